@@ -1,0 +1,143 @@
+import type { PlanStep, Usage } from "./events.ts";
+import { type Entry, fromReins, type History, tokensIn } from "./history.ts";
+import type { Log } from "./log.ts";
+import type { Message, Model } from "./model.ts";
+import { request } from "./request.ts";
+import { clip, cutMiddle, cutToTokens } from "./text.ts";
+
+export interface ContextWindow {
+  /** In tokens. */
+  size: number;
+  threshold: number;
+  keepRecent: number;
+  preserveCalls: boolean;
+  /** Absent when the older part is only to be dropped. */
+  summarizer?: Model;
+}
+
+export interface Conversation {
+  log: Log;
+  history: History;
+  window: ContextWindow;
+}
+
+/** Shares of the tokens that may be filled before compaction starts. Together they leave room to work in. */
+const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, transcript: 0.8, worthwhile: 0.1 };
+const MOST_CALLS_LISTED = 40;
+
+const SUMMARIZER = `You write the handover notes for a coding session whose early part is about to be dropped.
+Give, briefly and in the user's language: what the user asked for and ruled out; what was learned; each file changed, and how;
+what was tried and failed; what remains. Keep paths, names, commands and error messages exact. Write only the notes.`;
+
+const budgetOf = ({ size, threshold }: ContextWindow): number => size * threshold;
+const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
+
+/** Compacts past the threshold, unless that would free so little that it would happen again at every step. */
+export async function compactIfFull(conversation: Conversation, signal: AbortSignal): Promise<void> {
+  const budget = budgetOf(conversation.window);
+  if (conversation.history.tokens > budget) await compact(conversation, signal, { atLeast: budget * SHARE.worthwhile });
+}
+
+/** Replaces the older messages with one. False if there was nothing to replace. */
+export async function compact(
+  conversation: Conversation,
+  signal: AbortSignal,
+  { focus, atLeast = 1 }: { focus?: string; atLeast?: number } = {},
+): Promise<boolean> {
+  const { log, history, window } = conversation;
+  const budget = budgetOf(window);
+  const start = startOfRecent(history.entries, window.keepRecent, Math.min(budget, history.tokens) * SHARE.recent);
+  const older = history.entries.slice(0, start);
+  const pinned = older.filter(({ seq }) => history.request.includes(seq));
+  const dropped = older.filter((entry) => !pinned.includes(entry));
+  if (sizeOf(dropped.filter(({ seq }) => seq > 0)) < atLeast) return false;
+
+  const { summary, usage } = await summarize(older, conversation, signal, focus);
+  const notes = summary ?? history.summary;
+  const text = fromReins(
+    [
+      "Earlier messages were dropped to fit the context window. Read files again rather than trust your memory of them.",
+      notes && `Notes on the earlier work:\n${cutToTokens(notes, budget * SHARE.summary)}`,
+      window.preserveCalls && listCalls(dropped, budget * SHARE.calls),
+      history.plan.length > 0 && `The plan:\n${checklist(history.plan)}`,
+      ...history.standing.values(),
+    ]
+      .filter(Boolean)
+      .join("\n\n"),
+  );
+  const recent = history.entries.slice(start);
+  log.append({
+    type: "compaction",
+    text,
+    keepFrom: recent[0]?.seq ?? (older.at(-1)?.seq ?? 0) + 1,
+    pinned: pinned.map(({ seq }) => seq),
+    summary,
+    usage,
+    before: history.tokens,
+    after: history.fixedTokens + tokensIn({ role: "user", text }) + sizeOf(pinned) + sizeOf(recent),
+  });
+  return true;
+}
+
+export const checklist = (steps: PlanStep[]): string =>
+  steps.map(({ title, status }, i) => `${i + 1}. [${status}] ${title}`).join("\n");
+
+/** Where the messages that stay whole begin: never at a result, which must follow its call. */
+function startOfRecent(entries: Entry[], count: number, room: number): number {
+  let start = entries.length;
+  let size = 0;
+  for (let i = entries.length - 1; i > 0 && entries.length - start < count; i--) {
+    const { tokens, message } = entries[i] as Entry;
+    size += tokens;
+    // The newest exchange gets twice the room: the model has not seen its results yet.
+    if (size > (start === entries.length ? room * 2 : room)) break;
+    if (message.role !== "tool") start = i;
+  }
+  return start;
+}
+
+async function summarize(
+  older: Entry[],
+  { log, window }: Conversation,
+  signal: AbortSignal,
+  focus?: string,
+): Promise<{ summary?: string; usage?: Usage }> {
+  const { summarizer } = window;
+  if (!summarizer) return {};
+  const room = Math.min(window.size, summarizer.window ?? window.size) * window.threshold * SHARE.transcript;
+  const transcript = cutToTokens(older.map(({ message }) => transcribe(message)).join("\n\n"), room);
+  const message: Message = {
+    role: "user",
+    text: `${transcript}\n\nWrite the notes now.${focus ? ` Focus on: ${focus}` : ""}`,
+  };
+  const prompt = { system: SUMMARIZER, tools: [], messages: [message] };
+  // Whatever goes wrong with the summary, dropping the older part still lets the task go on.
+  const reply = await request(summarizer, prompt, { tokens: tokensIn(message), summary: true }, log, signal).catch(
+    () => undefined,
+  );
+  signal.throwIfAborted();
+  return { summary: reply?.text.trim() || undefined, usage: reply?.usage };
+}
+
+function transcribe(message: Message): string {
+  if (message.role === "tool") return `[result]\n${cutMiddle(message.text, 2000)}`;
+  const calls = message.role === "assistant" ? message.calls : [];
+  return [
+    `[${message.role}]`,
+    message.text,
+    ...calls.map((call) => `${call.name} ${cutMiddle(call.arguments, 1000)}`),
+  ].join("\n");
+}
+
+function listCalls(entries: Entry[], room: number): string {
+  const calls = entries.flatMap(({ message }) => (message.role === "assistant" ? message.calls : []));
+  const results = entries.flatMap(({ message }) => (message.role === "tool" ? [message.text] : []));
+  const lines = calls.map((call, i) => {
+    const text = results[i] ?? "";
+    const status = /^(failed|denied|cancelled):/.test(text) ? "" : "ok: ";
+    return `- ${call.name} ${clip(call.arguments, 160)} → ${status}${clip(text, 120).replace(/\s+/g, " ")}`;
+  });
+  return lines.length
+    ? `The last dropped calls:\n${cutToTokens(lines.slice(-MOST_CALLS_LISTED).join("\n"), room)}`
+    : "";
+}

@@ -1,0 +1,86 @@
+import type { Decision, Reason } from "./events.ts";
+import type { Log } from "./log.ts";
+import { type Action, type ApprovalRequest, type Approver, type Effect, untilAborted, type Verdict } from "./tool.ts";
+
+export interface Authority {
+  policy(effect: Effect, tool: string): Verdict;
+  /** Absent where nobody can be asked. */
+  approve?: Approver;
+  saveRules(rules: string[]): void;
+}
+
+type Subject = Pick<ApprovalRequest, "call" | "tool" | "args">;
+
+const WHY: Partial<Record<Reason, string>> = {
+  planMode: "plan mode is on: look around and propose, and change nothing",
+  outside: "the path is outside the workspace",
+  protected: "the path is protected",
+  secret: "the file may hold secrets",
+  dangerous: "the command is dangerous",
+  refused: "the command could wreck the machine, and is refused in every mode",
+  denyRule: "one of the user's rules forbids it",
+  gateError: "the check itself failed",
+};
+
+/** Lets the policy decide, and the user where it says to ask. */
+export async function decide(
+  subject: Subject,
+  action: Action,
+  authority: Authority,
+  log: Log,
+  signal: AbortSignal,
+): Promise<Decision> {
+  const { effect } = action;
+  const verdict = authority.policy(effect, subject.tool);
+  if (verdict.action !== "ask") return decisionOn(verdict, verdict.action === "allow", "policy");
+  if (!authority.approve) return decisionOn(verdict, false, "nobody");
+
+  const diff = await preview(action, subject.tool, authority);
+  log.append({ type: "asked", call: subject.call });
+  try {
+    const answer = await untilAborted(authority.approve({ ...subject, effect, verdict, diff }, signal), signal);
+    if (!answer.allowed) return { ...decisionOn(verdict, false, "user"), comment: answer.comment };
+    if (answer.command !== undefined && effect.kind === "command") {
+      // Typing a command is consent to it, but what is denied stays denied.
+      const edited = authority.policy({ ...effect, line: answer.command }, subject.tool);
+      const allowed = edited.action !== "deny";
+      return { ...decisionOn(edited, allowed, allowed ? "user" : "policy"), command: answer.command };
+    }
+    if (!answer.always || !verdict.rules) return decisionOn(verdict, true, "user");
+    authority.saveRules(verdict.rules);
+    return { ...decisionOn(verdict, true, "user"), always: true };
+  } catch {
+    signal.throwIfAborted();
+    return { allowed: false, by: "policy", mode: verdict.mode, reason: "gateError" };
+  }
+}
+
+export function explainDenial({ by, reason, comment }: Decision): string {
+  if (by === "user")
+    return comment
+      ? `the user said no: ${comment}`
+      : "the user said no. Do not try it again; go on without it, or ask what they want.";
+  const why = WHY[reason];
+  if (by === "policy") return `${why}. Do not look for a way around this.`;
+  return `this needs the user's consent${why ? ` (${why})` : ""}, and nobody can be asked here. Go on without it, and say what you could not do.`;
+}
+
+const decisionOn = ({ mode, reason, rules, sandboxed }: Verdict, allowed: boolean, by: Decision["by"]): Decision => ({
+  allowed,
+  by,
+  mode,
+  reason,
+  rules,
+  sandboxed,
+});
+
+/** A change that cannot apply fails without a question, unless the error would quote a file that needs consent to read. */
+async function preview(action: Action, tool: string, { policy }: Authority): Promise<string | undefined> {
+  try {
+    return await action.preview?.();
+  } catch (error) {
+    const { effect } = action;
+    if (effect.kind === "write" && policy({ ...effect, kind: "read" }, tool).action === "allow") throw error;
+    return undefined;
+  }
+}

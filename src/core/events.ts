@@ -1,0 +1,211 @@
+/** The stored format. Changing the meaning of anything in this file needs a new version and a migration. */
+export const FORMAT_VERSION = 1;
+
+export const MODES = ["plan", "review", "ask", "auto", "full"] as const;
+export type Mode = (typeof MODES)[number];
+
+export type Status = "ok" | "failed" | "denied" | "cancelled";
+export type JsonObject = Record<string, unknown>;
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: JsonObject;
+}
+
+export interface Call {
+  id: string;
+  name: string;
+  /** Always a JSON object, because endpoints refuse a history that holds anything else. */
+  arguments: string;
+  /** Why the model's own arguments were unusable. Such a call never runs. */
+  flaw?: string;
+  /** Provider data that must travel back with the call, such as a thought signature. */
+  extra?: unknown;
+}
+
+/** A figure that the endpoint did not give is absent. */
+export interface Usage {
+  input?: number;
+  output?: number;
+  cached?: number;
+  cost?: number;
+}
+
+export interface Reply {
+  text: string;
+  calls: Call[];
+  usage: Usage;
+  reasoning?: string;
+  /** The endpoint and model that wrote this. Only they get `echo` back. */
+  origin?: string;
+  /** Reasoning in the form it came in, where `reasoning` alone would not rebuild it. */
+  echo?: JsonObject;
+  cut?: "length" | "interrupted";
+}
+
+export type FailureKind =
+  | "key"
+  | "balance"
+  | "model"
+  | "moderation"
+  | "forbidden"
+  | "path"
+  | "refused"
+  | "overflow"
+  | "busy"
+  | "server"
+  | "network"
+  | "stalled"
+  | "dropped"
+  | "empty"
+  | "endless"
+  | "internal";
+
+export interface Failure {
+  kind: FailureKind;
+  /** The provider's own words. */
+  message: string;
+  url?: string;
+  status?: number;
+  proxy?: string;
+  raw?: string;
+}
+
+export interface Attachment {
+  name: string;
+  text?: string;
+  /** A `data:` URL. */
+  image?: string;
+}
+
+export interface UserMessage {
+  text: string;
+  attachments?: Attachment[];
+  /** Words for the model alone, sent ahead of `text`. */
+  brief?: string;
+  /** Joins the turn under way instead of starting one. */
+  steering?: true;
+  /** The workflow step that this turn carries out, from 1. */
+  step?: number;
+}
+
+export interface PlanStep {
+  title: string;
+  status: "todo" | "doing" | "done";
+}
+
+export type Reason =
+  | "harmless"
+  | "workspace"
+  | "rule"
+  | "sandbox"
+  | "fullMode"
+  | "planMode"
+  | "reviewMode"
+  | "noRule"
+  | "notLiteral"
+  | "redirection"
+  | "hiddenCharacters"
+  | "leavesSandbox"
+  | "outside"
+  | "protected"
+  | "secret"
+  | "dangerous"
+  | "refused"
+  | "denyRule"
+  | "gateError";
+
+export interface Decision {
+  allowed: boolean;
+  by: "policy" | "user" | "nobody";
+  mode: Mode;
+  reason: Reason;
+  /** The rules that decided, or, if none did, those that would have covered the call. */
+  rules?: string[];
+  /** The user saved `rules`. */
+  always?: true;
+  /** The command as the user rewrote it. */
+  command?: string;
+  /** The user's reason for saying no. */
+  comment?: string;
+  sandboxed?: boolean;
+}
+
+export interface Result {
+  status: Status;
+  /** Exactly what the model gets. */
+  text: string;
+  ms?: number;
+  diff?: string;
+  exitCode?: number;
+  count?: { unit: "lines" | "matches" | "files"; n: number };
+  masked?: true;
+  /** The version of a file that the model now knows, so that it cannot overwrite a newer one. */
+  seen?: { path: string; stamp: string };
+}
+
+export interface ChangedFile {
+  path: string;
+  change: "added" | "changed" | "removed";
+}
+
+export interface Changes {
+  /** The first of `total` files. */
+  files: ChangedFile[];
+  total: number;
+  /** Names the record in the snapshot store that undo restores from. */
+  record?: string;
+  diff?: string;
+  byCommand?: true;
+  headMoved?: true;
+  /** The call ran without a snapshot, so undo cannot take it back. */
+  uncovered?: true;
+}
+
+export type CacheBreak = "model" | "tools" | "compaction" | "undo";
+
+export type Ending =
+  | { reason: "done" | "interrupted" }
+  | { reason: "limit"; cause: "steps" | "repeats" }
+  | { reason: "error"; failure: Failure };
+
+export interface Compaction {
+  /** The message that stands in for everything before `keepFrom`, bar the `pinned` messages. */
+  text: string;
+  keepFrom: number;
+  pinned: number[];
+  summary?: string;
+  usage?: Usage;
+  before: number;
+  after: number;
+}
+
+export type EventBody =
+  | { type: "session"; id: string; version: number; workspace: string; title: string; forkedFrom?: string }
+  | { type: "setup"; system: string; tools: ToolSpec[] }
+  | ({ type: "user" } & UserMessage)
+  /** Reins's own words to the model. The newest note on a topic outlives compaction. */
+  | { type: "note"; text: string; topic?: "mode" | "instructions"; about?: "repeats" | "leak" }
+  | { type: "request"; model: string; host: string; tokens: number; cacheBreak?: CacheBreak; summary?: true }
+  /** `change` names what was adjusted for the next attempt. */
+  | { type: "retry"; failure: Failure; waitMs: number; change?: string }
+  | ({ type: "reply"; firstTokenMs?: number } & Reply)
+  | { type: "asked"; call: string }
+  | ({ type: "decision"; call: string } & Decision)
+  | ({ type: "result"; call: string; name: string } & Result)
+  /** Follows its call's result, possibly after later events. `of` is the `seq` of the call's decision. */
+  | ({ type: "changes"; of: number } & Changes)
+  | { type: "plan"; steps: PlanStep[]; goal?: string }
+  | ({ type: "compaction" } & Compaction)
+  /** Takes back everything since the event `from`. `kept` lists the files that could not be restored. */
+  | { type: "undo"; from: number; kept: string[]; record?: string }
+  | { type: "redo"; kept: string[] }
+  | ({ type: "ended" } & Ending);
+
+/** `at` is in milliseconds since 1970. */
+export type Event = EventBody & { seq: number; at: number };
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
+
+export const startsTurn = (event: Event): event is EventOf<"user"> & { steering?: undefined } =>
+  event.type === "user" && !event.steering;

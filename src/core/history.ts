@@ -1,0 +1,187 @@
+import {
+  type CacheBreak,
+  type Call,
+  type Event,
+  type EventOf,
+  type PlanStep,
+  startsTurn,
+  type ToolSpec,
+  type UserMessage,
+} from "./events.ts";
+import type { Message, Model, Prompt } from "./model.ts";
+import { estimateTokens } from "./text.ts";
+
+export const OUTCOME_UNKNOWN =
+  "cancelled: outcome unknown. Reins stopped before this call's result was saved. Check what it did before repeating it.";
+
+const TOKENS_PER_MESSAGE = 12;
+const TOKENS_PER_IMAGE = 1200;
+
+export interface Entry {
+  seq: number;
+  message: Message;
+  tokens: number;
+}
+
+/** The fold from events to what the model is sent. It holds only what is still in the window. */
+export class History {
+  system = "";
+  tools: ToolSpec[] = [];
+  entries: Entry[] = [];
+  /** The calls of the newest reply that have no result yet. */
+  open: Call[] = [];
+  /** The `seq` of each thing that the user said in the current turn. */
+  request: number[] = [];
+  plan: PlanStep[] = [];
+  goal?: string;
+  summary?: string;
+  readonly standing = new Map<string, string>();
+  /** The size of the system message and the tools. */
+  fixedTokens = 0;
+  /** The last reported usage, plus an estimate of what followed. */
+  tokens = 0;
+  #lastModel?: string;
+  #broken?: CacheBreak;
+
+  /** An undo can reach back past compactions, so after one the history is folded anew. */
+  static of(events: readonly Event[]): History {
+    const history = new History();
+    for (const event of inEffect(events)) history.apply(event);
+    return history;
+  }
+
+  get prompt(): Prompt {
+    return { system: this.system, tools: this.tools, messages: this.entries.map(({ message }) => message) };
+  }
+
+  /** The first reason why the next request will not begin with the one before it. */
+  cacheBreak({ name, host }: Pick<Model, "name" | "host">): CacheBreak | undefined {
+    if (!this.#lastModel) return undefined;
+    return this.#lastModel === `${name} ${host}` ? this.#broken : "model";
+  }
+
+  apply(event: Event): void {
+    const message = messageFor(event);
+    if (message) this.#add(event.seq, message);
+    switch (event.type) {
+      case "setup":
+        this.#setUp(event);
+        break;
+      case "user":
+        this.request = [...(event.steering ? this.request : []), event.seq];
+        break;
+      case "note":
+        if (event.topic) this.standing.set(event.topic, event.text);
+        break;
+      case "request":
+        if (event.summary) break;
+        this.#lastModel = `${event.model} ${event.host}`;
+        this.#broken = undefined;
+        break;
+      case "reply":
+        if (event.usage.input) this.tokens = event.usage.input + (message ? tokensIn(message) : 0);
+        break;
+      case "plan":
+        this.plan = event.steps;
+        this.goal = event.goal;
+        break;
+      case "compaction":
+        this.#compact(event);
+        break;
+      case "undo":
+        this.#broken ??= "undo";
+        break;
+    }
+  }
+
+  #setUp({ system, tools }: EventOf<"setup">): void {
+    const fixedTokens = estimateTokens(system + JSON.stringify(tools));
+    this.tokens += fixedTokens - this.fixedTokens;
+    Object.assign(this, { system, tools, fixedTokens });
+    this.#broken = "tools";
+  }
+
+  /** Keeps calls and results paired, whichever lines a damaged log has lost. */
+  #add(seq: number, message: Message): void {
+    const answers = message.role === "tool" ? this.open.findIndex(({ id }) => id === message.call) : this.open.length;
+    if (answers < 0) return;
+    for (const { id } of this.open.slice(0, answers)) {
+      this.#push(this.entries.at(-1)?.seq ?? seq, { role: "tool", call: id, text: OUTCOME_UNKNOWN });
+    }
+    this.open = message.role === "assistant" ? message.calls : this.open.slice(answers + 1);
+    this.#push(seq, message);
+  }
+
+  #push(seq: number, message: Message): void {
+    const tokens = tokensIn(message);
+    this.entries.push({ seq, message, tokens });
+    this.tokens += tokens;
+  }
+
+  #compact({ text, keepFrom, pinned, summary, after }: EventOf<"compaction">): void {
+    const message: Message = { role: "user", text };
+    const kept = this.entries.filter(({ seq }) => seq >= keepFrom || pinned.includes(seq));
+    this.entries = [{ seq: 0, message, tokens: tokensIn(message) }, ...kept];
+    this.summary = summary ?? this.summary;
+    this.tokens = after;
+    this.#broken ??= "compaction";
+  }
+}
+
+/** The events that no undo has taken back. An undo itself stays until its redo, as it may have news for the model. */
+export function inEffect(events: readonly Event[]): Event[] {
+  let kept: Event[] = [];
+  const undone: { undo: Event; events: Event[] }[] = [];
+  for (const event of events) {
+    if (startsTurn(event)) undone.length = 0;
+    if (event.type === "undo") {
+      const since = kept.splice(kept.findLastIndex(({ seq }) => seq < event.from) + 1);
+      const stays = ({ type }: Event): boolean => type === "undo" || type === "setup";
+      kept.push(...since.filter(stays));
+      undone.push({ undo: event, events: since.filter((other) => !stays(other)) });
+    }
+    const back = event.type === "redo" && undone.pop();
+    if (back) kept = [...kept.filter(({ seq }) => seq !== back.undo.seq), ...back.events].sort((a, b) => a.seq - b.seq);
+    kept.push(event);
+  }
+  return kept;
+}
+
+/** What an event adds to the model's history. */
+export function messageFor(event: Event): Message | undefined {
+  switch (event.type) {
+    case "user":
+      return userMessage(event);
+    case "note":
+      return { role: "user", text: fromReins(event.text) };
+    case "reply":
+      return event.text.trim() || event.calls.length ? { ...event, role: "assistant" } : undefined;
+    case "result":
+      return { role: "tool", call: event.call, text: event.text };
+    case "undo":
+    case "redo": {
+      const news = `The user ran ${event.type} on a turn. These files could not follow, so read them before relying on them:`;
+      return event.kept.length ? { role: "user", text: fromReins(`${news} ${event.kept.join(", ")}`) } : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+export const fromReins = (text: string): string => `<reins>\n${text}\n</reins>`;
+
+function userMessage({ text, brief, attachments = [] }: UserMessage): Message {
+  const attached = attachments.map(
+    ({ name, text = "" }) => `<attached name=${JSON.stringify(name)}>\n${text}\n</attached>`,
+  );
+  const images = attachments.flatMap(({ image }) => image ?? []);
+  const parts = [...(brief ? [fromReins(brief)] : []), text, ...attached];
+  return { role: "user", text: parts.join("\n\n"), ...(images.length > 0 && { images }) };
+}
+
+export function tokensIn(message: Message): number {
+  const base = TOKENS_PER_MESSAGE + estimateTokens(message.text);
+  if (message.role === "user") return base + (message.images?.length ?? 0) * TOKENS_PER_IMAGE;
+  if (message.role === "tool") return base;
+  return base + estimateTokens((message.reasoning ?? "") + JSON.stringify(message.calls));
+}

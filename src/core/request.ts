@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { EventOf, Reply } from "./events.ts";
+import type { Delta, Log } from "./log.ts";
+import { type Model, ModelError, type Prompt } from "./model.ts";
+
+type Details = Pick<EventOf<"request">, "tokens" | "cacheBreak" | "summary">;
+
+export interface Answered extends Reply {
+  firstTokenMs?: number;
+}
+
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 30_000;
+const MOST_ADJUSTMENTS = 12;
+
+/**
+ * Asks until a whole reply arrives or a failure proves lasting. A failed attempt leaves nothing behind but its
+ * `retry` event, so no text is doubled and no call runs twice. An interrupt returns the text so far.
+ */
+export async function request(
+  model: Model,
+  prompt: Prompt,
+  details: Details,
+  log: Log,
+  signal: AbortSignal,
+): Promise<Answered> {
+  let [waits, adjustments] = [0, 0];
+  for (;;) {
+    log.append({ type: "request", model: model.name, host: model.host, ...details });
+    const startedAt = Date.now();
+    let firstTokenMs: number | undefined;
+    let text = "";
+    const onDelta = (delta: Delta): void => {
+      firstTokenMs ??= Date.now() - startedAt;
+      if (delta.type === "text") text += delta.text;
+      if (!details.summary) log.deltas.emit(delta);
+    };
+    try {
+      return { ...(await model.complete(prompt, signal, onDelta)), firstTokenMs };
+    } catch (error) {
+      if (signal.aborted && text) return { text, calls: [], usage: {}, firstTokenMs, cut: "interrupted" };
+      if (signal.aborted || !(error instanceof ModelError)) throw error;
+      const { retries = 0, waitMs: hint, change } = error.remedy;
+      if (change ? ++adjustments > MOST_ADJUSTMENTS : ++waits > retries) throw error;
+      const waitMs = change ? 0 : (hint ?? backoff(waits));
+      log.append({ type: "retry", failure: error.failure, waitMs, change });
+      await sleep(waitMs, undefined, { signal });
+    }
+  }
+}
+
+/** The jitter keeps many clients of one gateway from coming back together. */
+export const backoff = (attempt: number): number =>
+  Math.round(Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS) * (0.8 + Math.random() * 0.4));

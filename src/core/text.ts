@@ -1,0 +1,52 @@
+import { stripVTControlCharacters } from "node:util";
+import type { JsonObject } from "./events.ts";
+
+/** About four ASCII characters make a token; a Chinese character makes one alone. */
+export function estimateTokens(text: string): number {
+  const wide = (Buffer.byteLength(text) - text.length) / 2;
+  return Math.ceil((text.length - wide) / 3.8 + wide);
+}
+
+export const clip = (text: string, limit: number): string =>
+  text.length <= limit ? text : `${text.slice(0, limit - 1).toWellFormed()}…`;
+
+/** Keeps the start and the end, in whole lines where that loses little. */
+export function cutMiddle(text: string, limit: number, hint = ""): string {
+  if (text.length <= limit) return text;
+  const half = Math.floor(limit / 2);
+  const head = text.slice(0, half);
+  const tail = text.slice(text.length - half);
+  const [headEnd, tailStart] = [head.lastIndexOf("\n"), tail.indexOf("\n")];
+  const start = headEnd > half / 2 ? head.slice(0, headEnd) : head;
+  const end = tailStart < half / 2 ? tail.slice(tailStart + 1) : tail;
+  return `${start}\n[${text.length - start.length - end.length} characters left out.${hint}]\n${end}`.toWellFormed();
+}
+
+export function cutToTokens(text: string, tokens: number): string {
+  const estimate = estimateTokens(text);
+  return estimate <= tokens ? text : cutMiddle(text, Math.floor((text.length * tokens) / estimate));
+}
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Undefined for text that is not JSON. */
+export function tryJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Characters that a terminal would obey, or that hide or reorder the text around them. */
+export const HIDDEN_CHARACTERS = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Text that a terminal can only print: no escape codes, no control characters, no change of direction. */
+export const printable = (text: string): string =>
+  stripVTControlCharacters(text.replace(/\x1b\][^\x07\x1b\n]*(\x07|\x1b\\)/g, "")).replace(
+    /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    "",
+  );

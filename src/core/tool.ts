@@ -1,0 +1,78 @@
+import type { Decision, JsonObject, Mode, Reason, Result, ToolSpec } from "./events.ts";
+
+export interface Place {
+  /** With every symlink followed. */
+  path: string;
+  /** As the call named it, made absolute. */
+  named: string;
+}
+
+/** What a call would do. The policy judges this and nothing else. */
+export type Effect =
+  | ({ kind: "read" | "write" } & Place)
+  | { kind: "command"; line: string; outsideSandbox?: boolean }
+  | { kind: "external"; tool: string; args: JsonObject; readOnly: boolean }
+  | { kind: "none" };
+
+export type Outcome = Partial<Result> & { text: string };
+
+export interface Run {
+  signal: AbortSignal;
+  sandboxed: boolean;
+  /** Shows the newest output. */
+  show(tail: string): void;
+}
+
+export interface Action {
+  effect: Effect;
+  /** The diff that `run` would apply. Unlike `prepare`, this opens the file. */
+  preview?(): Promise<string>;
+  run(run: Run): Promise<Outcome>;
+}
+
+export interface Tool<Args = never> extends ToolSpec {
+  /** Changes nothing, so it may run beside its neighbours. */
+  readOnly?: boolean;
+  /** Opens nothing and changes nothing. The action then does exactly what its effect describes. */
+  prepare(args: Args): Action;
+}
+
+export type Danger =
+  "delete" | "sudo" | "disk" | "forcePush" | "discard" | "download" | "permissions" | "publish" | "power";
+
+export interface Judgement {
+  action: "allow" | "ask" | "deny";
+  reason: Reason;
+  danger?: Danger;
+  /** The rules that decided; for an "ask", those that "always" would save. */
+  rules?: string[];
+}
+
+export interface Verdict extends Judgement {
+  mode: Mode;
+  /** Each simple command of a line, judged on its own. */
+  parts?: (Judgement & { text: string })[];
+  sandboxed?: boolean;
+}
+
+export interface ApprovalRequest {
+  call: string;
+  tool: string;
+  args: JsonObject;
+  effect: Effect;
+  verdict: Verdict;
+  diff?: string;
+}
+
+export type Answer = Pick<Decision, "allowed" | "always" | "command" | "comment">;
+export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<Answer>;
+
+/** Rejects when `signal` aborts, for work that may not heed it. */
+export function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
