@@ -1,0 +1,88 @@
+import { randomBytes } from "node:crypto";
+import type { Call } from "../core/events.ts";
+import { repairArguments } from "./repair.ts";
+
+export interface CallDelta {
+  index?: number | null;
+  id?: string | number | null;
+  function?: { name?: string | null; arguments?: unknown } | null;
+  extra_content?: unknown;
+}
+
+interface Draft {
+  index?: number;
+  id: string;
+  name: string;
+  fragments: string[];
+  size: number;
+  extra?: unknown;
+}
+
+/**
+ * Builds calls from streamed deltas. The index is an opaque key that may be missing, negative or the same for every
+ * call; ids and names may be missing, repeated, blank, fresh on every delta, or cut into pieces.
+ */
+export class CallAccumulator {
+  readonly drafts: Draft[] = [];
+
+  /** `toolNames` tells a whole name from a piece of one. */
+  constructor(private readonly toolNames: readonly string[]) {}
+
+  add(delta: CallDelta): void {
+    const index = delta.index ?? undefined;
+    const id = String(delta.id ?? "").trim();
+    const name = (delta.function?.name ?? "").trim();
+    const given = delta.function?.arguments ?? "";
+    const fragment = typeof given === "string" ? given : JSON.stringify(given);
+
+    let draft = this.#candidate(index, id, name);
+    if (!draft || (name && this.#startsAnother(draft, id, name, fragment))) {
+      draft = { index, id: "", name: "", fragments: [], size: 0 };
+      this.drafts.push(draft);
+    }
+    // Pieces of an id or a name come before the arguments. Later differences are noise.
+    const inHead = draft.size === 0;
+    const idPiece = inHead && given === "" && (name !== "" || delta.function?.arguments == null || !draft.name);
+    if (!draft.id || (idPiece && id !== draft.id)) draft.id += id;
+    if (!draft.name || (inHead && name !== draft.name)) draft.name += name;
+    if (fragment) draft.fragments.push(fragment);
+    draft.size += fragment.length;
+    draft.extra ??= delta.extra_content ?? undefined;
+  }
+
+  /** `cutOff` says that the endpoint stopped the reply at its output limit. */
+  finish(cutOff: boolean): Call[] {
+    const ids = new Set<string>();
+    const drafts = this.drafts.filter(({ name, size }) => name || size);
+    return drafts.map((draft) => {
+      const id = draft.id && !ids.has(draft.id) ? draft.id : randomBytes(5).toString("hex").slice(1);
+      ids.add(id);
+      const repaired = repairArguments(draft.fragments, cutOff && draft === drafts.at(-1));
+      return { id, name: draft.name, ...repaired, ...(draft.extra !== undefined && { extra: draft.extra }) };
+    });
+  }
+
+  #candidate(index: number | undefined, id: string, name: string): Draft | undefined {
+    const peers = index === undefined ? this.drafts : this.drafts.filter((draft) => draft.index === index);
+    const known = id ? peers.findLast((draft) => draft.id === id) : undefined;
+    // With no index to go by, a new id with a whole name is a new call, even while another is still open.
+    if (!known && index === undefined && id && this.toolNames.includes(name)) return undefined;
+    return known ?? peers.at(-1);
+  }
+
+  #startsAnother(draft: Draft, id: string, name: string, fragment: string): boolean {
+    const otherId = id !== "" && draft.id !== "" && id !== draft.id;
+    if (draft.size === 0) {
+      const bothWhole = this.toolNames.includes(draft.name) && !this.toolNames.includes(draft.name + name);
+      return bothWhole && (otherId || name !== draft.name);
+    }
+    const opensAnew = !id && !draft.id && (fragment === "" || fragment.trimStart().startsWith("{"));
+    return (otherId || name !== draft.name || opensAnew) && isWhole(draft.fragments);
+  }
+}
+
+/** The last character is checked first, so that a name repeated on every delta does not cost a parse each. */
+function isWhole(fragments: string[]): boolean {
+  if (!/[}"]\s*$/.test(fragments.at(-1) ?? "")) return false;
+  return !repairArguments(fragments, false).flaw;
+}

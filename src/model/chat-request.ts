@@ -1,0 +1,77 @@
+import type { JsonObject } from "../core/events.ts";
+import type { Message, Prompt } from "../core/model.ts";
+import { type Endpoint, hintsFor } from "./endpoint.ts";
+import type { Quirks } from "./quirks.ts";
+
+const NO_SIGNATURE = { google: { thought_signature: "skip_thought_signature_validator" } };
+
+export function writeChatRequest({ system, tools, messages }: Prompt, endpoint: Endpoint, quirks: Quirks): JsonObject {
+  const hints = hintsFor(endpoint);
+  const written = [
+    { role: "system", content: system.toWellFormed() },
+    ...messages.map((message) => writeMessage(message, quirks)),
+  ];
+  const marked = hints.cacheMarkers && !quirks.noCacheMarkers;
+  return {
+    model: endpoint.model,
+    messages: marked
+      ? written.map((message, i) => (i === 0 || i === written.length - 1 ? markForCache(message) : message))
+      : written,
+    tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
+    stream: true,
+    stream_options: { include_usage: true },
+    temperature: endpoint.temperature,
+    reasoning_effort: quirks.reasoningOff ? "none" : endpoint.reasoningEffort,
+    [quirks.outputField ?? "max_tokens"]: endpoint.maxOutputTokens,
+    ...hints.body,
+  };
+}
+
+function writeMessage(message: Message, quirks: Quirks): JsonObject {
+  const text = message.text.toWellFormed();
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.call, content: text };
+  if (message.role === "user") {
+    const images = (message.images ?? []).map((url) => ({ type: "image_url", image_url: { url } }));
+    return { role: "user", content: images.length > 0 ? [{ type: "text", text }, ...images] : text };
+  }
+  const reasoning = writeReasoning(message, quirks);
+  const calls = message.calls.map(({ id, name, arguments: json, extra }, i) => ({
+    id,
+    type: "function",
+    function: { name, arguments: json.toWellFormed() },
+    extra_content: extra ?? (quirks.signatures === "pad" && i === 0 ? NO_SIGNATURE : undefined),
+  }));
+  // No value for "no text" suits every endpoint. Those that want reasoning back tend to want a string.
+  const empty = (quirks.emptyContent ?? ("reasoning_content" in reasoning ? "text" : "null")) === "text" ? "" : null;
+  return {
+    role: "assistant",
+    content: text.trim() ? text : empty,
+    ...reasoning,
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+}
+
+/** Reasoning goes back in the field and the form that it came in. */
+function writeReasoning(
+  { echo = {}, reasoning = "", text }: Message & { role: "assistant" },
+  quirks: Quirks,
+): JsonObject {
+  const thought = reasoning.toWellFormed();
+  const written: JsonObject = {};
+  if (echo.field === "content") {
+    written.content = [
+      { type: "thinking", thinking: [{ type: "text", text: thought }] },
+      ...(text ? [{ type: "text", text }] : []),
+    ];
+  } else if (typeof echo.field === "string") written[echo.field] = thought;
+  if (typeof echo.content === "string") written.content = echo.content.toWellFormed();
+  if (echo.details) written.reasoning_details = echo.details;
+  if (quirks.reasoning === "pad") written.reasoning_content ||= ".";
+  return written;
+}
+
+function markForCache(message: JsonObject): JsonObject {
+  const { content } = message;
+  const parts: JsonObject[] = Array.isArray(content) ? content : [{ type: "text", text: content }];
+  return { ...message, content: parts.with(-1, { ...parts.at(-1), cache_control: { type: "ephemeral" } }) };
+}

@@ -1,0 +1,60 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Call } from "../core/events.ts";
+import { clip, isObject, messageOf, tryJson } from "../core/text.ts";
+
+const CUT_OFF =
+  "the arguments are incomplete JSON, probably cut off by the output limit, so nothing ran. Send the call again in smaller pieces: write the start of a long file, then extend it with edits.";
+
+/** Undoes what gateways do to arguments. It never completes or guesses: half a call must not run. */
+export function repairArguments(fragments: string[], cutOff: boolean): Pick<Call, "arguments" | "flaw"> {
+  const joined = fragments.join("").trim();
+  if (joined === "" || joined === "null") return { arguments: "{}", ...(cutOff && { flaw: CUT_OFF }) };
+  const mended = asObject(joined) ?? lastIfCumulative(fragments) ?? oneOfRepeated(joined);
+  if (mended) return { arguments: mended };
+  return { arguments: "{}", flaw: cutOff || !/[}\]]"?$/.test(joined) ? CUT_OFF : explain(joined) };
+}
+
+/** Also unwraps an object that was encoded twice. */
+function asObject(text: string): string | undefined {
+  const value = tryJson(text);
+  if (typeof value === "string") return isObject(tryJson(value)) ? value : undefined;
+  return isObject(value) ? text : undefined;
+}
+
+function lastIfCumulative(fragments: string[]): string | undefined {
+  const grows = fragments.every((fragment, i) => fragment.startsWith(fragments[i - 1] ?? ""));
+  return grows ? asObject(fragments.at(-1) ?? "") : undefined;
+}
+
+/** `{}` ahead of the real arguments, or the arguments sent again whole. */
+function oneOfRepeated(text: string): string | undefined {
+  const texts = splitTopLevel(text).filter((part) => !/^\s*\{\s*\}$/.test(part));
+  const [first = {}, ...others] = texts.map((part) => tryJson(part) ?? null);
+  return isObject(first) && others.every((other) => isDeepStrictEqual(other, first)) ? (texts[0] ?? "{}") : undefined;
+}
+
+function splitTopLevel(text: string): string[] {
+  const parts: string[] = [];
+  let [start, depth, quoted] = [0, 0, false];
+  for (let i = 0; i < text.length; i++) {
+    const char = text[i];
+    if (char === "\\") i++;
+    else if (char === '"') quoted = !quoted;
+    else if (!quoted && char === "{") depth++;
+    else if (!quoted && char === "}" && --depth === 0) {
+      parts.push(text.slice(start, i + 1));
+      start = i + 1;
+    }
+  }
+  return start < text.length ? [...parts, text.slice(start)] : parts;
+}
+
+function explain(text: string): string {
+  let cause = "they are not an object";
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    cause = messageOf(error);
+  }
+  return `the arguments are not valid JSON (${cause}): ${clip(text, 300)}\nSend one JSON object. In strings, write a backslash as \\\\ and a line break as \\n.`;
+}

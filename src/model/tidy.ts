@@ -1,0 +1,60 @@
+import { hash } from "node:crypto";
+import type { Call } from "../core/events.ts";
+import type { Message } from "../core/model.ts";
+import type { Quirks } from "./quirks.ts";
+
+const BRIDGE: Message = { role: "assistant", text: "Noted.", calls: [], usage: {} };
+
+/**
+ * The history as this endpoint will take it: no blank or adjacent user messages, unique and well-formed ids and names,
+ * and nothing private to another endpoint. It depends only on what comes before, so each request extends the last.
+ */
+export function tidy(messages: Message[], origin: string, quirks: Quirks): Message[] {
+  const tidied: Message[] = [];
+  const used = new Set<string>();
+  let renamed = new Map<string, string>();
+
+  const tidyCall = (call: Call, own: boolean): Call => {
+    let id = own && !quirks.shortIds ? call.id : shortId(call.id);
+    while (used.has(id)) id = shortId(`${id} ${used.size}`);
+    used.add(id);
+    renamed.set(call.id, id);
+    const name = call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
+    return {
+      id,
+      name,
+      arguments: call.arguments,
+      extra: own && quirks.signatures !== "strip" ? call.extra : undefined,
+    };
+  };
+
+  for (const message of messages) {
+    const last = tidied.at(-1);
+    if (message.role === "tool") {
+      tidied.push({ role: "tool", call: renamed.get(message.call) ?? message.call, text: message.text });
+    } else if (message.role === "assistant") {
+      const own = message.origin === origin;
+      renamed = new Map();
+      const calls = message.calls.map((call) => tidyCall(call, own));
+      const echo = own && quirks.reasoning !== "strip" ? message.echo : undefined;
+      tidied.push({
+        role: "assistant",
+        text: message.text,
+        reasoning: message.reasoning,
+        usage: message.usage,
+        calls,
+        echo,
+      });
+    } else if (message.text.trim()) {
+      const images = quirks.noImages ? [] : (message.images ?? []);
+      if (last?.role === "tool" && quirks.bridgeAfterTool) tidied.push(BRIDGE);
+      const before = last?.role === "user" ? (tidied.pop() as typeof last) : undefined;
+      const text = before ? `${before.text}\n\n${message.text}` : message.text;
+      tidied.push({ role: "user", text, images: [...(before?.images ?? []), ...images] });
+    }
+  }
+  return tidied;
+}
+
+/** Nine letters and digits: the one form that every endpoint takes. */
+const shortId = (id: string): string => (/^[a-z\d]{9}$/i.test(id) ? id : hash("sha1", id).slice(0, 9));

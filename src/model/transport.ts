@@ -1,0 +1,66 @@
+import { Agent as HttpAgent } from "node:http";
+import fetch, { type RequestInit } from "node-fetch";
+import OpenAI, { type APIError, type ClientOptions } from "openai";
+import { getProxyForUrl } from "proxy-from-env";
+import { type Endpoint, hintsFor } from "./endpoint.ts";
+import { Refusal } from "./errors.ts";
+
+class Client extends OpenAI {
+  /** The SDK's own errors drop any body that lacks an `error` key. */
+  protected override makeStatusError(
+    status: number,
+    json: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return new Refusal(text ?? JSON.stringify(json ?? ""), { status, headers }) as unknown as APIError;
+  }
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The SDK, with no retries or timeout of its own, and none of the `OPENAI_*` variables that it would read. */
+export function createClient(endpoint: Endpoint, baseUrl: string): OpenAI {
+  const url = new URL(baseUrl);
+  const { apiKey } = endpoint;
+  const { keyHeader } = hintsFor(endpoint);
+  const headers = {
+    "content-type": "application/json",
+    "user-agent": "reins",
+    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
+    ...(apiKey && keyHeader && { [keyHeader]: apiKey }),
+    ...Object.fromEntries(Object.entries(endpoint.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])),
+  };
+  let agent: Promise<HttpAgent> | undefined;
+  // node-fetch rather than Node's own fetch, whose WebAssembly parser costs 40 MB and delays exit on Node 20.
+  const send = async (target: string, init: RequestInit): Promise<unknown> => {
+    agent ??= agentFor(url);
+    // A redirect could carry the key to another host.
+    return fetch(target, { ...init, headers, agent: await agent, redirect: "manual" });
+  };
+  return new Client({
+    baseURL: url.origin + url.pathname,
+    defaultQuery: Object.fromEntries(url.searchParams),
+    apiKey: "set in the headers above",
+    maxRetries: 0,
+    timeout: LONGEST_TIMER_MS,
+    logLevel: "off",
+    fetch: send as unknown as ClientOptions["fetch"],
+  });
+}
+
+/** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` choose. Loopback is always reached directly. */
+export function proxyFor(url: URL): URL | undefined {
+  const loopback = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(url.hostname);
+  const proxy = loopback ? "" : getProxyForUrl(url.href);
+  return URL.canParse(proxy) ? new URL(proxy) : undefined;
+}
+
+async function agentFor(url: URL): Promise<HttpAgent> {
+  const options = { keepAlive: true, timeout: 30_000 };
+  const proxy = proxyFor(url);
+  if (proxy && url.protocol === "https:")
+    return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
+  if (proxy) return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
+  return url.protocol === "https:" ? new (await import("node:https")).Agent(options) : new HttpAgent(options);
+}
