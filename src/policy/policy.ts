@@ -1,0 +1,39 @@
+import type { Effect, Judgement, Verdict } from "../core/tool.ts";
+import { judgeCommand } from "./commands.ts";
+import type { PolicyContext } from "./context.ts";
+import { judgePath } from "./paths.ts";
+import { toolRule } from "./rules.ts";
+
+/** Deny beats ask beats allow, and a failure to judge is a denial. */
+export function judge(effect: Effect, tool: string, context: PolicyContext): Verdict {
+  const { mode } = context;
+  try {
+    return { mode, ...judgeEffect(effect, toolRule(tool), context) };
+  } catch {
+    return { mode, action: "deny", reason: "gateError" };
+  }
+}
+
+function judgeEffect(effect: Effect, rule: string, context: PolicyContext): Omit<Verdict, "mode"> {
+  if (context.deny.includes(rule)) return { action: "deny", reason: "denyRule", rules: [rule] };
+  switch (effect.kind) {
+    case "read":
+    case "write":
+      return judgePath(effect, context);
+    case "command":
+      return judgeCommand(effect.line, effect.outsideSandbox ?? false, context);
+    case "external":
+      return effect.readOnly ? { action: "allow", reason: "harmless" } : judgeExternal(rule, context);
+    case "none":
+      return { action: "allow", reason: "harmless" };
+  }
+}
+
+/** Like a command that cannot be sandboxed. */
+function judgeExternal(rule: string, { mode, allow }: PolicyContext): Judgement {
+  if (mode === "full") return { action: "allow", reason: "fullMode" };
+  if (mode === "plan") return { action: "ask", reason: "planMode" };
+  return allow.includes(rule)
+    ? { action: "allow", reason: "rule", rules: [rule] }
+    : { action: "ask", reason: "noRule", rules: [rule] };
+}

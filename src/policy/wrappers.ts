@@ -1,0 +1,59 @@
+import { basename } from "node:path";
+
+export const isShell = (program: string): boolean => /^((ba|z|da|k|fi)?sh|eval|source|\.)$/.test(program);
+
+export const isInterpreter = (program: string): boolean =>
+  isShell(program) || /^(node|deno|python[\d.]*|py|perl|ruby|php|lua|pwsh|osascript|tsx|g?awk|sed)$/.test(program);
+
+/** Programs that run another, each with its options that take a value. */
+const WRAPPERS = new Map(
+  Object.entries({
+    env: "-u -C --unset --chdir",
+    sudo: "-u -g -h -p -C -D -R -T -U --user --group",
+    doas: "-u -C",
+    xargs: "-a -d -E -I -L -n -P -s --max-args --max-procs --delimiter --arg-file",
+    timeout: "-k -s --kill-after --signal",
+    nice: "-n",
+    ionice: "-c -n",
+    stdbuf: "-i -o -e",
+    watch: "-n",
+    time: "-f -o",
+    exec: "-a",
+    npx: "-p --package",
+    nohup: "",
+    setsid: "",
+    command: "",
+    builtin: "",
+    busybox: "",
+  }),
+);
+
+export const programOf = (words: string[]): string => basename(words[0] ?? "").toLowerCase();
+
+export const isWrapper = (program: string): boolean =>
+  WRAPPERS.has(program) || ["find", "ssh", "su", "bunx", "uvx"].includes(program);
+
+/** What a command runs in turn: the words of another command, or a script to be parsed. */
+export function wrappedBy(words: string[]): (string[] | string)[] {
+  const [program, args] = [programOf(words), words.slice(1)];
+  if (program === "eval") return [args.join(" ")];
+  if (isShell(program) || program === "su") {
+    const flag = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg));
+    return flag < 0
+      ? []
+      : args
+          .slice(flag + 1)
+          .filter((arg) => !arg.startsWith("-"))
+          .slice(0, 1);
+  }
+  if (program === "find") return args.flatMap((arg, i) => (/^-(exec|ok)(dir)?$/.test(arg) ? [args.slice(i + 1)] : []));
+  const valued = WRAPPERS.get(program)?.split(" ");
+  if (!valued || (program === "command" && /^-[vV]$/.test(args[0] ?? ""))) return [];
+  const start = args.findIndex(
+    (arg, i) => !/^(-|\w+=|[\d.]+[smhd]?$)/.test(arg) && !valued.includes(args[i - 1] ?? "none"),
+  );
+  if (start < 0) return [];
+  const inner = args.slice(start);
+  // `watch 'a b'` and `env -S 'a b'` take the whole command as one word.
+  return [/\s/.test(inner[0] ?? "") ? inner.join(" ") : inner];
+}
