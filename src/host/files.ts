@@ -1,0 +1,81 @@
+import { chmodSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import writeFileAtomic from "write-file-atomic";
+import { isObject, messageOf, tryJson } from "../core/text.ts";
+import { Problem } from "../words/phrase.ts";
+import { stored } from "../words/stored.ts";
+import { codeOf } from "./paths.ts";
+
+const LARGEST_TEXT_BYTES = 4 * 2 ** 20;
+const STATE_VERSION = 1;
+
+/** UTF-8, or UTF-16 with a byte order mark, as Windows saves it. Bytes that fit neither become U+FFFD. */
+export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes, "utf-8");
+
+/** A file that a person wrote for Reins. Undefined if there is none; a folder of that name (a `.env` venv) is none. */
+export function readTextFile(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) return undefined;
+    if (stats.size > LARGEST_TEXT_BYTES) throw new Error("> 4 MB");
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw new Problem(stored.unreadable(path, messageOf(error)), 2);
+  }
+}
+
+/** For text that is used whole, where a misread character would pass unnoticed. */
+export function readStrictText(path: string): string | undefined {
+  const text = readTextFile(path);
+  if (text && /[\ufffd\0]/.test(text)) throw new Problem(stored.notUtf8(path), 2);
+  return text;
+}
+
+export function readJsonFile(path: string): unknown {
+  const text = readStrictText(path);
+  try {
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch (error) {
+    throw new Problem(stored.notJson(path, messageOf(error)), 2);
+  }
+}
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+export function writePrivateFile(path: string, content: string | Buffer): void {
+  makePrivateFolder(dirname(path));
+  writeFileAtomic.sync(path, content, { mode: 0o600, fsync: false });
+  chmodSync(path, 0o600);
+}
+
+/** Reads one of Reins's own versioned JSON files. */
+export function readState<State>(path: string): Partial<State> {
+  let text: string;
+  try {
+    text = decodeText(readFileSync(path));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return {};
+    throw new Problem(stored.unreadable(path, messageOf(error)));
+  }
+  const state = tryJson(text);
+  if (!isObject(state)) throw new Problem(stored.damaged(path));
+  if (Number(state.version) > STATE_VERSION) throw new Problem(stored.newerFormat(path));
+  return state as Partial<State>;
+}
+
+export function writeState<State extends object>(path: string, state: State): void {
+  writePrivateFile(path, `${JSON.stringify({ version: STATE_VERSION, ...state })}\n`);
+}
+
+/** For what only saves time, such as a cache: when it cannot be read or written, nothing is lost. */
+export function attempt<Value>(work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import { attempt } from "./files.ts";
+import { foldersFromRoot } from "./paths.ts";
+
+/** One `.gitignore`, with the folder that its patterns start from. */
+export interface IgnoreFile {
+  folder: string;
+  patterns: Ignore;
+}
+
+/** Like the paths that they are held against, the patterns are read as raw bytes. */
+export const readIgnoreText = (path: string | Buffer): string =>
+  attempt(() => readFileSync(path, "latin1").replace(/^\xef\xbb\xbf/, "")) ?? "";
+
+export const ignoreFile = (folder: string, text: string): IgnoreFile => ({
+  folder,
+  patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text),
+});
+
+/** The deepest file that has a say decides. */
+export function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]): boolean {
+  for (const { folder, patterns } of files.toReversed()) {
+    const { ignored, unignored } = patterns.test(relative(folder, path) + (isFolder ? "/" : ""));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+export const toRaw = (path: string): string => Buffer.from(path).toString("latin1");
+
+/**
+ * The ignore files between the repository's root and the workspace. Undefined if they would hide the workspace
+ * itself, as with a scratch folder inside a project: working there shows that its files are wanted.
+ */
+export function inheritedIgnores(workspace: string): IgnoreFile[] | undefined {
+  const above = foldersFromRoot(workspace).slice(0, -1);
+  const files = above.map((folder) => ignoreFile(toRaw(folder), readIgnoreText(join(folder, ".gitignore"))));
+  return isIgnored(toRaw(join(workspace, "any-file")), false, files) ? undefined : files;
+}

@@ -1,0 +1,119 @@
+import { closeSync, fstatSync, openSync, readFileSync, readSync, writeSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { tryLock } from "fs-native-extensions";
+import { type Event, FORMAT_VERSION } from "../core/events.ts";
+import { isObject, messageOf, tryJson } from "../core/text.ts";
+import { type Phrase, Problem } from "../words/phrase.ts";
+import { stored } from "../words/stored.ts";
+import { makePrivateFolder } from "./files.ts";
+
+/** The fields without which an event cannot be folded, and the type of each. */
+const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
+  setup: { system: "string", tools: "object" },
+  user: { text: "string" },
+  note: { text: "string" },
+  request: { model: "string" },
+  retry: { failure: "object" },
+  reply: { text: "string", calls: "object", usage: "object" },
+  result: { text: "string", call: "string", status: "string" },
+  changes: { files: "object" },
+  plan: { steps: "object" },
+  compaction: { text: "string", keepFrom: "number", pinned: "object" },
+  undo: { from: "number", kept: "object" },
+  redo: { kept: "object" },
+  ended: { reason: "string" },
+};
+
+/** Every intact event, and the number of lines that were not. */
+export function parseLog(bytes: Buffer, path: string): { events: Event[]; damaged: number } {
+  const events: Event[] = [];
+  let damaged = 0;
+  for (let start = 0; start < bytes.length; ) {
+    const newline = bytes.indexOf("\n", start);
+    const end = newline < 0 ? bytes.length : newline;
+    // A crash can leave zeros ahead of a good line, and an editor a byte order mark.
+    const line = bytes.toString("utf8", start, end).replace(/^[\0\ufeff]+/, "");
+    const event = tryJson(line);
+    if (isObject(event) && event.type === "session" && Number(event.version) > FORMAT_VERSION)
+      throw new Problem(stored.newerFormat(path));
+    if (isEvent(event)) events.push(event);
+    else if (line.trim()) damaged++;
+    start = end + 1;
+  }
+  return { events, damaged };
+}
+
+function isEvent(value: unknown): value is Event {
+  if (!isObject(value)) return false;
+  const fields = { type: "string", seq: "number", at: "number", ...ESSENTIALS[value.type as Event["type"]] };
+  return Object.entries(fields).every(([name, type]) => value[name] !== null && typeof value[name] === type);
+}
+
+/** The one writer of a conversation. Its lock is the operating system's, so it ends with the process. */
+export class LogFile {
+  #file?: number;
+  /** What could not be written yet, as on a full disk. Each later event tries again. */
+  #unwritten: Buffer[] = [];
+  #failing = false;
+
+  constructor(
+    readonly path: string,
+    private readonly warn: (phrase: Phrase) => void,
+  ) {}
+
+  get saved(): boolean {
+    return this.#file !== undefined && this.#unwritten.length === 0;
+  }
+
+  /** Takes over an existing conversation. */
+  claim(): void {
+    const file = this.#open();
+    const { size } = fstatSync(file);
+    const last = Buffer.alloc(1);
+    if (size > 0 && readSync(file, last, 0, 1, size - 1) && last.toString() !== "\n")
+      this.#unwritten.push(Buffer.from("\n"));
+  }
+
+  append(event: Event): void {
+    this.#unwritten.push(Buffer.from(`${JSON.stringify(event)}\n`));
+    this.#flush();
+  }
+
+  read(): { events: Event[]; damaged: number } {
+    const written = this.#file === undefined ? [] : [readFileSync(this.path)];
+    return parseLog(Buffer.concat([...written, ...this.#unwritten]), this.path);
+  }
+
+  close(): void {
+    if (this.#unwritten.length > 0) this.#flush();
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
+  }
+
+  #open(): number {
+    if (this.#file !== undefined) return this.#file;
+    makePrivateFolder(dirname(this.path));
+    const file = openSync(this.path, "a+", 0o600);
+    if (!tryLock(file)) {
+      closeSync(file);
+      throw new Problem(stored.inUse(basename(this.path, ".jsonl")));
+    }
+    this.#file = file;
+    return file;
+  }
+
+  #flush(): void {
+    try {
+      const file = this.#open();
+      for (let next = this.#unwritten[0]; next; next = this.#unwritten[0]) {
+        const written = writeSync(file, next);
+        if (written < next.length) this.#unwritten[0] = next.subarray(written);
+        else this.#unwritten.shift();
+      }
+      this.#failing = false;
+    } catch (error) {
+      if (!this.#failing) this.warn(stored.cannotSave(messageOf(error)));
+      this.#failing = true;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import { printable } from "../core/text.ts";
+
+/** Kept from each end of a command's output. */
+const KEPT_BYTES = 4 * 2 ** 20;
+const PREVIEW_BYTES = 4000;
+
+/** A command's output in bounded memory: its start and its end. */
+export class Output {
+  #head: Buffer[] = [];
+  #tail?: Buffer;
+  #size = 0;
+  #recent: Buffer = Buffer.alloc(0);
+
+  add(chunk: Buffer): void {
+    this.#recent = Buffer.concat([this.#recent, chunk.subarray(-PREVIEW_BYTES)]).subarray(-PREVIEW_BYTES);
+    let rest = chunk;
+    while (rest.length > 0) {
+      const inHead = this.#size < KEPT_BYTES;
+      const offset = this.#size % KEPT_BYTES;
+      const piece = rest.subarray(0, KEPT_BYTES - offset);
+      if (inHead) this.#head.push(piece);
+      else {
+        this.#tail ??= Buffer.allocUnsafe(KEPT_BYTES);
+        piece.copy(this.#tail, offset);
+      }
+      this.#size += piece.length;
+      rest = rest.subarray(piece.length);
+    }
+  }
+
+  /** The last lines, for showing while the command runs. */
+  get preview(): string {
+    const text = clean(this.#recent);
+    return this.#recent.length < PREVIEW_BYTES ? text : text.slice(text.indexOf("\n") + 1);
+  }
+
+  /** Everything since the last take. */
+  take(): string {
+    const [head, ring, size] = [Buffer.concat(this.#head), this.#tail ?? Buffer.alloc(0), this.#size];
+    [this.#head, this.#tail, this.#size] = [[], undefined, 0];
+    if (size <= 2 * KEPT_BYTES) return clean(Buffer.concat([head, ring.subarray(0, size - head.length)]));
+    const tail = Buffer.concat([ring.subarray(size % KEPT_BYTES), ring.subarray(0, size % KEPT_BYTES)]);
+    return `${clean(head)}\n[${size - 2 * KEPT_BYTES} bytes of output were not kept.]\n${clean(tail)}`;
+  }
+}
+
+/** As a terminal would leave it: a line that was redrawn, such as a progress bar, keeps only its last state. */
+function clean(bytes: Buffer): string {
+  const text = bytes.toString();
+  const lastState = (line: string): string => line.split("\r").findLast(Boolean) ?? "";
+  return printable(text.includes("\r") ? text.split("\n").map(lastState).join("\n") : text);
+}

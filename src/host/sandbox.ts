@@ -1,0 +1,135 @@
+import { existsSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { isInside } from "../core/paths.ts";
+import { messageOf } from "../core/text.ts";
+import { attempt } from "./files.ts";
+import { realPath } from "./paths.ts";
+import type { Processes } from "./processes.ts";
+
+const READ_ONLY = [".git/hooks", ".git/config", ".reins", ".mcp.json"];
+const CREDENTIALS = [
+  ".ssh",
+  ".gnupg",
+  ".aws",
+  ".azure",
+  ".kube",
+  ".docker",
+  ".config/gcloud",
+  ".config/gh",
+  ".netrc",
+  ".npmrc",
+  ".pypirc",
+  ".git-credentials",
+  ".cargo/credentials.toml",
+];
+
+/** Confines a command to the workspace and a private temporary folder, with no network. */
+export class Sandbox {
+  ready = false;
+  #checked?: Promise<string | undefined>;
+  #scratch?: string;
+  /** Empty folders that hold the place of read-only paths which do not exist, while any command is confined. */
+  #placeholders: string[] = [];
+  #users = 0;
+
+  constructor(
+    private readonly workspace: string,
+    private readonly reinsHome: string,
+    private readonly processes: Processes,
+  ) {}
+
+  /** Why no sandbox starts here, or undefined if one does and it really stops a write. */
+  check(): Promise<string | undefined> {
+    this.#checked ??= this.#probe().catch(messageOf);
+    return this.#checked;
+  }
+
+  async confine(script: string): Promise<{ argv: string[]; release(): void }> {
+    const temp = join(this.#scratchFolder(), "tmp");
+    const hidden = [this.reinsHome, ...CREDENTIALS.map((name) => join(homedir(), name))]
+      .filter(existsSync)
+      .map((path) => realPath(path));
+    const readOnly = READ_ONLY.map((name) => join(this.workspace, name));
+    if (process.platform === "darwin") {
+      const { wrapCommandWithSandboxMacOS } = await import(
+        "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js"
+      );
+      const writeConfig = { allowOnly: [this.workspace, temp, "/dev/null"], denyWithinAllow: readOnly };
+      const command = wrapCommandWithSandboxMacOS({
+        command: script,
+        needsNetworkRestriction: true,
+        readConfig: { denyOnly: hidden },
+        writeConfig,
+        setEnvVars: { TMPDIR: temp },
+      });
+      return { argv: ["bash", "-c", command], release: () => {} };
+    }
+    this.#users++;
+    // Only what exists can be mounted read-only.
+    for (const path of readOnly.filter((each) => !existsSync(each) && existsSync(dirname(each)))) {
+      if (attempt(() => mkdirSync(path, { recursive: true }))) this.#placeholders.push(path);
+    }
+    return {
+      argv: [...this.#bubblewrap(temp, hidden, readOnly), "bash", "-c", script],
+      release: () => this.#release(),
+    };
+  }
+
+  close(): void {
+    this.#users = 1;
+    this.#release();
+    const scratch = this.#scratch;
+    if (scratch) attempt(() => rmSync(scratch, { recursive: true, force: true }));
+  }
+
+  #bubblewrap(temp: string, hidden: string[], readOnly: string[]): string[] {
+    const { workspace } = this;
+    const hide = (path: string): string[] =>
+      statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+    const git = join(workspace, ".git");
+    return [
+      ["bwrap", "--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent"],
+      ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", temp, "/tmp", "--setenv", "TMPDIR", "/tmp"],
+      // The sockets of Docker and the desktop session live here, and they lead out.
+      ["--tmpfs", "/run", "--ro-bind-try", "/run/current-system", "/run/current-system"],
+      hidden.filter((path) => isInside(workspace, path)).flatMap(hide),
+      ["--bind", workspace, workspace, "--chdir", workspace],
+      // As a mount point, `.git` cannot be swapped for a copy with other hooks.
+      existsSync(git) ? [statSync(git).isDirectory() ? "--bind" : "--ro-bind", git, git] : [],
+      readOnly.filter(existsSync).flatMap((path) => ["--ro-bind", path, path]),
+      hidden.filter((path) => !isInside(workspace, path)).flatMap(hide),
+    ].flat();
+  }
+
+  #release(): void {
+    if (--this.#users > 0) return;
+    for (const path of this.#placeholders.splice(0)) attempt(() => rmdirSync(path));
+  }
+
+  #scratchFolder(): string {
+    if (!this.#scratch) {
+      this.#scratch = realPath(mkdtempSync(join(tmpdir(), "reins-sandbox-")));
+      mkdirSync(join(this.#scratch, "tmp"));
+    }
+    return this.#scratch;
+  }
+
+  async #probe(): Promise<string | undefined> {
+    const forbidden = join(this.#scratchFolder(), "escaped");
+    const { argv, release } = await this.confine('touch "$FORBIDDEN" 2>/dev/null; true');
+    let said = "";
+    const hear = (chunk: Buffer): void => {
+      said += chunk;
+    };
+    try {
+      const env = { PATH: process.env.PATH, FORBIDDEN: forbidden };
+      const running = await this.processes.start({ argv, cwd: this.workspace, env, onStdout: hear, onStderr: hear });
+      const { code } = await running.exited;
+      this.ready = code === 0 && (!existsSync(forbidden) || isInside(forbidden, this.workspace));
+      return this.ready ? undefined : said.trim() || `${argv[0]}: exit ${code}`;
+    } finally {
+      release();
+    }
+  }
+}

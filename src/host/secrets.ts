@@ -1,0 +1,86 @@
+import { readdirSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { parse } from "dotenv";
+import { isEnvFile } from "../core/paths.ts";
+import { attempt, readTextFile } from "./files.ts";
+
+const SEARCH = { depth: 3, folders: 200 };
+
+/** Replaces known secrets with masks such as `[masked:DB_PASSWORD]`. */
+export class Secrets {
+  /** Value → mask, longest value first, in case one holds another. */
+  #masks = new Map<string, string>();
+  /** Each `.env` file, with the time of the change that was last read. */
+  readonly #files = new Map<string, number>();
+
+  constructor(private readonly workspace: string) {}
+
+  /** Local servers take placeholders such as `ollama` for a key. Masking those would garble ordinary text. */
+  addKey(name: string, key: string): void {
+    if (key.length >= 16 || (key.length >= 8 && /\d/.test(key))) this.#add(name, key);
+  }
+
+  /** Looks for `.env` files near the top of the workspace. */
+  discover(depth = SEARCH.depth): void {
+    const queue = [{ folder: this.workspace, level: 1 }];
+    for (const { folder, level } of queue) {
+      for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+        if (!entry.isDirectory()) this.consider(join(folder, entry.name));
+        else if (level < depth && queue.length < SEARCH.folders && !/^(\.|node_modules$)/.test(entry.name)) {
+          queue.push({ folder: join(folder, entry.name), level: level + 1 });
+        }
+      }
+    }
+  }
+
+  consider(path: string): void {
+    if (isEnvFile(basename(path)) && !this.#files.has(path)) this.#files.set(path, 0);
+  }
+
+  mask(text: string): string {
+    this.#readChangedFiles();
+    let masked = text;
+    for (const [value, mask] of this.#masks) masked = masked.replaceAll(value, () => mask);
+    return masked;
+  }
+
+  holdsMask(text: string): boolean {
+    return [...this.#masks.values()].some((mask) => text.includes(mask));
+  }
+
+  #readChangedFiles(): void {
+    for (const [path, readAt] of this.#files) {
+      const changedAt = attempt(() => statSync(path, { throwIfNoEntry: false })?.ctimeMs);
+      if (!changedAt || changedAt === readAt) continue;
+      this.#files.set(path, changedAt);
+      for (const [name, value] of Object.entries(parse(attempt(() => readTextFile(path)) ?? ""))) {
+        for (const secret of secretsIn(name, value)) this.#add(name, secret);
+      }
+    }
+  }
+
+  #add(name: string, value: string): void {
+    if (this.#masks.has(value)) return;
+    this.#masks = new Map(
+      [...this.#masks, [value, `[masked:${name}]`] as const].sort(([a], [b]) => b.length - a.length),
+    );
+  }
+}
+
+/** Of a URL only the password and the random-looking parts count; of a key with many lines, each line. */
+function secretsIn(name: string, value: string): string[] {
+  const password =
+    /:\/\/[^:/@]*:([^@/]+)@/.exec(value)?.[1] ??
+    (/KEY|SECRET|TOKEN|PASS|PWD/i.test(name) && !/[\s/]/.test(value) ? value : "");
+  const pieces = value.split(value.includes("://") ? /[\s:/@?&=.]+/ : /\s+/);
+  const strong = password.length >= 12 && /\d/.test(password) && /[a-z]/i.test(password);
+  return [...(strong ? [password] : []), ...pieces.filter(looksRandom)];
+}
+
+/** A long run that keeps switching between digits, small letters and capitals, which words and versions do not. */
+function looksRandom(text: string): boolean {
+  if (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text)) return true;
+  return (text.match(/[a-z\d+]{14,}/gi) ?? []).some(
+    (run) => (run.match(/\d+|[A-Z]?[a-z]+|[A-Z]+/g) ?? []).length >= Math.min(8, run.length / 3),
+  );
+}

@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { Output } from "./output.ts";
+import type { Exit, Processes, Running } from "./processes.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+export interface Command extends Running {
+  line: string;
+  output: Output;
+  startedAt: number;
+  exit?: Exit;
+}
+
+/** Nothing may wait for a person: a pager prints, an editor fails, a password prompt gives up. */
+const UNATTENDED = {
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  MANPAGER: "cat",
+  EDITOR: "false",
+  VISUAL: "false",
+  GIT_EDITOR: "false",
+  GIT_SEQUENCE_EDITOR: "false",
+  GIT_TERMINAL_PROMPT: "0",
+  DEBIAN_FRONTEND: "noninteractive",
+  PYTHONUNBUFFERED: "1",
+  TERM: "dumb",
+  // It would send a `cd` that was judged to stay in the workspace elsewhere.
+  CDPATH: "",
+};
+
+const PREVIEW_EVERY_MS = 80;
+
+/** Runs bash command lines in the workspace. */
+export class Shell {
+  /** Background commands. A job's id is its position, from 1. */
+  readonly jobs: Command[] = [];
+
+  constructor(
+    private readonly workspace: string,
+    private readonly env: NodeJS.ProcessEnv,
+    private readonly processes: Processes,
+    private readonly sandbox: Sandbox,
+  ) {}
+
+  async start(line: string, sandboxed: boolean, show?: (tail: string) => void): Promise<Command> {
+    if (!existsSync(this.workspace))
+      throw new Error(`the workspace ${this.workspace} no longer exists. Tell the user.`);
+    const output = new Output();
+    let timer: NodeJS.Timeout | undefined;
+    const onOutput = (chunk: Buffer): void => {
+      output.add(chunk);
+      if (!show) return;
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        show(output.preview);
+      }, PREVIEW_EVERY_MS);
+    };
+    // One stream keeps output and errors in the order in which they were written.
+    const script = `exec 2>&1; ${line}`;
+    const confined = sandboxed ? await this.sandbox.confine(script) : undefined;
+    const argv = confined?.argv ?? ["bash", "-c", script];
+    const env = { ...this.env, ...UNATTENDED, PWD: this.workspace };
+    const running = await this.processes
+      .start({ argv, cwd: this.workspace, env, onStdout: onOutput, onStderr: onOutput })
+      .catch((error) => {
+        confined?.release();
+        throw error;
+      });
+    const exited = running.exited.then((exit) => {
+      clearTimeout(timer);
+      confined?.release();
+      command.exit = exit;
+      return exit;
+    });
+    const command: Command = { line, output, startedAt: Date.now(), stop: running.stop, exited };
+    return command;
+  }
+}

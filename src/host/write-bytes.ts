@@ -1,0 +1,54 @@
+import {
+  closeSync,
+  constants,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  type PathLike,
+  readFileSync,
+  rmSync,
+  writeSync,
+} from "node:fs";
+import { attempt } from "./files.ts";
+
+const { O_RDWR, O_NOFOLLOW } = constants;
+
+/**
+ * Writes in place, so that mode, owner and hard links survive. The file grows before any old byte is touched:
+ * a full disk shows itself while the old content is still whole.
+ */
+export function overwrite(path: PathLike, bytes: Buffer): void {
+  const file = openSync(path, O_RDWR | O_NOFOLLOW);
+  let old: Buffer | undefined;
+  try {
+    old = readFileSync(file);
+    writeAt(file, bytes.subarray(old.length), old.length);
+    writeAt(file, bytes.subarray(0, old.length), 0);
+    ftruncateSync(file, bytes.length);
+  } catch (error) {
+    const before = old;
+    if (before) attempt(() => ftruncateSync(file, before.length));
+    if (before) attempt(() => writeAt(file, before, 0));
+    throw error;
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Leaves no half-written file behind. */
+export function create(path: PathLike, folder: PathLike, bytes: Buffer): void {
+  mkdirSync(folder, { recursive: true });
+  const file = openSync(path, "wx");
+  try {
+    writeAt(file, bytes, 0);
+  } catch (error) {
+    rmSync(path);
+    throw error;
+  } finally {
+    closeSync(file);
+  }
+}
+
+function writeAt(file: number, bytes: Buffer, position: number): void {
+  for (let done = 0; done < bytes.length; ) done += writeSync(file, bytes, done, bytes.length - done, position + done);
+}

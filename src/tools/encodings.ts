@@ -1,0 +1,69 @@
+import { messageOf } from "../core/text.ts";
+
+/** Strict both ways: what does not fit is an error, never a replacement character. A byte order mark stays in the text. */
+export interface Codec {
+  /** Returns the function that decodes each chunk in turn. No chunk means the end. */
+  decoder(): (chunk?: Buffer) => string;
+  encode(text: string): Buffer;
+}
+
+/** `start` is the beginning of the file. */
+export async function codecFor(start: Buffer, name: string, encoding?: string): Promise<Codec> {
+  const mark = { fffe: "utf-16le", feff: "utf-16be" }[start.toString("hex", 0, 2)];
+  const label = encoding?.trim().toLowerCase() || "utf-8";
+  if (!/^utf-?8(-?sig|-?bom)?$/.test(label))
+    return otherCodec(/^utf-?16$/.test(label) ? (mark ?? "utf-16le") : label, name);
+  if (mark) throw new Error(`${name} is UTF-16, not UTF-8. Call again with encoding "${mark}".`);
+  if (start.subarray(0, 8000).includes(0)) {
+    throw new Error(
+      `${name} is a binary file, so it has no text to show or edit. If it is UTF-16 text, call again with encoding "utf-16le".`,
+    );
+  }
+  return {
+    decoder() {
+      const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+      return (chunk) => {
+        try {
+          return decoder.decode(chunk, { stream: chunk !== undefined });
+        } catch {
+          throw new Error(
+            `${name} is not valid UTF-8. Call again with its encoding, such as "gbk", "big5", "shift_jis" or "latin1".`,
+          );
+        }
+      };
+    },
+    encode(text) {
+      if (!text.isWellFormed())
+        throw new Error("the text holds half of a surrogate pair, which UTF-8 cannot store. Send the whole character.");
+      return Buffer.from(text);
+    },
+  };
+}
+
+async function otherCodec(encoding: string, name: string): Promise<Codec> {
+  const { default: iconv } = await import("iconv-lite");
+  try {
+    iconv.getCodec(encoding);
+  } catch (error) {
+    throw new Error(`${messageOf(error)}. Use a name such as "gbk", "utf-16le" or "latin1".`);
+  }
+  const fits = (text: string): boolean =>
+    iconv.decode(iconv.encode(text, encoding), encoding, { stripBOM: false }) === text;
+  return {
+    decoder() {
+      const decoder = iconv.getDecoder(encoding, { stripBOM: false });
+      return (chunk) => {
+        const text = chunk ? decoder.write(chunk) : (decoder.end() ?? "");
+        if (text.includes("\ufffd")) throw new Error(`${name} is not valid ${encoding}. Try another encoding.`);
+        return text;
+      };
+    },
+    encode(text) {
+      if (fits(text)) return iconv.encode(text, encoding);
+      const misfit = [...new Set(text)].find((character) => !fits(character));
+      throw new Error(
+        `${encoding} has no character "${misfit}", so nothing was changed. Use another character or an escape.`,
+      );
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { distance } from "fastest-levenshtein";
+import { isInside, shortPath } from "../core/paths.ts";
+import { cutMiddle } from "../core/text.ts";
+import type { Action, Place } from "../core/tool.ts";
+import { unifiedDiff } from "../host/diff.ts";
+import { namesIn, realPath } from "../host/paths.ts";
+import { create, overwrite } from "../host/write-bytes.ts";
+import { placeOf, type Workbench } from "./workbench.ts";
+
+const LARGEST_CHANGED_BYTES = 50 * 2 ** 20;
+const LONGEST_LOGGED_DIFF = 400_000;
+
+export const stampOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}`;
+
+/** Undefined if nothing is there. Anything but a regular file is an error: opening a pipe would wait for ever. */
+export function statFile(path: string, name: string): Stats | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) throw new Error(`${name} is a folder. Use list_files to see what is in it.`);
+  if (stats && !stats.isFile()) throw new Error(`${name} is a pipe, socket or device, not a regular file.`);
+  return stats;
+}
+
+/** Names the entries nearest to the first component of the path that does not exist. */
+export function missing({ path }: Place, { workspace }: Workbench): Error {
+  if (!existsSync(workspace)) return new Error(`the workspace ${workspace} no longer exists. Tell the user.`);
+  let folder = dirname(path);
+  while (!existsSync(folder)) folder = dirname(folder);
+  const wanted = (relative(folder, path).split(sep)[0] ?? "").toLowerCase();
+  const stem = (name: string): string => name.replace(/(?<=.)\.[^.]*$/, "");
+  const near = (isInside(folder, workspace) ? namesIn(folder) : [])
+    .map((name) => ({
+      name,
+      gap: stem(name.toLowerCase()) === stem(wanted) ? 0 : distance(name.toLowerCase(), wanted),
+    }))
+    .filter(({ gap }) => gap <= Math.max(2, wanted.length / 3))
+    .sort((a, b) => a.gap - b.gap)
+    .slice(0, 3)
+    .map(({ name }) => shortPath(join(folder, name), workspace));
+  const next =
+    near.length > 0
+      ? `Did you mean ${near.join(" or ")}?`
+      : `Find it with list_files and the glob "${basename(path)}".`;
+  return new Error(`${shortPath(path, workspace)} does not exist. ${next}`);
+}
+
+export interface Existing {
+  bytes: Buffer;
+  /** The model has read an earlier version than this. */
+  changedSinceRead: boolean;
+}
+
+export interface Rewrite {
+  before: string;
+  after: string;
+  bytes: Buffer;
+  report: string;
+}
+
+/** The action of both writing tools: the change is worked out once, and lands only on the bytes it was made from. */
+export function rewriting(
+  bench: Workbench,
+  given: string,
+  plan: (existing: Existing | undefined, name: string, place: Place) => Promise<Rewrite>,
+): Action {
+  const place = placeOf(bench, given);
+  const { path } = place;
+  const name = shortPath(path, bench.workspace);
+  const read = (): Existing | undefined => {
+    const stats = statFile(path, name);
+    if (stats && stats.size > LARGEST_CHANGED_BYTES)
+      throw new Error(`${name} is over 50 MB, too large for this tool. Use run_command.`);
+    return (
+      stats && {
+        bytes: readFileSync(path),
+        changedSinceRead: (bench.seen.get(path) ?? stampOf(stats)) !== stampOf(stats),
+      }
+    );
+  };
+  const work = async (): Promise<Rewrite & { existing?: Existing; diff: string }> => {
+    const existing = read();
+    const rewrite = await plan(existing, name, place);
+    return { ...rewrite, existing, diff: unifiedDiff(name, rewrite.before, rewrite.after) };
+  };
+  let planned: ReturnType<typeof work> | undefined;
+  const once = (): ReturnType<typeof work> => {
+    planned ??= work();
+    return planned;
+  };
+  return {
+    effect: { kind: "write", ...place },
+    preview: async () => (await once()).diff,
+    async run() {
+      const { existing, bytes, diff, report } = await once();
+      if (!existsSync(bench.workspace)) throw missing(place, bench);
+      const now = read();
+      if (realPath(place.named) !== path || !(now && existing ? now.bytes.equals(existing.bytes) : now === existing)) {
+        throw new Error(
+          `${name} changed while this call waited, so nothing was written. Read it again and redo the change.`,
+        );
+      }
+      if (existing) overwrite(path, bytes);
+      else create(path, dirname(path), bytes);
+      // An edit on top of someone else's change does not make the model aware of that change.
+      const seen = existing?.changedSinceRead ? undefined : { path, stamp: stampOf(statSync(path)) };
+      return { text: report, diff: cutMiddle(diff, LONGEST_LOGGED_DIFF), seen };
+    },
+  };
+}

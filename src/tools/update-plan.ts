@@ -1,0 +1,24 @@
+import type { PlanStep } from "../core/events.ts";
+import type { Tool } from "../core/tool.ts";
+import { parameters, text, type Workbench } from "./workbench.ts";
+
+const MOST_STEPS = 50;
+
+export const updatePlan = ({ setPlan }: Workbench): Tool<{ steps: PlanStep[] }> => ({
+  name: "update_plan",
+  description: "Show the user your checklist for a task of three or more steps. Send the whole list each time.",
+  parameters: parameters({
+    steps: {
+      type: "array",
+      items: parameters({ title: text(), status: { type: "string", enum: ["todo", "doing", "done"] } }),
+    },
+  }),
+  prepare: ({ steps }) => ({
+    effect: { kind: "none" },
+    async run() {
+      if (steps.length > MOST_STEPS) throw new Error(`a plan has at most ${MOST_STEPS} steps. Merge some.`);
+      setPlan(steps.map(({ title, status }) => ({ title, status })));
+      return { text: `Plan shown: ${steps.filter(({ status }) => status === "done").length} of ${steps.length} done.` };
+    },
+  }),
+});

@@ -1,0 +1,39 @@
+import type { Tool } from "../core/tool.ts";
+import { codecFor } from "./encodings.ts";
+import { rewriting } from "./text-file.ts";
+import { parameters, text, type Workbench } from "./workbench.ts";
+
+const BOM = "\ufeff";
+
+export const writeFile = (bench: Workbench): Tool<{ path: string; content: string }> => ({
+  name: "write_file",
+  description: "Create a file and its folders, or replace a file whole. To change part of one, use edit_file.",
+  parameters: parameters({ path: text(), content: text() }),
+  prepare: ({ path, content }) =>
+    rewriting(bench, path, async (existing, name) => {
+      if (existing?.changedSinceRead)
+        throw new Error(`${name} has changed since you read it, so nothing was written. Read it again first.`);
+      const before = await textOf(existing?.bytes ?? Buffer.alloc(0), name);
+      const after = inStyleOf(before, content);
+      const bytes = (await codecFor(Buffer.alloc(0), name)).encode(after);
+      return { before, after, bytes, report: `${existing ? "Replaced" : "Created"} ${name} (${bytes.length} bytes).` };
+    }),
+});
+
+async function textOf(bytes: Buffer, name: string): Promise<string> {
+  try {
+    const decode = (await codecFor(bytes, name)).decoder();
+    return decode(bytes) + decode();
+  } catch {
+    throw new Error(
+      `${name} is not UTF-8 text, and writing it whole would change its encoding. Use edit_file with encoding, or delete the file first.`,
+    );
+  }
+}
+
+/** Keeps the old file's byte order mark and its prevailing line ends. */
+function inStyleOf(old: string, content: string): string {
+  const [all, crlf] = [old.split("\n").length - 1, old.split("\r\n").length - 1];
+  const body = all === 0 ? content : content.replace(/\r?\n/g, crlf * 2 > all ? "\r\n" : "\n");
+  return old.startsWith(BOM) && !body.startsWith(BOM) ? BOM + body : body;
+}
