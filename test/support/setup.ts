@@ -1,0 +1,8 @@
+import fc from "fast-check";
+
+fc.configureGlobal({ seed: Number(process.env.TEST_SEED ?? 20261225) });
+
+// No test may find the developer's own endpoint, key or proxy.
+for (const name of Object.keys(process.env)) {
+  if (/^(REINS|TAOTOKEN|OPENAI)_|_proxy$/i.test(name)) delete process.env[name];
+}
