@@ -42,9 +42,9 @@ export class CallAccumulator {
     }
     // Pieces of an id or a name come before the arguments. Later differences are noise.
     const inHead = draft.size === 0;
-    const idPiece = inHead && given === "" && (name !== "" || delta.function?.arguments == null || !draft.name);
+    const idPiece = inHead && given === "" && (name !== "" || delta.function?.arguments === undefined || !draft.name);
     if (!draft.id || (idPiece && id !== draft.id)) draft.id += id;
-    if (!draft.name || (inHead && name !== draft.name)) draft.name += name;
+    if (!draft.name || (inHead && (name !== draft.name || this.#extendsName(draft, name)))) draft.name += name;
     if (fragment) draft.fragments.push(fragment);
     draft.size += fragment.length;
     draft.extra ??= delta.extra_content ?? undefined;
@@ -72,17 +72,27 @@ export class CallAccumulator {
 
   #startsAnother(draft: Draft, id: string, name: string, fragment: string): boolean {
     const otherId = id !== "" && draft.id !== "" && id !== draft.id;
+    const otherName = draft.name !== "" && name !== draft.name;
+    const isTool = (text: string): boolean => this.toolNames.includes(text);
     if (draft.size === 0) {
-      const bothWhole = this.toolNames.includes(draft.name) && !this.toolNames.includes(draft.name + name);
-      return bothWhole && (otherId || name !== draft.name);
+      if (!draft.name || this.#extendsName(draft, name)) return false;
+      return otherId || (otherName && (isTool(draft.name) || isTool(name)));
     }
+    // Another tool is another call, even if this one's arguments are broken.
+    if (otherName && isTool(name)) return true;
+    if (!isWhole(draft.fragments)) return false;
     const opensAnew = !id && !draft.id && (fragment === "" || fragment.trimStart().startsWith("{"));
-    return (otherId || name !== draft.name || opensAnew) && isWhole(draft.fragments);
+    const contradicts = isWhole([fragment]) && !isWhole([...draft.fragments, fragment]);
+    return otherId || otherName || opensAnew || contradicts;
+  }
+
+  #extendsName(draft: Draft, piece: string): boolean {
+    return this.toolNames.some((name) => name.startsWith(draft.name + piece));
   }
 }
 
 /** The last character is checked first, so that a name repeated on every delta does not cost a parse each. */
 function isWhole(fragments: string[]): boolean {
-  if (!/[}"]\s*$/.test(fragments.at(-1) ?? "")) return false;
+  if (!/[}"]\s*$/.test(fragments.findLast((fragment) => fragment.trim()) ?? "")) return false;
   return !repairArguments(fragments, false).flaw;
 }

@@ -7,10 +7,7 @@ const NO_SIGNATURE = { google: { thought_signature: "skip_thought_signature_vali
 
 export function writeChatRequest({ system, tools, messages }: Prompt, endpoint: Endpoint, quirks: Quirks): JsonObject {
   const hints = hintsFor(endpoint);
-  const written = [
-    { role: "system", content: system.toWellFormed() },
-    ...messages.map((message) => writeMessage(message, quirks)),
-  ];
+  const written = [{ role: "system", content: system }, ...messages.map((message) => writeMessage(message, quirks))];
   const marked = hints.cacheMarkers && !quirks.noCacheMarkers;
   return {
     model: endpoint.model,
@@ -21,14 +18,13 @@ export function writeChatRequest({ system, tools, messages }: Prompt, endpoint: 
     stream: true,
     stream_options: { include_usage: true },
     temperature: endpoint.temperature,
-    reasoning_effort: quirks.reasoningOff ? "none" : endpoint.reasoningEffort,
-    [quirks.outputField ?? "max_tokens"]: endpoint.maxOutputTokens,
-    ...hints.body,
+    reasoning_effort: endpoint.reasoningEffort,
+    ...(tools.length > 0 && hints.withTools),
   };
 }
 
 function writeMessage(message: Message, quirks: Quirks): JsonObject {
-  const text = message.text.toWellFormed();
+  const { text } = message;
   if (message.role === "tool") return { role: "tool", tool_call_id: message.call, content: text };
   if (message.role === "user") {
     const images = (message.images ?? []).map((url) => ({ type: "image_url", image_url: { url } }));
@@ -38,7 +34,7 @@ function writeMessage(message: Message, quirks: Quirks): JsonObject {
   const calls = message.calls.map(({ id, name, arguments: json, extra }, i) => ({
     id,
     type: "function",
-    function: { name, arguments: json.toWellFormed() },
+    function: { name, arguments: json },
     extra_content: extra ?? (quirks.signatures === "pad" && i === 0 ? NO_SIGNATURE : undefined),
   }));
   // No value for "no text" suits every endpoint. Those that want reasoning back tend to want a string.
@@ -56,15 +52,14 @@ function writeReasoning(
   { echo = {}, reasoning = "", text }: Message & { role: "assistant" },
   quirks: Quirks,
 ): JsonObject {
-  const thought = reasoning.toWellFormed();
   const written: JsonObject = {};
   if (echo.field === "content") {
     written.content = [
-      { type: "thinking", thinking: [{ type: "text", text: thought }] },
+      { type: "thinking", thinking: [{ type: "text", text: reasoning }] },
       ...(text ? [{ type: "text", text }] : []),
     ];
-  } else if (typeof echo.field === "string") written[echo.field] = thought;
-  if (typeof echo.content === "string") written.content = echo.content.toWellFormed();
+  } else if (typeof echo.field === "string") written[echo.field] = reasoning;
+  if (typeof echo.content === "string") written.content = echo.content;
   if (echo.details) written.reasoning_details = echo.details;
   if (quirks.reasoning === "pad") written.reasoning_content ||= ".";
   return written;

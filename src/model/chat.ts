@@ -1,7 +1,7 @@
 import type { JsonObject } from "../core/events.ts";
 import type { CallDelta } from "./accumulator.ts";
 import { writeChatRequest } from "./chat-request.ts";
-import { type ReplyDraft, readUsage } from "./draft.ts";
+import type { ReplyDraft } from "./draft.ts";
 import { Refusal } from "./errors.ts";
 import type { Wire } from "./wire.ts";
 
@@ -41,6 +41,7 @@ interface Chunk {
 
 export const chatWire: Wire = {
   path: "/chat/completions",
+  limitFields: ["max_tokens", "max_completion_tokens"],
   write: writeChatRequest,
   // The raw response is read here because the SDK's own reader hides or trips over what gateways send.
   send: (client, body, signal) => client.chat.completions.create(body as never, { signal }).asResponse(),
@@ -49,15 +50,15 @@ export const chatWire: Wire = {
     const choice = chunk.choices?.[0];
     if (choice?.error) throw new Refusal(JSON.stringify({ error: choice.error }), { status: 200 });
     const usage = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage;
-    if (usage) draft.usage = readUsage(usage);
+    if (usage) draft.addUsage(usage);
     if (choice?.delta) readDelta(choice.delta, draft);
-    else if (choice?.message && !draft.text && draft.calls.drafts.length === 0) {
+    if (choice?.message && draft.progress === 0) {
       readDelta(
         { ...choice.message, tool_calls: choice.message.tool_calls?.map((call, index) => ({ ...call, index })) },
         draft,
       );
     }
-    if (choice?.finish_reason && draft.finish !== "length") draft.finish = choice.finish_reason;
+    if (choice?.finish_reason) draft.end(choice.finish_reason);
   },
 };
 

@@ -11,15 +11,18 @@ const [OPEN, CLOSE] = ["<think>", "</think>"];
 export class ReplyDraft {
   text = "";
   reasoning = "";
-  usage: Usage = {};
+  readonly usage: Usage = {};
   finish?: string;
+  /** A finish reason has come, and nothing has been added since. */
+  settled = false;
+  /** Rises with every real addition, and never with a heartbeat. */
+  progress = 0;
   readonly echo: JsonObject = {};
   readonly calls: CallAccumulator;
   /** Where the content stands relative to a leading `<think>` block. */
   #place: "start" | "thinking" | "afterThinking" | "answer" = "start";
   #held = "";
   #content = "";
-  #size = 0;
 
   constructor(
     toolNames: string[],
@@ -58,10 +61,27 @@ export class ReplyDraft {
   }
 
   addCall(delta: CallDelta): void {
-    this.calls.add(delta);
     const { drafts } = this.calls;
-    const size = drafts.length > MOST_CALLS ? Infinity : String(delta.function?.arguments ?? "").length;
-    this.#grow(size, { type: "calls", calls: drafts });
+    const before = drafts.length;
+    this.calls.add(delta);
+    const size = String(delta.function?.arguments ?? "").length + drafts.length - before;
+    this.#grow(drafts.length > MOST_CALLS ? Infinity : size, { type: "calls", calls: drafts });
+  }
+
+  /** Notes work that shows nothing, such as encrypted reasoning. */
+  addUnseen(): void {
+    this.progress++;
+  }
+
+  /** Endpoints repeat running totals, so the last figure of each kind wins. */
+  addUsage(usage: JsonObject): void {
+    const figures = Object.entries(readUsage(usage)).filter(([, figure]) => figure !== undefined);
+    Object.assign(this.usage, Object.fromEntries(figures));
+  }
+
+  end(reason: string): void {
+    if (this.finish !== "length") this.finish = /^max_(output_)?tokens$/i.test(reason) ? "length" : reason;
+    this.settled = true;
   }
 
   close(): void {
@@ -78,8 +98,9 @@ export class ReplyDraft {
   }
 
   #grow(size: number, delta: Delta): void {
-    this.#size += size;
-    if (this.#size > MOST_CHARACTERS) throw new Refusal("", { kind: "endless" });
+    this.progress += size;
+    if (size > 0) this.settled = false;
+    if (this.progress > MOST_CHARACTERS) throw new Refusal("", { kind: "endless" });
     this.onDelta(delta);
   }
 }
@@ -89,7 +110,7 @@ interface WireUsage extends JsonObject {
   input_tokens_details?: { cached_tokens?: number } | null;
 }
 
-export function readUsage(usage: WireUsage): Usage {
+function readUsage(usage: WireUsage): Usage {
   const first = (...values: unknown[]): number | undefined => values.find((value) => typeof value === "number");
   const input = first(usage.prompt_tokens, usage.input_tokens);
   const details = usage.prompt_tokens_details ?? usage.input_tokens_details;
@@ -100,9 +121,9 @@ export function readUsage(usage: WireUsage): Usage {
     usage.cache_read_input_tokens,
   );
   // More cached than sent means that this gateway counts the cached tokens apart.
-  const apart = input !== undefined && cached !== undefined && cached > input;
+  const inCache = (cached ?? 0) + (first(usage.cache_creation_input_tokens) ?? 0);
   return {
-    input: apart ? input + cached : input,
+    input: input !== undefined && inCache > input ? input + inCache : input,
     output: first(usage.completion_tokens, usage.output_tokens),
     cached,
     cost: first(usage.cost),

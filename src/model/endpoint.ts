@@ -21,7 +21,8 @@ export interface Endpoint {
 interface Hint {
   host?: RegExp;
   model?: RegExp;
-  body?: JsonObject;
+  /** Body fields for a request that offers tools. */
+  withTools?: JsonObject;
   cacheMarkers?: true;
   keyHeader?: string;
 }
@@ -29,7 +30,7 @@ interface Hint {
 /** The only knowledge of particular providers: what no refusal could teach. */
 const HINTS: Hint[] = [
   // Without this, tool arguments come in one piece after a silence long enough to reset the connection.
-  { host: /(^|\.)(z\.ai|bigmodel\.cn)$/, body: { tool_stream: true } },
+  { host: /(^|\.)(z\.ai|bigmodel\.cn)$/, withTools: { tool_stream: true } },
   // These cache a prompt only where it is marked.
   { model: /claude/i, cacheMarkers: true },
   { host: /\.azure\.(com|cn|us)$/, keyHeader: "api-key" },
@@ -40,9 +41,9 @@ export function hintsFor({ baseUrl, model }: Pick<Endpoint, "baseUrl" | "model">
   return Object.assign({}, ...HINTS.filter((hint) => hint.host?.test(hostname) || hint.model?.test(model)));
 }
 
-/** The same URL with `/v1` added or removed. */
+/** The same URL with `/v1` added or removed. It is shown and stored, so it leaves out the query, which may be secret. */
 export function siblingUrl(baseUrl: string): string {
   const url = new URL(baseUrl);
   const path = url.pathname.replace(/\/$/, "");
-  return url.origin + (path.endsWith("/v1") ? path.slice(0, -3) : `${path}/v1`) + url.search;
+  return url.origin + (path.endsWith("/v1") ? path.slice(0, -3) : `${path}/v1`);
 }

@@ -15,7 +15,7 @@ export class Refusal extends Error {
 const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["overflow", /Request too large.*Limit \d/is],
   ["balance", /PerDay|limit: 0\b/],
-  ["busy", /#token-limit|retryDelay|负载已饱和/],
+  ["busy", /#token-limit|retryDelay|retry in \d|负载已饱和/],
   [
     "balance",
     /insufficient[_ ](user_)?(quota|balance|credits?)|exceeded[_ ](your )?current[_ ]quota|Arrearage|good standing|billing[ -]cycle|credit balance|can only afford|额度不足|余额不足|欠费|"code": ?"?(1113|130[89]|1310)\b/i,
@@ -23,7 +23,7 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["busy", /rate[ _-]?limit|too many requests|tokens per min|throttl|overloaded|"code": ?"?130[25]\b/i],
   [
     "overflow",
-    /context[_ ]?(length|window|size)|ContextWindowExceeded|Range of input length|prompt (is )?too long|Prompt (超长|exceeds max)|exceeded model token limit|message size \d+ exceeds|input token count|reduce the length of the messages|request_too_large|"code": ?"?1261\b/i,
+    /context[_ ]?(length|window|size)|ContextWindowExceeded|maximum model length|Range of input length|prompt (is )?too long|Prompt (超长|exceeds max)|exceeded model token limit|message size \d+ exceeds|input token count|reduce the length of the messages|request_too_large|"code": ?"?1261\b/i,
   ],
   [
     "moderation",
@@ -37,6 +37,7 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["path", /Unexpected endpoint|Invalid URL/i],
   ["key", (status) => status === 401],
   ["balance", (status) => status === 402],
+  ["network", (status) => status === 407],
   ["forbidden", (status) => status === 403],
   ["path", (status) => status === 404 || status === 405 || (status >= 300 && status < 400)],
   ["overflow", (status) => status === 413],
@@ -47,7 +48,8 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
 ];
 
 const WINDOW_SIZES = [
-  /maximum context length (?:is|of) (\d+)/i,
+  /maximum (?:context|model) length (?:is|of) (\d+)/i,
+  /n_ctx\W+(\d+)/,
   /(\d+) maximum/i,
   /input length should be \[1, ?(\d+)\]/i,
   /(?:token limit:?|exceeds limit|\bLimit) (\d+)/,
@@ -64,19 +66,29 @@ const RETRIES: Partial<Record<FailureKind, number>> = {
   empty: 2,
 };
 const LONGEST_WAIT_MS = 10 * 60_000;
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 export function classify({ body, details }: Refusal): Failure {
   const json = tryJson(body);
-  // Some servers escape every non-ASCII character, which would hide Chinese wording from the table.
-  const text = json === undefined ? body : JSON.stringify(json);
+  const text = json === undefined ? textOfPage(body) : JSON.stringify(json, withoutNoise);
   const status = details.status === 200 ? (statusIn(json) ?? 200) : details.status;
   const row = KINDS.find(([, test]) => (test instanceof RegExp ? test.test(text) : test(status ?? 0)));
   const kind = details.kind ?? row?.[0] ?? "refused";
   const location = details.headers?.get("location");
-  const message =
-    wordsIn(json) ?? /<title>([^<]*)/i.exec(body)?.[1] ?? (location ? `→ ${location}` : body.replace(/<[^>]*>/g, " "));
+  const message = location ? `→ ${location}` : (wordsIn(json) ?? text);
   return { kind, message: clip(message.replace(/\s+/g, " ").trim(), 600), status, raw: clip(text, 8000) };
 }
+
+/**
+ * Validators quote the refused `input`, and the conversation's words must not pass for the server's.
+ * Writing the JSON anew also undoes the escapes that would hide Chinese wording.
+ */
+const withoutNoise = (name: string, value: unknown): unknown =>
+  name === "input" || (name && value === null) ? undefined : value;
+
+/** Only the title of a web page says anything about this request. */
+const textOfPage = (body: string): string =>
+  /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? body.slice(0, 8000).replace(/<[^>]*>/g, " ")) : body;
 
 export function patienceFor(
   { kind, raw = "" }: Failure,
@@ -96,12 +108,14 @@ export function windowIn(text: string): number | undefined {
 
 function waitHint(body: string, headers?: Pick<Headers, "get">): number | undefined {
   const after = headers?.get("retry-after") ?? "";
-  const [, minutes = 0, amount, unit] =
-    /(?:retryDelay"?: ?"|(?:try again|retry) (?:in|after) )(?:(\d+)m(?=\d))?([\d.]+) ?(ms|s)/i.exec(body) ?? [];
+  const spoken = /(?:retryDelay\W+|(?:try again|retry) (?:in|after) )((?:[\d.]+ ?(?:ms|[hms]))+)/i.exec(
+    body.replaceAll("millis", "ms"),
+  )?.[1];
+  const parts = [...(spoken ?? "").toLowerCase().matchAll(/([\d.]+) ?(ms|[hms])/g)];
   const hints = [
     Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
     /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
-    Number(minutes) * 60_000 + Number(amount) * (unit === "ms" ? 1 : 1000),
+    spoken ? parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0) : Number.NaN,
   ];
   const hint = hints.find(Number.isFinite);
   return hint === undefined ? undefined : Math.max(0, Math.ceil(hint));
@@ -118,6 +132,14 @@ function wordsIn(json: unknown): string | undefined {
   if (typeof json === "string") return json ? (wordsIn(/^[{[]/.test(json) && tryJson(json)) ?? json) : undefined;
   if (Array.isArray(json)) return wordsIn(json[0]);
   if (!isObject(json)) return undefined;
-  const places = [isObject(json.metadata) && json.metadata.raw, json.error, json.message, json.detail, json.msg];
+  const places = [
+    isObject(json.metadata) && json.metadata.raw,
+    json.error,
+    json.message,
+    json.detail,
+    json.msg,
+    json.base_resp,
+    json.status_msg,
+  ];
   return places.map(wordsIn).find(Boolean);
 }

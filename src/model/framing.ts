@@ -7,6 +7,8 @@ import { Refusal } from "./errors.ts";
 const MOST_BYTES = 256 * 2 ** 20;
 /** How long a connection may stay open after `[DONE]`. One that closes in time can be used again. */
 const LINGER_MS = 1000;
+const EVENT_START = /^(data|event|id|retry)?:/;
+const LONGEST_EVENT_START = "event:".length;
 
 /**
  * Passes each JSON payload of a response on, and tells whether the response marked its own end.
@@ -17,20 +19,24 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
     let [whole, size, done] = ["", 0, false];
     let form: "events" | "whole" | undefined;
     const take = (data: string, name?: string): void => {
+      if (done || name === "ping") return;
       const payload = tryJson(data);
       if (name === "error" || isError(payload)) throw new Refusal(data, { status: 200 });
       if (isObject(payload)) onPayload(payload);
+      else if (Array.isArray(payload)) onPayload({ data: payload });
+      else if (data.trim() === "[DONE]") onDone();
+      // Events with no blank line between them arrive as one.
+      else if (data.includes("\n")) for (const line of data.split("\n")) take(line);
+      // Skipping a garbled chunk could leave a hole in the middle of a file.
+      else if (data.startsWith("{")) throw new Refusal("A chunk of the reply is not JSON.", { kind: "dropped" });
     };
-    const parser = createParser({
-      onEvent({ event, data }) {
-        if (done) return;
-        done = data.trim() === "[DONE]";
-        if (!done) return take(data, event);
-        setTimeout(() => body.readableEnded || body.destroy(), LINGER_MS).unref();
-        // The wait lets a closing that has already arrived free the connection for the next request.
-        setImmediate(resolve, true);
-      },
-    });
+    const onDone = (): void => {
+      done = true;
+      setTimeout(() => body.readableEnded || body.destroy(), LINGER_MS).unref();
+      // The wait lets a closing that has already arrived free the connection for the next request.
+      setImmediate(resolve, true);
+    };
+    const parser = createParser({ onEvent: ({ event, data }) => take(data, event) });
     const guarded = (work: () => void): void => {
       try {
         work();
@@ -44,7 +50,7 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
       if (size > MOST_BYTES) throw new Refusal("", { kind: "endless" });
       if (form !== "events") whole = form ? whole + text : (whole + text).trimStart();
       const unread = form ? text : whole;
-      if (whole && !form) form = /^[:deir]/.test(whole) ? "events" : "whole";
+      form ??= EVENT_START.test(whole) ? "events" : whole.length >= LONGEST_EVENT_START ? "whole" : undefined;
       if (form === "events") parser.feed(unread);
     };
     const onEnd = (): void => {
@@ -66,7 +72,9 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
 function isError(payload: unknown): boolean {
   if (Array.isArray(payload)) return isError(payload[0]);
   if (!isObject(payload)) return false;
-  const flat =
-    !("choices" in payload || "type" in payload) && (payload.message ?? payload.msg ?? payload.detail) !== undefined;
-  return Boolean(payload.error) || payload.object === "error" || payload.type === "error" || flat;
+  const holdsAnswer = ["choices", "type", "usage", "output", "data"].some((name) => payload[name]);
+  const flat = !holdsAnswer && (payload.message || payload.msg || payload.detail);
+  const nested = isObject(payload.error) ? Object.values(payload.error).some(Boolean) : payload.error;
+  const coded = isObject(payload.base_resp) && payload.base_resp.status_code;
+  return Boolean(nested || flat || coded) || payload.object === "error" || payload.type === "error";
 }

@@ -1,5 +1,5 @@
 import type { Failure, JsonObject } from "../core/events.ts";
-import type { Endpoint } from "./endpoint.ts";
+import { windowIn } from "./errors.ts";
 
 /** What refusals have taught about one endpoint and model. */
 export interface Quirks {
@@ -8,8 +8,9 @@ export interface Quirks {
   window?: number;
   /** Optional body fields that it refuses. */
   omit?: string[];
-  outputField?: "max_tokens" | "max_completion_tokens";
   outputLimit?: number;
+  /** The output that the balance or the window has room for just now. It is not stored. */
+  outputRoom?: number;
   reasoning?: "strip" | "pad";
   reasoningOff?: true;
   signatures?: "strip" | "pad";
@@ -25,16 +26,19 @@ export interface Memory {
   keep(key: string, quirks: Quirks): void;
 }
 
-const REQUIRED_FIELDS = ["model", "messages", "input", "instructions", "tools", "stream"];
-const UNWANTED = "(unsupported|not (permitted|allowed|supported)|extra_forbidden|unknown|unrecognized|unexpected)";
+const REQUIRED_FIELDS = ["model", "messages", "input", "instructions", "tools", "stream", "store"];
+const LEAST_USEFUL_OUTPUT = 1000;
+const UNWANTED =
+  "(unsupported|not (permitted|allowed|supported)|extra_forbidden|unknown|unrecognized|unexpected|not support)";
 const unwanted = (field: string): RegExp => new RegExp(`^(?=.*(${field}))(?=.*${UNWANTED})`, "is");
 
-/** Refusal → adjustment. The first row that would change something is applied. */
+/** Refusal → adjustment. */
 const LESSONS: [RegExp, Quirks][] = [
   [
     /only supported in v1\/responses|not supported .*in \/v1\/chat\/completions|use (the )?(\/?v1\/)?responses/i,
     { api: "responses" },
   ],
+  [/tools with reasoning_effort are not supported/i, { reasoningOff: true }],
   [/reasoning_content.*(must be passed back|is missing)|Missing .?reasoning_content/i, { reasoning: "pad" }],
   [unwanted("reasoning_content|reasoning_details|[.'\"]reasoning['\"\\\\]"), { reasoning: "strip" }],
   [/Invalid .?signature.? in .?thinking|encrypted.content.*(verified|decrypted)/i, { reasoning: "strip" }],
@@ -51,43 +55,42 @@ const LESSONS: [RegExp, Quirks][] = [
     { shortIds: true },
   ],
   [/role .{1,2}user.{1,2} after role .{1,2}tool|roles must alternate/i, { bridgeAfterTool: true }],
-  [unwanted("image_url|image input|images"), { noImages: true }],
+  [unwanted("image_url|images"), { noImages: true }],
+  [/image input|not a multimodal/i, { noImages: true }],
 ];
 
-/** What to do differently after this refusal of `body`, if anything. */
-export function learn(failure: Failure, body: JsonObject, quirks: Quirks, endpoint: Endpoint): Quirks | undefined {
-  const text = failure.raw ?? "";
-  const isNew = (lesson: Quirks): boolean =>
-    Object.entries(lesson).some(([name, value]) => quirks[name as keyof Quirks] !== value);
-  // Where the Responses API was asked for but is missing, tools still work on chat with reasoning off.
-  if (failure.kind === "path" && quirks.api === "responses") return { api: "chat", reasoningOff: true };
-  const apiIsSettled = endpoint.api !== undefined || quirks.reasoningOff;
-  const lessons = LESSONS.filter(([pattern, lesson]) => pattern.test(text) && !(lesson.api && apiIsSettled));
-  const aboutRequest = failure.kind === "refused" || failure.kind === "server";
+/** What might be done differently after this refusal of `body`, the likeliest first. */
+export function lessonsFrom({ kind, status, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
+  // Where a refusal called for the Responses API but it is missing, tools still work on chat with reasoning off.
+  const missing = kind === "path" || status === 501 || /not implemented/i.test(raw);
+  if (missing && quirks.api === "responses") return [{ api: "chat", reasoningOff: true }];
+  const aboutForm = ["refused", "server", "path", "model"].includes(kind);
+  const rows = LESSONS.filter(([pattern, { api }]) => aboutForm && pattern.test(raw) && !(api && quirks.reasoningOff));
+  // A server's passing trouble may mention a field without objecting to it.
+  const objects = kind === "refused" || (kind === "server" && unwanted("").test(raw));
   return [
-    ...lessons.map(([, lesson]) => lesson),
-    outputLimitLesson(text, body),
-    aboutRequest ? optionalFieldLesson(text, body, quirks) : undefined,
-  ].find((lesson) => lesson && isNew(lesson));
+    ...rows.map(([, lesson]) => lesson),
+    ...outputLessons(raw, body, kind === "overflow"),
+    ...(objects ? optionalFieldsIn(raw, body) : []).map((field) => ({ omit: [...(quirks.omit ?? []), field] })),
+  ];
 }
 
-function outputLimitLesson(text: string, body: JsonObject): Quirks | undefined {
-  const asked = body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens;
-  const most =
-    /(?:max_\w*tokens.{0,60}?(?:\[1, ?|at most |less than or equal to \W?|<= ?)|can only afford )(\d+)/is.exec(
-      text,
-    )?.[1];
-  return Number(most) > 0 && Number(most) < Number(asked) ? { outputLimit: Number(most) } : undefined;
-}
-
-function optionalFieldLesson(text: string, body: JsonObject, quirks: Quirks): Quirks | undefined {
-  const words = new Set(text.match(/\w+/g));
-  const field = Object.keys(body).find(
-    (name) => !REQUIRED_FIELDS.includes(name) && body[name] !== undefined && words.has(name),
+function outputLessons(text: string, body: JsonObject, overflowed: boolean): Quirks[] {
+  const asked = Number(body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens);
+  const outputLimit = Number(
+    /max_\w*tokens.{0,60}?(?:\[1, ?|at most |less than or equal to \W?|<= ?|: \d+ > )(\d+)/is.exec(text)?.[1],
   );
-  if (field === "max_tokens" && !quirks.outputField) return { outputField: "max_completion_tokens" };
-  return field ? { omit: [...(quirks.omit ?? []), field] } : undefined;
+  if (outputLimit > 0 && outputLimit < asked) return [{ outputLimit }];
+  const affordable = Number(/can only afford (\d+)/.exec(text)?.[1]);
+  if (affordable >= LEAST_USEFUL_OUTPUT) return [{ outputRoom: affordable }];
+  // Some endpoints count the output limit against the window, where no compaction could make room for it.
+  const share = Math.floor(Number(windowIn(text)) / 4);
+  return overflowed && share < asked ? [{ outputRoom: share }] : [];
 }
+
+/** In the order of mention, since a refusal may go on to list the fields that are allowed. */
+const optionalFieldsIn = (text: string, body: JsonObject): string[] =>
+  [...new Set(text.match(/\w+/g))].filter((word) => Object.hasOwn(body, word) && !REQUIRED_FIELDS.includes(word));
 
 /** A lesson as the trace shows it. */
 export const describeLesson = (lesson: Quirks): string =>

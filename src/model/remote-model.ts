@@ -1,24 +1,23 @@
-import type { Readable } from "node:stream";
 import type OpenAI from "openai";
-import type { Failure, JsonObject, Reply } from "../core/events.ts";
+import type { Failure, FailureKind, Reply } from "../core/events.ts";
 import { tokensIn } from "../core/history.ts";
 import type { Delta } from "../core/log.ts";
-import { leaksCall } from "../core/missteps.ts";
 import { type Model, ModelError, type Prompt } from "../core/model.ts";
-import { messageOf } from "../core/text.ts";
 import { chatWire } from "./chat.ts";
+import { conclude } from "./conclude.ts";
 import { ReplyDraft } from "./draft.ts";
 import { type Endpoint, siblingUrl } from "./endpoint.ts";
 import { classify, patienceFor, Refusal, windowIn } from "./errors.ts";
-import { readPayloads } from "./framing.ts";
-import { describeLesson, learn, type Memory, type Quirks } from "./quirks.ts";
+import { exchange } from "./exchange.ts";
+import { describeLesson, lessonsFrom, type Memory, type Quirks } from "./quirks.ts";
 import { responsesWire } from "./responses.ts";
-import { tidy } from "./tidy.ts";
 import { createClient, proxyFor } from "./transport.ts";
-import type { Wire } from "./wire.ts";
+import { type Wire, writeBody } from "./wire.ts";
 
 const LISTING_TIMEOUT_MS = 20_000;
 const SMALLEST_GUESSED_WINDOW = 4000;
+/** After these, nothing suggests that the lessons on trial were right. */
+const DISPROOFS: FailureKind[] = ["path", "forbidden", "refused"];
 
 /** A model behind an OpenAI-compatible endpoint, which learns the endpoint's ways from its refusals. */
 export class RemoteModel implements Model {
@@ -27,7 +26,7 @@ export class RemoteModel implements Model {
   /** Lessons are stored only once a request has succeeded with them. */
   #proven: Quirks;
   #quirks: Quirks;
-  /** A window that was guessed from a refusal without a figure. It is not stored. */
+  /** A window that was guessed, or that is only a rate limit. It is not stored. */
   #guessedWindow?: number;
   /** The refusal at the URL as given, while its sibling is being tried. */
   #wrongPath?: Failure;
@@ -50,30 +49,40 @@ export class RemoteModel implements Model {
   }
 
   get baseUrl(): string {
-    return this.#quirks.baseUrl ?? this.endpoint.baseUrl;
+    const { baseUrl } = this.#quirks;
+    return baseUrl ? baseUrl + new URL(this.endpoint.baseUrl).search : this.endpoint.baseUrl;
   }
 
   async complete(prompt: Prompt, signal: AbortSignal, onDelta: (delta: Delta) => void): Promise<Reply> {
-    const wire = (this.endpoint.api ?? this.#quirks.api) === "responses" ? responsesWire : chatWire;
-    const body = this.#write(wire, prompt);
+    const { endpoint } = this;
+    const write = (quirks: Quirks) => writeBody(this.#wire(quirks), prompt, endpoint, this.#origin, quirks);
+    const [wire, body] = [this.#wire(this.#quirks), write(this.#quirks)];
     const draft = new ReplyDraft(
       prompt.tools.map(({ name }) => name),
       onDelta,
     );
     try {
-      const ended = await this.#exchange(
+      const ended = await exchange(
+        {
+          idleMs: endpoint.idleTimeoutMs,
+          send: (stop) => wire.send(this.#client(), body, stop),
+          read: (payload) => wire.read(payload, draft),
+          answer: draft,
+        },
         signal,
-        this.endpoint.idleTimeoutMs,
-        (client, stop) => wire.send(client, body, stop),
-        (payload) => wire.read(payload, draft),
       );
-      const reply = this.#conclude(draft, ended, prompt);
-      this.#wrongPath = undefined;
-      if (this.#quirks !== this.#proven) this.memory?.keep(this.#origin, this.#quirks);
-      this.#proven = this.#quirks;
-      return reply;
+      const reply = conclude(draft, ended || Boolean(endpoint.acceptUnfinished), prompt.tools);
+      this.#keepLessons();
+      return { ...reply, origin: this.#origin };
     } catch (error) {
-      throw error instanceof Refusal ? this.#respondTo(error, wire.path, body, prompt) : error;
+      if (!(error instanceof Refusal)) throw error;
+      const failure = this.#describe(error, wire.path);
+      if (failure.kind === "overflow") this.#learnWindow(failure, prompt);
+      // Sending the same request again would teach nothing.
+      const lesson = lessonsFrom(failure, body, this.#quirks).find(
+        (each) => JSON.stringify(write({ ...this.#quirks, ...each })) !== JSON.stringify(body),
+      );
+      throw lesson ? this.#adjust(failure, lesson) : this.#respondTo(failure, error);
     }
   }
 
@@ -81,118 +90,60 @@ export class RemoteModel implements Model {
   async list(signal = new AbortController().signal): Promise<string[]> {
     let ids: string[] | undefined;
     try {
-      await this.#exchange(
-        signal,
-        LISTING_TIMEOUT_MS,
-        (client, stop) => client.models.list({ signal: stop }).asResponse(),
-        ({ data }) => {
-          if (Array.isArray(data)) ids = data.map((model) => String(model?.id)).sort();
+      await exchange(
+        {
+          idleMs: LISTING_TIMEOUT_MS,
+          send: (stop) => this.#client().models.list({ signal: stop }).asResponse(),
+          read({ data }) {
+            if (Array.isArray(data)) ids = data.flatMap((model) => (model?.id ? String(model.id) : [])).sort();
+          },
+          answer: { progress: 0, settled: false },
         },
+        signal,
       );
       if (!ids) throw new Refusal("", { status: 200, kind: "path" });
       this.#wrongPath = undefined;
       return ids;
     } catch (error) {
-      const failure = error instanceof Refusal ? this.#respondTo(error, "/models", {}) : error;
-      if (failure instanceof ModelError && failure.remedy.change && this.#wrongPath) return this.list(signal);
-      throw failure;
+      if (!(error instanceof Refusal)) throw error;
+      const refused = this.#respondTo(this.#describe(error, "/models"), error);
+      if (refused.remedy.change) return this.list(signal);
+      throw refused;
     }
   }
 
-  #write(wire: Wire, prompt: Prompt): JsonObject {
-    const quirks = this.#quirks;
-    const { maxOutputTokens: asked } = this.endpoint;
-    const endpoint = { ...this.endpoint, maxOutputTokens: asked && Math.min(asked, quirks.outputLimit ?? asked) };
-    const messages = tidy(prompt.messages, this.#origin, quirks);
-    const body = { ...wire.write({ ...prompt, messages }, endpoint, quirks), ...endpoint.body };
-    for (const field of quirks.omit ?? []) delete body[field];
-    return body;
+  #wire(quirks: Quirks): Wire {
+    return (this.endpoint.api ?? quirks.api) === "responses" ? responsesWire : chatWire;
   }
 
-  /** Keep-alive comments do not count as life: only payloads put off the idle timer. */
-  async #exchange(
-    signal: AbortSignal,
-    idleMs: number,
-    send: (client: OpenAI, signal: AbortSignal) => Promise<Response>,
-    onPayload: (payload: JsonObject) => void,
-  ): Promise<boolean> {
-    signal.throwIfAborted();
+  #client(): OpenAI {
     const client = this.#clients.get(this.baseUrl) ?? createClient(this.endpoint, this.baseUrl);
     this.#clients.set(this.baseUrl, client);
-    const stop = new AbortController();
-    const abort = (): void => stop.abort();
-    const idle = setTimeout(abort, idleMs);
-    signal.addEventListener("abort", abort);
-    try {
-      const response = await send(client, stop.signal);
-      return await readPayloads(response.body as unknown as Readable, (payload) => {
-        idle.refresh();
-        onPayload(payload);
-      });
-    } catch (error) {
-      signal.throwIfAborted();
-      const stalled = stop.signal.aborted;
-      abort();
-      if (stalled) throw new Refusal(`${idleMs / 1000} s`, { kind: "stalled" });
-      if (error instanceof Refusal) throw error;
-      const cause = messageOf((error as Error).cause ?? error);
-      throw new Refusal(cause.replace(/^request to \S+ failed, reason: /, ""), { kind: "network" });
-    } finally {
-      clearTimeout(idle);
-      signal.removeEventListener("abort", abort);
-    }
+    return client;
   }
 
-  #conclude(draft: ReplyDraft, ended: boolean, { tools }: Prompt): Reply {
-    draft.close();
-    const { text, reasoning, usage, echo, finish } = draft;
-    const calls = draft.calls.finish(finish === "length");
-    const reply: Reply = { text, calls, usage, origin: this.#origin };
-    if (reasoning) reply.reasoning = reasoning;
-    if (Object.keys(echo).length > 0) reply.echo = echo;
-    if (finish === "length") reply.cut = "length";
-
-    const empty = !text.trim() && calls.length === 0 && !leaksCall(reply, tools);
-    // Some endpoints report a full window only as "length" with nothing written.
-    const overflowed = finish === "model_context_window_exceeded" || (finish === "length" && empty && !reasoning);
-    const filtered = finish === "content_filter" || finish === "sensitive";
-    const unfinished = !finish && (!(ended || this.endpoint.acceptUnfinished) || calls.some(({ flaw }) => flaw));
-    const kind = overflowed
-      ? "overflow"
-      : filtered
-        ? "moderation"
-        : empty
-          ? "empty"
-          : unfinished || finish === "error"
-            ? "dropped"
-            : undefined;
-    if (kind) throw new Refusal(finish ? `finish_reason: ${finish}` : "", { kind });
-    return reply;
-  }
-
-  #respondTo(refusal: Refusal, path: string, body: JsonObject, prompt?: Prompt): ModelError {
-    const { apiKey, maxRetries } = this.endpoint;
+  #describe({ body, details }: Refusal, path: string): Failure {
+    const { apiKey = "" } = this.endpoint;
     const url = new URL(this.baseUrl);
-    const safe = new Refusal(
-      apiKey && apiKey.length >= 8 ? refusal.body.replaceAll(apiKey, "…") : refusal.body,
-      refusal.details,
-    );
-    const failure: Failure = {
-      ...classify(safe),
+    return {
+      ...classify(new Refusal(apiKey.length >= 8 ? body.replaceAll(apiKey, "…") : body, details)),
       url: url.origin + url.pathname.replace(/\/$/, "") + path,
       proxy: proxyFor(url)?.host,
     };
-    const lesson = learn(failure, body, this.#quirks, this.endpoint);
-    if (lesson) return this.#adjust(failure, lesson);
-    if (failure.kind === "path") {
-      const first = this.#wrongPath;
-      this.#wrongPath = first ? undefined : failure;
-      if (!first) return this.#adjust(failure, { baseUrl: siblingUrl(this.baseUrl) });
-      this.#quirks = this.#proven;
-      return new ModelError(first);
+  }
+
+  #respondTo(failure: Failure, refusal: Refusal): ModelError {
+    const first = this.#wrongPath;
+    if (failure.kind === "path" && !first) {
+      this.#wrongPath = failure;
+      return this.#adjust(failure, { baseUrl: siblingUrl(this.baseUrl) });
     }
-    if (failure.kind === "overflow" && prompt) this.#learnWindow(failure, prompt);
-    return new ModelError(failure, patienceFor(failure, refusal, maxRetries));
+    if (DISPROOFS.includes(failure.kind) || (first && failure.kind === "server")) {
+      this.#quirks = this.#proven;
+      this.#wrongPath = undefined;
+    }
+    if (failure.kind === "path" && first) return new ModelError(first);
+    return new ModelError(failure, patienceFor(failure, refusal, this.endpoint.maxRetries));
   }
 
   #adjust(failure: Failure, lesson: Quirks): ModelError {
@@ -200,10 +151,18 @@ export class RemoteModel implements Model {
     return new ModelError(failure, { change: describeLesson(lesson) });
   }
 
+  #keepLessons(): void {
+    const { outputRoom: _passing, ...lasting } = this.#quirks;
+    if (this.#quirks !== this.#proven) this.memory?.keep(this.#origin, lasting);
+    this.#proven = this.#quirks;
+    this.#wrongPath = undefined;
+  }
+
   #learnWindow({ raw = "" }: Failure, { messages }: Prompt): void {
     const window = windowIn(raw);
     const sent = messages.reduce((sum, message) => sum + tokensIn(message), 0);
-    if (window) this.#quirks = { ...this.#quirks, window };
-    else this.#guessedWindow = Math.max(SMALLEST_GUESSED_WINDOW, sent);
+    const lasting = window !== undefined && !/Request too large/i.test(raw);
+    this.#guessedWindow = lasting ? undefined : (window ?? Math.max(SMALLEST_GUESSED_WINDOW, sent));
+    if (lasting) this.#quirks = { ...this.#quirks, window };
   }
 }

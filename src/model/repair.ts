@@ -8,10 +8,11 @@ const CUT_OFF =
 /** Undoes what gateways do to arguments. It never completes or guesses: half a call must not run. */
 export function repairArguments(fragments: string[], cutOff: boolean): Pick<Call, "arguments" | "flaw"> {
   const joined = fragments.join("").trim();
-  if (joined === "" || joined === "null") return { arguments: "{}", ...(cutOff && { flaw: CUT_OFF }) };
-  const mended = asObject(joined) ?? lastIfCumulative(fragments) ?? oneOfRepeated(joined);
-  if (mended) return { arguments: mended };
-  return { arguments: "{}", flaw: cutOff || !/[}\]]"?$/.test(joined) ? CUT_OFF : explain(joined) };
+  const blank = joined === "" || joined === "null";
+  const mended = blank ? "{}" : (asObject(joined) ?? lastIfCumulative(fragments) ?? oneOfRepeated(joined));
+  // At the output limit, `{}` is more likely the placeholder for arguments that never came.
+  if (mended && !(cutOff && mended === "{}")) return { arguments: mended };
+  return { arguments: "{}", flaw: cutOff || endsEarly(joined) ? CUT_OFF : explain(joined) };
 }
 
 /** Also unwraps an object that was encoded twice. */
@@ -49,12 +50,21 @@ function splitTopLevel(text: string): string[] {
   return start < text.length ? [...parts, text.slice(start)] : parts;
 }
 
-function explain(text: string): string {
-  let cause = "they are not an object";
+/** Whether the text is good JSON as far as it goes. Some endpoints label such a cut "stop". */
+function endsEarly(text: string): boolean {
+  const last = splitTopLevel(text).at(-1) ?? "";
+  const error = parseError(last) ?? "";
+  return error.includes("end of JSON") || Number(/position (\d+)/.exec(error)?.[1]) >= last.length;
+}
+
+const explain = (text: string): string =>
+  `the arguments are not valid JSON (${parseError(text) ?? "they are not an object"}): ${clip(text, 300)}\nSend one JSON object. In strings, write a backslash as \\\\ and a line break as \\n.`;
+
+function parseError(text: string): string | undefined {
   try {
     JSON.parse(text);
+    return undefined;
   } catch (error) {
-    cause = messageOf(error);
+    return messageOf(error);
   }
-  return `the arguments are not valid JSON (${cause}): ${clip(text, 300)}\nSend one JSON object. In strings, write a backslash as \\\\ and a line break as \\n.`;
 }

@@ -4,9 +4,10 @@ import type { Message } from "../core/model.ts";
 import type { Quirks } from "./quirks.ts";
 
 const BRIDGE: Message = { role: "assistant", text: "Noted.", calls: [], usage: {} };
+const NO_IMAGES = "\n\n(The images are left out, because this model does not take images.)";
 
 /**
- * The history as this endpoint will take it: no blank or adjacent user messages, unique and well-formed ids and names,
+ * The history as this endpoint will take it: no blank messages or adjacent user ones, unique and well-formed ids and names,
  * and nothing private to another endpoint. It depends only on what comes before, so each request extends the last.
  */
 export function tidy(messages: Message[], origin: string, quirks: Quirks): Message[] {
@@ -31,8 +32,10 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
   for (const message of messages) {
     const last = tidied.at(-1);
     if (message.role === "tool") {
-      tidied.push({ role: "tool", call: renamed.get(message.call) ?? message.call, text: message.text });
+      const text = message.text.trim() ? message.text : "(no output)";
+      tidied.push({ role: "tool", call: renamed.get(message.call) ?? message.call, text });
     } else if (message.role === "assistant") {
+      if (!message.text.trim() && message.calls.length === 0) continue;
       const own = message.origin === origin;
       renamed = new Map();
       const calls = message.calls.map((call) => tidyCall(call, own));
@@ -49,7 +52,8 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
       const images = quirks.noImages ? [] : (message.images ?? []);
       if (last?.role === "tool" && quirks.bridgeAfterTool) tidied.push(BRIDGE);
       const before = last?.role === "user" ? (tidied.pop() as typeof last) : undefined;
-      const text = before ? `${before.text}\n\n${message.text}` : message.text;
+      const said = message.text + (quirks.noImages && message.images?.length ? NO_IMAGES : "");
+      const text = before ? `${before.text}\n\n${said}` : said;
       tidied.push({ role: "user", text, images: [...(before?.images ?? []), ...images] });
     }
   }

@@ -17,7 +17,8 @@ class Client extends OpenAI {
   }
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LARGEST_REFUSAL_BYTES = 4 * 2 ** 20;
 
 /** The SDK, with no retries or timeout of its own, and none of the `OPENAI_*` variables that it would read. */
 export function createClient(endpoint: Endpoint, baseUrl: string): OpenAI {
@@ -35,8 +36,16 @@ export function createClient(endpoint: Endpoint, baseUrl: string): OpenAI {
   // node-fetch rather than Node's own fetch, whose WebAssembly parser costs 40 MB and delays exit on Node 20.
   const send = async (target: string, init: RequestInit): Promise<unknown> => {
     agent ??= agentFor(url);
+    const body = typeof init.body === "string" ? withoutLoneSurrogates(init.body) : undefined;
     // A redirect could carry the key to another host.
-    return fetch(target, { ...init, headers, agent: await agent, redirect: "manual" });
+    return fetch(target, {
+      ...init,
+      body,
+      headers,
+      agent: await agent,
+      redirect: "manual",
+      size: LARGEST_REFUSAL_BYTES,
+    });
   };
   return new Client({
     baseURL: url.origin + url.pathname,
@@ -49,10 +58,16 @@ export function createClient(endpoint: Endpoint, baseUrl: string): OpenAI {
   });
 }
 
+/** Strict parsers refuse half an emoji, which is the only surrogate that `JSON.stringify` writes as an escape. */
+const withoutLoneSurrogates = (json: string): string =>
+  json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, backslash?: string) => backslash ?? "\ufffd");
+
 /** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` choose. Loopback is always reached directly. */
 export function proxyFor(url: URL): URL | undefined {
   const loopback = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(url.hostname);
-  const proxy = loopback ? "" : getProxyForUrl(url.href);
+  const chosen = loopback ? "" : getProxyForUrl(url.href);
+  // The library gives a bare `host:port` the target's scheme, but such a proxy speaks plain HTTP.
+  const proxy = Object.values(process.env).includes(chosen) ? chosen : chosen.replace(/^https:/, "http:");
   return URL.canParse(proxy) ? new URL(proxy) : undefined;
 }
 

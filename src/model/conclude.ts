@@ -1,0 +1,33 @@
+import type { FailureKind, Reply, ToolSpec } from "../core/events.ts";
+import { leaksCall } from "../core/missteps.ts";
+import type { ReplyDraft } from "./draft.ts";
+import { Refusal } from "./errors.ts";
+
+/** More output than this, with nothing to show, went on hidden reasoning. */
+const NEXT_TO_NO_TOKENS = 16;
+
+/** The reply that a draft amounts to, or a refusal. `ended` says that the stream marked its own end. */
+export function conclude(draft: ReplyDraft, ended: boolean, tools: ToolSpec[]): Reply {
+  draft.close();
+  const { text, reasoning, usage, echo, finish } = draft;
+  const reply: Reply = { text, calls: draft.calls.finish(finish === "length"), usage };
+  if (reasoning) reply.reasoning = reasoning;
+  if (Object.keys(echo).length > 0) reply.echo = echo;
+  if (finish === "length") reply.cut = "length";
+  const kind = faultIn(reply, finish ?? "", ended, tools);
+  if (kind) throw new Refusal(finish ? `finish_reason: ${finish}` : "", { kind });
+  return reply;
+}
+
+function faultIn(reply: Reply, finish: string, ended: boolean, tools: ToolSpec[]): FailureKind | undefined {
+  const { text, reasoning, calls, usage } = reply;
+  const unanswered = !text.trim() && calls.length === 0;
+  if (finish === "model_context_window_exceeded") return "overflow";
+  if (/^(content_filter|sensitive)/.test(finish)) return "moderation";
+  if (/error|abort|insufficient_system_resource/.test(finish)) return "dropped";
+  // Some endpoints report a full window only as "length" with nothing written.
+  if (unanswered && !reasoning)
+    return finish === "length" && (usage.output ?? 0) <= NEXT_TO_NO_TOKENS ? "overflow" : "empty";
+  if (!finish && (!ended || calls.some(({ flaw }) => flaw))) return "dropped";
+  return unanswered && !leaksCall(reply, tools) ? "empty" : undefined;
+}

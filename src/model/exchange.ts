@@ -1,0 +1,55 @@
+import type { Readable } from "node:stream";
+import { APIConnectionError } from "openai";
+import type { JsonObject } from "../core/events.ts";
+import { messageOf } from "../core/text.ts";
+import { Refusal } from "./errors.ts";
+import { readPayloads } from "./framing.ts";
+import { LONGEST_TIMER_MS } from "./transport.ts";
+
+/** How long usage and `[DONE]` may trail behind a finish reason. */
+const TRAILER_MS = 3000;
+
+interface Exchange {
+  idleMs: number;
+  send(signal: AbortSignal): Promise<Response>;
+  read(payload: JsonObject): void;
+  /** Only `progress` puts off the idle timer, so heartbeats cannot hold a turn open. A `settled` answer is whole. */
+  answer: { readonly progress: number; readonly settled: boolean };
+}
+
+/** One request, read to its end. Tells whether the response marked that end itself. */
+export async function exchange({ idleMs, send, read, answer }: Exchange, signal: AbortSignal): Promise<boolean> {
+  signal.throwIfAborted();
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const idle = setTimeout(abort, Math.min(idleMs, LONGEST_TIMER_MS));
+  let trailer: NodeJS.Timeout | undefined;
+  signal.addEventListener("abort", abort);
+  try {
+    const response = await send(stop.signal);
+    return await readPayloads(response.body as unknown as Readable, (payload) => {
+      const before = answer.progress;
+      read(payload);
+      if (answer.progress > before) idle.refresh();
+      clearTimeout(trailer);
+      if (answer.settled) trailer = setTimeout(abort, TRAILER_MS);
+    });
+  } catch (error) {
+    signal.throwIfAborted();
+    const stalled = stop.signal.aborted;
+    abort();
+    if (answer.settled && (stalled || (error instanceof Refusal && error.details.kind === "dropped"))) return false;
+    if (stalled) throw new Refusal(`${idleMs / 1000} s`, { kind: "stalled" });
+    throw error instanceof APIConnectionError ? new Refusal(causeOf(error), { kind: "network" }) : error;
+  } finally {
+    clearTimeout(idle);
+    clearTimeout(trailer);
+    signal.removeEventListener("abort", abort);
+  }
+}
+
+/** When every address of a host fails, Node gives a code and no message. */
+function causeOf(error: Error): string {
+  const cause = (error.cause ?? error) as NodeJS.ErrnoException;
+  return messageOf(cause).replace(/^request to \S+ failed, reason: /, "") || String(cause.code);
+}

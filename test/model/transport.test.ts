@@ -1,0 +1,153 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { proxyFor } from "../../src/model/transport.ts";
+import { DONE, KEY, MODEL, serve } from "../support/endpoint.ts";
+import { connect, HELLO, listen, newMemory, start } from "./support.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+test.each([
+  ["/v1", ""],
+  ["/v1", "/"],
+  ["/api", "/api/v1/"],
+])("an API at %j is found from %j, and remembered", async (prefix, given) => {
+  const [memory, server] = [newMemory(), await serve(() => DONE, { prefix })];
+  const { ask, retries } = connect(server.origin + given, {}, memory);
+  await ask();
+  expect(retries).toMatchObject([{ change: `baseUrl: ${server.url}` }]);
+  expect((await connect(server.origin + given, {}, memory).attempt()).text).toBe(DONE.text);
+});
+
+test.each(["<!doctype html><title>Dashboard</title>", '{"error":"Unexpected endpoint or method."}'])(
+  "a 200 with %j is a wrong path too",
+  async (page) => {
+    const { origin } = await listen(({ url }, response) => response.end(url.startsWith("/v1/") ? HELLO : page));
+    expect((await connect(origin).ask()).text).toBe("Hi");
+  },
+);
+
+test("when neither path works, the one that was given is named, each time", async () => {
+  const { origin, seen } = await listen((_request, response) => response.writeHead(404).end());
+  const { ask } = connect(`${origin}/paas/v4`);
+  const failure = { kind: "path", url: `${origin}/paas/v4/chat/completions` };
+  await expect(ask()).rejects.toMatchObject({ failure });
+  await expect(ask()).rejects.toMatchObject({ failure });
+  expect(seen).toHaveLength(4);
+});
+
+test("a passing 404 does not strand the model on the sibling path", async () => {
+  const statuses = [404, 403, 200];
+  const { origin, seen } = await listen((_request, response) => response.writeHead(statuses.shift()).end(HELLO));
+  const { ask } = connect(`${origin}/v1`);
+  await expect(ask()).rejects.toThrow();
+  await ask();
+  expect(seen.at(-1).url).toBe("/v1/chat/completions");
+});
+
+test("the URL's query is sent, but neither shown nor stored", async () => {
+  const [memory, server] = [newMemory(), await serve([DONE])];
+  const { ask, retries } = connect(`${server.origin}?token=hush`, {}, memory);
+  await ask();
+  expect(server.last.url).toBe("/v1/chat/completions?token=hush");
+  expect(JSON.stringify([retries, memory.all()])).not.toContain("hush");
+});
+
+test("models are listed from the sibling path too", async () => {
+  const server = await serve([]);
+  expect(await connect(server.origin).model.list()).toEqual([MODEL, "test-small"]);
+});
+
+test.each([[{ data: [{ id: "b" }, { id: "a" }, {}], message: "ok" }], [[{ id: "b" }, { id: "a" }]]])(
+  "models are listed from %j",
+  async (body) => {
+    const { origin } = await listen((_request, response) => response.end(JSON.stringify(body)));
+    expect(await connect(origin).model.list()).toEqual(["a", "b"]);
+  },
+);
+
+test("a missing list of models is a failure with no remedy", async () => {
+  const { origin } = await listen((_request, response) => response.writeHead(404).end());
+  const { model } = connect(origin, {}, { recall: () => ({ api: "responses" }), keep() {} });
+  await expect(model.list()).rejects.toMatchObject({ failure: { kind: "path", url: `${origin}/models` }, remedy: {} });
+});
+
+test.each([301, 307])("a %d redirect is named and not followed", async (status) => {
+  const elsewhere = await listen((_request, response) => response.end(HELLO));
+  const { origin } = await listen((_request, response) =>
+    response.writeHead(status, { location: elsewhere.origin }).end("<title>Moved</title>"),
+  );
+  await expect(connect(origin).ask()).rejects.toMatchObject({
+    failure: { kind: "path", message: `→ ${elsewhere.origin}` },
+  });
+  expect(elsewhere.seen).toEqual([]);
+});
+
+test("the settings' headers are sent, and nothing from the SDK's variables", async () => {
+  for (const name of ["API_KEY", "ORG_ID", "PROJECT_ID"]) vi.stubEnv(`OPENAI_${name}`, "stray");
+  vi.stubEnv("OPENAI_CUSTOM_HEADERS", "x-more: stray");
+  const server = await serve([DONE], { key: "" });
+  await connect(server.url, { apiKey: undefined, headers: { "User-Agent": "mine" } }).ask();
+  expect(server.last.headers["user-agent"]).toBe("mine");
+  expect(JSON.stringify(server.last.headers)).not.toMatch(/stray|authorization|stainless/);
+});
+
+test("requests share a connection", async () => {
+  const { origin, seen } = await listen((_request, response) => response.end(HELLO));
+  const { ask } = connect(origin);
+  for (let i = 0; i < 12; i++) await ask();
+  expect(new Set(seen.map(({ socket }) => socket)).size).toBeLessThan(6);
+});
+
+test("a connection that breaks before any answer is a network failure", async () => {
+  const { refusal } = await start([{ raw: (response) => response.destroy() }]);
+  expect(await refusal()).toMatchObject({
+    failure: { kind: "network", message: "socket hang up" },
+    remedy: { retries: 3 },
+  });
+});
+
+test("plain HTTP goes through the proxy, with its credentials", async () => {
+  const proxy = await listen((_request, response) => response.end(HELLO));
+  vi.stubEnv("HTTP_PROXY", `http://me:hush@${proxy.host}`);
+  expect((await connect("http://models.invalid/v1").ask()).text).toBe("Hi");
+  expect(proxy.seen).toMatchObject([
+    {
+      url: "http://models.invalid/v1/chat/completions",
+      headers: { "proxy-authorization": `Basic ${btoa("me:hush")}` },
+    },
+  ]);
+});
+
+test.each([
+  ["http://me:hush@", "HTTP/1.1 407 Who?\r\ncontent-length: 0\r\n\r\n"],
+  ["", ""],
+])("HTTPS asks the proxy %j for a tunnel, and a failure names the proxy", async (start, answer) => {
+  const proxy = await listen(() => {});
+  const tunnels = [];
+  proxy.server.on("connect", ({ url, headers }, socket) => {
+    tunnels.push({ url, headers });
+    socket.on("error", () => {}).end(answer);
+  });
+  vi.stubEnv("HTTPS_PROXY", start + proxy.host);
+  const { failure } = await connect("https://models.invalid/v1").refusal();
+  expect(failure).toMatchObject({ kind: "network", proxy: proxy.host });
+  expect(tunnels).toMatchObject([{ url: "models.invalid:443" }]);
+  expect(JSON.stringify([failure, tunnels])).not.toMatch(new RegExp(`hush|${KEY}`));
+});
+
+test("loopback is reached directly", async () => {
+  const proxy = await listen((_request, response) => response.end(HELLO));
+  vi.stubEnv("HTTP_PROXY", proxy.origin);
+  expect((await (await start([DONE])).ask()).text).toBe(DONE.text);
+  expect(proxy.seen).toEqual([]);
+});
+
+test.each([
+  ["https://models.invalid", "https://proxy.invalid/"],
+  ["https://a.inside.invalid", undefined],
+  ["https://localhost:8080", undefined],
+  ["https://[::1]", undefined],
+])("the proxy for %s is %s", (url, proxy) => {
+  vi.stubEnv("HTTPS_PROXY", "https://proxy.invalid");
+  vi.stubEnv("NO_PROXY", ".inside.invalid");
+  expect(proxyFor(new URL(url))?.href).toBe(proxy);
+});
