@@ -3,10 +3,9 @@ import { structuredPatch } from "diff";
 const GIVE_UP_MS = 300;
 
 /** A unified diff. Where finding the shortest would take long, it shows all old lines out and all new lines in. */
-export function unifiedDiff(path: string, before: string, after: string): string {
+export function unifiedDiff(path: string, before: string, after: string, timeout = GIVE_UP_MS): string {
   if (before === after) return "";
-  const patch =
-    before && after ? structuredPatch("", "", before, after, "", "", { context: 3, timeout: GIVE_UP_MS }) : undefined;
+  const patch = before && after ? structuredPatch("", "", before, after, "", "", { context: 3, timeout }) : undefined;
   const hunks = (patch?.hunks ?? [replaceAll(before, after)]).map(
     (hunk) => `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@\n${hunk.lines.join("\n")}\n`,
   );

@@ -1,26 +1,27 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync, writeSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { tryLock } from "fs-native-extensions";
 import { type Event, FORMAT_VERSION } from "../core/events.ts";
 import { isObject, messageOf, tryJson } from "../core/text.ts";
 import { type Phrase, Problem } from "../words/phrase.ts";
 import { stored } from "../words/stored.ts";
 import { makePrivateFolder } from "./files.ts";
+import { tryLock } from "./lock.ts";
 
 /** The fields without which an event cannot be folded, and the type of each. */
 const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
-  setup: { system: "string", tools: "object" },
+  setup: { system: "string", tools: "array" },
   user: { text: "string" },
   note: { text: "string" },
   request: { model: "string" },
   retry: { failure: "object" },
-  reply: { text: "string", calls: "object", usage: "object" },
-  result: { text: "string", call: "string", status: "string" },
-  changes: { files: "object" },
-  plan: { steps: "object" },
-  compaction: { text: "string", keepFrom: "number", pinned: "object" },
-  undo: { from: "number", kept: "object" },
-  redo: { kept: "object" },
+  reply: { text: "string", calls: "array", usage: "object" },
+  decision: { call: "string", allowed: "boolean" },
+  result: { text: "string", call: "string", name: "string", status: "string" },
+  changes: { files: "array", of: "number" },
+  plan: { steps: "array" },
+  compaction: { text: "string", keepFrom: "number", pinned: "array" },
+  undo: { from: "number", kept: "array" },
+  redo: { kept: "array" },
   ended: { reason: "string" },
 };
 
@@ -31,13 +32,14 @@ export function parseLog(bytes: Buffer, path: string): { events: Event[]; damage
   for (let start = 0; start < bytes.length; ) {
     const newline = bytes.indexOf("\n", start);
     const end = newline < 0 ? bytes.length : newline;
-    // A crash can leave zeros ahead of a good line, and an editor a byte order mark.
-    const line = bytes.toString("utf8", start, end).replace(/^[\0\ufeff]+/, "");
-    const event = tryJson(line);
-    if (isObject(event) && event.type === "session" && Number(event.version) > FORMAT_VERSION)
-      throw new Problem(stored.newerFormat(path));
-    if (isEvent(event)) events.push(event);
-    else if (line.trim()) damaged++;
+    // A crash can leave zeros on either side of a good line, and an editor a byte order mark.
+    for (const line of bytes.toString("utf8", start, end).split(/\0+|^\ufeff/)) {
+      const event = tryJson(line);
+      if (isObject(event) && event.type === "session" && Number(event.version) > FORMAT_VERSION)
+        throw new Problem(stored.newerFormat(path));
+      if (isEvent(event)) events.push(event);
+      else if (line.trim()) damaged++;
+    }
     start = end + 1;
   }
   return { events, damaged };
@@ -46,12 +48,15 @@ export function parseLog(bytes: Buffer, path: string): { events: Event[]; damage
 function isEvent(value: unknown): value is Event {
   if (!isObject(value)) return false;
   const fields = { type: "string", seq: "number", at: "number", ...ESSENTIALS[value.type as Event["type"]] };
-  return Object.entries(fields).every(([name, type]) => value[name] !== null && typeof value[name] === type);
+  return Object.entries(fields).every(([name, type]) => typeOf(value[name]) === type);
 }
 
-/** The one writer of a conversation. Its lock is the operating system's, so it ends with the process. */
+const typeOf = (value: unknown): string => (Array.isArray(value) ? "array" : value === null ? "null" : typeof value);
+
+/** The one writer of a conversation. */
 export class LogFile {
   #file?: number;
+  #unlock?: () => void;
   /** What could not be written yet, as on a full disk. Each later event tries again. */
   #unwritten: Buffer[] = [];
   #failing = false;
@@ -80,26 +85,27 @@ export class LogFile {
   }
 
   read(): { events: Event[]; damaged: number } {
-    const written = this.#file === undefined ? [] : [readFileSync(this.path)];
-    return parseLog(Buffer.concat([...written, ...this.#unwritten]), this.path);
+    const file = this.#file;
+    // Through the open file, which outlasts its name being deleted.
+    const written = Buffer.alloc(file === undefined ? 0 : fstatSync(file).size);
+    if (file !== undefined) readSync(file, written, { position: 0 });
+    return parseLog(Buffer.concat([written, ...this.#unwritten]), this.path);
   }
 
   close(): void {
     if (this.#unwritten.length > 0) this.#flush();
     if (this.#file !== undefined) closeSync(this.#file);
-    this.#file = undefined;
+    this.#unlock?.();
+    [this.#file, this.#unlock] = [undefined, undefined];
   }
 
   #open(): number {
     if (this.#file !== undefined) return this.#file;
     makePrivateFolder(dirname(this.path));
-    const file = openSync(this.path, "a+", 0o600);
-    if (!tryLock(file)) {
-      closeSync(file);
-      throw new Problem(stored.inUse(basename(this.path, ".jsonl")));
-    }
-    this.#file = file;
-    return file;
+    this.#unlock ??= tryLock(this.path);
+    if (!this.#unlock) throw new Problem(stored.inUse(basename(this.path, ".jsonl")));
+    this.#file = openSync(this.path, "a+", 0o600);
+    return this.#file;
   }
 
   #flush(): void {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
 import { attempt } from "./files.ts";
 
@@ -55,7 +55,8 @@ export class Processes {
     child.stderr.on("data", onStderr);
     const closed = new Promise((resolve) => child.once("close", resolve));
     const exited = once(child, "exit").then(async ([code, signal]) => {
-      await Promise.race([closed, sleep(DRAIN_MS)]);
+      // The extra turn of the event loop reads what is waiting, even if Reins was too busy until the time was up.
+      await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
       for (const stream of [child.stdout, child.stderr]) (stream.removeAllListeners("data").resume() as Socket).unref();
       if (!send(group, 0)) this.#targets.delete(group);
       return { code: code ?? undefined, signal: signal ?? undefined };

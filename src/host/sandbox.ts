@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { onExit } from "signal-exit";
 import { isInside } from "../core/paths.ts";
 import { messageOf } from "../core/text.ts";
 import { attempt } from "./files.ts";
@@ -31,7 +32,8 @@ export class Sandbox {
   #scratch?: string;
   /** Empty folders that hold the place of read-only paths which do not exist, while any command is confined. */
   #placeholders: string[] = [];
-  #users = 0;
+  readonly #users = new Set<object>();
+  #unhook?: () => void;
 
   constructor(
     private readonly workspace: string,
@@ -46,11 +48,34 @@ export class Sandbox {
   }
 
   async confine(script: string): Promise<{ argv: string[]; release(): void }> {
+    const readOnly = READ_ONLY.map((name) => join(this.workspace, name));
+    const user = {};
+    this.#users.add(user);
+    const release = (): void => {
+      this.#users.delete(user);
+      if (this.#users.size === 0) this.#removePlaceholders();
+    };
+    try {
+      return {
+        argv: await this.#wrap(script, process.platform === "darwin" ? readOnly : this.#holdPlaces(readOnly)),
+        release,
+      };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#unhook?.();
+    this.#tidy();
+  }
+
+  async #wrap(script: string, readOnly: string[]): Promise<string[]> {
     const temp = join(this.#scratchFolder(), "tmp");
     const hidden = [this.reinsHome, ...CREDENTIALS.map((name) => join(homedir(), name))]
       .filter(existsSync)
       .map((path) => realPath(path));
-    const readOnly = READ_ONLY.map((name) => join(this.workspace, name));
     if (process.platform === "darwin") {
       const { wrapCommandWithSandboxMacOS } = await import(
         "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js"
@@ -63,31 +88,37 @@ export class Sandbox {
         writeConfig,
         setEnvVars: { TMPDIR: temp },
       });
-      return { argv: ["bash", "-c", command], release: () => {} };
+      return ["bash", "-c", command];
     }
-    this.#users++;
-    // Only what exists can be mounted read-only.
-    for (const path of readOnly.filter((each) => !existsSync(each) && existsSync(dirname(each)))) {
-      if (attempt(() => mkdirSync(path, { recursive: true }))) this.#placeholders.push(path);
-    }
-    return {
-      argv: [...this.#bubblewrap(temp, hidden, readOnly), "bash", "-c", script],
-      release: () => this.#release(),
-    };
+    return [...this.#bubblewrap(temp, hidden, readOnly), "bash", "-c", script];
   }
 
-  close(): void {
-    this.#users = 1;
-    this.#release();
+  #tidy(): void {
+    this.#removePlaceholders();
     const scratch = this.#scratch;
     if (scratch) attempt(() => rmSync(scratch, { recursive: true, force: true }));
+  }
+
+  /** Only what exists can be mounted read-only. Without a repository, all of `.git` is held, or one could be made. */
+  #holdPlaces(readOnly: string[]): string[] {
+    const git = join(this.workspace, ".git");
+    const named = existsSync(join(git, "HEAD")) ? readOnly : [git, ...readOnly.filter((path) => !isInside(path, git))];
+    // A link cannot be mounted over, and what lies outside the workspace is read-only already.
+    const paths = named
+      .flatMap((path) => attempt(() => realPath(path)) ?? [])
+      .filter((path) => isInside(path, this.workspace));
+    for (const path of paths) {
+      if (attempt(() => mkdirSync(path, { recursive: true }))) this.#placeholders.push(path);
+    }
+    return paths.filter(existsSync);
   }
 
   #bubblewrap(temp: string, hidden: string[], readOnly: string[]): string[] {
     const { workspace } = this;
     const hide = (path: string): string[] =>
       statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
-    const git = join(workspace, ".git");
+    const git = realPath(join(workspace, ".git"));
+    const beside = hidden.filter((path) => !isInside(workspace, path));
     return [
       ["bwrap", "--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent"],
       ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", temp, "/tmp", "--setenv", "TMPDIR", "/tmp"],
@@ -96,14 +127,15 @@ export class Sandbox {
       hidden.filter((path) => isInside(workspace, path)).flatMap(hide),
       ["--bind", workspace, workspace, "--chdir", workspace],
       // As a mount point, `.git` cannot be swapped for a copy with other hooks.
-      existsSync(git) ? [statSync(git).isDirectory() ? "--bind" : "--ro-bind", git, git] : [],
-      readOnly.filter(existsSync).flatMap((path) => ["--ro-bind", path, path]),
-      hidden.filter((path) => !isInside(workspace, path)).flatMap(hide),
+      existsSync(git) && isInside(git, workspace) ? ["--bind", git, git] : [],
+      readOnly.flatMap((path) => ["--ro-bind", path, path]),
+      beside.flatMap(hide),
+      // Otherwise a write there would seem to work, and vanish.
+      beside.flatMap((path) => ["--remount-ro", path]),
     ].flat();
   }
 
-  #release(): void {
-    if (--this.#users > 0) return;
+  #removePlaceholders(): void {
     for (const path of this.#placeholders.splice(0)) attempt(() => rmdirSync(path));
   }
 
@@ -111,25 +143,22 @@ export class Sandbox {
     if (!this.#scratch) {
       this.#scratch = realPath(mkdtempSync(join(tmpdir(), "reins-sandbox-")));
       mkdirSync(join(this.#scratch, "tmp"));
+      this.#unhook = onExit(() => this.#tidy());
     }
     return this.#scratch;
   }
 
   async #probe(): Promise<string | undefined> {
     const forbidden = join(this.#scratchFolder(), "escaped");
-    const { argv, release } = await this.confine('touch "$FORBIDDEN" 2>/dev/null; true');
+    const argv = await this.#wrap('touch "$FORBIDDEN" 2>/dev/null; true', []);
     let said = "";
     const hear = (chunk: Buffer): void => {
       said += chunk;
     };
-    try {
-      const env = { PATH: process.env.PATH, FORBIDDEN: forbidden };
-      const running = await this.processes.start({ argv, cwd: this.workspace, env, onStdout: hear, onStderr: hear });
-      const { code } = await running.exited;
-      this.ready = code === 0 && (!existsSync(forbidden) || isInside(forbidden, this.workspace));
-      return this.ready ? undefined : said.trim() || `${argv[0]}: exit ${code}`;
-    } finally {
-      release();
-    }
+    const env = { PATH: process.env.PATH, FORBIDDEN: forbidden };
+    const running = await this.processes.start({ argv, cwd: this.workspace, env, onStdout: hear, onStderr: hear });
+    const { code } = await running.exited;
+    this.ready = code === 0 && (!existsSync(forbidden) || isInside(forbidden, this.workspace));
+    return this.ready ? undefined : said.trim() || `${argv[0]}: exit ${code}`;
   }
 }

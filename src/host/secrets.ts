@@ -1,17 +1,20 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "dotenv";
 import { isEnvFile } from "../core/paths.ts";
 import { attempt, readTextFile } from "./files.ts";
 
 const SEARCH = { depth: 3, folders: 200 };
+const SECRET_NAME = /(KEY|SECRET|TOKEN|PASS(WORD|WD|PHRASE)?|PWD)S?(?![a-z])/i;
+/** A sentence, a URL, a path or a file's name. */
+const NOT_A_PASSWORD = /\s|:\/\/|^[.~]*\/|\.[a-z]{2,4}$/;
 
 /** Replaces known secrets with masks such as `[masked:DB_PASSWORD]`. */
 export class Secrets {
   /** Value → mask, longest value first, in case one holds another. */
   #masks = new Map<string, string>();
-  /** Each `.env` file, with the time of the change that was last read. */
-  readonly #files = new Map<string, number>();
+  /** Each `.env` file, with its text as last read. */
+  readonly #files = new Map<string, string>();
 
   constructor(private readonly workspace: string) {}
 
@@ -34,7 +37,7 @@ export class Secrets {
   }
 
   consider(path: string): void {
-    if (isEnvFile(basename(path)) && !this.#files.has(path)) this.#files.set(path, 0);
+    if (isEnvFile(basename(path)) && !this.#files.has(path)) this.#files.set(path, "");
   }
 
   mask(text: string): string {
@@ -45,15 +48,18 @@ export class Secrets {
   }
 
   holdsMask(text: string): boolean {
+    this.#readChangedFiles();
     return [...this.#masks.values()].some((mask) => text.includes(mask));
   }
 
   #readChangedFiles(): void {
-    for (const [path, readAt] of this.#files) {
-      const changedAt = attempt(() => statSync(path, { throwIfNoEntry: false })?.ctimeMs);
-      if (!changedAt || changedAt === readAt) continue;
-      this.#files.set(path, changedAt);
-      for (const [name, value] of Object.entries(parse(attempt(() => readTextFile(path)) ?? ""))) {
+    for (const [path, known] of this.#files) {
+      const text = attempt(() => readTextFile(path)) ?? "";
+      if (text === known) continue;
+      this.#files.set(path, text);
+      // Line by line as well: a value that is commented out, or set again further down, is still a secret.
+      const parts = [text, ...text.split("\n").map((line) => line.replace(/^[\s#]+/, ""))];
+      for (const [name, value] of parts.flatMap((part) => Object.entries(parse(part)))) {
         for (const secret of secretsIn(name, value)) this.#add(name, secret);
       }
     }
@@ -70,10 +76,10 @@ export class Secrets {
 /** Of a URL only the password and the random-looking parts count; of a key with many lines, each line. */
 function secretsIn(name: string, value: string): string[] {
   const password =
-    /:\/\/[^:/@]*:([^@/]+)@/.exec(value)?.[1] ??
-    (/KEY|SECRET|TOKEN|PASS|PWD/i.test(name) && !/[\s/]/.test(value) ? value : "");
+    /:\/\/[^:/@]*:([^@/]+)@/.exec(value)?.[1] ?? (SECRET_NAME.test(name) && !NOT_A_PASSWORD.test(value) ? value : "");
   const pieces = value.split(value.includes("://") ? /[\s:/@?&=.]+/ : /\s+/);
-  const strong = password.length >= 12 && /\d/.test(password) && /[a-z]/i.test(password);
+  const mixed = /\d/.test(password) ? /[a-z]/i.test(password) : (password.match(/[a-z][A-Z]/g) ?? []).length >= 4;
+  const strong = password.length >= 12 && mixed;
   return [...(strong ? [password] : []), ...pieces.filter(looksRandom)];
 }
 

@@ -5,17 +5,19 @@ import { attempt } from "../files.ts";
 import { type Change, hashIn, readable, type SnapshotStore, type State } from "./store.ts";
 
 const LARGEST_DIFFED_BYTES = 500_000;
+/** How long the search for short diffs may hold up the screen. */
+const PATIENCE_MS = { shared: 300, least: 10 };
 
 const isFile = (state: State): boolean => state !== "" && !state.startsWith("folder");
 
 /** Folders are left out: people think of them as coming and going with their files. */
+export const touchesFile = ({ before, after }: Change): boolean => isFile(before) || isFile(after);
+
 export const changedFiles = (changes: Change[]): ChangedFile[] =>
-  changes
-    .filter(({ before, after }) => isFile(before) || isFile(after))
-    .map(({ path, before, after }) => ({
-      path: readable(path),
-      change: !isFile(before) ? "added" : isFile(after) ? "changed" : "removed",
-    }));
+  changes.filter(touchesFile).map(({ path, before, after }) => ({
+    path: readable(path),
+    change: !isFile(before) ? "added" : isFile(after) ? "changed" : "removed",
+  }));
 
 /** Each path's first state and its last. */
 export function netChanges(changes: Change[]): Change[] {
@@ -35,10 +37,13 @@ export function diffOf(changes: Change[], store: SnapshotStore, limit: number): 
       ? bytes.toString()
       : undefined;
   };
+  const deadline = performance.now() + PATIENCE_MS.shared;
   let diffs = "";
   for (const change of changes) {
     const [before, after] = [textOf(change.before), textOf(change.after)];
-    const diff = before === undefined || after === undefined ? "" : unifiedDiff(readable(change.path), before, after);
+    if (before === undefined || after === undefined) continue;
+    const patience = Math.max(PATIENCE_MS.least, deadline - performance.now());
+    const diff = unifiedDiff(readable(change.path), before, after, patience);
     if (diffs.length + diff.length <= limit) diffs += diff;
   }
   return diffs;

@@ -1,17 +1,17 @@
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { Changes } from "../../core/events.ts";
 import { isInside } from "../../core/paths.ts";
 import { messageOf } from "../../core/text.ts";
 import { untilAborted } from "../../core/tool.ts";
-import type { Phrase } from "../../words/phrase.ts";
+import { type Phrase, phraseOf } from "../../words/phrase.ts";
 import { stored } from "../../words/stored.ts";
 import { attempt } from "../files.ts";
 import { toRaw } from "../ignores.ts";
-import { foldersFromRoot } from "../paths.ts";
-import { changedFiles, diffOf } from "./describe.ts";
+import { realPath } from "../paths.ts";
+import { changedFiles, diffOf, touchesFile } from "./describe.ts";
+import { headOf } from "./head.ts";
 import { type Change, readable, type SnapshotStore, statsAt } from "./store.ts";
 import { Tree } from "./tree.ts";
 
@@ -25,28 +25,40 @@ export interface RecorderOptions {
 }
 
 type Report = (changes: Changes) => void;
+type Marks = Pick<Changes, "byCommand" | "headMoved">;
 
 const LONGEST_WAIT_FOR_WARMING_MS = 15_000;
+/** No person answers a card this fast, so a scan this young cannot have missed what they saved while one waited. */
+const FRESH_SCAN_MS = 100;
+const SLICE_MS = 4;
 const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
-const UNCOVERED: Changes = { files: [], total: 0, byCommand: true, uncovered: true };
 
 /** Records the workspace before and after each step that can change it. */
 export class Recorder {
   readonly #closing = new AbortController();
   #tree?: Tree;
   #warming?: Promise<boolean>;
+  #patience?: Promise<boolean>;
   #settling = Promise.resolve();
+  /** The scan after a command, while it is under way. It resolves to whether it can serve as the next scan before. */
+  #rescan?: { since: number; reusable: Promise<boolean> };
+  #sliceEnd = 0;
 
   constructor(private readonly options: RecorderOptions) {}
 
   /** Starts the first scan in the background. */
   warm(): Promise<boolean> {
     const { workspace, reinsHome, store } = this.options;
-    this.#warming ??= this.#orNarrow(async () => {
-      if (isInside(homedir(), workspace)) throw new Error("~");
-      await setImmediate();
-      this.#tree = new Tree(workspace, reinsHome, store, this.#closing.signal);
-      await this.#tree.warm();
+    this.#warming ??= setImmediate().then(async () => {
+      const breathe = (): Promise<void> | undefined => this.#breathe();
+      const current = await this.#orNarrow(() => {
+        if (isInside(realPath(homedir()), workspace)) throw new Error("~");
+        this.#tree = new Tree(workspace, realPath(reinsHome), store, breathe);
+        return this.#tree.warm();
+      });
+      // Pruning only saves space, and the next start tries again.
+      await store.prune(current ?? [], breathe).catch(() => {});
+      return current !== undefined;
     });
     return this.#warming;
   }
@@ -60,45 +72,39 @@ export class Recorder {
   async aroundWrite<Value>(path: string, work: () => Promise<Value>, report: Report): Promise<Value> {
     await this.#settling;
     const { workspace, store } = this.options;
-    const paths = isInside(path, workspace) ? [path] : [];
-    for (
-      let folder = dirname(path);
-      paths.length > 0 && folder !== workspace && !statsAt(folder);
-      folder = dirname(folder)
-    )
-      paths.push(folder);
-    const before = attempt(() => paths.map((each) => store.capture(each)));
-    const value = await work();
-    const changes = attempt(() =>
-      paths.map((each, i) => ({
-        path: toRaw(relative(workspace, each)),
-        before: before?.[i] ?? "",
-        after: store.capture(each),
-      })),
-    );
-    this.#settling = setImmediate().then(() =>
-      this.#report(before && changes?.filter((change) => change.before !== change.after), {}, report),
-    );
-    return value;
+    if (!isInside(path, workspace)) {
+      const stamp = (): string => `${statsAt(path)?.ctimeMs} ${statsAt(path)?.size}`;
+      const before = stamp();
+      return work().finally(() => this.#reportSoon(stamp() === before ? [] : undefined, {}, report));
+    }
+    const paths = [path];
+    for (let folder = dirname(path); folder !== workspace && isInside(folder, workspace); folder = dirname(folder))
+      if (!statsAt(folder)) paths.push(folder);
+    const before = attempt(() => paths.map((each) => [each, store.capture(each)] as const));
+    return work().finally(() => {
+      const changes = attempt(() =>
+        before
+          ?.map(([each, state]) => ({
+            path: toRaw(relative(workspace, each)),
+            before: state,
+            after: store.capture(each),
+          }))
+          .filter((change) => change.before !== change.after),
+      );
+      this.#reportSoon(changes, {}, report);
+    });
   }
 
   /** The scan before runs now, so that what the user saved until now is theirs. The scan after overlaps the next request. */
   async aroundCommand<Value>(signal: AbortSignal, work: () => Promise<Value>, report: Report): Promise<Value> {
-    const patience = new AbortController();
-    const late = sleep(LONGEST_WAIT_FOR_WARMING_MS, false, { signal: patience.signal }).catch(() => false);
-    const warm = await untilAborted(Promise.race([this.warm(), late]), signal).finally(() => patience.abort());
-    await this.#settling;
-    const covered = warm && (await this.#orNarrow(() => this.#tree?.scan(true)));
-    const head = this.#head();
-    const value = await work();
-    this.#settling = setImmediate().then(async () => {
-      let changes: Change[] | undefined;
-      await this.#orNarrow(async () => {
-        changes = covered ? await this.#tree?.scan(false) : undefined;
-      });
-      this.#report(changes, { byCommand: true, ...(this.#head() !== head && { headMoved: true }) }, report);
+    const { workspace } = this.options;
+    const covered = await untilAborted(this.#scanBefore(), signal);
+    const head = headOf(workspace);
+    return work().finally(() => {
+      const marks: Marks = { byCommand: true, ...(headOf(workspace) !== head && { headMoved: true }) };
+      const changes = covered ? this.#scanAfter() : undefined;
+      this.#reportSoon(changes, marks, report);
     });
-    return value;
   }
 
   async close(): Promise<void> {
@@ -107,49 +113,74 @@ export class Recorder {
     await this.#warming;
   }
 
-  #report(changes: Change[] | undefined, marks: Pick<Changes, "byCommand" | "headMoved">, report: Report): void {
-    const { store, workspace, isPrivate } = this.options;
-    if (changes?.length === 0 && !marks.headMoved) return;
-    const record = changes && attempt(() => store.saveRecord(changes));
-    if (!changes || !record) {
-      report(UNCOVERED);
-      return;
+  /** Resolves to whether the tree is up to date. All commands together wait for the first scan only so long. */
+  async #scanBefore(): Promise<boolean> {
+    const rescan = this.#rescan;
+    if (rescan && performance.now() - rescan.since < FRESH_SCAN_MS && (await rescan.reusable)) {
+      await this.#settling;
+      return true;
     }
+    this.#patience ??= sleep(LONGEST_WAIT_FOR_WARMING_MS, false, { ref: false });
+    if (!(await Promise.race([this.warm(), this.#patience]))) return this.#settling.then(() => false);
+    // Part of settling, so that a scan which an interrupted command left running never overlaps another.
+    const scan = this.#settling.then(() => this.#orNarrow(() => this.#tree?.scan(true)));
+    this.#settling = scan.then(() => {});
+    return (await scan) !== undefined;
+  }
+
+  #scanAfter(): Promise<Change[] | undefined> {
+    const scan = setImmediate().then(() => this.#orNarrow(() => this.#tree?.scan(false)));
+    const reusable = scan.then((changes) => {
+      this.#rescan = undefined;
+      return changes?.every(({ path }) => basename(path) !== ".gitignore") ?? false;
+    });
+    this.#rescan = { since: performance.now(), reusable };
+    return scan;
+  }
+
+  /** Waits a moment, so that the report follows the call's result. Undefined stands for changes that are not known. */
+  #reportSoon(found: Promise<Change[] | undefined> | Change[] | undefined, marks: Marks, report: Report): void {
+    this.#settling = Promise.all([found, this.#settling, setImmediate()])
+      .then(([changes]) => {
+        if (changes?.length === 0 && !marks.headMoved) return;
+        const recorded = changes && attempt(() => this.#record(changes, marks));
+        report({ ...(recorded ?? { files: [], total: 0, uncovered: true }), ...marks });
+      })
+      .catch((error) => this.options.warn(phraseOf(error)));
+  }
+
+  #record(changes: Change[], { byCommand }: Marks): Changes {
+    const { store, workspace, isPrivate } = this.options;
     const files = changedFiles(changes);
-    const shown = marks.byCommand
-      ? changes.slice(0, LOGGED.diffs).filter(({ path }) => !isPrivate(join(workspace, readable(path))))
-      : [];
-    report({
+    // A file tool's result has its own diff.
+    const shown = (byCommand ? changes.filter(touchesFile) : [])
+      .slice(0, LOGGED.diffs)
+      .filter(({ path }) => !isPrivate(join(workspace, readable(path))));
+    return {
       files: files.slice(0, LOGGED.files),
       total: files.length,
-      record,
+      record: store.saveRecord(changes),
       diff: diffOf(shown, store, LOGGED.characters) || undefined,
-      ...marks,
-    });
+    };
   }
 
   /** A workspace that cannot be scanned never breaks a turn: undo narrows to the file tools, and says so once. */
-  async #orNarrow(work: () => Promise<unknown> | undefined): Promise<boolean> {
+  async #orNarrow<Value>(work: () => Promise<Value> | undefined): Promise<Value | undefined> {
     try {
-      await work();
-      return true;
+      return await work();
     } catch (error) {
       if (!this.#closing.signal.aborted) this.options.warn(stored.undoNarrowed(messageOf(error)));
       this.#tree = undefined;
-      this.#warming = Promise.resolve(false);
-      return false;
+      return undefined;
     }
   }
 
-  /** Changes whenever git's `HEAD` moves. Read from files, so that no git configuration gets to run anything. */
-  #head(): string | undefined {
-    const root = foldersFromRoot(this.options.workspace)[0] ?? "";
-    const dotGit = join(root, ".git");
-    return attempt(() => {
-      const git = statsAt(dotGit)?.isFile()
-        ? resolve(root, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim())
-        : dotGit;
-      return `${readFileSync(join(git, "HEAD"), "utf8")} ${statsAt(join(git, "logs/HEAD"))?.size}`;
+  /** Lets keys, frames and requests through during long work. */
+  #breathe(): Promise<void> | undefined {
+    this.#closing.signal.throwIfAborted();
+    if (performance.now() < this.#sliceEnd) return undefined;
+    return setImmediate().then(() => {
+      this.#sliceEnd = performance.now() + SLICE_MS;
     });
   }
 }

@@ -1,5 +1,5 @@
-import { chmodSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, mkdirSync, readdirSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { attempt } from "../files.ts";
 import { toRaw } from "../ignores.ts";
 import { create, overwrite } from "../write-bytes.ts";
@@ -30,8 +30,9 @@ export class Restorer {
   plan(done: Change[]): Restoration {
     const plans = new Map<string, Change>();
     const kept = new Set<string>();
+    const stateOf = this.#look();
     for (const { path, before, after } of done.toReversed()) {
-      const now = plans.get(path)?.before ?? this.#stateOf(path);
+      const now = plans.get(path)?.before ?? stateOf(path);
       const plan = plans.get(path) ?? { path, before: now, after: now };
       plans.set(path, plan);
       if (kept.has(path) || plan.after === before) continue;
@@ -45,6 +46,29 @@ export class Restorer {
   /** Checks every content first, so that a damaged store changes nothing. Returns what was really done. */
   apply({ changes, kept }: Restoration): Restoration {
     for (const id of changes.flatMap(({ after }) => hashIn(after) ?? [])) this.store.content(id);
+    // The user may have saved a file while the plan was on show.
+    const stateOf = this.#look();
+    const overtaken = new Set(changes.filter(({ path, before }) => stateOf(path) !== before));
+    const wanted = changes.filter((change) => !overtaken.has(change));
+    const failed = this.#carryOut(wanted);
+    const leftAt = this.#look();
+    // A new folder that now holds the user's own or ignored files simply stays.
+    const worthNaming = [...overtaken, ...failed].filter(
+      ({ before, after }) => kindOf(before) !== "folder" || after !== "",
+    );
+    return {
+      // What failed halfway is told as it stands, so that redo can still bring back what was there.
+      changes: wanted
+        .map((change) =>
+          failed.has(change) ? { ...change, after: attempt(() => leftAt(change.path)) ?? change.before } : change,
+        )
+        .filter(({ before, after }) => before !== after),
+      kept: [...new Set([...kept, ...worthNaming.map(({ path }) => readable(path))])],
+    };
+  }
+
+  /** Returns the changes that could not be made. */
+  #carryOut(changes: Change[]): Set<Change> {
     const failed = new Set<Change>();
     const tryEach = (list: Change[], work: (change: Change, path: string | Buffer) => void): void => {
       for (const change of list.filter((each) => !failed.has(each))) {
@@ -55,19 +79,21 @@ export class Restorer {
         }
       }
     };
+    const setMode = (state: State, path: string | Buffer, more = 0): void => {
+      if (["file", "folder"].includes(kindOf(state))) chmodSync(path, modeOf(state) | more);
+    };
     const deepestFirst = changes.toReversed();
+    // A read-only folder would let nothing in or out.
+    const folders = changes.filter(({ before }) => kindOf(before) === "folder");
+    tryEach(folders, ({ before }, path) => setMode(before, path, 0o700));
     tryEach(deepestFirst, clear);
     tryEach(changes, (change, path) => this.#put(change, path));
-    tryEach(
-      deepestFirst,
-      ({ after }, path) => ["file", "folder"].includes(kindOf(after)) && chmodSync(path, modeOf(after)),
-    );
-    // A new folder that now holds the user's own or ignored files simply stays.
-    const worthNaming = [...failed].filter(({ before, after }) => kindOf(before) !== "folder" || after !== "");
-    return {
-      changes: changes.filter((change) => !failed.has(change)),
-      kept: [...kept, ...worthNaming.map(({ path }) => readable(path))],
-    };
+    tryEach(deepestFirst, ({ after }, path) => setMode(after, path));
+    for (const { path, before } of failed) {
+      const place = onDisk(`${this.#root}/${path}`);
+      if (!this.#isBehindNonFolder(path) && !statsAt(place)?.isSymbolicLink()) attempt(() => setMode(before, place));
+    }
+    return failed;
   }
 
   #put({ path: relative, before, after }: Change, path: string | Buffer): void {
@@ -75,7 +101,7 @@ export class Restorer {
     if (this.#isBehindNonFolder(relative)) throw new Error("not a folder");
     const folder = onDisk(dirname(`${this.#root}/${relative}`));
     const id = hashIn(after);
-    if (id && hashIn(before)) {
+    if (id && hashIn(before) && statsAt(path)) {
       attempt(() => chmodSync(path, modeOf(before) | 0o600));
       overwrite(path, this.store.content(id));
     } else if (id) create(path, folder, this.store.content(id));
@@ -85,8 +111,21 @@ export class Restorer {
     }
   }
 
-  #stateOf(path: string): State {
-    return this.#isBehindNonFolder(path) ? "" : this.store.capture(onDisk(`${this.#root}/${path}`));
+  /** Tells what is at a path now. The name must match exactly: some disks would answer for `a` with the renamed `A`. */
+  #look(): (path: string) => State {
+    const listings = new Map<string, Set<string> | undefined>();
+    const isListed = (path: string): boolean => {
+      if (path === ".") return true;
+      const parent = dirname(path);
+      if (!listings.has(parent))
+        listings.set(
+          parent,
+          attempt(() => new Set(readdirSync(onDisk(`${this.#root}/${parent}`), "latin1"))),
+        );
+      return (listings.get(parent)?.has(basename(path)) ?? true) && isListed(parent);
+    };
+    return (path) =>
+      this.#isBehindNonFolder(path) || !isListed(path) ? "" : this.store.capture(onDisk(`${this.#root}/${path}`));
   }
 
   /** A folder that has become a link could lead out of the workspace. */
@@ -99,9 +138,10 @@ export class Restorer {
   }
 }
 
-/** Removes what cannot be changed in place. */
+/** Removes what cannot be changed in place. Writing into a hard link would change its other names too. */
 function clear({ before, after }: Change, path: string | Buffer): void {
-  if (!before || (kindOf(before) === kindOf(after) && kindOf(before) !== "link")) return;
+  const inPlace = kindOf(before) === "folder" || (kindOf(before) === "file" && statsAt(path)?.nlink === 1);
+  if (!before || (inPlace && kindOf(before) === kindOf(after))) return;
   if (kindOf(before) === "folder") rmdirSync(path);
   else unlinkSync(path);
 }

@@ -1,4 +1,4 @@
-import { hash, randomBytes } from "node:crypto";
+import { hash } from "node:crypto";
 import {
   lstatSync,
   readFileSync,
@@ -6,7 +6,7 @@ import {
   renameSync,
   rmSync,
   type Stats,
-  statSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -38,6 +38,8 @@ export const hashIn = (state: State): string | undefined => (state.startsWith("f
 export const statsAt = (path: string | Buffer): Stats | undefined =>
   attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 
+const checksum = (changes: unknown): string => hash("sha256", JSON.stringify(changes)).slice(0, 16);
+
 /** File contents by hash, and records of what changed, kept outside the workspace. */
 export class SnapshotStore {
   constructor(readonly folder: string) {}
@@ -52,22 +54,31 @@ export class SnapshotStore {
     return bytes ? `file ${mode} ${this.#put(bytes)}` : `other ${stats.size} ${stats.mtimeMs}`;
   }
 
+  /** Whether a state that was captured in an earlier run can still be restored. */
+  holds(state: State, size: number): boolean {
+    const id = hashIn(state);
+    return id !== undefined && statsAt(this.#objectPath(id))?.size === size;
+  }
+
   /** Checked against its hash: damaged bytes must never reach the workspace. */
   content(id: string): Buffer {
     const bytes = attempt(() => readFileSync(this.#objectPath(id)));
-    if (!bytes || hash("sha256", bytes) !== id) throw new Problem(stored.snapshotDamaged(this.folder));
-    return bytes;
+    if (bytes && hash("sha256", bytes) === id) return bytes;
+    // Left in place, it would pass for a good copy the next time that this content is captured.
+    if (bytes) attempt(() => rmSync(this.#objectPath(id)));
+    throw new Problem(stored.snapshotDamaged(this.folder));
   }
 
+  /** The id holds the time, for pruning, and a checksum, since a damaged path or mode would look like any other. */
   saveRecord(changes: Change[]): string {
-    const id = `${Date.now()}-${randomBytes(4).toString("hex")}`;
+    const id = `${Date.now()}-${checksum(changes)}`;
     writeState(this.#recordPath(id), { changes });
     return id;
   }
 
   record(id: string): Change[] {
     const changes = attempt(() => readState<{ changes: Change[] }>(this.#recordPath(id)).changes);
-    if (!Array.isArray(changes)) throw new Problem(stored.snapshotDamaged(this.folder));
+    if (!changes || !id.endsWith(checksum(changes))) throw new Problem(stored.snapshotDamaged(this.folder));
     return changes;
   }
 
@@ -109,7 +120,11 @@ export class SnapshotStore {
   #put(bytes: Buffer): string {
     const id = hash("sha256", bytes);
     const path = this.#objectPath(id);
-    if (statSync(path, { throwIfNoEntry: false })?.size === bytes.length) return id;
+    if (statsAt(path)?.size === bytes.length) {
+      // Made young again, so that pruning spares it until its record is saved.
+      utimesSync(path, new Date(), new Date());
+      return id;
+    }
     const draft = `${path}.${process.pid}`;
     makePrivateFolder(dirname(path));
     writeFileSync(draft, bytes, { mode: 0o600 });

@@ -1,6 +1,5 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { attempt, readState, writeState } from "../files.ts";
 import { type IgnoreFile, ignoreFile, inheritedIgnores, isIgnored, readIgnoreText, toRaw } from "../ignores.ts";
 import { type Change, LARGEST_FILE, onDisk, type SnapshotStore, type State, statsAt } from "./store.ts";
@@ -13,6 +12,10 @@ interface Node {
   /** While these stay the same, so does the content. A time of 0 means "look again". */
   ctime: number;
   size: number;
+  /** Tells apart twins from the same instant, when one folder is moved into the place of another. */
+  inode: number;
+  /** It could not be listed, so what turns up in it later may have been there all along. */
+  sealed?: boolean;
   children?: Map<string, Node>;
   ignores?: { text: string; file: IgnoreFile };
 }
@@ -26,14 +29,22 @@ interface Scan {
   bytes: number;
 }
 
-type Remembered = [path: string, ctime: number, size: number, state: State];
+type Remembered = [path: string, ctime: number, inode: number, state: State];
 
 const LIMITS = { entries: 100_000, bytes: 2 ** 30 };
 const ALWAYS_LEFT_OUT = new Set([".git", "node_modules"]);
-const SLICE_MS = 4;
+const UNSEEN: State = "other unseen";
 const NO_THROW = { throwIfNoEntry: false } as const;
 
-const newNode = (path: string): Node => ({ path, onDisk: onDisk(path), state: "", ctime: 0, size: 0 });
+const newNode = (path: string, sealed = false): Node => ({
+  path,
+  onDisk: onDisk(path),
+  state: sealed ? UNSEEN : "",
+  ctime: 0,
+  size: 0,
+  inode: 0,
+  sealed,
+});
 
 /** The workspace as last seen. A scan looks at every entry's times, and reads only what differs. */
 export class Tree {
@@ -41,21 +52,20 @@ export class Tree {
   readonly #inherited: IgnoreFile[];
   readonly #leftOut: string;
   #remembered = new Map<string, Remembered>();
-  #sliceEnd = 0;
 
   constructor(
     workspace: string,
     reinsHome: string,
     private readonly store: SnapshotStore,
-    private readonly signal: AbortSignal,
+    private readonly breathe: () => Promise<void> | undefined,
   ) {
     this.#root = newNode(toRaw(workspace));
     this.#leftOut = toRaw(reinsHome);
     this.#inherited = inheritedIgnores(workspace) ?? [];
   }
 
-  /** The first scan. An index from the last run spares it reading what has not changed. */
-  async warm(): Promise<void> {
+  /** The first scan; resolves to every file's state. An index from the last run spares it reading what has not changed. */
+  async warm(): Promise<State[]> {
     const index = join(this.store.folder, "index.json");
     this.#remembered =
       attempt(() => new Map(readState<{ files: Remembered[] }>(index).files?.map((file) => [file[0], file]))) ??
@@ -65,26 +75,21 @@ export class Tree {
     const unchanged = nodes.every(({ path, ctime }) => this.#remembered.get(path)?.[1] === ctime);
     this.#remembered = new Map();
     if (!unchanged)
-      writeState(index, { files: nodes.map(({ path, ctime, size, state }) => [path, ctime, size, state]) });
-    await this.store.prune(
-      nodes.map(({ state }) => state),
-      () => this.#breathe(),
-    );
+      writeState(index, { files: nodes.map(({ path, ctime, inode, state }) => [path, ctime, inode, state]) });
+    return nodes.map(({ state }) => state);
   }
 
   /** What changed since the last scan. Throws, before copying anything, if the workspace is past the limits. */
   async scan(rereadIgnores: boolean): Promise<Change[]> {
     const scan: Scan = { rereadIgnores, stale: [], changes: [], entries: 0, bytes: 0 };
     await this.#walk(this.#root, statsAt(this.#root.onDisk), this.#inherited, false, scan);
+    if (this.#root.sealed) throw new Error("EACCES");
     for (const [node, stats] of scan.stale) {
-      const [, ctime, size, state = ""] = this.#remembered.get(node.path) ?? [];
-      this.#update(
-        node,
-        ctime === stats.ctimeMs && size === stats.size ? state : this.store.capture(node.onDisk, stats),
-        scan,
-      );
+      const [, ctime, inode, state = ""] = this.#remembered.get(node.path) ?? [];
+      const known = ctime === stats.ctimeMs && inode === stats.ino && this.store.holds(state, stats.size);
+      this.#update(node, known ? state : this.store.capture(node.onDisk, stats), scan);
       markSeen(node, stats);
-      await this.#breathe();
+      await this.breathe();
     }
     return scan.changes;
   }
@@ -97,7 +102,7 @@ export class Tree {
     scan: Scan,
   ): Promise<void> {
     let relist = rulesChanged;
-    const touched = !folder.children || folder.ctime !== stats?.ctimeMs;
+    const touched = !folder.children || !stats || differs(folder, stats);
     if (!folder.children || (scan.rereadIgnores && (touched || folder.ignores || folder.children.has(".gitignore")))) {
       const path = onDisk(`${folder.path}/.gitignore`);
       const text = statsAt(path)?.isFile() ? readIgnoreText(path) : "";
@@ -113,20 +118,20 @@ export class Tree {
       try {
         now = lstatSync(node.onDisk, NO_THROW);
       } catch {
+        if (!node.state) Object.assign(node, newNode(node.path, true));
         continue;
       }
       if (now?.isDirectory()) {
-        if (!node.children || node.ctime !== now.ctimeMs)
-          this.#update(node, this.store.capture(node.onDisk, now), scan);
+        if (!node.children || differs(node, now)) this.#update(node, this.store.capture(node.onDisk, now), scan);
         await this.#walk(node, now, rules, relist, scan);
       } else {
         if (node.children || !now) this.#remove(node, scan, now !== undefined);
-        if (now && (node.ctime !== now.ctimeMs || node.size !== now.size)) scan.stale.push([node, now]);
+        if (now && differs(node, now)) scan.stale.push([node, now]);
         if (now && now.size <= LARGEST_FILE) scan.bytes += now.size;
       }
       if (++scan.entries > LIMITS.entries || scan.bytes > LIMITS.bytes)
         throw new RangeError("> 100,000 files, or > 1 GB");
-      if (scan.entries % 256 === 0) await this.#breathe();
+      if (scan.entries % 256 === 0) await this.breathe();
     }
   }
 
@@ -134,13 +139,18 @@ export class Tree {
     const known = folder.children ?? new Map<string, Node>();
     const names = attempt(() => readdirSync(folder.onDisk, "latin1"));
     // A folder that cannot be listed has not lost its files.
-    if (!names && statsAt(folder.onDisk)) return;
+    if (!names && statsAt(folder.onDisk)) {
+      folder.sealed = true;
+      return;
+    }
+    const { sealed } = folder;
+    folder.sealed = false;
     folder.children = new Map();
     for (const name of names ?? []) {
       const path = `${folder.path}/${name}`;
       if (ALWAYS_LEFT_OUT.has(name) || path === this.#leftOut) continue;
       if (rules.length > 0 && isIgnored(path, statsAt(onDisk(path))?.isDirectory() ?? false, rules)) continue;
-      folder.children.set(name, known.get(name) ?? newNode(path));
+      folder.children.set(name, known.get(name) ?? newNode(path, sealed));
     }
     for (const [name, node] of known) if (!folder.children.has(name)) this.#remove(node, scan, false);
   }
@@ -148,7 +158,7 @@ export class Tree {
   /** `replaced` leaves the node itself to be recorded as whatever took its place. */
   #remove(node: Node, scan: Scan, replaced: boolean): void {
     for (const gone of [...(replaced ? [] : [node]), ...descendants(node)]) this.#update(gone, "", scan);
-    Object.assign(node, { children: undefined, ignores: undefined, ctime: 0 });
+    Object.assign(node, { children: undefined, ignores: undefined, sealed: false, ctime: 0 });
   }
 
   #update(node: Node, after: State, { changes }: Scan): void {
@@ -156,22 +166,17 @@ export class Tree {
       changes.push({ path: node.path.slice(this.#root.path.length + 1), before: node.state, after });
     node.state = after;
   }
-
-  /** Lets keys, frames and requests through during a long scan. */
-  #breathe(): Promise<void> | undefined {
-    this.signal.throwIfAborted();
-    if (performance.now() < this.#sliceEnd) return undefined;
-    return setImmediate().then(() => {
-      this.#sliceEnd = performance.now() + SLICE_MS;
-    });
-  }
 }
 
+const differs = ({ ctime, size, inode }: Node, stats: Stats): boolean =>
+  ctime !== stats.ctimeMs || size !== stats.size || inode !== stats.ino;
+
 /** A second change within one tick of the file system's clock would leave the same time, so a fresh time proves nothing. */
-function markSeen(node: Node, { ctimeMs, size }: Stats): void {
+function markSeen(node: Node, { ctimeMs, size, ino }: Stats): void {
   const tickMs = ctimeMs % 1000 === 0 ? 2000 : 50;
   node.ctime = Date.now() - ctimeMs > tickMs ? ctimeMs : 0;
   node.size = size;
+  node.inode = ino;
 }
 
 const descendants = ({ children }: Node): Node[] =>

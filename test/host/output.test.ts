@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { Output } from "../../src/host/output.ts";
+
+const MB = 2 ** 20;
+
+function outputOf(text, chunkSize) {
+  const [output, bytes] = [new Output(), Buffer.from(text)];
+  for (let at = 0; at < bytes.length; at += chunkSize) output.add(bytes.subarray(at, at + chunkSize));
+  return output;
+}
+
+test.each([
+  ["characters split between chunks", "你好\n", "你好\n"],
+  ["colours and titles", "\x1b[31mred\x1b[0m\x1b]0;title\x07", "red"],
+  ["a progress bar", "10%\r50%\r100%\ndone", "100%\ndone"],
+  ["Windows line ends", "a\r\nb\r\n", "a\nb\n"],
+  ["bytes that are not text", [0x61, 0, 0xff], "a\ufffd"],
+])("output with %s is plain text", (_, written, text) => {
+  expect(outputOf(written, 1).take()).toBe(text);
+});
+
+test("each take gives only what is new", () => {
+  const output = outputOf("one", 9);
+  output.take();
+  output.add(Buffer.from("two"));
+  expect([output.take(), output.take()]).toEqual(["two", ""]);
+});
+
+test.each([4 * MB, 4 * MB + 1, 8 * MB, 8 * MB + 1, 13 * MB + 5])(
+  "of %d bytes, the first and last 4 MB are kept",
+  (size) => {
+    const text = "0123456789abc".repeat(size / 13 + 1).slice(0, size);
+    const cut = `${text.slice(0, 4 * MB)}\n[${size - 8 * MB} bytes of output were not kept.]\n${text.slice(-4 * MB)}`;
+    // Not compared by the matcher, whose report of a difference would be megabytes long.
+    expect(outputOf(text, 999_983).take() === (size > 8 * MB ? cut : text)).toBe(true);
+  },
+);
+
+test("the preview is the last whole lines", () => {
+  const { preview } = outputOf(`${"一行文字\n".repeat(1000)}last`, 700);
+  expect(preview).toMatch(/^(一行文字\n){100,400}last$/);
+});

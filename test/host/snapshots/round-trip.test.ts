@@ -1,0 +1,86 @@
+import { chmodSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { bench, NEVER } from "./bench.ts";
+
+// Few names, so that changes often meet at one path. They are raw bytes; the last is not UTF-8 where a disk allows that.
+const NAMES = ["a", "b", "-c d\n", "\xe4\xbd\xa0", ...(process.platform === "linux" ? ["\xff\xfe"] : [])];
+const path = fc.array(fc.constantFrom(...NAMES), { minLength: 1, maxLength: 3 }).map((names) => names.join("/"));
+const change = fc.record({
+  kind: fc.constantFrom("write", "write", "remove", "folder", "link", "mode", "move"),
+  path,
+  other: path,
+  bytes: fc.oneof(fc.uint8Array({ maxLength: 20 }), fc.constantFrom("one\r\n", "two\r\n")),
+  mode: fc.constantFrom(0o700, 0o755, 0o775),
+});
+
+function make(root, { kind, path, other, bytes, mode }) {
+  const at = (name) => Buffer.from(`${root}/${name}`, "latin1");
+  const stats = (name) => lstatSync(at(name), { throwIfNoEntry: false });
+  const remove = (name) => rmSync(at(name), { recursive: true, force: true });
+  const makeFolder = (name) => {
+    if (name === ".") return;
+    makeFolder(dirname(name));
+    if (stats(name)?.isDirectory()) return;
+    remove(name);
+    mkdirSync(at(name));
+  };
+  makeFolder(kind === "folder" ? path : dirname(path));
+  if (kind === "remove" || kind === "link" || (kind === "write" && !stats(path)?.isFile())) remove(path);
+  if (kind === "write") writeFileSync(at(path), bytes);
+  if (kind === "link") symlinkSync(Buffer.from(other, "latin1"), at(path));
+  if (kind === "mode" && stats(path)?.isSymbolicLink() === false) chmodSync(at(path), mode);
+  if (kind === "move" && stats(path) && !`${other}/`.startsWith(`${path}/`) && !path.startsWith(`${other}/`)) {
+    makeFolder(dirname(other));
+    remove(other);
+    renameSync(at(path), at(other));
+  }
+}
+
+test("any series of changes, undone, gives the tree before, and redone, the tree after", async () => {
+  const changes = fc.array(change, { maxLength: 8 });
+  const property = fc.asyncProperty(
+    changes,
+    fc.array(changes, { minLength: 1, maxLength: 4 }),
+    async (start, steps) => {
+      const { folder, recorder, report, tree, undo, redo, warnings } = bench();
+      for (const each of start) make(folder.root, each);
+      const before = tree();
+      for (const step of steps)
+        await recorder.aroundCommand(NEVER, async () => step.map((each) => make(folder.root, each)), report);
+      await recorder.settled;
+      const after = tree();
+      const undone = undo();
+      expect(tree()).toEqual(before);
+      const redone = redo(undone);
+      expect(tree()).toEqual(after);
+      expect([...undone.kept, ...redone.kept, ...warnings]).toEqual([]);
+    },
+  );
+  await fc.assert(property, { numRuns: 60 });
+});
+
+test.each([
+  ["a binary", "printf '\\0\\377\\1' > f", "printf '\\377\\0' > f"],
+  ["line ends", "printf 'a\\r\\nb\\r\\n' > f; echo '* text eol=lf' > .gitattributes", "printf 'a\\nb\\n' > f"],
+  ["a mode", "touch f; chmod 640 f", "chmod 755 f"],
+  ["a read-only file", "echo a > f; chmod 444 f", "rm -f f; echo b > f; chmod 400 f"],
+  ["a link's target", "ln -s nowhere l", "ln -sfn elsewhere l"],
+  ["a file turned folder", "echo a > f", "rm f; mkdir -p f/g; echo b > f/g/h"],
+  ["a folder turned link", "mkdir d e; echo a > d/f; echo b > e/f", "rm d/f; rmdir d; ln -s e d"],
+  ["empty folders", "mkdir -m 700 old", "rmdir old; mkdir -p new/deep"],
+  ["odd names", "echo x > .gitignore", "touch -- ' ' ... -rf '*' 'a\\b' '\"' $'a\\nb' 你好 __proto__"],
+  ["files of a nested repository", "git init -q sub; echo a > sub/f", "echo b > sub/f; echo c > sub/g"],
+  ["a new ignore file", "echo a > f.log", "echo '*.log' > .gitignore; echo b > f.log"],
+])("%s: undo and redo are exact", async (_, setUp, line) => {
+  const { sh, tree, command, undo, redo } = bench();
+  sh(setUp);
+  const before = tree();
+  await command(line);
+  const after = tree();
+  const undone = undo();
+  expect([tree(), undone.kept]).toEqual([before, []]);
+  redo(undone);
+  expect(tree()).toEqual(after);
+});
