@@ -8,6 +8,8 @@ export interface SimpleCommand {
   literal: boolean;
   /** Any redirection but `2>&1` and `>/dev/null`. */
   redirects: boolean;
+  /** Its here-documents and here-strings. */
+  input: string[];
   /** The commands whose output reaches it through a pipe or a substitution. */
   fedBy: SimpleCommand[];
 }
@@ -57,6 +59,9 @@ function describe(node: Command, source: string): SimpleCommand {
     literal:
       node.name !== undefined && words.every(isLiteral) && !node.prefix.some(({ type }) => type === "Assignment"),
     redirects: !node.redirects.every(isFree),
+    input: node.redirects.flatMap((each) =>
+      each.type === "HereDoc" ? each.body.text : each.type === "HereString" ? (each.target?.value ?? []) : [],
+    ),
     fedBy: [],
   };
 }

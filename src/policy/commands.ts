@@ -1,15 +1,14 @@
-import { resolve } from "node:path";
 import { isInside } from "../core/paths.ts";
 import { HIDDEN_CHARACTERS } from "../core/text.ts";
 import type { Judgement, Verdict } from "../core/tool.ts";
 import { type CommandLine, parseCommandLine, type SimpleCommand } from "./command-line.ts";
 import type { PolicyContext } from "./context.ts";
-import { isDisk, type Surroundings, type Threat, threatIn } from "./dangers.ts";
+import { isDisk, type Threat, threatIn } from "./dangers.ts";
 import { covers, forbids, ruleFor } from "./rules.ts";
+import { Surroundings } from "./surroundings.ts";
 import { isInterpreter, isShell, programOf, wrappedBy } from "./wrappers.ts";
 
 const DEEPEST_WRAPPING = 8;
-const MOST_FOLDERS = 32;
 const REFUSED_DISK: Judgement = { action: "deny", reason: "refused", danger: "disk" };
 
 /** Judges each simple command on its own. The line gets the strictest of their judgements. */
@@ -17,31 +16,12 @@ export function judgeCommand(source: string, outsideSandbox: boolean, context: P
   const line = parseCommandLine(source);
   const confined = context.mode === "auto" && context.sandboxReady;
   const byMode = judgeByMode(context, confined, outsideSandbox);
-  // A `cd` may fail or sit in a subshell, so every folder that the shell might be in stays possible.
-  let folders = [context.workspace];
-  const surroundings: Surroundings = {
-    userHome: context.userHome,
-    resolve: (word) =>
-      folders.map((folder) =>
-        resolve(
-          folder,
-          word.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => context.userHome),
-        ),
-      ),
-  };
-
+  const surroundings = new Surroundings(context.workspace, context.userHome);
   const parts = line.commands.map((command) => {
-    const judgement =
-      judgeRisk(command, context, surroundings) ??
-      byMode ??
-      judgeByRules(command, context, surroundings, folders.length);
-    if (command.words[0] === "cd")
-      folders = [...new Set([...surroundings.resolve(command.words[1] ?? "~"), ...folders])].slice(0, MOST_FOLDERS);
-    return { text: command.text, ...judgement };
+    const byRules = byMode ?? judgeByRules(command, context, surroundings);
+    return { text: command.text, ...(judgeRisk(command, context, surroundings) ?? byRules) };
   });
-  const whole = line.writesTo.flatMap(surroundings.resolve).some(isDisk)
-    ? REFUSED_DISK
-    : (byMode ?? judgeForm(source, line));
+  const whole = writesToDisk(line.writesTo, surroundings) ? REFUSED_DISK : (byMode ?? judgeForm(source, line));
   const all: Judgement[] = [...(whole ? [whole] : []), ...parts];
   const { action, reason, danger } = all.toSorted((a, b) => severity(b) - severity(a))[0] as Judgement;
 
@@ -71,62 +51,69 @@ function judgeForm(source: string, { plain, commands }: CommandLine): Judgement 
 function judgeByRules(
   { words, literal, redirects }: SimpleCommand,
   context: PolicyContext,
-  { resolve }: Surroundings,
-  folders: number,
+  surroundings: Surroundings,
 ): Judgement {
   if (!literal) return { action: "ask", reason: "notLiteral" };
   if (redirects) return { action: "ask", reason: "redirection" };
   if (words[0] === "cd") {
     const [, target = "-", ...rest] = words;
-    const known = !target.startsWith("-") && rest.length === 0 && folders < MOST_FOLDERS;
-    const inside = known && resolve(target).every((path) => isInside(context.realPath(path), context.workspace));
+    const known = !target.startsWith("-") && rest.length === 0 && !surroundings.lost;
+    const inside =
+      known && surroundings.resolve(target).every((path) => isInside(context.realPath(path), context.workspace));
     return inside ? { action: "allow", reason: "harmless" } : { action: "ask", reason: "outside" };
   }
   const rule = context.allow.find((candidate) => covers(candidate, words));
-  return rule
-    ? { action: "allow", reason: "rule", rules: [rule] }
-    : { action: "ask", reason: "noRule", rules: [ruleFor(words)] };
+  if (rule) return { action: "allow", reason: "rule", rules: [rule] };
+  return { action: "ask", reason: "noRule", rules: [ruleFor(words)] };
 }
 
+const writesToDisk = (targets: string[], surroundings: Surroundings): boolean =>
+  targets.flatMap((target) => surroundings.resolve(target)).some(isDisk);
+
+/** Also moves `surroundings` past the command, since a `cd` may sit inside a wrapper. */
 function judgeRisk(
   command: SimpleCommand,
   { mode, deny }: PolicyContext,
   surroundings: Surroundings,
 ): Judgement | undefined {
-  const { commands, writesTo } = unwrap(command.words);
-  if (writesTo.some(isDisk)) return REFUSED_DISK;
-  const threats = [command, ...commands].flatMap(
-    (inner) => threatIn(inner.words, surroundings) ?? downloadThreat(inner) ?? [],
-  );
+  const { commands, writesTo } = unwrap(command);
+  const threats = commands.flatMap((inner) => {
+    const threat = threatIn(inner.words, surroundings) ?? downloadThreat(inner);
+    surroundings.follow(inner.words);
+    return threat ?? [];
+  });
+  if (writesToDisk(writesTo, surroundings)) return REFUSED_DISK;
   const refused = threats.find((threat) => threat.refused);
   if (refused) return { action: "deny", reason: "refused", danger: refused.danger };
-  const rule = deny.find((candidate) => [command, ...commands].some(({ words }) => forbids(candidate, words)));
+  const rule = deny.find((candidate) => commands.some(({ words }) => forbids(candidate, words)));
   if (rule) return { action: "deny", reason: "denyRule", rules: [rule] };
   return threats[0] && mode !== "full" ? { action: "ask", reason: "dangerous", danger: threats[0].danger } : undefined;
 }
 
-type Inner = Pick<SimpleCommand, "words" | "fedBy">;
+type Inner = Pick<SimpleCommand, "words" | "input" | "fedBy">;
 
-/** Everything that `words` runs through wrappers such as `env`, `xargs` and `sh -c`. */
-function unwrap(words: string[], depth = 0): { commands: Inner[]; writesTo: string[] } {
-  const layers = (depth < DEEPEST_WRAPPING ? wrappedBy(words) : []).flatMap((inner) => {
-    const layer =
-      typeof inner === "string" ? parseCommandLine(inner) : { commands: [{ words: inner, fedBy: [] }], writesTo: [] };
-    return [layer, ...layer.commands.map((command) => unwrap(command.words, depth + 1))];
+/** A command, then everything that it runs through wrappers such as `env`, `xargs` and `sh -c`. */
+function unwrap(command: Inner, depth = 0): { commands: Inner[]; writesTo: string[] } {
+  if (depth > DEEPEST_WRAPPING) throw new Error("too many wrappers to see what runs");
+  const layers = wrappedBy(command.words, command.input).flatMap((inner) => {
+    if (typeof inner !== "string") return unwrap({ words: inner, input: command.input, fedBy: [] }, depth + 1);
+    const { commands, writesTo } = parseCommandLine(inner);
+    return [{ commands: [], writesTo }, ...commands.map((each) => unwrap(each, depth + 1))];
   });
   return {
-    commands: layers.flatMap((layer): Inner[] => layer.commands),
+    commands: [command, ...layers.flatMap((layer) => layer.commands)],
     writesTo: layers.flatMap((layer) => layer.writesTo),
   };
 }
 
-function downloadThreat({ words, fedBy }: Inner): Threat | undefined {
-  const layersOf = (outer: string[]): string[][] => [outer, ...unwrap(outer).commands.map((inner) => inner.words)];
-  const downloads = fedBy
-    .flatMap((feeder) => layersOf(feeder.words))
-    .some((layer) => /^(curl|wget)$/.test(programOf(layer)));
-  // `curl … | python -m json.tool` only reads the download; a bare interpreter runs it.
-  const runsInput = (layer: string[]): boolean =>
-    isShell(programOf(layer)) || (isInterpreter(programOf(layer)) && layer.slice(1).every((arg) => arg === "-"));
-  return downloads && layersOf(words).some(runsInput) ? { danger: "download" } : undefined;
+function downloadThreat(command: Inner): Threat | undefined {
+  const layersOf = (outer: Inner): string[][] => unwrap(outer).commands.map(({ words }) => words);
+  const downloads = command.fedBy.flatMap(layersOf).some((layer) => /^(curl|wget)$/.test(programOf(layer)));
+  return downloads && layersOf(command).some(runsWhatItIsFed) ? { danger: "download" } : undefined;
+}
+
+/** `curl … | python -m json.tool` only reads the download; an interpreter with no script of its own runs it. */
+function runsWhatItIsFed(words: string[]): boolean {
+  const script = words.slice(1).find((arg) => !/^-./.test(arg)) ?? "-";
+  return isShell(programOf(words)) || (isInterpreter(programOf(words)) && /^(-$|[$<]\(|`)/.test(script));
 }

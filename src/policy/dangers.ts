@@ -1,17 +1,12 @@
 import { isInside } from "../core/paths.ts";
 import type { Danger } from "../core/tool.ts";
-import { programOf } from "./wrappers.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { programOf, wrappedBy } from "./wrappers.ts";
 
 export interface Threat {
   danger: Danger;
   /** Refused in every mode, rather than asked about. */
   refused?: true;
-}
-
-export interface Surroundings {
-  userHome: string;
-  /** Every absolute path that a word might name. */
-  resolve(word: string): string[];
 }
 
 const GIT_OPTIONS_WITH_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
@@ -31,7 +26,8 @@ export const isDisk = (path: string): boolean =>
   /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d)/.test(path);
 
 /** Judges one program and its arguments. Wrappers are looked through by the caller. */
-export function threatIn(words: string[], { userHome, resolve }: Surroundings): Threat | undefined {
+export function threatIn(words: string[], surroundings: Surroundings): Threat | undefined {
+  const resolve = (word: string): string[] => surroundings.resolve(word);
   const [program, args] = [programOf(words), words.slice(1)];
   const operands = args.filter((arg) => !arg.startsWith("-"));
   const power = /^(shutdown|reboot|halt|poweroff)$/;
@@ -41,14 +37,25 @@ export function threatIn(words: string[], { userHome, resolve }: Surroundings): 
   if (/^(mkfs|mke2fs)/.test(program) || writtenBy(program, operands).flatMap(resolve).some(isDisk))
     return { danger: "disk", refused: true };
 
-  if (program === "rm" && hasFlag(args, "--recursive", /[rR]/)) {
-    const wrecks = operands
-      .flatMap((word) => resolve(word.replace(/(^|\/)\.?\*$/, "$1.")))
-      .some((path) => isInside(userHome, path));
+  const deleted = treesDeletedBy(words, operands);
+  if (deleted) {
+    const wrecks = deleted
+      .flatMap((word) => resolve(word.replace(/(^|\/)\.?\*+\/?$/, "$1.")))
+      .some((path) => isInside(surroundings.userHome, path));
     return wrecks ? { danger: "delete", refused: true } : { danger: "delete" };
   }
   const danger = lesserDanger(program, args, operands);
   return danger && { danger };
+}
+
+/** The folders that go whole. Undefined if the command is no recursive delete. */
+function treesDeletedBy(words: string[], operands: string[]): string[] | undefined {
+  const [program, args] = [programOf(words), words.slice(1)];
+  if (program === "rimraf" || (program === "rm" && hasFlag(args, "--recursive", /[rR]/))) return operands;
+  if (program !== "find") return undefined;
+  // With any test, such as -name, `find` picks what it deletes.
+  if (args.includes("-delete")) return args.length === operands.length + 1 ? operands : [];
+  return wrappedBy(words, []).some((inner) => Array.isArray(inner) && programOf(inner) === "rm") ? [] : undefined;
 }
 
 function writtenBy(program: string, operands: string[]): string[] {
@@ -59,8 +66,6 @@ function writtenBy(program: string, operands: string[]): string[] {
 }
 
 function lesserDanger(program: string, args: string[], operands: string[]): Danger | undefined {
-  if (program === "rimraf" || (program === "find" && args.some((arg) => arg === "-delete" || arg === "rm")))
-    return "delete";
   if (["sudo", "doas", "su", "pkexec"].includes(program)) return "sudo";
   if (program === "dd") return "disk";
   if (/^ch(mod|own|grp)$/.test(program) && hasFlag(args, "--recursive", /R/)) return "permissions";

@@ -5,7 +5,7 @@ import type { PolicyContext } from "./context.ts";
 
 const SECRET_NAMES =
   /^(id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|.*\.(pem|key|p12|pfx|ppk|jks|keystore)|\.(netrc|npmrc|pypirc|pgpass|git-credentials)|\.?credentials(\.(json|toml|ya?ml))?|secrets\.(json|toml|ya?ml)|service[-_]account.*\.json)$/i;
-const SECRET_FOLDERS = [".ssh", ".gnupg", ".aws", ".kube"];
+const SECRET_FOLDERS = [".ssh", ".gnupg", ".aws", ".azure", ".kube"];
 const PROTECTED_NAMES = [".git", ".reins", ".mcp.json"];
 
 /** Letter case is ignored, as some file systems ignore it. */

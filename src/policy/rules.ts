@@ -1,8 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import { parseCommandLine } from "./command-line.ts";
 import { isInterpreter, isWrapper, programOf } from "./wrappers.ts";
 
 /** Subcommands that only lead to the word that says what runs, as in `npm run build`. */
-const LEADING_SUBCOMMANDS = ["run", "run-script", "exec", "dlx", "x", "compose"];
+const LEADING_SUBCOMMANDS = ["run", "run-script", "exec", "dlx", "x", "compose", "tool"];
+/** Their first argument is a file or text, however much it looks like a subcommand. */
+const WITHOUT_SUBCOMMANDS =
+  /^(cat|head|tail|less|ls|grep|rg|echo|printf|touch|mkdir|rmdir|rm|mv|cp|ln|tee|tar|chmod|chown|curl|wget|scp|rsync|kill|pkill|export)$/;
 /** Ends a rule that covers one exact command and no longer one. */
 const EXACT = " $";
 
@@ -34,16 +38,25 @@ export function forbids(rule: string, words: string[]): boolean {
 
 /** The narrowest useful rule: program and subcommand, or the exact command where the arguments decide what runs. */
 export function ruleFor(words: string[]): string {
-  const program = programOf(words);
-  const isName = (word = ""): boolean => /^[a-z][\w:-]*$/i.test(word);
-  const length = LEADING_SUBCOMMANDS.includes(words[1] ?? "") ? 3 : 2;
-  const named =
-    words.length >= length &&
-    words.slice(1, length).every(isName) &&
-    !isInterpreter(programOf(words.slice(length - 1)));
-  const open = named && !isInterpreter(program) && !isWrapper(program);
-  return (open ? words.slice(0, length) : words).map(quote).join(" ") + (open ? "" : EXACT);
+  const isName = (word: string): boolean => /^[a-z][\w:-]*$/i.test(word);
+  const runsAnother = (word: string): boolean => isInterpreter(programOf([word])) || isWrapper(programOf([word]));
+  let length = 2;
+  while (LEADING_SUBCOMMANDS.includes(words[length - 1] ?? "")) length++;
+  const leading = words.slice(0, length);
+  const open =
+    leading.length === length &&
+    leading.slice(1).every(isName) &&
+    !runsAnother(words[0] ?? "") &&
+    !(length > 2 && runsAnother(words[length - 1] ?? "")) &&
+    !WITHOUT_SUBCOMMANDS.test(programOf(words));
+  const kept = open ? leading : words;
+  const plain = kept.map(quote).join(" ");
+  // Unquoted, some words would read as a keyword or an assignment.
+  const rule = isDeepStrictEqual(wordsOf(plain), kept) ? plain : kept.map(inQuotes).join(" ");
+  return open ? rule : rule + EXACT;
 }
 
+const inQuotes = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+
 const quote = (word: string): string =>
-  /^[\p{L}\p{N}_@%+:,./-][\p{L}\p{N}_@%+=:,./-]*$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  /^[\p{L}\p{N}_@%+:,./-][\p{L}\p{N}_@%+=:,./-]*$/u.test(word) ? word : inQuotes(word);

@@ -25,28 +25,35 @@ const WRAPPERS = new Map(
     command: "",
     builtin: "",
     busybox: "",
+    bunx: "-p --package",
+    uvx: "--from --with",
   }),
 );
 
-export const programOf = (words: string[]): string => basename(words[0] ?? "").toLowerCase();
+/** Package managers that do the same under a subcommand. */
+const RUNNERS = /^((npm|pnpm|yarn|bundle) (exec|dlx)|(npm|bun) x|(uv|poetry|pipenv|pipx) run)$/;
 
-export const isWrapper = (program: string): boolean =>
-  WRAPPERS.has(program) || ["find", "ssh", "su", "bunx", "uvx"].includes(program);
+/** Without its folder, or the version that `npx` takes. */
+export const programOf = (words: string[]): string =>
+  basename(words[0] ?? "")
+    .toLowerCase()
+    .replace(/(?<=.)@.*/, "");
+
+export const isWrapper = (program: string): boolean => WRAPPERS.has(program) || ["find", "ssh", "su"].includes(program);
 
 /** What a command runs in turn: the words of another command, or a script to be parsed. */
-export function wrappedBy(words: string[]): (string[] | string)[] {
+export function wrappedBy(words: string[], input: string[]): (string[] | string)[] {
   const [program, args] = [programOf(words), words.slice(1)];
   if (program === "eval") return [args.join(" ")];
   if (isShell(program) || program === "su") {
-    const flag = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg));
-    return flag < 0
-      ? []
-      : args
-          .slice(flag + 1)
-          .filter((arg) => !arg.startsWith("-"))
-          .slice(0, 1);
+    const flag = args.findIndex((arg) => /^(-[a-z]*c[a-z]*|--command)$/.test(arg));
+    const script = args.find((arg, i) => i > flag && !/^[-+]/.test(arg) && !/^[-+][a-z]*o$/i.test(args[i - 1] ?? ""));
+    return flag < 0 || script === undefined ? input : [script];
   }
-  if (program === "find") return args.flatMap((arg, i) => (/^-(exec|ok)(dir)?$/.test(arg) ? [args.slice(i + 1)] : []));
+  if (/^python[\d.]*$/.test(program) && args[0] === "-m") return [args.slice(1)];
+  if (RUNNERS.test(`${program} ${args[0]}`)) return wrappedBy(["npx", ...args.slice(1)], input);
+  if (program === "find")
+    return args.flatMap((arg, i) => (/^-(exec|ok)(dir)?$/.test(arg) ? [untilTerminator(args.slice(i + 1))] : []));
   const valued = WRAPPERS.get(program)?.split(" ");
   if (!valued || (program === "command" && /^-[vV]$/.test(args[0] ?? ""))) return [];
   const start = args.findIndex(
@@ -56,4 +63,9 @@ export function wrappedBy(words: string[]): (string[] | string)[] {
   const inner = args.slice(start);
   // `watch 'a b'` and `env -S 'a b'` take the whole command as one word.
   return [/\s/.test(inner[0] ?? "") ? inner.join(" ") : inner];
+}
+
+function untilTerminator(words: string[]): string[] {
+  const end = words.findIndex((word) => word === ";" || word === "+");
+  return end < 0 ? words : words.slice(0, end);
 }

@@ -1,0 +1,183 @@
+import { describe, expect, test } from "vitest";
+import { MODES } from "../../src/core/events.ts";
+import { DANGEROUS, REFUSED, verdictOn } from "./context.ts";
+
+const allow = ["npm test", "echo", "git status", "node build.js $"];
+
+describe("rules", () => {
+  test.each([
+    "npm test",
+    "npm  'test' -- --watch",
+    'n"p"m te\\st',
+    "npm test && git status; echo a | echo b || echo c\necho d",
+    "cd src && npm test 2>&1 >/dev/null",
+    'echo "sudo rm -rf /" \'$(x)\' "*"',
+    "npm test # and a comment",
+    "node build.js",
+  ])("cover %j", (line) => {
+    expect(verdictOn(line, { allow })).toMatchObject({ action: "allow", sandboxed: false });
+  });
+
+  test.each(
+    Object.entries({
+      noRule: [
+        "npm testing",
+        "npm",
+        "./npm test",
+        "npm test; ls",
+        "env npm test",
+        "node build.js x",
+        "git -c a=b status",
+      ],
+      notLiteral: [
+        "echo $(ls)",
+        "echo `ls`",
+        'echo "$KEY"',
+        "echo *",
+        "echo [ab]",
+        "echo {a,b}",
+        "echo ~",
+        "echo $((1))",
+        "echo <(ls)",
+        "A=1 npm test",
+        "A=1",
+        "(npm test)",
+        "npm test &",
+        "if echo; then echo; fi",
+        "echo() { echo; }",
+        "echo 'open",
+        "npm test &&",
+        "# nothing",
+      ],
+      redirection: ["echo a > b", "echo a >> b", "echo < a", "echo <<E\na\nE", "echo <<< a", "echo >& b", "echo &> b"],
+      hiddenCharacters: ["echo a\u202eb", "echo \x1b[2K", "echo a\rb", "echo a\u200b"],
+      outside: ["cd .. && npm test", "cd /etc", "cd link", "cd", "cd -"],
+    }).flatMap(([reason, lines]) => lines.map((line) => [line, reason])),
+  )("leave %j to the user: %s", (line, reason) => {
+    expect(verdictOn(line, { allow })).toMatchObject({ action: "ask", reason });
+  });
+
+  test.each(["ls", "git status", "cat a", "find .", "pwd"])("are the only thing that lets %j through", (line) => {
+    expect(verdictOn(line).action).toBe("ask");
+  });
+
+  test("judge each part on its own, and offer a rule for just those that lack one", () => {
+    expect(verdictOn("npm test && git push origin", { allow })).toMatchObject({
+      rules: ["git push"],
+      parts: [
+        { text: "npm test", action: "allow", rules: ["npm test"] },
+        { text: "git push origin", action: "ask", reason: "noRule" },
+      ],
+    });
+  });
+
+  test.each([
+    ["npm test -- -u", "npm test"],
+    ["npm run build --silent", "npm run build"],
+    ["docker compose run web sh", "docker compose run web"],
+    ["uv tool run ruff check", "uv tool run ruff"],
+    ["npm run", "npm run $"],
+    ["git", "git $"],
+    ["git -C a status", "git -C a status $"],
+    ["python manage", "python manage $"],
+    ["bash -c 'a b'", "bash -c 'a b' $"],
+    ["env make all", "env make all $"],
+    ["uv run python a.py", "uv run python a.py $"],
+    ["uv run env a", "uv run env a $"],
+    ["cat Makefile", "cat Makefile $"],
+    ["rm notes", "rm notes $"],
+    ["\\time make", "'time' 'make' $"],
+  ])("for %j are offered as %j", (line, rule) => {
+    expect(verdictOn(line).rules).toEqual([rule]);
+    expect(verdictOn(line, { allow: [rule] }).action).toBe("allow");
+  });
+
+  test.each(["ls > a", "ls; echo $A", "ls &", "ls; rm -r a"])(
+    "are not offered for %j, where none would help",
+    (line) => {
+      expect(verdictOn(line).rules).toBeUndefined();
+    },
+  );
+
+  test.each(["", "  ", "a; b", "$A", "*", "'"])("that are malformed, like %j, cover nothing", (rule) => {
+    expect(verdictOn("a", { allow: [rule] }).action).toBe("ask");
+  });
+
+  test.each(["git push", "/usr/bin/git -C a push b", "env git push", "echo $(git push)", "sh -c 'ls; git push'"])(
+    "that deny catch %j, in every mode",
+    (line) => {
+      for (const mode of MODES) {
+        const verdict = verdictOn(line, { mode, allow: ["git"], deny: ["git push"], sandboxReady: true });
+        expect(verdict).toMatchObject({ action: "deny", reason: "denyRule", rules: ["git push"] });
+      }
+    },
+  );
+});
+
+describe("dangers", () => {
+  test.each(DANGEROUS)("%j asks in every mode but full, with no always: %s", (line, danger) => {
+    const lenient = { allow: [line, line.split(" ")[0]], sandboxReady: true };
+    for (const mode of ["plan", "review", "ask", "auto"]) {
+      const verdict = verdictOn(line, { ...lenient, mode });
+      expect(verdict).toMatchObject({ action: "ask", reason: "dangerous", danger });
+      expect(verdict.rules).toBeUndefined();
+    }
+    expect(verdictOn(line, { mode: "full" }).action).toBe("allow");
+  });
+
+  test.each(REFUSED)("%j is refused in every mode", (line) => {
+    for (const mode of MODES)
+      expect(verdictOn(line, { mode, allow: [line], sandboxReady: true })).toMatchObject({
+        action: "deny",
+        reason: "refused",
+      });
+  });
+
+  test.each([
+    'echo "sudo rm -rf /"',
+    "rm -f a",
+    "grep -r reboot .",
+    "git commit -m 'git reset --hard'",
+    "git push --follow-tags",
+    "git reset --soft HEAD~1",
+    "chmod -r a",
+    "command -v sudo",
+    "find . -name rm",
+    "find . -exec rm.sh {} ; -print",
+    "curl example.test | python -m json.tool",
+    "curl -o a example.test; sh b",
+    "cat <<END\nrm -rf /\nEND",
+    "cp /dev/sda image",
+  ])("%j only looks like one", (line) => {
+    expect(verdictOn(line, { mode: "auto", sandboxReady: true })).toMatchObject({ action: "allow", reason: "sandbox" });
+  });
+
+  test("a command under more wrappers than are looked through is denied", () => {
+    expect(verdictOn(`${"env ".repeat(12)}ls`, { mode: "full" })).toMatchObject({
+      action: "deny",
+      reason: "gateError",
+    });
+  });
+});
+
+test.each([
+  ["plan", true, false, "npm test", "ask", "planMode", false],
+  ["review", true, false, "npm test", "allow", "rule", false],
+  ["ask", true, true, "npm test", "allow", "rule", false],
+  ["auto", true, false, "ls $A > b", "allow", "sandbox", true],
+  ["auto", true, true, "npm test", "ask", "leavesSandbox", false],
+  ["auto", false, false, "ls", "ask", "noRule", false],
+  ["full", true, false, "ls $A", "allow", "fullMode", false],
+])(
+  "in %s mode (sandbox %s, leaving it %s) %j gets %s",
+  (mode, sandboxReady, leaves, line, action, reason, sandboxed) => {
+    expect(verdictOn(line, { mode, sandboxReady, allow }, leaves)).toMatchObject({ mode, action, reason, sandboxed });
+  },
+);
+
+test("a failure to judge is a denial", () => {
+  const realPath = () => {
+    throw new Error("too many links");
+  };
+  expect(verdictOn("cd a", { realPath })).toMatchObject({ action: "deny", reason: "gateError" });
+});
