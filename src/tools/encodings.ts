@@ -11,8 +11,9 @@ export interface Codec {
 export async function codecFor(start: Buffer, name: string, encoding?: string): Promise<Codec> {
   const mark = { fffe: "utf-16le", feff: "utf-16be" }[start.toString("hex", 0, 2)];
   const label = encoding?.trim().toLowerCase() || "utf-8";
-  if (!/^utf-?8(-?sig|-?bom)?$/.test(label))
-    return otherCodec(/^utf-?16$/.test(label) ? (mark ?? "utf-16le") : label, name);
+  // The file's own mark knows the byte order better than the call does.
+  if (/^utf[-_]?16/.test(label)) return otherCodec(mark ?? (label.endsWith("be") ? "utf-16be" : "utf-16le"), name);
+  if (!/^utf[-_]?8([-_]?sig|[-_]?bom)?$/.test(label)) return otherCodec(label, name);
   if (mark) throw new Error(`${name} is UTF-16, not UTF-8. Call again with encoding "${mark}".`);
   if (start.subarray(0, 8000).includes(0)) {
     throw new Error(
@@ -48,7 +49,7 @@ async function otherCodec(encoding: string, name: string): Promise<Codec> {
     throw new Error(`${messageOf(error)}. Use a name such as "gbk", "utf-16le" or "latin1".`);
   }
   const fits = (text: string): boolean =>
-    iconv.decode(iconv.encode(text, encoding), encoding, { stripBOM: false }) === text;
+    text.isWellFormed() && iconv.decode(iconv.encode(text, encoding), encoding, { stripBOM: false }) === text;
   return {
     decoder() {
       const decoder = iconv.getDecoder(encoding, { stripBOM: false });

@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { shortPath } from "../core/paths.ts";
 import type { Place } from "../core/tool.ts";
-import { missing } from "./text-file.ts";
+import { missing, statFile, statIfThere } from "./text-file.ts";
 import type { Workbench } from "./workbench.ts";
 
 export interface Scope {
-  /** What to hand to ripgrep. */
+  /** As the results name it. */
   target: string;
   wants(file: string): boolean;
 }
@@ -17,16 +16,23 @@ export interface Scope {
  * One without a slash matches names at any depth.
  */
 export function scopeOf(place: Place, glob: string | undefined, bench: Workbench): Scope {
-  if (!existsSync(place.path)) throw missing(place, bench);
   const target = shortPath(place.path, bench.workspace);
+  const isFolder = statIfThere(place.path)?.isDirectory();
+  if (!isFolder && !statFile(place.path, target)) throw missing(place, bench);
   if (!glob) return { target, wants: () => true };
   const negated = glob.startsWith("!");
   const pattern = glob.slice(negated ? 1 : 0);
   const matches = picomatch(pattern.endsWith("/") ? `${pattern}**` : pattern, { dot: true });
   const fromTarget = (file: string): string => relative(place.path, resolve(bench.workspace, file));
+  const fromWorkspace = (file: string): string => (pattern.startsWith("/") ? resolve(bench.workspace, file) : file);
   const fits = (file: string): boolean =>
-    pattern.includes("/") ? matches(file) || (target !== "." && matches(fromTarget(file))) : matches(basename(file));
+    pattern.includes("/")
+      ? matches(fromWorkspace(file)) || (target !== "." && matches(fromTarget(file)))
+      : matches(basename(file));
   return { target, wants: (file) => fits(file) !== negated };
 }
+
+/** Ripgrep takes a bare `-` for its input, even after `--`. */
+export const asOperand = (target: string): string => (target === "-" ? "./-" : target);
 
 export const withoutDot = (file: string): string => (file.startsWith("./") ? file.slice(2) : file);

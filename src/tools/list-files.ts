@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Tool } from "../core/tool.ts";
 import { ripgrep } from "../host/ripgrep.ts";
-import { scopeOf, withoutDot } from "./finding.ts";
+import { asOperand, scopeOf, withoutDot } from "./finding.ts";
 import { parameters, placeOf, text, type Workbench } from "./workbench.ts";
 
 const SHOWN = { files: 300, folders: 30 };
@@ -20,6 +20,7 @@ export const listFiles = (bench: Workbench): Tool<{ path?: string; glob?: string
         const { target, wants } = scopeOf(place, glob, bench);
         const { files, complete } = await filesIn(bench, target, wants, signal);
         const count = { unit: "files", n: files.length } as const;
+        if (files.length === 0 && !complete) throw new Error("there are too many files to go through. Narrow path.");
         if (files.length === 0) return { text: "No files found. Those that .gitignore hides are not listed.", count };
         const [shown, rest] = [files.slice(0, SHOWN.files).sort(), files.slice(SHOWN.files)];
         const footer = `\n[${complete ? "" : "Over "}${rest.length} more files, in ${busiestFolders(rest, target)}. Narrow path or glob.]`;
@@ -43,7 +44,7 @@ export async function filesIn(
     return found.length < MOST_COUNTED;
   };
   const complete = await ripgrep(
-    { workspace, args: ["--files", "--null", "--", target], separator: "\0", onRecord },
+    { workspace, args: ["--files", "--null", "--", asOperand(target)], separator: "\0", onRecord },
     processes,
     signal,
   );

@@ -98,25 +98,43 @@ function rewrite(text: string, found: Line[], wanted: Line[], fresh: Line[], ind
   const trailing = firstWanted.body ? 0 : first.rest.replace(/\r?\n/, "").length;
   const start =
     first.start + (midLine ? first.indent.length + first.body.length - firstWanted.body.length + trailing : 0);
-  const end = last.start + (lastWanted.body || lastWanted.rest ? last.indent.length + lastWanted.body.length : 0);
-  const lineEnd = lineEndAt(text, start);
+  let end = last.start + (lastWanted.body || lastWanted.rest ? last.indent.length + lastWanted.body.length : 0);
 
-  // Lines that the edit only repeats keep their own bytes.
-  const key = ({ indent, body }: Line): string => indent + body;
-  const original = new Map<number, Line>();
-  let [oldAt, newAt] = [0, 0];
-  for (const { added, removed, count } of diffArrays(wanted.map(key), fresh.map(key))) {
-    for (let i = 0; i < count && !added && !removed; i++) original.set(newAt + i, found[oldAt + i] as Line);
-    oldAt += added ? 0 : count;
-    newAt += removed ? 0 : count;
-  }
+  const sources = sourcesOf(wanted, fresh);
   const written = fresh.map((line, i) => {
+    const { index, repeated } = sources[i] as Source;
+    const own = found[index] as Line;
     const indent = !line.body ? "" : i === 0 && midLine ? line.indent : reindent(line.indent, indents);
-    if (i === fresh.length - 1)
-      return indent + line.body + (!line.body && lastWanted.rest && !lastWanted.body ? last.indent : line.rest);
-    const own = original.get(i);
-    const keeps = own?.rest.endsWith("\n") && own !== last && (own !== first || line.body);
-    return indent + line.body + (keeps ? own?.rest : line.rest.replace(/\r?\n/, lineEnd));
+    if (i === fresh.length - 1) {
+      const opensNextLine = !line.body && lastWanted.rest && !lastWanted.body;
+      return indent + line.body + (opensNextLine ? last.indent : repeated && own === last ? "" : line.rest);
+    }
+    // Lines that the edit only repeats keep their own bytes.
+    const whole = own === last ? line.body && line.body === own.body : own !== first || line.body;
+    if (repeated && whole && own.rest.endsWith("\n")) {
+      if (own === last) end += own.rest.replace(/\r?\n/, "").length;
+      return indent + line.body + own.rest;
+    }
+    return indent + line.body + line.rest.replace(/\r?\n/, lineEndAt(text, own.start));
   });
   return { start, end, replacement: written.join("") };
+}
+
+interface Source {
+  index: number;
+  repeated: boolean;
+}
+
+/** For each new line, the old line that it repeats, or else the one that it replaces or follows. */
+function sourcesOf(wanted: Line[], fresh: Line[]): Source[] {
+  const key = ({ indent, body }: Line): string => indent + body;
+  const sources: Source[] = [];
+  let [next, gone] = [0, 0];
+  for (const { added, removed, count } of diffArrays(wanted.map(key), fresh.map(key))) {
+    for (let i = 0; i < count && !removed; i++)
+      sources.push({ index: added ? Math.max(0, Math.min(next - gone + i, next - 1)) : next + i, repeated: !added });
+    gone = removed ? count : 0;
+    next += added ? 0 : count;
+  }
+  return sources;
 }

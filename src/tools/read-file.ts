@@ -9,6 +9,8 @@ const MOST_LINES = 2000;
 const LONGEST_LINE = 2000;
 const CHUNK_BYTES = 256 * 1024;
 const FOOTER_ROOM = 200;
+/** A byte order mark and a carriage return are not shown, so they do not make a line too long. */
+const MARK_AND_RETURN = 2;
 
 export const readFile = (
   bench: Workbench,
@@ -93,7 +95,8 @@ class Page {
       this.full = this.lines.length >= this.limit;
       const newline = text.indexOf("\n", start);
       const end = newline < 0 ? text.length : newline;
-      if (this.next >= this.first && this.#length < this.#longest) this.#line += text.slice(start, end);
+      if (this.next >= this.first && this.#length <= this.#longest + MARK_AND_RETURN)
+        this.#line += text.slice(start, end);
       this.#length += end - start;
       if (newline >= 0 && !this.full) this.#endLine();
       start = end + 1;
@@ -107,8 +110,9 @@ class Page {
 
   #endLine(): void {
     if (this.next >= this.first) {
-      const cut = this.#length > this.#longest ? ` [line cut: it has ${this.#length} characters]` : "";
-      const line = `${this.next}\t${this.#line.slice(0, this.#longest).replace(/^\ufeff|\r$/g, "")}${cut}`;
+      const whole = this.#line.replace(this.next === 1 ? /^\ufeff|\r$/g : /\r$/, "");
+      const cut = whole.length > this.#longest ? ` [line cut: it has ${this.#length} characters]` : "";
+      const line = `${this.next}\t${whole.slice(0, this.#longest)}${cut}`;
       this.room -= line.length + 1;
       this.full = this.room < 0 && this.lines.length > 0;
       if (this.full) return;

@@ -15,26 +15,47 @@ export function replaceText(
 ): { text: string; lines: number[] } {
   if (oldText === "")
     throw new Error(
-      "old_text is empty. Give the text to replace; to insert, repeat a neighbouring line in both texts.",
+      "old_text is empty. Give the text to replace; to insert, repeat a neighbouring line in both texts. To fill an empty file, use write_file.",
     );
   if (oldText === newText) throw new Error("old_text and new_text are the same, so there is nothing to change.");
   const exact = exactMatches(text, oldText, newText);
   const matches = exact.length > 0 ? exact : looseMatches(text, oldText, newText);
-  if (matches.length === 0) throw new Error(`old_text is not in the file. ${nearest(text, oldText)}`);
-  const lines = lineNumbers(text, matches);
+  if (matches.length === 0) {
+    if (text && !text.endsWith("\n") && oldText.endsWith("\n")) return replaceAtOpenEnd(text, oldText, newText, all);
+    throw new Error(`old_text is not in the file. ${nearest(text, oldText)}`);
+  }
   if (matches.length > 1 && !all) {
+    const lines = lineNumbers(text, matches);
     const listed = lines.slice(0, LISTED_MATCHES).join(", ") + (lines.length > LISTED_MATCHES ? ", …" : "");
     throw new Error(
       `old_text matches ${matches.length} places (lines ${listed}). Add neighbouring lines to single one out, or set replace_all.`,
     );
   }
   let [result, done] = ["", 0];
-  for (const { start, end, replacement } of matches) {
-    if (start < done) continue;
-    result += text.slice(done, start) + replacement;
-    done = end;
+  const applied: Match[] = [];
+  for (const match of matches) {
+    if (match.start < done) continue;
+    result += text.slice(done, match.start) + match.replacement;
+    done = match.end;
+    applied.push(match);
   }
-  return { text: result + text.slice(done), lines };
+  result += text.slice(done);
+  if (result === text)
+    throw new Error(
+      "nothing would change, because an edit keeps the file's own line ends and indentation style. To convert those, use run_command.",
+    );
+  return { text: result, lines: lineNumbers(text, applied) };
+}
+
+/** The model cannot see that the last line has no line end, so it may send one. The file stays without. */
+function replaceAtOpenEnd(
+  text: string,
+  oldText: string,
+  newText: string,
+  all: boolean,
+): ReturnType<typeof replaceText> {
+  const closed = replaceText(text + lineEndAt(text, text.length), oldText, newText, all);
+  return { ...closed, text: closed.text.replace(/\r?\n$/, "") };
 }
 
 /** Overlapping matches count, since either might be the one meant. */
@@ -43,11 +64,15 @@ function exactMatches(text: string, oldText: string, newText: string): Match[] {
   // A model that spells out carriage returns means its line ends as they are.
   const literal = oldText.includes("\r") || !newText.includes("\n");
   for (let at = text.indexOf(oldText); at >= 0; at = text.indexOf(oldText, at + 1)) {
-    const start = oldText.startsWith("\n") && text[at - 1] === "\r" ? at - 1 : at;
+    // A match that begins inside a CRLF takes the whole of it.
+    const split = oldText.startsWith("\n") && text[at - 1] === "\r";
+    const styled = literal
+      ? newText
+      : newText.replace(/\r?\n/g, oldText.includes("\n", 1) ? "\n" : lineEndAt(text, at));
     matches.push({
-      start,
+      start: split ? at - 1 : at,
       end: at + oldText.length,
-      replacement: literal ? newText : newText.replace(/\r?\n/g, lineEndAt(text, at)),
+      replacement: split ? styled.replace(/^\n/, "\r\n") : styled,
     });
   }
   return matches;

@@ -2,11 +2,12 @@ import { resolve } from "node:path";
 import { messageOf } from "../core/text.ts";
 import type { Tool } from "../core/tool.ts";
 import { ripgrep } from "../host/ripgrep.ts";
-import { scopeOf, withoutDot } from "./finding.ts";
+import { asOperand, scopeOf, withoutDot } from "./finding.ts";
 import { parameters, placeOf, text, type Workbench } from "./workbench.ts";
 
 const SHOWN = 100;
 const MOST_COUNTED = 5000;
+const BINARY_NOTE = '(found "\\0" byte around offset';
 const OUTPUT = [
   "--null",
   "--line-number",
@@ -33,14 +34,17 @@ export const search = (bench: Workbench): Tool<{ pattern: string; path?: string;
         // The gate has judged the path that was named, but not the files below it.
         const mayRead = (file: string): boolean => file === target || !bench.isPrivate(resolve(workspace, file));
         let last = { file: "", wanted: false };
+        let nameSoFar = "";
         const onRecord = (record: string): boolean => {
-          const [name = "", line] = record.split("\0");
+          const [name = "", line] = (nameSoFar + record).split("\0");
+          // A name may hold a newline, and the part before it may be what makes the file private.
+          nameSoFar = line === undefined && !name.includes(BINARY_NOTE) ? `${name}\n` : "";
           const file = withoutDot(name);
           if (file !== last.file) last = { file, wanted: wants(file) && mayRead(file) };
           if (last.wanted && line) hits.push({ file, line: line.trimEnd() });
           return hits.length < MOST_COUNTED;
         };
-        const args = [...OUTPUT, ...byExtension(glob), `--regexp=${pattern}`, "--", target];
+        const args = [...OUTPUT, ...byExtension(glob), `--regexp=${pattern}`, "--", asOperand(target)];
         const complete = await ripgrep({ workspace, args, separator: "\n", onRecord }, processes, signal).catch(
           (error) => {
             throw new Error(

@@ -5,7 +5,7 @@ import { isInside, shortPath } from "../core/paths.ts";
 import { cutMiddle } from "../core/text.ts";
 import type { Action, Place } from "../core/tool.ts";
 import { unifiedDiff } from "../host/diff.ts";
-import { namesIn, realPath } from "../host/paths.ts";
+import { codeOf, namesIn, realPath } from "../host/paths.ts";
 import { create, overwrite } from "../host/write-bytes.ts";
 import { placeOf, type Workbench } from "./workbench.ts";
 
@@ -14,19 +14,37 @@ const LONGEST_LOGGED_DIFF = 400_000;
 
 export const stampOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}`;
 
+/** Nothing is there either when a file stands where the path has a folder. */
+export function statIfThere(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
 /** Undefined if nothing is there. Anything but a regular file is an error: opening a pipe would wait for ever. */
 export function statFile(path: string, name: string): Stats | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statIfThere(path);
   if (stats?.isDirectory()) throw new Error(`${name} is a folder. Use list_files to see what is in it.`);
   if (stats && !stats.isFile()) throw new Error(`${name} is a pipe, socket or device, not a regular file.`);
   return stats;
 }
 
+const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+
+function checkRoomFor(path: string, given: string, workspace: string): void {
+  if (given.endsWith("/")) throw new Error(`${given} names a folder. Give a file in it; its folders are made with it.`);
+  const above = nearestExisting(path);
+  if (!statSync(above).isDirectory())
+    throw new Error(`${shortPath(above, workspace)} is a file, so nothing can be inside it. Use another path.`);
+}
+
 /** Names the entries nearest to the first component of the path that does not exist. */
 export function missing({ path }: Place, { workspace }: Workbench): Error {
   if (!existsSync(workspace)) return new Error(`the workspace ${workspace} no longer exists. Tell the user.`);
-  let folder = dirname(path);
-  while (!existsSync(folder)) folder = dirname(folder);
+  const folder = nearestExisting(path);
   const wanted = (relative(folder, path).split(sep)[0] ?? "").toLowerCase();
   const stem = (name: string): string => name.replace(/(?<=.)\.[^.]*$/, "");
   const near = (isInside(folder, workspace) ? namesIn(folder) : [])
@@ -80,6 +98,7 @@ export function rewriting(
   };
   const work = async (): Promise<Rewrite & { existing?: Existing; diff: string }> => {
     const existing = read();
+    if (!existing) checkRoomFor(path, given, bench.workspace);
     const rewrite = await plan(existing, name, place);
     return { ...rewrite, existing, diff: unifiedDiff(name, rewrite.before, rewrite.after) };
   };

@@ -3,6 +3,7 @@ import type { JsonObject } from "../../core/events.ts";
 import { backoff } from "../../core/request.ts";
 import { isObject, messageOf } from "../../core/text.ts";
 import { type Tool, untilAborted } from "../../core/tool.ts";
+import { attempt } from "../../host/files.ts";
 import { extensions } from "../../words/extensions.ts";
 import { Problem } from "../../words/phrase.ts";
 import type { ToolDefinition } from "./definition.ts";
@@ -13,6 +14,10 @@ const READ_ONLY_RETRIES = 2;
 /** Thrown for an answer that is a definite "no", which asking again would not change. */
 export class ToolSaidNo extends Error {}
 
+/** A schema of Zod's has the type "object" too, but it is code. */
+const isData = (schema: JsonObject): boolean =>
+  !("~standard" in schema && "parse" in schema) && attempt(() => JSON.stringify(structuredClone(schema))) !== undefined;
+
 /** Turns the definition of a plugin, a declared tool or an MCP tool into a tool like any other. */
 export function customTool(definition: ToolDefinition, workspace: string): Tool<JsonObject> {
   const { name, description, parameters = { type: "object" }, handler, timeout_s: seconds = TIMEOUT_S } = definition;
@@ -20,7 +25,7 @@ export function customTool(definition: ToolDefinition, workspace: string): Tool<
   const checks = {
     name: typeof name === "string" && /^[a-z][\w-]{0,63}$/i.test(name),
     description: typeof description === "string",
-    parameters: isObject(parameters) && (parameters.type ?? "object") === "object",
+    parameters: isObject(parameters) && (parameters.type ?? "object") === "object" && isData(parameters),
     handler: typeof handler === "function",
     timeout_s: seconds > 0 && seconds <= 86_400,
   };
@@ -52,7 +57,7 @@ export function customTool(definition: ToolDefinition, workspace: string): Tool<
           } catch (error) {
             if (signal.aborted || !readOnly || error instanceof ToolSaidNo) throw error;
             if (retries === READ_ONLY_RETRIES) throw new Error(`${messageOf(error)} (tried ${retries + 1} times)`);
-            await sleep(backoff(retries), undefined, { signal });
+            await sleep(backoff(retries + 1), undefined, { signal });
           }
         }
       },

@@ -14,7 +14,7 @@ export interface ServerConfig {
   disabled?: boolean;
 }
 
-/** The servers in a file of the usual `mcpServers` form, with `${NAME}` and `${NAME:-default}` filled in from `env`. */
+/** The enabled servers in a file of the usual `mcpServers` form, with `${NAME}` and `${NAME:-default}` filled in from `env`. */
 export function readServers(path: string, env: NodeJS.ProcessEnv): Record<string, ServerConfig> {
   const file = readJsonFile(path);
   if (file === undefined) return {};
@@ -24,5 +24,6 @@ export function readServers(path: string, env: NodeJS.ProcessEnv): Record<string
     typeof value === "string"
       ? value.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_all, name, fallback) => env[name] ?? fallback ?? "")
       : value;
-  return JSON.parse(JSON.stringify(file.mcpServers), fill);
+  const servers: Record<string, ServerConfig> = JSON.parse(JSON.stringify(file.mcpServers), fill);
+  return Object.fromEntries(Object.entries(servers).filter(([, { disabled }]) => !disabled));
 }

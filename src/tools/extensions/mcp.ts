@@ -1,19 +1,20 @@
 import { hash } from "node:crypto";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import {
   type CallToolResult,
+  McpError,
   type Tool as McpTool,
+  PaginatedResultSchema,
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../../package.json" with { type: "json" };
-import { clip, messageOf } from "../../core/text.ts";
+import { clip, isObject, messageOf } from "../../core/text.ts";
 import { extensions } from "../../words/extensions.ts";
-import { Problem, phraseOf } from "../../words/phrase.ts";
+import { phraseOf } from "../../words/phrase.ts";
 import { customTool, ToolSaidNo } from "./custom-tool.ts";
 import type { ServerConfig } from "./mcp-config.ts";
+import { ServerProcess } from "./mcp-process.ts";
 import type { Host } from "./plugins.ts";
 
 const MOST_PAGES = 100;
@@ -27,66 +28,53 @@ export class McpServer {
   toolCount = 0;
   /** Never rejects: a failure is a notice and a state. */
   readonly started: Promise<void>;
-  readonly #client = new Client({ name: manifest.name, version: manifest.version });
-  #lastWords = "";
-  #release?: () => void;
+  #client?: Client;
+  #process?: ServerProcess;
+  /** Listings take turns, so that an old answer never replaces a newer one. */
+  #listing = Promise.resolve();
+  #restarting?: Promise<void>;
 
   constructor(
     readonly name: string,
     private readonly config: ServerConfig,
     private readonly host: Host,
   ) {
-    this.started = this.#start().catch((error) => this.#fail(error));
+    this.started = this.#start();
   }
 
   /** A server's process is ended with the rest of `Processes`, so nothing here waits for it. */
   close(): void {
     this.state = "closed";
-    this.#client.close().catch(() => {});
+    this.#client?.close().catch(() => {});
   }
 
   async #start(): Promise<void> {
-    const transport = this.#transport();
-    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () =>
-      this.#listTools().catch((error) => this.#fail(error)),
-    );
-    this.#client.onclose = () => {
-      this.#release?.();
-      if (this.state === "ready") this.#fail(new Error("connection closed"));
+    const client = new Client({ name: manifest.name, version: manifest.version });
+    this.#client = client;
+    const fail = (error: unknown): void => this.#fail(client, error);
+    const refresh = (): Promise<void> => {
+      this.#listing = this.#listing.then(() => this.#listTools(client)).catch(fail);
+      return this.#listing;
     };
-    const connecting = this.#client.connect(transport);
-    if (transport instanceof StdioClientTransport && transport.pid)
-      this.#release = this.host.processes.adopt(transport.pid);
-    await connecting;
-    if (this.#client.getServerCapabilities()?.tools) await this.#listTools();
-    if (this.state === "starting") this.state = "ready";
-  }
-
-  #transport(): Transport {
-    const { url, headers, command, args, env, cwd = this.host.workspace } = this.config;
-    if (url) return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
-    if (!command) throw new Problem(extensions.noServerCommand);
-    const transport = new StdioClientTransport({
-      command,
-      args,
-      cwd,
-      env: { ...this.host.env, ...env } as Record<string, string>,
-      stderr: "pipe",
-    });
-    transport.stderr?.on("data", (chunk) => {
-      this.#lastWords = (this.#lastWords + chunk).slice(-300);
-    });
-    return transport;
-  }
-
-  async #listTools(): Promise<void> {
-    const tools: McpTool[] = [];
-    let cursor: string | undefined;
-    for (let page = 0; page < MOST_PAGES && (page === 0 || cursor); page++) {
-      const listed = await this.#client.listTools({ cursor });
-      tools.push(...listed.tools);
-      cursor = listed.nextCursor;
+    client.setNotificationHandler(ToolListChangedNotificationSchema, refresh);
+    try {
+      const { url, headers } = this.config;
+      this.#process = url ? undefined : new ServerProcess(this.config, this.host);
+      await client.connect(
+        this.#process ?? new StreamableHTTPClientTransport(new URL(String(url)), { requestInit: { headers } }),
+      );
+      client.onclose = () => fail(new Error("connection closed"));
+      if (url) watch(client, fail);
+      if (client.getServerCapabilities()?.tools) await refresh();
+      if (this.state !== "closed" && this.#client === client) [this.state, this.problem] = ["ready", undefined];
+    } catch (error) {
+      fail(error);
     }
+  }
+
+  async #listTools(client: Client): Promise<void> {
+    const tools = await toolsOf(client);
+    if (this.state === "closed") return;
     const { toolbox, workspace, warn } = this.host;
     const source = `MCP ${this.name}`;
     toolbox.removeFrom(source);
@@ -94,7 +82,7 @@ export class McpServer {
     for (const { name, description, title, inputSchema, annotations } of tools) {
       const definition = {
         name: safeName(`mcp__${this.name}__${name}`),
-        description: clip(description ?? title ?? name, LONGEST_DESCRIPTION),
+        description: clip(String(description ?? title ?? name), LONGEST_DESCRIPTION),
         parameters: inputSchema,
         readOnly: annotations?.readOnlyHint,
         timeout_s: this.config.timeout_s,
@@ -112,24 +100,64 @@ export class McpServer {
   }
 
   async #call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<string> {
-    if (this.state === "failed")
-      throw new ToolSaidNo(`the MCP server ${this.name} has stopped. Go on without its tools.`);
-    const result = (await this.#client.callTool({ name, arguments: args }, undefined, {
-      signal,
-      timeout: NO_TIMEOUT_MS,
-    })) as CallToolResult;
-    const text = result.content.map(asText).join("\n") || JSON.stringify(result.structuredContent ?? "");
+    if (this.state === "failed" && this.config.url) {
+      // A remote server may be back, or may only have forgotten the session.
+      this.#restarting ??= this.#start().finally(() => {
+        this.#restarting = undefined;
+      });
+      await this.#restarting;
+    }
+    const stopped = (): Error =>
+      new ToolSaidNo(`the MCP server ${this.name} has stopped (${this.problem ?? "closed"}). Go on without its tools.`);
+    if (!this.#client || this.state === "closed") throw stopped();
+    const result = (await this.#client
+      .callTool({ name, arguments: args }, undefined, { signal, timeout: NO_TIMEOUT_MS })
+      .catch((error) => {
+        throw this.state === "ready" ? error : stopped();
+      })) as CallToolResult;
+    const text = result.content.map(asText).join("\n") || (JSON.stringify(result.structuredContent) ?? "");
     if (result.isError) throw new ToolSaidNo(text);
     return text;
   }
 
   /** Its tools stay listed, since taking them away would cost the provider's cache. */
-  #fail(error: unknown): void {
-    if (this.state === "closed" || this.state === "failed") return;
-    this.state = "failed";
-    this.problem = `${messageOf(error)} ${this.#lastWords}`.replace(/\s+/g, " ").trim();
-    this.host.warn(extensions.serverFailed(this.name, this.problem));
+  #fail(client: Client, error: unknown): void {
+    if (this.state === "closed" || client !== this.#client) return;
+    const known = this.state === "failed";
+    const cause = error instanceof Error && error.cause ? messageOf(error.cause) : "";
+    this.problem = clip(
+      `${messageOf(error)} ${cause} ${this.#process?.lastWords ?? ""}`.replace(/\s+/g, " ").trim(),
+      600,
+    );
+    [this.state, this.#client] = ["failed", undefined];
+    client.close().catch(() => {});
+    if (!known) this.host.warn(extensions.serverFailed(this.name, this.problem));
   }
+}
+
+/** HTTP has no "closed": a call to a server that died would wait out its timeout. After any trouble, a ping tells. */
+function watch(client: Client, fail: (error: unknown) => void): void {
+  let asking = false;
+  client.onerror = async () => {
+    if (asking) return;
+    asking = true;
+    await client.ping().catch((error) => error instanceof McpError || fail(error));
+    asking = false;
+  };
+}
+
+/** Read loosely, so that one malformed tool does not cost the others. */
+async function toolsOf(client: Client): Promise<McpTool[]> {
+  const tools: McpTool[] = [];
+  const asked = new Set<string | undefined>();
+  for (let cursor: string | undefined; !asked.has(cursor) && asked.size < MOST_PAGES; ) {
+    asked.add(cursor);
+    const page = await client.request({ method: "tools/list", params: { cursor } }, PaginatedResultSchema);
+    tools.push(...([page.tools].flat().filter(isObject) as McpTool[]));
+    cursor = page.nextCursor || undefined;
+  }
+  // A tool that runs only as a task cannot be called.
+  return tools.filter(({ execution }) => execution?.taskSupport !== "required");
 }
 
 /** A name that had to be changed gets a hash, so that two never become one. */

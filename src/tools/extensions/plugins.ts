@@ -33,7 +33,11 @@ export async function loadPlugins(
   startFolder: string,
   host: Host,
 ): Promise<void> {
-  const declared = new Map((toolsFile ? readDeclarations(toolsFile) : []).map((tool) => [tool.name, tool]));
+  const declared = new Map<string | undefined, Partly>();
+  for (const tool of toolsFile ? readDeclarations(toolsFile) : []) {
+    if (!declared.has(tool.name)) declared.set(tool.name, tool);
+    else host.warn(extensions.notLoaded(String(toolsFile), extensions.nameTaken(String(tool.name), String(toolsFile))));
+  }
   const add = (definition: Partly, source: string): void => {
     try {
       host.toolbox.add(customTool(definition as ToolDefinition, host.workspace), source);
@@ -41,7 +45,7 @@ export async function loadPlugins(
       host.warn(extensions.notLoaded(source, phraseOf(error)));
     }
   };
-  const files = folders.flatMap((folder) =>
+  const files = [...new Set(folders)].flatMap((folder) =>
     namesIn(folder)
       .filter((name) => /^[^._].*\.[cm]?js$/.test(name))
       .map((name) => join(folder, name)),
@@ -51,8 +55,8 @@ export async function loadPlugins(
       const declaration = declared.get(definition.name);
       declared.delete(definition.name);
       // A handler alone waits for a tools file to describe it.
-      if (declaration || definition.description !== undefined || definition.parameters)
-        add({ ...declaration, ...definition }, file);
+      const waits = Object.keys(definition).sort().join() === "handler,name" && !declaration;
+      if (!waits) add({ ...declaration, ...definition }, file);
     };
     await loadPlugin(file, register).catch((error) => host.warn(extensions.notLoaded(file, phraseOf(error))));
   }

@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { onTestFinished, vi } from "vitest";
+import { readArguments } from "../../src/core/arguments.ts";
+import { Processes } from "../../src/host/processes.ts";
+import { Sandbox } from "../../src/host/sandbox.ts";
+import { Shell } from "../../src/host/shell.ts";
+import { guardOn } from "../../src/policy/paths.ts";
+import { Toolbox } from "../../src/tools/toolbox.ts";
+import { tempFolder } from "../support/folder.ts";
+
+/** A real toolbox over a temporary folder. `use` checks arguments and reports a failure as the gate would. */
+export function bench(files = {}, { pageSize = 30_000 } = {}) {
+  const folder = tempFolder(files);
+  const [workspace, reinsHome] = [folder.root, folder.path(".reins")];
+  const env = { PATH: process.env.PATH };
+  const processes = new Processes();
+  const sandbox = new Sandbox(workspace, reinsHome, processes);
+  const shell = new Shell(workspace, env, processes, sandbox);
+  onTestFinished(() => processes.close().then(() => sandbox.close()));
+  const [seen, plans, warnings] = [new Map(), [], []];
+  const toolbox = new Toolbox({
+    workspace,
+    shell,
+    processes,
+    seen,
+    pageSize,
+    isPrivate: (path) => guardOn(path, { workspace, reinsHome }) !== undefined,
+    setPlan: (steps) => plans.push(steps),
+  });
+  const prepare = (name, args) => {
+    const tool = toolbox.tools.get(name);
+    return tool.prepare(readArguments({ id: "1", name, arguments: JSON.stringify(args) }, tool));
+  };
+  async function use(name, args = {}, run = {}) {
+    try {
+      const outcome = await prepare(name, args).run({ ...plainRun(), ...run });
+      if (outcome.seen) seen.set(outcome.seen.path, outcome.seen.stamp);
+      return { status: "ok", ...outcome };
+    } catch (error) {
+      return { status: "failed", text: error.message };
+    }
+  }
+  const host = { toolbox, workspace, processes, env, warn: ({ en }) => warnings.push(en) };
+  return { ...folder, use, prepare, toolbox, processes, sandbox, host, plans, warnings };
+}
+
+export const plainRun = () => ({ signal: new AbortController().signal, sandboxed: false, show() {} });
+
+export const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
+
+/** A process that has ended but that nobody has collected yet counts as gone. */
+export function isAlive(pid) {
+  try {
+    process.kill(Number(pid), 0);
+    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${Number(pid)}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}

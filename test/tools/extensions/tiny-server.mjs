@@ -1,0 +1,52 @@
+// An MCP server on stdio with awkward habits. Its first argument picks a further one.
+import { writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+const habit = process.argv[2];
+const tool = (name) => ({ name, inputSchema: { type: "object" } });
+let tools = ["change", "die", "hang", "refuse", "silent", "a.b", "a/b", "天气", "x".repeat(80)].map(tool);
+if (habit === "malformed") tools.push({ name: "bad", inputSchema: { type: "string" } }, null);
+
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const say = (text) => ({ content: [{ type: "text", text }] });
+
+const calls = {
+  change() {
+    tools = [tool("fresh")];
+    send({ method: "notifications/tools/list_changed" });
+    return say("changed");
+  },
+  die: () => void process.stderr.write("out of memory\n", () => process.exit(1)),
+  hang: () => writeFileSync("hanging", ""),
+  refuse: () => ({ ...say("no such city"), isError: true }),
+  silent: () => ({ content: [] }),
+};
+
+const methods = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {} },
+    serverInfo: { name: "tiny", version: "1" },
+  }),
+  "tools/list"({ cursor = "0" } = {}) {
+    const end = Number(cursor) + 4;
+    return {
+      tools: tools.slice(end - 4, end),
+      nextCursor: end < tools.length ? String(end) : habit === "circular" ? cursor : undefined,
+    };
+  },
+  "tools/call": ({ name }) => (name in calls ? calls[name]() : say(name)),
+  "notifications/cancelled": () => writeFileSync("cancelled", ""),
+};
+
+writeFileSync("pid", String(process.pid));
+console.log("A banner that is not JSON");
+if (habit === "stubborn") {
+  process.on("SIGTERM", () => {});
+  setTimeout(() => {}, 100_000);
+}
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  const result = habit === "mute" ? undefined : methods[method]?.(params);
+  if (result) send({ id, result });
+}

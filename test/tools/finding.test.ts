@@ -1,0 +1,95 @@
+import { execFileSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { tempFolder } from "../support/folder.ts";
+import { bench } from "./bench.ts";
+
+const PROJECT = {
+  ".gitignore": "dist/\n*.log\n",
+  ".github/ci.yml": "needle\n",
+  "a.log": "needle\n",
+  "dist/a.ts": "needle\n",
+  "src/a.ts": "one\r\nneedle\r\n",
+  "src/deep/b.tsx": "needle\n",
+  "src/deep/b.log": "needle\n",
+};
+const many = (count, content) =>
+  Object.fromEntries(Array.from({ length: count }, (_, i) => [`lib/f${1000 + i}`, content]));
+
+describe.each([
+  ["without", {}],
+  ["with", { ".git/HEAD": "needle\n" }],
+])("%s a repository", (_, git) => {
+  test("both tools honour .gitignore, and include dot-files but not .git", async () => {
+    const { use } = bench({ ...PROJECT, ...git });
+    expect((await use("list_files")).text).toBe(".github/ci.yml\n.gitignore\nsrc/a.ts\nsrc/deep/b.tsx");
+    expect(await use("search", { pattern: "ne+dle$" })).toMatchObject({
+      text: ".github/ci.yml:1:needle\nsrc/a.ts:2:needle\nsrc/deep/b.tsx:1:needle",
+      count: { unit: "matches", n: 3 },
+    });
+  });
+});
+
+test.each([
+  [{ glob: "*.ts" }, ["src/a.ts"]],
+  [{ glob: "**/*.{ts,tsx}" }, ["src/a.ts", "src/deep/b.tsx"]],
+  [{ glob: "./src/*" }, ["src/a.ts"]],
+  [{ glob: "src/deep/" }, ["src/deep/b.tsx"]],
+  [{ glob: "ROOT/src/*.ts" }, ["src/a.ts"]],
+  [{ path: "src" }, ["src/a.ts", "src/deep/b.tsx"]],
+  [{ path: "src", glob: "deep/*" }, ["src/deep/b.tsx"]],
+  [{ path: "src", glob: "!*.tsx" }, ["src/a.ts"]],
+  [{ path: "dist" }, ["dist/a.ts"]],
+  [{ path: "a.log" }, ["a.log"]],
+])("%j narrows both tools", async (given, files) => {
+  const { use, root } = bench(PROJECT);
+  const args = { ...given, glob: given.glob?.replace("ROOT", root) };
+  expect((await use("list_files", args)).text.split("\n")).toEqual(files);
+  expect((await use("search", { pattern: "needle", ...args })).text.match(/^[^:]+/gm)).toEqual(files);
+});
+
+test("search skips secret, binary and linked files, unless the gate has judged that very file", async () => {
+  const { use, path } = bench({ ".env": "needle", "a/b.pem": "needle", ".ssh/a\nb": "needle", bin: "needle\0" });
+  symlinkSync(".env", path("notes"));
+  expect((await use("search", { pattern: "needle" })).text).toMatch(/^No matches/);
+  expect((await use("search", { pattern: "needle", path: "bin" })).text).toMatch(/^No matches/);
+  expect((await use("search", { pattern: "needle", path: ".env" })).text).toBe(".env:1:needle");
+});
+
+test.each(["-", "--files", "中 文"])("%j is only a name or a pattern", async (name) => {
+  const { use } = bench({ [name]: name });
+  expect((await use("search", { pattern: name, path: name })).text).toBe(`${name}:1:${name}`);
+  expect((await use("list_files", { path: name })).text).toBe(name);
+});
+
+test("files outside the workspace are named in full", async () => {
+  const other = tempFolder({ a: "needle" });
+  expect((await bench().use("search", { pattern: "needle", path: other.root })).text).toBe(
+    `${other.path("a")}:1:needle`,
+  );
+});
+
+test.each([
+  ["search", { pattern: "(" }, "with a backslash"],
+  ["search", { pattern: "a", path: "pipe" }, "is a pipe"],
+  ["search", { pattern: "a", path: "scr" }, "Did you mean src?"],
+  ["list_files", { path: "scr" }, "Did you mean src?"],
+  ["list_files", { glob: "*.log" }, "No files found"],
+])("%s with %j explains itself", async (tool, args, words) => {
+  const { use, path } = bench(PROJECT);
+  execFileSync("mkfifo", [path("pipe")]);
+  expect((await use(tool, args)).text).toContain(words);
+});
+
+test("both cap their output and say what was left out", async () => {
+  const { use } = bench({ ...many(320, "needle\n"), "z.md": "" });
+  expect((await use("list_files")).text).toMatch(/\nz\.md\n\[21 more files, in lib\/ \(21\)\. Narrow/);
+  expect((await use("search", { pattern: "needle" })).text).toMatch(/f1099:1:needle\n\[220 more matches in 220 files/);
+});
+
+test("search stops early in a flood, and cuts long lines", async () => {
+  const { use } = bench({ a: `${"x".repeat(50_000)}\n${"x\n".repeat(50_000)}` });
+  const { text } = await use("search", { pattern: "x" });
+  expect(text).toContain("Stopped early");
+  expect(text.length).toBeLessThan(2000);
+});

@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { customTool } from "../../src/tools/extensions/custom-tool.ts";
+import { bench } from "./bench.ts";
+
+const tool = (name) => customTool({ name, description: "", handler() {} }, "/");
+
+test("the built-in tools have the documented names and arguments", () => {
+  const signatures = bench()
+    .toolbox.list()
+    .map(({ spec: { name, parameters } }) => {
+      const fields = Object.keys(parameters.properties).map((field) =>
+        parameters.required?.includes(field) ? field : `${field}?`,
+      );
+      return `${name} ${fields.join(" ")}`;
+    });
+  expect(signatures).toEqual([
+    "read_file path offset? limit? encoding?",
+    "write_file path content",
+    "edit_file path old_text new_text replace_all? encoding?",
+    "list_files path? glob?",
+    "search pattern path? glob?",
+    "run_command command timeout_s? background? outside_sandbox?",
+    "job id action",
+    "update_plan steps",
+  ]);
+});
+
+test("added tools are listed by name, whenever they came, and leave with their source", () => {
+  const { toolbox } = bench();
+  const added = () =>
+    toolbox
+      .list()
+      .slice(8)
+      .map(({ spec }) => spec.name);
+  toolbox.add(tool("b"), "one");
+  toolbox.add(tool("a"), "two");
+  expect(added()).toEqual(["a", "b"]);
+  toolbox.removeFrom("two");
+  expect([added(), toolbox.tools.has("a")]).toEqual([["b"], false]);
+});
+
+test("a taken name and a tool too many are refused", () => {
+  const { toolbox } = bench();
+  expect(() => toolbox.add(tool("search"), "one")).toThrow("taken by Reins");
+  for (let i = 8; i < 128; i++) toolbox.add(tool(`t${i}`), "one");
+  expect(() => toolbox.add(tool("last"), "one")).toThrow("limit of 128");
+});
+
+test("update_plan hands on a valid checklist and nothing else", async () => {
+  const { use, plans } = bench();
+  const step = { title: "Test", status: "done" };
+  expect((await use("update_plan", { steps: [{ ...step, id: 1 }] })).text).toBe("Plan shown: 1 of 1 done.");
+  expect((await use("update_plan", { steps: [{ ...step, status: "soon" }] })).text).toContain("todo");
+  expect((await use("update_plan", { steps: Array(51).fill(step) })).text).toContain("at most 50");
+  expect(plans).toEqual([[step]]);
+});

@@ -1,0 +1,92 @@
+import { chmodSync, linkSync, lstatSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { bench, plainRun } from "./bench.ts";
+
+test("a new file gets its folders and exactly its content", async () => {
+  const { use, text } = bench();
+  const result = await use("write_file", { path: "a/b/中 文.txt", content: "x\r\ny\n" });
+  expect(result).toMatchObject({ text: "Created a/b/中 文.txt (5 bytes).", diff: expect.stringContaining("+y") });
+  expect(text("a/b/中 文.txt")).toBe("x\r\ny\n");
+});
+
+test.each([
+  ["\ufeffa\r\nb\r\n", "x\ny\n", "\ufeffx\r\ny\r\n"],
+  ["\ufeffa", "\ufeffx\r\n", "\ufeffx\r\n"],
+  ["a\nb\nc\r\n", "x\r\ny", "x\ny"],
+  ["long content", "", ""],
+])("over %j, %j is written as %j", async (before, content, after) => {
+  const { use, text } = bench({ a: before });
+  await use("write_file", { path: "a", content });
+  expect(text("a")).toBe(after);
+});
+
+test.each([
+  ["old", "x", "would change its encoding"],
+  ["src", "x", "is a folder"],
+  ["new/", "x", "names a folder"],
+  ["src/a/b/c", "x", "src/a is a file"],
+  ["new", "\ud83d", "half of a surrogate pair"],
+])("writing %s fails with a reason", async (path, content, words) => {
+  const { use, has, bytes } = bench({ old: Buffer.from([0xc4, 0xe3]), "src/a": "" });
+  expect(await use("write_file", { path, content })).toMatchObject({
+    status: "failed",
+    text: expect.stringContaining(words),
+  });
+  expect([has("new"), [...bytes("old")]]).toEqual([false, [0xc4, 0xe3]]);
+});
+
+test("a file that changed since it was read is safe until it is read again, even after an edit", async () => {
+  const { use, write, text } = bench({ a: "one" });
+  await use("read_file", { path: "a" });
+  write("a", "one, and the user's");
+  expect((await use("edit_file", { path: "a", old_text: "one", new_text: "two" })).status).toBe("ok");
+  expect((await use("write_file", { path: "a", content: "x" })).text).toContain("changed since you read it");
+  await use("read_file", { path: "a" });
+  for (const content of ["x", "yy"]) await use("write_file", { path: "a", content });
+  expect(text("a")).toBe("yy");
+});
+
+describe.each([
+  ["write_file", { content: "new" }],
+  ["edit_file", { old_text: "old", new_text: "new" }],
+])("%s", (tool, args) => {
+  test("keeps the mode, a symlink and a hard link", async () => {
+    const { use, path, text } = bench({ a: "old" });
+    chmodSync(path("a"), 0o751);
+    symlinkSync("a", path("soft"));
+    linkSync(path("a"), path("hard"));
+    await use(tool, { path: "soft", ...args });
+    expect([text("hard"), statSync(path("a")).mode & 0o777, lstatSync(path("soft")).isSymbolicLink()]).toEqual([
+      "new",
+      0o751,
+      true,
+    ]);
+  });
+
+  test("previews without writing, and writes nothing if the file changes during the wait", async () => {
+    const { prepare, write, text } = bench({ a: "old" });
+    const action = prepare(tool, { path: "a", ...args });
+    expect(await action.preview()).toContain("+new");
+    expect(text("a")).toBe("old");
+    write("a", "old!");
+    await expect(action.run(plainRun())).rejects.toThrow("changed while this call waited");
+    expect(text("a")).toBe("old!");
+  });
+
+  test("writes nothing if a link is turned elsewhere after it was judged", async () => {
+    const { prepare, path, text } = bench({ a: "old", b: "old" });
+    symlinkSync("a", path("link"));
+    const action = prepare(tool, { path: "link", ...args });
+    rmSync(path("link"));
+    symlinkSync("b", path("link"));
+    await expect(action.run(plainRun())).rejects.toThrow("changed while this call waited");
+    expect([text("a"), text("b")]).toEqual(["old", "old"]);
+  });
+
+  test("does not bring back a workspace that was deleted", async () => {
+    const { use, root, has } = bench();
+    rmSync(root, { recursive: true });
+    expect((await use(tool, { path: "a", ...args })).text).toContain("no longer exists");
+    expect(has(".")).toBe(false);
+  });
+});
