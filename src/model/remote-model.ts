@@ -87,7 +87,7 @@ export class RemoteModel implements Model {
   }
 
   /** The ids of the endpoint's models. */
-  async list(signal = new AbortController().signal): Promise<string[]> {
+  async list(signal: AbortSignal = new AbortController().signal): Promise<string[]> {
     let ids: string[] | undefined;
     try {
       await exchange(

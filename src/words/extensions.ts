@@ -54,5 +54,4 @@ export const extensions = {
     "这里没有未完成的工作流。请给出目标以新建一个。",
   ),
   step: (n: number, of: number, title: string) => t(`Step ${n} of ${of}: ${title}`, `第 ${n}/${of} 步：${title}`),
-  notAttached: (name: string, cause: string) => t(`${name} was not attached: ${cause}`, `未能附加 ${name}：${cause}`),
 };

@@ -1,0 +1,76 @@
+import { readFileSync, statSync } from "node:fs";
+import { extname } from "node:path";
+import type { Attachment } from "../core/events.ts";
+import { shortPath } from "../core/paths.ts";
+import { cutMiddle } from "../core/text.ts";
+import type { Outcome, Run } from "../core/tool.ts";
+import { attempt, readStrictText } from "../host/files.ts";
+import { realPath, resolveTyped } from "../host/paths.ts";
+import { runToEnd } from "../tools/run-command.ts";
+import { input } from "../words/input.ts";
+import { type Phrase, Problem, phraseOf } from "../words/phrase.ts";
+import type { Workshop } from "./workshop.ts";
+
+const IMAGE_TYPES: Record<string, string> = {
+  ".png": "png",
+  ".jpg": "jpeg",
+  ".jpeg": "jpeg",
+  ".gif": "gif",
+  ".webp": "webp",
+};
+const LARGEST_IMAGE_BYTES = 5 * 2 ** 20;
+const MOST_MENTIONS = 50;
+const OWN_COMMAND_TIMEOUT_S = 3600;
+
+/** The files that a typed message names with `@`. */
+export function attachmentsIn(text: string, workshop: Workshop, warn: (phrase: Phrase) => void): Attachment[] {
+  const { workspace } = workshop.settings;
+  const mentions = [...text.matchAll(/(?<![\w.])@(?:"([^"\n]+)"|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g)].slice(
+    0,
+    MOST_MENTIONS,
+  );
+  const paths = mentions.flatMap(([, quoted, bare]) => fileAtStart(quoted ?? bare ?? "", workspace) ?? []);
+  return [...new Set(paths)].flatMap((path) => {
+    const name = shortPath(path, workspace);
+    try {
+      return { name, ...contentOf(path, workshop) };
+    } catch (error) {
+      warn(input.notAttached(name, phraseOf(error)));
+      return [];
+    }
+  });
+}
+
+/** Runs a command that the user typed. Its output is to go along with their next message. */
+export async function runOwnCommand(
+  line: string,
+  { shell, secrets, overflow }: Workshop,
+  run: Omit<Run, "sandboxed">,
+): Promise<[Outcome, Attachment]> {
+  secrets.discover();
+  const show = (tail: string): void => run.show(secrets.mask(tail));
+  const outcome = await runToEnd(shell, line, OWN_COMMAND_TIMEOUT_S, { signal: run.signal, show, sandboxed: false });
+  const text = cutMiddle(secrets.mask(outcome.text), overflow.limit);
+  return [
+    { ...outcome, text },
+    { name: `$ ${secrets.mask(line)}`, text },
+  ];
+}
+
+/** Punctuation and Chinese text follow a path with no space between, so the longest start that is a file is taken. */
+function fileAtStart(word: string, workspace: string): string | undefined {
+  for (let end = word.length; end > 0; end--) {
+    if (/^(\.?\w|[/-])/.test(word.slice(end))) continue;
+    const path = resolveTyped(workspace, word.slice(0, end));
+    if (attempt(() => statSync(path).isFile())) return path;
+  }
+  return undefined;
+}
+
+function contentOf(path: string, { isPrivate, overflow }: Workshop): Omit<Attachment, "name"> {
+  if (isPrivate(path) || isPrivate(realPath(path))) throw new Problem(input.private);
+  const type = IMAGE_TYPES[extname(path).toLowerCase()];
+  if (!type) return { text: cutMiddle(readStrictText(path) ?? "", overflow.limit, " Use read_file for them.") };
+  if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new Problem(input.imageTooLarge);
+  return { image: `data:image/${type};base64,${readFileSync(path, "base64")}` };
+}

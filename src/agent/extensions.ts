@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Settings } from "../settings/settings.ts";
+import type { McpServer } from "../tools/extensions/mcp.ts";
+import { readServers, type ServerConfig } from "../tools/extensions/mcp-config.ts";
+import { type Host, loadPlugins } from "../tools/extensions/plugins.ts";
+import { extensions } from "../words/extensions.ts";
+import { phraseOf } from "../words/phrase.ts";
+
+const WAIT_FOR_SERVERS_MS = 10_000;
+
+/** Plugins, declared tools and MCP servers. The MCP library is loaded only for a user who has a server. */
+export class Extensions {
+  readonly servers: McpServer[] = [];
+  /** Settles when every server has started or failed, or has been waited for long enough. */
+  ready: Promise<void> = Promise.resolve();
+
+  constructor(private readonly host: Host) {}
+
+  async load(
+    { pluginFolders, config, startFolder, mcpFiles }: Settings,
+    more: Record<string, ServerConfig> = {},
+  ): Promise<void> {
+    await loadPlugins(pluginFolders, config.context?.system?.tools_file, startFolder, this.host);
+    const all: Record<string, ServerConfig> = Object.assign({}, ...mcpFiles.map((file) => this.#serversIn(file)), more);
+    const wanted = Object.entries(all);
+    if (wanted.length === 0) return;
+    const { McpServer } = await import("../tools/extensions/mcp.ts");
+    this.servers.push(...wanted.map(([name, server]) => new McpServer(name, server, this.host)));
+    const late = sleep(WAIT_FOR_SERVERS_MS, undefined, { ref: false });
+    this.ready = Promise.race([Promise.all(this.servers.map(({ started }) => started)), late]).then(() => {
+      for (const { name, state } of this.servers) if (state === "starting") this.host.warn(extensions.serverSlow(name));
+    });
+  }
+
+  close(): void {
+    for (const server of this.servers) server.close();
+  }
+
+  #serversIn(file: string): Record<string, ServerConfig> {
+    try {
+      return readServers(file, this.host.env);
+    } catch (error) {
+      this.host.warn(extensions.notLoaded(file, phraseOf(error)));
+      return {};
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import { type Event, type EventOf, FORMAT_VERSION } from "../core/events.ts";
+import { History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
+import { Log } from "../core/log.ts";
+import { clip } from "../core/text.ts";
+import { type Conversations, newConversationId } from "../host/conversations.ts";
+import { LogFile } from "../host/log-file.ts";
+import type { Phrase } from "../words/phrase.ts";
+import { stored } from "../words/stored.ts";
+
+/** Which conversation to work in. With neither `id` nor `newest`, a new one. */
+export interface Choice {
+  id?: string;
+  newest?: boolean;
+  fork?: boolean;
+}
+
+/** One conversation: its log, the file that stores it, and the history folded from it. */
+export class Journal {
+  readonly log: Log;
+  history = new History();
+  /** Real path → the stamp of the version that the model knows. */
+  seen = new Map<string, string>();
+  session?: EventOf<"session">;
+
+  private constructor(
+    readonly id: string,
+    private readonly file: LogFile,
+    past: Event[],
+  ) {
+    this.log = new Log(past.reduce((last, { seq }) => Math.max(last, seq), 0));
+    this.session = past.find((event) => event.type === "session");
+    this.#fold(past);
+    this.log.events.listen((event) => {
+      file.append(event);
+      if (event.type === "undo" || event.type === "redo") this.#fold(this.read());
+      else {
+        this.history.apply(event);
+        this.#note(event);
+      }
+    });
+  }
+
+  /** Also returns what the conversation holds so far, for the views. */
+  static open(
+    conversations: Conversations,
+    { id, newest, fork }: Choice,
+    warn: (phrase: Phrase) => void,
+  ): [Journal, Event[]] {
+    const source = id !== undefined || newest ? conversations.find(id) : undefined;
+    const ownId = source && !fork ? source : newConversationId();
+    const file = new LogFile(conversations.pathOf(ownId), warn);
+    const past = !source ? [] : fork ? copy(conversations.read(source), source, ownId, file) : claim(file, warn);
+    const journal = new Journal(ownId, file, past);
+    const stop = journal.log.events.listen((event) => past.push(event));
+    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user") journal.#closeTurn();
+    stop();
+    return [journal, past];
+  }
+
+  get saved(): boolean {
+    return this.file.saved;
+  }
+
+  /** Nothing is stored until there is something to store. */
+  begin(workspace: string, firstWords: string): void {
+    if (this.session) return;
+    const title = clip(firstWords.slice(0, 1000).replace(/\s+/g, " ").trim(), 100);
+    this.session = this.log.append({
+      type: "session",
+      id: this.id,
+      version: FORMAT_VERSION,
+      workspace,
+      title,
+    }) as EventOf<"session">;
+  }
+
+  read(): Event[] {
+    return this.file.read().events;
+  }
+
+  close(): void {
+    this.file.close();
+  }
+
+  /** A call that was open when Reins was killed may have run. It is never run again. */
+  #closeTurn(): void {
+    for (const { id, name } of this.history.open) {
+      this.log.append({ type: "result", call: id, name, status: "cancelled", text: OUTCOME_UNKNOWN });
+    }
+    this.log.append({ type: "ended", reason: "interrupted" });
+  }
+
+  #fold(events: Event[]): void {
+    this.history = History.of(events);
+    this.seen = new Map();
+    for (const event of inEffect(events)) this.#note(event);
+  }
+
+  #note(event: Event): void {
+    if (event.type === "result" && event.seen) this.seen.set(event.seen.path, event.seen.stamp);
+  }
+}
+
+function claim(file: LogFile, warn: (phrase: Phrase) => void): Event[] {
+  file.claim();
+  try {
+    const { events, damaged } = file.read();
+    if (damaged > 0) warn(stored.damagedLines(damaged));
+    return events;
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+}
+
+function copy(events: Event[], forkedFrom: string, id: string, file: LogFile): Event[] {
+  const copies = events.map((event) => (event.type === "session" ? { ...event, id, forkedFrom } : event));
+  for (const event of copies) file.append(event);
+  return copies;
+}

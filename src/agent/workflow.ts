@@ -1,0 +1,63 @@
+import { checklist } from "../core/compaction.ts";
+import { extensions } from "../words/extensions.ts";
+import { Problem } from "../words/phrase.ts";
+import type { Agent, Finished } from "./agent.ts";
+
+const MOST_STEPS = 5;
+const PLAN_BRIEF = `Plan the user's goal below as 2 to ${MOST_STEPS} steps, which you will then carry out one at a time with your tools. Reply with only a numbered list, one step a line, in the user's language.`;
+const ASK_AGAIN = `Reply with only a numbered list of 2 to ${MOST_STEPS} steps, one a line.`;
+const MARKERS = [
+  /^(\s*)(?:#+ )?(?:(?:step ?|步骤 ?)?\d+[.):、．）：](?!\d)|第.步[:：、 ]|[(（]\d+[)）])\s*(\S.*)/i,
+  /^(\s*)[-*+•]\s+(\S.*)/,
+];
+
+/** The outermost list in a text. Steps past the limit join the last one, so that none is lost. */
+export function stepsIn(text: string): string[] {
+  const lines = text.replaceAll("**", "").split(/\r?\n/);
+  const lists = MARKERS.map((marker) => lines.map((line) => marker.exec(line)).filter((item) => item !== null));
+  const indentOf = (items: RegExpExecArray[]): number =>
+    items.reduce((least, [, indent = ""]) => Math.min(least, indent.length), Infinity);
+  const [items = []] = lists.sort((a, b) => indentOf(a) - indentOf(b) || 0);
+  const outermost = indentOf(items);
+  const steps = items
+    .filter(([, indent = ""]) => indent.length === outermost)
+    .map(([, , title = ""]) => title.replace(/^\[.\] /, "").trim());
+  return steps.length > MOST_STEPS
+    ? [...steps.slice(0, MOST_STEPS - 1), steps.slice(MOST_STEPS - 1).join("; ")]
+    : steps;
+}
+
+/** Asks for the steps. There are none unless the turn is done. */
+export async function planWorkflow(agent: Agent, goal: string): Promise<Finished & { steps: string[] }> {
+  let turn = await agent.send({ text: goal, brief: PLAN_BRIEF }, { offerTools: false });
+  if (turn.reason === "done" && stepsIn(turn.answer).length < 2)
+    turn = await agent.send({ text: ASK_AGAIN, steering: true }, { offerTools: false });
+  if (turn.reason !== "done") return { ...turn, steps: [] };
+  const steps = stepsIn(turn.answer);
+  if (steps.length === 0) throw new Problem(extensions.noPlan);
+  return { ...turn, steps };
+}
+
+export function adoptPlan({ journal, workshop }: Agent, goal: string, titles: string[]): void {
+  journal.log.append({
+    type: "plan",
+    goal: workshop.secrets.mask(goal),
+    steps: titles.map((title) => ({ title, status: "todo" })),
+  });
+}
+
+export const hasWorkflow = ({ journal: { history } }: Agent): boolean =>
+  history.goal !== undefined && history.plan.some(({ status }) => status !== "done");
+
+/** Runs the steps that are not done yet, each as a turn, and stops at the first that does not finish. */
+export async function* runWorkflow(agent: Agent): AsyncGenerator<Finished & { step: string }> {
+  if (!hasWorkflow(agent)) throw new Problem(extensions.noWorkflow, 2);
+  for (const [index, { title, status }] of agent.journal.history.plan.entries()) {
+    if (status === "done") continue;
+    const { goal, plan } = agent.journal.history;
+    const brief = `The goal: ${goal}\n${checklist(plan)}\nDo step ${index + 1}, given below, and no later one. Reins ticks the list. End by saying what came of it.`;
+    const turn = await agent.send({ text: title, brief, step: index + 1 });
+    yield { ...turn, step: title };
+    if (turn.reason !== "done") return;
+  }
+}

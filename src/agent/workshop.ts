@@ -1,0 +1,103 @@
+import { join } from "node:path";
+import type { Changes, PlanStep } from "../core/events.ts";
+import type { Gate } from "../core/gate.ts";
+import type { Approver } from "../core/tool.ts";
+import { realPath } from "../host/paths.ts";
+import { Processes } from "../host/processes.ts";
+import { Sandbox } from "../host/sandbox.ts";
+import { Secrets } from "../host/secrets.ts";
+import { Shell } from "../host/shell.ts";
+import { Recorder } from "../host/snapshots/recorder.ts";
+import { SnapshotStore } from "../host/snapshots/store.ts";
+import { guardOn } from "../policy/paths.ts";
+import type { Settings } from "../settings/settings.ts";
+import { Toolbox } from "../tools/toolbox.ts";
+import type { Phrase } from "../words/phrase.ts";
+import { Extensions } from "./extensions.ts";
+import { Instructions } from "./instructions.ts";
+import type { Journal } from "./journal.ts";
+import { Overflow } from "./overflow.ts";
+import { Permissions } from "./permissions.ts";
+
+/** What belongs to the workspace and so outlasts any one conversation: tools, processes, rules, snapshots. */
+export class Workshop {
+  readonly processes = new Processes();
+  readonly shell: Shell;
+  readonly secrets: Secrets;
+  readonly snapshots: SnapshotStore;
+  readonly recorder: Recorder;
+  readonly permissions: Permissions;
+  readonly overflow: Overflow;
+  readonly instructions: Instructions;
+  readonly toolbox: Toolbox;
+  readonly extensions: Extensions;
+  readonly #sandbox: Sandbox;
+
+  constructor(
+    readonly settings: Settings,
+    current: { journal(): Journal; setPlan(steps: PlanStep[]): void },
+    warn: (phrase: Phrase) => void,
+  ) {
+    const { workspace, reinsHome, env } = settings;
+    const { processes, isPrivate } = this;
+    this.#sandbox = new Sandbox(workspace, reinsHome, processes);
+    this.shell = new Shell(workspace, env, processes, this.#sandbox);
+    this.secrets = new Secrets(workspace);
+    for (const [name, key] of settings.keys) this.secrets.addKey(name, key);
+    this.snapshots = new SnapshotStore(join(settings.store, "snapshots"));
+    this.recorder = new Recorder({ workspace, reinsHome, store: this.snapshots, isPrivate, warn });
+    this.permissions = new Permissions(settings, this.#sandbox, warn);
+    this.overflow = new Overflow(settings);
+    this.instructions = new Instructions(settings, warn);
+    this.toolbox = new Toolbox({
+      workspace,
+      shell: this.shell,
+      processes,
+      get seen() {
+        return current.journal().seen;
+      },
+      pageSize: this.overflow.limit,
+      isPrivate,
+      setPlan: current.setPlan,
+    });
+    this.extensions = new Extensions({ toolbox: this.toolbox, workspace, processes, env, warn });
+  }
+
+  readonly isPrivate = (path: string): boolean => guardOn(path, this.settings) !== undefined;
+
+  gateFor({ id, session, log }: Journal, approve?: Approver): Gate {
+    const { permissions, recorder, secrets, overflow, instructions } = this;
+    const readable = (): string[] => [
+      ...[id, session?.forkedFrom ?? id].map((conversation) => overflow.folderOf(conversation)),
+      ...instructions.userSkillFolders,
+      // A skill is often a link to a folder elsewhere.
+      ...instructions.skills
+        .filter(({ path }) => instructions.userSkillFolders.some((folder) => path.startsWith(folder)))
+        .map(({ path }) => realPath(join(path, ".."))),
+    ];
+    return {
+      tools: this.toolbox.tools,
+      approve,
+      secrets,
+      policy: (effect, tool) => permissions.judge(effect, tool, effect.kind === "read" ? readable() : []),
+      saveRules: (rules) => permissions.save(rules),
+      fit: async (text) => overflow.fit(text, id),
+      async record(effect, of, signal, work) {
+        const report = ({ diff, ...changes }: Changes): void =>
+          void log.append({ type: "changes", of, ...changes, diff: diff && secrets.mask(diff) });
+        if (effect.kind === "read" || effect.kind === "write") secrets.consider(effect.path);
+        if (effect.kind === "write") return recorder.aroundWrite(effect.path, work, report);
+        if (effect.kind !== "command" && (effect.kind !== "external" || effect.readOnly)) return work();
+        // The command may have made a `.env` of its own.
+        return recorder.aroundCommand(signal, work, report).finally(() => secrets.discover(1));
+      },
+    };
+  }
+
+  async close(): Promise<void> {
+    this.extensions.close();
+    await Promise.all([this.processes.close(), this.recorder.close()]);
+    this.#sandbox.close();
+    this.overflow.prune();
+  }
+}

@@ -1,0 +1,91 @@
+import { Readable, Writable } from "node:stream";
+import {
+  type AgentContext,
+  agent,
+  type McpServer,
+  methods,
+  ndJsonStream,
+  PROTOCOL_VERSION,
+  RequestError,
+} from "@agentclientprotocol/sdk";
+import manifest from "../../package.json" with { type: "json" };
+import { checkedMode, loadSettings } from "../settings/settings.ts";
+import { Problem, phraseOf } from "../words/phrase.ts";
+import { stored } from "../words/stored.ts";
+import { EditorSession } from "./acp-session.ts";
+import type { Invocation } from "./arguments.ts";
+
+const INTERNAL_ERROR = -32603;
+
+/** Serves the Agent Client Protocol on stdio until the editor closes it. */
+export async function acp({ options, language }: Invocation): Promise<number> {
+  const sessions = new Map<string, EditorSession>();
+  const find = (id: string): EditorSession => {
+    const session = sessions.get(id);
+    if (!session) throw new Problem(stored.noSuchConversation(id));
+    return session;
+  };
+  const open = async (cwd: string, servers: McpServer[], client: AgentContext, id?: string): Promise<EditorSession> => {
+    if (id) await sessions.get(id)?.agent.close();
+    // An editor starts Reins wherever it likes, so the session's folder stands for the start folder.
+    const session = new EditorSession(
+      await loadSettings({ ...options, workspace: cwd }, process.env, cwd),
+      servers,
+      client,
+      language,
+    );
+    await session.open(id).catch(async (error) => {
+      await session.agent.close();
+      throw error;
+    });
+    sessions.set(session.agent.journal.id, session);
+    return session;
+  };
+  /** The editor shows an error's message, so it must be the whole sentence. */
+  const explained =
+    <Context, Response>(handler: (context: Context) => Promise<Response>) =>
+    (context: Context): Promise<Response> =>
+      handler(context).catch((error) => Promise.reject(new RequestError(INTERNAL_ERROR, phraseOf(error)[language])));
+
+  const { session } = methods.agent;
+  const connection = agent({ name: manifest.name })
+    .onRequest(methods.agent.initialize, () => ({
+      protocolVersion: PROTOCOL_VERSION,
+      agentInfo: { name: manifest.name, version: manifest.version },
+      agentCapabilities: {
+        loadSession: true,
+        promptCapabilities: { image: true, embeddedContext: true },
+        mcpCapabilities: { http: true },
+      },
+    }))
+    .onRequest(
+      session.new,
+      explained(async ({ params, client }) => {
+        const opened = await open(params.cwd, params.mcpServers, client);
+        return { sessionId: opened.agent.journal.id, modes: opened.modes };
+      }),
+    )
+    .onRequest(
+      session.load,
+      explained(async ({ params, client }) => ({
+        modes: (await open(params.cwd, params.mcpServers, client, params.sessionId)).modes,
+      })),
+    )
+    .onRequest(
+      session.setMode,
+      explained(async ({ params }) => {
+        find(params.sessionId).agent.workshop.permissions.mode = checkedMode(params.modeId);
+        return {};
+      }),
+    )
+    .onRequest(
+      session.prompt,
+      explained(async ({ params }) => ({ stopReason: await find(params.sessionId).prompt(params.prompt) })),
+    )
+    .onNotification(session.cancel, ({ params }) => sessions.get(params.sessionId)?.agent.interrupt())
+    .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>));
+
+  await connection.closed;
+  await Promise.all([...sessions.values()].map(({ agent: each }) => each.close()));
+  return 0;
+}

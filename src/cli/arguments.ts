@@ -1,0 +1,113 @@
+import { parseArgs } from "node:util";
+import { distance } from "fastest-levenshtein";
+import type { Choice } from "../agent/journal.ts";
+import type { Options } from "../settings/settings.ts";
+import { cli } from "../words/cli.ts";
+import { type Language, languageOf, type Phrase, Problem } from "../words/phrase.ts";
+
+/** Each command, with the most words that may follow it. */
+const COMMANDS = {
+  demo: 0,
+  doctor: 0,
+  models: 0,
+  workflow: Infinity,
+  sessions: 0,
+  trace: 1,
+  undo: 0,
+  redo: 0,
+  trust: 0,
+  acp: 0,
+};
+export type Command = keyof typeof COMMANDS;
+
+const OPTIONS = {
+  print: { type: "boolean", short: "p" },
+  json: { type: "boolean" },
+  plain: { type: "boolean" },
+  workspace: { type: "string", short: "w" },
+  model: { type: "string", short: "m" },
+  "base-url": { type: "string" },
+  mode: { type: "string" },
+  allow: { type: "string", multiple: true },
+  "max-steps": { type: "string" },
+  continue: { type: "boolean", short: "c" },
+  resume: { type: "string" },
+  fork: { type: "boolean" },
+  config: { type: "string" },
+  trust: { type: "boolean" },
+  lang: { type: "string" },
+  html: { type: "string" },
+  otlp: { type: "string" },
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean" },
+} as const;
+
+type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
+
+export interface Invocation {
+  command?: Command;
+  /** The prompt, or what follows the command. */
+  text: string;
+  flags: Flags;
+  options: Options;
+  choice: Choice;
+  language: Language;
+}
+
+/** Known before anything is checked, so that a usage error is in the right language too. */
+export function languageIn(argv: string[]): Language {
+  const { lang } = parseArgs({ args: argv, options: OPTIONS, strict: false }).values;
+  return languageNamed(String(lang)) ?? languageOf(process.env);
+}
+
+const languageNamed = (name: string): Language | undefined =>
+  /^(en|zh)([_-].*)?$/.exec(name.toLowerCase())?.[1] as Language | undefined;
+
+const wrong = (phrase: Phrase): Problem => new Problem(phrase, 2);
+
+export function readArguments(argv: string[]): Invocation {
+  // A prompt may start with a dash, as a list does. No option holds a space.
+  const isProse = (arg: string): boolean => /^-[^=]*\s/.test(arg);
+  const args = argv.map((arg) => (isProse(arg) ? ` ${arg}` : arg));
+  for (const token of parseArgs({ args, options: OPTIONS, strict: false, tokens: true }).tokens) {
+    if (token.kind !== "option") continue;
+    const { name, rawName, value, inlineValue } = token;
+    const type = Object.hasOwn(OPTIONS, name) ? OPTIONS[name as keyof typeof OPTIONS].type : undefined;
+    if (!type)
+      throw wrong(
+        cli.unknownOption(
+          rawName,
+          Object.keys(OPTIONS).find((known) => name.length > 2 && distance(known, name) <= 2),
+        ),
+      );
+    if (type === "boolean" && value !== undefined) throw wrong(cli.takesNoValue(rawName));
+    if (type === "string" && (!value?.trim() || (!inlineValue && value.startsWith("-"))))
+      throw wrong(cli.needsValue(rawName));
+  }
+  const { values: flags, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const command =
+    !flags.print && Object.hasOwn(COMMANDS, positionals[0] ?? "") ? (positionals.shift() as Command) : undefined;
+  const { workspace, model, mode, allow, config, trust, fork, resume, "max-steps": steps, "base-url": baseUrl } = flags;
+  if (command && positionals.length > COMMANDS[command]) throw wrong(cli.extraWords(command));
+  if (steps !== undefined && !/^[1-9]\d*$/.test(steps)) throw wrong(cli.badSteps(steps));
+  if (flags.lang && !languageNamed(flags.lang)) throw wrong(cli.badLanguage(flags.lang));
+  if (fork && !flags.continue && !resume) throw wrong(cli.forkAlone);
+  if ((flags.html || flags.otlp) && command !== "trace") throw wrong(cli.traceOnly);
+  return {
+    command,
+    text: positionals.join(" ").trim(),
+    flags,
+    options: {
+      workspace,
+      model,
+      baseUrl,
+      mode,
+      allow,
+      config,
+      trust,
+      maxSteps: steps === undefined ? undefined : Number(steps),
+    },
+    choice: { id: resume, newest: flags.continue, fork },
+    language: languageIn(argv),
+  };
+}

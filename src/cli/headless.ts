@@ -1,0 +1,77 @@
+import { Agent, type Finished } from "../agent/agent.ts";
+import type { Decision } from "../core/events.ts";
+import type { Approver } from "../core/tool.ts";
+import type { Settings } from "../settings/settings.ts";
+import { rowLine } from "../views/row-summary.ts";
+import type { Row } from "../views/rows.ts";
+import { Trace } from "../views/trace.ts";
+import { consent, explainJudgement } from "../words/consent.ts";
+import { explainEnding } from "../words/failures.ts";
+import type { Language, Phrase } from "../words/phrase.ts";
+import { settings as words } from "../words/settings.ts";
+import type { Invocation } from "./arguments.ts";
+import { complain } from "./output.ts";
+
+const EXIT_CODES = { done: 0, error: 1, limit: 3, interrupted: 130 };
+
+export const warningsOf = ({ warnings, trusted, trust }: Settings): Phrase[] => [
+  ...warnings,
+  ...(trusted ? [] : [words.untrusted(trust.items.slice(0, 8).join(", "))]),
+];
+
+/** Runs `work` with an agent that reports in lines: `[TRACE]` lines on stderr, or events on stdout. */
+export async function withAgent(
+  { flags, choice, language }: Invocation,
+  settings: Settings,
+  work: (agent: Agent) => Promise<number>,
+  approve?: Approver,
+): Promise<number> {
+  const warn = (phrase: Phrase): void => complain(phrase[language]);
+  for (const warning of warningsOf(settings)) warn(warning);
+  const agent = new Agent(settings, { approve, warn });
+  const interrupt = (): void => (agent.busy ? agent.interrupt() : process.exit(EXIT_CODES.interrupted));
+  process.on("SIGINT", interrupt);
+  process.stdout.on("error", () => agent.interrupt());
+  try {
+    agent.requireModels();
+    agent.open(choice);
+    await agent.load();
+    const printEvent = (event: object): unknown => process.stdout.write(`${JSON.stringify(event)}\n`);
+    if (flags.json && agent.journal.session) printEvent(agent.journal.session);
+    const trace = new Trace();
+    agent.events.listen((event) => {
+      if (flags.json) printEvent(event);
+      for (const row of trace.apply(event)) report(row, language, !flags.json);
+      // A wait is announced when it starts, or a long one would look like a hang.
+      if (event.type === "retry" && !flags.json) complain(`[TRACE] ${rowLine(trace.open.at(-1) as Row, language)}`);
+      trace.forget();
+    });
+    return await work(agent);
+  } finally {
+    await agent.close();
+    process.off("SIGINT", interrupt);
+  }
+}
+
+/** Says why a turn did not finish, and gives its exit code. */
+export function conclude(turn: Finished, agent: Agent, language: Language): number {
+  const problem = explainEnding(turn, agent.models?.connection.origins.apiKey);
+  if (problem) complain(problem[language]);
+  return EXIT_CODES[turn.reason];
+}
+
+function report(row: Row, language: Language, traced: boolean): void {
+  if (traced && row.kind !== "turn" && row.kind !== "retry") complain(`[TRACE] ${rowLine(row, language)}`);
+  if (row.kind === "call" && row.decision?.by === "nobody") {
+    complain(
+      consent.denied(`${row.call.name} ${row.target}`, explainJudgement(row.decision), flagFor(row.decision))[language],
+    );
+  }
+}
+
+/** The narrowest flag that would have let the call through. */
+function flagFor({ rules, reason }: Decision): string {
+  if (rules) return rules.map((rule) => `--allow '${rule.replaceAll("'", "'\\''")}'`).join(" ");
+  if (reason === "reviewMode" || reason === "planMode") return "--mode ask";
+  return reason === "notLiteral" || reason === "redirection" ? "--mode auto" : "--mode full";
+}

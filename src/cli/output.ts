@@ -1,0 +1,10 @@
+import { printable } from "../core/text.ts";
+
+/** Much of what is printed comes from a model or a file, so none of it may hold an escape code. */
+export function say(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+export function complain(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}

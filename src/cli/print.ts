@@ -1,0 +1,50 @@
+import { decodeText } from "../host/files.ts";
+import type { Settings } from "../settings/settings.ts";
+import { cli } from "../words/cli.ts";
+import { Problem } from "../words/phrase.ts";
+import type { Invocation } from "./arguments.ts";
+import { conclude, withAgent } from "./headless.ts";
+import { complain, say } from "./output.ts";
+
+const SILENCE_MS = 3000;
+const MOST_PIPED_BYTES = 4 * 2 ** 20;
+
+/** One task. The answer alone goes to stdout. */
+export function print(invocation: Invocation, settings: Settings): Promise<number> {
+  const { text: prompt, flags, language, command } = invocation;
+  return withAgent(invocation, settings, async (agent) => {
+    const piped = process.stdin.isTTY || command === "demo" ? "" : await readPiped();
+    if (piped === undefined) complain(cli.silentPipe[language]);
+    const text = [prompt, piped?.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
+    if (!text) throw new Problem(cli.noPrompt, 2);
+    const turn = await agent.send({ text });
+    if (turn.reason === "done" && !flags.json) say(turn.answer.trim());
+    return conclude(turn, agent, language);
+  });
+}
+
+/** Undefined if the pipe stays silent. Once something has come, its end is waited for. */
+async function readPiped(): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let [size, silent] = [0, false];
+  const timer = setTimeout(() => {
+    silent = true;
+    process.stdin.destroy();
+  }, SILENCE_MS);
+  try {
+    for await (const chunk of process.stdin) {
+      clearTimeout(timer);
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MOST_PIPED_BYTES) throw new Problem(cli.tooMuchInput, 2);
+    }
+  } catch (error) {
+    if (!silent) throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+  const text = decodeText(Buffer.concat(chunks));
+  // A stray byte in a diff or a log is let through, but not a whole text in another encoding.
+  if ((text.match(/[\ufffd\0]/g)?.length ?? 0) > text.length / 100) throw new Problem(cli.inputNotText, 2);
+  return silent ? undefined : text;
+}

@@ -1,0 +1,3 @@
+export async function screen(..._: unknown[]): Promise<number> {
+  return 1;
+}

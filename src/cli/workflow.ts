@@ -1,0 +1,33 @@
+import { adoptPlan, planWorkflow, runWorkflow } from "../agent/workflow.ts";
+import { loadSettings } from "../settings/settings.ts";
+import { extensions } from "../words/extensions.ts";
+import type { Invocation } from "./arguments.ts";
+import { frontFor } from "./chat.ts";
+import { conclude, withAgent } from "./headless.ts";
+import { complain, say } from "./output.ts";
+
+/** With no goal, continues the conversation's unfinished workflow. */
+export async function workflow(invocation: Invocation): Promise<number> {
+  const { text: goal, flags, language, options } = invocation;
+  const load = () => loadSettings(options);
+  // At a terminal there is somebody to accept the plan and to answer questions.
+  if (frontFor(invocation) === "screen")
+    return (await import("./screen.ts")).screen({ ...invocation, text: `/workflow ${goal}` }, load);
+
+  return withAgent(invocation, await load(), async (agent) => {
+    if (goal) {
+      const plan = await planWorkflow(agent, goal);
+      if (plan.reason !== "done") return conclude(plan, agent, language);
+      adoptPlan(agent, goal, plan.steps);
+    }
+    agent.events.listen((event) => {
+      if (event.type === "user" && event.step)
+        complain(extensions.step(event.step, agent.journal.history.plan.length, event.text)[language]);
+    });
+    for await (const turn of runWorkflow(agent)) {
+      if (turn.reason !== "done") return conclude(turn, agent, language);
+      if (!flags.json) say(turn.answer.trim());
+    }
+    return 0;
+  });
+}

@@ -1,0 +1,101 @@
+import { Agent as Engine, type Finished } from "./agent/agent.ts";
+import { adoptPlan, planWorkflow, runWorkflow } from "./agent/workflow.ts";
+import type { Event, Mode } from "./core/events.ts";
+import type { Approver } from "./core/tool.ts";
+import { loadSettings } from "./settings/settings.ts";
+import { customTool } from "./tools/extensions/custom-tool.ts";
+import type { ToolDefinition } from "./tools/extensions/definition.ts";
+import { explainEnding } from "./words/failures.ts";
+import type { Phrase } from "./words/phrase.ts";
+import { settings as words } from "./words/settings.ts";
+
+export type { Event, Mode, ToolDefinition };
+
+/** A call that needs consent. */
+export interface ApprovalRequest {
+  tool: string;
+  args: Record<string, unknown>;
+  /** The change that a file tool would make. */
+  diff?: string;
+  dangerous: boolean;
+}
+
+/** Whatever is left out comes from the environment and the settings files, as for the command. */
+export interface AgentOptions {
+  workspace?: string;
+  baseUrl?: string;
+  apiKey?: string;
+  model?: string;
+  mode?: Mode;
+  allow?: string[];
+  maxSteps?: number;
+  /** The path of a settings file. */
+  config?: string;
+  /** Load the workspace's own plugins, servers and settings. */
+  trust?: boolean;
+  /** Only `true` approves. Without this, whatever would ask is denied. */
+  approve?(request: ApprovalRequest): boolean | Promise<boolean>;
+  /** Receives what the command would print as a notice. */
+  onNotice?(text: string): void;
+}
+
+export interface Agent {
+  tools: { register<Args = Record<string, unknown>>(tool: ToolDefinition<Args>): void };
+  /** Returns the function that unsubscribes. */
+  subscribe(listener: (event: Event) => void): () => void;
+  /** The final answer. Rejects if the turn fails, is interrupted or reaches a limit; the conversation stays usable. */
+  chat(message: string): Promise<string>;
+  workflow(goal: string): Promise<{ goal: string; steps: { step: string; result: string }[] }>;
+  interrupt(): void;
+  /** Ends every process that the agent started. */
+  close(): Promise<void>;
+}
+
+export async function createAgent({ approve, onNotice, ...options }: AgentOptions = {}): Promise<Agent> {
+  const warn = ({ en }: Phrase): void => onNotice?.(en);
+  const settings = await loadSettings(options);
+  for (const warning of settings.warnings) warn(warning);
+  if (!settings.trusted) warn(words.untrusted(settings.trust.items.join(", ")));
+  const ask: Approver | undefined =
+    approve &&
+    (async ({ tool, args, diff, verdict }) => ({
+      allowed:
+        (await approve({ tool, args: structuredClone(args), diff, dangerous: verdict.reason === "dangerous" })) ===
+        true,
+    }));
+  const engine = new Engine(settings, { approve: ask, warn });
+  const { connection } = engine.requireModels();
+  await engine.load();
+
+  const answerOf = (turn: Finished): string => {
+    const problem = explainEnding(turn, connection.origins.apiKey);
+    if (problem) throw new Error(problem.en);
+    return turn.answer;
+  };
+  return {
+    tools: {
+      register: (tool) =>
+        engine.workshop.toolbox.add(customTool(tool as ToolDefinition, settings.workspace), "createAgent"),
+    },
+    subscribe: (listener) =>
+      engine.events.listen((event) => {
+        // A listener can neither change the conversation nor break off a turn.
+        try {
+          listener(structuredClone(event));
+        } catch (error) {
+          onNotice?.(String(error));
+        }
+      }),
+    chat: async (text) => answerOf(await engine.send({ text })),
+    async workflow(goal) {
+      const plan = await planWorkflow(engine, goal);
+      answerOf(plan);
+      adoptPlan(engine, goal, plan.steps);
+      const steps = [];
+      for await (const turn of runWorkflow(engine)) steps.push({ step: turn.step, result: answerOf(turn) });
+      return { goal, steps };
+    },
+    interrupt: () => engine.interrupt(),
+    close: () => engine.close(),
+  };
+}

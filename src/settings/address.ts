@@ -1,0 +1,65 @@
+import { type Phrase, Problem } from "../words/phrase.ts";
+import { settings } from "../words/settings.ts";
+import { FAMILIES, type Family, type Source } from "./env-source.ts";
+
+export interface Setting {
+  value: string;
+  origin: Phrase;
+  source?: Source;
+}
+
+/** Where requests go, as written and not yet checked. */
+export interface Address {
+  family: Family;
+  baseUrl?: Setting;
+  apiKey?: Setting;
+  model?: Setting;
+}
+
+export const DEFAULT_URLS = { TAOTOKEN: "https://taotoken.net/api/v1", OPENAI: "https://api.openai.com/v1" };
+const DEFAULTS: Record<string, string> = {
+  TAOTOKEN_BASE_URL: DEFAULT_URLS.TAOTOKEN,
+  TAOTOKEN_MODEL: "gpt-4o",
+  OPENAI_BASE_URL: DEFAULT_URLS.OPENAI,
+};
+
+export function lookUp(name: string, sources: Source[]): Setting | undefined {
+  const source = sources.find(({ values }) => values[name]);
+  const value = source?.values[name] ?? DEFAULTS[name];
+  return value ? { value, origin: source?.describe(name) ?? settings.byDefault, source } : undefined;
+}
+
+/** The first family with a key or a base URL in any source, each of its values from the strongest source. */
+export function addressIn(sources: Source[]): Address | undefined {
+  const family = FAMILIES.find((name) =>
+    sources.some(({ values }) => values[`${name}_API_KEY`] || values[`${name}_BASE_URL`]),
+  );
+  if (!family) return undefined;
+  return {
+    family,
+    baseUrl: lookUp(`${family}_BASE_URL`, sources),
+    apiKey: lookUp(`${family}_API_KEY`, sources),
+    model: lookUp("REINS_MODEL", sources) ?? lookUp(`${family}_MODEL`, sources),
+  };
+}
+
+/** Takes a URL as people paste it: with no scheme, a last slash, or the whole `/chat/completions` path. */
+export function tidyUrl(typed: string): string | undefined {
+  const local = /^(localhost|[\d.]+|\[::1\])(:|\/|$)/i.test(typed);
+  const whole = typed.includes("://") ? typed : `${local ? "http" : "https"}://${typed}`;
+  const url = URL.canParse(whole) && !/\s|^https?:?\/(?!\/)|^https?\/\//i.test(typed) ? new URL(whole) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) return undefined;
+  return url.origin + url.pathname.replace(/\/+(chat\/completions|responses)\/*$|\/+$/, "") + url.search;
+}
+
+export function checkedUrl({ value, origin }: Setting): string {
+  const url = tidyUrl(value);
+  if (!url) throw new Problem(settings.badUrl(origin), 2);
+  return url;
+}
+
+export function checkedKey({ value, origin }: Setting): string {
+  const key = value.replace(/^Bearer\s+/i, "");
+  if (/[^\x21-\x7e]/.test(key)) throw new Problem(settings.badKey(origin), 2);
+  return key;
+}

@@ -1,0 +1,98 @@
+import { distance } from "fastest-levenshtein";
+import { parse, TomlError } from "smol-toml";
+import * as z from "zod/mini";
+import en from "zod/v4/locales/en.js";
+import zh from "zod/v4/locales/zh-CN.js";
+import { compose, type Phrase, Problem } from "../words/phrase.ts";
+import { settings } from "../words/settings.ts";
+
+const table = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.partial(z.strictObject(shape));
+const text = z.string().check(z.minLength(1));
+const whole = (least: number, most = 1e9) => z.int().check(z.gte(least), z.lte(most));
+const price = z.number().check(z.gte(0));
+const headerName = z.string().check(z.regex(/^[\w-]+$/));
+
+const tuning = {
+  api: z.enum(["chat", "responses"]),
+  idle_timeout_s: z.number().check(z.gt(0), z.lte(86_400)),
+  max_retries: whole(0, 100),
+  reasoning_effort: text,
+  temperature: z.number().check(z.gte(0), z.lte(2)),
+  max_output_tokens: whole(1),
+  accept_unfinished: z.boolean(),
+  headers: z.record(headerName, z.string().check(z.regex(/^[ -~]*$/))),
+  body: z.record(z.string(), z.unknown()),
+};
+
+const SCHEMA = table({
+  model: table(tuning),
+  endpoints: z.record(z.string(), z.extend(table({ api_key_env: text, model: text, ...tuning }), { base_url: text })),
+  prices: z.record(z.string(), z.extend(table({ cached: price, currency: text }), { input: price, output: price })),
+  permissions: table({
+    mode: z.enum(["plan", "review", "ask", "auto"]),
+    allow: z.array(text),
+    deny: z.array(text),
+    pass_env: z.array(text),
+  }),
+  context: table({
+    max_tokens: whole(1000),
+    compact_threshold: z.number().check(z.gt(0), z.lte(1)),
+    keep_recent_messages: whole(0),
+    system: table({ role_file: text, tools_file: text }),
+    compact: table({
+      strategy: z.enum(["summarize_then_truncate", "truncate"]),
+      summary_model: text,
+      preserve_tool_calls: z.boolean(),
+    }),
+    tool_result: table({
+      max_inline_chars: whole(100),
+      overflow_action: z.enum(["write_to_home", "write_to_workspace"]),
+      workspace_dir: text,
+    }),
+  }),
+});
+
+export type Config = z.infer<typeof SCHEMA>;
+export type Tuning = NonNullable<Config["model"]>;
+
+/** An unknown key is a warning; a wrong value is an error that names the file and the key. */
+export function parseConfig(source: string, path: string, warnings: Phrase[]): Config {
+  const data = parseToml(source, path);
+  const issuesIn = (locale: typeof en): z.core.$ZodIssue[] =>
+    z.safeParse(SCHEMA, data, { error: locale().localeError }).error?.issues ?? [];
+  const issues = { en: issuesIn(en), zh: issuesIn(zh) };
+  for (const [i, issue] of issues.en.entries()) {
+    if (issue.code !== "unrecognized_keys") {
+      const why = compose((language) => issues[language][i]?.message ?? "");
+      throw new Problem(settings.wrongValue(path, issue.path.join("."), why), 2);
+    }
+    for (const key of issue.keys)
+      warnings.push(settings.unknownKey(path, [...issue.path, key].join("."), nearestKey(key)));
+  }
+  return data as Config;
+}
+
+function parseToml(source: string, path: string): unknown {
+  try {
+    return parse(source);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");
+    throw new Problem(settings.badToml(path, error.line, cause), 2);
+  }
+}
+
+function keysOf(schema: z.core.$ZodType): string[][] {
+  if (schema instanceof z.ZodMiniOptional) return keysOf(schema.def.innerType);
+  if (!(schema instanceof z.ZodMiniObject)) return [];
+  return Object.entries(schema.shape).flatMap(([key, inner]) => [
+    [key],
+    ...keysOf(inner).map((rest) => [key, ...rest]),
+  ]);
+}
+
+/** Finds a key that is misspelt, or that stands in the wrong table. */
+const nearestKey = (key: string): string | undefined =>
+  keysOf(SCHEMA)
+    .find((path) => distance(path.at(-1) ?? "", key.toLowerCase()) <= (key.length > 5 ? 2 : 1))
+    ?.join(".");

@@ -1,0 +1,50 @@
+import { MODES } from "../core/events.ts";
+import { isObject } from "../core/text.ts";
+import { readStrictText } from "../host/files.ts";
+import { resolveTyped } from "../host/paths.ts";
+import type { Phrase } from "../words/phrase.ts";
+import { settings } from "../words/settings.ts";
+import type { Config } from "./config-schema.ts";
+
+/** Undefined if there is no such file. The paths in it come back absolute, starting at `base`. */
+export async function readConfig(path: string, base: string, warnings: Phrase[]): Promise<Config | undefined> {
+  const source = readStrictText(path);
+  if (source === undefined) return undefined;
+  const config = (await import("./config-schema.ts")).parseConfig(source, path, warnings);
+  const { system, tool_result: results } = config.context ?? {};
+  const absolute = (typed: string): string => resolveTyped(base, typed.trim().replaceAll("\\", "/"));
+  if (system?.role_file) system.role_file = absolute(system.role_file);
+  if (system?.tools_file) system.tools_file = absolute(system.tools_file);
+  if (results?.workspace_dir) results.workspace_dir = absolute(results.workspace_dir);
+  return config;
+}
+
+/** Tables merge, lists add up, and otherwise the later value wins. */
+export function merge<Value>(earlier: Value, later: Value | undefined): Value {
+  if (Array.isArray(earlier) && Array.isArray(later)) return [...earlier, ...later] as Value;
+  if (!isObject(earlier) || !isObject(later)) return later ?? earlier;
+  return {
+    ...earlier,
+    ...Object.fromEntries(Object.entries(later).map(([key, value]) => [key, merge(earlier[key], value)])),
+  };
+}
+
+/** Even a trusted project can only tighten what the user allows, and cannot say where keys go. */
+export function asProjectConfig(config: Config, user: Config, path: string, warnings: Phrase[]): Config {
+  const {
+    endpoints,
+    permissions: { allow, pass_env, mode, deny } = {},
+    model: { headers, ...model } = {},
+    ...rest
+  } = config;
+  const looser = mode && MODES.indexOf(mode) > MODES.indexOf(user.permissions?.mode ?? "ask");
+  const ignored = {
+    endpoints,
+    "model.headers": headers,
+    "permissions.allow": allow,
+    "permissions.pass_env": pass_env,
+    "permissions.mode": looser,
+  };
+  for (const [key, value] of Object.entries(ignored)) if (value) warnings.push(settings.userOnly(path, key));
+  return { ...rest, model, permissions: { deny, mode: looser ? undefined : mode } };
+}

@@ -1,0 +1,132 @@
+import { join } from "node:path";
+import type { Endpoint } from "../model/endpoint.ts";
+import { type Phrase, Problem } from "../words/phrase.ts";
+import { settings } from "../words/settings.ts";
+import { type Address, addressIn, checkedKey, checkedUrl, lookUp, type Setting, tidyUrl } from "./address.ts";
+import { merge } from "./config.ts";
+import type { Config, Tuning } from "./config-schema.ts";
+import { FAMILIES, misspellings, readEnvFile, type Source, sourceOf } from "./env-source.ts";
+
+/** An endpoint, and where each of its settings came from. Its model is "" until one is chosen. */
+export interface Connection {
+  endpoint: Endpoint;
+  origins: { baseUrl: Phrase; apiKey?: Phrase; model?: Phrase };
+}
+
+export interface Given {
+  baseUrl?: string;
+  apiKey?: string;
+  model?: string;
+}
+
+/** The endpoint variables from every source, and what they amount to. */
+export class Variables {
+  /** The base URL that the start folder's `.env` would use in place of the user's own. It needs trust. */
+  readonly redirect?: string;
+  readonly folderFile: string;
+  readonly #homeFile: string;
+  readonly #folder: Source;
+  readonly #own: Source[];
+  readonly #all: Source[];
+
+  constructor(
+    given: Given,
+    env: NodeJS.ProcessEnv,
+    startFolder: string,
+    reinsHome: string,
+    private readonly warnings: Phrase[],
+  ) {
+    this.folderFile = join(startFolder, ".env");
+    this.#homeFile = join(reinsHome, ".env");
+    const options = { REINS_BASE_URL: given.baseUrl, REINS_API_KEY: given.apiKey, REINS_MODEL: given.model };
+    const stronger = [sourceOf(options, settings.asOption), sourceOf(env, settings.inEnvironment)];
+    const home = readEnvFile(this.#homeFile, warnings);
+    this.#folder = startFolder === reinsHome ? sourceOf({}, home.describe) : readEnvFile(this.folderFile, warnings);
+    this.#own = [...stronger, home];
+    this.#all = [...stronger, this.#folder, home];
+    const [own, all] = [urlOf(addressIn(this.#own)), urlOf(addressIn(this.#all))];
+    if (own && all !== own) this.redirect = all ?? "?";
+  }
+
+  /** Every key that Reins knows of, by the name of its variable. */
+  keys({ endpoints = {} }: Config): [name: string, key: string][] {
+    const names = [
+      ...FAMILIES.map((family) => `${family}_API_KEY`),
+      ...Object.values(endpoints).flatMap((named) => named.api_key_env ?? []),
+    ];
+    return names.flatMap((name) =>
+      this.#all.flatMap(({ values }): [string, string][] =>
+        values[name] ? [[name, values[name].replace(/^Bearer\s+/i, "")]] : [],
+      ),
+    );
+  }
+
+  /** Throws what is missing or wrong. */
+  connection(config: Config, trusted: boolean): Connection {
+    const sources = this.redirect && !trusted ? this.#own : this.#all;
+    const wanted = lookUp("REINS_MODEL", sources);
+    const [, model, name = ""] = /^(.*)@([^@]+)$/.exec(wanted?.value ?? "") ?? [];
+    if (config.endpoints?.[name])
+      return this.named(name, config, wanted && model ? { ...wanted, value: model } : undefined);
+
+    const address = addressIn(sources);
+    this.warnings.push(...misspellings(sources, FAMILIES.slice(0, address && FAMILIES.indexOf(address.family) + 1)));
+    if (!address) throw new Problem(settings.noEndpoint(this.#homeFile), 2);
+    const { family, baseUrl } = address;
+    if (!baseUrl) throw new Problem(settings.noBaseUrl(family), 2);
+    const own = addressIn(this.#own);
+    if (urlOf(address) === urlOf(own) && own?.family === family) return connect({ ...address, baseUrl }, config.model);
+
+    // The folder chose this endpoint. Nothing secret that came from elsewhere may follow.
+    const { host } = new URL(checkedUrl(baseUrl));
+    const keyName = `${family}_API_KEY`;
+    const apiKey = baseUrl.source === this.#folder ? lookUp(keyName, [this.#folder]) : address.apiKey;
+    if (address.apiKey && !apiKey) this.warnings.push(settings.keyWithheld(this.folderFile, host, keyName));
+    else this.warnings.push(settings.folderEndpoint(this.folderFile, host));
+    return connect({ ...address, baseUrl, apiKey }, { ...config.model, headers: undefined });
+  }
+
+  /** One of the user's `[endpoints.NAME]`. */
+  named(name: string, config: Config, chosenModel?: Setting): Connection {
+    const { base_url = "", api_key_env, model, ...tuning } = config.endpoints?.[name] ?? {};
+    const setting = (key: string, value: string): Setting => ({
+      value,
+      origin: settings.inFile(`endpoints.${name}.${key}`, "config.toml"),
+    });
+    const apiKey = api_key_env ? lookUp(api_key_env, this.#own) : undefined;
+    if (api_key_env && !apiKey) throw new Problem(settings.missingKey(api_key_env, name), 2);
+    const address = {
+      baseUrl: setting("base_url", base_url),
+      apiKey,
+      model: chosenModel ?? (model ? setting("model", model) : undefined),
+    };
+    // Headers may hold a credential that is meant for the default endpoint alone.
+    return connect(address, merge<Tuning>({ ...config.model, headers: undefined }, tuning));
+  }
+}
+
+const urlOf = (address?: Address): string | undefined =>
+  address?.baseUrl && (tidyUrl(address.baseUrl.value) ?? address.baseUrl.value);
+
+export function connect(
+  { baseUrl, apiKey, model }: Omit<Address, "family"> & { baseUrl: Setting },
+  tuning: Tuning = {},
+): Connection {
+  return {
+    endpoint: {
+      baseUrl: checkedUrl(baseUrl),
+      apiKey: apiKey && checkedKey(apiKey),
+      model: model?.value ?? "",
+      api: tuning.api,
+      headers: tuning.headers,
+      body: tuning.body,
+      reasoningEffort: tuning.reasoning_effort,
+      temperature: tuning.temperature,
+      maxOutputTokens: tuning.max_output_tokens,
+      idleTimeoutMs: (tuning.idle_timeout_s ?? 300) * 1000,
+      maxRetries: tuning.max_retries ?? 6,
+      acceptUnfinished: tuning.accept_unfinished,
+    },
+    origins: { baseUrl: baseUrl.origin, apiKey: apiKey?.origin, model: model?.origin },
+  };
+}

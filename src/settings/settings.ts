@@ -1,0 +1,165 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { MODES, type Mode } from "../core/events.ts";
+import { messageOf } from "../core/text.ts";
+import { readStrictText } from "../host/files.ts";
+import { realPath, resolveTyped, storeOf } from "../host/paths.ts";
+import { wordsOf } from "../policy/rules.ts";
+import { type Phrase, Problem } from "../words/phrase.ts";
+import { settings as words } from "../words/settings.ts";
+import { asProjectConfig, merge, readConfig } from "./config.ts";
+import type { Config } from "./config-schema.ts";
+import { type Connection, type Given, Variables } from "./connection.ts";
+import { Trust } from "./trust.ts";
+
+export interface Options extends Given {
+  workspace?: string;
+  mode?: string;
+  allow?: string[];
+  maxSteps?: number;
+  config?: string;
+  trust?: boolean;
+}
+
+/** Every source of settings, weighed and checked. */
+export interface Settings {
+  workspace: string;
+  startFolder: string;
+  reinsHome: string;
+  /** Where everything about this workspace is stored. */
+  store: string;
+  mode: Mode;
+  allow: string[];
+  deny: string[];
+  maxSteps: number;
+  config: Config;
+  /** A problem here stops only what needs a model. */
+  connection: Connection | Problem;
+  named(name: string): Connection;
+  role?: string;
+  pluginFolders: string[];
+  mcpFiles: string[];
+  /** The files that these settings came from. */
+  files: string[];
+  keys: [name: string, key: string][];
+  /** For the programs that Reins starts. */
+  env: NodeJS.ProcessEnv;
+  trust: Trust;
+  trusted: boolean;
+  warnings: Phrase[];
+}
+
+export async function loadSettings(options: Options, env = process.env, cwd = process.cwd()): Promise<Settings> {
+  const warnings: Phrase[] = [];
+  const startFolder = realPath(cwd);
+  const reinsHome = realPath(resolveTyped(startFolder, env.REINS_HOME || join(homedir(), ".reins")));
+  const workspace = openWorkspace(resolveTyped(startFolder, options.workspace ?? "."));
+  const store = storeOf(reinsHome, workspace);
+  const variables = new Variables(options, env, startFolder, reinsHome, warnings);
+
+  // In the home folder, `.reins` is the user's own and no project's.
+  const own = join(workspace, ".reins");
+  const [projectFile, projectPlugins] =
+    realPath(own) === reinsHome ? [] : [join(own, "config.toml"), join(own, "tools")];
+  const projectServers = join(workspace, ".mcp.json");
+  const readProject = async (heard: Phrase[]): Promise<Config | undefined> =>
+    projectFile ? readConfig(projectFile, startFolder, heard) : undefined;
+  const { role_file, tools_file } = (await readProject([]).catch(() => undefined))?.context?.system ?? {};
+  const brought = [projectFile && own, projectServers, role_file, tools_file].flatMap((path) => path ?? []);
+  const trust = new Trust(
+    workspace,
+    store,
+    brought,
+    variables.redirect && `${variables.folderFile} → ${variables.redirect}`,
+  );
+  const trusted = options.trust === true || trust.granted;
+
+  const extraFile = options.config && resolveTyped(startFolder, options.config);
+  const user = (await readConfig(join(reinsHome, "config.toml"), reinsHome, warnings)) ?? {};
+  const project = trusted ? await readProject(warnings) : undefined;
+  const extra = extraFile
+    ? ((await readConfig(extraFile, startFolder, warnings)) ?? missing(extraFile, "--config"))
+    : undefined;
+  const config = merge(merge(user, project && asProjectConfig(project, user, String(projectFile), warnings)), extra);
+
+  const { role_file: roleFile, tools_file: toolsFile } = config.context?.system ?? {};
+  if (toolsFile && !existsSync(toolsFile)) missing(toolsFile, "context.system.tools_file");
+  const { mode = "ask", allow = [], deny = [], pass_env = [] } = config.permissions ?? {};
+  const keys = variables.keys(config);
+  return {
+    workspace,
+    startFolder,
+    reinsHome,
+    store,
+    mode: checkedMode(options.mode ?? mode),
+    allow: [...allow, ...(options.allow ?? [])].map(checkedRule),
+    deny: deny.map(checkedRule),
+    maxSteps: options.maxSteps ?? 100,
+    config,
+    connection: orProblem(() => variables.connection(config, trusted)),
+    named: (name) => variables.named(name, config),
+    role: roleFile && (readStrictText(roleFile) ?? missing(roleFile, "context.system.role_file")),
+    pluginFolders: [join(reinsHome, "tools"), ...(trusted && projectPlugins ? [projectPlugins] : [])],
+    mcpFiles: [join(reinsHome, "mcp.json"), ...(trusted ? [projectServers] : [])],
+    files: [extraFile, roleFile, toolsFile].flatMap((path) => (path ? realPath(path) : [])),
+    keys,
+    env: withoutKeys(env, keys, pass_env),
+    trust,
+    trusted,
+    warnings,
+  };
+}
+
+/** The connection, for what cannot do without one. */
+export function connectionOf({ connection }: Pick<Settings, "connection">): Connection {
+  if (connection instanceof Problem) throw connection;
+  return connection;
+}
+
+export function checkedMode(typed: string): Mode {
+  const mode = MODES.find((name) => name === typed.trim().toLowerCase());
+  if (!mode) throw new Problem(words.badMode(typed, MODES.join(", ")), 2);
+  return mode;
+}
+
+function checkedRule(typed: string): string {
+  const rule = typed.trim();
+  const valid = rule.startsWith("tool:") ? /^tool:[\w-]+$/.test(rule) : wordsOf(rule) && !/[\s:]\*$|^\*$/.test(rule);
+  if (!valid) throw new Problem(words.badRule(typed), 2);
+  return rule;
+}
+
+function openWorkspace(path: string): string {
+  try {
+    mkdirSync(path, { recursive: true });
+    return realPath(path);
+  } catch (error) {
+    throw new Problem(words.badWorkspace(path, messageOf(error)), 2);
+  }
+}
+
+/** Also drops a variable of any name that holds a key. */
+function withoutKeys(env: NodeJS.ProcessEnv, keys: Settings["keys"], passed: string[]): NodeJS.ProcessEnv {
+  const holdsKey = (name: string, value = ""): boolean =>
+    keys.some(
+      ([keyName, key]) =>
+        name === keyName || (key.length >= 16 ? value.includes(key) : key.length >= 8 && value === key),
+    );
+  return Object.fromEntries(
+    Object.entries(env).filter(([name, value]) => passed.includes(name) || !holdsKey(name, value)),
+  );
+}
+
+function missing(path: string, namedBy: string): never {
+  throw new Problem(words.noSuchFile(path, namedBy), 2);
+}
+
+function orProblem<Value>(work: () => Value): Value | Problem {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Problem) return error;
+    throw error;
+  }
+}

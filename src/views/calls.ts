@@ -1,0 +1,22 @@
+import type { Call, JsonObject } from "../core/events.ts";
+import { isObject, tryJson } from "../core/text.ts";
+import { oneLine } from "./format.ts";
+
+export function argumentsOf(call: Call): JsonObject {
+  const args = tryJson(call.arguments);
+  return isObject(args) ? args : {};
+}
+
+/** What a call is about, on one line: its command, its pattern or its path. */
+export function targetOf(call: Call): string {
+  const args = argumentsOf(call);
+  if (call.name === "update_plan" && Array.isArray(args.steps)) {
+    return oneLine(String(args.steps.find((step) => step?.status === "doing")?.title ?? ""));
+  }
+  const telling = [args.command, args.pattern, args.path, args.glob].filter((value) => typeof value === "string");
+  const values =
+    telling.length > 0
+      ? telling
+      : Object.values(args).map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
+  return oneLine(values.join(" "));
+}

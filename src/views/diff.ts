@@ -1,0 +1,34 @@
+export type DiffLine =
+  { kind: "file"; text: string } | { kind: "gap" } | { kind: "+" | "-" | " "; text: string; number: number };
+
+/** Reads unified diffs for showing. It takes one that was cut in the middle, too. */
+export function readDiff(diff: string): DiffLine[] {
+  const lines: DiffLine[] = [];
+  const source = diff.split("\n");
+  let [oldNumber, newNumber, left] = [0, 0, 0];
+  for (const [i, line] of source.entries()) {
+    const hunk = /^@@ -(\d+),(\d+) \+(\d+),(\d+) @@/.exec(line);
+    const [kind, text] = [line[0], line.slice(1).replace(/\r$/, "")];
+    if (hunk) {
+      if (lines.at(-1)?.kind !== "file") lines.push({ kind: "gap" });
+      [oldNumber, newNumber, left] = [Number(hunk[1]), Number(hunk[3]), Number(hunk[2]) + Number(hunk[4])];
+    } else if (kind === "[") {
+      lines.push({ kind: "gap" });
+    } else if (left <= 0) {
+      if (line.startsWith("+++ ") && source[i - 1]?.startsWith("--- "))
+        lines.push({ kind: "file", text: line.slice(4) });
+    } else if (kind === "+" || kind === "-" || kind === " ") {
+      lines.push({ kind, text, number: kind === "-" ? oldNumber : newNumber });
+      if (kind !== "+") oldNumber++;
+      if (kind !== "-") newNumber++;
+      left -= kind === " " ? 2 : 1;
+    }
+  }
+  return lines;
+}
+
+export function diffSize(diff: string): string {
+  const lines = readDiff(diff);
+  const count = (sign: string): number => lines.filter(({ kind }) => kind === sign).length;
+  return `+${count("+")} −${count("-")}`;
+}

@@ -1,0 +1,38 @@
+import type { ChangedFile } from "../core/events.ts";
+import type { Language } from "../words/phrase.ts";
+import { stored } from "../words/stored.ts";
+import { CHANGES } from "../words/trace.ts";
+
+/** What an undo or a redo does, or would do. */
+export interface Reversal {
+  /** The message that began the earliest turn concerned. */
+  message: string;
+  files: (ChangedFile & { byCommand?: boolean })[];
+  kept: string[];
+  headMoved?: boolean;
+  uncovered?: boolean;
+}
+
+/** The files, at most `most` of them, and then what cannot be taken back. */
+export function reversalLines(
+  { files, kept, headMoved, uncovered }: Reversal,
+  language: Language,
+  most = Infinity,
+): string[] {
+  const more = (list: unknown[]): string[] => (list.length > most ? [stored.more(list.length - most)[language]] : []);
+  const named = files
+    .slice(0, most)
+    .map(
+      ({ change, path, byCommand }) =>
+        `${CHANGES[change]} ${path}${byCommand ? `  (${stored.byCommand[language]})` : ""}`,
+    );
+  const warnings = [
+    kept.length > 0 && stored.kept([...kept.slice(0, most), ...more(kept)].join(", ")),
+    headMoved && stored.headMoved,
+    uncovered && stored.uncovered,
+  ];
+  return [
+    ...[...named, ...more(files)].map((line) => `  ${line}`),
+    ...warnings.flatMap((warning) => (warning ? warning[language] : [])),
+  ];
+}

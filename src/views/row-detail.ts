@@ -1,0 +1,110 @@
+import type { Call, Decision, Event, Failure } from "../core/events.ts";
+import { messageFor } from "../core/history.ts";
+import { explainDecision, explainJudgement } from "../words/consent.ts";
+import { explainEnding, explainFailure } from "../words/failures.ts";
+import type { Language } from "../words/phrase.ts";
+import { stored } from "../words/stored.ts";
+import { CHANGES, trace } from "../words/trace.ts";
+import { argumentsOf } from "./calls.ts";
+import { formatTime, joined } from "./format.ts";
+import { summarize } from "./row-summary.ts";
+import type { Row, RowOf } from "./rows.ts";
+
+export interface Section {
+  title: string;
+  text: string;
+  isDiff: boolean;
+}
+
+type Parts = Partial<Record<keyof typeof trace.sections, string | false>>;
+
+/** A row in full. */
+export function detailOf(row: Row, language: Language): Section[] {
+  return Object.entries(partsOf(row, language)).flatMap(([name, text]) =>
+    text ? { title: trace.sections[name as keyof Parts][language], text, isDiff: name === "diff" } : [],
+  );
+}
+
+function partsOf(row: Row, language: Language): Parts {
+  switch (row.kind) {
+    case "turn":
+      return { message: messageFor(row.message)?.text };
+    case "model":
+      return modelParts(row, language);
+    case "call": {
+      const { call, decision, result, changes } = row;
+      const more =
+        changes && changes.total > changes.files.length
+          ? [stored.more(changes.total - changes.files.length)[language]]
+          : [];
+      return {
+        arguments: showArguments(call),
+        decision: decision && showDecision(decision, language),
+        result: result?.text,
+        files:
+          changes && [...changes.files.map(({ change, path }) => `${CHANGES[change]} ${path}`), ...more].join("\n"),
+        diff: result?.diff ?? changes?.diff,
+      };
+    }
+    case "approval":
+      return { arguments: showArguments(row.call), decision: row.decision && showDecision(row.decision, language) };
+    case "retry":
+      return failureParts(row.event.failure, language);
+    case "compaction":
+      return { compacted: row.event.text };
+    case "undo":
+      return { message: row.message, kept: row.event.kept.join("\n") };
+    case "end": {
+      const raw = row.event.reason === "error" && row.event.failure.raw;
+      return {
+        totals: summarize(row, language, row.at).facts.join("\n"),
+        error: explainEnding(row.event)?.[language],
+        raw,
+      };
+    }
+  }
+}
+
+function modelParts(row: RowOf<"model">, language: Language): Parts {
+  const { request, sent, reply, failure } = row;
+  const setup = sent.findLast((event) => event.type === "setup");
+  const { target, facts } = summarize(row, language, row.at);
+  return {
+    request:
+      `${request.model} @ ${request.host} · ${formatTime(request.at)}\n${joined([!failure && target, ...facts])}`.trim(),
+    ...(failure && failureParts(failure, language)),
+    reasoning: reply?.reasoning,
+    reply:
+      reply && [reply.text, ...reply.calls.map(({ name, arguments: json }) => `→ ${name} ${json}`)].join("\n").trim(),
+    sent: sent.flatMap(showSent).join("\n\n"),
+    system: setup?.system,
+    tools: setup?.tools.map(({ name, description }) => `${name}: ${description}`).join("\n"),
+  };
+}
+
+const failureParts = (failure: Failure, language: Language): Parts => ({
+  error: explainFailure(failure)[language],
+  raw: failure.raw,
+});
+
+function showSent(event: Event): string[] {
+  const text = event.type === "compaction" ? event.text : messageFor(event)?.text;
+  return text === undefined ? [] : [`[${event.type === "result" ? event.name : event.type}]\n${text}`];
+}
+
+/** Text is shown as text, since JSON's escapes make code unreadable. */
+export const showArguments = (call: Call): string =>
+  Object.entries(argumentsOf(call))
+    .map(
+      ([name, value]) =>
+        `${name}:${typeof value === "string" ? `${value.includes("\n") ? "\n" : " "}${value}` : ` ${JSON.stringify(value, null, 2)}`}`,
+    )
+    .join("\n");
+
+const showDecision = (decision: Decision, language: Language): string =>
+  joined([
+    explainDecision(decision)[language],
+    decision.by === "user" && explainJudgement(decision)[language],
+    trace.inMode(decision.mode)[language],
+    decision.command,
+  ]);

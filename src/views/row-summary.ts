@@ -1,0 +1,136 @@
+import type { Usage } from "../core/events.ts";
+import { printable } from "../core/text.ts";
+import { explainDecision } from "../words/consent.ts";
+import { summarizeFailure } from "../words/failures.ts";
+import type { Language } from "../words/phrase.ts";
+import { CACHE_BREAKS, ENDINGS, STATUSES, trace } from "../words/trace.ts";
+import { diffSize } from "./diff.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "./format.ts";
+import type { Row, RowOf, RowStatus, Totals } from "./rows.ts";
+
+/** A row in a few words, for every form that the trace takes. */
+export interface Summary {
+  name: string;
+  /** What it was about. */
+  target: string;
+  /** What came of it, most telling first. */
+  facts: string[];
+}
+
+/** Each status has a shape of its own, so that none is told by colour alone. */
+export const MARKS: Record<RowStatus, string> = {
+  ok: "✓",
+  failed: "✗",
+  denied: "⊘",
+  cancelled: "■",
+  queued: "·",
+  waiting: "?",
+  running: "●",
+};
+
+const NAMED_FILES = 3;
+
+export function summarize(row: Row, language: Language, now: number): Summary {
+  const { name, target = "", facts = [] } = partsOf(row, language, now);
+  const clean = (text: string): string => printable(oneLine(text, 600));
+  return { name: clean(name), target: clean(target), facts: facts.flatMap((fact) => (fact ? clean(fact) : [])) };
+}
+
+/** A row as one line of plain text. */
+export function rowLine(row: Row, language: Language): string {
+  const { name, target, facts } = summarize(row, language, row.at);
+  if (row.kind === "turn") return `› ${joined([name, target, ...facts])}`;
+  const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
+  const status = row.kind === "call" && row.status !== "ok" && STATUSES[row.status][language];
+  const time = row.ms !== undefined && row.kind !== "compaction" && row.kind !== "undo" && formatDuration(row.ms);
+  return `${MARKS[row.status]} ${step.padStart(2)} ${name}  ${joined([target, status, ...facts, time])}`;
+}
+
+type Parts = { name: string; target?: string; facts?: (string | false | undefined | 0)[] };
+
+function partsOf(row: Row, language: Language, now: number): Parts {
+  switch (row.kind) {
+    case "turn": {
+      const { text, steering, step } = row.message;
+      const name = steering ? "+" : (step ? trace.workflowStep(step) : trace.turn(row.number))[language];
+      return { name, target: text, facts: [row.undoneBy && trace.undone[language]] };
+    }
+    case "model":
+      return modelParts(row, language);
+    case "call":
+      return { name: row.call.name, target: row.target, facts: callFacts(row, language) };
+    case "approval":
+      return {
+        name: trace.approval[language],
+        target: (row.decision ? explainDecision(row.decision) : STATUSES[row.status])[language],
+      };
+    case "retry": {
+      const { change, failure, waitMs } = row.event;
+      const left =
+        row.ms === undefined &&
+        !change &&
+        trace.countdown(Math.max(0, Math.ceil((row.at + waitMs - now) / 1000)))[language];
+      return {
+        name: trace.retry[language],
+        target: change ? trace.trying(change)[language] : left || summarizeFailure(failure)[language],
+      };
+    }
+    case "compaction":
+      return {
+        name: trace.compaction[language],
+        target: `${formatTokens(row.event.before)} → ${formatTokens(row.event.after)}`,
+      };
+    case "undo":
+      return { name: trace[row.event.type][language], target: row.message };
+    case "end":
+      return { name: (ENDINGS[row.event.reason] ?? ENDINGS.error)[language], facts: totalFacts(row.totals, language) };
+  }
+}
+
+function modelParts({ request, reply, usage, failure, cacheMiss }: RowOf<"model">, language: Language): Parts {
+  return {
+    name: (request.summary ? trace.summary : trace.model)[language],
+    target: failure
+      ? summarizeFailure(failure)[language]
+      : usage?.input === undefined
+        ? `~${formatTokens(request.tokens)}`
+        : flow(usage),
+    facts: [
+      usage?.cached && trace.cached(formatTokens(usage.cached))[language],
+      reply?.firstTokenMs !== undefined && trace.firstToken(formatDuration(reply.firstTokenMs))[language],
+      cacheMiss && trace.cacheMiss(CACHE_BREAKS[cacheMiss])[language],
+      reply?.cut === "length" && trace.cutOff[language],
+    ],
+  };
+}
+
+const flow = ({ input = 0, output = 0 }: Usage): string => `${formatTokens(input)} → ${formatTokens(output)}`;
+
+function callFacts({ result, decision, changes }: RowOf<"call">, language: Language): Parts["facts"] {
+  const files = changes?.byCommand ? changes.files.slice(0, NAMED_FILES).map(({ path }) => path) : [];
+  const more = changes && changes.total > files.length ? ` +${changes.total - files.length}` : "";
+  return [
+    result?.diff && diffSize(result.diff),
+    result?.count && trace.count(result.count.n, result.count.unit)[language],
+    result?.exitCode && trace.exit(result.exitCode)[language],
+    result?.status === "failed" && !result.exitCode && oneLine(result.text.replace(/^failed: /, ""), 120),
+    decision?.allowed === false && decision.by !== "user" && explainDecision(decision)[language],
+    result?.masked && trace.masked[language],
+    files.length > 0 && `✎ ${files.join(", ")}${more}`,
+    changes?.headMoved && trace.headMoved[language],
+    changes?.uncovered && trace.uncovered[language],
+    decision?.allowed && decision.sandboxed && trace.sandboxed[language],
+  ];
+}
+
+function totalFacts({ steps, ms, files, ...usage }: Totals, language: Language): Parts["facts"] {
+  return [
+    trace.steps(steps)[language],
+    trace.inModel(formatDuration(ms.model))[language],
+    ms.call && trace.inTools(formatDuration(ms.call))[language],
+    ms.approval && trace.inWaiting(formatDuration(ms.approval))[language],
+    ms.retry && trace.inRetries(formatDuration(ms.retry))[language],
+    usage.input && flow(usage),
+    files.size && trace.filesChanged(files.size)[language],
+  ];
+}

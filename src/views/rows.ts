@@ -1,0 +1,59 @@
+import type { CacheBreak, Call, Event, EventOf, Status, Usage } from "../core/events.ts";
+
+export type RowStatus = Status | "queued" | "waiting" | "running";
+
+interface Span {
+  status: RowStatus;
+  at: number;
+  /** Absent while it goes on. */
+  ms?: number;
+}
+
+export interface Totals {
+  steps: number;
+  ms: Record<"model" | "call" | "approval" | "retry", number>;
+  input: number;
+  cached: number;
+  output: number;
+  files: Set<string>;
+}
+
+interface Bodies {
+  turn: { number: number; message: EventOf<"user">; undoneBy?: Event; totals: Totals };
+  model: {
+    step: number;
+    request: EventOf<"request">;
+    /** The events that added to the prompt since the request before. */
+    sent: Event[];
+    reply?: EventOf<"reply">;
+    usage?: Usage;
+    failure?: EventOf<"retry">["failure"];
+    cacheMiss?: CacheBreak | "expired" | "endpoint";
+  };
+  call: {
+    call: Call;
+    target: string;
+    decision?: EventOf<"decision">;
+    result?: EventOf<"result">;
+    changes?: EventOf<"changes">;
+  };
+  approval: { call: Call; target: string; decision?: EventOf<"decision"> };
+  retry: { event: EventOf<"retry"> };
+  compaction: { event: EventOf<"compaction"> };
+  undo: { event: EventOf<"undo" | "redo">; message: string };
+  end: { event: EventOf<"ended">; totals: Totals };
+}
+
+export type RowOf<Kind extends keyof Bodies> = Span & Bodies[Kind] & { kind: Kind };
+export type Row = { [Kind in keyof Bodies]: RowOf<Kind> }[keyof Bodies];
+
+/** Each group runs from a turn's first row to its last. */
+export function byTurn(rows: Row[]): Row[][] {
+  const groups: Row[][] = [];
+  for (const [i, row] of rows.entries()) {
+    const begins = i === 0 || rows[i - 1]?.kind === "end" || (row.kind === "turn" && !row.message.steering);
+    if (begins) groups.push([]);
+    groups.at(-1)?.push(row);
+  }
+  return groups;
+}

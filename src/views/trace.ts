@@ -1,0 +1,202 @@
+import type { Event, EventOf, Status, Usage } from "../core/events.ts";
+import { targetOf } from "./calls.ts";
+import type { Row, RowOf, Totals } from "./rows.ts";
+
+const SENT: Event["type"][] = ["setup", "user", "note", "result", "compaction", "undo", "redo"];
+const END_STATUS = { done: "ok", limit: "failed", error: "failed", interrupted: "cancelled" } as const;
+/** Providers cache only prompts of about this size or more, and for about this long. */
+const CACHE = { leastTokens: 2048, ms: 5 * 60_000 };
+
+const noTotals = (): Totals => ({
+  steps: 0,
+  ms: { model: 0, call: 0, approval: 0, retry: 0 },
+  input: 0,
+  cached: 0,
+  output: 0,
+  files: new Set(),
+});
+
+/** The fold from events to the rows of the trace: the same live, resumed, printed and exported. */
+export class Trace {
+  rows: Row[] = [];
+  /** The rows that have not finished, oldest first. */
+  open: Row[] = [];
+  totals = noTotals();
+  #finished: Row[] = [];
+  #sent: Event[] = [];
+  #turns = 0;
+  #turnAt = 0;
+  #lastReply?: EventOf<"reply">;
+
+  static of(events: readonly Event[]): Trace {
+    const trace = new Trace();
+    for (const event of events) trace.apply(event);
+    return trace;
+  }
+
+  /** Returns the rows that this event finished. */
+  apply(event: Event): Row[] {
+    this.#finished = [];
+    if (SENT.includes(event.type)) this.#sent.push(event);
+    if (event.type === "user") this.#onUser(event);
+    else if (event.type === "request") this.#onRequest(event);
+    else if (event.type === "retry") this.#onRetry(event);
+    else if (event.type === "reply") this.#onReply(event);
+    else if (event.type === "asked" || event.type === "decision" || event.type === "result") this.#onCall(event);
+    else if (event.type === "changes") this.#onChanges(event);
+    else if (event.type === "compaction") this.#onCompaction(event);
+    else if (event.type === "undo" || event.type === "redo") this.#onUndo(event);
+    else if (event.type === "ended") this.#onEnded(event);
+    return this.#finished;
+  }
+
+  /** For a listener that prints rows as they finish, and need not keep them. */
+  forget(): void {
+    this.rows = [...this.open];
+  }
+
+  /** Ends what still runs. A compaction that is interrupted outside a turn logs no ending of its own. */
+  abandon(at: number): void {
+    for (const row of this.open) this.#finish(row, "cancelled", row.status === "queued" ? 0 : at - row.at);
+  }
+
+  #onUser(message: EventOf<"user">): void {
+    if (!message.steering) {
+      for (const row of this.open) this.#finish(row, "cancelled", 0);
+      this.#turns++;
+    }
+    if (!message.steering || this.#turnAt === 0) [this.totals, this.#turnAt] = [noTotals(), message.at];
+    this.#add({ kind: "turn", number: this.#turns, message, totals: this.totals, status: "ok", at: message.at, ms: 0 });
+  }
+
+  #onRequest(request: EventOf<"request">): void {
+    const wait = this.#openRow("retry");
+    if (wait) this.#finish(wait, "failed", request.at - wait.at);
+    const sent = request.summary ? [] : this.#sent.slice();
+    this.#add({ kind: "model", step: this.totals.steps + 1, request, sent, status: "running", at: request.at });
+  }
+
+  #onRetry(event: EventOf<"retry">): void {
+    this.#failRequest(event);
+    this.#add({ kind: "retry", event, status: "running", at: event.at });
+  }
+
+  #onReply(reply: EventOf<"reply">): void {
+    const row = this.#openRow("model");
+    if (row) {
+      Object.assign(row, { reply, usage: reply.usage, cacheMiss: cacheMissOf(row.request, reply, this.#lastReply) });
+      this.#finish(row, reply.cut === "interrupted" ? "cancelled" : "ok", reply.at - row.at);
+    }
+    this.totals.steps++;
+    this.#count(reply.usage);
+    [this.#lastReply, this.#sent] = [reply, []];
+    for (const call of reply.calls)
+      this.#add({ kind: "call", call, target: targetOf(call), status: "queued", at: reply.at });
+  }
+
+  #onCall(event: EventOf<"asked" | "decision" | "result">): void {
+    const row = this.open.find((each): each is RowOf<"call"> => each.kind === "call" && each.call.id === event.call);
+    if (!row) return;
+    const question = this.#openRow("approval");
+    const asked = question?.call === row.call ? question : undefined;
+    if (event.type === "asked") {
+      row.status = "waiting";
+      const approval: Row = { kind: "approval", call: row.call, target: row.target, status: "waiting", at: event.at };
+      this.rows.splice(this.rows.lastIndexOf(row) + 1, 0, approval);
+      this.open.push(approval);
+    } else if (event.type === "decision") {
+      if (asked)
+        this.#finish(Object.assign(asked, { decision: event }), event.allowed ? "ok" : "denied", event.at - asked.at);
+      Object.assign(row, { decision: event, status: "running", at: event.at, target: event.command ?? row.target });
+    } else {
+      if (asked) this.#finish(asked, "cancelled", event.at - asked.at);
+      this.#finish(Object.assign(row, { result: event }), event.status, event.ms ?? 0);
+    }
+  }
+
+  #onChanges(changes: EventOf<"changes">): void {
+    const row = this.rows.findLast((each) => each.kind === "call" && each.decision?.seq === changes.of);
+    if (row?.kind === "call") row.changes = changes;
+    for (const { path } of changes.files) this.totals.files.add(path);
+    // Past the logged names, only the count is known.
+    for (let i = changes.files.length; i < changes.total; i++) this.totals.files.add(`\0${i}`);
+  }
+
+  #onCompaction(event: EventOf<"compaction">): void {
+    const summary = this.#openRow("model");
+    if (summary)
+      this.#finish(
+        Object.assign(summary, { usage: event.usage }),
+        event.summary ? "ok" : "failed",
+        event.at - summary.at,
+      );
+    this.#count(event.usage ?? {});
+    this.#add({ kind: "compaction", event, status: "ok", at: event.at, ms: 0 });
+  }
+
+  #onUndo(event: EventOf<"undo" | "redo">): void {
+    const turns = this.rows.filter((row) => row.kind === "turn");
+    const lastUndo = Math.max(0, ...new Set(turns.map(({ undoneBy }) => undoneBy?.seq ?? 0)));
+    const affected = turns.filter(({ message, undoneBy }) =>
+      event.type === "undo" ? !undoneBy && message.seq >= event.from : undoneBy?.seq === lastUndo,
+    );
+    for (const turn of affected) turn.undoneBy = event.type === "undo" ? event : undefined;
+    const status = event.kept.length > 0 ? "failed" : "ok";
+    this.#add({ kind: "undo", event, message: affected[0]?.message.text ?? "", status, at: event.at, ms: 0 });
+  }
+
+  #onEnded(event: EventOf<"ended">): void {
+    if (event.reason === "error") this.#failRequest(event);
+    this.abandon(event.at);
+    const at = this.#turnAt || event.at;
+    this.#add({
+      kind: "end",
+      event,
+      totals: this.totals,
+      status: END_STATUS[event.reason] ?? "failed",
+      at,
+      ms: event.at - at,
+    });
+    [this.totals, this.#turnAt] = [noTotals(), 0];
+  }
+
+  #failRequest({ failure, at }: Pick<EventOf<"retry">, "failure" | "at">): void {
+    const row = this.#openRow("model");
+    if (row) this.#finish(Object.assign(row, { failure }), "failed", at - row.at);
+  }
+
+  #openRow<Kind extends Row["kind"]>(kind: Kind): RowOf<Kind> | undefined {
+    return this.open.findLast((row) => row.kind === kind) as RowOf<Kind> | undefined;
+  }
+
+  #add(row: Row): void {
+    this.rows.push(row);
+    (row.ms === undefined ? this.open : this.#finished).push(row);
+  }
+
+  #finish(row: Row, status: Status, ms: number): void {
+    Object.assign(row, { status, ms });
+    if (row.kind === "model" || row.kind === "call" || row.kind === "approval" || row.kind === "retry")
+      this.totals.ms[row.kind] += ms;
+    this.open = this.open.filter((other) => other !== row);
+    this.#finished.push(row);
+  }
+
+  #count({ input = 0, cached = 0, output = 0 }: Usage): void {
+    this.totals.input += input;
+    this.totals.cached += cached;
+    this.totals.output += output;
+  }
+}
+
+/** A miss is a request that reused less than half of the one before it. */
+function cacheMissOf(
+  request: EventOf<"request">,
+  { usage }: EventOf<"reply">,
+  last?: EventOf<"reply">,
+): RowOf<"model">["cacheMiss"] {
+  if (request.cacheBreak || !last) return request.cacheBreak;
+  const reusable = last.usage.input ?? 0;
+  if (usage.cached === undefined || reusable < CACHE.leastTokens || usage.cached >= reusable / 2) return undefined;
+  return request.at - last.at > CACHE.ms ? "expired" : "endpoint";
+}

@@ -1,0 +1,44 @@
+import type { Event, Usage } from "../core/events.ts";
+
+/** For a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cached?: number;
+  currency?: string;
+}
+
+/** What a conversation has used. Undone turns count: they were paid for. */
+export class Spending {
+  input = 0;
+  output = 0;
+  /** Absent until the endpoint reports it. */
+  cached?: number;
+  readonly #costs = new Map<string, number>();
+  #model = "";
+
+  constructor(private readonly prices: Record<string, Price> = {}) {}
+
+  /** Empty unless the endpoint reports a cost or the user has set a price. */
+  get money(): string {
+    return [...this.#costs].map(([currency, cost]) => currency + cost.toFixed(cost < 0.1 ? 4 : 2)).join(" + ");
+  }
+
+  apply(event: Event): void {
+    if (event.type === "request") this.#model = event.model;
+    if ((event.type === "reply" || event.type === "compaction") && event.usage) this.#add(event.usage);
+  }
+
+  #add({ input = 0, output = 0, cached, cost }: Usage): void {
+    this.input += input;
+    this.output += output;
+    if (cached !== undefined) this.cached = (this.cached ?? 0) + cached;
+    const price = this.prices[this.#model];
+    const priced =
+      price &&
+      ((input - (cached ?? 0)) * price.input + (cached ?? 0) * (price.cached ?? price.input) + output * price.output) /
+        1e6;
+    const [currency, amount] = [price?.currency ?? "$", priced ?? cost];
+    if (amount !== undefined) this.#costs.set(currency, (this.#costs.get(currency) ?? 0) + amount);
+  }
+}

@@ -1,0 +1,55 @@
+import { type Phrase, t } from "./phrase.ts";
+
+export const FINDING_MARKS = { ok: "✓", warning: "!", failed: "✗" };
+
+export const doctor = {
+  baseUrl: (url: string, origin: Phrase) =>
+    t(`Base URL ${url}, from ${origin.en}`, `接口地址 ${url}，来自${origin.zh}`),
+  key: (origin?: Phrase) =>
+    origin ? t(`Key from ${origin.en}`, `密钥来自${origin.zh}`) : t("No key is set", "没有设置密钥"),
+  model: (id: string, origin: Phrase) => t(`Model ${id}, from ${origin.en}`, `模型 ${id}，来自${origin.zh}`),
+  proxy: (host: string) => t(`Requests go through the proxy ${host}`, `请求经由代理 ${host}`),
+  oauthToken: t(
+    "The key looks like an OAuth or login token. If it is refused, create an API key in the provider's console.",
+    "这个密钥看起来像 OAuth 或登录令牌。如果被拒绝，请到服务商控制台创建 API 密钥。",
+  ),
+  reached: (host: string) => t(`Reached ${host}`, `已连接到 ${host}`),
+  listed: (id: string, n: number) => t(`${id} is among the endpoint's ${n} models`, `${id} 在接口的 ${n} 个模型之中`),
+  notListed: (id: string, nearest: string) =>
+    t(
+      `The endpoint does not list ${id}. Did you mean ${nearest}?`,
+      `接口的模型列表中没有 ${id}，是不是想用 ${nearest}？`,
+    ),
+  noList: t("The endpoint lists no models, which Reins can do without", "接口没有提供模型列表，不影响使用"),
+  keyAccepted: t("The key is accepted", "密钥有效"),
+  noKeyNeeded: t("The endpoint needs no key", "这个接口不需要密钥"),
+  otherUrl: (url: string) =>
+    t(
+      `The API is at ${url}. Reins remembers that; you can set it as the base URL.`,
+      `API 实际位于 ${url}。Reins 已记住；你也可以直接把它设为接口地址。`,
+    ),
+  streams: (ms: number) => t(`Replies stream (first token after ${ms} ms)`, `流式回复正常（首个 token 用时 ${ms} ms）`),
+  onePiece: t(
+    "The reply came in one piece. It works, but you will not see text as it is written.",
+    "回复是一次性返回的。可以使用，但看不到逐字输出。",
+  ),
+  noToolCall: t(
+    "The model answered without calling the tool. Choose a model that supports tool calls, or switch them on in the server (vLLM: --enable-auto-tool-choice; llama.cpp: --jinja).",
+    "模型没有调用工具就作答了。请选择支持工具调用的模型，或在服务端开启（vLLM：--enable-auto-tool-choice；llama.cpp：--jinja）。",
+  ),
+  roundTrip: t("A tool call and its result made the round trip", "工具调用及其结果往返正常"),
+  runs: (program: string) => t(`${program} runs`, `${program} 可以运行`),
+  doesNotRun: (program: string, cause: string) =>
+    t(
+      `${program} does not run (${cause}). Install it, or install Reins again.`,
+      `${program} 无法运行（${cause}）。请安装它，或重新安装 Reins。`,
+    ),
+  writable: (path: string) => t(`${path} is writable`, `${path} 可以写入`),
+  notWritable: (path: string, cause: string) =>
+    t(
+      `Nothing can be saved in ${path} (${cause}). Set REINS_HOME to a folder that you can write to.`,
+      `无法写入 ${path}（${cause}）。请把 REINS_HOME 设为可写的目录。`,
+    ),
+  sandbox: t("The sandbox for auto mode works", "auto 模式的沙箱工作正常"),
+  allWell: t("Ready to work.", "一切就绪。"),
+};

@@ -1,0 +1,101 @@
+import { type Phrase, t } from "./phrase.ts";
+
+/** `.env`, `config.toml` and folder trust. */
+export const settings = {
+  noEndpoint: (file: string) =>
+    t(
+      `No endpoint is set. Put REINS_BASE_URL, REINS_API_KEY and REINS_MODEL in the environment or in ${file}, or run reins in a terminal to be guided. To look around without a key: reins demo`,
+      `还没有设置模型接口。请在环境变量或 ${file} 中设置 REINS_BASE_URL、REINS_API_KEY 和 REINS_MODEL，或在终端里运行 reins 按提示设置。想先体验（无需密钥）：reins demo`,
+    ),
+  noBaseUrl: (family: string) =>
+    t(
+      `${family}_API_KEY is set, but ${family}_BASE_URL is not. Set it to your provider's URL.`,
+      `已设置 ${family}_API_KEY，但缺少 ${family}_BASE_URL。请填入服务商的接口地址。`,
+    ),
+  noModel: (name: string) =>
+    t(
+      `No model is chosen. Set ${name} or pass -m ID; reins models lists them.`,
+      `还没有选择模型。请设置 ${name} 或使用 -m ID；可用 reins models 查看列表。`,
+    ),
+  badUrl: (origin: Phrase) =>
+    t(
+      `${origin.en} is not a URL of the form https://host/v1 (no spaces, user name or password).`,
+      `${origin.zh} 不是 https://host/v1 形式的地址（不能含空格、用户名或密码）。`,
+    ),
+  badKey: (origin: Phrase) =>
+    t(
+      `${origin.en} holds a space or a character that is not ASCII. Copy the key again.`,
+      `${origin.zh} 含有空格或非 ASCII 字符，请重新复制密钥。`,
+    ),
+  missingKey: (name: string, endpoint: string) =>
+    t(
+      `The endpoint "${endpoint}" takes its key from ${name}, which is not set.`,
+      `接口“${endpoint}”的密钥来自 ${name}，但它没有设置。`,
+    ),
+  inFile: (name: string, path: string) => t(`${name} in ${path}`, `${path} 中的 ${name}`),
+  inEnvironment: (name: string) => t(`${name} in the environment`, `环境变量 ${name}`),
+  asOption: (name: string) => t(`${name} given as an option`, `通过选项给出的 ${name}`),
+  byDefault: t("the default", "默认值"),
+  misspelt: (origin: Phrase, meant: string) =>
+    t(
+      `${origin.en} is not a name that Reins reads. Did you mean ${meant}?`,
+      `Reins 不会读取${origin.zh}，是不是想写 ${meant}？`,
+    ),
+  unreadLine: (path: string, line: number) =>
+    t(
+      `Line ${line} of ${path} is skipped: write it as NAME=value, with a plain = sign.`,
+      `已跳过 ${path} 第 ${line} 行：请写成 名称=值，并使用半角等号。`,
+    ),
+  keyWithheld: (path: string, host: string, name: string) =>
+    t(
+      `${path} points to ${host}, so your ${name} from elsewhere is not sent there. To use a key there, put it in that file.`,
+      `${path} 指向 ${host}，因此不会把别处设置的 ${name} 发过去。如需密钥，请写在同一个文件里。`,
+    ),
+  folderEndpoint: (path: string, host: string) =>
+    t(`Using ${host}, from ${path}.`, `正在使用 ${host}（来自 ${path}）。`),
+  noSuchFile: (path: string, what: string) =>
+    t(`${path} does not exist (named by ${what}).`, `${path} 不存在（由 ${what} 指定）。`),
+  badToml: (path: string, line: number, cause: string) =>
+    t(
+      `${path}, line ${line}: ${cause}. Text needs straight "quotes", and a Windows path single ones.`,
+      `${path} 第 ${line} 行有误：${cause}。文本要用半角引号，Windows 路径请用单引号。`,
+    ),
+  wrongValue: (path: string, key: string, why: Phrase) =>
+    t(`${key} in ${path} is wrong. ${why.en}`, `${path} 中的 ${key} 有误。${why.zh}`),
+  unknownKey: (path: string, key: string, near?: string) =>
+    t(
+      `${path}: the key ${key} is unknown and has no effect.${near ? ` Did you mean ${near}?` : ""}`,
+      `${path}：未知的配置项 ${key}，不会生效。${near ? `是不是想写 ${near}？` : ""}`,
+    ),
+  userOnly: (path: string, key: string) =>
+    t(
+      `${path}: ${key} is ignored, since a project cannot loosen what you allow.`,
+      `${path}：已忽略 ${key}，项目配置不能放宽你的权限设置。`,
+    ),
+  badRule: (rule: string) =>
+    t(
+      `"${rule}" is not a rule. A rule is the leading words of one command, such as "npm test", or tool:NAME. It takes no wildcard.`,
+      `“${rule}”不是有效的规则。规则是一条命令开头的几个词（如 "npm test"）或 tool:名称，不支持通配符。`,
+    ),
+  badMode: (mode: string, modes: string) =>
+    t(`There is no mode "${mode}". Choose from: ${modes}.`, `没有“${mode}”这个模式，可选：${modes}。`),
+  badWorkspace: (path: string, cause: string) =>
+    t(`Cannot work in ${path}: ${cause}`, `无法在 ${path} 中工作：${cause}`),
+  untrusted: (items: string) =>
+    t(
+      `This folder is not trusted, so these were not loaded: ${items}. Run reins trust, or pass --trust.`,
+      `这个目录尚未受信任，以下内容没有加载：${items}。请运行 reins trust，或加上 --trust。`,
+    ),
+  trustQuestion: t("Trust this folder?", "信任这个目录吗？"),
+  wouldLoad: t(
+    "It brings the following. Plugins and servers run with your rights.",
+    "它带有以下内容。插件和服务会以你的权限运行。",
+  ),
+  trusted: t("Trusted, until any of these changes.", "已信任；以上内容一旦变化会再次询问。"),
+  nothingToTrust: t(
+    "This folder has no plugins, servers, settings or endpoint of its own.",
+    "这个目录没有自带插件、服务、配置或接口，无需信任。",
+  ),
+  tooMuchToTrust: (path: string, most: number) =>
+    t(`${path} holds more than ${most} files.`, `${path} 中的文件超过了 ${most} 个。`),
+};
