@@ -33,7 +33,7 @@ const { metafile } = await build({
   legalComments: "none",
   logLevel: "error",
   external: Object.keys(manifest.dependencies),
-  define: { "process.env.NODE_ENV": '"production"' },
+  define: { "process.env.NODE_ENV": '"production"', __filename: "import.meta.filename" },
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },

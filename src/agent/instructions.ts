@@ -1,20 +1,14 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { shortPath } from "../core/paths.ts";
-import { clip, cutMiddle, isObject } from "../core/text.ts";
+import { cutMiddle } from "../core/text.ts";
 import { readStrictText } from "../host/files.ts";
 import { foldersFromRoot, namesIn, realPath } from "../host/paths.ts";
 import { guardOn } from "../policy/paths.ts";
 import type { Settings } from "../settings/settings.ts";
 import { extensions } from "../words/extensions.ts";
 import { type Phrase, Problem, phraseOf } from "../words/phrase.ts";
-
-export interface Skill {
-  name: string;
-  description: string;
-  path: string;
-  body: string;
-}
+import type { Skill } from "./skill.ts";
 
 const LONGEST_FILE = 40_000;
 const MOST_SKILLS = 200;
@@ -62,7 +56,7 @@ export class Instructions {
         const path = fileIn(join(folder, name), "SKILL.md");
         const skill = await this.#orWarn(path, async () => {
           const text = this.#read(path, this.userSkillFolders.includes(folder));
-          return text === undefined ? undefined : parseSkill(text, name, path);
+          return text === undefined ? undefined : (await import("./skill.ts")).parseSkill(text, name, path);
         });
         if (skill) found.set(skill.name, skill);
       }
@@ -99,19 +93,4 @@ export class Instructions {
 /** The file of this name in any letter case. */
 function fileIn(folder: string, name: string): string {
   return join(folder, namesIn(folder).find((other) => other.toLowerCase() === name.toLowerCase()) ?? name);
-}
-
-async function parseSkill(text: string, folderName: string, path: string): Promise<Skill> {
-  const [, header = "", body = ""] = /^\s*--- *\n(.*?)\n--- *(?:\n|$)(.*)/s.exec(text) ?? [];
-  const fields: unknown = (await import("yaml")).parse(header, { logLevel: "error" });
-  if (!isObject(fields) || typeof fields.description !== "string") throw new Problem(extensions.badSkill);
-  const name = String(fields.name ?? folderName)
-    .trim()
-    .replace(/\s+/g, "-");
-  return {
-    name: clip(name, 64),
-    description: clip(fields.description.replace(/\s+/g, " ").trim(), 1024),
-    path,
-    body: body.trim(),
-  };
 }

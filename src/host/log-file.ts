@@ -1,11 +1,11 @@
 import { closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { tryLock } from "fs-native-extensions";
 import { type Event, FORMAT_VERSION } from "../core/events.ts";
 import { isObject, messageOf, tryJson } from "../core/text.ts";
 import { type Phrase, Problem } from "../words/phrase.ts";
 import { stored } from "../words/stored.ts";
 import { makePrivateFolder } from "./files.ts";
-import { tryLock } from "./lock.ts";
 
 /** The fields without which an event cannot be folded, and the type of each. */
 const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
@@ -53,10 +53,9 @@ function isEvent(value: unknown): value is Event {
 
 const typeOf = (value: unknown): string => (Array.isArray(value) ? "array" : value === null ? "null" : typeof value);
 
-/** The one writer of a conversation. */
+/** The one writer of a conversation. Its lock is the operating system's, so it ends with the process. */
 export class LogFile {
   #file?: number;
-  #unlock?: () => void;
   /** What could not be written yet, as on a full disk. Each later event tries again. */
   #unwritten: Buffer[] = [];
   #failing = false;
@@ -95,17 +94,19 @@ export class LogFile {
   close(): void {
     if (this.#unwritten.length > 0) this.#flush();
     if (this.#file !== undefined) closeSync(this.#file);
-    this.#unlock?.();
-    [this.#file, this.#unlock] = [undefined, undefined];
+    this.#file = undefined;
   }
 
   #open(): number {
     if (this.#file !== undefined) return this.#file;
     makePrivateFolder(dirname(this.path));
-    this.#unlock ??= tryLock(this.path);
-    if (!this.#unlock) throw new Problem(stored.inUse(basename(this.path, ".jsonl")));
-    this.#file = openSync(this.path, "a+", 0o600);
-    return this.#file;
+    const file = openSync(this.path, "a+", 0o600);
+    if (!tryLock(file)) {
+      closeSync(file);
+      throw new Problem(stored.inUse(basename(this.path, ".jsonl")));
+    }
+    this.#file = file;
+    return file;
   }
 
   #flush(): void {

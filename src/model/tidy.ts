@@ -16,7 +16,7 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
   let renamed = new Map<string, string>();
 
   const tidyCall = (call: Call, own: boolean): Call => {
-    let id = own && !quirks.shortIds ? call.id : shortId(call.id);
+    let id = (own || /^[\w-]{1,40}$/.test(call.id)) && !quirks.shortIds ? call.id : shortId(call.id);
     while (used.has(id)) id = shortId(`${id} ${used.size}`);
     used.add(id);
     renamed.set(call.id, id);
