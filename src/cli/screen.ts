@@ -1,3 +1,20 @@
-export async function screen(..._: unknown[]): Promise<number> {
-  return 1;
+import type { Settings } from "../settings/settings.ts";
+import { runUi } from "../tui/run.tsx";
+import { cli } from "../words/cli.ts";
+import type { Invocation } from "./arguments.ts";
+import { say } from "./output.ts";
+
+const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** The terminal UI. What is worth keeping is printed after it, since the alternate screen keeps nothing. */
+export async function screen(invocation: Invocation, load: () => Promise<Settings>): Promise<number> {
+  const { choice, text, language, command } = invocation;
+  const settings = await load();
+  const { exit, answer, stored } = await runUi(settings, choice, text, language);
+  if (exit === "restart") return screen(invocation, load);
+  if (exit === "demo") return (await import("./demo.ts")).demo({ ...invocation, command: "demo", choice: {} });
+  if (answer) say(`${answer.trim()}\n`);
+  const folder = settings.workspace === settings.startFolder ? "" : ` -w ${quoted(settings.workspace)}`;
+  if (stored && command !== "demo") say(cli.resume(`reins${folder} --resume ${stored}`)[language]);
+  return 0;
 }

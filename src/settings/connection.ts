@@ -13,6 +13,9 @@ export interface Connection {
   origins: { baseUrl: Phrase; apiKey?: Phrase; model?: Phrase };
 }
 
+/** Nothing is wrong yet: nothing has been set. */
+export class NoEndpoint extends Problem {}
+
 export interface Given {
   baseUrl?: string;
   apiKey?: string;
@@ -71,7 +74,7 @@ export class Variables {
 
     const address = addressIn(sources);
     this.warnings.push(...misspellings(sources, FAMILIES.slice(0, address && FAMILIES.indexOf(address.family) + 1)));
-    if (!address) throw new Problem(settings.noEndpoint(this.#homeFile), 2);
+    if (!address) throw new NoEndpoint(settings.noEndpoint(this.#homeFile), 2);
     const { family, baseUrl } = address;
     if (!baseUrl) throw new Problem(settings.noBaseUrl(family), 2);
     const own = addressIn(this.#own);

@@ -39,6 +39,15 @@ export class Trust {
   grant(): void {
     writeState(this.#file, { hash: this.#hash });
   }
+
+  /** The user said no to exactly this, and is not asked again. */
+  get declined(): boolean {
+    return readState<{ declined: string }>(this.#file).declined === this.#hash;
+  }
+
+  decline(): void {
+    writeState(this.#file, { declined: this.#hash });
+  }
 }
 
 /** Follows links, since loading would. A plugin's installed packages are left out: their lockfile stands for them. */

@@ -1,0 +1,108 @@
+import type { Choice } from "../../agent/journal.ts";
+import { conversationDiff, previewUndo, redo, turnsOf, undo } from "../../agent/undo.ts";
+import { formatTime, oneLine } from "../../views/format.ts";
+import { type Reversal, reversalLines } from "../../views/reversal.ts";
+import { commands as words } from "../../words/commands.ts";
+import { type Phrase, Problem } from "../../words/phrase.ts";
+import { screen } from "../../words/screen.ts";
+import { stored } from "../../words/stored.ts";
+import { CHANGES, trace } from "../../words/trace.ts";
+import type { Ui } from "../ui.ts";
+import { deliverWaiting } from "./turns.ts";
+import { offerWorkflow } from "./workflow.ts";
+
+const MOST_NAMED = 15;
+
+export function openConversation(ui: Ui, choice: Choice): void {
+  ui.session.show(ui.agent.open(choice));
+  ui.shared.length = 0;
+  ui.offer = undefined;
+  offerWorkflow(ui);
+}
+
+export const startAfresh = (ui: Ui): void => openConversation(ui, {});
+
+export async function resume(ui: Ui, prefix: string): Promise<void> {
+  const { conversations, journal } = ui.agent;
+  const choices = conversations
+    .list()
+    .filter(({ id }) => id !== journal.id)
+    .map(({ id, title, changedAt }) => ({ label: title || id, note: `${formatTime(changedAt)}  ${id}`, value: id }));
+  if (!prefix && choices.length === 0) throw new Problem(words.noOtherConversation);
+  const id = prefix
+    ? conversations.find(prefix)
+    : await ui.pick({ title: words.resume[ui.language], choices, filtered: true });
+  if (id && id !== journal.id) openConversation(ui, { id });
+}
+
+export async function compact(ui: Ui, focus: string): Promise<void> {
+  const { agent } = ui;
+  const interrupted = (error: unknown): undefined => {
+    if (!(error instanceof Error && error.name === "AbortError")) throw error;
+  };
+  const compacted = await ui.during(screen.compacting, () => agent.compact(focus || undefined)).catch(interrupted);
+  if (compacted === false) ui.say(words.nothingToCompact);
+  await deliverWaiting(ui, { reason: compacted === undefined ? "interrupted" : "done" });
+}
+
+/** Puts the message back in the input, ahead of any draft. */
+export async function undoTurn(ui: Ui, from?: number): Promise<void> {
+  const reversal = await ui.during(screen.working, () => undo(ui.agent, from));
+  report(ui, reversal, stored.undone);
+  ui.composer.set([reversal.message, ui.composer.editor.value].filter(Boolean).join("\n"));
+}
+
+export async function redoTurn(ui: Ui): Promise<void> {
+  report(ui, await ui.during(screen.working, () => redo(ui.agent)), stored.redone);
+}
+
+export async function rewind(ui: Ui): Promise<void> {
+  const { agent, language } = ui;
+  const choices = turnsOf(agent).map(({ text, at, seq }) => ({
+    label: oneLine(text),
+    note: formatTime(at),
+    value: seq,
+  }));
+  if (choices.length === 0) throw new Problem(stored.nothingToUndo);
+  const from = await ui.pick({
+    title: words.rewindTo[language],
+    choices,
+    selected: choices.length - 1,
+    filtered: true,
+  });
+  if (from === undefined) return;
+  const preview = previewUndo(agent, from);
+  const turns = choices.filter(({ value }) => value >= from).length;
+  const agreed = await ui.pick({
+    title: words.rewindQuestion(turns, preview.files.length)[language],
+    text: [`› ${oneLine(preview.message)}`, ...reversalLines(preview, language)].join("\n"),
+    choices: [
+      { label: words.rewind[language], value: true },
+      { label: words.cancel[language], value: false },
+    ],
+  });
+  if (agreed) await undoTurn(ui, from);
+}
+
+export async function showDiff(ui: Ui): Promise<void> {
+  const { language } = ui;
+  const { files, diff } = conversationDiff(ui.agent);
+  if (files.length === 0) return ui.flash(words.noChanges);
+  await ui.page(words.allChanges[language], [
+    {
+      title: trace.filesChanged(files.length)[language],
+      text: files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join("\n"),
+      isDiff: false,
+    },
+    { title: "", text: diff, isDiff: true },
+  ]);
+}
+
+function report(ui: Ui, reversal: Reversal, headline: (message: string, files: number) => Phrase): void {
+  const { message, files, kept, headMoved, uncovered } = reversal;
+  const lines = [
+    headline(oneLine(message, 40), files.length)[ui.language],
+    ...reversalLines(reversal, ui.language, MOST_NAMED),
+  ];
+  ui.say(lines.join("\n"), kept.length > 0 || headMoved || uncovered ? "warning" : "plain");
+}

@@ -1,0 +1,140 @@
+import { checkEndpoint } from "../../agent/checkup.ts";
+import { listModels } from "../../agent/models.ts";
+import { tidyUrl } from "../../settings/address.ts";
+import { type Connection, connect } from "../../settings/connection.ts";
+import { PRESETS } from "../../settings/presets.ts";
+import { saveEndpoint } from "../../settings/save-endpoint.ts";
+import { checkedMode } from "../../settings/settings.ts";
+import { commands } from "../../words/commands.ts";
+import { MODE_MEANINGS } from "../../words/consent.ts";
+import { FINDING_MARKS } from "../../words/doctor.ts";
+import { phraseOf } from "../../words/phrase.ts";
+import { settings as settingWords } from "../../words/settings.ts";
+import { setup as words } from "../../words/setup.ts";
+import type { Choice } from "../panels/picker.ts";
+import type { Ui } from "../ui.ts";
+import { SAFE_MODES, setMode } from "./turns.ts";
+
+const withModel = (connection: Connection, model: string): Connection => ({
+  ...connection,
+  endpoint: { ...connection.endpoint, model },
+});
+
+export async function chooseMode(ui: Ui, typed: string): Promise<void> {
+  const { language } = ui;
+  const choices = SAFE_MODES.map((mode) => ({ label: mode, note: MODE_MEANINGS[mode][language], value: mode }));
+  const selected = SAFE_MODES.indexOf(ui.agent.workshop.permissions.mode);
+  const mode = typed ? checkedMode(typed) : await ui.pick({ title: commands.chooseMode[language], choices, selected });
+  if (mode) setMode(ui, mode);
+}
+
+/** `typed` is `ID`, `ID@NAME` or `@NAME`, where NAME is one of the user's endpoints. */
+export async function chooseModel(ui: Ui, typed: string): Promise<void> {
+  const { agent } = ui;
+  const { settings } = agent;
+  const endpoints = new Map(
+    Object.keys(settings.config.endpoints ?? {}).map((name) => [name, () => settings.named(name)]),
+  );
+  const { connection: usual } = settings;
+  if (endpoints.size > 0 && "endpoint" in usual && !endpoints.has("default")) endpoints.set("default", () => usual);
+  const [, id = typed, name = ""] = /^(.*)@([^@]+)$/.exec(typed) ?? [];
+  const named = endpoints.get(name)?.();
+  const connection = named ?? agent.models?.connection;
+  if (!connection) return setUp(ui, false);
+
+  const wanted = named ? id || named.endpoint.model : typed;
+  const others = [...endpoints.keys()].map((other) => ({
+    label: `@${other}`,
+    note: settings.config.endpoints?.[other]?.base_url,
+    value: `@${other}`,
+  }));
+  const model = wanted || (await pickModel(ui, connection, others));
+  if (!model) return;
+  if (!wanted && endpoints.has(model.slice(1)) && model.startsWith("@")) return chooseModel(ui, model);
+  agent.connect(withModel(connection, model));
+  ui.say(commands.switched(model, new URL(connection.endpoint.baseUrl).host));
+}
+
+/** An endpoint that lists nothing still lets the user type an id. */
+async function pickModel(ui: Ui, connection: Connection, others: Choice<string>[] = []): Promise<string | undefined> {
+  const { language } = ui;
+  let problem: string | undefined;
+  ui.flash(words.listing);
+  const ids = await listModels(connection).catch((error) => {
+    problem = phraseOf(error)[language];
+    return [];
+  });
+  ui.flashed = undefined;
+  const choices = [...others, ...ids.map((id) => ({ label: id, value: id }))];
+  return ui.pick({
+    title: words.chooseModel[language],
+    text: problem && `${problem}\n${words.typeModel[language]}`,
+    choices,
+    selected: choices.findIndex(({ value }) => value === connection.endpoint.model),
+    filtered: true,
+    other: (typed) => ({ label: typed, note: words.asTyped[language], value: typed }),
+  });
+}
+
+/** From nothing to a checked and saved endpoint. Esc goes back to the start, and from there out. */
+export async function setUp(ui: Ui, firstRun: boolean): Promise<void> {
+  const { agent, language } = ui;
+  const { reinsHome } = agent.settings;
+  for (;;) {
+    const preset = await ui.pick({
+      title: words.title[language],
+      text: firstRun ? words.intro[language] : undefined,
+      choices: [
+        ...(firstRun ? [{ label: words.demo[language], note: words.demoNote[language], value: "demo", key: "d" }] : []),
+        { label: words.otherUrl[language], note: words.otherNote[language], value: "" },
+        ...Object.entries(PRESETS).map(([label, url]) => ({ label, note: url, value: url })),
+      ],
+    });
+    if (preset === "demo") return ui.leave("demo");
+    if (preset === undefined) return firstRun ? ui.say(words.later) : undefined;
+    const connection = await describe(ui, preset).catch((error) => ui.say(phraseOf(error), "failed"));
+    if (!connection || !(await passes(ui, connection))) continue;
+    agent.connect(connection);
+    return ui.say(words.saved(saveEndpoint(reinsHome, connection.endpoint)), "plain");
+  }
+}
+
+async function describe(ui: Ui, preset: string): Promise<Connection | undefined> {
+  const { language } = ui;
+  let url: string | undefined = preset || (await ui.ask({ title: words.askUrl[language] }));
+  while (url !== undefined && !tidyUrl(url))
+    url = await ui.ask({ title: settingWords.badUrl(words.thatText)[language], initial: url });
+  if (url === undefined) return undefined;
+  const key = await ui.ask({ title: words.askKey(new URL(tidyUrl(url) ?? "").host)[language], hidden: true });
+  if (key === undefined) return undefined;
+  const origin = words.entered;
+  const connection = connect(
+    { baseUrl: { value: url, origin }, apiKey: key ? { value: key, origin } : undefined },
+    { ...ui.agent.settings.config.model, headers: undefined },
+  );
+  const model = await pickModel(ui, connection);
+  return model ? withModel(connection, model) : undefined;
+}
+
+async function passes(ui: Ui, connection: Connection): Promise<boolean> {
+  const { agent, language } = ui;
+  let passed = true;
+  const check = async (signal: AbortSignal): Promise<void> => {
+    let tight = false;
+    for await (const { level, phrase } of checkEndpoint(connection, agent.settings.reinsHome, signal)) {
+      ui.say(`${FINDING_MARKS[level]} ${phrase[language]}`, level, tight);
+      [tight, passed] = [true, level !== "failed"];
+    }
+  };
+  const finished = await ui
+    .during(words.checking, () => agent.exclusively(check))
+    .then(
+      () => true,
+      () => false,
+    );
+  const choices = [
+    { label: words.startOver[language], value: false },
+    { label: words.saveAnyway[language], value: true },
+  ];
+  return (finished && passed) || ((await ui.pick({ title: words.notPassed[language], choices })) ?? false);
+}

@@ -1,0 +1,32 @@
+import { attachmentsIn } from "../../agent/attachments.ts";
+import { commands as words } from "../../words/commands.ts";
+import { stored } from "../../words/stored.ts";
+import type { Ui } from "../ui.ts";
+import { commandsOf } from "./table.ts";
+import { runOwn, send } from "./turns.ts";
+
+/** Acts on the input. Whatever cannot be done now stays in it. */
+export async function submit(ui: Ui): Promise<unknown> {
+  const { composer, agent } = ui;
+  const text = composer.editor.value.trimEnd().replace(/^\s*\n/, "");
+  // Only what was typed is searched for commands and mentions, never what a long paste holds.
+  const typed = composer.editor.text.trim();
+  if (!typed) return ui.offer?.accept();
+
+  const [, name, argument = ""] =
+    (/^(exit|quit)$/i.test(typed)
+      ? ["", "exit"]
+      : typed.startsWith("/") && /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text.trim())) || [];
+  const command = commandsOf(ui).find((each) => each.name.toLowerCase() === name?.toLowerCase());
+  const own = /^!\s*\S/.test(typed);
+  if (name && !command) return ui.flash(words.unknown(name));
+  if (ui.session.activity && (own || command?.waits)) return ui.flash(stored.busy);
+  if (!command && !own) agent.requireModels();
+
+  composer.history.add(agent.workshop.secrets.mask(text));
+  composer.set("");
+  ui.chatPane.scroller.top = undefined;
+  if (command) return command.run(ui, argument);
+  if (own) return runOwn(ui, text.trim().slice(1).trim());
+  return send(ui, { text, attachments: attachmentsIn(typed, agent.workshop, (phrase) => ui.say(phrase, "warning")) });
+}

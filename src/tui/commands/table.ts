@@ -1,0 +1,86 @@
+import { INIT_REQUEST } from "../../agent/prompt.ts";
+import { commands as words } from "../../words/commands.ts";
+import { KEYS } from "../../words/keys.ts";
+import { fit } from "../text/lines.ts";
+import type { Ui } from "../ui.ts";
+import { compact, redoTurn, resume, rewind, showDiff, startAfresh, undoTurn } from "./conversation.ts";
+import { chooseMode, chooseModel, setUp } from "./endpoint.ts";
+import { editRules, showContext, showJobs, showServers, showTools } from "./listings.ts";
+import { send } from "./turns.ts";
+import { workflow } from "./workflow.ts";
+
+interface Action {
+  run(ui: Ui, argument: string): unknown;
+  /** It cannot run while a turn does. */
+  waits?: boolean;
+}
+
+export interface Command extends Action {
+  name: string;
+  note: string;
+}
+
+const BUILT_IN: Record<keyof typeof words.notes, Action> = {
+  help: { run: showHelp },
+  undo: { run: (ui) => undoTurn(ui), waits: true },
+  redo: { run: redoTurn, waits: true },
+  rewind: { run: rewind, waits: true },
+  diff: { run: showDiff },
+  model: { run: chooseModel },
+  mode: { run: chooseMode },
+  new: { run: startAfresh, waits: true },
+  resume: { run: resume, waits: true },
+  compact: { run: compact, waits: true },
+  context: { run: showContext },
+  workflow: { run: workflow, waits: true },
+  init: { run: (ui) => send(ui, { text: "/init", brief: INIT_REQUEST }), waits: true },
+  rules: { run: editRules },
+  tools: { run: showTools },
+  mcp: { run: showServers },
+  jobs: { run: showJobs },
+  copy: { run: (ui) => (ui.session.lastAnswer ? ui.copy(ui.session.lastAnswer) : ui.flash(words.nothingToCopy)) },
+  trace: { run: ({ view }) => Object.assign(view, { traceHidden: !view.traceHidden }) },
+  setup: { run: (ui) => setUp(ui, false), waits: true },
+  exit: { run: (ui) => ui.leave("leave") },
+  quit: { run: (ui) => ui.leave("leave") },
+};
+
+/** The built-in commands, then one for each skill. */
+export function commandsOf({ agent, language }: Ui): Command[] {
+  const builtIn = Object.entries(BUILT_IN).map(([name, action]) => ({
+    name,
+    note: words.notes[name as keyof typeof BUILT_IN][language],
+    ...action,
+  }));
+  const skills = agent.workshop.instructions.skills.filter(({ name }) => !Object.hasOwn(BUILT_IN, name));
+  return [
+    ...builtIn,
+    ...skills.map(({ name, description, path, body }): Command => {
+      const brief = (argument: string): string =>
+        `The user calls the skill in ${path}. Follow it:\n\n${body.replaceAll("$ARGUMENTS", () => argument)}`;
+      return {
+        name,
+        note: description,
+        run: (ui, argument) => send(ui, { text: `/${name} ${argument}`.trim(), brief: brief(argument) }),
+      };
+    }),
+  ];
+}
+
+function showHelp(ui: Ui): Promise<unknown> {
+  const { language } = ui;
+  const table = (rows: [string, string][]): string =>
+    rows.map(([term, meaning]) => `${fit(term, 22)}  ${meaning}`).join("\n");
+  return ui.page(words.help[language], [
+    ...KEYS.map(({ title, keys }) => ({
+      title: title[language],
+      text: table(keys.map(([key, meaning]) => [key, meaning[language]])),
+      isDiff: false,
+    })),
+    {
+      title: words.commands[language],
+      text: table(commandsOf(ui).map(({ name, note }) => [`/${name}`, note])),
+      isDiff: false,
+    },
+  ]);
+}

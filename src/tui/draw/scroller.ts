@@ -1,0 +1,54 @@
+/** Blocks of lines, each drawn only when it comes into view. */
+export interface Blocks {
+  count: number;
+  linesOf(index: number): string[];
+}
+
+interface Position {
+  block: number;
+  line: number;
+}
+
+/** A window on blocks. Its cost depends on its height, never on how much lies outside it. */
+export class Scroller {
+  #blocks: Blocks = { count: 0, linesOf: () => [] };
+  height = 1;
+
+  /** `top` is absent while the window follows the end. Otherwise it holds still as more arrives. */
+  constructor(public top?: Position) {}
+
+  /** From 0 to 1. */
+  get progress(): number {
+    return this.top ? this.top.block / Math.max(1, this.#blocks.count) : 1;
+  }
+
+  view(blocks: Blocks, height: number): string[] {
+    [this.#blocks, this.height] = [blocks, height];
+    const { block, line } = this.top && this.top.block < blocks.count ? this.top : this.#lastTop();
+    const lines: string[] = [];
+    for (let i = block; i < blocks.count && lines.length < height; i++) {
+      const all = blocks.linesOf(i);
+      const from = i === block ? Math.min(line, Math.max(0, all.length - 1)) : 0;
+      lines.push(...all.slice(from, from + height - lines.length));
+    }
+    return lines;
+  }
+
+  scroll(lines: number): void {
+    const last = this.#lastTop();
+    const top = this.#move(this.top ?? last, lines);
+    this.top = (top.block - last.block || top.line - last.line) >= 0 ? undefined : top;
+  }
+
+  #lastTop(): Position {
+    return this.#move({ block: this.#blocks.count, line: 0 }, -this.height);
+  }
+
+  #move(from: Position, by: number): Position {
+    const { count, linesOf } = this.#blocks;
+    let [block, line] = [Math.min(from.block, count), from.line + by];
+    while (line < 0 && block > 0) line += linesOf(--block).length;
+    while (block < count && line >= linesOf(block).length) line -= linesOf(block++).length;
+    return { block, line: Math.max(0, line) };
+  }
+}

@@ -1,0 +1,76 @@
+import { homedir } from "node:os";
+import { basename } from "node:path";
+import type { Mode } from "../../core/events.ts";
+import { isInside, shortPath } from "../../core/paths.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../../views/format.ts";
+import { summarize } from "../../views/row-summary.ts";
+import { summarizeFailure } from "../../words/failures.ts";
+import type { Language } from "../../words/phrase.ts";
+import { screen } from "../../words/screen.ts";
+import { STATUSES } from "../../words/trace.ts";
+import type { Session } from "../session.ts";
+import { clean, spread } from "../text/lines.ts";
+import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+
+const MODE_PAINTS: Record<Mode, Paint> = { plan: magenta, review: blue, ask: green, auto: yellow, full: red };
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+
+/** The status line. As the terminal narrows, the least needed part goes first; the mode never does. */
+export function drawStatus({ agent, spending }: Session, columns: number, language: Language): string {
+  const { workspace } = agent.settings;
+  const { mode } = agent.workshop.permissions;
+  const { models } = agent;
+  const folder = isInside(workspace, homedir())
+    ? `~/${shortPath(workspace, homedir())}`.replace(/\/\.$/, "")
+    : workspace;
+  const model = models?.main.name || screen.noModel[language];
+  const hosted = models ? `${model} @ ${models.main.host}` : model;
+  const used =
+    models &&
+    agent.journal.history.tokens > 0 &&
+    screen.context(Math.round((100 * agent.journal.history.tokens) / models.window.size))[language];
+  const { input, output, cached, money } = spending;
+  const share = cached === undefined ? undefined : Math.round((100 * cached) / Math.max(input, 1));
+  const [tokens, briefly] =
+    input > 0
+      ? [
+          screen.tokens(formatTokens(input), formatTokens(output), share)[language],
+          `${formatTokens(input)} → ${formatTokens(output)}`,
+        ]
+      : [];
+  const forms = [
+    [joined([folder, hosted]), joined([used, tokens, money])],
+    [joined([basename(workspace), hosted]), joined([used, tokens, money])],
+    [hosted, joined([used, tokens, money])],
+    [hosted, joined([used, briefly, money])],
+    [model, joined([used, briefly, money])],
+  ];
+  const badge = `${inverse(MODE_PAINTS[mode](bold(` ${mode} `)))} `;
+  const [left = model, right = used || ""] = forms.find((form) => width(badge + form.join("  ")) <= columns) ?? [];
+  return spread(badge + clean(oneLine(left)), dim(right), columns);
+}
+
+/** What is being waited for, while something is. */
+export function drawActivity({ trace, live, activity }: Session, language: Language, now: number): string | undefined {
+  if (!activity) return undefined;
+  const row =
+    trace.open.find(({ status }) => status === "waiting") ?? trace.open.find(({ status }) => status === "running");
+  const spinner = cyan(SPINNER[Math.floor(now / 100) % SPINNER.length] ?? "");
+  if (row?.status === "waiting") return yellow(`? ${STATUSES.waiting[language]}`);
+  if (row?.kind === "retry")
+    return `${spinner} ${yellow(joined([summarize(row, language, now).target, clean(summarizeFailure(row.event.failure)[language])]))}`;
+  const call = live.calls.at(-1);
+  const doing = call
+    ? screen.writingCall(clean(oneLine(call.name, 64)), formatTokens(call.size))
+    : live.text
+      ? screen.answering
+      : live.reasoning
+        ? screen.thinking
+        : activity.label;
+  const label =
+    row?.kind === "call"
+      ? summarize(row, language, now).name
+      : (row?.kind === "model" && row.request.summary ? screen.compacting : doing)[language];
+  return `${spinner} ${label} ${dim(formatDuration(Math.max(now - activity.since, 1000)).replace(/\.\d/, ""))}`;
+}

@@ -1,0 +1,129 @@
+import type { PlanStep } from "../../core/events.ts";
+import { formatDuration, joined, oneLine } from "../../views/format.ts";
+import { MARKS, summarize } from "../../views/row-summary.ts";
+import type { Row, RowStatus } from "../../views/rows.ts";
+import type { Language } from "../../words/phrase.ts";
+import { screen } from "../../words/screen.ts";
+import { clean, cut, fit, hang, spread } from "../text/lines.ts";
+import { blue, bold, cyan, dim, green, inverse, type Paint, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+
+const STATUS_PAINTS: Record<RowStatus, Paint> = {
+  ok: green,
+  failed: red,
+  denied: yellow,
+  cancelled: yellow,
+  queued: dim,
+  waiting: yellow,
+  running: cyan,
+};
+const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: green, approval: yellow, retry: red };
+const TIME_COLUMNS = 6;
+const BAR_COLUMNS = 5;
+const INDENT = "     ";
+
+export interface TraceLook {
+  columns: number;
+  language: Language;
+  now: number;
+  /** One line a row, whatever that leaves out. */
+  terse?: boolean;
+  selected?: Row;
+}
+
+const drawn = new WeakMap<Row, { key: string; lines: string[] }>();
+
+/** As many rows as fit, ending with the one before `end`. Returns the index of the first, too. */
+export function drawRows(
+  rows: Row[],
+  end: number,
+  height: number,
+  look: TraceLook,
+): { lines: string[]; first: number } {
+  const shown: { row: Row; lines: string[] }[] = [];
+  let [first, used] = [end, 0];
+  for (let row = rows[first - 1]; row; row = rows[first - 1]) {
+    const lines = textOf(row, look);
+    used += lines.length;
+    if (used > height && shown.length > 0) break;
+    shown.unshift({ row, lines });
+    first--;
+  }
+  // Bars compare the rows in view.
+  const longest = Math.max(1, ...shown.map(({ row }) => (BAR_PAINTS[row.kind] ? durationOf(row, look.now) : 0)));
+  const lines = shown.flatMap(({ row, lines: [line = "", ...rest] }) => {
+    const paint = BAR_PAINTS[row.kind];
+    const timed =
+      paint &&
+      row.status !== "queued" &&
+      !(row.kind === "call" && (row.status === "waiting" || row.status === "denied"));
+    const ms = durationOf(row, look.now);
+    const timing = timed ? ` ${dim(formatDuration(ms).padStart(TIME_COLUMNS))} ${paint(bar(ms / longest))}` : "";
+    return [(row === look.selected ? inverse(clean(line)) : line) + timing, ...rest];
+  });
+  return { lines: lines.slice(0, height), first };
+}
+
+const durationOf = ({ ms, at, status }: Row, now: number): number => ms ?? (status === "queued" ? 0 : now - at);
+
+function bar(share: number): string {
+  const eighths = Math.max(1, Math.round(Math.min(share, 1) * BAR_COLUMNS * 8));
+  return "█".repeat(eighths >> 3) + ["", ..."▏▎▍▌▋▊▉"][eighths & 7];
+}
+
+function textOf(row: Row, look: TraceLook): string[] {
+  const news = row.kind === "call" ? row.changes?.seq : row.kind === "turn" ? row.undoneBy?.seq : 0;
+  const key = `${look.columns} ${look.terse} ${row.status} ${news}`;
+  const known = drawn.get(row);
+  if (known?.key === key && (row.kind !== "retry" || row.ms !== undefined)) return known.lines;
+  const lines = layOut(row, look);
+  drawn.set(row, { key, lines });
+  return lines;
+}
+
+function layOut(row: Row, { columns, language, now, terse }: TraceLook): string[] {
+  const { name, target, facts } = summarize(row, language, now);
+  const mark = STATUS_PAINTS[row.status](MARKS[row.status]);
+  if (row.kind === "turn")
+    return [fit(spread(`${bold(name)} ${dim(target)}`, yellow(joined(facts)), columns), columns)];
+  if (row.kind === "end") {
+    const text = `${bold(`${name} ${formatDuration(row.ms ?? 0)}`)} ${dim(joined(facts).replace(/(?<!·) (?!·)/g, "\u00a0"))}`;
+    return (terse ? [cut(`${mark} ${text}`, columns)] : hang(`${mark} `, text, columns)).map((line) =>
+      line.replaceAll("\u00a0", " "),
+    );
+  }
+  const room = columns - (BAR_PAINTS[row.kind] ? TIME_COLUMNS + BAR_COLUMNS + 2 : 0);
+  const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
+  const head = `${mark} ${dim(step.padStart(2))} ${row.kind === "call" ? cyan(name) : name} `;
+  const rest = joined(facts);
+  const paintRest = row.status === "failed" ? red : row.kind === "model" && row.cacheMiss ? yellow : dim;
+  const left = room - width(head);
+  if (row.kind === "model" && row.failure && !terse)
+    return [fit(head, room), ...hang(INDENT, red(target), columns).slice(0, 3)];
+  // The target gives way to a short outcome. A long one gets a line of its own.
+  if (terse || width(`${target} ${rest}`) <= left || (row.kind === "call" && width(rest) <= left / 2)) {
+    const shown = cut(target, Math.max(left - (rest ? width(rest) + 1 : 0), Math.floor(left / 2)));
+    return [fit(head + [shown, rest && paintRest(rest)].filter(Boolean).join(" "), room)];
+  }
+  return [fit(head + target, room), ...(rest ? hang(INDENT, paintRest(rest), columns).slice(0, 2) : [])];
+}
+
+/** The checklist, cut to a window around the step in hand. */
+export function drawPlan(steps: PlanStep[], columns: number, most: number, language: Language): string[] {
+  const done = steps.filter(({ status }) => status === "done").length;
+  const current = steps.findIndex(({ status }) => status !== "done");
+  const title = `${bold(screen.plan[language])} ${dim(`${done}/${steps.length}`)}`;
+  const line = ({ title: text, status }: PlanStep): string => {
+    const words = clean(oneLine(text));
+    return status === "done"
+      ? `${green("✓")} ${dim(words)}`
+      : status === "doing"
+        ? `${cyan("●")} ${bold(words)}`
+        : `${dim("○")} ${words}`;
+  };
+  if (steps.length === 0) return [];
+  const step = steps[current];
+  if (most <= 1) return step ? [cut(`${title} ${line(step)}`, columns)] : [];
+  const from = Math.max(0, Math.min(current < 0 ? steps.length : current - 1, steps.length - (most - 1)));
+  return [title, ...steps.slice(from, from + most - 1).map((each) => cut(line(each), columns))];
+}

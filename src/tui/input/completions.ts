@@ -1,0 +1,67 @@
+import fuzzysort from "fuzzysort";
+import type { Editor } from "./editor.ts";
+
+export interface Completion {
+  label: string;
+  note: string;
+  /** Replaces the text from `from` to the caret. */
+  text: string;
+  from: number;
+}
+
+const MOST_OFFERED = 50;
+
+/** What the word at the caret could become: a command after `/`, a path after `@`. */
+export class Completions {
+  #files?: string[];
+  #asked = "";
+  #found: Completion[] = [];
+
+  constructor(
+    private readonly commands: () => { name: string; note: string }[],
+    private readonly listFiles: () => Promise<string[]>,
+    private readonly changed: () => void,
+  ) {}
+
+  for({ text, caret }: Editor): Completion[] {
+    const before = text.slice(0, caret);
+    if (before !== this.#asked)
+      [this.#asked, this.#found] = [before, /^\/[^\s/]*$/.test(text) ? this.#commands(before) : this.#paths(before)];
+    return this.#found;
+  }
+
+  #commands(typed: string): Completion[] {
+    const wanted = typed.slice(1).toLowerCase();
+    const rank = (name: string): number => (name === wanted ? 0 : name.startsWith(wanted) ? 1 : 2);
+    const fitting = this.commands().filter(({ name }) => name.toLowerCase().includes(wanted));
+    return fitting
+      .sort((a, b) => rank(a.name) - rank(b.name))
+      .map(({ name, note }) => ({ label: `/${name}`, note, text: `/${name} `, from: 0 }));
+  }
+
+  /** The files are listed afresh for each mention. */
+  #paths(before: string): Completion[] {
+    const wanted = /(?<![\w.])@([^\s@"]*)$/.exec(before.slice(-300))?.[1];
+    if (wanted === undefined) this.#files = undefined;
+    if (wanted === undefined) return [];
+    if (!this.#files) {
+      this.#files = [];
+      void this.listFiles().then(
+        (files) => {
+          [this.#files, this.#asked] = [this.#files && files, ""];
+          this.changed();
+        },
+        () => {},
+      );
+    }
+    const paths = wanted
+      ? fuzzysort.go(wanted, this.#files, { limit: MOST_OFFERED, threshold: 0.2 }).map(({ target }) => target)
+      : this.#files.slice(0, MOST_OFFERED);
+    return paths.map((path) => ({
+      label: path,
+      note: "",
+      text: /\s/.test(path) ? `@"${path}" ` : `@${path} `,
+      from: before.length - wanted.length - 1,
+    }));
+  }
+}

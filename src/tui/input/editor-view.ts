@@ -1,0 +1,71 @@
+import { showHidden } from "../../views/card.ts";
+import type { Drawing } from "../panels/panel.ts";
+import { graphemes } from "../text/lines.ts";
+import { cyan } from "../text/style.ts";
+import width from "../text/width.ts";
+import type { Editor } from "./editor.ts";
+
+interface Row {
+  text: string;
+  /** Each place in the row where the caret can be: its offset in the text and its column. */
+  stops: { offset: number; x: number }[];
+}
+
+function layOut(text: string, columns: number, hidden: boolean): Row[] {
+  const rows: Row[] = [];
+  let row: Row = { text: "", stops: [] };
+  let [offset, x] = [0, 0];
+  const endRow = (): void => {
+    rows.push(row);
+    [row, x] = [{ text: "", stops: [] }, 0];
+  };
+  for (const grapheme of [...graphemes(text), "\n"]) {
+    const shown =
+      grapheme === "\n"
+        ? ""
+        : hidden
+          ? "•"
+          : grapheme === "\t"
+            ? "  "
+            : width(grapheme) > 0
+              ? grapheme
+              : showHidden(grapheme);
+    if (x + Math.max(1, width(shown)) > columns) endRow();
+    row.stops.push({ offset, x });
+    row.text += shown;
+    x += width(shown);
+    offset += grapheme.length;
+    if (grapheme === "\n") endRow();
+  }
+  return rows;
+}
+
+function locate(rows: Row[], caret: number): { x: number; y: number } {
+  const y = rows.findLastIndex(({ stops }) => (stops[0]?.offset ?? Infinity) <= caret);
+  return { x: rows[y]?.stops.findLast(({ offset }) => offset <= caret)?.x ?? 0, y };
+}
+
+/** At most `height` rows around the caret. The cursor is where an input method will open. */
+export function drawEditor(
+  { text, caret, chips }: Editor,
+  columns: number,
+  height: number,
+  hidden = false,
+): Required<Drawing> {
+  const rows = layOut(text, columns, hidden);
+  const { x, y } = locate(rows, caret);
+  const first = Math.max(0, y - height + 1);
+  const lines = rows
+    .slice(first, first + height)
+    .map((row) => row.text.replace(/\[[^[\]]+\]/g, (label) => (chips.has(label) ? cyan(label) : label)));
+  return { lines, cursor: { x, y: y - first } };
+}
+
+/** Moves the caret a row up or down. False at the first or the last row. */
+export function moveByRow(editor: Editor, by: number, columns: number): boolean {
+  const rows = layOut(editor.text, columns, false);
+  const { x, y } = locate(rows, editor.caret);
+  const stop = rows[y + by]?.stops.findLast((each) => each.x <= x);
+  if (stop) editor.caret = stop.offset;
+  return stop !== undefined;
+}

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { attempt, readState, writeState } from "../../host/files.ts";
+
+const MOST_ENTRIES = 500;
+const LONGEST_STORED = 20_000;
+
+/** Earlier messages in this workspace, kept across runs. */
+export class InputHistory {
+  readonly #file: string;
+  #entries?: string[];
+  /** How far back the user has gone, and the draft that they left. */
+  #recall?: { back: number; draft: string };
+
+  constructor(store: string) {
+    this.#file = join(store, "input.json");
+  }
+
+  get recalling(): boolean {
+    return this.#recall !== undefined;
+  }
+
+  add(text: string): void {
+    const withText = (entries: string[]): string[] =>
+      [...entries.filter((entry) => entry !== text), text].slice(-MOST_ENTRIES);
+    [this.#entries, this.#recall] = [withText(this.#entries ?? attempt(() => this.#read()) ?? []), undefined];
+    if (text.length <= LONGEST_STORED) attempt(() => writeState(this.#file, { entries: withText(this.#read()) }));
+  }
+
+  /** The entry one further back (1) or forward (-1), and last the draft. Undefined at either end. */
+  step(by: number, draft: string): string | undefined {
+    this.#entries ??= attempt(() => this.#read()) ?? [];
+    const recall = this.#recall ?? { back: 0, draft };
+    const back = recall.back + by;
+    if (back < 0 || back > this.#entries.length) return undefined;
+    this.#recall = back === 0 ? undefined : { ...recall, back };
+    return back === 0 ? recall.draft : this.#entries.at(-back);
+  }
+
+  /** An entry that the user changes is the new draft. */
+  leave(): void {
+    this.#recall = undefined;
+  }
+
+  #read(): string[] {
+    return (readState<{ entries: unknown[] }>(this.#file).entries ?? []).filter((entry) => typeof entry === "string");
+  }
+}

@@ -1,0 +1,121 @@
+import type { ApprovalRequest } from "../../core/tool.ts";
+import { type Card, cardFor } from "../../views/card.ts";
+import { readDiff } from "../../views/diff.ts";
+import { consent } from "../../words/consent.ts";
+import { panels } from "../../words/panels.ts";
+import type { Language } from "../../words/phrase.ts";
+import { BOX_COLUMNS, box } from "../draw/box.ts";
+import { drawDiffLine } from "../draw/diff.ts";
+import { type Key, scrollOf } from "../input/keys.ts";
+import { clean, cut, hang, wrap } from "../text/lines.ts";
+import { bold, dim, green, inverse, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+
+const CHOICES = { y: "yes", a: "always", e: "edit", n: "no", t: "tell" } as const;
+export type Reply = (typeof CHOICES)[keyof typeof CHOICES];
+
+/** A card takes no key until it has been shown, and the keyboard still, for this long. */
+const STILL_MS = 400;
+
+/** The card that asks for consent. Typing ahead and pasting can never answer it. */
+export class ApprovalCard {
+  /** The user pressed Tab, so keys come here although the input holds a draft. */
+  focused = false;
+  readonly #card: Card;
+  readonly #choices: [key: string, reply: Reply][];
+  #selected: number;
+  #stillSince?: number;
+  #body = { columns: 0, lines: [] as string[] };
+  #scrolled = 0;
+  #room = Infinity;
+
+  constructor(
+    request: ApprovalRequest,
+    workspace: string,
+    private readonly language: Language,
+    private readonly done: (reply: Reply) => void,
+  ) {
+    this.#card = cardFor(request, workspace, language);
+    const offered = (reply: Reply): boolean =>
+      reply === "always" ? request.verdict.rules !== undefined : reply !== "edit" || request.effect.kind === "command";
+    this.#choices = Object.entries(CHOICES).filter(([, reply]) => offered(reply));
+    this.#selected = this.#card.risky ? this.#choices.findIndex(([, reply]) => reply === "no") : 0;
+  }
+
+  /** Called while something else has the screen or the keys. */
+  hide(): void {
+    this.#stillSince = undefined;
+  }
+
+  /** False if the key is not the card's. */
+  press(key: Key, hasDraft: boolean): boolean {
+    const scroll = scrollOf(key, this.#room);
+    if (scroll) {
+      this.#scrolled += scroll;
+      return this.#body.lines.length > this.#room;
+    }
+    if (key.name === "tab" && hasDraft) {
+      this.focused = !this.focused;
+      return true;
+    }
+    const still = this.#stillSince !== undefined && performance.now() - this.#stillSince >= STILL_MS;
+    if (still && !key.burst && (this.focused || !hasDraft) && this.#take(key)) return true;
+    this.#stillSince &&= performance.now();
+    if (key.text) this.focused = false;
+    // An early arrow or Enter does nothing, rather than recall or send a message.
+    return !hasDraft && ["up", "down", "enter"].includes(key.name);
+  }
+
+  draw(columns: number, height: number, hasDraft: boolean): string[] {
+    const { language } = this;
+    const inner = columns - BOX_COLUMNS;
+    this.#stillSince ??= performance.now();
+    if (this.#body.columns !== inner) this.#body = { columns: inner, lines: this.#drawBody(inner) };
+    const { lines } = this.#body;
+    const choices =
+      hasDraft && !this.focused ? wrap(yellow(consent.tabToAnswer[language]), inner) : this.#drawChoices(inner);
+    const gap = lines.length + choices.length + 3 <= height ? [""] : [];
+    this.#room = Math.max(1, height - 2 - choices.length);
+    this.#scrolled = Math.max(0, Math.min(this.#scrolled, lines.length - this.#room));
+    const below = lines.length - this.#room - this.#scrolled;
+    const unseen = lines.length > this.#room ? yellow(bold(panels.outOfView(this.#scrolled, below)[language])) : "";
+    const shown = lines.slice(this.#scrolled, this.#scrolled + this.#room);
+    return box(this.#card.question, [...shown, ...gap, ...choices], columns, this.#card.risky ? red : yellow, unseen);
+  }
+
+  #take({ name, text }: Key): boolean {
+    const { length } = this.#choices;
+    const by = { left: -1, up: -1, right: 1, down: 1, tab: 1 }[name];
+    const choice =
+      name === "enter"
+        ? this.#choices[this.#selected]
+        : this.#choices.find(([key]) => key === text.normalize("NFKC").toLowerCase());
+    if (by) this.#selected = (this.#selected + by + length) % length;
+    else if (choice) this.done(choice[1]);
+    return Boolean(by ?? choice);
+  }
+
+  #drawBody(columns: number): string[] {
+    const { subject, verdicts, diff, notes } = this.#card;
+    const changes = readDiff(diff ?? "").slice(1);
+    return [
+      ...wrap(bold(clean(subject)), columns),
+      ...verdicts.flatMap(({ text, why, action, risky }) => {
+        const [mark, paint] = risky ? ["!", red] : action === "allow" ? ["✓", green] : ["?", yellow];
+        return hang(`${paint(mark)} `, `${text && `${clean(text)}  `}${paint(clean(why))}`, columns);
+      }),
+      ...changes.flatMap((_, i) => drawDiffLine(changes, i, columns)),
+      ...notes.flatMap((note) => wrap(dim(clean(note)), columns)),
+    ];
+  }
+
+  #drawChoices(columns: number): string[] {
+    const lines = [""];
+    for (const [i, [key, reply]] of this.#choices.entries()) {
+      const label = ` ${bold(key)} ${consent[reply][this.language]} `;
+      if (width(lines.at(-1) + label) > columns) lines.push("");
+      lines[lines.length - 1] += `${i === this.#selected ? inverse(label) : label} `;
+    }
+    return lines.map((line) => cut(line.trimEnd(), columns));
+  }
+}

@@ -1,0 +1,88 @@
+import { render } from "ink";
+import { onExit } from "signal-exit";
+import type { Choice } from "../agent/journal.ts";
+import { NoEndpoint } from "../settings/connection.ts";
+import type { Settings } from "../settings/settings.ts";
+import { showHidden } from "../views/card.ts";
+import { type Language, Problem } from "../words/phrase.ts";
+import { screen } from "../words/screen.ts";
+import { settings as words } from "../words/settings.ts";
+import { App } from "./app.tsx";
+import { openConversation } from "./commands/conversation.ts";
+import { chooseModel, setUp } from "./commands/endpoint.ts";
+import { submit } from "./commands/submit.ts";
+import { commandsOf } from "./commands/table.ts";
+import { Terminal } from "./terminal.ts";
+import { highlighter } from "./text/highlight.ts";
+import { type Exit, Ui } from "./ui.ts";
+
+export interface Farewell {
+  exit: Exit;
+  answer?: string;
+  /** The id of the conversation, if it was stored. */
+  stored?: string;
+}
+
+/** Takes the whole screen until the user leaves. `prompt` is sent first. */
+export async function runUi(settings: Settings, choice: Choice, prompt: string, language: Language): Promise<Farewell> {
+  const terminal = new Terminal(process.stdout);
+  const ui = new Ui(settings, language, terminal, commandsOf);
+  const { agent } = ui;
+  openConversation(ui, choice);
+  for (const warning of settings.warnings) ui.say(warning, "warning");
+
+  const ink = render(<App ui={ui} />, {
+    // Under CI=true, Ink would otherwise draw nothing.
+    interactive: true,
+    alternateScreen: true,
+    incrementalRendering: true,
+    exitOnCtrlC: false,
+    // The pacer decides when to draw.
+    maxFps: 1000,
+    kittyKeyboard: { mode: "auto" },
+  });
+  const releaseMouse = (): void => {
+    terminal.mouse = false;
+  };
+  const unhook = [onExit(releaseMouse), highlighter.loaded.listen(ui.pacer.soon)];
+  terminal.mouse = true;
+  ui.attempt(() => begin(ui, prompt));
+  try {
+    const exit = await Promise.race([ui.left, ink.waitUntilExit().then((): Exit => "leave")]);
+    return { exit, answer: ui.session.lastAnswer, stored: agent.journal.saved ? agent.journal.id : undefined };
+  } finally {
+    releaseMouse();
+    ink.unmount();
+    for (const undo of unhook) undo();
+    await agent.close();
+  }
+}
+
+/** What must be settled before the first message: trust, extensions, an endpoint, a model. */
+async function begin(ui: Ui, prompt: string): Promise<void> {
+  const { agent, language } = ui;
+  const { trust, trusted, connection } = agent.settings;
+  ui.composer.set(prompt);
+  if (!trusted && !trust.declined) {
+    const agreed = await ui.pick({
+      title: words.trustQuestion[language],
+      text: [words.wouldLoad[language], ...trust.items.map((item) => `  ${showHidden(item)}`)].join("\n"),
+      choices: [
+        { label: screen.distrust[language], value: false },
+        { label: screen.trust[language], value: true },
+      ],
+    });
+    if (agreed === false) trust.decline();
+    if (agreed) {
+      trust.grant();
+      return ui.leave("restart");
+    }
+  }
+  if (!trusted) ui.say(words.untrusted(trust.items.slice(0, 8).join(", ")), "warning");
+  await agent.load();
+  if (connection instanceof Problem) {
+    if (!(connection instanceof NoEndpoint)) ui.say(connection.phrase, "failed");
+    await setUp(ui, true);
+  } else if (!connection.endpoint.model) await chooseModel(ui, "");
+  if (prompt && agent.models?.main.name) await submit(ui);
+}

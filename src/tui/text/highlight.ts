@@ -1,0 +1,42 @@
+import type { createLowlight } from "lowlight";
+import { Channel } from "../../core/log.ts";
+import { blue, cyan, dim, green, magenta, type Paint, red, yellow } from "./style.ts";
+
+type Lowlight = ReturnType<typeof createLowlight>;
+type Node = ReturnType<Lowlight["highlight"]>["children"][number];
+
+const LONGEST_HIGHLIGHTED = 20_000;
+const PAINTS: [RegExp, Paint][] = [
+  [/comment|quote|meta/, dim],
+  [/keyword|selector-tag|name$/, magenta],
+  [/string|regexp|addition/, green],
+  [/number|literal|symbol/, yellow],
+  [/title|section/, blue],
+  [/built_in|type|attr/, cyan],
+  [/deletion/, red],
+];
+
+/** Colours code. The grammars load when the first block is drawn; until then, code is plain. */
+export const highlighter = {
+  lowlight: undefined as Lowlight | undefined,
+  loading: undefined as Promise<void> | undefined,
+  /** Tells that whatever was drawn plain should be drawn again. */
+  loaded: new Channel<void>(),
+};
+
+export function highlight(code: string, language = ""): string {
+  const { lowlight } = highlighter;
+  const name = language.split(/\W/, 1)[0]?.toLowerCase();
+  if (!name || code.length > LONGEST_HIGHLIGHTED) return code;
+  highlighter.loading ??= import("./grammars.ts").then((grammars) => {
+    highlighter.lowlight = grammars.lowlight;
+    highlighter.loaded.emit();
+  });
+  return lowlight?.registered(name) ? lowlight.highlight(name, code).children.map(paint).join("") : code;
+}
+
+function paint(node: Node): string {
+  if (node.type !== "element") return node.type === "text" ? node.value : "";
+  const text = node.children.map(paint).join("");
+  return PAINTS.find(([scope]) => scope.test(String(node.properties.className)))?.[1](text) ?? text;
+}

@@ -1,0 +1,11 @@
+import { Chalk } from "chalk";
+
+export type Paint = (text: string) => string;
+
+/** The terminal's own 16 colours suit light and dark themes alike. `NO_COLOR` leaves weight and underline. */
+const weight = new Chalk({ level: 1 });
+const colour = new Chalk({ level: process.env.NO_COLOR ? 0 : 1 });
+
+export const { bold, dim, italic, underline, inverse, strikethrough } = weight;
+export const { red, green, yellow, blue, magenta, cyan } = colour;
+export const plain: Paint = (text) => text;

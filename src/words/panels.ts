@@ -1,0 +1,21 @@
+import { t } from "./phrase.ts";
+
+export const panels = {
+  pick: t("↑↓ select · Enter choose · Esc back", "↑↓ 选择 · Enter 确定 · Esc 返回"),
+  pickOrType: t("Type to filter · ↑↓ select · Enter choose · Esc back", "输入以筛选 · ↑↓ 选择 · Enter 确定 · Esc 返回"),
+  pickAndScroll: t(
+    "PageDown shows more · ↑↓ select · Enter choose · Esc back",
+    "PageDown 查看更多 · ↑↓ 选择 · Enter 确定 · Esc 返回",
+  ),
+  prompt: t("Enter confirm · Ctrl+J new line · Esc back", "Enter 确定 · Ctrl+J 换行 · Esc 返回"),
+  pager: t("Esc back · ↑↓ PageUp PageDown scroll · c copy", "Esc 返回 · ↑↓ PageUp PageDown 滚动 · c 复制"),
+  inspector: t(
+    "Esc back · ↑↓ select · Enter open · / filter · f failures · c copy",
+    "Esc 返回 · ↑↓ 选择 · Enter 展开 · / 筛选 · f 只看失败 · c 复制",
+  ),
+  filter: t("Type to filter · Enter keep · Esc clear", "输入以筛选 · Enter 保留 · Esc 清除"),
+  failuresOnly: t("failures", "只看失败"),
+  noRows: t("No rows.", "没有内容。"),
+  outOfView: (above: number, below: number) =>
+    t(`${below} lines below, ${above} above · PageDown`, `下方 ${below} 行、上方 ${above} 行未显示 · PageDown`),
+};

@@ -1,0 +1,28 @@
+import { t } from "./phrase.ts";
+
+/** The first run, and choosing a model. */
+export const setup = {
+  title: t("Connect a model", "连接模型"),
+  intro: t(
+    "Reins works with any OpenAI-compatible endpoint. Choose one here, or set REINS_BASE_URL, REINS_API_KEY and REINS_MODEL.",
+    "Reins 可连接任何兼容 OpenAI 的接口。请在这里选择，或设置 REINS_BASE_URL、REINS_API_KEY 和 REINS_MODEL。",
+  ),
+  demo: t("Watch the demo", "观看演示"),
+  demoNote: t("press d; needs no key", "按 d 即可，无需密钥"),
+  otherUrl: t("Type a URL", "输入地址"),
+  otherNote: t("a gateway, Azure, vLLM, llama.cpp…", "中转站、Azure、vLLM、llama.cpp 等"),
+  askUrl: t("Base URL, such as https://host/v1", "接口地址，例如 https://host/v1"),
+  thatText: t("That", "输入的内容"),
+  entered: t("the one that you entered", "你刚才输入的内容"),
+  askKey: (host: string) => t(`API key for ${host} (empty if it needs none)`, `${host} 的 API 密钥（不需要可留空）`),
+  listing: t("Listing models…", "正在获取模型列表…"),
+  chooseModel: t("Choose a model", "选择模型"),
+  typeModel: t("You can type a model's id, or go back with Esc.", "可以直接输入模型 id，或按 Esc 返回。"),
+  asTyped: t("as typed", "按输入使用"),
+  checking: t("Checking", "检查中"),
+  notPassed: t("The check did not pass", "检查未通过"),
+  startOver: t("Start over", "重新设置"),
+  saveAnyway: t("Save it anyway", "仍然保存"),
+  saved: (path: string) => t(`Saved to ${path}, which only you can read.`, `已保存到 ${path}，仅你本人可读。`),
+  later: t("No model is connected yet. /setup asks again.", "还没有连接模型，可随时用 /setup 重新设置。"),
+};
