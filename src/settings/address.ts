@@ -24,8 +24,10 @@ const DEFAULTS: Record<string, string> = {
 };
 
 export function lookUp(name: string, sources: Source[]): Setting | undefined {
-  const source = sources.find(({ values }) => values[name]);
-  const value = source?.values[name] ?? DEFAULTS[name];
+  // Names in a `.env` file are kept in capitals.
+  const valueIn = ({ values }: Source): string | undefined => values[name] ?? values[name.toUpperCase()];
+  const source = sources.find(valueIn);
+  const value = source ? valueIn(source) : DEFAULTS[name];
   return value ? { value, origin: source?.describe(name) ?? settings.byDefault, source } : undefined;
 }
 
@@ -60,6 +62,7 @@ export function checkedUrl({ value, origin }: Setting): string {
 
 export function checkedKey({ value, origin }: Setting): string {
   const key = value.replace(/^Bearer\s+/i, "");
+  if (/^\$(\{\w+\}|[A-Z_]+)$/.test(key)) throw new Problem(settings.notExpanded(origin), 2);
   if (/[^\x21-\x7e]/.test(key)) throw new Problem(settings.badKey(origin), 2);
   return key;
 }

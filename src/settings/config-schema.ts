@@ -3,6 +3,7 @@ import { parse, TomlError } from "smol-toml";
 import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import zh from "zod/v4/locales/zh-CN.js";
+import { isObject } from "../core/text.ts";
 import { compose, type Phrase, Problem } from "../words/phrase.ts";
 import { settings } from "../words/settings.ts";
 
@@ -66,8 +67,14 @@ export function parseConfig(source: string, path: string, warnings: Phrase[]): C
       const why = compose((language) => issues[language][i]?.message ?? "");
       throw new Problem(settings.wrongValue(path, issue.path.join("."), why), 2);
     }
-    for (const key of issue.keys)
-      warnings.push(settings.unknownKey(path, [...issue.path, key].join("."), nearestKey(key)));
+    for (const key of issue.keys) {
+      const whole = [...issue.path, key].join(".");
+      warnings.push(
+        /^(api_?key|base_url)$/i.test(key)
+          ? settings.belongsInEnv(path, whole)
+          : settings.unknownKey(path, whole, nearestKey(data, issue.path.map(String), key)),
+      );
+    }
   }
   return data as Config;
 }
@@ -82,17 +89,22 @@ function parseToml(source: string, path: string): unknown {
   }
 }
 
-function keysOf(schema: z.core.$ZodType): string[][] {
-  if (schema instanceof z.ZodMiniOptional) return keysOf(schema.def.innerType);
+/** Every key that could stand in this file. `data` supplies the names of its endpoints and prices. */
+function keysOf(schema: z.core.$ZodType, data: unknown): string[][] {
+  if (schema instanceof z.ZodMiniOptional) return keysOf(schema.def.innerType, data);
+  const given = isObject(data) ? data : {};
+  const below = (key: string, inner: z.core.$ZodType): string[][] =>
+    keysOf(inner, given[key]).map((rest) => [key, ...rest]);
+  if (schema instanceof z.ZodMiniRecord) return Object.keys(given).flatMap((key) => below(key, schema.def.valueType));
   if (!(schema instanceof z.ZodMiniObject)) return [];
-  return Object.entries(schema.shape).flatMap(([key, inner]) => [
-    [key],
-    ...keysOf(inner).map((rest) => [key, ...rest]),
-  ]);
+  return Object.entries(schema.shape).flatMap(([key, inner]) => [[key], ...below(key, inner)]);
 }
 
 /** Finds a key that is misspelt, or that stands in the wrong table. */
-const nearestKey = (key: string): string | undefined =>
-  keysOf(SCHEMA)
-    .find((path) => distance(path.at(-1) ?? "", key.toLowerCase()) <= (key.length > 5 ? 2 : 1))
-    ?.join(".");
+function nearestKey(data: unknown, within: string[], key: string): string | undefined {
+  const gap = (path: string[]): number => distance(path.at(-1) ?? "", key.toLowerCase());
+  const near = keysOf(SCHEMA, data)
+    .filter((path) => gap(path) <= (key.length > 4 ? 2 : 1))
+    .sort((a, b) => gap(a) - gap(b));
+  return (near.find((path) => String(path.slice(0, -1)) === String(within)) ?? near[0])?.join(".");
+}

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Endpoint } from "../model/endpoint.ts";
-import { type Phrase, Problem } from "../words/phrase.ts";
+import { type Phrase, Problem, phraseOf } from "../words/phrase.ts";
 import { settings } from "../words/settings.ts";
 import { type Address, addressIn, checkedKey, checkedUrl, lookUp, type Setting, tidyUrl } from "./address.ts";
 import { merge } from "./config.ts";
@@ -24,8 +24,6 @@ export interface Given {
 
 /** The endpoint variables from every source, and what they amount to. */
 export class Variables {
-  /** The base URL that the start folder's `.env` would use in place of the user's own. It needs trust. */
-  readonly redirect?: string;
   readonly folderFile: string;
   readonly #homeFile: string;
   readonly #folder: Source;
@@ -44,11 +42,24 @@ export class Variables {
     const options = { REINS_BASE_URL: given.baseUrl, REINS_API_KEY: given.apiKey, REINS_MODEL: given.model };
     const stronger = [sourceOf(options, settings.asOption), sourceOf(env, settings.inEnvironment)];
     const home = readEnvFile(this.#homeFile, warnings);
-    this.#folder = startFolder === reinsHome ? sourceOf({}, home.describe) : readEnvFile(this.folderFile, warnings);
+    this.#folder = sourceOf({}, home.describe);
+    try {
+      if (startFolder !== reinsHome) this.#folder = readEnvFile(this.folderFile, warnings);
+    } catch (error) {
+      // The file is the project's, and may well be meant for another user or program.
+      warnings.push(phraseOf(error));
+    }
     this.#own = [...stronger, home];
     this.#all = [...stronger, this.#folder, home];
-    const [own, all] = [urlOf(addressIn(this.#own)), urlOf(addressIn(this.#all))];
-    if (own && all !== own) this.redirect = all ?? "?";
+  }
+
+  /** Where the start folder's `.env` would send requests in place of the user's own endpoint. It needs trust. */
+  redirect(config: Config): string | undefined {
+    const [own, all] = [this.#own, this.#all].map((sources) => {
+      const name = namedChoice(sources, config)?.name;
+      return name ? config.endpoints?.[name]?.base_url : urlOf(addressIn(sources));
+    });
+    return own && all !== own ? (all ?? "REINS_API_KEY") : undefined;
   }
 
   /** Every key that Reins knows of, by the name of its variable. */
@@ -58,19 +69,18 @@ export class Variables {
       ...Object.values(endpoints).flatMap((named) => named.api_key_env ?? []),
     ];
     return names.flatMap((name) =>
-      this.#all.flatMap(({ values }): [string, string][] =>
-        values[name] ? [[name, values[name].replace(/^Bearer\s+/i, "")]] : [],
-      ),
+      this.#all.flatMap((source): [string, string][] => {
+        const key = lookUp(name, [source]);
+        return key ? [[name, key.value.replace(/^Bearer\s+/i, "")]] : [];
+      }),
     );
   }
 
   /** Throws what is missing or wrong. */
   connection(config: Config, trusted: boolean): Connection {
-    const sources = this.redirect && !trusted ? this.#own : this.#all;
-    const wanted = lookUp("REINS_MODEL", sources);
-    const [, model, name = ""] = /^(.*)@([^@]+)$/.exec(wanted?.value ?? "") ?? [];
-    if (config.endpoints?.[name])
-      return this.named(name, config, wanted && model ? { ...wanted, value: model } : undefined);
+    const sources = this.redirect(config) && !trusted ? this.#own : this.#all;
+    const choice = namedChoice(sources, config);
+    if (choice) return this.named(choice.name, config, choice.model);
 
     const address = addressIn(sources);
     this.warnings.push(...misspellings(sources, FAMILIES.slice(0, address && FAMILIES.indexOf(address.family) + 1)));
@@ -106,6 +116,14 @@ export class Variables {
     // Headers may hold a credential that is meant for the default endpoint alone.
     return connect(address, merge<Tuning>({ ...config.model, headers: undefined }, tuning));
   }
+}
+
+/** A model written as `ID@NAME`, where NAME is one of the user's endpoints. Some real ids hold an `@` too. */
+function namedChoice(sources: Source[], { endpoints = {} }: Config): { name: string; model?: Setting } | undefined {
+  const wanted = lookUp("REINS_MODEL", sources);
+  const [, id, name = ""] = /^(.*)@([^@]+)$/.exec(wanted?.value ?? "") ?? [];
+  if (!wanted || !Object.hasOwn(endpoints, name)) return undefined;
+  return { name, model: id ? { ...wanted, value: id } : undefined };
 }
 
 const urlOf = (address?: Address): string | undefined =>

@@ -9,8 +9,11 @@ export function saveEndpoint(reinsHome: string, { baseUrl, apiKey = "", model }:
     .replace(/^(?=[ \t]*(export )?REINS_(BASE_URL|API_KEY|MODEL)\b)/gim, "# ")
     .trimEnd();
   const lines = Object.entries({ BASE_URL: baseUrl, API_KEY: apiKey, MODEL: model }).map(
-    ([name, value]) => `REINS_${name}='${value}'`,
+    ([name, value]) => `REINS_${name}=${quoted(value)}`,
   );
   writePrivateFile(path, `${[...(kept ? [kept] : []), ...lines].join("\n")}\n`);
   return path;
 }
+
+/** A `.env` file has no escapes, so the quote is one that the value lacks. */
+const quoted = (value: string): string => (value.includes("'") ? `\`${value}\`` : `'${value}'`);

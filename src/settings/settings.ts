@@ -58,29 +58,32 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
   const store = storeOf(reinsHome, workspace);
   const variables = new Variables(options, env, startFolder, reinsHome, warnings);
 
+  const extraFile = options.config && resolveTyped(startFolder, options.config);
+  const user = (await readConfig(join(reinsHome, "config.toml"), reinsHome, warnings)) ?? {};
+  const extra = extraFile
+    ? ((await readConfig(extraFile, startFolder, warnings)) ?? missing(extraFile, "--config"))
+    : undefined;
+
   // In the home folder, `.reins` is the user's own and no project's.
   const own = join(workspace, ".reins");
-  const [projectFile, projectPlugins] =
-    realPath(own) === reinsHome ? [] : [join(own, "config.toml"), join(own, "tools")];
+  const [projectFile, projectPlugins] = ["config.toml", "tools"].map((name) =>
+    existsSync(join(own, name)) && realPath(own) !== reinsHome ? join(own, name) : undefined,
+  );
   const projectServers = join(workspace, ".mcp.json");
   const readProject = async (heard: Phrase[]): Promise<Config | undefined> =>
     projectFile ? readConfig(projectFile, startFolder, heard) : undefined;
   const { role_file, tools_file } = (await readProject([]).catch(() => undefined))?.context?.system ?? {};
-  const brought = [projectFile && own, projectServers, role_file, tools_file].flatMap((path) => path ?? []);
+  // All of `.reins` counts, since a plugin may import what lies beside it.
+  const brought = [(projectFile ?? projectPlugins) && own, projectServers, role_file, tools_file];
+  const redirect = variables.redirect(merge(user, extra));
   const trust = new Trust(
     workspace,
     store,
-    brought,
-    variables.redirect && `${variables.folderFile} → ${variables.redirect}`,
+    brought.flatMap((path) => path ?? []),
+    redirect && `${variables.folderFile} → ${redirect}`,
   );
   const trusted = options.trust === true || trust.granted;
-
-  const extraFile = options.config && resolveTyped(startFolder, options.config);
-  const user = (await readConfig(join(reinsHome, "config.toml"), reinsHome, warnings)) ?? {};
   const project = trusted ? await readProject(warnings) : undefined;
-  const extra = extraFile
-    ? ((await readConfig(extraFile, startFolder, warnings)) ?? missing(extraFile, "--config"))
-    : undefined;
   const config = merge(merge(user, project && asProjectConfig(project, user, String(projectFile), warnings)), extra);
 
   const { role_file: roleFile, tools_file: toolsFile } = config.context?.system ?? {};
@@ -99,7 +102,8 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     config,
     connection: orProblem(() => variables.connection(config, trusted)),
     named: (name) => variables.named(name, config),
-    role: roleFile && (readStrictText(roleFile) ?? missing(roleFile, "context.system.role_file")),
+    role:
+      roleFile && (readStrictText(roleFile)?.replace(/\r\n?/g, "\n") ?? missing(roleFile, "context.system.role_file")),
     pluginFolders: [join(reinsHome, "tools"), ...(trusted && projectPlugins ? [projectPlugins] : [])],
     mcpFiles: [join(reinsHome, "mcp.json"), ...(trusted ? [projectServers] : [])],
     files: [extraFile, roleFile, toolsFile].flatMap((path) => (path ? realPath(path) : [])),

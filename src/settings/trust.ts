@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { hash } from "node:crypto";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { shortPath } from "../core/paths.ts";
 import { isObject } from "../core/text.ts";
@@ -8,36 +8,47 @@ import { namesIn } from "../host/paths.ts";
 import { Problem } from "../words/phrase.ts";
 import { settings } from "../words/settings.ts";
 
-const MOST_FILES = 2000;
+const MOST_ENTRIES = 2000;
 const LARGEST_HASHED_BYTES = 20 * 2 ** 20;
+
+/** The endpoint is kept apart from the files: a flag that overrides it for one run must not cost them their trust. */
+type Accepted = { hash: string; endpoint?: string };
 
 /** What a folder brings that could run code or redirect prompts, and whether the user has accepted exactly that. */
 export class Trust {
   /** One line for each thing, to show to the user. */
   readonly items: string[];
-  readonly #hash: string;
+  /** Undefined if there is too much to look through. */
+  readonly #hash?: string;
   readonly #file: string;
 
   /** `paths` are files and folders that may not exist. `endpoint` describes the folder's own, if it needs trust. */
-  constructor(workspace: string, store: string, paths: string[], endpoint?: string) {
-    const files: string[] = [];
-    for (const path of paths) collect(path, files);
-    const hash = createHash("sha256").update(JSON.stringify([files, endpoint]));
-    for (const file of files) hash.update(`\0${fingerprint(file)}`);
-    this.#hash = hash.digest("hex");
+  constructor(
+    workspace: string,
+    store: string,
+    paths: string[],
+    private readonly endpoint?: string,
+  ) {
+    const files = filesUnder(paths);
+    this.#hash = files && hash("sha256", JSON.stringify(files.map((file) => [file, fingerprint(file)])));
     this.#file = join(store, "trust.json");
     this.items = [
-      ...files.map((file) => shortPath(file, workspace) + serversIn(file)),
+      ...(files ?? paths.filter(existsSync)).map((path) => shortPath(path, workspace) + serversIn(path)),
       ...(endpoint ? [endpoint] : []),
     ];
   }
 
   get granted(): boolean {
-    return this.items.length === 0 || readState<{ hash: string }>(this.#file).hash === this.#hash;
+    if (this.items.length === 0) return true;
+    if (!this.#hash) return false;
+    const accepted = readState<Accepted>(this.#file);
+    return accepted.hash === this.#hash && (!this.endpoint || accepted.endpoint === this.endpoint);
   }
 
+  /** Throws if a later change could pass unnoticed. */
   grant(): void {
-    writeState(this.#file, { hash: this.#hash });
+    if (!this.#hash) throw new Problem(settings.tooMuchToTrust(MOST_ENTRIES), 2);
+    writeState<Accepted>(this.#file, { hash: this.#hash, endpoint: this.endpoint });
   }
 
   /** The user said no to exactly this, and is not asked again. */
@@ -51,18 +62,23 @@ export class Trust {
 }
 
 /** Follows links, since loading would. A plugin's installed packages are left out: their lockfile stands for them. */
-function collect(path: string, files: string[]): void {
-  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
-  if (stats?.isFile() && files.push(path) > MOST_FILES)
-    throw new Problem(settings.tooMuchToTrust(".reins", MOST_FILES), 2);
-  if (stats?.isDirectory())
-    for (const name of namesIn(path)) if (name !== "node_modules") collect(join(path, name), files);
+function filesUnder(paths: string[]): string[] | undefined {
+  const found = new Set(paths);
+  const files: string[] = [];
+  for (const path of found) {
+    if (found.size > MOST_ENTRIES) return undefined;
+    const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+    if (stats?.isFile()) files.push(path);
+    if (stats?.isDirectory())
+      for (const name of namesIn(path)) if (name !== "node_modules") found.add(join(path, name));
+  }
+  return files;
 }
 
 function fingerprint(file: string): string {
   const { size, ctimeMs } = statSync(file);
   const bytes = size <= LARGEST_HASHED_BYTES ? attempt(() => readFileSync(file)) : undefined;
-  return bytes ? createHash("sha256").update(bytes).digest("hex") : `${size} ${ctimeMs}`;
+  return bytes ? hash("sha256", bytes) : `${size} ${ctimeMs}`;
 }
 
 /** Says what an `.mcp.json` would start. */

@@ -1,5 +1,11 @@
 import { type Phrase, t } from "./phrase.ts";
 
+const OPTIONS: Record<string, string> = {
+  REINS_BASE_URL: "--base-url",
+  REINS_MODEL: "--model",
+  REINS_API_KEY: "apiKey",
+};
+
 /** `.env`, `config.toml` and folder trust. */
 export const settings = {
   noEndpoint: (file: string) =>
@@ -27,14 +33,19 @@ export const settings = {
       `${origin.en} holds a space or a character that is not ASCII. Copy the key again.`,
       `${origin.zh} 含有空格或非 ASCII 字符，请重新复制密钥。`,
     ),
+  notExpanded: (origin: Phrase) =>
+    t(
+      `${origin.en} names another variable, and Reins does not fill those in. Write the key itself.`,
+      `${origin.zh} 引用了另一个变量，而 Reins 不会展开变量。请直接填写密钥。`,
+    ),
   missingKey: (name: string, endpoint: string) =>
     t(
       `The endpoint "${endpoint}" takes its key from ${name}, which is not set.`,
       `接口“${endpoint}”的密钥来自 ${name}，但它没有设置。`,
     ),
-  inFile: (name: string, path: string) => t(`${name} in ${path}`, `${path} 中的 ${name}`),
+  inFile: (name: string, path: string) => t(`${name} in ${path}`, `文件 ${path} 中的 ${name}`),
   inEnvironment: (name: string) => t(`${name} in the environment`, `环境变量 ${name}`),
-  asOption: (name: string) => t(`${name} given as an option`, `通过选项给出的 ${name}`),
+  asOption: (name: string) => t(`${OPTIONS[name]}`, `选项 ${OPTIONS[name]}`),
   byDefault: t("the default", "默认值"),
   misspelt: (origin: Phrase, meant: string) =>
     t(
@@ -54,7 +65,7 @@ export const settings = {
   folderEndpoint: (path: string, host: string) =>
     t(`Using ${host}, from ${path}.`, `正在使用 ${host}（来自 ${path}）。`),
   noSuchFile: (path: string, what: string) =>
-    t(`${path} does not exist (named by ${what}).`, `${path} 不存在（由 ${what} 指定）。`),
+    t(`There is no file ${path}. Check ${what}.`, `找不到文件 ${path}，请检查 ${what}。`),
   badToml: (path: string, line: number, cause: string) =>
     t(
       `${path}, line ${line}: ${cause}. Text needs straight "quotes", and a Windows path single ones.`,
@@ -66,6 +77,11 @@ export const settings = {
     t(
       `${path}: the key ${key} is unknown and has no effect.${near ? ` Did you mean ${near}?` : ""}`,
       `${path}：未知的配置项 ${key}，不会生效。${near ? `是不是想写 ${near}？` : ""}`,
+    ),
+  belongsInEnv: (path: string, key: string) =>
+    t(
+      `${path}: the key ${key} is unknown and has no effect. REINS_BASE_URL and REINS_API_KEY go in .env; under [endpoints.NAME], api_key_env names the variable that holds the key.`,
+      `${path}：未知的配置项 ${key}，不会生效。REINS_BASE_URL 和 REINS_API_KEY 请写在 .env 中；在 [endpoints.名称] 下请用 api_key_env 指明保存密钥的变量。`,
     ),
   userOnly: (path: string, key: string) =>
     t(
@@ -80,7 +96,10 @@ export const settings = {
   badMode: (mode: string, modes: string) =>
     t(`There is no mode "${mode}". Choose from: ${modes}.`, `没有“${mode}”这个模式，可选：${modes}。`),
   badWorkspace: (path: string, cause: string) =>
-    t(`Cannot work in ${path}: ${cause}`, `无法在 ${path} 中工作：${cause}`),
+    t(
+      `Cannot work in ${path} (${cause}). Name another folder with -w.`,
+      `无法在 ${path} 中工作（${cause}）。请用 -w 指定别的目录。`,
+    ),
   untrusted: (items: string) =>
     t(
       `This folder is not trusted, so these were not loaded: ${items}. Run reins trust, or pass --trust.`,
@@ -96,6 +115,9 @@ export const settings = {
     "This folder has no plugins, servers, settings or endpoint of its own.",
     "这个目录没有自带插件、服务、配置或接口，无需信任。",
   ),
-  tooMuchToTrust: (path: string, most: number) =>
-    t(`${path} holds more than ${most} files.`, `${path} 中的文件超过了 ${most} 个。`),
+  tooMuchToTrust: (most: number) =>
+    t(
+      `This folder brings more than ${most} files, too many to watch for changes. Thin out .reins, or pass --trust on each run.`,
+      `这个目录自带的文件超过 ${most} 个，无法逐一检查改动。请精简 .reins，或每次运行时加上 --trust。`,
+    ),
 };
