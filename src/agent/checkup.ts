@@ -38,19 +38,18 @@ export async function* checkEndpoint(
   });
   if (OAUTH_TOKEN.test(endpoint.apiKey ?? "")) yield { level: "warning", phrase: doctor.oauthToken };
 
-  // Many endpoints list no models, or not all of them, so only a real request can fail a model.
+  // Many endpoints list no models, or not all of them, or not to every key, so only a real request can fail either.
   const listed = await model.list(signal).catch((error: unknown) => error);
   const ids: string[] = Array.isArray(listed) ? listed : [];
-  if (!Array.isArray(listed) && ["network", "stalled", "key"].includes(failureOf(listed).kind))
-    return yield failed(listed);
+  const trouble = Array.isArray(listed) ? undefined : failureOf(listed).kind;
+  if (trouble === "network" || trouble === "stalled") return yield failed(listed);
   yield { level: "ok", phrase: doctor.reached(model.host) };
-  if (!endpoint.model) return yield { level: "failed", phrase: settings.noModel("REINS_MODEL") };
+  if (!endpoint.model)
+    return yield trouble === "key" ? failed(listed) : { level: "failed", phrase: settings.noModel("REINS_MODEL") };
   const nearest = ids.length > 0 && !ids.includes(endpoint.model) ? closest(endpoint.model, ids) : undefined;
   if (nearest) yield { level: "warning", phrase: doctor.notListed(endpoint.model, nearest) };
-  else
-    yield ids.length > 0
-      ? { level: "ok", phrase: doctor.listed(endpoint.model, ids.length) }
-      : { level: "warning", phrase: doctor.noList };
+  else if (ids.length > 0) yield { level: "ok", phrase: doctor.listed(endpoint.model, ids.length) };
+  else if (trouble !== "key") yield { level: "warning", phrase: doctor.noList };
 
   const log = new Log();
   let pieces = 0;

@@ -39,7 +39,7 @@ const OPTIONS = {
   html: { type: "string" },
   otlp: { type: "string" },
   help: { type: "boolean", short: "h" },
-  version: { type: "boolean" },
+  version: { type: "boolean", short: "v" },
 } as const;
 
 type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
@@ -56,19 +56,20 @@ export interface Invocation {
 
 /** Known before anything is checked, so that a usage error is in the right language too. */
 export function languageIn(argv: string[]): Language {
-  const { lang } = parseArgs({ args: argv, options: OPTIONS, strict: false }).values;
+  const { lang } = parseArgs({ args: shieldProse(argv), options: OPTIONS, strict: false }).values;
   return languageNamed(String(lang)) ?? languageOf(process.env);
 }
 
 const languageNamed = (name: string): Language | undefined =>
   /^(en|zh)([_-].*)?$/.exec(name.toLowerCase())?.[1] as Language | undefined;
 
+/** A prompt may start with a dash, as a list does. No option holds a space. */
+const shieldProse = (argv: string[]): string[] => argv.map((arg) => (/^-[^=]*\s/.test(arg) ? ` ${arg}` : arg));
+
 const wrong = (phrase: Phrase): Problem => new Problem(phrase, 2);
 
 export function readArguments(argv: string[]): Invocation {
-  // A prompt may start with a dash, as a list does. No option holds a space.
-  const isProse = (arg: string): boolean => /^-[^=]*\s/.test(arg);
-  const args = argv.map((arg) => (isProse(arg) ? ` ${arg}` : arg));
+  const args = shieldProse(argv);
   for (const token of parseArgs({ args, options: OPTIONS, strict: false, tokens: true }).tokens) {
     if (token.kind !== "option") continue;
     const { name, rawName, value, inlineValue } = token;
@@ -84,15 +85,30 @@ export function readArguments(argv: string[]): Invocation {
     if (type === "string" && (!value?.trim() || (!inlineValue && value.startsWith("-"))))
       throw wrong(cli.needsValue(rawName));
   }
-  const { values: flags, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
-  const command =
-    !flags.print && Object.hasOwn(COMMANDS, positionals[0] ?? "") ? (positionals.shift() as Command) : undefined;
+  const {
+    values: flags,
+    positionals,
+    tokens,
+  } = parseArgs({ args, options: OPTIONS, allowPositionals: true, tokens: true });
+  // Whatever follows -p or -- is the prompt, even the name of a command.
+  const first = tokens.find((token) => token.kind !== "option" || token.name === "print");
+  const word = first?.kind === "positional" ? first.value : "";
+  const command = Object.hasOwn(COMMANDS, word) ? (positionals.shift() as Command) : undefined;
+  if (!command && !flags.print && positionals.length === 1) {
+    if (word === "help") flags.help = true;
+    const near = Object.keys(COMMANDS).find(
+      (name) => word.length > 4 && distance(name, word) <= (word.length > 5 ? 2 : 1),
+    );
+    if (near) throw wrong(cli.unknownCommand(word, near));
+  }
   const { workspace, model, mode, allow, config, trust, fork, resume, "max-steps": steps, "base-url": baseUrl } = flags;
   if (command && positionals.length > COMMANDS[command]) throw wrong(cli.extraWords(command));
   if (steps !== undefined && !/^[1-9]\d*$/.test(steps)) throw wrong(cli.badSteps(steps));
   if (flags.lang && !languageNamed(flags.lang)) throw wrong(cli.badLanguage(flags.lang));
   if (fork && !flags.continue && !resume) throw wrong(cli.forkAlone);
   if ((flags.html || flags.otlp) && command !== "trace") throw wrong(cli.traceOnly);
+  if (flags.json && (flags.plain || (command && command !== "workflow" && command !== "demo")))
+    throw wrong(cli.jsonOnly);
   return {
     command,
     text: positionals.join(" ").trim(),

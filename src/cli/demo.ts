@@ -1,6 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { resolveTyped } from "../host/paths.ts";
 import { connect } from "../settings/connection.ts";
 import { loadSettings, type Settings } from "../settings/settings.ts";
 import { demo as words } from "../words/demo.ts";
@@ -15,12 +16,14 @@ export async function demo(invocation: Invocation): Promise<number> {
   const workspace = options.workspace ?? mkdtempSync(join(tmpdir(), "reins-demo-"));
   const server = await serveScript(language, frontFor(invocation) === "screen");
   const load = async (): Promise<Settings> => ({
-    ...(await loadSettings({ ...options, workspace, trust: false })),
+    ...(await loadSettings({ ...options, workspace, mode: options.mode ?? "ask", trust: false })),
     connection: connect({
       baseUrl: { value: server.url, origin: words.label },
       model: { value: "scripted-demo", origin: words.label },
     }),
     config: {},
+    role: undefined,
+    allow: options.allow ?? [],
     pluginFolders: [],
     mcpFiles: [],
     trusted: true,
@@ -28,7 +31,7 @@ export async function demo(invocation: Invocation): Promise<number> {
   });
   try {
     const exitCode = await chat({ ...invocation, text: words.request[language] }, load);
-    complain(words.folder(workspace)[language]);
+    complain(words.folder(resolveTyped(process.cwd(), workspace))[language]);
     return exitCode;
   } finally {
     server.close();

@@ -36,7 +36,7 @@ async function* findings(options: Options): AsyncGenerator<Finding> {
   const { endpoint, origins } = connection;
   const url = new URL(endpoint.baseUrl);
   const proxy = proxyFor(url);
-  yield ok(words.baseUrl(url.origin + url.pathname, origins.baseUrl));
+  yield ok(words.baseUrl(endpoint.baseUrl.replace(url.search, ""), origins.baseUrl));
   yield ok(words.key(origins.apiKey));
   if (origins.model) yield ok(words.model(endpoint.model, origins.model));
   if (proxy) yield ok(words.proxy(proxy.host));

@@ -1,10 +1,13 @@
+import { Console } from "node:console";
 import { Agent, type Finished } from "../agent/agent.ts";
 import type { Decision } from "../core/events.ts";
 import type { Approver } from "../core/tool.ts";
+import { toolRule } from "../policy/rules.ts";
 import type { Settings } from "../settings/settings.ts";
 import { rowLine } from "../views/row-summary.ts";
 import type { Row } from "../views/rows.ts";
 import { Trace } from "../views/trace.ts";
+import { cli } from "../words/cli.ts";
 import { consent, explainJudgement } from "../words/consent.ts";
 import { explainEnding } from "../words/failures.ts";
 import type { Language, Phrase } from "../words/phrase.ts";
@@ -28,6 +31,8 @@ export async function withAgent(
 ): Promise<number> {
   const warn = (phrase: Phrase): void => complain(phrase[language]);
   for (const warning of warningsOf(settings)) warn(warning);
+  // What a plugin logs must not end up among the answer or the events.
+  globalThis.console = new Console(process.stderr);
   const agent = new Agent(settings, { approve, warn });
   const interrupt = (): void => (agent.busy ? agent.interrupt() : process.exit(EXIT_CODES.interrupted));
   process.on("SIGINT", interrupt);
@@ -62,16 +67,21 @@ export function conclude(turn: Finished, agent: Agent, language: Language): numb
 
 function report(row: Row, language: Language, traced: boolean): void {
   if (traced && row.kind !== "turn" && row.kind !== "retry") complain(`[TRACE] ${rowLine(row, language)}`);
-  if (row.kind === "call" && row.decision?.by === "nobody") {
-    complain(
-      consent.denied(`${row.call.name} ${row.target}`, explainJudgement(row.decision), flagFor(row.decision))[language],
-    );
-  }
+  if (row.kind !== "call" || !row.decision || row.decision.allowed || row.decision.by === "user") return;
+  const { call, target, decision } = row;
+  const [subject, why] = [`${call.name} ${target}`, explainJudgement(decision)];
+  const notice =
+    decision.by === "nobody"
+      ? consent.denied(subject, why, flagsFor(call.name, decision))
+      : cli.forbidden(subject, why, decision.reason === "planMode" ? "--mode ask" : undefined);
+  complain(notice[language]);
 }
 
-/** The narrowest flag that would have let the call through. */
-function flagFor({ rules, reason }: Decision): string {
+/** The narrowest flags that would have answered the question. */
+function flagsFor(tool: string, { rules, reason, mode }: Decision): string {
   if (rules) return rules.map((rule) => `--allow '${rule.replaceAll("'", "'\\''")}'`).join(" ");
-  if (reason === "reviewMode" || reason === "planMode") return "--mode ask";
-  return reason === "notLiteral" || reason === "redirection" ? "--mode auto" : "--mode full";
+  if (reason === "reviewMode") return "--mode ask";
+  if (reason === "planMode") return tool === "run_command" ? "--mode auto" : `--mode ask --allow ${toolRule(tool)}`;
+  // In auto mode these ask only where no sandbox starts.
+  return (reason === "notLiteral" || reason === "redirection") && mode !== "auto" ? "--mode auto" : "--mode full";
 }

@@ -1,7 +1,7 @@
 import { decodeText } from "../host/files.ts";
 import type { Settings } from "../settings/settings.ts";
 import { cli } from "../words/cli.ts";
-import { Problem } from "../words/phrase.ts";
+import { type Phrase, Problem } from "../words/phrase.ts";
 import type { Invocation } from "./arguments.ts";
 import { conclude, withAgent } from "./headless.ts";
 import { complain, say } from "./output.ts";
@@ -13,9 +13,9 @@ const MOST_PIPED_BYTES = 4 * 2 ** 20;
 export function print(invocation: Invocation, settings: Settings): Promise<number> {
   const { text: prompt, flags, language, command } = invocation;
   return withAgent(invocation, settings, async (agent) => {
-    const piped = process.stdin.isTTY || command === "demo" ? "" : await readPiped();
-    if (piped === undefined) complain(cli.silentPipe[language]);
-    const text = [prompt, piped?.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
+    const warn = (phrase: Phrase): void => complain(phrase[language]);
+    const piped = process.stdin.isTTY || command === "demo" ? "" : await readPiped(warn);
+    const text = [prompt, piped.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
     if (!text) throw new Problem(cli.noPrompt, 2);
     const turn = await agent.send({ text });
     if (turn.reason === "done" && !flags.json) say(turn.answer.trim());
@@ -23,28 +23,30 @@ export function print(invocation: Invocation, settings: Settings): Promise<numbe
   });
 }
 
-/** Undefined if the pipe stays silent. Once something has come, its end is waited for. */
-async function readPiped(): Promise<string | undefined> {
+/** A pipe that stays silent is left. Once something has come, its end is waited for, as a test run has long pauses. */
+async function readPiped(warn: (phrase: Phrase) => void): Promise<string> {
   const chunks: Buffer[] = [];
-  let [size, silent] = [0, false];
+  let [size, left] = [0, false];
   const timer = setTimeout(() => {
-    silent = true;
-    process.stdin.destroy();
+    left = size === 0;
+    warn(left ? cli.silentPipe : cli.openPipe);
+    if (left) process.stdin.destroy();
   }, SILENCE_MS);
   try {
     for await (const chunk of process.stdin) {
-      clearTimeout(timer);
       chunks.push(chunk);
       size += chunk.length;
       if (size > MOST_PIPED_BYTES) throw new Problem(cli.tooMuchInput, 2);
     }
   } catch (error) {
-    if (!silent) throw error;
+    if (!left) throw error;
   } finally {
     clearTimeout(timer);
   }
   const text = decodeText(Buffer.concat(chunks));
   // A stray byte in a diff or a log is let through, but not a whole text in another encoding.
-  if ((text.match(/[\ufffd\0]/g)?.length ?? 0) > text.length / 100) throw new Problem(cli.inputNotText, 2);
-  return silent ? undefined : text;
+  const strays = text.match(/[\ufffd\0]/g)?.length ?? 0;
+  if (strays > text.length / 100) throw new Problem(cli.inputNotText, 2);
+  if (strays > 0) warn(cli.strayBytes);
+  return text;
 }

@@ -1,20 +1,23 @@
+import type { Agent } from "../agent/agent.ts";
 import { adoptPlan, planWorkflow, runWorkflow } from "../agent/workflow.ts";
 import { loadSettings } from "../settings/settings.ts";
 import { extensions } from "../words/extensions.ts";
 import type { Invocation } from "./arguments.ts";
 import { frontFor } from "./chat.ts";
 import { conclude, withAgent } from "./headless.ts";
+import { readLines } from "./lines.ts";
 import { complain, say } from "./output.ts";
 
 /** With no goal, continues the conversation's unfinished workflow. */
 export async function workflow(invocation: Invocation): Promise<number> {
   const { text: goal, flags, language, options } = invocation;
   const load = () => loadSettings(options);
+  const front = frontFor(invocation);
   // At a terminal there is somebody to accept the plan and to answer questions.
-  if (frontFor(invocation) === "screen")
+  if (front === "screen")
     return (await import("./screen.ts")).screen({ ...invocation, text: `/workflow ${goal}` }, load);
 
-  return withAgent(invocation, await load(), async (agent) => {
+  const work = async (agent: Agent): Promise<number> => {
     if (goal) {
       const plan = await planWorkflow(agent, goal);
       if (plan.reason !== "done") return conclude(plan, agent, language);
@@ -29,5 +32,8 @@ export async function workflow(invocation: Invocation): Promise<number> {
       if (!flags.json) say(turn.answer.trim());
     }
     return 0;
-  });
+  };
+  const settings = await load();
+  const lines = front === "plain" ? readLines(settings.workspace, language) : undefined;
+  return withAgent(invocation, settings, work, lines?.approve);
 }

@@ -1,4 +1,4 @@
-import { t } from "./phrase.ts";
+import { type Phrase, t } from "./phrase.ts";
 
 export const cli = {
   help: t(
@@ -32,11 +32,12 @@ Options
   --trust                 trust this folder for this run
   --json                  with -p or workflow: print events, one a line
   --lang en|zh            the language of messages
-  -h, --help, --version
+  -h, --help              this text
+  -v, --version           the version
 
 The endpoint comes from REINS_BASE_URL, REINS_API_KEY and REINS_MODEL (or TAOTOKEN_*,
 OPENAI_*), in the environment, ./.env or ~/.reins/.env.
-Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit, 130 interrupted.`,
+Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 130 interrupted.`,
     `Reins：与模型结对编程，每一步都看得见，放心批准，随时撤销。
 
 用法
@@ -67,16 +68,22 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit, 130 inter
   --trust                 本次运行信任这个目录
   --json                  配合 -p 或 workflow：每行输出一个事件
   --lang en|zh            界面语言
-  -h, --help, --version
+  -h, --help              显示本说明
+  -v, --version           显示版本
 
 接口由 REINS_BASE_URL、REINS_API_KEY 和 REINS_MODEL（或 TAOTOKEN_*、OPENAI_*）指定，
 可写在环境变量、./.env 或 ~/.reins/.env 中。
-退出码：0 完成，1 失败，2 用法或配置有误，3 达到步数上限，130 被中断。`,
+退出码：0 完成，1 失败，2 用法或配置有误，3 达到步数上限或陷入循环，130 被中断。`,
   ),
   unknownOption: (option: string, near?: string) =>
     t(
       `There is no option ${option}. ${near ? `Did you mean --${near}?` : "See reins --help."}`,
       `没有 ${option} 这个选项。${near ? `是不是想用 --${near}？` : "请查看 reins --help。"}`,
+    ),
+  unknownCommand: (word: string, near: string) =>
+    t(
+      `There is no command ${word}. Did you mean reins ${near}? To send it as a prompt: reins -- ${word}`,
+      `没有 ${word} 这个命令。是不是想用 reins ${near}？如果它是提示词，请使用：reins -- ${word}`,
     ),
   needsValue: (option: string) =>
     t(`${option} needs a value. See reins --help.`, `${option} 需要一个值，请查看 reins --help。`),
@@ -87,6 +94,10 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit, 130 inter
     t(`--lang must be en or zh, not "${value}".`, `--lang 只能是 en 或 zh，而不是“${value}”。`),
   forkAlone: t("--fork needs -c or --resume ID.", "--fork 需要配合 -c 或 --resume ID 使用。"),
   traceOnly: t("--html and --otlp belong to reins trace.", "--html 和 --otlp 只能用于 reins trace。"),
+  jsonOnly: t(
+    "--json goes with -p, reins workflow or reins demo, and not with --plain.",
+    "--json 只能配合 -p、reins workflow 或 reins demo 使用，且不能与 --plain 同用。",
+  ),
   extraWords: (command: string) =>
     t(
       `Too many arguments for reins ${command}. If you meant a prompt, put it in quotes.`,
@@ -97,6 +108,11 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit, 130 inter
     "Nothing came on standard input for 3 s, so it is left unread.",
     "标准输入 3 秒内没有数据，已不再等待。",
   ),
+  openPipe: t("Waiting for the end of the piped input.", "正在等待管道输入结束。"),
+  strayBytes: t(
+    "Some bytes of the piped input are not UTF-8, so the model cannot read them. iconv converts such text.",
+    "管道输入中有一些字节不是 UTF-8，模型无法读懂这部分。可用 iconv 转换编码。",
+  ),
   tooMuchInput: t(
     "The piped input is over 4 MB. Save it to a file and name that in the prompt.",
     "管道输入超过 4 MB。请保存为文件，并在提示词中给出路径。",
@@ -104,6 +120,15 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit, 130 inter
   inputNotText: t(
     "The piped input is not UTF-8 text. Convert it first, for example with iconv.",
     "管道输入不是 UTF-8 文本，请先转换编码（例如用 iconv）。",
+  ),
+  forbidden: (call: string, why: Phrase, flag?: string) =>
+    t(
+      `Denied: ${call} (${why.en}). ${flag ? `To allow it: ${flag}` : "No flag allows it."}`,
+      `已拒绝：${call}（${why.zh}）。${flag ? `如需允许，请使用：${flag}` : "任何选项都不能放行。"}`,
+    ),
+  noModels: t(
+    "The endpoint lists no models. Its docs name them; pass one with -m ID.",
+    "接口没有列出任何模型。请查阅它的文档，再用 -m ID 指定。",
   ),
   cannotWrite: (path: string, cause: string) => t(`Cannot write ${path}: ${cause}`, `无法写入 ${path}：${cause}`),
   wrote: (path: string) => t(`Wrote ${path}`, `已写入 ${path}`),
@@ -117,5 +142,9 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit, 130 inter
       `Reins, with ${model} in ${folder}. One line is one message; exit leaves.`,
       `Reins 正在 ${folder} 中使用 ${model}。每行是一条消息，输入 exit 退出。`,
     ),
+  plainCommands: t(
+    "The commands here are /undo, /redo and /exit. The terminal UI has the rest.",
+    "这里可用的命令是 /undo、/redo 和 /exit，其余命令请在终端界面中使用。",
+  ),
   resume: (command: string) => t(`To go on: ${command}`, `继续这个会话：${command}`),
 };

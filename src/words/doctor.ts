@@ -1,4 +1,4 @@
-import { type Phrase, t } from "./phrase.ts";
+import { type Phrase, plural, t } from "./phrase.ts";
 
 export const FINDING_MARKS = { ok: "✓", warning: "!", failed: "✗" };
 
@@ -14,7 +14,8 @@ export const doctor = {
     "这个密钥看起来像 OAuth 或登录令牌。如果被拒绝，请到服务商控制台创建 API 密钥。",
   ),
   reached: (host: string) => t(`Reached ${host}`, `已连接到 ${host}`),
-  listed: (id: string, n: number) => t(`${id} is among the endpoint's ${n} models`, `${id} 在接口的 ${n} 个模型之中`),
+  listed: (id: string, n: number) =>
+    t(`${id} is among the endpoint's ${plural(n, "model")}`, `${id} 在接口的 ${n} 个模型之中`),
   notListed: (id: string, nearest: string) =>
     t(
       `The endpoint does not list ${id}. Did you mean ${nearest}?`,
