@@ -3,6 +3,8 @@ import { printable } from "../core/text.ts";
 /** Kept from each end of a command's output. */
 const KEPT_BYTES = 4 * 2 ** 20;
 const PREVIEW_BYTES = 4000;
+const BLOCK_BYTES = 2 ** 16;
+const [NEWLINE, RETURN] = [0x0a, 0x0d];
 
 /** A command's output in bounded memory: its start and its end. */
 export class Output {
@@ -44,9 +46,27 @@ export class Output {
   }
 }
 
-/** As a terminal would leave it: a line that was redrawn, such as a progress bar, keeps only its last state. */
+/** As a terminal would leave it. A block at a time, since millions of short lines at once would fill the heap. */
 function clean(bytes: Buffer): string {
-  const text = bytes.toString();
-  const lastState = (line: string): string => line.split("\r").findLast(Boolean) ?? "";
-  return printable(text.includes("\r") ? text.split("\n").map(lastState).join("\n") : text);
+  const blocks: string[] = [];
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf(NEWLINE, start + BLOCK_BYTES) + 1 || bytes.length;
+    blocks.push(printable(lastStates(bytes.subarray(start, end)).toString()));
+    start = end;
+  }
+  return blocks.join("");
+}
+
+/** A line that was redrawn, such as a progress bar, keeps only its last state. */
+function lastStates(bytes: Buffer): Buffer {
+  if (!bytes.includes(RETURN)) return bytes;
+  const kept = Buffer.allocUnsafe(bytes.length);
+  let [size, lineStart] = [0, 0];
+  bytes.forEach((byte, i) => {
+    if (byte === RETURN) return;
+    if (byte === NEWLINE) lineStart = size + 1;
+    else if (bytes[i - 1] === RETURN) size = lineStart;
+    kept[size++] = byte;
+  });
+  return kept.subarray(0, size);
 }

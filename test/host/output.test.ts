@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Output } from "../../src/host/output.ts";
 
@@ -17,6 +18,18 @@ test.each([
   ["bytes that are not text", [0x61, 0, 0xff], "a\ufffd"],
 ])("output with %s is plain text", (_, written, text) => {
   expect(outputOf(written, 1).take()).toBe(text);
+});
+
+test("each line keeps its last state, however many lines there are", () => {
+  const lastState = (line) => line.split("\r").findLast(Boolean) ?? "";
+  const lines = fc.string({ unit: fc.constantFrom("a", "好", "\r", "\n"), minLength: 1 });
+  fc.assert(
+    fc.property(lines, fc.constantFrom(1, 30_000), (some, times) => {
+      const text = some.repeat(times);
+      expect(outputOf(text, MB).take() === text.split("\n").map(lastState).join("\n")).toBe(true);
+    }),
+    { numRuns: 40 },
+  );
 });
 
 test("each take gives only what is new", () => {
