@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { isInside } from "../core/paths.ts";
 import { attempt } from "./files.ts";
 import { foldersFromRoot } from "./paths.ts";
 
@@ -38,4 +39,21 @@ export function inheritedIgnores(workspace: string): IgnoreFile[] | undefined {
   const above = foldersFromRoot(workspace).slice(0, -1);
   const files = above.map((folder) => ignoreFile(toRaw(folder), readIgnoreText(join(folder, ".gitignore"))));
   return isIgnored(toRaw(join(workspace, "any-file")), false, files) ? undefined : files;
+}
+
+/** The ignore files from the workspace down to the target's parent, as one whose patterns start at the workspace. */
+export function ignoresDownTo(target: string, workspace: string): string {
+  const path = resolve(workspace, target);
+  if (path === workspace || !isInside(path, workspace)) return "";
+  const names = relative(workspace, path).split(sep);
+  const texts = names.map((_, depth) => {
+    const folder = names.slice(0, depth);
+    const prefix = folder.map((name) => `/${toRaw(name).replace(/[\\*?[\]{}]/g, "\\$&")}`).join("");
+    // Only a pattern with a slash before its end is tied to its folder.
+    return readIgnoreText(join(workspace, ...folder, ".gitignore")).replace(
+      /^(?!#)(?=.*\/\S)(!?)\/?/gm,
+      (_start, negation) => `${negation}${prefix}/`,
+    );
+  });
+  return texts.filter(Boolean).join("\n");
 }

@@ -1,10 +1,13 @@
-import { existsSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
-import { inheritedIgnores } from "./ignores.ts";
+import { ignoresDownTo, inheritedIgnores } from "./ignores.ts";
 import { finished, type Processes } from "./processes.ts";
 
 export interface Query {
   workspace: string;
+  /** The last is the file or folder to look in. */
   args: string[];
   /** What ends each record of the output. */
   separator: string;
@@ -15,14 +18,29 @@ export interface Query {
 const TIMEOUT_MS = 30_000;
 
 /** Runs ripgrep with no user or repository configuration. Resolves to whether it got to the end. */
-export async function ripgrep(
+export async function ripgrep(query: Query, processes: Processes, signal: AbortSignal): Promise<boolean> {
+  const { workspace, args } = query;
+  const runWith = (...flags: string[]): Promise<boolean> =>
+    run({ ...query, args: [...flags, ...args] }, processes, signal);
+  if (inheritedIgnores(workspace)?.length) return runWith();
+  // Ripgrep reads the ignore files of all the folders above its target or of none, so it is handed those that count.
+  const patterns = ignoresDownTo(args.at(-1) ?? ".", workspace);
+  if (!patterns) return runWith("--no-ignore-parent");
+  const folder = mkdtempSync(join(tmpdir(), "reins-ignore-"));
+  try {
+    writeFileSync(join(folder, "patterns"), patterns, "latin1");
+    return await runWith("--no-ignore-parent", `--ignore-file=${join(folder, "patterns")}`);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function run(
   { workspace, args, separator, onRecord }: Query,
   processes: Processes,
   signal: AbortSignal,
 ): Promise<boolean> {
   const { rgPath } = await import("@vscode/ripgrep");
-  const ownIgnores = existsSync(`${workspace}/.gitignore`) ? ["--ignore-file=.gitignore"] : [];
-  const parents = inheritedIgnores(workspace)?.length ? [] : ["--no-ignore-parent", ...ownIgnores];
   const enough = new AbortController();
   const decoder = new StringDecoder();
   let [partial, complaint] = ["", ""];
@@ -35,7 +53,6 @@ export async function ripgrep(
       "--no-messages",
       "--hidden",
       "--glob=!.git",
-      ...parents,
       ...args,
     ],
     cwd: workspace,
