@@ -1,14 +1,15 @@
-import { existsSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { onExit } from "signal-exit";
 import { isInside } from "../core/paths.ts";
 import { messageOf } from "../core/text.ts";
 import { attempt } from "./files.ts";
 import { realPath } from "./paths.ts";
 import type { Processes } from "./processes.ts";
+import { gitControls, holdPlace } from "./read-only.ts";
 
-const READ_ONLY = [".git/hooks", ".git/config", ".reins", ".mcp.json"];
+const READ_ONLY = [".reins", ".mcp.json"];
 const CREDENTIALS = [
   ".ssh",
   ".gnupg",
@@ -30,8 +31,8 @@ export class Sandbox {
   ready = false;
   #checked?: Promise<string | undefined>;
   #scratch?: string;
-  /** Empty folders that hold the place of read-only paths which do not exist, while any command is confined. */
-  #placeholders: string[] = [];
+  /** Each removes what holds the place of a read-only path that does not exist, once no command is confined. */
+  #placeholders: (() => void)[] = [];
   readonly #users = new Set<object>();
   #unhook?: () => void;
 
@@ -48,7 +49,10 @@ export class Sandbox {
   }
 
   async confine(script: string): Promise<{ argv: string[]; release(): void }> {
-    const readOnly = READ_ONLY.map((name) => join(this.workspace, name));
+    const readOnly = [
+      ...gitControls(join(this.workspace, ".git")),
+      ...READ_ONLY.map((name) => join(this.workspace, name)),
+    ];
     const user = {};
     this.#users.add(user);
     const release = (): void => {
@@ -107,9 +111,7 @@ export class Sandbox {
     const paths = named
       .flatMap((path) => attempt(() => realPath(path)) ?? [])
       .filter((path) => isInside(path, this.workspace));
-    for (const path of paths) {
-      if (attempt(() => mkdirSync(path, { recursive: true }))) this.#placeholders.push(path);
-    }
+    this.#placeholders.push(...paths.flatMap((path) => attempt(() => holdPlace(path)) ?? []));
     return paths.filter(existsSync);
   }
 
@@ -118,6 +120,10 @@ export class Sandbox {
     const hide = (path: string): string[] =>
       statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
     const git = realPath(join(workspace, ".git"));
+    const gitFoldersAbove = (path: string): string[] =>
+      path !== git && isInside(path, git) && isInside(git, workspace)
+        ? [...gitFoldersAbove(dirname(path)), dirname(path)]
+        : [];
     const beside = hidden.filter((path) => !isInside(workspace, path));
     return [
       ["bwrap", "--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent"],
@@ -126,8 +132,8 @@ export class Sandbox {
       ["--tmpfs", "/run", "--ro-bind-try", "/run/current-system", "/run/current-system"],
       hidden.filter((path) => isInside(workspace, path)).flatMap(hide),
       ["--bind", workspace, workspace, "--chdir", workspace],
-      // As a mount point, `.git` cannot be swapped for a copy with other hooks.
-      existsSync(git) && isInside(git, workspace) ? ["--bind", git, git] : [],
+      // As a mount point, a folder of git's cannot be swapped for a copy with other hooks.
+      [...new Set(readOnly.flatMap(gitFoldersAbove))].flatMap((folder) => ["--bind", folder, folder]),
       readOnly.flatMap((path) => ["--ro-bind", path, path]),
       beside.flatMap(hide),
       // Otherwise a write there would seem to work, and vanish.
@@ -136,7 +142,7 @@ export class Sandbox {
   }
 
   #removePlaceholders(): void {
-    for (const path of this.#placeholders.splice(0)) attempt(() => rmdirSync(path));
+    for (const remove of this.#placeholders.splice(0)) attempt(remove);
   }
 
   #scratchFolder(): string {

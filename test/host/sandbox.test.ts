@@ -104,6 +104,29 @@ describe.runIf(starts)("in bubblewrap", () => {
     expect(await run("mv .git old")).toEqual(REFUSED);
   });
 
+  test("what tells git where its settings are is read-only, and git still commits in a submodule and a worktree", async () => {
+    const { home, run } = setUp();
+    home.write(
+      ".gitconfig",
+      "[user]\nname=A\nemail=a@example.com\n[protocol]\nallow=always\n[init]\ndefaultBranch=main",
+    );
+    const commit = (folder) => `echo x >> ${folder}/a && git -C ${folder} add a && git -C ${folder} commit -qm more`;
+    const prepare = `git init -q . && git init -q ../lib && ${commit(".")} && ${commit("../lib")} &&
+      git submodule -q add ../lib deps/lib && git worktree add -q side && git config extensions.worktreeConfig true`;
+    expect(await run(prepare, false)).toEqual({ code: 0, text: "" });
+    const before = readdirSync(home.path("shop/.git"));
+
+    const files = ["commondir", "config.worktree", "modules/deps/lib/config", "modules/deps/lib/hooks/new"];
+    for (const file of [...files, "worktrees/side/commondir", "worktrees/side/config.worktree"])
+      expect(await run(`echo new > .git/${file}`), file).toEqual(REFUSED);
+    for (const folder of ["modules", "modules/deps", "modules/deps/lib", "worktrees", "worktrees/side"])
+      expect(await run(`mv .git/${folder} .git/${folder}-old`), folder).toEqual(REFUSED);
+    expect(readdirSync(home.path("shop/.git"))).toEqual(before);
+
+    const work = [...["deps/lib", "side", "."].map(commit), "git checkout -qb other", "git gc -q"].join(" && ");
+    expect(await run(work)).toEqual({ code: 0, text: "" });
+  });
+
   test("hooks that are a link into the workspace are read-only there too", async () => {
     const { home, run } = setUp({ ".git/HEAD": "", ".git/config": "", "hooks/old": "" });
     symlinkSync(home.path("shop/hooks"), home.path("shop/.git/hooks"));
