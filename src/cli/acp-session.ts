@@ -5,47 +5,63 @@ import {
   type McpServer,
   methods,
   type PermissionOption,
+  type RequestPermissionRequest,
   type SessionModeState,
   type SessionUpdate,
   type StopReason,
 } from "@agentclientprotocol/sdk";
 import { Agent } from "../agent/agent.ts";
-import { type Attachment, MODES, type UserMessage } from "../core/events.ts";
+import { type Attachment, type Event, MODES, type UserMessage } from "../core/events.ts";
 import { inEffect } from "../core/history.ts";
 import type { Answer, ApprovalRequest } from "../core/tool.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { ServerConfig } from "../tools/extensions/mcp-config.ts";
 import { cardFor, cardText } from "../views/card.ts";
+import { joined } from "../views/format.ts";
 import { consent, MODE_MEANINGS, showRules } from "../words/consent.ts";
-import { explainFailure } from "../words/failures.ts";
-import { type Language, type Phrase, Problem } from "../words/phrase.ts";
+import { explainFailure, summarizeFailure } from "../words/failures.ts";
+import { compose, type Language, type Phrase, Problem } from "../words/phrase.ts";
+import { trace } from "../words/trace.ts";
 import { diffContent, textContent, Updates } from "./acp-updates.ts";
 import { warningsOf } from "./headless.ts";
 import { complain } from "./output.ts";
+
+interface Editor {
+  client: AgentContext;
+  language: Language;
+  showsNotices: boolean;
+}
+
+const STOP_REASONS = { done: "end_turn", limit: "max_turn_requests", interrupted: "cancelled" } as const;
 
 /** One conversation with an editor. */
 export class EditorSession {
   readonly agent: Agent;
   readonly #updates: Updates;
+  /** Held for the first prompt, since an editor drops updates for a session that it does not know yet. */
+  #earlyNotices?: Phrase[] = [];
+  #cutOff = false;
 
   constructor(
     settings: Settings,
     servers: McpServer[],
-    private readonly client: AgentContext,
-    private readonly language: Language,
+    private readonly editor: Editor,
   ) {
-    const warn = (phrase: Phrase): void => complain(phrase[language]);
+    const warn = (phrase: Phrase): void => {
+      complain(phrase[editor.language]);
+      this.#notify(phrase);
+    };
     for (const warning of warningsOf(settings)) warn(warning);
     this.#updates = new Updates(settings.workspace);
     this.agent = new Agent(settings, {
-      approve: (request) => this.#ask(request),
+      approve: (request, signal) => this.#ask(request, signal),
       warn,
       servers: Object.fromEntries(servers.map(serverEntry)),
     });
   }
 
   get modes(): SessionModeState {
-    const availableModes = MODES.map((id) => ({ id, name: id, description: MODE_MEANINGS[id][this.language] }));
+    const availableModes = MODES.map((id) => ({ id, name: id, description: MODE_MEANINGS[id][this.editor.language] }));
     return { currentModeId: this.agent.workshop.permissions.mode, availableModes };
   }
 
@@ -56,40 +72,52 @@ export class EditorSession {
     for (const event of inEffect(agent.open({ id })))
       await Promise.all(this.#updates.for(event, false).map(this.#send));
     await agent.load();
-    agent.events.listen((event) => this.#updates.for(event, true).forEach(this.#send));
-    agent.deltas.listen((delta) => {
-      if (delta.type === "output")
-        this.#send({
-          sessionUpdate: "tool_call_update",
-          toolCallId: this.#updates.idOf(delta.call),
-          content: [textContent(delta.tail)],
-        });
-      else if (delta.type !== "calls") {
-        this.#send({
-          sessionUpdate: delta.type === "text" ? "agent_message_chunk" : "agent_thought_chunk",
-          content: { type: "text", text: delta.text },
-        });
-      }
-    });
+    agent.events.listen((event) => this.#follow(event));
+    agent.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
   }
 
   async prompt(blocks: ContentBlock[]): Promise<StopReason> {
+    const early = this.#earlyNotices ?? [];
+    this.#earlyNotices = undefined;
+    for (const notice of early) this.#notify(notice);
     const turn = await this.agent.send(messageIn(blocks));
     if (turn.reason === "error")
       throw new Problem(explainFailure(turn.failure, this.agent.models?.connection.origins.apiKey));
-    return ({ done: "end_turn", limit: "max_turn_requests", interrupted: "cancelled" } as const)[turn.reason];
+    return turn.reason === "done" && this.#cutOff ? "max_tokens" : STOP_REASONS[turn.reason];
+  }
+
+  #follow(event: Event): void {
+    this.#updates.for(event, true).forEach(this.#send);
+    // Unannounced, a long wait would look like a hang.
+    if (event.type === "retry")
+      this.#notify(compose((language) => joined([trace.retry[language], summarizeFailure(event.failure)[language]])));
+    if (event.type !== "reply") return;
+    this.#cutOff = event.cut === "length";
+    const { journal, models } = this.agent;
+    if (models) this.#send({ sessionUpdate: "usage_update", used: journal.history.tokens, size: models.window.size });
+  }
+
+  /** An editor that has no place for notices gets a thought, which stays out of the answer. */
+  #notify(phrase: Phrase): void {
+    const text = phrase[this.editor.language];
+    if (this.#earlyNotices) this.#earlyNotices.push(phrase);
+    else if (this.editor.showsNotices) this.#send({ sessionUpdate: "notice", severity: "warning", title: text });
+    else this.#send({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: `${text}\n` } });
   }
 
   readonly #send = (update: SessionUpdate): Promise<void> =>
-    this.client.notify(methods.client.session.update, { sessionId: this.agent.journal.id, update }).catch(() => {});
+    this.editor.client
+      .notify(methods.client.session.update, { sessionId: this.agent.journal.id, update })
+      .catch(() => {});
 
-  async #ask(request: ApprovalRequest): Promise<Answer> {
-    const { agent, language } = this;
+  async #ask(request: ApprovalRequest, cancellationSignal: AbortSignal): Promise<Answer> {
+    const { agent } = this;
+    const { client, language } = this.editor;
     const { workspace } = agent.settings;
     const { rules } = request.verdict;
     const card = cardFor(request, workspace, language);
     const option = (kind: PermissionOption["kind"], name: string): PermissionOption => ({ optionId: kind, kind, name });
-    const { outcome } = await this.client.request(methods.client.session.requestPermission, {
+    const question: RequestPermissionRequest = {
       sessionId: agent.journal.id,
       toolCall: {
         toolCallId: this.#updates.idOf(request.call),
@@ -105,6 +133,9 @@ export class EditorSession {
         ...(rules ? [option("allow_always", `${consent.always[language]} ${showRules(rules)[language]}`)] : []),
         option("reject_once", consent.no[language]),
       ],
+    };
+    const { outcome } = await client.request(methods.client.session.requestPermission, question, {
+      cancellationSignal,
     });
     const chosen = outcome.outcome === "selected" ? outcome.optionId : "";
     return {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
 import type { Call, Event } from "../core/events.ts";
+import type { Delta } from "../core/log.ts";
 import { argumentsOf, targetOf } from "../views/calls.ts";
 import { readDiff } from "../views/diff.ts";
 
@@ -31,6 +32,7 @@ export function diffContent(diff: string, workspace: string): ToolCallContent {
 
 /** The fold from events to what an editor is told. */
 export class Updates {
+  #request = 0;
   #reply = 0;
 
   constructor(private readonly workspace: string) {}
@@ -40,17 +42,26 @@ export class Updates {
     return `${this.#reply}-${call}`;
   }
 
+  forDelta(delta: Delta): SessionUpdate[] {
+    if (delta.type === "calls") return [];
+    if (delta.type === "output")
+      return [
+        { sessionUpdate: "tool_call_update", toolCallId: this.idOf(delta.call), content: [textContent(delta.tail)] },
+      ];
+    return [this.#chunk(delta.type === "text" ? "agent_message_chunk" : "agent_thought_chunk", delta.text)];
+  }
+
   /** While live, text has already gone out as it streamed, and the editor knows what its user said. */
   for(event: Event, live: boolean): SessionUpdate[] {
     switch (event.type) {
       case "user":
         return live ? [] : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text: event.text } }];
+      case "request":
+        this.#request = event.seq;
+        return [];
       case "reply": {
         this.#reply = event.seq;
-        const said: SessionUpdate[] =
-          live || !event.text
-            ? []
-            : [{ sessionUpdate: "agent_message_chunk", content: { type: "text", text: event.text } }];
+        const said = live || !event.text ? [] : [this.#chunk("agent_message_chunk", event.text)];
         return [
           ...said,
           ...event.calls.map((call): SessionUpdate => ({ sessionUpdate: "tool_call", ...this.#describe(call) })),
@@ -85,6 +96,11 @@ export class Updates {
       default:
         return [];
     }
+  }
+
+  /** Each request is a message of its own, so that a retry's text does not run on from the broken attempt's. */
+  #chunk(kind: "agent_message_chunk" | "agent_thought_chunk", text: string): SessionUpdate {
+    return { sessionUpdate: kind, messageId: `${this.#request}-${kind}`, content: { type: "text", text } };
   }
 
   #describe(call: Call): ToolCall {

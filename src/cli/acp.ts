@@ -9,31 +9,35 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk";
 import manifest from "../../package.json" with { type: "json" };
+import { Conversations } from "../host/conversations.ts";
 import { checkedMode, loadSettings } from "../settings/settings.ts";
-import { Problem, phraseOf } from "../words/phrase.ts";
+import { phraseOf } from "../words/phrase.ts";
 import { stored } from "../words/stored.ts";
 import { EditorSession } from "./acp-session.ts";
 import type { Invocation } from "./arguments.ts";
 
-const INTERNAL_ERROR = -32603;
+const ERROR_CODES = { internal: -32603, notFound: -32002 };
 
 /** Serves the Agent Client Protocol on stdio until the editor closes it. */
 export async function acp({ options, language }: Invocation): Promise<number> {
   const sessions = new Map<string, EditorSession>();
+  let showsNotices = false;
+  /** By this code an editor knows to start a new session instead. */
+  const notFound = (id: string): RequestError =>
+    new RequestError(ERROR_CODES.notFound, stored.noSuchConversation(id)[language]);
   const find = (id: string): EditorSession => {
     const session = sessions.get(id);
-    if (!session) throw new Problem(stored.noSuchConversation(id));
+    if (!session) throw notFound(id);
     return session;
   };
   const open = async (cwd: string, servers: McpServer[], client: AgentContext, id?: string): Promise<EditorSession> => {
-    if (id) await sessions.get(id)?.agent.close();
     // An editor starts Reins wherever it likes, so the session's folder stands for the start folder.
-    const session = new EditorSession(
-      await loadSettings({ ...options, workspace: cwd }, process.env, cwd),
-      servers,
-      client,
-      language,
-    );
+    const settings = await loadSettings({ ...options, workspace: cwd }, process.env, cwd);
+    if (id !== undefined) {
+      if (!new Conversations(settings.store).list().some((each) => each.id === id)) throw notFound(id);
+      await sessions.get(id)?.agent.close();
+    }
+    const session = new EditorSession(settings, servers, { client, language, showsNotices });
     await session.open(id).catch(async (error) => {
       await session.agent.close();
       throw error;
@@ -45,19 +49,24 @@ export async function acp({ options, language }: Invocation): Promise<number> {
   const explained =
     <Context, Response>(handler: (context: Context) => Promise<Response>) =>
     (context: Context): Promise<Response> =>
-      handler(context).catch((error) => Promise.reject(new RequestError(INTERNAL_ERROR, phraseOf(error)[language])));
+      handler(context).catch((error) => {
+        throw error instanceof RequestError ? error : new RequestError(ERROR_CODES.internal, phraseOf(error)[language]);
+      });
 
   const { session } = methods.agent;
   const connection = agent({ name: manifest.name })
-    .onRequest(methods.agent.initialize, () => ({
-      protocolVersion: PROTOCOL_VERSION,
-      agentInfo: { name: manifest.name, version: manifest.version },
-      agentCapabilities: {
-        loadSession: true,
-        promptCapabilities: { image: true, embeddedContext: true },
-        mcpCapabilities: { http: true },
-      },
-    }))
+    .onRequest(methods.agent.initialize, ({ params }) => {
+      showsNotices = Boolean(params.clientCapabilities?.session?.notices);
+      return {
+        protocolVersion: PROTOCOL_VERSION,
+        agentInfo: { name: manifest.name, version: manifest.version },
+        agentCapabilities: {
+          loadSession: true,
+          promptCapabilities: { image: true, embeddedContext: true },
+          mcpCapabilities: { http: true },
+        },
+      };
+    })
     .onRequest(
       session.new,
       explained(async ({ params, client }) => {

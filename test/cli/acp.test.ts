@@ -1,0 +1,192 @@
+import { PassThrough, Readable, Writable } from "node:stream";
+import { pathToFileURL } from "node:url";
+import { client, methods, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
+import { expect, test } from "vitest";
+import { call, DONE, refuse, serve, shell } from "../support/endpoint.ts";
+import { place } from "../support/program.ts";
+
+const { session } = methods.agent;
+const PATIENCE = { timeout: 20_000 };
+const choose = (optionId) => () => ({ outcome: { outcome: "selected", optionId } });
+const EDIT = call("edit_file", { path: "a.txt", old_text: "two", new_text: "2" });
+
+/** The SDK's own client, connected to the built program. */
+async function editorIn(here, { answer = choose("reject_once"), capabilities = {}, args = [] } = {}) {
+  const { child, ended } = here.start(["acp", ...args], { input: null });
+  const [updates, questions] = [[], []];
+  const { agent } = client({ name: "test" })
+    .onNotification(methods.client.session.update, ({ params }) => void updates.push(params.update))
+    .onRequest(methods.client.session.requestPermission, (context) => {
+      questions.push(context.params);
+      return answer(context);
+    })
+    .connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout.pipe(new PassThrough()))));
+  await agent.request(methods.agent.initialize, {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: capabilities,
+  });
+  const where = { cwd: here.work.root, mcpServers: [] };
+  const of = (kind) => updates.filter(({ sessionUpdate }) => sessionUpdate === kind);
+  return {
+    agent,
+    questions,
+    of,
+    textOf: (kind) => of(kind).map(({ content }) => content.text),
+    create: (more = {}) => agent.request(session.new, { ...where, ...more }),
+    load: (sessionId) => agent.request(session.load, { ...where, sessionId }),
+    async prompt(sessionId, text = "Go", ...blocks) {
+      const { stopReason } = await agent.request(session.prompt, {
+        sessionId,
+        prompt: [{ type: "text", text }, ...blocks],
+      });
+      return stopReason;
+    },
+    leave: () => child.stdin.end() && ended,
+  };
+}
+
+async function setUp(script, { files = {}, ...options } = {}) {
+  const endpoint = await serve(script);
+  const here = place(endpoint, { "a.txt": "one\ntwo\n", ...files });
+  const editor = await editorIn(here, options);
+  const { sessionId: id, modes } = await editor.create();
+  return { endpoint, here, editor, id, modes };
+}
+
+test("text and thoughts stream, attachments reach the model, and the program ends with its input", async () => {
+  const reply = { text: "An answer in several pieces, 你好", reasoning: "Hm.", usage: { prompt_tokens: 5000 } };
+  const { endpoint, here, editor, id } = await setUp([reply]);
+  const link = { type: "resource_link", name: "b", uri: pathToFileURL(here.work.path("b c.txt")).href };
+  const embedded = { type: "resource", resource: { uri: "untitled:1", text: "unsaved words" } };
+  expect(await editor.prompt(id, "Read", link, embedded)).toBe("end_turn");
+  expect(editor.textOf("agent_message_chunk").length).toBeGreaterThan(1);
+  expect(editor.textOf("agent_message_chunk").join("")).toBe(reply.text);
+  expect(editor.textOf("agent_thought_chunk")).toEqual(["Hm."]);
+  expect(editor.of("usage_update")).toMatchObject([{ used: expect.closeTo(5000, -2), size: 120_000 }]);
+  for (const words of [here.work.path("b c.txt"), "unsaved words"]) expect(endpoint.last.raw).toContain(words);
+  expect(await editor.leave()).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("a plan and an edit's diff are shown, and shown again when another process loads the session", async () => {
+  const plan = call("update_plan", { steps: [{ title: "Edit", status: "doing" }] });
+  const { endpoint, here, editor, id } = await setUp([plan, EDIT, DONE, DONE]);
+  await editor.prompt(id, "Fix it");
+  await editor.leave();
+  const later = await editorIn(here);
+  await later.load(id);
+
+  const path = here.work.path("a.txt");
+  for (const { of, textOf } of [editor, later]) {
+    expect(of("plan")).toMatchObject([{ entries: [{ content: "Edit", status: "in_progress" }] }]);
+    const edit = of("tool_call")[1];
+    expect(edit).toMatchObject({ title: "edit_file a.txt", kind: "edit", locations: [{ path }] });
+    expect(of("tool_call_update").filter(({ toolCallId }) => toolCallId === edit.toolCallId)).toMatchObject([
+      { status: "in_progress" },
+      { status: "completed", content: [{ type: "diff", path, oldText: "one\ntwo", newText: "one\n2" }] },
+    ]);
+    expect(textOf("agent_message_chunk")).toEqual([DONE.text]);
+  }
+  expect(later.textOf("user_message_chunk")).toEqual(["Fix it"]);
+  expect([await later.prompt(id), endpoint.last.raw]).toEqual(["end_turn", expect.stringContaining("Fix it")]);
+});
+
+test.each([
+  ["allow_once", 2, true],
+  ["allow_always", 1, true],
+  ["reject_once", 2, false],
+  ["something else", 2, false],
+])("with the answer %s, the questions about a command that comes twice number %d", async (option, count, runs) => {
+  const script = [shell("touch made"), shell("touch made"), DONE];
+  const { here, editor, id } = await setUp(script, { answer: choose(option) });
+  await editor.prompt(id);
+  expect([editor.questions.length, here.work.has("made")]).toEqual([count, runs]);
+  expect(editor.questions[0].toolCall).toMatchObject({
+    title: "touch made",
+    toolCallId: editor.of("tool_call")[0].toolCallId,
+  });
+  expect(editor.of("tool_call_update").at(-1).status).toBe(runs ? "completed" : "failed");
+});
+
+test("plan mode denies an edit, and review mode asks with its diff", async () => {
+  const { here, editor, id, modes } = await setUp([EDIT, DONE, EDIT, DONE], { answer: choose("allow_once") });
+  const setMode = (modeId) => editor.agent.request(session.setMode, { sessionId: id, modeId });
+  expect([modes.currentModeId, modes.availableModes.length]).toEqual(["ask", 5]);
+  await expect(setMode("reckless")).rejects.toThrow("reckless");
+  await setMode("plan");
+  await editor.prompt(id);
+  expect([editor.questions, here.work.text("a.txt")]).toEqual([[], "one\ntwo\n"]);
+  await setMode("review");
+  await editor.prompt(id);
+  expect(editor.questions[0].toolCall.content[1]).toMatchObject({ type: "diff", newText: "one\n2" });
+  expect(here.work.text("a.txt")).toBe("one\n2\n");
+});
+
+test.each([
+  ["text streams", { text: "Wait", stall: true }, ({ of }) => of("agent_message_chunk").length > 0],
+  ["a command runs", shell("echo begun; sleep 100"), ({ of }) => of("tool_call_update").some(({ content }) => content)],
+])("a turn can be cancelled while %s, and the session goes on", async (_, reply, hasBegun) => {
+  const { editor, id } = await setUp([reply, DONE], { answer: choose("allow_once") });
+  const turn = editor.prompt(id);
+  await expect.poll(() => hasBegun(editor), PATIENCE).toBe(true);
+  await editor.agent.notify(session.cancel, { sessionId: id });
+  expect([await turn, await editor.prompt(id)]).toEqual(["cancelled", "end_turn"]);
+});
+
+test("cancelling withdraws an open question, and a late yes runs nothing", async () => {
+  let withdrawn = false;
+  const answer = async ({ signal }) => {
+    await new Promise((resolve) => signal.addEventListener("abort", resolve));
+    withdrawn = true;
+    return choose("allow_once")();
+  };
+  const { here, editor, id } = await setUp([shell("touch made"), DONE], { answer });
+  const turn = editor.prompt(id);
+  await expect.poll(() => editor.questions, PATIENCE).toHaveLength(1);
+  await editor.agent.notify(session.cancel, { sessionId: id });
+  expect([await turn, await editor.prompt(id)]).toEqual(["cancelled", "end_turn"]);
+  expect([withdrawn, here.work.has("made")]).toEqual([true, false]);
+});
+
+test("a limit gives its own stop reason, and a failure a whole sentence", async () => {
+  const script = [call("list_files", {}), { text: "Cut", finish: "length" }, refuse(402, "Insufficient balance")];
+  const { editor, id } = await setUp(script, { args: ["--max-steps", "1"] });
+  expect([await editor.prompt(id), await editor.prompt(id)]).toEqual(["max_turn_requests", "max_tokens"]);
+  await expect(editor.prompt(id)).rejects.toThrow(/out of credit.*Insufficient balance/s);
+});
+
+test.each([
+  ["notice", { session: { notices: {} } }],
+  ["agent_thought_chunk", {}],
+])("warnings and retries arrive as %s, and a retry starts a new message", async (kind, capabilities) => {
+  const chunk = JSON.stringify({ choices: [{ index: 0, delta: { content: "Half" } }] });
+  const broken = {
+    raw: (response) => response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${chunk}\n\n`),
+  };
+  const { editor, id } = await setUp([broken, DONE], { capabilities, files: { ".reins/config.toml": "[context]" } });
+  await editor.prompt(id);
+  expect(editor.of(kind).map(({ title, content }) => title ?? content.text)).toEqual([
+    expect.stringContaining("trust"),
+    expect.stringMatching(/^retry/),
+  ]);
+  expect(new Set(editor.of("agent_message_chunk").map(({ messageId }) => messageId)).size).toBe(2);
+});
+
+test("only a session's whole id finds it", async () => {
+  const { editor, id } = await setUp([DONE, DONE]);
+  await editor.prompt(id);
+  for (const wrong of ["unknown", "", id.slice(0, 4)])
+    await expect(editor.load(wrong)).rejects.toMatchObject({ code: -32002 });
+  await expect(editor.prompt("unknown")).rejects.toMatchObject({ code: -32002 });
+  await editor.load(id);
+  expect(await editor.prompt(id)).toBe("end_turn");
+});
+
+test("the editor's MCP servers add their tools", async () => {
+  const { endpoint, editor } = await setUp([DONE]);
+  const args = [`${import.meta.dirname}/../tools/extensions/tiny-server.mjs`];
+  const { sessionId } = await editor.create({
+    mcpServers: [{ name: "tiny", command: process.execPath, args, env: [] }],
+  });
+  await editor.prompt(sessionId);
+  expect(endpoint.last.raw).toContain("mcp__tiny__");
+});
