@@ -1,6 +1,6 @@
 import { printable } from "../core/text.ts";
 import type { Language } from "../words/phrase.ts";
-import { trace as words } from "../words/trace.ts";
+import { STATUSES, trace as words } from "../words/trace.ts";
 import { formatDuration, formatTime, formatTokens, joined } from "./format.ts";
 import { STYLE } from "./html-style.ts";
 import { detailOf, type Section } from "./row-detail.ts";
@@ -12,6 +12,9 @@ import type { Trace } from "./trace.ts";
 class Markup {
   constructor(readonly source: string) {}
 }
+
+/** With more bars than this, their labels would overlap. */
+const LABELLED_BARS = 24;
 
 type Part = Markup | string | number | false | undefined | Part[];
 
@@ -39,51 +42,72 @@ export function toHtml({ rows }: Trace, about: { id: string; title: string }, la
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${words.title[language]} · ${about.title}</title><style>${new Markup(STYLE)}</style></head><body>
 <h1>${about.title}</h1><p class="soft">${joined([`Reins ${about.id}`, formatTime(rows[0]?.at ?? 0), ...models])}</p>
-<h2>${page.context[language]}</h2>
-<p class="key soft">${key("cached", page.cached[language])}${key("model", page.fresh[language])}</p>${chart(requests)}
-<h2>${page.waterfall[language]}</h2>
-<p class="key soft">${key("model", words.model[language])}${key("call", page.tools[language])}${key("approval", page.you[language])}${key("retry", words.retry[language])}${page.hint[language]}</p>
+${
+  requests.length > 0 &&
+  html`<h2>${page.context[language]}</h2>
+<p class="key soft">${key("cached", page.cached[language])}${key("model", page.fresh[language])}</p>${chart(requests, language)}`
+}
+<h2>${page.waterfall[language]}</h2><p class="soft">${page.hint[language]}</p>
+<p class="key soft">${key("model", words.model[language])}${key("call", page.tools[language])}${key("approval", page.you[language])}${key("retry", words.retry[language])}${key("broken", STATUSES.failed[language])}</p>
 ${byTurn(rows).map((group) => waterfall(group, language))}
 </body></html>
 `.source;
 }
 
-function chart(requests: RowOf<"model">[]): Markup {
+const percent = (part: number, whole: number): string => `${((part / whole) * 100).toFixed(2)}%`;
+
+function chart(requests: RowOf<"model">[], language: Language): Markup {
   const sizeOf = ({ usage, request }: RowOf<"model">): number => usage?.input ?? request.tokens;
   const top = requests.reduce((most, row) => Math.max(most, sizeOf(row)), 1);
-  const bars = requests.map((row, i) => {
-    const bar = (name: string, tokens: number): Markup =>
-      html`<rect class="${name}" x="${i + 0.1}" y="${top - tokens}" width="0.8" height="${tokens}"/>`;
-    return html`<g><title>${i + 1}: ${formatTokens(sizeOf(row))}</title>${bar("model", sizeOf(row))}${bar("cached", row.usage?.cached ?? 0)}</g>`;
+  const labelled = requests.length <= LABELLED_BARS;
+  const bars = requests.map((row) => {
+    const size = sizeOf(row);
+    const { target, facts } = summarize(row, language, row.at);
+    const labels = labelled && html`<b>${formatTokens(size)}</b><small>${row.step}</small>`;
+    return html`<div class="model" style="height:${percent(size, top)}" title="${row.step}: ${joined([target, ...facts])}">
+<i class="cached" style="height:${percent(row.usage?.cached ?? 0, size || 1)}"></i>${labels}</div>`;
   });
-  const axis = html`<div class="axis soft"><span>${formatTokens(top)}</span><span>0</span></div>`;
-  return html`<figure>${axis}<svg viewBox="0 0 ${Math.max(requests.length, 24)} ${top}" preserveAspectRatio="none" role="img">${bars}</svg></figure>`;
+  return html`<figure class="${labelled && "labelled"}">${!labelled && html`<figcaption>${formatTokens(top)}</figcaption>`}${bars}</figure>`;
 }
 
 function waterfall(group: Row[], language: Language): Markup {
   const start = group[0]?.at ?? 0;
   const length = group.reduce((latest, { at, ms = 0 }) => Math.max(latest, at + ms - start), 1);
-  const percent = (ms: number): string => `${((ms / length) * 100).toFixed(2)}%`;
-  const lines = group.map((row) => {
+  const barOf = ({ kind, status, at, ms = 0 }: Row): Markup => {
+    const tone = status === "failed" && kind !== "retry" ? "broken" : kind;
+    return html`<span class="time">${formatDuration(ms)}</span>
+<span><i class="${tone}" style="margin-left:${percent(at - start, length)};width:${percent(ms, length)}"></i></span>`;
+  };
+  const lines = inOrderOfTime(group).map((row) => {
     const { name, target, facts } = summarize(row, language, row.at);
-    const timed = row.kind !== "turn" && row.kind !== "compaction" && row.kind !== "undo";
-    const bar =
-      timed &&
-      row.kind !== "end" &&
-      html`<i class="${row.kind}" style="margin-left:${percent(row.at - start)};width:${percent(row.ms ?? 0)}"></i>`;
-    return html`<details class="row-${row.kind}"><summary><span class="${row.status}">${row.kind === "turn" ? "›" : MARKS[row.status]}</span>
-<span class="name">${row.kind === "model" && !row.request.summary && `${row.step} `}${name}</span>
-<span class="what">${target} <span class="soft">${joined(facts)}</span></span>
-<span class="time">${timed && formatDuration(row.ms ?? 0)}</span><span>${bar}</span></summary>
+    const step = row.kind === "model" && !row.request.summary && row.step;
+    const total = row.kind === "end" && formatDuration(row.ms ?? 0);
+    const mark =
+      row.kind === "turn"
+        ? html`<span></span>`
+        : html`<span class="${row.status}" title="${STATUSES[row.status][language]}">${MARKS[row.status]}</span>`;
+    return html`<details class="row-${row.kind}"><summary>${mark}<span class="step soft">${step}</span><span class="name" title="${name}">${name}</span>
+<span class="what">${target || total}<span class="soft">${(target || total) && facts.length > 0 && " · "}${joined(facts)}</span></span>
+${tookTime(row) && barOf(row)}</summary>
 ${detailOf(row, language).map(section)}</details>`;
   });
   return html`<section>${lines}</section>`;
 }
 
+const tookTime = ({ kind, status }: Row): boolean =>
+  kind === "call" ? status !== "denied" : kind === "model" || kind === "approval" || kind === "retry";
+
+/** The trace lists an approval under its call, which would make the waterfall run backwards. */
+const inOrderOfTime = (rows: Row[]): Row[] =>
+  rows.map((row, i) => {
+    const [before, after] = [rows[i - 1], rows[i + 1]];
+    if (after?.kind === "approval") return after;
+    return row.kind === "approval" && before ? before : row;
+  });
+
 function section({ title, text, isDiff }: Section): Markup {
   const tones: Record<string, string> = { "+": "ok", "-": "failed", "@": "soft" };
-  const body = isDiff
-    ? text.split("\n").map((line) => html`<span class="${tones[line[0] ?? ""]}">${line}</span>\n`)
-    : text;
-  return html`<h3>${title}</h3><pre>${body}</pre>`;
+  const toned = (line: string): Markup => html`<span class="${tones[line[0] ?? ""]}">${line}</span>`;
+  // A browser drops the first newline in a `pre`, so it gets one that is not the text's own.
+  return html`<h3>${title}</h3><pre>\n${isDiff ? text.split(/(?<=\n)/).map(toned) : text}</pre>`;
 }

@@ -1,10 +1,13 @@
 import { hash } from "node:crypto";
-import type { Row } from "./rows.ts";
-import { byTurn } from "./rows.ts";
+import type { Failure, Reply } from "../core/events.ts";
+import { argumentsOf } from "./calls.ts";
+import { oneLine } from "./format.ts";
+import { byTurn, type Row, type RowOf } from "./rows.ts";
 import type { Trace } from "./trace.ts";
 
-type Attributes = Record<string, string | number | undefined>;
-type Described = { name: string; attributes: Attributes; error?: string };
+type Value = string | number | string[] | { doubleValue: number };
+type Attributes = Record<string, Value | undefined>;
+type Described = { name: string; attributes: Attributes; error?: { type: string; message?: string } };
 
 const KIND = { internal: 1, client: 3 };
 const STATUS_ERROR = 2;
@@ -24,8 +27,8 @@ export function toOtlp({ rows }: Trace, conversation: string, version: string): 
       kind: name.startsWith("chat ") ? KIND.client : KIND.internal,
       startTimeUnixNano: nanoseconds(start),
       endTimeUnixNano: nanoseconds(end),
-      attributes: encode({ "gen_ai.conversation.id": conversation, ...attributes, "error.type": error }),
-      status: error ? { code: STATUS_ERROR, message: error } : {},
+      attributes: encode({ "gen_ai.conversation.id": conversation, ...attributes, "error.type": error?.type }),
+      status: error ? { code: STATUS_ERROR, message: error.message } : {},
     });
     const end = group.reduce((latest, { at, ms = 0 }) => Math.max(latest, at + ms), 0);
     spans.push(span(rootId, group[0]?.at ?? end, end, describeTurn(group)));
@@ -39,44 +42,26 @@ export function toOtlp({ rows }: Trace, conversation: string, version: string): 
 }
 
 function describeTurn(group: Row[]): Described {
-  const end = group.find((row) => row.kind === "end");
+  const ending = group.find((row) => row.kind === "end")?.event;
+  const text = group.find((row) => row.kind === "turn")?.message.text;
+  const failure = ending?.reason === "error" ? ending.failure : undefined;
   return {
     name: "invoke_agent reins",
     attributes: {
       "gen_ai.operation.name": "invoke_agent",
       "gen_ai.provider.name": "openai",
       "gen_ai.agent.name": "reins",
-      "gen_ai.input.messages": messages("user", group.find((row) => row.kind === "turn")?.message.text),
-      "reins.ended": end?.event.reason,
+      "gen_ai.input.messages": text && JSON.stringify([{ role: "user", parts: [{ type: "text", content: text }] }]),
+      "reins.ended": ending?.reason,
     },
-    error: end?.event.reason === "error" ? end.event.failure.kind : undefined,
+    error: ending?.reason === "limit" ? { type: "limit", message: ending.cause } : errorOf(failure),
   };
 }
 
 function describe(row: Row): Described | undefined {
   switch (row.kind) {
     case "model":
-      return {
-        name: `chat ${row.request.model}`,
-        attributes: {
-          "gen_ai.operation.name": "chat",
-          "gen_ai.provider.name": "openai",
-          "gen_ai.request.model": row.request.model,
-          "server.address": row.request.host.replace(/:\d+$/, ""),
-          "gen_ai.usage.input_tokens": row.usage?.input,
-          "gen_ai.usage.output_tokens": row.usage?.output,
-          "gen_ai.usage.cache_read.input_tokens": row.usage?.cached,
-          "gen_ai.output.messages": messages(
-            "assistant",
-            row.reply?.text,
-            row.reply?.calls.length ? "tool_call" : "stop",
-          ),
-          "reins.first_token_ms": row.reply?.firstTokenMs,
-          "reins.cache_miss": row.cacheMiss,
-          "reins.error": row.failure?.message,
-        },
-        error: row.failure?.kind,
-      };
+      return describeRequest(row);
     case "call":
       return {
         name: `execute_tool ${row.call.name}`,
@@ -89,7 +74,7 @@ function describe(row: Row): Described | undefined {
           "gen_ai.tool.call.result": row.result?.text,
           "reins.status": row.status,
         },
-        error: row.status === "failed" ? "failed" : undefined,
+        error: row.status === "failed" ? { type: "tool_error", message: oneLine(row.result?.text ?? "") } : undefined,
       };
     case "approval":
       return { name: "approval", attributes: { "gen_ai.tool.call.id": row.call.id, "reins.status": row.status } };
@@ -110,14 +95,49 @@ function describe(row: Row): Described | undefined {
   }
 }
 
-const messages = (role: string, content?: string, finish_reason?: string): string | undefined =>
-  content ? JSON.stringify([{ role, parts: [{ type: "text", content }], finish_reason }]) : undefined;
+function describeRequest({ request, reply, usage, failure, cacheMiss }: RowOf<"model">): Described {
+  const [, address, port] = /^\[?(.*?)\]?(?::(\d+))?$/.exec(request.host) ?? [];
+  return {
+    name: `chat ${request.model}`,
+    attributes: {
+      "gen_ai.operation.name": "chat",
+      "gen_ai.provider.name": "openai",
+      "gen_ai.request.model": request.model,
+      "server.address": address,
+      "server.port": port && Number(port),
+      "gen_ai.usage.input_tokens": usage?.input,
+      "gen_ai.usage.output_tokens": usage?.output,
+      "gen_ai.usage.cache_read.input_tokens": usage?.cached,
+      "gen_ai.response.finish_reasons": reply && [finishOf(reply)],
+      "gen_ai.response.time_to_first_chunk":
+        reply?.firstTokenMs === undefined ? undefined : { doubleValue: reply.firstTokenMs / 1000 },
+      "gen_ai.output.messages": reply && JSON.stringify([outputOf(reply)]),
+      "reins.cache_miss": cacheMiss,
+    },
+    error: errorOf(failure),
+  };
+}
+
+const errorOf = (failure?: Failure): Described["error"] => failure && { type: failure.kind, message: failure.message };
+
+const finishOf = ({ cut, calls }: Reply): string => cut ?? (calls.length > 0 ? "tool_call" : "stop");
+
+const outputOf = (reply: Reply): object => ({
+  role: "assistant",
+  parts: [
+    ...(reply.text ? [{ type: "text", content: reply.text }] : []),
+    ...reply.calls.map((call) => ({ type: "tool_call", id: call.id, name: call.name, arguments: argumentsOf(call) })),
+  ],
+  finish_reason: finishOf(reply),
+});
 
 const nanoseconds = (ms: number): string => `${Math.round(ms)}000000`;
 
 const encode = (attributes: Attributes): object[] =>
-  Object.entries(attributes).flatMap(([key, value]) =>
-    value === undefined
-      ? []
-      : { key, value: typeof value === "string" ? { stringValue: value } : { intValue: String(Math.round(value)) } },
-  );
+  Object.entries(attributes).flatMap(([key, value]) => (value === undefined ? [] : { key, value: typed(value) }));
+
+function typed(value: Value): object {
+  if (typeof value === "string") return { stringValue: value };
+  if (typeof value === "number") return { intValue: String(Math.round(value)) };
+  return Array.isArray(value) ? { arrayValue: { values: value.map(typed) } } : value;
+}
