@@ -64,11 +64,16 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
         true,
     }));
   const engine = new Engine(settings, { approve: ask, warn });
-  const { connection } = engine.requireModels();
-  await engine.load();
+  try {
+    engine.requireModels();
+    await engine.load();
+  } catch (error) {
+    await engine.close();
+    throw error;
+  }
 
   const answerOf = (turn: Finished): string => {
-    const problem = explainEnding(turn, connection.origins.apiKey);
+    const problem = explainEnding(turn, engine.models?.connection.origins.apiKey);
     if (problem) throw new Error(problem.en);
     return turn.answer;
   };

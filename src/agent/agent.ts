@@ -66,7 +66,9 @@ export class Agent {
   /** Moves to another conversation, and returns what it holds so far. */
   open(choice: Choice): Event[] {
     if (this.busy) throw new Problem(stored.busy);
-    const [journal, past] = Journal.open(this.conversations, choice, this.front.warn);
+    const id = choice.id !== undefined || choice.newest ? this.conversations.find(choice.id) : undefined;
+    if (id && id === this.journal.id && !choice.fork) return this.journal.read();
+    const [journal, past] = Journal.open(this.conversations, id, choice.fork ?? false, this.front.warn);
     this.journal?.close();
     this.journal = journal;
     journal.log.events.listen((event) => this.events.emit(event));
@@ -91,9 +93,12 @@ export class Agent {
   send(message: UserMessage, { offerTools = true } = {}): Promise<Finished> {
     return this.exclusively(async (signal) => {
       this.requireModels();
+      // Endpoints refuse an empty message, and with it every later request of the conversation.
+      if (!message.text.trim() && !message.brief && !message.attachments?.length)
+        throw new Problem(stored.emptyMessage);
       const { journal, workshop } = this;
       workshop.secrets.discover();
-      await workshop.instructions.refresh();
+      await Promise.all([workshop.instructions.refresh(), workshop.permissions.ready]);
       journal.begin(this.settings.workspace, workshop.secrets.mask(message.text));
       this.#brief();
       this.#say(message);
@@ -106,10 +111,7 @@ export class Agent {
         answer = event.text;
         void workshop.recorder.warm();
       });
-      const ending = await untilAborted(
-        Promise.all([workshop.extensions.ready, workshop.permissions.ready]),
-        signal,
-      ).then(
+      const ending = await untilAborted(workshop.extensions.ready, signal).then(
         () => runTurn(() => this.#turn(offerTools), signal),
         (): Ending => ({ reason: "interrupted" }),
       );
@@ -123,7 +125,8 @@ export class Agent {
 
   /** False if there was too little to compact. */
   compact(focus?: string): Promise<boolean> {
-    return this.exclusively((signal) => compact(this.#turn(false), signal, { focus }));
+    const masked = focus && this.workshop.secrets.mask(focus);
+    return this.exclusively((signal) => compact(this.#turn(false), signal, { focus: masked }));
   }
 
   /** Turns, compactions and undos never overlap, and each can be interrupted. */
@@ -190,16 +193,17 @@ export class Agent {
         text: `The project's instructions and skills are now these:\n\n${text}`,
       });
     }
-    const note = modeNote(permissions.mode, history.standing.get("mode"));
+    const note = modeNote(permissions.modeInEffect, history.standing.get("mode"));
     if (note) log.append({ type: "note", topic: "mode", text: note });
   }
 
-  #say({ text, attachments, ...rest }: UserMessage): void {
-    const { secrets } = this.workshop;
-    const masked = attachments?.map((each) => ({ ...each, text: each.text && secrets.mask(each.text) }));
+  #say({ text, brief, attachments, ...rest }: UserMessage): void {
+    const clean = (words: string): string => this.workshop.secrets.mask(words).toWellFormed();
+    const masked = attachments?.map((each) => ({ ...each, text: each.text && clean(each.text) }));
     this.journal.log.append({
       type: "user",
-      text: secrets.mask(text),
+      text: clean(text),
+      brief: brief && clean(brief),
       ...rest,
       ...(masked?.length && { attachments: masked }),
     });

@@ -30,6 +30,7 @@ export function attachmentsIn(text: string, workshop: Workshop, warn: (phrase: P
     MOST_MENTIONS,
   );
   const paths = mentions.flatMap(([, quoted, bare]) => fileAtStart(quoted ?? bare ?? "", workspace) ?? []);
+  if (paths.length > 0) workshop.secrets.discover();
   return [...new Set(paths)].flatMap((path) => {
     const name = shortPath(path, workspace);
     try {
@@ -50,6 +51,7 @@ export async function runOwnCommand(
   secrets.discover();
   const show = (tail: string): void => run.show(secrets.mask(tail));
   const outcome = await runToEnd(shell, line, OWN_COMMAND_TIMEOUT_S, { signal: run.signal, show, sandboxed: false });
+  secrets.discover(1);
   const text = cutMiddle(secrets.mask(outcome.text), overflow.limit);
   return [
     { ...outcome, text },
@@ -67,10 +69,11 @@ function fileAtStart(word: string, workspace: string): string | undefined {
   return undefined;
 }
 
-function contentOf(path: string, { isPrivate, overflow }: Workshop): Omit<Attachment, "name"> {
+function contentOf(path: string, { isPrivate, overflow, secrets }: Workshop): Omit<Attachment, "name"> {
   if (isPrivate(path) || isPrivate(realPath(path))) throw new Problem(input.private);
   const type = IMAGE_TYPES[extname(path).toLowerCase()];
-  if (!type) return { text: cutMiddle(readStrictText(path) ?? "", overflow.limit, " Use read_file for them.") };
+  if (!type)
+    return { text: cutMiddle(secrets.mask(readStrictText(path) ?? ""), overflow.limit, " Use read_file for them.") };
   if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new Problem(input.imageTooLarge);
   return { image: `data:image/${type};base64,${readFileSync(path, "base64")}` };
 }

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { shortPath } from "../core/paths.ts";
+import { basename, join } from "node:path";
+import { isInside, shortPath } from "../core/paths.ts";
 import { cutMiddle } from "../core/text.ts";
 import { readStrictText } from "../host/files.ts";
 import { foldersFromRoot, namesIn, realPath } from "../host/paths.ts";
@@ -12,6 +12,8 @@ import type { Skill } from "./skill.ts";
 
 const LONGEST_FILE = 40_000;
 const MOST_SKILLS = 200;
+/** Files that are written for a model to read, and that people share between projects by link. */
+const SHARED_NAMES = /^(AGENTS|CLAUDE|SKILL)\.md$/i;
 
 /** The project's `AGENTS.md` files and skills. Being only text, they need no trust. */
 export class Instructions {
@@ -45,7 +47,8 @@ export class Instructions {
       ({ name, description, path }) => `- ${name}: ${description} (${shortPath(path, workspace)})`,
     );
     if (lines.length > 0) parts.push(`Skills. When one fits the task, read its file first:\n${lines.join("\n")}`);
-    this.text = parts.join("\n\n") || "There is no AGENTS.md.";
+    // The tags also keep a shortened text from passing for the end of the one before it.
+    this.text = `<project>\n${parts.join("\n\n") || "There is no AGENTS.md."}\n</project>`;
   }
 
   /** Of two skills with one name, the project's wins. */
@@ -70,7 +73,7 @@ export class Instructions {
     if (text === undefined || usersOwn) return text;
     const real = realPath(path);
     const root = foldersFromRoot(this.settings.workspace)[0] ?? "";
-    const strays = shortPath(real, root) === real && !real.endsWith(".md");
+    const strays = !isInside(real, root) && !SHARED_NAMES.test(basename(real));
     if (strays || guardOn(real, this.settings)) throw new Problem(extensions.linksAway);
     return text;
   }

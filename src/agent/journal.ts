@@ -40,25 +40,30 @@ export class Journal {
     });
   }
 
-  /** Also returns what the conversation holds so far, for the views. */
+  /** Continues or forks `source`, if there is one. Also returns what the conversation holds so far, for the views. */
   static open(
     conversations: Conversations,
-    { id, newest, fork }: Choice,
+    source: string | undefined,
+    fork: boolean,
     warn: (phrase: Phrase) => void,
   ): [Journal, Event[]] {
-    const source = id !== undefined || newest ? conversations.find(id) : undefined;
     const ownId = source && !fork ? source : newConversationId();
     const file = new LogFile(conversations.pathOf(ownId), warn);
     const past = !source ? [] : fork ? copy(conversations.read(source), source, ownId, file) : claim(file, warn);
     const journal = new Journal(ownId, file, past);
     const stop = journal.log.events.listen((event) => past.push(event));
-    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user") journal.#closeTurn();
+    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user") journal.#closeTurn(past);
     stop();
     return [journal, past];
   }
 
   get saved(): boolean {
     return this.file.saved;
+  }
+
+  /** Forks share their long results, which their histories name by path. */
+  get root(): string {
+    return this.session?.root ?? this.id;
   }
 
   /** Nothing is stored until there is something to store. */
@@ -82,10 +87,13 @@ export class Journal {
     this.file.close();
   }
 
-  /** A call that was open when Reins was killed may have run. It is never run again. */
-  #closeTurn(): void {
+  /** A call that was open when Reins was killed may have run. It is never run again, and undo cannot take it back. */
+  #closeTurn(past: Event[]): void {
+    const step = past.slice(past.findLastIndex(({ type }) => type === "reply"));
     for (const { id, name } of this.history.open) {
       this.log.append({ type: "result", call: id, name, status: "cancelled", text: OUTCOME_UNKNOWN });
+      const began = step.find((event) => event.type === "decision" && event.call === id && event.allowed);
+      if (began) this.log.append({ type: "changes", of: began.seq, files: [], total: 0, uncovered: true });
     }
     this.log.append({ type: "ended", reason: "interrupted" });
   }
@@ -114,7 +122,9 @@ function claim(file: LogFile, warn: (phrase: Phrase) => void): Event[] {
 }
 
 function copy(events: Event[], forkedFrom: string, id: string, file: LogFile): Event[] {
-  const copies = events.map((event) => (event.type === "session" ? { ...event, id, forkedFrom } : event));
+  const copies = events.map((event) =>
+    event.type === "session" ? { ...event, id, forkedFrom, root: event.root ?? forkedFrom } : event,
+  );
   for (const event of copies) file.append(event);
   return copies;
 }

@@ -43,6 +43,11 @@ export class Permissions {
       .then((cause) => cause && this.#mode === "auto" && this.warn(consent.noSandbox(cause)));
   }
 
+  /** The mode as the model will find it. */
+  get modeInEffect(): Mode {
+    return this.#mode === "auto" && !this.sandbox.ready ? "ask" : this.#mode;
+  }
+
   get ready(): Promise<unknown> {
     return this.#ready;
   }

@@ -1,5 +1,6 @@
 import { parse } from "yaml";
 import { clip, isObject } from "../core/text.ts";
+import { attempt } from "../host/files.ts";
 import { extensions } from "../words/extensions.ts";
 import { Problem } from "../words/phrase.ts";
 
@@ -13,8 +14,10 @@ export interface Skill {
 /** Reads a `SKILL.md` in the Agent Skills format. */
 export function parseSkill(text: string, folderName: string, path: string): Skill {
   const [, header = "", body = ""] = /^\s*--- *\n(.*?)\n--- *(?:\n|$)(.*)/s.exec(text) ?? [];
-  const fields: unknown = parse(header, { logLevel: "error" });
-  if (!isObject(fields) || typeof fields.description !== "string") throw new Problem(extensions.badSkill);
+  const read = (yaml: string): unknown => parse(yaml, { logLevel: "error" });
+  const fields = attempt(() => read(header)) ?? read(quoteDescription(header));
+  if (!isObject(fields) || typeof fields.description !== "string" || !fields.description.trim())
+    throw new Problem(extensions.badSkill);
   const name = String(fields.name ?? folderName)
     .trim()
     .replace(/\s+/g, "-");
@@ -25,3 +28,7 @@ export function parseSkill(text: string, folderName: string, path: string): Skil
     body: body.trim(),
   };
 }
+
+/** Many skills have a colon in a bare description, which YAML forbids. */
+const quoteDescription = (header: string): string =>
+  header.replace(/(?<=^description: ).+/m, (value) => JSON.stringify(value));

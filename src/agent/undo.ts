@@ -25,9 +25,10 @@ export function undo(agent: Agent, from?: number): Promise<Reversal> {
     const { turn, plan, describe } = prepareUndo(agent, from);
     // Saved first: an undo that could not be undone must not happen.
     const record = plan.changes.length > 0 ? agent.workshop.snapshots.saveRecord(plan.changes) : undefined;
-    const done = restorerOf(agent).apply(plan);
-    agent.journal.log.append({ type: "undo", from: turn.seq, kept: done.kept, record });
-    return describe(done);
+    const done = describe(restorerOf(agent).apply(plan));
+    const uncovered = done.uncovered || undefined;
+    agent.journal.log.append({ type: "undo", from: turn.seq, kept: done.kept, record, uncovered });
+    return done;
   });
 }
 

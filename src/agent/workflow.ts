@@ -6,14 +6,16 @@ import type { Agent, Finished } from "./agent.ts";
 const MOST_STEPS = 5;
 const PLAN_BRIEF = `Plan the user's goal below as 2 to ${MOST_STEPS} steps, which you will then carry out one at a time with your tools. Reply with only a numbered list, one step a line, in the user's language.`;
 const ASK_AGAIN = `Reply with only a numbered list of 2 to ${MOST_STEPS} steps, one a line.`;
+/** Not the `**` of a glob. */
+const BOLD = /(?<!\/)\*\*(?![/\s])(.+?)\*\*/g;
 const MARKERS = [
-  /^(\s*)(?:#+ )?(?:(?:step ?|步骤 ?)?\d+[.):、．）：](?!\d)|第.步[:：、 ]|[(（]\d+[)）])\s*(\S.*)/i,
+  /^(\s*)(?:#+ )?(?:(?:step ?|步骤 ?)?\d+(?:[.:](?!\d)|[)、．）：]| [-–—] )|第.步[:：、 ]|[(（]\d+[)）])\s*(\S.*)/i,
   /^(\s*)[-*+•]\s+(\S.*)/,
 ];
 
 /** The outermost list in a text. Steps past the limit join the last one, so that none is lost. */
 export function stepsIn(text: string): string[] {
-  const lines = text.replaceAll("**", "").split(/\r?\n/);
+  const lines = text.replace(BOLD, "$1").split(/\r?\n/);
   const lists = MARKERS.map((marker) => lines.map((line) => marker.exec(line)).filter((item) => item !== null));
   const indentOf = (items: RegExpExecArray[]): number =>
     items.reduce((least, [, indent = ""]) => Math.min(least, indent.length), Infinity);
@@ -42,7 +44,7 @@ export function adoptPlan({ journal, workshop }: Agent, goal: string, titles: st
   journal.log.append({
     type: "plan",
     goal: workshop.secrets.mask(goal),
-    steps: titles.map((title) => ({ title, status: "todo" })),
+    steps: titles.map((title) => ({ title: workshop.secrets.mask(title), status: "todo" })),
   });
 }
 

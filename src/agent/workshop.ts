@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Changes, PlanStep } from "../core/events.ts";
 import type { Gate } from "../core/gate.ts";
+import { isInside } from "../core/paths.ts";
 import type { Approver } from "../core/tool.ts";
 import { realPath } from "../host/paths.ts";
 import { Processes } from "../host/processes.ts";
@@ -65,14 +66,14 @@ export class Workshop {
 
   readonly isPrivate = (path: string): boolean => guardOn(path, this.settings) !== undefined;
 
-  gateFor({ id, session, log }: Journal, approve?: Approver): Gate {
+  gateFor({ root, log }: Journal, approve?: Approver): Gate {
     const { permissions, recorder, secrets, overflow, instructions } = this;
     const readable = (): string[] => [
-      ...[id, session?.forkedFrom ?? id].map((conversation) => overflow.folderOf(conversation)),
+      overflow.folderOf(root),
       ...instructions.userSkillFolders,
       // A skill is often a link to a folder elsewhere.
       ...instructions.skills
-        .filter(({ path }) => instructions.userSkillFolders.some((folder) => path.startsWith(folder)))
+        .filter(({ path }) => instructions.userSkillFolders.some((folder) => isInside(path, folder)))
         .map(({ path }) => realPath(join(path, ".."))),
     ];
     return {
@@ -81,7 +82,7 @@ export class Workshop {
       secrets,
       policy: (effect, tool) => permissions.judge(effect, tool, effect.kind === "read" ? readable() : []),
       saveRules: (rules) => permissions.save(rules),
-      fit: async (text) => overflow.fit(text, id),
+      fit: async (text) => overflow.fit(text, root),
       async record(effect, of, signal, work) {
         const report = ({ diff, ...changes }: Changes): void =>
           void log.append({ type: "changes", of, ...changes, diff: diff && secrets.mask(diff) });

@@ -57,6 +57,9 @@ export async function compact(
   const text = fromReins(
     [
       "Earlier messages were dropped to fit the context window. Read files again rather than trust your memory of them.",
+      start === history.entries.length &&
+        older.at(-1)?.message.role === "tool" &&
+        "So were your newest results. If you still need them, ask for less at a time.",
       notes && `Notes on the earlier work:\n${cutToTokens(notes, budget * SHARE.summary)}`,
       window.preserveCalls && listCalls(dropped, budget * SHARE.calls),
       history.plan.length > 0 && `The plan:\n${checklist(history.plan)}`,

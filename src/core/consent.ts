@@ -7,6 +7,7 @@ export interface Authority {
   /** Absent where nobody can be asked. */
   approve?: Approver;
   saveRules(rules: string[]): void;
+  secrets: { mask(text: string): string; holdsMask(text: string): boolean };
 }
 
 type Subject = Pick<ApprovalRequest, "call" | "tool" | "args">;
@@ -36,6 +37,7 @@ export async function decide(
   if (!authority.approve) return decisionOn(verdict, false, "nobody");
 
   const diff = await preview(action, subject.tool, authority);
+  signal.throwIfAborted();
   log.append({ type: "asked", call: subject.call });
   try {
     const answer = await untilAborted(authority.approve({ ...subject, effect, verdict, diff }, signal), signal);
@@ -75,9 +77,10 @@ const decisionOn = ({ mode, reason, rules, sandboxed }: Verdict, allowed: boolea
 });
 
 /** A change that cannot apply fails without a question, unless the error would quote a file that needs consent to read. */
-async function preview(action: Action, tool: string, { policy }: Authority): Promise<string | undefined> {
+async function preview(action: Action, tool: string, { policy, secrets }: Authority): Promise<string | undefined> {
   try {
-    return await action.preview?.();
+    const diff = await action.preview?.();
+    return diff && secrets.mask(diff);
   } catch (error) {
     const { effect } = action;
     if (effect.kind === "write" && policy({ ...effect, kind: "read" }, tool).action === "allow") throw error;

@@ -182,12 +182,30 @@ export interface Compaction {
 }
 
 export type EventBody =
-  | { type: "session"; id: string; version: number; workspace: string; title: string; forkedFrom?: string }
+  /** `root` is the first conversation in a line of forks. */
+  | {
+      type: "session";
+      id: string;
+      version: number;
+      workspace: string;
+      title: string;
+      forkedFrom?: string;
+      root?: string;
+    }
   | { type: "setup"; system: string; tools: ToolSpec[] }
   | ({ type: "user" } & UserMessage)
   /** Reins's own words to the model. The newest note on a topic outlives compaction. */
   | { type: "note"; text: string; topic?: "mode" | "instructions"; about?: "repeats" | "leak" }
-  | { type: "request"; model: string; host: string; tokens: number; cacheBreak?: CacheBreak; summary?: true }
+  /** A `bare` request offered no tools. */
+  | {
+      type: "request";
+      model: string;
+      host: string;
+      tokens: number;
+      cacheBreak?: CacheBreak;
+      summary?: true;
+      bare?: true;
+    }
   /** `change` names what was adjusted for the next attempt. */
   | { type: "retry"; failure: Failure; waitMs: number; change?: string }
   | ({ type: "reply"; firstTokenMs?: number } & Reply)
@@ -199,7 +217,7 @@ export type EventBody =
   | { type: "plan"; steps: PlanStep[]; goal?: string }
   | ({ type: "compaction" } & Compaction)
   /** Takes back everything since the event `from`. `kept` lists the files that could not be restored. */
-  | { type: "undo"; from: number; kept: string[]; record?: string }
+  | { type: "undo"; from: number; kept: string[]; record?: string; uncovered?: true }
   | { type: "redo"; kept: string[] }
   | ({ type: "ended" } & Ending);
 

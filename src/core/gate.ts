@@ -1,6 +1,6 @@
 import { readArguments } from "./arguments.ts";
 import { type Authority, decide, explainDenial } from "./consent.ts";
-import type { Call, Result } from "./events.ts";
+import type { Call, Decision, Result } from "./events.ts";
 import type { Log } from "./log.ts";
 import { messageOf } from "./text.ts";
 import type { Effect, Outcome, Tool } from "./tool.ts";
@@ -9,7 +9,6 @@ export interface Gate extends Authority {
   tools: ReadonlyMap<string, Tool>;
   /** Runs `work`, recording what it changes for the decision numbered `seq`. */
   record(effect: Effect, seq: number, signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome>;
-  secrets: { mask(text: string): string; holdsMask(text: string): boolean };
   /** Shortens a result that is too long to send whole. */
   fit(text: string): Promise<string>;
 }
@@ -39,17 +38,18 @@ export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: Abor
 async function admit(call: Call, gate: Gate, log: Log, signal: AbortSignal): Promise<() => Promise<Outcome>> {
   signal.throwIfAborted();
   const tool = gate.tools.get(call.name);
+  if (gate.tools.size === 0) throw new Error("no tool can be used for this reply. Answer in text.");
   if (!tool)
     throw new Error(`there is no tool named "${call.name}". Use one of: ${[...gate.tools.keys()].join(", ")}.`);
   const args = readArguments(call, tool);
-  if (!tool.readOnly && gate.secrets.holdsMask(call.arguments)) {
+  if (!tool.readOnly && gate.secrets.holdsMask(JSON.stringify(args))) {
     throw new Error(
       "the arguments hold a mask that stands for a secret, and it would replace the real value. Leave that text as it is and change only what is around it.",
     );
   }
   const asked = tool.prepare(args as never);
   const decision = await decide({ call: call.id, tool: call.name, args }, asked, gate, log, signal);
-  const { seq } = log.append({ type: "decision", call: call.id, ...decision });
+  const { seq } = log.append({ type: "decision", call: call.id, ...maskDecision(decision, gate) });
   if (!decision.allowed) return async () => ({ status: "denied", text: explainDenial(decision) });
 
   const { command, sandboxed = false } = decision;
@@ -66,6 +66,14 @@ async function admit(call: Call, gate: Gate, log: Log, signal: AbortSignal): Pro
     });
 }
 
+/** What the user typed on a card can hold a secret, and so can a rule made from it. */
+const maskDecision = ({ command, comment, rules, ...rest }: Decision, { secrets }: Gate): Decision => ({
+  ...rest,
+  command: command && secrets.mask(command),
+  comment: comment && secrets.mask(comment),
+  rules: rules?.map((rule) => secrets.mask(rule)),
+});
+
 const failure = (error: unknown, signal: AbortSignal): Outcome =>
   signal.aborted
     ? { status: "cancelled", text: "the user interrupted." }
@@ -75,11 +83,12 @@ const failure = (error: unknown, signal: AbortSignal): Outcome =>
 async function finish({ status = "ok", ...outcome }: Outcome, { secrets, fit }: Gate): Promise<Result> {
   const masked = secrets.mask(outcome.text);
   const text = (await fit(masked)).toWellFormed();
+  const diff = outcome.diff && secrets.mask(outcome.diff);
   return {
     ...outcome,
     status,
     text: status === "ok" ? (text.trim() ? text : "(no output)") : `${status}: ${text}`,
-    ...(outcome.diff && { diff: secrets.mask(outcome.diff) }),
-    ...(masked !== outcome.text && { masked: true }),
+    ...(diff && { diff }),
+    ...((masked !== outcome.text || diff !== outcome.diff) && { masked: true }),
   };
 }

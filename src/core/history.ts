@@ -9,13 +9,14 @@ import {
   type UserMessage,
 } from "./events.ts";
 import type { Message, Model, Prompt } from "./model.ts";
-import { estimateTokens } from "./text.ts";
+import { cutMiddle, estimateTokens } from "./text.ts";
 
 export const OUTCOME_UNKNOWN =
   "cancelled: outcome unknown. Reins stopped before this call's result was saved. Check what it did before repeating it.";
 
 const TOKENS_PER_MESSAGE = 12;
 const TOKENS_PER_IMAGE = 1200;
+const LONGEST_FILE_LIST = 4000;
 
 export interface Entry {
   seq: number;
@@ -40,7 +41,9 @@ export class History {
   fixedTokens = 0;
   /** The last reported usage, plus an estimate of what followed. */
   tokens = 0;
-  #lastModel?: string;
+  /** How the last request began. */
+  #last?: { model: string; setup: string; bare?: true };
+  #setup = "";
   #broken?: CacheBreak;
 
   /** An undo can reach back past compactions, so after one the history is folded anew. */
@@ -55,9 +58,10 @@ export class History {
   }
 
   /** The first reason why the next request will not begin with the one before it. */
-  cacheBreak({ name, host }: Pick<Model, "name" | "host">): CacheBreak | undefined {
-    if (!this.#lastModel) return undefined;
-    return this.#lastModel === `${name} ${host}` ? this.#broken : "model";
+  cacheBreak({ name, host }: Pick<Model, "name" | "host">, bare?: true): CacheBreak | undefined {
+    const last = this.#last;
+    if (last && last.model !== `${name} ${host}`) return "model";
+    return last && (last.setup !== this.#setup || last.bare !== bare) ? "tools" : this.#broken;
   }
 
   apply(event: Event): void {
@@ -75,7 +79,7 @@ export class History {
         break;
       case "request":
         if (event.summary) break;
-        this.#lastModel = `${event.model} ${event.host}`;
+        this.#last = { model: `${event.model} ${event.host}`, setup: this.#setup, bare: event.bare };
         this.#broken = undefined;
         break;
       case "reply":
@@ -95,21 +99,27 @@ export class History {
   }
 
   #setUp({ system, tools }: EventOf<"setup">): void {
-    const fixedTokens = estimateTokens(system + JSON.stringify(tools));
+    this.#setup = system + JSON.stringify(tools);
+    const fixedTokens = estimateTokens(this.#setup);
     this.tokens += fixedTokens - this.fixedTokens;
     Object.assign(this, { system, tools, fixedTokens });
-    this.#broken = "tools";
   }
 
   /** Keeps calls and results paired, whichever lines a damaged log has lost. */
   #add(seq: number, message: Message): void {
     const answers = message.role === "tool" ? this.open.findIndex(({ id }) => id === message.call) : this.open.length;
     if (answers < 0) return;
-    for (const { id } of this.open.slice(0, answers)) {
-      this.#push(this.entries.at(-1)?.seq ?? seq, { role: "tool", call: id, text: OUTCOME_UNKNOWN });
-    }
-    this.open = message.role === "assistant" ? message.calls : this.open.slice(answers + 1);
+    this.#giveUpOn(answers);
+    this.open = message.role === "assistant" ? message.calls : this.open.slice(1);
     this.#push(seq, message);
+  }
+
+  /** Closes the first `count` open calls. */
+  #giveUpOn(count: number): void {
+    for (const { id } of this.open.slice(0, count)) {
+      this.#push(this.entries.at(-1)?.seq ?? 0, { role: "tool", call: id, text: OUTCOME_UNKNOWN });
+    }
+    this.open = this.open.slice(count);
   }
 
   #push(seq: number, message: Message): void {
@@ -119,6 +129,7 @@ export class History {
   }
 
   #compact({ text, keepFrom, pinned, summary, after }: EventOf<"compaction">): void {
+    this.#giveUpOn(this.open.length);
     const message: Message = { role: "user", text };
     const kept = this.entries.filter(({ seq }) => seq >= keepFrom || pinned.includes(seq));
     this.entries = [{ seq: 0, message, tokens: tokensIn(message) }, ...kept];
@@ -159,16 +170,25 @@ export function messageFor(event: Event): Message | undefined {
     case "result":
       return { role: "tool", call: event.call, text: event.text };
     case "undo":
-    case "redo": {
-      const news = `The user ran ${event.type} on a turn. These files could not follow, so read them before relying on them:`;
-      return event.kept.length ? { role: "user", text: fromReins(`${news} ${event.kept.join(", ")}`) } : undefined;
-    }
+    case "redo":
+      return whatStayed(event);
     default:
       return undefined;
   }
 }
 
 export const fromReins = (text: string): string => `<reins>\n${text}\n</reins>`;
+
+/** A clean undo needs no words: to the model, the turn never happened. */
+function whatStayed(event: EventOf<"undo" | "redo">): Message | undefined {
+  const files = cutMiddle(event.kept.join(", "), LONGEST_FILE_LIST);
+  const news = [
+    files && `These files could not follow, so read them before relying on them: ${files}`,
+    event.type === "undo" && event.uncovered && "A step of it had no snapshot, so whatever that step changed stays.",
+  ].filter(Boolean);
+  if (news.length === 0) return undefined;
+  return { role: "user", text: fromReins(`The user ran ${event.type} on a turn. ${news.join("\n")}`) };
+}
 
 function userMessage({ text, brief, attachments = [] }: UserMessage): Message {
   const attached = attachments.map(

@@ -24,11 +24,10 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
   let toldOfLeak = false;
   try {
     for (let step = 1; step <= current().maxSteps; step++) {
-      const { log, history, gate, catchUp, hasWaitingMessage } = current();
-      catchUp();
+      const { log, history, gate, offerTools, hasWaitingMessage } = current();
       const reply = await nextReply(current, signal);
       log.append({ type: "reply", ...reply });
-      const results = await runCalls(reply.calls, gate, log, signal);
+      const results = await runCalls(reply.calls, offerTools ? gate : { ...gate, tools: new Map() }, log, signal);
       signal.throwIfAborted();
 
       if (results.length > 0) {
@@ -36,7 +35,7 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
         const count = repeats.count(reply.calls, results);
         if (count >= STOP_AT) return { reason: "limit", cause: "repeats" };
         if (count === NUDGE_AT) log.append({ type: "note", text: REPEAT_NOTE, about: "repeats" });
-      } else if (!toldOfLeak && leaksCall(reply, history.tools)) {
+      } else if (offerTools && !toldOfLeak && leaksCall(reply, history.tools)) {
         toldOfLeak = true;
         log.append({ type: "note", text: LEAK_NOTE, about: "leak" });
       } else if (!hasWaitingMessage()) {
@@ -55,13 +54,17 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
 
 /** Makes room first, and again if the endpoint's window proves smaller than was thought. */
 async function nextReply(current: () => Turn, signal: AbortSignal): Promise<Answered> {
+  current().catchUp();
   await compactIfFull(current(), signal);
   for (let compactions = 0; ; compactions++) {
-    const { log, history, model, offerTools } = current();
+    const { log, history, model, offerTools, catchUp } = current();
+    // A summary takes long enough for the user to have typed something.
+    catchUp();
     const prompt = offerTools ? history.prompt : { ...history.prompt, tools: [] };
-    const cacheBreak = history.cacheBreak(model) ?? (offerTools ? undefined : "tools");
+    const bare = offerTools ? undefined : true;
+    const details = { tokens: history.tokens, cacheBreak: history.cacheBreak(model, bare), bare } as const;
     try {
-      return await request(model, prompt, { tokens: history.tokens, cacheBreak }, log, signal);
+      return await request(model, prompt, details, log, signal);
     } catch (error) {
       const overflowed = error instanceof ModelError && error.failure.kind === "overflow";
       if (!overflowed || compactions === COMPACTIONS_PER_REFUSAL) throw error;

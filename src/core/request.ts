@@ -3,7 +3,7 @@ import type { EventOf, Reply } from "./events.ts";
 import type { Delta, Log } from "./log.ts";
 import { type Model, ModelError, type Prompt } from "./model.ts";
 
-type Details = Pick<EventOf<"request">, "tokens" | "cacheBreak" | "summary">;
+type Details = Pick<EventOf<"request">, "tokens" | "cacheBreak" | "summary" | "bare">;
 
 export interface Answered extends Reply {
   firstTokenMs?: number;

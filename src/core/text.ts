@@ -22,9 +22,14 @@ export function cutMiddle(text: string, limit: number, hint = ""): string {
   return `${start}\n[${text.length - start.length - end.length} characters left out.${hint}]\n${end}`.toWellFormed();
 }
 
+/** Cuts again while it must, since the ends of a text can be denser than its middle. */
 export function cutToTokens(text: string, tokens: number): string {
-  const estimate = estimateTokens(text);
-  return estimate <= tokens ? text : cutMiddle(text, Math.floor((text.length * tokens) / estimate));
+  let cut = text;
+  for (let limit = text.length; limit > 0 && estimateTokens(cut) > tokens; ) {
+    limit = Math.floor((limit * tokens) / estimateTokens(cut));
+    cut = cutMiddle(text, limit);
+  }
+  return cut;
 }
 
 export const isObject = (value: unknown): value is JsonObject =>

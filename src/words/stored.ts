@@ -40,6 +40,7 @@ export const stored = {
   ambiguous: (ids: string) =>
     t(`Several conversations fit: ${ids}. Give more of the id.`, `有多个会话匹配：${ids}。请输入更长的 id。`),
   busy: t("A turn is still running. Wait for it, or interrupt it first.", "当前回合还在进行，请等待结束或先中断。"),
+  emptyMessage: t("The message is empty. Say what you want done.", "消息是空的，请写明要做什么。"),
   closed: t("This agent has been closed.", "这个 agent 已经关闭。"),
   snapshotDamaged: (folder: string) =>
     t(

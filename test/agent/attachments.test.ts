@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { attachmentsIn, runOwnCommand } from "../../src/agent/attachments.ts";
+import { DONE } from "../support/endpoint.ts";
+import { bench } from "./bench.ts";
+
+const files = {
+  "a.txt": "alpha",
+  "my notes.md": "notes",
+  "pkg/@scope/x.ts": "x",
+  "shot.png": Buffer.from([137, 80, 78, 71]),
+  "data.bin": Buffer.from([0, 1, 2]),
+  ".env": "A=1",
+};
+
+test.each([
+  ["see @a.txt, and @a.txt.", ["a.txt"], 0],
+  ["看看@a.txt这个文件", ["a.txt"], 0],
+  ['(@"my notes.md") @pkg/@scope/x.ts', ["my notes.md", "pkg/@scope/x.ts"], 0],
+  ["me@a.txt @a.txt.bak @pkg @nobody", [], 0],
+  ["@.env @data.bin @a.txt", ["a.txt"], 2],
+])("%j attaches %j with %d notices", async (text, names, notices) => {
+  const { agent } = await bench([], { files });
+  const warnings = [];
+  const attached = attachmentsIn(text, agent.workshop, (phrase) => warnings.push(phrase));
+  expect([attached.map(({ name }) => name), warnings.length]).toEqual([names, notices]);
+});
+
+test("files, images and the output of the user's own command go along with the message", async () => {
+  const { agent, endpoint } = await bench([DONE], { files });
+  const text = "Compare @a.txt with @shot.png";
+  const run = { signal: new AbortController().signal, show() {} };
+  const [outcome, output] = await runOwnCommand("echo mine; exit 3", agent.workshop, run);
+  expect(outcome).toMatchObject({ status: "failed", exitCode: 3 });
+  await agent.send({ text, attachments: [...attachmentsIn(text, agent.workshop, () => {}), output] });
+  const [words, image] = endpoint.last.body.messages.at(-1).content;
+  expect(words.text).toMatch(/^Compare .*name="a.txt">\nalpha.*name="\$ echo mine; exit 3">\nexit code 3\nmine/s);
+  expect(image.image_url.url).toBe("data:image/png;base64,iVBORw==");
+});

@@ -1,0 +1,74 @@
+import { expect, onTestFinished, vi } from "vitest";
+import { Agent } from "../../src/agent/agent.ts";
+import { loadSettings } from "../../src/settings/settings.ts";
+import { customTool } from "../../src/tools/extensions/custom-tool.ts";
+import { call, KEY, MODEL, serve } from "../support/endpoint.ts";
+import { tempFolder } from "../support/folder.ts";
+
+export const YES = async () => ({ allowed: true });
+export const read = (path) => call("read_file", { path });
+export const write = (path, content) => call("write_file", { path, content });
+export const together = (...answers) => ({ calls: answers.flatMap(({ calls }) => calls) });
+export const textOf = ({ body }) => body.messages.map(({ content }) => content ?? "").join("\n");
+
+/** A home that stands in for the user's until the test ends. */
+export function tempHome(files = {}) {
+  const home = tempFolder(files);
+  vi.stubEnv("HOME", home.root);
+  vi.stubEnv("REINS_HOME", home.path(".reins"));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return home;
+}
+
+/** An agent in a workspace and a home of its own. `start` makes another one there, as a later run would. */
+export async function bench(script, { files = {}, homeFiles = {}, config = "", ...first } = {}) {
+  const home = tempHome({ ".reins/config.toml": config, ...homeFiles });
+  const work = tempFolder(files);
+  const endpoint = await serve(script);
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home.root,
+    REINS_HOME: home.path(".reins"),
+    REINS_BASE_URL: endpoint.url,
+    REINS_API_KEY: KEY,
+    REINS_MODEL: MODEL,
+  };
+
+  async function start({ approve, ...options } = {}) {
+    const [events, warnings, asked] = [[], [], []];
+    const ask = (request, signal) => {
+      asked.push(request);
+      return approve(request, signal);
+    };
+    const agent = new Agent(await loadSettings(options, env, work.root), {
+      approve: approve && ask,
+      warn: ({ en }) => warnings.push(en),
+    });
+    onTestFinished(() => agent.close());
+    agent.events.listen((event) => events.push(event));
+    await agent.load();
+    const all = (type) => events.filter((event) => event.type === type);
+    return {
+      agent,
+      events,
+      warnings,
+      asked,
+      all,
+      say: (text = "Go.") => agent.send({ text }),
+      statuses: () => all("result").map(({ status }) => status),
+      on: (type, act) => agent.events.listen((event) => event.type === type && act(event)),
+      addTool: (name, handler, more = {}) =>
+        agent.workshop.toolbox.add(customTool({ name, description: name, handler, ...more }, work.root), "test"),
+    };
+  }
+  return { home, work, endpoint, start, ...(await start(first)) };
+}
+
+/** Each request begins with the whole of the one before it. */
+export function expectOnePrefix(requests) {
+  for (const [i, { body }] of requests.slice(1).entries()) {
+    const before = requests[i].body;
+    expect(body.tools).toEqual(before.tools);
+    expect(body.messages.slice(0, before.messages.length)).toEqual(before.messages);
+  }
+}

@@ -1,0 +1,60 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { call, DONE, shell } from "../support/endpoint.ts";
+import { bench, read } from "./bench.ts";
+
+const LIMIT = "[context.tool_result]\nmax_inline_chars = 1000\n";
+
+/** A turn with a result of 2,000 lines. Answers pushed to `queue` serve later turns. */
+async function overflowed(options = {}) {
+  const queue = [shell("seq 2000")];
+  const it = await bench(() => queue.shift() ?? DONE, { config: LIMIT, allow: ["seq"], ...options });
+  await it.say();
+  const [text] = it.endpoint.results;
+  return { ...it, queue, text, path: / (\/\S+\.txt)/.exec(text)?.[1] };
+}
+
+test("a long result keeps its start and end, and names a file outside the project that holds it all", async () => {
+  const { text, path, home, work } = await overflowed();
+  expect(text.length).toBeLessThanOrEqual(1000);
+  expect(text).toMatch(/^exit code 0\n1\n2\n.*characters left out.*\n2000$/s);
+  expect(readFileSync(path, "utf8").split("\n")).toHaveLength(2001);
+  expect([path.startsWith(home.path(".reins")), readdirSync(work.root)]).toEqual([true, []]);
+});
+
+test("the file opens unasked in its conversation and in forks of forks, but in no other", async () => {
+  const { agent, say, queue, path, statuses, endpoint } = await overflowed();
+  queue.push(call("search", { pattern: "^1234$", path }));
+  await say();
+  expect(endpoint.results.at(-1)).toContain("1234");
+  for (const fork of [true, true, false]) {
+    agent.open(fork ? { id: agent.journal.id, fork } : {});
+    queue.push(read(path));
+    await say();
+  }
+  expect(statuses().slice(2)).toEqual(["ok", "ok", "denied"]);
+});
+
+test.each([
+  ["", "reins-output"],
+  ['workspace_dir = "./out"', "out/reins-output"],
+])("write_to_workspace with %j writes to %s", async (setting, folder) => {
+  const files = { "context.toml": `${LIMIT}overflow_action = "write_to_workspace"\n${setting}` };
+  const { start, work, endpoint } = await bench([shell("seq 2000"), DONE], { files });
+  await (await start({ config: "context.toml", allow: ["seq"] })).say();
+  expect(endpoint.results[0]).toContain(work.path(folder));
+});
+
+test("a result is still cut when its file cannot be written", async () => {
+  const { text, path } = await overflowed({
+    config: `${LIMIT}overflow_action = "write_to_workspace"`,
+    files: { "reins-output": "in the way" },
+  });
+  expect([text.length <= 1000, path]).toEqual([true, undefined]);
+});
+
+test("files are pruned after 30 days", async () => {
+  const { agent, path } = await overflowed();
+  const survives = (days) => agent.workshop.overflow.prune(Date.now() + days * 86_400_000) ?? existsSync(path);
+  expect([survives(29), survives(31)]).toEqual([true, false]);
+});

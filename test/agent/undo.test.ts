@@ -1,0 +1,106 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { conversationDiff, previewUndo, redo, turnsOf, undo } from "../../src/agent/undo.ts";
+import { call, DONE, shell } from "../support/endpoint.ts";
+import { bench, expectOnePrefix, textOf, together, write } from "./bench.ts";
+
+/** The first turn rewrites `a`; the second rewrites it again, and makes `b` with a command. */
+async function twoTurns(options = {}) {
+  const script = [write("a", "one\n"), DONE, together(write("a", "two\n"), shell("echo made > b")), DONE];
+  const it = await bench((_, n) => script[n] ?? DONE, { files: { a: "zero\n" }, mode: "full", ...options });
+  await it.say("First.");
+  await it.say("Second.");
+  const heard = async () => {
+    await it.say("Next.");
+    return textOf(it.endpoint.last);
+  };
+  return { ...it, heard, state: () => [it.work.text("a"), it.work.has("b")] };
+}
+
+test("undo restores what it previewed, and takes the turn out of the history", async () => {
+  const { agent, state, heard } = await twoTurns();
+  const preview = previewUndo(agent);
+  expect(preview).toMatchObject({
+    message: "Second.",
+    files: [
+      { path: "a", byCommand: false },
+      { path: "b", byCommand: true },
+    ],
+  });
+  expect(state()).toEqual(["two\n", true]);
+  expect(await undo(agent)).toEqual(preview);
+  expect(state()).toEqual(["one\n", false]);
+  expect((await heard()).match(/First\.|Second\.|ran undo/g)).toEqual(["First."]);
+});
+
+test("redo, also in a later run, brings back the files and the very same history", async () => {
+  const { agent, state, start, endpoint } = await twoTurns();
+  await undo(agent);
+  await undo(agent);
+  await expect(undo(agent)).rejects.toThrow("no turn to undo");
+  await agent.close();
+  const later = await start({ mode: "full" });
+  later.agent.open({ newest: true });
+  expect([(await redo(later.agent)).message, state()]).toEqual(["First.", ["one\n", false]]);
+  expect([(await redo(later.agent)).message, state()]).toEqual(["Second.", ["two\n", true]]);
+  await expect(redo(later.agent)).rejects.toThrow("nothing to redo");
+  await later.say();
+  expectOnePrefix(endpoint.requests);
+});
+
+test("rewind takes back several turns in one step", async () => {
+  const { agent, state } = await twoTurns();
+  await undo(agent, turnsOf(agent)[0].seq);
+  expect([turnsOf(agent), state()]).toEqual([[], ["zero\n", false]]);
+  await redo(agent);
+  expect([turnsOf(agent).length, state()]).toEqual([2, ["two\n", true]]);
+});
+
+test("a new turn ends the chance to redo", async () => {
+  const { agent, heard } = await twoTurns();
+  await undo(agent);
+  await heard();
+  await expect(redo(agent)).rejects.toThrow("nothing to redo");
+});
+
+test.each([
+  ["undo", async () => {}, undo, false],
+  ["redo", undo, redo, true],
+])("%s leaves the user's own edit, and the model is told", async (name, before, act, hasB) => {
+  const { agent, work, state, heard } = await twoTurns();
+  await before(agent);
+  work.write("a", "mine\n");
+  expect((await act(agent)).kept).toEqual(["a"]);
+  expect(state()).toEqual(["mine\n", hasB]);
+  expect(await heard()).toMatch(new RegExp(`ran ${name}.*: a\n`));
+});
+
+test("undo reaches back past a compaction", async () => {
+  const { agent, heard } = await twoTurns({ config: "[context]\nkeep_recent_messages = 0" });
+  await agent.compact();
+  await undo(agent);
+  expect((await heard()).match(/First\.|Second\.|were dropped/g)).toEqual(["First."]);
+});
+
+test("undo takes back the plan, and the steering, of its turn", async () => {
+  const { agent, say } = await bench([call("update_plan", { steps: [{ title: "Look", status: "todo" }] }), DONE]);
+  agent.waiting.push({ text: "And this." });
+  await say("Plan it.");
+  expect((await undo(agent)).message).toBe("Plan it.");
+  expect(agent.journal.history).toMatchObject({ plan: [], entries: [] });
+});
+
+test("a damaged store changes neither the files nor the history", async () => {
+  const { agent, state } = await twoTurns();
+  rmSync(join(agent.settings.store, "snapshots"), { recursive: true });
+  await expect(undo(agent)).rejects.toThrow("nothing was changed");
+  expect([turnsOf(agent).length, state()]).toEqual([2, ["two\n", true]]);
+});
+
+test("the conversation's diff is the net of the turns in effect", async () => {
+  const { agent } = await twoTurns();
+  expect(conversationDiff(agent).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
+  await undo(agent);
+  expect(conversationDiff(agent).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+one"]);
+});

@@ -1,0 +1,173 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { cutToTokens, estimateTokens } from "../../src/core/text.ts";
+import { bench, read, textOf, together } from "../agent/bench.ts";
+import { call, DONE, MODEL, refuse } from "../support/endpoint.ts";
+
+const REQUEST = "Read every chapter, and never touch the index.";
+const NOTES = { text: "NOTES-SO-FAR" };
+const TOO_LONG = refuse(400, "This model's maximum context length is 8000 tokens. However, you requested 9000 tokens.");
+const chapter = (n, lines = 50) => `${`chapter ${n} `.padEnd(59, "word ")}\n`.repeat(lines);
+const chapters = Object.fromEntries(Array.from({ length: 12 }, (_, n) => [`${n}.txt`, chapter(n)]));
+const isSummary = ({ body }) => !body.tools;
+
+/** One long turn: a plan, and then twelve chapters of about 850 tokens each. */
+async function longTurn(config, { summary = NOTES, files = {}, refuses = () => false, ...options } = {}) {
+  const answers = [
+    call("update_plan", { steps: [{ title: "Read the lot", status: "doing" }] }),
+    ...Object.keys(chapters).map(read),
+  ];
+  const script = (body) => (refuses(body) ? TOO_LONG : isSummary({ body }) ? summary : (answers.shift() ?? DONE));
+  return bench(script, { config: `[context]\n${config}`, files: { ...chapters, ...files }, ...options });
+}
+
+describe("past the threshold", () => {
+  test("the older part is summarised, and the request, instructions, mode and plan stay word for word", async () => {
+    const files = { "AGENTS.md": "Indent with tabs." };
+    const { agent, say, all, endpoint } = await longTurn("max_tokens = 8000", { files, mode: "plan" });
+    expect((await say(REQUEST)).reason).toBe("done");
+    expect(all("compaction").length).toBeGreaterThan(1);
+    for (const { before, after } of all("compaction")) expect(after).toBeLessThan(before);
+    for (const { tokens } of all("request")) expect(tokens).toBeLessThanOrEqual(6000);
+    const sent = textOf(endpoint.last);
+    for (const kept of [REQUEST, "Indent with tabs.", "Plan mode is on", "[doing] Read the lot", NOTES.text])
+      expect(sent).toContain(kept);
+    expect(endpoint.results.at(-1)).toContain("50\tchapter 11");
+    expect(sent).not.toContain("50\tchapter 0");
+    expect(textOf(endpoint.requests.filter(isSummary)[1])).toContain(NOTES.text);
+    expect(agent.journal.read().filter(({ type }) => type === "result")).toHaveLength(13);
+    expect(all("request").filter(({ cacheBreak }) => cacheBreak === "compaction")).toHaveLength(
+      all("compaction").length,
+    );
+  });
+
+  test.each([
+    [0.3, true],
+    [0.9, false],
+  ])("which compact_threshold = %d sets, compacting is %s", async (threshold, compacts) => {
+    const { say, all } = await longTurn(`max_tokens = 20000\ncompact_threshold = ${threshold}`);
+    await say();
+    expect(all("compaction").length > 0).toBe(compacts);
+  });
+
+  test.each([
+    [0, 0],
+    [1, 1],
+    [4, 2],
+  ])("keep_recent_messages = %d keeps %d results, each with its call", async (keep, results) => {
+    const { say, endpoint } = await longTurn(`max_tokens = 12000\nkeep_recent_messages = ${keep}`);
+    expect((await say()).reason).toBe("done");
+    const next = endpoint.requests[endpoint.requests.findIndex(isSummary) + 1];
+    expect(next.body.messages.filter(({ role }) => role === "tool")).toHaveLength(results);
+  });
+
+  test.each([true, false])("truncating asks no model, with preserve_tool_calls = %s", async (preserve) => {
+    const { say, all, endpoint } = await longTurn(
+      `max_tokens = 12000\n[context.compact]\nstrategy = "truncate"\npreserve_tool_calls = ${preserve}`,
+    );
+    await say();
+    expect([all("compaction").length, endpoint.requests.filter(isSummary)]).toEqual([1, []]);
+    expect(textOf(endpoint.last).includes('read_file {"path":"0.txt"} → ok: 1 chapter 0')).toBe(preserve);
+  });
+
+  test("summary_model writes the summary, and nothing else", async () => {
+    const { say, endpoint } = await longTurn('max_tokens = 8000\n[context.compact]\nsummary_model = "test-small"');
+    await say();
+    const models = endpoint.requests.map((each) => `${each.body.model} ${isSummary(each)}`);
+    expect(new Set(models)).toEqual(new Set([`${MODEL} false`, "test-small true"]));
+  });
+
+  test.each([
+    ["is refused", refuse(403, "Not for you")],
+    ["does not fit", TOO_LONG],
+    ["rambles", { text: "and so on ".repeat(5000) }],
+  ])("the task goes on when the summary %s", async (_, summary) => {
+    const { say, all, endpoint } = await longTurn("max_tokens = 8000", { summary });
+    expect((await say(REQUEST)).reason).toBe("done");
+    expect(all("request").at(-1).tokens).toBeLessThan(6000);
+    expect(textOf(endpoint.last)).toContain(REQUEST);
+  });
+
+  test("what the user types during the summary goes with the very next request", async () => {
+    const { agent, say, on, endpoint } = await longTurn("max_tokens = 12000");
+    on("request", ({ summary }) => summary && agent.waiting.push({ text: "Skip the epilogue." }));
+    await say();
+    expect(textOf(endpoint.requests[endpoint.requests.findIndex(isSummary) + 1])).toContain("Skip the epilogue.");
+  });
+
+  test("an interrupted summary drops nothing", async () => {
+    const { agent, say, on, all } = await longTurn("max_tokens = 8000", { summary: { stall: true } });
+    on("request", ({ summary }) => summary && agent.interrupt());
+    expect((await say()).reason).toBe("interrupted");
+    expect(all("compaction")).toEqual([]);
+  });
+
+  test("reported usage counts for more than the estimate", async () => {
+    const script = [read("0.txt"), { ...DONE, usage: { prompt_tokens: 7000 } }, NOTES, DONE];
+    const config = "[context]\nmax_tokens = 8000\nkeep_recent_messages = 1";
+    const { say, all } = await bench(script, { config, files: chapters });
+    await say();
+    await say();
+    expect(all("compaction")[0].before).toBeGreaterThan(7000);
+  });
+
+  test("a request that alone fills the window is not compacted again and again", async () => {
+    const script = (_, n) => (n < 6 ? read(`absent-${n}`) : DONE);
+    const { say, all } = await bench(script, { config: "[context]\nmax_tokens = 8000" });
+    expect((await say("word ".repeat(6000))).reason).toBe("done");
+    expect(all("compaction")).toEqual([]);
+  });
+
+  test("the model is told when even its newest results had to go", async () => {
+    const script = [together(...Object.keys(chapters).map(read)), NOTES, DONE];
+    const { say, endpoint } = await bench(script, { config: "[context]\nmax_tokens = 8000", files: chapters });
+    await say();
+    expect(textOf(endpoint.last)).toContain("ask for less at a time");
+    expect(estimateTokens(textOf(endpoint.requests[1]))).toBeLessThan(8000);
+  });
+});
+
+describe("a refusal for length", () => {
+  test("teaches the real window, once", async () => {
+    const refuses = (body) => estimateTokens(JSON.stringify(body)) > 8000;
+    const { agent, say, all } = await longTurn("", { refuses });
+    expect((await say()).reason).toBe("done");
+    expect(all("retry")).toMatchObject([{ change: "window" }]);
+    expect(agent.models.window.size).toBe(8000);
+  });
+
+  test.each([0, 8])("that never lets up after %d requests ends the turn", async (good) => {
+    let requests = 0;
+    const { say } = await longTurn("", { refuses: () => ++requests > good });
+    expect(await say()).toMatchObject({ reason: "error", failure: { kind: "overflow" } });
+    expect(requests).toBeLessThanOrEqual(good + 5);
+  });
+});
+
+describe("on demand", () => {
+  test("the focus reaches the summary, which is not streamed as an answer", async () => {
+    const { agent, say, endpoint } = await longTurn("");
+    await say();
+    const deltas = [];
+    agent.deltas.listen((delta) => deltas.push(delta));
+    expect(await agent.compact("the plot")).toBe(true);
+    expect(textOf(endpoint.last)).toContain("Focus on: the plot");
+    expect([agent.journal.history.summary, deltas]).toEqual([NOTES.text, []]);
+  });
+
+  test("an empty conversation is left alone", async () => {
+    const { agent, events } = await bench([]);
+    expect([await agent.compact(), events]).toEqual([false, []]);
+  });
+});
+
+test("a text cut to a number of tokens fits, however Chinese and ASCII are mixed", () => {
+  const run = fc.tuple(fc.constantFrom("a", "汉", "😀", "line\n"), fc.nat(3000)).map(([piece, n]) => piece.repeat(n));
+  fc.assert(
+    fc.property(fc.array(run), fc.integer({ min: 20, max: 2000 }), (runs, tokens) => {
+      const cut = cutToTokens(runs.join(""), tokens);
+      expect(estimateTokens(cut)).toBeLessThanOrEqual(tokens);
+      expect(cut.isWellFormed()).toBe(true);
+    }),
+  );
+});

@@ -1,0 +1,144 @@
+import { describe, expect, test } from "vitest";
+import { bench, read, together, write, YES } from "../agent/bench.ts";
+import { call, DONE, shell } from "../support/endpoint.ts";
+
+const edit = (path, old_text, new_text) => call("edit_file", { path, old_text, new_text });
+const TOUCH = shell("touch made");
+
+describe("consent", () => {
+  test.each([
+    ["a yes", YES, { allowed: true, by: "user" }, /^exit code 0/],
+    ["a no", async () => ({ allowed: false }), { allowed: false, by: "user" }, /^denied: the user said no\./],
+    [
+      "a no with a reason",
+      async () => ({ allowed: false, comment: "use make" }),
+      { allowed: false, comment: "use make" },
+      /^denied: the user said no: use make/,
+    ],
+    ["nobody", undefined, { allowed: false, by: "nobody" }, /^denied: .*nobody can be asked/],
+    ["a rejection", () => Promise.reject(new Error("gone")), { allowed: false, reason: "gateError" }, /^denied: /],
+    ["a throw", () => JSON.parse("{"), { allowed: false, reason: "gateError" }, /^denied: /],
+    ["no answer at all", async () => undefined, { allowed: false, reason: "gateError" }, /^denied: /],
+  ])("from %s is logged, obeyed and told to the model", async (_, approve, decision, told) => {
+    const { say, all, work, endpoint } = await bench([TOUCH, DONE], { approve });
+    expect((await say()).reason).toBe("done");
+    expect(all("decision")).toMatchObject([decision]);
+    expect(work.has("made")).toBe(decision.allowed);
+    expect(endpoint.results).toEqual([expect.stringMatching(told)]);
+  });
+
+  test("to an edited command runs that one, and says so", async () => {
+    const approve = async () => ({ allowed: true, command: "touch other" });
+    const { say, work, endpoint } = await bench([TOUCH, DONE], { approve });
+    await say();
+    expect([work.has("made"), work.has("other")]).toEqual([false, true]);
+    expect(endpoint.results[0]).toContain("changed the command to: touch other");
+  });
+
+  test("cannot edit its way past a deny rule", async () => {
+    const approve = async () => ({ allowed: true, command: "mkdir other" });
+    const { say, work, all } = await bench([TOUCH, DONE], { approve, config: '[permissions]\ndeny = ["mkdir"]' });
+    await say();
+    expect(all("decision")).toMatchObject([{ allowed: false, reason: "denyRule" }]);
+    expect([work.has("made"), work.has("other")]).toEqual([false, false]);
+  });
+
+  test("for always holds at once and in later runs, until the rule is removed", async () => {
+    const script = [together(TOUCH, TOUCH), DONE, TOUCH, DONE, TOUCH, DONE];
+    const { say, asked, start } = await bench(script, { approve: async () => ({ allowed: true, always: true }) });
+    await say();
+    expect(asked).toHaveLength(1);
+    const later = await start();
+    expect(later.agent.workshop.permissions.saved).toEqual(asked[0].verdict.rules);
+    await later.say();
+    later.agent.workshop.permissions.remove(asked[0].verdict.rules[0]);
+    await later.say();
+    expect(later.statuses()).toEqual(["ok", "denied"]);
+  });
+
+  test("for always saves nothing where no rule was offered", async () => {
+    const { agent, say, all } = await bench([shell("echo $(echo hi)"), DONE], {
+      approve: async () => ({ allowed: true, always: true }),
+    });
+    await say();
+    expect(all("decision")[0].always).toBeUndefined();
+    expect(agent.workshop.permissions.saved).toEqual([]);
+  });
+
+  test("to a diff does not cover a file that changed while the card waited", async () => {
+    const { say, work, asked, statuses } = await bench([write("a.txt", "new\n"), DONE], {
+      files: { "a.txt": "old\n" },
+      mode: "review",
+      approve: () => YES(work.write("a.txt", "the user's own\n")),
+    });
+    await say();
+    expect(asked[0].diff).toContain("+new");
+    expect([statuses(), work.text("a.txt")]).toEqual([["failed"], "the user's own\n"]);
+  });
+
+  test("is not asked for an edit that cannot apply, unless the error could quote a secret file", async () => {
+    const script = [together(edit("a.txt", "absent", "x"), edit(".env", "absent", "x")), DONE];
+    const { say, asked, statuses } = await bench(script, {
+      files: { "a.txt": "old\n", ".env": "A=1\n" },
+      mode: "review",
+      approve: async () => ({ allowed: false }),
+    });
+    await say();
+    expect(statuses()).toEqual(["failed", "denied"]);
+    expect(asked.map(({ args }) => args.path)).toEqual([".env"]);
+  });
+});
+
+describe("the calls of one reply", () => {
+  test("see each other's changes, in order", async () => {
+    const script = [together(write("a.txt", "one\n"), edit("a.txt", "one", "two"), read("a.txt")), DONE];
+    const { say, endpoint } = await bench(script);
+    await say();
+    expect(endpoint.results[2]).toBe("1\ttwo");
+  });
+
+  test("run together if they only read, and still report in order", async () => {
+    const { say, addTool, endpoint } = await bench([together(call("first", {}), call("second", {})), DONE]);
+    let release = (_) => {};
+    const released = new Promise((resolve) => {
+      release = resolve;
+    });
+    addTool("first", () => released, { readOnly: true });
+    addTool("second", () => release("one") ?? "two", { readOnly: true });
+    await say();
+    expect(endpoint.results).toEqual(["one", "two"]);
+  });
+
+  test.each(["reply", "asked", "decision", "output"])("get one result each when interrupted at %s", async (moment) => {
+    const script = [together(shell("echo started; sleep 50"), read("a.txt"), write("b.txt", "b")), DONE];
+    const approve = moment === "asked" ? () => new Promise(() => {}) : YES;
+    const { agent, say, on, statuses, work, endpoint } = await bench(script, { approve, files: { "a.txt": "a" } });
+    const stop = on(moment, () => agent.interrupt());
+    agent.deltas.listen(({ type }) => type === moment && agent.interrupt());
+    expect((await say()).reason).toBe("interrupted");
+    stop();
+    expect(statuses()).toEqual(["cancelled", "cancelled", "cancelled"]);
+    expect(work.has("b.txt")).toBe(false);
+    expect((await say()).reason).toBe("done");
+    expect(endpoint.results).toEqual(Array(3).fill(expect.stringMatching(/^cancelled: /)));
+  });
+
+  test("do not wait for a tool that ignores the interrupt", async () => {
+    const { agent, say, addTool, statuses } = await bench([call("deaf", {})], { mode: "full" });
+    addTool("deaf", () => new Promise(() => agent.interrupt()));
+    expect((await say()).reason).toBe("interrupted");
+    expect(statuses()).toEqual(["cancelled"]);
+  });
+
+  test("put no question to a user who has just interrupted", async () => {
+    const { agent, say, asked, statuses } = await bench([call("slow", {})], { approve: YES });
+    agent.workshop.toolbox.add({
+      name: "slow",
+      description: "Takes a while to preview.",
+      parameters: { type: "object" },
+      prepare: () => ({ effect: { kind: "command", line: "true" }, preview: async () => agent.interrupt() }),
+    });
+    await say();
+    expect([asked, statuses()]).toEqual([[], ["cancelled"]]);
+  });
+});

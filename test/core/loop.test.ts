@@ -1,0 +1,159 @@
+import { describe, expect, test } from "vitest";
+import { LEAK_NOTE, leaksCall, REPEAT_NOTE } from "../../src/core/missteps.ts";
+import { bench, read, textOf, together, write } from "../agent/bench.ts";
+import { call, DONE, refuse } from "../support/endpoint.ts";
+
+const files = { "a.txt": "alpha\n", "b.txt": "beta\n" };
+
+describe("a turn", () => {
+  test("goes from model to tools and back until a reply has no calls", async () => {
+    const { say, events, endpoint } = await bench([read("a.txt"), DONE], { files });
+    expect(await say()).toEqual({ reason: "done", answer: "All done." });
+    expect(endpoint.results).toEqual(["1\talpha"]);
+    expect(events.map(({ type }) => type).join(" ")).toBe(
+      "session setup user request reply decision result request reply ended",
+    );
+    expect(events.map(({ seq }) => seq)).toEqual(events.map((_, i) => i + 1));
+  });
+
+  test("stops at the step limit, and the next one goes on from there", async () => {
+    const { say, endpoint } = await bench([read("a.txt"), read("b.txt"), DONE], { files, maxSteps: 2 });
+    expect(await say()).toMatchObject({ reason: "limit", cause: "steps" });
+    expect(endpoint.requests).toHaveLength(2);
+    expect((await say()).reason).toBe("done");
+    expect(endpoint.results).toEqual(["1\talpha", "1\tbeta"]);
+  });
+
+  test("ends with a lasting failure, and leaves the conversation usable", async () => {
+    const { say, events } = await bench([refuse(401, "Invalid API key"), DONE]);
+    expect(await say()).toMatchObject({ reason: "error", failure: { kind: "key" } });
+    expect(events.at(-1).type).toBe("ended");
+    expect((await say()).reason).toBe("done");
+  });
+
+  test("waits out a passing failure", async () => {
+    const { say, all } = await bench([refuse(429, "Slow down", { "retry-after-ms": "5" }), DONE]);
+    expect((await say()).reason).toBe("done");
+    expect([all("retry").length, all("reply").length]).toEqual([1, 1]);
+  });
+
+  test("keeps the text so far when it is interrupted", async () => {
+    const { agent, say, all, endpoint } = await bench([{ text: "Half a", stall: true }, DONE]);
+    const stop = agent.deltas.listen(() => agent.interrupt());
+    expect(await say()).toEqual({ reason: "interrupted", answer: "Half a" });
+    expect(all("reply")[0].cut).toBe("interrupted");
+    stop();
+    expect((await say()).reason).toBe("done");
+    expect(textOf(endpoint.last)).toContain("Half a");
+  });
+
+  test("can be interrupted while it waits to retry", async () => {
+    const { agent, say, on, endpoint } = await bench([refuse(429, "Slow down", { "retry-after": "50" })]);
+    on("retry", () => agent.interrupt());
+    expect((await say()).reason).toBe("interrupted");
+    expect(endpoint.requests).toHaveLength(1);
+  });
+
+  test("never overlaps another, and none starts after closing", async () => {
+    const { agent, say } = await bench([{ stall: true }]);
+    const first = say();
+    await expect(say()).rejects.toThrow("still running");
+    expect(() => agent.open({})).toThrow("still running");
+    await agent.close();
+    expect((await first).reason).toBe("interrupted");
+    await expect(say()).rejects.toThrow("closed");
+  });
+
+  test("does not start on an empty message", async () => {
+    const { agent, say, events } = await bench([DONE]);
+    await expect(say(" \n")).rejects.toThrow("empty");
+    expect([events, agent.conversations.list()]).toEqual([[], []]);
+  });
+});
+
+describe("a misstep", () => {
+  test.each([
+    ["an unknown tool", call("fetch", {}), /no tool named "fetch".*read_file/],
+    ["broken JSON", call("read_file", "path = a.txt"), /JSON/],
+    ["a missing argument", call("read_file", {}), /"path".*again with: path, offset \(optional\)/],
+    ["a wrong type", call("read_file", { path: "a.txt", limit: "many" }), /limit.*integer/],
+    ["a tool that throws", read("c.txt"), /c\.txt/],
+  ])("such as %s goes back to the model", async (_, answer, advice) => {
+    const { say, endpoint } = await bench([answer, DONE], { files });
+    expect((await say()).reason).toBe("done");
+    expect(endpoint.results).toEqual([expect.stringMatching(/^failed: /)]);
+    expect(endpoint.results[0]).toMatch(advice);
+  });
+
+  test("of form alone is taken as it was meant", async () => {
+    const steps = [{ title: "10", status: "todo" }];
+    const answer = together(
+      call("read_file", { path: "a.txt", limit: "1", offset: null }),
+      call("update_plan", { steps: JSON.stringify(steps) }),
+    );
+    const { say, statuses, all } = await bench([answer, DONE], { files });
+    await say();
+    expect(statuses()).toEqual(["ok", "ok"]);
+    expect(all("plan")[0].steps).toEqual(steps);
+  });
+
+  test("that repeats gets a nudge and then ends the turn", async () => {
+    const { say, endpoint } = await bench(() => read("a.txt"), { files });
+    expect(await say()).toMatchObject({ reason: "limit", cause: "repeats" });
+    expect(endpoint.requests.map((each) => textOf(each).includes(REPEAT_NOTE))).toEqual([0, 0, 0, 1, 1].map(Boolean));
+  });
+
+  test("that goes round in a circle ends the turn too", async () => {
+    const { say } = await bench((_, n) => read(n % 2 ? "a.txt" : "b.txt"), { files });
+    expect(await say()).toMatchObject({ reason: "limit", cause: "repeats" });
+  });
+
+  test("is not seen in a check that is repeated between different edits", async () => {
+    const script = (_, n) => (n === 14 ? DONE : n % 2 ? read("a.txt") : write("c.txt", `${n}`));
+    const { say, all } = await bench(script, { files });
+    expect((await say()).reason).toBe("done");
+    expect(all("note")).toEqual([]);
+  });
+
+  test("of writing a call as text is pointed out once", async () => {
+    const { say, endpoint, statuses } = await bench(() => ({ text: '<tool_call>{"name":"read_file"}</tool_call>' }));
+    expect((await say()).reason).toBe("done");
+    expect(endpoint.requests).toHaveLength(2);
+    expect(textOf(endpoint.last)).toContain(LEAK_NOTE);
+    expect(statuses()).toEqual([]);
+  });
+
+  test.each([
+    ["<function=read_file>", true],
+    ['{"name":"read_file","arguments":{}}', true],
+    ['{"name":"Ada","arguments":[]}', false],
+    ["The tag is `<tool_call>`.", false],
+    ["```\n<tool_call>\n```", false],
+  ])("is found in %j: %s", (text, leaks) => {
+    expect(leaksCall({ text }, [{ name: "read_file" }])).toBe(leaks);
+  });
+});
+
+describe("a message typed while the model works", () => {
+  test("follows the results, ahead of the next request", async () => {
+    const { agent, say, on, all, endpoint } = await bench([together(read("a.txt"), read("b.txt")), DONE], { files });
+    const stop = on("result", () => {
+      agent.waiting.push({ text: "Be quick." });
+      stop();
+    });
+    await say();
+    expect(endpoint.last.body.messages.slice(-3).map(({ content }) => content)).toEqual([
+      "1\talpha",
+      "1\tbeta",
+      "Be quick.",
+    ]);
+    expect(all("user")[1].steering).toBe(true);
+  });
+
+  test("keeps the turn going after what would have been its last reply", async () => {
+    const { agent, say, on, all } = await bench([DONE, { text: "That too." }]);
+    on("reply", ({ text }) => text === DONE.text && agent.waiting.push({ text: "One more thing." }));
+    expect((await say()).answer).toBe("That too.");
+    expect(all("ended")).toHaveLength(1);
+  });
+});
