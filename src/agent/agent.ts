@@ -59,8 +59,8 @@ export class Agent {
 
   /** Loads the skills, plugins and servers. Whatever does not talk to a model can do without. */
   async load(): Promise<void> {
-    await this.workshop.instructions.refresh();
-    await this.workshop.extensions.load(this.settings, this.front.servers);
+    const { instructions, extensions } = this.workshop;
+    await Promise.all([instructions.refresh(), extensions.load(this.settings, this.front.servers)]);
   }
 
   /** Moves to another conversation, and returns what it holds so far. */

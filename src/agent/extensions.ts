@@ -11,14 +11,25 @@ const WAIT_FOR_SERVERS_MS = 10_000;
 /** Plugins, declared tools and MCP servers. The MCP library is loaded only for a user who has a server. */
 export class Extensions {
   readonly servers: McpServer[] = [];
-  /** Settles when every server has started or failed, or has been waited for long enough. */
+  /** Settles once the plugins are in, and every server has started, failed or been waited for long enough. */
   ready: Promise<void> = Promise.resolve();
 
   constructor(private readonly host: Host) {}
 
-  async load(
+  /** Does not wait for the servers. */
+  load(settings: Settings, more: Record<string, ServerConfig> = {}): Promise<void> {
+    const started = this.#start(settings, more);
+    this.ready = started.catch(() => {}).then(() => this.#waitForServers());
+    return started;
+  }
+
+  close(): void {
+    for (const server of this.servers) server.close();
+  }
+
+  async #start(
     { pluginFolders, config, startFolder, mcpFiles }: Settings,
-    more: Record<string, ServerConfig> = {},
+    more: Record<string, ServerConfig>,
   ): Promise<void> {
     await loadPlugins(pluginFolders, config.context?.system?.tools_file, startFolder, this.host);
     const all: Record<string, ServerConfig> = Object.assign({}, ...mcpFiles.map((file) => this.#serversIn(file)), more);
@@ -26,14 +37,12 @@ export class Extensions {
     if (wanted.length === 0) return;
     const { McpServer } = await import("../tools/extensions/mcp.ts");
     this.servers.push(...wanted.map(([name, server]) => new McpServer(name, server, this.host)));
-    const late = sleep(WAIT_FOR_SERVERS_MS, undefined, { ref: false });
-    this.ready = Promise.race([Promise.all(this.servers.map(({ started }) => started)), late]).then(() => {
-      for (const { name, state } of this.servers) if (state === "starting") this.host.warn(extensions.serverSlow(name));
-    });
   }
 
-  close(): void {
-    for (const server of this.servers) server.close();
+  async #waitForServers(): Promise<void> {
+    const late = sleep(WAIT_FOR_SERVERS_MS, undefined, { ref: false });
+    await Promise.race([Promise.all(this.servers.map(({ started }) => started)), late]);
+    for (const { name, state } of this.servers) if (state === "starting") this.host.warn(extensions.serverSlow(name));
   }
 
   #serversIn(file: string): Record<string, ServerConfig> {

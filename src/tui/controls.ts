@@ -1,5 +1,5 @@
 import { detailOf } from "../views/row-detail.ts";
-import { rowLine } from "../views/row-summary.ts";
+import { rowLine, rowTitle } from "../views/row-summary.ts";
 import { screen } from "../words/screen.ts";
 import { submit } from "./commands/submit.ts";
 import { SAFE_MODES, setMode } from "./commands/turns.ts";
@@ -55,7 +55,7 @@ function inspect(ui: Ui): Promise<unknown> {
   return ui.open(
     (done) =>
       new Inspector(ui.session.trace, language, {
-        open: (row) => ui.page(rowLine(row, language).replace(/ +/g, " "), detailOf(row, language)),
+        open: (row) => ui.page(rowTitle(row, language), detailOf(row, language)),
         copy: (row) => ui.copy(`${rowLine(row, language)}\n\n${sectionsAsText(detailOf(row, language))}`),
         close: () => done(undefined),
       }),

@@ -19,7 +19,7 @@ export interface Frame {
 }
 
 const WIDE_FROM = 100;
-const TRACE = { share: 0.44, widest: 80, rowsUnderChat: 4 };
+const TRACE = { share: 0.48, widest: 80, rowsUnderChat: 4 };
 const DIVIDER = dim("│ ");
 const MOST = { inputRows: 10, menuRows: 8, waiting: 3, planRows: 9 };
 
@@ -91,15 +91,14 @@ function drawTraceAside({ session, agent, language }: Ui, columns: number, heigh
 /** On a narrow terminal, the newest rows go under the chat. */
 function drawTraceBelow({ session, agent, language }: Ui, columns: number, height: number, now: number): string[] {
   const count = Math.min(TRACE.rowsUnderChat, Math.floor((height - 2) / 4));
-  if (count < 1) return [];
-  const rows = session.newestRows(count);
-  const title = `${dim("─")} ${bold(trace.title[language])} ${dim("Ctrl+T")} `;
+  const rows = count > 0 ? session.newestRows(count) : [];
+  if (rows.length === 0) return [];
+  const plan = drawPlan(agent.journal.history.plan, columns, 1, language);
+  const labels = [`${bold(trace.title[language])} ${dim("Ctrl+T")}`, ...plan].join(dim(" ─── "));
+  const title = cut(`${dim("─")} ${labels} `, columns);
   return [
-    ...drawPlan(agent.journal.history.plan, columns, 1, language),
-    title + dim("─".repeat(Math.max(0, columns - width(title)))),
-    ...(rows.length > 0
-      ? drawRows(rows, rows.length, count, { columns, language, now, terse: true }).lines
-      : [dim(screen.emptyTrace[language])]),
+    title + dim("─".repeat(columns - width(title))),
+    ...filled(drawRows(rows, rows.length, count, { columns, language, now, terse: true }).lines, count),
   ];
 }
 

@@ -11,7 +11,9 @@ export function argumentsOf(call: Call): JsonObject {
 export function targetOf(call: Call): string {
   const args = argumentsOf(call);
   if (call.name === "update_plan" && Array.isArray(args.steps)) {
-    return oneLine(String(args.steps.find((step) => step?.status === "doing")?.title ?? ""));
+    const done = args.steps.filter((step) => step?.status === "done").length;
+    const doing = args.steps.find((step) => step?.status === "doing")?.title ?? "";
+    return oneLine(`${done}/${args.steps.length} ${doing}`);
   }
   const telling = [args.command, args.pattern, args.path, args.glob].filter((value) => typeof value === "string");
   const values =

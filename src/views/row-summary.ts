@@ -42,9 +42,19 @@ export function rowLine(row: Row, language: Language): string {
   if (row.kind === "turn") return `› ${joined([name, target, ...facts])}`;
   const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
   const status = row.kind === "call" && row.status !== "ok" && STATUSES[row.status][language];
-  const time = row.ms !== undefined && row.kind !== "compaction" && row.kind !== "undo" && formatDuration(row.ms);
-  return `${MARKS[row.status]} ${step.padStart(2)} ${name}  ${joined([target, status, ...facts, time])}`;
+  return `${MARKS[row.status]} ${step.padStart(2)} ${name}  ${joined([target, status, ...facts, timeOf(row)])}`;
 }
+
+/** The heading of an opened row. What a cut line must not lose comes first. */
+export function rowTitle(row: Row, language: Language): string {
+  const { name, target, facts } = summarize(row, language, row.at);
+  if (row.kind === "turn") return joined([name, ...facts]);
+  const status = row.kind === "call" && STATUSES[row.status][language];
+  return `${MARKS[row.status]} ${joined([name, status, timeOf(row), ...(row.kind === "call" ? [...facts, target] : [])])}`;
+}
+
+const timeOf = (row: Row): string | false =>
+  row.ms !== undefined && row.kind !== "compaction" && row.kind !== "undo" && formatDuration(row.ms);
 
 type Parts = { name: string; target?: string; facts?: (string | false | undefined | 0)[] };
 

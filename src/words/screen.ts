@@ -3,8 +3,8 @@ import { t } from "./phrase.ts";
 /** The chat, the status line and the footer. */
 export const screen = {
   welcome: t(
-    "**Reins** shows each step in the trace, asks before commands, and can undo any turn.\n\nSay what you want done, or try `/init` and `/help`.",
-    "**Reins** 会在轨迹中显示每一步，运行命令前先询问你，任何回合都可以撤销。\n\n说说你想做什么，或试试 `/init` 和 `/help`。",
+    "**Reins** shows every step, asks before commands and can undo any turn.\n\nSay what you want done, or try `/init` and `/help`.",
+    "**Reins** 会展示每一步，运行命令前先问你，任何回合都能撤销。\n\n说说你想做什么，或试试 `/init` 和 `/help`。",
   ),
   emptyTrace: t("Each step will show here.", "每一步都会显示在这里。"),
   plan: t("Plan", "计划"),
@@ -15,6 +15,7 @@ export const screen = {
       `${input} in${cached === undefined ? "" : ` (${cached}% cached)`} · ${output} out`,
       `输入 ${input}${cached === undefined ? "" : `（缓存 ${cached}%）`} · 输出 ${output}`,
     ),
+  cached: (percent: number) => t(`${percent}% cached`, `缓存 ${percent}%`),
   thought: t("Thought:", "思考："),
   folded: (lines: number) => t(`… ${lines} more lines (Ctrl+O)`, `… 另有 ${lines} 行（Ctrl+O 展开）`),
   leaked: t(

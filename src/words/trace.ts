@@ -45,8 +45,8 @@ export const trace = {
   cached: (tokens: string) => t(`${tokens} cached`, `缓存 ${tokens}`),
   cacheMiss: (why: Phrase) => t(`cache miss: ${why.en}`, `缓存未命中：${why.zh}`),
   cutOff: t("cut off at the output limit", "达到输出上限被截断"),
-  trying: (change: string) => t(`now with ${change}`, `改用 ${change}`),
-  countdown: (seconds: number) => t(`again in ${seconds}s`, `${seconds} 秒后重试`),
+  trying: (change: string) => t(`adjusted: ${change}`, `已调整：${change}`),
+  countdown: (seconds: number) => t(`in ${seconds}s`, `还有 ${seconds} 秒`),
   count: (n: number, unit: "lines" | "matches" | "files") =>
     ({
       lines: t(plural(n, "line"), `${n} 行`),

@@ -32,17 +32,13 @@ export function drawStatus({ agent, spending }: Session, columns: number, langua
     screen.context(Math.round((100 * agent.journal.history.tokens) / models.window.size))[language];
   const { input, output, cached, money } = spending;
   const share = cached === undefined ? undefined : Math.round((100 * cached) / Math.max(input, 1));
-  const [tokens, briefly] =
-    input > 0
-      ? [
-          screen.tokens(formatTokens(input), formatTokens(output), share)[language],
-          `${formatTokens(input)} → ${formatTokens(output)}`,
-        ]
-      : [];
+  const tokens = input > 0 && screen.tokens(formatTokens(input), formatTokens(output), share)[language];
+  const briefly = input > 0 && `${formatTokens(input)} → ${formatTokens(output)}`;
   const forms = [
     [joined([folder, hosted]), joined([used, tokens, money])],
     [joined([basename(workspace), hosted]), joined([used, tokens, money])],
     [hosted, joined([used, tokens, money])],
+    [hosted, joined([used, briefly, share !== undefined && screen.cached(share)[language], money])],
     [hosted, joined([used, briefly, money])],
     [model, joined([used, briefly, money])],
   ];
@@ -58,8 +54,10 @@ export function drawActivity({ trace, live, activity }: Session, language: Langu
     trace.open.find(({ status }) => status === "waiting") ?? trace.open.find(({ status }) => status === "running");
   const spinner = cyan(SPINNER[Math.floor(now / 100) % SPINNER.length] ?? "");
   if (row?.status === "waiting") return yellow(`? ${STATUSES.waiting[language]}`);
-  if (row?.kind === "retry")
-    return `${spinner} ${yellow(joined([summarize(row, language, now).target, clean(summarizeFailure(row.event.failure)[language])]))}`;
+  if (row?.kind === "retry") {
+    const { name, target } = summarize(row, language, now);
+    return `${spinner} ${yellow(joined([`${name} ${target}`, clean(summarizeFailure(row.event.failure)[language])]))}`;
+  }
   const call = live.calls.at(-1);
   const doing = call
     ? screen.writingCall(clean(oneLine(call.name, 64)), formatTokens(call.size))

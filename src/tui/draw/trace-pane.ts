@@ -4,7 +4,7 @@ import { MARKS, summarize } from "../../views/row-summary.ts";
 import type { Row, RowStatus } from "../../views/rows.ts";
 import type { Language } from "../../words/phrase.ts";
 import { screen } from "../../words/screen.ts";
-import { clean, cut, fit, hang, spread } from "../text/lines.ts";
+import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
 import { blue, bold, cyan, dim, green, inverse, type Paint, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 
@@ -18,6 +18,7 @@ const STATUS_PAINTS: Record<RowStatus, Paint> = {
   running: cyan,
 };
 const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: green, approval: yellow, retry: red };
+const NAME_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: cyan };
 const TIME_COLUMNS = 6;
 const BAR_COLUMNS = 5;
 const INDENT = "     ";
@@ -26,7 +27,7 @@ export interface TraceLook {
   columns: number;
   language: Language;
   now: number;
-  /** One line a row, whatever that leaves out. */
+  /** One line a step, whatever that leaves out. */
   terse?: boolean;
   selected?: Row;
 }
@@ -87,25 +88,24 @@ function layOut(row: Row, { columns, language, now, terse }: TraceLook): string[
   if (row.kind === "turn")
     return [fit(spread(`${bold(name)} ${dim(target)}`, yellow(joined(facts)), columns), columns)];
   if (row.kind === "end") {
-    const text = `${bold(`${name} ${formatDuration(row.ms ?? 0)}`)} ${dim(joined(facts).replace(/(?<!·) (?!·)/g, "\u00a0"))}`;
-    return (terse ? [cut(`${mark} ${text}`, columns)] : hang(`${mark} `, text, columns)).map((line) =>
-      line.replaceAll("\u00a0", " "),
-    );
+    const parts = [bold(`${name} ${formatDuration(row.ms ?? 0)}`), ...facts.map((fact) => dim(fact))];
+    return pack(parts, dim(" · "), columns - 2).map((line, i) => `${i === 0 ? mark : " "} ${line}`);
   }
   const room = columns - (BAR_PAINTS[row.kind] ? TIME_COLUMNS + BAR_COLUMNS + 2 : 0);
   const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
-  const head = `${mark} ${dim(step.padStart(2))} ${row.kind === "call" ? cyan(name) : name} `;
+  const head = `${mark} ${dim(step.padStart(2))} ${(NAME_PAINTS[row.kind] ?? yellow)(name)} `;
   const rest = joined(facts);
   const paintRest = row.status === "failed" ? red : row.kind === "model" && row.cacheMiss ? yellow : dim;
   const left = room - width(head);
   if (row.kind === "model" && row.failure && !terse)
     return [fit(head, room), ...hang(INDENT, red(target), columns).slice(0, 3)];
   // The target gives way to a short outcome. A long one gets a line of its own.
-  if (terse || width(`${target} ${rest}`) <= left || (row.kind === "call" && width(rest) <= left / 2)) {
-    const shown = cut(target, Math.max(left - (rest ? width(rest) + 1 : 0), Math.floor(left / 2)));
-    return [fit(head + [shown, rest && paintRest(rest)].filter(Boolean).join(" "), room)];
+  if (terse || width(joined([target, rest])) <= left || (row.kind === "call" && width(rest) <= left / 2)) {
+    const shown = cut(target, Math.max(left - (rest ? width(rest) + 3 : 0), Math.floor(left / 2)));
+    return [fit(head + [shown, rest && paintRest(rest)].filter(Boolean).join(dim(" · ")), room)];
   }
-  return [fit(head + target, room), ...(rest ? hang(INDENT, paintRest(rest), columns).slice(0, 2) : [])];
+  const below = pack(facts, " · ", columns - INDENT.length).slice(0, 2);
+  return [fit(head + target, room), ...below.map((line) => INDENT + paintRest(line))];
 }
 
 /** The checklist, cut to a window around the step in hand. */

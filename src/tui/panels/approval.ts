@@ -7,8 +7,8 @@ import type { Language } from "../../words/phrase.ts";
 import { BOX_COLUMNS, box } from "../draw/box.ts";
 import { drawDiffLine } from "../draw/diff.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
-import { clean, cut, hang, wrap } from "../text/lines.ts";
-import { bold, dim, green, inverse, red, yellow } from "../text/style.ts";
+import { clean, hang, pack, wrap } from "../text/lines.ts";
+import { bold, dim, green, inverse, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 
 const CHOICES = { y: "yes", a: "always", e: "edit", n: "no", t: "tell" } as const;
@@ -98,11 +98,13 @@ export class ApprovalCard {
   #drawBody(columns: number): string[] {
     const { subject, verdicts, diff, notes } = this.#card;
     const changes = readDiff(diff ?? "").slice(1);
+    const widest = Math.max(0, ...verdicts.map(({ text }) => width(clean(text))).filter((size) => size < columns / 2));
     return [
       ...wrap(bold(clean(subject)), columns),
       ...verdicts.flatMap(({ text, why, action, risky }) => {
         const [mark, paint] = risky ? ["!", red] : action === "allow" ? ["✓", green] : ["?", yellow];
-        return hang(`${paint(mark)} `, `${text && `${clean(text)}  `}${paint(clean(why))}`, columns);
+        const part = text && clean(text) + " ".repeat(Math.max(0, widest - width(clean(text))) + 2);
+        return hang(`${paint(mark)} `, part + paint(clean(why)), columns);
       }),
       ...changes.flatMap((_, i) => drawDiffLine(changes, i, columns)),
       ...notes.flatMap((note) => wrap(dim(clean(note)), columns)),
@@ -110,12 +112,9 @@ export class ApprovalCard {
   }
 
   #drawChoices(columns: number): string[] {
-    const lines = [""];
-    for (const [i, [key, reply]] of this.#choices.entries()) {
-      const label = ` ${bold(key)} ${consent[reply][this.language]} `;
-      if (width(lines.at(-1) + label) > columns) lines.push("");
-      lines[lines.length - 1] += `${i === this.#selected ? inverse(label) : label} `;
-    }
-    return lines.map((line) => cut(line.trimEnd(), columns));
+    const labels = this.#choices.map(([key, reply], i) =>
+      (i === this.#selected ? inverse : plain)(` ${bold(key)} ${consent[reply][this.language]} `),
+    );
+    return pack(labels, " ", columns);
   }
 }

@@ -73,6 +73,17 @@ export function hang(prefix: string, text: string, columns: number): string[] {
   return wrap(text, columns - indent).map((line, i) => (i === 0 ? prefix : " ".repeat(indent)) + line);
 }
 
+/** Wraps a list between its parts where it can. */
+export function pack(parts: string[], separator: string, columns: number): string[] {
+  const lines: string[] = [];
+  for (const part of parts) {
+    const longer = lines.at(-1) + separator + part;
+    if (lines.length > 0 && width(longer) <= columns) lines[lines.length - 1] = longer;
+    else lines.push(...wrap(part, columns));
+  }
+  return lines;
+}
+
 export const cut = (text: string, columns: number): string =>
   width(text) <= columns ? text : truncate(text, Math.max(columns, 0));
 
