@@ -1,0 +1,124 @@
+// Figures of the terminal UI, in a real pseudo-terminal of 140 by 40, and of long conversations.
+import { setTimeout as sleep } from "node:timers/promises";
+import { atCleanUp, PROGRAM, sourceText, stage, TASK, usageOf } from "../support/stage.mjs";
+import { openTerminal } from "../support/terminal.mjs";
+import { growth, growthHeading, mb, median, medians, ms, under } from "./figures.mjs";
+import { ANSWER, withLongConversation } from "./stored.mjs";
+
+const STREAM = { pieces: 1000, gapMs: 5 };
+const KEYS = { count: 13, gapMs: 40 };
+const [CTRL_T, UP] = ["\x14", "\x1b[A"];
+
+/** Opens the UI, and gives the figures of `measure` along with the time to the first screen. */
+async function inUi({ work, env }, args, measure) {
+  const startedAt = performance.now();
+  const terminal = openTerminal(process.execPath, [PROGRAM, ...args], { cwd: work, env });
+  atCleanUp(terminal.kill);
+  const start = (await shownAt(terminal, "Ask anything")) - startedAt;
+  await sleep(300);
+  const figures = await measure(terminal);
+  terminal.kill();
+  await terminal.exited;
+  return { start, ...figures };
+}
+
+/** When the bytes that drew `text` arrived. Polling the screen alone would add its interval to every figure. */
+async function shownAt(terminal, text) {
+  let time;
+  const watch = terminal.pty.onData(() => {
+    const arrivedAt = performance.now();
+    terminal.screen.write("", () => {
+      if (!time && terminal.text.includes(text)) time = arrivedAt;
+    });
+  });
+  await terminal.until(() => time).finally(() => watch.dispose());
+  return time;
+}
+
+/** The median time from a key to the screen that shows `expected(n)` after the nth. */
+async function echo(terminal, key = "x", expected = (n) => key.repeat(n + 1)) {
+  const times = [];
+  // A doubled letter is found nowhere else on the screen.
+  if (key === "x") terminal.type(key);
+  for (let n = 1; n <= KEYS.count; n++) {
+    await sleep(KEYS.gapMs);
+    const [shown, pressedAt] = [shownAt(terminal, expected(n)), performance.now()];
+    terminal.type(key);
+    times.push((await shown) - pressedAt);
+  }
+  return median(times);
+}
+
+export async function screen() {
+  const text = `${ANSWER}\n\`\`\`js\n${sourceText(3)}\`\`\`\n\n`.repeat(50);
+  const pieces = [...text.match(/[\s\S]{12}/g).slice(0, STREAM.pieces), "\n\nFinished."];
+  const staged = await stage(() => ({ pieces, gapMs: STREAM.gapMs }));
+  const ask = async (terminal) => {
+    terminal.type("Explain.\r");
+    await terminal.until("totals");
+  };
+  const quiet = await medians(3, () =>
+    inUi(staged, [], async (terminal) => {
+      const [before, sentAt, written] = [usageOf(terminal.pty), performance.now(), terminal.raw.length];
+      await ask(terminal);
+      const duration = (await shownAt(terminal, "Finished.")) - sentAt;
+      const { cpuMs, peak } = usageOf(terminal.pty);
+      // Each frame begins with the code for synchronised output.
+      const frames = terminal.raw.slice(written).split("\x1b[?2026h").length - 1;
+      return { cpu: cpuMs - before.cpuMs, peak, duration, rate: (frames / duration) * 1000 };
+    }),
+  );
+  const typing = await medians(3, () =>
+    inUi(staged, [], async (terminal) => {
+      const idle = await echo(terminal);
+      terminal.type("\x15");
+      await ask(terminal);
+      return { idle, streaming: await echo(terminal) };
+    }),
+  );
+  return [
+    ["Terminal UI", "Median of 3"],
+    ["Start to first screen", ms(quiet.start)],
+    ["Key echo", ms(typing.idle)],
+    ["Key echo while an answer streams", ms(typing.streaming)],
+    [`CPU for 12,000 characters of Markdown, streamed in ${(quiet.duration / 1000).toFixed(1)} s`, ms(quiet.cpu)],
+    ["Frames a second meanwhile", quiet.rate.toFixed(0)],
+    ["Peak memory", mb(quiet.peak)],
+  ];
+}
+
+export async function messages() {
+  const [short, long] = [await resume(1000), await resume(10_000)];
+  const [few, many] = [await reopen(3), await reopen(2500)];
+  return [
+    growthHeading("A long conversation (median of 3)", "Usual", "Long"),
+    growth("Resume to first request: 1,000 and 10,000 events", short.time, long.time, under(1000)),
+    growth("Resume to first screen: 12 and 10,000 messages", few.start, many.start),
+    growth("Key echo: 12 and 10,000 messages", few.key, many.key),
+    growth("Ctrl+T opens the trace: 15 and 12,500 rows", few.open, many.open),
+    growth("An arrow key in the trace: 15 and 12,500 rows", few.arrow, many.arrow),
+  ];
+}
+
+async function resume(events) {
+  const staged = await withLongConversation({ events });
+  return medians(3, async () => {
+    staged.restore();
+    await staged.run([...TASK, "--continue"]);
+    return { time: staged.endpoint.askedAt.at(-1) - staged.startedAt };
+  });
+}
+
+async function reopen(turns) {
+  const staged = await withLongConversation({ turns });
+  const rows = turns * 5;
+  return medians(3, () =>
+    inUi(staged, ["--continue"], async (terminal) => {
+      const key = await echo(terminal);
+      const [shown, pressedAt] = [shownAt(terminal, `${rows}/${rows}`), performance.now()];
+      terminal.type(CTRL_T);
+      const open = (await shown) - pressedAt;
+      return { key, open, arrow: await echo(terminal, UP, (n) => ` ${rows - n}/${rows}`) };
+    }),
+  );
+}
