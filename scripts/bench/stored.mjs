@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { call } from "../support/endpoint.mjs";
 import { sourceText, stage, TASK, tempFolder } from "../support/stage.mjs";
 
-export const ANSWER = "The **totals** are summed in `source.js`:\n\n- one function a line\n- each adds its own number\n";
+export const ANSWER =
+  "The **totals** are summed in `source.js`:\n\n- one function a line\n- each adds its own number\n";
 
 /** A turn is four messages (question, call, result, answer) and five rows of the trace. */
 async function withOneTurn() {

@@ -33,7 +33,7 @@ export function stepsIn(text: string): string[] {
 export async function planWorkflow(agent: Agent, goal: string): Promise<Finished & { steps: string[] }> {
   let turn = await agent.send({ text: goal, brief: PLAN_BRIEF }, { offerTools: false });
   if (turn.reason === "done" && stepsIn(turn.answer).length < 2)
-    turn = await agent.send({ text: ASK_AGAIN, steering: true }, { offerTools: false });
+    turn = await agent.send({ text: "", brief: ASK_AGAIN, steering: true }, { offerTools: false });
   if (turn.reason !== "done") return { ...turn, steps: [] };
   const steps = stepsIn(turn.answer);
   if (steps.length === 0) throw new Problem(extensions.noPlan);

@@ -170,7 +170,7 @@ export type Ending =
   | { reason: "limit"; cause: "steps" | "repeats" }
   | { reason: "error"; failure: Failure };
 
-export interface Compaction {
+interface Compaction {
   /** The message that stands in for everything before `keepFrom`, bar the `pinned` messages. */
   text: string;
   keepFrom: number;

@@ -20,7 +20,7 @@ export interface Card {
 const RISKY = ["dangerous", "hiddenCharacters", "leavesSandbox", "secret", "protected"];
 
 /** Nothing may hide: invisible characters become escapes, and padding is folded and counted. */
-export function reveal(text: string, language: Language): string {
+function reveal(text: string, language: Language): string {
   return showHidden(text)
     .replace(/[^\S\n]{17,}/g, (run) => ` ${consent.spaces(run.length)[language]} `)
     .replace(/\n(?:[^\S\n]*\n){2,}/g, (run) => `\n${consent.emptyLines(run.split("\n").length - 2)[language]}\n`);

@@ -46,6 +46,8 @@ export class Chat<Own = never> {
         if (event.reason !== "done") this.items.push(event);
         break;
       case "user":
+        if (event.text || event.attachments) this.items.push(event);
+        break;
       case "compaction":
         this.items.push(event);
         break;

@@ -93,7 +93,7 @@ function showSent(event: Event): string[] {
 }
 
 /** Text is shown as text, since JSON's escapes make code unreadable. */
-export const showArguments = (call: Call): string =>
+const showArguments = (call: Call): string =>
   Object.entries(argumentsOf(call))
     .map(
       ([name, value]) =>

@@ -61,9 +61,9 @@ type Parts = { name: string; target?: string; facts?: (string | false | undefine
 function partsOf(row: Row, language: Language, now: number): Parts {
   switch (row.kind) {
     case "turn": {
-      const { text, steering, step } = row.message;
+      const { text, brief = "", steering, step } = row.message;
       const name = steering ? "+" : (step ? trace.workflowStep(step) : trace.turn(row.number))[language];
-      return { name, target: text, facts: [row.undoneBy && trace.undone[language]] };
+      return { name, target: text || brief, facts: [row.undoneBy && trace.undone[language]] };
     }
     case "model":
       return modelParts(row, language);
@@ -135,7 +135,7 @@ function callFacts({ result, decision, changes }: RowOf<"call">, language: Langu
 
 function totalFacts({ steps, ms, files, ...usage }: Totals, language: Language): Parts["facts"] {
   return [
-    trace.steps(steps)[language],
+    steps && trace.steps(steps)[language],
     trace.inModel(formatDuration(ms.model))[language],
     ms.call && trace.inTools(formatDuration(ms.call))[language],
     ms.approval && trace.inWaiting(formatDuration(ms.approval))[language],

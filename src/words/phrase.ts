@@ -1,5 +1,4 @@
-export const LANGUAGES = ["en", "zh"] as const;
-export type Language = (typeof LANGUAGES)[number];
+export type Language = "en" | "zh";
 
 /** Something that a person reads. It exists in every language or it does not compile. */
 export type Phrase = Record<Language, string>;

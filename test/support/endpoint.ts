@@ -58,7 +58,7 @@ export async function serve(script, { prefix = "/v1", key = KEY, models = [MODEL
 }
 
 /** Why a strict provider would refuse these messages, if it would. */
-export function flawIn(messages) {
+function flawIn(messages) {
   let open = [];
   for (const { role, content, tool_calls: calls = [], tool_call_id: id } of messages) {
     if (role === "tool" && open.shift() !== id) return `The result ${id} answers no call.`;

@@ -20,6 +20,6 @@ export function drawChoices(
   );
   return shown.map(({ label, note }, i) => {
     const name = note ? fit(label, widest) : label;
-    return cut(`${first + i === selected ? cyan(bold(`› ${name}`)) : `  ${name}`}${note && `  ${dim(note)}`}`, columns);
+    return cut(`${first + i === selected ? cyan(bold(`▸ ${name}`)) : `  ${name}`}${note && `  ${dim(note)}`}`, columns);
   });
 }

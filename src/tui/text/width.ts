@@ -2,7 +2,7 @@ import { eastAsianWidth } from "get-east-asian-width";
 import exactWidth, { type Options } from "string-width";
 
 /** Characters that are each a grapheme by themselves and never an emoji: Latin, punctuation, boxes, Chinese. */
-const SIMPLE = /^[ -~·–—‘’“”•…›→−⊘─-╿█-▏■○●✎✓✗⟨⟩、-〃〈-】一-鿿！-～]*$/;
+const SIMPLE = /^[ -~·–—‘’“”•…›→−⊘─-╿█-▏■▸○●✎✓✗⟨⟩、-〃〈-】一-鿿！-～]*$/;
 
 /** Equal to `string-width`, which the bundle replaces with this. Common text skips its costly segmenting. */
 export default function width(text: string, options?: Options): number {

@@ -1,0 +1,22 @@
+// Makes the READMEs' pictures: the demo in a terminal emulator, at the moment when it asks to run a command.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pictureOf } from "./support/picture.mjs";
+import { cleanUp, PROGRAM, tempFolder } from "./support/stage.mjs";
+import { openTerminal } from "./support/terminal.mjs";
+
+for (const language of ["en", "zh"]) {
+  const home = tempFolder();
+  const terminal = openTerminal(process.execPath, [PROGRAM, "demo", "--lang", language, "--workspace", "clock"], {
+    cwd: home,
+    env: { PATH: process.env.PATH, HOME: home, TERM: "xterm-256color" },
+    columns: 124,
+    rows: 36,
+  });
+  await terminal.until("╭─");
+  await sleep(1000);
+  writeFileSync(join(import.meta.dirname, `../docs/screen.${language}.svg`), pictureOf(terminal.screen));
+  terminal.kill();
+}
+cleanUp();
