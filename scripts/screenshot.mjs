@@ -12,7 +12,7 @@ for (const language of ["en", "zh"]) {
     cwd: home,
     env: { PATH: process.env.PATH, HOME: home, TERM: "xterm-256color" },
     columns: 124,
-    rows: 36,
+    rows: 39,
   });
   await terminal.until("╭─");
   await sleep(1000);

@@ -35,6 +35,7 @@ export function pictureOf(screen, theme = "dark") {
   const size = `width="${left(screen.cols) + MARGIN}" height="${screen.rows * CELL.height + 2 * MARGIN}"`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="${FONTS}" font-size="14">`,
+    "<title>Reins in a terminal</title>",
     `<rect ${size} rx="8" fill="${paper}"/>`,
     ...rows.map((runs) => runs.join("")).filter(Boolean),
     "</svg>\n",

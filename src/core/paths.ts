@@ -1,4 +1,5 @@
-import { relative, sep } from "node:path";
+import { homedir } from "node:os";
+import { join, relative, sep } from "node:path";
 
 /** Compares by component, so `/work-other` is not inside `/work`. A folder is inside itself. */
 export function isInside(path: string, folder: string): boolean {
@@ -9,6 +10,9 @@ export function isInside(path: string, folder: string): boolean {
 /** Relative inside the workspace and absolute outside it. */
 export const shortPath = (path: string, workspace: string): string =>
   isInside(path, workspace) ? relative(workspace, path) || "." : path;
+
+export const withTilde = (path: string): string =>
+  isInside(path, homedir()) ? join("~", relative(homedir(), path)) : path;
 
 export const isEnvFile = (name: string): boolean =>
   /^\.env/i.test(name) && !/[._-](example|sample|template|dist|tpl)\b/i.test(name);

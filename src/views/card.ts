@@ -1,4 +1,4 @@
-import { isInside, shortPath } from "../core/paths.ts";
+import { isInside, shortPath, withTilde } from "../core/paths.ts";
 import { HIDDEN_CHARACTERS } from "../core/text.ts";
 import type { ApprovalRequest, Judgement } from "../core/tool.ts";
 import { consent, explainJudgement, showRules } from "../words/consent.ts";
@@ -68,7 +68,7 @@ export function cardFor(
     };
   }
   const place = joined([
-    consent.folder(showHidden(workspace))[language],
+    consent.folder(showHidden(withTilde(workspace)))[language],
     (verdict.sandboxed ? consent.sandboxed : consent.unconfined)[language],
   ]);
   return {

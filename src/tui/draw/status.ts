@@ -1,7 +1,6 @@
-import { homedir } from "node:os";
 import { basename } from "node:path";
 import type { Mode } from "../../core/events.ts";
-import { isInside, shortPath } from "../../core/paths.ts";
+import { withTilde } from "../../core/paths.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../../views/format.ts";
 import { summarize } from "../../views/row-summary.ts";
 import { summarizeFailure } from "../../words/failures.ts";
@@ -21,9 +20,6 @@ export function drawStatus({ agent, spending }: Session, columns: number, langua
   const { workspace } = agent.settings;
   const { mode } = agent.workshop.permissions;
   const { models } = agent;
-  const folder = isInside(workspace, homedir())
-    ? `~/${shortPath(workspace, homedir())}`.replace(/\/\.$/, "")
-    : workspace;
   const model = models?.main.name || screen.noModel[language];
   const hosted = models ? `${model} @ ${models.main.host}` : model;
   const used =
@@ -35,7 +31,7 @@ export function drawStatus({ agent, spending }: Session, columns: number, langua
   const tokens = input > 0 && screen.tokens(formatTokens(input), formatTokens(output), share)[language];
   const briefly = input > 0 && `${formatTokens(input)} → ${formatTokens(output)}`;
   const forms = [
-    [joined([folder, hosted]), joined([used, tokens, money])],
+    [joined([withTilde(workspace), hosted]), joined([used, tokens, money])],
     [joined([basename(workspace), hosted]), joined([used, tokens, money])],
     [hosted, joined([used, tokens, money])],
     [hosted, joined([used, briefly, share !== undefined && screen.cached(share)[language], money])],
