@@ -1,3 +1,4 @@
+import { onExit } from "signal-exit";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../core/text.ts";
 import { cli } from "../words/cli.ts";
@@ -43,7 +44,7 @@ function report(error: unknown): number {
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 process.on("uncaughtException", (error) => {
   // Reported last, after the terminal has been restored.
-  process.once("exit", () => report(error));
+  onExit(() => void report(error), { alwaysLast: true });
   process.exit(1);
 });
 

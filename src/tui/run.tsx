@@ -41,18 +41,19 @@ export async function runUi(settings: Settings, choice: Choice, prompt: string, 
     maxFps: 1000,
     kittyKeyboard: { mode: "auto" },
   });
-  const releaseMouse = (): void => {
+  // Ink has an exit hook of its own, but from an older signal-exit, which the newer one displaces.
+  const restore = (): void => {
     terminal.mouse = false;
+    ink.unmount();
   };
-  const unhook = [onExit(releaseMouse), highlighter.loaded.listen(ui.pacer.soon)];
+  const unhook = [onExit(restore), highlighter.loaded.listen(ui.pacer.soon)];
   terminal.mouse = true;
   ui.attempt(() => begin(ui, prompt));
   try {
     const exit = await Promise.race([ui.left, ink.waitUntilExit().then((): Exit => "leave")]);
     return { exit, answer: ui.session.lastAnswer, stored: agent.journal.saved ? agent.journal.id : undefined };
   } finally {
-    releaseMouse();
-    ink.unmount();
+    restore();
     for (const undo of unhook) undo();
     await agent.close();
   }

@@ -101,7 +101,7 @@ test("a row opens to what the model sent and got, and the trace can be filtered"
   await ui.press(ctrl("t"), "f");
   expect(await ui.until((text) => !/│.*here\.txt/.test(text))).toMatch(/│.*gone\.txt/);
   await ui.press("f", "/", "here", "\r", "\r");
-  expect(await ui.until("marmalade")).toContain('"path": "here.txt"');
+  expect(await ui.until("marmalade")).toContain("path: here.txt");
 });
 
 test("the answer can be copied, and is printed on leaving with the command that resumes", async () => {

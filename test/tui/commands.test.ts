@@ -19,7 +19,7 @@ test("/diff shows what commands changed, and /undo, /redo and /rewind move the f
   await ui.say("/undo");
   await ui.gone("Made two.");
   expect(work.text("a")).toBe("uno\n");
-  await ui.idle();
+  await ui.idle("› Second");
   await ui.say("/redo");
   await ui.idle("Made two.");
   expect(work.text("a")).toBe("dos\n");

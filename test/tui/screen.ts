@@ -32,7 +32,7 @@ export function show(here, { args = [], env = {}, columns = 140, rows = 40, file
     say: (text) => terminal.press(text, "\r"),
     /** A card takes no key until the keyboard has been still. */
     async answer(key) {
-      await terminal.until(/│.* y .* n /);
+      await terminal.until(/y yes|Press Tab/);
       await sleep(700);
       terminal.type(key);
     },

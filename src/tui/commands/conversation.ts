@@ -45,11 +45,10 @@ export async function compact(ui: Ui, focus: string): Promise<void> {
   await deliverWaiting(ui, { reason: compacted === undefined ? "interrupted" : "done" });
 }
 
-/** Puts the message back in the input, ahead of any draft. */
 export async function undoTurn(ui: Ui, from?: number): Promise<void> {
   const reversal = await ui.during(screen.working, () => undo(ui.agent, from));
   report(ui, reversal, stored.undone);
-  ui.composer.set([reversal.message, ui.composer.editor.value].filter(Boolean).join("\n"));
+  ui.composer.giveBack(reversal.message);
 }
 
 export async function redoTurn(ui: Ui): Promise<void> {

@@ -2,7 +2,7 @@ import { attachmentsIn } from "../../agent/attachments.ts";
 import { commands as words } from "../../words/commands.ts";
 import { stored } from "../../words/stored.ts";
 import type { Ui } from "../ui.ts";
-import { commandsOf } from "./table.ts";
+import { type Command, commandsOf } from "./table.ts";
 import { runOwn, send } from "./turns.ts";
 
 /** Acts on the input. Whatever cannot be done now stays in it. */
@@ -17,7 +17,11 @@ export async function submit(ui: Ui): Promise<unknown> {
     (/^(exit|quit)$/i.test(typed)
       ? ["", "exit"]
       : typed.startsWith("/") && /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text.trim())) || [];
-  const command = commandsOf(ui).find((each) => each.name.toLowerCase() === name?.toLowerCase());
+  const find = (): Command | undefined =>
+    commandsOf(ui).find((each) => each.name.toLowerCase() === name?.toLowerCase());
+  // It may be a skill that has only just been written.
+  if (name && !find()) await agent.workshop.instructions.refresh();
+  const command = find();
   const own = /^!\s*\S/.test(typed);
   if (name && !command) return ui.flash(words.unknown(name));
   if (ui.session.activity && (own || command?.waits)) return ui.flash(stored.busy);

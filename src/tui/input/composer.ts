@@ -23,6 +23,8 @@ export class Composer {
   #selected = 0;
   /** The text for which the user closed the menu. */
   #dismissed?: string;
+  /** The text that an undo gave back, until the next key. */
+  #returned?: string;
 
   constructor(
     readonly history: InputHistory,
@@ -40,8 +42,17 @@ export class Composer {
     this.#insert(text, RECALLED);
   }
 
+  /** Puts a message back, ahead of any draft. A slash typed next replaces it, so that `/undo` can follow `/undo`. */
+  giveBack(message: string): void {
+    const draft = this.editor.value;
+    this.set([message, draft].filter(Boolean).join("\n"));
+    this.#returned = draft ? undefined : this.editor.text;
+  }
+
   /** False if the key is not the input's. Enter is the input's only while it completes a path. */
   press(key: Key): boolean {
+    if (key.name === "text" && key.text.startsWith("/") && this.editor.text === this.#returned) this.set("");
+    this.#returned = undefined;
     const { editor, menu } = this;
     const by = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 }[key.name];
     const choice = menu[this.#selected];
