@@ -1,11 +1,10 @@
 import type { Readable } from "node:stream";
-import { APIConnectionError } from "openai";
 import type { JsonObject } from "../core/events.ts";
 import { messageOf } from "../core/text.ts";
 import { Refusal } from "./errors.ts";
 import { readPayloads } from "./framing.ts";
-import { LONGEST_TIMER_MS } from "./transport.ts";
 
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** How long usage and `[DONE]` may trail behind a finish reason. */
 const TRAILER_MS = 3000;
 
@@ -26,7 +25,9 @@ export async function exchange({ idleMs, send, read, answer }: Exchange, signal:
   let trailer: NodeJS.Timeout | undefined;
   signal.addEventListener("abort", abort);
   try {
-    const response = await send(stop.signal);
+    const response = await send(stop.signal).catch((error: Error) => {
+      throw error instanceof Refusal ? error : new Refusal(causeOf(error), { kind: "network" });
+    });
     return await readPayloads(response.body as unknown as Readable, (payload) => {
       const before = answer.progress;
       read(payload);
@@ -40,7 +41,7 @@ export async function exchange({ idleMs, send, read, answer }: Exchange, signal:
     abort();
     if (answer.settled && (stalled || (error instanceof Refusal && error.details.kind === "dropped"))) return false;
     if (stalled) throw new Refusal(`${idleMs / 1000} s`, { kind: "stalled" });
-    throw error instanceof APIConnectionError ? new Refusal(causeOf(error), { kind: "network" }) : error;
+    throw error;
   } finally {
     clearTimeout(idle);
     clearTimeout(trailer);

@@ -9,9 +9,9 @@ import { ReplyDraft } from "./draft.ts";
 import { type Endpoint, siblingUrl } from "./endpoint.ts";
 import { classify, patienceFor, Refusal, windowIn } from "./errors.ts";
 import { exchange } from "./exchange.ts";
+import { proxyFor } from "./proxy.ts";
 import { describeLesson, lessonsFrom, type Memory, type Quirks } from "./quirks.ts";
 import { responsesWire } from "./responses.ts";
-import { createClient, proxyFor } from "./transport.ts";
 import { type Wire, writeBody } from "./wire.ts";
 
 const LISTING_TIMEOUT_MS = 20_000;
@@ -65,7 +65,7 @@ export class RemoteModel implements Model {
       const ended = await exchange(
         {
           idleMs: endpoint.idleTimeoutMs,
-          send: (stop) => wire.send(this.#client(), body, stop),
+          send: async (stop) => wire.send(await this.#client(), body, stop),
           read: (payload) => wire.read(payload, draft),
           answer: draft,
         },
@@ -93,7 +93,7 @@ export class RemoteModel implements Model {
       await exchange(
         {
           idleMs: LISTING_TIMEOUT_MS,
-          send: (stop) => this.#client().models.list({ signal: stop }).asResponse(),
+          send: async (stop) => (await this.#client()).models.list({ signal: stop }).asResponse(),
           read({ data }) {
             if (Array.isArray(data)) ids = data.flatMap((model) => (model?.id ? String(model.id) : [])).sort();
           },
@@ -116,7 +116,9 @@ export class RemoteModel implements Model {
     return (this.endpoint.api ?? quirks.api) === "responses" ? responsesWire : chatWire;
   }
 
-  #client(): OpenAI {
+  /** The SDK is loaded at the first request, so that the first screen does not wait for it. */
+  async #client(): Promise<OpenAI> {
+    const { createClient } = await import("./transport.ts");
     const client = this.#clients.get(this.baseUrl) ?? createClient(this.endpoint, this.baseUrl);
     this.#clients.set(this.baseUrl, client);
     return client;

@@ -1,9 +1,10 @@
 import { Agent as HttpAgent } from "node:http";
 import fetch, { type RequestInit } from "node-fetch";
 import OpenAI, { type APIError, type ClientOptions } from "openai";
-import { getProxyForUrl } from "proxy-from-env";
 import { type Endpoint, hintsFor } from "./endpoint.ts";
 import { Refusal } from "./errors.ts";
+import { LONGEST_TIMER_MS } from "./exchange.ts";
+import { proxyFor } from "./proxy.ts";
 
 class Client extends OpenAI {
   /** The SDK's own errors drop any body that lacks an `error` key. */
@@ -17,7 +18,6 @@ class Client extends OpenAI {
   }
 }
 
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LARGEST_REFUSAL_BYTES = 4 * 2 ** 20;
 
 /** The SDK, with no retries or timeout of its own, and none of the `OPENAI_*` variables that it would read. */
@@ -61,15 +61,6 @@ export function createClient(endpoint: Endpoint, baseUrl: string): OpenAI {
 /** Strict parsers refuse half an emoji, which is the only surrogate that `JSON.stringify` writes as an escape. */
 const withoutLoneSurrogates = (json: string): string =>
   json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, backslash?: string) => backslash ?? "\ufffd");
-
-/** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` choose. Loopback is always reached directly. */
-export function proxyFor(url: URL): URL | undefined {
-  const loopback = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(url.hostname);
-  const chosen = loopback ? "" : getProxyForUrl(url.href);
-  // The library gives a bare `host:port` the target's scheme, but such a proxy speaks plain HTTP.
-  const proxy = Object.values(process.env).includes(chosen) ? chosen : chosen.replace(/^https:/, "http:");
-  return URL.canParse(proxy) ? new URL(proxy) : undefined;
-}
 
 async function agentFor(url: URL): Promise<HttpAgent> {
   const options = { keepAlive: true, timeout: 30_000 };

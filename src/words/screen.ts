@@ -3,8 +3,8 @@ import { t } from "./phrase.ts";
 /** The chat, the status line and the footer. */
 export const screen = {
   welcome: t(
-    "**Reins** shows every step, asks before commands and can undo any turn.\n\nSay what you want done, or try `/init` and `/help`.",
-    "**Reins** 会展示每一步，运行命令前先问你，任何回合都能撤销。\n\n说说你想做什么，或试试 `/init` 和 `/help`。",
+    "Reins shows every step, asks before commands and can undo any turn.\n\nSay what you want done, or try /init and /help.",
+    "Reins 会展示每一步，运行命令前先问你，任何回合都能撤销。\n\n说说你想做什么，或试试 /init 和 /help。",
   ),
   emptyTrace: t("Each step will show here.", "每一步都会显示在这里。"),
   plan: t("Plan", "计划"),

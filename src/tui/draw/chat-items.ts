@@ -49,7 +49,10 @@ export function drawItem(item: Item, look: Look, tail = ""): string[] {
     case "notice":
       return notice(item.text, TONES[item.tone]).slice(item.tight ? 1 : 0);
     case "welcome":
-      return ["", ...drawMarkdown(screen.welcome[language], columns)];
+      // Not Markdown, whose first use would delay the first screen.
+      return notice(screen.welcome[language], (text) =>
+        text.replace("Reins", bold("$&")).replace(/\/\w+/g, cyan("$&")),
+      );
   }
 }
 

@@ -1,0 +1,10 @@
+import { getProxyForUrl } from "proxy-from-env";
+
+/** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` choose. Loopback is always reached directly. */
+export function proxyFor(url: URL): URL | undefined {
+  const loopback = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(url.hostname);
+  const chosen = loopback ? "" : getProxyForUrl(url.href);
+  // The library gives a bare `host:port` the target's scheme, but such a proxy speaks plain HTTP.
+  const proxy = Object.values(process.env).includes(chosen) ? chosen : chosen.replace(/^https:/, "http:");
+  return URL.canParse(proxy) ? new URL(proxy) : undefined;
+}
