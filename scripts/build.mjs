@@ -1,36 +1,12 @@
 // Bundles the command and the library into dist/, with their type declarations and the licences of what is bundled.
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { isBuiltin } from "node:module";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { build } from "esbuild";
+import { substitutes } from "./support/substitutes.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
-
-const substitutes = {
-  name: "substitutes",
-  setup(bundler) {
-    // Never used: React's developer tools, which Ink loads when DEV is set, and node-fetch's streams for Node 16.
-    bundler.onLoad({ filter: /node_modules.(ink.build.devtools\.js|fetch-blob.streams\.cjs)$/ }, () => ({
-      contents: "",
-    }));
-    // Measuring text is the largest cost of a frame. Ink and its helpers get a faster, equal function.
-    const fast = resolve("src/tui/text/width.ts");
-    bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) => (importer === fast ? undefined : { path: fast }));
-    // Importing one of Node's modules runs all its lazy getters, and those of `http` load a whole fetch client.
-    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
-      kind === "import-statement" && isBuiltin(path) ? { path, namespace: "required" } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
-      contents: `module.exports = require("${path}");`,
-    }));
-    // Yoga would load that client too, only to decode its own WebAssembly. It can do without.
-    bundler.onLoad({ filter: /yoga-wasm-base64-esm\.js$/ }, ({ path }) => ({
-      contents: `const fetch = undefined;${readFileSync(path, "utf8")}`,
-    }));
-  },
-};
 
 rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({

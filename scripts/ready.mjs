@@ -23,6 +23,7 @@ const inputs = [
   "package.json",
   "package-lock.json",
   "scripts/build.mjs",
+  "scripts/support/substitutes.mjs",
   ...readdirSync("src", { recursive: true }).map((name) => join("src", name)),
 ];
 if (inputs.some((path) => changedAt(path) > changedAt("dist/LICENSES.txt")))
