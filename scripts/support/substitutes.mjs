@@ -1,6 +1,6 @@
 // What the bundle holds in place of parts of its libraries. Each saves time or memory, and changes no result.
 import { readFileSync } from "node:fs";
-import { isBuiltin } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
 
 const FAST_WIDTH = join(import.meta.dirname, "../../src/tui/text/width.ts");
@@ -20,6 +20,15 @@ export const substitutes = {
     bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
       importer === FAST_WIDTH ? undefined : { path: FAST_WIDTH },
     );
+
+    // The file lock's search for its binary takes longer than all else that it does. The binary's place is known.
+    bundler.onResolve({ filter: /^fs-native-extensions$/ }, ({ path }) => ({
+      path: createRequire(import.meta.url).resolve(path),
+    }));
+    bundler.onLoad({ filter: /fs-native-extensions.binding\.js$/ }, () => ({
+      contents: `const folder = "fs-native-extensions/prebuilds/" + process.platform + "-" + process.arch;
+        module.exports = require(folder + "/fs-native-extensions.node");`,
+    }));
 
     // Node's own fetch is slow to load, and a mere mention loads it. Yoga decodes its WebAssembly as well without.
     prefix(/yoga-wasm-base64-esm\.js$/, "const fetch = undefined;");
