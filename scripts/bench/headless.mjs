@@ -45,14 +45,15 @@ export async function headless() {
 }
 
 export async function steps() {
-  const { early, late } = await medians(3, async () => {
-    const { costs } = await carryOut(reads(2000), { work: tempFolder(SOURCE) });
+  const { early, late, peak } = await medians(3, async () => {
+    const { costs, peak } = await carryOut(reads(2000), { work: tempFolder(SOURCE) });
     // The late span is long enough to hold a whole filling of the window.
-    return { early: median(costs.slice(10, 30)), late: median(costs.slice(-100)) };
+    return { early: median(costs.slice(10, 30)), late: median(costs.slice(-100)), peak };
   });
   return [
     growthHeading("Steps (median of 3)", "Step 20", "Step 2,000"),
     growth("A step that reads 60 lines", early, late, atMostTimes(3)),
+    ["Peak memory", "", mb(peak), "", ""],
   ];
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { tryLock } from "fs-native-extensions";
 import { type Event, FORMAT_VERSION } from "../core/events.ts";
@@ -84,16 +84,28 @@ export class LogFile {
   }
 
   read(): { events: Event[]; damaged: number } {
-    const file = this.#file;
-    // Through the open file, which outlasts its name being deleted.
-    const written = Buffer.alloc(file === undefined ? 0 : fstatSync(file).size);
-    if (file !== undefined) readSync(file, written, { position: 0 });
-    return parseLog(Buffer.concat([written, ...this.#unwritten]), this.path);
+    return parseLog(Buffer.concat([this.#written(), ...this.#unwritten]), this.path);
   }
 
   close(): void {
     if (this.#unwritten.length > 0) this.#flush();
     if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
+  }
+
+  /** Through the open file, which outlasts its name being deleted. */
+  #written(): Buffer {
+    const file = this.#file;
+    const bytes = Buffer.alloc(file === undefined ? 0 : fstatSync(file).size);
+    if (file !== undefined) readSync(file, bytes, { position: 0 });
+    return bytes;
+  }
+
+  /** Events that went on into a deleted file would be lost with no word, so the whole is stored again. */
+  #rescueIfDeleted(): void {
+    if (this.#file === undefined || fstatSync(this.#file).nlink > 0 || existsSync(this.path)) return;
+    this.#unwritten.unshift(this.#written());
+    closeSync(this.#file);
     this.#file = undefined;
   }
 
@@ -111,6 +123,7 @@ export class LogFile {
 
   #flush(): void {
     try {
+      this.#rescueIfDeleted();
       const file = this.#open();
       for (let next = this.#unwritten[0]; next; next = this.#unwritten[0]) {
         const written = writeSync(file, next);

@@ -6,9 +6,12 @@ import {
   openSync,
   type PathLike,
   readFileSync,
+  rmdirSync,
   rmSync,
   writeSync,
 } from "node:fs";
+import { dirname } from "node:path";
+import { isInside } from "../core/paths.ts";
 import { attempt } from "./files.ts";
 
 const { O_RDWR, O_NOFOLLOW } = constants;
@@ -35,14 +38,16 @@ export function overwrite(path: PathLike, bytes: Buffer): void {
   }
 }
 
-/** Leaves no half-written file behind. */
+/** If it fails, it leaves behind no half-written file, and no folder that it made. */
 export function create(path: PathLike, folder: PathLike, bytes: Buffer): void {
-  mkdirSync(folder, { recursive: true });
+  const outermost = mkdirSync(folder, { recursive: true });
   const file = openSync(path, "wx");
   try {
     writeAt(file, bytes, 0);
   } catch (error) {
     rmSync(path);
+    for (let made = String(folder); outermost && isInside(made, outermost); made = dirname(made))
+      attempt(() => rmdirSync(made));
     throw error;
   } finally {
     closeSync(file);

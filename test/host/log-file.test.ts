@@ -117,9 +117,12 @@ test("a disk that fills in the middle of a line loses and repeats nothing", asyn
   expect(parseLog(folder.bytes("a.jsonl"), "")).toEqual({ events: [user(0)], damaged: 1 });
 });
 
-test("an open conversation can still be read after its file was deleted", () => {
-  const log = open(tempFolder().path("a.jsonl"));
+test("an open conversation whose folder was deleted can still be read, and is stored again", () => {
+  const folder = tempFolder();
+  const log = open(folder.path("home/a.jsonl"));
   log.append(user(0));
-  rmSync(log.path);
+  rmSync(dirname(log.path), { recursive: true });
   expect(log.read().events).toEqual([user(0)]);
+  log.append(user(1));
+  expect(folder.text(log.path)).toBe(line(user(0)) + line(user(1)));
 });

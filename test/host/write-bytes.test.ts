@@ -27,13 +27,13 @@ test("neither writes through a link, nor creates over a file", () => {
   expect(folder.text("a")).toBe("mine");
 });
 
-test("a full disk leaves the old content whole and no new file behind", async () => {
+test("a full disk leaves the old content whole and no new file or folder behind", async () => {
   const folder = tempFolder({ old: "before" });
   const codes = await runApart(
     `import { create, overwrite } from "./src/host/write-bytes.ts";
     process.chdir("${folder.root}");
     const big = Buffer.alloc(50_000, "x");
-    const writes = [async () => overwrite("old", big), async () => create("new", ".", big)];
+    const writes = [async () => overwrite("old", big), async () => create("new/in/a", "new/in", big)];
     console.log(JSON.stringify(await Promise.all(writes.map((write) => write().catch(({ code }) => code)))));`,
     "-f 8",
   );

@@ -127,8 +127,13 @@ export class SnapshotStore {
     }
     const draft = `${path}.${process.pid}`;
     makePrivateFolder(dirname(path));
-    writeFileSync(draft, bytes, { mode: 0o600 });
-    renameSync(draft, path);
+    try {
+      writeFileSync(draft, bytes, { mode: 0o600 });
+      renameSync(draft, path);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw error;
+    }
     return id;
   }
 
