@@ -1,4 +1,4 @@
-import type { Readable } from "node:stream";
+import { finished, type Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import type { JsonObject } from "../core/events.ts";
 import { isObject, messageOf, tryJson } from "../core/text.ts";
@@ -32,7 +32,9 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
     };
     const onDone = (): void => {
       done = true;
-      setTimeout(() => body.readableEnded || body.destroy(), LINGER_MS).unref();
+      const linger = setTimeout(() => body.destroy(), LINGER_MS).unref();
+      // A timer that is left to run keeps the whole request in memory.
+      finished(body, () => clearTimeout(linger));
       // The wait lets a closing that has already arrived free the connection for the next request.
       setImmediate(resolve, true);
     };
