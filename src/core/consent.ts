@@ -57,14 +57,20 @@ export async function decide(
   }
 }
 
-export function explainDenial({ by, reason, comment }: Decision): string {
+export function explainDenial({ by, reason, comment }: Decision, { parts = [] }: Verdict): string {
   if (by === "user")
     return comment
       ? `the user said no: ${comment}`
       : "the user said no. Do not try it again; go on without it, or ask what they want.";
   const why = WHY[reason];
   if (by === "policy") return `${why}. Do not look for a way around this.`;
-  return `this needs the user's consent${why ? ` (${why})` : ""}, and nobody can be asked here. Go on without it, and say what you could not do.`;
+  // Or the model would give up on `npm test` because of the `| tail` that it added.
+  const covered = parts.filter((part) => part.reason === "rule").map(({ text }) => `\`${text}\``);
+  const next =
+    covered.length > 0
+      ? `These parts are allowed if you run them alone: ${covered.join(", ")}.`
+      : "Go on without it, and say what you could not do.";
+  return `this needs the user's consent${why ? ` (${why})` : ""}, and nobody can be asked here. ${next}`;
 }
 
 const decisionOn = ({ mode, reason, rules, sandboxed }: Verdict, allowed: boolean, by: Decision["by"]): Decision => ({

@@ -50,7 +50,8 @@ async function admit(call: Call, gate: Gate, log: Log, signal: AbortSignal): Pro
   const asked = tool.prepare(args as never);
   const decision = await decide({ call: call.id, tool: call.name, args }, asked, gate, log, signal);
   const { seq } = log.append({ type: "decision", call: call.id, ...maskDecision(decision, gate) });
-  if (!decision.allowed) return async () => ({ status: "denied", text: explainDenial(decision) });
+  if (!decision.allowed)
+    return async () => ({ status: "denied", text: explainDenial(decision, gate.policy(asked.effect, call.name)) });
 
   const { command, sandboxed = false } = decision;
   const action = command === undefined ? asked : tool.prepare({ ...args, command } as never);

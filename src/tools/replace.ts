@@ -91,7 +91,7 @@ function nearest(text: string, oldText: string): string {
   const gist = (line: string): string => line.trim().slice(0, COMPARED_CHARACTERS);
   const wanted = oldText.split("\n").map((line) => gist(line.replace(/^\s*\d+\t/, "")));
   const anchor = wanted.reduce((longest, line) => (line.length > longest.length ? line : longest));
-  const lines = text.split(/\r?\n/);
+  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
   let best = { index: 0, gap: Infinity };
   for (const [index, line] of lines.entries()) {
     const gap = distance(gist(line), anchor) / Math.max(gist(line).length, anchor.length, 1);

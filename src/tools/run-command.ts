@@ -18,7 +18,8 @@ const FIRST_LOOK_MS = 300;
 
 export const runCommand = ({ shell }: Workbench): Tool<Args> => ({
   name: "run_command",
-  description: "Run a bash command in the workspace. Each call is a new shell, with no stdin or terminal.",
+  description:
+    "Run a bash command in the workspace. Each call is a new shell, with no stdin or terminal. Long output is cut for you: add no head or tail.",
   parameters: parameters({
     command: text(),
     "timeout_s?": { type: "number", description: "Default 120" },

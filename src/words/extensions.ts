@@ -2,7 +2,10 @@ import { type Phrase, t } from "./phrase.ts";
 
 /** Plugins, MCP servers, skills, instructions and workflows. */
 export const extensions = {
-  notLoaded: (source: string, why: Phrase) => t(`Skipped ${source}: ${why.en}`, `已跳过 ${source}：${why.zh}`),
+  notLoaded: (source: string, why: Phrase) =>
+    why.en.startsWith(source)
+      ? t(`Skipped: ${why.en}`, `已跳过：${why.zh}`)
+      : t(`Skipped ${source}: ${why.en}`, `已跳过 ${source}：${why.zh}`),
   nameTaken: (name: string, owner: string) =>
     t(`the tool name "${name}" is taken by ${owner}. Rename it.`, `工具名“${name}”已被 ${owner} 占用，请改名。`),
   tooManyTools: (name: string, most: number) =>
@@ -31,8 +34,10 @@ export const extensions = {
       `${path} 的内容必须是 { "mcpServers": { "名称": { … } } }。`,
     ),
   noServerCommand: t('it has neither "command" nor "url".', '它既没有 "command" 也没有 "url"。'),
-  serverFailed: (name: string, cause: string) =>
-    t(`The MCP server "${name}" is not available: ${cause}`, `MCP 服务“${name}”不可用：${cause}`),
+  noServerProgram: (command: string, folder: string) =>
+    t(`there is no program "${command}" to run in ${folder}.`, `在 ${folder} 中找不到可运行的程序“${command}”。`),
+  serverFailed: (name: string, cause: Phrase) =>
+    t(`The MCP server "${name}" is not available: ${cause.en}`, `MCP 服务“${name}”不可用：${cause.zh}`),
   serverSlow: (name: string) =>
     t(
       `The MCP server "${name}" is slow to start. Its tools join when it is ready.`,

@@ -27,6 +27,13 @@ describe("consent", () => {
     expect(endpoint.results).toEqual([expect.stringMatching(told)]);
   });
 
+  test("that nobody can give leaves the model knowing which parts it may run", async () => {
+    const script = [shell("git --version 2>&1 | tail -40"), DONE];
+    const { say, endpoint } = await bench(script, { allow: ["git --version"] });
+    await say();
+    expect(endpoint.results[0]).toMatch(/^denied: .*if you run them alone: `git --version 2>&1`\.$/);
+  });
+
   test("to an edited command runs that one, and says so", async () => {
     const approve = async () => ({ allowed: true, command: "touch other" });
     const { say, work, endpoint } = await bench([TOUCH, DONE], { approve });

@@ -60,6 +60,10 @@ test.each([
   });
 });
 
+test("the nearest lines end where the file does", async () => {
+  expect((await editor()("let sum;\n", "let sums;", "x")).text).toMatch(/\n1\tlet sum;$/);
+});
+
 test("replace_all counts the places that it really changed", async () => {
   expect(await editor()("aaaa", "aa", "b", { replace_all: true })).toMatchObject({
     after: "bb",

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { call, DONE, shell } from "../support/endpoint.ts";
-import { ctrl, ESC, LEFT, open, paste } from "./screen.ts";
+import { ctrl, DOWN, ESC, LEFT, open, paste } from "./screen.ts";
 
 async function asked(script = [shell("touch made"), DONE], options = {}) {
   const opened = await open(script, options);
@@ -77,7 +77,9 @@ test("Shift+Tab leads to plan mode and never to full, and an accepted plan goes 
   await ui.until(/^ plan /);
   await ui.say("Plan it");
   await ui.until("Enter accepts the plan");
-  await ui.press("\r", "\x1b[B", "\r");
+  await ui.press("\r");
+  await ui.until("in which mode?");
+  await ui.press(DOWN, "\r");
   expect(await ui.until("Apply this change?")).toMatch(/^ review .*│.*1 \+ new/s);
   expect(work.has("a")).toBe(false);
   await ui.answer("y");

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, DONE, KEY, MODEL, serve, shell } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
-import { DOWN, ESC, lastMessage, open, show } from "./screen.ts";
+import { DOWN, ESC, lastMessage, open, show, UP } from "./screen.ts";
 
 const FULL = { args: ["--mode", "full"] };
 
@@ -25,7 +25,7 @@ test("/diff shows what commands changed, and /undo, /redo and /rewind move the f
   expect(work.text("a")).toBe("dos\n");
   await ui.say("/rewind");
   await ui.until("which message?");
-  await ui.press(DOWN, "\r");
+  await ui.press(UP, "\r");
   await ui.until("Take back 2 turns and restore 1 file?");
   await ui.press("\r");
   await ui.gone("Made one.");
@@ -93,6 +93,7 @@ test("the first run goes from nothing to a checked endpoint, saved for its owner
   const ui = show(here);
   await ui.until("REINS_BASE_URL");
   await ui.press(DOWN, "\r");
+  await ui.until("Base URL");
   await ui.say(endpoint.url);
   await ui.until("API key for");
   await ui.say(KEY);

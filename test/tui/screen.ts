@@ -22,11 +22,13 @@ export function show(here, { args = [], env = {}, columns = 140, rows = 40, file
     await terminal.exited;
   });
   return Object.assign(terminal, {
-    /** One at a time, as a hand would. */
+    /** One at a time, as a hand would: each waits for the screen to react, if it is going to. */
     async press(...keys) {
       for (const key of keys) {
+        const [written, deadline] = [terminal.raw.length, Date.now() + 2000];
         terminal.type(key);
-        await sleep(key === ESC ? 120 : 30);
+        await terminal.until(() => terminal.raw.length > written || Date.now() > deadline);
+        await sleep(key === ESC ? 200 : 30);
       }
     },
     say: (text) => terminal.press(text, "\r"),

@@ -5,6 +5,7 @@ import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/s
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { attempt } from "../../host/files.ts";
+import { codeOf } from "../../host/paths.ts";
 import { extensions } from "../../words/extensions.ts";
 import { Problem } from "../../words/phrase.ts";
 import type { ServerConfig } from "./mcp-config.ts";
@@ -35,11 +36,8 @@ export class ServerProcess implements Transport {
     const { command, args = [], env, cwd = "." } = this.config;
     if (!command) throw new Problem(extensions.noServerCommand);
     const { workspace, processes } = this.host;
-    const child = spawn(command, args, {
-      cwd: resolve(workspace, cwd),
-      env: { ...this.host.env, ...env },
-      detached: true,
-    });
+    const folder = resolve(workspace, cwd);
+    const child = spawn(command, args, { cwd: folder, env: { ...this.host.env, ...env }, detached: true });
     if (child.pid) processes.adopt(-child.pid);
     this.#child = child;
     // A broken pipe means that the server has ended, which is reported below.
@@ -51,7 +49,9 @@ export class ServerProcess implements Transport {
     child.on("close", () => this.close());
     // A child that it left behind may hold the pipes open.
     child.on("exit", () => setTimeout(() => this.close(), DRAIN_MS).unref());
-    await once(child, "spawn");
+    await once(child, "spawn").catch((error) => {
+      throw codeOf(error) === "ENOENT" ? new Problem(extensions.noServerProgram(command, folder)) : error;
+    });
   }
 
   async send(message: JSONRPCMessage): Promise<void> {

@@ -11,7 +11,7 @@ import {
 import manifest from "../../../package.json" with { type: "json" };
 import { clip, isObject, messageOf } from "../../core/text.ts";
 import { extensions } from "../../words/extensions.ts";
-import { phraseOf } from "../../words/phrase.ts";
+import { compose, type Phrase, phraseOf } from "../../words/phrase.ts";
 import { customTool, ToolSaidNo } from "./custom-tool.ts";
 import type { ServerConfig } from "./mcp-config.ts";
 import { ServerProcess } from "./mcp-process.ts";
@@ -24,7 +24,7 @@ const NO_TIMEOUT_MS = 2 ** 31 - 1;
 /** One MCP server, whose tools come and go in the toolbox as it announces them. */
 export class McpServer {
   state: "starting" | "ready" | "failed" | "closed" = "starting";
-  problem?: string;
+  problem?: Phrase;
   toolCount = 0;
   /** Never rejects: a failure is a notice and a state. */
   readonly started: Promise<void>;
@@ -108,7 +108,9 @@ export class McpServer {
       await this.#restarting;
     }
     const stopped = (): Error =>
-      new ToolSaidNo(`the MCP server ${this.name} has stopped (${this.problem ?? "closed"}). Go on without its tools.`);
+      new ToolSaidNo(
+        `the MCP server ${this.name} has stopped (${this.problem?.en ?? "closed"}). Go on without its tools.`,
+      );
     if (!this.#client || this.state === "closed") throw stopped();
     const result = (await this.#client
       .callTool({ name, arguments: args }, undefined, { signal, timeout: NO_TIMEOUT_MS })
@@ -125,9 +127,8 @@ export class McpServer {
     if (this.state === "closed" || client !== this.#client) return;
     const known = this.state === "failed";
     const cause = error instanceof Error && error.cause ? messageOf(error.cause) : "";
-    this.problem = clip(
-      `${messageOf(error)} ${cause} ${this.#process?.lastWords ?? ""}`.replace(/\s+/g, " ").trim(),
-      600,
+    this.problem = compose((language) =>
+      clip(`${phraseOf(error)[language]} ${cause} ${this.#process?.lastWords ?? ""}`.replace(/\s+/g, " ").trim(), 600),
     );
     [this.state, this.#client] = ["failed", undefined];
     client.close().catch(() => {});

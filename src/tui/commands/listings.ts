@@ -60,7 +60,12 @@ export function showTools(ui: Ui): Promise<unknown> {
 export function showServers(ui: Ui): void {
   const { servers } = ui.agent.workshop.extensions;
   const lines = servers.map(({ name, state, toolCount, problem }) =>
-    joined([name, words.serverStates[state][ui.language], words.serverTools(toolCount)[ui.language], problem]),
+    joined([
+      name,
+      words.serverStates[state][ui.language],
+      words.serverTools(toolCount)[ui.language],
+      problem?.[ui.language],
+    ]),
   );
   ui.say(lines.length > 0 ? lines.join("\n") : words.noServers, "plain");
 }

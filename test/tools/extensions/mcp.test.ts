@@ -149,7 +149,7 @@ describe("a local server", () => {
   });
 
   test.each([
-    [{ command: "./absent-program" }, "ENOENT"],
+    [{ command: "./absent-program" }, 'no program "./absent-program"'],
     [{ command: "sh", args: ["-c", 'echo "bad $A" >&2'], env: { A: "token" } }, "bad token"],
     [{ command: "sh", args: "wrong" }, "args"],
     [{ url: "not a url" }, "Invalid URL"],
