@@ -1,5 +1,5 @@
 import { compact } from "../core/compaction.ts";
-import type { Ending, Event, PlanStep, UserMessage } from "../core/events.ts";
+import type { Ending, Event, Mode, PlanStep, UserMessage } from "../core/events.ts";
 import { Channel, type Delta } from "../core/log.ts";
 import { runTurn, type Turn } from "../core/loop.ts";
 import { type Approver, untilAborted } from "../core/tool.ts";
@@ -12,7 +12,7 @@ import { settings as words } from "../words/settings.ts";
 import { stored } from "../words/stored.ts";
 import { type Choice, Journal } from "./journal.ts";
 import { Models } from "./models.ts";
-import { modeNote, ROLE, systemPrompt } from "./prompt.ts";
+import { endingOfStep, modeNote, ROLE, systemPrompt } from "./prompt.ts";
 import { Workshop } from "./workshop.ts";
 
 /** What a front end supplies. */
@@ -46,7 +46,7 @@ export class Agent {
     this.conversations = new Conversations(settings.store);
     this.workshop = new Workshop(
       settings,
-      { journal: () => this.journal, setPlan: (steps) => this.#setPlan(steps) },
+      { journal: () => this.journal, window: () => this.models?.window, setPlan: (steps) => this.#setPlan(steps) },
       front.warn,
     );
     if (!(settings.connection instanceof Problem)) this.connect(settings.connection);
@@ -71,9 +71,15 @@ export class Agent {
     const [journal, past] = Journal.open(this.conversations, id, choice.fork ?? false, this.front.warn);
     this.journal?.close();
     this.journal = journal;
+    this.workshop.permissions.resume(journal.mode);
     journal.log.events.listen((event) => this.events.emit(event));
     journal.log.deltas.listen((delta) => this.deltas.emit(delta));
     return past;
+  }
+
+  setMode(mode: Mode): void {
+    this.workshop.permissions.mode = mode;
+    this.journal.noteMode(mode);
   }
 
   /** Counts from the next request. */
@@ -100,6 +106,7 @@ export class Agent {
       workshop.secrets.discover();
       await Promise.all([workshop.instructions.refresh(), workshop.permissions.ready]);
       journal.begin(this.settings.workspace, workshop.secrets.mask(message.text));
+      journal.noteMode(workshop.permissions.mode);
       this.#brief();
       this.#say(message);
       this.#step = message.step;
@@ -111,11 +118,12 @@ export class Agent {
         answer = event.text;
         void workshop.recorder.warm();
       });
-      const ending = await untilAborted(workshop.extensions.ready, signal).then(
+      const ran = await untilAborted(workshop.extensions.ready, signal).then(
         () => runTurn(() => this.#turn(offerTools), signal),
         (): Ending => ({ reason: "interrupted" }),
       );
       stopListening();
+      const ending = message.step ? endingOfStep(ran, answer) : ran;
       await workshop.recorder.settled;
       this.#tick(ending.reason === "done" ? "done" : "todo");
       journal.log.append({ type: "ended", ...ending });
@@ -146,11 +154,16 @@ export class Agent {
     this.#running?.stop.abort();
   }
 
+  /** Interrupts, and waits until the log is whole. */
+  async stop(): Promise<void> {
+    this.interrupt();
+    await this.#running?.done.catch(() => {});
+  }
+
   async close(): Promise<void> {
     if (this.#closed) return;
     this.#closed = true;
-    this.interrupt();
-    await this.#running?.done.catch(() => {});
+    await this.stop();
     await this.workshop.close();
     this.journal.close();
   }
@@ -197,7 +210,7 @@ export class Agent {
     if (note) log.append({ type: "note", topic: "mode", text: note });
   }
 
-  #say({ text, brief, attachments, ...rest }: UserMessage): void {
+  #say({ text, brief = this.workshop.instructions.briefFor(text), attachments, ...rest }: UserMessage): void {
     const clean = (words: string): string => this.workshop.secrets.mask(words).toWellFormed();
     const masked = attachments?.map((each) => ({ ...each, text: each.text && clean(each.text) }));
     this.journal.log.append({
@@ -216,8 +229,9 @@ export class Agent {
 
   /** Marks the workflow step that this turn carries out. */
   #tick(status: PlanStep["status"]): void {
-    const { plan, goal } = this.journal.history;
-    const steps = plan.map((step, i) => (i + 1 === this.#step ? { ...step, status } : step));
-    if (this.#step) this.journal.log.append({ type: "plan", steps, goal });
+    const { workflow } = this.journal.history;
+    if (!workflow || !this.#step) return;
+    const steps = workflow.steps.map((step, i) => (i + 1 === this.#step ? { ...step, status } : step));
+    this.journal.log.append({ type: "plan", steps, goal: workflow.goal });
   }
 }

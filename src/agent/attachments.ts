@@ -52,7 +52,7 @@ export async function runOwnCommand(
   const show = (tail: string): void => run.show(secrets.mask(tail));
   const outcome = await runToEnd(shell, line, OWN_COMMAND_TIMEOUT_S, { signal: run.signal, show, sandboxed: false });
   secrets.discover(1);
-  const text = cutMiddle(secrets.mask(outcome.text), overflow.limit);
+  const text = cutMiddle(secrets.mask(outcome.text), overflow.room.characters);
   return [
     { ...outcome, text },
     { name: `$ ${secrets.mask(line)}`, text },
@@ -73,7 +73,9 @@ function contentOf(path: string, { isPrivate, overflow, secrets }: Workshop): Om
   if (isPrivate(path) || isPrivate(realPath(path))) throw new Problem(input.private);
   const type = IMAGE_TYPES[extname(path).toLowerCase()];
   if (!type)
-    return { text: cutMiddle(secrets.mask(readStrictText(path) ?? ""), overflow.limit, " Use read_file for them.") };
+    return {
+      text: cutMiddle(secrets.mask(readStrictText(path) ?? ""), overflow.room.characters, " Use read_file for them."),
+    };
   if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new Problem(input.imageTooLarge);
   return { image: `data:image/${type};base64,${readFileSync(path, "base64")}` };
 }

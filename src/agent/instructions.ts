@@ -51,6 +51,14 @@ export class Instructions {
     this.text = `<project>\n${parts.join("\n\n") || "There is no AGENTS.md."}\n</project>`;
   }
 
+  /** What the model needs to follow a message of the form `/skill arguments`. */
+  briefFor(message: string): string | undefined {
+    const [, name, argument = ""] = /^\/(\S+)\s*(.*)/s.exec(message.trim()) ?? [];
+    const skill = this.skills.find((each) => each.name === name);
+    const body = skill?.body.replaceAll("$ARGUMENTS", () => argument);
+    return skill && `The user calls the skill in ${skill.path}. Follow it:\n\n${body}`;
+  }
+
   /** Of two skills with one name, the project's wins. */
   async #findSkills(): Promise<Skill[]> {
     const found = new Map<string, Skill>();

@@ -1,4 +1,4 @@
-import { type Event, type EventOf, FORMAT_VERSION } from "../core/events.ts";
+import { type Event, type EventOf, FORMAT_VERSION, type Mode } from "../core/events.ts";
 import { History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Log } from "../core/log.ts";
 import { clip } from "../core/text.ts";
@@ -21,6 +21,8 @@ export class Journal {
   /** Real path → the stamp of the version that the model knows. */
   seen = new Map<string, string>();
   session?: EventOf<"session">;
+  /** The mode that the conversation was last in. */
+  mode: Mode;
 
   private constructor(
     readonly id: string,
@@ -29,6 +31,7 @@ export class Journal {
   ) {
     this.log = new Log(past.reduce((last, { seq }) => Math.max(last, seq), 0));
     this.session = past.find((event) => event.type === "session");
+    this.mode = past.findLast((event) => event.type === "mode")?.mode ?? "ask";
     this.#fold(past);
     this.log.events.listen((event) => {
       file.append(event);
@@ -77,6 +80,12 @@ export class Journal {
       workspace,
       title,
     }) as EventOf<"session">;
+  }
+
+  noteMode(mode: Mode): void {
+    if (!this.session || mode === this.mode) return;
+    this.mode = mode;
+    this.log.append({ type: "mode", mode });
   }
 
   read(): Event[] {

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Mode } from "../core/events.ts";
+import { MODES, type Mode } from "../core/events.ts";
 import { messageOf } from "../core/text.ts";
 import type { Effect, Verdict } from "../core/tool.ts";
 import { readState, writeState } from "../host/files.ts";
@@ -41,6 +41,12 @@ export class Permissions {
     this.#ready = this.sandbox
       .check()
       .then((cause) => cause && this.#mode === "auto" && this.warn(consent.noSandbox(cause)));
+  }
+
+  /** A conversation that was left holding edits back still does when it is opened again. It never loosens the mode. */
+  resume(mode: Mode): void {
+    const stricter = MODES.indexOf(mode) < MODES.indexOf(this.#mode);
+    if (stricter && (mode === "plan" || mode === "review") && !this.settings.modeNamed) this.mode = mode;
   }
 
   /** The mode as the model will find it. */

@@ -1,4 +1,5 @@
-import type { Mode } from "../core/events.ts";
+import type { Ending, Mode } from "../core/events.ts";
+import { clip } from "../core/text.ts";
 
 export const ROLE = `You are Reins, a senior engineer pair-programming with the user in their terminal. They see every step you take, and can refuse or undo it.
 
@@ -26,6 +27,14 @@ const USUAL_MODE = "The earlier mode has ended. You may edit files and run comma
 export function modeNote(mode: Mode, told: string | undefined): string | undefined {
   const note = MODE_NOTES[mode] ?? USUAL_MODE;
   return note === (told ?? USUAL_MODE) ? undefined : note;
+}
+
+export const stepBrief = (goal: string, list: string, step: number): string =>
+  `The goal: ${goal}\n${list}\nDo step ${step}, given below, and no later one. Reins ticks the list. End by saying what came of it. If you could not do it, begin that answer with FAILED.`;
+
+export function endingOfStep(ending: Ending, answer: string): Ending {
+  const why = ending.reason === "done" ? /^[\s*#]*FAILED\b[\s*:：.,-]*(.*)/.exec(answer)?.[1] : undefined;
+  return why === undefined ? ending : { reason: "error", failure: { kind: "gaveUp", message: clip(why, 300) } };
 }
 
 export const INIT_REQUEST = `Study this project and write an AGENTS.md at the workspace's root, or improve the one that is there. It briefs a capable engineer who is new here: how to build, test and lint (the exact commands), how the code is laid out, and the conventions and traps that the code does not make obvious. State only what you have seen in the files. Keep it under 60 lines.`;

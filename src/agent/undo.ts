@@ -61,7 +61,8 @@ export function conversationDiff(agent: Agent): { files: ChangedFile[]; diff: st
   const { snapshots, secrets, isPrivate } = agent.workshop;
   const changes = netChanges(recordsIn(agent, inEffect(agent.journal.read())));
   const shown = changes.filter(({ path }) => !isPrivate(join(agent.settings.workspace, readable(path))));
-  return { files: changedFiles(changes), diff: secrets.mask(diffOf(shown, snapshots, LONGEST_DIFF)) };
+  const files = changedFiles(changes).filter(({ path }, i, all) => path !== all[i - 1]?.path);
+  return { files, diff: secrets.mask(diffOf(shown, snapshots, LONGEST_DIFF)) };
 }
 
 function prepareUndo(
@@ -78,11 +79,14 @@ function prepareUndo(
       steps.filter(({ byCommand }) => byCommand),
     ).map(({ path }) => readable(path)),
   );
+  const later = events.filter((event) => event.type === "user").filter(({ seq }) => seq > turn.seq);
+  const next = later.find(startsTurn)?.seq ?? Infinity;
+  const said = [turn, ...later.filter(({ seq, text }) => seq < next && text)];
   return {
     turn,
     plan: restorerOf(agent).plan(recordsIn(agent, steps)),
     describe: ({ changes, kept }) => ({
-      message: turn.text,
+      message: said.map(({ text }) => text).join("\n"),
       files: changedFiles(changes).map((file) => ({ ...file, byCommand: commanded.has(file.path) })),
       kept,
       headMoved: steps.some(({ headMoved }) => headMoved),

@@ -2,24 +2,29 @@ import { checklist } from "../core/compaction.ts";
 import { extensions } from "../words/extensions.ts";
 import { Problem } from "../words/phrase.ts";
 import type { Agent, Finished } from "./agent.ts";
+import { stepBrief } from "./prompt.ts";
 
 const MOST_STEPS = 5;
 const PLAN_BRIEF = `Plan the user's goal below as 2 to ${MOST_STEPS} steps, which you will then carry out one at a time with your tools. Reply with only a numbered list, one step a line, in the user's language.`;
 const ASK_AGAIN = `Reply with only a numbered list of 2 to ${MOST_STEPS} steps, one a line.`;
 /** Not the `**` of a glob. */
 const BOLD = /(?<!\/)\*\*(?![/\s])(.+?)\*\*/g;
-const MARKERS = [
-  /^(\s*)(?:#+ )?(?:(?:step ?|步骤 ?)?\d+(?:[.:](?!\d)|[)、．）：]| [-–—] )|第.步[:：、 ]|[(（]\d+[)）])\s*(\S.*)/i,
-  /^(\s*)[-*+•]\s+(\S.*)/,
-];
+const NUMBERED =
+  /^(\s*)(?:#+ )?(?:(?:step ?|步骤 ?)?\d+(?:[.:](?!\d)|[)、．）：]| [-–—] )|第.步[:：、 ]|[(（]\d+[)）])\s*(\S.*)/i;
+const BULLET = /^(\s*)[-*+•]\s+(\S.*)/;
 
 /** The outermost list in a text. Steps past the limit join the last one, so that none is lost. */
 export function stepsIn(text: string): string[] {
   const lines = text.replace(BOLD, "$1").split(/\r?\n/);
-  const lists = MARKERS.map((marker) => lines.map((line) => marker.exec(line)).filter((item) => item !== null));
+  const [numbered = [], bullets = []] = [NUMBERED, BULLET].map((marker) =>
+    lines.map((line) => marker.exec(line)).filter((item) => item !== null),
+  );
   const indentOf = (items: RegExpExecArray[]): number =>
     items.reduce((least, [, indent = ""]) => Math.min(least, indent.length), Infinity);
-  const [items = []] = lists.sort((a, b) => indentOf(a) - indentOf(b) || 0);
+  // Numbers were asked for, so they win unless they hang under a bullet.
+  const above = lines.slice(0, lines.indexOf(numbered[0]?.input ?? "")).findLast((line) => line.trim()) ?? "";
+  const nested = BULLET.test(above) && indentOf(bullets) < indentOf(numbered);
+  const items = numbered.length > 0 && !nested ? numbered : bullets;
   const outermost = indentOf(items);
   const steps = items
     .filter(([, indent = ""]) => indent.length === outermost)
@@ -48,17 +53,22 @@ export function adoptPlan({ journal, workshop }: Agent, goal: string, titles: st
   });
 }
 
-export const hasWorkflow = ({ journal: { history } }: Agent): boolean =>
-  history.goal !== undefined && history.plan.some(({ status }) => status !== "done");
+export const hasWorkflow = ({ journal }: Agent): boolean =>
+  journal.history.workflow?.steps.some(({ status }) => status !== "done") ?? false;
 
 /** Runs the steps that are not done yet, each as a turn, and stops at the first that does not finish. */
 export async function* runWorkflow(agent: Agent): AsyncGenerator<Finished & { step: string }> {
   if (!hasWorkflow(agent)) throw new Problem(extensions.noWorkflow, 2);
-  for (const [index, { title, status }] of agent.journal.history.plan.entries()) {
-    if (status === "done") continue;
-    const { goal, plan } = agent.journal.history;
-    const brief = `The goal: ${goal}\n${checklist(plan)}\nDo step ${index + 1}, given below, and no later one. Reins ticks the list. End by saying what came of it.`;
-    const turn = await agent.send({ text: title, brief, step: index + 1 });
+  for (;;) {
+    const { goal = "", steps = [] } = agent.journal.history.workflow ?? {};
+    const index = steps.findIndex(({ status }) => status !== "done");
+    const title = steps[index]?.title;
+    if (title === undefined) return;
+    const turn = await agent.send({
+      text: title,
+      brief: stepBrief(goal, checklist(steps), index + 1),
+      step: index + 1,
+    });
     yield { ...turn, step: title };
     if (turn.reason !== "done") return;
   }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { type ContextWindow, roomForResult } from "../core/compaction.ts";
 import type { Changes, PlanStep } from "../core/events.ts";
 import type { Gate } from "../core/gate.ts";
 import { isInside } from "../core/paths.ts";
@@ -36,7 +37,7 @@ export class Workshop {
 
   constructor(
     readonly settings: Settings,
-    current: { journal(): Journal; setPlan(steps: PlanStep[]): void },
+    current: { journal(): Journal; window(): ContextWindow | undefined; setPlan(steps: PlanStep[]): void },
     warn: (phrase: Phrase) => void,
   ) {
     const { workspace, reinsHome, env } = settings;
@@ -48,7 +49,10 @@ export class Workshop {
     this.snapshots = new SnapshotStore(join(settings.store, "snapshots"));
     this.recorder = new Recorder({ workspace, reinsHome, store: this.snapshots, isPrivate, warn });
     this.permissions = new Permissions(settings, this.#sandbox, warn);
-    this.overflow = new Overflow(settings);
+    this.overflow = new Overflow(settings, () => {
+      const window = current.window();
+      return window ? roomForResult(current.journal().history, window) : Infinity;
+    });
     this.instructions = new Instructions(settings, warn);
     this.toolbox = new Toolbox({
       workspace,
@@ -57,7 +61,7 @@ export class Workshop {
       get seen() {
         return current.journal().seen;
       },
-      pageSize: this.overflow.limit,
+      room: () => this.overflow.room,
       isPrivate,
       setPlan: current.setPlan,
     });

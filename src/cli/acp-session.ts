@@ -72,6 +72,13 @@ export class EditorSession {
     for (const event of inEffect(agent.open({ id })))
       await Promise.all(this.#updates.for(event, false).map(this.#send));
     await agent.load();
+    const availableCommands = agent.workshop.instructions.skills.map(({ name, description }) => ({
+      name,
+      description,
+    }));
+    // After the answer that tells the editor of this session.
+    if (availableCommands.length > 0)
+      setImmediate(this.#send, { sessionUpdate: "available_commands_update", availableCommands });
     agent.events.listen((event) => this.#follow(event));
     agent.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
   }

@@ -34,6 +34,7 @@ export function diffContent(diff: string, workspace: string): ToolCallContent {
 export class Updates {
   #request = 0;
   #reply = 0;
+  #spoke = false;
 
   constructor(private readonly workspace: string) {}
 
@@ -48,6 +49,7 @@ export class Updates {
       return [
         { sessionUpdate: "tool_call_update", toolCallId: this.idOf(delta.call), content: [textContent(delta.tail)] },
       ];
+    this.#spoke ||= delta.type === "text";
     return [this.#chunk(delta.type === "text" ? "agent_message_chunk" : "agent_thought_chunk", delta.text)];
   }
 
@@ -57,8 +59,11 @@ export class Updates {
       case "user":
         return live ? [] : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text: event.text } }];
       case "request":
-        this.#request = event.seq;
+        [this.#request, this.#spoke] = [event.seq, false];
         return [];
+      case "retry":
+        // The protocol cannot take text back, and not every editor keeps messages apart.
+        return this.#spoke ? [this.#chunk("agent_message_chunk", " […]\n\n")] : [];
       case "reply": {
         this.#reply = event.seq;
         const said = live || !event.text ? [] : [this.#chunk("agent_message_chunk", event.text)];

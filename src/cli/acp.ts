@@ -10,17 +10,21 @@ import {
 } from "@agentclientprotocol/sdk";
 import manifest from "../../package.json" with { type: "json" };
 import { Conversations } from "../host/conversations.ts";
+import { stopBeforeDying } from "../host/signals.ts";
 import { checkedMode, loadSettings } from "../settings/settings.ts";
 import { phraseOf } from "../words/phrase.ts";
 import { stored } from "../words/stored.ts";
 import { EditorSession } from "./acp-session.ts";
 import type { Invocation } from "./arguments.ts";
+import { keepStdoutClean } from "./output.ts";
 
 const ERROR_CODES = { internal: -32603, notFound: -32002 };
 
 /** Serves the Agent Client Protocol on stdio until the editor closes it. */
 export async function acp({ options, language }: Invocation): Promise<number> {
+  keepStdoutClean();
   const sessions = new Map<string, EditorSession>();
+  stopBeforeDying(() => Promise.all([...sessions.values()].map(({ agent: each }) => each.stop())));
   let showsNotices = false;
   /** By this code an editor knows to start a new session instead. */
   const notFound = (id: string): RequestError =>
@@ -83,7 +87,7 @@ export async function acp({ options, language }: Invocation): Promise<number> {
     .onRequest(
       session.setMode,
       explained(async ({ params }) => {
-        find(params.sessionId).agent.workshop.permissions.mode = checkedMode(params.modeId);
+        find(params.sessionId).agent.setMode(checkedMode(params.modeId));
         return {};
       }),
     )

@@ -1,7 +1,7 @@
-import { Console } from "node:console";
 import { Agent, type Finished } from "../agent/agent.ts";
 import type { Decision } from "../core/events.ts";
 import type { Approver } from "../core/tool.ts";
+import { stopBeforeDying } from "../host/signals.ts";
 import { toolRule } from "../policy/rules.ts";
 import type { Settings } from "../settings/settings.ts";
 import { rowLine } from "../views/row-summary.ts";
@@ -9,11 +9,11 @@ import type { Row } from "../views/rows.ts";
 import { Trace } from "../views/trace.ts";
 import { cli } from "../words/cli.ts";
 import { consent, explainJudgement } from "../words/consent.ts";
-import { explainEnding } from "../words/failures.ts";
+import { explainEnding, MISSTEPS } from "../words/failures.ts";
 import type { Language, Phrase } from "../words/phrase.ts";
 import { settings as words } from "../words/settings.ts";
 import type { Invocation } from "./arguments.ts";
-import { complain } from "./output.ts";
+import { complain, keepStdoutClean } from "./output.ts";
 
 const EXIT_CODES = { done: 0, error: 1, limit: 3, interrupted: 130 };
 
@@ -31,11 +31,11 @@ export async function withAgent(
 ): Promise<number> {
   const warn = (phrase: Phrase): void => complain(phrase[language]);
   for (const warning of warningsOf(settings)) warn(warning);
-  // What a plugin logs must not end up among the answer or the events.
-  globalThis.console = new Console(process.stderr);
+  keepStdoutClean();
   const agent = new Agent(settings, { approve, warn });
   const interrupt = (): void => (agent.busy ? agent.interrupt() : process.exit(EXIT_CODES.interrupted));
   process.on("SIGINT", interrupt);
+  const unhook = stopBeforeDying(() => agent.stop());
   process.stdout.on("error", () => agent.interrupt());
   try {
     agent.requireModels();
@@ -49,12 +49,14 @@ export async function withAgent(
       for (const row of trace.apply(event)) report(row, language, !flags.json);
       // A wait is announced when it starts, or a long one would look like a hang.
       if (event.type === "retry" && !flags.json) complain(`[TRACE] ${rowLine(trace.open.at(-1) as Row, language)}`);
+      if (event.type === "note" && event.about) warn(MISSTEPS[event.about]);
       trace.forget();
     });
     return await work(agent);
   } finally {
     await agent.close();
     process.off("SIGINT", interrupt);
+    unhook();
   }
 }
 

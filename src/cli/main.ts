@@ -1,6 +1,7 @@
 import { onExit } from "signal-exit";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../core/text.ts";
+import { blamePlugin } from "../tools/extensions/blame.ts";
 import { cli } from "../words/cli.ts";
 import { Problem } from "../words/phrase.ts";
 import { type Command, type Invocation, languageIn, readArguments } from "./arguments.ts";
@@ -43,6 +44,7 @@ function report(error: unknown): number {
 // A reader that has gone, such as `head`, is no reason to crash.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 process.on("uncaughtException", (error) => {
+  if (blamePlugin(error)) return;
   // Reported last, after the terminal has been restored.
   onExit(() => void report(error), { alwaysLast: true });
   process.exit(1);

@@ -1,8 +1,14 @@
+import { Console } from "node:console";
 import { printable } from "../core/text.ts";
 
 /** Much of what is printed comes from a model or a file, so none of it may hold an escape code. */
 export function say(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
+}
+
+/** What a plugin logs must not end up among the answer, the events or the protocol. */
+export function keepStdoutClean(): void {
+  globalThis.console = new Console(process.stderr);
 }
 
 export function complain(text: string): void {

@@ -26,7 +26,7 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
       const command = /^\/([a-z]+)$/.exec(text)?.[1];
       if (command === "undo" || command === "redo") {
         await reverseTurn(agent, command, language).catch((error: unknown) => warn(phraseOf(error)));
-      } else if (command) {
+      } else if (command && !agent.workshop.instructions.briefFor(text)) {
         warn(cli.plainCommands);
       } else if (text) {
         const attachments = attachmentsIn(text, agent.workshop, warn);

@@ -25,10 +25,14 @@ export async function workflow(invocation: Invocation): Promise<number> {
     }
     agent.events.listen((event) => {
       if (event.type === "user" && event.step)
-        complain(extensions.step(event.step, agent.journal.history.plan.length, event.text)[language]);
+        complain(extensions.step(event.step, agent.journal.history.workflow?.steps.length ?? 0, event.text)[language]);
     });
     for await (const turn of runWorkflow(agent)) {
-      if (turn.reason !== "done") return conclude(turn, agent, language);
+      const exitCode = conclude(turn, agent, language);
+      if (exitCode !== 0) {
+        complain(extensions.continueWorkflow[language]);
+        return exitCode;
+      }
       if (!flags.json) say(turn.answer.trim());
     }
     return 0;

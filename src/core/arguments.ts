@@ -5,24 +5,53 @@ import { isObject, tryJson } from "./text.ts";
 /** The call's arguments as the model meant them. Throws what the model needs to know to mend them. */
 export function readArguments(call: Call, tool: ToolSpec): JsonObject {
   if (call.flaw) throw new Error(call.flaw);
-  const args = asMeant(JSON.parse(call.arguments), tool.parameters) as JsonObject;
-  // The validator marks the schema that it is given, hence the copy.
-  const { errors } = new Validator(structuredClone(tool.parameters), "2019-09", false).validate(args);
+  const args = asMeant(JSON.parse(call.arguments), tool.parameters, tool.parameters) as JsonObject;
+  const errors = errorsIn(args, tool.parameters);
   if (errors.length === 0) return args;
   const problems = errors.filter(({ keyword }) => keyword !== "properties" && keyword !== "items").slice(0, 8);
   throw new Error(`${problems.map(describe).join(" ")} Call ${tool.name} again with: ${signature(tool.parameters)}.`);
 }
 
+/** A pattern in another language's dialect is left to the tool to check, since the model could never satisfy it here. */
+function errorsIn(args: JsonObject, schema: JsonObject): OutputUnit[] {
+  const json = JSON.stringify(schema, (key, value) =>
+    key === "pattern" && typeof value === "string" && !compiles(value) ? undefined : value,
+  );
+  const draft = /"exclusiveM(in|ax)imum":(true|false)/.test(json) ? "4" : "2019-09";
+  return new Validator(JSON.parse(json), draft, false).validate(args).errors;
+}
+
+function compiles(pattern: string): boolean {
+  try {
+    return Boolean(new RegExp(pattern, "u"));
+  } catch {
+    return false;
+  }
+}
+
 /** Models send `"10"` for 10, a list as a JSON string, and null for "not given". Text is never reinterpreted. */
-function asMeant(value: unknown, schema: unknown): unknown {
-  if (!isObject(schema)) return value;
-  const types = [schema.type ?? "string"].flat();
-  const meant = typeof value === "string" && !types.includes("string") ? (parseLoosely(value) ?? value) : value;
-  if (Array.isArray(meant)) return meant.map((item) => asMeant(item, schema.items));
-  const { properties } = schema;
-  if (!isObject(meant) || !isObject(properties)) return meant;
-  const given = Object.entries(meant).filter(([name, item]) => item !== null || requiredIn(schema).includes(name));
-  return Object.fromEntries(given.map(([name, item]) => [name, asMeant(item, properties[name])]));
+function asMeant(value: unknown, schema: unknown, root: JsonObject): unknown {
+  const forms = formsOf(schema, root);
+  const takesText = forms.length === 0 || forms.some(({ type = "string" }) => [type].flat().includes("string"));
+  const meant = typeof value === "string" && !takesText ? (parseLoosely(value) ?? value) : value;
+  const [list, ...otherLists] = forms.filter(({ items }) => items);
+  if (Array.isArray(meant))
+    return otherLists.length > 0 ? meant : meant.map((item) => asMeant(item, list?.items, root));
+  const [form = {}, ...others] = forms.filter(({ properties }) => properties);
+  const { properties } = form;
+  if (!isObject(meant) || !isObject(properties) || others.length > 0) return meant;
+  const given = Object.entries(meant).filter(([name, item]) => item !== null || requiredIn(form).includes(name));
+  return Object.fromEntries(given.map(([name, item]) => [name, asMeant(item, properties[name], root)]));
+}
+
+/** The plain schemas that a schema allows, through references and alternatives. */
+function formsOf(schema: unknown, root: JsonObject, seen = new Set<unknown>()): JsonObject[] {
+  if (!isObject(schema) || seen.has(schema)) return [];
+  seen.add(schema);
+  const { type, $ref, anyOf, oneOf } = schema;
+  const follow = (node: unknown, key: string): unknown => (isObject(node) ? node[key] : undefined);
+  const inner = typeof $ref === "string" ? [$ref.split("/").slice(1).reduce(follow, root)] : (anyOf ?? oneOf);
+  return !type && Array.isArray(inner) ? inner.flatMap((each) => formsOf(each, root, seen)) : [schema];
 }
 
 const parseLoosely = (text: string): unknown => tryJson(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);

@@ -22,7 +22,8 @@ export interface Conversation {
 }
 
 /** Shares of the tokens that may be filled before compaction starts. Together they leave room to work in. */
-const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, transcript: 0.8, worthwhile: 0.1 };
+const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, results: 0.7, transcript: 0.8, worthwhile: 0.1 };
+const LEAST_RESULT_TOKENS = 400;
 const MOST_CALLS_LISTED = 40;
 
 const SUMMARIZER = `You write the handover notes for a coding session whose early part is about to be dropped.
@@ -31,6 +32,13 @@ what was tried and failed; what remains. Keep paths, names, commands and error m
 
 const budgetOf = ({ size, threshold }: ContextWindow): number => size * threshold;
 const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
+
+/** The tokens that one result may take, so that no compaction drops it before the model has read it. */
+export function roomForResult({ entries, open }: History, window: ContextWindow): number {
+  const reply = open.length > 0 ? entries.findLast(({ message }) => message.role === "assistant") : undefined;
+  const calls = reply?.message.role === "assistant" ? reply.message.calls.length : 1;
+  return Math.max(LEAST_RESULT_TOKENS, (budgetOf(window) * SHARE.results - (reply?.tokens ?? 0)) / calls);
+}
 
 /** Compacts past the threshold, unless that would free so little that it would happen again at every step. */
 export async function compactIfFull(conversation: Conversation, signal: AbortSignal): Promise<void> {

@@ -1,6 +1,7 @@
 /** The stored format. Changing the meaning of anything in this file needs a new version and a migration. */
 export const FORMAT_VERSION = 1;
 
+/** The strictest first. */
 export const MODES = ["plan", "review", "ask", "auto", "full"] as const;
 export type Mode = (typeof MODES)[number];
 
@@ -60,6 +61,7 @@ export type FailureKind =
   | "dropped"
   | "empty"
   | "endless"
+  | "gaveUp"
   | "internal";
 
 export interface Failure {
@@ -193,6 +195,7 @@ export type EventBody =
       root?: string;
     }
   | { type: "setup"; system: string; tools: ToolSpec[] }
+  | { type: "mode"; mode: Mode }
   | ({ type: "user" } & UserMessage)
   /** Reins's own words to the model. The newest note on a topic outlives compaction. */
   | { type: "note"; text: string; topic?: "mode" | "instructions"; about?: "repeats" | "leak" }

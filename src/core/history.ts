@@ -34,7 +34,8 @@ export class History {
   /** The `seq` of each thing that the user said in the current turn. */
   request: number[] = [];
   plan: PlanStep[] = [];
-  goal?: string;
+  /** The newest workflow, which a plan of the model's own does not replace. */
+  workflow?: { goal: string; steps: PlanStep[] };
   summary?: string;
   readonly standing = new Map<string, string>();
   /** The size of the system message and the tools. */
@@ -44,6 +45,8 @@ export class History {
   /** How the last request began. */
   #last?: { model: string; setup: string; bare?: true };
   #setup = "";
+  /** The last turn was stopped at a limit, so the next message is likely no more than "go on". */
+  #unfinished = false;
   #broken?: CacheBreak;
 
   /** An undo can reach back past compactions, so after one the history is folded anew. */
@@ -72,7 +75,7 @@ export class History {
         this.#setUp(event);
         break;
       case "user":
-        this.request = [...(event.steering ? this.request : []), event.seq];
+        this.request = [...(event.steering || this.#unfinished ? this.request : []), event.seq];
         break;
       case "note":
         if (event.topic) this.standing.set(event.topic, event.text);
@@ -87,7 +90,10 @@ export class History {
         break;
       case "plan":
         this.plan = event.steps;
-        this.goal = event.goal;
+        if (event.goal !== undefined) this.workflow = { goal: event.goal, steps: event.steps };
+        break;
+      case "ended":
+        this.#unfinished = event.reason === "limit";
         break;
       case "compaction":
         this.#compact(event);

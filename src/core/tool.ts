@@ -64,6 +64,12 @@ export interface ApprovalRequest {
   diff?: string;
 }
 
+/** How large a result may be and still be sent whole. */
+export interface Room {
+  characters: number;
+  tokens: number;
+}
+
 export type Answer = Pick<Decision, "allowed" | "always" | "command" | "comment">;
 export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<Answer>;
 

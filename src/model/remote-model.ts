@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type OpenAI from "openai";
 import type { Failure, FailureKind, Reply } from "../core/events.ts";
 import { tokensIn } from "../core/history.ts";
@@ -31,6 +32,7 @@ export class RemoteModel implements Model {
   /** The refusal at the URL as given, while its sibling is being tried. */
   #wrongPath?: Failure;
   readonly #origin: string;
+  readonly #lessonKey: string;
   readonly #clients = new Map<string, OpenAI>();
 
   constructor(
@@ -41,7 +43,15 @@ export class RemoteModel implements Model {
     this.name = endpoint.model;
     this.host = url.host;
     this.#origin = `${endpoint.model} ${url.origin}${url.pathname}`;
-    this.#quirks = this.#proven = memory?.recall(this.#origin) ?? {};
+    // A value that was refused says nothing about the one that the user sets next.
+    const set = JSON.stringify([
+      endpoint.temperature,
+      endpoint.reasoningEffort,
+      endpoint.maxOutputTokens,
+      endpoint.body,
+    ]);
+    this.#lessonKey = `${this.#origin} ${hash("sha1", set).slice(0, 8)}`;
+    this.#quirks = this.#proven = memory?.recall(this.#lessonKey) ?? {};
   }
 
   get window(): number | undefined {
@@ -155,7 +165,7 @@ export class RemoteModel implements Model {
 
   #keepLessons(): void {
     const { outputRoom: _passing, ...lasting } = this.#quirks;
-    if (this.#quirks !== this.#proven) this.memory?.keep(this.#origin, lasting);
+    if (this.#quirks !== this.#proven) this.memory?.keep(this.#lessonKey, lasting);
     this.#proven = this.#quirks;
     this.#wrongPath = undefined;
   }

@@ -7,6 +7,8 @@ const LEADING_SUBCOMMANDS = ["run", "run-script", "exec", "dlx", "x", "compose",
 /** Their first argument is a file or text, however much it looks like a subcommand. */
 const WITHOUT_SUBCOMMANDS =
   /^(cat|head|tail|less|ls|grep|rg|echo|printf|touch|mkdir|rmdir|rm|mv|cp|ln|tee|tar|chmod|chown|curl|wget|scp|rsync|kill|pkill|export)$/;
+/** One more word turns these from looking into destroying, as in `git stash clear`. */
+const TWO_FACED = /^git (branch|tag|stash|remote|config|checkout|restore|reflog|worktree|submodule)$/;
 /** Ends a rule that covers one exact command and no longer one. */
 const EXACT = " $";
 
@@ -48,6 +50,7 @@ export function ruleFor(words: string[]): string {
     leading.slice(1).every(isName) &&
     !runsAnother(words[0] ?? "") &&
     !(length > 2 && runsAnother(words[length - 1] ?? "")) &&
+    !TWO_FACED.test(`${programOf(words)} ${words[1]}`) &&
     !WITHOUT_SUBCOMMANDS.test(programOf(words));
   const kept = open ? leading : words;
   const plain = kept.map(quote).join(" ");

@@ -30,6 +30,8 @@ export interface Settings {
   /** Where everything about this workspace is stored. */
   store: string;
   mode: Mode;
+  /** The mode was asked for on this run, and is no default. */
+  modeNamed: boolean;
   allow: string[];
   deny: string[];
   maxSteps: number;
@@ -96,6 +98,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     reinsHome,
     store,
     mode: checkedMode(options.mode ?? mode),
+    modeNamed: options.mode !== undefined,
     allow: [...allow, ...(options.allow ?? [])].map(checkedRule),
     deny: deny.map(checkedRule),
     maxSteps: options.maxSteps ?? 100,

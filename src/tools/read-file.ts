@@ -1,6 +1,7 @@
 import { open } from "node:fs/promises";
 import { shortPath } from "../core/paths.ts";
-import type { Tool } from "../core/tool.ts";
+import { estimateTokens } from "../core/text.ts";
+import type { Room, Tool } from "../core/tool.ts";
 import { codecFor } from "./encodings.ts";
 import { missing, stampOf, statFile } from "./text-file.ts";
 import { integer, parameters, placeOf, text, type Workbench } from "./workbench.ts";
@@ -34,7 +35,7 @@ export const readFile = (
           throw new Error("offset and limit cannot be negative. For the end of a file, run tail.");
         const stats = statFile(place.path, name);
         if (!stats) throw missing(place, bench);
-        const page = new Page(offset || 1, limit || MOST_LINES, bench.pageSize - FOOTER_ROOM);
+        const page = new Page(offset || 1, limit || MOST_LINES, bench.room());
         await fill(page, place.path, name, encoding, signal);
         const seen = { path: place.path, stamp: stampOf(stats) };
         const { lines, next, full } = page;
@@ -80,14 +81,16 @@ class Page {
   full = false;
   #line = "";
   #length = 0;
+  readonly #left: Room;
   readonly #longest: number;
 
   constructor(
     private readonly first: number,
     private readonly limit: number,
-    private room: number,
+    { characters, tokens }: Room,
   ) {
-    this.#longest = Math.min(LONGEST_LINE, Math.floor(room * 0.7));
+    this.#left = { characters: characters - FOOTER_ROOM, tokens: tokens - FOOTER_ROOM };
+    this.#longest = Math.min(LONGEST_LINE, Math.floor(Math.min(this.#left.characters, this.#left.tokens) * 0.7));
   }
 
   add(text: string): void {
@@ -113,8 +116,9 @@ class Page {
       const whole = this.#line.replace(this.next === 1 ? /^\ufeff|\r$/g : /\r$/, "");
       const cut = whole.length > this.#longest ? ` [line cut: it has ${this.#length} characters]` : "";
       const line = `${this.next}\t${whole.slice(0, this.#longest)}${cut}`;
-      this.room -= line.length + 1;
-      this.full = this.room < 0 && this.lines.length > 0;
+      this.#left.characters -= line.length + 1;
+      this.#left.tokens -= estimateTokens(`${line}\n`);
+      this.full = Math.min(this.#left.characters, this.#left.tokens) < 0 && this.lines.length > 0;
       if (this.full) return;
       this.lines.push(line);
     }

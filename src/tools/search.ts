@@ -54,7 +54,10 @@ export const search = (bench: Workbench): Tool<{ pattern: string; path?: string;
         );
         const count = { unit: "matches", n: hits.length } as const;
         if (hits.length === 0 && complete)
-          return { text: "No matches. Ignored, binary and secret files are not searched.", count };
+          return {
+            text: "No matches. Ignored, binary and secret files are not searched, and only UTF-8 text can match.",
+            count,
+          };
         const sorted = hits.toSorted((a, b) => (a.file < b.file ? -1 : a.file > b.file ? 1 : 0));
         const rest = sorted.slice(SHOWN);
         const footer = `\n[${complete ? "" : "Stopped early: at least "}${rest.length} more matches in ${new Set(rest.map(({ file }) => file)).size} files. Narrow pattern, path or glob.]`;

@@ -1,5 +1,5 @@
 import type { JsonObject, PlanStep } from "../core/events.ts";
-import type { Place } from "../core/tool.ts";
+import type { Place, Room } from "../core/tool.ts";
 import { realPath, resolveTyped } from "../host/paths.ts";
 import type { Processes } from "../host/processes.ts";
 import type { Shell } from "../host/shell.ts";
@@ -11,8 +11,7 @@ export interface Workbench {
   processes: Processes;
   /** Real path → the stamp of the version that the model knows. */
   seen: ReadonlyMap<string, string>;
-  /** The most characters that a result can have without being cut. */
-  pageSize: number;
+  room(): Room;
   /** Files that need consent to be read, which a search must therefore skip. */
   isPrivate(path: string): boolean;
   setPlan(steps: PlanStep[]): void;

@@ -45,7 +45,7 @@ function back(ui: Ui): void {
 function cancel(ui: Ui): void {
   const { composer, flashed } = ui;
   if (ui.agent.busy) ui.agent.interrupt();
-  else if (composer.editor.text) composer.set("");
+  else if (composer.editor.text) composer.shelve();
   else if (flashed?.phrase === screen.againToLeave && flashed.until > Date.now()) ui.leave("leave");
   else ui.flash(screen.againToLeave);
 }

@@ -105,7 +105,11 @@ function drawTraceBelow({ session, agent, language }: Ui, columns: number, heigh
 /** The input, under whatever waits above it: messages not yet delivered, the menu or a card. */
 function drawInput({ composer, card, agent, language, panels, view }: Ui, columns: number, room: number): Drawing {
   const hasDraft = composer.editor.text !== "";
-  const input = composer.draw(columns, Math.max(1, Math.min(MOST.inputRows, Math.floor(room / (card ? 6 : 3)))));
+  // An empty input under a card would invite a sentence, whose first letter could answer it.
+  const input: Drawing =
+    card && !hasDraft
+      ? { lines: [] }
+      : composer.draw(columns, Math.max(1, Math.min(MOST.inputRows, Math.floor(room / (card ? 6 : 3)))));
   const free = room - input.lines.length;
   const waiting = agent.waiting
     .slice(-MOST.waiting)
@@ -115,7 +119,10 @@ function drawInput({ composer, card, agent, language, panels, view }: Ui, column
     card && panels.length === 0
       ? card.draw(columns, free > 14 ? free - 3 : free, hasDraft)
       : [...waiting, rule, ...composer.drawMenu(columns, Math.max(1, Math.min(MOST.menuRows, free - 3)))];
-  return { lines: [...above, ...input.lines], cursor: shift(input.cursor, 0, above.length) };
+  return {
+    lines: [...above, ...input.lines],
+    cursor: card?.focused ? undefined : shift(input.cursor, 0, above.length),
+  };
 }
 
 function drawFooter(

@@ -1,6 +1,7 @@
 import { render } from "ink";
 import { onExit } from "signal-exit";
 import type { Choice } from "../agent/journal.ts";
+import { stopBeforeDying } from "../host/signals.ts";
 import { NoEndpoint } from "../settings/connection.ts";
 import type { Settings } from "../settings/settings.ts";
 import { showHidden } from "../views/card.ts";
@@ -46,7 +47,7 @@ export async function runUi(settings: Settings, choice: Choice, prompt: string, 
     terminal.mouse = false;
     ink.unmount();
   };
-  const unhook = [onExit(restore), highlighter.loaded.listen(ui.pacer.soon)];
+  const unhook = [onExit(restore), stopBeforeDying(() => agent.stop()), highlighter.loaded.listen(ui.pacer.soon)];
   terminal.mouse = true;
   ui.attempt(() => begin(ui, prompt));
   try {

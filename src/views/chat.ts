@@ -1,10 +1,11 @@
 import type { Call, Event, EventOf } from "../core/events.ts";
 import { inEffect } from "../core/history.ts";
-import { targetOf } from "./calls.ts";
+import { argumentsOf, targetOf } from "./calls.ts";
 
 export interface CallItem {
   type: "call";
   call: Call;
+  /** A command is whole, with its line breaks. */
   target: string;
   running?: boolean;
   result?: EventOf<"result">;
@@ -30,8 +31,11 @@ export class Chat<Own = never> {
       case "reply":
         if (event.text.trim() || event.reasoning || event.cut) this.items.push(event);
         this.#open.clear();
-        for (const call of event.calls)
-          this.#open.set(call.id, this.items.push({ type: "call", call, target: targetOf(call) }) - 1);
+        for (const call of event.calls) {
+          const command = call.name === "run_command" && argumentsOf(call).command;
+          const target = typeof command === "string" ? command : targetOf(call);
+          this.#open.set(call.id, this.items.push({ type: "call", call, target }) - 1);
+        }
         break;
       case "decision":
         this.#update(event.call, { running: event.allowed, ...(event.command && { target: event.command }) });

@@ -29,11 +29,11 @@ function html(strings: TemplateStringsArray, ...parts: Part[]): Markup {
   return new Markup(strings.map((string, i) => string + write(parts[i])).join(""));
 }
 
+const isCharted = (row: Row): row is RowOf<"model"> => row.kind === "model" && !row.request.summary && !row.failure;
+
 /** One page with no script and no outside resource. */
 export function toHtml({ rows }: Trace, about: { id: string; title: string }, language: Language): string {
-  const requests = rows
-    .filter((row) => row.kind === "model")
-    .filter(({ request, failure }) => !request.summary && !failure);
+  const requests = rows.filter(isCharted);
   const models = new Set(requests.map(({ request }) => `${request.model} @ ${request.host}`));
   const key = (name: string, label: string): Markup => html`<span><i class="${name}"></i>${label}</span>`;
   const { page } = words;
@@ -45,7 +45,7 @@ export function toHtml({ rows }: Trace, about: { id: string; title: string }, la
 ${
   requests.length > 0 &&
   html`<h2>${page.context[language]}</h2>
-<p class="key soft">${key("cached", page.cached[language])}${key("model", page.fresh[language])}</p>${chart(requests, language)}`
+<p class="key soft">${key("cached", page.cached[language])}${key("model", page.fresh[language])}</p>${chart(rows, language)}`
 }
 <h2>${page.waterfall[language]}</h2><p class="soft">${page.hint[language]}</p>
 <p class="key soft">${key("model", words.model[language])}${key("call", page.tools[language])}${key("approval", page.you[language])}${key("retry", words.retry[language])}${key("broken", STATUSES.failed[language])}</p>
@@ -56,15 +56,23 @@ ${byTurn(rows).map((group) => waterfall(group, language))}
 
 const percent = (part: number, whole: number): string => `${((part / whole) * 100).toFixed(2)}%`;
 
-function chart(requests: RowOf<"model">[], language: Language): Markup {
+/** Each bar is named by its turn and its step. */
+function chart(rows: Row[], language: Language): Markup {
+  const names = new Map<RowOf<"model">, string>();
+  let turn = 0;
+  for (const row of rows) {
+    if (row.kind === "turn") turn = row.number;
+    if (isCharted(row)) names.set(row, `${turn}.${row.step}`);
+  }
+  const requests = [...names.keys()];
   const sizeOf = ({ usage, request }: RowOf<"model">): number => usage?.input ?? request.tokens;
   const top = requests.reduce((most, row) => Math.max(most, sizeOf(row)), 1);
   const labelled = requests.length <= LABELLED_BARS;
   const bars = requests.map((row) => {
     const size = sizeOf(row);
     const { target, facts } = summarize(row, language, row.at);
-    const labels = labelled && html`<b>${formatTokens(size)}</b><small>${row.step}</small>`;
-    return html`<div class="model" style="height:${percent(size, top)}" title="${row.step}: ${joined([target, ...facts])}">
+    const labels = labelled && html`<b>${formatTokens(size)}</b><small>${names.get(row)}</small>`;
+    return html`<div class="model" style="height:${percent(size, top)}" title="${names.get(row)}: ${joined([target, ...facts])}">
 <i class="cached" style="height:${percent(row.usage?.cached ?? 0, size || 1)}"></i>${labels}</div>`;
   });
   return html`<figure class="${labelled && "labelled"}">${!labelled && html`<figcaption>${formatTokens(top)}</figcaption>`}${bars}</figure>`;

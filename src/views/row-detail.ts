@@ -104,7 +104,7 @@ const showArguments = (call: Call): string =>
 const showDecision = (decision: Decision, language: Language): string =>
   joined([
     explainDecision(decision)[language],
-    decision.by === "user" && explainJudgement(decision)[language],
+    decision.by === "user" && trace.askedBecause(explainJudgement(decision))[language],
     trace.inMode(decision.mode)[language],
     decision.command,
   ]);

@@ -28,7 +28,11 @@ export const commands = {
   },
   help: t("Help", "帮助"),
   commands: t("Commands", "命令"),
-  unknown: (name: string) => t(`There is no command /${name}. See /help.`, `没有 /${name} 这个命令，请查看 /help。`),
+  unknown: (name: string) =>
+    t(
+      `There is no command /${name}. To send this as a message, put a space first.`,
+      `没有 /${name} 这个命令。如果想作为消息发送，请在开头加一个空格。`,
+    ),
   cancel: t("Cancel", "取消"),
   back: t("Back", "返回"),
   nothingToCopy: t("There is no answer to copy yet.", "还没有可以复制的回答。"),

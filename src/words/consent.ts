@@ -49,9 +49,9 @@ export const showRules = (rules: string[] = []): Phrase =>
   compose((language) =>
     rules
       .map((rule) =>
-        rule.endsWith(" $") ? `"${rule.slice(0, -2)}"${t(" exactly", "（完全相同）")[language]}` : `"${rule}"`,
+        rule.endsWith(" $") ? `"${rule.slice(0, -2)}"${t(" exactly", "（仅限此命令）")[language]}` : `"${rule}"`,
       )
-      .join(", "),
+      .join(t(", ", "、")[language]),
   );
 
 export const explainJudgement = ({ reason, danger, rules }: Pick<Judgement, "reason" | "danger" | "rules">): Phrase =>

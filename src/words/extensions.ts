@@ -20,6 +20,9 @@ export const extensions = {
     timeout_s: t("a number of seconds, at most a day", "不超过一天的秒数"),
   },
   noRegister: t("it exports no register(registry) function.", "它没有导出 register(registry) 函数。"),
+  strayError: (path: string, error: Phrase) =>
+    t(`The plugin ${path} left an error unhandled: ${error.en}`, `插件 ${path} 有未处理的错误：${error.zh}`),
+  continueWorkflow: t("reins workflow -c goes on from this step.", "可用 reins workflow -c 从这一步继续。"),
   slowPlugin: t("it did not load within 10 seconds.", "它没能在 10 秒内加载完成。"),
   noBehaviour: (name: string) =>
     t(

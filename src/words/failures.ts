@@ -72,10 +72,26 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
     t("The reply passed 4 million characters and was stopped", "回复超过 400 万字符，已被中止"),
     t("Set max_output_tokens under [model], or switch model.", "请在 [model] 下设置 max_output_tokens，或更换模型。"),
   ],
+  gaveUp: [
+    t("The model could not do this step", "模型没能完成这一步"),
+    t("The later steps have not run.", "后面的步骤没有执行。"),
+  ],
   internal: [
     t("Reins itself failed", "Reins 内部出错"),
     t("Please report it, with the page from reins trace --html.", "请附上 reins trace --html 生成的页面向我们反馈。"),
   ],
+};
+
+/** What Reins told the model that it did wrong. */
+export const MISSTEPS = {
+  leak: t(
+    "The model wrote a tool call as text, so nothing ran. It is asked to make the call properly.",
+    "模型把工具调用写成了文本，因此没有执行；已请它重新正式调用。",
+  ),
+  repeats: t(
+    "The model is repeating a call. It is told to try something else.",
+    "模型在重复同一个调用，已提醒它换个办法。",
+  ),
 };
 
 const kindOf = ({ kind }: Failure): [Phrase, Phrase] => KINDS[kind] ?? KINDS.refused;

@@ -18,14 +18,6 @@ export const screen = {
   cached: (percent: number) => t(`${percent}% cached`, `缓存 ${percent}%`),
   thought: t("Thought:", "思考："),
   folded: (lines: number) => t(`… ${lines} more lines (Ctrl+O)`, `… 另有 ${lines} 行（Ctrl+O 展开）`),
-  leaked: t(
-    "The model wrote a tool call as text, so nothing ran. It is asked to make the call properly.",
-    "模型把工具调用写成了文本，因此没有执行；已请它重新正式调用。",
-  ),
-  repeating: t(
-    "The model is repeating a call. It is told to try something else.",
-    "模型在重复同一个调用，已提醒它换个办法。",
-  ),
   compacted: (before: string, after: string) =>
     t(
       `Context compacted: ${before} → ${after} tokens. /context shows the summary.`,

@@ -59,10 +59,11 @@ export const stored = {
   redone: (message: string, n: number) =>
     t(`Redid "${message}": ${plural(n, "file")} put back.`, `已重做“${message}”：还原了 ${n} 个文件。`),
   byCommand: t("by a command", "由命令改动"),
+  partly: t("only back to an edit that was not the model's", "只恢复到模型之外的那次修改"),
   kept: (paths: string) =>
     t(
-      `Left as they are (changed again since, or too large to keep): ${paths}`,
-      `以下文件保持原样（之后又被修改过，或过大而未保存）：${paths}`,
+      `Left as they are (changed again since, moved in from elsewhere, or too large to keep): ${paths}`,
+      `以下文件保持原样（之后又被修改过、从别处移入，或过大而未保存）：${paths}`,
     ),
   headMoved: t(
     "A command moved git's HEAD. Undo does not touch git's own state: see git reflog.",

@@ -83,6 +83,7 @@ export const trace = {
     compacted: t("What stands in for the older messages", "用来代替较早消息的内容"),
     totals: t("Totals", "合计"),
   },
+  askedBecause: (why: Phrase) => t(`asked because: ${why.en}`, `询问原因：${why.zh}`),
   inMode: (mode: string) => t(`in ${mode} mode`, `${mode} 模式`),
   page: {
     context: t("Context size by step", "每一步的上下文大小"),

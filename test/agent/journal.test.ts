@@ -200,3 +200,18 @@ describe("a history that a strict endpoint accepts is resumed from a log", () =>
       for (const start of lines.keys()) await expectResumes(lines.toSpliced(start, count).join("\n"));
   });
 });
+
+test.each([
+  ["plan", undefined, "plan"],
+  ["review", undefined, "review"],
+  ["plan", "ask", "ask"],
+  ["full", undefined, "ask"],
+])("a conversation left in %s mode, opened with the option %s, is in %s mode", async (left, mode, opened) => {
+  const { agent, say, start } = await bench([DONE]);
+  await say();
+  agent.setMode(left);
+  await agent.close();
+  const later = (await start({ mode })).agent;
+  later.open({ newest: true });
+  expect(later.workshop.permissions.mode).toBe(opened);
+});

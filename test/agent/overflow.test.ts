@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, DONE, shell } from "../support/endpoint.ts";
-import { bench, read } from "./bench.ts";
+import { bench, read, together } from "./bench.ts";
 
 const LIMIT = "[context.tool_result]\nmax_inline_chars = 1000\n";
 
@@ -57,4 +57,21 @@ test("files are pruned after 30 days", async () => {
   const { agent, path } = await overflowed();
   const survives = (days) => agent.workshop.overflow.prune(Date.now() + days * 86_400_000) ?? existsSync(path);
   expect([survives(29), survives(31)]).toEqual([true, false]);
+});
+
+test.each([
+  ["one Chinese file in a small window", 32_768, 1, "这是一行很长的中文内容，用来填满窗口。\n"],
+  ["one source file in a tiny window", 8000, 1, "export const value = compute(everything);\n"],
+  ["twelve files at once in the usual window", 120_000, 12, "export const value = compute(everything);\n"],
+])("%s reaches the model, from read_file and from a command", async (_, window, count, line) => {
+  const many = (answer) => together(...Array(count).fill(answer));
+  const { say, endpoint } = await bench([many(read("big")), many(shell("cat big")), DONE], {
+    files: { big: line.repeat(3000) },
+    config: `[context]\nmax_tokens = ${window}\ncompact.strategy = "truncate"`,
+    mode: "full",
+  });
+  await say();
+  const newest = ({ body }) => body.messages.slice(-count).map(({ content }) => content);
+  expect(newest(endpoint.requests[1])).toEqual(Array(count).fill(expect.stringMatching(/^1\t.*offset \d+\.\]$/s)));
+  expect(newest(endpoint.requests[2])).toEqual(Array(count).fill(expect.stringMatching(/^exit code 0.*for the rest/s)));
 });

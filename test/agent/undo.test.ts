@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { conversationDiff, previewUndo, redo, turnsOf, undo } from "../../src/agent/undo.ts";
+import { reversalLines } from "../../src/views/reversal.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
 import { bench, expectOnePrefix, textOf, together, write } from "./bench.ts";
 
@@ -103,4 +105,34 @@ test("the conversation's diff is the net of the turns in effect", async () => {
   expect(conversationDiff(agent).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
   await undo(agent);
   expect(conversationDiff(agent).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+one"]);
+});
+
+test("a file that was moved in from an ignored path is the only copy, and stays", async () => {
+  const files = { ".gitignore": "notes\ndist/\n", notes: "mine", "dist/a": "built", tracked: "old" };
+  const command = "mv notes notes.bak; mv dist out; mv tracked renamed; echo more >> renamed; cp -p out/a copy";
+  const { agent, say, work } = await bench([shell(command), DONE], { files, mode: "full" });
+  await sleep(100);
+  await say();
+  expect((await undo(agent)).kept.sort()).toEqual(["notes.bak", "out/a"]);
+  expect(["notes.bak", "out/a", "tracked"].map(work.text)).toEqual(["mine", "built", "old"]);
+  expect(["renamed", "copy"].filter(work.has)).toEqual([]);
+});
+
+test("the user's edit between two turns is not the conversation's, and a rewind stops at it", async () => {
+  const script = [shell("echo one >> a"), DONE, shell("echo two >> a"), DONE];
+  const { agent, say, work } = await bench(script, { files: { a: "" }, mode: "full" });
+  await say();
+  work.write("a", "one\nmine\n");
+  await say();
+  const { files, diff } = conversationDiff(agent);
+  expect([files.length, diff.match(/^\+\w+/gm)]).toEqual([1, ["+one", "+two"]]);
+  const lines = reversalLines(await undo(agent, turnsOf(agent)[0].seq), "en");
+  expect([work.text("a"), lines]).toEqual(["one\nmine\n", [expect.stringMatching(/M a .*only back to/)]]);
+});
+
+test("undo gives back what was said to steer the turn, too", async () => {
+  const { agent, say } = await bench([DONE]);
+  agent.waiting.push({ text: "And be brief." });
+  await say("Explain.");
+  expect((await undo(agent)).message).toBe("Explain.\nAnd be brief.");
 });

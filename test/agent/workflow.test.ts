@@ -18,6 +18,7 @@ test.each([
   ["- a\n* b\n• c", ["a", "b", "c"]],
   ["- [ ] a\n- [x] b", ["a", "b"]],
   ["1. a\n   - detail\n   1. more\n2. b\n\n- a remark", ["a", "b"]],
+  ["- uses npm\n- has tests\n\nPlan:\n  1. a\n  2. b", ["a", "b"]],
   ["- a\n  1. detail\n- b", ["a", "b"]],
   ["**Step 1:** a\n### Step 2 - b\n**3. c**", ["a", "b", "c"]],
   ["1、甲\n（2）乙\n第三步：丙\n步骤4：丁\n5、3个文件", ["甲", "乙", "丙", "丁", "3个文件"]],
@@ -55,6 +56,15 @@ test("a failed step stops the rest", async () => {
   const { agent } = await bench([PLAN, DONE, refuse(401, "Invalid API key")]);
   expect(await run(agent, "Grow")).toEqual(["Dig done", "Plant error"]);
   expect(marksOf(agent)).toEqual(["done", "todo", "todo"]);
+});
+
+test("a step that the model gives up on stops the rest, and the workflow outlives a plan of the model's own", async () => {
+  const own = call("update_plan", { steps: [{ title: "Aside", status: "done" }] });
+  const { agent, say, all } = await bench([PLAN, { text: "**FAILED:** no spade." }, own, DONE, DONE, DONE, DONE]);
+  expect(await run(agent, "Grow")).toEqual(["Dig error"]);
+  expect(all("ended").at(-1).failure).toEqual({ kind: "gaveUp", message: "no spade." });
+  await say();
+  expect(await run(agent)).toEqual(["Dig done", "Plant done", "Water done"]);
 });
 
 test("an interrupted workflow continues at its step, in a later run too", async () => {

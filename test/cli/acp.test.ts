@@ -190,3 +190,15 @@ test("the editor's MCP servers add their tools", async () => {
   await editor.prompt(sessionId);
   expect(endpoint.last.raw).toContain("mcp__tiny__");
 });
+
+test("skills are offered as commands, and what a plugin logs stays out of the protocol", async () => {
+  const here = place(await serve([]), { ".agents/skills/cut/SKILL.md": "---\ndescription: Cut it\n---\n" });
+  here.home.write(".reins/tools/loud.mjs", 'export const register = () => console.log("marmalade");');
+  const editor = await editorIn(here);
+  await editor.create();
+  await expect
+    .poll(() => editor.of("available_commands_update"), PATIENCE)
+    .toMatchObject([{ availableCommands: [{ name: "cut", description: "Cut it" }] }]);
+  const { stdout, stderr } = await editor.leave();
+  expect([stdout.includes("marmalade"), stderr]).toEqual([false, "marmalade\n"]);
+});

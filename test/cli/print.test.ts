@@ -156,3 +156,30 @@ describe("a denied call", () => {
     expect((await run(["-p", "go", ...flags])).stderr).toContain(notice);
   });
 });
+
+test("a plugin's stray errors cost one notice that names it, and the turn goes on", async () => {
+  const here = place(await serve([call("stray", {}), DONE]));
+  here.home.write(".reins/tools/a.mjs", 'Promise.reject(new Error("at load")); export const register = () => {};');
+  here.home.write(
+    ".reins/tools/b.mjs",
+    `const handler = () => new Promise((done) => {
+      for (const ms of [1, 2]) setTimeout(() => { throw new Error("in a timer"); }, ms);
+      setTimeout(done, 20);
+    });
+    export const register = (registry) => registry.register({ name: "stray", description: "", readOnly: true, handler });`,
+  );
+  const { code, stdout, stderr } = await here.run(["-p", "Go"]);
+  expect([code, stdout]).toEqual([0, "All done.\n"]);
+  expect(stderr.match(/\w\.mjs left.*/g)).toEqual([
+    "a.mjs left an error unhandled: at load",
+    "b.mjs left an error unhandled: in a timer",
+  ]);
+});
+
+test("a skill can be called by name, and a call written as text gets a notice", async () => {
+  const endpoint = await serve([{ text: "<tool_call>{}</tool_call>" }, DONE]);
+  const here = place(endpoint, { ".agents/skills/cut/SKILL.md": "---\ndescription: Cut\n---\nCut $ARGUMENTS now." });
+  const { stderr } = await here.run(["-p", "/cut 2.1"]);
+  expect(endpoint.requests[0].raw).toContain("Cut 2.1 now.");
+  expect(stderr).toContain("wrote a tool call as text");
+});

@@ -171,3 +171,16 @@ test("a text cut to a number of tokens fits, however Chinese and ASCII are mixed
     }),
   );
 });
+
+test("a task that was stopped at the step limit stays word for word after a typed 'go on'", async () => {
+  const { agent, say, endpoint } = await bench((_, n) => (n < 2 ? read("a") : DONE), {
+    files: { a: "words\n".repeat(500) },
+    config: '[context]\nkeep_recent_messages = 1\ncompact.strategy = "truncate"',
+    maxSteps: 2,
+  });
+  await say("Make marmalade.");
+  await say("go on");
+  expect(await agent.compact()).toBe(true);
+  await say();
+  expect(textOf(endpoint.last)).toContain("Make marmalade.");
+});

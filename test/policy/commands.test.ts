@@ -181,3 +181,12 @@ test("a failure to judge is a denial", () => {
   };
   expect(verdictOn("cd a", { realPath })).toMatchObject({ action: "deny", reason: "gateError" });
 });
+
+test.each([
+  ["git stash list", "git stash clear"],
+  ["git branch", "git branch -D main"],
+  ["git remote -v", "git remote remove origin"],
+])("the rule that is offered for %j does not cover %j", (line, other) => {
+  const { rules } = verdictOn(line, {});
+  expect([line, other].map((each) => verdictOn(each, { allow: rules }).action)).toEqual(["allow", "ask"]);
+});

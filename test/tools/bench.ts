@@ -23,7 +23,7 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
     shell,
     processes,
     seen,
-    pageSize,
+    room: () => ({ characters: pageSize, tokens: Infinity }),
     isPrivate: (path) => guardOn(path, { workspace, reinsHome }) !== undefined,
     setPlan: (steps) => plans.push(steps),
   });

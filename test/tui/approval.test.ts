@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { call, DONE, shell } from "../support/endpoint.ts";
-import { ctrl, DOWN, ESC, LEFT, open, paste } from "./screen.ts";
+import { ctrl, DOWN, ESC, LEFT, open, PAGE_UP, paste } from "./screen.ts";
 
 async function asked(script = [shell("touch made"), DONE], options = {}) {
   const opened = await open(script, options);
@@ -31,6 +31,19 @@ test("always saves the rule that it showed, and /rules removes it", async () => 
   await ui.until("Removed the rule");
   await ui.say("Once more");
   expect(await ui.until("Run this command?")).toContain("git --version");
+});
+
+test("a card hides the empty input, and always first shows a rule that is out of view", async () => {
+  const line = Array.from({ length: 12 }, (_, i) => `echo ${i}`).join(" &&\n");
+  const { ui, endpoint } = await asked([shell(line), DONE], { columns: 80, rows: 24 });
+  expect(await ui.until("y yes")).not.toMatch(/Ask anything|saves/);
+  await ui.answer("a");
+  await ui.until('"echo 11" exactly');
+  expect(endpoint.requests).toHaveLength(1);
+  await ui.answer("a");
+  await ui.idle("All done.");
+  await ui.press(ctrl("o"), PAGE_UP);
+  await ui.until(/^ +echo 3 &&\n +echo 4/m);
 });
 
 test("an edited command is the one that runs, and the model is told", async () => {

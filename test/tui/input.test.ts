@@ -64,6 +64,15 @@ test("Ctrl+G hands the draft to $EDITOR and takes back what was saved", async ()
   expect(lastMessage(endpoint)).toBe("Draft, edited");
 });
 
+test("a draft that Ctrl+C cleared comes back with Up, and a space first makes a slash mere text", async () => {
+  const { ui, endpoint } = await open([DONE]);
+  await ui.press(" /tmp is full", ctrl("c"));
+  await ui.until("Ask anything");
+  await ui.press(UP, "\r");
+  await ui.idle("All done.");
+  expect(lastMessage(endpoint)).toBe(" /tmp is full");
+});
+
 test("/ filters its menu, an unknown command stays in the input, and a path is no command", async () => {
   const { ui, endpoint } = await open([DONE]);
   await ui.press("/", "rew");

@@ -25,15 +25,21 @@ test.each(["SIGTERM", "SIGHUP", "SIGINT", "Ctrl+C"])("%s restores the terminal",
   expect(isRestored(ui)).toBe(true);
 });
 
+test.each(["SIGTERM", "SIGHUP", "closing the terminal"])("%s during a command leaves it undoable", async (how) => {
+  const { ui, here, work } = await open([shell("echo half > made; sleep 50")], { args: ["--mode", "full"] });
+  await ui.say("Go");
+  await ui.until(() => work.has("made"));
+  if (how.startsWith("SIG")) ui.kill(how);
+  else ui.pty.destroy();
+  await ui.exited;
+  expect([(await here.run(["undo"])).code, work.has("made")]).toEqual([0, false]);
+});
+
 test("a crash restores the terminal, and then says what happened", async () => {
   const here = place(await serve([]));
-  const plugin = 'export const register = () => process.on("SIGUSR2", () => { throw new Error("marmalade"); });';
-  here.home.write(".reins/tools/crash.mjs", plugin);
-  const ui = show(here);
+  const fault = here.home.write("fault.cjs", 'process.on("SIGUSR2", () => { throw new Error("marmalade"); });');
+  const ui = show(here, { env: { NODE_OPTIONS: `--require ${fault}` } });
   await ui.until("Ask anything");
-  await ui.say("/tools");
-  await ui.until("8 tools");
-  await sleep(300);
   ui.kill("SIGUSR2");
   expect(await ui.exited).toBe(1);
   expect([isRestored(ui), ui.text.includes("marmalade")]).toEqual([true, true]);

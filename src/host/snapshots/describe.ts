@@ -19,12 +19,15 @@ export const changedFiles = (changes: Change[]): ChangedFile[] =>
     change: !isFile(before) ? "added" : isFile(after) ? "changed" : "removed",
   }));
 
-/** Each path's first state and its last. */
+/** Joins each path's changes, but not across an edit by someone else, which would then seem to be one of them. */
 export function netChanges(changes: Change[]): Change[] {
-  const net = new Map<string, Change>();
-  for (const change of changes)
-    net.set(change.path, { ...change, before: net.get(change.path)?.before ?? change.before });
-  return [...net.values()].filter(({ before, after }) => before !== after);
+  const runs = new Map<string, Change[]>();
+  for (const change of changes) {
+    const earlier = runs.get(change.path) ?? [];
+    const before = earlier.at(-1)?.after === change.before ? earlier.pop()?.before : undefined;
+    runs.set(change.path, [...earlier, { ...change, before: before ?? change.before }]);
+  }
+  return [...runs.values()].flat().filter(({ before, after }) => before !== after);
 }
 
 /** The diffs of the text files among `changes`, as many as fit in `limit` characters. */

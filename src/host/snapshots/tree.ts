@@ -25,6 +25,8 @@ interface Scan {
   rereadIgnores: boolean;
   stale: [Node, Stats][];
   changes: Change[];
+  /** The inodes that changed paths had before, by which a renamed file is known. */
+  released: Set<number>;
   entries: number;
   bytes: number;
 }
@@ -34,6 +36,7 @@ type Remembered = [path: string, ctime: number, inode: number, state: State];
 const LIMITS = { entries: 100_000, bytes: 2 ** 30 };
 const ALWAYS_LEFT_OUT = new Set([".git", "node_modules"]);
 const UNSEEN: State = "other unseen";
+const TICK_MS = 50;
 const NO_THROW = { throwIfNoEntry: false } as const;
 
 const newNode = (path: string, sealed = false): Node => ({
@@ -52,6 +55,7 @@ export class Tree {
   readonly #inherited: IgnoreFile[];
   readonly #leftOut: string;
   #remembered = new Map<string, Remembered>();
+  #scannedAt = 0;
 
   constructor(
     workspace: string,
@@ -81,10 +85,16 @@ export class Tree {
 
   /** What changed since the last scan. Throws, before copying anything, if the workspace is past the limits. */
   async scan(rereadIgnores: boolean): Promise<Change[]> {
-    const scan: Scan = { rereadIgnores, stale: [], changes: [], entries: 0, bytes: 0 };
+    const scan: Scan = { rereadIgnores, stale: [], changes: [], released: new Set(), entries: 0, bytes: 0 };
+    const lastScanAt = this.#scannedAt;
+    this.#scannedAt = Date.now();
     await this.#walk(this.#root, statsAt(this.#root.onDisk), this.#inherited, false, scan);
     if (this.#root.sealed) throw new Error("EACCES");
+    for (const [node] of scan.stale) scan.released.add(node.inode);
     for (const [node, stats] of scan.stale) {
+      // It was moved in from where no snapshot reaches, so removing it would destroy the only copy.
+      const older = stats.birthtimeMs > 0 && stats.birthtimeMs < lastScanAt - TICK_MS;
+      if (!node.state && older && stats.nlink === 1 && !scan.released.has(stats.ino)) node.state = UNSEEN;
       const [, ctime, inode, state = ""] = this.#remembered.get(node.path) ?? [];
       const known = ctime === stats.ctimeMs && inode === stats.ino && this.store.holds(state, stats.size);
       this.#update(node, known ? state : this.store.capture(node.onDisk, stats), scan);
@@ -122,6 +132,7 @@ export class Tree {
         continue;
       }
       if (now?.isDirectory()) {
+        if (!node.children) scan.released.add(node.inode);
         if (!node.children || differs(node, now)) this.#update(node, this.store.capture(node.onDisk, now), scan);
         await this.#walk(node, now, rules, relist, scan);
       } else {
@@ -157,7 +168,10 @@ export class Tree {
 
   /** `replaced` leaves the node itself to be recorded as whatever took its place. */
   #remove(node: Node, scan: Scan, replaced: boolean): void {
-    for (const gone of [...(replaced ? [] : [node]), ...descendants(node)]) this.#update(gone, "", scan);
+    for (const gone of [...(replaced ? [] : [node]), ...descendants(node)]) {
+      scan.released.add(gone.inode);
+      this.#update(gone, "", scan);
+    }
     Object.assign(node, { children: undefined, ignores: undefined, sealed: false, ctime: 0 });
   }
 
@@ -173,7 +187,7 @@ const differs = ({ ctime, size, inode }: Node, stats: Stats): boolean =>
 
 /** A second change within one tick of the file system's clock would leave the same time, so a fresh time proves nothing. */
 function markSeen(node: Node, { ctimeMs, size, ino }: Stats): void {
-  const tickMs = ctimeMs % 1000 === 0 ? 2000 : 50;
+  const tickMs = ctimeMs % 1000 === 0 ? 2000 : TICK_MS;
   node.ctime = Date.now() - ctimeMs > tickMs ? ctimeMs : 0;
   node.size = size;
   node.inode = ino;

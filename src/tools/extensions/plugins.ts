@@ -10,6 +10,7 @@ import { extensions } from "../../words/extensions.ts";
 import { type Phrase, Problem, phraseOf } from "../../words/phrase.ts";
 import { describeExit } from "../run-command.ts";
 import type { Toolbox } from "../toolbox.ts";
+import { answeringTo } from "./blame.ts";
 import { customTool } from "./custom-tool.ts";
 import type { ToolDefinition } from "./definition.ts";
 
@@ -51,14 +52,23 @@ export async function loadPlugins(
       .map((name) => join(folder, name)),
   );
   for (const file of files) {
-    const register = (definition: Partly): void => {
+    let reported = false;
+    const report = (error: unknown): void => {
+      if (!reported) host.warn(extensions.strayError(file, phraseOf(error)));
+      reported = true;
+    };
+    const register = ({ ...definition }: Partly): void => {
+      const { handler } = definition;
+      if (typeof handler === "function") definition.handler = (...all) => answeringTo(report, () => handler(...all));
       const declaration = declared.get(definition.name);
       declared.delete(definition.name);
       // A handler alone waits for a tools file to describe it.
       const waits = Object.keys(definition).sort().join() === "handler,name" && !declaration;
       if (!waits) add({ ...declaration, ...definition }, file);
     };
-    await loadPlugin(file, register).catch((error) => host.warn(extensions.notLoaded(file, phraseOf(error))));
+    await answeringTo(report, () => loadPlugin(file, register)).catch((error) =>
+      host.warn(extensions.notLoaded(file, phraseOf(error))),
+    );
   }
   for (const { command, ...tool } of declared.values()) {
     const isProgram = Array.isArray(command) && command.length > 0 && command.every((word) => typeof word === "string");

@@ -16,7 +16,7 @@ export async function submit(ui: Ui): Promise<unknown> {
   const [, name, argument = ""] =
     (/^(exit|quit)$/i.test(typed)
       ? ["", "exit"]
-      : typed.startsWith("/") && /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text.trim())) || [];
+      : composer.editor.text.startsWith("/") && /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text.trim())) || [];
   const find = (): Command | undefined =>
     commandsOf(ui).find((each) => each.name.toLowerCase() === name?.toLowerCase());
   // It may be a skill that has only just been written.

@@ -55,15 +55,13 @@ export function commandsOf({ agent, language }: Ui): Command[] {
   const skills = agent.workshop.instructions.skills.filter(({ name }) => !Object.hasOwn(BUILT_IN, name));
   return [
     ...builtIn,
-    ...skills.map(({ name, description, path, body }): Command => {
-      const brief = (argument: string): string =>
-        `The user calls the skill in ${path}. Follow it:\n\n${body.replaceAll("$ARGUMENTS", () => argument)}`;
-      return {
+    ...skills.map(
+      ({ name, description }): Command => ({
         name,
         note: description,
-        run: (ui, argument) => send(ui, { text: `/${name} ${argument}`.trim(), brief: brief(argument) }),
-      };
-    }),
+        run: (ui, argument) => send(ui, { text: `/${name} ${argument}`.trim() }),
+      }),
+    ),
   ];
 }
 

@@ -51,7 +51,7 @@ async function acceptPlan(ui: Ui): Promise<void> {
 }
 
 export function setMode(ui: Ui, mode: Mode): void {
-  ui.agent.workshop.permissions.mode = mode;
+  ui.agent.setMode(mode);
   if (ui.offer?.hint === screen.offerPlan) ui.offer = undefined;
   ui.flash(compose((language) => `${mode}: ${MODE_MEANINGS[mode][language]}`));
 }

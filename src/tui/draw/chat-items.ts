@@ -2,7 +2,7 @@ import type { EventOf, Result } from "../../core/events.ts";
 import type { CallItem } from "../../views/chat.ts";
 import { diffSize, readDiff } from "../../views/diff.ts";
 import { formatTokens, joined, oneLine } from "../../views/format.ts";
-import { explainEnding } from "../../words/failures.ts";
+import { explainEnding, MISSTEPS } from "../../words/failures.ts";
 import type { Language, Phrase } from "../../words/phrase.ts";
 import { screen } from "../../words/screen.ts";
 import { STATUSES, trace } from "../../words/trace.ts";
@@ -19,7 +19,7 @@ export interface Look {
   keyOrigin?: Phrase;
 }
 
-const FOLDED = { diff: 14, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
+const FOLDED = { diff: 14, command: 5, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
 const TONES: Record<Tone, Paint> = { info: dim, plain, ok: green, warning: yellow, failed: red };
 
 /** `tail` is the newest output of a command that is running. */
@@ -38,7 +38,7 @@ export function drawItem(item: Item, look: Look, tail = ""): string[] {
     case "command":
       return drawCommand(item.line, item.result, tail, look, FOLDED.ownOutput);
     case "note":
-      return notice((item.about === "leak" ? screen.leaked : screen.repeating)[language], yellow);
+      return notice(MISSTEPS[item.about ?? "repeats"][language], yellow);
     case "compaction":
       return [
         ...notice(screen.compacted(formatTokens(item.before), formatTokens(item.after))[language], dim),
@@ -113,6 +113,8 @@ function drawCommand(
       ? ""
       : (result?.text.replace(/^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: /, "") ?? tail);
   const [lines, note] = fold(said.trim() ? clean(said).trimEnd().split("\n") : [], most, look, "end");
+  const typed = clean(line).trimEnd();
+  const [script, unseen] = fold(wrap(typed, columns - 2), FOLDED.command, look, "start");
   const outcome =
     result && result.status !== "ok"
       ? (result.exitCode ? trace.exit(result.exitCode) : STATUSES[result.status])[language]
@@ -121,9 +123,10 @@ function drawCommand(
     "",
     ...hang(
       cyan("$ "),
-      `${clean(line)}${outcome && `  ${(result?.status === "failed" ? red : yellow)(outcome)}`}`,
+      `${script.join("\n")}${outcome && `  ${(result?.status === "failed" ? red : yellow)(outcome)}`}`,
       columns,
     ),
+    ...unseen,
     ...(result ? note : []),
     ...lines.flatMap((each) =>
       unfolded ? hang("  ", dim(each), columns) : cut(dim(`  ${each.slice(0, columns * 2)}`), columns),

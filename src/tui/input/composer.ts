@@ -42,6 +42,12 @@ export class Composer {
     this.#insert(text, RECALLED);
   }
 
+  /** Clears the input. Up brings the text back, but it is not stored. */
+  shelve(): void {
+    this.history.remember(this.editor.value);
+    this.set("");
+  }
+
   /** Puts a message back, ahead of any draft. A slash typed next replaces it, so that `/undo` can follow `/undo`. */
   giveBack(message: string): void {
     const draft = this.editor.value;

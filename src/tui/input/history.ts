@@ -4,6 +4,9 @@ import { attempt, readState, writeState } from "../../host/files.ts";
 const MOST_ENTRIES = 500;
 const LONGEST_STORED = 20_000;
 
+const withNewest = (entries: string[], text: string): string[] =>
+  [...entries.filter((entry) => entry !== text), text].slice(-MOST_ENTRIES);
+
 /** Earlier messages in this workspace, kept across runs. */
 export class InputHistory {
   readonly #file: string;
@@ -20,10 +23,15 @@ export class InputHistory {
   }
 
   add(text: string): void {
-    const withText = (entries: string[]): string[] =>
-      [...entries.filter((entry) => entry !== text), text].slice(-MOST_ENTRIES);
-    [this.#entries, this.#recall] = [withText(this.#entries ?? attempt(() => this.#read()) ?? []), undefined];
-    if (text.length <= LONGEST_STORED) attempt(() => writeState(this.#file, { entries: withText(this.#read()) }));
+    this.remember(text);
+    if (text.length <= LONGEST_STORED)
+      attempt(() => writeState(this.#file, { entries: withNewest(this.#read(), text) }));
+  }
+
+  /** For this run only. */
+  remember(text: string): void {
+    this.#entries = withNewest(this.#entries ?? attempt(() => this.#read()) ?? [], text);
+    this.#recall = undefined;
   }
 
   /** The entry one further back (1) or forward (-1), and last the draft. Undefined at either end. */

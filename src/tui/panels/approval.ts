@@ -91,6 +91,9 @@ export class ApprovalCard {
         ? this.#choices[this.#selected]
         : this.#choices.find(([key]) => key === text.normalize("NFKC").toLowerCase());
     if (by) this.#selected = (this.#selected + by + length) % length;
+    // No rule is saved unseen. The line that names it is the last.
+    else if (choice?.[1] === "always" && this.#scrolled + this.#room < this.#body.lines.length)
+      this.#scrolled = this.#body.lines.length;
     else if (choice) this.done(choice[1]);
     return Boolean(by ?? choice);
   }

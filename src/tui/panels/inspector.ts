@@ -93,7 +93,7 @@ export class Inspector implements Panel {
     if (!wanted && !this.#failuresOnly) return rows;
     const key = `${rows.length} ${open.length} ${this.#failuresOnly} ${wanted}`;
     const fits = (row: Row): boolean =>
-      (!this.#failuresOnly || ["failed", "denied", "cancelled"].includes(row.status)) &&
+      (!this.#failuresOnly || (row.kind !== "retry" && ["failed", "denied", "cancelled"].includes(row.status))) &&
       (!wanted || this.#textOf(row).includes(wanted));
     if (this.#narrowed?.key !== key) this.#narrowed = { key, rows: rows.filter(fits) };
     return this.#narrowed.rows;
