@@ -89,7 +89,7 @@ class Page {
     private readonly limit: number,
     { characters, tokens }: Room,
   ) {
-    this.#left = { characters: characters - FOOTER_ROOM, tokens: tokens - FOOTER_ROOM };
+    this.#left = { characters: characters - FOOTER_ROOM, tokens: tokens - FOOTER_ROOM / 4 };
     this.#longest = Math.min(LONGEST_LINE, Math.floor(Math.min(this.#left.characters, this.#left.tokens) * 0.7));
   }
 

@@ -16,7 +16,7 @@ test("each request begins with the one before, across turns, modes, new instruct
   await say();
   await agent.close();
   for (const fork of [false, true]) {
-    const later = await start();
+    const later = await start({ mode: "ask" });
     later.agent.open({ newest: true, fork });
     await later.say();
     expect(breaksIn(later.all)).toEqual([undefined, undefined]);

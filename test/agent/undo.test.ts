@@ -89,7 +89,7 @@ test("undo takes back the plan, and the steering, of its turn", async () => {
   const { agent, say } = await bench([call("update_plan", { steps: [{ title: "Look", status: "todo" }] }), DONE]);
   agent.waiting.push({ text: "And this." });
   await say("Plan it.");
-  expect((await undo(agent)).message).toBe("Plan it.");
+  expect((await undo(agent)).message).toBe("Plan it.\nAnd this.");
   expect(agent.journal.history).toMatchObject({ plan: [], entries: [] });
 });
 
@@ -128,11 +128,4 @@ test("the user's edit between two turns is not the conversation's, and a rewind 
   expect([files.length, diff.match(/^\+\w+/gm)]).toEqual([1, ["+one", "+two"]]);
   const lines = reversalLines(await undo(agent, turnsOf(agent)[0].seq), "en");
   expect([work.text("a"), lines]).toEqual(["one\nmine\n", [expect.stringMatching(/M a .*only back to/)]]);
-});
-
-test("undo gives back what was said to steer the turn, too", async () => {
-  const { agent, say } = await bench([DONE]);
-  agent.waiting.push({ text: "And be brief." });
-  await say("Explain.");
-  expect((await undo(agent)).message).toBe("Explain.\nAnd be brief.");
 });

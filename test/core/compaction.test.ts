@@ -119,7 +119,8 @@ describe("past the threshold", () => {
   });
 
   test("the model is told when even its newest results had to go", async () => {
-    const script = [together(...Object.keys(chapters).map(read)), NOTES, DONE];
+    const reads = Object.keys(chapters).map(read);
+    const script = [together(...reads, ...reads), NOTES, DONE];
     const { say, endpoint } = await bench(script, { config: "[context]\nmax_tokens = 8000", files: chapters });
     await say();
     expect(textOf(endpoint.last)).toContain("ask for less at a time");
