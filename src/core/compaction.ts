@@ -1,7 +1,7 @@
-import type { PlanStep, Usage } from "./events.ts";
+import type { Failure, PlanStep, Usage } from "./events.ts";
 import { type Entry, fromReins, type History, tokensIn } from "./history.ts";
 import type { Log } from "./log.ts";
-import type { Message, Model } from "./model.ts";
+import { type Message, type Model, ModelError } from "./model.ts";
 import { request } from "./request.ts";
 import { clip, cutMiddle, cutToTokens } from "./text.ts";
 
@@ -60,7 +60,7 @@ export async function compact(
   const dropped = older.filter((entry) => !pinned.includes(entry));
   if (sizeOf(dropped.filter(({ seq }) => seq > 0)) < atLeast) return false;
 
-  const { summary, usage } = await summarize(older, conversation, signal, focus);
+  const { summary, usage, failure } = await summarize(older, conversation, signal, focus);
   const notes = summary ?? history.summary;
   const text = fromReins(
     [
@@ -84,6 +84,7 @@ export async function compact(
     pinned: pinned.map(({ seq }) => seq),
     summary,
     usage,
+    failure,
     before: history.tokens,
     after: history.fixedTokens + tokensIn({ role: "user", text }) + sizeOf(pinned) + sizeOf(recent),
   });
@@ -112,7 +113,7 @@ async function summarize(
   { log, window }: Conversation,
   signal: AbortSignal,
   focus?: string,
-): Promise<{ summary?: string; usage?: Usage }> {
+): Promise<{ summary?: string; usage?: Usage; failure?: Failure }> {
   const { summarizer } = window;
   if (!summarizer) return {};
   const room = Math.min(window.size, summarizer.window ?? window.size) * window.threshold * SHARE.transcript;
@@ -122,12 +123,15 @@ async function summarize(
     text: `${transcript}\n\nWrite the notes now.${focus ? ` Focus on: ${focus}` : ""}`,
   };
   const prompt = { system: SUMMARIZER, tools: [], messages: [message] };
-  // Whatever goes wrong with the summary, dropping the older part still lets the task go on.
-  const reply = await request(summarizer, prompt, { tokens: tokensIn(message), summary: true }, log, signal).catch(
-    () => undefined,
-  );
-  signal.throwIfAborted();
-  return { summary: reply?.text.trim() || undefined, usage: reply?.usage };
+  try {
+    const reply = await request(summarizer, prompt, { tokens: tokensIn(message), summary: true }, log, signal);
+    signal.throwIfAborted();
+    return { summary: reply.text.trim() || undefined, usage: reply.usage };
+  } catch (error) {
+    signal.throwIfAborted();
+    // Whatever goes wrong with the summary, dropping the older part still lets the task go on.
+    return { failure: error instanceof ModelError ? error.failure : undefined };
+  }
 }
 
 function transcribe(message: Message): string {

@@ -173,6 +173,8 @@ export type Ending =
   | { reason: "error"; failure: Failure };
 
 interface Compaction {
+  /** Why there is no summary, if one was asked for. */
+  failure?: Failure;
   /** The message that stands in for everything before `keepFrom`, bar the `pinned` messages. */
   text: string;
   keepFrom: number;

@@ -126,7 +126,7 @@ export class Trace {
     const summary = this.#openRow("model");
     if (summary)
       this.#finish(
-        Object.assign(summary, { usage: event.usage }),
+        Object.assign(summary, { usage: event.usage, failure: event.failure }),
         event.summary ? "ok" : "failed",
         event.at - summary.at,
       );
