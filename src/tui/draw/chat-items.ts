@@ -123,10 +123,9 @@ function drawCommand(
     "",
     ...hang(
       cyan("$ "),
-      `${script.join("\n")}${outcome && `  ${(result?.status === "failed" ? red : yellow)(outcome)}`}`,
+      `${script.join("\n")}${unseen.length > 0 ? dim(" …") : ""}${outcome && `  ${(result?.status === "failed" ? red : yellow)(outcome)}`}`,
       columns,
     ),
-    ...unseen,
     ...(result ? note : []),
     ...lines.flatMap((each) =>
       unfolded ? hang("  ", dim(each), columns) : cut(dim(`  ${each.slice(0, columns * 2)}`), columns),
