@@ -74,14 +74,20 @@ export async function conversations() {
 }
 
 export async function files() {
-  const [usual, large] = [await amongFiles(2000), await amongFiles(20_000)];
+  const [none, usual, large] = [await amongFiles(0), await amongFiles(2000), await amongFiles(20_000)];
   const row = (label, name, target) => growth(label, usual[name], large[name], target);
   return [
     growthHeading("Files (median of 7)", "2,000", "20,000"),
     row("A `search` step", "search", under(300)),
     row("A `list_files` step", "list", under(300)),
     row("A `write_file` step, with its snapshots", "write", under(150)),
-    row("A command's step, with its snapshots", "command", under(150)),
+    row("A command's step, with its snapshots", "command"),
+    growth(
+      "… less the same step in an empty folder",
+      usual.command - none.command,
+      large.command - none.command,
+      under(150),
+    ),
     row("The first command in a new workspace (one run)", "first"),
   ];
 }

@@ -30,7 +30,7 @@ type Marks = Pick<Changes, "byCommand" | "headMoved">;
 const LONGEST_WAIT_FOR_WARMING_MS = 15_000;
 /** No person answers a card this fast, so a scan this young cannot have missed what they saved while one waited. */
 const FRESH_SCAN_MS = 100;
-const SLICE_MS = 4;
+const SLICE_MS = 1;
 const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
 
 /** Records the workspace before and after each step that can change it. */
