@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { ContextWindow } from "../core/compaction.ts";
 import { ModelError } from "../core/model.ts";
 import { attempt, readState, writeState } from "../host/files.ts";
-import type { Memory, Quirks } from "../model/quirks.ts";
+import type { LessonStore, Quirks } from "../model/lessons.ts";
 import { RemoteModel } from "../model/remote-model.ts";
 import type { Connection } from "../settings/connection.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -15,7 +15,7 @@ type Lessons = { lessons: Record<string, { at: number; quirks: Quirks }> };
 const REMEMBERED_MS = 7 * 86_400_000;
 const SUMMARY_RETRIES = 2;
 
-export function memoryIn(reinsHome: string): Memory {
+export function memoryIn(reinsHome: string): LessonStore {
   const path = join(reinsHome, "endpoints.json");
   const fresh = (): Lessons["lessons"] =>
     attempt(() =>

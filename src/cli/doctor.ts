@@ -4,7 +4,7 @@ import { messageOf } from "../core/text.ts";
 import { makePrivateFolder } from "../host/files.ts";
 import { Processes } from "../host/processes.ts";
 import { Sandbox } from "../host/sandbox.ts";
-import { proxyFor } from "../model/proxy.ts";
+import { proxyFor } from "../model/http/proxy.ts";
 import { loadSettings, type Options, type Settings } from "../settings/settings.ts";
 import { consent } from "../words/consent.ts";
 import { FINDING_MARKS, doctor as words } from "../words/doctor.ts";

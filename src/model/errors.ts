@@ -2,7 +2,7 @@ import type { Failure, FailureKind } from "../core/events.ts";
 import { clip, isObject, tryJson } from "../core/text.ts";
 
 /** An answer that is not a reply, or the lack of any answer. */
-export class Refusal extends Error {
+export class EndpointError extends Error {
   constructor(
     readonly body: string,
     readonly details: { status?: number; headers?: Pick<Headers, "get">; kind?: FailureKind } = {},
@@ -68,7 +68,7 @@ const RETRIES: Partial<Record<FailureKind, number>> = {
 const LONGEST_WAIT_MS = 10 * 60_000;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
-export function classify({ body, details }: Refusal): Failure {
+export function classify({ body, details }: EndpointError): Failure {
   const json = tryJson(body);
   const text = json === undefined ? textOfPage(body) : JSON.stringify(json, withoutNoise);
   const status = details.status === 200 ? (statusIn(json) ?? 200) : details.status;
@@ -92,7 +92,7 @@ const textOfPage = (body: string): string =>
 
 export function patienceFor(
   { kind, raw = "" }: Failure,
-  { details }: Refusal,
+  { details }: EndpointError,
   maxRetries: number,
 ): { retries: number; waitMs?: number } {
   const waitMs = waitHint(raw, details.headers);

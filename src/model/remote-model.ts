@@ -4,16 +4,16 @@ import type { Failure, FailureKind, Reply } from "../core/events.ts";
 import { tokensIn } from "../core/history.ts";
 import type { Delta } from "../core/log.ts";
 import { type Model, ModelError, type Prompt } from "../core/model.ts";
-import { chatWire } from "./chat.ts";
-import { conclude } from "./conclude.ts";
-import { ReplyDraft } from "./draft.ts";
+import { chatWire } from "./wires/chat.ts";
+import { conclude } from "./reply/conclude.ts";
+import { ReplyDraft } from "./reply/draft.ts";
 import { type Endpoint, siblingUrl } from "./endpoint.ts";
-import { classify, patienceFor, Refusal, windowIn } from "./errors.ts";
-import { exchange } from "./exchange.ts";
-import { proxyFor } from "./proxy.ts";
-import { describeLesson, lessonsFrom, type Memory, type Quirks } from "./quirks.ts";
-import { responsesWire } from "./responses.ts";
-import { type Wire, writeBody } from "./wire.ts";
+import { classify, patienceFor, EndpointError, windowIn } from "./errors.ts";
+import { exchange } from "./http/exchange.ts";
+import { proxyFor } from "./http/proxy.ts";
+import { describeLesson, lessonsFrom, type LessonStore, type Quirks } from "./lessons.ts";
+import { responsesWire } from "./wires/responses.ts";
+import { type Wire, writeBody } from "./wires/wire.ts";
 
 const LISTING_TIMEOUT_MS = 20_000;
 const SMALLEST_GUESSED_WINDOW = 4000;
@@ -37,7 +37,7 @@ export class RemoteModel implements Model {
 
   constructor(
     readonly endpoint: Endpoint,
-    private readonly memory?: Memory,
+    private readonly memory?: LessonStore,
   ) {
     const url = new URL(endpoint.baseUrl);
     this.name = endpoint.model;
@@ -85,7 +85,7 @@ export class RemoteModel implements Model {
       this.#keepLessons();
       return { ...reply, origin: this.#origin };
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof EndpointError)) throw error;
       const failure = this.#describe(error, wire.path);
       if (failure.kind === "overflow") this.#learnWindow(failure, prompt);
       // Sending the same request again would teach nothing.
@@ -111,11 +111,11 @@ export class RemoteModel implements Model {
         },
         signal,
       );
-      if (!ids) throw new Refusal("", { status: 200, kind: "path" });
+      if (!ids) throw new EndpointError("", { status: 200, kind: "path" });
       this.#wrongPath = undefined;
       return ids;
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof EndpointError)) throw error;
       const refused = this.#respondTo(this.#describe(error, "/models"), error);
       if (refused.remedy.change) return this.list(signal);
       throw refused;
@@ -128,23 +128,23 @@ export class RemoteModel implements Model {
 
   /** The SDK is loaded at the first request, so that the first screen does not wait for it. */
   async #client(): Promise<OpenAI> {
-    const { createClient } = await import("./transport.ts");
+    const { createClient } = await import("./http/transport.ts");
     const client = this.#clients.get(this.baseUrl) ?? createClient(this.endpoint, this.baseUrl);
     this.#clients.set(this.baseUrl, client);
     return client;
   }
 
-  #describe({ body, details }: Refusal, path: string): Failure {
+  #describe({ body, details }: EndpointError, path: string): Failure {
     const { apiKey = "" } = this.endpoint;
     const url = new URL(this.baseUrl);
     return {
-      ...classify(new Refusal(apiKey.length >= 8 ? body.replaceAll(apiKey, "…") : body, details)),
+      ...classify(new EndpointError(apiKey.length >= 8 ? body.replaceAll(apiKey, "…") : body, details)),
       url: url.origin + url.pathname.replace(/\/$/, "") + path,
       proxy: proxyFor(url)?.host,
     };
   }
 
-  #respondTo(failure: Failure, refusal: Refusal): ModelError {
+  #respondTo(failure: Failure, refusal: EndpointError): ModelError {
     const first = this.#wrongPath;
     if (failure.kind === "path" && !first) {
       this.#wrongPath = failure;

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { proxyFor } from "../../src/model/proxy.ts";
+import { proxyFor } from "../../src/model/http/proxy.ts";
 import { DONE, KEY, MODEL, serve } from "../support/endpoint.ts";
 import { connect, HELLO, listen, newMemory, start } from "./support.ts";
 

@@ -21,7 +21,7 @@ export interface Quirks {
   bridgeAfterTool?: true;
 }
 
-export interface Memory {
+export interface LessonStore {
   recall(key: string): Quirks;
   keep(key: string, quirks: Quirks): void;
 }
@@ -32,7 +32,7 @@ const UNWANTED =
   "(unsupported|not (permitted|allowed|supported)|extra_forbidden|unknown|unrecognized|unexpected|not support)";
 const unwanted = (field: string): RegExp => new RegExp(`^(?=.*(${field}))(?=.*${UNWANTED})`, "is");
 
-/** Refusal → adjustment. */
+/** EndpointError → adjustment. */
 const LESSONS: [RegExp, Quirks][] = [
   [
     /only supported in v1\/responses|not supported .*in \/v1\/chat\/completions|use (the )?(\/?v1\/)?responses/i,

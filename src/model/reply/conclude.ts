@@ -1,7 +1,7 @@
-import type { FailureKind, Reply, ToolSpec } from "../core/events.ts";
-import { leaksCall } from "../core/missteps.ts";
+import type { FailureKind, Reply, ToolSpec } from "../../core/events.ts";
+import { leaksCall } from "../../core/missteps.ts";
 import type { ReplyDraft } from "./draft.ts";
-import { Refusal } from "./errors.ts";
+import { EndpointError } from "../errors.ts";
 
 /** More output than this, with nothing to show, went on hidden reasoning. */
 const NEXT_TO_NO_TOKENS = 16;
@@ -15,7 +15,7 @@ export function conclude(draft: ReplyDraft, ended: boolean, tools: ToolSpec[]): 
   if (Object.keys(echo).length > 0) reply.echo = echo;
   if (finish === "length") reply.cut = "length";
   const kind = faultIn(reply, finish ?? "", ended, tools);
-  if (kind) throw new Refusal(finish ? `finish_reason: ${finish}` : "", { kind });
+  if (kind) throw new EndpointError(finish ? `finish_reason: ${finish}` : "", { kind });
   return reply;
 }
 

@@ -1,8 +1,8 @@
-import type { JsonObject } from "../core/events.ts";
-import type { CallDelta } from "./accumulator.ts";
+import type { JsonObject } from "../../core/events.ts";
+import type { CallDelta } from "../reply/accumulator.ts";
 import { writeChatRequest } from "./chat-request.ts";
-import type { ReplyDraft } from "./draft.ts";
-import { Refusal } from "./errors.ts";
+import type { ReplyDraft } from "../reply/draft.ts";
+import { EndpointError } from "../errors.ts";
 import type { Wire } from "./wire.ts";
 
 interface Part {
@@ -48,7 +48,7 @@ export const chatWire: Wire = {
   read(payload, draft) {
     const chunk: Chunk = payload;
     const choice = chunk.choices?.[0];
-    if (choice?.error) throw new Refusal(JSON.stringify({ error: choice.error }), { status: 200 });
+    if (choice?.error) throw new EndpointError(JSON.stringify({ error: choice.error }), { status: 200 });
     const usage = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage;
     if (usage) draft.addUsage(usage);
     if (choice?.delta) readDelta(choice.delta, draft);

@@ -1,7 +1,7 @@
-import type { JsonObject } from "../core/events.ts";
-import type { Message, Prompt } from "../core/model.ts";
-import { type Endpoint, hintsFor } from "./endpoint.ts";
-import type { Quirks } from "./quirks.ts";
+import type { JsonObject } from "../../core/events.ts";
+import type { Message, Prompt } from "../../core/model.ts";
+import { type Endpoint, hintsFor } from "../endpoint.ts";
+import type { Quirks } from "../lessons.ts";
 
 const NO_SIGNATURE = { google: { thought_signature: "skip_thought_signature_validator" } };
 

@@ -1,7 +1,7 @@
-import type { JsonObject, Usage } from "../core/events.ts";
-import type { Delta } from "../core/log.ts";
+import type { JsonObject, Usage } from "../../core/events.ts";
+import type { Delta } from "../../core/log.ts";
 import { CallAccumulator, type CallDelta } from "./accumulator.ts";
-import { Refusal } from "./errors.ts";
+import { EndpointError } from "../errors.ts";
 
 const MOST_CHARACTERS = 4_000_000;
 const MOST_CALLS = 1000;
@@ -100,7 +100,7 @@ export class ReplyDraft {
   #grow(size: number, delta: Delta): void {
     this.progress += size;
     if (size > 0) this.settled = false;
-    if (this.progress > MOST_CHARACTERS) throw new Refusal("", { kind: "endless" });
+    if (this.progress > MOST_CHARACTERS) throw new EndpointError("", { kind: "endless" });
     this.onDelta(delta);
   }
 }

@@ -1,8 +1,8 @@
 import { Agent as HttpAgent } from "node:http";
 import fetch, { type RequestInit } from "node-fetch";
 import OpenAI, { type APIError, type ClientOptions } from "openai";
-import { type Endpoint, hintsFor } from "./endpoint.ts";
-import { Refusal } from "./errors.ts";
+import { type Endpoint, hintsFor } from "../endpoint.ts";
+import { EndpointError } from "../errors.ts";
 import { LONGEST_TIMER_MS } from "./exchange.ts";
 import { proxyFor } from "./proxy.ts";
 
@@ -14,7 +14,7 @@ class Client extends OpenAI {
     text: string | undefined,
     headers: Headers,
   ): APIError {
-    return new Refusal(text ?? JSON.stringify(json ?? ""), { status, headers }) as unknown as APIError;
+    return new EndpointError(text ?? JSON.stringify(json ?? ""), { status, headers }) as unknown as APIError;
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
-import type { JsonObject } from "../core/events.ts";
-import { messageOf } from "../core/text.ts";
-import { Refusal } from "./errors.ts";
+import type { JsonObject } from "../../core/events.ts";
+import { messageOf } from "../../core/text.ts";
+import { EndpointError } from "../errors.ts";
 import { readPayloads } from "./framing.ts";
 
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -26,7 +26,7 @@ export async function exchange({ idleMs, send, read, answer }: Exchange, signal:
   signal.addEventListener("abort", abort);
   try {
     const response = await send(stop.signal).catch((error: Error) => {
-      throw error instanceof Refusal ? error : new Refusal(causeOf(error), { kind: "network" });
+      throw error instanceof EndpointError ? error : new EndpointError(causeOf(error), { kind: "network" });
     });
     return await readPayloads(response.body as unknown as Readable, (payload) => {
       const before = answer.progress;
@@ -39,8 +39,8 @@ export async function exchange({ idleMs, send, read, answer }: Exchange, signal:
     signal.throwIfAborted();
     const stalled = stop.signal.aborted;
     abort();
-    if (answer.settled && (stalled || (error instanceof Refusal && error.details.kind === "dropped"))) return false;
-    if (stalled) throw new Refusal(`${idleMs / 1000} s`, { kind: "stalled" });
+    if (answer.settled && (stalled || (error instanceof EndpointError && error.details.kind === "dropped"))) return false;
+    if (stalled) throw new EndpointError(`${idleMs / 1000} s`, { kind: "stalled" });
     throw error;
   } finally {
     clearTimeout(idle);

@@ -1,9 +1,9 @@
 import type OpenAI from "openai";
-import type { JsonObject } from "../core/events.ts";
-import type { Prompt } from "../core/model.ts";
-import type { ReplyDraft } from "./draft.ts";
-import type { Endpoint } from "./endpoint.ts";
-import type { Quirks } from "./quirks.ts";
+import type { JsonObject } from "../../core/events.ts";
+import type { Prompt } from "../../core/model.ts";
+import type { ReplyDraft } from "../reply/draft.ts";
+import type { Endpoint } from "../endpoint.ts";
+import type { Quirks } from "../lessons.ts";
 import { tidy } from "./tidy.ts";
 
 /** One API: how a prompt is written, where it goes, and how the answer is read. */

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Call } from "../core/events.ts";
+import type { Call } from "../../core/events.ts";
 import { repairArguments } from "./repair.ts";
 
 export interface CallDelta {

@@ -1,8 +1,8 @@
 import { finished, type Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import type { JsonObject } from "../core/events.ts";
-import { isObject, messageOf, tryJson } from "../core/text.ts";
-import { Refusal } from "./errors.ts";
+import type { JsonObject } from "../../core/events.ts";
+import { isObject, messageOf, tryJson } from "../../core/text.ts";
+import { EndpointError } from "../errors.ts";
 
 const MOST_BYTES = 256 * 2 ** 20;
 /** How long a connection may stay open after `[DONE]`. One that closes in time can be used again. */
@@ -21,14 +21,14 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
     const take = (data: string, name?: string): void => {
       if (done || name === "ping") return;
       const payload = tryJson(data);
-      if (name === "error" || isError(payload)) throw new Refusal(data, { status: 200 });
+      if (name === "error" || isError(payload)) throw new EndpointError(data, { status: 200 });
       if (isObject(payload)) onPayload(payload);
       else if (Array.isArray(payload)) onPayload({ data: payload });
       else if (data.trim() === "[DONE]") onDone();
       // Events with no blank line between them arrive as one.
       else if (data.includes("\n")) for (const line of data.split("\n")) take(line);
       // Skipping a garbled chunk could leave a hole in the middle of a file.
-      else if (data.startsWith("{")) throw new Refusal("A chunk of the reply is not JSON.", { kind: "dropped" });
+      else if (data.startsWith("{")) throw new EndpointError("A chunk of the reply is not JSON.", { kind: "dropped" });
     };
     const onDone = (): void => {
       done = true;
@@ -49,7 +49,7 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
     };
     const onText = (text: string): void => {
       size += text.length;
-      if (size > MOST_BYTES) throw new Refusal("", { kind: "endless" });
+      if (size > MOST_BYTES) throw new EndpointError("", { kind: "endless" });
       if (form !== "events") whole = form ? whole + text : (whole + text).trimStart();
       const unread = form ? text : whole;
       form ??= EVENT_START.test(whole) ? "events" : whole.length >= LONGEST_EVENT_START ? "whole" : undefined;
@@ -58,11 +58,11 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
     const onEnd = (): void => {
       if (form === "events") parser.feed("\n\n");
       else if (tryJson(whole) !== undefined) take(whole);
-      else if (whole) throw new Refusal(whole, { status: 200, kind: whole.startsWith("{") ? "dropped" : "path" });
+      else if (whole) throw new EndpointError(whole, { status: 200, kind: whole.startsWith("{") ? "dropped" : "path" });
       resolve(done || form === "whole");
     };
     const onDrop = (error: unknown = "closed"): void => {
-      if (!done) reject(new Refusal(messageOf(error), { kind: "dropped" }));
+      if (!done) reject(new EndpointError(messageOf(error), { kind: "dropped" }));
     };
     body.setEncoding("utf8");
     body.on("data", (text: string) => guarded(() => onText(text)));

@@ -1,7 +1,7 @@
-import type { JsonObject } from "../core/events.ts";
-import type { Message } from "../core/model.ts";
-import type { ReplyDraft } from "./draft.ts";
-import { Refusal } from "./errors.ts";
+import type { JsonObject } from "../../core/events.ts";
+import type { Message } from "../../core/model.ts";
+import type { ReplyDraft } from "../reply/draft.ts";
+import { EndpointError } from "../errors.ts";
 import type { Wire } from "./wire.ts";
 
 interface Item {
@@ -105,7 +105,7 @@ function readItem(item: Item, index: number, draft: ReplyDraft): void {
 }
 
 function finish({ status, output, usage, error, incomplete_details: incomplete }: Finished, draft: ReplyDraft): void {
-  if (error) throw new Refusal(JSON.stringify({ error }), { status: 200 });
+  if (error) throw new EndpointError(JSON.stringify({ error }), { status: 200 });
   for (const [index, item] of (output ?? []).entries()) readItem(item, index, draft);
   if (usage) draft.addUsage(usage);
   draft.end(incomplete?.reason ?? (status === "failed" ? "error" : status === "incomplete" ? "length" : "stop"));

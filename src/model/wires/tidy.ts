@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
-import type { Call } from "../core/events.ts";
-import type { Message } from "../core/model.ts";
-import type { Quirks } from "./quirks.ts";
+import type { Call } from "../../core/events.ts";
+import type { Message } from "../../core/model.ts";
+import type { Quirks } from "../lessons.ts";
 
 const BRIDGE: Message = { role: "assistant", text: "Noted.", calls: [], usage: {} };
 const NO_IMAGES = "\n\n(The images are left out, because this model does not take images.)";
