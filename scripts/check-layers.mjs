@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   agent: ["core", "words", "model", "policy", "views", "host", "tools", "settings"],
   tui: ["core", "words", "views", "host", "tools", "settings", "agent"],
   cli: ["core", "words", "model", "policy", "views", "host", "tools", "settings", "agent", "tui"],
-  "index.ts": ["core", "words", "tools", "settings", "agent"],
+  "index.ts": ["core", "words", "views", "tools", "settings", "agent"],
 };
 const OWNERS = { ink: "tui", react: "tui", openai: "model", execa: "host" };
 /** Layers that compute and never touch a disk, a process or the network. */

@@ -5,6 +5,7 @@ import type { Approver } from "./core/tool.ts";
 import { loadSettings } from "./settings/settings.ts";
 import { customTool } from "./tools/extensions/custom-tool.ts";
 import type { ToolDefinition } from "./tools/extensions/definition.ts";
+import { warningIn } from "./views/warnings.ts";
 import { explainEnding } from "./words/failures.ts";
 import type { Phrase } from "./words/phrase.ts";
 import { settings as words } from "./words/settings.ts";
@@ -64,6 +65,10 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
         true,
     }));
   const engine = new Engine(settings, { approve: ask, warn });
+  engine.events.listen((event) => {
+    const warning = warningIn(event);
+    if (warning) warn(warning);
+  });
   try {
     engine.requireModels();
     await engine.load();

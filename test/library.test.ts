@@ -96,7 +96,7 @@ test("agents side by side share nothing, and closing one leaves the others", asy
   await all[0].agent.close();
   for (const [i, { agent, endpoint }] of [...all.entries()].slice(1)) {
     await agent.chat("Who?");
-    expect(endpoint.results.at(-1)).toBe(`exit code 0\n${names[i]}`);
+    expect(endpoint.results.at(-1)).toBe(names[i]);
     expect(textOf(endpoint.last).match(/I-am-\w+/g)).toEqual([`I-am-${names[i]}`]);
     expect(endpoint.last.raw).not.toContain("only_mine");
   }

@@ -131,8 +131,7 @@ export class Agent {
     });
   }
 
-  /** False if there was too little to compact. */
-  compact(focus?: string): Promise<boolean> {
+  compact(focus?: string): ReturnType<typeof compact> {
     const masked = focus && this.workshop.secrets.mask(focus);
     return this.exclusively((signal) => compact(this.#turn(false), signal, { focus: masked }));
   }
@@ -178,7 +177,7 @@ export class Agent {
       model: main,
       gate: workshop.gateFor(journal, this.front.approve),
       maxSteps: this.settings.maxSteps,
-      offerTools,
+      offerTools: offerTools && !main.endpoint.chatOnly,
       catchUp: () => {
         this.#brief();
         for (const message of waiting.splice(0)) this.#say({ ...message, steering: true });
@@ -206,7 +205,10 @@ export class Agent {
         text: `The project's instructions and skills are now these:\n\n${text}`,
       });
     }
-    const note = modeNote(permissions.modeInEffect, history.standing.get("mode"));
+    const note = modeNote(
+      this.models?.main.endpoint.chatOnly ? "chatOnly" : permissions.modeInEffect,
+      history.standing.get("mode"),
+    );
     if (note) log.append({ type: "note", topic: "mode", text: note });
   }
 

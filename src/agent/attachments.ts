@@ -1,23 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
-import { extname } from "node:path";
 import type { Attachment } from "../core/events.ts";
 import { shortPath } from "../core/paths.ts";
 import { cutMiddle } from "../core/text.ts";
 import type { Outcome, Run } from "../core/tool.ts";
-import { attempt, readStrictText } from "../host/files.ts";
+import { attempt, readStart, readStrictText } from "../host/files.ts";
+import { imageTypeOf, SIGNATURE_BYTES } from "../host/images.ts";
 import { realPath, resolveTyped } from "../host/paths.ts";
 import { runToEnd } from "../tools/run-command.ts";
 import { input } from "../words/input.ts";
 import { type Phrase, Problem, phraseOf } from "../words/phrase.ts";
 import type { Workshop } from "./workshop.ts";
 
-const IMAGE_TYPES: Record<string, string> = {
-  ".png": "png",
-  ".jpg": "jpeg",
-  ".jpeg": "jpeg",
-  ".gif": "gif",
-  ".webp": "webp",
-};
+const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
 const LARGEST_IMAGE_BYTES = 5 * 2 ** 20;
 const MOST_MENTIONS = 50;
 const OWN_COMMAND_TIMEOUT_S = 3600;
@@ -71,11 +65,12 @@ function fileAtStart(word: string, workspace: string): string | undefined {
 
 function contentOf(path: string, { isPrivate, overflow, secrets }: Workshop): Omit<Attachment, "name"> {
   if (isPrivate(path) || isPrivate(realPath(path))) throw new Problem(input.private);
-  const type = IMAGE_TYPES[extname(path).toLowerCase()];
+  const type = imageTypeOf(readStart(path, SIGNATURE_BYTES));
+  if (!type && IMAGE_NAME.test(path)) throw new Problem(input.notAnImage);
   if (!type)
     return {
       text: cutMiddle(secrets.mask(readStrictText(path) ?? ""), overflow.room.characters, " Use read_file for them."),
     };
   if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new Problem(input.imageTooLarge);
-  return { image: `data:image/${type};base64,${readFileSync(path, "base64")}` };
+  return { image: `data:${type};base64,${readFileSync(path, "base64")}` };
 }

@@ -3,10 +3,14 @@ import type { Failure, ToolSpec } from "../core/events.ts";
 import { Log } from "../core/log.ts";
 import { type Message, ModelError } from "../core/model.ts";
 import { type Answered, request } from "../core/request.ts";
+import { isNearby } from "../model/endpoint.ts";
+import { isSameModel } from "../model/facts.ts";
+import { describeLesson } from "../model/lessons.ts";
 import { RemoteModel } from "../model/remote-model.ts";
 import type { Connection } from "../settings/connection.ts";
 import { doctor } from "../words/doctor.ts";
 import { explainFailure } from "../words/failures.ts";
+import { explainNotice } from "../words/notices.ts";
 import type { Phrase } from "../words/phrase.ts";
 import { settings } from "../words/settings.ts";
 import { memoryIn } from "./models.ts";
@@ -21,8 +25,11 @@ const PROBE: ToolSpec = {
   description: "Returns the word that it is given.",
   parameters: { type: "object", properties: { word: { type: "string" } }, required: ["word"] },
 };
+const API_NAMES = { responses: "Responses", messages: "Messages" };
 const OAUTH_TOKEN = /^(eyJ[\w-]+\.[\w-]+\.|sk-ant-oat|ya29\.|gh[ou]_)/;
 const LONGEST_SILENCE_MS = 60_000;
+/** Below this, the prompt and a few files leave no room to work in. */
+const SMALL_WINDOW = 16_000;
 
 /** Tries an endpoint layer by layer, and stops at the first that fails. */
 export async function* checkEndpoint(
@@ -30,13 +37,18 @@ export async function* checkEndpoint(
   reinsHome: string,
   signal: AbortSignal,
 ): AsyncGenerator<Finding> {
-  const impatient = { ...endpoint, maxRetries: 1, idleTimeoutMs: Math.min(endpoint.idleTimeoutMs, LONGEST_SILENCE_MS) };
+  // A local server may have to load the model first.
+  const usualSilenceMs = isNearby(new URL(endpoint.baseUrl)) ? undefined : LONGEST_SILENCE_MS;
+  const impatient = { ...endpoint, maxRetries: 1, idleTimeoutMs: endpoint.idleTimeoutMs ?? usualSilenceMs };
   const model = new RemoteModel(impatient, memoryIn(reinsHome));
   const failed = (error: unknown): Finding => ({
     level: "failed",
     phrase: explainFailure(failureOf(error), origins.apiKey),
   });
   if (OAUTH_TOKEN.test(endpoint.apiKey ?? "")) yield { level: "warning", phrase: doctor.oauthToken };
+
+  const lessons = describeLesson(model.forgetLessons());
+  if (lessons) yield { level: "ok", phrase: doctor.forgot(lessons) };
 
   // Many endpoints list no models, or not all of them, or not to every key, so only a real request can fail either.
   const listed = await model.list(signal).catch((error: unknown) => error);
@@ -46,7 +58,8 @@ export async function* checkEndpoint(
   yield { level: "ok", phrase: doctor.reached(model.host) };
   if (!endpoint.model)
     return yield trouble === "key" ? failed(listed) : { level: "failed", phrase: settings.noModel("REINS_MODEL") };
-  const nearest = ids.length > 0 && !ids.includes(endpoint.model) ? closest(endpoint.model, ids) : undefined;
+  const isListed = ids.some((id) => isSameModel(id, endpoint.model));
+  const nearest = ids.length > 0 && !isListed ? closest(endpoint.model, ids) : undefined;
   if (nearest) yield { level: "warning", phrase: doctor.notListed(endpoint.model, nearest) };
   else if (ids.length > 0) yield { level: "ok", phrase: doctor.listed(endpoint.model, ids.length) };
   else if (trouble !== "key") yield { level: "warning", phrase: doctor.noList };
@@ -65,10 +78,18 @@ export async function* checkEndpoint(
   try {
     const { firstTokenMs = 0 } = await ask([{ role: "user", text: "Count from 1 to 10." }], []);
     yield { level: "ok", phrase: endpoint.apiKey ? doctor.keyAccepted : doctor.noKeyNeeded };
-    if (model.baseUrl !== endpoint.baseUrl) yield { level: "warning", phrase: doctor.otherUrl(model.baseUrl) };
+    const { api, baseUrl } = model.route;
+    if (api !== "chat") yield { level: "ok", phrase: doctor.speaks(API_NAMES[api]) };
+    if (baseUrl !== endpoint.baseUrl) yield { level: "warning", phrase: doctor.otherUrl(baseUrl.replace(/\?.*/, "")) };
     yield pieces > 1
       ? { level: "ok", phrase: doctor.streams(firstTokenMs) }
       : { level: "warning", phrase: doctor.onePiece };
+    await model.lookUpFacts();
+    const { window, ignoresTools } = model.facts;
+    if (window && window < SMALL_WINDOW) yield { level: "warning", phrase: doctor.smallWindow(window) };
+    else if (window) yield { level: "ok", phrase: doctor.window(window) };
+    if (endpoint.chatOnly) return yield { level: "warning", phrase: doctor.chatOnly };
+    if (ignoresTools) return yield { level: "failed", phrase: explainNotice({ about: "toolsIgnored" }) };
 
     const question: Message = {
       role: "user",

@@ -56,6 +56,7 @@ export class Journal {
     const journal = new Journal(ownId, file, past);
     const stop = journal.log.events.listen((event) => past.push(event));
     if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user") journal.#closeTurn(past);
+    else if (endsInRequest(past)) journal.log.append({ type: "notice", about: "notCompacted" });
     stop();
     return [journal, past];
   }
@@ -116,6 +117,12 @@ export class Journal {
   #note(event: Event): void {
     if (event.type === "result" && event.seen) this.seen.set(event.seen.path, event.seen.stamp);
   }
+}
+
+/** Outside a turn, only a summary is asked for. */
+function endsInRequest(events: Event[]): boolean {
+  const type = events.findLast((event) => event.type !== "mode")?.type;
+  return type === "request" || type === "retry";
 }
 
 function claim(file: LogFile, warn: (phrase: Phrase) => void): Event[] {

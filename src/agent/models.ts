@@ -14,6 +14,7 @@ type Lessons = { lessons: Record<string, { at: number; quirks: Quirks }> };
 /** Endpoints get upgraded, so what one refused is tried again after a while. */
 const REMEMBERED_MS = 7 * 86_400_000;
 const SUMMARY_RETRIES = 2;
+const USUAL_WINDOW = 120_000;
 
 export function memoryIn(reinsHome: string): LessonStore {
   const path = join(reinsHome, "endpoints.json");
@@ -42,7 +43,7 @@ export class Models {
     const { endpoint } = connection;
     const memory = memoryIn(settings.reinsHome);
     const { strategy, summary_model: model = endpoint.model } = settings.config.context?.compact ?? {};
-    this.main = new RemoteModel(endpoint, memory);
+    this.main = new RemoteModel(endpoint, memory, settings.config.context?.max_tokens);
     if (strategy === "truncate") return;
     const maxRetries = Math.min(endpoint.maxRetries, SUMMARY_RETRIES);
     this.#summarizer =
@@ -50,14 +51,9 @@ export class Models {
   }
 
   get window(): ContextWindow {
-    const {
-      max_tokens = 120_000,
-      compact_threshold = 0.75,
-      keep_recent_messages = 8,
-      compact,
-    } = this.settings.config.context ?? {};
+    const { compact_threshold = 0.75, keep_recent_messages = 8, compact } = this.settings.config.context ?? {};
     return {
-      size: Math.min(max_tokens, this.main.window ?? max_tokens),
+      size: this.main.window ?? USUAL_WINDOW,
       threshold: compact_threshold,
       keepRecent: keep_recent_messages,
       preserveCalls: compact?.preserve_tool_calls ?? true,

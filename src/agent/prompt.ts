@@ -17,14 +17,15 @@ export const ROLE = `You are Reins, a senior engineer pair-programming with the 
 export const systemPrompt = (role: string, workspace: string, instructions: string): string =>
   `${role}\n\nWorkspace: ${workspace} (paths are relative to it). Platform: ${process.platform}. This conversation began on ${new Date().toISOString().slice(0, 10)}.\n\n${instructions}`;
 
-const MODE_NOTES: Partial<Record<Mode, string>> = {
+const MODE_NOTES: Partial<Record<Mode | "chatOnly", string>> = {
+  chatOnly: "You have no tools here. Answer from what the user shows you.",
   plan: "Plan mode is on. Edits are denied and every command asks. Look around with the reading tools, then propose a plan in your answer and stop. The user will accept it or ask for changes.",
   auto: "Auto mode is on. Commands run unasked in a sandbox: no network, and writes only in the workspace and /tmp.",
 };
 const USUAL_MODE = "The earlier mode has ended. You may edit files and run commands as usual.";
 
 /** What the model must now be told about the mode, given what it was told last. */
-export function modeNote(mode: Mode, told: string | undefined): string | undefined {
+export function modeNote(mode: Mode | "chatOnly", told: string | undefined): string | undefined {
   const note = MODE_NOTES[mode] ?? USUAL_MODE;
   return note === (told ?? USUAL_MODE) ? undefined : note;
 }

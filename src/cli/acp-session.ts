@@ -14,12 +14,14 @@ import { Agent } from "../agent/agent.ts";
 import { type Attachment, type Event, MODES, type UserMessage } from "../core/events.ts";
 import { inEffect } from "../core/history.ts";
 import type { Answer, ApprovalRequest } from "../core/tool.ts";
+import { imageTypeOf } from "../host/images.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { ServerConfig } from "../tools/extensions/mcp-config.ts";
 import { cardFor, cardText } from "../views/card.ts";
-import { joined } from "../views/format.ts";
+import { warningIn } from "../views/warnings.ts";
 import { consent, MODE_MEANINGS, showRules } from "../words/consent.ts";
 import { explainFailure, summarizeFailure } from "../words/failures.ts";
+import { joined } from "../words/format.ts";
 import { compose, type Language, type Phrase, Problem } from "../words/phrase.ts";
 import { trace } from "../words/trace.ts";
 import { diffContent, textContent, Updates } from "./acp-updates.ts";
@@ -98,6 +100,8 @@ export class EditorSession {
     // Unannounced, a long wait would look like a hang.
     if (event.type === "retry")
       this.#notify(compose((language) => joined([trace.retry[language], summarizeFailure(event.failure)[language]])));
+    const warning = warningIn(event);
+    if (warning) this.#notify(warning);
     if (event.type !== "reply") return;
     this.#cutOff = event.cut === "length";
     const { journal, models } = this.agent;
@@ -171,7 +175,10 @@ function messageIn(blocks: ContentBlock[]): UserMessage {
     )
     .join("");
   const attachments = blocks.flatMap((block): Attachment[] => {
-    if (block.type === "image") return [{ name: "image", image: `data:${block.mimeType};base64,${block.data}` }];
+    if (block.type === "image") {
+      const type = imageTypeOf(Buffer.from(block.data, "base64")) ?? block.mimeType;
+      return [{ name: "image", image: `data:${type};base64,${block.data}` }];
+    }
     return block.type === "resource" && "text" in block.resource
       ? [{ name: nameOf(block.resource.uri), text: block.resource.text }]
       : [];

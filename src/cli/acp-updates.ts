@@ -44,7 +44,7 @@ export class Updates {
   }
 
   forDelta(delta: Delta): SessionUpdate[] {
-    if (delta.type === "calls") return [];
+    if (delta.type === "calls" || delta.type === "wasReasoning") return [];
     if (delta.type === "output")
       return [
         { sessionUpdate: "tool_call_update", toolCallId: this.idOf(delta.call), content: [textContent(delta.tail)] },

@@ -25,7 +25,8 @@ export function scriptedReply(messages: SentMessage[], language: Language, onScr
   const setback = results.find((text) => /^(denied|failed|cancelled):/.test(text));
   if (setback) return { text: (setback.startsWith("denied") ? demo.denied : demo.failed)[language] + tour };
 
-  const output = /^exit code 0\n?(.*)/ms.exec(results.findLast((text) => /^exit code 0/m.test(text)) ?? "")?.[1] ?? "";
+  const names = turn.flatMap(({ tool_calls: calls = [] }) => calls.map((call) => call.function.name));
+  const output = results[names.indexOf("run_command")]?.replace(/^The user changed .*\n/, "") ?? "";
   const plan = (current: number): [string, object] => [
     "update_plan",
     {

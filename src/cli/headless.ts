@@ -7,13 +7,15 @@ import type { Settings } from "../settings/settings.ts";
 import { rowLine } from "../views/row-summary.ts";
 import type { Row } from "../views/rows.ts";
 import { Trace } from "../views/trace.ts";
+import { warningIn } from "../views/warnings.ts";
 import { cli } from "../words/cli.ts";
 import { consent, explainJudgement } from "../words/consent.ts";
-import { explainEnding, MISSTEPS } from "../words/failures.ts";
+import { explainEnding } from "../words/failures.ts";
 import type { Language, Phrase } from "../words/phrase.ts";
 import { settings as words } from "../words/settings.ts";
 import type { Invocation } from "./arguments.ts";
 import { complain, keepStdoutClean } from "./output.ts";
+import { reportSlowRequests } from "./slow-requests.ts";
 
 const EXIT_CODES = { done: 0, error: 1, limit: 3, interrupted: 130 };
 
@@ -49,9 +51,11 @@ export async function withAgent(
       for (const row of trace.apply(event)) report(row, language, !flags.json);
       // A wait is announced when it starts, or a long one would look like a hang.
       if (event.type === "retry" && !flags.json) complain(`[TRACE] ${rowLine(trace.open.at(-1) as Row, language)}`);
-      if (event.type === "note" && event.about) warn(MISSTEPS[event.about]);
+      const warning = warningIn(event);
+      if (warning) warn(warning);
       trace.forget();
     });
+    if (!flags.json) reportSlowRequests(agent, language);
     return await work(agent);
   } finally {
     await agent.close();

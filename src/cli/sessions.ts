@@ -1,6 +1,6 @@
 import { Conversations } from "../host/conversations.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { formatTime } from "../views/format.ts";
+import { formatTime } from "../words/format.ts";
 import { stored } from "../words/stored.ts";
 import type { Invocation } from "./arguments.ts";
 import { complain, say } from "./output.ts";

@@ -1,8 +1,8 @@
 import { Agent } from "../agent/agent.ts";
 import { redo, undo } from "../agent/undo.ts";
 import { loadSettings } from "../settings/settings.ts";
-import { oneLine } from "../views/format.ts";
 import { reversalLines } from "../views/reversal.ts";
+import { oneLine } from "../words/format.ts";
 import type { Language } from "../words/phrase.ts";
 import { stored } from "../words/stored.ts";
 import type { Invocation } from "./arguments.ts";

@@ -1,4 +1,4 @@
-import type { Failure, PlanStep, Usage } from "./events.ts";
+import type { Failure, FailureKind, PlanStep, Usage } from "./events.ts";
 import { type Entry, fromReins, type History, tokensIn } from "./history.ts";
 import type { Log } from "./log.ts";
 import { type Message, type Model, ModelError } from "./model.ts";
@@ -18,6 +18,7 @@ export interface ContextWindow {
 export interface Conversation {
   log: Log;
   history: History;
+  model: Model;
   window: ContextWindow;
 }
 
@@ -25,6 +26,9 @@ export interface Conversation {
 const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, results: 0.7, transcript: 0.8, worthwhile: 0.1 };
 const LEAST_RESULT_TOKENS = 400;
 const MOST_CALLS_LISTED = 40;
+const NEARLY_FULL = 0.85;
+/** The next request would fail too, so nothing is gained by dropping messages. */
+const OUTAGES: FailureKind[] = ["key", "balance", "planLimit", "network", "proxy"];
 
 const SUMMARIZER = `You write the handover notes for a coding session whose early part is about to be dropped.
 Give, briefly and in the user's language: what the user asked for and ruled out; what was learned; each file changed, and how;
@@ -42,25 +46,42 @@ export function roomForResult({ entries, open }: History, window: ContextWindow)
 
 /** Compacts past the threshold, unless that would free so little that it would happen again at every step. */
 export async function compactIfFull(conversation: Conversation, signal: AbortSignal): Promise<void> {
-  const budget = budgetOf(conversation.window);
-  if (conversation.history.tokens > budget) await compact(conversation, signal, { atLeast: budget * SHARE.worthwhile });
+  const { history, window } = conversation;
+  const budget = budgetOf(window);
+  if (history.tokens <= budget) return;
+  const needed = history.tokens > window.size * NEARLY_FULL;
+  await compact(conversation, signal, { atLeast: budget * SHARE.worthwhile, needed });
 }
 
-/** Replaces the older messages with one. False if there was nothing to replace. */
+interface Options {
+  focus?: string;
+  /** The fewest tokens that are worth freeing. */
+  atLeast?: number;
+  /** The turn cannot go on otherwise, so the older messages go even if no summary can be had. */
+  needed?: boolean;
+}
+
+/** Replaces the older messages with one. Only "compacted" has changed the history. */
 export async function compact(
   conversation: Conversation,
   signal: AbortSignal,
-  { focus, atLeast = 1 }: { focus?: string; atLeast?: number } = {},
-): Promise<boolean> {
-  const { log, history, window } = conversation;
+  { focus, atLeast = 1, needed = false }: Options = {},
+): Promise<"compacted" | "tooShort" | "noSummary"> {
+  const { log, history, model, window } = conversation;
   const budget = budgetOf(window);
   const start = startOfRecent(history.entries, window.keepRecent, Math.min(budget, history.tokens) * SHARE.recent);
   const older = history.entries.slice(0, start);
   const pinned = older.filter(({ seq }) => history.request.includes(seq));
   const dropped = older.filter((entry) => !pinned.includes(entry));
-  if (sizeOf(dropped.filter(({ seq }) => seq > 0)) < atLeast) return false;
+  if (sizeOf(dropped.filter(({ seq }) => seq > 0)) < atLeast) return "tooShort";
 
   const { summary, usage, failure } = await summarize(older, conversation, signal, focus);
+  const outage = failure && window.summarizer === model && OUTAGES.includes(failure.kind);
+  if (failure && (!needed || outage)) {
+    log.append({ type: "notice", about: "notCompacted", failure });
+    if (needed) throw new ModelError(failure);
+    return "noSummary";
+  }
   const notes = summary ?? history.summary;
   const text = fromReins(
     [
@@ -88,7 +109,7 @@ export async function compact(
     before: history.tokens,
     after: history.fixedTokens + tokensIn({ role: "user", text }) + sizeOf(pinned) + sizeOf(recent),
   });
-  return true;
+  return "compacted";
 }
 
 export const checklist = (steps: PlanStep[]): string =>
@@ -126,11 +147,12 @@ async function summarize(
   try {
     const reply = await request(summarizer, prompt, { tokens: tokensIn(message), summary: true }, log, signal);
     signal.throwIfAborted();
-    return { summary: reply.text.trim() || undefined, usage: reply.usage };
+    const summary = reply.text.trim();
+    return summary ? { summary, usage: reply.usage } : { failure: { kind: "empty", message: "" } };
   } catch (error) {
-    signal.throwIfAborted();
-    // Whatever goes wrong with the summary, dropping the older part still lets the task go on.
-    return { failure: error instanceof ModelError ? error.failure : undefined };
+    if (signal.aborted) log.append({ type: "notice", about: "notCompacted" });
+    if (signal.aborted || !(error instanceof ModelError)) throw error;
+    return { failure: error.failure };
   }
 }
 

@@ -61,6 +61,12 @@ export type FailureKind =
   | "dropped"
   | "empty"
   | "endless"
+  | "looping"
+  | "truncated"
+  | "planLimit"
+  | "proxy"
+  | "noTools"
+  | "badCalls"
   | "gaveUp"
   | "internal";
 
@@ -72,7 +78,17 @@ export interface Failure {
   status?: number;
   proxy?: string;
   raw?: string;
+  /** When the endpoint will take requests again, in milliseconds since 1970. */
+  resetAt?: number;
 }
+
+/** Something that the user should know, and that does not end the turn. The model is not told. */
+export type Notice =
+  | { about: "truncated"; window: number; compacting: boolean }
+  | { about: "toolsIgnored" }
+  | { about: "imagesRefused"; count: number; failure: Failure }
+  /** With no failure, the summary was interrupted. */
+  | { about: "notCompacted"; failure?: Failure };
 
 export interface Attachment {
   name: string;
@@ -201,6 +217,7 @@ export type EventBody =
   | ({ type: "user" } & UserMessage)
   /** Reins's own words to the model. The newest note on a topic outlives compaction. */
   | { type: "note"; text: string; topic?: "mode" | "instructions"; about?: "repeats" | "leak" }
+  | ({ type: "notice" } & Notice)
   /** A `bare` request offered no tools. */
   | {
       type: "request";

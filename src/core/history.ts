@@ -48,6 +48,8 @@ export class History {
   /** The last turn was stopped at a limit, so the next message is likely no more than "go on". */
   #unfinished = false;
   #broken?: CacheBreak;
+  /** The `seq` at which the start of the prompt last changed. */
+  #reshapedAt = 0;
 
   /** An undo can reach back past compactions, so after one the history is folded anew. */
   static of(events: readonly Event[]): History {
@@ -57,7 +59,12 @@ export class History {
   }
 
   get prompt(): Prompt {
-    return { system: this.system, tools: this.tools, messages: this.entries.map(({ message }) => message) };
+    return {
+      system: this.system,
+      tools: this.tools,
+      messages: this.entries.map(({ message }) => message),
+      measuredFrom: this.entries.findLastIndex(({ seq }) => seq < this.#reshapedAt) + 1,
+    };
   }
 
   /** The first reason why the next request will not begin with the one before it. */
@@ -73,6 +80,7 @@ export class History {
     switch (event.type) {
       case "setup":
         this.#setUp(event);
+        this.#reshapedAt = event.seq;
         break;
       case "user":
         this.request = [...(event.steering || this.#unfinished ? this.request : []), event.seq];
@@ -82,6 +90,7 @@ export class History {
         break;
       case "request":
         if (event.summary) break;
+        if (this.#last?.bare !== event.bare) this.#reshapedAt = event.seq;
         this.#last = { model: `${event.model} ${event.host}`, setup: this.#setup, bare: event.bare };
         this.#broken = undefined;
         break;
@@ -97,6 +106,7 @@ export class History {
         break;
       case "compaction":
         this.#compact(event);
+        this.#reshapedAt = event.seq;
         break;
       case "undo":
         this.#broken ??= "undo";
@@ -174,7 +184,7 @@ export function messageFor(event: Event): Message | undefined {
     case "reply":
       return event.text.trim() || event.calls.length ? { ...event, role: "assistant" } : undefined;
     case "result":
-      return { role: "tool", call: event.call, text: event.text };
+      return { role: "tool", call: event.call, text: event.text, ...(event.status !== "ok" && { failed: true }) };
     case "undo":
     case "redo":
       return whatStayed(event);

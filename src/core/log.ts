@@ -3,6 +3,8 @@ import type { Event, EventBody } from "./events.ts";
 /** What is happening right now. Deltas reach listeners and are never stored. */
 export type Delta =
   | { type: "text" | "reasoning"; text: string }
+  /** The text so far has turned out to be reasoning, and comes again as such. */
+  | { type: "wasReasoning" }
   | { type: "calls"; calls: readonly { name: string; size: number }[] }
   | { type: "output"; call: string; tail: string };
 

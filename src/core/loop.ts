@@ -1,13 +1,12 @@
 import { type Conversation, compact, compactIfFull } from "./compaction.ts";
-import type { Ending } from "./events.ts";
+import type { Ending, FailureKind, Result } from "./events.ts";
 import { type Gate, runCalls } from "./gate.ts";
 import { LEAK_NOTE, leaksCall, NUDGE_AT, REPEAT_NOTE, Repeats, STOP_AT } from "./missteps.ts";
-import { type Model, ModelError } from "./model.ts";
+import { ModelError } from "./model.ts";
 import { type Answered, request } from "./request.ts";
-import { messageOf } from "./text.ts";
+import { clip, messageOf } from "./text.ts";
 
 export interface Turn extends Conversation {
-  model: Model;
   gate: Gate;
   maxSteps: number;
   offerTools: boolean;
@@ -17,11 +16,14 @@ export interface Turn extends Conversation {
 }
 
 const COMPACTIONS_PER_REFUSAL = 2;
+const MOST_UNUSABLE_STEPS = 8;
+const TOO_LONG: FailureKind[] = ["overflow", "truncated"];
 
 /** Model, tools, model, until a reply has no calls. `current` is asked at each step, as the user may switch model. */
 export async function runTurn(current: () => Turn, signal: AbortSignal): Promise<Ending> {
   const repeats = new Repeats();
   let toldOfLeak = false;
+  let unusableSteps = 0;
   try {
     for (let step = 1; step <= current().maxSteps; step++) {
       const { log, history, gate, offerTools, hasWaitingMessage } = current();
@@ -35,7 +37,10 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
         const count = repeats.count(reply.calls, results);
         if (count >= STOP_AT) return { reason: "limit", cause: "repeats" };
         if (count === NUDGE_AT) log.append({ type: "note", text: REPEAT_NOTE, about: "repeats" });
-      } else if (offerTools && !toldOfLeak && leaksCall(reply, history.tools)) {
+        unusableSteps = results.every(neverStarted) ? unusableSteps + 1 : 0;
+        if (unusableSteps === MOST_UNUSABLE_STEPS) return badCalls(results[0]?.text ?? "");
+      } else if (offerTools && leaksCall(reply, history.tools)) {
+        if (toldOfLeak) return badCalls(reply.text);
         toldOfLeak = true;
         log.append({ type: "note", text: LEAK_NOTE, about: "leak" });
       } else if (!hasWaitingMessage()) {
@@ -52,6 +57,13 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
   }
 }
 
+const neverStarted = ({ status, ms }: Result): boolean => status === "failed" && ms === undefined;
+
+const badCalls = (sample: string): Ending => ({
+  reason: "error",
+  failure: { kind: "badCalls", message: clip(sample.replace(/\s+/g, " ").trim(), 200) },
+});
+
 /** Makes room first, and again if the endpoint's window proves smaller than was thought. */
 async function nextReply(current: () => Turn, signal: AbortSignal): Promise<Answered> {
   current().catchUp();
@@ -66,12 +78,13 @@ async function nextReply(current: () => Turn, signal: AbortSignal): Promise<Answ
     try {
       return await request(model, prompt, details, log, signal);
     } catch (error) {
-      const overflowed = error instanceof ModelError && error.failure.kind === "overflow";
+      const overflowed = error instanceof ModelError && TOO_LONG.includes(error.failure.kind);
       if (!overflowed || compactions === COMPACTIONS_PER_REFUSAL) throw error;
       log.append({ type: "retry", failure: error.failure, waitMs: 0, change: "window" });
       const smaller = current();
       const window = { ...smaller.window, size: Math.min(smaller.window.size, history.tokens) };
-      if (!(await compact({ ...smaller, window }, signal))) throw error;
+      const outcome = await compact({ ...smaller, window }, signal, { needed: true });
+      if (outcome !== "compacted") throw error;
     }
   }
 }

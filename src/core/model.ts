@@ -1,24 +1,31 @@
-import type { Failure, Reply, ToolSpec } from "./events.ts";
+import type { Failure, Notice, Reply, ToolSpec } from "./events.ts";
 import type { Delta } from "./log.ts";
 
 export type Message =
   | { role: "user"; text: string; images?: string[] }
   | ({ role: "assistant" } & Reply)
-  | { role: "tool"; call: string; text: string };
+  | { role: "tool"; call: string; text: string; failed?: true };
 
 export interface Prompt {
   system: string;
   tools: ToolSpec[];
   messages: Message[];
+  /** The replies from this index on were given to an earlier part of this very prompt, so their usage measures it. */
+  measuredFrom?: number;
+}
+
+export interface Listener {
+  onDelta(delta: Delta): void;
+  onNotice(notice: Notice): void;
 }
 
 export interface Model {
   readonly name: string;
   readonly host: string;
-  /** The context window in tokens, once a refusal has revealed it. */
+  /** The context window in tokens, once it is known. */
   readonly window?: number;
   /** One attempt. Throws `ModelError`, or the signal's reason. */
-  complete(prompt: Prompt, signal: AbortSignal, onDelta: (delta: Delta) => void): Promise<Reply>;
+  complete(prompt: Prompt, signal: AbortSignal, listener: Listener): Promise<Reply>;
 }
 
 export interface Remedy {

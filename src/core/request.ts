@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { EventOf, Reply } from "./events.ts";
+import type { EventOf, Notice, Reply } from "./events.ts";
 import type { Delta, Log } from "./log.ts";
 import { type Model, ModelError, type Prompt } from "./model.ts";
 
@@ -24,7 +24,8 @@ export async function request(
   log: Log,
   signal: AbortSignal,
 ): Promise<Answered> {
-  let [waits, adjustments] = [0, 0];
+  let waits = 0;
+  let adjustments = 0;
   for (;;) {
     log.append({ type: "request", model: model.name, host: model.host, ...details });
     const startedAt = Date.now();
@@ -33,10 +34,12 @@ export async function request(
     const onDelta = (delta: Delta): void => {
       firstTokenMs ??= Date.now() - startedAt;
       if (delta.type === "text") text += delta.text;
+      if (delta.type === "wasReasoning") text = "";
       if (!details.summary) log.deltas.emit(delta);
     };
+    const onNotice = (notice: Notice): void => void log.append({ type: "notice", ...notice });
     try {
-      return { ...(await model.complete(prompt, signal, onDelta)), firstTokenMs };
+      return { ...(await model.complete(prompt, signal, { onDelta, onNotice })), firstTokenMs };
     } catch (error) {
       if (signal.aborted && text) return { text, calls: [], usage: {}, firstTokenMs, cut: "interrupted" };
       if (signal.aborted || !(error instanceof ModelError)) throw error;

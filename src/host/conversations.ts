@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Event } from "../core/events.ts";
 import { isObject, tryJson } from "../core/text.ts";
 import { Problem } from "../words/phrase.ts";
 import { stored } from "../words/stored.ts";
-import { attempt } from "./files.ts";
+import { attempt, readStart } from "./files.ts";
 import { parseLog } from "./log-file.ts";
 import { namesIn } from "./paths.ts";
 
@@ -71,12 +71,6 @@ export class Conversations {
 }
 
 function titleOf(path: string): string {
-  const start = Buffer.allocUnsafe(4096);
-  const file = openSync(path, "r");
-  try {
-    const session = tryJson(start.toString("utf8", 0, readSync(file, start)).split("\n", 1)[0] ?? "");
-    return isObject(session) ? String(session.title ?? "") : "";
-  } finally {
-    closeSync(file);
-  }
+  const session = tryJson(readStart(path, 4096).toString().split("\n", 1)[0] ?? "");
+  return isObject(session) ? String(session.title ?? "") : "";
 }

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, closeSync, mkdirSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import writeFileAtomic from "write-file-atomic";
@@ -31,6 +31,16 @@ export function readStrictText(path: string): string | undefined {
   const text = readTextFile(path);
   if (text && /[\ufffd\0]/.test(text)) throw new Problem(stored.notUtf8(path), 2);
   return text;
+}
+
+export function readStart(path: string, bytes: number): Buffer {
+  const start = Buffer.allocUnsafe(bytes);
+  const file = openSync(path, "r");
+  try {
+    return start.subarray(0, readSync(file, start));
+  } finally {
+    closeSync(file);
+  }
 }
 
 export function readJsonFile(path: string): unknown {

@@ -12,6 +12,7 @@ const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
   setup: { system: "string", tools: "array" },
   user: { text: "string" },
   note: { text: "string" },
+  notice: { about: "string" },
   request: { model: "string" },
   retry: { failure: "object" },
   reply: { text: "string", calls: "array", usage: "object" },

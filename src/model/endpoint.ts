@@ -1,31 +1,45 @@
 import type { JsonObject } from "../core/events.ts";
 
+export const APIS = ["chat", "responses", "messages"] as const;
+export type Api = (typeof APIS)[number];
+
 /** Everything needed to talk to one model. */
 export interface Endpoint {
   baseUrl: string;
   apiKey?: string;
   model: string;
-  api?: "chat" | "responses";
+  api?: Api;
   headers?: Record<string, string>;
   /** Merged into every request body. */
   body?: JsonObject;
   reasoningEffort?: string;
   temperature?: number;
   maxOutputTokens?: number;
-  idleTimeoutMs: number;
+  /** Absent unless the user has set it. */
+  idleTimeoutMs?: number;
   maxRetries: number;
   /** For gateways that end a stream with neither a finish reason nor `[DONE]`. */
   acceptUnfinished?: boolean;
+  /** The user has switched tools off, for a model that cannot call them. */
+  chatOnly?: boolean;
 }
 
 interface Hint {
   host?: RegExp;
+  path?: RegExp;
   model?: RegExp;
+  /** The API to try first. */
+  api?: Api;
   /** Body fields for a request that offers tools. */
   withTools?: JsonObject;
   cacheMarkers?: true;
+  cacheKey?: true;
   keyHeader?: string;
+  noBearer?: true;
 }
+
+/** An Azure deployment's own path, which serves Chat Completions alone. */
+export const DEPLOYMENT_PATH = /(?<=\/openai)\/deployments\/([^/]+)\/?$/;
 
 /** The only knowledge of particular providers: what no refusal could teach. */
 const HINTS: Hint[] = [
@@ -33,17 +47,41 @@ const HINTS: Hint[] = [
   { host: /(^|\.)(z\.ai|bigmodel\.cn)$/, withTools: { tool_stream: true } },
   // These cache a prompt only where it is marked.
   { model: /claude/i, cacheMarkers: true },
-  { host: /\.azure\.(com|cn|us)$/, keyHeader: "api-key" },
+  // These route a request to the machine that holds its cache, if it says whose it is.
+  { host: /^api\.(openai\.com|moonshot\.(cn|ai))$/, model: /^(openai\/)?(gpt-\d|o\d)/i, cacheKey: true },
+  { host: /\.azure\.(com|cn|us)$/, path: DEPLOYMENT_PATH, keyHeader: "api-key" },
+  // A bearer token means a login there, and not a key.
+  { host: /^api\.anthropic\.com$/, api: "messages", noBearer: true },
+  { path: /\/anthropic(\/v1)?\/?$/, api: "messages" },
 ];
 
 export function hintsFor({ baseUrl, model }: Pick<Endpoint, "baseUrl" | "model">): Hint {
-  const { hostname } = new URL(baseUrl);
-  return Object.assign({}, ...HINTS.filter((hint) => hint.host?.test(hostname) || hint.model?.test(model)));
+  const { hostname, pathname } = new URL(baseUrl);
+  const fits = (hint: Hint): unknown =>
+    hint.host?.test(hostname) || hint.path?.test(pathname) || hint.model?.test(model);
+  return Object.assign({}, ...HINTS.filter(fits));
 }
 
-/** The same URL with `/v1` added or removed. It is shown and stored, so it leaves out the query, which may be secret. */
-export function siblingUrl(baseUrl: string): string {
-  const url = new URL(baseUrl);
-  const path = url.pathname.replace(/\/$/, "");
-  return url.origin + (path.endsWith("/v1") ? path.slice(0, -3) : `${path}/v1`);
+export const isLoopback = ({ hostname }: URL): boolean =>
+  /^((.+\.)?localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(hostname);
+
+/** On this machine or its own network, and so probably a server that the user runs. */
+export const isNearby = (url: URL): boolean =>
+  isLoopback(url) ||
+  /^(10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}$|^[\w-]+$|\.(local|lan|internal)$/.test(url.hostname);
+
+const USUAL_IDLE_MS = 300_000;
+/** Five tokens a second, which is a large model on a few cores. */
+const READING_MS_PER_TOKEN = 200;
+
+export interface Timeouts {
+  firstMs: number;
+  idleMs: number;
+}
+
+/** A local server says nothing while it reads the prompt, which can take far longer than any later pause. */
+export function timeoutsFor({ baseUrl, idleTimeoutMs }: Endpoint, promptTokens: number): Timeouts {
+  const idleMs = idleTimeoutMs ?? USUAL_IDLE_MS;
+  const readsSlowly = idleTimeoutMs === undefined && isNearby(new URL(baseUrl));
+  return { idleMs, firstMs: readsSlowly ? idleMs + promptTokens * READING_MS_PER_TOKEN : idleMs };
 }

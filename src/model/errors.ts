@@ -23,12 +23,17 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["busy", /rate[ _-]?limit|too many requests|tokens per min|throttl|overloaded|"code": ?"?130[25]\b/i],
   [
     "overflow",
-    /context[_ ]?(length|window|size)|ContextWindowExceeded|maximum model length|Range of input length|prompt (is )?too long|Prompt (超长|exceeds max)|exceeded model token limit|message size \d+ exceeds|input token count|reduce the length of the messages|request_too_large|"code": ?"?1261\b/i,
+    /context[_ ]?(length|window|size|limit)|ContextWindowExceeded|maximum model length|Range of input length|prompt (is )?too long|Prompt (超长|exceeds max)|exceeded model token limit|message size \d+ exceeds|input token count|reduce the length of the messages|request_too_large|"code": ?"?1261\b/i,
   ],
   [
     "moderation",
     /DataInspectionFailed|inappropriate content|content[_ ](filter|policy|management)|moderation|flagged|敏感|"code": ?"?1301\b/i,
   ],
+  [
+    "noTools",
+    /(not|n't) support (tools|tool[ _](use|call)|function[ _]call)|support tool use|(tools|tool[ _](use|call\w*)|function[ _]call\w*)\W{0,3} (is|are) not (supported|enabled)|requires --(jinja|enable-auto-tool-choice)|不支持.{0,6}(工具|函数调用|function.?call|tools)/i,
+  ],
+  ["badCalls", /tool_use_failed|error parsing tool call|MALFORMED_FUNCTION_CALL|Failed to parse input at pos/i],
   [
     "model",
     /model_not_found|DeploymentNotFound|无可用渠道|no available channel|No endpoints found|模型不存在|(unknown|invalid|no such|not a valid) model|model\b[^.]{0,80}(\.\S+)?[^.]{0,20}(does not exist|not (exist|found))/i,
@@ -37,13 +42,18 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["path", /Unexpected endpoint|Invalid URL/i],
   ["key", (status) => status === 401],
   ["balance", (status) => status === 402],
-  ["network", (status) => status === 407],
+  ["proxy", (status) => status === 407],
   ["forbidden", (status) => status === 403],
   ["path", (status) => status === 404 || status === 405 || (status >= 300 && status < 400)],
   ["overflow", (status) => status === 413],
   ["busy", (status) => status === 429 || status === 529],
   // A gateway's 5xx around the upstream's 400 will not pass with time.
   ["refused", /invalid_request_error|BadRequest|(status|code)\W{1,6}(400|422)\b|Failed to parse tool call arguments/i],
+  // Nor will a chat template's complaint about the messages.
+  [
+    "refused",
+    /jinja|raise_exception|template ?(error|exception)|chat[ _]template|^template: |"template: |roles must alternate/i,
+  ],
   ["server", (status) => status >= 500 || status === 408 || status === 409 || status === 200],
 ];
 
@@ -51,31 +61,23 @@ const WINDOW_SIZES = [
   /maximum (?:context|model) length (?:is|of) (\d+)/i,
   /n_ctx\W+(\d+)/,
   /(\d+) maximum/i,
+  /context limit: .{1,30} > (\d+)/i,
   /input length should be \[1, ?(\d+)\]/i,
   /(?:token limit:?|exceeds limit|\bLimit) (\d+)/,
   /(?:tokens allowed|context size|context length) (?:of (?:only )?|\()(\d+)/i,
 ];
 
-/** Failures that may pass, with the most retries that each is worth. */
-const RETRIES: Partial<Record<FailureKind, number>> = {
-  busy: Infinity,
-  server: Infinity,
-  dropped: Infinity,
-  network: 3,
-  stalled: 2,
-  empty: 2,
-};
-const LONGEST_WAIT_MS = 10 * 60_000;
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-
-export function classify({ body, details }: EndpointError): Failure {
+/** `model` is the one that was asked for. */
+export function classify({ body, details }: EndpointError, model = ""): Failure {
   const json = tryJson(body);
   const text = json === undefined ? textOfPage(body) : JSON.stringify(json, withoutNoise);
   const status = details.status === 200 ? (statusIn(json) ?? 200) : details.status;
-  const row = KINDS.find(([, test]) => (test instanceof RegExp ? test.test(text) : test(status ?? 0)));
-  const kind = details.kind ?? row?.[0] ?? "refused";
   const location = details.headers?.get("location");
   const message = location ? `→ ${location}` : (wordsIn(json) ?? text);
+  const row = KINDS.find(([, test]) => (test instanceof RegExp ? test.test(text) : test(status ?? 0)));
+  let kind = details.kind ?? row?.[0] ?? "refused";
+  if (kind === "path" && status === 404 && namesModel(message, model)) kind = "model";
+  if (asksForLogin(details)) kind = "proxy";
   return { kind, message: clip(message.replace(/\s+/g, " ").trim(), 600), status, raw: clip(text, 8000) };
 }
 
@@ -90,35 +92,41 @@ const withoutNoise = (name: string, value: unknown): unknown =>
 const textOfPage = (body: string): string =>
   /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? body.slice(0, 8000).replace(/<[^>]*>/g, " ")) : body;
 
-export function patienceFor(
-  { kind, raw = "" }: Failure,
-  { details }: EndpointError,
-  maxRetries: number,
-): { retries: number; waitMs?: number } {
-  const waitMs = waitHint(raw, details.headers);
-  // A 402 that says when to come back is a throttle.
-  const retries = details.status === 402 && waitMs !== undefined ? Infinity : (RETRIES[kind] ?? 0);
-  return { retries: (waitMs ?? 0) > LONGEST_WAIT_MS ? 0 : Math.min(retries, maxRetries), waitMs };
+/** Of the two that a 404 can mean, the words tell which. */
+function namesModel(words: string, model: string): boolean {
+  const prose = words.replace(/(https?:\/)?(?<!\w)\/[\w./:-]+/g, "");
+  return /\bmodel\b|模型/i.test(prose) || (model.length > 3 && prose.includes(model));
 }
+
+/** A gate in front of the endpoint asks for a login of its own, which no API key is. */
+const asksForLogin = ({ status, headers }: EndpointError["details"]): boolean =>
+  Boolean(headers?.get("proxy-authenticate")) ||
+  (status === 401 && /^(Basic|Digest|Negotiate|NTLM)\b/i.test(headers?.get("www-authenticate") ?? ""));
+
+const SIZE_WORDS = /token|seq|context|prompt|input|length|上下文|长度|输入/i;
+const EXCESS_WORDS =
+  /exceed|too (long|large|big|many)|(less|more|longer|larger|greater) than|limit|<=|overflow|超|过长|太长/i;
+const LEAST_WINDOW = 1000;
+
+/**
+ * Whether a refusal in words that no table holds is about the size of a request of `sent` tokens: it speaks of too
+ * much of something, and its figures, if it has any, are of that order. Gives the window that this suggests.
+ */
+export function suspectedWindow({ kind, message }: Failure, sent: number): number | undefined {
+  const aboutSize = SIZE_WORDS.test(message) && EXCESS_WORDS.test(message);
+  if ((kind !== "refused" && kind !== "server") || !aboutSize || sent < LEAST_WINDOW) return undefined;
+  const figures = (withoutSeparators(message).match(/(?<![\w.[])\d{2,}(?![\w\]])/g) ?? []).map(Number);
+  const near = figures.filter((figure) => figure >= Math.max(LEAST_WINDOW, sent / 4) && figure <= sent * 4);
+  if (near.length > 0) return Math.min(...near);
+  const namesOtherLimit = figures.some((figure) => figure < 400 || figure >= 600);
+  return namesOtherLimit || sent < 3 * LEAST_WINDOW ? undefined : sent;
+}
+
+const withoutSeparators = (text: string): string => text.replace(/(\d),(?=\d{3})/g, "$1");
 
 export function windowIn(text: string): number | undefined {
-  const plain = text.replace(/(\d),(?=\d{3})/g, "$1");
-  return WINDOW_SIZES.map((pattern) => Number(pattern.exec(plain)?.[1])).find((size) => size >= 1000);
-}
-
-function waitHint(body: string, headers?: Pick<Headers, "get">): number | undefined {
-  const after = headers?.get("retry-after") ?? "";
-  const spoken = /(?:retryDelay\W+|(?:try again|retry) (?:in|after) )((?:[\d.]+ ?(?:ms|[hms]))+)/i.exec(
-    body.replaceAll("millis", "ms"),
-  )?.[1];
-  const parts = [...(spoken ?? "").toLowerCase().matchAll(/([\d.]+) ?(ms|[hms])/g)];
-  const hints = [
-    Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
-    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
-    spoken ? parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0) : Number.NaN,
-  ];
-  const hint = hints.find(Number.isFinite);
-  return hint === undefined ? undefined : Math.max(0, Math.ceil(hint));
+  const plain = withoutSeparators(text);
+  return WINDOW_SIZES.map((pattern) => Number(pattern.exec(plain)?.[1])).find((size) => size >= LEAST_WINDOW);
 }
 
 function statusIn(json: unknown): number | undefined {

@@ -1,14 +1,19 @@
 import type { Failure, JsonObject } from "../core/events.ts";
+import type { Api } from "./endpoint.ts";
 import { windowIn } from "./errors.ts";
 
 /** What refusals have taught about one endpoint and model. */
 export interface Quirks {
   baseUrl?: string;
-  api?: "chat" | "responses";
+  api?: Api;
   window?: number;
+  /** What the model list said when `window` was learned. If that changes, the server has been set up anew. */
+  statedWindow?: number;
   /** Optional body fields that it refuses. */
   omit?: string[];
   outputLimit?: number;
+  /** The output limit to send when the user has set none, since it demands one. */
+  defaultLimit?: number;
   /** The output that the balance or the window has room for just now. It is not stored. */
   outputRoom?: number;
   reasoning?: "strip" | "pad";
@@ -16,7 +21,9 @@ export interface Quirks {
   signatures?: "strip" | "pad";
   emptyContent?: "null" | "text";
   noCacheMarkers?: true;
-  noImages?: true;
+  thinkingBudget?: true;
+  noSystemRole?: true;
+  singleCalls?: true;
   shortIds?: true;
   bridgeAfterTool?: true;
 }
@@ -26,22 +33,29 @@ export interface LessonStore {
   keep(key: string, quirks: Quirks): void;
 }
 
-const REQUIRED_FIELDS = ["model", "messages", "input", "instructions", "tools", "stream", "store"];
+const REQUIRED_FIELDS = ["model", "messages", "input", "instructions", "system", "tools", "stream", "store"];
 const LEAST_USEFUL_OUTPUT = 1000;
+const USUAL_OUTPUT_LIMIT = 8192;
 const UNWANTED =
   "(unsupported|not (permitted|allowed|supported)|extra_forbidden|unknown|unrecognized|unexpected|not support)";
 const unwanted = (field: string): RegExp => new RegExp(`^(?=.*(${field}))(?=.*${UNWANTED})`, "is");
 
-/** EndpointError → adjustment. */
+/** Refusal → adjustment. */
 const LESSONS: [RegExp, Quirks][] = [
   [
     /only supported in v1\/responses|not supported .*in \/v1\/chat\/completions|use (the )?(\/?v1\/)?responses/i,
     { api: "responses" },
   ],
   [/tools with reasoning_effort are not supported/i, { reasoningOff: true }],
-  [/reasoning_content.*(must be passed back|is missing)|Missing .?reasoning_content/i, { reasoning: "pad" }],
-  [unwanted("reasoning_content|reasoning_details|[.'\"]reasoning['\"\\\\]"), { reasoning: "strip" }],
-  [/Invalid .?signature.? in .?thinking|encrypted.content.*(verified|decrypted)/i, { reasoning: "strip" }],
+  [
+    /(reasoning_content|content\[\]\.thinking).*(must be passed back|is missing)|Missing .?reasoning_content/i,
+    { reasoning: "pad" },
+  ],
+  [unwanted("reasoning_content|reasoning_details|thinking_blocks|[.'\"]reasoning['\"\\\\]"), { reasoning: "strip" }],
+  [
+    /adaptive|output_config|thinking.{0,20}display|effort parameter|budget_tokens.{0,20}required/i,
+    { thinkingBudget: true },
+  ],
   [/missing a thought_signature/i, { signatures: "pad" }],
   [unwanted("extra_content"), { signatures: "strip" }],
   [/cache_control/, { noCacheMarkers: true }],
@@ -51,28 +65,45 @@ const LESSONS: [RegExp, Quirks][] = [
     { emptyContent: "text" },
   ],
   [
-    /with a length of 9|(call_id|tool_calls.{0,12}id).{0,80}maximum length|tool_use.{0,3}id.{0,40}match pattern/is,
+    /with (a )?length (of )?9|(call_id|tool_calls.{0,12}id).{0,80}maximum length|tool_use.{0,3}id.{0,40}match pattern/is,
     { shortIds: true },
   ],
   [/role .{1,2}user.{1,2} after role .{1,2}tool|roles must alternate/i, { bridgeAfterTool: true }],
-  [unwanted("image_url|images"), { noImages: true }],
-  [/image input|not a multimodal/i, { noImages: true }],
+  [
+    /system (role|messages?|prompts?|instructions?) (is |are )?not (supported|enabled)|only user and assistant roles/i,
+    { noSystemRole: true },
+  ],
+  [/only supports? (a )?single tool.?calls?|(only|exactly) one tool.?call/i, { singleCalls: true }],
+  [
+    /max_\w*tokens\W.{0,40}(required|must be (set|specified|provided))|(missing|required)\W.{0,40}max_\w*tokens/is,
+    { defaultLimit: USUAL_OUTPUT_LIMIT },
+  ],
 ];
 
-/** What might be done differently after this refusal of `body`, the likeliest first. */
+/** What this refusal of `body` says to do differently, the likeliest first. */
 export function lessonsFrom({ kind, status, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
   // Where a refusal called for the Responses API but it is missing, tools still work on chat with reasoning off.
   const missing = kind === "path" || status === 501 || /not implemented/i.test(raw);
   if (missing && quirks.api === "responses") return [{ api: "chat", reasoningOff: true }];
-  const aboutForm = ["refused", "server", "path", "model"].includes(kind);
+  const aboutForm = ["refused", "server", "path", "model", "noTools"].includes(kind);
   const rows = LESSONS.filter(([pattern, { api }]) => aboutForm && pattern.test(raw) && !(api && quirks.reasoningOff));
+  return [...rows.map(([, lesson]) => lesson), ...outputLessons(raw, body, kind === "overflow")];
+}
+
+/** The optional fields that a refusal mentions, each as the lesson to leave it out. */
+export function omissionsFrom({ kind, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
   // A server's passing trouble may mention a field without objecting to it.
   const objects = kind === "refused" || (kind === "server" && unwanted("").test(raw));
-  return [
-    ...rows.map(([, lesson]) => lesson),
-    ...outputLessons(raw, body, kind === "overflow"),
-    ...(objects ? optionalFieldsIn(raw, body) : []).map((field) => ({ omit: [...(quirks.omit ?? []), field] })),
-  ];
+  return (objects ? optionalFieldsIn(raw, body) : []).map((field) => ({ omit: [...(quirks.omit ?? []), field] }));
+}
+
+/**
+ * Whether a lesson is about the endpoint, and so worth storing. One that switches something off is only if the refusal
+ * says that the thing is not supported; a mere mention may be about this one request.
+ */
+export function isLasting({ omit, noCacheMarkers, outputRoom }: Quirks, { raw = "" }: Failure): boolean {
+  if (outputRoom) return false;
+  return !(omit || noCacheMarkers) || unwanted("").test(raw) || /only \S+ is allowed|deprecated|不支持/i.test(raw);
 }
 
 function outputLessons(text: string, body: JsonObject, overflowed: boolean): Quirks[] {
@@ -92,8 +123,8 @@ function outputLessons(text: string, body: JsonObject, overflowed: boolean): Qui
 const optionalFieldsIn = (text: string, body: JsonObject): string[] =>
   [...new Set(text.match(/\w+/g))].filter((word) => Object.hasOwn(body, word) && !REQUIRED_FIELDS.includes(word));
 
-/** A lesson as the trace shows it. */
+/** Lessons as the trace and the doctor show them. */
 export const describeLesson = (lesson: Quirks): string =>
   Object.entries(lesson)
-    .map(([name, value]) => (value === true ? name : `${name}: ${[value].flat().at(-1)}`))
+    .map(([name, value]) => (value === true ? name : `${name}: ${[value].flat().join(" ")}`))
     .join(", ");

@@ -1,180 +1,203 @@
-import { hash } from "node:crypto";
-import type OpenAI from "openai";
-import type { Failure, FailureKind, Reply } from "../core/events.ts";
-import { tokensIn } from "../core/history.ts";
-import type { Delta } from "../core/log.ts";
-import { type Model, ModelError, type Prompt } from "../core/model.ts";
-import { chatWire } from "./wires/chat.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Failure, FailureKind, JsonObject, Reply } from "../core/events.ts";
+import { type Listener, type Message, type Model, ModelError, type Prompt } from "../core/model.ts";
+import { Client } from "./client.ts";
+import { ContextLimit } from "./context-limit.ts";
+import { type Endpoint, timeoutsFor } from "./endpoint.ts";
+import { EndpointError, suspectedWindow } from "./errors.ts";
+import { Exclusions } from "./exclusions.ts";
+import { lookUpFacts, type ModelFacts } from "./facts.ts";
+import { Learner } from "./learner.ts";
+import { describeLesson, isLasting, type LessonStore, lessonsFrom, omissionsFrom, type Quirks } from "./lessons.ts";
+import { seemsToIgnoreTools, tokensInPrompt, windowIfTruncated } from "./lost-input.ts";
 import { conclude } from "./reply/conclude.ts";
 import { ReplyDraft } from "./reply/draft.ts";
-import { type Endpoint, siblingUrl } from "./endpoint.ts";
-import { classify, patienceFor, EndpointError, windowIn } from "./errors.ts";
-import { exchange } from "./http/exchange.ts";
-import { proxyFor } from "./http/proxy.ts";
-import { describeLesson, lessonsFrom, type LessonStore, type Quirks } from "./lessons.ts";
-import { responsesWire } from "./wires/responses.ts";
-import { type Wire, writeBody } from "./wires/wire.ts";
+import { withRetries } from "./retries.ts";
+import { otherRoutes, type Route, routeFor } from "./routes.ts";
+import { writeBody } from "./wires/wire.ts";
 
-const LISTING_TIMEOUT_MS = 20_000;
-const SMALLEST_GUESSED_WINDOW = 4000;
 /** After these, nothing suggests that the lessons on trial were right. */
 const DISPROOFS: FailureKind[] = ["path", "forbidden", "refused"];
+/** How long the first reply waits for the facts. Later ones do not wait. */
+const WAIT_FOR_FACTS_MS = 300;
 
-/** A model behind an OpenAI-compatible endpoint, which learns the endpoint's ways from its refusals. */
+/** A model behind an endpoint, which learns the endpoint's ways from its refusals. */
 export class RemoteModel implements Model {
   readonly name: string;
   readonly host: string;
-  /** Lessons are stored only once a request has succeeded with them. */
-  #proven: Quirks;
-  #quirks: Quirks;
-  /** A window that was guessed, or that is only a rate limit. It is not stored. */
-  #guessedWindow?: number;
-  /** The refusal at the URL as given, while its sibling is being tried. */
-  #wrongPath?: Failure;
+  facts: ModelFacts = {};
   readonly #origin: string;
-  readonly #lessonKey: string;
-  readonly #clients = new Map<string, OpenAI>();
+  readonly #learner: Learner;
+  readonly #limit: ContextLimit;
+  readonly #exclusions = new Exclusions();
+  readonly #clients = new Map<string, Client>();
+  /** While no API has answered: the refusal at the URL as given, and the routes that are left to try. */
+  #search?: { failure: Failure; routes: Quirks[] };
+  /** The newest message when requests last changed their form. Earlier usage measures another prompt. */
+  #adjustedAt?: Message;
+  #lastFailure?: Failure;
+  #lookup?: Promise<void>;
+  readonly #warned = new Set<string>();
 
+  /** `window` is the user's own setting, if there is one. */
   constructor(
     readonly endpoint: Endpoint,
-    private readonly memory?: LessonStore,
+    store?: LessonStore,
+    window?: number,
   ) {
     const url = new URL(endpoint.baseUrl);
     this.name = endpoint.model;
     this.host = url.host;
     this.#origin = `${endpoint.model} ${url.origin}${url.pathname}`;
-    // A value that was refused says nothing about the one that the user sets next.
-    const set = JSON.stringify([
-      endpoint.temperature,
-      endpoint.reasoningEffort,
-      endpoint.maxOutputTokens,
-      endpoint.body,
-    ]);
-    this.#lessonKey = `${this.#origin} ${hash("sha1", set).slice(0, 8)}`;
-    this.#quirks = this.#proven = memory?.recall(this.#lessonKey) ?? {};
+    this.#learner = new Learner(this.#origin, endpoint, store);
+    this.#limit = new ContextLimit(window);
   }
 
   get window(): number | undefined {
-    return this.#guessedWindow ?? this.#quirks.window;
+    return this.#limit.size(this.#learner.quirks);
   }
 
-  get baseUrl(): string {
-    const { baseUrl } = this.#quirks;
-    return baseUrl ? baseUrl + new URL(this.endpoint.baseUrl).search : this.endpoint.baseUrl;
+  get route(): Route {
+    return routeFor(this.endpoint, this.#learner.quirks);
   }
 
-  async complete(prompt: Prompt, signal: AbortSignal, onDelta: (delta: Delta) => void): Promise<Reply> {
-    const { endpoint } = this;
-    const write = (quirks: Quirks) => writeBody(this.#wire(quirks), prompt, endpoint, this.#origin, quirks);
-    const [wire, body] = [this.#wire(this.#quirks), write(this.#quirks)];
-    const draft = new ReplyDraft(
-      prompt.tools.map(({ name }) => name),
-      onDelta,
-    );
+  async complete(prompt: Prompt, signal: AbortSignal, listener: Listener): Promise<Reply> {
+    const client = this.#client();
+    const body = this.#write(prompt, this.#learner.quirks);
+    const isFirst = !this.#lookup;
+    const toolNames = prompt.tools.map(({ name }) => name);
+    const draft = new ReplyDraft(toolNames, (delta) => {
+      // Not sooner: it would delay the request, and a local server states a window only once the model is loaded.
+      void this.lookUpFacts();
+      listener.onDelta(delta);
+    });
+    let reply: Reply;
     try {
-      const ended = await exchange(
-        {
-          idleMs: endpoint.idleTimeoutMs,
-          send: async (stop) => wire.send(await this.#client(), body, stop),
-          read: (payload) => wire.read(payload, draft),
-          answer: draft,
-        },
-        signal,
-      );
-      const reply = conclude(draft, ended || Boolean(endpoint.acceptUnfinished), prompt.tools);
-      this.#keepLessons();
-      return { ...reply, origin: this.#origin };
+      const ended = await client.post(body, draft, timeoutsFor(this.endpoint, tokensInPrompt(prompt)), signal);
+      reply = conclude(draft, ended || Boolean(this.endpoint.acceptUnfinished), prompt.tools);
     } catch (error) {
-      if (!(error instanceof EndpointError)) throw error;
-      const failure = this.#describe(error, wire.path);
-      if (failure.kind === "overflow") this.#learnWindow(failure, prompt);
-      // Sending the same request again would teach nothing.
-      const lesson = lessonsFrom(failure, body, this.#quirks).find(
-        (each) => JSON.stringify(write({ ...this.#quirks, ...each })) !== JSON.stringify(body),
-      );
-      throw lesson ? this.#adjust(failure, lesson) : this.#respondTo(failure, error);
+      if (error instanceof EndpointError) throw this.#diagnose(client.describe(error), error, prompt, body);
+      throw error;
     }
+    if (isFirst) await Promise.race([this.#lookup, sleep(WAIT_FOR_FACTS_MS, undefined, { ref: false })]);
+    this.#confirm(prompt, listener);
+    this.#checkInput(prompt, reply, listener);
+    return { ...reply, origin: this.#origin };
   }
 
   /** The ids of the endpoint's models. */
   async list(signal: AbortSignal = new AbortController().signal): Promise<string[]> {
-    let ids: string[] | undefined;
+    const client = this.#client();
     try {
-      await exchange(
-        {
-          idleMs: LISTING_TIMEOUT_MS,
-          send: async (stop) => (await this.#client()).models.list({ signal: stop }).asResponse(),
-          read({ data }) {
-            if (Array.isArray(data)) ids = data.flatMap((model) => (model?.id ? String(model.id) : [])).sort();
-          },
-          answer: { progress: 0, settled: false },
-        },
-        signal,
-      );
-      if (!ids) throw new EndpointError("", { status: 200, kind: "path" });
-      this.#wrongPath = undefined;
-      return ids;
+      const entries = await client.listModels(signal);
+      this.#search = undefined;
+      return entries.map(({ id }) => String(id)).sort();
     } catch (error) {
       if (!(error instanceof EndpointError)) throw error;
-      const refused = this.#respondTo(this.#describe(error, "/models"), error);
+      const refused = this.#respondTo(client.describe(error, "/models"), error);
       if (refused.remedy.change) return this.list(signal);
       throw refused;
     }
   }
 
-  #wire(quirks: Quirks): Wire {
-    return (this.endpoint.api ?? quirks.api) === "responses" ? responsesWire : chatWire;
+  /** Asks once what the endpoint says of the model. */
+  lookUpFacts(): Promise<void> {
+    this.#lookup ??= lookUpFacts(this.#client(), this.name, new AbortController().signal).then((facts) => {
+      this.facts = facts;
+      this.#limit.stated = facts.window;
+    });
+    return this.#lookup;
   }
 
-  /** The SDK is loaded at the first request, so that the first screen does not wait for it. */
-  async #client(): Promise<OpenAI> {
-    const { createClient } = await import("./http/transport.ts");
-    const client = this.#clients.get(this.baseUrl) ?? createClient(this.endpoint, this.baseUrl);
-    this.#clients.set(this.baseUrl, client);
+  /** Returns what had been stored. */
+  forgetLessons(): Quirks {
+    return this.#learner.forget();
+  }
+
+  #client(): Client {
+    const { route } = this;
+    const key = `${route.api} ${route.baseUrl}`;
+    const client = this.#clients.get(key) ?? new Client(this.endpoint, route);
+    this.#clients.set(key, client);
     return client;
   }
 
-  #describe({ body, details }: EndpointError, path: string): Failure {
-    const { apiKey = "" } = this.endpoint;
-    const url = new URL(this.baseUrl);
-    return {
-      ...classify(new EndpointError(apiKey.length >= 8 ? body.replaceAll(apiKey, "…") : body, details)),
-      url: url.origin + url.pathname.replace(/\/$/, "") + path,
-      proxy: proxyFor(url)?.host,
+  #write(prompt: Prompt, quirks: Quirks): JsonObject {
+    const { wire } = routeFor(this.endpoint, quirks);
+    return writeBody(wire, this.#exclusions.apply(prompt), this.endpoint, this.#origin, quirks);
+  }
+
+  /** Tries the explanations of a refusal from the most particular to the most general. */
+  #diagnose(failure: Failure, error: EndpointError, prompt: Prompt, body: JsonObject): ModelError {
+    const persists = failure.status === this.#lastFailure?.status;
+    this.#lastFailure = failure;
+    const sent = tokensInPrompt(prompt);
+    const adjusted = (change: string): ModelError => {
+      this.#adjustedAt = prompt.messages.at(-1);
+      return new ModelError(failure, { change });
     };
+    const tryOneOf = (lessons: Quirks[]): ModelError | undefined => {
+      const before = JSON.stringify(body);
+      // Sending the same request again would teach nothing.
+      const lesson = lessons.find((each) => JSON.stringify(this.#write(prompt, { ...quirks, ...each })) !== before);
+      if (!lesson) return undefined;
+      this.#learner.try(lesson, isLasting(lesson, failure));
+      return adjusted(describeLesson(lesson));
+    };
+    const { quirks } = this.#learner;
+    const taught = tryOneOf(lessonsFrom(failure, body, quirks));
+    const suspected = taught ? undefined : suspectedWindow(failure, sent);
+    // A 413 counts bytes, and an image has more of those than any text.
+    const excluded = !taught && !suspected && this.#exclusions.tryWithout(prompt, failure, persists);
+    if (excluded) return adjusted(excluded);
+    if (failure.kind === "overflow" || suspected) this.#limit.learn(failure, sent, suspected);
+    if (suspected) return new ModelError({ ...failure, kind: "overflow" });
+    this.#exclusions.giveUp();
+    return taught ?? tryOneOf(omissionsFrom(failure, body, quirks)) ?? this.#respondTo(failure, error);
   }
 
-  #respondTo(failure: Failure, refusal: EndpointError): ModelError {
-    const first = this.#wrongPath;
-    if (failure.kind === "path" && !first) {
-      this.#wrongPath = failure;
-      return this.#adjust(failure, { baseUrl: siblingUrl(this.baseUrl) });
+  /** For a failure that no change to the body would fix. */
+  #respondTo(failure: Failure, error: EndpointError): ModelError {
+    if (failure.kind === "path") this.#search ??= { failure, routes: otherRoutes(this.endpoint, this.#learner.quirks) };
+    const search = this.#search;
+    const route = failure.kind === "path" && search?.routes.shift();
+    if (route) {
+      this.#learner.try(route);
+      return new ModelError(failure, { change: describeLesson(route) });
     }
-    if (DISPROOFS.includes(failure.kind) || (first && failure.kind === "server")) {
-      this.#quirks = this.#proven;
-      this.#wrongPath = undefined;
+    if (DISPROOFS.includes(failure.kind) || (search && failure.kind === "server")) {
+      this.#learner.giveUp();
+      this.#search = undefined;
     }
-    if (failure.kind === "path" && first) return new ModelError(first);
-    return new ModelError(failure, patienceFor(failure, refusal, this.endpoint.maxRetries));
+    if (failure.kind === "path" && search) return new ModelError(search.failure);
+    return withRetries(failure, error, this.endpoint.maxRetries);
   }
 
-  #adjust(failure: Failure, lesson: Quirks): ModelError {
-    this.#quirks = { ...this.#quirks, ...lesson };
-    return new ModelError(failure, { change: describeLesson(lesson) });
+  #confirm(prompt: Prompt, listener: Listener): void {
+    const lesson = this.#limit.takeLesson();
+    if (lesson) this.#learner.try(lesson);
+    this.#learner.confirm();
+    this.#search = undefined;
+    this.#lastFailure = undefined;
+    const notice = this.#exclusions.confirm(prompt);
+    if (notice) listener.onNotice(notice);
   }
 
-  #keepLessons(): void {
-    const { outputRoom: _passing, ...lasting } = this.#quirks;
-    if (this.#quirks !== this.#proven) this.memory?.keep(this.#lessonKey, lasting);
-    this.#proven = this.#quirks;
-    this.#wrongPath = undefined;
-  }
+  /** Throws if the model answered without having seen all of the conversation. */
+  #checkInput(prompt: Prompt, reply: Reply, { onNotice }: Listener): void {
+    const isNews = (about: string): boolean => this.#warned.size < this.#warned.add(about).size;
+    const ignoresTools = prompt.tools.length > 0 && (this.facts.ignoresTools || seemsToIgnoreTools(prompt, reply));
+    if (ignoresTools && reply.calls.length === 0 && isNews("tools")) onNotice({ about: "toolsIgnored" });
 
-  #learnWindow({ raw = "" }: Failure, { messages }: Prompt): void {
-    const window = windowIn(raw);
-    const sent = messages.reduce((sum, message) => sum + tokensIn(message), 0);
-    const lasting = window !== undefined && !/Request too large/i.test(raw);
-    this.#guessedWindow = lasting ? undefined : (window ?? Math.max(SMALLEST_GUESSED_WINDOW, sent));
-    if (lasting) this.#quirks = { ...this.#quirks, window };
+    const sinceAdjusted = prompt.messages.indexOf(this.#adjustedAt as Message) + 1;
+    const measuredFrom = Math.max(prompt.measuredFrom ?? Infinity, sinceAdjusted);
+    const window = windowIfTruncated({ ...prompt, measuredFrom }, reply, this.#origin, this.#limit.stated);
+    if (!window) return;
+    // The user's own setting is the way out where a gateway's counts mislead.
+    const compacting = !this.#limit.chosen;
+    if (isNews("window")) onNotice({ about: "truncated", window, compacting });
+    if (!compacting) return;
+    this.#limit.found = window;
+    throw new ModelError({ kind: "truncated", message: `${reply.usage.input} tokens` });
   }
 }

@@ -51,7 +51,7 @@ export function tidyUrl(typed: string): string | undefined {
   const whole = typed.includes("://") ? typed : `${local ? "http" : "https"}://${typed}`;
   const url = URL.canParse(whole) && !/\s|^https?:?\/(?!\/)|^https?\/\//i.test(typed) ? new URL(whole) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) return undefined;
-  return url.origin + url.pathname.replace(/\/+(chat\/completions|responses)\/*$|\/+$/, "") + url.search;
+  return url.origin + url.pathname.replace(/\/+(chat\/completions|responses|messages)\/*$|\/+$/, "") + url.search;
 }
 
 export function checkedUrl({ value, origin }: Setting): string {

@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import zh from "zod/v4/locales/zh-CN.js";
 import { isObject } from "../core/text.ts";
+import { APIS } from "../model/endpoint.ts";
 import { compose, type Phrase, Problem } from "../words/phrase.ts";
 import { settings } from "../words/settings.ts";
 
@@ -14,7 +15,8 @@ const price = z.number().check(z.gte(0));
 const headerName = z.string().check(z.regex(/^[\w-]+$/));
 
 const tuning = {
-  api: z.enum(["chat", "responses"]),
+  api: z.enum(APIS),
+  tools: z.boolean(),
   idle_timeout_s: z.number().check(z.gt(0), z.lte(86_400)),
   max_retries: whole(0, 100),
   reasoning_effort: text,

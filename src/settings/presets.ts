@@ -1,14 +1,26 @@
 import { DEFAULT_URLS } from "./address.ts";
 
+interface Preset {
+  name: string;
+  url: string;
+  /** For providers whose hosts and keys differ between mainland China and elsewhere. */
+  region?: "mainland" | "international";
+}
+
 /** Only a shortcut for typing a URL at the first run. Nothing else depends on who the provider is. */
-export const PRESETS: Record<string, string> = {
-  TaoToken: DEFAULT_URLS.TAOTOKEN,
-  DeepSeek: "https://api.deepseek.com/v1",
-  "Qwen (DashScope)": "https://dashscope.aliyuncs.com/compatible-mode/v1",
-  "GLM (BigModel)": "https://open.bigmodel.cn/api/paas/v4",
-  "Kimi (Moonshot)": "https://api.moonshot.cn/v1",
-  OpenRouter: "https://openrouter.ai/api/v1",
-  OpenAI: DEFAULT_URLS.OPENAI,
-  Gemini: "https://generativelanguage.googleapis.com/v1beta/openai",
-  Ollama: "http://localhost:11434/v1",
-};
+export const PRESETS: Preset[] = [
+  { name: "TaoToken", url: DEFAULT_URLS.TAOTOKEN },
+  { name: "DeepSeek", url: "https://api.deepseek.com/v1" },
+  { name: "Qwen", region: "mainland", url: "https://dashscope.aliyuncs.com/compatible-mode/v1" },
+  { name: "Qwen", region: "international", url: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1" },
+  { name: "GLM", region: "mainland", url: "https://open.bigmodel.cn/api/paas/v4" },
+  { name: "GLM", region: "international", url: "https://api.z.ai/api/paas/v4" },
+  { name: "Kimi", region: "mainland", url: "https://api.moonshot.cn/v1" },
+  { name: "Kimi", region: "international", url: "https://api.moonshot.ai/v1" },
+  { name: "OpenRouter", url: "https://openrouter.ai/api/v1" },
+  { name: "OpenAI", url: DEFAULT_URLS.OPENAI },
+  { name: "Anthropic", url: "https://api.anthropic.com/v1" },
+  { name: "Gemini", url: "https://generativelanguage.googleapis.com/v1beta/openai" },
+  { name: "Ollama", url: "http://localhost:11434/v1" },
+  { name: "llama.cpp", url: "http://localhost:8080/v1" },
+];

@@ -3,12 +3,14 @@ import { readTextFile, writePrivateFile } from "../host/files.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 
 /** Makes this the user's endpoint. The lines that it replaces stay as comments, so no key is lost. Returns the file. */
-export function saveEndpoint(reinsHome: string, { baseUrl, apiKey = "", model }: Endpoint): string {
+export function saveEndpoint(reinsHome: string, { baseUrl, apiKey = "", model, api }: Endpoint): string {
   const path = join(reinsHome, ".env");
   const kept = (readTextFile(path) ?? "")
     .replace(/^(?=[ \t]*(export )?REINS_(BASE_URL|API_KEY|MODEL)\b)/gim, "# ")
     .trimEnd();
-  const lines = Object.entries({ BASE_URL: baseUrl, API_KEY: apiKey, MODEL: model }).map(
+  // The path is what tells the next run which API to speak.
+  const url = api === "messages" ? baseUrl.replace(/\?|$/, "/messages$&") : baseUrl;
+  const lines = Object.entries({ BASE_URL: url, API_KEY: apiKey, MODEL: model }).map(
     ([name, value]) => `REINS_${name}=${quoted(value)}`,
   );
   writePrivateFile(path, `${[...(kept ? [kept] : []), ...lines].join("\n")}\n`);

@@ -59,15 +59,12 @@ export async function runToEnd(
       text: `timed out after ${seconds} s and was stopped. Raise timeout_s, or set background for what keeps running.\n${output}`,
     };
   }
-  const blocked =
-    sandboxed && exit.code !== 0
-      ? "\n[This ran in the sandbox: no network, and writes only in the workspace and /tmp. If that is the cause, set outside_sandbox.]"
-      : "";
-  return {
-    status: exit.code === 0 ? "ok" : "failed",
-    text: `${describeExit(exit)}\n${output}`.trimEnd() + blocked,
-    exitCode: exit.code,
-  };
+  // Success needs no words of its own: every other ending begins with its status.
+  if (exit.code === 0) return { status: "ok", text: output || describeExit(exit), exitCode: 0 };
+  const blocked = sandboxed
+    ? "\n[This ran in the sandbox: no network, and writes only in the workspace and /tmp. If that is the cause, set outside_sandbox.]"
+    : "";
+  return { status: "failed", text: `${describeExit(exit)}\n${output}`.trimEnd() + blocked, exitCode: exit.code };
 }
 
 async function startJob(shell: Shell, line: string, { sandboxed }: Run): Promise<Outcome> {

@@ -1,4 +1,4 @@
-import { oneLine } from "../views/format.ts";
+import { oneLine } from "../words/format.ts";
 import { screen } from "../words/screen.ts";
 import { trace } from "../words/trace.ts";
 import { drawActivity, drawStatus } from "./draw/status.ts";

@@ -12,7 +12,7 @@ export type Tone = "info" | "plain" | "ok" | "warning" | "failed";
 /** What the UI adds to the chat. None of it is stored. */
 type Own =
   | { type: "welcome" }
-  | { type: "notice"; text: string; tone: Tone; tight?: boolean }
+  | { type: "said"; text: string; tone: Tone; tight?: boolean }
   | { type: "command"; line: string; result?: Pick<Result, "status" | "text" | "exitCode"> };
 
 export type Item = ChatItem | Own;
@@ -93,6 +93,7 @@ export class Session {
 
   #onDelta(delta: Delta): void {
     if (delta.type === "output") this.outputs.set(delta.call, delta.tail);
+    else if (delta.type === "wasReasoning") this.live = silence();
     else if (delta.type === "calls") this.live.calls = delta.calls;
     else this.live[delta.type] += delta.text;
   }

@@ -69,7 +69,7 @@ export class Ui {
 
   say(words: Phrase | string, tone: Tone = "info", tight = false): void {
     this.session.chat.items.push({
-      type: "notice",
+      type: "said",
       text: typeof words === "string" ? words : words[this.language],
       tone,
       tight,

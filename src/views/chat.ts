@@ -12,7 +12,7 @@ export interface CallItem {
 }
 
 /** An item is never changed, only replaced, so whatever is drawn from one stays true. */
-export type ChatItem = CallItem | EventOf<"user" | "reply" | "note" | "compaction" | "ended">;
+export type ChatItem = CallItem | EventOf<"user" | "reply" | "note" | "notice" | "compaction" | "ended">;
 
 /** The fold from events to the chat. A front end may put items of its own in between. */
 export class Chat<Own = never> {
@@ -52,6 +52,7 @@ export class Chat<Own = never> {
       case "user":
         if (event.text || event.attachments) this.items.push(event);
         break;
+      case "notice":
       case "compaction":
         this.items.push(event);
         break;

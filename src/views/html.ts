@@ -1,7 +1,7 @@
 import { printable } from "../core/text.ts";
+import { formatDuration, formatTime, formatTokens, joined } from "../words/format.ts";
 import type { Language } from "../words/phrase.ts";
 import { STATUSES, trace as words } from "../words/trace.ts";
-import { formatDuration, formatTime, formatTokens, joined } from "./format.ts";
 import { STYLE } from "./html-style.ts";
 import { detailOf, type Section } from "./row-detail.ts";
 import { MARKS, summarize } from "./row-summary.ts";

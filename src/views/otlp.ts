@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Failure, Reply } from "../core/events.ts";
+import { oneLine } from "../words/format.ts";
 import { argumentsOf } from "./calls.ts";
-import { oneLine } from "./format.ts";
 import { byTurn, type Row, type RowOf } from "./rows.ts";
 import type { Trace } from "./trace.ts";
 

@@ -2,11 +2,11 @@ import type { Call, Decision, Event, Failure } from "../core/events.ts";
 import { messageFor } from "../core/history.ts";
 import { explainDecision, explainJudgement } from "../words/consent.ts";
 import { explainEnding, explainFailure } from "../words/failures.ts";
+import { formatTime, joined } from "../words/format.ts";
 import type { Language } from "../words/phrase.ts";
 import { stored } from "../words/stored.ts";
 import { CHANGES, trace } from "../words/trace.ts";
 import { argumentsOf } from "./calls.ts";
-import { formatTime, joined } from "./format.ts";
 import { summarize } from "./row-summary.ts";
 import type { Row, RowOf } from "./rows.ts";
 

@@ -2,10 +2,10 @@ import type { Usage } from "../core/events.ts";
 import { printable } from "../core/text.ts";
 import { explainDecision } from "../words/consent.ts";
 import { summarizeFailure } from "../words/failures.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../words/format.ts";
 import type { Language } from "../words/phrase.ts";
 import { CACHE_BREAKS, ENDINGS, STATUSES, trace } from "../words/trace.ts";
 import { diffSize } from "./diff.ts";
-import { formatDuration, formatTokens, joined, oneLine } from "./format.ts";
 import type { Row, RowOf, RowStatus, Totals } from "./rows.ts";
 
 /** A row in a few words, for every form that the trace takes. */

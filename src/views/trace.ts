@@ -1,4 +1,4 @@
-import type { Event, EventOf, Status, Usage } from "../core/events.ts";
+import type { Event, EventOf, Failure, Status, Usage } from "../core/events.ts";
 import { targetOf } from "./calls.ts";
 import type { Row, RowOf, Totals } from "./rows.ts";
 
@@ -45,6 +45,7 @@ export class Trace {
     else if (event.type === "asked" || event.type === "decision" || event.type === "result") this.#onCall(event);
     else if (event.type === "changes") this.#onChanges(event);
     else if (event.type === "compaction") this.#onCompaction(event);
+    else if (event.type === "notice" && event.about === "notCompacted") this.#onNoSummary(event);
     else if (event.type === "undo" || event.type === "redo") this.#onUndo(event);
     else if (event.type === "ended") this.#onEnded(event);
     return this.#finished;
@@ -55,7 +56,7 @@ export class Trace {
     this.rows = [...this.open];
   }
 
-  /** Ends what still runs. A compaction that is interrupted outside a turn logs no ending of its own. */
+  /** Ends what still runs. */
   abandon(at: number): void {
     for (const row of this.open) this.#finish(row, "cancelled", row.status === "queued" ? 0 : at - row.at);
   }
@@ -132,6 +133,11 @@ export class Trace {
       );
     this.#count(event.usage ?? {});
     this.#add({ kind: "compaction", event, status: "ok", at: event.at, ms: 0 });
+  }
+
+  #onNoSummary({ failure, at }: { failure?: Failure; at: number }): void {
+    if (failure) this.#failRequest({ failure, at });
+    this.abandon(at);
   }
 
   #onUndo(event: EventOf<"undo" | "redo">): void {

@@ -1,3 +1,4 @@
+import { GET_TOOLS, RAISE_WINDOW } from "./failures.ts";
 import { type Phrase, plural, t } from "./phrase.ts";
 
 export const FINDING_MARKS = { ok: "✓", warning: "!", failed: "✗" };
@@ -34,9 +35,25 @@ export const doctor = {
     "The reply came in one piece. It works, but you will not see text as it is written.",
     "回复是一次性返回的。可以使用，但看不到逐字输出。",
   ),
+  forgot: (lessons: string) =>
+    t(
+      `Cleared what refusals had taught Reins (${lessons}). What still holds is learned again.`,
+      `已清除此前从拒绝中学到的调整（${lessons}）；仍然适用的会重新学到。`,
+    ),
+  speaks: (api: string) => t(`The endpoint speaks the ${api} API`, `接口使用 ${api} API`),
+  window: (tokens: number) => t(`The context window is ${tokens} tokens`, `上下文窗口为 ${tokens} token`),
+  smallWindow: (tokens: number) =>
+    t(
+      `The context window is only ${tokens} tokens, so Reins will compact often. ${RAISE_WINDOW.en}`,
+      `上下文窗口只有 ${tokens} token，Reins 会频繁压缩。${RAISE_WINDOW.zh}`,
+    ),
+  chatOnly: t(
+    "Tools are off (tools = false). The model can answer about what you attach with @, and cannot change anything.",
+    "工具已关闭（tools = false）。模型可以回答你用 @ 附加的内容，但不能做任何改动。",
+  ),
   noToolCall: t(
-    "The model answered without calling the tool. Choose a model that supports tool calls, or switch them on in the server (vLLM: --enable-auto-tool-choice; llama.cpp: --jinja).",
-    "模型没有调用工具就作答了。请选择支持工具调用的模型，或在服务端开启（vLLM：--enable-auto-tool-choice；llama.cpp：--jinja）。",
+    `The model answered without calling the tool.\n${GET_TOOLS.en}`,
+    `模型没有调用工具就作答了。\n${GET_TOOLS.zh}`,
   ),
   roundTrip: t("A tool call and its result made the round trip", "工具调用及其结果往返正常"),
   runs: (program: string) => t(`${program} runs`, `${program} 可以运行`),

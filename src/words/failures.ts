@@ -1,5 +1,16 @@
 import type { Ending, Failure, FailureKind } from "../core/events.ts";
+import { formatTime } from "./format.ts";
 import { compose, type Phrase, t } from "./phrase.ts";
+
+export const RAISE_WINDOW = t(
+  "Raise it in the server, to 32768 if you can (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: -c).",
+  "请在服务端调大它，最好到 32768（Ollama：OLLAMA_CONTEXT_LENGTH；llama.cpp：-c）。",
+);
+
+export const GET_TOOLS = t(
+  "Choose a model that is trained to call tools, and see that its server has them on (vLLM: --enable-auto-tool-choice; llama.cpp: --jinja). To only chat with this one, set tools = false under [model] in config.toml.",
+  "请换用经过工具调用训练的模型，并确认服务端已开启该功能（vLLM：--enable-auto-tool-choice；llama.cpp：--jinja）。如果只想和这个模型聊天，请在 config.toml 的 [model] 下设置 tools = false。",
+);
 
 /** What happened, and the next step. */
 const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
@@ -72,6 +83,24 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
     t("The reply passed 4 million characters and was stopped", "回复超过 400 万字符，已被中止"),
     t("Set max_output_tokens under [model], or switch model.", "请在 [model] 下设置 max_output_tokens，或更换模型。"),
   ],
+  looping: [
+    t("The model kept writing the same passage, and was stopped", "模型不断重复同一段内容，已被中止"),
+    t("Try again in other words, or choose a larger model.", "请换个说法重试，或换用更大的模型。"),
+  ],
+  truncated: [t("The server read only part of the conversation", "服务端只读取了对话的一部分"), RAISE_WINDOW],
+  planLimit: [
+    t("The plan's usage limit has been reached", "已达到套餐的用量上限"),
+    t("Wait until it resets, or switch to another endpoint with /model.", "请等待额度重置，或用 /model 换一个接口。"),
+  ],
+  proxy: [
+    t("A proxy did not let the request through", "请求没能通过代理"),
+    t(
+      "Check that the proxy is running, and its login, as in http://user:password@host:port.",
+      "请确认代理正在运行，并检查它的登录信息，例如 http://user:password@host:port。",
+    ),
+  ],
+  noTools: [t("This model cannot call tools here", "这个模型在此接口上不能调用工具"), GET_TOOLS],
+  badCalls: [t("The model's tool calls keep coming out unusable", "模型发出的工具调用一直无法使用"), GET_TOOLS],
   gaveUp: [
     t("The model could not do this step", "模型没能完成这一步"),
     t("The later steps have not run.", "后面的步骤没有执行。"),
@@ -105,14 +134,15 @@ export const summarizeFailure = (failure: Failure): Phrase =>
 
 /** `keyOrigin` says where the key came from. */
 export function explainFailure(failure: Failure, keyOrigin?: Phrase): Phrase {
-  const { url, proxy, kind } = failure;
+  const { url, proxy, kind, resetAt } = failure;
   const lines = [
     summarizeFailure(failure),
+    resetAt && t(`Try again at ${formatTime(resetAt)}, local time.`, `请在本地时间 ${formatTime(resetAt)} 之后重试。`),
     url && t(`URL: ${url}`, `地址：${url}`),
     proxy &&
       t(
-        `Through the proxy ${proxy} (set by HTTPS_PROXY or HTTP_PROXY; NO_PROXY exempts a host).`,
-        `经由代理 ${proxy}（来自 HTTPS_PROXY 或 HTTP_PROXY；可用 NO_PROXY 排除主机）。`,
+        `Through the proxy ${proxy} (set by HTTPS_PROXY, HTTP_PROXY or ALL_PROXY; NO_PROXY exempts a host).`,
+        `经由代理 ${proxy}（来自 HTTPS_PROXY、HTTP_PROXY 或 ALL_PROXY；可用 NO_PROXY 排除主机）。`,
       ),
     kind === "key" && keyOrigin && t(`The key is ${keyOrigin.en}.`, `密钥来自${keyOrigin.zh}。`),
     kind === "key" && !keyOrigin

@@ -11,5 +11,9 @@ export const input = {
     "it may hold secrets. Ask the model to read it, and you will be asked first.",
     "它可能含有机密。可以让模型去读取，届时会先询问你。",
   ),
+  notAnImage: t(
+    "its content is not PNG, JPEG, GIF or WebP. Convert it to one of those.",
+    "它的内容不是 PNG、JPEG、GIF 或 WebP 格式，请先转换。",
+  ),
   imageTooLarge: t("the image is over 5 MB.", "图片超过了 5 MB。"),
 };

@@ -25,6 +25,7 @@ export const screen = {
     ),
   waiting: t("↳ waiting:", "↳ 待发送："),
   working: t("Working", "处理中"),
+  reading: (tokens: string) => t(`Waiting for the model to read ${tokens} tokens`, `等待模型读完 ${tokens} token`),
   thinking: t("Thinking", "思考中"),
   answering: t("Answering", "回答中"),
   planning: t("Planning", "规划中"),

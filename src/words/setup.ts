@@ -10,7 +10,11 @@ export const setup = {
   demo: t("Watch the demo", "观看演示"),
   demoNote: t("press d; needs no key", "按 d 即可，无需密钥"),
   otherUrl: t("Type a URL", "输入地址"),
-  otherNote: t("a gateway, Azure, vLLM, llama.cpp…", "中转站、Azure、vLLM、llama.cpp 等"),
+  otherNote: t("a gateway, a coding plan, Azure, vLLM…", "中转站、编程套餐、Azure、vLLM 等"),
+  inRegion: {
+    mainland: (name: string) => t(`${name} (mainland China)`, `${name}（中国大陆）`),
+    international: (name: string) => t(`${name} (international)`, `${name}（国际）`),
+  },
   askUrl: t("Base URL, such as https://host/v1", "接口地址，例如 https://host/v1"),
   thatText: t("That", "输入的内容"),
   entered: t("the one that you entered", "你刚才输入的内容"),

@@ -7,7 +7,7 @@ const files = {
   "a.txt": "alpha",
   "my notes.md": "notes",
   "pkg/@scope/x.ts": "x",
-  "shot.png": Buffer.from([137, 80, 78, 71]),
+  "shot.png": Buffer.from([137, 80, 78, 71, 13, 10, 26, 10]),
   "data.bin": Buffer.from([0, 1, 2]),
   ".env": "A=1",
 };
@@ -34,5 +34,20 @@ test("files, images and the output of the user's own command go along with the m
   await agent.send({ text, attachments: [...attachmentsIn(text, agent.workshop, () => {}), output] });
   const [words, image] = endpoint.last.body.messages.at(-1).content;
   expect(words.text).toMatch(/^Compare .*name="a.txt">\nalpha.*name="\$ echo mine; exit 3">\nexit code 3\nmine/s);
-  expect(image.image_url.url).toBe("data:image/png;base64,iVBORw==");
+  expect(image.image_url.url).toBe("data:image/png;base64,iVBORw0KGgo=");
+});
+
+test.each([
+  ["chart.jpg", "\x89PNG\r\n\x1a\n", "image/png"],
+  ["photo.PNG", "\xff\xd8\xff\xe0\0\x10JFIF\0\x01", "image/jpeg"],
+  ["download", "GIF89a\x01\0", "image/gif"],
+  ["pic.png", "RIFF\0\0\0\0WEBPVP8 ", "image/webp"],
+  ["page.png", "<html>Sign in first</html>", undefined],
+  ["empty.jpg", "", undefined],
+])("the image %s goes under the type of its bytes, or not at all", async (name, bytes, type) => {
+  const { agent } = await bench([], { files: { [name]: Buffer.from(bytes, "latin1") } });
+  const warnings = [];
+  const [attached] = attachmentsIn(`@${name}`, agent.workshop, ({ en }) => warnings.push(en));
+  expect(attached?.image.split(";")[0]).toBe(type && `data:${type}`);
+  expect(warnings).toEqual(type ? [] : [expect.stringContaining("not PNG, JPEG")]);
 });

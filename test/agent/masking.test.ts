@@ -39,7 +39,7 @@ test("a secret is masked wherever the user types it", async () => {
   });
   await it.agent.send({ text: SECRET, brief: SECRET, attachments: [{ name: "note", text: SECRET }] });
   adoptPlan(it.agent, SECRET, [SECRET]);
-  expect(await it.agent.compact(SECRET)).toBe(true);
+  expect(await it.agent.compact(SECRET)).toBe("compacted");
   expect(shownBy(it)).not.toContain(SECRET);
 });
 

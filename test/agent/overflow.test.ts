@@ -17,8 +17,8 @@ async function overflowed(options = {}) {
 test("a long result keeps its start and end, and names a file outside the project that holds it all", async () => {
   const { text, path, home, work } = await overflowed();
   expect(text.length).toBeLessThanOrEqual(1000);
-  expect(text).toMatch(/^exit code 0\n1\n2\n.*characters left out.*\n2000$/s);
-  expect(readFileSync(path, "utf8").split("\n")).toHaveLength(2001);
+  expect(text).toMatch(/^1\n2\n.*characters left out.*\n2000$/s);
+  expect(readFileSync(path, "utf8").split("\n")).toHaveLength(2000);
   expect([path.startsWith(home.path(".reins")), readdirSync(work.root)]).toEqual([true, []]);
 });
 
@@ -73,5 +73,5 @@ test.each([
   await say();
   const newest = ({ body }) => body.messages.slice(-count).map(({ content }) => content);
   expect(newest(endpoint.requests[1])).toEqual(Array(count).fill(expect.stringMatching(/^1\t.*offset \d+\.\]$/s)));
-  expect(newest(endpoint.requests[2])).toEqual(Array(count).fill(expect.stringMatching(/^exit code 0.*for the rest/s)));
+  expect(newest(endpoint.requests[2])).toEqual(Array(count).fill(expect.stringMatching(/for the rest/)));
 });

@@ -55,3 +55,18 @@ test.each([
     lines.push(`${level} ${phrase.en}`);
   expect(lines.join("\n")).toMatch(words);
 });
+
+test("it names the window, shows what was learned, and clears it", async () => {
+  let strict = true;
+  const script = ({ stream_options, tools, messages }) => {
+    if (strict && stream_options) return refuse(400, "stream_options is not supported");
+    return tools?.length === 1 && messages.length === 2 ? HEALTHY[1] : COUNTING;
+  };
+  const endpoint = await serve(script, { facts: { max_model_len: 4096 } });
+  const { run } = place(endpoint);
+  await run(["-p", "Go"]);
+  strict = false;
+  expect((await run(["doctor"])).stdout).toMatch(/Cleared .*omit: stream_options.*! The context window is only 4096/s);
+  await run(["-p", "Go"]);
+  expect(endpoint.last.body).toHaveProperty("stream_options");
+});

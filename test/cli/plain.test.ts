@@ -17,8 +17,8 @@ test("each line is a message, a failed turn ends nothing, and quit leaves", asyn
 });
 
 test.each([
-  ["y\n", /^exit code 0/],
-  ["ｙ\n", /^exit code 0/],
+  ["y\n", /^hi$/],
+  ["ｙ\n", /^hi$/],
   ["yes, but later\n", /^denied: the user said no: yes, but later/],
   ["n，先别运行，谢谢\n", /^denied: the user said no: 先别运行，谢谢$/],
   ["no-op it instead\n", /said no: no-op it instead$/],
@@ -36,7 +36,7 @@ test("always saves a rule that a later run uses", async () => {
   const { run } = place(endpoint);
   await run(["--plain"], { input: "go\na\n" });
   await run(["-p", "go"]);
-  expect(endpoint.results).toEqual(["exit code 0\nhi"]);
+  expect(endpoint.results).toEqual(["hi"]);
 });
 
 test("/undo takes the turn back, and no slash command goes to the model", async () => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { cutToTokens, estimateTokens } from "../../src/core/text.ts";
+import { Trace } from "../../src/views/trace.ts";
 import { bench, read, textOf, together } from "../agent/bench.ts";
 import { call, DONE, MODEL, refuse } from "../support/endpoint.ts";
 
@@ -84,8 +85,14 @@ describe("past the threshold", () => {
   ])("the task goes on when the summary %s", async (_, summary) => {
     const { say, all, endpoint } = await longTurn("max_tokens = 8000", { summary });
     expect((await say(REQUEST)).reason).toBe("done");
-    expect(all("request").at(-1).tokens).toBeLessThan(6000);
+    expect(all("request").at(-1).tokens).toBeLessThan(7000);
     expect(textOf(endpoint.last)).toContain(REQUEST);
+  });
+
+  test("an empty account ends the turn, and costs no history", async () => {
+    const { say, all } = await longTurn("max_tokens = 8000", { summary: refuse(402, "Insufficient Balance") });
+    expect(await say()).toMatchObject({ reason: "error", failure: { kind: "balance" } });
+    expect(all("compaction")).toEqual([]);
   });
 
   test("what the user types during the summary goes with the very next request", async () => {
@@ -151,14 +158,40 @@ describe("on demand", () => {
     await say();
     const deltas = [];
     agent.deltas.listen((delta) => deltas.push(delta));
-    expect(await agent.compact("the plot")).toBe(true);
+    expect(await agent.compact("the plot")).toBe("compacted");
     expect(textOf(endpoint.last)).toContain("Focus on: the plot");
     expect([agent.journal.history.summary, deltas]).toEqual([NOTES.text, []]);
   });
 
+  test.each([
+    ["is refused", refuse(400, "No"), "failed"],
+    ["finds the account empty", refuse(402, "Insufficient Balance"), "failed"],
+    ["comes back blank", { text: " " }, "failed"],
+    ["is only a call", read("0.txt"), "failed"],
+    ["is interrupted", { stall: true }, "cancelled"],
+  ])("a summary that %s changes nothing, and its row ends", async (_, summary, status) => {
+    const { agent, say, on, all } = await longTurn("[model]\nmax_retries = 0", { summary });
+    await say();
+    const before = agent.journal.history.prompt;
+    on("request", () => summary.stall && agent.interrupt());
+    await agent.compact().catch(() => {});
+    expect(agent.journal.history.prompt).toEqual(before);
+    expect(all("notice")).toMatchObject([{ about: "notCompacted" }]);
+    const trace = Trace.of(agent.journal.read());
+    expect([trace.open, trace.rows.at(-1).status]).toEqual([[], status]);
+  });
+
+  test("a summary that a kill cut short is closed when the conversation is opened", async () => {
+    const { agent, say, start } = await longTurn("");
+    await say();
+    agent.journal.log.append({ type: "request", model: MODEL, host: "h", tokens: 1, summary: true });
+    await agent.close();
+    expect(Trace.of((await start()).agent.open({ newest: true })).open).toEqual([]);
+  });
+
   test("an empty conversation is left alone", async () => {
     const { agent, events } = await bench([]);
-    expect([await agent.compact(), events]).toEqual([false, []]);
+    expect([await agent.compact(), events]).toEqual(["tooShort", []]);
   });
 });
 
@@ -181,7 +214,7 @@ test("a task that was stopped at the step limit stays word for word after a type
   });
   await say("Make marmalade.");
   await say("go on");
-  expect(await agent.compact()).toBe(true);
+  expect(await agent.compact()).toBe("compacted");
   await say();
   expect(textOf(endpoint.last)).toContain("Make marmalade.");
 });

@@ -115,12 +115,18 @@ describe("a misstep", () => {
     expect(all("note")).toEqual([]);
   });
 
-  test("of writing a call as text is pointed out once", async () => {
+  test("of writing a call as text is pointed out once, and then ends the turn as failed", async () => {
     const { say, endpoint, statuses } = await bench(() => ({ text: '<tool_call>{"name":"read_file"}</tool_call>' }));
-    expect((await say()).reason).toBe("done");
+    expect(await say()).toMatchObject({ reason: "error", failure: { kind: "badCalls" } });
     expect(endpoint.requests).toHaveLength(2);
     expect(textOf(endpoint.last)).toContain(LEAK_NOTE);
     expect(statuses()).toEqual([]);
+  });
+
+  test("of making one unusable call after another ends the turn", async () => {
+    const { say, endpoint } = await bench((_, n) => ({ calls: [{ name: `tool_${n}`, args: {} }] }));
+    expect(await say()).toMatchObject({ reason: "error", failure: { kind: "badCalls" } });
+    expect(endpoint.requests).toHaveLength(8);
   });
 
   test.each([

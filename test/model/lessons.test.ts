@@ -3,7 +3,6 @@ import { DONE, refuse } from "../support/endpoint.ts";
 import { after, connect, newMemory, start, used, user } from "./support.ts";
 
 const CALLED = [user("Hello"), ...used("call_1")];
-const PICTURED = [user("Look", { images: ["data:image/png;base64,AAAA"] })];
 const has = (text) => (body) => JSON.stringify(body).includes(text);
 const lacks = (text) => (body) => !has(text)(body);
 const LIMITED = { maxOutputTokens: 32_000 };
@@ -44,8 +43,16 @@ test.each(
       {},
       [...CALLED, user("Stop")],
     ],
-    ["unknown variant `image_url`, expected `text`", lacks("images are left out"), {}, PICTURED],
-    ["No endpoints found that support image input", has("image_url"), {}, PICTURED],
+    ["max_tokens: Field required", lacks('"max_tokens":8192')],
+    ["Missing required parameter: 'max_tokens'", lacks('"max_tokens":8192')],
+    ["Jinja Exception: System role not supported", (body) => !body.messages[0].content.includes("Be brief.\n\nHello")],
+    [
+      "Jinja Exception: This model only supports single tool-calls at once!",
+      (body) => body.messages.some(({ tool_calls: calls }) => calls?.length > 1),
+      {},
+      after({ calls: ["a", "b", "c"].map((id) => ({ id, name: "ls", arguments: "{}" })) }),
+    ],
+    ["Unrecognized request argument: prompt_cache_key", has("prompt_cache_key"), { model: "gpt-5" }],
     [
       "Function tools with reasoning_effort are not supported for x in /v1/chat/completions",
       lacks('"none"'),
@@ -80,6 +87,46 @@ test.each([
   const { ask, server } = await start([{ reasoning: "Hm", calls: [{ name: "ls", args: {} }] }, refusal, DONE]);
   await ask(after(await ask()));
   expect(server.requests.map(({ raw }) => raw.includes(text))).toEqual([false, true, false]);
+});
+
+test.each([
+  ["Something is odd about this request's stream_options", "stream_options", {}],
+  ["cache_control cannot be set for empty text blocks", "cache_control", { model: "claude" }],
+])("the refusal %j is worked around, and not stored", async (message, field, settings) => {
+  const memory = newMemory();
+  const { ask, server } = await start([refuse(400, message), DONE], settings, memory);
+  await ask();
+  expect([server.last.raw.includes(field), memory.all()]).toEqual([false, []]);
+});
+
+test("a bad signature costs the reasoning so far, and none that comes later", async () => {
+  const memory = newMemory();
+  const thought = (reasoning) => ({ reasoning, text: "Hi" });
+  const refusal = refuse(400, "Invalid `signature` in `thinking` block");
+  const { ask, server } = await start([thought("OLD"), refusal, thought("NEW"), DONE], {}, memory);
+  const history = after(await ask());
+  await ask([...history, ...after(await ask(history)).slice(1)]);
+  expect([/OLD/.test(server.last.raw), /NEW/.test(server.last.raw), memory.all()]).toEqual([false, true, []]);
+});
+
+test("the cache key is the same all through a conversation, and differs in the next", async () => {
+  const { ask, server } = await start(() => DONE, { model: "gpt-5" });
+  for (const history of [[user("Hello")], CALLED, [user("Other")]]) await ask(history);
+  const [first, second, third] = server.requests.map(({ body }) => body.prompt_cache_key);
+  expect([second === first, third === first]).toEqual([true, false]);
+});
+
+test.each([
+  [400, "max_total_tokens (10500) must be less than or equal to max_seq_len (10000)", "overflow", 10_000],
+  [422, "`inputs` must have less than 8192 tokens. Given: 10500", "overflow", 8192],
+  [500, "Input is too long for requested model.", "overflow", expect.any(Number)],
+  [400, "输入长度超过了模型的最大值 9,000", "overflow", 9000],
+  [400, "tools[3].name: string too long, the maximum length is 64", "refused", undefined],
+  [400, "Nothing to do with size", "refused", undefined],
+])("%d %j to a large request is %s", async (status, message, kind, window) => {
+  const { refusal, model } = await start([refuse(status, message)]);
+  expect((await refusal([user("word ".repeat(8000))])).failure.kind).toBe(kind);
+  expect(model.window).toEqual(window);
 });
 
 test("a lesson holds for one model only", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DONE, MODEL, refuse } from "../support/endpoint.ts";
+import { DONE, KEY, MODEL, refuse, serve } from "../support/endpoint.ts";
 import { after, bytes, connect, events, newMemory, start, user } from "./support.ts";
 
 const RESPONSES = { api: "responses" };
@@ -51,10 +51,39 @@ test.each([
   await attempt(after(reply));
   expect(server.last.body.input.slice(1)).toEqual([
     THOUGHT,
-    { role: "assistant", content: "Hi" },
+    { ...MESSAGE, role: "assistant" },
     ...OUTPUT.slice(2),
     ...["call_a", "call_b"].map((id) => ({ type: "function_call_output", call_id: id, output: "fine" })),
   ]);
+});
+
+test("items go back in their order, each message with its own phase", async () => {
+  const commentary = { ...MESSAGE, role: "assistant", phase: "commentary" };
+  const final = { ...commentary, phase: "final_answer" };
+  const output = [commentary, OUTPUT[2], THOUGHT, final, OUTPUT[3]];
+  const answer = events(...output.map(itemDone), step("completed", { response: { output } }));
+  const { attempt, server } = await start([answer, answer], RESPONSES);
+  const reply = await attempt();
+  expect(reply.text).toBe("Hi\n\nHi");
+  await attempt(after(reply));
+  expect(server.last.body.input.slice(1, 6)).toEqual(output);
+});
+
+test("a reply that was stored with its reasoning alone goes back with its text and calls", async () => {
+  const { attempt, server } = await start([STREAMED, STREAMED], RESPONSES);
+  await attempt(after({ ...(await attempt()), echo: { items: [THOUGHT] } }));
+  const message = { type: "message", role: "assistant", content: "Hi" };
+  expect(server.last.body.input.slice(1, 5)).toEqual([THOUGHT, message, ...OUTPUT.slice(2)]);
+});
+
+test("an Azure deployment's Responses API is found at the resource's own path", async () => {
+  const server = await serve([STREAMED], { prefix: "/openai/v1" });
+  await connect(`${server.origin}/openai/deployments/prod?api-version=2024-10-21`, RESPONSES).attempt();
+  expect(server.last).toMatchObject({
+    url: "/openai/v1/responses",
+    body: { model: "prod" },
+    headers: { "api-key": KEY },
+  });
 });
 
 test("a request is stateless and carries the settings and images", async () => {

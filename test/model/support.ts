@@ -35,16 +35,24 @@ export function connect(baseUrl, settings = {}, memory = undefined) {
   const model = new RemoteModel(endpoint, memory);
   const stop = new AbortController();
   const log = new Log();
-  const [retries, shown] = [[], []];
+  const retries = [];
+  const notices = [];
+  const shown = [];
+  log.events.listen((each) => each.type === "notice" && notices.push(each));
   log.events.listen((each) => each.type === "retry" && retries.push(each));
   log.deltas.listen((delta) => shown.push(delta));
   const prompt = (messages = [user("Hello")]) => ({ system: "Be brief.", tools, messages });
-  const attempt = (messages) => model.complete(prompt(messages), stop.signal, (delta) => log.deltas.emit(delta));
+  const attempt = (messages) =>
+    model.complete(prompt(messages), stop.signal, {
+      onDelta: (delta) => log.deltas.emit(delta),
+      onNotice: (notice) => log.append({ type: "notice", ...notice }),
+    });
   return {
     model,
     log,
     stop,
     retries,
+    notices,
     attempt,
     ask: (messages) => request(model, prompt(messages), { tokens: 0 }, log, stop.signal),
     refusal: (messages) =>

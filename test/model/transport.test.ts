@@ -1,4 +1,8 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { once } from "node:events";
+import { createConnection, createServer } from "node:net";
+import { pipeline } from "node:stream";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { timeoutsFor } from "../../src/model/endpoint.ts";
 import { proxyFor } from "../../src/model/http/proxy.ts";
 import { DONE, KEY, MODEL, serve } from "../support/endpoint.ts";
 import { connect, HELLO, listen, newMemory, start } from "./support.ts";
@@ -31,16 +35,16 @@ test("when neither path works, the one that was given is named, each time", asyn
   const failure = { kind: "path", url: `${origin}/paas/v4/chat/completions` };
   await expect(ask()).rejects.toMatchObject({ failure });
   await expect(ask()).rejects.toMatchObject({ failure });
-  expect(seen).toHaveLength(4);
+  expect(seen).toHaveLength(8);
 });
 
 test("a passing 404 does not strand the model on the sibling path", async () => {
   const statuses = [404, 403, 200];
-  const { origin, seen } = await listen((_request, response) => response.writeHead(statuses.shift()).end(HELLO));
+  const { origin, seen } = await listen((_request, response) => response.writeHead(statuses.shift() ?? 404).end(HELLO));
   const { ask } = connect(`${origin}/v1`);
   await expect(ask()).rejects.toThrow();
   await ask();
-  expect(seen.at(-1).url).toBe("/v1/chat/completions");
+  expect(seen[2].url).toBe("/v1/chat/completions");
 });
 
 test("the URL's query is sent, but neither shown nor stored", async () => {
@@ -109,7 +113,7 @@ test("plain HTTP goes through the proxy, with its credentials", async () => {
   const proxy = await listen((_request, response) => response.end(HELLO));
   vi.stubEnv("HTTP_PROXY", `http://me:hush@${proxy.host}`);
   expect((await connect("http://models.invalid/v1").ask()).text).toBe("Hi");
-  expect(proxy.seen).toMatchObject([
+  expect(proxy.seen.slice(0, 1)).toMatchObject([
     {
       url: "http://models.invalid/v1/chat/completions",
       headers: { "proxy-authorization": `Basic ${btoa("me:hush")}` },
@@ -118,9 +122,12 @@ test("plain HTTP goes through the proxy, with its credentials", async () => {
 });
 
 test.each([
-  ["http://me:hush@", "HTTP/1.1 407 Who?\r\ncontent-length: 0\r\n\r\n"],
-  ["", ""],
-])("HTTPS asks the proxy %j for a tunnel, and a failure names the proxy", async (start, answer) => {
+  ["http://me:hush@", "HTTP/1.1 407 Who?\r\ncontent-length: 0\r\n\r\n", "proxy"],
+  ["", "HTTP/1.1 401 Unauthorized\r\ncontent-length: 0\r\n\r\n", "proxy"],
+  ["", "HTTP/1.1 403 Forbidden\r\n\r\n", "proxy"],
+  ["", "HTTP/1.1 502 Bad Gateway\r\n\r\n", "network"],
+  ["", "", "network"],
+])("HTTPS asks the proxy %j for a tunnel, and a failure names the proxy", async (start, answer, kind) => {
   const proxy = await listen(() => {});
   const tunnels = [];
   proxy.server.on("connect", ({ url, headers }, socket) => {
@@ -129,9 +136,41 @@ test.each([
   });
   vi.stubEnv("HTTPS_PROXY", start + proxy.host);
   const { failure } = await connect("https://models.invalid/v1").refusal();
-  expect(failure).toMatchObject({ kind: "network", proxy: proxy.host });
+  expect(failure).toMatchObject({ kind, proxy: proxy.host });
   expect(tunnels).toMatchObject([{ url: "models.invalid:443" }]);
   expect(JSON.stringify([failure, tunnels])).not.toMatch(new RegExp(`hush|${KEY}`));
+});
+
+test.each(["socks5", "socks5h"])("a %s proxy is given the host's name, and carries the request", async (scheme) => {
+  const server = await serve([DONE]);
+  const asked = [];
+  const proxy = createServer(async (socket) => {
+    await once(socket, "data");
+    socket.write(Buffer.from([5, 0]));
+    const [request] = await once(socket, "data");
+    asked.push(request.toString("latin1", 5, 5 + request[4]));
+    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    pipeline(socket, createConnection(new URL(server.url).port, "127.0.0.1"), socket, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  vi.stubEnv("ALL_PROXY", `${scheme}://127.0.0.1:${proxy.address().port}`);
+  expect((await connect("http://models.invalid/v1").ask()).text).toBe(DONE.text);
+  expect(asked[0]).toBe("models.invalid");
+});
+
+test("a login in front of the endpoint is not blamed on the key", async () => {
+  const { refusal } = await start([{ status: 401, headers: { "www-authenticate": 'Basic realm="x"' }, body: "" }]);
+  expect((await refusal()).failure.kind).toBe("proxy");
+});
+
+test.each([
+  ["http://localhost:8080/v1", undefined, 2_300_000],
+  ["http://192.168.1.7:11434/v1", undefined, 2_300_000],
+  ["https://gateway.example.com/v1", undefined, 300_000],
+  ["http://localhost:8080/v1", 9000, 9000],
+])("%s, with a timeout of %s, may read 10,000 tokens for %d ms", (baseUrl, idleTimeoutMs, firstMs) => {
+  expect(timeoutsFor({ baseUrl, idleTimeoutMs }, 10_000)).toEqual({ firstMs, idleMs: idleTimeoutMs ?? 300_000 });
 });
 
 test("loopback is reached directly", async () => {

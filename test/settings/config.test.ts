@@ -8,7 +8,7 @@ test("with no file, the defaults hold", async () => {
     mode: "ask",
     maxSteps: 100,
     said: "",
-    endpoint: { idleTimeoutMs: 300_000 },
+    endpoint: { idleTimeoutMs: undefined, maxRetries: 6 },
   });
 });
 

@@ -27,3 +27,9 @@ test("only the user can read the file and a new home", () => {
   const file = saveEndpoint(home, { baseUrl: MINE, model: "m" });
   expect([file, home].map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o700]);
 });
+
+test("an endpoint that was given by its Messages URL keeps that API", async () => {
+  const { home, load } = setting({ home: { ".env": `REINS_BASE_URL=${MINE}/messages?v=1\nREINS_MODEL=m` } });
+  saveEndpoint(home.root, (await load()).endpoint);
+  expect((await load()).endpoint).toMatchObject({ baseUrl: `${MINE}?v=1`, api: "messages" });
+});

@@ -16,7 +16,7 @@ export const refuse = (status, message, headers = {}) => ({ status, headers, bod
  * An answer is `{ text, reasoning, calls, usage, finish, gapMs, stall }`, `{ status, headers, body }`, or
  * `{ raw(response) }`. Like a strict provider, it refuses a history whose calls and results do not pair up.
  */
-export async function serve(script, { prefix = "/v1", key = KEY, models = [MODEL, "test-small"] } = {}) {
+export async function serve(script, { prefix = "/v1", key = KEY, models = [MODEL, "test-small"], facts = {} } = {}) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const raw = Buffer.concat(await request.toArray()).toString();
@@ -24,12 +24,12 @@ export async function serve(script, { prefix = "/v1", key = KEY, models = [MODEL
     if (!pathname.startsWith(`${prefix}/`)) return send(response, refuse(404, "Not found"));
     if (key && request.headers.authorization !== `Bearer ${key}`) return send(response, refuse(401, "Invalid API key"));
     if (pathname === `${prefix}/models`)
-      return send(response, { status: 200, body: { data: models.map((id) => ({ id })) } });
-    if (![`${prefix}/chat/completions`, `${prefix}/responses`].includes(pathname))
+      return send(response, { status: 200, body: { data: models.map((id) => ({ id, ...facts })) } });
+    if (![`${prefix}/chat/completions`, `${prefix}/responses`, `${prefix}/messages`].includes(pathname))
       return send(response, refuse(404, "Not found"));
     const body = JSON.parse(raw);
     const number = requests.push({ body, raw, url: request.url, headers: request.headers }) - 1;
-    const flaw = body.messages && flawIn(body.messages);
+    const flaw = pathname.endsWith("/completions") && flawIn(body.messages);
     const answer = flaw
       ? refuse(400, flaw)
       : typeof script === "function"

@@ -6,11 +6,11 @@ const TREE = `(trap '' TERM; exec sleep 100) & echo $! > pids; set -m; sleep 100
 const survivors = (box) => box.text("pids").trim().split("\n").filter(isAlive);
 
 test.each([
-  ["echo a; echo b >&2; echo c", "ok", "exit code 0\na\nb\nc"],
+  ["echo a; echo b >&2; echo c", "ok", "a\nb\nc"],
   ["echo oops; exit 3", "failed", "exit code 3\noops"],
   ["[[ -t 0 || -t 1 ]] || cat", "ok", "exit code 0"],
-  ["echo $PAGER $GIT_EDITOR", "ok", "exit code 0\ncat false"],
-  ["printf '\\033[31m红\\033[0m\\n1%%\\r100%%\\r\\n'", "ok", "exit code 0\n红\n100%"],
+  ["echo $PAGER $GIT_EDITOR", "ok", "cat false"],
+  ["printf '\\033[31m红\\033[0m\\n1%%\\r100%%\\r\\n'", "ok", "红\n100%"],
   ["kill -TERM $$", "failed", "ended by SIGTERM"],
   ["echo 'open", "failed", expect.stringContaining("unexpected EOF")],
   [" ", "failed", "command is empty."],
@@ -22,7 +22,7 @@ test("each call is a new shell in the workspace", async () => {
   const { use, root } = bench();
   await use("run_command", { command: "cd ..; export A=1" });
   expect(await use("run_command", { command: "echo $PWD$A" })).toMatchObject({
-    text: `exit code 0\n${root}`,
+    text: root,
     exitCode: 0,
   });
 });
@@ -54,11 +54,7 @@ test("a flood keeps its start and its end", async () => {
   const { text } = await bench().use("run_command", {
     command: "echo first; yes 0123456789 | head -c 20000000; echo last",
   });
-  expect([text.slice(0, 17), text.slice(-4), text.includes("were not kept")]).toEqual([
-    "exit code 0\nfirst",
-    "last",
-    true,
-  ]);
+  expect([text.slice(0, 5), text.slice(-4), text.includes("were not kept")]).toEqual(["first", "last", true]);
   expect(text.length).toBeLessThan(9_000_000);
 });
 

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import type { JsonObject } from "../../core/events.ts";
 import { messageOf } from "../../core/text.ts";
+import type { Timeouts } from "../endpoint.ts";
 import { EndpointError } from "../errors.ts";
 import { readPayloads } from "./framing.ts";
 
@@ -8,8 +9,7 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** How long usage and `[DONE]` may trail behind a finish reason. */
 const TRAILER_MS = 3000;
 
-interface Exchange {
-  idleMs: number;
+interface Exchange extends Timeouts {
   send(signal: AbortSignal): Promise<Response>;
   read(payload: JsonObject): void;
   /** Only `progress` puts off the idle timer, so heartbeats cannot hold a turn open. A `settled` answer is whole. */
@@ -17,11 +17,15 @@ interface Exchange {
 }
 
 /** One request, read to its end. Tells whether the response marked that end itself. */
-export async function exchange({ idleMs, send, read, answer }: Exchange, signal: AbortSignal): Promise<boolean> {
+export async function exchange(
+  { firstMs, idleMs, send, read, answer }: Exchange,
+  signal: AbortSignal,
+): Promise<boolean> {
   signal.throwIfAborted();
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  const idle = setTimeout(abort, Math.min(idleMs, LONGEST_TIMER_MS));
+  const abortIn = (ms: number): NodeJS.Timeout => setTimeout(abort, Math.min(ms, LONGEST_TIMER_MS));
+  let idle = abortIn(firstMs);
   let trailer: NodeJS.Timeout | undefined;
   signal.addEventListener("abort", abort);
   try {
@@ -31,7 +35,10 @@ export async function exchange({ idleMs, send, read, answer }: Exchange, signal:
     return await readPayloads(response.body as unknown as Readable, (payload) => {
       const before = answer.progress;
       read(payload);
-      if (answer.progress > before) idle.refresh();
+      if (answer.progress > before) {
+        clearTimeout(idle);
+        idle = abortIn(idleMs);
+      }
       clearTimeout(trailer);
       if (answer.settled) trailer = setTimeout(abort, TRAILER_MS);
     });
@@ -39,8 +46,9 @@ export async function exchange({ idleMs, send, read, answer }: Exchange, signal:
     signal.throwIfAborted();
     const stalled = stop.signal.aborted;
     abort();
-    if (answer.settled && (stalled || (error instanceof EndpointError && error.details.kind === "dropped"))) return false;
-    if (stalled) throw new EndpointError(`${idleMs / 1000} s`, { kind: "stalled" });
+    if (answer.settled && (stalled || (error instanceof EndpointError && error.details.kind === "dropped")))
+      return false;
+    if (stalled) throw new EndpointError(`${(answer.progress > 0 ? idleMs : firstMs) / 1000} s`, { kind: "stalled" });
     throw error;
   } finally {
     clearTimeout(idle);

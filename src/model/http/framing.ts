@@ -16,7 +16,9 @@ const LONGEST_EVENT_START = "event:".length;
  */
 export function readPayloads(body: Readable, onPayload: (payload: JsonObject) => void): Promise<boolean> {
   return new Promise((resolve, reject) => {
-    let [whole, size, done] = ["", 0, false];
+    let whole = "";
+    let size = 0;
+    let done = false;
     let form: "events" | "whole" | undefined;
     const take = (data: string, name?: string): void => {
       if (done || name === "ping") return;
@@ -52,7 +54,7 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
       if (size > MOST_BYTES) throw new EndpointError("", { kind: "endless" });
       if (form !== "events") whole = form ? whole + text : (whole + text).trimStart();
       const unread = form ? text : whole;
-      form ??= EVENT_START.test(whole) ? "events" : whole.length >= LONGEST_EVENT_START ? "whole" : undefined;
+      form ??= formOf(whole);
       if (form === "events") parser.feed(unread);
     };
     const onEnd = (): void => {
@@ -69,6 +71,11 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
     body.on("end", () => guarded(onEnd));
     body.on("error", onDrop).on("close", onDrop);
   });
+}
+
+function formOf(start: string): "events" | "whole" | undefined {
+  if (EVENT_START.test(start)) return "events";
+  return start.length >= LONGEST_EVENT_START ? "whole" : undefined;
 }
 
 function isError(payload: unknown): boolean {

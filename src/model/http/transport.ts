@@ -1,12 +1,13 @@
-import { Agent as HttpAgent } from "node:http";
+import { type ClientRequest, Agent as HttpAgent } from "node:http";
 import fetch, { type RequestInit } from "node-fetch";
 import OpenAI, { type APIError, type ClientOptions } from "openai";
 import { type Endpoint, hintsFor } from "../endpoint.ts";
 import { EndpointError } from "../errors.ts";
+import type { Wire } from "../wires/wire.ts";
 import { LONGEST_TIMER_MS } from "./exchange.ts";
 import { proxyFor } from "./proxy.ts";
 
-class Client extends OpenAI {
+class Sdk extends OpenAI {
   /** The SDK's own errors drop any body that lacks an `error` key. */
   protected override makeStatusError(
     status: number,
@@ -21,15 +22,17 @@ class Client extends OpenAI {
 const LARGEST_REFUSAL_BYTES = 4 * 2 ** 20;
 
 /** The SDK, with no retries or timeout of its own, and none of the `OPENAI_*` variables that it would read. */
-export function createClient(endpoint: Endpoint, baseUrl: string): OpenAI {
+export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): OpenAI {
   const url = new URL(baseUrl);
   const { apiKey } = endpoint;
-  const { keyHeader } = hintsFor(endpoint);
+  const { keyHeader, noBearer } = hintsFor(endpoint);
+  const keyHeaders = [wire.keyHeader, keyHeader].flatMap((name) => (name && apiKey ? [[name, apiKey]] : []));
   const headers = {
     "content-type": "application/json",
     "user-agent": "reins",
-    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
-    ...(apiKey && keyHeader && { [keyHeader]: apiKey }),
+    ...wire.headers,
+    ...(apiKey && !(noBearer && wire.keyHeader) && { authorization: `Bearer ${apiKey}` }),
+    ...Object.fromEntries(keyHeaders),
     ...Object.fromEntries(Object.entries(endpoint.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])),
   };
   let agent: Promise<HttpAgent> | undefined;
@@ -47,7 +50,7 @@ export function createClient(endpoint: Endpoint, baseUrl: string): OpenAI {
       size: LARGEST_REFUSAL_BYTES,
     });
   };
-  return new Client({
+  return new Sdk({
     baseURL: url.origin + url.pathname,
     defaultQuery: Object.fromEntries(url.searchParams),
     apiKey: "set in the headers above",
@@ -65,8 +68,17 @@ const withoutLoneSurrogates = (json: string): string =>
 async function agentFor(url: URL): Promise<HttpAgent> {
   const options = { keepAlive: true, timeout: 30_000 };
   const proxy = proxyFor(url);
-  if (proxy && url.protocol === "https:")
-    return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
-  if (proxy) return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
-  return url.protocol === "https:" ? new (await import("node:https")).Agent(options) : new HttpAgent(options);
+  if (!proxy)
+    return url.protocol === "https:" ? new (await import("node:https")).Agent(options) : new HttpAgent(options);
+  if (proxy.protocol.startsWith("socks")) {
+    const { SocksProxyAgent } = await import("socks-proxy-agent");
+    // The proxy looks the name up: where one is needed, the local answer is often wrong.
+    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, "socks5h:"), options);
+  }
+  if (url.protocol === "http:") return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
+  const agent = new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
+  // The library would pass the proxy's refusal off as the endpoint's answer.
+  return agent.on("proxyConnect", ({ statusCode, statusText }, request: ClientRequest) => {
+    if (statusCode !== 200) request.emit("error", new Error(`Proxy answered ${statusCode} ${statusText}`));
+  });
 }

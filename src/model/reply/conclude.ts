@@ -1,15 +1,15 @@
 import type { FailureKind, Reply, ToolSpec } from "../../core/events.ts";
 import { leaksCall } from "../../core/missteps.ts";
-import type { ReplyDraft } from "./draft.ts";
 import { EndpointError } from "../errors.ts";
+import type { ReplyDraft } from "./draft.ts";
 
 /** More output than this, with nothing to show, went on hidden reasoning. */
 const NEXT_TO_NO_TOKENS = 16;
 
 /** The reply that a draft amounts to, or a refusal. `ended` says that the stream marked its own end. */
 export function conclude(draft: ReplyDraft, ended: boolean, tools: ToolSpec[]): Reply {
-  draft.close();
-  const { text, reasoning, usage, echo, finish } = draft;
+  const { text, reasoning } = draft.close();
+  const { usage, echo, finish } = draft;
   const reply: Reply = { text, calls: draft.calls.finish(finish === "length"), usage };
   if (reasoning) reply.reasoning = reasoning;
   if (Object.keys(echo).length > 0) reply.echo = echo;
@@ -23,8 +23,10 @@ function faultIn(reply: Reply, finish: string, ended: boolean, tools: ToolSpec[]
   const { text, reasoning, calls, usage } = reply;
   const unanswered = !text.trim() && calls.length === 0;
   if (finish === "model_context_window_exceeded") return "overflow";
-  if (/^(content_filter|sensitive)/.test(finish)) return "moderation";
-  if (/error|abort|insufficient_system_resource/.test(finish)) return "dropped";
+  if (/^(content_filter|sensitive|refusal)/.test(finish)) return "moderation";
+  // The server could not parse a call, and kept it to itself.
+  if (/malformed|unexpected_tool_call/i.test(finish)) return "badCalls";
+  if (/error|abort|insufficient_system_resource|pause_turn/.test(finish)) return "dropped";
   // Some endpoints report a full window only as "length" with nothing written.
   if (unanswered && !reasoning)
     return finish === "length" && (usage.output ?? 0) <= NEXT_TO_NO_TOKENS ? "overflow" : "empty";

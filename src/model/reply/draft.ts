@@ -1,63 +1,50 @@
 import type { JsonObject, Usage } from "../../core/events.ts";
 import type { Delta } from "../../core/log.ts";
-import { CallAccumulator, type CallDelta } from "./accumulator.ts";
 import { EndpointError } from "../errors.ts";
+import { CallAccumulator, type CallDelta } from "./accumulator.ts";
+import { LiveThinking, splitThinking } from "./inline-thinking.ts";
+import { LoopWatch } from "./loop-watch.ts";
+import { StreamedText } from "./streamed-text.ts";
 
 const MOST_CHARACTERS = 4_000_000;
 const MOST_CALLS = 1000;
-const [OPEN, CLOSE] = ["<think>", "</think>"];
 
 /** A reply while it streams, whichever API it comes through. */
 export class ReplyDraft {
-  text = "";
-  reasoning = "";
   readonly usage: Usage = {};
   finish?: string;
   /** A finish reason has come, and nothing has been added since. */
   settled = false;
   /** Rises with every real addition, and never with a heartbeat. */
   progress = 0;
+  hasContent = false;
+  hasReasoning = false;
+  /** What the wire needs in order to send this reply back as it came. */
   readonly echo: JsonObject = {};
   readonly calls: CallAccumulator;
-  /** Where the content stands relative to a leading `<think>` block. */
-  #place: "start" | "thinking" | "afterThinking" | "answer" = "start";
-  #held = "";
-  #content = "";
+  readonly #content = new StreamedText();
+  readonly #reasoning = new StreamedText();
+  readonly #loops = new LoopWatch();
+  readonly #live: LiveThinking;
 
   constructor(
     toolNames: string[],
     private readonly onDelta: (delta: Delta) => void,
   ) {
     this.calls = new CallAccumulator(toolNames);
+    this.#live = new LiveThinking(onDelta);
   }
 
-  /** Thinking that comes inline is shown apart from the answer. What might be half a tag is held back. */
   addContent(piece: string): void {
-    this.#content += piece;
-    this.#held += piece;
-    if (this.#place === "start") {
-      const start = this.#held.trimStart();
-      if (start.length < OPEN.length && OPEN.startsWith(start)) return;
-      this.#place = start.startsWith(OPEN) ? "thinking" : "answer";
-      if (this.#place === "thinking") this.#held = start.slice(OPEN.length);
-    }
-    if (this.#place === "thinking") {
-      const end = this.#held.indexOf(CLOSE);
-      const safe = end < 0 ? Math.max(0, this.#held.length - CLOSE.length) : end;
-      this.addReasoning(this.#held.slice(0, safe));
-      this.#held = this.#held.slice(end < 0 ? safe : end + CLOSE.length);
-      if (end < 0) return;
-      this.#place = "afterThinking";
-    }
-    if (this.#place === "afterThinking") this.#held = this.#held.trimStart();
-    if (this.#held) this.#place = "answer";
-    this.#release();
+    this.hasContent ||= piece !== "";
+    const fresh = this.#write(this.#content, piece);
+    if (fresh) this.#live.add(fresh, !this.hasReasoning);
   }
 
-  addReasoning(text: string): void {
-    if (!text) return;
-    this.reasoning += text;
-    this.#grow(text.length, { type: "reasoning", text });
+  addReasoning(piece: string): void {
+    this.hasReasoning ||= piece !== "";
+    const text = this.#write(this.#reasoning, piece);
+    if (text) this.onDelta({ type: "reasoning", text });
   }
 
   addCall(delta: CallDelta): void {
@@ -65,7 +52,8 @@ export class ReplyDraft {
     const before = drafts.length;
     this.calls.add(delta);
     const size = String(delta.function?.arguments ?? "").length + drafts.length - before;
-    this.#grow(drafts.length > MOST_CALLS ? Infinity : size, { type: "calls", calls: drafts });
+    this.#grow(drafts.length > MOST_CALLS ? Infinity : size);
+    this.onDelta({ type: "calls", calls: drafts });
   }
 
   /** Notes work that shows nothing, such as encrypted reasoning. */
@@ -74,8 +62,8 @@ export class ReplyDraft {
   }
 
   /** Endpoints repeat running totals, so the last figure of each kind wins. */
-  addUsage(usage: JsonObject): void {
-    const figures = Object.entries(readUsage(usage)).filter(([, figure]) => figure !== undefined);
+  addUsage(usage: Usage): void {
+    const figures = Object.entries(usage).filter(([, figure]) => figure !== undefined);
     Object.assign(this.usage, Object.fromEntries(figures));
   }
 
@@ -84,48 +72,25 @@ export class ReplyDraft {
     this.settled = true;
   }
 
-  close(): void {
-    if (this.#place === "thinking") this.addReasoning(this.#held);
-    else this.#release();
-    if (this.#content !== this.text) this.echo.content = this.#content;
+  /** The answer and the reasoning, now that all of both has come. */
+  close(): { text: string; reasoning: string } {
+    this.#live.flush();
+    const content = this.#content.whole;
+    const { thought, answer } = splitThinking(content, !this.hasReasoning);
+    if (content !== answer) this.echo.content = content;
+    return { text: answer, reasoning: this.#reasoning.whole + thought };
   }
 
-  #release(): void {
-    const text = this.#held;
-    this.#held = "";
-    this.text += text;
-    if (text) this.#grow(text.length, { type: "text", text });
+  #write(text: StreamedText, piece: string): string {
+    const fresh = text.add(piece);
+    this.#grow(fresh.length);
+    if (this.#loops.add(fresh, Date.now())) throw new EndpointError("", { kind: "looping" });
+    return fresh;
   }
 
-  #grow(size: number, delta: Delta): void {
+  #grow(size: number): void {
     this.progress += size;
     if (size > 0) this.settled = false;
     if (this.progress > MOST_CHARACTERS) throw new EndpointError("", { kind: "endless" });
-    this.onDelta(delta);
   }
-}
-
-interface WireUsage extends JsonObject {
-  prompt_tokens_details?: { cached_tokens?: number } | null;
-  input_tokens_details?: { cached_tokens?: number } | null;
-}
-
-function readUsage(usage: WireUsage): Usage {
-  const first = (...values: unknown[]): number | undefined => values.find((value) => typeof value === "number");
-  const input = first(usage.prompt_tokens, usage.input_tokens);
-  const details = usage.prompt_tokens_details ?? usage.input_tokens_details;
-  const cached = first(
-    details?.cached_tokens,
-    usage.prompt_cache_hit_tokens,
-    usage.cached_tokens,
-    usage.cache_read_input_tokens,
-  );
-  // More cached than sent means that this gateway counts the cached tokens apart.
-  const inCache = (cached ?? 0) + (first(usage.cache_creation_input_tokens) ?? 0);
-  return {
-    input: input !== undefined && inCache > input ? input + inCache : input,
-    output: first(usage.completion_tokens, usage.output_tokens),
-    cached,
-    cost: first(usage.cost),
-  };
 }

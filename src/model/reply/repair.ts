@@ -9,9 +9,9 @@ const CUT_OFF =
 export function repairArguments(fragments: string[], cutOff: boolean): Pick<Call, "arguments" | "flaw"> {
   const joined = fragments.join("").trim();
   const blank = joined === "" || joined === "null";
-  const mended = blank ? "{}" : (asObject(joined) ?? lastIfCumulative(fragments) ?? oneOfRepeated(joined));
+  const repaired = blank ? "{}" : (asObject(joined) ?? lastIfCumulative(fragments) ?? oneOfRepeated(joined));
   // At the output limit, `{}` is more likely the placeholder for arguments that never came.
-  if (mended && !(cutOff && mended === "{}")) return { arguments: mended };
+  if (repaired && !(cutOff && repaired === "{}")) return { arguments: repaired };
   return { arguments: "{}", flaw: cutOff || endsEarly(joined) ? CUT_OFF : explain(joined) };
 }
 
@@ -36,7 +36,9 @@ function oneOfRepeated(text: string): string | undefined {
 
 function splitTopLevel(text: string): string[] {
   const parts: string[] = [];
-  let [start, depth, quoted] = [0, 0, false];
+  let start = 0;
+  let depth = 0;
+  let quoted = false;
   for (let i = 0; i < text.length; i++) {
     const char = text[i];
     if (char === "\\") i++;

@@ -1,13 +1,14 @@
 import type { JsonObject } from "../../core/events.ts";
-import type { Message, Prompt } from "../../core/model.ts";
-import { type Endpoint, hintsFor } from "../endpoint.ts";
+import type { Message } from "../../core/model.ts";
+import { hintsFor } from "../endpoint.ts";
 import type { Quirks } from "../lessons.ts";
+import type { WireRequest } from "./wire.ts";
 
 const NO_SIGNATURE = { google: { thought_signature: "skip_thought_signature_validator" } };
 
-export function writeChatRequest({ system, tools, messages }: Prompt, endpoint: Endpoint, quirks: Quirks): JsonObject {
+export function writeChatRequest({ system, tools, messages, endpoint, quirks, cacheKey }: WireRequest): JsonObject {
   const hints = hintsFor(endpoint);
-  const written = [{ role: "system", content: system }, ...messages.map((message) => writeMessage(message, quirks))];
+  const written = withSystem(system, messages, quirks);
   const marked = hints.cacheMarkers && !quirks.noCacheMarkers;
   return {
     model: endpoint.model,
@@ -19,8 +20,17 @@ export function writeChatRequest({ system, tools, messages }: Prompt, endpoint: 
     stream_options: { include_usage: true },
     temperature: endpoint.temperature,
     reasoning_effort: endpoint.reasoningEffort,
+    prompt_cache_key: cacheKey,
     ...(tools.length > 0 && hints.withTools),
   };
+}
+
+/** Some chat templates know no system role. */
+function withSystem(system: string, messages: Message[], quirks: Quirks): JsonObject[] {
+  const write = (message: Message): JsonObject => writeMessage(message, quirks);
+  const [first, ...rest] = messages;
+  if (quirks.noSystemRole && first) return [{ ...first, text: `${system}\n\n${first.text}` }, ...rest].map(write);
+  return [{ role: "system", content: system }, ...messages.map(write)];
 }
 
 function writeMessage(message: Message, quirks: Quirks): JsonObject {
@@ -38,7 +48,8 @@ function writeMessage(message: Message, quirks: Quirks): JsonObject {
     extra_content: extra ?? (quirks.signatures === "pad" && i === 0 ? NO_SIGNATURE : undefined),
   }));
   // No value for "no text" suits every endpoint. Those that want reasoning back tend to want a string.
-  const empty = (quirks.emptyContent ?? ("reasoning_content" in reasoning ? "text" : "null")) === "text" ? "" : null;
+  const emptyContent = quirks.emptyContent ?? ("reasoning_content" in reasoning ? "text" : "null");
+  const empty = emptyContent === "text" ? "" : null;
   return {
     role: "assistant",
     content: text.trim() ? text : empty,
@@ -61,6 +72,7 @@ function writeReasoning(
   } else if (typeof echo.field === "string") written[echo.field] = reasoning;
   if (typeof echo.content === "string") written.content = echo.content;
   if (echo.details) written.reasoning_details = echo.details;
+  if (echo.thinkingBlocks) written.thinking_blocks = echo.thinkingBlocks;
   if (quirks.reasoning === "pad") written.reasoning_content ||= ".";
   return written;
 }

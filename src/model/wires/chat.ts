@@ -1,8 +1,9 @@
 import type { JsonObject } from "../../core/events.ts";
-import type { CallDelta } from "../reply/accumulator.ts";
-import { writeChatRequest } from "./chat-request.ts";
-import type { ReplyDraft } from "../reply/draft.ts";
 import { EndpointError } from "../errors.ts";
+import type { CallDelta } from "../reply/accumulator.ts";
+import type { ReplyDraft } from "../reply/draft.ts";
+import { readUsage } from "../reply/usage.ts";
+import { writeChatRequest } from "./chat-request.ts";
 import type { Wire } from "./wire.ts";
 
 interface Part {
@@ -18,12 +19,19 @@ interface Detail extends JsonObject {
   summary?: string;
 }
 
+interface ThinkingBlock {
+  type?: string;
+  thinking?: string | null;
+  signature?: string | null;
+}
+
 interface ChatDelta {
   content?: string | Part[] | null;
   refusal?: string | null;
   reasoning_content?: string | null;
   reasoning?: string | null;
   reasoning_details?: Detail[] | null;
+  thinking_blocks?: ThinkingBlock[] | null;
   tool_calls?: CallDelta[] | null;
 }
 
@@ -32,6 +40,7 @@ interface Chunk {
     delta?: ChatDelta;
     message?: ChatDelta;
     finish_reason?: string | null;
+    native_finish_reason?: string | null;
     usage?: JsonObject;
     error?: unknown;
   }[];
@@ -43,31 +52,38 @@ export const chatWire: Wire = {
   path: "/chat/completions",
   limitFields: ["max_tokens", "max_completion_tokens"],
   write: writeChatRequest,
-  // The raw response is read here because the SDK's own reader hides or trips over what gateways send.
-  send: (client, body, signal) => client.chat.completions.create(body as never, { signal }).asResponse(),
-  read(payload, draft) {
-    const chunk: Chunk = payload;
-    const choice = chunk.choices?.[0];
-    if (choice?.error) throw new EndpointError(JSON.stringify({ error: choice.error }), { status: 200 });
-    const usage = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage;
-    if (usage) draft.addUsage(usage);
-    if (choice?.delta) readDelta(choice.delta, draft);
-    if (choice?.message && draft.progress === 0) {
-      readDelta(
-        { ...choice.message, tool_calls: choice.message.tool_calls?.map((call, index) => ({ ...call, index })) },
-        draft,
-      );
-    }
-    if (choice?.finish_reason) draft.end(choice.finish_reason);
-  },
+  reader: (draft) => (chunk) => readChunk(chunk, draft),
 };
+
+function readChunk(chunk: Chunk, draft: ReplyDraft): void {
+  const choice = chunk.choices?.[0];
+  if (choice?.error) throw new EndpointError(JSON.stringify({ error: choice.error }), { status: 200 });
+  const usage = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage;
+  if (usage) draft.addUsage(readUsage(usage));
+  if (choice?.delta) readDelta(choice.delta, draft);
+  if (choice?.message && draft.progress === 0) {
+    const calls = choice.message.tool_calls?.map((call, index) => ({ ...call, index }));
+    readDelta({ ...choice.message, tool_calls: calls }, draft);
+  }
+  if (!choice?.finish_reason) return;
+  // A router may give "stop" and leave the upstream's own reason beside it.
+  const upstream = choice.native_finish_reason ?? "";
+  draft.end(/malformed/i.test(upstream) ? upstream : choice.finish_reason);
+}
 
 function readDelta(delta: ChatDelta, draft: ReplyDraft): void {
   const fields = (["reasoning_content", "reasoning"] as const).filter((name) => typeof delta[name] === "string");
   const field = fields.find((name) => delta[name]) ?? fields[0];
-  if (field && !draft.reasoning) draft.echo.field = field;
+  if (field && !draft.hasReasoning) draft.echo.field = field;
   const details = delta.reasoning_details ?? [];
-  draft.addReasoning((field && delta[field]) || details.map(({ text, summary }) => text ?? summary ?? "").join(""));
+  const blocks = delta.thinking_blocks ?? [];
+  let inBlocks = "";
+  for (const block of blocks) {
+    draft.echo.thinkingBlocks ??= [];
+    inBlocks += mergeBlock(draft.echo.thinkingBlocks as ThinkingBlock[], block);
+  }
+  const inDetails = details.map(({ text, summary }) => text ?? summary ?? "").join("");
+  draft.addReasoning((field && delta[field]) || inDetails || inBlocks);
   for (const detail of details) draft.echo.details = mergeDetail((draft.echo.details ?? []) as Detail[], detail);
 
   const content = delta.content || delta.refusal || [];
@@ -92,4 +108,23 @@ function mergeDetail(details: Detail[], piece: Detail): Detail[] {
     else if (value) block[name] = value;
   }
   return details;
+}
+
+/** A block ends with its signature, which may bring the whole text once more. Returns the text that is new. */
+function mergeBlock(blocks: ThinkingBlock[], piece: ThinkingBlock): string {
+  const open = blocks.at(-1);
+  const text = piece.thinking ?? "";
+  if (piece.type === "redacted_thinking") {
+    blocks.push(piece);
+    return "";
+  }
+  if (open?.type !== "thinking" || open.signature) {
+    if (text || piece.signature)
+      blocks.push({ type: "thinking", thinking: text, signature: piece.signature || undefined });
+    return text;
+  }
+  const fresh = piece.signature && text === open.thinking ? "" : text;
+  open.thinking += fresh;
+  open.signature = piece.signature || undefined;
+  return fresh;
 }

@@ -1,12 +1,14 @@
 import type { JsonObject } from "../../core/events.ts";
-import type { Message } from "../../core/model.ts";
-import type { ReplyDraft } from "../reply/draft.ts";
 import { EndpointError } from "../errors.ts";
+import type { ReplyDraft } from "../reply/draft.ts";
+import { readUsage } from "../reply/usage.ts";
+import { writeResponsesRequest } from "./responses-request.ts";
 import type { Wire } from "./wire.ts";
 
 interface Item {
   type?: string;
   id?: string;
+  role?: string;
   call_id?: string;
   name?: string;
   arguments?: string;
@@ -32,68 +34,41 @@ interface StreamEvent extends Finished {
   response?: Finished;
 }
 
-/** The Responses API, used statelessly: nothing is stored at the endpoint, and reasoning returns encrypted. */
 export const responsesWire: Wire = {
   path: "/responses",
   limitFields: ["max_output_tokens"],
-  write: ({ system, tools, messages }, endpoint) => ({
-    model: endpoint.model,
-    instructions: system,
-    input: messages.flatMap(writeItems),
-    tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", ...spec, strict: false })) : undefined,
-    stream: true,
-    store: false,
-    include: ["reasoning.encrypted_content"],
-    temperature: endpoint.temperature,
-    reasoning: endpoint.reasoningEffort && { effort: endpoint.reasoningEffort, summary: "auto" },
-  }),
-  send: (client, body, signal) => client.responses.create(body as never, { signal }).asResponse(),
-  read(payload, draft) {
-    const event: StreamEvent = payload;
-    const { type = "", delta = "", output_index: index = 0, item, response } = event;
-    if (/^response\.(output_text|refusal)\.delta$/.test(type)) draft.addContent(delta);
-    else if (/^response\.reasoning(_summary)?_text\.delta$/.test(type)) draft.addReasoning(delta);
-    else if (type === "response.reasoning_summary_part.added" && draft.reasoning) draft.addReasoning("\n\n");
-    else if (type === "response.function_call_arguments.delta")
-      draft.addCall({ index, function: { arguments: delta } });
-    else if (type === "response.output_item.added" && item?.type === "function_call") {
-      draft.addCall({ index, id: item.call_id, function: { name: item.name } });
-    } else if (type === "response.output_item.done" && item) readItem(item, index, draft);
-    else if (/^response\.(completed|incomplete|failed)$/.test(type))
-      finish({ status: type.slice("response.".length), ...response }, draft);
-    else if (event.object === "response") finish(event, draft);
-  },
+  write: writeResponsesRequest,
+  reader: (draft) => (event) => readEvent(event, draft),
 };
 
-function writeItems(message: Message): unknown[] {
-  const { text } = message;
-  if (message.role === "tool") return [{ type: "function_call_output", call_id: message.call, output: text }];
-  if (message.role === "user") {
-    const images = (message.images ?? []).map((url) => ({ type: "input_image", image_url: url, detail: "auto" }));
-    return [{ role: "user", content: [{ type: "input_text", text }, ...images] }];
-  }
-  return [
-    ...((message.echo?.items ?? []) as Item[]),
-    ...(text.trim() ? [{ role: "assistant", content: text }] : []),
-    ...message.calls.map((call) => ({
-      type: "function_call",
-      call_id: call.id,
-      name: call.name,
-      arguments: call.arguments,
-    })),
-  ];
+function readEvent(event: StreamEvent, draft: ReplyDraft): void {
+  const { type = "", delta = "", output_index: index = 0, item, response } = event;
+  if (/^response\.(output_text|refusal)\.delta$/.test(type)) draft.addContent(delta);
+  else if (/^response\.reasoning(_summary)?_text\.delta$/.test(type)) draft.addReasoning(delta);
+  else if (type === "response.reasoning_summary_part.added" && draft.hasReasoning) draft.addReasoning("\n\n");
+  else if (type === "response.function_call_arguments.delta") draft.addCall({ index, function: { arguments: delta } });
+  else if (type === "response.output_item.added" && item) beginItem(item, index, draft);
+  else if (type === "response.output_item.done" && item) {
+    readItem(item, index, draft);
+    draft.echo.items = [...((draft.echo.items ?? []) as Item[]), ...echoOf(item)];
+  } else if (/^response\.(completed|incomplete|failed)$/.test(type))
+    finish({ status: type.slice("response.".length), ...response }, draft);
+  else if (event.object === "response") finish(event, draft);
 }
+
+function beginItem(item: Item, index: number, draft: ReplyDraft): void {
+  if (item.type === "function_call") draft.addCall({ index, id: item.call_id, function: { name: item.name } });
+  else if (item.type === "message" && draft.hasContent) draft.addContent("\n\n");
+}
+
+const textOf = (item: Item): string => (item.content ?? []).map((part) => part.text ?? part.refusal ?? "").join("");
 
 /** Takes from a finished item whatever has not come yet. The closing event lists every item again. */
 function readItem(item: Item, index: number, draft: ReplyDraft): void {
   if (item.type === "reasoning") {
-    const kept = (draft.echo.items ?? []) as Item[];
-    const isNew = !kept.some((other) => (other.id ?? other.encrypted_content) === (item.id ?? item.encrypted_content));
-    if (item.encrypted_content && isNew) draft.echo.items = [...kept, item];
-    if (!draft.reasoning) draft.addReasoning((item.summary ?? []).map(({ text }) => text).join("\n\n"));
+    if (!draft.hasReasoning)
+      draft.addReasoning((item.summary ?? []).map(({ text }) => text).join("\n\n") || textOf(item));
     draft.addUnseen();
-  } else if (item.type === "message" && !draft.text) {
-    draft.addContent((item.content ?? []).map((part) => part.text ?? part.refusal ?? "").join(""));
   } else if (item.type === "function_call") {
     const { drafts } = draft.calls;
     const begun =
@@ -104,9 +79,25 @@ function readItem(item: Item, index: number, draft: ReplyDraft): void {
   }
 }
 
-function finish({ status, output, usage, error, incomplete_details: incomplete }: Finished, draft: ReplyDraft): void {
+/** An id would make the endpoint look for items that it has not stored. Reasoning that holds nothing is no more than one. */
+function echoOf(item: Item): Item[] {
+  if (item.type === "function_call") return [{ type: item.type }];
+  if (item.type === "reasoning") return item.encrypted_content || textOf(item) ? [item] : [];
+  if (item.type !== "message" || !textOf(item).trim()) return [];
+  return [{ ...item, role: "assistant", id: undefined }];
+}
+
+const ENDINGS: Record<string, string> = { failed: "error", incomplete: "length" };
+
+function finish({ status = "", output, usage, error, incomplete_details }: Finished, draft: ReplyDraft): void {
   if (error) throw new EndpointError(JSON.stringify({ error }), { status: 200 });
   for (const [index, item] of (output ?? []).entries()) readItem(item, index, draft);
-  if (usage) draft.addUsage(usage);
-  draft.end(incomplete?.reason ?? (status === "failed" ? "error" : status === "incomplete" ? "length" : "stop"));
+  const streamed = (draft.echo.items ?? []) as Item[];
+  const listed = (output ?? []).flatMap(echoOf);
+  const items = listed.length >= streamed.length ? listed : streamed;
+  draft.echo.items = items;
+  if (!draft.hasContent)
+    draft.addContent(items.flatMap((item) => (item.type === "message" ? textOf(item) : [])).join("\n\n"));
+  if (usage) draft.addUsage(readUsage(usage));
+  draft.end(incomplete_details?.reason ?? ENDINGS[status] ?? "stop");
 }

@@ -4,7 +4,6 @@ import type { Message } from "../../core/model.ts";
 import type { Quirks } from "../lessons.ts";
 
 const BRIDGE: Message = { role: "assistant", text: "Noted.", calls: [], usage: {} };
-const NO_IMAGES = "\n\n(The images are left out, because this model does not take images.)";
 
 /**
  * The history as this endpoint will take it: no blank messages or adjacent user ones, unique and well-formed ids and names,
@@ -33,7 +32,7 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
     const last = tidied.at(-1);
     if (message.role === "tool") {
       const text = message.text.trim() ? message.text : "(no output)";
-      tidied.push({ role: "tool", call: renamed.get(message.call) ?? message.call, text });
+      tidied.push({ role: "tool", call: renamed.get(message.call) ?? message.call, text, failed: message.failed });
     } else if (message.role === "assistant") {
       if (!message.text.trim() && message.calls.length === 0) continue;
       const own = message.origin === origin;
@@ -49,15 +48,27 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
         echo,
       });
     } else if (message.text.trim()) {
-      const images = quirks.noImages ? [] : (message.images ?? []);
+      const { images = [] } = message;
       if (last?.role === "tool" && quirks.bridgeAfterTool) tidied.push(BRIDGE);
       const before = last?.role === "user" ? (tidied.pop() as typeof last) : undefined;
-      const said = message.text + (quirks.noImages && message.images?.length ? NO_IMAGES : "");
-      const text = before ? `${before.text}\n\n${said}` : said;
+      const text = before ? `${before.text}\n\n${message.text}` : message.text;
       tidied.push({ role: "user", text, images: [...(before?.images ?? []), ...images] });
     }
   }
-  return tidied;
+  return quirks.singleCalls ? oneCallEach(tidied) : tidied;
+}
+
+/** For chat templates that take one call a message: each further call moves to just before its result. */
+function oneCallEach(messages: Message[]): Message[] {
+  let later: Call[] = [];
+  return messages.flatMap((message): Message[] => {
+    if (message.role === "assistant") {
+      later = message.calls.slice(1);
+      return [{ ...message, calls: message.calls.slice(0, 1) }];
+    }
+    const call = message.role === "tool" && later.find(({ id }) => id === message.call);
+    return call ? [{ role: "assistant", text: "", calls: [call], usage: {} }, message] : [message];
+  });
 }
 
 /** Nine letters and digits: the one form that every endpoint takes. */

@@ -1,33 +1,55 @@
-import type OpenAI from "openai";
+import { hash } from "node:crypto";
 import type { JsonObject } from "../../core/events.ts";
 import type { Prompt } from "../../core/model.ts";
-import type { ReplyDraft } from "../reply/draft.ts";
-import type { Endpoint } from "../endpoint.ts";
+import { type Endpoint, hintsFor } from "../endpoint.ts";
 import type { Quirks } from "../lessons.ts";
+import type { ReplyDraft } from "../reply/draft.ts";
 import { tidy } from "./tidy.ts";
 
-/** One API: how a prompt is written, where it goes, and how the answer is read. */
+/** What a wire writes its request from. */
+export interface WireRequest extends Prompt {
+  endpoint: Endpoint;
+  quirks: Quirks;
+  /** The output limit, which `writeBody` adds to the body. */
+  limit?: number;
+  /** The same for each request of a conversation, where the endpoint is known to take one. */
+  cacheKey?: string;
+}
+
+/** One API: where a prompt goes, how it is written, and how the answer is read. */
 export interface Wire {
   path: string;
+  headers?: Record<string, string>;
+  /** The header that carries the key, beside `Authorization`. */
+  keyHeader?: string;
+  /** Asks for all models at once, where the list comes in pages. */
+  listQuery?: JsonObject;
   /** The names that the output limit goes by, the usual one first. */
   limitFields: string[];
-  write(prompt: Prompt, endpoint: Endpoint, quirks: Quirks): JsonObject;
-  send(client: OpenAI, body: JsonObject, signal: AbortSignal): Promise<Response>;
-  read(payload: JsonObject, draft: ReplyDraft): void;
+  /** For an API that demands an output limit. */
+  defaultLimit?: number;
+  write(request: WireRequest): JsonObject;
+  /** Returns the function that takes each payload of one response. */
+  reader(draft: ReplyDraft): (payload: JsonObject) => void;
 }
 
 /** The user's own body fields override the wire's, and what the endpoint has taught overrides both. */
 export function writeBody(wire: Wire, prompt: Prompt, endpoint: Endpoint, origin: string, quirks: Quirks): JsonObject {
-  const { omit = [], outputLimit, outputRoom } = quirks;
+  const { omit = [], outputLimit = Infinity, outputRoom = Infinity } = quirks;
+  const given = wire.limitFields.filter((name) => typeof endpoint.body?.[name] === "number");
+  const asked = given[0] ? Number(endpoint.body?.[given[0]]) : endpoint.maxOutputTokens;
+  const lowest = Math.min(asked ?? wire.defaultLimit ?? quirks.defaultLimit ?? Infinity, outputLimit, outputRoom);
+  const limit = lowest < Infinity ? lowest : undefined;
   const messages = tidy(prompt.messages, origin, quirks);
-  const body = { ...wire.write({ ...prompt, messages }, endpoint, quirks), ...endpoint.body };
+  const cacheKey = hintsFor(endpoint).cacheKey && cacheKeyOf(prompt);
+  const body = { ...wire.write({ ...prompt, messages, endpoint, quirks, limit, cacheKey }), ...endpoint.body };
   if (quirks.reasoningOff && body.messages) body.reasoning_effort = "none";
 
-  const given = wire.limitFields.filter((name) => typeof body[name] === "number");
-  const asked = given[0] ? Number(body[given[0]]) : endpoint.maxOutputTokens;
-  const limit = Math.min(asked ?? Infinity, outputLimit ?? Infinity, outputRoom ?? Infinity);
-  const limitField = [...given, ...wire.limitFields].find((name) => !omit.includes(name));
+  const limitField = [...given, ...wire.limitFields].find((name) => wire.defaultLimit || !omit.includes(name));
   for (const field of [...given, ...omit]) delete body[field];
-  if (limitField && limit < Infinity) body[limitField] = limit;
+  if (limitField && limit) body[limitField] = limit;
   return body;
 }
+
+const cacheKeyOf = ({ system, messages }: Prompt): string =>
+  hash("sha256", system + (messages[0]?.text ?? "")).slice(0, 32);

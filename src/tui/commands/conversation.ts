@@ -1,8 +1,8 @@
 import type { Choice } from "../../agent/journal.ts";
 import { conversationDiff, previewUndo, redo, turnsOf, undo } from "../../agent/undo.ts";
-import { formatTime, oneLine } from "../../views/format.ts";
 import { type Reversal, reversalLines } from "../../views/reversal.ts";
 import { commands as words } from "../../words/commands.ts";
+import { formatTime, oneLine } from "../../words/format.ts";
 import { type Phrase, Problem } from "../../words/phrase.ts";
 import { screen } from "../../words/screen.ts";
 import { stored } from "../../words/stored.ts";
@@ -41,7 +41,7 @@ export async function compact(ui: Ui, focus: string): Promise<void> {
     if (!(error instanceof Error && error.name === "AbortError")) throw error;
   };
   const compacted = await ui.during(screen.compacting, () => agent.compact(focus || undefined)).catch(interrupted);
-  if (compacted === false) ui.say(words.nothingToCompact);
+  if (compacted === "tooShort") ui.say(words.nothingToCompact);
   await deliverWaiting(ui, { reason: compacted === undefined ? "interrupted" : "done" });
 }
 

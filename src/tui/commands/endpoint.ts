@@ -87,7 +87,11 @@ export async function setUp(ui: Ui, firstRun: boolean): Promise<void> {
       choices: [
         ...(firstRun ? [{ label: words.demo[language], note: words.demoNote[language], value: "demo", key: "d" }] : []),
         { label: words.otherUrl[language], note: words.otherNote[language], value: "" },
-        ...Object.entries(PRESETS).map(([label, url]) => ({ label, note: url, value: url })),
+        ...PRESETS.map(({ name, region, url }) => ({
+          label: region ? words.inRegion[region](name)[language] : name,
+          note: url,
+          value: url,
+        })),
       ],
     });
     if (preset === "demo") return ui.leave("demo");
@@ -123,7 +127,8 @@ async function passes(ui: Ui, connection: Connection): Promise<boolean> {
     let tight = false;
     for await (const { level, phrase } of checkEndpoint(connection, agent.settings.reinsHome, signal)) {
       ui.say(`${FINDING_MARKS[level]} ${phrase[language]}`, level, tight);
-      [tight, passed] = [true, level !== "failed"];
+      tight = true;
+      passed = level !== "failed";
     }
   };
   const finished = await ui

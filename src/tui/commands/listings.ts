@@ -1,10 +1,10 @@
 import { shortPath } from "../../core/paths.ts";
 import { estimateTokens } from "../../core/text.ts";
 import { describeExit } from "../../tools/run-command.ts";
-import { formatDuration, formatTokens, joined, oneLine } from "../../views/format.ts";
 import type { Section } from "../../views/row-detail.ts";
 import { commands as words } from "../../words/commands.ts";
 import { showRules } from "../../words/consent.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../../words/format.ts";
 import type { Phrase } from "../../words/phrase.ts";
 import { fit } from "../text/lines.ts";
 import type { Ui } from "../ui.ts";

@@ -1,8 +1,9 @@
-import type { EventOf, Result } from "../../core/events.ts";
+import type { Event, EventOf, Result } from "../../core/events.ts";
 import type { CallItem } from "../../views/chat.ts";
 import { diffSize, readDiff } from "../../views/diff.ts";
-import { formatTokens, joined, oneLine } from "../../views/format.ts";
-import { explainEnding, MISSTEPS } from "../../words/failures.ts";
+import { warningIn } from "../../views/warnings.ts";
+import { explainEnding } from "../../words/failures.ts";
+import { formatTokens, joined, oneLine } from "../../words/format.ts";
 import type { Language, Phrase } from "../../words/phrase.ts";
 import { screen } from "../../words/screen.ts";
 import { STATUSES, trace } from "../../words/trace.ts";
@@ -26,6 +27,10 @@ const TONES: Record<Tone, Paint> = { info: dim, plain, ok: green, warning: yello
 export function drawItem(item: Item, look: Look, tail = ""): string[] {
   const { columns, language } = look;
   const notice = (text: string, paint: Paint): string[] => ["", ...wrap(paint(clean(text)), columns)];
+  const warning = (event: Event): string[] => {
+    const phrase = warningIn(event);
+    return phrase ? notice(phrase[language], yellow) : [];
+  };
   switch (item.type) {
     case "user":
       return drawUser(item, look);
@@ -38,15 +43,17 @@ export function drawItem(item: Item, look: Look, tail = ""): string[] {
     case "command":
       return drawCommand(item.line, item.result, tail, look, FOLDED.ownOutput);
     case "note":
-      return notice(MISSTEPS[item.about ?? "repeats"][language], yellow);
+    case "notice":
+      return warning(item);
     case "compaction":
       return [
+        ...warning(item),
         ...notice(screen.compacted(formatTokens(item.before), formatTokens(item.after))[language], dim),
         ...(look.unfolded ? notice(item.summary ?? "", dim) : []),
       ];
     case "ended":
       return notice(explainEnding(item, look.keyOrigin)?.[language] ?? "", item.reason === "error" ? red : yellow);
-    case "notice":
+    case "said":
       return notice(item.text, TONES[item.tone]).slice(item.tight ? 1 : 0);
     case "welcome":
       // Not Markdown, whose first use would delay the first screen.

@@ -1,10 +1,11 @@
 import { basename } from "node:path";
 import type { Mode } from "../../core/events.ts";
 import { withTilde } from "../../core/paths.ts";
-import { formatDuration, formatTokens, joined, oneLine } from "../../views/format.ts";
 import { summarize } from "../../views/row-summary.ts";
+import type { Row } from "../../views/rows.ts";
 import { summarizeFailure } from "../../words/failures.ts";
-import type { Language } from "../../words/phrase.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../../words/format.ts";
+import type { Language, Phrase } from "../../words/phrase.ts";
 import { screen } from "../../words/screen.ts";
 import { STATUSES } from "../../words/trace.ts";
 import type { Session } from "../session.ts";
@@ -13,6 +14,7 @@ import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow
 import width from "../text/width.ts";
 
 const MODE_PAINTS: Record<Mode, Paint> = { plan: magenta, review: blue, ask: green, auto: yellow, full: red };
+const SLOW_START_MS = 5000;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 /** The status line. As the terminal narrows, the least needed part goes first; the mode never does. */
@@ -54,17 +56,18 @@ export function drawActivity({ trace, live, activity }: Session, language: Langu
     const { name, target } = summarize(row, language, now);
     return `${spinner} ${yellow(joined([`${name} ${target}`, clean(summarizeFailure(row.event.failure)[language])]))}`;
   }
-  const call = live.calls.at(-1);
-  const doing = call
-    ? screen.writingCall(clean(oneLine(call.name, 64)), formatTokens(call.size))
-    : live.text
-      ? screen.answering
-      : live.reasoning
-        ? screen.thinking
-        : activity.label;
   const label =
-    row?.kind === "call"
-      ? summarize(row, language, now).name
-      : (row?.kind === "model" && row.request.summary ? screen.compacting : doing)[language];
+    row?.kind === "call" ? summarize(row, language, now).name : (stageOf(row, live, now) ?? activity.label)[language];
   return `${spinner} ${label} ${dim(formatDuration(Math.max(now - activity.since, 1000)).replace(/\.\d/, ""))}`;
+}
+
+/** How far a request has come, if one is under way. */
+function stageOf(row: Row | undefined, live: Session["live"], now: number): Phrase | undefined {
+  if (row?.kind !== "model") return undefined;
+  if (row.request.summary) return screen.compacting;
+  const call = live.calls.at(-1);
+  if (call) return screen.writingCall(clean(oneLine(call.name, 64)), formatTokens(call.size));
+  if (live.text) return screen.answering;
+  if (live.reasoning) return screen.thinking;
+  return now - row.at > SLOW_START_MS ? screen.reading(formatTokens(row.request.tokens)) : undefined;
 }

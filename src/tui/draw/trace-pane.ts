@@ -1,7 +1,7 @@
 import type { PlanStep } from "../../core/events.ts";
-import { formatDuration, joined, oneLine } from "../../views/format.ts";
 import { MARKS, summarize } from "../../views/row-summary.ts";
 import type { Row, RowStatus } from "../../views/rows.ts";
+import { formatDuration, joined, oneLine } from "../../words/format.ts";
 import type { Language } from "../../words/phrase.ts";
 import { screen } from "../../words/screen.ts";
 import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";

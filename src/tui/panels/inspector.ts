@@ -1,7 +1,7 @@
-import { joined } from "../../views/format.ts";
 import { rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
 import type { Trace } from "../../views/trace.ts";
+import { joined } from "../../words/format.ts";
 import { panels } from "../../words/panels.ts";
 import type { Language, Phrase } from "../../words/phrase.ts";
 import { trace as words } from "../../words/trace.ts";

@@ -1,0 +1,60 @@
+import type { JsonObject } from "../core/events.ts";
+import { isObject } from "../core/text.ts";
+import type { Client } from "./client.ts";
+import { isNearby } from "./endpoint.ts";
+import { EndpointError } from "./errors.ts";
+
+/** What an endpoint says of a model when asked. */
+export interface ModelFacts {
+  window?: number;
+  /** The server takes tools, and never shows them to the model. */
+  ignoresTools?: boolean;
+}
+
+/** The names that a window goes by. A trained length is not among them: a server may run the model with less. */
+const WINDOW_FIELDS =
+  /^(max_model_len|n_ctx|(loaded_|max_)?context_(length|window|size)|max_(input|prompt)_tokens|max_seq_len|inputTokenLimit)$/;
+const LEAST_WINDOW = 500;
+
+/** A local server may list `name` as `name:latest`, and Gemini as `models/name`. */
+export const isSameModel = (listed: unknown, model: string): boolean =>
+  [model, `${model}:latest`, `models/${model}`].includes(String(listed));
+
+/** Asks the model list, and a nearby server's own pages for what its list leaves out. It is fine for any to be missing. */
+export async function lookUpFacts(client: Client, model: string, signal: AbortSignal): Promise<ModelFacts> {
+  const entries = (await unlessRefused(client.listModels(signal))) ?? [];
+  // A server that holds one model answers to any name.
+  const entry = entries.find(({ id }) => isSameModel(id, model)) ?? (entries.length === 1 ? entries[0] : undefined);
+  const window = windowOf(entry);
+  const url = new URL(client.route.baseUrl);
+  if (!entry || !isNearby(url)) return { window };
+  const page = async (path: string, query?: JsonObject): Promise<JsonObject> =>
+    (await unlessRefused(client.get(url.origin + path, query, signal))) ?? {};
+  // Only llama.cpp's entries have `meta`, and only its `/props` says what the chat template can do.
+  if (isObject(entry.meta)) {
+    const { chat_template_caps: can } = await page("/props", { model });
+    return { window, ignoresTools: isObject(can) && can.supports_tools === false && can.supports_tool_calls === false };
+  }
+  // Ollama's ids have a tag, and it states a window only for the models that it has loaded.
+  if (window || !String(entry.id).includes(":")) return { window };
+  const { models } = await page("/api/ps");
+  return { window: windowOf(Array.isArray(models) && models.find((loaded) => isSameModel(loaded?.name, model))) };
+}
+
+/** The smallest that is stated, at any depth: a router gives the model's own window and its provider's. */
+function windowOf(entry: unknown): number | undefined {
+  if (!isObject(entry)) return undefined;
+  const stated = Object.entries(entry)
+    .map(([name, value]) => (WINDOW_FIELDS.test(name) ? Number(value) : (windowOf(value) ?? 0)))
+    .filter((size) => size >= LEAST_WINDOW);
+  return stated.length > 0 ? Math.min(...stated) : undefined;
+}
+
+async function unlessRefused<Value>(answer: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (error instanceof EndpointError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,58 @@
+import { hash } from "node:crypto";
+import type { Endpoint } from "./endpoint.ts";
+import type { LessonStore, Quirks } from "./lessons.ts";
+
+/** The lessons of one endpoint and model. Each is on trial until a request has succeeded with it. */
+export class Learner {
+  quirks: Quirks;
+  /** Those that outlast this run. */
+  stored: Quirks;
+  #proven: Quirks;
+  #toStore?: Quirks;
+  readonly #key: string;
+
+  constructor(
+    origin: string,
+    { temperature, reasoningEffort, maxOutputTokens, body }: Endpoint,
+    private readonly store?: LessonStore,
+  ) {
+    // A value that was refused says nothing about the one that the user sets next.
+    const settings = JSON.stringify([temperature, reasoningEffort, maxOutputTokens, body]);
+    this.#key = `${origin} ${hash("sha1", settings).slice(0, 8)}`;
+    this.stored = store?.recall(this.#key) ?? {};
+    this.quirks = this.stored;
+    this.#proven = this.stored;
+  }
+
+  try(lesson: Quirks, lasting = true): void {
+    this.quirks = { ...this.quirks, ...lesson };
+    if (!lasting) return;
+    const before = this.#toStore ?? this.stored;
+    // The list may also hold fields that are left out for this run alone.
+    const omit = lesson.omit && [...(before.omit ?? []), ...lesson.omit.slice(-1)];
+    this.#toStore = { ...before, ...lesson, ...(omit && { omit }) };
+  }
+
+  confirm(): void {
+    this.#proven = this.quirks;
+    if (!this.#toStore) return;
+    this.stored = this.#toStore;
+    this.#toStore = undefined;
+    this.store?.keep(this.#key, this.stored);
+  }
+
+  giveUp(): void {
+    this.quirks = this.#proven;
+    this.#toStore = undefined;
+  }
+
+  /** Returns what was stored. */
+  forget(): Quirks {
+    const { stored } = this;
+    if (Object.keys(stored).length > 0) this.store?.keep(this.#key, {});
+    this.stored = {};
+    this.#proven = {};
+    this.giveUp();
+    return stored;
+  }
+}

@@ -1,0 +1,77 @@
+import type { Reply } from "../core/events.ts";
+import { tokensIn } from "../core/history.ts";
+import type { Message, Prompt } from "../core/model.ts";
+import { estimateTokens } from "../core/text.ts";
+
+/** No window is smaller, so a smaller count has another cause, such as a cache that goes unreported. */
+const LEAST_WINDOW = 1000;
+/** Of one token a word. No tokenizer comes near it. */
+const IMPOSSIBLY_FRUGAL = 0.25;
+/** Growth below this share of the prompt can hide in what a gateway adds or takes. */
+const TELLING_GROWTH = 0.1;
+/** A prompt that was cut to fit ends within a few tokens of the window. */
+const CUT_MARGIN = 8;
+
+const sum = (figures: number[]): number => figures.reduce((total, figure) => total + figure, 0);
+const setupOf = ({ system, tools }: Prompt): string => system + JSON.stringify(tools);
+
+export const tokensInPrompt = (prompt: Prompt): number =>
+  estimateTokens(setupOf(prompt)) + sum(prompt.messages.map(tokensIn));
+
+/** Words, and Chinese by four characters. Spaces and rules count for nothing, since tokenizers pack them tightly. */
+function fewestTokens(text: string): number {
+  return Math.min(text.match(/[a-z\d]+|[\p{L}\p{N}]{1,4}/giu)?.length ?? 0, estimateTokens(text));
+}
+
+/** Reasoning is left out, as many servers never show it to the model again. */
+function textOf(message: Message): string {
+  const calls = message.role === "assistant" ? message.calls.map((call) => call.arguments) : [];
+  return [message.text, ...calls].join(" ");
+}
+
+/**
+ * Some servers drop what does not fit and answer all the same. Only the usage shows it: the count stops growing while
+ * the prompt grows. Returns the window that this reveals. `origin` is the model that gave `reply`.
+ */
+export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, stated?: number): number | undefined {
+  const { input = 0, cached = 0 } = reply.usage;
+  if (input < LEAST_WINDOW) return undefined;
+  const roundWindow = 2 ** Math.ceil(Math.log2(input));
+  const fills = (window = Infinity): boolean => input <= window && input >= window - CUT_MARGIN;
+  if (fills(stated)) return stated;
+  if (fills(roundWindow) && tokensInPrompt(prompt) > input * 2 && !cached) return roundWindow;
+
+  const { messages, measuredFrom = messages.length } = prompt;
+  const counts = messages.map((message, i) =>
+    i >= measuredFrom && message.role === "assistant" && message.origin === origin ? (message.usage.input ?? 0) : 0,
+  );
+  const peak = counts.reduce((most, count) => Math.max(most, count), 0);
+  // A prefix that came from the cache was not cut.
+  if (peak === 0 || cached > peak * 0.8) return undefined;
+  // A count that has never moved is no count.
+  if (counts.every((count) => count === 0 || count === input)) return undefined;
+  const since = counts.indexOf(peak);
+  const added = messages.slice(since);
+  const growth = input - peak + forgettableReasoning(messages, since);
+  if (growth >= sum(added.map(tokensIn)) * IMPOSSIBLY_FRUGAL) return undefined;
+  const least = fewestTokens(added.map(textOf).join(" "));
+  const due = stated && stated >= peak && stated < peak + least * 2 ? stated : undefined;
+  if (growth >= least * IMPOSSIBLY_FRUGAL || (!due && least < peak * TELLING_GROWTH)) return undefined;
+  return due ?? Math.max(peak, input);
+}
+
+/** Once the user speaks again, a server may drop the reasoning of the turn before, which the count at `index` held. */
+function forgettableReasoning(messages: Message[], index: number): number {
+  if (!messages.slice(index).some(({ role }) => role === "user")) return 0;
+  const earlier = messages.slice(0, index);
+  const turn = earlier.slice(earlier.findLastIndex(({ role }) => role === "user") + 1);
+  const thoughts = turn.filter((message) => message.role === "assistant").filter((said) => said.reasoning || said.echo);
+  return sum(thoughts.map(({ usage, reasoning = "" }) => Math.max(usage.output ?? 0, estimateTokens(reasoning))));
+}
+
+/** Whether the usage fits the prompt without its tools, and is far too small for the prompt with them. */
+export function seemsToIgnoreTools(prompt: Prompt, { calls, usage: { input = 0 } }: Reply): boolean {
+  if (calls.length > 0 || prompt.messages.some(({ role }) => role === "tool")) return false;
+  const without = tokensInPrompt({ ...prompt, tools: [] });
+  return input > without * 0.8 && input < without * 1.25 && input < tokensInPrompt(prompt) * 0.4;
+}

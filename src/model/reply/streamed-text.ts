@@ -1,0 +1,56 @@
+/** A few short pieces can each begin with the last by chance. This many, or two long ones, cannot. */
+const SURE_GROWTHS = 4;
+const LONG_PIECE = 16;
+
+/** Text that comes in pieces. Some gateways send all the text so far in each piece, and not only what is new. */
+export class StreamedText {
+  /** The pieces joined, once one of them has not begun with the one before. */
+  #joined?: string;
+  /** Until then: the newest piece, and the length of every piece, each being a start of it. */
+  #newest = "";
+  readonly #lengths: number[] = [];
+  #growths = 0;
+  #cumulative = false;
+
+  /** Returns what can be shown now. A piece that may be of either kind is held back. */
+  add(piece: string): string {
+    if (!piece) return "";
+    if (this.#joined !== undefined) {
+      this.#joined += piece;
+      return piece;
+    }
+    const last = this.#newest;
+    if (!piece.startsWith(last) || (piece === last && !this.#cumulative)) return this.#joinPlainly(piece);
+    this.#newest = piece;
+    this.#lengths.push(piece.length);
+    if (!last || this.#cumulative) return piece.slice(last.length);
+    this.#growths++;
+    const sure = this.#growths >= SURE_GROWTHS || (this.#growths >= 2 && last.length >= LONG_PIECE);
+    this.#cumulative = sure && !this.#onlyRepeats();
+    return this.#cumulative ? piece.slice(this.#lengths[0]) : "";
+  }
+
+  /** The text, decided from all of its pieces. */
+  get whole(): string {
+    if (this.#joined !== undefined) return this.#joined;
+    const likely = this.#growths >= 2 || (this.#lengths[0] ?? 0) >= LONG_PIECE;
+    return this.#cumulative || (likely && !this.#onlyRepeats()) ? this.#newest : this.#pieces().join("");
+  }
+
+  #joinPlainly(piece: string): string {
+    // After a long run of cumulative pieces, one that differs is a new block and not the end of a coincidence.
+    const proven = this.#cumulative && this.#lengths.length > SURE_GROWTHS;
+    const pieces = proven ? [this.#newest] : this.#pieces();
+    this.#joined = pieces.join("") + piece;
+    return this.#cumulative ? piece : pieces.slice(1).join("") + piece;
+  }
+
+  #pieces(): string[] {
+    return this.#lengths.map((length) => this.#newest.slice(0, length));
+  }
+
+  /** As in "ha", "haha", "hahaha". */
+  #onlyRepeats(): boolean {
+    return this.#newest.replaceAll(this.#newest.slice(0, this.#lengths[0]), "") === "";
+  }
+}

@@ -1,0 +1,27 @@
+import type { JsonObject, Usage } from "../../core/events.ts";
+
+interface WireUsage extends JsonObject {
+  prompt_tokens_details?: { cached_tokens?: number } | null;
+  input_tokens_details?: { cached_tokens?: number } | null;
+}
+
+/** Usage under any of the names that OpenAI-style endpoints give it. */
+export function readUsage(usage: WireUsage): Usage {
+  const first = (...values: unknown[]): number | undefined => values.find((value) => typeof value === "number");
+  const input = first(usage.prompt_tokens, usage.input_tokens);
+  const details = usage.prompt_tokens_details ?? usage.input_tokens_details;
+  const cached = first(
+    details?.cached_tokens,
+    usage.prompt_cache_hit_tokens,
+    usage.cached_tokens,
+    usage.cache_read_input_tokens,
+  );
+  // More cached than sent means that this gateway counts the cached tokens apart.
+  const inCache = (cached ?? 0) + (first(usage.cache_creation_input_tokens) ?? 0);
+  return {
+    input: input !== undefined && inCache > input ? input + inCache : input,
+    output: first(usage.completion_tokens, usage.output_tokens),
+    cached,
+    cost: first(usage.cost),
+  };
+}

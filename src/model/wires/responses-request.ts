@@ -1,0 +1,41 @@
+import type { Call, JsonObject } from "../../core/events.ts";
+import type { Message } from "../../core/model.ts";
+import { DEPLOYMENT_PATH } from "../endpoint.ts";
+import { replay } from "./replay.ts";
+import type { WireRequest } from "./wire.ts";
+
+/** Stateless: nothing is stored at the endpoint, and reasoning returns encrypted. */
+export function writeResponsesRequest({ system, tools, messages, endpoint, cacheKey }: WireRequest): JsonObject {
+  return {
+    model: DEPLOYMENT_PATH.exec(new URL(endpoint.baseUrl).pathname)?.[1] ?? endpoint.model,
+    instructions: system,
+    input: messages.flatMap(writeItems),
+    tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", ...spec, strict: false })) : undefined,
+    stream: true,
+    store: false,
+    include: ["reasoning.encrypted_content"],
+    temperature: endpoint.temperature,
+    reasoning: endpoint.reasoningEffort && { effort: endpoint.reasoningEffort, summary: "auto" },
+    prompt_cache_key: cacheKey,
+  };
+}
+
+function writeItems(message: Message): JsonObject[] {
+  const { text } = message;
+  if (message.role === "tool") return [{ type: "function_call_output", call_id: message.call, output: text }];
+  if (message.role === "user") {
+    const images = (message.images ?? []).map((url) => ({ type: "input_image", image_url: url, detail: "auto" }));
+    return [{ type: "message", role: "user", content: [{ type: "input_text", text }, ...images] }];
+  }
+  const items = (message.echo?.items ?? []) as JsonObject[];
+  const spoke = items.some(({ type }) => type === "message");
+  const said = text.trim() && !spoke ? [{ type: "message", role: "assistant", content: text }] : [];
+  return replay(items, said, "function_call", message.calls.map(writeCall));
+}
+
+const writeCall = (call: Call): JsonObject => ({
+  type: "function_call",
+  call_id: call.id,
+  name: call.name,
+  arguments: call.arguments,
+});

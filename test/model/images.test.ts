@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { DONE, refuse } from "../support/endpoint.ts";
+import { newMemory, said, start, user } from "./support.ts";
+
+const image = (name) => `data:image/png;base64,${name}`;
+const showing = (...names) => user("Look", { images: names.map(image) });
+
+test.each([
+  refuse(400, "Could not process image"),
+  refuse(400, "Unsupported image_url: the file is damaged"),
+  refuse(400, "Invalid parameter"),
+  refuse(400, "Input data may contain inappropriate content"),
+  refuse(404, "No endpoints found that support image input"),
+  refuse(413, "Payload too large"),
+  refuse(500, "image input is not supported - hint: you may need to provide the mmproj"),
+  refuse(500, "Internal error", { "retry-after": "0" }),
+])("after the refusal $status $body, that image alone stays out, and both sides are told", async (refusal) => {
+  const memory = newMemory();
+  const { ask, server, notices } = await start(
+    (body) => (JSON.stringify(body).includes("TORN") ? refusal : DONE),
+    {},
+    memory,
+  );
+  const history = [showing("TORN")];
+  await ask(history);
+  expect(server.last.raw).toContain("An image is left out");
+  expect(notices).toMatchObject([{ about: "imagesRefused", count: 1 }]);
+  const before = server.requests.length;
+  await ask([...history, said({ text: "Hm" }), showing("GOOD")]);
+  expect([server.requests.length - before, server.last.raw.includes("GOOD"), memory.all()]).toEqual([1, true, []]);
+});
+
+test("of several images, the one at fault is found", async () => {
+  const { ask, server } = await start((body) => (JSON.stringify(body).includes("TORN") ? refuse(400, "Bad") : DONE));
+  await ask([showing("ONE", "TORN", "TWO")]);
+  expect(server.last.raw).toMatch(/ONE.*TWO/);
+});
+
+test("an image is not blamed for a refusal that stays without it", async () => {
+  const { ask, server, notices } = await start([refuse(400, "No"), refuse(400, "No"), DONE]);
+  const history = [showing("GOOD")];
+  await expect(ask(history)).rejects.toThrow("No");
+  await ask(history);
+  expect([server.last.raw.includes("GOOD"), notices]).toEqual([true, []]);
+});
