@@ -16,6 +16,7 @@ export const chunk = (delta, reason) => `data: ${JSON.stringify({ choices: [{ de
 export async function serve(script) {
   const endpoint = { steps: 0, summaries: 0, refusals: [], askedAt: [], answeredAt: [] };
   const server = createServer(async (request, response) => {
+    if (request.method !== "POST") return response.writeHead(404).end();
     const parts = await request.toArray().catch(() => undefined);
     if (!parts) return;
     const askedAt = performance.now();

@@ -16,6 +16,8 @@ export interface Turn extends Conversation {
 }
 
 const COMPACTIONS_PER_REFUSAL = 2;
+/** In tokens. What stands in for fewer would be no shorter. */
+const LEAST_WORTH_DROPPING = 200;
 const MOST_UNUSABLE_STEPS = 8;
 const TOO_LONG: FailureKind[] = ["overflow", "truncated"];
 
@@ -83,7 +85,7 @@ async function nextReply(current: () => Turn, signal: AbortSignal): Promise<Answ
       log.append({ type: "retry", failure: error.failure, waitMs: 0, change: "window" });
       const smaller = current();
       const window = { ...smaller.window, size: Math.min(smaller.window.size, history.tokens) };
-      const outcome = await compact({ ...smaller, window }, signal, { needed: true });
+      const outcome = await compact({ ...smaller, window }, signal, { needed: true, atLeast: LEAST_WORTH_DROPPING });
       if (outcome !== "compacted") throw error;
     }
   }

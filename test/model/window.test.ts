@@ -88,8 +88,9 @@ describe("a server that drops what does not fit", () => {
   });
 
   test("fails a first message that is too long for it", async () => {
-    const { say } = await bench(() => ({ ...DONE, usage: { prompt_tokens: 4096 } }));
+    const { say, endpoint } = await bench(() => ({ ...DONE, usage: { prompt_tokens: 4096 } }), { mode: "plan" });
     expect(await say("word ".repeat(9000))).toMatchObject({ reason: "error", failure: { kind: "truncated" } });
+    expect(endpoint.requests).toHaveLength(1);
   });
 
   test.each([
