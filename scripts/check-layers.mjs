@@ -4,21 +4,21 @@ import { dirname, join, sep } from "node:path";
 
 const MAY_IMPORT = {
   core: [],
-  words: ["core"],
+  i18n: ["core"],
   model: ["core"],
   policy: ["core"],
-  views: ["core", "words"],
-  host: ["core", "words"],
-  tools: ["core", "words", "host"],
-  settings: ["core", "words", "model", "policy", "host"],
-  agent: ["core", "words", "model", "policy", "views", "host", "tools", "settings"],
-  tui: ["core", "words", "views", "host", "tools", "settings", "agent"],
-  cli: ["core", "words", "model", "policy", "views", "host", "tools", "settings", "agent", "tui"],
-  "index.ts": ["core", "words", "views", "tools", "settings", "agent"],
+  views: ["core", "i18n"],
+  host: ["core", "i18n"],
+  tools: ["core", "i18n", "host"],
+  settings: ["core", "i18n", "model", "policy", "host"],
+  agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings"],
+  tui: ["core", "i18n", "views", "host", "tools", "settings", "agent"],
+  cli: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "agent", "tui"],
+  "index.ts": ["core", "i18n", "views", "tools", "settings", "agent"],
 };
 const OWNERS = { ink: "tui", react: "tui", openai: "model", execa: "host" };
 /** Layers that compute and never touch a disk, a process or the network. */
-const PURE = ["core", "words", "policy", "views"];
+const PURE = ["core", "i18n", "policy", "views"];
 const EFFECTS = /^node:(fs|child_process|https?|net)\b/;
 
 const source = join(import.meta.dirname, "../src");

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { endlessKeepAlives, endlessText, kills, longRun } from "./stress/endurance.mjs";
-import * as surroundings from "./stress/surroundings.mjs";
+import * as surroundings from "./stress/environment.mjs";
 import { chosenFrom, cleanUp, tempFolder } from "./support/stage.mjs";
 
 /** Each resolves to what it measured, or throws. */

@@ -2,13 +2,13 @@ import { Agent as Engine, type Finished } from "./agent/agent.ts";
 import { adoptPlan, planWorkflow, runWorkflow } from "./agent/workflow.ts";
 import type { Event, Mode } from "./core/events.ts";
 import type { Approver } from "./core/tool.ts";
+import { customTool } from "./extensions/custom-tool.ts";
+import type { ToolDefinition } from "./extensions/definition.ts";
+import { explainEnding } from "./i18n/failures.ts";
+import type { Phrase } from "./i18n/phrase.ts";
+import { settings as phrases } from "./i18n/settings.ts";
 import { loadSettings } from "./settings/settings.ts";
-import { customTool } from "./tools/extensions/custom-tool.ts";
-import type { ToolDefinition } from "./tools/extensions/definition.ts";
 import { warningIn } from "./views/warnings.ts";
-import { explainEnding } from "./words/failures.ts";
-import type { Phrase } from "./words/phrase.ts";
-import { settings as words } from "./words/settings.ts";
 
 export type { Event, Mode, ToolDefinition };
 
@@ -56,7 +56,7 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
   const warn = ({ en }: Phrase): void => onNotice?.(en);
   const settings = await loadSettings(options);
   for (const warning of settings.warnings) warn(warning);
-  if (!settings.trusted) warn(words.untrusted(settings.trust.items.join(", ")));
+  if (!settings.trusted) warn(phrases.untrusted(settings.trust.items.join(", ")));
   const ask: Approver | undefined =
     approve &&
     (async ({ tool, args, diff, verdict }) => ({

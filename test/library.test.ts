@@ -9,7 +9,8 @@ import { tempFolder } from "./support/folder.ts";
 
 async function library(script, options = {}, files = {}) {
   tempHome();
-  const [work, endpoint] = [tempFolder(files), await serve(script)];
+  const work = tempFolder(files);
+  const endpoint = await serve(script);
   const agent = await createAgent({
     workspace: work.root,
     baseUrl: endpoint.url,
@@ -103,7 +104,8 @@ test("agents side by side share nothing, and closing one leaves the others", asy
 });
 
 test("the built library prints nothing, and lets the process end once it is closed", async () => {
-  const [home, work] = [tempFolder(), tempFolder({ "AGENTS.md": Buffer.from([0xc4, 0xe3]) })];
+  const home = tempFolder();
+  const work = tempFolder({ "AGENTS.md": Buffer.from([0xc4, 0xe3]) });
   const endpoint = await serve([shell("echo noise; echo more >&2"), shell("sleep 500", { background: true }), DONE]);
   const script = `
     const { createAgent } = await import(${JSON.stringify(join(import.meta.dirname, "../dist/index.js"))});

@@ -14,7 +14,8 @@ const reads = (count) =>
 
 /** Has the program carry out `calls`, one a step. `thinkMs(step)` is how long the model takes to answer. */
 async function carryOut(calls, folders, thinkMs = () => 0) {
-  const [results, peaks] = [[], []];
+  const results = [];
+  const peaks = [];
   const script = async (step, messages) => {
     results[step - 1] = messages.at(-1).content;
     peaks.push(usageOf(staged.child).peak);
@@ -66,7 +67,8 @@ export async function conversations() {
       return { total };
     });
   };
-  const [usual, large] = [await list(100), await list(1000)];
+  const usual = await list(100);
+  const large = await list(1000);
   return [
     growthHeading("Conversations (median of 7)", "100", "1,000"),
     growth("`reins sessions`, start to exit", usual.total, large.total, under(300)),
@@ -74,7 +76,9 @@ export async function conversations() {
 }
 
 export async function files() {
-  const [none, usual, large] = [await amongFiles(0), await amongFiles(2000), await amongFiles(20_000)];
+  const none = await amongFiles(0);
+  const usual = await amongFiles(2000);
+  const large = await amongFiles(20_000);
   const row = (label, name, target) => growth(label, usual[name], large[name], target);
   return [
     growthHeading("Files (median of 7)", "2,000", "20,000"),
@@ -111,7 +115,8 @@ async function amongFiles(count) {
 }
 
 export async function output() {
-  const [usual, large] = [await withOutput(1e8), await withOutput(1e9)];
+  const usual = await withOutput(1e8);
+  const large = await withOutput(1e9);
   const rows = (label, name) => [
     growth(`${label}: time`, usual[name].time, large[name].time),
     growth(`${label}: added memory`, usual[name].added, large[name].added, under(100, mb), mb),

@@ -7,7 +7,8 @@ import { ANSWER, withLongConversation } from "./stored.mjs";
 
 const STREAM = { pieces: 1000, gapMs: 5 };
 const KEYS = { count: 13, gapMs: 40 };
-const [CTRL_T, UP] = ["\x14", "\x1b[A"];
+const CTRL_T = "\x14";
+const UP = "\x1b[A";
 
 /** Opens the UI, and gives the figures of `measure` along with the time to the first screen. */
 async function inUi({ work, env }, args, measure) {
@@ -42,7 +43,8 @@ async function echo(terminal, key = "x", expected = (n) => key.repeat(n + 1)) {
   if (key === "x") terminal.type(key);
   for (let n = 1; n <= KEYS.count; n++) {
     await sleep(KEYS.gapMs);
-    const [shown, pressedAt] = [shownAt(terminal, expected(n)), performance.now()];
+    const shown = shownAt(terminal, expected(n));
+    const pressedAt = performance.now();
     terminal.type(key);
     times.push((await shown) - pressedAt);
   }
@@ -59,7 +61,9 @@ export async function screen() {
   };
   const quiet = await medians(3, () =>
     inUi(staged, [], async (terminal) => {
-      const [before, sentAt, written] = [usageOf(terminal.pty), performance.now(), terminal.raw.length];
+      const before = usageOf(terminal.pty);
+      const sentAt = performance.now();
+      const written = terminal.raw.length;
       await ask(terminal);
       const duration = (await shownAt(terminal, "Finished.")) - sentAt;
       const { cpuMs, peak } = usageOf(terminal.pty);
@@ -88,8 +92,10 @@ export async function screen() {
 }
 
 export async function messages() {
-  const [short, long] = [await resume(1000), await resume(10_000)];
-  const [few, many] = [await reopen(3), await reopen(2500)];
+  const short = await resume(1000);
+  const long = await resume(10_000);
+  const few = await reopen(3);
+  const many = await reopen(2500);
   return [
     growthHeading("A long conversation (median of 3)", "Usual", "Long"),
     growth("Resume to first request: 1,000 and 10,000 events", short.time, long.time, under(1000)),
@@ -115,7 +121,8 @@ async function reopen(turns) {
   return medians(3, () =>
     inUi(staged, ["--continue"], async (terminal) => {
       const key = await echo(terminal);
-      const [shown, pressedAt] = [shownAt(terminal, `${rows}/${rows}`), performance.now()];
+      const shown = shownAt(terminal, `${rows}/${rows}`);
+      const pressedAt = performance.now();
       terminal.type(CTRL_T);
       const open = (await shown) - pressedAt;
       return { key, open, arrow: await echo(terminal, UP, (n) => ` ${rows - n}/${rows}`) };

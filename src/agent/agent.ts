@@ -3,14 +3,14 @@ import type { Ending, Event, Mode, PlanStep, UserMessage } from "../core/events.
 import { Channel, type Delta } from "../core/log.ts";
 import { runTurn, type Turn } from "../core/loop.ts";
 import { type Approver, untilAborted } from "../core/tool.ts";
-import { Conversations } from "../host/conversations.ts";
+import type { ServerConfig } from "../extensions/mcp/config.ts";
+import { ConversationStore } from "../host/conversation-store.ts";
+import { type Phrase, UserError } from "../i18n/phrase.ts";
+import { settings as phrases } from "../i18n/settings.ts";
+import { stored } from "../i18n/stored.ts";
 import type { Connection } from "../settings/connection.ts";
 import { connectionOf, type Settings } from "../settings/settings.ts";
-import type { ServerConfig } from "../tools/extensions/mcp-config.ts";
-import { type Phrase, Problem } from "../words/phrase.ts";
-import { settings as words } from "../words/settings.ts";
-import { stored } from "../words/stored.ts";
-import { type Choice, Journal } from "./journal.ts";
+import { type ConversationChoice, ConversationLog } from "./conversation-log.ts";
 import { Models } from "./models.ts";
 import { endingOfStep, modeNote, ROLE, systemPrompt } from "./prompt.ts";
 import { Workshop } from "./workshop.ts";
@@ -29,9 +29,9 @@ export type Finished = Ending & { answer: string };
 export class Agent {
   readonly events = new Channel<Event>();
   readonly deltas = new Channel<Delta>();
-  readonly conversations: Conversations;
+  readonly conversations: ConversationStore;
   readonly workshop: Workshop;
-  journal!: Journal;
+  journal!: ConversationLog;
   models?: Models;
   /** Typed while the model works. They join the turn before its next request. */
   readonly waiting: UserMessage[] = [];
@@ -43,13 +43,13 @@ export class Agent {
     readonly settings: Settings,
     private readonly front: Front,
   ) {
-    this.conversations = new Conversations(settings.store);
+    this.conversations = new ConversationStore(settings.store);
     this.workshop = new Workshop(
       settings,
       { journal: () => this.journal, window: () => this.models?.window, setPlan: (steps) => this.#setPlan(steps) },
       front.warn,
     );
-    if (!(settings.connection instanceof Problem)) this.connect(settings.connection);
+    if (!(settings.connection instanceof UserError)) this.connect(settings.connection);
     this.open({});
   }
 
@@ -64,11 +64,11 @@ export class Agent {
   }
 
   /** Moves to another conversation, and returns what it holds so far. */
-  open(choice: Choice): Event[] {
-    if (this.busy) throw new Problem(stored.busy);
+  open(choice: ConversationChoice): Event[] {
+    if (this.busy) throw new UserError(stored.busy);
     const id = choice.id !== undefined || choice.newest ? this.conversations.find(choice.id) : undefined;
     if (id && id === this.journal.id && !choice.fork) return this.journal.read();
-    const [journal, past] = Journal.open(this.conversations, id, choice.fork ?? false, this.front.warn);
+    const [journal, past] = ConversationLog.open(this.conversations, id, choice.fork ?? false, this.front.warn);
     this.journal?.close();
     this.journal = journal;
     this.workshop.permissions.resume(journal.mode);
@@ -91,7 +91,7 @@ export class Agent {
   /** Throws what to set, if there is no model to talk to. */
   requireModels(): Models {
     const models = this.models ?? new Models(connectionOf(this.settings), this.settings);
-    if (!models.main.name) throw new Problem(words.noModel("REINS_MODEL"), 2);
+    if (!models.main.name) throw new UserError(phrases.noModel("REINS_MODEL"), 2);
     return models;
   }
 
@@ -101,7 +101,7 @@ export class Agent {
       this.requireModels();
       // Endpoints refuse an empty message, and with it every later request of the conversation.
       if (!message.text.trim() && !message.brief && !message.attachments?.length)
-        throw new Problem(stored.emptyMessage);
+        throw new UserError(stored.emptyMessage);
       const { journal, workshop } = this;
       workshop.secrets.discover();
       await Promise.all([workshop.instructions.refresh(), workshop.permissions.ready]);
@@ -138,7 +138,7 @@ export class Agent {
 
   /** Turns, compactions and undos never overlap, and each can be interrupted. */
   async exclusively<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
-    if (this.#closed || this.busy) throw new Problem(this.#closed ? stored.closed : stored.busy);
+    if (this.#closed || this.busy) throw new UserError(this.#closed ? stored.closed : stored.busy);
     const stop = new AbortController();
     const done = Promise.resolve(stop.signal).then(work);
     this.#running = { stop, done };

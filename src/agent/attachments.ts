@@ -6,9 +6,9 @@ import type { Outcome, Run } from "../core/tool.ts";
 import { attempt, readStart, readStrictText } from "../host/files.ts";
 import { imageTypeOf, SIGNATURE_BYTES } from "../host/images.ts";
 import { realPath, resolveTyped } from "../host/paths.ts";
+import { input } from "../i18n/input.ts";
+import { type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
 import { runToEnd } from "../tools/run-command.ts";
-import { input } from "../words/input.ts";
-import { type Phrase, Problem, phraseOf } from "../words/phrase.ts";
 import type { Workshop } from "./workshop.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
@@ -64,13 +64,13 @@ function fileAtStart(word: string, workspace: string): string | undefined {
 }
 
 function contentOf(path: string, { isPrivate, overflow, secrets }: Workshop): Omit<Attachment, "name"> {
-  if (isPrivate(path) || isPrivate(realPath(path))) throw new Problem(input.private);
+  if (isPrivate(path) || isPrivate(realPath(path))) throw new UserError(input.private);
   const type = imageTypeOf(readStart(path, SIGNATURE_BYTES));
-  if (!type && IMAGE_NAME.test(path)) throw new Problem(input.notAnImage);
+  if (!type && IMAGE_NAME.test(path)) throw new UserError(input.notAnImage);
   if (!type)
     return {
       text: cutMiddle(secrets.mask(readStrictText(path) ?? ""), overflow.room.characters, " Use read_file for them."),
     };
-  if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new Problem(input.imageTooLarge);
+  if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new UserError(input.imageTooLarge);
   return { image: `data:${type};base64,${readFileSync(path, "base64")}` };
 }

@@ -2,12 +2,12 @@ import { join } from "node:path";
 import type { ContextWindow } from "../core/compaction.ts";
 import { ModelError } from "../core/model.ts";
 import { attempt, readState, writeState } from "../host/files.ts";
+import { explainFailure } from "../i18n/failures.ts";
+import { UserError } from "../i18n/phrase.ts";
 import type { LessonStore, Quirks } from "../model/lessons.ts";
 import { RemoteModel } from "../model/remote-model.ts";
 import type { Connection } from "../settings/connection.ts";
 import type { Settings } from "../settings/settings.ts";
-import { explainFailure } from "../words/failures.ts";
-import { Problem } from "../words/phrase.ts";
 
 type Lessons = { lessons: Record<string, { at: number; quirks: Quirks }> };
 
@@ -16,7 +16,7 @@ const REMEMBERED_MS = 7 * 86_400_000;
 const SUMMARY_RETRIES = 2;
 const USUAL_WINDOW = 120_000;
 
-export function memoryIn(reinsHome: string): LessonStore {
+export function lessonStoreIn(reinsHome: string): LessonStore {
   const path = join(reinsHome, "endpoints.json");
   const fresh = (): Lessons["lessons"] =>
     attempt(() =>
@@ -41,7 +41,7 @@ export class Models {
     private readonly settings: Pick<Settings, "config" | "reinsHome">,
   ) {
     const { endpoint } = connection;
-    const memory = memoryIn(settings.reinsHome);
+    const memory = lessonStoreIn(settings.reinsHome);
     const { strategy, summary_model: model = endpoint.model } = settings.config.context?.compact ?? {};
     this.main = new RemoteModel(endpoint, memory, settings.config.context?.max_tokens);
     if (strategy === "truncate") return;
@@ -66,6 +66,6 @@ export async function listModels({ endpoint, origins }: Connection, signal?: Abo
   try {
     return await new RemoteModel(endpoint).list(signal);
   } catch (error) {
-    throw error instanceof ModelError ? new Problem(explainFailure(error.failure, origins.apiKey)) : error;
+    throw error instanceof ModelError ? new UserError(explainFailure(error.failure, origins.apiKey)) : error;
   }
 }

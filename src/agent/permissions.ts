@@ -5,11 +5,11 @@ import { messageOf } from "../core/text.ts";
 import type { Effect, Verdict } from "../core/tool.ts";
 import { readState, writeState } from "../host/files.ts";
 import { realPath } from "../host/paths.ts";
-import type { Sandbox } from "../host/sandbox.ts";
+import type { Sandbox } from "../host/sandbox/sandbox.ts";
+import { consent } from "../i18n/consent.ts";
+import type { Phrase } from "../i18n/phrase.ts";
 import { judge } from "../policy/policy.ts";
 import type { Settings } from "../settings/settings.ts";
-import { consent } from "../words/consent.ts";
-import type { Phrase } from "../words/phrase.ts";
 
 /** The mode and the rules as they stand now, which the pure policy is asked with. */
 export class Permissions {

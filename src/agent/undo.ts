@@ -4,9 +4,9 @@ import { inEffect } from "../core/history.ts";
 import { changedFiles, diffOf, netChanges } from "../host/snapshots/describe.ts";
 import { type Restoration, Restorer } from "../host/snapshots/restore.ts";
 import { type Change, readable } from "../host/snapshots/store.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
 import type { Reversal } from "../views/reversal.ts";
-import { Problem } from "../words/phrase.ts";
-import { stored } from "../words/stored.ts";
 import type { Agent } from "./agent.ts";
 
 const LONGEST_DIFF = 2_000_000;
@@ -42,7 +42,7 @@ export function redo(agent: Agent): Promise<Reversal> {
       else if (startsTurn(event)) undos.length = 0;
     }
     const last = undos.at(-1);
-    if (!last) throw new Problem(stored.nothingToRedo);
+    if (!last) throw new UserError(stored.nothingToRedo);
     const restorer = restorerOf(agent);
     const { changes, kept } = restorer.apply(
       restorer.plan(last.record ? agent.workshop.snapshots.record(last.record) : []),
@@ -71,7 +71,7 @@ function prepareUndo(
 ): { turn: Event; plan: Restoration; describe(done: Restoration): Reversal } {
   const events = inEffect(agent.journal.read());
   const turn = events.filter(startsTurn).findLast(({ seq }) => seq === (from ?? seq));
-  if (!turn) throw new Problem(stored.nothingToUndo);
+  if (!turn) throw new UserError(stored.nothingToUndo);
   const steps = events.filter((event) => event.type === "changes").filter(({ seq }) => seq > turn.seq);
   const commanded = new Set(
     recordsIn(

@@ -1,6 +1,6 @@
 import { checklist } from "../core/compaction.ts";
-import { extensions } from "../words/extensions.ts";
-import { Problem } from "../words/phrase.ts";
+import { extensions } from "../i18n/extensions.ts";
+import { UserError } from "../i18n/phrase.ts";
 import type { Agent, Finished } from "./agent.ts";
 import { stepBrief } from "./prompt.ts";
 
@@ -41,7 +41,7 @@ export async function planWorkflow(agent: Agent, goal: string): Promise<Finished
     turn = await agent.send({ text: "", brief: ASK_AGAIN, steering: true }, { offerTools: false });
   if (turn.reason !== "done") return { ...turn, steps: [] };
   const steps = stepsIn(turn.answer);
-  if (steps.length === 0) throw new Problem(extensions.noPlan);
+  if (steps.length === 0) throw new UserError(extensions.noPlan);
   return { ...turn, steps };
 }
 
@@ -58,7 +58,7 @@ export const hasWorkflow = ({ journal }: Agent): boolean =>
 
 /** Runs the steps that are not done yet, each as a turn, and stops at the first that does not finish. */
 export async function* runWorkflow(agent: Agent): AsyncGenerator<Finished & { step: string }> {
-  if (!hasWorkflow(agent)) throw new Problem(extensions.noWorkflow, 2);
+  if (!hasWorkflow(agent)) throw new UserError(extensions.noWorkflow, 2);
   for (;;) {
     const { goal = "", steps = [] } = agent.journal.history.workflow ?? {};
     const index = steps.findIndex(({ status }) => status !== "done");

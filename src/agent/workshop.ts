@@ -1,24 +1,24 @@
 import { join } from "node:path";
-import { type ContextWindow, roomForResult } from "../core/compaction.ts";
+import { type ContextWindow, tokensForResult } from "../core/compaction.ts";
 import type { Changes, PlanStep } from "../core/events.ts";
 import type { Gate } from "../core/gate.ts";
 import { isInside } from "../core/paths.ts";
 import type { Approver } from "../core/tool.ts";
+import { Extensions } from "../extensions/extensions.ts";
+import { Instructions } from "../extensions/instructions.ts";
 import { realPath } from "../host/paths.ts";
 import { Processes } from "../host/processes.ts";
-import { Sandbox } from "../host/sandbox.ts";
+import { Sandbox } from "../host/sandbox/sandbox.ts";
 import { Secrets } from "../host/secrets.ts";
 import { Shell } from "../host/shell.ts";
 import { Recorder } from "../host/snapshots/recorder.ts";
 import { SnapshotStore } from "../host/snapshots/store.ts";
+import type { Phrase } from "../i18n/phrase.ts";
 import { guardOn } from "../policy/paths.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Toolbox } from "../tools/toolbox.ts";
-import type { Phrase } from "../words/phrase.ts";
-import { Extensions } from "./extensions.ts";
-import { Instructions } from "./instructions.ts";
-import type { Journal } from "./journal.ts";
-import { Overflow } from "./overflow.ts";
+import type { ConversationLog } from "./conversation-log.ts";
+import { LargeResults } from "./large-results.ts";
 import { Permissions } from "./permissions.ts";
 
 /** What belongs to the workspace and so outlasts any one conversation: tools, processes, rules, snapshots. */
@@ -29,7 +29,7 @@ export class Workshop {
   readonly snapshots: SnapshotStore;
   readonly recorder: Recorder;
   readonly permissions: Permissions;
-  readonly overflow: Overflow;
+  readonly overflow: LargeResults;
   readonly instructions: Instructions;
   readonly toolbox: Toolbox;
   readonly extensions: Extensions;
@@ -37,7 +37,7 @@ export class Workshop {
 
   constructor(
     readonly settings: Settings,
-    current: { journal(): Journal; window(): ContextWindow | undefined; setPlan(steps: PlanStep[]): void },
+    current: { journal(): ConversationLog; window(): ContextWindow | undefined; setPlan(steps: PlanStep[]): void },
     warn: (phrase: Phrase) => void,
   ) {
     const { workspace, reinsHome, env } = settings;
@@ -49,9 +49,9 @@ export class Workshop {
     this.snapshots = new SnapshotStore(join(settings.store, "snapshots"));
     this.recorder = new Recorder({ workspace, reinsHome, store: this.snapshots, isPrivate, warn });
     this.permissions = new Permissions(settings, this.#sandbox, warn);
-    this.overflow = new Overflow(settings, () => {
+    this.overflow = new LargeResults(settings, () => {
       const window = current.window();
-      return window ? roomForResult(current.journal().history, window) : Infinity;
+      return window ? tokensForResult(current.journal().history, window) : Infinity;
     });
     this.instructions = new Instructions(settings, warn);
     this.toolbox = new Toolbox({
@@ -61,7 +61,7 @@ export class Workshop {
       get seen() {
         return current.journal().seen;
       },
-      room: () => this.overflow.room,
+      resultLimit: () => this.overflow.room,
       isPrivate,
       setPlan: current.setPlan,
     });
@@ -70,7 +70,7 @@ export class Workshop {
 
   readonly isPrivate = (path: string): boolean => guardOn(path, this.settings) !== undefined;
 
-  gateFor({ root, log }: Journal, approve?: Approver): Gate {
+  gateFor({ root, log }: ConversationLog, approve?: Approver): Gate {
     const { permissions, recorder, secrets, overflow, instructions } = this;
     const readable = (): string[] => [
       overflow.folderOf(root),

@@ -1,9 +1,9 @@
 import { parseArgs } from "node:util";
 import { distance } from "fastest-levenshtein";
-import type { Choice } from "../agent/journal.ts";
+import type { ConversationChoice } from "../agent/conversation-log.ts";
+import { cli } from "../i18n/cli.ts";
+import { type Language, languageOf, type Phrase, UserError } from "../i18n/phrase.ts";
 import type { Options } from "../settings/settings.ts";
-import { cli } from "../words/cli.ts";
-import { type Language, languageOf, type Phrase, Problem } from "../words/phrase.ts";
 
 /** Each command, with the most words that may follow it. */
 const COMMANDS = {
@@ -50,7 +50,7 @@ export interface Invocation {
   text: string;
   flags: Flags;
   options: Options;
-  choice: Choice;
+  choice: ConversationChoice;
   language: Language;
 }
 
@@ -66,7 +66,7 @@ const languageNamed = (name: string): Language | undefined =>
 /** A prompt may start with a dash, as a list does. No option holds a space. */
 const shieldProse = (argv: string[]): string[] => argv.map((arg) => (/^-[^=]*\s/.test(arg) ? ` ${arg}` : arg));
 
-const wrong = (phrase: Phrase): Problem => new Problem(phrase, 2);
+const wrong = (phrase: Phrase): UserError => new UserError(phrase, 2);
 
 export function readArguments(argv: string[]): Invocation {
   const args = shieldProse(argv);

@@ -2,7 +2,7 @@ import { Console } from "node:console";
 import { printable } from "../core/text.ts";
 
 /** Much of what is printed comes from a model or a file, so none of it may hold an escape code. */
-export function say(text: string): void {
+export function printLine(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
@@ -11,6 +11,6 @@ export function keepStdoutClean(): void {
   globalThis.console = new Console(process.stderr);
 }
 
-export function complain(text: string): void {
+export function printError(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }

@@ -2,7 +2,7 @@ import { type OutputUnit, Validator } from "@cfworker/json-schema";
 import type { Call, JsonObject, ToolSpec } from "./events.ts";
 import { isObject, tryJson } from "./text.ts";
 
-/** The call's arguments as the model meant them. Throws what the model needs to know to mend them. */
+/** The call's arguments as the model meant them. Throws what the model needs to know to fix them. */
 export function readArguments(call: Call, tool: ToolSpec): JsonObject {
   if (call.flaw) throw new Error(call.flaw);
   const args = asMeant(JSON.parse(call.arguments), tool.parameters, tool.parameters) as JsonObject;

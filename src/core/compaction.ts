@@ -15,7 +15,7 @@ export interface ContextWindow {
   summarizer?: Model;
 }
 
-export interface Conversation {
+export interface Compactable {
   log: Log;
   history: History;
   model: Model;
@@ -38,14 +38,14 @@ const budgetOf = ({ size, threshold }: ContextWindow): number => size * threshol
 const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
 
 /** The tokens that one result may take, so that no compaction drops it before the model has read it. */
-export function roomForResult({ entries, open }: History, window: ContextWindow): number {
+export function tokensForResult({ entries, open }: History, window: ContextWindow): number {
   const reply = open.length > 0 ? entries.findLast(({ message }) => message.role === "assistant") : undefined;
   const calls = reply?.message.role === "assistant" ? reply.message.calls.length : 1;
   return Math.max(LEAST_RESULT_TOKENS, (budgetOf(window) * SHARE.results - (reply?.tokens ?? 0)) / calls);
 }
 
 /** Compacts past the threshold, unless that would free so little that it would happen again at every step. */
-export async function compactIfFull(conversation: Conversation, signal: AbortSignal): Promise<void> {
+export async function compactIfFull(conversation: Compactable, signal: AbortSignal): Promise<void> {
   const { history, window } = conversation;
   const budget = budgetOf(window);
   if (history.tokens <= budget) return;
@@ -63,7 +63,7 @@ interface Options {
 
 /** Replaces the older messages with one. Only "compacted" has changed the history. */
 export async function compact(
-  conversation: Conversation,
+  conversation: Compactable,
   signal: AbortSignal,
   { focus, atLeast = 1, needed = false }: Options = {},
 ): Promise<"compacted" | "tooShort" | "noSummary"> {
@@ -131,7 +131,7 @@ function startOfRecent(entries: Entry[], count: number, room: number): number {
 
 async function summarize(
   older: Entry[],
-  { log, window }: Conversation,
+  { log, window }: Compactable,
   signal: AbortSignal,
   focus?: string,
 ): Promise<{ summary?: string; usage?: Usage; failure?: Failure }> {

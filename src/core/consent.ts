@@ -2,7 +2,7 @@ import type { Decision, Reason } from "./events.ts";
 import type { Log } from "./log.ts";
 import { type Action, type ApprovalRequest, type Approver, type Effect, untilAborted, type Verdict } from "./tool.ts";
 
-export interface Authority {
+export interface Consent {
   policy(effect: Effect, tool: string): Verdict;
   /** Absent where nobody can be asked. */
   approve?: Approver;
@@ -27,29 +27,29 @@ const WHY: Partial<Record<Reason, string>> = {
 export async function decide(
   subject: Subject,
   action: Action,
-  authority: Authority,
+  consent: Consent,
   log: Log,
   signal: AbortSignal,
 ): Promise<Decision> {
   const { effect } = action;
-  const verdict = authority.policy(effect, subject.tool);
+  const verdict = consent.policy(effect, subject.tool);
   if (verdict.action !== "ask") return decisionOn(verdict, verdict.action === "allow", "policy");
-  if (!authority.approve) return decisionOn(verdict, false, "nobody");
+  if (!consent.approve) return decisionOn(verdict, false, "nobody");
 
-  const diff = await preview(action, subject.tool, authority);
+  const diff = await preview(action, subject.tool, consent);
   signal.throwIfAborted();
   log.append({ type: "asked", call: subject.call });
   try {
-    const answer = await untilAborted(authority.approve({ ...subject, effect, verdict, diff }, signal), signal);
+    const answer = await untilAborted(consent.approve({ ...subject, effect, verdict, diff }, signal), signal);
     if (!answer.allowed) return { ...decisionOn(verdict, false, "user"), comment: answer.comment };
     if (answer.command !== undefined && effect.kind === "command") {
       // Typing a command is consent to it, but what is denied stays denied.
-      const edited = authority.policy({ ...effect, line: answer.command }, subject.tool);
+      const edited = consent.policy({ ...effect, line: answer.command }, subject.tool);
       const allowed = edited.action !== "deny";
       return { ...decisionOn(edited, allowed, allowed ? "user" : "policy"), command: answer.command };
     }
     if (!answer.always || !verdict.rules) return decisionOn(verdict, true, "user");
-    authority.saveRules(verdict.rules);
+    consent.saveRules(verdict.rules);
     return { ...decisionOn(verdict, true, "user"), always: true };
   } catch {
     signal.throwIfAborted();
@@ -83,7 +83,7 @@ const decisionOn = ({ mode, reason, rules, sandboxed }: Verdict, allowed: boolea
 });
 
 /** A change that cannot apply fails without a question, unless the error would quote a file that needs consent to read. */
-async function preview(action: Action, tool: string, { policy, secrets }: Authority): Promise<string | undefined> {
+async function preview(action: Action, tool: string, { policy, secrets }: Consent): Promise<string | undefined> {
   try {
     const diff = await action.preview?.();
     return diff && secrets.mask(diff);

@@ -1,11 +1,11 @@
 import { readArguments } from "./arguments.ts";
-import { type Authority, decide, explainDenial } from "./consent.ts";
+import { type Consent, decide, explainDenial } from "./consent.ts";
 import type { Call, Decision, Result } from "./events.ts";
 import type { Log } from "./log.ts";
 import { messageOf } from "./text.ts";
 import type { Effect, Outcome, Tool } from "./tool.ts";
 
-export interface Gate extends Authority {
+export interface Gate extends Consent {
   tools: ReadonlyMap<string, Tool>;
   /** Runs `work`, recording what it changes for the decision numbered `seq`. */
   record(effect: Effect, seq: number, signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome>;

@@ -1,12 +1,12 @@
-import { type Conversation, compact, compactIfFull } from "./compaction.ts";
+import { type Compactable, compact, compactIfFull } from "./compaction.ts";
 import type { Ending, FailureKind, Result } from "./events.ts";
 import { type Gate, runCalls } from "./gate.ts";
-import { LEAK_NOTE, leaksCall, NUDGE_AT, REPEAT_NOTE, Repeats, STOP_AT } from "./missteps.ts";
+import { LEAK_NOTE, leaksCall, NUDGE_AT, REPEAT_NOTE, Repeats, STOP_AT } from "./mistakes.ts";
 import { ModelError } from "./model.ts";
 import { type Answered, request } from "./request.ts";
 import { clip, messageOf } from "./text.ts";
 
-export interface Turn extends Conversation {
+export interface Turn extends Compactable {
   gate: Gate;
   maxSteps: number;
   offerTools: boolean;

@@ -16,7 +16,8 @@ export function cutMiddle(text: string, limit: number, hint = ""): string {
   const half = Math.floor(limit / 2);
   const head = text.slice(0, half);
   const tail = text.slice(text.length - half);
-  const [headEnd, tailStart] = [head.lastIndexOf("\n"), tail.indexOf("\n")];
+  const headEnd = head.lastIndexOf("\n");
+  const tailStart = tail.indexOf("\n");
   const start = headEnd > half / 2 ? head.slice(0, headEnd) : head;
   const end = tailStart < half / 2 ? tail.slice(tailStart + 1) : tail;
   return `${start}\n[${text.length - start.length - end.length} characters left out.${hint}]\n${end}`.toWellFormed();

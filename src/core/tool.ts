@@ -65,7 +65,7 @@ export interface ApprovalRequest {
 }
 
 /** How large a result may be and still be sent whole. */
-export interface Room {
+export interface ResultLimit {
   characters: number;
   tokens: number;
 }

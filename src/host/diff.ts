@@ -24,7 +24,8 @@ function replaceAll(
           .split("\n")
           .map((line) => sign + line)
       : [];
-  const [out, added] = [marked(before, "-"), marked(after, "+")];
+  const out = marked(before, "-");
+  const added = marked(after, "+");
   return {
     oldStart: before ? 1 : 0,
     oldLines: out.length,

@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import writeFileAtomic from "write-file-atomic";
 import { isObject, messageOf, tryJson } from "../core/text.ts";
-import { Problem } from "../words/phrase.ts";
-import { stored } from "../words/stored.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
 import { codeOf } from "./paths.ts";
 
 const LARGEST_TEXT_BYTES = 4 * 2 ** 20;
@@ -22,14 +22,14 @@ export function readTextFile(path: string): string | undefined {
     return decodeText(readFileSync(path));
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
-    throw new Problem(stored.unreadable(path, messageOf(error)), 2);
+    throw new UserError(stored.unreadable(path, messageOf(error)), 2);
   }
 }
 
 /** For text that is used whole, where a misread character would pass unnoticed. */
 export function readStrictText(path: string): string | undefined {
   const text = readTextFile(path);
-  if (text && /[\ufffd\0]/.test(text)) throw new Problem(stored.notUtf8(path), 2);
+  if (text && /[\ufffd\0]/.test(text)) throw new UserError(stored.notUtf8(path), 2);
   return text;
 }
 
@@ -48,7 +48,7 @@ export function readJsonFile(path: string): unknown {
   try {
     return text === undefined ? undefined : JSON.parse(text);
   } catch (error) {
-    throw new Problem(stored.notJson(path, messageOf(error)), 2);
+    throw new UserError(stored.notJson(path, messageOf(error)), 2);
   }
 }
 
@@ -69,11 +69,11 @@ export function readState<State>(path: string): Partial<State> {
     text = decodeText(readFileSync(path));
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return {};
-    throw new Problem(stored.unreadable(path, messageOf(error)));
+    throw new UserError(stored.unreadable(path, messageOf(error)));
   }
   const state = tryJson(text);
-  if (!isObject(state)) throw new Problem(stored.damaged(path));
-  if (Number(state.version) > STATE_VERSION) throw new Problem(stored.newerFormat(path));
+  if (!isObject(state)) throw new UserError(stored.damaged(path));
+  if (Number(state.version) > STATE_VERSION) throw new UserError(stored.newerFormat(path));
   return state as Partial<State>;
 }
 

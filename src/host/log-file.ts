@@ -3,8 +3,8 @@ import { basename, dirname } from "node:path";
 import { tryLock } from "fs-native-extensions";
 import { type Event, FORMAT_VERSION } from "../core/events.ts";
 import { isObject, messageOf, tryJson } from "../core/text.ts";
-import { type Phrase, Problem } from "../words/phrase.ts";
-import { stored } from "../words/stored.ts";
+import { type Phrase, UserError } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
 import { makePrivateFolder } from "./files.ts";
 
 /** The fields without which an event cannot be folded, and the type of each. */
@@ -37,7 +37,7 @@ export function parseLog(bytes: Buffer, path: string): { events: Event[]; damage
     for (const line of bytes.toString("utf8", start, end).split(/\0+|^\ufeff/)) {
       const event = tryJson(line);
       if (isObject(event) && event.type === "session" && Number(event.version) > FORMAT_VERSION)
-        throw new Problem(stored.newerFormat(path));
+        throw new UserError(stored.newerFormat(path));
       if (isEvent(event)) events.push(event);
       else if (line.trim()) damaged++;
     }
@@ -116,7 +116,7 @@ export class LogFile {
     const file = openSync(this.path, "a+", 0o600);
     if (!tryLock(file)) {
       closeSync(file);
-      throw new Problem(stored.inUse(basename(this.path, ".jsonl")));
+      throw new UserError(stored.inUse(basename(this.path, ".jsonl")));
     }
     this.#file = file;
     return file;

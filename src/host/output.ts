@@ -4,7 +4,8 @@ import { printable } from "../core/text.ts";
 const KEPT_BYTES = 4 * 2 ** 20;
 const PREVIEW_BYTES = 4000;
 const BLOCK_BYTES = 2 ** 16;
-const [NEWLINE, RETURN] = [0x0a, 0x0d];
+const NEWLINE = 0x0a;
+const RETURN = 0x0d;
 
 /** A command's output in bounded memory: its start and its end. */
 export class Output {
@@ -38,8 +39,12 @@ export class Output {
 
   /** Everything since the last take. */
   take(): string {
-    const [head, ring, size] = [Buffer.concat(this.#head), this.#tail ?? Buffer.alloc(0), this.#size];
-    [this.#head, this.#tail, this.#size] = [[], undefined, 0];
+    const head = Buffer.concat(this.#head);
+    const ring = this.#tail ?? Buffer.alloc(0);
+    const size = this.#size;
+    this.#head = [];
+    this.#tail = undefined;
+    this.#size = 0;
     if (size <= 2 * KEPT_BYTES) return clean(Buffer.concat([head, ring.subarray(0, size - head.length)]));
     const tail = Buffer.concat([ring.subarray(size % KEPT_BYTES), ring.subarray(0, size % KEPT_BYTES)]);
     return `${clean(head)}\n[${size - 2 * KEPT_BYTES} bytes of output were not kept.]\n${clean(tail)}`;
@@ -61,7 +66,8 @@ function clean(bytes: Buffer): string {
 function lastStates(bytes: Buffer): Buffer {
   if (!bytes.includes(RETURN)) return bytes;
   const kept = Buffer.allocUnsafe(bytes.length);
-  let [size, lineStart] = [0, 0];
+  let size = 0;
+  let lineStart = 0;
   bytes.forEach((byte, i) => {
     if (byte === RETURN) return;
     if (byte === NEWLINE) lineStart = size + 1;

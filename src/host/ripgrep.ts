@@ -43,7 +43,8 @@ async function run(
   const { rgPath } = await import("@vscode/ripgrep");
   const enough = new AbortController();
   const decoder = new StringDecoder();
-  let [partial, complaint] = ["", ""];
+  let partial = "";
+  let complaint = "";
   const running = await processes.start({
     argv: [
       rgPath,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Output } from "./output.ts";
 import type { Exit, Processes, Running } from "./processes.ts";
-import type { Sandbox } from "./sandbox.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 
 export interface Command extends Running {
   line: string;

@@ -15,7 +15,7 @@ export interface Quirks {
   /** The output limit to send when the user has set none, since it demands one. */
   defaultLimit?: number;
   /** The output that the balance or the window has room for just now. It is not stored. */
-  outputRoom?: number;
+  outputBudget?: number;
   reasoning?: "strip" | "pad";
   reasoningOff?: true;
   signatures?: "strip" | "pad";
@@ -101,8 +101,8 @@ export function omissionsFrom({ kind, raw = "" }: Failure, body: JsonObject, qui
  * Whether a lesson is about the endpoint, and so worth storing. One that switches something off is only if the refusal
  * says that the thing is not supported; a mere mention may be about this one request.
  */
-export function isLasting({ omit, noCacheMarkers, outputRoom }: Quirks, { raw = "" }: Failure): boolean {
-  if (outputRoom) return false;
+export function isLasting({ omit, noCacheMarkers, outputBudget }: Quirks, { raw = "" }: Failure): boolean {
+  if (outputBudget) return false;
   return !(omit || noCacheMarkers) || unwanted("").test(raw) || /only \S+ is allowed|deprecated|不支持/i.test(raw);
 }
 
@@ -113,10 +113,10 @@ function outputLessons(text: string, body: JsonObject, overflowed: boolean): Qui
   );
   if (outputLimit > 0 && outputLimit < asked) return [{ outputLimit }];
   const affordable = Number(/can only afford (\d+)/.exec(text)?.[1]);
-  if (affordable >= LEAST_USEFUL_OUTPUT) return [{ outputRoom: affordable }];
+  if (affordable >= LEAST_USEFUL_OUTPUT) return [{ outputBudget: affordable }];
   // Some endpoints count the output limit against the window, where no compaction could make room for it.
   const share = Math.floor(Number(windowIn(text)) / 4);
-  return overflowed && share < asked ? [{ outputRoom: share }] : [];
+  return overflowed && share < asked ? [{ outputBudget: share }] : [];
 }
 
 /** In the order of mention, since a refusal may go on to list the fields that are allowed. */

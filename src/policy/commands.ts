@@ -5,7 +5,7 @@ import { type CommandLine, parseCommandLine, type SimpleCommand } from "./comman
 import type { PolicyContext } from "./context.ts";
 import { isDisk, type Threat, threatIn } from "./dangers.ts";
 import { covers, forbids, ruleFor } from "./rules.ts";
-import { Surroundings } from "./surroundings.ts";
+import { WorkingFolders } from "./working-folders.ts";
 import { isInterpreter, isShell, programOf, wrappedBy } from "./wrappers.ts";
 
 const DEEPEST_WRAPPING = 8;
@@ -16,12 +16,12 @@ export function judgeCommand(source: string, outsideSandbox: boolean, context: P
   const line = parseCommandLine(source);
   const confined = context.mode === "auto" && context.sandboxReady;
   const byMode = judgeByMode(context, confined, outsideSandbox);
-  const surroundings = new Surroundings(context.workspace, context.userHome);
+  const folders = new WorkingFolders(context.workspace, context.userHome);
   const parts = line.commands.map((command) => {
-    const byRules = byMode ?? judgeByRules(command, context, surroundings);
-    return { text: command.text, ...(judgeRisk(command, context, surroundings) ?? byRules) };
+    const byRules = byMode ?? judgeByRules(command, context, folders);
+    return { text: command.text, ...(judgeRisk(command, context, folders) ?? byRules) };
   });
-  const whole = writesToDisk(line.writesTo, surroundings) ? REFUSED_DISK : (byMode ?? judgeForm(source, line));
+  const whole = writesToDisk(line.writesTo, folders) ? REFUSED_DISK : (byMode ?? judgeForm(source, line));
   const all: Judgement[] = [...(whole ? [whole] : []), ...parts];
   const { action, reason, danger } = all.toSorted((a, b) => severity(b) - severity(a))[0] as Judgement;
 
@@ -51,15 +51,15 @@ function judgeForm(source: string, { plain, commands }: CommandLine): Judgement 
 function judgeByRules(
   { words, literal, redirects }: SimpleCommand,
   context: PolicyContext,
-  surroundings: Surroundings,
+  folders: WorkingFolders,
 ): Judgement {
   if (!literal) return { action: "ask", reason: "notLiteral" };
   if (redirects) return { action: "ask", reason: "redirection" };
   if (words[0] === "cd") {
     const [, target = "-", ...rest] = words;
-    const known = !target.startsWith("-") && rest.length === 0 && !surroundings.lost;
+    const known = !target.startsWith("-") && rest.length === 0 && !folders.lost;
     const inside =
-      known && surroundings.resolve(target).every((path) => isInside(context.realPath(path), context.workspace));
+      known && folders.resolve(target).every((path) => isInside(context.realPath(path), context.workspace));
     return inside ? { action: "allow", reason: "harmless" } : { action: "ask", reason: "outside" };
   }
   const rule = context.allow.find((candidate) => covers(candidate, words));
@@ -67,22 +67,22 @@ function judgeByRules(
   return { action: "ask", reason: "noRule", rules: [ruleFor(words)] };
 }
 
-const writesToDisk = (targets: string[], surroundings: Surroundings): boolean =>
-  targets.flatMap((target) => surroundings.resolve(target)).some(isDisk);
+const writesToDisk = (targets: string[], folders: WorkingFolders): boolean =>
+  targets.flatMap((target) => folders.resolve(target)).some(isDisk);
 
-/** Also moves `surroundings` past the command, since a `cd` may sit inside a wrapper. */
+/** Also moves `folders` past the command, since a `cd` may sit inside a wrapper. */
 function judgeRisk(
   command: SimpleCommand,
   { mode, deny }: PolicyContext,
-  surroundings: Surroundings,
+  folders: WorkingFolders,
 ): Judgement | undefined {
   const { commands, writesTo } = unwrap(command);
   const threats = commands.flatMap((inner) => {
-    const threat = threatIn(inner.words, surroundings) ?? downloadThreat(inner);
-    surroundings.follow(inner.words);
+    const threat = threatIn(inner.words, folders) ?? downloadThreat(inner);
+    folders.follow(inner.words);
     return threat ?? [];
   });
-  if (writesToDisk(writesTo, surroundings)) return REFUSED_DISK;
+  if (writesToDisk(writesTo, folders)) return REFUSED_DISK;
   const refused = threats.find((threat) => threat.refused);
   if (refused) return { action: "deny", reason: "refused", danger: refused.danger };
   const rule = deny.find((candidate) => commands.some(({ words }) => forbids(candidate, words)));

@@ -1,6 +1,6 @@
 import { isInside } from "../core/paths.ts";
 import type { Danger } from "../core/tool.ts";
-import type { Surroundings } from "./surroundings.ts";
+import type { WorkingFolders } from "./working-folders.ts";
 import { programOf, wrappedBy } from "./wrappers.ts";
 
 export interface Threat {
@@ -26,9 +26,10 @@ export const isDisk = (path: string): boolean =>
   /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d)/.test(path);
 
 /** Judges one program and its arguments. Wrappers are looked through by the caller. */
-export function threatIn(words: string[], surroundings: Surroundings): Threat | undefined {
-  const resolve = (word: string): string[] => surroundings.resolve(word);
-  const [program, args] = [programOf(words), words.slice(1)];
+export function threatIn(words: string[], folders: WorkingFolders): Threat | undefined {
+  const resolve = (word: string): string[] => folders.resolve(word);
+  const program = programOf(words);
+  const args = words.slice(1);
   const operands = args.filter((arg) => !arg.startsWith("-"));
   const power = /^(shutdown|reboot|halt|poweroff)$/;
   if (power.test(program) || (program === "systemctl" && power.test(operands[0] ?? "")))
@@ -41,7 +42,7 @@ export function threatIn(words: string[], surroundings: Surroundings): Threat | 
   if (deleted) {
     const wrecks = deleted
       .flatMap((word) => resolve(word.replace(/(^|\/)\.?\*+\/?$/, "$1.")))
-      .some((path) => isInside(surroundings.userHome, path));
+      .some((path) => isInside(folders.userHome, path));
     return wrecks ? { danger: "delete", refused: true } : { danger: "delete" };
   }
   const danger = lesserDanger(program, args, operands);
@@ -50,7 +51,8 @@ export function threatIn(words: string[], surroundings: Surroundings): Threat | 
 
 /** The folders that go whole. Undefined if the command is no recursive delete. */
 function treesDeletedBy(words: string[], operands: string[]): string[] | undefined {
-  const [program, args] = [programOf(words), words.slice(1)];
+  const program = programOf(words);
+  const args = words.slice(1);
   if (program === "rimraf" || (program === "rm" && hasFlag(args, "--recursive", /[rR]/))) return operands;
   if (program !== "find") return undefined;
   // With any test, such as -name, `find` picks what it deletes.

@@ -43,7 +43,8 @@ export const isWrapper = (program: string): boolean => WRAPPERS.has(program) || 
 
 /** What a command runs in turn: the words of another command, or a script to be parsed. */
 export function wrappedBy(words: string[], input: string[]): (string[] | string)[] {
-  const [program, args] = [programOf(words), words.slice(1)];
+  const program = programOf(words);
+  const args = words.slice(1);
   if (program === "eval") return [args.join(" ")];
   if (isShell(program) || program === "su") {
     const flag = args.findIndex((arg) => /^(-[a-z]*c[a-z]*|--command)$/.test(arg));

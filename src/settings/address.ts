@@ -1,5 +1,5 @@
-import { type Phrase, Problem } from "../words/phrase.ts";
-import { settings } from "../words/settings.ts";
+import { type Phrase, UserError } from "../i18n/phrase.ts";
+import { settings } from "../i18n/settings.ts";
 import { FAMILIES, type Family, type Source } from "./env-source.ts";
 
 export interface Setting {
@@ -56,13 +56,13 @@ export function tidyUrl(typed: string): string | undefined {
 
 export function checkedUrl({ value, origin }: Setting): string {
   const url = tidyUrl(value);
-  if (!url) throw new Problem(settings.badUrl(origin), 2);
+  if (!url) throw new UserError(settings.badUrl(origin), 2);
   return url;
 }
 
 export function checkedKey({ value, origin }: Setting): string {
   const key = value.replace(/^Bearer\s+/i, "");
-  if (/^\$(\{\w+\}|[A-Z_]+)$/.test(key)) throw new Problem(settings.notExpanded(origin), 2);
-  if (/[^\x21-\x7e]/.test(key)) throw new Problem(settings.badKey(origin), 2);
+  if (/^\$(\{\w+\}|[A-Z_]+)$/.test(key)) throw new UserError(settings.notExpanded(origin), 2);
+  if (/[^\x21-\x7e]/.test(key)) throw new UserError(settings.badKey(origin), 2);
   return key;
 }

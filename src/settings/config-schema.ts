@@ -4,9 +4,9 @@ import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import zh from "zod/v4/locales/zh-CN.js";
 import { isObject } from "../core/text.ts";
+import { compose, type Phrase, UserError } from "../i18n/phrase.ts";
+import { settings } from "../i18n/settings.ts";
 import { APIS } from "../model/endpoint.ts";
-import { compose, type Phrase, Problem } from "../words/phrase.ts";
-import { settings } from "../words/settings.ts";
 
 const table = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.partial(z.strictObject(shape));
 const text = z.string().check(z.minLength(1));
@@ -67,7 +67,7 @@ export function parseConfig(source: string, path: string, warnings: Phrase[]): C
   for (const [i, issue] of issues.en.entries()) {
     if (issue.code !== "unrecognized_keys") {
       const why = compose((language) => issues[language][i]?.message ?? "");
-      throw new Problem(settings.wrongValue(path, issue.path.join("."), why), 2);
+      throw new UserError(settings.wrongValue(path, issue.path.join("."), why), 2);
     }
     for (const key of issue.keys) {
       const whole = [...issue.path, key].join(".");
@@ -87,7 +87,7 @@ function parseToml(source: string, path: string): unknown {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");
-    throw new Problem(settings.badToml(path, error.line, cause), 2);
+    throw new UserError(settings.badToml(path, error.line, cause), 2);
   }
 }
 

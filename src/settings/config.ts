@@ -2,8 +2,8 @@ import { MODES } from "../core/events.ts";
 import { isObject } from "../core/text.ts";
 import { readStrictText } from "../host/files.ts";
 import { resolveTyped } from "../host/paths.ts";
-import type { Phrase } from "../words/phrase.ts";
-import { settings } from "../words/settings.ts";
+import type { Phrase } from "../i18n/phrase.ts";
+import { settings } from "../i18n/settings.ts";
 import type { Config } from "./config-schema.ts";
 
 /** Undefined if there is no such file. The paths in it come back absolute, starting at `base`. */

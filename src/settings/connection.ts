@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
+import { settings } from "../i18n/settings.ts";
 import type { Endpoint } from "../model/endpoint.ts";
-import { type Phrase, Problem, phraseOf } from "../words/phrase.ts";
-import { settings } from "../words/settings.ts";
 import { type Address, addressIn, checkedKey, checkedUrl, lookUp, type Setting, tidyUrl } from "./address.ts";
 import { merge } from "./config.ts";
 import type { Config, Tuning } from "./config-schema.ts";
@@ -14,7 +14,7 @@ export interface Connection {
 }
 
 /** Nothing is wrong yet: nothing has been set. */
-export class NoEndpoint extends Problem {}
+export class NoEndpoint extends UserError {}
 
 export interface Given {
   baseUrl?: string;
@@ -86,7 +86,7 @@ export class Variables {
     this.warnings.push(...misspellings(sources, FAMILIES.slice(0, address && FAMILIES.indexOf(address.family) + 1)));
     if (!address) throw new NoEndpoint(settings.noEndpoint(this.#homeFile), 2);
     const { family, baseUrl } = address;
-    if (!baseUrl) throw new Problem(settings.noBaseUrl(family), 2);
+    if (!baseUrl) throw new UserError(settings.noBaseUrl(family), 2);
     const own = addressIn(this.#own);
     if (urlOf(address) === urlOf(own) && own?.family === family) return connect({ ...address, baseUrl }, config.model);
 
@@ -107,7 +107,7 @@ export class Variables {
       origin: settings.inFile(`endpoints.${name}.${key}`, "config.toml"),
     });
     const apiKey = api_key_env ? lookUp(api_key_env, this.#own) : undefined;
-    if (api_key_env && !apiKey) throw new Problem(settings.missingKey(api_key_env, name), 2);
+    if (api_key_env && !apiKey) throw new UserError(settings.missingKey(api_key_env, name), 2);
     const address = {
       baseUrl: setting("base_url", base_url),
       apiKey,

@@ -1,8 +1,8 @@
 import { parse } from "dotenv";
 import { distance } from "fastest-levenshtein";
 import { readTextFile } from "../host/files.ts";
-import type { Phrase } from "../words/phrase.ts";
-import { settings } from "../words/settings.ts";
+import type { Phrase } from "../i18n/phrase.ts";
+import { settings } from "../i18n/settings.ts";
 
 /** In order of preference. */
 export const FAMILIES = ["REINS", "TAOTOKEN", "OPENAI"] as const;

@@ -5,9 +5,9 @@ import { MODES, type Mode } from "../core/events.ts";
 import { messageOf } from "../core/text.ts";
 import { readStrictText } from "../host/files.ts";
 import { realPath, resolveTyped, storeOf } from "../host/paths.ts";
+import { type Phrase, UserError } from "../i18n/phrase.ts";
+import { settings as phrases } from "../i18n/settings.ts";
 import { wordsOf } from "../policy/rules.ts";
-import { type Phrase, Problem } from "../words/phrase.ts";
-import { settings as words } from "../words/settings.ts";
 import { asProjectConfig, merge, readConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { type Connection, type Given, Variables } from "./connection.ts";
@@ -37,7 +37,7 @@ export interface Settings {
   maxSteps: number;
   config: Config;
   /** A problem here stops only what needs a model. */
-  connection: Connection | Problem;
+  connection: Connection | UserError;
   named(name: string): Connection;
   role?: string;
   pluginFolders: string[];
@@ -103,7 +103,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     deny: deny.map(checkedRule),
     maxSteps: options.maxSteps ?? 100,
     config,
-    connection: orProblem(() => variables.connection(config, trusted)),
+    connection: orUserError(() => variables.connection(config, trusted)),
     named: (name) => variables.named(name, config),
     role:
       roleFile && (readStrictText(roleFile)?.replace(/\r\n?/g, "\n") ?? missing(roleFile, "context.system.role_file")),
@@ -120,20 +120,20 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
 
 /** The connection, for what cannot do without one. */
 export function connectionOf({ connection }: Pick<Settings, "connection">): Connection {
-  if (connection instanceof Problem) throw connection;
+  if (connection instanceof UserError) throw connection;
   return connection;
 }
 
 export function checkedMode(typed: string): Mode {
   const mode = MODES.find((name) => name === typed.trim().toLowerCase());
-  if (!mode) throw new Problem(words.badMode(typed, MODES.join(", ")), 2);
+  if (!mode) throw new UserError(phrases.badMode(typed, MODES.join(", ")), 2);
   return mode;
 }
 
 function checkedRule(typed: string): string {
   const rule = typed.trim();
   const valid = rule.startsWith("tool:") ? /^tool:[\w-]+$/.test(rule) : wordsOf(rule) && !/[\s:]\*$|^\*$/.test(rule);
-  if (!valid) throw new Problem(words.badRule(typed), 2);
+  if (!valid) throw new UserError(phrases.badRule(typed), 2);
   return rule;
 }
 
@@ -142,7 +142,7 @@ function openWorkspace(path: string): string {
     mkdirSync(path, { recursive: true });
     return realPath(path);
   } catch (error) {
-    throw new Problem(words.badWorkspace(path, messageOf(error)), 2);
+    throw new UserError(phrases.badWorkspace(path, messageOf(error)), 2);
   }
 }
 
@@ -159,14 +159,14 @@ function withoutKeys(env: NodeJS.ProcessEnv, keys: Settings["keys"], passed: str
 }
 
 function missing(path: string, namedBy: string): never {
-  throw new Problem(words.noSuchFile(path, namedBy), 2);
+  throw new UserError(phrases.noSuchFile(path, namedBy), 2);
 }
 
-function orProblem<Value>(work: () => Value): Value | Problem {
+function orUserError<Value>(work: () => Value): Value | UserError {
   try {
     return work();
   } catch (error) {
-    if (error instanceof Problem) return error;
+    if (error instanceof UserError) return error;
     throw error;
   }
 }

@@ -5,8 +5,8 @@ import { shortPath } from "../core/paths.ts";
 import { isObject } from "../core/text.ts";
 import { attempt, readJsonFile, readState, writeState } from "../host/files.ts";
 import { namesIn } from "../host/paths.ts";
-import { Problem } from "../words/phrase.ts";
-import { settings } from "../words/settings.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { settings } from "../i18n/settings.ts";
 
 const MOST_ENTRIES = 2000;
 const LARGEST_HASHED_BYTES = 20 * 2 ** 20;
@@ -47,7 +47,7 @@ export class Trust {
 
   /** Throws if a later change could pass unnoticed. */
   grant(): void {
-    if (!this.#hash) throw new Problem(settings.tooMuchToTrust(MOST_ENTRIES), 2);
+    if (!this.#hash) throw new UserError(settings.tooMuchToTrust(MOST_ENTRIES), 2);
     writeState<Accepted>(this.#file, { hash: this.#hash, endpoint: this.endpoint });
   }
 

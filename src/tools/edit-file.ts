@@ -1,8 +1,8 @@
 import type { Tool } from "../core/tool.ts";
+import { flag, parameters, type ToolContext, text } from "./context.ts";
 import { codecFor } from "./encodings.ts";
 import { replaceText } from "./replace.ts";
 import { missing, rewriting } from "./text-file.ts";
-import { flag, parameters, text, type Workbench } from "./workbench.ts";
 
 interface Args {
   path: string;
@@ -12,7 +12,7 @@ interface Args {
   encoding?: string;
 }
 
-export const editFile = (bench: Workbench): Tool<Args> => ({
+export const editFile = (context: ToolContext): Tool<Args> => ({
   name: "edit_file",
   description: "Replace old_text with new_text in a file. old_text must match one place, unless replace_all is set.",
   parameters: parameters({
@@ -23,8 +23,8 @@ export const editFile = (bench: Workbench): Tool<Args> => ({
     "encoding?": text("Only if not UTF-8"),
   }),
   prepare: (args) =>
-    rewriting(bench, args.path, async (existing, name, place) => {
-      if (!existing) throw missing(place, bench);
+    rewriting(context, args.path, async (existing, name, place) => {
+      if (!existing) throw missing(place, context);
       const codec = await codecFor(existing.bytes, name, args.encoding);
       const decode = codec.decoder();
       const before = decode(existing.bytes) + decode();

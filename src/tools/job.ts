@@ -1,8 +1,8 @@
 import type { Tool } from "../core/tool.ts";
+import { integer, parameters, type ToolContext } from "./context.ts";
 import { describeExit } from "./run-command.ts";
-import { integer, parameters, type Workbench } from "./workbench.ts";
 
-export const job = ({ shell }: Workbench): Tool<{ id: number; action: "output" | "stop" }> => ({
+export const job = ({ shell }: ToolContext): Tool<{ id: number; action: "output" | "stop" }> => ({
   name: "job",
   description: "Read a background command's new output, or stop it.",
   parameters: parameters({ id: integer(), action: { type: "string", enum: ["output", "stop"] } }),

@@ -1,28 +1,29 @@
 import { dirname } from "node:path";
 import type { Tool } from "../core/tool.ts";
 import { ripgrep } from "../host/ripgrep.ts";
-import { asOperand, scopeOf, withoutDot } from "./finding.ts";
-import { parameters, placeOf, text, type Workbench } from "./workbench.ts";
+import { parameters, placeOf, type ToolContext, text } from "./context.ts";
+import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
 const SHOWN = { files: 300, folders: 30 };
 const MOST_COUNTED = 200_000;
 
-export const listFiles = (bench: Workbench): Tool<{ path?: string; glob?: string }> => ({
+export const listFiles = (context: ToolContext): Tool<{ path?: string; glob?: string }> => ({
   name: "list_files",
   description: "List files at any depth, without those that .gitignore hides.",
   parameters: parameters({ "path?": text("A folder"), "glob?": text("e.g. *.ts or src/**/test*") }),
   readOnly: true,
   prepare({ path = ".", glob }) {
-    const place = placeOf(bench, path);
+    const place = placeOf(context, path);
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {
-        const { target, wants } = scopeOf(place, glob, bench);
-        const { files, complete } = await filesIn(bench, target, wants, signal);
+        const { target, wants } = scopeOf(place, glob, context);
+        const { files, complete } = await filesIn(context, target, wants, signal);
         const count = { unit: "files", n: files.length } as const;
         if (files.length === 0 && !complete) throw new Error("there are too many files to go through. Narrow path.");
         if (files.length === 0) return { text: "No files found. Those that .gitignore hides are not listed.", count };
-        const [shown, rest] = [files.slice(0, SHOWN.files).sort(), files.slice(SHOWN.files)];
+        const shown = files.slice(0, SHOWN.files).sort();
+        const rest = files.slice(SHOWN.files);
         const footer = `\n[${complete ? "" : "Over "}${rest.length} more files, in ${busiestFolders(rest, target)}. Narrow path or glob.]`;
         return { text: shown.join("\n") + (rest.length > 0 || !complete ? footer : ""), count };
       },
@@ -32,7 +33,7 @@ export const listFiles = (bench: Workbench): Tool<{ path?: string; glob?: string
 
 /** Shallow files first: they say most about a project. */
 export async function filesIn(
-  { workspace, processes }: Pick<Workbench, "workspace" | "processes">,
+  { workspace, processes }: Pick<ToolContext, "workspace" | "processes">,
   target: string,
   wants: (file: string) => boolean,
   signal: AbortSignal,

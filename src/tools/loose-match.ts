@@ -25,7 +25,9 @@ export function lineEndAt(text: string, position: number): string {
 
 /** Matches that differ only in line ends, trailing blanks or indentation style. Each replacement is in the file's own style. */
 export function looseMatches(text: string, oldText: string, newText: string): Match[] {
-  const [lines, wanted, fresh] = [splitLines(text), splitLines(oldText), splitLines(newText)];
+  const lines = splitLines(text);
+  const wanted = splitLines(oldText);
+  const fresh = splitLines(newText);
   if (wanted.every(({ body }) => !body)) return [];
   const matches: Match[] = [];
   for (let i = 0; i + wanted.length <= lines.length; i++) {
@@ -129,7 +131,8 @@ interface Source {
 function sourcesOf(wanted: Line[], fresh: Line[]): Source[] {
   const key = ({ indent, body }: Line): string => indent + body;
   const sources: Source[] = [];
-  let [next, gone] = [0, 0];
+  let next = 0;
+  let gone = 0;
   for (const { added, removed, count } of diffArrays(wanted.map(key), fresh.map(key))) {
     for (let i = 0; i < count && !removed; i++)
       sources.push({ index: added ? Math.max(0, Math.min(next - gone + i, next - 1)) : next + i, repeated: !added });

@@ -1,20 +1,20 @@
 import { open } from "node:fs/promises";
 import { shortPath } from "../core/paths.ts";
 import { estimateTokens } from "../core/text.ts";
-import type { Room, Tool } from "../core/tool.ts";
+import type { ResultLimit, Tool } from "../core/tool.ts";
+import { integer, parameters, placeOf, type ToolContext, text } from "./context.ts";
 import { codecFor } from "./encodings.ts";
 import { missing, stampOf, statFile } from "./text-file.ts";
-import { integer, parameters, placeOf, text, type Workbench } from "./workbench.ts";
 
 const MOST_LINES = 2000;
 const LONGEST_LINE = 2000;
 const CHUNK_BYTES = 256 * 1024;
-const FOOTER_ROOM = 200;
+const FOOTER_CHARACTERS = 200;
 /** A byte order mark and a carriage return are not shown, so they do not make a line too long. */
 const MARK_AND_RETURN = 2;
 
 export const readFile = (
-  bench: Workbench,
+  context: ToolContext,
 ): Tool<{ path: string; offset?: number; limit?: number; encoding?: string }> => ({
   name: "read_file",
   description: "Read a text file, with line numbers. A long file comes in pages.",
@@ -26,16 +26,16 @@ export const readFile = (
   }),
   readOnly: true,
   prepare({ path, offset = 1, limit = MOST_LINES, encoding }) {
-    const place = placeOf(bench, path);
-    const name = shortPath(place.path, bench.workspace);
+    const place = placeOf(context, path);
+    const name = shortPath(place.path, context.workspace);
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {
         if (offset < 0 || limit < 0)
           throw new Error("offset and limit cannot be negative. For the end of a file, run tail.");
         const stats = statFile(place.path, name);
-        if (!stats) throw missing(place, bench);
-        const page = new Page(offset || 1, limit || MOST_LINES, bench.room());
+        if (!stats) throw missing(place, context);
+        const page = new Page(offset || 1, limit || MOST_LINES, context.resultLimit());
         await fill(page, place.path, name, encoding, signal);
         const seen = { path: place.path, stamp: stampOf(stats) };
         const { lines, next, full } = page;
@@ -81,15 +81,15 @@ class Page {
   full = false;
   #line = "";
   #length = 0;
-  readonly #left: Room;
+  readonly #left: ResultLimit;
   readonly #longest: number;
 
   constructor(
     private readonly first: number,
     private readonly limit: number,
-    { characters, tokens }: Room,
+    { characters, tokens }: ResultLimit,
   ) {
-    this.#left = { characters: characters - FOOTER_ROOM, tokens: tokens - FOOTER_ROOM / 4 };
+    this.#left = { characters: characters - FOOTER_CHARACTERS, tokens: tokens - FOOTER_CHARACTERS / 4 };
     this.#longest = Math.min(LONGEST_LINE, Math.floor(Math.min(this.#left.characters, this.#left.tokens) * 0.7));
   }
 
@@ -123,6 +123,7 @@ class Page {
       this.lines.push(line);
     }
     this.next++;
-    [this.#line, this.#length] = ["", 0];
+    this.#line = "";
+    this.#length = 0;
   }
 }

@@ -31,7 +31,8 @@ export function replaceText(
       `old_text matches ${matches.length} places (lines ${listed}). Add neighbouring lines to single one out, or set replace_all.`,
     );
   }
-  let [result, done] = ["", 0];
+  let result = "";
+  let done = 0;
   const applied: Match[] = [];
   for (const match of matches) {
     if (match.start < done) continue;
@@ -79,7 +80,8 @@ function exactMatches(text: string, oldText: string, newText: string): Match[] {
 }
 
 function lineNumbers(text: string, matches: Match[]): number[] {
-  let [line, newline] = [1, text.indexOf("\n")];
+  let line = 1;
+  let newline = text.indexOf("\n");
   return matches.map(({ start }) => {
     for (; newline >= 0 && newline < start; newline = text.indexOf("\n", newline + 1)) line++;
     return line;

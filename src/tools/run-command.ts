@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome, Run, Tool } from "../core/tool.ts";
 import { type Exit, finished } from "../host/processes.ts";
 import type { Shell } from "../host/shell.ts";
-import { flag, parameters, text, type Workbench } from "./workbench.ts";
+import { flag, parameters, type ToolContext, text } from "./context.ts";
 
 interface Args {
   command: string;
@@ -16,7 +16,7 @@ const MOST_RUNNING_JOBS = 16;
 /** Long enough for a mistyped background command to fail in its own call. */
 const FIRST_LOOK_MS = 300;
 
-export const runCommand = ({ shell }: Workbench): Tool<Args> => ({
+export const runCommand = ({ shell }: ToolContext): Tool<Args> => ({
   name: "run_command",
   description:
     "Run a bash command in the workspace. Each call is a new shell, with no stdin or terminal. Long output is cut for you: add no head or tail.",

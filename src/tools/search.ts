@@ -2,8 +2,8 @@ import { resolve } from "node:path";
 import { messageOf } from "../core/text.ts";
 import type { Tool } from "../core/tool.ts";
 import { ripgrep } from "../host/ripgrep.ts";
-import { asOperand, scopeOf, withoutDot } from "./finding.ts";
-import { parameters, placeOf, text, type Workbench } from "./workbench.ts";
+import { parameters, placeOf, type ToolContext, text } from "./context.ts";
+import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
 const SHOWN = 100;
 const MOST_COUNTED = 5000;
@@ -18,21 +18,21 @@ const OUTPUT = [
   "--max-columns-preview",
 ];
 
-export const search = (bench: Workbench): Tool<{ pattern: string; path?: string; glob?: string }> => ({
+export const search = (context: ToolContext): Tool<{ pattern: string; path?: string; glob?: string }> => ({
   name: "search",
   description: "Find lines that match a regular expression (ripgrep syntax; (?i) ignores case). Honours .gitignore.",
   parameters: parameters({ pattern: text(), "path?": text("A file or folder"), "glob?": text("e.g. *.ts") }),
   readOnly: true,
   prepare({ pattern, path = ".", glob }) {
-    const place = placeOf(bench, path);
+    const place = placeOf(context, path);
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {
-        const { workspace, processes } = bench;
-        const { target, wants } = scopeOf(place, glob, bench);
+        const { workspace, processes } = context;
+        const { target, wants } = scopeOf(place, glob, context);
         const hits: { file: string; line: string }[] = [];
         // The gate has judged the path that was named, but not the files below it.
-        const mayRead = (file: string): boolean => file === target || !bench.isPrivate(resolve(workspace, file));
+        const mayRead = (file: string): boolean => file === target || !context.isPrivate(resolve(workspace, file));
         let last = { file: "", wanted: false };
         let nameSoFar = "";
         const onRecord = (record: string): boolean => {

@@ -7,7 +7,7 @@ import type { Action, Place } from "../core/tool.ts";
 import { unifiedDiff } from "../host/diff.ts";
 import { codeOf, namesIn, realPath } from "../host/paths.ts";
 import { create, overwrite } from "../host/write-bytes.ts";
-import { placeOf, type Workbench } from "./workbench.ts";
+import { placeOf, type ToolContext } from "./context.ts";
 
 const LARGEST_CHANGED_BYTES = 50 * 2 ** 20;
 const LONGEST_LOGGED_DIFF = 400_000;
@@ -42,7 +42,7 @@ function checkRoomFor(path: string, given: string, workspace: string): void {
 }
 
 /** Names the entries nearest to the first component of the path that does not exist. */
-export function missing({ path }: Place, { workspace }: Workbench): Error {
+export function missing({ path }: Place, { workspace }: ToolContext): Error {
   if (!existsSync(workspace)) return new Error(`the workspace ${workspace} no longer exists. Tell the user.`);
   const folder = nearestExisting(path);
   const wanted = (relative(folder, path).split(sep)[0] ?? "").toLowerCase();
@@ -78,13 +78,13 @@ export interface Rewrite {
 
 /** The action of both writing tools: the change is worked out once, and lands only on the bytes it was made from. */
 export function rewriting(
-  bench: Workbench,
+  context: ToolContext,
   given: string,
   plan: (existing: Existing | undefined, name: string, place: Place) => Promise<Rewrite>,
 ): Action {
-  const place = placeOf(bench, given);
+  const place = placeOf(context, given);
   const { path } = place;
-  const name = shortPath(path, bench.workspace);
+  const name = shortPath(path, context.workspace);
   const read = (): Existing | undefined => {
     const stats = statFile(path, name);
     if (stats && stats.size > LARGEST_CHANGED_BYTES)
@@ -92,13 +92,13 @@ export function rewriting(
     return (
       stats && {
         bytes: readFileSync(path),
-        changedSinceRead: (bench.seen.get(path) ?? stampOf(stats)) !== stampOf(stats),
+        changedSinceRead: (context.seen.get(path) ?? stampOf(stats)) !== stampOf(stats),
       }
     );
   };
   const work = async (): Promise<Rewrite & { existing?: Existing; diff: string }> => {
     const existing = read();
-    if (!existing) checkRoomFor(path, given, bench.workspace);
+    if (!existing) checkRoomFor(path, given, context.workspace);
     const rewrite = await plan(existing, name, place);
     return { ...rewrite, existing, diff: unifiedDiff(name, rewrite.before, rewrite.after) };
   };
@@ -112,7 +112,7 @@ export function rewriting(
     preview: async () => (await once()).diff,
     async run() {
       const { existing, bytes, diff, report } = await once();
-      if (!existsSync(bench.workspace)) throw missing(place, bench);
+      if (!existsSync(context.workspace)) throw missing(place, context);
       const now = read();
       if (realPath(place.named) !== path || !(now && existing ? now.bytes.equals(existing.bytes) : now === existing)) {
         throw new Error(

@@ -1,16 +1,16 @@
 import type { ToolSpec } from "../core/events.ts";
 import type { Tool } from "../core/tool.ts";
-import { extensions } from "../words/extensions.ts";
-import { Problem } from "../words/phrase.ts";
+import { extensions } from "../i18n/extensions.ts";
+import { UserError } from "../i18n/phrase.ts";
+import type { ToolContext } from "./context.ts";
 import { editFile } from "./edit-file.ts";
-import { plainSchema } from "./extensions/schema.ts";
 import { job } from "./job.ts";
 import { listFiles } from "./list-files.ts";
 import { readFile } from "./read-file.ts";
 import { runCommand } from "./run-command.ts";
+import { plainSchema } from "./schema.ts";
 import { search } from "./search.ts";
 import { updatePlan } from "./update-plan.ts";
-import type { Workbench } from "./workbench.ts";
 import { writeFile } from "./write-file.ts";
 
 const BUILT_IN = [readFile, writeFile, editFile, listFiles, search, runCommand, job, updatePlan];
@@ -28,8 +28,8 @@ export class Toolbox {
   readonly tools = new Map<string, Tool>();
   readonly #listed = new Map<string, Listed>();
 
-  constructor(bench: Workbench) {
-    for (const make of BUILT_IN) this.add(make(bench));
+  constructor(context: ToolContext) {
+    for (const make of BUILT_IN) this.add(make(context));
   }
 
   /** Built-in tools first, then the rest by name, so that the order in which servers start cannot break the cache. */
@@ -41,8 +41,8 @@ export class Toolbox {
   add(tool: Tool, source?: string): void {
     const { name, description, parameters } = tool;
     const taken = this.#listed.get(name);
-    if (taken) throw new Problem(extensions.nameTaken(name, taken.source ?? "Reins"));
-    if (this.tools.size >= MOST_TOOLS) throw new Problem(extensions.tooManyTools(name, MOST_TOOLS));
+    if (taken) throw new UserError(extensions.nameTaken(name, taken.source ?? "Reins"));
+    if (this.tools.size >= MOST_TOOLS) throw new UserError(extensions.tooManyTools(name, MOST_TOOLS));
     this.#listed.set(name, { spec: { name, description, parameters: plainSchema(parameters) }, source });
     this.tools.set(name, tool);
   }

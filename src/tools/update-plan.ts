@@ -1,10 +1,10 @@
 import type { PlanStep } from "../core/events.ts";
 import type { Tool } from "../core/tool.ts";
-import { parameters, text, type Workbench } from "./workbench.ts";
+import { parameters, type ToolContext, text } from "./context.ts";
 
 const MOST_STEPS = 50;
 
-export const updatePlan = ({ setPlan }: Workbench): Tool<{ steps: PlanStep[] }> => ({
+export const updatePlan = ({ setPlan }: ToolContext): Tool<{ steps: PlanStep[] }> => ({
   name: "update_plan",
   description: "Show the user your checklist for a task of three or more steps. Send the whole list each time.",
   parameters: parameters({

@@ -1,16 +1,16 @@
 import type { Tool } from "../core/tool.ts";
+import { parameters, type ToolContext, text } from "./context.ts";
 import { codecFor } from "./encodings.ts";
 import { rewriting } from "./text-file.ts";
-import { parameters, text, type Workbench } from "./workbench.ts";
 
 const BOM = "\ufeff";
 
-export const writeFile = (bench: Workbench): Tool<{ path: string; content: string }> => ({
+export const writeFile = (context: ToolContext): Tool<{ path: string; content: string }> => ({
   name: "write_file",
   description: "Create a file and its folders, or replace a file whole. To change part of one, use edit_file.",
   parameters: parameters({ path: text(), content: text() }),
   prepare: ({ path, content }) =>
-    rewriting(bench, path, async (existing, name) => {
+    rewriting(context, path, async (existing, name) => {
       if (existing?.changedSinceRead)
         throw new Error(`${name} has changed since you read it, so nothing was written. Read it again first.`);
       const before = await textOf(existing?.bytes ?? Buffer.alloc(0), name);
@@ -33,7 +33,8 @@ async function textOf(bytes: Buffer, name: string): Promise<string> {
 
 /** Keeps the old file's byte order mark and its prevailing line ends. */
 function inStyleOf(old: string, content: string): string {
-  const [all, crlf] = [old.split("\n").length - 1, old.split("\r\n").length - 1];
+  const all = old.split("\n").length - 1;
+  const crlf = old.split("\r\n").length - 1;
   const body = all === 0 ? content : content.replace(/\r?\n/g, crlf * 2 > all ? "\r\n" : "\n");
   return old.startsWith(BOM) && !body.startsWith(BOM) ? BOM + body : body;
 }

@@ -1,6 +1,6 @@
+import { screen } from "../i18n/screen.ts";
 import { detailOf } from "../views/row-detail.ts";
 import { rowLine, rowTitle } from "../views/row-summary.ts";
-import { screen } from "../words/screen.ts";
 import { submit } from "./commands/submit.ts";
 import { SAFE_MODES, setMode } from "./commands/turns.ts";
 import { type Key, scrollOf } from "./input/keys.ts";

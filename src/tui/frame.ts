@@ -1,6 +1,6 @@
-import { oneLine } from "../words/format.ts";
-import { screen } from "../words/screen.ts";
-import { trace } from "../words/trace.ts";
+import { oneLine } from "../i18n/format.ts";
+import { screen } from "../i18n/screen.ts";
+import { trace } from "../i18n/trace.ts";
 import { drawActivity, drawStatus } from "./draw/status.ts";
 import { drawPlan, drawRows } from "./draw/trace-pane.ts";
 import type { Drawing } from "./panels/panel.ts";

@@ -1,13 +1,13 @@
 import { render } from "ink";
 import { onExit } from "signal-exit";
-import type { Choice } from "../agent/journal.ts";
+import type { ConversationChoice } from "../agent/conversation-log.ts";
 import { stopBeforeDying } from "../host/signals.ts";
+import { type Language, UserError } from "../i18n/phrase.ts";
+import { screen } from "../i18n/screen.ts";
+import { settings as phrases } from "../i18n/settings.ts";
 import { NoEndpoint } from "../settings/connection.ts";
 import type { Settings } from "../settings/settings.ts";
 import { showHidden } from "../views/card.ts";
-import { type Language, Problem } from "../words/phrase.ts";
-import { screen } from "../words/screen.ts";
-import { settings as words } from "../words/settings.ts";
 import { App } from "./app.tsx";
 import { openConversation } from "./commands/conversation.ts";
 import { chooseModel, setUp } from "./commands/endpoint.ts";
@@ -17,7 +17,7 @@ import { Terminal } from "./terminal.ts";
 import { highlighter } from "./text/highlight.ts";
 import { type Exit, Ui } from "./ui.ts";
 
-export interface Farewell {
+export interface UiResult {
   exit: Exit;
   answer?: string;
   /** The id of the conversation, if it was stored. */
@@ -25,7 +25,12 @@ export interface Farewell {
 }
 
 /** Takes the whole screen until the user leaves. `prompt` is sent first. */
-export async function runUi(settings: Settings, choice: Choice, prompt: string, language: Language): Promise<Farewell> {
+export async function runUi(
+  settings: Settings,
+  choice: ConversationChoice,
+  prompt: string,
+  language: Language,
+): Promise<UiResult> {
   const terminal = new Terminal(process.stdout);
   const ui = new Ui(settings, language, terminal, commandsOf);
   const { agent } = ui;
@@ -67,8 +72,8 @@ async function begin(ui: Ui, prompt: string): Promise<void> {
   ui.composer.set(prompt);
   if (!trusted && !trust.declined) {
     const agreed = await ui.pick({
-      title: words.trustQuestion[language],
-      text: [words.wouldLoad[language], ...trust.items.map((item) => `  ${showHidden(item)}`)].join("\n"),
+      title: phrases.trustQuestion[language],
+      text: [phrases.wouldLoad[language], ...trust.items.map((item) => `  ${showHidden(item)}`)].join("\n"),
       choices: [
         { label: screen.distrust[language], value: false },
         { label: screen.trust[language], value: true },
@@ -80,9 +85,9 @@ async function begin(ui: Ui, prompt: string): Promise<void> {
       return ui.leave("restart");
     }
   }
-  if (!trusted) ui.say(words.untrusted(trust.items.slice(0, 8).join(", ")), "warning");
+  if (!trusted) ui.say(phrases.untrusted(trust.items.slice(0, 8).join(", ")), "warning");
   await agent.load();
-  if (connection instanceof Problem) {
+  if (connection instanceof UserError) {
     if (!(connection instanceof NoEndpoint)) ui.say(connection.phrase, "failed");
     await setUp(ui, true);
   } else if (!connection.endpoint.model) await chooseModel(ui, "");

@@ -1,13 +1,14 @@
 import { Agent } from "../agent/agent.ts";
 import type { Attachment } from "../core/events.ts";
 import { type Answer, type ApprovalRequest, untilAborted } from "../core/tool.ts";
+import { consent } from "../i18n/consent.ts";
+import { type Language, type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
+import { screen } from "../i18n/screen.ts";
+import { stored } from "../i18n/stored.ts";
 import type { Settings } from "../settings/settings.ts";
 import { filesIn } from "../tools/list-files.ts";
 import type { Section } from "../views/row-detail.ts";
-import { consent } from "../words/consent.ts";
-import { type Language, type Phrase, Problem, phraseOf } from "../words/phrase.ts";
-import { screen } from "../words/screen.ts";
-import { stored } from "../words/stored.ts";
+import { ConversationView, type Tone } from "./conversation-view.ts";
 import { ChatPane } from "./draw/chat-pane.ts";
 import { Completions } from "./input/completions.ts";
 import { Composer } from "./input/composer.ts";
@@ -18,7 +19,6 @@ import { Pager } from "./panels/pager.ts";
 import type { Done, Panel } from "./panels/panel.ts";
 import { Picker, type Question } from "./panels/picker.ts";
 import { Prompt, type Request } from "./panels/prompt.ts";
-import { Session, type Tone } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** Why the screen closed. */
@@ -29,7 +29,7 @@ const FLASH_MS = 2500;
 /** All that is on the screen, kept outside React, and the ways to ask the user something. */
 export class Ui {
   readonly agent: Agent;
-  readonly session: Session;
+  readonly session: ConversationView;
   readonly composer: Composer;
   readonly chatPane = new ChatPane();
   readonly pacer = new Pacer(() => this.#tickMs());
@@ -58,7 +58,7 @@ export class Ui {
       approve: (request, signal) => this.#approve(request, signal),
       warn: (phrase) => this.say(phrase, "warning"),
     });
-    this.session = new Session(this.agent, this.pacer.soon);
+    this.session = new ConversationView(this.agent, this.pacer.soon);
     const completions = new Completions(
       () => commands(this),
       () => this.#listFiles(),
@@ -97,8 +97,9 @@ export class Ui {
   /** Shows that the user is waiting. Only one thing is waited for at a time. */
   async during<Value>(label: Phrase, work: () => Promise<Value>): Promise<Value> {
     const { session } = this;
-    if (session.activity) throw new Problem(stored.busy);
-    [session.activity, this.offer] = [{ label, since: Date.now() }, undefined];
+    if (session.activity) throw new UserError(stored.busy);
+    session.activity = { label, since: Date.now() };
+    this.offer = undefined;
     this.pacer.now();
     try {
       return await work();

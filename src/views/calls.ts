@@ -1,6 +1,6 @@
 import type { Call, JsonObject } from "../core/events.ts";
 import { isObject, tryJson } from "../core/text.ts";
-import { oneLine } from "../words/format.ts";
+import { oneLine } from "../i18n/format.ts";
 
 export function argumentsOf(call: Call): JsonObject {
   const args = tryJson(call.arguments);

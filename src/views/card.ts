@@ -1,9 +1,9 @@
 import { isInside, shortPath, withTilde } from "../core/paths.ts";
 import { HIDDEN_CHARACTERS } from "../core/text.ts";
 import type { ApprovalRequest, Judgement } from "../core/tool.ts";
-import { consent, explainJudgement, showRules } from "../words/consent.ts";
-import { joined } from "../words/format.ts";
-import type { Language } from "../words/phrase.ts";
+import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
+import { joined } from "../i18n/format.ts";
+import type { Language } from "../i18n/phrase.ts";
 
 /** All that the user needs in order to answer an approval, ready to be shown. */
 export interface Card {

@@ -5,13 +5,18 @@ export type DiffLine =
 export function readDiff(diff: string): DiffLine[] {
   const lines: DiffLine[] = [];
   const source = diff.split("\n");
-  let [oldNumber, newNumber, left] = [0, 0, 0];
+  let oldNumber = 0;
+  let newNumber = 0;
+  let left = 0;
   for (const [i, line] of source.entries()) {
     const hunk = /^@@ -(\d+),(\d+) \+(\d+),(\d+) @@/.exec(line);
-    const [kind, text] = [line[0], line.slice(1).replace(/\r$/, "")];
+    const kind = line[0];
+    const text = line.slice(1).replace(/\r$/, "");
     if (hunk) {
       if (lines.at(-1)?.kind !== "file") lines.push({ kind: "gap" });
-      [oldNumber, newNumber, left] = [Number(hunk[1]), Number(hunk[3]), Number(hunk[2]) + Number(hunk[4])];
+      oldNumber = Number(hunk[1]);
+      newNumber = Number(hunk[3]);
+      left = Number(hunk[2]) + Number(hunk[4]);
     } else if (kind === "[") {
       lines.push({ kind: "gap" });
     } else if (left <= 0) {

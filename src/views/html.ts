@@ -1,7 +1,7 @@
 import { printable } from "../core/text.ts";
-import { formatDuration, formatTime, formatTokens, joined } from "../words/format.ts";
-import type { Language } from "../words/phrase.ts";
-import { STATUSES, trace as words } from "../words/trace.ts";
+import { formatDuration, formatTime, formatTokens, joined } from "../i18n/format.ts";
+import type { Language } from "../i18n/phrase.ts";
+import { trace as phrases, STATUSES } from "../i18n/trace.ts";
 import { STYLE } from "./html-style.ts";
 import { detailOf, type Section } from "./row-detail.ts";
 import { MARKS, summarize } from "./row-summary.ts";
@@ -36,11 +36,11 @@ export function toHtml({ rows }: Trace, about: { id: string; title: string }, la
   const requests = rows.filter(isCharted);
   const models = new Set(requests.map(({ request }) => `${request.model} @ ${request.host}`));
   const key = (name: string, label: string): Markup => html`<span><i class="${name}"></i>${label}</span>`;
-  const { page } = words;
+  const { page } = phrases;
   return html`<!doctype html>
 <html lang="${language}"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${words.title[language]} · ${about.title}</title><style>${new Markup(STYLE)}</style></head><body>
+<title>${phrases.title[language]} · ${about.title}</title><style>${new Markup(STYLE)}</style></head><body>
 <h1>${about.title}</h1><p class="soft">${joined([`Reins ${about.id}`, formatTime(rows[0]?.at ?? 0), ...models])}</p>
 ${
   requests.length > 0 &&
@@ -48,7 +48,7 @@ ${
 <p class="key soft">${key("cached", page.cached[language])}${key("model", page.fresh[language])}</p>${chart(rows, language)}`
 }
 <h2>${page.waterfall[language]}</h2><p class="soft">${page.hint[language]}</p>
-<p class="key soft">${key("model", words.model[language])}${key("call", page.tools[language])}${key("approval", page.you[language])}${key("retry", words.retry[language])}${key("broken", STATUSES.failed[language])}</p>
+<p class="key soft">${key("model", phrases.model[language])}${key("call", page.tools[language])}${key("approval", page.you[language])}${key("retry", phrases.retry[language])}${key("broken", STATUSES.failed[language])}</p>
 ${byTurn(rows).map((group) => waterfall(group, language))}
 </body></html>
 `.source;
@@ -108,7 +108,8 @@ const tookTime = ({ kind, status }: Row): boolean =>
 /** The trace lists an approval under its call, which would make the waterfall run backwards. */
 const inOrderOfTime = (rows: Row[]): Row[] =>
   rows.map((row, i) => {
-    const [before, after] = [rows[i - 1], rows[i + 1]];
+    const before = rows[i - 1];
+    const after = rows[i + 1];
     if (after?.kind === "approval") return after;
     return row.kind === "approval" && before ? before : row;
   });

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { Failure, Reply } from "../core/events.ts";
-import { oneLine } from "../words/format.ts";
+import { oneLine } from "../i18n/format.ts";
 import { argumentsOf } from "./calls.ts";
 import { byTurn, type Row, type RowOf } from "./rows.ts";
 import type { Trace } from "./trace.ts";

@@ -1,7 +1,7 @@
 import type { ChangedFile } from "../core/events.ts";
-import type { Language } from "../words/phrase.ts";
-import { stored } from "../words/stored.ts";
-import { CHANGES } from "../words/trace.ts";
+import type { Language } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
+import { CHANGES } from "../i18n/trace.ts";
 
 /** What an undo or a redo does, or would do. */
 export interface Reversal {

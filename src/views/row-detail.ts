@@ -1,11 +1,11 @@
 import type { Call, Decision, Event, Failure } from "../core/events.ts";
 import { messageFor } from "../core/history.ts";
-import { explainDecision, explainJudgement } from "../words/consent.ts";
-import { explainEnding, explainFailure } from "../words/failures.ts";
-import { formatTime, joined } from "../words/format.ts";
-import type { Language } from "../words/phrase.ts";
-import { stored } from "../words/stored.ts";
-import { CHANGES, trace } from "../words/trace.ts";
+import { explainDecision, explainJudgement } from "../i18n/consent.ts";
+import { explainEnding, explainFailure } from "../i18n/failures.ts";
+import { formatTime, joined } from "../i18n/format.ts";
+import type { Language } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
+import { CHANGES, trace } from "../i18n/trace.ts";
 import { argumentsOf } from "./calls.ts";
 import { summarize } from "./row-summary.ts";
 import type { Row, RowOf } from "./rows.ts";

@@ -1,10 +1,10 @@
 import type { Usage } from "../core/events.ts";
 import { printable } from "../core/text.ts";
-import { explainDecision } from "../words/consent.ts";
-import { summarizeFailure } from "../words/failures.ts";
-import { formatDuration, formatTokens, joined, oneLine } from "../words/format.ts";
-import type { Language } from "../words/phrase.ts";
-import { CACHE_BREAKS, ENDINGS, STATUSES, trace } from "../words/trace.ts";
+import { explainDecision } from "../i18n/consent.ts";
+import { summarizeFailure } from "../i18n/failures.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../i18n/format.ts";
+import type { Language } from "../i18n/phrase.ts";
+import { CACHE_BREAKS, ENDINGS, STATUSES, trace } from "../i18n/trace.ts";
 import { diffSize } from "./diff.ts";
 import type { Row, RowOf, RowStatus, Totals } from "./rows.ts";
 

@@ -66,7 +66,10 @@ export class Trace {
       for (const row of this.open) this.#finish(row, "cancelled", 0);
       this.#turns++;
     }
-    if (!message.steering || this.#turnAt === 0) [this.totals, this.#turnAt] = [noTotals(), message.at];
+    if (!message.steering || this.#turnAt === 0) {
+      this.totals = noTotals();
+      this.#turnAt = message.at;
+    }
     this.#add({ kind: "turn", number: this.#turns, message, totals: this.totals, status: "ok", at: message.at, ms: 0 });
   }
 
@@ -90,7 +93,8 @@ export class Trace {
     }
     this.totals.steps++;
     this.#count(reply.usage);
-    [this.#lastReply, this.#sent] = [reply, []];
+    this.#lastReply = reply;
+    this.#sent = [];
     for (const call of reply.calls)
       this.#add({ kind: "call", call, target: targetOf(call), status: "queued", at: reply.at });
   }
@@ -163,7 +167,8 @@ export class Trace {
       at,
       ms: event.at - at,
     });
-    [this.totals, this.#turnAt] = [noTotals(), 0];
+    this.totals = noTotals();
+    this.#turnAt = 0;
   }
 
   #failRequest({ failure, at }: Pick<EventOf<"retry">, "failure" | "at">): void {

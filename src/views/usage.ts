@@ -38,7 +38,8 @@ export class Spending {
       price &&
       ((input - (cached ?? 0)) * price.input + (cached ?? 0) * (price.cached ?? price.input) + output * price.output) /
         1e6;
-    const [currency, amount] = [price?.currency ?? "$", priced ?? cost];
+    const currency = price?.currency ?? "$";
+    const amount = priced ?? cost;
     if (amount !== undefined) this.#costs.set(currency, (this.#costs.get(currency) ?? 0) + amount);
   }
 }

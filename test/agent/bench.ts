@@ -1,7 +1,7 @@
 import { expect, onTestFinished, vi } from "vitest";
 import { Agent } from "../../src/agent/agent.ts";
+import { customTool } from "../../src/extensions/custom-tool.ts";
 import { loadSettings } from "../../src/settings/settings.ts";
-import { customTool } from "../../src/tools/extensions/custom-tool.ts";
 import { call, KEY, MODEL, serve } from "../support/endpoint.ts";
 import { tempFolder } from "../support/folder.ts";
 
@@ -35,7 +35,9 @@ export async function bench(script, { files = {}, homeFiles = {}, config = "", .
   };
 
   async function start({ approve, ...options } = {}) {
-    const [events, warnings, asked] = [[], [], []];
+    const events = [];
+    const warnings = [];
+    const asked = [];
     const ask = (request, signal) => {
       asked.push(request);
       return approve(request, signal);

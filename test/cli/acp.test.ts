@@ -13,7 +13,8 @@ const EDIT = call("edit_file", { path: "a.txt", old_text: "two", new_text: "2" }
 /** The SDK's own client, connected to the built program. */
 async function editorIn(here, { answer = choose("reject_once"), capabilities = {}, args = [] } = {}) {
   const { child, ended } = here.start(["acp", ...args], { input: null });
-  const [updates, questions] = [[], []];
+  const updates = [];
+  const questions = [];
   const { agent } = client({ name: "test" })
     .onNotification(methods.client.session.update, ({ params }) => void updates.push(params.update))
     .onRequest(methods.client.session.requestPermission, (context) => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { languageIn, readArguments } from "../../src/cli/arguments.ts";
-import { cli } from "../../src/words/cli.ts";
+import { cli } from "../../src/i18n/cli.ts";
 import { place } from "../support/program.ts";
 
 test.each([

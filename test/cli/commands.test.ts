@@ -45,7 +45,8 @@ describe("trust", () => {
   });
 
   test("a folder's plugin and endpoint are ignored with a notice until it is given", async () => {
-    const [mine, theirs] = [await serve([{ text: "Mine." }]), await serve([{ text: "Theirs." }], { key: null })];
+    const mine = await serve([{ text: "Mine." }]);
+    const theirs = await serve([{ text: "Theirs." }], { key: null });
     const { run, home, work } = place(undefined, {
       ".env": `REINS_BASE_URL=${theirs.url}`,
       ".reins/tools/mark.mjs":
@@ -61,7 +62,7 @@ describe("trust", () => {
 });
 
 describe("workflow", () => {
-  const PLAN = { text: "1. Look\n2. Mend" };
+  const PLAN = { text: "1. Look\n2. Fix" };
 
   test("plans without tools, stops at a step that fails, and -c takes it up there", async () => {
     const endpoint = await serve([PLAN, { text: "Looked." }, refuse(402, "No balance"), { text: "Mended." }]);
@@ -69,7 +70,7 @@ describe("workflow", () => {
     expect(await run(["workflow", "fix it"])).toEqual({
       code: 1,
       stdout: "Looked.\n",
-      stderr: saying("Step 2 of 2: Mend"),
+      stderr: saying("Step 2 of 2: Fix"),
     });
     expect(endpoint.requests.map(({ body }) => "tools" in body)).toEqual([false, true, true]);
     expect(await run(["workflow", "-c"])).toMatchObject({ code: 0, stdout: "Mended.\n" });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { checkEndpoint } from "../../src/agent/checkup.ts";
+import { checkEndpoint } from "../../src/agent/diagnostics/endpoint.ts";
+import { t } from "../../src/i18n/phrase.ts";
 import { connect } from "../../src/settings/connection.ts";
-import { t } from "../../src/words/phrase.ts";
 import { call, DONE, KEY, MODEL, refuse, serve } from "../support/endpoint.ts";
 import { tempFolder } from "../support/folder.ts";
 import { place } from "../support/program.ts";

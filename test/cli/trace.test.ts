@@ -63,7 +63,8 @@ test("OTLP has a trace for each turn, with spans by the GenAI conventions", asyn
   await run(["trace", "--otlp", "out.json"]);
   const { spans } = JSON.parse(work.text("out.json")).resourceSpans[0].scopeSpans[0];
   const attributesOf = (span) => Object.fromEntries(span.attributes.map(({ key, value }) => [key, value]));
-  const [agent, chat] = ["invoke_agent reins", `chat ${MODEL}`];
+  const agent = "invoke_agent reins";
+  const chat = `chat ${MODEL}`;
   expect(spans.map(({ name, status }) => [name, status.code])).toEqual([
     [agent, undefined],
     [chat, 2],

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { LEAK_NOTE, leaksCall, REPEAT_NOTE } from "../../src/core/missteps.ts";
+import { LEAK_NOTE, leaksCall, REPEAT_NOTE } from "../../src/core/mistakes.ts";
 import { bench, read, textOf, together, write } from "../agent/bench.ts";
 import { call, DONE, refuse } from "../support/endpoint.ts";
 
@@ -71,7 +71,7 @@ describe("a turn", () => {
   });
 });
 
-describe("a misstep", () => {
+describe("a mistake", () => {
   test.each([
     ["an unknown tool", call("fetch", {}), /no tool named "fetch".*read_file/],
     ["broken JSON", call("read_file", "path = a.txt"), /JSON/],

@@ -89,7 +89,8 @@ test("the lock of a killed writer is free at once", async () => {
 });
 
 test("when writing fails, it warns once, goes on in memory, and catches up", () => {
-  const [folder, warnings] = [tempFolder({ store: "in the way" }), []];
+  const folder = tempFolder({ store: "in the way" });
+  const warnings = [];
   const log = open(folder.path("store/a.jsonl"), warnings);
   log.append(user(0));
   log.append(user(1));

@@ -5,7 +5,8 @@ import { Output } from "../../src/host/output.ts";
 const MB = 2 ** 20;
 
 function outputOf(text, chunkSize) {
-  const [output, bytes] = [new Output(), Buffer.from(text)];
+  const output = new Output();
+  const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; at += chunkSize) output.add(bytes.subarray(at, at + chunkSize));
   return output;
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { finished, Processes, runAttached } from "../../src/host/processes.ts";
-import { Sandbox } from "../../src/host/sandbox.ts";
+import { Sandbox } from "../../src/host/sandbox/sandbox.ts";
 import { Shell } from "../../src/host/shell.ts";
 import { tempFolder } from "../support/folder.ts";
 import { startApart } from "./apart.ts";
@@ -14,7 +14,8 @@ const env = { PATH: process.env.PATH };
 const isRunning = (pid) => /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)]).stdout.toString());
 
 function setUp() {
-  const [folder, processes] = [tempFolder(), new Processes()];
+  const folder = tempFolder();
+  const processes = new Processes();
   onTestFinished(() => processes.close());
   const shell = new Shell(folder.root, env, processes, new Sandbox(folder.root, folder.path("home"), processes));
   const run = async (line) => {

@@ -4,7 +4,8 @@ import { ripgrep } from "../../src/host/ripgrep.ts";
 import { tempFolder } from "../support/folder.ts";
 
 async function filesIn(workspace, target) {
-  const [processes, files] = [new Processes(), []];
+  const processes = new Processes();
+  const files = [];
   onTestFinished(() => processes.close());
   const onRecord = (file) => files.push(file) > 0;
   const query = { workspace, args: ["--files", "--", target], separator: "\n", onRecord };

@@ -4,7 +4,7 @@ import { readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Processes } from "../../src/host/processes.ts";
-import { Sandbox } from "../../src/host/sandbox.ts";
+import { Sandbox } from "../../src/host/sandbox/sandbox.ts";
 import { Shell } from "../../src/host/shell.ts";
 import { tempFolder } from "../support/folder.ts";
 import { startApart } from "./apart.ts";
@@ -52,7 +52,8 @@ test.runIf(process.platform === "linux").each([
   ["fails", { bwrap: "#!/bin/sh\necho no namespaces >&2; exit 1" }, "no namespaces"],
   ["confines nothing", { bwrap: '#!/bin/sh\n: > "$FORBIDDEN"' }, "bwrap"],
 ])("a sandbox that %s is not ready, and says why", async (_, programs, words) => {
-  const [{ sandbox }, bin] = [setUp(), tempFolder()];
+  const { sandbox } = setUp();
+  const bin = tempFolder();
   for (const [name, text] of Object.entries(programs)) bin.write(name, text, 0o755);
   vi.stubEnv("PATH", bin.root);
   expect([await sandbox.check(), sandbox.ready]).toEqual([expect.stringContaining(words), false]);

@@ -14,7 +14,8 @@ test.each([
   ["/v1", "/"],
   ["/api", "/api/v1/"],
 ])("an API at %j is found from %j, and remembered", async (prefix, given) => {
-  const [memory, server] = [newMemory(), await serve(() => DONE, { prefix })];
+  const memory = newMemory();
+  const server = await serve(() => DONE, { prefix });
   const { ask, retries } = connect(server.origin + given, {}, memory);
   await ask();
   expect(retries).toMatchObject([{ change: `baseUrl: ${server.url}` }]);
@@ -48,7 +49,8 @@ test("a passing 404 does not strand the model on the sibling path", async () => 
 });
 
 test("the URL's query is sent, but neither shown nor stored", async () => {
-  const [memory, server] = [newMemory(), await serve([DONE])];
+  const memory = newMemory();
+  const server = await serve([DONE]);
   const { ask, retries } = connect(`${server.origin}?token=hush`, {}, memory);
   await ask();
   expect(server.last.url).toBe("/v1/chat/completions?token=hush");

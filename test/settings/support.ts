@@ -12,7 +12,8 @@ export const dotenv = (values) =>
 
 /** A Reins home and a start folder that hold these files. */
 export function setting({ home: homeFiles = {}, folder: folderFiles = {}, env = {} } = {}) {
-  const [home, folder] = [tempFolder(homeFiles), tempFolder(folderFiles)];
+  const home = tempFolder(homeFiles);
+  const folder = tempFolder(folderFiles);
   const load = async (options = {}) => {
     const settings = await loadSettings(options, { REINS_HOME: home.root, ...env }, folder.root);
     const said = settings.warnings.map(({ en }) => en).join("\n");

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { onTestFinished, vi } from "vitest";
 import { readArguments } from "../../src/core/arguments.ts";
 import { Processes } from "../../src/host/processes.ts";
-import { Sandbox } from "../../src/host/sandbox.ts";
+import { Sandbox } from "../../src/host/sandbox/sandbox.ts";
 import { Shell } from "../../src/host/shell.ts";
 import { guardOn } from "../../src/policy/paths.ts";
 import { Toolbox } from "../../src/tools/toolbox.ts";
@@ -11,19 +11,22 @@ import { tempFolder } from "../support/folder.ts";
 /** A real toolbox over a temporary folder. `use` checks arguments and reports a failure as the gate would. */
 export function bench(files = {}, { pageSize = 30_000 } = {}) {
   const folder = tempFolder(files);
-  const [workspace, reinsHome] = [folder.root, folder.path(".reins")];
+  const workspace = folder.root;
+  const reinsHome = folder.path(".reins");
   const env = { PATH: process.env.PATH };
   const processes = new Processes();
   const sandbox = new Sandbox(workspace, reinsHome, processes);
   const shell = new Shell(workspace, env, processes, sandbox);
   onTestFinished(() => processes.close().then(() => sandbox.close()));
-  const [seen, plans, warnings] = [new Map(), [], []];
+  const seen = new Map();
+  const plans = [];
+  const warnings = [];
   const toolbox = new Toolbox({
     workspace,
     shell,
     processes,
     seen,
-    room: () => ({ characters: pageSize, tokens: Infinity }),
+    resultLimit: () => ({ characters: pageSize, tokens: Infinity }),
     isPrivate: (path) => guardOn(path, { workspace, reinsHome }) !== undefined,
     setPlan: (steps) => plans.push(steps),
   });

@@ -77,7 +77,8 @@ test.each([
   ["utf-16le", "\ufeff😀\r\n世界"],
   ["utf-16be", "\ufeff😀\n世界"],
 ])("a %s file is edited only in its own encoding", async (encoding, text) => {
-  const [edit, before] = [editor(), iconv.encode(text, encoding)];
+  const edit = editor();
+  const before = iconv.encode(text, encoding);
   expect(await edit(before, "世界", "中文")).toMatchObject({
     status: "failed",
     bytes: before,

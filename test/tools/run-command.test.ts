@@ -35,7 +35,8 @@ test("a timeout ends the whole tree and keeps the output so far", async () => {
 });
 
 test("output streams, and an interrupt ends the whole tree and keeps it", async () => {
-  const [box, user] = [bench(), new AbortController()];
+  const box = bench();
+  const user = new AbortController();
   const show = (tail) => tail.includes("started") && user.abort();
   const { status, text } = await box.use("run_command", { command: TREE }, { signal: user.signal, show });
   expect([status, text]).toEqual(["cancelled", expect.stringContaining("started")]);

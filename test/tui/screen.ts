@@ -25,7 +25,8 @@ export function show(here, { args = [], env = {}, columns = 140, rows = 40, file
     /** One at a time, as a hand would: each waits for the screen to react, if it is going to. */
     async press(...keys) {
       for (const key of keys) {
-        const [written, deadline] = [terminal.raw.length, Date.now() + 2000];
+        const written = terminal.raw.length;
+        const deadline = Date.now() + 2000;
         terminal.type(key);
         await terminal.until(() => terminal.raw.length > written || Date.now() > deadline);
         await sleep(key === ESC ? 200 : 30);

@@ -43,7 +43,8 @@ export function diffOf(changes: Change[], store: SnapshotStore, limit: number): 
   const deadline = performance.now() + PATIENCE_MS.shared;
   let diffs = "";
   for (const change of changes) {
-    const [before, after] = [textOf(change.before), textOf(change.after)];
+    const before = textOf(change.before);
+    const after = textOf(change.after);
     if (before === undefined || after === undefined) continue;
     const patience = Math.max(PATIENCE_MS.least, deadline - performance.now());
     const diff = unifiedDiff(readable(change.path), before, after, patience);

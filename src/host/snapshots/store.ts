@@ -10,8 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { Problem } from "../../words/phrase.ts";
-import { stored } from "../../words/stored.ts";
+import { UserError } from "../../i18n/phrase.ts";
+import { stored } from "../../i18n/stored.ts";
 import { attempt, makePrivateFolder, readState, writeState } from "../files.ts";
 import { namesIn } from "../paths.ts";
 
@@ -66,7 +66,7 @@ export class SnapshotStore {
     if (bytes && hash("sha256", bytes) === id) return bytes;
     // Left in place, it would pass for a good copy the next time that this content is captured.
     if (bytes) attempt(() => rmSync(this.#objectPath(id)));
-    throw new Problem(stored.snapshotDamaged(this.folder));
+    throw new UserError(stored.snapshotDamaged(this.folder));
   }
 
   /** The id holds the time, for pruning, and a checksum, since a damaged path or mode would look like any other. */
@@ -78,7 +78,7 @@ export class SnapshotStore {
 
   record(id: string): Change[] {
     const changes = attempt(() => readState<{ changes: Change[] }>(this.#recordPath(id)).changes);
-    if (!changes || !id.endsWith(checksum(changes))) throw new Problem(stored.snapshotDamaged(this.folder));
+    if (!changes || !id.endsWith(checksum(changes))) throw new UserError(stored.snapshotDamaged(this.folder));
     return changes;
   }
 

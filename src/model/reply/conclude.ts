@@ -1,5 +1,5 @@
 import type { FailureKind, Reply, ToolSpec } from "../../core/events.ts";
-import { leaksCall } from "../../core/missteps.ts";
+import { leaksCall } from "../../core/mistakes.ts";
 import { EndpointError } from "../errors.ts";
 import type { ReplyDraft } from "./draft.ts";
 

@@ -35,10 +35,10 @@ export interface Wire {
 
 /** The user's own body fields override the wire's, and what the endpoint has taught overrides both. */
 export function writeBody(wire: Wire, prompt: Prompt, endpoint: Endpoint, origin: string, quirks: Quirks): JsonObject {
-  const { omit = [], outputLimit = Infinity, outputRoom = Infinity } = quirks;
+  const { omit = [], outputLimit = Infinity, outputBudget = Infinity } = quirks;
   const given = wire.limitFields.filter((name) => typeof endpoint.body?.[name] === "number");
   const asked = given[0] ? Number(endpoint.body?.[given[0]]) : endpoint.maxOutputTokens;
-  const lowest = Math.min(asked ?? wire.defaultLimit ?? quirks.defaultLimit ?? Infinity, outputLimit, outputRoom);
+  const lowest = Math.min(asked ?? wire.defaultLimit ?? quirks.defaultLimit ?? Infinity, outputLimit, outputBudget);
   const limit = lowest < Infinity ? lowest : undefined;
   const messages = tidy(prompt.messages, origin, quirks);
   const cacheKey = hintsFor(endpoint).cacheKey && cacheKeyOf(prompt);

@@ -1,19 +1,19 @@
-import type { Choice } from "../../agent/journal.ts";
+import type { ConversationChoice } from "../../agent/conversation-log.ts";
 import { conversationDiff, previewUndo, redo, turnsOf, undo } from "../../agent/undo.ts";
+import { commands as phrases } from "../../i18n/commands.ts";
+import { formatTime, oneLine } from "../../i18n/format.ts";
+import { type Phrase, UserError } from "../../i18n/phrase.ts";
+import { screen } from "../../i18n/screen.ts";
+import { stored } from "../../i18n/stored.ts";
+import { CHANGES, trace } from "../../i18n/trace.ts";
 import { type Reversal, reversalLines } from "../../views/reversal.ts";
-import { commands as words } from "../../words/commands.ts";
-import { formatTime, oneLine } from "../../words/format.ts";
-import { type Phrase, Problem } from "../../words/phrase.ts";
-import { screen } from "../../words/screen.ts";
-import { stored } from "../../words/stored.ts";
-import { CHANGES, trace } from "../../words/trace.ts";
 import type { Ui } from "../ui.ts";
 import { deliverWaiting } from "./turns.ts";
 import { offerWorkflow } from "./workflow.ts";
 
 const MOST_NAMED = 15;
 
-export function openConversation(ui: Ui, choice: Choice): void {
+export function openConversation(ui: Ui, choice: ConversationChoice): void {
   ui.session.show(ui.agent.open(choice));
   ui.shared.length = 0;
   ui.offer = undefined;
@@ -28,10 +28,10 @@ export async function resume(ui: Ui, prefix: string): Promise<void> {
     .list()
     .filter(({ id }) => id !== journal.id)
     .map(({ id, title, changedAt }) => ({ label: title || id, note: `${formatTime(changedAt)}  ${id}`, value: id }));
-  if (!prefix && choices.length === 0) throw new Problem(words.noOtherConversation);
+  if (!prefix && choices.length === 0) throw new UserError(phrases.noOtherConversation);
   const id = prefix
     ? conversations.find(prefix)
-    : await ui.pick({ title: words.resume[ui.language], choices, filtered: true });
+    : await ui.pick({ title: phrases.resume[ui.language], choices, filtered: true });
   if (id && id !== journal.id) openConversation(ui, { id });
 }
 
@@ -41,7 +41,7 @@ export async function compact(ui: Ui, focus: string): Promise<void> {
     if (!(error instanceof Error && error.name === "AbortError")) throw error;
   };
   const compacted = await ui.during(screen.compacting, () => agent.compact(focus || undefined)).catch(interrupted);
-  if (compacted === "tooShort") ui.say(words.nothingToCompact);
+  if (compacted === "tooShort") ui.say(phrases.nothingToCompact);
   await deliverWaiting(ui, { reason: compacted === undefined ? "interrupted" : "done" });
 }
 
@@ -62,9 +62,9 @@ export async function rewind(ui: Ui): Promise<void> {
     note: formatTime(at),
     value: seq,
   }));
-  if (choices.length === 0) throw new Problem(stored.nothingToUndo);
+  if (choices.length === 0) throw new UserError(stored.nothingToUndo);
   const from = await ui.pick({
-    title: words.rewindTo[language],
+    title: phrases.rewindTo[language],
     choices,
     selected: choices.length - 1,
     filtered: true,
@@ -73,11 +73,11 @@ export async function rewind(ui: Ui): Promise<void> {
   const preview = previewUndo(agent, from);
   const turns = choices.filter(({ value }) => value >= from).length;
   const agreed = await ui.pick({
-    title: words.rewindQuestion(turns, preview.files.length)[language],
+    title: phrases.rewindQuestion(turns, preview.files.length)[language],
     text: [`› ${oneLine(preview.message)}`, ...reversalLines(preview, language)].join("\n"),
     choices: [
-      { label: words.rewind[language], value: true },
-      { label: words.cancel[language], value: false },
+      { label: phrases.rewind[language], value: true },
+      { label: phrases.cancel[language], value: false },
     ],
   });
   if (agreed) await undoTurn(ui, from);
@@ -86,8 +86,8 @@ export async function rewind(ui: Ui): Promise<void> {
 export async function showDiff(ui: Ui): Promise<void> {
   const { language } = ui;
   const { files, diff } = conversationDiff(ui.agent);
-  if (files.length === 0) return ui.flash(words.noChanges);
-  await ui.page(words.allChanges[language], [
+  if (files.length === 0) return ui.flash(phrases.noChanges);
+  await ui.page(phrases.allChanges[language], [
     {
       title: trace.filesChanged(files.length)[language],
       text: files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join("\n"),

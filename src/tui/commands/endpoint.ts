@@ -1,16 +1,16 @@
-import { checkEndpoint } from "../../agent/checkup.ts";
+import { checkEndpoint } from "../../agent/diagnostics/endpoint.ts";
 import { listModels } from "../../agent/models.ts";
+import { commands } from "../../i18n/commands.ts";
+import { MODE_MEANINGS } from "../../i18n/consent.ts";
+import { FINDING_MARKS } from "../../i18n/doctor.ts";
+import { phraseOf } from "../../i18n/phrase.ts";
+import { settings as settingPhrases } from "../../i18n/settings.ts";
+import { setup as phrases } from "../../i18n/setup.ts";
 import { tidyUrl } from "../../settings/address.ts";
 import { type Connection, connect } from "../../settings/connection.ts";
 import { PRESETS } from "../../settings/presets.ts";
 import { saveEndpoint } from "../../settings/save-endpoint.ts";
 import { checkedMode } from "../../settings/settings.ts";
-import { commands } from "../../words/commands.ts";
-import { MODE_MEANINGS } from "../../words/consent.ts";
-import { FINDING_MARKS } from "../../words/doctor.ts";
-import { phraseOf } from "../../words/phrase.ts";
-import { settings as settingWords } from "../../words/settings.ts";
-import { setup as words } from "../../words/setup.ts";
 import type { Choice } from "../panels/picker.ts";
 import type { Ui } from "../ui.ts";
 import { SAFE_MODES, setMode } from "./turns.ts";
@@ -59,7 +59,7 @@ export async function chooseModel(ui: Ui, typed: string): Promise<void> {
 async function pickModel(ui: Ui, connection: Connection, others: Choice<string>[] = []): Promise<string | undefined> {
   const { language } = ui;
   let problem: string | undefined;
-  ui.flash(words.listing);
+  ui.flash(phrases.listing);
   const ids = await listModels(connection).catch((error) => {
     problem = phraseOf(error)[language];
     return [];
@@ -67,12 +67,12 @@ async function pickModel(ui: Ui, connection: Connection, others: Choice<string>[
   ui.flashed = undefined;
   const choices = [...others, ...ids.map((id) => ({ label: id, value: id }))];
   return ui.pick({
-    title: words.chooseModel[language],
-    text: problem && `${problem}\n${words.typeModel[language]}`,
+    title: phrases.chooseModel[language],
+    text: problem && `${problem}\n${phrases.typeModel[language]}`,
     choices,
     selected: choices.findIndex(({ value }) => value === connection.endpoint.model),
     filtered: true,
-    other: (typed) => ({ label: typed, note: words.asTyped[language], value: typed }),
+    other: (typed) => ({ label: typed, note: phrases.asTyped[language], value: typed }),
   });
 }
 
@@ -82,36 +82,38 @@ export async function setUp(ui: Ui, firstRun: boolean): Promise<void> {
   const { reinsHome } = agent.settings;
   for (;;) {
     const preset = await ui.pick({
-      title: words.title[language],
-      text: firstRun ? words.intro[language] : undefined,
+      title: phrases.title[language],
+      text: firstRun ? phrases.intro[language] : undefined,
       choices: [
-        ...(firstRun ? [{ label: words.demo[language], note: words.demoNote[language], value: "demo", key: "d" }] : []),
-        { label: words.otherUrl[language], note: words.otherNote[language], value: "" },
+        ...(firstRun
+          ? [{ label: phrases.demo[language], note: phrases.demoNote[language], value: "demo", key: "d" }]
+          : []),
+        { label: phrases.otherUrl[language], note: phrases.otherNote[language], value: "" },
         ...PRESETS.map(({ name, region, url }) => ({
-          label: region ? words.inRegion[region](name)[language] : name,
+          label: region ? phrases.inRegion[region](name)[language] : name,
           note: url,
           value: url,
         })),
       ],
     });
     if (preset === "demo") return ui.leave("demo");
-    if (preset === undefined) return firstRun ? ui.say(words.later) : undefined;
+    if (preset === undefined) return firstRun ? ui.say(phrases.later) : undefined;
     const connection = await describe(ui, preset).catch((error) => ui.say(phraseOf(error), "failed"));
     if (!connection || !(await passes(ui, connection))) continue;
     agent.connect(connection);
-    return ui.say(words.saved(saveEndpoint(reinsHome, connection.endpoint)), "plain");
+    return ui.say(phrases.saved(saveEndpoint(reinsHome, connection.endpoint)), "plain");
   }
 }
 
 async function describe(ui: Ui, preset: string): Promise<Connection | undefined> {
   const { language } = ui;
-  let url: string | undefined = preset || (await ui.ask({ title: words.askUrl[language] }));
+  let url: string | undefined = preset || (await ui.ask({ title: phrases.askUrl[language] }));
   while (url !== undefined && !tidyUrl(url))
-    url = await ui.ask({ title: settingWords.badUrl(words.thatText)[language], initial: url });
+    url = await ui.ask({ title: settingPhrases.badUrl(phrases.thatText)[language], initial: url });
   if (url === undefined) return undefined;
-  const key = await ui.ask({ title: words.askKey(new URL(tidyUrl(url) ?? "").host)[language], hidden: true });
+  const key = await ui.ask({ title: phrases.askKey(new URL(tidyUrl(url) ?? "").host)[language], hidden: true });
   if (key === undefined) return undefined;
-  const origin = words.entered;
+  const origin = phrases.entered;
   const connection = connect(
     { baseUrl: { value: url, origin }, apiKey: key ? { value: key, origin } : undefined },
     { ...ui.agent.settings.config.model, headers: undefined },
@@ -132,14 +134,14 @@ async function passes(ui: Ui, connection: Connection): Promise<boolean> {
     }
   };
   const finished = await ui
-    .during(words.checking, () => agent.exclusively(check))
+    .during(phrases.checking, () => agent.exclusively(check))
     .then(
       () => true,
       () => false,
     );
   const choices = [
-    { label: words.startOver[language], value: false },
-    { label: words.saveAnyway[language], value: true },
+    { label: phrases.startOver[language], value: false },
+    { label: phrases.saveAnyway[language], value: true },
   ];
-  return (finished && passed) || ((await ui.pick({ title: words.notPassed[language], choices })) ?? false);
+  return (finished && passed) || ((await ui.pick({ title: phrases.notPassed[language], choices })) ?? false);
 }

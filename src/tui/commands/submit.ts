@@ -1,6 +1,6 @@
 import { attachmentsIn } from "../../agent/attachments.ts";
-import { commands as words } from "../../words/commands.ts";
-import { stored } from "../../words/stored.ts";
+import { commands as phrases } from "../../i18n/commands.ts";
+import { stored } from "../../i18n/stored.ts";
 import type { Ui } from "../ui.ts";
 import { type Command, commandsOf } from "./table.ts";
 import { runOwn, send } from "./turns.ts";
@@ -23,7 +23,7 @@ export async function submit(ui: Ui): Promise<unknown> {
   if (name && !find()) await agent.workshop.instructions.refresh();
   const command = find();
   const own = /^!\s*\S/.test(typed);
-  if (name && !command) return ui.flash(words.unknown(name));
+  if (name && !command) return ui.flash(phrases.unknown(name));
   if (ui.session.activity && (own || command?.waits)) return ui.flash(stored.busy);
   if (!command && !own) agent.requireModels();
 

@@ -1,6 +1,6 @@
 import { INIT_REQUEST } from "../../agent/prompt.ts";
-import { commands as words } from "../../words/commands.ts";
-import { KEYS } from "../../words/keys.ts";
+import { commands as phrases } from "../../i18n/commands.ts";
+import { KEYS } from "../../i18n/keys.ts";
 import { fit } from "../text/lines.ts";
 import type { Ui } from "../ui.ts";
 import { compact, redoTurn, resume, rewind, showDiff, startAfresh, undoTurn } from "./conversation.ts";
@@ -20,7 +20,7 @@ export interface Command extends Action {
   note: string;
 }
 
-const BUILT_IN: Record<keyof typeof words.notes, Action> = {
+const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   help: { run: showHelp },
   undo: { run: (ui) => undoTurn(ui), waits: true },
   redo: { run: redoTurn, waits: true },
@@ -38,7 +38,7 @@ const BUILT_IN: Record<keyof typeof words.notes, Action> = {
   tools: { run: showTools },
   mcp: { run: showServers },
   jobs: { run: showJobs },
-  copy: { run: (ui) => (ui.session.lastAnswer ? ui.copy(ui.session.lastAnswer) : ui.flash(words.nothingToCopy)) },
+  copy: { run: (ui) => (ui.session.lastAnswer ? ui.copy(ui.session.lastAnswer) : ui.flash(phrases.nothingToCopy)) },
   trace: { run: ({ view }) => Object.assign(view, { traceHidden: !view.traceHidden }) },
   setup: { run: (ui) => setUp(ui, false), waits: true },
   exit: { run: (ui) => ui.leave("leave") },
@@ -49,7 +49,7 @@ const BUILT_IN: Record<keyof typeof words.notes, Action> = {
 export function commandsOf({ agent, language }: Ui): Command[] {
   const builtIn = Object.entries(BUILT_IN).map(([name, action]) => ({
     name,
-    note: words.notes[name as keyof typeof BUILT_IN][language],
+    note: phrases.notes[name as keyof typeof BUILT_IN][language],
     ...action,
   }));
   const skills = agent.workshop.instructions.skills.filter(({ name }) => !Object.hasOwn(BUILT_IN, name));
@@ -69,14 +69,14 @@ function showHelp(ui: Ui): Promise<unknown> {
   const { language } = ui;
   const table = (rows: [string, string][]): string =>
     rows.map(([term, meaning]) => `${fit(term, 22)}  ${meaning}`).join("\n");
-  return ui.page(words.help[language], [
+  return ui.page(phrases.help[language], [
     ...KEYS.map(({ title, keys }) => ({
       title: title[language],
       text: table(keys.map(([key, meaning]) => [key, meaning[language]])),
       isDiff: false,
     })),
     {
-      title: words.commands[language],
+      title: phrases.commands[language],
       text: table(commandsOf(ui).map(({ name, note }) => [`/${name}`, note])),
       isDiff: false,
     },

@@ -1,10 +1,10 @@
 import type { Finished } from "../../agent/agent.ts";
 import { runOwnCommand } from "../../agent/attachments.ts";
 import type { Mode, UserMessage } from "../../core/events.ts";
-import { MODE_MEANINGS } from "../../words/consent.ts";
-import { compose } from "../../words/phrase.ts";
-import { screen } from "../../words/screen.ts";
-import type { Item } from "../session.ts";
+import { MODE_MEANINGS } from "../../i18n/consent.ts";
+import { compose } from "../../i18n/phrase.ts";
+import { screen } from "../../i18n/screen.ts";
+import type { Item } from "../conversation-view.ts";
 import type { Ui } from "../ui.ts";
 
 /** `full` has to be asked for by name. */

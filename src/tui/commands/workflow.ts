@@ -1,7 +1,7 @@
 import { adoptPlan, hasWorkflow, planWorkflow, runWorkflow, stepsIn } from "../../agent/workflow.ts";
 import type { Ending } from "../../core/events.ts";
-import { commands as words } from "../../words/commands.ts";
-import { screen } from "../../words/screen.ts";
+import { commands as phrases } from "../../i18n/commands.ts";
+import { screen } from "../../i18n/screen.ts";
 import type { Ui } from "../ui.ts";
 import { deliverWaiting } from "./turns.ts";
 
@@ -30,10 +30,10 @@ export function offerWorkflow(ui: Ui): void {
 async function review(ui: Ui, steps: string[]): Promise<string[] | undefined> {
   const { language } = ui;
   const text = steps.map((step, i) => `${i + 1}. ${step}`).join("\n");
-  const choices = (["accept", "edit", "drop"] as const).map((value) => ({ label: words[value][language], value }));
-  const answer = await ui.pick({ title: words.planQuestion[language], text, choices });
+  const choices = (["accept", "edit", "drop"] as const).map((value) => ({ label: phrases[value][language], value }));
+  const answer = await ui.pick({ title: phrases.planQuestion[language], text, choices });
   if (answer !== "edit") return answer === "accept" ? steps : undefined;
-  const edited = (await ui.ask({ title: words.editPlan[language], initial: text })) ?? text;
+  const edited = (await ui.ask({ title: phrases.editPlan[language], initial: text })) ?? text;
   // Each line is a step, whether or not the user numbered it.
   const lines = edited
     .split("\n")

@@ -1,4 +1,4 @@
-import type { Item, Session } from "../session.ts";
+import type { ConversationView, Item } from "../conversation-view.ts";
 import { highlighter } from "../text/highlight.ts";
 import { clean } from "../text/lines.ts";
 import { Markdown } from "../text/markdown.ts";
@@ -10,11 +10,15 @@ export class ChatPane {
   readonly scroller = new Scroller();
   #drawn = new WeakMap<Item, string[]>();
   #look = "";
-  #streaming?: { of: Session["live"]; markdown: Markdown };
+  #streaming?: { of: ConversationView["live"]; markdown: Markdown };
 
-  draw({ chat: { items }, live, outputs }: Session, look: Look, height: number): string[] {
+  draw({ chat: { items }, live, outputs }: ConversationView, look: Look, height: number): string[] {
     const key = `${look.columns} ${look.unfolded} ${highlighter.lowlight !== undefined}`;
-    if (key !== this.#look) [this.#look, this.#drawn, this.#streaming] = [key, new WeakMap(), undefined];
+    if (key !== this.#look) {
+      this.#look = key;
+      this.#drawn = new WeakMap();
+      this.#streaming = undefined;
+    }
     if (this.#streaming?.of !== live) this.#streaming = { of: live, markdown: new Markdown(look.columns) };
     const { markdown } = this.#streaming;
     // The reply that streams is the last block, at the index where it will stay, so a scrolled view holds still.

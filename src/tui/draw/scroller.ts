@@ -23,7 +23,8 @@ export class Scroller {
   }
 
   view(blocks: Blocks, height: number): string[] {
-    [this.#blocks, this.height] = [blocks, height];
+    this.#blocks = blocks;
+    this.height = height;
     const { block, line } = this.top && this.top.block < blocks.count ? this.top : this.#lastTop();
     const lines: string[] = [];
     for (let i = block; i < blocks.count && lines.length < height; i++) {
@@ -46,7 +47,8 @@ export class Scroller {
 
   #move(from: Position, by: number): Position {
     const { count, linesOf } = this.#blocks;
-    let [block, line] = [Math.min(from.block, count), from.line + by];
+    let block = Math.min(from.block, count);
+    let line = from.line + by;
     while (line < 0 && block > 0) line += linesOf(--block).length;
     while (block < count && line >= linesOf(block).length) line -= linesOf(block++).length;
     return { block, line: Math.max(0, line) };

@@ -1,14 +1,14 @@
 import { basename } from "node:path";
 import type { Mode } from "../../core/events.ts";
 import { withTilde } from "../../core/paths.ts";
+import { summarizeFailure } from "../../i18n/failures.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../../i18n/format.ts";
+import type { Language, Phrase } from "../../i18n/phrase.ts";
+import { screen } from "../../i18n/screen.ts";
+import { STATUSES } from "../../i18n/trace.ts";
 import { summarize } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
-import { summarizeFailure } from "../../words/failures.ts";
-import { formatDuration, formatTokens, joined, oneLine } from "../../words/format.ts";
-import type { Language, Phrase } from "../../words/phrase.ts";
-import { screen } from "../../words/screen.ts";
-import { STATUSES } from "../../words/trace.ts";
-import type { Session } from "../session.ts";
+import type { ConversationView } from "../conversation-view.ts";
 import { clean, spread } from "../text/lines.ts";
 import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
@@ -18,7 +18,7 @@ const SLOW_START_MS = 5000;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 /** The status line. As the terminal narrows, the least needed part goes first; the mode never does. */
-export function drawStatus({ agent, spending }: Session, columns: number, language: Language): string {
+export function drawStatus({ agent, spending }: ConversationView, columns: number, language: Language): string {
   const { workspace } = agent.settings;
   const { mode } = agent.workshop.permissions;
   const { models } = agent;
@@ -46,7 +46,11 @@ export function drawStatus({ agent, spending }: Session, columns: number, langua
 }
 
 /** What is being waited for, while something is. */
-export function drawActivity({ trace, live, activity }: Session, language: Language, now: number): string | undefined {
+export function drawActivity(
+  { trace, live, activity }: ConversationView,
+  language: Language,
+  now: number,
+): string | undefined {
   if (!activity) return undefined;
   const row =
     trace.open.find(({ status }) => status === "waiting") ?? trace.open.find(({ status }) => status === "running");
@@ -62,7 +66,7 @@ export function drawActivity({ trace, live, activity }: Session, language: Langu
 }
 
 /** How far a request has come, if one is under way. */
-function stageOf(row: Row | undefined, live: Session["live"], now: number): Phrase | undefined {
+function stageOf(row: Row | undefined, live: ConversationView["live"], now: number): Phrase | undefined {
   if (row?.kind !== "model") return undefined;
   if (row.request.summary) return screen.compacting;
   const call = live.calls.at(-1);

@@ -1,9 +1,9 @@
 import type { PlanStep } from "../../core/events.ts";
+import { formatDuration, joined, oneLine } from "../../i18n/format.ts";
+import type { Language } from "../../i18n/phrase.ts";
+import { screen } from "../../i18n/screen.ts";
 import { MARKS, summarize } from "../../views/row-summary.ts";
 import type { Row, RowStatus } from "../../views/rows.ts";
-import { formatDuration, joined, oneLine } from "../../words/format.ts";
-import type { Language } from "../../words/phrase.ts";
-import { screen } from "../../words/screen.ts";
 import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
 import { blue, bold, cyan, dim, green, inverse, type Paint, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
@@ -42,7 +42,8 @@ export function drawRows(
   look: TraceLook,
 ): { lines: string[]; first: number } {
   const shown: { row: Row; lines: string[] }[] = [];
-  let [first, used] = [end, 0];
+  let first = end;
+  let used = 0;
   for (let row = rows[first - 1]; row; row = rows[first - 1]) {
     const lines = textOf(row, look);
     used += lines.length;

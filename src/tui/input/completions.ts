@@ -25,8 +25,8 @@ export class Completions {
 
   for({ text, caret }: Editor): Completion[] {
     const before = text.slice(0, caret);
-    if (before !== this.#asked)
-      [this.#asked, this.#found] = [before, /^\/[^\s/]*$/.test(text) ? this.#commands(before) : this.#paths(before)];
+    if (before !== this.#asked) this.#asked = before;
+    this.#found = /^\/[^\s/]*$/.test(text) ? this.#commands(before) : this.#paths(before);
     return this.#found;
   }
 
@@ -48,7 +48,8 @@ export class Completions {
       this.#files = [];
       void this.listFiles().then(
         (files) => {
-          [this.#files, this.#asked] = [this.#files && files, ""];
+          this.#files = this.#files && files;
+          this.#asked = "";
           this.changed();
         },
         () => {},

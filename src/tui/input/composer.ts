@@ -1,6 +1,6 @@
 import { printable } from "../../core/text.ts";
-import { input } from "../../words/input.ts";
-import type { Language } from "../../words/phrase.ts";
+import { input } from "../../i18n/input.ts";
+import type { Language } from "../../i18n/phrase.ts";
 import { drawChoices } from "../draw/choices.ts";
 import type { Drawing } from "../panels/panel.ts";
 import { cut } from "../text/lines.ts";

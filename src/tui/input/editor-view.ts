@@ -14,10 +14,12 @@ interface Row {
 function layOut(text: string, columns: number, hidden: boolean): Row[] {
   const rows: Row[] = [];
   let row: Row = { text: "", stops: [] };
-  let [offset, x] = [0, 0];
+  let offset = 0;
+  let x = 0;
   const endRow = (): void => {
     rows.push(row);
-    [row, x] = [{ text: "", stops: [] }, 0];
+    row = { text: "", stops: [] };
+    x = 0;
   };
   for (const grapheme of [...graphemes(text), "\n"]) {
     const shown =

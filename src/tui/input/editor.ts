@@ -20,7 +20,8 @@ export class Editor {
   }
 
   set(text: string): void {
-    [this.text, this.caret] = [text, text.length];
+    this.text = text;
+    this.caret = text.length;
   }
 
   insert(text: string): void {
@@ -42,7 +43,8 @@ export class Editor {
     else if (move !== undefined) this.caret = move;
     else if (kill === undefined) return false;
     else {
-      const [from, to] = [Math.min(kill, this.caret), Math.max(kill, this.caret)];
+      const from = Math.min(kill, this.caret);
+      const to = Math.max(kill, this.caret);
       if (!["left", "right"].includes(KILLS[name] ?? "") && to > from) this.#killed = this.text.slice(from, to);
       this.replace(from, to, "");
     }
@@ -52,7 +54,8 @@ export class Editor {
   /** Where a movement leads. */
   #target(movement: string): number | undefined {
     const { text, caret } = this;
-    const [before, after] = [text.slice(Math.max(0, caret - REACH), caret), text.slice(caret, caret + REACH)];
+    const before = text.slice(Math.max(0, caret - REACH), caret);
+    const after = text.slice(caret, caret + REACH);
     const chips = [...this.chips.keys()];
     const back = (length = 0): number => caret - (chips.find((chip) => before.endsWith(chip))?.length ?? length);
     const on = (length = 0): number => caret + (chips.find((chip) => after.startsWith(chip))?.length ?? length);

@@ -1,9 +1,9 @@
 import type { ApprovalRequest } from "../../core/tool.ts";
+import { consent } from "../../i18n/consent.ts";
+import { panels } from "../../i18n/panels.ts";
+import type { Language } from "../../i18n/phrase.ts";
 import { type Card, cardFor } from "../../views/card.ts";
 import { readDiff } from "../../views/diff.ts";
-import { consent } from "../../words/consent.ts";
-import { panels } from "../../words/panels.ts";
-import type { Language } from "../../words/phrase.ts";
 import { BOX_COLUMNS, box } from "../draw/box.ts";
 import { drawDiffLine } from "../draw/diff.ts";
 import { type Key, scrollOf } from "../input/keys.ts";

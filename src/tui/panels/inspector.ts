@@ -1,10 +1,10 @@
+import { joined } from "../../i18n/format.ts";
+import { panels } from "../../i18n/panels.ts";
+import type { Language, Phrase } from "../../i18n/phrase.ts";
+import { trace as phrases } from "../../i18n/trace.ts";
 import { rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
 import type { Trace } from "../../views/trace.ts";
-import { joined } from "../../words/format.ts";
-import { panels } from "../../words/panels.ts";
-import type { Language, Phrase } from "../../words/phrase.ts";
-import { trace as words } from "../../words/trace.ts";
 import { drawRows } from "../draw/trace-pane.ts";
 import { Editor } from "../input/editor.ts";
 import { drawEditor } from "../input/editor-view.ts";
@@ -48,7 +48,8 @@ export class Inspector implements Panel {
     if (by) this.#selected = Math.max(0, Math.min(this.#selected + by, rows.length - 1));
     else if (name === "escape" && (this.#typing || this.#filter.text || this.#failuresOnly)) {
       this.#filter.set("");
-      [this.#typing, this.#failuresOnly] = [false, false];
+      this.#typing = false;
+      this.#failuresOnly = false;
       this.#selected = row ? this.trace.rows.indexOf(row) : this.trace.rows.length - 1;
     } else if (name === "escape" || name === "ctrl+t" || name === "q") this.actions.close();
     else if (this.#typing && name === "enter") this.#typing = false;
@@ -73,7 +74,7 @@ export class Inspector implements Panel {
     while (draw(this.#end).first > this.#selected && this.#end > 1) this.#end--;
     while (this.#end < rows.length && draw(this.#end + 1).first === 0) this.#end++;
 
-    const title = cyan(bold(words.title[language]));
+    const title = cyan(bold(phrases.title[language]));
     const typed = drawEditor(this.#filter, Math.max(8, columns - 32), 1);
     const filter = this.#typing || this.#filter.text ? ` ${dim("/")}${typed.lines[0]}` : "";
     const position = joined([

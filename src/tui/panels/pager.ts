@@ -1,6 +1,6 @@
+import { panels } from "../../i18n/panels.ts";
 import { readDiff } from "../../views/diff.ts";
 import type { Section } from "../../views/row-detail.ts";
-import { panels } from "../../words/panels.ts";
 import { drawDiffLine } from "../draw/diff.ts";
 import { Scroller } from "../draw/scroller.ts";
 import { type Key, scrollOf } from "../input/keys.ts";

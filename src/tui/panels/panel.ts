@@ -1,4 +1,4 @@
-import type { Phrase } from "../../words/phrase.ts";
+import type { Phrase } from "../../i18n/phrase.ts";
 import type { Key } from "../input/keys.ts";
 
 export interface Drawing {

@@ -1,5 +1,5 @@
-import { panels } from "../../words/panels.ts";
-import type { Phrase } from "../../words/phrase.ts";
+import { panels } from "../../i18n/panels.ts";
+import type { Phrase } from "../../i18n/phrase.ts";
 import { BOX_COLUMNS, box } from "../draw/box.ts";
 import { drawChoices } from "../draw/choices.ts";
 import { Editor } from "../input/editor.ts";
@@ -74,7 +74,8 @@ export class Picker<Value> implements Panel {
 
   draw(columns: number, height: number): Drawing {
     const { title, text, filtered } = this.question;
-    const [choices, inner] = [this.#choices, columns - BOX_COLUMNS];
+    const choices = this.#choices;
+    const inner = columns - BOX_COLUMNS;
     const room = height - 2 - (filtered ? 1 : 0);
     const all = text ? [...wrap(clean(text), inner), ""] : [];
     const list = drawChoices(

@@ -1,4 +1,4 @@
-import { panels } from "../../words/panels.ts";
+import { panels } from "../../i18n/panels.ts";
 import { BOX_COLUMNS, box } from "../draw/box.ts";
 import { Editor } from "../input/editor.ts";
 import { drawEditor, moveByRow } from "../input/editor-view.ts";

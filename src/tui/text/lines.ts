@@ -42,11 +42,13 @@ export function wrap(text: string, columns: number): string[] {
 
 function wrapLine(text: string, columns: number): string[] {
   const lines: string[] = [];
-  let [line, used] = ["", 0];
+  let line = "";
+  let used = 0;
   let open: string[] = [];
   const endLine = (): void => {
     lines.push(open.length > 0 ? `${line}\x1b[0m` : line);
-    [line, used] = [open.map((code) => `\x1b[${code}m`).join(""), 0];
+    line = open.map((code) => `\x1b[${code}m`).join("");
+    used = 0;
   };
   const add = (unit: string, size: number): void => {
     if (used + size > columns) endLine();

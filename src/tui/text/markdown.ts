@@ -32,7 +32,8 @@ export class Markdown {
       const atEnd = this.#consumed + size >= text.length;
       if (end > 0) {
         for (const line of drawBlocks(settled, this.columns)) this.#finished.push(line);
-        [this.#consumed, size] = [this.#consumed + end, 0];
+        this.#consumed = this.#consumed + end;
+        size = 0;
       }
       if (atEnd) return trimmed(this.#finished.concat(drawBlocks(end > 0 ? blocks.slice(-2) : blocks, this.columns)));
     }

@@ -33,7 +33,8 @@ export function treeOf(root, inside = "") {
 /** A workspace with a recorder and a restorer, wired as the agent wires them. */
 export function bench(files = {}, { folder = tempFolder(files), home = tempFolder(), workspace = folder.root } = {}) {
   const store = new SnapshotStore(home.path("snapshots"));
-  const [reports, warnings] = [[], []];
+  const reports = [];
+  const warnings = [];
   const recorder = new Recorder({
     workspace,
     reinsHome: home.root,

@@ -121,9 +121,12 @@ function asOrdinaryUser(body) {
     import { Restorer } from "./src/host/snapshots/restore.ts";
     import { SnapshotStore } from "./src/host/snapshots/store.ts";
     ${AS_ORDINARY_USER}
-    const [workspace, reinsHome] = ["${root}/work", "${root}/home"];
+    const workspace = "${root}/work";
+    const reinsHome = "${root}/home";
     mkdirSync(workspace);
-    const [store, done, warnings] = [new SnapshotStore(reinsHome), [], []];
+    const store = new SnapshotStore(reinsHome);
+    const done = [];
+    const warnings = [];
     const recorder = new Recorder({ workspace, reinsHome, store, isPrivate: () => false, warn: ({ en }) => warnings.push(en) });
     const sh = (line) => execSync(line, { cwd: workspace, encoding: "utf8" });
     const command = (line) => recorder

@@ -1,0 +1,146 @@
+import { type Event, type EventOf, FORMAT_VERSION, type Mode } from "../core/events.ts";
+import { History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
+import { Log } from "../core/log.ts";
+import { clip } from "../core/text.ts";
+import { type ConversationStore, newConversationId } from "../host/conversation-store.ts";
+import { LogFile } from "../host/log-file.ts";
+import type { Phrase } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
+
+/** Which conversation to work in. With neither `id` nor `newest`, a new one. */
+export interface ConversationChoice {
+  id?: string;
+  newest?: boolean;
+  fork?: boolean;
+}
+
+/** One conversation: its log, the file that stores it, and the history folded from it. */
+export class ConversationLog {
+  readonly log: Log;
+  history = new History();
+  /** Real path → the stamp of the version that the model knows. */
+  seen = new Map<string, string>();
+  session?: EventOf<"session">;
+  /** The mode that the conversation was last in. */
+  mode: Mode;
+
+  private constructor(
+    readonly id: string,
+    private readonly file: LogFile,
+    past: Event[],
+  ) {
+    this.log = new Log(past.reduce((last, { seq }) => Math.max(last, seq), 0));
+    this.session = past.find((event) => event.type === "session");
+    this.mode = past.findLast((event) => event.type === "mode")?.mode ?? "ask";
+    this.#fold(past);
+    this.log.events.listen((event) => {
+      file.append(event);
+      if (event.type === "undo" || event.type === "redo") this.#fold(this.read());
+      else {
+        this.history.apply(event);
+        this.#note(event);
+      }
+    });
+  }
+
+  /** Continues or forks `source`, if there is one. Also returns what the conversation holds so far, for the views. */
+  static open(
+    conversations: ConversationStore,
+    source: string | undefined,
+    fork: boolean,
+    warn: (phrase: Phrase) => void,
+  ): [ConversationLog, Event[]] {
+    const ownId = source && !fork ? source : newConversationId();
+    const file = new LogFile(conversations.pathOf(ownId), warn);
+    const past = !source ? [] : fork ? copy(conversations.read(source), source, ownId, file) : claim(file, warn);
+    const journal = new ConversationLog(ownId, file, past);
+    const stop = journal.log.events.listen((event) => past.push(event));
+    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user") journal.#closeTurn(past);
+    else if (endsInRequest(past)) journal.log.append({ type: "notice", about: "notCompacted" });
+    stop();
+    return [journal, past];
+  }
+
+  get saved(): boolean {
+    return this.file.saved;
+  }
+
+  /** Forks share their long results, which their histories name by path. */
+  get root(): string {
+    return this.session?.root ?? this.id;
+  }
+
+  /** Nothing is stored until there is something to store. */
+  begin(workspace: string, firstWords: string): void {
+    if (this.session) return;
+    const title = clip(firstWords.slice(0, 1000).replace(/\s+/g, " ").trim(), 100);
+    this.session = this.log.append({
+      type: "session",
+      id: this.id,
+      version: FORMAT_VERSION,
+      workspace,
+      title,
+    }) as EventOf<"session">;
+  }
+
+  noteMode(mode: Mode): void {
+    if (!this.session || mode === this.mode) return;
+    this.mode = mode;
+    this.log.append({ type: "mode", mode });
+  }
+
+  read(): Event[] {
+    return this.file.read().events;
+  }
+
+  close(): void {
+    this.file.close();
+  }
+
+  /** A call that was open when Reins was killed may have run. It is never run again, and undo cannot take it back. */
+  #closeTurn(past: Event[]): void {
+    const step = past.slice(past.findLastIndex(({ type }) => type === "reply"));
+    for (const { id, name } of this.history.open) {
+      this.log.append({ type: "result", call: id, name, status: "cancelled", text: OUTCOME_UNKNOWN });
+      const began = step.find((event) => event.type === "decision" && event.call === id && event.allowed);
+      if (began) this.log.append({ type: "changes", of: began.seq, files: [], total: 0, uncovered: true });
+    }
+    this.log.append({ type: "ended", reason: "interrupted" });
+  }
+
+  #fold(events: Event[]): void {
+    this.history = History.of(events);
+    this.seen = new Map();
+    for (const event of inEffect(events)) this.#note(event);
+  }
+
+  #note(event: Event): void {
+    if (event.type === "result" && event.seen) this.seen.set(event.seen.path, event.seen.stamp);
+  }
+}
+
+/** Outside a turn, only a summary is asked for. */
+function endsInRequest(events: Event[]): boolean {
+  const type = events.findLast((event) => event.type !== "mode")?.type;
+  return type === "request" || type === "retry";
+}
+
+function claim(file: LogFile, warn: (phrase: Phrase) => void): Event[] {
+  file.claim();
+  try {
+    const { events, damaged } = file.read();
+    if (damaged > 0) warn(stored.damagedLines(damaged));
+    return events;
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+}
+
+function copy(events: Event[], forkedFrom: string, id: string, file: LogFile): Event[] {
+  const copies = events.map((event) =>
+    event.type === "session" ? { ...event, id, forkedFrom, root: event.root ?? forkedFrom } : event,
+  );
+  for (const event of copies) file.append(event);
+  return copies;
+}

@@ -1,0 +1,187 @@
+import { fileURLToPath } from "node:url";
+import {
+  type AgentContext,
+  type ContentBlock,
+  type McpServer,
+  methods,
+  type PermissionOption,
+  type RequestPermissionRequest,
+  type SessionModeState,
+  type SessionUpdate,
+  type StopReason,
+} from "@agentclientprotocol/sdk";
+import { Agent } from "../../agent/agent.ts";
+import { type Attachment, type Event, MODES, type UserMessage } from "../../core/events.ts";
+import { inEffect } from "../../core/history.ts";
+import type { Answer, ApprovalRequest } from "../../core/tool.ts";
+import type { ServerConfig } from "../../extensions/mcp/config.ts";
+import { imageTypeOf } from "../../host/images.ts";
+import { consent, MODE_MEANINGS, showRules } from "../../i18n/consent.ts";
+import { explainFailure, summarizeFailure } from "../../i18n/failures.ts";
+import { joined } from "../../i18n/format.ts";
+import { compose, type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
+import { trace } from "../../i18n/trace.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { cardFor, cardText } from "../../views/card.ts";
+import { warningIn } from "../../views/warnings.ts";
+import { warningsOf } from "../chat/headless.ts";
+import { printError } from "../output.ts";
+import { diffContent, textContent, Updates } from "./updates.ts";
+
+interface Editor {
+  client: AgentContext;
+  language: Language;
+  showsNotices: boolean;
+}
+
+const STOP_REASONS = { done: "end_turn", limit: "max_turn_requests", interrupted: "cancelled" } as const;
+
+/** One conversation with an editor. */
+export class EditorSession {
+  readonly agent: Agent;
+  readonly #updates: Updates;
+  /** Held for the first prompt, since an editor drops updates for a session that it does not know yet. */
+  #earlyNotices?: Phrase[] = [];
+  #cutOff = false;
+
+  constructor(
+    settings: Settings,
+    servers: McpServer[],
+    private readonly editor: Editor,
+  ) {
+    const warn = (phrase: Phrase): void => {
+      printError(phrase[editor.language]);
+      this.#notify(phrase);
+    };
+    for (const warning of warningsOf(settings)) warn(warning);
+    this.#updates = new Updates(settings.workspace);
+    this.agent = new Agent(settings, {
+      approve: (request, signal) => this.#ask(request, signal),
+      warn,
+      servers: Object.fromEntries(servers.map(serverEntry)),
+    });
+  }
+
+  get modes(): SessionModeState {
+    const availableModes = MODES.map((id) => ({ id, name: id, description: MODE_MEANINGS[id][this.editor.language] }));
+    return { currentModeId: this.agent.workshop.permissions.mode, availableModes };
+  }
+
+  /** With an id, replays that conversation to the editor. */
+  async open(id?: string): Promise<void> {
+    const { agent } = this;
+    agent.requireModels();
+    for (const event of inEffect(agent.open({ id })))
+      await Promise.all(this.#updates.for(event, false).map(this.#send));
+    await agent.load();
+    const availableCommands = agent.workshop.instructions.skills.map(({ name, description }) => ({
+      name,
+      description,
+    }));
+    // After the answer that tells the editor of this session.
+    if (availableCommands.length > 0)
+      setImmediate(this.#send, { sessionUpdate: "available_commands_update", availableCommands });
+    agent.events.listen((event) => this.#follow(event));
+    agent.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
+  }
+
+  async prompt(blocks: ContentBlock[]): Promise<StopReason> {
+    const early = this.#earlyNotices ?? [];
+    this.#earlyNotices = undefined;
+    for (const notice of early) this.#notify(notice);
+    const turn = await this.agent.send(messageIn(blocks));
+    if (turn.reason === "error")
+      throw new UserError(explainFailure(turn.failure, this.agent.models?.connection.origins.apiKey));
+    return turn.reason === "done" && this.#cutOff ? "max_tokens" : STOP_REASONS[turn.reason];
+  }
+
+  #follow(event: Event): void {
+    this.#updates.for(event, true).forEach(this.#send);
+    // Unannounced, a long wait would look like a hang.
+    if (event.type === "retry")
+      this.#notify(compose((language) => joined([trace.retry[language], summarizeFailure(event.failure)[language]])));
+    const warning = warningIn(event);
+    if (warning) this.#notify(warning);
+    if (event.type !== "reply") return;
+    this.#cutOff = event.cut === "length";
+    const { journal, models } = this.agent;
+    if (models) this.#send({ sessionUpdate: "usage_update", used: journal.history.tokens, size: models.window.size });
+  }
+
+  /** An editor that has no place for notices gets a thought, which stays out of the answer. */
+  #notify(phrase: Phrase): void {
+    const text = phrase[this.editor.language];
+    if (this.#earlyNotices) this.#earlyNotices.push(phrase);
+    else if (this.editor.showsNotices) this.#send({ sessionUpdate: "notice", severity: "warning", title: text });
+    else this.#send({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: `${text}\n` } });
+  }
+
+  readonly #send = (update: SessionUpdate): Promise<void> =>
+    this.editor.client
+      .notify(methods.client.session.update, { sessionId: this.agent.journal.id, update })
+      .catch(() => {});
+
+  async #ask(request: ApprovalRequest, cancellationSignal: AbortSignal): Promise<Answer> {
+    const { agent } = this;
+    const { client, language } = this.editor;
+    const { workspace } = agent.settings;
+    const { rules } = request.verdict;
+    const card = cardFor(request, workspace, language);
+    const option = (kind: PermissionOption["kind"], name: string): PermissionOption => ({ optionId: kind, kind, name });
+    const question: RequestPermissionRequest = {
+      sessionId: agent.journal.id,
+      toolCall: {
+        toolCallId: this.#updates.idOf(request.call),
+        title: card.subject,
+        rawInput: request.args,
+        content: [
+          textContent(cardText({ ...card, diff: undefined })),
+          ...(card.diff ? [diffContent(card.diff, workspace)] : []),
+        ],
+      },
+      options: [
+        option("allow_once", consent.yes[language]),
+        ...(rules ? [option("allow_always", `${consent.always[language]} ${showRules(rules)[language]}`)] : []),
+        option("reject_once", consent.no[language]),
+      ],
+    };
+    const { outcome } = await client.request(methods.client.session.requestPermission, question, {
+      cancellationSignal,
+    });
+    const chosen = outcome.outcome === "selected" ? outcome.optionId : "";
+    return {
+      allowed: chosen === "allow_once" || chosen === "allow_always",
+      ...(chosen === "allow_always" && { always: true }),
+    };
+  }
+}
+
+function serverEntry(server: McpServer): [string, ServerConfig] {
+  const table = (pairs: { name: string; value: string }[]): Record<string, string> =>
+    Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+  return [
+    server.name,
+    "url" in server
+      ? { url: server.url, headers: table(server.headers) }
+      : { command: server.command, args: server.args, env: table(server.env) },
+  ];
+}
+
+function messageIn(blocks: ContentBlock[]): UserMessage {
+  const nameOf = (uri: string): string => (/^file:\/\/\//.test(uri) ? fileURLToPath(uri) : uri);
+  const text = blocks
+    .map((block) =>
+      block.type === "text" ? block.text : block.type === "resource_link" ? ` ${nameOf(block.uri)} ` : "",
+    )
+    .join("");
+  const attachments = blocks.flatMap((block): Attachment[] => {
+    if (block.type === "image") {
+      const type = imageTypeOf(Buffer.from(block.data, "base64")) ?? block.mimeType;
+      return [{ name: "image", image: `data:${type};base64,${block.data}` }];
+    }
+    return block.type === "resource" && "text" in block.resource
+      ? [{ name: nameOf(block.resource.uri), text: block.resource.text }]
+      : [];
+  });
+  return { text, attachments };
+}

@@ -1,0 +1,123 @@
+import { resolve } from "node:path";
+import type { SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
+import type { Call, Event } from "../../core/events.ts";
+import type { Delta } from "../../core/log.ts";
+import { argumentsOf, targetOf } from "../../views/calls.ts";
+import { readDiff } from "../../views/diff.ts";
+
+const KINDS: Record<string, ToolKind> = {
+  read_file: "read",
+  write_file: "edit",
+  edit_file: "edit",
+  list_files: "search",
+  search: "search",
+  run_command: "execute",
+  job: "execute",
+  update_plan: "think",
+};
+const PLAN_STATUS = { todo: "pending", doing: "in_progress", done: "completed" } as const;
+
+export const textContent = (text: string): ToolCallContent => ({ type: "content", content: { type: "text", text } });
+
+/** The changed lines with their context. An editor shows these as it would whole files. */
+export function diffContent(diff: string, workspace: string): ToolCallContent {
+  const lines = readDiff(diff);
+  const side = (other: string): string =>
+    lines
+      .flatMap((line) => (line.kind === "file" || line.kind === other ? [] : line.kind === "gap" ? "…" : line.text))
+      .join("\n");
+  const path = resolve(workspace, lines.find((line) => line.kind === "file")?.text ?? "");
+  return { type: "diff", path, oldText: side("+") || null, newText: side("-") };
+}
+
+/** The fold from events to what an editor is told. */
+export class Updates {
+  #request = 0;
+  #reply = 0;
+  #spoke = false;
+
+  constructor(private readonly workspace: string) {}
+
+  /** A model may use one id again in a later reply, while an editor needs each to be unique. */
+  idOf(call: string): string {
+    return `${this.#reply}-${call}`;
+  }
+
+  forDelta(delta: Delta): SessionUpdate[] {
+    if (delta.type === "calls" || delta.type === "wasReasoning") return [];
+    if (delta.type === "output")
+      return [
+        { sessionUpdate: "tool_call_update", toolCallId: this.idOf(delta.call), content: [textContent(delta.tail)] },
+      ];
+    this.#spoke ||= delta.type === "text";
+    return [this.#chunk(delta.type === "text" ? "agent_message_chunk" : "agent_thought_chunk", delta.text)];
+  }
+
+  /** While live, text has already gone out as it streamed, and the editor knows what its user said. */
+  for(event: Event, live: boolean): SessionUpdate[] {
+    switch (event.type) {
+      case "user":
+        return live ? [] : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text: event.text } }];
+      case "request":
+        this.#request = event.seq;
+        this.#spoke = false;
+        return [];
+      case "retry":
+        // The protocol cannot take text back, and not every editor keeps messages apart.
+        return this.#spoke ? [this.#chunk("agent_message_chunk", " […]\n\n")] : [];
+      case "reply": {
+        this.#reply = event.seq;
+        const said = live || !event.text ? [] : [this.#chunk("agent_message_chunk", event.text)];
+        return [
+          ...said,
+          ...event.calls.map((call): SessionUpdate => ({ sessionUpdate: "tool_call", ...this.#describe(call) })),
+        ];
+      }
+      case "decision":
+        return event.allowed
+          ? [{ sessionUpdate: "tool_call_update", toolCallId: this.idOf(event.call), status: "in_progress" }]
+          : [];
+      case "result": {
+        const content = [event.diff ? diffContent(event.diff, this.workspace) : textContent(event.text)];
+        return [
+          {
+            sessionUpdate: "tool_call_update",
+            toolCallId: this.idOf(event.call),
+            status: event.status === "ok" ? "completed" : "failed",
+            content,
+          },
+        ];
+      }
+      case "plan":
+        return [
+          {
+            sessionUpdate: "plan",
+            entries: event.steps.map(({ title, status }) => ({
+              content: title,
+              priority: "medium",
+              status: PLAN_STATUS[status],
+            })),
+          },
+        ];
+      default:
+        return [];
+    }
+  }
+
+  /** Each request is a message of its own, so that a retry's text does not run on from the broken attempt's. */
+  #chunk(kind: "agent_message_chunk" | "agent_thought_chunk", text: string): SessionUpdate {
+    return { sessionUpdate: kind, messageId: `${this.#request}-${kind}`, content: { type: "text", text } };
+  }
+
+  #describe(call: Call): ToolCall {
+    const args = argumentsOf(call);
+    return {
+      toolCallId: this.idOf(call.id),
+      title: `${call.name} ${targetOf(call)}`.trim(),
+      kind: KINDS[call.name] ?? "other",
+      status: "pending",
+      rawInput: args,
+      locations: typeof args.path === "string" ? [{ path: resolve(this.workspace, args.path) }] : [],
+    };
+  }
+}

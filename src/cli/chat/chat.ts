@@ -1,0 +1,20 @@
+import { loadSettings, type Settings } from "../../settings/settings.ts";
+import type { Invocation } from "../arguments.ts";
+
+export function frontEndFor({ flags }: Invocation): "print" | "plain" | "screen" {
+  if (flags.print || flags.json) return "print";
+  if (flags.plain) return "plain";
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return "print";
+  return process.env.TERM === "dumb" ? "plain" : "screen";
+}
+
+/** Talks to the model through whichever front end suits the flags and the terminal. */
+export async function chat(
+  invocation: Invocation,
+  load = (): Promise<Settings> => loadSettings(invocation.options),
+): Promise<number> {
+  const front = frontEndFor(invocation);
+  if (front === "print") return (await import("./print.ts")).print(invocation, await load());
+  if (front === "plain") return (await import("./plain.ts")).plain(invocation, await load());
+  return (await import("./screen.ts")).screen(invocation, load);
+}

@@ -1,0 +1,94 @@
+import { Agent, type Finished } from "../../agent/agent.ts";
+import type { Decision } from "../../core/events.ts";
+import type { Approver } from "../../core/tool.ts";
+import { stopBeforeDying } from "../../host/signals.ts";
+import { cli } from "../../i18n/cli.ts";
+import { consent, explainJudgement } from "../../i18n/consent.ts";
+import { explainEnding } from "../../i18n/failures.ts";
+import type { Language, Phrase } from "../../i18n/phrase.ts";
+import { settings as phrases } from "../../i18n/settings.ts";
+import { toolRule } from "../../policy/rules.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { rowLine } from "../../views/row-summary.ts";
+import type { Row } from "../../views/rows.ts";
+import { Trace } from "../../views/trace.ts";
+import { warningIn } from "../../views/warnings.ts";
+import type { Invocation } from "../arguments.ts";
+import { keepStdoutClean, printError } from "../output.ts";
+import { reportSlowRequests } from "./slow-requests.ts";
+
+const EXIT_CODES = { done: 0, error: 1, limit: 3, interrupted: 130 };
+
+export const warningsOf = ({ warnings, trusted, trust }: Settings): Phrase[] => [
+  ...warnings,
+  ...(trusted ? [] : [phrases.untrusted(trust.items.slice(0, 8).join(", "))]),
+];
+
+/** Runs `work` with an agent that reports in lines: `[TRACE]` lines on stderr, or events on stdout. */
+export async function withAgent(
+  { flags, choice, language }: Invocation,
+  settings: Settings,
+  work: (agent: Agent) => Promise<number>,
+  approve?: Approver,
+): Promise<number> {
+  const warn = (phrase: Phrase): void => printError(phrase[language]);
+  for (const warning of warningsOf(settings)) warn(warning);
+  keepStdoutClean();
+  const agent = new Agent(settings, { approve, warn });
+  const interrupt = (): void => (agent.busy ? agent.interrupt() : process.exit(EXIT_CODES.interrupted));
+  process.on("SIGINT", interrupt);
+  const unhook = stopBeforeDying(() => agent.stop());
+  process.stdout.on("error", () => agent.interrupt());
+  try {
+    agent.requireModels();
+    agent.open(choice);
+    await agent.load();
+    const printEvent = (event: object): unknown => process.stdout.write(`${JSON.stringify(event)}\n`);
+    if (flags.json && agent.journal.session) printEvent(agent.journal.session);
+    const trace = new Trace();
+    agent.events.listen((event) => {
+      if (flags.json) printEvent(event);
+      for (const row of trace.apply(event)) report(row, language, !flags.json);
+      // A wait is announced when it starts, or a long one would look like a hang.
+      if (event.type === "retry" && !flags.json) printError(`[TRACE] ${rowLine(trace.open.at(-1) as Row, language)}`);
+      const warning = warningIn(event);
+      if (warning) warn(warning);
+      trace.forget();
+    });
+    if (!flags.json) reportSlowRequests(agent, language);
+    return await work(agent);
+  } finally {
+    await agent.close();
+    process.off("SIGINT", interrupt);
+    unhook();
+  }
+}
+
+/** Says why a turn did not finish, and gives its exit code. */
+export function conclude(turn: Finished, agent: Agent, language: Language): number {
+  const problem = explainEnding(turn, agent.models?.connection.origins.apiKey);
+  if (problem) printError(problem[language]);
+  return EXIT_CODES[turn.reason];
+}
+
+function report(row: Row, language: Language, traced: boolean): void {
+  if (traced && row.kind !== "turn" && row.kind !== "retry") printError(`[TRACE] ${rowLine(row, language)}`);
+  if (row.kind !== "call" || !row.decision || row.decision.allowed || row.decision.by === "user") return;
+  const { call, target, decision } = row;
+  const subject = `${call.name} ${target}`;
+  const why = explainJudgement(decision);
+  const notice =
+    decision.by === "nobody"
+      ? consent.denied(subject, why, flagsFor(call.name, decision))
+      : cli.forbidden(subject, why, decision.reason === "planMode" ? "--mode ask" : undefined);
+  printError(notice[language]);
+}
+
+/** The narrowest flags that would have answered the question. */
+function flagsFor(tool: string, { rules, reason, mode }: Decision): string {
+  if (rules) return rules.map((rule) => `--allow '${rule.replaceAll("'", "'\\''")}'`).join(" ");
+  if (reason === "reviewMode") return "--mode ask";
+  if (reason === "planMode") return tool === "run_command" ? "--mode auto" : `--mode ask --allow ${toolRule(tool)}`;
+  // In auto mode these ask only where no sandbox starts.
+  return (reason === "notLiteral" || reason === "redirection") && mode !== "auto" ? "--mode auto" : "--mode full";
+}

@@ -1,0 +1,42 @@
+import { writeFileSync } from "node:fs";
+import manifest from "../../../package.json" with { type: "json" };
+import { messageOf } from "../../core/text.ts";
+import { ConversationStore } from "../../host/conversation-store.ts";
+import { resolveTyped } from "../../host/paths.ts";
+import { cli } from "../../i18n/cli.ts";
+import { UserError } from "../../i18n/phrase.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { toHtml } from "../../views/html.ts";
+import { toOtlp } from "../../views/otlp.ts";
+import { rowLine } from "../../views/row-summary.ts";
+import type { Row } from "../../views/rows.ts";
+import { Trace } from "../../views/trace.ts";
+import type { Invocation } from "../arguments.ts";
+import { printError, printLine } from "../output.ts";
+
+export async function trace({ options, text, choice, flags, language }: Invocation): Promise<number> {
+  const { store, startFolder } = await loadSettings(options);
+  const conversations = new ConversationStore(store);
+  const id = conversations.find(text || choice.id);
+  const events = conversations.read(id);
+  const folded = Trace.of(events);
+
+  const save = (typed: string, content: string): void => {
+    const path = resolveTyped(startFolder, typed);
+    try {
+      writeFileSync(path, content);
+    } catch (error) {
+      throw new UserError(cli.cannotWrite(path, messageOf(error)));
+    }
+    printError(cli.wrote(path)[language]);
+  };
+  const title = events.find((event) => event.type === "session")?.title ?? id;
+  if (flags.html) save(flags.html, toHtml(folded, { id, title }, language));
+  if (flags.otlp) save(flags.otlp, JSON.stringify(toOtlp(folded, id, manifest.version)));
+  if (!flags.html && !flags.otlp)
+    printLine(folded.rows.flatMap((row) => [rowLine(row, language), ...rawErrorOf(row)]).join("\n"));
+  return 0;
+}
+
+const rawErrorOf = (row: Row): string[] =>
+  row.kind === "end" && row.event.reason === "error" && row.event.failure.raw ? [`     ${row.event.failure.raw}`] : [];

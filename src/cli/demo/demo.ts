@@ -1,0 +1,39 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { resolveTyped } from "../../host/paths.ts";
+import { demo as phrases } from "../../i18n/demo.ts";
+import { connect } from "../../settings/connection.ts";
+import { loadSettings, type Settings } from "../../settings/settings.ts";
+import type { Invocation } from "../arguments.ts";
+import { chat, frontEndFor } from "../chat/chat.ts";
+import { printError } from "../output.ts";
+import { serveScript } from "./server.ts";
+
+/** The real program, with a scripted model on loopback in place of the user's endpoint and extensions. */
+export async function demo(invocation: Invocation): Promise<number> {
+  const { language, options } = invocation;
+  const workspace = options.workspace ?? mkdtempSync(join(tmpdir(), "reins-demo-"));
+  const server = await serveScript(language, frontEndFor(invocation) === "screen");
+  const load = async (): Promise<Settings> => ({
+    ...(await loadSettings({ ...options, workspace, mode: options.mode ?? "ask", trust: false })),
+    connection: connect({
+      baseUrl: { value: server.url, origin: phrases.label },
+      model: { value: "scripted-demo", origin: phrases.label },
+    }),
+    config: {},
+    role: undefined,
+    allow: options.allow ?? [],
+    pluginFolders: [],
+    mcpFiles: [],
+    trusted: true,
+    warnings: [phrases.label],
+  });
+  try {
+    const exitCode = await chat({ ...invocation, text: phrases.request[language] }, load);
+    printError(phrases.folder(resolveTyped(process.cwd(), workspace))[language]);
+    return exitCode;
+  } finally {
+    server.close();
+  }
+}

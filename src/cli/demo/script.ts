@@ -1,0 +1,52 @@
+import { demo } from "../../i18n/demo.ts";
+import type { Language } from "../../i18n/phrase.ts";
+
+export interface SentMessage {
+  role: string;
+  content: string | null;
+  tool_calls?: { function: { name: string } }[];
+}
+
+export interface ScriptedReply {
+  reasoning?: string;
+  text: string;
+  calls?: [name: string, args: object][];
+}
+
+const PROGRAM = 'const now = new Date();\nconsole.log("It is", now.toISOString());\n';
+
+/** Like a model, the script knows only what the request tells it: what it saves is what the program really printed. */
+export function scriptedReply(messages: SentMessage[], language: Language, onScreen: boolean): ScriptedReply {
+  const start = messages.findLastIndex(({ role }) => role === "user");
+  if (!String(messages[start]?.content).includes(demo.request[language])) return { text: demo.onlyScript[language] };
+  const turn = messages.slice(start);
+  const results = turn.filter(({ role }) => role === "tool").map(({ content }) => content ?? "");
+  const tour = onScreen ? demo.tour[language] : "";
+  const setback = results.find((text) => /^(denied|failed|cancelled):/.test(text));
+  if (setback) return { text: (setback.startsWith("denied") ? demo.denied : demo.failed)[language] + tour };
+
+  const names = turn.flatMap(({ tool_calls: calls = [] }) => calls.map((call) => call.function.name));
+  const output = results[names.indexOf("run_command")]?.replace(/^The user changed .*\n/, "") ?? "";
+  const plan = (current: number): [string, object] => [
+    "update_plan",
+    {
+      steps: demo.steps.map((title, i) => ({
+        title: title[language],
+        status: i < current ? "done" : i === current ? "doing" : "todo",
+      })),
+    },
+  ];
+  const replies: ScriptedReply[] = [
+    { reasoning: demo.thought[language], text: demo.look[language], calls: [plan(0), ["list_files", {}]] },
+    { text: demo.write[language], calls: [["write_file", { path: "clock.mjs", content: PROGRAM }]] },
+    {
+      text: demo.edit[language],
+      calls: [["edit_file", { path: "clock.mjs", old_text: "toISOString", new_text: "toLocaleString" }], plan(1)],
+    },
+    { text: demo.run[language], calls: [["run_command", { command: "node clock.mjs" }]] },
+    { text: demo.save[language], calls: [["write_file", { path: "result.txt", content: `${output}\n` }], plan(3)] },
+  ];
+  return (
+    replies[turn.filter(({ role }) => role === "assistant").length] ?? { text: demo.done(output)[language] + tour }
+  );
+}

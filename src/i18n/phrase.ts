@@ -1,0 +1,27 @@
+export type Language = "en" | "zh";
+
+/** Something that a person reads. It exists in every language or it does not compile. */
+export type Phrase = Record<Language, string>;
+
+export const t = (en: string, zh: string): Phrase => ({ en, zh });
+
+/** Builds a phrase out of others. */
+export const compose = (build: (language: Language) => string): Phrase => t(build("en"), build("zh"));
+
+export const plural = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;
+
+export const languageOf = (env: NodeJS.ProcessEnv): Language =>
+  /^zh/i.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || "") ? "zh" : "en";
+
+/** An error with a cause and a next step, ready to be shown. */
+export class UserError extends Error {
+  constructor(
+    readonly phrase: Phrase,
+    readonly exitCode: 1 | 2 = 1,
+  ) {
+    super(phrase.en);
+  }
+}
+
+export const phraseOf = (error: unknown): Phrase =>
+  error instanceof UserError ? error.phrase : compose(() => (error instanceof Error ? error.message : String(error)));

@@ -1,0 +1,77 @@
+import { plural, t } from "./phrase.ts";
+
+/** Files, conversations and undo. */
+export const stored = {
+  unreadable: (path: string, cause: string) => t(`Cannot read ${path}: ${cause}`, `无法读取 ${path}：${cause}`),
+  notUtf8: (path: string) =>
+    t(`${path} is not UTF-8 text. Save it again as UTF-8.`, `${path} 不是 UTF-8 文本，请以 UTF-8 编码重新保存。`),
+  notJson: (path: string, cause: string) =>
+    t(
+      `${path} is not valid JSON (no comments, last commas or curly quotes): ${cause}`,
+      `${path} 不是有效的 JSON（不能有注释、末尾逗号或中文标点）：${cause}`,
+    ),
+  damaged: (path: string) => t(`${path} is damaged. Fix or delete it.`, `${path} 已损坏，请修复或删除。`),
+  newerFormat: (path: string) =>
+    t(
+      `${path} was written by a newer version of Reins. Upgrade Reins to open it.`,
+      `${path} 由更新版本的 Reins 写入，请升级后再打开。`,
+    ),
+  inUse: (id: string) =>
+    t(
+      `Conversation ${id} is open in another Reins. Close that one, or work on a copy with --resume ${id} --fork.`,
+      `会话 ${id} 正被另一个 Reins 使用。请先关闭它，或用 --resume ${id} --fork 在副本上继续。`,
+    ),
+  cannotSave: (cause: string) =>
+    t(
+      `The conversation cannot be saved (${cause}). It goes on in memory, and is written as soon as that works.`,
+      `会话无法保存（${cause}）。对话将在内存中继续，一旦可以写入就会补存。`,
+    ),
+  damagedLines: (n: number) =>
+    t(
+      `Skipped ${plural(n, "damaged line")} in the stored conversation; the rest is intact.`,
+      `已跳过会话记录中 ${n} 行损坏的内容，其余完好。`,
+    ),
+  noConversations: t("This folder has no stored conversation yet.", "这个目录还没有保存过会话。"),
+  noSuchConversation: (id: string) =>
+    t(
+      `No conversation here has an id that starts with "${id}". See: reins sessions`,
+      `这里没有 id 以“${id}”开头的会话。可运行 reins sessions 查看。`,
+    ),
+  ambiguous: (ids: string) =>
+    t(`Several conversations fit: ${ids}. Give more of the id.`, `有多个会话匹配：${ids}。请输入更长的 id。`),
+  busy: t("A turn is still running. Wait for it, or interrupt it first.", "当前回合还在进行，请等待结束或先中断。"),
+  emptyMessage: t("The message is empty. Say what you want done.", "消息是空的，请写明要做什么。"),
+  closed: t("This agent has been closed.", "这个 agent 已经关闭。"),
+  snapshotDamaged: (folder: string) =>
+    t(
+      `The snapshot in ${folder} is damaged or has expired, so nothing was changed.`,
+      `${folder} 中的快照已损坏或过期，因此没有改动任何文件。`,
+    ),
+  undoNarrowed: (cause: string) =>
+    t(
+      `This folder cannot be snapshotted (${cause}). Undo covers the file tools here, but not commands.`,
+      `无法为这个目录建立快照（${cause}）。撤销只覆盖文件工具的改动，不覆盖命令。`,
+    ),
+  nothingToUndo: t("There is no turn to undo.", "没有可以撤销的回合。"),
+  nothingToRedo: t("There is nothing to redo.", "没有可以重做的内容。"),
+  undone: (message: string, n: number) =>
+    t(`Undid "${message}": ${plural(n, "file")} restored.`, `已撤销“${message}”：恢复了 ${n} 个文件。`),
+  redone: (message: string, n: number) =>
+    t(`Redid "${message}": ${plural(n, "file")} put back.`, `已重做“${message}”：还原了 ${n} 个文件。`),
+  byCommand: t("by a command", "由命令改动"),
+  partly: t("only back to an edit that was not the model's", "只恢复到模型之外的那次修改"),
+  kept: (paths: string) =>
+    t(
+      `Left as they are (changed again since, moved in from elsewhere, or too large to keep): ${paths}`,
+      `以下文件保持原样（之后又被修改过、从别处移入，或过大而未保存）：${paths}`,
+    ),
+  headMoved: t(
+    "A command moved git's HEAD. Undo does not touch git's own state: see git reflog.",
+    "有命令移动过 git 的 HEAD。撤销不会改动 git 自身的状态，请查看 git reflog。",
+  ),
+  uncovered: t(
+    "A step ran without a snapshot, so what it changed stays.",
+    "有步骤在没有快照的情况下运行，它的改动无法撤销。",
+  ),
+  more: (n: number) => t(`and ${n} more`, `另有 ${n} 个`),
+};

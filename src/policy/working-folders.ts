@@ -1,0 +1,33 @@
+import { resolve } from "node:path";
+
+const MOST_FOLDERS = 32;
+const HOME = /^(~|\$HOME|\$\{HOME(:?[-?][^}]*)?\})(?=\/|$)/;
+
+/** Where the shell might be. A `cd` may fail or sit in a subshell, so every earlier folder stays possible. */
+export class WorkingFolders {
+  #folders: string[];
+
+  constructor(
+    workspace: string,
+    readonly userHome: string,
+  ) {
+    this.#folders = [workspace];
+  }
+
+  /** There are more possible folders than are kept. */
+  get lost(): boolean {
+    return this.#folders.length >= MOST_FOLDERS;
+  }
+
+  /** Every absolute path that a word might name. */
+  resolve(word: string): string[] {
+    const path = word.replace(HOME, () => this.userHome);
+    return this.#folders.map((folder) => resolve(folder, path));
+  }
+
+  follow([program, ...args]: string[]): void {
+    if (program !== "cd" && program !== "pushd") return;
+    const target = args.find((arg) => !/^-./.test(arg)) ?? "~";
+    this.#folders = [...new Set([...this.resolve(target), ...this.#folders])].slice(0, MOST_FOLDERS);
+  }
+}

@@ -1,0 +1,36 @@
+import type { JsonObject, PlanStep } from "../core/events.ts";
+import type { Place, ResultLimit } from "../core/tool.ts";
+import { realPath, resolveTyped } from "../host/paths.ts";
+import type { Processes } from "../host/processes.ts";
+import type { Shell } from "../host/shell.ts";
+
+/** What the built-in tools work with. */
+export interface ToolContext {
+  workspace: string;
+  shell: Shell;
+  processes: Processes;
+  /** Real path → the stamp of the version that the model knows. */
+  seen: ReadonlyMap<string, string>;
+  resultLimit(): ResultLimit;
+  /** Files that need consent to be read, which a search must therefore skip. */
+  isPrivate(path: string): boolean;
+  setPlan(steps: PlanStep[]): void;
+}
+
+export function placeOf({ workspace }: ToolContext, path: string): Place {
+  const named = resolveTyped(workspace, path);
+  return { named, path: realPath(named) };
+}
+
+/** A schema in the few keywords that every endpoint takes. A name that ends in `?` is optional. */
+export function parameters(fields: Record<string, JsonObject>): JsonObject {
+  const required = Object.keys(fields).filter((name) => !name.endsWith("?"));
+  const properties = Object.fromEntries(
+    Object.entries(fields).map(([name, schema]) => [name.replace("?", ""), schema]),
+  );
+  return { type: "object", properties, ...(required.length > 0 && { required }) };
+}
+
+export const text = (description?: string): JsonObject => ({ type: "string", ...(description && { description }) });
+export const integer = (description?: string): JsonObject => ({ type: "integer", ...(description && { description }) });
+export const flag = (description?: string): JsonObject => ({ type: "boolean", ...(description && { description }) });

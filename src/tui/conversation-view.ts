@@ -1,0 +1,100 @@
+import type { Agent } from "../agent/agent.ts";
+import type { Event, Result } from "../core/events.ts";
+import type { Delta } from "../core/log.ts";
+import type { Phrase } from "../i18n/phrase.ts";
+import { Chat, type ChatItem } from "../views/chat.ts";
+import type { Row } from "../views/rows.ts";
+import { Trace } from "../views/trace.ts";
+import { Spending } from "../views/usage.ts";
+
+export type Tone = "info" | "plain" | "ok" | "warning" | "failed";
+
+/** What the UI adds to the chat. None of it is stored. */
+type Own =
+  | { type: "welcome" }
+  | { type: "said"; text: string; tone: Tone; tight?: boolean }
+  | { type: "command"; line: string; result?: Pick<Result, "status" | "text" | "exitCode"> };
+
+export type Item = ChatItem | Own;
+
+/** The reply that is streaming. Each request gets a new one. */
+interface Live {
+  text: string;
+  reasoning: string;
+  calls: readonly { name: string; size: number }[];
+}
+
+const silence = (): Live => ({ text: "", reasoning: "", calls: [] });
+
+/** The open conversation as the screen shows it: the folds over its events, and what is streaming now. */
+export class ConversationView {
+  chat = new Chat<Own>();
+  trace = new Trace();
+  spending = new Spending();
+  live = silence();
+  /** The newest output of each running call. The user's own command is under "". */
+  readonly outputs = new Map<string, string>();
+  /** What the user is waiting for. */
+  activity?: { label: Phrase; since: number };
+  #events: Event[] = [];
+
+  constructor(
+    readonly agent: Agent,
+    changed: () => void,
+  ) {
+    agent.events.listen((event) => {
+      this.#onEvent(event);
+      changed();
+    });
+    agent.deltas.listen((delta) => {
+      this.#onDelta(delta);
+      changed();
+    });
+  }
+
+  get lastAnswer(): string | undefined {
+    return this.chat.items.filter((item) => item.type === "reply").findLast(({ text }) => text.trim())?.text;
+  }
+
+  /** The newest rows, with a row for each call from the first delta of its name. */
+  newestRows(count: number): Row[] {
+    const drafts = this.live.calls.slice(-count).map(
+      ({ name }): Row => ({
+        kind: "call",
+        call: { id: "", name, arguments: "{}" },
+        target: "…",
+        status: "queued",
+        at: 0,
+      }),
+    );
+    return [...this.trace.rows.slice(-count), ...drafts];
+  }
+
+  /** Shows another conversation. */
+  show(events: Event[]): void {
+    this.#events = events;
+    this.chat = Chat.of(events);
+    this.trace = Trace.of(events);
+    this.trace.abandon(events.at(-1)?.at ?? 0);
+    this.spending = new Spending(this.agent.settings.config.prices);
+    for (const event of events) this.spending.apply(event);
+    if (events.length === 0) this.chat.items.push({ type: "welcome" });
+  }
+
+  #onEvent(event: Event): void {
+    this.#events.push(event);
+    this.trace.apply(event);
+    this.spending.apply(event);
+    if (event.type === "undo" || event.type === "redo") this.chat = Chat.of(this.#events);
+    else this.chat.apply(event);
+    if (["reply", "retry", "ended"].includes(event.type)) this.live = silence();
+    if (event.type === "result") this.outputs.delete(event.call);
+  }
+
+  #onDelta(delta: Delta): void {
+    if (delta.type === "output") this.outputs.set(delta.call, delta.tail);
+    else if (delta.type === "wasReasoning") this.live = silence();
+    else if (delta.type === "calls") this.live.calls = delta.calls;
+    else this.live[delta.type] += delta.text;
+  }
+}
