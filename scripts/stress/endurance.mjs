@@ -24,7 +24,8 @@ export async function longRun() {
   const script = (step) => {
     if (step > 0 && step % (STEPS / 8) === 0) rss.push(Math.round(usageOf(staged.child).rss));
     if (step === STEPS) return DONE;
-    return step % 20 === 0 ? shell(`echo ${step} >> ran.txt`) : step % 10 === 0 ? write(step) : read(step);
+    if (step % 20 === 0) return shell(`echo ${step} >> ran.txt`);
+    return step % 10 === 0 ? write(step) : read(step);
   };
   const staged = await stage(script, { work: workspace() });
   const { ms } = await staged.run(TASK);

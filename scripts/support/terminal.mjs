@@ -5,6 +5,11 @@ import xterm from "@xterm/headless";
 
 const PATIENCE_MS = 20_000;
 
+function shows(text, wanted) {
+  if (typeof wanted === "function") return wanted(text);
+  return wanted instanceof RegExp ? wanted.test(text) : text.includes(wanted);
+}
+
 export function openTerminal(file, args, { cwd, env, columns = 140, rows = 40 }) {
   const screen = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
   const pty = spawn(file, args, { cwd, env, cols: columns, rows });
@@ -33,8 +38,7 @@ export function openTerminal(file, args, { cwd, env, columns = 140, rows = 40 })
     },
     /** Waits for a text, a pattern or a condition on the screen. */
     async until(wanted) {
-      const holds = (text) => (wanted.call ? wanted(text) : wanted.test ? wanted.test(text) : text.includes(wanted));
-      for (const deadline = Date.now() + PATIENCE_MS; !holds(this.text); await sleep(5))
+      for (const deadline = Date.now() + PATIENCE_MS; !shows(this.text, wanted); await sleep(5))
         if (Date.now() > deadline) throw new Error(`The screen never showed ${wanted}:\n${this.text}`);
       return this.text;
     },

@@ -59,11 +59,15 @@ function describe(node: Command, source: string): SimpleCommand {
     literal:
       node.name !== undefined && words.every(isLiteral) && !node.prefix.some(({ type }) => type === "Assignment"),
     redirects: !node.redirects.every(isFree),
-    input: node.redirects.flatMap((each) =>
-      each.type === "HereDoc" ? each.body.text : each.type === "HereString" ? (each.target?.value ?? []) : [],
-    ),
+    input: node.redirects.flatMap(inputOf),
     fedBy: [],
   };
+}
+
+function inputOf(redirection: Redirection): string | string[] {
+  if (redirection.type === "HereDoc") return redirection.body.text;
+  if (redirection.type === "HereString") return redirection.target?.value ?? [];
+  return [];
 }
 
 function isLiteral(node: SyntaxNode): boolean {

@@ -32,9 +32,11 @@ export function judgeCommand(source: string, outsideSandbox: boolean, context: P
   return { action, reason, danger, parts, sandboxed: confined && !outsideSandbox, ...(rules.length > 0 && { rules }) };
 }
 
-const severity = ({ action, reason }: Judgement): number =>
-  ({ allow: 0, ask: 10, deny: 20 })[action] +
-  (reason === "dangerous" ? 2 : reason === "harmless" || reason === "noRule" ? 0 : 1);
+const ACTION_WEIGHTS = { allow: 0, ask: 10, deny: 20 };
+/** Among judgements with the same action. Any other reason weighs 1. */
+const REASON_WEIGHTS: Partial<Record<Judgement["reason"], number>> = { harmless: 0, noRule: 0, dangerous: 2 };
+
+const severity = ({ action, reason }: Judgement): number => ACTION_WEIGHTS[action] + (REASON_WEIGHTS[reason] ?? 1);
 
 function judgeByMode({ mode }: PolicyContext, confined: boolean, outsideSandbox: boolean): Judgement | undefined {
   if (mode === "full") return { action: "allow", reason: "fullMode" };

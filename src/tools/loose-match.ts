@@ -17,6 +17,9 @@ interface Line {
 /** The model's indentation → the file's. */
 type Indents = Map<string, string>;
 
+const LINE_END = /\r?\n/;
+const SPACES_IN_TAB = 4;
+
 /** The line end in use at `position`: that of its own line, or else of the one before. */
 export function lineEndAt(text: string, position: number): string {
   const next = text.indexOf("\n", position);
@@ -80,46 +83,79 @@ function pairIndents(found: Line[], wanted: Line[]): Indents | undefined {
 
 /** A depth that the old text did not have is scaled from those that it had. */
 function reindent(indent: string, indents: Indents): string {
+  const known = indents.get(indent);
+  if (known !== undefined) return known;
   const pairs = [...indents];
-  const [[from, to] = ["", ""], [lastFrom, lastTo] = ["", ""]] = [pairs[0], pairs.at(-1)];
-  if (indents.has(indent) || pairs.every(([a, b]) => a === b)) return indents.get(indent) ?? indent;
-  const unit = lastTo[0] ?? indent[0] ?? " ";
-  const lone = unit === (indent[0] ?? from[0]) ? 1 : from ? to.length / from.length : unit === "\t" ? 1 / 4 : 4;
-  const scale = lastFrom.length > from.length ? (lastTo.length - to.length) / (lastFrom.length - from.length) : lone;
-  return unit.repeat(Math.max(0, Math.round(to.length + (indent.length - from.length) * scale)));
+  if (pairs.every(([from, to]) => from === to)) return indent;
+  const [from, to] = pairs[0] as [string, string];
+  const [deepestFrom, deepestTo] = pairs.at(-1) as [string, string];
+  const unit = deepestTo[0] ?? indent[0] ?? " ";
+  const scale = (): number => {
+    if (deepestFrom.length > from.length) return (deepestTo.length - to.length) / (deepestFrom.length - from.length);
+    if (unit === (indent[0] ?? from[0])) return 1;
+    if (from) return to.length / from.length;
+    return unit === "\t" ? 1 / SPACES_IN_TAB : SPACES_IN_TAB;
+  };
+  const depth = to.length + (indent.length - from.length) * scale();
+  return unit.repeat(Math.max(0, Math.round(depth)));
+}
+
+const trailingBlanks = ({ rest }: Line): number => rest.replace(LINE_END, "").length;
+
+/** Old text with no indentation of its own may begin in the middle of the line. */
+function startIn(line: Line, wanted: Line): number {
+  if (wanted.indent) return line.start;
+  const bodyEnd = line.start + line.indent.length + line.body.length;
+  return wanted.body ? bodyEnd - wanted.body.length : bodyEnd + trailingBlanks(line);
+}
+
+/** Old text that ends with a line end takes nothing of the line after it. */
+function endIn(line: Line, wanted: Line): number {
+  if (!wanted.body && !wanted.rest) return line.start;
+  return line.start + line.indent.length + wanted.body.length;
 }
 
 function rewrite(text: string, found: Line[], wanted: Line[], fresh: Line[], indents: Indents): Match {
-  const [first, last, firstWanted, lastWanted] = [found[0], found.at(-1), wanted[0], wanted.at(-1)] as [
-    Line,
-    Line,
-    Line,
-    Line,
-  ];
-  const midLine = !firstWanted.indent;
-  const trailing = firstWanted.body ? 0 : first.rest.replace(/\r?\n/, "").length;
-  const start =
-    first.start + (midLine ? first.indent.length + first.body.length - firstWanted.body.length + trailing : 0);
-  let end = last.start + (lastWanted.body || lastWanted.rest ? last.indent.length + lastWanted.body.length : 0);
+  const first = found[0] as Line;
+  const last = found.at(-1) as Line;
+  const firstWanted = wanted[0] as Line;
+  const lastWanted = wanted.at(-1) as Line;
+
+  const indentOf = (line: Line): string => {
+    if (!line.body) return "";
+    const beginsMidLine = line === fresh[0] && !firstWanted.indent;
+    return beginsMidLine ? line.indent : reindent(line.indent, indents);
+  };
+  /** What follows the body of the last new line, where the rest of the file joins on. */
+  const jointOf = (line: Line, repeatsLast: boolean): string => {
+    const opensNextLine = !line.body && !lastWanted.body && lastWanted.rest;
+    if (opensNextLine) return last.indent;
+    return repeatsLast ? "" : line.rest;
+  };
+  /** The match may hold only a part of its first and last lines. */
+  const reachesEndOf = (own: Line, line: Line): boolean => {
+    if (own === last) return line.body !== "" && line.body === own.body;
+    return own !== first || line.body !== "";
+  };
 
   const sources = sourcesOf(wanted, fresh);
-  const written = fresh.map((line, i) => {
+  let end = endIn(last, lastWanted);
+  let replacement = "";
+  for (const [i, line] of fresh.entries()) {
     const { index, repeated } = sources[i] as Source;
     const own = found[index] as Line;
-    const indent = !line.body ? "" : i === 0 && midLine ? line.indent : reindent(line.indent, indents);
+    replacement += indentOf(line) + line.body;
     if (i === fresh.length - 1) {
-      const opensNextLine = !line.body && lastWanted.rest && !lastWanted.body;
-      return indent + line.body + (opensNextLine ? last.indent : repeated && own === last ? "" : line.rest);
+      replacement += jointOf(line, repeated && own === last);
+    } else if (repeated && reachesEndOf(own, line) && own.rest.endsWith("\n")) {
+      // Lines that the edit only repeats keep their own bytes.
+      replacement += own.rest;
+      if (own === last) end += trailingBlanks(own);
+    } else {
+      replacement += line.rest.replace(LINE_END, lineEndAt(text, own.start));
     }
-    // Lines that the edit only repeats keep their own bytes.
-    const whole = own === last ? line.body && line.body === own.body : own !== first || line.body;
-    if (repeated && whole && own.rest.endsWith("\n")) {
-      if (own === last) end += own.rest.replace(/\r?\n/, "").length;
-      return indent + line.body + own.rest;
-    }
-    return indent + line.body + line.rest.replace(/\r?\n/, lineEndAt(text, own.start));
-  });
-  return { start, end, replacement: written.join("") };
+  }
+  return { start: startIn(first, firstWanted), end, replacement };
 }
 
 interface Source {
@@ -134,10 +170,18 @@ function sourcesOf(wanted: Line[], fresh: Line[]): Source[] {
   let next = 0;
   let gone = 0;
   for (const { added, removed, count } of diffArrays(wanted.map(key), fresh.map(key))) {
-    for (let i = 0; i < count && !removed; i++)
-      sources.push({ index: added ? Math.max(0, Math.min(next - gone + i, next - 1)) : next + i, repeated: !added });
+    if (removed) {
+      next += count;
+    } else if (added) {
+      for (let i = 0; i < count; i++) {
+        const replacedOrFollowed = Math.min(next - gone + i, next - 1);
+        sources.push({ index: Math.max(0, replacedOrFollowed), repeated: false });
+      }
+    } else {
+      for (let i = 0; i < count; i++) sources.push({ index: next + i, repeated: true });
+      next += count;
+    }
     gone = removed ? count : 0;
-    next += added ? 0 : count;
   }
   return sources;
 }

@@ -33,8 +33,8 @@ export function plainSchema(root: JsonObject): JsonObject {
     const real = Array.isArray(listed) ? listed.filter((choice) => choice !== null) : [];
     const choices = real.length > 0 ? real : undefined;
     const item = [schema.items ?? schema.prefixItems].flat()[0];
-    const implied = schema.properties ? "object" : item ? "array" : typeof (choices?.[0] ?? "");
-    const type = [schema.type].flat().find((name) => TYPES.includes(name as string)) ?? implied;
+    const type =
+      [schema.type].flat().find((name) => TYPES.includes(name as string)) ?? impliedType(schema, item, choices);
     const properties = Object.entries(type === "object" && isObject(schema.properties) ? schema.properties : {});
     const path = [...above, given];
     const holdsItself = properties.some(([, child]) => path.includes(child));
@@ -93,3 +93,9 @@ const pointedAt = (ref: string, root: JsonObject): unknown =>
     .slice(1)
     .map((step) => decodePercent(step).replaceAll("~1", "/").replaceAll("~0", "~"))
     .reduce<unknown>((node, step) => (node as JsonObject | undefined)?.[step], root);
+
+function impliedType(schema: JsonObject, item: unknown, choices?: unknown[]): string {
+  if (schema.properties) return "object";
+  if (item) return "array";
+  return typeof (choices?.[0] ?? "");
+}

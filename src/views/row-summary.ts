@@ -98,13 +98,10 @@ function partsOf(row: Row, language: Language, now: number): Parts {
 }
 
 function modelParts({ request, reply, usage, failure, cacheMiss }: RowOf<"model">, language: Language): Parts {
+  const tokens = usage?.input === undefined ? `~${formatTokens(request.tokens)}` : flow(usage);
   return {
     name: (request.summary ? trace.summary : trace.model)[language],
-    target: failure
-      ? summarizeFailure(failure)[language]
-      : usage?.input === undefined
-        ? `~${formatTokens(request.tokens)}`
-        : flow(usage),
+    target: failure ? summarizeFailure(failure)[language] : tokens,
     facts: [
       usage?.cached && trace.cached(formatTokens(usage.cached))[language],
       reply?.firstTokenMs !== undefined && trace.firstToken(formatDuration(reply.firstTokenMs))[language],

@@ -30,10 +30,9 @@ const methods = {
   }),
   "tools/list"({ cursor = "0" } = {}) {
     const end = Number(cursor) + 4;
-    return {
-      tools: tools.slice(end - 4, end),
-      nextCursor: end < tools.length ? String(end) : habit === "circular" ? cursor : undefined,
-    };
+    const page = tools.slice(end - 4, end);
+    if (end < tools.length) return { tools: page, nextCursor: String(end) };
+    return { tools: page, nextCursor: habit === "circular" ? cursor : undefined };
   },
   "tools/call": ({ name }) => (name in calls ? calls[name]() : say(name)),
   "notifications/cancelled": () => writeFileSync("cancelled", ""),

@@ -73,9 +73,19 @@ function bar(share: number): string {
   return "█".repeat(eighths >> 3) + ["", ..."▏▎▍▌▋▊▉"][eighths & 7];
 }
 
+/** The event that changed a row after it had finished. */
+function newsOf(row: Row): number | undefined {
+  if (row.kind === "call") return row.changes?.seq;
+  return row.kind === "turn" ? row.undoneBy?.seq : undefined;
+}
+
+function paintOfFacts(row: Row): Paint {
+  if (row.status === "failed") return red;
+  return row.kind === "model" && row.cacheMiss ? yellow : dim;
+}
+
 function textOf(row: Row, look: TraceLook): string[] {
-  const news = row.kind === "call" ? row.changes?.seq : row.kind === "turn" ? row.undoneBy?.seq : 0;
-  const key = `${look.columns} ${look.terse} ${row.status} ${news}`;
+  const key = `${look.columns} ${look.terse} ${row.status} ${newsOf(row)}`;
   const known = drawn.get(row);
   if (known?.key === key && (row.kind !== "retry" || row.ms !== undefined)) return known.lines;
   const lines = layOut(row, look);
@@ -96,7 +106,7 @@ function layOut(row: Row, { columns, language, now, terse }: TraceLook): string[
   const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
   const head = `${mark} ${dim(step.padStart(2))} ${(NAME_PAINTS[row.kind] ?? yellow)(name)} `;
   const rest = joined(facts);
-  const paintRest = row.status === "failed" ? red : row.kind === "model" && row.cacheMiss ? yellow : dim;
+  const paintRest = paintOfFacts(row);
   const left = room - width(head);
   if (row.kind === "model" && row.failure && !terse)
     return [fit(head, room), ...hang(INDENT, red(target), columns).slice(0, 3)];
@@ -116,11 +126,9 @@ export function drawPlan(steps: PlanStep[], columns: number, most: number, langu
   const title = `${bold(screen.plan[language])} ${dim(`${done}/${steps.length}`)}`;
   const line = ({ title: text, status }: PlanStep): string => {
     const words = clean(oneLine(text));
-    return status === "done"
-      ? `${green("✓")} ${dim(words)}`
-      : status === "doing"
-        ? `${cyan("●")} ${bold(words)}`
-        : `${dim("○")} ${words}`;
+    if (status === "done") return `${green("✓")} ${dim(words)}`;
+    if (status === "doing") return `${cyan("●")} ${bold(words)}`;
+    return `${dim("○")} ${words}`;
   };
   if (steps.length === 0) return [];
   const step = steps[current];

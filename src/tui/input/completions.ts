@@ -32,7 +32,10 @@ export class Completions {
 
   #commands(typed: string): Completion[] {
     const wanted = typed.slice(1).toLowerCase();
-    const rank = (name: string): number => (name === wanted ? 0 : name.startsWith(wanted) ? 1 : 2);
+    const rank = (name: string): number => {
+      if (name === wanted) return 0;
+      return name.startsWith(wanted) ? 1 : 2;
+    };
     const fitting = this.commands().filter(({ name }) => name.toLowerCase().includes(wanted));
     return fitting
       .sort((a, b) => rank(a.name) - rank(b.name))

@@ -11,6 +11,13 @@ interface Row {
   stops: { offset: number; x: number }[];
 }
 
+function show(grapheme: string, hidden: boolean): string {
+  if (grapheme === "\n") return "";
+  if (hidden) return "•";
+  if (grapheme === "\t") return "  ";
+  return width(grapheme) > 0 ? grapheme : showHidden(grapheme);
+}
+
 function layOut(text: string, columns: number, hidden: boolean): Row[] {
   const rows: Row[] = [];
   let row: Row = { text: "", stops: [] };
@@ -22,16 +29,7 @@ function layOut(text: string, columns: number, hidden: boolean): Row[] {
     x = 0;
   };
   for (const grapheme of [...graphemes(text), "\n"]) {
-    const shown =
-      grapheme === "\n"
-        ? ""
-        : hidden
-          ? "•"
-          : grapheme === "\t"
-            ? "  "
-            : width(grapheme) > 0
-              ? grapheme
-              : showHidden(grapheme);
+    const shown = show(grapheme, hidden);
     if (x + Math.max(1, width(shown)) > columns) endRow();
     row.stops.push({ offset, x });
     row.text += shown;

@@ -8,7 +8,7 @@ import { BOX_COLUMNS, box } from "../draw/box.ts";
 import { drawDiffLine } from "../draw/diff.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
 import { clean, hang, pack, wrap } from "../text/lines.ts";
-import { bold, dim, green, inverse, plain, red, yellow } from "../text/style.ts";
+import { bold, dim, green, inverse, type Paint, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 
 const CHOICES = { y: "yes", a: "always", e: "edit", n: "no", t: "tell" } as const;
@@ -104,8 +104,9 @@ export class ApprovalCard {
     const widest = Math.max(0, ...verdicts.map(({ text }) => width(clean(text))).filter((size) => size < columns / 2));
     return [
       ...wrap(bold(clean(subject)), columns),
-      ...verdicts.flatMap(({ text, why, action, risky }) => {
-        const [mark, paint] = risky ? ["!", red] : action === "allow" ? ["✓", green] : ["?", yellow];
+      ...verdicts.flatMap((verdict) => {
+        const { text, why } = verdict;
+        const { mark, paint } = lookOf(verdict);
         const part = text && clean(text) + " ".repeat(Math.max(0, widest - width(clean(text))) + 2);
         return hang(`${paint(mark)} `, part + paint(clean(why)), columns);
       }),
@@ -120,4 +121,9 @@ export class ApprovalCard {
     );
     return pack(labels, " ", columns);
   }
+}
+
+function lookOf({ action, risky }: Card["verdicts"][number]): { mark: string; paint: Paint } {
+  if (risky) return { mark: "!", paint: red };
+  return action === "allow" ? { mark: "✓", paint: green } : { mark: "?", paint: yellow };
 }

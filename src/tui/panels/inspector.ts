@@ -102,10 +102,13 @@ export class Inspector implements Panel {
 
   /** A filter also looks inside a row. */
   #textOf(row: Row): string {
-    const inside = (): unknown[] =>
-      row.kind === "call" ? [row.call.arguments, row.result?.text] : row.kind === "model" ? [row.reply?.text] : [];
-    const text = this.#searched.get(row) ?? [rowLine(row, this.language), ...inside()].join("\n").toLowerCase();
+    const text = this.#searched.get(row) ?? [rowLine(row, this.language), ...textsInside(row)].join("\n").toLowerCase();
     if (row.ms !== undefined) this.#searched.set(row, text);
     return text;
   }
+}
+
+function textsInside(row: Row): (string | undefined)[] {
+  if (row.kind === "call") return [row.call.arguments, row.result?.text];
+  return row.kind === "model" ? [row.reply?.text] : [];
 }

@@ -46,7 +46,8 @@ export class Picker<Value> implements Panel {
   }
 
   get hint(): Phrase {
-    return this.#textOverflows ? panels.pickAndScroll : this.question.filtered ? panels.pickOrType : panels.pick;
+    if (this.#textOverflows) return panels.pickAndScroll;
+    return this.question.filtered ? panels.pickOrType : panels.pick;
   }
 
   get #choices(): Choice<Value>[] {

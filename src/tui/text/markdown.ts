@@ -74,7 +74,8 @@ function drawBlock(token: MarkedToken, columns: number): string[] {
       return drawBlocks(token.items, columns);
     case "list_item": {
       const number = /^\s*(\d+[.)])/.exec(token.raw)?.[1];
-      const marker = `${number ?? "•"} ${token.task ? (token.checked ? "✓ " : "○ ") : ""}`;
+      const checkbox = token.checked ? "✓ " : "○ ";
+      const marker = `${number ?? "•"} ${token.task ? checkbox : ""}`;
       const [first = "", ...rest] = trimmed(drawBlocks(token.tokens, columns - marker.length));
       return [dim(marker) + first, ...rest.map((line) => line && " ".repeat(marker.length) + line)];
     }
