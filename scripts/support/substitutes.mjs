@@ -1,4 +1,5 @@
 // What the bundle holds in place of parts of its libraries. Each saves time or memory, and changes no result.
+// A library's update could silently switch one off, so a substitution that does nothing fails the build.
 import { readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
@@ -8,37 +9,36 @@ const FAST_WIDTH = join(import.meta.dirname, "../../src/tui/text/width.ts");
 export const substitutes = {
   name: "substitutes",
   setup(bundler) {
-    const prefix = (filter, code) =>
-      bundler.onLoad({ filter }, ({ path }) => ({ contents: code + readFileSync(path, "utf8") }));
+    const { redirect, replace, prefix } = checkedHooks(bundler);
 
     // Never used: React's developer tools, which Ink loads when DEV is set, and node-fetch's streams for Node 16.
-    bundler.onLoad({ filter: /node_modules.(ink.build.devtools\.js|fetch-blob.streams\.cjs)$/ }, () => ({
-      contents: "",
-    }));
+    replace("ink/build/devtools.js", "");
+    replace("fetch-blob/streams.cjs", "");
 
     // Measuring text is the largest cost of a frame. Ink and its helpers get a faster, equal function.
-    bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
+    redirect("string-width", /^string-width$/, ({ importer }) =>
       importer === FAST_WIDTH ? undefined : { path: FAST_WIDTH },
     );
 
     // The file lock's search for its binary takes longer than all else that it does. The binary's place is known.
-    bundler.onResolve({ filter: /^fs-native-extensions$/ }, ({ path }) => ({
+    redirect("fs-native-extensions", /^fs-native-extensions$/, ({ path }) => ({
       path: createRequire(import.meta.url).resolve(path),
     }));
-    bundler.onLoad({ filter: /fs-native-extensions.binding\.js$/ }, () => ({
-      contents: `const folder = "fs-native-extensions/prebuilds/" + process.platform + "-" + process.arch;
+    replace(
+      "fs-native-extensions/binding.js",
+      `const folder = "fs-native-extensions/prebuilds/" + process.platform + "-" + process.arch;
         module.exports = require(folder + "/fs-native-extensions.node");`,
-    }));
+    );
 
     // Node's own fetch is slow to load, and a mere mention loads it. Yoga decodes its WebAssembly as well without.
-    prefix(/yoga-wasm-base64-esm\.js$/, "const fetch = undefined;");
+    prefix("yoga-wasm-base64-esm.js", "fetch", "const fetch = undefined;");
     // The SDK sends through node-fetch, so it gets that library's classes.
-    prefix(
-      /openai.(client|internal.headers|internal.utils.log)\.mjs$/,
-      'import { FormData, Headers } from "node-fetch";',
-    );
+    const classes = 'import { FormData, Headers } from "node-fetch";';
+    prefix("openai/client.mjs", "FormData", classes);
+    prefix("openai/internal/headers.mjs", "Headers", classes);
+    prefix("openai/internal/utils/log.mjs", "Headers", classes);
     // Unlike `require`, importing one of Node's modules runs all its lazy getters, and those of `http` lead there too.
-    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
+    redirect("Node's modules", /^[\w:/]+$/, ({ path, kind }) =>
       kind === "import-statement" && isBuiltin(path) ? { path, namespace: "required" } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
@@ -46,3 +46,41 @@ export const substitutes = {
     }));
   },
 };
+
+/** Ways to substitute, each of which must take effect at least once. */
+function checkedHooks(bundler) {
+  const unused = new Set();
+  const errorFor = (name, problem) => ({ text: `The substitution for ${name} ${problem}.` });
+  const watched = (name, callback) => {
+    unused.add(name);
+    return (args) => {
+      const result = callback(args);
+      if (result) unused.delete(name);
+      return result;
+    };
+  };
+  const load = (file, callback) => bundler.onLoad({ filter: endingWith(file) }, watched(file, callback));
+
+  // A build that has failed already may have stopped short of any of them.
+  bundler.onEnd(({ errors }) => ({
+    errors: errors.length > 0 ? [] : [...unused].map((name) => errorFor(name, "matched nothing")),
+  }));
+
+  return {
+    redirect: (name, filter, resolve) => bundler.onResolve({ filter }, watched(name, resolve)),
+    replace: (file, contents) => load(file, () => ({ contents })),
+    /** Puts `code` ahead of a file, to stand in for the global `name`. */
+    prefix: (file, name, code) =>
+      load(file, ({ path }) => {
+        const source = readFileSync(path, "utf8");
+        if (new RegExp(`\\b${name}\\b`).test(source)) return { contents: code + source };
+        return { errors: [errorFor(file, `replaces ${name}, which the file no longer mentions`)] };
+      }),
+  };
+}
+
+/** Matches the last parts of a path, with either kind of slash. */
+function endingWith(file) {
+  const pattern = `/${file}`.replaceAll(".", "\\.").replaceAll("/", "[\\\\/]");
+  return new RegExp(`${pattern}$`);
+}

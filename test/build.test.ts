@@ -1,0 +1,93 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+import { expect, onTestFinished, test } from "vitest";
+import { substitutes } from "../scripts/support/substitutes.mjs";
+
+/** Stand-ins for the libraries' files. */
+const FILES = {
+  "ink/build/devtools.js": 'console.log("never used");',
+  "fetch-blob/streams.cjs": 'console.log("never used");',
+  "yoga-layout/yoga-wasm-base64-esm.js": "console.log(fetch);",
+  "openai/client.mjs": "console.log(FormData);",
+  "openai/internal/headers.mjs": "console.log(Headers);",
+  "openai/internal/utils/log.mjs": "console.log(Headers);",
+};
+
+async function bundle(files, modules = ["string-width", "fs-native-extensions", "node:http"]) {
+  const folder = mkdtempSync(join(tmpdir(), "reins-build-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const [name, text] of Object.entries(files)) {
+    const path = join(folder, "node_modules", name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
+  const contents = [...Object.keys(files), ...modules]
+    .map((name, i) => `export * as used${i} from "${name}";`)
+    .join("\n");
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: folder },
+    bundle: true,
+    write: false,
+    format: "esm",
+    platform: "node",
+    external: ["node-fetch"],
+    logLevel: "silent",
+    plugins: [substitutes],
+  });
+  return outputFiles[0].text;
+}
+
+const errorsOf = (building) =>
+  building.then(
+    () => [],
+    ({ errors }) => errors.map(({ text }) => text),
+  );
+
+test("the substitutions reach the bundle", async () => {
+  const code = await bundle(FILES);
+  expect(code).not.toContain("never used");
+  expect(code).toContain("src/tui/text/width.ts");
+  expect(code).toContain("fs-native-extensions/prebuilds/");
+  expect(code).toContain("fetch = void 0");
+  expect(code.match(/from "node-fetch"/g)).toHaveLength(3);
+  expect(code).toContain('require("node:http")');
+});
+
+test.each([
+  "ink/build/devtools.js",
+  "fetch-blob/streams.cjs",
+  "yoga-wasm-base64-esm.js",
+  "openai/client.mjs",
+  "openai/internal/headers.mjs",
+  "openai/internal/utils/log.mjs",
+])("the build fails when a library renames %s", async (file) => {
+  const renamed = Object.entries(FILES).map(([name, text]) => [name.endsWith(file) ? `${name}.new.js` : name, text]);
+  expect(await errorsOf(bundle(Object.fromEntries(renamed)))).toEqual([
+    `The substitution for ${file} matched nothing.`,
+  ]);
+});
+
+test("every module that nothing imports any more is named", async () => {
+  expect(await errorsOf(bundle(FILES, []))).toEqual(
+    ["string-width", "fs-native-extensions", "fs-native-extensions/binding.js", "Node's modules"].map(
+      (name) => `The substitution for ${name} matched nothing.`,
+    ),
+  );
+});
+
+test.each([
+  ["yoga-layout/yoga-wasm-base64-esm.js", "fetch"],
+  ["openai/client.mjs", "FormData"],
+  ["openai/internal/headers.mjs", "Headers"],
+  ["openai/internal/utils/log.mjs", "Headers"],
+])("the build fails when %s no longer mentions %s", async (file, name) => {
+  expect(await errorsOf(bundle({ ...FILES, [file]: `console.log(my${name});` }))).toEqual([
+    expect.stringContaining(`${file.split("/").at(-1)} replaces ${name}, which the file no longer mentions`),
+  ]);
+});
+
+test("a build that fails for another reason blames no substitution", async () => {
+  expect(await errorsOf(bundle({}, ["./absent.js"]))).toEqual([expect.stringContaining("./absent.js")]);
+});
