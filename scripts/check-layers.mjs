@@ -1,7 +1,15 @@
-// Holds the direction of imports between the folders of src/. docs/architecture.md gives the reasons.
+// Holds the direction of imports in src/, and forbids circles. docs/architecture.md gives the reasons.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
+/** All that a front end sees of the agent: verbs, and none of the services behind them. */
+const VERBS = ["workspace", "conversation", "workflow", "stored", "models", "prompt", "diagnostics"].map(
+  (name) => `agent/${name}`,
+);
+/** What a front end needs for its own terminal and files. */
+const TERMINAL = ["files", "images", "platform", "signals"].map((name) => `host/${name}`);
+
+/** A folder, or a single module of one. */
 const MAY_IMPORT = {
   core: [],
   i18n: ["core"],
@@ -10,25 +18,31 @@ const MAY_IMPORT = {
   views: ["core", "i18n"],
   host: ["core", "i18n"],
   tools: ["core", "i18n", "host"],
-  settings: ["core", "i18n", "model", "policy", "host"],
-  agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings"],
-  tui: ["core", "i18n", "views", "host", "tools", "settings", "agent"],
-  cli: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "agent", "tui"],
-  "index.ts": ["core", "i18n", "views", "tools", "settings", "agent"],
+  settings: ["core", "i18n", "model/endpoint", "policy", "host"],
+  extensions: ["core", "i18n", "policy", "host", "tools", "settings"],
+  agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "extensions"],
+  tui: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "host/attached"],
+  cli: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "tui", "policy/rules", "extensions/plugin-errors"],
+  "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition"],
 };
 const OWNERS = { ink: "tui", react: "tui", openai: "model", execa: "host" };
 /** Layers that compute and never touch a disk, a process or the network. */
 const PURE = ["core", "i18n", "policy", "views"];
 const EFFECTS = /^node:(fs|child_process|https?|net)\b/;
+const IMPORT = /(?:^import |(?:^(?:import|export) .*|^\}) from |\bimport\()"([^"]+)"/gm;
 
-const source = join(import.meta.dirname, "../src");
-const layerOf = (file) => file.split(sep)[0];
+const source = process.argv[2] ?? join(import.meta.dirname, "../src");
+const posix = (path) => path.split(sep).join("/");
+const targetOf = (file, specifier) => posix(join(dirname(file), specifier));
 
 function faultIn(file, specifier) {
-  const layer = layerOf(file);
+  const [layer] = file.split("/");
+  if (specifier.endsWith("/package.json")) return undefined;
   if (specifier.startsWith(".")) {
-    const target = layerOf(join(dirname(file), specifier));
-    const allowed = [layer, ...MAY_IMPORT[layer]].includes(target) || specifier.endsWith("/package.json");
+    const target = targetOf(file, specifier);
+    const allowed = [layer, ...MAY_IMPORT[layer]].some(
+      (name) => target.startsWith(`${name}/`) || target === `${name}.ts`,
+    );
     return allowed ? undefined : `${layer} may not import ${target}`;
   }
   const owner = OWNERS[specifier.split("/")[0]] ?? layer;
@@ -36,12 +50,33 @@ function faultIn(file, specifier) {
   return PURE.includes(layer) && EFFECTS.test(specifier) ? `${layer} is pure` : undefined;
 }
 
-for (const file of readdirSync(source, { recursive: true }).filter((name) => /\.tsx?$/.test(name))) {
-  const text = readFileSync(join(source, file), "utf8");
-  for (const [, specifier] of text.matchAll(/(?:^import |(?:^(?:import|export) .*|^\}) from |\bimport\()"([^"]+)"/gm)) {
-    const fault = faultIn(file, specifier);
-    if (!fault) continue;
-    console.error(`src/${file} imports ${specifier}: ${fault}.`);
-    process.exitCode = 1;
-  }
+function report(message) {
+  console.error(message);
+  process.exitCode = 1;
 }
+
+const imports = new Map();
+for (const file of readdirSync(source, { recursive: true }).map(posix)) {
+  if (!/\.tsx?$/.test(file)) continue;
+  const specifiers = [...readFileSync(join(source, file), "utf8").matchAll(IMPORT)].map((match) => match[1]);
+  for (const specifier of specifiers) {
+    const fault = faultIn(file, specifier);
+    if (fault) report(`src/${file} imports ${specifier}: ${fault}.`);
+  }
+  const relative = specifiers.filter((specifier) => specifier.startsWith("."));
+  imports.set(
+    file,
+    relative.map((specifier) => targetOf(file, specifier)),
+  );
+}
+
+// Imports of types and lazy imports count too: a reader has to follow them all the same.
+const cleared = new Set();
+function findCircles(file, path) {
+  if (path.includes(file))
+    return report(`A circle of imports: ${[...path.slice(path.indexOf(file)), file].join(" → ")}`);
+  if (cleared.has(file)) return;
+  for (const target of imports.get(file) ?? []) findCircles(target, [...path, file]);
+  cleared.add(file);
+}
+for (const file of imports.keys()) findCircles(file, []);

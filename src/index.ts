@@ -1,8 +1,8 @@
-import { Agent as Engine, type Finished } from "./agent/agent.ts";
-import { adoptPlan, planWorkflow, runWorkflow } from "./agent/workflow.ts";
+import type { Finished } from "./agent/conversation.ts";
+import { planWorkflow, runWorkflow } from "./agent/workflow.ts";
+import { Workspace } from "./agent/workspace.ts";
 import type { Event, Mode } from "./core/events.ts";
 import type { Approver } from "./core/tool.ts";
-import { customTool } from "./extensions/custom-tool.ts";
 import type { ToolDefinition } from "./extensions/definition.ts";
 import { explainEnding } from "./i18n/failures.ts";
 import type { Phrase } from "./i18n/phrase.ts";
@@ -64,31 +64,31 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
         (await approve({ tool, args: structuredClone(args), diff, dangerous: verdict.reason === "dangerous" })) ===
         true,
     }));
-  const engine = new Engine(settings, { approve: ask, warn });
-  engine.events.listen((event) => {
+  const workspace = new Workspace(settings, warn);
+  const conversation = workspace.open({}, { approve: ask });
+  conversation.events.listen((event) => {
     const warning = warningIn(event);
     if (warning) warn(warning);
   });
   try {
-    engine.requireModels();
-    await engine.load();
+    conversation.requireModel();
+    await workspace.load();
   } catch (error) {
-    await engine.close();
+    await workspace.close();
     throw error;
   }
 
   const answerOf = (turn: Finished): string => {
-    const problem = explainEnding(turn, engine.models?.connection.origins.apiKey);
+    const problem = explainEnding(turn, conversation.model?.connection.origins.apiKey);
     if (problem) throw new Error(problem.en);
     return turn.answer;
   };
   return {
     tools: {
-      register: (tool) =>
-        engine.workshop.toolbox.add(customTool(tool as ToolDefinition, settings.workspace), "createAgent"),
+      register: (tool) => workspace.addTool(tool as ToolDefinition, "createAgent"),
     },
     subscribe: (listener) =>
-      engine.events.listen((event) => {
+      conversation.events.listen((event) => {
         // A listener can neither change the conversation nor break off a turn.
         try {
           listener(structuredClone(event));
@@ -96,16 +96,16 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
           onNotice?.(String(error));
         }
       }),
-    chat: async (text) => answerOf(await engine.send({ text })),
+    chat: async (text) => answerOf(await conversation.send({ text })),
     async workflow(goal) {
-      const plan = await planWorkflow(engine, goal);
+      const plan = await planWorkflow(conversation, goal);
       answerOf(plan);
-      adoptPlan(engine, goal, plan.steps);
+      conversation.adoptPlan(goal, plan.steps);
       const steps = [];
-      for await (const turn of runWorkflow(engine)) steps.push({ step: turn.step, result: answerOf(turn) });
+      for await (const turn of runWorkflow(conversation)) steps.push({ step: turn.step, result: answerOf(turn) });
       return { goal, steps };
     },
-    interrupt: () => engine.interrupt(),
-    close: () => engine.close(),
+    interrupt: () => conversation.interrupt(),
+    close: () => workspace.close(),
   };
 }

@@ -3,32 +3,34 @@ import type { Attachment } from "../core/events.ts";
 import { shortPath } from "../core/paths.ts";
 import { cutMiddle } from "../core/text.ts";
 import type { Outcome, Run } from "../core/tool.ts";
-import { attempt, readStart, readStrictText } from "../host/files.ts";
+import { tolerate, UNREACHABLE } from "../host/errors.ts";
+import { readStart, readStrictText } from "../host/files.ts";
 import { imageTypeOf, SIGNATURE_BYTES } from "../host/images.ts";
-import { realPath, resolveTyped } from "../host/paths.ts";
+import { realPath } from "../host/paths.ts";
+import { resolveTyped } from "../host/platform.ts";
 import { input } from "../i18n/input.ts";
-import { type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
+import { phraseOf, UserError } from "../i18n/phrase.ts";
 import { runToEnd } from "../tools/run-command.ts";
-import type { Workshop } from "./workshop.ts";
+import type { Services } from "./services.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
 const LARGEST_IMAGE_BYTES = 5 * 2 ** 20;
 const MOST_MENTIONS = 50;
-const OWN_COMMAND_TIMEOUT_S = 3600;
+const USER_COMMAND_TIMEOUT_S = 3600;
 
-/** The files that a typed message names with `@`. */
-export function attachmentsIn(text: string, workshop: Workshop, warn: (phrase: Phrase) => void): Attachment[] {
-  const { workspace } = workshop.settings;
+export function attachmentsIn(text: string, services: Services): Attachment[] {
+  const { settings, secrets, warn } = services;
+  const { workspace } = settings;
   const mentions = [...text.matchAll(/(?<![\w.])@(?:"([^"\n]+)"|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g)].slice(
     0,
     MOST_MENTIONS,
   );
   const paths = mentions.flatMap(([, quoted, bare]) => fileAtStart(quoted ?? bare ?? "", workspace) ?? []);
-  if (paths.length > 0) workshop.secrets.discover();
+  if (paths.length > 0) secrets.discover();
   return [...new Set(paths)].flatMap((path) => {
     const name = shortPath(path, workspace);
     try {
-      return { name, ...contentOf(path, workshop) };
+      return { name, ...contentOf(path, services) };
     } catch (error) {
       warn(input.notAttached(name, phraseOf(error)));
       return [];
@@ -36,21 +38,17 @@ export function attachmentsIn(text: string, workshop: Workshop, warn: (phrase: P
   });
 }
 
-/** Runs a command that the user typed. Its output is to go along with their next message. */
-export async function runOwnCommand(
+export async function runUserCommand(
   line: string,
-  { shell, secrets, overflow }: Workshop,
+  { shell, secrets, largeResults }: Services,
   run: Omit<Run, "sandboxed">,
-): Promise<[Outcome, Attachment]> {
+): Promise<{ outcome: Outcome; attachment: Attachment }> {
   secrets.discover();
   const show = (tail: string): void => run.show(secrets.mask(tail));
-  const outcome = await runToEnd(shell, line, OWN_COMMAND_TIMEOUT_S, { signal: run.signal, show, sandboxed: false });
+  const outcome = await runToEnd(shell, line, USER_COMMAND_TIMEOUT_S, { signal: run.signal, show, sandboxed: false });
   secrets.discover(1);
-  const text = cutMiddle(secrets.mask(outcome.text), overflow.room.characters);
-  return [
-    { ...outcome, text },
-    { name: `$ ${secrets.mask(line)}`, text },
-  ];
+  const text = cutMiddle(secrets.mask(outcome.text), largeResults.characters);
+  return { outcome: { ...outcome, text }, attachment: { name: `$ ${line}`, text } };
 }
 
 /** Punctuation and Chinese text follow a path with no space between, so the longest start that is a file is taken. */
@@ -58,18 +56,18 @@ function fileAtStart(word: string, workspace: string): string | undefined {
   for (let end = word.length; end > 0; end--) {
     if (/^(\.?\w|[/-])/.test(word.slice(end))) continue;
     const path = resolveTyped(workspace, word.slice(0, end));
-    if (attempt(() => statSync(path).isFile())) return path;
+    if (tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path).isFile())) return path;
   }
   return undefined;
 }
 
-function contentOf(path: string, { isPrivate, overflow, secrets }: Workshop): Omit<Attachment, "name"> {
+function contentOf(path: string, { isPrivate, largeResults, secrets }: Services): Omit<Attachment, "name"> {
   if (isPrivate(path) || isPrivate(realPath(path))) throw new UserError(input.private);
   const type = imageTypeOf(readStart(path, SIGNATURE_BYTES));
   if (!type && IMAGE_NAME.test(path)) throw new UserError(input.notAnImage);
   if (!type)
     return {
-      text: cutMiddle(secrets.mask(readStrictText(path) ?? ""), overflow.room.characters, " Use read_file for them."),
+      text: cutMiddle(secrets.mask(readStrictText(path) ?? ""), largeResults.characters, " Use read_file for them."),
     };
   if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new UserError(input.imageTooLarge);
   return { image: `data:${type};base64,${readFileSync(path, "base64")}` };

@@ -1,11 +1,13 @@
 import { type Event, type EventOf, FORMAT_VERSION, type Mode } from "../core/events.ts";
 import { History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Log } from "../core/log.ts";
+import type { Masks } from "../core/masking.ts";
 import { clip } from "../core/text.ts";
-import { type ConversationStore, newConversationId } from "../host/conversation-store.ts";
+import { newConversationId } from "../host/conversation-store.ts";
 import { LogFile } from "../host/log-file.ts";
 import type { Phrase } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
+import type { Services } from "./services.ts";
 
 /** Which conversation to work in. With neither `id` nor `newest`, a new one. */
 export interface ConversationChoice {
@@ -14,7 +16,7 @@ export interface ConversationChoice {
   fork?: boolean;
 }
 
-/** One conversation: its log, the file that stores it, and the history folded from it. */
+/** A conversation's log, the file that stores it, and the history folded from it. */
 export class ConversationLog {
   readonly log: Log;
   history = new History();
@@ -23,17 +25,24 @@ export class ConversationLog {
   session?: EventOf<"session">;
   /** The mode that the conversation was last in. */
   mode: Mode;
+  /** The events as opened, until they are read or added to. It spares parsing a long file twice. */
+  #opening?: Event[];
 
   private constructor(
     readonly id: string,
     private readonly file: LogFile,
     past: Event[],
+    masks: () => Masks,
   ) {
-    this.log = new Log(past.reduce((last, { seq }) => Math.max(last, seq), 0));
+    this.log = new Log(
+      past.reduce((last, { seq }) => Math.max(last, seq), 0),
+      masks,
+    );
     this.session = past.find((event) => event.type === "session");
     this.mode = past.findLast((event) => event.type === "mode")?.mode ?? "ask";
     this.#fold(past);
     this.log.events.listen((event) => {
+      this.#opening = undefined;
       file.append(event);
       if (event.type === "undo" || event.type === "redo") this.#fold(this.read());
       else {
@@ -43,22 +52,19 @@ export class ConversationLog {
     });
   }
 
-  /** Continues or forks `source`, if there is one. Also returns what the conversation holds so far, for the views. */
-  static open(
-    conversations: ConversationStore,
-    source: string | undefined,
-    fork: boolean,
-    warn: (phrase: Phrase) => void,
-  ): [ConversationLog, Event[]] {
-    const ownId = source && !fork ? source : newConversationId();
-    const file = new LogFile(conversations.pathOf(ownId), warn);
-    const past = !source ? [] : fork ? copy(conversations.read(source), source, ownId, file) : claim(file, warn);
-    const journal = new ConversationLog(ownId, file, past);
-    const stop = journal.log.events.listen((event) => past.push(event));
-    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user") journal.#closeTurn(past);
-    else if (endsInRequest(past)) journal.log.append({ type: "notice", about: "notCompacted" });
+  /** Continues or forks `source`, if there is one. */
+  static open({ store, secrets, warn }: Services, source: string | undefined, fork: boolean): ConversationLog {
+    const id = source && !fork ? source : newConversationId();
+    const file = new LogFile(store.pathOf(id), warn);
+    let past: Event[] = [];
+    if (source) past = fork ? copy(store.read(source), source, id, file) : claim(file, warn);
+    const opened = new ConversationLog(id, file, past, secrets.masks);
+    const stop = opened.log.events.listen((event) => past.push(event));
+    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user") opened.#closeTurn(past);
+    else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
     stop();
-    return [journal, past];
+    opened.#opening = past;
+    return opened;
   }
 
   get saved(): boolean {
@@ -73,7 +79,7 @@ export class ConversationLog {
   /** Nothing is stored until there is something to store. */
   begin(workspace: string, firstWords: string): void {
     if (this.session) return;
-    const title = clip(firstWords.slice(0, 1000).replace(/\s+/g, " ").trim(), 100);
+    const title = clip(this.log.mask(firstWords).slice(0, 1000).replace(/\s+/g, " ").trim(), 100);
     this.session = this.log.append({
       type: "session",
       id: this.id,
@@ -90,7 +96,9 @@ export class ConversationLog {
   }
 
   read(): Event[] {
-    return this.file.read().events;
+    const events = this.#opening ?? this.file.read().events;
+    this.#opening = undefined;
+    return events;
   }
 
   close(): void {

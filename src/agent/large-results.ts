@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { cutMiddle, estimateTokens } from "../core/text.ts";
+import { cutMiddle, estimateTokens, messageOf } from "../core/text.ts";
 import type { ResultLimit } from "../core/tool.ts";
-import { attempt, writePrivateFile } from "../host/files.ts";
+import { codeOf, tolerate, UNWRITABLE } from "../host/errors.ts";
+import { writePrivateFile } from "../host/files.ts";
 import { namesIn, realPath } from "../host/paths.ts";
 import type { Settings } from "../settings/settings.ts";
 
@@ -12,22 +13,16 @@ const KEPT_DAYS = 30;
 
 /** Keeps results that are too long to send in files that the model can page through. */
 export class LargeResults {
-  readonly #characters: number;
+  /** The longest result that is sent whole. */
+  readonly characters: number;
   readonly #home: string;
   readonly #inWorkspace?: string;
 
-  constructor(
-    { config, store, workspace }: Settings,
-    private readonly tokens: () => number,
-  ) {
+  constructor({ config, store, workspace }: Settings) {
     const { max_inline_chars = 30_000, overflow_action, workspace_dir = workspace } = config.context?.tool_result ?? {};
-    this.#characters = max_inline_chars;
+    this.characters = max_inline_chars;
     this.#home = join(store, "outputs");
     if (overflow_action === "write_to_workspace") this.#inWorkspace = join(realPath(workspace_dir), "reins-output");
-  }
-
-  get room(): ResultLimit {
-    return { characters: this.#characters, tokens: this.tokens() };
   }
 
   folderOf(conversation: string): string {
@@ -35,22 +30,29 @@ export class LargeResults {
   }
 
   /** The name comes from the content, so a repeated result reads the same and is noticed as a repeat. */
-  fit(text: string, conversation: string): string {
-    const { characters, tokens } = this.room;
+  fit(text: string, { characters, tokens }: ResultLimit, conversation: string): string {
     const start = text.slice(0, characters);
     const limit = Math.min(characters, Math.floor((start.length * tokens) / (estimateTokens(start) || 1)));
     if (text.length <= limit) return text;
     const path = join(this.folderOf(conversation), `${hash("sha1", text).slice(0, 10)}.txt`);
-    const hint = attempt(() => {
-      writePrivateFile(path, cutMiddle(text, LONGEST_KEPT));
-      return ` Use read_file or search on ${path} for the rest.`;
-    });
-    return cutMiddle(text, Math.max(limit - (hint?.length ?? 0) - 40, limit / 2), hint);
+    const hint = save(path, text);
+    return cutMiddle(text, Math.max(limit - hint.length - 40, limit / 2), hint);
   }
 
   prune(now = Date.now()): void {
     for (const folder of namesIn(this.#home).map((name) => join(this.#home, name))) {
-      attempt(() => now - statSync(folder).mtimeMs > KEPT_DAYS * 86_400_000 && rmSync(folder, { recursive: true }));
+      const changedAt = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? now;
+      if (now - changedAt > KEPT_DAYS * 86_400_000) tolerate(UNWRITABLE, () => rmSync(folder, { recursive: true }));
     }
+  }
+}
+
+/** Returns what the model is told of the rest. */
+function save(path: string, text: string): string {
+  try {
+    writePrivateFile(path, cutMiddle(text, LONGEST_KEPT));
+    return ` Use read_file or search on ${path} for the rest.`;
+  } catch (error) {
+    return ` They could not be saved (${codeOf(error) ?? messageOf(error)}).`;
   }
 }

@@ -1,34 +1,21 @@
-import { join } from "node:path";
 import type { ContextWindow } from "../core/compaction.ts";
 import { ModelError } from "../core/model.ts";
-import { attempt, readState, writeState } from "../host/files.ts";
 import { explainFailure } from "../i18n/failures.ts";
 import { UserError } from "../i18n/phrase.ts";
-import type { LessonStore, Quirks } from "../model/lessons.ts";
 import { RemoteModel } from "../model/remote-model.ts";
 import type { Connection } from "../settings/connection.ts";
-import type { Settings } from "../settings/settings.ts";
+import { lessonStoreIn } from "./lesson-store.ts";
+import type { Services } from "./services.ts";
 
-type Lessons = { lessons: Record<string, { at: number; quirks: Quirks }> };
-
-/** Endpoints get upgraded, so what one refused is tried again after a while. */
-const REMEMBERED_MS = 7 * 86_400_000;
 const SUMMARY_RETRIES = 2;
 const USUAL_WINDOW = 120_000;
 
-export function lessonStoreIn(reinsHome: string): LessonStore {
-  const path = join(reinsHome, "endpoints.json");
-  const fresh = (): Lessons["lessons"] =>
-    attempt(() =>
-      Object.fromEntries(
-        Object.entries(readState<Lessons>(path).lessons ?? {}).filter(([, { at }]) => Date.now() - at < REMEMBERED_MS),
-      ),
-    ) ?? {};
-  return {
-    recall: (key) => fresh()[key]?.quirks ?? {},
-    keep: (key, quirks) =>
-      attempt(() => writeState<Lessons>(path, { lessons: { ...fresh(), [key]: { at: Date.now(), quirks } } })),
-  };
+/** What a front end may know of the model. */
+export interface ModelInfo {
+  name: string;
+  host: string;
+  connection: Connection;
+  window: Pick<ContextWindow, "size" | "threshold">;
 }
 
 /** The model that a conversation talks to, and the one that summarises for it. */
@@ -37,21 +24,26 @@ export class Models {
   readonly #summarizer?: RemoteModel;
 
   constructor(
-    readonly connection: Connection,
-    private readonly settings: Pick<Settings, "config" | "reinsHome">,
+    private readonly connection: Connection,
+    private readonly services: Pick<Services, "settings" | "warn">,
   ) {
+    const { settings, warn } = services;
     const { endpoint } = connection;
-    const memory = lessonStoreIn(settings.reinsHome);
+    const lessons = lessonStoreIn(settings.reinsHome, warn);
     const { strategy, summary_model: model = endpoint.model } = settings.config.context?.compact ?? {};
-    this.main = new RemoteModel(endpoint, memory, settings.config.context?.max_tokens);
+    this.main = new RemoteModel(endpoint, lessons, settings.config.context?.max_tokens);
     if (strategy === "truncate") return;
     const maxRetries = Math.min(endpoint.maxRetries, SUMMARY_RETRIES);
     this.#summarizer =
-      model === endpoint.model ? this.main : new RemoteModel({ ...endpoint, model, maxRetries }, memory);
+      model === endpoint.model ? this.main : new RemoteModel({ ...endpoint, model, maxRetries }, lessons);
+  }
+
+  get info(): ModelInfo {
+    return { name: this.main.name, host: this.main.host, connection: this.connection, window: this.window };
   }
 
   get window(): ContextWindow {
-    const { compact_threshold = 0.75, keep_recent_messages = 8, compact } = this.settings.config.context ?? {};
+    const { compact_threshold = 0.75, keep_recent_messages = 8, compact } = this.services.settings.config.context ?? {};
     return {
       size: this.main.window ?? USUAL_WINDOW,
       threshold: compact_threshold,

@@ -1,5 +1,6 @@
 import type { Ending, Mode } from "../core/events.ts";
 import { clip } from "../core/text.ts";
+import { PLATFORM } from "../host/platform.ts";
 
 export const ROLE = `You are Reins, a senior engineer pair-programming with the user in their terminal. They see every step you take, and can refuse or undo it.
 
@@ -15,7 +16,7 @@ export const ROLE = `You are Reins, a senior engineer pair-programming with the 
 
 /** Fixed when a conversation starts, so that every request begins the same way. */
 export const systemPrompt = (role: string, workspace: string, instructions: string): string =>
-  `${role}\n\nWorkspace: ${workspace} (paths are relative to it). Platform: ${process.platform}. This conversation began on ${new Date().toISOString().slice(0, 10)}.\n\n${instructions}`;
+  `${role}\n\nWorkspace: ${workspace} (paths are relative to it). Platform: ${PLATFORM}. This conversation began on ${new Date().toISOString().slice(0, 10)}.\n\n${instructions}`;
 
 const MODE_NOTES: Partial<Record<Mode | "chatOnly", string>> = {
   chatOnly: "You have no tools here. Answer from what the user shows you.",

@@ -7,34 +7,43 @@ import { type Change, readable } from "../host/snapshots/store.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
 import type { Reversal } from "../views/reversal.ts";
-import type { Agent } from "./agent.ts";
+import type { ConversationLog } from "./conversation-log.ts";
+import type { Services } from "./services.ts";
 
 const LONGEST_DIFF = 2_000_000;
 
-/** The turns that can be taken back, oldest first. */
-export const turnsOf = ({ journal }: Agent): EventOf<"user">[] => inEffect(journal.read()).filter(startsTurn);
+/** Takes one conversation's turns back, and puts them back again. */
+export class Undo {
+  readonly #restorer: Restorer;
 
-/** `from` is the `seq` of a turn's message: by default the last turn's. */
-export function previewUndo(agent: Agent, from?: number): Reversal {
-  const { plan, describe } = prepareUndo(agent, from);
-  return describe(plan);
-}
+  constructor(
+    private readonly services: Services,
+    private readonly record: ConversationLog,
+  ) {
+    this.#restorer = new Restorer(services.settings.workspace, services.snapshots);
+  }
 
-export function undo(agent: Agent, from?: number): Promise<Reversal> {
-  return agent.exclusively(async () => {
-    const { turn, plan, describe } = prepareUndo(agent, from);
+  turns(): EventOf<"user">[] {
+    return inEffect(this.record.read()).filter(startsTurn);
+  }
+
+  preview(from?: number): Reversal {
+    const { plan, describe } = this.#prepare(from);
+    return describe(plan);
+  }
+
+  undo(from?: number): Reversal {
+    const { turn, plan, describe } = this.#prepare(from);
     // Saved first: an undo that could not be undone must not happen.
-    const record = plan.changes.length > 0 ? agent.workshop.snapshots.saveRecord(plan.changes) : undefined;
-    const done = describe(restorerOf(agent).apply(plan));
+    const record = plan.changes.length > 0 ? this.services.snapshots.saveRecord(plan.changes) : undefined;
+    const done = describe(this.#restorer.apply(plan));
     const uncovered = done.uncovered || undefined;
-    agent.journal.log.append({ type: "undo", from: turn.seq, kept: done.kept, record, uncovered });
+    this.record.log.append({ type: "undo", from: turn.seq, kept: done.kept, record, uncovered });
     return done;
-  });
-}
+  }
 
-export function redo(agent: Agent): Promise<Reversal> {
-  return agent.exclusively(async () => {
-    const events = agent.journal.read();
+  redo(): Reversal {
+    const events = this.record.read();
     const undos: EventOf<"undo">[] = [];
     for (const event of events) {
       if (event.type === "undo") undos.push(event);
@@ -43,59 +52,50 @@ export function redo(agent: Agent): Promise<Reversal> {
     }
     const last = undos.at(-1);
     if (!last) throw new UserError(stored.nothingToRedo);
-    const restorer = restorerOf(agent);
-    const { changes, kept } = restorer.apply(
-      restorer.plan(last.record ? agent.workshop.snapshots.record(last.record) : []),
-    );
-    agent.journal.log.append({ type: "redo", kept });
+    const plan = this.#restorer.plan(last.record ? this.services.snapshots.record(last.record) : []);
+    const { changes, kept } = this.#restorer.apply(plan);
+    this.record.log.append({ type: "redo", kept });
     return {
       message: events.filter(startsTurn).find(({ seq }) => seq === last.from)?.text ?? "",
       files: changedFiles(changes),
       kept,
     };
-  });
+  }
+
+  diff(): { files: ChangedFile[]; diff: string } {
+    const { snapshots, isPrivate, settings } = this.services;
+    const changes = netChanges(this.#recordsIn(inEffect(this.record.read())));
+    const shown = changes.filter(({ path }) => !isPrivate(join(settings.workspace, readable(path))));
+    const files = changedFiles(changes).filter(({ path }, i, all) => path !== all[i - 1]?.path);
+    return this.record.log.mask({ files, diff: diffOf(shown, snapshots, LONGEST_DIFF) });
+  }
+
+  #prepare(from?: number): { turn: Event; plan: Restoration; describe(done: Restoration): Reversal } {
+    const events = inEffect(this.record.read());
+    const turn = events.filter(startsTurn).findLast(({ seq }) => seq === (from ?? seq));
+    if (!turn) throw new UserError(stored.nothingToUndo);
+    const steps = events.filter((event) => event.type === "changes").filter(({ seq }) => seq > turn.seq);
+    const commanded = new Set(
+      this.#recordsIn(steps.filter(({ byCommand }) => byCommand)).map(({ path }) => readable(path)),
+    );
+    const later = events.filter((event) => event.type === "user").filter(({ seq }) => seq > turn.seq);
+    const next = later.find(startsTurn)?.seq ?? Infinity;
+    const said = [turn, ...later.filter(({ seq, text }) => seq < next && text)];
+    return {
+      turn,
+      plan: this.#restorer.plan(this.#recordsIn(steps)),
+      describe: ({ changes, kept }) => ({
+        message: said.map(({ text }) => text).join("\n"),
+        files: changedFiles(changes).map((file) => ({ ...file, byCommand: commanded.has(file.path) })),
+        kept,
+        headMoved: steps.some(({ headMoved }) => headMoved),
+        uncovered: steps.some(({ uncovered }) => uncovered),
+      }),
+    };
+  }
+
+  #recordsIn(events: Event[]): Change[] {
+    const { snapshots } = this.services;
+    return events.flatMap((event) => (event.type === "changes" && event.record ? snapshots.record(event.record) : []));
+  }
 }
-
-/** All that the conversation has changed. */
-export function conversationDiff(agent: Agent): { files: ChangedFile[]; diff: string } {
-  const { snapshots, secrets, isPrivate } = agent.workshop;
-  const changes = netChanges(recordsIn(agent, inEffect(agent.journal.read())));
-  const shown = changes.filter(({ path }) => !isPrivate(join(agent.settings.workspace, readable(path))));
-  const files = changedFiles(changes).filter(({ path }, i, all) => path !== all[i - 1]?.path);
-  return { files, diff: secrets.mask(diffOf(shown, snapshots, LONGEST_DIFF)) };
-}
-
-function prepareUndo(
-  agent: Agent,
-  from?: number,
-): { turn: Event; plan: Restoration; describe(done: Restoration): Reversal } {
-  const events = inEffect(agent.journal.read());
-  const turn = events.filter(startsTurn).findLast(({ seq }) => seq === (from ?? seq));
-  if (!turn) throw new UserError(stored.nothingToUndo);
-  const steps = events.filter((event) => event.type === "changes").filter(({ seq }) => seq > turn.seq);
-  const commanded = new Set(
-    recordsIn(
-      agent,
-      steps.filter(({ byCommand }) => byCommand),
-    ).map(({ path }) => readable(path)),
-  );
-  const later = events.filter((event) => event.type === "user").filter(({ seq }) => seq > turn.seq);
-  const next = later.find(startsTurn)?.seq ?? Infinity;
-  const said = [turn, ...later.filter(({ seq, text }) => seq < next && text)];
-  return {
-    turn,
-    plan: restorerOf(agent).plan(recordsIn(agent, steps)),
-    describe: ({ changes, kept }) => ({
-      message: said.map(({ text }) => text).join("\n"),
-      files: changedFiles(changes).map((file) => ({ ...file, byCommand: commanded.has(file.path) })),
-      kept,
-      headMoved: steps.some(({ headMoved }) => headMoved),
-      uncovered: steps.some(({ uncovered }) => uncovered),
-    }),
-  };
-}
-
-const restorerOf = ({ settings, workshop }: Agent): Restorer => new Restorer(settings.workspace, workshop.snapshots);
-
-const recordsIn = ({ workshop }: Agent, events: Event[]): Change[] =>
-  events.flatMap((event) => (event.type === "changes" && event.record ? workshop.snapshots.record(event.record) : []));

@@ -1,7 +1,7 @@
 import { checklist } from "../core/compaction.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { UserError } from "../i18n/phrase.ts";
-import type { Agent, Finished } from "./agent.ts";
+import type { Conversation, Finished } from "./conversation.ts";
 import { stepBrief } from "./prompt.ts";
 
 const MOST_STEPS = 5;
@@ -35,36 +35,28 @@ export function stepsIn(text: string): string[] {
 }
 
 /** Asks for the steps. There are none unless the turn is done. */
-export async function planWorkflow(agent: Agent, goal: string): Promise<Finished & { steps: string[] }> {
-  let turn = await agent.send({ text: goal, brief: PLAN_BRIEF }, { offerTools: false });
+export async function planWorkflow(conversation: Conversation, goal: string): Promise<Finished & { steps: string[] }> {
+  let turn = await conversation.send({ text: goal, brief: PLAN_BRIEF }, { offerTools: false });
   if (turn.reason === "done" && stepsIn(turn.answer).length < 2)
-    turn = await agent.send({ text: "", brief: ASK_AGAIN, steering: true }, { offerTools: false });
+    turn = await conversation.send({ text: "", brief: ASK_AGAIN, steering: true }, { offerTools: false });
   if (turn.reason !== "done") return { ...turn, steps: [] };
   const steps = stepsIn(turn.answer);
   if (steps.length === 0) throw new UserError(extensions.noPlan);
   return { ...turn, steps };
 }
 
-export function adoptPlan({ journal, workshop }: Agent, goal: string, titles: string[]): void {
-  journal.log.append({
-    type: "plan",
-    goal: workshop.secrets.mask(goal),
-    steps: titles.map((title) => ({ title: workshop.secrets.mask(title), status: "todo" })),
-  });
-}
-
-export const hasWorkflow = ({ journal }: Agent): boolean =>
-  journal.history.workflow?.steps.some(({ status }) => status !== "done") ?? false;
+export const hasWorkflow = ({ history }: Conversation): boolean =>
+  history.workflow?.steps.some(({ status }) => status !== "done") ?? false;
 
 /** Runs the steps that are not done yet, each as a turn, and stops at the first that does not finish. */
-export async function* runWorkflow(agent: Agent): AsyncGenerator<Finished & { step: string }> {
-  if (!hasWorkflow(agent)) throw new UserError(extensions.noWorkflow, 2);
+export async function* runWorkflow(conversation: Conversation): AsyncGenerator<Finished & { step: string }> {
+  if (!hasWorkflow(conversation)) throw new UserError(extensions.noWorkflow, 2);
   for (;;) {
-    const { goal = "", steps = [] } = agent.journal.history.workflow ?? {};
+    const { goal = "", steps = [] } = conversation.history.workflow ?? {};
     const index = steps.findIndex(({ status }) => status !== "done");
     const title = steps[index]?.title;
     if (title === undefined) return;
-    const turn = await agent.send({
+    const turn = await conversation.send({
       text: title,
       brief: stepBrief(goal, checklist(steps), index + 1),
       step: index + 1,

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { distance } from "fastest-levenshtein";
-import type { ConversationChoice } from "../agent/conversation-log.ts";
+import type { ConversationChoice } from "../agent/workspace.ts";
 import { cli } from "../i18n/cli.ts";
 import { type Language, languageOf, type Phrase, UserError } from "../i18n/phrase.ts";
 import type { Options } from "../settings/settings.ts";

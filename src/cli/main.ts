@@ -7,7 +7,8 @@ import { UserError } from "../i18n/phrase.ts";
 import { type Command, type Invocation, languageIn, readArguments } from "./arguments.ts";
 import { printError, printLine } from "./output.ts";
 
-type Run = (invocation: Invocation) => Promise<number>;
+/** Gives the exit code, or the command that the user has chosen to go on with. */
+type Run = (invocation: Invocation) => Promise<number | Command>;
 
 /** Each is loaded only when it runs, so that no command pays for another's libraries. */
 const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
@@ -30,9 +31,15 @@ const language = languageIn(argv);
 async function run(): Promise<number> {
   const invocation = readArguments(argv);
   const { help, version } = invocation.flags;
-  if (!help && !version) return (await COMMANDS[invocation.command ?? "chat"]())(invocation);
+  if (!help && !version) return runCommand(invocation);
   printLine(help ? cli.help[language] : manifest.version);
   return 0;
+}
+
+async function runCommand(invocation: Invocation): Promise<number> {
+  const command = await COMMANDS[invocation.command ?? "chat"]();
+  const next = await command(invocation);
+  return typeof next === "number" ? next : runCommand({ ...invocation, command: next, choice: {} });
 }
 
 function report(error: unknown): number {

@@ -141,7 +141,7 @@ async function summarize(
   const transcript = cutToTokens(older.map(({ message }) => transcribe(message)).join("\n\n"), room);
   const message: Message = {
     role: "user",
-    text: `${transcript}\n\nWrite the notes now.${focus ? ` Focus on: ${focus}` : ""}`,
+    text: `${transcript}\n\nWrite the notes now.${focus ? ` Focus on: ${log.mask(focus)}` : ""}`,
   };
   const prompt = { system: SUMMARIZER, tools: [], messages: [message] };
   try {

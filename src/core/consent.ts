@@ -2,12 +2,12 @@ import type { Decision, Reason } from "./events.ts";
 import type { Log } from "./log.ts";
 import { type Action, type ApprovalRequest, type Approver, type Effect, untilAborted, type Verdict } from "./tool.ts";
 
+/** Who decides on a call. */
 export interface Consent {
   policy(effect: Effect, tool: string): Verdict;
   /** Absent where nobody can be asked. */
   approve?: Approver;
   saveRules(rules: string[]): void;
-  secrets: { mask(text: string): string; holdsMask(text: string): boolean };
 }
 
 type Subject = Pick<ApprovalRequest, "call" | "tool" | "args">;
@@ -36,7 +36,7 @@ export async function decide(
   if (verdict.action !== "ask") return decisionOn(verdict, verdict.action === "allow", "policy");
   if (!consent.approve) return decisionOn(verdict, false, "nobody");
 
-  const diff = await preview(action, subject.tool, consent);
+  const diff = log.mask(await preview(action, subject.tool, consent));
   signal.throwIfAborted();
   log.append({ type: "asked", call: subject.call });
   try {
@@ -83,10 +83,9 @@ const decisionOn = ({ mode, reason, rules, sandboxed }: Verdict, allowed: boolea
 });
 
 /** A change that cannot apply fails without a question, unless the error would quote a file that needs consent to read. */
-async function preview(action: Action, tool: string, { policy, secrets }: Consent): Promise<string | undefined> {
+async function preview(action: Action, tool: string, { policy }: Consent): Promise<string | undefined> {
   try {
-    const diff = await action.preview?.();
-    return diff && secrets.mask(diff);
+    return await action.preview?.();
   } catch (error) {
     const { effect } = action;
     if (effect.kind === "write" && policy({ ...effect, kind: "read" }, tool).action === "allow") throw error;

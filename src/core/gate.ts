@@ -1,16 +1,31 @@
 import { readArguments } from "./arguments.ts";
 import { type Consent, decide, explainDenial } from "./consent.ts";
-import type { Call, Decision, Result } from "./events.ts";
+import type { Call, JsonObject, Result } from "./events.ts";
 import type { Log } from "./log.ts";
 import { messageOf } from "./text.ts";
 import type { Effect, Outcome, Tool } from "./tool.ts";
 
+/** A call that has been allowed. */
+interface AllowedCall {
+  effect: Effect;
+  /** The `seq` of the decision. */
+  decision: number;
+  signal: AbortSignal;
+}
+
+/** Something that the gate does for every call. Stages run in their order, the first being the outermost. */
+export interface Stage {
+  /** Before anyone is asked. Throwing fails the call. */
+  before?(tool: Tool, args: JsonObject): void;
+  /** Only for a call that runs. */
+  around?(call: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome>;
+  /** For every outcome, also that of a call that was denied or malformed. */
+  after?(outcome: Outcome): Outcome;
+}
+
 export interface Gate extends Consent {
   tools: ReadonlyMap<string, Tool>;
-  /** Runs `work`, recording what it changes for the decision numbered `seq`. */
-  record(effect: Effect, seq: number, signal: AbortSignal, work: () => Promise<Outcome>): Promise<Outcome>;
-  /** Shortens a result that is too long to send whole. */
-  fit(text: string): Promise<string>;
+  stages: Stage[];
 }
 
 /** Gives every call exactly one result, in order. Adjacent reads run together; a change waits for all before it. */
@@ -24,7 +39,7 @@ export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: Abor
     const run = await admit(call, gate, log, signal).catch((error) => async () => failure(error, signal));
     const outcome = run().catch((error) => failure(error, signal));
     logged = logged.then(async () => {
-      const result = await finish(await outcome, gate);
+      const result = resultOf(await outcome, gate.stages);
       results.push(result);
       log.append({ type: "result", call: call.id, name: call.name, ...result });
     });
@@ -42,54 +57,35 @@ async function admit(call: Call, gate: Gate, log: Log, signal: AbortSignal): Pro
   if (!tool)
     throw new Error(`there is no tool named "${call.name}". Use one of: ${[...gate.tools.keys()].join(", ")}.`);
   const args = readArguments(call, tool);
-  if (!tool.readOnly && gate.secrets.holdsMask(JSON.stringify(args))) {
-    throw new Error(
-      "the arguments hold a mask that stands for a secret, and it would replace the real value. Leave that text as it is and change only what is around it.",
-    );
-  }
+  for (const stage of gate.stages) stage.before?.(tool, args);
   const asked = tool.prepare(args as never);
   const decision = await decide({ call: call.id, tool: call.name, args }, asked, gate, log, signal);
-  const { seq } = log.append({ type: "decision", call: call.id, ...maskDecision(decision, gate) });
+  const { seq } = log.append({ type: "decision", call: call.id, ...decision });
   if (!decision.allowed)
     return async () => ({ status: "denied", text: explainDenial(decision, gate.policy(asked.effect, call.name)) });
 
   const { command, sandboxed = false } = decision;
   const action = command === undefined ? asked : tool.prepare({ ...args, command } as never);
-  const show = (tail: string): void =>
-    log.deltas.emit({ type: "output", call: call.id, tail: gate.secrets.mask(tail) });
-  return () =>
-    gate.record(action.effect, seq, signal, async () => {
-      signal.throwIfAborted();
-      const startedAt = performance.now();
-      const outcome = await action.run({ signal, sandboxed, show }).catch((error) => failure(error, signal));
-      const preface = command === undefined ? "" : `The user changed the command to: ${command}\n`;
-      return { ...outcome, text: preface + outcome.text, ms: Math.round(performance.now() - startedAt) };
-    });
+  const show = (tail: string): void => log.show({ type: "output", call: call.id, tail });
+  const run = async (): Promise<Outcome> => {
+    signal.throwIfAborted();
+    const startedAt = performance.now();
+    const outcome = await action.run({ signal, sandboxed, show }).catch((error) => failure(error, signal));
+    const preface = command === undefined ? "" : `The user changed the command to: ${command}\n`;
+    return { ...outcome, text: preface + outcome.text, ms: Math.round(performance.now() - startedAt) };
+  };
+  const allowed = { effect: action.effect, decision: seq, signal };
+  return gate.stages.reduceRight((inner, stage) => () => stage.around?.(allowed, inner) ?? inner(), run);
 }
-
-/** What the user typed on a card can hold a secret, and so can a rule made from it. */
-const maskDecision = ({ command, comment, rules, ...rest }: Decision, { secrets }: Gate): Decision => ({
-  ...rest,
-  command: command && secrets.mask(command),
-  comment: comment && secrets.mask(comment),
-  rules: rules?.map((rule) => secrets.mask(rule)),
-});
 
 const failure = (error: unknown, signal: AbortSignal): Outcome =>
   signal.aborted
     ? { status: "cancelled", text: "the user interrupted." }
     : { status: "failed", text: messageOf(error) };
 
-/** Masks before cutting, so that no half of a secret survives the cut. */
-async function finish({ status = "ok", ...outcome }: Outcome, { secrets, fit }: Gate): Promise<Result> {
-  const masked = secrets.mask(outcome.text);
-  const text = (await fit(masked)).toWellFormed();
-  const diff = outcome.diff && secrets.mask(outcome.diff);
-  return {
-    ...outcome,
-    status,
-    text: status === "ok" ? (text.trim() ? text : "(no output)") : `${status}: ${text}`,
-    ...(diff && { diff }),
-    ...((masked !== outcome.text || diff !== outcome.diff) && { masked: true }),
-  };
+function resultOf(raw: Outcome, stages: Stage[]): Result {
+  const { status = "ok", ...outcome } = stages.reduce((sofar, stage) => stage.after?.(sofar) ?? sofar, raw);
+  const text = outcome.text.toWellFormed();
+  if (status !== "ok") return { ...outcome, status, text: `${status}: ${text}` };
+  return { ...outcome, status, text: text.trim() ? text : "(no output)" };
 }

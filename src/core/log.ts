@@ -1,4 +1,5 @@
 import type { Event, EventBody } from "./events.ts";
+import { type Masks, maskAll, StreamMask } from "./masking.ts";
 
 /** What is happening right now. Deltas reach listeners and are never stored. */
 export type Delta =
@@ -22,16 +23,52 @@ export class Channel<Item> {
   }
 }
 
-/** Numbers and announces events. It keeps none: the store and the views are listeners. */
+const STREAMS = ["reasoning", "text"] as const;
+const NO_MASKS: Masks = new Map();
+
+/**
+ * Numbers and announces events and deltas. It keeps none: the store and the views are listeners.
+ * All text is masked here, so that no listener, and so no model, disk or screen, ever gets a known secret.
+ */
 export class Log {
   readonly events = new Channel<Event>();
   readonly deltas = new Channel<Delta>();
+  /** As of the last event. Looking again for every piece of a stream would cost too much. */
+  #masks = NO_MASKS;
+  readonly #streams = { reasoning: new StreamMask(), text: new StreamMask() };
 
-  constructor(private lastSeq = 0) {}
+  constructor(
+    private lastSeq = 0,
+    private readonly currentMasks: () => Masks = () => NO_MASKS,
+  ) {}
 
   append(body: EventBody): Event {
-    const event = Object.assign({ type: body.type, seq: ++this.lastSeq, at: Date.now() }, body);
+    if (body.type === "reply" || body.type === "retry" || body.type === "ended") this.#endStreams();
+    const event = Object.assign({ type: body.type, seq: ++this.lastSeq, at: Date.now() }, this.mask(body));
     this.events.emit(event);
     return event;
+  }
+
+  show(delta: Delta): void {
+    if (delta.type === "text" || delta.type === "reasoning") {
+      const text = this.#streams[delta.type].add(delta.text, this.#masks);
+      if (text) this.deltas.emit({ type: delta.type, text });
+      return;
+    }
+    if (delta.type === "wasReasoning") this.#streams.text.flush();
+    this.deltas.emit(delta.type === "output" ? this.mask(delta) : maskAll(delta, this.#masks));
+  }
+
+  /** A value as it would be logged. Text that is cut must be masked first, or half a secret would survive. */
+  mask<Value>(value: Value): Value {
+    this.#masks = this.currentMasks();
+    return maskAll(value, this.#masks);
+  }
+
+  #endStreams(): void {
+    for (const type of STREAMS) {
+      const text = this.#streams[type].flush();
+      if (text) this.deltas.emit({ type, text });
+    }
   }
 }

@@ -13,6 +13,3 @@ export const shortPath = (path: string, workspace: string): string =>
 
 export const withTilde = (path: string): string =>
   isInside(path, homedir()) ? join("~", relative(homedir(), path)) : path;
-
-export const isEnvFile = (name: string): boolean =>
-  /^\.env/i.test(name) && !/[._-](example|sample|template|dist|tpl)\b/i.test(name);

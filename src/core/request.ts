@@ -35,7 +35,7 @@ export async function request(
       firstTokenMs ??= Date.now() - startedAt;
       if (delta.type === "text") text += delta.text;
       if (delta.type === "wasReasoning") text = "";
-      if (!details.summary) log.deltas.emit(delta);
+      if (!details.summary) log.show(delta);
     };
     const onNotice = (notice: Notice): void => void log.append({ type: "notice", ...notice });
     try {

@@ -33,6 +33,9 @@ export function cutToTokens(text: string, tokens: number): string {
   return cut;
 }
 
+/** By code unit, so that an order is the same in every locale. */
+export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 

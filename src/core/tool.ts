@@ -14,6 +14,10 @@ export type Effect =
   | { kind: "external"; tool: string; args: JsonObject; readOnly: boolean }
   | { kind: "none" };
 
+/** A command or an outside tool does not say which files it will change. */
+export const mayChangeAnything = (effect: Effect): boolean =>
+  effect.kind === "command" || (effect.kind === "external" && !effect.readOnly);
+
 export type Outcome = Partial<Result> & { text: string };
 
 export interface Run {

@@ -3,7 +3,6 @@ import type { JsonObject } from "../core/events.ts";
 import { backoff } from "../core/request.ts";
 import { isObject, messageOf } from "../core/text.ts";
 import { type Tool, untilAborted } from "../core/tool.ts";
-import { attempt } from "../host/files.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { UserError } from "../i18n/phrase.ts";
 import type { ToolDefinition } from "./definition.ts";
@@ -15,8 +14,15 @@ const READ_ONLY_RETRIES = 2;
 export class ToolError extends Error {}
 
 /** A schema of Zod's has the type "object" too, but it is code. */
-const isData = (schema: JsonObject): boolean =>
-  !("~standard" in schema && "parse" in schema) && attempt(() => JSON.stringify(structuredClone(schema))) !== undefined;
+function isData(schema: JsonObject): boolean {
+  if ("~standard" in schema && "parse" in schema) return false;
+  try {
+    return Boolean(JSON.stringify(structuredClone(schema)));
+  } catch {
+    // It holds a function, or itself. The caller reports that.
+    return false;
+  }
+}
 
 /** Turns the definition of a plugin, a declared tool or an MCP tool into a tool like any other. */
 export function customTool(definition: ToolDefinition, workspace: string): Tool<JsonObject> {

@@ -1,9 +1,10 @@
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isInside, shortPath } from "../core/paths.ts";
 import { cutMiddle } from "../core/text.ts";
 import { readStrictText } from "../host/files.ts";
-import { foldersFromRoot, namesIn, realPath } from "../host/paths.ts";
+import { namesIn, realPath } from "../host/paths.ts";
+import { foldersFromRoot } from "../host/repository.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
 import { guardOn } from "../policy/paths.ts";
@@ -19,17 +20,22 @@ const SHARED_NAMES = /^(AGENTS|CLAUDE|SKILL)\.md$/i;
 export class Instructions {
   skills: Skill[] = [];
   text = "";
-  /** The user's own skills, which the model may read unasked. */
-  readonly userSkillFolders: string[];
+  readonly #userSkillFolders: string[];
   readonly #warned = new Set<string>();
 
   constructor(
     private readonly settings: Pick<Settings, "workspace" | "reinsHome">,
     private readonly warn: (phrase: Phrase) => void,
   ) {
-    this.userSkillFolders = [join(homedir(), ".agents/skills"), join(settings.reinsHome, "skills")].map((path) =>
+    this.#userSkillFolders = [join(homedir(), ".agents/skills"), join(settings.reinsHome, "skills")].map((path) =>
       realPath(path),
     );
+  }
+
+  /** The user's own skills, which the model may read unasked. A skill is often a link to a folder elsewhere. */
+  get readableFolders(): string[] {
+    const own = this.skills.filter(({ path }) => this.#userSkillFolders.some((folder) => isInside(path, folder)));
+    return [...this.#userSkillFolders, ...own.map(({ path }) => realPath(dirname(path)))];
   }
 
   /** Reads everything again, so that an edit counts from the next turn. */
@@ -62,11 +68,11 @@ export class Instructions {
   /** Of two skills with one name, the project's wins. */
   async #findSkills(): Promise<Skill[]> {
     const found = new Map<string, Skill>();
-    for (const folder of [...this.userSkillFolders, join(this.settings.workspace, ".agents/skills")]) {
+    for (const folder of [...this.#userSkillFolders, join(this.settings.workspace, ".agents/skills")]) {
       for (const name of namesIn(folder).slice(0, MOST_SKILLS)) {
         const path = fileIn(join(folder, name), "SKILL.md");
         const skill = await this.#orWarn(path, async () => {
-          const text = this.#read(path, this.userSkillFolders.includes(folder));
+          const text = this.#read(path, this.#userSkillFolders.includes(folder));
           return text === undefined ? undefined : (await import("./skill.ts")).parseSkill(text, name, path);
         });
         if (skill) found.set(skill.name, skill);

@@ -1,6 +1,5 @@
-import { parse } from "yaml";
+import { parse, parseDocument } from "yaml";
 import { clip, isObject } from "../core/text.ts";
-import { attempt } from "../host/files.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { UserError } from "../i18n/phrase.ts";
 
@@ -14,8 +13,8 @@ export interface Skill {
 /** Reads a `SKILL.md` in the Agent Skills format. */
 export function parseSkill(text: string, folderName: string, path: string): Skill {
   const [, header = "", body = ""] = /^\s*--- *\n(.*?)\n--- *(?:\n|$)(.*)/s.exec(text) ?? [];
-  const read = (yaml: string): unknown => parse(yaml, { logLevel: "error" });
-  const fields = attempt(() => read(header)) ?? read(quoteDescription(header));
+  const isValid = parseDocument(header).errors.length === 0;
+  const fields: unknown = parse(isValid ? header : quoteDescription(header), { logLevel: "error" });
   if (!isObject(fields) || typeof fields.description !== "string" || !fields.description.trim())
     throw new UserError(extensions.badSkill);
   const name = String(fields.name ?? folderName)

@@ -5,7 +5,8 @@ import type { Event } from "../core/events.ts";
 import { isObject, tryJson } from "../core/text.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
-import { attempt, readStart } from "./files.ts";
+import { tolerate, UNREACHABLE } from "./errors.ts";
+import { readStart } from "./files.ts";
 import { parseLog } from "./log-file.ts";
 import { namesIn } from "./paths.ts";
 
@@ -35,7 +36,7 @@ export class ConversationStore {
   list(): Listing[] {
     return this.#newestFirst().map((entry) => ({
       ...entry,
-      title: attempt(() => titleOf(this.pathOf(entry.id))) ?? "",
+      title: tolerate([...UNREACHABLE, "EISDIR"], () => titleOf(this.pathOf(entry.id))) ?? "",
     }));
   }
 

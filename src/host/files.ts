@@ -5,7 +5,7 @@ import writeFileAtomic from "write-file-atomic";
 import { isObject, messageOf, tryJson } from "../core/text.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
-import { codeOf } from "./paths.ts";
+import { hasCode, MISSING } from "./errors.ts";
 
 const LARGEST_TEXT_BYTES = 4 * 2 ** 20;
 const STATE_VERSION = 1;
@@ -21,7 +21,7 @@ export function readTextFile(path: string): string | undefined {
     if (stats.size > LARGEST_TEXT_BYTES) throw new Error("> 4 MB");
     return decodeText(readFileSync(path));
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    if (hasCode(error, MISSING)) return undefined;
     throw new UserError(stored.unreadable(path, messageOf(error)), 2);
   }
 }
@@ -68,7 +68,7 @@ export function readState<State>(path: string): Partial<State> {
   try {
     text = decodeText(readFileSync(path));
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return {};
+    if (hasCode(error, MISSING)) return {};
     throw new UserError(stored.unreadable(path, messageOf(error)));
   }
   const state = tryJson(text);

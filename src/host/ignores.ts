@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { isInside } from "../core/paths.ts";
-import { attempt } from "./files.ts";
-import { foldersFromRoot } from "./paths.ts";
+import { tolerate, UNREACHABLE } from "./errors.ts";
+import { foldersFromRoot } from "./repository.ts";
 
 /** One `.gitignore`, with the folder that its patterns start from. */
 export interface IgnoreFile {
@@ -13,7 +13,7 @@ export interface IgnoreFile {
 
 /** Like the paths that they are held against, the patterns are read as raw bytes. */
 export const readIgnoreText = (path: string | Buffer): string =>
-  attempt(() => readFileSync(path, "latin1").replace(/^\xef\xbb\xbf/, "")) ?? "";
+  tolerate([...UNREACHABLE, "EISDIR"], () => readFileSync(path, "latin1").replace(/^\xef\xbb\xbf/, "")) ?? "";
 
 export const ignoreFile = (folder: string, text: string): IgnoreFile => ({
   folder,

@@ -1,11 +1,11 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { tryLock } from "fs-native-extensions";
 import { type Event, FORMAT_VERSION } from "../core/events.ts";
 import { isObject, messageOf, tryJson } from "../core/text.ts";
 import { type Phrase, UserError } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
 import { makePrivateFolder } from "./files.ts";
+import { loadLocks } from "./locks.ts";
 
 /** The fields without which an event cannot be folded, and the type of each. */
 const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
@@ -52,7 +52,10 @@ function isEvent(value: unknown): value is Event {
   return Object.entries(fields).every(([name, type]) => typeOf(value[name]) === type);
 }
 
-const typeOf = (value: unknown): string => (Array.isArray(value) ? "array" : value === null ? "null" : typeof value);
+function typeOf(value: unknown): string {
+  if (Array.isArray(value)) return "array";
+  return value === null ? "null" : typeof value;
+}
 
 /** The one writer of a conversation. Its lock is the operating system's, so it ends with the process. */
 export class LogFile {
@@ -112,6 +115,7 @@ export class LogFile {
 
   #open(): number {
     if (this.#file !== undefined) return this.#file;
+    const { tryLock } = loadLocks();
     makePrivateFolder(dirname(this.path));
     const file = openSync(this.path, "a+", 0o600);
     if (!tryLock(file)) {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Socket } from "node:net";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
-import { attempt } from "./files.ts";
+import { endTree, isTreeAlive, killTree, OWN_GROUP } from "./platform.ts";
 
 export interface Launch {
   argv: string[];
@@ -25,14 +25,11 @@ export interface Running {
 }
 
 const DRAIN_MS = 100;
-const GRACE_MS = 500;
-
-const send = (pid: number, signal: NodeJS.Signals | 0): boolean => attempt(() => process.kill(pid, signal)) ?? false;
 
 /** Starts programs, each in its own process group with no terminal, and sees to it that none outlives its owner. */
 export class Processes {
-  /** What to signal: the negative id of a group, or the id of an adopted process. */
-  readonly #targets = new Set<number>();
+  /** The id of each program, which stands for all that it has started. */
+  readonly #trees = new Set<number>();
   #unhook?: () => void;
 
   async start({ argv: [file = "", ...args], cwd, env, input, onStdout, onStderr }: Launch): Promise<Running> {
@@ -42,15 +39,15 @@ export class Processes {
       cwd,
       env,
       extendEnv: false,
-      detached: true,
+      ...OWN_GROUP,
       buffer: false,
       reject: false,
       encoding: "buffer",
       ...feed,
     });
     if (child.pid === undefined) throw new Error(`could not start ${file}: ${(await child).originalMessage}`);
-    const group = -child.pid;
-    this.adopt(group);
+    const { pid } = child;
+    this.adopt(pid);
     child.stdout.on("data", onStdout);
     child.stderr.on("data", onStderr);
     const closed = new Promise((resolve) => child.once("close", resolve));
@@ -58,38 +55,32 @@ export class Processes {
       // The extra turn of the event loop reads what is waiting, even if Reins was too busy until the time was up.
       await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
       for (const stream of [child.stdout, child.stderr]) (stream.removeAllListeners("data").resume() as Socket).unref();
-      if (!send(group, 0)) this.#targets.delete(group);
+      if (!isTreeAlive(pid)) this.#trees.delete(pid);
       return { code: code ?? undefined, signal: signal ?? undefined };
     });
-    return { exited, stop: () => this.#stop(group) };
+    return { exited, stop: () => this.#stop(pid) };
   }
 
-  /** Ends `target` with the rest, however Reins itself ends. Returns the function that lets it go. */
-  adopt(target: number): () => void {
+  /** Ends a program that was started with `OWN_GROUP` with the rest, however Reins itself ends. */
+  adopt(pid: number): void {
     // An id that has fallen free could be given to a stranger's process.
-    for (const old of this.#targets) if (!send(old, 0)) this.#targets.delete(old);
-    this.#targets.add(target);
+    for (const old of this.#trees) if (!isTreeAlive(old)) this.#trees.delete(old);
+    this.#trees.add(pid);
     this.#unhook ??= onExit(() => {
-      for (const each of this.#targets) send(each, "SIGKILL");
+      for (const each of this.#trees) killTree(each);
     });
-    return () => this.#targets.delete(target);
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#targets].map((target) => this.#stop(target)));
+    await Promise.all([...this.#trees].map((pid) => this.#stop(pid)));
     this.#unhook?.();
     this.#unhook = undefined;
   }
 
-  /** Descendants are looked up as well, since some leave the group. */
-  async #stop(target: number): Promise<void> {
-    if (!this.#targets.has(target)) return;
-    const { default: pidtree } = await import("pidtree");
-    const all = [target, ...(await pidtree(Math.abs(target)).catch(() => []))];
-    for (const pid of all) send(pid, "SIGTERM");
-    for (let waited = 0; waited < GRACE_MS && all.some((pid) => send(pid, 0)); waited += 20) await sleep(20);
-    for (const pid of all) send(pid, "SIGKILL");
-    this.#targets.delete(target);
+  async #stop(pid: number): Promise<void> {
+    if (!this.#trees.has(pid)) return;
+    await endTree(pid);
+    this.#trees.delete(pid);
   }
 }
 
@@ -104,17 +95,4 @@ export async function finished(running: Running, signal: AbortSignal): Promise<E
   const exit = await running.exited.finally(() => signal.removeEventListener("abort", stop));
   await stopping;
   return exit;
-}
-
-/** Hands the terminal to a command, such as the user's editor, until it ends. */
-export async function runAttached(line: string, argument: string, env: NodeJS.ProcessEnv): Promise<boolean> {
-  const { execa } = await import("execa");
-  return !(
-    await execa("sh", ["-c", `${line} "$1"`, "sh", argument], {
-      stdio: "inherit",
-      reject: false,
-      env,
-      extendEnv: false,
-    })
-  ).failed;
 }

@@ -15,6 +15,9 @@ export interface Query {
   onRecord(record: string): boolean;
 }
 
+/** Ripgrep ran, and did not accept what it was asked. */
+export class QueryError extends Error {}
+
 const TIMEOUT_MS = 30_000;
 
 /** Runs ripgrep with no user or repository configuration. Resolves to whether it got to the end. */
@@ -69,8 +72,15 @@ async function run(
     },
   });
   const timer = setTimeout(() => enough.abort(), TIMEOUT_MS);
-  const { code } = await finished(running, AbortSignal.any([signal, enough.signal])).finally(() => clearTimeout(timer));
+  const { code, signal: killedBy } = await finished(running, AbortSignal.any([signal, enough.signal])).finally(() =>
+    clearTimeout(timer),
+  );
   signal.throwIfAborted();
-  if (code === 2 && complaint) throw new Error(complaint.trim().replace(/^rg: /, ""));
+  if (code === 2 && complaint) throw new QueryError(complaint.trim().replace(/^rg: /, ""));
+  // 1 is "nothing found", and a silent 2 is "some file could not be read".
+  if (!enough.signal.aborted && (code === undefined || code > 2))
+    throw new Error(
+      `ripgrep failed (${killedBy ?? `exit code ${code}`}). ${complaint.trim()} Tell the user to run reins doctor.`,
+    );
   return !enough.signal.aborted;
 }

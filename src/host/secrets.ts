@@ -1,18 +1,20 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "dotenv";
-import { isEnvFile } from "../core/paths.ts";
-import { attempt, readTextFile } from "./files.ts";
+import { isEnvFile } from "../core/credentials.ts";
+import { type Masks, maskText } from "../core/masking.ts";
+import { tolerate, UNREACHABLE } from "./errors.ts";
+import { decodeText } from "./files.ts";
 
 const SEARCH = { depth: 3, folders: 200 };
+const LARGEST_ENV_BYTES = 4 * 2 ** 20;
 const SECRET_NAME = /(KEY|SECRET|TOKEN|PASS(WORD|WD|PHRASE)?|PWD)S?(?![a-z])/i;
 /** A sentence, a URL, a path or a file's name. */
 const NOT_A_PASSWORD = /\s|:\/\/|^[.~]*\/|\.[a-z]{2,4}$/;
 
 /** Replaces known secrets with masks such as `[masked:DB_PASSWORD]`. */
 export class Secrets {
-  /** Value → mask, longest value first, in case one holds another. */
-  #masks = new Map<string, string>();
+  #masks: Masks = new Map();
   /** Each `.env` file, with its text as last read. */
   readonly #files = new Map<string, string>();
 
@@ -27,7 +29,7 @@ export class Secrets {
   discover(depth = SEARCH.depth): void {
     const queue = [{ folder: this.workspace, level: 1 }];
     for (const { folder, level } of queue) {
-      for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+      for (const entry of tolerate(UNREACHABLE, () => readdirSync(folder, { withFileTypes: true })) ?? []) {
         if (!entry.isDirectory()) this.consider(join(folder, entry.name));
         else if (level < depth && queue.length < SEARCH.folders && !/^(\.|node_modules$)/.test(entry.name)) {
           queue.push({ folder: join(folder, entry.name), level: level + 1 });
@@ -40,21 +42,23 @@ export class Secrets {
     if (isEnvFile(basename(path)) && !this.#files.has(path)) this.#files.set(path, "");
   }
 
-  mask(text: string): string {
+  /** As the `.env` files are now. */
+  readonly masks = (): Masks => {
     this.#readChangedFiles();
-    let masked = text;
-    for (const [value, mask] of this.#masks) masked = masked.replaceAll(value, () => mask);
-    return masked;
+    return this.#masks;
+  };
+
+  mask(text: string): string {
+    return maskText(text, this.masks());
   }
 
   holdsMask(text: string): boolean {
-    this.#readChangedFiles();
-    return [...this.#masks.values()].some((mask) => text.includes(mask));
+    return [...this.masks().values()].some((mask) => text.includes(mask));
   }
 
   #readChangedFiles(): void {
     for (const [path, known] of this.#files) {
-      const text = attempt(() => readTextFile(path)) ?? "";
+      const text = tolerate(UNREACHABLE, () => readEnvText(path)) ?? "";
       if (text === known) continue;
       this.#files.set(path, text);
       // Line by line as well: a value that is commented out, or set again further down, is still a secret.
@@ -67,10 +71,16 @@ export class Secrets {
 
   #add(name: string, value: string): void {
     if (this.#masks.has(value)) return;
-    this.#masks = new Map(
-      [...this.#masks, [value, `[masked:${name}]`] as const].sort(([a], [b]) => b.length - a.length),
-    );
+    // A call's arguments are JSON, where a quote or a backslash is written as an escape.
+    const forms = [value, JSON.stringify(value).slice(1, -1)].map((form) => [form, `[masked:${name}]`] as const);
+    this.#masks = new Map([...this.#masks, ...forms].sort(([a], [b]) => b.length - a.length));
   }
+}
+
+/** A folder or a pipe of that name is no `.env` file, and nor is a dump. */
+function readEnvText(path: string): string {
+  const stats = statSync(path);
+  return stats.isFile() && stats.size <= LARGEST_ENV_BYTES ? decodeText(readFileSync(path)) : "";
 }
 
 /** Of a URL only the password and the random-looking parts count; of a key with many lines, each line. */

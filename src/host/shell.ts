@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { Output } from "./output.ts";
+import { shellArgv } from "./platform.ts";
 import type { Exit, Processes, Running } from "./processes.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 
@@ -57,7 +58,7 @@ export class Shell {
     // One stream keeps output and errors in the order in which they were written.
     const script = `exec 2>&1; ${line}`;
     const confined = sandboxed ? await this.sandbox.confine(script) : undefined;
-    const argv = confined?.argv ?? ["bash", "-c", script];
+    const argv = confined?.argv ?? shellArgv(script);
     const env = { ...this.env, ...UNATTENDED, PWD: this.workspace };
     const running = await this.processes
       .start({ argv, cwd: this.workspace, env, onStdout: onOutput, onStderr: onOutput })

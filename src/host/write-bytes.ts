@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { isInside } from "../core/paths.ts";
-import { attempt } from "./files.ts";
+import { tolerate } from "./errors.ts";
 
 const { O_RDWR, O_NOFOLLOW } = constants;
 
@@ -29,9 +29,10 @@ export function overwrite(path: PathLike, bytes: Buffer): void {
     writeAt(file, bytes.subarray(0, old.length), 0);
     ftruncateSync(file, bytes.length);
   } catch (error) {
-    const before = old;
-    if (before) attempt(() => ftruncateSync(file, before.length));
-    if (before) attempt(() => writeAt(file, before, 0));
+    if (old) {
+      ftruncateSync(file, old.length);
+      writeAt(file, old, 0);
+    }
     throw error;
   } finally {
     closeSync(file);
@@ -47,7 +48,7 @@ export function create(path: PathLike, folder: PathLike, bytes: Buffer): void {
   } catch (error) {
     rmSync(path);
     for (let made = String(folder); outermost && isInside(made, outermost); made = dirname(made))
-      attempt(() => rmdirSync(made));
+      tolerate(["ENOTEMPTY"], () => rmdirSync(made));
     throw error;
   } finally {
     closeSync(file);

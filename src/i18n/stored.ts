@@ -1,4 +1,4 @@
-import { plural, t } from "./phrase.ts";
+import { type Phrase, plural, t } from "./phrase.ts";
 
 /** Files, conversations and undo. */
 export const stored = {
@@ -26,6 +26,8 @@ export const stored = {
       `The conversation cannot be saved (${cause}). It goes on in memory, and is written as soon as that works.`,
       `会话无法保存（${cause}）。对话将在内存中继续，一旦可以写入就会补存。`,
     ),
+  lessonsLost: (why: Phrase) =>
+    t(`What endpoints have taught Reins is not remembered: ${why.en}`, `无法记住从接口学到的调整：${why.zh}`),
   damagedLines: (n: number) =>
     t(
       `Skipped ${plural(n, "damaged line")} in the stored conversation; the rest is intact.`,

@@ -1,11 +1,9 @@
-import { basename, relative, sep } from "node:path";
-import { isEnvFile, isInside } from "../core/paths.ts";
+import { relative, sep } from "node:path";
+import { holdsCredentials } from "../core/credentials.ts";
+import { isInside } from "../core/paths.ts";
 import type { Effect, Judgement } from "../core/tool.ts";
 import type { PolicyContext } from "./context.ts";
 
-const SECRET_NAMES =
-  /^(id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|.*\.(pem|key|p12|pfx|ppk|jks|keystore)|\.(netrc|npmrc|pypirc|pgpass|git-credentials)|\.?credentials(\.(json|toml|ya?ml))?|secrets\.(json|toml|ya?ml)|service[-_]account.*\.json)$/i;
-const SECRET_FOLDERS = [".ssh", ".gnupg", ".aws", ".azure", ".kube"];
 const PROTECTED_NAMES = [".git", ".reins", ".mcp.json"];
 
 /** Letter case is ignored, as some file systems ignore it. */
@@ -17,9 +15,7 @@ export function guardOn(
   { workspace, reinsHome }: Pick<PolicyContext, "workspace" | "reinsHome">,
 ): "secret" | "protected" | undefined {
   const components = componentsOf(path, workspace);
-  const name = basename(path);
-  const secret = isEnvFile(name) || SECRET_NAMES.test(name) || components.some((part) => SECRET_FOLDERS.includes(part));
-  if (secret && path !== workspace) return "secret";
+  if (holdsCredentials(components)) return "secret";
   return isInside(path, reinsHome) || components.some((part) => PROTECTED_NAMES.includes(part))
     ? "protected"
     : undefined;

@@ -1,7 +1,7 @@
 import { MODES } from "../core/events.ts";
 import { isObject } from "../core/text.ts";
 import { readStrictText } from "../host/files.ts";
-import { resolveTyped } from "../host/paths.ts";
+import { resolveTyped } from "../host/platform.ts";
 import type { Phrase } from "../i18n/phrase.ts";
 import { settings } from "../i18n/settings.ts";
 import type { Config } from "./config-schema.ts";

@@ -2,8 +2,9 @@ import { hash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { shortPath } from "../core/paths.ts";
-import { isObject } from "../core/text.ts";
-import { attempt, readJsonFile, readState, writeState } from "../host/files.ts";
+import { isObject, tryJson } from "../core/text.ts";
+import { tolerate, UNREACHABLE } from "../host/errors.ts";
+import { decodeText, readState, writeState } from "../host/files.ts";
 import { namesIn } from "../host/paths.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { settings } from "../i18n/settings.ts";
@@ -67,7 +68,7 @@ function filesUnder(paths: string[]): string[] | undefined {
   const files: string[] = [];
   for (const path of found) {
     if (found.size > MOST_ENTRIES) return undefined;
-    const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+    const stats = tolerate(UNREACHABLE, () => statSync(path));
     if (stats?.isFile()) files.push(path);
     if (stats?.isDirectory())
       for (const name of namesIn(path)) if (name !== "node_modules") found.add(join(path, name));
@@ -77,13 +78,15 @@ function filesUnder(paths: string[]): string[] | undefined {
 
 function fingerprint(file: string): string {
   const { size, ctimeMs } = statSync(file);
-  const bytes = size <= LARGEST_HASHED_BYTES ? attempt(() => readFileSync(file)) : undefined;
+  const bytes = size <= LARGEST_HASHED_BYTES ? tolerate(UNREACHABLE, () => readFileSync(file)) : undefined;
   return bytes ? hash("sha256", bytes) : `${size} ${ctimeMs}`;
 }
 
 /** Says what an `.mcp.json` would start. */
 function serversIn(file: string): string {
-  const json = file.endsWith(".mcp.json") ? attempt(() => readJsonFile(file)) : undefined;
+  const json = file.endsWith(".mcp.json")
+    ? tolerate([...UNREACHABLE, "EISDIR"], () => tryJson(decodeText(readFileSync(file))))
+    : undefined;
   const servers = isObject(json) && isObject(json.mcpServers) ? Object.values(json.mcpServers).filter(isObject) : [];
   const lines = servers.map(({ url, command, args = [] }) => url ?? [command, args].flat().join(" "));
   return lines.length > 0 ? ` (${lines.join("; ")})` : "";

@@ -1,10 +1,11 @@
 import type { JsonObject, PlanStep } from "../core/events.ts";
-import type { Place, ResultLimit } from "../core/tool.ts";
-import { realPath, resolveTyped } from "../host/paths.ts";
+import type { Action, Place, ResultLimit, Tool } from "../core/tool.ts";
+import { realPath } from "../host/paths.ts";
+import { resolveTyped } from "../host/platform.ts";
 import type { Processes } from "../host/processes.ts";
 import type { Shell } from "../host/shell.ts";
 
-/** What the built-in tools work with. */
+/** What the built-in tools work with, in one conversation. */
 export interface ToolContext {
   workspace: string;
   shell: Shell;
@@ -15,6 +16,10 @@ export interface ToolContext {
   /** Files that need consent to be read, which a search must therefore skip. */
   isPrivate(path: string): boolean;
   setPlan(steps: PlanStep[]): void;
+}
+
+export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {
+  prepare(args: Args, context: ToolContext): Action;
 }
 
 export function placeOf({ workspace }: ToolContext, path: string): Place {

@@ -1,5 +1,4 @@
-import type { Tool } from "../core/tool.ts";
-import { flag, parameters, type ToolContext, text } from "./context.ts";
+import { type BuiltInTool, flag, parameters, text } from "./context.ts";
 import { codecFor } from "./encodings.ts";
 import { replaceText } from "./replace.ts";
 import { missing, rewriting } from "./text-file.ts";
@@ -12,7 +11,7 @@ interface Args {
   encoding?: string;
 }
 
-export const editFile = (context: ToolContext): Tool<Args> => ({
+export const editFile: BuiltInTool<Args> = {
   name: "edit_file",
   description: "Replace old_text with new_text in a file. old_text must match one place, unless replace_all is set.",
   parameters: parameters({
@@ -22,7 +21,7 @@ export const editFile = (context: ToolContext): Tool<Args> => ({
     "replace_all?": flag(),
     "encoding?": text("Only if not UTF-8"),
   }),
-  prepare: (args) =>
+  prepare: (args, context) =>
     rewriting(context, args.path, async (existing, name, place) => {
       if (!existing) throw missing(place, context);
       const codec = await codecFor(existing.bytes, name, args.encoding);
@@ -37,4 +36,4 @@ export const editFile = (context: ToolContext): Tool<Args> => ({
       const where = lines.length === 1 ? `line ${lines[0]}` : `${lines.length} places`;
       return { before, after, bytes: codec.encode(after), report: `Edited ${name} at ${where}.` };
     }),
-});
+};

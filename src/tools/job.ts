@@ -1,12 +1,11 @@
-import type { Tool } from "../core/tool.ts";
-import { integer, parameters, type ToolContext } from "./context.ts";
+import { type BuiltInTool, integer, parameters } from "./context.ts";
 import { describeExit } from "./run-command.ts";
 
-export const job = ({ shell }: ToolContext): Tool<{ id: number; action: "output" | "stop" }> => ({
+export const job: BuiltInTool<{ id: number; action: "output" | "stop" }> = {
   name: "job",
   description: "Read a background command's new output, or stop it.",
   parameters: parameters({ id: integer(), action: { type: "string", enum: ["output", "stop"] } }),
-  prepare: ({ id, action }) => ({
+  prepare: ({ id, action }, { shell }) => ({
     effect: { kind: "none" },
     async run() {
       const command = shell.jobs[id - 1];
@@ -23,4 +22,4 @@ export const job = ({ shell }: ToolContext): Tool<{ id: number; action: "output"
       return { text: `Job ${id} ${state}.\n${command.output.take().trimEnd() || "No new output."}` };
     },
   }),
-});
+};

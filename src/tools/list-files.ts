@@ -1,18 +1,17 @@
 import { dirname } from "node:path";
-import type { Tool } from "../core/tool.ts";
 import { ripgrep } from "../host/ripgrep.ts";
-import { parameters, placeOf, type ToolContext, text } from "./context.ts";
+import { type BuiltInTool, parameters, placeOf, type ToolContext, text } from "./context.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
 const SHOWN = { files: 300, folders: 30 };
 const MOST_COUNTED = 200_000;
 
-export const listFiles = (context: ToolContext): Tool<{ path?: string; glob?: string }> => ({
+export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
   name: "list_files",
   description: "List files at any depth, without those that .gitignore hides.",
   parameters: parameters({ "path?": text("A folder"), "glob?": text("e.g. *.ts or src/**/test*") }),
   readOnly: true,
-  prepare({ path = ".", glob }) {
+  prepare({ path = ".", glob }, context) {
     const place = placeOf(context, path);
     return {
       effect: { kind: "read", ...place },
@@ -29,7 +28,7 @@ export const listFiles = (context: ToolContext): Tool<{ path?: string; glob?: st
       },
     };
   },
-});
+};
 
 /** Shallow files first: they say most about a project. */
 export async function filesIn(

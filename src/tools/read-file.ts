@@ -1,8 +1,8 @@
 import { open } from "node:fs/promises";
 import { shortPath } from "../core/paths.ts";
 import { estimateTokens } from "../core/text.ts";
-import type { ResultLimit, Tool } from "../core/tool.ts";
-import { integer, parameters, placeOf, type ToolContext, text } from "./context.ts";
+import type { ResultLimit } from "../core/tool.ts";
+import { type BuiltInTool, integer, parameters, placeOf, text } from "./context.ts";
 import { codecFor } from "./encodings.ts";
 import { missing, stampOf, statFile } from "./text-file.ts";
 
@@ -13,9 +13,7 @@ const FOOTER_CHARACTERS = 200;
 /** A byte order mark and a carriage return are not shown, so they do not make a line too long. */
 const MARK_AND_RETURN = 2;
 
-export const readFile = (
-  context: ToolContext,
-): Tool<{ path: string; offset?: number; limit?: number; encoding?: string }> => ({
+export const readFile: BuiltInTool<{ path: string; offset?: number; limit?: number; encoding?: string }> = {
   name: "read_file",
   description: "Read a text file, with line numbers. A long file comes in pages.",
   parameters: parameters({
@@ -25,7 +23,7 @@ export const readFile = (
     "encoding?": text("Only if not UTF-8, e.g. gbk"),
   }),
   readOnly: true,
-  prepare({ path, offset = 1, limit = MOST_LINES, encoding }) {
+  prepare({ path, offset = 1, limit = MOST_LINES, encoding }, context) {
     const place = placeOf(context, path);
     const name = shortPath(place.path, context.workspace);
     return {
@@ -46,7 +44,7 @@ export const readFile = (
       },
     };
   },
-});
+};
 
 async function fill(
   page: Page,

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Outcome, Run, Tool } from "../core/tool.ts";
+import type { Outcome, Run } from "../core/tool.ts";
 import { type Exit, finished } from "../host/processes.ts";
 import type { Shell } from "../host/shell.ts";
-import { flag, parameters, type ToolContext, text } from "./context.ts";
+import { type BuiltInTool, flag, parameters, text } from "./context.ts";
 
 interface Args {
   command: string;
@@ -16,7 +16,7 @@ const MOST_RUNNING_JOBS = 16;
 /** Long enough for a mistyped background command to fail in its own call. */
 const FIRST_LOOK_MS = 300;
 
-export const runCommand = ({ shell }: ToolContext): Tool<Args> => ({
+export const runCommand: BuiltInTool<Args> = {
   name: "run_command",
   description:
     "Run a bash command in the workspace. Each call is a new shell, with no stdin or terminal. Long output is cut for you: add no head or tail.",
@@ -26,7 +26,7 @@ export const runCommand = ({ shell }: ToolContext): Tool<Args> => ({
     "background?": flag("For servers and watchers; see job"),
     "outside_sandbox?": flag("Only after the sandbox blocked it"),
   }),
-  prepare({ command, timeout_s, background, outside_sandbox }) {
+  prepare({ command, timeout_s, background, outside_sandbox }, { shell }) {
     if (!command.trim()) throw new Error("command is empty.");
     const seconds = Math.min(timeout_s && timeout_s > 0 ? timeout_s : TIMEOUT_S.usual, TIMEOUT_S.longest);
     return {
@@ -34,7 +34,7 @@ export const runCommand = ({ shell }: ToolContext): Tool<Args> => ({
       run: (run) => (background ? startJob(shell, command, run) : runToEnd(shell, command, seconds, run)),
     };
   },
-});
+};
 
 export const describeExit = ({ code, signal }: Exit): string => (signal ? `ended by ${signal}` : `exit code ${code}`);
 

@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
-import { messageOf } from "../core/text.ts";
-import type { Tool } from "../core/tool.ts";
-import { ripgrep } from "../host/ripgrep.ts";
-import { parameters, placeOf, type ToolContext, text } from "./context.ts";
+import { compareText, messageOf } from "../core/text.ts";
+import { QueryError, ripgrep } from "../host/ripgrep.ts";
+import { type BuiltInTool, parameters, placeOf, text } from "./context.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
 const SHOWN = 100;
@@ -18,12 +17,12 @@ const OUTPUT = [
   "--max-columns-preview",
 ];
 
-export const search = (context: ToolContext): Tool<{ pattern: string; path?: string; glob?: string }> => ({
+export const search: BuiltInTool<{ pattern: string; path?: string; glob?: string }> = {
   name: "search",
   description: "Find lines that match a regular expression (ripgrep syntax; (?i) ignores case). Honours .gitignore.",
   parameters: parameters({ pattern: text(), "path?": text("A file or folder"), "glob?": text("e.g. *.ts") }),
   readOnly: true,
-  prepare({ pattern, path = ".", glob }) {
+  prepare({ pattern, path = ".", glob }, context) {
     const place = placeOf(context, path);
     return {
       effect: { kind: "read", ...place },
@@ -47,6 +46,7 @@ export const search = (context: ToolContext): Tool<{ pattern: string; path?: str
         const args = [...OUTPUT, ...byExtension(glob), `--regexp=${pattern}`, "--", asOperand(target)];
         const complete = await ripgrep({ workspace, args, separator: "\n", onRecord }, processes, signal).catch(
           (error) => {
+            if (!(error instanceof QueryError)) throw error;
             throw new Error(
               `${messageOf(error)}\nMatch within one line, and escape ( ) [ ] { } . * + ? | with a backslash to mean them literally.`,
             );
@@ -58,7 +58,7 @@ export const search = (context: ToolContext): Tool<{ pattern: string; path?: str
             text: "No matches. Ignored, binary and secret files are not searched, and only UTF-8 text can match.",
             count,
           };
-        const sorted = hits.toSorted((a, b) => (a.file < b.file ? -1 : a.file > b.file ? 1 : 0));
+        const sorted = hits.toSorted((a, b) => compareText(a.file, b.file));
         const rest = sorted.slice(SHOWN);
         const footer = `\n[${complete ? "" : "Stopped early: at least "}${rest.length} more matches in ${new Set(rest.map(({ file }) => file)).size} files. Narrow pattern, path or glob.]`;
         return {
@@ -72,7 +72,7 @@ export const search = (context: ToolContext): Tool<{ pattern: string; path?: str
       },
     };
   },
-});
+};
 
 /** Spares ripgrep the files that the glob would turn away anyway. */
 function byExtension(glob = ""): string[] {

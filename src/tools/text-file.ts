@@ -5,7 +5,8 @@ import { isInside, shortPath } from "../core/paths.ts";
 import { cutMiddle } from "../core/text.ts";
 import type { Action, Place } from "../core/tool.ts";
 import { unifiedDiff } from "../host/diff.ts";
-import { codeOf, namesIn, realPath } from "../host/paths.ts";
+import { MISSING, tolerate } from "../host/errors.ts";
+import { namesIn, realPath } from "../host/paths.ts";
 import { create, overwrite } from "../host/write-bytes.ts";
 import { placeOf, type ToolContext } from "./context.ts";
 
@@ -14,15 +15,7 @@ const LONGEST_LOGGED_DIFF = 400_000;
 
 export const stampOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}`;
 
-/** Nothing is there either when a file stands where the path has a folder. */
-export function statIfThere(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
-    throw error;
-  }
-}
+export const statIfThere = (path: string): Stats | undefined => tolerate(MISSING, () => statSync(path));
 
 /** Undefined if nothing is there. Anything but a regular file is an error: opening a pipe would wait for ever. */
 export function statFile(path: string, name: string): Stats | undefined {

@@ -1,8 +1,9 @@
 import type { ToolSpec } from "../core/events.ts";
+import { compareText } from "../core/text.ts";
 import type { Tool } from "../core/tool.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { UserError } from "../i18n/phrase.ts";
-import type { ToolContext } from "./context.ts";
+import type { BuiltInTool, ToolContext } from "./context.ts";
 import { editFile } from "./edit-file.ts";
 import { job } from "./job.ts";
 import { listFiles } from "./list-files.ts";
@@ -13,42 +14,46 @@ import { search } from "./search.ts";
 import { updatePlan } from "./update-plan.ts";
 import { writeFile } from "./write-file.ts";
 
-const BUILT_IN = [readFile, writeFile, editFile, listFiles, search, runCommand, job, updatePlan];
+const BUILT_IN: BuiltInTool[] = [readFile, writeFile, editFile, listFiles, search, runCommand, job, updatePlan];
 /** The most that every endpoint takes. */
 const MOST_TOOLS = 128;
 
-export interface Listed {
+export interface ListedTool {
   spec: ToolSpec;
   /** The file or server that it came from. Absent for a built-in tool. */
   source?: string;
 }
 
-/** Every tool that the model may call, wherever it came from. */
+/** Every tool in a workspace, wherever it came from. */
 export class Toolbox {
-  readonly tools = new Map<string, Tool>();
-  readonly #listed = new Map<string, Listed>();
+  readonly #entries = new Map<string, ListedTool & { tool: BuiltInTool }>();
 
-  constructor(context: ToolContext) {
-    for (const make of BUILT_IN) this.add(make(context));
+  constructor() {
+    for (const tool of BUILT_IN) this.add(tool);
   }
 
   /** Built-in tools first, then the rest by name, so that the order in which servers start cannot break the cache. */
-  list(): Listed[] {
-    const rank = ({ source, spec }: Listed): string => (source ? spec.name : "");
-    return [...this.#listed.values()].sort((a, b) => (rank(a) < rank(b) ? -1 : rank(a) > rank(b) ? 1 : 0));
+  list(): ListedTool[] {
+    const listed = [...this.#entries.values()].map(({ spec, source }) => ({ spec, source }));
+    const rank = ({ source, spec }: ListedTool): string => (source ? spec.name : "");
+    return listed.sort((a, b) => compareText(rank(a), rank(b)));
   }
 
-  add(tool: Tool, source?: string): void {
+  /** The tools as one conversation calls them. */
+  toolsFor(context: ToolContext): Map<string, Tool> {
+    const bind = (tool: BuiltInTool): Tool => ({ ...tool, prepare: (args) => tool.prepare(args, context) });
+    return new Map([...this.#entries].map(([name, { tool }]) => [name, bind(tool)]));
+  }
+
+  add(tool: BuiltInTool, source?: string): void {
     const { name, description, parameters } = tool;
-    const taken = this.#listed.get(name);
+    const taken = this.#entries.get(name);
     if (taken) throw new UserError(extensions.nameTaken(name, taken.source ?? "Reins"));
-    if (this.tools.size >= MOST_TOOLS) throw new UserError(extensions.tooManyTools(name, MOST_TOOLS));
-    this.#listed.set(name, { spec: { name, description, parameters: plainSchema(parameters) }, source });
-    this.tools.set(name, tool);
+    if (this.#entries.size >= MOST_TOOLS) throw new UserError(extensions.tooManyTools(name, MOST_TOOLS));
+    this.#entries.set(name, { tool, spec: { name, description, parameters: plainSchema(parameters) }, source });
   }
 
   removeFrom(source: string): void {
-    for (const [name, listed] of this.#listed)
-      if (listed.source === source && this.#listed.delete(name)) this.tools.delete(name);
+    for (const [name, entry] of this.#entries) if (entry.source === source) this.#entries.delete(name);
   }
 }

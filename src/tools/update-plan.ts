@@ -1,10 +1,9 @@
 import type { PlanStep } from "../core/events.ts";
-import type { Tool } from "../core/tool.ts";
-import { parameters, type ToolContext, text } from "./context.ts";
+import { type BuiltInTool, parameters, text } from "./context.ts";
 
 const MOST_STEPS = 50;
 
-export const updatePlan = ({ setPlan }: ToolContext): Tool<{ steps: PlanStep[] }> => ({
+export const updatePlan: BuiltInTool<{ steps: PlanStep[] }> = {
   name: "update_plan",
   description: "Show the user your checklist for a task of three or more steps. Send the whole list each time.",
   parameters: parameters({
@@ -13,7 +12,7 @@ export const updatePlan = ({ setPlan }: ToolContext): Tool<{ steps: PlanStep[] }
       items: parameters({ title: text(), status: { type: "string", enum: ["todo", "doing", "done"] } }),
     },
   }),
-  prepare: ({ steps }) => ({
+  prepare: ({ steps }, { setPlan }) => ({
     effect: { kind: "none" },
     async run() {
       if (steps.length > MOST_STEPS) throw new Error(`a plan has at most ${MOST_STEPS} steps. Merge some.`);
@@ -21,4 +20,4 @@ export const updatePlan = ({ setPlan }: ToolContext): Tool<{ steps: PlanStep[] }
       return { text: `Plan shown: ${steps.filter(({ status }) => status === "done").length} of ${steps.length} done.` };
     },
   }),
-});
+};

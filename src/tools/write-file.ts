@@ -1,15 +1,14 @@
-import type { Tool } from "../core/tool.ts";
-import { parameters, type ToolContext, text } from "./context.ts";
+import { type BuiltInTool, parameters, text } from "./context.ts";
 import { codecFor } from "./encodings.ts";
 import { rewriting } from "./text-file.ts";
 
 const BOM = "\ufeff";
 
-export const writeFile = (context: ToolContext): Tool<{ path: string; content: string }> => ({
+export const writeFile: BuiltInTool<{ path: string; content: string }> = {
   name: "write_file",
   description: "Create a file and its folders, or replace a file whole. To change part of one, use edit_file.",
   parameters: parameters({ path: text(), content: text() }),
-  prepare: ({ path, content }) =>
+  prepare: ({ path, content }, context) =>
     rewriting(context, path, async (existing, name) => {
       if (existing?.changedSinceRead)
         throw new Error(`${name} has changed since you read it, so nothing was written. Read it again first.`);
@@ -18,7 +17,7 @@ export const writeFile = (context: ToolContext): Tool<{ path: string; content: s
       const bytes = (await codecFor(Buffer.alloc(0), name)).encode(after);
       return { before, after, bytes, report: `${existing ? "Replaced" : "Created"} ${name} (${bytes.length} bytes).` };
     }),
-});
+};
 
 async function textOf(bytes: Buffer, name: string): Promise<string> {
   try {

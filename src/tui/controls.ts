@@ -14,14 +14,14 @@ const SHORTCUTS: Record<string, (ui: Ui) => unknown> = {
   "ctrl+c": cancel,
   "ctrl+d": (ui) => ui.leave("leave"),
   "ctrl+t": inspect,
-  "shift+tab": (ui) => setMode(ui, SAFE_MODES[SAFE_MODES.indexOf(ui.agent.workshop.permissions.mode) + 1] ?? "plan"),
+  "shift+tab": (ui) => setMode(ui, SAFE_MODES[SAFE_MODES.indexOf(ui.conversation.mode) + 1] ?? "plan"),
   "ctrl+o": ({ view }) => Object.assign(view, { unfolded: !view.unfolded }),
   "ctrl+x": ({ view, terminal }) => {
     view.copying = !view.copying;
     terminal.mouse = !view.copying;
   },
-  "ctrl+g": async ({ composer, terminal, agent }) =>
-    composer.set((await terminal.edit(composer.editor.value, agent.settings.env)) ?? composer.editor.value),
+  "ctrl+g": async ({ composer, terminal, workspace }) =>
+    composer.set((await terminal.edit(composer.editor.value, workspace.settings.env)) ?? composer.editor.value),
 };
 
 /** A key goes to the top panel, else the card, else the input, else the shortcuts. */
@@ -38,13 +38,13 @@ export function press(ui: Ui, key: Key): void {
 }
 
 function back(ui: Ui): void {
-  if (ui.session.activity) ui.agent.interrupt();
+  if (ui.session.activity) ui.conversation.interrupt();
   else [ui.offer, ui.chatPane.scroller.top] = [undefined, undefined];
 }
 
 function cancel(ui: Ui): void {
   const { composer, flashed } = ui;
-  if (ui.agent.busy) ui.agent.interrupt();
+  if (ui.conversation.busy) ui.conversation.interrupt();
   else if (composer.editor.text) composer.shelve();
   else if (flashed?.phrase === screen.againToLeave && flashed.until > Date.now()) ui.leave("leave");
   else ui.flash(screen.againToLeave);

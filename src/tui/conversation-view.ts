@@ -1,7 +1,8 @@
-import type { Agent } from "../agent/agent.ts";
+import type { Conversation } from "../agent/conversation.ts";
 import type { Event, Result } from "../core/events.ts";
 import type { Delta } from "../core/log.ts";
 import type { Phrase } from "../i18n/phrase.ts";
+import type { Settings } from "../settings/settings.ts";
 import { Chat, type ChatItem } from "../views/chat.ts";
 import type { Row } from "../views/rows.ts";
 import { Trace } from "../views/trace.ts";
@@ -28,25 +29,34 @@ const silence = (): Live => ({ text: "", reasoning: "", calls: [] });
 
 /** The open conversation as the screen shows it: the folds over its events, and what is streaming now. */
 export class ConversationView {
-  chat = new Chat<Own>();
-  trace = new Trace();
-  spending = new Spending();
+  chat: Chat<Own>;
+  readonly trace: Trace;
+  readonly spending: Spending;
   live = silence();
   /** The newest output of each running call. The user's own command is under "". */
   readonly outputs = new Map<string, string>();
   /** What the user is waiting for. */
   activity?: { label: Phrase; since: number };
-  #events: Event[] = [];
+  readonly #events: Event[];
 
   constructor(
-    readonly agent: Agent,
+    readonly conversation: Conversation,
+    readonly settings: Settings,
     changed: () => void,
   ) {
-    agent.events.listen((event) => {
+    const events = conversation.read();
+    this.#events = events;
+    this.chat = Chat.of(events);
+    this.trace = Trace.of(events);
+    this.trace.abandon(events.at(-1)?.at ?? 0);
+    this.spending = new Spending(settings.config.prices);
+    for (const event of events) this.spending.apply(event);
+    if (events.length === 0) this.chat.items.push({ type: "welcome" });
+    conversation.events.listen((event) => {
       this.#onEvent(event);
       changed();
     });
-    agent.deltas.listen((delta) => {
+    conversation.deltas.listen((delta) => {
       this.#onDelta(delta);
       changed();
     });
@@ -68,17 +78,6 @@ export class ConversationView {
       }),
     );
     return [...this.trace.rows.slice(-count), ...drafts];
-  }
-
-  /** Shows another conversation. */
-  show(events: Event[]): void {
-    this.#events = events;
-    this.chat = Chat.of(events);
-    this.trace = Trace.of(events);
-    this.trace.abandon(events.at(-1)?.at ?? 0);
-    this.spending = new Spending(this.agent.settings.config.prices);
-    for (const event of events) this.spending.apply(event);
-    if (events.length === 0) this.chat.items.push({ type: "welcome" });
   }
 
   #onEvent(event: Event): void {

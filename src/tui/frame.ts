@@ -71,13 +71,18 @@ export function drawFrame(ui: Ui, columns: number, rows: number): Frame {
 const shift = (cursor: Drawing["cursor"], x: number, y: number): Drawing["cursor"] =>
   cursor && { x: cursor.x + x, y: cursor.y + y };
 
-function drawChat({ chatPane, session, view, language, agent }: Ui, columns: number, height: number): string[] {
-  const look = { columns, language, unfolded: view.unfolded, keyOrigin: agent.models?.connection.origins.apiKey };
+function drawChat({ chatPane, session, view, language, conversation }: Ui, columns: number, height: number): string[] {
+  const look = { columns, language, unfolded: view.unfolded, keyOrigin: conversation.model?.connection.origins.apiKey };
   return filled(height > 0 ? chatPane.draw(session, look, height) : [], height);
 }
 
-function drawTraceAside({ session, agent, language }: Ui, columns: number, height: number, now: number): string[] {
-  const plan = drawPlan(agent.journal.history.plan, columns, Math.min(MOST.planRows, Math.floor(height / 3)), language);
+function drawTraceAside(
+  { session, conversation, language }: Ui,
+  columns: number,
+  height: number,
+  now: number,
+): string[] {
+  const plan = drawPlan(conversation.history.plan, columns, Math.min(MOST.planRows, Math.floor(height / 3)), language);
   const head = [...plan, ...(plan.length > 0 ? [""] : []), spread(bold(trace.title[language]), dim("Ctrl+T"), columns)];
   const rows = session.newestRows(height);
   return [
@@ -89,11 +94,16 @@ function drawTraceAside({ session, agent, language }: Ui, columns: number, heigh
 }
 
 /** On a narrow terminal, the newest rows go under the chat. */
-function drawTraceBelow({ session, agent, language }: Ui, columns: number, height: number, now: number): string[] {
+function drawTraceBelow(
+  { session, conversation, language }: Ui,
+  columns: number,
+  height: number,
+  now: number,
+): string[] {
   const count = Math.min(TRACE.rowsUnderChat, Math.floor((height - 2) / 4));
   const rows = count > 0 ? session.newestRows(count) : [];
   if (rows.length === 0) return [];
-  const plan = drawPlan(agent.journal.history.plan, columns, 1, language);
+  const plan = drawPlan(conversation.history.plan, columns, 1, language);
   const labels = [`${bold(trace.title[language])} ${dim("Ctrl+T")}`, ...plan].join(dim(" ─── "));
   const title = cut(`${dim("─")} ${labels} `, columns);
   return [
@@ -103,7 +113,11 @@ function drawTraceBelow({ session, agent, language }: Ui, columns: number, heigh
 }
 
 /** The input, under whatever waits above it: messages not yet delivered, the menu or a card. */
-function drawInput({ composer, card, agent, language, panels, view }: Ui, columns: number, room: number): Drawing {
+function drawInput(
+  { composer, card, conversation, language, panels, view }: Ui,
+  columns: number,
+  room: number,
+): Drawing {
   const hasDraft = composer.editor.text !== "";
   // An empty input under a card would invite a sentence, whose first letter could answer it.
   const input: Drawing =
@@ -111,7 +125,7 @@ function drawInput({ composer, card, agent, language, panels, view }: Ui, column
       ? { lines: [] }
       : composer.draw(columns, Math.max(1, Math.min(MOST.inputRows, Math.floor(room / (card ? 6 : 3)))));
   const free = room - input.lines.length;
-  const waiting = agent.waiting
+  const waiting = conversation.waiting
     .slice(-MOST.waiting)
     .map(({ text }) => cut(`${yellow(screen.waiting[language])} ${dim(clean(oneLine(text)))}`, columns));
   const rule = view.copying ? "" : dim("─".repeat(columns));
@@ -137,7 +151,8 @@ function drawFooter(
     return spread(flash ?? dim(hint[language]), activity && columns >= WIDE_FROM ? cut(activity, 30) : "", columns);
   const left = flash ?? activity ?? (offer ? cyan(offer.hint[language]) : "");
   const scrolled = chatPane.scroller.top && yellow(screen.scrolled[language]);
-  const right =
-    scrolled ?? dim((activity ? screen.escInterrupts : view.copying ? screen.copying : screen.idleKeys)[language]);
-  return spread(left, width(right) + Math.min(width(left), 44) < columns ? right : left ? "" : dim("/help"), columns);
+  const idleHint = view.copying ? screen.copying : screen.idleKeys;
+  const right = scrolled ?? dim((activity ? screen.escInterrupts : idleHint)[language]);
+  if (width(right) + Math.min(width(left), 44) < columns) return spread(left, right, columns);
+  return spread(left, left ? "" : dim("/help"), columns);
 }

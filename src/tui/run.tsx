@@ -1,6 +1,6 @@
 import { render } from "ink";
 import { onExit } from "signal-exit";
-import type { ConversationChoice } from "../agent/conversation-log.ts";
+import type { ConversationChoice } from "../agent/workspace.ts";
 import { stopBeforeDying } from "../host/signals.ts";
 import { type Language, UserError } from "../i18n/phrase.ts";
 import { screen } from "../i18n/screen.ts";
@@ -9,10 +9,10 @@ import { NoEndpoint } from "../settings/connection.ts";
 import type { Settings } from "../settings/settings.ts";
 import { showHidden } from "../views/card.ts";
 import { App } from "./app.tsx";
-import { openConversation } from "./commands/conversation.ts";
 import { chooseModel, setUp } from "./commands/endpoint.ts";
 import { submit } from "./commands/submit.ts";
 import { commandsOf } from "./commands/table.ts";
+import { offerWorkflow } from "./commands/workflow.ts";
 import { Terminal } from "./terminal.ts";
 import { highlighter } from "./text/highlight.ts";
 import { type Exit, Ui } from "./ui.ts";
@@ -32,9 +32,9 @@ export async function runUi(
   language: Language,
 ): Promise<UiResult> {
   const terminal = new Terminal(process.stdout);
-  const ui = new Ui(settings, language, terminal, commandsOf);
-  const { agent } = ui;
-  openConversation(ui, choice);
+  const ui = new Ui(settings, choice, language, terminal, commandsOf);
+  const { workspace } = ui;
+  offerWorkflow(ui);
   for (const warning of settings.warnings) ui.say(warning, "warning");
 
   const ink = render(<App ui={ui} />, {
@@ -52,23 +52,24 @@ export async function runUi(
     terminal.mouse = false;
     ink.unmount();
   };
-  const unhook = [onExit(restore), stopBeforeDying(() => agent.stop()), highlighter.loaded.listen(ui.pacer.soon)];
+  const unhook = [onExit(restore), stopBeforeDying(() => workspace.stop()), highlighter.loaded.listen(ui.pacer.soon)];
   terminal.mouse = true;
   ui.attempt(() => begin(ui, prompt));
   try {
     const exit = await Promise.race([ui.left, ink.waitUntilExit().then((): Exit => "leave")]);
-    return { exit, answer: ui.session.lastAnswer, stored: agent.journal.saved ? agent.journal.id : undefined };
+    const { saved, id } = ui.conversation;
+    return { exit, answer: ui.session.lastAnswer, stored: saved ? id : undefined };
   } finally {
     restore();
     for (const undo of unhook) undo();
-    await agent.close();
+    await workspace.close();
   }
 }
 
 /** What must be settled before the first message: trust, extensions, an endpoint, a model. */
 async function begin(ui: Ui, prompt: string): Promise<void> {
-  const { agent, language } = ui;
-  const { trust, trusted, connection } = agent.settings;
+  const { workspace, language } = ui;
+  const { trust, trusted, connection } = workspace.settings;
   ui.composer.set(prompt);
   if (!trusted && !trust.declined) {
     const agreed = await ui.pick({
@@ -86,10 +87,10 @@ async function begin(ui: Ui, prompt: string): Promise<void> {
     }
   }
   if (!trusted) ui.say(phrases.untrusted(trust.items.slice(0, 8).join(", ")), "warning");
-  await agent.load();
+  await workspace.load();
   if (connection instanceof UserError) {
     if (!(connection instanceof NoEndpoint)) ui.say(connection.phrase, "failed");
     await setUp(ui, true);
   } else if (!connection.endpoint.model) await chooseModel(ui, "");
-  if (prompt && agent.models?.main.name) await submit(ui);
+  if (prompt && ui.conversation.model?.name) await submit(ui);
 }

@@ -2,8 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { runAttached } from "../host/attached.ts";
 import { readTextFile } from "../host/files.ts";
-import { runAttached } from "../host/processes.ts";
+import { suspendJob } from "../host/platform.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
 
@@ -30,10 +31,9 @@ export class Terminal {
     this.out.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
   }
 
-  /** Stops the whole job, as Ctrl+Z does when the terminal is not raw. */
   pause(): Promise<void> {
     return this.#away(async () => {
-      process.kill(0, "SIGTSTP");
+      suspendJob();
       await sleep(50);
     });
   }

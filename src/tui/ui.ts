@@ -1,12 +1,12 @@
-import { Agent } from "../agent/agent.ts";
+import type { Conversation } from "../agent/conversation.ts";
+import { type ConversationChoice, Workspace } from "../agent/workspace.ts";
 import type { Attachment } from "../core/events.ts";
-import { type Answer, type ApprovalRequest, untilAborted } from "../core/tool.ts";
+import { type Answer, type ApprovalRequest, type Approver, untilAborted } from "../core/tool.ts";
 import { consent } from "../i18n/consent.ts";
 import { type Language, type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
 import { screen } from "../i18n/screen.ts";
 import { stored } from "../i18n/stored.ts";
 import type { Settings } from "../settings/settings.ts";
-import { filesIn } from "../tools/list-files.ts";
 import type { Section } from "../views/row-detail.ts";
 import { ConversationView, type Tone } from "./conversation-view.ts";
 import { ChatPane } from "./draw/chat-pane.ts";
@@ -28,8 +28,8 @@ const FLASH_MS = 2500;
 
 /** All that is on the screen, kept outside React, and the ways to ask the user something. */
 export class Ui {
-  readonly agent: Agent;
-  readonly session: ConversationView;
+  readonly workspace: Workspace;
+  session: ConversationView;
   readonly composer: Composer;
   readonly chatPane = new ChatPane();
   readonly pacer = new Pacer(() => this.#tickMs());
@@ -50,21 +50,36 @@ export class Ui {
 
   constructor(
     settings: Settings,
+    choice: ConversationChoice,
     readonly language: Language,
     readonly terminal: Terminal,
     commands: (ui: Ui) => { name: string; note: string }[],
   ) {
-    this.agent = new Agent(settings, {
-      approve: (request, signal) => this.#approve(request, signal),
-      warn: (phrase) => this.say(phrase, "warning"),
-    });
-    this.session = new ConversationView(this.agent, this.pacer.soon);
+    // The first warnings may come while the first conversation is being opened.
+    const warn = (phrase: Phrase): void => queueMicrotask(() => this.say(phrase, "warning"));
+    this.workspace = new Workspace(settings, warn);
+    this.session = this.#open(choice);
     const completions = new Completions(
       () => commands(this),
-      () => this.#listFiles(),
+      () => this.workspace.listFiles(),
       this.pacer.soon,
     );
-    this.composer = new Composer(new InputHistory(settings.store), completions, language);
+    this.composer = new Composer(new InputHistory(settings.store, warn), completions, language);
+  }
+
+  get conversation(): Conversation {
+    return this.session.conversation;
+  }
+
+  /** Moves to another conversation, in the same mode and with the same model. */
+  switchTo(choice: ConversationChoice): void {
+    const previous = this.conversation;
+    if (previous.busy) throw new UserError(stored.busy);
+    const next = this.#open(choice, previous);
+    if (next.conversation !== previous) void previous.close();
+    this.session = next;
+    this.shared.length = 0;
+    this.offer = undefined;
   }
 
   say(words: Phrase | string, tone: Tone = "info", tight = false): void {
@@ -147,7 +162,7 @@ export class Ui {
     this.terminal.bell();
     for (;;) {
       const answered = new Promise<Reply>((resolve) => {
-        this.card = new ApprovalCard(request, this.agent.settings.workspace, language, (reply) => {
+        this.card = new ApprovalCard(request, this.workspace.settings.workspace, language, (reply) => {
           this.card = undefined;
           resolve(reply);
         });
@@ -170,10 +185,11 @@ export class Ui {
     }
   }
 
-  async #listFiles(): Promise<string[]> {
-    const { settings, processes } = this.agent.workshop;
-    return (await filesIn({ workspace: settings.workspace, processes }, ".", () => true, new AbortController().signal))
-      .files;
+  #open(choice: ConversationChoice, previous?: Conversation): ConversationView {
+    const approve: Approver = (request, signal) => this.#approve(request, signal);
+    const conversation = this.workspace.open(choice, { approve, previous });
+    if (conversation === previous) return this.session;
+    return new ConversationView(conversation, this.workspace.settings, this.pacer.soon);
   }
 
   #tickMs(): number | undefined {

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { attachmentsIn, runOwnCommand } from "../../src/agent/attachments.ts";
 import { DONE } from "../support/endpoint.ts";
 import { bench } from "./bench.ts";
 
@@ -19,19 +18,17 @@ test.each([
   ["me@a.txt @a.txt.bak @pkg @nobody", [], 0],
   ["@.env @data.bin @a.txt", ["a.txt"], 2],
 ])("%j attaches %j with %d notices", async (text, names, notices) => {
-  const { agent } = await bench([], { files });
-  const warnings = [];
-  const attached = attachmentsIn(text, agent.workshop, (phrase) => warnings.push(phrase));
+  const { workspace, warnings } = await bench([], { files });
+  const attached = workspace.attach(text);
   expect([attached.map(({ name }) => name), warnings.length]).toEqual([names, notices]);
 });
 
 test("files, images and the output of the user's own command go along with the message", async () => {
-  const { agent, endpoint } = await bench([DONE], { files });
+  const { conversation, workspace, endpoint } = await bench([DONE], { files });
   const text = "Compare @a.txt with @shot.png";
-  const run = { signal: new AbortController().signal, show() {} };
-  const [outcome, output] = await runOwnCommand("echo mine; exit 3", agent.workshop, run);
+  const { outcome, attachment } = await conversation.runUserCommand("echo mine; exit 3", () => {});
   expect(outcome).toMatchObject({ status: "failed", exitCode: 3 });
-  await agent.send({ text, attachments: [...attachmentsIn(text, agent.workshop, () => {}), output] });
+  await conversation.send({ text, attachments: [...workspace.attach(text), attachment] });
   const [words, image] = endpoint.last.body.messages.at(-1).content;
   expect(words.text).toMatch(/^Compare .*name="a.txt">\nalpha.*name="\$ echo mine; exit 3">\nexit code 3\nmine/s);
   expect(image.image_url.url).toBe("data:image/png;base64,iVBORw0KGgo=");
@@ -45,9 +42,8 @@ test.each([
   ["page.png", "<html>Sign in first</html>", undefined],
   ["empty.jpg", "", undefined],
 ])("the image %s goes under the type of its bytes, or not at all", async (name, bytes, type) => {
-  const { agent } = await bench([], { files: { [name]: Buffer.from(bytes, "latin1") } });
-  const warnings = [];
-  const [attached] = attachmentsIn(`@${name}`, agent.workshop, ({ en }) => warnings.push(en));
+  const { workspace, warnings } = await bench([], { files: { [name]: Buffer.from(bytes, "latin1") } });
+  const [attached] = workspace.attach(`@${name}`);
   expect(attached?.image.split(";")[0]).toBe(type && `data:${type}`);
   expect(warnings).toEqual(type ? [] : [expect.stringContaining("not PNG, JPEG")]);
 });

@@ -1,6 +1,6 @@
+import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { Agent } from "../../src/agent/agent.ts";
-import { customTool } from "../../src/extensions/custom-tool.ts";
+import { Workspace } from "../../src/agent/workspace.ts";
 import { loadSettings } from "../../src/settings/settings.ts";
 import { call, KEY, MODEL, serve } from "../support/endpoint.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -20,7 +20,7 @@ export function tempHome(files = {}) {
   return home;
 }
 
-/** An agent in a workspace and a home of its own. `start` makes another one there, as a later run would. */
+/** A conversation in a workspace and a home of its own. `start` makes another one there, as a later run would. */
 export async function bench(script, { files = {}, homeFiles = {}, config = "", ...first } = {}) {
   const home = tempHome({ ".reins/config.toml": config, ...homeFiles });
   const work = tempFolder(files);
@@ -34,7 +34,8 @@ export async function bench(script, { files = {}, homeFiles = {}, config = "", .
     REINS_MODEL: MODEL,
   };
 
-  async function start({ approve, ...options } = {}) {
+  /** `open` says which conversation to begin in. The one that `it.open` moves to is what `say` then speaks to. */
+  async function start({ approve, open: choice, ...options } = {}) {
     const events = [];
     const warnings = [];
     const asked = [];
@@ -42,25 +43,33 @@ export async function bench(script, { files = {}, homeFiles = {}, config = "", .
       asked.push(request);
       return approve(request, signal);
     };
-    const agent = new Agent(await loadSettings(options, env, work.root), {
-      approve: approve && ask,
-      warn: ({ en }) => warnings.push(en),
-    });
-    onTestFinished(() => agent.close());
-    agent.events.listen((event) => events.push(event));
-    await agent.load();
+    const workspace = new Workspace(await loadSettings(options, env, work.root), ({ en }) => warnings.push(en));
+    onTestFinished(() => workspace.close());
+    let current = null;
+    function open(next) {
+      const previous = current ?? undefined;
+      current = workspace.open(next, { approve: approve && ask, previous });
+      if (current === previous) return current;
+      previous?.close();
+      current.events.listen((event) => events.push(event));
+      return current;
+    }
+    const conversation = open(choice);
+    await workspace.load();
     const all = (type) => events.filter((event) => event.type === type);
     return {
-      agent,
+      workspace,
+      conversation,
+      open,
       events,
       warnings,
       asked,
       all,
-      say: (text = "Go.") => agent.send({ text }),
+      say: (text = "Go.") => current.send({ text }),
       statuses: () => all("result").map(({ status }) => status),
-      on: (type, act) => agent.events.listen((event) => event.type === type && act(event)),
-      addTool: (name, handler, more = {}) =>
-        agent.workshop.toolbox.add(customTool({ name, description: name, handler, ...more }, work.root), "test"),
+      on: (type, act) => current.events.listen((event) => event.type === type && act(event)),
+      addTool: (name, handler, more = {}) => workspace.addTool({ name, description: name, handler, ...more }, "test"),
+      fileOf: (id) => join(workspace.settings.store, "conversations", `${id}.jsonl`),
     };
   }
   return { home, work, endpoint, start, ...(await start(first)) };

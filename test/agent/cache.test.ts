@@ -1,6 +1,5 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { undo } from "../../src/agent/undo.ts";
 import { DONE } from "../support/endpoint.ts";
 import { bench, expectOnePrefix, read, textOf, write } from "./bench.ts";
 
@@ -8,16 +7,17 @@ const breaksIn = (all) => all("request").map(({ cacheBreak }) => cacheBreak);
 
 test("each request begins with the one before, across turns, modes, new instructions, a resume and a fork", async () => {
   const script = (_, n) => (n % 2 ? DONE : { ...read("AGENTS.md"), reasoning: "Let me look." });
-  const { agent, say, all, start, work, endpoint } = await bench(script, { files: { "AGENTS.md": "Use tabs." } });
+  const { conversation, say, all, start, work, endpoint } = await bench(script, {
+    files: { "AGENTS.md": "Use tabs." },
+  });
   await say();
-  agent.workshop.permissions.mode = "plan";
+  conversation.setMode("plan");
   await say();
   work.write("AGENTS.md", "Use spaces.");
   await say();
-  await agent.close();
+  await conversation.close();
   for (const fork of [false, true]) {
-    const later = await start({ mode: "ask" });
-    later.agent.open({ newest: true, fork });
+    const later = await start({ mode: "ask", open: { newest: true, fork } });
     await later.say();
     expect(breaksIn(later.all)).toEqual([undefined, undefined]);
   }
@@ -37,13 +37,13 @@ test("the built-in prompt and tools take at most 6,000 bytes", async () => {
 test.each([
   [
     "model",
-    ({ agent }) => {
-      const { connection } = agent.models;
-      agent.connect({ ...connection, endpoint: { ...connection.endpoint, model: "test-small" } });
+    ({ conversation }) => {
+      const { connection } = conversation.model;
+      conversation.connect({ ...connection, endpoint: { ...connection.endpoint, model: "test-small" } });
     },
   ],
   ["tools", ({ addTool }) => addTool("extra", () => "")],
-  ["undo", ({ agent }) => undo(agent)],
+  ["undo", ({ conversation }) => conversation.undo()],
 ])("a request names %s as what broke the prefix, once", async (cause, change) => {
   const it = await bench(() => DONE);
   await it.say();
@@ -53,21 +53,22 @@ test.each([
   expect(breaksIn(it.all)).toEqual([undefined, cause, undefined]);
 });
 
-test("tools that are back in time for the request, like a server's after a resume, break nothing", async () => {
-  const { agent, say, all, on, addTool, endpoint } = await bench(() => DONE);
+test("a plugin's tools, loaded again after a resume, break nothing", async () => {
+  const { conversation, say, addTool, start, endpoint } = await bench(() => DONE);
   addTool("extra", () => "");
   await say();
-  agent.workshop.toolbox.removeFrom("test");
-  on("user", () => addTool("extra", () => ""));
-  await say();
+  await conversation.close();
+  const later = await start({ open: { newest: true } });
+  later.on("user", () => later.addTool("extra", () => ""));
+  await later.say();
   expectOnePrefix(endpoint.requests);
-  expect(breaksIn(all)).toEqual([undefined, undefined]);
+  expect(breaksIn(later.all)).toEqual([undefined]);
 });
 
 test("a mode that changes within a turn binds the next call, and the model is told", async () => {
-  const { agent, say, on, statuses, endpoint } = await bench([write("a", "a"), write("b", "b"), DONE]);
+  const { conversation, say, on, statuses, endpoint } = await bench([write("a", "a"), write("b", "b"), DONE]);
   on("result", () => {
-    agent.workshop.permissions.mode = "plan";
+    conversation.setMode("plan");
   });
   await say();
   expect(statuses()).toEqual(["ok", "denied"]);

@@ -1,40 +1,41 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { redo, turnsOf, undo } from "../../src/agent/undo.ts";
 import { History, OUTCOME_UNKNOWN } from "../../src/core/history.ts";
+import { parseLog } from "../../src/host/log-file.ts";
 import { UserError } from "../../src/i18n/phrase.ts";
 import { Chat } from "../../src/views/chat.ts";
 import { Trace } from "../../src/views/trace.ts";
 import { call, DONE, refuse, shell } from "../support/endpoint.ts";
 import { bench, read, textOf, together, write, YES } from "./bench.ts";
 
-const fileOf = (agent) => agent.conversations.pathOf(agent.journal.id);
+const storedEvents = (path) => parseLog(readFileSync(path), path).events;
 
 describe("a stored conversation", () => {
   test("has one writer, who may open it again, while others may fork it", async () => {
-    const { agent, say, events, start, endpoint } = await bench(() => DONE);
+    const { conversation, open, say, events, start, fileOf, endpoint } = await bench(() => DONE);
     await say("First.");
-    const { id } = agent.journal;
-    expect(agent.open({ id })).toEqual(events);
+    const { id } = conversation;
+    expect(open({ id })).toBe(conversation);
+    expect(conversation.read()).toEqual(events);
     const other = await start();
-    expect(() => other.agent.open({ id })).toThrow("open in another Reins");
+    expect(() => other.open({ id })).toThrow("open in another Reins");
 
-    const before = readFileSync(fileOf(agent), "utf8");
-    const [session] = other.agent.open({ id: id.slice(0, 6), fork: true });
-    expect(session).toMatchObject({ id: other.agent.journal.id, forkedFrom: id, title: "First." });
+    const before = readFileSync(fileOf(conversation.id), "utf8");
+    const fork = other.open({ id: id.slice(0, 6), fork: true });
+    expect(fork.session).toMatchObject({ id: fork.id, forkedFrom: id, title: "First." });
     await other.say("Forked.");
     expect(textOf(endpoint.last)).toContain("First.");
-    expect(readFileSync(fileOf(agent), "utf8")).toBe(before);
+    expect(readFileSync(fileOf(conversation.id), "utf8")).toBe(before);
   });
 
   test("stays apart from a new one, and can be returned to", async () => {
-    const { agent, say, endpoint } = await bench(() => DONE);
+    const { conversation, open, say, endpoint } = await bench(() => DONE);
     await say("Apples.");
-    const { id } = agent.journal;
-    agent.open({});
+    const { id } = conversation;
+    open({});
     await say("Pears.");
-    agent.open({ id });
+    open({ id });
     await say("Plums.");
     expect(endpoint.requests.map((each) => textOf(each).match(/Apples|Pears|Plums/g))).toEqual([
       ["Apples"],
@@ -45,40 +46,38 @@ describe("a stored conversation", () => {
 
   test("remembers which version of a file the model read", async () => {
     const script = [read("a"), DONE, write("a", "the model's"), DONE];
-    const { agent, say, start, work } = await bench(script, { files: { a: "old" } });
+    const { conversation, say, start, work } = await bench(script, { files: { a: "old" } });
     await say();
-    await agent.close();
+    await conversation.close();
     work.write("a", "the user's");
-    const later = await start();
-    later.agent.open({ newest: true });
+    const later = await start({ open: { newest: true } });
     await later.say();
     expect([later.statuses(), work.text("a")]).toEqual([["failed"], "the user's"]);
   });
 
   test("that was killed during a command never runs it again, and undo admits that it stays", async () => {
     const script = [together(shell("echo ran >> count"), write("b", "b")), DONE, DONE, DONE];
-    const { agent, say, on, start, work, endpoint } = await bench(script, { mode: "full" });
+    const { conversation, say, on, start, fileOf, work, endpoint } = await bench(script, { mode: "full" });
     const atDecisions = [];
-    on("decision", () => atDecisions.push(readFileSync(fileOf(agent))));
+    on("decision", () => atDecisions.push(readFileSync(fileOf(conversation.id))));
     await say();
-    await agent.close();
-    writeFileSync(fileOf(agent), atDecisions[0]);
-    const later = await start({ mode: "full" });
-    expect(later.agent.open({ newest: true }).at(-1)).toMatchObject({ type: "ended", reason: "interrupted" });
+    await conversation.close();
+    writeFileSync(fileOf(conversation.id), atDecisions[0]);
+    const later = await start({ mode: "full", open: { newest: true } });
+    expect(later.conversation.read().at(-1)).toMatchObject({ type: "ended", reason: "interrupted" });
     await later.say();
     expect([endpoint.results, work.text("count")]).toEqual([[OUTCOME_UNKNOWN, OUTCOME_UNKNOWN], "ran\n"]);
-    expect((await undo(later.agent, turnsOf(later.agent)[0].seq)).uncovered).toBe(true);
+    expect((await later.conversation.undo(later.conversation.turns()[0].seq)).uncovered).toBe(true);
     await later.say();
     expect(textOf(endpoint.last)).toContain("whatever that step changed stays");
   });
 
   test("reports its damaged lines", async () => {
-    const { agent, say, start } = await bench([DONE]);
+    const { conversation, say, start, fileOf } = await bench([DONE]);
     await say();
-    await agent.close();
-    appendFileSync(fileOf(agent), '{"type":"us');
-    const later = await start();
-    later.agent.open({ newest: true });
+    await conversation.close();
+    appendFileSync(fileOf(conversation.id), '{"type":"us');
+    const later = await start({ open: { newest: true } });
     expect(later.warnings).toEqual([expect.stringContaining("1 damaged line")]);
   });
 });
@@ -101,30 +100,34 @@ async function player() {
     config: "[context]\nkeep_recent_messages = 0",
     approve: YES,
   });
-  const { agent } = it;
+  let { conversation } = it;
+  const open = (choice) => {
+    conversation = it.open(choice);
+    return conversation;
+  };
   const moves = {
     async turn({ answers, interruptAt, steerAt }) {
       queue = [...answers];
       let count = 0;
-      const stop = agent.events.listen(() => {
-        if (++count === interruptAt) agent.interrupt();
-        if (count === steerAt) agent.waiting.push({ text: "也看看这个。" });
+      const stop = conversation.events.listen(() => {
+        if (++count === interruptAt) conversation.interrupt();
+        if (count === steerAt) conversation.waiting.push({ text: "也看看这个。" });
       });
       await it.say("改一下 😀").finally(stop);
     },
-    undo: () => undo(agent),
-    rewind: () => undo(agent, turnsOf(agent)[0]?.seq),
-    redo: () => redo(agent),
-    compact: () => agent.compact(),
+    undo: () => conversation.undo(),
+    rewind: () => conversation.undo(conversation.turns()[0]?.seq),
+    redo: () => conversation.redo(),
+    compact: () => conversation.compact(),
     async mode() {
-      agent.workshop.permissions.mode = agent.workshop.permissions.mode === "plan" ? "review" : "plan";
+      conversation.setMode(conversation.mode === "plan" ? "review" : "plan");
     },
   };
   const play = (move) =>
     (typeof move === "string" ? moves[move]() : moves.turn(move)).catch((error) => {
       if (!(error instanceof UserError && /no turn to undo|nothing to redo/.test(error.message))) throw error;
     });
-  return { ...it, play };
+  return { ...it, open, play };
 }
 
 const turn = fc.record({
@@ -135,21 +138,21 @@ const turn = fc.record({
 const moves = fc.array(fc.oneof(turn, fc.constantFrom("undo", "rewind", "redo", "compact", "mode")), { maxLength: 8 });
 
 test("a view folded live equals the one folded from disk", async () => {
-  const { agent, play } = await player();
+  const { open, play, fileOf } = await player();
   await fc.assert(
     fc.asyncProperty(turn, moves, async (first, rest) => {
-      agent.open({});
+      const conversation = open({});
       const trace = new Trace();
       let chat = new Chat();
-      const stop = agent.events.listen((event) => {
+      const stop = conversation.events.listen((event) => {
         trace.apply(event);
-        if (event.type === "undo" || event.type === "redo") chat = Chat.of(agent.journal.read());
+        if (event.type === "undo" || event.type === "redo") chat = Chat.of(conversation.read());
         else chat.apply(event);
       });
       for (const move of [first, ...rest]) await play(move);
       stop();
-      const stored = agent.conversations.read(agent.journal.id);
-      expect(agent.journal.history).toEqual(History.of(stored));
+      const stored = storedEvents(fileOf(conversation.id));
+      expect(conversation.history).toEqual(History.of(stored));
       expect(trace.rows).toEqual(Trace.of(stored).rows);
       expect(trace.open).toEqual([]);
       expect(chat.items).toEqual(Chat.of(stored).items);
@@ -161,22 +164,21 @@ test("a view folded live equals the one folded from disk", async () => {
 
 describe("a history that a strict endpoint accepts is resumed from a log", () => {
   async function recorded() {
-    const { agent, play, say, endpoint } = await player();
+    const { conversation, open, play, say, fileOf, endpoint } = await player();
     const turnOf = (...answers) => ({ answers, steerAt: 9 });
     const moves = [turnOf("read", "write"), turnOf("command"), "undo", "redo", "mode", turnOf("plan", "busy", "leak")];
     for (const move of [...moves, { answers: ["read"], interruptAt: 3 }, "compact", turnOf("read"), "undo"])
       await play(move);
-    const whole = readFileSync(fileOf(agent));
-    agent.open({});
+    const whole = readFileSync(fileOf(conversation.id));
+    open({});
     async function expectResumes(bytes) {
-      writeFileSync(agent.conversations.pathOf("copy"), bytes);
-      agent.open({ id: "copy" });
-      agent.waiting.length = 0;
+      writeFileSync(fileOf("copy"), bytes);
+      const copy = open({ id: "copy" });
       const requests = endpoint.requests.length;
       expect(await say()).toEqual({ reason: "done", answer: DONE.text });
       expect(endpoint.requests.length).toBe(requests + 1);
-      expect(History.of(agent.conversations.read("copy"))).toEqual(agent.journal.history);
-      agent.open({});
+      expect(History.of(storedEvents(fileOf("copy")))).toEqual(copy.history);
+      open({});
     }
     return { whole, expectResumes };
   }
@@ -207,11 +209,44 @@ test.each([
   ["plan", "ask", "ask"],
   ["full", undefined, "ask"],
 ])("a conversation left in %s mode, opened with the option %s, is in %s mode", async (left, mode, opened) => {
-  const { agent, say, start } = await bench([DONE]);
+  const { conversation, say, start } = await bench([DONE]);
   await say();
-  agent.setMode(left);
-  await agent.close();
-  const later = (await start({ mode })).agent;
-  later.open({ newest: true });
-  expect(later.workshop.permissions.mode).toBe(opened);
+  conversation.setMode(left);
+  await conversation.close();
+  const later = await start({ mode, open: { newest: true } });
+  expect(later.conversation.mode).toBe(opened);
+});
+
+test("two conversations run at once in one workspace, each with its own log, mode, model and questions", async () => {
+  const both = {};
+  both.promise = new Promise((resolve) => Object.assign(both, { resolve }));
+  let arrived = 0;
+  const script = async ({ model, messages }) => {
+    if (messages.some(({ role }) => role === "tool")) return { text: `${model} is done.` };
+    // Neither is answered until both are waiting.
+    if (++arrived === 2) both.resolve();
+    await both.promise;
+    const plan = call("update_plan", { steps: [{ title: model, status: "doing" }] });
+    return together(plan, write(`${model}.txt`, model), shell(`echo ${model}`));
+  };
+  const { workspace, work } = await bench(script);
+  const asked = [];
+  const [writer, planner] = ["writer", "planner"].map((model) => {
+    const approve = async ({ args }) => ({ allowed: asked.push(`${model}: ${args.command}`) > 0 });
+    const opened = workspace.open({}, { approve });
+    const { connection } = opened.model;
+    opened.connect({ ...connection, endpoint: { ...connection.endpoint, model } });
+    return opened;
+  });
+  planner.setMode("plan");
+  const turns = await Promise.all([writer.send({ text: "Write." }), planner.send({ text: "Plan." })]);
+  expect(turns.map(({ answer }) => answer)).toEqual(["writer is done.", "planner is done."]);
+  expect(asked.sort()).toEqual(["planner: echo planner", "writer: echo writer"]);
+  expect([work.has("writer.txt"), work.has("planner.txt")]).toEqual([true, false]);
+  expect([writer, planner].map(({ history }) => history.plan[0].title)).toEqual(["writer", "planner"]);
+  expect(JSON.stringify(writer.read())).not.toContain("planner");
+  await planner.undo();
+  expect(work.has("writer.txt")).toBe(true);
+  await writer.undo();
+  expect(work.has("writer.txt")).toBe(false);
 });

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { LargeResults } from "../../src/agent/large-results.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
 import { bench, read, together } from "./bench.ts";
 
@@ -23,12 +24,12 @@ test("a long result keeps its start and end, and names a file outside the projec
 });
 
 test("the file opens unasked in its conversation and in forks of forks, but in no other", async () => {
-  const { agent, say, queue, path, statuses, endpoint } = await overflowed();
+  const { open, say, queue, path, statuses, endpoint } = await overflowed();
   queue.push(call("search", { pattern: "^1234$", path }));
   await say();
   expect(endpoint.results.at(-1)).toContain("1234");
   for (const fork of [true, true, false]) {
-    agent.open(fork ? { id: agent.journal.id, fork } : {});
+    open(fork ? { newest: true, fork } : {});
     queue.push(read(path));
     await say();
   }
@@ -51,11 +52,13 @@ test("a result is still cut when its file cannot be written", async () => {
     files: { "reins-output": "in the way" },
   });
   expect([text.length <= 1000, path]).toEqual([true, undefined]);
+  expect(text).toContain("could not be saved (ENOTDIR)");
 });
 
 test("files are pruned after 30 days", async () => {
-  const { agent, path } = await overflowed();
-  const survives = (days) => agent.workshop.overflow.prune(Date.now() + days * 86_400_000) ?? existsSync(path);
+  const { workspace, path } = await overflowed();
+  const survives = (days) =>
+    new LargeResults(workspace.settings).prune(Date.now() + days * 86_400_000) ?? existsSync(path);
   expect([survives(29), survives(31)]).toEqual([true, false]);
 });
 

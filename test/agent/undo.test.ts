@@ -2,7 +2,6 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { conversationDiff, previewUndo, redo, turnsOf, undo } from "../../src/agent/undo.ts";
 import { reversalLines } from "../../src/views/reversal.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
 import { bench, expectOnePrefix, textOf, together, write } from "./bench.ts";
@@ -21,8 +20,8 @@ async function twoTurns(options = {}) {
 }
 
 test("undo restores what it previewed, and takes the turn out of the history", async () => {
-  const { agent, state, heard } = await twoTurns();
-  const preview = previewUndo(agent);
+  const { conversation, state, heard } = await twoTurns();
+  const preview = conversation.previewUndo();
   expect(preview).toMatchObject({
     message: "Second.",
     files: [
@@ -31,101 +30,103 @@ test("undo restores what it previewed, and takes the turn out of the history", a
     ],
   });
   expect(state()).toEqual(["two\n", true]);
-  expect(await undo(agent)).toEqual(preview);
+  expect(await conversation.undo()).toEqual(preview);
   expect(state()).toEqual(["one\n", false]);
   expect((await heard()).match(/First\.|Second\.|ran undo/g)).toEqual(["First."]);
 });
 
 test("redo, also in a later run, brings back the files and the very same history", async () => {
-  const { agent, state, start, endpoint } = await twoTurns();
-  await undo(agent);
-  await undo(agent);
-  await expect(undo(agent)).rejects.toThrow("no turn to undo");
-  await agent.close();
-  const later = await start({ mode: "full" });
-  later.agent.open({ newest: true });
-  expect([(await redo(later.agent)).message, state()]).toEqual(["First.", ["one\n", false]]);
-  expect([(await redo(later.agent)).message, state()]).toEqual(["Second.", ["two\n", true]]);
-  await expect(redo(later.agent)).rejects.toThrow("nothing to redo");
+  const { conversation, state, start, endpoint } = await twoTurns();
+  await conversation.undo();
+  await conversation.undo();
+  await expect(conversation.undo()).rejects.toThrow("no turn to undo");
+  await conversation.close();
+  const later = await start({ mode: "full", open: { newest: true } });
+  expect([(await later.conversation.redo()).message, state()]).toEqual(["First.", ["one\n", false]]);
+  expect([(await later.conversation.redo()).message, state()]).toEqual(["Second.", ["two\n", true]]);
+  await expect(later.conversation.redo()).rejects.toThrow("nothing to redo");
   await later.say();
   expectOnePrefix(endpoint.requests);
 });
 
 test("rewind takes back several turns in one step", async () => {
-  const { agent, state } = await twoTurns();
-  await undo(agent, turnsOf(agent)[0].seq);
-  expect([turnsOf(agent), state()]).toEqual([[], ["zero\n", false]]);
-  await redo(agent);
-  expect([turnsOf(agent).length, state()]).toEqual([2, ["two\n", true]]);
+  const { conversation, state } = await twoTurns();
+  await conversation.undo(conversation.turns()[0].seq);
+  expect([conversation.turns(), state()]).toEqual([[], ["zero\n", false]]);
+  await conversation.redo();
+  expect([conversation.turns().length, state()]).toEqual([2, ["two\n", true]]);
 });
 
 test("a new turn ends the chance to redo", async () => {
-  const { agent, heard } = await twoTurns();
-  await undo(agent);
+  const { conversation, heard } = await twoTurns();
+  await conversation.undo();
   await heard();
-  await expect(redo(agent)).rejects.toThrow("nothing to redo");
+  await expect(conversation.redo()).rejects.toThrow("nothing to redo");
 });
 
 test.each([
-  ["undo", async () => {}, undo, false],
-  ["redo", undo, redo, true],
-])("%s leaves the user's own edit, and the model is told", async (name, before, act, hasB) => {
-  const { agent, work, state, heard } = await twoTurns();
-  await before(agent);
+  ["undo", false],
+  ["redo", true],
+])("%s leaves the user's own edit, and the model is told", async (name, hasB) => {
+  const { conversation, work, state, heard } = await twoTurns();
+  if (name === "redo") await conversation.undo();
   work.write("a", "mine\n");
-  expect((await act(agent)).kept).toEqual(["a"]);
+  expect((await conversation[name]()).kept).toEqual(["a"]);
   expect(state()).toEqual(["mine\n", hasB]);
   expect(await heard()).toMatch(new RegExp(`ran ${name}.*: a\n`));
 });
 
 test("undo reaches back past a compaction", async () => {
-  const { agent, heard } = await twoTurns({ config: "[context]\nkeep_recent_messages = 0" });
-  await agent.compact();
-  await undo(agent);
+  const { conversation, heard } = await twoTurns({ config: "[context]\nkeep_recent_messages = 0" });
+  await conversation.compact();
+  await conversation.undo();
   expect((await heard()).match(/First\.|Second\.|were dropped/g)).toEqual(["First."]);
 });
 
 test("undo takes back the plan, and the steering, of its turn", async () => {
-  const { agent, say } = await bench([call("update_plan", { steps: [{ title: "Look", status: "todo" }] }), DONE]);
-  agent.waiting.push({ text: "And this." });
+  const { conversation, say } = await bench([
+    call("update_plan", { steps: [{ title: "Look", status: "todo" }] }),
+    DONE,
+  ]);
+  conversation.waiting.push({ text: "And this." });
   await say("Plan it.");
-  expect((await undo(agent)).message).toBe("Plan it.\nAnd this.");
-  expect(agent.journal.history).toMatchObject({ plan: [], entries: [] });
+  expect((await conversation.undo()).message).toBe("Plan it.\nAnd this.");
+  expect(conversation.history).toMatchObject({ plan: [], entries: [] });
 });
 
 test("a damaged store changes neither the files nor the history", async () => {
-  const { agent, state } = await twoTurns();
-  rmSync(join(agent.settings.store, "snapshots"), { recursive: true });
-  await expect(undo(agent)).rejects.toThrow("nothing was changed");
-  expect([turnsOf(agent).length, state()]).toEqual([2, ["two\n", true]]);
+  const { conversation, workspace, state } = await twoTurns();
+  rmSync(join(workspace.settings.store, "snapshots"), { recursive: true });
+  await expect(conversation.undo()).rejects.toThrow("nothing was changed");
+  expect([conversation.turns().length, state()]).toEqual([2, ["two\n", true]]);
 });
 
 test("the conversation's diff is the net of the turns in effect", async () => {
-  const { agent } = await twoTurns();
-  expect(conversationDiff(agent).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
-  await undo(agent);
-  expect(conversationDiff(agent).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+one"]);
+  const { conversation } = await twoTurns();
+  expect(conversation.diff().diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
+  await conversation.undo();
+  expect(conversation.diff().diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+one"]);
 });
 
 test("a file that was moved in from an ignored path is the only copy, and stays", async () => {
   const files = { ".gitignore": "notes\ndist/\n", notes: "mine", "dist/a": "built", tracked: "old" };
   const command = "mv notes notes.bak; mv dist out; mv tracked renamed; echo more >> renamed; cp -p out/a copy";
-  const { agent, say, work } = await bench([shell(command), DONE], { files, mode: "full" });
+  const { conversation, say, work } = await bench([shell(command), DONE], { files, mode: "full" });
   await sleep(100);
   await say();
-  expect((await undo(agent)).kept.sort()).toEqual(["notes.bak", "out/a"]);
+  expect((await conversation.undo()).kept.sort()).toEqual(["notes.bak", "out/a"]);
   expect(["notes.bak", "out/a", "tracked"].map(work.text)).toEqual(["mine", "built", "old"]);
   expect(["renamed", "copy"].filter(work.has)).toEqual([]);
 });
 
 test("the user's edit between two turns is not the conversation's, and a rewind stops at it", async () => {
   const script = [shell("echo one >> a"), DONE, shell("echo two >> a"), DONE];
-  const { agent, say, work } = await bench(script, { files: { a: "" }, mode: "full" });
+  const { conversation, say, work } = await bench(script, { files: { a: "" }, mode: "full" });
   await say();
   work.write("a", "one\nmine\n");
   await say();
-  const { files, diff } = conversationDiff(agent);
+  const { files, diff } = conversation.diff();
   expect([files.length, diff.match(/^\+\w+/gm)]).toEqual([1, ["+one", "+two"]]);
-  const lines = reversalLines(await undo(agent, turnsOf(agent)[0].seq), "en");
+  const lines = reversalLines(await conversation.undo(conversation.turns()[0].seq), "en");
   expect([work.text("a"), lines]).toEqual(["one\nmine\n", [expect.stringMatching(/M a .*only back to/)]]);
 });

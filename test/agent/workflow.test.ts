@@ -1,15 +1,15 @@
 import { expect, test } from "vitest";
-import { adoptPlan, hasWorkflow, planWorkflow, runWorkflow, stepsIn } from "../../src/agent/workflow.ts";
+import { hasWorkflow, planWorkflow, runWorkflow, stepsIn } from "../../src/agent/workflow.ts";
 import { call, DONE, refuse } from "../support/endpoint.ts";
 import { bench, textOf, write } from "./bench.ts";
 
 const PLAN = { text: "1. Dig\n2. Plant\n3. Water" };
-const marksOf = (agent) => agent.journal.history.plan.map(({ status }) => status);
+const marksOf = (conversation) => conversation.history.plan.map(({ status }) => status);
 
-async function run(agent, goal = undefined) {
-  if (goal) adoptPlan(agent, goal, (await planWorkflow(agent, goal)).steps);
+async function run(conversation, goal = undefined) {
+  if (goal) conversation.adoptPlan(goal, (await planWorkflow(conversation, goal)).steps);
   const turns = [];
-  for await (const { step, reason } of runWorkflow(agent)) turns.push(`${step} ${reason}`);
+  for await (const { step, reason } of runWorkflow(conversation)) turns.push(`${step} ${reason}`);
   return turns;
 }
 
@@ -30,57 +30,64 @@ test.each([
 });
 
 test("each step is a turn that knows the goal and what came before", async () => {
-  const { agent, all, endpoint } = await bench([PLAN, { text: "Dug a hole." }, DONE, DONE]);
-  expect(await run(agent, "Grow a tree")).toEqual(["Dig done", "Plant done", "Water done"]);
+  const { conversation, all, endpoint } = await bench([PLAN, { text: "Dug a hole." }, DONE, DONE]);
+  expect(await run(conversation, "Grow a tree")).toEqual(["Dig done", "Plant done", "Water done"]);
   expect(endpoint.requests.map(({ body }) => Boolean(body.tools))).toEqual([false, true, true, true]);
   expect(all("request").map(({ cacheBreak }) => cacheBreak)).toEqual([undefined, "tools", undefined, undefined]);
   expect(textOf(endpoint.requests[2])).toMatch(/Dug a hole.*The goal: Grow a tree\n1\. \[done\] Dig.*Do step 2/s);
-  expect([marksOf(agent), hasWorkflow(agent)]).toEqual([["done", "done", "done"], false]);
-  await expect(run(agent)).rejects.toThrow("no unfinished workflow");
+  expect([marksOf(conversation), hasWorkflow(conversation)]).toEqual([["done", "done", "done"], false]);
+  await expect(run(conversation)).rejects.toThrow("no unfinished workflow");
 });
 
 test("a reply without a list is asked for once more, and only once", async () => {
-  const { agent, endpoint } = await bench([DONE, PLAN, DONE, DONE]);
-  expect((await planWorkflow(agent, "Grow")).steps).toHaveLength(3);
-  await expect(planWorkflow(agent, "Grow")).rejects.toThrow("no list of steps");
+  const { conversation, endpoint } = await bench([DONE, PLAN, DONE, DONE]);
+  expect((await planWorkflow(conversation, "Grow")).steps).toHaveLength(3);
+  await expect(planWorkflow(conversation, "Grow")).rejects.toThrow("no list of steps");
   expect(endpoint.requests).toHaveLength(4);
 });
 
 test("nothing runs before the plan is accepted, even if the model calls a tool that it was not offered", async () => {
-  const { agent, work, statuses } = await bench([write("early", "x"), PLAN], { mode: "full" });
-  expect((await planWorkflow(agent, "Grow")).steps).toHaveLength(3);
+  const { conversation, work, statuses } = await bench([write("early", "x"), PLAN], { mode: "full" });
+  expect((await planWorkflow(conversation, "Grow")).steps).toHaveLength(3);
   expect([work.has("early"), statuses()]).toEqual([false, ["failed"]]);
 });
 
 test("a failed step stops the rest", async () => {
-  const { agent } = await bench([PLAN, DONE, refuse(401, "Invalid API key")]);
-  expect(await run(agent, "Grow")).toEqual(["Dig done", "Plant error"]);
-  expect(marksOf(agent)).toEqual(["done", "todo", "todo"]);
+  const { conversation } = await bench([PLAN, DONE, refuse(401, "Invalid API key")]);
+  expect(await run(conversation, "Grow")).toEqual(["Dig done", "Plant error"]);
+  expect(marksOf(conversation)).toEqual(["done", "todo", "todo"]);
 });
 
 test("a step that the model gives up on stops the rest, and the workflow outlives a plan of the model's own", async () => {
   const own = call("update_plan", { steps: [{ title: "Aside", status: "done" }] });
-  const { agent, say, all } = await bench([PLAN, { text: "**FAILED:** no spade." }, own, DONE, DONE, DONE, DONE]);
-  expect(await run(agent, "Grow")).toEqual(["Dig error"]);
+  const { conversation, say, all } = await bench([
+    PLAN,
+    { text: "**FAILED:** no spade." },
+    own,
+    DONE,
+    DONE,
+    DONE,
+    DONE,
+  ]);
+  expect(await run(conversation, "Grow")).toEqual(["Dig error"]);
   expect(all("ended").at(-1).failure).toEqual({ kind: "gaveUp", message: "no spade." });
   await say();
-  expect(await run(agent)).toEqual(["Dig done", "Plant done", "Water done"]);
+  expect(await run(conversation)).toEqual(["Dig done", "Plant done", "Water done"]);
 });
 
 test("an interrupted workflow continues at its step, in a later run too", async () => {
-  const { agent, on, start } = await bench((_, n) => (n ? DONE : PLAN));
-  on("user", ({ step }) => step === 2 && agent.interrupt());
-  expect(await run(agent, "Grow")).toEqual(["Dig done", "Plant interrupted"]);
-  await agent.close();
-  const later = await start();
-  later.agent.open({ newest: true });
-  expect(await run(later.agent)).toEqual(["Plant done", "Water done"]);
+  const { conversation, on, start } = await bench((_, n) => (n ? DONE : PLAN));
+  on("user", ({ step }) => step === 2 && conversation.interrupt());
+  expect(await run(conversation, "Grow")).toEqual(["Dig done", "Plant interrupted"]);
+  await conversation.close();
+  const later = await start({ open: { newest: true } });
+  expect(await run(later.conversation)).toEqual(["Plant done", "Water done"]);
 });
 
 test("the model cannot replace a workflow's checklist, but may keep its own afterwards", async () => {
   const own = call("update_plan", { steps: [] });
-  const { agent, say, statuses } = await bench([PLAN, own, DONE, DONE, DONE, own, DONE]);
-  expect(await run(agent, "Grow")).toHaveLength(3);
+  const { conversation, say, statuses } = await bench([PLAN, own, DONE, DONE, DONE, own, DONE]);
+  expect(await run(conversation, "Grow")).toHaveLength(3);
   await say();
   expect(statuses()).toEqual(["failed", "ok"]);
 });

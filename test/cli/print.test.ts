@@ -185,12 +185,10 @@ test("a skill can be called by name, and a call written as text gets a notice", 
 });
 
 test("a summary that fails says why in the trace, and the turn goes on", async () => {
-  const script = ({ model }, n) =>
-    model === "misspelt"
-      ? refuse(402, "Insufficient balance")
-      : n < 4
-        ? call("read_file", { path: "a", offset: n + 1 })
-        : DONE;
+  const script = ({ model }, n) => {
+    if (model === "misspelt") return refuse(402, "Insufficient balance");
+    return n < 4 ? call("read_file", { path: "a", offset: n + 1 }) : DONE;
+  };
   const here = place(await serve(script), { a: "some words here\n".repeat(400) });
   here.home.write(".reins/config.toml", '[context]\nmax_tokens = 8000\ncompact.summary_model = "misspelt"');
   const { code, stderr } = await here.run(["-p", "Go"]);

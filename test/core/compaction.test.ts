@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { cutToTokens, estimateTokens } from "../../src/core/text.ts";
@@ -18,14 +19,17 @@ async function longTurn(config, { summary = NOTES, files = {}, refuses = () => f
     call("update_plan", { steps: [{ title: "Read the lot", status: "doing" }] }),
     ...Object.keys(chapters).map(read),
   ];
-  const script = (body) => (refuses(body) ? TOO_LONG : isSummary({ body }) ? summary : (answers.shift() ?? DONE));
+  const script = (body) => {
+    if (refuses(body)) return TOO_LONG;
+    return isSummary({ body }) ? summary : (answers.shift() ?? DONE);
+  };
   return bench(script, { config: `[context]\n${config}`, files: { ...chapters, ...files }, ...options });
 }
 
 describe("past the threshold", () => {
   test("the older part is summarised, and the request, instructions, mode and plan stay word for word", async () => {
     const files = { "AGENTS.md": "Indent with tabs." };
-    const { agent, say, all, endpoint } = await longTurn("max_tokens = 8000", { files, mode: "plan" });
+    const { conversation, say, all, endpoint } = await longTurn("max_tokens = 8000", { files, mode: "plan" });
     expect((await say(REQUEST)).reason).toBe("done");
     expect(all("compaction").length).toBeGreaterThan(1);
     for (const { before, after } of all("compaction")) expect(after).toBeLessThan(before);
@@ -36,7 +40,7 @@ describe("past the threshold", () => {
     expect(endpoint.results.at(-1)).toContain("50\tchapter 11");
     expect(sent).not.toContain("50\tchapter 0");
     expect(textOf(endpoint.requests.filter(isSummary)[1])).toContain(NOTES.text);
-    expect(agent.journal.read().filter(({ type }) => type === "result")).toHaveLength(13);
+    expect(conversation.read().filter(({ type }) => type === "result")).toHaveLength(13);
     expect(all("request").filter(({ cacheBreak }) => cacheBreak === "compaction")).toHaveLength(
       all("compaction").length,
     );
@@ -96,15 +100,15 @@ describe("past the threshold", () => {
   });
 
   test("what the user types during the summary goes with the very next request", async () => {
-    const { agent, say, on, endpoint } = await longTurn("max_tokens = 12000");
-    on("request", ({ summary }) => summary && agent.waiting.push({ text: "Skip the epilogue." }));
+    const { conversation, say, on, endpoint } = await longTurn("max_tokens = 12000");
+    on("request", ({ summary }) => summary && conversation.waiting.push({ text: "Skip the epilogue." }));
     await say();
     expect(textOf(endpoint.requests[endpoint.requests.findIndex(isSummary) + 1])).toContain("Skip the epilogue.");
   });
 
   test("an interrupted summary drops nothing", async () => {
-    const { agent, say, on, all } = await longTurn("max_tokens = 8000", { summary: { stall: true } });
-    on("request", ({ summary }) => summary && agent.interrupt());
+    const { conversation, say, on, all } = await longTurn("max_tokens = 8000", { summary: { stall: true } });
+    on("request", ({ summary }) => summary && conversation.interrupt());
     expect((await say()).reason).toBe("interrupted");
     expect(all("compaction")).toEqual([]);
   });
@@ -138,10 +142,10 @@ describe("past the threshold", () => {
 describe("a refusal for length", () => {
   test("teaches the real window, once", async () => {
     const refuses = (body) => estimateTokens(JSON.stringify(body)) > 8000;
-    const { agent, say, all } = await longTurn("", { refuses });
+    const { conversation, say, all } = await longTurn("", { refuses });
     expect((await say()).reason).toBe("done");
     expect(all("retry")).toMatchObject([{ change: "window" }]);
-    expect(agent.models.window.size).toBe(8000);
+    expect(conversation.model.window.size).toBe(8000);
   });
 
   test.each([0, 8])("that never lets up after %d requests ends the turn", async (good) => {
@@ -154,13 +158,13 @@ describe("a refusal for length", () => {
 
 describe("on demand", () => {
   test("the focus reaches the summary, which is not streamed as an answer", async () => {
-    const { agent, say, endpoint } = await longTurn("");
+    const { conversation, say, endpoint } = await longTurn("");
     await say();
     const deltas = [];
-    agent.deltas.listen((delta) => deltas.push(delta));
-    expect(await agent.compact("the plot")).toBe("compacted");
+    conversation.deltas.listen((delta) => deltas.push(delta));
+    expect(await conversation.compact("the plot")).toBe("compacted");
     expect(textOf(endpoint.last)).toContain("Focus on: the plot");
-    expect([agent.journal.history.summary, deltas]).toEqual([NOTES.text, []]);
+    expect([conversation.history.summary, deltas]).toEqual([NOTES.text, []]);
   });
 
   test.each([
@@ -170,28 +174,31 @@ describe("on demand", () => {
     ["is only a call", read("0.txt"), "failed"],
     ["is interrupted", { stall: true }, "cancelled"],
   ])("a summary that %s changes nothing, and its row ends", async (_, summary, status) => {
-    const { agent, say, on, all } = await longTurn("[model]\nmax_retries = 0", { summary });
+    const { conversation, say, on, all } = await longTurn("[model]\nmax_retries = 0", { summary });
     await say();
-    const before = agent.journal.history.prompt;
-    on("request", () => summary.stall && agent.interrupt());
-    await agent.compact().catch(() => {});
-    expect(agent.journal.history.prompt).toEqual(before);
+    const before = conversation.history.prompt;
+    on("request", () => summary.stall && conversation.interrupt());
+    await conversation.compact().catch(() => {});
+    expect(conversation.history.prompt).toEqual(before);
     expect(all("notice")).toMatchObject([{ about: "notCompacted" }]);
-    const trace = Trace.of(agent.journal.read());
+    const trace = Trace.of(conversation.read());
     expect([trace.open, trace.rows.at(-1).status]).toEqual([[], status]);
   });
 
   test("a summary that a kill cut short is closed when the conversation is opened", async () => {
-    const { agent, say, start } = await longTurn("");
+    const { conversation, say, start, fileOf } = await longTurn("");
     await say();
-    agent.journal.log.append({ type: "request", model: MODEL, host: "h", tokens: 1, summary: true });
-    await agent.close();
-    expect(Trace.of((await start()).agent.open({ newest: true })).open).toEqual([]);
+    await conversation.close();
+    appendFileSync(
+      fileOf(conversation.id),
+      JSON.stringify({ type: "request", seq: 999, at: 1, model: MODEL, summary: true }),
+    );
+    expect(Trace.of((await start({ open: { newest: true } })).conversation.read()).open).toEqual([]);
   });
 
   test("an empty conversation is left alone", async () => {
-    const { agent, events } = await bench([]);
-    expect([await agent.compact(), events]).toEqual(["tooShort", []]);
+    const { conversation, events } = await bench([]);
+    expect([await conversation.compact(), events]).toEqual(["tooShort", []]);
   });
 });
 
@@ -207,14 +214,14 @@ test("a text cut to a number of tokens fits, however Chinese and ASCII are mixed
 });
 
 test("a task that was stopped at the step limit stays word for word after a typed 'go on'", async () => {
-  const { agent, say, endpoint } = await bench((_, n) => (n < 2 ? read("a") : DONE), {
+  const { conversation, say, endpoint } = await bench((_, n) => (n < 2 ? read("a") : DONE), {
     files: { a: "words\n".repeat(500) },
     config: '[context]\nkeep_recent_messages = 1\ncompact.strategy = "truncate"',
     maxSteps: 2,
   });
   await say("Make marmalade.");
   await say("go on");
-  expect(await agent.compact()).toBe("compacted");
+  expect(await conversation.compact()).toBe("compacted");
   await say();
   expect(textOf(endpoint.last)).toContain("Make marmalade.");
 });

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { runCalls } from "../../src/core/gate.ts";
+import { Log } from "../../src/core/log.ts";
 import { bench, read, together, write, YES } from "../agent/bench.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
 
@@ -56,20 +58,20 @@ describe("consent", () => {
     await say();
     expect(asked).toHaveLength(1);
     const later = await start();
-    expect(later.agent.workshop.permissions.saved).toEqual(asked[0].verdict.rules);
+    expect(later.workspace.rules).toEqual(asked[0].verdict.rules);
     await later.say();
-    later.agent.workshop.permissions.remove(asked[0].verdict.rules[0]);
+    later.workspace.removeRule(asked[0].verdict.rules[0]);
     await later.say();
     expect(later.statuses()).toEqual(["ok", "denied"]);
   });
 
   test("for always saves nothing where no rule was offered", async () => {
-    const { agent, say, all } = await bench([shell("echo $(echo hi)"), DONE], {
+    const { workspace, say, all } = await bench([shell("echo $(echo hi)"), DONE], {
       approve: async () => ({ allowed: true, always: true }),
     });
     await say();
     expect(all("decision")[0].always).toBeUndefined();
-    expect(agent.workshop.permissions.saved).toEqual([]);
+    expect(workspace.rules).toEqual([]);
   });
 
   test("to a diff does not cover a file that changed while the card waited", async () => {
@@ -119,9 +121,12 @@ describe("the calls of one reply", () => {
   test.each(["reply", "asked", "decision", "output"])("get one result each when interrupted at %s", async (moment) => {
     const script = [together(shell("echo started; sleep 50"), read("a.txt"), write("b.txt", "b")), DONE];
     const approve = moment === "asked" ? () => new Promise(() => {}) : YES;
-    const { agent, say, on, statuses, work, endpoint } = await bench(script, { approve, files: { "a.txt": "a" } });
-    const stop = on(moment, () => agent.interrupt());
-    agent.deltas.listen(({ type }) => type === moment && agent.interrupt());
+    const { conversation, say, on, statuses, work, endpoint } = await bench(script, {
+      approve,
+      files: { "a.txt": "a" },
+    });
+    const stop = on(moment, () => conversation.interrupt());
+    conversation.deltas.listen(({ type }) => type === moment && conversation.interrupt());
     expect((await say()).reason).toBe("interrupted");
     stop();
     expect(statuses()).toEqual(["cancelled", "cancelled", "cancelled"]);
@@ -131,21 +136,47 @@ describe("the calls of one reply", () => {
   });
 
   test("do not wait for a tool that ignores the interrupt", async () => {
-    const { agent, say, addTool, statuses } = await bench([call("deaf", {})], { mode: "full" });
-    addTool("deaf", () => new Promise(() => agent.interrupt()));
+    const { conversation, say, addTool, statuses } = await bench([call("deaf", {})], { mode: "full" });
+    addTool("deaf", () => new Promise(() => conversation.interrupt()));
     expect((await say()).reason).toBe("interrupted");
     expect(statuses()).toEqual(["cancelled"]);
   });
 
   test("put no question to a user who has just interrupted", async () => {
-    const { agent, say, asked, statuses } = await bench([call("slow", {})], { approve: YES });
-    agent.workshop.toolbox.add({
-      name: "slow",
-      description: "Takes a while to preview.",
-      parameters: { type: "object" },
-      prepare: () => ({ effect: { kind: "command", line: "true" }, preview: async () => agent.interrupt() }),
-    });
-    await say();
-    expect([asked, statuses()]).toEqual([[], ["cancelled"]]);
+    const stop = new AbortController();
+    const asked = [];
+    const prepare = () => ({ effect: { kind: "command", line: "true" }, preview: async () => stop.abort() });
+    const gate = {
+      tools: new Map([["slow", { name: "slow", parameters: { type: "object" }, prepare }]]),
+      stages: [],
+      policy: () => ({ action: "ask", reason: "noRule", mode: "ask" }),
+      approve: async (request) => asked.push(request),
+    };
+    const results = await runCalls([{ id: "1", name: "slow", arguments: "{}" }], gate, new Log(), stop.signal);
+    expect([asked, results]).toMatchObject([[], [{ status: "cancelled" }]]);
   });
+});
+
+test("stages check a call, wrap its run and shape its outcome, in their order", async () => {
+  const seen = [];
+  const stage = (name) => ({
+    before(_, { word }) {
+      if (word === name) throw new Error("not that word");
+    },
+    async around(_, run) {
+      seen.push(`into ${name}`);
+      return run().finally(() => seen.push(`out of ${name}`));
+    },
+    after: (outcome) => ({ ...outcome, text: `${outcome.text} ${name}` }),
+  });
+  const prepare = ({ word }) => ({ effect: { kind: "none" }, run: async () => ({ text: word }) });
+  const gate = {
+    tools: new Map([["echo", { name: "echo", parameters: { type: "object" }, prepare }]]),
+    stages: [stage("a"), stage("b")],
+    policy: () => ({ action: "allow", reason: "harmless", mode: "ask" }),
+  };
+  const calls = ["hi", "b"].map((word) => ({ id: word, name: "echo", arguments: JSON.stringify({ word }) }));
+  const results = await runCalls(calls, gate, new Log(), new AbortController().signal);
+  expect(results.map(({ text }) => text)).toEqual(["hi a b", "failed: not that word a b"]);
+  expect(seen).toEqual(["into a", "into b", "out of b", "out of a"]);
 });

@@ -38,8 +38,8 @@ describe("a turn", () => {
   });
 
   test("keeps the text so far when it is interrupted", async () => {
-    const { agent, say, all, endpoint } = await bench([{ text: "Half a", stall: true }, DONE]);
-    const stop = agent.deltas.listen(() => agent.interrupt());
+    const { conversation, say, all, endpoint } = await bench([{ text: "Half a", stall: true }, DONE]);
+    const stop = conversation.deltas.listen(() => conversation.interrupt());
     expect(await say()).toEqual({ reason: "interrupted", answer: "Half a" });
     expect(all("reply")[0].cut).toBe("interrupted");
     stop();
@@ -48,26 +48,25 @@ describe("a turn", () => {
   });
 
   test("can be interrupted while it waits to retry", async () => {
-    const { agent, say, on, endpoint } = await bench([refuse(429, "Slow down", { "retry-after": "50" })]);
-    on("retry", () => agent.interrupt());
+    const { conversation, say, on, endpoint } = await bench([refuse(429, "Slow down", { "retry-after": "50" })]);
+    on("retry", () => conversation.interrupt());
     expect((await say()).reason).toBe("interrupted");
     expect(endpoint.requests).toHaveLength(1);
   });
 
   test("never overlaps another, and none starts after closing", async () => {
-    const { agent, say } = await bench([{ stall: true }]);
+    const { conversation, say } = await bench([{ stall: true }]);
     const first = say();
     await expect(say()).rejects.toThrow("still running");
-    expect(() => agent.open({})).toThrow("still running");
-    await agent.close();
+    await conversation.close();
     expect((await first).reason).toBe("interrupted");
     await expect(say()).rejects.toThrow("closed");
   });
 
   test("does not start on an empty message", async () => {
-    const { agent, say, events } = await bench([DONE]);
+    const { workspace, say, events } = await bench([DONE]);
     await expect(say(" \n")).rejects.toThrow("empty");
-    expect([events, agent.conversations.list()]).toEqual([[], []]);
+    expect([events, workspace.list()]).toEqual([[], []]);
   });
 });
 
@@ -109,7 +108,10 @@ describe("a mistake", () => {
   });
 
   test("is not seen in a check that is repeated between different edits", async () => {
-    const script = (_, n) => (n === 14 ? DONE : n % 2 ? read("a.txt") : write("c.txt", `${n}`));
+    const script = (_, n) => {
+      if (n === 14) return DONE;
+      return n % 2 ? read("a.txt") : write("c.txt", `${n}`);
+    };
     const { say, all } = await bench(script, { files });
     expect((await say()).reason).toBe("done");
     expect(all("note")).toEqual([]);
@@ -142,9 +144,11 @@ describe("a mistake", () => {
 
 describe("a message typed while the model works", () => {
   test("follows the results, ahead of the next request", async () => {
-    const { agent, say, on, all, endpoint } = await bench([together(read("a.txt"), read("b.txt")), DONE], { files });
+    const { conversation, say, on, all, endpoint } = await bench([together(read("a.txt"), read("b.txt")), DONE], {
+      files,
+    });
     const stop = on("result", () => {
-      agent.waiting.push({ text: "Be quick." });
+      conversation.waiting.push({ text: "Be quick." });
       stop();
     });
     await say();
@@ -157,8 +161,8 @@ describe("a message typed while the model works", () => {
   });
 
   test("keeps the turn going after what would have been its last reply", async () => {
-    const { agent, say, on, all } = await bench([DONE, { text: "That too." }]);
-    on("reply", ({ text }) => text === DONE.text && agent.waiting.push({ text: "One more thing." }));
+    const { conversation, say, on, all } = await bench([DONE, { text: "That too." }]);
+    on("reply", ({ text }) => text === DONE.text && conversation.waiting.push({ text: "One more thing." }));
     expect((await say()).answer).toBe("That too.");
     expect(all("ended")).toHaveLength(1);
   });

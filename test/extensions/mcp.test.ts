@@ -19,7 +19,7 @@ function launch(config) {
   const box = bench();
   const server = new McpServer("s", config, box.host);
   onTestFinished(() => server.close());
-  const names = () => [...box.toolbox.tools.keys()].slice(8);
+  const names = () => [...box.toolbox.toolsFor().keys()].slice(8);
   return { ...box, server, names, call: (name, args, run) => box.use(`mcp__s__${name}`, args, run) };
 }
 

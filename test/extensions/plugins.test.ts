@@ -106,7 +106,7 @@ describe("declared tools", () => {
     const { use } = await load(files, [declare({ parameters: NUMBER })]);
     expect([(await use("mine", { n: 2 })).text, (await use("mine")).status]).toEqual(["4", "failed"]);
     const { toolbox, warnings } = await load(files);
-    expect([toolbox.tools.has("mine"), warnings]).toEqual([false, []]);
+    expect([toolbox.toolsFor().has("mine"), warnings]).toEqual([false, []]);
   });
 
   test.each([

@@ -1,7 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { expect, test } from "vitest";
-import { foldersFromRoot, namesIn, realPath, resolveTyped, storeOf } from "../../src/host/paths.ts";
+import { foldersFromRoot, namesIn, realPath, storeOf } from "../../src/host/paths.ts";
+import { resolveTyped } from "../../src/host/platform.ts";
 import { tempFolder } from "../support/folder.ts";
 
 function linked() {

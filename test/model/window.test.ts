@@ -74,10 +74,10 @@ describe("a server that drops what does not fit", () => {
     ["hovers under it", (bytes, n) => Math.min(bytes / 4, 5900 - ((n * 137) % 400))],
     ["falls to half", (bytes) => (bytes / 4 > 6000 ? 3000 : bytes / 4)],
   ])("is noticed from a count that %s, and the reply to the cut prompt is not used", async (_, count) => {
-    const { all, agent, endpoint } = await readAll(count);
+    const { all, conversation, endpoint } = await readAll(count);
     expect(all("notice")).toMatchObject([{ about: "truncated", compacting: true }]);
     expect(all("retry")).toMatchObject([{ failure: { kind: "truncated" } }]);
-    expect(agent.models.window.size).toBeLessThanOrEqual(6000);
+    expect(conversation.model.window.size).toBeLessThanOrEqual(6000);
     expect(endpoint.requests.filter(({ raw }) => raw.length > 24_000).length).toBeLessThanOrEqual(2);
     expect(textOf(endpoint.last)).toContain(REQUEST);
   });

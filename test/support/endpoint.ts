@@ -30,11 +30,8 @@ export async function serve(script, { prefix = "/v1", key = KEY, models = [MODEL
     const body = JSON.parse(raw);
     const number = requests.push({ body, raw, url: request.url, headers: request.headers }) - 1;
     const flaw = pathname.endsWith("/completions") && flawIn(body.messages);
-    const answer = flaw
-      ? refuse(400, flaw)
-      : typeof script === "function"
-        ? await script(body, number)
-        : script[number];
+    const next = () => (typeof script === "function" ? script(body, number) : script[number]);
+    const answer = flaw ? refuse(400, flaw) : await next();
     await send(response, answer ?? refuse(400, "The script has ended."), number);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -21,7 +21,8 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
   const seen = new Map();
   const plans = [];
   const warnings = [];
-  const toolbox = new Toolbox({
+  const toolbox = new Toolbox();
+  const context = {
     workspace,
     shell,
     processes,
@@ -29,9 +30,9 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
     resultLimit: () => ({ characters: pageSize, tokens: Infinity }),
     isPrivate: (path) => guardOn(path, { workspace, reinsHome }) !== undefined,
     setPlan: (steps) => plans.push(steps),
-  });
+  };
   const prepare = (name, args) => {
-    const tool = toolbox.tools.get(name);
+    const tool = toolbox.toolsFor(context).get(name);
     return tool.prepare(readArguments({ id: "1", name, arguments: JSON.stringify(args) }, tool));
   };
   async function use(name, args = {}, run = {}) {

@@ -36,7 +36,7 @@ test("added tools are listed by name, whenever they came, and leave with their s
   toolbox.add(tool("a"), "two");
   expect(added()).toEqual(["a", "b"]);
   toolbox.removeFrom("two");
-  expect([added(), toolbox.tools.has("a")]).toEqual([["b"], false]);
+  expect([added(), toolbox.toolsFor().has("a")]).toEqual([["b"], false]);
 });
 
 test("a taken name and a tool too many are refused", () => {

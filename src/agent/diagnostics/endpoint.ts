@@ -10,10 +10,11 @@ import type { Phrase } from "../../i18n/phrase.ts";
 import { settings } from "../../i18n/settings.ts";
 import { isNearby } from "../../model/endpoint.ts";
 import { isSameModel } from "../../model/facts.ts";
+import { proxyFor } from "../../model/http/proxy.ts";
 import { describeLesson } from "../../model/lessons.ts";
 import { RemoteModel } from "../../model/remote-model.ts";
 import type { Connection } from "../../settings/connection.ts";
-import { lessonStoreIn } from "../models.ts";
+import { lessonStoreIn } from "../lesson-store.ts";
 
 export interface Finding {
   level: "ok" | "warning" | "failed";
@@ -40,13 +41,20 @@ export async function* checkEndpoint(
   // A local server may have to load the model first.
   const usualSilenceMs = isNearby(new URL(endpoint.baseUrl)) ? undefined : LONGEST_SILENCE_MS;
   const impatient = { ...endpoint, maxRetries: 1, idleTimeoutMs: endpoint.idleTimeoutMs ?? usualSilenceMs };
-  const model = new RemoteModel(impatient, lessonStoreIn(reinsHome));
+  const warnings: Phrase[] = [];
+  const model = new RemoteModel(
+    impatient,
+    lessonStoreIn(reinsHome, (phrase) => warnings.push(phrase)),
+  );
   const failed = (error: unknown): Finding => ({
     level: "failed",
     phrase: explainFailure(failureOf(error), origins.apiKey),
   });
+  const proxy = proxyFor(new URL(endpoint.baseUrl));
+  if (proxy) yield { level: "ok", phrase: doctor.proxy(proxy.host) };
   if (OAUTH_TOKEN.test(endpoint.apiKey ?? "")) yield { level: "warning", phrase: doctor.oauthToken };
 
+  for (const phrase of warnings) yield { level: "warning", phrase };
   const lessons = describeLesson(model.forgetLessons());
   if (lessons) yield { level: "ok", phrase: doctor.forgot(lessons) };
 

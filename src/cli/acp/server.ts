@@ -9,7 +9,7 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk";
 import manifest from "../../../package.json" with { type: "json" };
-import { ConversationStore } from "../../host/conversation-store.ts";
+import { storedConversations } from "../../agent/stored.ts";
 import { stopBeforeDying } from "../../host/signals.ts";
 import { phraseOf } from "../../i18n/phrase.ts";
 import { stored } from "../../i18n/stored.ts";
@@ -24,7 +24,7 @@ const ERROR_CODES = { internal: -32603, notFound: -32002 };
 export async function acp({ options, language }: Invocation): Promise<number> {
   keepStdoutClean();
   const sessions = new Map<string, EditorSession>();
-  stopBeforeDying(() => Promise.all([...sessions.values()].map(({ agent: each }) => each.stop())));
+  stopBeforeDying(() => Promise.all([...sessions.values()].map(({ workspace }) => workspace.stop())));
   let showsNotices = false;
   /** By this code an editor knows to start a new session instead. */
   const notFound = (id: string): RequestError =>
@@ -38,15 +38,20 @@ export async function acp({ options, language }: Invocation): Promise<number> {
     // An editor starts Reins wherever it likes, so the session's folder stands for the start folder.
     const settings = await loadSettings({ ...options, workspace: cwd }, process.env, cwd);
     if (id !== undefined) {
-      if (!new ConversationStore(settings.store).list().some((each) => each.id === id)) throw notFound(id);
-      await sessions.get(id)?.agent.close();
+      if (
+        !storedConversations(settings)
+          .list()
+          .some((each) => each.id === id)
+      )
+        throw notFound(id);
+      await sessions.get(id)?.workspace.close();
     }
-    const session = new EditorSession(settings, servers, { client, language, showsNotices });
-    await session.open(id).catch(async (error) => {
-      await session.agent.close();
+    const session = new EditorSession(settings, id, { client, language, showsNotices });
+    await session.start(servers).catch(async (error) => {
+      await session.workspace.close();
       throw error;
     });
-    sessions.set(session.agent.journal.id, session);
+    sessions.set(session.conversation.id, session);
     return session;
   };
   /** The editor shows an error's message, so it must be the whole sentence. */
@@ -75,7 +80,7 @@ export async function acp({ options, language }: Invocation): Promise<number> {
       session.new,
       explained(async ({ params, client }) => {
         const opened = await open(params.cwd, params.mcpServers, client);
-        return { sessionId: opened.agent.journal.id, modes: opened.modes };
+        return { sessionId: opened.conversation.id, modes: opened.modes };
       }),
     )
     .onRequest(
@@ -87,7 +92,7 @@ export async function acp({ options, language }: Invocation): Promise<number> {
     .onRequest(
       session.setMode,
       explained(async ({ params }) => {
-        find(params.sessionId).agent.setMode(checkedMode(params.modeId));
+        find(params.sessionId).conversation.setMode(checkedMode(params.modeId));
         return {};
       }),
     )
@@ -95,10 +100,10 @@ export async function acp({ options, language }: Invocation): Promise<number> {
       session.prompt,
       explained(async ({ params }) => ({ stopReason: await find(params.sessionId).prompt(params.prompt) })),
     )
-    .onNotification(session.cancel, ({ params }) => sessions.get(params.sessionId)?.agent.interrupt())
+    .onNotification(session.cancel, ({ params }) => sessions.get(params.sessionId)?.conversation.interrupt())
     .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>));
 
   await connection.closed;
-  await Promise.all([...sessions.values()].map(({ agent: each }) => each.close()));
+  await Promise.all([...sessions.values()].map(({ workspace }) => workspace.close()));
   return 0;
 }

@@ -10,11 +10,11 @@ import {
   type SessionUpdate,
   type StopReason,
 } from "@agentclientprotocol/sdk";
-import { Agent } from "../../agent/agent.ts";
+import type { Conversation } from "../../agent/conversation.ts";
+import { type ServerConfig, Workspace } from "../../agent/workspace.ts";
 import { type Attachment, type Event, MODES, type UserMessage } from "../../core/events.ts";
 import { inEffect } from "../../core/history.ts";
 import type { Answer, ApprovalRequest } from "../../core/tool.ts";
-import type { ServerConfig } from "../../extensions/mcp/config.ts";
 import { imageTypeOf } from "../../host/images.ts";
 import { consent, MODE_MEANINGS, showRules } from "../../i18n/consent.ts";
 import { explainFailure, summarizeFailure } from "../../i18n/failures.ts";
@@ -38,7 +38,8 @@ const STOP_REASONS = { done: "end_turn", limit: "max_turn_requests", interrupted
 
 /** One conversation with an editor. */
 export class EditorSession {
-  readonly agent: Agent;
+  readonly workspace: Workspace;
+  readonly conversation: Conversation;
   readonly #updates: Updates;
   /** Held for the first prompt, since an editor drops updates for a session that it does not know yet. */
   #earlyNotices?: Phrase[] = [];
@@ -46,7 +47,7 @@ export class EditorSession {
 
   constructor(
     settings: Settings,
-    servers: McpServer[],
+    id: string | undefined,
     private readonly editor: Editor,
   ) {
     const warn = (phrase: Phrase): void => {
@@ -55,43 +56,40 @@ export class EditorSession {
     };
     for (const warning of warningsOf(settings)) warn(warning);
     this.#updates = new Updates(settings.workspace);
-    this.agent = new Agent(settings, {
-      approve: (request, signal) => this.#ask(request, signal),
-      warn,
-      servers: Object.fromEntries(servers.map(serverEntry)),
-    });
+    this.workspace = new Workspace(settings, warn);
+    this.conversation = this.workspace.open({ id }, { approve: (request, signal) => this.#ask(request, signal) });
   }
 
   get modes(): SessionModeState {
     const availableModes = MODES.map((id) => ({ id, name: id, description: MODE_MEANINGS[id][this.editor.language] }));
-    return { currentModeId: this.agent.workshop.permissions.mode, availableModes };
+    return { currentModeId: this.conversation.mode, availableModes };
   }
 
-  /** With an id, replays that conversation to the editor. */
-  async open(id?: string): Promise<void> {
-    const { agent } = this;
-    agent.requireModels();
-    for (const event of inEffect(agent.open({ id })))
+  /** Replays what the conversation holds to the editor, and follows it from then on. */
+  async start(servers: McpServer[]): Promise<void> {
+    const { workspace, conversation } = this;
+    conversation.requireModel();
+    for (const event of inEffect(conversation.read()))
       await Promise.all(this.#updates.for(event, false).map(this.#send));
-    await agent.load();
-    const availableCommands = agent.workshop.instructions.skills.map(({ name, description }) => ({
+    await workspace.load(Object.fromEntries(servers.map(serverEntry)));
+    const availableCommands = workspace.skills.map(({ name, description }) => ({
       name,
       description,
     }));
     // After the answer that tells the editor of this session.
     if (availableCommands.length > 0)
       setImmediate(this.#send, { sessionUpdate: "available_commands_update", availableCommands });
-    agent.events.listen((event) => this.#follow(event));
-    agent.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
+    conversation.events.listen((event) => this.#follow(event));
+    conversation.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
   }
 
   async prompt(blocks: ContentBlock[]): Promise<StopReason> {
     const early = this.#earlyNotices ?? [];
     this.#earlyNotices = undefined;
     for (const notice of early) this.#notify(notice);
-    const turn = await this.agent.send(messageIn(blocks));
+    const turn = await this.conversation.send(messageIn(blocks));
     if (turn.reason === "error")
-      throw new UserError(explainFailure(turn.failure, this.agent.models?.connection.origins.apiKey));
+      throw new UserError(explainFailure(turn.failure, this.conversation.model?.connection.origins.apiKey));
     return turn.reason === "done" && this.#cutOff ? "max_tokens" : STOP_REASONS[turn.reason];
   }
 
@@ -104,8 +102,8 @@ export class EditorSession {
     if (warning) this.#notify(warning);
     if (event.type !== "reply") return;
     this.#cutOff = event.cut === "length";
-    const { journal, models } = this.agent;
-    if (models) this.#send({ sessionUpdate: "usage_update", used: journal.history.tokens, size: models.window.size });
+    const { history, model } = this.conversation;
+    if (model) this.#send({ sessionUpdate: "usage_update", used: history.tokens, size: model.window.size });
   }
 
   /** An editor that has no place for notices gets a thought, which stays out of the answer. */
@@ -118,18 +116,17 @@ export class EditorSession {
 
   readonly #send = (update: SessionUpdate): Promise<void> =>
     this.editor.client
-      .notify(methods.client.session.update, { sessionId: this.agent.journal.id, update })
+      .notify(methods.client.session.update, { sessionId: this.conversation.id, update })
       .catch(() => {});
 
   async #ask(request: ApprovalRequest, cancellationSignal: AbortSignal): Promise<Answer> {
-    const { agent } = this;
     const { client, language } = this.editor;
-    const { workspace } = agent.settings;
+    const { workspace } = this.workspace.settings;
     const { rules } = request.verdict;
     const card = cardFor(request, workspace, language);
     const option = (kind: PermissionOption["kind"], name: string): PermissionOption => ({ optionId: kind, kind, name });
     const question: RequestPermissionRequest = {
-      sessionId: agent.journal.id,
+      sessionId: this.conversation.id,
       toolCall: {
         toolCallId: this.#updates.idOf(request.call),
         title: card.subject,
@@ -169,11 +166,11 @@ function serverEntry(server: McpServer): [string, ServerConfig] {
 
 function messageIn(blocks: ContentBlock[]): UserMessage {
   const nameOf = (uri: string): string => (/^file:\/\/\//.test(uri) ? fileURLToPath(uri) : uri);
-  const text = blocks
-    .map((block) =>
-      block.type === "text" ? block.text : block.type === "resource_link" ? ` ${nameOf(block.uri)} ` : "",
-    )
-    .join("");
+  const textOf = (block: ContentBlock): string => {
+    if (block.type === "text") return block.text;
+    return block.type === "resource_link" ? ` ${nameOf(block.uri)} ` : "";
+  };
+  const text = blocks.map(textOf).join("");
   const attachments = blocks.flatMap((block): Attachment[] => {
     if (block.type === "image") {
       const type = imageTypeOf(Buffer.from(block.data, "base64")) ?? block.mimeType;

@@ -24,7 +24,8 @@ export function diffContent(diff: string, workspace: string): ToolCallContent {
   const lines = readDiff(diff);
   const side = (other: string): string =>
     lines
-      .flatMap((line) => (line.kind === "file" || line.kind === other ? [] : line.kind === "gap" ? "…" : line.text))
+      .filter(({ kind }) => kind !== "file" && kind !== other)
+      .map((line) => (line.kind === "gap" ? "…" : line.text))
       .join("\n");
   const path = resolve(workspace, lines.find((line) => line.kind === "file")?.text ?? "");
   return { type: "diff", path, oldText: side("+") || null, newText: side("-") };

@@ -8,11 +8,11 @@ export function frontEndFor({ flags }: Invocation): "print" | "plain" | "screen"
   return process.env.TERM === "dumb" ? "plain" : "screen";
 }
 
-/** Talks to the model through whichever front end suits the flags and the terminal. */
+/** Talks to the model through whichever front end suits the flags and the terminal. A new user may choose the demo instead. */
 export async function chat(
   invocation: Invocation,
   load = (): Promise<Settings> => loadSettings(invocation.options),
-): Promise<number> {
+): Promise<number | "demo"> {
   const front = frontEndFor(invocation);
   if (front === "print") return (await import("./print.ts")).print(invocation, await load());
   if (front === "plain") return (await import("./plain.ts")).plain(invocation, await load());

@@ -1,4 +1,5 @@
-import { Agent, type Finished } from "../../agent/agent.ts";
+import type { Conversation, Finished } from "../../agent/conversation.ts";
+import { Workspace } from "../../agent/workspace.ts";
 import type { Decision } from "../../core/events.ts";
 import type { Approver } from "../../core/tool.ts";
 import { stopBeforeDying } from "../../host/signals.ts";
@@ -8,7 +9,7 @@ import { explainEnding } from "../../i18n/failures.ts";
 import type { Language, Phrase } from "../../i18n/phrase.ts";
 import { settings as phrases } from "../../i18n/settings.ts";
 import { toolRule } from "../../policy/rules.ts";
-import type { Settings } from "../../settings/settings.ts";
+import { connectionOf, type Settings } from "../../settings/settings.ts";
 import { rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
 import { Trace } from "../../views/trace.ts";
@@ -24,29 +25,31 @@ export const warningsOf = ({ warnings, trusted, trust }: Settings): Phrase[] => 
   ...(trusted ? [] : [phrases.untrusted(trust.items.slice(0, 8).join(", "))]),
 ];
 
-/** Runs `work` with an agent that reports in lines: `[TRACE]` lines on stderr, or events on stdout. */
-export async function withAgent(
+/** Runs `work` with a conversation that reports in lines: `[TRACE]` lines on stderr, or events on stdout. */
+export async function withConversation(
   { flags, choice, language }: Invocation,
   settings: Settings,
-  work: (agent: Agent) => Promise<number>,
+  work: (conversation: Conversation, workspace: Workspace) => Promise<number>,
   approve?: Approver,
 ): Promise<number> {
   const warn = (phrase: Phrase): void => printError(phrase[language]);
   for (const warning of warningsOf(settings)) warn(warning);
   keepStdoutClean();
-  const agent = new Agent(settings, { approve, warn });
-  const interrupt = (): void => (agent.busy ? agent.interrupt() : process.exit(EXIT_CODES.interrupted));
+  // A missing endpoint is told before a missing conversation.
+  connectionOf(settings);
+  const workspace = new Workspace(settings, warn);
+  const conversation = workspace.open(choice, { approve });
+  const interrupt = (): void => (conversation.busy ? conversation.interrupt() : process.exit(EXIT_CODES.interrupted));
   process.on("SIGINT", interrupt);
-  const unhook = stopBeforeDying(() => agent.stop());
-  process.stdout.on("error", () => agent.interrupt());
+  const unhook = stopBeforeDying(() => conversation.stop());
+  process.stdout.on("error", () => conversation.interrupt());
   try {
-    agent.requireModels();
-    agent.open(choice);
-    await agent.load();
+    conversation.requireModel();
+    await workspace.load();
     const printEvent = (event: object): unknown => process.stdout.write(`${JSON.stringify(event)}\n`);
-    if (flags.json && agent.journal.session) printEvent(agent.journal.session);
+    if (flags.json && conversation.session) printEvent(conversation.session);
     const trace = new Trace();
-    agent.events.listen((event) => {
+    conversation.events.listen((event) => {
       if (flags.json) printEvent(event);
       for (const row of trace.apply(event)) report(row, language, !flags.json);
       // A wait is announced when it starts, or a long one would look like a hang.
@@ -55,18 +58,18 @@ export async function withAgent(
       if (warning) warn(warning);
       trace.forget();
     });
-    if (!flags.json) reportSlowRequests(agent, language);
-    return await work(agent);
+    if (!flags.json) reportSlowRequests(conversation, language);
+    return await work(conversation, workspace);
   } finally {
-    await agent.close();
+    await workspace.close();
     process.off("SIGINT", interrupt);
     unhook();
   }
 }
 
 /** Says why a turn did not finish, and gives its exit code. */
-export function conclude(turn: Finished, agent: Agent, language: Language): number {
-  const problem = explainEnding(turn, agent.models?.connection.origins.apiKey);
+export function conclude(turn: Finished, conversation: Conversation, language: Language): number {
+  const problem = explainEnding(turn, conversation.model?.connection.origins.apiKey);
   if (problem) printError(problem[language]);
   return EXIT_CODES[turn.reason];
 }

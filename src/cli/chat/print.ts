@@ -4,7 +4,7 @@ import { type Phrase, UserError } from "../../i18n/phrase.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
 import { printError, printLine } from "../output.ts";
-import { conclude, withAgent } from "./headless.ts";
+import { conclude, withConversation } from "./headless.ts";
 
 const SILENCE_MS = 3000;
 const MOST_PIPED_BYTES = 4 * 2 ** 20;
@@ -12,14 +12,14 @@ const MOST_PIPED_BYTES = 4 * 2 ** 20;
 /** One task. The answer alone goes to stdout. */
 export function print(invocation: Invocation, settings: Settings): Promise<number> {
   const { text: prompt, flags, language, command } = invocation;
-  return withAgent(invocation, settings, async (agent) => {
+  return withConversation(invocation, settings, async (conversation) => {
     const warn = (phrase: Phrase): void => printError(phrase[language]);
     const piped = process.stdin.isTTY || command === "demo" ? "" : await readPiped(warn);
     const text = [prompt, piped.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
     if (!text) throw new UserError(cli.noPrompt, 2);
-    const turn = await agent.send({ text });
+    const turn = await conversation.send({ text });
     if (turn.reason === "done" && !flags.json) printLine(turn.answer.trim());
-    return conclude(turn, agent, language);
+    return conclude(turn, conversation, language);
   });
 }
 

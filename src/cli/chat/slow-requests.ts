@@ -1,4 +1,4 @@
-import type { Agent } from "../../agent/agent.ts";
+import type { Conversation } from "../../agent/conversation.ts";
 import { formatDuration, formatTokens } from "../../i18n/format.ts";
 import type { Language } from "../../i18n/phrase.ts";
 import { screen } from "../../i18n/screen.ts";
@@ -7,7 +7,7 @@ import { printError } from "../output.ts";
 const EVERY_MS = 30_000;
 
 /** A row is printed when it ends, so minutes of a slow model's work would look like a hang. */
-export function reportSlowRequests({ events, deltas }: Pick<Agent, "events" | "deltas">, language: Language): void {
+export function reportSlowRequests({ events, deltas }: Conversation, language: Language): void {
   let timer: NodeJS.Timeout | undefined;
   let answering = false;
   deltas.listen(() => {

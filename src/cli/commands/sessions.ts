@@ -1,4 +1,4 @@
-import { ConversationStore } from "../../host/conversation-store.ts";
+import { storedConversations } from "../../agent/stored.ts";
 import { formatTime } from "../../i18n/format.ts";
 import { stored } from "../../i18n/stored.ts";
 import { loadSettings } from "../../settings/settings.ts";
@@ -6,7 +6,7 @@ import type { Invocation } from "../arguments.ts";
 import { printError, printLine } from "../output.ts";
 
 export async function sessions({ options, language }: Invocation): Promise<number> {
-  const listings = new ConversationStore((await loadSettings(options)).store).list();
+  const listings = storedConversations(await loadSettings(options)).list();
   if (listings.length === 0) printError(stored.noConversations[language]);
   else printLine(listings.map(({ id, changedAt, title }) => `${id}  ${formatTime(changedAt)}  ${title}`).join("\n"));
   return 0;

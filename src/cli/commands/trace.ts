@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import manifest from "../../../package.json" with { type: "json" };
+import { storedConversations } from "../../agent/stored.ts";
 import { messageOf } from "../../core/text.ts";
-import { ConversationStore } from "../../host/conversation-store.ts";
-import { resolveTyped } from "../../host/paths.ts";
+import { resolveTyped } from "../../host/platform.ts";
 import { cli } from "../../i18n/cli.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import { loadSettings } from "../../settings/settings.ts";
@@ -15,14 +15,14 @@ import type { Invocation } from "../arguments.ts";
 import { printError, printLine } from "../output.ts";
 
 export async function trace({ options, text, choice, flags, language }: Invocation): Promise<number> {
-  const { store, startFolder } = await loadSettings(options);
-  const conversations = new ConversationStore(store);
+  const settings = await loadSettings(options);
+  const conversations = storedConversations(settings);
   const id = conversations.find(text || choice.id);
   const events = conversations.read(id);
   const folded = Trace.of(events);
 
   const save = (typed: string, content: string): void => {
-    const path = resolveTyped(startFolder, typed);
+    const path = resolveTyped(settings.startFolder, typed);
     try {
       writeFileSync(path, content);
     } catch (error) {

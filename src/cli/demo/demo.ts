@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { resolveTyped } from "../../host/paths.ts";
+import { resolveTyped } from "../../host/platform.ts";
 import { demo as phrases } from "../../i18n/demo.ts";
 import { connect } from "../../settings/connection.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
@@ -11,7 +11,7 @@ import { printError } from "../output.ts";
 import { serveScript } from "./server.ts";
 
 /** The real program, with a scripted model on loopback in place of the user's endpoint and extensions. */
-export async function demo(invocation: Invocation): Promise<number> {
+export async function demo(invocation: Invocation): Promise<number | "demo"> {
   const { language, options } = invocation;
   const workspace = options.workspace ?? mkdtempSync(join(tmpdir(), "reins-demo-"));
   const server = await serveScript(language, frontEndFor(invocation) === "screen");

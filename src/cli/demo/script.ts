@@ -32,7 +32,7 @@ export function scriptedReply(messages: SentMessage[], language: Language, onScr
     {
       steps: demo.steps.map((title, i) => ({
         title: title[language],
-        status: i < current ? "done" : i === current ? "doing" : "todo",
+        status: ["done", "doing", "todo"][Math.sign(i - current) + 1],
       })),
     },
   ];

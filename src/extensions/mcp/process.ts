@@ -4,8 +4,9 @@ import { resolve } from "node:path";
 import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
-import { attempt } from "../../host/files.ts";
-import { codeOf } from "../../host/paths.ts";
+import { clip, messageOf } from "../../core/text.ts";
+import { codeOf } from "../../host/errors.ts";
+import { OWN_GROUP } from "../../host/platform.ts";
 import { extensions } from "../../i18n/extensions.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import type { ExtensionContext } from "../plugins.ts";
@@ -37,8 +38,8 @@ export class ServerProcess implements Transport {
     if (!command) throw new UserError(extensions.noServerCommand);
     const { workspace, processes } = this.context;
     const folder = resolve(workspace, cwd);
-    const child = spawn(command, args, { cwd: folder, env: { ...this.context.env, ...env }, detached: true });
-    if (child.pid) processes.adopt(-child.pid);
+    const child = spawn(command, args, { cwd: folder, env: { ...this.context.env, ...env }, ...OWN_GROUP });
+    if (child.pid) processes.adopt(child.pid);
     this.#child = child;
     // A broken pipe means that the server has ended, which is reported below.
     child.stdin.on("error", () => {});
@@ -73,10 +74,17 @@ export class ServerProcess implements Transport {
       this.lastWords = String(error);
       this.close();
     }
-    // A line that is no message, such as a banner, is passed over.
-    for (let message: JSONRPCMessage | null | undefined; message !== null; ) {
-      message = attempt(() => this.#buffer.readMessage());
-      if (message) this.onmessage?.(message);
+    for (let message = this.#nextMessage(); message; message = this.#nextMessage()) this.onmessage?.(message);
+  }
+
+  /** A line that is no message, such as a banner, is passed over. It is named if the server then fails without a word. */
+  #nextMessage(): JSONRPCMessage | null {
+    for (;;) {
+      try {
+        return this.#buffer.readMessage();
+      } catch (error) {
+        this.lastWords ||= clip(messageOf(error), LAST_WORDS);
+      }
     }
   }
 }

@@ -2,29 +2,17 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onExit } from "signal-exit";
+import { CREDENTIALS_IN_HOME } from "../../core/credentials.ts";
 import { isInside } from "../../core/paths.ts";
 import { messageOf } from "../../core/text.ts";
-import { attempt } from "../files.ts";
+import { tolerate, UNREACHABLE, UNWRITABLE } from "../errors.ts";
 import { realPath } from "../paths.ts";
+import { PLATFORM, shellArgv } from "../platform.ts";
 import type { Processes } from "../processes.ts";
-import { gitControls, holdPlace } from "./placeholders.ts";
+import { gitControls } from "../repository.ts";
+import { holdPlace } from "./placeholders.ts";
 
 const READ_ONLY = [".reins", ".mcp.json"];
-const CREDENTIALS = [
-  ".ssh",
-  ".gnupg",
-  ".aws",
-  ".azure",
-  ".kube",
-  ".docker",
-  ".config/gcloud",
-  ".config/gh",
-  ".netrc",
-  ".npmrc",
-  ".pypirc",
-  ".git-credentials",
-  ".cargo/credentials.toml",
-];
 
 /** Confines a command to the workspace and a private temporary folder, with no network. */
 export class Sandbox {
@@ -61,7 +49,7 @@ export class Sandbox {
     };
     try {
       return {
-        argv: await this.#wrap(script, process.platform === "darwin" ? readOnly : this.#holdPlaces(readOnly)),
+        argv: await this.#wrap(script, PLATFORM === "darwin" ? readOnly : this.#holdPlaces(readOnly)),
         release,
       };
     } catch (error) {
@@ -77,10 +65,10 @@ export class Sandbox {
 
   async #wrap(script: string, readOnly: string[]): Promise<string[]> {
     const temp = join(this.#scratchFolder(), "tmp");
-    const hidden = [this.reinsHome, ...CREDENTIALS.map((name) => join(homedir(), name))]
+    const hidden = [this.reinsHome, ...CREDENTIALS_IN_HOME.map((name) => join(homedir(), name))]
       .filter(existsSync)
       .map((path) => realPath(path));
-    if (process.platform === "darwin") {
+    if (PLATFORM === "darwin") {
       const { wrapCommandWithSandboxMacOS } = await import(
         "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js"
       );
@@ -92,15 +80,15 @@ export class Sandbox {
         writeConfig,
         setEnvVars: { TMPDIR: temp },
       });
-      return ["bash", "-c", command];
+      return shellArgv(command);
     }
-    return [...this.#bubblewrap(temp, hidden, readOnly), "bash", "-c", script];
+    return [...this.#bubblewrap(temp, hidden, readOnly), ...shellArgv(script)];
   }
 
   #tidy(): void {
     this.#removePlaceholders();
     const scratch = this.#scratch;
-    if (scratch) attempt(() => rmSync(scratch, { recursive: true, force: true }));
+    if (scratch) tolerate([...UNWRITABLE, "ENOTEMPTY"], () => rmSync(scratch, { recursive: true, force: true }));
   }
 
   /** Only what exists can be mounted read-only. Without a repository, all of `.git` is held, or one could be made. */
@@ -109,9 +97,11 @@ export class Sandbox {
     const named = existsSync(join(git, "HEAD")) ? readOnly : [git, ...readOnly.filter((path) => !isInside(path, git))];
     // A link cannot be mounted over, and what lies outside the workspace is read-only already.
     const paths = named
-      .flatMap((path) => attempt(() => realPath(path)) ?? [])
+      .flatMap((path) => tolerate(UNREACHABLE, () => realPath(path)) ?? [])
       .filter((path) => isInside(path, this.workspace));
-    this.#placeholders.push(...paths.flatMap((path) => attempt(() => holdPlace(path)) ?? []));
+    this.#placeholders.push(
+      ...paths.flatMap((path) => tolerate([...UNWRITABLE, "EEXIST"], () => holdPlace(path)) ?? []),
+    );
     return paths.filter(existsSync);
   }
 
@@ -142,7 +132,7 @@ export class Sandbox {
   }
 
   #removePlaceholders(): void {
-    for (const remove of this.#placeholders.splice(0)) attempt(remove);
+    for (const remove of this.#placeholders.splice(0)) tolerate([...UNWRITABLE, "ENOTEMPTY", "EBUSY"], remove);
   }
 
   #scratchFolder(): string {

@@ -13,10 +13,15 @@ const isFile = (state: State): boolean => state !== "" && !state.startsWith("fol
 /** Folders are left out: people think of them as coming and going with their files. */
 export const touchesFile = ({ before, after }: Change): boolean => isFile(before) || isFile(after);
 
+function kindOfChange(before: State, after: State): ChangedFile["change"] {
+  if (!isFile(before)) return "added";
+  return isFile(after) ? "changed" : "removed";
+}
+
 export const changedFiles = (changes: Change[]): ChangedFile[] =>
   changes.filter(touchesFile).map(({ path, before, after }) => ({
     path: readable(path),
-    change: !isFile(before) ? "added" : isFile(after) ? "changed" : "removed",
+    change: kindOfChange(before, after),
   }));
 
 /** Joins each path's changes, but not across an edit by someone else, which would then seem to be one of them. */

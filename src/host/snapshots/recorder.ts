@@ -10,8 +10,8 @@ import { stored } from "../../i18n/stored.ts";
 import { attempt } from "../files.ts";
 import { toRaw } from "../ignores.ts";
 import { realPath } from "../paths.ts";
+import { findRepository, headOf } from "../repository.ts";
 import { changedFiles, diffOf, touchesFile } from "./describe.ts";
-import { headOf } from "./head.ts";
 import { type Change, readable, type SnapshotStore, statsAt } from "./store.ts";
 import { Tree } from "./tree.ts";
 
@@ -99,9 +99,13 @@ export class Recorder {
   async aroundCommand<Value>(signal: AbortSignal, work: () => Promise<Value>, report: Report): Promise<Value> {
     const { workspace } = this.options;
     const covered = await untilAborted(this.#scanBefore(), signal);
-    const head = headOf(workspace);
+    const headNow = (): string | undefined => {
+      const repository = findRepository(workspace);
+      return repository && headOf(repository);
+    };
+    const head = headNow();
     return work().finally(() => {
-      const marks: Marks = { byCommand: true, ...(headOf(workspace) !== head && { headMoved: true }) };
+      const marks: Marks = { byCommand: true, ...(headNow() !== head && { headMoved: true }) };
       const changes = covered ? this.#scanAfter() : undefined;
       this.#reportSoon(changes, marks, report);
     });

@@ -53,7 +53,7 @@ export class ReplyDraft {
     this.calls.add(delta);
     const size = String(delta.function?.arguments ?? "").length + drafts.length - before;
     this.#grow(drafts.length > MOST_CALLS ? Infinity : size);
-    this.onDelta({ type: "calls", calls: drafts });
+    this.onDelta({ type: "calls", calls: drafts.map(({ name, size }) => ({ name, size })) });
   }
 
   /** Notes work that shows nothing, such as encrypted reasoning. */

@@ -1,5 +1,4 @@
-import type { ConversationChoice } from "../../agent/conversation-log.ts";
-import { conversationDiff, previewUndo, redo, turnsOf, undo } from "../../agent/undo.ts";
+import type { ConversationChoice } from "../../agent/workspace.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
 import { formatTime, oneLine } from "../../i18n/format.ts";
 import { type Phrase, UserError } from "../../i18n/phrase.ts";
@@ -13,51 +12,48 @@ import { offerWorkflow } from "./workflow.ts";
 
 const MOST_NAMED = 15;
 
-export function openConversation(ui: Ui, choice: ConversationChoice): void {
-  ui.session.show(ui.agent.open(choice));
-  ui.shared.length = 0;
-  ui.offer = undefined;
+function openConversation(ui: Ui, choice: ConversationChoice): void {
+  ui.switchTo(choice);
   offerWorkflow(ui);
 }
 
 export const startAfresh = (ui: Ui): void => openConversation(ui, {});
 
 export async function resume(ui: Ui, prefix: string): Promise<void> {
-  const { conversations, journal } = ui.agent;
-  const choices = conversations
+  const choices = ui.workspace
     .list()
-    .filter(({ id }) => id !== journal.id)
+    .filter(({ id }) => id !== ui.conversation.id)
     .map(({ id, title, changedAt }) => ({ label: title || id, note: `${formatTime(changedAt)}  ${id}`, value: id }));
   if (!prefix && choices.length === 0) throw new UserError(phrases.noOtherConversation);
-  const id = prefix
-    ? conversations.find(prefix)
-    : await ui.pick({ title: phrases.resume[ui.language], choices, filtered: true });
-  if (id && id !== journal.id) openConversation(ui, { id });
+  const id = prefix || (await ui.pick({ title: phrases.resume[ui.language], choices, filtered: true }));
+  if (id) openConversation(ui, { id });
 }
 
 export async function compact(ui: Ui, focus: string): Promise<void> {
-  const { agent } = ui;
+  const { conversation } = ui;
   const interrupted = (error: unknown): undefined => {
     if (!(error instanceof Error && error.name === "AbortError")) throw error;
   };
-  const compacted = await ui.during(screen.compacting, () => agent.compact(focus || undefined)).catch(interrupted);
+  const compacted = await ui
+    .during(screen.compacting, () => conversation.compact(focus || undefined))
+    .catch(interrupted);
   if (compacted === "tooShort") ui.say(phrases.nothingToCompact);
   await deliverWaiting(ui, { reason: compacted === undefined ? "interrupted" : "done" });
 }
 
 export async function undoTurn(ui: Ui, from?: number): Promise<void> {
-  const reversal = await ui.during(screen.working, () => undo(ui.agent, from));
+  const reversal = await ui.during(screen.working, () => ui.conversation.undo(from));
   report(ui, reversal, stored.undone);
   ui.composer.giveBack(reversal.message);
 }
 
 export async function redoTurn(ui: Ui): Promise<void> {
-  report(ui, await ui.during(screen.working, () => redo(ui.agent)), stored.redone);
+  report(ui, await ui.during(screen.working, () => ui.conversation.redo()), stored.redone);
 }
 
 export async function rewind(ui: Ui): Promise<void> {
-  const { agent, language } = ui;
-  const choices = turnsOf(agent).map(({ text, at, seq }) => ({
+  const { conversation, language } = ui;
+  const choices = conversation.turns().map(({ text, at, seq }) => ({
     label: oneLine(text),
     note: formatTime(at),
     value: seq,
@@ -70,7 +66,7 @@ export async function rewind(ui: Ui): Promise<void> {
     filtered: true,
   });
   if (from === undefined) return;
-  const preview = previewUndo(agent, from);
+  const preview = conversation.previewUndo(from);
   const turns = choices.filter(({ value }) => value >= from).length;
   const agreed = await ui.pick({
     title: phrases.rewindQuestion(turns, preview.files.length)[language],
@@ -85,7 +81,7 @@ export async function rewind(ui: Ui): Promise<void> {
 
 export async function showDiff(ui: Ui): Promise<void> {
   const { language } = ui;
-  const { files, diff } = conversationDiff(ui.agent);
+  const { files, diff } = ui.conversation.diff();
   if (files.length === 0) return ui.flash(phrases.noChanges);
   await ui.page(phrases.allChanges[language], [
     {

@@ -23,15 +23,15 @@ const withModel = (connection: Connection, model: string): Connection => ({
 export async function chooseMode(ui: Ui, typed: string): Promise<void> {
   const { language } = ui;
   const choices = SAFE_MODES.map((mode) => ({ label: mode, note: MODE_MEANINGS[mode][language], value: mode }));
-  const selected = SAFE_MODES.indexOf(ui.agent.workshop.permissions.mode);
+  const selected = SAFE_MODES.indexOf(ui.conversation.mode);
   const mode = typed ? checkedMode(typed) : await ui.pick({ title: commands.chooseMode[language], choices, selected });
   if (mode) setMode(ui, mode);
 }
 
 /** `typed` is `ID`, `ID@NAME` or `@NAME`, where NAME is one of the user's endpoints. */
 export async function chooseModel(ui: Ui, typed: string): Promise<void> {
-  const { agent } = ui;
-  const { settings } = agent;
+  const { conversation } = ui;
+  const { settings } = ui.workspace;
   const endpoints = new Map(
     Object.keys(settings.config.endpoints ?? {}).map((name) => [name, () => settings.named(name)]),
   );
@@ -39,7 +39,7 @@ export async function chooseModel(ui: Ui, typed: string): Promise<void> {
   if (endpoints.size > 0 && "endpoint" in usual && !endpoints.has("default")) endpoints.set("default", () => usual);
   const [, id = typed, name = ""] = /^(.*)@([^@]+)$/.exec(typed) ?? [];
   const named = endpoints.get(name)?.();
-  const connection = named ?? agent.models?.connection;
+  const connection = named ?? conversation.model?.connection;
   if (!connection) return setUp(ui, false);
 
   const wanted = named ? id || named.endpoint.model : typed;
@@ -51,7 +51,7 @@ export async function chooseModel(ui: Ui, typed: string): Promise<void> {
   const model = wanted || (await pickModel(ui, connection, others));
   if (!model) return;
   if (!wanted && endpoints.has(model.slice(1)) && model.startsWith("@")) return chooseModel(ui, model);
-  agent.connect(withModel(connection, model));
+  conversation.connect(withModel(connection, model));
   ui.say(commands.switched(model, new URL(connection.endpoint.baseUrl).host));
 }
 
@@ -78,8 +78,8 @@ async function pickModel(ui: Ui, connection: Connection, others: Choice<string>[
 
 /** From nothing to a checked and saved endpoint. Esc goes back to the start, and from there out. */
 export async function setUp(ui: Ui, firstRun: boolean): Promise<void> {
-  const { agent, language } = ui;
-  const { reinsHome } = agent.settings;
+  const { conversation, language } = ui;
+  const { reinsHome } = ui.workspace.settings;
   for (;;) {
     const preset = await ui.pick({
       title: phrases.title[language],
@@ -100,7 +100,7 @@ export async function setUp(ui: Ui, firstRun: boolean): Promise<void> {
     if (preset === undefined) return firstRun ? ui.say(phrases.later) : undefined;
     const connection = await describe(ui, preset).catch((error) => ui.say(phraseOf(error), "failed"));
     if (!connection || !(await passes(ui, connection))) continue;
-    agent.connect(connection);
+    conversation.connect(connection);
     return ui.say(phrases.saved(saveEndpoint(reinsHome, connection.endpoint)), "plain");
   }
 }
@@ -116,25 +116,25 @@ async function describe(ui: Ui, preset: string): Promise<Connection | undefined>
   const origin = phrases.entered;
   const connection = connect(
     { baseUrl: { value: url, origin }, apiKey: key ? { value: key, origin } : undefined },
-    { ...ui.agent.settings.config.model, headers: undefined },
+    { ...ui.workspace.settings.config.model, headers: undefined },
   );
   const model = await pickModel(ui, connection);
   return model ? withModel(connection, model) : undefined;
 }
 
 async function passes(ui: Ui, connection: Connection): Promise<boolean> {
-  const { agent, language } = ui;
+  const { conversation, language } = ui;
   let passed = true;
   const check = async (signal: AbortSignal): Promise<void> => {
     let tight = false;
-    for await (const { level, phrase } of checkEndpoint(connection, agent.settings.reinsHome, signal)) {
+    for await (const { level, phrase } of checkEndpoint(connection, ui.workspace.settings.reinsHome, signal)) {
       ui.say(`${FINDING_MARKS[level]} ${phrase[language]}`, level, tight);
       tight = true;
       passed = level !== "failed";
     }
   };
   const finished = await ui
-    .during(phrases.checking, () => agent.exclusively(check))
+    .during(phrases.checking, () => conversation.exclusively(check))
     .then(
       () => true,
       () => false,

@@ -4,7 +4,6 @@ import { commands as phrases } from "../../i18n/commands.ts";
 import { showRules } from "../../i18n/consent.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../../i18n/format.ts";
 import type { Phrase } from "../../i18n/phrase.ts";
-import { describeExit } from "../../tools/run-command.ts";
 import type { Section } from "../../views/row-detail.ts";
 import { fit } from "../text/lines.ts";
 import type { Ui } from "../ui.ts";
@@ -15,9 +14,9 @@ const section = (title: string, text: string): Section => ({ title, text, isDiff
 
 /** What fills the window. The parts are estimates; the total rests on what the endpoint last reported. */
 export function showContext(ui: Ui): Promise<unknown> {
-  const { agent, language } = ui;
-  const { entries, system, tools, tokens, summary } = agent.journal.history;
-  const { size, threshold } = agent.requireModels().window;
+  const { conversation, language } = ui;
+  const { entries, system, tools, tokens, summary } = conversation.history;
+  const { size, threshold } = conversation.requireModel().window;
   const sum = (role: string): number =>
     entries.reduce((all, { seq, message, tokens: n }) => all + (seq > 0 && message.role === role ? n : 0), 0);
   const parts: [Phrase, number][] = [
@@ -41,13 +40,11 @@ export function showContext(ui: Ui): Promise<unknown> {
 }
 
 export function showTools(ui: Ui): Promise<unknown> {
-  const { agent, language } = ui;
-  const tools = agent.workshop.toolbox
-    .list()
-    .map((tool) => ({ ...tool, cost: estimateTokens(JSON.stringify(tool.spec)) }));
+  const { workspace, language } = ui;
+  const tools = workspace.tools.map((tool) => ({ ...tool, cost: estimateTokens(JSON.stringify(tool.spec)) }));
   const sections = tools.map(({ spec, source, cost }) => {
     const from = source?.startsWith("/")
-      ? shortPath(source, agent.settings.workspace)
+      ? shortPath(source, workspace.settings.workspace)
       : (source ?? phrases.builtIn[language]);
     return section(joined([spec.name, from, phrases.costs(cost)[language]]), spec.description);
   });
@@ -58,7 +55,7 @@ export function showTools(ui: Ui): Promise<unknown> {
 }
 
 export function showServers(ui: Ui): void {
-  const { servers } = ui.agent.workshop.extensions;
+  const { servers } = ui.workspace;
   const lines = servers.map(({ name, state, toolCount, problem }) =>
     joined([
       name,
@@ -71,18 +68,18 @@ export function showServers(ui: Ui): void {
 }
 
 export async function showJobs(ui: Ui): Promise<void> {
-  const { agent, language } = ui;
-  const { shell, secrets } = agent.workshop;
-  if (shell.jobs.length === 0) return ui.flash(phrases.noJobs);
-  const choices = shell.jobs.map((job, i) => ({
+  const { language } = ui;
+  const { jobs } = ui.workspace;
+  if (jobs.length === 0) return ui.flash(phrases.noJobs);
+  const choices = jobs.map((job, i) => ({
     label: `${i + 1}  ${oneLine(job.line)}`,
-    note: job.exit ? describeExit(job.exit) : phrases.runningFor(formatDuration(Date.now() - job.startedAt))[language],
+    note: job.ending ?? phrases.runningFor(formatDuration(Date.now() - job.startedAt))[language],
     value: job,
   }));
   const job = await ui.pick({ title: phrases.jobs[language], choices });
   if (!job) return;
-  const text = secrets.mask(job.output.preview).trimEnd().split("\n").slice(-10).join("\n");
-  const stop = job.exit ? [] : [{ label: phrases.stopJob[language], value: true }];
+  const text = job.tail().trimEnd().split("\n").slice(-10).join("\n");
+  const stop = job.ending ? [] : [{ label: phrases.stopJob[language], value: true }];
   if (
     await ui.pick({
       title: oneLine(job.line),
@@ -94,18 +91,17 @@ export async function showJobs(ui: Ui): Promise<void> {
 }
 
 export async function editRules(ui: Ui): Promise<void> {
-  const { agent, language } = ui;
-  const { permissions } = agent.workshop;
-  const { allow, deny } = agent.settings;
+  const { workspace, language } = ui;
+  const { allow, deny } = workspace.settings;
   const fixed = [
     allow.length > 0 && phrases.alsoAllowed(showRules(allow)),
     deny.length > 0 && phrases.alsoDenied(showRules(deny)),
   ];
   const text = fixed.flatMap((phrase) => (phrase ? phrase[language] : [])).join("\n");
-  if (permissions.saved.length === 0) return ui.say([phrases.noRules[language], text].join("\n").trim(), "plain");
-  const choices = permissions.saved.map((rule) => ({ label: showRules([rule])[language], value: rule }));
+  if (workspace.rules.length === 0) return ui.say([phrases.noRules[language], text].join("\n").trim(), "plain");
+  const choices = workspace.rules.map((rule) => ({ label: showRules([rule])[language], value: rule }));
   const rule = await ui.pick({ title: phrases.rules[language], text, choices, filtered: true });
   if (rule === undefined) return;
-  permissions.remove(rule);
+  workspace.removeRule(rule);
   ui.say(phrases.ruleRemoved(showRules([rule])));
 }

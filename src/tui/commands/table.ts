@@ -46,13 +46,13 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
 };
 
 /** The built-in commands, then one for each skill. */
-export function commandsOf({ agent, language }: Ui): Command[] {
+export function commandsOf({ workspace, language }: Ui): Command[] {
   const builtIn = Object.entries(BUILT_IN).map(([name, action]) => ({
     name,
     note: phrases.notes[name as keyof typeof BUILT_IN][language],
     ...action,
   }));
-  const skills = agent.workshop.instructions.skills.filter(({ name }) => !Object.hasOwn(BUILT_IN, name));
+  const skills = workspace.skills.filter(({ name }) => !Object.hasOwn(BUILT_IN, name));
   return [
     ...builtIn,
     ...skills.map(

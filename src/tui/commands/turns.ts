@@ -1,5 +1,4 @@
-import type { Finished } from "../../agent/agent.ts";
-import { runOwnCommand } from "../../agent/attachments.ts";
+import type { Finished } from "../../agent/conversation.ts";
 import type { Mode, UserMessage } from "../../core/events.ts";
 import { MODE_MEANINGS } from "../../i18n/consent.ts";
 import { compose } from "../../i18n/phrase.ts";
@@ -12,17 +11,17 @@ export const SAFE_MODES: Mode[] = ["plan", "review", "ask", "auto"];
 
 /** Starts a turn, or joins the one under way. */
 export async function send(ui: Ui, message: UserMessage): Promise<void> {
-  const { agent, session, language } = ui;
+  const { conversation, session, language } = ui;
   const whole = { ...message, attachments: [...ui.shared.splice(0), ...(message.attachments ?? [])] };
   if (session.activity) {
-    agent.waiting.push(whole);
+    conversation.waiting.push(whole);
     return;
   }
-  const turn = await ui.during(screen.working, () => agent.send(whole));
+  const turn = await ui.during(screen.working, () => conversation.send(whole));
   if (turn.reason === "limit" || turn.reason === "error") {
     const hint = turn.reason === "limit" ? screen.offerGoOn : screen.offerRetry;
     ui.offer = { hint, accept: () => send(ui, { text: screen.goOn[language], steering: true }) };
-  } else if (turn.reason === "done" && agent.workshop.permissions.mode === "plan") {
+  } else if (turn.reason === "done" && conversation.mode === "plan") {
     ui.offer = { hint: screen.offerPlan, accept: () => acceptPlan(ui) };
   }
   await deliverWaiting(ui, turn);
@@ -30,10 +29,10 @@ export async function send(ui: Ui, message: UserMessage): Promise<void> {
 
 /** A message that came too late for its turn starts the next. After a setback it goes back to the input instead. */
 export async function deliverWaiting(ui: Ui, { reason }: Pick<Finished, "reason">): Promise<void> {
-  const { agent, composer } = ui;
-  const next = reason === "done" ? agent.waiting.shift() : undefined;
+  const { conversation, composer } = ui;
+  const next = reason === "done" ? conversation.waiting.shift() : undefined;
   if (next) return send(ui, next);
-  const unsent = agent.waiting.splice(0).map(({ text }) => text);
+  const unsent = conversation.waiting.splice(0).map(({ text }) => text);
   if (unsent.length > 0) composer.set([...unsent, composer.editor.value].filter(Boolean).join("\n"));
 }
 
@@ -51,20 +50,18 @@ async function acceptPlan(ui: Ui): Promise<void> {
 }
 
 export function setMode(ui: Ui, mode: Mode): void {
-  ui.agent.setMode(mode);
+  ui.conversation.setMode(mode);
   if (ui.offer?.hint === screen.offerPlan) ui.offer = undefined;
   ui.flash(compose((language) => `${mode}: ${MODE_MEANINGS[mode][language]}`));
 }
 
-export async function runOwn(ui: Ui, line: string): Promise<void> {
-  const { agent, session } = ui;
+export async function runUserCommand(ui: Ui, line: string): Promise<void> {
+  const { conversation, session } = ui;
   const show = (tail: string): void => void session.outputs.set("", tail);
   const { status = "ok" } = await ui.during(screen.running, async () => {
     const { items } = session.chat;
     const index = items.push({ type: "command", line }) - 1;
-    const [outcome, attachment] = await agent.exclusively((signal) =>
-      runOwnCommand(line, agent.workshop, { signal, show }),
-    );
+    const { outcome, attachment } = await conversation.runUserCommand(line, show);
     items[index] = { type: "command", line, result: { status: "ok", ...outcome } } satisfies Item;
     session.outputs.delete("");
     ui.shared.push(attachment);

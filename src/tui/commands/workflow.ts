@@ -1,4 +1,4 @@
-import { adoptPlan, hasWorkflow, planWorkflow, runWorkflow, stepsIn } from "../../agent/workflow.ts";
+import { hasWorkflow, planWorkflow, runWorkflow, stepsIn } from "../../agent/workflow.ts";
 import type { Ending } from "../../core/events.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
 import { screen } from "../../i18n/screen.ts";
@@ -7,23 +7,23 @@ import { deliverWaiting } from "./turns.ts";
 
 /** With no goal, continues the unfinished one. */
 export async function workflow(ui: Ui, goal: string): Promise<void> {
-  const { agent } = ui;
+  const { conversation } = ui;
   if (goal) {
-    const plan = await ui.during(screen.planning, () => planWorkflow(agent, goal));
+    const plan = await ui.during(screen.planning, () => planWorkflow(conversation, goal));
     const steps = plan.reason === "done" ? await review(ui, plan.steps) : undefined;
     if (!steps) return deliverWaiting(ui, { reason: "interrupted" });
-    adoptPlan(agent, goal, steps);
+    conversation.adoptPlan(goal, steps);
   }
   let last: Pick<Ending, "reason"> = { reason: "done" };
   await ui.during(screen.working, async () => {
-    for await (const turn of runWorkflow(agent)) last = turn;
+    for await (const turn of runWorkflow(conversation)) last = turn;
   });
   offerWorkflow(ui);
   await deliverWaiting(ui, last);
 }
 
 export function offerWorkflow(ui: Ui): void {
-  if (hasWorkflow(ui.agent)) ui.offer = { hint: screen.offerWorkflow, accept: () => workflow(ui, "") };
+  if (hasWorkflow(ui.conversation)) ui.offer = { hint: screen.offerWorkflow, accept: () => workflow(ui, "") };
 }
 
 /** The steps as the user accepts them, or undefined if they drop the plan. */

@@ -18,16 +18,17 @@ const SLOW_START_MS = 5000;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 /** The status line. As the terminal narrows, the least needed part goes first; the mode never does. */
-export function drawStatus({ agent, spending }: ConversationView, columns: number, language: Language): string {
-  const { workspace } = agent.settings;
-  const { mode } = agent.workshop.permissions;
-  const { models } = agent;
-  const model = models?.main.name || screen.noModel[language];
-  const hosted = models ? `${model} @ ${models.main.host}` : model;
+export function drawStatus(
+  { conversation, settings, spending }: ConversationView,
+  columns: number,
+  language: Language,
+): string {
+  const { workspace } = settings;
+  const { mode, history, model: info } = conversation;
+  const model = info?.name || screen.noModel[language];
+  const hosted = info ? `${model} @ ${info.host}` : model;
   const used =
-    models &&
-    agent.journal.history.tokens > 0 &&
-    screen.context(Math.round((100 * agent.journal.history.tokens) / models.window.size))[language];
+    info && history.tokens > 0 && screen.context(Math.round((100 * history.tokens) / info.window.size))[language];
   const { input, output, cached, money } = spending;
   const share = cached === undefined ? undefined : Math.round((100 * cached) / Math.max(input, 1));
   const tokens = input > 0 && screen.tokens(formatTokens(input), formatTokens(output), share)[language];

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { attempt, readState, writeState } from "../../host/files.ts";
+import { readState, writeState } from "../../host/files.ts";
+import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
 
 const MOST_ENTRIES = 500;
 const LONGEST_STORED = 20_000;
@@ -10,11 +11,15 @@ const withNewest = (entries: string[], text: string): string[] =>
 /** Earlier messages in this workspace, kept across runs. */
 export class InputHistory {
   readonly #file: string;
+  #warned = false;
   #entries?: string[];
   /** How far back the user has gone, and the draft that they left. */
   #recall?: { back: number; draft: string };
 
-  constructor(store: string) {
+  constructor(
+    store: string,
+    private readonly warn: (phrase: Phrase) => void,
+  ) {
     this.#file = join(store, "input.json");
   }
 
@@ -25,18 +30,18 @@ export class InputHistory {
   add(text: string): void {
     this.remember(text);
     if (text.length <= LONGEST_STORED)
-      attempt(() => writeState(this.#file, { entries: withNewest(this.#read(), text) }));
+      this.#orWarn(() => writeState(this.#file, { entries: withNewest(this.#read(), text) }));
   }
 
   /** For this run only. */
   remember(text: string): void {
-    this.#entries = withNewest(this.#entries ?? attempt(() => this.#read()) ?? [], text);
+    this.#entries = withNewest(this.#entries ?? this.#orWarn(() => this.#read()) ?? [], text);
     this.#recall = undefined;
   }
 
   /** The entry one further back (1) or forward (-1), and last the draft. Undefined at either end. */
   step(by: number, draft: string): string | undefined {
-    this.#entries ??= attempt(() => this.#read()) ?? [];
+    this.#entries ??= this.#orWarn(() => this.#read()) ?? [];
     const recall = this.#recall ?? { back: 0, draft };
     const back = recall.back + by;
     if (back < 0 || back > this.#entries.length) return undefined;
@@ -47,6 +52,17 @@ export class InputHistory {
   /** An entry that the user changes is the new draft. */
   leave(): void {
     this.#recall = undefined;
+  }
+
+  /** The history is a convenience, so its failure costs one notice and never a message. */
+  #orWarn<Value>(work: () => Value): Value | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!this.#warned) this.warn(phraseOf(error));
+      this.#warned = true;
+      return undefined;
+    }
   }
 
   #read(): string[] {

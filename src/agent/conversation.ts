@@ -1,0 +1,191 @@
+import type { Event, EventOf, Mode, UserMessage } from "../core/events.ts";
+import type { History } from "../core/history.ts";
+import type { Channel, Delta } from "../core/log.ts";
+import type { Approver, Run } from "../core/tool.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { settings as settingPhrases } from "../i18n/settings.ts";
+import { stored } from "../i18n/stored.ts";
+import type { Connection } from "../settings/connection.ts";
+import { connectionOf } from "../settings/settings.ts";
+import type { Reversal } from "../views/reversal.ts";
+import { runUserCommand } from "./attachments.ts";
+import type { ConversationLog } from "./conversation-log.ts";
+import { type ModelInfo, Models } from "./models.ts";
+import { Permissions } from "./permissions.ts";
+import type { Services } from "./services.ts";
+import { type Finished, TurnRunner } from "./turns.ts";
+import { Undo } from "./undo.ts";
+
+export type { Finished };
+
+export interface ConversationOptions {
+  /** Absent where nobody can be asked. */
+  approve?: Approver;
+  /** The conversation that the user comes from. Its mode and its model carry over. */
+  previous?: Conversation;
+}
+
+/** One conversation, with its own log, model, mode and gate. It does one thing at a time. */
+export class Conversation {
+  readonly id: string;
+  readonly events: Pick<Channel<Event>, "listen">;
+  readonly deltas: Pick<Channel<Delta>, "listen">;
+  readonly #services: Services;
+  readonly #record: ConversationLog;
+  readonly #permissions: Permissions;
+  readonly #turns: TurnRunner;
+  readonly #undo: Undo;
+  #models?: Models;
+  #running?: { stop: AbortController; done: Promise<unknown> };
+  #closed = false;
+
+  /** Use `Workspace.open`. */
+  constructor(services: Services, record: ConversationLog, { approve, previous }: ConversationOptions) {
+    const { connection, mode } = services.settings;
+    this.id = record.id;
+    this.events = record.log.events;
+    this.deltas = record.log.deltas;
+    this.#services = services;
+    this.#record = record;
+    this.#permissions = new Permissions(services, record.root);
+    this.#permissions.begin(previous?.mode ?? mode, record.mode);
+    const models = (): Models => this.#requireModels();
+    this.#turns = new TurnRunner({ services, record, permissions: this.#permissions, models, approve });
+    this.#undo = new Undo(services, record);
+    if (previous) this.#models = previous.#models;
+    else if (!(connection instanceof UserError)) this.connect(connection);
+  }
+
+  /** All that it holds so far. */
+  read(): Event[] {
+    return this.#record.read();
+  }
+
+  /** What the model is sent. */
+  get history(): Readonly<History> {
+    return this.#record.history;
+  }
+
+  /** Its first event, once it has begun. */
+  get session(): EventOf<"session"> | undefined {
+    return this.#record.session;
+  }
+
+  get saved(): boolean {
+    return this.#record.saved;
+  }
+
+  get busy(): boolean {
+    return this.#running !== undefined;
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  get mode(): Mode {
+    return this.#permissions.mode;
+  }
+
+  setMode(mode: Mode): void {
+    this.#permissions.mode = mode;
+    this.#record.noteMode(mode);
+  }
+
+  get model(): ModelInfo | undefined {
+    return this.#models?.info;
+  }
+
+  /** Throws what to set, if there is no model to talk to. */
+  requireModel(): ModelInfo {
+    return this.#requireModels().info;
+  }
+
+  /** Counts from the next request. */
+  connect(connection: Connection): void {
+    this.#models = new Models(connection, this.#services);
+    if (connection.endpoint.apiKey) this.#services.secrets.addKey("API_KEY", connection.endpoint.apiKey);
+  }
+
+  /** Runs one turn. */
+  send(message: UserMessage, { offerTools = true } = {}): Promise<Finished> {
+    return this.exclusively((signal) => this.#turns.run(message, offerTools, signal));
+  }
+
+  /** Messages that join the turn under way, before its next request. A front end adds them, and may take them back. */
+  get waiting(): UserMessage[] {
+    return this.#turns.waiting;
+  }
+
+  compact(focus?: string): ReturnType<TurnRunner["compact"]> {
+    return this.exclusively((signal) => this.#turns.compact(focus, signal));
+  }
+
+  /** Makes these the steps of the conversation's workflow. */
+  adoptPlan(goal: string, titles: string[]): void {
+    this.#record.log.append({ type: "plan", goal, steps: titles.map((title) => ({ title, status: "todo" })) });
+  }
+
+  /** Runs a command that the user typed. Its output is to go along with their next message. */
+  runUserCommand(line: string, show: Run["show"]): ReturnType<typeof runUserCommand> {
+    return this.exclusively((signal) => runUserCommand(line, this.#services, { signal, show }));
+  }
+
+  /** The turns that can be taken back, oldest first. */
+  turns(): EventOf<"user">[] {
+    return this.#undo.turns();
+  }
+
+  /** `from` is the `seq` of a turn's message: by default the last turn's. */
+  previewUndo(from?: number): Reversal {
+    return this.#undo.preview(from);
+  }
+
+  undo(from?: number): Promise<Reversal> {
+    return this.exclusively(async () => this.#undo.undo(from));
+  }
+
+  redo(): Promise<Reversal> {
+    return this.exclusively(async () => this.#undo.redo());
+  }
+
+  /** All that the conversation has changed. */
+  diff(): ReturnType<Undo["diff"]> {
+    return this.#undo.diff();
+  }
+
+  /** Turns, compactions and undos never overlap, and each can be interrupted. */
+  async exclusively<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    if (this.#closed || this.busy) throw new UserError(this.#closed ? stored.closed : stored.busy);
+    const stop = new AbortController();
+    const done = Promise.resolve(stop.signal).then(work);
+    this.#running = { stop, done };
+    try {
+      return await done;
+    } finally {
+      this.#running = undefined;
+    }
+  }
+
+  interrupt(): void {
+    this.#running?.stop.abort();
+  }
+
+  /** Interrupts, and waits until the log is whole. A failure goes to whoever started the work. */
+  async stop(): Promise<void> {
+    this.interrupt();
+    await Promise.allSettled([this.#running?.done]);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    if (this.busy) await this.stop();
+    this.#record.close();
+  }
+
+  #requireModels(): Models {
+    const models = this.#models ?? new Models(connectionOf(this.#services.settings), this.#services);
+    if (!models.main.name) throw new UserError(settingPhrases.noModel("REINS_MODEL"), 2);
+    return models;
+  }
+}

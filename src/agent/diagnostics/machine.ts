@@ -1,0 +1,48 @@
+import { accessSync, constants } from "node:fs";
+import { messageOf } from "../../core/text.ts";
+import { makePrivateFolder } from "../../host/files.ts";
+import { loadLocks } from "../../host/locks.ts";
+import { SHELL } from "../../host/platform.ts";
+import { Processes } from "../../host/processes.ts";
+import { Sandbox } from "../../host/sandbox/sandbox.ts";
+import { consent } from "../../i18n/consent.ts";
+import { doctor } from "../../i18n/doctor.ts";
+import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
+import type { Settings } from "../../settings/settings.ts";
+import type { Finding } from "./endpoint.ts";
+
+const ok = (phrase: Phrase): Finding => ({ level: "ok", phrase });
+const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });
+
+const PROGRAMS = { [SHELL]: async () => SHELL, ripgrep: async () => (await import("@vscode/ripgrep")).rgPath };
+
+/** Tries what Reins needs of the machine. */
+export async function* checkMachine({ workspace, reinsHome, env }: Settings): AsyncGenerator<Finding> {
+  const processes = new Processes();
+  for (const [name, locate] of Object.entries(PROGRAMS)) {
+    try {
+      const argv = [await locate(), "--version"];
+      const running = await processes.start({ argv, cwd: workspace, env, onStdout() {}, onStderr() {} });
+      const { code } = await running.exited;
+      yield code === 0 ? ok(doctor.runs(name)) : failed(doctor.doesNotRun(name, `exit ${code}`));
+    } catch (error) {
+      yield failed(doctor.doesNotRun(name, messageOf(error)));
+    }
+  }
+  try {
+    loadLocks();
+  } catch (error) {
+    yield failed(phraseOf(error));
+  }
+  try {
+    makePrivateFolder(reinsHome);
+    accessSync(reinsHome, constants.W_OK);
+    yield ok(doctor.writable(reinsHome));
+  } catch (error) {
+    yield failed(doctor.notWritable(reinsHome, messageOf(error)));
+  }
+  const sandbox = new Sandbox(workspace, reinsHome, processes);
+  const cause = await sandbox.check();
+  sandbox.close();
+  yield cause ? { level: "warning", phrase: consent.noSandbox(cause) } : ok(doctor.sandbox);
+}

@@ -1,0 +1,169 @@
+import { compact, tokensForResult } from "../core/compaction.ts";
+import type { Ending, PlanStep, UserMessage } from "../core/events.ts";
+import type { Gate } from "../core/gate.ts";
+import { runTurn, type Turn } from "../core/loop.ts";
+import { type Approver, type ResultLimit, untilAborted } from "../core/tool.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
+import type { ConversationLog } from "./conversation-log.ts";
+import type { Models } from "./models.ts";
+import type { Permissions } from "./permissions.ts";
+import { endingOfStep, modeNote, ROLE, systemPrompt } from "./prompt.ts";
+import type { Services } from "./services.ts";
+import { fittingStage } from "./stages/fitting.ts";
+import { maskingStage } from "./stages/masking.ts";
+import { snapshotStage } from "./stages/snapshots.ts";
+
+export type Finished = Ending & { answer: string };
+
+interface Parts {
+  services: Services;
+  record: ConversationLog;
+  permissions: Permissions;
+  /** Asked at each step, as the user may switch model. */
+  models(): Models;
+  approve?: Approver;
+}
+
+/** Gives the loop what it needs for one conversation's turns, and logs what happens around them. */
+export class TurnRunner {
+  /** Typed while the model works. They join the turn before its next request. */
+  readonly waiting: UserMessage[] = [];
+  /** The workflow step that the turn carries out. */
+  #step?: number;
+
+  constructor(private readonly parts: Parts) {}
+
+  async run(message: UserMessage, offerTools: boolean, signal: AbortSignal): Promise<Finished> {
+    const { services, record, permissions, models } = this.parts;
+    const { secrets, instructions, extensions, recorder, settings } = services;
+    models();
+    // Endpoints refuse an empty message, and with it every later request of the conversation.
+    if (!message.text.trim() && !message.brief && !message.attachments?.length)
+      throw new UserError(stored.emptyMessage);
+    secrets.discover();
+    await Promise.all([instructions.refresh(), permissions.ready]);
+    record.begin(settings.workspace, message.text);
+    record.noteMode(permissions.mode);
+    this.#logSetup();
+    this.#logMessage(message);
+    this.#step = message.step;
+    this.#markStep("doing");
+
+    let answer = "";
+    const stopListening = record.log.events.listen((event) => {
+      if (event.type !== "reply") return;
+      answer = event.text;
+      void recorder.warm();
+    });
+    const ran = await untilAborted(extensions.ready, signal).then(
+      () => runTurn(() => this.#turn(offerTools), signal),
+      (): Ending => ({ reason: "interrupted" }),
+    );
+    stopListening();
+    const ending = message.step ? endingOfStep(ran, answer) : ran;
+    await recorder.settled;
+    this.#markStep(ending.reason === "done" ? "done" : "todo");
+    record.log.append({ type: "ended", ...ending });
+    return { ...ending, answer };
+  }
+
+  compact(focus: string | undefined, signal: AbortSignal): ReturnType<typeof compact> {
+    return compact(this.#turn(false), signal, { focus });
+  }
+
+  #turn(offerTools: boolean): Turn {
+    const { services, record, models } = this.parts;
+    const { main, window } = models();
+    return {
+      log: record.log,
+      history: record.history,
+      window,
+      model: main,
+      gate: this.#gate(),
+      maxSteps: services.settings.maxSteps,
+      offerTools: offerTools && !main.endpoint.chatOnly,
+      catchUp: () => {
+        this.#logSetup();
+        for (const message of this.waiting.splice(0)) this.#logMessage({ ...message, steering: true });
+      },
+      hasWaitingMessage: () => this.waiting.length > 0,
+    };
+  }
+
+  #gate(): Gate {
+    const { services, record, permissions, models, approve } = this.parts;
+    const { settings, toolbox, shell, processes, isPrivate, rules, recorder, secrets, largeResults } = services;
+    const resultLimit = (): ResultLimit => ({
+      characters: largeResults.characters,
+      tokens: tokensForResult(record.history, models().window),
+    });
+    return {
+      tools: toolbox.toolsFor({
+        workspace: settings.workspace,
+        shell,
+        processes,
+        seen: record.seen,
+        resultLimit,
+        isPrivate,
+        setPlan: (steps) => this.#setPlan(steps),
+      }),
+      policy: (effect, tool) => permissions.judge(effect, tool),
+      approve,
+      saveRules: (saved) => rules.add(saved),
+      stages: [
+        snapshotStage(recorder, record.log),
+        maskingStage(secrets),
+        fittingStage(largeResults, record.root, resultLimit),
+      ],
+    };
+  }
+
+  /** The system prompt stays as it began. What changes later travels as a note, so that the provider's cache holds. */
+  #logSetup(): void {
+    const { services, record, permissions, models } = this.parts;
+    const { log, history } = record;
+    const { settings, instructions, toolbox } = services;
+    // Masked, so as to compare with what the log holds.
+    const { role, text, tools } = log.mask({
+      role: settings.role?.trim() || ROLE,
+      text: instructions.text,
+      tools: toolbox.list().map(({ spec }) => spec),
+    });
+    const kept = history.system.startsWith(`${role}\n`);
+    const system = kept ? history.system : systemPrompt(role, settings.workspace, text);
+    if (!kept || JSON.stringify(tools) !== JSON.stringify(history.tools)) log.append({ type: "setup", system, tools });
+    if (!(history.standing.get("instructions") ?? system).endsWith(text)) {
+      const news = `The project's instructions and skills are now these:\n\n${text}`;
+      log.append({ type: "note", topic: "instructions", text: news });
+    }
+    const mode = models().main.endpoint.chatOnly ? "chatOnly" : permissions.modeInEffect;
+    const note = modeNote(mode, history.standing.get("mode"));
+    if (note) log.append({ type: "note", topic: "mode", text: note });
+  }
+
+  #logMessage({ text, brief, attachments, ...rest }: UserMessage): void {
+    const { services, record } = this.parts;
+    const attached = attachments?.map((each) => ({ ...each, text: each.text?.toWellFormed() }));
+    record.log.append({
+      type: "user",
+      text: text.toWellFormed(),
+      brief: (brief ?? services.instructions.briefFor(text))?.toWellFormed(),
+      ...rest,
+      ...(attached?.length && { attachments: attached }),
+    });
+  }
+
+  #setPlan(steps: PlanStep[]): void {
+    if (this.#step) throw new Error("a workflow is running, and Reins keeps its checklist. Carry on with the step.");
+    this.parts.record.log.append({ type: "plan", steps });
+  }
+
+  #markStep(status: PlanStep["status"]): void {
+    const { history, log } = this.parts.record;
+    const { workflow } = history;
+    if (!workflow || !this.#step) return;
+    const steps = workflow.steps.map((step, i) => (i + 1 === this.#step ? { ...step, status } : step));
+    log.append({ type: "plan", steps, goal: workflow.goal });
+  }
+}

@@ -1,0 +1,131 @@
+import type { Attachment } from "../core/events.ts";
+import { customTool } from "../extensions/custom-tool.ts";
+import type { ToolDefinition } from "../extensions/definition.ts";
+import type { ServerConfig } from "../extensions/mcp/config.ts";
+import type { McpServer } from "../extensions/mcp/server.ts";
+import type { Skill } from "../extensions/skill.ts";
+import type { Listing } from "../host/conversation-store.ts";
+import type { Phrase } from "../i18n/phrase.ts";
+import type { Settings } from "../settings/settings.ts";
+import { filesIn } from "../tools/list-files.ts";
+import { describeExit } from "../tools/run-command.ts";
+import type { ListedTool } from "../tools/toolbox.ts";
+import { attachmentsIn } from "./attachments.ts";
+import { Conversation, type ConversationOptions } from "./conversation.ts";
+import { type ConversationChoice, ConversationLog } from "./conversation-log.ts";
+import { Services } from "./services.ts";
+
+export type { ConversationChoice, ServerConfig, ToolDefinition };
+
+/** A command that runs in the background. */
+export interface Job {
+  line: string;
+  startedAt: number;
+  /** How it ended, if it has. */
+  ending?: string;
+  /** The last lines of its output. */
+  tail(): string;
+  stop(): Promise<void>;
+}
+
+/** A folder that Reins works in: its tools, rules, processes and snapshots, and any number of conversations. */
+export class Workspace {
+  readonly #services: Services;
+  #conversations: Conversation[] = [];
+  #closing?: Promise<void>;
+
+  constructor(
+    readonly settings: Settings,
+    warn: (phrase: Phrase) => void,
+  ) {
+    this.#services = new Services(settings, warn);
+  }
+
+  /** Loads the skills, plugins and servers, with any further `servers`. Whatever talks to no model can do without. */
+  async load(servers?: Record<string, ServerConfig>): Promise<void> {
+    const { instructions, extensions } = this.#services;
+    await Promise.all([instructions.refresh(), extensions.load(this.settings, servers)]);
+  }
+
+  /** A conversation that is already open here is returned as it is. */
+  open({ id, newest, fork = false }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
+    const source = id !== undefined || newest ? this.#services.store.find(id) : undefined;
+    this.#conversations = this.#conversations.filter(({ closed }) => !closed);
+    const already = this.#conversations.find((each) => each.id === source && !fork);
+    if (already) return already;
+    const conversation = new Conversation(this.#services, ConversationLog.open(this.#services, source, fork), options);
+    this.#conversations.push(conversation);
+    return conversation;
+  }
+
+  /** The stored conversations, newest first. */
+  list(): Listing[] {
+    return this.#services.store.list();
+  }
+
+  /** The files that a typed message names with `@`. */
+  attach(text: string): Attachment[] {
+    return attachmentsIn(text, this.#services);
+  }
+
+  /** For text that a front end stores itself. */
+  mask(text: string): string {
+    return this.#services.secrets.mask(text);
+  }
+
+  async listFiles(): Promise<string[]> {
+    const place = { workspace: this.settings.workspace, processes: this.#services.processes };
+    return (await filesIn(place, ".", () => true, new AbortController().signal)).files;
+  }
+
+  get skills(): readonly Pick<Skill, "name" | "description">[] {
+    return this.#services.instructions.skills;
+  }
+
+  /** Finds the skills that have been written since the last turn. */
+  refreshSkills(): Promise<void> {
+    return this.#services.instructions.refresh();
+  }
+
+  get tools(): ListedTool[] {
+    return this.#services.toolbox.list();
+  }
+
+  addTool(definition: ToolDefinition, source: string): void {
+    this.#services.toolbox.add(customTool(definition, this.settings.workspace), source);
+  }
+
+  get servers(): readonly Pick<McpServer, "name" | "state" | "toolCount" | "problem">[] {
+    return this.#services.extensions.servers;
+  }
+
+  get jobs(): Job[] {
+    return this.#services.shell.jobs.map(({ line, startedAt, exit, output, stop }) => ({
+      line,
+      startedAt,
+      ending: exit && describeExit(exit),
+      tail: () => this.mask(output.preview),
+      stop,
+    }));
+  }
+
+  /** The rules that the user has saved. */
+  get rules(): readonly string[] {
+    return this.#services.rules.all;
+  }
+
+  removeRule(rule: string): void {
+    this.#services.rules.remove(rule);
+  }
+
+  /** Interrupts every conversation, and waits until their logs are whole. */
+  async stop(): Promise<void> {
+    await Promise.all(this.#conversations.map((each) => each.stop()));
+  }
+
+  /** Closes the conversations, and ends every process that was started here. */
+  close(): Promise<void> {
+    this.#closing ??= Promise.all(this.#conversations.map((each) => each.close())).then(() => this.#services.close());
+    return this.#closing;
+  }
+}

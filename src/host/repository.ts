@@ -1,0 +1,65 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { tolerate, UNREACHABLE } from "./errors.ts";
+
+/** Found by reading files, so that git need not be installed and none of its configuration gets to run. */
+export interface Repository {
+  /** The top of the working tree. */
+  root: string;
+  /** Holds this working tree's `HEAD` and index. */
+  gitFolder: string;
+  /** Holds the objects, refs, hooks and configuration. It differs from `gitFolder` in a linked worktree. */
+  commonFolder: string;
+}
+
+const read = (folder: string, name: string): string | undefined =>
+  tolerate([...UNREACHABLE, "EISDIR"], () => readFileSync(join(folder, name), "utf8"))?.trim();
+
+/** The innermost repository that `folder` lies in. */
+export function findRepository(folder: string): Repository | undefined {
+  if (!existsSync(join(folder, ".git")))
+    return dirname(folder) === folder ? undefined : findRepository(dirname(folder));
+  const gitFolder = resolve(folder, read(folder, ".git")?.replace(/^gitdir: */, "") ?? ".git");
+  return { root: folder, gitFolder, commonFolder: resolve(gitFolder, read(gitFolder, "commondir") ?? ".") };
+}
+
+/** From the repository's root down to `folder`; just `folder` outside a repository. */
+export function foldersFromRoot(folder: string): string[] {
+  const root = findRepository(folder)?.root ?? folder;
+  return folder === root ? [root] : [...foldersFromRoot(dirname(folder)), folder];
+}
+
+/** Where `HEAD` is: its branch and commit. Undefined before the first commit. */
+export function headOf({ gitFolder, commonFolder }: Repository): string | undefined {
+  const head = read(gitFolder, "HEAD");
+  if (!head?.startsWith("ref: ")) return head;
+  const branch = head.slice("ref: ".length);
+  const packed = (): string | undefined =>
+    read(commonFolder, "packed-refs")
+      ?.split("\n")
+      .find((line) => line.endsWith(` ${branch}`))
+      ?.split(" ")[0];
+  // A reftable is binary. Its list changes with any ref, which warns too often rather than never.
+  const commit = read(commonFolder, branch) ?? packed() ?? read(commonFolder, "reftable/tables.list");
+  return commit && `${branch} ${commit}`;
+}
+
+/** The paths in a git folder through which a command could make git run something later. */
+export const gitControls = (gitFolder: string): string[] => [join(gitFolder, "commondir"), ...controlsIn(gitFolder)];
+
+function controlsIn(git: string): string[] {
+  return [
+    ...["config", "config.worktree", "hooks"].map((name) => join(git, name)),
+    ...foldersIn(join(git, "worktrees")).flatMap((tree) => [join(tree, "commondir"), join(tree, "config.worktree")]),
+    ...submodulesIn(join(git, "modules")).flatMap(controlsIn),
+  ];
+}
+
+/** A submodule's name may hold slashes, and then its repository lies deeper. */
+const submodulesIn = (folder: string): string[] =>
+  foldersIn(folder).flatMap((each) => (existsSync(join(each, "HEAD")) ? each : submodulesIn(each)));
+
+const foldersIn = (folder: string): string[] =>
+  (tolerate(UNREACHABLE, () => readdirSync(folder, { withFileTypes: true })) ?? [])
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(folder, name));

@@ -1,0 +1,20 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { tempFolder } from "./support/folder.ts";
+
+const CHECK = join(import.meta.dirname, "../scripts/check-layers.mjs");
+
+test.each([
+  [{ "tui/a.ts": 'import { Workspace } from "../agent/workspace.ts";' }, ""],
+  [{ "tui/a.ts": 'import type { Services } from "../agent/services.ts";' }, "tui may not import agent/services.ts"],
+  [{ "cli/a.ts": 'import { Shell } from "../host/shell.ts";' }, "cli may not import host/shell.ts"],
+  [{ "core/a.ts": 'import { readFileSync } from "node:fs";' }, "core is pure"],
+  [
+    { "cli/a.ts": 'import { b } from "./b.ts";', "cli/b.ts": 'await import("./a.ts");' },
+    "cli/a.ts → cli/b.ts → cli/a.ts",
+  ],
+])("the layer check on %j says %j", (files, words) => {
+  const { status, stderr } = spawnSync(process.execPath, [CHECK, tempFolder(files).root], { encoding: "utf8" });
+  expect([status, stderr]).toEqual([words ? 1 : 0, expect.stringContaining(words)]);
+});

@@ -1,0 +1,128 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { readArguments } from "../../src/cli/arguments.ts";
+import { MODES } from "../../src/core/events.ts";
+import { parseConfig } from "../../src/settings/config-schema.ts";
+import { Toolbox } from "../../src/tools/toolbox.ts";
+import { commandsOf } from "../../src/tui/commands/table.ts";
+import { tempHome } from "../agent/bench.ts";
+import { serve } from "../support/endpoint.ts";
+import { tempFolder } from "../support/folder.ts";
+
+// What has been released. A name may join these lists, and none may ever leave.
+
+const names = (text) => text.trim().split(/\s+/);
+const dist = (name) => join(import.meta.dirname, "../../dist", name);
+
+test.each(names("demo doctor models workflow sessions trace undo redo trust acp"))("reins %s is a command", (name) => {
+  expect(readArguments([name]).command).toBe(name);
+});
+
+test.each([
+  ...names("-p --print --json --plain -c --continue --trust -h --help -v --version").map((flag) => [[flag]]),
+  ...names("-w --workspace -m --model --base-url --mode --allow --resume --config").map((flag) => [[flag, "x"]]),
+  [["--max-steps", "3"]],
+  [["--lang", "zh"]],
+  [["--fork", "-c"]],
+  [["--html", "x", "trace"]],
+  [["--otlp", "x", "trace"]],
+])("%j is accepted", (args) => {
+  expect(readArguments(args).text).toBe("");
+});
+
+test("the slash commands and the modes", () => {
+  const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
+    copy trace setup exit quit`;
+  const offered = commandsOf({ workspace: { skills: [] }, language: "en" }).map(({ name }) => name);
+  expect(offered).toEqual(expect.arrayContaining(names(released)));
+  expect(MODES).toEqual(expect.arrayContaining(names("plan review ask auto full")));
+});
+
+test.each(
+  Object.entries({
+    read_file: "path offset limit encoding",
+    write_file: "path content",
+    edit_file: "path old_text new_text replace_all encoding",
+    list_files: "path glob",
+    search: "pattern path glob",
+    run_command: "command timeout_s background outside_sandbox",
+    job: "id action",
+    update_plan: "steps",
+  }),
+)("the tool %s takes %s", (name, args) => {
+  const { spec } = new Toolbox().list().find((tool) => tool.spec.name === name);
+  expect(Object.keys(spec.parameters.properties)).toEqual(expect.arrayContaining(names(args)));
+});
+
+const TUNING = `api = "responses"
+tools = true
+idle_timeout_s = 1
+max_retries = 1
+reasoning_effort = "low"
+temperature = 1
+max_output_tokens = 1
+accept_unfinished = true
+headers = { a = "b" }
+body = { a = 1 }`;
+
+const SETTINGS = `[model]
+${TUNING}
+[endpoints.a]
+base_url = "a"
+api_key_env = "A"
+model = "a"
+${TUNING}
+[prices.a]
+input = 1
+output = 1
+cached = 1
+currency = "¥"
+[permissions]
+mode = "auto"
+allow = ["a"]
+deny = ["b"]
+pass_env = ["C"]
+[context]
+max_tokens = 1000
+compact_threshold = 0.5
+keep_recent_messages = 1
+system = { role_file = "a", tools_file = "b" }
+compact = { strategy = "summarize_then_truncate", summary_model = "a", preserve_tool_calls = false }
+tool_result = { max_inline_chars = 100, overflow_action = "write_to_home", workspace_dir = "a" }`;
+
+test("every setting is known", () => {
+  const warnings = [];
+  parseConfig(SETTINGS, "config.toml", warnings);
+  expect(warnings).toEqual([]);
+});
+
+test("the events and their fields are in the library's types", () => {
+  const declared = readFileSync(dist("types/core/events.d.ts"), "utf8");
+  const types = `session setup mode user note notice request retry reply asked decision result changes plan compaction
+    undo redo ended`;
+  const fields = `seq at id version workspace title forkedFrom system tools mode text attachments steering step model host
+    tokens cacheBreak summary failure waitMs change calls usage input output cached cost reasoning cut call allowed by
+    reason rules name status ms diff exitCode of files total uncovered steps goal keepFrom pinned before after from kept
+    cause about`;
+  expect(names(types).filter((type) => !declared.includes(`type: "${type}"`))).toEqual([]);
+  expect(names(fields).filter((field) => !new RegExp(`\\b${field}\\??:`).test(declared))).toEqual([]);
+});
+
+test("the library exports what it did, and no more than is listed here", async () => {
+  const library = await import(dist("index.js"));
+  expect(Object.keys(library)).toEqual(["createAgent"]);
+  const declared = readFileSync(dist("types/index.d.ts"), "utf8");
+  expect(declared.match(/(?<=export interface )\w+|(?<=export type \{ ).*(?= \})/g).join(", ")).toBe(
+    "Event, Mode, ToolDefinition, ApprovalRequest, AgentOptions, Agent",
+  );
+  const options = "workspace baseUrl apiKey model mode allow maxSteps config trust approve onNotice";
+  expect(names(options).filter((option) => !declared.includes(` ${option}?`))).toEqual([]);
+
+  tempHome();
+  const agent = await library.createAgent({ workspace: tempFolder().root, baseUrl: (await serve([])).url, model: "m" });
+  onTestFinished(() => agent.close());
+  expect([...Object.keys(agent), ...Object.keys(agent.tools)]).toEqual(
+    names("tools subscribe chat workflow interrupt close register"),
+  );
+});
