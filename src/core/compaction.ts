@@ -75,7 +75,7 @@ export async function compact(
   const dropped = older.filter((entry) => !pinned.includes(entry));
   if (sizeOf(dropped.filter(({ seq }) => seq > 0)) < atLeast) return "tooShort";
 
-  const { summary, usage, failure } = await summarize(older, conversation, signal, focus);
+  const { summary, summaryCut, usage, failure } = await summarize(older, conversation, signal, focus);
   const outage = failure && window.summarizer === model && OUTAGES.includes(failure.kind);
   if (failure && (!needed || outage)) {
     log.append({ type: "notice", about: "notCompacted", failure });
@@ -104,6 +104,7 @@ export async function compact(
     keepFrom: recent[0]?.seq ?? (older.at(-1)?.seq ?? 0) + 1,
     pinned: pinned.map(({ seq }) => seq),
     summary,
+    summaryCut,
     usage,
     failure,
     before: history.tokens,
@@ -131,13 +132,16 @@ function startOfRecent(entries: Entry[], count: number, room: number): number {
 
 async function summarize(
   older: Entry[],
-  { log, window }: Compactable,
+  { log, history, window }: Compactable,
   signal: AbortSignal,
   focus?: string,
-): Promise<{ summary?: string; usage?: Usage; failure?: Failure }> {
+): Promise<{ summary?: string; summaryCut?: true; usage?: Usage; failure?: Failure }> {
   const { summarizer } = window;
   if (!summarizer) return {};
-  const room = Math.min(window.size, summarizer.window ?? window.size) * window.threshold * SHARE.transcript;
+  // Some tokenizers make far more of a text than the estimate does, which the reported usage shows.
+  const underestimate = Math.max(1, history.tokens / (history.fixedTokens + sizeOf(history.entries)));
+  const size = Math.min(window.size, summarizer.window ?? window.size);
+  const room = (size * window.threshold * SHARE.transcript) / underestimate;
   const transcript = cutToTokens(older.map(({ message }) => transcribe(message)).join("\n\n"), room);
   const message: Message = {
     role: "user",
@@ -148,7 +152,8 @@ async function summarize(
     const reply = await request(summarizer, prompt, { tokens: tokensIn(message), summary: true }, log, signal);
     signal.throwIfAborted();
     const summary = reply.text.trim();
-    return summary ? { summary, usage: reply.usage } : { failure: { kind: "empty", message: "" } };
+    if (!summary) return { failure: { kind: "empty", message: "" } };
+    return { summary, summaryCut: reply.cut === "length" || undefined, usage: reply.usage };
   } catch (error) {
     if (signal.aborted) log.append({ type: "notice", about: "notCompacted" });
     if (signal.aborted || !(error instanceof ModelError)) throw error;

@@ -196,6 +196,8 @@ interface Compaction {
   keepFrom: number;
   pinned: number[];
   summary?: string;
+  /** The summary stopped at the output limit. */
+  summaryCut?: true;
   usage?: Usage;
   before: number;
   after: number;

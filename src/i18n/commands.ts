@@ -50,6 +50,8 @@ export const commands = {
   noChanges: t("This conversation has changed no file.", "这个会话还没有改动文件。"),
   chooseMode: t("Choose a mode", "选择模式"),
   switched: (model: string, host: string) => t(`Now using ${model} @ ${host}.`, `已切换到 ${model} @ ${host}。`),
+  noSuchEndpoint: (name: string) =>
+    t(`There is no [endpoints.${name}] in config.toml.`, `config.toml 中没有 [endpoints.${name}]。`),
   planQuestion: t("Carry out this plan?", "执行这个计划吗？"),
   accept: t("Accept", "接受"),
   edit: t("Edit", "修改"),

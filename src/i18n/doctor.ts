@@ -23,6 +23,11 @@ export const doctor = {
       `接口的模型列表中没有 ${id}，是不是想用 ${nearest}？`,
     ),
   noList: t("The endpoint lists no models, which Reins can do without", "接口没有提供模型列表，不影响使用"),
+  awaitingReply: t(
+    "Still waiting for a first reply. The server may be loading the model, or busy with another request.",
+    "仍在等待第一次回复。服务端可能正在加载模型，或忙于别的请求。",
+  ),
+  awaitingCall: t("Still waiting for the model in the test of a tool call.", "工具调用测试中，仍在等待模型。"),
   keyAccepted: t("The key is accepted", "密钥有效"),
   noKeyNeeded: t("The endpoint needs no key", "这个接口不需要密钥"),
   otherUrl: (url: string) =>

@@ -63,3 +63,8 @@ export const droppedUnsummarized = (failure: Failure): Phrase =>
     ),
     summarizeFailure(failure),
   );
+
+export const summaryCut = t(
+  "The summary was cut off at the output limit, so it may lack what came last. /undo takes back the compaction with its turn.",
+  "摘要达到输出上限被截断，可能缺少靠后的内容。/undo 会连同所在回合一起撤销这次压缩。",
+);

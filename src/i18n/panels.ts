@@ -8,6 +8,7 @@ export const panels = {
     "PageDown 查看更多 · ↑↓ 选择 · Enter 确定 · Esc 返回",
   ),
   prompt: t("Enter confirm · Ctrl+J new line · Esc back", "Enter 确定 · Ctrl+J 换行 · Esc 返回"),
+  promptOneLine: t("Enter confirm · Esc back", "Enter 确定 · Esc 返回"),
   pager: t("Esc back · ↑↓ PageUp PageDown scroll · c copy", "Esc 返回 · ↑↓ PageUp PageDown 滚动 · c 复制"),
   inspector: t(
     "Esc back · ↑↓ select · Enter open · / filter · f failures · c copy",

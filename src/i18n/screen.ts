@@ -25,7 +25,10 @@ export const screen = {
     ),
   waiting: t("↳ waiting:", "↳ 待发送："),
   working: t("Working", "处理中"),
-  reading: (tokens: string) => t(`Waiting for the model to read ${tokens} tokens`, `等待模型读完 ${tokens} token`),
+  reading: (tokens: string) => t(`Waiting for the model to read ~${tokens} tokens`, `等待模型读完 ~${tokens} token`),
+  silent: (tokens: string) =>
+    t(`No answer yet to ~${tokens} tokens: slow, busy or stuck`, `~${tokens} token 尚无回应：服务端较慢、繁忙或卡住`),
+  summarizing: (tokens: string) => t(`Summarising ~${tokens} tokens`, `正在为 ~${tokens} token 写摘要`),
   thinking: t("Thinking", "思考中"),
   answering: t("Answering", "回答中"),
   planning: t("Planning", "规划中"),

@@ -25,6 +25,7 @@ export const setup = {
   asTyped: t("as typed", "按输入使用"),
   checking: t("Checking", "检查中"),
   notPassed: t("The check did not pass", "检查未通过"),
+  notFinished: t("The check was stopped before its end", "检查已中途停止"),
   startOver: t("Start over", "重新设置"),
   saveAnyway: t("Save it anyway", "仍然保存"),
   saved: (path: string) => t(`Saved to ${path}, which only you can read.`, `已保存到 ${path}，仅你本人可读。`),

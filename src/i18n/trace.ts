@@ -46,6 +46,7 @@ export const trace = {
   cacheMiss: (why: Phrase) => t(`cache miss: ${why.en}`, `缓存未命中：${why.zh}`),
   cutOff: t("cut off at the output limit", "达到输出上限被截断"),
   trying: (change: string) => t(`adjusted: ${change}`, `已调整：${change}`),
+  makingRoom: t("after compacting", "压缩后重试"),
   countdown: (seconds: number) => t(`in ${seconds}s`, `还有 ${seconds} 秒`),
   count: (n: number, unit: "lines" | "matches" | "files") =>
     ({

@@ -38,7 +38,10 @@ export async function lookUpFacts(client: Client, model: string, signal: AbortSi
   // Ollama's ids have a tag, and it states a window only for the models that it has loaded.
   if (window || !String(entry.id).includes(":")) return { window };
   const { models } = await page("/api/ps");
-  return { window: windowOf(Array.isArray(models) && models.find((loaded) => isSameModel(loaded?.name, model))) };
+  const loaded: JsonObject[] = Array.isArray(models) ? models.filter(isObject) : [];
+  // Models that share their weights are loaded once, under the name that was asked for first.
+  const only = loaded.length === 1 ? loaded[0] : undefined;
+  return { window: windowOf(loaded.find(({ name }) => isSameModel(name, model)) ?? only) };
 }
 
 /** The smallest that is stated, at any depth: a router gives the model's own window and its provider's. */

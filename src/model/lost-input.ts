@@ -39,7 +39,9 @@ export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, 
   const roundWindow = 2 ** Math.ceil(Math.log2(input));
   const fills = (window = Infinity): boolean => input <= window && input >= window - CUT_MARGIN;
   if (fills(stated)) return stated;
-  if (fills(roundWindow) && tokensInPrompt(prompt) > input * 2 && !cached) return roundWindow;
+  // A count that is a power of two by chance is rare, and rarer still where more than that seems to have been sent.
+  const excess = input === roundWindow ? 1 : 2;
+  if (fills(roundWindow) && !cached && tokensInPrompt(prompt) > input * excess) return roundWindow;
 
   const { messages, measuredFrom = messages.length } = prompt;
   const counts = messages.map((message, i) =>

@@ -198,6 +198,6 @@ export class RemoteModel implements Model {
     if (isNews("window")) onNotice({ about: "truncated", window, compacting });
     if (!compacting) return;
     this.#limit.found = window;
-    throw new ModelError({ kind: "truncated", message: `${reply.usage.input} tokens` });
+    throw new ModelError({ kind: "truncated", message: "" });
   }
 }

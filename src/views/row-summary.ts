@@ -82,7 +82,9 @@ function partsOf(row: Row, language: Language, now: number): Parts {
         trace.countdown(Math.max(0, Math.ceil((row.at + waitMs - now) / 1000)))[language];
       return {
         name: trace.retry[language],
-        target: change ? trace.trying(change)[language] : left || summarizeFailure(failure)[language],
+        target: change
+          ? (change === "window" ? trace.makingRoom : trace.trying(change))[language]
+          : left || summarizeFailure(failure)[language],
       };
     }
     case "compaction":

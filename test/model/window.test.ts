@@ -19,7 +19,7 @@ describe("the window that an endpoint states", () => {
   test("is asked for after the first request, and of a local server's own page if the list lacks it", async () => {
     const pages = {
       "/v1/models": { data: [{ id: `${MODEL}:latest` }] },
-      "/api/ps": { models: [{ name: `${MODEL}:latest`, context_length: 4096 }] },
+      "/api/ps": { models: [{ name: "same-weights:latest", context_length: 4096 }] },
     };
     const { origin, seen } = await listen(({ url }, response) => response.end(JSON.stringify(pages[url]) ?? HELLO));
     const { ask, model } = connect(`${origin}/v1`);
@@ -89,7 +89,7 @@ describe("a server that drops what does not fit", () => {
 
   test("fails a first message that is too long for it", async () => {
     const { say, endpoint } = await bench(() => ({ ...DONE, usage: { prompt_tokens: 4096 } }), { mode: "plan" });
-    expect(await say("word ".repeat(9000))).toMatchObject({ reason: "error", failure: { kind: "truncated" } });
+    expect(await say("word ".repeat(3000))).toMatchObject({ reason: "error", failure: { kind: "truncated" } });
     expect(endpoint.requests).toHaveLength(1);
   });
 

@@ -117,3 +117,9 @@ test("the first run offers the demo on one key, which saves what its program rea
   await ui.idle("Things to try now");
   expect(ui.text).toContain(here.work.text("result.txt").trim());
 });
+
+test("after /model, an @ names an endpoint and not a file", async () => {
+  const { ui } = await open([], { files: { "cookie.ts": "" } });
+  await ui.say("/model @c");
+  expect(await ui.until("[endpoints.c]")).not.toContain("cookie.ts");
+});

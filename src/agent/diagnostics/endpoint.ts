@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { closest } from "fastest-levenshtein";
 import type { Failure, ToolSpec } from "../../core/events.ts";
 import { Log } from "../../core/log.ts";
@@ -28,6 +29,7 @@ const PROBE: ToolSpec = {
 };
 const API_NAMES = { responses: "Responses", messages: "Messages" };
 const OAUTH_TOKEN = /^(eyJ[\w-]+\.[\w-]+\.|sk-ant-oat|ya29\.|gh[ou]_)/;
+const SLOW_MS = 10_000;
 const LONGEST_SILENCE_MS = 60_000;
 /** Below this, the prompt and a few files leave no room to work in. */
 const SMALL_WINDOW = 16_000;
@@ -84,7 +86,10 @@ export async function* checkEndpoint(
       signal,
     );
   try {
-    const { firstTokenMs = 0 } = await ask([{ role: "user", text: "Count from 1 to 10." }], []);
+    const { firstTokenMs = 0 } = yield* patiently(
+      ask([{ role: "user", text: "Count from 1 to 10." }], []),
+      doctor.awaitingReply,
+    );
     yield { level: "ok", phrase: endpoint.apiKey ? doctor.keyAccepted : doctor.noKeyNeeded };
     const { api, baseUrl } = model.route;
     if (api !== "chat") yield { level: "ok", phrase: doctor.speaks(API_NAMES[api]) };
@@ -103,15 +108,22 @@ export async function* checkEndpoint(
       role: "user",
       text: 'Call the tool echo with the word "ok", then say what it returned.',
     };
-    const reply = await ask([question], [PROBE]);
+    const reply = yield* patiently(ask([question], [PROBE]), doctor.awaitingCall);
     if (!reply.calls.some(({ name, flaw }) => name === PROBE.name && !flaw))
       return yield { level: "failed", phrase: doctor.noToolCall };
     const results = reply.calls.map(({ id }): Message => ({ role: "tool", call: id, text: "ok" }));
-    await ask([question, { ...reply, role: "assistant" }, ...results], [PROBE]);
+    yield* patiently(ask([question, { ...reply, role: "assistant" }, ...results], [PROBE]), doctor.awaitingCall);
     yield { level: "ok", phrase: doctor.roundTrip };
   } catch (error) {
     yield failed(error);
   }
+}
+
+/** Says what is being waited for, if it takes long. */
+async function* patiently<Value>(work: Promise<Value>, phrase: Phrase): AsyncGenerator<Finding, Value> {
+  const slow = await Promise.race([Promise.allSettled([work]).then(() => false), sleep(SLOW_MS, true, { ref: false })]);
+  if (slow) yield { level: "warning", phrase };
+  return work;
 }
 
 function failureOf(error: unknown): Failure {

@@ -19,7 +19,7 @@ export function reportSlowRequests({ events, deltas }: Conversation, language: L
     clearInterval(timer);
     if (event.type !== "request") return;
     answering = false;
-    const waiting = event.summary ? screen.compacting : screen.reading(formatTokens(event.tokens));
+    const waiting = (event.summary ? screen.summarizing : screen.silent)(formatTokens(event.tokens));
     timer = setInterval(() => {
       const doing = answering ? screen.answering : waiting;
       printError(`[TRACE] ●    ${doing[language]} · ${formatDuration(Date.now() - event.at)}`);

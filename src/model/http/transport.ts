@@ -19,6 +19,7 @@ class Sdk extends OpenAI {
   }
 }
 
+const STALE_SOCKET_MS = 500;
 const LARGEST_REFUSAL_BYTES = 4 * 2 ** 20;
 
 /** The SDK, with no retries or timeout of its own, and none of the `OPENAI_*` variables that it would read. */
@@ -40,14 +41,23 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
   const send = async (target: string, init: RequestInit): Promise<unknown> => {
     agent ??= agentFor(url);
     const body = typeof init.body === "string" ? withoutLoneSurrogates(init.body) : undefined;
+    const through = await agent;
+    const reusable = Object.keys(through.freeSockets).length > 0;
     // A redirect could carry the key to another host.
-    return fetch(target, {
+    const options = {
       ...init,
       body,
       headers,
-      agent: await agent,
+      agent: through,
       redirect: "manual",
       size: LARGEST_REFUSAL_BYTES,
+    } as const;
+    const sentAt = performance.now();
+    return fetch(target, options).catch((error: NodeJS.ErrnoException) => {
+      // The server was closing an idle connection just as it was used again, which is no failure of the endpoint's.
+      const stale = reusable && error.code === "ECONNRESET" && performance.now() - sentAt < STALE_SOCKET_MS;
+      if (stale) return fetch(target, options);
+      throw error;
     });
   };
   return new Sdk({

@@ -3,7 +3,7 @@ import { listModels } from "../../agent/models.ts";
 import { commands } from "../../i18n/commands.ts";
 import { MODE_MEANINGS } from "../../i18n/consent.ts";
 import { FINDING_MARKS } from "../../i18n/doctor.ts";
-import { phraseOf } from "../../i18n/phrase.ts";
+import { phraseOf, UserError } from "../../i18n/phrase.ts";
 import { settings as settingPhrases } from "../../i18n/settings.ts";
 import { setup as phrases } from "../../i18n/setup.ts";
 import { tidyUrl } from "../../settings/address.ts";
@@ -39,6 +39,7 @@ export async function chooseModel(ui: Ui, typed: string): Promise<void> {
   if (endpoints.size > 0 && "endpoint" in usual && !endpoints.has("default")) endpoints.set("default", () => usual);
   const [, id = typed, name = ""] = /^(.*)@([^@]+)$/.exec(typed) ?? [];
   const named = endpoints.get(name)?.();
+  if (!named && name && !id) throw new UserError(commands.noSuchEndpoint(name));
   const connection = named ?? conversation.model?.connection;
   if (!connection) return setUp(ui, false);
 
@@ -52,7 +53,7 @@ export async function chooseModel(ui: Ui, typed: string): Promise<void> {
   if (!model) return;
   if (!wanted && endpoints.has(model.slice(1)) && model.startsWith("@")) return chooseModel(ui, model);
   conversation.connect(withModel(connection, model));
-  ui.say(commands.switched(model, new URL(connection.endpoint.baseUrl).host));
+  ui.say(commands.switched(model, new URL(connection.endpoint.baseUrl).host + (named ? ` (@${name})` : "")));
 }
 
 /** An endpoint that lists nothing still lets the user type an id. */
@@ -143,5 +144,8 @@ async function passes(ui: Ui, connection: Connection): Promise<boolean> {
     { label: phrases.startOver[language], value: false },
     { label: phrases.saveAnyway[language], value: true },
   ];
-  return (finished && passed) || ((await ui.pick({ title: phrases.notPassed[language], choices })) ?? false);
+  return (
+    (finished && passed) ||
+    ((await ui.pick({ title: (finished ? phrases.notPassed : phrases.notFinished)[language], choices })) ?? false)
+  );
 }

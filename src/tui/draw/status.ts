@@ -15,6 +15,7 @@ import width from "../text/width.ts";
 
 const MODE_PAINTS: Record<Mode, Paint> = { plan: magenta, review: blue, ask: green, auto: yellow, full: red };
 const SLOW_START_MS = 5000;
+const VERY_SLOW_START_MS = 60_000;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 /** The status line. As the terminal narrows, the least needed part goes first; the mode never does. */
@@ -69,10 +70,12 @@ export function drawActivity(
 /** How far a request has come, if one is under way. */
 function stageOf(row: Row | undefined, live: ConversationView["live"], now: number): Phrase | undefined {
   if (row?.kind !== "model") return undefined;
-  if (row.request.summary) return screen.compacting;
+  const tokens = formatTokens(row.request.tokens);
+  if (row.request.summary) return screen.summarizing(tokens);
   const call = live.calls.at(-1);
   if (call) return screen.writingCall(clean(oneLine(call.name, 64)), formatTokens(call.size));
   if (live.text) return screen.answering;
   if (live.reasoning) return screen.thinking;
-  return now - row.at > SLOW_START_MS ? screen.reading(formatTokens(row.request.tokens)) : undefined;
+  if (now - row.at > VERY_SLOW_START_MS) return screen.silent(tokens);
+  return now - row.at > SLOW_START_MS ? screen.reading(tokens) : undefined;
 }

@@ -25,7 +25,8 @@ export class Completions {
 
   for({ text, caret }: Editor): Completion[] {
     const before = text.slice(0, caret);
-    if (before !== this.#asked) this.#asked = before;
+    if (before === this.#asked) return this.#found;
+    this.#asked = before;
     this.#found = /^\/[^\s/]*$/.test(text) ? this.#commands(before) : this.#paths(before);
     return this.#found;
   }
@@ -44,7 +45,8 @@ export class Completions {
 
   /** The files are listed afresh for each mention. */
   #paths(before: string): Completion[] {
-    const wanted = /(?<![\w.])@([^\s@"]*)$/.exec(before.slice(-300))?.[1];
+    // After /model, an `@` names an endpoint.
+    const wanted = /^\/model\s/i.test(before) ? undefined : /(?<![\w.])@([^\s@"]*)$/.exec(before.slice(-300))?.[1];
     if (wanted === undefined) this.#files = undefined;
     if (wanted === undefined) return [];
     if (!this.#files) {

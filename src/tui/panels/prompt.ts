@@ -1,4 +1,5 @@
 import { panels } from "../../i18n/panels.ts";
+import type { Phrase } from "../../i18n/phrase.ts";
 import { BOX_COLUMNS, box } from "../draw/box.ts";
 import { Editor } from "../input/editor.ts";
 import { drawEditor, moveByRow } from "../input/editor-view.ts";
@@ -16,7 +17,7 @@ export interface Request {
 /** Asks for a text. */
 export class Prompt implements Panel {
   readonly place = "input";
-  readonly hint = panels.prompt;
+  readonly hint: Phrase;
   readonly #editor = new Editor();
   #columns = 80;
 
@@ -24,6 +25,7 @@ export class Prompt implements Panel {
     private readonly request: Request,
     private readonly done: Done<string>,
   ) {
+    this.hint = request.hidden ? panels.promptOneLine : panels.prompt;
     this.#editor.set(request.initial ?? "");
   }
 
