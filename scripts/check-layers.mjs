@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
 /** All that a front end sees of the agent: verbs, and none of the services behind them. */
-const VERBS = ["workspace", "conversation", "workflow", "stored", "models", "prompt", "diagnostics"].map(
+const VERBS = ["workspace", "conversation", "workflow", "stored-conversations", "models", "prompt", "diagnostics"].map(
   (name) => `agent/${name}`,
 );
 /** What a front end needs for its own terminal and files. */
@@ -21,7 +21,7 @@ const MAY_IMPORT = {
   settings: ["core", "i18n", "model/endpoint", "policy", "host"],
   extensions: ["core", "i18n", "policy", "host", "tools", "settings"],
   agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "extensions"],
-  tui: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "host/attached"],
+  tui: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "host/foreground"],
   cli: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "tui", "policy/rules", "extensions/plugin-errors"],
   "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition"],
 };

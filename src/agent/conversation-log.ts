@@ -5,6 +5,7 @@ import type { Masks } from "../core/masking.ts";
 import { clip } from "../core/text.ts";
 import { newConversationId } from "../host/conversation-store.ts";
 import { LogFile } from "../host/log-file.ts";
+import type { StepId } from "../host/snapshots/step-files.ts";
 import type { Phrase } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
 import type { Services } from "./services.ts";
@@ -53,14 +54,19 @@ export class ConversationLog {
   }
 
   /** Continues or forks `source`, if there is one. */
-  static open({ store, secrets, warn }: Services, source: string | undefined, fork: boolean): ConversationLog {
+  static open(
+    { store, snapshots, secrets, warn }: Services,
+    source: string | undefined,
+    fork: boolean,
+  ): ConversationLog {
     const id = source && !fork ? source : newConversationId();
     const file = new LogFile(store.pathOf(id), warn);
     let past: Event[] = [];
     if (source) past = fork ? copy(store.read(source), source, id, file) : claim(file, warn);
     const opened = new ConversationLog(id, file, past, secrets.masks);
     const stop = opened.log.events.listen((event) => past.push(event));
-    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user") opened.#closeTurn(past);
+    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user")
+      opened.#closeTurn(past, snapshots.steps.open());
     else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
     stop();
     opened.#opening = past;
@@ -105,13 +111,17 @@ export class ConversationLog {
     this.file.close();
   }
 
-  /** A call that was open when Reins was killed may have run. It is never run again, and undo cannot take it back. */
-  #closeTurn(past: Event[]): void {
+  /** A call that was open when Reins was killed may have run. It is never run again. Undo needs the step's intent. */
+  #closeTurn(past: Event[], steps: StepId[]): void {
     const step = past.slice(past.findLastIndex(({ type }) => type === "reply"));
     for (const { id, name } of this.history.open) {
       this.log.append({ type: "result", call: id, name, status: "cancelled", text: OUTCOME_UNKNOWN });
       const began = step.find((event) => event.type === "decision" && event.call === id && event.allowed);
-      if (began) this.log.append({ type: "changes", of: began.seq, files: [], total: 0, uncovered: true });
+      const isKnown = (seq: number): boolean =>
+        steps.some((each) => each.conversation === this.id && each.seq === seq) ||
+        step.some((event) => event.type === "changes" && event.of === seq);
+      if (began && !isKnown(began.seq))
+        this.log.append({ type: "changes", of: began.seq, files: [], total: 0, uncovered: true });
     }
     this.log.append({ type: "ended", reason: "interrupted" });
   }

@@ -1,20 +1,20 @@
-import type { Event, EventOf, Mode, UserMessage } from "../core/events.ts";
-import type { History } from "../core/history.ts";
+import { type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
+import { type History, inEffect } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
 import type { Approver, Run } from "../core/tool.ts";
-import { UserError } from "../i18n/phrase.ts";
+import { compose, UserError } from "../i18n/phrase.ts";
 import { settings as settingPhrases } from "../i18n/settings.ts";
 import { stored } from "../i18n/stored.ts";
 import type { Connection } from "../settings/connection.ts";
 import { connectionOf } from "../settings/settings.ts";
-import type { Reversal } from "../views/reversal.ts";
+import { type UndoOptions, type UndoReport, undoLines } from "../views/undo-report.ts";
 import { runUserCommand } from "./attachments.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import { type ModelInfo, Models } from "./models.ts";
 import { Permissions } from "./permissions.ts";
 import type { Services } from "./services.ts";
 import { type Finished, TurnRunner } from "./turns.ts";
-import { Undo } from "./undo.ts";
+import type { Undo } from "./undo.ts";
 
 export type { Finished };
 
@@ -31,48 +31,46 @@ export class Conversation {
   readonly events: Pick<Channel<Event>, "listen">;
   readonly deltas: Pick<Channel<Delta>, "listen">;
   readonly #services: Services;
-  readonly #record: ConversationLog;
+  readonly #conversationLog: ConversationLog;
   readonly #permissions: Permissions;
   readonly #turns: TurnRunner;
-  readonly #undo: Undo;
   #models?: Models;
   #running?: { stop: AbortController; done: Promise<unknown> };
   #closed = false;
 
   /** Use `Workspace.open`. */
-  constructor(services: Services, record: ConversationLog, { approve, previous }: ConversationOptions) {
+  constructor(services: Services, conversationLog: ConversationLog, { approve, previous }: ConversationOptions) {
     const { connection, mode } = services.settings;
-    this.id = record.id;
-    this.events = record.log.events;
-    this.deltas = record.log.deltas;
+    this.id = conversationLog.id;
+    this.events = conversationLog.log.events;
+    this.deltas = conversationLog.log.deltas;
     this.#services = services;
-    this.#record = record;
-    this.#permissions = new Permissions(services, record.root);
-    this.#permissions.begin(previous?.mode ?? mode, record.mode);
+    this.#conversationLog = conversationLog;
+    this.#permissions = new Permissions(services, conversationLog.root);
+    this.#permissions.begin(previous?.mode ?? mode, conversationLog.mode);
     const models = (): Models => this.#requireModels();
-    this.#turns = new TurnRunner({ services, record, permissions: this.#permissions, models, approve });
-    this.#undo = new Undo(services, record);
+    this.#turns = new TurnRunner({ services, conversationLog, permissions: this.#permissions, models, approve });
     if (previous) this.#models = previous.#models;
     else if (!(connection instanceof UserError)) this.connect(connection);
   }
 
   /** All that it holds so far. */
   read(): Event[] {
-    return this.#record.read();
+    return this.#conversationLog.read();
   }
 
   /** What the model is sent. */
   get history(): Readonly<History> {
-    return this.#record.history;
+    return this.#conversationLog.history;
   }
 
   /** Its first event, once it has begun. */
   get session(): EventOf<"session"> | undefined {
-    return this.#record.session;
+    return this.#conversationLog.session;
   }
 
   get saved(): boolean {
-    return this.#record.saved;
+    return this.#conversationLog.saved;
   }
 
   get busy(): boolean {
@@ -89,7 +87,7 @@ export class Conversation {
 
   setMode(mode: Mode): void {
     this.#permissions.mode = mode;
-    this.#record.noteMode(mode);
+    this.#conversationLog.noteMode(mode);
   }
 
   get model(): ModelInfo | undefined {
@@ -109,7 +107,10 @@ export class Conversation {
 
   /** Runs one turn. */
   send(message: UserMessage, { offerTools = true } = {}): Promise<Finished> {
-    return this.exclusively((signal) => this.#turns.run(message, offerTools, signal));
+    return this.exclusively(async (signal) => {
+      await this.#recover();
+      return this.#turns.run(message, offerTools, signal);
+    });
   }
 
   /** Messages that join the turn under way, before its next request. A front end adds them, and may take them back. */
@@ -123,7 +124,7 @@ export class Conversation {
 
   /** Makes these the steps of the conversation's workflow. */
   adoptPlan(goal: string, titles: string[]): void {
-    this.#record.log.append({ type: "plan", goal, steps: titles.map((title) => ({ title, status: "todo" })) });
+    this.#conversationLog.log.append({ type: "plan", goal, steps: titles.map((title) => ({ title, status: "todo" })) });
   }
 
   /** Runs a command that the user typed. Its output is to go along with their next message. */
@@ -133,25 +134,20 @@ export class Conversation {
 
   /** The turns that can be taken back, oldest first. */
   turns(): EventOf<"user">[] {
-    return this.#undo.turns();
+    return inEffect(this.read()).filter(startsTurn);
   }
 
-  /** `from` is the `seq` of a turn's message: by default the last turn's. */
-  previewUndo(from?: number): Reversal {
-    return this.#undo.preview(from);
+  undo(options: UndoOptions = {}): Promise<UndoReport> {
+    return this.exclusively(async () => (await this.#loadUndo()).run("undo", options));
   }
 
-  undo(from?: number): Promise<Reversal> {
-    return this.exclusively(async () => this.#undo.undo(from));
-  }
-
-  redo(): Promise<Reversal> {
-    return this.exclusively(async () => this.#undo.redo());
+  redo(options: Pick<UndoOptions, "dryRun"> = {}): Promise<UndoReport> {
+    return this.exclusively(async () => (await this.#loadUndo()).run("redo", options));
   }
 
   /** All that the conversation has changed. */
-  diff(): ReturnType<Undo["diff"]> {
-    return this.#undo.diff();
+  async diff(): Promise<ReturnType<Undo["diff"]>> {
+    return (await this.#loadUndo()).diff();
   }
 
   /** Turns, compactions and undos never overlap, and each can be interrupted. */
@@ -180,7 +176,21 @@ export class Conversation {
   async close(): Promise<void> {
     this.#closed = true;
     if (this.busy) await this.stop();
-    this.#record.close();
+    this.#conversationLog.close();
+  }
+
+  /** Loaded when it is needed, so that no start waits for it. */
+  async #loadUndo(): Promise<Undo> {
+    const { Undo } = await import("./undo.ts");
+    return new Undo(this.#services, this.#conversationLog);
+  }
+
+  /** What a kill left open must be settled before anything changes again. */
+  async #recover(): Promise<void> {
+    const { snapshots, warn } = this.#services;
+    if (!snapshots.steps.open().some(({ conversation }) => conversation === this.id)) return;
+    const finished = await (await this.#loadUndo()).recover(true);
+    if (finished) warn(compose((language) => undoLines(finished, language).join("\n")));
   }
 
   #requireModels(): Models {

@@ -6,7 +6,7 @@ import { Processes } from "../host/processes.ts";
 import { Sandbox } from "../host/sandbox/sandbox.ts";
 import { Secrets } from "../host/secrets.ts";
 import { Shell } from "../host/shell.ts";
-import { Recorder } from "../host/snapshots/recorder.ts";
+import { Recorder, type RecorderOptions } from "../host/snapshots/recorder.ts";
 import { SnapshotStore } from "../host/snapshots/store.ts";
 import type { Phrase } from "../i18n/phrase.ts";
 import { guardOn } from "../policy/paths.ts";
@@ -24,6 +24,7 @@ export class Services {
   readonly shell: Shell;
   readonly secrets: Secrets;
   readonly snapshots: SnapshotStore;
+  readonly recording: RecorderOptions;
   readonly recorder: Recorder;
   readonly rules: SavedRules;
   readonly largeResults: LargeResults;
@@ -41,8 +42,9 @@ export class Services {
     this.shell = new Shell(workspace, env, processes, this.sandbox);
     this.secrets = new Secrets(workspace);
     for (const [name, key] of settings.keys) this.secrets.addKey(name, key);
-    this.snapshots = new SnapshotStore(join(settings.store, "snapshots"));
-    this.recorder = new Recorder({ workspace, reinsHome, store: this.snapshots, isPrivate, warn });
+    this.snapshots = new SnapshotStore(join(settings.store, "snapshots"), settings.config.undo?.max_size_mb);
+    this.recording = { workspace, reinsHome, store: this.snapshots, isPrivate, warn };
+    this.recorder = new Recorder(this.recording);
     this.rules = new SavedRules(settings.store, warn);
     this.largeResults = new LargeResults(settings);
     this.instructions = new Instructions(settings, warn);

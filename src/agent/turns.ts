@@ -1,6 +1,6 @@
 import { compact, tokensForResult } from "../core/compaction.ts";
 import type { Ending, PlanStep, UserMessage } from "../core/events.ts";
-import type { Gate } from "../core/gate.ts";
+import type { Gate, Stage } from "../core/gate.ts";
 import { runTurn, type Turn } from "../core/loop.ts";
 import { type Approver, type ResultLimit, untilAborted } from "../core/tool.ts";
 import { UserError } from "../i18n/phrase.ts";
@@ -18,7 +18,7 @@ export type Finished = Ending & { answer: string };
 
 interface Parts {
   services: Services;
-  record: ConversationLog;
+  conversationLog: ConversationLog;
   permissions: Permissions;
   /** Asked at each step, as the user may switch model. */
   models(): Models;
@@ -32,10 +32,14 @@ export class TurnRunner {
   /** The workflow step that the turn carries out. */
   #step?: number;
 
-  constructor(private readonly parts: Parts) {}
+  readonly #snapshots: Stage;
+
+  constructor(private readonly parts: Parts) {
+    this.#snapshots = snapshotStage(parts.services, parts.conversationLog);
+  }
 
   async run(message: UserMessage, offerTools: boolean, signal: AbortSignal): Promise<Finished> {
-    const { services, record, permissions, models } = this.parts;
+    const { services, conversationLog, permissions, models } = this.parts;
     const { secrets, instructions, extensions, recorder, settings } = services;
     models();
     // Endpoints refuse an empty message, and with it every later request of the conversation.
@@ -43,15 +47,15 @@ export class TurnRunner {
       throw new UserError(stored.emptyMessage);
     secrets.discover();
     await Promise.all([instructions.refresh(), permissions.ready]);
-    record.begin(settings.workspace, message.text);
-    record.noteMode(permissions.mode);
+    conversationLog.begin(settings.workspace, message.text);
+    conversationLog.noteMode(permissions.mode);
     this.#logSetup();
     this.#logMessage(message);
     this.#step = message.step;
     this.#markStep("doing");
 
     let answer = "";
-    const stopListening = record.log.events.listen((event) => {
+    const stopListening = conversationLog.log.events.listen((event) => {
       if (event.type !== "reply") return;
       answer = event.text;
       void recorder.warm();
@@ -62,9 +66,9 @@ export class TurnRunner {
     );
     stopListening();
     const ending = message.step ? endingOfStep(ran, answer) : ran;
-    await recorder.settled;
+    await recorder.endTurn(conversationLog.id);
     this.#markStep(ending.reason === "done" ? "done" : "todo");
-    record.log.append({ type: "ended", ...ending });
+    conversationLog.log.append({ type: "ended", ...ending });
     return { ...ending, answer };
   }
 
@@ -73,11 +77,11 @@ export class TurnRunner {
   }
 
   #turn(offerTools: boolean): Turn {
-    const { services, record, models } = this.parts;
+    const { services, conversationLog, models } = this.parts;
     const { main, window } = models();
     return {
-      log: record.log,
-      history: record.history,
+      log: conversationLog.log,
+      history: conversationLog.history,
       window,
       model: main,
       gate: this.#gate(),
@@ -92,18 +96,18 @@ export class TurnRunner {
   }
 
   #gate(): Gate {
-    const { services, record, permissions, models, approve } = this.parts;
-    const { settings, toolbox, shell, processes, isPrivate, rules, recorder, secrets, largeResults } = services;
+    const { services, conversationLog, permissions, models, approve } = this.parts;
+    const { settings, toolbox, shell, processes, isPrivate, rules, secrets, largeResults } = services;
     const resultLimit = (): ResultLimit => ({
       characters: largeResults.characters,
-      tokens: tokensForResult(record.history, models().window),
+      tokens: tokensForResult(conversationLog.history, models().window),
     });
     return {
       tools: toolbox.toolsFor({
         workspace: settings.workspace,
         shell,
         processes,
-        seen: record.seen,
+        seen: conversationLog.seen,
         resultLimit,
         isPrivate,
         setPlan: (steps) => this.#setPlan(steps),
@@ -111,18 +115,14 @@ export class TurnRunner {
       policy: (effect, tool) => permissions.judge(effect, tool),
       approve,
       saveRules: (saved) => rules.add(saved),
-      stages: [
-        snapshotStage(recorder, record.log),
-        maskingStage(secrets),
-        fittingStage(largeResults, record.root, resultLimit),
-      ],
+      stages: [this.#snapshots, maskingStage(secrets), fittingStage(largeResults, conversationLog.root, resultLimit)],
     };
   }
 
   /** The system prompt stays as it began. What changes later travels as a note, so that the provider's cache holds. */
   #logSetup(): void {
-    const { services, record, permissions, models } = this.parts;
-    const { log, history } = record;
+    const { services, conversationLog, permissions, models } = this.parts;
+    const { log, history } = conversationLog;
     const { settings, instructions, toolbox } = services;
     // Masked, so as to compare with what the log holds.
     const { role, text, tools } = log.mask({
@@ -143,9 +143,9 @@ export class TurnRunner {
   }
 
   #logMessage({ text, brief, attachments, ...rest }: UserMessage): void {
-    const { services, record } = this.parts;
+    const { services, conversationLog } = this.parts;
     const attached = attachments?.map((each) => ({ ...each, text: each.text?.toWellFormed() }));
-    record.log.append({
+    conversationLog.log.append({
       type: "user",
       text: text.toWellFormed(),
       brief: (brief ?? services.instructions.briefFor(text))?.toWellFormed(),
@@ -156,11 +156,11 @@ export class TurnRunner {
 
   #setPlan(steps: PlanStep[]): void {
     if (this.#step) throw new Error("a workflow is running, and Reins keeps its checklist. Carry on with the step.");
-    this.parts.record.log.append({ type: "plan", steps });
+    this.parts.conversationLog.log.append({ type: "plan", steps });
   }
 
   #markStep(status: PlanStep["status"]): void {
-    const { history, log } = this.parts.record;
+    const { history, log } = this.parts.conversationLog;
     const { workflow } = history;
     if (!workflow || !this.#step) return;
     const steps = workflow.steps.map((step, i) => (i + 1 === this.#step ? { ...step, status } : step));

@@ -36,6 +36,9 @@ const OPTIONS = {
   config: { type: "string" },
   trust: { type: "boolean" },
   lang: { type: "string" },
+  "dry-run": { type: "boolean" },
+  "files-only": { type: "boolean" },
+  "conversation-only": { type: "boolean" },
   html: { type: "string" },
   otlp: { type: "string" },
   help: { type: "boolean", short: "h" },
@@ -107,6 +110,9 @@ export function readArguments(argv: string[]): Invocation {
   if (flags.lang && !languageNamed(flags.lang)) throw wrong(cli.badLanguage(flags.lang));
   if (fork && !flags.continue && !resume) throw wrong(cli.forkAlone);
   if ((flags.html || flags.otlp) && command !== "trace") throw wrong(cli.traceOnly);
+  const parts = [flags["files-only"], flags["conversation-only"]].filter(Boolean).length;
+  if (parts > (command === "undo" ? 1 : 0) || (flags["dry-run"] && command !== "undo" && command !== "redo"))
+    throw wrong(cli.undoOnly);
   if (flags.json && (flags.plain || (command && command !== "workflow" && command !== "demo")))
     throw wrong(cli.jsonOnly);
   return {

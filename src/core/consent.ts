@@ -27,7 +27,7 @@ const WHY: Partial<Record<Reason, string>> = {
 export async function decide(
   subject: Subject,
   action: Action,
-  consent: Consent,
+  consent: Consent & { describe(): Promise<Partial<ApprovalRequest>> },
   log: Log,
   signal: AbortSignal,
 ): Promise<Decision> {
@@ -37,10 +37,11 @@ export async function decide(
   if (!consent.approve) return decisionOn(verdict, false, "nobody");
 
   const diff = log.mask(await preview(action, subject.tool, consent));
+  const more = await untilAborted(consent.describe(), signal);
   signal.throwIfAborted();
   log.append({ type: "asked", call: subject.call });
   try {
-    const answer = await untilAborted(consent.approve({ ...subject, effect, verdict, diff }, signal), signal);
+    const answer = await untilAborted(consent.approve({ ...subject, effect, verdict, diff, ...more }, signal), signal);
     if (!answer.allowed) return { ...decisionOn(verdict, false, "user"), comment: answer.comment };
     if (answer.command !== undefined && effect.kind === "command") {
       // Typing a command is consent to it, but what is denied stays denied.

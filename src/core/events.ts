@@ -82,10 +82,22 @@ export interface Failure {
   resetAt?: number;
 }
 
+/** What undo could not bring back if a command destroyed it now. */
+export interface Gaps {
+  /** Why commands are not recorded at all, in each language. */
+  off?: { en: string; zh: string };
+  /** The first of `skippedCount` files that are too large or unreadable, or found no room. */
+  skipped: string[];
+  skippedCount: number;
+  /** The number of files that are still to be copied. */
+  waiting: number;
+}
+
 /** Something that the user should know, and that does not end the turn. The model is not told. */
 export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
+  | ({ about: "notCovered" } & Gaps)
   | { about: "imagesRefused"; count: number; failure: Failure }
   /** With no failure, the summary was interrupted. */
   | { about: "notCompacted"; failure?: Failure };
@@ -179,6 +191,34 @@ export interface Changes {
   headMoved?: true;
   /** The call ran without a snapshot, so undo cannot take it back. */
   uncovered?: true;
+  /** The call's command still ran when its turn ended. */
+  background?: true;
+}
+
+export type LeftBecause =
+  | "changedSince"
+  | "noCopy"
+  | "toolFolder"
+  | "mayBeOnlyCopy"
+  | "tooLargeToKeep"
+  | "cannotMoveBack"
+  | "movedIn"
+  | "otherWriter"
+  | "afterKill"
+  | "background"
+  | "gitChanged"
+  | "gitPushed"
+  | "gitBuiltOn"
+  | "gitOutside"
+  | "gitUnchecked"
+  | "failed";
+
+/** A path that an undo or a redo does not bring back. */
+export interface Left {
+  path: string;
+  why: LeftBecause;
+  /** The system's words, where it failed. */
+  cause?: string;
 }
 
 export type CacheBreak = "model" | "tools" | "compaction" | "undo";
@@ -241,7 +281,17 @@ export type EventBody =
   | { type: "plan"; steps: PlanStep[]; goal?: string }
   | ({ type: "compaction" } & Compaction)
   /** Takes back everything since the event `from`. `kept` lists the files that could not be restored. */
-  | { type: "undo"; from: number; kept: string[]; record?: string; uncovered?: true }
+  | {
+      type: "undo";
+      from: number;
+      kept: string[];
+      record?: string;
+      uncovered?: true;
+      /** Only the files went back, to before this event. `from` is then the undo's own `seq`. */
+      filesFrom?: number;
+      /** Those files, for the model. */
+      restored?: string[];
+    }
   | { type: "redo"; kept: string[] }
   | ({ type: "ended" } & Ending);
 

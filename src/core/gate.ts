@@ -3,7 +3,7 @@ import { type Consent, decide, explainDenial } from "./consent.ts";
 import type { Call, JsonObject, Result } from "./events.ts";
 import type { Log } from "./log.ts";
 import { messageOf } from "./text.ts";
-import type { Effect, Outcome, Tool } from "./tool.ts";
+import type { ApprovalRequest, Effect, Outcome, Tool } from "./tool.ts";
 
 /** A call that has been allowed. */
 interface AllowedCall {
@@ -17,6 +17,8 @@ interface AllowedCall {
 export interface Stage {
   /** Before anyone is asked. Throwing fails the call. */
   before?(tool: Tool, args: JsonObject): void;
+  /** What it adds to the question, if the user is asked. */
+  describe?(effect: Effect): Promise<Partial<ApprovalRequest>>;
   /** Only for a call that runs. */
   around?(call: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome>;
   /** For every outcome, also that of a call that was denied or malformed. */
@@ -59,7 +61,9 @@ async function admit(call: Call, gate: Gate, log: Log, signal: AbortSignal): Pro
   const args = readArguments(call, tool);
   for (const stage of gate.stages) stage.before?.(tool, args);
   const asked = tool.prepare(args as never);
-  const decision = await decide({ call: call.id, tool: call.name, args }, asked, gate, log, signal);
+  const describe = async (): Promise<Partial<ApprovalRequest>> =>
+    Object.assign({}, ...(await Promise.all(gate.stages.map((stage) => stage.describe?.(asked.effect)))));
+  const decision = await decide({ call: call.id, tool: call.name, args }, asked, { ...gate, describe }, log, signal);
   const { seq } = log.append({ type: "decision", call: call.id, ...decision });
   if (!decision.allowed)
     return async () => ({ status: "denied", text: explainDenial(decision, gate.policy(asked.effect, call.name)) });

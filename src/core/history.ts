@@ -199,6 +199,9 @@ export const fromReins = (text: string): string => `<reins>\n${text}\n</reins>`;
 function whatStayed(event: EventOf<"undo" | "redo">): Message | undefined {
   const files = cutMiddle(event.kept.join(", "), LONGEST_FILE_LIST);
   const news = [
+    event.type === "undo" &&
+      event.restored &&
+      `Only its files went back to how they were before it: ${cutMiddle(event.restored.join(", "), LONGEST_FILE_LIST)}`,
     files && `These files could not follow, so read them before relying on them: ${files}`,
     event.type === "undo" && event.uncovered && "A step of it had no snapshot, so whatever that step changed stays.",
   ].filter(Boolean);

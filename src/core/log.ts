@@ -49,6 +49,11 @@ export class Log {
     return event;
   }
 
+  /** That of the next event. */
+  get nextSeq(): number {
+    return this.lastSeq + 1;
+  }
+
   show(delta: Delta): void {
     if (delta.type === "text" || delta.type === "reasoning") {
       const text = this.#streams[delta.type].add(delta.text, this.#masks);

@@ -1,4 +1,4 @@
-import type { Decision, JsonObject, Mode, Reason, Result, ToolSpec } from "./events.ts";
+import type { Decision, Gaps, JsonObject, Mode, Reason, Result, ToolSpec } from "./events.ts";
 
 export interface Place {
   /** With every symlink followed. */
@@ -10,7 +10,7 @@ export interface Place {
 /** What a call would do. The policy judges this and nothing else. */
 export type Effect =
   | ({ kind: "read" | "write" } & Place)
-  | { kind: "command"; line: string; outsideSandbox?: boolean }
+  | { kind: "command"; line: string; outsideSandbox?: boolean; background?: boolean }
   | { kind: "external"; tool: string; args: JsonObject; readOnly: boolean }
   | { kind: "none" };
 
@@ -66,6 +66,7 @@ export interface ApprovalRequest {
   effect: Effect;
   verdict: Verdict;
   diff?: string;
+  gaps?: Gaps;
 }
 
 /** How large a result may be and still be sent whole. */

@@ -80,12 +80,3 @@ export function readState<State>(path: string): Partial<State> {
 export function writeState<State extends object>(path: string, state: State): void {
   writePrivateFile(path, `${JSON.stringify({ version: STATE_VERSION, ...state })}\n`);
 }
-
-/** For what only saves time, such as a cache: when it cannot be read or written, nothing is lost. */
-export function attempt<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}

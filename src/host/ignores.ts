@@ -6,22 +6,22 @@ import { tolerate, UNREACHABLE } from "./errors.ts";
 import { foldersFromRoot } from "./repository.ts";
 
 /** One `.gitignore`, with the folder that its patterns start from. */
-export interface IgnoreFile {
+interface IgnoreFile {
   folder: string;
   patterns: Ignore;
 }
 
 /** Like the paths that they are held against, the patterns are read as raw bytes. */
-export const readIgnoreText = (path: string | Buffer): string =>
+const readIgnoreText = (path: string | Buffer): string =>
   tolerate([...UNREACHABLE, "EISDIR"], () => readFileSync(path, "latin1").replace(/^\xef\xbb\xbf/, "")) ?? "";
 
-export const ignoreFile = (folder: string, text: string): IgnoreFile => ({
+const ignoreFile = (folder: string, text: string): IgnoreFile => ({
   folder,
   patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text),
 });
 
 /** The deepest file that has a say decides. */
-export function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]): boolean {
+function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]): boolean {
   for (const { folder, patterns } of files.toReversed()) {
     const { ignored, unignored } = patterns.test(relative(folder, path) + (isFolder ? "/" : ""));
     if (ignored || unignored) return ignored;

@@ -1,26 +1,86 @@
+import { hash } from "node:crypto";
 import {
+  chmodSync,
   closeSync,
   constants,
+  fstatSync,
   ftruncateSync,
+  lchownSync,
+  lstatSync,
   mkdirSync,
   openSync,
   type PathLike,
   readFileSync,
+  renameSync,
   rmdirSync,
   rmSync,
+  type Stats,
+  writeFileSync,
   writeSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isInside } from "../core/paths.ts";
-import { tolerate } from "./errors.ts";
+import { hasCode, tolerate, UNWRITABLE } from "./errors.ts";
 
 const { O_RDWR, O_NOFOLLOW } = constants;
+/** The folder is not this user's, the owner cannot be kept, or the file is a mount of its own. */
+const CANNOT_REPLACE = ["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "EINVAL"];
 
-/**
- * Writes in place, so that mode, owner and hard links survive. The file grows before any old byte is touched:
- * a full disk shows itself while the old content is still whole.
- */
-export function overwrite(path: PathLike, bytes: Buffer): void {
+/** Always the same for a path, so that what a kill leaves behind can be found. A raw name gives the same. */
+export const draftFor = (path: string): string =>
+  join(dirname(path), `.reins-${hash("sha1", basename(path).replace(/[^ -~]+/g, "?")).slice(0, 8)}.tmp`);
+
+export const isDraftName = (name: string): boolean => name.startsWith(".reins-") && name.endsWith(".tmp");
+
+interface Looks {
+  mode?: number;
+  owner?: Pick<Stats, "uid" | "gid">;
+  ownerMayChange?: boolean;
+}
+
+/** Puts a whole new file in place in one step, so that no kill or full disk can tear it. */
+export function replaceFile<Path extends PathLike>(
+  path: Path,
+  draft: Path,
+  fill: (draft: Path) => void,
+  { mode, owner, ownerMayChange }: Looks,
+): void {
+  const discard = (): void => tolerate(UNWRITABLE, () => rmSync(draft));
+  discard();
+  try {
+    fill(draft);
+    const { uid, gid } = lstatSync(draft);
+    if (owner && (owner.uid !== uid || owner.gid !== gid))
+      tolerate(ownerMayChange ? CANNOT_REPLACE : [], () => lchownSync(draft, owner.uid, owner.gid));
+    if (mode !== undefined) chmodSync(draft, mode);
+    renameSync(draft, path);
+  } catch (error) {
+    discard();
+    throw error;
+  }
+}
+
+/** Keeps the mode, the owner and the other names of a hard link. */
+export function overwrite(path: string, bytes: Buffer): void {
+  // Opening it shows whether this user may write it, which a rename would not ask.
+  const file = openSync(path, O_RDWR | O_NOFOLLOW);
+  const stats = fstatSync(file);
+  closeSync(file);
+  if (stats.nlink > 1) {
+    overwriteInPlace(path, bytes);
+    return;
+  }
+  try {
+    const fill = (draft: string): void => writeFileSync(draft, bytes, { flag: "wx", mode: 0o600 });
+    replaceFile(path, draftFor(path), fill, { mode: stats.mode & 0o7777, owner: stats });
+  } catch (error) {
+    if (!hasCode(error, CANNOT_REPLACE)) throw error;
+    overwriteInPlace(path, bytes);
+  }
+}
+
+/** The file grows before any old byte is touched: a full disk shows itself while the old content is still whole. */
+export function overwriteInPlace(path: PathLike, bytes: Buffer): void {
   const file = openSync(path, O_RDWR | O_NOFOLLOW);
   let old: Buffer | undefined;
   try {
@@ -40,18 +100,15 @@ export function overwrite(path: PathLike, bytes: Buffer): void {
 }
 
 /** If it fails, it leaves behind no half-written file, and no folder that it made. */
-export function create(path: PathLike, folder: PathLike, bytes: Buffer): void {
-  const outermost = mkdirSync(folder, { recursive: true });
-  const file = openSync(path, "wx");
+export function create(path: string, bytes: Buffer): void {
+  if (lstatSync(path, { throwIfNoEntry: false })) throw new Error(`EEXIST: ${path} already exists.`);
+  const outermost = mkdirSync(dirname(path), { recursive: true });
   try {
-    writeAt(file, bytes, 0);
+    replaceFile(path, draftFor(path), (draft) => writeFileSync(draft, bytes, { flag: "wx" }), {});
   } catch (error) {
-    rmSync(path);
-    for (let made = String(folder); outermost && isInside(made, outermost); made = dirname(made))
+    for (let made = dirname(path); outermost && isInside(made, outermost); made = dirname(made))
       tolerate(["ENOTEMPTY"], () => rmdirSync(made));
     throw error;
-  } finally {
-    closeSync(file);
   }
 }
 

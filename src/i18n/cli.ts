@@ -15,6 +15,7 @@ Usage
   reins sessions          list this workspace's conversations
   reins trace [ID]        print a trace; --html FILE or --otlp FILE exports it
   reins undo | redo       take back, or put back, the last turn
+                          --dry-run; for undo, --files-only or --conversation-only
   reins trust             let this folder's plugins, servers and settings load
   reins acp               serve the Agent Client Protocol on stdio
 
@@ -51,6 +52,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
   reins sessions          列出本工作区的会话
   reins trace [ID]        打印轨迹；可用 --html 文件 或 --otlp 文件 导出
   reins undo | redo       撤销或重做最近一个回合
+                          --dry-run 只预览；undo 可加 --files-only 或 --conversation-only
   reins trust             允许加载本目录的插件、服务和配置
   reins acp               在标准输入输出上提供 Agent Client Protocol
 
@@ -93,6 +95,10 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
   badLanguage: (value: string) =>
     t(`--lang must be en or zh, not "${value}".`, `--lang 只能是 en 或 zh，而不是“${value}”。`),
   forkAlone: t("--fork needs -c or --resume ID.", "--fork 需要配合 -c 或 --resume ID 使用。"),
+  undoOnly: t(
+    "--dry-run goes with reins undo or redo, and one of --files-only and --conversation-only with reins undo.",
+    "--dry-run 只能用于 reins undo 或 redo；--files-only 和 --conversation-only 只能二选一，且只用于 reins undo。",
+  ),
   traceOnly: t("--html and --otlp belong to reins trace.", "--html 和 --otlp 只能用于 reins trace。"),
   jsonOnly: t(
     "--json goes with -p, reins workflow or reins demo, and not with --plain.",

@@ -4,7 +4,7 @@ import { type Phrase, plural, t } from "./phrase.ts";
 export const commands = {
   notes: {
     help: t("Every key and command", "全部按键和命令"),
-    undo: t("Take back the last turn, files included", "撤销上一回合，包括文件改动"),
+    undo: t("Take back the last turn, or only its files or conversation", "撤销上一回合；可加 files 或 conversation"),
     redo: t("Put back what was undone", "重做刚才撤销的内容"),
     rewind: t("Go back to before an earlier turn", "回退到之前的某个回合"),
     diff: t("All that this conversation changed", "这个会话的全部改动"),
@@ -33,19 +33,12 @@ export const commands = {
       `There is no command /${name}. To send this as a message, put a space first.`,
       `没有 /${name} 这个命令。如果想作为消息发送，请在开头加一个空格。`,
     ),
-  cancel: t("Cancel", "取消"),
   back: t("Back", "返回"),
   nothingToCopy: t("There is no answer to copy yet.", "还没有可以复制的回答。"),
   resume: t("Open a conversation", "打开会话"),
   noOtherConversation: t("This folder has no other conversation.", "这个目录没有其他会话。"),
   nothingToCompact: t("There is too little to compact.", "内容还很少，无需压缩。"),
   rewindTo: t("Go back to before which message?", "回退到哪条消息之前？"),
-  rewindQuestion: (turns: number, files: number) =>
-    t(
-      `Take back ${plural(turns, "turn")} and restore ${plural(files, "file")}?`,
-      `撤销 ${turns} 个回合并恢复 ${files} 个文件？`,
-    ),
-  rewind: t("Rewind (/redo puts it back)", "回退（可用 /redo 恢复）"),
   allChanges: t("All that this conversation changed", "这个会话的全部改动"),
   noChanges: t("This conversation has changed no file.", "这个会话还没有改动文件。"),
   chooseMode: t("Choose a mode", "选择模式"),

@@ -82,8 +82,8 @@ export const consent = {
   sandboxed: t("in the sandbox", "在沙箱中"),
   unconfined: t("not sandboxed", "不在沙箱中"),
   undoCovers: t(
-    "undo restores this folder's files, but not ignored ones or what leaves it",
-    "可撤销本目录内的文件改动；被忽略的文件和目录外的影响除外",
+    "undo restores this folder's files and git state, but not node_modules or what leaves it",
+    "可撤销本目录的文件和 git 状态；node_modules 等目录和目录外的影响除外",
   ),
   undoable: t("undo can take this back", "可以撤销"),
   notUndoable: t("undo cannot take this back", "无法撤销"),

@@ -1,6 +1,7 @@
 import type { Failure, Notice } from "../core/events.ts";
 import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
 import { compose, type Phrase, plural, t } from "./phrase.ts";
+import { explainGaps } from "./undo.ts";
 
 const lines = (...phrases: Phrase[]): Phrase =>
   compose((language) => phrases.map((phrase) => phrase[language]).join("\n"));
@@ -25,6 +26,8 @@ export function explainNotice(notice: Notice): Phrase {
         ),
         summarizeFailure(notice.failure),
       );
+    case "notCovered":
+      return explainGaps(notice);
     case "notCompacted":
       return notice.failure
         ? lines(

@@ -46,34 +46,8 @@ export const stored = {
   closed: t("This agent has been closed.", "这个 agent 已经关闭。"),
   snapshotDamaged: (folder: string) =>
     t(
-      `The snapshot in ${folder} is damaged or has expired, so nothing was changed.`,
-      `${folder} 中的快照已损坏或过期，因此没有改动任何文件。`,
+      `The snapshot in ${folder} is damaged or has expired, so nothing was changed. The conversation alone can still be taken back.`,
+      `${folder} 中的快照已损坏或过期，因此没有改动任何文件。仍然可以只撤销对话。`,
     ),
-  undoNarrowed: (cause: string) =>
-    t(
-      `This folder cannot be snapshotted (${cause}). Undo covers the file tools here, but not commands.`,
-      `无法为这个目录建立快照（${cause}）。撤销只覆盖文件工具的改动，不覆盖命令。`,
-    ),
-  nothingToUndo: t("There is no turn to undo.", "没有可以撤销的回合。"),
-  nothingToRedo: t("There is nothing to redo.", "没有可以重做的内容。"),
-  undone: (message: string, n: number) =>
-    t(`Undid "${message}": ${plural(n, "file")} restored.`, `已撤销“${message}”：恢复了 ${n} 个文件。`),
-  redone: (message: string, n: number) =>
-    t(`Redid "${message}": ${plural(n, "file")} put back.`, `已重做“${message}”：还原了 ${n} 个文件。`),
-  byCommand: t("by a command", "由命令改动"),
-  partly: t("only back to an edit that was not the model's", "只恢复到模型之外的那次修改"),
-  kept: (paths: string) =>
-    t(
-      `Left as they are (changed again since, moved in from elsewhere, or too large to keep): ${paths}`,
-      `以下文件保持原样（之后又被修改过、从别处移入，或过大而未保存）：${paths}`,
-    ),
-  headMoved: t(
-    "A command moved git's HEAD. Undo does not touch git's own state: see git reflog.",
-    "有命令移动过 git 的 HEAD。撤销不会改动 git 自身的状态，请查看 git reflog。",
-  ),
-  uncovered: t(
-    "A step ran without a snapshot, so what it changed stays.",
-    "有步骤在没有快照的情况下运行，它的改动无法撤销。",
-  ),
   more: (n: number) => t(`and ${n} more`, `另有 ${n} 个`),
 };

@@ -37,6 +37,7 @@ const SCHEMA = table({
     deny: z.array(text),
     pass_env: z.array(text),
   }),
+  undo: table({ max_size_mb: whole(16) }),
   context: table({
     max_tokens: whole(1000),
     compact_threshold: z.number().check(z.gt(0), z.lte(1)),

@@ -30,7 +30,7 @@ export const runCommand: BuiltInTool<Args> = {
     if (!command.trim()) throw new Error("command is empty.");
     const seconds = Math.min(timeout_s && timeout_s > 0 ? timeout_s : TIMEOUT_S.usual, TIMEOUT_S.longest);
     return {
-      effect: { kind: "command", line: command, outsideSandbox: outside_sandbox },
+      effect: { kind: "command", line: command, outsideSandbox: outside_sandbox, background },
       run: (run) => (background ? startJob(shell, command, run) : runToEnd(shell, command, seconds, run)),
     };
   },

@@ -113,7 +113,7 @@ export function rewriting(
         );
       }
       if (existing) overwrite(path, bytes);
-      else create(path, dirname(path), bytes);
+      else create(path, bytes);
       // An edit on top of someone else's change does not make the model aware of that change.
       const seen = existing?.changedSinceRead ? undefined : { path, stamp: stampOf(statSync(path)) };
       return { text: report, diff: cutMiddle(diff, LONGEST_LOGGED_DIFF), seen };

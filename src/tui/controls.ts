@@ -38,7 +38,7 @@ export function press(ui: Ui, key: Key): void {
 }
 
 function back(ui: Ui): void {
-  if (ui.session.activity) ui.conversation.interrupt();
+  if (ui.conversationView.activity) ui.conversation.interrupt();
   else [ui.offer, ui.chatPane.scroller.top] = [undefined, undefined];
 }
 
@@ -54,7 +54,7 @@ function inspect(ui: Ui): Promise<unknown> {
   const { language } = ui;
   return ui.open(
     (done) =>
-      new Inspector(ui.session.trace, language, {
+      new Inspector(ui.conversationView.trace, language, {
         open: (row) => ui.page(rowTitle(row, language), detailOf(row, language)),
         copy: (row) => ui.copy(`${rowLine(row, language)}\n\n${sectionsAsText(detailOf(row, language))}`),
         close: () => done(undefined),

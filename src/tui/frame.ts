@@ -27,7 +27,7 @@ export function drawFrame(ui: Ui, columns: number, rows: number): Frame {
   const now = Date.now();
   const panel = ui.panels.at(-1);
   const wide = columns >= WIDE_FROM;
-  const status = drawStatus(ui.session, columns, ui.language);
+  const status = drawStatus(ui.conversationView, columns, ui.language);
   const footer = drawFooter(ui, columns, now);
   const room = Math.max(0, rows - 2);
   if (panel) ui.card?.hide();
@@ -71,20 +71,24 @@ export function drawFrame(ui: Ui, columns: number, rows: number): Frame {
 const shift = (cursor: Drawing["cursor"], x: number, y: number): Drawing["cursor"] =>
   cursor && { x: cursor.x + x, y: cursor.y + y };
 
-function drawChat({ chatPane, session, view, language, conversation }: Ui, columns: number, height: number): string[] {
+function drawChat(
+  { chatPane, conversationView, view, language, conversation }: Ui,
+  columns: number,
+  height: number,
+): string[] {
   const look = { columns, language, unfolded: view.unfolded, keyOrigin: conversation.model?.connection.origins.apiKey };
-  return filled(height > 0 ? chatPane.draw(session, look, height) : [], height);
+  return filled(height > 0 ? chatPane.draw(conversationView, look, height) : [], height);
 }
 
 function drawTraceAside(
-  { session, conversation, language }: Ui,
+  { conversationView, conversation, language }: Ui,
   columns: number,
   height: number,
   now: number,
 ): string[] {
   const plan = drawPlan(conversation.history.plan, columns, Math.min(MOST.planRows, Math.floor(height / 3)), language);
   const head = [...plan, ...(plan.length > 0 ? [""] : []), spread(bold(trace.title[language]), dim("Ctrl+T"), columns)];
-  const rows = session.newestRows(height);
+  const rows = conversationView.newestRows(height);
   return [
     ...head,
     ...(rows.length > 0
@@ -95,13 +99,13 @@ function drawTraceAside(
 
 /** On a narrow terminal, the newest rows go under the chat. */
 function drawTraceBelow(
-  { session, conversation, language }: Ui,
+  { conversationView, conversation, language }: Ui,
   columns: number,
   height: number,
   now: number,
 ): string[] {
   const count = Math.min(TRACE.rowsUnderChat, Math.floor((height - 2) / 4));
-  const rows = count > 0 ? session.newestRows(count) : [];
+  const rows = count > 0 ? conversationView.newestRows(count) : [];
   if (rows.length === 0) return [];
   const plan = drawPlan(conversation.history.plan, columns, 1, language);
   const labels = [`${bold(trace.title[language])} ${dim("Ctrl+T")}`, ...plan].join(dim(" ─── "));
@@ -140,11 +144,11 @@ function drawInput(
 }
 
 function drawFooter(
-  { session, panels, flashed, offer, chatPane, view, language }: Ui,
+  { conversationView, panels, flashed, offer, chatPane, view, language }: Ui,
   columns: number,
   now: number,
 ): string {
-  const activity = drawActivity(session, language, now);
+  const activity = drawActivity(conversationView, language, now);
   const flash = flashed && flashed.until > now ? cyan(flashed.phrase[language]) : undefined;
   const hint = panels.at(-1)?.hint;
   if (hint)

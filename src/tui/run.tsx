@@ -58,7 +58,7 @@ export async function runUi(
   try {
     const exit = await Promise.race([ui.left, ink.waitUntilExit().then((): Exit => "leave")]);
     const { saved, id } = ui.conversation;
-    return { exit, answer: ui.session.lastAnswer, stored: saved ? id : undefined };
+    return { exit, answer: ui.conversationView.lastAnswer, stored: saved ? id : undefined };
   } finally {
     restore();
     for (const undo of unhook) undo();

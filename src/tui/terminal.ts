@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { runAttached } from "../host/attached.ts";
 import { readTextFile } from "../host/files.ts";
+import { runInForeground } from "../host/foreground.ts";
 import { suspendJob } from "../host/platform.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
@@ -46,7 +46,7 @@ export class Terminal {
     try {
       writeFileSync(path, text);
       await this.#away(async () => {
-        saved = await runAttached(env.VISUAL || env.EDITOR || "vi", path, env);
+        saved = await runInForeground(env.VISUAL || env.EDITOR || "vi", path, env);
       });
       return saved ? readTextFile(path)?.replace(/\r\n/g, "\n").trimEnd() : undefined;
     } finally {

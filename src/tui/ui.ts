@@ -29,7 +29,7 @@ const FLASH_MS = 2500;
 /** All that is on the screen, kept outside React, and the ways to ask the user something. */
 export class Ui {
   readonly workspace: Workspace;
-  session: ConversationView;
+  conversationView: ConversationView;
   readonly composer: Composer;
   readonly chatPane = new ChatPane();
   readonly pacer = new Pacer(() => this.#tickMs());
@@ -58,7 +58,7 @@ export class Ui {
     // The first warnings may come while the first conversation is being opened.
     const warn = (phrase: Phrase): void => queueMicrotask(() => this.say(phrase, "warning"));
     this.workspace = new Workspace(settings, warn);
-    this.session = this.#open(choice);
+    this.conversationView = this.#open(choice);
     const completions = new Completions(
       () => commands(this),
       () => this.workspace.listFiles(),
@@ -68,7 +68,7 @@ export class Ui {
   }
 
   get conversation(): Conversation {
-    return this.session.conversation;
+    return this.conversationView.conversation;
   }
 
   /** Moves to another conversation, in the same mode and with the same model. */
@@ -77,13 +77,13 @@ export class Ui {
     if (previous.busy) throw new UserError(stored.busy);
     const next = this.#open(choice, previous);
     if (next.conversation !== previous) void previous.close();
-    this.session = next;
+    this.conversationView = next;
     this.shared.length = 0;
     this.offer = undefined;
   }
 
   say(words: Phrase | string, tone: Tone = "info", tight = false): void {
-    this.session.chat.items.push({
+    this.conversationView.chat.items.push({
       type: "said",
       text: typeof words === "string" ? words : words[this.language],
       tone,
@@ -111,16 +111,16 @@ export class Ui {
 
   /** Shows that the user is waiting. Only one thing is waited for at a time. */
   async during<Value>(label: Phrase, work: () => Promise<Value>): Promise<Value> {
-    const { session } = this;
-    if (session.activity) throw new UserError(stored.busy);
-    session.activity = { label, since: Date.now() };
+    const { conversationView } = this;
+    if (conversationView.activity) throw new UserError(stored.busy);
+    conversationView.activity = { label, since: Date.now() };
     this.offer = undefined;
     this.pacer.now();
     try {
       return await work();
     } finally {
-      session.activity = undefined;
-      session.trace.abandon(Date.now());
+      conversationView.activity = undefined;
+      conversationView.trace.abandon(Date.now());
       this.pacer.soon();
     }
   }
@@ -188,12 +188,13 @@ export class Ui {
   #open(choice: ConversationChoice, previous?: Conversation): ConversationView {
     const approve: Approver = (request, signal) => this.#approve(request, signal);
     const conversation = this.workspace.open(choice, { approve, previous });
-    if (conversation === previous) return this.session;
+    if (conversation === previous) return this.conversationView;
     return new ConversationView(conversation, this.workspace.settings, this.pacer.soon);
   }
 
   #tickMs(): number | undefined {
-    if (this.session.activity) return this.session.trace.open.some(({ status }) => status === "waiting") ? 1000 : 100;
+    if (this.conversationView.activity)
+      return this.conversationView.trace.open.some(({ status }) => status === "waiting") ? 1000 : 100;
     const left = (this.flashed?.until ?? 0) - Date.now();
     return left > 0 ? left + 10 : undefined;
   }

@@ -4,6 +4,7 @@ import type { ApprovalRequest, Judgement } from "../core/tool.ts";
 import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
 import { joined } from "../i18n/format.ts";
 import type { Language } from "../i18n/phrase.ts";
+import { explainGaps } from "../i18n/undo.ts";
 
 /** All that the user needs in order to answer an approval, ready to be shown. */
 export interface Card {
@@ -33,7 +34,7 @@ export const showHidden = (text: string): string =>
   );
 
 export function cardFor(
-  { effect, verdict, diff, tool, args }: ApprovalRequest,
+  { effect, verdict, diff, tool, args, gaps }: ApprovalRequest,
   workspace: string,
   language: Language,
 ): Card {
@@ -73,9 +74,15 @@ export function cardFor(
   ]);
   return {
     ...common,
+    verdicts: [
+      ...common.verdicts,
+      ...(gaps
+        ? [{ text: "", why: showHidden(explainGaps(gaps)[language]), action: "ask", risky: true } as const]
+        : []),
+    ],
     question: (effect.kind === "command" ? consent.run : consent.use)[language],
     subject: reveal(effect.kind === "command" ? effect.line : `${tool} ${JSON.stringify(args, null, 2)}`, language),
-    notes: [place, consent.undoCovers[language], ...saves],
+    notes: [place, ...(gaps?.off ? [] : [consent.undoCovers[language]]), ...saves],
   };
 }
 

@@ -26,6 +26,7 @@ export class Trace {
   #sent: Event[] = [];
   #turns = 0;
   #turnAt = 0;
+  readonly #undos: EventOf<"undo">[] = [];
   #lastReply?: EventOf<"reply">;
 
   static of(events: readonly Event[]): Trace {
@@ -146,13 +147,15 @@ export class Trace {
 
   #onUndo(event: EventOf<"undo" | "redo">): void {
     const turns = this.rows.filter((row) => row.kind === "turn");
-    const lastUndo = Math.max(0, ...new Set(turns.map(({ undoneBy }) => undoneBy?.seq ?? 0)));
+    const undo = event.type === "undo" ? event : this.#undos.pop();
+    if (event.type === "undo") this.#undos.push(event);
     const affected = turns.filter(({ message, undoneBy }) =>
-      event.type === "undo" ? !undoneBy && message.seq >= event.from : undoneBy?.seq === lastUndo,
+      event.type === "undo" ? !undoneBy && message.seq >= event.from : undo && undoneBy === undo,
     );
     for (const turn of affected) turn.undoneBy = event.type === "undo" ? event : undefined;
+    const first = affected[0] ?? turns.find(({ message }) => message.seq === undo?.filesFrom);
     const status = event.kept.length > 0 ? "failed" : "ok";
-    this.#add({ kind: "undo", event, message: affected[0]?.message.text ?? "", status, at: event.at, ms: 0 });
+    this.#add({ kind: "undo", event, message: first?.message.text ?? "", status, at: event.at, ms: 0 });
   }
 
   #onEnded(event: EventOf<"ended">): void {

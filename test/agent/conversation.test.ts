@@ -67,7 +67,7 @@ describe("a stored conversation", () => {
     expect(later.conversation.read().at(-1)).toMatchObject({ type: "ended", reason: "interrupted" });
     await later.say();
     expect([endpoint.results, work.text("count")]).toEqual([[OUTCOME_UNKNOWN, OUTCOME_UNKNOWN], "ran\n"]);
-    expect((await later.conversation.undo(later.conversation.turns()[0].seq)).uncovered).toBe(true);
+    expect((await later.conversation.undo({ from: later.conversation.turns()[0].seq })).uncovered).toBe(true);
     await later.say();
     expect(textOf(endpoint.last)).toContain("whatever that step changed stays");
   });
@@ -116,7 +116,7 @@ async function player() {
       await it.say("改一下 😀").finally(stop);
     },
     undo: () => conversation.undo(),
-    rewind: () => conversation.undo(conversation.turns()[0]?.seq),
+    rewind: () => conversation.undo({ from: conversation.turns()[0]?.seq }),
     redo: () => conversation.redo(),
     compact: () => conversation.compact(),
     async mode() {

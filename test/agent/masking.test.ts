@@ -12,8 +12,8 @@ const files = { ".env": `TOKEN=${SECRET}\nUSER=postgres\n` };
 const config = "[context.tool_result]\nmax_inline_chars = 1000";
 
 /** All that left the conversation: to the model, the disk and the screen. */
-const shownBy = ({ conversation, endpoint, asked }) =>
-  JSON.stringify([endpoint.requests.map(({ raw }) => raw), conversation.read(), asked, conversation.diff()]);
+const shownBy = async ({ conversation, endpoint, asked }) =>
+  JSON.stringify([endpoint.requests.map(({ raw }) => raw), conversation.read(), asked, await conversation.diff()]);
 
 test("a secret is masked in results, live output, diffs and cards", async () => {
   const edit = call("edit_file", { path: ".env", old_text: "postgres", new_text: "admin" });
@@ -24,7 +24,7 @@ test("a secret is masked in results, live output, diffs and cards", async () => 
   await it.say();
   expect(it.all("result")).toMatchObject(Array(4).fill({ status: "ok", masked: true }));
   expect(it.endpoint.results[0]).toBe("1\tTOKEN=[masked:TOKEN]\n2\tUSER=postgres");
-  expect(shownBy(it) + JSON.stringify(deltas)).not.toMatch(new RegExp(`${SECRET}|${KEY}`));
+  expect((await shownBy(it)) + JSON.stringify(deltas)).not.toMatch(new RegExp(`${SECRET}|${KEY}`));
   expect(it.work.text(".env")).toBe(`TOKEN=${SECRET}\nUSER=admin\n`);
 });
 
@@ -41,13 +41,13 @@ test("a secret is masked wherever the user types it", async () => {
   await it.conversation.send({ text: SECRET, brief: SECRET, attachments: [{ name: "note", text: SECRET }] });
   it.conversation.adoptPlan(SECRET, [SECRET]);
   expect(await it.conversation.compact(SECRET)).toBe("compacted");
-  expect(shownBy(it)).not.toContain(SECRET);
+  expect(await shownBy(it)).not.toContain(SECRET);
 });
 
 test("a secret that a command has only just made is masked", async () => {
   const it = await bench([shell("cp seed .env; cat .env"), DONE], { files: { seed: files[".env"] }, mode: "full" });
   await it.say();
-  expect(shownBy(it)).not.toContain(SECRET);
+  expect(await shownBy(it)).not.toContain(SECRET);
 });
 
 test("no part of a secret survives a cut, or reaches an overflow file", async () => {
@@ -55,7 +55,7 @@ test("no part of a secret survives a cut, or reaches an overflow file", async ()
   const it = await bench([shell("cat long"), DONE], { files: { ...files, long }, config, mode: "full" });
   await it.conversation.send({ text: "Go.", attachments: it.workspace.attach("@long") });
   const kept = readFileSync(/ (\/\S+\.txt)/.exec(it.endpoint.results[0])[1], "utf8");
-  expect(shownBy(it) + kept).not.toMatch(/q7Zp|Hb3M/);
+  expect((await shownBy(it)) + kept).not.toMatch(/q7Zp|Hb3M/);
 });
 
 test.each(["[masked:TOKEN]", "\\u005bmasked:TOKEN]"])("the mask %s is never written to a file", async (mask) => {
@@ -104,8 +104,8 @@ test("a secret that is planted in every kind of text is in no log, delta, reques
       it.conversation.adoptPlan(text, [text]);
       await it.conversation.compact(text);
       await it.say(text);
-      const diff = it.conversation.diff();
-      await it.conversation.undo(it.conversation.turns()[0].seq);
+      const diff = await it.conversation.diff();
+      await it.conversation.undo({ from: it.conversation.turns()[0].seq });
 
       const trace = Trace.of(it.conversation.read());
       const exports = [toHtml(trace, it.conversation.session, "en"), toOtlp(trace, it.conversation.id, "0")];

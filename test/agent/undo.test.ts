@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { reversalLines } from "../../src/views/reversal.ts";
+import { cardFor, cardText } from "../../src/views/card.ts";
+import { undoLines } from "../../src/views/undo-report.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
-import { bench, expectOnePrefix, textOf, together, write } from "./bench.ts";
+import { bench, expectOnePrefix, textOf, together, write, YES } from "./bench.ts";
 
 /** The first turn rewrites `a`; the second rewrites it again, and makes `b` with a command. */
 async function twoTurns(options = {}) {
@@ -21,7 +21,8 @@ async function twoTurns(options = {}) {
 
 test("undo restores what it previewed, and takes the turn out of the history", async () => {
   const { conversation, state, heard } = await twoTurns();
-  const preview = conversation.previewUndo();
+  const { diff, ...preview } = await conversation.undo({ dryRun: true });
+  expect(diff).toContain("-two\n+one");
   expect(preview).toMatchObject({
     message: "Second.",
     files: [
@@ -51,7 +52,7 @@ test("redo, also in a later run, brings back the files and the very same history
 
 test("rewind takes back several turns in one step", async () => {
   const { conversation, state } = await twoTurns();
-  await conversation.undo(conversation.turns()[0].seq);
+  await conversation.undo({ from: conversation.turns()[0].seq });
   expect([conversation.turns(), state()]).toEqual([[], ["zero\n", false]]);
   await conversation.redo();
   expect([conversation.turns().length, state()]).toEqual([2, ["two\n", true]]);
@@ -71,7 +72,7 @@ test.each([
   const { conversation, work, state, heard } = await twoTurns();
   if (name === "redo") await conversation.undo();
   work.write("a", "mine\n");
-  expect((await conversation[name]()).kept).toEqual(["a"]);
+  expect((await conversation[name]()).left).toEqual([{ path: "a", why: "changedSince" }]);
   expect(state()).toEqual(["mine\n", hasB]);
   expect(await heard()).toMatch(new RegExp(`ran ${name}.*: a\n`));
 });
@@ -103,20 +104,38 @@ test("a damaged store changes neither the files nor the history", async () => {
 
 test("the conversation's diff is the net of the turns in effect", async () => {
   const { conversation } = await twoTurns();
-  expect(conversation.diff().diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
+  expect((await conversation.diff()).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
   await conversation.undo();
-  expect(conversation.diff().diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+one"]);
+  expect((await conversation.diff()).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+one"]);
 });
 
-test("a file that was moved in from an ignored path is the only copy, and stays", async () => {
-  const files = { ".gitignore": "notes\ndist/\n", notes: "mine", "dist/a": "built", tracked: "old" };
-  const command = "mv notes notes.bak; mv dist out; mv tracked renamed; echo more >> renamed; cp -p out/a copy";
-  const { conversation, say, work } = await bench([shell(command), DONE], { files, mode: "full" });
-  await sleep(100);
+test("only the files: the turn stays in the history, the model is told, and redo and a whole undo still work", async () => {
+  const { conversation, state, heard } = await twoTurns();
+  await conversation.undo({ only: "files" });
+  expect([conversation.turns().length, state()]).toEqual([2, ["one\n", false]]);
+  expect([(await conversation.redo()).message, state()]).toEqual(["Second.", ["two\n", true]]);
+  await conversation.undo({ only: "files" });
+  expect(await heard()).toMatch(/Second\..*Only its files went back.*: a, b/s);
+  expect((await conversation.undo({ from: conversation.turns()[0].seq })).left).toEqual([]);
+  expect(state()).toEqual(["zero\n", false]);
+});
+
+test("only the conversation: the files stay, and the model is told which", async () => {
+  const { conversation, state, heard } = await twoTurns();
+  await conversation.undo({ only: "conversation" });
+  expect(state()).toEqual(["two\n", true]);
+  expect((await heard()).match(/First\.|Second\.|them: a, b/g)).toEqual(["First.", "them: a, b"]);
+});
+
+test("what a command could destroy for good is on its card, in a notice before it runs and in its result", async () => {
+  const options = { files: { "big.dump": Buffer.alloc(3e6) }, config: "[undo]\nmax_size_mb = 16", approve: YES };
+  const { say, asked, events, endpoint } = await bench([shell("echo 1"), shell("echo 2"), DONE], options);
   await say();
-  expect((await conversation.undo()).kept.sort()).toEqual(["notes.bak", "out/a"]);
-  expect(["notes.bak", "out/a", "tracked"].map(work.text)).toEqual(["mine", "built", "old"]);
-  expect(["renamed", "copy"].filter(work.has)).toEqual([]);
+  expect(asked.map((request) => cardText(cardFor(request, "/", "en")))).toEqual(
+    Array(2).fill(expect.stringContaining("no copy of big.dump")),
+  );
+  expect(events.map(({ type }) => type).join()).toContain("decision,notice,result");
+  expect(endpoint.results).toEqual([expect.stringContaining("no copy of big.dump"), "2"]);
 });
 
 test("the user's edit between two turns is not the conversation's, and a rewind stops at it", async () => {
@@ -125,8 +144,12 @@ test("the user's edit between two turns is not the conversation's, and a rewind 
   await say();
   work.write("a", "one\nmine\n");
   await say();
-  const { files, diff } = conversation.diff();
+  const { files, diff } = await conversation.diff();
   expect([files.length, diff.match(/^\+\w+/gm)]).toEqual([1, ["+one", "+two"]]);
-  const lines = reversalLines(await conversation.undo(conversation.turns()[0].seq), "en");
-  expect([work.text("a"), lines]).toEqual(["one\nmine\n", [expect.stringMatching(/M a .*only back to/)]]);
+  const lines = undoLines(await conversation.undo({ from: conversation.turns()[0].seq }), "en");
+  expect([work.text("a"), lines[0], lines.at(-1)]).toEqual([
+    "one\nmine\n",
+    expect.stringContaining("only in part"),
+    "  a",
+  ]);
 });

@@ -22,6 +22,7 @@ export function startApart(source, ulimit = "") {
     format: "esm",
     platform: "node",
     packages: "external",
+    banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
   });
   const line = `${ulimit && `ulimit ${ulimit};`} exec "$0" "$1"`;
   const child = spawn("bash", ["--norc", "-c", line, process.execPath, outfile], {

@@ -92,7 +92,7 @@ test("the settings' headers are sent, and nothing from the SDK's variables", asy
   vi.stubEnv("OPENAI_CUSTOM_HEADERS", "x-more: stray");
   const server = await serve([DONE], { key: "" });
   await connect(server.url, { apiKey: undefined, headers: { "User-Agent": "mine" } }).ask();
-  expect(server.last.headers["user-conversation"]).toBe("mine");
+  expect(server.last.headers["user-agent"]).toBe("mine");
   expect(JSON.stringify(server.last.headers)).not.toMatch(/stray|authorization|stainless/);
 });
 

@@ -25,6 +25,7 @@ test.each([
   [["--max-steps", "3"]],
   [["--lang", "zh"]],
   [["--fork", "-c"]],
+  ...names("--dry-run --files-only --conversation-only").map((flag) => [[flag, "undo"]]),
   [["--html", "x", "trace"]],
   [["--otlp", "x", "trace"]],
 ])("%j is accepted", (args) => {
@@ -83,6 +84,8 @@ mode = "auto"
 allow = ["a"]
 deny = ["b"]
 pass_env = ["C"]
+[undo]
+max_size_mb = 100
 [context]
 max_tokens = 1000
 compact_threshold = 0.5

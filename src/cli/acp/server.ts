@@ -9,7 +9,7 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk";
 import manifest from "../../../package.json" with { type: "json" };
-import { storedConversations } from "../../agent/stored.ts";
+import { storedConversations } from "../../agent/stored-conversations.ts";
 import { stopBeforeDying } from "../../host/signals.ts";
 import { phraseOf } from "../../i18n/phrase.ts";
 import { stored } from "../../i18n/stored.ts";

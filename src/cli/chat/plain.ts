@@ -25,7 +25,7 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
     for (let text = invocation.text || (await lines.next()); text !== undefined; text = await lines.next()) {
       const command = /^\/([a-z]+)$/.exec(text)?.[1];
       if (command === "undo" || command === "redo") {
-        await reverseTurn(conversation, command, language).catch((error: unknown) => warn(phraseOf(error)));
+        await reverseTurn(conversation, command, {}, language).catch((error: unknown) => warn(phraseOf(error)));
       } else if (command && !workspace.skills.some(({ name }) => name === command)) {
         warn(cli.plainCommands);
       } else if (text) {

@@ -1,4 +1,4 @@
-import { storedConversations } from "../../agent/stored.ts";
+import { storedConversations } from "../../agent/stored-conversations.ts";
 import { formatTime } from "../../i18n/format.ts";
 import { stored } from "../../i18n/stored.ts";
 import { loadSettings } from "../../settings/settings.ts";

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import manifest from "../../../package.json" with { type: "json" };
-import { storedConversations } from "../../agent/stored.ts";
+import { storedConversations } from "../../agent/stored-conversations.ts";
 import { messageOf } from "../../core/text.ts";
 import { resolveTyped } from "../../host/platform.ts";
 import { cli } from "../../i18n/cli.ts";

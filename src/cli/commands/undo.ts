@@ -1,18 +1,26 @@
 import type { Conversation } from "../../agent/conversation.ts";
 import { Workspace } from "../../agent/workspace.ts";
-import { oneLine } from "../../i18n/format.ts";
 import type { Language } from "../../i18n/phrase.ts";
-import { stored } from "../../i18n/stored.ts";
 import { loadSettings } from "../../settings/settings.ts";
-import { reversalLines } from "../../views/reversal.ts";
+import { isComplete, type UndoOptions, undoLines } from "../../views/undo-report.ts";
 import type { Invocation } from "../arguments.ts";
 import { printError, printLine } from "../output.ts";
 
-export async function undoOrRedo({ command, options, choice, language }: Invocation): Promise<number> {
+const MOST_NAMED = 1000;
+
+export async function undoOrRedo({ command, options, choice, flags, language }: Invocation): Promise<number> {
   const workspace = new Workspace(await loadSettings(options), (phrase) => printError(phrase[language]));
+  // Once it has begun, finishing is quicker and safer than stopping.
+  process.on("SIGINT", () => {});
   try {
     const conversation = workspace.open({ id: choice.id, newest: true });
-    return await reverseTurn(conversation, command === "undo" ? "undo" : "redo", language);
+    const only = (["files", "conversation"] as const).find((part) => flags[`${part}-only`]);
+    return await reverseTurn(
+      conversation,
+      command === "undo" ? "undo" : "redo",
+      { only, dryRun: flags["dry-run"] },
+      language,
+    );
   } finally {
     await workspace.close();
   }
@@ -22,11 +30,10 @@ export async function undoOrRedo({ command, options, choice, language }: Invocat
 export async function reverseTurn(
   conversation: Conversation,
   way: "undo" | "redo",
+  options: UndoOptions,
   language: Language,
 ): Promise<number> {
-  const headline = way === "undo" ? stored.undone : stored.redone;
-  const reversal = await conversation[way]();
-  printLine(headline(oneLine(reversal.message, 60), reversal.files.length)[language]);
-  for (const line of reversalLines(reversal, language)) printLine(line);
-  return reversal.kept.length > 0 || reversal.uncovered ? 1 : 0;
+  const report = await conversation[way](options);
+  printLine(undoLines(report, language, MOST_NAMED).join("\n"));
+  return isComplete(report) ? 0 : 1;
 }

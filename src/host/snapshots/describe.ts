@@ -1,53 +1,102 @@
 import { isUtf8 } from "node:buffer";
-import type { ChangedFile } from "../../core/events.ts";
+import { join } from "node:path";
+import type { ChangedFile, Changes } from "../../core/events.ts";
 import { unifiedDiff } from "../diff.ts";
-import { attempt } from "../files.ts";
-import { type Change, hashIn, readable, type SnapshotStore, type State } from "./store.ts";
+import { type Change, hashIn, holdsData, kindOf, readable, type State } from "./change.ts";
+import type { SnapshotStore } from "./store.ts";
+
+export interface Describer {
+  workspace: string;
+  store: SnapshotStore;
+  /** Files whose content must stay out of the log. */
+  isPrivate(path: string): boolean;
+}
 
 const LARGEST_DIFFED_BYTES = 500_000;
 /** How long the search for short diffs may hold up the screen. */
 const PATIENCE_MS = { shared: 300, least: 10 };
+const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
 
-const isFile = (state: State): boolean => state !== "" && !state.startsWith("folder");
+export const groupOf = ({ git, tool }: Change): string | undefined => git ?? tool;
 
 /** Folders are left out: people think of them as coming and going with their files. */
-export const touchesFile = ({ before, after }: Change): boolean => isFile(before) || isFile(after);
+const touchesFile = ({ before, after, from }: Change): boolean =>
+  from === undefined && (holdsData(before) || holdsData(after));
 
-function kindOfChange(before: State, after: State): ChangedFile["change"] {
-  if (!isFile(before)) return "added";
-  return isFile(after) ? "changed" : "removed";
+function kindOfChange(existed: boolean, exists: boolean): ChangedFile["change"] {
+  if (!existed) return "added";
+  return exists ? "changed" : "removed";
 }
 
-export const changedFiles = (changes: Change[]): ChangedFile[] =>
-  changes.filter(touchesFile).map(({ path, before, after }) => ({
-    path: readable(path),
-    change: kindOfChange(before, after),
-  }));
+/** A git folder, a tool's folder and a renamed folder each count as one, and end in a slash. */
+export function changedFiles(changes: Change[]): ChangedFile[] {
+  const files = new Map<string, ChangedFile["change"]>();
+  const add = (path: string, change: ChangedFile["change"]): void => {
+    const earlier = files.get(path);
+    files.set(path, earlier ? kindOfChange(earlier !== "added", change !== "removed") : change);
+  };
+  const wholes = new Map(
+    changes.filter((change) => change.path === groupOf(change)).map((change) => [change.path, change]),
+  );
+  for (const change of changes) {
+    const { path, from, before, after } = change;
+    const group = groupOf(change);
+    if (from !== undefined) {
+      const slash = kindOf(after) === "folder" ? "/" : "";
+      add(from + slash, "removed");
+      add(path + slash, "added");
+    } else if (group !== undefined) {
+      const whole = wholes.get(group);
+      files.set(`${group}/`, whole ? kindOfChange(whole.before !== "", whole.after !== "") : "changed");
+    } else if (touchesFile(change)) add(path, kindOfChange(holdsData(before), holdsData(after)));
+  }
+  return [...files].map(([path, change]) => ({ path: readable(path), change }));
+}
+
+/** What the log keeps of a step. A file tool's result has a diff of its own. */
+export function summarize(changes: Change[], describer: Describer, withDiff = false): Changes {
+  const files = changedFiles(changes);
+  const shown = withDiff
+    ? changes.filter((change) => touchesFile(change) && !groupOf(change)).slice(0, LOGGED.diffs)
+    : [];
+  return {
+    files: files.slice(0, LOGGED.files),
+    total: files.length,
+    diff: diffOf(shown, describer, LOGGED.characters) || undefined,
+  };
+}
 
 /** Joins each path's changes, but not across an edit by someone else, which would then seem to be one of them. */
 export function netChanges(changes: Change[]): Change[] {
   const runs = new Map<string, Change[]>();
-  for (const change of changes) {
+  for (const change of changes.filter(({ from }) => from === undefined)) {
     const earlier = runs.get(change.path) ?? [];
     const before = earlier.at(-1)?.after === change.before ? earlier.pop()?.before : undefined;
     runs.set(change.path, [...earlier, { ...change, before: before ?? change.before }]);
   }
-  return [...runs.values()].flat().filter(({ before, after }) => before !== after);
+  const net = [...runs.values()].flat().filter(({ before, after }) => before !== after);
+  return [...changes.filter(({ from }) => from !== undefined), ...net];
 }
 
-/** The diffs of the text files among `changes`, as many as fit in `limit` characters. */
-export function diffOf(changes: Change[], store: SnapshotStore, limit: number): string {
+const asText = (bytes?: Buffer): string | undefined =>
+  bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
+
+/** The diffs of the text files among `changes`, as many as fit in `limit` characters. `read` finds contents not yet stored. */
+export function diffOf(
+  changes: Change[],
+  { workspace, store, isPrivate }: Describer,
+  limit: number,
+  read = (id: string, most: number): Buffer | undefined => store.objects.read(id, most),
+): string {
   const textOf = (state: State): string | undefined => {
     const id = hashIn(state);
-    if (!id) return isFile(state) ? undefined : "";
-    const bytes = attempt(() => store.content(id));
-    return bytes && bytes.length <= LARGEST_DIFFED_BYTES && isUtf8(bytes) && !bytes.includes(0)
-      ? bytes.toString()
-      : undefined;
+    if (id) return asText(read(id, LARGEST_DIFFED_BYTES));
+    return holdsData(state) ? undefined : "";
   };
   const deadline = performance.now() + PATIENCE_MS.shared;
   let diffs = "";
   for (const change of changes) {
+    if (!touchesFile(change) || groupOf(change) || isPrivate(join(workspace, readable(change.path)))) continue;
     const before = textOf(change.before);
     const after = textOf(change.after);
     if (before === undefined || after === undefined) continue;

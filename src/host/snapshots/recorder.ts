@@ -1,190 +1,302 @@
-import { homedir } from "node:os";
-import { basename, dirname, join, relative } from "node:path";
+import { dirname, relative } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import type { Changes } from "../../core/events.ts";
+import type { Changes, Gaps } from "../../core/events.ts";
 import { isInside } from "../../core/paths.ts";
-import { messageOf } from "../../core/text.ts";
 import { untilAborted } from "../../core/tool.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
-import { stored } from "../../i18n/stored.ts";
-import { attempt } from "../files.ts";
+import { undo } from "../../i18n/undo.ts";
 import { toRaw } from "../ignores.ts";
-import { realPath } from "../paths.ts";
 import { findRepository, headOf } from "../repository.ts";
-import { changedFiles, diffOf, touchesFile } from "./describe.ts";
-import { type Change, readable, type SnapshotStore, statsAt } from "./store.ts";
-import { Tree } from "./tree.ts";
+import { type Change, type Doubt, readable } from "./change.ts";
+import { deriveChanges } from "./derive.ts";
+import { type Describer, summarize } from "./describe.ts";
+import { Mirror, type Watch } from "./mirror.ts";
+import { OtherWriters } from "./other-writers.ts";
+import type { StepId } from "./step-files.ts";
+import { statsAt } from "./store.ts";
 
-export interface RecorderOptions {
-  workspace: string;
+export interface RecorderOptions extends Describer {
   reinsHome: string;
-  store: SnapshotStore;
-  /** Files whose content must stay out of the log. */
-  isPrivate(path: string): boolean;
   warn(phrase: Phrase): void;
 }
 
-type Report = (changes: Changes) => void;
-type Marks = Pick<Changes, "byCommand" | "headMoved">;
+export interface Step extends StepId {
+  report(changes: Changes): void;
+}
 
-const LONGEST_WAIT_FOR_WARMING_MS = 15_000;
+export interface CommandStep extends Step {
+  signal: AbortSignal;
+  /** The paths that the command seems to name. They are copied first. */
+  named: string[];
+  /** Told before the command runs. */
+  onGaps(gaps: Gaps): void;
+  /** For a command that goes on after its call. */
+  stillRuns?(): boolean;
+}
+
+interface Watching extends StepId {
+  mirror: Mirror;
+  watch: Watch;
+  startedAt: number;
+  mark: number;
+}
+
+/** How long a command waits for copies. The first has had no time at all; the rest have had the model's. */
+const PATIENCE_MS = { first: 1500, later: 350 };
 /** No person answers a card this fast, so a scan this young cannot have missed what they saved while one waited. */
 const FRESH_SCAN_MS = 100;
-const SLICE_MS = 1;
-const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
+const MOST_GAPS_NAMED = 20;
+const UNKNOWN: Changes = { files: [], total: 0, uncovered: true };
 
-/** Records the workspace before and after each step that can change it. */
+/** Records what each step changes in the workspace. A failure of its own never stops a step, and is never silent. */
 export class Recorder {
-  readonly #closing = new AbortController();
-  #tree?: Tree;
-  #warming?: Promise<boolean>;
-  #patience?: Promise<boolean>;
+  #mirror?: Mirror;
+  #warming?: Promise<unknown>;
+  /** Why commands are not recorded, until the next turn tries again. */
+  #off?: Phrase;
+  #commands = 0;
   #settling = Promise.resolve();
-  /** The scan after a command, while it is under way. It resolves to whether it can serve as the next scan before. */
-  #rescan?: { since: number; reusable: Promise<boolean> };
-  #sliceEnd = 0;
+  /** When the scan after a command began, while it is under way. */
+  #rescanSince?: number;
+  #jobs: (Watching & Pick<CommandStep, "report" | "stillRuns">)[] = [];
 
   constructor(private readonly options: RecorderOptions) {}
 
-  /** Starts the first scan in the background. */
-  warm(): Promise<boolean> {
-    const { workspace, reinsHome, store } = this.options;
-    this.#warming ??= setImmediate().then(async () => {
-      const breathe = (): Promise<void> | undefined => this.#breathe();
-      const current = await this.#orNarrow(() => {
-        if (isInside(realPath(homedir()), workspace)) throw new Error("~");
-        this.#tree = new Tree(workspace, realPath(reinsHome), store, breathe);
-        return this.#tree.warm();
-      });
-      // Pruning only saves space, and the next start tries again.
-      await store.prune(current ?? [], breathe).catch(() => {});
-      return current !== undefined;
-    });
+  /** Starts the first scan, and then the copying, in the background. */
+  warm(): Promise<unknown> {
+    this.#warming ??= setImmediate().then(() => this.#orOff(() => this.#mirrorNow().scan(false)));
     return this.#warming;
   }
 
-  /** Resolves once the last command's changes have been reported. */
+  /** Resolves once the last step's changes have been reported. */
   get settled(): Promise<void> {
     return this.#settling;
   }
 
-  /** For a file tool: that one path, ignored or not, and the folders made for it. */
-  async aroundWrite<Value>(path: string, work: () => Promise<Value>, report: Report): Promise<Value> {
+  /** What a command could destroy for good, if it ran now. */
+  async gaps(): Promise<Gaps | undefined> {
+    const deadline = performance.now() + PATIENCE_MS.later;
+    await this.warm();
+    await this.#copiesUntil(deadline);
+    return this.#gapsNow();
+  }
+
+  /** For a file tool: that one path, wherever in the workspace it lies, and the folders made for it. */
+  async aroundWrite<Value>(step: Step, path: string, work: () => Promise<Value>): Promise<Value> {
     await this.#settling;
     const { workspace, store } = this.options;
     if (!isInside(path, workspace)) {
       const stamp = (): string => `${statsAt(path)?.ctimeMs} ${statsAt(path)?.size}`;
       const before = stamp();
-      return work().finally(() => this.#reportSoon(stamp() === before ? [] : undefined, {}, report));
+      return work().finally(() => this.#settle(step, () => stamp() !== before && step.report(UNKNOWN)));
     }
     const paths = [path];
-    for (let folder = dirname(path); folder !== workspace && isInside(folder, workspace); folder = dirname(folder))
-      if (!statsAt(folder)) paths.push(folder);
-    const before = attempt(() => paths.map((each) => [each, store.capture(each)] as const));
+    for (let folder = dirname(path); folder !== workspace && !statsAt(folder); folder = dirname(folder))
+      paths.unshift(folder);
+    const intended = await this.#orWarn(async () => {
+      const stats = statsAt(path);
+      if (!store.objects.hasRoom(2 * (stats?.size ?? 0)))
+        await this.warm().then(() => this.#mirror?.makeRoom(2 * (stats?.size ?? 0)));
+      const inPlace = (stats?.nlink ?? 0) > 1 || undefined;
+      const changes = paths.map((each) => ({
+        path: toRaw(relative(workspace, each)),
+        before: store.capture(each),
+        inPlace,
+      }));
+      store.steps.begin(idOf(step), { kind: "write", changes });
+      return changes;
+    });
+    if (!intended) step.report(UNKNOWN);
     return work().finally(() => {
-      const changes = attempt(() =>
-        before
-          ?.map(([each, state]) => ({
-            path: toRaw(relative(workspace, each)),
-            before: state,
-            after: store.capture(each),
-          }))
-          .filter((change) => change.before !== change.after),
+      if (!intended) return;
+      // At once, before anyone else can write there.
+      const captured = this.#orWarn(async () =>
+        intended.map((each, i) => ({ ...each, after: store.capture(paths[i] ?? "") })),
       );
-      this.#reportSoon(changes, {}, report);
+      this.#settle(step, async () =>
+        this.#report(
+          step,
+          (await captured)?.filter(({ before, after }) => before !== after),
+        ),
+      );
     });
   }
 
   /** The scan before runs now, so that what the user saved until now is theirs. The scan after overlaps the next request. */
-  async aroundCommand<Value>(signal: AbortSignal, work: () => Promise<Value>, report: Report): Promise<Value> {
-    const { workspace } = this.options;
-    const covered = await untilAborted(this.#scanBefore(), signal);
-    const headNow = (): string | undefined => {
-      const repository = findRepository(workspace);
-      return repository && headOf(repository);
-    };
-    const head = headNow();
-    return work().finally(() => {
-      const marks: Marks = { byCommand: true, ...(headNow() !== head && { headMoved: true }) };
-      const changes = covered ? this.#scanAfter() : undefined;
-      this.#reportSoon(changes, marks, report);
+  async aroundCommand<Value>(step: CommandStep, work: () => Promise<Value>): Promise<Value> {
+    const beginning = this.#orOff(() => this.#begin(step));
+    const watching = await untilAborted(beginning, step.signal).catch((error) => {
+      this.#settle(step, () => beginning.then((begun) => begun?.mirror.watches.delete(begun.watch)));
+      throw error;
     });
+    const gaps = this.#gapsNow();
+    if (gaps) step.onGaps(gaps);
+    if (!watching) {
+      step.report({ ...UNKNOWN, byCommand: true });
+      return work();
+    }
+    const head = this.#head();
+    return work().finally(() => {
+      const marks = { byCommand: true, headMoved: this.#head() !== head || undefined } as const;
+      this.#rescanSince = performance.now();
+      this.#settle(step, async () => {
+        const changes = await this.#orOff(() => this.#finish(watching));
+        this.#rescanSince = undefined;
+        this.#report(step, changes, marks);
+        if (changes && step.stillRuns)
+          this.#jobs.push({ ...step, ...this.#watch(step, watching.mirror, this.options.store.steps.mark()) });
+      });
+    });
+  }
+
+  /** Reports what the turn's background commands may have changed, and lets the next turn try again what failed. */
+  async endTurn(conversation: string): Promise<void> {
+    await this.#settling;
+    const jobs = this.#jobs.filter((job) => job.conversation === conversation);
+    this.#jobs = this.#jobs.filter((job) => !jobs.includes(job));
+    for (const job of jobs) {
+      const background = job.stillRuns?.() || undefined;
+      const changes = await this.#orOff(() => this.#finish(job, "background"));
+      this.#report(
+        job,
+        changes?.filter(({ doubt }) => doubt === "background"),
+        { byCommand: true, background },
+      );
+    }
+    this.#mirror?.recentRecords.clear();
+    if (!this.#off) return;
+    this.#off = undefined;
+    this.#warming = undefined;
   }
 
   async close(): Promise<void> {
     await this.#settling;
-    this.#closing.abort();
-    await this.#warming;
+    const mirror = this.#mirror;
+    this.#off = undo.closed;
+    await this.#orWarn(async () => mirror?.close());
   }
 
-  /** Resolves to whether the tree is up to date. All commands together wait for the first scan only so long. */
-  async #scanBefore(): Promise<boolean> {
-    const rescan = this.#rescan;
-    if (rescan && performance.now() - rescan.since < FRESH_SCAN_MS && (await rescan.reusable)) {
-      await this.#settling;
-      return true;
-    }
-    this.#patience ??= sleep(LONGEST_WAIT_FOR_WARMING_MS, false, { ref: false });
-    if (!(await Promise.race([this.warm(), this.#patience]))) return this.#settling.then(() => false);
-    // Part of settling, so that a scan which an interrupted command left running never overlaps another.
-    const scan = this.#settling.then(() => this.#orNarrow(() => this.#tree?.scan(true)));
-    this.#settling = scan.then(() => {});
-    return (await scan) !== undefined;
+  async #begin(step: CommandStep): Promise<Watching | undefined> {
+    const { workspace, store } = this.options;
+    const isFirst = this.#commands++ === 0;
+    const deadline = performance.now() + (isFirst ? PATIENCE_MS.first : PATIENCE_MS.later);
+    const fresh = this.#rescanSince !== undefined && performance.now() - this.#rescanSince < FRESH_SCAN_MS;
+    const mark = store.steps.mark();
+    await this.#settling;
+    await this.warm();
+    const mirror = this.#mirror;
+    if (!mirror) return undefined;
+    const edited = fresh ? [] : await mirror.scan(true);
+    await mirror.favour(step.named.map((path) => toRaw(relative(workspace, path))));
+    if (mirror.watches.size === 0) await mirror.listing.renew();
+    // A long backlog is not worth waiting for again and again.
+    if (isFirst) await this.#copiesUntil(deadline);
+    else await Promise.race([mirror.copy(edited), sleep(PATIENCE_MS.first, undefined, { ref: false })]);
+    mirror.listing.flush();
+    const watching = this.#watch(step, mirror, mark);
+    const { name: listing, bytes: listingBytes } = mirror.listing;
+    store.steps.begin(idOf(step), { kind: "command", listing, listingBytes }, watching.startedAt);
+    return watching;
   }
 
-  #scanAfter(): Promise<Change[] | undefined> {
-    const scan = setImmediate().then(() => this.#orNarrow(() => this.#tree?.scan(false)));
-    const reusable = scan.then((changes) => {
-      this.#rescan = undefined;
-      return changes?.every(({ path }) => basename(path) !== ".gitignore") ?? false;
-    });
-    this.#rescan = { since: performance.now(), reusable };
-    return scan;
+  #watch(step: StepId, mirror: Mirror, mark: number): Watching {
+    const watch: Watch = new Map();
+    mirror.watches.add(watch);
+    return { ...idOf(step), mirror, watch, mark, startedAt: mirror.scannedAt };
   }
 
-  /** Waits a moment, so that the report follows the call's result. Undefined stands for changes that are not known. */
-  #reportSoon(found: Promise<Change[] | undefined> | Change[] | undefined, marks: Marks, report: Report): void {
-    this.#settling = Promise.all([found, this.#settling, setImmediate()])
-      .then(([changes]) => {
-        if (changes?.length === 0 && !marks.headMoved) return;
-        const recorded = changes && attempt(() => this.#record(changes, marks));
-        report({ ...(recorded ?? { files: [], total: 0, uncovered: true }), ...marks });
-      })
-      .catch((error) => this.options.warn(phraseOf(error)));
-  }
-
-  #record(changes: Change[], { byCommand }: Marks): Changes {
-    const { store, workspace, isPrivate } = this.options;
-    const files = changedFiles(changes);
-    // A file tool's result has its own diff.
-    const shown = (byCommand ? changes.filter(touchesFile) : [])
-      .slice(0, LOGGED.diffs)
-      .filter(({ path }) => !isPrivate(join(workspace, readable(path))));
-    return {
-      files: files.slice(0, LOGGED.files),
-      total: files.length,
-      record: store.saveRecord(changes),
-      diff: diffOf(shown, store, LOGGED.characters) || undefined,
-    };
-  }
-
-  /** A workspace that cannot be scanned never breaks a turn: undo narrows to the file tools, and says so once. */
-  async #orNarrow<Value>(work: () => Promise<Value> | undefined): Promise<Value | undefined> {
+  async #finish(watching: Watching, doubt?: Doubt): Promise<Change[]> {
+    const { store } = this.options;
+    const { mirror, watch, startedAt } = watching;
+    const { tree } = mirror;
     try {
-      return await work();
+      await mirror.scan(false);
+      await mirror.copy([...watch.keys()].flatMap((path) => tree.wanting(path)));
+    } finally {
+      mirror.watches.delete(watch);
+    }
+    if (watch.size === 0) return [];
+    const others = new OtherWriters(store, tree, watching);
+    const doubtOf = (path: string): Doubt | undefined => (others.mayHaveChanged(path) ? "otherWriter" : doubt);
+    const changes = deriveChanges({ tree, objects: store.objects, changed: watch, startedAt, doubtOf });
+    return changes.flatMap((change) => others.subtract(change));
+  }
+
+  /** Undefined stands for changes that are not known. */
+  #report(step: Step, changes: Change[] | undefined, marks: Partial<Changes> = {}): void {
+    const { store, warn } = this.options;
+    let summary = changes ? { files: [], total: 0 } : UNKNOWN;
+    try {
+      if (changes?.length) {
+        const record = store.saveRecord(changes);
+        this.#mirror?.recentRecords.add(record);
+        store.steps.announce({ ...idOf(step), record, exact: !marks.byCommand });
+        store.objects.syncUsage();
+        summary = { ...summarize(changes, this.options, marks.byCommand), record };
+      }
     } catch (error) {
-      if (!this.#closing.signal.aborted) this.options.warn(stored.undoNarrowed(messageOf(error)));
-      this.#tree = undefined;
+      warn(undo.notRecorded(phraseOf(error)));
+      summary = UNKNOWN;
+    }
+    if (summary.record || summary.uncovered || marks.headMoved || marks.background)
+      step.report({ ...summary, ...marks });
+  }
+
+  /** Waits a moment, so that the report follows the call's result. The intent stands until the report does. */
+  #settle(step: Step, work: () => unknown): void {
+    this.#settling = Promise.all([this.#settling, setImmediate()])
+      .then(work)
+      .catch((error) => this.options.warn(phraseOf(error)))
+      .then(() => this.options.store.steps.end(step));
+  }
+
+  async #copiesUntil(deadline: number): Promise<void> {
+    const late = sleep(Math.max(0, deadline - performance.now()), undefined, { ref: false });
+    await Promise.race([this.#mirror?.caughtUp(), late]);
+  }
+
+  #gapsNow(): Gaps | undefined {
+    if (!this.#mirror) return { off: this.#off, skipped: [], skippedCount: 0, waiting: 0 };
+    const { skipped, waiting } = this.#mirror.gaps;
+    if (skipped.length + waiting === 0) return undefined;
+    return { skipped: skipped.slice(0, MOST_GAPS_NAMED).map(readable), skippedCount: skipped.length, waiting };
+  }
+
+  #head(): string | undefined {
+    const repository = findRepository(this.options.workspace);
+    return repository && headOf(repository);
+  }
+
+  #mirrorNow(): Mirror {
+    const { workspace, reinsHome, store } = this.options;
+    this.#mirror ??= new Mirror(workspace, reinsHome, store, (error) => this.#switchOff(error));
+    return this.#mirror;
+  }
+
+  async #orOff<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
+    try {
+      return this.#off ? undefined : await work();
+    } catch (error) {
+      this.#switchOff(error);
       return undefined;
     }
   }
 
-  /** Lets keys, frames and requests through during long work. */
-  #breathe(): Promise<void> | undefined {
-    this.#closing.signal.throwIfAborted();
-    if (performance.now() < this.#sliceEnd) return undefined;
-    return setImmediate().then(() => {
-      this.#sliceEnd = performance.now() + SLICE_MS;
-    });
+  /** A scan that broke off has left the tree half new, so it is given up. */
+  #switchOff(error: unknown): void {
+    this.#off ??= phraseOf(error);
+    this.#mirror?.abandon();
+    this.#mirror = undefined;
+  }
+
+  async #orWarn<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      this.options.warn(undo.notRecorded(phraseOf(error)));
+      return undefined;
+    }
   }
 }
+
+const idOf = ({ conversation, seq }: StepId): StepId => ({ conversation, seq });

@@ -1,197 +1,258 @@
-import { lstatSync, readdirSync, type Stats } from "node:fs";
-import { join } from "node:path";
-import { attempt, readState, writeState } from "../files.ts";
-import { type IgnoreFile, ignoreFile, inheritedIgnores, isIgnored, readIgnoreText, toRaw } from "../ignores.ts";
-import { type Change, LARGEST_FILE, onDisk, type SnapshotStore, type State, statsAt } from "./store.ts";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { posix } from "node:path";
+import { UserError } from "../../i18n/phrase.ts";
+import { undo } from "../../i18n/undo.ts";
+import { hasCode, tolerate, UNREACHABLE } from "../errors.ts";
+import { readGitIndex } from "../git-index.ts";
+import { toRaw } from "../ignores.ts";
+import { isDraftName } from "../write-bytes.ts";
+import { onDisk, parentOf } from "./change.ts";
+import { type Entry, entryOf, isFile, isFolder, isUnchanged } from "./entry.ts";
+import { type GitLayout, gitLayoutOf, isGitObject, isToolFolder } from "./folders.ts";
 
-interface Node {
-  /** Raw and absolute. */
+export interface Node {
+  /** Raw, from the workspace. */
   path: string;
   onDisk: string | Buffer;
-  state: State;
-  /** While these stay the same, so does the content. A time of 0 means "look again". */
-  ctime: number;
-  size: number;
-  /** Tells apart twins from the same instant, when one folder is moved into the place of another. */
-  inode: number;
-  /** It could not be listed, so what turns up in it later may have been there all along. */
-  sealed?: boolean;
+  /** A scan replaces it when the path changes, so whoever holds the old one still knows what was there. */
+  entry?: Entry;
+  /** It changed so lately that a further change could leave the same times. */
+  racy: boolean;
   children?: Map<string, Node>;
-  ignores?: { text: string; file: IgnoreFile };
+  /** The folder could not be looked into, so what turns up in it later may have been there all along. */
+  sealed?: boolean;
 }
+
+/** What a path was before a scan found it changed: an entry, nothing, or something out of sight. */
+export type Earlier = Entry | undefined | "unseen";
 
 interface Scan {
-  /** A command's changes are judged by the ignore rules from before it, or newly visible files would seem its work. */
-  rereadIgnores: boolean;
-  stale: [Node, Stats][];
-  changes: Change[];
-  /** The inodes that changed paths had before, by which a renamed file is known. */
-  released: Set<number>;
-  entries: number;
-  bytes: number;
+  /** Spares the files that are not copied in any case: their folders' times show what came and went. */
+  quick: boolean;
+  changed: Map<string, Earlier>;
+  fresh: Node[];
+  /** The contents of what has left its place, by inode. A file in a renamed folder need not be read again. */
+  departed: Map<number, Entry>;
+  count: number;
 }
 
-type Remembered = [path: string, ctime: number, inode: number, state: State];
-
-const LIMITS = { entries: 100_000, bytes: 2 ** 30 };
-const ALWAYS_LEFT_OUT = new Set([".git", "node_modules"]);
-const UNSEEN: State = "other unseen";
+const MOST_ENTRIES = 1_000_000;
 const TICK_MS = 50;
 const NO_THROW = { throwIfNoEntry: false } as const;
 
-const newNode = (path: string, sealed = false): Node => ({
-  path,
-  onDisk: onDisk(path),
-  state: sealed ? UNSEEN : "",
-  ctime: 0,
-  size: 0,
-  inode: 0,
-  sealed,
-});
+export type Breathe = () => Promise<void> | undefined;
 
-/** The workspace as last seen. A scan looks at every entry's times, and reads only what differs. */
+/** The workspace and its git folder as last seen. A scan looks at times, and reads no file. */
 export class Tree {
-  readonly #root: Node;
-  readonly #inherited: IgnoreFile[];
+  layout?: GitLayout;
+  readonly #base: string;
   readonly #leftOut: string;
-  #remembered = new Map<string, Remembered>();
-  #scannedAt = 0;
+  /** The workspace under "", and a git folder that lies outside it. */
+  readonly #roots = new Map<string, Node>();
+  #tracked = { stamp: "", paths: new Set<string>() };
+  #hasToolFolders = false;
 
   constructor(
-    workspace: string,
+    private readonly workspace: string,
     reinsHome: string,
-    private readonly store: SnapshotStore,
-    private readonly breathe: () => Promise<void> | undefined,
+    private readonly breathe: Breathe,
   ) {
-    this.#root = newNode(toRaw(workspace));
-    this.#leftOut = toRaw(reinsHome);
-    this.#inherited = inheritedIgnores(workspace) ?? [];
+    this.#base = toRaw(workspace);
+    this.#leftOut = toRaw(posix.relative(workspace, reinsHome));
+    this.layout = gitLayoutOf(workspace);
+    for (const path of ["", this.layout?.outside]) if (path !== undefined) this.#roots.set(path, this.#newNode(path));
   }
 
-  /** The first scan; resolves to every file's state. An index from the last run spares it reading what has not changed. */
-  async warm(): Promise<State[]> {
-    const index = join(this.store.folder, "index.json");
-    this.#remembered =
-      attempt(() => new Map(readState<{ files: Remembered[] }>(index).files?.map((file) => [file[0], file]))) ??
-      new Map();
-    await this.scan(true);
-    const nodes = descendants(this.#root).filter(({ children }) => !children);
-    const unchanged = nodes.every(({ path, ctime }) => this.#remembered.get(path)?.[1] === ctime);
-    this.#remembered = new Map();
-    if (!unchanged)
-      writeState(index, { files: nodes.map(({ path, ctime, inode, state }) => [path, ctime, inode, state]) });
-    return nodes.map(({ state }) => state);
-  }
-
-  /** What changed since the last scan. Throws, before copying anything, if the workspace is past the limits. */
-  async scan(rereadIgnores: boolean): Promise<Change[]> {
-    const scan: Scan = { rereadIgnores, stale: [], changes: [], released: new Set(), entries: 0, bytes: 0 };
-    const lastScanAt = this.#scannedAt;
-    this.#scannedAt = Date.now();
-    await this.#walk(this.#root, statsAt(this.#root.onDisk), this.#inherited, false, scan);
-    if (this.#root.sealed) throw new Error("EACCES");
-    for (const [node] of scan.stale) scan.released.add(node.inode);
-    for (const [node, stats] of scan.stale) {
-      // It was moved in from where no snapshot reaches, so removing it would destroy the only copy.
-      const older = stats.birthtimeMs > 0 && stats.birthtimeMs < lastScanAt - TICK_MS;
-      if (!node.state && older && stats.nlink === 1 && !scan.released.has(stats.ino)) node.state = UNSEEN;
-      const [, ctime, inode, state = ""] = this.#remembered.get(node.path) ?? [];
-      const known = ctime === stats.ctimeMs && inode === stats.ino && this.store.holds(state, stats.size);
-      this.#update(node, known ? state : this.store.capture(node.onDisk, stats), scan);
-      markSeen(node, stats);
-      await this.breathe();
+  /** Starts from a stored listing, which was made no earlier than `madeAt`. */
+  load(entries: Map<string, Entry>, madeAt = Infinity): void {
+    for (const [path, entry] of entries) {
+      const node = this.#nodeAt(path, true);
+      if (!node) continue;
+      node.entry = entry;
+      node.racy = entry.ctimeMs > madeAt - TICK_MS;
+      if (!isFolder(entry)) continue;
+      node.racy = true;
+      node.children ??= new Map();
     }
-    return scan.changes;
+  }
+
+  entryAt(path: string): Entry | undefined {
+    return this.#nodeAt(path, false)?.entry;
+  }
+
+  nodes(below: Iterable<Node> = this.#roots.values(), found: Node[] = []): Node[] {
+    for (const node of below) {
+      if (node.entry && node.path) found.push(node);
+      if (node.children) this.nodes(node.children.values(), found);
+    }
+    return found;
+  }
+
+  /** The node at a path, and all below it. */
+  nodesUnder(path: string): Node[] {
+    const node = this.#nodeAt(path, false);
+    return node ? this.nodes([node]) : [];
+  }
+
+  /** The node at a path, if it should have a copy. */
+  wanting(path: string): Node[] {
+    const node = this.#nodeAt(path, false);
+    return node && this.wantsCopy(node) ? [node] : [];
+  }
+
+  /** Whether it should have a copy: all but what a tool makes again, unless git tracks that. */
+  wantsCopy({ entry, path }: Node): boolean {
+    return isFile(entry) && (!entry?.tool || this.#tracked.paths.has(path));
+  }
+
+  /** Returns what the changed paths were before, and the nodes that need a copy. */
+  async scan(quick: boolean): Promise<Pick<Scan, "changed" | "fresh">> {
+    const scan: Scan = { quick, changed: new Map(), fresh: [], departed: new Map(), count: 0 };
+    for (const root of this.#roots.values()) {
+      const stats = tolerate(UNREACHABLE, () => lstatSync(root.onDisk, NO_THROW));
+      if (stats?.isDirectory()) await this.#walk(root, stats, undefined, [], scan);
+      else this.#forget(root, scan);
+    }
+    if (this.#roots.get("")?.sealed) throw new UserError(undo.unlistable);
+    for (const { entry } of scan.fresh) {
+      const old = entry && scan.departed.get(entry.ino);
+      if (entry && old?.content && isUnchanged(old, entry)) entry.content ??= old.content;
+    }
+    scan.changed.delete("");
+    scan.fresh = scan.fresh.concat(this.#newlyTracked()).filter((node) => this.wantsCopy(node) && !node.entry?.content);
+    return scan;
   }
 
   async #walk(
     folder: Node,
-    stats: Stats | undefined,
-    outer: IgnoreFile[],
-    rulesChanged: boolean,
+    stats: Stats,
+    outerTool: string | undefined,
+    siblings: string[],
     scan: Scan,
   ): Promise<void> {
-    let relist = rulesChanged;
-    const touched = !folder.children || !stats || differs(folder, stats);
-    if (!folder.children || (scan.rereadIgnores && (touched || folder.ignores || folder.children.has(".gitignore")))) {
-      const path = onDisk(`${folder.path}/.gitignore`);
-      const text = statsAt(path)?.isFile() ? readIgnoreText(path) : "";
-      relist ||= text !== (folder.ignores?.text ?? "");
-      if (relist) folder.ignores = text ? { text, file: ignoreFile(folder.path, text) } : undefined;
+    const wasSealed = folder.sealed;
+    let tool = outerTool ?? (isFolder(folder.entry) ? folder.entry?.tool : undefined);
+    const stale = !folder.entry || folder.racy || wasSealed || !isUnchanged(folder.entry, stats);
+    let names: string[] | undefined;
+    if (stale) {
+      names = this.#list(folder);
+      folder.sealed = !names;
+      // A folder that cannot be listed has not lost its files.
+      if (names) this.#setChildren(folder, names, scan);
+      const isOwn = folder.path && isToolFolder(posix.basename(folder.path), siblings, names ?? []);
+      tool ??= isOwn ? folder.path : undefined;
+      this.#update(folder, stats, tool, scan);
     }
-    const rules = folder.ignores ? [...outer, folder.ignores.file] : outer;
-    if (touched || relist) this.#list(folder, rules, scan);
-    if (stats) markSeen(folder, stats);
-
+    this.#hasToolFolders ||= tool !== undefined;
+    const skim = scan.quick && (tool !== undefined || isGitObject(folder.path));
     for (const node of folder.children?.values() ?? []) {
+      if (++scan.count > MOST_ENTRIES) throw new UserError(undo.tooManyFiles(MOST_ENTRIES));
+      if (scan.count % 256 === 0) await this.breathe();
+      if (skim && !stale && node.entry && !node.children && !this.#tracked.paths.has(node.path)) continue;
       let now: Stats | undefined;
       try {
         now = lstatSync(node.onDisk, NO_THROW);
-      } catch {
-        if (!node.state) Object.assign(node, newNode(node.path, true));
+      } catch (error) {
+        if (!hasCode(error, UNREACHABLE)) throw error;
+        folder.sealed = true;
         continue;
       }
-      if (now?.isDirectory()) {
-        if (!node.children) scan.released.add(node.inode);
-        if (!node.children || differs(node, now)) this.#update(node, this.store.capture(node.onDisk, now), scan);
-        await this.#walk(node, now, rules, relist, scan);
-      } else {
-        if (node.children || !now) this.#remove(node, scan, now !== undefined);
-        if (now && differs(node, now)) scan.stale.push([node, now]);
-        if (now && now.size <= LARGEST_FILE) scan.bytes += now.size;
-      }
-      if (++scan.entries > LIMITS.entries || scan.bytes > LIMITS.bytes)
-        throw new RangeError("> 100,000 files, or > 1 GB");
-      if (scan.entries % 256 === 0) await this.breathe();
+      if (wasSealed && now && !node.entry) this.#markUnseen(node, now, scan);
+      if (now?.isDirectory()) await this.#walk(node, now, tool, names ?? [], scan);
+      else if (!now) this.#forget(node, scan);
+      else if (!node.entry || node.racy || !isUnchanged(node.entry, now)) this.#updateLeaf(node, now, tool, scan);
     }
   }
 
-  #list(folder: Node, rules: IgnoreFile[], scan: Scan): void {
+  #list({ path, onDisk: place }: Node): string[] | undefined {
+    const names = tolerate(UNREACHABLE, () => readdirSync(place, "latin1"));
+    const prefix = path && `${path}/`;
+    // Each worktree's own state is its own business.
+    const isOthers = (name: string): boolean =>
+      /\.git\/worktrees$/.test(path) && this.layout?.outside !== undefined && prefix + name !== this.layout.gitFolder;
+    return names?.filter((name) => prefix + name !== this.#leftOut && !isDraftName(name) && !isOthers(name));
+  }
+
+  #setChildren(folder: Node, names: string[], scan: Scan): void {
     const known = folder.children ?? new Map<string, Node>();
-    const names = attempt(() => readdirSync(folder.onDisk, "latin1"));
-    // A folder that cannot be listed has not lost its files.
-    if (!names && statsAt(folder.onDisk)) {
-      folder.sealed = true;
-      return;
-    }
-    const { sealed } = folder;
-    folder.sealed = false;
     folder.children = new Map();
-    for (const name of names ?? []) {
-      const path = `${folder.path}/${name}`;
-      if (ALWAYS_LEFT_OUT.has(name) || path === this.#leftOut) continue;
-      if (rules.length > 0 && isIgnored(path, statsAt(onDisk(path))?.isDirectory() ?? false, rules)) continue;
-      folder.children.set(name, known.get(name) ?? newNode(path, sealed));
-    }
-    for (const [name, node] of known) if (!folder.children.has(name)) this.#remove(node, scan, false);
+    for (const name of names)
+      folder.children.set(name, known.get(name) ?? this.#newNode(folder.path ? `${folder.path}/${name}` : name));
+    for (const [name, node] of known) if (!folder.children.has(name)) this.#forget(node, scan);
   }
 
-  /** `replaced` leaves the node itself to be recorded as whatever took its place. */
-  #remove(node: Node, scan: Scan, replaced: boolean): void {
-    for (const gone of [...(replaced ? [] : [node]), ...descendants(node)]) {
-      scan.released.add(gone.inode);
-      this.#update(gone, "", scan);
-    }
-    Object.assign(node, { children: undefined, ignores: undefined, sealed: false, ctime: 0 });
+  #markUnseen(node: Node, stats: Stats, { changed }: Scan): void {
+    changed.set(node.path, "unseen");
+    node.sealed = stats.isDirectory();
   }
 
-  #update(node: Node, after: State, { changes }: Scan): void {
-    if (after !== node.state)
-      changes.push({ path: node.path.slice(this.#root.path.length + 1), before: node.state, after });
-    node.state = after;
+  #updateLeaf(node: Node, stats: Stats, tool: string | undefined, scan: Scan): void {
+    if (node.children) this.#forget(node, scan);
+    const entry = this.#update(node, stats, tool, scan);
+    if (stats.isSymbolicLink())
+      entry.content = tolerate([...UNREACHABLE, "EINVAL"], () => readlinkSync(node.onDisk, "latin1"));
+    else scan.fresh.push(node);
+  }
+
+  #update(node: Node, stats: Stats, tool: string | undefined, scan: Scan): Entry {
+    this.#note(node, scan);
+    // Some file systems count in whole seconds.
+    const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : TICK_MS;
+    node.racy = Date.now() - stats.ctimeMs < tickMs;
+    node.entry = entryOf(stats, tool);
+    return node.entry;
+  }
+
+  #forget(node: Node, scan: Scan): void {
+    for (const child of node.children?.values() ?? []) this.#forget(child, scan);
+    if (node.entry) this.#note(node, scan);
+    node.entry = undefined;
+    node.children = undefined;
+    node.sealed = false;
+  }
+
+  #note({ path, entry, racy }: Node, { changed, departed }: Scan): void {
+    if (!changed.has(path)) changed.set(path, entry);
+    if (entry && !racy && isFile(entry)) departed.set(entry.ino, entry);
+  }
+
+  /** Reads the index again if it has changed, and there is a tool folder for it to matter in. */
+  #newlyTracked(): Node[] {
+    if (!this.layout && this.#roots.get("")?.children?.has(".git")) this.layout = gitLayoutOf(this.workspace);
+    const index = this.layout && this.#nodeAt(posix.join(this.layout.gitFolder, "index"), false);
+    const stamp = `${index?.entry?.ino} ${index?.entry?.ctimeMs}`;
+    if (!index || !this.#hasToolFolders || stamp === this.#tracked.stamp) return [];
+    const bytes = tolerate(UNREACHABLE, () => readFileSync(index.onDisk));
+    const prefix = posix.relative(posix.join(this.#base, this.layout?.root ?? ""), this.#base);
+    const inside = ((bytes && readGitIndex(bytes)?.paths) ?? []).filter(
+      (path) => !prefix || path.startsWith(`${prefix}/`),
+    );
+    const nodes = inside.flatMap((path) => this.#nodeAt(prefix ? path.slice(prefix.length + 1) : path, false) ?? []);
+    const tracked = nodes.filter(({ entry }) => entry?.tool);
+    this.#tracked = { stamp, paths: new Set(tracked.map(({ path }) => path)) };
+    return tracked;
+  }
+
+  #nodeAt(path: string, make: boolean): Node | undefined {
+    const root = this.#roots.get(path);
+    if (root || /(^|\/)\.\.$/.test(path)) return root;
+    const parent = this.#nodeAt(parentOf(path), make);
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    if (make && parent && !parent.children?.has(name)) {
+      parent.children ??= new Map();
+      parent.children.set(name, this.#newNode(path));
+    }
+    return parent?.children?.get(name);
+  }
+
+  #newNode(path: string): Node {
+    return {
+      path,
+      onDisk: onDisk(`${this.#base}/${path}`),
+      entry: undefined,
+      racy: false,
+      children: undefined,
+      sealed: false,
+    };
   }
 }
-
-const differs = ({ ctime, size, inode }: Node, stats: Stats): boolean =>
-  ctime !== stats.ctimeMs || size !== stats.size || inode !== stats.ino;
-
-/** A second change within one tick of the file system's clock would leave the same time, so a fresh time proves nothing. */
-function markSeen(node: Node, { ctimeMs, size, ino }: Stats): void {
-  const tickMs = ctimeMs % 1000 === 0 ? 2000 : TICK_MS;
-  node.ctime = Date.now() - ctimeMs > tickMs ? ctimeMs : 0;
-  node.size = size;
-  node.inode = ino;
-}
-
-const descendants = ({ children }: Node): Node[] =>
-  [...(children?.values() ?? [])].flatMap((child) => [child, ...descendants(child)]);

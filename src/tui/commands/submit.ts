@@ -23,7 +23,7 @@ export async function submit(ui: Ui): Promise<unknown> {
   const command = find();
   const own = /^!\s*\S/.test(typed);
   if (name && !command) return ui.flash(phrases.unknown(name));
-  if (ui.session.activity && (own || command?.waits)) return ui.flash(stored.busy);
+  if (ui.conversationView.activity && (own || command?.waits)) return ui.flash(stored.busy);
   if (!command && !own) ui.conversation.requireModel();
 
   composer.history.add(workspace.mask(text));

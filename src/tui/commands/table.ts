@@ -3,10 +3,11 @@ import { commands as phrases } from "../../i18n/commands.ts";
 import { KEYS } from "../../i18n/keys.ts";
 import { fit } from "../text/lines.ts";
 import type { Ui } from "../ui.ts";
-import { compact, redoTurn, resume, rewind, showDiff, startAfresh, undoTurn } from "./conversation.ts";
+import { compact, resume, startAfresh } from "./conversation.ts";
 import { chooseMode, chooseModel, setUp } from "./endpoint.ts";
 import { editRules, showContext, showJobs, showServers, showTools } from "./listings.ts";
 import { send } from "./turns.ts";
+import { redoTurn, rewind, showDiff, undoTurn } from "./undo.ts";
 import { workflow } from "./workflow.ts";
 
 interface Action {
@@ -22,7 +23,7 @@ export interface Command extends Action {
 
 const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   help: { run: showHelp },
-  undo: { run: (ui) => undoTurn(ui), waits: true },
+  undo: { run: undoTurn, waits: true },
   redo: { run: redoTurn, waits: true },
   rewind: { run: rewind, waits: true },
   diff: { run: showDiff },
@@ -38,7 +39,10 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   tools: { run: showTools },
   mcp: { run: showServers },
   jobs: { run: showJobs },
-  copy: { run: (ui) => (ui.session.lastAnswer ? ui.copy(ui.session.lastAnswer) : ui.flash(phrases.nothingToCopy)) },
+  copy: {
+    run: (ui) =>
+      ui.conversationView.lastAnswer ? ui.copy(ui.conversationView.lastAnswer) : ui.flash(phrases.nothingToCopy),
+  },
   trace: { run: ({ view }) => Object.assign(view, { traceHidden: !view.traceHidden }) },
   setup: { run: (ui) => setUp(ui, false), waits: true },
   exit: { run: (ui) => ui.leave("leave") },

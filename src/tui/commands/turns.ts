@@ -11,9 +11,9 @@ export const SAFE_MODES: Mode[] = ["plan", "review", "ask", "auto"];
 
 /** Starts a turn, or joins the one under way. */
 export async function send(ui: Ui, message: UserMessage): Promise<void> {
-  const { conversation, session, language } = ui;
+  const { conversation, conversationView, language } = ui;
   const whole = { ...message, attachments: [...ui.shared.splice(0), ...(message.attachments ?? [])] };
-  if (session.activity) {
+  if (conversationView.activity) {
     conversation.waiting.push(whole);
     return;
   }
@@ -56,14 +56,14 @@ export function setMode(ui: Ui, mode: Mode): void {
 }
 
 export async function runUserCommand(ui: Ui, line: string): Promise<void> {
-  const { conversation, session } = ui;
-  const show = (tail: string): void => void session.outputs.set("", tail);
+  const { conversation, conversationView } = ui;
+  const show = (tail: string): void => void conversationView.outputs.set("", tail);
   const { status = "ok" } = await ui.during(screen.running, async () => {
-    const { items } = session.chat;
+    const { items } = conversationView.chat;
     const index = items.push({ type: "command", line }) - 1;
     const { outcome, attachment } = await conversation.runUserCommand(line, show);
     items[index] = { type: "command", line, result: { status: "ok", ...outcome } } satisfies Item;
-    session.outputs.delete("");
+    conversationView.outputs.delete("");
     ui.shared.push(attachment);
     return outcome;
   });

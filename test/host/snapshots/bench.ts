@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { onTestFinished } from "vitest";
+import { readable } from "../../../src/host/snapshots/change.ts";
 import { Recorder } from "../../../src/host/snapshots/recorder.ts";
-import { Restorer } from "../../../src/host/snapshots/restore.ts";
+import { Restorer } from "../../../src/host/snapshots/restore/restorer.ts";
 import { SnapshotStore } from "../../../src/host/snapshots/store.ts";
 import { tempFolder } from "../../support/folder.ts";
 
-export const NEVER = new AbortController().signal;
+const NEVER = new AbortController().signal;
 const GIT = {
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
@@ -30,18 +31,26 @@ export function treeOf(root, inside = "") {
   return tree;
 }
 
-/** A workspace with a recorder and a restorer, wired as the agent wires them. */
-export function bench(files = {}, { folder = tempFolder(files), home = tempFolder(), workspace = folder.root } = {}) {
-  const store = new SnapshotStore(home.path("snapshots"));
+let conversations = 0;
+
+/** A workspace with a recorder and a restorer, wired as a conversation wires them. */
+export function bench(
+  files = {},
+  { folder = tempFolder(files), home = tempFolder(), workspace = folder.root, capMb } = {},
+) {
+  const store = new SnapshotStore(home.path("snapshots"), capMb);
+  const conversation = `c${++conversations}`;
   const reports = [];
   const warnings = [];
-  const recorder = new Recorder({
+  const gaps = [];
+  const options = {
     workspace,
     reinsHome: home.root,
     store,
     isPrivate: (path) => path.endsWith(".env"),
     warn: ({ en }) => warnings.push(en),
-  });
+  };
+  const recorder = new Recorder(options);
   onTestFinished(() => recorder.close());
   const restorer = new Restorer(workspace, store);
   const sh = (line) =>
@@ -49,22 +58,49 @@ export function bench(files = {}, { folder = tempFolder(files), home = tempFolde
       cwd: workspace,
       env: { PATH: process.env.PATH, ...GIT },
       stdio: ["ignore", "pipe", "pipe"],
+      encoding: "utf8",
     });
-  const report = (changes) => reports.push(changes);
-  const reported = async (step) => {
+  let seq = 0;
+  const step = (more = {}) => ({
+    conversation,
+    seq: ++seq,
+    report: (changes) => reports.push(changes),
+    signal: NEVER,
+    named: [],
+    onGaps: (each) => gaps.push(each),
+    ...more,
+  });
+  const reported = async (work) => {
     const count = reports.length;
-    await step;
+    await work;
     await recorder.settled;
     return reports[count];
   };
-  const recorded = () => reports.flatMap(({ record }) => (record ? store.record(record) : []));
+  const steps = () =>
+    reports.map(({ record, byCommand = false }) => ({ changes: record ? store.record(record) : [], byCommand }));
+  /** `kept` is what was left, as "reason path". */
+  const apply = (plan) => {
+    const id = { conversation, seq: ++seq };
+    const done = restorer.apply(plan, id, { type: "redo", kept: [] });
+    store.steps.end(id);
+    return { ...done, kept: done.left.map(({ why, path }) => `${why} ${readable(path)}`).sort() };
+  };
   return {
-    ...{ folder, home, store, recorder, restorer, reports, warnings, report, recorded, sh },
+    ...{ folder, home, store, options, recorder, restorer, reports, warnings, gaps, step, steps, apply, sh },
+    recorded: () => steps().flatMap(({ changes }) => changes),
     tree: () => treeOf(workspace),
-    command: (work) => reported(recorder.aroundCommand(NEVER, async () => (work.call ? work() : sh(work)), report)),
+    command: (work, more) => reported(recorder.aroundCommand(step(more), async () => (work.call ? work() : sh(work)))),
     write: (name, content) =>
-      reported(recorder.aroundWrite(folder.path(name), async () => folder.write(name, content), report)),
-    undo: () => restorer.apply(restorer.plan(recorded())),
-    redo: (undone) => restorer.apply(restorer.plan(undone.changes)),
+      reported(recorder.aroundWrite(step(), folder.path(name), async () => folder.write(name, content))),
+    undo: () => apply(restorer.plan(steps())),
+    redo: (undone) => apply(restorer.plan([{ changes: undone.changes, byCommand: true }])),
   };
 }
+
+export const REPOSITORY = "git init -q -b main; git add -A; git commit -q --allow-empty -m first";
+
+/** All of git's state that a user can see. */
+export const gitStateOf = (sh) =>
+  sh(
+    "git for-each-ref refs/heads refs/tags; git stash list; git ls-files -s; git --no-optional-locks status; git fsck --no-dangling",
+  );

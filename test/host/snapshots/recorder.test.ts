@@ -1,10 +1,9 @@
-import { rmSync, truncateSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { diffOf, netChanges } from "../../../src/host/snapshots/describe.ts";
-import { LARGEST_FILE } from "../../../src/host/snapshots/store.ts";
 import { tempFolder } from "../../support/folder.ts";
-import { bench, NEVER } from "./bench.ts";
+import { bench, REPOSITORY } from "./bench.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -44,13 +43,11 @@ test("what the user saved before a command is theirs, and a command that changes
   expect(await command("true")).toBeUndefined();
 });
 
-test("commands that follow each other at once each get their own changes, under the newest ignore rules", async () => {
-  const { recorder, sh, report, reports } = bench({ ".gitignore": "c\n", c: "1" });
-  for (const line of ["touch a", "touch b", ": > .gitignore", "echo 2 > c"])
-    await recorder.aroundCommand(NEVER, async () => sh(line), report);
+test("commands that follow each other at once each get their own changes", async () => {
+  const { recorder, sh, step, reports } = bench({ c: "1" });
+  for (const line of ["touch a", "touch b", "echo 2 > c"]) await recorder.aroundCommand(step(), async () => sh(line));
   await recorder.settled;
-  expect(reports.map(pathsIn)).toEqual([["a"], ["b"], [".gitignore"], ["c"]]);
-  expect(reports[3].files[0].change).toBe("changed");
+  expect(reports.map(pathsIn)).toEqual([["a"], ["b"], ["c"]]);
 });
 
 test("a change that keeps the size and the modification time is seen", async () => {
@@ -60,34 +57,61 @@ test("a change that keeps the size and the modification time is seen", async () 
   expect(pathsIn(await command("printf 2 > a; touch -t 202001010000 a"))).toEqual(["a"]);
 });
 
-test("two folders of one age that swap places are told apart", async () => {
-  const { command } = bench({ "a/d/f": "1", "b/d/f": "2" });
+test("two folders of one age that swap places go back", async () => {
+  const { command, undo, tree } = bench({ "a/d/f": "1", "b/d/f": "2" });
   await age();
-  expect(pathsIn(await command("mv a c; mv b a; mv c b"))).toEqual(["a/d/f", "b/d/f"]);
+  const before = tree();
+  await command("mv a c; mv b a; mv c b");
+  expect([undo().kept, tree()]).toEqual([[], before]);
 });
 
-test("ignored files, dependencies and git's own files are left out of a command's changes", async () => {
-  const { command } = bench({ ".gitignore": "*.log\nout/\n日志\n", "sub/.gitignore": "!keep.log\n" });
-  const line = "git init -q sub; mkdir out node_modules; touch a.log 日志 out/a node_modules/a sub/keep.log sub/b.log";
-  expect(pathsIn(await command(line))).toEqual(["sub/keep.log"]);
-});
-
-test("a file that a command stopped ignoring is not taken for its work", async () => {
-  const { folder, command, undo } = bench({ ".gitignore": "notes\n", notes: "mine" });
-  await command("rm .gitignore");
-  await command("true");
-  undo();
-  expect([folder.text("notes"), folder.has(".gitignore")]).toEqual(["mine", true]);
+test("ignored files are recorded, and a tool's folder or a repository counts as one", async () => {
+  const { command } = bench({ ".gitignore": "*.log\nout/\n" });
+  const line = "git init -q sub; mkdir out node_modules; touch a.log out/a node_modules/{a,b}";
+  expect(pathsIn(await command(line))).toEqual(["a.log", "node_modules/", "out/a", "sub/.git/"]);
 });
 
 test.each([
-  ["*.log\n", ["a"]],
-  ["*.log\nwork/\n", ["a", "b.log"]],
-  ["*.log\nwork/*\n", ["a", "b.log"]],
-])("below a repository that ignores %j, a command changes %j", async (ignored, seen) => {
-  const folder = tempFolder({ ".git/HEAD": "", ".gitignore": ignored, "work/old": "" });
-  const { command } = bench({}, { folder, workspace: folder.path("work") });
-  expect(pathsIn(await command("touch a b.log"))).toEqual(seen);
+  ["node_modules", {}],
+  ["target", { "Cargo.toml": "" }],
+  ["env", { "env/pyvenv.cfg": "" }],
+])("%s is listed and not copied, so a change deep inside it is named", async (name, files) => {
+  const { command, undo, folder } = bench({ ...files, [`${name}/p/q/index`]: "old" });
+  await age();
+  await command(`echo new > ${name}/p/q/index; touch ${name}/more made`);
+  expect([undo().kept, folder.has("made"), folder.has(`${name}/more`)]).toEqual([[`toolFolder ${name}/`], false, true]);
+});
+
+test("what the user does in a tool's folder between commands is not the next command's", async () => {
+  const { command, folder } = bench({ "node_modules/p/index": "old" });
+  await age();
+  await command("true");
+  folder.write("node_modules/p/index", "mine");
+  folder.write("node_modules/q/index", "mine");
+  await age();
+  expect(await command("true")).toBeUndefined();
+});
+
+test("an install goes back whole, however often it is undone and redone", async () => {
+  const { command, undo, redo, tree } = bench();
+  await command("mkdir -p node_modules/p; echo 1 > node_modules/p/index; ln -s p node_modules/q");
+  const after = tree();
+  await age();
+  expect([redo(undo()).kept, tree()]).toEqual([[], after]);
+  expect([undo().kept, tree()]).toEqual([[], {}]);
+});
+
+test.each([2, 4])("a file in a tool's folder is copied if an index of version %d tracks it", async (version) => {
+  const { sh, command, undo, folder } = bench({ no: "", "node_modules/own/a.js": "old" });
+  sh(`${REPOSITORY}; git update-index --index-version ${version}`);
+  await command("echo new > node_modules/own/a.js");
+  expect([undo().kept, folder.text("node_modules/own/a.js")]).toEqual([[], "old"]);
+});
+
+test("a command that only looks at a repository reports nothing", async () => {
+  const { sh, command } = bench({ a: "1" });
+  sh(`${REPOSITORY}; touch -d yesterday a`);
+  expect(await command("git status; git log; git diff")).toBeUndefined();
 });
 
 test("Reins's own folder is left out when it lies in the workspace", async () => {
@@ -111,12 +135,12 @@ test("a write outside the workspace is reported as not covered", async () => {
 });
 
 test.each(["aroundCommand", "aroundWrite"])("%s records a step that fails halfway", async (method) => {
-  const { recorder, folder, report, reports } = bench();
+  const { recorder, folder, step, reports } = bench();
   const work = async () => {
     folder.write("a", "half");
     throw new Error("broke");
   };
-  await expect(recorder[method](method === "aroundWrite" ? folder.path("a") : NEVER, work, report)).rejects.toThrow(
+  await expect(recorder[method](step(), ...(method === "aroundWrite" ? [folder.path("a")] : []), work)).rejects.toThrow(
     "broke",
   );
   await recorder.settled;
@@ -124,18 +148,14 @@ test.each(["aroundCommand", "aroundWrite"])("%s records a step that fails halfwa
 });
 
 test("a report that throws does not break later steps", async () => {
-  const { recorder, sh, command, warnings } = bench();
-  await recorder.aroundCommand(
-    NEVER,
-    async () => sh("touch a"),
-    () => JSON.parse("{"),
-  );
+  const { command, warnings } = bench();
+  await command("touch a", { report: () => JSON.parse("{") });
   expect([pathsIn(await command("touch b")), warnings.length]).toEqual([["b"], 1]);
 });
 
 test("a command interrupted while it waits for the scan never runs", async () => {
-  const { recorder, sh, report, command, folder } = bench();
-  await expect(recorder.aroundCommand(AbortSignal.abort(), async () => sh("touch a"), report)).rejects.toThrow();
+  const { command, folder } = bench();
+  await expect(command("touch a", { signal: AbortSignal.abort() })).rejects.toThrow();
   expect([pathsIn(await command("touch b")), folder.has("a")]).toEqual([["b"], false]);
 });
 
@@ -160,25 +180,75 @@ test("a moved HEAD is seen from a folder inside a linked worktree", async () => 
   const main = bench({ "sub/a": "1" });
   main.sh("git init -q; git add sub; git commit -qm first; git worktree add -q linked");
   const { command } = bench({}, { folder: main.folder, workspace: main.folder.path("linked/sub") });
-  expect(await command("git commit -qm second --allow-empty")).toMatchObject({ headMoved: true, total: 0 });
+  expect(await command("git commit -qm second --allow-empty")).toMatchObject({
+    headMoved: true,
+    files: [{ path: "../../.git/" }],
+  });
 });
 
-test.each([
-  ["the home folder", (folder) => vi.stubEnv("HOME", folder.root)],
-  [
-    "over a gigabyte",
-    (folder) => Array.from({ length: 52 }, (_, i) => truncateSync(folder.write(`f${i}`, ""), LARGEST_FILE)),
-  ],
-])("in a workspace that is %s, undo narrows to the file tools and says so once", async (_, arrange) => {
-  const { folder, home, command, write, undo, warnings } = bench();
-  arrange(folder);
+test("in the home folder, a command says that it is not covered, and the next turn tries again", async () => {
+  const { folder, home, recorder, command, write, undo, gaps } = bench();
+  vi.stubEnv("HOME", folder.root);
   expect(await command("touch a")).toEqual({ files: [], total: 0, byCommand: true, uncovered: true });
-  await command("touch b");
-  expect(home.has("snapshots/objects")).toBe(false);
-  await write("c", "x");
+  expect([gaps[0].off.en, home.has("snapshots/listings")]).toEqual([expect.stringContaining("home folder"), false]);
+  await write("b", "x");
+  vi.unstubAllEnvs();
+  await recorder.endTurn("");
+  await command("touch c");
   undo();
-  expect(["a", "c"].map(folder.has)).toEqual([true, false]);
-  expect(warnings).toEqual([expect.stringContaining("Undo covers the file tools here")]);
+  expect(["a", "b", "c"].map(folder.has)).toEqual([true, false, false]);
+});
+
+test("a file that is too large is named before the command runs", async () => {
+  const { command, recorder, gaps } = bench({ "big.dump": Buffer.alloc(3e6), small: "1" }, { capMb: 16 });
+  const expected = { skipped: ["big.dump"], skippedCount: 1, waiting: 0 };
+  await command(() => expect(gaps).toEqual([expected]));
+  expect(await recorder.gaps()).toEqual(expected);
+});
+
+describe("another conversation in the same folder", () => {
+  const LINES = "1\n2\n3\n4\n5\n6\n";
+  function pair() {
+    const one = bench({ theirs: "old", both: LINES });
+    return { one, other: bench({}, one) };
+  }
+
+  test("keeps what its file tools wrote while a command ran, even in the same file", async () => {
+    const { one, other } = pair();
+    await one.command(async () => {
+      one.sh("touch mine; sed -i s/1/mine/ both");
+      await other.write("theirs", "new");
+      await other.write("both", one.folder.text("both").replace("6", "theirs"));
+    });
+    expect(one.undo().kept).toEqual([]);
+    expect([one.folder.has("mine"), ...["theirs", "both"].map(one.folder.text)]).toEqual([
+      false,
+      "new",
+      LINES.replace("6", "theirs"),
+    ]);
+  });
+
+  test("keeps what its commands may have written, and that is named", async () => {
+    const { one, other } = pair();
+    await one.command(async () => {
+      one.sh("sed -i s/1/mine/ both");
+      await age();
+      await other.command("echo new > theirs");
+    });
+    expect([one.undo().kept, other.undo().kept]).toEqual([["otherWriter theirs"], ["otherWriter theirs"]]);
+    expect(["theirs", "both"].map(one.folder.text)).toEqual(["new\n", LINES]);
+  });
+});
+
+test("what changes while a background command runs is named, and the turn's own steps still go back", async () => {
+  const { command, write, recorder, step, folder, reports, undo } = bench();
+  await command("touch started", { stillRuns: () => true });
+  folder.write("server.log", "listening");
+  await write("edited", "x");
+  await command("touch later");
+  await recorder.endTurn(step().conversation);
+  expect([reports.at(-1).background, undo().kept]).toEqual([true, ["background server.log"]]);
+  expect(["started", "edited", "later", "server.log"].map(folder.has)).toEqual([false, false, false, true]);
 });
 
 test("a store that cannot be written stops no step", async () => {
@@ -190,11 +260,12 @@ test("a store that cannot be written stops no step", async () => {
 test.each([
   ["as it was", () => {}],
   ["without its contents", (home) => rmSync(home.path("snapshots/objects"), { recursive: true })],
-  ["with a damaged index", (home) => home.write("snapshots/index.json", '{"files":[1,')],
+  ["with a damaged listing", (home) => home.write("snapshots/listings/last.jsonl", '{"version":1,"rows":[["a",')],
 ])("a later run that finds the store %s can undo", async (_, between) => {
   const { folder, home, recorder } = bench({ a: "1", b: "1" });
   await age();
-  await recorder.warm();
+  await recorder.gaps();
+  await recorder.close();
   folder.write("b", "2");
   between(home);
   const { command, undo } = bench({}, { folder, home });
@@ -204,9 +275,9 @@ test.each([
 });
 
 test("the net diff goes from each file's first state to its last", async () => {
-  const { command, recorded, store } = bench({ a: "1\n" });
+  const { command, recorded, options } = bench({ a: "1\n" });
   await command("echo 2 > a; touch passing");
   await command("echo 3 > a; rm passing");
   expect(netChanges(recorded()).map(({ path }) => path)).toEqual(["a"]);
-  expect(diffOf(netChanges(recorded()), store, 1000)).toBe("--- a\n+++ a\n@@ -1,1 +1,1 @@\n-1\n+3\n");
+  expect(diffOf(netChanges(recorded()), options, 1000)).toBe("--- a\n+++ a\n@@ -1,1 +1,1 @@\n-1\n+3\n");
 });

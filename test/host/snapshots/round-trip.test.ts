@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync, write
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bench, NEVER } from "./bench.ts";
+import { bench } from "./bench.ts";
 
 // Few names, so that changes often meet at one path. They are raw bytes; the last is not UTF-8 where a disk allows that.
 const NAMES = ["a", "b", "-c d\n", "\xe4\xbd\xa0", ...(process.platform === "linux" ? ["\xff\xfe"] : [])];
@@ -44,11 +44,11 @@ test("any series of changes, undone, gives the tree before, and redone, the tree
     changes,
     fc.array(changes, { minLength: 1, maxLength: 4 }),
     async (start, steps) => {
-      const { folder, recorder, report, tree, undo, redo, warnings } = bench();
+      const { folder, recorder, step: nextStep, tree, undo, redo, warnings } = bench();
       for (const each of start) make(folder.root, each);
       const before = tree();
       for (const step of steps)
-        await recorder.aroundCommand(NEVER, async () => step.map((each) => make(folder.root, each)), report);
+        await recorder.aroundCommand(nextStep(), async () => step.map((each) => make(folder.root, each)));
       await recorder.settled;
       const after = tree();
       const undone = undo();
@@ -58,7 +58,7 @@ test("any series of changes, undone, gives the tree before, and redone, the tree
       expect([...undone.kept, ...redone.kept, ...warnings]).toEqual([]);
     },
   );
-  await fc.assert(property, { numRuns: 60 });
+  await fc.assert(property, { numRuns: 150 });
 });
 
 test.each([

@@ -1,65 +1,69 @@
-import { statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { hashIn, SnapshotStore } from "../../../src/host/snapshots/store.ts";
+import { hashIn } from "../../../src/host/snapshots/change.ts";
+import { prune } from "../../../src/host/snapshots/prune.ts";
+import { SnapshotStore } from "../../../src/host/snapshots/store.ts";
 import { tempFolder } from "../../support/folder.ts";
+import { bench } from "./bench.ts";
 
 const DAY_MS = 86_400_000;
 
-async function setUp() {
+function setUp() {
   const folder = tempFolder();
   const store = new SnapshotStore(folder.path("store"));
-  const prune = (days, current = []) => store.prune(current, () => undefined, Date.now() + days * DAY_MS);
-  await prune(0);
+  store.objects.syncUsage(0);
   const keep = (text) => store.capture(folder.write("file", text));
-  const objectOf = (state) => folder.path(`store/objects/${hashIn(state).slice(0, 2)}/${hashIn(state).slice(2)}`);
+  const objectOf = (state) => store.objects.pathOf(hashIn(state));
   const record = (state) => store.saveRecord([{ path: "file", before: state, after: "" }]);
-  return { folder, store, prune, keep, objectOf, record, has: (state) => folder.has(objectOf(state)) };
+  return { folder, store, keep, objectOf, record };
 }
 
 test.each([
-  [0.5, [true, true, true, true]],
-  [2, [true, true, true, false]],
-  [31, [false, false, true, false]],
-])("after %d days, a record, its content, a current and a stray content are kept: %j", async (days, kept) => {
-  const { folder, prune, keep, record, has } = await setUp();
-  const states = ["recorded", "current", "stray"].map(keep);
-  const id = record(states[0]);
-  await prune(days, [states[1]]);
-  expect([folder.has(`store/records/${id}.json`), ...states.map(has)]).toEqual(kept);
+  [0, [true, true, true, true, true]],
+  [2, [true, true, true, true, false]],
+  [31, [false, false, true, false, false]],
+])(
+  "after %d days, a record and its content, a current one, a killed step's and a stray one are kept: %j",
+  async (days, kept) => {
+    const { folder, store, keep, record, objectOf } = setUp();
+    const states = ["recorded", "current", "killed", "stray"].map(keep);
+    const id = record(states[0]);
+    store.steps.begin({ conversation: "c", seq: 1 }, { kind: "write", changes: [{ path: "file", before: states[2] }] });
+    const inUse = { hashes: [hashIn(states[1])], records: new Set(), listing: "" };
+    await prune(store, inUse, 0, () => undefined, Date.now() + days * DAY_MS);
+    expect([store.recordPath(id), ...states.map(objectOf)].map(folder.has)).toEqual(kept);
+  },
+);
+
+test("the cap holds while it writes: the oldest turns go, and the newest can still be undone", async () => {
+  const { store, recorder, command, reports, undo, folder } = bench({ data: "" }, { capMb: 16 });
+  const bytesStored = () =>
+    readdirSync(store.objects.folder, { recursive: true })
+      .map((name) => statSync(`${store.objects.folder}/${name}`))
+      .reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0);
+  let previous = Buffer.alloc(0);
+  for (let turn = 0; turn < 20; turn++) {
+    previous = folder.bytes("data");
+    await command("head -c 1900000 /dev/urandom > data");
+    await recorder.endTurn("");
+    expect(bytesStored()).toBeLessThanOrEqual(16 * 2 ** 20);
+  }
+  expect(undo).toThrow("expired");
+  reports.splice(0, 19);
+  expect([undo().kept, folder.bytes("data").equals(previous)]).toEqual([[], true]);
 });
 
-test("past the size limit the oldest records go", async () => {
-  const { store, prune, keep, record, objectOf, has } = await setUp();
-  const [old, huge] = ["old", "huge"].map(keep);
-  const first = record(old);
-  await sleep(5);
-  const second = record(huge);
-  truncateSync(objectOf(huge), 2 ** 31 + 1);
-  await prune(2);
-  expect(() => store.record(first)).toThrow("expired");
-  expect([store.record(second).length, has(old)]).toEqual([1, false]);
-});
-
-test("an old content that a running step has just captured again is spared", async () => {
-  const { folder, prune, keep, objectOf, has } = await setUp();
-  const state = keep("old");
-  for (const path of [objectOf(state), folder.path("store/pruned")]) utimesSync(path, 1000, 1000);
-  keep("old");
-  await prune(0);
-  expect(has(state)).toBe(true);
-});
-
-test("a content that was found damaged is stored afresh", async () => {
-  const { store, keep, objectOf } = await setUp();
+test("a content that was found damaged is stored afresh", () => {
+  const { store, keep, objectOf } = setUp();
   const state = keep("good");
   writeFileSync(objectOf(state), "evil");
-  expect(() => store.content(hashIn(state))).toThrow("damaged");
-  expect(store.content(hashIn(keep("good"))).toString()).toBe("good");
+  expect(() => store.objects.verify(hashIn(state))).toThrow("damaged");
+  expect(store.objects.read(hashIn(keep("good"))).toString()).toBe("good");
 });
 
 test("only the user can read the store", async () => {
-  const { store, keep, record, objectOf } = await setUp();
-  const paths = [store.folder, objectOf(keep("a")), `${store.folder}/records/${record("")}.json`];
-  expect(paths.map((path) => statSync(path).mode & 0o077)).toEqual([0, 0, 0]);
+  const { store, command } = bench({ a: "1", large: Buffer.alloc(2e6) });
+  await command("echo 2 > a");
+  const paths = ["", ...readdirSync(store.folder, { recursive: true })].map((name) => `${store.folder}/${name}`);
+  expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
 });

@@ -1,0 +1,37 @@
+import { constants, type Stats } from "node:fs";
+import { fileState, folderState, listedState, type State } from "./change.ts";
+
+/** What a scan saw at one path. */
+export interface Entry extends Pick<Stats, "mode" | "size" | "mtimeMs" | "ctimeMs" | "birthtimeMs" | "ino" | "nlink"> {
+  /** A file's hash once it has been copied, or a link's target. */
+  content?: string;
+  /** The folder that it is part of, if a tool makes that again. */
+  tool?: string;
+}
+
+const isOfType =
+  (type: number) =>
+  (entry?: Entry): boolean =>
+    ((entry?.mode ?? 0) & constants.S_IFMT) === type;
+export const isFolder = isOfType(constants.S_IFDIR);
+export const isFile = isOfType(constants.S_IFREG);
+const isLink = isOfType(constants.S_IFLNK);
+
+export function entryOf({ mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink }: Stats, tool?: string): Entry {
+  return { mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content: undefined, tool };
+}
+
+/** While these stay the same, so does the content. */
+export const isUnchanged = (entry: Entry, now: Entry): boolean =>
+  entry.ctimeMs === now.ctimeMs && entry.size === now.size && entry.ino === now.ino;
+
+/** An inode's number is given out again, but not its birth time. */
+export const isSameInode = (one: Entry, other: Entry): boolean =>
+  one.ino === other.ino && one.birthtimeMs === other.birthtimeMs && isFolder(one) === isFolder(other);
+
+export function stateOf(entry?: Entry): State {
+  if (!entry) return "";
+  if (isFolder(entry)) return folderState(entry.mode);
+  if (isLink(entry)) return `link ${entry.content ?? ""}`;
+  return entry.content ? fileState(entry.mode, entry.content) : listedState(entry);
+}

@@ -1,0 +1,190 @@
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  utimesSync,
+} from "node:fs";
+import type { Left, LeftBecause } from "../../../core/events.ts";
+import { compareText, messageOf } from "../../../core/text.ts";
+import { codeOf, hasCode, tolerate, UNWRITABLE } from "../../errors.ts";
+import { draftFor, overwriteInPlace, replaceFile } from "../../write-bytes.ts";
+import { type Change, hashIn, holdsData, kindOf, modeOf, nearestIn, onDisk, parentOf, runsOf } from "../change.ts";
+import { type SnapshotStore, statsAt } from "../store.ts";
+import { Disk } from "./view.ts";
+
+export interface Applied {
+  /** What was really done, for the way back. */
+  changes: Change[];
+  left: Left[];
+}
+
+/** Makes planned changes. Each file is replaced in one step, and what is already done is passed over. */
+export class Applier {
+  readonly #done: Change[] = [];
+  readonly #left: Left[] = [];
+  /** Something has not come back, so nothing more may be removed. */
+  #failed = false;
+
+  /** `root` is raw. `resumed` says that a kill has cut an earlier try short. */
+  constructor(
+    private readonly root: string,
+    private readonly store: SnapshotStore,
+    private readonly resumed: boolean,
+  ) {}
+
+  /** Starts at the run numbered `first`, and tells `onRun` how many are done. */
+  apply(changes: Change[], first: number, onRun: (done: number) => void): Applied {
+    for (const [index, run] of runsOf(changes).entries()) {
+      if (index > first) onRun(index);
+      let done = run;
+      if (index >= first) done = run[0]?.from === undefined ? this.#change(run) : this.#move(run);
+      for (const change of done) this.#done.push(change);
+    }
+    return { changes: this.#done, left: this.#left };
+  }
+
+  #move(moves: Change[]): Change[] {
+    const disk = new Disk(this.root, this.store);
+    const states = moves.map(({ path, from = "" }) => ({
+      source: disk.at(from).state,
+      destination: disk.at(path).state,
+    }));
+    return moves.filter((move, i) => {
+      const { path, from = "" } = move;
+      if (!states[i]?.source && states[i]?.destination) return true;
+      if (!states[i]?.source || states[i]?.destination) return this.#leave({ ...move, path: from }, "cannotMoveBack");
+      return this.#try(move, () => {
+        this.#makeFolder(parentOf(path));
+        renameSync(this.#place(from), this.#place(path));
+      });
+    });
+  }
+
+  #change(run: Change[]): Change[] {
+    const disk = new Disk(this.root, this.store);
+    const sorted = run.toSorted((a, b) => compareText(a.path, b.path));
+    if (this.resumed) for (const { path } of sorted) tolerate(UNWRITABLE, () => rmSync(this.#place(draftFor(path))));
+    const made = new Set(sorted.filter(({ path, after }) => disk.at(path).state === after));
+    // The user may have saved a file while the plan was on show.
+    const due = sorted.filter(
+      (change) => !made.has(change) && (this.#isDue(change, disk) || this.#leave(change, "changedSince")),
+    );
+    const replaced = new Set(
+      due.filter(({ before, after }) => kindOf(before) === "folder" && holdsData(after)).map(({ path }) => path),
+    );
+    const inTheWay = ({ path }: Change): boolean => nearestIn(replaced, parentOf(path)) !== undefined;
+    const removals = due.filter(({ after }) => after === "").reverse();
+    const folders = due.filter(({ path }) => kindOf(disk.at(path).state) === "folder");
+
+    // A read-only folder would let nothing in or out.
+    for (const { path, before } of folders) this.#setMode(path, (modeOf(before) || 0) | 0o700);
+    for (const change of removals.filter(inTheWay)) if (this.#remove(change)) made.add(change);
+    for (const change of due) if (change.after !== "" && this.#try(change, () => this.#put(change))) made.add(change);
+    for (const change of removals.filter((each) => !inTheWay(each))) {
+      const held = this.#failed && holdsData(change.before);
+      if (held ? this.#leave(change, "mayBeOnlyCopy") : this.#remove(change)) made.add(change);
+    }
+    for (const change of due.toReversed()) {
+      const state = made.has(change) ? change.after : change.before;
+      if (kindOf(state) === "folder") this.#setMode(change.path, modeOf(state));
+    }
+    return sorted.filter((change) => made.has(change));
+  }
+
+  #isDue({ path, before, after, inPlace }: Change, disk: Disk): boolean {
+    const now = disk.at(path).state;
+    if (now === before) return true;
+    if (!this.resumed) return false;
+    const changesKind = before !== "" && after !== "" && holdsData(before) !== holdsData(after);
+    if (now === "" || kindOf(now) === "folder")
+      return now === "" ? changesKind : [before, after].map(kindOf).includes("folder");
+    const [old, wanted, found] = [before, after, now].map((state) => inPlace && disk.read(hashIn(state) ?? "none"));
+    return Boolean(old && wanted && found?.every((byte, i) => byte === old[i] || byte === wanted[i]));
+  }
+
+  #put({ path, after, inPlace, mtime }: Change): void {
+    const place = this.#place(path);
+    this.#makeFolder(parentOf(path));
+    const stats = statsAt(place);
+    const id = hashIn(after);
+    if (kindOf(after) === "folder") {
+      if (stats && !stats.isDirectory()) unlinkSync(place);
+      if (!stats?.isDirectory()) mkdirSync(place);
+    } else if (id && inPlace && stats?.isFile() && stats.nlink > 1) {
+      chmodSync(place, stats.mode | 0o600);
+      overwriteInPlace(place, readFileSync(this.store.objects.pathOf(id)));
+      chmodSync(place, modeOf(after));
+    } else {
+      const fill = (draft: string | Buffer): void => {
+        if (id)
+          copyFileSync(this.store.objects.pathOf(id), draft, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+        else symlinkSync(onDisk(after.slice("link ".length)), draft);
+        // A copy must look new to `make`, unless a listing knows it by its time.
+        const time = new Date(mtime ?? Date.now());
+        if (id) utimesSync(draft, time, time);
+        if (stats?.isDirectory()) rmdirSync(place);
+      };
+      const owner = stats ?? statsAt(this.#place(parentOf(path)));
+      replaceFile(place, this.#place(draftFor(path)), fill, {
+        mode: id ? modeOf(after) : undefined,
+        owner,
+        ownerMayChange: true,
+      });
+    }
+  }
+
+  #remove(change: Change): boolean {
+    const place = this.#place(change.path);
+    if (holdsData(change.before)) return this.#try(change, () => unlinkSync(place));
+    // A new folder that now holds the user's own files simply stays.
+    let emptied = false;
+    this.#try(change, () => {
+      emptied = tolerate(["ENOTEMPTY", "EEXIST"], () => rmdirSync(place) ?? true) ?? false;
+    });
+    return emptied;
+  }
+
+  /** Never through a link, which could lead out of the workspace. */
+  #makeFolder(path: string): void {
+    if (!path || path.endsWith("..")) return void mkdirSync(this.#place(path), { recursive: true });
+    this.#makeFolder(parentOf(path));
+    if (!statsAt(this.#place(path))?.isDirectory()) mkdirSync(this.#place(path));
+  }
+
+  #setMode(path: string, mode: number): void {
+    const place = this.#place(path);
+    if (statsAt(place)?.isDirectory()) this.#try({ path, before: "", after: "" }, () => chmodSync(place, mode));
+  }
+
+  #try(change: Change, work: () => void): boolean {
+    try {
+      work();
+      return true;
+    } catch (error) {
+      if (!codeOf(error)) throw error;
+      const blocked = hasCode(error, ["ENOTEMPTY", "EEXIST"]);
+      return this.#leave(
+        change,
+        blocked ? "changedSince" : "failed",
+        blocked ? undefined : messageOf(error).split(",")[0],
+      );
+    }
+  }
+
+  #leave({ path, after }: Change, why: LeftBecause, cause?: string): false {
+    this.#failed ||= holdsData(after);
+    this.#left.push({ path, why, cause });
+    return false;
+  }
+
+  #place(path: string): string | Buffer {
+    return onDisk(`${this.root}/${path}`);
+  }
+}

@@ -1,0 +1,39 @@
+import { hash } from "node:crypto";
+import { diff3Merge } from "node-diff3";
+import { type Change, fileState, hashIn, modeOf, type State } from "../change.ts";
+import type { Disk } from "./view.ts";
+
+const LARGEST_BYTES = 2 * 2 ** 20;
+/** The search for common lines grows with the square of their repeats. */
+const MOST_LINE_PAIRS = 20_000_000;
+
+/** A file as it is `now` with one change taken out, and the content that this needs. Undefined on a conflict. */
+export function mergeOut(
+  { before, after }: Change,
+  now: State,
+  read: Disk["read"],
+): { state: State; bytes?: Buffer } | undefined {
+  const [oldId, baseId, nowId] = [before, after, now].map(hashIn);
+  if (!oldId || !baseId || !nowId) return undefined;
+  const mode = modeOf(modeOf(now) === modeOf(after) ? before : now);
+  if (nowId === baseId || nowId === oldId) return { state: fileState(mode, oldId) };
+  if (oldId === baseId) return { state: fileState(mode, nowId) };
+  const [old, base, current] = [oldId, baseId, nowId].map((id) => linesOf(read(id, LARGEST_BYTES)));
+  if (!old || !base || !current) return undefined;
+  const merged = mergeLines(current, base, old);
+  const bytes = merged && Buffer.from(merged.join(""), "latin1");
+  return bytes && { state: fileState(mode, hash("sha256", bytes)), bytes };
+}
+
+/** As bytes and with their ends, so that no encoding or line end changes. */
+const linesOf = (bytes?: Buffer): string[] | undefined =>
+  bytes && !bytes.includes(0) ? (bytes.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? []) : undefined;
+
+function mergeLines(current: string[], base: string[], old: string[]): string[] | undefined {
+  const counts = new Map<string, number>();
+  for (const line of base) counts.set(line, (counts.get(line) ?? 0) + 1);
+  const pairs = [...current, ...old].reduce((sum, line) => sum + (counts.get(line) ?? 0), 0);
+  if (pairs > MOST_LINE_PAIRS) return undefined;
+  const regions = diff3Merge(current, base, old);
+  return regions.every(({ ok }) => ok) ? regions.flatMap(({ ok }) => ok ?? []) : undefined;
+}

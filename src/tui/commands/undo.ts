@@ -1,0 +1,101 @@
+import type { ChangedFile } from "../../core/events.ts";
+import { commands } from "../../i18n/commands.ts";
+import { formatTime, oneLine } from "../../i18n/format.ts";
+import { type Phrase, UserError } from "../../i18n/phrase.ts";
+import { screen } from "../../i18n/screen.ts";
+import { CHANGES, trace } from "../../i18n/trace.ts";
+import { undo } from "../../i18n/undo.ts";
+import {
+  isComplete,
+  needsPreview,
+  type UndoOptions,
+  type UndoReport,
+  undoDetails,
+  undoLines,
+} from "../../views/undo-report.ts";
+import type { Choice } from "../panels/picker.ts";
+import type { Ui } from "../ui.ts";
+
+type Answer = keyof typeof undo.choices;
+
+const MOST_NAMED = 15;
+
+/** Asks first if it would merge, remove or leave anything. */
+export async function undoTurn(ui: Ui, typed: string): Promise<void> {
+  const only = (["files", "conversation"] as const).find((part) => part === typed.trim().toLowerCase());
+  if (typed.trim() && !only) throw new UserError(undo.badArgument);
+  const preview = await ui.during(screen.working, () => ui.conversation.undo({ only, dryRun: true }));
+  return needsPreview(preview) ? confirm(ui, preview, { only }, 1) : carryOut(ui, { only });
+}
+
+export async function redoTurn(ui: Ui): Promise<void> {
+  show(ui, await ui.during(screen.working, () => ui.conversation.redo()));
+}
+
+export async function rewind(ui: Ui): Promise<void> {
+  const { conversation, language } = ui;
+  const choices = conversation
+    .turns()
+    .map(({ text, at, seq }) => ({ label: oneLine(text), note: formatTime(at), value: seq }));
+  if (choices.length === 0) throw new UserError(undo.nothingToUndo);
+  const from = await ui.pick({
+    title: commands.rewindTo[language],
+    choices,
+    selected: choices.length - 1,
+    filtered: true,
+  });
+  if (from === undefined) return;
+  const preview = await ui.during(screen.working, () => conversation.undo({ from, dryRun: true }));
+  await confirm(ui, preview, { from }, choices.filter(({ value }) => value >= from).length);
+}
+
+export async function showDiff(ui: Ui): Promise<void> {
+  const { files, diff } = await ui.conversation.diff();
+  if (files.length === 0) return ui.flash(commands.noChanges);
+  await pageChanges(ui, commands.allChanges, files, diff);
+}
+
+async function confirm(ui: Ui, preview: UndoReport, options: UndoOptions, turns: number): Promise<void> {
+  const { language } = ui;
+  const choice = (value: Answer, key: string): Choice<Answer> => ({
+    label: undo.choices[value][language],
+    value,
+    key,
+    note: key,
+  });
+  const choices = [
+    choice("both", "b"),
+    choice("files", "f"),
+    choice("conversation", "c"),
+    ...(preview.diff ? [choice("diff", "d")] : []),
+  ];
+  const answer = await ui.pick({
+    title: `${undo.question(turns)[language]} ${undo.redoPutsBack[language]}`,
+    text: [`› ${oneLine(preview.message)}`, ...undoDetails(preview, language, MOST_NAMED)].join("\n"),
+    choices,
+    selected: choices.findIndex(({ value }) => value === (options.only ?? "both")),
+  });
+  if (answer === "diff") {
+    await pageChanges(ui, undo.wouldChange, preview.files, preview.diff ?? "");
+    return confirm(ui, preview, options, turns);
+  }
+  if (answer) await carryOut(ui, { ...options, only: answer === "both" ? undefined : answer });
+}
+
+async function carryOut(ui: Ui, options: UndoOptions): Promise<void> {
+  const report = await ui.during(screen.working, () => ui.conversation.undo(options));
+  show(ui, report);
+  if (options.only !== "files") ui.composer.giveBack(report.message);
+}
+
+const show = (ui: Ui, report: UndoReport): void =>
+  ui.say(undoLines(report, ui.language, MOST_NAMED).join("\n"), isComplete(report) ? "plain" : "warning");
+
+function pageChanges(ui: Ui, title: Phrase, files: ChangedFile[], diff: string): Promise<unknown> {
+  const { language } = ui;
+  const names = files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join("\n");
+  return ui.page(title[language], [
+    { title: trace.filesChanged(files.length)[language], text: names, isDiff: false },
+    { title: "", text: diff, isDiff: true },
+  ]);
+}

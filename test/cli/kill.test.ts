@@ -1,0 +1,48 @@
+import { readdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { DONE, serve, shell } from "../support/endpoint.ts";
+import { place } from "../support/program.ts";
+import { eventually } from "../tools/bench.ts";
+
+const FULL = ["-p", "Go", "--mode", "full"];
+
+test("what a command did before a kill goes back, and later work stays and is named", async () => {
+  const endpoint = await serve([shell("rm gone; echo new > changed; echo $$ > $HOME/pid; exec sleep 30")]);
+  const { start, run, work, home } = place(endpoint, { gone: "precious", changed: "old" });
+  const { child, ended } = start(FULL);
+  await eventually(() => expect(home.text("pid")).toMatch(/\d\n/));
+  child.kill("SIGKILL");
+  process.kill(Number(home.text("pid")));
+  await ended;
+  await sleep(600);
+  work.write("later", "mine");
+  expect(await run(["undo"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/after Reins was killed.*\n {2}later/),
+  });
+  expect(["gone", "changed", "later"].map(work.text)).toEqual(["precious", "old", "mine"]);
+});
+
+test.each(["SIGKILL", "SIGINT"])(
+  "an undo that meets %s is finished, and no further turn is taken back",
+  async (signal) => {
+    const endpoint = await serve([
+      shell("touch first"),
+      DONE,
+      shell("mkdir d; cd d; for i in {1..3000}; do echo $i > $i; done"),
+      DONE,
+    ]);
+    const { start, run, work } = place(endpoint);
+    await run(FULL);
+    await run([...FULL, "-c"]);
+    const { child, ended } = start(["undo"]);
+    // The removal goes from the last name to the first.
+    while (work.has("d/999")) await sleep(1);
+    child.kill(signal);
+    const { stdout } = await ended;
+    if (signal === "SIGKILL" && !stdout) expect((await run(["undo"])).code).toBe(0);
+    expect(readdirSync(work.root)).toEqual(["first"]);
+    expect([(await run(["redo"])).code, readdirSync(work.path("d")).length]).toEqual([0, 3000]);
+  },
+);
