@@ -2,20 +2,22 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { endlessKeepAlives, endlessText, kills, longRun } from "./stress/endurance.mjs";
-import * as surroundings from "./stress/environment.mjs";
+import * as environment from "./stress/environment.mjs";
+import { undoKills } from "./stress/undo-kills.mjs";
 import { chosenFrom, cleanUp, tempFolder } from "./support/stage.mjs";
 
 /** Each resolves to what it measured, or throws. */
 const scenarios = chosenFrom({
   "long-run": longRun,
   kills,
-  "full-home": withMounts(surroundings.fullHome),
-  "full-workspace": withMounts(surroundings.fullWorkspace),
-  "read-only-home": withMounts(surroundings.readOnlyHome),
-  "missing-home": surroundings.missingHome,
-  "deleted-workspace": surroundings.deletedWorkspace,
-  "no-git": surroundings.noGit,
-  "closed-stdout": surroundings.closedStdout,
+  "undo-kills": undoKills,
+  "full-home": withMounts(environment.fullHome),
+  "full-workspace": withMounts(environment.fullWorkspace),
+  "read-only-home": withMounts(environment.readOnlyHome),
+  "missing-home": environment.missingHome,
+  "deleted-workspace": environment.deletedWorkspace,
+  "no-git": environment.noGit,
+  "closed-stdout": environment.closedStdout,
   "endless-text": endlessText,
   "endless-keep-alives": endlessKeepAlives,
 });

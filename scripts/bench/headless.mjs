@@ -25,7 +25,7 @@ async function carryOut(calls, folders, thinkMs = () => 0) {
   const staged = await stage(script, folders);
   const { ms: total, stderr } = await staged.run(TASK);
   for (const text of results) assert.doesNotMatch(text, /^(failed|denied|cancelled)/);
-  assert.doesNotMatch(stderr, /cannot be snapshotted/);
+  assert.doesNotMatch(stderr, /Undo does not cover|could not be saved/);
   const { askedAt, answeredAt } = staged.endpoint;
   const costs = calls.map((_, step) => askedAt[step + 1] - answeredAt[step]);
   return { start: askedAt[0] - staged.startedAt, costs, total, peak: peaks.at(-1), added: peaks.at(-1) - peaks[0] };
@@ -75,6 +75,9 @@ export async function conversations() {
   ];
 }
 
+/** The scan after a command overlaps the model's next answer, for which a fast model takes this long. */
+const THINK_MS = 300;
+
 export async function files() {
   const none = await amongFiles(0);
   const usual = await amongFiles(2000);
@@ -96,9 +99,36 @@ export async function files() {
   ];
 }
 
-async function amongFiles(count) {
+export async function snapshots() {
+  const none = await commandsAmong(0);
+  const usual = await commandsAmong(10_000);
+  const large = await commandsAmong(100_000);
+  const added = (label, name, target) => growth(label, usual[name] - none[name], large[name] - none[name], target);
+  return [
+    growthHeading("What snapshots add to a command, by files", "10,000", "100,000"),
+    added("The first in a new workspace (median of 3)", "first", under(2000)),
+    added("The next seven, while copies are still being made (median)", "later", under(500)),
+    added("… the slowest of them", "slowest"),
+  ];
+}
+
+function commandsAmong(count) {
+  const work = workspaceOf(count);
+  const commands = Array.from({ length: 8 }, (_, i) => shell(`echo ${i} >> ran.txt`));
+  return medians(3, async () => {
+    const { costs } = await carryOut(commands, { work }, () => THINK_MS);
+    const [first, ...later] = costs;
+    return { first, later: median(later), slowest: Math.max(...later) };
+  });
+}
+
+function workspaceOf(count) {
   const file = (i) => [`src/${i % 20}/${i % 500}/file${i}.js`, `${sourceText(15)}// mark ${i}\n`];
-  const work = tempFolder(Object.fromEntries(Array.from({ length: count }, (_, i) => file(i))));
+  return tempFolder(Object.fromEntries(Array.from({ length: count }, (_, i) => file(i))));
+}
+
+async function amongFiles(count) {
+  const work = workspaceOf(count);
   const kinds = {
     search: (i) => call("search", { pattern: `mark 1${i}7$` }),
     list: () => call("list_files", {}),
@@ -107,8 +137,7 @@ async function amongFiles(count) {
   };
   const names = Object.keys(kinds);
   const rounds = Array.from({ length: 7 }, (_, i) => names.map((name) => kinds[name](i)));
-  // The scan after a command overlaps the model's next answer, for which a fast model takes this long.
-  const { costs } = await carryOut([shell("true"), ...rounds.flat()], { work }, () => 300);
+  const { costs } = await carryOut([shell("true"), ...rounds.flat()], { work }, () => THINK_MS);
   const [first, ...rest] = costs;
   const costOf = (kind) => median(rest.filter((_, i) => i % names.length === kind));
   return { first, ...Object.fromEntries(names.map((name, kind) => [name, costOf(kind)])) };

@@ -7,12 +7,11 @@ import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { call, chunk, DONE, shell } from "../support/endpoint.mjs";
-import { sourceText, stage, TASK, tempFolder, usageOf } from "../support/stage.mjs";
+import { SEED, sourceText, stage, TASK, tempFolder, usageOf } from "../support/stage.mjs";
 
 const STEPS = 2000;
 const MOST_GROWTH_MB = 30;
 const KILLS = { all: 200, perConversation: 20 };
-const SEED = Number(process.env.TEST_SEED ?? 20261225);
 
 const homeWith = (config) => tempFolder({ ".reins/config.toml": config });
 const workspace = () => tempFolder({ "source.js": sourceText(3000), "ran.txt": "" });

@@ -9,6 +9,7 @@ import { serve } from "./endpoint.mjs";
 export const PROGRAM = join(import.meta.dirname, "../../dist/reins.js");
 /** One task with nothing to approve and no step limit to speak of. */
 export const TASK = ["-p", "Go on.", "--mode", "full", "--max-steps", "100000"];
+export const SEED = Number(process.env.TEST_SEED ?? 20261225);
 const LONGEST_RUN_MS = 180_000;
 
 const cleanups = [];

@@ -68,6 +68,11 @@ export class ConversationLog {
     if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user")
       opened.#closeTurn(past, snapshots.steps.open());
     else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
+    if (fork)
+      opened.#disown(
+        past,
+        snapshots.steps.open().filter(({ conversation }) => conversation === source),
+      );
     stop();
     opened.#opening = past;
     return opened;
@@ -124,6 +129,15 @@ export class ConversationLog {
         this.log.append({ type: "changes", of: began.seq, files: [], total: 0, uncovered: true });
     }
     this.log.append({ type: "ended", reason: "interrupted" });
+  }
+
+  /** What a kill left open in the original is the original's to recover, so a fork cannot take it back. */
+  #disown(past: Event[], steps: StepId[]): void {
+    for (const { seq } of steps) {
+      const began = past.some((event) => event.type === "decision" && event.seq === seq);
+      const isKnown = past.some((event) => event.type === "changes" && event.of === seq);
+      if (began && !isKnown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
+    }
   }
 
   #fold(events: Event[]): void {

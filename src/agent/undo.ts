@@ -1,7 +1,7 @@
 import { type ChangedFile, type Event, type EventBody, type EventOf, type Left, startsTurn } from "../core/events.ts";
 import { inEffect } from "../core/history.ts";
 import { type Change, readable } from "../host/snapshots/change.ts";
-import { changedFiles, diffOf, netChanges } from "../host/snapshots/describe.ts";
+import { changedFiles, diffOf, gitParts, netChanges } from "../host/snapshots/describe.ts";
 import { recoverChanges } from "../host/snapshots/recovery.ts";
 import type { Plan, RecordedStep } from "../host/snapshots/restore/plan.ts";
 import { type Restored, Restorer } from "../host/snapshots/restore/restorer.ts";
@@ -16,10 +16,14 @@ type RestoreEvent = Extract<EventBody, { type: "undo" | "redo" }>;
 interface Prepared {
   steps: RecordedStep[];
   event: RestoreEvent;
-  facts: Pick<UndoReport, "way" | "message" | "only" | "uncovered" | "background">;
+  facts: Pick<UndoReport, "way" | "message" | "only" | "uncovered" | "background" | "killed">;
+  /** The paths that changed during a long command. */
+  contested?: Set<string>;
 }
 
 const LONGEST_DIFF = 2_000_000;
+/** Nobody saves a file by hand during a shorter one. */
+const LONG_COMMAND_MS = 2000;
 const MOST_LOGGED_PATHS = 1000;
 
 /** Takes one conversation's turns back, and puts them back again. */
@@ -52,7 +56,7 @@ export class Undo {
       } else if (!events.some(({ type, seq }) => type === step.event.type && seq >= step.seq)) {
         const facts = { way: step.event.type, message: messageOf(step.event, events), resumed: true };
         const changes = snapshots.record(step.record);
-        if (!finish) return { ...facts, files: changedFiles(changes), left: readableLeft(step.left) };
+        if (!finish) return { ...facts, files: changedFiles(changes), left: readableLeft(step.left), diff: "" };
         const done = this.#log(step.event, this.#restorer.resume(step));
         const uncovered = step.event.type === "undo" && step.event.uncovered;
         report = { ...facts, uncovered, files: changedFiles(done.changes), left: readableLeft(done.left) };
@@ -66,15 +70,16 @@ export class Undo {
     const resumed = await this.recover(!options.dryRun);
     // Whoever asks again for what was cut short wants that one, and not a further one.
     if (resumed && (resumed.way === way || options.dryRun)) return resumed;
-    const { steps, event, facts } = way === "undo" ? this.#prepareUndo(options) : this.#prepareRedo();
+    const prepared = way === "undo" ? this.#prepareUndo(options) : this.#prepareRedo();
+    const { steps, event, facts } = prepared;
     const plan = this.#restorer.plan(steps);
-    if (options.dryRun) return { ...facts, ...this.#describe(plan, plan, steps), diff: this.#diffOf(plan) };
+    if (options.dryRun) return { ...facts, ...this.#describe(plan, plan, prepared), diff: this.#diffOf(plan) };
 
     const id = { conversation: this.conversationLog.id, seq: this.conversationLog.log.nextSeq };
     const done = this.#restorer.apply(plan, id, event);
     this.#log(event, done);
     this.services.snapshots.steps.end(id);
-    return { ...facts, ...this.#describe(plan, done, steps) };
+    return { ...facts, ...this.#describe(plan, done, prepared) };
   }
 
   diff(): { files: ChangedFile[]; diff: string } {
@@ -104,7 +109,8 @@ export class Undo {
     return {
       steps: recorded.map((step) => ({ changes: this.#changesIn([step]), byCommand: step.byCommand ?? false })),
       event: { type: "undo", ...range, kept: [], uncovered },
-      facts: { way: "undo", message, only, uncovered, background },
+      facts: { way: "undo", message, only, uncovered, background, killed: recorded.some((step) => step.killed) },
+      contested: new Set(pathsOf(this.#changesIn(ofLongCommands(recorded, events)))),
     };
   }
 
@@ -135,14 +141,21 @@ export class Undo {
     return done;
   }
 
-  #describe({ merged }: Plan, { changes, left }: Restored, steps: RecordedStep[]): Pick<UndoReport, "files" | "left"> {
+  #describe(
+    { merged }: Plan,
+    { changes, left }: Restored,
+    { steps, contested }: Prepared,
+  ): Pick<UndoReport, "files" | "left"> {
     const isMerged = new Set([...merged].map(readable));
     const written = steps.flatMap((step) => (step.byCommand ? [] : step.changes));
     const byTool = new Set(written.map(({ path }) => readable(path)));
+    const parts = gitParts(changes);
     const files = changedFiles(changes).map((file) => ({
       ...file,
       merged: isMerged.has(file.path),
       byCommand: !byTool.has(file.path),
+      maybeUsers: contested?.has(file.path),
+      parts: parts.get(file.path),
     }));
     return { files, left: readableLeft(left) };
   }
@@ -157,8 +170,18 @@ export class Undo {
   }
 }
 
-const pathsOf = (left: Left[]): string[] => left.map(({ path }) => readable(path));
+const pathsOf = (items: { path: string }[]): string[] => items.map(({ path }) => readable(path));
 const readableLeft = (left: Left[]): Left[] => left.map((each) => ({ ...each, path: readable(each.path) }));
+
+function ofLongCommands(steps: EventOf<"changes">[], events: Event[]): EventOf<"changes">[] {
+  const decisions = new Map<string, number>();
+  const long = new Set<number | undefined>();
+  for (const event of events) {
+    if (event.type === "decision") decisions.set(event.call, event.seq);
+    else if (event.type === "result" && (event.ms ?? 0) >= LONG_COMMAND_MS) long.add(decisions.get(event.call));
+  }
+  return steps.filter(({ of, byCommand }) => byCommand && long.has(of));
+}
 
 /** The steps whose files have not been taken back on their own. */
 function standingSteps(events: Event[]): EventOf<"changes">[] {

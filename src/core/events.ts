@@ -93,7 +93,7 @@ export interface Gaps {
   waiting: number;
 }
 
-/** Something that the user should know, and that does not end the turn. The model is not told. */
+/** Something that the user should know, and that does not end the turn. It is not sent to the model. */
 export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
@@ -193,6 +193,8 @@ export interface Changes {
   uncovered?: true;
   /** The call's command still ran when its turn ended. */
   background?: true;
+  /** They were found by a later run, since Reins was killed during the command. */
+  killed?: true;
 }
 
 export type LeftBecause =

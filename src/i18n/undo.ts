@@ -15,7 +15,10 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
     "Not restored, as such folders are not copied. Run their tool again:",
     "这类目录不做副本，未能恢复；请重新运行生成它们的工具：",
   ),
-  mayBeOnlyCopy: t("Left alone, as they may hold what did not come back:", "可能含有未能恢复的内容，保持原样："),
+  mayBeOnlyCopy: t(
+    "Left alone, as the command may have copied or packed an unrestored file into them:",
+    "命令可能把某个未能恢复的文件复制或打包进了这些文件，保持原样：",
+  ),
   tooLargeToKeep: t("Left alone, as no copy can be kept for redo:", "无法为重做保留副本，保持原样："),
   cannotMoveBack: t(
     "Not renamed back, as they are gone or the old name is taken:",
@@ -85,9 +88,12 @@ export const undo = {
   },
   forgot: (said: string) =>
     t(`Took "${said}" out of the conversation. The files stay as they are.`, `已从对话中撤销“${said}”，文件保持不变。`),
+  wouldForget: (said: string) =>
+    t(`"${said}" would leave the conversation. The files would stay.`, `“${said}”将从对话中撤销，文件保持不变。`),
   conversationStays: t("The conversation stays, and the model is told.", "对话保持不变，模型会得知文件已恢复。"),
   resumed: t("It had been cut short, and this is the rest of it.", "上一次操作中途被打断，这是它余下的部分。"),
   byCommand: t("by a command", "由命令改动"),
+  duringCommand: t("by a command, or saved while it ran", "由命令改动，或在命令运行期间保存"),
   merged: t("your later edit is kept", "保留了你之后的修改"),
   uncovered: t(
     "A step ran without a snapshot, or wrote outside the workspace. What it changed stays.",
@@ -96,6 +102,10 @@ export const undo = {
   background: t(
     "A background command outlasted the turn. What it changed after that stays.",
     "有后台命令在回合结束后仍在运行，它之后的改动无法撤销。",
+  ),
+  killed: t(
+    "Reins was killed during a command. If that still runs, stop it: it may change more.",
+    "Reins 在命令运行时被终止。如果该命令仍在运行，请停止它，否则它可能继续改动文件。",
   ),
   changedMeanwhile: t(
     "A file changed just now, so nothing was restored. Try again.",

@@ -33,6 +33,7 @@ export function merge<Value>(earlier: Value, later: Value | undefined): Value {
 export function asProjectConfig(config: Config, user: Config, path: string, warnings: Phrase[]): Config {
   const {
     endpoints,
+    undo,
     permissions: { allow, pass_env, mode, deny } = {},
     model: { headers, ...model } = {},
     ...rest
@@ -40,6 +41,7 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
   const looser = mode && MODES.indexOf(mode) > MODES.indexOf(user.permissions?.mode ?? "ask");
   const ignored = {
     endpoints,
+    undo,
     "model.headers": headers,
     "permissions.allow": allow,
     "permissions.pass_env": pass_env,

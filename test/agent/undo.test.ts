@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cardFor, cardText } from "../../src/views/card.ts";
-import { undoLines } from "../../src/views/undo-report.ts";
+import { needsPreview, undoLines } from "../../src/views/undo-report.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
 import { bench, expectOnePrefix, textOf, together, write, YES } from "./bench.ts";
 
@@ -152,4 +152,30 @@ test("the user's edit between two turns is not the conversation's, and a rewind 
     expect.stringContaining("only in part"),
     "  a",
   ]);
+});
+
+test("what changed during a long command may be the user's, and is previewed as such", async () => {
+  const it = await bench([shell("echo quick > a"), shell("sleep 2; echo slow > b"), DONE], {
+    files: { a: "1", b: "1" },
+    mode: "full",
+  });
+  await it.say("Go.");
+  const preview = await it.conversation.undo({ dryRun: true });
+  expect(undoLines(preview, "en").slice(1)).toEqual([
+    "  M a  (by a command)",
+    "  M b  (by a command, or saved while it ran)",
+  ]);
+  expect(needsPreview(preview)).toBe(true);
+});
+
+test("the parts of git's state that go back are named", async () => {
+  const git = "git -c user.name=t -c user.email=t@example.com";
+  const setUp = shell(`git init -q -b main; ${git} commit -q --allow-empty -m one`);
+  const it = await bench([setUp, DONE, shell("git switch -qc feat; git tag v1; git branch -qD main"), DONE], {
+    mode: "full",
+  });
+  await it.say("Start.");
+  await it.say("Branch.");
+  const { files } = await it.conversation.undo();
+  expect(files).toMatchObject([{ path: ".git/", parts: expect.arrayContaining(["HEAD", "feat", "main", "v1"]) }]);
 });

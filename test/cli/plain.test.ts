@@ -60,3 +60,11 @@ test("SIGINT drops a question, the next line is a message again, and SIGINT at r
   child.kill("SIGINT");
   expect([(await ended).code, work.has("made"), messagesOf(endpoint).at(-1)]).toEqual([130, false, "y"]);
 });
+
+test("/undo conversation leaves the files", async () => {
+  const endpoint = await serve([call("write_file", { path: "a.txt", content: "new\n" }), DONE]);
+  const { run, work } = place(endpoint);
+  const { stdout } = await run(["--plain"], { input: "go\n/undo conversation\n" });
+  expect(stdout).toContain('Took "go" out of the conversation');
+  expect([work.text("a.txt"), endpoint.requests.length]).toEqual(["new\n", 2]);
+});

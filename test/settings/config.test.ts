@@ -97,6 +97,7 @@ test.each([
 test("even a trusted project cannot loosen anything, and each attempt is named", async () => {
   const toml = `permissions = { mode = "auto", allow = ["curl"], pass_env = ["REINS_API_KEY"] }
 model.headers.x = "y"
+undo.max_size_mb = 16
 endpoints.a.base_url = "${THEIRS}"`;
   const { load } = setting({
     folder: { ".reins/config.toml": toml },
@@ -104,8 +105,8 @@ endpoints.a.base_url = "${THEIRS}"`;
   });
   const { mode, allow, env, config, endpoint, said } = await load({ trust: true });
   expect([mode, allow]).toEqual(["ask", []]);
-  expect(env.REINS_API_KEY ?? config.endpoints ?? endpoint.headers).toBeUndefined();
-  expect(said.match(/is ignored/g)).toHaveLength(5);
+  expect(env.REINS_API_KEY ?? config.endpoints ?? config.undo ?? endpoint.headers).toBeUndefined();
+  expect(said.match(/is ignored/g)).toHaveLength(6);
 });
 
 test("a project can tighten the mode, and the flag has the last word", async () => {

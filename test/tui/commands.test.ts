@@ -26,10 +26,26 @@ test("/diff shows what commands changed, and /undo, /redo and /rewind move the f
   await ui.say("/rewind");
   await ui.until("which message?");
   await ui.press(UP, "\r");
-  await ui.until("Take back 2 turns and restore 1 file?");
+  await ui.until("Take back 2 turns?");
   await ui.press("\r");
   await ui.gone("Made one.");
   expect(work.has("a")).toBe(false);
+});
+
+test("/undo previews a removal, says when the list goes on, shows the diff, and can take back the files alone", async () => {
+  const { ui, work } = await open([shell("for n in $(seq 10 70); do echo made > f$n; done"), { text: "Made." }], FULL);
+  await ui.say("Make them");
+  await ui.idle("Made.");
+  await ui.say("/undo");
+  expect(await ui.until("Take back this turn?")).toMatch(/D f10.*↓ \+\d+/s);
+  await ui.press("d");
+  await ui.until("What undo would change");
+  await ui.press(ESC);
+  await ui.until("Take back this turn?");
+  expect(work.has("f10")).toBe(true);
+  await ui.press("f");
+  expect(await ui.idle("61 files restored")).toContain("Made.");
+  expect(work.has("f10")).toBe(false);
 });
 
 test("/new forgets, /resume brings back, and /model switches within a conversation", async () => {

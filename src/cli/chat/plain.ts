@@ -23,9 +23,10 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
     });
     let exitCode = 0;
     for (let text = invocation.text || (await lines.next()); text !== undefined; text = await lines.next()) {
-      const command = /^\/([a-z]+)$/.exec(text)?.[1];
+      const only = (["files", "conversation"] as const).find((part) => text === `/undo ${part}`);
+      const command = only ? "undo" : /^\/([a-z]+)$/.exec(text)?.[1];
       if (command === "undo" || command === "redo") {
-        await reverseTurn(conversation, command, {}, language).catch((error: unknown) => warn(phraseOf(error)));
+        await reverseTurn(conversation, command, { only }, language).catch((error: unknown) => warn(phraseOf(error)));
       } else if (command && !workspace.skills.some(({ name }) => name === command)) {
         warn(cli.plainCommands);
       } else if (text) {

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import type { ChangedFile, Changes } from "../../core/events.ts";
+import { compareText } from "../../core/text.ts";
 import { unifiedDiff } from "../diff.ts";
 import { type Change, hashIn, holdsData, kindOf, readable, type State } from "./change.ts";
 import type { SnapshotStore } from "./store.ts";
@@ -50,7 +51,24 @@ export function changedFiles(changes: Change[]): ChangedFile[] {
       files.set(`${group}/`, whole ? kindOfChange(whole.before !== "", whole.after !== "") : "changed");
     } else if (touchesFile(change)) add(path, kindOfChange(holdsData(before), holdsData(after)));
   }
-  return [...files].map(([path, change]) => ({ path: readable(path), change }));
+  return [...files].sort(([a], [b]) => compareText(a, b)).map(([path, change]) => ({ path: readable(path), change }));
+}
+
+/** For each git folder that `changedFiles` names, what a user would call the parts that change. */
+export function gitParts(changes: Change[]): Map<string, string[]> {
+  const parts = new Map<string, string[]>();
+  for (const { path, git } of changes.filter(touchesFile)) {
+    const part =
+      git &&
+      /^\/(?:refs\/(?:heads\/|tags\/|remotes\/)?(.+)|(HEAD|MERGE_HEAD|index|config|packed-refs))$/s.exec(
+        path.slice(git.length),
+      );
+    if (!part) continue;
+    const folder = readable(`${git}/`);
+    if (!parts.has(folder)) parts.set(folder, []);
+    parts.get(folder)?.push(readable(part[1] ?? part[2] ?? ""));
+  }
+  return parts;
 }
 
 /** What the log keeps of a step. A file tool's result has a diff of its own. */

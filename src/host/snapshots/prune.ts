@@ -87,7 +87,7 @@ export async function prune(
   }
   steps.forgetEnded();
   objects.syncUsage(bytes);
-  writeFileSync(marker, "");
+  writeFileSync(marker, "", { mode: 0o600 });
 }
 
 async function measureObjects(

@@ -23,7 +23,7 @@ export async function recoverChanges(step: StepOf<"command" | "write">, options:
   if (!changes) return { files: [], total: 0, uncovered: true, byCommand };
   options.store.objects.syncUsage();
   const record = changes.length > 0 ? options.store.saveRecord(changes) : undefined;
-  return { ...summarize(changes, options, byCommand), record, byCommand };
+  return { ...summarize(changes, options, byCommand), record, byCommand, killed: byCommand };
 }
 
 function ofWrite({ changes, aliveUntil }: StepOf<"write">, { workspace, store }: RecorderOptions): Change[] {

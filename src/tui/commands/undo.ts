@@ -18,9 +18,9 @@ import type { Ui } from "../ui.ts";
 
 type Answer = keyof typeof undo.choices;
 
-const MOST_NAMED = 15;
+/** The preview scrolls, while the result should leave its headline on the screen. */
+const MOST_NAMED = { preview: 200, result: 6 };
 
-/** Asks first if it would merge, remove or leave anything. */
 export async function undoTurn(ui: Ui, typed: string): Promise<void> {
   const only = (["files", "conversation"] as const).find((part) => part === typed.trim().toLowerCase());
   if (typed.trim() && !only) throw new UserError(undo.badArgument);
@@ -71,7 +71,7 @@ async function confirm(ui: Ui, preview: UndoReport, options: UndoOptions, turns:
   ];
   const answer = await ui.pick({
     title: `${undo.question(turns)[language]} ${undo.redoPutsBack[language]}`,
-    text: [`› ${oneLine(preview.message)}`, ...undoDetails(preview, language, MOST_NAMED)].join("\n"),
+    text: [`› ${oneLine(preview.message)}`, ...undoDetails(preview, language, MOST_NAMED.preview)].join("\n"),
     choices,
     selected: choices.findIndex(({ value }) => value === (options.only ?? "both")),
   });
@@ -89,7 +89,7 @@ async function carryOut(ui: Ui, options: UndoOptions): Promise<void> {
 }
 
 const show = (ui: Ui, report: UndoReport): void =>
-  ui.say(undoLines(report, ui.language, MOST_NAMED).join("\n"), isComplete(report) ? "plain" : "warning");
+  ui.say(undoLines(report, ui.language, MOST_NAMED.result).join("\n"), isComplete(report) ? "plain" : "warning");
 
 function pageChanges(ui: Ui, title: Phrase, files: ChangedFile[], diff: string): Promise<unknown> {
   const { language } = ui;

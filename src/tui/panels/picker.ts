@@ -89,6 +89,8 @@ export class Picker<Value> implements Panel {
     this.#textOverflows = all.length - 1 > textRoom;
     this.#scrolled = Math.max(0, Math.min(this.#scrolled, all.length - textRoom));
     const above = all.slice(this.#scrolled, this.#scrolled + textRoom);
+    const below = all.length - 1 - this.#scrolled - textRoom;
+    if (below > 0 && textRoom > 1) above[textRoom - 1] = dim(`↓ +${below + 1}  PgDn`);
     const filter = drawEditor(this.#filter, inner - 2, 1);
     const position = list.length < choices.length ? dim(`${this.#selected + 1}/${choices.length}`) : "";
     return {

@@ -89,7 +89,7 @@ test.each([
 ])("after %j, what may hold the lost file stays, and other edits go back", async (lines, held) => {
   const { folder, command, write, undo } = withBig({ small: "1", code: "1" });
   await write("written", "x");
-  for (const line of lines) await command(`${line}; echo 2 > code`);
+  for (const line of lines) await command(`${line}; printf 2 > code`);
   expect(undo().kept).toEqual([...held.map((path) => `mayBeOnlyCopy ${path}`), "noCopy big"]);
   expect([held.every(folder.has), folder.has("written"), folder.text("code")]).toEqual([true, false, "1"]);
 });
@@ -265,6 +265,7 @@ test("when a file cannot be written back, nothing is removed", async () => {
   const { left } = await runApart(
     `import { Restorer } from "./src/host/snapshots/restore/restorer.ts";
     import { SnapshotStore } from "./src/host/snapshots/store.ts";
+    process.on("SIGXFSZ", () => {});
     const restorer = new Restorer("${folder.root}", new SnapshotStore("${store.folder}"));
     const plan = restorer.plan(${JSON.stringify(steps())});
     console.log(JSON.stringify(restorer.apply(plan, { conversation: "c", seq: 1 }, {})));`,

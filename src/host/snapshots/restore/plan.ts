@@ -35,8 +35,8 @@ interface Constraints {
   losses: Map<RecordedStep, number>;
 }
 
-/** No compression does better, so a file that grew by less cannot hold what was lost. */
-const BEST_COMPRESSION = 1000;
+/** The usual packers do no better, even on zeros, so a file that grew by less cannot hold what was lost. */
+const BEST_COMPRESSION = 1_000_000;
 const EMPTY = hash("sha256", "");
 
 /** Works out how to take `steps` back, newest first, and what must stay. It changes nothing. */
