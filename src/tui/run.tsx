@@ -37,6 +37,8 @@ export async function runUi(
   offerWorkflow(ui);
   for (const warning of settings.warnings) ui.say(warning, "warning");
 
+  // Ink does this only after its first frame. A key in between would be echoed onto the screen.
+  process.stdin.setRawMode(true);
   const ink = render(<App ui={ui} />, {
     // Under CI=true, Ink would otherwise draw nothing.
     interactive: true,

@@ -1,8 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { expect, test } from "vitest";
-import { foldersFromRoot, namesIn, realPath, storeOf } from "../../src/host/paths.ts";
+import { namesIn, realPath, storeOf } from "../../src/host/paths.ts";
 import { resolveTyped } from "../../src/host/platform.ts";
+import { foldersFromRoot } from "../../src/host/repository.ts";
 import { tempFolder } from "../support/folder.ts";
 
 function linked() {

@@ -2,7 +2,8 @@ import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { finished, Processes, runAttached } from "../../src/host/processes.ts";
+import { runInForeground } from "../../src/host/foreground.ts";
+import { finished, Processes } from "../../src/host/processes.ts";
 import { Sandbox } from "../../src/host/sandbox/sandbox.ts";
 import { Shell } from "../../src/host/shell.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -102,6 +103,6 @@ test.each(["SIGTERM", "SIGHUP"])("a command does not outlive an owner that gets 
 
 test("an attached command gets its argument as one word, and tells whether it worked", async () => {
   const folder = tempFolder();
-  expect(await runAttached("touch -a", folder.path("a $b"), env)).toBe(true);
-  expect([folder.has("a $b"), await runAttached("false", "", env)]).toEqual([true, false]);
+  expect(await runInForeground("touch -a", folder.path("a $b"), env)).toBe(true);
+  expect([folder.has("a $b"), await runInForeground("false", "", env)]).toEqual([true, false]);
 });

@@ -175,7 +175,7 @@ describe.runIf(starts)("in bubblewrap", () => {
   test("nothing is left in the workspace when Reins is ended during a command", async () => {
     const { home, names } = setUp();
     const { child, ended } = startApart(`
-      import { Sandbox } from "./src/host/sandbox.ts";
+      import { Sandbox } from "./src/host/sandbox/sandbox.ts";
       await new Sandbox("${home.path("shop")}", "${home.path(".reins")}").confine("true");
       console.log("ready");
       process.stdin.resume();`);

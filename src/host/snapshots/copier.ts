@@ -87,12 +87,16 @@ export class Copier {
   }
 
   async copy(node: Node): Promise<void> {
-    await this.#underWay.get(node);
+    while (this.#underWay.has(node)) await this.#underWay.get(node);
     const { entry } = node;
     if (!entry || entry.content || !this.#fits(node)) return;
     const { objects } = this.store;
     try {
-      if (!objects.hasRoom(entry.size)) await this.hooks.makeRoom(entry.size);
+      if (!objects.hasRoom(entry.size)) {
+        await this.hooks.makeRoom(entry.size);
+        // Another caller may have been waiting for the same room.
+        if (entry.content || this.#underWay.has(node)) return await this.#underWay.get(node);
+      }
       if (!objects.hasRoom(entry.size)) this.#skipped.set(node, entry);
       else if (entry.size <= SMALL_BYTES) this.#copySmall(node, entry);
       else {
@@ -132,7 +136,7 @@ export class Copier {
       const now = statsAt(onDisk);
       return now !== undefined && isUnchanged(entry, now);
     };
-    const id = isAsSeen() && (await this.store.objects.putFile(onDisk, this.hooks.signal));
+    const id = isAsSeen() && (await this.store.objects.putFile(onDisk, entry.size, this.hooks.signal));
     if (id && isAsSeen()) entry.content = id;
   }
 }

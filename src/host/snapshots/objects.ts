@@ -50,6 +50,8 @@ export class ObjectStore {
   /** As stored when it was last read, and what this process has added since. */
   #usage = { known: 0, added: 0 };
   #disk = { spare: 0, at: -Infinity };
+  /** The room that copies under way will take. */
+  #reserved = 0;
 
   constructor(
     readonly folder: string,
@@ -82,7 +84,8 @@ export class ObjectStore {
       const { bavail, blocks, bsize } = statfsSync(this.folder);
       this.#disk = { spare: bavail * bsize - Math.min(RESERVE_BYTES, (blocks * bsize) / 10), at: performance.now() };
     }
-    return this.usedBytes + blocksFor(size) <= this.capBytes && blocksFor(size) <= this.#disk.spare;
+    const needed = this.#reserved + blocksFor(size);
+    return this.usedBytes + needed <= this.capBytes && needed <= this.#disk.spare;
   }
 
   put(bytes: Buffer): string {
@@ -108,14 +111,16 @@ export class ObjectStore {
   }
 
   /** For a large file. It is cloned where the file system can, and keeps the program responsive where not. */
-  async putFile(source: PathLike, signal: AbortSignal): Promise<string> {
+  async putFile(source: PathLike, size: number, signal: AbortSignal): Promise<string> {
     const draft = this.#draftPath();
+    this.#reserved += blocksFor(size);
     try {
       await copyFile(source, draft, constants.COPYFILE_FICLONE);
       const digest = createHash("sha256");
       for await (const piece of createReadStream(draft, { highWaterMark: CHUNK_BYTES, signal })) digest.update(piece);
       return this.#adopt(draft, digest.digest("hex"));
     } finally {
+      this.#reserved -= blocksFor(size);
       rmSync(draft, { force: true });
     }
   }
