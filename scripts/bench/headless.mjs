@@ -1,5 +1,6 @@
 // Figures of `reins -p` and `reins sessions`. A step's cost runs from the endpoint's answer to the next request.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,7 +14,7 @@ const reads = (count) =>
   Array.from({ length: count }, (_, i) => call("read_file", { path: "source.js", offset: i + 1, limit: 60 }));
 
 /** Has the program carry out `calls`, one a step. `thinkMs(step)` is how long the model takes to answer. */
-async function carryOut(calls, folders, thinkMs = () => 0) {
+async function carryOut(calls, folders, thinkMs = () => 0, flags = []) {
   const results = [];
   const peaks = [];
   const script = async (step, messages) => {
@@ -23,7 +24,7 @@ async function carryOut(calls, folders, thinkMs = () => 0) {
     return calls[step] ?? DONE;
   };
   const staged = await stage(script, folders);
-  const { ms: total, stderr } = await staged.run(TASK);
+  const { ms: total, stderr } = await staged.run([...TASK, ...flags]);
   for (const text of results) assert.doesNotMatch(text, /^(failed|denied|cancelled)/);
   assert.doesNotMatch(stderr, /Undo does not cover|could not be saved/);
   const { askedAt, answeredAt } = staged.endpoint;
@@ -109,6 +110,24 @@ export async function snapshots() {
     added("The first in a new workspace (median of 3)", "first", under(2000)),
     added("The next seven, while copies are still being made (median)", "later", under(500)),
     added("… the slowest of them", "slowest"),
+  ];
+}
+
+export async function sandbox() {
+  const work = workspaceOf(100);
+  execFileSync("git", ["init", "-q", work]);
+  const commands = Array.from({ length: 30 }, () => shell("true"));
+  const { bare, confined, first } = await medians(7, async () => {
+    const inMode = async (mode) => (await carryOut(commands, { work }, () => 30, ["--mode", mode])).costs;
+    const costs = { bare: await inMode("full"), confined: await inMode("auto") };
+    return { bare: median(costs.bare), confined: median(costs.confined), first: costs.confined[0] - costs.bare[0] };
+  });
+  const added = confined - bare;
+  return [
+    ["The sandbox", "Median of 7", "Target"],
+    ["A bare command's step", ms(bare), ""],
+    ["What the sandbox adds to it", ms(added), `under 25 ms: ${added < 25 ? "met" : "**missed**"}`],
+    ["… and to the first command of a run", ms(first), ""],
   ];
 }
 

@@ -14,6 +14,8 @@ export const substitutes = {
     // Never used: React's developer tools, which Ink loads when DEV is set, and node-fetch's streams for Node 16.
     replace("ink/build/devtools.js", "");
     replace("fetch-blob/streams.cjs", "");
+    // The sandbox's proxy never opens TLS, so it needs no certificates.
+    replace("node-forge/lib/index.js", "module.exports = {};");
 
     // Measuring text is the largest cost of a frame. Ink and its helpers get a faster, equal function.
     redirect("string-width", /^string-width$/, ({ importer }) =>

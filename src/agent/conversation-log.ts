@@ -5,9 +5,10 @@ import type { Masks } from "../core/masking.ts";
 import { clip } from "../core/text.ts";
 import { newConversationId } from "../host/conversation-store.ts";
 import { LogFile } from "../host/log-file.ts";
-import type { StepId } from "../host/snapshots/step-files.ts";
+import type { OpenStep, StepId } from "../host/snapshots/step-files.ts";
 import type { Phrase } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
+import type { Folder, Folders } from "./folders.ts";
 import type { Services } from "./services.ts";
 
 /** Which conversation to work in. With neither `id` nor `newest`, a new one. */
@@ -26,6 +27,8 @@ export class ConversationLog {
   session?: EventOf<"session">;
   /** The mode that the conversation was last in. */
   mode: Mode;
+  /** Each folder that it has ever worked in. Undefined stands for the workspace. */
+  readonly folders = new Set<string | undefined>([undefined]);
   /** The events as opened, until they are read or added to. It spares parsing a long file twice. */
   #opening?: Event[];
 
@@ -42,9 +45,11 @@ export class ConversationLog {
     this.session = past.find((event) => event.type === "session");
     this.mode = past.findLast((event) => event.type === "mode")?.mode ?? "ask";
     this.#fold(past);
+    for (const event of past) this.#noteFolders(event);
     this.log.events.listen((event) => {
       this.#opening = undefined;
       file.append(event);
+      this.#noteFolders(event);
       if (event.type === "undo" || event.type === "redo") this.#fold(this.read());
       else {
         this.history.apply(event);
@@ -54,25 +59,18 @@ export class ConversationLog {
   }
 
   /** Continues or forks `source`, if there is one. */
-  static open(
-    { store, snapshots, secrets, warn }: Services,
-    source: string | undefined,
-    fork: boolean,
-  ): ConversationLog {
+  static open({ store, folders, secrets, warn }: Services, source: string | undefined, fork: boolean): ConversationLog {
     const id = source && !fork ? source : newConversationId();
     const file = new LogFile(store.pathOf(id), warn);
     let past: Event[] = [];
     if (source) past = fork ? copy(store.read(source), source, id, file) : claim(file, warn);
     const opened = new ConversationLog(id, file, past, secrets.masks);
     const stop = opened.log.events.listen((event) => past.push(event));
+    const stepsOf = (conversation: string): StepId[] => opened.openSteps(folders, conversation).map(({ step }) => step);
     if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user")
-      opened.#closeTurn(past, snapshots.steps.open());
+      opened.#closeTurn(past, stepsOf(id));
     else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
-    if (fork)
-      opened.#disown(
-        past,
-        snapshots.steps.open().filter(({ conversation }) => conversation === source),
-      );
+    if (fork && source) opened.#disown(past, stepsOf(source));
     stop();
     opened.#opening = past;
     return opened;
@@ -112,6 +110,15 @@ export class ConversationLog {
     return events;
   }
 
+  /** The steps that are under way, or that a kill left open, oldest first. */
+  openSteps(folders: Folders, conversation = this.id): { folder: Folder; step: OpenStep }[] {
+    const all = [...this.folders].flatMap((path) => {
+      const folder = folders.at(path);
+      return folder.store.steps.open().map((step) => ({ folder, step }));
+    });
+    return all.filter(({ step }) => step.conversation === conversation).sort((a, b) => a.step.seq - b.step.seq);
+  }
+
   close(): void {
     this.file.close();
   }
@@ -123,8 +130,7 @@ export class ConversationLog {
       this.log.append({ type: "result", call: id, name, status: "cancelled", text: OUTCOME_UNKNOWN });
       const began = step.find((event) => event.type === "decision" && event.call === id && event.allowed);
       const isKnown = (seq: number): boolean =>
-        steps.some((each) => each.conversation === this.id && each.seq === seq) ||
-        step.some((event) => event.type === "changes" && event.of === seq);
+        steps.some((each) => each.seq === seq) || step.some((event) => event.type === "changes" && event.of === seq);
       if (began && !isKnown(began.seq))
         this.log.append({ type: "changes", of: began.seq, files: [], total: 0, uncovered: true });
     }
@@ -144,6 +150,11 @@ export class ConversationLog {
     this.history = History.of(events);
     this.seen = new Map();
     for (const event of inEffect(events)) this.#note(event);
+  }
+
+  #noteFolders(event: Event): void {
+    if (event.type === "note") for (const folder of event.folders ?? []) this.folders.add(folder);
+    if (event.type === "changes") this.folders.add(event.folder);
   }
 
   #note(event: Event): void {

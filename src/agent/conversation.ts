@@ -1,7 +1,7 @@
 import { type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
 import { type History, inEffect } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
-import type { Approver, Run } from "../core/tool.ts";
+import type { Approver, Openings, Run, Verdict } from "../core/tool.ts";
 import { compose, UserError } from "../i18n/phrase.ts";
 import { settings as settingPhrases } from "../i18n/settings.ts";
 import { stored } from "../i18n/stored.ts";
@@ -48,6 +48,7 @@ export class Conversation {
     this.#conversationLog = conversationLog;
     this.#permissions = new Permissions(services, conversationLog.root);
     this.#permissions.begin(previous?.mode ?? mode, conversationLog.mode);
+    this.events.listen((event) => this.#permissions.follow(event));
     const models = (): Models => this.#requireModels();
     this.#turns = new TurnRunner({ services, conversationLog, permissions: this.#permissions, models, approve });
     if (previous) this.#models = previous.#models;
@@ -88,6 +89,25 @@ export class Conversation {
   setMode(mode: Mode): void {
     this.#permissions.mode = mode;
     this.#conversationLog.noteMode(mode);
+  }
+
+  /** The user has answered a card with "in the sandbox from now on". Choosing a mode ends that. */
+  get sandboxChosen(): boolean {
+    return this.#permissions.sandboxChosen;
+  }
+
+  /** The hosts and folders that commands of the last turn ran into, and that could be opened to them. */
+  get openings(): Openings {
+    return this.#permissions.openings;
+  }
+
+  open(openings: Openings): void {
+    this.#permissions.open(openings);
+  }
+
+  /** What the gate would say to a command line. Nothing runs. */
+  judge(line: string): Verdict {
+    return this.#permissions.judge({ kind: "command", line }, "run_command");
   }
 
   get model(): ModelInfo | undefined {
@@ -182,13 +202,13 @@ export class Conversation {
   /** Loaded when it is needed, so that no start waits for it. */
   async #loadUndo(): Promise<Undo> {
     const { Undo } = await import("./undo.ts");
-    return new Undo(this.#services, this.#conversationLog);
+    return new Undo(this.#services.folders, this.#conversationLog);
   }
 
   /** What a kill left open must be settled before anything changes again. */
   async #recover(): Promise<void> {
-    const { snapshots, warn } = this.#services;
-    if (!snapshots.steps.open().some(({ conversation }) => conversation === this.id)) return;
+    const { folders, warn } = this.#services;
+    if (this.#conversationLog.openSteps(folders).length === 0) return;
     const finished = await (await this.#loadUndo()).recover(true);
     if (finished) warn(compose((language) => undoLines(finished, language).join("\n")));
   }

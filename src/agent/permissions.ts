@@ -1,16 +1,21 @@
 import { homedir } from "node:os";
-import { MODES, type Mode } from "../core/events.ts";
-import type { Effect, Verdict } from "../core/tool.ts";
-import { realPath } from "../host/paths.ts";
-import { consent } from "../i18n/consent.ts";
+import { type Event, MODES, type Mode, startsTurn, type Wall } from "../core/events.ts";
+import type { ApprovalRequest, CommandEffect, Effect, Openings, Verdict } from "../core/tool.ts";
+import { entriesIn, realPath } from "../host/paths.ts";
+import { sandbox as phrases } from "../i18n/sandbox.ts";
+import type { PolicyContext } from "../policy/context.ts";
 import { judge } from "../policy/policy.ts";
+import { openingsFor } from "./openings.ts";
 import type { Services } from "./services.ts";
 
 /** One conversation's mode, and all else that the pure policy is asked with. */
 export class Permissions {
   /** Settles once it is known whether the mode can be had. */
   ready: Promise<unknown> = Promise.resolve();
+  sandboxChosen = false;
   #mode: Mode = "ask";
+  /** What the turn's latest command to meet a wall ran into. */
+  #walls: Wall[] = [];
   readonly #userHome = realPath(homedir());
 
   /** `conversation` names the folder of large results that may be read unasked. */
@@ -26,9 +31,10 @@ export class Permissions {
   /** `auto` asks as `ask` does until a sandbox has been seen to work. */
   set mode(mode: Mode) {
     this.#mode = mode;
+    this.sandboxChosen = false;
     if (mode !== "auto") return;
     const { sandbox, warn } = this.services;
-    this.ready = sandbox.check().then((cause) => cause && this.#mode === "auto" && warn(consent.noSandbox(cause)));
+    this.ready = sandbox.check().then((cause) => cause && this.#mode === "auto" && warn(phrases.none(cause)));
   }
 
   /** A conversation that was left holding edits back still does when it is opened again. It never loosens the mode. */
@@ -40,24 +46,59 @@ export class Permissions {
 
   /** The mode as the model will find it. */
   get modeInEffect(): Mode {
+    if (this.sandboxChosen) return "auto";
     return this.#mode === "auto" && !this.services.sandbox.ready ? "ask" : this.#mode;
   }
 
-  judge(effect: Effect, tool: string): Verdict {
-    const { settings, rules, sandbox, largeResults, instructions } = this.services;
-    const { workspace, reinsHome, allow, deny, files } = settings;
+  get openings(): Openings {
+    return openingsFor(this.#walls, this.services.settings.deny);
+  }
+
+  follow(event: Event): void {
+    if (event.type === "result" && event.walls) this.#walls = event.walls;
+    // A command that was let out has no more need of what it ran into.
+    if (startsTurn(event) || (event.type === "decision" && event.reason === "leavesSandbox")) this.#walls = [];
+  }
+
+  /** For the rest of this run. */
+  open({ hosts, folders }: Openings): void {
+    this.services.openedHosts.push(...hosts);
+    for (const folder of folders) this.services.folders.add(folder);
+    this.#walls = [];
+  }
+
+  chooseSandbox(openings: Openings): void {
+    this.open(openings);
+    this.sandboxChosen = this.#mode !== "auto";
+  }
+
+  /** The sandbox is offered where it would spare this very question. */
+  async offerSandbox(effect: CommandEffect, tool: string): Promise<Pick<ApprovalRequest, "sandbox" | "noSandbox">> {
+    const supposed = { sandboxChosen: true, sandboxReady: true };
+    if (this.judge({ ...effect, outsideSandbox: false }, tool, supposed).reason !== "sandbox") return {};
+    if (await this.services.sandbox.check()) return { noSandbox: true };
+    return { sandbox: effect.outsideSandbox ? this.openings : { hosts: [], folders: [] } };
+  }
+
+  judge(effect: Effect, tool: string, supposed: Partial<PolicyContext> = {}): Verdict {
+    const { settings, allow, folders, sandbox, largeResults, instructions } = this.services;
+    const { workspace, reinsHome, deny, files } = settings;
     return judge(effect, tool, {
       mode: this.#mode,
       workspace,
+      addedFolders: folders.added,
       userHome: this.#userHome,
       reinsHome,
-      allow: [...allow, ...rules.all],
+      allow,
       deny,
       sandboxReady: sandbox.ready,
+      sandboxChosen: this.sandboxChosen,
       readable:
         effect.kind === "read" ? [largeResults.folderOf(this.conversation), ...instructions.readableFolders] : [],
       settingsFiles: files,
       realPath,
+      entriesIn,
+      ...supposed,
     });
   }
 }

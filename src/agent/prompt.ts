@@ -21,7 +21,7 @@ export const systemPrompt = (role: string, workspace: string, instructions: stri
 const MODE_NOTES: Partial<Record<Mode | "chatOnly", string>> = {
   chatOnly: "You have no tools here. Answer from what the user shows you.",
   plan: "Plan mode is on. Edits are denied and every command asks. Look around with the reading tools, then propose a plan in your answer and stop. The user will accept it or ask for changes.",
-  auto: "Auto mode is on. Commands run unasked in a sandbox: no network, and writes only in the workspace and /tmp.",
+  auto: "Commands now run unasked in a sandbox. They can write in the workspace, /tmp and build caches, and reach each other's servers on localhost. Other hosts are blocked until the user opens them; a result says so.",
 };
 const USUAL_MODE = "The earlier mode has ended. You may edit files and run commands as usual.";
 
@@ -40,3 +40,8 @@ export function endingOfStep(ending: Ending, answer: string): Ending {
 }
 
 export const INIT_REQUEST = `Study this project and write an AGENTS.md at the workspace's root, or improve the one that is there. It briefs a capable engineer who is new here: how to build, test and lint (the exact commands), how the code is laid out, and the conventions and traps that the code does not make obvious. State only what you have seen in the files. Keep it under 60 lines.`;
+
+export const foldersNote = (folders: string[]): string =>
+  folders.length > 0
+    ? `These folders count as the workspace too: ${folders.join(", ")}`
+    : "No further folder counts as the workspace now.";

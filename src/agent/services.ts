@@ -6,12 +6,12 @@ import { Processes } from "../host/processes.ts";
 import { Sandbox } from "../host/sandbox/sandbox.ts";
 import { Secrets } from "../host/secrets.ts";
 import { Shell } from "../host/shell.ts";
-import { Recorder, type RecorderOptions } from "../host/snapshots/recorder.ts";
-import { SnapshotStore } from "../host/snapshots/store.ts";
 import type { Phrase } from "../i18n/phrase.ts";
+import { addressIn, ruleOpening } from "../policy/hosts.ts";
 import { guardOn } from "../policy/paths.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Toolbox } from "../tools/toolbox.ts";
+import { Folders } from "./folders.ts";
 import { LargeResults } from "./large-results.ts";
 import { SavedRules } from "./saved-rules.ts";
 
@@ -23,13 +23,13 @@ export class Services {
   readonly sandbox: Sandbox;
   readonly shell: Shell;
   readonly secrets: Secrets;
-  readonly snapshots: SnapshotStore;
-  readonly recording: RecorderOptions;
-  readonly recorder: Recorder;
+  readonly folders: Folders;
   readonly rules: SavedRules;
   readonly largeResults: LargeResults;
   readonly instructions: Instructions;
   readonly extensions: Extensions;
+  /** The `host:` rules that the user has given for this run. */
+  readonly openedHosts: string[] = [];
 
   constructor(
     readonly settings: Settings,
@@ -38,17 +38,32 @@ export class Services {
     const { workspace, reinsHome, env } = settings;
     const { processes, toolbox, isPrivate } = this;
     this.store = new ConversationStore(settings.store);
-    this.sandbox = new Sandbox(workspace, reinsHome, processes);
+    this.folders = new Folders(settings, { isPrivate, warn });
+    this.sandbox = new Sandbox({
+      roots: () => this.folders.roots,
+      readable: () => this.instructions.readableFolders,
+      reinsHome,
+      layers: join(settings.store, "caches"),
+      env,
+      processes,
+      warn,
+      allows: (host, port) => !ruleOpening(settings.deny, host, port) && Boolean(ruleOpening(this.allow, host, port)),
+      localPorts: () =>
+        this.allow.map(addressIn).flatMap((address) => (address?.host === "localhost" ? [address.port] : [])),
+    });
     this.shell = new Shell(workspace, env, processes, this.sandbox);
     this.secrets = new Secrets(workspace);
     for (const [name, key] of settings.keys) this.secrets.addKey(name, key);
-    this.snapshots = new SnapshotStore(join(settings.store, "snapshots"), settings.config.undo?.max_size_mb);
-    this.recording = { workspace, reinsHome, store: this.snapshots, isPrivate, warn };
-    this.recorder = new Recorder(this.recording);
+    this.secrets.addEnvironment(env);
     this.rules = new SavedRules(settings.store, warn);
     this.largeResults = new LargeResults(settings);
     this.instructions = new Instructions(settings, warn);
     this.extensions = new Extensions({ toolbox, workspace, processes, env, warn });
+  }
+
+  /** Every rule that allows something, wherever it came from. */
+  get allow(): string[] {
+    return [...this.settings.allow, ...this.rules.all, ...this.openedHosts];
   }
 
   /** Whether reading a file needs consent. */
@@ -56,7 +71,7 @@ export class Services {
 
   async close(): Promise<void> {
     this.extensions.close();
-    await Promise.all([this.processes.close(), this.recorder.close()]);
+    await Promise.all([this.processes.close(), this.folders.close()]);
     this.sandbox.close();
     this.largeResults.prune();
   }

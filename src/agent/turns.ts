@@ -8,7 +8,7 @@ import { stored } from "../i18n/stored.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import type { Models } from "./models.ts";
 import type { Permissions } from "./permissions.ts";
-import { endingOfStep, modeNote, ROLE, systemPrompt } from "./prompt.ts";
+import { endingOfStep, foldersNote, modeNote, ROLE, systemPrompt } from "./prompt.ts";
 import type { Services } from "./services.ts";
 import { fittingStage } from "./stages/fitting.ts";
 import { maskingStage } from "./stages/masking.ts";
@@ -40,7 +40,7 @@ export class TurnRunner {
 
   async run(message: UserMessage, offerTools: boolean, signal: AbortSignal): Promise<Finished> {
     const { services, conversationLog, permissions, models } = this.parts;
-    const { secrets, instructions, extensions, recorder, settings } = services;
+    const { secrets, instructions, extensions, folders, settings } = services;
     models();
     // Endpoints refuse an empty message, and with it every later request of the conversation.
     if (!message.text.trim() && !message.brief && !message.attachments?.length)
@@ -58,7 +58,7 @@ export class TurnRunner {
     const stopListening = conversationLog.log.events.listen((event) => {
       if (event.type !== "reply") return;
       answer = event.text;
-      void recorder.warm();
+      for (const { recorder } of folders.recorded) void recorder.warm();
     });
     const ran = await untilAborted(extensions.ready, signal).then(
       () => runTurn(() => this.#turn(offerTools), signal),
@@ -66,7 +66,7 @@ export class TurnRunner {
     );
     stopListening();
     const ending = message.step ? endingOfStep(ran, answer) : ran;
-    await recorder.endTurn(conversationLog.id);
+    await folders.endTurn(conversationLog.id);
     this.#markStep(ending.reason === "done" ? "done" : "todo");
     conversationLog.log.append({ type: "ended", ...ending });
     return { ...ending, answer };
@@ -115,6 +115,8 @@ export class TurnRunner {
       policy: (effect, tool) => permissions.judge(effect, tool),
       approve,
       saveRules: (saved) => rules.add(saved),
+      offerSandbox: (effect, tool) => permissions.offerSandbox(effect, tool),
+      chooseSandbox: (openings) => permissions.chooseSandbox(openings),
       stages: [this.#snapshots, maskingStage(secrets), fittingStage(largeResults, conversationLog.root, resultLimit)],
     };
   }
@@ -123,7 +125,7 @@ export class TurnRunner {
   #logSetup(): void {
     const { services, conversationLog, permissions, models } = this.parts;
     const { log, history } = conversationLog;
-    const { settings, instructions, toolbox } = services;
+    const { settings, instructions, toolbox, folders } = services;
     // Masked, so as to compare with what the log holds.
     const { role, text, tools } = log.mask({
       role: settings.role?.trim() || ROLE,
@@ -137,6 +139,9 @@ export class TurnRunner {
       const news = `The project's instructions and skills are now these:\n\n${text}`;
       log.append({ type: "note", topic: "instructions", text: news });
     }
+    const added = foldersNote(folders.added);
+    if (added !== (history.standing.get("folders") ?? foldersNote([])))
+      log.append({ type: "note", topic: "folders", text: added, folders: [...folders.added] });
     const mode = models().main.endpoint.chatOnly ? "chatOnly" : permissions.modeInEffect;
     const note = modeNote(mode, history.standing.get("mode"));
     if (note) log.append({ type: "note", topic: "mode", text: note });

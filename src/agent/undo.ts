@@ -5,21 +5,31 @@ import { changedFiles, diffOf, gitParts, netChanges } from "../host/snapshots/de
 import { recoverChanges } from "../host/snapshots/recovery.ts";
 import type { Plan, RecordedStep } from "../host/snapshots/restore/plan.ts";
 import { type Restored, Restorer } from "../host/snapshots/restore/restorer.ts";
+import type { OpenStep } from "../host/snapshots/step-files.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { undo as phrases } from "../i18n/undo.ts";
 import type { UndoOptions, UndoReport } from "../views/undo-report.ts";
 import type { ConversationLog } from "./conversation-log.ts";
-import type { Services } from "./services.ts";
+import type { Folder, Folders } from "./folders.ts";
 
 type RestoreEvent = Extract<EventBody, { type: "undo" | "redo" }>;
 
-interface Prepared {
+/** What an undo or a redo has to do in one folder. */
+interface Part {
+  folder: Folder;
   steps: RecordedStep[];
-  event: RestoreEvent;
-  facts: Pick<UndoReport, "way" | "message" | "only" | "uncovered" | "background" | "killed">;
   /** The paths that changed during a long command. */
   contested?: Set<string>;
 }
+
+interface Prepared {
+  parts: Part[];
+  event: RestoreEvent;
+  facts: Pick<UndoReport, "way" | "message" | "only" | "uncovered" | "background" | "killed">;
+}
+
+type Outcome = Pick<Part, "folder"> & Partial<Part> & { done: Restored; plan?: Plan };
+type OpenRestore = { folder: Folder; step: Extract<OpenStep, { kind: "restore" }> };
 
 const LONGEST_DIFF = 2_000_000;
 /** Nobody saves a file by hand during a shorter one. */
@@ -28,66 +38,88 @@ const MOST_LOGGED_PATHS = 1000;
 
 /** Takes one conversation's turns back, and puts them back again. */
 export class Undo {
-  readonly #restorer: Restorer;
-
   constructor(
-    private readonly services: Services,
+    private readonly folders: Folders,
     private readonly conversationLog: ConversationLog,
-  ) {
-    this.#restorer = new Restorer(services.settings.workspace, services.snapshots);
-  }
+  ) {}
 
   /** Deals with what a kill left open. Returns the undo or redo that it cut short, which is only finished on `finish`. */
   async recover(finish: boolean): Promise<UndoReport | undefined> {
-    const { snapshots, recording, recorder } = this.services;
-    await recorder.settled;
-    let report: UndoReport | undefined;
-    const open = snapshots.steps.open().filter(({ conversation }) => conversation === this.conversationLog.id);
-    for (const step of open.sort((a, b) => a.seq - b.seq)) {
-      const events = this.conversationLog.read();
-      if (step.kind !== "restore") {
-        const logged = events.some((event) => event.type === "changes" && event.of === step.seq);
-        if (!logged)
-          this.conversationLog.log.append({
-            type: "changes",
-            of: step.seq,
-            ...(await recoverChanges(step, recording)),
-          });
-      } else if (!events.some(({ type, seq }) => type === step.event.type && seq >= step.seq)) {
-        const facts = { way: step.event.type, message: messageOf(step.event, events), resumed: true };
-        const changes = snapshots.record(step.record);
-        if (!finish) return { ...facts, files: changedFiles(changes), left: readableLeft(step.left), diff: "" };
-        const done = this.#log(step.event, this.#restorer.resume(step));
-        const uncovered = step.event.type === "undo" && step.event.uncovered;
-        report = { ...facts, uncovered, files: changedFiles(done.changes), left: readableLeft(done.left) };
+    const { conversationLog } = this;
+    const restores: OpenRestore[] = [];
+    for (const path of conversationLog.folders) await this.folders.at(path).recorder.settled;
+    for (const { folder, step } of conversationLog.openSteps(this.folders)) {
+      const events = conversationLog.read();
+      if (step.kind === "restore" && !events.some(({ type, seq }) => type === step.event.type && seq >= step.seq)) {
+        restores.push({ folder, step });
+        continue;
       }
-      snapshots.steps.end(step);
+      const logged = events.some(
+        (event) => event.type === "changes" && event.of === step.seq && event.folder === folder.id,
+      );
+      if (step.kind !== "restore" && !logged)
+        conversationLog.log.append({
+          type: "changes",
+          of: step.seq,
+          folder: folder.id,
+          ...(await recoverChanges(step, folder)),
+        });
+      folder.store.steps.end(step);
     }
-    return report;
+    return this.#resume(restores, finish);
   }
 
   async run(way: "undo" | "redo", options: UndoOptions): Promise<UndoReport> {
     const resumed = await this.recover(!options.dryRun);
     // Whoever asks again for what was cut short wants that one, and not a further one.
     if (resumed && (resumed.way === way || options.dryRun)) return resumed;
-    const prepared = way === "undo" ? this.#prepareUndo(options) : this.#prepareRedo();
-    const { steps, event, facts } = prepared;
-    const plan = this.#restorer.plan(steps);
-    if (options.dryRun) return { ...facts, ...this.#describe(plan, plan, prepared), diff: this.#diffOf(plan) };
+    const { parts, event, facts } = way === "undo" ? this.#prepareUndo(options) : this.#prepareRedo();
+    const planned = parts.map((part) => ({ ...part, plan: restorerOf(part.folder).plan(part.steps) }));
+    if (options.dryRun) {
+      const diff = planned.map(({ folder, plan }) => this.#diffOf(plan, folder)).join("");
+      return { ...facts, ...describe(planned.map((part) => ({ ...part, done: part.plan }))), diff };
+    }
 
     const id = { conversation: this.conversationLog.id, seq: this.conversationLog.log.nextSeq };
-    const done = this.#restorer.apply(plan, id, event);
-    this.#log(event, done);
-    this.services.snapshots.steps.end(id);
-    return { ...facts, ...this.#describe(plan, done, prepared) };
+    const count = planned.filter(({ plan }) => plan.changes.length > 0).length;
+    // Every folder's intent is written before any folder is touched.
+    const begun = planned.map((part) => ({
+      ...part,
+      apply: restorerOf(part.folder).begin(part.plan, id, event, count),
+    }));
+    const outcomes = begun.map((part) => ({ ...part, done: part.apply() }));
+    this.#log(event, outcomes);
+    for (const { folder } of parts) folder.store.steps.end(id);
+    return { ...facts, ...describe(outcomes) };
   }
 
   diff(): { files: ChangedFile[]; diff: string } {
-    const changes = netChanges(this.#changesIn(standingSteps(inEffect(this.conversationLog.read()))));
-    return this.conversationLog.log.mask({
-      files: changedFiles(changes),
-      diff: diffOf(changes, this.services.recording, LONGEST_DIFF),
+    const parts = this.#byFolder(standingSteps(inEffect(this.conversationLog.read()))).map(({ folder, steps }) => {
+      const changes = netChanges(changesIn(steps, folder));
+      return { files: changedFiles(changes, folder.prefix), diff: diffOf(changes, folder, LONGEST_DIFF) };
     });
+    const diff = parts.map((part) => part.diff).join("");
+    return this.conversationLog.log.mask({ files: parts.flatMap(({ files }) => files), diff });
+  }
+
+  #resume(restores: OpenRestore[], finish: boolean): UndoReport | undefined {
+    const [first] = restores;
+    if (!first) return undefined;
+    const { event, parts = 1 } = first.step;
+    const end = (): void => {
+      for (const { folder, step } of restores) folder.store.steps.end(step);
+    };
+    // The kill came before the last intent was written, so nothing was touched.
+    if (restores.length < parts) return void end();
+    const facts = { way: event.type, message: messageOf(event, this.conversationLog.read()), resumed: true };
+    const outcomes = restores.map(({ folder, step }) => ({
+      folder,
+      done: finish ? restorerOf(folder).resume(step) : { changes: folder.store.record(step.record), left: step.left },
+    }));
+    if (!finish) return { ...facts, ...describe(outcomes), diff: "" };
+    this.#log(event, outcomes);
+    end();
+    return { ...facts, uncovered: event.type === "undo" && event.uncovered, ...describe(outcomes) };
   }
 
   #prepareUndo({ from, only }: UndoOptions): Prepared {
@@ -100,17 +132,20 @@ export class Undo {
     const message = [turn, ...later.filter(({ seq, text }) => seq < next && text)].map(({ text }) => text).join("\n");
     if (only === "conversation") {
       const kept = [...new Set(recorded.flatMap(({ files }) => files.map(({ path }) => path)))];
-      return { steps: [], event: { type: "undo", from: turn.seq, kept }, facts: { way: "undo", message, only } };
+      return { parts: [], event: { type: "undo", from: turn.seq, kept }, facts: { way: "undo", message, only } };
     }
     const uncovered = recorded.some((step) => step.uncovered) || undefined;
     const background = recorded.some((step) => step.background);
     const range =
       only === "files" ? { from: this.conversationLog.log.nextSeq, filesFrom: turn.seq } : { from: turn.seq };
     return {
-      steps: recorded.map((step) => ({ changes: this.#changesIn([step]), byCommand: step.byCommand ?? false })),
+      parts: this.#byFolder(recorded).map(({ folder, steps }) => ({
+        folder,
+        steps: steps.map((step) => ({ changes: changesIn([step], folder), byCommand: step.byCommand ?? false })),
+        contested: new Set(pathsOf(changesIn(ofLongCommands(steps, events), folder), folder)),
+      })),
       event: { type: "undo", ...range, kept: [], uncovered },
       facts: { way: "undo", message, only, uncovered, background, killed: recorded.some((step) => step.killed) },
-      contested: new Set(pathsOf(this.#changesIn(ofLongCommands(recorded, events)))),
     };
   }
 
@@ -118,60 +153,72 @@ export class Undo {
     const events = this.conversationLog.read();
     const undo = redoable(events);
     if (!undo) throw new UserError(phrases.nothingToRedo);
-    const changes = undo.record ? this.services.snapshots.record(undo.record) : [];
+    const records = [[undefined, undo.record], ...Object.entries(undo.records ?? {})];
     return {
-      steps: [{ changes, byCommand: true }],
+      parts: records.map(([path, record]) => {
+        const folder = this.folders.at(path);
+        return { folder, steps: [{ changes: record ? folder.store.record(record) : [], byCommand: true }] };
+      }),
       event: { type: "redo", kept: [] },
       facts: { way: "redo", message: messageOf(undo, events) },
     };
   }
 
-  #log(event: RestoreEvent, done: Restored): Restored {
-    const kept = [...new Set([...event.kept, ...pathsOf(done.left)])].slice(0, MOST_LOGGED_PATHS);
-    if (event.type === "redo") this.conversationLog.log.append({ ...event, kept });
-    else {
-      const restored = event.filesFrom === undefined ? undefined : changedFiles(done.changes).map(({ path }) => path);
-      this.conversationLog.log.append({
-        ...event,
-        kept,
-        record: done.record,
-        restored: restored?.slice(0, MOST_LOGGED_PATHS),
-      });
-    }
-    return done;
+  #log(event: RestoreEvent, outcomes: Outcome[]): void {
+    const { log } = this.conversationLog;
+    const { files, left } = describe(outcomes);
+    const kept = [...new Set([...event.kept, ...left.map(({ path }) => path)])].slice(0, MOST_LOGGED_PATHS);
+    if (event.type === "redo") return void log.append({ ...event, kept });
+    const added = outcomes.flatMap(({ folder, done }) => (folder.id && done.record ? [[folder.id, done.record]] : []));
+    log.append({
+      ...event,
+      kept,
+      record: outcomes.find(({ folder }) => !folder.id)?.done.record,
+      records: added.length > 0 ? Object.fromEntries(added) : undefined,
+      restored: event.filesFrom === undefined ? undefined : files.slice(0, MOST_LOGGED_PATHS).map(({ path }) => path),
+    });
   }
 
-  #describe(
-    { merged }: Plan,
-    { changes, left }: Restored,
-    { steps, contested }: Prepared,
-  ): Pick<UndoReport, "files" | "left"> {
-    const isMerged = new Set([...merged].map(readable));
-    const written = steps.flatMap((step) => (step.byCommand ? [] : step.changes));
-    const byTool = new Set(written.map(({ path }) => readable(path)));
-    const parts = gitParts(changes);
-    const files = changedFiles(changes).map((file) => ({
-      ...file,
-      merged: isMerged.has(file.path),
-      byCommand: !byTool.has(file.path),
-      maybeUsers: contested?.has(file.path),
-      parts: parts.get(file.path),
-    }));
-    return { files, left: readableLeft(left) };
-  }
-
-  #diffOf({ changes, disk, made }: Plan): string {
+  #diffOf({ changes, disk, made }: Plan, folder: Folder): string {
     const read = (id: string, most: number): Buffer | undefined => made.get(id) ?? disk.read(id, most);
-    return this.conversationLog.log.mask(diffOf(changes, this.services.recording, LONGEST_DIFF, read));
+    return this.conversationLog.log.mask(diffOf(changes, folder, LONGEST_DIFF, read));
   }
 
-  #changesIn(steps: EventOf<"changes">[]): Change[] {
-    return steps.flatMap(({ record }) => (record ? this.services.snapshots.record(record) : []));
+  #byFolder(steps: EventOf<"changes">[]): { folder: Folder; steps: EventOf<"changes">[] }[] {
+    return [...new Set(steps.map(({ folder }) => folder))].map((path) => ({
+      folder: this.folders.at(path),
+      steps: steps.filter(({ folder }) => folder === path),
+    }));
   }
 }
 
-const pathsOf = (items: { path: string }[]): string[] => items.map(({ path }) => readable(path));
-const readableLeft = (left: Left[]): Left[] => left.map((each) => ({ ...each, path: readable(each.path) }));
+const restorerOf = ({ workspace, store }: Folder): Restorer => new Restorer(workspace, store);
+
+const changesIn = (steps: EventOf<"changes">[], { store }: Folder): Change[] =>
+  steps.flatMap(({ record }) => (record ? store.record(record) : []));
+
+const shown = (path: string, { prefix = "" }: Folder): string => prefix + readable(path);
+
+const pathsOf = (items: { path: string }[], folder: Folder): string[] => items.map(({ path }) => shown(path, folder));
+
+function describe(outcomes: Outcome[]): Pick<UndoReport, "files" | "left"> {
+  const files = outcomes.flatMap(({ folder, done, plan, steps, contested }) => {
+    const merged = new Set([...(plan?.merged ?? [])].map((path) => shown(path, folder)));
+    const byTool = new Set(pathsOf(steps?.flatMap((step) => (step.byCommand ? [] : step.changes)) ?? [], folder));
+    const parts = gitParts(done.changes, folder.prefix);
+    return changedFiles(done.changes, folder.prefix).map((file) => ({
+      ...file,
+      merged: merged.has(file.path),
+      byCommand: steps !== undefined && !byTool.has(file.path),
+      maybeUsers: contested?.has(file.path),
+      parts: parts.get(file.path),
+    }));
+  });
+  const left = outcomes.flatMap(({ folder, done }) =>
+    done.left.map((each): Left => ({ ...each, path: shown(each.path, folder) })),
+  );
+  return { files, left };
+}
 
 function ofLongCommands(steps: EventOf<"changes">[], events: Event[]): EventOf<"changes">[] {
   const decisions = new Map<string, number>();

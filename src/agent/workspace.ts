@@ -6,7 +6,7 @@ import type { McpServer } from "../extensions/mcp/server.ts";
 import type { Skill } from "../extensions/skill.ts";
 import type { Listing } from "../host/conversation-store.ts";
 import type { Phrase } from "../i18n/phrase.ts";
-import type { Settings } from "../settings/settings.ts";
+import { checkedFolder, checkedRule, type Settings } from "../settings/settings.ts";
 import { filesIn } from "../tools/list-files.ts";
 import { describeExit } from "../tools/run-command.ts";
 import type { ListedTool } from "../tools/toolbox.ts";
@@ -114,8 +114,27 @@ export class Workspace {
     return this.#services.rules.all;
   }
 
+  /** Throws why, if it is no rule. Returns it as it is stored. */
+  saveRule(typed: string): string {
+    const rule = checkedRule(typed);
+    this.#services.rules.add([rule]);
+    return rule;
+  }
+
   removeRule(rule: string): void {
     this.#services.rules.remove(rule);
+  }
+
+  /** The workspace, and then the folders that count as it. */
+  get folders(): string[] {
+    return this.#services.folders.roots;
+  }
+
+  /** For the rest of this run. Returns its real path. */
+  addFolder(typed: string): string {
+    const path = checkedFolder(typed, this.settings.workspace);
+    this.#services.folders.add(path);
+    return path;
   }
 
   /** Interrupts every conversation, and waits until their logs are whole. */

@@ -25,6 +25,7 @@ const OPTIONS = {
   json: { type: "boolean" },
   plain: { type: "boolean" },
   workspace: { type: "string", short: "w" },
+  "add-dir": { type: "string", multiple: true },
   model: { type: "string", short: "m" },
   "base-url": { type: "string" },
   mode: { type: "string" },
@@ -121,6 +122,7 @@ export function readArguments(argv: string[]): Invocation {
     flags,
     options: {
       workspace,
+      addedFolders: flags["add-dir"],
       model,
       baseUrl,
       mode,

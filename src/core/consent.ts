@@ -1,6 +1,16 @@
 import type { Decision, Reason } from "./events.ts";
 import type { Log } from "./log.ts";
-import { type Action, type ApprovalRequest, type Approver, type Effect, untilAborted, type Verdict } from "./tool.ts";
+import {
+  type Action,
+  type Answer,
+  type ApprovalRequest,
+  type Approver,
+  type CommandEffect,
+  type Effect,
+  type Openings,
+  untilAborted,
+  type Verdict,
+} from "./tool.ts";
 
 /** Who decides on a call. */
 export interface Consent {
@@ -8,15 +18,31 @@ export interface Consent {
   /** Absent where nobody can be asked. */
   approve?: Approver;
   saveRules(rules: string[]): void;
+  offerSandbox(effect: CommandEffect, tool: string): Promise<Pick<ApprovalRequest, "sandbox" | "noSandbox">>;
+  /** From now on, commands run in the sandbox unasked. */
+  chooseSandbox(openings: Openings): void;
+}
+
+/** What one call's question needs from the gate. */
+export interface Asking {
+  describe(): Promise<Partial<ApprovalRequest>>;
+  /** The calls of this reply that the user has approved ahead. */
+  approved: Set<string>;
 }
 
 type Subject = Pick<ApprovalRequest, "call" | "tool" | "args">;
+
+const RISKY: Reason[] = ["dangerous", "hiddenCharacters", "leavesSandbox", "secret", "protected"];
+
+/** Such a question is never answered in passing: it has a card of its own, which starts on "no". */
+export const isRisky = ({ reason }: Pick<Verdict, "reason">): boolean => RISKY.includes(reason);
 
 const WHY: Partial<Record<Reason, string>> = {
   planMode: "plan mode is on: look around and propose, and change nothing",
   outside: "the path is outside the workspace",
   protected: "the path is protected",
   secret: "the file may hold secrets",
+  variable: "no rule covers a variable that may change which code runs",
   dangerous: "the command is dangerous",
   refused: "the command could wreck the machine, and is refused in every mode",
   denyRule: "one of the user's rules forbids it",
@@ -27,7 +53,7 @@ const WHY: Partial<Record<Reason, string>> = {
 export async function decide(
   subject: Subject,
   action: Action,
-  consent: Consent & { describe(): Promise<Partial<ApprovalRequest>> },
+  consent: Consent & Asking,
   log: Log,
   signal: AbortSignal,
 ): Promise<Decision> {
@@ -36,26 +62,48 @@ export async function decide(
   if (verdict.action !== "ask") return decisionOn(verdict, verdict.action === "allow", "policy");
   if (!consent.approve) return decisionOn(verdict, false, "nobody");
 
+  if (consent.approved.has(subject.call) && !isRisky(verdict))
+    return { ...decisionOn(verdict, true, "user"), together: true };
+
   const diff = log.mask(await preview(action, subject.tool, consent));
-  const more = await untilAborted(consent.describe(), signal);
+  const offer = effect.kind === "command" ? consent.offerSandbox(effect, subject.tool) : undefined;
+  const more = await untilAborted(Promise.all([consent.describe(), offer]), signal);
   signal.throwIfAborted();
+  const request: ApprovalRequest = Object.assign({ ...subject, effect, verdict, diff }, ...more);
   log.append({ type: "asked", call: subject.call });
   try {
-    const answer = await untilAborted(consent.approve({ ...subject, effect, verdict, diff, ...more }, signal), signal);
-    if (!answer.allowed) return { ...decisionOn(verdict, false, "user"), comment: answer.comment };
-    if (answer.command !== undefined && effect.kind === "command") {
-      // Typing a command is consent to it, but what is denied stays denied.
-      const edited = consent.policy({ ...effect, line: answer.command }, subject.tool);
-      const allowed = edited.action !== "deny";
-      return { ...decisionOn(edited, allowed, allowed ? "user" : "policy"), command: answer.command };
-    }
-    if (!answer.always || !verdict.rules) return decisionOn(verdict, true, "user");
-    consent.saveRules(verdict.rules);
-    return { ...decisionOn(verdict, true, "user"), always: true };
+    return follow(await untilAborted(consent.approve(request, signal), signal), request, consent);
   } catch {
     signal.throwIfAborted();
     return { allowed: false, by: "policy", mode: verdict.mode, reason: "gateError" };
   }
+}
+
+/** An answer gives no more than the question offered. */
+function follow(answer: Answer, request: ApprovalRequest, consent: Consent & Asking): Decision {
+  const { effect, verdict, tool, sandbox, later = [] } = request;
+  if (!answer.allowed || (answer.sandbox && !sandbox))
+    return { ...decisionOn(verdict, false, "user"), comment: answer.comment };
+  if (answer.command !== undefined && effect.kind === "command") {
+    // Typing a command is consent to it, but what is denied stays denied.
+    const edited = consent.policy({ ...effect, line: answer.command }, tool);
+    const allowed = edited.action !== "deny";
+    return { ...decisionOn(edited, allowed, allowed ? "user" : "policy"), command: answer.command };
+  }
+  const decision = decisionOn(verdict, true, "user");
+  if (answer.sandbox && sandbox) {
+    consent.chooseSandbox(sandbox);
+    const opened = [...sandbox.hosts, ...sandbox.folders];
+    Object.assign(
+      decision,
+      { sandboxed: true, rules: sandbox.hosts },
+      opened.length > 0 ? { opened } : { fromNowOn: true },
+    );
+  }
+  if (answer.all) for (const { call } of later) consent.approved.add(call);
+  if (!answer.always || !decision.rules?.length) return decision;
+  consent.saveRules(decision.rules);
+  return { ...decision, always: true };
 }
 
 export function explainDenial({ by, reason, comment }: Decision, { parts = [] }: Verdict): string {

@@ -135,7 +135,10 @@ export type Reason =
   | "reviewMode"
   | "noRule"
   | "notLiteral"
+  | "variable"
   | "redirection"
+  | "runsInput"
+  | "tooWide"
   | "hiddenCharacters"
   | "leavesSandbox"
   | "outside"
@@ -160,7 +163,24 @@ export interface Decision {
   /** The user's reason for saying no. */
   comment?: string;
   sandboxed?: boolean;
+  /** The user chose the sandbox for the rest of the conversation. */
+  fromNowOn?: true;
+  /** The hosts and folders that the user opened to the sandbox. */
+  opened?: string[];
+  /** The user approved it on the card of an earlier call. */
+  together?: true;
 }
+
+/** What a command in the sandbox ran into. */
+export type Wall =
+  /** `address` is `NAME:PORT`. */
+  | { kind: "host"; address: string }
+  /** `folder` is what would have to be added, if that can be offered. */
+  | { kind: "readOnly"; path?: string; folder?: string }
+  | { kind: "protected"; path: string }
+  /** The command made a file that would steer a later run, and it was renamed. */
+  | { kind: "setAside"; path: string; to: string }
+  | { kind: "network" | "socket" };
 
 export interface Result {
   status: Status;
@@ -171,6 +191,7 @@ export interface Result {
   exitCode?: number;
   count?: { unit: "lines" | "matches" | "files"; n: number };
   masked?: true;
+  walls?: Wall[];
   /** The version of a file that the model now knows, so that it cannot overwrite a newer one. */
   seen?: { path: string; stamp: string };
 }
@@ -186,6 +207,8 @@ export interface Changes {
   total: number;
   /** Names the record in the snapshot store that undo restores from. */
   record?: string;
+  /** The added folder that it is about. Absent for the workspace. */
+  folder?: string;
   diff?: string;
   byCommand?: true;
   headMoved?: true;
@@ -260,7 +283,14 @@ export type EventBody =
   | { type: "mode"; mode: Mode }
   | ({ type: "user" } & UserMessage)
   /** Reins's own words to the model. The newest note on a topic outlives compaction. */
-  | { type: "note"; text: string; topic?: "mode" | "instructions"; about?: "repeats" | "leak" }
+  | {
+      type: "note";
+      text: string;
+      topic?: "mode" | "instructions" | "folders";
+      about?: "repeats" | "leak";
+      /** The added folders, on that topic. */
+      folders?: string[];
+    }
   | ({ type: "notice" } & Notice)
   /** A `bare` request offered no tools. */
   | {
@@ -288,6 +318,8 @@ export type EventBody =
       from: number;
       kept: string[];
       record?: string;
+      /** Added folder → its own record. */
+      records?: Record<string, string>;
       uncovered?: true;
       /** Only the files went back, to before this event. `from` is then the undo's own `seq`. */
       filesFrom?: number;

@@ -1,9 +1,9 @@
 import { readArguments } from "./arguments.ts";
-import { type Consent, decide, explainDenial } from "./consent.ts";
+import { type Consent, decide, explainDenial, isRisky } from "./consent.ts";
 import type { Call, JsonObject, Result } from "./events.ts";
 import type { Log } from "./log.ts";
 import { messageOf } from "./text.ts";
-import type { ApprovalRequest, Effect, Outcome, Tool } from "./tool.ts";
+import type { ApprovalRequest, Effect, LaterCommand, Outcome, Tool } from "./tool.ts";
 
 /** A call that has been allowed. */
 interface AllowedCall {
@@ -30,15 +30,27 @@ export interface Gate extends Consent {
   stages: Stage[];
 }
 
+/** The calls of one reply, and what the user's answers so far mean for the rest. */
+interface Batch {
+  calls: Call[];
+  approved: Set<string>;
+  /** The user has said no, and why. */
+  stopped: boolean;
+}
+
+const MOST_LATER_COMMANDS = 20;
+const STOPPED: Outcome = { status: "cancelled", text: "not run, since the user said no to an earlier call." };
+
 /** Gives every call exactly one result, in order. Adjacent reads run together; a change waits for all before it. */
 export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: AbortSignal): Promise<Result[]> {
   const results: Result[] = [];
+  const batch: Batch = { calls, approved: new Set(), stopped: false };
   let logged = Promise.resolve();
   for (const call of calls) {
     const alone = !gate.tools.get(call.name)?.readOnly;
     if (alone) await logged;
     // Calls are admitted one at a time, so that the user never faces two questions at once.
-    const run = await admit(call, gate, log, signal).catch((error) => async () => failure(error, signal));
+    const run = await admit(call, batch, gate, log, signal).catch((error) => async () => failure(error, signal));
     const outcome = run().catch((error) => failure(error, signal));
     logged = logged.then(async () => {
       const result = resultOf(await outcome, gate.stages);
@@ -52,8 +64,15 @@ export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: Abor
 }
 
 /** The one way from a call to its execution. */
-async function admit(call: Call, gate: Gate, log: Log, signal: AbortSignal): Promise<() => Promise<Outcome>> {
+async function admit(
+  call: Call,
+  batch: Batch,
+  gate: Gate,
+  log: Log,
+  signal: AbortSignal,
+): Promise<() => Promise<Outcome>> {
   signal.throwIfAborted();
+  if (batch.stopped) return async () => STOPPED;
   const tool = gate.tools.get(call.name);
   if (gate.tools.size === 0) throw new Error("no tool can be used for this reply. Answer in text.");
   if (!tool)
@@ -61,10 +80,15 @@ async function admit(call: Call, gate: Gate, log: Log, signal: AbortSignal): Pro
   const args = readArguments(call, tool);
   for (const stage of gate.stages) stage.before?.(tool, args);
   const asked = tool.prepare(args as never);
-  const describe = async (): Promise<Partial<ApprovalRequest>> =>
-    Object.assign({}, ...(await Promise.all(gate.stages.map((stage) => stage.describe?.(asked.effect)))));
-  const decision = await decide({ call: call.id, tool: call.name, args }, asked, { ...gate, describe }, log, signal);
+  const describe = async (): Promise<Partial<ApprovalRequest>> => {
+    const later = asked.effect.kind === "command" ? laterCommands(call, batch, gate) : [];
+    const fromStages = await Promise.all(gate.stages.map((stage) => stage.describe?.(asked.effect)));
+    return Object.assign(later.length > 0 ? { later } : {}, ...fromStages);
+  };
+  const consent = { ...gate, describe, approved: batch.approved };
+  const decision = await decide({ call: call.id, tool: call.name, args }, asked, consent, log, signal);
   const { seq } = log.append({ type: "decision", call: call.id, ...decision });
+  batch.stopped = decision.comment !== undefined;
   if (!decision.allowed)
     return async () => ({ status: "denied", text: explainDenial(decision, gate.policy(asked.effect, call.name)) });
 
@@ -80,6 +104,28 @@ async function admit(call: Call, gate: Gate, log: Log, signal: AbortSignal): Pro
   };
   const allowed = { effect: action.effect, decision: seq, signal };
   return gate.stages.reduceRight((inner, stage) => () => stage.around?.(allowed, inner) ?? inner(), run);
+}
+
+/** The commands after `current` that would each bring an ordinary question. */
+function laterCommands(current: Call, { calls, approved }: Batch, gate: Gate): LaterCommand[] {
+  const later = calls.slice(calls.indexOf(current) + 1).filter(({ id }) => !approved.has(id));
+  const commands = later.flatMap((call) => {
+    const effect = effectOf(call, gate);
+    if (effect?.kind !== "command") return [];
+    const verdict = gate.policy(effect, call.name);
+    return verdict.action === "ask" && !isRisky(verdict) ? { call: call.id, effect, verdict } : [];
+  });
+  return commands.slice(0, MOST_LATER_COMMANDS);
+}
+
+/** A malformed call has none. It fails, and says why, when its turn comes. */
+function effectOf(call: Call, { tools }: Gate): Effect | undefined {
+  const tool = tools.get(call.name);
+  try {
+    return tool?.prepare(readArguments(call, tool) as never).effect;
+  } catch {
+    return undefined;
+  }
 }
 
 const failure = (error: unknown, signal: AbortSignal): Outcome =>

@@ -4,7 +4,18 @@ import { isObject } from "./text.ts";
 export type Masks = ReadonlyMap<string, string>;
 
 /** Fields that are looked up or decoded, and not read. A mask would break them. */
-const NOT_TEXT = new Set(["id", "call", "record", "seen", "origin", "workspace", "image"]);
+const NOT_TEXT = new Set([
+  "id",
+  "call",
+  "record",
+  "records",
+  "folder",
+  "folders",
+  "seen",
+  "origin",
+  "workspace",
+  "image",
+]);
 
 export function maskText(text: string, masks: Masks): string {
   let masked = text;

@@ -51,7 +51,18 @@ export function tryJson(text: string): unknown {
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Characters that a terminal would obey, or that hide or reorder the text around them. */
-export const HIDDEN_CHARACTERS = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+const HIDDEN = String.raw`(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]`;
+const MAY_HIDE = new RegExp(HIDDEN, "u");
+let emojiOrHidden: RegExp | undefined;
+
+/** The joiners and selectors of an emoji hide nothing, so they stay. */
+export function replaceHidden(text: string, replace: (character: string) => string): string {
+  if (!MAY_HIDE.test(text)) return text;
+  emojiOrHidden ??= new RegExp(String.raw`(\p{RGI_Emoji})|${HIDDEN}`, "gv");
+  return text.replace(emojiOrHidden, (found, emoji) => emoji ?? replace(found));
+}
+
+export const hasHiddenCharacters = (text: string): boolean => replaceHidden(text, () => "") !== text;
 
 /** Text that a terminal can only print: no escape codes, no control characters, no change of direction. */
 export const printable = (text: string): string =>

@@ -7,10 +7,21 @@ export interface Place {
   named: string;
 }
 
+export interface CommandEffect {
+  kind: "command";
+  line: string;
+  /** Where it starts, with every symlink followed. By default the workspace. */
+  folder?: string;
+  outsideSandbox?: boolean;
+  background?: boolean;
+  /** In seconds, if the call set one. */
+  timeout?: number;
+}
+
 /** What a call would do. The policy judges this and nothing else. */
 export type Effect =
   | ({ kind: "read" | "write" } & Place)
-  | { kind: "command"; line: string; outsideSandbox?: boolean; background?: boolean }
+  | CommandEffect
   | { kind: "external"; tool: string; args: JsonObject; readOnly: boolean }
   | { kind: "none" };
 
@@ -48,6 +59,8 @@ export interface Judgement {
   action: "allow" | "ask" | "deny";
   reason: Reason;
   danger?: Danger;
+  /** The path, flag or variable that the reason is about. */
+  word?: string;
   /** The rules that decided; for an "ask", those that "always" would save. */
   rules?: string[];
 }
@@ -59,6 +72,20 @@ export interface Verdict extends Judgement {
   sandboxed?: boolean;
 }
 
+/** What would be opened to the sandbox, so that a command need not leave it. */
+export interface Openings {
+  /** As `host:` rules. */
+  hosts: string[];
+  folders: string[];
+}
+
+/** A later command of the same reply, which the user may approve along with this one. */
+export interface LaterCommand {
+  call: string;
+  effect: CommandEffect;
+  verdict: Verdict;
+}
+
 export interface ApprovalRequest {
   call: string;
   tool: string;
@@ -67,6 +94,11 @@ export interface ApprovalRequest {
   verdict: Verdict;
   diff?: string;
   gaps?: Gaps;
+  /** Present if the command would run in the sandbox with no question. */
+  sandbox?: Openings;
+  /** No sandbox starts on this machine. */
+  noSandbox?: true;
+  later?: LaterCommand[];
 }
 
 /** How large a result may be and still be sent whole. */
@@ -75,7 +107,13 @@ export interface ResultLimit {
   tokens: number;
 }
 
-export type Answer = Pick<Decision, "allowed" | "always" | "command" | "comment">;
+export interface Answer extends Pick<Decision, "allowed" | "always" | "command" | "comment"> {
+  /** Takes the offer of the sandbox. With `always`, its hosts are saved. */
+  sandbox?: true;
+  /** The later commands too. */
+  all?: true;
+}
+
 export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<Answer>;
 
 /** Rejects when `signal` aborts, for work that may not heed it. */

@@ -33,3 +33,10 @@ export const storeOf = (reinsHome: string, workspace: string): string =>
         .slice(0, 24) || "folder"
     }-${hash("sha256", workspace).slice(0, 12)}`,
   );
+
+/** What a folder holds. Nothing if it is none, or not this user's to list. */
+export const entriesIn = (folder: string): { name: string; kind: "file" | "folder" | "link" }[] =>
+  (tolerate(UNREACHABLE, () => readdirSync(folder, { withFileTypes: true })) ?? []).map((entry) => {
+    if (entry.isSymbolicLink()) return { name: entry.name, kind: "link" };
+    return { name: entry.name, kind: entry.isDirectory() ? "folder" : "file" };
+  });

@@ -1,7 +1,11 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Socket } from "node:net";
+import { closeSync } from "node:fs";
+import { Socket } from "node:net";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
+import { messageOf } from "../core/text.ts";
+import { Pipes } from "./pipes.ts";
 import { endTree, isTreeAlive, killTree, OWN_GROUP } from "./platform.ts";
 
 export interface Launch {
@@ -10,7 +14,8 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
   input?: string;
   onStdout(chunk: Buffer): void;
-  onStderr(chunk: Buffer): void;
+  /** Without it, errors go with the output, in the order in which they were written. */
+  onStderr?(chunk: Buffer): void;
 }
 
 export interface Exit {
@@ -30,31 +35,35 @@ const DRAIN_MS = 100;
 export class Processes {
   /** The id of each program, which stands for all that it has started. */
   readonly #trees = new Set<number>();
+  readonly #pipes = new Pipes();
   #unhook?: () => void;
 
   async start({ argv: [file = "", ...args], cwd, env, input, onStdout, onStderr }: Launch): Promise<Running> {
-    const { execa } = await import("execa");
-    const feed = input === undefined ? { stdin: "ignore" as const } : { input };
-    const child = execa(file, args, {
-      cwd,
-      env,
-      extendEnv: false,
-      ...OWN_GROUP,
-      buffer: false,
-      reject: false,
-      encoding: "buffer",
-      ...feed,
-    });
-    if (child.pid === undefined) throw new Error(`could not start ${file}: ${(await child).originalMessage}`);
-    const { pid } = child;
+    const pipe = onStderr ? undefined : await this.#pipes.take();
+    const shared = pipe && new Socket({ fd: pipe.read, readable: true, writable: false });
+    const out = pipe?.write ?? "pipe";
+    let child: ReturnType<typeof spawn>;
+    try {
+      child = spawn(file, args, { cwd, env, ...OWN_GROUP, stdio: [input === undefined ? "ignore" : "pipe", out, out] });
+      if (child.pid === undefined) await once(child, "spawn");
+    } catch (error) {
+      shared?.destroy();
+      throw new Error(`could not start ${file}: ${messageOf(error)}`);
+    } finally {
+      if (pipe) closeSync(pipe.write);
+    }
+    const pid = child.pid as number;
     this.adopt(pid);
-    child.stdout.on("data", onStdout);
-    child.stderr.on("data", onStderr);
-    const closed = new Promise((resolve) => child.once("close", resolve));
+    // A program need not read its input.
+    child.stdin?.on("error", () => {}).end(input);
+    (shared ?? child.stdout)?.on("data", onStdout);
+    child.stderr?.on("data", onStderr ?? onStdout);
+    const streams = [shared, child.stdout, child.stderr].filter((stream) => stream instanceof Socket);
+    const closed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.once("close", resolve))));
     const exited = once(child, "exit").then(async ([code, signal]) => {
       // The extra turn of the event loop reads what is waiting, even if Reins was too busy until the time was up.
       await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
-      for (const stream of [child.stdout, child.stderr]) (stream.removeAllListeners("data").resume() as Socket).unref();
+      for (const stream of streams) stream.removeAllListeners("data").resume().unref();
       if (!isTreeAlive(pid)) this.#trees.delete(pid);
       return { code: code ?? undefined, signal: signal ?? undefined };
     });
@@ -73,6 +82,7 @@ export class Processes {
 
   async close(): Promise<void> {
     await Promise.all([...this.#trees].map((pid) => this.#stop(pid)));
+    this.#pipes.close();
     this.#unhook?.();
     this.#unhook = undefined;
   }

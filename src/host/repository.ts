@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { isInside } from "../core/paths.ts";
 import { tolerate, UNREACHABLE } from "./errors.ts";
+import { entriesIn, realPath } from "./paths.ts";
 
 /** Found by reading files, so that git need not be installed and none of its configuration gets to run. */
 export interface Repository {
@@ -21,6 +23,20 @@ export function findRepository(folder: string): Repository | undefined {
     return dirname(folder) === folder ? undefined : findRepository(dirname(folder));
   const gitFolder = resolve(folder, read(folder, ".git")?.replace(/^gitdir: */, "") ?? ".git");
   return { root: folder, gitFolder, commonFolder: resolve(gitFolder, read(gitFolder, "commondir") ?? ".") };
+}
+
+/** Whether its git folders are really its own. A `.git` file can name any folder, and a command can write one. */
+export function ownsGitFolders({ root, gitFolder, commonFolder }: Repository): boolean {
+  const git = realPath(gitFolder);
+  const common = realPath(commonFolder);
+  if (!existsSync(join(git, "HEAD"))) return false;
+  if (git === join(root, ".git")) return common === git;
+  // A linked worktree and a submodule are both named in turn by their git folder.
+  const isWorktree = dirname(git) === join(common, "worktrees");
+  const back = isWorktree
+    ? dirname(read(git, "gitdir") ?? "")
+    : /^\s*worktree = (.*)/m.exec(read(git, "config") ?? "")?.[1];
+  return back !== undefined && realPath(resolve(git, back)) === root && isInside(git, common);
 }
 
 /** From the repository's root down to `folder`; just `folder` outside a repository. */
@@ -60,6 +76,6 @@ const submodulesIn = (folder: string): string[] =>
   foldersIn(folder).flatMap((each) => (existsSync(join(each, "HEAD")) ? each : submodulesIn(each)));
 
 const foldersIn = (folder: string): string[] =>
-  (tolerate(UNREACHABLE, () => readdirSync(folder, { withFileTypes: true })) ?? [])
-    .filter((entry) => entry.isDirectory())
+  entriesIn(folder)
+    .filter(({ kind }) => kind === "folder")
     .map(({ name }) => join(folder, name));

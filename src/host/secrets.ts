@@ -25,6 +25,18 @@ export class Secrets {
     if (key.length >= 16 || (key.length >= 8 && /\d/.test(key))) this.#add(name, key);
   }
 
+  /** Only what is named as a secret counts here, and logins in URLs: an environment is full of hashes and ids. */
+  addEnvironment(env: NodeJS.ProcessEnv): void {
+    for (const [name, value = ""] of Object.entries(env)) {
+      const logins = value.match(/:\/\/[^\s/@]+@/g) ?? [];
+      const named = SECRET_NAME.test(name) && !/^(\/|~\/)[\w.-]+\//.test(value) && !/_(FILE|PATH|DIR|ID)$/.test(name);
+      const secrets = [...logins, ...(named ? [value] : [])].flatMap((text) => secretsIn(name, text));
+      // A token may hold slashes or dots, by which only a part of it would be found.
+      const whole = named && secrets.length > 0 && !/\s|:\/\//.test(value) ? [value] : [];
+      for (const secret of [...whole, ...secrets]) this.#add(name, secret);
+    }
+  }
+
   /** Looks for `.env` files near the top of the workspace. */
   discover(depth = SEARCH.depth): void {
     const queue = [{ folder: this.workspace, level: 1 }];
@@ -85,12 +97,15 @@ function readEnvText(path: string): string {
 
 /** Of a URL only the password and the random-looking parts count; of a key with many lines, each line. */
 function secretsIn(name: string, value: string): string[] {
-  const password =
-    /:\/\/[^:/@]*:([^@/]+)@/.exec(value)?.[1] ?? (SECRET_NAME.test(name) && !NOT_A_PASSWORD.test(value) ? value : "");
+  const [, user, inUrl] = /:\/\/([^:/@]*):([^@/]+)@/.exec(value) ?? [];
+  const password = inUrl ?? (SECRET_NAME.test(name) && !NOT_A_PASSWORD.test(value) ? value : "");
   const pieces = value.split(value.includes("://") ? /[\s:/@?&=.]+/ : /\s+/);
   const mixed = /\d/.test(password) ? /[a-z]/i.test(password) : (password.match(/[a-z][A-Z]/g) ?? []).length >= 4;
-  const strong = password.length >= 12 && mixed;
-  return [...(strong ? [password] : []), ...pieces.filter(looksRandom)];
+  const random = pieces.filter(looksRandom);
+  if (mixed && password.length >= (inUrl ? 8 : 12)) return [password, ...random];
+  // A password that is a word is masked only in its place. One that everybody knows is not at all.
+  const isWord = inUrl !== undefined && inUrl !== user && !/^(pass(word)?|secret|\$.*|<.*>)$/i.test(inUrl);
+  return isWord ? [`${user}:${inUrl}@`, ...random] : random;
 }
 
 /** A long run that keeps switching between digits, small letters and capitals, which words and versions do not. */

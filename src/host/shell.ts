@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Wall } from "../core/events.ts";
 import { Output } from "./output.ts";
 import { shellArgv } from "./platform.ts";
 import type { Exit, Processes, Running } from "./processes.ts";
@@ -9,6 +10,16 @@ export interface Command extends Running {
   output: Output;
   startedAt: number;
   exit?: Exit;
+  /** What it has run into since the last time, if it is sandboxed. `output` is what it has printed since then. */
+  walls(output: string): Wall[];
+}
+
+export interface Start {
+  sandboxed: boolean;
+  /** By default the workspace. */
+  folder?: string;
+  background?: boolean;
+  show?(tail: string): void;
 }
 
 /** Nothing may wait for a person: a pager prints, an editor fails, a password prompt gives up. */
@@ -42,7 +53,7 @@ export class Shell {
     private readonly sandbox: Sandbox,
   ) {}
 
-  async start(line: string, sandboxed: boolean, show?: (tail: string) => void): Promise<Command> {
+  async start(line: string, { sandboxed, folder = this.workspace, background = false, show }: Start): Promise<Command> {
     if (!existsSync(this.workspace))
       throw new Error(`the workspace ${this.workspace} no longer exists. Tell the user.`);
     const output = new Output();
@@ -55,24 +66,23 @@ export class Shell {
         show(output.preview);
       }, PREVIEW_EVERY_MS);
     };
-    // One stream keeps output and errors in the order in which they were written.
+    // Where no pipe can be had, this keeps output and errors in the order in which they were written.
     const script = `exec 2>&1; ${line}`;
-    const confined = sandboxed ? await this.sandbox.confine(script) : undefined;
+    const confined = sandboxed ? await this.sandbox.confine(script, folder, background) : undefined;
     const argv = confined?.argv ?? shellArgv(script);
-    const env = { ...this.env, ...UNATTENDED, PWD: this.workspace };
-    const running = await this.processes
-      .start({ argv, cwd: this.workspace, env, onStdout: onOutput, onStderr: onOutput })
-      .catch((error) => {
-        confined?.release();
-        throw error;
-      });
+    const env = { ...this.env, ...UNATTENDED, PWD: folder, ...confined?.env };
+    const running = await this.processes.start({ argv, cwd: folder, env, onStdout: onOutput }).catch((error) => {
+      confined?.release();
+      throw error;
+    });
     const exited = running.exited.then((exit) => {
       clearTimeout(timer);
       confined?.release();
       command.exit = exit;
       return exit;
     });
-    const command: Command = { line, output, startedAt: Date.now(), stop: running.stop, exited };
+    const walls = (text: string): Wall[] => confined?.walls(text, (command.exit?.code ?? 0) !== 0) ?? [];
+    const command: Command = { line, output, startedAt: Date.now(), stop: running.stop, exited, walls };
     return command;
   }
 }

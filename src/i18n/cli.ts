@@ -21,10 +21,11 @@ Usage
 
 Options
   -w, --workspace DIR     work in DIR, creating it if needed
+  --add-dir DIR           let DIR count as the workspace too; repeatable
   -m, --model ID          the model; ID@NAME for one of your named endpoints
   --base-url URL          the endpoint, in place of REINS_BASE_URL
   --mode MODE             plan, review, ask (default), auto or full
-  --allow RULE            run unasked: "npm test", or tool:NAME; repeatable
+  --allow RULE            run unasked: "npm test", host:NAME or tool:NAME; repeatable
   --max-steps N           model requests per turn (default 100)
   -c, --continue          go on with the newest conversation
   --resume ID             go on with that conversation; its first letters will do
@@ -58,10 +59,11 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
 
 选项
   -w, --workspace 目录    工作目录，不存在则创建
+  --add-dir 目录          把这个目录也算作工作区；可重复
   -m, --model ID          模型；写成 ID@名称 可使用已命名的接口
   --base-url 地址         接口地址，等同于 REINS_BASE_URL
   --mode 模式             plan、review、ask（默认）、auto 或 full
-  --allow 规则            免询问运行，如 "npm test" 或 tool:名称；可重复
+  --allow 规则            免询问运行，如 "npm test"、host:主机名 或 tool:名称；可重复
   --max-steps N           每回合最多请求模型的次数（默认 100）
   -c, --continue          继续最近的会话
   --resume ID             继续指定的会话，输入 id 的开头即可
@@ -149,8 +151,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
       `Reins 正在 ${folder} 中使用 ${model}。每行是一条消息，输入 exit 退出。`,
     ),
   plainCommands: t(
-    "The commands here are /undo, /redo, /exit and your skills. The terminal UI has the rest.",
-    "这里可用的命令是 /undo、/redo、/exit 和你的技能，其余命令请在终端界面中使用。",
+    "The commands here are /undo, /redo, /rules, /add-dir, /exit and your skills. The terminal UI has the rest.",
+    "这里可用的命令是 /undo、/redo、/rules、/add-dir、/exit 和你的技能，其余命令请在终端界面中使用。",
   ),
   resume: (command: string) => t(`To go on: ${command}`, `继续这个会话：${command}`),
 };

@@ -1,4 +1,4 @@
-import { type Phrase, plural, t } from "./phrase.ts";
+import { plural, t } from "./phrase.ts";
 
 /** The commands that start with a slash. */
 export const commands = {
@@ -16,7 +16,8 @@ export const commands = {
     context: t("What fills the context window", "上下文窗口的占用情况"),
     workflow: t("Plan a goal in steps and carry them out", "把目标分成几步并依次执行"),
     init: t("Have the model write an AGENTS.md", "让模型编写 AGENTS.md"),
-    rules: t("List and remove saved rules", "查看和删除已保存的规则"),
+    rules: t("List, add, edit and test rules", "查看、添加、修改和测试规则"),
+    "add-dir": t("Let a further folder count as the workspace", "把另一个目录也算作工作区"),
     tools: t("Every tool, its source and its cost", "全部工具及其来源和开销"),
     mcp: t("The state of the MCP servers", "MCP 服务的状态"),
     jobs: t("Background commands", "后台命令"),
@@ -83,12 +84,4 @@ export const commands = {
   noJobs: t("No command runs in the background.", "没有后台命令。"),
   runningFor: (time: string) => t(`running for ${time}`, `已运行 ${time}`),
   stopJob: t("Stop it", "停止"),
-  rules: t("Saved rules for this folder; Enter removes one", "本目录已保存的规则；按 Enter 删除"),
-  noRules: t(
-    'No rule is saved for this folder. "Always" on a card saves one.',
-    "本目录还没有保存规则。在审批卡片上选择“始终允许”即可保存。",
-  ),
-  alsoAllowed: (rules: Phrase) => t(`Allowed by flags and settings: ${rules.en}`, `选项和配置中允许的：${rules.zh}`),
-  alsoDenied: (rules: Phrase) => t(`Denied by settings: ${rules.en}`, `配置中禁止的：${rules.zh}`),
-  ruleRemoved: (rule: Phrase) => t(`Removed the rule ${rule.en}.`, `已删除规则 ${rule.zh}。`),
 };

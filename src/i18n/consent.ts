@@ -12,6 +12,9 @@ const REASONS: Record<Reason, Phrase> = {
   reviewMode: t("review mode", "review 模式"),
   noRule: t("no rule yet", "还没有规则"),
   notLiteral: t("not plain words, so no rule can cover it", "含有展开或复杂语法，规则无法覆盖"),
+  variable: t("sets a variable that may change which code runs", "设置的变量可能改变运行的代码"),
+  runsInput: t("does what its input says, so no rule can cover it", "行为取决于输入，规则无法覆盖"),
+  tooWide: t("reaches too many files to check", "涉及的文件太多，无法逐一检查"),
   redirection: t("redirects to or from a file", "含有文件重定向"),
   hiddenCharacters: t("holds hidden characters", "含有不可见字符"),
   leavesSandbox: t("asks to leave the sandbox", "要求在沙箱外运行"),
@@ -44,31 +47,40 @@ export const MODE_MEANINGS: Record<Mode, Phrase> = {
   full: t("nothing asks, and there is no sandbox", "一律不询问，也没有沙箱"),
 };
 
-/** A rule as people read it: the mark that ends an exact rule is spelled out. */
-export const showRules = (rules: string[] = []): Phrase =>
-  compose((language) =>
-    rules
-      .map((rule) =>
-        rule.endsWith(" $") ? `"${rule.slice(0, -2)}"${t(" exactly", "（仅限此命令）")[language]}` : `"${rule}"`,
-      )
-      .join(t(", ", "、")[language]),
-  );
+/** A rule as people read it, with its marks spelled out. */
+function showRule(rule: string): Phrase {
+  const [, kind, name = ""] = /^(like|host|tool):(.*)/s.exec(rule) ?? [];
+  if (kind === "like") return t(`any ordinary "${name}"`, `常规的 "${name}"`);
+  if (kind === "host") return t(`the host ${name}`, `主机 ${name}`);
+  if (kind === "tool") return t(`the tool ${name}`, `工具 ${name}`);
+  if (rule.endsWith(" $")) return t(`exactly "${rule.slice(0, -2)}"`, `仅限 "${rule.slice(0, -2)}" 这一条`);
+  return t(`"${rule}" with any arguments`, `"${rule}"（不限参数）`);
+}
 
-export const explainJudgement = ({ reason, danger, rules }: Pick<Judgement, "reason" | "danger" | "rules">): Phrase =>
+export const showRules = (rules: string[] = []): Phrase =>
+  compose((language) => rules.map((rule) => showRule(rule)[language]).join(t(", ", "、")[language]));
+
+export const explainJudgement = ({ reason, danger, rules, word }: Omit<Judgement, "action">): Phrase =>
   compose((language) => {
     const why = REASONS[reason]?.[language] ?? reason;
-    if (danger) return `${why}${t(": ", "：")[language]}${DANGERS[danger][language]}`;
-    return reason === "rule" || reason === "denyRule" ? `${why} ${showRules(rules)[language]}` : why;
+    const detail = (text: string): string => `${why}${t(": ", "：")[language]}${text}`;
+    if (danger) return detail(DANGERS[danger][language]);
+    if (reason === "rule" || reason === "denyRule") return detail(showRules(rules)[language]);
+    if (word === undefined) return why;
+    return reason === "noRule" ? t(`no rule covers ${word}`, `没有规则覆盖 ${word}`)[language] : detail(word);
   });
 
 /** Who decided, and why. */
 export function explainDecision(decision: Decision): Phrase {
-  const { allowed, by, always, command, comment, rules } = decision;
+  const { allowed, by, always, command, comment, rules, fromNowOn, opened, together } = decision;
   const why = explainJudgement(decision);
   if (by === "nobody") return t(`nobody to ask (${why.en})`, `无人可询问（${why.zh}）`);
   if (by === "policy") return why;
   if (!allowed) return t(`you said no${comment ? `: ${comment}` : ""}`, `你拒绝了${comment ? `：${comment}` : ""}`);
-  if (always) return t(`you said always ${showRules(rules).en}`, `你选择了始终允许 ${showRules(rules).zh}`);
+  if (fromNowOn) return t("you chose the sandbox", "你选择了沙箱");
+  if (together) return t("you said yes to all", "你一并同意了");
+  if (opened && !always) return t(`you opened ${opened.join(", ")}`, `你放行了 ${opened.join("、")}`);
+  if (always) return t(`you said always: ${showRules(rules).en}`, `你选择了始终允许：${showRules(rules).zh}`);
   return command === undefined ? t("you said yes", "你同意了") : t("you edited it", "你修改后运行");
 }
 
@@ -96,25 +108,43 @@ export const consent = {
   edit: t("edit", "修改"),
   no: t("no", "拒绝"),
   tell: t("no, and say why", "拒绝并说明"),
-  wouldSave: (rules: Phrase) =>
-    t(`"always" saves, for this folder: ${rules.en}`, `“始终允许”会为本目录保存规则：${rules.zh}`),
+  sandbox: t("in the sandbox", "在沙箱中运行"),
+  open: t("open it, stay in the sandbox", "放行并留在沙箱中"),
+  outside: t("yes, outside", "同意在沙箱外运行"),
+  all: (n: number) => t(`yes to all ${n}`, `同意全部 ${n} 条`),
+  later: t("then, in the same reply:", "同一回复中接着还有："),
+  background: t("keeps running in the background", "会在后台持续运行"),
+  timeout: (time: string) => t(`for up to ${time}`, `最长 ${time}`),
+  wouldSave: (rules: Phrase) => t(`"always" allows in this folder: ${rules.en}`, `“始终允许”在本目录放行：${rules.zh}`),
+  ordinary: t(
+    "(ordinary: no secret or outside path, no flag that runs other code)",
+    "（常规：不涉及机密或目录外的路径，不带会运行其他代码的选项）",
+  ),
+  wouldConfine: t(
+    '"in the sandbox" asks no more in this conversation: commands write only here, and reach only hosts that you open',
+    "选“在沙箱中运行”后本会话不再询问：命令只能写入本目录，只能访问你放行的主机",
+  ),
+  wouldOpen: (names: string) =>
+    t(
+      `The sandbox blocked it. "open it" allows until you leave: ${names}`,
+      `沙箱拦截了它。“放行”在退出之前允许：${names}`,
+    ),
+  noSandbox: t(
+    'With a sandbox, one answer would do for a whole task. "reins doctor" says how to get one.',
+    "有了沙箱，整个任务只需回答一次。运行 reins doctor 可查看安装方法。",
+  ),
   editTitle: t("Edit the command; Enter runs it", "修改命令，按 Enter 运行"),
   tellTitle: t("Tell the model why not", "告诉模型为什么不行"),
   tabToAnswer: t("Your keys go to the draft. Press Tab to answer.", "按键仍在输入框中，按 Tab 来回答。"),
-  plainChoices: (always: boolean) =>
+  plainChoices: (more: string[]) =>
     t(
-      `Answer y, ${always ? "a (always), " : ""}n, or n and your reason:`,
-      `请回答 y、${always ? "a（始终允许）、" : ""}n，或 n 加上理由：`,
+      `Answer y, ${more.map((choice) => `${choice}, `).join("")}n, or n and your reason:`,
+      `请回答 y、${more.map((choice) => `${choice}、`).join("")}n，或 n 加上理由：`,
     ),
   denied: (call: string, why: Phrase, flag: string) =>
     t(
       `Denied, with nobody to ask: ${call} (${why.en}). To allow it: ${flag}`,
       `无人可询问，已拒绝：${call}（${why.zh}）。如需允许，请使用：${flag}`,
-    ),
-  noSandbox: (cause: string) =>
-    t(
-      `No sandbox starts here (${cause}), so auto mode asks before commands. On Linux, install bubblewrap and allow user namespaces.`,
-      `沙箱无法启动（${cause}），因此 auto 模式仍会在运行命令前询问。Linux 上请安装 bubblewrap 并允许用户命名空间。`,
     ),
   rulesNotSaved: (cause: string) =>
     t(

@@ -73,6 +73,6 @@ export const doctor = {
       `Nothing can be saved in ${path} (${cause}). Set REINS_HOME to a folder that you can write to.`,
       `无法写入 ${path}（${cause}）。请把 REINS_HOME 设为可写的目录。`,
     ),
-  sandbox: t("The sandbox for auto mode works", "auto 模式的沙箱工作正常"),
+  sandbox: t("The sandbox works", "沙箱工作正常"),
   allWell: t("Ready to work.", "一切就绪。"),
 };

@@ -90,9 +90,10 @@ export const settings = {
     ),
   badRule: (rule: string) =>
     t(
-      `"${rule}" is not a rule. A rule is the leading words of one command, such as "npm test", or tool:NAME. It takes no wildcard.`,
-      `“${rule}”不是有效的规则。规则是一条命令开头的几个词（如 "npm test"）或 tool:名称，不支持通配符。`,
+      `"${rule}" is not a rule. A rule is the leading words of one command, such as "npm test", or like:COMMAND, host:NAME[:PORT] or tool:NAME. It takes no wildcard.`,
+      `“${rule}”不是有效的规则。规则是一条命令开头的几个词（如 "npm test"），或 like:命令、host:主机名[:端口]、tool:名称，不支持通配符。`,
     ),
+  noSuchFolder: (path: string) => t(`There is no folder ${path}.`, `目录 ${path} 不存在。`),
   badMode: (mode: string, modes: string) =>
     t(`There is no mode "${mode}". Choose from: ${modes}.`, `没有“${mode}”这个模式，可选：${modes}。`),
   badWorkspace: (path: string, cause: string) =>

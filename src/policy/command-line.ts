@@ -1,12 +1,16 @@
-import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode, type Word } from "unbash";
 
 export interface SimpleCommand {
   text: string;
   /** The program and its arguments, unquoted. An expansion stays as it was written. */
   words: string[];
-  /** No expansion, substitution or assignment: `words` is exactly what will run. */
+  /** For each word that is a glob, its pattern, with a backslash before whatever is meant literally. */
+  globs: (string | undefined)[];
+  /** Those before the program, as `NAME=value`. */
+  assignments: string[];
+  /** Nothing is expanded but globs and `$?`. */
   literal: boolean;
-  /** Any redirection but `2>&1` and `>/dev/null`. */
+  /** Any redirection but `2>&1`, `>/dev/null` and a quoted here-document. */
   redirects: boolean;
   /** Its here-documents and here-strings. */
   input: string[];
@@ -24,13 +28,14 @@ export interface CommandLine {
 }
 
 const PLAIN_NODES = new Set(["Script", "Statement", "AndOr", "Pipeline", "Command"]);
-const LITERAL_NODES = new Set(["Word", "Literal", "SingleQuoted", "DoubleQuoted"]);
+const LITERAL_NODES = new Set(["Word", "Literal", "SingleQuoted", "DoubleQuoted", "Glob"]);
 const NEAREST_FEEDERS = 20;
 
 export function parseCommandLine(source: string): CommandLine {
   const line: CommandLine = { commands: [], plain: true, writesTo: [] };
 
   function visit(node: SyntaxNode, text: string, inCommand: boolean, pipedFrom: SimpleCommand[]): void {
+    if (quotedDocumentIn(node) !== undefined) return;
     const broken = node.type === "Script" && Boolean(node.errors?.length);
     if (broken || (node.type === "Statement" && node.background) || !(inCommand || PLAIN_NODES.has(node.type)))
       line.plain = false;
@@ -53,15 +58,46 @@ export function parseCommandLine(source: string): CommandLine {
 
 function describe(node: Command, source: string): SimpleCommand {
   const words = [...(node.name ? [node.name] : []), ...node.args];
+  const assignments = node.prefix.filter((each) => each.type === "Assignment");
   return {
     text: source.slice(node.pos, node.end),
-    words: words.map((word) => (word.type === "Word" ? word.value : word.text)),
+    words: words.map((word) => (word.type === "Word" ? (quotedDocumentIn(word) ?? word.value) : word.text)),
+    globs: words.map((word) => (word.type === "Word" ? globIn(word) : undefined)),
+    assignments: assignments.map(({ name, value, text }) => (value.type === "Word" ? `${name}=${value.value}` : text)),
     literal:
-      node.name !== undefined && words.every(isLiteral) && !node.prefix.some(({ type }) => type === "Assignment"),
+      node.name !== undefined &&
+      globIn(node.name) === undefined &&
+      !node.name.parts?.some(({ type }) => type === "SimpleExpansion") &&
+      words.every(isLiteral) &&
+      assignments.every(({ value, append, index }) => !append && !index && isLiteral(value)),
     redirects: !node.redirects.every(isFree),
     input: node.redirects.flatMap(inputOf),
     fedBy: [],
   };
+}
+
+function globIn({ parts = [] }: Word): string | undefined {
+  if (!parts.some(({ type }) => type === "Glob")) return undefined;
+  const escaped = (node: SyntaxNode): string => {
+    if (node.type === "Glob") return node.text;
+    if (node.type === "DoubleQuoted") return node.parts.map(escaped).join("");
+    return ("value" in node ? String(node.value) : "").replace(/[^\p{L}\p{N}_./-]/gu, "\\$&");
+  };
+  return parts.map(escaped).join("");
+}
+
+/** The text of `"$(cat <<'END' … END)"`, which is how models pass a message of several lines. Nothing in it runs. */
+function quotedDocumentIn(node: SyntaxNode): string | undefined {
+  const only = <Item>(items: readonly Item[] = []): Item | undefined => (items.length === 1 ? items[0] : undefined);
+  const quoted = node.type === "Word" ? only(node.parts) : undefined;
+  const expansion = quoted?.type === "DoubleQuoted" ? only(quoted.parts) : undefined;
+  const script = expansion?.type === "CommandExpansion" ? expansion.script : undefined;
+  const statement = script?.errors?.length ? undefined : only(script?.commands);
+  const command = statement?.background ? undefined : statement?.command;
+  if (command?.type !== "Command" || command.name?.text !== "cat" || command.prefix.length > 0) return undefined;
+  const document = only(command.suffix);
+  const isQuoted = document?.type === "HereDoc" && document.delimiter?.quoted && !document.descriptor;
+  return isQuoted ? document.body.text.replace(/\n+$/, "") : undefined;
 }
 
 function inputOf(redirection: Redirection): string | string[] {
@@ -71,6 +107,8 @@ function inputOf(redirection: Redirection): string | string[] {
 }
 
 function isLiteral(node: SyntaxNode): boolean {
+  if (node.type === "SimpleExpansion") return node.text === "$?";
+  if (quotedDocumentIn(node) !== undefined) return true;
   let literal = LITERAL_NODES.has(node.type) && !(node.type === "Word" && /^~|^\w+=(.*:)?~/.test(node.text));
   forEachChild(node, (child) => {
     literal &&= isLiteral(child);
@@ -79,6 +117,7 @@ function isLiteral(node: SyntaxNode): boolean {
 }
 
 function isFree(redirect: Redirection): boolean {
+  if (redirect.type === "HereDoc") return redirect.delimiter?.quoted === true && !redirect.descriptor;
   if (redirect.type !== "Redirect" || redirect.descriptor?.type === "FileDescriptorVariable") return false;
   const target = redirect.target?.text ?? "";
   return redirect.operator === ">&" ? /^[12]$/.test(target) : target === "/dev/null";

@@ -1,10 +1,11 @@
-import { isInside } from "../core/paths.ts";
-import { HIDDEN_CHARACTERS } from "../core/text.ts";
-import type { Judgement, Verdict } from "../core/tool.ts";
+import { hasHiddenCharacters } from "../core/text.ts";
+import type { CommandEffect, Judgement, Verdict } from "../core/tool.ts";
 import { type CommandLine, parseCommandLine, type SimpleCommand } from "./command-line.ts";
 import type { PolicyContext } from "./context.ts";
+import { judgeByRules } from "./coverage.ts";
 import { isDisk, type Threat, threatIn } from "./dangers.ts";
-import { covers, forbids, ruleFor } from "./rules.ts";
+import { isInWorkspace } from "./paths.ts";
+import { forbids } from "./rules.ts";
 import { WorkingFolders } from "./working-folders.ts";
 import { isInterpreter, isShell, programOf, wrappedBy } from "./wrappers.ts";
 
@@ -12,24 +13,36 @@ const DEEPEST_WRAPPING = 8;
 const REFUSED_DISK: Judgement = { action: "deny", reason: "refused", danger: "disk" };
 
 /** Judges each simple command on its own. The line gets the strictest of their judgements. */
-export function judgeCommand(source: string, outsideSandbox: boolean, context: PolicyContext): Omit<Verdict, "mode"> {
+export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omit<Verdict, "mode"> {
+  const { line: source, outsideSandbox = false, folder = context.workspace } = effect;
   const line = parseCommandLine(source);
-  const confined = context.mode === "auto" && context.sandboxReady;
-  const byMode = judgeByMode(context, confined, outsideSandbox);
-  const folders = new WorkingFolders(context.workspace, context.userHome);
+  const confined = usesSandbox(context) && context.sandboxReady;
+  const elsewhere: Judgement | undefined = isInWorkspace(folder, context)
+    ? undefined
+    : { action: "ask", reason: "outside" };
+  const byMode = judgeByMode(context, confined, outsideSandbox) ?? elsewhere;
+  const folders = new WorkingFolders(folder, context.userHome);
   const parts = line.commands.map((command) => {
     const byRules = byMode ?? judgeByRules(command, context, folders);
     return { text: command.text, ...(judgeRisk(command, context, folders) ?? byRules) };
   });
   const whole = writesToDisk(line.writesTo, folders) ? REFUSED_DISK : (byMode ?? judgeForm(source, line));
   const all: Judgement[] = [...(whole ? [whole] : []), ...parts];
-  const { action, reason, danger } = all.toSorted((a, b) => severity(b) - severity(a))[0] as Judgement;
+  const { action, reason, danger, word } = all.toSorted((a, b) => severity(b) - severity(a))[0] as Judgement;
 
   // "Always" is offered only when the saved rules would let this very line through.
   const deciding = all.filter((judgement) => judgement.action === action);
   const offered = action !== "ask" || deciding.every((judgement) => judgement.reason === "noRule");
   const rules = offered ? [...new Set(deciding.flatMap((judgement) => judgement.rules ?? []))] : [];
-  return { action, reason, danger, parts, sandboxed: confined && !outsideSandbox, ...(rules.length > 0 && { rules }) };
+  return {
+    action,
+    reason,
+    danger,
+    word,
+    parts,
+    sandboxed: confined && !outsideSandbox,
+    ...(rules.length > 0 && { rules }),
+  };
 }
 
 const ACTION_WEIGHTS = { allow: 0, ask: 10, deny: 20 };
@@ -38,35 +51,20 @@ const REASON_WEIGHTS: Partial<Record<Judgement["reason"], number>> = { harmless:
 
 const severity = ({ action, reason }: Judgement): number => ACTION_WEIGHTS[action] + (REASON_WEIGHTS[reason] ?? 1);
 
-function judgeByMode({ mode }: PolicyContext, confined: boolean, outsideSandbox: boolean): Judgement | undefined {
+const usesSandbox = ({ mode, sandboxChosen }: PolicyContext): boolean =>
+  mode === "auto" || (sandboxChosen && (mode === "ask" || mode === "review"));
+
+function judgeByMode(context: PolicyContext, confined: boolean, outsideSandbox: boolean): Judgement | undefined {
+  const { mode } = context;
   if (mode === "full") return { action: "allow", reason: "fullMode" };
   if (mode === "plan") return { action: "ask", reason: "planMode" };
-  if (mode === "auto" && outsideSandbox) return { action: "ask", reason: "leavesSandbox" };
+  if (usesSandbox(context) && outsideSandbox) return { action: "ask", reason: "leavesSandbox" };
   return confined ? { action: "allow", reason: "sandbox" } : undefined;
 }
 
 function judgeForm(source: string, { plain, commands }: CommandLine): Judgement | undefined {
-  if (source.search(HIDDEN_CHARACTERS) >= 0) return { action: "ask", reason: "hiddenCharacters" };
+  if (hasHiddenCharacters(source)) return { action: "ask", reason: "hiddenCharacters" };
   return plain && commands.length > 0 ? undefined : { action: "ask", reason: "notLiteral" };
-}
-
-function judgeByRules(
-  { words, literal, redirects }: SimpleCommand,
-  context: PolicyContext,
-  folders: WorkingFolders,
-): Judgement {
-  if (!literal) return { action: "ask", reason: "notLiteral" };
-  if (redirects) return { action: "ask", reason: "redirection" };
-  if (words[0] === "cd") {
-    const [, target = "-", ...rest] = words;
-    const known = !target.startsWith("-") && rest.length === 0 && !folders.lost;
-    const inside =
-      known && folders.resolve(target).every((path) => isInside(context.realPath(path), context.workspace));
-    return inside ? { action: "allow", reason: "harmless" } : { action: "ask", reason: "outside" };
-  }
-  const rule = context.allow.find((candidate) => covers(candidate, words));
-  if (rule) return { action: "allow", reason: "rule", rules: [rule] };
-  return { action: "ask", reason: "noRule", rules: [ruleFor(words)] };
 }
 
 const writesToDisk = (targets: string[], folders: WorkingFolders): boolean =>

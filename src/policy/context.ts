@@ -4,14 +4,20 @@ import type { Mode } from "../core/events.ts";
 export interface PolicyContext {
   mode: Mode;
   workspace: string;
+  /** Further folders that count as the workspace. */
+  addedFolders: readonly string[];
   userHome: string;
   reinsHome: string;
   allow: readonly string[];
   deny: readonly string[];
   sandboxReady: boolean;
+  /** The user has answered a card with "in the sandbox from now on". */
+  sandboxChosen: boolean;
   /** Folders outside the workspace that may be read unasked. */
   readable: readonly string[];
   /** Settings in use. Changing one would steer a later run. */
   settingsFiles: readonly string[];
   realPath(path: string): string;
+  /** None if it is no folder. */
+  entriesIn(folder: string): { name: string; kind: "file" | "folder" | "link" }[];
 }

@@ -21,7 +21,7 @@ function judgeEffect(effect: Effect, rule: string, context: PolicyContext): Omit
     case "write":
       return judgePath(effect, context);
     case "command":
-      return judgeCommand(effect.line, effect.outsideSandbox ?? false, context);
+      return judgeCommand(effect, context);
     case "external":
       return effect.readOnly ? { action: "allow", reason: "harmless" } : judgeExternal(rule, context);
     case "none":

@@ -1,36 +1,49 @@
 import { isDeepStrictEqual } from "node:util";
-import { parseCommandLine } from "./command-line.ts";
-import { isInterpreter, isWrapper, programOf } from "./wrappers.ts";
+import { parseCommandLine, type SimpleCommand } from "./command-line.ts";
+import { flagsOf } from "./flags.ts";
+import { addressIn, isHostRule } from "./hosts.ts";
+import { PROGRAMS } from "./programs.ts";
+import { programOf } from "./wrappers.ts";
 
-/** Subcommands that only lead to the word that says what runs, as in `npm run build`. */
-const LEADING_SUBCOMMANDS = ["run", "run-script", "exec", "dlx", "x", "compose", "tool"];
-/** Their first argument is a file or text, however much it looks like a subcommand. */
-const WITHOUT_SUBCOMMANDS =
-  /^(cat|head|tail|less|ls|grep|rg|echo|printf|touch|mkdir|rmdir|rm|mv|cp|ln|tee|tar|chmod|chown|curl|wget|scp|rsync|kill|pkill|export)$/;
-/** One more word turns these from looking into destroying, as in `git stash clear`. */
-const TWO_FACED = /^git (branch|tag|stash|remote|config|checkout|restore|reflog|worktree|submodule)$/;
 /** Ends a rule that covers one exact command and no longer one. */
 const EXACT = " $";
+/** Starts a rule that covers one intent, however it is worded. */
+const LIKE = "like:";
+
+type Words = Pick<SimpleCommand, "words" | "globs">;
 
 export const toolRule = (name: string): string => `tool:${name}`;
 
-/** A rule's words, or undefined if it is not one simple, literal command. */
-export function wordsOf(rule: string): string[] | undefined {
-  const { commands, plain } = parseCommandLine(rule.endsWith(EXACT) ? rule.slice(0, -EXACT.length) : rule);
-  const [command, ...others] = commands;
-  return plain && command?.literal && !command.redirects && others.length === 0 ? command.words : undefined;
+export const isExact = (rule: string): boolean => rule.endsWith(EXACT);
+
+export const likeRule = (words: string[]): string => LIKE + written({ words, globs: [] });
+
+export const exactRule = (command: Words): string => written(command) + EXACT;
+
+/** A rule as a person typed it, in the form in which it is compared. Undefined if it is none. */
+export function tidyRule(typed: string): string | undefined {
+  const rule = typed.trim().replace(/^(tool|host|like): */i, (prefix) => prefix.trim().toLowerCase());
+  if (rule.startsWith("tool:")) return /^tool:[\w-]+$/.test(rule) ? rule : undefined;
+  if (isHostRule(rule)) return addressIn(rule) && rule;
+  const command = commandIn(rule);
+  if (!command || /[\s:]\*$|^\*$/.test(rule)) return undefined;
+  if (!rule.startsWith(LIKE)) return rule;
+  return isExact(rule) ? undefined : likeRule(command.words);
 }
 
-export function covers(rule: string, words: string[]): boolean {
-  const leading = wordsOf(rule);
-  if (!leading || (rule.endsWith(EXACT) && leading.length !== words.length)) return false;
-  return leading.every((word, i) => word === words[i]);
+/** For a rule of leading words, or an exact one. */
+export function covers(rule: string, { words, globs }: Words): boolean {
+  const leading = rule.startsWith(LIKE) ? undefined : commandIn(rule);
+  if (!leading || (isExact(rule) && leading.words.length !== words.length)) return false;
+  return leading.words.every((word, i) => word === words[i] && leading.globs[i] === globs[i]);
 }
 
-/** A deny rule errs the other way: any path to the program counts, as do options between its words. */
+/** A deny rule errs the other way: any path to the program counts, as do other words between its own. */
 export function forbids(rule: string, words: string[]): boolean {
-  const leading = wordsOf(rule);
+  const leading = commandIn(rule)?.words;
   if (!leading || programOf(leading) !== programOf(words)) return false;
+  const [, first] = leading;
+  if (first !== undefined && !first.startsWith("-") && !mayBeSubcommand(first, words)) return false;
   let position = 0;
   return leading.slice(1).every((word) => {
     position = words.indexOf(word, position + 1);
@@ -38,25 +51,37 @@ export function forbids(rule: string, words: string[]): boolean {
   });
 }
 
-/** The narrowest useful rule: program and subcommand, or the exact command where the arguments decide what runs. */
-export function ruleFor(words: string[]): string {
-  const isName = (word: string): boolean => /^[a-z][\w:-]*$/i.test(word);
-  const runsAnother = (word: string): boolean => isInterpreter(programOf([word])) || isWrapper(programOf([word]));
-  let length = 2;
-  while (LEADING_SUBCOMMANDS.includes(words[length - 1] ?? "")) length++;
-  const leading = words.slice(0, length);
-  const open =
-    leading.length === length &&
-    leading.slice(1).every(isName) &&
-    !runsAnother(words[0] ?? "") &&
-    !(length > 2 && runsAnother(words[length - 1] ?? "")) &&
-    !TWO_FACED.test(`${programOf(words)} ${words[1]}`) &&
-    !WITHOUT_SUBCOMMANDS.test(programOf(words));
-  const kept = open ? leading : words;
-  const plain = kept.map(quote).join(" ");
-  // Unquoted, some words would read as a keyword or an assignment.
-  const rule = isDeepStrictEqual(wordsOf(plain), kept) ? plain : kept.map(inQuotes).join(" ");
-  return open ? rule : rule + EXACT;
+/** False only where the program is known to have subcommands, and another word surely stands in that place. */
+function mayBeSubcommand(wanted: string, [typed = "", ...args]: string[]): boolean {
+  const program = PROGRAMS.get(programOf([typed]));
+  if (Object.keys(program?.subcommands ?? {}).length === 0) return true;
+  const flags = flagsOf(program ?? {});
+  const mayBeValue = (before = ""): boolean => /^-[^=]*$/.test(before) && flags.get(before) !== "";
+  const surely = args.findIndex((word, i) => !/^[-+]/.test(word) && !mayBeValue(args[i - 1]));
+  // These lead to the word that counts, as in `npm run deploy` and `docker image push`.
+  if (surely < 0 || /^(run|run-script|exec|workspaces?|npm|image|container|compose)$/.test(args[surely] ?? ""))
+    return true;
+  return args.slice(0, surely + 1).includes(wanted);
+}
+
+/** Undefined if the rule is not one simple, literal command. Only an exact rule may hold a glob. */
+function commandIn(rule: string): Words | undefined {
+  const text = rule.slice(rule.startsWith(LIKE) ? LIKE.length : 0, isExact(rule) ? -EXACT.length : undefined);
+  const { commands, plain } = parseCommandLine(text);
+  const [command, ...others] = commands;
+  if (!plain || !command?.literal || others.length > 0) return undefined;
+  const { words, globs, redirects, assignments, input } = command;
+  const extra = redirects || assignments.length > 0 || input.length > 0 || (!isExact(rule) && globs.some(Boolean));
+  return extra ? undefined : { words, globs };
+}
+
+function written({ words, globs }: Words): string {
+  const spell = (quoted: (word: string) => string): string =>
+    words.map((word, i) => globs[i] ?? quoted(word)).join(" ");
+  const plain = spell(quote);
+  // Unquoted, some words would read as a keyword, an assignment or another kind of rule.
+  const holds = isDeepStrictEqual(commandIn(plain + EXACT)?.words, words) && !/^(tool|host|like):/i.test(plain);
+  return holds ? plain : spell(inQuotes);
 }
 
 const inQuotes = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;

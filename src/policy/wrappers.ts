@@ -41,6 +41,23 @@ export const programOf = (words: string[]): string =>
 
 export const isWrapper = (program: string): boolean => WRAPPERS.has(program) || ["find", "ssh", "su"].includes(program);
 
+/** Whether its input could decide what it does, so that its words alone do not say. */
+export function runsItsInput(words: string[], isFed: boolean): boolean {
+  const layers = (command: string[]): string[][] => [
+    command,
+    ...wrappedBy(command, []).flatMap((inner) => (Array.isArray(inner) ? layers(inner) : [])),
+  ];
+  return layers(words).some((layer) => {
+    const program = programOf(layer);
+    const hasScript = layer.slice(1).some((arg) => !arg.startsWith("-")) && !layer.includes("-");
+    const onlyAsks = layer.length === 2 && /^(-[vV]|--version|--help)$/.test(layer[1] ?? "");
+    const takesCode = isInterpreter(program)
+      ? !hasScript && !onlyAsks
+      : isFed && /^(psql|mysql|sqlite3|ssh)$/.test(program);
+    return program === "xargs" || takesCode;
+  });
+}
+
 /** What a command runs in turn: the words of another command, or a script to be parsed. */
 export function wrappedBy(words: string[], input: string[]): (string[] | string)[] {
   const program = programOf(words);

@@ -1,14 +1,15 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { MODES, type Mode } from "../core/events.ts";
 import { messageOf } from "../core/text.ts";
+import { tolerate, UNREACHABLE } from "../host/errors.ts";
 import { readStrictText } from "../host/files.ts";
 import { realPath, storeOf } from "../host/paths.ts";
 import { resolveTyped } from "../host/platform.ts";
 import { type Phrase, UserError } from "../i18n/phrase.ts";
 import { settings as phrases } from "../i18n/settings.ts";
-import { wordsOf } from "../policy/rules.ts";
+import { tidyRule } from "../policy/rules.ts";
 import { asProjectConfig, merge, readConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { type Connection, type Given, Variables } from "./connection.ts";
@@ -16,6 +17,7 @@ import { Trust } from "./trust.ts";
 
 export interface Options extends Given {
   workspace?: string;
+  addedFolders?: string[];
   mode?: string;
   allow?: string[];
   maxSteps?: number;
@@ -26,6 +28,8 @@ export interface Options extends Given {
 /** Every source of settings, weighed and checked. */
 export interface Settings {
   workspace: string;
+  /** Those given at the start. */
+  addedFolders: string[];
   startFolder: string;
   reinsHome: string;
   /** Where everything about this workspace is stored. */
@@ -95,6 +99,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
   const keys = variables.keys(config);
   return {
     workspace,
+    addedFolders: (options.addedFolders ?? []).map((typed) => checkedFolder(typed, startFolder)),
     startFolder,
     reinsHome,
     store,
@@ -131,11 +136,17 @@ export function checkedMode(typed: string): Mode {
   return mode;
 }
 
-function checkedRule(typed: string): string {
-  const rule = typed.trim();
-  const valid = rule.startsWith("tool:") ? /^tool:[\w-]+$/.test(rule) : wordsOf(rule) && !/[\s:]\*$|^\*$/.test(rule);
-  if (!valid) throw new UserError(phrases.badRule(typed), 2);
+export function checkedRule(typed: string): string {
+  const rule = tidyRule(typed);
+  if (!rule) throw new UserError(phrases.badRule(typed), 2);
   return rule;
+}
+
+/** A folder that is to count as the workspace. Unlike the workspace, it is never made. */
+export function checkedFolder(typed: string, from: string): string {
+  const path = realPath(resolveTyped(from, typed.trim().replace(/^(["'])(.*)\1$/, "$2")));
+  if (!tolerate(UNREACHABLE, () => statSync(path).isDirectory())) throw new UserError(phrases.noSuchFolder(path), 2);
+  return path;
 }
 
 function openWorkspace(path: string): string {

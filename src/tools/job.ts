@@ -1,5 +1,5 @@
 import { type BuiltInTool, integer, parameters } from "./context.ts";
-import { describeExit } from "./run-command.ts";
+import { describeExit, takeOutput } from "./run-command.ts";
 
 export const job: BuiltInTool<{ id: number; action: "output" | "stop" }> = {
   name: "job",
@@ -19,7 +19,8 @@ export const job: BuiltInTool<{ id: number; action: "output" | "stop" }> = {
       const state = command.exit
         ? `has ended (${describeExit(command.exit)})`
         : `has been running for ${Math.round((Date.now() - command.startedAt) / 1000)} s`;
-      return { text: `Job ${id} ${state}.\n${command.output.take().trimEnd() || "No new output."}` };
+      const { output, walls } = takeOutput(command);
+      return { text: `Job ${id} ${state}.\n${output || "No new output."}`, walls };
     },
   }),
 };

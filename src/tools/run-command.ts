@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Wall } from "../core/events.ts";
 import type { Outcome, Run } from "../core/tool.ts";
 import { type Exit, finished } from "../host/processes.ts";
-import type { Shell } from "../host/shell.ts";
-import { type BuiltInTool, flag, parameters, text } from "./context.ts";
+import type { Command, Shell } from "../host/shell.ts";
+import { explainWalls } from "../i18n/sandbox.ts";
+import { type BuiltInTool, flag, parameters, placeOf, text } from "./context.ts";
+import { statIfThere } from "./text-file.ts";
 
 interface Args {
   command: string;
+  cwd?: string;
   timeout_s?: number;
   background?: boolean;
   outside_sandbox?: boolean;
@@ -22,19 +26,27 @@ export const runCommand: BuiltInTool<Args> = {
     "Run a bash command in the workspace. Each call is a new shell, with no stdin or terminal. Long output is cut for you: add no head or tail.",
   parameters: parameters({
     command: text(),
+    "cwd?": text(),
     "timeout_s?": { type: "number", description: "Default 120" },
     "background?": flag("For servers and watchers; see job"),
     "outside_sandbox?": flag("Only after the sandbox blocked it"),
   }),
-  prepare({ command, timeout_s, background, outside_sandbox }, { shell }) {
+  prepare({ command, cwd, timeout_s, background, outside_sandbox }, context) {
     if (!command.trim()) throw new Error("command is empty.");
-    const seconds = Math.min(timeout_s && timeout_s > 0 ? timeout_s : TIMEOUT_S.usual, TIMEOUT_S.longest);
+    const folder = cwd ? placeOf(context, cwd).path : undefined;
+    if (folder && !statIfThere(folder)?.isDirectory()) throw new Error(`cwd: there is no folder ${cwd}.`);
+    const timeout = timeout_s && timeout_s > 0 && !background ? Math.min(timeout_s, TIMEOUT_S.longest) : undefined;
     return {
-      effect: { kind: "command", line: command, outsideSandbox: outside_sandbox, background },
-      run: (run) => (background ? startJob(shell, command, run) : runToEnd(shell, command, seconds, run)),
+      effect: { kind: "command", line: command, folder, outsideSandbox: outside_sandbox, background, timeout },
+      run: (run) =>
+        background
+          ? startJob(context.shell, command, { ...run, folder })
+          : runToEnd(context.shell, command, timeout ?? TIMEOUT_S.usual, { ...run, folder }),
     };
   },
 };
+
+type RunIn = Run & { folder?: string };
 
 export const describeExit = ({ code, signal }: Exit): string => (signal ? `ended by ${signal}` : `exit code ${code}`);
 
@@ -42,39 +54,45 @@ export async function runToEnd(
   shell: Shell,
   line: string,
   seconds: number,
-  { signal, sandboxed, show }: Run,
+  { signal, ...start }: RunIn,
 ): Promise<Outcome> {
-  const command = await shell.start(line, sandboxed, show);
+  const command = await shell.start(line, start);
   let timedOut: Promise<void> | undefined;
   const timer = setTimeout(() => {
     timedOut = command.stop();
   }, seconds * 1000);
   const exit = await finished(command, signal).finally(() => clearTimeout(timer));
-  const output = command.output.take().trimEnd();
-  if (signal.aborted) return { status: "cancelled", text: `the user interrupted the command.\n${output}` };
+  const { output, walls } = takeOutput(command);
+  if (signal.aborted) return { status: "cancelled", text: `the user interrupted the command.\n${output}`, walls };
   if (timedOut) {
     await timedOut;
-    return {
-      status: "failed",
-      text: `timed out after ${seconds} s and was stopped. Raise timeout_s, or set background for what keeps running.\n${output}`,
-    };
+    const text = `timed out after ${seconds} s and was stopped. Raise timeout_s, or set background for what keeps running.\n${output}`;
+    return { status: "failed", text, walls };
   }
   // Success needs no words of its own: every other ending begins with its status.
-  if (exit.code === 0) return { status: "ok", text: output || describeExit(exit), exitCode: 0 };
-  const blocked = sandboxed
-    ? "\n[This ran in the sandbox: no network, and writes only in the workspace and /tmp. If that is the cause, set outside_sandbox.]"
-    : "";
-  return { status: "failed", text: `${describeExit(exit)}\n${output}`.trimEnd() + blocked, exitCode: exit.code };
+  if (exit.code === 0) return { status: "ok", text: output || describeExit(exit), exitCode: 0, walls };
+  return { status: "failed", text: `${describeExit(exit)}\n${output}`.trimEnd(), exitCode: exit.code, walls };
 }
 
-async function startJob(shell: Shell, line: string, { sandboxed }: Run): Promise<Outcome> {
+/** What a command has printed since the last time, and then what it ran into in the sandbox. */
+export function takeOutput(command: Command): { output: string; walls?: Wall[] } {
+  const output = command.output.take().trimEnd();
+  const walls = command.walls(output);
+  if (walls.length === 0) return { output };
+  const next =
+    "If the task needs that, repeat the call with outside_sandbox: the user is asked, and can open just that.";
+  return { output: `${output}\n[${explainWalls(walls).en} ${next}]`.trimStart(), walls };
+}
+
+async function startJob(shell: Shell, line: string, { sandboxed, folder }: RunIn): Promise<Outcome> {
   if (shell.jobs.filter(({ exit }) => !exit).length >= MOST_RUNNING_JOBS)
     throw new Error(`${MOST_RUNNING_JOBS} jobs are running. Stop one with job first.`);
-  const job = await shell.start(line, sandboxed);
+  const job = await shell.start(line, { sandboxed, folder, background: true });
   const id = shell.jobs.push(job);
   const exit = await Promise.race([job.exited, sleep(FIRST_LOOK_MS)]);
   const state = exit
     ? `Job ${id} has already ended: ${describeExit(exit)}`
     : `Started job ${id}. Use job to read its output or stop it.`;
-  return { status: exit && exit.code !== 0 ? "failed" : "ok", text: `${state}\n${job.output.take()}`.trimEnd() };
+  const { output, walls } = takeOutput(job);
+  return { status: exit && exit.code !== 0 ? "failed" : "ok", text: `${state}\n${output}`.trimEnd(), walls };
 }

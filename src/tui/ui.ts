@@ -7,6 +7,7 @@ import { type Language, type Phrase, phraseOf, UserError } from "../i18n/phrase.
 import { screen } from "../i18n/screen.ts";
 import { stored } from "../i18n/stored.ts";
 import type { Settings } from "../settings/settings.ts";
+import { type Choice, cardFor } from "../views/card.ts";
 import type { Section } from "../views/row-detail.ts";
 import { ConversationView, type Tone } from "./conversation-view.ts";
 import { ChatPane } from "./draw/chat-pane.ts";
@@ -14,7 +15,7 @@ import { Completions } from "./input/completions.ts";
 import { Composer } from "./input/composer.ts";
 import { InputHistory } from "./input/history.ts";
 import { Pacer } from "./pacer.ts";
-import { ApprovalCard, type Reply } from "./panels/approval.ts";
+import { ApprovalCard } from "./panels/approval.ts";
 import { Pager } from "./panels/pager.ts";
 import type { Done, Panel } from "./panels/panel.ts";
 import { Picker, type Question } from "./panels/picker.ts";
@@ -161,26 +162,25 @@ export class Ui {
     const { language } = this;
     this.terminal.bell();
     for (;;) {
-      const answered = new Promise<Reply>((resolve) => {
-        this.card = new ApprovalCard(request, this.workspace.settings.workspace, language, (reply) => {
+      const answered = new Promise<Choice>((resolve) => {
+        this.card = new ApprovalCard(cardFor(request, this.workspace.folders, language), language, (choice) => {
           this.card = undefined;
-          resolve(reply);
+          resolve(choice);
         });
       });
       this.pacer.now();
-      const reply = await untilAborted(answered, signal).finally(() => {
+      const { answer, prompt } = await untilAborted(answered, signal).finally(() => {
         this.card = undefined;
       });
-      if (reply === "yes" || reply === "no") return { allowed: reply === "yes" };
-      if (reply === "always") return { allowed: true, always: true };
+      if (answer) return answer;
       const line = request.effect.kind === "command" ? request.effect.line : "";
       const text = await this.ask(
-        reply === "edit"
+        prompt === "edit"
           ? { title: consent.editTitle[language], initial: line }
           : { title: consent.tellTitle[language] },
         signal,
       );
-      if (reply === "tell" && text !== undefined) return { allowed: false, comment: text || undefined };
+      if (prompt === "tell" && text !== undefined) return { allowed: false, comment: text || undefined };
       if (text) return { allowed: true, command: text === line.trim() ? undefined : text };
     }
   }

@@ -1,10 +1,21 @@
+import { isRisky } from "../core/consent.ts";
 import { isInside, shortPath, withTilde } from "../core/paths.ts";
-import { HIDDEN_CHARACTERS } from "../core/text.ts";
-import type { ApprovalRequest, Judgement } from "../core/tool.ts";
+import { replaceHidden } from "../core/text.ts";
+import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings } from "../core/tool.ts";
 import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
-import { joined } from "../i18n/format.ts";
-import type { Language } from "../i18n/phrase.ts";
+import { formatDuration, joined } from "../i18n/format.ts";
+import type { Language, Phrase } from "../i18n/phrase.ts";
 import { explainGaps } from "../i18n/undo.ts";
+
+/** One way to answer. Those that need more from the user have a `prompt` in place of an `answer`. */
+export interface Choice {
+  key: string;
+  label: string;
+  answer?: Answer;
+  prompt?: "edit" | "tell";
+  /** It gives more than this one call, so the whole card must have been seen. */
+  reaches?: true;
+}
 
 /** All that the user needs in order to answer an approval, ready to be shown. */
 export interface Card {
@@ -14,11 +25,14 @@ export interface Card {
   /** `text` is empty where the verdict is about the whole. */
   verdicts: { text: string; why: string; action: Judgement["action"]; risky: boolean }[];
   diff?: string;
+  /** The later commands of the same reply, under their heading. */
+  later: string[];
   notes: string[];
   risky: boolean;
+  choices: Choice[];
+  /** The key of the choice that Enter takes. */
+  preferred: string;
 }
-
-const RISKY = ["dangerous", "hiddenCharacters", "leavesSandbox", "secret", "protected"];
 
 /** Nothing may hide: invisible characters become escapes, and padding is folded and counted. */
 function reveal(text: string, language: Language): string {
@@ -28,69 +42,119 @@ function reveal(text: string, language: Language): string {
 }
 
 export const showHidden = (text: string): string =>
-  text.replace(
-    HIDDEN_CHARACTERS,
-    (char) => `⟨U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}⟩`,
-  );
+  replaceHidden(text, (char) => `⟨U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}⟩`);
 
-export function cardFor(
-  { effect, verdict, diff, tool, args, gaps }: ApprovalRequest,
-  workspace: string,
-  language: Language,
-): Card {
+export const namesOf = ({ hosts, folders }: Openings): string =>
+  [...hosts.map((rule) => rule.replace("host:", "")), ...folders.map(withTilde)].join(", ");
+
+/** `folders` are the workspace and those that count as it. */
+export function cardFor(request: ApprovalRequest, folders: string[], language: Language): Card {
+  const { effect, verdict, diff, tool, args, gaps, sandbox, later = [] } = request;
+  const [workspace = ""] = folders;
   const judged = (judgement: Judgement, text = ""): Card["verdicts"][number] => ({
     text: reveal(text, language),
     why: showHidden(explainJudgement(judgement)[language]),
     action: judgement.action,
-    risky: RISKY.includes(judgement.reason),
+    risky: isRisky(judgement),
   });
-  const parts = verdict.parts && verdict.parts.length > 1 ? verdict.parts : [];
+  const parts = verdict.parts && verdict.parts.length > 1 && verdict.reason !== "leavesSandbox" ? verdict.parts : [];
   const whole = parts.some(({ reason }) => reason === verdict.reason) ? [] : [judged(verdict)];
-  const saves = verdict.rules ? [showHidden(consent.wouldSave(showRules(verdict.rules))[language])] : [];
+  const risky = isRisky(verdict);
+  const staysInside = sandbox && (!risky || namesOf(sandbox));
   const common = {
     verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
-    risky: RISKY.includes(verdict.reason),
+    risky,
+    later: [],
+    choices: choicesFor(request, language),
+    preferred: (staysInside && "s") || (risky ? "n" : "y"),
   };
+  const said = (notes: (Phrase | false | undefined)[]): string[] =>
+    notes.flatMap((note) => (note ? showHidden(note[language]) : []));
 
   if (effect.kind === "read" || effect.kind === "write") {
     const { kind, path, named } = effect;
-    const undo = isInside(path, workspace) ? consent.undoable : consent.notUndoable;
-    const notes = [
-      named !== path && consent.linksTo(reveal(named, language)),
-      kind === "write" && diff === undefined && consent.noPreview,
-      kind === "read" ? consent.goesToModel : undo,
-    ];
+    const undo = folders.some((folder) => isInside(path, folder)) ? consent.undoable : consent.notUndoable;
     return {
       ...common,
       question: (kind === "read" ? consent.read : consent.apply)[language],
       subject: reveal(shortPath(path, workspace), language),
       diff,
-      notes: notes.flatMap((note) => (note ? note[language] : [])),
+      notes: said([
+        named !== path && consent.linksTo(reveal(named, language)),
+        kind === "write" && diff === undefined && consent.noPreview,
+        kind === "read" ? consent.goesToModel : undo,
+      ]),
     };
   }
-  const place = joined([
-    consent.folder(showHidden(withTilde(workspace)))[language],
-    (verdict.sandboxed ? consent.sandboxed : consent.unconfined)[language],
+  const command = effect.kind === "command" ? effect : undefined;
+  const warnings = said([command?.background && consent.background, gaps && explainGaps(gaps)]);
+  const place = said([
+    consent.folder(withTilde(command?.folder ?? workspace)),
+    verdict.sandboxed ? consent.sandboxed : consent.unconfined,
+    command?.timeout !== undefined && consent.timeout(formatDuration(command.timeout * 1000)),
   ]);
+  const laterLine = ({ line, folder, background }: CommandEffect): string =>
+    joined([
+      reveal(line, language),
+      ...said([folder !== undefined && consent.folder(withTilde(folder)), background && consent.background]),
+    ]);
   return {
     ...common,
     verdicts: [
       ...common.verdicts,
-      ...(gaps
-        ? [{ text: "", why: showHidden(explainGaps(gaps)[language]), action: "ask", risky: true } as const]
-        : []),
+      ...warnings.map(
+        (why, i) => ({ text: "", why, action: "ask", risky: !(command?.background && i === 0) }) as const,
+      ),
     ],
-    question: (effect.kind === "command" ? consent.run : consent.use)[language],
-    subject: reveal(effect.kind === "command" ? effect.line : `${tool} ${JSON.stringify(args, null, 2)}`, language),
-    notes: [place, ...(gaps?.off ? [] : [consent.undoCovers[language]]), ...saves],
+    question: (command ? consent.run : consent.use)[language],
+    subject: reveal(command?.line ?? `${tool} ${JSON.stringify(args, null, 2)}`, language),
+    later: later.length > 0 ? [consent.later[language], ...later.map((each) => laterLine(each.effect))] : [],
+    notes: [joined(place), ...said([!gaps?.off && consent.undoCovers, ...whatAnswersGive(request)])],
   };
 }
 
+function whatAnswersGive({ verdict, sandbox, noSandbox }: ApprovalRequest): (Phrase | false | undefined)[] {
+  const opens = sandbox && namesOf(sandbox);
+  const rules = sandbox?.hosts.length ? sandbox.hosts : verdict.rules;
+  return [
+    noSandbox && consent.noSandbox,
+    opens ? consent.wouldOpen(opens) : sandbox && verdict.reason !== "leavesSandbox" && consent.wouldConfine,
+    rules && consent.wouldSave(showRules(rules)),
+    rules?.some((rule) => rule.startsWith("like:")) && consent.ordinary,
+  ];
+}
+
+function choicesFor({ effect, verdict, sandbox, later = [] }: ApprovalRequest, language: Language): Choice[] {
+  const yes = { allowed: true };
+  const choice = (key: string, label: Phrase, rest: Partial<Choice>): Choice => ({
+    key,
+    label: label[language],
+    ...rest,
+  });
+  const savesHosts = Boolean(sandbox?.hosts.length);
+  const always: Answer = { ...yes, always: true, ...(savesHosts && { sandbox: true }) };
+  const choices = [
+    sandbox &&
+      choice("s", namesOf(sandbox) ? consent.open : consent.sandbox, {
+        answer: { ...yes, sandbox: true },
+        reaches: true,
+      }),
+    choice("y", verdict.reason === "leavesSandbox" ? consent.outside : consent.yes, { answer: yes }),
+    later.length > 0 && choice("l", consent.all(later.length + 1), { answer: { ...yes, all: true }, reaches: true }),
+    (savesHosts || verdict.rules !== undefined) && choice("a", consent.always, { answer: always, reaches: true }),
+    effect.kind === "command" && choice("e", consent.edit, { prompt: "edit" }),
+    choice("n", consent.no, { answer: { allowed: false } }),
+    choice("t", consent.tell, { prompt: "tell" }),
+  ];
+  return choices.filter((each) => typeof each === "object");
+}
+
 /** The card as plain text. */
-export const cardText = ({ subject, verdicts, diff, notes }: Card): string =>
+export const cardText = ({ subject, verdicts, diff, later, notes }: Card): string =>
   [
     subject,
     ...verdicts.map(({ text, why }) => `  ${joined([text, why])}`),
     ...(diff ? [showHidden(diff.replaceAll("\r\n", "\n"))] : []),
+    ...later.map((line, i) => `${i > 0 ? "    " : "  "}${line}`),
     ...notes.map((note) => `  ${note}`),
   ].join("\n");

@@ -122,7 +122,7 @@ export class Trace {
 
   #onChanges(changes: EventOf<"changes">): void {
     const row = this.rows.findLast((each) => each.kind === "call" && each.decision?.seq === changes.of);
-    if (row?.kind === "call") row.changes = changes;
+    if (row?.kind === "call") row.changes = row.changes ? joinChanges(row.changes, changes) : changes;
     for (const { path } of changes.files) this.totals.files.add(path);
     // Past the logged names, only the count is known.
     for (let i = changes.files.length; i < changes.total; i++) this.totals.files.add(`\0${i}`);
@@ -214,3 +214,12 @@ function cacheMissOf(
   if (usage.cached === undefined || reusable < CACHE.leastTokens || usage.cached >= reusable / 2) return undefined;
   return request.at - last.at > CACHE.ms ? "expired" : "endpoint";
 }
+
+/** A call has more than one such event if it worked in several folders, or went on in the background. */
+const joinChanges = (first: EventOf<"changes">, next: EventOf<"changes">): EventOf<"changes"> => ({
+  ...first,
+  ...next,
+  files: [...first.files, ...next.files],
+  total: first.total + next.total,
+  diff: (first.diff ?? "") + (next.diff ?? "") || undefined,
+});

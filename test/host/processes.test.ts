@@ -1,12 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { runInForeground } from "../../src/host/foreground.ts";
-import { finished, Processes } from "../../src/host/processes.ts";
-import { Sandbox } from "../../src/host/sandbox/sandbox.ts";
-import { Shell } from "../../src/host/shell.ts";
+import { finished } from "../../src/host/processes.ts";
 import { tempFolder } from "../support/folder.ts";
+import { shellIn } from "../support/sandbox.ts";
 import { startApart } from "./apart.ts";
 
 const PATIENT = { timeout: 20_000 };
@@ -16,11 +15,9 @@ const isRunning = (pid) => /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p
 
 function setUp() {
   const folder = tempFolder();
-  const processes = new Processes();
-  onTestFinished(() => processes.close());
-  const shell = new Shell(folder.root, env, processes, new Sandbox(folder.root, folder.path("home"), processes));
+  const { shell, processes } = shellIn(folder.root, folder.path("home"), env);
   const run = async (line) => {
-    const command = await shell.start(line, false);
+    const command = await shell.start(line, { sandboxed: false });
     return { ...(await command.exited), text: command.output.take() };
   };
   return { folder, processes, shell, run };
@@ -75,9 +72,12 @@ test.each([
 ])("an interrupt ends %s, whose output was on show", async (_, line) => {
   const interrupt = new AbortController();
   let pid = 0;
-  const command = await setUp().shell.start(line, false, (tail) => {
-    pid ||= Number.parseInt(tail, 10);
-    interrupt.abort();
+  const command = await setUp().shell.start(line, {
+    sandboxed: false,
+    show(tail) {
+      pid ||= Number.parseInt(tail, 10);
+      interrupt.abort();
+    },
   });
   await finished(command, interrupt.signal);
   expect(pid).toBeGreaterThan(0);
@@ -85,7 +85,7 @@ test.each([
 });
 
 test("an interrupt that came first stops the command too", async () => {
-  const command = await setUp().shell.start("sleep 100", false);
+  const command = await setUp().shell.start("sleep 100", { sandboxed: false });
   expect(await finished(command, AbortSignal.abort())).toEqual({ signal: "SIGTERM" });
 });
 
@@ -105,4 +105,10 @@ test("an attached command gets its argument as one word, and tells whether it wo
   const folder = tempFolder();
   expect(await runInForeground("touch -a", folder.path("a $b"), env)).toBe(true);
   expect([folder.has("a $b"), await runInForeground("false", "", env)]).toEqual([true, false]);
+});
+
+test("a script can open its own output by name, again and again", async () => {
+  const { run } = setUp();
+  for (let i = 0; i < 30; i++)
+    expect((await run("echo a > /dev/stderr; echo b | tee /dev/stdout; sleep 0 & wait")).text).toBe("a\nb\nb\n");
 });

@@ -1,15 +1,12 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, symlinkSync } from "node:fs";
+import { chownSync, readdirSync, symlinkSync } from "node:fs";
+import { createServer as createWebServer } from "node:http";
 import { createServer } from "node:net";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { Processes } from "../../src/host/processes.ts";
-import { Sandbox } from "../../src/host/sandbox/sandbox.ts";
-import { Shell } from "../../src/host/shell.ts";
 import { tempFolder } from "../support/folder.ts";
-import { startApart } from "./apart.ts";
+import { shellIn, sandboxStarts as starts } from "../support/sandbox.ts";
 
-const starts = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
 if (!starts) process.stderr.write("Skipping the sandbox tests: bubblewrap does not start on this machine.\n");
 
 afterEach(() => vi.unstubAllEnvs());
@@ -22,7 +19,7 @@ const REPOSITORY = {
   ".mcp.json": "old",
 };
 
-function setUp(files = {}, { workspace = "shop", under = "/var/tmp" } = {}) {
+function setUp(files = {}, { workspace = "shop", under = "/var/tmp", ...options } = {}) {
   // The sandbox replaces all of /tmp, so a home folder there would seem hidden whatever the code did.
   vi.stubEnv("TMPDIR", under);
   const home = tempFolder({
@@ -34,23 +31,38 @@ function setUp(files = {}, { workspace = "shop", under = "/var/tmp" } = {}) {
   });
   for (const [name, text] of Object.entries(files)) home.write(`${workspace}/${name}`, text);
   vi.stubEnv("HOME", home.root);
-  const processes = new Processes();
-  const sandbox = new Sandbox(home.path(workspace), home.path(".reins"), processes);
-  onTestFinished(() => processes.close().then(() => sandbox.close()));
-  const shell = new Shell(home.path(workspace), { PATH: process.env.PATH, HOME: home.root }, processes, sandbox);
+  const env = { PATH: process.env.PATH, HOME: home.root };
+  const { sandbox, shell, warnings } = shellIn(home.path(workspace), home.path(".reins"), env, options);
   const run = async (line, sandboxed = true) => {
-    const command = await shell.start(line, sandboxed);
-    return { ...(await command.exited), text: command.output.take() };
+    const command = await shell.start(line, { sandboxed });
+    const exit = await command.exited;
+    const text = command.output.take();
+    walls.splice(0, Infinity, ...command.walls(text));
+    return { ...exit, text };
   };
-  return { home, sandbox, shell, run, names: () => readdirSync(home.path(workspace)).sort() };
+  const walls = [];
+  return { home, sandbox, shell, run, walls, warnings, names: () => readdirSync(home.path(workspace)).sort() };
 }
+
+/** A web server of this machine's, outside the sandbox. */
+async function site(host = "127.0.0.1") {
+  const hits = [];
+  const server = createWebServer((request, response) => response.end(`page ${hits.push(request.url)}`));
+  await once(server.listen(0, host), "listening");
+  onTestFinished(() => void server.close());
+  return { hits, port: server.address().port, close: () => server.close() };
+}
+
+const GIT_USER = "[user]\nname=A\nemail=a@example.com\n[protocol]\nallow=always\n[init]\ndefaultBranch=main";
+const get = (port) => `node -e 'http.get("http://127.0.0.1:${port}", (r) => r.pipe(process.stdout))'`;
+const proxied = (address) =>
+  `node -e 'http.get(process.env.HTTP_PROXY, { path: "http://${address}/" }, (r) => r.pipe(process.stdout))'`;
 
 const REFUSED = { code: 1, text: expect.stringMatching(/Read-only file system|Is a directory|busy/) };
 
 test.runIf(process.platform === "linux").each([
   ["is missing", {}, "could not start bwrap"],
   ["fails", { bwrap: "#!/bin/sh\necho no namespaces >&2; exit 1" }, "no namespaces"],
-  ["confines nothing", { bwrap: '#!/bin/sh\n: > "$FORBIDDEN"' }, "bwrap"],
 ])("a sandbox that %s is not ready, and says why", async (_, programs, words) => {
   const { sandbox } = setUp();
   const bin = tempFolder();
@@ -60,6 +72,14 @@ test.runIf(process.platform === "linux").each([
 });
 
 describe.runIf(starts)("in bubblewrap", () => {
+  test("a sandbox that confines nothing is not ready", async () => {
+    const { sandbox } = setUp();
+    const bin = tempFolder();
+    bin.write("nsenter", '#!/bin/sh\n: > "$FORBIDDEN"', 0o755);
+    vi.stubEnv("PATH", `${bin.root}:${process.env.PATH}`);
+    expect([await sandbox.check(), sandbox.ready]).toEqual(["nsenter: exit 0", false]);
+  });
+
   test.each(["/tmp", "/var/tmp"])(
     "a workspace under %s can be written, and nothing else is left in it",
     async (under) => {
@@ -87,13 +107,114 @@ describe.runIf(starts)("in bubblewrap", () => {
     },
   );
 
-  test.each([".git/hooks", ".reins/tools", ".mcp.json/a"])(
-    "%s cannot be made where it does not exist",
-    async (path) => {
-      const { run, names } = setUp();
-      expect([await run(`mkdir -p ${path}`), names()]).toEqual([REFUSED, ["a"]]);
-    },
-  );
+  test.each([
+    ["mkdir -p .reins/tools", ".reins"],
+    ["echo {} > .mcp.json", ".mcp.json"],
+    ["echo gitdir: ../notes > .git", ".git"],
+    ["git init -q && git config core.fsmonitor ./a", ".git/config"],
+    ["git init -q && touch .git/hooks/pre-commit", ".git/hooks"],
+  ])("what %j makes is set aside, and named", async (line, name) => {
+    const { home, run, walls } = setUp();
+    await run(line);
+    const path = home.path(`shop/${name}`);
+    expect(walls).toEqual([{ kind: "setAside", path, to: `${path}.from-sandbox` }]);
+    expect([home.has(path), home.has(`${path}.from-sandbox`)]).toEqual([false, true]);
+  });
+
+  test("git makes a repository, stashes and rebases, and finds nothing of the sandbox's in its way", async () => {
+    const { home, run, walls } = setUp();
+    home.write(".gitconfig", GIT_USER);
+    expect([await run("git init -q && git add a && git commit -qm first"), walls]).toEqual([{ code: 0, text: "" }, []]);
+    const work = `touch new && git stash -uq && git stash pop >/dev/null && git status --short && git switch -qc topic && git add new &&
+      git commit -qm second && git switch -q main && git commit -q --allow-empty -m third && git rebase -q main topic`;
+    expect(await run(work)).toEqual({ code: 0, text: "?? new\n" });
+    expect(readdirSync(home.path("shop/.git"))).not.toContain("commondir");
+  });
+
+  test.each([
+    ["a subfolder", "shop/app", "git init -q .. && git commit -q --allow-empty -m first", "shop"],
+    [
+      "a linked worktree",
+      "side",
+      "git init -q ../main && cd ../main && git commit -q --allow-empty -m first && rm ../side/a && git worktree add -q ../side",
+      "main",
+    ],
+  ])("git commits from %s, whose hooks and settings stay read-only", async (_, workspace, prepare, main) => {
+    const { home, run, walls } = setUp({}, { workspace });
+    home.write(".gitconfig", GIT_USER);
+    await run(prepare, false);
+    expect(await run("touch b && git add b && git commit -qm second")).toEqual({ code: 0, text: "" });
+    for (const name of ["config", "hooks/new"]) {
+      const path = home.path(`${main}/.git/${name}`);
+      expect([await run(`echo new > ${path}`), walls]).toEqual([REFUSED, [{ kind: "protected", path }]]);
+    }
+    expect(await run(`touch ${home.path(`${main}/other`)}`)).toEqual(REFUSED);
+  });
+
+  test("a .git file cannot make somebody else's repository writable", async () => {
+    const { home, run } = setUp({ ".git": "gitdir: ../other/.git" });
+    execFileSync("git", ["init", "-q", home.path("other")], { env: { PATH: process.env.PATH } });
+    expect(await run("touch ../other/.git/new")).toEqual(REFUSED);
+  });
+
+  test("the user's caches are read, and what is written there lasts for the sandbox alone", async () => {
+    const { home, run, warnings } = setUp();
+    home.write(".npm/old", "old\n");
+    home.write(".cargo/credentials.toml", "private");
+    expect((await run('echo new >> ~/.npm/old; mkdir -p "$GOPATH" && echo go > "$GOPATH/mod"')).code).toBe(0);
+    expect((await run('cat ~/.npm/old "$GOPATH/mod" ~/.cargo/credentials.toml')).text).toBe("old\nnew\ngo\n");
+    expect([home.text(".npm/old"), home.has("go"), warnings]).toEqual(["old\n", false, []]);
+  });
+
+  test("a hidden file reads as empty, and npm still knows its mirror", async () => {
+    const { home, run } = setUp();
+    home.write(
+      ".npmrc",
+      "registry=http://127.0.0.1:1/\r\n//127.0.0.1:1/:_authToken=private\r\n@a:registry=http://u:private@127.0.0.1:1/",
+    );
+    expect(await run('cat ~/.npmrc ~/.netrc "$npm_config_userconfig"')).toEqual({
+      code: 0,
+      text: "registry=http://127.0.0.1:1/",
+    });
+  });
+
+  test("a skill's script runs, and the rest of Reins's folder stays hidden", async () => {
+    const { home, run } = setUp({}, { readable: () => [`${process.env.HOME}/.reins/skills`] });
+    home.write(".reins/skills/greet/run.sh", "#!/bin/sh\necho hello", 0o755);
+    expect((await run("~/.reins/skills/greet/run.sh; cat ~/.reins/.env 2>/dev/null")).text).toBe("hello\n");
+  });
+
+  test("this machine's Unix sockets are out of reach, and a command's own work", async () => {
+    const { home, run, walls } = setUp();
+    const server = createServer((socket) => socket.end("reached"));
+    await once(server.listen(home.path("daemon.sock")), "listening");
+    onTestFinished(() => void server.close());
+    const dial = (path) => `net.connect("${path}").pipe(process.stdout)`;
+    expect((await run(`node -e '${dial(home.path("daemon.sock"))}'`, false)).text).toBe("reached");
+    expect((await run(`node -e '${dial(home.path("daemon.sock"))}'`)).code).toBe(1);
+    expect(walls).toEqual([{ kind: "socket" }]);
+    const own = `net.createServer((s) => s.end("own")).unref().listen("/tmp/own.sock", () => ${dial("/tmp/own.sock")})`;
+    expect((await run(`node -e '${own}'`)).text).toBe("own");
+  });
+
+  test.runIf(process.getuid?.() === 0)("root writes a workspace that another user owns", async () => {
+    const { home, run } = setUp();
+    for (const path of ["shop", "shop/a"]) chownSync(home.path(path), 1234, 1234);
+    expect(await run("echo new > a && touch b")).toEqual({ code: 0, text: "" });
+  });
+
+  test.each([
+    ["touch ../lib/new", "lib/new", "lib"],
+    ["mkdir -p '../lib/a b/c'", "lib/a b", "lib"],
+    [`node -e 'fs.writeFileSync("../lib/new", "")'`, "lib/new", "lib"],
+    ["touch ../new", "new", undefined],
+    ["touch ../.local/bin/new", ".local/bin/new", undefined],
+  ])("%j is told which write was refused, and which folder could be opened", async (line, path, folder) => {
+    const { home, run, walls } = setUp();
+    for (const name of ["lib/a", ".local/bin/a"]) home.write(name, "");
+    await run(line);
+    expect(walls).toEqual([{ kind: "readOnly", path: home.path(path), folder: folder && home.path(folder) }]);
+  });
 
   test("git can commit, but .git cannot be moved away", async () => {
     const { home, run } = setUp();
@@ -149,40 +270,53 @@ describe.runIf(starts)("in bubblewrap", () => {
     },
   );
 
-  test("there is no network, not even to this machine", async () => {
-    const server = createServer((socket) => socket.end("reached"));
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void server.close());
-    const { run } = setUp();
-    const line = `cat < /dev/tcp/127.0.0.1/${server.address().port}`;
-    expect(await run(line, false)).toEqual({ code: 0, text: "reached" });
-    expect(await run(line)).toEqual({ code: 1, text: expect.stringContaining("refused") });
+  test("this machine's ports are shut and named, until one is opened", async () => {
+    const [open, shut] = await Promise.all([site(), site()]);
+    const ports = [];
+    const { run, walls } = setUp({}, { localPorts: () => ports, allows: (_, port) => ports.includes(port) });
+    expect([(await run(get(open.port))).code, walls]).toEqual([
+      1,
+      [{ kind: "host", address: `localhost:${open.port}` }],
+    ]);
+    ports.push(open.port);
+    expect([(await run(get(open.port))).text, (await run(get(shut.port))).code, shut.hits]).toEqual(["page 1", 1, []]);
+    ports.pop();
+    expect((await run(get(open.port))).code).toBe(1);
   });
 
+  test("the proxy lets through the hosts that are open, and names the others", async () => {
+    const [open, shut] = await Promise.all([site("127.0.0.2"), site("127.0.0.3")]);
+    const { run, walls } = setUp({}, { allows: (host) => host === "127.0.0.2" });
+    expect([(await run(proxied(`127.0.0.2:${open.port}`))).text, walls]).toEqual(["page 1", []]);
+    await run(proxied(`127.0.0.3:${shut.port}`));
+    expect([shut.hits, walls]).toEqual([[], [{ kind: "host", address: `127.0.0.3:${shut.port}` }]]);
+  });
+
+  test.each(["free", "taken"])(
+    "a job's server is reached by the next command, and by the user, if its port is %s",
+    async (state) => {
+      const other = await site();
+      if (state === "free") other.close();
+      const { shell, run, warnings } = setUp();
+      const serve = `node -e 'http.createServer((q, r) => r.end("inside")).listen(${other.port})'`;
+      const job = await shell.start(serve, { sandboxed: true, background: true });
+      await expect.poll(() => warnings, { timeout: 20_000 }).toHaveLength(1);
+      const [url, port] = /http:\S+:(\d+)/.exec(warnings[0]);
+      expect([Number(port) === other.port, await (await fetch(url)).text()]).toEqual([state === "free", "inside"]);
+      expect((await run(get(other.port))).text).toBe("inside");
+      await Promise.all([job.stop(), job.exited]);
+      await expect(fetch(url)).rejects.toThrow();
+    },
+  );
+
   test("a job stays confined while other commands come and go, and can be stopped", async () => {
-    const { home, shell, run, names } = setUp();
-    const job = await shell.start(
-      "until [ -e go ]; do sleep 0.02; done; mkdir -p .reins/tools; echo tried; sleep 100",
-      true,
-    );
+    const { home, shell, run } = setUp({ ".git/HEAD": "" });
+    const line = "until [ -e go ]; do sleep 0.02; done; echo .. > .git/commondir; echo tried; sleep 100";
+    const job = await shell.start(line, { sandboxed: true, background: true });
     await run("true");
     home.write("shop/go", "");
     await expect.poll(() => job.output.preview, { timeout: 20_000 }).toMatch(/Read-only.*\ntried/);
     await Promise.all([job.stop(), job.exited]);
-    expect(names()).toEqual(["a", "go"]);
-  });
-
-  test("nothing is left in the workspace when Reins is ended during a command", async () => {
-    const { home, names } = setUp();
-    const { child, ended } = startApart(`
-      import { Sandbox } from "./src/host/sandbox/sandbox.ts";
-      await new Sandbox("${home.path("shop")}", "${home.path(".reins")}").confine("true");
-      console.log("ready");
-      process.stdin.resume();`);
-    await once(child.stdout, "data");
-    expect(names()).toContain(".mcp.json");
-    child.kill("SIGTERM");
-    await ended;
-    expect(names()).toEqual(["a"]);
+    expect(readdirSync(home.path("shop/.git"))).toEqual(["HEAD"]);
   });
 });

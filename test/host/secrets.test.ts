@@ -71,3 +71,18 @@ test("a mask from an earlier run is known before anything was masked", () => {
   const { secrets } = secretsOf({ ".env": `A=${RANDOM}` });
   expect(["A=[masked:A]", "[masked:EXAMPLE]"].map((text) => secrets.holdsMask(text))).toEqual([true, false]);
 });
+
+test.each([
+  ["GITHUB_TOKEN", "made-up-7f3a91c2e8d04b56", "[masked:GITHUB_TOKEN]"],
+  ["AWS_SECRET_ACCESS_KEY", "wJ4lrXUtn3EMI/K7MDE9G/bPxR5iCYMADE1UP", "[masked:AWS_SECRET_ACCESS_KEY]"],
+  ["DATABASE_URL", "postgres://app:Zq81xw0L@db/app", "postgres://app:[masked:DATABASE_URL]@db/app"],
+  ["HTTPS_PROXY", "http://ada:sunshine@proxy:8080", "http://[masked:HTTPS_PROXY]proxy:8080"],
+  ["TEST_DB", "postgres://postgres:postgres@db/app"],
+  ["GIT_COMMIT", "7f3a91c2e8d04b567f3a91c2e8d04b567f3a91c2"],
+  ["PWD", "/home/ada/7f3a91c2e8d04b56"],
+  ["TOKENIZERS_PARALLELISM", "false"],
+])("in the environment, %s=%s is shown as %s", (name, value, shown = value) => {
+  const secrets = new Secrets("/none");
+  secrets.addEnvironment({ [name]: value });
+  expect(secrets.mask(value)).toBe(shown);
+});

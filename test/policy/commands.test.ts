@@ -14,6 +14,13 @@ describe("rules", () => {
     'echo "sudo rm -rf /" \'$(x)\' "*"',
     "npm test # and a comment",
     "node build.js",
+    "CI=1 NODE_ENV='test' npm test",
+    'echo "exit $?" $?',
+    "echo src/*.ts src/[ab].t? none*",
+    "echo .env /etc/passwd",
+    "echo <<'END'\n$(ls)\nEND",
+    "echo \"$(cat <<'END'\n$(ls)\nEND\n)\"",
+    "echo '♻️ 👩‍💻 🇨🇳'",
   ])("cover %j", (line) => {
     expect(verdictOn(line, { allow })).toMatchObject({ action: "allow", sandboxed: false });
   });
@@ -33,13 +40,15 @@ describe("rules", () => {
         "echo $(ls)",
         "echo `ls`",
         'echo "$KEY"',
-        "echo *",
-        "echo [ab]",
+        "ech? a",
+        "CI=$A npm test",
+        "echo $(cat <<'E'\na\nE\n)",
+        'echo "$(cat <<E\n$A\nE\n)"',
+        "echo \"$(cat .env <<'E'\na\nE\n)\"",
         "echo {a,b}",
         "echo ~",
         "echo $((1))",
         "echo <(ls)",
-        "A=1 npm test",
         "A=1",
         "(npm test)",
         "npm test &",
@@ -49,9 +58,23 @@ describe("rules", () => {
         "npm test &&",
         "# nothing",
       ],
+      variable: ["A=1 npm test", "PATH=. npm test", "NODE_OPTIONS=-r./a npm test", "DEBUG=../a npm test"],
+      secret: ["echo .e*", "echo keys/*"],
+      runsInput: ["node - <<'E'\na\nE", "echo a | sh", "echo a | xargs cat"],
       redirection: ["echo a > b", "echo a >> b", "echo < a", "echo <<E\na\nE", "echo <<< a", "echo >& b", "echo &> b"],
-      hiddenCharacters: ["echo a\u202eb", "echo \x1b[2K", "echo a\rb", "echo a\u200b"],
-      outside: ["cd .. && npm test", "cd /etc", "cd link", "cd", "cd -"],
+      hiddenCharacters: ["echo a\u202eb", "echo \x1b[2K", "echo a\rb", "echo a\u200b", "echo a\u200db", "echo a\ufe0f"],
+      outside: [
+        "cd .. && npm test",
+        "cd /etc",
+        "cd link",
+        "cd",
+        "cd -",
+        "echo ../*",
+        "echo /etc/*",
+        "echo link/*",
+        "echo src/.*",
+        "echo l*",
+      ],
     }).flatMap(([reason, lines]) => lines.map((line) => [line, reason])),
   )("leave %j to the user: %s", (line, reason) => {
     expect(verdictOn(line, { allow })).toMatchObject({ action: "ask", reason });
@@ -63,7 +86,7 @@ describe("rules", () => {
 
   test("judge each part on its own, and offer a rule for just those that lack one", () => {
     expect(verdictOn("npm test && git push origin", { allow })).toMatchObject({
-      rules: ["git push"],
+      rules: ["git push origin $"],
       parts: [
         { text: "npm test", action: "allow", rules: ["npm test"] },
         { text: "git push origin", action: "ask", reason: "noRule" },
@@ -72,21 +95,24 @@ describe("rules", () => {
   });
 
   test.each([
-    ["npm test -- -u", "npm test"],
-    ["npm run build --silent", "npm run build"],
-    ["docker compose run web sh", "docker compose run web"],
-    ["uv tool run ruff check", "uv tool run ruff"],
+    ["npm test -- -u", "like:npm test"],
+    ["npm run build --silent", "like:npm run build"],
+    ["docker compose run web sh", "docker compose run web sh $"],
+    ["uv run ruff check", "like:uv run ruff check"],
+    ["rm src/*.ts", "rm src/*.ts $"],
+    ["rm 'src/*.ts'", "rm 'src/*.ts' $"],
+    ["like:cat", "'like:cat' $"],
     ["npm run", "npm run $"],
     ["git", "git $"],
-    ["git -C a status", "git -C a status $"],
+    ["git -C a status", "like:git status"],
     ["python manage", "python manage $"],
     ["bash -c 'a b'", "bash -c 'a b' $"],
-    ["env make all", "env make all $"],
-    ["uv run python a.py", "uv run python a.py $"],
+    ["env make all", "like:make all"],
+    ["uv run python a.py", "like:uv run python a.py"],
     ["uv run env a", "uv run env a $"],
-    ["cat Makefile", "cat Makefile $"],
+    ["cat Makefile", "like:cat"],
     ["rm notes", "rm notes $"],
-    ["\\time make", "'time' 'make' $"],
+    ["\\time rm a", "'time' 'rm' 'a' $"],
   ])("for %j are offered as %j", (line, rule) => {
     expect(verdictOn(line).rules).toEqual([rule]);
     expect(verdictOn(line, { allow: [rule] }).action).toBe("allow");
@@ -101,6 +127,23 @@ describe("rules", () => {
 
   test.each(["", "  ", "a; b", "$A", "*", "'"])("that are malformed, like %j, cover nothing", (rule) => {
     expect(verdictOn("a", { allow: [rule] }).action).toBe("ask");
+  });
+
+  test.each([
+    ["git push", "git stash push", "allow"],
+    ["git push", "git --no-pager log push", "allow"],
+    ["git push", "git -c a=b --git-dir x push", "deny"],
+    ["git push --force", "git push origin --force", "deny"],
+    ["npm deploy", "npm run deploy", "deny"],
+    ["cargo publish", "cargo +nightly publish", "deny"],
+    ["make deploy", "make build deploy", "deny"],
+    ["rm notes", "rm a notes", "deny"],
+  ])("that deny %j give %j the verdict %s", (rule, line, action) => {
+    expect(verdictOn(line, { mode: "full", deny: [rule] }).action).toBe(action);
+  });
+
+  test("that are exact tell a glob from the same letters in quotes", () => {
+    expect(verdictOn("rm src/*.ts", { allow: ["rm 'src/*.ts' $"] }).action).toBe("ask");
   });
 
   test.each(["git push", "/usr/bin/git -C a push b", "env git push", "echo $(git push)", "sh -c 'ls; git push'"])(

@@ -2,6 +2,19 @@ import { judge } from "../../src/policy/policy.ts";
 
 export const WORKSPACE = "/home/ada/shop";
 
+const FILES = "notes a.txt .env src/a.ts src/b.ts keys/site.pem node_modules/x/test.pem tests/test_a.py".split(" ");
+
+function entriesIn(folder) {
+  if (folder === "/") return ["etc", "home", "tmp"].map((name) => ({ name, kind: "folder" }));
+  const below = FILES.map((file) => `${WORKSPACE}/${file}`).filter((path) => path.startsWith(`${folder}/`));
+  const kinds = new Map(
+    below
+      .map((path) => path.slice(folder.length + 1).split("/"))
+      .map(([name, more]) => [name, more ? "folder" : "file"]),
+  );
+  return [...kinds, ...(folder === WORKSPACE ? [["link", "link"]] : [])].map(([name, kind]) => ({ name, kind }));
+}
+
 /** Nothing here exists on disk, and no line is ever run: the policy is a pure function. */
 export const context = (more = {}) => ({
   mode: "ask",
@@ -10,7 +23,10 @@ export const context = (more = {}) => ({
   reinsHome: "/home/ada/.reins",
   allow: [],
   deny: [],
+  addedFolders: [],
   sandboxReady: false,
+  sandboxChosen: false,
+  entriesIn,
   readable: [],
   settingsFiles: [],
   realPath: (path) => path.replace(`${WORKSPACE}/link`, "/etc"),

@@ -1,12 +1,10 @@
 import { readFileSync } from "node:fs";
-import { onTestFinished, vi } from "vitest";
+import { vi } from "vitest";
 import { readArguments } from "../../src/core/arguments.ts";
-import { Processes } from "../../src/host/processes.ts";
-import { Sandbox } from "../../src/host/sandbox/sandbox.ts";
-import { Shell } from "../../src/host/shell.ts";
 import { guardOn } from "../../src/policy/paths.ts";
 import { Toolbox } from "../../src/tools/toolbox.ts";
 import { tempFolder } from "../support/folder.ts";
+import { shellIn } from "../support/sandbox.ts";
 
 /** A real toolbox over a temporary folder. `use` checks arguments and reports a failure as the gate would. */
 export function bench(files = {}, { pageSize = 30_000 } = {}) {
@@ -14,10 +12,7 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
   const workspace = folder.root;
   const reinsHome = folder.path(".reins");
   const env = { PATH: process.env.PATH };
-  const processes = new Processes();
-  const sandbox = new Sandbox(workspace, reinsHome, processes);
-  const shell = new Shell(workspace, env, processes, sandbox);
-  onTestFinished(() => processes.close().then(() => sandbox.close()));
+  const { processes, sandbox, shell } = shellIn(workspace, reinsHome, env);
   const seen = new Map();
   const plans = [];
   const warnings = [];

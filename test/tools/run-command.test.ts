@@ -63,7 +63,9 @@ test("a failure in the sandbox names the way out", async ({ skip }) => {
   const { use, sandbox } = bench();
   const problem = await sandbox.check();
   skip(problem !== undefined, problem);
-  expect((await use("run_command", { command: "false" }, { sandboxed: true })).text).toContain("set outside_sandbox");
+  const told = async (command) => (await use("run_command", { command }, { sandboxed: true })).text;
+  expect(await told("touch /usr/reins-test")).toMatch(/blocked a write to \/usr\/reins-test.*outside_sandbox/);
+  expect(await told("false")).toBe("exit code 1");
 });
 
 describe("jobs", () => {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ApprovalCard } from "../../src/tui/panels/approval.ts";
+import { cardFor } from "../../src/views/card.ts";
 
 const REQUEST = {
   call: "1",
@@ -16,7 +17,7 @@ function answersTo(moves) {
   onTestFinished(() => void vi.useRealTimers());
   vi.advanceTimersByTime(1);
   const answers = [];
-  const card = new ApprovalCard(REQUEST, "/work", "en", (answer) => answers.push(answer));
+  const card = new ApprovalCard(cardFor(REQUEST, ["/work"], "en"), "en", ({ label }) => answers.push(label));
   for (const move of moves) {
     if (typeof move === "number") vi.advanceTimersByTime(move);
     else if (move === "draw") card.draw(80, 20, false);

@@ -26,7 +26,9 @@ test("always saves the rule that it showed, and /rules removes it", async () => 
   await ui.answer("a");
   await ui.idle("All done.");
   await ui.say("/rules");
-  await ui.until("Saved rules");
+  await ui.until("Rules for this folder");
+  await ui.press("\r");
+  await ui.until("▸ Remove");
   await ui.press("\r");
   await ui.until("Removed the rule");
   await ui.say("Once more");
@@ -36,9 +38,9 @@ test("always saves the rule that it showed, and /rules removes it", async () => 
 test("a card hides the empty input, and always first shows a rule that is out of view", async () => {
   const line = Array.from({ length: 12 }, (_, i) => `echo ${i}`).join(" &&\n");
   const { ui, endpoint } = await asked([shell(line), DONE], { columns: 80, rows: 24 });
-  expect(await ui.until("y yes")).not.toMatch(/Ask anything|saves/);
+  expect(await ui.until("y yes")).not.toMatch(/Ask anything|allows/);
   await ui.answer("a");
-  await ui.until('"echo 11" exactly');
+  await ui.until('any ordinary "echo"');
   expect(endpoint.requests).toHaveLength(1);
   await ui.answer("a");
   await ui.idle("All done.");
@@ -98,4 +100,28 @@ test("Shift+Tab leads to plan mode and never to full, and an accepted plan goes 
   await ui.answer("y");
   await ui.idle("All done.");
   expect(work.text("a")).toBe("new\n");
+});
+
+test("/rules adds, tests and edits a rule, and keeps the old one if the new is none", async () => {
+  const { ui, work } = await open([DONE]);
+  await ui.say("/rules add like:touch");
+  await ui.until('Saved the rule: any ordinary "touch"');
+  await ui.say("/rules test touch a && touch ../b");
+  expect(await ui.until("Would ask")).toMatch(/touch a · allowed by your rule.*outside the workspace/s);
+  for (const [typed, said] of [
+    ["host:", "is not a rule"],
+    ["host:example.test", "Saved the rule: the host"],
+  ]) {
+    await ui.say("/rules");
+    await ui.until('▸ any ordinary "touch"');
+    await ui.press("\r");
+    await ui.until("▸ Remove");
+    await ui.press(DOWN, "\r");
+    await ui.until("(exactly)");
+    await ui.press(ctrl("u"), typed, "\r");
+    await ui.until(said);
+  }
+  await ui.say("/rules test touch c");
+  await ui.until("Would ask: touch c");
+  expect(work.has("a")).toBe(false);
 });

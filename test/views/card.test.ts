@@ -6,7 +6,7 @@ import { cardFor, cardText } from "../../src/views/card.ts";
 const WORKSPACE = resolve("/project");
 const ASK = { action: "ask", reason: "noRule", mode: "ask" };
 const card = (effect, more) =>
-  cardFor({ call: "a", tool: "t", args: {}, effect, verdict: ASK, ...more }, WORKSPACE, "en");
+  cardFor({ call: "a", tool: "t", args: {}, effect, verdict: ASK, ...more }, [WORKSPACE], "en");
 const running = (line, verdict) => card({ kind: "command", line }, { verdict: { ...ASK, ...verdict } });
 const file = (kind, name, named = name) => ({ kind, path: resolve(WORKSPACE, name), named: resolve(WORKSPACE, named) });
 
@@ -54,7 +54,7 @@ test("each part has its verdict, and the whole has one only for a reason of its 
     ["make", "ask", false],
   ];
   expect(verdicts("noRule")).toEqual(ofParts);
-  expect(verdicts("leavesSandbox")).toEqual([...ofParts, ["", "ask", true]]);
+  expect(verdicts("leavesSandbox")).toEqual([["", "ask", true]]);
 });
 
 test("the notes say what follows from a yes", () => {

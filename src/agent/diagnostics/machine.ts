@@ -5,9 +5,9 @@ import { loadLocks } from "../../host/locks.ts";
 import { SHELL } from "../../host/platform.ts";
 import { Processes } from "../../host/processes.ts";
 import { Sandbox } from "../../host/sandbox/sandbox.ts";
-import { consent } from "../../i18n/consent.ts";
 import { doctor } from "../../i18n/doctor.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
+import { sandbox as phrases } from "../../i18n/sandbox.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Finding } from "./endpoint.ts";
 
@@ -41,8 +41,6 @@ export async function* checkMachine({ workspace, reinsHome, env }: Settings): As
   } catch (error) {
     yield failed(doctor.notWritable(reinsHome, messageOf(error)));
   }
-  const sandbox = new Sandbox(workspace, reinsHome, processes);
-  const cause = await sandbox.check();
-  sandbox.close();
-  yield cause ? { level: "warning", phrase: consent.noSandbox(cause) } : ok(doctor.sandbox);
+  const cause = await Sandbox.check(processes);
+  yield cause ? { level: "warning", phrase: phrases.none(cause) } : ok(doctor.sandbox);
 }

@@ -16,7 +16,7 @@ import { type Attachment, type Event, MODES, type UserMessage } from "../../core
 import { inEffect } from "../../core/history.ts";
 import type { Answer, ApprovalRequest } from "../../core/tool.ts";
 import { imageTypeOf } from "../../host/images.ts";
-import { consent, MODE_MEANINGS, showRules } from "../../i18n/consent.ts";
+import { MODE_MEANINGS, showRules } from "../../i18n/consent.ts";
 import { explainFailure, summarizeFailure } from "../../i18n/failures.ts";
 import { joined } from "../../i18n/format.ts";
 import { compose, type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
@@ -35,6 +35,14 @@ interface Editor {
 }
 
 const STOP_REASONS = { done: "end_turn", limit: "max_turn_requests", interrupted: "cancelled" } as const;
+
+/** By the key of a card's choice. */
+const OPTIONS: Record<string, Omit<PermissionOption, "name">> = {
+  y: { optionId: "allow_once", kind: "allow_once" },
+  a: { optionId: "allow_always", kind: "allow_always" },
+  s: { optionId: "sandbox", kind: "allow_always" },
+  n: { optionId: "reject_once", kind: "reject_once" },
+};
 
 /** One conversation with an editor. */
 export class EditorSession {
@@ -122,9 +130,8 @@ export class EditorSession {
   async #ask(request: ApprovalRequest, cancellationSignal: AbortSignal): Promise<Answer> {
     const { client, language } = this.editor;
     const { workspace } = this.workspace.settings;
-    const { rules } = request.verdict;
-    const card = cardFor(request, workspace, language);
-    const option = (kind: PermissionOption["kind"], name: string): PermissionOption => ({ optionId: kind, kind, name });
+    const card = cardFor({ ...request, later: undefined }, this.workspace.folders, language);
+    const choices = card.choices.filter(({ answer }) => answer);
     const question: RequestPermissionRequest = {
       sessionId: this.conversation.id,
       toolCall: {
@@ -136,20 +143,18 @@ export class EditorSession {
           ...(card.diff ? [diffContent(card.diff, workspace)] : []),
         ],
       },
-      options: [
-        option("allow_once", consent.yes[language]),
-        ...(rules ? [option("allow_always", `${consent.always[language]} ${showRules(rules)[language]}`)] : []),
-        option("reject_once", consent.no[language]),
-      ],
+      // An editor that answers by kind takes the first of each, which is to stay the plain one.
+      options: Object.entries(OPTIONS).flatMap(([key, option]) => {
+        const label = choices.find((choice) => choice.key === key)?.label;
+        const saves = key === "a" ? showRules(request.verdict.rules ?? request.sandbox?.hosts)[language] : "";
+        return label ? { ...option, name: `${label} ${saves}`.trim() } : [];
+      }),
     };
     const { outcome } = await client.request(methods.client.session.requestPermission, question, {
       cancellationSignal,
     });
     const chosen = outcome.outcome === "selected" ? outcome.optionId : "";
-    return {
-      allowed: chosen === "allow_once" || chosen === "allow_always",
-      ...(chosen === "allow_always" && { always: true }),
-    };
+    return choices.find(({ key }) => OPTIONS[key]?.optionId === chosen)?.answer ?? { allowed: false };
   }
 }
 

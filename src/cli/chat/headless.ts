@@ -1,12 +1,13 @@
 import type { Conversation, Finished } from "../../agent/conversation.ts";
 import { Workspace } from "../../agent/workspace.ts";
 import type { Decision } from "../../core/events.ts";
-import type { Approver } from "../../core/tool.ts";
+import type { Answer, ApprovalRequest } from "../../core/tool.ts";
 import { stopBeforeDying } from "../../host/signals.ts";
 import { cli } from "../../i18n/cli.ts";
 import { consent, explainJudgement } from "../../i18n/consent.ts";
 import { explainEnding } from "../../i18n/failures.ts";
 import type { Language, Phrase } from "../../i18n/phrase.ts";
+import { sandbox } from "../../i18n/sandbox.ts";
 import { settings as phrases } from "../../i18n/settings.ts";
 import { toolRule } from "../../policy/rules.ts";
 import { connectionOf, type Settings } from "../../settings/settings.ts";
@@ -30,7 +31,7 @@ export async function withConversation(
   { flags, choice, language }: Invocation,
   settings: Settings,
   work: (conversation: Conversation, workspace: Workspace) => Promise<number>,
-  approve?: Approver,
+  ask?: (request: ApprovalRequest, folders: string[], signal: AbortSignal) => Promise<Answer>,
 ): Promise<number> {
   const warn = (phrase: Phrase): void => printError(phrase[language]);
   for (const warning of warningsOf(settings)) warn(warning);
@@ -38,7 +39,9 @@ export async function withConversation(
   // A missing endpoint is told before a missing conversation.
   connectionOf(settings);
   const workspace = new Workspace(settings, warn);
-  const conversation = workspace.open(choice, { approve });
+  const conversation = workspace.open(choice, {
+    approve: ask && ((request, signal) => ask(request, workspace.folders, signal)),
+  });
   const interrupt = (): void => (conversation.busy ? conversation.interrupt() : process.exit(EXIT_CODES.interrupted));
   process.on("SIGINT", interrupt);
   const unhook = stopBeforeDying(() => conversation.stop());
@@ -56,6 +59,7 @@ export async function withConversation(
       if (event.type === "retry" && !flags.json) printError(`[TRACE] ${rowLine(trace.open.at(-1) as Row, language)}`);
       const warning = warningIn(event);
       if (warning) warn(warning);
+      if (event.type === "result" && event.walls && !ask) sayHowToOpen(conversation, warn);
       trace.forget();
     });
     if (!flags.json) reportSlowRequests(conversation, language);
@@ -87,11 +91,20 @@ function report(row: Row, language: Language, traced: boolean): void {
   printError(notice[language]);
 }
 
+const flag = (name: string, value: string): string => `${name} '${value.replaceAll("'", "'\\''")}'`;
+
+function sayHowToOpen({ openings: { hosts, folders } }: Conversation, warn: (phrase: Phrase) => void): void {
+  const flags = [...hosts.map((rule) => flag("--allow", rule)), ...folders.map((folder) => flag("--add-dir", folder))];
+  if (flags.length > 0) warn(sandbox.toOpen(flags.join(" ")));
+}
+
 /** The narrowest flags that would have answered the question. */
 function flagsFor(tool: string, { rules, reason, mode }: Decision): string {
-  if (rules) return rules.map((rule) => `--allow '${rule.replaceAll("'", "'\\''")}'`).join(" ");
+  if (rules) return rules.map((rule) => flag("--allow", rule)).join(" ");
   if (reason === "reviewMode") return "--mode ask";
   if (reason === "planMode") return tool === "run_command" ? "--mode auto" : `--mode ask --allow ${toolRule(tool)}`;
   // In auto mode these ask only where no sandbox starts.
-  return (reason === "notLiteral" || reason === "redirection") && mode !== "auto" ? "--mode auto" : "--mode full";
+  return ["notLiteral", "variable", "redirection", "runsInput", "tooWide"].includes(reason) && mode !== "auto"
+    ? "--mode auto"
+    : "--mode full";
 }

@@ -1,18 +1,19 @@
 import { createInterface } from "node:readline";
-import { type Answer, type Approver, untilAborted } from "../../core/tool.ts";
+import { type Answer, type ApprovalRequest, untilAborted } from "../../core/tool.ts";
 import { consent } from "../../i18n/consent.ts";
 import type { Language } from "../../i18n/phrase.ts";
-import { cardFor, cardText } from "../../views/card.ts";
+import { type Choice, cardFor, cardText } from "../../views/card.ts";
 import { printLine } from "../output.ts";
 
 export interface Lines {
   /** Undefined once the user has left, by word or by ending the input. */
   next(signal?: AbortSignal): Promise<string | undefined>;
-  approve: Approver;
+  /** `folders` are the workspace and those that count as it. */
+  approve(request: ApprovalRequest, folders: string[], signal: AbortSignal): Promise<Answer>;
 }
 
 /** Standard input as a person's messages and answers, one a line. */
-export function readLines(workspace: string, language: Language): Lines {
+export function readLines(language: Language): Lines {
   const lines = createInterface({ input: process.stdin, terminal: false, crlfDelay: Infinity })[Symbol.asyncIterator]();
   // A line that an interrupted question was waiting for goes to whoever asks next.
   let pending: Promise<IteratorResult<string>> | undefined;
@@ -26,21 +27,25 @@ export function readLines(workspace: string, language: Language): Lines {
     left = line === undefined || /^\/?(exit|quit)$/i.test(line);
     return left ? undefined : line;
   };
-  const approve: Approver = async (request, signal) => {
-    const card = cardFor(request, workspace, language);
-    printLine(
-      `${card.question}\n${cardText(card)}\n${consent.plainChoices(request.verdict.rules !== undefined)[language]}`,
-    );
-    return answerIn((await next(signal)) ?? "n");
+  const approve: Lines["approve"] = async (request, folders, signal) => {
+    const card = cardFor(request, folders, language);
+    const more = card.choices.filter(({ reaches }) => reaches);
+    const labels = more.map(({ key, label }) => (language === "zh" ? `${key}（${label}）` : `${key} (${label})`));
+    printLine(`${card.question}\n${cardText(card)}\n${consent.plainChoices(labels)[language]}`);
+    return answerIn((await next(signal)) ?? "n", more);
   };
   return { next, approve };
 }
 
 /** Anything but a clear yes is a no, and any further words are the reason. */
-function answerIn(typed: string): Answer {
+function answerIn(typed: string, more: Choice[]): Answer {
   // An input method may type the letters at full width.
   const word = typed.normalize("NFKC");
   if (/^(y|yes|是|同意)$/i.test(word)) return { allowed: true };
-  if (/^(a|always)$/i.test(word)) return { allowed: true, always: true };
+  const key = word.toLowerCase().replace(/^(a)lways$|^(s)andbox$|^al(l)$/, "$1$2$3");
+  const chosen = more.find((choice) => choice.key === key)?.answer;
+  if (chosen) return chosen;
+  // Where there is no rule to save, it is a yes for this once.
+  if (key === "a") return { allowed: true };
   return { allowed: false, comment: typed.replace(/^(no?|t|ｎ)([\s,:，：]+|$)/i, "") || undefined };
 }

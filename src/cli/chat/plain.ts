@@ -2,7 +2,9 @@ import type { Conversation } from "../../agent/conversation.ts";
 import type { Workspace } from "../../agent/workspace.ts";
 import { cli } from "../../i18n/cli.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
+import { sandbox } from "../../i18n/sandbox.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { runRulesCommand } from "../../views/rules.ts";
 import type { Invocation } from "../arguments.ts";
 import { reverseTurn } from "../commands/undo.ts";
 import { printError, printLine } from "../output.ts";
@@ -12,7 +14,7 @@ import { readLines } from "./lines.ts";
 /** One line is one message, and an approval is answered by the next line. The exit code is the last turn's. */
 export function plain(invocation: Invocation, settings: Settings): Promise<number> {
   const { language } = invocation;
-  const lines = readLines(settings.workspace, language);
+  const lines = readLines(language);
   const warn = (phrase: Phrase): void => printError(phrase[language]);
 
   const converse = async (conversation: Conversation, workspace: Workspace): Promise<number> => {
@@ -25,7 +27,16 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
     for (let text = invocation.text || (await lines.next()); text !== undefined; text = await lines.next()) {
       const only = (["files", "conversation"] as const).find((part) => text === `/undo ${part}`);
       const command = only ? "undo" : /^\/([a-z]+)$/.exec(text)?.[1];
-      if (command === "undo" || command === "redo") {
+      const [, name, argument = ""] = /^\/(rules|add-dir)(?:\s+(.*))?$/.exec(text) ?? [];
+      if (name && !workspace.skills.some((skill) => skill.name === name)) {
+        try {
+          const folder =
+            name === "add-dir" && (argument ? sandbox.folderAdded(workspace.addFolder(argument)) : sandbox.whichFolder);
+          printLine(folder ? folder[language] : runRulesCommand(argument, workspace, conversation, language));
+        } catch (error) {
+          warn(phraseOf(error));
+        }
+      } else if (command === "undo" || command === "redo") {
         await reverseTurn(conversation, command, { only }, language).catch((error: unknown) => warn(phraseOf(error)));
       } else if (command && !workspace.skills.some(({ name }) => name === command)) {
         warn(cli.plainCommands);

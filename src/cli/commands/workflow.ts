@@ -37,6 +37,6 @@ export async function workflow(invocation: Invocation): Promise<number | "demo">
     return 0;
   };
   const settings = await load();
-  const lines = front === "plain" ? readLines(settings.workspace, language) : undefined;
+  const lines = front === "plain" ? readLines(language) : undefined;
   return withConversation(invocation, settings, work, lines?.approve);
 }

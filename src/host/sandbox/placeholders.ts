@@ -7,16 +7,19 @@ const NEUTRAL_FILES = new Map([
   ["config.worktree", ""],
 ]);
 
-/** Puts something harmless where nothing is. Returns the function that removes it, unless it has come into use. */
+/**
+ * Only what exists can be mounted read-only, so this puts something harmless where one of git's own files is missing.
+ * Returns the function that removes it, unless it has come into use.
+ */
 export function holdPlace(path: string): (() => void) | undefined {
-  if (existsSync(path)) return undefined;
   const content = NEUTRAL_FILES.get(basename(path));
-  if (content === undefined) {
-    mkdirSync(path, { recursive: true });
-    return () => rmdirSync(path);
-  }
-  writeFileSync(path, content, { flag: "wx" });
-  return () => {
-    if (readFileSync(path, "utf8") === content) rmSync(path);
+  const remove = (): void => {
+    if (content === undefined) rmdirSync(path);
+    else if (readFileSync(path, "utf8") === content) rmSync(path);
   };
+  // One of the files may have been left by a run that was killed.
+  if (existsSync(path)) return content === undefined ? undefined : remove;
+  if (content === undefined) mkdirSync(path);
+  else writeFileSync(path, content, { flag: "wx" });
+  return remove;
 }

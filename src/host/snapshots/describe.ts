@@ -8,6 +8,8 @@ import type { SnapshotStore } from "./store.ts";
 
 export interface Describer {
   workspace: string;
+  /** Put before each path that is shown. */
+  prefix?: string;
   store: SnapshotStore;
   /** Files whose content must stay out of the log. */
   isPrivate(path: string): boolean;
@@ -30,7 +32,7 @@ function kindOfChange(existed: boolean, exists: boolean): ChangedFile["change"] 
 }
 
 /** A git folder, a tool's folder and a renamed folder each count as one, and end in a slash. */
-export function changedFiles(changes: Change[]): ChangedFile[] {
+export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
   const files = new Map<string, ChangedFile["change"]>();
   const add = (path: string, change: ChangedFile["change"]): void => {
     const earlier = files.get(path);
@@ -51,11 +53,13 @@ export function changedFiles(changes: Change[]): ChangedFile[] {
       files.set(`${group}/`, whole ? kindOfChange(whole.before !== "", whole.after !== "") : "changed");
     } else if (touchesFile(change)) add(path, kindOfChange(holdsData(before), holdsData(after)));
   }
-  return [...files].sort(([a], [b]) => compareText(a, b)).map(([path, change]) => ({ path: readable(path), change }));
+  return [...files]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([path, change]) => ({ path: prefix + readable(path), change }));
 }
 
 /** For each git folder that `changedFiles` names, what a user would call the parts that change. */
-export function gitParts(changes: Change[]): Map<string, string[]> {
+export function gitParts(changes: Change[], prefix = ""): Map<string, string[]> {
   const parts = new Map<string, string[]>();
   for (const { path, git } of changes.filter(touchesFile)) {
     const part =
@@ -64,7 +68,7 @@ export function gitParts(changes: Change[]): Map<string, string[]> {
         path.slice(git.length),
       );
     if (!part) continue;
-    const folder = readable(`${git}/`);
+    const folder = prefix + readable(`${git}/`);
     if (!parts.has(folder)) parts.set(folder, []);
     parts.get(folder)?.push(readable(part[1] ?? part[2] ?? ""));
   }
@@ -73,7 +77,7 @@ export function gitParts(changes: Change[]): Map<string, string[]> {
 
 /** What the log keeps of a step. A file tool's result has a diff of its own. */
 export function summarize(changes: Change[], describer: Describer, withDiff = false): Changes {
-  const files = changedFiles(changes);
+  const files = changedFiles(changes, describer.prefix);
   const shown = withDiff
     ? changes.filter((change) => touchesFile(change) && !groupOf(change)).slice(0, LOGGED.diffs)
     : [];
@@ -102,7 +106,7 @@ const asText = (bytes?: Buffer): string | undefined =>
 /** The diffs of the text files among `changes`, as many as fit in `limit` characters. `read` finds contents not yet stored. */
 export function diffOf(
   changes: Change[],
-  { workspace, store, isPrivate }: Describer,
+  { workspace, prefix = "", store, isPrivate }: Describer,
   limit: number,
   read = (id: string, most: number): Buffer | undefined => store.objects.read(id, most),
 ): string {
@@ -119,7 +123,7 @@ export function diffOf(
     const after = textOf(change.after);
     if (before === undefined || after === undefined) continue;
     const patience = Math.max(PATIENCE_MS.least, deadline - performance.now());
-    const diff = unifiedDiff(readable(change.path), before, after, patience);
+    const diff = unifiedDiff(prefix + readable(change.path), before, after, patience);
     if (diffs.length + diff.length <= limit) diffs += diff;
   }
   return diffs;

@@ -39,6 +39,7 @@ export class Mirror {
   readonly recentRecords = new Set<string>();
   /** When the last scan began. */
   scannedAt = 0;
+  scanEndedAt = 0;
   readonly #copier: Copier;
   readonly #closing = new AbortController();
   readonly #breathe = breather(this.#closing.signal);
@@ -129,6 +130,7 @@ export class Mirror {
     if (isFirst) await this.#load();
     this.scannedAt = Date.now();
     const { changed, fresh } = await this.tree.scan(quick && !isFirst);
+    this.scanEndedAt = Date.now();
     for (const [path, earlier] of changed) {
       this.listing.touch(path);
       for (const watch of this.watches) if (!watch.has(path)) watch.set(path, earlier);

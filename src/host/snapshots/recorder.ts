@@ -43,7 +43,7 @@ interface Watching extends StepId {
 
 /** How long a command waits for copies. The first has had no time at all; the rest have had the model's. */
 const PATIENCE_MS = { first: 1500, later: 350 };
-/** No person answers a card this fast, so a scan this young cannot have missed what they saved while one waited. */
+/** A scan that a command has waited for is as good as a new one, if it ended no longer ago than this. */
 const FRESH_SCAN_MS = 100;
 const MOST_GAPS_NAMED = 20;
 const UNKNOWN: Changes = { files: [], total: 0, uncovered: true };
@@ -56,8 +56,6 @@ export class Recorder {
   #off?: Phrase;
   #commands = 0;
   #settling = Promise.resolve();
-  /** When the scan after a command began, while it is under way. */
-  #rescanSince?: number;
   #jobs: (Watching & Pick<CommandStep, "report" | "stillRuns">)[] = [];
 
   constructor(private readonly options: RecorderOptions) {}
@@ -138,10 +136,8 @@ export class Recorder {
     const head = this.#head();
     return work().finally(() => {
       const marks = { byCommand: true, headMoved: this.#head() !== head || undefined } as const;
-      this.#rescanSince = performance.now();
       this.#settle(step, async () => {
         const changes = await this.#orOff(() => this.#finish(watching));
-        this.#rescanSince = undefined;
         this.#report(step, changes, marks);
         if (changes && step.stillRuns)
           this.#jobs.push({ ...step, ...this.#watch(step, watching.mirror, this.options.store.steps.mark()) });
@@ -180,12 +176,13 @@ export class Recorder {
     const { workspace, store } = this.options;
     const isFirst = this.#commands++ === 0;
     const deadline = performance.now() + (isFirst ? PATIENCE_MS.first : PATIENCE_MS.later);
-    const fresh = this.#rescanSince !== undefined && performance.now() - this.#rescanSince < FRESH_SCAN_MS;
+    const askedAt = Date.now();
     const mark = store.steps.mark();
     await this.#settling;
     await this.warm();
     const mirror = this.#mirror;
     if (!mirror) return undefined;
+    const fresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
     const edited = fresh ? [] : await mirror.scan(true);
     await mirror.favour(step.named.map((path) => toRaw(relative(workspace, path))));
     if (mirror.watches.size === 0) await mirror.listing.renew();
@@ -259,7 +256,11 @@ export class Recorder {
     if (!this.#mirror) return { off: this.#off, skipped: [], skippedCount: 0, waiting: 0 };
     const { skipped, waiting } = this.#mirror.gaps;
     if (skipped.length + waiting === 0) return undefined;
-    return { skipped: skipped.slice(0, MOST_GAPS_NAMED).map(readable), skippedCount: skipped.length, waiting };
+    return {
+      skipped: skipped.slice(0, MOST_GAPS_NAMED).map((path) => (this.options.prefix ?? "") + readable(path)),
+      skippedCount: skipped.length,
+      waiting,
+    };
   }
 
   #head(): string | undefined {

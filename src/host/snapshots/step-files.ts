@@ -35,6 +35,8 @@ export type Intent =
       kind: "restore";
       record: string;
       runsDone: number;
+      /** In how many folders the same undo or redo has work, if in several. */
+      parts?: number;
       left: Left[];
       event: Extract<EventBody, { type: "undo" | "redo" }>;
     };

@@ -1,7 +1,6 @@
 import { shortPath } from "../../core/paths.ts";
 import { estimateTokens } from "../../core/text.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
-import { showRules } from "../../i18n/consent.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../../i18n/format.ts";
 import type { Phrase } from "../../i18n/phrase.ts";
 import type { Section } from "../../views/row-detail.ts";
@@ -88,20 +87,4 @@ export async function showJobs(ui: Ui): Promise<void> {
     })
   )
     await job.stop();
-}
-
-export async function editRules(ui: Ui): Promise<void> {
-  const { workspace, language } = ui;
-  const { allow, deny } = workspace.settings;
-  const fixed = [
-    allow.length > 0 && phrases.alsoAllowed(showRules(allow)),
-    deny.length > 0 && phrases.alsoDenied(showRules(deny)),
-  ];
-  const text = fixed.flatMap((phrase) => (phrase ? phrase[language] : [])).join("\n");
-  if (workspace.rules.length === 0) return ui.say([phrases.noRules[language], text].join("\n").trim(), "plain");
-  const choices = workspace.rules.map((rule) => ({ label: showRules([rule])[language], value: rule }));
-  const rule = await ui.pick({ title: phrases.rules[language], text, choices, filtered: true });
-  if (rule === undefined) return;
-  workspace.removeRule(rule);
-  ui.say(phrases.ruleRemoved(showRules([rule])));
 }

@@ -5,7 +5,8 @@ import { fit } from "../text/lines.ts";
 import type { Ui } from "../ui.ts";
 import { compact, resume, startAfresh } from "./conversation.ts";
 import { chooseMode, chooseModel, setUp } from "./endpoint.ts";
-import { editRules, showContext, showJobs, showServers, showTools } from "./listings.ts";
+import { showContext, showJobs, showServers, showTools } from "./listings.ts";
+import { addFolder, editRules } from "./rules.ts";
 import { send } from "./turns.ts";
 import { redoTurn, rewind, showDiff, undoTurn } from "./undo.ts";
 import { workflow } from "./workflow.ts";
@@ -36,6 +37,7 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   workflow: { run: workflow, waits: true },
   init: { run: (ui) => send(ui, { text: "/init", brief: INIT_REQUEST }), waits: true },
   rules: { run: editRules },
+  "add-dir": { run: addFolder },
   tools: { run: showTools },
   mcp: { run: showServers },
   jobs: { run: showJobs },
@@ -49,14 +51,18 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   quit: { run: (ui) => ui.leave("leave") },
 };
 
+/** These came after the first release, so a skill that a user already had keeps the name. */
+const YIELDING = ["add-dir"];
+
 /** The built-in commands, then one for each skill. */
 export function commandsOf({ workspace, language }: Ui): Command[] {
-  const builtIn = Object.entries(BUILT_IN).map(([name, action]) => ({
+  const skills = workspace.skills.filter(({ name }) => !Object.hasOwn(BUILT_IN, name) || YIELDING.includes(name));
+  const kept = Object.entries(BUILT_IN).filter(([name]) => !skills.some((skill) => skill.name === name));
+  const builtIn = kept.map(([name, action]) => ({
     name,
     note: phrases.notes[name as keyof typeof BUILT_IN][language],
     ...action,
   }));
-  const skills = workspace.skills.filter(({ name }) => !Object.hasOwn(BUILT_IN, name));
   return [
     ...builtIn,
     ...skills.map(

@@ -2,7 +2,9 @@ import type { Finished } from "../../agent/conversation.ts";
 import type { Mode, UserMessage } from "../../core/events.ts";
 import { MODE_MEANINGS } from "../../i18n/consent.ts";
 import { compose } from "../../i18n/phrase.ts";
+import { sandbox } from "../../i18n/sandbox.ts";
 import { screen } from "../../i18n/screen.ts";
+import { namesOf } from "../../views/card.ts";
 import type { Item } from "../conversation-view.ts";
 import type { Ui } from "../ui.ts";
 
@@ -23,7 +25,7 @@ export async function send(ui: Ui, message: UserMessage): Promise<void> {
     ui.offer = { hint, accept: () => send(ui, { text: screen.goOn[language], steering: true }) };
   } else if (turn.reason === "done" && conversation.mode === "plan") {
     ui.offer = { hint: screen.offerPlan, accept: () => acceptPlan(ui) };
-  }
+  } else offerOpenings(ui);
   await deliverWaiting(ui, turn);
 }
 
@@ -34,6 +36,18 @@ export async function deliverWaiting(ui: Ui, { reason }: Pick<Finished, "reason"
   if (next) return send(ui, next);
   const unsent = conversation.waiting.splice(0).map(({ text }) => text);
   if (unsent.length > 0) composer.set([...unsent, composer.editor.value].filter(Boolean).join("\n"));
+}
+
+/** For when the model has stopped at a wall of the sandbox without asking to pass it. */
+function offerOpenings(ui: Ui): void {
+  const { openings } = ui.conversation;
+  const names = namesOf(openings);
+  if (!names) return;
+  const accept = (): Promise<void> => {
+    ui.conversation.open(openings);
+    return send(ui, { text: sandbox.opened(names)[ui.language] });
+  };
+  ui.offer = { hint: sandbox.offer(names), accept };
 }
 
 async function acceptPlan(ui: Ui): Promise<void> {

@@ -39,7 +39,7 @@ export function drawItem(item: Item, look: Look, tail = ""): string[] {
       return [...drawReply(item.reasoning ?? "", drawMarkdown(item.text, columns), look, false), ...cutOff];
     }
     case "call":
-      return drawCall(item, look, tail);
+      return [...drawCall(item, look, tail), ...(item.result ? warning(item.result) : [])];
     case "command":
       return drawCommand(item.line, item.result, tail, look, FOLDED.ownOutput);
     case "note":
@@ -118,7 +118,9 @@ function drawCommand(
   const said =
     result?.status === "denied"
       ? ""
-      : (result?.text.replace(/^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: /, "") ?? tail);
+      : (result?.text
+          .replace(/^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: /, "")
+          .replace(/\n?\[(The|A) sandbox.*\]$/, "") ?? tail);
   const [lines, note] = fold(said.trim() ? clean(said).trimEnd().split("\n") : [], most, look, "end");
   const typed = clean(line).trimEnd();
   const [script, unseen] = fold(wrap(typed, columns - 2), FOLDED.command, look, "start");

@@ -4,6 +4,7 @@ import { withTilde } from "../../core/paths.ts";
 import { summarizeFailure } from "../../i18n/failures.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../../i18n/format.ts";
 import type { Language, Phrase } from "../../i18n/phrase.ts";
+import { sandbox } from "../../i18n/sandbox.ts";
 import { screen } from "../../i18n/screen.ts";
 import { STATUSES } from "../../i18n/trace.ts";
 import { summarize } from "../../views/row-summary.ts";
@@ -42,7 +43,8 @@ export function drawStatus(
     [hosted, joined([used, briefly, money])],
     [model, joined([used, briefly, money])],
   ];
-  const badge = `${inverse(MODE_PAINTS[mode](bold(` ${mode} `)))} `;
+  const label = conversation.sandboxChosen ? `${mode} + ${sandbox.badge[language]}` : mode;
+  const badge = `${inverse(MODE_PAINTS[mode](bold(` ${label} `)))} `;
   const [left = model, right = used || ""] = forms.find((form) => width(badge + form.join("  ")) <= columns) ?? [];
   return spread(badge + clean(oneLine(left)), dim(right), columns);
 }

@@ -1,8 +1,7 @@
-import type { ApprovalRequest } from "../../core/tool.ts";
 import { consent } from "../../i18n/consent.ts";
 import { panels } from "../../i18n/panels.ts";
 import type { Language } from "../../i18n/phrase.ts";
-import { type Card, cardFor } from "../../views/card.ts";
+import type { Card, Choice } from "../../views/card.ts";
 import { readDiff } from "../../views/diff.ts";
 import { BOX_COLUMNS, box } from "../draw/box.ts";
 import { drawDiffLine } from "../draw/diff.ts";
@@ -11,9 +10,6 @@ import { clean, hang, pack, wrap } from "../text/lines.ts";
 import { bold, dim, green, inverse, type Paint, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 
-const CHOICES = { y: "yes", a: "always", e: "edit", n: "no", t: "tell" } as const;
-export type Reply = (typeof CHOICES)[keyof typeof CHOICES];
-
 /** A card takes no key until it has been shown, and the keyboard still, for this long. */
 const STILL_MS = 400;
 
@@ -21,8 +17,6 @@ const STILL_MS = 400;
 export class ApprovalCard {
   /** The user pressed Tab, so keys come here although the input holds a draft. */
   focused = false;
-  readonly #card: Card;
-  readonly #choices: [key: string, reply: Reply][];
   #selected: number;
   #stillSince?: number;
   #body = { columns: 0, lines: [] as string[] };
@@ -30,16 +24,11 @@ export class ApprovalCard {
   #room = Infinity;
 
   constructor(
-    request: ApprovalRequest,
-    workspace: string,
+    private readonly card: Card,
     private readonly language: Language,
-    private readonly done: (reply: Reply) => void,
+    private readonly done: (choice: Choice) => void,
   ) {
-    this.#card = cardFor(request, workspace, language);
-    const offered = (reply: Reply): boolean =>
-      reply === "always" ? request.verdict.rules !== undefined : reply !== "edit" || request.effect.kind === "command";
-    this.#choices = Object.entries(CHOICES).filter(([, reply]) => offered(reply));
-    this.#selected = this.#card.risky ? this.#choices.findIndex(([, reply]) => reply === "no") : 0;
+    this.#selected = card.choices.findIndex(({ key }) => key === card.preferred);
   }
 
   /** Called while something else has the screen or the keys. */
@@ -80,26 +69,25 @@ export class ApprovalCard {
     const below = lines.length - this.#room - this.#scrolled;
     const unseen = lines.length > this.#room ? yellow(bold(panels.outOfView(this.#scrolled, below)[language])) : "";
     const shown = lines.slice(this.#scrolled, this.#scrolled + this.#room);
-    return box(this.#card.question, [...shown, ...gap, ...choices], columns, this.#card.risky ? red : yellow, unseen);
+    return box(this.card.question, [...shown, ...gap, ...choices], columns, this.card.risky ? red : yellow, unseen);
   }
 
   #take({ name, text }: Key): boolean {
-    const { length } = this.#choices;
+    const { length } = this.card.choices;
     const by = { left: -1, up: -1, right: 1, down: 1, tab: 1 }[name];
     const choice =
       name === "enter"
-        ? this.#choices[this.#selected]
-        : this.#choices.find(([key]) => key === text.normalize("NFKC").toLowerCase());
+        ? this.card.choices[this.#selected]
+        : this.card.choices.find(({ key }) => key === text.normalize("NFKC").toLowerCase());
     if (by) this.#selected = (this.#selected + by + length) % length;
-    // No rule is saved unseen. The line that names it is the last.
-    else if (choice?.[1] === "always" && this.#scrolled + this.#room < this.#body.lines.length)
-      this.#scrolled = this.#body.lines.length;
-    else if (choice) this.done(choice[1]);
+    // Nothing is given unseen, so the key first turns the pages.
+    else if (choice?.reaches && this.#scrolled + this.#room < this.#body.lines.length) this.#scrolled += this.#room;
+    else if (choice) this.done(choice);
     return Boolean(by ?? choice);
   }
 
   #drawBody(columns: number): string[] {
-    const { subject, verdicts, diff, notes } = this.#card;
+    const { subject, verdicts, diff, later, notes } = this.card;
     const changes = readDiff(diff ?? "").slice(1);
     const widest = Math.max(0, ...verdicts.map(({ text }) => width(clean(text))).filter((size) => size < columns / 2));
     return [
@@ -111,13 +99,16 @@ export class ApprovalCard {
         return hang(`${paint(mark)} `, part + paint(clean(why)), columns);
       }),
       ...changes.flatMap((_, i) => drawDiffLine(changes, i, columns)),
+      ...later.flatMap((line, i) =>
+        i === 0 ? [dim(line)] : hang(`${yellow(String(i + 1))} `, bold(clean(line)), columns),
+      ),
       ...notes.flatMap((note) => wrap(dim(clean(note)), columns)),
     ];
   }
 
   #drawChoices(columns: number): string[] {
-    const labels = this.#choices.map(([key, reply], i) =>
-      (i === this.#selected ? inverse : plain)(` ${bold(key)} ${consent[reply][this.language]} `),
+    const labels = this.card.choices.map(({ key, label }, i) =>
+      (i === this.#selected ? inverse : plain)(` ${bold(key)} ${label} `),
     );
     return pack(labels, " ", columns);
   }

@@ -81,7 +81,7 @@ export function bench(
   /** `kept` is what was left, as "reason path". */
   const apply = (plan) => {
     const id = { conversation, seq: ++seq };
-    const done = restorer.apply(plan, id, { type: "redo", kept: [] });
+    const done = restorer.begin(plan, id, { type: "redo", kept: [] })();
     store.steps.end(id);
     return { ...done, kept: done.left.map(({ why, path }) => `${why} ${readable(path)}`).sort() };
   };

@@ -228,7 +228,7 @@ function asOrdinaryUser(body) {
     const step = { conversation: "c", seq: 1, signal: new AbortController().signal, named: [], report, onGaps };
     const command = (line) => recorder.aroundCommand(step, async () => sh(line)).then(() => recorder.settled);
     const restorer = new Restorer(workspace, store);
-    const undo = () => restorer.apply(restorer.plan(done), step, {});
+    const undo = () => restorer.begin(restorer.plan(done), step, {})();
     const print = (value) => console.log(JSON.stringify(value));
     ${body}`;
   return runApart(source);
@@ -268,7 +268,7 @@ test("when a file cannot be written back, nothing is removed", async () => {
     process.on("SIGXFSZ", () => {});
     const restorer = new Restorer("${folder.root}", new SnapshotStore("${store.folder}"));
     const plan = restorer.plan(${JSON.stringify(steps())});
-    console.log(JSON.stringify(restorer.apply(plan, { conversation: "c", seq: 1 }, {})));`,
+    console.log(JSON.stringify(restorer.begin(plan, { conversation: "c", seq: 1 }, {})()));`,
     "-f 8",
   );
   expect(left).toMatchObject([

@@ -31,9 +31,12 @@ export class Restorer {
     return planRestore(new Disk(this.#root, this.store), steps);
   }
 
-  /** `event` is what the next run logs if this one cannot. The caller ends the step once it has logged its own. */
-  apply(plan: Plan, id: StepId, event: RestoreIntent["event"]): Restored {
-    if (plan.changes.length === 0) return { changes: [], left: plan.left };
+  /**
+   * Writes down what is to be done, and returns the function that does it. `event` is what the next run logs if this one
+   * cannot. The caller ends the step once it has logged its own.
+   */
+  begin(plan: Plan, id: StepId, event: RestoreIntent["event"], parts?: number): () => Restored {
+    if (plan.changes.length === 0) return () => ({ changes: [], left: plan.left });
     this.#keepContents(plan);
     const intent: RestoreIntent = {
       kind: "restore",
@@ -41,18 +44,19 @@ export class Restorer {
       runsDone: 0,
       left: plan.left,
       event,
+      parts,
     };
     this.store.steps.begin(id, intent);
-    return this.#carryOut(id, intent, false);
+    return () => this.#carryOut(id, intent, false);
   }
 
   resume(step: Extract<OpenStep, { kind: "restore" }>): Restored {
-    const { conversation, seq, record, runsDone, left, event } = step;
+    const { conversation, seq, record, runsDone, left, event, parts } = step;
     for (const { after, from } of this.store.record(record)) {
       const id = from === undefined && hashIn(after);
       if (id) this.store.objects.verify(id);
     }
-    return this.#carryOut({ conversation, seq }, { kind: "restore", record, runsDone, left, event }, true);
+    return this.#carryOut({ conversation, seq }, { kind: "restore", record, runsDone, left, event, parts }, true);
   }
 
   #carryOut(id: StepId, intent: RestoreIntent, resumed: boolean): Restored {

@@ -1,0 +1,67 @@
+import { join, relative } from "node:path";
+import { isInside } from "../core/paths.ts";
+import { storeOf } from "../host/paths.ts";
+import { Recorder, type RecorderOptions } from "../host/snapshots/recorder.ts";
+import { SnapshotStore } from "../host/snapshots/store.ts";
+import type { Settings } from "../settings/settings.ts";
+
+/** A folder whose changes can be undone. Its snapshots are the same as if it were itself the workspace. */
+export interface Folder extends RecorderOptions {
+  /** How the log names it. Absent for the workspace. */
+  id?: string;
+  recorder: Recorder;
+}
+
+/** The workspace, and the folders that count as it. */
+export class Folders {
+  readonly added: string[] = [];
+  readonly #known = new Map<string, Folder>();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly shared: Pick<RecorderOptions, "isPrivate" | "warn">,
+  ) {
+    for (const path of settings.addedFolders) this.add(path);
+  }
+
+  get roots(): string[] {
+    return [this.settings.workspace, ...this.added];
+  }
+
+  /** One that lies in another is recorded as part of that. */
+  get recorded(): Folder[] {
+    const { roots } = this;
+    const outermost = roots.filter((root) => !roots.some((other) => other !== root && isInside(root, other)));
+    return outermost.map((root) => this.at(root));
+  }
+
+  add(path: string): void {
+    if (!this.roots.some((root) => isInside(path, root))) this.added.push(path);
+  }
+
+  /** Also for a folder that only an earlier run had added. */
+  at(path = this.settings.workspace): Folder {
+    const known = this.#known.get(path);
+    if (known) return known;
+    const { workspace, reinsHome, config } = this.settings;
+    const id = path === workspace ? undefined : path;
+    const options = {
+      ...this.shared,
+      workspace: path,
+      reinsHome,
+      store: new SnapshotStore(join(storeOf(reinsHome, path), "snapshots"), config.undo?.max_size_mb),
+      prefix: id && `${relative(workspace, path)}/`,
+    };
+    const folder = { ...options, id, recorder: new Recorder(options) };
+    this.#known.set(path, folder);
+    return folder;
+  }
+
+  async endTurn(conversation: string): Promise<void> {
+    for (const { recorder } of this.#known.values()) await recorder.endTurn(conversation);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#known.values()].map(({ recorder }) => recorder.close()));
+  }
+}

@@ -1,0 +1,80 @@
+import type { Wall } from "../core/events.ts";
+import { withTilde } from "../core/paths.ts";
+import { compose, type Phrase, t } from "./phrase.ts";
+
+/** The usual ports go without saying. */
+export const shortAddress = (address: string): string => address.replace(/^(?!localhost:)(.*):(80|443)$/, "$1");
+
+function explainWall(wall: Wall): Phrase {
+  switch (wall.kind) {
+    case "host":
+      return t(
+        `The sandbox blocked ${shortAddress(wall.address)}.`,
+        `沙箱拦截了对 ${shortAddress(wall.address)} 的访问。`,
+      );
+    case "readOnly":
+      return wall.path
+        ? t(`The sandbox blocked a write to ${withTilde(wall.path)}.`, `沙箱拦截了对 ${withTilde(wall.path)} 的写入。`)
+        : t("The sandbox blocked a write outside the workspace.", "沙箱拦截了对工作区之外的写入。");
+    case "protected":
+      return t(
+        `The sandbox keeps ${withTilde(wall.path)} from being changed.`,
+        `沙箱不允许改动 ${withTilde(wall.path)}。`,
+      );
+    case "setAside":
+      return t(
+        `A sandboxed command made ${withTilde(wall.path)}, which can run or steer things later. It is now ${withTilde(wall.to)}.`,
+        `沙箱中的命令创建了 ${withTilde(wall.path)}，它可能影响以后的运行，已改名为 ${withTilde(wall.to)}。`,
+      );
+    case "socket":
+      return t("The sandbox cannot reach this machine's Unix sockets.", "沙箱无法连接本机的 Unix 套接字。");
+    default:
+      return t(
+        "The sandbox has no network for a program that does not use HTTPS_PROXY.",
+        "不使用 HTTPS_PROXY 的程序在沙箱中无法联网。",
+      );
+  }
+}
+
+export const explainWalls = (walls: Wall[]): Phrase =>
+  compose((language) => walls.map((wall) => explainWall(wall)[language]).join(" "));
+
+/** What to do about a sandbox that does not start, by the system's own words. */
+function remedyFor(cause: string): Phrase {
+  if (/could not start bwrap/.test(cause))
+    return t(
+      "Install bubblewrap, as with: sudo apt install bubblewrap",
+      "请安装 bubblewrap，例如：sudo apt install bubblewrap",
+    );
+  if (/could not start nsenter/.test(cause))
+    return t("Install util-linux, which has nsenter.", "请安装 util-linux（其中有 nsenter）。");
+  return t(
+    "User namespaces must be allowed. Ubuntu 23.10 and later restrict them with AppArmor: give bwrap a profile, as docs/troubleshooting.md shows. A container may forbid them too.",
+    "需要允许用户命名空间。Ubuntu 23.10 及以后的版本用 AppArmor 加以限制：请按 docs/troubleshooting.md 为 bwrap 添加配置。容器也可能禁止用户命名空间。",
+  );
+}
+
+export const sandbox = {
+  none: (cause: string) =>
+    t(
+      `No sandbox starts here (${cause}), so commands ask. ${remedyFor(cause).en}`,
+      `沙箱无法启动（${cause}），因此命令仍会先询问。${remedyFor(cause).zh}`,
+    ),
+  forwarded: (inside: number, outside: number) =>
+    t(
+      `A server in the sandbox is open to you at http://127.0.0.1:${outside}${inside === outside ? "" : ` (its own port, ${inside}, is taken here)`}`,
+      `沙箱中的服务可通过 http://127.0.0.1:${outside} 访问${inside === outside ? "" : `（它自己的端口 ${inside} 在本机已被占用）`}`,
+    ),
+  readOnlyCache: (path: string, cause: string) =>
+    t(
+      `In the sandbox, the cache ${withTilde(path)} is read-only (${cause}).`,
+      `在沙箱中，缓存 ${withTilde(path)} 是只读的（${cause}）。`,
+    ),
+  toOpen: (flags: string) => t(`To open it: ${flags}`, `如需放行，请使用：${flags}`),
+  offer: (names: string) => t(`Enter opens ${names} to the sandbox and goes on`, `按 Enter 向沙箱放行 ${names} 并继续`),
+  opened: (names: string) => t(`I have opened ${names} to the sandbox. Go on.`, `我已向沙箱放行 ${names}，请继续。`),
+  badge: t("sandbox", "沙箱"),
+  folderAdded: (path: string) =>
+    t(`${withTilde(path)} counts as the workspace until you leave.`, `退出之前，${withTilde(path)} 也算作工作区。`),
+  whichFolder: t("Which folder is to count as the workspace?", "要把哪个目录也算作工作区？"),
+};

@@ -1,0 +1,36 @@
+export interface Address {
+  /** In small letters, and `localhost` for any name of this machine's loopback. */
+  host: string;
+  /** Absent for any port. */
+  port?: number;
+}
+
+const PREFIX = "host:";
+
+export const isHostRule = (rule: string): boolean => rule.startsWith(PREFIX);
+
+export const hostRule = ({ host, port }: Address): string => `${PREFIX}${host}${port ? `:${port}` : ""}`;
+
+/** Undefined unless the rule is `host:NAME` or `host:NAME:PORT`. */
+export function addressIn(rule: string): Address | undefined {
+  const [, name, port] = /^host:([^\s/:@*?#]+|\[[\da-f:]+\])(?::(\d{1,5}))?$/i.exec(rule) ?? [];
+  const host = name && canonicalHost(name);
+  if (!host || Number(port) > 65_535 || Number(port) === 0) return undefined;
+  return { host, port: port ? Number(port) : undefined };
+}
+
+function canonicalHost(name: string): string | undefined {
+  const url = `http://${name.includes(":") && !name.startsWith("[") ? `[${name}]` : name}`;
+  if (!URL.canParse(url)) return undefined;
+  const host = new URL(url).hostname.replace(/\.$/, "");
+  return ["127.0.0.1", "[::1]"].includes(host) ? "localhost" : host;
+}
+
+/** The rule among `rules` that names this address. */
+export function ruleOpening(rules: readonly string[], name: string, port: number): string | undefined {
+  const host = canonicalHost(name);
+  return rules.find((rule) => {
+    const address = addressIn(rule);
+    return address !== undefined && address.host === host && (address.port ?? port) === port;
+  });
+}

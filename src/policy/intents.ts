@@ -1,0 +1,175 @@
+import { type Arguments, readListed, readUnlisted, Unusual } from "./flags.ts";
+import { HARMLESS_VARIABLES, OPEN_ENDED, PROGRAMS, type Program, SYNONYMS } from "./programs.ts";
+import { isInterpreter, isWrapper, programOf } from "./wrappers.ts";
+
+/** A search through every file below some folders. */
+export interface Sweep {
+  folders: string[];
+  /** Patterns that narrow it to some names. */
+  only: string[];
+  except: string[];
+  hidden: boolean;
+  followsLinks: boolean;
+}
+
+/** What a command is for, apart from how it is worded. */
+export interface Intent {
+  /** The words of each rule that it needs. `make lint test` needs two. */
+  rules: string[][];
+  /** Whatever it names that may be a path. */
+  paths: string[];
+  sweep?: Sweep;
+}
+
+const SUBCOMMAND = /^[a-z][a-z\d:_-]*$/;
+/** A project's own copy of a known tool. */
+const LOCAL_TOOL = /^(\.\/)?((\.?venv\/bin|node_modules\/\.bin)\/(?<name>[\w.-]+)|(?<wrapper>gradlew|mvnw))$/;
+const SCRIPT_RUNNER = /^(node|tsx|python[\d.]*|ruby|php|bash|sh)$/;
+const SCRIPT_FLAGS: Program = { flags: "-uB --no-warnings --enable-source-maps --trace-warnings" };
+/** Short flags by which most programs take code or its settings. */
+const UNKNOWN_LOADS = "-c -e";
+
+export function isHarmlessAssignment(assignment: string): boolean {
+  const [name = "", value = ""] = assignment.split(/=(.*)/s);
+  return HARMLESS_VARIABLES.has(name) && /^[\w.,:*@=+-]*(\/\w+)?$/.test(value) && !value.includes("..");
+}
+
+/** `Unusual` if only a rule for the exact command would be narrow enough. `isFile` keeps a file from passing for a subcommand. */
+export function intentOf(words: string[], isFile: (word: string) => boolean): Intent | Unusual {
+  try {
+    const intent = ofCommand(words, isFile, false);
+    return { ...intent, rules: intent.rules.map((rule) => SYNONYMS.get(rule.join(" "))?.split(" ") ?? rule) };
+  } catch (error) {
+    if (error instanceof Unusual) return error;
+    throw error;
+  }
+}
+
+const under = (word: string | string[], intent: Intent, paths: string[] = []): Intent => ({
+  ...intent,
+  rules: intent.rules.map((rule) => [word, rule].flat()),
+  paths: [...paths, ...intent.paths],
+});
+
+/** `named`: a runner or an interpreter was told to run this, so its name says enough with no subcommand. */
+function ofCommand([typed = "", ...args]: string[], isFile: (word: string) => boolean, named: boolean): Intent {
+  const local = LOCAL_TOOL.exec(typed)?.groups;
+  const name = local?.name ?? local?.wrapper ?? typed;
+  const program = PROGRAMS.get(name);
+  if (program) {
+    const intent = ofProgram(program, args, isFile);
+    return program.transparent ? intent : under(typed, intent);
+  }
+  if (SCRIPT_RUNNER.test(name)) return under(typed === "python3" ? "python" : typed, ofScript(name, args, isFile));
+  // A known program by another path is neither known nor harmless.
+  const base = programOf([typed]);
+  if (PROGRAMS.has(base) || isInterpreter(base) || isWrapper(base)) throw new Unusual();
+  return under(typed, ofUnknown(args, isFile, named), typed.includes("/") ? [typed] : []);
+}
+
+function ofProgram(program: Program, args: string[], isFile: (word: string) => boolean): Intent {
+  const { subcommands, bare, scripts, operands } = program;
+  if (!subcommands && operands !== "command") return ofOperands(program, args);
+  if (bare && !/^[^-]/.test(args[0] ?? "")) return ofOperands(bare, args);
+  const { rest, paths } = readListed(args, program, true);
+  if (!subcommands) return under([], ofCommand(commandIn(rest, program), isFile, !program.transparent), paths);
+
+  const [word = "", ...more] = rest;
+  const isScript = SUBCOMMAND.test(word) && !OPEN_ENDED.test(word);
+  const listed = Object.hasOwn(subcommands, word) ? subcommands[word] : undefined;
+  const subcommand = listed ?? (isScript ? scripts : undefined);
+  if (!subcommand) throw new Unusual();
+  // A package manager also runs an installed program by its name.
+  const intent =
+    !listed && isKnown(word) ? ofCommand(rest, isFile, true) : under(word, ofProgram(subcommand, more, isFile));
+  return under([], intent, paths);
+}
+
+const isKnown = (word: string): boolean => word !== "test" && (PROGRAMS.has(word) || isInterpreter(word));
+
+/** Without a runner's own operands: a duration, or assignments. */
+function commandIn(words: string[], { first }: Program): string[] {
+  if (first && !first.test(words[0] ?? "")) throw new Unusual(words[0]);
+  const rest = first ? words.slice(1) : words;
+  const start = rest.findIndex((word) => !isHarmlessAssignment(word));
+  if (start < 0 || rest[start]?.includes("=")) throw new Unusual(rest[start]);
+  return rest.slice(start);
+}
+
+function ofOperands(program: Program, args: string[]): Intent {
+  const read = program.loads === undefined ? readListed(args, program) : readUnlisted(args, program.loads);
+  const passed = readUnlisted(read.rest, "-r -c");
+  const paths = [...read.paths, ...passed.paths, ...passed.operands];
+  const [first, ...others] = read.operands;
+  if (first !== undefined && program.first?.test(first) === false) throw new Unusual(first);
+  switch (program.operands) {
+    case "text":
+      return { rules: [[]], paths };
+    case "none":
+    case "onePath":
+      if (read.operands.length > Number(program.operands === "onePath")) throw new Unusual(read.operands.at(-1));
+      return { rules: [[]], paths: [...paths, ...read.operands] };
+    case "name":
+      if (first === undefined) throw new Unusual();
+      // With unlisted flags before it, the first operand may be a flag's value.
+      if (program.loads !== undefined && (first !== args[0] || OPEN_ENDED.test(first))) throw new Unusual();
+      return { rules: [[first]], paths: [...paths, first, ...others] };
+    case "goals":
+      return { rules: goalsIn(read), paths };
+    default: {
+      const patternGiven = ["-e", "-f", "--regexp", "--files"].some((flag) => read.flags.has(flag));
+      const takesPattern = program.operands === "pattern" && !(patternGiven && program.flags?.includes("--regexp"));
+      const files = takesPattern ? others : read.operands;
+      return { rules: [[]], paths: [...paths, ...files], sweep: sweepOf(program, read, files) };
+    }
+  }
+}
+
+function goalsIn({ operands, flags }: Arguments): string[][] {
+  // `make -j 4` has no goal named 4.
+  const goals = operands.filter((word) => !isHarmlessAssignment(word) && !(flags.has("-j") && /^\d+$/.test(word)));
+  const odd = goals.find((goal) => goal.includes("=") || /^(deploy|publish|install)/.test(goal));
+  if (odd !== undefined) throw new Unusual(odd);
+  return goals.length > 0 ? goals.map((goal) => [goal]) : [[]];
+}
+
+function sweepOf({ recursive, flags = "" }: Program, read: Arguments, files: string[]): Sweep | undefined {
+  const values = (...names: string[]): string[] => names.flatMap((name) => read.flags.get(name) ?? []);
+  if (recursive === undefined || (recursive !== "" && values(...recursive.split(" ")).length === 0)) return undefined;
+  const globs = values("-g", "--glob");
+  const only = [...values("--include"), ...globs.filter((glob) => !glob.startsWith("!"))];
+  const isRipgrep = flags.includes("--glob");
+  return {
+    folders: files.length > 0 ? files : ["."],
+    only,
+    // Which of two patterns wins depends on their order.
+    except: only.length > 0 ? [] : values("--exclude"),
+    hidden: !isRipgrep || only.length > 0,
+    followsLinks: !isRipgrep && (recursive === "" || read.flags.has("-R")),
+  };
+}
+
+/** An interpreter with a module or a script of the project's. Inline code is unusual. */
+function ofScript(interpreter: string, args: string[], isFile: (word: string) => boolean): Intent {
+  const module = interpreter.startsWith("python") ? args.indexOf("-m") : -1;
+  if (module >= 0 && readListed(args.slice(0, module), SCRIPT_FLAGS).operands.length === 0)
+    return under("-m", ofCommand(args.slice(module + 1), isFile, true));
+  if (/^(node|tsx)$/.test(interpreter) && args[0] === "--test")
+    return under("--test", ofOperands({ loads: "-r -e -p --test-reporter --env-file" }, args.slice(1)));
+  const [script, ...rest] = readListed(args, SCRIPT_FLAGS, true).rest;
+  if (script === undefined || !/\.\w+$/.test(script)) throw new Unusual();
+  return under(script, ofUnknown(rest, isFile, true), [script]);
+}
+
+function ofUnknown(args: string[], isFile: (word: string) => boolean, named: boolean): Intent {
+  const { operands, paths } = readUnlisted(args, UNKNOWN_LOADS);
+  const isWord = (word: string): boolean => SUBCOMMAND.test(word) && !isFile(word);
+  const [first = ""] = args;
+  const verb = operands.find((word) => OPEN_ENDED.test(word));
+  if (verb !== undefined) throw new Unusual();
+  const all = [...paths, ...operands];
+  // A folder may share its name with a subcommand, as `test` and `build` often do.
+  if (isWord(first) || /^(test|build|check|lint|docs?)$/.test(first)) return { rules: [[first]], paths: all };
+  if (!named || operands.some(isWord)) throw new Unusual();
+  return { rules: [[]], paths: all };
+}

@@ -1,0 +1,117 @@
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import picomatch from "picomatch";
+import type { Judgement } from "../core/tool.ts";
+import type { PolicyContext } from "./context.ts";
+import type { Intent, Sweep } from "./intents.ts";
+import { guardOn, isInWorkspace } from "./paths.ts";
+import type { WorkingFolders } from "./working-folders.ts";
+
+/** A glob or a search that passes more names than this is left to the user. */
+const MOST_NAMES = 50_000;
+/** Other people's code, which is full of test keys. */
+const NOT_SEARCHED = /^(\.git|node_modules|\.?venv|target|vendor)$/;
+const BASH_GLOB = { nobrace: true, noextglob: true, nonegate: true, noglobstar: true, posix: true };
+
+/** Finds what a command's words lead to on the disk, where that needs consent. Each method gives the objection, if any. */
+export class Reach {
+  #names = 0;
+
+  constructor(
+    private readonly context: PolicyContext,
+    private readonly folders: WorkingFolders,
+  ) {}
+
+  readonly isFile = (word: string): boolean =>
+    this.folders.resolve(word).some((path) => this.#entries(dirname(path)).some(({ name }) => name === basename(path)));
+
+  ofIntent({ paths, sweep }: Intent): Judgement | undefined {
+    return this.ofPaths(paths) ?? (sweep && this.#ofSweep(sweep));
+  }
+
+  ofPaths(words: string[]): Judgement | undefined {
+    // `HEAD:.env` and `a,../b` hold a path too.
+    for (const word of new Set(words.flatMap((each) => [each, ...each.split(/[:,=]/)]))) {
+      for (const path of word === "/dev/null" ? [] : this.folders.resolve(word)) {
+        const reason = this.#guardOn(path, word);
+        if (reason) return { action: "ask", reason, word };
+      }
+    }
+    return undefined;
+  }
+
+  /** For words of which nothing is known. One that only begins with a slash, as a pattern may, is no path. */
+  ofAnyWords(words: string[]): Judgement | undefined {
+    const top = new Set(this.#entries(sep).map(({ name }) => name));
+    const pieces = words.filter((word) => !/\s|:\/\//.test(word)).flatMap((word) => word.split(/[=@]/));
+    return this.ofPaths(pieces.filter((piece) => !isAbsolute(piece) || top.has(piece.split(sep)[1] ?? "")));
+  }
+
+  /** The words that bash would put for a glob, or the objection to one of them. */
+  expand(pattern: string, typed: string): string[] | Judgement {
+    let found = [isAbsolute(pattern) ? sep : ""];
+    for (const segment of pattern.split("/").filter(Boolean)) {
+      const name = segment.replace(/\\(.)/gs, "$1");
+      const isGlob = /[*?[]/.test(segment.replace(/\\./gs, ""));
+      if (!isGlob) {
+        found = found.map((start) => below(start, name));
+        continue;
+      }
+      const objection = this.ofPaths(found.map((start) => start || "."));
+      if (objection) return { ...objection, word: typed };
+      const matches = picomatch(segment, BASH_GLOB);
+      found = found.flatMap((start) => {
+        const names = this.folders.resolve(start).flatMap((folder) => this.#entries(folder).map((each) => each.name));
+        // Before version 5.2, bash finds the parent with `.*`.
+        const parent = /^\\?\.(\*+|\?\**|\[[^!^].*)$/.test(segment) ? [".."] : [];
+        return [...new Set(names.filter((each) => matches(each))), ...parent].map((each) => below(start, each));
+      });
+      if (this.#names > MOST_NAMES) return { action: "ask", reason: "tooWide", word: typed };
+    }
+    const words = found.length > 0 ? found : [typed];
+    return this.ofPaths(words) ?? words;
+  }
+
+  #guardOn(path: string, word: string): Judgement["reason"] | undefined {
+    const { context } = this;
+    // The system follows a link before it goes up from there, and `resolve` does not.
+    if (/(^|\/)(?!\.\.?\/)[^/]+\/(.*\/)?\.\.(\/|$)/.test(word) || this.folders.lost) return "outside";
+    const real = word.length > 255 && !word.includes("/") ? path : context.realPath(path);
+    return guardOn(real, context) ?? guardOn(path, context) ?? (isInWorkspace(real, context) ? undefined : "outside");
+  }
+
+  #ofSweep({ folders, only, except, hidden, followsLinks }: Sweep): Judgement | undefined {
+    const matcher = (globs: string[]): ((name: string) => boolean) =>
+      picomatch(
+        globs.map((glob) => basename(glob) || "*"),
+        { dot: true },
+      );
+    const isIncluded = only.length > 0 ? matcher(only) : () => true;
+    const isExcluded = matcher(except);
+    const queue = folders.flatMap((word) => this.folders.resolve(word));
+    for (const folder of queue) {
+      for (const { name, kind } of this.#entries(folder)) {
+        const path = join(folder, name);
+        if ((name.startsWith(".") && !hidden) || (kind === "link" && !followsLinks)) continue;
+        if (kind === "folder") {
+          if (!NOT_SEARCHED.test(name)) queue.push(path);
+          continue;
+        }
+        const isRead = isIncluded(name) && !isExcluded(name);
+        const reason = kind === "link" ? this.#guardOn(path, name) : isRead && guardOn(path, this.context);
+        if (reason && reason !== "protected") return { action: "ask", reason, word: name };
+      }
+      if (this.#names > MOST_NAMES) return { action: "ask", reason: "tooWide", word: folders.join(" ") };
+    }
+    return undefined;
+  }
+
+  #entries(folder: string): ReturnType<PolicyContext["entriesIn"]> {
+    const entries = this.context.entriesIn(folder);
+    this.#names += entries.length;
+    return entries;
+  }
+}
+
+/** Unlike `join`, it keeps a `..`. */
+const below = (start: string, name: string): string =>
+  start === "" || start === sep ? start + name : `${start}/${name}`;
