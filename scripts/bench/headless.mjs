@@ -116,7 +116,7 @@ export async function snapshots() {
 export async function sandbox() {
   const work = workspaceOf(100);
   execFileSync("git", ["init", "-q", work]);
-  const commands = Array.from({ length: 30 }, () => shell("true"));
+  const commands = Array.from({ length: 30 }, (_, i) => shell(`true ${i}`));
   const { bare, confined, first } = await medians(7, async () => {
     const inMode = async (mode) => (await carryOut(commands, { work }, () => 30, ["--mode", mode])).costs;
     const costs = { bare: await inMode("full"), confined: await inMode("auto") };

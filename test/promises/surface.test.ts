@@ -21,7 +21,7 @@ test.each(names("demo doctor models workflow sessions trace undo redo trust acp"
 
 test.each([
   ...names("-p --print --json --plain -c --continue --trust -h --help -v --version").map((flag) => [[flag]]),
-  ...names("-w --workspace -m --model --base-url --mode --allow --resume --config").map((flag) => [[flag, "x"]]),
+  ...names("-w --workspace -m --model --base-url --mode --allow --resume --config --add-dir").map((flag) => [[flag, "x"]]),
   [["--max-steps", "3"]],
   [["--lang", "zh"]],
   [["--fork", "-c"]],
@@ -34,7 +34,7 @@ test.each([
 
 test("the slash commands and the modes", () => {
   const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
-    copy trace setup exit quit`;
+    copy trace setup exit quit add-dir`;
   const offered = commandsOf({ workspace: { skills: [] }, language: "en" }).map(({ name }) => name);
   expect(offered).toEqual(expect.arrayContaining(names(released)));
   expect(MODES).toEqual(expect.arrayContaining(names("plan review ask auto full")));
@@ -47,7 +47,7 @@ test.each(
     edit_file: "path old_text new_text replace_all encoding",
     list_files: "path glob",
     search: "pattern path glob",
-    run_command: "command timeout_s background outside_sandbox",
+    run_command: "command cwd timeout_s background outside_sandbox",
     job: "id action",
     update_plan: "steps",
   }),

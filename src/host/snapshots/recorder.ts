@@ -42,7 +42,7 @@ interface Watching extends StepId {
 }
 
 /** How long a command waits for copies. The first has had no time at all; the rest have had the model's. */
-const PATIENCE_MS = { first: 1500, later: 350 };
+const PATIENCE_MS = { first: 1000, later: 350 };
 /** A scan that a command has waited for is as good as a new one, if it ended no longer ago than this. */
 const FRESH_SCAN_MS = 100;
 const MOST_GAPS_NAMED = 20;
