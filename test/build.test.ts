@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
@@ -9,6 +10,7 @@ import { substitutes } from "../scripts/support/substitutes.mjs";
 const FILES = {
   "ink/build/devtools.js": 'console.log("never used");',
   "fetch-blob/streams.cjs": 'console.log("never used");',
+  "node-forge/lib/index.js": 'console.log("never used");',
   "yoga-layout/yoga-wasm-base64-esm.js": "console.log(fetch);",
   "openai/client.mjs": "console.log(FormData);",
   "openai/internal/headers.mjs": "console.log(Headers);",
@@ -90,4 +92,12 @@ test.each([
 
 test("a build that fails for another reason blames no substitution", async () => {
   expect(await errorsOf(bundle({}, ["./absent.js"]))).toEqual([expect.stringContaining("./absent.js")]);
+});
+
+test("every part of the built program loads", () => {
+  const folder = join(import.meta.dirname, "../dist/chunks");
+  const paths = readdirSync(folder).map((name) => join(folder, name));
+  const code = `for (const path of ${JSON.stringify(paths)}) await import(path); console.log("loaded");`;
+  const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module"], { input: code, encoding: "utf8" });
+  expect({ stdout, stderr }).toEqual({ stdout: "loaded\n", stderr: "" });
 });

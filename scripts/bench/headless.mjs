@@ -177,6 +177,27 @@ export async function output() {
   ];
 }
 
+export async function edit() {
+  const lines = Array.from({ length: 400_000 }, (_, i) => `const value${i} = "${"x".repeat(26)}";\n`).join("");
+  const pair = (i) => ({ old_text: `value${i} =`, new_text: `renamed${i} =` });
+  const peakOf = (text, args) =>
+    medians(3, async () => {
+      const work = tempFolder({ "big.js": text });
+      const { peak } = await carryOut([call("edit_file", { path: "big.js", ...args })], { work });
+      return { peak };
+    });
+  const row = async (label, text, args) => {
+    const { peak } = await peakOf(text, args);
+    return [label, mb(peak), under(250, mb).verdict(peak)];
+  };
+  return [
+    ["Peak memory for an edit of a 20 MB file", "Median of 3", "Target"],
+    await row("One place", lines, pair(200_000)),
+    await row("Three places, in a file with Chinese", `// 中文\n${lines}`, { edits: [9, 200_000, 399_999].map(pair) }),
+    await row("Every line", lines, { old_text: "const", new_text: "let", replace_all: true }),
+  ];
+}
+
 async function withOutput(bytes) {
   const line = "2026-01-01 00:00:00 INFO a request was handled in good time".padEnd(99, ".");
   const work = tempFolder();

@@ -15,7 +15,7 @@ export const substitutes = {
     replace("ink/build/devtools.js", "");
     replace("fetch-blob/streams.cjs", "");
     // The sandbox's proxy never opens TLS, so it needs no certificates.
-    replace("node-forge/lib/index.js", "module.exports = {};");
+    replace("node-forge/lib/index.js", "module.exports = { pki: {}, asn1: {} };");
 
     // Measuring text is the largest cost of a frame. Ink and its helpers get a faster, equal function.
     redirect("string-width", /^string-width$/, ({ importer }) =>

@@ -1,11 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import type { Attachment } from "../core/events.ts";
 import { shortPath } from "../core/paths.ts";
 import { cutMiddle } from "../core/text.ts";
 import type { Outcome, Run } from "../core/tool.ts";
 import { tolerate, UNREACHABLE } from "../host/errors.ts";
-import { readStart, readStrictText } from "../host/files.ts";
-import { imageTypeOf, SIGNATURE_BYTES } from "../host/images.ts";
+import { readStrictText } from "../host/files.ts";
+import { readImage } from "../host/images.ts";
 import { realPath } from "../host/paths.ts";
 import { resolveTyped } from "../host/platform.ts";
 import { input } from "../i18n/input.ts";
@@ -14,7 +14,6 @@ import { runToEnd } from "../tools/run-command.ts";
 import type { Services } from "./services.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
-const LARGEST_IMAGE_BYTES = 5 * 2 ** 20;
 const MOST_MENTIONS = 50;
 const USER_COMMAND_TIMEOUT_S = 3600;
 
@@ -63,12 +62,9 @@ function fileAtStart(word: string, workspace: string): string | undefined {
 
 function contentOf(path: string, { isPrivate, largeResults, secrets }: Services): Omit<Attachment, "name"> {
   if (isPrivate(path) || isPrivate(realPath(path))) throw new UserError(input.private);
-  const type = imageTypeOf(readStart(path, SIGNATURE_BYTES));
-  if (!type && IMAGE_NAME.test(path)) throw new UserError(input.notAnImage);
-  if (!type)
-    return {
-      text: cutMiddle(secrets.mask(readStrictText(path) ?? ""), largeResults.characters, " Use read_file for them."),
-    };
-  if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new UserError(input.imageTooLarge);
-  return { image: `data:${type};base64,${readFileSync(path, "base64")}` };
+  const image = readImage(path);
+  if (image) return { image };
+  if (IMAGE_NAME.test(path)) throw new UserError(input.notAnImage);
+  const text = secrets.mask(readStrictText(path) ?? "");
+  return { text: cutMiddle(text, largeResults.characters, " Use read_file for them.") };
 }

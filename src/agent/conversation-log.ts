@@ -1,7 +1,8 @@
-import { type Event, type EventOf, FORMAT_VERSION, type Mode } from "../core/events.ts";
+import { type Event, type EventOf, FORMAT_VERSION, type Mode, type Seen } from "../core/events.ts";
 import { History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Log } from "../core/log.ts";
 import type { Masks } from "../core/masking.ts";
+import { noteSeen } from "../core/seen.ts";
 import { clip } from "../core/text.ts";
 import { newConversationId } from "../host/conversation-store.ts";
 import { LogFile } from "../host/log-file.ts";
@@ -22,8 +23,8 @@ export interface ConversationChoice {
 export class ConversationLog {
   readonly log: Log;
   history = new History();
-  /** Real path → the stamp of the version that the model knows. */
-  seen = new Map<string, string>();
+  /** By real path. */
+  seen = new Map<string, Seen>();
   session?: EventOf<"session">;
   /** The mode that the conversation was last in. */
   mode: Mode;
@@ -158,7 +159,7 @@ export class ConversationLog {
   }
 
   #note(event: Event): void {
-    if (event.type === "result" && event.seen) this.seen.set(event.seen.path, event.seen.stamp);
+    if (event.type === "result" && event.seen) noteSeen(this.seen, event.seen);
   }
 }
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
 import { type History, inEffect } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
@@ -174,6 +175,8 @@ export class Conversation {
   async exclusively<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
     if (this.#closed || this.busy) throw new UserError(this.#closed ? stored.closed : stored.busy);
     const stop = new AbortController();
+    // Each call of a reply may listen to it.
+    setMaxListeners(0, stop.signal);
     const done = Promise.resolve(stop.signal).then(work);
     this.#running = { stop, done };
     try {

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { condenseTestLog } from "../core/test-log.ts";
 import { cutMiddle, estimateTokens, messageOf } from "../core/text.ts";
 import type { ResultLimit } from "../core/tool.ts";
 import { codeOf, tolerate, UNWRITABLE } from "../host/errors.ts";
@@ -9,6 +10,7 @@ import { namesIn, realPath } from "../host/paths.ts";
 import type { Settings } from "../settings/settings.ts";
 
 const LONGEST_KEPT = 10_000_000;
+const NOTE_CHARACTERS = 400;
 const KEPT_DAYS = 30;
 
 /** Keeps results that are too long to send in files that the model can page through. */
@@ -29,14 +31,30 @@ export class LargeResults {
     return join(this.#inWorkspace ?? this.#home, conversation);
   }
 
-  /** The name comes from the content, so a repeated result reads the same and is noticed as a repeat. */
-  fit(text: string, { characters, tokens }: ResultLimit, conversation: string): string {
-    const start = text.slice(0, characters);
-    const limit = Math.min(characters, Math.floor((start.length * tokens) / (estimateTokens(start) || 1)));
+  fit(text: string, room: ResultLimit, conversation: string): string {
+    const limit = charactersIn(room, text);
     if (text.length <= limit) return text;
+    return cut(text, limit, this.#save(text, conversation));
+  }
+
+  /** As `fit`, but a test log loses its passing lines first, and then all that lies far from a failure. */
+  fitOutput(text: string, room: ResultLimit, conversation: string): string {
+    const limit = charactersIn(room, text);
+    const log = condenseTestLog(text, limit - NOTE_CHARACTERS);
+    if (!log) return this.fit(text, room, conversation);
+    const hint = this.#save(text, conversation);
+    return `${cut(log.text, limit - hint.length, "")}\n[${log.passes} passing lines left out.${hint}]`;
+  }
+
+  /** Returns what the model is told of it. The name comes from the content, so a repeated result is noticed as a repeat. */
+  #save(text: string, conversation: string): string {
     const path = join(this.folderOf(conversation), `${hash("sha1", text).slice(0, 10)}.txt`);
-    const hint = save(path, text);
-    return cutMiddle(text, Math.max(limit - hint.length - 40, limit / 2), hint);
+    try {
+      writePrivateFile(path, cutMiddle(text, LONGEST_KEPT));
+      return ` Use read_file or search on ${path} for the rest.`;
+    } catch (error) {
+      return ` They could not be saved (${codeOf(error) ?? messageOf(error)}).`;
+    }
   }
 
   prune(now = Date.now()): void {
@@ -47,12 +65,10 @@ export class LargeResults {
   }
 }
 
-/** Returns what the model is told of the rest. */
-function save(path: string, text: string): string {
-  try {
-    writePrivateFile(path, cutMiddle(text, LONGEST_KEPT));
-    return ` Use read_file or search on ${path} for the rest.`;
-  } catch (error) {
-    return ` They could not be saved (${codeOf(error) ?? messageOf(error)}).`;
-  }
+function charactersIn({ characters, tokens }: ResultLimit, text: string): number {
+  const start = text.slice(0, characters);
+  return Math.min(characters, Math.floor((start.length * tokens) / (estimateTokens(start) || 1)));
 }
+
+const cut = (text: string, limit: number, hint: string): string =>
+  cutMiddle(text, Math.max(limit - hint.length - 40, limit / 2), hint);

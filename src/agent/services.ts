@@ -13,6 +13,7 @@ import type { Settings } from "../settings/settings.ts";
 import { Toolbox } from "../tools/toolbox.ts";
 import { Folders } from "./folders.ts";
 import { LargeResults } from "./large-results.ts";
+import { ProjectFacts } from "./project-facts.ts";
 import { SavedRules } from "./saved-rules.ts";
 
 /** What the conversations of one workspace share. No front end sees it. */
@@ -28,6 +29,7 @@ export class Services {
   readonly largeResults: LargeResults;
   readonly instructions: Instructions;
   readonly extensions: Extensions;
+  readonly facts: ProjectFacts;
   /** The `host:` rules that the user has given for this run. */
   readonly openedHosts: string[] = [];
 
@@ -55,6 +57,7 @@ export class Services {
     this.secrets = new Secrets(workspace);
     for (const [name, key] of settings.keys) this.secrets.addKey(name, key);
     this.secrets.addEnvironment(env);
+    this.facts = new ProjectFacts({ workspace, env, processes });
     this.rules = new SavedRules(settings.store, warn);
     this.largeResults = new LargeResults(settings);
     this.instructions = new Instructions(settings, warn);

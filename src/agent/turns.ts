@@ -8,7 +8,7 @@ import { stored } from "../i18n/stored.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import type { Models } from "./models.ts";
 import type { Permissions } from "./permissions.ts";
-import { endingOfStep, foldersNote, modeNote, ROLE, systemPrompt } from "./prompt.ts";
+import { dateNote, endingOfStep, foldersNote, modeNote, ROLE, systemPrompt } from "./prompt.ts";
 import type { Services } from "./services.ts";
 import { fittingStage } from "./stages/fitting.ts";
 import { maskingStage } from "./stages/masking.ts";
@@ -31,6 +31,7 @@ export class TurnRunner {
   readonly waiting: UserMessage[] = [];
   /** The workflow step that the turn carries out. */
   #step?: number;
+  #facts = "";
 
   readonly #snapshots: Stage;
 
@@ -46,7 +47,7 @@ export class TurnRunner {
     if (!message.text.trim() && !message.brief && !message.attachments?.length)
       throw new UserError(stored.emptyMessage);
     secrets.discover();
-    await Promise.all([instructions.refresh(), permissions.ready]);
+    await Promise.all([instructions.refresh(), permissions.ready, this.#learnFacts()]);
     conversationLog.begin(settings.workspace, message.text);
     conversationLog.noteMode(permissions.mode);
     this.#logSetup();
@@ -55,9 +56,11 @@ export class TurnRunner {
     this.#markStep("doing");
 
     let answer = "";
+    let wasCut = false;
     const stopListening = conversationLog.log.events.listen((event) => {
       if (event.type !== "reply") return;
-      answer = event.text;
+      answer = (wasCut ? answer : "") + event.text;
+      wasCut = event.cut === "length" && event.calls.length === 0;
       for (const { recorder } of folders.recorded) void recorder.warm();
     });
     const ran = await untilAborted(extensions.ready, signal).then(
@@ -76,8 +79,20 @@ export class TurnRunner {
     return compact(this.#turn(false), signal, { focus });
   }
 
+  async #learnFacts(): Promise<void> {
+    if (!this.#keepsSystemPrompt()) this.#facts = await this.parts.services.facts.read();
+  }
+
+  #role(): string {
+    return this.parts.conversationLog.log.mask(this.parts.services.settings.role?.trim() || ROLE);
+  }
+
+  #keepsSystemPrompt(): boolean {
+    return this.parts.conversationLog.history.system.startsWith(`${this.#role()}\n`);
+  }
+
   #turn(offerTools: boolean): Turn {
-    const { services, conversationLog, models } = this.parts;
+    const { services, conversationLog, permissions, models } = this.parts;
     const { main, window } = models();
     return {
       log: conversationLog.log,
@@ -87,6 +102,7 @@ export class TurnRunner {
       gate: this.#gate(),
       maxSteps: services.settings.maxSteps,
       offerTools: offerTools && !main.endpoint.chatOnly,
+      proposing: permissions.mode === "plan",
       catchUp: () => {
         this.#logSetup();
         for (const message of this.waiting.splice(0)) this.#logMessage({ ...message, steering: true });
@@ -112,6 +128,7 @@ export class TurnRunner {
         isPrivate,
         setPlan: (steps) => this.#setPlan(steps),
       }),
+      translate: toolbox.translate,
       policy: (effect, tool) => permissions.judge(effect, tool),
       approve,
       saveRules: (saved) => rules.add(saved),
@@ -127,18 +144,20 @@ export class TurnRunner {
     const { log, history } = conversationLog;
     const { settings, instructions, toolbox, folders } = services;
     // Masked, so as to compare with what the log holds.
-    const { role, text, tools } = log.mask({
-      role: settings.role?.trim() || ROLE,
+    const { text, tools } = log.mask({
       text: instructions.text,
       tools: toolbox.list().map(({ spec }) => spec),
     });
-    const kept = history.system.startsWith(`${role}\n`);
-    const system = kept ? history.system : systemPrompt(role, settings.workspace, text);
+    const kept = this.#keepsSystemPrompt();
+    const system = kept ? history.system : systemPrompt(this.#role(), settings.workspace, this.#facts, text);
     if (!kept || JSON.stringify(tools) !== JSON.stringify(history.tools)) log.append({ type: "setup", system, tools });
     if (!(history.standing.get("instructions") ?? system).endsWith(text)) {
       const news = `The project's instructions and skills are now these:\n\n${text}`;
       log.append({ type: "note", topic: "instructions", text: news });
     }
+    const date = dateNote();
+    if (!(history.standing.get("date") ?? system).includes(date))
+      log.append({ type: "note", topic: "date", text: date });
     const added = foldersNote(folders.added);
     if (added !== (history.standing.get("folders") ?? foldersNote([])))
       log.append({ type: "note", topic: "folders", text: added, folders: [...folders.added] });

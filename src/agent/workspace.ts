@@ -43,7 +43,8 @@ export class Workspace {
 
   /** Loads the skills, plugins and servers, with any further `servers`. Whatever talks to no model can do without. */
   async load(servers?: Record<string, ServerConfig>): Promise<void> {
-    const { instructions, extensions } = this.#services;
+    const { instructions, extensions, facts } = this.#services;
+    if (!this.#conversations.some(({ session }) => session)) facts.prepare();
     await Promise.all([instructions.refresh(), extensions.load(this.settings, servers)]);
   }
 

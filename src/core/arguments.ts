@@ -1,15 +1,34 @@
 import { type OutputUnit, Validator } from "@cfworker/json-schema";
-import type { Call, JsonObject, ToolSpec } from "./events.ts";
+import type { Call, JsonObject } from "./events.ts";
 import { isObject, tryJson } from "./text.ts";
+import type { Tool } from "./tool.ts";
+
+/** Words for a reader, which change nothing that a call does. */
+const REMARKS =
+  /^(description|explanation|reason|reasoning|thoughts?|justification|comment|intent|instructions?|note|purpose|summary)$/i;
 
 /** The call's arguments as the model meant them. Throws what the model needs to know to fix them. */
-export function readArguments(call: Call, tool: ToolSpec): JsonObject {
+export function readArguments(call: Call, tool: Pick<Tool, "name" | "parameters" | "closed">): JsonObject {
   if (call.flaw) throw new Error(call.flaw);
   const args = asMeant(JSON.parse(call.arguments), tool.parameters, tool.parameters) as JsonObject;
+  const unknown = tool.closed ? [...new Set(unknownIn(args, tool.parameters))].slice(0, 8) : [];
+  const again = `Call ${tool.name} again with: ${signature(tool.parameters)}.`;
+  if (unknown.length > 0) throw new Error(`there is no argument ${unknown.join(", ")}, so nothing was done. ${again}`);
   const errors = errorsIn(args, tool.parameters);
   if (errors.length === 0) return args;
   const problems = errors.filter(({ keyword }) => keyword !== "properties" && keyword !== "items").slice(0, 8);
-  throw new Error(`${problems.map(describe).join(" ")} Call ${tool.name} again with: ${signature(tool.parameters)}.`);
+  throw new Error(`${problems.map(describe).join(" ")} ${again}`);
+}
+
+function unknownIn(value: unknown, schema: unknown): string[] {
+  if (!isObject(schema)) return [];
+  if (Array.isArray(value)) return value.flatMap((item) => unknownIn(item, schema.items));
+  const { properties } = schema;
+  if (!isObject(value) || !isObject(properties)) return [];
+  return Object.entries(value).flatMap(([name, item]) => {
+    if (Object.hasOwn(properties, name)) return unknownIn(item, properties[name]);
+    return REMARKS.test(name) ? [] : JSON.stringify(name);
+  });
 }
 
 /** A pattern in another language's dialect is left to the tool to check, since the model could never satisfy it here. */

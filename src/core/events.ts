@@ -21,6 +21,8 @@ export interface Call {
   arguments: string;
   /** Why the model's own arguments were unusable. Such a call never runs. */
   flaw?: string;
+  /** The call as the model wrote it, if it used another assistant's names. */
+  original?: { name: string; arguments: string };
   /** Provider data that must travel back with the call, such as a thought signature. */
   extra?: unknown;
 }
@@ -68,6 +70,8 @@ export type FailureKind =
   | "noTools"
   | "badCalls"
   | "gaveUp"
+  | "unfinished"
+  | "cutOff"
   | "internal";
 
 export interface Failure {
@@ -178,6 +182,8 @@ export type Wall =
   /** `folder` is what would have to be added, if that can be offered. */
   | { kind: "readOnly"; path?: string; folder?: string }
   | { kind: "protected"; path: string }
+  /** It lies in this machine's `/tmp`, and the sandbox has its own. */
+  | { kind: "hidden"; path: string }
   /** The command made a file that would steer a later run, and it was renamed. */
   | { kind: "setAside"; path: string; to: string }
   | { kind: "network" | "socket" };
@@ -192,13 +198,24 @@ export interface Result {
   count?: { unit: "lines" | "matches" | "files"; n: number };
   masked?: true;
   walls?: Wall[];
-  /** The version of a file that the model now knows, so that it cannot overwrite a newer one. */
-  seen?: { path: string; stamp: string };
+  /** As `data:` URLs. */
+  images?: string[];
+  seen?: Seen;
+}
+
+/** The version of a file that the model knows, so that it cannot overwrite a newer one. */
+export interface Seen {
+  path: string;
+  stamp: string;
+  /** The first and last line of each part that it has read. Absent if it knows the whole. */
+  parts?: [number, number][];
 }
 
 export interface ChangedFile {
   path: string;
   change: "added" | "changed" | "removed";
+  /** A folder that a tool makes again, such as a cache. */
+  tool?: true;
 }
 
 export interface Changes {
@@ -286,8 +303,8 @@ export type EventBody =
   | {
       type: "note";
       text: string;
-      topic?: "mode" | "instructions" | "folders";
-      about?: "repeats" | "leak";
+      topic?: "mode" | "instructions" | "folders" | "date";
+      about?: "repeats" | "leak" | "announced" | "cutOff";
       /** The added folders, on that topic. */
       folders?: string[];
     }

@@ -22,11 +22,13 @@ export interface Stage {
   /** Only for a call that runs. */
   around?(call: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome>;
   /** For every outcome, also that of a call that was denied or malformed. */
-  after?(outcome: Outcome): Outcome;
+  after?(outcome: Outcome, call: Call): Outcome;
 }
 
 export interface Gate extends Consent {
   tools: ReadonlyMap<string, Tool>;
+  /** The call in the tools' own names, if the model used those of another assistant. */
+  translate(call: Call): Call;
   stages: Stage[];
 }
 
@@ -53,7 +55,7 @@ export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: Abor
     const run = await admit(call, batch, gate, log, signal).catch((error) => async () => failure(error, signal));
     const outcome = run().catch((error) => failure(error, signal));
     logged = logged.then(async () => {
-      const result = resultOf(await outcome, gate.stages);
+      const result = resultOf(await outcome, call, gate.stages);
       results.push(result);
       log.append({ type: "result", call: call.id, name: call.name, ...result });
     });
@@ -133,8 +135,8 @@ const failure = (error: unknown, signal: AbortSignal): Outcome =>
     ? { status: "cancelled", text: "the user interrupted." }
     : { status: "failed", text: messageOf(error) };
 
-function resultOf(raw: Outcome, stages: Stage[]): Result {
-  const { status = "ok", ...outcome } = stages.reduce((sofar, stage) => stage.after?.(sofar) ?? sofar, raw);
+function resultOf(raw: Outcome, call: Call, stages: Stage[]): Result {
+  const { status = "ok", ...outcome } = stages.reduce((sofar, stage) => stage.after?.(sofar, call) ?? sofar, raw);
   const text = outcome.text.toWellFormed();
   if (status !== "ok") return { ...outcome, status, text: `${status}: ${text}` };
   return { ...outcome, status, text: text.trim() ? text : "(no output)" };

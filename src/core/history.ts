@@ -184,7 +184,13 @@ export function messageFor(event: Event): Message | undefined {
     case "reply":
       return event.text.trim() || event.calls.length ? { ...event, role: "assistant" } : undefined;
     case "result":
-      return { role: "tool", call: event.call, text: event.text, ...(event.status !== "ok" && { failed: true }) };
+      return {
+        role: "tool",
+        call: event.call,
+        text: event.text,
+        ...(event.status !== "ok" && { failed: true }),
+        ...(event.images && { images: event.images }),
+      };
     case "undo":
     case "redo":
       return whatStayed(event);
@@ -220,7 +226,6 @@ function userMessage({ text, brief, attachments = [] }: UserMessage): Message {
 
 export function tokensIn(message: Message): number {
   const base = TOKENS_PER_MESSAGE + estimateTokens(message.text);
-  if (message.role === "user") return base + (message.images?.length ?? 0) * TOKENS_PER_IMAGE;
-  if (message.role === "tool") return base;
+  if (message.role !== "assistant") return base + (message.images?.length ?? 0) * TOKENS_PER_IMAGE;
   return base + estimateTokens((message.reasoning ?? "") + JSON.stringify(message.calls));
 }

@@ -1,15 +1,18 @@
 import { type Compactable, compact, compactIfFull } from "./compaction.ts";
 import type { Ending, FailureKind, Result } from "./events.ts";
 import { type Gate, runCalls } from "./gate.ts";
-import { LEAK_NOTE, leaksCall, NUDGE_AT, REPEAT_NOTE, Repeats, STOP_AT } from "./mistakes.ts";
 import { ModelError } from "./model.ts";
+import { REPEAT_NOTE, Repeats } from "./repeats.ts";
 import { type Answered, request } from "./request.ts";
 import { clip, messageOf } from "./text.ts";
+import { UNFINISHED, type Unfinished, unfinishedAs } from "./unfinished.ts";
 
 export interface Turn extends Compactable {
   gate: Gate;
   maxSteps: number;
   offerTools: boolean;
+  /** The model is to say what it would do, so an announcement is an ending. */
+  proposing: boolean;
   /** Logs what changed since the last request: the mode, the tools, messages that the user typed meanwhile. */
   catchUp(): void;
   hasWaitingMessage(): boolean;
@@ -24,27 +27,33 @@ const TOO_LONG: FailureKind[] = ["overflow", "truncated"];
 /** Model, tools, model, until a reply has no calls. `current` is asked at each step, as the user may switch model. */
 export async function runTurn(current: () => Turn, signal: AbortSignal): Promise<Ending> {
   const repeats = new Repeats();
-  let toldOfLeak = false;
+  /** What the model has been sent back for since its last call. */
+  let sentBack: Unfinished[] = [];
   let unusableSteps = 0;
   try {
     for (let step = 1; step <= current().maxSteps; step++) {
-      const { log, history, gate, offerTools, hasWaitingMessage } = current();
+      const { log, history, gate, offerTools, proposing, hasWaitingMessage } = current();
       const reply = await nextReply(current, signal);
-      log.append({ type: "reply", ...reply });
-      const results = await runCalls(reply.calls, offerTools ? gate : { ...gate, tools: new Map() }, log, signal);
+      const calls = reply.calls.map(gate.translate);
+      log.append({ type: "reply", ...reply, calls });
+      const results = await runCalls(calls, offerTools ? gate : { ...gate, tools: new Map() }, log, signal);
       signal.throwIfAborted();
 
       if (results.length > 0) {
-        toldOfLeak = false;
-        const count = repeats.count(reply.calls, results);
-        if (count >= STOP_AT) return { reason: "limit", cause: "repeats" };
-        if (count === NUDGE_AT) log.append({ type: "note", text: REPEAT_NOTE, about: "repeats" });
+        sentBack = [];
+        const circling = repeats.add(calls, results);
+        if (circling === "stop") return { reason: "limit", cause: "repeats" };
+        if (circling === "nudge") log.append({ type: "note", text: REPEAT_NOTE, about: "repeats" });
         unusableSteps = results.every(neverStarted) ? unusableSteps + 1 : 0;
-        if (unusableSteps === MOST_UNUSABLE_STEPS) return badCalls(results[0]?.text ?? "");
-      } else if (offerTools && leaksCall(reply, history.tools)) {
-        if (toldOfLeak) return badCalls(reply.text);
-        toldOfLeak = true;
-        log.append({ type: "note", text: LEAK_NOTE, about: "leak" });
+        if (unusableSteps === MOST_UNUSABLE_STEPS) return failed("badCalls", results[0]?.text ?? "");
+        continue;
+      }
+      const about = unfinishedAs(reply, offerTools ? history.tools : [], !proposing);
+      if (about) {
+        const { note, times, failure } = UNFINISHED[about];
+        if (sentBack.filter((earlier) => earlier === about).length === times) return failed(failure, reply.text);
+        sentBack.push(about);
+        log.append({ type: "note", text: note, about });
       } else if (!hasWaitingMessage()) {
         return { reason: "done" };
       }
@@ -61,9 +70,9 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
 
 const neverStarted = ({ status, ms }: Result): boolean => status === "failed" && ms === undefined;
 
-const badCalls = (sample: string): Ending => ({
+const failed = (kind: FailureKind, sample: string): Ending => ({
   reason: "error",
-  failure: { kind: "badCalls", message: clip(sample.replace(/\s+/g, " ").trim(), 200) },
+  failure: { kind, message: clip(sample.replace(/\s+/g, " ").trim(), 200) },
 });
 
 /** Makes room first, and again if the endpoint's window proves smaller than was thought. */

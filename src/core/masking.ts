@@ -15,6 +15,7 @@ const NOT_TEXT = new Set([
   "origin",
   "workspace",
   "image",
+  "images",
 ]);
 
 export function maskText(text: string, masks: Masks): string {

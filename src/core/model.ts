@@ -4,7 +4,7 @@ import type { Delta } from "./log.ts";
 export type Message =
   | { role: "user"; text: string; images?: string[] }
   | ({ role: "assistant" } & Reply)
-  | { role: "tool"; call: string; text: string; failed?: true };
+  | { role: "tool"; call: string; text: string; failed?: true; images?: string[] };
 
 export interface Prompt {
   system: string;

@@ -7,15 +7,21 @@ export function estimateTokens(text: string): number {
   return Math.ceil((text.length - wide) / 3.8 + wide);
 }
 
+/** At most `length` code units, and never half a character. */
+export const startOf = (text: string, length: number): string => text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+
+const endOf = (text: string, length: number): string =>
+  text.slice(text.length - length).replace(/^[\udc00-\udfff]/, "");
+
 export const clip = (text: string, limit: number): string =>
-  text.length <= limit ? text : `${text.slice(0, limit - 1).toWellFormed()}…`;
+  text.length <= limit ? text : `${startOf(text, limit - 1).toWellFormed()}…`;
 
 /** Keeps the start and the end, in whole lines where that loses little. */
 export function cutMiddle(text: string, limit: number, hint = ""): string {
   if (text.length <= limit) return text;
   const half = Math.floor(limit / 2);
-  const head = text.slice(0, half);
-  const tail = text.slice(text.length - half);
+  const head = startOf(text, half);
+  const tail = endOf(text, half);
   const headEnd = head.lastIndexOf("\n");
   const tailStart = tail.indexOf("\n");
   const start = headEnd > half / 2 ? head.slice(0, headEnd) : head;
@@ -31,6 +37,25 @@ export function cutToTokens(text: string, tokens: number): string {
     cut = cutMiddle(text, limit);
   }
   return cut;
+}
+
+/** The same for texts that a reader could not tell apart, or would type alike. */
+export const asTyped = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .replace(/[^\S\n\t]/g, " ")
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/[‐-―−]/g, "-");
+
+export const codePointOf = (character: string): string =>
+  `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
+
+export function countOf(part: string, text: string, from = 0, to = text.length): number {
+  let count = 0;
+  for (let at = text.indexOf(part, from); at >= 0 && at < to; at = text.indexOf(part, at + part.length)) count++;
+  return count;
 }
 
 /** By code unit, so that an order is the same in every locale. */

@@ -48,6 +48,8 @@ export interface Action {
 export interface Tool<Args = never> extends ToolSpec {
   /** Changes nothing, so it may run beside its neighbours. */
   readOnly?: boolean;
+  /** It would pass over an argument that its schema lacks, so such a call is refused. */
+  closed?: boolean;
   /** Opens nothing and changes nothing. The action then does exactly what its effect describes. */
   prepare(args: Args): Action;
 }

@@ -8,6 +8,7 @@ import { stored } from "../i18n/stored.ts";
 import { hasCode, MISSING } from "./errors.ts";
 
 const LARGEST_TEXT_BYTES = 4 * 2 ** 20;
+const CHUNK_BYTES = 256 * 1024;
 const STATE_VERSION = 1;
 
 /** UTF-8, or UTF-16 with a byte order mark, as Windows saves it. Bytes that fit neither become U+FFFD. */
@@ -41,6 +42,26 @@ export function readStart(path: string, bytes: number): Buffer {
   } finally {
     closeSync(file);
   }
+}
+
+/** A file in pieces that share one buffer, so each must be used before the next is taken. */
+export function* chunksOf(path: string): Generator<Buffer> {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const file = openSync(path, "r");
+  try {
+    for (let size = readSync(file, buffer); size > 0; size = readSync(file, buffer)) yield buffer.subarray(0, size);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function holdsExactly(path: string, bytes: Buffer): boolean {
+  let done = 0;
+  for (const chunk of chunksOf(path)) {
+    if (!chunk.equals(bytes.subarray(done, done + chunk.length))) return false;
+    done += chunk.length;
+  }
+  return done === bytes.length;
 }
 
 export function readJsonFile(path: string): unknown {

@@ -3,6 +3,7 @@ import { join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { isInside } from "../core/paths.ts";
 import { tolerate, UNREACHABLE } from "./errors.ts";
+import { entriesIn } from "./paths.ts";
 import { foldersFromRoot } from "./repository.ts";
 
 /** One `.gitignore`, with the folder that its patterns start from. */
@@ -56,4 +57,28 @@ export function ignoresDownTo(target: string, workspace: string): string {
     );
   });
   return texts.filter(Boolean).join("\n");
+}
+
+type Entry = ReturnType<typeof entriesIn>[number];
+
+/** Each folder from `start` down, the shallowest first, with the wanted entries that no `.gitignore` hides. */
+export function* walkVisible(
+  start: string,
+  workspace: string,
+  wants: (entry: Entry) => boolean,
+): Generator<{ path: string; entries: Entry[] }> {
+  const between = ignoreFile(toRaw(workspace), ignoresDownTo(start, workspace));
+  const above = isInside(start, workspace) ? [...(inheritedIgnores(workspace) ?? []), between] : [];
+  const queue = [{ path: start, above }];
+  for (const { path, above } of queue) {
+    const all = entriesIn(path);
+    const hasOwn = all.some(({ name }) => name === ".gitignore");
+    const files = hasOwn ? [...above, ignoreFile(toRaw(path), readIgnoreText(join(path, ".gitignore")))] : above;
+    const entries = all.filter(
+      ({ name, kind }) =>
+        wants({ name, kind }) && name !== ".git" && !isIgnored(toRaw(join(path, name)), kind === "folder", files),
+    );
+    yield { path, entries };
+    for (const { name, kind } of entries) if (kind === "folder") queue.push({ path: join(path, name), above: files });
+  }
 }

@@ -1,4 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { printable } from "../core/text.ts";
+import { withoutHalfEnd, withoutHalfStart } from "./utf8.ts";
 
 /** Kept from each end of a command's output. */
 const KEPT_BYTES = 4 * 2 ** 20;
@@ -6,6 +8,8 @@ const PREVIEW_BYTES = 4000;
 const BLOCK_BYTES = 2 ** 16;
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
+const NOT_UTF8 =
+  "\n[This output is not all UTF-8, and each \ufffd stands for bytes that were not. If it is in another encoding, such as GBK, pipe it through iconv -f gbk.]";
 
 /** A command's output in bounded memory: its start and its end. */
 export class Output {
@@ -33,21 +37,26 @@ export class Output {
 
   /** The last lines, for showing while the command runs. */
   get preview(): string {
-    const text = clean(this.#recent);
+    const text = clean(withoutHalfEnd(withoutHalfStart(this.#recent)));
     return this.#recent.length < PREVIEW_BYTES ? text : text.slice(text.indexOf("\n") + 1);
   }
 
-  /** Everything since the last take. */
-  take(): string {
+  /** Everything since the last take. While more is to come, a character that has half arrived waits for the next. */
+  take(ended = true): string {
     const head = Buffer.concat(this.#head);
     const ring = this.#tail ?? Buffer.alloc(0);
     const size = this.#size;
-    this.#head = [];
     this.#tail = undefined;
-    this.#size = 0;
-    if (size <= 2 * KEPT_BYTES) return clean(Buffer.concat([head, ring.subarray(0, size - head.length)]));
-    const tail = Buffer.concat([ring.subarray(size % KEPT_BYTES), ring.subarray(0, size % KEPT_BYTES)]);
-    return `${clean(head)}\n[${size - 2 * KEPT_BYTES} bytes of output were not kept.]\n${clean(tail)}`;
+    const isWhole = size <= 2 * KEPT_BYTES;
+    const last = isWhole
+      ? Buffer.concat([head, ring.subarray(0, size - head.length)])
+      : withoutHalfStart(Buffer.concat([ring.subarray(size % KEPT_BYTES), ring.subarray(0, size % KEPT_BYTES)]));
+    const end = ended ? last : withoutHalfEnd(last);
+    this.#head = [Buffer.from(last.subarray(end.length))];
+    this.#size = last.length - end.length;
+    const pieces = isWhole ? [end] : [withoutHalfEnd(head), end];
+    const text = pieces.map(clean).join(`\n[${size - 2 * KEPT_BYTES} bytes of output were not kept.]\n`);
+    return pieces.every((piece) => isUtf8(piece)) ? text : text.trimEnd() + NOT_UTF8;
   }
 }
 

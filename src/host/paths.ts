@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { hasCode, tolerate, UNREACHABLE } from "./errors.ts";
 
@@ -17,10 +17,23 @@ export function realPath(path: string, links = 0): string {
   return target === undefined ? place : realPath(resolve(dirname(place), target), links + 1);
 }
 
-const linkTarget = (path: string): string | undefined => tolerate([...UNREACHABLE, "EINVAL"], () => readlinkSync(path));
+export const linkTarget = (path: string): string | undefined =>
+  tolerate([...UNREACHABLE, "EINVAL"], () => readlinkSync(path));
 
 /** The names in a folder, sorted; none if it is missing or not this user's to list. */
 export const namesIn = (folder: string): string[] => tolerate(UNREACHABLE, () => readdirSync(folder).sort()) ?? [];
+
+/** A Mac saves accented letters decomposed, and people type them whole. What exists under the other form is meant. */
+export function asSaved(path: string): string {
+  if (path.normalize("NFD") === path.normalize("NFC") || existsSync(path)) return path;
+  const folder = asSaved(dirname(path));
+  const name = basename(path);
+  const names = namesIn(folder);
+  return join(
+    folder,
+    names.includes(name) ? name : (names.find((each) => each.normalize() === name.normalize()) ?? name),
+  );
+}
 
 /** Where everything stored about one workspace lives. */
 export const storeOf = (reinsHome: string, workspace: string): string =>

@@ -45,6 +45,10 @@ export function foldersFromRoot(folder: string): string[] {
   return folder === root ? [root] : [...foldersFromRoot(dirname(folder)), folder];
 }
 
+/** Undefined if `HEAD` is detached. */
+export const branchOf = ({ gitFolder }: Repository): string | undefined =>
+  /^ref: refs\/heads\/(?!\.invalid$)(.+)/.exec(read(gitFolder, "HEAD") ?? "")?.[1];
+
 /** Where `HEAD` is: its branch and commit. Undefined before the first commit. */
 export function headOf({ gitFolder, commonFolder }: Repository): string | undefined {
   const head = read(gitFolder, "HEAD");

@@ -50,7 +50,7 @@ export const MODE_MEANINGS: Record<Mode, Phrase> = {
 /** A rule as people read it, with its marks spelled out. */
 function showRule(rule: string): Phrase {
   const [, kind, name = ""] = /^(like|host|tool):(.*)/s.exec(rule) ?? [];
-  if (kind === "like") return t(`any ordinary "${name}"`, `常规的 "${name}"`);
+  if (kind === "like") return t(`any ordinary "${name}"`, `"${name}" 的常规用法`);
   if (kind === "host") return t(`the host ${name}`, `主机 ${name}`);
   if (kind === "tool") return t(`the tool ${name}`, `工具 ${name}`);
   if (rule.endsWith(" $")) return t(`exactly "${rule.slice(0, -2)}"`, `仅限 "${rule.slice(0, -2)}" 这一条`);
@@ -112,7 +112,10 @@ export const consent = {
   open: t("open it, stay in the sandbox", "放行并留在沙箱中"),
   outside: t("yes, outside", "同意在沙箱外运行"),
   all: (n: number) => t(`yes to all ${n}`, `同意全部 ${n} 条`),
-  later: t("then, in the same reply:", "同一回复中接着还有："),
+  later: t(
+    '"yes to all" adds these; any other call of this reply asks by itself:',
+    "“同意全部”还包括以下命令；本回复的其他调用会另行询问：",
+  ),
   background: t("keeps running in the background", "会在后台持续运行"),
   timeout: (time: string) => t(`for up to ${time}`, `最长 ${time}`),
   wouldSave: (rules: Phrase) => t(`"always" allows in this folder: ${rules.en}`, `“始终允许”在本目录放行：${rules.zh}`),

@@ -101,6 +101,17 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   ],
   noTools: [t("This model cannot call tools here", "这个模型在此接口上不能调用工具"), GET_TOOLS],
   badCalls: [t("The model's tool calls keep coming out unusable", "模型发出的工具调用一直无法使用"), GET_TOOLS],
+  unfinished: [
+    t("The model keeps announcing a step without taking it", "模型一再宣布下一步，却没有动手"),
+    t(
+      "The task is not finished. Tell it to go on, or try another model.",
+      "任务尚未完成。可以让它继续，或换一个模型。",
+    ),
+  ],
+  cutOff: [
+    t("The answer keeps being cut off at the output limit", "回答一再因达到输出上限而被截断"),
+    t("Raise max_output_tokens, or ask for less at a time.", "请调高 max_output_tokens，或每次少要一些内容。"),
+  ],
   gaveUp: [
     t("The model could not do this step", "模型没能完成这一步"),
     t("The later steps have not run.", "后面的步骤没有执行。"),
@@ -116,6 +127,14 @@ export const MISTAKES = {
   leak: t(
     "The model wrote a tool call as text, so nothing ran. It is asked to make the call properly.",
     "模型把工具调用写成了文本，因此没有执行；已请它重新正式调用。",
+  ),
+  announced: t(
+    "The model announced a step and did not take it. It is asked to go on.",
+    "模型说了下一步却没有动手，已请它继续。",
+  ),
+  cutOff: t(
+    "The answer was cut off at the output limit. The model is asked to go on.",
+    "回答因达到输出上限而被截断，已请模型接着写。",
   ),
   repeats: t(
     "The model is repeating a call. It is told to try something else.",

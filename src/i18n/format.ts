@@ -1,3 +1,5 @@
+import { startOf } from "../core/text.ts";
+
 export function formatTokens(n: number): string {
   if (n < 1000) return String(Math.round(n));
   return n < 999_500 ? `${(n / 1000).toFixed(n < 99_950 ? 1 : 0)}k` : `${(n / 1e6).toFixed(1)}M`;
@@ -18,6 +20,6 @@ export const formatTime = (at: number): string =>
 
 /** The start of a text on one line. Its cost does not grow with the text. */
 export const oneLine = (text: string, limit = 300): string =>
-  text.slice(0, limit).toWellFormed().replace(/\s+/g, " ").trim() + (text.length > limit ? "…" : "");
+  startOf(text, limit).toWellFormed().replace(/\s+/g, " ").trim() + (text.length > limit ? "…" : "");
 
 export const joined = (parts: (string | false | undefined | 0)[]): string => parts.filter(Boolean).join(" · ");

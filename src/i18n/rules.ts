@@ -22,6 +22,11 @@ export const rules = {
   alsoAllowed: (rules: Phrase) => t(`Allowed by flags and settings: ${rules.en}`, `选项和配置中允许的：${rules.zh}`),
   alsoDenied: (rules: string) => t(`Denied by settings: ${rules}`, `配置中禁止的：${rules}`),
   saved: (rule: Phrase) => t(`Saved the rule: ${rule.en}.`, `已保存规则：${rule.zh}。`),
+  unchecked: (rule: string) =>
+    t(
+      `It also reaches secrets and outside paths. "like:${rule}" would not.`,
+      `它也会放行机密文件和目录外的路径；“like:${rule}”则不会。`,
+    ),
   removed: (rule: Phrase) => t(`Removed the rule: ${rule.en}.`, `已删除规则：${rule.zh}。`),
   notSaved: (rule: string) =>
     t(`No saved rule reads "${rule}". /rules lists them.`, `没有“${rule}”这条规则，可用 /rules 查看。`),

@@ -21,6 +21,8 @@ function explainWall(wall: Wall): Phrase {
         `The sandbox keeps ${withTilde(wall.path)} from being changed.`,
         `沙箱不允许改动 ${withTilde(wall.path)}。`,
       );
+    case "hidden":
+      return t(`The sandbox has its own /tmp, without ${wall.path}.`, `沙箱有独立的 /tmp，其中没有 ${wall.path}。`);
     case "setAside":
       return t(
         `A sandboxed command made ${withTilde(wall.path)}, which can run or steer things later. It is now ${withTilde(wall.to)}.`,

@@ -19,7 +19,7 @@ const includes = (parts: Part[], { message, image }: Part): boolean =>
 
 function imagesIn({ messages }: Prompt): Part[] {
   return messages.flatMap((message) =>
-    message.role === "user" ? (message.images ?? []).map((_, image) => ({ message, image })) : [],
+    message.role === "assistant" ? [] : (message.images ?? []).map((_, image) => ({ message, image })),
   );
 }
 
@@ -37,7 +37,7 @@ export class Exclusions {
     const out = [...this.#proven, ...(this.#trial?.suspects[0] ?? [])];
     if (out.length === 0) return prompt;
     const messages = prompt.messages.map((message): Message => {
-      if (!out.some((part) => part.message === message) || message.role === "tool") return message;
+      if (!out.some((part) => part.message === message)) return message;
       if (message.role === "assistant") return { ...message, echo: undefined };
       const images = message.images?.filter((_, image) => !includes(out, { message, image }));
       return { ...message, images, text: message.text + LEFT_OUT };

@@ -22,9 +22,13 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
     : { action: "ask", reason: "outside" };
   const byMode = judgeByMode(context, confined, outsideSandbox) ?? elsewhere;
   const folders = new WorkingFolders(folder, context.userHome);
-  const parts = line.commands.map((command) => {
+  const parts = line.commands.map((command, i) => {
     const byRules = byMode ?? judgeByRules(command, context, folders);
-    return { text: command.text, ...(judgeRisk(command, context, folders) ?? byRules) };
+    const judgement = judgeRisk(command, context, folders) ?? byRules;
+    // Through a link, `..` leads elsewhere than the name suggests.
+    const [entered = ""] = folders.resolve(".");
+    if (i === 0 && runsOnlyAfterCd(source) && context.realPath(entered) === entered) folders.settle();
+    return { text: command.text, ...judgement };
   });
   const whole = writesToDisk(line.writesTo, folders) ? REFUSED_DISK : (byMode ?? judgeForm(source, line));
   const all: Judgement[] = [...(whole ? [whole] : []), ...parts];
@@ -44,6 +48,10 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
     ...(rules.length > 0 && { rules }),
   };
 }
+
+/** `cd DIR && …` with nothing but `&&` and pipes after it. */
+const runsOnlyAfterCd = (source: string): boolean =>
+  /^cd +[\w./][\w./-]* *&&/.test(source) && !/[;\n&]|\|\|/.test(source.replace(/&&|2>&1/g, " "));
 
 const ACTION_WEIGHTS = { allow: 0, ask: 10, deny: 20 };
 /** Among judgements with the same action. Any other reason weighs 1. */

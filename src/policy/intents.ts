@@ -24,6 +24,8 @@ export interface Intent {
 const SUBCOMMAND = /^[a-z][a-z\d:_-]*$/;
 /** A project's own copy of a known tool. */
 const LOCAL_TOOL = /^(\.\/)?((\.?venv\/bin|node_modules\/\.bin)\/(?<name>[\w.-]+)|(?<wrapper>gradlew|mvnw))$/;
+/** Each of these runs the project's own code, so none gives more than another. */
+const PYTEST = /^(\.\/)?(\.?venv\/bin\/)?(python3? -m )?pytest$/;
 const SCRIPT_RUNNER = /^(node|tsx|python[\d.]*|ruby|php|bash|sh)$/;
 const SCRIPT_FLAGS: Program = { flags: "-uB --no-warnings --enable-source-maps --trace-warnings" };
 /** Short flags by which most programs take code or its settings. */
@@ -38,11 +40,16 @@ export function isHarmlessAssignment(assignment: string): boolean {
 export function intentOf(words: string[], isFile: (word: string) => boolean): Intent | Unusual {
   try {
     const intent = ofCommand(words, isFile, false);
-    return { ...intent, rules: intent.rules.map((rule) => SYNONYMS.get(rule.join(" "))?.split(" ") ?? rule) };
+    return { ...intent, rules: intent.rules.map(inUsualWords) };
   } catch (error) {
     if (error instanceof Unusual) return error;
     throw error;
   }
+}
+
+function inUsualWords(rule: string[]): string[] {
+  const text = rule.join(" ");
+  return PYTEST.test(text) ? ["pytest"] : (SYNONYMS.get(text)?.split(" ") ?? rule);
 }
 
 const under = (word: string | string[], intent: Intent, paths: string[] = []): Intent => ({

@@ -25,6 +25,11 @@ export class WorkingFolders {
     return this.#folders.map((folder) => resolve(folder, path));
   }
 
+  /** The last `cd` is known to have worked. */
+  settle(): void {
+    this.#folders = this.#folders.slice(0, 1);
+  }
+
   follow([program, ...args]: string[]): void {
     if (program !== "cd" && program !== "pushd") return;
     const target = args.find((arg) => !/^-./.test(arg)) ?? "~";

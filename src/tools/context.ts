@@ -1,6 +1,6 @@
-import type { JsonObject, PlanStep } from "../core/events.ts";
+import type { JsonObject, PlanStep, Seen } from "../core/events.ts";
 import type { Action, Place, ResultLimit, Tool } from "../core/tool.ts";
-import { realPath } from "../host/paths.ts";
+import { asSaved, realPath } from "../host/paths.ts";
 import { resolveTyped } from "../host/platform.ts";
 import type { Processes } from "../host/processes.ts";
 import type { Shell } from "../host/shell.ts";
@@ -10,8 +10,8 @@ export interface ToolContext {
   workspace: string;
   shell: Shell;
   processes: Processes;
-  /** Real path → the stamp of the version that the model knows. */
-  seen: ReadonlyMap<string, string>;
+  /** By real path. */
+  seen: ReadonlyMap<string, Seen>;
   resultLimit(): ResultLimit;
   /** Files that need consent to be read, which a search must therefore skip. */
   isPrivate(path: string): boolean;
@@ -19,11 +19,13 @@ export interface ToolContext {
 }
 
 export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {
+  /** Arguments that an error names when they are needed, and that the prompt is spared. */
+  unlisted?: Record<string, JsonObject>;
   prepare(args: Args, context: ToolContext): Action;
 }
 
 export function placeOf({ workspace }: ToolContext, path: string): Place {
-  const named = resolveTyped(workspace, path);
+  const named = asSaved(resolveTyped(workspace, path));
   return { named, path: realPath(named) };
 }
 

@@ -1,4 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { messageOf } from "../core/text.ts";
+import { withoutHalfEnd } from "../host/utf8.ts";
 
 /** Strict both ways: what does not fit is an error, never a replacement character. A byte order mark stays in the text. */
 export interface Codec {
@@ -7,13 +9,15 @@ export interface Codec {
   encode(text: string): Buffer;
 }
 
+export const isUtf8Name = (encoding = ""): boolean => /^(utf[-_]?8([-_]?sig|[-_]?bom)?)?$/i.test(encoding.trim());
+
 /** `start` is the beginning of the file. */
 export async function codecFor(start: Buffer, name: string, encoding?: string): Promise<Codec> {
   const mark = { fffe: "utf-16le", feff: "utf-16be" }[start.toString("hex", 0, 2)];
   const label = encoding?.trim().toLowerCase() || "utf-8";
   // The file's own mark knows the byte order better than the call does.
   if (/^utf[-_]?16/.test(label)) return otherCodec(mark ?? (label.endsWith("be") ? "utf-16be" : "utf-16le"), name);
-  if (!/^utf[-_]?8([-_]?sig|[-_]?bom)?$/.test(label)) return otherCodec(label, name);
+  if (!isUtf8Name(label)) return otherCodec(label, name);
   if (mark) throw new Error(`${name} is UTF-16, not UTF-8. Call again with encoding "${mark}".`);
   if (start.subarray(0, 8000).includes(0)) {
     throw new Error(
@@ -22,15 +26,16 @@ export async function codecFor(start: Buffer, name: string, encoding?: string): 
   }
   return {
     decoder() {
-      const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+      // Node's TextDecoder holds several times the text in memory while it streams.
+      let held: Buffer = Buffer.alloc(0);
       return (chunk) => {
-        try {
-          return decoder.decode(chunk, { stream: chunk !== undefined });
-        } catch {
-          throw new Error(
-            `${name} is not valid UTF-8. Call again with its encoding, such as "gbk", "big5", "shift_jis" or "latin1".`,
-          );
-        }
+        const bytes = held.length > 0 || !chunk ? Buffer.concat([held, chunk ?? Buffer.alloc(0)]) : chunk;
+        const whole = chunk ? withoutHalfEnd(bytes) : bytes;
+        held = Buffer.from(bytes.subarray(whole.length));
+        if (isUtf8(whole)) return whole.toString();
+        throw new Error(
+          `${name} is not valid UTF-8. Call again with its encoding, such as "gbk", "big5", "shift_jis" or "latin1".`,
+        );
       };
     },
     encode(text) {

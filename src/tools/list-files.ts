@@ -1,15 +1,23 @@
-import { dirname } from "node:path";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { shortPath } from "../core/paths.ts";
+import { tolerate, UNREACHABLE } from "../host/errors.ts";
+import { walkVisible } from "../host/ignores.ts";
+import { linkTarget } from "../host/paths.ts";
 import { ripgrep } from "../host/ripgrep.ts";
 import { type BuiltInTool, parameters, placeOf, type ToolContext, text } from "./context.ts";
+import { shapeOf } from "./folder-shape.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
-const SHOWN = { files: 300, folders: 30 };
+/** Whoever gives a glob wants the names. */
+const SHOWN = { files: 80, matching: 300, links: 30 };
 const MOST_COUNTED = 200_000;
+const MOST_FOLDERS_FOR_LINKS = 1000;
 
 export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
   name: "list_files",
-  description: "List files at any depth, without those that .gitignore hides.",
-  parameters: parameters({ "path?": text("A folder"), "glob?": text("e.g. *.ts or src/**/test*") }),
+  description: "List files at any depth.",
+  parameters: parameters({ "path?": text(), "glob?": text("e.g. *.ts") }),
   readOnly: true,
   prepare({ path = ".", glob }, context) {
     const place = placeOf(context, path);
@@ -20,11 +28,13 @@ export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
         const { files, complete } = await filesIn(context, target, wants, signal);
         const count = { unit: "files", n: files.length } as const;
         if (files.length === 0 && !complete) throw new Error("there are too many files to go through. Narrow path.");
-        if (files.length === 0) return { text: "No files found. Those that .gitignore hides are not listed.", count };
-        const shown = files.slice(0, SHOWN.files).sort();
-        const rest = files.slice(SHOWN.files);
-        const footer = `\n[${complete ? "" : "Over "}${rest.length} more files, in ${busiestFolders(rest, target)}. Narrow path or glob.]`;
-        return { text: shown.join("\n") + (rest.length > 0 || !complete ? footer : ""), count };
+        const links = linksIn(place.path, context.workspace, wants);
+        if (files.length + links.length === 0)
+          return { text: "No files found. Those that .gitignore hides are not listed.", count };
+        const fits = complete && files.length <= (glob ? SHOWN.matching : SHOWN.files);
+        const heading = `${complete ? "" : "Over "}${files.length} files, by folder. Narrow path or glob for more names.`;
+        const lines = fits ? files.sort() : [heading, ...shapeOf(files, target)];
+        return { text: [...lines, ...links].join("\n"), count };
       },
     };
   },
@@ -54,11 +64,21 @@ export async function filesIn(
   };
 }
 
-function busiestFolders(files: string[], target: string): string {
-  const depth = (target === "." ? 0 : target.split("/").length) + 2;
-  const counts = new Map<string, number>();
-  for (const folder of files.map((file) => dirname(file).split("/", depth).join("/")))
-    counts.set(folder, (counts.get(folder) ?? 0) + 1);
-  const busiest = [...counts].sort(([, a], [, b]) => b - a).slice(0, SHOWN.folders);
-  return busiest.map(([folder, n]) => `${folder}/ (${n})`).join(", ") + (counts.size > SHOWN.folders ? ", …" : "");
+/** Ripgrep passes over links, and so does a search. They are named with where they lead. */
+function linksIn(folder: string, workspace: string, wants: (file: string) => boolean): string[] {
+  const links: string[] = [];
+  let folders = 0;
+  for (const { path, entries } of walkVisible(folder, workspace, ({ kind }) => kind !== "file")) {
+    for (const { name, kind } of entries) {
+      const link = join(path, name);
+      const shown = kind === "link" && shortPath(link, workspace);
+      if (!shown) continue;
+      // A glob cannot tell what lies behind a linked folder.
+      const isFolder = tolerate(UNREACHABLE, () => statSync(link).isDirectory());
+      if (isFolder || wants(shown)) links.push(`${shown}${isFolder ? "/" : ""} -> ${linkTarget(link)}`);
+    }
+    if (++folders === MOST_FOLDERS_FOR_LINKS) break;
+  }
+  const more = links.length - SHOWN.links;
+  return more > 0 ? [...links.slice(0, SHOWN.links), `[${more} more links]`] : links;
 }

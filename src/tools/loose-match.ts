@@ -28,24 +28,43 @@ export function lineEndAt(text: string, position: number): string {
 
 /** Matches that differ only in line ends, trailing blanks or indentation style. Each replacement is in the file's own style. */
 export function looseMatches(text: string, oldText: string, newText: string): Match[] {
-  const lines = splitLines(text);
   const wanted = splitLines(oldText);
   const fresh = splitLines(newText);
-  if (wanted.every(({ body }) => !body)) return [];
+  const anchor = wanted.reduce((longest, line) => (line.body.length > longest.body.length ? line : longest));
+  if (!anchor.body) return [];
   const matches: Match[] = [];
-  for (let i = 0; i + wanted.length <= lines.length; i++) {
-    if (!wanted.every((line, k) => fits(lines[i + k] as Line, line, k, wanted.length))) continue;
-    const found = lines.slice(i, i + wanted.length);
+  // Only the lines around each occurrence of the longest one are split, so that a large file costs no memory.
+  for (let at = text.indexOf(anchor.body); at >= 0; at = text.indexOf(anchor.body, nextLine(text, at))) {
+    const found = linesAround(text, at, wanted.indexOf(anchor), wanted.length);
+    if (found.length < wanted.length || !wanted.every((line, k) => fits(found[k] as Line, line, k, wanted.length)))
+      continue;
     const indents = pairIndents(found, wanted);
     if (indents) matches.push(rewrite(text, found, wanted, fresh, indents));
   }
   return matches;
 }
 
-function splitLines(text: string): Line[] {
-  let start = text.startsWith("\ufeff") ? 1 : 0;
+const nextLine = (text: string, position: number): number => text.indexOf("\n", position) + 1 || text.length;
+const lineStart = (text: string, position: number): number =>
+  position > 0 ? text.lastIndexOf("\n", position - 1) + 1 : 0;
+
+/** `count` lines, from `above` lines before the one at `position`. Fewer if the text has no such lines. */
+function linesAround(text: string, position: number, above: number, count: number): Line[] {
+  let start = lineStart(text, position);
+  for (let i = 0; i < above; i++) {
+    if (start === 0) return [];
+    start = lineStart(text, start - 1);
+  }
+  let end = start;
+  for (let i = 0; i < count; i++) end = nextLine(text, end);
+  return splitLines(text.slice(start, end), start).slice(0, count);
+}
+
+function splitLines(text: string, offset = 0): Line[] {
+  const mark = offset === 0 && text.startsWith("\ufeff") ? 1 : 0;
+  let start = offset + mark;
   return text
-    .slice(start)
+    .slice(mark)
     .split("\n")
     .map((raw, i, all) => {
       let end = raw.length;

@@ -1,10 +1,7 @@
-import { distance } from "fastest-levenshtein";
-import { clip } from "../core/text.ts";
 import { lineEndAt, looseMatches, type Match } from "./loose-match.ts";
+import { explainMiss } from "./near-miss.ts";
 
 const LISTED_MATCHES = 20;
-const SHOWN_LINES = 16;
-const COMPARED_CHARACTERS = 160;
 
 /** Replaces `oldText`, and no other byte. Returns the new text and the line of each replacement, or throws how to succeed. */
 export function replaceText(
@@ -22,7 +19,7 @@ export function replaceText(
   const matches = exact.length > 0 ? exact : looseMatches(text, oldText, newText);
   if (matches.length === 0) {
     if (text && !text.endsWith("\n") && oldText.endsWith("\n")) return replaceAtOpenEnd(text, oldText, newText, all);
-    throw new Error(`old_text is not in the file. ${nearest(text, oldText)}`);
+    throw new Error(`old_text is not in the file. ${explainMiss(text, oldText)}`);
   }
   if (matches.length > 1 && !all) {
     const lines = lineNumbers(text, matches);
@@ -86,23 +83,4 @@ function lineNumbers(text: string, matches: Match[]): number[] {
     for (; newline >= 0 && newline < start; newline = text.indexOf("\n", newline + 1)) line++;
     return line;
   });
-}
-
-/** The real lines around the best likeness of the longest line that was asked for. */
-function nearest(text: string, oldText: string): string {
-  const gist = (line: string): string => line.trim().slice(0, COMPARED_CHARACTERS);
-  const wanted = oldText.split("\n").map((line) => gist(line.replace(/^\s*\d+\t/, "")));
-  const anchor = wanted.reduce((longest, line) => (line.length > longest.length ? line : longest));
-  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
-  let best = { index: 0, gap: Infinity };
-  for (const [index, line] of lines.entries()) {
-    const gap = distance(gist(line), anchor) / Math.max(gist(line).length, anchor.length, 1);
-    if (gap < best.gap) best = { index, gap };
-  }
-  if (best.gap > 0.7) return "Nothing there is close to it. Read the file again and copy the text exactly.";
-  const first = Math.max(0, best.index - Math.min(wanted.indexOf(anchor), SHOWN_LINES / 2) - 1);
-  const shown = lines
-    .slice(first, first + Math.min(wanted.length + 2, SHOWN_LINES))
-    .map((line, i) => `${first + i + 1}\t${clip(line, 400)}`);
-  return `The nearest lines are below. Copy from them exactly, without the numbers.\n${shown.join("\n")}`;
 }

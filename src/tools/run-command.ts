@@ -23,12 +23,12 @@ const FIRST_LOOK_MS = 300;
 export const runCommand: BuiltInTool<Args> = {
   name: "run_command",
   description:
-    "Run a bash command in the workspace. Each call is a new shell, with no stdin or terminal. Long output is cut for you: add no head or tail.",
+    "Run a bash command in a new shell, with no stdin. Long output and passing tests are cut for you: add no head or tail.",
   parameters: parameters({
     command: text(),
     "cwd?": text(),
     "timeout_s?": { type: "number", description: "Default 120" },
-    "background?": flag("For servers and watchers; see job"),
+    "background?": flag("For servers and watchers"),
     "outside_sandbox?": flag("Only after the sandbox blocked it"),
   }),
   prepare({ command, cwd, timeout_s, background, outside_sandbox }, context) {
@@ -76,7 +76,7 @@ export async function runToEnd(
 
 /** What a command has printed since the last time, and then what it ran into in the sandbox. */
 export function takeOutput(command: Command): { output: string; walls?: Wall[] } {
-  const output = command.output.take().trimEnd();
+  const output = command.output.take(command.exit !== undefined).trimEnd();
   const walls = command.walls(output);
   if (walls.length === 0) return { output };
   const next =

@@ -21,8 +21,11 @@ export function scopeOf(place: Place, glob: string | undefined, context: ToolCon
   if (!isFolder && !statFile(place.path, target)) throw missing(place, context);
   if (!glob) return { target, wants: () => true };
   const negated = glob.startsWith("!");
-  const pattern = glob.slice(negated ? 1 : 0);
-  const matches = picomatch(pattern.endsWith("/") ? `${pattern}**` : pattern, { dot: true });
+  const pattern = glob.slice(negated ? 1 : 0).normalize();
+  const whole = pattern.endsWith("/") ? `${pattern}**` : pattern;
+  // Routes are named `(shop)` and `[...slug]`, so each bracket may also mean itself.
+  const isMatch = picomatch([whole, whole.replace(/(?<!\\)[()[\]]/g, "\\$&")], { dot: true });
+  const matches = (file: string): boolean => isMatch(file.normalize());
   const fromTarget = (file: string): string => relative(place.path, resolve(context.workspace, file));
   const fromWorkspace = (file: string): string => (pattern.startsWith("/") ? resolve(context.workspace, file) : file);
   const fits = (file: string): boolean =>

@@ -1,35 +1,53 @@
 import { resolve } from "node:path";
-import { compareText, messageOf } from "../core/text.ts";
+import { messageOf } from "../core/text.ts";
 import { QueryError, ripgrep } from "../host/ripgrep.ts";
-import { type BuiltInTool, parameters, placeOf, text } from "./context.ts";
+import { type BuiltInTool, flag, integer, parameters, placeOf, text } from "./context.ts";
+import { Hits } from "./hits.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
-const SHOWN = 100;
-const MOST_COUNTED = 5000;
+interface Args {
+  pattern: string;
+  path?: string;
+  glob?: string;
+  context?: number;
+  files_only?: boolean;
+  ignore_case?: boolean;
+}
+
+const MOST_CONTEXT = 200;
 const BINARY_NOTE = '(found "\\0" byte around offset';
 const OUTPUT = [
   "--null",
   "--line-number",
   "--with-filename",
   "--no-heading",
+  "--no-context-separator",
   "--crlf",
   "--max-columns=300",
   "--max-columns-preview",
 ];
 
-export const search: BuiltInTool<{ pattern: string; path?: string; glob?: string }> = {
+export const search: BuiltInTool<Args> = {
   name: "search",
-  description: "Find lines that match a regular expression (ripgrep syntax; (?i) ignores case). Honours .gitignore.",
-  parameters: parameters({ pattern: text(), "path?": text("A file or folder"), "glob?": text("e.g. *.ts") }),
+  description: "Find lines by regular expression (ripgrep).",
+  parameters: parameters({
+    pattern: text(),
+    "path?": text(),
+    "glob?": text(),
+    "context?": integer("Lines around each hit; saves a read"),
+    "files_only?": flag(),
+    "ignore_case?": flag(),
+  }),
   readOnly: true,
-  prepare({ pattern, path = ".", glob }, context) {
+  prepare({ pattern, path = ".", glob, context: around = 0, files_only = false, ignore_case }, context) {
+    if (around < 0 || around > MOST_CONTEXT) throw new Error(`context must be from 0 to ${MOST_CONTEXT}.`);
     const place = placeOf(context, path);
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {
         const { workspace, processes } = context;
         const { target, wants } = scopeOf(place, glob, context);
-        const hits: { file: string; line: string }[] = [];
+        const hits = new Hits();
         // The gate has judged the path that was named, but not the files below it.
         const mayRead = (file: string): boolean => file === target || !context.isPrivate(resolve(workspace, file));
         let last = { file: "", wanted: false };
@@ -40,39 +58,31 @@ export const search: BuiltInTool<{ pattern: string; path?: string; glob?: string
           nameSoFar = line === undefined && !name.includes(BINARY_NOTE) ? `${name}\n` : "";
           const file = withoutDot(name);
           if (file !== last.file) last = { file, wanted: wants(file) && mayRead(file) };
-          if (last.wanted && line) hits.push({ file, line: line.trimEnd() });
-          return hits.length < MOST_COUNTED;
+          if (last.wanted && line) hits.add(file, line.trimEnd());
+          return !hits.full;
         };
-        const args = [...OUTPUT, ...byExtension(glob), `--regexp=${pattern}`, "--", asOperand(target)];
-        const complete = await ripgrep({ workspace, args, separator: "\n", onRecord }, processes, signal).catch(
-          (error) => {
-            if (!(error instanceof QueryError)) throw error;
-            throw new Error(
-              `${messageOf(error)}\nMatch within one line, and escape ( ) [ ] { } . * + ? | with a backslash to mean them literally.`,
-            );
-          },
-        );
-        const count = { unit: "matches", n: hits.length } as const;
-        if (hits.length === 0 && complete)
-          return {
-            text: "No matches. Ignored, binary and secret files are not searched, and only UTF-8 text can match.",
-            count,
-          };
-        const sorted = hits.toSorted((a, b) => compareText(a.file, b.file));
-        const rest = sorted.slice(SHOWN);
-        const footer = `\n[${complete ? "" : "Stopped early: at least "}${rest.length} more matches in ${new Set(rest.map(({ file }) => file)).size} files. Narrow pattern, path or glob.]`;
-        return {
-          text:
-            sorted
-              .slice(0, SHOWN)
-              .map(({ file, line }) => `${file}:${line}`)
-              .join("\n") + (rest.length > 0 || !complete ? footer : ""),
-          count,
-        };
+        const options = [`--context=${files_only ? 0 : around}`, ignore_case ? "--ignore-case" : "--case-sensitive"];
+        const args = [...OUTPUT, ...options, ...byExtension(glob), `--regexp=${pattern}`, "--", asOperand(target)];
+        const query = { workspace, args, separator: "\n", onRecord };
+        const complete = await ripgrep(query, processes, signal).catch(explainQuery);
+        const count = { unit: "matches", n: hits.total } as const;
+        if (hits.total === 0 && complete) return { text: NO_MATCHES, count };
+        const footer = complete ? "" : "\n[Stopped early, so there may be more. Narrow pattern, path or glob.]";
+        return { text: (files_only ? hits.counts() : hits.show(around > 0)) + footer, count };
       },
     };
   },
 };
+
+const NO_MATCHES =
+  "No matches. Ignored, linked, binary and secret files are not searched, and only UTF-8 text can match.";
+
+function explainQuery(error: unknown): never {
+  if (!(error instanceof QueryError)) throw error;
+  throw new Error(
+    `${messageOf(error)}\nMatch within one line, and escape ( ) [ ] { } . * + ? | with a backslash to mean them literally.`,
+  );
+}
 
 /** Spares ripgrep the files that the glob would turn away anyway. */
 function byExtension(glob = ""): string[] {

@@ -1,17 +1,18 @@
 import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { distance } from "fastest-levenshtein";
+import type { Seen } from "../core/events.ts";
 import { isInside, shortPath } from "../core/paths.ts";
-import { cutMiddle } from "../core/text.ts";
+import { asTyped } from "../core/text.ts";
 import type { Action, Place } from "../core/tool.ts";
 import { unifiedDiff } from "../host/diff.ts";
 import { MISSING, tolerate } from "../host/errors.ts";
+import { holdsExactly } from "../host/files.ts";
 import { namesIn, realPath } from "../host/paths.ts";
 import { create, overwrite } from "../host/write-bytes.ts";
 import { placeOf, type ToolContext } from "./context.ts";
 
 const LARGEST_CHANGED_BYTES = 50 * 2 ** 20;
-const LONGEST_LOGGED_DIFF = 400_000;
 
 export const stampOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}`;
 
@@ -38,12 +39,13 @@ function checkRoomFor(path: string, given: string, workspace: string): void {
 export function missing({ path }: Place, { workspace }: ToolContext): Error {
   if (!existsSync(workspace)) return new Error(`the workspace ${workspace} no longer exists. Tell the user.`);
   const folder = nearestExisting(path);
-  const wanted = (relative(folder, path).split(sep)[0] ?? "").toLowerCase();
+  const loosely = (name: string): string => asTyped(name).toLowerCase();
+  const wanted = loosely(relative(folder, path).split(sep)[0] ?? "");
   const stem = (name: string): string => name.replace(/(?<=.)\.[^.]*$/, "");
   const near = (isInside(folder, workspace) ? namesIn(folder) : [])
     .map((name) => ({
       name,
-      gap: stem(name.toLowerCase()) === stem(wanted) ? 0 : distance(name.toLowerCase(), wanted),
+      gap: stem(loosely(name)) === stem(wanted) ? 0 : distance(loosely(name), wanted),
     }))
     .filter(({ gap }) => gap <= Math.max(2, wanted.length / 3))
     .sort((a, b) => a.gap - b.gap)
@@ -60,6 +62,7 @@ export interface Existing {
   bytes: Buffer;
   /** The model has read an earlier version than this. */
   changedSinceRead: boolean;
+  partsRead: Seen["parts"];
 }
 
 export interface Rewrite {
@@ -67,6 +70,8 @@ export interface Rewrite {
   after: string;
   bytes: Buffer;
   report: string;
+  /** The model knows no more of the file afterwards than it did before. */
+  partial?: true;
 }
 
 /** The action of both writing tools: the change is worked out once, and lands only on the bytes it was made from. */
@@ -85,15 +90,16 @@ export function rewriting(
     return (
       stats && {
         bytes: readFileSync(path),
-        changedSinceRead: (context.seen.get(path) ?? stampOf(stats)) !== stampOf(stats),
+        changedSinceRead: (context.seen.get(path)?.stamp ?? stampOf(stats)) !== stampOf(stats),
+        partsRead: context.seen.get(path)?.parts,
       }
     );
   };
-  const work = async (): Promise<Rewrite & { existing?: Existing; diff: string }> => {
+  const work = async (): Promise<Omit<Rewrite, "before" | "after"> & { existing?: Existing; diff: string }> => {
     const existing = read();
     if (!existing) checkRoomFor(path, given, context.workspace);
-    const rewrite = await plan(existing, name, place);
-    return { ...rewrite, existing, diff: unifiedDiff(name, rewrite.before, rewrite.after) };
+    const { before, after, ...rewrite } = await plan(existing, name, place);
+    return { ...rewrite, existing, diff: unifiedDiff(name, before, after) };
   };
   let planned: ReturnType<typeof work> | undefined;
   const once = (): ReturnType<typeof work> => {
@@ -104,10 +110,11 @@ export function rewriting(
     effect: { kind: "write", ...place },
     preview: async () => (await once()).diff,
     async run() {
-      const { existing, bytes, diff, report } = await once();
+      const { existing, bytes, diff, report, partial } = await once();
       if (!existsSync(context.workspace)) throw missing(place, context);
-      const now = read();
-      if (realPath(place.named) !== path || !(now && existing ? now.bytes.equals(existing.bytes) : now === existing)) {
+      const isThere = statFile(path, name) !== undefined;
+      const isAsRead = existing ? isThere && holdsExactly(path, existing.bytes) : !isThere;
+      if (realPath(place.named) !== path || !isAsRead) {
         throw new Error(
           `${name} changed while this call waited, so nothing was written. Read it again and redo the change.`,
         );
@@ -115,8 +122,9 @@ export function rewriting(
       if (existing) overwrite(path, bytes);
       else create(path, bytes);
       // An edit on top of someone else's change does not make the model aware of that change.
-      const seen = existing?.changedSinceRead ? undefined : { path, stamp: stampOf(statSync(path)) };
-      return { text: report, diff: cutMiddle(diff, LONGEST_LOGGED_DIFF), seen };
+      const parts = partial && existing?.partsRead;
+      const seen = existing?.changedSinceRead ? undefined : { path, stamp: stampOf(statSync(path)), parts };
+      return { text: report, diff, seen };
     },
   };
 }

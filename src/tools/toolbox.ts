@@ -1,10 +1,11 @@
-import type { ToolSpec } from "../core/events.ts";
+import type { Call, JsonObject, ToolSpec } from "../core/events.ts";
 import { compareText } from "../core/text.ts";
 import type { Tool } from "../core/tool.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { UserError } from "../i18n/phrase.ts";
 import type { BuiltInTool, ToolContext } from "./context.ts";
 import { editFile } from "./edit-file.ts";
+import { translate } from "./foreign-names.ts";
 import { job } from "./job.ts";
 import { listFiles } from "./list-files.ts";
 import { readFile } from "./read-file.ts";
@@ -29,8 +30,19 @@ export class Toolbox {
   readonly #entries = new Map<string, ListedTool & { tool: BuiltInTool }>();
 
   constructor() {
-    for (const tool of BUILT_IN) this.add(tool);
+    for (const tool of BUILT_IN) {
+      const { name, description, parameters, unlisted } = tool;
+      const properties = { ...(parameters.properties as JsonObject), ...unlisted };
+      const whole = { ...tool, closed: true, parameters: { ...parameters, properties } };
+      this.#entries.set(name, { tool: whole, spec: { name, description, parameters } });
+    }
   }
+
+  readonly translate = (call: Call): Call => {
+    const builtIn = [...this.#entries].filter(([, { source }]) => source === undefined);
+    const schemas = new Map(builtIn.map(([name, { tool }]) => [name, tool.parameters]));
+    return translate(call, schemas, (name) => this.#entries.get(name)?.source !== undefined);
+  };
 
   /** Built-in tools first, then the rest by name, so that the order in which servers start cannot break the cache. */
   list(): ListedTool[] {
@@ -45,7 +57,7 @@ export class Toolbox {
     return new Map([...this.#entries].map(([name, { tool }]) => [name, bind(tool)]));
   }
 
-  add(tool: BuiltInTool, source?: string): void {
+  add(tool: BuiltInTool, source: string): void {
     const { name, description, parameters } = tool;
     const taken = this.#entries.get(name);
     if (taken) throw new UserError(extensions.nameTaken(name, taken.source ?? "Reins"));

@@ -5,7 +5,7 @@ const MOST_STEPS = 50;
 
 export const updatePlan: BuiltInTool<{ steps: PlanStep[] }> = {
   name: "update_plan",
-  description: "Show the user your checklist for a task of three or more steps. Send the whole list each time.",
+  description: "Show your whole checklist, for long tasks only. Send it along with other calls.",
   parameters: parameters({
     steps: {
       type: "array",

@@ -1,18 +1,25 @@
-import { type BuiltInTool, parameters, text } from "./context.ts";
+import { countOf } from "../core/text.ts";
+import { type BuiltInTool, flag, parameters, text } from "./context.ts";
+import { checkNotCopied, checkNotPartial } from "./copied-text.ts";
 import { codecFor } from "./encodings.ts";
 import { rewriting } from "./text-file.ts";
 
 const BOM = "\ufeff";
 
-export const writeFile: BuiltInTool<{ path: string; content: string }> = {
+export const writeFile: BuiltInTool<{ path: string; content: string; literal?: boolean }> = {
   name: "write_file",
-  description: "Create a file and its folders, or replace a file whole. To change part of one, use edit_file.",
+  description: "Create a file and its folders, or replace a file whole.",
   parameters: parameters({ path: text(), content: text() }),
-  prepare: ({ path, content }, context) =>
+  unlisted: { literal: flag() },
+  prepare: ({ path, content, literal }, context) =>
     rewriting(context, path, async (existing, name) => {
       if (existing?.changedSinceRead)
         throw new Error(`${name} has changed since you read it, so nothing was written. Read it again first.`);
       const before = await textOf(existing?.bytes ?? Buffer.alloc(0), name);
+      if (before && !literal) {
+        checkNotCopied({ file: before, old: before, fresh: content, line: 1 });
+        checkNotPartial(before, content, existing?.partsRead);
+      }
       const after = inStyleOf(before, content);
       const bytes = (await codecFor(Buffer.alloc(0), name)).encode(after);
       return { before, after, bytes, report: `${existing ? "Replaced" : "Created"} ${name} (${bytes.length} bytes).` };
@@ -32,8 +39,8 @@ async function textOf(bytes: Buffer, name: string): Promise<string> {
 
 /** Keeps the old file's byte order mark and its prevailing line ends. */
 function inStyleOf(old: string, content: string): string {
-  const all = old.split("\n").length - 1;
-  const crlf = old.split("\r\n").length - 1;
+  const all = countOf("\n", old);
+  const crlf = countOf("\r\n", old);
   const body = all === 0 ? content : content.replace(/\r?\n/g, crlf * 2 > all ? "\r\n" : "\n");
   return old.startsWith(BOM) && !body.startsWith(BOM) ? BOM + body : body;
 }

@@ -1,6 +1,6 @@
 import { isRisky } from "../core/consent.ts";
 import { isInside, shortPath, withTilde } from "../core/paths.ts";
-import { replaceHidden } from "../core/text.ts";
+import { codePointOf, replaceHidden } from "../core/text.ts";
 import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings } from "../core/tool.ts";
 import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
 import { formatDuration, joined } from "../i18n/format.ts";
@@ -41,8 +41,7 @@ function reveal(text: string, language: Language): string {
     .replace(/\n(?:[^\S\n]*\n){2,}/g, (run) => `\n${consent.emptyLines(run.split("\n").length - 2)[language]}\n`);
 }
 
-export const showHidden = (text: string): string =>
-  replaceHidden(text, (char) => `⟨U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}⟩`);
+export const showHidden = (text: string): string => replaceHidden(text, (char) => `⟨${codePointOf(char)}⟩`);
 
 export const namesOf = ({ hosts, folders }: Openings): string =>
   [...hosts.map((rule) => rule.replace("host:", "")), ...folders.map(withTilde)].join(", ");

@@ -74,12 +74,16 @@ function modelParts(row: RowOf<"model">, language: Language): Parts {
       `${request.model} @ ${request.host} · ${formatTime(request.at)}\n${joined([!failure && target, ...facts])}`.trim(),
     ...(failure && failureParts(failure, language)),
     reasoning: reply?.reasoning,
-    reply:
-      reply && [reply.text, ...reply.calls.map(({ name, arguments: json }) => `→ ${name} ${json}`)].join("\n").trim(),
+    reply: reply && [reply.text, ...reply.calls.map(showCall)].join("\n").trim(),
     sent: sent.flatMap(showSent).join("\n\n"),
     system: setup?.system,
     tools: setup?.tools.map(({ name, description }) => `${name}: ${description}`).join("\n"),
   };
+}
+
+function showCall(call: Call): string {
+  const { name, arguments: json } = call.original ?? call;
+  return `→ ${name} ${json}`;
 }
 
 const failureParts = (failure: Failure, language: Language): Parts => ({

@@ -1,4 +1,4 @@
-import type { Usage } from "../core/events.ts";
+import type { Changes, Usage } from "../core/events.ts";
 import { printable } from "../core/text.ts";
 import { explainDecision } from "../i18n/consent.ts";
 import { summarizeFailure } from "../i18n/failures.ts";
@@ -115,9 +115,12 @@ function modelParts({ request, reply, usage, failure, cacheMiss }: RowOf<"model"
 
 const flow = ({ input = 0, output = 0 }: Usage): string => `${formatTokens(input)} → ${formatTokens(output)}`;
 
+export function changedFilesLine({ files, total }: Changes, most: number): string {
+  const names = files.slice(0, most).map(({ path }) => oneLine(path));
+  return printable(`✎ ${names.join(", ")}${total > names.length ? ` +${total - names.length}` : ""}`);
+}
+
 function callFacts({ result, decision, changes }: RowOf<"call">, language: Language): Parts["facts"] {
-  const files = changes?.byCommand ? changes.files.slice(0, NAMED_FILES).map(({ path }) => path) : [];
-  const more = changes && changes.total > files.length ? ` +${changes.total - files.length}` : "";
   return [
     result?.diff && diffSize(result.diff),
     result?.count && trace.count(result.count.n, result.count.unit)[language],
@@ -125,7 +128,7 @@ function callFacts({ result, decision, changes }: RowOf<"call">, language: Langu
     result?.status === "failed" && !result.exitCode && oneLine(result.text.replace(/^failed: /, ""), 120),
     decision?.allowed === false && decision.by !== "user" && explainDecision(decision)[language],
     result?.masked && trace.masked[language],
-    files.length > 0 && `✎ ${files.join(", ")}${more}`,
+    changes?.byCommand && changes.total > 0 && changedFilesLine(changes, NAMED_FILES),
     changes?.headMoved && trace.headMoved[language],
     changes?.uncovered && trace.uncovered[language],
     decision?.allowed && decision.sandboxed && trace.sandboxed[language],

@@ -30,7 +30,7 @@ export function runRulesCommand(argument: string, book: RuleBook, judge: Judge, 
   const [, verb, rest = ""] = /^(add|remove|test)\s+(\S.*)/is.exec(argument.trim()) ?? [];
   switch (verb?.toLowerCase()) {
     case "add":
-      return phrases.saved(showRules([book.saveRule(rest)]))[language];
+      return savedText(book.saveRule(rest), language);
     case "remove":
       if (!book.rules.includes(rest)) throw new UserError(phrases.notSaved(rest));
       book.removeRule(rest);
@@ -45,6 +45,12 @@ export function runRulesCommand(argument: string, book: RuleBook, judge: Judge, 
     ...fixedRules(book, language),
     phrases.usage[language],
   ].join("\n");
+}
+
+function savedText(rule: string, language: Language): string {
+  const isUnchecked = !/^(like|host|tool):| \$$/.test(rule);
+  const lines = [phrases.saved(showRules([rule])), ...(isUnchecked ? [phrases.unchecked(rule)] : [])];
+  return lines.map((line) => line[language]).join("\n");
 }
 
 function verdictText(line: string, verdict: Verdict, language: Language): string {

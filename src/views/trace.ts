@@ -123,7 +123,7 @@ export class Trace {
   #onChanges(changes: EventOf<"changes">): void {
     const row = this.rows.findLast((each) => each.kind === "call" && each.decision?.seq === changes.of);
     if (row?.kind === "call") row.changes = row.changes ? joinChanges(row.changes, changes) : changes;
-    for (const { path } of changes.files) this.totals.files.add(path);
+    for (const { path, tool } of changes.files) if (!tool) this.totals.files.add(path);
     // Past the logged names, only the count is known.
     for (let i = changes.files.length; i < changes.total; i++) this.totals.files.add(`\0${i}`);
   }

@@ -79,7 +79,7 @@ test("a mode that changes within a turn binds the next call, and the model is to
 test("the model hears of a sandbox only if there is one", async () => {
   const { say, warnings, endpoint } = await bench([DONE], { mode: "auto" });
   await say();
-  expect(textOf(endpoint.last).includes("Auto mode is on")).toBe(warnings.length === 0);
+  expect(textOf(endpoint.last).includes("run unasked in a sandbox")).toBe(warnings.length === 0);
 });
 
 test("the model is told when the first of two instruction files is removed", async () => {

@@ -2,11 +2,32 @@ import { spawnSync } from "node:child_process";
 import { describe, expect, test, vi } from "vitest";
 import { call, DONE, KEY, refuse, serve, shell } from "../support/endpoint.ts";
 import { eventsIn, place } from "../support/program.ts";
+import { sandboxStarts } from "../support/sandbox.ts";
 
 const until = (check) => vi.waitUntil(check, { timeout: 30_000 });
 const promptOf = (endpoint) => endpoint.last.body.messages.at(-1).content;
 
 describe("-p", () => {
+  test("names the files that a command changed", async () => {
+    const endpoint = await serve([shell("touch made.txt"), DONE]);
+    const { stderr } = await place(endpoint).run(["-p", "go", "--mode", "full"]);
+    expect(stderr).toMatch(/\[TRACE\] +✎ made\.txt/);
+  });
+
+  test.runIf(sandboxStarts)("lets a sandboxed command through the proxy only to a host that is open", async () => {
+    const open = await serve([], { key: "" });
+    const shut = await serve([], { key: "" });
+    const get = ({ url }) => shell(`curl -s --noproxy '' -x "$HTTP_PROXY" ${url}/models`);
+    const endpoint = await serve([get(open), get(shut), DONE]);
+    const flags = ["--mode", "auto", "--allow", `host:${new URL(open.url).host}`];
+    const { code } = await place(endpoint).run(["-p", "go", ...flags]);
+    expect([code, ...endpoint.results]).toEqual([
+      0,
+      expect.stringContaining("test-model"),
+      expect.stringContaining("blocked"),
+    ]);
+  });
+
   test("prints the final answer alone, free of escape codes, and traces on stderr", async () => {
     const endpoint = await serve([
       { text: "Looking.", ...call("read_file", { path: "a.txt" }) },

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { LEAK_NOTE, leaksCall, REPEAT_NOTE } from "../../src/core/mistakes.ts";
+import { REPEAT_NOTE } from "../../src/core/repeats.ts";
+import { UNFINISHED } from "../../src/core/unfinished.ts";
 import { bench, read, textOf, together, write } from "../agent/bench.ts";
 import { call, DONE, refuse } from "../support/endpoint.ts";
 
@@ -121,7 +122,7 @@ describe("a mistake", () => {
     const { say, endpoint, statuses } = await bench(() => ({ text: '<tool_call>{"name":"read_file"}</tool_call>' }));
     expect(await say()).toMatchObject({ reason: "error", failure: { kind: "badCalls" } });
     expect(endpoint.requests).toHaveLength(2);
-    expect(textOf(endpoint.last)).toContain(LEAK_NOTE);
+    expect(textOf(endpoint.last)).toContain(UNFINISHED.leak.note);
     expect(statuses()).toEqual([]);
   });
 
@@ -129,16 +130,6 @@ describe("a mistake", () => {
     const { say, endpoint } = await bench((_, n) => ({ calls: [{ name: `tool_${n}`, args: {} }] }));
     expect(await say()).toMatchObject({ reason: "error", failure: { kind: "badCalls" } });
     expect(endpoint.requests).toHaveLength(8);
-  });
-
-  test.each([
-    ["<function=read_file>", true],
-    ['{"name":"read_file","arguments":{}}', true],
-    ['{"name":"Ada","arguments":[]}', false],
-    ["The tag is `<tool_call>`.", false],
-    ["```\n<tool_call>\n```", false],
-  ])("is found in %j: %s", (text, leaks) => {
-    expect(leaksCall({ text }, [{ name: "read_file" }])).toBe(leaks);
   });
 });
 

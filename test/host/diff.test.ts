@@ -1,3 +1,4 @@
+import { applyPatch } from "diff";
 import { expect, test } from "vitest";
 import { unifiedDiff } from "../../src/host/diff.ts";
 
@@ -16,4 +17,12 @@ test("equal texts have no diff", () => {
 test("when time runs out, all old lines go out and all new lines come in", () => {
   const shuffled = (step) => `same\n${Array.from({ length: 5002 }, (_, i) => (i * step) % 5003).join("\n")}`;
   expect(unifiedDiff("x", shuffled(1), shuffled(1777), 1).match(/^.same$/gm)).toEqual(["-same", "+same"]);
+});
+
+test("the diff of a large text applies, and holds only what changed", () => {
+  const lines = Array.from({ length: 60_000 }, (_, i) => `a line of a large file, number ${i}\n`);
+  const before = lines.join("");
+  const after = lines.toSpliced(59_000, 2).toSpliced(30_000, 1, "new\n", "lines\n").with(0, "first\n").join("");
+  const diff = unifiedDiff("a", before, after, 30_000);
+  expect([applyPatch(before, diff) === after, diff.length < 1500]).toEqual([true, true]);
 });

@@ -16,9 +16,9 @@ test.each([
   ["colours and titles", "\x1b[31mred\x1b[0m\x1b]0;title\x07", "red"],
   ["a progress bar", "10%\r50%\r100%\ndone", "100%\ndone"],
   ["Windows line ends", "a\r\nb\r\n", "a\nb\n"],
-  ["bytes that are not text", [0x61, 0, 0xff], "a\ufffd"],
+  ["bytes that are not text", [0x61, 0, 0xff], expect.stringMatching(/^a\ufffd\n.*not all UTF-8/)],
 ])("output with %s is plain text", (_, written, text) => {
-  expect(outputOf(written, 1).take()).toBe(text);
+  expect(outputOf(written, 1).take()).toEqual(text);
 });
 
 test("each line keeps its last state, however many lines there are", () => {

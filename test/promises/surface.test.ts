@@ -21,7 +21,9 @@ test.each(names("demo doctor models workflow sessions trace undo redo trust acp"
 
 test.each([
   ...names("-p --print --json --plain -c --continue --trust -h --help -v --version").map((flag) => [[flag]]),
-  ...names("-w --workspace -m --model --base-url --mode --allow --resume --config --add-dir").map((flag) => [[flag, "x"]]),
+  ...names("-w --workspace -m --model --base-url --mode --allow --resume --config --add-dir").map((flag) => [
+    [flag, "x"],
+  ]),
   [["--max-steps", "3"]],
   [["--lang", "zh"]],
   [["--fork", "-c"]],
@@ -44,11 +46,11 @@ test.each(
   Object.entries({
     read_file: "path offset limit encoding",
     write_file: "path content",
-    edit_file: "path old_text new_text replace_all encoding",
+    edit_file: "path old_text new_text replace_all edits encoding",
     list_files: "path glob",
-    search: "pattern path glob",
+    search: "pattern path glob context files_only ignore_case",
     run_command: "command cwd timeout_s background outside_sandbox",
-    job: "id action",
+    job: "id action wait_s",
     update_plan: "steps",
   }),
 )("the tool %s takes %s", (name, args) => {

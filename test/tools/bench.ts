@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { vi } from "vitest";
 import { readArguments } from "../../src/core/arguments.ts";
+import { noteSeen } from "../../src/core/seen.ts";
 import { guardOn } from "../../src/policy/paths.ts";
 import { Toolbox } from "../../src/tools/toolbox.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -27,13 +28,14 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
     setPlan: (steps) => plans.push(steps),
   };
   const prepare = (name, args) => {
-    const tool = toolbox.toolsFor(context).get(name);
-    return tool.prepare(readArguments({ id: "1", name, arguments: JSON.stringify(args) }, tool));
+    const call = toolbox.translate({ id: "1", name, arguments: JSON.stringify(args) });
+    const tool = toolbox.toolsFor(context).get(call.name);
+    return tool.prepare(readArguments(call, tool));
   };
   async function use(name, args = {}, run = {}) {
     try {
       const outcome = await prepare(name, args).run({ ...plainRun(), ...run });
-      if (outcome.seen) seen.set(outcome.seen.path, outcome.seen.stamp);
+      if (outcome.seen) noteSeen(seen, outcome.seen);
       return { status: "ok", ...outcome };
     } catch (error) {
       return { status: "failed", text: error.message };

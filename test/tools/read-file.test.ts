@@ -11,8 +11,8 @@ const GBK = iconv.encode("你好\n", "gbk");
 test.each([
   ["a\nb\n", {}, "1\ta\n2\tb"],
   ["\ufeffa\r\n\r\nb", {}, "1\ta\n2\t\n3\tb"],
-  ["a\nb\nc\n", { offset: 2, limit: 1 }, "2\tb\n[More follows (the file has 6 bytes). Continue with offset 3.]"],
-  ["a\nb\n", { offset: "2", limit: 1 }, "2\tb"],
+  ["a\nb\nc\n", { offset: 2, limit: 1 }, "2\tb\n[Lines 2-2 of 3. Continue with offset 3.]"],
+  ["a\nb\n", { offset: "2", limit: 1 }, "2\tb\n[Lines 2-2 of 2.]"],
   ["a\n", { offset: 0, limit: 0, encoding: null }, "1\ta"],
   ["", {}, "a is empty."],
   [GBK, { encoding: "GBK" }, "1\t你好"],
@@ -24,7 +24,7 @@ test.each([
 
 test.each([
   ["only 2 lines", "a\nb\n", { offset: 3 }],
-  ["cannot be negative", "a", { offset: -5 }],
+  ["cannot be negative", "a", { limit: -5 }],
   ["binary file", Buffer.from([1, 0, 2]), {}],
   ["not valid UTF-8", GBK, {}],
   ["not valid UTF-8", Buffer.from("好").subarray(0, 2), {}],

@@ -81,15 +81,9 @@ test.each([
   expect((await use(tool, args)).text).toContain(words);
 });
 
-test("both cap their output and say what was left out", async () => {
-  const { use } = bench({ ...many(320, "needle\n"), "z.md": "" });
-  expect((await use("list_files")).text).toMatch(/\nz\.md\n\[21 more files, in lib\/ \(21\)\. Narrow/);
-  expect((await use("search", { pattern: "needle" })).text).toMatch(/f1099:1:needle\n\[220 more matches in 220 files/);
-});
-
-test("search stops early in a flood, and cuts long lines", async () => {
+test("search counts a flood, and cuts long lines", async () => {
   const { use } = bench({ a: `${"x".repeat(50_000)}\n${"x\n".repeat(50_000)}` });
   const { text } = await use("search", { pattern: "x" });
-  expect(text).toContain("Stopped early");
+  expect(text).toContain("50001 matches");
   expect(text.length).toBeLessThan(2000);
 });

@@ -16,11 +16,11 @@ test("the built-in tools have the documented names and arguments", () => {
   expect(signatures).toEqual([
     "read_file path offset? limit? encoding?",
     "write_file path content",
-    "edit_file path old_text new_text replace_all? encoding?",
+    "edit_file path old_text? new_text? replace_all? edits? encoding?",
     "list_files path? glob?",
-    "search pattern path? glob?",
-    "run_command command timeout_s? background? outside_sandbox?",
-    "job id action",
+    "search pattern path? glob? context? files_only? ignore_case?",
+    "run_command command cwd? timeout_s? background? outside_sandbox?",
+    "job id action? wait_s?",
     "update_plan steps",
   ]);
 });

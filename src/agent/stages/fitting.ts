@@ -4,5 +4,8 @@ import type { LargeResults } from "../large-results.ts";
 
 /** Shortens a result that is too long to send whole. */
 export const fittingStage = (results: LargeResults, conversation: string, limit: () => ResultLimit): Stage => ({
-  after: (outcome) => ({ ...outcome, text: results.fit(outcome.text, limit(), conversation) }),
+  after(outcome, { name }) {
+    const isOutput = name === "run_command" || name === "job";
+    return { ...outcome, text: results[isOutput ? "fitOutput" : "fit"](outcome.text, limit(), conversation) };
+  },
 });

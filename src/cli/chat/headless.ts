@@ -11,7 +11,7 @@ import { sandbox } from "../../i18n/sandbox.ts";
 import { settings as phrases } from "../../i18n/settings.ts";
 import { toolRule } from "../../policy/rules.ts";
 import { connectionOf, type Settings } from "../../settings/settings.ts";
-import { rowLine } from "../../views/row-summary.ts";
+import { changedFilesLine, rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
 import { Trace } from "../../views/trace.ts";
 import { warningIn } from "../../views/warnings.ts";
@@ -19,6 +19,7 @@ import type { Invocation } from "../arguments.ts";
 import { keepStdoutClean, printError } from "../output.ts";
 import { reportSlowRequests } from "./slow-requests.ts";
 
+const MOST_FILES_NAMED = 20;
 const EXIT_CODES = { done: 0, error: 1, limit: 3, interrupted: 130 };
 
 export const warningsOf = ({ warnings, trusted, trust }: Settings): Phrase[] => [
@@ -57,6 +58,9 @@ export async function withConversation(
       for (const row of trace.apply(event)) report(row, language, !flags.json);
       // A wait is announced when it starts, or a long one would look like a hang.
       if (event.type === "retry" && !flags.json) printError(`[TRACE] ${rowLine(trace.open.at(-1) as Row, language)}`);
+      // What a command changed is known only after its own line has been printed.
+      if (event.type === "changes" && event.byCommand && event.total > 0 && !flags.json)
+        printError(`[TRACE]      ${changedFilesLine(event, MOST_FILES_NAMED)}`);
       const warning = warningIn(event);
       if (warning) warn(warning);
       if (event.type === "result" && event.walls && !ask) sayHowToOpen(conversation, warn);

@@ -11,6 +11,7 @@ import type { Layout } from "./layout.ts";
 /** The system does not tell which write it refused, so the command's own complaint is read. */
 const REFUSED_WRITE = /read-only file ?system|EROFS|resource busy|EBUSY|只读文件系统|设备或资源忙/i;
 const PATH = /['"`‘“]([^'"`’”\n]*[/.][^'"`’”\n]*)['"`’”]|(?<![\w/.:-])((?:~|\.[\w.]*)?\/[^\s'"`:,;)]+|\.mcp\.json)/g;
+const NOT_THERE = /no such file|ENOENT|没有那个文件/i;
 const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|network is unreachable|could not resolve host|failure in name resolution|UnknownHostException|域名解析|网络不可达/i;
 const REFUSED_CONNECTION = /refused|failed to connect|couldn't connect|could not connect|拒绝连接/i;
@@ -38,10 +39,19 @@ export function wallsIn(output: string, folder: string, layout: Layout, isShut: 
   const byPlace = new Map(named.map((wall) => [(wall.kind === "readOnly" && wall.folder) || wall.path, wall]));
   return [
     ...[...byPlace.values()].slice(0, MOST_OF_A_KIND),
+    ...hiddenInTmp(lines, layout),
     ...shut.map((port): Wall => ({ kind: "host", address: `localhost:${port}` })),
     ...(NO_NETWORK.test(text) ? [{ kind: "network" } as const] : []),
     ...(lines.some((line) => NO_SOCKET.test(line)) ? [{ kind: "socket" } as const] : []),
   ];
+}
+
+function hiddenInTmp(lines: string[], { roots }: Layout): Wall[] {
+  const missed = lines.filter((line) => NOT_THERE.test(line)).slice(0, 20);
+  const paths = missed.flatMap((line) => line.match(/(?<![\w/.-])\/tmp\/[^\s'"`’:,;)]+/g) ?? []);
+  const isHidden = (path: string): boolean =>
+    !roots.some((root) => isInside(path, root)) && existsSync(dirname(path) === "/tmp" ? path : dirname(path));
+  return [...new Set(paths.filter(isHidden))].slice(0, MOST_OF_A_KIND).map((path) => ({ kind: "hidden", path }));
 }
 
 function refusedWrite(

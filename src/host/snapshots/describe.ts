@@ -53,9 +53,12 @@ export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
       files.set(`${group}/`, whole ? kindOfChange(whole.before !== "", whole.after !== "") : "changed");
     } else if (touchesFile(change)) add(path, kindOfChange(holdsData(before), holdsData(after)));
   }
+  const ofTools = new Set(
+    changes.flatMap(({ git, tool }) => (tool !== undefined && git === undefined ? `${tool}/` : [])),
+  );
   return [...files]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([path, change]) => ({ path: prefix + readable(path), change }));
+    .sort(([a], [b]) => Number(ofTools.has(a)) - Number(ofTools.has(b)) || compareText(a, b))
+    .map(([path, change]) => ({ path: prefix + readable(path), change, ...(ofTools.has(path) && { tool: true }) }));
 }
 
 /** For each git folder that `changedFiles` names, what a user would call the parts that change. */

@@ -45,6 +45,8 @@ interface Watching extends StepId {
 const PATIENCE_MS = { first: 1000, later: 350 };
 /** A scan that a command has waited for is as good as a new one, if it ended no longer ago than this. */
 const FRESH_SCAN_MS = 100;
+/** So many files are copied before anyone has read a card. If not, the command itself says so before it runs. */
+const COPIED_WHILE_ASKING = 1000;
 const MOST_GAPS_NAMED = 20;
 const UNKNOWN: Changes = { files: [], total: 0, uncovered: true };
 
@@ -76,7 +78,7 @@ export class Recorder {
     const deadline = performance.now() + PATIENCE_MS.later;
     await this.warm();
     await this.#copiesUntil(deadline);
-    return this.#gapsNow();
+    return this.#gapsNow(COPIED_WHILE_ASKING);
   }
 
   /** For a file tool: that one path, wherever in the workspace it lies, and the folders made for it. */
@@ -252,9 +254,10 @@ export class Recorder {
     await Promise.race([this.#mirror?.caughtUp(), late]);
   }
 
-  #gapsNow(): Gaps | undefined {
+  #gapsNow(negligible = 0): Gaps | undefined {
     if (!this.#mirror) return { off: this.#off, skipped: [], skippedCount: 0, waiting: 0 };
-    const { skipped, waiting } = this.#mirror.gaps;
+    const { skipped, waiting: pending } = this.#mirror.gaps;
+    const waiting = pending > negligible ? pending : 0;
     if (skipped.length + waiting === 0) return undefined;
     return {
       skipped: skipped.slice(0, MOST_GAPS_NAMED).map((path) => (this.options.prefix ?? "") + readable(path)),

@@ -1,5 +1,5 @@
 import type { FailureKind, Reply, ToolSpec } from "../../core/events.ts";
-import { leaksCall } from "../../core/mistakes.ts";
+import { leaksCall } from "../../core/leaks.ts";
 import { EndpointError } from "../errors.ts";
 import type { ReplyDraft } from "./draft.ts";
 

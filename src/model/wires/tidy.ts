@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Call } from "../../core/events.ts";
+import { fromReins } from "../../core/history.ts";
 import type { Message } from "../../core/model.ts";
 import type { Quirks } from "../lessons.ts";
 
@@ -28,7 +29,7 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
     };
   };
 
-  for (const message of messages) {
+  for (const message of withImagesAfterResults(messages)) {
     const last = tidied.at(-1);
     if (message.role === "tool") {
       const text = message.text.trim() ? message.text : "(no output)";
@@ -56,6 +57,17 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
     }
   }
   return quirks.singleCalls ? oneCallEach(tidied) : tidied;
+}
+
+/** Most endpoints take an image only from the user, and nothing between the results of one reply. */
+function withImagesAfterResults(messages: Message[]): Message[] {
+  const held: string[] = [];
+  return messages.flatMap((message, i): Message[] => {
+    if (message.role !== "tool") return [message];
+    held.push(...(message.images ?? []));
+    if (held.length === 0 || messages[i + 1]?.role === "tool") return [message];
+    return [message, { role: "user", text: fromReins("The images from the results above."), images: held.splice(0) }];
+  });
 }
 
 /** For chat templates that take one call a message: each further call moves to just before its result. */

@@ -1,0 +1,49 @@
+import type { Reply, ToolSpec } from "./events.ts";
+import { isObject, tryJson } from "./text.ts";
+
+/** How model families mark a call. A server's parser removes these marks when it works. */
+const CALL_MARKUP = new RegExp(
+  [
+    /<(?:[\w-]+:)?tool_calls?>|<function(?:=| name=")[\w.-]+|<(?:\w+:)?invoke name="|\[TOOL_CALLS\]/,
+    /<｜DSML｜|<｜tool▁call/, // DeepSeek
+    /<\|tool_calls?(?:_section)?_begin\|>|\bfunctions\.[\w-]+:\d+\s*(?:<\||\{)/, // Kimi
+    /\bto=functions\.[\w-]+|<\|channel\|>\w+ to=/, // harmony
+    /<arg_key>[^<]*<\/arg_key>/, // GLM
+    /<\|python_tag\|>|<\|tool_call\|?>|<start_function_call>/, // Llama, Granite, Gemma
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
+const CALL_FENCE = /^(tool|function)[_-]?(calls?|code|use)?$/i;
+const QUOTING = /example|e\.g\.|for instance|looks? like|format|would|such as|示例|例如|比如|例子|格式|形如/i;
+const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input", "tool_input", "action_input"];
+
+/** Whether a reply without calls holds one as text, which happens when a server's own parser fails. */
+export function leaksCall({ text, reasoning = "" }: Reply, tools: ToolSpec[]): boolean {
+  const names = tools.map(({ name }) => name);
+  const pieces = (text.trim() || reasoning).split("```");
+  const prose = pieces.filter((_, i) => i % 2 === 0).join("\n");
+  if (CALL_MARKUP.test(prose.replace(/`[^`\n]*`/g, "")) || isCall(text, names)) return true;
+  // A fence is a call only if the reply stops there and does not present it as a quotation.
+  const [block, after = ""] = pieces.slice(pieces.length % 2 === 0 ? -1 : -2);
+  if (pieces.length === 1 || block === undefined || after.trim() || QUOTING.test(prose)) return false;
+  const [, label = "", body = ""] = /^([\w-]*)(.*)/s.exec(block) ?? [];
+  const namesTool = names.some((name) => body.includes(name));
+  return isCall(body, names) || (namesTool && (CALL_FENCE.test(label) || CALL_MARKUP.test(body)));
+}
+
+/** A call as JSON, or a tool's name followed by its arguments. */
+function isCall(text: string, names: string[]): boolean {
+  const [, name = "", json = ""] = /^([\w-]+)\s*\(?\s*(\{.*\})\s*\)?$/s.exec(text.trim()) ?? [];
+  return names.includes(name) ? isObject(tryJson(json)) : holdsCall(tryJson(text), names);
+}
+
+function holdsCall(value: unknown, names: string[]): boolean {
+  if (Array.isArray(value)) return value.some((item) => holdsCall(item, names));
+  if (!isObject(value)) return false;
+  const name = value.name ?? value.tool ?? value.tool_name ?? value.action;
+  // A tool's definition has a name and parameters too.
+  if (typeof name === "string" && !("description" in value))
+    return names.includes(name) && ARGUMENT_KEYS.some((key) => key in value);
+  return holdsCall(value.tool_calls ?? value.tool_call ?? value.function, names);
+}

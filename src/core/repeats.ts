@@ -1,0 +1,34 @@
+import { hash } from "node:crypto";
+import type { Call, Result } from "./events.ts";
+
+export const REPEAT_NOTE =
+  "You keep making the same call and getting the same result. Do something different, or tell the user what blocks you.";
+
+const NUDGE_AT = 3;
+const STOP_AT = 5;
+const MOST_REMEMBERED = 500;
+/** A repeat after the tools have taken this long is likely a wait for something slow, and counts for less. */
+const WAIT = { ms: 1000, weight: 1 / 16 };
+
+/** Counts how often a call has given the same result with nothing new in between, which also catches short cycles. */
+export class Repeats {
+  readonly #seen = new Set<string>();
+  readonly #counts = new Map<string, { count: number; at: number }>();
+  /** The time that all calls so far have taken. */
+  #clock = 0;
+
+  add(calls: Call[], results: Result[]): "nudge" | "stop" | undefined {
+    const step = hash("sha1", JSON.stringify(calls.map((call, i) => [call.name, call.arguments, results[i]?.text])));
+    if (!this.#seen.has(step)) {
+      if (this.#seen.size >= MOST_REMEMBERED) this.#seen.clear();
+      this.#seen.add(step);
+      this.#counts.clear();
+    }
+    for (const { ms = 0 } of results) this.#clock += ms;
+    const last = this.#counts.get(step) ?? { count: 0, at: this.#clock };
+    const count = last.count + (this.#clock - last.at >= WAIT.ms ? WAIT.weight : 1);
+    this.#counts.set(step, { count, at: this.#clock });
+    if (count >= STOP_AT) return "stop";
+    return last.count < NUDGE_AT && count >= NUDGE_AT ? "nudge" : undefined;
+  }
+}

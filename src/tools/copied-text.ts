@@ -1,0 +1,111 @@
+import type { Seen } from "../core/events.ts";
+import { clip, countOf } from "../core/text.ts";
+
+/** New text, and the text of `file` that it is to replace. */
+interface Replacement {
+  file: string;
+  old: string;
+  fresh: string;
+  /** The line at which it lands. */
+  line: number;
+}
+
+const NUMBERED = /^ *(\d+)(?:\t|→)(.*)/;
+/** What Reins puts where it has left something out. */
+const CUT_MARK =
+  /\[line cut: it has \d+ characters\]|\[\d+ (?:characters|passing lines|lines) left out\b|\[\d+ bytes of output were not kept|\[Lines \d+-\d+ of |\[\.\.\. omitted end of long line\]/;
+const COMMENT = String.raw`(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+)`;
+const DOTS = String.raw`(?:\.{3}|…+)`;
+const ELISIONS = [
+  String.raw`^${COMMENT}\s*${DOTS}\s*(?:\*\/\}?|-->)?$`,
+  String.raw`^(?:${COMMENT}\s*[([（]?\s*${DOTS}|[([（]?\s*${DOTS}(?![a-z_$])).*(?:\b(?:rest|remain\w*|existing|other|previous|original|same|unchanged|omitted|more)\b|其余|其他|其它|剩余|原有|省略|不变)`,
+  String.raw`^(?:${COMMENT}|[([（]).*\b(?:rest of|remainder of|remaining|existing|other|previous|original|everything else)\b.*(?:\b(?:unchanged|the same|as before|as is|omitted|(?:goes|go) here)\b|${DOTS})`,
+  String.raw`^(?:${COMMENT}|[([（])\s*(?:(?:the )?rest of (?:the )?\w+|unchanged|same as before|.*omitted for brevity)\W*$`,
+  `^(?:${COMMENT}|[([（]).*(?:(?:其余|其他|其它|剩余|剩下|原有|以下|以上|后面).*(?:不变|省略|同上|原样)|此处省略)`,
+].map((source) => new RegExp(source, "i"));
+const LONGEST_ELISION = 160;
+/** Looking a line up costs the length of the file, so only so many are. */
+const SAMPLE = 60;
+/** No view cuts a shorter line. */
+const SHORTEST_CUT_LINE = 280;
+
+const linesOf = (text: string): string[] => text.split(/\r?\n/).filter((line) => line.trim());
+const sampleOf = <Item>(items: Item[]): Item[] => items.filter((_, i) => i % Math.ceil(items.length / SAMPLE) === 0);
+
+function shareKept(lines: string[], fresh: Set<string>): number {
+  const telling = lines.filter((line) => line.trim().length > 2);
+  return telling.length === 0 ? 1 : telling.filter((line) => fresh.has(line.trim())).length / telling.length;
+}
+
+function refuse(problem: string | undefined): void {
+  if (problem) throw new Error(`${problem} Nothing was written. If the text is really meant so, add "literal": true.`);
+}
+
+/** Throws if the new text holds something that was only part of how the file was shown, or that stands for left-out text. */
+export function checkNotCopied(replacement: Replacement): void {
+  refuse(lineNumbersIn(replacement) ?? cutMarkIn(replacement) ?? elisionIn(replacement));
+}
+
+/** Throws if the new text of a whole file is what the model was shown of it, without what it was not shown. */
+export function checkNotPartial(file: string, fresh: string, parts: Seen["parts"]): void {
+  refuse(cutLineIn(file, fresh) ?? (parts && unreadLinesLost(file, fresh, parts)));
+}
+
+function lineNumbersIn({ file, fresh, line }: Replacement): string | undefined {
+  const lines = linesOf(fresh);
+  const numbered = lines.map((each) => NUMBERED.exec(each)).filter((match) => match !== null);
+  if (numbered.length === 0 || numbered.length < Math.min(3, lines.length / 2)) return undefined;
+  const framed = `\n${file.replaceAll("\r\n", "\n")}\n`;
+  const hasLine = (text: string): boolean => framed.includes(`\n${text}\n`);
+  const repeatsLine = sampleOf(numbered).some(
+    ([whole, , rest = ""]) => rest.trim() && hasLine(rest) && !hasLine(whole),
+  );
+  const countsFromHere = line > 1 && Number(numbered[0]?.[1]) === line && !/^ *\d+\t/m.test(file);
+  if (!repeatsLine && !countsFromHere) return undefined;
+  return "the new text holds the line numbers that read_file shows. They are not part of the file: leave them out.";
+}
+
+function cutMarkIn({ file, fresh }: Replacement): string | undefined {
+  const mark = CUT_MARK.exec(fresh)?.[0];
+  if (!mark || file.includes(mark)) return undefined;
+  return `the new text holds "${mark}", which marks text that you were not shown. Change only what you need to, with edit_file.`;
+}
+
+function elisionIn({ old, fresh }: Replacement): string | undefined {
+  const lines = linesOf(fresh).map((line) => line.trim());
+  const isElision = (line: string): boolean =>
+    line.length <= LONGEST_ELISION && ELISIONS.some((pattern) => pattern.test(line));
+  const elision = sampleOf(lines.filter(isElision)).find((line) => countOf(line, fresh) > countOf(line, old));
+  if (!elision) return undefined;
+  const kept = new Set(lines);
+  const lost = linesOf(old).filter((line) => !kept.has(line.trim())).length;
+  if (lost < 2) return undefined;
+  return `"${clip(elision, 80)}" would be written as it is, and ${lost} lines would be lost. Send the text in full, or change only what you need to, with edit_file.`;
+}
+
+function cutLineIn(file: string, fresh: string): string | undefined {
+  const isLong = ({ length }: string): boolean => length >= SHORTEST_CUT_LINE;
+  const long = sampleOf(linesOf(file).filter(isLong));
+  // A line that stops where the old one went on, wherever else it was changed.
+  const stopsShort = (line: string, old: string): boolean => {
+    const end = line.slice(-110, -10);
+    return line.length < old.length - 20 && old.includes(end) && !fresh.includes(old.slice(-100).trimEnd());
+  };
+  const isShown = ({ length }: string): boolean => length >= 1900 && length <= 2100;
+  const cut = sampleOf(linesOf(fresh).filter(isLong)).find((line) =>
+    long.some((old) => stopsShort(line, old) && (isShown(line) || old.startsWith(line))),
+  );
+  return (
+    cut && `the line that begins "${clip(cut.trim(), 40)}" was shown cut, and its end would be lost. Use edit_file.`
+  );
+}
+
+function unreadLinesLost(file: string, fresh: string, parts: [number, number][]): string | undefined {
+  const lines = file.split(/\r?\n/);
+  const wasRead = (_: string, i: number): boolean => parts.some(([first, last]) => i + 1 >= first && i + 1 <= last);
+  const read = new Set(lines.filter(wasRead));
+  const unread = lines.filter((line, i) => line.trim() && !wasRead(line, i) && !read.has(line));
+  const kept = new Set(linesOf(fresh).map((line) => line.trim()));
+  if (shareKept([...read], kept) < 0.5 || shareKept(unread, kept) >= 0.5) return undefined;
+  return `you have read only a part of this file, and ${unread.length} lines that you have not seen would be lost. Use edit_file.`;
+}

@@ -1,0 +1,191 @@
+import type { Call, JsonObject } from "../core/events.ts";
+import { isObject, tryJson } from "../core/text.ts";
+
+/** Gives the arguments that stand for a foreign one, or nothing if it has no equal here. */
+type Convert = (value: unknown, args: JsonObject) => JsonObject | undefined;
+
+interface Dialect {
+  names: string;
+  /** Our name → the foreign names of the same argument. */
+  same?: Record<string, string>;
+  converted?: Record<string, Convert>;
+  /** Our list argument → how its items are translated. */
+  items?: Record<string, Omit<Dialect, "names">>;
+}
+
+/** For a foreign argument whose value `usual` asks for what the tool does anyway. */
+const onlyIf =
+  (usual: unknown): Convert =>
+  (value) =>
+    String(value) === String(usual) ? {} : undefined;
+const label: Convert = () => ({});
+const isOn = (value: unknown): boolean => String(value).toLowerCase() === "true";
+
+const PATH = "file_path file filename absolute_path target_file relative_path";
+const FOLDER = "dir dir_path directory directory_path folder target_directory";
+const REPLACEMENT = {
+  same: {
+    old_text: "old_string old_str old search find",
+    new_text: "new_string new_str new replace replacement",
+    replace_all: "all allow_multiple",
+  },
+  converted: { expectedreplacements: onlyIf(1) },
+};
+const STATUSES: Record<string, string> = { pending: "todo", in_progress: "doing", completed: "done" };
+const LONGEST_TIMEOUT_S = 3600;
+
+const firstLine = (args: JsonObject): number =>
+  Number(Object.entries(args).find(([name]) => /^(offset|start|startline|linestart)$/.test(keyOf(name)))?.[1] ?? 1);
+const upTo = (first: number, last: unknown): JsonObject =>
+  Number(last) < 0 ? {} : { limit: Math.max(1, Number(last) - first + 1) };
+const endLine: Convert = (last, args) => upTo(firstLine(args), last);
+const around: Convert = (_, args) => ({
+  context: Math.max(...["-A", "-B", "-C"].map((name) => Number(args[name] ?? 0))),
+});
+
+/** What models have learned in other assistants. None of it is in the prompt. */
+const DIALECTS: Record<string, Dialect> = {
+  read_file: {
+    names: "read view view_file view_image open_file cat",
+    same: { path: PATH, offset: "start start_line line_start", limit: "max_lines num_lines line_count" },
+    converted: {
+      endline: endLine,
+      lineend: endLine,
+      end: endLine,
+      viewrange: (range) =>
+        Array.isArray(range) ? { offset: range[0], ...upTo(Number(range[0]), range[1]) } : undefined,
+    },
+  },
+  write_file: {
+    names: "write create create_file write_to_file",
+    same: { path: PATH, content: "contents text file_text file_content" },
+    converted: { append: onlyIf(false), overwrite: onlyIf(true), mode: onlyIf("w"), encoding: onlyIf("utf-8") },
+  },
+  edit_file: {
+    names: "edit multi_edit str_replace replace search_replace replace_string_in_file",
+    same: { path: PATH, ...REPLACEMENT.same },
+    converted: REPLACEMENT.converted,
+    items: { edits: REPLACEMENT },
+  },
+  list_files: {
+    names: "ls list list_dir list_directory glob find find_files",
+    same: { path: FOLDER, glob: "pattern glob_pattern" },
+    converted: { recursive: onlyIf(true) },
+  },
+  search: {
+    names: "grep rg ripgrep grep_search grep_files search_files search_file_content",
+    same: {
+      pattern: "query regex",
+      path: `${PATH} ${FOLDER}`,
+      glob: "include include_pattern file_pattern",
+      context: "context_lines",
+      ignore_case: "-i case_insensitive",
+    },
+    converted: {
+      a: around,
+      b: around,
+      c: around,
+      n: onlyIf(true),
+      literal: onlyIf(false),
+      casesensitive: (value) => ({ ignore_case: !isOn(value) }),
+      outputmode: (mode) => ({ files_only: mode !== "content" }),
+    },
+  },
+  run_command: {
+    names:
+      "bash sh shell terminal exec container.exec exec_command execute_bash execute_command local_shell shell_command run_shell_command run_terminal_cmd run_in_terminal",
+    same: {
+      cwd: `workdir working_dir working_directory ${FOLDER}`,
+      timeout_s: "timeout_seconds timeout_sec",
+      background: "run_in_background is_background",
+    },
+    converted: {
+      command: commandLine,
+      cmd: commandLine,
+      // Some count in seconds and some in milliseconds. Where either may be meant, the longer wait does no harm.
+      timeout: (time) => ({ timeout_s: Number(time) > LONGEST_TIMEOUT_S ? Number(time) / 1000 : time }),
+      timeoutms: (ms) => ({ timeout_s: Number(ms) / 1000 }),
+    },
+  },
+  job: { names: "bash_output", same: { id: "job_id bash_id", wait_s: "wait timeout_s" } },
+  update_plan: {
+    names: "todo_write write_todos",
+    same: { steps: "plan todos" },
+    items: {
+      steps: {
+        same: { title: "step content" },
+        converted: {
+          status: (status) => ({ status: Object.hasOwn(STATUSES, String(status)) ? STATUSES[String(status)] : status }),
+          id: label,
+          priority: label,
+          activeform: label,
+        },
+      },
+    },
+  },
+};
+
+/** One foreign tool that is several of ours, told apart by its `command`. */
+const EDITOR = /^(strreplace(editor|basededittool)|texteditor)$/;
+
+/** Letter case and separators differ from one assistant to the next. */
+const keyOf = (name: string): string => name.toLowerCase().replace(/[_-]/g, "");
+const isAmong = (name: string, names: string): boolean => names.split(" ").some((each) => keyOf(each) === keyOf(name));
+
+/** A list of words is quoted, unless it only wraps a line in a shell. */
+function commandLine(value: unknown): JsonObject {
+  if (!Array.isArray(value)) return { command: value };
+  const words = value.map(String);
+  const [program = "", flag = "", line] = words;
+  if (words.length === 3 && /(^|\/)(ba)?sh$/.test(program) && /^-l?c$/.test(flag)) return { command: line };
+  const quote = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return { command: words.map(quote).join(" ") };
+}
+
+/**
+ * The call in the names of a built-in tool. `builtIn` holds those tools' schemas, and `isTaken` tells the user's own tools,
+ * which keep their names. An argument with no equal stays as it is, so that the gate refuses it by name.
+ */
+export function translate(
+  call: Call,
+  builtIn: ReadonlyMap<string, JsonObject>,
+  isTaken: (name: string) => boolean,
+): Call {
+  const given = tryJson(call.arguments);
+  if (isTaken(call.name) || !isObject(given)) return call;
+  const bare = call.name.replace(/^(functions|default_api)[.:]|<\|.*/g, "");
+  const { command, ...rest } = given;
+  const isEditor = EDITOR.test(keyOf(bare));
+  const asked = isEditor ? String(command) : bare;
+  const name = [...builtIn.keys()].find((own) => isAmong(asked, `${own} ${DIALECTS[own]?.names ?? ""}`.trim()));
+  if (!name) return call;
+  const json = JSON.stringify(inOwnNames(isEditor ? rest : given, DIALECTS[name] ?? {}, builtIn.get(name)));
+  if (name === call.name && json === JSON.stringify(given)) return call;
+  return { ...call, name, arguments: json, original: { name: call.name, arguments: call.arguments } };
+}
+
+function inOwnNames(args: JsonObject, dialect: Omit<Dialect, "names">, schema: unknown): JsonObject {
+  const { same = {}, converted = {}, items = {} } = dialect;
+  const fields = isObject(schema) && isObject(schema.properties) ? schema.properties : {};
+  const result = new Map<string, unknown>();
+  for (const [name, value] of Object.entries(args)) {
+    const own = Object.keys(fields).find((field) => isAmong(name, `${field} ${same[field] ?? ""}`.trim()));
+    const convert = Object.hasOwn(converted, keyOf(name)) && value !== null ? converted[keyOf(name)] : undefined;
+    const meant = Object.entries(convert?.(value, args) ?? { [own ?? name]: value });
+    // Two names for one argument, with two values: neither may win in silence.
+    const clashes = meant.some(
+      ([field, item]) => field !== name && (result.get(field) ?? args[field] ?? item) !== item,
+    );
+    for (const [field, item] of clashes ? [[name, value] as const] : meant) result.set(field, item);
+  }
+  for (const [field, inner] of Object.entries(items)) {
+    const list = result.get(field);
+    const itemSchema = (fields[field] as JsonObject).items;
+    if (Array.isArray(list))
+      result.set(
+        field,
+        list.map((item) => (isObject(item) ? inOwnNames(item, inner, itemSchema) : item)),
+      );
+  }
+  return Object.fromEntries(result);
+}

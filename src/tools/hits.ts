@@ -1,0 +1,79 @@
+import { basename, dirname } from "node:path";
+import { clip, compareText } from "../core/text.ts";
+import { plural } from "../i18n/phrase.ts";
+
+const SHOWN = { hits: 100, lines: 600, samples: 10 };
+const MOST_COUNTED = 1_000_000;
+
+interface FileHits {
+  count: number;
+  /** As ripgrep writes them: `12:a hit`, `13-a line beside one`. */
+  lines: string[];
+}
+
+const isHit = (line: string): boolean => /^\d+:/.test(line);
+
+/** What a search has found. Once that is too much to show, it keeps only a count and the first hit of each file. */
+export class Hits {
+  total = 0;
+  #lines = 0;
+  readonly #files = new Map<string, FileHits>();
+
+  get full(): boolean {
+    return this.total >= MOST_COUNTED;
+  }
+
+  get #tooMany(): boolean {
+    return this.total > SHOWN.hits || this.#lines > SHOWN.lines;
+  }
+
+  add(file: string, line: string): void {
+    const hits = this.#files.get(file) ?? { count: 0, lines: [] };
+    this.#files.set(file, hits);
+    this.#lines++;
+    if (isHit(line)) {
+      hits.count++;
+      this.total++;
+    }
+    if (!this.#tooMany || (isHit(line) && hits.count <= SHOWN.samples)) hits.lines.push(line);
+  }
+
+  show(withContext: boolean): string {
+    const files = this.#sorted();
+    if (this.#tooMany) {
+      const each = Math.ceil(SHOWN.samples / files.length);
+      const samples = files.slice(0, SHOWN.samples).flatMap(([file, { lines }]) =>
+        lines
+          .filter(isHit)
+          .slice(0, each)
+          .map((line) => `${file}:${clip(line, 160)}`),
+      );
+      const heading = `${this.total} matches in ${plural(files.length, "file")}: too many to show. Narrow pattern, path, glob or context.`;
+      return `${heading}\n${this.counts()}\nSome of them:\n${samples.join("\n")}`;
+    }
+    if (withContext) return files.map(([file, { lines }]) => `${file}\n${withGaps(lines)}`).join("\n\n");
+    return files.flatMap(([file, { lines }]) => lines.map((line) => `${file}:${line}`)).join("\n");
+  }
+
+  /** Every file with its count. Many files are grouped, so that a folder is named once. */
+  counts(): string {
+    const files = this.#sorted();
+    if (files.length <= SHOWN.hits / 2) return files.map(([file, { count }]) => `${file} (${count})`).join("\n");
+    const folders = new Map<string, string[]>();
+    for (const [file, { count }] of files) {
+      const names = folders.get(dirname(file)) ?? [];
+      names.push(`${basename(file)} (${count})`);
+      folders.set(dirname(file), names);
+    }
+    return [...folders].map(([folder, names]) => `${folder}/: ${names.join(", ")}`).join("\n");
+  }
+
+  #sorted(): [string, FileHits][] {
+    return [...this.#files].filter(([, { count }]) => count > 0).sort(([a], [b]) => compareText(a, b));
+  }
+}
+
+function withGaps(lines: string[]): string {
+  const numberOf = (line = ""): number => Number.parseInt(line, 10);
+  return lines.map((line, i) => (numberOf(line) > numberOf(lines[i - 1]) + 1 ? `--\n${line}` : line)).join("\n");
+}

@@ -1,0 +1,62 @@
+import { estimateTokens, startOf } from "../core/text.ts";
+import type { ResultLimit } from "../core/tool.ts";
+
+const LONGEST_LINE = 2000;
+const FOOTER_CHARACTERS = 200;
+/** A byte order mark and a carriage return are not shown, so they do not make a line too long. */
+const MARK_AND_RETURN = 2;
+
+/** Collects numbered lines from a stream, holding no more than it will show. */
+export class Page {
+  readonly lines: string[] = [];
+  /** The number of the line being read. */
+  next = 1;
+  /** There is more than fits. */
+  full = false;
+  #line = "";
+  #length = 0;
+  readonly #left: ResultLimit;
+  readonly #longest: number;
+
+  constructor(
+    private readonly first: number,
+    private readonly limit: number,
+    { characters, tokens }: ResultLimit,
+  ) {
+    this.#left = { characters: characters - FOOTER_CHARACTERS, tokens: tokens - FOOTER_CHARACTERS / 4 };
+    this.#longest = Math.min(LONGEST_LINE, Math.floor(Math.min(this.#left.characters, this.#left.tokens) * 0.7));
+  }
+
+  add(text: string): void {
+    for (let start = 0; start < text.length && !this.full; ) {
+      this.full = this.lines.length >= this.limit;
+      const newline = text.indexOf("\n", start);
+      const end = newline < 0 ? text.length : newline;
+      if (this.next >= this.first && this.#length <= this.#longest + MARK_AND_RETURN)
+        this.#line += text.slice(start, end);
+      this.#length += end - start;
+      if (newline >= 0 && !this.full) this.#endLine();
+      start = end + 1;
+    }
+  }
+
+  end(): void {
+    if (this.#length > 0 && !this.full) this.#endLine();
+  }
+
+  #endLine(): void {
+    if (this.next >= this.first) {
+      const whole = this.#line.replace(this.next === 1 ? /^\ufeff|\r$/g : /\r$/, "");
+      const cut = whole.length > this.#longest ? ` [line cut: it has ${this.#length} characters]` : "";
+      const line = `${this.next}\t${startOf(whole, this.#longest)}${cut}`;
+      this.#left.characters -= line.length + 1;
+      this.#left.tokens -= estimateTokens(`${line}\n`);
+      this.full = Math.min(this.#left.characters, this.#left.tokens) < 0 && this.lines.length > 0;
+      if (this.full) return;
+      this.lines.push(line);
+    }
+    this.next++;
+    this.#line = "";
+    this.#length = 0;
+  }
+}
