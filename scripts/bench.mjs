@@ -1,11 +1,22 @@
 // Measures the built program against a scripted endpoint, and prints Markdown. Arguments choose sections by name.
 import { availableParallelism, cpus } from "node:os";
-import { conversations, files, headless, output, sandbox, snapshots, steps } from "./bench/headless.mjs";
+import { conversations, edit, files, headless, output, sandbox, snapshots, steps } from "./bench/headless.mjs";
 import { messages, screen } from "./bench/screen.mjs";
 import { chosenFrom, cleanUp } from "./support/stage.mjs";
 
 /** Each resolves to the rows of its table, the first of which is the heading. */
-const sections = chosenFrom({ headless, screen, steps, messages, conversations, files, snapshots, sandbox, output });
+const sections = chosenFrom({
+  headless,
+  screen,
+  steps,
+  messages,
+  conversations,
+  files,
+  edit,
+  snapshots,
+  sandbox,
+  output,
+});
 
 console.log(`Node ${process.version} on ${process.platform}, ${availableParallelism()} × ${cpus()[0]?.model}.`);
 for (const [, section] of sections) {

@@ -188,7 +188,7 @@ export async function edit() {
     });
   const row = async (label, text, args) => {
     const { peak } = await peakOf(text, args);
-    return [label, mb(peak), under(250, mb).verdict(peak)];
+    return [label, mb(peak), peak < 250 ? "met" : "**missed**"];
   };
   return [
     ["Peak memory for an edit of a 20 MB file", "Median of 3", "Target"],

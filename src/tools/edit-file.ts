@@ -1,4 +1,5 @@
 import { messageOf } from "../core/text.ts";
+import { collectGarbage } from "../host/memory.ts";
 import { type BuiltInTool, flag, parameters, text } from "./context.ts";
 import { checkNotCopied } from "./copied-text.ts";
 import { codecFor, isUtf8Name } from "./encodings.ts";
@@ -20,6 +21,8 @@ interface Args extends Partial<Edit> {
 
 const MOST_EDITS = 200;
 const MOST_LISTED = 8;
+/** In characters. Each edit leaves a dead copy of the text behind. */
+const LARGE_TEXT = 8_000_000;
 
 export const editFile: BuiltInTool<Args> = {
   name: "edit_file",
@@ -80,6 +83,7 @@ function applyAll(before: string, edits: Edit[], literal: boolean): { after: str
       if (edits.length === 1) throw error;
       if (failures.push(`Edit ${i + 1}: ${messageOf(error)}`) === MOST_LISTED) break;
     }
+    if (before.length > LARGE_TEXT) collectGarbage();
   }
   if (failures.length > 0)
     throw new Error(

@@ -2,6 +2,7 @@ import { lineEndAt, looseMatches, type Match } from "./loose-match.ts";
 import { explainMiss } from "./near-miss.ts";
 
 const LISTED_MATCHES = 20;
+const JOINED_AT_ONCE = 1000;
 
 /** Replaces `oldText`, and no other byte. Returns the new text and the line of each replacement, or throws how to succeed. */
 export function replaceText(
@@ -28,21 +29,33 @@ export function replaceText(
       `old_text matches ${matches.length} places (lines ${listed}). Add neighbouring lines to single one out, or set replace_all.`,
     );
   }
-  let result = "";
   let done = 0;
-  const applied: Match[] = [];
-  for (const match of matches) {
-    if (match.start < done) continue;
-    result += text.slice(done, match.start) + match.replacement;
-    done = match.end;
-    applied.push(match);
-  }
-  result += text.slice(done);
+  const applied = matches.filter((match) => {
+    const isFree = match.start >= done;
+    if (isFree) done = match.end;
+    return isFree;
+  });
+  const result = spliced(text, applied);
   if (result === text)
     throw new Error(
       "nothing would change, because an edit keeps the file's own line ends and indentation style. To convert those, use run_command.",
     );
   return { text: result, lines: lineNumbers(text, applied) };
+}
+
+/** Very many pieces would take several times the text's memory, so they are joined in batches. */
+function spliced(text: string, matches: Match[]): string {
+  let result = "";
+  let pieces: string[] = [];
+  let done = 0;
+  for (const { start, end, replacement } of matches) {
+    pieces.push(text.slice(done, start), replacement);
+    done = end;
+    if (pieces.length < JOINED_AT_ONCE) continue;
+    result += pieces.join("");
+    pieces = [];
+  }
+  return result.concat(...pieces, text.slice(done));
 }
 
 /** The model cannot see that the last line has no line end, so it may send one. The file stays without. */

@@ -13,8 +13,6 @@ const PROJECT = {
   "src/deep/b.tsx": "needle\n",
   "src/deep/b.log": "needle\n",
 };
-const many = (count, content) =>
-  Object.fromEntries(Array.from({ length: count }, (_, i) => [`lib/f${1000 + i}`, content]));
 
 describe.each([
   ["without", {}],
