@@ -21,7 +21,7 @@ const MAY_IMPORT = {
   settings: ["core", "i18n", "model/endpoint", "policy", "host"],
   extensions: ["core", "i18n", "policy", "host", "tools", "settings"],
   agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "extensions"],
-  tui: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "host/foreground"],
+  tui: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "host/foreground", "host/clipboard"],
   cli: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "tui", "policy/rules", "extensions/plugin-errors"],
   "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition"],
 };

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
@@ -9,6 +9,7 @@ import { substitutes } from "../scripts/support/substitutes.mjs";
 /** Stand-ins for the libraries' files. */
 const FILES = {
   "ink/build/devtools.js": 'console.log("never used");',
+  "ink/build/output.js": readFileSync("node_modules/ink/build/output.js", "utf8").replace(/^import .*/gm, ""),
   "fetch-blob/streams.cjs": 'console.log("never used");',
   "node-forge/lib/index.js": 'console.log("never used");',
   "yoga-layout/yoga-wasm-base64-esm.js": "console.log(fetch);",
@@ -51,6 +52,7 @@ test("the substitutions reach the bundle", async () => {
   const code = await bundle(FILES);
   expect(code).not.toContain("never used");
   expect(code).toContain("src/tui/text/width.ts");
+  expect(code).toContain("src/tui/text/join-rows.ts");
   expect(code).toContain("fs-native-extensions/prebuilds/");
   expect(code).toContain("fetch = void 0");
   expect(code.match(/from "node-fetch"/g)).toHaveLength(3);
@@ -59,6 +61,7 @@ test("the substitutions reach the bundle", async () => {
 
 test.each([
   "ink/build/devtools.js",
+  "ink/build/output.js",
   "fetch-blob/streams.cjs",
   "yoga-wasm-base64-esm.js",
   "openai/client.mjs",
@@ -87,6 +90,13 @@ test.each([
 ])("the build fails when %s no longer mentions %s", async (file, name) => {
   expect(await errorsOf(bundle({ ...FILES, [file]: `console.log(my${name});` }))).toEqual([
     expect.stringContaining(`${file.split("/").at(-1)} replaces ${name}, which the file no longer mentions`),
+  ]);
+});
+
+test("the build fails when Ink composes its frames from other parts", async () => {
+  const changed = FILES["ink/build/output.js"].replaceAll("operations", "steps");
+  expect(await errorsOf(bundle({ ...FILES, "ink/build/output.js": changed }))).toEqual([
+    expect.stringContaining('relies on "operations = []"'),
   ]);
 });
 

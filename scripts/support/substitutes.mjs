@@ -5,11 +5,12 @@ import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
 
 const FAST_WIDTH = join(import.meta.dirname, "../../src/tui/text/width.ts");
+const ROW_JOINER = join(import.meta.dirname, "../../src/tui/text/join-rows.ts");
 
 export const substitutes = {
   name: "substitutes",
   setup(bundler) {
-    const { redirect, replace, prefix } = checkedHooks(bundler);
+    const { redirect, replace, prefix, extend } = checkedHooks(bundler);
 
     // Never used: React's developer tools, which Ink loads when DEV is set, and node-fetch's streams for Node 16.
     replace("ink/build/devtools.js", "");
@@ -20,6 +21,14 @@ export const substitutes = {
     // Measuring text is the largest cost of a frame. Ink and its helpers get a faster, equal function.
     redirect("string-width", /^string-width$/, ({ importer }) =>
       importer === FAST_WIDTH ? undefined : { path: FAST_WIDTH },
+    );
+    // Ink composes a grid of cells for each frame. Whole rows are joined instead, wherever that gives the same picture.
+    extend(
+      "ink/build/output.js",
+      ["class Output", "operations = []", "type: 'write'", "type: 'clip'", "type: 'unclip'", "transformers", "get() {"],
+      `import { joinRows } from ${JSON.stringify(ROW_JOINER)};
+        const composeGrid = Output.prototype.get;
+        Output.prototype.get = function () { return joinRows(this) ?? composeGrid.call(this); };`,
     );
 
     // The file lock's search for its binary takes longer than all else that it does. The binary's place is known.
@@ -71,6 +80,15 @@ function checkedHooks(bundler) {
   return {
     redirect: (name, filter, resolve) => bundler.onResolve({ filter }, watched(name, resolve)),
     replace: (file, contents) => load(file, () => ({ contents })),
+    /** Puts `code` after a file, which must still hold the `parts` that the code relies on. */
+    extend: (file, parts, code) =>
+      load(file, ({ path }) => {
+        const source = readFileSync(path, "utf8");
+        const lost = parts.find((part) => !source.includes(part));
+        return lost
+          ? { errors: [errorFor(file, `relies on "${lost}", which is gone`)] }
+          : { contents: `${source}\n${code}` };
+      }),
     /** Puts `code` ahead of a file, to stand in for the global `name`. */
     prefix: (file, name, code) =>
       load(file, ({ path }) => {

@@ -2,69 +2,97 @@ import { statSync } from "node:fs";
 import type { Attachment } from "../core/events.ts";
 import { shortPath } from "../core/paths.ts";
 import { cutMiddle } from "../core/text.ts";
-import type { Outcome, Run } from "../core/tool.ts";
 import { tolerate, UNREACHABLE } from "../host/errors.ts";
 import { readStrictText } from "../host/files.ts";
 import { readImage } from "../host/images.ts";
-import { realPath } from "../host/paths.ts";
+import { asSaved, realPath } from "../host/paths.ts";
 import { resolveTyped } from "../host/platform.ts";
 import { input } from "../i18n/input.ts";
 import { phraseOf, UserError } from "../i18n/phrase.ts";
-import { runToEnd } from "../tools/run-command.ts";
+import { shapeOf } from "../tools/folder-shape.ts";
+import { filesIn } from "../tools/list-files.ts";
 import type { Services } from "./services.ts";
 
+interface Mention {
+  path: string;
+  isFolder: boolean;
+  /** The first and the last. */
+  lines?: [number, number];
+}
+
+const MENTION = /(?<![\w.])@(?:"([^"\n]+)"(\S{0,30})|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g;
+const RANGE = /^(?:[:：]|#L)(\d+)(?:[-–~]L?(\d+))?/;
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
 const MOST_MENTIONS = 50;
-const USER_COMMAND_TIMEOUT_S = 3600;
+const MOST_LISTED = 200;
 
-export function attachmentsIn(text: string, services: Services): Attachment[] {
+/** An `@` that attaches nothing is told of. */
+export async function attachmentsIn(text: string, services: Services): Promise<Attachment[]> {
   const { settings, secrets, warn } = services;
-  const { workspace } = settings;
-  const mentions = [...text.matchAll(/(?<![\w.])@(?:"([^"\n]+)"|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g)].slice(
-    0,
-    MOST_MENTIONS,
-  );
-  const paths = mentions.flatMap(([, quoted, bare]) => fileAtStart(quoted ?? bare ?? "", workspace) ?? []);
-  if (paths.length > 0) secrets.discover();
-  return [...new Set(paths)].flatMap((path) => {
-    const name = shortPath(path, workspace);
+  const matches = [...text.matchAll(MENTION)];
+  if (matches.length > MOST_MENTIONS) warn(input.tooManyMentions(MOST_MENTIONS));
+  const mentions = new Map<string, Mention>();
+  const missed = new Set<string>();
+  for (const [whole, quoted, after = "", bare = ""] of matches.slice(0, MOST_MENTIONS)) {
+    const mention = mentionAtStart(quoted ? quoted + (RANGE.exec(after)?.[0] ?? "") : bare, settings.workspace);
+    if (mention) mentions.set(nameOf(mention, settings.workspace), mention);
+    else missed.add(whole);
+  }
+  if (missed.size > 0) warn(input.notFound(secrets.mask([...missed].join(" "))));
+  if (mentions.size > 0) secrets.discover();
+  const attachments: Attachment[] = [];
+  for (const [name, mention] of mentions) {
     try {
-      return { name, ...contentOf(path, services) };
+      attachments.push({ name, ...(await contentOf(mention, services)) });
     } catch (error) {
       warn(input.notAttached(name, phraseOf(error)));
-      return [];
     }
-  });
+  }
+  return attachments;
 }
 
-export async function runUserCommand(
-  line: string,
-  { shell, secrets, largeResults }: Services,
-  run: Omit<Run, "sandboxed">,
-): Promise<{ outcome: Outcome; attachment: Attachment }> {
-  secrets.discover();
-  const show = (tail: string): void => run.show(secrets.mask(tail));
-  const outcome = await runToEnd(shell, line, USER_COMMAND_TIMEOUT_S, { signal: run.signal, show, sandboxed: false });
-  secrets.discover(1);
-  const text = cutMiddle(secrets.mask(outcome.text), largeResults.characters);
-  return { outcome: { ...outcome, text }, attachment: { name: `$ ${line}`, text } };
+function nameOf({ path, isFolder, lines }: Mention, workspace: string): string {
+  const name = shortPath(path, workspace);
+  if (isFolder) return `${name}/`;
+  return lines ? `${name}:${[...new Set(lines)].join("-")}` : name;
 }
 
-/** Punctuation and Chinese text follow a path with no space between, so the longest start that is a file is taken. */
-function fileAtStart(word: string, workspace: string): string | undefined {
+/** Punctuation and Chinese text follow a path with no space between, so the longest start that exists is taken. */
+function mentionAtStart(word: string, workspace: string): Mention | undefined {
   for (let end = word.length; end > 0; end--) {
-    if (/^(\.?\w|[/-])/.test(word.slice(end))) continue;
-    const path = resolveTyped(workspace, word.slice(0, end));
-    if (tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path).isFile())) return path;
+    const rest = word.slice(end);
+    if (/^(\.?\w|[/-])/.test(rest)) continue;
+    const path = asSaved(resolveTyped(workspace, word.slice(0, end)));
+    const stats = tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path));
+    // In `@docs/不存在.md`, the folder is only the way to what is meant.
+    if (stats?.isDirectory() && !/[./]\w/.test(rest)) return { path, isFolder: true };
+    if (!stats?.isFile()) continue;
+    const [, first, last = first] = RANGE.exec(rest) ?? [];
+    return { path, isFolder: false, lines: first ? [Number(first), Number(last)] : undefined };
   }
   return undefined;
 }
 
-function contentOf(path: string, { isPrivate, largeResults, secrets }: Services): Omit<Attachment, "name"> {
+async function contentOf({ path, isFolder, lines }: Mention, services: Services): Promise<Omit<Attachment, "name">> {
+  const { isPrivate, largeResults, secrets } = services;
   if (isPrivate(path) || isPrivate(realPath(path))) throw new UserError(input.private);
+  if (isFolder) return { text: await listingOf(path, services) };
   const image = readImage(path);
   if (image) return { image };
   if (IMAGE_NAME.test(path)) throw new UserError(input.notAnImage);
   const text = secrets.mask(readStrictText(path) ?? "");
-  return { text: cutMiddle(text, largeResults.characters, " Use read_file for them.") };
+  return { text: cutMiddle(lines ? linesIn(text, lines) : text, largeResults.characters, " Use read_file for them.") };
+}
+
+function linesIn(text: string, [first, last]: [number, number]): string {
+  const all = text.replace(/\n$/, "").split("\n");
+  if (first < 1 || first > Math.min(last, all.length)) throw new UserError(input.noSuchLines(all.length));
+  return all.slice(first - 1, last).join("\n");
+}
+
+async function listingOf(folder: string, { settings: { workspace }, processes }: Services): Promise<string> {
+  const target = shortPath(folder, workspace);
+  const { files } = await filesIn({ workspace, processes }, target, () => true, new AbortController().signal);
+  if (files.length === 0) throw new UserError(input.emptyFolder);
+  return (files.length > MOST_LISTED ? shapeOf(files, target) : files.sort()).join("\n");
 }

@@ -2,14 +2,13 @@ import { setMaxListeners } from "node:events";
 import { type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
 import { type History, inEffect } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
-import type { Approver, Openings, Run, Verdict } from "../core/tool.ts";
+import type { Approver, Openings, Verdict } from "../core/tool.ts";
 import { compose, UserError } from "../i18n/phrase.ts";
 import { settings as settingPhrases } from "../i18n/settings.ts";
 import { stored } from "../i18n/stored.ts";
 import type { Connection } from "../settings/connection.ts";
 import { connectionOf } from "../settings/settings.ts";
 import { type UndoOptions, type UndoReport, undoLines } from "../views/undo-report.ts";
-import { runUserCommand } from "./attachments.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import { type ModelInfo, Models } from "./models.ts";
 import { Permissions } from "./permissions.ts";
@@ -69,6 +68,15 @@ export class Conversation {
   /** Its first event, once it has begun. */
   get session(): EventOf<"session"> | undefined {
     return this.#conversationLog.session;
+  }
+
+  /** The name that the user gave it, or else its first words. */
+  get title(): string {
+    return this.#services.store.nameOf(this.id) ?? this.session?.title ?? "";
+  }
+
+  rename(name: string): void {
+    this.#services.store.rename(this.id, this.#conversationLog.log.mask(name));
   }
 
   get saved(): boolean {
@@ -146,11 +154,6 @@ export class Conversation {
   /** Makes these the steps of the conversation's workflow. */
   adoptPlan(goal: string, titles: string[]): void {
     this.#conversationLog.log.append({ type: "plan", goal, steps: titles.map((title) => ({ title, status: "todo" })) });
-  }
-
-  /** Runs a command that the user typed. Its output is to go along with their next message. */
-  runUserCommand(line: string, show: Run["show"]): ReturnType<typeof runUserCommand> {
-    return this.exclusively((signal) => runUserCommand(line, this.#services, { signal, show }));
   }
 
   /** The turns that can be taken back, oldest first. */

@@ -13,9 +13,11 @@ export const ROLE = `You are Reins, a senior engineer pair-programming in the us
 
 export const dateNote = (now = Date.now()): string => `Today is ${formatTime(now).slice(0, 10)}.`;
 
+export const placeNote = (workspace: string): string => `Workspace: ${workspace} `;
+
 /** Fixed when a conversation starts, so that every request begins the same way. */
 export const systemPrompt = (role: string, workspace: string, facts: string, instructions: string): string =>
-  `${role}\n\nWorkspace: ${workspace} (${PLATFORM}). ${dateNote()} At the start:\n${facts}\n\n${instructions}`;
+  `${role}\n\n${placeNote(workspace)}(${PLATFORM}). ${dateNote()} At the start:\n${facts}\n\n${instructions}`;
 
 const MODE_NOTES: Partial<Record<Mode | "chatOnly", string>> = {
   chatOnly: "You have no tools here. Answer from what the user shows you.",

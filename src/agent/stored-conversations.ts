@@ -1,6 +1,57 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isInside } from "../core/paths.ts";
 import { ConversationStore } from "../host/conversation-store.ts";
-import type { Settings } from "../settings/settings.ts";
+import { namesIn } from "../host/paths.ts";
+import { type Phrase, UserError } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
+import { loadSettings, type Options, type Settings } from "../settings/settings.ts";
+
+interface Elsewhere {
+  id: string;
+  conversations: ConversationStore;
+  /** Absent if that folder is gone. */
+  workspace?: string;
+  began: string;
+}
 
 /** A workspace's conversations, to read only. It takes no lock and loads none of the tools, so it is quick. */
-export const storedConversations = ({ store }: Settings): Pick<ConversationStore, "list" | "find" | "read"> =>
+export const storedConversations = ({ store }: Settings): Pick<ConversationStore, "list" | "read" | "nameOf"> =>
   new ConversationStore(store);
+
+/** The settings to open a conversation with: those of a folder further up, if it belongs there. */
+export async function settingsFor(options: Options, prefix?: string): Promise<Settings> {
+  const settings = await loadSettings(options);
+  const workspace = options.workspace === undefined ? elsewhere(settings, prefix)?.workspace : undefined;
+  return workspace && isInside(settings.workspace, workspace) ? loadSettings({ ...options, workspace }) : settings;
+}
+
+/** The id that `prefix` starts, or the newest. A conversation whose folder is gone, as after a renaming, comes here. */
+export function findConversation(
+  settings: Settings,
+  prefix: string | undefined,
+  warn: (phrase: Phrase) => void,
+): string {
+  const own = new ConversationStore(settings.store);
+  const found = elsewhere(settings, prefix);
+  if (!found) return own.find(prefix);
+  if (found.workspace) throw new UserError(stored.belongsTo(found.id, found.workspace), 2);
+  own.adopt(found.id, found.conversations);
+  warn(stored.adopted(found.id, found.began));
+  return found.id;
+}
+
+function elsewhere({ store }: Settings, prefix?: string): Elsewhere | undefined {
+  if (!prefix?.trim() || new ConversationStore(store).startingWith(prefix).length > 0) return undefined;
+  const found = namesIn(dirname(store)).flatMap((name) => {
+    const conversations = new ConversationStore(join(dirname(store), name));
+    return conversations.startingWith(prefix).map((id) => ({ id, conversations }));
+  });
+  const ids = new Set(found.map(({ id }) => id));
+  if (ids.size > 1) throw new UserError(stored.ambiguous([...ids].slice(0, 5).join(", ")), 2);
+  // After several renamings there are several copies, each longer than the one before.
+  const [newest] = found.sort((a, b) => b.conversations.sizeOf(b.id) - a.conversations.sizeOf(a.id));
+  if (!newest) return undefined;
+  const began = newest.conversations.folderOf(newest.id);
+  return { ...newest, began, workspace: existsSync(began) ? began : undefined };
+}

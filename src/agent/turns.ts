@@ -8,7 +8,7 @@ import { stored } from "../i18n/stored.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import type { Models } from "./models.ts";
 import type { Permissions } from "./permissions.ts";
-import { dateNote, endingOfStep, foldersNote, modeNote, ROLE, systemPrompt } from "./prompt.ts";
+import { dateNote, endingOfStep, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
 import type { Services } from "./services.ts";
 import { fittingStage } from "./stages/fitting.ts";
 import { maskingStage } from "./stages/masking.ts";
@@ -158,6 +158,14 @@ export class TurnRunner {
     const date = dateNote();
     if (!(history.standing.get("date") ?? system).includes(date))
       log.append({ type: "note", topic: "date", text: date });
+    const { workspace } = settings;
+    if (!(history.standing.get("workspace") ?? system).includes(placeNote(workspace)))
+      log.append({
+        type: "note",
+        topic: "workspace",
+        text: `The folder has moved. ${placeNote(workspace)}`,
+        workspace,
+      });
     const added = foldersNote(folders.added);
     if (added !== (history.standing.get("folders") ?? foldersNote([])))
       log.append({ type: "note", topic: "folders", text: added, folders: [...folders.added] });

@@ -1,4 +1,5 @@
 import type { Attachment } from "../core/events.ts";
+import type { Run } from "../core/tool.ts";
 import { customTool } from "../extensions/custom-tool.ts";
 import type { ToolDefinition } from "../extensions/definition.ts";
 import type { ServerConfig } from "../extensions/mcp/config.ts";
@@ -14,6 +15,8 @@ import { attachmentsIn } from "./attachments.ts";
 import { Conversation, type ConversationOptions } from "./conversation.ts";
 import { type ConversationChoice, ConversationLog } from "./conversation-log.ts";
 import { Services } from "./services.ts";
+import { findConversation } from "./stored-conversations.ts";
+import { runUserCommand } from "./user-command.ts";
 
 export type { ConversationChoice, ServerConfig, ToolDefinition };
 
@@ -50,7 +53,7 @@ export class Workspace {
 
   /** A conversation that is already open here is returned as it is. */
   open({ id, newest, fork = false }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
-    const source = id !== undefined || newest ? this.#services.store.find(id) : undefined;
+    const source = id !== undefined || newest ? findConversation(this.settings, id, this.#services.warn) : undefined;
     this.#conversations = this.#conversations.filter(({ closed }) => !closed);
     const already = this.#conversations.find((each) => each.id === source && !fork);
     if (already) return already;
@@ -64,9 +67,23 @@ export class Workspace {
     return this.#services.store.list();
   }
 
-  /** The files that a typed message names with `@`. */
-  attach(text: string): Attachment[] {
+  /** What a typed message names with `@`. */
+  attach(text: string): Promise<Attachment[]> {
     return attachmentsIn(text, this.#services);
+  }
+
+  /** Runs a command that the user typed, also during a turn. Its output is to go along with their next message. */
+  runUserCommand(line: string, run: Omit<Run, "sandboxed">): ReturnType<typeof runUserCommand> {
+    return runUserCommand(line, this.#services, run);
+  }
+
+  /** Moves the newest command that is being waited for to the background. Absent if there is none. */
+  get moveToBackground(): (() => void) | undefined {
+    return [...this.#services.shell.foreground].at(-1);
+  }
+
+  get runningJobs(): number {
+    return this.#services.shell.jobs.filter(({ exit }) => !exit).length;
   }
 
   /** For text that a front end stores itself. */

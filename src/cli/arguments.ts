@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { distance } from "fastest-levenshtein";
 import type { ConversationChoice } from "../agent/workspace.ts";
+import { lookUp } from "../core/text.ts";
 import { cli } from "../i18n/cli.ts";
 import { type Language, languageOf, type Phrase, UserError } from "../i18n/phrase.ts";
 import type { Options } from "../settings/settings.ts";
@@ -18,7 +19,11 @@ const COMMANDS = {
   trust: 0,
   acp: 0,
 };
-export type Command = keyof typeof COMMANDS;
+/** These came after the first release, and must not take what were messages: only such words may follow each. */
+const LATER_COMMANDS = {
+  export: /^([\da-f]+)?$/i,
+};
+export type Command = keyof typeof COMMANDS | keyof typeof LATER_COMMANDS;
 
 const OPTIONS = {
   print: { type: "boolean", short: "p" },
@@ -40,6 +45,7 @@ const OPTIONS = {
   "dry-run": { type: "boolean" },
   "files-only": { type: "boolean" },
   "conversation-only": { type: "boolean" },
+  search: { type: "string" },
   html: { type: "string" },
   otlp: { type: "string" },
   help: { type: "boolean", short: "h" },
@@ -97,7 +103,8 @@ export function readArguments(argv: string[]): Invocation {
   // Whatever follows -p or -- is the prompt, even the name of a command.
   const first = tokens.find((token) => token.kind !== "option" || token.name === "print");
   const word = first?.kind === "positional" ? first.value : "";
-  const command = Object.hasOwn(COMMANDS, word) ? (positionals.shift() as Command) : undefined;
+  const isCommand = Object.hasOwn(COMMANDS, word) || lookUp(LATER_COMMANDS, word)?.test(positionals.slice(1).join(" "));
+  const command = isCommand ? (positionals.shift() as Command) : undefined;
   if (!command && !flags.print && positionals.length === 1) {
     if (word === "help") flags.help = true;
     const near = Object.keys(COMMANDS).find(
@@ -106,11 +113,12 @@ export function readArguments(argv: string[]): Invocation {
     if (near) throw wrong(cli.unknownCommand(word, near));
   }
   const { workspace, model, mode, allow, config, trust, fork, resume, "max-steps": steps, "base-url": baseUrl } = flags;
-  if (command && positionals.length > COMMANDS[command]) throw wrong(cli.extraWords(command));
+  if (command && positionals.length > (lookUp(COMMANDS, command) ?? Infinity)) throw wrong(cli.extraWords(command));
   if (steps !== undefined && !/^[1-9]\d*$/.test(steps)) throw wrong(cli.badSteps(steps));
   if (flags.lang && !languageNamed(flags.lang)) throw wrong(cli.badLanguage(flags.lang));
   if (fork && !flags.continue && !resume) throw wrong(cli.forkAlone);
   if ((flags.html || flags.otlp) && command !== "trace") throw wrong(cli.traceOnly);
+  if (flags.search && command !== "sessions") throw wrong(cli.sessionsOnly);
   const parts = [flags["files-only"], flags["conversation-only"]].filter(Boolean).length;
   if (parts > (command === "undo" ? 1 : 0) || (flags["dry-run"] && command !== "undo" && command !== "redo"))
     throw wrong(cli.undoOnly);

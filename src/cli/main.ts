@@ -19,6 +19,7 @@ const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
   models: async () => (await import("./commands/models.ts")).models,
   sessions: async () => (await import("./commands/sessions.ts")).sessions,
   trace: async () => (await import("./commands/trace.ts")).trace,
+  export: async () => (await import("./commands/export.ts")).exportConversation,
   undo: async () => (await import("./commands/undo.ts")).undoOrRedo,
   redo: async () => (await import("./commands/undo.ts")).undoOrRedo,
   trust: async () => (await import("./commands/trust.ts")).trust,

@@ -196,6 +196,8 @@ export interface Result {
   diff?: string;
   exitCode?: number;
   count?: { unit: "lines" | "matches" | "files"; n: number };
+  /** The id of the job in which the command goes on. */
+  job?: number;
   masked?: true;
   walls?: Wall[];
   /** As `data:` URLs. */
@@ -303,10 +305,12 @@ export type EventBody =
   | {
       type: "note";
       text: string;
-      topic?: "mode" | "instructions" | "folders" | "date";
+      topic?: "mode" | "instructions" | "folders" | "date" | "workspace";
       about?: "repeats" | "leak" | "announced" | "cutOff";
       /** The added folders, on that topic. */
       folders?: string[];
+      /** Where the workspace is now, on that topic. */
+      workspace?: string;
     }
   | ({ type: "notice" } & Notice)
   /** A `bare` request offered no tools. */

@@ -64,6 +64,10 @@ export const compareText = (a: string, b: string): number => Number(a > b) - Num
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** For a key that comes from outside, and could be `constructor`. */
+export const lookUp = <Value>(table: Record<string, Value>, key: string): Value | undefined =>
+  Object.hasOwn(table, key) ? table[key] : undefined;
+
 /** Undefined for text that is not JSON. */
 export function tryJson(text: string): unknown {
   try {

@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Event } from "../core/events.ts";
+import type { Event, EventOf } from "../core/events.ts";
 import { isObject, tryJson } from "../core/text.ts";
+import { oneLine } from "../i18n/format.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
 import { tolerate, UNREACHABLE } from "./errors.ts";
-import { readStart } from "./files.ts";
+import { readStart, readState, writePrivateFile, writeState } from "./files.ts";
 import { parseLog } from "./log-file.ts";
 import { namesIn } from "./paths.ts";
 
@@ -17,6 +18,9 @@ export interface Listing {
 }
 
 const EXTENSION = ".jsonl";
+/** A name lies beside its conversation, so that a listing need not read to the end. */
+const NAME_EXTENSION = ".name.json";
+const LONGEST_NAME = 100;
 
 export const newConversationId = (): string => randomBytes(6).toString("hex");
 
@@ -34,17 +38,54 @@ export class ConversationStore {
 
   /** Newest first. Only the first line of each file is read. */
   list(): Listing[] {
-    return this.#newestFirst().map((entry) => ({
-      ...entry,
-      title: tolerate([...UNREACHABLE, "EISDIR"], () => titleOf(this.pathOf(entry.id))) ?? "",
-    }));
+    const names = new Set(namesIn(this.#folder));
+    return this.#newestFirst().map(({ id, changedAt }) => {
+      const name = names.has(id + NAME_EXTENSION) ? this.nameOf(id) : undefined;
+      return { id, changedAt, title: name ?? String(this.#sessionOf(id).title ?? "") };
+    });
+  }
+
+  sizeOf(id: string): number {
+    return statSync(this.pathOf(id)).size;
+  }
+
+  /** The workspace in which it was last used. */
+  folderOf(id: string): string {
+    const folders = this.read(id).flatMap((event) => ("workspace" in event && event.workspace) || []);
+    return folders.at(-1) ?? "";
+  }
+
+  /** Empty if the first line is damaged. */
+  #sessionOf(id: string): Partial<EventOf<"session">> {
+    const start = tolerate([...UNREACHABLE, "EISDIR"], () => readStart(this.pathOf(id), 4096).toString());
+    const session = tryJson(start?.split("\n", 1)[0] ?? "");
+    return isObject(session) ? session : {};
+  }
+
+  nameOf(id: string): string | undefined {
+    return readState<{ name: string }>(join(this.#folder, id + NAME_EXTENSION)).name;
+  }
+
+  rename(id: string, name: string): void {
+    writeState(join(this.#folder, id + NAME_EXTENSION), { name: oneLine(name, LONGEST_NAME) });
+  }
+
+  /** A copy, since the folder that it came from may only be out of reach. */
+  adopt(id: string, from: ConversationStore): void {
+    writePrivateFile(this.pathOf(id), readFileSync(from.pathOf(id)));
+    const name = from.nameOf(id);
+    if (name) this.rename(id, name);
+  }
+
+  startingWith(prefix: string): string[] {
+    return this.#ids().filter((id) => id.startsWith(prefix.trim().toLowerCase()));
   }
 
   /** The id that `prefix` starts, or the newest. */
   find(prefix?: string): string {
     const wanted = prefix?.trim().toLowerCase();
     const ids = wanted
-      ? this.#ids().filter((id) => id.startsWith(wanted))
+      ? this.startingWith(wanted)
       : this.#newestFirst()
           .slice(0, 1)
           .map(({ id }) => id);
@@ -69,9 +110,4 @@ export class ConversationStore {
       .flatMap(({ id, stats }) => (stats?.size ? { id, changedAt: stats.mtimeMs } : []))
       .sort((a, b) => b.changedAt - a.changedAt);
   }
-}
-
-function titleOf(path: string): string {
-  const session = tryJson(readStart(path, 4096).toString().split("\n", 1)[0] ?? "");
-  return isObject(session) ? String(session.title ?? "") : "";
 }

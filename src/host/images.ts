@@ -1,7 +1,8 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { filetypemime } from "magic-bytes.js";
 import { input } from "../i18n/input.ts";
 import { UserError } from "../i18n/phrase.ts";
+import { tolerate, UNREACHABLE } from "./errors.ts";
 import { readStart } from "./files.ts";
 
 const SENDABLE = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -14,9 +15,18 @@ export const imageTypeOf = (start: Uint8Array): string | undefined =>
   filetypemime(start).find((type) => SENDABLE.includes(type));
 
 /** As a `data:` URL. Undefined if it is no image that endpoints take. */
-export function readImage(path: string): string | undefined {
-  const type = imageTypeOf(readStart(path, SIGNATURE_BYTES));
+export function imageFrom(bytes: Buffer): string | undefined {
+  const type = imageTypeOf(bytes.subarray(0, SIGNATURE_BYTES));
   if (!type) return undefined;
-  if (statSync(path).size > LARGEST_IMAGE_BYTES) throw new UserError(input.imageTooLarge);
-  return `data:${type};base64,${readFileSync(path, "base64")}`;
+  if (bytes.length > LARGEST_IMAGE_BYTES) throw new UserError(input.imageTooLarge);
+  return `data:${type};base64,${bytes.toString("base64")}`;
 }
+
+export const isImageFile = (path: string): boolean =>
+  tolerate(
+    [...UNREACHABLE, "ERR_INVALID_ARG_VALUE"],
+    () => statSync(path).isFile() && imageTypeOf(readStart(path, SIGNATURE_BYTES)) !== undefined,
+  ) ?? false;
+
+export const readImage = (path: string): string | undefined =>
+  isImageFile(path) ? imageFrom(readStart(path, LARGEST_IMAGE_BYTES + 1)) : undefined;

@@ -4,6 +4,7 @@ import { Output } from "./output.ts";
 import { shellArgv } from "./platform.ts";
 import type { Exit, Processes, Running } from "./processes.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
+import { inUserShell } from "./user-shell.ts";
 
 export interface Command extends Running {
   line: string;
@@ -12,6 +13,8 @@ export interface Command extends Running {
   exit?: Exit;
   /** What it has run into since the last time, if it is sandboxed. `output` is what it has printed since then. */
   walls(output: string): Wall[];
+  /** From now on it runs in the background. */
+  detach(): void;
 }
 
 export interface Start {
@@ -19,6 +22,8 @@ export interface Start {
   /** By default the workspace. */
   folder?: string;
   background?: boolean;
+  /** The user typed it, for their own shell. */
+  own?: boolean;
   show?(tail: string): void;
 }
 
@@ -45,6 +50,8 @@ const PREVIEW_EVERY_MS = 80;
 export class Shell {
   /** Background commands. A job's id is its position, from 1. */
   readonly jobs: Command[] = [];
+  /** For each command that is being waited for, the function that moves it to the background. */
+  readonly foreground = new Set<() => void>();
 
   constructor(
     private readonly workspace: string,
@@ -53,7 +60,9 @@ export class Shell {
     private readonly sandbox: Sandbox,
   ) {}
 
-  async start(line: string, { sandboxed, folder = this.workspace, background = false, show }: Start): Promise<Command> {
+  async start(line: string, start: Start): Promise<Command> {
+    const { sandboxed, folder = this.workspace, background = false } = start;
+    let { show } = start;
     if (!existsSync(this.workspace))
       throw new Error(`the workspace ${this.workspace} no longer exists. Tell the user.`);
     const output = new Output();
@@ -63,14 +72,15 @@ export class Shell {
       if (!show) return;
       timer ??= setTimeout(() => {
         timer = undefined;
-        show(output.preview);
+        show?.(output.preview);
       }, PREVIEW_EVERY_MS);
     };
     // Where no pipe can be had, this keeps output and errors in the order in which they were written.
     const script = `exec 2>&1; ${line}`;
     const confined = sandboxed ? await this.sandbox.confine(script, folder, background) : undefined;
-    const argv = confined?.argv ?? shellArgv(script);
-    const env = { ...this.env, ...UNATTENDED, PWD: folder, ...confined?.env };
+    const launch = confined ?? (start.own ? inUserShell(line, this.env) : undefined);
+    const argv = launch?.argv ?? shellArgv(script);
+    const env = { ...this.env, ...UNATTENDED, PWD: folder, ...launch?.env };
     const running = await this.processes.start({ argv, cwd: folder, env, onStdout: onOutput }).catch((error) => {
       confined?.release();
       throw error;
@@ -82,7 +92,11 @@ export class Shell {
       return exit;
     });
     const walls = (text: string): Wall[] => confined?.walls(text, (command.exit?.code ?? 0) !== 0) ?? [];
-    const command: Command = { line, output, startedAt: Date.now(), stop: running.stop, exited, walls };
+    const detach = (): void => {
+      show = undefined;
+      confined?.detach();
+    };
+    const command: Command = { line, output, startedAt: Date.now(), stop: running.stop, exited, walls, detach };
     return command;
   }
 }

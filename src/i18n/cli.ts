@@ -12,7 +12,8 @@ Usage
   reins doctor            check the set-up and say how to fix it
   reins models            list the endpoint's models
   reins workflow GOAL     plan 2 to 5 steps and carry them out (-c continues one)
-  reins sessions          list this workspace's conversations
+  reins sessions          list this workspace's conversations; --search TEXT narrows them
+  reins export [ID]       print a conversation as Markdown
   reins trace [ID]        print a trace; --html FILE or --otlp FILE exports it
   reins undo | redo       take back, or put back, the last turn
                           --dry-run; for undo, --files-only or --conversation-only
@@ -50,7 +51,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
   reins doctor            检查设置，并说明如何修复
   reins models            列出接口提供的模型
   reins workflow 目标     规划 2 到 5 步并依次执行（加 -c 可继续）
-  reins sessions          列出本工作区的会话
+  reins sessions          列出本工作区的会话；--search 文字 只列出含有它的
+  reins export [ID]       把会话输出为 Markdown
   reins trace [ID]        打印轨迹；可用 --html 文件 或 --otlp 文件 导出
   reins undo | redo       撤销或重做最近一个回合
                           --dry-run 只预览；undo 可加 --files-only 或 --conversation-only
@@ -101,6 +103,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
     "--dry-run goes with reins undo or redo, and one of --files-only and --conversation-only with reins undo.",
     "--dry-run 只能用于 reins undo 或 redo；--files-only 和 --conversation-only 只能二选一，且只用于 reins undo。",
   ),
+  sessionsOnly: t("--search belongs to reins sessions.", "--search 只能用于 reins sessions。"),
   traceOnly: t("--html and --otlp belong to reins trace.", "--html 和 --otlp 只能用于 reins trace。"),
   jsonOnly: t(
     "--json goes with -p, reins workflow or reins demo, and not with --plain.",

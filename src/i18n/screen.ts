@@ -1,4 +1,4 @@
-import { t } from "./phrase.ts";
+import { plural, t } from "./phrase.ts";
 
 /** The chat, the status line and the footer. */
 export const screen = {
@@ -47,6 +47,16 @@ export const screen = {
   offerRetry: t("Enter tries again", "按 Enter 重试"),
   offerPlan: t("Enter accepts the plan", "按 Enter 接受这个方案"),
   offerWorkflow: t("Enter continues the workflow", "按 Enter 继续工作流"),
+  addComment: t("Add a comment", "附加说明"),
+  planComment: t("What should the model heed?", "希望模型注意什么？"),
+  job: (id: number) => t(`job ${id}`, `后台任务 ${id}`),
+  jobs: (count: number) => t(plural(count, "job"), `${count} 个后台任务`),
+  toBackground: t("Ctrl+B to background · Esc interrupts", "Ctrl+B 转入后台 · Esc 中断"),
+  takeBack: t("↑ takes it back", "↑ 撤回"),
+  finding: t("Enter: the match before · Esc: done", "Enter 上一处 · Esc 结束查找"),
+  isDone: t("Done", "已完成"),
+  states: { waiting: t("? Needs you", "? 等你回答"), working: t("● Working", "● 处理中"), idle: t("Ready", "就绪") },
+  cannotDraw: (cause: string) => t(`This cannot be drawn: ${cause}`, `这部分无法显示：${cause}`),
   goOn: t("Go on.", "继续。"),
   carryOutIn: t("Carry out the plan in which mode?", "用哪种模式执行这个方案？"),
   planAccepted: t("I accept the plan. Carry it out.", "我接受这个方案，请开始执行。"),

@@ -39,6 +39,17 @@ export const stored = {
       `No conversation here has an id that starts with "${id}". See: reins sessions`,
       `这里没有 id 以“${id}”开头的会话。可运行 reins sessions 查看。`,
     ),
+  belongsTo: (id: string, folder: string) =>
+    t(
+      `Conversation ${id} belongs to ${folder}. Open it from there, or add -w and that folder.`,
+      `会话 ${id} 属于 ${folder}。请在那里打开，或加上 -w 和该目录。`,
+    ),
+  adopted: (id: string, folder: string) =>
+    t(
+      `Conversation ${id} was held in ${folder}, which is gone, so it was copied here. The files of its earlier turns cannot be undone from here.`,
+      `会话 ${id} 原本在 ${folder}，该目录已不存在，因此已复制到这里。它之前回合的文件改动无法在这里撤销。`,
+    ),
+  noneHolds: (text: string) => t(`No conversation here holds "${text}".`, `这里没有包含“${text}”的会话。`),
   ambiguous: (ids: string) =>
     t(`Several conversations fit: ${ids}. Give more of the id.`, `有多个会话匹配：${ids}。请输入更长的 id。`),
   busy: t("A turn is still running. Wait for it, or interrupt it first.", "当前回合还在进行，请等待结束或先中断。"),

@@ -30,6 +30,7 @@ export const CACHE_BREAKS: Record<CacheBreak | "expired" | "endpoint", Phrase> =
 export const CHANGES: Record<ChangedFile["change"], string> = { added: "A", changed: "M", removed: "D" };
 
 export const trace = {
+  you: t("You", "你"),
   title: t("Trace", "轨迹"),
   model: t("model", "模型"),
   summary: t("summary", "摘要"),

@@ -37,6 +37,11 @@ const SCHEMA = table({
     deny: z.array(text),
     pass_env: z.array(text),
   }),
+  screen: table({
+    trace_percent: whole(15, 70),
+    ambiguous_width: z.enum(["narrow", "wide"]),
+    notify: z.enum(["bell", "desktop", "off"]),
+  }),
   undo: table({ max_size_mb: whole(16) }),
   context: table({
     max_tokens: whole(1000),

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Wall } from "../core/events.ts";
 import type { Outcome, Run } from "../core/tool.ts";
 import { type Exit, finished } from "../host/processes.ts";
-import type { Command, Shell } from "../host/shell.ts";
+import type { Command, Shell, Start } from "../host/shell.ts";
 import { explainWalls } from "../i18n/sandbox.ts";
 import { type BuiltInTool, flag, parameters, placeOf, text } from "./context.ts";
 import { statIfThere } from "./text-file.ts";
@@ -46,7 +46,7 @@ export const runCommand: BuiltInTool<Args> = {
   },
 };
 
-type RunIn = Run & { folder?: string };
+type RunIn = Run & Pick<Start, "folder" | "own">;
 
 export const describeExit = ({ code, signal }: Exit): string => (signal ? `ended by ${signal}` : `exit code ${code}`);
 
@@ -61,8 +61,13 @@ export async function runToEnd(
   const timer = setTimeout(() => {
     timedOut = command.stop();
   }, seconds * 1000);
-  const exit = await finished(command, signal).finally(() => clearTimeout(timer));
+  const exit = await endOrMove(command, shell, signal).finally(() => clearTimeout(timer));
   const { output, walls } = takeOutput(command);
+  if (!exit) {
+    const job = shell.jobs.push(command);
+    const text = `The user moved the command to the background, as job ${job}. Use job to read its output, wait for it or stop it.`;
+    return { text: `${text}\n${output}`.trimEnd(), walls, job };
+  }
   if (signal.aborted) return { status: "cancelled", text: `the user interrupted the command.\n${output}`, walls };
   if (timedOut) {
     await timedOut;
@@ -72,6 +77,24 @@ export async function runToEnd(
   // Success needs no words of its own: every other ending begins with its status.
   if (exit.code === 0) return { status: "ok", text: output || describeExit(exit), exitCode: 0, walls };
   return { status: "failed", text: `${describeExit(exit)}\n${output}`.trimEnd(), exitCode: exit.code, walls };
+}
+
+/** Undefined if the user moves the command to the background, where no interrupt reaches it. */
+async function endOrMove(command: Command, { foreground }: Shell, signal: AbortSignal): Promise<Exit | undefined> {
+  let isMoved = false;
+  let move = (): void => {};
+  const moved = new Promise<undefined>((resolve) => {
+    move = () => {
+      isMoved = true;
+      command.detach();
+      resolve(undefined);
+    };
+  });
+  foreground.add(move);
+  const stop = async (): Promise<void> => (isMoved ? undefined : command.stop());
+  return Promise.race([finished({ exited: command.exited, stop }, signal), moved]).finally(() =>
+    foreground.delete(move),
+  );
 }
 
 /** What a command has printed since the last time, and then what it ran into in the sandbox. */
@@ -94,5 +117,5 @@ async function startJob(shell: Shell, line: string, { sandboxed, folder }: RunIn
     ? `Job ${id} has already ended: ${describeExit(exit)}`
     : `Started job ${id}. Use job to read its output or stop it.`;
   const { output, walls } = takeOutput(job);
-  return { status: exit && exit.code !== 0 ? "failed" : "ok", text: `${state}\n${output}`.trimEnd(), walls };
+  return { status: exit && exit.code !== 0 ? "failed" : "ok", text: `${state}\n${output}`.trimEnd(), walls, job: id };
 }

@@ -8,14 +8,18 @@ import { settings as phrases } from "../i18n/settings.ts";
 import { NoEndpoint } from "../settings/connection.ts";
 import type { Settings } from "../settings/settings.ts";
 import { showHidden } from "../views/card.ts";
-import { App } from "./app.tsx";
 import { chooseModel, setUp } from "./commands/endpoint.ts";
 import { submit } from "./commands/submit.ts";
 import { commandsOf } from "./commands/table.ts";
 import { offerWorkflow } from "./commands/workflow.ts";
+import { App } from "./components/app.tsx";
+import { Keyboard } from "./input/keyboard.ts";
+import { type Exit, Ui } from "./state/ui.ts";
 import { Terminal } from "./terminal.ts";
 import { highlighter } from "./text/highlight.ts";
-import { type Exit, Ui } from "./ui.ts";
+import { setAmbiguousWide } from "./text/width.ts";
+
+const ERASE_ALL = "\x1b[H\x1b[J";
 
 export interface UiResult {
   exit: Exit;
@@ -31,15 +35,17 @@ export async function runUi(
   prompt: string,
   language: Language,
 ): Promise<UiResult> {
-  const terminal = new Terminal(process.stdout);
+  const terminal = new Terminal(process.stdout, settings.config.screen?.notify);
+  setAmbiguousWide(settings.config.screen?.ambiguous_width === "wide");
   const ui = new Ui(settings, choice, language, terminal, commandsOf);
   const { workspace } = ui;
   offerWorkflow(ui);
   for (const warning of settings.warnings) ui.say(warning, "warning");
 
   // Ink does this only after its first frame. A key in between would be echoed onto the screen.
-  process.stdin.setRawMode(true);
-  const ink = render(<App ui={ui} />, {
+  const keyboard = new Keyboard(process.stdin).setRawMode(true);
+  const ink = render(<App ui={ui} wheel={keyboard.wheel} />, {
+    stdin: keyboard,
     // Under CI=true, Ink would otherwise draw nothing.
     interactive: true,
     alternateScreen: true,
@@ -47,12 +53,21 @@ export async function runUi(
     exitOnCtrlC: false,
     // The pacer decides when to draw.
     maxFps: 1000,
-    kittyKeyboard: { mode: "auto" },
+    // Not asked for first, as the answer can come late. A terminal that lacks the protocol ignores this.
+    kittyKeyboard: { mode: "enabled", flags: ["disambiguateEscapeCodes", "reportAlternateKeys"] },
   });
+  // Ink has by now drawn the old frame at the new size, and terminals differ in what they make of that.
+  const drawAfresh = (): void => {
+    ink.clear();
+    process.stdout.write(ERASE_ALL);
+  };
+  process.stdout.on("resize", drawAfresh);
   // Ink has an exit hook of its own, but from an older signal-exit, which the newer one displaces.
   const restore = (): void => {
+    process.stdout.off("resize", drawAfresh);
     terminal.mouse = false;
     ink.unmount();
+    terminal.title = undefined;
   };
   const unhook = [onExit(restore), stopBeforeDying(() => workspace.stop()), highlighter.loaded.listen(ui.pacer.soon)];
   terminal.mouse = true;
@@ -72,7 +87,7 @@ export async function runUi(
 async function begin(ui: Ui, prompt: string): Promise<void> {
   const { workspace, language } = ui;
   const { trust, trusted, connection } = workspace.settings;
-  ui.composer.set(prompt);
+  ui.draft.set(prompt);
   if (!trusted && !trust.declined) {
     const agreed = await ui.pick({
       title: phrases.trustQuestion[language],

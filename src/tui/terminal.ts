@@ -2,11 +2,17 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { printable } from "../core/text.ts";
 import { readTextFile } from "../host/files.ts";
 import { runInForeground } from "../host/foreground.ts";
 import { suspendJob } from "../host/platform.ts";
+import { oneLine } from "../i18n/format.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
+/** Where a terminal keeps no stack of titles, an empty one gives its default. */
+const TITLE = { save: "\x1b[22;2t", restore: "\x1b]2;\x1b\\\x1b[23;2t" };
+
+const asLabel = (text: string): string => printable(oneLine(text, 80));
 
 /** What the UI asks of the terminal besides drawing. */
 export class Terminal {
@@ -14,7 +20,24 @@ export class Terminal {
   suspend: (work: () => Promise<void>) => Promise<void> = (work) => work();
   #mouse = false;
 
-  constructor(private readonly out: NodeJS.WriteStream) {}
+  #title?: string;
+
+  constructor(
+    private readonly out: NodeJS.WriteStream,
+    private readonly notices: "bell" | "desktop" | "off" = "bell",
+  ) {}
+
+  get rows(): number {
+    return this.out.rows;
+  }
+
+  /** Undefined brings back the title that the terminal had. */
+  set title(title: string | undefined) {
+    if (title === this.#title) return;
+    if (this.#title === undefined) this.out.write(TITLE.save);
+    this.out.write(title === undefined ? TITLE.restore : `\x1b]2;${asLabel(title)}\x1b\\`);
+    this.#title = title;
+  }
 
   /** While the terminal reports the mouse, the wheel scrolls; while it does not, dragging selects text. */
   set mouse(on: boolean) {
@@ -22,8 +45,10 @@ export class Terminal {
     this.#mouse = on;
   }
 
-  bell(): void {
-    this.out.write("\x07");
+  /** Calls a user who has looked away. A desktop notice goes through the terminal (OSC 9). */
+  notify(text: string): void {
+    if (this.notices === "desktop") this.out.write(`\x1b]9;Reins: ${asLabel(text)}\x1b\\`);
+    if (this.notices !== "off") this.out.write("\x07");
   }
 
   /** Through the terminal (OSC 52), which also works over SSH. */
@@ -56,9 +81,12 @@ export class Terminal {
 
   async #away(work: () => Promise<void>): Promise<void> {
     const mouse = this.#mouse;
+    const title = this.#title;
     this.mouse = false;
+    this.title = undefined;
     await this.suspend(work).finally(() => {
       this.mouse = mouse;
+      this.title = title;
     });
   }
 }

@@ -28,11 +28,15 @@ export interface Card {
   /** The later commands of the same reply, under their heading. */
   later: string[];
   notes: string[];
+  /** What is the same on every card, and need not fill a small screen each time. */
+  hints: string[];
   risky: boolean;
   choices: Choice[];
   /** The key of the choice that Enter takes. */
   preferred: string;
 }
+
+type Note = Phrase | false | undefined;
 
 /** Nothing may hide: invisible characters become escapes, and padding is folded and counted. */
 function reveal(text: string, language: Language): string {
@@ -64,11 +68,11 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
     risky,
     later: [],
+    hints: [],
     choices: choicesFor(request, language),
     preferred: (staysInside && "s") || (risky ? "n" : "y"),
   };
-  const said = (notes: (Phrase | false | undefined)[]): string[] =>
-    notes.flatMap((note) => (note ? showHidden(note[language]) : []));
+  const said = (notes: Note[]): string[] => notes.flatMap((note) => (note ? showHidden(note[language]) : []));
 
   if (effect.kind === "read" || effect.kind === "write") {
     const { kind, path, named } = effect;
@@ -108,20 +112,22 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     question: (command ? consent.run : consent.use)[language],
     subject: reveal(command?.line ?? `${tool} ${JSON.stringify(args, null, 2)}`, language),
     later: later.length > 0 ? [consent.later[language], ...later.map((each) => laterLine(each.effect))] : [],
-    notes: [joined(place), ...said([!gaps?.off && consent.undoCovers, ...whatAnswersGive(request)])],
+    notes: [joined(place), ...said(whatAnswersGive(request))],
+    hints: said([...generalHints(request), !gaps?.off && consent.undoCovers]),
   };
 }
 
-function whatAnswersGive({ verdict, sandbox, noSandbox }: ApprovalRequest): (Phrase | false | undefined)[] {
+function whatAnswersGive({ verdict, sandbox }: ApprovalRequest): Note[] {
   const opens = sandbox && namesOf(sandbox);
   const rules = sandbox?.hosts.length ? sandbox.hosts : verdict.rules;
-  return [
-    noSandbox && consent.noSandbox,
-    opens ? consent.wouldOpen(opens) : sandbox && verdict.reason !== "leavesSandbox" && consent.wouldConfine,
-    rules && consent.wouldSave(showRules(rules)),
-    rules?.some((rule) => rule.startsWith("like:")) && consent.ordinary,
-  ];
+  return [opens ? consent.wouldOpen(opens) : undefined, rules && consent.wouldSave(showRules(rules))];
 }
+
+const generalHints = ({ verdict, sandbox, noSandbox }: ApprovalRequest): Note[] => [
+  !sandbox?.hosts.length && verdict.rules?.some((rule) => rule.startsWith("like:")) && consent.ordinary,
+  sandbox && !namesOf(sandbox) && verdict.reason !== "leavesSandbox" && consent.wouldConfine,
+  noSandbox && consent.noSandbox,
+];
 
 function choicesFor({ effect, verdict, sandbox, later = [] }: ApprovalRequest, language: Language): Choice[] {
   const yes = { allowed: true };
@@ -149,11 +155,11 @@ function choicesFor({ effect, verdict, sandbox, later = [] }: ApprovalRequest, l
 }
 
 /** The card as plain text. */
-export const cardText = ({ subject, verdicts, diff, later, notes }: Card): string =>
+export const cardText = ({ subject, verdicts, diff, later, notes, hints }: Card): string =>
   [
     subject,
     ...verdicts.map(({ text, why }) => `  ${joined([text, why])}`),
     ...(diff ? [showHidden(diff.replaceAll("\r\n", "\n"))] : []),
     ...later.map((line, i) => `${i > 0 ? "    " : "  "}${line}`),
-    ...notes.map((note) => `  ${note}`),
+    ...[...notes, ...hints].map((note) => `  ${note}`),
   ].join("\n");

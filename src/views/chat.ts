@@ -8,11 +8,19 @@ export interface CallItem {
   /** A command is whole, with its line breaks. */
   target: string;
   running?: boolean;
+  /** Why the user said no. */
+  comment?: string;
   result?: EventOf<"result">;
 }
 
 /** An item is never changed, only replaced, so whatever is drawn from one stays true. */
 export type ChatItem = CallItem | EventOf<"user" | "reply" | "note" | "notice" | "compaction" | "ended">;
+
+/** The words in an item that a search looks through. */
+export function textOf(item: ChatItem): string {
+  if (item.type === "call") return [item.target, item.result?.diff ?? item.result?.text].join("\n");
+  return item.type === "user" || item.type === "reply" ? item.text : "";
+}
 
 /** The fold from events to the chat. A front end may put items of its own in between. */
 export class Chat<Own = never> {
@@ -38,7 +46,11 @@ export class Chat<Own = never> {
         }
         break;
       case "decision":
-        this.#update(event.call, { running: event.allowed, ...(event.command && { target: event.command }) });
+        this.#update(event.call, {
+          running: event.allowed,
+          comment: event.comment,
+          ...(event.command && { target: event.command }),
+        });
         break;
       case "result":
         this.#update(event.call, { running: false, result: event });

@@ -1,5 +1,7 @@
 export type DiffLine =
-  { kind: "file"; text: string } | { kind: "gap" } | { kind: "+" | "-" | " "; text: string; number: number };
+  | { kind: "file"; text: string }
+  | { kind: "gap" }
+  | { kind: "+" | "-" | " "; text: string; number: number; path: string };
 
 /** Reads unified diffs for showing. It takes one that was cut in the middle, too. */
 export function readDiff(diff: string): DiffLine[] {
@@ -8,6 +10,7 @@ export function readDiff(diff: string): DiffLine[] {
   let oldNumber = 0;
   let newNumber = 0;
   let left = 0;
+  let path = "";
   for (const [i, line] of source.entries()) {
     const hunk = /^@@ -(\d+),(\d+) \+(\d+),(\d+) @@/.exec(line);
     const kind = line[0];
@@ -20,10 +23,11 @@ export function readDiff(diff: string): DiffLine[] {
     } else if (kind === "[") {
       lines.push({ kind: "gap" });
     } else if (left <= 0) {
-      if (line.startsWith("+++ ") && source[i - 1]?.startsWith("--- "))
-        lines.push({ kind: "file", text: line.slice(4) });
+      if (!line.startsWith("+++ ") || !source[i - 1]?.startsWith("--- ")) continue;
+      path = line.slice(4);
+      lines.push({ kind: "file", text: path });
     } else if (kind === "+" || kind === "-" || kind === " ") {
-      lines.push({ kind, text, number: kind === "-" ? oldNumber : newNumber });
+      lines.push({ kind, text, number: kind === "-" ? oldNumber : newNumber, path });
       if (kind !== "+") oldNumber++;
       if (kind !== "-") newNumber++;
       left -= kind === " " ? 2 : 1;

@@ -136,12 +136,15 @@ function callFacts({ result, decision, changes }: RowOf<"call">, language: Langu
 }
 
 function totalFacts({ steps, ms, files, ...usage }: Totals, language: Language): Parts["facts"] {
+  // Rounded down, or the parts could seem to be more than the whole.
+  const part = (time: number): string =>
+    formatDuration(time < 1000 ? time : time - (time % (time < 60_000 ? 100 : 1000)));
   return [
     steps && trace.steps(steps)[language],
-    trace.inModel(formatDuration(ms.model))[language],
-    ms.call && trace.inTools(formatDuration(ms.call))[language],
-    ms.approval && trace.inWaiting(formatDuration(ms.approval))[language],
-    ms.retry && trace.inRetries(formatDuration(ms.retry))[language],
+    trace.inModel(part(ms.model))[language],
+    ms.call && trace.inTools(part(ms.call))[language],
+    ms.approval && trace.inWaiting(part(ms.approval))[language],
+    ms.retry && trace.inRetries(part(ms.retry))[language],
     usage.input && flow(usage),
     files.size && trace.filesChanged(files.size)[language],
   ];

@@ -26,6 +26,8 @@ export class Trace {
   #sent: Event[] = [];
   #turns = 0;
   #turnAt = 0;
+  #now = 0;
+  #countedTo = 0;
   readonly #undos: EventOf<"undo">[] = [];
   #lastReply?: EventOf<"reply">;
 
@@ -38,6 +40,7 @@ export class Trace {
   /** Returns the rows that this event finished. */
   apply(event: Event): Row[] {
     this.#finished = [];
+    this.#now = event.at;
     if (SENT.includes(event.type)) this.#sent.push(event);
     if (event.type === "user") this.#onUser(event);
     else if (event.type === "request") this.#onRequest(event);
@@ -70,6 +73,7 @@ export class Trace {
     if (!message.steering || this.#turnAt === 0) {
       this.totals = noTotals();
       this.#turnAt = message.at;
+      this.#countedTo = message.at;
     }
     this.#add({ kind: "turn", number: this.#turns, message, totals: this.totals, status: "ok", at: message.at, ms: 0 });
   }
@@ -191,9 +195,16 @@ export class Trace {
   #finish(row: Row, status: Status, ms: number): void {
     Object.assign(row, { status, ms });
     if (row.kind === "model" || row.kind === "call" || row.kind === "approval" || row.kind === "retry")
-      this.totals.ms[row.kind] += ms;
+      this.totals.ms[row.kind] += this.#newTime(row.at, row.at + ms);
     this.open = this.open.filter((other) => other !== row);
     this.#finished.push(row);
+  }
+
+  /** Calls overlap each other and questions, and no moment may count twice. */
+  #newTime(from: number, to: number): number {
+    const start = Math.max(from, this.#countedTo);
+    this.#countedTo = Math.max(this.#countedTo, Math.min(to, this.#now));
+    return Math.max(0, this.#countedTo - start);
   }
 
   #count({ input = 0, cached = 0, output = 0 }: Usage): void {

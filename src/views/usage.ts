@@ -1,4 +1,5 @@
 import type { Event, Usage } from "../core/events.ts";
+import { lookUp } from "../core/text.ts";
 
 /** For a million tokens. */
 export interface Price {
@@ -33,7 +34,7 @@ export class Spending {
     this.input += input;
     this.output += output;
     if (cached !== undefined) this.cached = (this.cached ?? 0) + cached;
-    const price = this.prices[this.#model];
+    const price = lookUp(this.prices, this.#model);
     const priced =
       price &&
       ((input - (cached ?? 0)) * price.input + (cached ?? 0) * (price.cached ?? price.input) + output * price.output) /

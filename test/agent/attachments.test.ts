@@ -19,16 +19,19 @@ test.each([
   ["@.env @data.bin @a.txt", ["a.txt"], 2],
 ])("%j attaches %j with %d notices", async (text, names, notices) => {
   const { workspace, warnings } = await bench([], { files });
-  const attached = workspace.attach(text);
+  const attached = await workspace.attach(text);
   expect([attached.map(({ name }) => name), warnings.length]).toEqual([names, notices]);
 });
 
 test("files, images and the output of the user's own command go along with the message", async () => {
   const { conversation, workspace, endpoint } = await bench([DONE], { files });
   const text = "Compare @a.txt with @shot.png";
-  const { outcome, attachment } = await conversation.runUserCommand("echo mine; exit 3", () => {});
+  const { outcome, attachment } = await workspace.runUserCommand("echo mine; exit 3", {
+    signal: new AbortController().signal,
+    show() {},
+  });
   expect(outcome).toMatchObject({ status: "failed", exitCode: 3 });
-  await conversation.send({ text, attachments: [...workspace.attach(text), attachment] });
+  await conversation.send({ text, attachments: [...(await workspace.attach(text)), attachment] });
   const [words, image] = endpoint.last.body.messages.at(-1).content;
   expect(words.text).toMatch(/^Compare .*name="a.txt">\nalpha.*name="\$ echo mine; exit 3">\nexit code 3\nmine/s);
   expect(image.image_url.url).toBe("data:image/png;base64,iVBORw0KGgo=");
@@ -43,7 +46,7 @@ test.each([
   ["empty.jpg", "", undefined],
 ])("the image %s goes under the type of its bytes, or not at all", async (name, bytes, type) => {
   const { workspace, warnings } = await bench([], { files: { [name]: Buffer.from(bytes, "latin1") } });
-  const [attached] = workspace.attach(`@${name}`);
+  const [attached] = await workspace.attach(`@${name}`);
   expect(attached?.image.split(";")[0]).toBe(type && `data:${type}`);
   expect(warnings).toEqual(type ? [] : [expect.stringContaining("not PNG, JPEG")]);
 });

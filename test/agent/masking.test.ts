@@ -53,7 +53,7 @@ test("a secret that a command has only just made is masked", async () => {
 test("no part of a secret survives a cut, or reaches an overflow file", async () => {
   const long = SECRET.repeat(300);
   const it = await bench([shell("cat long"), DONE], { files: { ...files, long }, config, mode: "full" });
-  await it.conversation.send({ text: "Go.", attachments: it.workspace.attach("@long") });
+  await it.conversation.send({ text: "Go.", attachments: await it.workspace.attach("@long") });
   const kept = readFileSync(/ (\/\S+\.txt)/.exec(it.endpoint.results[0])[1], "utf8");
   expect((await shownBy(it)) + kept).not.toMatch(/q7Zp|Hb3M/);
 });

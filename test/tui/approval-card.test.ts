@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ApprovalCard } from "../../src/tui/panels/approval.ts";
+import { Approval } from "../../src/tui/state/approval.ts";
 import { cardFor } from "../../src/views/card.ts";
 
 const REQUEST = {
@@ -17,10 +17,10 @@ function answersTo(moves) {
   onTestFinished(() => void vi.useRealTimers());
   vi.advanceTimersByTime(1);
   const answers = [];
-  const card = new ApprovalCard(cardFor(REQUEST, ["/work"], "en"), "en", ({ label }) => answers.push(label));
+  const card = new Approval(cardFor(REQUEST, ["/work"], "en"), ({ label }) => answers.push(label));
   for (const move of moves) {
     if (typeof move === "number") vi.advanceTimersByTime(move);
-    else if (move === "draw") card.draw(80, 20, false);
+    else if (move === "draw") card.show(80, 20);
     else if (move === "hide") card.hide();
     else card.press(move, move.draft ?? false);
   }

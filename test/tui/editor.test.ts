@@ -40,7 +40,7 @@ test("a wide character moves to the next row whole, and the caret keeps its colu
   const editor = editorWith("abcd中文|");
   expect(drawEditor(editor, 5, 9)).toEqual({ lines: ["abcd", "中文"], cursor: { x: 4, y: 1 } });
   editor.press({ name: "left", text: "" });
-  expect([moveByRow(editor, -1, 5), shown(editor), moveByRow(editor, -1, 5)]).toEqual([true, "ab|cd中文", false]);
+  expect([moveByRow(editor, -1), shown(editor), moveByRow(editor, -1)]).toEqual([true, "ab|cd中文", false]);
 });
 
 test("keys that arrive in one read are split, and several lines at once are a paste", () => {

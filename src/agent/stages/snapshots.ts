@@ -41,15 +41,11 @@ export function snapshotStage({ folders, shell, settings }: Services, { id, log 
         log.append({ type: "notice", about: "notCovered", ...gaps });
         warning += `\n[${explainGaps(gaps).en}]`;
       };
-      const jobsBefore = shell.jobs.length;
-      const stillRuns =
-        effect.kind === "command" && effect.background
-          ? () => shell.jobs[jobsBefore]?.exit === undefined && shell.jobs.length > jobsBefore
-          : undefined;
+      const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? shell.jobs[job - 1] : undefined);
       const paths = pathsNamedBy(effect, settings.workspace);
       const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
         const named = paths.filter((path) => path !== folder.workspace && isInside(path, folder.workspace));
-        return folder.recorder.aroundCommand({ ...stepIn(folder), signal, named, onGaps, stillRuns }, inner);
+        return folder.recorder.aroundCommand({ ...stepIn(folder), signal, named, onGaps, jobOf }, inner);
       };
       const outcome = await folders.recorded.reduce(record, run)();
       return { ...outcome, text: outcome.text + warning };

@@ -1,4 +1,5 @@
-import { loadSettings, type Settings } from "../../settings/settings.ts";
+import { settingsFor } from "../../agent/stored-conversations.ts";
+import type { Settings } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
 
 export function frontEndFor({ flags }: Invocation): "print" | "plain" | "screen" {
@@ -11,7 +12,7 @@ export function frontEndFor({ flags }: Invocation): "print" | "plain" | "screen"
 /** Talks to the model through whichever front end suits the flags and the terminal. A new user may choose the demo instead. */
 export async function chat(
   invocation: Invocation,
-  load = (): Promise<Settings> => loadSettings(invocation.options),
+  load = (): Promise<Settings> => settingsFor(invocation.options, invocation.choice.id),
 ): Promise<number | "demo"> {
   const front = frontEndFor(invocation);
   if (front === "print") return (await import("./print.ts")).print(invocation, await load());

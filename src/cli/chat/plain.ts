@@ -41,7 +41,7 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
       } else if (command && !workspace.skills.some(({ name }) => name === command)) {
         warn(cli.plainCommands);
       } else if (text) {
-        const attachments = workspace.attach(text);
+        const attachments = await workspace.attach(text);
         exitCode = conclude(await conversation.send({ text, attachments }), conversation, language);
       }
     }

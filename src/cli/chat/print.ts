@@ -12,12 +12,13 @@ const MOST_PIPED_BYTES = 4 * 2 ** 20;
 /** One task. The answer alone goes to stdout. */
 export function print(invocation: Invocation, settings: Settings): Promise<number> {
   const { text: prompt, flags, language, command } = invocation;
-  return withConversation(invocation, settings, async (conversation) => {
+  return withConversation(invocation, settings, async (conversation, workspace) => {
     const warn = (phrase: Phrase): void => printError(phrase[language]);
     const piped = process.stdin.isTTY || command === "demo" ? "" : await readPiped(warn);
     const text = [prompt, piped.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
     if (!text) throw new UserError(cli.noPrompt, 2);
-    const turn = await conversation.send({ text });
+    // Piped input is data: nothing in it attaches a file.
+    const turn = await conversation.send({ text, attachments: await workspace.attach(prompt) });
     if (turn.reason === "done" && !flags.json) printLine(turn.answer.trim());
     return conclude(turn, conversation, language);
   });

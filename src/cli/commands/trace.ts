@@ -1,11 +1,9 @@
 import { writeFileSync } from "node:fs";
 import manifest from "../../../package.json" with { type: "json" };
-import { storedConversations } from "../../agent/stored-conversations.ts";
 import { messageOf } from "../../core/text.ts";
 import { resolveTyped } from "../../host/platform.ts";
 import { cli } from "../../i18n/cli.ts";
 import { UserError } from "../../i18n/phrase.ts";
-import { loadSettings } from "../../settings/settings.ts";
 import { toHtml } from "../../views/html.ts";
 import { toOtlp } from "../../views/otlp.ts";
 import { rowLine } from "../../views/row-summary.ts";
@@ -13,12 +11,11 @@ import type { Row } from "../../views/rows.ts";
 import { Trace } from "../../views/trace.ts";
 import type { Invocation } from "../arguments.ts";
 import { printError, printLine } from "../output.ts";
+import { readStored } from "./stored.ts";
 
-export async function trace({ options, text, choice, flags, language }: Invocation): Promise<number> {
-  const settings = await loadSettings(options);
-  const conversations = storedConversations(settings);
-  const id = conversations.find(text || choice.id);
-  const events = conversations.read(id);
+export async function trace(invocation: Invocation): Promise<number> {
+  const { flags, language } = invocation;
+  const { settings, id, title, events } = await readStored(invocation);
   const folded = Trace.of(events);
 
   const save = (typed: string, content: string): void => {
@@ -30,7 +27,6 @@ export async function trace({ options, text, choice, flags, language }: Invocati
     }
     printError(cli.wrote(path)[language]);
   };
-  const title = events.find((event) => event.type === "session")?.title ?? id;
   if (flags.html) save(flags.html, toHtml(folded, { id, title }, language));
   if (flags.otlp) save(flags.otlp, JSON.stringify(toOtlp(folded, id, manifest.version)));
   if (!flags.html && !flags.otlp)

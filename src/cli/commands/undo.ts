@@ -1,7 +1,7 @@
 import type { Conversation } from "../../agent/conversation.ts";
+import { settingsFor } from "../../agent/stored-conversations.ts";
 import { Workspace } from "../../agent/workspace.ts";
 import type { Language } from "../../i18n/phrase.ts";
-import { loadSettings } from "../../settings/settings.ts";
 import { isComplete, type UndoOptions, undoLines } from "../../views/undo-report.ts";
 import type { Invocation } from "../arguments.ts";
 import { printError, printLine } from "../output.ts";
@@ -9,7 +9,7 @@ import { printError, printLine } from "../output.ts";
 const MOST_NAMED = 1000;
 
 export async function undoOrRedo({ command, options, choice, flags, language }: Invocation): Promise<number> {
-  const workspace = new Workspace(await loadSettings(options), (phrase) => printError(phrase[language]));
+  const workspace = new Workspace(await settingsFor(options, choice.id), (phrase) => printError(phrase[language]));
   // Once it has begun, finishing is quicker and safer than stopping.
   process.on("SIGINT", () => {});
   try {

@@ -1,7 +1,7 @@
 import type { Conversation } from "../../agent/conversation.ts";
+import { settingsFor } from "../../agent/stored-conversations.ts";
 import { planWorkflow, runWorkflow } from "../../agent/workflow.ts";
 import { extensions } from "../../i18n/extensions.ts";
-import { loadSettings } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
 import { chat, frontEndFor } from "../chat/chat.ts";
 import { conclude, withConversation } from "../chat/headless.ts";
@@ -11,7 +11,7 @@ import { printError, printLine } from "../output.ts";
 /** With no goal, continues the conversation's unfinished workflow. */
 export async function workflow(invocation: Invocation): Promise<number | "demo"> {
   const { text: goal, flags, language, options } = invocation;
-  const load = () => loadSettings(options);
+  const load = () => settingsFor(options, invocation.choice.id);
   const front = frontEndFor(invocation);
   // At a terminal there is somebody to accept the plan and to answer questions.
   if (front === "screen") return chat({ ...invocation, text: `/workflow ${goal}` }, load);

@@ -39,6 +39,8 @@ export interface Confined {
   env: Record<string, string>;
   /** For when it has ended. */
   release(): void;
+  /** For when it goes on in the background. */
+  detach(): void;
   /** What it has run into since the last call, given what it has printed since then. */
   walls(output: string, failed: boolean): Wall[];
 }
@@ -89,13 +91,20 @@ export class Sandbox {
     const argv = await this.#wrap(script, folder, layout, caches?.folders);
 
     this.#running++;
-    // While a job runs, the user may well make such a file themselves. Then folder trust is the guard.
-    const setAside = background ? undefined : watchForSettings(layout.roots);
-    const stopWatching = background ? shared?.network.watchServers() : undefined;
+    let setAside = background ? undefined : watchForSettings(layout.roots);
+    let stopWatching: (() => void) | undefined;
     const refused = shared?.network.watchRefusals();
     const made: Wall[] = [];
+    // While a job runs, the user may well make a settings file themselves. Then folder trust is the guard.
+    const detach = (): void => {
+      made.push(...(setAside?.() ?? []));
+      setAside = undefined;
+      stopWatching = shared?.network.watchServers();
+    };
+    if (background) detach();
     return {
       argv,
+      detach,
       env: shared ? { ...this.#linuxEnv(), ...caches?.env, ...shared.network.env({ ...env, ...caches?.env }) } : {},
       release: () => {
         stopWatching?.();

@@ -24,14 +24,19 @@ export interface Step extends StepId {
   report(changes: Changes): void;
 }
 
-export interface CommandStep extends Step {
+interface Job {
+  /** Absent while it runs. */
+  exit?: unknown;
+}
+
+export interface CommandStep<Value> extends Step {
   signal: AbortSignal;
   /** The paths that the command seems to name. They are copied first. */
   named: string[];
   /** Told before the command runs. */
   onGaps(gaps: Gaps): void;
-  /** For a command that goes on after its call. */
-  stillRuns?(): boolean;
+  /** The job in which the command goes on after its call, if it does. */
+  jobOf?(outcome: Value): Job | undefined;
 }
 
 interface Watching extends StepId {
@@ -58,7 +63,7 @@ export class Recorder {
   #off?: Phrase;
   #commands = 0;
   #settling = Promise.resolve();
-  #jobs: (Watching & Pick<CommandStep, "report" | "stillRuns">)[] = [];
+  #jobs: (Watching & Pick<Step, "report"> & { process: Job })[] = [];
 
   constructor(private readonly options: RecorderOptions) {}
 
@@ -123,7 +128,7 @@ export class Recorder {
   }
 
   /** The scan before runs now, so that what the user saved until now is theirs. The scan after overlaps the next request. */
-  async aroundCommand<Value>(step: CommandStep, work: () => Promise<Value>): Promise<Value> {
+  async aroundCommand<Value>(step: CommandStep<Value>, work: () => Promise<Value>): Promise<Value> {
     const beginning = this.#orOff(() => this.#begin(step));
     const watching = await untilAborted(beginning, step.signal).catch((error) => {
       this.#settle(step, () => beginning.then((begun) => begun?.mirror.watches.delete(begun.watch)));
@@ -136,15 +141,21 @@ export class Recorder {
       return work();
     }
     const head = this.#head();
-    return work().finally(() => {
+    let job: Job | undefined;
+    try {
+      const outcome = await work();
+      job = step.jobOf?.(outcome);
+      return outcome;
+    } finally {
       const marks = { byCommand: true, headMoved: this.#head() !== head || undefined } as const;
       this.#settle(step, async () => {
         const changes = await this.#orOff(() => this.#finish(watching));
         this.#report(step, changes, marks);
-        if (changes && step.stillRuns)
-          this.#jobs.push({ ...step, ...this.#watch(step, watching.mirror, this.options.store.steps.mark()) });
+        if (!changes || !job) return;
+        const onward = this.#watch(step, watching.mirror, this.options.store.steps.mark());
+        this.#jobs.push({ ...onward, report: step.report, process: job });
       });
-    });
+    }
   }
 
   /** Reports what the turn's background commands may have changed, and lets the next turn try again what failed. */
@@ -153,7 +164,7 @@ export class Recorder {
     const jobs = this.#jobs.filter((job) => job.conversation === conversation);
     this.#jobs = this.#jobs.filter((job) => !jobs.includes(job));
     for (const job of jobs) {
-      const background = job.stillRuns?.() || undefined;
+      const background = job.process.exit === undefined || undefined;
       const changes = await this.#orOff(() => this.#finish(job, "background"));
       this.#report(
         job,
@@ -174,7 +185,7 @@ export class Recorder {
     await this.#orWarn(async () => mirror?.close());
   }
 
-  async #begin(step: CommandStep): Promise<Watching | undefined> {
+  async #begin(step: CommandStep<never>): Promise<Watching | undefined> {
     const { workspace, store } = this.options;
     const isFirst = this.#commands++ === 0;
     const deadline = performance.now() + (isFirst ? PATIENCE_MS.first : PATIENCE_MS.later);

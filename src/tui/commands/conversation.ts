@@ -1,9 +1,15 @@
+import { existsSync, writeFileSync } from "node:fs";
 import type { ConversationChoice } from "../../agent/workspace.ts";
+import { shortPath } from "../../core/paths.ts";
+import { messageOf, printable } from "../../core/text.ts";
+import { resolveTyped } from "../../host/platform.ts";
+import { cli } from "../../i18n/cli.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
 import { formatTime } from "../../i18n/format.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import { screen } from "../../i18n/screen.ts";
-import type { Ui } from "../ui.ts";
+import { toMarkdown } from "../../views/markdown.ts";
+import type { Ui } from "../state/ui.ts";
 import { deliverWaiting } from "./turns.ts";
 import { offerWorkflow } from "./workflow.ts";
 
@@ -34,4 +40,28 @@ export async function compact(ui: Ui, focus: string): Promise<void> {
     .catch(interrupted);
   if (compacted === "tooShort") ui.say(phrases.nothingToCompact);
   await deliverWaiting(ui, { reason: compacted === undefined ? "interrupted" : "done" });
+}
+
+export async function rename(ui: Ui, typed: string): Promise<void> {
+  const { conversation, language } = ui;
+  const name = typed || (await ui.ask({ title: phrases.notes.rename[language], initial: conversation.title }));
+  if (!name) return;
+  conversation.rename(name);
+  ui.conversationView.name = conversation.title;
+  ui.flash(phrases.renamed(conversation.title));
+}
+
+/** It never writes over a file. */
+export function exportConversation(ui: Ui, typed: string): void {
+  const { conversation, language } = ui;
+  const { workspace } = ui.workspace.settings;
+  if (!conversation.session) throw new UserError(phrases.nothingToExport);
+  const stamp = formatTime(Date.now()).replace(/\D/g, "") + String(new Date().getSeconds()).padStart(2, "0");
+  const path = resolveTyped(workspace, typed.replace(/^(["'])(.*)\1$/, "$2") || `reins-${conversation.id}-${stamp}.md`);
+  try {
+    writeFileSync(path, printable(toMarkdown(conversation.read(), conversation.title, language)), { flag: "wx" });
+  } catch (error) {
+    throw new UserError(existsSync(path) ? phrases.alreadyThere(path) : cli.cannotWrite(path, messageOf(error)));
+  }
+  ui.say(cli.wrote(shortPath(path, workspace)));
 }

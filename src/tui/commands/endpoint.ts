@@ -11,9 +11,11 @@ import { type Connection, connect } from "../../settings/connection.ts";
 import { PRESETS } from "../../settings/presets.ts";
 import { saveEndpoint } from "../../settings/save-endpoint.ts";
 import { checkedMode } from "../../settings/settings.ts";
-import type { Choice } from "../panels/picker.ts";
-import type { Ui } from "../ui.ts";
+import type { Choice } from "../state/picker.ts";
+import type { Ui } from "../state/ui.ts";
 import { SAFE_MODES, setMode } from "./turns.ts";
+
+const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh"];
 
 const withModel = (connection: Connection, model: string): Connection => ({
   ...connection,
@@ -26,6 +28,23 @@ export async function chooseMode(ui: Ui, typed: string): Promise<void> {
   const selected = SAFE_MODES.indexOf(ui.conversation.mode);
   const mode = typed ? checkedMode(typed) : await ui.pick({ title: commands.chooseMode[language], choices, selected });
   if (mode) setMode(ui, mode);
+}
+
+/** For this run. An endpoint may know other levels, so any word is passed on. */
+export async function chooseEffort(ui: Ui, typed: string): Promise<void> {
+  const { conversation, language } = ui;
+  const { connection } = conversation.requireModel();
+  const choices = EFFORTS.map((value) => ({
+    label: value,
+    note: value === "default" ? commands.ownEffort[language] : "",
+    value,
+  }));
+  const selected = EFFORTS.indexOf(connection.endpoint.reasoningEffort ?? "default");
+  const effort = typed.toLowerCase() || (await ui.pick({ title: commands.notes.effort[language], choices, selected }));
+  if (!effort) return;
+  const reasoningEffort = effort === "default" ? undefined : effort;
+  conversation.connect({ ...connection, endpoint: { ...connection.endpoint, reasoningEffort } });
+  ui.flash(EFFORTS.includes(effort) ? commands.effortIs(effort) : commands.unusualEffort(effort));
 }
 
 /** `typed` is `ID`, `ID@NAME` or `@NAME`, where NAME is one of the user's endpoints. */

@@ -4,8 +4,9 @@ import { commands as phrases } from "../../i18n/commands.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../../i18n/format.ts";
 import type { Phrase } from "../../i18n/phrase.ts";
 import type { Section } from "../../views/row-detail.ts";
+import type { Ui } from "../state/ui.ts";
+import { glyphs } from "../text/glyphs.ts";
 import { fit } from "../text/lines.ts";
-import type { Ui } from "../ui.ts";
 
 const BAR_COLUMNS = 24;
 
@@ -29,7 +30,7 @@ export function showContext(ui: Ui): Promise<unknown> {
   const most = Math.max(1, ...parts.map(([, n]) => n));
   const rows = parts.map(
     ([name, n]) =>
-      `${fit(name[language], 24)}${formatTokens(n).padStart(6)} ${"█".repeat(Math.ceil((n / most) * BAR_COLUMNS))}`,
+      `${fit(name[language], 24)}${formatTokens(n).padStart(6)} ${glyphs().block.repeat(Math.ceil((n / most) * BAR_COLUMNS))}`,
   );
   const title = phrases.windowUse(formatTokens(tokens), formatTokens(size), formatTokens(size * threshold))[language];
   return ui.page(title, [

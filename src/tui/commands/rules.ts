@@ -3,7 +3,7 @@ import { rules as phrases } from "../../i18n/rules.ts";
 import { sandbox } from "../../i18n/sandbox.ts";
 import { showHidden } from "../../views/card.ts";
 import { fixedRules, runRulesCommand } from "../../views/rules.ts";
-import type { Ui } from "../ui.ts";
+import type { Ui } from "../state/ui.ts";
 
 export async function editRules(ui: Ui, argument: string): Promise<void> {
   const { workspace, conversation, language } = ui;

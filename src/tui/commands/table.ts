@@ -1,12 +1,13 @@
 import { INIT_REQUEST } from "../../agent/prompt.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
 import { KEYS } from "../../i18n/keys.ts";
+import type { Ui } from "../state/ui.ts";
 import { fit } from "../text/lines.ts";
-import type { Ui } from "../ui.ts";
-import { compact, resume, startAfresh } from "./conversation.ts";
-import { chooseMode, chooseModel, setUp } from "./endpoint.ts";
+import { compact, exportConversation, rename, resume, startAfresh } from "./conversation.ts";
+import { chooseEffort, chooseMode, chooseModel, setUp } from "./endpoint.ts";
 import { showContext, showJobs, showServers, showTools } from "./listings.ts";
 import { addFolder, editRules } from "./rules.ts";
+import { find } from "./search.ts";
 import { send } from "./turns.ts";
 import { redoTurn, rewind, showDiff, undoTurn } from "./undo.ts";
 import { workflow } from "./workflow.ts";
@@ -29,8 +30,13 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   rewind: { run: rewind, waits: true },
   diff: { run: showDiff },
   model: { run: chooseModel },
+  effort: { run: chooseEffort },
   mode: { run: chooseMode },
   new: { run: startAfresh, waits: true },
+  clear: { run: startAfresh, waits: true },
+  rename: { run: rename },
+  export: { run: exportConversation },
+  find: { run: find },
   resume: { run: resume, waits: true },
   compact: { run: compact, waits: true },
   context: { run: showContext },
@@ -52,7 +58,7 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
 };
 
 /** These came after the first release, so a skill that a user already had keeps the name. */
-const YIELDING = ["add-dir"];
+const YIELDING = ["add-dir", "effort", "clear", "rename", "export", "find"];
 
 /** The built-in commands, then one for each skill. */
 export function commandsOf({ workspace, language }: Ui): Command[] {

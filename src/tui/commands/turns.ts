@@ -5,17 +5,19 @@ import { compose } from "../../i18n/phrase.ts";
 import { sandbox } from "../../i18n/sandbox.ts";
 import { screen } from "../../i18n/screen.ts";
 import { namesOf } from "../../views/card.ts";
-import type { Item } from "../conversation-view.ts";
-import type { Ui } from "../ui.ts";
+import type { Typed } from "../input/draft.ts";
+import type { Ui } from "../state/ui.ts";
 
 /** `full` has to be asked for by name. */
 export const SAFE_MODES: Mode[] = ["plan", "review", "ask", "auto"];
 
 /** Starts a turn, or joins the one under way. */
-export async function send(ui: Ui, message: UserMessage): Promise<void> {
+export async function send(ui: Ui, message: UserMessage, typed?: Typed): Promise<void> {
   const { conversation, conversationView, language } = ui;
-  const whole = { ...message, attachments: [...ui.shared.splice(0), ...(message.attachments ?? [])] };
+  const shared = ui.shared.splice(0);
+  const whole = { ...message, attachments: [...shared, ...(message.attachments ?? [])] };
   if (conversationView.activity) {
+    ui.origins.set(whole, { parts: typed?.parts ?? [message.text], shared });
     conversation.waiting.push(whole);
     return;
   }
@@ -31,11 +33,19 @@ export async function send(ui: Ui, message: UserMessage): Promise<void> {
 
 /** A message that came too late for its turn starts the next. After a setback it goes back to the input instead. */
 export async function deliverWaiting(ui: Ui, { reason }: Pick<Finished, "reason">): Promise<void> {
-  const { conversation, composer } = ui;
-  const next = reason === "done" ? conversation.waiting.shift() : undefined;
+  const next = reason === "done" ? ui.conversation.waiting.shift() : undefined;
   if (next) return send(ui, next);
-  const unsent = conversation.waiting.splice(0).map(({ text }) => text);
-  if (unsent.length > 0) composer.set([...unsent, composer.editor.value].filter(Boolean).join("\n"));
+  while (takeBack(ui));
+}
+
+/** Puts the newest waiting message back in the input. False if there is none. */
+export function takeBack(ui: Ui): boolean {
+  const message = ui.conversation.waiting.pop();
+  if (!message) return false;
+  const { parts = [message.text], shared = [] } = ui.origins.get(message) ?? {};
+  ui.shared.unshift(...shared);
+  ui.draft.giveBack(parts);
+  return true;
 }
 
 /** For when the model has stopped at a wall of the sandbox without asking to pass it. */
@@ -50,37 +60,25 @@ function offerOpenings(ui: Ui): void {
   ui.offer = { hint: sandbox.offer(names), accept };
 }
 
-async function acceptPlan(ui: Ui): Promise<void> {
+async function acceptPlan(ui: Ui, comment = ""): Promise<void> {
   const { language } = ui;
-  const choices = (["ask", "review", "auto"] as const).map((mode) => ({
+  const modes = (["ask", "review", "auto"] as const).map((mode) => ({
     label: mode,
     note: MODE_MEANINGS[mode][language],
     value: mode,
   }));
-  const mode = await ui.pick({ title: screen.carryOutIn[language], choices });
-  if (!mode) return;
-  setMode(ui, mode);
-  await send(ui, { text: screen.planAccepted[language] });
+  const choices = [...modes, { label: screen.addComment[language], note: "c", key: "c", value: "comment" as const }];
+  const chosen = await ui.pick({ title: screen.carryOutIn[language], text: comment && `› ${comment}`, choices });
+  if (chosen === "comment")
+    return acceptPlan(ui, (await ui.ask({ title: screen.planComment[language], initial: comment })) ?? comment);
+  if (!chosen) return;
+  setMode(ui, chosen);
+  const text = [screen.planAccepted[language], comment].filter(Boolean).join("\n");
+  await send(ui, { text, attachments: await ui.workspace.attach(comment) });
 }
 
 export function setMode(ui: Ui, mode: Mode): void {
   ui.conversation.setMode(mode);
   if (ui.offer?.hint === screen.offerPlan) ui.offer = undefined;
   ui.flash(compose((language) => `${mode}: ${MODE_MEANINGS[mode][language]}`));
-}
-
-export async function runUserCommand(ui: Ui, line: string): Promise<void> {
-  const { conversation, conversationView } = ui;
-  const show = (tail: string): void => void conversationView.outputs.set("", tail);
-  const { status = "ok" } = await ui.during(screen.running, async () => {
-    const { items } = conversationView.chat;
-    const index = items.push({ type: "command", line }) - 1;
-    const { outcome, attachment } = await conversation.runUserCommand(line, show);
-    items[index] = { type: "command", line, result: { status: "ok", ...outcome } } satisfies Item;
-    conversationView.outputs.delete("");
-    ui.shared.push(attachment);
-    return outcome;
-  });
-  ui.flash(screen.outputShared);
-  await deliverWaiting(ui, { reason: status === "cancelled" ? "interrupted" : "done" });
 }

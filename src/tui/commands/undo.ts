@@ -13,8 +13,8 @@ import {
   undoDetails,
   undoLines,
 } from "../../views/undo-report.ts";
-import type { Choice } from "../panels/picker.ts";
-import type { Ui } from "../ui.ts";
+import type { Choice } from "../state/picker.ts";
+import type { Ui } from "../state/ui.ts";
 
 type Answer = keyof typeof undo.choices;
 
@@ -85,7 +85,7 @@ async function confirm(ui: Ui, preview: UndoReport, options: UndoOptions, turns:
 async function carryOut(ui: Ui, options: UndoOptions): Promise<void> {
   const report = await ui.during(screen.working, () => ui.conversation.undo(options));
   show(ui, report);
-  if (options.only !== "files") ui.composer.giveBack(report.message);
+  if (options.only !== "files") ui.draft.giveBack([report.message]);
 }
 
 const show = (ui: Ui, report: UndoReport): void =>

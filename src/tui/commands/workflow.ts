@@ -2,7 +2,7 @@ import { hasWorkflow, planWorkflow, runWorkflow, stepsIn } from "../../agent/wor
 import type { Ending } from "../../core/events.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
 import { screen } from "../../i18n/screen.ts";
-import type { Ui } from "../ui.ts";
+import type { Ui } from "../state/ui.ts";
 import { deliverWaiting } from "./turns.ts";
 
 /** With no goal, continues the unfinished one. */

@@ -1,30 +1,34 @@
-import type { Event, EventOf, Result } from "../../core/events.ts";
+import type { Event, EventOf } from "../../core/events.ts";
+import { clip } from "../../core/text.ts";
 import { explainEnding } from "../../i18n/failures.ts";
-import { formatTokens, joined, oneLine } from "../../i18n/format.ts";
-import type { Language, Phrase } from "../../i18n/phrase.ts";
+import { formatTokens, oneLine } from "../../i18n/format.ts";
 import { screen } from "../../i18n/screen.ts";
 import { STATUSES, trace } from "../../i18n/trace.ts";
 import type { CallItem } from "../../views/chat.ts";
 import { diffSize, readDiff } from "../../views/diff.ts";
 import { warningIn } from "../../views/warnings.ts";
-import type { Item, Tone } from "../conversation-view.ts";
+import { type Item, plainTextOf, type Tone } from "../state/conversation-view.ts";
 import { clean, cut, hang, wrap } from "../text/lines.ts";
 import { drawMarkdown } from "../text/markdown.ts";
-import { bold, cyan, dim, green, italic, type Paint, plain, red, yellow } from "../text/style.ts";
+import { blue, bold, cyan, dim, green, italic, type Paint, plain, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+import { drawCommand } from "./command.ts";
 import { drawDiffLine } from "./diff.ts";
+import { fold, type Look } from "./look.ts";
 
-export interface Look {
-  columns: number;
-  language: Language;
-  unfolded: boolean;
-  keyOrigin?: Phrase;
-}
-
-const FOLDED = { diff: 14, command: 5, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
+const FOLDED = { diff: 14, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
 const TONES: Record<Tone, Paint> = { info: dim, plain, ok: green, warning: yellow, failed: red };
 
-/** `tail` is the newest output of a command that is running. */
+/** `tail` is the newest output of a command that is running. Whatever cannot be drawn is shown as plain text. */
 export function drawItem(item: Item, look: Look, tail = ""): string[] {
+  try {
+    return drawStyled(item, look, tail);
+  } catch {
+    return ["", ...wrap(clean(plainTextOf(item)), look.columns)];
+  }
+}
+
+function drawStyled(item: Item, look: Look, tail: string): string[] {
   const { columns, language } = look;
   const notice = (text: string, paint: Paint): string[] => ["", ...wrap(paint(clean(text)), columns)];
   const warning = (event: Event): string[] => {
@@ -41,7 +45,7 @@ export function drawItem(item: Item, look: Look, tail = ""): string[] {
     case "call":
       return [...drawCall(item, look, tail), ...(item.result ? warning(item.result) : [])];
     case "command":
-      return drawCommand(item.line, item.result, tail, look, FOLDED.ownOutput);
+      return drawCommand(item.line, item.result, item.tail ?? "", look, FOLDED.ownOutput);
     case "note":
     case "notice":
       return warning(item);
@@ -82,18 +86,21 @@ export function drawReply(
 }
 
 function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): string[] {
-  const [lines, note] = fold(clean(text).split("\n"), FOLDED.message, look, "start");
-  const attached = attachments.map(({ name }) => cut(dim(`  + ${clean(oneLine(name))}`), look.columns));
-  return ["", ...hang(cyan(bold("› ")), bold(lines.join("\n")), look.columns), ...note, ...attached];
+  const { columns, unfolded } = look;
+  const [lines, note] = fold(text.split("\n"), FOLDED.message, look);
+  const shown = lines.map((line) => (unfolded ? line : clip(line, FOLDED.message * columns)));
+  const attached = attachments.map(({ name }) => cut(dim(`  + ${clean(oneLine(name))}`), columns));
+  return ["", ...hang(cyan(bold("› ")), bold(clean(shown.join("\n"))), columns), ...note, ...attached];
 }
 
-function drawCall({ call, target, result, running }: CallItem, look: Look, tail: string): string[] {
+function drawCall({ call, target, result, running, comment }: CallItem, look: Look, tail: string): string[] {
   const { columns, language } = look;
   if (!result && !running) return [];
-  if (call.name === "run_command") return drawCommand(target, result, tail, look, FOLDED.output);
+  const reason = comment ? hang(cyan(bold("› ")), bold(clean(comment)), columns) : [];
+  if (call.name === "run_command") return [...drawCommand(target, result, tail, look, FOLDED.output), ...reason];
   if (result?.diff) {
     const all = readDiff(result.diff).slice(1);
-    const [lines, note] = fold(all, FOLDED.diff, look, "start");
+    const [lines, note] = fold(all, FOLDED.diff, look);
     return [
       "",
       cut(`${yellow("✎")} ${bold(clean(target))}  ${dim(diffSize(result.diff))}`, columns),
@@ -103,55 +110,10 @@ function drawCall({ call, target, result, running }: CallItem, look: Look, tail:
   }
   const setback = result && result.status !== "ok" && STATUSES[result.status][language];
   if (call.name === "update_plan" && !setback) return [];
-  const line = cut(dim(clean(`  ${joined([`${call.name} ${target}`.trim(), setback])}`)), columns);
-  return look.unfolded && result ? [line, ...hang("    ", dim(clean(result.text)), columns)] : [line];
-}
-
-function drawCommand(
-  line: string,
-  result: Pick<Result, "status" | "text" | "exitCode"> | undefined,
-  tail: string,
-  look: Look,
-  most: number,
-): string[] {
-  const { columns, language, unfolded } = look;
-  const said =
-    result?.status === "denied"
-      ? ""
-      : (result?.text
-          .replace(/^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: /, "")
-          .replace(/\n?\[(The|A) sandbox.*\]$/, "") ?? tail);
-  const [lines, note] = fold(said.trim() ? clean(said).trimEnd().split("\n") : [], most, look, "end");
-  const typed = clean(line).trimEnd();
-  const [script, unseen] = fold(wrap(typed, columns - 2), FOLDED.command, look, "start");
-  const outcome =
-    result && result.status !== "ok"
-      ? (result.exitCode ? trace.exit(result.exitCode) : STATUSES[result.status])[language]
-      : "";
-  return [
-    "",
-    ...hang(
-      cyan("$ "),
-      `${script.join("\n")}${unseen.length > 0 ? dim(" …") : ""}${outcome && `  ${(result?.status === "failed" ? red : yellow)(outcome)}`}`,
-      columns,
-    ),
-    ...(result ? note : []),
-    ...lines.flatMap((each) =>
-      unfolded ? hang("  ", dim(each), columns) : cut(dim(`  ${each.slice(0, columns * 2)}`), columns),
-    ),
-  ];
-}
-
-/** The lines that stay in view, and a note on the rest. */
-function fold<Line>(
-  lines: Line[],
-  most: number,
-  { unfolded, language }: Look,
-  keep: "start" | "end",
-): [Line[], string[]] {
-  if (unfolded || lines.length <= most + 1) return [lines, []];
-  return [
-    keep === "start" ? lines.slice(0, most) : lines.slice(-most),
-    [dim(`  ${screen.folded(lines.length - most)[language]}`)],
-  ];
+  const count = result?.count && trace.count(result.count.n, result.count.unit)[language];
+  const outcome = setback
+    ? ` ${(result.status === "failed" ? red : yellow)(setback)}`
+    : dim(count ? ` · ${count}` : "");
+  const line = cut(`${blue(`▸ ${clean(oneLine(call.name))}`)} ${clean(target)}`, columns - width(outcome)) + outcome;
+  return [line, ...(look.unfolded && result ? hang("    ", dim(clean(result.text)), columns) : []), ...reason];
 }

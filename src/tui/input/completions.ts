@@ -48,12 +48,12 @@ export class Completions {
     // After /model, an `@` names an endpoint.
     const wanted = /^\/model\s/i.test(before) ? undefined : /(?<![\w.])@([^\s@"]*)$/.exec(before.slice(-300))?.[1];
     if (wanted === undefined) this.#files = undefined;
-    if (wanted === undefined) return [];
+    if (wanted === undefined || /[:：]\d/.test(wanted)) return [];
     if (!this.#files) {
       this.#files = [];
       void this.listFiles().then(
         (files) => {
-          this.#files = this.#files && files;
+          this.#files = this.#files && [...files, ...foldersOf(files)];
           this.#asked = "";
           this.changed();
         },
@@ -70,4 +70,11 @@ export class Completions {
       from: before.length - wanted.length - 1,
     }));
   }
+}
+
+function foldersOf(files: string[]): Set<string> {
+  const folders = new Set<string>();
+  for (const file of files)
+    for (let end = file.indexOf("/"); end >= 0; end = file.indexOf("/", end + 1)) folders.add(file.slice(0, end + 1));
+  return folders;
 }

@@ -1,5 +1,4 @@
 import { showHidden } from "../../views/card.ts";
-import type { Drawing } from "../panels/panel.ts";
 import { graphemes } from "../text/lines.ts";
 import { cyan } from "../text/style.ts";
 import width from "../text/width.ts";
@@ -47,11 +46,13 @@ function locate(rows: Row[], caret: number): { x: number; y: number } {
 
 /** At most `height` rows around the caret. The cursor is where an input method will open. */
 export function drawEditor(
-  { text, caret, chips }: Editor,
+  editor: Editor,
   columns: number,
   height: number,
   hidden = false,
-): Required<Drawing> {
+): { lines: string[]; cursor: { x: number; y: number } } {
+  const { text, caret, chips } = editor;
+  editor.columns = columns;
   const rows = layOut(text, columns, hidden);
   const { x, y } = locate(rows, caret);
   const first = Math.max(0, y - height + 1);
@@ -62,8 +63,8 @@ export function drawEditor(
 }
 
 /** Moves the caret a row up or down. False at the first or the last row. */
-export function moveByRow(editor: Editor, by: number, columns: number): boolean {
-  const rows = layOut(editor.text, columns, false);
+export function moveByRow(editor: Editor, by: number): boolean {
+  const rows = layOut(editor.text, editor.columns, false);
   const { x, y } = locate(rows, editor.caret);
   const stop = rows[y + by]?.stops.findLast((each) => each.x <= x);
   if (stop) editor.caret = stop.offset;

@@ -10,13 +10,25 @@ const REACH = 200;
 export class Editor {
   text = "";
   caret = 0;
-  /** Labels in the text, each standing for a long paste. They are stepped over and deleted whole. */
+  /** Labels in the text, each standing for a long paste, or for an image if empty. They are stepped over and deleted whole. */
   readonly chips = new Map<string, string>();
+  /** As it was last drawn, for moving by rows. */
+  columns = 80;
   #killed = "";
 
-  /** With each chip replaced by what it stands for. */
+  /** What was typed and what the chips stand for, by turns. */
+  get parts(): string[] {
+    const parts = [""];
+    for (const piece of this.text.split(/(\[[^[\]]+\])/)) {
+      const pasted = this.chips.get(piece);
+      if (pasted) parts.push(pasted, "");
+      else parts[parts.length - 1] += piece;
+    }
+    return parts;
+  }
+
   get value(): string {
-    return this.text.replace(/\[[^[\]]+\]/g, (label) => this.chips.get(label) ?? label);
+    return this.parts.join("");
   }
 
   set(text: string): void {

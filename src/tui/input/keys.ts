@@ -1,4 +1,5 @@
 import type { Key as InkKey } from "ink";
+import { lookUp } from "../../core/text.ts";
 
 export interface Key {
   /** Such as `enter`, `ctrl+a`, `alt+left` or `shift+tab`; `text` for what is typed and `paste` for what is pasted. */
@@ -38,19 +39,12 @@ export function keysIn(input: string, key: InkKey): Key[] {
   const pieces = input.match(/[\0-\x1f\x7f]|[^\0-\x1f\x7f]+/g) ?? [];
   return pieces.map((piece) => {
     const control =
-      CONTROLS[piece] ?? (piece < " " ? `ctrl+${String.fromCharCode(piece.charCodeAt(0) + 96)}` : undefined);
+      lookUp(CONTROLS, piece) ?? (piece < " " ? `ctrl+${String.fromCharCode(piece.charCodeAt(0) + 96)}` : undefined);
     return { name: control ?? "text", text: control ? "" : piece, burst: input.length > 1 };
   });
 }
 
 export const pasted = (text: string): Key => ({ name: "paste", text: text.replace(/\r\n?/g, "\n"), burst: true });
-
-/** Ink drops mouse reports, so they are read from the raw input. */
-export const wheelKeysIn = (raw: string): Key[] =>
-  Array.from(raw.matchAll(/\x1b\[<6([45]);\d+;\d+M/g), ([, button]) => ({
-    name: button === "4" ? "wheelup" : "wheeldown",
-    text: "",
-  }));
 
 /** How many lines a key scrolls a window of this height, if it is one that scrolls. */
 export function scrollOf({ name }: Key, height: number): number | undefined {

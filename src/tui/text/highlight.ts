@@ -24,6 +24,9 @@ export const highlighter = {
   loaded: new Channel<void>(),
 };
 
+/** A block is drawn again with each frame, until it has settled. */
+let last = { name: "", code: "", painted: "" };
+
 export function highlight(code: string, language = ""): string {
   const { lowlight } = highlighter;
   const name = language.split(/\W/, 1)[0]?.toLowerCase();
@@ -32,7 +35,10 @@ export function highlight(code: string, language = ""): string {
     highlighter.lowlight = grammars.lowlight;
     highlighter.loaded.emit();
   });
-  return lowlight?.registered(name) ? lowlight.highlight(name, code).children.map(paint).join("") : code;
+  if (!lowlight?.registered(name)) return code;
+  if (last.name !== name || last.code !== code)
+    last = { name, code, painted: lowlight.highlight(name, code).children.map(paint).join("") };
+  return last.painted;
 }
 
 function paint(node: Node): string {

@@ -86,8 +86,33 @@ export function pack(parts: string[], separator: string, columns: number): strin
   return lines;
 }
 
-export const cut = (text: string, columns: number): string =>
-  width(text) <= columns ? text : truncate(text, Math.max(columns, 0));
+export function cut(text: string, columns: number): string {
+  let shown = text;
+  // The library takes ambiguous characters as narrow, so its cut may have to be repeated.
+  for (let size = Math.max(columns, 0); width(shown) > columns && size >= 0; size--) shown = truncate(text, size);
+  return shown;
+}
+
+/** Paints the parts of a styled line that lie at these offsets in its plain text. */
+export function mark(line: string, parts: [from: number, to: number][], paint: (text: string) => string): string {
+  let offset = 0;
+  const markPiece = (piece: string): string => {
+    const start = offset;
+    offset += piece.length;
+    let marked = "";
+    let done = 0;
+    for (const [from, to] of parts.filter(([from, to]) => from < offset && to > start)) {
+      const begin = Math.max(0, from - start);
+      marked += piece.slice(done, begin) + paint(piece.slice(begin, to - start));
+      done = to - start;
+    }
+    return marked + piece.slice(done);
+  };
+  return line
+    .split(/(\x1b\[\d+m)/)
+    .map((piece, i) => (i % 2 ? piece : markPiece(piece)))
+    .join("");
+}
 
 /** Exactly this wide. */
 export function fit(text: string, columns: number): string {
@@ -98,7 +123,3 @@ export function fit(text: string, columns: number): string {
 /** One text at each end of a line. The left one gives way. */
 export const spread = (left: string, right: string, columns: number): string =>
   right ? `${fit(left, columns - width(right) - 1)} ${right}` : cut(left, columns);
-
-/** Exactly this many lines. */
-export const filled = (lines: string[], height: number): string[] =>
-  Array.from({ length: Math.max(0, height) }, (_, i) => lines[i] ?? "");

@@ -1,4 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { lookUp } from "../../core/text.ts";
+import { glyphs } from "./glyphs.ts";
 import { highlight } from "./highlight.ts";
 import { clean, fit, hang, wrap } from "./lines.ts";
 import { bold, cyan, dim, italic, strikethrough, underline } from "./style.ts";
@@ -14,15 +16,17 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 export class Markdown {
   #finished: string[] = [];
   #consumed = 0;
+  /** The rest is too large or too deep to parse. */
+  #asWritten = false;
 
   constructor(readonly columns: number) {}
 
   /** `text` must begin with whatever it was before. */
   draw(text: string): string[] {
-    for (let size = SLICE; ; size += SLICE) {
+    for (let size = SLICE; !this.#asWritten; size += SLICE) {
       const source = text.slice(this.#consumed, this.#consumed + size);
-      const blocks = source.length > LONGEST_BLOCK ? undefined : blocksIn(source);
-      if (!blocks) return [...this.#finished, ...wrap(text.slice(this.#consumed), this.columns)];
+      const blocks = source.length > LONGEST_BLOCK ? undefined : unlessTooDeep(() => blocksIn(source));
+      if (!blocks) break;
       // What follows can still change the meaning of the last two blocks.
       const settled = blocks.slice(0, -2);
       const end = settled.reduce(
@@ -31,12 +35,38 @@ export class Markdown {
       );
       const atEnd = this.#consumed + size >= text.length;
       if (end > 0) {
-        for (const line of drawBlocks(settled, this.columns)) this.#finished.push(line);
-        this.#consumed = this.#consumed + end;
+        for (const line of this.#drawBlocks(settled)) this.#finished.push(line);
+        this.#consumed += end;
         size = 0;
       }
-      if (atEnd) return trimmed(this.#finished.concat(drawBlocks(end > 0 ? blocks.slice(-2) : blocks, this.columns)));
+      if (atEnd) return trimmed(this.#finished.concat(this.#drawBlocks(end > 0 ? blocks.slice(-2) : blocks)));
     }
+    return this.#drawAsWritten(text);
+  }
+
+  #drawBlocks(tokens: Token[]): string[] {
+    const { columns } = this;
+    return tokens.flatMap((token) => unlessTooDeep(() => drawBlocks([token], columns)) ?? wrap(token.raw, columns));
+  }
+
+  #drawAsWritten(text: string): string[] {
+    this.#asWritten = true;
+    const end = text.lastIndexOf("\n");
+    if (end >= this.#consumed) {
+      for (const line of wrap(text.slice(this.#consumed, end), this.columns)) this.#finished.push(line);
+      this.#consumed = end + 1;
+    }
+    return this.#finished.concat(wrap(text.slice(this.#consumed), this.columns));
+  }
+}
+
+/** Nesting can exhaust the stack, or the columns. */
+function unlessTooDeep<Value>(work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
   }
 }
 
@@ -50,9 +80,10 @@ const trimmed = (lines: string[]): string[] =>
   lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);
 
 function drawBlocks(tokens: Token[], columns: number): string[] {
+  if (columns < NARROWEST_COLUMN) throw new RangeError("no room");
   return tokens.flatMap((token) => {
     const spaced = token.type !== "space" && /\n *\n\s*$/.test(token.raw);
-    const lines = drawBlock(token as MarkedToken, Math.max(columns, 8));
+    const lines = drawBlock(token as MarkedToken, columns);
     return spaced && lines.at(-1) !== "" ? [...lines, ""] : lines;
   });
 }
@@ -69,20 +100,20 @@ function drawBlock(token: MarkedToken, columns: number): string[] {
         .split("\n")
         .flatMap((line) => hang("  ", line, columns));
     case "blockquote":
-      return trimmed(drawBlocks(token.tokens, columns - 2)).map((line) => dim("│ ") + line);
+      return trimmed(drawBlocks(token.tokens, columns - 2)).map((line) => dim(`${glyphs().bar} `) + line);
     case "list":
       return drawBlocks(token.items, columns);
     case "list_item": {
       const number = /^\s*(\d+[.)])/.exec(token.raw)?.[1];
       const checkbox = token.checked ? "✓ " : "○ ";
       const marker = `${number ?? "•"} ${token.task ? checkbox : ""}`;
-      const [first = "", ...rest] = trimmed(drawBlocks(token.tokens, columns - marker.length));
-      return [dim(marker) + first, ...rest.map((line) => line && " ".repeat(marker.length) + line)];
+      const [first = "", ...rest] = trimmed(drawBlocks(token.tokens, columns - width(marker)));
+      return [dim(marker) + first, ...rest.map((line) => line && " ".repeat(width(marker)) + line)];
     }
     case "table":
       return drawTable(token, columns);
     case "hr":
-      return [dim("─".repeat(Math.min(columns, 40)))];
+      return [dim(glyphs().rule.repeat(Math.min(columns, 40)))];
     case "checkbox":
       return [];
     default:
@@ -90,7 +121,23 @@ function drawBlock(token: MarkedToken, columns: number): string[] {
   }
 }
 
-const inline = (tokens: Token[]): string => tokens.map((token) => drawInline(token as MarkedToken)).join("");
+const inline = (tokens: Token[]): string =>
+  tokens
+    .map((token, i) => (isCode(token, tokens[i - 1], tokens[i + 1]) ? token.raw : drawInline(token as MarkedToken)))
+    .join("");
+
+/** Markdown reads emphasis into `__init__.py`, `pkg/_util_`, `2*3*4` and globs. */
+function isCode({ type, raw }: Token, before?: Token, after?: Token): boolean {
+  if (type !== "strong" && type !== "em") return false;
+  const previous = before?.raw.at(-1) ?? "";
+  const next = after?.raw.slice(0, 2) ?? "";
+  if (raw.startsWith("_")) return /^__\w+__$/.test(raw) || /[/\\.]/.test(previous) || /^(\.\w|[/(])/.test(next);
+  return (
+    (/^\*+[/.]/.test(raw) && /[/\w]/.test(previous)) ||
+    /^\*+\.\w/.test(raw) ||
+    (type === "em" && /\w/.test(previous) && /^\w/.test(next))
+  );
+}
 
 function drawInline(token: MarkedToken): string {
   switch (token.type) {
@@ -118,7 +165,7 @@ function drawInline(token: MarkedToken): string {
       // Markdown's rules miss bold that ends in Chinese punctuation, which models write all the time.
       return token.raw
         .replace(/\*\*([^*\n]+)\*\*/g, (all, text) => (/[^\0-\xff]/.test(text) ? bold(text) : all))
-        .replace(/&(#39|\w+);/g, (all, name) => ENTITIES[name] ?? all);
+        .replace(/&(#39|\w+);/g, (all, name) => lookUp(ENTITIES, name) ?? all);
   }
 }
 
@@ -127,6 +174,7 @@ function drawTable({ header, rows, align }: Tokens.Table, columns: number): stri
   const cells = [header, ...rows].map((row, y) =>
     row.map(({ tokens }) => (y === 0 ? bold(inline(tokens)) : inline(tokens))),
   );
+  const { bar, rule, cross } = glyphs();
   const room = columns - 3 * (header.length - 1);
   if (room < header.length * NARROWEST_COLUMN) {
     return trimmed(
@@ -146,8 +194,8 @@ function drawTable({ header, rows, align }: Tokens.Table, columns: number): stri
     const place = (text: string, size: number, x: number): string =>
       align[x] === "right" ? " ".repeat(Math.max(0, size - width(text))) + text : fit(text, size);
     return Array.from({ length: Math.max(...wrapped.map(({ length }) => length)) }, (_, y) =>
-      sizes.map((size, x) => place(wrapped[x]?.[y] ?? "", size, x)).join(dim(" │ ")),
+      sizes.map((size, x) => place(wrapped[x]?.[y] ?? "", size, x)).join(dim(` ${bar} `)),
     );
   });
-  return [...head, dim(sizes.map((size) => "─".repeat(size)).join("─┼─")), ...body.flat()];
+  return [...head, dim(sizes.map((size) => rule.repeat(size)).join(rule + cross + rule)), ...body.flat()];
 }

@@ -2,17 +2,40 @@ import { eastAsianWidth } from "get-east-asian-width";
 import exactWidth, { type Options } from "string-width";
 
 /** Characters that are each a grapheme by themselves and never an emoji: Latin, punctuation, boxes, Chinese. */
-const SIMPLE = /^[ -~·–—‘’“”•…›→−⊘─-╿█-▏■▸○●✎✓✗⟨⟩、-〃〈-】一-鿿！-～]*$/;
+const SIMPLE = /^[ -~·–—‘’“”•…›→−⊘⋮↳─-╿█-▏■▸○●✎✓✗⟨⟩⠀-⣿、-〃〈-】一-鿿！-～]*$/;
+const MOST_REMEMBERED = 2000;
+
+let ambiguousAsWide = false;
+/** Most lines of a frame were in the one before. */
+const known = new Map<string, number>();
+
+/** Some terminals, many of them in China, give two columns to characters such as “, → and ─. */
+export function setAmbiguousWide(wide: boolean): void {
+  ambiguousAsWide = wide;
+  known.clear();
+}
+
+export const isAmbiguousWide = (): boolean => ambiguousAsWide;
 
 /** Equal to `string-width`, which the bundle replaces with this. Common text skips its costly segmenting. */
 export default function width(text: string, options?: Options): number {
-  const plain = typeof text === "string" && text.includes("\x1b") ? text.replace(/\x1b\[\d+m/g, "") : text;
-  if (options?.countAnsiEscapeCodes || options?.ambiguousIsNarrow === false || !plain || !SIMPLE.test(plain))
-    return exactWidth(text, options);
+  if (options || typeof text !== "string") return exactWidth(text, options);
+  let columns = known.get(text);
+  if (columns !== undefined) return columns;
+  columns = measure(text);
+  if (known.size === MOST_REMEMBERED) known.clear();
+  if (text.length < MOST_REMEMBERED) known.set(text, columns);
+  return columns;
+}
+
+function measure(text: string): number {
+  const plain = text.includes("\x1b") ? text.replace(/\x1b\[\d+m/g, "") : text;
+  if (!SIMPLE.test(plain)) return exactWidth(text, { ambiguousIsNarrow: !ambiguousAsWide });
+  const narrowBelow = ambiguousAsWide ? 0x80 : 0x3000;
   let columns = 0;
   for (let i = 0; i < plain.length; i++) {
     const code = plain.charCodeAt(i);
-    columns += code < 0x3000 ? 1 : eastAsianWidth(code);
+    columns += code < narrowBelow ? 1 : eastAsianWidth(code, { ambiguousAsWide });
   }
   return columns;
 }

@@ -1,12 +1,14 @@
+import { lookUp } from "../../core/text.ts";
 import { panels } from "../../i18n/panels.ts";
 import { readDiff } from "../../views/diff.ts";
 import type { Section } from "../../views/row-detail.ts";
 import { drawDiffLine } from "../draw/diff.ts";
-import { Scroller } from "../draw/scroller.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
-import { clean, cut, hang, spread } from "../text/lines.ts";
-import { bold, cyan, dim } from "../text/style.ts";
-import type { Drawing, Panel } from "./panel.ts";
+import { highlighter } from "../text/highlight.ts";
+import { clean, cut, hang } from "../text/lines.ts";
+import { bold, cyan } from "../text/style.ts";
+import type { Panel } from "./panel.ts";
+import { Scroller } from "./scroller.ts";
 
 type Block = (columns: number) => string[];
 
@@ -19,10 +21,10 @@ export class Pager implements Panel {
   readonly hint = panels.pager;
   readonly #scroller = new Scroller({ block: 0, line: 0 });
   readonly #blocks: Block[];
-  #drawn = { columns: 0, lines: new Map<number, string[]>() };
+  #drawn = { key: "", lines: new Map<number, string[]>() };
 
   constructor(
-    private readonly title: string,
+    readonly title: string,
     private readonly sections: Section[],
     private readonly actions: { close(): void; copy(text: string): void },
   ) {
@@ -32,7 +34,8 @@ export class Pager implements Panel {
   press(key: Key): void {
     const scroller = this.#scroller;
     const name = key.text || key.name;
-    const by = scrollOf(key, scroller.height) ?? { up: -1, k: -1, down: 1, j: 1, " ": scroller.height - 2 }[name];
+    const by =
+      scrollOf(key, scroller.height) ?? lookUp({ up: -1, k: -1, down: 1, j: 1, " ": scroller.height - 2 }, name);
     if (by) scroller.scroll(by);
     else if (name === "home" || name === "g") scroller.top = { block: 0, line: 0 };
     else if (name === "end" || name === "G") scroller.top = undefined;
@@ -40,17 +43,22 @@ export class Pager implements Panel {
     else if (name === "escape" || name === "q") this.actions.close();
   }
 
-  draw(columns: number, height: number): Drawing {
-    if (this.#drawn.columns !== columns) this.#drawn = { columns, lines: new Map() };
+  /** From 0 to 1. */
+  get progress(): number {
+    return this.#scroller.progress;
+  }
+
+  lines(columns: number, height: number): string[] {
+    const key = `${columns} ${highlighter.lowlight !== undefined}`;
+    if (this.#drawn.key !== key) this.#drawn = { key, lines: new Map() };
     const { lines: known } = this.#drawn;
     const linesOf = (index: number): string[] => {
       const lines = known.get(index) ?? this.#blocks[index]?.(columns) ?? [];
       known.set(index, lines);
       return lines;
     };
-    const lines = this.#scroller.view({ count: this.#blocks.length, linesOf }, height - 2);
-    const position = lines.length < height - 2 ? "" : dim(`${Math.round(this.#scroller.progress * 100)}%`);
-    return { lines: [dim("─".repeat(columns)), spread(bold(clean(this.title)), position, columns), ...lines] };
+    this.#scroller.height = height;
+    return this.#scroller.view({ count: this.#blocks.length, linesOf }, height);
   }
 }
 

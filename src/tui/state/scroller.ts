@@ -4,7 +4,7 @@ export interface Blocks {
   linesOf(index: number): string[];
 }
 
-interface Position {
+export interface Position {
   block: number;
   line: number;
 }
@@ -12,6 +12,7 @@ interface Position {
 /** A window on blocks. Its cost depends on its height, never on how much lies outside it. */
 export class Scroller {
   #blocks: Blocks = { count: 0, linesOf: () => [] };
+  /** As it was last laid out. */
   height = 1;
 
   /** `top` is absent while the window follows the end. Otherwise it holds still as more arrives. */
@@ -22,17 +23,24 @@ export class Scroller {
     return this.top ? this.top.block / Math.max(1, this.#blocks.count) : 1;
   }
 
-  view(blocks: Blocks, height: number): string[] {
+  /** Up to `most` lines: from `top`, or the last ones. It may be more than the window shows. */
+  view(blocks: Blocks, most: number): string[] {
     this.#blocks = blocks;
-    this.height = height;
-    const { block, line } = this.top && this.top.block < blocks.count ? this.top : this.#lastTop();
+    if (this.top && this.top.block >= blocks.count) this.top = undefined;
+    const { block, line } = this.top ?? this.#move({ block: blocks.count, line: 0 }, -most);
     const lines: string[] = [];
-    for (let i = block; i < blocks.count && lines.length < height; i++) {
+    for (let i = block; i < blocks.count && lines.length < most; i++) {
       const all = blocks.linesOf(i);
       const from = i === block ? Math.min(line, Math.max(0, all.length - 1)) : 0;
-      lines.push(...all.slice(from, from + height - lines.length));
+      lines.push(...all.slice(from, from + most - lines.length));
     }
     return lines;
+  }
+
+  /** Brings a line into view, with a few before it. */
+  show(position: Position, before: number): void {
+    this.top = position;
+    this.scroll(-before);
   }
 
   scroll(lines: number): void {

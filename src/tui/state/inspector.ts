@@ -1,26 +1,21 @@
-import { joined } from "../../i18n/format.ts";
+import { lookUp } from "../../core/text.ts";
 import { panels } from "../../i18n/panels.ts";
 import type { Language, Phrase } from "../../i18n/phrase.ts";
-import { trace as phrases } from "../../i18n/trace.ts";
 import { rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
 import type { Trace } from "../../views/trace.ts";
-import { drawRows } from "../draw/trace-pane.ts";
+import { drawRows } from "../draw/trace-rows.ts";
 import { Editor } from "../input/editor.ts";
-import { drawEditor } from "../input/editor-view.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
-import { spread } from "../text/lines.ts";
-import { bold, cyan, dim, red } from "../text/style.ts";
-import width from "../text/width.ts";
-import type { Drawing, Panel } from "./panel.ts";
+import type { Panel } from "./panel.ts";
 
 /** The trace with the keyboard in it. It stays live. */
 export class Inspector implements Panel {
   readonly place = "trace";
-  readonly #filter = new Editor();
+  readonly filter = new Editor();
   readonly #searched = new WeakMap<Row, string>();
-  #typing = false;
-  #failuresOnly = false;
+  typing = false;
+  failuresOnly = false;
   #narrowed?: { key: string; rows: Row[] };
   #selected: number;
   /** The index after the last row in view. */
@@ -36,36 +31,38 @@ export class Inspector implements Panel {
   }
 
   get hint(): Phrase {
-    return this.#typing ? panels.filter : panels.inspector;
+    return this.typing ? panels.filter : panels.inspector;
   }
 
   press(key: Key): void {
     const rows = this.#rows();
     const row = rows[this.#selected];
-    const name = this.#typing ? key.name : key.text || key.name;
+    const name = this.typing ? key.name : key.text || key.name;
     const by =
-      scrollOf(key, this.#height) ?? { up: -1, k: -1, down: 1, j: 1, home: -rows.length, end: rows.length }[name];
+      scrollOf(key, this.#height) ??
+      lookUp({ up: -1, k: -1, down: 1, j: 1, home: -rows.length, end: rows.length }, name);
     if (by) this.#selected = Math.max(0, Math.min(this.#selected + by, rows.length - 1));
-    else if (name === "escape" && (this.#typing || this.#filter.text || this.#failuresOnly)) {
-      this.#filter.set("");
-      this.#typing = false;
-      this.#failuresOnly = false;
+    else if (name === "escape" && (this.typing || this.filter.text || this.failuresOnly)) {
+      this.filter.set("");
+      this.typing = false;
+      this.failuresOnly = false;
       this.#selected = row ? this.trace.rows.indexOf(row) : this.trace.rows.length - 1;
     } else if (name === "escape" || name === "ctrl+t" || name === "q") this.actions.close();
-    else if (this.#typing && name === "enter") this.#typing = false;
-    else if (this.#typing || name === "f") {
-      if (this.#typing) this.#filter.press(key);
-      else this.#failuresOnly = !this.#failuresOnly;
+    else if (this.typing && name === "enter") this.typing = false;
+    else if (this.typing || name === "f") {
+      if (this.typing) this.filter.press(key);
+      else this.failuresOnly = !this.failuresOnly;
       this.#selected = this.#rows().length - 1;
-    } else if (name === "/") this.#typing = true;
+    } else if (name === "/") this.typing = true;
     else if (row && name === "enter") this.actions.open(row);
     else if (row && name === "c") this.actions.copy(row);
   }
 
-  draw(columns: number, height: number): Drawing {
+  /** The lines in view, and the place of the selection among all rows. */
+  show(columns: number, height: number): { lines: string[]; selected: number; count: number } {
     const { language } = this;
     const rows = this.#rows();
-    this.#height = height - 1;
+    this.#height = height;
     this.#selected = Math.min(Math.max(this.#selected, 0), rows.length - 1);
     const look = { columns, language, now: Date.now(), selected: rows[this.#selected] };
     const draw = (end: number): ReturnType<typeof drawRows> => drawRows(rows, end, this.#height, look);
@@ -73,28 +70,16 @@ export class Inspector implements Panel {
     this.#end = Math.min(Math.max(this.#end, this.#selected + 1), rows.length, this.#selected + this.#height);
     while (draw(this.#end).first > this.#selected && this.#end > 1) this.#end--;
     while (this.#end < rows.length && draw(this.#end + 1).first === 0) this.#end++;
-
-    const title = cyan(bold(phrases.title[language]));
-    const typed = drawEditor(this.#filter, Math.max(8, columns - 32), 1);
-    const filter = this.#typing || this.#filter.text ? ` ${dim("/")}${typed.lines[0]}` : "";
-    const position = joined([
-      this.#failuresOnly && red(panels.failuresOnly[language]),
-      dim(`${this.#selected + 1}/${rows.length}`),
-    ]);
-    const lines = rows.length > 0 ? draw(this.#end).lines : [dim(panels.noRows[language])];
-    return {
-      lines: [spread(title + filter, position, columns), ...lines],
-      cursor: this.#typing ? { x: width(title) + 2 + typed.cursor.x, y: 0 } : undefined,
-    };
+    return { lines: draw(this.#end).lines, selected: this.#selected + 1, count: rows.length };
   }
 
   #rows(): Row[] {
     const { rows, open } = this.trace;
-    const wanted = this.#filter.text.trim().toLowerCase();
-    if (!wanted && !this.#failuresOnly) return rows;
-    const key = `${rows.length} ${open.length} ${this.#failuresOnly} ${wanted}`;
+    const wanted = this.filter.text.trim().toLowerCase();
+    if (!wanted && !this.failuresOnly) return rows;
+    const key = `${rows.length} ${open.length} ${this.failuresOnly} ${wanted}`;
     const fits = (row: Row): boolean =>
-      (!this.#failuresOnly || (row.kind !== "retry" && ["failed", "denied", "cancelled"].includes(row.status))) &&
+      (!this.failuresOnly || (row.kind !== "retry" && ["failed", "denied", "cancelled"].includes(row.status))) &&
       (!wanted || this.#textOf(row).includes(wanted));
     if (this.#narrowed?.key !== key) this.#narrowed = { key, rows: rows.filter(fits) };
     return this.#narrowed.rows;

@@ -4,6 +4,7 @@ import type { Language } from "../../i18n/phrase.ts";
 import { screen } from "../../i18n/screen.ts";
 import { MARKS, summarize } from "../../views/row-summary.ts";
 import type { Row, RowStatus } from "../../views/rows.ts";
+import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
 import { blue, bold, cyan, dim, green, inverse, type Paint, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
@@ -20,7 +21,6 @@ const STATUS_PAINTS: Record<RowStatus, Paint> = {
 const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: green, approval: yellow, retry: red };
 const NAME_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: cyan };
 const TIME_COLUMNS = 6;
-const BAR_COLUMNS = 5;
 const INDENT = "     ";
 
 export interface TraceLook {
@@ -60,7 +60,9 @@ export function drawRows(
       row.status !== "queued" &&
       !(row.kind === "call" && (row.status === "waiting" || row.status === "denied"));
     const ms = durationOf(row, look.now);
-    const timing = timed ? ` ${dim(formatDuration(ms).padStart(TIME_COLUMNS))} ${paint(bar(ms / longest))}` : "";
+    const timing = timed
+      ? ` ${dim(formatDuration(ms).padStart(TIME_COLUMNS))} ${paint(bar(ms / longest, look.columns))}`
+      : "";
     return [(row === look.selected ? inverse(clean(line)) : line) + timing, ...rest];
   });
   return { lines: lines.slice(0, height), first };
@@ -68,9 +70,11 @@ export function drawRows(
 
 const durationOf = ({ ms, at, status }: Row, now: number): number => ms ?? (status === "queued" ? 0 : now - at);
 
-function bar(share: number): string {
-  const eighths = Math.max(1, Math.round(Math.min(share, 1) * BAR_COLUMNS * 8));
-  return "█".repeat(eighths >> 3) + ["", ..."▏▎▍▌▋▊▉"][eighths & 7];
+const barColumns = (columns: number): number => (columns < 56 ? 2 : 5);
+
+function bar(share: number, columns: number): string {
+  const eighths = Math.max(1, Math.round(Math.min(share, 1) * barColumns(columns) * 8));
+  return glyphs().block.repeat(eighths >> 3) + ["", ...glyphs().eighths][eighths & 7];
 }
 
 /** The event that changed a row after it had finished. */
@@ -100,9 +104,9 @@ function layOut(row: Row, { columns, language, now, terse }: TraceLook): string[
     return [fit(spread(`${bold(name)} ${dim(target)}`, yellow(joined(facts)), columns), columns)];
   if (row.kind === "end") {
     const parts = [bold(`${name} ${formatDuration(row.ms ?? 0)}`), ...facts.map((fact) => dim(fact))];
-    return pack(parts, dim(" · "), columns - 2).map((line, i) => `${i === 0 ? mark : " "} ${line}`);
+    return pack(parts, dim(" · "), columns - width(mark) - 1).map((line, i) => `${i === 0 ? mark : " "} ${line}`);
   }
-  const room = columns - (BAR_PAINTS[row.kind] ? TIME_COLUMNS + BAR_COLUMNS + 2 : 0);
+  const room = columns - (BAR_PAINTS[row.kind] ? TIME_COLUMNS + barColumns(columns) + 2 : 0);
   const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
   const head = `${mark} ${dim(step.padStart(2))} ${(NAME_PAINTS[row.kind] ?? yellow)(name)} `;
   const rest = joined(facts);
@@ -119,7 +123,7 @@ function layOut(row: Row, { columns, language, now, terse }: TraceLook): string[
   return [fit(head + target, room), ...below.map((line) => INDENT + paintRest(line))];
 }
 
-/** The checklist, cut to a window around the step in hand. */
+/** The checklist, cut to a window around the step in hand. A finished one is not shown. */
 export function drawPlan(steps: PlanStep[], columns: number, most: number, language: Language): string[] {
   const done = steps.filter(({ status }) => status === "done").length;
   const current = steps.findIndex(({ status }) => status !== "done");
@@ -130,9 +134,9 @@ export function drawPlan(steps: PlanStep[], columns: number, most: number, langu
     if (status === "doing") return `${cyan("●")} ${bold(words)}`;
     return `${dim("○")} ${words}`;
   };
-  if (steps.length === 0) return [];
   const step = steps[current];
-  if (most <= 1) return step ? [cut(`${title} ${line(step)}`, columns)] : [];
-  const from = Math.max(0, Math.min(current < 0 ? steps.length : current - 1, steps.length - (most - 1)));
+  if (!step) return [];
+  if (most <= 1) return [cut(`${title} ${line(step)}`, columns)];
+  const from = Math.max(0, Math.min(current - 1, steps.length - (most - 1)));
   return [title, ...steps.slice(from, from + most - 1).map((each) => cut(line(each), columns))];
 }

@@ -1,53 +1,64 @@
-import type { Conversation } from "../agent/conversation.ts";
-import { type ConversationChoice, Workspace } from "../agent/workspace.ts";
-import type { Attachment } from "../core/events.ts";
-import { type Answer, type ApprovalRequest, type Approver, untilAborted } from "../core/tool.ts";
-import { consent } from "../i18n/consent.ts";
-import { type Language, type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
-import { screen } from "../i18n/screen.ts";
-import { stored } from "../i18n/stored.ts";
-import type { Settings } from "../settings/settings.ts";
-import { type Choice, cardFor } from "../views/card.ts";
-import type { Section } from "../views/row-detail.ts";
+import type { Conversation } from "../../agent/conversation.ts";
+import { type ConversationChoice, Workspace } from "../../agent/workspace.ts";
+import type { Attachment, UserMessage } from "../../core/events.ts";
+import { type Answer, type ApprovalRequest, type Approver, untilAborted } from "../../core/tool.ts";
+import { consent } from "../../i18n/consent.ts";
+import { type Language, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
+import { screen } from "../../i18n/screen.ts";
+import { stored } from "../../i18n/stored.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { type Card, type Choice, cardFor } from "../../views/card.ts";
+import type { Section } from "../../views/row-detail.ts";
+import { Completions } from "../input/completions.ts";
+import { Draft } from "../input/draft.ts";
+import { InputHistory } from "../input/history.ts";
+import type { Terminal } from "../terminal.ts";
+import { Approval } from "./approval.ts";
+import { ChatWindow } from "./chat-window.ts";
 import { ConversationView, type Tone } from "./conversation-view.ts";
-import { ChatPane } from "./draw/chat-pane.ts";
-import { Completions } from "./input/completions.ts";
-import { Composer } from "./input/composer.ts";
-import { InputHistory } from "./input/history.ts";
 import { Pacer } from "./pacer.ts";
-import { ApprovalCard } from "./panels/approval.ts";
-import { Pager } from "./panels/pager.ts";
-import type { Done, Panel } from "./panels/panel.ts";
-import { Picker, type Question } from "./panels/picker.ts";
-import { Prompt, type Request } from "./panels/prompt.ts";
-import type { Terminal } from "./terminal.ts";
+import { Pager } from "./pager.ts";
+import type { Done, Panel } from "./panel.ts";
+import { Picker, type Question } from "./picker.ts";
+import { Prompt, type Request } from "./prompt.ts";
 
 /** Why the screen closed. */
 export type Exit = "leave" | "restart" | "demo";
 
 const FLASH_MS = 2500;
+const TICK_MS = { spinner: 100, clock: 1000 };
+/** Whoever has waited this long has probably looked away. */
+const LONG_WAIT_MS = 10_000;
+/** From this height, a card has room to repeat what earlier ones have said. */
+const ROWS_FOR_HINTS = 32;
 
 /** All that is on the screen, kept outside React, and the ways to ask the user something. */
 export class Ui {
   readonly workspace: Workspace;
   conversationView: ConversationView;
-  readonly composer: Composer;
-  readonly chatPane = new ChatPane();
+  readonly draft: Draft;
+  readonly chatWindow = new ChatWindow();
   readonly pacer = new Pacer(() => this.#tickMs());
   /** The last one has the keyboard. */
   readonly panels: Panel[] = [];
-  readonly view = { unfolded: false, traceHidden: false, copying: false };
+  readonly view: { unfolded: boolean; traceHidden: boolean; copying: boolean; tracePercent?: number };
   /** The output of the user's own commands, which goes with their next message. */
   readonly shared: Attachment[] = [];
-  card?: ApprovalCard;
+  /** Each stops one of the user's own commands. */
+  readonly ownCommands = new Set<AbortController>();
+  /** What each waiting message was made of, in case it is taken back. */
+  readonly origins = new WeakMap<UserMessage, { parts: string[]; shared: Attachment[] }>();
+  card?: Approval;
   /** What Enter on an empty input would do now. */
   offer?: { hint: Phrase; accept(): Promise<void> };
   /** A passing word in the footer. */
   flashed?: { phrase: Phrase; until: number };
+  lastKeyAt = 0;
   leave!: (exit: Exit) => void;
   readonly left = new Promise<Exit>((resolve) => {
     this.leave = resolve;
   });
+  readonly #hintsSeen = new Set<string>();
 
   constructor(
     settings: Settings,
@@ -58,6 +69,12 @@ export class Ui {
   ) {
     // The first warnings may come while the first conversation is being opened.
     const warn = (phrase: Phrase): void => queueMicrotask(() => this.say(phrase, "warning"));
+    this.view = {
+      unfolded: false,
+      traceHidden: false,
+      copying: false,
+      tracePercent: settings.config.screen?.trace_percent,
+    };
     this.workspace = new Workspace(settings, warn);
     this.conversationView = this.#open(choice);
     const completions = new Completions(
@@ -65,7 +82,7 @@ export class Ui {
       () => this.workspace.listFiles(),
       this.pacer.soon,
     );
-    this.composer = new Composer(new InputHistory(settings.store, warn), completions, language);
+    this.draft = new Draft(new InputHistory(settings.store, warn), completions, language);
   }
 
   get conversation(): Conversation {
@@ -79,6 +96,7 @@ export class Ui {
     const next = this.#open(choice, previous);
     if (next.conversation !== previous) void previous.close();
     this.conversationView = next;
+    this.chatWindow.scroller.top = undefined;
     this.shared.length = 0;
     this.offer = undefined;
   }
@@ -114,7 +132,8 @@ export class Ui {
   async during<Value>(label: Phrase, work: () => Promise<Value>): Promise<Value> {
     const { conversationView } = this;
     if (conversationView.activity) throw new UserError(stored.busy);
-    conversationView.activity = { label, since: Date.now() };
+    const since = Date.now();
+    conversationView.activity = { label, since };
     this.offer = undefined;
     this.pacer.now();
     try {
@@ -122,6 +141,8 @@ export class Ui {
     } finally {
       conversationView.activity = undefined;
       conversationView.trace.abandon(Date.now());
+      if (Date.now() - Math.max(since, this.lastKeyAt) > LONG_WAIT_MS)
+        this.terminal.notify(screen.isDone[this.language]);
       this.pacer.soon();
     }
   }
@@ -139,6 +160,7 @@ export class Ui {
       const panel = make(done);
       signal?.addEventListener("abort", abort);
       this.panels.push(panel);
+      this.card?.hide();
       this.pacer.now();
     });
   }
@@ -160,10 +182,11 @@ export class Ui {
   /** Backing out of an edit or a reason brings the card back. */
   async #approve(request: ApprovalRequest, signal: AbortSignal): Promise<Answer> {
     const { language } = this;
-    this.terminal.bell();
+    const card = this.#withoutOldHints(cardFor(request, this.workspace.folders, language));
+    this.terminal.notify(card.question);
     for (;;) {
       const answered = new Promise<Choice>((resolve) => {
-        this.card = new ApprovalCard(cardFor(request, this.workspace.folders, language), language, (choice) => {
+        this.card = new Approval(card, (choice) => {
           this.card = undefined;
           resolve(choice);
         });
@@ -185,6 +208,12 @@ export class Ui {
     }
   }
 
+  #withoutOldHints(card: Card): Card {
+    const hints = card.hints.filter((hint) => this.terminal.rows >= ROWS_FOR_HINTS || !this.#hintsSeen.has(hint));
+    for (const hint of hints) this.#hintsSeen.add(hint);
+    return { ...card, hints };
+  }
+
   #open(choice: ConversationChoice, previous?: Conversation): ConversationView {
     const approve: Approver = (request, signal) => this.#approve(request, signal);
     const conversation = this.workspace.open(choice, { approve, previous });
@@ -193,9 +222,10 @@ export class Ui {
   }
 
   #tickMs(): number | undefined {
-    if (this.conversationView.activity)
-      return this.conversationView.trace.open.some(({ status }) => status === "waiting") ? 1000 : 100;
+    const { activity, trace } = this.conversationView;
+    if (activity) return trace.open.some(({ status }) => status === "waiting") ? TICK_MS.clock : TICK_MS.spinner;
     const left = (this.flashed?.until ?? 0) - Date.now();
-    return left > 0 ? left + 10 : undefined;
+    if (left > 0) return left + 10;
+    return this.workspace.runningJobs > 0 ? TICK_MS.clock : undefined;
   }
 }

@@ -1,12 +1,13 @@
-import type { Conversation } from "../agent/conversation.ts";
-import type { Event, Result } from "../core/events.ts";
-import type { Delta } from "../core/log.ts";
-import type { Phrase } from "../i18n/phrase.ts";
-import type { Settings } from "../settings/settings.ts";
-import { Chat, type ChatItem } from "../views/chat.ts";
-import type { Row } from "../views/rows.ts";
-import { Trace } from "../views/trace.ts";
-import { Spending } from "../views/usage.ts";
+import type { Conversation } from "../../agent/conversation.ts";
+import type { Event } from "../../core/events.ts";
+import type { Delta } from "../../core/log.ts";
+import type { Phrase } from "../../i18n/phrase.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { Chat, type ChatItem, textOf } from "../../views/chat.ts";
+import type { Row } from "../../views/rows.ts";
+import { Trace } from "../../views/trace.ts";
+import { Spending } from "../../views/usage.ts";
+import type { CommandResult } from "../draw/command.ts";
 
 export type Tone = "info" | "plain" | "ok" | "warning" | "failed";
 
@@ -14,9 +15,15 @@ export type Tone = "info" | "plain" | "ok" | "warning" | "failed";
 type Own =
   | { type: "welcome" }
   | { type: "said"; text: string; tone: Tone; tight?: boolean }
-  | { type: "command"; line: string; result?: Pick<Result, "status" | "text" | "exitCode"> };
+  | { type: "command"; line: string; tail?: string; result?: CommandResult };
 
 export type Item = ChatItem | Own;
+
+export function plainTextOf(item: Item): string {
+  if (item.type === "command") return `${item.line}\n${item.result?.text ?? ""}`;
+  if (item.type === "said") return item.text;
+  return item.type === "welcome" ? "" : textOf(item);
+}
 
 /** The reply that is streaming. Each request gets a new one. */
 interface Live {
@@ -33,7 +40,9 @@ export class ConversationView {
   readonly trace: Trace;
   readonly spending: Spending;
   live = silence();
-  /** The newest output of each running call. The user's own command is under "". */
+  /** For the terminal's title. */
+  name: string;
+  /** The newest output of each running call. */
   readonly outputs = new Map<string, string>();
   /** What the user is waiting for. */
   activity?: { label: Phrase; since: number };
@@ -46,6 +55,7 @@ export class ConversationView {
   ) {
     const events = conversation.read();
     this.#events = events;
+    this.name = conversation.title;
     this.chat = Chat.of(events);
     this.trace = Trace.of(events);
     this.trace.abandon(events.at(-1)?.at ?? 0);
@@ -82,6 +92,7 @@ export class ConversationView {
 
   #onEvent(event: Event): void {
     this.#events.push(event);
+    if (event.type === "session") this.name ||= event.title;
     this.trace.apply(event);
     this.spending.apply(event);
     if (event.type === "undo" || event.type === "redo") this.chat = Chat.of(this.#events);

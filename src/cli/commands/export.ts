@@ -1,0 +1,10 @@
+import { toMarkdown } from "../../views/markdown.ts";
+import type { Invocation } from "../arguments.ts";
+import { printLine } from "../output.ts";
+import { readStored } from "./stored.ts";
+
+export async function exportConversation(invocation: Invocation): Promise<number> {
+  const { events, title } = await readStored(invocation);
+  printLine(toMarkdown(events, title, invocation.language).trimEnd());
+  return 0;
+}

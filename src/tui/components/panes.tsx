@@ -1,0 +1,63 @@
+import { Box } from "ink";
+import type { ReactNode } from "react";
+import { Inspector } from "../state/inspector.ts";
+import { Pager } from "../state/pager.ts";
+import { traceColumns, WIDE_FROM } from "../state/split.ts";
+import type { Ui } from "../state/ui.ts";
+import { glyphs } from "../text/glyphs.ts";
+import { ChatPane } from "./chat-pane.tsx";
+import { InspectorPane } from "./inspector-pane.tsx";
+import { PagerPage } from "./pager-page.tsx";
+import { TracePane, TraceStrip } from "./trace-pane.tsx";
+
+/** The divider and the space after it. */
+const DIVIDER_COLUMNS = 2;
+
+/** The chat and the trace, or the panel that stands in their place. `rows` is the most that they could be given. */
+export function Panes({ ui, columns, rows }: { ui: Ui; columns: number; rows: number }): ReactNode {
+  const { conversationView, conversation, chatWindow, view, language } = ui;
+  const panel = ui.panels.at(-1);
+  const inspector = panel instanceof Inspector ? panel : undefined;
+  const wide = columns >= WIDE_FROM;
+  if (panel instanceof Pager) return <PagerPage pager={panel} columns={columns} rows={rows} />;
+  if (inspector && !wide)
+    return <InspectorPane inspector={inspector} columns={columns} rows={rows} left={0} language={language} />;
+
+  const showsTrace = inspector !== undefined || !(view.traceHidden || view.copying);
+  const aside = wide && showsTrace ? traceColumns(view, columns, inspector !== undefined) : 0;
+  const look = {
+    columns: aside > 0 ? columns - aside - 1 : columns,
+    language,
+    unfolded: view.unfolded,
+    keyOrigin: conversation.model?.connection.origins.apiKey,
+  };
+  const trace = { columns: aside > 0 ? aside - DIVIDER_COLUMNS : columns, rows, language };
+  // On a small screen, a question needs the strip's rows more.
+  const showsStrip = showsTrace && !wide && !panel && !ui.card;
+  return (
+    <Box flexGrow={1} flexBasis={0}>
+      <Box flexDirection="column" width={columns - aside}>
+        <ChatPane view={conversationView} window={chatWindow} look={look} rows={rows} />
+        {showsStrip && <TraceStrip view={conversationView} {...trace} />}
+      </Box>
+      {aside > 0 && (
+        <Box
+          flexDirection="column"
+          width={aside}
+          paddingLeft={1}
+          borderStyle={glyphs().border}
+          borderDimColor
+          borderTop={false}
+          borderRight={false}
+          borderBottom={false}
+        >
+          {inspector ? (
+            <InspectorPane inspector={inspector} left={columns - trace.columns} {...trace} />
+          ) : (
+            <TracePane view={conversationView} {...trace} />
+          )}
+        </Box>
+      )}
+    </Box>
+  );
+}

@@ -1,0 +1,64 @@
+/** A little over 30 frames a second. */
+const FRAME_MS = 30;
+/** The share of wall time that drawing may take: for what the program does, and for what the user does. */
+const SHARE = { soon: 0.2, now: 0.5 };
+/** A frame during which the machine slept seems to have cost hours. */
+const LONGEST_REST_MS = 1000;
+
+/** Decides when to draw: keys at once, streams at a steady pace, never while nothing changes, and always within a budget. */
+export class Pacer {
+  /** Goes up for each frame. */
+  frame = 0;
+  #listener?: () => void;
+  #cancel?: () => void;
+  #dueAt = Infinity;
+  #last = { startedAt: -Infinity, cost: 0 };
+
+  /** `tickMs` says how soon the screen changes by itself, if it does. */
+  constructor(private readonly tickMs: () => number | undefined) {}
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.#listener = listener;
+    return () => {
+      this.#listener = undefined;
+      this.#cancel?.();
+    };
+  };
+
+  readonly now = (): void => this.#at(this.#earliest(SHARE.now, 0));
+
+  readonly soon = (): void => this.#at(this.#earliest(SHARE.soon, FRAME_MS));
+
+  #earliest(share: number, interval: number): number {
+    const { startedAt, cost } = this.#last;
+    return startedAt + Math.max(interval, Math.min(cost / share, cost + LONGEST_REST_MS));
+  }
+
+  /** Never at once, so that all the input that has come is read first. */
+  #at(time: number): void {
+    if (time >= this.#dueAt) return;
+    this.#cancel?.();
+    this.#dueAt = time;
+    const wait = time - performance.now();
+    if (wait > 0) {
+      const timer = setTimeout(this.#draw, wait).unref();
+      this.#cancel = () => clearTimeout(timer);
+    } else {
+      const immediate = setImmediate(this.#draw);
+      this.#cancel = () => clearImmediate(immediate);
+    }
+  }
+
+  readonly #draw = (): void => {
+    const startedAt = performance.now();
+    this.frame++;
+    this.#listener?.();
+    // React draws in a microtask, which comes before this one.
+    queueMicrotask(() => {
+      this.#last = { startedAt, cost: performance.now() - startedAt };
+      this.#dueAt = Infinity;
+      const tick = this.tickMs();
+      if (tick !== undefined) this.#at(this.#earliest(SHARE.soon, tick));
+    });
+  };
+}

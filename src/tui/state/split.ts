@@ -1,0 +1,22 @@
+const USUAL = { percent: 33, whileInspecting: 48, widest: 80 };
+const PERCENT = { least: 15, most: 70, step: 5 };
+const NARROWEST_TRACE = 30;
+
+/** Below this, the trace is a few rows under the chat. */
+export const WIDE_FROM = 100;
+
+interface Split {
+  /** Absent until the user chooses. */
+  tracePercent?: number;
+}
+
+export function traceColumns({ tracePercent }: Split, columns: number, inspecting: boolean): number {
+  const share = (percent: number): number => Math.max(NARROWEST_TRACE, Math.round((columns * percent) / 100));
+  if (tracePercent !== undefined) return share(tracePercent);
+  return Math.min(USUAL.widest, share(inspecting ? USUAL.whileInspecting : USUAL.percent));
+}
+
+export function moveSplit(split: Split, steps: number): void {
+  const percent = (split.tracePercent ?? USUAL.percent) + steps * PERCENT.step;
+  split.tracePercent = Math.max(PERCENT.least, Math.min(percent, PERCENT.most));
+}

@@ -1,0 +1,63 @@
+import width from "./width.ts";
+
+// The bundle puts this ahead of Ink's own composing, which fills a grid of cells and so costs by the screen's area.
+
+interface Clip {
+  x1?: number;
+  x2?: number;
+  y1?: number;
+  y2?: number;
+}
+
+interface Write {
+  type: "write";
+  x: number;
+  y: number;
+  text: string;
+  transformers: ((line: string, index: number) => string)[];
+}
+
+interface Frame {
+  height: number;
+  operations: (Write | { type: "clip"; clip: Clip } | { type: "unclip" })[];
+}
+
+interface Piece {
+  x: number;
+  text: string;
+}
+
+/** Undefined for a frame that needs the grid: one in which texts overlap, or are clipped at a side. */
+export function joinRows({ height, operations }: Frame): { output: string; height: number } | undefined {
+  const rows = Array.from({ length: height }, (): Piece[] => []);
+  const bands = [{ top: 0, bottom: height }];
+  for (const operation of operations) {
+    const { top, bottom } = bands.at(-1) ?? { top: 0, bottom: height };
+    if (operation.type === "unclip") bands.pop();
+    else if (operation.type === "clip") {
+      const { x1, y1 = top, y2 = bottom } = operation.clip;
+      if (x1 !== undefined) return undefined;
+      bands.push({ top: Math.max(top, y1), bottom: Math.min(bottom, y2) });
+    } else {
+      const { x, y, text, transformers } = operation;
+      const lines = text.split("\n");
+      for (let index = Math.max(0, top - y); index < Math.min(lines.length, bottom - y); index++) {
+        const line = transformers.reduce((sofar, transform) => transform(sofar, index), lines[index] ?? "");
+        if (line) rows[y + index]?.push({ x, text: line });
+      }
+    }
+  }
+  const joined = rows.map(joinPieces);
+  return joined.includes(undefined) ? undefined : { output: joined.join("\n"), height };
+}
+
+function joinPieces(pieces: Piece[]): string | undefined {
+  let row = "";
+  let end = 0;
+  for (const { x, text } of pieces.sort((a, b) => a.x - b.x)) {
+    if (x < end) return undefined;
+    row += " ".repeat(x - end) + text;
+    end = x + width(text);
+  }
+  return row.trimEnd();
+}

@@ -1,0 +1,57 @@
+import type { Event } from "../core/events.ts";
+import { explainEnding } from "../i18n/failures.ts";
+import { formatTime, joined, oneLine } from "../i18n/format.ts";
+import type { Language } from "../i18n/phrase.ts";
+import { STATUSES, trace } from "../i18n/trace.ts";
+import { type CallItem, Chat, type ChatItem } from "./chat.ts";
+import { warningIn } from "./warnings.ts";
+
+/** The conversation as a document. Undone turns are left out, as in the chat. */
+export function toMarkdown(events: readonly Event[], title: string, language: Language): string {
+  const blocks = Chat.of(events).items.flatMap((item) => blocksOf(item, language));
+  return `${[`# ${escaped(title)}`, ...blocks].join("\n\n")}\n`;
+}
+
+function blocksOf(item: ChatItem, language: Language): string[] {
+  if (item.type === "call") return callBlocks(item, language);
+  if (item.type === "reply") return item.text.trim() ? [withClosedFence(item.text.trim())] : [];
+  if (item.type === "user") {
+    const attached = (item.attachments ?? []).map(({ name }) => `+ ${escaped(name)}`);
+    return [
+      `## ${trace.you[language]} · ${formatTime(item.at)}`,
+      ...[item.text, attached.join("\n")].filter(Boolean).map(quoted),
+    ];
+  }
+  const notice = item.type === "ended" ? explainEnding(item) : warningIn(item);
+  return notice ? [`*${escaped(notice[language])}*`] : [];
+}
+
+function callBlocks({ call, target, result, comment }: CallItem, language: Language): string[] {
+  const outcome = result && result.status !== "ok" && STATUSES[result.status][language];
+  const isCommand = call.name === "run_command";
+  const heading = `**${escaped(call.name)}** ${escaped(joined([!isCommand && target, outcome, comment]))}`.trim();
+  if (isCommand) return [heading, fenced(`$ ${target}\n${result?.text ?? ""}`, "console")];
+  if (result?.diff) return [heading, fenced(result.diff, "diff")];
+  return result?.status === "failed" ? [heading, fenced(result.text, "text")] : [heading];
+}
+
+const escaped = (text: string): string => oneLine(text, 2000).replace(/[\\`*[\]<>]|\b_|_\b/g, "\\$&");
+
+const quoted = (text: string): string => text.replaceAll("<", "\\<").replace(/^/gm, "> ");
+
+/** The fence is longer than any in the text, so that no output can end it. */
+function fenced(text: string, language: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** A reply that was cut off inside its code would swallow all that follows. */
+function withClosedFence(text: string): string {
+  let open = "";
+  for (const [, fence = ""] of text.matchAll(/^ {0,3}(`{3,}|~{3,})/gm)) {
+    if (!open) open = fence;
+    else if (fence.startsWith(open)) open = "";
+  }
+  return open ? `${text}\n${open}` : text;
+}
