@@ -41,6 +41,7 @@ export const trace = {
   redo: t("redo", "重做"),
   turn: (n: number) => t(`Turn ${n}`, `回合 ${n}`),
   workflowStep: (n: number) => t(`Step ${n}`, `步骤 ${n}`),
+  fromReins: t("Reins asks again", "Reins 再次询问"),
   undone: t("undone", "已撤销"),
   firstToken: (time: string) => t(`first ${time}`, `首字 ${time}`),
   cached: (tokens: string) => t(`${tokens} cached`, `缓存 ${tokens}`),

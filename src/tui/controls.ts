@@ -82,7 +82,7 @@ function cancel(ui: Ui): void {
   const { draft, flashed } = ui;
   if (ui.conversation.busy || ui.ownCommands.size > 0) interrupt(ui);
   else if (draft.editor.text) draft.shelve();
-  else if (flashed?.phrase === screen.againToLeave && flashed.until > Date.now()) ui.leave("leave");
+  else if (flashed === screen.againToLeave) ui.leave("leave");
   else ui.flash(screen.againToLeave);
 }
 

@@ -61,9 +61,13 @@ type Parts = { name: string; target?: string; facts?: (string | false | undefine
 function partsOf(row: Row, language: Language, now: number): Parts {
   switch (row.kind) {
     case "turn": {
-      const { text, brief = "", steering, step } = row.message;
+      const { text, brief, steering, step } = row.message;
       const name = steering ? "+" : (step ? trace.workflowStep(step) : trace.turn(row.number))[language];
-      return { name, target: text || brief, facts: [row.undoneBy && trace.undone[language]] };
+      return {
+        name,
+        target: text || (brief && trace.fromReins[language]),
+        facts: [row.undoneBy && trace.undone[language]],
+      };
     }
     case "model":
       return modelParts(row, language);

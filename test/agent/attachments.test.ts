@@ -15,7 +15,9 @@ test.each([
   ["see @a.txt, and @a.txt.", ["a.txt"], 0],
   ["看看@a.txt这个文件", ["a.txt"], 0],
   ['(@"my notes.md") @pkg/@scope/x.ts', ["my notes.md", "pkg/@scope/x.ts"], 0],
-  ["me@a.txt @a.txt.bak @pkg @nobody", [], 0],
+  ["me@a.txt @a.txt.bak @nobody", [], 1],
+  ["@pkg @pkg/@scope/", ["pkg/", "pkg/@scope/"], 0],
+  ["@a.txt:1-5 @a.txt:7", ["a.txt:1-5"], 1],
   ["@.env @data.bin @a.txt", ["a.txt"], 2],
 ])("%j attaches %j with %d notices", async (text, names, notices) => {
   const { workspace, warnings } = await bench([], { files });
@@ -50,3 +52,11 @@ test.each([
   expect(attached?.image.split(";")[0]).toBe(type && `data:${type}`);
   expect(warnings).toEqual(type ? [] : [expect.stringContaining("not PNG, JPEG")]);
 });
+
+test.each(["@n.txt:2-3", "@n.txt#L2-L3", "看看@n.txt：2-3这两行", '@"n.txt":2-3'])(
+  "%s attaches those lines",
+  async (text) => {
+    const { workspace } = await bench([], { files: { "n.txt": "1\n2\n3\n4\n" } });
+    expect(await workspace.attach(text)).toEqual([{ name: "n.txt:2-3", text: "2\n3" }]);
+  },
+);

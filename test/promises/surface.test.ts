@@ -15,9 +15,12 @@ import { tempFolder } from "../support/folder.ts";
 const names = (text) => text.trim().split(/\s+/);
 const dist = (name) => join(import.meta.dirname, "../../dist", name);
 
-test.each(names("demo doctor models workflow sessions trace undo redo trust acp"))("reins %s is a command", (name) => {
-  expect(readArguments([name]).command).toBe(name);
-});
+test.each(names("demo doctor models workflow sessions trace undo redo trust acp export"))(
+  "reins %s is a command",
+  (name) => {
+    expect(readArguments([name]).command).toBe(name);
+  },
+);
 
 test.each([
   ...names("-p --print --json --plain -c --continue --trust -h --help -v --version").map((flag) => [[flag]]),
@@ -28,6 +31,7 @@ test.each([
   [["--lang", "zh"]],
   [["--fork", "-c"]],
   ...names("--dry-run --files-only --conversation-only").map((flag) => [[flag, "undo"]]),
+  [["--search", "x", "sessions"]],
   [["--html", "x", "trace"]],
   [["--otlp", "x", "trace"]],
 ])("%j is accepted", (args) => {
@@ -36,7 +40,7 @@ test.each([
 
 test("the slash commands and the modes", () => {
   const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
-    copy trace setup exit quit add-dir`;
+    copy trace setup exit quit add-dir effort clear rename export find`;
   const offered = commandsOf({ workspace: { skills: [] }, language: "en" }).map(({ name }) => name);
   expect(offered).toEqual(expect.arrayContaining(names(released)));
   expect(MODES).toEqual(expect.arrayContaining(names("plan review ask auto full")));
@@ -86,6 +90,10 @@ mode = "auto"
 allow = ["a"]
 deny = ["b"]
 pass_env = ["C"]
+[screen]
+trace_percent = 30
+ambiguous_width = "wide"
+notify = "off"
 [undo]
 max_size_mb = 100
 [context]

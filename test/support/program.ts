@@ -24,8 +24,8 @@ export function place(endpoint = undefined, files = {}) {
   };
 
   /** `input: null` leaves stdin open. */
-  function start(args, { input = "", env: more = {}, program = PROGRAM } = {}) {
-    const child = spawn(process.execPath, [program, ...args], { cwd: work.root, env: env(more) });
+  function start(args, { input = "", env: more = {}, program = PROGRAM, cwd = "." } = {}) {
+    const child = spawn(process.execPath, [program, ...args], { cwd: work.path(cwd), env: env(more) });
     onTestFinished(() => void child.kill("SIGKILL"));
     const seen = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {

@@ -37,7 +37,7 @@ test("a running command shows its last lines, and a message typed meanwhile stee
   const script = [shell("seq 101 130; until [ -e go ]; do sleep 0.05; done"), DONE];
   const { ui, endpoint, work } = await open(script, { args: ["--mode", "full"] });
   await ui.say("Count");
-  await ui.until(/^ {2}130/m);
+  await ui.until(/^│ 130/m);
   await ui.say("and be brief");
   await ui.until("↳ waiting: and be brief");
   work.write("go", "");
@@ -90,7 +90,7 @@ test("escape codes from the model and from commands are never obeyed", async () 
   await ui.idle("All done.");
   await ui.press(ctrl("o"), ctrl("t"), "\x1b[A", "\x1b[A", "\r");
   await ui.until("Arguments");
-  expect(ui.raw.slice(start)).not.toMatch(/\x1b\]|\x1b\[2J|\x1b\[\?1049l|\x9b/);
+  expect(ui.raw.slice(start)).not.toMatch(/\x1b\](?!2;\w+ · )|\x1b\[2J|\x1b\[\?1049l|\x9b/);
 });
 
 test("a row opens to what the model sent and got, and the trace can be filtered", async () => {

@@ -76,7 +76,7 @@ test("/workflow waits for its plan to be accepted, and keeps its own prompts out
   expect(await ui.until("Carry out this plan?")).not.toContain("› Reply with");
   expect(endpoint.requests).toHaveLength(2);
   await ui.press("\r");
-  expect(await ui.until("Plan 2/2")).toMatch(/✓ Dig.*✓ Plant/s);
+  expect(await ui.idle("All done.")).toMatch(/Step 1 Dig.*Step 2 Plant/s);
 });
 
 test("a skill is a command, and /jobs lists what runs in the background", async () => {

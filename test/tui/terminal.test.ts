@@ -76,7 +76,7 @@ test("wide characters break no border, at any size and after any resize", async 
     expect(ui.lines[0]).toMatch(/^ ask /);
     expect(ui.text).toContain("echo 你好，世界");
     const above = cellsOf(ui, columns - 1).indexOf("╮");
-    const divider = columns - Math.floor(columns * 0.48);
+    const divider = columns - Math.round(columns * 0.33);
     if (columns >= 100) expect(cellsOf(ui, divider).slice(1, above)).toMatch(/^│+$/);
   }
 });

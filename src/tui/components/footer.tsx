@@ -14,7 +14,7 @@ export function Footer({ ui, columns }: { ui: Ui; columns: number }): ReactNode 
   const { conversationView, panels, flashed, offer, chatWindow, language } = ui;
   const now = Date.now();
   const activity = drawActivity(conversationView, language, now);
-  const flash = flashed && flashed.until > now ? cyan(clean(flashed.phrase[language])) : undefined;
+  const flash = flashed && cyan(clean(flashed[language]));
   const hint = panels.at(-1)?.hint;
   if (hint) {
     const left = flash ?? dim(hint[language]);

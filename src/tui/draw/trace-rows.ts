@@ -119,7 +119,9 @@ function layOut(row: Row, { columns, language, now, terse }: TraceLook): string[
     const shown = cut(target, Math.max(left - (rest ? width(rest) + 3 : 0), Math.floor(left / 2)));
     return [fit(head + [shown, rest && paintRest(rest)].filter(Boolean).join(dim(" · ")), room)];
   }
-  const below = pack(facts, " · ", columns - INDENT.length).slice(0, 2);
+  const inner = columns - INDENT.length;
+  const [first = "", ...more] = pack(facts, " · ", inner);
+  const below = more.length > 0 ? [first, cut(more.join(" "), inner)] : [first];
   return [fit(head + target, room), ...below.map((line) => INDENT + paintRest(line))];
 }
 

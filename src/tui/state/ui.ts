@@ -52,7 +52,8 @@ export class Ui {
   /** What Enter on an empty input would do now. */
   offer?: { hint: Phrase; accept(): Promise<void> };
   /** A passing word in the footer. */
-  flashed?: { phrase: Phrase; until: number };
+  flashed?: Phrase;
+  #flashEnd?: NodeJS.Timeout;
   lastKeyAt = 0;
   leave!: (exit: Exit) => void;
   readonly left = new Promise<Exit>((resolve) => {
@@ -112,7 +113,13 @@ export class Ui {
   }
 
   flash(phrase: Phrase): void {
-    this.flashed = { phrase, until: Date.now() + FLASH_MS };
+    const end = (): void => {
+      this.flashed = undefined;
+      this.pacer.soon();
+    };
+    clearTimeout(this.#flashEnd);
+    this.#flashEnd = setTimeout(end, FLASH_MS).unref();
+    this.flashed = phrase;
     this.pacer.soon();
   }
 
@@ -224,8 +231,6 @@ export class Ui {
   #tickMs(): number | undefined {
     const { activity, trace } = this.conversationView;
     if (activity) return trace.open.some(({ status }) => status === "waiting") ? TICK_MS.clock : TICK_MS.spinner;
-    const left = (this.flashed?.until ?? 0) - Date.now();
-    if (left > 0) return left + 10;
     return this.workspace.runningJobs > 0 ? TICK_MS.clock : undefined;
   }
 }

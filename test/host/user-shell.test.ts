@@ -1,0 +1,17 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { inUserShell } from "../../src/host/user-shell.ts";
+import { tempFolder } from "../support/folder.ts";
+
+test.for([
+  ["bash", ".bashrc"],
+  ["zsh", ".zshrc"],
+  ["fish", ".config/fish/config.fish"],
+])("%s knows the user's aliases, and its greeting is not shown", ([shell, file], { skip }) => {
+  skip(spawnSync(shell, ["--version"]).status !== 0, `${shell} is not installed`);
+  const home = tempFolder({ [file]: "echo greeting\nalias hi='echo hello'\n" });
+  const outer = { PATH: process.env.PATH, HOME: home.root, SHELL: shell };
+  const { argv, env } = inUserShell("hi there", outer);
+  const ran = spawnSync(argv[0], argv.slice(1), { env: { ...outer, ...env }, encoding: "utf8", detached: true });
+  expect(ran.stdout).toBe("hello there\n");
+});
