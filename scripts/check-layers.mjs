@@ -17,7 +17,7 @@ const MAY_IMPORT = {
   policy: ["core"],
   views: ["core", "i18n"],
   host: ["core", "i18n"],
-  tools: ["core", "i18n", "host"],
+  tools: ["core", "i18n", "host", "model/http/proxy"],
   settings: ["core", "i18n", "model/endpoint", "policy", "host"],
   extensions: ["core", "i18n", "policy", "host", "tools", "settings"],
   agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "extensions"],

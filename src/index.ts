@@ -3,14 +3,14 @@ import { planWorkflow, runWorkflow } from "./agent/workflow.ts";
 import { Workspace } from "./agent/workspace.ts";
 import type { Event, Mode } from "./core/events.ts";
 import type { Approver } from "./core/tool.ts";
-import type { ToolDefinition } from "./extensions/definition.ts";
+import type { HookDefinition, ToolDefinition } from "./extensions/definition.ts";
 import { explainEnding } from "./i18n/failures.ts";
 import type { Phrase } from "./i18n/phrase.ts";
 import { settings as phrases } from "./i18n/settings.ts";
 import { loadSettings } from "./settings/settings.ts";
 import { warningIn } from "./views/warnings.ts";
 
-export type { Event, Mode, ToolDefinition };
+export type { Event, HookDefinition, Mode, ToolDefinition };
 
 /** A call that needs consent. */
 export interface ApprovalRequest {
@@ -42,6 +42,7 @@ export interface AgentOptions {
 
 export interface Agent {
   tools: { register<Args = Record<string, unknown>>(tool: ToolDefinition<Args>): void };
+  hooks: { register(hook: HookDefinition): void };
   /** Returns the function that unsubscribes. */
   subscribe(listener: (event: Event) => void): () => void;
   /** The final answer. Rejects if the turn fails, is interrupted or reaches a limit; the conversation stays usable. */
@@ -87,6 +88,7 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
     tools: {
       register: (tool) => workspace.addTool(tool as ToolDefinition, "createAgent"),
     },
+    hooks: { register: (hook) => workspace.addHook(hook) },
     subscribe: (listener) =>
       conversation.events.listen((event) => {
         // A listener can neither change the conversation nor break off a turn.

@@ -1,7 +1,6 @@
-import { type Event, type EventOf, FORMAT_VERSION, type Mode, type Seen } from "../core/events.ts";
+import { type Event, type EventOf, FORMAT_VERSION, type Mode, type Seen, unwrapped } from "../core/events.ts";
 import { History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Log } from "../core/log.ts";
-import type { Masks } from "../core/masking.ts";
 import { noteSeen } from "../core/seen.ts";
 import { clip } from "../core/text.ts";
 import { newConversationId } from "../host/conversation-store.ts";
@@ -21,7 +20,6 @@ export interface ConversationChoice {
 
 /** A conversation's log, the file that stores it, and the history folded from it. */
 export class ConversationLog {
-  readonly log: Log;
   history = new History();
   /** By real path. */
   seen = new Map<string, Seen>();
@@ -35,14 +33,10 @@ export class ConversationLog {
 
   private constructor(
     readonly id: string,
-    private readonly file: LogFile,
+    private readonly file: Pick<LogFile, "append" | "read" | "close" | "saved">,
     past: Event[],
-    masks: () => Masks,
+    readonly log: Log,
   ) {
-    this.log = new Log(
-      past.reduce((last, { seq }) => Math.max(last, seq), 0),
-      masks,
-    );
     this.session = past.find((event) => event.type === "session");
     this.mode = past.findLast((event) => event.type === "mode")?.mode ?? "ask";
     this.#fold(past);
@@ -65,7 +59,8 @@ export class ConversationLog {
     const file = new LogFile(store.pathOf(id), warn);
     let past: Event[] = [];
     if (source) past = fork ? copy(store.read(source), source, id, file) : claim(file, warn);
-    const opened = new ConversationLog(id, file, past, secrets.masks);
+    const lastSeq = past.reduce((last, { seq }) => Math.max(last, seq), 0);
+    const opened = new ConversationLog(id, file, past, new Log(lastSeq, secrets.masks));
     const stop = opened.log.events.listen((event) => past.push(event));
     const stepsOf = (conversation: string): StepId[] => opened.openSteps(folders, conversation).map(({ step }) => step);
     if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user")
@@ -75,6 +70,20 @@ export class ConversationLog {
     stop();
     opened.#opening = past;
     return opened;
+  }
+
+  /** A subagent's, whose events are stored within this one's. It is never opened again. */
+  child(agent: string, call: string | undefined): ConversationLog {
+    const within = {
+      append: (event: Event) => void this.log.append({ type: "child", agent, call, event }),
+      read: () => ({ events: [], damaged: 0 }),
+      close() {},
+      saved: false,
+    };
+    const child = new ConversationLog(this.id, within, [], this.log.child());
+    child.session = this.session;
+    child.mode = this.mode;
+    return child;
   }
 
   get saved(): boolean {
@@ -126,22 +135,29 @@ export class ConversationLog {
 
   /** A call that was open when Reins was killed may have run. It is never run again. Undo needs the step's intent. */
   #closeTurn(past: Event[], steps: StepId[]): void {
-    const step = past.slice(past.findLastIndex(({ type }) => type === "reply"));
-    for (const { id, name } of this.history.open) {
+    const turn = past.slice(past.findLastIndex(({ type }) => type === "user"));
+    const isKnown = (seq: number): boolean =>
+      steps.some((each) => each.seq === seq) || turn.some((event) => event.type === "changes" && event.of === seq);
+    const unknown = unfinishedCalls(turn).filter((seq) => !isKnown(seq));
+    this.#closeHook(turn);
+    for (const { id, name } of this.history.open)
       this.log.append({ type: "result", call: id, name, status: "cancelled", text: OUTCOME_UNKNOWN });
-      const began = step.find((event) => event.type === "decision" && event.call === id && event.allowed);
-      const isKnown = (seq: number): boolean =>
-        steps.some((each) => each.seq === seq) || step.some((event) => event.type === "changes" && event.of === seq);
-      if (began && !isKnown(began.seq))
-        this.log.append({ type: "changes", of: began.seq, files: [], total: 0, uncovered: true });
-    }
+    for (const seq of unknown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
     this.log.append({ type: "ended", reason: "interrupted" });
+  }
+
+  /** A message whose hook never answered stays away from the model. */
+  #closeHook(turn: Event[]): void {
+    const last = turn.findLast(({ type }) => type === "hook" || type === "hookResult");
+    if (last?.type !== "hook") return;
+    const withheld = last.on === "prompt" ? turn[0]?.seq : undefined;
+    this.log.append({ type: "hookResult", of: last.seq, status: "cancelled", text: "", withheld });
   }
 
   /** What a kill left open in the original is the original's to recover, so a fork cannot take it back. */
   #disown(past: Event[], steps: StepId[]): void {
     for (const { seq } of steps) {
-      const began = past.some((event) => event.type === "decision" && event.seq === seq);
+      const began = past.some((event) => event.seq === seq);
       const isKnown = past.some((event) => event.type === "changes" && event.of === seq);
       if (began && !isKnown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
     }
@@ -160,7 +176,21 @@ export class ConversationLog {
 
   #note(event: Event): void {
     if (event.type === "result" && event.seen) noteSeen(this.seen, event.seen);
+    if (event.type === "hookResult") for (const seen of event.seen ?? []) noteSeen(this.seen, seen);
   }
+}
+
+/** The decisions of the calls that began and never ended, a subagent's too. A call that changes nothing does not count. */
+function unfinishedCalls(turn: Event[]): number[] {
+  const began = new Map<string, number>();
+  for (const logged of turn) {
+    const event = unwrapped(logged);
+    if (event.type !== "decision" && event.type !== "result") continue;
+    const key = `${logged.type === "child" ? logged.call : ""} ${event.call}`;
+    if (event.type === "decision" && event.allowed && event.reason !== "harmless") began.set(key, event.seq);
+    else began.delete(key);
+  }
+  return [...began.values()];
 }
 
 /** Outside a turn, only a summary is asked for. */

@@ -1,9 +1,10 @@
 import { setMaxListeners } from "node:events";
-import { type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
+import pLimit from "p-limit";
+import { type Ending, type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
 import { type History, inEffect } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
 import type { Approver, Openings, Verdict } from "../core/tool.ts";
-import { compose, UserError } from "../i18n/phrase.ts";
+import { compose, type Language, UserError } from "../i18n/phrase.ts";
 import { settings as settingPhrases } from "../i18n/settings.ts";
 import { stored } from "../i18n/stored.ts";
 import type { Connection } from "../settings/connection.ts";
@@ -13,6 +14,8 @@ import type { ConversationLog } from "./conversation-log.ts";
 import { type ModelInfo, Models } from "./models.ts";
 import { Permissions } from "./permissions.ts";
 import type { Services } from "./services.ts";
+import { Snapshots } from "./stages/snapshots.ts";
+import { Subagents } from "./subagents.ts";
 import { type Finished, TurnRunner } from "./turns.ts";
 import type { Undo } from "./undo.ts";
 
@@ -34,6 +37,7 @@ export class Conversation {
   readonly #conversationLog: ConversationLog;
   readonly #permissions: Permissions;
   readonly #turns: TurnRunner;
+  readonly #subagents: Subagents;
   #models?: Models;
   #running?: { stop: AbortController; done: Promise<unknown> };
   #closed = false;
@@ -50,7 +54,17 @@ export class Conversation {
     this.#permissions.begin(previous?.mode ?? mode, conversationLog.mode);
     this.events.listen((event) => this.#permissions.follow(event));
     const models = (): Models => this.#requireModels();
-    this.#turns = new TurnRunner({ services, conversationLog, permissions: this.#permissions, models, approve });
+    const shared = {
+      services,
+      conversationLog,
+      models,
+      permissions: this.#permissions,
+      snapshots: new Snapshots(services, conversationLog),
+      oneQuestion: pLimit(1),
+      oneHook: pLimit(1),
+    };
+    this.#subagents = new Subagents({ ...shared, approve: () => this.#turns.approve });
+    this.#turns = new TurnRunner({ ...shared, approve, delegate: this.#subagents.delegate });
     if (previous) this.#models = previous.#models;
     else if (!(connection instanceof UserError)) this.connect(connection);
   }
@@ -138,7 +152,25 @@ export class Conversation {
   send(message: UserMessage, { offerTools = true } = {}): Promise<Finished> {
     return this.exclusively(async (signal) => {
       await this.#recover();
-      return this.#turns.run(message, offerTools, signal);
+      return this.#turns.run(message, { offerTools }, signal);
+    });
+  }
+
+  /** A turn in which a subagent reviews the uncommitted changes, or a branch. Its findings are the answer. */
+  reviewChanges(branch: string, language: Language): Promise<Finished> {
+    return this.exclusively(async (signal) => {
+      const { reviewer, reviewTask } = await import("./code-review.ts");
+      const { log, root } = this.#conversationLog;
+      const about = { conversation: root, language: language === "zh" ? "Chinese" : "English" };
+      const task = await reviewTask(branch, about, this.#services, signal);
+      const instead = async (): Promise<Ending> => {
+        const { answer, ...ending } = await this.#subagents.run(reviewer(this.#services), task, signal);
+        if (ending.reason === "done" || ending.reason === "limit")
+          log.append({ type: "reply", text: answer, calls: [], usage: {} });
+        return ending;
+      };
+      await this.#recover();
+      return this.#turns.run({ text: `/review ${branch}`.trim(), brief: "" }, { instead }, signal);
     });
   }
 

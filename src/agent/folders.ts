@@ -57,6 +57,11 @@ export class Folders {
     return folder;
   }
 
+  /** Resolves once the changes of every step so far have been logged. */
+  async settled(): Promise<void> {
+    for (const { recorder } of this.#known.values()) await recorder.settled;
+  }
+
   async endTurn(conversation: string): Promise<void> {
     for (const { recorder } of this.#known.values()) await recorder.endTurn(conversation);
   }

@@ -1,9 +1,10 @@
 import { homedir } from "node:os";
-import { type Event, MODES, type Mode, startsTurn, type Wall } from "../core/events.ts";
+import { type Event, MODES, type Mode, startsTurn, unwrapped, type Wall } from "../core/events.ts";
 import type { ApprovalRequest, CommandEffect, Effect, Openings, Verdict } from "../core/tool.ts";
 import { entriesIn, realPath } from "../host/paths.ts";
 import { sandbox as phrases } from "../i18n/sandbox.ts";
 import type { PolicyContext } from "../policy/context.ts";
+import { isHostRule } from "../policy/hosts.ts";
 import { judge } from "../policy/policy.ts";
 import { openingsFor } from "./openings.ts";
 import type { Services } from "./services.ts";
@@ -16,6 +17,7 @@ export class Permissions {
   #mode: Mode = "ask";
   /** What the turn's latest command to meet a wall ran into. */
   #walls: Wall[] = [];
+  readonly #fetchedHosts: string[] = [];
   readonly #userHome = realPath(homedir());
 
   /** `conversation` names the folder of large results that may be read unasked. */
@@ -54,10 +56,13 @@ export class Permissions {
     return openingsFor(this.#walls, this.services.settings.deny);
   }
 
-  follow(event: Event): void {
+  follow(logged: Event): void {
+    const event = unwrapped(logged);
+    if (event.type === "decision" && event.allowed && event.by === "user" && !event.always)
+      this.#fetchedHosts.push(...(event.rules ?? []).filter(isHostRule));
     if (event.type === "result" && event.walls) this.#walls = event.walls;
     // A command that was let out has no more need of what it ran into.
-    if (startsTurn(event) || (event.type === "decision" && event.reason === "leavesSandbox")) this.#walls = [];
+    if (startsTurn(logged) || (event.type === "decision" && event.reason === "leavesSandbox")) this.#walls = [];
   }
 
   /** For the rest of this run. */
@@ -91,6 +96,7 @@ export class Permissions {
       reinsHome,
       allow,
       deny,
+      fetchedHosts: this.#fetchedHosts,
       sandboxReady: sandbox.ready,
       sandboxChosen: this.sandboxChosen,
       readable:

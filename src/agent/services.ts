@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { Agents } from "../extensions/agents.ts";
 import { Extensions } from "../extensions/extensions.ts";
+import { commandHook, type Hook } from "../extensions/hook.ts";
 import { Instructions } from "../extensions/instructions.ts";
 import { ConversationStore } from "../host/conversation-store.ts";
 import { Processes } from "../host/processes.ts";
@@ -10,6 +12,7 @@ import type { Phrase } from "../i18n/phrase.ts";
 import { addressIn, ruleOpening } from "../policy/hosts.ts";
 import { guardOn } from "../policy/paths.ts";
 import type { Settings } from "../settings/settings.ts";
+import { delegateTool } from "../tools/delegate.ts";
 import { Toolbox } from "../tools/toolbox.ts";
 import { Folders } from "./folders.ts";
 import { LargeResults } from "./large-results.ts";
@@ -30,8 +33,11 @@ export class Services {
   readonly instructions: Instructions;
   readonly extensions: Extensions;
   readonly facts: ProjectFacts;
+  readonly agents: Agents;
+  readonly hooks: Hook[];
   /** The `host:` rules that the user has given for this run. */
   readonly openedHosts: string[] = [];
+  readonly #warned = new Set<string>();
 
   constructor(
     readonly settings: Settings,
@@ -61,13 +67,28 @@ export class Services {
     this.rules = new SavedRules(settings.store, warn);
     this.largeResults = new LargeResults(settings);
     this.instructions = new Instructions(settings, warn);
+    this.agents = new Agents(settings, isPrivate, this.warnOnce);
+    toolbox.setBuiltIn(delegateTool(this.agents.all));
+    this.hooks = (settings.config.hooks ?? []).map((hook) => commandHook(hook, { workspace, env, processes }));
     this.extensions = new Extensions({ toolbox, workspace, processes, env, warn });
+  }
+
+  /** Finds the subagents that have been written since the last turn. */
+  async refreshAgents(): Promise<void> {
+    await this.agents.refresh();
+    this.toolbox.setBuiltIn(delegateTool(this.agents.all));
   }
 
   /** Every rule that allows something, wherever it came from. */
   get allow(): string[] {
     return [...this.settings.allow, ...this.rules.all, ...this.openedHosts];
   }
+
+  /** For what would otherwise be said at every turn. */
+  readonly warnOnce = (phrase: Phrase): void => {
+    if (!this.#warned.has(phrase.en)) this.warn(phrase);
+    this.#warned.add(phrase.en);
+  };
 
   /** Whether reading a file needs consent. */
   readonly isPrivate = (path: string): boolean => guardOn(path, this.settings) !== undefined;

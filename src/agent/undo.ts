@@ -1,4 +1,12 @@
-import { type ChangedFile, type Event, type EventBody, type EventOf, type Left, startsTurn } from "../core/events.ts";
+import {
+  type ChangedFile,
+  type Event,
+  type EventBody,
+  type EventOf,
+  type Left,
+  startsTurn,
+  unwrapped,
+} from "../core/events.ts";
 import { inEffect } from "../core/history.ts";
 import { type Change, readable } from "../host/snapshots/change.ts";
 import { changedFiles, diffOf, gitParts, netChanges } from "../host/snapshots/describe.ts";
@@ -223,7 +231,7 @@ function describe(outcomes: Outcome[]): Pick<UndoReport, "files" | "left"> {
 function ofLongCommands(steps: EventOf<"changes">[], events: Event[]): EventOf<"changes">[] {
   const decisions = new Map<string, number>();
   const long = new Set<number | undefined>();
-  for (const event of events) {
+  for (const event of events.map(unwrapped)) {
     if (event.type === "decision") decisions.set(event.call, event.seq);
     else if (event.type === "result" && (event.ms ?? 0) >= LONG_COMMAND_MS) long.add(decisions.get(event.call));
   }

@@ -1,7 +1,8 @@
 import type { Attachment } from "../core/events.ts";
 import type { Run } from "../core/tool.ts";
 import { customTool } from "../extensions/custom-tool.ts";
-import type { ToolDefinition } from "../extensions/definition.ts";
+import type { HookDefinition, ToolDefinition } from "../extensions/definition.ts";
+import { functionHook } from "../extensions/hook.ts";
 import type { ServerConfig } from "../extensions/mcp/config.ts";
 import type { McpServer } from "../extensions/mcp/server.ts";
 import type { Skill } from "../extensions/skill.ts";
@@ -111,6 +112,10 @@ export class Workspace {
 
   addTool(definition: ToolDefinition, source: string): void {
     this.#services.toolbox.add(customTool(definition, this.settings.workspace), source);
+  }
+
+  addHook(definition: HookDefinition): void {
+    this.#services.hooks.push(functionHook(definition, this.settings.workspace));
   }
 
   get servers(): readonly Pick<McpServer, "name" | "state" | "toolCount" | "problem">[] {

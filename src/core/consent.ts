@@ -17,6 +17,8 @@ export interface Consent {
   policy(effect: Effect, tool: string): Verdict;
   /** Absent where nobody can be asked. */
   approve?: Approver;
+  /** Holds a question back while another is open, also one of a subagent. */
+  inTurn<Value>(ask: () => Promise<Value>): Promise<Value>;
   saveRules(rules: string[]): void;
   offerSandbox(effect: CommandEffect, tool: string): Promise<Pick<ApprovalRequest, "sandbox" | "noSandbox">>;
   /** From now on, commands run in the sandbox unasked. */
@@ -26,13 +28,15 @@ export interface Consent {
 /** What one call's question needs from the gate. */
 export interface Asking {
   describe(): Promise<Partial<ApprovalRequest>>;
+  /** What speaks against a call that the policy has not denied. `command` is the user's edit of it. */
+  object(command?: string): Promise<string | undefined>;
   /** The calls of this reply that the user has approved ahead. */
   approved: Set<string>;
 }
 
 type Subject = Pick<ApprovalRequest, "call" | "tool" | "args">;
 
-const RISKY: Reason[] = ["dangerous", "hiddenCharacters", "leavesSandbox", "secret", "protected"];
+const RISKY: Reason[] = ["dangerous", "hiddenCharacters", "leavesSandbox", "secret", "protected", "privateAddress"];
 
 /** Such a question is never answered in passing: it has a card of its own, which starts on "no". */
 export const isRisky = ({ reason }: Pick<Verdict, "reason">): boolean => RISKY.includes(reason);
@@ -46,18 +50,45 @@ const WHY: Partial<Record<Reason, string>> = {
   dangerous: "the command is dangerous",
   refused: "the command could wreck the machine, and is refused in every mode",
   denyRule: "one of the user's rules forbids it",
+  privateAddress: "the name leads to a private address",
   gateError: "the check itself failed",
 };
 
 /** Lets the policy decide, and the user where it says to ask. */
 export async function decide(
   subject: Subject,
-  action: Action,
+  action: Pick<Action, "effect" | "preview">,
   consent: Consent & Asking,
   log: Log,
   signal: AbortSignal,
 ): Promise<Decision> {
+  const verdict = consent.policy(action.effect, subject.tool);
+  if (verdict.action === "deny") return decisionOn(verdict, false, "policy");
+  const objected = (objection: string, command?: string): Decision => ({
+    ...decisionOn({ mode: verdict.mode, action: "deny", reason: "hook" }, false, "policy"),
+    objection,
+    command,
+  });
+  const objection = await consent.object();
+  if (objection !== undefined) return objected(objection);
+  if (verdict.action === "allow") return decisionOn(verdict, true, "policy");
+
+  const decision = await consent.inTurn(() => ask(subject, action, consent, log, signal));
+  const { allowed, command } = decision;
+  const toTheEdit = allowed && command !== undefined ? await consent.object(command) : undefined;
+  return toTheEdit === undefined ? decision : objected(toTheEdit, command);
+}
+
+async function ask(
+  subject: Subject,
+  action: Pick<Action, "effect" | "preview">,
+  consent: Consent & Asking,
+  log: Log,
+  signal: AbortSignal,
+): Promise<Decision> {
+  signal.throwIfAborted();
   const { effect } = action;
+  // The answer to the question before may have settled this one.
   const verdict = consent.policy(effect, subject.tool);
   if (verdict.action !== "ask") return decisionOn(verdict, verdict.action === "allow", "policy");
   if (!consent.approve) return decisionOn(verdict, false, "nobody");
@@ -106,7 +137,8 @@ function follow(answer: Answer, request: ApprovalRequest, consent: Consent & Ask
   return { ...decision, always: true };
 }
 
-export function explainDenial({ by, reason, comment }: Decision, { parts = [] }: Verdict): string {
+export function explainDenial({ by, reason, comment, objection }: Decision, { parts = [] }: Verdict): string {
+  if (objection !== undefined) return `one of the user's hooks stopped it: ${objection}`;
   if (by === "user")
     return comment
       ? `the user said no: ${comment}`
@@ -132,7 +164,11 @@ const decisionOn = ({ mode, reason, rules, sandboxed }: Verdict, allowed: boolea
 });
 
 /** A change that cannot apply fails without a question, unless the error would quote a file that needs consent to read. */
-async function preview(action: Action, tool: string, { policy }: Consent): Promise<string | undefined> {
+async function preview(
+  action: Pick<Action, "effect" | "preview">,
+  tool: string,
+  { policy }: Consent,
+): Promise<string | undefined> {
   try {
     return await action.preview?.();
   } catch (error) {

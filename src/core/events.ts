@@ -5,6 +5,9 @@ export const FORMAT_VERSION = 1;
 export const MODES = ["plan", "review", "ask", "auto", "full"] as const;
 export type Mode = (typeof MODES)[number];
 
+export const HOOK_EVENTS = ["start", "prompt", "before_tool", "after_tool", "turn_end", "waiting"] as const;
+export type HookEvent = (typeof HOOK_EVENTS)[number];
+
 export type Status = "ok" | "failed" | "denied" | "cancelled";
 export type JsonObject = Record<string, unknown>;
 
@@ -72,6 +75,8 @@ export type FailureKind =
   | "gaveUp"
   | "unfinished"
   | "cutOff"
+  | "hookRefused"
+  | "sentBack"
   | "internal";
 
 export interface Failure {
@@ -151,6 +156,8 @@ export type Reason =
   | "dangerous"
   | "refused"
   | "denyRule"
+  | "privateAddress"
+  | "hook"
   | "gateError";
 
 export interface Decision {
@@ -166,6 +173,8 @@ export interface Decision {
   command?: string;
   /** The user's reason for saying no. */
   comment?: string;
+  /** What a hook said against it. */
+  objection?: string;
   sandboxed?: boolean;
   /** The user chose the sandbox for the rest of the conversation. */
   fromNowOn?: true;
@@ -211,6 +220,19 @@ export interface Seen {
   stamp: string;
   /** The first and last line of each part that it has read. Absent if it knows the whole. */
   parts?: [number, number][];
+}
+
+export interface HookResult {
+  status: "ok" | "objected" | "failed" | "cancelled";
+  /** What it printed. */
+  text: string;
+  exitCode?: number;
+  /** Why it gave no answer: it hung, or could not start. */
+  problem?: { en: string; zh: string };
+  /** The `seq` of the message that it kept from the model. */
+  withheld?: number;
+  /** Files that the model knew and that it changed. The model has been told how. */
+  seen?: Seen[];
 }
 
 export interface ChangedFile {
@@ -329,7 +351,15 @@ export type EventBody =
   | { type: "asked"; call: string }
   | ({ type: "decision"; call: string } & Decision)
   | ({ type: "result"; call: string; name: string } & Result)
-  /** Follows its call's result, possibly after later events. `of` is the `seq` of the call's decision. */
+  /** `command` is the name of a function, for a hook that is one. */
+  | { type: "hook"; on: HookEvent; command: string; call?: string }
+  | ({ type: "hookResult"; of: number } & HookResult)
+  /** A subagent's event, which has the same `seq`. `call` is absent if the user started the subagent. */
+  | { type: "child"; agent: string; call?: string; event: Event }
+  /**
+   * It may come after later events. `of` is the `seq` of the call's decision, or of a `hook` or `review` event.
+   * A subagent's changes are logged as the conversation's own.
+   */
   | ({ type: "changes"; of: number } & Changes)
   | { type: "plan"; steps: PlanStep[]; goal?: string }
   | ({ type: "compaction" } & Compaction)
@@ -356,3 +386,6 @@ export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>
 
 export const startsTurn = (event: Event): event is EventOf<"user"> & { steering?: undefined } =>
   event.type === "user" && !event.steering;
+
+/** The event itself, whether it is the conversation's own or a subagent's. */
+export const unwrapped = (event: Event): Event => (event.type === "child" ? event.event : event);

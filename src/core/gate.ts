@@ -1,13 +1,18 @@
 import { readArguments } from "./arguments.ts";
 import { type Consent, decide, explainDenial, isRisky } from "./consent.ts";
-import type { Call, JsonObject, Result } from "./events.ts";
+import type { Call, Decision, JsonObject, Result } from "./events.ts";
 import type { Log } from "./log.ts";
-import { messageOf } from "./text.ts";
-import type { ApprovalRequest, Effect, LaterCommand, Outcome, Tool } from "./tool.ts";
+import { messageOf, tryJson } from "./text.ts";
+import type { Action, ApprovalRequest, CallRun, Effect, LaterCommand, Outcome, Tool } from "./tool.ts";
 
-/** A call that has been allowed. */
-interface AllowedCall {
+/** A call whose arguments have been checked. */
+export interface CheckedCall {
+  call: Call;
+  args: JsonObject;
   effect: Effect;
+}
+
+export interface AllowedCall extends CheckedCall {
   /** The `seq` of the decision. */
   decision: number;
   signal: AbortSignal;
@@ -17,8 +22,10 @@ interface AllowedCall {
 export interface Stage {
   /** Before anyone is asked. Throwing fails the call. */
   before?(tool: Tool, args: JsonObject): void;
+  /** Once the policy has not denied it, and before the user is asked. Gives the reason for which it is denied after all. */
+  object?(call: CheckedCall, signal: AbortSignal): Promise<string | undefined>;
   /** What it adds to the question, if the user is asked. */
-  describe?(effect: Effect): Promise<Partial<ApprovalRequest>>;
+  describe?(call: CheckedCall): Promise<Partial<ApprovalRequest>>;
   /** Only for a call that runs. */
   around?(call: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome>;
   /** For every outcome, also that of a call that was denied or malformed. */
@@ -40,6 +47,12 @@ interface Batch {
   stopped: boolean;
 }
 
+interface Passed {
+  decision: Decision;
+  seq: number;
+  denial?: Outcome;
+}
+
 const MOST_LATER_COMMANDS = 20;
 const STOPPED: Outcome = { status: "cancelled", text: "not run, since the user said no to an earlier call." };
 
@@ -49,7 +62,8 @@ export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: Abor
   const batch: Batch = { calls, approved: new Set(), stopped: false };
   let logged = Promise.resolve();
   for (const call of calls) {
-    const alone = !gate.tools.get(call.name)?.readOnly;
+    const tool = gate.tools.get(call.name);
+    const alone = !tool?.readOnly && !tool?.onlyReads?.(tryJson(call.arguments));
     if (alone) await logged;
     // Calls are admitted one at a time, so that the user never faces two questions at once.
     const run = await admit(call, batch, gate, log, signal).catch((error) => async () => failure(error, signal));
@@ -82,30 +96,61 @@ async function admit(
   const args = readArguments(call, tool);
   for (const stage of gate.stages) stage.before?.(tool, args);
   const asked = tool.prepare(args as never);
-  const describe = async (): Promise<Partial<ApprovalRequest>> => {
-    const later = asked.effect.kind === "command" ? laterCommands(call, batch, gate) : [];
-    const fromStages = await Promise.all(gate.stages.map((stage) => stage.describe?.(asked.effect)));
-    return Object.assign(later.length > 0 ? { later } : {}, ...fromStages);
+  const edited = (command?: string): { args: JsonObject; action: Action } =>
+    command === undefined
+      ? { args, action: asked }
+      : { args: { ...args, command }, action: tool.prepare({ ...args, command } as never) };
+  const object = async (command?: string): Promise<string | undefined> => {
+    const edit = edited(command);
+    return firstObjection({ call, args: edit.args, effect: edit.action.effect }, gate.stages, signal);
   };
-  const consent = { ...gate, describe, approved: batch.approved };
-  const decision = await decide({ call: call.id, tool: call.name, args }, asked, consent, log, signal);
-  const { seq } = log.append({ type: "decision", call: call.id, ...decision });
-  batch.stopped = decision.comment !== undefined;
-  if (!decision.allowed)
-    return async () => ({ status: "denied", text: explainDenial(decision, gate.policy(asked.effect, call.name)) });
+  const pass = async (action: Pick<Action, "effect" | "preview">, objects: typeof object): Promise<Passed> => {
+    const { effect } = action;
+    const describe = (): Promise<Partial<ApprovalRequest>> => describeCall({ call, args, effect }, batch, gate);
+    const consent = { ...gate, describe, object: objects, approved: batch.approved };
+    const decision = await decide({ call: call.id, tool: call.name, args }, action, consent, log, signal);
+    const { seq } = log.append({ type: "decision", call: call.id, ...decision });
+    batch.stopped ||= decision.comment !== undefined;
+    if (decision.allowed) return { decision, seq };
+    return {
+      decision,
+      seq,
+      denial: { status: "denied", text: explainDenial(decision, gate.policy(effect, call.name)) },
+    };
+  };
+  const { decision, seq, denial } = await pass(asked, object);
+  if (denial) return async () => denial;
 
   const { command, sandboxed = false } = decision;
-  const action = command === undefined ? asked : tool.prepare({ ...args, command } as never);
+  const { action, args: finalArgs } = edited(command);
+  const ask: CallRun["ask"] = async (effect) => (await pass({ effect }, async () => undefined)).denial;
   const show = (tail: string): void => log.show({ type: "output", call: call.id, tail });
   const run = async (): Promise<Outcome> => {
     signal.throwIfAborted();
     const startedAt = performance.now();
-    const outcome = await action.run({ signal, sandboxed, show }).catch((error) => failure(error, signal));
+    const outcome = await action
+      .run({ signal, sandboxed, show, ask, call: call.id })
+      .catch((error) => failure(error, signal));
     const preface = command === undefined ? "" : `The user changed the command to: ${command}\n`;
     return { ...outcome, text: preface + outcome.text, ms: Math.round(performance.now() - startedAt) };
   };
-  const allowed = { effect: action.effect, decision: seq, signal };
+  const allowed = { call, args: finalArgs, effect: action.effect, decision: seq, signal };
   return gate.stages.reduceRight((inner, stage) => () => stage.around?.(allowed, inner) ?? inner(), run);
+}
+
+async function firstObjection(call: CheckedCall, stages: Stage[], signal: AbortSignal): Promise<string | undefined> {
+  for (const stage of stages) {
+    const objection = await stage.object?.(call, signal);
+    signal.throwIfAborted();
+    if (objection !== undefined) return objection;
+  }
+  return undefined;
+}
+
+async function describeCall(checked: CheckedCall, batch: Batch, gate: Gate): Promise<Partial<ApprovalRequest>> {
+  const later = checked.effect.kind === "command" ? laterCommands(checked.call, batch, gate) : [];
+  const fromStages = await Promise.all(gate.stages.map((stage) => stage.describe?.(checked)));
+  return Object.assign(later.length > 0 ? { later } : {}, ...fromStages);
 }
 
 /** The commands after `current` that would each bring an ordinary question. */

@@ -101,6 +101,9 @@ export class History {
         this.plan = event.steps;
         if (event.goal !== undefined) this.workflow = { goal: event.goal, steps: event.steps };
         break;
+      case "hookResult":
+        if (event.withheld) this.#withhold(event.withheld);
+        break;
       case "ended":
         this.#unfinished = event.reason === "limit";
         break;
@@ -142,6 +145,12 @@ export class History {
     const tokens = tokensIn(message);
     this.entries.push({ seq, message, tokens });
     this.tokens += tokens;
+  }
+
+  #withhold(seq: number): void {
+    this.tokens -= this.entries.find((entry) => entry.seq === seq)?.tokens ?? 0;
+    this.entries = this.entries.filter((entry) => entry.seq !== seq);
+    this.request = this.request.filter((each) => each !== seq);
   }
 
   #compact({ text, keepFrom, pinned, summary, after }: EventOf<"compaction">): void {

@@ -35,6 +35,7 @@ export class Log {
   readonly deltas = new Channel<Delta>();
   /** As of the last event. Looking again for every piece of a stream would cost too much. */
   #masks = NO_MASKS;
+  #outer?: Log;
   readonly #streams = { reasoning: new StreamMask(), text: new StreamMask() };
 
   constructor(
@@ -42,16 +43,24 @@ export class Log {
     private readonly currentMasks: () => Masks = () => NO_MASKS,
   ) {}
 
+  /** A subagent's log. Its events are stored within this one's, and take their numbers. */
+  child(): Log {
+    const child = new Log(0, this.currentMasks);
+    child.#outer = this;
+    return child;
+  }
+
   append(body: EventBody): Event {
     if (body.type === "reply" || body.type === "retry" || body.type === "ended") this.#endStreams();
-    const event = Object.assign({ type: body.type, seq: ++this.lastSeq, at: Date.now() }, this.mask(body));
+    this.lastSeq = this.nextSeq;
+    const event = Object.assign({ type: body.type, seq: this.lastSeq, at: Date.now() }, this.mask(body));
     this.events.emit(event);
     return event;
   }
 
   /** That of the next event. */
   get nextSeq(): number {
-    return this.lastSeq + 1;
+    return this.#outer?.nextSeq ?? this.lastSeq + 1;
   }
 
   show(delta: Delta): void {

@@ -14,8 +14,9 @@ export interface Turn extends Compactable {
   /** The model is to say what it would do, so an announcement is an ending. */
   proposing: boolean;
   /** Logs what changed since the last request: the mode, the tools, messages that the user typed meanwhile. */
-  catchUp(): void;
-  hasWaitingMessage(): boolean;
+  catchUp(): Promise<void>;
+  /** Asked when the model is done. Undefined if it has been given more to do. */
+  conclude(): Promise<Ending | undefined>;
 }
 
 const COMPACTIONS_PER_REFUSAL = 2;
@@ -32,7 +33,7 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
   let unusableSteps = 0;
   try {
     for (let step = 1; step <= current().maxSteps; step++) {
-      const { log, history, gate, offerTools, proposing, hasWaitingMessage } = current();
+      const { log, history, gate, offerTools, proposing, conclude } = current();
       const reply = await nextReply(current, signal);
       const calls = reply.calls.map(gate.translate);
       log.append({ type: "reply", ...reply, calls });
@@ -54,9 +55,11 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
         if (sentBack.filter((earlier) => earlier === about).length === times) return failed(failure, reply.text);
         sentBack.push(about);
         log.append({ type: "note", text: note, about });
-      } else if (!hasWaitingMessage()) {
-        return { reason: "done" };
+        continue;
       }
+      const ending = await conclude();
+      signal.throwIfAborted();
+      if (ending) return ending;
     }
     return { reason: "limit", cause: "steps" };
   } catch (error) {
@@ -70,19 +73,20 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
 
 const neverStarted = ({ status, ms }: Result): boolean => status === "failed" && ms === undefined;
 
-const failed = (kind: FailureKind, sample: string): Ending => ({
+export const failed = (kind: FailureKind, sample: string): Ending => ({
   reason: "error",
   failure: { kind, message: clip(sample.replace(/\s+/g, " ").trim(), 200) },
 });
 
 /** Makes room first, and again if the endpoint's window proves smaller than was thought. */
 async function nextReply(current: () => Turn, signal: AbortSignal): Promise<Answered> {
-  current().catchUp();
+  await current().catchUp();
   await compactIfFull(current(), signal);
   for (let compactions = 0; ; compactions++) {
     const { log, history, model, offerTools, catchUp } = current();
     // A summary takes long enough for the user to have typed something.
-    catchUp();
+    await catchUp();
+    signal.throwIfAborted();
     const prompt = offerTools ? history.prompt : { ...history.prompt, tools: [] };
     const bare = offerTools ? undefined : true;
     const details = { tokens: history.tokens, cacheBreak: history.cacheBreak(model, bare), bare } as const;

@@ -18,10 +18,18 @@ export interface CommandEffect {
   timeout?: number;
 }
 
+export interface FetchEffect {
+  kind: "fetch";
+  url: string;
+  /** The private address to which its name leads. */
+  address?: string;
+}
+
 /** What a call would do. The policy judges this and nothing else. */
 export type Effect =
   | ({ kind: "read" | "write" } & Place)
   | CommandEffect
+  | FetchEffect
   | { kind: "external"; tool: string; args: JsonObject; readOnly: boolean }
   | { kind: "none" };
 
@@ -38,16 +46,25 @@ export interface Run {
   show(tail: string): void;
 }
 
+export interface CallRun extends Run {
+  /** The call's id. */
+  call: string;
+  /** Takes something that turned up on the way through the gate. Gives the denial, if it is not allowed. */
+  ask(effect: Effect): Promise<Outcome | undefined>;
+}
+
 export interface Action {
   effect: Effect;
   /** The diff that `run` would apply. Unlike `prepare`, this opens the file. */
   preview?(): Promise<string>;
-  run(run: Run): Promise<Outcome>;
+  run(run: CallRun): Promise<Outcome>;
 }
 
 export interface Tool<Args = never> extends ToolSpec {
   /** Changes nothing, so it may run beside its neighbours. */
   readOnly?: boolean;
+  /** The same, for a tool of which it depends on the call. The arguments have not been checked. */
+  onlyReads?(args: unknown): boolean;
   /** It would pass over an argument that its schema lacks, so such a call is refused. */
   closed?: boolean;
   /** Opens nothing and changes nothing. The action then does exactly what its effect describes. */
@@ -101,6 +118,8 @@ export interface ApprovalRequest {
   /** No sandbox starts on this machine. */
   noSandbox?: true;
   later?: LaterCommand[];
+  /** The subagent whose call it is. */
+  asker?: { agent: string; task: string };
 }
 
 /** How large a result may be and still be sent whole. */

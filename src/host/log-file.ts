@@ -19,6 +19,9 @@ const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
   decision: { call: "string", allowed: "boolean" },
   result: { text: "string", call: "string", name: "string", status: "string" },
   changes: { files: "array", of: "number" },
+  hook: { on: "string", command: "string" },
+  hookResult: { of: "number", status: "string", text: "string" },
+  child: { agent: "string" },
   plan: { steps: "array" },
   compaction: { text: "string", keepFrom: "number", pinned: "array" },
   undo: { from: "number", kept: "array" },
@@ -49,6 +52,7 @@ export function parseLog(bytes: Buffer, path: string): { events: Event[]; damage
 function isEvent(value: unknown): value is Event {
   if (!isObject(value)) return false;
   const fields = { type: "string", seq: "number", at: "number", ...ESSENTIALS[value.type as Event["type"]] };
+  if (value.type === "child" && !isEvent(value.event)) return false;
   return Object.entries(fields).every(([name, type]) => typeOf(value[name]) === type);
 }
 

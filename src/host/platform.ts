@@ -15,7 +15,8 @@ export const resolveTyped = (folder: string, path: string): string =>
 
 export const SHELL = "bash";
 
-export const shellArgv = (script: string): string[] => [SHELL, "-c", script];
+/** With a socket for its input, bash would take itself for a remote shell and read `.bashrc`. */
+export const shellArgv = (script: string): string[] => [SHELL, "--norc", "-c", script];
 
 /** Runs a line of the user's, such as `$EDITOR`, with one more argument that the shell does not read. */
 export const argvWithArgument = (line: string, argument: string): string[] => [

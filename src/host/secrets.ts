@@ -64,6 +64,12 @@ export class Secrets {
     return maskText(text, this.masks());
   }
 
+  /** In any letter case, as a host's name has only small letters. Its mask counts too. */
+  holdsSecret(text: string): boolean {
+    const lower = text.toLowerCase();
+    return [...this.masks()].flat().some((secret) => lower.includes(secret.toLowerCase()));
+  }
+
   holdsMask(text: string): boolean {
     return [...this.masks().values()].some((mask) => text.includes(mask));
   }

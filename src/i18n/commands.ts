@@ -8,6 +8,7 @@ export const commands = {
     redo: t("Put back what was undone", "重做刚才撤销的内容"),
     rewind: t("Go back to before an earlier turn", "回退到之前的某个回合"),
     diff: t("All that this conversation changed", "这个会话的全部改动"),
+    review: t("Have a subagent review the uncommitted changes, or a branch", "让子代理审查未提交的改动或某个分支"),
     model: t("Switch model or endpoint", "切换模型或接口"),
     mode: t("Switch mode; /mode full turns all asking off", "切换模式；/mode full 将不再询问"),
     new: t("Start a new conversation", "开始新会话"),

@@ -24,6 +24,8 @@ const REASONS: Record<Reason, Phrase> = {
   dangerous: t("dangerous", "危险"),
   refused: t("refused in every mode", "任何模式下都会拒绝"),
   denyRule: t("forbidden by your rule", "你的规则已禁止"),
+  privateAddress: t("the name leads to a private address", "这个域名指向内网地址"),
+  hook: t("stopped by your hook", "被你的钩子拦下"),
   gateError: t("the check itself failed", "检查本身出错"),
 };
 
@@ -88,6 +90,12 @@ export const consent = {
   run: t("Run this command?", "运行这条命令吗？"),
   apply: t("Apply this change?", "应用这处修改吗？"),
   read: t("Read this path?", "读取这个路径吗？"),
+  fetch: t("Fetch this page?", "读取这个网页吗？"),
+  hostOnce: (host: string) =>
+    t(
+      `The whole URL goes to ${host}. After a yes, this conversation reads from there unasked.`,
+      `完整的网址会发送给 ${host}。同意后，本会话读取该主机时不再询问。`,
+    ),
   use: t("Use this tool?", "使用这个工具吗？"),
   folder: (path: string) => t(`in ${path}`, `目录 ${path}`),
   linksTo: (named: string) => t(`reached through ${named}`, `经由 ${named}`),

@@ -112,6 +112,14 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
     t("The answer keeps being cut off at the output limit", "回答一再因达到输出上限而被截断"),
     t("Raise max_output_tokens, or ask for less at a time.", "请调高 max_output_tokens，或每次少要一些内容。"),
   ],
+  hookRefused: [
+    t("A hook stopped your message", "钩子拦下了你的消息"),
+    t("The model has not seen it.", "模型没有收到这条消息。"),
+  ],
+  sentBack: [
+    t("A hook still objects, after sending the model back three times", "钩子已让模型返工三次，仍有异议"),
+    t("The work is not finished.", "工作还没有完成。"),
+  ],
   gaveUp: [
     t("The model could not do this step", "模型没能完成这一步"),
     t("The later steps have not run.", "后面的步骤没有执行。"),

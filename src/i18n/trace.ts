@@ -80,6 +80,8 @@ export const trace = {
     arguments: t("Arguments", "参数"),
     decision: t("Who decided, and why", "由谁决定及原因"),
     result: t("What the model got", "模型收到的内容"),
+    hook: t("Hook", "钩子"),
+    output: t("Output", "输出"),
     diff: t("Diff", "差异"),
     files: t("Files changed", "改动的文件"),
     kept: t("Left as they were", "保持原样的文件"),

@@ -10,6 +10,8 @@ export interface PolicyContext {
   reinsHome: string;
   allow: readonly string[];
   deny: readonly string[];
+  /** The `host:` rules to which the user has said yes in this conversation. They open nothing to commands. */
+  fetchedHosts?: readonly string[];
   sandboxReady: boolean;
   /** The user has answered a card with "in the sandbox from now on". */
   sandboxChosen: boolean;

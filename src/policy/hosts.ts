@@ -1,3 +1,6 @@
+import type { FetchEffect, Judgement } from "../core/tool.ts";
+import type { PolicyContext } from "./context.ts";
+
 export interface Address {
   /** In small letters, and `localhost` for any name of this machine's loopback. */
   host: string;
@@ -33,4 +36,20 @@ export function ruleOpening(rules: readonly string[], name: string, port: number
     const address = addressIn(rule);
     return address !== undefined && address.host === host && (address.port ?? port) === port;
   });
+}
+
+/** A rule for a name does not cover a private address behind it: that takes a rule for the address. */
+export function judgeFetch({ url, address }: FetchEffect, context: PolicyContext): Judgement {
+  const { mode, allow, deny, fetchedHosts = [] } = context;
+  const { hostname, port: given, protocol } = new URL(url);
+  const port = Number(given || (protocol === "https:" ? 443 : 80));
+  const name = address ?? hostname;
+  const denied = ruleOpening(deny, name, port);
+  if (denied) return { action: "deny", reason: "denyRule", rules: [denied] };
+  if (mode === "full") return { action: "allow", reason: "fullMode" };
+  const rule = ruleOpening([...allow, ...fetchedHosts], name, port);
+  if (rule) return { action: "allow", reason: "rule", rules: [rule] };
+  const rules = [hostRule({ host: canonicalHost(name) ?? name, port: given || address ? port : undefined })];
+  if (address) return { action: "ask", reason: "privateAddress", word: address, rules };
+  return { action: "ask", reason: "noRule", rules };
 }

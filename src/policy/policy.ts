@@ -1,6 +1,7 @@
 import type { Effect, Judgement, Verdict } from "../core/tool.ts";
 import { judgeCommand } from "./commands.ts";
 import type { PolicyContext } from "./context.ts";
+import { judgeFetch } from "./hosts.ts";
 import { judgePath } from "./paths.ts";
 import { toolRule } from "./rules.ts";
 
@@ -22,6 +23,8 @@ function judgeEffect(effect: Effect, rule: string, context: PolicyContext): Omit
       return judgePath(effect, context);
     case "command":
       return judgeCommand(effect, context);
+    case "fetch":
+      return judgeFetch(effect, context);
     case "external":
       return effect.readOnly ? { action: "allow", reason: "harmless" } : judgeExternal(rule, context);
     case "none":

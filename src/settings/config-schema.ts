@@ -3,6 +3,7 @@ import { parse, TomlError } from "smol-toml";
 import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import zh from "zod/v4/locales/zh-CN.js";
+import { HOOK_EVENTS } from "../core/events.ts";
 import { isObject } from "../core/text.ts";
 import { compose, type Phrase, UserError } from "../i18n/phrase.ts";
 import { settings } from "../i18n/settings.ts";
@@ -37,6 +38,12 @@ const SCHEMA = table({
     deny: z.array(text),
     pass_env: z.array(text),
   }),
+  hooks: z.array(
+    z.extend(table({ tools: z.array(text), timeout_s: z.number().check(z.gt(0), z.lte(3600)) }), {
+      on: z.enum(HOOK_EVENTS),
+      command: text,
+    }),
+  ),
   screen: table({
     trace_percent: whole(15, 70),
     ambiguous_width: z.enum(["narrow", "wide"]),
@@ -104,6 +111,7 @@ function keysOf(schema: z.core.$ZodType, data: unknown): string[][] {
   const below = (key: string, inner: z.core.$ZodType): string[][] =>
     keysOf(inner, given[key]).map((rest) => [key, ...rest]);
   if (schema instanceof z.ZodMiniRecord) return Object.keys(given).flatMap((key) => below(key, schema.def.valueType));
+  if (schema instanceof z.ZodMiniArray) return keysOf(schema.def.element, undefined);
   if (!(schema instanceof z.ZodMiniObject)) return [];
   return Object.entries(schema.shape).flatMap(([key, inner]) => [[key], ...below(key, inner)]);
 }

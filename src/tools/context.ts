@@ -1,5 +1,5 @@
 import type { JsonObject, PlanStep, Seen } from "../core/events.ts";
-import type { Action, Place, ResultLimit, Tool } from "../core/tool.ts";
+import type { Action, CallRun, Outcome, Place, ResultLimit, Tool } from "../core/tool.ts";
 import { asSaved, realPath } from "../host/paths.ts";
 import { resolveTyped } from "../host/platform.ts";
 import type { Processes } from "../host/processes.ts";
@@ -15,7 +15,10 @@ export interface ToolContext {
   resultLimit(): ResultLimit;
   /** Files that need consent to be read, which a search must therefore skip. */
   isPrivate(path: string): boolean;
+  holdsSecret(text: string): boolean;
   setPlan(steps: PlanStep[]): void;
+  /** Runs a subagent to its answer. */
+  delegate(agent: string, task: string, run: CallRun): Promise<Outcome>;
 }
 
 export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {

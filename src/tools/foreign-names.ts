@@ -1,5 +1,5 @@
 import type { Call, JsonObject } from "../core/events.ts";
-import { isObject, tryJson } from "../core/text.ts";
+import { isObject, lookUp, tryJson } from "../core/text.ts";
 
 /** Gives the arguments that stand for a foreign one, or nothing if it has no equal here. */
 type Convert = (value: unknown, args: JsonObject) => JsonObject | undefined;
@@ -107,6 +107,8 @@ const DIALECTS: Record<string, Dialect> = {
       timeoutms: (ms) => ({ timeout_s: Number(ms) / 1000 }),
     },
   },
+  web_fetch: { names: "fetch fetch_url", same: { url: "uri", offset: "start_index" }, converted: { prompt: label } },
+  delegate: { names: "task agent subagent", same: { task: "prompt", agent: "subagent_type agent_type" } },
   job: { names: "bash_output", same: { id: "job_id bash_id", wait_s: "wait timeout_s" } },
   update_plan: {
     names: "todo_write write_todos",
@@ -131,6 +133,13 @@ const EDITOR = /^(strreplace(editor|basededittool)|texteditor)$/;
 /** Letter case and separators differ from one assistant to the next. */
 const keyOf = (name: string): string => name.toLowerCase().replace(/[_-]/g, "");
 const isAmong = (name: string, names: string): boolean => names.split(" ").some((each) => keyOf(each) === keyOf(name));
+
+/** Whether a name in a user's file, such as `Bash`, `Bash(git:*)` or `mcp__git__log`, means this tool. */
+export function meansTool(typed: string, tool: string): boolean {
+  const name = typed.replace(/\(.*/s, "").trim();
+  const names = `${tool} mcp__${tool} ${lookUp(DIALECTS, tool)?.names ?? ""}`.trim();
+  return isAmong(name, names);
+}
 
 /** A list of words is quoted, unless it only wraps a line in a shell. */
 function commandLine(value: unknown): JsonObject {

@@ -13,9 +13,22 @@ import { runCommand } from "./run-command.ts";
 import { plainSchema } from "./schema.ts";
 import { search } from "./search.ts";
 import { updatePlan } from "./update-plan.ts";
+import { webFetch } from "./web-fetch.ts";
 import { writeFile } from "./write-file.ts";
 
-const BUILT_IN: BuiltInTool[] = [readFile, writeFile, editFile, listFiles, search, runCommand, job, updatePlan];
+const BUILT_IN: BuiltInTool[] = [
+  readFile,
+  writeFile,
+  editFile,
+  listFiles,
+  search,
+  runCommand,
+  job,
+  updatePlan,
+  webFetch,
+];
+/** These came after the first release, so a tool that a user already had keeps the name. */
+const YIELDING = ["web_fetch", "delegate"];
 /** The most that every endpoint takes. */
 const MOST_TOOLS = 128;
 
@@ -30,12 +43,16 @@ export class Toolbox {
   readonly #entries = new Map<string, ListedTool & { tool: BuiltInTool }>();
 
   constructor() {
-    for (const tool of BUILT_IN) {
-      const { name, description, parameters, unlisted } = tool;
-      const properties = { ...(parameters.properties as JsonObject), ...unlisted };
-      const whole = { ...tool, closed: true, parameters: { ...parameters, properties } };
-      this.#entries.set(name, { tool: whole, spec: { name, description, parameters } });
-    }
+    for (const tool of BUILT_IN) this.setBuiltIn(tool);
+  }
+
+  /** Adds or renews one of Reins's own tools, unless a user's has its name. */
+  setBuiltIn(tool: BuiltInTool): void {
+    const { name, description, parameters, unlisted } = tool;
+    if (this.#entries.get(name)?.source) return;
+    const properties = { ...(parameters.properties as JsonObject), ...unlisted };
+    const whole = { ...tool, closed: true, parameters: { ...parameters, properties } };
+    this.#entries.set(name, { tool: whole, spec: { name, description, parameters } });
   }
 
   readonly translate = (call: Call): Call => {
@@ -60,7 +77,8 @@ export class Toolbox {
   add(tool: BuiltInTool, source: string): void {
     const { name, description, parameters } = tool;
     const taken = this.#entries.get(name);
-    if (taken) throw new UserError(extensions.nameTaken(name, taken.source ?? "Reins"));
+    if (taken && (taken.source || !YIELDING.includes(name)))
+      throw new UserError(extensions.nameTaken(name, taken.source ?? "Reins"));
     if (this.#entries.size >= MOST_TOOLS) throw new UserError(extensions.tooManyTools(name, MOST_TOOLS));
     this.#entries.set(name, { tool, spec: { name, description, parameters: plainSchema(parameters) }, source });
   }

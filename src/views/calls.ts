@@ -15,7 +15,10 @@ export function targetOf(call: Call): string {
     const doing = args.steps.find((step) => step?.status === "doing")?.title ?? "";
     return oneLine(`${done}/${args.steps.length} ${doing}`);
   }
-  const telling = [args.command, args.pattern, args.path, args.glob].filter((value) => typeof value === "string");
+  if (call.name === "delegate" && typeof args.task === "string") return oneLine(args.task);
+  const telling = [args.command, args.pattern, args.path, args.glob, args.url].filter(
+    (value) => typeof value === "string",
+  );
   const values =
     telling.length > 0
       ? telling

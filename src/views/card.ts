@@ -3,8 +3,9 @@ import { isInside, shortPath, withTilde } from "../core/paths.ts";
 import { codePointOf, replaceHidden } from "../core/text.ts";
 import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings } from "../core/tool.ts";
 import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
-import { formatDuration, joined } from "../i18n/format.ts";
+import { formatDuration, joined, oneLine } from "../i18n/format.ts";
 import type { Language, Phrase } from "../i18n/phrase.ts";
+import { subagents } from "../i18n/subagents.ts";
 import { explainGaps } from "../i18n/undo.ts";
 
 /** One way to answer. Those that need more from the user have a `prompt` in place of an `answer`. */
@@ -20,6 +21,8 @@ export interface Choice {
 /** All that the user needs in order to answer an approval, ready to be shown. */
 export interface Card {
   question: string;
+  /** Says which subagent asks, if one does. */
+  asker?: string;
   /** Exactly what will run or be opened. */
   subject: string;
   /** `text` is empty where the verdict is about the whole. */
@@ -52,7 +55,7 @@ export const namesOf = ({ hosts, folders }: Openings): string =>
 
 /** `folders` are the workspace and those that count as it. */
 export function cardFor(request: ApprovalRequest, folders: string[], language: Language): Card {
-  const { effect, verdict, diff, tool, args, gaps, sandbox, later = [] } = request;
+  const { effect, verdict, diff, tool, args, gaps, sandbox, later = [], asker } = request;
   const [workspace = ""] = folders;
   const judged = (judgement: Judgement, text = ""): Card["verdicts"][number] => ({
     text: reveal(text, language),
@@ -65,6 +68,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   const risky = isRisky(verdict);
   const staysInside = sandbox && (!risky || namesOf(sandbox));
   const common = {
+    asker: asker && showHidden(subagents.asks(asker.agent, oneLine(asker.task, 120))[language]),
     verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
     risky,
     later: [],
@@ -88,6 +92,11 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
         kind === "read" ? consent.goesToModel : undo,
       ]),
     };
+  }
+  if (effect.kind === "fetch") {
+    const host = effect.address ?? new URL(effect.url).host;
+    const notes = said([consent.hostOnce(host), ...whatAnswersGive(request)]);
+    return { ...common, question: consent.fetch[language], subject: reveal(effect.url, language), notes };
   }
   const command = effect.kind === "command" ? effect : undefined;
   const warnings = said([command?.background && consent.background, gaps && explainGaps(gaps)]);
@@ -155,8 +164,9 @@ function choicesFor({ effect, verdict, sandbox, later = [] }: ApprovalRequest, l
 }
 
 /** The card as plain text. */
-export const cardText = ({ subject, verdicts, diff, later, notes, hints }: Card): string =>
+export const cardText = ({ asker, subject, verdicts, diff, later, notes, hints }: Card): string =>
   [
+    ...(asker ? [asker] : []),
     subject,
     ...verdicts.map(({ text, why }) => `  ${joined([text, why])}`),
     ...(diff ? [showHidden(diff.replaceAll("\r\n", "\n"))] : []),

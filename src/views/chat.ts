@@ -13,19 +13,43 @@ export interface CallItem {
   result?: EventOf<"result">;
 }
 
+export interface HookItem {
+  type: "hook";
+  event: EventOf<"hook">;
+  result?: EventOf<"hookResult">;
+}
+
+export interface SubagentItem {
+  type: "subagent";
+  agent: string;
+  number: number;
+  task: string;
+  /** Its calls, hooks and warnings. */
+  steps: ChatItem[];
+  ended?: EventOf<"ended">;
+  /** Absent if the user started it, since its answer is then the turn's. */
+  result?: EventOf<"result">;
+}
+
 /** An item is never changed, only replaced, so whatever is drawn from one stays true. */
-export type ChatItem = CallItem | EventOf<"user" | "reply" | "note" | "notice" | "compaction" | "ended">;
+export type ChatItem =
+  CallItem | HookItem | SubagentItem | EventOf<"user" | "reply" | "note" | "notice" | "compaction" | "ended">;
 
 /** The words in an item that a search looks through. */
 export function textOf(item: ChatItem): string {
   if (item.type === "call") return [item.target, item.result?.diff ?? item.result?.text].join("\n");
+  if (item.type === "hook") return item.result?.text ?? "";
+  if (item.type === "subagent") return [item.task, ...item.steps.map(textOf), item.result?.text].join("\n");
   return item.type === "user" || item.type === "reply" ? item.text : "";
 }
 
 /** The fold from events to the chat. A front end may put items of its own in between. */
 export class Chat<Own = never> {
   readonly items: (ChatItem | Own)[] = [];
-  readonly #open = new Map<string, number>();
+  /** The index of each open call and hook. A subagent that the user started has the id "". */
+  readonly #open = new Map<string | number, number>();
+  readonly #children = new Map<string, Chat>();
+  #subagents = 0;
 
   /** Undone turns are left out. After an undo or a redo, fold anew. */
   static of<Own = never>(events: readonly Event[]): Chat<Own> {
@@ -39,6 +63,7 @@ export class Chat<Own = never> {
       case "reply":
         if (event.text.trim() || event.reasoning || event.cut) this.items.push(event);
         this.#open.clear();
+        this.#children.clear();
         for (const call of event.calls) {
           const command = call.name === "run_command" && argumentsOf(call).command;
           const target = typeof command === "string" ? command : targetOf(call);
@@ -55,10 +80,23 @@ export class Chat<Own = never> {
       case "result":
         this.#update(event.call, { running: false, result: event });
         break;
+      case "hook":
+        this.#open.set(event.seq, this.items.push({ type: "hook", event }) - 1);
+        break;
+      case "hookResult":
+        this.#update(event.of, { result: event });
+        break;
+      case "child":
+        this.#onChild(event);
+        break;
       case "note":
         if (event.about) this.items.push(event);
         break;
       case "ended":
+        for (const id of this.#children.keys()) this.#update(id, { ended: event });
+        this.#children.clear();
+        this.#open.clear();
+        this.#subagents = 0;
         if (event.reason !== "done") this.items.push(event);
         break;
       case "user":
@@ -71,8 +109,24 @@ export class Chat<Own = never> {
     }
   }
 
-  #update(id: string, news: Partial<CallItem>): void {
+  #onChild({ agent, call = "", event }: EventOf<"child">): void {
+    let child = this.#children.get(call);
+    if (!child) {
+      child = new Chat();
+      this.#children.set(call, child);
+      const index = this.#open.get(call) ?? this.items.length;
+      const task = (this.items[index] as CallItem | undefined)?.target ?? "";
+      this.items[index] = { type: "subagent", agent, number: ++this.#subagents, task, steps: [] };
+      this.#open.set(call, index);
+    }
+    child.apply(event);
+    const steps = child.items.filter(({ type }) => type !== "user" && type !== "reply" && type !== "ended");
+    this.#update(call, { steps, ended: event.type === "ended" ? event : undefined });
+    if (event.type === "ended" && event.reason !== "limit") this.#children.delete(call);
+  }
+
+  #update(id: string | number, news: Partial<CallItem> | Partial<HookItem> | Partial<SubagentItem>): void {
     const index = this.#open.get(id);
-    if (index !== undefined) this.items[index] = { ...(this.items[index] as CallItem), ...news };
+    if (index !== undefined) this.items[index] = { ...this.items[index], ...news } as ChatItem;
   }
 }

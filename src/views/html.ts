@@ -29,7 +29,8 @@ function html(strings: TemplateStringsArray, ...parts: Part[]): Markup {
   return new Markup(strings.map((string, i) => string + write(parts[i])).join(""));
 }
 
-const isCharted = (row: Row): row is RowOf<"model"> => row.kind === "model" && !row.request.summary && !row.failure;
+const isCharted = (row: Row): row is RowOf<"model"> =>
+  row.kind === "model" && !row.request.summary && !row.failure && !row.within;
 
 /** One page with no script and no outside resource. */
 export function toHtml({ rows }: Trace, about: { id: string; title: string }, language: Language): string {
@@ -82,7 +83,7 @@ function waterfall(group: Row[], language: Language): Markup {
   const start = group[0]?.at ?? 0;
   const length = group.reduce((latest, { at, ms = 0 }) => Math.max(latest, at + ms - start), 1);
   const barOf = ({ kind, status, at, ms = 0 }: Row): Markup => {
-    const tone = status === "failed" && kind !== "retry" ? "broken" : kind;
+    const tone = status === "failed" && kind !== "retry" ? "broken" : kind.replace("hook", "call");
     return html`<span class="time">${formatDuration(ms)}</span>
 <span><i class="${tone}" style="margin-left:${percent(at - start, length)};width:${percent(ms, length)}"></i></span>`;
   };
@@ -94,7 +95,7 @@ function waterfall(group: Row[], language: Language): Markup {
       row.kind === "turn"
         ? html`<span></span>`
         : html`<span class="${row.status}" title="${STATUSES[row.status][language]}">${MARKS[row.status]}</span>`;
-    return html`<details class="row-${row.kind}"><summary>${mark}<span class="step soft">${step}</span><span class="name" title="${name}">${name}</span>
+    return html`<details class="row-${row.kind}${row.within && " nested"}"><summary>${mark}<span class="step soft">${step}</span><span class="name" title="${name}">${name}</span>
 <span class="what">${target || total}<span class="soft">${(target || total) && facts.length > 0 && " · "}${joined(facts)}</span></span>
 ${tookTime(row) && barOf(row)}</summary>
 ${detailOf(row, language).map(section)}</details>`;
@@ -103,7 +104,7 @@ ${detailOf(row, language).map(section)}</details>`;
 }
 
 const tookTime = ({ kind, status }: Row): boolean =>
-  kind === "call" ? status !== "denied" : kind === "model" || kind === "approval" || kind === "retry";
+  kind === "call" ? status !== "denied" : ["model", "hook", "approval", "retry"].includes(kind);
 
 /** The trace lists an approval under its call, which would make the waterfall run backwards. */
 const inOrderOfTime = (rows: Row[]): Row[] =>

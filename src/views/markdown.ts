@@ -1,9 +1,10 @@
 import type { Event } from "../core/events.ts";
 import { explainEnding } from "../i18n/failures.ts";
 import { formatTime, joined, oneLine } from "../i18n/format.ts";
+import { hooks } from "../i18n/hooks.ts";
 import type { Language } from "../i18n/phrase.ts";
 import { STATUSES, trace } from "../i18n/trace.ts";
-import { type CallItem, Chat, type ChatItem } from "./chat.ts";
+import { type CallItem, Chat, type ChatItem, type HookItem } from "./chat.ts";
 import { warningIn } from "./warnings.ts";
 
 /** The conversation as a document. Undone turns are left out, as in the chat. */
@@ -14,6 +15,12 @@ export function toMarkdown(events: readonly Event[], title: string, language: La
 
 function blocksOf(item: ChatItem, language: Language): string[] {
   if (item.type === "call") return callBlocks(item, language);
+  if (item.type === "hook") return hookBlocks(item, language);
+  if (item.type === "subagent") {
+    const steps = item.steps.flatMap((step) => blocksOf(step, language));
+    const inner = [...steps, withClosedFence(item.result?.text ?? "")].filter(Boolean).join("\n\n");
+    return [`**delegate** ${escaped(joined([item.agent, item.task]))}`, inner.replace(/^/gm, "> ")];
+  }
   if (item.type === "reply") return item.text.trim() ? [withClosedFence(item.text.trim())] : [];
   if (item.type === "user") {
     const attached = (item.attachments ?? []).map(({ name }) => `+ ${escaped(name)}`);
@@ -34,6 +41,11 @@ function callBlocks({ call, target, result, comment }: CallItem, language: Langu
   if (result?.diff) return [heading, fenced(result.diff, "diff")];
   return result?.status === "failed" ? [heading, fenced(result.text, "text")] : [heading];
 }
+
+const hookBlocks = ({ event, result }: HookItem, language: Language): string[] => [
+  `**${hooks.hook[language]}** ${escaped(joined([event.on, result?.problem?.[language]]))}`,
+  fenced(`$ ${event.command}\n${result?.text ?? ""}`, "console"),
+];
 
 const escaped = (text: string): string => oneLine(text, 2000).replace(/[\\`*[\]<>]|\b_|_\b/g, "\\$&");
 

@@ -1,4 +1,4 @@
-import type { Call, Decision, Event, Failure } from "../core/events.ts";
+import type { Call, Changes, Decision, Event, Failure } from "../core/events.ts";
 import { messageFor } from "../core/history.ts";
 import { explainDecision, explainJudgement } from "../i18n/consent.ts";
 import { explainEnding, explainFailure } from "../i18n/failures.ts";
@@ -33,17 +33,22 @@ function partsOf(row: Row, language: Language): Parts {
       return modelParts(row, language);
     case "call": {
       const { call, decision, result, changes } = row;
-      const more =
-        changes && changes.total > changes.files.length
-          ? [stored.more(changes.total - changes.files.length)[language]]
-          : [];
       return {
         arguments: showArguments(call),
         decision: decision && showDecision(decision, language),
         result: result?.text,
-        files:
-          changes && [...changes.files.map(({ change, path }) => `${CHANGES[change]} ${path}`), ...more].join("\n"),
+        files: changes && showFiles(changes, language),
         diff: result?.diff ?? changes?.diff,
+      };
+    }
+    case "hook": {
+      const { event, result, changes } = row;
+      return {
+        hook: `${event.on}: ${event.command}`,
+        error: result?.problem?.[language],
+        output: result?.text,
+        files: changes && showFiles(changes, language),
+        diff: changes?.diff,
       };
     }
     case "approval":
@@ -81,6 +86,11 @@ function modelParts(row: RowOf<"model">, language: Language): Parts {
   };
 }
 
+function showFiles({ files, total }: Pick<Changes, "files" | "total">, language: Language): string {
+  const more = total > files.length ? [stored.more(total - files.length)[language]] : [];
+  return [...files.map(({ change, path }) => `${CHANGES[change]} ${path}`), ...more].join("\n");
+}
+
 function showCall(call: Call): string {
   const { name, arguments: json } = call.original ?? call;
   return `→ ${name} ${json}`;
@@ -111,4 +121,5 @@ const showDecision = (decision: Decision, language: Language): string =>
     decision.by === "user" && trace.askedBecause(explainJudgement(decision))[language],
     trace.inMode(decision.mode)[language],
     decision.command,
+    decision.objection,
   ]);

@@ -3,6 +3,7 @@ import { printable } from "../core/text.ts";
 import { explainDecision } from "../i18n/consent.ts";
 import { summarizeFailure } from "../i18n/failures.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../i18n/format.ts";
+import { hooks } from "../i18n/hooks.ts";
 import type { Language } from "../i18n/phrase.ts";
 import { CACHE_BREAKS, ENDINGS, STATUSES, trace } from "../i18n/trace.ts";
 import { diffSize } from "./diff.ts";
@@ -42,7 +43,8 @@ export function rowLine(row: Row, language: Language): string {
   if (row.kind === "turn") return `› ${joined([name, target, ...facts])}`;
   const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
   const status = row.kind === "call" && row.status !== "ok" && STATUSES[row.status][language];
-  return `${MARKS[row.status]} ${step.padStart(2)} ${name}  ${joined([target, status, ...facts, timeOf(row)])}`;
+  const nesting = row.within ? `  #${row.within.number} ` : "";
+  return `${nesting}${MARKS[row.status]} ${step.padStart(2)} ${name}  ${joined([target, status, ...facts, timeOf(row)])}`;
 }
 
 /** The heading of an opened row. What a cut line must not lose comes first. */
@@ -72,7 +74,9 @@ function partsOf(row: Row, language: Language, now: number): Parts {
     case "model":
       return modelParts(row, language);
     case "call":
-      return { name: row.call.name, target: row.target, facts: callFacts(row, language) };
+      return callParts(row, language);
+    case "hook":
+      return hookParts(row, language);
     case "approval":
       return {
         name: trace.approval[language],
@@ -122,6 +126,29 @@ const flow = ({ input = 0, output = 0 }: Usage): string => `${formatTokens(input
 export function changedFilesLine({ files, total }: Changes, most: number): string {
   const names = files.slice(0, most).map(({ path }) => oneLine(path));
   return printable(`✎ ${names.join(", ")}${total > names.length ? ` +${total - names.length}` : ""}`);
+}
+
+function callParts(row: RowOf<"call">, language: Language): Parts {
+  const { call, target, subagent } = row;
+  const facts = callFacts(row, language) ?? [];
+  if (!subagent) return { name: call.name, target, facts };
+  const { number, agent, steps, input } = subagent;
+  const spent = [steps && trace.steps(steps)[language], input && flow(subagent)];
+  return { name: call.name, target: `#${number} ${agent}: ${target}`, facts: [...facts, ...spent] };
+}
+
+function hookParts({ event, result, changes }: RowOf<"hook">, language: Language): Parts {
+  const objected = result?.status === "objected" && hooks.objected[language];
+  return {
+    name: hooks.hook[language],
+    target: event.command,
+    facts: [
+      result?.problem?.[language] || objected || (result?.exitCode && trace.exit(result.exitCode)[language]),
+      changes && changes.total > 0 && changedFilesLine(changes, NAMED_FILES),
+      changes?.uncovered && trace.uncovered[language],
+      event.on,
+    ],
+  };
 }
 
 function callFacts({ result, decision, changes }: RowOf<"call">, language: Language): Parts["facts"] {

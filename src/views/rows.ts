@@ -7,6 +7,19 @@ interface Span {
   at: number;
   /** Absent while it goes on. */
   ms?: number;
+  /** The subagent whose step it is. */
+  within?: Subagent;
+  /** The subagent that it started. Its steps follow this row. */
+  subagent?: Subagent;
+}
+
+export interface Subagent {
+  agent: string;
+  /** Among those of its turn, from 1. */
+  number: number;
+  steps: number;
+  input: number;
+  output: number;
 }
 
 export interface Totals {
@@ -38,6 +51,8 @@ interface Bodies {
     changes?: EventOf<"changes">;
   };
   approval: { call: Call; target: string; decision?: EventOf<"decision"> };
+  /** `call` is the one that it ran for. */
+  hook: { event: EventOf<"hook">; call?: Call; result?: EventOf<"hookResult">; changes?: EventOf<"changes"> };
   retry: { event: EventOf<"retry"> };
   compaction: { event: EventOf<"compaction"> };
   undo: { event: EventOf<"undo" | "redo">; message: string };
@@ -57,3 +72,7 @@ export function byTurn(rows: Row[]): Row[][] {
   }
   return groups;
 }
+
+/** The row of the call or the hook that a `changes` event is about. */
+export const isCauseOf = (row: Row, { of }: EventOf<"changes">): row is RowOf<"call"> | RowOf<"hook"> =>
+  (row.kind === "call" && row.decision?.seq === of) || (row.kind === "hook" && row.event.seq === of);

@@ -1,9 +1,10 @@
 import type { Event, EventOf, Failure, Status, Usage } from "../core/events.ts";
 import { targetOf } from "./calls.ts";
-import type { Row, RowOf, Totals } from "./rows.ts";
+import { isCauseOf, type Row, type RowOf, type Totals } from "./rows.ts";
 
 const SENT: Event["type"][] = ["setup", "user", "note", "result", "compaction", "undo", "redo"];
 const END_STATUS = { done: "ok", limit: "failed", error: "failed", interrupted: "cancelled" } as const;
+const HOOK_STATUS = { ok: "ok", objected: "failed", failed: "failed", cancelled: "cancelled" } as const;
 /** Providers cache only prompts of about this size or more, and for about this long. */
 const CACHE = { leastTokens: 2048, ms: 5 * 60_000 };
 
@@ -30,6 +31,9 @@ export class Trace {
   #countedTo = 0;
   readonly #undos: EventOf<"undo">[] = [];
   #lastReply?: EventOf<"reply">;
+  #turn?: Row;
+  /** The trace of each subagent of this turn, by the row that started it. */
+  readonly #children = new Map<Row, Trace>();
 
   static of(events: readonly Event[]): Trace {
     const trace = new Trace();
@@ -47,6 +51,9 @@ export class Trace {
     else if (event.type === "retry") this.#onRetry(event);
     else if (event.type === "reply") this.#onReply(event);
     else if (event.type === "asked" || event.type === "decision" || event.type === "result") this.#onCall(event);
+    else if (event.type === "hook") this.#onHook(event);
+    else if (event.type === "hookResult") this.#onHookResult(event);
+    else if (event.type === "child") this.#onChild(event);
     else if (event.type === "changes") this.#onChanges(event);
     else if (event.type === "compaction") this.#onCompaction(event);
     else if (event.type === "notice" && event.about === "notCompacted") this.#onNoSummary(event);
@@ -55,14 +62,22 @@ export class Trace {
     return this.#finished;
   }
 
+  /** As `open`, with the rows of subagents. */
+  get allOpen(): Row[] {
+    return [...this.open, ...[...this.#children.values()].flatMap(({ open }) => open)];
+  }
+
   /** For a listener that prints rows as they finish, and need not keep them. */
   forget(): void {
     this.rows = [...this.open];
+    for (const child of this.#children.values()) child.forget();
   }
 
   /** Ends what still runs. */
   abandon(at: number): void {
     for (const row of this.open) this.#finish(row, "cancelled", row.status === "queued" ? 0 : at - row.at);
+    for (const child of this.#children.values()) child.abandon(at);
+    this.#children.clear();
   }
 
   #onUser(message: EventOf<"user">): void {
@@ -75,7 +90,16 @@ export class Trace {
       this.#turnAt = message.at;
       this.#countedTo = message.at;
     }
-    this.#add({ kind: "turn", number: this.#turns, message, totals: this.totals, status: "ok", at: message.at, ms: 0 });
+    this.#turn = {
+      kind: "turn",
+      number: this.#turns,
+      message,
+      totals: this.totals,
+      status: "ok",
+      at: message.at,
+      ms: 0,
+    };
+    this.#add(this.#turn);
   }
 
   #onRequest(request: EventOf<"request">): void {
@@ -95,8 +119,8 @@ export class Trace {
     if (row) {
       Object.assign(row, { reply, usage: reply.usage, cacheMiss: cacheMissOf(row.request, reply, this.#lastReply) });
       this.#finish(row, reply.cut === "interrupted" ? "cancelled" : "ok", reply.at - row.at);
+      this.totals.steps++;
     }
-    this.totals.steps++;
     this.#count(reply.usage);
     this.#lastReply = reply;
     this.#sent = [];
@@ -105,15 +129,14 @@ export class Trace {
   }
 
   #onCall(event: EventOf<"asked" | "decision" | "result">): void {
-    const row = this.open.find((each): each is RowOf<"call"> => each.kind === "call" && each.call.id === event.call);
+    const row = this.#openCall(event.call);
     if (!row) return;
-    const question = this.#openRow("approval");
-    const asked = question?.call === row.call ? question : undefined;
+    const asked = this.open.find(
+      (each): each is RowOf<"approval"> => each.kind === "approval" && each.call === row.call,
+    );
     if (event.type === "asked") {
       row.status = "waiting";
-      const approval: Row = { kind: "approval", call: row.call, target: row.target, status: "waiting", at: event.at };
-      this.rows.splice(this.rows.lastIndexOf(row) + 1, 0, approval);
-      this.open.push(approval);
+      this.#add({ kind: "approval", call: row.call, target: row.target, status: "waiting", at: event.at }, row);
     } else if (event.type === "decision") {
       if (asked)
         this.#finish(Object.assign(asked, { decision: event }), event.allowed ? "ok" : "denied", event.at - asked.at);
@@ -124,9 +147,57 @@ export class Trace {
     }
   }
 
+  #onHook(event: EventOf<"hook">): void {
+    const owner = this.#openCall(event.call);
+    this.#add({ kind: "hook", event, call: owner?.call, status: "running", at: event.at }, owner);
+  }
+
+  #onHookResult(result: EventOf<"hookResult">): void {
+    const row = this.#openRow("hook");
+    if (row) this.#finish(Object.assign(row, { result }), HOOK_STATUS[result.status] ?? "failed", result.at - row.at);
+  }
+
+  #onChild({ agent, call, event }: EventOf<"child">): void {
+    const parent = call === undefined ? this.#turn : this.#openCall(call);
+    if (!parent) return;
+    const child = this.#children.get(parent) ?? new Trace();
+    this.#children.set(parent, child);
+    parent.subagent ??= { agent, number: this.#children.size, steps: 0, input: 0, output: 0 };
+    const { subagent } = parent;
+    const isStep = ({ kind }: Row): boolean => kind !== "turn" && kind !== "end";
+    this.#finished = child.apply(event).filter(isStep);
+    const steps = child.rows.filter(isStep);
+    const known = steps.filter(({ within }) => within);
+    for (const row of steps) row.within = subagent;
+    const start = known[0] ? this.rows.lastIndexOf(known[0]) : -1;
+    if (start >= 0) this.rows.splice(start, known.length, ...steps);
+    else this.rows.splice(this.#endOf(parent), 0, ...steps);
+
+    const usage = event.type === "reply" || event.type === "compaction" ? event.usage : undefined;
+    if (event.type === "reply") subagent.steps++;
+    subagent.input += usage?.input ?? 0;
+    subagent.output += usage?.output ?? 0;
+    this.#count(usage ?? {});
+  }
+
+  /** The index after a row and all that hangs under it. */
+  #endOf(owner: Row): number {
+    const isUnder = (row: Row | undefined): boolean =>
+      row !== undefined &&
+      ((row.within !== undefined && row.within === owner.subagent) ||
+        ("call" in row && "call" in owner && row.call === owner.call));
+    let end = this.rows.lastIndexOf(owner) + 1;
+    while (isUnder(this.rows[end])) end++;
+    return end;
+  }
+
+  #openCall(id: string | undefined): RowOf<"call"> | undefined {
+    return this.open.find((row): row is RowOf<"call"> => row.kind === "call" && row.call.id === id);
+  }
+
   #onChanges(changes: EventOf<"changes">): void {
-    const row = this.rows.findLast((each) => each.kind === "call" && each.decision?.seq === changes.of);
-    if (row?.kind === "call") row.changes = row.changes ? joinChanges(row.changes, changes) : changes;
+    const row = this.rows.findLast((each) => isCauseOf(each, changes));
+    if (row) row.changes = row.changes ? joinChanges(row.changes, changes) : changes;
     for (const { path, tool } of changes.files) if (!tool) this.totals.files.add(path);
     // Past the logged names, only the count is known.
     for (let i = changes.files.length; i < changes.total; i++) this.totals.files.add(`\0${i}`);
@@ -187,15 +258,16 @@ export class Trace {
     return this.open.findLast((row) => row.kind === kind) as RowOf<Kind> | undefined;
   }
 
-  #add(row: Row): void {
-    this.rows.push(row);
+  #add(row: Row, owner?: Row): void {
+    this.rows.splice(owner ? this.#endOf(owner) : this.rows.length, 0, row);
     (row.ms === undefined ? this.open : this.#finished).push(row);
   }
 
   #finish(row: Row, status: Status, ms: number): void {
     Object.assign(row, { status, ms });
-    if (row.kind === "model" || row.kind === "call" || row.kind === "approval" || row.kind === "retry")
-      this.totals.ms[row.kind] += this.#newTime(row.at, row.at + ms);
+    const kind = row.kind === "hook" ? "call" : row.kind;
+    if (kind === "model" || kind === "call" || kind === "approval" || kind === "retry")
+      this.totals.ms[kind] += this.#newTime(row.at, row.at + ms);
     this.open = this.open.filter((other) => other !== row);
     this.#finished.push(row);
   }

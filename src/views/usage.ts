@@ -1,4 +1,4 @@
-import type { Event, Usage } from "../core/events.ts";
+import { type Event, type Usage, unwrapped } from "../core/events.ts";
 import { lookUp } from "../core/text.ts";
 
 /** For a million tokens. */
@@ -16,7 +16,8 @@ export class Spending {
   /** Absent until the endpoint reports it. */
   cached?: number;
   readonly #costs = new Map<string, number>();
-  #model = "";
+  /** The model that was last asked, by the call of the subagent that asked. */
+  readonly #models = new Map<string | undefined, string>();
 
   constructor(private readonly prices: Record<string, Price> = {}) {}
 
@@ -25,16 +26,20 @@ export class Spending {
     return [...this.#costs].map(([currency, cost]) => currency + cost.toFixed(cost < 0.1 ? 4 : 2)).join(" + ");
   }
 
-  apply(event: Event): void {
-    if (event.type === "request") this.#model = event.model;
-    if ((event.type === "reply" || event.type === "compaction") && event.usage) this.#add(event.usage);
+  apply(logged: Event): void {
+    const event = unwrapped(logged);
+    const asker = logged.type === "child" ? logged.call : undefined;
+    if (event.type === "request") this.#models.set(asker, event.model);
+    if ((event.type === "reply" || event.type === "compaction") && event.usage)
+      this.#add(event.usage, this.#models.get(asker) ?? "");
   }
 
-  #add({ input = 0, output = 0, cached, cost }: Usage): void {
+  #add({ input = 0, output = 0, cached, cost }: Usage, model: string): void {
+    if (input + output === 0 && cost === undefined) return;
     this.input += input;
     this.output += output;
     if (cached !== undefined) this.cached = (this.cached ?? 0) + cached;
-    const price = lookUp(this.prices, this.#model);
+    const price = lookUp(this.prices, model);
     const priced =
       price &&
       ((input - (cached ?? 0)) * price.input + (cached ?? 0) * (price.cached ?? price.input) + output * price.output) /

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import type { Gaps } from "../../core/events.ts";
-import type { Stage } from "../../core/gate.ts";
+import type { EventOf, Gaps } from "../../core/events.ts";
+import type { AllowedCall, CheckedCall, Stage } from "../../core/gate.ts";
 import { isInside } from "../../core/paths.ts";
-import { type Effect, mayChangeAnything, type Outcome } from "../../core/tool.ts";
+import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome } from "../../core/tool.ts";
 import type { Step } from "../../host/snapshots/recorder.ts";
 import { explainGaps } from "../../i18n/undo.ts";
 import type { ConversationLog } from "../conversation-log.ts";
@@ -11,46 +11,79 @@ import type { Services } from "../services.ts";
 
 const MOST_NAMED = 50;
 
-/** Records what a call changes, for undo. One stage serves all of a conversation's calls. */
-export function snapshotStage({ folders, shell, settings }: Services, { id, log }: ConversationLog): Stage {
-  /** The same gaps are announced once, and not before every command. */
-  const announced = new Set<string>();
-  return {
-    async describe(effect) {
-      if (!mayChangeAnything(effect)) return {};
-      const all = await Promise.all(folders.recorded.map(({ recorder }) => recorder.gaps()));
-      return { gaps: all.filter((gaps) => gaps !== undefined).reduce<Gaps | undefined>(joinGaps, undefined) };
-    },
-    async around({ effect, decision, signal }, run) {
-      const stepIn = (folder: Folder): Step => ({
-        conversation: id,
-        seq: decision,
-        report: (changes) => void log.append({ type: "changes", of: decision, folder: folder.id, ...changes }),
-      });
-      if (effect.kind === "write") {
-        const folder = folders.recorded.find(({ workspace }) => isInside(effect.path, workspace)) ?? folders.at();
-        return folder.recorder.aroundWrite(stepIn(folder), effect.path, run);
-      }
-      if (!mayChangeAnything(effect)) return run();
+/** Something that may change files. `seq` is that of the event which allowed or began it. */
+interface Recorded {
+  effect: Effect;
+  seq: number;
+  signal: AbortSignal;
+}
 
-      let warning = "";
-      const onGaps = (gaps: Gaps): void => {
-        const kind = JSON.stringify({ ...gaps, waiting: gaps.waiting > 0 });
-        if (announced.has(kind)) return;
-        announced.add(kind);
-        log.append({ type: "notice", about: "notCovered", ...gaps });
-        warning += `\n[${explainGaps(gaps).en}]`;
-      };
-      const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? shell.jobs[job - 1] : undefined);
-      const paths = pathsNamedBy(effect, settings.workspace);
-      const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
-        const named = paths.filter((path) => path !== folder.workspace && isInside(path, folder.workspace));
-        return folder.recorder.aroundCommand({ ...stepIn(folder), signal, named, onGaps, jobOf }, inner);
-      };
-      const outcome = await folders.recorded.reduce(record, run)();
-      return { ...outcome, text: outcome.text + warning };
-    },
-  };
+/** Records what calls and hooks change, for undo. One serves a conversation and all its subagents. */
+export class Snapshots implements Stage {
+  /** The same gaps are announced once, and not before every command. */
+  readonly #announced = new Set<string>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly conversationLog: ConversationLog,
+  ) {}
+
+  async describe({ effect }: CheckedCall): Promise<Partial<ApprovalRequest>> {
+    if (!mayChangeAnything(effect)) return {};
+    const all = await Promise.all(this.services.folders.recorded.map(({ recorder }) => recorder.gaps()));
+    return { gaps: all.filter((gaps) => gaps !== undefined).reduce<Gaps | undefined>(joinGaps, undefined) };
+  }
+
+  around({ effect, decision, signal }: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
+    return this.record({ effect, seq: decision, signal }, run);
+  }
+
+  async record({ effect, seq, signal }: Recorded, run: () => Promise<Outcome>): Promise<Outcome> {
+    const { folders, shell, settings } = this.services;
+    const { id, log } = this.conversationLog;
+    const stepIn = (folder: Folder): Step => ({
+      conversation: id,
+      seq,
+      report: (changes) => void log.append({ type: "changes", of: seq, folder: folder.id, ...changes }),
+    });
+    if (effect.kind === "write") {
+      const folder = folders.recorded.find(({ workspace }) => isInside(effect.path, workspace)) ?? folders.at();
+      return folder.recorder.aroundWrite(stepIn(folder), effect.path, run);
+    }
+    if (!mayChangeAnything(effect)) return run();
+
+    let warning = "";
+    const onGaps = (gaps: Gaps): void => {
+      const kind = JSON.stringify({ ...gaps, waiting: gaps.waiting > 0 });
+      if (this.#announced.has(kind)) return;
+      this.#announced.add(kind);
+      log.append({ type: "notice", about: "notCovered", ...gaps });
+      warning += `\n[${explainGaps(gaps).en}]`;
+    };
+    const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? shell.jobs[job - 1] : undefined);
+    const paths = pathsNamedBy(effect, settings.workspace);
+    const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
+      const named = paths.filter((path) => path !== folder.workspace && isInside(path, folder.workspace));
+      return folder.recorder.aroundCommand({ ...stepIn(folder), signal, named, onGaps, jobOf }, inner);
+    };
+    const outcome = await folders.recorded.reduce(record, run)();
+    return { ...outcome, text: outcome.text + warning };
+  }
+
+  /** Runs `work`, and gives what the steps that it began have changed. */
+  async changesDuring(first: number, work: () => Promise<unknown>): Promise<EventOf<"changes">[]> {
+    const changes: EventOf<"changes">[] = [];
+    const stop = this.conversationLog.log.events.listen((event) => {
+      if (event.type === "changes" && event.of >= first) changes.push(event);
+    });
+    try {
+      await work();
+      await this.services.folders.settled();
+      return changes;
+    } finally {
+      stop();
+    }
+  }
 }
 
 const joinGaps = (a: Gaps | undefined, b: Gaps): Gaps => ({

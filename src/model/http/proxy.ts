@@ -1,3 +1,4 @@
+import { type AgentOptions, type ClientRequest, Agent as HttpAgent } from "node:http";
 import { getProxyForUrl } from "proxy-from-env";
 import { isLoopback } from "../endpoint.ts";
 
@@ -7,4 +8,22 @@ export function proxyFor(url: URL): URL | undefined {
   // The library gives a bare `host:port` the target's scheme, but such a proxy speaks plain HTTP.
   const proxy = Object.values(process.env).includes(chosen) ? chosen : chosen.replace(/^https:/, "http:");
   return URL.canParse(proxy) ? new URL(proxy) : undefined;
+}
+
+/** Connects to `url`, through its proxy if it has one. */
+export async function agentFor(url: URL, options: AgentOptions): Promise<HttpAgent> {
+  const proxy = proxyFor(url);
+  if (!proxy)
+    return url.protocol === "https:" ? new (await import("node:https")).Agent(options) : new HttpAgent(options);
+  if (proxy.protocol.startsWith("socks")) {
+    const { SocksProxyAgent } = await import("socks-proxy-agent");
+    // The proxy looks the name up: where one is needed, the local answer is often wrong.
+    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, "socks5h:"), options);
+  }
+  if (url.protocol === "http:") return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
+  const agent = new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
+  // The library would pass the proxy's refusal off as the endpoint's answer.
+  return agent.on("proxyConnect", ({ statusCode, statusText }, request: ClientRequest) => {
+    if (statusCode !== 200) request.emit("error", new Error(`Proxy answered ${statusCode} ${statusText}`));
+  });
 }

@@ -1,11 +1,11 @@
-import { type ClientRequest, Agent as HttpAgent } from "node:http";
+import type { Agent as HttpAgent } from "node:http";
 import fetch, { type RequestInit } from "node-fetch";
 import OpenAI, { type APIError, type ClientOptions } from "openai";
 import { type Endpoint, hintsFor } from "../endpoint.ts";
 import { EndpointError } from "../errors.ts";
 import type { Wire } from "../wires/wire.ts";
 import { LONGEST_TIMER_MS } from "./exchange.ts";
-import { proxyFor } from "./proxy.ts";
+import { agentFor } from "./proxy.ts";
 
 class Sdk extends OpenAI {
   /** The SDK's own errors drop any body that lacks an `error` key. */
@@ -39,7 +39,7 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
   let agent: Promise<HttpAgent> | undefined;
   // node-fetch rather than Node's own fetch, whose WebAssembly parser costs 40 MB and delays exit on Node 20.
   const send = async (target: string, init: RequestInit): Promise<unknown> => {
-    agent ??= agentFor(url);
+    agent ??= agentFor(url, { keepAlive: true, timeout: 30_000 });
     const body = typeof init.body === "string" ? withoutLoneSurrogates(init.body) : undefined;
     const through = await agent;
     const reusable = Object.keys(through.freeSockets).length > 0;
@@ -74,21 +74,3 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
 /** Strict parsers refuse half an emoji, which is the only surrogate that `JSON.stringify` writes as an escape. */
 const withoutLoneSurrogates = (json: string): string =>
   json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, backslash?: string) => backslash ?? "\ufffd");
-
-async function agentFor(url: URL): Promise<HttpAgent> {
-  const options = { keepAlive: true, timeout: 30_000 };
-  const proxy = proxyFor(url);
-  if (!proxy)
-    return url.protocol === "https:" ? new (await import("node:https")).Agent(options) : new HttpAgent(options);
-  if (proxy.protocol.startsWith("socks")) {
-    const { SocksProxyAgent } = await import("socks-proxy-agent");
-    // The proxy looks the name up: where one is needed, the local answer is often wrong.
-    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, "socks5h:"), options);
-  }
-  if (url.protocol === "http:") return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
-  const agent = new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
-  // The library would pass the proxy's refusal off as the endpoint's answer.
-  return agent.on("proxyConnect", ({ statusCode, statusText }, request: ClientRequest) => {
-    if (statusCode !== 200) request.emit("error", new Error(`Proxy answered ${statusCode} ${statusText}`));
-  });
-}

@@ -8,7 +8,7 @@ import { chooseEffort, chooseMode, chooseModel, setUp } from "./endpoint.ts";
 import { showContext, showJobs, showServers, showTools } from "./listings.ts";
 import { addFolder, editRules } from "./rules.ts";
 import { find } from "./search.ts";
-import { send } from "./turns.ts";
+import { reviewChanges, send } from "./turns.ts";
 import { redoTurn, rewind, showDiff, undoTurn } from "./undo.ts";
 import { workflow } from "./workflow.ts";
 
@@ -29,6 +29,7 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   redo: { run: redoTurn, waits: true },
   rewind: { run: rewind, waits: true },
   diff: { run: showDiff },
+  review: { run: reviewChanges, waits: true },
   model: { run: chooseModel },
   effort: { run: chooseEffort },
   mode: { run: chooseMode },
@@ -58,7 +59,7 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
 };
 
 /** These came after the first release, so a skill that a user already had keeps the name. */
-const YIELDING = ["add-dir", "effort", "clear", "rename", "export", "find"];
+const YIELDING = ["add-dir", "effort", "clear", "rename", "export", "find", "review"];
 
 /** The built-in commands, then one for each skill. */
 export function commandsOf({ workspace, language }: Ui): Command[] {

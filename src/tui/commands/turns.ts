@@ -22,13 +22,20 @@ export async function send(ui: Ui, message: UserMessage, typed?: Typed): Promise
     return;
   }
   const turn = await ui.during(screen.working, () => conversation.send(whole));
-  if (turn.reason === "limit" || turn.reason === "error") {
+  if (turn.reason === "error" && turn.failure.kind === "hookRefused") {
+    ui.shared.unshift(...shared);
+    ui.draft.giveBack(typed?.parts ?? [message.text]);
+  } else if (turn.reason === "limit" || turn.reason === "error") {
     const hint = turn.reason === "limit" ? screen.offerGoOn : screen.offerRetry;
     ui.offer = { hint, accept: () => send(ui, { text: screen.goOn[language], steering: true }) };
   } else if (turn.reason === "done" && conversation.mode === "plan") {
     ui.offer = { hint: screen.offerPlan, accept: () => acceptPlan(ui) };
   } else offerOpenings(ui);
   await deliverWaiting(ui, turn);
+}
+
+export async function reviewChanges(ui: Ui, branch: string): Promise<void> {
+  await deliverWaiting(ui, await ui.during(screen.working, () => ui.conversation.reviewChanges(branch, ui.language)));
 }
 
 /** A message that came too late for its turn starts the next. After a setback it goes back to the input instead. */

@@ -2,6 +2,7 @@ import { summarizeFailure } from "../../i18n/failures.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../../i18n/format.ts";
 import type { Language, Phrase } from "../../i18n/phrase.ts";
 import { screen } from "../../i18n/screen.ts";
+import { subagents } from "../../i18n/subagents.ts";
 import { STATUSES } from "../../i18n/trace.ts";
 import { summarize } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
@@ -20,16 +21,18 @@ export function drawActivity(
   now: number,
 ): string | undefined {
   if (!activity) return undefined;
-  const row =
-    trace.open.find(({ status }) => status === "waiting") ?? trace.open.find(({ status }) => status === "running");
+  const open = trace.allOpen;
+  const row = open.find(({ status }) => status === "waiting") ?? open.find(({ status }) => status === "running");
   const spinner = cyan(SPINNER[Math.floor(now / 100) % SPINNER.length] ?? "");
   if (row?.status === "waiting") return yellow(`? ${STATUSES.waiting[language]}`);
   if (row?.kind === "retry") {
     const { name, target } = summarize(row, language, now);
     return `${spinner} ${yellow(joined([`${name} ${target}`, clean(summarizeFailure(row.event.failure)[language])]))}`;
   }
-  const label =
-    row?.kind === "call" ? summarize(row, language, now).name : (stageOf(row, live, now) ?? activity.label)[language];
+  const working = new Set(open.flatMap(({ within }) => within ?? [])).size;
+  const stage = working > 0 ? subagents.working(working) : stageOf(row, live, now);
+  const isNamed = !stage && (row?.kind === "call" || row?.kind === "hook");
+  const label = isNamed ? summarize(row, language, now).name : (stage ?? activity.label)[language];
   return `${spinner} ${label} ${dim(formatDuration(Math.max(now - activity.since, 1000)).replace(/\.\d/, ""))}`;
 }
 

@@ -1,15 +1,16 @@
 import type { Card } from "../../views/card.ts";
 import { readDiff } from "../../views/diff.ts";
-import { clean, hang, wrap } from "../text/lines.ts";
-import { bold, dim, green, type Paint, red, yellow } from "../text/style.ts";
+import { clean, cut, hang, wrap } from "../text/lines.ts";
+import { bold, dim, green, magenta, type Paint, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 import { drawDiffLine } from "./diff.ts";
 
 /** All of a card that lies between its question and its answers. */
-export function drawCardBody({ subject, verdicts, diff, later, notes, hints }: Card, columns: number): string[] {
+export function drawCardBody({ asker, subject, verdicts, diff, later, notes, hints }: Card, columns: number): string[] {
   const changes = readDiff(diff ?? "").slice(1);
   const widest = Math.max(0, ...verdicts.map(({ text }) => width(clean(text))).filter((size) => size < columns / 2));
   return [
+    ...(asker ? [cut(magenta(clean(asker)), columns)] : []),
     ...wrap(bold(clean(subject)), columns),
     ...verdicts.flatMap((verdict) => {
       const { text, why } = verdict;

@@ -2,9 +2,10 @@ import type { Event, EventOf } from "../../core/events.ts";
 import { clip } from "../../core/text.ts";
 import { explainEnding } from "../../i18n/failures.ts";
 import { formatTokens, oneLine } from "../../i18n/format.ts";
+import { hooks } from "../../i18n/hooks.ts";
 import { screen } from "../../i18n/screen.ts";
 import { STATUSES, trace } from "../../i18n/trace.ts";
-import type { CallItem } from "../../views/chat.ts";
+import type { CallItem, HookItem } from "../../views/chat.ts";
 import { diffSize, readDiff } from "../../views/diff.ts";
 import { warningIn } from "../../views/warnings.ts";
 import { type Item, plainTextOf, type Tone } from "../state/conversation-view.ts";
@@ -15,6 +16,7 @@ import width from "../text/width.ts";
 import { drawCommand } from "./command.ts";
 import { drawDiffLine } from "./diff.ts";
 import { fold, type Look } from "./look.ts";
+import { drawSubagent } from "./subagent.ts";
 
 const FOLDED = { diff: 14, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
 const TONES: Record<Tone, Paint> = { info: dim, plain, ok: green, warning: yellow, failed: red };
@@ -44,6 +46,10 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
     }
     case "call":
       return [...drawCall(item, look, tail), ...(item.result ? warning(item.result) : [])];
+    case "hook":
+      return drawHook(item, look);
+    case "subagent":
+      return drawSubagent(item, look, (step, inner) => drawItem(step, inner, tail));
     case "command":
       return drawCommand(item.line, item.result, item.tail ?? "", look, FOLDED.ownOutput);
     case "note":
@@ -91,6 +97,19 @@ function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): stri
   const shown = lines.map((line) => (unfolded ? line : clip(line, FOLDED.message * columns)));
   const attached = attachments.map(({ name }) => cut(dim(`  + ${clean(oneLine(name))}`), columns));
   return ["", ...hang(cyan(bold("› ")), bold(clean(shown.join("\n"))), columns), ...note, ...attached];
+}
+
+/** One that passed and had nothing to say shows only in the trace. */
+function drawHook({ event, result }: HookItem, look: Look): string[] {
+  if (!result || (result.status === "ok" && !result.text)) return [];
+  const { columns, language } = look;
+  const status = result.status === "objected" ? "failed" : result.status;
+  const sign = dim(`${hooks.hook[language]} `);
+  const notes = [result.problem && hooks.broke(result.problem), result.withheld !== undefined && hooks.withheld];
+  return [
+    ...drawCommand(event.command, { ...result, status }, "", look, FOLDED.output, sign),
+    ...notes.flatMap((note) => (note ? wrap(yellow(clean(note[language])), columns) : [])),
+  ];
 }
 
 function drawCall({ call, target, result, running, comment }: CallItem, look: Look, tail: string): string[] {

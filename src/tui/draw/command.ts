@@ -25,13 +25,14 @@ export function drawCommand(
   tail: string,
   look: Look,
   most: number,
+  sign = cyan("$ "),
 ): string[] {
   const { columns } = look;
   const [script, unseen] = fold(wrap(clean(line).trimEnd(), columns - 2), SCRIPT_LINES, look);
   const heading = `${script.join("\n")}${unseen.length > 0 ? dim(" …") : ""}${outcomeOf(result, look)}`;
   const said = result?.text.replace(FRAMING, "").replace(/\n?\[(The|A) sandbox.*\]$/, "") ?? tail;
   const lines = said.trim() && result?.status !== "denied" ? said.trimEnd().split("\n") : [];
-  return ["", ...hang(cyan("$ "), heading, columns), ...drawOutput(lines, result, look, most)];
+  return ["", ...hang(sign, heading, columns), ...drawOutput(lines, result, look, most)];
 }
 
 function outcomeOf(result: CommandResult | undefined, { language }: Look): string {

@@ -6,7 +6,7 @@ import { MARKS, summarize } from "../../views/row-summary.ts";
 import type { Row, RowStatus } from "../../views/rows.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
-import { blue, bold, cyan, dim, green, inverse, type Paint, red, yellow } from "../text/style.ts";
+import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 
 const STATUS_PAINTS: Record<RowStatus, Paint> = {
@@ -18,8 +18,14 @@ const STATUS_PAINTS: Record<RowStatus, Paint> = {
   waiting: yellow,
   running: cyan,
 };
-const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: green, approval: yellow, retry: red };
-const NAME_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: cyan };
+const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = {
+  model: blue,
+  call: green,
+  hook: green,
+  approval: yellow,
+  retry: red,
+};
+const NAME_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: cyan, hook: cyan };
 const TIME_COLUMNS = 6;
 const INDENT = "     ";
 
@@ -79,7 +85,7 @@ function bar(share: number, columns: number): string {
 
 /** The event that changed a row after it had finished. */
 function newsOf(row: Row): number | undefined {
-  if (row.kind === "call") return row.changes?.seq;
+  if (row.kind === "call" || row.kind === "hook") return row.changes?.seq;
   return row.kind === "turn" ? row.undoneBy?.seq : undefined;
 }
 
@@ -89,7 +95,7 @@ function paintOfFacts(row: Row): Paint {
 }
 
 function textOf(row: Row, look: TraceLook): string[] {
-  const key = `${look.columns} ${look.terse} ${row.status} ${newsOf(row)}`;
+  const key = `${look.columns} ${look.terse} ${row.status} ${newsOf(row)} ${row.subagent?.steps}`;
   const known = drawn.get(row);
   if (known?.key === key && (row.kind !== "retry" || row.ms !== undefined)) return known.lines;
   const lines = layOut(row, look);
@@ -97,7 +103,9 @@ function textOf(row: Row, look: TraceLook): string[] {
   return lines;
 }
 
-function layOut(row: Row, { columns, language, now, terse }: TraceLook): string[] {
+function layOut(row: Row, look: TraceLook): string[] {
+  const { columns, language, now } = look;
+  const terse = look.terse || row.within !== undefined;
   const { name, target, facts } = summarize(row, language, now);
   const mark = STATUS_PAINTS[row.status](MARKS[row.status]);
   if (row.kind === "turn")
@@ -108,14 +116,19 @@ function layOut(row: Row, { columns, language, now, terse }: TraceLook): string[
   }
   const room = columns - (BAR_PAINTS[row.kind] ? TIME_COLUMNS + barColumns(columns) + 2 : 0);
   const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
-  const head = `${mark} ${dim(step.padStart(2))} ${(NAME_PAINTS[row.kind] ?? yellow)(name)} `;
+  const nesting = row.within ? magenta(`${glyphs().bar} `) : "";
+  const head = `${nesting}${mark} ${dim(step.padStart(2))} ${(NAME_PAINTS[row.kind] ?? yellow)(name)} `;
   const rest = joined(facts);
   const paintRest = paintOfFacts(row);
   const left = room - width(head);
   if (row.kind === "model" && row.failure && !terse)
     return [fit(head, room), ...hang(INDENT, red(target), columns).slice(0, 3)];
   // The target gives way to a short outcome. A long one gets a line of its own.
-  if (terse || width(joined([target, rest])) <= left || (row.kind === "call" && width(rest) <= left / 2)) {
+  if (
+    terse ||
+    width(joined([target, rest])) <= left ||
+    (row.kind === "call" && !row.subagent && width(rest) <= left / 2)
+  ) {
     const shown = cut(target, Math.max(left - (rest ? width(rest) + 3 : 0), Math.floor(left / 2)));
     return [fit(head + [shown, rest && paintRest(rest)].filter(Boolean).join(dim(" · ")), room)];
   }

@@ -86,6 +86,8 @@ export class ChatWindow {
       return this.#streaming.lines;
     }
     if (item.type === "call" && !item.result) return drawItem(item, this.#look, outputs.get(item.call.id));
+    // Only one subagent at a time can run a command.
+    if (item.type === "subagent" && !item.ended) return drawItem(item, this.#look, [...outputs.values()].at(-1));
     const lines = this.#drawn.get(item) ?? drawItem(item, this.#look);
     this.#drawn.set(item, lines);
     return lines;

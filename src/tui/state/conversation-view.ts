@@ -32,6 +32,8 @@ interface Live {
   calls: readonly { name: string; size: number }[];
 }
 
+const LINES_FOR_A_CALL = 2;
+
 const silence = (): Live => ({ text: "", reasoning: "", calls: [] });
 
 /** The open conversation as the screen shows it: the folds over its events, and what is streaming now. */
@@ -87,7 +89,24 @@ export class ConversationView {
         at: 0,
       }),
     );
-    return [...this.trace.rows.slice(-count), ...drafts];
+    return [...this.#sideBySide(count).slice(-count), ...drafts];
+  }
+
+  /** While several subagents work, each keeps only its newest steps, so that all stay in view. */
+  #sideBySide(count: number): Row[] {
+    const { rows } = this.trace;
+    const start = rows.findLastIndex(({ kind, within }) => kind === "model" && !within);
+    const step = rows.slice(Math.max(0, start));
+    const subagents = step.flatMap(({ subagent }) => subagent ?? []);
+    if (subagents.length < 2) return rows;
+    const share = Math.max(0, Math.floor((count - 2) / subagents.length) - LINES_FOR_A_CALL);
+    const newest = subagents.flatMap((each) =>
+      share > 0 ? step.filter(({ within }) => within === each).slice(-share) : [],
+    );
+    return [
+      ...rows.slice(Math.max(0, start - count), start),
+      ...step.filter((row) => !row.within || newest.includes(row)),
+    ];
   }
 
   #onEvent(event: Event): void {
@@ -99,6 +118,7 @@ export class ConversationView {
     else this.chat.apply(event);
     if (["reply", "retry", "ended"].includes(event.type)) this.live = silence();
     if (event.type === "result") this.outputs.delete(event.call);
+    if (event.type === "child" && event.event.type === "result") this.outputs.delete(event.call ?? "");
   }
 
   #onDelta(delta: Delta): void {

@@ -230,7 +230,7 @@ export class Ui {
 
   #tickMs(): number | undefined {
     const { activity, trace } = this.conversationView;
-    if (activity) return trace.open.some(({ status }) => status === "waiting") ? TICK_MS.clock : TICK_MS.spinner;
+    if (activity) return trace.allOpen.some(({ status }) => status === "waiting") ? TICK_MS.clock : TICK_MS.spinner;
     return this.workspace.runningJobs > 0 ? TICK_MS.clock : undefined;
   }
 }

@@ -1,0 +1,74 @@
+import { UserError } from "../i18n/phrase.ts";
+import { subagents as phrases } from "../i18n/subagents.ts";
+import { Output } from "./output.ts";
+import { finished, type Processes } from "./processes.ts";
+import { findRepository } from "./repository.ts";
+
+interface Place {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  processes: Processes;
+}
+
+export interface GitChanges {
+  diff: string;
+  untracked: string[];
+  /** The changed files that are left out of both. */
+  withheld: string[];
+}
+
+const GIT = "git -c core.fsmonitor=false -c core.quotePath=false --no-optional-locks --no-pager".split(" ");
+const DIFF = "diff --no-color --no-ext-diff --no-textconv --relative".split(" ");
+
+/** What is uncommitted in a folder, or, given a branch, all that differs from where the two parted. */
+export async function gitChanges(
+  branch: string,
+  isPrivate: (name: string) => boolean,
+  { cwd, env, processes }: Place,
+  signal: AbortSignal,
+): Promise<GitChanges> {
+  if (!findRepository(cwd)) throw new UserError(phrases.noRepository);
+  const git = async (...args: string[]): Promise<string> => {
+    const chunks: Buffer[] = [];
+    const errors = new Output();
+    const running = await processes.start({
+      argv: [...GIT, ...args],
+      cwd,
+      env,
+      onStdout: (chunk) => chunks.push(chunk),
+      onStderr: (chunk) => errors.add(chunk),
+    });
+    const { code } = await finished(running, signal);
+    signal.throwIfAborted();
+    if (code !== 0)
+      throw new UserError(phrases.gitFailed(errors.take().trim().split("\n")[0] || `git ${args.join(" ")}`));
+    return Buffer.concat(chunks).toString();
+  };
+  const names = async (...args: string[]): Promise<string[]> => (await git(...args)).split("\0").filter(Boolean);
+  const range = branch ? await rangeOf(branch, git) : [await headOrEmpty(git)];
+  const changed = await names(...DIFF, "--name-only", "--no-renames", "-z", ...range, "--");
+  const untracked = range.length > 1 ? [] : await names("ls-files", "--others", "--exclude-standard", "-z");
+  const withheld = changed.filter(isPrivate);
+  return {
+    diff: await git(...DIFF, ...range, "--", ".", ...withheld.map((name) => `:(exclude,literal)${name}`)),
+    untracked: untracked.filter((name) => !isPrivate(name)),
+    withheld: [...withheld, ...untracked.filter(isPrivate)],
+  };
+}
+
+type Git = (...args: string[]) => Promise<string>;
+
+/** Before the first commit, all that is staged is new. */
+const headOrEmpty = (git: Git): Promise<string> =>
+  git("rev-parse", "--verify", "HEAD")
+    .catch(() => git("hash-object", "-t", "tree", "--stdin"))
+    .then((id) => id.trim());
+
+/** This checkout against the branch. If it has nothing of its own, the branch is what is to be reviewed. */
+async function rangeOf(branch: string, git: Git): Promise<string[]> {
+  const base = (await git("merge-base", "--end-of-options", branch, "HEAD")).trim();
+  const [head, tip = ""] = await Promise.all(
+    ["HEAD", branch].map(async (name) => (await git("rev-parse", "--verify", "--end-of-options", name)).trim()),
+  );
+  return base === head && tip !== head ? [base, tip] : [base];
+}

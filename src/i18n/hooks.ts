@@ -1,0 +1,21 @@
+import { type Phrase, t } from "./phrase.ts";
+
+export const hooks = {
+  hook: t("hook", "钩子"),
+  objected: t("objected", "提出异议"),
+  notRun: t("its program was not found, or cannot be run", "找不到它的程序，或无法运行"),
+  timedOut: (seconds: number) =>
+    t(`it was stopped after ${seconds} s (timeout_s)`, `运行超过 ${seconds} 秒，已停止（timeout_s）`),
+  broke: (problem: Phrase) => t(`A hook failed: ${problem.en}`, `钩子运行失败：${problem.zh}`),
+  withheld: t("A hook kept this message from the model.", "钩子拦下了这条消息，模型没有收到。"),
+  noSuchTool: (hook: string, tool: string) =>
+    t(
+      `The hook "${hook}" names "${tool}", and there is no such tool.`,
+      `钩子“${hook}”指定了“${tool}”，但没有这个工具。`,
+    ),
+  badDefinition: (events: string) =>
+    t(
+      `A hook needs a handler, and one of these for "on": ${events}. "tools" is a list, and "timeout_s" is above 0.`,
+      `钩子需要 handler，且 on 必须是以下之一：${events}。tools 是列表，timeout_s 必须大于 0。`,
+    ),
+};

@@ -1,0 +1,107 @@
+import type { LookupAddress } from "node:dns";
+import { lookup } from "node:dns/promises";
+import { isIP, type LookupFunction } from "node:net";
+import ipaddr from "ipaddr.js";
+import fetch, { FetchError } from "node-fetch";
+import { messageOf } from "../../core/text.ts";
+import { type CallRun, type Outcome, untilAborted } from "../../core/tool.ts";
+import { agentFor, proxyFor } from "../../model/http/proxy.ts";
+
+export interface Download {
+  /** After the redirects. */
+  url: URL;
+  status: number;
+  contentType: string;
+  bytes: Buffer;
+}
+
+type Resolve = (name: string) => Promise<LookupAddress[]>;
+
+const MOST = { megabytes: 10, seconds: 30, redirects: 10 };
+const REDIRECTS = [301, 302, 303, 307, 308];
+const HEADERS = {
+  "user-agent": "reins",
+  accept: "text/markdown, text/html;q=0.9, application/json;q=0.9, text/*;q=0.8, */*;q=0.1",
+};
+/** Proxies in TUN mode answer every name with an address from here. */
+const PROXY_STAND_INS = ipaddr.parseCIDR("198.18.0.0/15");
+
+/** Follows redirects, each of which passes the gate. Gives the denial if one does not. */
+export async function download(
+  first: URL,
+  { signal, ask }: Pick<CallRun, "signal" | "ask">,
+  resolve: Resolve = (name) => lookup(name, { all: true }),
+): Promise<Download | Outcome> {
+  let url = first;
+  for (let redirects = 0; redirects <= MOST.redirects; redirects++) {
+    const addresses = await withinLimit(url, signal, (limit) => untilAborted(addressesOf(url, resolve), limit));
+    const hidden = addresses.find(({ address }) => isPrivate(address));
+    const denial = hidden && (await ask({ kind: "fetch", url: url.href, address: hidden.address }));
+    if (denial) return denial;
+    // Only the address that was allowed may be reached.
+    const next = await withinLimit(url, signal, (limit) => get(url, hidden ? [hidden] : addresses, limit));
+    if (!(next instanceof URL)) return next;
+    const stopped = next.origin === url.origin ? undefined : await ask({ kind: "fetch", url: next.href });
+    if (stopped) return { ...stopped, text: `the page redirects to ${next.href}, and ${stopped.text}` };
+    url = next;
+  }
+  throw new Error(`${first.href} redirects more than ${MOST.redirects} times.`);
+}
+
+/** None for an address or `localhost`, whose rule says what it is. */
+async function addressesOf(url: URL, resolve: Resolve): Promise<LookupAddress[]> {
+  const name = url.hostname.replace(/^\[|\]$/g, "");
+  if (isIP(name) || name === "localhost") return [];
+  // A proxy may know a name that this machine does not.
+  return proxyFor(url) ? resolve(name).catch(() => []) : resolve(name);
+}
+
+function isPrivate(text: string): boolean {
+  const address = ipaddr.process(text);
+  return address.range() !== "unicast" && !(address.kind() === "ipv4" && address.match(PROXY_STAND_INS));
+}
+
+/** The page, or where it redirects to. */
+async function get(url: URL, addresses: LookupAddress[], signal: AbortSignal): Promise<Download | URL> {
+  const [first] = addresses;
+  // A second look-up could give another answer than the one that was judged.
+  const pinned: LookupFunction | undefined =
+    first && ((_, { all }, done) => (all ? done(null, addresses) : done(null, first.address, first.family)));
+  const agent = await agentFor(url, proxyFor(url) ? {} : { lookup: pinned });
+  try {
+    const size = MOST.megabytes * 2 ** 20;
+    const response = await fetch(url, { agent, signal, size, headers: HEADERS, redirect: "manual" });
+    const { status, headers } = response;
+    const location = headers.get("location");
+    if (location && REDIRECTS.includes(status)) return redirectTarget(location, url);
+    const bytes = Buffer.from(await response.arrayBuffer());
+    return { url, status, bytes, contentType: headers.get("content-type") ?? "" };
+  } finally {
+    agent.destroy();
+  }
+}
+
+function redirectTarget(location: string, from: URL): URL {
+  // Headers are read as Latin-1, and servers write UTF-8.
+  const url = new URL(Buffer.from(location, "latin1").toString(), from);
+  if (!/^https?:$/.test(url.protocol) || url.username || url.password)
+    throw new Error("it redirects to something other than a plain http or https address");
+  return url;
+}
+
+/** The time that the user takes over a card does not count. */
+async function withinLimit<Value>(
+  url: URL,
+  signal: AbortSignal,
+  work: (limit: AbortSignal) => Promise<Value>,
+): Promise<Value> {
+  const timeout = AbortSignal.timeout(MOST.seconds * 1000);
+  try {
+    return await work(AbortSignal.any([signal, timeout]));
+  } catch (error) {
+    if (timeout.aborted) throw new Error(`${url.href} did not arrive within ${MOST.seconds} s.`);
+    if (error instanceof FetchError && error.type === "max-size")
+      throw new Error(`${url.href} is larger than ${MOST.megabytes} MB.`);
+    throw new Error(`could not fetch ${url.href}: ${messageOf(error).replace(/^request to .*? reason: /, "")}`);
+  }
+}

@@ -1,0 +1,44 @@
+import { runInNewContext } from "node:vm";
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import sniffEncoding from "html-encoding-sniffer";
+import { NodeHtmlMarkdown } from "node-html-markdown";
+import { messageOf, printable } from "../../core/text.ts";
+import type { Download } from "./download.ts";
+
+const TEXT = /^(text\/|application\/(.*\+)?(json|x-ndjson|xml|javascript|yaml|x-yaml|toml|x-sh)\b)/;
+const NO_CONTENT = ["script", "style", "noscript", "template", "svg", "iframe", "button"];
+const CONVERSION_MS = 10_000;
+
+/** HTML as Markdown, and other text as it is. */
+export function textOf({ bytes, contentType, url }: Download): string {
+  const type = contentType.trim().toLowerCase();
+  const isUnnamed = type === "" || type.startsWith("application/octet-stream");
+  if (isUnnamed ? bytes.includes(0) : !TEXT.test(type))
+    throw new Error(`${url.href} is ${type.split(";")[0] || "binary"} (${bytes.length} bytes), not text.`);
+  const isHtml = isUnnamed ? /^\s*<(!doctype )?html/i.test(bytes.toString("utf8", 0, 200)) : /^[^;]*html/.test(type);
+  const label = /charset=["']?([\w-]+)/.exec(type)?.[1];
+  const encoding = sniffEncoding(isHtml ? bytes : bytes.subarray(0, 3), {
+    transportLayerEncodingLabel: label,
+    defaultEncoding: "UTF-8",
+  });
+  const text = legacyHookDecode(bytes, encoding);
+  return printable(isHtml ? toMarkdown(text, url) : text);
+}
+
+function toMarkdown(html: string, url: URL): string {
+  const convert = (): string =>
+    NodeHtmlMarkdown.translate(html.replace(/^\s*(<\?xml[^>]*>\s*)?<!doctype[^>]*>/i, ""), {
+      ignore: NO_CONTENT,
+      bulletMarker: "-",
+      maxConsecutiveNewlines: 2,
+      // A model needs no escapes, and would copy them into names such as `max_size`.
+      globalEscape: [/(?!)/g, ""],
+      lineStartEscape: [/(?!)/g, ""],
+    });
+  try {
+    // A page can be built to keep the converter busy for hours.
+    return runInNewContext("convert()", { convert }, { timeout: CONVERSION_MS });
+  } catch (error) {
+    throw new Error(`${url.href} is too tangled to be read as text (${messageOf(error)}).`);
+  }
+}
