@@ -25,7 +25,7 @@ const MAY_IMPORT = {
   cli: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "tui", "policy/rules", "extensions/plugin-errors"],
   "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition"],
 };
-const OWNERS = { ink: "tui", react: "tui", openai: "model", execa: "host" };
+const OWNERS = { ink: "tui", react: "tui", openai: "model", "cross-spawn": "host" };
 /** Layers that compute and never touch a disk, a process or the network. */
 const PURE = ["core", "i18n", "policy", "views"];
 const EFFECTS = /^node:(fs|child_process|https?|net)\b/;

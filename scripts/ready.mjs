@@ -6,7 +6,7 @@ import { join } from "node:path";
 process.chdir(join(import.meta.dirname, ".."));
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 // Progress goes to stderr, since stdout may be the program's answer.
-const run = (file, args, env) => execFileSync(file, args, { stdio: ["ignore", 2, 2], env });
+const run = (file, args, options) => execFileSync(file, args, { stdio: ["ignore", 2, 2], ...options });
 
 if (
   !changedAt("node_modules/esbuild") ||
@@ -16,7 +16,9 @@ if (
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_config_(global|location|prefix|omit|dry_run)$/i.test(name)),
   );
-  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"], env);
+  const install = "npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error";
+  // On Windows, npm is a batch file.
+  run(install, [], { env, shell: true });
 }
 
 const inputs = [

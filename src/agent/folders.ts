@@ -1,5 +1,5 @@
-import { join, relative } from "node:path";
-import { isInside } from "../core/paths.ts";
+import { join } from "node:path";
+import { isInside, wayTo } from "../core/paths.ts";
 import { storeOf } from "../host/paths.ts";
 import { Recorder, type RecorderOptions } from "../host/snapshots/recorder.ts";
 import { SnapshotStore } from "../host/snapshots/store.ts";
@@ -50,7 +50,7 @@ export class Folders {
       workspace: path,
       reinsHome,
       store: new SnapshotStore(join(storeOf(reinsHome, path), "snapshots"), config.undo?.max_size_mb),
-      prefix: id && `${relative(workspace, path)}/`,
+      prefix: id && `${wayTo(path, workspace)}/`,
     };
     const folder = { ...options, id, recorder: new Recorder(options) };
     this.#known.set(path, folder);

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { wayTo } from "../core/paths.ts";
 import { clip, isObject, printable, tryJson } from "../core/text.ts";
 import { tolerate, UNREACHABLE } from "../host/errors.ts";
 import { decodeText } from "../host/files.ts";
@@ -93,7 +94,7 @@ function treeOf(workspace: string): string {
       ...names.filter((name) => name.endsWith("/")),
       ...names.filter((name) => !name.endsWith("/")),
     ];
-    if (folders.push({ path: relative(workspace, path), names: foldersFirst }) === MOST_FOLDERS) break;
+    if (folders.push({ path: wayTo(path, workspace), names: foldersFirst }) === MOST_FOLDERS) break;
   }
   const [top, ...below] = folders;
   let tree = listed(top?.names ?? [], ROOM.tree * 0.7);

@@ -1,4 +1,5 @@
 import type { Ending, Mode } from "../core/events.ts";
+import { withSlashes } from "../core/paths.ts";
 import { clip } from "../core/text.ts";
 import { PLATFORM } from "../host/platform.ts";
 import { formatTime } from "../i18n/format.ts";
@@ -13,16 +14,25 @@ export const ROLE = `You are Reins, a senior engineer pair-programming in the us
 
 export const dateNote = (now = Date.now()): string => `Today is ${formatTime(now).slice(0, 10)}.`;
 
-export const placeNote = (workspace: string): string => `Workspace: ${workspace} `;
+const PLATFORM_NOTES: Partial<Record<NodeJS.Platform, string>> = {
+  win32: "Windows; commands run in Git Bash, so write bash with forward slashes and /dev/null, not PowerShell or cmd",
+  darwin: "macOS; expect bash 3.2 and BSD tools",
+};
+const SANDBOX_GIVES =
+  PLATFORM === "darwin"
+    ? "They can write in the workspace and $TMPDIR, and reach localhost. Other hosts are blocked"
+    : "They can write in the workspace, /tmp and build caches, and reach each other's servers on localhost. Other hosts are blocked until the user opens them";
+
+export const placeNote = (workspace: string): string => `Workspace: ${withSlashes(workspace)} `;
 
 /** Fixed when a conversation starts, so that every request begins the same way. */
 export const systemPrompt = (role: string, workspace: string, facts: string, instructions: string): string =>
-  `${role}\n\n${placeNote(workspace)}(${PLATFORM}). ${dateNote()} At the start:\n${facts}\n\n${instructions}`;
+  `${role}\n\n${placeNote(workspace)}(${PLATFORM_NOTES[PLATFORM] ?? PLATFORM}). ${dateNote()} At the start:\n${facts}\n\n${instructions}`;
 
 const MODE_NOTES: Partial<Record<Mode | "chatOnly", string>> = {
   chatOnly: "You have no tools here. Answer from what the user shows you.",
   plan: "Plan mode is on. Edits are denied and every command asks. Look around with the reading tools, then propose a plan in your answer and stop. The user will accept it or ask for changes.",
-  auto: "Commands now run unasked in a sandbox. They can write in the workspace, /tmp and build caches, and reach each other's servers on localhost. Other hosts are blocked until the user opens them; a result says so.",
+  auto: `Commands now run unasked in a sandbox. ${SANDBOX_GIVES}; a result says so.`,
 };
 const USUAL_MODE = "The earlier mode has ended. You may edit files and run commands as usual.";
 

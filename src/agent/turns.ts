@@ -121,6 +121,7 @@ export class TurnRunner {
     return {
       tools: toolbox.toolsFor({
         workspace: settings.workspace,
+        otherFolders: () => [settings.reinsHome, ...services.folders.added],
         shell,
         processes,
         seen: conversationLog.seen,

@@ -1,3 +1,3 @@
 declare module "fs-native-extensions" {
-  export function tryLock(file: number): boolean;
+  export function tryLock(file: number, offset: number, length: number): boolean;
 }

@@ -1,6 +1,15 @@
 import { messageOf } from "../core/text.ts";
 import { doctor } from "../i18n/doctor.ts";
 import { UserError } from "../i18n/phrase.ts";
+import { tolerate } from "./errors.ts";
+import { PLATFORM } from "./platform.ts";
+
+/** On Windows a lock also keeps readers out, so it covers one byte far beyond the file's end. */
+const RANGE = PLATFORM === "win32" ? { offset: 2 ** 40, length: 1 } : { offset: 0, length: 0 };
+
+/** False if another has the lock. It ends when the file is closed. */
+export const tryLock = (file: number): boolean =>
+  tolerate(["EBUSY"], () => loadLocks().tryLock(file, RANGE.offset, RANGE.length)) ?? false;
 
 /** Loaded on first use, so that whatever needs no lock, such as `doctor`, still runs where its binary is missing. */
 export function loadLocks(): typeof import("fs-native-extensions") {

@@ -5,7 +5,7 @@ import { isObject, messageOf, tryJson } from "../core/text.ts";
 import { type Phrase, UserError } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
 import { makePrivateFolder } from "./files.ts";
-import { loadLocks } from "./locks.ts";
+import { loadLocks, tryLock } from "./locks.ts";
 
 /** The fields without which an event cannot be folded, and the type of each. */
 const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
@@ -115,7 +115,8 @@ export class LogFile {
 
   #open(): number {
     if (this.#file !== undefined) return this.#file;
-    const { tryLock } = loadLocks();
+    // If it cannot load, no file is left open.
+    loadLocks();
     makePrivateFolder(dirname(this.path));
     const file = openSync(this.path, "a+", 0o600);
     if (!tryLock(file)) {

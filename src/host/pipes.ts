@@ -3,6 +3,7 @@ import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { PLATFORM } from "./platform.ts";
 
 export interface Pipe {
   read: number;
@@ -15,7 +16,7 @@ const BATCH = 24;
 /** Real pipes. Node gives a child sockets instead, which it cannot open again as `/dev/stdout` or `/dev/stderr`. */
 export class Pipes {
   #spare: Pipe[] = [];
-  #failed = false;
+  #failed = PLATFORM === "win32";
 
   /** Undefined where none can be made. A command runs as well without, and says so itself if it needs one. */
   async take(): Promise<Pipe | undefined> {

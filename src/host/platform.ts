@@ -1,46 +1,63 @@
-import { homedir } from "node:os";
+import { statSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { tolerate } from "./errors.ts";
+import { withSlashes } from "../core/paths.ts";
+import { resolveOnWindows } from "../core/windows-paths.ts";
+import { tolerate, UNREACHABLE } from "./errors.ts";
+import { findProgram } from "./windows/programs.ts";
+import { isRunning, killOnWindows } from "./windows/trees.ts";
 
-// All that differs between operating systems, the sandbox aside.
+// How paths, the shell and processes differ between operating systems.
 
 export const PLATFORM = process.platform;
 
+const ON_WINDOWS = PLATFORM === "win32";
 const GRACE_MS = 500;
 
 /** A path as a person or a model wrote it, made absolute. */
 export const resolveTyped = (folder: string, path: string): string =>
-  resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
+  ON_WINDOWS
+    ? resolveOnWindows(folder, path, { home: homedir(), temp: tmpdir() })
+    : resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
+
+export const isFile = (path: string): boolean =>
+  tolerate([...UNREACHABLE, "EINVAL", "UNKNOWN"], () => statSync(path, { throwIfNoEntry: false }))?.isFile() ?? false;
+
+/** For starting an installed program without `launch`. Undefined if it is known to be missing. */
+export const programPath = (name: string): string | undefined =>
+  ON_WINDOWS ? findProgram(name, ".", process.env, isFile) : name;
 
 export const SHELL = "bash";
 
+/** To be started by `launch` or `Processes`, which know where Windows keeps its bash. */
 export const shellArgv = (script: string): string[] => [SHELL, "-c", script];
 
 /** Runs a line of the user's, such as `$EDITOR`, with one more argument that the shell does not read. */
 export const argvWithArgument = (line: string, argument: string): string[] => [
-  "sh",
+  ON_WINDOWS ? SHELL : "sh",
   "-c",
   `${line} "$1"`,
   "sh",
-  argument,
+  withSlashes(argument),
 ];
 
-/** Spawn options that give a program a process group of its own, out of reach of the terminal's Ctrl+C. */
-export const OWN_GROUP = { detached: true } as const;
+/** Spawn options that give a program a process group, or on Windows a hidden console, out of reach of the terminal's Ctrl+C. */
+export const OWN_GROUP = ON_WINDOWS ? { windowsHide: true } : { detached: true };
 
 /** False if there is no such process, or it is another user's by now. */
 const send = (pid: number, signal: NodeJS.Signals | 0): boolean =>
   tolerate(["ESRCH", "EPERM"], () => process.kill(pid, signal)) ?? false;
 
-/** `pid` was started with `OWN_GROUP`, here and below. */
-export const isTreeAlive = (pid: number): boolean => send(-pid, 0);
+/** `pid` was started by `launch` with `OWN_GROUP`, here and below. */
+export const isTreeAlive = (pid: number): boolean => (ON_WINDOWS ? isRunning(pid) : send(-pid, 0));
 
 /** At once, for when Reins itself is ending. */
-export const killTree = (pid: number): boolean => send(-pid, "SIGKILL");
+export const killTree = (pid: number): boolean => (ON_WINDOWS ? killOnWindows(pid) : send(-pid, "SIGKILL"));
 
 /** Asks first, and kills after a moment. Descendants are looked up as well, since some leave the group. */
 export async function endTree(pid: number): Promise<void> {
+  if (ON_WINDOWS) return void killOnWindows(pid);
   const { default: pidtree } = await import("pidtree");
   // The lookup fails if the leader has ended or there is no `ps`. The group is still reached.
   const all = [-pid, ...(await pidtree(pid).catch(() => []))];
@@ -49,5 +66,5 @@ export async function endTree(pid: number): Promise<void> {
   for (const each of all) send(each, "SIGKILL");
 }
 
-/** Stops Reins and whatever started it, as Ctrl+Z does when the terminal is not raw. */
-export const suspendJob = (): boolean => process.kill(0, "SIGTSTP");
+/** Stops Reins and whatever started it, as Ctrl+Z does when the terminal is not raw. Windows cannot. */
+export const suspendJob = (): boolean => !ON_WINDOWS && process.kill(0, "SIGTSTP");

@@ -1,10 +1,12 @@
-import { spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { closeSync } from "node:fs";
 import { Socket } from "node:net";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
 import { messageOf } from "../core/text.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { launch } from "./launch.ts";
 import { Pipes } from "./pipes.ts";
 import { endTree, isTreeAlive, killTree, OWN_GROUP } from "./platform.ts";
 
@@ -38,17 +40,21 @@ export class Processes {
   readonly #pipes = new Pipes();
   #unhook?: () => void;
 
-  async start({ argv: [file = "", ...args], cwd, env, input, onStdout, onStderr }: Launch): Promise<Running> {
+  async start({ argv, cwd, env, input, onStdout, onStderr }: Launch): Promise<Running> {
     const pipe = onStderr ? undefined : await this.#pipes.take();
     const shared = pipe && new Socket({ fd: pipe.read, readable: true, writable: false });
     const out = pipe?.write ?? "pipe";
-    let child: ReturnType<typeof spawn>;
+    let child: ChildProcess;
     try {
-      child = spawn(file, args, { cwd, env, ...OWN_GROUP, stdio: [input === undefined ? "ignore" : "pipe", out, out] });
-      if (child.pid === undefined) await once(child, "spawn");
+      child = await launch(argv, {
+        cwd,
+        env,
+        ...OWN_GROUP,
+        stdio: [input === undefined ? "ignore" : "pipe", out, out],
+      });
     } catch (error) {
       shared?.destroy();
-      throw new Error(`could not start ${file}: ${messageOf(error)}`);
+      throw error instanceof UserError ? error : new Error(`could not start ${argv[0]}: ${messageOf(error)}`);
     } finally {
       if (pipe) closeSync(pipe.write);
     }

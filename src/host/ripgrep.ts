@@ -55,6 +55,7 @@ async function run(
       "--no-ignore-global",
       "--no-require-git",
       "--no-messages",
+      "--path-separator=/",
       "--hidden",
       "--glob=!.git",
       ...args,

@@ -11,7 +11,6 @@ import {
   openSync,
   type PathLike,
   readFileSync,
-  renameSync,
   rmdirSync,
   rmSync,
   type Stats,
@@ -21,9 +20,10 @@ import {
 import { basename, dirname, join } from "node:path";
 import { isInside } from "../core/paths.ts";
 import { hasCode, tolerate, UNWRITABLE } from "./errors.ts";
+import { renamePatiently } from "./rename.ts";
 
 const { O_RDWR, O_NOFOLLOW } = constants;
-/** The folder is not this user's, the owner cannot be kept, or the file is a mount of its own. */
+/** The folder is not this user's, the owner cannot be kept, the file is a mount of its own, or Windows has it open. */
 const CANNOT_REPLACE = ["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "EINVAL"];
 
 /** Always the same for a path, so that what a kill leaves behind can be found. A raw name gives the same. */
@@ -53,7 +53,7 @@ export function replaceFile<Path extends PathLike>(
     if (owner && (owner.uid !== uid || owner.gid !== gid))
       tolerate(ownerMayChange ? CANNOT_REPLACE : [], () => lchownSync(draft, owner.uid, owner.gid));
     if (mode !== undefined) chmodSync(draft, mode);
-    renameSync(draft, path);
+    renamePatiently(draft, path);
   } catch (error) {
     discard();
     throw error;

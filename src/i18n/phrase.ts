@@ -10,8 +10,11 @@ export const compose = (build: (language: Language) => string): Phrase => t(buil
 
 export const plural = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;
 
+/** Windows keeps its language in no variable. */
+const systemLocale = (): string => (process.platform === "win32" ? Intl.DateTimeFormat().resolvedOptions().locale : "");
+
 export const languageOf = (env: NodeJS.ProcessEnv): Language =>
-  /^zh/i.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || "") ? "zh" : "en";
+  /^zh/i.test(env.LC_ALL || env.LC_MESSAGES || env.LANG || systemLocale()) ? "zh" : "en";
 
 /** An error with a cause and a next step, ready to be shown. */
 export class UserError extends Error {

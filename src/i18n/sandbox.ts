@@ -1,6 +1,7 @@
 import type { Wall } from "../core/events.ts";
 import { withTilde } from "../core/paths.ts";
 import { compose, type Phrase, t } from "./phrase.ts";
+import { platform } from "./platform.ts";
 
 /** The usual ports go without saying. */
 export const shortAddress = (address: string): string => address.replace(/^(?!localhost:)(.*):(80|443)$/, "$1");
@@ -50,6 +51,11 @@ function remedyFor(cause: string): Phrase {
     );
   if (/could not start nsenter/.test(cause))
     return t("Install util-linux, which has nsenter.", "请安装 util-linux（其中有 nsenter）。");
+  if (/sandbox-exec|sandbox_apply/.test(cause))
+    return t(
+      "macOS starts no sandbox inside another. Start Reins from a plain terminal.",
+      "macOS 不允许在沙箱中再启动沙箱。请从普通终端启动 Reins。",
+    );
   return t(
     "User namespaces must be allowed. Ubuntu 23.10 and later restrict them with AppArmor: give bwrap a profile, as docs/troubleshooting.md shows. A container may forbid them too.",
     "需要允许用户命名空间。Ubuntu 23.10 及以后的版本用 AppArmor 加以限制：请按 docs/troubleshooting.md 为 bwrap 添加配置。容器也可能禁止用户命名空间。",
@@ -58,10 +64,12 @@ function remedyFor(cause: string): Phrase {
 
 export const sandbox = {
   none: (cause: string) =>
-    t(
-      `No sandbox starts here (${cause}), so commands ask. ${remedyFor(cause).en}`,
-      `沙箱无法启动（${cause}），因此命令仍会先询问。${remedyFor(cause).zh}`,
-    ),
+    cause === "win32"
+      ? platform.noSandboxOnWindows
+      : t(
+          `No sandbox starts here (${cause}), so commands ask. ${remedyFor(cause).en}`,
+          `沙箱无法启动（${cause}），因此命令仍会先询问。${remedyFor(cause).zh}`,
+        ),
   forwarded: (inside: number, outside: number) =>
     t(
       `A server in the sandbox is open to you at http://127.0.0.1:${outside}${inside === outside ? "" : ` (its own port, ${inside}, is taken here)`}`,

@@ -25,6 +25,8 @@ export interface CommandLine {
   plain: boolean;
   /** The targets of output redirections. */
   writesTo: string[];
+  /** What stands between the brackets of each `"$(cat <<'END' … END)"`. */
+  substituted: string[];
 }
 
 const PLAIN_NODES = new Set(["Script", "Statement", "AndOr", "Pipeline", "Command"]);
@@ -32,10 +34,13 @@ const LITERAL_NODES = new Set(["Word", "Literal", "SingleQuoted", "DoubleQuoted"
 const NEAREST_FEEDERS = 20;
 
 export function parseCommandLine(source: string): CommandLine {
-  const line: CommandLine = { commands: [], plain: true, writesTo: [] };
+  const line: CommandLine = { commands: [], plain: true, writesTo: [], substituted: [] };
 
   function visit(node: SyntaxNode, text: string, inCommand: boolean, pipedFrom: SimpleCommand[]): void {
-    if (quotedDocumentIn(node) !== undefined) return;
+    if (node.type === "Word" && quotedDocumentIn(node) !== undefined) {
+      line.substituted.push(node.text.slice('"$('.length, -')"'.length));
+      return;
+    }
     const broken = node.type === "Script" && Boolean(node.errors?.length);
     if (broken || (node.type === "Statement" && node.background) || !(inCommand || PLAIN_NODES.has(node.type)))
       line.plain = false;

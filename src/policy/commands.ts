@@ -1,9 +1,11 @@
+import type { Platform } from "../core/paths.ts";
 import { hasHiddenCharacters } from "../core/text.ts";
 import type { CommandEffect, Judgement, Verdict } from "../core/tool.ts";
 import { type CommandLine, parseCommandLine, type SimpleCommand } from "./command-line.ts";
 import type { PolicyContext } from "./context.ts";
 import { judgeByRules } from "./coverage.ts";
 import { isDisk, type Threat, threatIn } from "./dangers.ts";
+import { mayEndEarly } from "./old-bash.ts";
 import { isInWorkspace } from "./paths.ts";
 import { forbids } from "./rules.ts";
 import { WorkingFolders } from "./working-folders.ts";
@@ -21,7 +23,7 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
     ? undefined
     : { action: "ask", reason: "outside" };
   const byMode = judgeByMode(context, confined, outsideSandbox) ?? elsewhere;
-  const folders = new WorkingFolders(folder, context.userHome);
+  const folders = new WorkingFolders(folder, context.userHome, context.platform);
   const parts = line.commands.map((command, i) => {
     const byRules = byMode ?? judgeByRules(command, context, folders);
     const judgement = judgeRisk(command, context, folders) ?? byRules;
@@ -30,7 +32,9 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
     if (i === 0 && runsOnlyAfterCd(source) && context.realPath(entered) === entered) folders.settle();
     return { text: command.text, ...judgement };
   });
-  const whole = writesToDisk(line.writesTo, folders) ? REFUSED_DISK : (byMode ?? judgeForm(source, line));
+  const whole = writesToDisk(line.writesTo, folders)
+    ? REFUSED_DISK
+    : (byMode ?? judgeForm(source, line, folders.platform));
   const all: Judgement[] = [...(whole ? [whole] : []), ...parts];
   const { action, reason, danger, word } = all.toSorted((a, b) => severity(b) - severity(a))[0] as Judgement;
 
@@ -70,9 +74,14 @@ function judgeByMode(context: PolicyContext, confined: boolean, outsideSandbox: 
   return confined ? { action: "allow", reason: "sandbox" } : undefined;
 }
 
-function judgeForm(source: string, { plain, commands }: CommandLine): Judgement | undefined {
+function judgeForm(
+  source: string,
+  { plain, commands, substituted }: CommandLine,
+  platform: Platform,
+): Judgement | undefined {
   if (hasHiddenCharacters(source)) return { action: "ask", reason: "hiddenCharacters" };
-  return plain && commands.length > 0 ? undefined : { action: "ask", reason: "notLiteral" };
+  const misread = platform === "darwin" && substituted.some(mayEndEarly);
+  return plain && !misread && commands.length > 0 ? undefined : { action: "ask", reason: "notLiteral" };
 }
 
 const writesToDisk = (targets: string[], folders: WorkingFolders): boolean =>

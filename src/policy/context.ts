@@ -1,7 +1,10 @@
 import type { Mode } from "../core/events.ts";
+import type { Platform } from "../core/paths.ts";
 
 /** All that a verdict depends on. */
 export interface PolicyContext {
+  /** By default this machine's. */
+  platform?: Platform;
   mode: Mode;
   workspace: string;
   /** Further folders that count as the workspace. */

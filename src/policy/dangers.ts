@@ -1,5 +1,6 @@
-import { isInside } from "../core/paths.ts";
+import { mayBeInside, pathsOf, withSlashes } from "../core/paths.ts";
 import type { Danger } from "../core/tool.ts";
+import { BASH_ROOT } from "../core/windows-paths.ts";
 import type { WorkingFolders } from "./working-folders.ts";
 import { programOf, wrappedBy } from "./wrappers.ts";
 
@@ -22,8 +23,10 @@ const PUBLISHING: Record<string, string> = {
   gem: "push",
 };
 
-export const isDisk = (path: string): boolean =>
-  /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d)/.test(path);
+const DISK =
+  /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d)|^\/\/[.?]\/(physicaldrive|[a-z]:\/?$)/i;
+
+export const isDisk = (path: string): boolean => DISK.test(withSlashes(path.replace(BASH_ROOT, "/"), "win32"));
 
 /** Judges one program and its arguments. Wrappers are looked through by the caller. */
 export function threatIn(words: string[], folders: WorkingFolders): Threat | undefined {
@@ -31,22 +34,29 @@ export function threatIn(words: string[], folders: WorkingFolders): Threat | und
   const program = programOf(words);
   const args = words.slice(1);
   const operands = args.filter((arg) => !arg.startsWith("-"));
-  const power = /^(shutdown|reboot|halt|poweroff)$/;
+  const power = /^(shutdown|reboot|halt|poweroff|(stop|restart)-computer)$/;
   if (power.test(program) || (program === "systemctl" && power.test(operands[0] ?? "")))
     return { danger: "power", refused: true };
 
-  if (/^(mkfs|mke2fs)/.test(program) || writtenBy(program, operands).flatMap(resolve).some(isDisk))
+  if (formatsDisk(program, operands) || writtenBy(program, operands).flatMap(resolve).some(isDisk))
     return { danger: "disk", refused: true };
 
   const deleted = treesDeletedBy(words, operands);
   if (deleted) {
+    const { userHome, platform } = folders;
     const wrecks = deleted
-      .flatMap((word) => resolve(word.replace(/(^|\/)\.?\*+\/?$/, "$1.")))
-      .some((path) => isInside(folders.userHome, path));
+      .flatMap((word) => resolve(withSlashes(word, platform).replace(/(^|\/)\.?\*+\/?$/, "$1.")))
+      .some((path) => mayBeInside(userHome, path, platform) || pathsOf(platform).dirname(path) === path);
     return wrecks ? { danger: "delete", refused: true } : { danger: "delete" };
   }
   const danger = lesserDanger(program, args, operands);
   return danger && { danger };
+}
+
+function formatsDisk(program: string, [first = ""]: string[]): boolean {
+  if (program === "format") return /^[a-z]:/i.test(first);
+  if (program === "diskutil") return /^(erase|reformat|partition|zero|random|secureErase)/i.test(first);
+  return /^(mkfs|mke2fs|newfs|(diskpart|format-volume|clear-disk)$)/.test(program);
 }
 
 /** The folders that go whole. Undefined if the command is no recursive delete. */
@@ -54,6 +64,12 @@ function treesDeletedBy(words: string[], operands: string[]): string[] | undefin
   const program = programOf(words);
   const args = words.slice(1);
   if (program === "rimraf" || (program === "rm" && hasFlag(args, "--recursive", /[rR]/))) return operands;
+  // As cmd and PowerShell write it.
+  if (
+    /^(rd|rmdir|del|erase|ri|remove-item)$/.test(program) &&
+    args.some((arg) => /^(\/+\w)*\/+s(\/+\w)*$|^-r/i.test(arg))
+  )
+    return operands.filter((operand) => !/^(\/+\w)+$/.test(operand));
   if (program !== "find") return undefined;
   // With any test, such as -name, `find` picks what it deletes.
   if (args.includes("-delete")) return args.length === operands.length + 1 ? operands : [];
@@ -68,7 +84,7 @@ function writtenBy(program: string, operands: string[]): string[] {
 }
 
 function lesserDanger(program: string, args: string[], operands: string[]): Danger | undefined {
-  if (["sudo", "doas", "su", "pkexec"].includes(program)) return "sudo";
+  if (["sudo", "doas", "su", "pkexec", "runas", "gsudo"].includes(program)) return "sudo";
   if (program === "dd") return "disk";
   if (/^ch(mod|own|grp)$/.test(program) && hasFlag(args, "--recursive", /R/)) return "permissions";
   if (operands.some((operand) => operand === PUBLISHING[program])) return "publish";

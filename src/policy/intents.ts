@@ -23,7 +23,7 @@ export interface Intent {
 
 const SUBCOMMAND = /^[a-z][a-z\d:_-]*$/;
 /** A project's own copy of a known tool. */
-const LOCAL_TOOL = /^(\.\/)?((\.?venv\/bin|node_modules\/\.bin)\/(?<name>[\w.-]+)|(?<wrapper>gradlew|mvnw))$/;
+const LOCAL_TOOL = /^(\.\/)?((\.?venv\/(bin|Scripts)|node_modules\/\.bin)\/(?<name>[\w.-]+)|(?<wrapper>gradlew|mvnw))$/;
 /** Each of these runs the project's own code, so none gives more than another. */
 const PYTEST = /^(\.\/)?(\.?venv\/bin\/)?(python3? -m )?pytest$/;
 const SCRIPT_RUNNER = /^(node|tsx|python[\d.]*|ruby|php|bash|sh)$/;

@@ -1,41 +1,57 @@
-import { relative, sep } from "node:path";
 import { holdsCredentials } from "../core/credentials.ts";
-import { isInside } from "../core/paths.ts";
+import { folded, HERE, isInside, mayBeInside, type Platform, wayTo } from "../core/paths.ts";
 import type { Effect, Judgement } from "../core/tool.ts";
+import { isOnOtherShare, nameOpened } from "../core/windows-paths.ts";
 import type { PolicyContext } from "./context.ts";
 
 const PROTECTED_NAMES = [".git", ".reins", ".mcp.json"];
 
-/** Letter case is ignored, as some file systems ignore it. */
-const componentsOf = (path: string, workspace: string): string[] => relative(workspace, path).toLowerCase().split(sep);
+/** Each as the plainest name that some disk would take it for. */
+function componentsOf(path: string, workspace: string, platform: Platform): string[] {
+  const names = folded(wayTo(path, workspace, platform)).split("/");
+  return platform === "win32" ? names.map(nameOpened) : names;
+}
+
+/** The same, but for looking at no network share that the user has not chosen. */
+export function blindToOtherShares(context: PolicyContext): PolicyContext {
+  const { platform = HERE, workspace, addedFolders, realPath, entriesIn } = context;
+  if (platform !== "win32") return context;
+  const isAway = (path: string): boolean => isOnOtherShare(path, [workspace, ...addedFolders]);
+  return {
+    ...context,
+    realPath: (path) => (isAway(path) ? path : realPath(path)),
+    entriesIn: (folder) => (isAway(folder) ? [] : entriesIn(folder)),
+  };
+}
 
 export const isInWorkspace = (
   path: string,
-  { workspace, addedFolders }: Pick<PolicyContext, "workspace" | "addedFolders">,
-): boolean => [workspace, ...addedFolders].some((folder) => isInside(path, folder));
+  { workspace, addedFolders, platform }: Pick<PolicyContext, "workspace" | "addedFolders" | "platform">,
+): boolean => [workspace, ...addedFolders].some((folder) => isInside(path, folder, platform));
 
 /** Why a path needs consent wherever it lies, if it does. */
 export function guardOn(
   path: string,
-  { workspace, reinsHome }: Pick<PolicyContext, "workspace" | "reinsHome">,
+  { workspace, reinsHome, platform = HERE }: Pick<PolicyContext, "workspace" | "reinsHome" | "platform">,
 ): "secret" | "protected" | undefined {
-  const components = componentsOf(path, workspace);
+  const components = componentsOf(path, workspace, platform);
   if (holdsCredentials(components)) return "secret";
-  return isInside(path, reinsHome) || components.some((part) => PROTECTED_NAMES.includes(part))
+  return mayBeInside(path, reinsHome, platform) || components.some((part) => PROTECTED_NAMES.includes(part))
     ? "protected"
     : undefined;
 }
 
 export function judgePath({ kind, path, named }: Extract<Effect, { path: string }>, context: PolicyContext): Judgement {
-  const { mode, readable, settingsFiles } = context;
+  const { mode, readable, settingsFiles, platform } = context;
   if (mode === "full") return { action: "allow", reason: "fullMode" };
   if (mode === "plan" && kind === "write") return { action: "deny", reason: "planMode" };
   const guard = guardOn(path, context) ?? guardOn(named, context);
-  if (kind === "read" && guard !== "secret" && readable.some((folder) => isInside(path, folder)))
+  if (kind === "read" && guard !== "secret" && readable.some((folder) => isInside(path, folder, platform)))
     return { action: "allow", reason: "harmless" };
   if (guard) return { action: "ask", reason: guard };
   if (!isInWorkspace(path, context)) return { action: "ask", reason: "outside" };
-  if (kind === "write" && settingsFiles.includes(path)) return { action: "ask", reason: "protected" };
+  if (kind === "write" && settingsFiles.some((file) => mayBeInside(path, file, platform)))
+    return { action: "ask", reason: "protected" };
   return kind === "write" && mode === "review"
     ? { action: "ask", reason: "reviewMode" }
     : { action: "allow", reason: "workspace" };

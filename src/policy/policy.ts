@@ -1,7 +1,7 @@
 import type { Effect, Judgement, Verdict } from "../core/tool.ts";
 import { judgeCommand } from "./commands.ts";
 import type { PolicyContext } from "./context.ts";
-import { judgePath } from "./paths.ts";
+import { blindToOtherShares, judgePath } from "./paths.ts";
 import { toolRule } from "./rules.ts";
 
 /** Deny beats ask beats allow, and a failure to judge is a denial. */
@@ -21,7 +21,7 @@ function judgeEffect(effect: Effect, rule: string, context: PolicyContext): Omit
     case "write":
       return judgePath(effect, context);
     case "command":
-      return judgeCommand(effect, context);
+      return judgeCommand(effect, blindToOtherShares(context));
     case "external":
       return effect.readOnly ? { action: "allow", reason: "harmless" } : judgeExternal(rule, context);
     case "none":

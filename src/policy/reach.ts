@@ -1,5 +1,6 @@
-import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import type { PlatformPath } from "node:path";
 import picomatch from "picomatch";
+import { folded, pathsOf, withSlashes } from "../core/paths.ts";
 import type { Judgement } from "../core/tool.ts";
 import type { PolicyContext } from "./context.ts";
 import type { Intent, Sweep } from "./intents.ts";
@@ -10,27 +11,35 @@ import type { WorkingFolders } from "./working-folders.ts";
 const MOST_NAMES = 50_000;
 /** Other people's code, which is full of test keys. */
 const NOT_SEARCHED = /^(\.git|node_modules|\.?venv|target|vendor)$/;
-const BASH_GLOB = { nobrace: true, noextglob: true, nonegate: true, noglobstar: true, posix: true };
+const BASH_GLOB = { nobrace: true, noextglob: true, nonegate: true, noglobstar: true, posix: true, windows: false };
 
 /** Finds what a command's words lead to on the disk, where that needs consent. Each method gives the objection, if any. */
 export class Reach {
   #names = 0;
+  readonly #paths: PlatformPath;
+  readonly #onWindows: boolean;
 
   constructor(
     private readonly context: PolicyContext,
     private readonly folders: WorkingFolders,
-  ) {}
+  ) {
+    this.#paths = pathsOf(folders.platform);
+    this.#onWindows = folders.platform === "win32";
+  }
 
   readonly isFile = (word: string): boolean =>
-    this.folders.resolve(word).some((path) => this.#entries(dirname(path)).some(({ name }) => name === basename(path)));
+    this.folders
+      .resolve(word)
+      .some((path) => this.#entries(this.#paths.dirname(path)).some(({ name }) => name === this.#paths.basename(path)));
 
   ofIntent({ paths, sweep }: Intent): Judgement | undefined {
     return this.ofPaths(paths) ?? (sweep && this.#ofSweep(sweep));
   }
 
   ofPaths(words: string[]): Judgement | undefined {
-    // `HEAD:.env` and `a,../b` hold a path too.
-    for (const word of new Set(words.flatMap((each) => [each, ...each.split(/[:,=]/)]))) {
+    // `HEAD:.env` and `a,../b` hold a path too. A drive's colon parts nothing.
+    const between = this.#onWindows ? /[,=]|(?<!(?:^|[,=])[a-z]):|:(?![\\/])/i : /[:,=]/;
+    for (const word of new Set(words.flatMap((each) => [each, ...each.split(between)]))) {
       for (const path of word === "/dev/null" ? [] : this.folders.resolve(word)) {
         const reason = this.#guardOn(path, word);
         if (reason) return { action: "ask", reason, word };
@@ -41,24 +50,31 @@ export class Reach {
 
   /** For words of which nothing is known. One that only begins with a slash, as a pattern may, is no path. */
   ofAnyWords(words: string[]): Judgement | undefined {
-    const top = new Set(this.#entries(sep).map(({ name }) => name));
+    const top = new Set(this.#onWindows ? [] : this.#entries("/").map(({ name }) => folded(name)));
+    // Windows programs take flags such as `/c` and `//F`.
+    const isPath = (piece: string): boolean =>
+      this.#onWindows
+        ? !/^\/+[^\\/]*$/.test(piece)
+        : !piece.startsWith("/") || top.has(folded(piece.split("/")[1] ?? ""));
     const pieces = words.filter((word) => !/\s|:\/\//.test(word)).flatMap((word) => word.split(/[=@]/));
-    return this.ofPaths(pieces.filter((piece) => !isAbsolute(piece) || top.has(piece.split(sep)[1] ?? "")));
+    return this.ofPaths(pieces.filter(isPath));
   }
 
   /** The words that bash would put for a glob, or the objection to one of them. */
   expand(pattern: string, typed: string): string[] | Judgement {
-    let found = [isAbsolute(pattern) ? sep : ""];
+    let found = [/^\/\/?/.exec(pattern)?.[0] ?? ""];
     for (const segment of pattern.split("/").filter(Boolean)) {
       const name = segment.replace(/\\(.)/gs, "$1");
       const isGlob = /[*?[]/.test(segment.replace(/\\./gs, ""));
       if (!isGlob) {
-        found = found.map((start) => below(start, name));
+        found = found.map((start) => below(start, this.#onWindows ? name.replace(/^[a-z]:$/i, "$&/") : name));
         continue;
       }
       const objection = this.ofPaths(found.map((start) => start || "."));
       if (objection) return { ...objection, word: typed };
-      const matches = picomatch(segment, BASH_GLOB);
+      // On macOS, bash matches an accented letter in either Unicode form.
+      const isMatch = picomatch([segment, segment.normalize()], BASH_GLOB);
+      const matches = (each: string): boolean => isMatch(each) || isMatch(each.normalize());
       found = found.flatMap((start) => {
         const names = this.folders.resolve(start).flatMap((folder) => this.#entries(folder).map((each) => each.name));
         // Before version 5.2, bash finds the parent with `.*`.
@@ -74,7 +90,8 @@ export class Reach {
   #guardOn(path: string, word: string): Judgement["reason"] | undefined {
     const { context } = this;
     // The system follows a link before it goes up from there, and `resolve` does not.
-    if (/(^|\/)(?!\.\.?\/)[^/]+\/(.*\/)?\.\.(\/|$)/.test(word) || this.folders.lost) return "outside";
+    if (/(^|\/)(?!\.\.?\/)[^/]+\/(.*\/)?\.\.(\/|$)/.test(withSlashes(word, this.folders.platform)) || this.folders.lost)
+      return "outside";
     const real = word.length > 255 && !word.includes("/") ? path : context.realPath(path);
     return guardOn(real, context) ?? guardOn(path, context) ?? (isInWorkspace(real, context) ? undefined : "outside");
   }
@@ -82,7 +99,7 @@ export class Reach {
   #ofSweep({ folders, only, except, hidden, followsLinks }: Sweep): Judgement | undefined {
     const matcher = (globs: string[]): ((name: string) => boolean) =>
       picomatch(
-        globs.map((glob) => basename(glob) || "*"),
+        globs.map((glob) => this.#paths.basename(glob) || "*"),
         { dot: true },
       );
     const isIncluded = only.length > 0 ? matcher(only) : () => true;
@@ -90,7 +107,7 @@ export class Reach {
     const queue = folders.flatMap((word) => this.folders.resolve(word));
     for (const folder of queue) {
       for (const { name, kind } of this.#entries(folder)) {
-        const path = join(folder, name);
+        const path = this.#paths.join(folder, name);
         if ((name.startsWith(".") && !hidden) || (kind === "link" && !followsLinks)) continue;
         if (kind === "folder") {
           if (!NOT_SEARCHED.test(name)) queue.push(path);
@@ -114,4 +131,4 @@ export class Reach {
 
 /** Unlike `join`, it keeps a `..`. */
 const below = (start: string, name: string): string =>
-  start === "" || start === sep ? start + name : `${start}/${name}`;
+  start === "" || start.endsWith("/") ? start + name : `${start}/${name}`;

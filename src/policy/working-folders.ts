@@ -1,7 +1,9 @@
-import { resolve } from "node:path";
+import { posix } from "node:path";
+import { HERE, type Platform, withSlashes } from "../core/paths.ts";
+import { resolveInGitBash } from "../core/windows-paths.ts";
 
 const MOST_FOLDERS = 32;
-const HOME = /^(~|\$HOME|\$\{HOME(:?[-?][^}]*)?\})(?=\/|$)/;
+const HOME = /^(~|\$(HOME|USERPROFILE)|\$\{(HOME|USERPROFILE)(:?[-?][^}]*)?\})(?=\/|$)/;
 
 /** Where the shell might be. A `cd` may fail or sit in a subshell, so every earlier folder stays possible. */
 export class WorkingFolders {
@@ -10,6 +12,7 @@ export class WorkingFolders {
   constructor(
     workspace: string,
     readonly userHome: string,
+    readonly platform: Platform = HERE,
   ) {
     this.#folders = [workspace];
   }
@@ -21,7 +24,8 @@ export class WorkingFolders {
 
   /** Every absolute path that a word might name. */
   resolve(word: string): string[] {
-    const path = word.replace(HOME, () => this.userHome);
+    const path = withSlashes(word, this.platform).replace(HOME, () => this.userHome);
+    const resolve = this.platform === "win32" ? resolveInGitBash : posix.resolve;
     return this.#folders.map((folder) => resolve(folder, path));
   }
 

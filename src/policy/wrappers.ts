@@ -1,9 +1,12 @@
-import { basename } from "node:path";
+import { win32 } from "node:path";
+import { guessCommands, isOtherShell } from "./other-shells.ts";
 
 export const isShell = (program: string): boolean => /^((ba|z|da|k|fi)?sh|eval|source|\.)$/.test(program);
 
 export const isInterpreter = (program: string): boolean =>
-  isShell(program) || /^(node|deno|python[\d.]*|py|perl|ruby|php|lua|pwsh|osascript|tsx|g?awk|sed)$/.test(program);
+  isShell(program) ||
+  isOtherShell(program) ||
+  /^(node|deno|python[\d.]*|py|perl|ruby|php|lua|[cw]script|mshta|osascript|tsx|g?awk|sed)$/.test(program);
 
 /** Programs that run another, each with its options that take a value. */
 const WRAPPERS = new Map(
@@ -21,6 +24,9 @@ const WRAPPERS = new Map(
     exec: "-a",
     npx: "-p --package",
     nohup: "",
+    winpty: "",
+    gsudo: "-u",
+    caffeinate: "-t -w",
     setsid: "",
     command: "",
     builtin: "",
@@ -33,10 +39,12 @@ const WRAPPERS = new Map(
 /** Package managers that do the same under a subcommand. */
 const RUNNERS = /^((npm|pnpm|yarn|bundle) (exec|dlx)|(npm|bun) x|(uv|poetry|pipenv|pipx) run)$/;
 
-/** Without its folder, or the version that `npx` takes. */
+/** Without its folder, the ending that it has on Windows, or the version that `npx` takes. */
 export const programOf = (words: string[]): string =>
-  basename(words[0] ?? "")
+  win32
+    .basename(words[0] ?? "")
     .toLowerCase()
+    .replace(/\.(exe|com|cmd|bat)$/, "")
     .replace(/(?<=.)@.*/, "");
 
 export const isWrapper = (program: string): boolean => WRAPPERS.has(program) || ["find", "ssh", "su"].includes(program);
@@ -63,6 +71,7 @@ export function wrappedBy(words: string[], input: string[]): (string[] | string)
   const program = programOf(words);
   const args = words.slice(1);
   if (program === "eval") return [args.join(" ")];
+  if (isOtherShell(program)) return guessCommands([...args, ";", ...input]);
   if (isShell(program) || program === "su") {
     const flag = args.findIndex((arg) => /^(-[a-z]*c[a-z]*|--command)$/.test(arg));
     const script = args.find((arg, i) => i > flag && !/^[-+]/.test(arg) && !/^[-+][a-z]*o$/i.test(args[i - 1] ?? ""));

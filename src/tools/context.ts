@@ -1,13 +1,16 @@
 import type { JsonObject, PlanStep, Seen } from "../core/events.ts";
 import type { Action, Place, ResultLimit, Tool } from "../core/tool.ts";
+import { flawOfPath } from "../core/windows-paths.ts";
 import { asSaved, realPath } from "../host/paths.ts";
-import { resolveTyped } from "../host/platform.ts";
+import { PLATFORM, resolveTyped } from "../host/platform.ts";
 import type { Processes } from "../host/processes.ts";
 import type { Shell } from "../host/shell.ts";
 
 /** What the built-in tools work with, in one conversation. */
 export interface ToolContext {
   workspace: string;
+  /** The others that the user has chosen. On Windows, no network share but theirs is looked at. */
+  otherFolders?(): string[];
   shell: Shell;
   processes: Processes;
   /** By real path. */
@@ -24,8 +27,11 @@ export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {
   prepare(args: Args, context: ToolContext): Action;
 }
 
-export function placeOf({ workspace }: ToolContext, path: string): Place {
-  const named = asSaved(resolveTyped(workspace, path));
+export function placeOf({ workspace, otherFolders }: ToolContext, path: string): Place {
+  const typed = resolveTyped(workspace, path);
+  const flaw = PLATFORM === "win32" && flawOfPath(typed, [workspace, ...(otherFolders?.() ?? [])]);
+  if (flaw) throw new Error(`${path} cannot be used: ${flaw}.`);
+  const named = asSaved(typed);
   return { named, path: realPath(named) };
 }
 

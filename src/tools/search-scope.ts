@@ -1,7 +1,8 @@
-import { basename, relative, resolve } from "node:path";
+import { basename, isAbsolute, resolve } from "node:path";
 import picomatch from "picomatch";
-import { shortPath } from "../core/paths.ts";
+import { shortPath, wayTo, withSlashes } from "../core/paths.ts";
 import type { Place } from "../core/tool.ts";
+import { PLATFORM, resolveTyped } from "../host/platform.ts";
 import type { ToolContext } from "./context.ts";
 import { missing, statFile, statIfThere } from "./text-file.ts";
 
@@ -21,18 +22,25 @@ export function scopeOf(place: Place, glob: string | undefined, context: ToolCon
   if (!isFolder && !statFile(place.path, target)) throw missing(place, context);
   if (!glob) return { target, wants: () => true };
   const negated = glob.startsWith("!");
-  const pattern = glob.slice(negated ? 1 : 0).normalize();
+  const pattern = inSlashes(glob.slice(negated ? 1 : 0), context.workspace).normalize();
   const whole = pattern.endsWith("/") ? `${pattern}**` : pattern;
   // Routes are named `(shop)` and `[...slug]`, so each bracket may also mean itself.
   const isMatch = picomatch([whole, whole.replace(/(?<!\\)[()[\]]/g, "\\$&")], { dot: true });
   const matches = (file: string): boolean => isMatch(file.normalize());
-  const fromTarget = (file: string): string => relative(place.path, resolve(context.workspace, file));
-  const fromWorkspace = (file: string): string => (pattern.startsWith("/") ? resolve(context.workspace, file) : file);
+  const fromTarget = (file: string): string => wayTo(resolve(context.workspace, file), place.path);
+  const fromWorkspace = (file: string): string =>
+    isAbsolute(pattern) ? withSlashes(resolve(context.workspace, file)) : file;
   const fits = (file: string): boolean =>
     pattern.includes("/")
       ? matches(fromWorkspace(file)) || (target !== "." && matches(fromTarget(file)))
       : matches(basename(file));
   return { target, wants: (file) => fits(file) !== negated };
+}
+
+/** In a glob on Windows, a backslash parts folders unless it stands before a bracket. */
+function inSlashes(glob: string, workspace: string): string {
+  if (PLATFORM !== "win32") return glob;
+  return isAbsolute(glob) ? withSlashes(resolveTyped(workspace, glob)) : glob.replace(/\\(?![()[\]])/g, "/");
 }
 
 /** Ripgrep takes a bare `-` for its input, even after `--`. */

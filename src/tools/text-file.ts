@@ -2,11 +2,11 @@ import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { distance } from "fastest-levenshtein";
 import type { Seen } from "../core/events.ts";
-import { isInside, shortPath } from "../core/paths.ts";
+import { isInside, shortPath, withSlashes } from "../core/paths.ts";
 import { asTyped } from "../core/text.ts";
 import type { Action, Place } from "../core/tool.ts";
 import { unifiedDiff } from "../host/diff.ts";
-import { MISSING, tolerate } from "../host/errors.ts";
+import { hasCode, MISSING, tolerate } from "../host/errors.ts";
 import { holdsExactly } from "../host/files.ts";
 import { namesIn, realPath } from "../host/paths.ts";
 import { create, overwrite } from "../host/write-bytes.ts";
@@ -26,10 +26,21 @@ export function statFile(path: string, name: string): Stats | undefined {
   return stats;
 }
 
+/** On Windows, a program that has a file open can keep all others out. */
+function unlessLocked<Value>(name: string, work: () => Value): Value {
+  try {
+    return work();
+  } catch (error) {
+    if (!hasCode(error, ["EBUSY"])) throw error;
+    throw new Error(`${name} is locked by another program, so nothing was written. Ask the user to close it there.`);
+  }
+}
+
 const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
 
 function checkRoomFor(path: string, given: string, workspace: string): void {
-  if (given.endsWith("/")) throw new Error(`${given} names a folder. Give a file in it; its folders are made with it.`);
+  if (withSlashes(given).endsWith("/"))
+    throw new Error(`${given} names a folder. Give a file in it; its folders are made with it.`);
   const above = nearestExisting(path);
   if (!statSync(above).isDirectory())
     throw new Error(`${shortPath(above, workspace)} is a file, so nothing can be inside it. Use another path.`);
@@ -89,7 +100,7 @@ export function rewriting(
       throw new Error(`${name} is over 50 MB, too large for this tool. Use run_command.`);
     return (
       stats && {
-        bytes: readFileSync(path),
+        bytes: unlessLocked(name, () => readFileSync(path)),
         changedSinceRead: (context.seen.get(path)?.stamp ?? stampOf(stats)) !== stampOf(stats),
         partsRead: context.seen.get(path)?.parts,
       }
@@ -119,7 +130,7 @@ export function rewriting(
           `${name} changed while this call waited, so nothing was written. Read it again and redo the change.`,
         );
       }
-      if (existing) overwrite(path, bytes);
+      if (existing) unlessLocked(name, () => overwrite(path, bytes));
       else create(path, bytes);
       // An edit on top of someone else's change does not make the model aware of that change.
       const parts = partial && existing?.partsRead;

@@ -17,6 +17,7 @@ function entriesIn(folder) {
 
 /** Nothing here exists on disk, and no line is ever run: the policy is a pure function. */
 export const context = (more = {}) => ({
+  platform: "linux",
   mode: "ask",
   workspace: WORKSPACE,
   userHome: "/home/ada",

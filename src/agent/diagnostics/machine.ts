@@ -2,11 +2,11 @@ import { accessSync, constants } from "node:fs";
 import { messageOf } from "../../core/text.ts";
 import { makePrivateFolder } from "../../host/files.ts";
 import { loadLocks } from "../../host/locks.ts";
-import { SHELL } from "../../host/platform.ts";
+import { SHELL, shellArgv } from "../../host/platform.ts";
 import { Processes } from "../../host/processes.ts";
 import { Sandbox } from "../../host/sandbox/sandbox.ts";
 import { doctor } from "../../i18n/doctor.ts";
-import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
+import { type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
 import { sandbox as phrases } from "../../i18n/sandbox.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Finding } from "./endpoint.ts";
@@ -14,19 +14,22 @@ import type { Finding } from "./endpoint.ts";
 const ok = (phrase: Phrase): Finding => ({ level: "ok", phrase });
 const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });
 
-const PROGRAMS = { [SHELL]: async () => SHELL, ripgrep: async () => (await import("@vscode/ripgrep")).rgPath };
+const PROGRAMS = {
+  [SHELL]: async () => shellArgv(":"),
+  ripgrep: async () => [(await import("@vscode/ripgrep")).rgPath, "--version"],
+};
 
 /** Tries what Reins needs of the machine. */
 export async function* checkMachine({ workspace, reinsHome, env }: Settings): AsyncGenerator<Finding> {
   const processes = new Processes();
   for (const [name, locate] of Object.entries(PROGRAMS)) {
     try {
-      const argv = [await locate(), "--version"];
+      const argv = await locate();
       const running = await processes.start({ argv, cwd: workspace, env, onStdout() {}, onStderr() {} });
       const { code } = await running.exited;
       yield code === 0 ? ok(doctor.runs(name)) : failed(doctor.doesNotRun(name, `exit ${code}`));
     } catch (error) {
-      yield failed(doctor.doesNotRun(name, messageOf(error)));
+      yield failed(error instanceof UserError ? error.phrase : doctor.doesNotRun(name, messageOf(error)));
     }
   }
   try {

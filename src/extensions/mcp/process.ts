@@ -1,11 +1,11 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { once } from "node:events";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { resolve } from "node:path";
 import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { clip, messageOf } from "../../core/text.ts";
 import { codeOf } from "../../host/errors.ts";
+import { launch } from "../../host/launch.ts";
 import { OWN_GROUP } from "../../host/platform.ts";
 import { extensions } from "../../i18n/extensions.ts";
 import { UserError } from "../../i18n/phrase.ts";
@@ -38,7 +38,10 @@ export class ServerProcess implements Transport {
     if (!command) throw new UserError(extensions.noServerCommand);
     const { workspace, processes } = this.context;
     const folder = resolve(workspace, cwd);
-    const child = spawn(command, args, { cwd: folder, env: { ...this.context.env, ...env }, ...OWN_GROUP });
+    const options = { cwd: folder, env: { ...this.context.env, ...env }, ...OWN_GROUP };
+    const child = (await launch([command, ...args], options).catch((error) => {
+      throw codeOf(error) === "ENOENT" ? new UserError(extensions.noServerProgram(command, folder)) : error;
+    })) as ChildProcessWithoutNullStreams;
     if (child.pid) processes.adopt(child.pid);
     this.#child = child;
     // A broken pipe means that the server has ended, which is reported below.
@@ -50,9 +53,7 @@ export class ServerProcess implements Transport {
     child.on("close", () => this.close());
     // A child that it left behind may hold the pipes open.
     child.on("exit", () => setTimeout(() => this.close(), DRAIN_MS).unref());
-    await once(child, "spawn").catch((error) => {
-      throw codeOf(error) === "ENOENT" ? new UserError(extensions.noServerProgram(command, folder)) : error;
-    });
+    if (this.#closed) child.stdin.end();
   }
 
   async send(message: JSONRPCMessage): Promise<void> {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { isInside } from "../../core/paths.ts";
 import { makePrivateFolder, readTextFile } from "../files.ts";
-import { loadLocks } from "../locks.ts";
+import { tryLock } from "../locks.ts";
 import { realPath } from "../paths.ts";
 
 /** Where build tools keep what they download, from the home folder, and the variable that moves it. */
@@ -63,7 +63,7 @@ function claimFolder(layers: string): { folder: string; lock: number } {
     const folder = join(layers, String(n));
     makePrivateFolder(folder);
     const lock = openSync(join(folder, "lock"), "a+");
-    if (loadLocks().tryLock(lock)) return { folder, lock };
+    if (tryLock(lock)) return { folder, lock };
     closeSync(lock);
   }
 }

@@ -202,7 +202,9 @@ export class Sandbox {
 
   #scratchFolder(): string {
     if (this.#scratch) return this.#scratch;
-    const scratch = realPath(mkdtempSync(join(tmpdir(), "reins-sandbox-")));
+    // The path of a socket may have 104 bytes on macOS, where the usual folder takes half of them.
+    const parent = PLATFORM === "darwin" ? "/tmp" : tmpdir();
+    const scratch = realPath(mkdtempSync(join(parent, "reins-sandbox-")));
     mkdirSync(join(scratch, "tmp"));
     writeFileSync(join(scratch, "empty"), "");
     const tidy = (): void => {
@@ -215,6 +217,7 @@ export class Sandbox {
   }
 
   async #probe(): Promise<string | undefined> {
+    if (PLATFORM === "win32") return PLATFORM;
     const forbidden = join(this.#scratchFolder(), "escaped");
     const nothing = { roots: [], gitFolders: [], readOnly: [], hidden: [], shown: [] };
     const argv = await this.#wrap('touch "$FORBIDDEN" 2>/dev/null; true', "/", nothing);

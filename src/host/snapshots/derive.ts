@@ -1,7 +1,7 @@
 import { compareText } from "../../core/text.ts";
 import { stageTheSame } from "../git-index.ts";
 import { type Change, type Doubt, hashIn, listedState, nearestIn, parentOf, UNSEEN } from "./change.ts";
-import { type Entry, isFile, isFolder, isSameInode, stateOf } from "./entry.ts";
+import { type Entry, hasExactInode, isFile, isFolder, isSameInode, stateOf } from "./entry.ts";
 import { gitFolderOf, isGitNoise, isGitObject } from "./folders.ts";
 import type { ObjectStore } from "./objects.ts";
 import type { Earlier, Tree } from "./tree.ts";
@@ -69,7 +69,7 @@ function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
     const now = tree.entryAt(path);
     const insideGit = (gitFolderOf(path, tree.layout) ?? path) !== path;
     if (earlier === "unseen" || insideGit || (before && now && isSameInode(before, now))) continue;
-    if (before) departed.set(before.ino, [path, before]);
+    if (before && hasExactInode(before)) departed.set(before.ino, [path, before]);
     if (now) arrived.push([path, now]);
   }
   const moves = new Map<string, string>();

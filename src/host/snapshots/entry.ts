@@ -25,6 +25,9 @@ export function entryOf({ mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink 
 export const isUnchanged = (entry: Entry, now: Entry): boolean =>
   entry.ctimeMs === now.ctimeMs && entry.size === now.size && entry.ino === now.ino;
 
+/** NTFS gives out numbers too large to be held exactly, so that neighbours look alike. */
+export const hasExactInode = ({ ino }: Entry): boolean => Number.isSafeInteger(ino);
+
 /** An inode's number is given out again, but not its birth time. */
 export const isSameInode = (one: Entry, other: Entry): boolean =>
   one.ino === other.ino && one.birthtimeMs === other.birthtimeMs && isFolder(one) === isFolder(other);

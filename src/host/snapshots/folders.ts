@@ -1,5 +1,5 @@
-import { relative } from "node:path";
-import { isInside } from "../../core/paths.ts";
+import { isAbsolute } from "node:path";
+import { isInside, wayTo } from "../../core/paths.ts";
 import { toRaw } from "../ignores.ts";
 import { findRepository } from "../repository.ts";
 
@@ -29,8 +29,9 @@ export interface GitLayout {
 
 export function gitLayoutOf(workspace: string): GitLayout | undefined {
   const repository = findRepository(workspace);
-  if (!repository) return undefined;
-  const raw = (path: string): string => toRaw(relative(workspace, path));
+  // A record holds paths from the workspace, and none leads to another drive.
+  if (!repository || isAbsolute(wayTo(repository.commonFolder, workspace))) return undefined;
+  const raw = (path: string): string => toRaw(wayTo(path, workspace));
   const { root, gitFolder, commonFolder } = repository;
   return {
     root: raw(root),

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { appendFileSync, existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isObject, tryJson } from "../../core/text.ts";
 import { MISSING, tolerate } from "../errors.ts";
 import { makePrivateFolder } from "../files.ts";
+import { renamePatiently } from "../rename.ts";
 import { type Entry, isUnchanged } from "./entry.ts";
 import type { Breathe, Tree } from "./tree.ts";
 
@@ -130,7 +131,7 @@ export class Listing {
   /** Hands it on to the next run. */
   keep(): void {
     this.flush();
-    renameSync(join(this.folder, this.name), join(this.folder, LAST_LISTING));
+    renamePatiently(join(this.folder, this.name), join(this.folder, LAST_LISTING));
   }
 
   #append(rows: Row[]): void {

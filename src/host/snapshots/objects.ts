@@ -10,7 +10,6 @@ import {
   type PathLike,
   readFileSync,
   readSync,
-  renameSync,
   rmSync,
   statfsSync,
   statSync,
@@ -22,6 +21,7 @@ import { UserError } from "../../i18n/phrase.ts";
 import { stored } from "../../i18n/stored.ts";
 import { MISSING, tolerate } from "../errors.ts";
 import { makePrivateFolder } from "../files.ts";
+import { renamePatiently } from "../rename.ts";
 
 const BLOCK_BYTES = 4096;
 const CHUNK_BYTES = 2 ** 20;
@@ -176,7 +176,7 @@ export class ObjectStore {
     if (this.sizeOf(id) === size) return id;
     chmodSync(draft, 0o600);
     makePrivateFolder(dirname(this.pathOf(id)));
-    renameSync(draft, this.pathOf(id));
+    renamePatiently(draft, this.pathOf(id));
     this.#count(size);
     return id;
   }

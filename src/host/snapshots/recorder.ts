@@ -1,7 +1,7 @@
-import { dirname, relative } from "node:path";
+import { dirname } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { Changes, Gaps } from "../../core/events.ts";
-import { isInside } from "../../core/paths.ts";
+import { isInside, wayTo } from "../../core/paths.ts";
 import { untilAborted } from "../../core/tool.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
 import { undo } from "../../i18n/undo.ts";
@@ -104,7 +104,7 @@ export class Recorder {
         await this.warm().then(() => this.#mirror?.makeRoom(2 * (stats?.size ?? 0)));
       const inPlace = (stats?.nlink ?? 0) > 1 || undefined;
       const changes = paths.map((each) => ({
-        path: toRaw(relative(workspace, each)),
+        path: toRaw(wayTo(each, workspace)),
         before: store.capture(each),
         inPlace,
       }));
@@ -197,7 +197,7 @@ export class Recorder {
     if (!mirror) return undefined;
     const fresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
     const edited = fresh ? [] : await mirror.scan(true);
-    await mirror.favour(step.named.map((path) => toRaw(relative(workspace, path))));
+    await mirror.favour(step.named.map((path) => toRaw(wayTo(path, workspace))));
     if (mirror.watches.size === 0) await mirror.listing.renew();
     // A long backlog is not worth waiting for again and again.
     if (isFirst) await this.#copiesUntil(deadline);

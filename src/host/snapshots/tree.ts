@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
+import { wayTo, withSlashes } from "../../core/paths.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import { undo } from "../../i18n/undo.ts";
 import { hasCode, tolerate, UNREACHABLE } from "../errors.ts";
@@ -7,7 +8,7 @@ import { readGitIndex } from "../git-index.ts";
 import { toRaw } from "../ignores.ts";
 import { isDraftName } from "../write-bytes.ts";
 import { onDisk, parentOf } from "./change.ts";
-import { type Entry, entryOf, isFile, isFolder, isUnchanged } from "./entry.ts";
+import { type Entry, entryOf, hasExactInode, isFile, isFolder, isUnchanged } from "./entry.ts";
 import { type GitLayout, gitLayoutOf, isGitObject, isToolFolder } from "./folders.ts";
 
 export interface Node {
@@ -57,8 +58,8 @@ export class Tree {
     reinsHome: string,
     private readonly breathe: Breathe,
   ) {
-    this.#base = toRaw(workspace);
-    this.#leftOut = toRaw(posix.relative(workspace, reinsHome));
+    this.#base = toRaw(withSlashes(workspace));
+    this.#leftOut = toRaw(wayTo(reinsHome, workspace));
     this.layout = gitLayoutOf(workspace);
     for (const path of ["", this.layout?.outside]) if (path !== undefined) this.#roots.set(path, this.#newNode(path));
   }
@@ -213,7 +214,7 @@ export class Tree {
 
   #note({ path, entry, racy }: Node, { changed, departed }: Scan): void {
     if (!changed.has(path)) changed.set(path, entry);
-    if (entry && !racy && isFile(entry)) departed.set(entry.ino, entry);
+    if (entry && !racy && isFile(entry) && hasExactInode(entry)) departed.set(entry.ino, entry);
   }
 
   /** Reads the index again if it has changed, and there is a tool folder for it to matter in. */

@@ -4,7 +4,6 @@ import {
   copyFileSync,
   mkdirSync,
   readFileSync,
-  renameSync,
   rmdirSync,
   rmSync,
   symlinkSync,
@@ -14,8 +13,21 @@ import {
 import type { Left, LeftBecause } from "../../../core/events.ts";
 import { compareText, messageOf } from "../../../core/text.ts";
 import { codeOf, hasCode, tolerate, UNWRITABLE } from "../../errors.ts";
+import { PLATFORM } from "../../platform.ts";
+import { HELD_OPEN, renamePatiently } from "../../rename.ts";
 import { draftFor, overwriteInPlace, replaceFile } from "../../write-bytes.ts";
-import { type Change, hashIn, holdsData, kindOf, modeOf, nearestIn, onDisk, parentOf, runsOf } from "../change.ts";
+import {
+  type Change,
+  hashIn,
+  holdsData,
+  kindOf,
+  modeOf,
+  nearestIn,
+  onDisk,
+  parentOf,
+  runsOf,
+  type State,
+} from "../change.ts";
 import { type SnapshotStore, statsAt } from "../store.ts";
 import { Disk } from "./view.ts";
 
@@ -62,7 +74,7 @@ export class Applier {
       if (!states[i]?.source || states[i]?.destination) return this.#leave({ ...move, path: from }, "cannotMoveBack");
       return this.#try(move, () => {
         this.#makeFolder(parentOf(path));
-        renameSync(this.#place(from), this.#place(path));
+        renamePatiently(this.#place(from), this.#place(path));
       });
     });
   }
@@ -118,9 +130,7 @@ export class Applier {
       if (stats && !stats.isDirectory()) unlinkSync(place);
       if (!stats?.isDirectory()) mkdirSync(place);
     } else if (id && inPlace && stats?.isFile() && stats.nlink > 1) {
-      chmodSync(place, stats.mode | 0o600);
-      overwriteInPlace(place, readFileSync(this.store.objects.pathOf(id)));
-      chmodSync(place, modeOf(after));
+      this.#overwrite(place, stats.mode, id, after);
     } else {
       const fill = (draft: string | Buffer): void => {
         if (id)
@@ -132,12 +142,23 @@ export class Applier {
         if (stats?.isDirectory()) rmdirSync(place);
       };
       const owner = stats ?? statsAt(this.#place(parentOf(path)));
-      replaceFile(place, this.#place(draftFor(path)), fill, {
-        mode: id ? modeOf(after) : undefined,
-        owner,
-        ownerMayChange: true,
-      });
+      const looks = { mode: id ? modeOf(after) : undefined, owner, ownerMayChange: true };
+      try {
+        replaceFile(place, this.#place(draftFor(path)), fill, looks);
+      } catch (error) {
+        // Windows renames nothing over a file that is read-only or open elsewhere, though it may be written.
+        const mayWrite = PLATFORM === "win32" && hasCode(error, HELD_OPEN) && stats?.isFile() && stats.nlink === 1;
+        if (!id || !stats || !mayWrite) throw error;
+        this.#overwrite(place, stats.mode, id, after);
+        if (mtime !== undefined) utimesSync(place, new Date(mtime), new Date(mtime));
+      }
     }
+  }
+
+  #overwrite(place: string | Buffer, mode: number, id: string, after: State): void {
+    chmodSync(place, mode | 0o600);
+    overwriteInPlace(place, readFileSync(this.store.objects.pathOf(id)));
+    chmodSync(place, modeOf(after));
   }
 
   #remove(change: Change): boolean {

@@ -2,7 +2,9 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { LeftBecause } from "../../../core/events.ts";
+import { withSlashes } from "../../../core/paths.ts";
 import { codeOf } from "../../errors.ts";
+import { programPath } from "../../platform.ts";
 import { findRepository } from "../../repository.ts";
 import { type Change, hashIn, readable, type State } from "../change.ts";
 import { isGitNoise, isGitObject } from "../folders.ts";
@@ -68,7 +70,9 @@ function entriesAdded(earlier: string, later: string): { from: string; to: strin
 /** A repository that the step made may have got more from the user since. */
 function holdsMore(place: string, folder: string, changes: Change[]): boolean {
   const known = new Set(changes.map(({ path }) => readable(path)));
-  const paths = readdirSync(place, { recursive: true, encoding: "utf8" }).map((name) => `${readable(folder)}/${name}`);
+  const paths = readdirSync(place, { recursive: true, encoding: "utf8" }).map(
+    (name) => `${readable(folder)}/${withSlashes(name)}`,
+  );
   return paths.some((path) => !known.has(path) && !isGitNoise(path));
 }
 
@@ -97,7 +101,7 @@ function objectToOtherWorktrees(
   const elsewhere = lines.some((line) => {
     const [, name = "", worktree = ""] = /^(\S+) (.*)/.exec(line) ?? [];
     // For a submodule, git names its git folder.
-    return refs.has(name) && worktree !== "" && worktree !== own && worktree !== gitFolder;
+    return refs.has(name) && worktree !== "" && ![own, gitFolder].includes(resolve(worktree));
   });
   return elsewhere ? "gitBuiltOn" : undefined;
 }
@@ -125,12 +129,15 @@ function objectToMissingCommits(
 /** Only commands that read, and that run nothing from the repository's configuration. Undefined if git cannot say. */
 function git(gitFolder: string, args: string[], input = ""): string | undefined {
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "" };
+  const program = programPath("git");
+  if (!program) return undefined;
   try {
-    return execFileSync("git", [`--git-dir=${gitFolder}`, ...args], {
+    return execFileSync(program, [`--git-dir=${gitFolder}`, ...args], {
       env,
       input,
       encoding: "utf8",
       stdio: "pipe",
+      windowsHide: true,
       maxBuffer: 2 ** 28,
     });
   } catch (error) {

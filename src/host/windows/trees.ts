@@ -1,0 +1,51 @@
+import { type ChildProcess, spawnSync } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
+import { win32 } from "node:path";
+import { tolerate, UNREACHABLE } from "../errors.ts";
+import { membersOf, toolIn } from "./git-bash.ts";
+
+/** A command in Git Bash. */
+export interface Group {
+  root: string;
+  /** Holds the group's id, which is no Windows id. */
+  file: string;
+}
+
+const QUIETLY = { encoding: "utf8", windowsHide: true, timeout: 5000 } as const;
+
+/** Only while they run: Windows soon gives a free id to a stranger's process. */
+const running = new Map<number, Group | undefined>();
+
+export function track(child: ChildProcess, group?: Group): void {
+  const { pid } = child;
+  if (pid === undefined) return;
+  running.set(pid, group);
+  child.once("exit", () => forget(pid));
+}
+
+export const isRunning = (pid: number): boolean => running.has(pid);
+
+/** Windows has no signal that asks, so this always kills. */
+export function killOnWindows(pid: number): boolean {
+  if (!running.has(pid)) return false;
+  const group = running.get(pid);
+  // `taskkill` follows living parents, and those of Git Bash's programs are gone as soon as they start.
+  const all = [...new Set([pid, ...(group ? membersNow(group) : [])])];
+  const taskkill = win32.join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+  spawnSync(taskkill, ["/f", "/t", ...all.flatMap((each) => ["/pid", String(each)])], QUIETLY);
+  // Where it is missing or forbidden, these at least end.
+  for (const each of all) tolerate(["ESRCH", "EPERM"], () => process.kill(each, "SIGKILL"));
+  forget(pid);
+  return true;
+}
+
+function membersNow({ root, file }: Group): number[] {
+  const id = Number(tolerate(UNREACHABLE, () => readFileSync(file, "utf8")));
+  return membersOf(id, spawnSync(toolIn(root, "ps.exe"), ["-W"], QUIETLY).stdout ?? "");
+}
+
+function forget(pid: number): void {
+  const group = running.get(pid);
+  running.delete(pid);
+  if (group) tolerate([...UNREACHABLE, "EBUSY"], () => rmSync(group.file));
+}
