@@ -1,0 +1,36 @@
+// Runs the built program on this system, whichever it is, against a scripted model. It needs no development dependency.
+import { commandChecks } from "./smoke/commands.mjs";
+import { fileChecks } from "./smoke/files.mjs";
+import { sandboxChecks } from "./smoke/sandbox.mjs";
+import { cleanUp } from "./support/stage.mjs";
+
+const flags = process.argv.slice(2).filter((word) => word.startsWith("--"));
+const words = process.argv.slice(2).filter((word) => !word.startsWith("--"));
+
+/** What a check may need, and whether it is here. Wine's bash hangs once it has forked. */
+const HAS = {
+  Windows: process.platform === "win32",
+  "a sandbox": process.platform !== "win32",
+  "a bash that can fork": !flags.includes("--no-fork"),
+};
+
+const counts = { passed: 0, failed: 0, "not run": 0 };
+for (const { name, needs, check } of [...fileChecks, ...commandChecks, ...sandboxChecks]) {
+  if (!words.every((word) => name.includes(word))) continue;
+  if (needs && !HAS[needs]) report("not run", `${name} (needs ${needs})`);
+  else {
+    await check().then(
+      () => report("passed", name),
+      (error) => report("failed", `${name}\n${error.stack}`),
+    );
+  }
+  cleanUp();
+}
+const totals = Object.entries(counts).map(([outcome, count]) => `${count} ${outcome}`);
+console.log(`${process.platform}, Node ${process.versions.node}: ${totals.join(", ")}`);
+process.exitCode = counts.failed > 0 || counts.passed === 0 ? 1 : 0;
+
+function report(outcome, text) {
+  counts[outcome]++;
+  console.log(`${outcome.padEnd(8)}${text}`);
+}

@@ -1,0 +1,39 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { DONE } from "../support/endpoint.mjs";
+import { stage, tempFolder } from "../support/stage.mjs";
+
+/** What Windows and its programs cannot do without. */
+const SYSTEM_VARIABLES = ["SystemRoot", "ComSpec", "PATHEXT", "ProgramFiles", "TEMP", "TMP"];
+
+/** A path as Git Bash writes it. Elsewhere it stays as it is. */
+export const inBash = (path) => path.replace(/^([A-Z]):/i, (_, drive) => `/${drive.toLowerCase()}`).replaceAll("\\", "/");
+
+/** A workspace and a home folder, with ways to run Reins there. */
+export async function project(files = {}, { parent, homeFiles, env } = {}) {
+  const work = realpathSync.native(tempFolder(files, parent));
+  const home = realpathSync.native(tempFolder(homeFiles));
+  let answers = [];
+  let results = [];
+  const script = (_, messages) => {
+    results = messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+    const answer = answers.shift() ?? DONE;
+    return typeof answer === "function" ? answer() : answer;
+  };
+  const system = Object.fromEntries(SYSTEM_VARIABLES.map((name) => [name, process.env[name]]));
+  const { run, start } = await stage(script, { work, home, env: { ...system, USERPROFILE: home, ...env } });
+  return {
+    work,
+    home,
+    run,
+    start,
+    read: (name) => (existsSync(join(work, name)) ? readFileSync(join(work, name), "utf8") : undefined),
+    /** One `-p` turn, in which the model makes these calls. Gives their results. */
+    async turn(calls, ...flags) {
+      answers = [...calls];
+      const { stdout, stderr } = await start(["-p", "Go on.", ...flags]);
+      if (!stdout.includes(DONE.text)) throw new Error(`The turn did not end: ${stderr.slice(-600)}`);
+      return results;
+    },
+  };
+}

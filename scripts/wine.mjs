@@ -1,0 +1,71 @@
+// Runs smoke.mjs with Windows's Node and bash under Wine. docs/platforms.md says what that shows, and what it needs.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, cpSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+const checkout = join(import.meta.dirname, "..");
+/** Kept between runs: making it takes a minute and some downloads. */
+const folder = join(checkout, "node_modules/.cache/wine");
+const at = (...names) => join(folder, ...names);
+const onDriveZ = (path) => `Z:${path.replaceAll("/", "\\")}`;
+const env = {
+  ...process.env,
+  WINEPREFIX: at("prefix"),
+  WINEDEBUG: "-all",
+  WINEDLLOVERRIDES: "mscoree,mshtml=",
+  WINEPATH: [at("node"), at("bash/Library/usr/bin")].map(onDriveZ).join(";"),
+  LC_ALL: "C.UTF-8",
+};
+
+function run(file, args, cwd = folder) {
+  try {
+    // Wine's services would hold a pipe open.
+    execFileSync(file, args, { cwd, env, stdio: ["ignore", "ignore", file.startsWith("wine") ? "ignore" : 2] });
+  } catch (error) {
+    if (error.code !== "ENOENT") throw error;
+    console.error(`${file} is missing. docs/platforms.md lists what to install.`);
+    process.exit(2);
+  }
+}
+
+function fetchForWindows(name, spec) {
+  if (existsSync(at(name, "conda-meta/history"))) return;
+  rmSync(at(name), { recursive: true, force: true });
+  run("micromamba", ["create", "-y", "-p", at(name), "--platform", "win-64", "-c", "conda-forge", spec]);
+}
+
+function makePrefix() {
+  const library = at("prefix/drive_c/windows/system32/bcryptprimitives.dll");
+  if (existsSync(library)) return;
+  run("wineboot", ["-i"]);
+  run("winecfg", ["-v", "win10"]);
+  if (existsSync(library)) return;
+  // Wine 8 lacks the library from which ripgrep gets random numbers.
+  writeFileSync(at("random.def"), "EXPORTS\nProcessPrng=advapi32.SystemFunction036\n");
+  run("x86_64-w64-mingw32-ld", ["--shared", "-e", "0", "random.def", "-o", library]);
+}
+
+function installReins() {
+  for (const name of ["dist", "scripts"]) {
+    rmSync(at("reins", name), { recursive: true, force: true });
+    cpSync(join(checkout, name), at("reins", name), { recursive: true });
+  }
+  const { type, dependencies } = JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"));
+  writeFileSync(at("reins/package.json"), JSON.stringify({ type, dependencies }));
+  run("npm", ["install", "--os=win32", "--cpu=x64", "--ignore-scripts", "--no-audit", "--no-fund"], at("reins"));
+}
+
+mkdirSync(folder, { recursive: true });
+fetchForWindows("node", "nodejs=22");
+fetchForWindows("bash", "m2-bash");
+makePrefix();
+installReins();
+
+// Windows's Node cannot write to a Unix pipe.
+const output = openSync(at("output.txt"), "w");
+const args = [at("node/node.exe"), "scripts/smoke.mjs", "--no-fork", ...process.argv.slice(2)];
+const [code] = await once(spawn("wine", args, { cwd: at("reins"), env, stdio: ["ignore", output, output] }), "exit");
+closeSync(output);
+process.stdout.write(readFileSync(at("output.txt")));
+process.exitCode = code ?? 1;
