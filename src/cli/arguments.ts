@@ -21,11 +21,13 @@ const COMMANDS = {
 };
 /** These came after the first release, and must not take what were messages: only such words may follow each. */
 const LATER_COMMANDS = {
+  completions: /^(bash|zsh|fish|sh|nu|pwsh|powershell)?$/,
   export: /^([\da-f]+)?$/i,
 };
 export type Command = keyof typeof COMMANDS | keyof typeof LATER_COMMANDS;
+export const COMMAND_NAMES = Object.keys({ ...COMMANDS, ...LATER_COMMANDS });
 
-const OPTIONS = {
+export const OPTIONS = {
   print: { type: "boolean", short: "p" },
   json: { type: "boolean" },
   plain: { type: "boolean" },

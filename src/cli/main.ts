@@ -15,6 +15,7 @@ const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
   chat: async () => (await import("./chat/chat.ts")).chat,
   demo: async () => (await import("./demo/demo.ts")).demo,
   workflow: async () => (await import("./commands/workflow.ts")).workflow,
+  completions: async () => (await import("./commands/completions.ts")).completions,
   doctor: async () => (await import("./commands/doctor.ts")).doctor,
   models: async () => (await import("./commands/models.ts")).models,
   sessions: async () => (await import("./commands/sessions.ts")).sessions,

@@ -11,6 +11,7 @@ Usage
   reins demo              a scripted model drives the real tools; needs no key
   reins doctor            check the set-up and say how to fix it
   reins models            list the endpoint's models
+  reins completions bash  print the script for Tab completion; also for zsh and fish
   reins workflow GOAL     plan 2 to 5 steps and carry them out (-c continues one)
   reins sessions          list this workspace's conversations; --search TEXT narrows them
   reins export [ID]       print a conversation as Markdown
@@ -50,6 +51,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
   reins demo              由脚本模型驱动真实工具的演示，无需密钥
   reins doctor            检查设置，并说明如何修复
   reins models            列出接口提供的模型
+  reins completions bash  输出 Tab 补全脚本；也支持 zsh 和 fish
   reins workflow 目标     规划 2 到 5 步并依次执行（加 -c 可继续）
   reins sessions          列出本工作区的会话；--search 文字 只列出含有它的
   reins export [ID]       把会话输出为 Markdown
@@ -98,6 +100,10 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
     t(`--max-steps must be a whole number from 1, not "${value}".`, `--max-steps 必须是正整数，而不是“${value}”。`),
   badLanguage: (value: string) =>
     t(`--lang must be en or zh, not "${value}".`, `--lang 只能是 en 或 zh，而不是“${value}”。`),
+  whichShell: t(
+    "Name the shell: reins completions bash, zsh or fish. To send these words as a prompt, put -- before them.",
+    "请指定 shell：reins completions bash、zsh 或 fish。如果这是提示词，请在前面加上 --。",
+  ),
   forkAlone: t("--fork needs -c or --resume ID.", "--fork 需要配合 -c 或 --resume ID 使用。"),
   undoOnly: t(
     "--dry-run goes with reins undo or redo, and one of --files-only and --conversation-only with reins undo.",

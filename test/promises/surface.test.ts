@@ -38,6 +38,10 @@ test.each([
   expect(readArguments(args).text).toBe("");
 });
 
+test.each(names("bash zsh fish"))("reins completions %s is a command", (shell) => {
+  expect(readArguments(["completions", shell])).toMatchObject({ command: "completions", text: shell });
+});
+
 test("the slash commands and the modes", () => {
   const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
     copy trace setup exit quit add-dir effort clear rename export find`;
