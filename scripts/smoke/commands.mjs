@@ -59,7 +59,7 @@ export const commandChecks = [
       );
       assert.equal(reins.read("out"), text);
       assert.match(place, /here/);
-      assert.match(failure, /exit code 3[^]*bad/);
+      assert.match(failure, /exit code 3.*bad/s);
     },
   },
   {

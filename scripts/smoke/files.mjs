@@ -77,7 +77,9 @@ export const fileChecks = [
       const path = join(reins.work, "src/a.ts");
       const forms = ["src\\a.ts", path, path.toUpperCase(), inBash(path), `\\\\?\\${path}`];
       for (const result of await reins.turn(forms.map(read))) assert.match(result, /one/);
-      const globs = ["src\\deep\\*.ts", join(reins.work, "src\\deep\\*.ts")].map((glob) => call("list_files", { glob }));
+      const globs = ["src\\deep\\*.ts", join(reins.work, "src\\deep\\*.ts")].map((glob) =>
+        call("list_files", { glob }),
+      );
       assert.deepEqual(await reins.turn(globs), ["src/deep/b.ts", "src/deep/b.ts"]);
       await reins.turn([write("SRC\\DEEP\\B.TS")]);
       assert.deepEqual(readdirSync(join(reins.work, "src/deep")).sort(), ["b.ts", "out"]);

@@ -7,7 +7,8 @@ import { stage, tempFolder } from "../support/stage.mjs";
 const SYSTEM_VARIABLES = ["SystemRoot", "ComSpec", "PATHEXT", "ProgramFiles", "TEMP", "TMP"];
 
 /** A path as Git Bash writes it. Elsewhere it stays as it is. */
-export const inBash = (path) => path.replace(/^([A-Z]):/i, (_, drive) => `/${drive.toLowerCase()}`).replaceAll("\\", "/");
+export const inBash = (path) =>
+  path.replace(/^([A-Z]):/i, (_, drive) => `/${drive.toLowerCase()}`).replaceAll("\\", "/");
 
 /** A workspace and a home folder, with ways to run Reins there. */
 export async function project(files = {}, { parent, homeFiles, env } = {}) {

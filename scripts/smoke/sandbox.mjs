@@ -19,7 +19,12 @@ export const sandboxChecks = [
       mkdirSync(parent);
       const reins = await project({ "serve.cjs": LOOPBACK }, { parent });
       const outside = join(reins.home, "escaped");
-      const lines = ["echo in > in", 'echo temp > "$TMPDIR/a" && cat "$TMPDIR/a"', "node serve.cjs", `touch ${outside}`];
+      const lines = [
+        "echo in > in",
+        'echo temp > "$TMPDIR/a" && cat "$TMPDIR/a"',
+        "node serve.cjs",
+        `touch ${outside}`,
+      ];
       const [, temp, served] = await reins.turn(lines.map(shell), "--mode", "auto");
       assert.equal(reins.read("in"), "in\n");
       assert.equal(temp, "temp");

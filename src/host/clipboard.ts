@@ -1,7 +1,12 @@
+import { once } from "node:events";
+import { buffer } from "node:stream/consumers";
+import type { Platform } from "../core/paths.ts";
 import { input } from "../i18n/input.ts";
 import { UserError } from "../i18n/phrase.ts";
+import { hasCode, UNREACHABLE } from "./errors.ts";
 import { imageFrom } from "./images.ts";
-import { PLATFORM } from "./platform.ts";
+import { launch } from "./launch.ts";
+import { OWN_GROUP, PLATFORM } from "./platform.ts";
 
 interface Reader {
   argv: string[];
@@ -10,32 +15,44 @@ interface Reader {
 }
 
 const TIMEOUT_MS = 10_000;
+/** Windows PowerShell would re-encode bytes on their way out. */
 const POWERSHELL =
   "Add-Type -A System.Windows.Forms; $i = [Windows.Forms.Clipboard]::GetImage(); if ($i) { $s = New-Object IO.MemoryStream; $i.Save($s, [Drawing.Imaging.ImageFormat]::Png); [Convert]::ToBase64String($s.ToArray()) }";
 
-function readerFor(env: NodeJS.ProcessEnv): Reader {
-  if (PLATFORM === "darwin") {
+function readerFor(env: NodeJS.ProcessEnv, platform: Platform): Reader {
+  if (platform === "darwin") {
     const decode = (text: string): Buffer => Buffer.from(/PNGf([\dA-F]+)/.exec(text)?.[1] ?? "", "hex");
     return { argv: ["osascript", "-e", "the clipboard as «class PNGf»"], decode };
   }
-  if (PLATFORM === "win32" || env.WSL_DISTRO_NAME) {
+  if (platform === "win32" || env.WSL_DISTRO_NAME) {
     const decode = (text: string): Buffer => Buffer.from(text, "base64");
-    return { argv: ["powershell.exe", "-NoProfile", "-STA", "-Command", POWERSHELL], decode };
+    return { argv: ["powershell.exe", "-NoProfile", "-NonInteractive", "-STA", "-Command", POWERSHELL], decode };
   }
   if (env.WAYLAND_DISPLAY) return { argv: ["wl-paste", "--type", "image/png"] };
   return { argv: ["xclip", "-selection", "clipboard", "-target", "image/png", "-out"] };
 }
 
 /** As a `data:` URL. A terminal pastes only text, so the system is asked. */
-export async function readClipboardImage(env: NodeJS.ProcessEnv): Promise<string> {
-  const { execa } = await import("execa");
-  const { argv, decode } = readerFor(env);
-  const [file = "", ...args] = argv;
-  const options = { env, extendEnv: false, encoding: "buffer", reject: false, stripFinalNewline: false } as const;
-  const { stdout, exitCode } = await execa(file, args, { ...options, stdin: "ignore", timeout: TIMEOUT_MS });
-  if (exitCode === undefined) throw new UserError(input.noClipboard(file));
-  const bytes = Buffer.from(stdout);
+export async function readClipboardImage(env: NodeJS.ProcessEnv, platform = PLATFORM): Promise<string> {
+  const { argv, decode } = readerFor(env, platform);
+  const bytes = await outputOf(argv, env);
   const image = imageFrom(decode ? decode(bytes.toString()) : bytes);
   if (!image) throw new UserError(input.noClipboardImage);
   return image;
+}
+
+async function outputOf(argv: string[], env: NodeJS.ProcessEnv): Promise<Buffer> {
+  const unreadable = new UserError(input.noClipboard(argv[0] ?? ""));
+  // On Windows, PowerShell would change the modes and the title of a console that it shared.
+  const child = await launch(argv, {
+    env,
+    stdio: ["ignore", "pipe", "ignore"],
+    timeout: TIMEOUT_MS,
+    ...OWN_GROUP,
+  }).catch((error) => {
+    throw hasCode(error, UNREACHABLE) ? unreadable : error;
+  });
+  const [bytes] = await Promise.all([child.stdout && buffer(child.stdout), once(child, "exit")]);
+  if (!bytes || child.signalCode) throw unreadable;
+  return bytes;
 }

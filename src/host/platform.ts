@@ -29,6 +29,7 @@ export const programPath = (name: string): string | undefined =>
   ON_WINDOWS ? findProgram(name, ".", process.env, isFile) : name;
 
 export const SHELL = "bash";
+export const DEFAULT_EDITOR = ON_WINDOWS ? "notepad" : "vi";
 
 /** To be started by `launch` or `Processes`, which know where Windows keeps its bash. */
 export const shellArgv = (script: string): string[] => [SHELL, "-c", script];
@@ -66,5 +67,5 @@ export async function endTree(pid: number): Promise<void> {
   for (const each of all) send(each, "SIGKILL");
 }
 
-/** Stops Reins and whatever started it, as Ctrl+Z does when the terminal is not raw. Windows cannot. */
-export const suspendJob = (): boolean => !ON_WINDOWS && process.kill(0, "SIGTSTP");
+/** Stops Reins and whatever started it, as Ctrl+Z does when the terminal is not raw. */
+export const suspendJob = (): boolean => process.kill(0, "SIGTSTP");

@@ -5,8 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { printable } from "../core/text.ts";
 import { readTextFile } from "../host/files.ts";
 import { runInForeground } from "../host/foreground.ts";
-import { suspendJob } from "../host/platform.ts";
+import { DEFAULT_EDITOR, PLATFORM, suspendJob } from "../host/platform.ts";
 import { oneLine } from "../i18n/format.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { platform } from "../i18n/platform.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
 /** Where a terminal keeps no stack of titles, an empty one gives its default. */
@@ -56,7 +58,8 @@ export class Terminal {
     this.out.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
   }
 
-  pause(): Promise<void> {
+  async pause(): Promise<void> {
+    if (PLATFORM === "win32") throw new UserError(platform.noSuspend);
     return this.#away(async () => {
       suspendJob();
       await sleep(50);
@@ -71,7 +74,7 @@ export class Terminal {
     try {
       writeFileSync(path, text);
       await this.#away(async () => {
-        saved = await runInForeground(env.VISUAL || env.EDITOR || "vi", path, env);
+        saved = await runInForeground(env.VISUAL || env.EDITOR || DEFAULT_EDITOR, path, env);
       });
       return saved ? readTextFile(path)?.replace(/\r\n/g, "\n").trimEnd() : undefined;
     } finally {
