@@ -24,7 +24,12 @@ for (const { name, needs, check } of [...fileChecks, ...commandChecks, ...sandbo
       (error) => report("failed", `${name}\n${error.stack}`),
     );
   }
-  cleanUp();
+  try {
+    cleanUp();
+  } catch (error) {
+    // Windows keeps a folder while a program that is ending still stands in it.
+    console.log(`        left behind: ${error.message}`);
+  }
 }
 const totals = Object.entries(counts).map(([outcome, count]) => `${count} ${outcome}`);
 console.log(`${process.platform}, Node ${process.versions.node}: ${totals.join(", ")}`);

@@ -14,7 +14,8 @@ fs.rmSync("gone.txt");
 fs.renameSync("case.txt", "CASE.txt");
 fs.writeFileSync("kept.txt", "changed");
 fs.writeFileSync("新.txt", "");`;
-const SERVER = `require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+const SERVER = `require("fs").writeFileSync("pid", String(process.pid));
+require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params } = JSON.parse(line);
   const results = {
     initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } },
@@ -32,13 +33,16 @@ function isAlive(pid) {
   }
 }
 
+async function hasEnded(pid) {
+  for (let tries = 0; tries < 50 && isAlive(pid); tries++) await sleep(100);
+  return !isAlive(pid);
+}
+
 async function timesOut(command) {
   const reins = await project({ "wait.cjs": WAITER });
   let outlived;
   const meanwhile = async () => {
-    const pid = Number(reins.read("pid"));
-    for (let tries = 0; tries < 50 && isAlive(pid); tries++) await sleep(100);
-    outlived = isAlive(pid);
+    outlived = !(await hasEnded(Number(reins.read("pid"))));
     return shell("echo next");
   };
   const [result] = await reins.turn([call("run_command", { command, timeout_s: 5 }), meanwhile], ...FULL);
@@ -106,7 +110,8 @@ export const commandChecks = [
       const homeFiles = { ".reins/mcp.json": JSON.stringify({ mcpServers: { local: server } }) };
       const env = { npm_config_update_notifier: "false" };
       const reins = await project({ "server.cjs": SERVER }, { homeFiles, env });
-      assert.deepEqual(await reins.turn([call("local_ping", {})], ...FULL), ["pong"]);
+      assert.deepEqual(await reins.turn([call("mcp__local__ping", {})], ...FULL), ["pong"]);
+      assert(await hasEnded(Number(reins.read("pid"))));
     },
   },
   {

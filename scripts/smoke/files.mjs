@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { closeSync, openSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { call, DONE } from "../support/endpoint.mjs";
+import { call, DONE, shell } from "../support/endpoint.mjs";
 import { PROGRAM, tempFolder } from "../support/stage.mjs";
 import { inBash, project } from "./project.mjs";
 
@@ -75,6 +75,8 @@ export const fileChecks = [
     async check() {
       const reins = await project(FILES);
       const path = join(reins.work, "src/a.ts");
+      const [noDrive] = await reins.turn([read("Q:\\a.ts")]);
+      assert.match(noDrive, DENIED);
       const forms = ["src\\a.ts", path, path.toUpperCase(), inBash(path), `\\\\?\\${path}`];
       for (const result of await reins.turn(forms.map(read))) assert.match(result, /one/);
       const globs = ["src\\deep\\*.ts", join(reins.work, "src\\deep\\*.ts")].map((glob) =>
@@ -92,7 +94,7 @@ export const fileChecks = [
     needs: "Windows",
     async check() {
       const reins = await project();
-      const calls = [write("nul"), write("src/COM1.txt"), write("a."), write("a:b"), read(".env::$DATA")];
+      const calls = [write("nul"), write("src/COM1.txt"), write("a."), write("ab:c"), read(".env::$DATA")];
       for (const result of await reins.turn(calls, "--mode", "full")) assert.match(result, /cannot be used/);
       assert.deepEqual(readdirSync(reins.work), []);
     },
@@ -109,6 +111,8 @@ export const fileChecks = [
         assert.match(refused, /locked by another program/);
         await reins.run(["undo"]);
         assert.equal(reins.read("open"), "old\n");
+        await reins.turn([shell("echo made > made")], "--mode", "full");
+        await reins.run(["undo"]);
         assert.deepEqual(readdirSync(reins.work).sort(), ["locked", "open"]);
       } finally {
         for (const file of held) closeSync(file);

@@ -2,8 +2,10 @@ export const codeOf = (error: unknown): string | undefined => (error as NodeJS.E
 
 /** Nothing is there. A file may stand where the path has a folder. */
 export const MISSING = ["ENOENT", "ENOTDIR"];
-/** Missing, not this user's to see, or a path that can lead nowhere. */
-export const UNREACHABLE = [...MISSING, "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"];
+/** On Windows, a program that has a file open can keep all others out. */
+const LOCKED = process.platform === "win32" ? ["EBUSY"] : [];
+/** Missing, locked, not this user's to see, or a path that can lead nowhere. */
+export const UNREACHABLE = [...MISSING, ...LOCKED, "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"];
 export const UNWRITABLE = [...UNREACHABLE, "EROFS"];
 
 export const hasCode = (error: unknown, codes: string[]): boolean => codes.includes(codeOf(error) ?? "");

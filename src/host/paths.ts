@@ -10,8 +10,10 @@ export function realPath(path: string, links = 0): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (!hasCode(error, UNREACHABLE) || links > MOST_LINKS || dirname(path) === path) throw error;
+    if (!hasCode(error, UNREACHABLE) || links > MOST_LINKS) throw error;
   }
+  // A drive that is not there.
+  if (dirname(path) === path) return path;
   const place = join(realPath(dirname(path), links), basename(path));
   const target = linkTarget(place);
   return target === undefined ? place : realPath(resolve(dirname(place), target), links + 1);

@@ -15,3 +15,18 @@ test.for([
   const ran = spawnSync(argv[0], argv.slice(1), { env: { ...outer, ...env }, encoding: "utf8", detached: true });
   expect(ran.stdout).toBe("hello there\n");
 });
+
+test.each([
+  ["linux", "bash", "bashrc"],
+  ["darwin", "bash", "profile"],
+  ["darwin", "tcsh", "profile"],
+  ["win32", "C:\\Windows\\zsh", "profile"],
+])("on %s with SHELL=%s, aliases come from the %s", (platform, shell, wanted) => {
+  const home = tempFolder({
+    ".bashrc": "echo noise; alias whence='echo bashrc'",
+    ".bash_profile": "echo noise; alias whence='echo profile'",
+  });
+  const { argv, env } = inUserShell("whence", { SHELL: shell }, platform);
+  const options = { env: { PATH: process.env.PATH, HOME: home.root, ...env }, detached: true, stdio: ["ignore", "pipe", "pipe"], encoding: "utf8" };
+  expect(spawnSync(argv[0], argv.slice(1), options).stdout).toBe(`${wanted}\n`);
+});

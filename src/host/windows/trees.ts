@@ -47,5 +47,5 @@ function membersNow({ root, file }: Group): number[] {
 function forget(pid: number): void {
   const group = running.get(pid);
   running.delete(pid);
-  if (group) tolerate([...UNREACHABLE, "EBUSY"], () => rmSync(group.file));
+  if (group) tolerate(UNREACHABLE, () => rmSync(group.file));
 }
