@@ -2,6 +2,7 @@
 import { commandChecks } from "./smoke/commands.mjs";
 import { fileChecks } from "./smoke/files.mjs";
 import { sandboxChecks } from "./smoke/sandbox.mjs";
+import { screenChecks } from "./smoke/screen.mjs";
 import { cleanUp } from "./support/stage.mjs";
 
 const flags = process.argv.slice(2).filter((word) => word.startsWith("--"));
@@ -15,7 +16,7 @@ const HAS = {
 };
 
 const counts = { passed: 0, failed: 0, "not run": 0 };
-for (const { name, needs, check } of [...fileChecks, ...commandChecks, ...sandboxChecks]) {
+for (const { name, needs, check } of [...fileChecks, ...commandChecks, ...sandboxChecks, ...screenChecks]) {
   if (!words.every((word) => name.includes(word))) continue;
   if (needs && !HAS[needs]) report("not run", `${name} (needs ${needs})`);
   else {

@@ -3,6 +3,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, cpSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DONE, serve } from "./support/endpoint.mjs";
+import { openTerminal } from "./support/terminal.mjs";
 
 const checkout = join(import.meta.dirname, "..");
 /** Kept between runs: making it takes a minute and some downloads. */
@@ -56,11 +58,29 @@ function installReins() {
   run("npm", ["install", "--os=win32", "--cpu=x64", "--ignore-scripts", "--no-audit", "--no-fund"], at("reins"));
 }
 
+/** In Wine's own console, which has no title. It counts escape codes as text, so the layout there tells nothing. */
+async function startsInConsole() {
+  const endpoint = await serve(() => DONE);
+  const more = { REINS_BASE_URL: endpoint.url, REINS_MODEL: "none", REINS_HOME: "C:\\console-home" };
+  const args = [at("node/node.exe"), "dist/reins.js", "--workspace", "C:\\console", "--lang", "en"];
+  const terminal = openTerminal("wine", args, { cwd: at("reins"), env: { ...env, ...more } });
+  try {
+    await terminal.until("Ask anything");
+  } finally {
+    terminal.kill();
+    endpoint.close();
+  }
+}
+
 mkdirSync(folder, { recursive: true });
 fetchForWindows("node", "nodejs=22");
 fetchForWindows("bash", "m2-bash");
+// These start other programs, and this bash hangs under Wine once it has forked.
+for (const name of ["profile", "bash.bashrc"]) rmSync(at("bash/Library/etc", name), { force: true });
 makePrefix();
 installReins();
+await startsInConsole();
+console.log("passed  the screen starts in a console with no title");
 
 // Windows's Node cannot write to a Unix pipe.
 const output = openSync(at("output.txt"), "w");

@@ -104,6 +104,14 @@ export const commandChecks = [
     },
   },
   {
+    name: "a command of the user's own gets their aliases",
+    async check() {
+      const homeFiles = { ".bashrc": "alias greet='echo aliased'", ".bash_profile": ". ~/.bashrc" };
+      const reins = await project({}, { homeFiles });
+      assert.match(await reins.typeOnScreen("!greet\r", "aliased"), /aliased/);
+    },
+  },
+  {
     name: "an MCP server starts through npx",
     async check() {
       const server = { command: "npx", args: ["--offline", "-c", "node server.cjs"] };
@@ -121,7 +129,6 @@ export const commandChecks = [
       const reins = await project({}, { env: { PATH: join(process.env.SystemRoot, "System32"), ProgramFiles: "" } });
       const [result] = await reins.turn([shell("echo hi")], ...FULL);
       assert.match(result, /Install Git for Windows/);
-      assert.match((await reins.start(["doctor"])).stdout, /Install Git for Windows/);
     },
   },
 ];

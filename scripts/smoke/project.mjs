@@ -22,13 +22,19 @@ export async function project(files = {}, { parent, homeFiles, env } = {}) {
     return typeof answer === "function" ? answer() : answer;
   };
   const system = Object.fromEntries(SYSTEM_VARIABLES.map((name) => [name, process.env[name]]));
-  const { run, start } = await stage(script, { work, home, env: { ...system, USERPROFILE: home, ...env } });
+  const { run, start, env: staged } = await stage(script, { work, home, env: { ...system, USERPROFILE: home, ...env } });
   return {
     work,
     home,
     run,
     start,
     read: (name) => (existsSync(join(work, name)) ? readFileSync(join(work, name), "utf8") : undefined),
+    /** Gives all that the screen wrote, once it has shown `until`. */
+    async typeOnScreen(keys, until) {
+      const preload = JSON.stringify(join(import.meta.dirname, "as-terminal.cjs"));
+      Object.assign(staged, { NODE_OPTIONS: `--require ${preload}`, SMOKE_KEYS: keys, SMOKE_UNTIL: until });
+      return (await run([])).stdout;
+    },
     /** One `-p` turn, in which the model makes these calls. Gives their results. */
     async turn(calls, ...flags) {
       answers = [...calls];

@@ -27,6 +27,9 @@ const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
   acp: async () => (await import("./acp/server.ts")).acp,
 };
 
+// In a console with no title, Node can abort when anything imports `node:process`, unless a title has been set.
+if (process.platform === "win32") process.title = "reins";
+
 const argv = process.argv.slice(2);
 const language = languageIn(argv);
 

@@ -11,8 +11,12 @@ import { UserError } from "../i18n/phrase.ts";
 import { platform } from "../i18n/platform.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
-/** Where a terminal keeps no stack of titles, an empty one gives its default. */
-const TITLE = { save: "\x1b[22;2t", restore: "\x1b]2;\x1b\\\x1b[23;2t" };
+/** Where a terminal keeps no stack of titles, an empty one gives its default. On Windows it could abort the next Node. */
+const PLAIN_TITLE = PLATFORM === "win32" ? "reins" : "";
+const TITLE = { save: "\x1b[22;2t", restore: `\x1b]2;${PLAIN_TITLE}\x1b\\\x1b[23;2t` };
+
+/** On Windows, Ink wipes the screen before each frame that is as high as the terminal. */
+export const SPARE_ROWS = PLATFORM === "win32" ? 1 : 0;
 
 const asLabel = (text: string): string => printable(oneLine(text, 80));
 

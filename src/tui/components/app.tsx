@@ -7,16 +7,18 @@ import { screen } from "../../i18n/screen.ts";
 import { press } from "../controls.ts";
 import { type Key, keysIn, pasted } from "../input/keys.ts";
 import type { Ui } from "../state/ui.ts";
+import { SPARE_ROWS } from "../terminal.ts";
 import { Boundary } from "./boundary.tsx";
 import { Dock } from "./dock.tsx";
 import { Footer } from "./footer.tsx";
 import { Panes } from "./panes.tsx";
 import { StatusLine } from "./status-line.tsx";
 
-/** The whole screen. It is exactly as high as the terminal, since a frame one row taller would wipe it. */
+/** The whole screen. It is never higher than the terminal, since a frame one row taller would wipe it. */
 export function App({ ui, wheel }: { ui: Ui; wheel: Channel<Key> }): ReactNode {
   const frame = useSyncExternalStore(ui.pacer.subscribe, () => ui.pacer.frame);
-  const { columns, rows } = useWindowSize();
+  const { columns, rows: allRows } = useWindowSize();
+  const rows = allRows - SPARE_ROWS;
   useKeys(ui, wheel);
   useTitle(ui);
   const { language } = ui;
