@@ -123,12 +123,20 @@ export const commandChecks = [
     },
   },
   {
+    name: "doctor finds bash and ripgrep",
+    async check() {
+      const reins = await project();
+      assert.match(await reins.doctor(), /✓ bash.*✓ ripgrep/s);
+    },
+  },
+  {
     name: "without Git Bash, Reins says how to get it",
     needs: "Windows",
     async check() {
       const reins = await project({}, { env: { PATH: join(process.env.SystemRoot, "System32"), ProgramFiles: "" } });
       const [result] = await reins.turn([shell("echo hi")], ...FULL);
       assert.match(result, /Install Git for Windows/);
+      assert.match(await reins.doctor(), /Install Git for Windows/);
     },
   },
 ];

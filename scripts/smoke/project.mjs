@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { DONE } from "../support/endpoint.mjs";
+import { call, DONE } from "../support/endpoint.mjs";
 import { stage, tempFolder } from "../support/stage.mjs";
 
 /** What Windows and its programs cannot do without. */
@@ -29,6 +29,10 @@ export async function project(files = {}, { parent, homeFiles, env } = {}) {
     run,
     start,
     read: (name) => (existsSync(join(work, name)) ? readFileSync(join(work, name), "utf8") : undefined),
+    async doctor() {
+      answers = [call("echo", { text: "ping" })];
+      return (await start(["doctor"])).stdout;
+    },
     /** Gives all that the screen wrote, once it has shown `until`. */
     async typeOnScreen(keys, until) {
       const preload = JSON.stringify(join(import.meta.dirname, "as-terminal.cjs"));

@@ -6,6 +6,7 @@ const CREDENTIALS: { path: string; anywhere?: true }[] = [
   { path: ".azure", anywhere: true },
   { path: ".kube", anywhere: true },
   { path: ".netrc", anywhere: true },
+  { path: "_netrc", anywhere: true },
   { path: ".npmrc", anywhere: true },
   { path: ".pypirc", anywhere: true },
   { path: ".pgpass", anywhere: true },
