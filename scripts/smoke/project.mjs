@@ -22,7 +22,11 @@ export async function project(files = {}, { parent, homeFiles, env } = {}) {
     return typeof answer === "function" ? answer() : answer;
   };
   const system = Object.fromEntries(SYSTEM_VARIABLES.map((name) => [name, process.env[name]]));
-  const { run, start, env: staged } = await stage(script, { work, home, env: { ...system, USERPROFILE: home, ...env } });
+  const {
+    run,
+    start,
+    env: staged,
+  } = await stage(script, { work, home, env: { ...system, USERPROFILE: home, ...env } });
   return {
     work,
     home,
@@ -30,7 +34,7 @@ export async function project(files = {}, { parent, homeFiles, env } = {}) {
     start,
     read: (name) => (existsSync(join(work, name)) ? readFileSync(join(work, name), "utf8") : undefined),
     async doctor() {
-      answers = [call("echo", { text: "ping" })];
+      answers = [call("echo", { word: "ok" })];
       return (await start(["doctor"])).stdout;
     },
     /** Gives all that the screen wrote, once it has shown `until`. */

@@ -27,6 +27,11 @@ test.each([
     ".bash_profile": "echo noise; alias whence='echo profile'",
   });
   const { argv, env } = inUserShell("whence", { SHELL: shell }, platform);
-  const options = { env: { PATH: process.env.PATH, HOME: home.root, ...env }, detached: true, stdio: ["ignore", "pipe", "pipe"], encoding: "utf8" };
+  const options = {
+    env: { PATH: process.env.PATH, HOME: home.root, ...env },
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+    encoding: "utf8",
+  };
   expect(spawnSync(argv[0], argv.slice(1), options).stdout).toBe(`${wanted}\n`);
 });

@@ -13,7 +13,13 @@ test("a program is found on the path by its ending, and never in the project", (
   const npx = raw`C:\Program Files\nodejs\npx`;
   const exists = among([npx, `${npx}.cmd`, raw`C:\ws\git.exe`, raw`C:\ws\bin\git.exe`, raw`C:\Git\cmd\git.exe`]);
   const found = ["npx", "git", "git.exe", "./git", "uvx"].map((name) => findProgram(name, raw`C:\ws`, env, exists));
-  expect(found).toEqual([`${npx}.cmd`, raw`C:\Git\cmd\git.exe`, raw`C:\Git\cmd\git.exe`, raw`C:\ws\git.exe`, undefined]);
+  expect(found).toEqual([
+    `${npx}.cmd`,
+    raw`C:\Git\cmd\git.exe`,
+    raw`C:\Git\cmd\git.exe`,
+    raw`C:\ws\git.exe`,
+    undefined,
+  ]);
 });
 
 test("a variable that is set again in another case replaces the first", () => {
@@ -34,7 +40,10 @@ test("a script reaches bash whole, with its arguments, and leaves the id of its 
   const script = raw`printf '%s|' 'a\\b "c"' "$1" "$REINS_SCRIPT$REINS_GROUP"; exit 3`;
   const { args, env } = inGitBash(raw`C:\Git`, [script, "sh", "one"], { Path: raw`C:\bin` }, folder.path("group"));
   expect(env.PATH).toMatch(/^C:\\Git\\mingw64\\bin;.*;C:\\bin$/);
-  const { stdout, status, pid } = spawnSync("bash", args, { env: { ...env, PATH: process.env.PATH }, encoding: "utf8" });
+  const { stdout, status, pid } = spawnSync("bash", args, {
+    env: { ...env, PATH: process.env.PATH },
+    encoding: "utf8",
+  });
   expect([stdout, status, folder.text("group")]).toEqual([raw`a\\b "c"|one||`, 3, `${pid}\n`]);
 });
 

@@ -6,7 +6,7 @@ import { COMMAND_NAMES, OPTIONS } from "../arguments.ts";
 
 export const SHELLS = ["bash", "zsh", "fish"] as const;
 
-export interface CommandWord {
+interface CommandWord {
   name: string;
   note: string;
   /** What may follow it, where that is one of a few words. */
