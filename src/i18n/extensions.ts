@@ -36,6 +36,7 @@ export const extensions = {
       `${path} must hold { "mcpServers": { "NAME": { … } } }.`,
       `${path} 的内容必须是 { "mcpServers": { "名称": { … } } }。`,
     ),
+  argsNotList: t('its "args" is not a list.', '它的 "args" 不是列表。'),
   noServerCommand: t('it has neither "command" nor "url".', '它既没有 "command" 也没有 "url"。'),
   noServerProgram: (command: string, folder: string) =>
     t(`there is no program "${command}" to run in ${folder}.`, `在 ${folder} 中找不到可运行的程序“${command}”。`),

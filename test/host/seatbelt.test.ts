@@ -14,7 +14,11 @@ const LAYOUT = { roots: [ROOT], gitFolders: [], readOnly: [`${ROOT}/.reins`], hi
 function run(script, layout = LAYOUT) {
   const folder = tempFolder({ "stand-in": 'printf %s "$2" > profile; shift 2; exec "$@"' });
   const argv = seatbelt(script, layout, TEMP).map((word) => word.replace("/usr/bin/sandbox-exec", "sh stand-in"));
-  const output = execFileSync(argv[0], argv.slice(1), { cwd: folder.root, encoding: "utf8" });
+  const output = execFileSync(argv[0], argv.slice(1), {
+    cwd: folder.root,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", 2],
+  });
   return { output, profile: folder.text("profile") };
 }
 

@@ -3,6 +3,9 @@ import { expect, test } from "vitest";
 import { inUserShell } from "../../src/host/user-shell.ts";
 import { tempFolder } from "../support/folder.ts";
 
+/** With a socket as its input, bash would take itself for a remote shell and read `.bashrc`. */
+const AS_REINS_DOES = { stdio: ["ignore", "pipe", "pipe"], detached: true, encoding: "utf8" };
+
 test.for([
   ["bash", ".bashrc"],
   ["zsh", ".zshrc"],
@@ -12,7 +15,7 @@ test.for([
   const home = tempFolder({ [file]: "echo greeting\nalias hi='echo hello'\n" });
   const outer = { PATH: process.env.PATH, HOME: home.root, SHELL: shell };
   const { argv, env } = inUserShell("hi there", outer);
-  const ran = spawnSync(argv[0], argv.slice(1), { env: { ...outer, ...env }, encoding: "utf8", detached: true });
+  const ran = spawnSync(argv[0], argv.slice(1), { ...AS_REINS_DOES, env: { ...outer, ...env } });
   expect(ran.stdout).toBe("hello there\n");
 });
 
@@ -27,11 +30,6 @@ test.each([
     ".bash_profile": "echo noise; alias whence='echo profile'",
   });
   const { argv, env } = inUserShell("whence", { SHELL: shell }, platform);
-  const options = {
-    env: { PATH: process.env.PATH, HOME: home.root, ...env },
-    detached: true,
-    stdio: ["ignore", "pipe", "pipe"],
-    encoding: "utf8",
-  };
+  const options = { ...AS_REINS_DOES, env: { PATH: process.env.PATH, HOME: home.root, ...env } };
   expect(spawnSync(argv[0], argv.slice(1), options).stdout).toBe(`${wanted}\n`);
 });

@@ -36,6 +36,7 @@ export class ServerProcess implements Transport {
   async start(): Promise<void> {
     const { command, args = [], env, cwd = "." } = this.config;
     if (!command) throw new UserError(extensions.noServerCommand);
+    if (!Array.isArray(args)) throw new UserError(extensions.argsNotList);
     const { workspace, processes } = this.context;
     const folder = resolve(workspace, cwd);
     const options = { cwd: folder, env: { ...this.context.env, ...env }, ...OWN_GROUP };
