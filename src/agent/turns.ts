@@ -202,6 +202,7 @@ export class TurnRunner {
     const { settings, toolbox, shell, processes, isPrivate, secrets } = services;
     const tools = toolbox.toolsFor({
       workspace: settings.workspace,
+      otherFolders: () => [settings.reinsHome, ...services.folders.added],
       shell,
       processes,
       seen: conversationLog.seen,

@@ -15,6 +15,7 @@ const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
   chat: async () => (await import("./chat/chat.ts")).chat,
   demo: async () => (await import("./demo/demo.ts")).demo,
   workflow: async () => (await import("./commands/workflow.ts")).workflow,
+  completions: async () => (await import("./commands/completions.ts")).completions,
   doctor: async () => (await import("./commands/doctor.ts")).doctor,
   models: async () => (await import("./commands/models.ts")).models,
   sessions: async () => (await import("./commands/sessions.ts")).sessions,
@@ -25,6 +26,9 @@ const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
   trust: async () => (await import("./commands/trust.ts")).trust,
   acp: async () => (await import("./acp/server.ts")).acp,
 };
+
+// In a console with no title, Node can abort when anything imports `node:process`, unless a title has been set.
+if (process.platform === "win32") process.title = "reins";
 
 const argv = process.argv.slice(2);
 const language = languageIn(argv);

@@ -5,12 +5,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { printable } from "../core/text.ts";
 import { readTextFile } from "../host/files.ts";
 import { runInForeground } from "../host/foreground.ts";
-import { suspendJob } from "../host/platform.ts";
+import { DEFAULT_EDITOR, PLATFORM, suspendJob } from "../host/platform.ts";
 import { oneLine } from "../i18n/format.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { platform } from "../i18n/platform.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
-/** Where a terminal keeps no stack of titles, an empty one gives its default. */
-const TITLE = { save: "\x1b[22;2t", restore: "\x1b]2;\x1b\\\x1b[23;2t" };
+/** Where a terminal keeps no stack of titles, an empty one gives its default. On Windows it could abort the next Node. */
+const PLAIN_TITLE = PLATFORM === "win32" ? "reins" : "";
+const TITLE = { save: "\x1b[22;2t", restore: `\x1b]2;${PLAIN_TITLE}\x1b\\\x1b[23;2t` };
+
+/** On Windows, Ink wipes the screen before each frame that is as high as the terminal. */
+export const SPARE_ROWS = PLATFORM === "win32" ? 1 : 0;
 
 const asLabel = (text: string): string => printable(oneLine(text, 80));
 
@@ -56,7 +62,8 @@ export class Terminal {
     this.out.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
   }
 
-  pause(): Promise<void> {
+  async pause(): Promise<void> {
+    if (PLATFORM === "win32") throw new UserError(platform.noSuspend);
     return this.#away(async () => {
       suspendJob();
       await sleep(50);
@@ -71,7 +78,7 @@ export class Terminal {
     try {
       writeFileSync(path, text);
       await this.#away(async () => {
-        saved = await runInForeground(env.VISUAL || env.EDITOR || "vi", path, env);
+        saved = await runInForeground(env.VISUAL || env.EDITOR || DEFAULT_EDITOR, path, env);
       });
       return saved ? readTextFile(path)?.replace(/\r\n/g, "\n").trimEnd() : undefined;
     } finally {
