@@ -23,6 +23,8 @@ const { metafile } = await build({
   legalComments: "none",
   logLevel: "error",
   external: Object.keys(manifest.dependencies),
+  // Its default build loads its parts in a way that a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   define: { "process.env.NODE_ENV": '"production"', __filename: "import.meta.filename" },
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',

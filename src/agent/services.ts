@@ -61,7 +61,7 @@ export class Services {
     this.rules = new SavedRules(settings.store, warn);
     this.largeResults = new LargeResults(settings);
     this.instructions = new Instructions(settings, warn);
-    this.extensions = new Extensions({ toolbox, workspace, processes, env, warn });
+    this.extensions = new Extensions({ toolbox, workspace, processes, env, warn, secrets: this.secrets });
   }
 
   /** Every rule that allows something, wherever it came from. */

@@ -9,6 +9,7 @@ import type { ConversationLog } from "./conversation-log.ts";
 import type { Models } from "./models.ts";
 import type { Permissions } from "./permissions.ts";
 import { dateNote, endingOfStep, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
+import { withServerPrompt } from "./server-prompts.ts";
 import type { Services } from "./services.ts";
 import { fittingStage } from "./stages/fitting.ts";
 import { maskingStage } from "./stages/masking.ts";
@@ -48,10 +49,11 @@ export class TurnRunner {
       throw new UserError(stored.emptyMessage);
     secrets.discover();
     await Promise.all([instructions.refresh(), permissions.ready, this.#learnFacts()]);
+    const expanded = await withServerPrompt(message, services, signal);
     conversationLog.begin(settings.workspace, message.text);
     conversationLog.noteMode(permissions.mode);
     this.#logSetup();
-    this.#logMessage(message);
+    this.#logMessage(expanded);
     this.#step = message.step;
     this.#markStep("doing");
 
@@ -155,6 +157,9 @@ export class TurnRunner {
       const news = `The project's instructions and skills are now these:\n\n${text}`;
       log.append({ type: "note", topic: "instructions", text: news });
     }
+    const servers = log.mask(services.extensions.servers?.instructions ?? "");
+    if (servers && servers !== history.standing.get("servers"))
+      log.append({ type: "note", topic: "servers", text: servers });
     const date = dateNote();
     if (!(history.standing.get("date") ?? system).includes(date))
       log.append({ type: "note", topic: "date", text: date });

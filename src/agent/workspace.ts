@@ -3,7 +3,9 @@ import type { Run } from "../core/tool.ts";
 import { customTool } from "../extensions/custom-tool.ts";
 import type { ToolDefinition } from "../extensions/definition.ts";
 import type { ServerConfig } from "../extensions/mcp/config.ts";
+import type { Offer } from "../extensions/mcp/importing.ts";
 import type { McpServer } from "../extensions/mcp/server.ts";
+import type { Servers } from "../extensions/mcp/servers.ts";
 import type { Skill } from "../extensions/skill.ts";
 import type { Listing } from "../host/conversation-store.ts";
 import type { Phrase } from "../i18n/phrase.ts";
@@ -14,11 +16,12 @@ import type { ListedTool } from "../tools/toolbox.ts";
 import { attachmentsIn } from "./attachments.ts";
 import { Conversation, type ConversationOptions } from "./conversation.ts";
 import { type ConversationChoice, ConversationLog } from "./conversation-log.ts";
+import { resourcesIn } from "./resources.ts";
 import { Services } from "./services.ts";
 import { findConversation } from "./stored-conversations.ts";
 import { runUserCommand } from "./user-command.ts";
 
-export type { ConversationChoice, ServerConfig, ToolDefinition };
+export type { ConversationChoice, McpServer, Offer, ServerConfig, Servers, ToolDefinition };
 
 /** A command that runs in the background. */
 export interface Job {
@@ -67,9 +70,9 @@ export class Workspace {
     return this.#services.store.list();
   }
 
-  /** What a typed message names with `@`. */
-  attach(text: string): Promise<Attachment[]> {
-    return attachmentsIn(text, this.#services);
+  /** The files and resources that a typed message names with `@`. */
+  async attach(text: string): Promise<Attachment[]> {
+    return [...(await attachmentsIn(text, this.#services)), ...(await resourcesIn(text, this.#services))];
   }
 
   /** Runs a command that the user typed, also during a turn. Its output is to go along with their next message. */
@@ -114,7 +117,21 @@ export class Workspace {
   }
 
   get servers(): readonly Pick<McpServer, "name" | "state" | "toolCount" | "problem">[] {
-    return this.#services.extensions.servers;
+    return this.#services.extensions.servers?.all ?? [];
+  }
+
+  /** The servers' prompts, each of which a message can call as `/name`. */
+  get prompts(): readonly { name: string; description: string }[] {
+    return this.#services.extensions.servers?.prompts ?? [];
+  }
+
+  manageServers(): Promise<Servers> {
+    return this.#services.extensions.loadServers(this.settings);
+  }
+
+  /** Other assistants' servers that are not here yet. With `once`, none if they have been offered before. */
+  findServerOffers(once: boolean): Promise<Offer[]> {
+    return this.#services.extensions.findOffers(this.settings, once);
   }
 
   get jobs(): Job[] {

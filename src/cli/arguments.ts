@@ -5,6 +5,7 @@ import { lookUp } from "../core/text.ts";
 import { cli } from "../i18n/cli.ts";
 import { type Language, languageOf, type Phrase, UserError } from "../i18n/phrase.ts";
 import type { Options } from "../settings/settings.ts";
+import { type ServerCommand, serverCommandIn } from "./server-arguments.ts";
 
 /** Each command, with the most words that may follow it. */
 const COMMANDS = {
@@ -23,7 +24,7 @@ const COMMANDS = {
 const LATER_COMMANDS = {
   export: /^([\da-f]+)?$/i,
 };
-export type Command = keyof typeof COMMANDS | keyof typeof LATER_COMMANDS;
+export type Command = keyof typeof COMMANDS | keyof typeof LATER_COMMANDS | "mcp";
 
 const OPTIONS = {
   print: { type: "boolean", short: "p" },
@@ -59,6 +60,7 @@ export interface Invocation {
   /** The prompt, or what follows the command. */
   text: string;
   flags: Flags;
+  servers?: ServerCommand;
   options: Options;
   choice: ConversationChoice;
   language: Language;
@@ -79,6 +81,8 @@ const shieldProse = (argv: string[]): string[] => argv.map((arg) => (/^-[^=]*\s/
 const wrong = (phrase: Phrase): UserError => new UserError(phrase, 2);
 
 export function readArguments(argv: string[]): Invocation {
+  const servers = serverCommandIn(argv, OPTIONS);
+  if (servers) return { ...readArguments(servers.general), command: "mcp", servers };
   const args = shieldProse(argv);
   for (const token of parseArgs({ args, options: OPTIONS, strict: false, tokens: true }).tokens) {
     if (token.kind !== "option") continue;

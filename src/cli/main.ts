@@ -23,6 +23,7 @@ const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
   undo: async () => (await import("./commands/undo.ts")).undoOrRedo,
   redo: async () => (await import("./commands/undo.ts")).undoOrRedo,
   trust: async () => (await import("./commands/trust.ts")).trust,
+  mcp: async () => (await import("./commands/mcp.ts")).mcp,
   acp: async () => (await import("./acp/server.ts")).acp,
 };
 

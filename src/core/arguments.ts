@@ -1,20 +1,22 @@
-import { type OutputUnit, Validator } from "@cfworker/json-schema";
+import type { OutputUnit } from "@cfworker/json-schema";
 import type { Call, JsonObject } from "./events.ts";
 import { isObject, tryJson } from "./text.ts";
 import type { Tool } from "./tool.ts";
+import { errorsIn, errorsWithinLimit } from "./validation.ts";
 
 /** Words for a reader, which change nothing that a call does. */
 const REMARKS =
   /^(description|explanation|reason|reasoning|thoughts?|justification|comment|intent|instructions?|note|purpose|summary)$/i;
 
 /** The call's arguments as the model meant them. Throws what the model needs to know to fix them. */
-export function readArguments(call: Call, tool: Pick<Tool, "name" | "parameters" | "closed">): JsonObject {
+export function readArguments(call: Call, tool: Pick<Tool, "name" | "parameters" | "closed" | "exact">): JsonObject {
   if (call.flaw) throw new Error(call.flaw);
-  const args = asMeant(JSON.parse(call.arguments), tool.parameters, tool.parameters) as JsonObject;
+  const args = asMeant(JSON.parse(call.arguments), tool.parameters, tool) as JsonObject;
   const unknown = tool.closed ? [...new Set(unknownIn(args, tool.parameters))].slice(0, 8) : [];
   const again = `Call ${tool.name} again with: ${signature(tool.parameters)}.`;
   if (unknown.length > 0) throw new Error(`there is no argument ${unknown.join(", ")}, so nothing was done. ${again}`);
-  const errors = errorsIn(args, tool.parameters);
+  // Only the built-in tools are closed, and their schemas are known to be quick.
+  const errors = (tool.closed ? errorsIn : errorsWithinLimit)(args, tool.parameters);
   if (errors.length === 0) return args;
   const problems = errors.filter(({ keyword }) => keyword !== "properties" && keyword !== "items").slice(0, 8);
   throw new Error(`${problems.map(describe).join(" ")} ${again}`);
@@ -31,36 +33,31 @@ function unknownIn(value: unknown, schema: unknown): string[] {
   });
 }
 
-/** A pattern in another language's dialect is left to the tool to check, since the model could never satisfy it here. */
-function errorsIn(args: JsonObject, schema: JsonObject): OutputUnit[] {
-  const json = JSON.stringify(schema, (key, value) =>
-    key === "pattern" && typeof value === "string" && !compiles(value) ? undefined : value,
-  );
-  const draft = /"exclusiveM(in|ax)imum":(true|false)/.test(json) ? "4" : "2019-09";
-  return new Validator(JSON.parse(json), draft, false).validate(args).errors;
-}
-
-function compiles(pattern: string): boolean {
-  try {
-    return Boolean(new RegExp(pattern, "u"));
-  } catch {
-    return false;
-  }
-}
-
 /** Models send `"10"` for 10, a list as a JSON string, and null for "not given". Text is never reinterpreted. */
-function asMeant(value: unknown, schema: unknown, root: JsonObject): unknown {
+function asMeant(value: unknown, schema: unknown, tool: Pick<Tool, "parameters" | "exact">): unknown {
+  const root = tool.parameters;
   const forms = formsOf(schema, root);
   const takesText = forms.length === 0 || forms.some(({ type = "string" }) => [type].flat().includes("string"));
   const meant = typeof value === "string" && !takesText ? (parseLoosely(value) ?? value) : value;
   const [list, ...otherLists] = forms.filter(({ items }) => items);
   if (Array.isArray(meant))
-    return otherLists.length > 0 ? meant : meant.map((item) => asMeant(item, list?.items, root));
+    return otherLists.length > 0 ? meant : meant.map((item) => asMeant(item, list?.items, tool));
   const [form = {}, ...others] = forms.filter(({ properties }) => properties);
   const { properties } = form;
   if (!isObject(meant) || !isObject(properties) || others.length > 0) return meant;
-  const given = Object.entries(meant).filter(([name, item]) => item !== null || requiredIn(form).includes(name));
-  return Object.fromEntries(given.map(([name, item]) => [name, asMeant(item, properties[name], root)]));
+  const keepsNull = (name: string): boolean =>
+    requiredIn(form).includes(name) || (tool.exact === true && allowsNull(name, form, root));
+  const given = Object.entries(meant).filter(([name, item]) => item !== null || keepsNull(name));
+  return Object.fromEntries(given.map(([name, item]) => [name, asMeant(item, properties[name], tool)]));
+}
+
+function allowsNull(name: string, { properties, additionalProperties }: JsonObject, root: JsonObject): boolean {
+  const schema = (properties as JsonObject)[name] ?? additionalProperties ?? true;
+  const takesNull = (form: JsonObject): boolean => {
+    if (form.type) return [form.type].flat().includes("null") && [form.enum ?? null].flat().includes(null);
+    return [form.enum ?? form.const ?? null].flat().includes(null) && !form.allOf;
+  };
+  return schema === true || formsOf(schema, root).some(takesNull);
 }
 
 /** The plain schemas that a schema allows, through references and alternatives. */

@@ -305,7 +305,7 @@ export type EventBody =
   | {
       type: "note";
       text: string;
-      topic?: "mode" | "instructions" | "folders" | "date" | "workspace";
+      topic?: "mode" | "instructions" | "folders" | "date" | "workspace" | "servers";
       about?: "repeats" | "leak" | "announced" | "cutOff";
       /** The added folders, on that topic. */
       folders?: string[];

@@ -50,6 +50,8 @@ export interface Tool<Args = never> extends ToolSpec {
   readOnly?: boolean;
   /** It would pass over an argument that its schema lacks, so such a call is refused. */
   closed?: boolean;
+  /** Its schema is offered as it was written, and a `null` that the schema allows reaches it. */
+  exact?: boolean;
   /** Opens nothing and changes nothing. The action then does exactly what its effect describes. */
   prepare(args: Args): Action;
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../core/events.ts";
 import { backoff } from "../core/request.ts";
 import { isObject, messageOf } from "../core/text.ts";
-import { type Tool, untilAborted } from "../core/tool.ts";
+import { type Outcome, type Tool, untilAborted } from "../core/tool.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { UserError } from "../i18n/phrase.ts";
 import type { ToolDefinition } from "./definition.ts";
@@ -24,8 +24,12 @@ function isData(schema: JsonObject): boolean {
   }
 }
 
+const asText = (value: unknown): Outcome => ({
+  text: typeof value === "string" ? value : (JSON.stringify(value) ?? ""),
+});
+
 /** Turns the definition of a plugin, a declared tool or an MCP tool into a tool like any other. */
-export function customTool(definition: ToolDefinition, workspace: string): Tool<JsonObject> {
+export function customTool(definition: ToolDefinition, workspace: string, outcomeOf = asText): Tool<JsonObject> {
   const { name, description, parameters = { type: "object" }, handler, timeout_s: seconds = TIMEOUT_S } = definition;
   const readOnly = definition.readOnly === true;
   const checks = {
@@ -58,8 +62,7 @@ export function customTool(definition: ToolDefinition, workspace: string): Tool<
       async run({ signal }) {
         for (let retries = 0; ; retries++) {
           try {
-            const value = await call(args, signal);
-            return { text: typeof value === "string" ? value : (JSON.stringify(value) ?? "") };
+            return outcomeOf(await call(args, signal));
           } catch (error) {
             if (signal.aborted || !readOnly || error instanceof ToolError) throw error;
             if (retries === READ_ONLY_RETRIES) throw new Error(`${messageOf(error)} (tried ${retries + 1} times)`);

@@ -14,6 +14,13 @@ const SIGNATURE_BYTES = 32;
 export const imageTypeOf = (start: Uint8Array): string | undefined =>
   filetypemime(start).find((type) => SENDABLE.includes(type));
 
+/** As a `data:` URL. Undefined if it is too large, or no image that endpoints take. */
+export function imageFromBase64(data: string): string | undefined {
+  const bytes = Buffer.from(data, "base64");
+  const type = imageTypeOf(bytes.subarray(0, SIGNATURE_BYTES));
+  return type && bytes.length <= LARGEST_IMAGE_BYTES ? `data:${type};base64,${bytes.toString("base64")}` : undefined;
+}
+
 /** As a `data:` URL. Undefined if it is no image that endpoints take. */
 export function imageFrom(bytes: Buffer): string | undefined {
   const type = imageTypeOf(bytes.subarray(0, SIGNATURE_BYTES));

@@ -18,6 +18,7 @@ Usage
   reins undo | redo       take back, or put back, the last turn
                           --dry-run; for undo, --files-only or --conversation-only
   reins trust             let this folder's plugins, servers and settings load
+  reins mcp               list the MCP servers; also add, remove, import and login
   reins acp               serve the Agent Client Protocol on stdio
 
 Options
@@ -57,6 +58,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
   reins undo | redo       撤销或重做最近一个回合
                           --dry-run 只预览；undo 可加 --files-only 或 --conversation-only
   reins trust             允许加载本目录的插件、服务和配置
+  reins mcp               列出 MCP 服务；另有 add、remove、import 和 login
   reins acp               在标准输入输出上提供 Agent Client Protocol
 
 选项

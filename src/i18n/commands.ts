@@ -1,4 +1,4 @@
-import { plural, t } from "./phrase.ts";
+import { t } from "./phrase.ts";
 
 /** The commands that start with a slash. */
 export const commands = {
@@ -24,7 +24,7 @@ export const commands = {
     rules: t("List, add, edit and test rules", "查看、添加、修改和测试规则"),
     "add-dir": t("Let a further folder count as the workspace", "把另一个目录也算作工作区"),
     tools: t("Every tool, its source and its cost", "全部工具及其来源和开销"),
-    mcp: t("The state of the MCP servers", "MCP 服务的状态"),
+    mcp: t("Add, reconnect, sign in to or switch off MCP servers", "添加、重连、登录或停用 MCP 服务"),
     jobs: t("Background commands", "后台命令"),
     copy: t("Copy the last answer", "复制上一条回答"),
     trace: t("Hide or show the trace pane", "隐藏或显示轨迹面板"),
@@ -83,17 +83,6 @@ export const commands = {
   costs: (tokens: number) => t(`~${tokens} tokens`, `约 ${tokens} token`),
   toolCount: (n: number, tokens: string) =>
     t(`${n} tools, about ${tokens} tokens in each request`, `${n} 个工具，每次请求约占 ${tokens} token`),
-  serverStates: {
-    starting: t("starting", "启动中"),
-    ready: t("ready", "已就绪"),
-    failed: t("failed", "不可用"),
-    closed: t("closed", "已关闭"),
-  },
-  serverTools: (n: number) => t(plural(n, "tool"), `${n} 个工具`),
-  noServers: t(
-    "No MCP server is set. Add one to ~/.reins/mcp.json or to this folder's .mcp.json.",
-    "还没有配置 MCP 服务，可在 ~/.reins/mcp.json 或本目录的 .mcp.json 中添加。",
-  ),
   jobs: t("Background commands", "后台命令"),
   noJobs: t("No command runs in the background.", "没有后台命令。"),
   runningFor: (time: string) => t(`running for ${time}`, `已运行 ${time}`),

@@ -31,16 +31,16 @@ export const extensions = {
     ),
   badToolsFile: (path: string) =>
     t(`${path} must hold { "tools": [ { "name": … } ] }.`, `${path} 的内容必须是 { "tools": [ { "name": … } ] }。`),
-  badMcpFile: (path: string) =>
+  foreignServers: (path: string) =>
     t(
-      `${path} must hold { "mcpServers": { "NAME": { … } } }.`,
-      `${path} 的内容必须是 { "mcpServers": { "名称": { … } } }。`,
+      `The MCP servers in ${path} are not loaded. To copy them to .mcp.json, run: reins mcp import`,
+      `${path} 中的 MCP 服务没有加载。如需复制到 .mcp.json，请运行：reins mcp import`,
     ),
-  noServerCommand: t('it has neither "command" nor "url".', '它既没有 "command" 也没有 "url"。'),
-  noServerProgram: (command: string, folder: string) =>
-    t(`there is no program "${command}" to run in ${folder}.`, `在 ${folder} 中找不到可运行的程序“${command}”。`),
-  serverFailed: (name: string, cause: Phrase) =>
-    t(`The MCP server "${name}" is not available: ${cause.en}`, `MCP 服务“${name}”不可用：${cause.zh}`),
+  serversAbove: (folder: string) =>
+    t(
+      `The MCP servers in the .mcp.json of ${folder} load only when that folder is the workspace.`,
+      `${folder} 的 .mcp.json 中的 MCP 服务只在以该目录为工作区时加载。`,
+    ),
   serverSlow: (name: string) =>
     t(
       `The MCP server "${name}" is slow to start. Its tools join when it is ready.`,

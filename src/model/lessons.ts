@@ -26,6 +26,8 @@ export interface Quirks {
   singleCalls?: true;
   shortIds?: true;
   bridgeAfterTool?: true;
+  /** Which tools get a simplified schema: those with alternatives at the top level, or all. */
+  plainSchemas?: "alternatives" | "all";
 }
 
 export interface LessonStore {
@@ -39,6 +41,9 @@ const USUAL_OUTPUT_LIMIT = 8192;
 const UNWANTED =
   "(unsupported|not (permitted|allowed|supported)|extra_forbidden|unknown|unrecognized|unexpected|not support)";
 const unwanted = (field: string): RegExp => new RegExp(`^(?=.*(${field}))(?=.*${UNWANTED})`, "is");
+
+const ABOUT_SCHEMAS =
+  /function_?declarations|input_schema|function\.parameters|tools\W{1,3}\d+\W{1,3}parameters|schema for (function|tool)|(function|tool)('s)? schema|flavored json schema|schema conversion|(parse|compile) grammar|Unknown name \W{1,2}(\$\w+|const|additionalProperties|propertyNames|exclusiveM\w+)/i;
 
 /** Refusal → adjustment. */
 const LESSONS: [RegExp, Quirks][] = [
@@ -78,6 +83,8 @@ const LESSONS: [RegExp, Quirks][] = [
     /max_\w*tokens\W.{0,40}(required|must be (set|specified|provided))|(missing|required)\W.{0,40}max_\w*tokens/is,
     { defaultLimit: USUAL_OUTPUT_LIMIT },
   ],
+  [/(one|any|all)Of.{0,80}top.level/is, { plainSchemas: "alternatives" }],
+  [ABOUT_SCHEMAS, { plainSchemas: "all" }],
 ];
 
 /** What this refusal of `body` says to do differently, the likeliest first. */
@@ -87,22 +94,33 @@ export function lessonsFrom({ kind, status, raw = "" }: Failure, body: JsonObjec
   if (missing && quirks.api === "responses") return [{ api: "chat", reasoningOff: true }];
   const aboutForm = ["refused", "server", "path", "model", "noTools"].includes(kind);
   const rows = LESSONS.filter(([pattern, { api }]) => aboutForm && pattern.test(raw) && !(api && quirks.reasoningOff));
-  return [...rows.map(([, lesson]) => lesson), ...outputLessons(raw, body, kind === "overflow")];
+  // Going back to fewer simplified schemas would bring the earlier refusal back.
+  const lessons = rows
+    .map(([, lesson]) => lesson)
+    .filter(({ plainSchemas }) => !plainSchemas || quirks.plainSchemas !== "all");
+  return [...lessons, ...outputLessons(raw, body, kind === "overflow")];
 }
 
 /** The optional fields that a refusal mentions, each as the lesson to leave it out. */
 export function omissionsFrom({ kind, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
   // A server's passing trouble may mention a field without objecting to it.
   const objects = kind === "refused" || (kind === "server" && unwanted("").test(raw));
-  return (objects ? optionalFieldsIn(raw, body) : []).map((field) => ({ omit: [...(quirks.omit ?? []), field] }));
+  if (!objects) return [];
+  const omissions = optionalFieldsIn(raw, body).map((field) => ({ omit: [...(quirks.omit ?? []), field] }));
+  // Many gateways refuse a schema's keyword without saying so.
+  return [...omissions, { plainSchemas: "all" }];
 }
 
 /**
  * Whether a lesson is about the endpoint, and so worth storing. One that switches something off is only if the refusal
  * says that the thing is not supported; a mere mention may be about this one request.
  */
-export function isLasting({ omit, noCacheMarkers, outputBudget }: Quirks, { raw = "" }: Failure): boolean {
+export function isLasting(
+  { omit, noCacheMarkers, outputBudget, plainSchemas }: Quirks,
+  { raw = "" }: Failure,
+): boolean {
   if (outputBudget) return false;
+  if (plainSchemas === "all") return ABOUT_SCHEMAS.test(raw);
   return !(omit || noCacheMarkers) || unwanted("").test(raw) || /only \S+ is allowed|deprecated|不支持/i.test(raw);
 }
 

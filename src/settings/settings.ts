@@ -52,6 +52,8 @@ export interface Settings {
   keys: [name: string, key: string][];
   /** For the programs that Reins starts. */
   env: NodeJS.ProcessEnv;
+  /** With the API keys, for what the user names in an MCP entry of their own. */
+  wholeEnv: NodeJS.ProcessEnv;
   trust: Trust;
   trusted: boolean;
   warnings: Phrase[];
@@ -88,6 +90,9 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     store,
     brought.flatMap((path) => path ?? []),
     redirect && `${variables.folderFile} → ${redirect}`,
+    existsSync(projectServers)
+      ? { [projectServers]: (await import("./server-file.ts")).summaryOf(projectServers) }
+      : {},
   );
   const trusted = options.trust === true || trust.granted;
   const project = trusted ? await readProject(warnings) : undefined;
@@ -118,6 +123,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     files: [extraFile, roleFile, toolsFile].flatMap((path) => (path ? realPath(path) : [])),
     keys,
     env: withoutKeys(env, keys, pass_env),
+    wholeEnv: env,
     trust,
     trusted,
     warnings,

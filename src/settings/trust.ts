@@ -2,9 +2,8 @@ import { hash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { shortPath } from "../core/paths.ts";
-import { isObject, tryJson } from "../core/text.ts";
 import { tolerate, UNREACHABLE } from "../host/errors.ts";
-import { decodeText, readState, writeState } from "../host/files.ts";
+import { readState, writeState } from "../host/files.ts";
 import { namesIn } from "../host/paths.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { settings } from "../i18n/settings.ts";
@@ -29,12 +28,14 @@ export class Trust {
     store: string,
     paths: string[],
     private readonly endpoint?: string,
+    /** What to say after a file's name. */
+    details: Record<string, string> = {},
   ) {
     const files = filesUnder(paths);
     this.#hash = files && hash("sha256", JSON.stringify(files.map((file) => [file, fingerprint(file)])));
     this.#file = join(store, "trust.json");
     this.items = [
-      ...(files ?? paths.filter(existsSync)).map((path) => shortPath(path, workspace) + serversIn(path)),
+      ...(files ?? paths.filter(existsSync)).map((path) => shortPath(path, workspace) + (details[path] ?? "")),
       ...(endpoint ? [endpoint] : []),
     ];
   }
@@ -80,14 +81,4 @@ function fingerprint(file: string): string {
   const { size, ctimeMs } = statSync(file);
   const bytes = size <= LARGEST_HASHED_BYTES ? tolerate(UNREACHABLE, () => readFileSync(file)) : undefined;
   return bytes ? hash("sha256", bytes) : `${size} ${ctimeMs}`;
-}
-
-/** Says what an `.mcp.json` would start. */
-function serversIn(file: string): string {
-  const json = file.endsWith(".mcp.json")
-    ? tolerate([...UNREACHABLE, "EISDIR"], () => tryJson(decodeText(readFileSync(file))))
-    : undefined;
-  const servers = isObject(json) && isObject(json.mcpServers) ? Object.values(json.mcpServers).filter(isObject) : [];
-  const lines = servers.map(({ url, command, args = [] }) => url ?? [command, args].flat().join(" "));
-  return lines.length > 0 ? ` (${lines.join("; ")})` : "";
 }

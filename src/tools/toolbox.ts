@@ -1,4 +1,5 @@
 import type { Call, JsonObject, ToolSpec } from "../core/events.ts";
+import { plainSchema } from "../core/plain-schema.ts";
 import { compareText } from "../core/text.ts";
 import type { Tool } from "../core/tool.ts";
 import { extensions } from "../i18n/extensions.ts";
@@ -10,7 +11,6 @@ import { job } from "./job.ts";
 import { listFiles } from "./list-files.ts";
 import { readFile } from "./read-file.ts";
 import { runCommand } from "./run-command.ts";
-import { plainSchema } from "./schema.ts";
 import { search } from "./search.ts";
 import { updatePlan } from "./update-plan.ts";
 import { writeFile } from "./write-file.ts";
@@ -27,7 +27,7 @@ export interface ListedTool {
 
 /** Every tool in a workspace, wherever it came from. */
 export class Toolbox {
-  readonly #entries = new Map<string, ListedTool & { tool: BuiltInTool }>();
+  readonly #entries = new Map<string, ListedTool & { tool: BuiltInTool; hidden?: boolean }>();
 
   constructor() {
     for (const tool of BUILT_IN) {
@@ -46,7 +46,7 @@ export class Toolbox {
 
   /** Built-in tools first, then the rest by name, so that the order in which servers start cannot break the cache. */
   list(): ListedTool[] {
-    const listed = [...this.#entries.values()].map(({ spec, source }) => ({ spec, source }));
+    const listed = [...this.#entries.values()].flatMap(({ spec, source, hidden }) => (hidden ? [] : { spec, source }));
     const rank = ({ source, spec }: ListedTool): string => (source ? spec.name : "");
     return listed.sort((a, b) => compareText(rank(a), rank(b)));
   }
@@ -57,12 +57,19 @@ export class Toolbox {
     return new Map([...this.#entries].map(([name, { tool }]) => [name, bind(tool)]));
   }
 
-  add(tool: BuiltInTool, source: string): void {
-    const { name, description, parameters } = tool;
+  /** How many more tools can be listed. */
+  get room(): number {
+    return MOST_TOOLS - this.list().length;
+  }
+
+  /** A `hidden` tool can be called, and is not listed. */
+  add(tool: BuiltInTool, source: string, hidden = false): void {
+    const { name, description } = tool;
+    const parameters = tool.exact ? tool.parameters : plainSchema(tool.parameters);
     const taken = this.#entries.get(name);
     if (taken) throw new UserError(extensions.nameTaken(name, taken.source ?? "Reins"));
-    if (this.#entries.size >= MOST_TOOLS) throw new UserError(extensions.tooManyTools(name, MOST_TOOLS));
-    this.#entries.set(name, { tool, spec: { name, description, parameters: plainSchema(parameters) }, source });
+    if (!hidden && this.room <= 0) throw new UserError(extensions.tooManyTools(name, MOST_TOOLS));
+    this.#entries.set(name, { tool, spec: { name, description, parameters }, source, hidden });
   }
 
   removeFrom(source: string): void {

@@ -9,6 +9,7 @@ import { NoEndpoint } from "../settings/connection.ts";
 import type { Settings } from "../settings/settings.ts";
 import { showHidden } from "../views/card.ts";
 import { chooseModel, setUp } from "./commands/endpoint.ts";
+import { offerServers } from "./commands/servers.ts";
 import { submit } from "./commands/submit.ts";
 import { commandsOf } from "./commands/table.ts";
 import { offerWorkflow } from "./commands/workflow.ts";
@@ -109,5 +110,6 @@ async function begin(ui: Ui, prompt: string): Promise<void> {
     if (!(connection instanceof NoEndpoint)) ui.say(connection.phrase, "failed");
     await setUp(ui, true);
   } else if (!connection.endpoint.model) await chooseModel(ui, "");
+  if (ui.conversation.model?.name) await offerServers(ui);
   if (prompt && ui.conversation.model?.name) await submit(ui);
 }

@@ -15,7 +15,7 @@ import { tempFolder } from "../support/folder.ts";
 const names = (text) => text.trim().split(/\s+/);
 const dist = (name) => join(import.meta.dirname, "../../dist", name);
 
-test.each(names("demo doctor models workflow sessions trace undo redo trust acp export"))(
+test.each(names("demo doctor models workflow sessions trace undo redo trust acp export mcp"))(
   "reins %s is a command",
   (name) => {
     expect(readArguments([name]).command).toBe(name);
@@ -36,6 +36,16 @@ test.each([
   [["--otlp", "x", "trace"]],
 ])("%j is accepted", (args) => {
   expect(readArguments(args).text).toBe("");
+});
+
+test.each([
+  "list",
+  "import --yes",
+  "add a --project --env A=b -e B=c -- run",
+  "add a --transport sse --header A:b -H B:c https://example.com",
+  ...names("remove enable disable login logout").map((verb) => `${verb} a`),
+])("reins mcp %s is a command", (words) => {
+  expect(readArguments(["mcp", ...names(words)]).servers.verb).toBe(names(words)[0]);
 });
 
 test("the slash commands and the modes", () => {

@@ -42,7 +42,9 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
         warn(cli.plainCommands);
       } else if (text) {
         const attachments = await workspace.attach(text);
-        exitCode = conclude(await conversation.send({ text, attachments }), conversation, language);
+        // A mistyped prompt of a server must not end the conversation.
+        const turn = await conversation.send({ text, attachments }).catch((error: unknown) => warn(phraseOf(error)));
+        exitCode = turn ? conclude(turn, conversation, language) : 1;
       }
     }
     return exitCode;

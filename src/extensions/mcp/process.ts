@@ -1,19 +1,19 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { clip, messageOf } from "../../core/text.ts";
 import { codeOf } from "../../host/errors.ts";
-import { OWN_GROUP } from "../../host/platform.ts";
-import { extensions } from "../../i18n/extensions.ts";
+import { endTree, isTreeAlive, OWN_GROUP } from "../../host/platform.ts";
+import { mcp } from "../../i18n/mcp.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import type { ExtensionContext } from "../plugins.ts";
 import type { ServerConfig } from "./config.ts";
 
 const LAST_WORDS = 300;
 const DRAIN_MS = 100;
+const TIME_TO_LEAVE_MS = 500;
 
 /**
  * A stdio server in a process group of its own, which the SDK's transport cannot give it. Without one, Ctrl+C in the
@@ -22,10 +22,12 @@ const DRAIN_MS = 100;
 export class ServerProcess implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
-  /** The end of what it wrote to stderr. */
-  lastWords = "";
+  #errors = "";
   #child?: ChildProcessWithoutNullStreams;
   #closed = false;
+  #stopped?: Promise<void>;
+  #stray = "";
+  #heard = false;
   readonly #buffer = new ReadBuffer();
 
   constructor(
@@ -33,9 +35,14 @@ export class ServerProcess implements Transport {
     private readonly context: ExtensionContext,
   ) {}
 
+  /** The end of what it wrote to stderr, or else the start of its output if that was no message. */
+  get lastWords(): string {
+    return this.#errors || this.#stray;
+  }
+
   async start(): Promise<void> {
     const { command, args = [], env, cwd = "." } = this.config;
-    if (!command) throw new UserError(extensions.noServerCommand);
+    if (!command) throw new UserError(mcp.noCommand);
     const { workspace, processes } = this.context;
     const folder = resolve(workspace, cwd);
     const child = spawn(command, args, { cwd: folder, env: { ...this.context.env, ...env }, ...OWN_GROUP });
@@ -45,13 +52,13 @@ export class ServerProcess implements Transport {
     child.stdin.on("error", () => {});
     child.stdout.on("data", (chunk) => this.#receive(chunk));
     child.stderr.on("data", (chunk) => {
-      this.lastWords = (this.lastWords + chunk).slice(-LAST_WORDS);
+      this.#errors = (this.#errors + chunk).slice(-LAST_WORDS);
     });
     child.on("close", () => this.close());
     // A child that it left behind may hold the pipes open.
     child.on("exit", () => setTimeout(() => this.close(), DRAIN_MS).unref());
     await once(child, "spawn").catch((error) => {
-      throw codeOf(error) === "ENOENT" ? new UserError(extensions.noServerProgram(command, folder)) : error;
+      throw codeOf(error) === "ENOENT" ? new UserError(mcp.noProgram(command, folder)) : error;
     });
   }
 
@@ -59,7 +66,7 @@ export class ServerProcess implements Transport {
     this.#child?.stdin.write(serializeMessage(message));
   }
 
-  /** The end of its input asks a server to leave. One that stays is ended with the rest of `Processes`. */
+  /** The end of its input asks a server to leave. */
   async close(): Promise<void> {
     if (this.#closed) return;
     this.#closed = true;
@@ -67,11 +74,28 @@ export class ServerProcess implements Transport {
     this.onclose?.();
   }
 
+  /** Ends a server that stays when asked to leave, with all that it has started. */
+  stop(): Promise<void> {
+    const end = async (): Promise<void> => {
+      const child = this.#child;
+      await this.close();
+      if (!child?.pid) return;
+      if (child.exitCode === null && child.signalCode === null)
+        await Promise.race([once(child, "exit"), sleep(TIME_TO_LEAVE_MS, undefined, { ref: false })]);
+      if (isTreeAlive(child.pid)) await endTree(child.pid);
+    };
+    this.#stopped ??= end();
+    return this.#stopped;
+  }
+
   #receive(chunk: Buffer): void {
+    if (!this.#heard && !/^\s*\{/.test(chunk.toString("utf8", 0, LAST_WORDS)))
+      this.#stray = chunk.toString("utf8", 0, LAST_WORDS);
+    this.#heard = true;
     try {
       this.#buffer.append(chunk);
     } catch (error) {
-      this.lastWords = String(error);
+      this.#errors = String(error);
       this.close();
     }
     for (let message = this.#nextMessage(); message; message = this.#nextMessage()) this.onmessage?.(message);
@@ -83,7 +107,7 @@ export class ServerProcess implements Transport {
       try {
         return this.#buffer.readMessage();
       } catch (error) {
-        this.lastWords ||= clip(messageOf(error), LAST_WORDS);
+        this.#stray ||= clip(messageOf(error), LAST_WORDS);
       }
     }
   }

@@ -1,179 +1,266 @@
-import { hash } from "node:crypto";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import {
-  type CallToolResult,
-  McpError,
-  type Tool as McpTool,
-  PaginatedResultSchema,
-  ToolListChangedNotificationSchema,
-} from "@modelcontextprotocol/sdk/types.js";
-import manifest from "../../../package.json" with { type: "json" };
-import { clip, isObject, messageOf } from "../../core/text.ts";
-import { extensions } from "../../i18n/extensions.ts";
-import { compose, type Phrase, phraseOf } from "../../i18n/phrase.ts";
-import { customTool, ToolError } from "../custom-tool.ts";
-import type { ExtensionContext } from "../plugins.ts";
+import type { CallToolResult, GetPromptResult, Tool as McpTool, Prompt, Resource } from "@modelcontextprotocol/client";
+import type { JsonObject } from "../../core/events.ts";
+import { clip, messageOf } from "../../core/text.ts";
+import { openInBrowser } from "../../host/browser.ts";
+import { mcp } from "../../i18n/mcp.ts";
+import { compose, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
 import type { ServerConfig } from "./config.ts";
-import { ServerProcess } from "./process.ts";
+import { Connection } from "./connection.ts";
+import { type Content, resourceContentOf } from "./content.ts";
+import type { Entry, McpContext } from "./entries.ts";
+import { LoginStore } from "./login-store.ts";
+import { type LoginDialog, NeedsLogin, OAuth } from "./oauth.ts";
 
-const MOST_PAGES = 100;
-const LONGEST_DESCRIPTION = 2000;
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
+/** How long the other requests of an expired session get to hear of it themselves, and so to be sent again. */
+const EXPIRY_GRACE_MS = 2000;
 
-/** One MCP server, whose tools come and go in the toolbox as it announces them. */
+/** The server could not be reached, so asking again at once would not help. */
+export class ServerDown extends UserError {}
+
+/** One MCP server and what it offers. It is connected again whenever it is needed. */
 export class McpServer {
-  state: "starting" | "ready" | "failed" | "closed" = "starting";
+  readonly name: string;
+  state: "starting" | "ready" | "failed" | "needsLogin" | "off" = "off";
   problem?: Phrase;
-  toolCount = 0;
-  /** Never rejects: a failure is a notice and a state. */
-  readonly started: Promise<void>;
-  #client?: Client;
-  #process?: ServerProcess;
+  config: ServerConfig = {};
+  tools: McpTool[] = [];
+  /** Those that run only as tasks, which cannot be called. */
+  taskTools: string[] = [];
+  prompts: Prompt[] = [];
+  instructions = "";
+  hasResources = false;
+  /** Of the protocol. */
+  revision?: string;
+  /** The attempt to connect that is under way, or the last. Never rejects: a failure is a notice and a state. */
+  started: Promise<void> = Promise.resolve();
+  #connection?: Connection;
+  #ending: Promise<unknown> = Promise.resolve();
   /** Listings take turns, so that an old answer never replaces a newer one. */
   #listing = Promise.resolve();
-  #restarting?: Promise<void>;
+  #oauth?: OAuth;
+  #login?: LoginStore;
 
+  /** `changed` hears that the server offers something else now. */
   constructor(
-    readonly name: string,
-    private readonly config: ServerConfig,
-    private readonly context: ExtensionContext,
+    public entry: Entry,
+    private readonly context: McpContext,
+    private readonly reinsHome: string,
+    private readonly changed: () => void,
   ) {
-    this.started = this.#start();
+    this.name = entry.name;
   }
 
-  /** A server's process is ended with the rest of `Processes`, so nothing here waits for it. */
-  close(): void {
-    this.state = "closed";
-    this.#client?.close().catch(() => {});
+  get toolCount(): number {
+    return this.tools.length;
   }
 
-  async #start(): Promise<void> {
-    const client = new Client({ name: manifest.name, version: manifest.version });
-    this.#client = client;
-    const fail = (error: unknown): void => this.#fail(client, error);
-    const refresh = (): Promise<void> => {
-      this.#listing = this.#listing.then(() => this.#listTools(client)).catch(fail);
-      return this.#listing;
-    };
-    client.setNotificationHandler(ToolListChangedNotificationSchema, refresh);
+  get canLogIn(): boolean {
+    return this.#oauth !== undefined;
+  }
+
+  get loggedIn(): boolean {
+    return this.#login?.exists === true;
+  }
+
+  /** Ends any connection, and makes a new one from the entry. */
+  start(): Promise<void> {
+    this.#drop();
+    this.state = "starting";
     try {
-      const { url, headers } = this.config;
-      this.#process = url ? undefined : new ServerProcess(this.config, this.context);
-      await client.connect(
-        this.#process ?? new StreamableHTTPClientTransport(new URL(String(url)), { requestInit: { headers } }),
-      );
-      client.onclose = () => fail(new Error("connection closed"));
-      if (url) watch(client, fail);
-      if (client.getServerCapabilities()?.tools) await refresh();
-      if (this.state !== "closed" && this.#client === client) {
-        this.state = "ready";
-        this.problem = undefined;
-      }
+      this.#configure();
+      this.started = this.#connect();
     } catch (error) {
-      fail(error);
+      this.#report(error, "");
+    }
+    return this.started;
+  }
+
+  /** Takes away what it offered. */
+  async stop(): Promise<void> {
+    this.#drop();
+    Object.assign(this, {
+      state: "off",
+      problem: undefined,
+      tools: [],
+      prompts: [],
+      instructions: "",
+      hasResources: false,
+    });
+    this.changed();
+    await this.#ending;
+  }
+
+  async call(tool: McpTool, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
+    const result = await this.#use((connection) => connection.call(tool, args, signal));
+    // Tools that the call has brought are there for the next request.
+    await this.#listing;
+    return result;
+  }
+
+  getPrompt(name: string, args: Record<string, string>, signal: AbortSignal): Promise<GetPromptResult> {
+    return this.#use(({ client }) => client.getPrompt({ name, arguments: args }, { signal }));
+  }
+
+  async readResource(uri: string, signal?: AbortSignal): Promise<Content> {
+    return resourceContentOf(await this.#use(({ client }) => client.readResource({ uri }, { signal })));
+  }
+
+  /** A template is listed with its blanks in its `uri`. */
+  listResources(): Promise<Resource[]> {
+    return this.#use(async (connection) => {
+      const templates = await connection
+        .list<Resource & { uriTemplate: string }>("resourceTemplates")
+        // A server that has no templates often has no such method either.
+        .catch((error) => (connection.survives(error) ? [] : Promise.reject(error)));
+      const resources = await connection.list<Resource>("resources");
+      return [...resources, ...templates.map((each) => ({ ...each, uri: each.uriTemplate }))];
+    });
+  }
+
+  async logIn(dialog: LoginDialog): Promise<void> {
+    // The server's refusal says where to sign in.
+    await this.started;
+    if (!this.#oauth) throw new UserError(mcp.takesNoLogin(this.name));
+    const show = (url: URL): void => {
+      dialog.show(url);
+      openInBrowser(url, this.context.env);
+    };
+    await this.#oauth.logIn({ ...dialog, show }).catch((error) => {
+      throw new UserError(mcp.loginFailed(this.name, withCause(error, "")));
+    });
+    await this.start();
+  }
+
+  /** Forgets the login here. The service may still list it. */
+  logOut(): void {
+    this.#configure();
+    this.#login?.remove();
+  }
+
+  #configure(): void {
+    this.config = this.entry.config();
+    const { url, headers = {}, env = {}, oauth } = this.config;
+    const { secrets } = this.context;
+    secrets.addEnvironment({ ...env, ...headers });
+    const authorization = Object.entries(headers).find(([name]) => /^authorization$/i.test(name))?.[1];
+    if (authorization) secrets.addKey("MCP_TOKEN", authorization.replace(/^\w+ +/, ""));
+    this.#login = url && authorization === undefined ? new LoginStore(this.reinsHome, url, secrets) : undefined;
+    this.#oauth = this.#login && new OAuth(this.name, this.#login, oauth);
+  }
+
+  async #connect(): Promise<void> {
+    const lost = (error: unknown): void => this.#lose(connection, error);
+    const changed = (): void => {
+      // A list that cannot be had again leaves the one before it.
+      const keepOld = (error: unknown): void =>
+        connection.survives(error) ? this.context.warn(mcp.notListed(this.name, phraseOf(error))) : lost(error);
+      this.#listing = this.#listing.then(() => this.#list(connection)).catch(keepOld);
+    };
+    const connection = new Connection(this.name, this.config, this.context, { changed, lost }, this.#oauth);
+    this.#connection = connection;
+    try {
+      // The old process may hold a port or a lock that the new one needs.
+      await this.#ending;
+      await connection.open();
+      const listed = this.#listing.then(() => this.#list(connection));
+      this.#listing = listed.catch(() => {});
+      await listed;
+      await this.#listing;
+      if (this.#connection !== connection) return;
+      this.state = "ready";
+      this.problem = undefined;
+    } catch (error) {
+      this.#fail(connection, error);
     }
   }
 
-  async #listTools(client: Client): Promise<void> {
-    const tools = await toolsOf(client);
-    if (this.state === "closed") return;
-    const { toolbox, workspace, warn } = this.context;
-    const source = `MCP ${this.name}`;
-    toolbox.removeFrom(source);
-    this.toolCount = 0;
-    for (const { name, description, title, inputSchema, annotations } of tools) {
-      const definition = {
-        name: safeName(`mcp__${this.name}__${name}`),
-        description: clip(String(description ?? title ?? name), LONGEST_DESCRIPTION),
-        parameters: inputSchema,
-        readOnly: annotations?.readOnlyHint,
-        timeout_s: this.config.timeout_s,
-      };
-      try {
-        toolbox.add(
-          customTool({ ...definition, handler: (args, { signal }) => this.#call(name, args, signal) }, workspace),
-          source,
-        );
-        this.toolCount++;
-      } catch (error) {
-        warn(extensions.notLoaded(source, phraseOf(error)));
+  async #list(connection: Connection): Promise<void> {
+    if (this.#connection !== connection) return;
+    const withoutPrompts = (error: unknown): Prompt[] => {
+      if (!connection.survives(error)) throw error;
+      // -32601 is "no such method": the server claims prompts, and has none.
+      if ((error as { code?: unknown }).code !== -32601) this.context.warn(mcp.notListed(this.name, phraseOf(error)));
+      return [];
+    };
+    const [tools, prompts] = await Promise.all([
+      connection.list<McpTool>("tools"),
+      connection.list<Prompt>("prompts").catch(withoutPrompts),
+    ]);
+    if (this.#connection !== connection) return;
+    const { enabled_tools: only, disabled_tools: without = [] } = this.config;
+    const wanted = tools.filter(({ name }) => (only?.includes(name) ?? true) && !without.includes(name));
+    const isTask = ({ execution }: McpTool): boolean => execution?.taskSupport === "required";
+    const { client } = connection;
+    this.tools = wanted.filter((tool) => !isTask(tool));
+    this.taskTools = wanted.filter(isTask).map(({ name }) => name);
+    this.prompts = prompts.filter(({ name }) => typeof name === "string");
+    this.instructions = client.getInstructions()?.trim() ?? "";
+    this.hasResources = Boolean(client.getServerCapabilities()?.resources);
+    this.revision = client.getNegotiatedProtocolVersion();
+    this.changed();
+  }
+
+  /** A request is sent again only if the server has said that it did not take it. */
+  async #use<Value>(work: (connection: Connection) => Promise<Value>, mayRepeat = true): Promise<Value> {
+    if (!this.#connection && this.state !== "off") this.started = this.#restart();
+    await this.started;
+    const connection = this.#connection;
+    if (!connection) throw new ServerDown(mcp.serverFailed(this.name, this.problem ?? mcp.states.off));
+    try {
+      return await work(connection);
+    } catch (thrown) {
+      if (connection.survives(thrown)) throw thrown;
+      if (mayRepeat && connection.hasExpired(thrown)) {
+        this.#lose(connection, thrown);
+        return this.#use(work, false);
       }
-    }
-  }
-
-  async #call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<string> {
-    if (this.state === "failed" && this.config.url) {
-      // A remote server may be back, or may only have forgotten the session.
-      this.#restarting ??= this.#start().finally(() => {
-        this.#restarting = undefined;
-      });
-      await this.#restarting;
-    }
-    const stopped = (): Error =>
-      new ToolError(
-        `the MCP server ${this.name} has stopped (${this.problem?.en ?? "closed"}). Go on without its tools.`,
+      const error = connection.explain(thrown);
+      if (error instanceof NeedsLogin) this.#fail(connection, error);
+      if (this.#connection === connection) throw new UserError(withCause(error, ""));
+      throw new ServerDown(
+        error instanceof NeedsLogin ? error.phrase : mcp.stopped(this.name, this.problem ?? phraseOf(error)),
       );
-    if (!this.#client || this.state === "closed") throw stopped();
-    const result = (await this.#client
-      .callTool({ name, arguments: args }, undefined, { signal, timeout: NO_TIMEOUT_MS })
-      .catch((error) => {
-        throw this.state === "ready" ? error : stopped();
-      })) as CallToolResult;
-    const text = result.content.map(asText).join("\n") || (JSON.stringify(result.structuredContent) ?? "");
-    if (result.isError) throw new ToolError(text);
-    return text;
+    }
   }
 
-  /** Its tools stay listed, since taking them away would cost the provider's cache. */
-  #fail(client: Client, error: unknown): void {
-    if (this.state === "closed" || client !== this.#client) return;
-    const known = this.state === "failed";
-    const cause = error instanceof Error && error.cause ? messageOf(error.cause) : "";
-    this.problem = compose((language) =>
-      clip(`${phraseOf(error)[language]} ${cause} ${this.#process?.lastWords ?? ""}`.replace(/\s+/g, " ").trim(), 600),
-    );
-    this.state = "failed";
-    this.#client = undefined;
-    client.close().catch(() => {});
-    if (!known) this.context.warn(extensions.serverFailed(this.name, this.problem));
+  /** An entry that could not be read is read again. A server that only fell away keeps its state, to be reported once. */
+  #restart(): Promise<void> {
+    return this.config.command || this.config.url ? this.#connect() : this.start();
+  }
+
+  #lose(connection: Connection, error: unknown): void {
+    if (!connection.hasExpired(error)) {
+      this.#fail(connection, error);
+      return;
+    }
+    if (this.#connection === connection) this.#connection = undefined;
+    setTimeout(() => connection.close(), EXPIRY_GRACE_MS).unref();
+  }
+
+  /** Its tools stay listed: a call connects again, and taking them away would cost the provider's cache. */
+  #fail(connection: Connection, error: unknown): void {
+    if (this.#connection !== connection) return;
+    this.#drop();
+    this.#report(connection.explain(error), connection.lastWords);
+  }
+
+  #report(error: unknown, lastWords: string): void {
+    const state = error instanceof NeedsLogin ? "needsLogin" : "failed";
+    this.problem = withCause(error, lastWords);
+    if (this.state !== state) this.context.warn(mcp.serverFailed(this.name, this.problem));
+    this.state = state;
+  }
+
+  #drop(): void {
+    const connection = this.#connection;
+    this.#connection = undefined;
+    if (connection) this.#ending = Promise.all([this.#ending, connection.close()]);
   }
 }
 
-/** HTTP has no "closed": a call to a server that died would wait out its timeout. After any trouble, a ping tells. */
-function watch(client: Client, fail: (error: unknown) => void): void {
-  let asking = false;
-  client.onerror = async () => {
-    if (asking) return;
-    asking = true;
-    await client.ping().catch((error) => error instanceof McpError || fail(error));
-    asking = false;
-  };
-}
-
-/** Read loosely, so that one malformed tool does not cost the others. */
-async function toolsOf(client: Client): Promise<McpTool[]> {
-  const tools: McpTool[] = [];
-  const asked = new Set<string | undefined>();
-  for (let cursor: string | undefined; !asked.has(cursor) && asked.size < MOST_PAGES; ) {
-    asked.add(cursor);
-    const page = await client.request({ method: "tools/list", params: { cursor } }, PaginatedResultSchema);
-    tools.push(...([page.tools].flat().filter(isObject) as McpTool[]));
-    cursor = page.nextCursor || undefined;
-  }
-  // A tool that runs only as a task cannot be called.
-  return tools.filter(({ execution }) => execution?.taskSupport !== "required");
-}
-
-/** A name that had to be changed gets a hash, so that two never become one. */
-function safeName(name: string): string {
-  const safe = name.replace(/[^\w-]/g, "_");
-  return safe === name && name.length <= 64 ? name : `${safe.slice(0, 57)}_${hash("sha1", name).slice(0, 6)}`;
-}
-
-function asText(part: CallToolResult["content"][number]): string {
-  if (part.type === "text") return part.text;
-  if (part.type === "resource_link") return `[link: ${part.name} ${part.uri}]`;
-  if (part.type !== "resource") return `[${part.type} (${part.mimeType}), which cannot be shown here]`;
-  return "text" in part.resource ? part.resource.text : `[binary resource ${part.resource.uri}]`;
+function withCause(error: unknown, lastWords: string): Phrase {
+  const cause = error instanceof Error && error.cause ? messageOf(error.cause) : "";
+  return compose((language) =>
+    clip(`${phraseOf(error)[language]} ${cause} ${lastWords}`.replace(/\s+/g, " ").trim(), 600),
+  );
 }

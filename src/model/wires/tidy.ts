@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
-import type { Call } from "../../core/events.ts";
+import type { Call, ToolSpec } from "../../core/events.ts";
 import { fromReins } from "../../core/history.ts";
 import type { Message } from "../../core/model.ts";
+import { isPlain, plainSchema } from "../../core/plain-schema.ts";
 import type { Quirks } from "../lessons.ts";
 
 const BRIDGE: Message = { role: "assistant", text: "Noted.", calls: [], usage: {} };
@@ -57,6 +58,19 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
     }
   }
   return quirks.singleCalls ? oneCallEach(tidied) : tidied;
+}
+
+/** Schemas go as they were written, until the endpoint has refused them. */
+export function tidyTools(tools: ToolSpec[], { plainSchemas }: Quirks): ToolSpec[] {
+  if (!plainSchemas) return tools;
+  return tools.map((tool) => {
+    const { parameters } = tool;
+    const refused =
+      plainSchemas === "all"
+        ? !isPlain(parameters)
+        : ["oneOf", "anyOf", "allOf", "enum", "not"].some((keyword) => keyword in parameters);
+    return refused ? { ...tool, parameters: plainSchema(parameters) } : tool;
+  });
 }
 
 /** Most endpoints take an image only from the user, and nothing between the results of one reply. */

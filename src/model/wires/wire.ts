@@ -4,7 +4,7 @@ import type { Prompt } from "../../core/model.ts";
 import { type Endpoint, hintsFor } from "../endpoint.ts";
 import type { Quirks } from "../lessons.ts";
 import type { ReplyDraft } from "../reply/draft.ts";
-import { tidy } from "./tidy.ts";
+import { tidy, tidyTools } from "./tidy.ts";
 
 /** What a wire writes its request from. */
 export interface WireRequest extends Prompt {
@@ -41,8 +41,9 @@ export function writeBody(wire: Wire, prompt: Prompt, endpoint: Endpoint, origin
   const lowest = Math.min(asked ?? wire.defaultLimit ?? quirks.defaultLimit ?? Infinity, outputLimit, outputBudget);
   const limit = lowest < Infinity ? lowest : undefined;
   const messages = tidy(prompt.messages, origin, quirks);
+  const tools = tidyTools(prompt.tools, quirks);
   const cacheKey = hintsFor(endpoint).cacheKey && cacheKeyOf(prompt);
-  const body = { ...wire.write({ ...prompt, messages, endpoint, quirks, limit, cacheKey }), ...endpoint.body };
+  const body = { ...wire.write({ ...prompt, tools, messages, endpoint, quirks, limit, cacheKey }), ...endpoint.body };
   if (quirks.reasoningOff && body.messages) body.reasoning_effort = "none";
 
   const limitField = [...given, ...wire.limitFields].find((name) => wire.defaultLimit || !omit.includes(name));

@@ -54,19 +54,6 @@ export function showTools(ui: Ui): Promise<unknown> {
   );
 }
 
-export function showServers(ui: Ui): void {
-  const { servers } = ui.workspace;
-  const lines = servers.map(({ name, state, toolCount, problem }) =>
-    joined([
-      name,
-      phrases.serverStates[state][ui.language],
-      phrases.serverTools(toolCount)[ui.language],
-      problem?.[ui.language],
-    ]),
-  );
-  ui.say(lines.length > 0 ? lines.join("\n") : phrases.noServers, "plain");
-}
-
 export async function showJobs(ui: Ui): Promise<void> {
   const { language } = ui;
   const { jobs } = ui.workspace;

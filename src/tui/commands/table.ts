@@ -5,9 +5,10 @@ import type { Ui } from "../state/ui.ts";
 import { fit } from "../text/lines.ts";
 import { compact, exportConversation, rename, resume, startAfresh } from "./conversation.ts";
 import { chooseEffort, chooseMode, chooseModel, setUp } from "./endpoint.ts";
-import { showContext, showJobs, showServers, showTools } from "./listings.ts";
+import { showContext, showJobs, showTools } from "./listings.ts";
 import { addFolder, editRules } from "./rules.ts";
 import { find } from "./search.ts";
+import { manageServers, promptCommands } from "./servers.ts";
 import { send } from "./turns.ts";
 import { redoTurn, rewind, showDiff, undoTurn } from "./undo.ts";
 import { workflow } from "./workflow.ts";
@@ -45,7 +46,7 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   rules: { run: editRules },
   "add-dir": { run: addFolder },
   tools: { run: showTools },
-  mcp: { run: showServers },
+  mcp: { run: manageServers },
   jobs: { run: showJobs },
   copy: {
     run: (ui) =>
@@ -78,6 +79,7 @@ export function commandsOf({ workspace, language }: Ui): Command[] {
         run: (ui, argument) => send(ui, { text: `/${name} ${argument}`.trim() }),
       }),
     ),
+    ...promptCommands(workspace),
   ];
 }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { plainSchema } from "../../src/tools/schema.ts";
+import { plainSchema } from "../../src/core/plain-schema.ts";
 
 const text = { type: "string" };
 const object = (properties, more = {}) => ({ type: "object", properties, ...more });
@@ -14,15 +14,32 @@ const $defs = {
 const derived = (properties) => ({ allOf: [{ $ref: "#/$defs/base" }], properties });
 
 test.each([
-  [{ type: ["null", "number"], title: "A" }, { type: "number" }],
+  [
+    { type: ["null", "number"], title: "A" },
+    { type: "number", description: "(may be null)" },
+  ],
   [
     { anyOf: [{ type: "null" }, text], description: "A" },
-    { ...text, description: "A" },
+    { ...text, description: "A (may be null)" },
   ],
   [{ oneOf: [{ const: "a" }, { const: "b" }] }, { ...text, enum: ["a", "b"] }],
-  [{ enum: [null, "a"] }, { ...text, enum: ["a"] }],
+  [{ enum: [null, "a"] }, { ...text, description: "(may be null)", enum: ["a"] }],
   [{ enum: [1, 2] }, { type: "number", description: "(one of: [1,2])" }],
   [{ enum: [] }, text],
+  [{ type: ["string", "number"] }, { ...text, description: "(types: string or number)" }],
+  [{ type: "object", additionalProperties: true }, { type: "object" }],
+  [
+    { type: "object", additionalProperties: text },
+    { type: "object", description: '(any key, each holding: {"type":"string"})' },
+  ],
+  [{ anyOf: [text, { type: "number" }] }, { ...text, description: '(forms: [{"type":"string"},{"type":"number"}])' }],
+  [
+    { oneOf: ["x", "y"].map((name) => object({ kind: { const: name }, [name]: text }, { required: ["kind", name] })) },
+    object(
+      { kind: { ...text, enum: ["x", "y"] }, x: text, y: text },
+      { required: ["kind"], description: expect.stringContaining('["kind","y"]') },
+    ),
+  ],
   [
     { ...text, format: "uri", description: "A" },
     { ...text, description: 'A (format: "uri")' },

@@ -1,0 +1,145 @@
+import {
+  type AuthProvider,
+  auth,
+  computeScopeUnion,
+  extractWWWAuthenticateParams,
+  type OAuthClientProvider,
+  OAuthError,
+} from "@modelcontextprotocol/client";
+import { clip } from "../../core/text.ts";
+import { mcp } from "../../i18n/mcp.ts";
+import { UserError } from "../../i18n/phrase.ts";
+import type { ServerConfig } from "./config.ts";
+import { listenForAnswer } from "./login-answer.ts";
+import type { Login, LoginStore } from "./login-store.ts";
+
+const LONGEST_LOGIN_MS = 10 * 60_000;
+
+/** Only the user can put this right, by signing in. */
+export class NeedsLogin extends UserError {}
+
+/** What a front end does for a login. */
+export interface LoginDialog {
+  show(url: URL): void;
+  /** For a browser on another machine: the address that it ended on. Undefined gives up. `done` aborts once none is needed. */
+  pasted(done: AbortSignal): Promise<string | undefined>;
+}
+
+/** Signs in to one server when the user asks, and otherwise only uses and renews what is stored. */
+export class OAuth implements AuthProvider {
+  /** What the server's last refusal said about signing in. */
+  #challenge: { resourceMetadataUrl?: URL; scope?: string } = {};
+  #sent?: string;
+  #renewing?: Promise<boolean>;
+
+  constructor(
+    private readonly name: string,
+    private readonly store: LoginStore,
+    private readonly config: ServerConfig["oauth"] = {},
+  ) {}
+
+  async token(): Promise<string | undefined> {
+    this.#sent = this.store.read().tokens?.access_token;
+    return this.#sent;
+  }
+
+  async onUnauthorized({ response }: { response: Response }): Promise<void> {
+    const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
+    this.#challenge = { resourceMetadataUrl, scope };
+    // A refresh token may be good only once, so calls that were refused together share one renewal.
+    this.#renewing ??= this.#renew().finally(() => {
+      this.#renewing = undefined;
+    });
+    if (!(await this.#renewing)) throw this.needsLogin(await response.text());
+  }
+
+  needsLogin(words: string, scope?: string): NeedsLogin {
+    const login = this.store.read();
+    if (scope)
+      this.store.write({ ...login, wantedScope: computeScopeUnion(login.wantedScope, login.tokens?.scope, scope) });
+    return new NeedsLogin(mcp.needsLogin(this.name, clip(words.trim(), 200)));
+  }
+
+  /** The stored login is replaced only by one that has succeeded. */
+  async logIn(dialog: LoginDialog): Promise<void> {
+    const { wantedScope } = this.store.read();
+    const listener = await listenForAnswer(this.config.callbackPort);
+    const done = new AbortController();
+    const timer = setTimeout(() => listener.fail(new UserError(mcp.loginTimedOut)), LONGEST_LOGIN_MS);
+    const login: Login = { redirectUrl: listener.redirectUrl, wantedScope };
+    const provider: OAuthClientProvider = {
+      ...this.#providerFor(login),
+      state: () => listener.state,
+      redirectToAuthorization(url) {
+        // The address is the server's choice, and the system would open any other kind with some program.
+        if (!/^https?:$/.test(url.protocol)) throw new UserError(mcp.badLoginAddress);
+        dialog.show(url);
+      },
+    };
+    const scope = computeScopeUnion(this.config.scope, this.#challenge.scope, wantedScope);
+    const options = { ...this.#challenge, serverUrl: this.store.url, scope };
+    try {
+      await auth(provider, options);
+      dialog.pasted(done.signal).then(listener.paste, listener.fail);
+      const { code, iss } = await listener.answer;
+      await auth(provider, { ...options, authorizationCode: code, iss });
+      this.store.write(login);
+    } finally {
+      clearTimeout(timer);
+      done.abort();
+      listener.close();
+    }
+  }
+
+  async #renew(): Promise<boolean> {
+    const login = this.store.read();
+    const before = login.tokens;
+    if (before && before.access_token !== this.#sent) return true;
+    if (!before?.refresh_token) return false;
+    // With no `invalidateCredentials`, a refusal is thrown and the stored login stays as it is.
+    const result = await auth(this.#providerFor(login), { ...this.#challenge, serverUrl: this.store.url }).catch(
+      (error) => {
+        if (!(error instanceof OAuthError)) throw error;
+      },
+    );
+    if (result === "AUTHORIZED") this.store.write(login);
+    // Another run may have won the race for the refresh token.
+    return result === "AUTHORIZED" || this.store.read().tokens?.access_token !== before.access_token;
+  }
+
+  /** Keeps what the SDK learns in `login`. */
+  #providerFor(login: Login): OAuthClientProvider {
+    const { clientId, clientSecret } = this.config;
+    const redirectUrl = login.redirectUrl ?? "";
+    let verifier = "";
+    return {
+      redirectUrl,
+      sdkLogger: {},
+      clientMetadata: {
+        client_name: "Reins",
+        redirect_uris: [redirectUrl],
+        grant_types: ["authorization_code", "refresh_token"],
+        response_types: ["code"],
+        token_endpoint_auth_method: clientSecret ? "client_secret_basic" : "none",
+      },
+      clientInformation: () =>
+        login.client ?? (clientId ? { client_id: clientId, client_secret: clientSecret } : undefined),
+      saveClientInformation(client) {
+        login.client = client;
+      },
+      tokens: () => login.tokens,
+      saveTokens(tokens) {
+        login.tokens = tokens;
+      },
+      discoveryState: () => login.discovery,
+      saveDiscoveryState(discovery) {
+        login.discovery = discovery;
+      },
+      codeVerifier: () => verifier,
+      saveCodeVerifier(fresh) {
+        verifier = fresh;
+      },
+      redirectToAuthorization() {},
+    };
+  }
+}

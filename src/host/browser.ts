@@ -1,0 +1,15 @@
+import { spawn } from "node:child_process";
+import { OWN_GROUP, PLATFORM } from "./platform.ts";
+
+const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ["open"],
+  win32: ["rundll32", "url.dll,FileProtocolHandler"],
+};
+
+/** Only tries, so the caller must show the address as well. The browser is the user's, and outlives Reins. */
+export function openInBrowser(url: URL, env: NodeJS.ProcessEnv): void {
+  const [program = "xdg-open", ...args] = env.BROWSER ? [env.BROWSER] : (OPENERS[PLATFORM] ?? []);
+  spawn(program, [...args, url.href], { env, stdio: "ignore", ...OWN_GROUP })
+    .on("error", () => {})
+    .unref();
+}

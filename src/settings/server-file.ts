@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import writeFileAtomic from "write-file-atomic";
+import type { JsonObject } from "../core/events.ts";
+import { countOf, isObject } from "../core/text.ts";
+import { readStrictText, writePrivateFile } from "../host/files.ts";
+import { mcp } from "../i18n/mcp.ts";
+import { UserError } from "../i18n/phrase.ts";
+import { stored } from "../i18n/stored.ts";
+
+/** Where a file may keep its servers: as Claude Code and Cursor do, as VS Code does, and as its `settings.json` did. */
+const TABLES = [["mcpServers"], ["servers"], ["mcp_servers"], ["mcp", "servers"]];
+const URL_FIELDS = ["url", "serverUrl", "httpUrl"];
+
+export interface WrittenEntry {
+  name: string;
+  /** As the file has it, so it may be anything. */
+  entry: unknown;
+  /** The keys that lead to it. */
+  at: string[];
+}
+
+/** JSON as editors keep it, with comments and trailing commas. Undefined if there is no file, or nothing in it. */
+export function readLooseJson(path: string): unknown {
+  // Text that was pasted from a web page is often indented with no-break spaces.
+  const text = (readStrictText(path) ?? "").replace(/^[ \t\u00a0\u3000]+/gm, " ");
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return value;
+  const line = countOf("\n", text, 0, first.offset) + 1;
+  throw new UserError(stored.notJson(path, `${printParseErrorCode(first.error)}, line ${line}`), 2);
+}
+
+export const urlIn = (entry: JsonObject): unknown => URL_FIELDS.map((field) => entry[field]).find(Boolean);
+
+const isEntry = (value: unknown): boolean =>
+  isObject(value) && [value.command, urlIn(value)].some((field) => typeof field === "string" || Array.isArray(field));
+
+/** The entries in the tables of a file that holds other settings too. */
+export function entriesInTables(file: unknown): WrittenEntry[] {
+  return TABLES.flatMap((keys) => {
+    const table = keys.reduce((node, key) => (isObject(node) ? node[key] : undefined), file);
+    // A server at the top level may itself be called "servers".
+    if (!isObject(table) || isEntry(table)) return [];
+    return Object.entries(table).map(([name, entry]) => ({ name, entry, at: [...keys, name] }));
+  });
+}
+
+/** The entries of a file that is for servers alone, which may also list them at its top level. */
+export function readEntries(path: string): WrittenEntry[] {
+  const file = readLooseJson(path) ?? {};
+  if (!isObject(file) || isEntry(file)) throw new UserError(mcp.badFile(path));
+  const atTop = Object.entries(file).flatMap(([name, entry]) => (isEntry(entry) ? { name, entry, at: [name] } : []));
+  const entries = [...atTop, ...entriesInTables(file)];
+  const isEmpty = ([key, value]: [string, unknown]): boolean =>
+    key === "inputs" || key.startsWith("$") || (isObject(value) && Object.keys(value).length === 0);
+  if (entries.length === 0 && !Object.entries(file).every(isEmpty)) throw new UserError(mcp.badFile(path));
+  return entries;
+}
+
+/** What an entry runs or reaches, with no variable filled in. */
+export function targetOf(entry: unknown): string {
+  if (!isObject(entry)) return "";
+  return String(urlIn(entry) ?? [entry.command, entry.args].flat().join(" ")).trim();
+}
+
+/** What a project's file would start, for the question of trust. */
+export function summaryOf(path: string): string {
+  try {
+    const targets = readEntries(path).map(({ entry }) => targetOf(entry));
+    return targets.length > 0 ? ` (${targets.join("; ")})` : "";
+  } catch (error) {
+    // Such a file starts nothing, and its fault is told when it is loaded.
+    if (error instanceof UserError) return "";
+    throw error;
+  }
+}
+
+/** Adds an entry beside the others, or removes one. Comments and layout stay. */
+export function writeEntry(path: string, name: string, entry: JsonObject | undefined): void {
+  const entries = readEntries(path);
+  const table = entries.at(-1)?.at.slice(0, -1) ?? ["mcpServers"];
+  const at = entries.findLast((each) => each.name === name)?.at ?? [...table, name];
+  const before = readStrictText(path)?.trim() ? String(readStrictText(path)) : "{}\n";
+  const formattingOptions = { insertSpaces: !/^\t/m.test(before), tabSize: 2 };
+  const after = applyEdits(before, modify(before, at, entry, { formattingOptions }));
+  // An entry may hold a token, so a new file is for its owner alone. One that exists keeps its mode.
+  if (existsSync(path)) writeFileAtomic.sync(path, after, { fsync: false });
+  else writePrivateFile(path, after);
+}
