@@ -9,6 +9,12 @@ const MOST_MENTIONS = 50;
 const MENTION =
   /(?<![\w.])@(?:"([^":\n]{1,100}):([a-z][\w+.-]*:[^"\n]+)"|([^\s@":]{1,100}):([a-z][\w+.-]*:[^\s，。；：！？、）]+))/gi;
 
+/** So that a resource is not looked for among the files too. */
+export const withoutResources = (text: string, { extensions }: Services): string =>
+  text.replace(MENTION, (whole, quotedName?: string, _?: string, bareName = "") =>
+    extensions.servers?.find(quotedName ?? bareName) ? " " : whole,
+  );
+
 /** The resources that a typed message names as `@server:uri`. */
 export async function resourcesIn(text: string, services: Services): Promise<Attachment[]> {
   const { extensions, secrets, largeResults, warn } = services;
@@ -17,6 +23,7 @@ export async function resourcesIn(text: string, services: Services): Promise<Att
     const uri = quotedUri ?? bareUri.replace(/[.,;:!?)\]'"`]+$/, "");
     return server ? [[`${server.name}:${uri}`, { server, uri }] as const] : [];
   });
+  if (mentions.length > MOST_MENTIONS) warn(input.tooManyMentions(MOST_MENTIONS));
   const attached = [...new Map(mentions)]
     .slice(0, MOST_MENTIONS)
     .map(async ([name, { server, uri }]): Promise<Attachment[]> => {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Extensions } from "../extensions/extensions.ts";
 import { Instructions } from "../extensions/instructions.ts";
+import type { McpContext } from "../extensions/mcp/entries.ts";
 import { ConversationStore } from "../host/conversation-store.ts";
 import { Processes } from "../host/processes.ts";
 import { Sandbox } from "../host/sandbox/sandbox.ts";
@@ -61,7 +62,9 @@ export class Services {
     this.rules = new SavedRules(settings.store, warn);
     this.largeResults = new LargeResults(settings);
     this.instructions = new Instructions(settings, warn);
-    this.extensions = new Extensions({ toolbox, workspace, processes, env, warn, secrets: this.secrets });
+    const fetch: McpContext["fetch"] = async (url, init) =>
+      (await import("../model/http/proxied-fetch.ts")).proxiedFetch(url, init);
+    this.extensions = new Extensions({ toolbox, workspace, processes, env, warn, secrets: this.secrets, fetch });
   }
 
   /** Every rule that allows something, wherever it came from. */

@@ -16,7 +16,7 @@ import type { ListedTool } from "../tools/toolbox.ts";
 import { attachmentsIn } from "./attachments.ts";
 import { Conversation, type ConversationOptions } from "./conversation.ts";
 import { type ConversationChoice, ConversationLog } from "./conversation-log.ts";
-import { resourcesIn } from "./resources.ts";
+import { resourcesIn, withoutResources } from "./resources.ts";
 import { Services } from "./services.ts";
 import { findConversation } from "./stored-conversations.ts";
 import { runUserCommand } from "./user-command.ts";
@@ -72,7 +72,8 @@ export class Workspace {
 
   /** The files and resources that a typed message names with `@`. */
   async attach(text: string): Promise<Attachment[]> {
-    return [...(await attachmentsIn(text, this.#services)), ...(await resourcesIn(text, this.#services))];
+    const files = await attachmentsIn(withoutResources(text, this.#services), this.#services);
+    return [...files, ...(await resourcesIn(text, this.#services))];
   }
 
   /** Runs a command that the user typed, also during a turn. Its output is to go along with their next message. */

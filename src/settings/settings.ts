@@ -79,6 +79,8 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     existsSync(join(own, name)) && realPath(own) !== reinsHome ? join(own, name) : undefined,
   );
   const projectServers = join(workspace, ".mcp.json");
+  // One that appears later has not been trusted.
+  const hasServers = existsSync(projectServers);
   const readProject = async (heard: Phrase[]): Promise<Config | undefined> =>
     projectFile ? readConfig(projectFile, startFolder, heard) : undefined;
   const { role_file, tools_file } = (await readProject([]).catch(() => undefined))?.context?.system ?? {};
@@ -90,9 +92,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     store,
     brought.flatMap((path) => path ?? []),
     redirect && `${variables.folderFile} → ${redirect}`,
-    existsSync(projectServers)
-      ? { [projectServers]: (await import("./server-file.ts")).summaryOf(projectServers) }
-      : {},
+    hasServers ? { [projectServers]: (await import("./server-file.ts")).summaryOf(projectServers) } : {},
   );
   const trusted = options.trust === true || trust.granted;
   const project = trusted ? await readProject(warnings) : undefined;
@@ -119,7 +119,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     role:
       roleFile && (readStrictText(roleFile)?.replace(/\r\n?/g, "\n") ?? missing(roleFile, "context.system.role_file")),
     pluginFolders: [join(reinsHome, "tools"), ...(trusted && projectPlugins ? [projectPlugins] : [])],
-    mcpFiles: [join(reinsHome, "mcp.json"), ...(trusted ? [projectServers] : [])],
+    mcpFiles: [join(reinsHome, "mcp.json"), ...(trusted && hasServers ? [projectServers] : [])],
     files: [extraFile, roleFile, toolsFile].flatMap((path) => (path ? realPath(path) : [])),
     keys,
     env: withoutKeys(env, keys, pass_env),

@@ -51,7 +51,7 @@ test.each([
 test("the slash commands and the modes", () => {
   const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
     copy trace setup exit quit add-dir effort clear rename export find`;
-  const offered = commandsOf({ workspace: { skills: [] }, language: "en" }).map(({ name }) => name);
+  const offered = commandsOf({ workspace: { skills: [], prompts: [] }, language: "en" }).map(({ name }) => name);
   expect(offered).toEqual(expect.arrayContaining(names(released)));
   expect(MODES).toEqual(expect.arrayContaining(names("plan review ask auto full")));
 });

@@ -17,7 +17,7 @@ const wrong = (phrase: Phrase): UserError => new UserError(phrase, 2);
 export async function mcp(invocation: Invocation): Promise<number | "demo"> {
   const { options, language } = invocation;
   const command = invocation.servers as ServerCommand;
-  const { verb, name } = command;
+  const { verb, name, flags } = command;
   const settings = await loadSettings(options);
   const notices: Phrase[] = verb === "list" ? warningsOf(settings) : [];
   const workspace = new Workspace(settings, (phrase) => notices.push(phrase));
@@ -26,12 +26,14 @@ export async function mcp(invocation: Invocation): Promise<number | "demo"> {
     if (verb === "list") await list(servers, language);
     else if (verb === "import") await importServers(workspace, servers, command, language);
     else if (!name) throw wrong(phrases.usage);
-    else if (verb === "add" || verb === "remove") edit(servers, command, language);
+    else if (verb === "add" || (verb === "remove" && (flags.project || servers.isWritten(name))))
+      edit(servers, command, language);
     else {
       const server = servers.find(name);
-      // `reins mcp login fails` names no server, and is a message.
-      if (!server) return await chat({ ...invocation, command: undefined, text: `mcp ${verb} ${name}` });
-      await act(servers, server, verb, language);
+      for (const notice of server ? [] : notices) printError(notice[language]);
+      if (!server) return await sendAsMessage(invocation, command);
+      if (verb === "remove") edit(servers, { ...command, name: server.name }, language);
+      else await act(servers, server, verb, language);
     }
     // A server's state has been printed, or has just been put right.
     const isTold = ({ en }: Phrase): boolean =>
@@ -41,6 +43,12 @@ export async function mcp(invocation: Invocation): Promise<number | "demo"> {
   } finally {
     await workspace.close();
   }
+}
+
+/** `reins mcp login fails` names no server. It is a message, as it always was. */
+function sendAsMessage(invocation: Invocation, { verb, name }: ServerCommand): Promise<number | "demo"> {
+  printError(phrases.takenAsMessage(name)[invocation.language]);
+  return chat({ ...invocation, command: undefined, text: `mcp ${verb} ${name}` });
 }
 
 async function list(servers: Servers, language: Language): Promise<void> {

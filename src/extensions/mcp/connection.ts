@@ -17,8 +17,8 @@ import manifest from "../../../package.json" with { type: "json" };
 import type { JsonObject } from "../../core/events.ts";
 import { isObject } from "../../core/text.ts";
 import { mcp } from "../../i18n/mcp.ts";
-import type { ExtensionContext } from "../plugins.ts";
 import type { ServerConfig } from "./config.ts";
+import type { McpContext } from "./entries.ts";
 import type { OAuth } from "./oauth.ts";
 import { ServerProcess } from "./process.ts";
 
@@ -47,7 +47,7 @@ export class Connection {
   constructor(
     private readonly name: string,
     private readonly config: ServerConfig,
-    private readonly context: ExtensionContext,
+    private readonly context: McpContext,
     private readonly listener: Listener,
     private readonly oauth?: OAuth,
   ) {}
@@ -132,7 +132,11 @@ export class Connection {
 
   /** The newest revision, then the handshake, then the transport that came before streamable HTTP. */
   async #openRemote(url: URL): Promise<void> {
-    const options = { requestInit: { headers: this.config.headers }, authProvider: this.oauth };
+    const options = {
+      requestInit: { headers: this.config.headers },
+      authProvider: this.oauth,
+      fetch: this.context.fetch,
+    };
     const stream = (mode: "legacy" | "auto"): Promise<void> =>
       this.#connect(new StreamableHTTPClientTransport(url, options), mode);
     const events = (): Promise<void> => this.#connect(new SSEClientTransport(url, options), "legacy");
@@ -147,8 +151,7 @@ export class Connection {
     const first = this.config.sse ? events : streamable;
     const second = this.config.sse ? streamable : events;
     await first().catch((error) => {
-      const status = error instanceof SseError ? error.code : error instanceof SdkHttpError && error.status;
-      if (![400, 404, 405].includes(Number(status))) throw error;
+      if (![400, 404, 405].includes(statusOf(error) ?? 0)) throw error;
       return second().catch((other) => Promise.reject(other instanceof SseError ? error : other));
     });
   }
@@ -201,4 +204,9 @@ export class Connection {
       asking = false;
     };
   }
+}
+
+function statusOf(error: unknown): number | undefined {
+  if (error instanceof SseError) return error.code;
+  return error instanceof SdkHttpError ? error.status : undefined;
 }

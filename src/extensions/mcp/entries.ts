@@ -13,6 +13,8 @@ import { fillVariables } from "./variables.ts";
 
 export interface McpContext extends ExtensionContext {
   secrets: Secrets;
+  /** Knows the user's proxy. */
+  fetch(url: string | URL, init?: RequestInit): Promise<Response>;
 }
 
 /** A server as it is set up. */

@@ -3,6 +3,7 @@ import {
   auth,
   computeScopeUnion,
   extractWWWAuthenticateParams,
+  type FetchLike,
   type OAuthClientProvider,
   OAuthError,
 } from "@modelcontextprotocol/client";
@@ -35,7 +36,8 @@ export class OAuth implements AuthProvider {
   constructor(
     private readonly name: string,
     private readonly store: LoginStore,
-    private readonly config: ServerConfig["oauth"] = {},
+    private readonly fetchFn: FetchLike,
+    private readonly config: NonNullable<ServerConfig["oauth"]> = {},
   ) {}
 
   async token(): Promise<string | undefined> {
@@ -77,7 +79,7 @@ export class OAuth implements AuthProvider {
       },
     };
     const scope = computeScopeUnion(this.config.scope, this.#challenge.scope, wantedScope);
-    const options = { ...this.#challenge, serverUrl: this.store.url, scope };
+    const options = { ...this.#challenge, serverUrl: this.store.url, scope, fetchFn: this.fetchFn };
     try {
       await auth(provider, options);
       dialog.pasted(done.signal).then(listener.paste, listener.fail);
@@ -96,12 +98,11 @@ export class OAuth implements AuthProvider {
     const before = login.tokens;
     if (before && before.access_token !== this.#sent) return true;
     if (!before?.refresh_token) return false;
+    const options = { ...this.#challenge, serverUrl: this.store.url, fetchFn: this.fetchFn };
     // With no `invalidateCredentials`, a refusal is thrown and the stored login stays as it is.
-    const result = await auth(this.#providerFor(login), { ...this.#challenge, serverUrl: this.store.url }).catch(
-      (error) => {
-        if (!(error instanceof OAuthError)) throw error;
-      },
-    );
+    const result = await auth(this.#providerFor(login), options).catch((error) => {
+      if (!(error instanceof OAuthError)) throw error;
+    });
     if (result === "AUTHORIZED") this.store.write(login);
     // Another run may have won the race for the refresh token.
     return result === "AUTHORIZED" || this.store.read().tokens?.access_token !== before.access_token;

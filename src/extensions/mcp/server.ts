@@ -78,14 +78,12 @@ export class McpServer {
   /** Takes away what it offered. */
   async stop(): Promise<void> {
     this.#drop();
-    Object.assign(this, {
-      state: "off",
-      problem: undefined,
-      tools: [],
-      prompts: [],
-      instructions: "",
-      hasResources: false,
-    });
+    this.state = "off";
+    this.problem = undefined;
+    this.tools = [];
+    this.prompts = [];
+    this.instructions = "";
+    this.hasResources = false;
     this.changed();
     await this.#ending;
   }
@@ -145,7 +143,7 @@ export class McpServer {
     const authorization = Object.entries(headers).find(([name]) => /^authorization$/i.test(name))?.[1];
     if (authorization) secrets.addKey("MCP_TOKEN", authorization.replace(/^\w+ +/, ""));
     this.#login = url && authorization === undefined ? new LoginStore(this.reinsHome, url, secrets) : undefined;
-    this.#oauth = this.#login && new OAuth(this.name, this.#login, oauth);
+    this.#oauth = this.#login && new OAuth(this.name, this.#login, this.context.fetch, oauth);
   }
 
   async #connect(): Promise<void> {

@@ -138,10 +138,14 @@ export class Servers {
     return [...offers.map(({ name, to }) => mcp.added(name, to)), ...(toProject ? [mcp.trustAgain] : [])];
   }
 
+  /** Also if it is in a project's file that is not trusted. */
+  isWritten(name: string): boolean {
+    return this.#fileWith(name) !== undefined;
+  }
+
   /** From the user's file or else the project's, unless `only` names one. Returns which it was in. */
   remove(name: string, only?: string): string {
-    const files = only ? [only] : [this.userFile, this.projectFile];
-    const file = files.find((each) => readEntries(each).some((entry) => entry.name === name));
+    const file = this.#fileWith(name, only ? [only] : undefined);
     if (!file) throw new UserError(mcp.noSuchServer(name), 2);
     writeEntry(file, name, undefined);
     const { [name]: forgotten, ...switched } = this.#switches();
@@ -172,6 +176,10 @@ export class Servers {
   /** Their processes are ended with the rest of `Processes`, so nothing here waits for them. */
   close(): void {
     for (const server of this.all.splice(0)) void server.stop();
+  }
+
+  #fileWith(name: string, files = [this.userFile, this.projectFile]): string | undefined {
+    return files.find((file) => readEntries(file).some((entry) => entry.name === name));
   }
 
   #read(settings: Settings, kept: McpServer[] = []): void {

@@ -75,7 +75,7 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
 const withoutLoneSurrogates = (json: string): string =>
   json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, backslash?: string) => backslash ?? "\ufffd");
 
-async function agentFor(url: URL): Promise<HttpAgent> {
+export async function agentFor(url: URL): Promise<HttpAgent> {
   const options = { keepAlive: true, timeout: 30_000 };
   const proxy = proxyFor(url);
   if (!proxy)

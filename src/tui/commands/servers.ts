@@ -36,9 +36,9 @@ export async function offerServers(ui: Ui): Promise<void> {
 }
 
 /** A command for each prompt of a server, unless a skill has its name. The prompt is fetched as its turn starts. */
-export function promptCommands({ prompts = [], skills }: Partial<Workspace>) {
+export function promptCommands({ prompts, skills }: Workspace) {
   return prompts
-    .filter(({ name }) => !skills?.some((skill) => skill.name === name))
+    .filter(({ name }) => !skills.some((skill) => skill.name === name))
     .map(({ name, description }) => ({
       name,
       note: description,

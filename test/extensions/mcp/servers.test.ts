@@ -1,82 +1,92 @@
-import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { createServer as createEverything } from "@modelcontextprotocol/server-everything/dist/server/index.js";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { readServers } from "../../src/extensions/mcp/config.ts";
-import { McpServer } from "../../src/extensions/mcp/server.ts";
-import { tempFolder } from "../support/folder.ts";
-import { bench, eventually, isAlive } from "../tools/bench.ts";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { eventually, isAlive } from "../../tools/bench.ts";
+import { createNewest } from "./newest-server.mjs";
+import {
+  answerWith,
+  connect,
+  EVERYTHING,
+  fileOf,
+  listen,
+  NEWEST,
+  serveEverything,
+  setUp,
+  TINY,
+  tiny,
+} from "./support.ts";
 
-const EVERYTHING = createRequire(import.meta.url).resolve("@modelcontextprotocol/server-everything/dist/index.js");
-const TINY = fileURLToPath(new URL("tiny-server.mjs", import.meta.url));
-const tiny = (habit = "") => ({ command: process.execPath, args: [TINY, habit] });
-
-function launch(config) {
-  const box = bench();
-  const server = new McpServer("s", config, box.host);
-  onTestFinished(() => server.close());
-  const names = () => [...box.toolbox.toolsFor().keys()].slice(8);
-  return { ...box, server, names, call: (name, args, run) => box.use(`mcp__s__${name}`, args, run) };
-}
-
-async function connect(config) {
-  const box = launch(config);
-  await box.server.started;
-  return box;
-}
-
-/** The reference server's own HTTP entry listens on every interface, so its core is served on loopback here. */
-async function serveEverything() {
-  const sessions = new Map();
-  const state = { down: false, posts: 0 };
-  const http = createServer(async (request, response) => {
-    if (state.down) return request.socket.destroy();
-    if (request.headers.authorization !== "Bearer token") return response.writeHead(401).end("Who are you?");
-    if (request.method === "POST") state.posts++;
-    const id = request.headers["mcp-session-id"];
-    if (id) return sessions.get(id)?.handleRequest(request, response) ?? response.writeHead(404).end();
-    const transport = new StreamableHTTPServerTransport({
-      sessionIdGenerator: randomUUID,
-      onsessioninitialized: (fresh) => sessions.set(fresh, transport),
-    });
-    await createEverything().server.connect(transport);
-    await transport.handleRequest(request, response);
+async function serveEvents() {
+  let transport = null;
+  const { origin } = await listen((request, response) => {
+    if (request.url.startsWith("/messages")) return transport.handlePostMessage(request, response);
+    if (request.method !== "GET") return response.writeHead(405).end();
+    transport = new SSEServerTransport("/messages", response);
+    return createEverything().server.connect(transport);
   });
-  await once(http.listen(0, "127.0.0.1"), "listening");
-  const crash = () => {
-    state.down = true;
-    sessions.clear();
-    http.closeAllConnections();
-  };
-  onTestFinished(() => {
-    http.close();
-    crash();
-  });
-  const config = { url: `http://127.0.0.1:${http.address().port}/mcp`, headers: { authorization: "Bearer token" } };
-  return { config, state, crash };
+  return { url: `${origin}/sse` };
 }
 
 test.each([
-  ["stdio", async () => ({ command: process.execPath, args: [EVERYTHING, "stdio"] })],
+  ["stdio", async () => EVERYTHING],
   ["HTTP", async () => (await serveEverything()).config],
+  ["HTTP, though its entry says sse", async () => ({ ...(await serveEverything()).config, type: "sse" })],
+  ["the older event stream", serveEvents],
 ])("the reference server works over %s", async (_, configure) => {
   const { server, call, warnings, prepare } = await connect(await configure());
   expect(server.state).toBe("ready");
   expect((await call("echo", { message: "你好" })).text).toBe("Echo: 你好");
   expect((await call("get-sum", { a: 2, b: "3" })).text).toContain("5");
   expect((await call("get-sum", { a: 2 })).status).toBe("failed");
-  expect((await call("get-tiny-image")).text).toContain("[image (image/png), which cannot be shown here]");
+  expect((await call("get-tiny-image")).images).toEqual([expect.stringMatching(/^data:image\/png;base64,/)]);
+  const weather = await call("get-structured-content", { location: "Chicago" });
+  expect(JSON.parse(weather.text), "data that comes twice is read once").toHaveProperty("temperature");
   expect((await call("get-resource-links", { count: 1 })).text).toContain("[link: ");
   expect((await call("get-resource-reference")).text).toContain("plaintext resource");
   expect(prepare("mcp__s__echo", { message: "" }).effect).toMatchObject({ kind: "external", readOnly: true });
   expect(warnings).toEqual([]);
 });
 
+test.each([
+  ["2026-07-28", NEWEST, "greet"],
+  ["2025-11-25", tiny(), "silent"],
+  ["2024-11-05", tiny("old"), "silent"],
+])("the revision %s is spoken on stdio", async (revision, entry, tool) => {
+  const { server, call, warnings } = await connect(entry);
+  expect([server.revision, (await call(tool)).status, warnings]).toEqual([revision, "ok", []]);
+});
+
 describe("a remote server", () => {
+  test("of the newest revision tells of a changed list", async () => {
+    const tools = ["greet"];
+    const handler = createMcpHandler(() => createNewest(tools));
+    onTestFinished(() => handler.close());
+    const { origin } = await listen((request, response) => answerWith(handler, request, response));
+    const { server, call, names } = await connect({ url: origin });
+    expect([server.revision, server.instructions]).toEqual(["2026-07-28", "Greet first."]);
+    expect((await call("greet")).text).toBe("greet");
+    tools.push("part");
+    handler.notify.toolsChanged();
+    await eventually(() => expect(names()).toEqual(["mcp__s__greet", "mcp__s__part"]));
+  });
+
+  test.each([404, 400])("that says %d of an expired session gets the calls again in a new one", async (status) => {
+    const { config, sessions } = await serveEverything({ unknownSession: status });
+    const { call, warnings } = await connect(config);
+    sessions.clear();
+    const results = await Promise.all(["a", "b"].map((message) => call("echo", { message })));
+    expect([results.map(({ text }) => text), warnings]).toEqual([["Echo: a", "Echo: b"], []]);
+  });
+
+  test("is reached through the user's proxy", async () => {
+    const { config, origin } = await serveEverything();
+    vi.stubEnv("HTTP_PROXY", origin);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { call } = await connect({ ...config, url: "http://tools.invalid/mcp" });
+    expect((await call("echo", { message: "far" })).text).toBe("Echo: far");
+  });
+
   test("that dies in a call costs one notice, and is used again once it is back", async () => {
     const { config, state, crash } = await serveEverything();
     const { server, call, warnings } = await connect(config);
@@ -85,7 +95,7 @@ describe("a remote server", () => {
     await eventually(() => expect(state.posts).toBeGreaterThan(posts));
     crash();
     expect((await result).text).toContain("has stopped");
-    expect((await call("echo", { message: "a" })).text).toContain("has stopped");
+    expect((await call("echo", { message: "a" })).text).toContain("is not available");
     state.down = false;
     expect((await call("echo", { message: "a" })).text).toBe("Echo: a");
     expect([server.state, warnings.length]).toEqual(["ready", 1]);
@@ -103,10 +113,10 @@ describe("a local server", () => {
     expect([server.toolCount, names().filter((name) => /^mcp__s__[\w-]{1,56}$/.test(name)).length]).toEqual([9, 9]);
     const answers = await Promise.all(
       names()
-        .slice(5)
+        .filter((name) => /_[\da-f]{6}$/.test(name))
         .map((name) => use(name)),
     );
-    expect(answers.map(({ text }) => text)).toEqual(["a.b", "a/b", "天气", "x".repeat(80)]);
+    expect(answers.map(({ text }) => text).sort()).toEqual(["a.b", "a/b", "x".repeat(80), "天气"]);
     expect(prepare("mcp__s__change", {}).effect.readOnly).toBe(false);
   });
 
@@ -123,7 +133,12 @@ describe("a local server", () => {
     expect(await call("refuse")).toEqual({ status: "failed", text: "no such city" });
     expect(await call("silent")).toEqual({ status: "ok", text: "" });
     await call("change");
-    await eventually(() => expect(names()).toEqual(["mcp__s__fresh"]));
+    expect(names()).toEqual(["mcp__s__fresh"]);
+  });
+
+  test("offers only the tools that its entry lets through", async () => {
+    const { names } = await connect({ ...tiny(), enabled_tools: ["die", "hang"], disabled_tools: ["die"] });
+    expect(names()).toEqual(["mcp__s__hang"]);
   });
 
   test("hears of an interrupt", async () => {
@@ -142,17 +157,18 @@ describe("a local server", () => {
     expect((await call("hang")).text).toContain("timed out");
   });
 
-  test("that dies costs one notice with its last words", async () => {
+  test("that dies costs one notice with its last words, and is started again for the next call", async () => {
     const { call, server, warnings } = await connect(tiny());
-    for (const name of ["die", "silent"]) expect((await call(name)).text).toContain("has stopped");
-    expect([server.state, warnings]).toEqual(["failed", [expect.stringContaining("out of memory")]]);
+    expect((await call("die")).text).toContain("the outcome is unknown");
+    expect((await call("silent")).status).toBe("ok");
+    expect([server.state, warnings]).toEqual(["ready", [expect.stringContaining("out of memory")]]);
   });
 
   test.each([
     [{ command: "./absent-program" }, 'no program "./absent-program"'],
     [{ command: "sh", args: ["-c", 'echo "bad $A" >&2'], env: { A: "token" } }, "bad token"],
     [{ command: "sh", args: "wrong" }, "args"],
-    [{ url: "not a url" }, "Invalid URL"],
+    [{ url: "not a url" }, "https://"],
     [{}, "neither"],
   ])("set up as %j costs one notice", async (config, words) => {
     const { server, warnings } = await connect(config);
@@ -160,11 +176,12 @@ describe("a local server", () => {
   });
 
   test("that never answers can be closed in silence", async () => {
-    const { server, warnings, has } = launch(tiny("mute"));
+    const { servers, server, warnings, has } = await setUp({ "mcp.json": fileOf({ s: tiny("mute") }) });
+    void servers.start();
     await eventually(() => expect(has("pid")).toBe(true));
-    server.close();
+    servers.close();
     await server.started;
-    expect([server.state, warnings]).toEqual(["closed", []]);
+    expect([server.state, warnings]).toEqual(["off", []]);
   });
 
   test("is out of reach of the terminal's Ctrl+C, and ends with Reins even after its launcher has gone", async () => {
@@ -176,18 +193,5 @@ describe("a local server", () => {
     await eventually(() => expect(server.state).toBe("failed"));
     await processes.close();
     await eventually(() => expect(isAlive(text("pid"))).toBe(false));
-  });
-});
-
-describe("a file of servers", () => {
-  test("has its variables filled in, and its disabled servers left out", () => {
-    const mcpServers = { a: { args: [`$\{A}`, `$\{B:-b}`, "$A"] }, off: { disabled: true } };
-    const path = tempFolder().write("mcp.json", JSON.stringify({ mcpServers }));
-    expect(readServers(path, { A: '"$&' })).toEqual({ a: { args: ['"$&', "b", "$A"] } });
-    expect(readServers(`${path}.absent`, {})).toEqual({});
-  });
-
-  test.each(["{", "[]", '{"mcpServers":{"a":1}}'])("that holds %s is named", (content) => {
-    expect(() => readServers(tempFolder().write("mcp.json", content), {})).toThrow("mcp.json");
   });
 });
