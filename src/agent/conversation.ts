@@ -134,11 +134,11 @@ export class Conversation {
     if (connection.endpoint.apiKey) this.#services.secrets.addKey("API_KEY", connection.endpoint.apiKey);
   }
 
-  /** Runs one turn. */
-  send(message: UserMessage, { offerTools = true } = {}): Promise<Finished> {
+  /** Runs one turn. Only what was `typed`, and not piped in, can call a prompt. */
+  send(message: UserMessage, { offerTools = true, typed = message.text } = {}): Promise<Finished> {
     return this.exclusively(async (signal) => {
       await this.#recover();
-      return this.#turns.run(message, offerTools, signal);
+      return this.#turns.run(message, offerTools, signal, typed);
     });
   }
 

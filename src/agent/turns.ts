@@ -40,7 +40,7 @@ export class TurnRunner {
     this.#snapshots = snapshotStage(parts.services, parts.conversationLog);
   }
 
-  async run(message: UserMessage, offerTools: boolean, signal: AbortSignal): Promise<Finished> {
+  async run(message: UserMessage, offerTools: boolean, signal: AbortSignal, typed: string): Promise<Finished> {
     const { services, conversationLog, permissions, models } = this.parts;
     const { secrets, instructions, extensions, folders, settings } = services;
     models();
@@ -49,7 +49,7 @@ export class TurnRunner {
       throw new UserError(stored.emptyMessage);
     secrets.discover();
     await Promise.all([instructions.refresh(), permissions.ready, this.#learnFacts()]);
-    const expanded = await withServerPrompt(message, services, signal);
+    const expanded = await withServerPrompt(message, typed, services, signal);
     conversationLog.begin(settings.workspace, message.text);
     conversationLog.noteMode(permissions.mode);
     this.#logSetup();

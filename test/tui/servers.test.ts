@@ -5,11 +5,11 @@ import { place } from "../support/program.ts";
 import { eventually, isAlive } from "../tools/bench.ts";
 import { DOWN, ESC, show } from "./screen.ts";
 
-async function openWith(path, servers) {
+async function openWith(path, servers, args = []) {
   const endpoint = await serve(() => DONE);
   const here = place(endpoint);
   here.home.write(path, fileOf(servers));
-  return { ui: show(here), endpoint, here };
+  return { ui: show(here, { args }), endpoint, here };
 }
 
 test("/mcp reconnects a server, and switches it off", async () => {
@@ -36,9 +36,7 @@ test("/mcp reconnects a server, and switches it off", async () => {
 });
 
 test("a server's prompt is a slash command, also before the server is ready", async () => {
-  const { ui, endpoint } = await openWith(".reins/mcp.json", { e: EVERYTHING });
-  await ui.idle();
-  await ui.say("/e:args-prompt Paris");
+  const { ui, endpoint } = await openWith(".reins/mcp.json", { e: EVERYTHING }, ["/e:args-prompt Paris"]);
   await ui.idle("All done.");
   expect(endpoint.last.raw).toContain("weather in Paris?");
   await ui.press("/e:sim");

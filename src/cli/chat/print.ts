@@ -18,7 +18,7 @@ export function print(invocation: Invocation, settings: Settings): Promise<numbe
     const text = [prompt, piped.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
     if (!text) throw new UserError(cli.noPrompt, 2);
     // Piped input is data: nothing in it attaches a file.
-    const turn = await conversation.send({ text, attachments: await workspace.attach(prompt) });
+    const turn = await conversation.send({ text, attachments: await workspace.attach(prompt) }, { typed: prompt });
     if (turn.reason === "done" && !flags.json) printLine(turn.answer.trim());
     return conclude(turn, conversation, language);
   });

@@ -135,7 +135,7 @@ export class Connection {
     const options = {
       requestInit: { headers: this.config.headers },
       authProvider: this.oauth,
-      fetch: this.context.fetch,
+      fetch: this.oauth?.fetch ?? this.context.fetch,
     };
     const stream = (mode: "legacy" | "auto"): Promise<void> =>
       this.#connect(new StreamableHTTPClientTransport(url, options), mode);

@@ -30,7 +30,8 @@ export interface LoginDialog {
 export class OAuth implements AuthProvider {
   /** What the server's last refusal said about signing in. */
   #challenge: { resourceMetadataUrl?: URL; scope?: string } = {};
-  #sent?: string;
+  /** The Authorization header that each response answers. */
+  readonly #sent = new WeakMap<Response, string | null>();
   #renewing?: Promise<boolean>;
 
   constructor(
@@ -41,13 +42,21 @@ export class OAuth implements AuthProvider {
   ) {}
 
   async token(): Promise<string | undefined> {
-    this.#sent = this.store.read().tokens?.access_token;
-    return this.#sent;
+    return this.store.read().tokens?.access_token;
   }
+
+  /** For the requests to the server. A refusal may come in after its token has been renewed. */
+  readonly fetch: FetchLike = async (url, init) => {
+    const response = await this.fetchFn(url, init);
+    this.#sent.set(response, new Headers(init?.headers).get("authorization"));
+    return response;
+  };
 
   async onUnauthorized({ response }: { response: Response }): Promise<void> {
     const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
     this.#challenge = { resourceMetadataUrl, scope };
+    const token = await this.token();
+    if (token && this.#sent.get(response) !== `Bearer ${token}`) return;
     // A refresh token may be good only once, so calls that were refused together share one renewal.
     this.#renewing ??= this.#renew().finally(() => {
       this.#renewing = undefined;
@@ -64,7 +73,7 @@ export class OAuth implements AuthProvider {
 
   /** The stored login is replaced only by one that has succeeded. */
   async logIn(dialog: LoginDialog): Promise<void> {
-    const { wantedScope } = this.store.read();
+    const { wantedScope, tokens, discovery } = this.store.read();
     const listener = await listenForAnswer(this.config.callbackPort);
     const done = new AbortController();
     const timer = setTimeout(() => listener.fail(new UserError(mcp.loginTimedOut)), LONGEST_LOGIN_MS);
@@ -78,8 +87,11 @@ export class OAuth implements AuthProvider {
         dialog.show(url);
       },
     };
-    const scope = computeScopeUnion(this.config.scope, this.#challenge.scope, wantedScope);
-    const options = { ...this.#challenge, serverUrl: this.store.url, scope, fetchFn: this.fetchFn };
+    const scope = computeScopeUnion(this.config.scope, this.#challenge.scope, wantedScope, tokens?.scope);
+    // A server that takes the stored token has sent no refusal to learn this from.
+    const known = discovery?.resourceMetadataUrl;
+    const resourceMetadataUrl = this.#challenge.resourceMetadataUrl ?? (known ? new URL(known) : undefined);
+    const options = { resourceMetadataUrl, serverUrl: this.store.url, scope, fetchFn: this.fetchFn };
     try {
       await auth(provider, options);
       dialog.pasted(done.signal).then(listener.paste, listener.fail);
@@ -96,7 +108,6 @@ export class OAuth implements AuthProvider {
   async #renew(): Promise<boolean> {
     const login = this.store.read();
     const before = login.tokens;
-    if (before && before.access_token !== this.#sent) return true;
     if (!before?.refresh_token) return false;
     const options = { ...this.#challenge, serverUrl: this.store.url, fetchFn: this.fetchFn };
     // With no `invalidateCredentials`, a refusal is thrown and the stored login stays as it is.

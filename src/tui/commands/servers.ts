@@ -35,17 +35,25 @@ export async function offerServers(ui: Ui): Promise<void> {
   if (offers.length > 0) await offer(ui, offers);
 }
 
-/** A command for each prompt of a server, unless a skill has its name. The prompt is fetched as its turn starts. */
+/** A command for each prompt of a server, unless a skill has its name. */
 export function promptCommands({ prompts, skills }: Workspace) {
   return prompts
     .filter(({ name }) => !skills.some((skill) => skill.name === name))
-    .map(({ name, description }) => ({
-      name,
-      note: description,
-      waits: true,
-      run: (ui: Ui, argument: string) => send(ui, { text: `/${name} ${argument}`.trim() }),
-    }));
+    .map(({ name, description }) => promptCommand(name, description));
 }
+
+/** A server that is still starting has listed no prompts. The turn waits for it, and says if there is no such prompt. */
+export function unlistedPrompt({ servers }: Workspace, name = "") {
+  return servers.some((server) => name.startsWith(`${server.name}:`)) ? promptCommand(name, "") : undefined;
+}
+
+const promptCommand = (name: string, note: string) => ({
+  name,
+  note,
+  waits: true,
+  run: async (ui: Ui, argument: string) =>
+    send(ui, { text: `/${name} ${argument}`.trim(), attachments: await ui.workspace.attach(argument) }),
+});
 
 async function manage(ui: Ui, servers: Servers, server: McpServer): Promise<void> {
   const { language } = ui;

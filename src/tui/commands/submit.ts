@@ -3,6 +3,7 @@ import { stored } from "../../i18n/stored.ts";
 import type { Ui } from "../state/ui.ts";
 import { runUserCommand } from "./own-command.ts";
 import { endSearch, find } from "./search.ts";
+import { unlistedPrompt } from "./servers.ts";
 import { type Command, commandsOf } from "./table.ts";
 import { send } from "./turns.ts";
 
@@ -22,7 +23,7 @@ export async function submit(ui: Ui): Promise<unknown> {
     commandsOf(ui).find((each) => each.name.toLowerCase() === name?.toLowerCase());
   // It may be a skill that has only just been written.
   if (name && !named()) await workspace.refreshSkills();
-  const command = named();
+  const command = named() ?? unlistedPrompt(workspace, name);
   const own = /^!\s*\S/.test(typed);
   if (name && !command) return ui.flash(phrases.unknown(name));
   if (ui.conversationView.activity && command?.waits) return ui.flash(stored.busy);

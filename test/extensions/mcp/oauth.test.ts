@@ -41,7 +41,7 @@ async function serveProtected() {
     const challenge = (status, more = "") =>
       response.writeHead(status, { "www-authenticate": `Bearer ${more}scope="${state.needs}"` }).end();
     if (pathname === "/authorize") {
-      state.asked = Object.fromEntries(searchParams);
+      state.asked = { scope: "", ...Object.fromEntries(searchParams) };
       const answer = state.refuses ? "error=access_denied" : "code=c";
       return response
         .writeHead(302, { location: `${state.asked.redirect_uri}?${answer}&state=${state.asked.state}` })

@@ -124,8 +124,8 @@ describe("a local server", () => {
     ["circular", 0],
     ["malformed", 1],
   ])("with a %s list keeps its good tools", async (habit, notices) => {
-    const { server, warnings } = await connect(tiny(habit));
-    expect([server.state, server.toolCount, warnings.length]).toEqual(["ready", 9, notices]);
+    const { server, names, warnings } = await connect(tiny(habit));
+    expect([server.state, names().length, warnings.length]).toEqual(["ready", 9, notices]);
   });
 
   test("may refuse, say nothing, and change its list", async () => {
