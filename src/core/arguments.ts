@@ -48,7 +48,16 @@ function asMeant(value: unknown, schema: unknown, tool: Pick<Tool, "parameters" 
   const keepsNull = (name: string): boolean =>
     requiredIn(form).includes(name) || (tool.exact === true && allowsNull(name, form, root));
   const given = Object.entries(meant).filter(([name, item]) => item !== null || keepsNull(name));
-  return Object.fromEntries(given.map(([name, item]) => [name, asMeant(item, properties[name], tool)]));
+  const read = Object.fromEntries(given.map(([name, item]) => [name, asMeant(item, properties[name], tool)]));
+  return tool.exact ? { ...requiredDefaults(form, properties), ...read } : read;
+}
+
+/** Schemas that zod writes call a field required although it has a default, and models leave such a field out. */
+function requiredDefaults(form: JsonObject, properties: JsonObject): JsonObject {
+  const defaults = Object.entries(properties).flatMap(([name, field]) =>
+    isObject(field) && "default" in field && requiredIn(form).includes(name) ? [[name, field.default]] : [],
+  );
+  return Object.fromEntries(defaults);
 }
 
 function allowsNull(name: string, { properties, additionalProperties }: JsonObject, root: JsonObject): boolean {

@@ -15,6 +15,9 @@ export const mcp = {
       `${path} must hold { "mcpServers": { "NAME": { … } } }.`,
       `${path} 的内容必须是 { "mcpServers": { "名称": { … } } }。`,
     ),
+  notJson: (path: string, line: number, fault: string) =>
+    t(`${path} is not valid JSON at line ${line} (${fault}).`, `${path} 第 ${line} 行不是有效的 JSON（${fault}）。`),
+  notToml: (line: number) => t(`it is not valid TOML at line ${line}.`, `第 ${line} 行不是有效的 TOML。`),
   noCommand: t('it has neither "command" nor "url".', '它既没有 "command" 也没有 "url"。'),
   noProgram: (command: string, folder: string) =>
     t(`there is no program "${command}" to run in ${folder}.`, `在 ${folder} 中找不到可运行的程序“${command}”。`),
@@ -26,6 +29,7 @@ export const mcp = {
     t(`its "${field}" must be a list, as in ["a", "b"].`, `它的 "${field}" 必须是列表，如 ["a", "b"]。`),
   notATable: (field: string) =>
     t(`its "${field}" must have the form { "NAME": "value" }.`, `它的 "${field}" 必须写成 { "名称": "值" }。`),
+  badTimeout: t('its "timeout_s" must be a number of seconds, above 0.', '它的 "timeout_s" 必须是大于 0 的秒数。'),
   noEnvFile: (path: string) => t(`its envFile ${path} does not exist.`, `它的 envFile ${path} 不存在。`),
   variableUnset: (name: string, variable: string) =>
     t(
@@ -96,7 +100,7 @@ export const mcp = {
   loggedOut: (name: string) => t(`No login for "${name}" is stored now.`, `现在没有保存“${name}”的登录信息。`),
 
   title: t("MCP servers", "MCP 服务"),
-  none: t("No MCP server is set.", "还没有配置 MCP 服务。"),
+  none: t("No MCP server is loaded.", "没有加载任何 MCP 服务。"),
   usage: t(`Usage:\n${VERBS}`, `用法：\n${VERBS}`),
   states: {
     starting: t("starting", "启动中"),
@@ -206,7 +210,7 @@ export const mcp = {
     "没有复制任何服务。之后可通过 /mcp 或 reins mcp import 复制。",
   ),
   nothingToImport: t(
-    "Claude Code, Codex, Cursor and VS Code have no MCP server that is not here.",
-    "Claude Code、Codex、Cursor 和 VS Code 中没有尚未添加的 MCP 服务。",
+    "No further MCP server was found in the settings of Claude Code, Codex, Cursor and VS Code.",
+    "在 Claude Code、Codex、Cursor 和 VS Code 的配置中没有找到其他 MCP 服务。",
   ),
 };

@@ -6,7 +6,6 @@ import { countOf, isObject } from "../core/text.ts";
 import { readStrictText, writePrivateFile } from "../host/files.ts";
 import { mcp } from "../i18n/mcp.ts";
 import { UserError } from "../i18n/phrase.ts";
-import { stored } from "../i18n/stored.ts";
 
 /** Where a file may keep its servers: as Claude Code and Cursor do, as VS Code does, and as its `settings.json` did. */
 const TABLES = [["mcpServers"], ["servers"], ["mcp_servers"], ["mcp", "servers"]];
@@ -29,7 +28,7 @@ export function readLooseJson(path: string): unknown {
   const [first] = errors;
   if (!first) return value;
   const line = countOf("\n", text, 0, first.offset) + 1;
-  throw new UserError(stored.notJson(path, `${printParseErrorCode(first.error)}, line ${line}`), 2);
+  throw new UserError(mcp.notJson(path, line, printParseErrorCode(first.error)), 2);
 }
 
 export const urlIn = (entry: JsonObject): unknown => URL_FIELDS.map((field) => entry[field]).find(Boolean);
@@ -61,7 +60,7 @@ export function readEntries(path: string): WrittenEntry[] {
 
 /** What an entry runs or reaches, with no variable filled in. */
 export function targetOf(entry: unknown): string {
-  if (!isObject(entry)) return "";
+  if (!isObject(entry) || !(entry.command || urlIn(entry))) return "";
   return String(urlIn(entry) ?? [entry.command, entry.args].flat().join(" ")).trim();
 }
 

@@ -111,6 +111,6 @@ describe("reins mcp import", () => {
     await run(["mcp", "import", "--yes"]);
     expect(Object.keys(serversIn(home))).toEqual(["docs", "git", "local", "git-cursor", "code"]);
     expect(Object.keys(serversIn(work, ".mcp.json"))).toEqual(["theirs"]);
-    expect((await run(["mcp", "import"])).stdout).toContain("no MCP server that is not here");
+    expect((await run(["mcp", "import"])).stdout).toContain("No further MCP server");
   });
 });

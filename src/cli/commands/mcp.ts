@@ -19,8 +19,13 @@ export async function mcp(invocation: Invocation): Promise<number | "demo"> {
   const command = invocation.servers as ServerCommand;
   const { verb, name, flags } = command;
   const settings = await loadSettings(options);
-  const notices: Phrase[] = verb === "list" ? warningsOf(settings) : [];
-  const workspace = new Workspace(settings, (phrase) => notices.push(phrase));
+  const warn = (phrase: Phrase): void => {
+    // A server's state is printed anyway, or is about to be put right.
+    const isTold = workspace.servers.some((each) => each.problem && phrase.en.endsWith(each.problem.en));
+    if (!isTold) printError(phrase[language]);
+  };
+  const workspace = new Workspace(settings, warn);
+  if (verb === "list") warningsOf(settings).forEach(warn);
   try {
     const servers = await workspace.manageServers();
     if (verb === "list") await list(servers, language);
@@ -30,15 +35,10 @@ export async function mcp(invocation: Invocation): Promise<number | "demo"> {
       edit(servers, command, language);
     else {
       const server = servers.find(name);
-      for (const notice of server ? [] : notices) printError(notice[language]);
       if (!server) return await sendAsMessage(invocation, command);
       if (verb === "remove") edit(servers, { ...command, name: server.name }, language);
       else await act(servers, server, verb, language);
     }
-    // A server's state has been printed, or has just been put right.
-    const isTold = ({ en }: Phrase): boolean =>
-      servers.all.some((each) => en.startsWith(phrases.serverFailed(each.name, { en: "", zh: "" }).en));
-    for (const notice of notices) if (!isTold(notice)) printError(notice[language]);
     return 0;
   } finally {
     await workspace.close();

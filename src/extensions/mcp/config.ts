@@ -40,7 +40,7 @@ export const unusedFields = (entry: unknown): string[] =>
 export function configOf(entry: unknown, workspace: string): ServerConfig {
   if (!isObject(entry) || !(entry.command || urlIn(entry))) throw new UserError(mcp.noCommand);
   const common = {
-    timeout_s: entry.timeout_s === undefined ? undefined : Number(entry.timeout_s),
+    timeout_s: timeoutIn(entry),
     enabled_tools: listIn(entry, "enabled_tools"),
     disabled_tools: listIn(entry, "disabled_tools"),
   };
@@ -90,6 +90,12 @@ function envFileOf({ envFile }: JsonObject, workspace: string): Record<string, s
   const text = readTextFile(path);
   if (text === undefined) throw new UserError(mcp.noEnvFile(path));
   return parse(text);
+}
+
+function timeoutIn({ timeout_s: given }: JsonObject): number | undefined {
+  if (given === undefined || given === null) return undefined;
+  if (!(Number(given) > 0)) throw new UserError(mcp.badTimeout);
+  return Number(given);
 }
 
 function listIn(entry: JsonObject, field: string): string[] | undefined {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml, TomlError } from "smol-toml";
 import type { JsonObject } from "../../core/events.ts";
-import { isObject, messageOf } from "../../core/text.ts";
+import { isObject } from "../../core/text.ts";
 import { readStrictText } from "../../host/files.ts";
 import { extensions } from "../../i18n/extensions.ts";
 import { mcp } from "../../i18n/mcp.ts";
-import { compose, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
+import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
 import {
   entriesInTables,
   readEntries,
@@ -82,7 +82,7 @@ function entriesIn(
     ];
   } catch (error) {
     // A parser quotes the lines around a fault, and those may hold a key.
-    const why = error instanceof UserError ? phraseOf(error) : compose(() => messageOf(error).split("\n")[0] ?? "");
+    const why = error instanceof TomlError ? mcp.notToml(error.line) : phraseOf(error);
     warn(extensions.notLoaded(path, why));
     return [];
   }

@@ -43,6 +43,14 @@ describe("a schema", () => {
     expect(refused.length, "only a refusal that names schemas is remembered").toBe(refusals);
   });
 
+  test("that requires a field with a default has it filled in", async () => {
+    const properties = { scale: { default: "css" }, given: { default: 1 }, optional: { default: 1 } };
+    const schema = { type: "object", properties, required: ["scale", "given"] };
+    const { say, endpoint } = await withServers(shaped(schema), [call("mcp__s__mirror", { given: 2 }), DONE]);
+    await say();
+    expect(JSON.parse(endpoint.results[0])).toEqual({ scale: "css", given: 2 });
+  });
+
   test("whose pattern backtracks without end leaves that check to the server", async () => {
     const schema = { type: "object", properties: { word: { type: "string", pattern: "^(a+)+$" } } };
     const script = [`${"a".repeat(80)}!`, "b"].map((word) => call("mcp__s__mirror", { word }));

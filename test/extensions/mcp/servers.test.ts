@@ -169,6 +169,7 @@ describe("a local server", () => {
     [{ command: "sh", args: ["-c", 'echo "bad $A" >&2'], env: { A: "token" } }, "bad token"],
     [{ command: "sh", args: "wrong" }, "args"],
     [{ url: "not a url" }, "https://"],
+    [{ command: "sh", timeout_s: "soon" }, "timeout_s"],
     [{}, "neither"],
   ])("set up as %j costs one notice", async (config, words) => {
     const { server, warnings } = await connect(config);
