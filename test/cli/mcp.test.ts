@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readArguments } from "../../src/cli/arguments.ts";
-import { EVERYTHING, fileOf, TINY, tiny } from "../extensions/mcp/support.ts";
+import { EVERYTHING, fileOf, serveEverything, TINY, tiny } from "../extensions/mcp/support.ts";
 import { DONE, serve } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
 
@@ -50,6 +50,13 @@ test("a project's server waits for trust, and can be removed without it", async 
   expect(work.has("pid")).toBe(false);
   await run(["mcp", "remove", "r"]);
   expect(Object.keys(serversIn(work, ".mcp.json"))).toEqual(["s"]);
+});
+
+test("the built program reaches a remote server through the user's proxy", async () => {
+  const { origin } = await serveEverything();
+  const { run } = place();
+  await run(["mcp", "add", "s", "http://tools.invalid/mcp", "--header", "Authorization: Bearer token"]);
+  expect((await run(["mcp", "list"], { env: { HTTP_PROXY: origin } })).stdout).toContain("s · ready");
 });
 
 describe("with -p", () => {
