@@ -3,6 +3,7 @@ import { Agents } from "../extensions/agents.ts";
 import { Extensions } from "../extensions/extensions.ts";
 import { commandHook, type Hook } from "../extensions/hook.ts";
 import { Instructions } from "../extensions/instructions.ts";
+import type { McpContext } from "../extensions/mcp/entries.ts";
 import { ConversationStore } from "../host/conversation-store.ts";
 import { Processes } from "../host/processes.ts";
 import { Sandbox } from "../host/sandbox/sandbox.ts";
@@ -70,7 +71,9 @@ export class Services {
     this.agents = new Agents(settings, isPrivate, this.warnOnce);
     toolbox.setBuiltIn(delegateTool(this.agents.all));
     this.hooks = (settings.config.hooks ?? []).map((hook) => commandHook(hook, { workspace, env, processes }));
-    this.extensions = new Extensions({ toolbox, workspace, processes, env, warn });
+    const fetch: McpContext["fetch"] = async (url, init) =>
+      (await import("../model/http/proxied-fetch.ts")).proxiedFetch(url, init);
+    this.extensions = new Extensions({ toolbox, workspace, processes, env, warn, secrets: this.secrets, fetch });
   }
 
   /** Finds the subagents that have been written since the last turn. */

@@ -12,6 +12,7 @@ import { Hooks } from "./hooks.ts";
 import type { Models } from "./models.ts";
 import type { Permissions } from "./permissions.ts";
 import { dateNote, endingOfStep, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
+import { withServerPrompt } from "./server-prompts.ts";
 import type { Services } from "./services.ts";
 import { fittingStage } from "./stages/fitting.ts";
 import { hookStage } from "./stages/hooks.ts";
@@ -50,6 +51,8 @@ interface Parts extends Shared {
 
 export interface TurnOptions {
   offerTools?: boolean;
+  /** The part of the message that the user typed. Nothing else can call a prompt. */
+  typed?: string;
   /** Answers the message in place of the conversation's own model. */
   instead?(): Promise<Ending>;
 }
@@ -90,11 +93,12 @@ export class TurnRunner {
       throw new UserError(stored.emptyMessage);
     secrets.discover();
     await Promise.all([instructions.refresh(), services.refreshAgents(), permissions.ready, this.#learnFacts()]);
+    const expanded = await withServerPrompt(message, options.typed ?? "", services, signal);
     const resumed = conversationLog.session !== undefined;
     conversationLog.begin(settings.workspace, message.text);
     conversationLog.noteMode(permissions.mode);
     this.#logSetup();
-    const logged = this.#logMessage(message);
+    const logged = this.#logMessage(expanded);
     this.#step = message.step;
     this.#markStep("doing");
 
@@ -254,6 +258,9 @@ export class TurnRunner {
       const news = `The project's instructions and skills are now these:\n\n${text}`;
       log.append({ type: "note", topic: "instructions", text: news });
     }
+    const servers = log.mask(services.extensions.servers?.instructions ?? "");
+    if (servers && servers !== history.standing.get("servers"))
+      log.append({ type: "note", topic: "servers", text: servers });
     const date = dateNote();
     if (!(history.standing.get("date") ?? system).includes(date))
       log.append({ type: "note", topic: "date", text: date });

@@ -27,7 +27,8 @@ summary:hover, .row-turn summary { background: var(--panel) }
 .row-turn summary { font-weight: 600 }
 .row-end { border-top: 1px solid var(--line) }
 :where(.row-turn, .row-end) .what { grid-column: 4 / -2 }
-.row-call .name, .row-approval .name, .row-retry .name { padding-left: .8rem }
+.row-call .name, .row-hook .name, .row-approval .name, .row-retry .name { padding-left: .8rem }
+.nested > summary .name { margin-left: 1.2rem; padding-left: .5rem; border-left: 2px solid var(--line) }
 .name, .what { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .row-end .what, [open] .what, [open] .name { white-space: normal; overflow-wrap: anywhere }
 .step, .time { text-align: right; font-variant-numeric: tabular-nums }

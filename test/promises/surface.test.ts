@@ -15,7 +15,7 @@ import { tempFolder } from "../support/folder.ts";
 const names = (text) => text.trim().split(/\s+/);
 const dist = (name) => join(import.meta.dirname, "../../dist", name);
 
-test.each(names("demo doctor models workflow sessions trace undo redo trust acp export"))(
+test.each(names("demo doctor models workflow sessions trace undo redo trust acp export mcp"))(
   "reins %s is a command",
   (name) => {
     expect(readArguments([name]).command).toBe(name);
@@ -42,10 +42,20 @@ test.each(names("bash zsh fish"))("reins completions %s is a command", (shell) =
   expect(readArguments(["completions", shell])).toMatchObject({ command: "completions", text: shell });
 });
 
+test.each([
+  "list",
+  "import --yes",
+  "add a --project --env A=b -e B=c -- run",
+  "add a --transport sse --header A:b -H B:c https://example.com",
+  ...names("remove enable disable login logout").map((verb) => `${verb} a`),
+])("reins mcp %s is a command", (words) => {
+  expect(readArguments(["mcp", ...names(words)]).servers.verb).toBe(names(words)[0]);
+});
+
 test("the slash commands and the modes", () => {
   const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
     copy trace setup exit quit add-dir effort clear rename export find`;
-  const offered = commandsOf({ workspace: { skills: [] }, language: "en" }).map(({ name }) => name);
+  const offered = commandsOf({ workspace: { skills: [], prompts: [] }, language: "en" }).map(({ name }) => name);
   expect(offered).toEqual(expect.arrayContaining(names(released)));
   expect(MODES).toEqual(expect.arrayContaining(names("plan review ask auto full")));
 });

@@ -15,7 +15,8 @@ let gitBash: string | undefined;
 
 export function launchOnWindows([name = "", ...args]: string[], options: SpawnOptions): ChildProcess {
   const env = withoutTwins(options.env ?? process.env);
-  if (name === SHELL && args[0] === "-c") return startScript(args.slice(1), { ...options, env });
+  if (name === SHELL && args.includes("-c"))
+    return startScript(args.slice(args.indexOf("-c") + 1), { ...options, env });
   const file = findProgram(name, String(options.cwd ?? "."), env, isFile);
   if (!file) throw Object.assign(new Error(`spawn ${name} ENOENT`), { code: "ENOENT" });
   // A batch file, such as `npx.cmd`, needs cmd and its way of quoting.

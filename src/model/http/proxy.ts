@@ -2,6 +2,8 @@ import { type AgentOptions, type ClientRequest, Agent as HttpAgent } from "node:
 import { getProxyForUrl } from "proxy-from-env";
 import { isLoopback } from "../endpoint.ts";
 
+const KEPT_ALIVE = { keepAlive: true, timeout: 30_000 };
+
 /** The proxy that `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY` choose. Loopback is always reached directly. */
 export function proxyFor(url: URL): URL | undefined {
   const chosen = isLoopback(url) ? "" : getProxyForUrl(url.href);
@@ -11,7 +13,7 @@ export function proxyFor(url: URL): URL | undefined {
 }
 
 /** Connects to `url`, through its proxy if it has one. */
-export async function agentFor(url: URL, options: AgentOptions): Promise<HttpAgent> {
+export async function agentFor(url: URL, options: AgentOptions = KEPT_ALIVE): Promise<HttpAgent> {
   const proxy = proxyFor(url);
   if (!proxy)
     return url.protocol === "https:" ? new (await import("node:https")).Agent(options) : new HttpAgent(options);

@@ -39,7 +39,7 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
   let agent: Promise<HttpAgent> | undefined;
   // node-fetch rather than Node's own fetch, whose WebAssembly parser costs 40 MB and delays exit on Node 20.
   const send = async (target: string, init: RequestInit): Promise<unknown> => {
-    agent ??= agentFor(url, { keepAlive: true, timeout: 30_000 });
+    agent ??= agentFor(url);
     const body = typeof init.body === "string" ? withoutLoneSurrogates(init.body) : undefined;
     const through = await agent;
     const reusable = Object.keys(through.freeSockets).length > 0;
