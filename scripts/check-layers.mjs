@@ -3,9 +3,17 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
 /** All that a front end sees of the agent: verbs, and none of the services behind them. */
-const VERBS = ["workspace", "conversation", "workflow", "stored-conversations", "models", "prompt", "diagnostics"].map(
-  (name) => `agent/${name}`,
-);
+const VERBS = [
+  "workspace",
+  "conversation",
+  "workflow",
+  "stored-conversations",
+  "models",
+  "prompt",
+  "diagnostics",
+  "patch",
+  "why",
+].map((name) => `agent/${name}`);
 /** What a front end needs for its own terminal and files. */
 const TERMINAL = ["files", "images", "platform", "signals"].map((name) => `host/${name}`);
 

@@ -1,6 +1,14 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
-import { type Ending, type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
+import {
+  type Ending,
+  type Event,
+  type EventOf,
+  type Mode,
+  type Remark,
+  startsTurn,
+  type UserMessage,
+} from "../core/events.ts";
 import { type History, inEffect } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
 import type { Approver, Openings, Verdict } from "../core/tool.ts";
@@ -9,6 +17,7 @@ import { settings as settingPhrases } from "../i18n/settings.ts";
 import { stored } from "../i18n/stored.ts";
 import type { Connection } from "../settings/connection.ts";
 import { connectionOf } from "../settings/settings.ts";
+import type { Review, Scope } from "../views/review.ts";
 import { type UndoOptions, type UndoReport, undoLines } from "../views/undo-report.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import { type ModelInfo, Models } from "./models.ts";
@@ -38,6 +47,7 @@ export class Conversation {
   readonly #permissions: Permissions;
   readonly #turns: TurnRunner;
   readonly #subagents: Subagents;
+  readonly #snapshots: Snapshots;
   #models?: Models;
   #running?: { stop: AbortController; done: Promise<unknown> };
   #closed = false;
@@ -54,12 +64,13 @@ export class Conversation {
     this.#permissions.begin(previous?.mode ?? mode, conversationLog.mode);
     this.events.listen((event) => this.#permissions.follow(event));
     const models = (): Models => this.#requireModels();
+    this.#snapshots = new Snapshots(services, conversationLog);
     const shared = {
       services,
       conversationLog,
       models,
       permissions: this.#permissions,
-      snapshots: new Snapshots(services, conversationLog),
+      snapshots: this.#snapshots,
       oneQuestion: pLimit(1),
       oneHook: pLimit(1),
     };
@@ -201,9 +212,21 @@ export class Conversation {
     return this.exclusively(async () => (await this.#loadUndo()).run("redo", options));
   }
 
-  /** All that the conversation has changed. */
-  async diff(): Promise<ReturnType<Undo["diff"]>> {
-    return (await this.#loadUndo()).diff();
+  /** What the conversation, or its last turn, has changed. */
+  async changes(scope: Scope): Promise<Review> {
+    const { reviewOf } = await import("./review.ts");
+    const services = this.#services;
+    await services.folders.settled();
+    const parts = { services, conversationLog: this.#conversationLog, snapshots: this.#snapshots };
+    return reviewOf(scope, { ...parts, exclusively: (work) => this.exclusively(work) });
+  }
+
+  /** The model gets it with the next message, or with the next request of a turn under way. */
+  comment(remark: Omit<Remark, "action">): void {
+    const { path, line, diff, comment } = remark;
+    if (this.busy)
+      this.waiting.push({ text: `${path}:${line}: ${comment}`, attachments: [{ name: path, text: diff }] });
+    else this.#conversationLog.log.append({ type: "review", action: "comment", ...remark });
   }
 
   /** Turns, compactions and undos never overlap, and each can be interrupted. */

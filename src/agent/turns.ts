@@ -17,6 +17,7 @@ import type { Services } from "./services.ts";
 import { fittingStage } from "./stages/fitting.ts";
 import { hookStage } from "./stages/hooks.ts";
 import { maskingStage } from "./stages/masking.ts";
+import { rehearsalStage } from "./stages/rehearsal.ts";
 import type { Snapshots } from "./stages/snapshots.ts";
 import { TurnHooks } from "./turn-hooks.ts";
 
@@ -67,7 +68,8 @@ export class TurnRunner {
   #step?: number;
   #facts = "";
   #answer = "";
-  readonly #hookStage: Stage;
+  /** Those that remember something from one step to the next. */
+  readonly #stages: Stage[];
   readonly #turnHooks?: TurnHooks;
 
   constructor(private readonly parts: Parts) {
@@ -79,7 +81,7 @@ export class TurnRunner {
       agent: profile?.name,
     });
     const hooks = new Hooks({ ...parts, details });
-    this.#hookStage = hookStage(hooks);
+    this.#stages = [hookStage(hooks), rehearsalStage(services, parts.snapshots, conversationLog.log)];
     this.#turnHooks = profile ? undefined : new TurnHooks(hooks, services, conversationLog.log);
     this.approve = approve && (this.#turnHooks?.announcing(approve) ?? approve);
   }
@@ -232,7 +234,7 @@ export class TurnRunner {
       offerSandbox: (effect, tool) => permissions.offerSandbox(effect, tool),
       chooseSandbox: (openings) => permissions.chooseSandbox(openings),
       stages: [
-        this.#hookStage,
+        ...this.#stages,
         snapshots,
         maskingStage(secrets),
         fittingStage(largeResults, conversationLog.root, this.#resultLimit),

@@ -1,15 +1,7 @@
-import {
-  type ChangedFile,
-  type Event,
-  type EventBody,
-  type EventOf,
-  type Left,
-  startsTurn,
-  unwrapped,
-} from "../core/events.ts";
+import { type Event, type EventBody, type EventOf, type Left, startsTurn, unwrapped } from "../core/events.ts";
 import { inEffect } from "../core/history.ts";
 import { type Change, readable } from "../host/snapshots/change.ts";
-import { changedFiles, diffOf, gitParts, netChanges } from "../host/snapshots/describe.ts";
+import { changedFiles, diffOf, gitParts } from "../host/snapshots/describe.ts";
 import { recoverChanges } from "../host/snapshots/recovery.ts";
 import type { Plan, RecordedStep } from "../host/snapshots/restore/plan.ts";
 import { type Restored, Restorer } from "../host/snapshots/restore/restorer.ts";
@@ -19,6 +11,7 @@ import { undo as phrases } from "../i18n/undo.ts";
 import type { UndoOptions, UndoReport } from "../views/undo-report.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import type { Folder, Folders } from "./folders.ts";
+import { byFolder, standingSteps } from "./recorded-steps.ts";
 
 type RestoreEvent = Extract<EventBody, { type: "undo" | "redo" }>;
 
@@ -33,7 +26,7 @@ interface Part {
 interface Prepared {
   parts: Part[];
   event: RestoreEvent;
-  facts: Pick<UndoReport, "way" | "message" | "only" | "uncovered" | "background" | "killed">;
+  facts: Pick<UndoReport, "way" | "message" | "midTurn" | "only" | "uncovered" | "background" | "killed">;
 }
 
 type Outcome = Pick<Part, "folder"> & Partial<Part> & { done: Restored; plan?: Plan };
@@ -101,15 +94,6 @@ export class Undo {
     return { ...facts, ...describe(outcomes) };
   }
 
-  diff(): { files: ChangedFile[]; diff: string } {
-    const parts = this.#byFolder(standingSteps(inEffect(this.conversationLog.read()))).map(({ folder, steps }) => {
-      const changes = netChanges(changesIn(steps, folder));
-      return { files: changedFiles(changes, folder.prefix), diff: diffOf(changes, folder, LONGEST_DIFF) };
-    });
-    const diff = parts.map((part) => part.diff).join("");
-    return this.conversationLog.log.mask({ files: parts.flatMap(({ files }) => files), diff });
-  }
-
   #resume(restores: OpenRestore[], finish: boolean): UndoReport | undefined {
     const [first] = restores;
     if (!first) return undefined;
@@ -132,28 +116,38 @@ export class Undo {
 
   #prepareUndo({ from, only }: UndoOptions): Prepared {
     const events = inEffect(this.conversationLog.read());
-    const turn = events.filter(startsTurn).findLast(({ seq }) => seq === (from ?? seq));
+    const turn = events.filter(startsTurn).findLast(({ seq }) => seq <= (from ?? seq));
     if (!turn) throw new UserError(phrases.nothingToUndo);
-    const recorded = standingSteps(events).filter(({ of }) => of > turn.seq);
+    const start = from ?? turn.seq;
+    if (!events.some(({ seq }) => seq === start)) throw new UserError(phrases.alreadyUndone);
+    const midTurn = start !== turn.seq;
+    const recorded = standingSteps(events).filter(({ of }) => of >= start);
     const later = events.filter((event) => event.type === "user").filter(({ seq }) => seq > turn.seq);
     const next = later.find(startsTurn)?.seq ?? Infinity;
     const message = [turn, ...later.filter(({ seq, text }) => seq < next && text)].map(({ text }) => text).join("\n");
     if (only === "conversation") {
       const kept = [...new Set(recorded.flatMap(({ files }) => files.map(({ path }) => path)))];
-      return { parts: [], event: { type: "undo", from: turn.seq, kept }, facts: { way: "undo", message, only } };
+      return { parts: [], event: { type: "undo", from: start, kept }, facts: { way: "undo", message, midTurn, only } };
     }
     const uncovered = recorded.some((step) => step.uncovered) || undefined;
     const background = recorded.some((step) => step.background);
-    const range =
-      only === "files" ? { from: this.conversationLog.log.nextSeq, filesFrom: turn.seq } : { from: turn.seq };
+    const range = only === "files" ? { from: this.conversationLog.log.nextSeq, filesFrom: start } : { from: start };
     return {
-      parts: this.#byFolder(recorded).map(({ folder, steps }) => ({
+      parts: byFolder(recorded, this.folders).map(({ folder, steps }) => ({
         folder,
         steps: steps.map((step) => ({ changes: changesIn([step], folder), byCommand: step.byCommand ?? false })),
         contested: new Set(pathsOf(changesIn(ofLongCommands(steps, events), folder), folder)),
       })),
       event: { type: "undo", ...range, kept: [], uncovered },
-      facts: { way: "undo", message, only, uncovered, background, killed: recorded.some((step) => step.killed) },
+      facts: {
+        way: "undo",
+        message,
+        midTurn,
+        only,
+        uncovered,
+        background,
+        killed: recorded.some((step) => step.killed),
+      },
     };
   }
 
@@ -190,13 +184,6 @@ export class Undo {
   #diffOf({ changes, disk, made }: Plan, folder: Folder): string {
     const read = (id: string, most: number): Buffer | undefined => made.get(id) ?? disk.read(id, most);
     return this.conversationLog.log.mask(diffOf(changes, folder, LONGEST_DIFF, read));
-  }
-
-  #byFolder(steps: EventOf<"changes">[]): { folder: Folder; steps: EventOf<"changes">[] }[] {
-    return [...new Set(steps.map(({ folder }) => folder))].map((path) => ({
-      folder: this.folders.at(path),
-      steps: steps.filter(({ folder }) => folder === path),
-    }));
   }
 }
 
@@ -238,16 +225,6 @@ function ofLongCommands(steps: EventOf<"changes">[], events: Event[]): EventOf<"
   return steps.filter(({ of, byCommand }) => byCommand && long.has(of));
 }
 
-/** The steps whose files have not been taken back on their own. */
-function standingSteps(events: Event[]): EventOf<"changes">[] {
-  const undos = events
-    .filter((event) => event.type === "undo")
-    .filter(({ kept, uncovered }) => kept.length === 0 && !uncovered);
-  const isTakenBack = ({ of }: EventOf<"changes">): boolean =>
-    undos.some(({ filesFrom = Infinity, seq }) => of > filesFrom && of < seq);
-  return events.filter((event) => event.type === "changes").filter((step) => !isTakenBack(step));
-}
-
 /** The newest undo that has been neither redone nor followed by a turn. */
 function redoable(events: Event[]): EventOf<"undo"> | undefined {
   const undos: EventOf<"undo">[] = [];
@@ -261,5 +238,5 @@ function redoable(events: Event[]): EventOf<"undo"> | undefined {
 
 function messageOf(event: RestoreEvent, events: Event[]): string {
   const undo = event.type === "undo" ? event : redoable(events);
-  return events.filter(startsTurn).find(({ seq }) => seq === (undo?.filesFrom ?? undo?.from))?.text ?? "";
+  return events.filter(startsTurn).findLast(({ seq }) => seq <= (undo?.filesFrom ?? undo?.from ?? 0))?.text ?? "";
 }

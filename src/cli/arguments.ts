@@ -20,10 +20,12 @@ const COMMANDS = {
   trust: 0,
   acp: 0,
 };
-/** These came after the first release, and must not take what were messages: only such words may follow each. */
+/** These came after the first release, and must not take what were messages: only such words may follow each, one a line. */
 const LATER_COMMANDS = {
   completions: /^(bash|zsh|fish|sh|nu|pwsh|powershell)?$/,
   export: /^([\da-f]+)?$/i,
+  diff: /^([\da-f]+)?$/i,
+  why: /^.+[:：]\d+(:\d+)?:?$/,
 };
 export type Command = keyof typeof COMMANDS | keyof typeof LATER_COMMANDS | "mcp";
 export const COMMAND_NAMES = [...Object.keys({ ...COMMANDS, ...LATER_COMMANDS }), "mcp"];
@@ -109,7 +111,8 @@ export function readArguments(argv: string[]): Invocation {
   // Whatever follows -p or -- is the prompt, even the name of a command.
   const first = tokens.find((token) => token.kind !== "option" || token.name === "print");
   const word = first?.kind === "positional" ? first.value : "";
-  const isCommand = Object.hasOwn(COMMANDS, word) || lookUp(LATER_COMMANDS, word)?.test(positionals.slice(1).join(" "));
+  const isCommand =
+    Object.hasOwn(COMMANDS, word) || lookUp(LATER_COMMANDS, word)?.test(positionals.slice(1).join("\n"));
   const command = isCommand ? (positionals.shift() as Command) : undefined;
   if (!command && !flags.print && positionals.length === 1) {
     if (word === "help") flags.help = true;

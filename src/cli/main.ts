@@ -21,6 +21,8 @@ const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
   sessions: async () => (await import("./commands/sessions.ts")).sessions,
   trace: async () => (await import("./commands/trace.ts")).trace,
   export: async () => (await import("./commands/export.ts")).exportConversation,
+  diff: async () => (await import("./commands/diff.ts")).diff,
+  why: async () => (await import("./commands/why.ts")).why,
   undo: async () => (await import("./commands/undo.ts")).undoOrRedo,
   redo: async () => (await import("./commands/undo.ts")).undoOrRedo,
   trust: async () => (await import("./commands/trust.ts")).trust,

@@ -102,12 +102,48 @@ export interface Gaps {
   waiting: number;
 }
 
+/** How a real run differed from its rehearsal. */
+export interface Differences {
+  /** The rehearsal's exit code and the real one. */
+  exitCodes?: [number, number];
+  unforeseen: ChangedFile[];
+  missing: ChangedFile[];
+  otherContent: ChangedFile[];
+  /** The number of further files that differ. */
+  more: number;
+}
+
+/** What a rehearsal could not do, and the real run might. */
+export interface Obstacle {
+  kind: "network" | "socket" | "write" | "hidden" | "rename" | "owner";
+  path?: string;
+}
+
+/** What a command did in a throwaway copy. It is not sent to the model. */
+export interface Rehearsal extends Pick<Changes, "files" | "total" | "diff"> {
+  /** Absent if it was stopped at its time limit, or by a signal. */
+  exitCode?: number;
+  ms: number;
+  output: string;
+  obstacles: Obstacle[];
+}
+
+/** What the user did to a hunk in the review. */
+export interface Remark {
+  action: "revert" | "restore" | "comment";
+  path: string;
+  line: number;
+  diff: string;
+  comment?: string;
+}
+
 /** Something that the user should know, and that does not end the turn. It is not sent to the model. */
 export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
   | ({ about: "notCovered" } & Gaps)
   | { about: "imagesRefused"; count: number; failure: Failure }
+  | ({ about: "unlikeRehearsal" } & Differences)
   /** With no failure, the summary was interrupted. */
   | { about: "notCompacted"; failure?: Failure };
 
@@ -349,6 +385,8 @@ export type EventBody =
   | { type: "retry"; failure: Failure; waitMs: number; change?: string }
   | ({ type: "reply"; firstTokenMs?: number } & Reply)
   | { type: "asked"; call: string }
+  | ({ type: "rehearsal"; call: string } & Rehearsal)
+  | ({ type: "review" } & Remark)
   | ({ type: "decision"; call: string } & Decision)
   | ({ type: "result"; call: string; name: string } & Result)
   /** `command` is the name of a function, for a hook that is one. */

@@ -4,6 +4,7 @@ import {
   type Event,
   type EventOf,
   type PlanStep,
+  type Remark,
   startsTurn,
   type ToolSpec,
   type UserMessage,
@@ -13,6 +14,8 @@ import { cutMiddle, estimateTokens } from "./text.ts";
 
 export const OUTCOME_UNKNOWN =
   "cancelled: outcome unknown. Reins stopped before this call's result was saved. Check what it did before repeating it.";
+
+const TAKEN_BACK = "cancelled: the user went back to before this call, so nothing that it did remains.";
 
 const TOKENS_PER_MESSAGE = 12;
 const TOKENS_PER_IMAGE = 1200;
@@ -75,6 +78,7 @@ export class History {
   }
 
   apply(event: Event): void {
+    if (event.type === "undo") this.#giveUpOn(this.open.length, TAKEN_BACK);
     const message = messageFor(event);
     if (message) this.#add(event.seq, message);
     switch (event.type) {
@@ -134,9 +138,9 @@ export class History {
   }
 
   /** Closes the first `count` open calls. */
-  #giveUpOn(count: number): void {
+  #giveUpOn(count: number, text = OUTCOME_UNKNOWN): void {
     for (const { id } of this.open.slice(0, count)) {
-      this.#push(this.entries.at(-1)?.seq ?? 0, { role: "tool", call: id, text: OUTCOME_UNKNOWN });
+      this.#push(this.entries.at(-1)?.seq ?? 0, { role: "tool", call: id, text });
     }
     this.open = this.open.slice(count);
   }
@@ -172,7 +176,9 @@ export function inEffect(events: readonly Event[]): Event[] {
     if (startsTurn(event)) undone.length = 0;
     if (event.type === "undo") {
       const since = kept.splice(kept.findLastIndex(({ seq }) => seq < event.from) + 1);
-      const stays = ({ type }: Event): boolean => type === "undo" || type === "setup";
+      // What a step changed may be logged after the next one has begun.
+      const stays = (other: Event): boolean =>
+        other.type === "undo" || other.type === "setup" || (other.type === "changes" && other.of < event.from);
       kept.push(...since.filter(stays));
       undone.push({ undo: event, events: since.filter((other) => !stays(other)) });
     }
@@ -200,6 +206,8 @@ export function messageFor(event: Event): Message | undefined {
         ...(event.status !== "ok" && { failed: true }),
         ...(event.images && { images: event.images }),
       };
+    case "review":
+      return { role: "user", text: fromReins(remarkOf(event)) };
     case "undo":
     case "redo":
       return whatStayed(event);
@@ -209,6 +217,12 @@ export function messageFor(event: Event): Message | undefined {
 }
 
 export const fromReins = (text: string): string => `<reins>\n${text}\n</reins>`;
+
+function remarkOf({ action, path, line, diff, comment }: Remark): string {
+  if (action === "restore") return `The user has put back the change at ${path}:${line} that they had reverted.`;
+  if (action === "comment") return `In their review, the user says of ${path}:${line}: ${comment}\n${diff}`.trimEnd();
+  return `In their review, the user has reverted this change to ${path}. Do not make it again unasked.\n${diff}`.trimEnd();
+}
 
 /** A clean undo needs no words: to the model, the turn never happened. */
 function whatStayed(event: EventOf<"undo" | "redo">): Message | undefined {

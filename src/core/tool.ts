@@ -1,4 +1,4 @@
-import type { Decision, Gaps, JsonObject, Mode, Reason, Result, ToolSpec } from "./events.ts";
+import type { Decision, Gaps, JsonObject, Mode, Reason, Rehearsal, Result, ToolSpec } from "./events.ts";
 
 export interface Place {
   /** With every symlink followed. */
@@ -120,6 +120,12 @@ export interface ApprovalRequest {
   /** No sandbox starts on this machine. */
   noSandbox?: true;
   later?: LaterCommand[];
+  /** Runs the command in a throwaway copy. It throws why, if none can be made. */
+  rehearse?(run: Omit<Run, "sandboxed">): Promise<Rehearsal>;
+  /** The user wants to see that before every question. */
+  rehearseFirst?: boolean;
+  /** Why no command can be rehearsed here, in each language. */
+  noRehearsal?: { en: string; zh: string };
   /** The subagent whose call it is. */
   asker?: { agent: string; task: string };
 }

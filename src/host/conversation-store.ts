@@ -20,6 +20,7 @@ export interface Listing {
 const EXTENSION = ".jsonl";
 /** A name lies beside its conversation, so that a listing need not read to the end. */
 const NAME_EXTENSION = ".name.json";
+const CHANGES_LINE = Buffer.from('\n{"type":"changes"');
 const LONGEST_NAME = 100;
 
 export const newConversationId = (): string => randomBytes(6).toString("hex");
@@ -98,6 +99,18 @@ export class ConversationStore {
   /** Reading needs no lock. */
   read(id: string): Event[] {
     return parseLog(readFileSync(this.pathOf(id)), this.pathOf(id)).events;
+  }
+
+  /** The `changes` events of every conversation. No other line is parsed, so a thousand are quick. */
+  *allChanges(): Generator<{ id: string; event: EventOf<"changes"> }> {
+    for (const id of this.#ids()) {
+      const bytes = tolerate([...UNREACHABLE, "EISDIR"], () => readFileSync(this.pathOf(id))) ?? Buffer.alloc(0);
+      for (let at = bytes.indexOf(CHANGES_LINE); at >= 0; at = bytes.indexOf(CHANGES_LINE, at + 1)) {
+        const end = bytes.indexOf("\n", at + 1);
+        const [event] = parseLog(bytes.subarray(at + 1, end < 0 ? undefined : end), this.pathOf(id)).events;
+        if (event?.type === "changes") yield { id, event };
+      }
+    }
   }
 
   #ids(): string[] {

@@ -21,6 +21,8 @@ const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
   changes: { files: "array", of: "number" },
   hook: { on: "string", command: "string" },
   hookResult: { of: "number", status: "string", text: "string" },
+  rehearsal: { call: "string", files: "array", obstacles: "array", output: "string" },
+  review: { action: "string", path: "string", diff: "string" },
   child: { agent: "string" },
   plan: { steps: "array" },
   compaction: { text: "string", keepFrom: "number", pinned: "array" },

@@ -28,7 +28,7 @@ export interface Start {
 }
 
 /** Nothing may wait for a person: a pager prints, an editor fails, a password prompt gives up. */
-const UNATTENDED = {
+export const UNATTENDED = {
   PAGER: "cat",
   GIT_PAGER: "cat",
   MANPAGER: "cat",

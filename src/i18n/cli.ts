@@ -16,6 +16,8 @@ Usage
   reins sessions          list this workspace's conversations; --search TEXT narrows them
   reins export [ID]       print a conversation as Markdown
   reins trace [ID]        print a trace; --html FILE or --otlp FILE exports it
+  reins diff [ID]         print a conversation's changes as a patch for git apply
+  reins why FILE:LINE     name the request and the step that wrote a line
   reins undo | redo       take back, or put back, the last turn
                           --dry-run; for undo, --files-only or --conversation-only
   reins trust             let this folder's plugins, servers and settings load
@@ -57,6 +59,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
   reins sessions          列出本工作区的会话；--search 文字 只列出含有它的
   reins export [ID]       把会话输出为 Markdown
   reins trace [ID]        打印轨迹；可用 --html 文件 或 --otlp 文件 导出
+  reins diff [ID]         把会话的改动输出为 git apply 可用的补丁
+  reins why 文件:行号     查看写下这一行的请求和步骤
   reins undo | redo       撤销或重做最近一个回合
                           --dry-run 只预览；undo 可加 --files-only 或 --conversation-only
   reins trust             允许加载本目录的插件、服务和配置

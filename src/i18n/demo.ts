@@ -23,7 +23,10 @@ export const demo = {
     "Local time reads better, so one small edit. Edits apply at once, and `/undo` takes them back.",
     "本地时间更好读，所以做一处小修改。修改会立即生效，可以用 `/undo` 撤销。",
   ),
-  run: t("Next I run it. A command waits for **your** yes.", "接下来运行它。命令要等**你**同意才会执行。"),
+  run: t(
+    "Next I run it. A command waits for **your** yes, and a **rehearsal** shows first what it would do.",
+    "接下来运行它。命令要等**你**同意才会执行，**预演**会先告诉你它将做什么。",
+  ),
   save: t("It ran. I'll save what it really printed.", "运行成功。我把它实际打印的内容保存下来。"),
   done: (output: string) =>
     t(
@@ -31,7 +34,7 @@ export const demo = {
       `完成。\`result.txt\` 里是程序打印的内容：\n\n\`\`\`\n${output}\n\`\`\``,
     ),
   tour: t(
-    "\n\nThings to try now:\n\n- **Ctrl+T** opens any step in full\n- `/diff` shows every change, and `/undo` takes the turn back\n- `/exit` leaves",
+    "\n\nThings to try now:\n\n- **Ctrl+T** opens any step in full\n- `/diff` goes through every change, and `/undo` takes the turn back\n- `/exit` leaves",
     "\n\n现在可以试试：\n\n- **Ctrl+T** 查看任意一步的完整内容\n- `/diff` 查看全部改动，`/undo` 撤销这一回合\n- `/exit` 退出",
   ),
   denied: t(

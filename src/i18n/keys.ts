@@ -54,6 +54,7 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
     keys: [
       ["y a n", t("Yes; always, saving the rule shown; no", "同意；始终允许（保存所示规则）；拒绝")],
       ["s l", t("In the sandbox from now on; yes to all of this reply", "此后在沙箱中运行；同意本回复的全部命令")],
+      ["r d", t("Rehearse the command in a throwaway copy; see its diffs", "在一次性副本中预演命令；查看它的差异")],
       ["e t", t("Edit the command; no, and tell the model why", "修改命令；拒绝并告诉模型原因")],
       ["Left Right Enter", t("The same, without letters", "不用字母键也能选择")],
       ["Tab", t("Between your draft and the card", "在草稿和卡片之间切换")],
@@ -67,6 +68,16 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
         t("Move in; Up and Down select, Enter opens, Esc goes back", "进入；上下键选择，Enter 展开，Esc 返回"),
       ],
       ["/ f c", t("Filter by text; only failures; copy the row", "按文字筛选；只看失败；复制这一行")],
+      ["r", t("Rewind files and conversation to just before this step", "把文件和对话回退到这一步之前")],
+    ],
+  },
+  {
+    title: t("The review (/diff)", "审阅（/diff）"),
+    keys: [
+      ["n p Up Down", t("Next and previous hunk; line by line", "下一处、上一处改动；逐行移动")],
+      ["Right Left t", t("Next and previous file; this turn or all", "下一个、上一个文件；本回合或全部")],
+      ["x u", t("Revert the hunk; put it back", "还原这处改动；恢复刚才还原的改动")],
+      ["c e w", t("Comment; open the line in $EDITOR; why it was written", "评论；用 $EDITOR 打开这一行；查看来由")],
     ],
   },
 ];

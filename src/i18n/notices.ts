@@ -1,6 +1,7 @@
 import type { Failure, Notice } from "../core/events.ts";
 import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
 import { compose, type Phrase, plural, t } from "./phrase.ts";
+import { explainDifferences } from "./rehearsal.ts";
 import { explainGaps } from "./undo.ts";
 
 const lines = (...phrases: Phrase[]): Phrase =>
@@ -28,6 +29,8 @@ export function explainNotice(notice: Notice): Phrase {
       );
     case "notCovered":
       return explainGaps(notice);
+    case "unlikeRehearsal":
+      return explainDifferences(notice);
     case "notCompacted":
       return notice.failure
         ? lines(

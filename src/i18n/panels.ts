@@ -11,8 +11,8 @@ export const panels = {
   promptOneLine: t("Enter confirm · Esc back", "Enter 确定 · Esc 返回"),
   pager: t("Esc back · ↑↓ PageUp PageDown scroll · c copy", "Esc 返回 · ↑↓ PageUp PageDown 滚动 · c 复制"),
   inspector: t(
-    "Esc back · ↑↓ select · Enter open · / filter · f failures · c copy",
-    "Esc 返回 · ↑↓ 选择 · Enter 展开 · / 筛选 · f 只看失败 · c 复制",
+    "Esc back · ↑↓ select · Enter open · r rewind · / filter · f failures · c copy",
+    "Esc 返回 · ↑↓ 选择 · Enter 展开 · r 回退 · / 筛选 · f 只看失败 · c 复制",
   ),
   filter: t("Type to filter · Enter keep · Esc clear", "输入以筛选 · Enter 保留 · Esc 清除"),
   failuresOnly: t("failures", "只看失败"),

@@ -67,6 +67,13 @@ const files = (n: number): string => plural(n, "file");
 
 export const undo = {
   nothingToUndo: t("There is no turn to undo.", "没有可以撤销的回合。"),
+  alreadyUndone: t("That step has been taken back already.", "这一步已经撤销过了。"),
+  noStepHere: t("This row is no step to go back to.", "这一行不是可以回退到的步骤。"),
+  toStep: (step: string) => t(`Go back to just before ${step}?`, `回退到 ${step} 之前吗？`),
+  midTurn: t(
+    "The turn's earlier steps stay. Say how to go on from there.",
+    "这一回合之前的步骤仍然保留，请告诉模型接下来怎么做。",
+  ),
   nothingToRedo: t("There is nothing to redo.", "没有可以重做的内容。"),
   did: {
     undo: (said: string, n: number) =>

@@ -37,6 +37,7 @@ const SCHEMA = table({
     allow: z.array(text),
     deny: z.array(text),
     pass_env: z.array(text),
+    rehearse: z.boolean(),
   }),
   hooks: z.array(
     z.extend(table({ tools: z.array(text), timeout_s: z.number().check(z.gt(0), z.lte(3600)) }), {

@@ -34,7 +34,7 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
   const {
     endpoints,
     undo,
-    permissions: { allow, pass_env, mode, deny } = {},
+    permissions: { allow, pass_env, rehearse, mode, deny } = {},
     model: { headers, ...model } = {},
     ...rest
   } = config;
@@ -45,6 +45,7 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
     "model.headers": headers,
     "permissions.allow": allow,
     "permissions.pass_env": pass_env,
+    "permissions.rehearse": rehearse,
     "permissions.mode": looser,
   };
   for (const [key, value] of Object.entries(ignored)) if (value) warnings.push(settings.userOnly(path, key));

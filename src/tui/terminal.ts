@@ -20,6 +20,17 @@ export const SPARE_ROWS = PLATFORM === "win32" ? 1 : 0;
 
 const asLabel = (text: string): string => printable(oneLine(text, 80));
 
+const editorIn = (env: NodeJS.ProcessEnv): string => env.VISUAL || env.EDITOR || DEFAULT_EDITOR;
+
+/** The command and its last argument. Editors differ in how they are told a line. */
+function atLine(editor: string, path: string, line: number): [string, string] {
+  const is = (names: string): boolean => new RegExp(`(^|[\\\\/])(${names})(\\.\\w+)?["']?(\\s|$)`, "i").test(editor);
+  if (is("code|code-insiders|codium|cursor|windsurf")) return [`${editor} --goto`, `${path}:${line}`];
+  if (is("subl|zed|hx")) return [editor, `${path}:${line}`];
+  if (is("idea|pycharm|webstorm|goland|kate")) return [`${editor} --line ${line}`, path];
+  return [is("notepad|open") ? editor : `${editor} +${line}`, path];
+}
+
 /** What the UI asks of the terminal besides drawing. */
 export class Terminal {
   /** Gives the screen and the keyboard away for a while. Ink supplies it once it runs. */
@@ -78,12 +89,23 @@ export class Terminal {
     try {
       writeFileSync(path, text);
       await this.#away(async () => {
-        saved = await runInForeground(env.VISUAL || env.EDITOR || DEFAULT_EDITOR, path, env);
+        saved = await runInForeground(editorIn(env), path, env);
       });
       return saved ? readTextFile(path)?.replace(/\r\n/g, "\n").trimEnd() : undefined;
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }
+  }
+
+  /** False if the editor failed. */
+  async editFile(path: string, line: number, env: NodeJS.ProcessEnv): Promise<boolean> {
+    const editor = editorIn(env);
+    let succeeded = false;
+    await this.#away(async () => {
+      const [command, argument] = atLine(editor, path, line);
+      succeeded = await runInForeground(command, argument, env);
+    });
+    return succeeded;
   }
 
   async #away(work: () => Promise<void>): Promise<void> {

@@ -1,19 +1,22 @@
 import { isRisky } from "../core/consent.ts";
+import type { Rehearsal } from "../core/events.ts";
 import { isInside, shortPath, withTilde } from "../core/paths.ts";
 import { codePointOf, replaceHidden } from "../core/text.ts";
 import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings } from "../core/tool.ts";
 import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
 import { formatDuration, joined, oneLine } from "../i18n/format.ts";
 import type { Language, Phrase } from "../i18n/phrase.ts";
+import { rehearsal as rehearsals } from "../i18n/rehearsal.ts";
 import { subagents } from "../i18n/subagents.ts";
 import { explainGaps } from "../i18n/undo.ts";
+import { type Finding, findingsOf } from "./rehearsal.ts";
 
 /** One way to answer. Those that need more from the user have a `prompt` in place of an `answer`. */
 export interface Choice {
   key: string;
   label: string;
   answer?: Answer;
-  prompt?: "edit" | "tell";
+  prompt?: "edit" | "tell" | "rehearse" | "details";
   /** It gives more than this one call, so the whole card must have been seen. */
   reaches?: true;
 }
@@ -28,6 +31,8 @@ export interface Card {
   /** `text` is empty where the verdict is about the whole. */
   verdicts: { text: string; why: string; action: Judgement["action"]; risky: boolean }[];
   diff?: string;
+  /** What a rehearsal has shown, or why there is none. */
+  findings: Finding[];
   /** The later commands of the same reply, under their heading. */
   later: string[];
   notes: string[];
@@ -71,6 +76,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     asker: asker && showHidden(subagents.asks(asker.agent, oneLine(asker.task, 120))[language]),
     verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
     risky,
+    findings: [],
     later: [],
     hints: [],
     choices: choicesFor(request, language),
@@ -122,7 +128,20 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     subject: reveal(command?.line ?? `${tool} ${JSON.stringify(args, null, 2)}`, language),
     later: later.length > 0 ? [consent.later[language], ...later.map((each) => laterLine(each.effect))] : [],
     notes: [joined(place), ...said(whatAnswersGive(request))],
-    hints: said([...generalHints(request), !gaps?.off && consent.undoCovers]),
+    hints: said([...generalHints(request), !gaps?.off && consent.undoCovers, request.noRehearsal]),
+  };
+}
+
+/** The card once its command has been rehearsed. What is the same on every card makes room. */
+export function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalRequest, language: Language): Card {
+  const details: Choice = { key: "d", label: rehearsals.details[language], prompt: "details" };
+  const hasDetails = rehearsal.files.length > 0 || rehearsal.output !== "";
+  const isAtRisk = rehearsal.files.some(({ change }) => change !== "added");
+  return {
+    ...card,
+    findings: findingsOf(rehearsal, language),
+    hints: isAtRisk && !gaps?.off && !gaps?.skippedCount ? [rehearsals.undoCovers[language]] : [],
+    choices: card.choices.flatMap((choice) => (choice.prompt === "rehearse" ? (hasDetails && details) || [] : choice)),
   };
 }
 
@@ -138,7 +157,7 @@ const generalHints = ({ verdict, sandbox, noSandbox }: ApprovalRequest): Note[] 
   noSandbox && consent.noSandbox,
 ];
 
-function choicesFor({ effect, verdict, sandbox, later = [] }: ApprovalRequest, language: Language): Choice[] {
+function choicesFor({ effect, verdict, sandbox, rehearse, later = [] }: ApprovalRequest, language: Language): Choice[] {
   const yes = { allowed: true };
   const choice = (key: string, label: Phrase, rest: Partial<Choice>): Choice => ({
     key,
@@ -156,6 +175,7 @@ function choicesFor({ effect, verdict, sandbox, later = [] }: ApprovalRequest, l
     choice("y", verdict.reason === "leavesSandbox" ? consent.outside : consent.yes, { answer: yes }),
     later.length > 0 && choice("l", consent.all(later.length + 1), { answer: { ...yes, all: true }, reaches: true }),
     (savesHosts || verdict.rules !== undefined) && choice("a", consent.always, { answer: always, reaches: true }),
+    rehearse && choice("r", rehearsals.rehearse, { prompt: "rehearse" }),
     effect.kind === "command" && choice("e", consent.edit, { prompt: "edit" }),
     choice("n", consent.no, { answer: { allowed: false } }),
     choice("t", consent.tell, { prompt: "tell" }),
@@ -164,12 +184,13 @@ function choicesFor({ effect, verdict, sandbox, later = [] }: ApprovalRequest, l
 }
 
 /** The card as plain text. */
-export const cardText = ({ asker, subject, verdicts, diff, later, notes, hints }: Card): string =>
+export const cardText = ({ asker, subject, verdicts, diff, findings, later, notes, hints }: Card): string =>
   [
     ...(asker ? [asker] : []),
     subject,
     ...verdicts.map(({ text, why }) => `  ${joined([text, why])}`),
     ...(diff ? [showHidden(diff.replaceAll("\r\n", "\n"))] : []),
+    ...findings.map(({ kind, label, text }) => `  ${kind === "output" ? "| " : ""}${label ? `${label} ` : ""}${text}`),
     ...later.map((line, i) => `${i > 0 ? "    " : "  "}${line}`),
     ...[...notes, ...hints].map((note) => `  ${note}`),
   ].join("\n");

@@ -33,7 +33,10 @@ export interface SubagentItem {
 
 /** An item is never changed, only replaced, so whatever is drawn from one stays true. */
 export type ChatItem =
-  CallItem | HookItem | SubagentItem | EventOf<"user" | "reply" | "note" | "notice" | "compaction" | "ended">;
+  | CallItem
+  | HookItem
+  | SubagentItem
+  | EventOf<"user" | "reply" | "note" | "notice" | "review" | "compaction" | "ended">;
 
 /** The words in an item that a search looks through. */
 export function textOf(item: ChatItem): string {
@@ -103,6 +106,7 @@ export class Chat<Own = never> {
         if (event.text || event.attachments) this.items.push(event);
         break;
       case "notice":
+      case "review":
       case "compaction":
         this.items.push(event);
         break;

@@ -3,9 +3,10 @@ import { formatDuration, formatTime, formatTokens, joined } from "../i18n/format
 import type { Language } from "../i18n/phrase.ts";
 import { trace as phrases, STATUSES } from "../i18n/trace.ts";
 import { STYLE } from "./html-style.ts";
-import { detailOf, type Section } from "./row-detail.ts";
+import { detailOf } from "./row-detail.ts";
 import { MARKS, summarize } from "./row-summary.ts";
 import { byTurn, type Row, type RowOf } from "./rows.ts";
+import type { Section } from "./section.ts";
 import type { Trace } from "./trace.ts";
 
 /** Text that is already markup. Anything else that goes into `html` is escaped. */

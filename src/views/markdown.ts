@@ -3,6 +3,7 @@ import { explainEnding } from "../i18n/failures.ts";
 import { formatTime, joined, oneLine } from "../i18n/format.ts";
 import { hooks } from "../i18n/hooks.ts";
 import type { Language } from "../i18n/phrase.ts";
+import { explainRemark } from "../i18n/review.ts";
 import { STATUSES, trace } from "../i18n/trace.ts";
 import { type CallItem, Chat, type ChatItem, type HookItem } from "./chat.ts";
 import { warningIn } from "./warnings.ts";
@@ -15,6 +16,7 @@ export function toMarkdown(events: readonly Event[], title: string, language: La
 
 function blocksOf(item: ChatItem, language: Language): string[] {
   if (item.type === "call") return callBlocks(item, language);
+  if (item.type === "review") return [`*${escaped(explainRemark(item)[language])}*`];
   if (item.type === "hook") return hookBlocks(item, language);
   if (item.type === "subagent") {
     const steps = item.steps.flatMap((step) => blocksOf(step, language));

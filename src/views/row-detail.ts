@@ -7,25 +7,22 @@ import type { Language } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
 import { CHANGES, trace } from "../i18n/trace.ts";
 import { argumentsOf } from "./calls.ts";
+import { sectionsOf } from "./rehearsal.ts";
 import { summarize } from "./row-summary.ts";
 import type { Row, RowOf } from "./rows.ts";
-
-export interface Section {
-  title: string;
-  text: string;
-  isDiff: boolean;
-}
+import type { Section } from "./section.ts";
 
 type Parts = Partial<Record<keyof typeof trace.sections, string | false>>;
 
 /** A row in full. */
 export function detailOf(row: Row, language: Language): Section[] {
+  if (row.kind === "rehearsal") return sectionsOf(row.event, language);
   return Object.entries(partsOf(row, language)).flatMap(([name, text]) =>
     text ? { title: trace.sections[name as keyof Parts][language], text, isDiff: name === "diff" } : [],
   );
 }
 
-function partsOf(row: Row, language: Language): Parts {
+function partsOf(row: Exclude<Row, { kind: "rehearsal" }>, language: Language): Parts {
   switch (row.kind) {
     case "turn":
       return { message: messageFor(row.message)?.text };
@@ -53,6 +50,8 @@ function partsOf(row: Row, language: Language): Parts {
     }
     case "approval":
       return { arguments: showArguments(row.call), decision: row.decision && showDecision(row.decision, language) };
+    case "review":
+      return { result: messageFor(row.event)?.text };
     case "retry":
       return failureParts(row.event.failure, language);
     case "compaction":

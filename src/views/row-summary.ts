@@ -5,8 +5,11 @@ import { summarizeFailure } from "../i18n/failures.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../i18n/format.ts";
 import { hooks } from "../i18n/hooks.ts";
 import type { Language } from "../i18n/phrase.ts";
+import { explainObstacle, rehearsal } from "../i18n/rehearsal.ts";
+import { review } from "../i18n/review.ts";
 import { CACHE_BREAKS, ENDINGS, STATUSES, trace } from "../i18n/trace.ts";
 import { diffSize } from "./diff.ts";
+import { endingOf } from "./rehearsal.ts";
 import type { Row, RowOf, RowStatus, Totals } from "./rows.ts";
 
 /** A row in a few words, for every form that the trace takes. */
@@ -34,7 +37,8 @@ const NAMED_FILES = 3;
 export function summarize(row: Row, language: Language, now: number): Summary {
   const { name, target = "", facts = [] } = partsOf(row, language, now);
   const clean = (text: string): string => printable(oneLine(text, 600));
-  return { name: clean(name), target: clean(target), facts: facts.flatMap((fact) => (fact ? clean(fact) : [])) };
+  const all = [row.undoneBy && trace.undone[language], ...facts];
+  return { name: clean(name), target: clean(target), facts: all.flatMap((fact) => (fact ? clean(fact) : [])) };
 }
 
 /** A row as one line of plain text. */
@@ -56,7 +60,7 @@ export function rowTitle(row: Row, language: Language): string {
 }
 
 const timeOf = (row: Row): string | false =>
-  row.ms !== undefined && row.kind !== "compaction" && row.kind !== "undo" && formatDuration(row.ms);
+  row.ms !== undefined && !["compaction", "undo", "review"].includes(row.kind) && formatDuration(row.ms);
 
 type Parts = { name: string; target?: string; facts?: (string | false | undefined | 0)[] };
 
@@ -68,7 +72,6 @@ function partsOf(row: Row, language: Language, now: number): Parts {
       return {
         name,
         target: text || (brief && trace.fromReins[language]),
-        facts: [row.undoneBy && trace.undone[language]],
       };
     }
     case "model":
@@ -77,6 +80,15 @@ function partsOf(row: Row, language: Language, now: number): Parts {
       return callParts(row, language);
     case "hook":
       return hookParts(row, language);
+    case "rehearsal": {
+      const { total, obstacles } = row.event;
+      const facts = [trace.filesChanged(total)[language], ...obstacles.map((each) => explainObstacle(each)[language])];
+      return { name: rehearsal.name[language], target: endingOf(row.event, language), facts };
+    }
+    case "review": {
+      const { action, path, line, comment } = row.event;
+      return { name: review.actions[action]?.[language] ?? action, target: `${path}:${line}`, facts: [comment] };
+    }
     case "approval":
       return {
         name: trace.approval[language],

@@ -7,6 +7,8 @@ interface Span {
   at: number;
   /** Absent while it goes on. */
   ms?: number;
+  /** Set on a turn, or on the steps of one that was only partly taken back. */
+  undoneBy?: Event;
   /** The subagent whose step it is. */
   within?: Subagent;
   /** The subagent that it started. Its steps follow this row. */
@@ -32,7 +34,7 @@ export interface Totals {
 }
 
 interface Bodies {
-  turn: { number: number; message: EventOf<"user">; undoneBy?: Event; totals: Totals };
+  turn: { number: number; message: EventOf<"user">; totals: Totals };
   model: {
     step: number;
     request: EventOf<"request">;
@@ -53,6 +55,8 @@ interface Bodies {
   approval: { call: Call; target: string; decision?: EventOf<"decision"> };
   /** `call` is the one that it ran for. */
   hook: { event: EventOf<"hook">; call?: Call; result?: EventOf<"hookResult">; changes?: EventOf<"changes"> };
+  rehearsal: { event: EventOf<"rehearsal">; call: Call };
+  review: { event: EventOf<"review"> };
   retry: { event: EventOf<"retry"> };
   compaction: { event: EventOf<"compaction"> };
   undo: { event: EventOf<"undo" | "redo">; message: string };
@@ -76,3 +80,25 @@ export function byTurn(rows: Row[]): Row[][] {
 /** The row of the call or the hook that a `changes` event is about. */
 export const isCauseOf = (row: Row, { of }: EventOf<"changes">): row is RowOf<"call"> | RowOf<"hook"> =>
   (row.kind === "call" && row.decision?.seq === of) || (row.kind === "hook" && row.event.seq === of);
+
+/** The `seq` of the event that a row stands for. A call that never got to the gate has none. */
+export function seqOf(row: Row): number | undefined {
+  if (row.kind === "turn") return row.message.seq;
+  if (row.kind === "model") return row.request.seq;
+  if (row.kind === "call") return (row.decision ?? row.result)?.seq;
+  return row.kind === "approval" ? row.decision?.seq : row.event.seq;
+}
+
+/** The first event to take back, so as to stand just before a row. A subagent goes back as a whole. */
+export function rewindPoint(row: Row, rows: Row[]): number | undefined {
+  if (row.kind === "end" || row.kind === "undo") return undefined;
+  const parent = row.within && rows.find(({ subagent }) => subagent === row.within);
+  if (parent) return rewindPoint(parent, rows);
+  const call = "call" in row ? row.call : undefined;
+  if (!call) return seqOf(row);
+  // Before a reply's first call, nothing of the reply is worth keeping.
+  const step = rows.find((each) => each.kind === "model" && each.reply?.calls[0] === call);
+  const own = step ? [step] : rows.filter((each) => "call" in each && each.call === call);
+  const seqs = own.flatMap((each) => seqOf(each) ?? []);
+  return seqs.length > 0 ? Math.min(...seqs) : undefined;
+}

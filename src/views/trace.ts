@@ -1,8 +1,8 @@
 import type { Event, EventOf, Failure, Status, Usage } from "../core/events.ts";
 import { targetOf } from "./calls.ts";
-import { isCauseOf, type Row, type RowOf, type Totals } from "./rows.ts";
+import { isCauseOf, type Row, type RowOf, seqOf, type Totals } from "./rows.ts";
 
-const SENT: Event["type"][] = ["setup", "user", "note", "result", "compaction", "undo", "redo"];
+const SENT: Event["type"][] = ["setup", "user", "note", "review", "result", "compaction", "undo", "redo"];
 const END_STATUS = { done: "ok", limit: "failed", error: "failed", interrupted: "cancelled" } as const;
 const HOOK_STATUS = { ok: "ok", objected: "failed", failed: "failed", cancelled: "cancelled" } as const;
 /** Providers cache only prompts of about this size or more, and for about this long. */
@@ -51,6 +51,8 @@ export class Trace {
     else if (event.type === "retry") this.#onRetry(event);
     else if (event.type === "reply") this.#onReply(event);
     else if (event.type === "asked" || event.type === "decision" || event.type === "result") this.#onCall(event);
+    else if (event.type === "rehearsal") this.#onRehearsal(event);
+    else if (event.type === "review") this.#add({ kind: "review", event, status: "ok", at: event.at, ms: 0 });
     else if (event.type === "hook") this.#onHook(event);
     else if (event.type === "hookResult") this.#onHookResult(event);
     else if (event.type === "child") this.#onChild(event);
@@ -147,6 +149,13 @@ export class Trace {
     }
   }
 
+  #onRehearsal(event: EventOf<"rehearsal">): void {
+    const { at, ms, exitCode } = event;
+    const owner = this.#openCall(event.call);
+    const status = exitCode === 0 ? "ok" : "failed";
+    if (owner) this.#add({ kind: "rehearsal", event, call: owner.call, status, at: at - ms, ms }, owner);
+  }
+
   #onHook(event: EventOf<"hook">): void {
     const owner = this.#openCall(event.call);
     this.#add({ kind: "hook", event, call: owner?.call, status: "running", at: event.at }, owner);
@@ -224,11 +233,13 @@ export class Trace {
     const turns = this.rows.filter((row) => row.kind === "turn");
     const undo = event.type === "undo" ? event : this.#undos.pop();
     if (event.type === "undo") this.#undos.push(event);
-    const affected = turns.filter(({ message, undoneBy }) =>
-      event.type === "undo" ? !undoneBy && message.seq >= event.from : undo && undoneBy === undo,
-    );
-    for (const turn of affected) turn.undoneBy = event.type === "undo" ? event : undefined;
-    const first = affected[0] ?? turns.find(({ message }) => message.seq === undo?.filesFrom);
+    const from = undo?.from ?? Infinity;
+    const isMidTurn = !turns.some(({ message }) => message.seq === from && !message.steering);
+    const isTaken = (row: Row): boolean =>
+      row.kind !== "undo" && (isMidTurn || row.kind === "turn") && !row.undoneBy && (seqOf(row) ?? 0) >= from;
+    const affected = this.rows.filter((row) => (event.type === "undo" ? isTaken(row) : undo && row.undoneBy === undo));
+    for (const row of affected) row.undoneBy = event.type === "undo" ? event : undefined;
+    const first = turns.findLast(({ message }) => message.seq <= (undo?.filesFrom ?? from) && !message.steering);
     const status = event.kept.length > 0 ? "failed" : "ok";
     this.#add({ kind: "undo", event, message: first?.message.text ?? "", status, at: event.at, ms: 0 });
   }

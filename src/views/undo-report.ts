@@ -7,7 +7,7 @@ import { LEFT_BECAUSE, undo } from "../i18n/undo.ts";
 import { showHidden } from "./card.ts";
 
 export interface UndoOptions {
-  /** The `seq` of a turn's message: by default the last turn's. */
+  /** The `seq` of the first event to take back: by default the last turn's message. */
   from?: number;
   only?: "files" | "conversation";
   /** Says what would happen, and changes nothing. */
@@ -29,6 +29,8 @@ export interface UndoReport {
   only?: UndoOptions["only"];
   /** What the user said in the earliest turn concerned. */
   message: string;
+  /** That message stays, and so do the first steps of its turn. */
+  midTurn?: boolean;
   files: RestoredFile[];
   left: Left[];
   uncovered?: boolean;
@@ -58,7 +60,7 @@ export function undoLines(report: UndoReport, language: Language, most = Infinit
     if (diff !== undefined) return undo.would[way](said, files.length);
     return (isComplete(report) ? undo.did : undo.didPartly)[way](said, files.length);
   };
-  const notes = [resumed && undo.resumed, only === "files" && undo.conversationStays];
+  const notes = [resumed && undo.resumed, report.midTurn && undo.midTurn, only === "files" && undo.conversationStays];
   return [
     headline()[language],
     ...undoDetails(report, language, most),

@@ -11,6 +11,15 @@ export const write = (path, content) => call("write_file", { path, content });
 export const together = (...answers) => ({ calls: answers.flatMap(({ calls }) => calls) });
 export const textOf = ({ body }) => body.messages.map(({ content }) => content ?? "").join("\n");
 
+export const delegate = (task, agent = undefined) => call("delegate", { task, agent });
+
+/** A script for each conversation, found by a word in its user's messages. The first that matches answers. */
+export const cast = (scripts) => (body) => {
+  const said = body.messages.flatMap(({ role, content }) => (role === "user" ? content : [])).join("\n");
+  const [, script] = Object.entries(scripts).find(([word]) => said.includes(word));
+  return script[body.messages.filter(({ role }) => role === "assistant").length];
+};
+
 /** A home that stands in for the user's until the test ends. */
 export function tempHome(files = {}) {
   const home = tempFolder(files);

@@ -52,9 +52,18 @@ test.each([
   expect(readArguments(["mcp", ...names(words)]).servers.verb).toBe(names(words)[0]);
 });
 
+test.each([
+  [["why", "a b.ts:12"], "why"],
+  [names("why is the build slow"), undefined],
+  [names("why does it fail at a.ts:12"), undefined],
+  [names("diff these two files"), undefined],
+])("%j is the command %s", (args, command) => {
+  expect(readArguments(args).command).toBe(command);
+});
+
 test("the slash commands and the modes", () => {
   const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
-    copy trace setup exit quit add-dir effort clear rename export find`;
+    copy trace setup exit quit add-dir effort clear rename export find review`;
   const offered = commandsOf({ workspace: { skills: [], prompts: [] }, language: "en" }).map(({ name }) => name);
   expect(offered).toEqual(expect.arrayContaining(names(released)));
   expect(MODES).toEqual(expect.arrayContaining(names("plan review ask auto full")));
@@ -70,6 +79,7 @@ test.each(
     run_command: "command cwd timeout_s background outside_sandbox",
     job: "id action wait_s",
     update_plan: "steps",
+    web_fetch: "url offset",
   }),
 )("the tool %s takes %s", (name, args) => {
   const { spec } = new Toolbox().list().find((tool) => tool.spec.name === name);
@@ -104,6 +114,12 @@ mode = "auto"
 allow = ["a"]
 deny = ["b"]
 pass_env = ["C"]
+rehearse = true
+[[hooks]]
+on = "after_tool"
+tools = ["a"]
+command = "a"
+timeout_s = 1
 [screen]
 trace_percent = 30
 ambiguous_width = "wide"

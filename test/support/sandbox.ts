@@ -7,6 +7,10 @@ import { Shell } from "../../src/host/shell.ts";
 export const sandboxStarts =
   spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
 
+const OVERLAY =
+  "mount -t tmpfs tmpfs /tmp; cd /tmp; mkdir a b c; mount -t overlay overlay -o lowerdir=a,upperdir=b,workdir=c,userxattr a";
+export const rehearsalWorks = sandboxStarts && spawnSync("unshare", ["-Urm", "sh", "-c", OVERLAY]).status === 0;
+
 /** A shell in `workspace`, with a sandbox to which nothing is open unless `options` says so. */
 export function shellIn(workspace, reinsHome, env, options = {}) {
   const processes = new Processes();

@@ -1,12 +1,14 @@
 import { accessSync, constants } from "node:fs";
+import { join } from "node:path";
 import { messageOf } from "../../core/text.ts";
 import { makePrivateFolder } from "../../host/files.ts";
 import { loadLocks } from "../../host/locks.ts";
-import { SHELL, shellArgv } from "../../host/platform.ts";
+import { PLATFORM, SHELL, shellArgv } from "../../host/platform.ts";
 import { Processes } from "../../host/processes.ts";
 import { Sandbox } from "../../host/sandbox/sandbox.ts";
 import { doctor } from "../../i18n/doctor.ts";
 import { type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
+import { rehearsal } from "../../i18n/rehearsal.ts";
 import { sandbox as phrases } from "../../i18n/sandbox.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Finding } from "./endpoint.ts";
@@ -20,7 +22,8 @@ const PROGRAMS = {
 };
 
 /** Tries what Reins needs of the machine. */
-export async function* checkMachine({ workspace, reinsHome, env }: Settings): AsyncGenerator<Finding> {
+export async function* checkMachine(settings: Settings): AsyncGenerator<Finding> {
+  const { workspace, reinsHome, env } = settings;
   const processes = new Processes();
   for (const [name, locate] of Object.entries(PROGRAMS)) {
     try {
@@ -46,4 +49,23 @@ export async function* checkMachine({ workspace, reinsHome, env }: Settings): As
   }
   const cause = await Sandbox.check(processes);
   yield cause ? { level: "warning", phrase: phrases.none(cause) } : ok(doctor.sandbox);
+  if (PLATFORM !== "linux") yield { level: "warning", phrase: rehearsal.linuxOnly };
+  else yield cause ? { level: "warning", phrase: rehearsal.needsSandbox } : await tryRehearsal(settings, processes);
+}
+
+async function tryRehearsal(settings: Settings, processes: Processes): Promise<Finding> {
+  const { workspace, store } = settings;
+  const setting = {
+    ...settings,
+    roots: [workspace],
+    readable: [],
+    layers: join(store, "rehearsals"),
+    processes,
+    isPrivate: () => true,
+  };
+  const { rehearse } = await import("../../host/rehearsal/rehearse.ts");
+  return rehearse({ kind: "command", line: "true" }, setting, { signal: new AbortController().signal, show() {} }).then(
+    () => ok(rehearsal.works),
+    (error) => ({ level: "warning", phrase: phraseOf(error) }),
+  );
 }

@@ -20,6 +20,8 @@ interface Recorded {
 
 /** Records what calls and hooks change, for undo. One serves a conversation and all its subagents. */
 export class Snapshots implements Stage {
+  /** The files that a command is known to change or remove, each by its raw path from its root. */
+  readonly atRisk = new WeakMap<Effect, { root: string; path: string }[]>();
   /** The same gaps are announced once, and not before every command. */
   readonly #announced = new Set<string>();
 
@@ -64,7 +66,8 @@ export class Snapshots implements Stage {
     const paths = pathsNamedBy(effect, settings.workspace);
     const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
       const named = paths.filter((path) => path !== folder.workspace && isInside(path, folder.workspace));
-      return folder.recorder.aroundCommand({ ...stepIn(folder), signal, named, onGaps, jobOf }, inner);
+      const atRisk = this.atRisk.get(effect)?.flatMap(({ root, path }) => (root === folder.workspace ? path : []));
+      return folder.recorder.aroundCommand({ ...stepIn(folder), signal, named, atRisk, onGaps, jobOf }, inner);
     };
     const outcome = await folders.recorded.reduce(record, run)();
     return { ...outcome, text: outcome.text + warning };

@@ -1,8 +1,12 @@
 import { createInterface } from "node:readline";
+import type { Rehearsal } from "../../core/events.ts";
 import { type Answer, type ApprovalRequest, untilAborted } from "../../core/tool.ts";
 import { consent } from "../../i18n/consent.ts";
-import type { Language } from "../../i18n/phrase.ts";
-import { type Choice, cardFor, cardText } from "../../views/card.ts";
+import { type Language, phraseOf, UserError } from "../../i18n/phrase.ts";
+import { rehearsal as rehearsals } from "../../i18n/rehearsal.ts";
+import { type Choice, cardFor, cardText, withRehearsal } from "../../views/card.ts";
+import { sectionsOf } from "../../views/rehearsal.ts";
+import { sectionsAsText } from "../../views/section.ts";
 import { printLine } from "../output.ts";
 
 export interface Lines {
@@ -28,11 +32,31 @@ export function readLines(language: Language): Lines {
     return left ? undefined : line;
   };
   const approve: Lines["approve"] = async (request, folders, signal) => {
-    const card = cardFor(request, folders, language);
-    const more = card.choices.filter(({ reaches }) => reaches);
-    const labels = more.map(({ key, label }) => (language === "zh" ? `${key}（${label}）` : `${key} (${label})`));
-    printLine(`${card.question}\n${cardText(card)}\n${consent.plainChoices(labels)[language]}`);
-    return answerIn((await next(signal)) ?? "n", more);
+    const first = cardFor(request, folders, language);
+    let card = first;
+    let rehearsal: Rehearsal | undefined;
+    const rehearse = async (): Promise<void> => {
+      try {
+        if (!request.rehearse) throw new UserError(request.noRehearsal ?? rehearsals.linuxOnly);
+        printLine(rehearsals.running[language]);
+        rehearsal = await request.rehearse({ signal, show() {} });
+        card = withRehearsal(first, rehearsal, request, language);
+      } catch (error) {
+        signal.throwIfAborted();
+        card = { ...first, findings: [{ kind: "warning", text: phraseOf(error)[language] }] };
+      }
+    };
+    if (request.rehearseFirst) await rehearse();
+    for (;;) {
+      const more = card.choices.filter(({ reaches, key }) => reaches || key === "r" || key === "d");
+      const labels = more.map(({ key, label }) => (language === "zh" ? `${key}（${label}）` : `${key} (${label})`));
+      printLine(`${card.question}\n${cardText(card)}\n${consent.plainChoices(labels)[language]}`);
+      const typed = (await next(signal)) ?? "n";
+      const word = typed.normalize("NFKC").toLowerCase();
+      if (request.effect.kind === "command" && /^r(ehearse)?$/.test(word)) await rehearse();
+      else if (rehearsal && /^d(iffs?)?$/.test(word)) printLine(sectionsAsText(sectionsOf(rehearsal, language)));
+      else return answerIn(typed, more);
+    }
   };
   return { next, approve };
 }

@@ -21,7 +21,7 @@ export async function demo(invocation: Invocation): Promise<number | "demo"> {
       baseUrl: { value: server.url, origin: phrases.label },
       model: { value: "scripted-demo", origin: phrases.label },
     }),
-    config: {},
+    config: { permissions: { rehearse: true } },
     role: undefined,
     allow: options.allow ?? [],
     pluginFolders: [],

@@ -13,7 +13,12 @@ export interface ScriptedReply {
   calls?: [name: string, args: object][];
 }
 
-const PROGRAM = 'const now = new Date();\nconsole.log("It is", now.toISOString());\n';
+const PROGRAM = `import { appendFileSync } from "node:fs";
+
+const now = new Date();
+console.log("It is", now.toISOString());
+appendFileSync("runs.log", "ran\\n");
+`;
 
 /** Like a model, the script knows only what the request tells it: what it saves is what the program really printed. */
 export function scriptedReply(messages: SentMessage[], language: Language, onScreen: boolean): ScriptedReply {

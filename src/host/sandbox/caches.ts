@@ -29,10 +29,10 @@ export interface Overlay {
 
 /** Reins's own layer over the user's caches. Their builds never read it. */
 export class Caches {
-  readonly overlays: Overlay[] = [];
+  readonly overlays: Overlay[];
   /** For the caches that the user does not have. */
   readonly ownFolder: string;
-  readonly env: Record<string, string> = {};
+  readonly env: Record<string, string>;
   readonly #lock: number;
 
   constructor(layers: string, env: NodeJS.ProcessEnv, roots: string[]) {
@@ -40,21 +40,34 @@ export class Caches {
     this.#lock = lock;
     this.ownFolder = join(folder, "own");
     mkdirSync(this.ownFolder, { recursive: true });
-    for (const { name, usual, variable, option } of CACHES) {
-      const given = option ? undefined : env[variable];
-      const cache = realPath(given && isAbsolute(given) ? given : join(homedir(), usual));
-      if (roots.some((root) => isInside(cache, root) || isInside(root, cache)) || isInside(layers, cache)) continue;
-      if (existsSync(cache)) this.overlays.push({ cache, layer: prepareLayer(join(folder, name), cache) });
-      else
-        this.env[variable] = option
-          ? `${option}${join(this.ownFolder, name)} ${env[variable] ?? ""}`
-          : join(this.ownFolder, name);
-    }
+    const { existing, moved } = findCaches(env, roots, layers, this.ownFolder);
+    this.overlays = existing.map(({ name, cache }) => ({ cache, layer: prepareLayer(join(folder, name), cache) }));
+    this.env = moved;
   }
 
   close(): void {
     closeSync(this.#lock);
   }
+}
+
+/** The user's caches that can have a layer in `layers`, and the variables that move the missing ones to `elsewhere`. */
+export function findCaches(
+  env: NodeJS.ProcessEnv,
+  roots: string[],
+  layers: string,
+  elsewhere: string,
+): { existing: { name: string; cache: string }[]; moved: Record<string, string> } {
+  const existing = [];
+  const moved: Record<string, string> = {};
+  for (const { name, usual, variable, option } of CACHES) {
+    const given = option ? undefined : env[variable];
+    const cache = realPath(given && isAbsolute(given) ? given : join(homedir(), usual));
+    if (roots.some((root) => isInside(cache, root) || isInside(root, cache)) || isInside(layers, cache)) continue;
+    const own = join(elsewhere, name);
+    if (existsSync(cache)) existing.push({ name, cache });
+    else moved[variable] = option ? `${option}${own} ${env[variable] ?? ""}` : own;
+  }
+  return { existing, moved };
 }
 
 /** A layer can be mounted only once at a time, so a second Reins in the same workspace takes the next. */

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
 import type { Server, Socket } from "node:net";
 import { OWN_GROUP } from "../platform.ts";
 import type { Overlay } from "./caches.ts";
+import { isPrivileged, joining, newNamespaces } from "./namespaces.ts";
 
 /** Runs inside the namespaces. Sockets that it opens there are handed out whole, so no byte passes through it. */
 const PROGRAM = `
@@ -35,14 +35,6 @@ interface Answer {
   handle?: unknown;
 }
 
-const CAP_SYS_ADMIN_AND_NET_ADMIN = (1n << 21n) | (1n << 12n);
-
-/** Root needs no user namespace, and in one it would lose its rights over other users' files. */
-function isPrivileged(): boolean {
-  const held = BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(readFileSync("/proc/self/status", "utf8"))?.[1] ?? 0}`);
-  return process.getuid?.() === 0 && (held & CAP_SYS_ADMIN_AND_NET_ADMIN) === CAP_SYS_ADMIN_AND_NET_ADMIN;
-}
-
 /** Keeps one private network and the cache overlays alive, for every sandboxed command to join. It ends with Reins. */
 export class Keeper {
   readonly privileged = isPrivileged();
@@ -54,19 +46,7 @@ export class Keeper {
   #lastId = 0;
 
   private constructor() {
-    const asRoot = this.privileged ? [] : ["--unshare-user", "--uid", "0", "--gid", "0"];
-    const args = [
-      ...asRoot,
-      "--unshare-net",
-      "--cap-add",
-      "ALL",
-      "--dev-bind",
-      "/",
-      "/",
-      process.execPath,
-      "-e",
-      PROGRAM,
-    ];
+    const args = [...newNamespaces(this.privileged), process.execPath, "-e", PROGRAM];
     const env = { PATH: process.env.PATH };
     const child = spawn("bwrap", args, { cwd: "/", env, ...OWN_GROUP, stdio: ["ignore", "ignore", "pipe", "ipc"] });
     this.#child = child;
@@ -89,8 +69,7 @@ export class Keeper {
 
   /** Put before a command, it runs that in the namespaces. */
   get join(): string[] {
-    const user = this.privileged ? [] : ["--user", "--preserve-credentials"];
-    return ["nsenter", "--target", String(this.pid), ...user, "--net", "--mount", "--"];
+    return joining(this.pid, this.privileged);
   }
 
   async mount(overlay: Overlay): Promise<void> {

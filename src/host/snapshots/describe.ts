@@ -23,7 +23,7 @@ const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
 export const groupOf = ({ git, tool }: Change): string | undefined => git ?? tool;
 
 /** Folders are left out: people think of them as coming and going with their files. */
-const touchesFile = ({ before, after, from }: Change): boolean =>
+export const touchesFile = ({ before, after, from }: Change): boolean =>
   from === undefined && (holdsData(before) || holdsData(after));
 
 function kindOfChange(existed: boolean, exists: boolean): ChangedFile["change"] {
@@ -89,18 +89,6 @@ export function summarize(changes: Change[], describer: Describer, withDiff = fa
     total: files.length,
     diff: diffOf(shown, describer, LOGGED.characters) || undefined,
   };
-}
-
-/** Joins each path's changes, but not across an edit by someone else, which would then seem to be one of them. */
-export function netChanges(changes: Change[]): Change[] {
-  const runs = new Map<string, Change[]>();
-  for (const change of changes.filter(({ from }) => from === undefined)) {
-    const earlier = runs.get(change.path) ?? [];
-    const before = earlier.at(-1)?.after === change.before ? earlier.pop()?.before : undefined;
-    runs.set(change.path, [...earlier, { ...change, before: before ?? change.before }]);
-  }
-  const net = [...runs.values()].flat().filter(({ before, after }) => before !== after);
-  return [...changes.filter(({ from }) => from !== undefined), ...net];
 }
 
 const asText = (bytes?: Buffer): string | undefined =>

@@ -33,6 +33,8 @@ export interface CommandStep<Value> extends Step {
   signal: AbortSignal;
   /** The paths that the command seems to name. They are copied first. */
   named: string[];
+  /** Raw paths that it is known to change or remove. They are copied before it runs, wherever they lie. */
+  atRisk?: string[];
   /** Told before the command runs. */
   onGaps(gaps: Gaps): void;
   /** The job in which the command goes on after its call, if it does. */
@@ -195,9 +197,13 @@ export class Recorder {
     await this.warm();
     const mirror = this.#mirror;
     if (!mirror) return undefined;
-    const fresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
+    const { atRisk = [] } = step;
+    for (const path of atRisk) mirror.tree.pinned.add(path);
+    const fresh =
+      atRisk.length === 0 && mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
     const edited = fresh ? [] : await mirror.scan(true);
     await mirror.favour(step.named.map((path) => toRaw(wayTo(path, workspace))));
+    await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));
     if (mirror.watches.size === 0) await mirror.listing.renew();
     // A long backlog is not worth waiting for again and again.
     if (isFirst) await this.#copiesUntil(deadline);

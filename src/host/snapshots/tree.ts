@@ -46,6 +46,8 @@ export type Breathe = () => Promise<void> | undefined;
 /** The workspace and its git folder as last seen. A scan looks at times, and reads no file. */
 export class Tree {
   layout?: GitLayout;
+  /** Files that should have a copy although a tool could make them again. */
+  readonly pinned = new Set<string>();
   readonly #base: string;
   readonly #leftOut: string;
   /** The workspace under "", and a git folder that lies outside it. */
@@ -103,7 +105,11 @@ export class Tree {
 
   /** Whether it should have a copy: all but what a tool makes again, unless git tracks that. */
   wantsCopy({ entry, path }: Node): boolean {
-    return isFile(entry) && (!entry?.tool || this.#tracked.paths.has(path));
+    return isFile(entry) && (!entry?.tool || this.#isKept(path));
+  }
+
+  #isKept(path: string): boolean {
+    return this.#tracked.paths.has(path) || this.pinned.has(path);
   }
 
   /** Returns what the changed paths were before, and the nodes that need a copy. */
@@ -149,7 +155,8 @@ export class Tree {
     for (const node of folder.children?.values() ?? []) {
       if (++scan.count > MOST_ENTRIES) throw new UserError(undo.tooManyFiles(MOST_ENTRIES));
       if (scan.count % 256 === 0) await this.breathe();
-      if (skim && !stale && node.entry && !node.children && !this.#tracked.paths.has(node.path)) continue;
+      const hasCopy = tool !== undefined && node.entry?.content !== undefined;
+      if (skim && !stale && node.entry && !node.children && !hasCopy && !this.#isKept(node.path)) continue;
       let now: Stats | undefined;
       try {
         now = lstatSync(node.onDisk, NO_THROW);

@@ -3,7 +3,7 @@ import { estimateTokens } from "../../core/text.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../../i18n/format.ts";
 import type { Phrase } from "../../i18n/phrase.ts";
-import type { Section } from "../../views/row-detail.ts";
+import type { Section } from "../../views/section.ts";
 import type { Ui } from "../state/ui.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { fit } from "../text/lines.ts";

@@ -10,7 +10,7 @@ import { addFolder, editRules } from "./rules.ts";
 import { find } from "./search.ts";
 import { manageServers, promptCommands } from "./servers.ts";
 import { reviewChanges, send } from "./turns.ts";
-import { redoTurn, rewind, showDiff, undoTurn } from "./undo.ts";
+import { redoTurn, rewind, undoTurn } from "./undo.ts";
 import { workflow } from "./workflow.ts";
 
 interface Action {
@@ -29,7 +29,7 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   undo: { run: undoTurn, waits: true },
   redo: { run: redoTurn, waits: true },
   rewind: { run: rewind, waits: true },
-  diff: { run: showDiff },
+  diff: { run: async (ui, scope) => (await import("./review.ts")).showDiff(ui, scope) },
   review: { run: reviewChanges, waits: true },
   model: { run: chooseModel },
   effort: { run: chooseEffort },

@@ -2,16 +2,19 @@ import { Box } from "ink";
 import type { ReactNode } from "react";
 import { Inspector } from "../state/inspector.ts";
 import { Pager } from "../state/pager.ts";
+import { ReviewPanel } from "../state/review.ts";
 import { traceColumns, WIDE_FROM } from "../state/split.ts";
 import type { Ui } from "../state/ui.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { ChatPane } from "./chat-pane.tsx";
 import { InspectorPane } from "./inspector-pane.tsx";
 import { PagerPage } from "./pager-page.tsx";
+import { ReviewPage } from "./review-page.tsx";
 import { TracePane, TraceStrip } from "./trace-pane.tsx";
 
 /** The divider and the space after it. */
 const DIVIDER_COLUMNS = 2;
+const PROMPT_ROWS = 3;
 
 /** The chat and the trace, or the panel that stands in their place. `rows` is the most that they could be given. */
 export function Panes({ ui, columns, rows }: { ui: Ui; columns: number; rows: number }): ReactNode {
@@ -20,6 +23,17 @@ export function Panes({ ui, columns, rows }: { ui: Ui; columns: number; rows: nu
   const inspector = panel instanceof Inspector ? panel : undefined;
   const wide = columns >= WIDE_FROM;
   if (panel instanceof Pager) return <PagerPage pager={panel} columns={columns} rows={rows} />;
+  // It stays in view while a comment is written.
+  const review = ui.panels.findLast((each) => each instanceof ReviewPanel);
+  if (review)
+    return (
+      <ReviewPage
+        panel={review}
+        columns={columns}
+        rows={rows - (review === panel ? 0 : PROMPT_ROWS)}
+        language={language}
+      />
+    );
   if (inspector && !wide)
     return <InspectorPane inspector={inspector} columns={columns} rows={rows} left={0} language={language} />;
 

@@ -3,6 +3,7 @@ import { clip } from "../../core/text.ts";
 import { explainEnding } from "../../i18n/failures.ts";
 import { formatTokens, oneLine } from "../../i18n/format.ts";
 import { hooks } from "../../i18n/hooks.ts";
+import { explainRemark } from "../../i18n/review.ts";
 import { screen } from "../../i18n/screen.ts";
 import { STATUSES, trace } from "../../i18n/trace.ts";
 import type { CallItem, HookItem } from "../../views/chat.ts";
@@ -46,6 +47,8 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
     }
     case "call":
       return [...drawCall(item, look, tail), ...(item.result ? warning(item.result) : [])];
+    case "review":
+      return notice(explainRemark(item)[language], cyan);
     case "hook":
       return drawHook(item, look);
     case "subagent":

@@ -22,6 +22,7 @@ const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = {
   model: blue,
   call: green,
   hook: green,
+  rehearsal: green,
   approval: yellow,
   retry: red,
 };
@@ -84,9 +85,8 @@ function bar(share: number, columns: number): string {
 }
 
 /** The event that changed a row after it had finished. */
-function newsOf(row: Row): number | undefined {
-  if (row.kind === "call" || row.kind === "hook") return row.changes?.seq;
-  return row.kind === "turn" ? row.undoneBy?.seq : undefined;
+function newsOf(row: Row): string {
+  return `${"changes" in row && row.changes?.seq} ${row.undoneBy?.seq} ${row.subagent?.steps}`;
 }
 
 function paintOfFacts(row: Row): Paint {
@@ -95,7 +95,7 @@ function paintOfFacts(row: Row): Paint {
 }
 
 function textOf(row: Row, look: TraceLook): string[] {
-  const key = `${look.columns} ${look.terse} ${row.status} ${newsOf(row)} ${row.subagent?.steps}`;
+  const key = `${look.columns} ${look.terse} ${row.status} ${newsOf(row)}`;
   const known = drawn.get(row);
   if (known?.key === key && (row.kind !== "retry" || row.ms !== undefined)) return known.lines;
   const lines = layOut(row, look);

@@ -12,12 +12,12 @@ export class Approval {
   focused = false;
   selected: number;
   #stillSince?: number;
-  #body = { key: "", lines: [] as string[] };
+  #body: { card?: Card; key: string; lines: string[] } = { key: "", lines: [] };
   #scrolled = 0;
   #room = Infinity;
 
   constructor(
-    readonly card: Card,
+    public card: Card,
     private readonly done: (choice: Choice) => void,
   ) {
     this.selected = card.choices.findIndex(({ key }) => key === card.preferred);
@@ -30,6 +30,11 @@ export class Approval {
 
   /** False if the key is not the card's. */
   press(key: Key, hasDraft: boolean): boolean {
+    const stop = key.name === "escape" && this.card.choices.find((choice) => choice.key === "Esc");
+    if (stop) {
+      this.done(stop);
+      return true;
+    }
     const scroll = scrollOf(key, this.#room);
     if (scroll) {
       this.#scrolled += scroll;
@@ -51,7 +56,8 @@ export class Approval {
   show(columns: number, room: number): { lines: string[]; above: number; below: number } {
     this.#stillSince ??= performance.now();
     const key = `${columns} ${highlighter.lowlight !== undefined}`;
-    if (this.#body.key !== key) this.#body = { key, lines: drawCardBody(this.card, columns) };
+    if (this.#body.key !== key || this.#body.card !== this.card)
+      this.#body = { card: this.card, key, lines: drawCardBody(this.card, columns) };
     const { lines } = this.#body;
     this.#room = room;
     this.#scrolled = Math.max(0, Math.min(this.#scrolled, lines.length - room));

@@ -25,7 +25,7 @@ export class Inspector implements Panel {
   constructor(
     private readonly trace: Trace,
     private readonly language: Language,
-    private readonly actions: { open(row: Row): void; copy(row: Row): void; close(): void },
+    private readonly actions: { open(row: Row): void; copy(row: Row): void; rewind(row: Row): void; close(): void },
   ) {
     this.#selected = trace.rows.length - 1;
   }
@@ -56,6 +56,7 @@ export class Inspector implements Panel {
     } else if (name === "/") this.typing = true;
     else if (row && name === "enter") this.actions.open(row);
     else if (row && name === "c") this.actions.copy(row);
+    else if (row && name === "r") this.actions.rewind(row);
   }
 
   /** The lines in view, and the place of the selection among all rows. */

@@ -1,7 +1,7 @@
 import { lookUp } from "../../core/text.ts";
 import { panels } from "../../i18n/panels.ts";
 import { readDiff } from "../../views/diff.ts";
-import type { Section } from "../../views/row-detail.ts";
+import { type Section, sectionsAsText } from "../../views/section.ts";
 import { drawDiffLine } from "../draw/diff.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
 import { highlighter } from "../text/highlight.ts";
@@ -11,9 +11,6 @@ import type { Panel } from "./panel.ts";
 import { Scroller } from "./scroller.ts";
 
 type Block = (columns: number) => string[];
-
-export const sectionsAsText = (sections: Section[]): string =>
-  sections.map(({ title, text }) => `${title}\n${text}`.trim()).join("\n\n");
 
 /** Shows sections of any length, on the whole screen. */
 export class Pager implements Panel {

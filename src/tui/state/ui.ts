@@ -1,20 +1,19 @@
 import type { Conversation } from "../../agent/conversation.ts";
 import { type ConversationChoice, Workspace } from "../../agent/workspace.ts";
 import type { Attachment, UserMessage } from "../../core/events.ts";
-import { type Answer, type ApprovalRequest, type Approver, untilAborted } from "../../core/tool.ts";
-import { consent } from "../../i18n/consent.ts";
+import type { Approver } from "../../core/tool.ts";
 import { type Language, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
 import { screen } from "../../i18n/screen.ts";
 import { stored } from "../../i18n/stored.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { type Card, type Choice, cardFor } from "../../views/card.ts";
-import type { Section } from "../../views/row-detail.ts";
+import type { Section } from "../../views/section.ts";
 import { Completions } from "../input/completions.ts";
 import { Draft } from "../input/draft.ts";
 import { InputHistory } from "../input/history.ts";
 import type { Terminal } from "../terminal.ts";
-import { Approval } from "./approval.ts";
+import type { Approval } from "./approval.ts";
 import { ChatWindow } from "./chat-window.ts";
+import { Consent } from "./consent.ts";
 import { ConversationView, type Tone } from "./conversation-view.ts";
 import { Pacer } from "./pacer.ts";
 import { Pager } from "./pager.ts";
@@ -29,8 +28,6 @@ const FLASH_MS = 2500;
 const TICK_MS = { spinner: 100, clock: 1000 };
 /** Whoever has waited this long has probably looked away. */
 const LONG_WAIT_MS = 10_000;
-/** From this height, a card has room to repeat what earlier ones have said. */
-const ROWS_FOR_HINTS = 32;
 
 /** All that is on the screen, kept outside React, and the ways to ask the user something. */
 export class Ui {
@@ -59,7 +56,7 @@ export class Ui {
   readonly left = new Promise<Exit>((resolve) => {
     this.leave = resolve;
   });
-  readonly #hintsSeen = new Set<string>();
+  readonly #consent = new Consent(this);
 
   constructor(
     settings: Settings,
@@ -180,49 +177,15 @@ export class Ui {
     return this.open((done) => new Prompt(request, done), signal);
   }
 
-  page(title: string, sections: Section[]): Promise<unknown> {
+  page(title: string, sections: Section[], signal?: AbortSignal): Promise<unknown> {
     return this.open(
       (done) => new Pager(title, sections, { close: () => done(undefined), copy: (text) => this.copy(text) }),
+      signal,
     );
   }
 
-  /** Backing out of an edit or a reason brings the card back. */
-  async #approve(request: ApprovalRequest, signal: AbortSignal): Promise<Answer> {
-    const { language } = this;
-    const card = this.#withoutOldHints(cardFor(request, this.workspace.folders, language));
-    this.terminal.notify(card.question);
-    for (;;) {
-      const answered = new Promise<Choice>((resolve) => {
-        this.card = new Approval(card, (choice) => {
-          this.card = undefined;
-          resolve(choice);
-        });
-      });
-      this.pacer.now();
-      const { answer, prompt } = await untilAborted(answered, signal).finally(() => {
-        this.card = undefined;
-      });
-      if (answer) return answer;
-      const line = request.effect.kind === "command" ? request.effect.line : "";
-      const text = await this.ask(
-        prompt === "edit"
-          ? { title: consent.editTitle[language], initial: line }
-          : { title: consent.tellTitle[language] },
-        signal,
-      );
-      if (prompt === "tell" && text !== undefined) return { allowed: false, comment: text || undefined };
-      if (text) return { allowed: true, command: text === line.trim() ? undefined : text };
-    }
-  }
-
-  #withoutOldHints(card: Card): Card {
-    const hints = card.hints.filter((hint) => this.terminal.rows >= ROWS_FOR_HINTS || !this.#hintsSeen.has(hint));
-    for (const hint of hints) this.#hintsSeen.add(hint);
-    return { ...card, hints };
-  }
-
   #open(choice: ConversationChoice, previous?: Conversation): ConversationView {
-    const approve: Approver = (request, signal) => this.#approve(request, signal);
+    const approve: Approver = (request, signal) => this.#consent.ask(request, this.workspace.folders, signal);
     const conversation = this.workspace.open(choice, { approve, previous });
     if (conversation === previous) return this.conversationView;
     return new ConversationView(conversation, this.workspace.settings, this.pacer.soon);

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import type { Event } from "../core/events.ts";
+import { wayTo } from "../core/paths.ts";
+import { patchOf } from "../host/git-patch.ts";
+import { toRaw } from "../host/ignores.ts";
+import { findRepository } from "../host/repository.ts";
+import { readable } from "../host/snapshots/change.ts";
+import { oneLine } from "../i18n/format.ts";
+import type { Phrase } from "../i18n/phrase.ts";
+import { review as phrases } from "../i18n/review.ts";
+import { undo } from "../i18n/undo.ts";
+import { guardOn } from "../policy/paths.ts";
+import type { Settings } from "../settings/settings.ts";
+import { Folders } from "./folders.ts";
+import { netChanges } from "./net-changes.ts";
+
+export interface Patch {
+  bytes: Buffer;
+  notes: Phrase[];
+  /** It holds every change to the workspace's own files. */
+  isWhole: boolean;
+}
+
+/** All that a stored conversation has changed. It takes no lock, so the conversation may be open elsewhere. */
+export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phrase) => void): Patch {
+  const { workspace } = settings;
+  const isPrivate = (path: string): boolean => guardOn(path, settings) !== undefined;
+  const { parts, folders, gone, uncovered } = netChanges(
+    events,
+    new Folders(settings, { isPrivate, warn }),
+    "all",
+    "lastStep",
+  );
+  // Git reads a patch's paths from the top of the repository, wherever it is run.
+  const way = wayTo(workspace, findRepository(workspace)?.root ?? workspace);
+  const prefix = way && way !== "." ? `${toRaw(way)}/` : "";
+  const names = { outside: [] as string[], secret: [] as string[], mixed: [] as string[], gone };
+  let text = "";
+  for (const { folder, files, bytesOf } of parts) {
+    for (const file of files) {
+      const name = (folder.prefix ?? "") + readable(file.path);
+      const patch = folder.id ? "" : patchOf(file, bytesOf, prefix);
+      if (folder.id) names.outside.push(name);
+      if (patch === undefined) names.gone.push(name);
+      if (patch && isPrivate(join(workspace, name))) names.secret.push(name);
+      if (patch && file.mixed) names.mixed.push(name);
+      text += patch ?? "";
+    }
+  }
+  const about = (phrase: (list: string) => Phrase, list: string[]): Phrase[] =>
+    list.length > 0 ? [phrase(oneLine(list.join(", "), 1000))] : [];
+  return {
+    bytes: Buffer.from(text, "latin1"),
+    notes: [
+      ...about(phrases.foldersLeftOut, folders),
+      ...about(phrases.outsideLeftOut, names.outside),
+      ...about(phrases.goneLeftOut, names.gone),
+      ...about(phrases.holdsSecrets, names.secret),
+      ...about(phrases.mixedIn, names.mixed),
+      ...(uncovered ? [undo.uncovered] : []),
+    ],
+    isWhole: names.gone.length === 0 && !uncovered,
+  };
+}

@@ -1,0 +1,39 @@
+/** A file, or a folder that stands for the `count` files in it. */
+export interface Folded {
+  path: string;
+  count: number;
+}
+
+interface Group extends Folded {
+  paths: string[];
+}
+
+/** Paths in at most `most` entries if that can be, naming as many single files as fit. */
+export function foldToFolders(paths: string[], most: number): Folded[] {
+  let groups = groupsBelow("", paths);
+  const closed = new Set<Group>();
+  for (;;) {
+    // The smallest folder first, as opening it costs least.
+    const [next] = groups.filter((group) => group.count > 1 && !closed.has(group)).sort((a, b) => a.count - b.count);
+    if (!next) return groups.map(({ path, count }) => ({ path, count }));
+    const inner = groupsBelow(next.path, next.paths);
+    const fits = inner.length === 1 ? inner[0]?.path !== next.path : groups.length - 1 + inner.length <= most;
+    if (fits) groups = groups.flatMap((group) => (group === next ? inner : group));
+    else closed.add(next);
+    if (groups.length > most) return groups.map(({ path, count }) => ({ path, count }));
+  }
+}
+
+function groupsBelow(prefix: string, paths: string[]): Group[] {
+  const groups = new Map<string, string[]>();
+  for (const path of paths) {
+    const name = path.slice(0, path.indexOf("/", prefix.length) + 1) || path;
+    if (!groups.has(name)) groups.set(name, []);
+    groups.get(name)?.push(path);
+  }
+  return [...groups].map(([name, inside]) => ({
+    path: inside.length === 1 ? (inside[0] ?? name) : name,
+    count: inside.length,
+    paths: inside,
+  }));
+}

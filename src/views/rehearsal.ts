@@ -1,0 +1,79 @@
+import type { ChangedFile, Rehearsal } from "../core/events.ts";
+import { codePointOf, replaceHidden } from "../core/text.ts";
+import { formatDuration, joined } from "../i18n/format.ts";
+import type { Language } from "../i18n/phrase.ts";
+import { explainObstacle, rehearsal as phrases, WOULD } from "../i18n/rehearsal.ts";
+import { stored } from "../i18n/stored.ts";
+import { CHANGES, trace } from "../i18n/trace.ts";
+import { type Folded, foldToFolders } from "./folded-files.ts";
+import type { Section } from "./section.ts";
+
+/** A line of a card that tells of a rehearsal. */
+export interface Finding {
+  kind: "headline" | "warning" | "note" | "output" | ChangedFile["change"];
+  label?: string;
+  text: string;
+}
+
+const KINDS: ChangedFile["change"][] = ["removed", "changed", "added"];
+const MOST = { names: 12, outputLines: 5, namesInFull: 2000 };
+
+export const endingOf = ({ exitCode }: Rehearsal, language: Language): string =>
+  (exitCode === undefined ? phrases.unfinished : trace.exit(exitCode))[language];
+
+/** Whatever the rehearsal could not do comes first, so that a short list never looks like a harmless command. */
+export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] {
+  const { files, output, obstacles, exitCode, ms } = rehearsal;
+  const headline = joined([phrases.done[language], endingOf(rehearsal, language), formatDuration(ms)]);
+  const changes = KINDS.flatMap((kind): Finding | [] => {
+    const paths = pathsOf(files, kind);
+    const text = namesOf(paths, MOST.names, language).join(", ");
+    return paths.length > 0 ? { kind, label: WOULD[kind](paths.length)[language], text } : [];
+  });
+  const isWhole = exitCode !== undefined && obstacles.length === 0;
+  return [
+    { kind: exitCode === 0 ? "headline" : "warning", text: headline },
+    ...obstacles.map((obstacle): Finding => ({ kind: "warning", text: explainObstacle(obstacle)[language] })),
+    ...changes,
+    ...(files.length === 0 && isWhole ? [{ kind: "note", text: phrases.noChanges[language] } as const] : []),
+    ...outputFindings(output),
+  ];
+}
+
+export const outputFindings = (output: string): Finding[] =>
+  output
+    .slice(-4000)
+    .split("\n")
+    .filter((line) => line.trim())
+    .slice(-MOST.outputLines)
+    .map((text) => ({ kind: "output", text }));
+
+/** A rehearsal in full. */
+export function sectionsOf({ files, total, diff = "", output, obstacles }: Rehearsal, language: Language): Section[] {
+  const names = KINDS.flatMap((kind) =>
+    namesOf(pathsOf(files, kind), MOST.namesInFull, language).map((name) => `${CHANGES[kind]} ${name}`),
+  );
+  const more = total > files.length ? [stored.more(total - files.length)[language]] : [];
+  const sections = [
+    { title: "", text: obstacles.map((each) => explainObstacle(each)[language]).join("\n"), isDiff: false },
+    { title: trace.sections.files[language], text: [...names, ...more].join("\n"), isDiff: false },
+    { title: trace.sections.diff[language], text: diff, isDiff: true },
+    { title: trace.sections.output[language], text: output, isDiff: false },
+  ];
+  return sections.filter(({ text }) => text);
+}
+
+const pathsOf = (files: ChangedFile[], kind: ChangedFile["change"]): string[] =>
+  files.flatMap(({ path, change }) => (change === kind ? path : []));
+
+function namesOf(paths: string[], most: number, language: Language): string[] {
+  const folded = foldToFolders(paths, most);
+  // If not all can be named, the folders matter most.
+  const named = folded.length > most ? folded.toSorted((a, b) => b.count - a.count) : folded;
+  const rest = named.slice(most).reduce((sum, { count }) => sum + count, 0);
+  const nameOf = ({ path, count }: Folded): string => {
+    const name = replaceHidden(path, (char) => `⟨${codePointOf(char)}⟩`).replaceAll("\n", "⟨U+000A⟩");
+    return count > 1 ? `${name} ${phrases.inFolder(count)[language]}` : name;
+  };
+  return [...named.slice(0, most).map(nameOf), ...(rest > 0 ? [stored.more(rest)[language]] : [])];
+}

@@ -1,0 +1,9 @@
+/** A part of a page of details. */
+export interface Section {
+  title: string;
+  text: string;
+  isDiff: boolean;
+}
+
+export const sectionsAsText = (sections: Section[]): string =>
+  sections.map(({ title, text }) => `${title}\n${text}`.trim()).join("\n\n");
