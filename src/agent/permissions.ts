@@ -4,7 +4,6 @@ import type { ApprovalRequest, CommandEffect, Effect, Openings, Verdict } from "
 import { entriesIn, realPath } from "../host/paths.ts";
 import { sandbox as phrases } from "../i18n/sandbox.ts";
 import type { PolicyContext } from "../policy/context.ts";
-import { isHostRule } from "../policy/hosts.ts";
 import { judge } from "../policy/policy.ts";
 import { openingsFor } from "./openings.ts";
 import type { Services } from "./services.ts";
@@ -14,10 +13,11 @@ export class Permissions {
   /** Settles once it is known whether the mode can be had. */
   ready: Promise<unknown> = Promise.resolve();
   sandboxChosen = false;
+  /** The `host:` rules of the pages to which the user has said yes. */
+  readonly fetchedHosts: string[] = [];
   #mode: Mode = "ask";
   /** What the turn's latest command to meet a wall ran into. */
   #walls: Wall[] = [];
-  readonly #fetchedHosts: string[] = [];
   readonly #userHome = realPath(homedir());
 
   /** `conversation` names the folder of large results that may be read unasked. */
@@ -58,8 +58,6 @@ export class Permissions {
 
   follow(logged: Event): void {
     const event = unwrapped(logged);
-    if (event.type === "decision" && event.allowed && event.by === "user" && !event.always)
-      this.#fetchedHosts.push(...(event.rules ?? []).filter(isHostRule));
     if (event.type === "result" && event.walls) this.#walls = event.walls;
     // A command that was let out has no more need of what it ran into.
     if (startsTurn(logged) || (event.type === "decision" && event.reason === "leavesSandbox")) this.#walls = [];
@@ -96,7 +94,7 @@ export class Permissions {
       reinsHome,
       allow,
       deny,
-      fetchedHosts: this.#fetchedHosts,
+      fetchedHosts: this.fetchedHosts,
       sandboxReady: sandbox.ready,
       sandboxChosen: this.sandboxChosen,
       readable:

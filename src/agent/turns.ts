@@ -231,6 +231,7 @@ export class TurnRunner {
       approve: this.approve,
       inTurn: oneQuestion,
       saveRules: (saved) => rules.add(saved),
+      allowFetching: (hosts) => void permissions.fetchedHosts.push(...hosts),
       offerSandbox: (effect, tool) => permissions.offerSandbox(effect, tool),
       chooseSandbox: (openings) => permissions.chooseSandbox(openings),
       stages: [

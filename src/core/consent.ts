@@ -20,6 +20,8 @@ export interface Consent {
   /** Holds a question back while another is open, also one of a subagent. */
   inTurn<Value>(ask: () => Promise<Value>): Promise<Value>;
   saveRules(rules: string[]): void;
+  /** From now on, pages from these hosts are fetched unasked. */
+  allowFetching(rules: string[]): void;
   offerSandbox(effect: CommandEffect, tool: string): Promise<Pick<ApprovalRequest, "sandbox" | "noSandbox">>;
   /** From now on, commands run in the sandbox unasked. */
   chooseSandbox(openings: Openings): void;
@@ -131,6 +133,7 @@ function follow(answer: Answer, request: ApprovalRequest, consent: Consent & Ask
       opened.length > 0 ? { opened } : { fromNowOn: true },
     );
   }
+  if (effect.kind === "fetch" && !answer.always) consent.allowFetching(decision.rules ?? []);
   if (answer.all) for (const { call } of later) consent.approved.add(call);
   if (!answer.always || !decision.rules?.length) return decision;
   consent.saveRules(decision.rules);

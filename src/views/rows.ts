@@ -15,7 +15,7 @@ interface Span {
   subagent?: Subagent;
 }
 
-export interface Subagent {
+interface Subagent {
   agent: string;
   /** Among those of its turn, from 1. */
   number: number;

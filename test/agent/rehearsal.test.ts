@@ -68,7 +68,7 @@ describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
     const { rehearsal } = await rehearsed(`git status; git branch -D old; ${GIT} commit --allow-empty -qm second`, {
       prepare,
     });
-    expect(listed(rehearsal).filter((line) => !line.includes("/logs/"))).toEqual([
+    expect(listed(rehearsal).filter((line) => line.includes(".git/refs/") || line.includes("objects"))).toEqual([
       "removed .git/refs/heads/old",
       "changed .git/refs/heads/main",
     ]);

@@ -157,7 +157,7 @@ test("the library exports what it did, and no more than is listed here", async (
   expect(Object.keys(library)).toEqual(["createAgent"]);
   const declared = readFileSync(dist("types/index.d.ts"), "utf8");
   expect(declared.match(/(?<=export interface )\w+|(?<=export type \{ ).*(?= \})/g).join(", ")).toBe(
-    "Event, Mode, ToolDefinition, ApprovalRequest, AgentOptions, Agent",
+    "Event, HookDefinition, Mode, ToolDefinition, ApprovalRequest, AgentOptions, Agent",
   );
   const options = "workspace baseUrl apiKey model mode allow maxSteps config trust approve onNotice";
   expect(names(options).filter((option) => !declared.includes(` ${option}?`))).toEqual([]);

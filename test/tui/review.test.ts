@@ -86,5 +86,5 @@ test("three subagents at work can each be followed on a small screen, and Esc st
   await ui.say("Go");
   await ui.until(/Look at A.*A\.txt.*Look at B.*B\.txt.*Look at C.*C\.txt.*3 subagents/s);
   await ui.press(ESC);
-  await ui.idle("Interrupted.");
+  expect((await ui.idle("Interrupted.")).match(/Look at .  interrupted/g).length).toBeGreaterThan(1);
 });

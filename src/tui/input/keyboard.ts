@@ -19,7 +19,7 @@ const SHIFT = 1;
 const LOCKS = 64 | 128;
 
 /** Rewrites the forms of keys that Ink drops or misreads into ones that it knows. */
-export const inKnownForms = (text: string): string =>
+const inKnownForms = (text: string): string =>
   text.replace(XTERM, "\x1b[$2;$1u").replace(KITTY, (_, key: string, shifted?: string, base?: string, held = "1") => {
     const modifiers = (Number(held) - 1) & ~LOCKS;
     const keypad = KEYPAD.keys[Number(key) - KEYPAD.first];
