@@ -67,7 +67,7 @@ export class Services {
     this.facts = new ProjectFacts({ workspace, env, processes });
     this.rules = new SavedRules(settings.store, warn);
     this.largeResults = new LargeResults(settings);
-    this.instructions = new Instructions(settings, warn);
+    this.instructions = new Instructions(settings, () => this.folders.roots, warn);
     this.agents = new Agents(settings, isPrivate, this.warnOnce);
     toolbox.setBuiltIn(delegateTool(this.agents.all));
     this.hooks = (settings.config.hooks ?? []).map((hook) => commandHook(hook, { workspace, env, processes }));

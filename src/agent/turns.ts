@@ -14,8 +14,10 @@ import type { Permissions } from "./permissions.ts";
 import { dateNote, endingOfStep, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
 import { withServerPrompt } from "./server-prompts.ts";
 import type { Services } from "./services.ts";
+import { type SkillCall, skillCallIn } from "./skill-call.ts";
 import { fittingStage } from "./stages/fitting.ts";
 import { hookStage } from "./stages/hooks.ts";
+import { type FolderInstructions, folderInstructionsStage } from "./stages/folder-instructions.ts";
 import { maskingStage } from "./stages/masking.ts";
 import type { Snapshots } from "./stages/snapshots.ts";
 import { TurnHooks } from "./turn-hooks.ts";
@@ -51,7 +53,7 @@ interface Parts extends Shared {
 
 export interface TurnOptions {
   offerTools?: boolean;
-  /** The part of the message that the user typed. Nothing else can call a prompt. */
+  /** The part of the message that the user typed. Nothing else can call a skill or a prompt. */
   typed?: string;
   /** Answers the message in place of the conversation's own model. */
   instead?(): Promise<Ending>;
@@ -68,6 +70,7 @@ export class TurnRunner {
   #facts = "";
   #answer = "";
   readonly #hookStage: Stage;
+  readonly #folderInstructions: FolderInstructions;
   readonly #turnHooks?: TurnHooks;
 
   constructor(private readonly parts: Parts) {
@@ -80,6 +83,7 @@ export class TurnRunner {
     });
     const hooks = new Hooks({ ...parts, details });
     this.#hookStage = hookStage(hooks);
+    this.#folderInstructions = folderInstructionsStage(services, conversationLog);
     this.#turnHooks = profile ? undefined : new TurnHooks(hooks, services, conversationLog.log);
     this.approve = approve && (this.#turnHooks?.announcing(approve) ?? approve);
   }
@@ -98,13 +102,15 @@ export class TurnRunner {
     conversationLog.begin(settings.workspace, message.text);
     conversationLog.noteMode(permissions.mode);
     this.#logSetup();
-    const logged = this.#logMessage(expanded);
+    const skill = skillCallIn(expanded, options.typed ?? "", this.parts);
+    const logged = this.#logMessage(skill.message);
     this.#step = message.step;
     this.#markStep("doing");
 
     const stopListening = this.#followReplies();
     await this.#turnHooks?.beginTurn(resumed, signal);
     const objection = await this.#turnHooks?.vet(logged, message.text, signal);
+    if (objection === undefined) await this.#prepareFor(skill, signal);
     const ran = objection === undefined ? await this.#work(options, signal) : failed("hookRefused", objection);
     stopListening();
     const ending = message.step ? endingOfStep(ran, this.#answer) : ran;
@@ -147,11 +153,20 @@ export class TurnRunner {
     let delivered = false;
     while (this.waiting.length > 0 && !signal.aborted) {
       const message = this.waiting.shift() as UserMessage;
-      const logged = this.#logMessage({ ...message, steering: true });
+      const skill = skillCallIn(message, message.text, this.parts);
+      const logged = this.#logMessage({ ...skill.message, steering: true });
       const objection = await this.#turnHooks?.vet(logged, message.text, signal);
+      if (objection === undefined) await this.#prepareFor(skill, signal);
       delivered ||= objection === undefined;
     }
     return delivered;
+  }
+
+  /** Gathers what a message brings with it, once no hook has objected to it. */
+  async #prepareFor({ message, runLines }: SkillCall, signal: AbortSignal): Promise<void> {
+    for (const { name } of message.attachments ?? []) await this.#folderInstructions.visit(name);
+    const brief = await runLines?.(this.#gate(), signal);
+    if (brief && !signal.aborted) this.#logMessage({ text: "", brief, steering: true });
   }
 
   #workflowLength(): number {
@@ -187,6 +202,7 @@ export class TurnRunner {
         this.#logSetup();
         this.#turnHooks?.tellModel();
         await this.#deliverWaiting(signal);
+        this.#folderInstructions.tell();
       },
       conclude: async () => {
         if (await this.#deliverWaiting(signal)) return undefined;
@@ -232,6 +248,7 @@ export class TurnRunner {
       offerSandbox: (effect, tool) => permissions.offerSandbox(effect, tool),
       chooseSandbox: (openings) => permissions.chooseSandbox(openings),
       stages: [
+        this.#folderInstructions,
         this.#hookStage,
         snapshots,
         maskingStage(secrets),
@@ -281,12 +298,12 @@ export class TurnRunner {
   }
 
   #logMessage({ text, brief, attachments, ...rest }: UserMessage): EventOf<"user"> {
-    const { services, conversationLog } = this.parts;
+    const { conversationLog } = this.parts;
     const attached = attachments?.map((each) => ({ ...each, text: each.text?.toWellFormed() }));
     return conversationLog.log.append({
       type: "user",
       text: text.toWellFormed(),
-      brief: (brief ?? services.instructions.briefFor(text))?.toWellFormed(),
+      brief: brief?.toWellFormed(),
       ...rest,
       ...(attached?.length && { attachments: attached }),
     }) as EventOf<"user">;

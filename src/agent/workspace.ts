@@ -24,6 +24,8 @@ import { runUserCommand } from "./user-command.ts";
 
 export type { ConversationChoice, McpServer, Offer, ServerConfig, Servers, ToolDefinition };
 
+export type CallableSkill = Pick<Skill, "name" | "description" | "hint">;
+
 /** A command that runs in the background. */
 export interface Job {
   line: string;
@@ -101,8 +103,13 @@ export class Workspace {
     return (await filesIn(place, ".", () => true, new AbortController().signal)).files;
   }
 
-  get skills(): readonly Pick<Skill, "name" | "description">[] {
+  /** The skills and command files that a message can call. */
+  get skills(): readonly CallableSkill[] {
     return this.#services.instructions.skills;
+  }
+
+  skillCalledBy(text: string): CallableSkill | undefined {
+    return this.#services.instructions.calledBy(text);
   }
 
   /** Finds the skills that have been written since the last turn. */

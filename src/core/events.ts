@@ -48,6 +48,8 @@ export interface Reply {
   /** Reasoning in the form it came in, where `reasoning` alone would not rebuild it. */
   echo?: JsonObject;
   cut?: "length" | "interrupted";
+  /** The endpoint marked the text as the model's refusal. */
+  refused?: true;
 }
 
 export type FailureKind =
@@ -347,7 +349,8 @@ export type EventBody =
     }
   /** `change` names what was adjusted for the next attempt. */
   | { type: "retry"; failure: Failure; waitMs: number; change?: string }
-  | ({ type: "reply"; firstTokenMs?: number } & Reply)
+  /** With `bySkill`, the calls are a skill's shell lines, and neither they nor their results enter the history. */
+  | ({ type: "reply"; firstTokenMs?: number; bySkill?: true } & Reply)
   | { type: "asked"; call: string }
   | ({ type: "decision"; call: string } & Decision)
   | ({ type: "result"; call: string; name: string } & Result)

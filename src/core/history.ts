@@ -191,6 +191,7 @@ export function messageFor(event: Event): Message | undefined {
     case "note":
       return { role: "user", text: fromReins(event.text) };
     case "reply":
+      if (event.bySkill) return undefined;
       return event.text.trim() || event.calls.length ? { ...event, role: "assistant" } : undefined;
     case "result":
       return {

@@ -1,103 +1,135 @@
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
-import { isInside, shortPath } from "../core/paths.ts";
-import { cutMiddle } from "../core/text.ts";
-import { readStrictText } from "../host/files.ts";
-import { namesIn, realPath } from "../host/paths.ts";
+import { dirname, join, relative, sep } from "node:path";
+import { commandIn } from "../core/commands.ts";
+import { isInside } from "../core/paths.ts";
+import { realPath } from "../host/paths.ts";
 import { foldersFromRoot } from "../host/repository.ts";
 import { extensions } from "../i18n/extensions.ts";
-import { type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
-import { guardOn } from "../policy/paths.ts";
+import { guidance } from "../i18n/guidance.ts";
+import type { Phrase } from "../i18n/phrase.ts";
 import type { Settings } from "../settings/settings.ts";
+import { type Gathered, gather } from "./guidance/gather.ts";
+import { InstructionFiles } from "./guidance/instruction-files.ts";
+import { type Places, placesIn, usersPlaces } from "./guidance/places.ts";
+import { type Entry, kindOf, Reader, targetOf } from "./guidance/reader.ts";
+import { type Filled, fillIn } from "./guidance/template.ts";
 import type { Skill } from "./skill.ts";
 
-const LONGEST_FILE = 40_000;
-const MOST_SKILLS = 200;
-/** Files that are written for a model to read, and that people share between projects by link. */
-const SHARED_NAMES = /^(AGENTS|CLAUDE|SKILL)\.md$/i;
+/** What lies in these was written by others, for their own project. */
+const NOT_THE_PROJECTS = /^(node_modules|site-packages|vendor|\.venv|\.git|\.reins|\.claude|\.agents)$/i;
 
-/** The project's `AGENTS.md` files and skills. Being only text, they need no trust. */
+/** The user's and the project's instructions, skills and command files. Being only text, they need no trust. */
 export class Instructions {
-  skills: Skill[] = [];
   text = "";
-  readonly #userSkillFolders: string[];
+  /** The skills that the model may read unasked. */
+  readableFolders: string[] = [];
+  /** From the user's own places, and from the repository's root down to the workspace. */
+  #top?: Gathered;
+  /** The folders further down that have been read since the last refresh. */
+  readonly #read = new Map<string, Promise<Gathered>>();
+  /** The skills of the folders that the model has worked in. */
+  readonly #met = new Map<string, Skill[]>();
   readonly #warned = new Set<string>();
 
+  /** `folders` gives the workspace and those that count as it. */
   constructor(
-    private readonly settings: Pick<Settings, "workspace" | "reinsHome">,
+    private readonly settings: Pick<Settings, "workspace" | "reinsHome" | "env">,
+    private readonly folders: () => string[],
     private readonly warn: (phrase: Phrase) => void,
-  ) {
-    this.#userSkillFolders = [join(homedir(), ".agents/skills"), join(settings.reinsHome, "skills")].map((path) =>
-      realPath(path),
-    );
+  ) {}
+
+  /** Those that the user can call. */
+  get skills(): Skill[] {
+    const all = [this.#top?.skills ?? [], ...this.#met.values()].flat().filter(({ forUser }) => forUser);
+    return all.filter((skill) => all.find(({ name }) => name === skill.name) === skill);
   }
 
-  /** The user's own skills, which the model may read unasked. A skill is often a link to a folder elsewhere. */
-  get readableFolders(): string[] {
-    const own = this.skills.filter(({ path }) => this.#userSkillFolders.some((folder) => isInside(path, folder)));
-    return [...this.#userSkillFolders, ...own.map(({ path }) => realPath(dirname(path)))];
+  get entries(): Entry[] {
+    return this.#top?.entries ?? [];
   }
 
   /** Reads everything again, so that an edit counts from the next turn. */
   async refresh(): Promise<void> {
-    const { workspace, reinsHome } = this.settings;
-    const parts: string[] = [];
-    for (const folder of new Set([reinsHome, ...foldersFromRoot(workspace)])) {
-      const path = fileIn(folder, "AGENTS.md");
-      const text = await this.#orWarn(path, async () => this.#read(path, folder === reinsHome)?.trim());
-      if (text && text.length > LONGEST_FILE) this.#warnOnce(extensions.instructionsCut(path, LONGEST_FILE));
-      if (text) parts.push(`Instructions from ${shortPath(path, workspace)}:\n${cutMiddle(text, LONGEST_FILE)}`);
-    }
-    this.skills = await this.#findSkills();
-    const lines = this.skills.map(
-      ({ name, description, path }) => `- ${name}: ${description} (${shortPath(path, workspace)})`,
-    );
-    if (lines.length > 0) parts.push(`Skills. When one fits the task, read its file first:\n${lines.join("\n")}`);
+    const users = usersPlaces(this.settings);
+    const projects = foldersFromRoot(this.settings.workspace).map((folder) => without(placesIn(folder), users));
+    const reader = this.#reader();
+    const top = await gather([users, ...projects], reader);
+    this.#top = top;
+    this.#read.clear();
+    this.#report(reader);
+    this.readableFolders = [...users.skills.map(targetOf), ...readableOf(top.skills, reader)];
     // The tags also keep a shortened text from passing for the end of the one before it.
-    this.text = `<project>\n${parts.join("\n\n") || "There is no AGENTS.md."}\n</project>`;
+    this.text = `<project>\n${top.blocks.join("\n\n") || "There is no AGENTS.md."}\n</project>`;
+    for (const folder of this.#met.keys()) await this.gatherIn(folder);
   }
 
-  /** What the model needs to follow a message of the form `/skill arguments`. */
-  briefFor(message: string): string | undefined {
-    const [, name, argument = ""] = /^\/(\S+)\s*(.*)/s.exec(message.trim()) ?? [];
-    const skill = this.skills.find((each) => each.name === name);
-    const body = skill?.body.replaceAll("$ARGUMENTS", () => argument);
-    return skill && `The user calls the skill in ${skill.path}. Follow it:\n\n${body}`;
+  /** What the model should know for work on a path, beyond `text`. */
+  async blocksFor(path: string): Promise<string[]> {
+    const below = await Promise.all(this.#foldersDownTo(path).map((folder) => this.gatherIn(folder)));
+    const rules = [this.#top, ...below].flatMap((gathered) => gathered?.files.scoped ?? []);
+    return [...below, ...rules.filter(({ covers }) => covers(path))].flatMap(({ blocks }) => blocks);
   }
 
-  /** Of two skills with one name, the project's wins. */
-  async #findSkills(): Promise<Skill[]> {
-    const found = new Map<string, Skill>();
-    for (const folder of [...this.#userSkillFolders, join(this.settings.workspace, ".agents/skills")]) {
-      for (const name of namesIn(folder).slice(0, MOST_SKILLS)) {
-        const path = fileIn(join(folder, name), "SKILL.md");
-        const skill = await this.#orWarn(path, async () => {
-          const text = this.#read(path, this.#userSkillFolders.includes(folder));
-          return text === undefined ? undefined : (await import("./skill.ts")).parseSkill(text, name, path);
-        });
-        if (skill) found.set(skill.name, skill);
-      }
-    }
-    return [...found.values()];
+  /** What a folder below the workspace holds. */
+  gatherIn(folder: string): Promise<Gathered> {
+    const gathered = this.#read.get(folder) ?? this.#gatherAfresh(folder);
+    this.#read.set(folder, gathered);
+    return gathered;
   }
 
-  /** A cloned project must not get a private file into the prompt by linking to it. */
-  #read(path: string, usersOwn: boolean): string | undefined {
-    const text = readStrictText(path)?.replace(/\r\n?/g, "\n");
-    if (text === undefined || usersOwn) return text;
-    const real = realPath(path);
-    const root = foldersFromRoot(this.settings.workspace)[0] ?? "";
-    const strays = !isInside(real, root) && !SHARED_NAMES.test(basename(real));
-    if (strays || guardOn(real, this.settings)) throw new UserError(extensions.linksAway);
-    return text;
+  /** The skill that a message of the form `/name arguments` calls. */
+  calledBy(text: string): Skill | undefined {
+    const wanted = commandIn(text)?.name.toLowerCase();
+    const { skills } = this;
+    const aliased = skills.filter(({ alias }) => alias.toLowerCase() === wanted);
+    return skills.find(({ name }) => name.toLowerCase() === wanted) ?? (aliased.length === 1 ? aliased[0] : undefined);
   }
 
-  async #orWarn<Value>(path: string, work: () => Promise<Value>): Promise<Value | undefined> {
-    try {
-      return await work();
-    } catch (error) {
-      this.#warnOnce(extensions.notLoaded(path, phraseOf(error)));
-      return undefined;
+  /** What the model needs in order to follow such a message, once the skill's shell lines have run. */
+  briefFor(text: string, conversation: string): Pick<Filled, "lines" | "text"> | undefined {
+    const skill = this.calledBy(text);
+    if (!skill) return undefined;
+    const reader = this.#reader();
+    const variables = { CLAUDE_PROJECT_DIR: reader.root, CLAUDE_SESSION_ID: conversation };
+    const filled = fillIn(skill, commandIn(text)?.typed ?? "", variables);
+    const included = new InstructionFiles(reader, this.#top?.files);
+    included.include(filled.mentions, [this.settings.workspace, dirname(skill.path), reader.root], skill);
+    this.#report(reader);
+    const unused = skill.unused.filter((field) => field !== "allowed-tools" && field !== "paths").join(", ");
+    if (unused) this.#warnOnce(guidance.remark(reader.show(skill.path), guidance.unusedFields(unused)));
+    const intro = `The user calls the ${skill.kind} in ${skill.path}. Follow it:`;
+    const files = included.blocks.map((block) => block.replace(/^Instructions from/, "The file"));
+    return { lines: filled.lines, text: (outputs) => [intro, filled.text(outputs), ...files].join("\n\n") };
+  }
+
+  async #gatherAfresh(folder: string): Promise<Gathered> {
+    const reader = this.#reader();
+    const gathered = await gather([placesIn(folder)], reader, this.#top);
+    this.#report(reader);
+    if (gathered.skills.length > 0) this.#met.set(folder, gathered.skills);
+    else this.#met.delete(folder);
+    return gathered;
+  }
+
+  /** An added folder's own instructions are not in `text`, so there the way starts at its top. */
+  #foldersDownTo(path: string): string[] {
+    const root = this.folders().find((folder) => isInside(path, folder));
+    if (!root) return [];
+    const names = relative(root, kindOf(path) === "folder" ? path : dirname(path)).split(sep);
+    const end = names.findIndex((name) => !name || NOT_THE_PROJECTS.test(name));
+    const way = names.slice(0, end < 0 ? undefined : end).map((_, i) => join(root, ...names.slice(0, i + 1)));
+    const known = [...foldersFromRoot(this.settings.workspace), realPath(homedir())];
+    return [root, ...way].filter((folder) => !known.includes(folder));
+  }
+
+  #reader(): Reader {
+    return new Reader(this.settings, this.folders());
+  }
+
+  #report(reader: Reader): void {
+    for (const { kind, path, problem } of reader.entries) {
+      if (!problem) continue;
+      this.#warnOnce(kind === "skipped" ? extensions.notLoaded(path, problem) : guidance.remark(path, problem));
     }
   }
 
@@ -107,7 +139,28 @@ export class Instructions {
   }
 }
 
-/** The file of this name in any letter case. */
-function fileIn(folder: string, name: string): string {
-  return join(folder, namesIn(folder).find((other) => other.toLowerCase() === name.toLowerCase()) ?? name);
+/** In the home folder, `.claude` and the like are the user's own and no project's. */
+function without(places: Places, users: Places): Places {
+  const owned = [...users.instructions.flat(), ...users.rules, ...users.commands, ...users.skills];
+  const rest = (paths: string[]): string[] => paths.filter((path) => !owned.includes(path));
+  const { instructions, rules, commands, skills } = places;
+  return {
+    ...places,
+    instructions: instructions.map(rest),
+    rules: rest(rules),
+    commands: rest(commands),
+    skills: rest(skills),
+  };
+}
+
+/** A skill is often a link to a folder elsewhere. If a project made that link, it opens no more than the one file. */
+function readableOf(skills: Skill[], { root, settings: { workspace } }: Reader): string[] {
+  return skills.flatMap(({ kind, path, usersOwn }) => {
+    const file = realPath(path);
+    const folder = realPath(dirname(path));
+    if (kind === "command" || (!usersOwn && isInside(file, workspace))) return [];
+    const isWhole = usersOwn || (isInside(folder, root) && !isInside(workspace, folder));
+    if (!isWhole) return [file];
+    return isInside(file, folder) ? [folder] : [folder, file];
+  });
 }

@@ -1,33 +1,68 @@
-import { parse, parseDocument } from "yaml";
-import { clip, isObject } from "../core/text.ts";
-import { extensions } from "../i18n/extensions.ts";
+import { clip } from "../core/text.ts";
+import { guidance } from "../i18n/guidance.ts";
 import { UserError } from "../i18n/phrase.ts";
+import { flagOf, readFrontMatter, textOf } from "./front-matter.ts";
+import { hasShellLines } from "./guidance/template.ts";
 
+/** A skill, or a command file: a prompt that `/name` calls. */
 export interface Skill {
+  kind: "skill" | "command";
   name: string;
+  /** The name of its file or folder, which calls it too unless another has that name. */
+  alias: string;
   description: string;
+  /** The front matter gave no description. */
+  undescribed: boolean;
+  /** What to type after the name. */
+  hint: string;
+  argumentNames: string[];
   path: string;
   body: string;
+  hasShellLines: boolean;
+  usersOwn: boolean;
+  forModel: boolean;
+  forUser: boolean;
+  /** Its fields that change how another assistant behaves, and that Reins does not act on. */
+  unused: string[];
 }
 
-/** Reads a `SKILL.md` in the Agent Skills format. */
-export function parseSkill(text: string, folderName: string, path: string): Skill {
-  const [, header = "", body = ""] = /^\s*--- *\n(.*?)\n--- *(?:\n|$)(.*)/s.exec(text) ?? [];
-  const isValid = parseDocument(header).errors.length === 0;
-  const fields: unknown = parse(isValid ? header : quoteDescription(header), { logLevel: "error" });
-  if (!isObject(fields) || typeof fields.description !== "string" || !fields.description.trim())
-    throw new UserError(extensions.badSkill);
-  const name = String(fields.name ?? folderName)
-    .trim()
-    .replace(/\s+/g, "-");
+const LONGEST = { name: 64, description: 1024, firstLine: 120 };
+const UNUSED_FIELDS = "allowed-tools disallowed-tools tools model effort context agent hooks paths shell".split(" ");
+
+/** Reads a `SKILL.md` in the Agent Skills format, or a command file. `name` is what its place would call it. */
+export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "path" | "usersOwn">): Skill {
+  const { fields, body } = readFrontMatter(text);
+  // It may hold a field that forbids something.
+  if (/^---\s*\n[\w-]+:/.test(body) && Object.keys(fields).length === 0) throw new UserError(guidance.unclosed);
+  const description = [fields.description, fields["when-to-use"]].map(textOf).join(" ").trim();
+  if (!description && !body) throw new UserError(guidance.empty);
+  const firstLine = textOf(/^[\s#>*-]*(.*)/.exec(body)?.[1]);
+  const isSkill = source.kind === "skill";
   return {
-    name: clip(name, 64),
-    description: clip(fields.description.replace(/\s+/g, " ").trim(), 1024),
-    path,
-    body: body.trim(),
+    ...source,
+    // In a command file, `name` is only a title.
+    name: asName((isSkill && textOf(fields.name)) || source.name),
+    alias: asName(source.name.replace(/.*:/, "")),
+    description: description ? clip(description, LONGEST.description) : clip(firstLine, LONGEST.firstLine),
+    undescribed: !description,
+    hint: textOf(fields["argument-hint"]),
+    argumentNames: /[:{]/.test(textOf(fields.arguments)) ? [] : (textOf(fields.arguments).match(/[\w-]+/g) ?? []),
+    body,
+    hasShellLines: hasShellLines(body),
+    forModel: isSkill && !forbids(fields["disable-model-invocation"]),
+    forUser: flagOf(fields["user-invocable"] ?? fields["user-invokable"]) ?? true,
+    unused: UNUSED_FIELDS.filter((field) => textOf(fields[field])),
   };
 }
 
-/** Many skills have a colon in a bare description, which YAML forbids. */
-const quoteDescription = (header: string): string =>
-  header.replace(/(?<=^description: ).+/m, (value) => JSON.stringify(value));
+const asName = (text: string): string =>
+  clip(
+    text
+      .trim()
+      .replace(/^\/+/, "")
+      .replace(/[\s/]+/g, "-"),
+    LONGEST.name,
+  );
+
+/** A value that is no clear "no" is taken the safer way. */
+const forbids = (value: unknown): boolean => flagOf(value) ?? textOf(value) !== "";

@@ -19,7 +19,10 @@ export const commands = {
     effort: t("How hard the model reasons", "模型的推理强度"),
     resume: t("Open an earlier conversation", "打开以前的会话"),
     compact: t("Summarise the older messages, with an optional focus", "压缩较早的消息，可附上关注点"),
-    context: t("What fills the context window", "上下文窗口的占用情况"),
+    context: t(
+      "What fills the context window, and which files were loaded",
+      "上下文窗口的占用情况，以及加载了哪些文件",
+    ),
     workflow: t("Plan a goal in steps and carry them out", "把目标分成几步并依次执行"),
     init: t("Have the model write an AGENTS.md", "让模型编写 AGENTS.md"),
     rules: t("List, add, edit and test rules", "查看、添加、修改和测试规则"),

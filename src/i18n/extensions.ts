@@ -46,13 +46,6 @@ export const extensions = {
       `The MCP server "${name}" is slow to start. Its tools join when it is ready.`,
       `MCP 服务“${name}”启动较慢，就绪后它的工具会自动加入。`,
     ),
-  badSkill: t(
-    "it needs front matter between two --- lines, with a description.",
-    "它需要在两行 --- 之间写明 description。",
-  ),
-  linksAway: t("it is a link to a file that needs consent to be read.", "它链接到了需要确认才能读取的文件。"),
-  instructionsCut: (path: string, most: number) =>
-    t(`${path} is cut to ${most} characters.`, `${path} 过长，已截取为 ${most} 个字符。`),
   noPlan: t(
     "The model gave no list of steps, even when asked again. Try a clearer goal.",
     "再次询问后，模型仍然没有给出步骤列表。请把目标写得更明确。",

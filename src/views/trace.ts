@@ -81,6 +81,8 @@ export class Trace {
   }
 
   #onUser(message: EventOf<"user">): void {
+    // Words for the model alone, within a turn.
+    if (message.steering && !message.text && message.brief && this.#turnAt > 0) return;
     if (!message.steering) {
       for (const row of this.open) this.#finish(row, "cancelled", 0);
       this.#turns++;
@@ -121,11 +123,12 @@ export class Trace {
       this.#finish(row, reply.cut === "interrupted" ? "cancelled" : "ok", reply.at - row.at);
       this.totals.steps++;
     }
+    for (const call of reply.calls)
+      this.#add({ kind: "call", call, target: targetOf(call), status: "queued", at: reply.at });
+    if (reply.bySkill) return;
     this.#count(reply.usage);
     this.#lastReply = reply;
     this.#sent = [];
-    for (const call of reply.calls)
-      this.#add({ kind: "call", call, target: targetOf(call), status: "queued", at: reply.at });
   }
 
   #onCall(event: EventOf<"asked" | "decision" | "result">): void {

@@ -93,8 +93,8 @@ const joinGaps = (a: Gaps | undefined, b: Gaps): Gaps => ({
   waiting: (a?.waiting ?? 0) + b.waiting,
 });
 
-/** Only a guess, for what to copy first. */
-function pathsNamedBy(effect: Effect, workspace: string): string[] {
+/** Only a guess. */
+export function pathsNamedBy(effect: Effect, workspace: string): string[] {
   if (effect.kind !== "command") return [];
   const words = effect.line.match(/[^\s"'`;&|<>()=]+/g) ?? [];
   return words

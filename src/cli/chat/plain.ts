@@ -2,13 +2,11 @@ import type { Conversation } from "../../agent/conversation.ts";
 import type { Workspace } from "../../agent/workspace.ts";
 import { cli } from "../../i18n/cli.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
-import { sandbox } from "../../i18n/sandbox.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { runRulesCommand } from "../../views/rules.ts";
 import type { Invocation } from "../arguments.ts";
-import { reverseTurn } from "../commands/undo.ts";
 import { printError, printLine } from "../output.ts";
 import { conclude, withConversation } from "./headless.ts";
+import { lineCommandIn } from "./line-commands.ts";
 import { readLines } from "./lines.ts";
 
 /** One line is one message, and an approval is answered by the next line. The exit code is the last turn's. */
@@ -25,20 +23,12 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
     });
     let exitCode = 0;
     for (let text = invocation.text || (await lines.next()); text !== undefined; text = await lines.next()) {
-      const only = (["files", "conversation"] as const).find((part) => text === `/undo ${part}`);
-      const command = only ? "undo" : /^\/([a-z]+)$/.exec(text)?.[1];
-      const [, name, argument = ""] = /^\/(rules|add-dir)(?:\s+(.*))?$/.exec(text) ?? [];
-      if (name && !workspace.skills.some((skill) => skill.name === name)) {
-        try {
-          const folder =
-            name === "add-dir" && (argument ? sandbox.folderAdded(workspace.addFolder(argument)) : sandbox.whichFolder);
-          printLine(folder ? folder[language] : runRulesCommand(argument, workspace, conversation, language));
-        } catch (error) {
-          warn(phraseOf(error));
-        }
-      } else if (command === "undo" || command === "redo") {
-        await reverseTurn(conversation, command, { only }, language).catch((error: unknown) => warn(phraseOf(error)));
-      } else if (command && !workspace.skills.some(({ name }) => name === command)) {
+      if (text.startsWith("/")) await workspace.refreshSkills();
+      const isSkill = workspace.skillCalledBy(text) && !/^\/(undo|redo)( files| conversation)?$/.test(text);
+      const command = isSkill ? undefined : lineCommandIn(text);
+      if (command) {
+        await command({ workspace, conversation, language }).then(printLine, (error: unknown) => warn(phraseOf(error)));
+      } else if (!isSkill && /^\/[a-z]+$/.test(text)) {
         warn(cli.plainCommands);
       } else if (text) {
         const attachments = await workspace.attach(text);

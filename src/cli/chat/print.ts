@@ -1,5 +1,7 @@
+import { commandIn } from "../../core/commands.ts";
 import { decodeText } from "../../host/files.ts";
 import { cli } from "../../i18n/cli.ts";
+import { guidance } from "../../i18n/guidance.ts";
 import { type Phrase, UserError } from "../../i18n/phrase.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
@@ -17,7 +19,9 @@ export function print(invocation: Invocation, settings: Settings): Promise<numbe
     const piped = process.stdin.isTTY || command === "demo" ? "" : await readPiped(warn);
     const text = [prompt, piped.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
     if (!text) throw new UserError(cli.noPrompt, 2);
-    // Piped input is data: nothing in it attaches a file.
+    const { name = "" } = commandIn(prompt) ?? {};
+    if (/^[\w-]+$/.test(name) && !workspace.skillCalledBy(prompt)) warn(guidance.noSuchCommand(name));
+    // Piped input is data: nothing in it attaches a file or calls a skill.
     const turn = await conversation.send({ text, attachments: await workspace.attach(prompt) }, { typed: prompt });
     if (turn.reason === "done" && !flags.json) printLine(turn.answer.trim());
     return conclude(turn, conversation, language);

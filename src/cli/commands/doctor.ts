@@ -1,7 +1,8 @@
 import { checkEndpoint, type Finding } from "../../agent/diagnostics/endpoint.ts";
+import { surveyGuidance } from "../../agent/diagnostics/guidance.ts";
 import { checkMachine } from "../../agent/diagnostics/machine.ts";
 import { FINDING_MARKS, doctor as phrases } from "../../i18n/doctor.ts";
-import { type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
+import { compose, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
 import { loadSettings, type Options } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
 import { warningsOf } from "../chat/headless.ts";
@@ -24,6 +25,8 @@ async function* findings(options: Options): AsyncGenerator<Finding> {
   const settings = await loadSettings(options).catch((error: unknown) => new UserError(phraseOf(error)));
   if (settings instanceof UserError) return yield failed(settings.phrase);
   for (const phrase of warningsOf(settings)) yield { level: "warning", phrase };
+  for (const { title, lines, hasProblem } of await surveyGuidance(settings))
+    yield { level: hasProblem ? "warning" : "ok", phrase: compose((each) => `${title[each]}\n${lines[each]}`) };
   const { connection } = settings;
   if (connection instanceof UserError) return yield failed(connection.phrase);
 

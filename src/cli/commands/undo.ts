@@ -27,7 +27,7 @@ export async function undoOrRedo({ command, options, choice, flags, language }: 
 }
 
 /** Says what was restored, and gives the exit code. */
-export async function reverseTurn(
+async function reverseTurn(
   conversation: Conversation,
   way: "undo" | "redo",
   options: UndoOptions,

@@ -14,6 +14,7 @@ export function conclude(draft: ReplyDraft, ended: boolean, tools: ToolSpec[]): 
   if (reasoning) reply.reasoning = reasoning;
   if (Object.keys(echo).length > 0) reply.echo = echo;
   if (finish === "length") reply.cut = "length";
+  if (draft.refused) reply.refused = true;
   const kind = faultIn(reply, finish ?? "", ended, tools);
   if (kind) throw new EndpointError(finish ? `finish_reason: ${finish}` : "", { kind });
   return reply;

@@ -19,6 +19,7 @@ export class ReplyDraft {
   progress = 0;
   hasContent = false;
   hasReasoning = false;
+  refused = false;
   /** What the wire needs in order to send this reply back as it came. */
   readonly echo: JsonObject = {};
   readonly calls: CallAccumulator;

@@ -86,6 +86,7 @@ function readDelta(delta: ChatDelta, draft: ReplyDraft): void {
   draft.addReasoning((field && delta[field]) || inDetails || inBlocks);
   for (const detail of details) draft.echo.details = mergeDetail((draft.echo.details ?? []) as Detail[], detail);
 
+  if (delta.refusal) draft.refused = true;
   const content = delta.content || delta.refusal || [];
   const parts: Part[] = typeof content === "string" ? [{ text: content }] : content;
   for (const part of parts) {

@@ -43,6 +43,7 @@ export const responsesWire: Wire = {
 
 function readEvent(event: StreamEvent, draft: ReplyDraft): void {
   const { type = "", delta = "", output_index: index = 0, item, response } = event;
+  if (type === "response.refusal.delta" || item?.content?.some(({ refusal }) => refusal)) draft.refused = true;
   if (/^response\.(output_text|refusal)\.delta$/.test(type)) draft.addContent(delta);
   else if (/^response\.reasoning(_summary)?_text\.delta$/.test(type)) draft.addReasoning(delta);
   else if (type === "response.reasoning_summary_part.added" && draft.hasReasoning) draft.addReasoning("\n\n");

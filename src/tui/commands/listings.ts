@@ -13,8 +13,8 @@ const BAR_COLUMNS = 24;
 const section = (title: string, text: string): Section => ({ title, text, isDiff: false });
 
 /** What fills the window. The parts are estimates; the total rests on what the endpoint last reported. */
-export function showContext(ui: Ui): Promise<unknown> {
-  const { conversation, language } = ui;
+export async function showContext(ui: Ui): Promise<unknown> {
+  const { conversation, workspace, language } = ui;
   const { entries, system, tools, tokens, summary } = conversation.history;
   const { size, threshold } = conversation.requireModel().window;
   const sum = (role: string): number =>
@@ -33,8 +33,11 @@ export function showContext(ui: Ui): Promise<unknown> {
       `${fit(name[language], 24)}${formatTokens(n).padStart(6)} ${glyphs().block.repeat(Math.ceil((n / most) * BAR_COLUMNS))}`,
   );
   const title = phrases.windowUse(formatTokens(tokens), formatTokens(size), formatTokens(size * threshold))[language];
+  const { surveyGuidance } = await import("../../agent/diagnostics/guidance.ts");
+  const groups = await surveyGuidance(workspace.settings, workspace.folders);
   return ui.page(title, [
     section(phrases.estimated[language], rows.join("\n")),
+    ...groups.map((group) => section(group.title[language], group.lines[language])),
     ...(summary ? [section(phrases.parts.summary[language], summary)] : []),
   ]);
 }

@@ -4,7 +4,7 @@ import type { Ui } from "../state/ui.ts";
 import { runUserCommand } from "./own-command.ts";
 import { endSearch, find } from "./search.ts";
 import { unlistedPrompt } from "./servers.ts";
-import { type Command, commandsOf } from "./table.ts";
+import { type Command, commandsOf, skillCommand } from "./table.ts";
 import { send } from "./turns.ts";
 
 /** Acts on the input. Whatever cannot be done now stays in it. */
@@ -23,7 +23,8 @@ export async function submit(ui: Ui): Promise<unknown> {
     commandsOf(ui).find((each) => each.name.toLowerCase() === name?.toLowerCase());
   // It may be a skill that has only just been written.
   if (name && !named()) await workspace.refreshSkills();
-  const command = named() ?? unlistedPrompt(workspace, name);
+  const aliased = name ? workspace.skillCalledBy(`/${name}`) : undefined;
+  const command = named() ?? (aliased && skillCommand(aliased)) ?? unlistedPrompt(workspace, name);
   const own = /^!\s*\S/.test(typed);
   if (name && !command) return ui.flash(phrases.unknown(name));
   if (ui.conversationView.activity && command?.waits) return ui.flash(stored.busy);
@@ -33,7 +34,8 @@ export async function submit(ui: Ui): Promise<unknown> {
   draft.history.add(written.parts.map((part) => workspace.mask(part)));
   draft.set();
   if (command?.run !== find) endSearch(ui);
-  if (command) return command.run(ui, argument);
+  if (command && !command.attaches) return command.run(ui, argument);
   if (own) return runUserCommand(ui, text.trim().slice(1).trim());
-  return send(ui, { text, attachments: [...written.images, ...(await workspace.attach(typed))] }, written);
+  const attachments = [...written.images, ...(await workspace.attach(typed))];
+  return command ? command.run(ui, argument, attachments) : send(ui, { text, attachments }, written);
 }

@@ -1,5 +1,9 @@
 import { INIT_REQUEST } from "../../agent/prompt.ts";
+import type { CallableSkill } from "../../agent/workspace.ts";
+import { isReservedCommand } from "../../core/commands.ts";
+import type { Attachment } from "../../core/events.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
+import { joined } from "../../i18n/format.ts";
 import { KEYS } from "../../i18n/keys.ts";
 import type { Ui } from "../state/ui.ts";
 import { fit } from "../text/lines.ts";
@@ -14,7 +18,9 @@ import { redoTurn, rewind, showDiff, undoTurn } from "./undo.ts";
 import { workflow } from "./workflow.ts";
 
 interface Action {
-  run(ui: Ui, argument: string): unknown;
+  run(ui: Ui, argument: string, attachments?: Attachment[]): unknown;
+  /** It takes the images and the `@` files of the input. */
+  attaches?: boolean;
   /** It cannot run while a turn does. */
   waits?: boolean;
 }
@@ -59,30 +65,24 @@ const BUILT_IN: Record<keyof typeof phrases.notes, Action> = {
   quit: { run: (ui) => ui.leave("leave") },
 };
 
-/** These came after the first release, so a skill that a user already had keeps the name. */
-const YIELDING = ["add-dir", "effort", "clear", "rename", "export", "find", "review"];
-
 /** The built-in commands, then one for each skill. */
 export function commandsOf({ workspace, language }: Ui): Command[] {
-  const skills = workspace.skills.filter(({ name }) => !Object.hasOwn(BUILT_IN, name) || YIELDING.includes(name));
-  const kept = Object.entries(BUILT_IN).filter(([name]) => !skills.some((skill) => skill.name === name));
+  const skills = workspace.skills.filter(({ name }) => !isReservedCommand(name));
+  const kept = Object.entries(BUILT_IN).filter(([name]) => !skills.some((skill) => skill.name.toLowerCase() === name));
   const builtIn = kept.map(([name, action]) => ({
     name,
     note: phrases.notes[name as keyof typeof BUILT_IN][language],
     ...action,
   }));
-  return [
-    ...builtIn,
-    ...skills.map(
-      ({ name, description }): Command => ({
-        name,
-        note: description,
-        run: (ui, argument) => send(ui, { text: `/${name} ${argument}`.trim() }),
-      }),
-    ),
-    ...promptCommands(workspace),
-  ];
+  return [...builtIn, ...skills.map(skillCommand), ...promptCommands(workspace)];
 }
+
+export const skillCommand = ({ name, description, hint }: CallableSkill): Command => ({
+  name,
+  note: joined([hint, description]),
+  run: (ui, argument, attachments) => send(ui, { text: `/${name} ${argument}`.trim(), attachments }),
+  attaches: true,
+});
 
 function showHelp(ui: Ui): Promise<unknown> {
   const { language } = ui;

@@ -1,0 +1,67 @@
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { foreignIn, usersForeign } from "../../extensions/guidance/foreign.ts";
+import { type Entry, Reader } from "../../extensions/guidance/reader.ts";
+import { Instructions } from "../../extensions/instructions.ts";
+import { realPath } from "../../host/paths.ts";
+import { Processes } from "../../host/processes.ts";
+import { findRepository, foldersFromRoot } from "../../host/repository.ts";
+import { joined } from "../../i18n/format.ts";
+import { guidance } from "../../i18n/guidance.ts";
+import { compose, type Phrase } from "../../i18n/phrase.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { filesIn } from "../../tools/list-files.ts";
+import { showHidden } from "../../views/card.ts";
+
+interface Group {
+  title: Phrase;
+  /** A line for each file. */
+  lines: Phrase;
+  hasProblem: boolean;
+}
+
+/** The folder that a file is guidance for. */
+const OWNER = /^(.+?)\/(?:(?:AGENTS|CLAUDE|GEMINI)[^/]*\.md$|\.(?:claude|agents|cursor|codex)\/)/i;
+
+/** What is loaded from where, and what is skipped and why. It reads the files afresh. */
+export async function surveyGuidance(
+  settings: Settings,
+  folders = [settings.workspace, ...settings.addedFolders],
+): Promise<Group[]> {
+  const { workspace } = settings;
+  const reader = new Reader(settings, folders);
+  const instructions = new Instructions(
+    settings,
+    () => folders,
+    () => {},
+  );
+  await instructions.refresh();
+  const above = foldersFromRoot(workspace).filter((folder) => folder !== realPath(homedir()));
+  const entries = [...instructions.entries, ...usersForeign(settings), ...above.flatMap(foreignIn)];
+  for (const folder of [...(await foldersWithGuidance(settings)), ...folders.slice(1)]) {
+    const when = guidance.whenIn(`${reader.show(folder)}/`);
+    const own = (await instructions.gatherIn(folder)).entries;
+    const later = (entry: Entry): Entry => ({ ...entry, remarks: [when, ...entry.remarks] });
+    entries.push(...own.map((entry) => (entry.kind === "skipped" ? entry : later(entry))), ...foreignIn(folder));
+  }
+  const lineOf = ({ name, path, remarks, problem }: Entry): Phrase =>
+    compose((language) => {
+      const said = [...remarks, problem].map((remark) => remark?.[language]);
+      return showHidden(joined([name && `/${name}`, reader.show(path), ...said]));
+    });
+  return Object.entries(guidance.kinds).flatMap(([kind, title]) => {
+    const own = entries.filter((entry) => entry.kind === kind);
+    const lines = compose((language) => own.map((entry) => lineOf(entry)[language]).join("\n"));
+    return own.length > 0 ? { title, lines, hasProblem: own.some(({ problem }) => problem) } : [];
+  });
+}
+
+/** Only in a repository, since any other folder may be a whole disk. */
+async function foldersWithGuidance({ workspace }: Settings): Promise<string[]> {
+  if (!findRepository(workspace)) return [];
+  const place = { workspace, processes: new Processes() };
+  const { files } = await filesIn(place, ".", (file) => OWNER.test(file), new AbortController().signal);
+  const owners = files.map((file) => OWNER.exec(file)?.[1] ?? dirname(file));
+  const own = owners.filter((folder) => !/(^|\/)\.(claude|agents)(\/|$)/.test(folder));
+  return [...new Set(own)].sort().map((folder) => join(workspace, folder));
+}

@@ -1,0 +1,65 @@
+import { dirname } from "node:path";
+import { mentionsIn } from "./includes.ts";
+
+interface Template {
+  path: string;
+  body: string;
+  argumentNames: string[];
+}
+
+/** A skill's text with the arguments filled in. */
+export interface Filled {
+  /** Its shell lines, in order. */
+  lines: string[];
+  /** What it names with `@`. */
+  mentions: string[];
+  /** The text, with what stands for each shell line. */
+  text(outputs: string[]): string;
+}
+
+/** `` !`line` ``, or a block that opens with ` ```! `. */
+const SHELL_LINE = /(?<![^\s(:：*"'])!`([^`\n]+)`|^[ \t]*```![ \t]*\n([\s\S]*?)\n[ \t]*```/gm;
+/** An awk program has a `$1` of its own, and `$1.50` is a price. */
+const PLACEHOLDER =
+  /\bawk\b[^'\n]*'[^']*'|\\\$(?=\d|ARGUMENTS)|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d+)(?![.,]?\d)|\$\{(\w+)\}|\$([A-Za-z_]\w*)/g;
+const WORD = /([A-Z][A-Z\d_]*=)?(?:"([^"]*)"|“([^”]*)”|'([^']*)'(?!\S)|(\S+))/g;
+
+export const hasShellLines = (body: string): boolean => body.search(SHELL_LINE) >= 0;
+
+/** Shell lines are found before anything is filled in, so that no argument and no output can add one. */
+export function fillIn(skill: Template, typed: string, variables: Record<string, string>): Filled {
+  const fill = fillerFor(skill, typed, { ...variables, CLAUDE_SKILL_DIR: dirname(skill.path) });
+  const parts = skill.body.split(SHELL_LINE);
+  const prose = parts.filter((_, i) => i % 3 === 0);
+  return {
+    lines: prose.slice(1).map((_, i) => fill(parts[i * 3 + 1] ?? parts[i * 3 + 2] ?? "")),
+    mentions: mentionsIn(prose.join(" ")).map(fill),
+    text: (outputs) => prose.map((part, i) => fill(part) + (outputs[i] ?? "")).join(""),
+  };
+}
+
+/** A placeholder with no argument for it stays as it is, since it may be part of a script. */
+function fillerFor(
+  { body, argumentNames }: Template,
+  typed: string,
+  variables: Record<string, string>,
+): (text: string) => string {
+  const given = [...typed.matchAll(WORD)].map(([, key = "", ...forms]) => ({ key, value: forms.slice(0, 4).join("") }));
+  const words = given.map(({ key, value }) => key + value);
+  const named = new Map([
+    ...given.flatMap(({ key, value }) => (key ? [[key.slice(0, -1), value] as const] : [])),
+    ...argumentNames.map((name, i) => [name, words[i] ?? ""] as const),
+    ...Object.entries(variables),
+    ["ARGUMENTS", typed],
+  ]);
+  // Some assistants count from 1 and some from 0. A file that uses `$0` was written for the latter.
+  const first = [...body.matchAll(PLACEHOLDER)].some(([whole]) => whole === "$0") ? 0 : 1;
+  return (text) =>
+    text.replace(PLACEHOLDER, (whole, index?: string, position?: string, braced?: string, bare?: string) => {
+      if (whole === "\\$") return "$";
+      if (whole === "$ARGUMENTS") return typed;
+      if (index) return words[Number(index)] ?? "";
+      if (position) return words[Number(position) - first] ?? whole;
+      return named.get(braced ?? bare ?? "") ?? whole;
+    });
+}
