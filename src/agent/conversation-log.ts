@@ -16,6 +16,8 @@ export interface ConversationChoice {
   id?: string;
   newest?: boolean;
   fork?: boolean;
+  /** For a new one: an id that an earlier run gave out, and stored no event under. */
+  newId?: string;
 }
 
 /** A conversation's log, the file that stores it, and the history folded from it. */
@@ -54,8 +56,13 @@ export class ConversationLog {
   }
 
   /** Continues or forks `source`, if there is one. */
-  static open({ store, folders, secrets, warn }: Services, source: string | undefined, fork: boolean): ConversationLog {
-    const id = source && !fork ? source : newConversationId();
+  static open(
+    { store, folders, secrets, warn }: Services,
+    source: string | undefined,
+    fork: boolean,
+    newId = newConversationId(),
+  ): ConversationLog {
+    const id = source && !fork ? source : newId;
     const file = new LogFile(store.pathOf(id), warn);
     let past: Event[] = [];
     if (source) past = fork ? copy(store.read(source), source, id, file) : claim(file, warn);

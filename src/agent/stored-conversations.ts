@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isInside } from "../core/paths.ts";
-import { ConversationStore } from "../host/conversation-store.ts";
-import { namesIn } from "../host/paths.ts";
+import { ConversationStore, type Listing } from "../host/conversation-store.ts";
+import { namesIn, realPath, storeOf } from "../host/paths.ts";
 import { type Phrase, UserError } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
 import { loadSettings, type Options, type Settings } from "../settings/settings.ts";
@@ -18,6 +18,22 @@ interface Elsewhere {
 /** A workspace's conversations, to read only. It takes no lock and loads none of the tools, so it is quick. */
 export const storedConversations = ({ store }: Settings): Pick<ConversationStore, "list" | "read" | "nameOf"> =>
   new ConversationStore(store);
+
+export const storedChoices = ({ store }: Settings): Pick<ConversationStore, "choicesOf" | "saveChoices"> =>
+  new ConversationStore(store);
+
+/** The stored conversations of `folder`, or of every workspace that is still there. */
+export function conversationsIn({ reinsHome, store }: Settings, folder?: string): (Listing & { folder: string })[] {
+  const stores = folder
+    ? [storeOf(reinsHome, realPath(folder))]
+    : namesIn(dirname(store)).map((name) => join(dirname(store), name));
+  return stores.flatMap((path) => {
+    const conversations = new ConversationStore(path);
+    const listings = conversations.list();
+    const where = folder ?? (listings[0] && conversations.folderOf(listings[0].id));
+    return where && existsSync(where) ? listings.map((listing) => ({ ...listing, folder: where })) : [];
+  });
+}
 
 /** The settings to open a conversation with: those of a folder further up, if it belongs there. */
 export async function settingsFor(options: Options, prefix?: string): Promise<Settings> {

@@ -58,12 +58,16 @@ export class Workspace {
   }
 
   /** A conversation that is already open here is returned as it is. */
-  open({ id, newest, fork = false }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
+  open({ id, newest, fork = false, newId }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
     const source = id !== undefined || newest ? findConversation(this.settings, id, this.#services.warn) : undefined;
     this.#conversations = this.#conversations.filter(({ closed }) => !closed);
     const already = this.#conversations.find((each) => each.id === source && !fork);
     if (already) return already;
-    const conversation = new Conversation(this.#services, ConversationLog.open(this.#services, source, fork), options);
+    const conversation = new Conversation(
+      this.#services,
+      ConversationLog.open(this.#services, source, fork, newId),
+      options,
+    );
     this.#conversations.push(conversation);
     return conversation;
   }

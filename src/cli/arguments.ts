@@ -51,6 +51,7 @@ export const OPTIONS = {
   search: { type: "string" },
   html: { type: "string" },
   otlp: { type: "string" },
+  setup: { type: "boolean" },
   help: { type: "boolean", short: "h" },
   version: { type: "boolean", short: "v" },
 } as const;
@@ -124,6 +125,7 @@ export function readArguments(argv: string[]): Invocation {
   if (flags.lang && !languageNamed(flags.lang)) throw wrong(cli.badLanguage(flags.lang));
   if (fork && !flags.continue && !resume) throw wrong(cli.forkAlone);
   if ((flags.html || flags.otlp) && command !== "trace") throw wrong(cli.traceOnly);
+  if (flags.setup && command !== "acp") throw wrong(cli.acpOnly);
   if (flags.search && command !== "sessions") throw wrong(cli.sessionsOnly);
   const parts = [flags["files-only"], flags["conversation-only"]].filter(Boolean).length;
   if (parts > (command === "undo" ? 1 : 0) || (flags["dry-run"] && command !== "undo" && command !== "redo"))

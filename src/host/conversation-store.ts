@@ -17,6 +17,16 @@ export interface Listing {
   changedAt: number;
 }
 
+/** What the user has chosen for a conversation in an editor, which may start Reins anew for each request. */
+export interface Choices {
+  mode: string;
+  model: string;
+  effort: string;
+  /** Of the usual endpoint at that time. With another, the model means nothing. */
+  host: string;
+}
+
+const CHOICES_EXTENSION = ".choices.json";
 const EXTENSION = ".jsonl";
 /** A name lies beside its conversation, so that a listing need not read to the end. */
 const NAME_EXTENSION = ".name.json";
@@ -68,6 +78,15 @@ export class ConversationStore {
 
   rename(id: string, name: string): void {
     writeState(join(this.#folder, id + NAME_EXTENSION), { name: oneLine(name, LONGEST_NAME) });
+  }
+
+  /** They can be there before the conversation is. */
+  choicesOf(id: string): Partial<Choices> {
+    return /^[\da-f]{12}$/.test(id) ? readState<Choices>(join(this.#folder, id + CHOICES_EXTENSION)) : {};
+  }
+
+  saveChoices(id: string, choices: Choices): void {
+    writeState(join(this.#folder, id + CHOICES_EXTENSION), choices);
   }
 
   /** A copy, since the folder that it came from may only be out of reach. */

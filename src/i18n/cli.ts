@@ -111,6 +111,10 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
     "--dry-run goes with reins undo or redo, and one of --files-only and --conversation-only with reins undo.",
     "--dry-run 只能用于 reins undo 或 redo；--files-only 和 --conversation-only 只能二选一，且只用于 reins undo。",
   ),
+  acpOnly: t(
+    "--setup goes with reins acp. On the screen, use /setup.",
+    "--setup 只能与 reins acp 一起使用。在界面中请用 /setup。",
+  ),
   sessionsOnly: t("--search belongs to reins sessions.", "--search 只能用于 reins sessions。"),
   traceOnly: t("--html and --otlp belong to reins trace.", "--html 和 --otlp 只能用于 reins trace。"),
   jsonOnly: t(

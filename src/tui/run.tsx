@@ -35,6 +35,7 @@ export async function runUi(
   choice: ConversationChoice,
   prompt: string,
   language: Language,
+  start = begin,
 ): Promise<UiResult> {
   const terminal = new Terminal(process.stdout, settings.config.screen?.notify);
   setAmbiguousWide(settings.config.screen?.ambiguous_width === "wide");
@@ -72,7 +73,7 @@ export async function runUi(
   };
   const unhook = [onExit(restore), stopBeforeDying(() => workspace.stop()), highlighter.loaded.listen(ui.pacer.soon)];
   terminal.mouse = true;
-  ui.attempt(() => begin(ui, prompt));
+  ui.attempt(() => start(ui, prompt));
   try {
     const exit = await Promise.race([ui.left, ink.waitUntilExit().then((): Exit => "leave")]);
     const { saved, id } = ui.conversation;
@@ -82,6 +83,18 @@ export async function runUi(
     for (const undo of unhook) undo();
     await workspace.close();
   }
+}
+
+/** Only connects an endpoint and saves it. Gives whether that happened. */
+export async function runSetup(settings: Settings, language: Language): Promise<boolean> {
+  let isSaved = false;
+  await runUi(settings, {}, "", language, async (ui) => {
+    const before = ui.conversation.model?.connection;
+    await setUp(ui, false);
+    isSaved = ui.conversation.model?.connection !== before;
+    ui.leave("leave");
+  });
+  return isSaved;
 }
 
 /** What must be settled before the first message: trust, extensions, an endpoint, a model. */

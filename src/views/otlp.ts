@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
-import type { Failure, Reply } from "../core/events.ts";
+import type { Failure } from "../core/events.ts";
 import { oneLine } from "../i18n/format.ts";
-import { argumentsOf } from "./calls.ts";
+import { finishOf, outputOf, PromptState, serverOf, textParts } from "./gen-ai.ts";
 import { byTurn, type Row, type RowOf } from "./rows.ts";
 import type { Trace } from "./trace.ts";
 
-type Value = string | number | string[] | { doubleValue: number };
+type Value = string | number | true | string[] | { doubleValue: number };
 type Attributes = Record<string, Value | undefined>;
 type Described = { name: string; attributes: Attributes; error?: { type: string; message?: string } };
 
@@ -15,6 +15,7 @@ const STATUS_ERROR = 2;
 /** OTLP/JSON by OpenTelemetry's GenAI conventions: a trace for each turn, with a child span for each row. */
 export function toOtlp({ rows }: Trace, conversation: string, version: string): object {
   const spans: object[] = [];
+  const prompt = new PromptState();
   const idOf = (seed: string, digits: number): string => hash("sha256", `${conversation} ${seed}`).slice(0, digits);
   for (const [turn, group] of byTurn(rows).entries()) {
     const traceId = idOf(`trace ${turn}`, 32);
@@ -31,9 +32,9 @@ export function toOtlp({ rows }: Trace, conversation: string, version: string): 
       status: error ? { code: STATUS_ERROR, message: error.message } : {},
     });
     const end = group.reduce((latest, { at, ms = 0 }) => Math.max(latest, at + ms), 0);
-    spans.push(span(rootId, group[0]?.at ?? end, end, describeTurn(group)));
+    spans.push(span(rootId, group[0]?.at ?? end, end, describeTurn(group, version)));
     for (const [i, row] of group.entries()) {
-      const described = describe(row);
+      const described = describe(row, prompt);
       if (described) spans.push(span(idOf(`row ${turn} ${i}`, 16), row.at, row.at + (row.ms ?? 0), described));
     }
   }
@@ -41,7 +42,14 @@ export function toOtlp({ rows }: Trace, conversation: string, version: string): 
   return { resourceSpans: [{ resource, scopeSpans: [{ scope: { name: "reins", version }, spans }] }] };
 }
 
-function describeTurn(group: Row[]): Described {
+function describeTurn(group: Row[], version: string): Described {
+  const requests = group.filter((row) => row.kind === "model");
+  const last = requests.findLast(({ request }) => !request.summary);
+  const finish = last && finishOf(last);
+  const total = (figure: "input" | "output"): number | undefined => {
+    const given = requests.flatMap(({ usage }) => usage?.[figure] ?? []);
+    return given.length > 0 ? given.reduce((sum, tokens) => sum + tokens) : undefined;
+  };
   const ending = group.find((row) => row.kind === "end")?.event;
   const text = group.find((row) => row.kind === "turn")?.message.text;
   const failure = ending?.reason === "error" ? ending.failure : undefined;
@@ -49,25 +57,32 @@ function describeTurn(group: Row[]): Described {
     name: "invoke_agent reins",
     attributes: {
       "gen_ai.operation.name": "invoke_agent",
-      "gen_ai.provider.name": "openai",
+      "gen_ai.provider.name": serverOf(last?.request.host).provider,
       "gen_ai.agent.name": "reins",
-      "gen_ai.input.messages": text && JSON.stringify([{ role: "user", parts: [{ type: "text", content: text }] }]),
+      "gen_ai.agent.version": version,
+      "gen_ai.request.model": last?.request.model,
+      "gen_ai.usage.input_tokens": total("input"),
+      "gen_ai.usage.output_tokens": total("output"),
+      "gen_ai.response.finish_reasons": finish && [finish],
+      "gen_ai.output.messages": last?.reply && JSON.stringify([outputOf(last.reply, finish)]),
+      "gen_ai.input.messages": text && JSON.stringify([{ role: "user", parts: textParts(text) }]),
       "reins.ended": ending?.reason,
     },
     error: ending?.reason === "limit" ? { type: "limit", message: ending.cause } : errorOf(failure),
   };
 }
 
-function describe(row: Row): Described | undefined {
+function describe(row: Row, prompt: PromptState): Described | undefined {
   switch (row.kind) {
     case "model":
-      return describeRequest(row);
+      return describeRequest(row, prompt);
     case "call":
       return {
         name: `execute_tool ${row.call.name}`,
         attributes: {
           "gen_ai.operation.name": "execute_tool",
           "gen_ai.tool.name": row.call.name,
+          "gen_ai.tool.description": prompt.tools.find(({ name }) => name === row.call.name)?.description,
           "gen_ai.tool.type": "function",
           "gen_ai.tool.call.id": row.call.id,
           "gen_ai.tool.call.arguments": row.call.arguments,
@@ -95,23 +110,31 @@ function describe(row: Row): Described | undefined {
   }
 }
 
-function describeRequest({ request, reply, usage, failure, cacheMiss }: RowOf<"model">): Described {
-  const [, address, port] = /^\[?(.*?)\]?(?::(\d+))?$/.exec(request.host) ?? [];
+/** The system prompt and the tools are large, so they stand only on a request for which they are new. */
+function describeRequest(row: RowOf<"model">, prompt: PromptState): Described {
+  const { request, reply, usage, failure, cacheMiss, sent } = row;
+  const { address, port, provider } = serverOf(request.host);
+  const setup = prompt.follow(sent) ? prompt : undefined;
+  const finish = finishOf(row);
   return {
     name: `chat ${request.model}`,
     attributes: {
       "gen_ai.operation.name": "chat",
-      "gen_ai.provider.name": "openai",
+      "gen_ai.provider.name": provider,
       "gen_ai.request.model": request.model,
+      "gen_ai.request.stream": true,
+      "gen_ai.conversation.compacted": prompt.compacted || undefined,
+      "gen_ai.system_instructions": setup && JSON.stringify(textParts(setup.system)),
+      "gen_ai.tool.definitions": setup && JSON.stringify(setup.tools.map((tool) => ({ type: "function", ...tool }))),
       "server.address": address,
-      "server.port": port && Number(port),
+      "server.port": port,
       "gen_ai.usage.input_tokens": usage?.input,
       "gen_ai.usage.output_tokens": usage?.output,
       "gen_ai.usage.cache_read.input_tokens": usage?.cached,
-      "gen_ai.response.finish_reasons": reply && [finishOf(reply)],
+      "gen_ai.response.finish_reasons": finish && [finish],
       "gen_ai.response.time_to_first_chunk":
         reply?.firstTokenMs === undefined ? undefined : { doubleValue: reply.firstTokenMs / 1000 },
-      "gen_ai.output.messages": reply && JSON.stringify([outputOf(reply)]),
+      "gen_ai.output.messages": reply && JSON.stringify([outputOf(reply, finish)]),
       "reins.cache_miss": cacheMiss,
     },
     error: errorOf(failure),
@@ -120,17 +143,6 @@ function describeRequest({ request, reply, usage, failure, cacheMiss }: RowOf<"m
 
 const errorOf = (failure?: Failure): Described["error"] => failure && { type: failure.kind, message: failure.message };
 
-const finishOf = ({ cut, calls }: Reply): string => cut ?? (calls.length > 0 ? "tool_call" : "stop");
-
-const outputOf = (reply: Reply): object => ({
-  role: "assistant",
-  parts: [
-    ...(reply.text ? [{ type: "text", content: reply.text }] : []),
-    ...reply.calls.map((call) => ({ type: "tool_call", id: call.id, name: call.name, arguments: argumentsOf(call) })),
-  ],
-  finish_reason: finishOf(reply),
-});
-
 const nanoseconds = (ms: number): string => `${Math.round(ms)}000000`;
 
 const encode = (attributes: Attributes): object[] =>
@@ -138,6 +150,7 @@ const encode = (attributes: Attributes): object[] =>
 
 function typed(value: Value): object {
   if (typeof value === "string") return { stringValue: value };
+  if (value === true) return { boolValue: value };
   if (typeof value === "number") return { intValue: String(Math.round(value)) };
   return Array.isArray(value) ? { arrayValue: { values: value.map(typed) } } : value;
 }

@@ -1,9 +1,11 @@
+import { readdirSync } from "node:fs";
 import { PassThrough, Readable, Writable } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { client, methods, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import { expect, test } from "vitest";
-import { call, DONE, refuse, serve, shell } from "../support/endpoint.ts";
+import { call, DONE, KEY, MODEL, refuse, serve, shell } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
+import { ESC, show } from "../tui/screen.ts";
 
 const { session } = methods.agent;
 const PATIENCE = { timeout: 20_000 };
@@ -22,7 +24,7 @@ async function editorIn(here, { answer = choose("reject_once"), capabilities = {
       return answer(context);
     })
     .connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout.pipe(new PassThrough()))));
-  await agent.request(methods.agent.initialize, {
+  const { authMethods } = await agent.request(methods.agent.initialize, {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: capabilities,
   });
@@ -30,6 +32,7 @@ async function editorIn(here, { answer = choose("reject_once"), capabilities = {
   const of = (kind) => updates.filter(({ sessionUpdate }) => sessionUpdate === kind);
   return {
     agent,
+    authMethods,
     questions,
     of,
     textOf: (kind) => of(kind).map(({ content }) => content.text),
@@ -198,8 +201,135 @@ test("skills are offered as commands, and what a plugin logs stays out of the pr
   const editor = await editorIn(here);
   await editor.create();
   await expect
-    .poll(() => editor.of("available_commands_update"), PATIENCE)
-    .toMatchObject([{ availableCommands: [{ name: "cut", description: "Cut it" }] }]);
+    .poll(() => editor.of("available_commands_update")[0]?.availableCommands, PATIENCE)
+    .toContainEqual({ name: "cut", description: "Cut it" });
   const { stdout, stderr } = await editor.leave();
   expect([stdout.includes("marmalade"), stderr]).toEqual([false, "marmalade\n"]);
+});
+
+const valuesOf = ({ configOptions }) => configOptions.map(({ currentValue }) => currentValue);
+
+test("what is chosen before the first message holds, also for an editor that starts Reins anew", async () => {
+  const { endpoint, here, editor, id } = await setUp([EDIT, DONE]);
+  const set = (configId, value) => editor.agent.request(session.setConfigOption, { sessionId: id, configId, value });
+  await editor.agent.request(session.setMode, { sessionId: id, modeId: "plan" });
+  await set("model", "test-small");
+  expect(valuesOf(await set("effort", "high"))).toEqual(["plan", "test-small", "high"]);
+  await expect(set("colour", "red")).rejects.toMatchObject({ code: -32602 });
+  await editor.leave();
+
+  const later = await editorIn(here, { args: ["--mode", "full"] });
+  expect(valuesOf(await later.load(id))).toEqual(["plan", "test-small", "high"]);
+  await later.prompt(id);
+  expect(endpoint.last.body).toMatchObject({ model: "test-small", reasoning_effort: "high" });
+  expect(here.work.text("a.txt")).toBe("one\ntwo\n");
+});
+
+test("the models of the endpoint are offered, and the named endpoints", async () => {
+  const other = await serve([DONE], { key: "" });
+  const here = place(await serve([]));
+  here.home.write(".reins/config.toml", `[endpoints.local]\nbase_url = "${other.url}"\nmodel = "near"`);
+  const editor = await editorIn(here);
+  const created = await editor.create();
+  const models = () => (editor.of("config_option_update").at(-1) ?? created).configOptions[1].options;
+  await expect.poll(() => models().map(({ value }) => value), PATIENCE).toEqual([MODEL, "near@local", "test-small"]);
+  const { sessionId } = created;
+  await editor.agent.request(session.setConfigOption, { sessionId, configId: "model", value: "near@local" });
+  await editor.prompt(sessionId);
+  expect(other.last.body.model).toBe("near");
+});
+
+test("with no endpoint a login is asked for, and the terminal method makes one", async () => {
+  const endpoint = await serve(() => DONE);
+  const here = place();
+  const editor = await editorIn(here, { capabilities: { auth: { terminal: true } } });
+  const authenticate = () => editor.agent.request(methods.agent.authenticate, { methodId: "settings" });
+  expect((await editorIn(here)).authMethods.map(({ id }) => id)).toEqual(["settings"]);
+  await expect(editor.create()).rejects.toMatchObject({ code: -32000 });
+  await expect(authenticate()).rejects.toMatchObject({ code: -32000 });
+
+  const args = ["acp", ...editor.authMethods[0].args];
+  const abandoned = show(here, { args });
+  await abandoned.until("DeepSeek");
+  abandoned.type(ESC);
+  expect(await abandoned.exited).toBe(1);
+  const terminal = show(here, { args });
+  await terminal.until("DeepSeek");
+  await terminal.press("\r");
+  await terminal.say(endpoint.url);
+  await terminal.say(KEY);
+  await terminal.until("test-small");
+  terminal.type("\r");
+  expect(await terminal.exited).toBe(0);
+  await authenticate();
+  expect(await editor.prompt((await editor.create()).sessionId)).toBe("end_turn");
+});
+
+test("a key that is refused asks for a login", async () => {
+  const { editor, id } = await setUp([refuse(401, "Invalid API key")]);
+  await expect(editor.prompt(id)).rejects.toMatchObject({ code: -32000 });
+});
+
+test("sessions are listed by folder and in pages, closed, and resumed with no replay", async () => {
+  const { endpoint, here, editor, id } = await setUp([DONE, DONE, DONE]);
+  const list = (params) => editor.agent.request(session.list, params);
+  await editor.prompt(id, "First words");
+  await editor.prompt((await editor.create({ cwd: here.work.path("sub") })).sessionId, "Elsewhere");
+  expect((await list({ cwd: here.work.root })).sessions).toMatchObject([{ sessionId: id, title: "First words" }]);
+  expect((await list({})).sessions.map(({ cwd }) => cwd)).toEqual([here.work.path("sub"), here.work.root]);
+  expect(editor.of("session_info_update")[0].title).toBe("First words");
+
+  const [log] = readdirSync(here.home.root, { recursive: true }).filter((path) => path.endsWith(`${id}.jsonl`));
+  for (let i = 0; i < 120; i++) here.home.write(log.replace(id, String(i).padStart(12, "0")), here.home.text(log));
+  const first = await list({ cwd: here.work.root });
+  const second = await list({ cwd: here.work.root, cursor: first.nextCursor });
+  expect(new Set([...first.sessions, ...second.sessions].map(({ sessionId }) => sessionId)).size).toBe(121);
+  expect([second.sessions.length, second.nextCursor]).toEqual([21, undefined]);
+  await expect(list({ cursor: "nonsense" })).rejects.toMatchObject({ code: -32602 });
+
+  await editor.agent.request(session.close, { sessionId: id });
+  await expect(editor.prompt(id)).rejects.toMatchObject({ code: -32002 });
+  await editor.agent.request(session.resume, {
+    sessionId: id,
+    cwd: here.work.root,
+    additionalDirectories: [here.home.root],
+  });
+  await editor.prompt(id);
+  expect(editor.of("user_message_chunk")).toEqual([]);
+  for (const words of ["First words", `workspace too: ${here.home.root}`]) expect(endpoint.last.raw).toContain(words);
+});
+
+const REFUSAL = JSON.stringify({ choices: [{ index: 0, delta: { refusal: "I cannot." }, finish_reason: "stop" }] });
+
+test.each([
+  ["a content filter", { text: "Well", finish: "content_filter" }],
+  ["the model", { raw: (response) => response.writeHead(200).end(`data: ${REFUSAL}\n\ndata: [DONE]\n\n`) }],
+])("a refusal by %s has its stop reason, and the prompt is not sent again", async (_, answer) => {
+  const { endpoint, editor, id } = await setUp((body) => (JSON.stringify(body).includes("TABOO") ? answer : DONE));
+  expect([await editor.prompt(id, "TABOO"), await editor.prompt(id)]).toEqual(["refusal", "end_turn"]);
+  expect(endpoint.last.raw).not.toContain("TABOO");
+});
+
+test("one answer can cover the later commands of a reply", async () => {
+  const both = { calls: [...shell("touch one").calls, ...shell("touch two").calls] };
+  const { here, editor, id } = await setUp([both, DONE], { answer: choose("allow_all") });
+  await editor.prompt(id);
+  expect([editor.questions.length, here.work.has("two")]).toEqual([1, true]);
+  expect(editor.questions[0].toolCall.content[0].content.text).toContain("touch two");
+});
+
+test("slash commands run, a user's own win, and new ones are announced", async () => {
+  const files = { ".claude/commands/compact.md": "---\nargument-hint: [what]\n---\nSqueeze $1: !`echo SEEN`" };
+  const script = [DONE, call("write_file", { path: ".agents/commands/fresh.md", content: "New" }), DONE];
+  const { endpoint, here, editor, id } = await setUp(script, { files, answer: choose("allow_once") });
+  const offered = () => editor.of("available_commands_update").at(-1).availableCommands;
+  await editor.prompt(id, "/compact this");
+  expect([endpoint.last.raw.includes("Squeeze this: SEEN"), editor.questions.length]).toEqual([true, 1]);
+  expect(offered().filter(({ name }) => name === "compact")).toMatchObject([{ input: { hint: "[what]" } }]);
+  await editor.prompt(id);
+  await editor.prompt(id, "/context");
+  expect(editor.textOf("agent_message_chunk").at(-1)).toContain(".agents/commands/fresh.md");
+  expect(offered().map(({ name }) => name)).toEqual(expect.arrayContaining(["fresh", "undo", "init"]));
+  await editor.prompt(id, "/undo");
+  expect([here.work.has(".agents/commands/fresh.md"), endpoint.requests.length]).toEqual([false, 3]);
 });

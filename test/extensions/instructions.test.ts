@@ -1,10 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { parseSkill } from "../../src/extensions/skill.ts";
-import { bench, read, textOf } from "../agent/bench.ts";
-import { call, DONE } from "../support/endpoint.ts";
+import { bench, expectOnePrefix, read, textOf, together, write } from "../agent/bench.ts";
+import { call, DONE, shell } from "../support/endpoint.ts";
 
-const skill = (name, description) => `---\nname: ${name}\ndescription: ${description}\n---\nBODY of ${name}\n`;
+const rulesIn = (request) => textOf(request).match(/RULE-\w+/g) ?? [];
 
 describe("instructions", () => {
   test("come from the user's home, then from the repository's root down", async () => {
@@ -59,32 +58,127 @@ test("role_file replaces the role, and tools_file declares tools", async () => {
   expect(endpoint.results[0]).toContain('"hi"');
 });
 
-describe("a skill", () => {
-  test("is one line until needed, the project's wins, and a broken one costs a notice", async () => {
-    const { say, warnings, endpoint } = await bench([DONE], {
-      homeFiles: { ".agents/skills/ship/SKILL.md": skill("ship", "The user's way") },
-      files: { ".agents/skills/ship/SKILL.md": skill("ship", "Our way"), ".agents/skills/bad/SKILL.md": "# Bad" },
-    });
+describe("files for other assistants", () => {
+  test.each([
+    [
+      "CLAUDE.md and its kin",
+      { "claude.md": "RULE-a", ".claude/CLAUDE.md": "RULE-b", "CLAUDE.local.md": "RULE-c" },
+      "a b c",
+    ],
+    ["a copy", { "AGENTS.md": "RULE-a\n", "CLAUDE.md": "\uFEFFRULE-a\r\n" }, "a"],
+    ["a pointer", { "AGENTS.md": "RULE-a", "CLAUDE.md": "@AGENTS.md\nRULE-b" }, "a b"],
+    ["a link that git saved as text", { "CLAUDE.md": "docs/ai.md", "docs/ai.md": "RULE-a" }, "a"],
+    ["an override", { "AGENTS.md": "RULE-a", "AGENTS.override.md": "RULE-b" }, "b"],
+    ["a fallback", { "GEMINI.md": "RULE-a", ".cursorrules": "RULE-b" }, "a"],
+    ["a fallback that is not needed", { "AGENTS.md": "RULE-a", ".github/copilot-instructions.md": "RULE-b" }, "a"],
+    ["a circle", { "CLAUDE.md": "@a/1.md @2.md", "a/1.md": "RULE-a @../2.md", "2.md": "RULE-b @CLAUDE.md" }, "a b"],
+    [
+      "includes in prose",
+      { "CLAUDE.md": "See (@a.md), **@b.md**. 见@c.md的说明", "a.md": "RULE-a", "b.md": "RULE-b", "c.md": "RULE-c" },
+      "a b c",
+    ],
+    [
+      "odd paths",
+      {
+        "CLAUDE.md": '@a\\ b.md \r\n@"c d.md"\r\n@e\\f.md',
+        "a b.md": "RULE-a",
+        "c d.md": "RULE-b",
+        "e/f.md": "RULE-c",
+      },
+      "a b c",
+    ],
+    [
+      "what is no include",
+      { "CLAUDE.md": "RULE-a `@x.md` me@x.md @types/node @ann <!-- @x.md -->\n```\n@x.md\n```", "x.md": "RULE-x" },
+      "a",
+    ],
+    [
+      "rules",
+      {
+        ".claude/rules/x/a.md": "RULE-a",
+        ".cursor/rules/b.mdc": "---\nglobs:\nalwaysApply: true\n---\nRULE-b",
+        ".cursor/rules/c.mdc": "---\ndescription: C\n---\nRULE-c",
+      },
+      "a b",
+    ],
+  ])("are each said once: %s", async (_, files, expected) => {
+    const { say, warnings, endpoint } = await bench([DONE], { files });
     await say();
-    expect(textOf(endpoint.last)).toContain("- ship: Our way (.agents/skills/ship/SKILL.md)");
-    expect(textOf(endpoint.last)).not.toMatch(/BODY|user's way/);
-    expect(warnings).toEqual([expect.stringContaining("front matter")]);
-  });
-
-  test("of the user's own may be read unasked, unlike what lies beside it", async () => {
-    const paths = ["~/.reins/skills/a/SKILL.md", "~/.agents/skills/b/notes.txt", "~/.reins/config.toml"];
-    const { say, statuses } = await bench([...paths.map(read), DONE], {
-      homeFiles: { ".reins/skills/a/SKILL.md": skill("a", "A"), ".agents/skills/b/notes.txt": "notes" },
-    });
-    await say();
-    expect(statuses()).toEqual(["ok", "ok", "denied"]);
+    expect([rulesIn(endpoint.last).join(" ").replaceAll("RULE-", ""), warnings]).toEqual([expected, []]);
   });
 
   test.each([
-    ["description: Plain", { name: "folder", description: "Plain", body: "Body" }],
-    ["name: two words\ndescription: >\n  Folded\n  text", { name: "two-words", description: "Folded text" }],
-    ["description: Use when: it rains", { description: "Use when: it rains" }],
-  ])("is read from %j", (header, fields) => {
-    expect(parseSkill(`---\n${header}\n---\nBody\n`, "folder", "path")).toMatchObject(fields);
+    [{}, ["RULE-claude", "RULE-beside"]],
+    [{ ".reins/AGENTS.md": "RULE-reins" }, ["RULE-reins"]],
+  ])("in the user's home stand in for their own: %j", async (own, expected) => {
+    const homeFiles = { ".claude/CLAUDE.md": "RULE-claude @more.md", ".claude/more.md": "RULE-beside", ...own };
+    const { say, endpoint } = await bench([DONE], { homeFiles });
+    await say();
+    expect(rulesIn(endpoint.last)).toEqual(expected);
+  });
+});
+
+test("an include reaches no further than the model could, and each that fails is named", async () => {
+  const it = await bench([DONE], {
+    files: {
+      "outside.md": "RULE-outside",
+      "repo/.git/HEAD": "RULE-git",
+      "repo/CLAUDE.md": "@docs/style.md @../outside.md @.git/HEAD",
+      "repo/docs/style.md": "RULE-style",
+      "repo/docs/notes.md": "RULE-notes",
+      "repo/app/.env": "RULE-env",
+      "repo/app/AGENTS.md": "@.env @../docs/notes.md @../CLAUDE.md @link.md @gone.md",
+    },
+    workspace: "repo/app",
+  });
+  symlinkSync(it.work.path("outside.md"), it.work.path("repo/app/link.md"));
+  symlinkSync("CLAUDE.md", it.work.path("repo/app/CLAUDE.md"));
+  await it.say();
+  expect(rulesIn(it.endpoint.last)).toEqual(["RULE-style"]);
+  for (const name of ["outside.md", "HEAD", ".env", "notes.md", "link.md", "gone.md", "app/CLAUDE.md"])
+    expect(it.warnings).toContainEqual(expect.stringContaining(name));
+});
+
+describe("a folder's own instructions", () => {
+  const files = { "a/AGENTS.md": "RULE-a", "a/b/CLAUDE.md": "RULE-b", "a/b/x.txt": "x", "c/AGENTS.md": "RULE-c" };
+
+  test.each([
+    ["a read", together(read("a/b/x.txt"), read("a/b/x.txt"))],
+    ["a write", write("a/b/new/y.txt", "y")],
+    ["a command's folder", shell("true", { cwd: "a/b" })],
+    ["a command's words", shell("cat a/b/x.txt")],
+  ])("arrive once, with %s", async (_, first) => {
+    const it = await bench([first, read("a/b/x.txt"), DONE, read("a/b/x.txt"), DONE], { files, mode: "full" });
+    await it.say();
+    await (await it.start({ open: { newest: true, fork: true }, mode: "full" })).say();
+    const { requests } = it.endpoint;
+    expect(requests.map((request) => rulesIn(request).join())).toEqual(["", ...Array(4).fill("RULE-a,RULE-b")]);
+    expectOnePrefix(requests);
+  });
+
+  test("come again after an undo has taken them out", async () => {
+    const it = await bench([read("a/b/x.txt"), DONE, read("a/b/x.txt"), DONE], { files });
+    await it.say();
+    await it.conversation.undo();
+    await it.say();
+    expect(it.endpoint.requests.map((request) => rulesIn(request).length)).toEqual([0, 2, 0, 2]);
+  });
+
+  test("come with an attached file, and never from a dependency", async () => {
+    const more = { "node_modules/p/AGENTS.md": "RULE-p", "node_modules/p/x.js": "x" };
+    const it = await bench([read("node_modules/p/x.js"), DONE], { files: { ...files, ...more } });
+    await it.conversation.send({ text: "Go", attachments: await it.workspace.attach("@a/b/x.txt") });
+    expect(it.endpoint.requests.map(rulesIn)).toEqual(Array(2).fill(["RULE-a", "RULE-b"]));
+  });
+
+  test.each([
+    [".claude/rules/r.md", 'paths:\n  - "src/**/*.{ts,tsx}"'],
+    [".cursor/rules/r.mdc", "globs: *.py, *.ts\nalwaysApply: false"],
+    [".github/instructions/r.instructions.md", 'applyTo: "lib/**,src/"'],
+  ])("and the rule %s wait for a file that they are about", async (path, header) => {
+    const files = { [path]: `---\n${header}\n---\nRULE-r`, "a.txt": "a", "src/x/a.ts": "a" };
+    const { say, endpoint } = await bench([read("a.txt"), read("src/x/a.ts"), DONE], { files });
+    await say();
+    expect(endpoint.requests.map(rulesIn)).toEqual([[], [], ["RULE-r"]]);
   });
 });

@@ -34,6 +34,7 @@ test.each([
   [["--search", "x", "sessions"]],
   [["--html", "x", "trace"]],
   [["--otlp", "x", "trace"]],
+  [["--setup", "acp"]],
 ])("%j is accepted", (args) => {
   expect(readArguments(args).text).toBe("");
 });
@@ -129,7 +130,7 @@ test("the events and their fields are in the library's types", () => {
   const types = `session setup mode user note notice request retry reply asked decision result changes plan compaction
     undo redo ended`;
   const fields = `seq at id version workspace title forkedFrom system tools mode text attachments steering step model host
-    tokens cacheBreak summary failure waitMs change calls usage input output cached cost reasoning cut call allowed by
+    tokens cacheBreak summary failure waitMs change calls usage input output cached cost reasoning cut refused bySkill call allowed by
     reason rules name status ms diff exitCode of files total uncovered steps goal keepFrom pinned before after from kept
     cause about`;
   expect(names(types).filter((type) => !declared.includes(`type: "${type}"`))).toEqual([]);

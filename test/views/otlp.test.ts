@@ -69,3 +69,31 @@ test("failures are errors, and a refusal is not", () => {
     ["busy", { code: 2, message: "slow down" }],
   ]);
 });
+
+test("the provider, the set-up, compaction and the turn's totals are told by the conventions' names", () => {
+  const tools = [{ name: "run_command", description: "Runs.", parameters: {} }];
+  const asked = request({ host: "api.deepseek.com" });
+  const events = log(
+    { type: "setup", system: "Be brief.", tools },
+    user("hi"),
+    asked,
+    reply({ calls: [command("a", "make")], usage: { input: 10, output: 1 } }),
+    result("a"),
+    { type: "compaction", text: "", keepFrom: 0, pinned: [], before: 2, after: 1 },
+    asked,
+    reply({ usage: { input: 20, output: 2 } }),
+    ended(),
+  );
+  const [turn, first, tool, , second] = spansOf(events).map(attributesOf);
+  expect(turn).toMatchObject({
+    "gen_ai.provider.name": { stringValue: "deepseek" },
+    "gen_ai.agent.version": { stringValue: "1.0.0" },
+    "gen_ai.usage.input_tokens": { intValue: "30" },
+  });
+  expect(JSON.parse(first["gen_ai.tool.definitions"].stringValue)).toEqual([{ type: "function", ...tools[0] }]);
+  expect(tool["gen_ai.tool.description"]).toEqual({ stringValue: "Runs." });
+  const only = (a, b) => Object.keys(a).filter((key) => !(key in b));
+  expect(only(first, second)).toEqual(["gen_ai.system_instructions", "gen_ai.tool.definitions"]);
+  expect(only(second, first)).toEqual(["gen_ai.conversation.compacted"]);
+  expect(second["gen_ai.request.stream"]).toEqual({ boolValue: true });
+});

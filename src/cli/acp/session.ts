@@ -1,32 +1,35 @@
-import { fileURLToPath } from "node:url";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type AgentContext,
   type ContentBlock,
+  type LoadSessionResponse,
   type McpServer,
   methods,
-  type PermissionOption,
-  type RequestPermissionRequest,
-  type SessionModeState,
   type SessionUpdate,
   type StopReason,
 } from "@agentclientprotocol/sdk";
-import type { Conversation } from "../../agent/conversation.ts";
-import { type ServerConfig, Workspace } from "../../agent/workspace.ts";
-import { type Attachment, type Event, MODES, type UserMessage } from "../../core/events.ts";
+import type { Conversation, Finished } from "../../agent/conversation.ts";
+import { INIT_REQUEST } from "../../agent/prompt.ts";
+import { type ConversationChoice, type ServerConfig, Workspace } from "../../agent/workspace.ts";
+import type { Event, EventOf } from "../../core/events.ts";
 import { inEffect } from "../../core/history.ts";
 import type { Answer, ApprovalRequest } from "../../core/tool.ts";
-import { imageTypeOf } from "../../host/images.ts";
-import { MODE_MEANINGS, showRules } from "../../i18n/consent.ts";
+import { acp as phrases } from "../../i18n/acp.ts";
 import { explainFailure, summarizeFailure } from "../../i18n/failures.ts";
-import { joined } from "../../i18n/format.ts";
-import { compose, type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
+import { joined, oneLine } from "../../i18n/format.ts";
+import { compose, type Language, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
 import { trace } from "../../i18n/trace.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { cardFor, cardText } from "../../views/card.ts";
 import { warningIn } from "../../views/warnings.ts";
 import { warningsOf } from "../chat/headless.ts";
+import { lineCommandIn } from "../chat/line-commands.ts";
 import { printError } from "../output.ts";
-import { diffContent, textContent, Updates } from "./updates.ts";
+import { authRequired } from "./auth.ts";
+import { availableCommands } from "./commands.ts";
+import { SessionOptions } from "./options.ts";
+import { messageIn } from "./prompt.ts";
+import { questionFor } from "./question.ts";
+import { Updates } from "./updates.ts";
 
 interface Editor {
   client: AgentContext;
@@ -35,27 +38,25 @@ interface Editor {
 }
 
 const STOP_REASONS = { done: "end_turn", limit: "max_turn_requests", interrupted: "cancelled" } as const;
-
-/** By the key of a card's choice. */
-const OPTIONS: Record<string, Omit<PermissionOption, "name">> = {
-  y: { optionId: "allow_once", kind: "allow_once" },
-  a: { optionId: "allow_always", kind: "allow_always" },
-  s: { optionId: "sandbox", kind: "allow_always" },
-  n: { optionId: "reject_once", kind: "reject_once" },
-};
+/** A list of models that takes longer follows as an update. */
+const WAIT_FOR_MODELS_MS = 500;
 
 /** One conversation with an editor. */
 export class EditorSession {
   readonly workspace: Workspace;
   readonly conversation: Conversation;
+  readonly options: SessionOptions;
   readonly #updates: Updates;
   /** Held for the first prompt, since an editor drops updates for a session that it does not know yet. */
   #earlyNotices?: Phrase[] = [];
-  #cutOff = false;
+  #lastReply?: EventOf<"reply">;
+  #cancelled = false;
+  /** The commands as the editor last heard of them. */
+  #commands = "";
 
   constructor(
     settings: Settings,
-    id: string | undefined,
+    choice: ConversationChoice,
     private readonly editor: Editor,
   ) {
     const warn = (phrase: Phrase): void => {
@@ -65,40 +66,113 @@ export class EditorSession {
     for (const warning of warningsOf(settings)) warn(warning);
     this.#updates = new Updates(settings.workspace);
     this.workspace = new Workspace(settings, warn);
-    this.conversation = this.workspace.open({ id }, { approve: (request, signal) => this.#ask(request, signal) });
+    this.conversation = this.workspace.open(choice, { approve: (request, signal) => this.#ask(request, signal) });
+    this.options = new SessionOptions(settings, this.conversation, editor.language);
   }
 
-  get modes(): SessionModeState {
-    const availableModes = MODES.map((id) => ({ id, name: id, description: MODE_MEANINGS[id][this.editor.language] }));
-    return { currentModeId: this.conversation.mode, availableModes };
+  get state(): LoadSessionResponse {
+    return { modes: this.options.modes, configOptions: this.options.all };
   }
 
-  /** Replays what the conversation holds to the editor, and follows it from then on. */
-  async start(servers: McpServer[]): Promise<void> {
+  /** Follows the conversation from now on. With `replay`, the editor first gets what it holds. */
+  async start(servers: McpServer[], replay: boolean): Promise<void> {
     const { workspace, conversation } = this;
-    conversation.requireModel();
-    for (const event of inEffect(conversation.read()))
+    this.options.restore();
+    const listed = this.options.listModels().then(() => true);
+    for (const event of replay ? inEffect(conversation.read()) : [])
       await Promise.all(this.#updates.for(event, false).map(this.#send));
     await workspace.load(Object.fromEntries(servers.map(serverEntry)));
-    const availableCommands = workspace.skills.map(({ name, description }) => ({
-      name,
-      description,
-    }));
-    // After the answer that tells the editor of this session.
-    if (availableCommands.length > 0)
-      setImmediate(this.#send, { sessionUpdate: "available_commands_update", availableCommands });
     conversation.events.listen((event) => this.#follow(event));
     conversation.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
+    const isInTime = await Promise.race([listed, sleep(WAIT_FOR_MODELS_MS)]);
+    // After the answer that tells the editor of this session.
+    setImmediate(() => {
+      this.#offerCommands();
+      if (!isInTime) void listed.then(() => this.announceOptions());
+    });
+  }
+
+  /** An editor may know the mode by either of its two forms. */
+  choose(id: string, value: string): void {
+    this.options.set(id, value);
+    if (id === "mode") this.#send({ sessionUpdate: "current_mode_update", currentModeId: this.conversation.mode });
+  }
+
+  announceOptions(): void {
+    if (!this.conversation.closed)
+      this.#send({ sessionUpdate: "config_option_update", configOptions: this.options.all });
+  }
+
+  cancel(): void {
+    this.#cancelled = true;
+    this.conversation.interrupt();
   }
 
   async prompt(blocks: ContentBlock[]): Promise<StopReason> {
     const early = this.#earlyNotices ?? [];
     this.#earlyNotices = undefined;
+    this.#cancelled = false;
     for (const notice of early) this.#notify(notice);
-    const turn = await this.conversation.send(messageIn(blocks));
-    if (turn.reason === "error")
-      throw new UserError(explainFailure(turn.failure, this.conversation.model?.connection.origins.apiKey));
-    return turn.reason === "done" && this.#cutOff ? "max_tokens" : STOP_REASONS[turn.reason];
+    try {
+      return await this.#answer(blocks);
+    } catch (error) {
+      if (this.#cancelled) return "cancelled";
+      throw error;
+    } finally {
+      this.#offerCommands();
+    }
+  }
+
+  async #answer(blocks: ContentBlock[]): Promise<StopReason> {
+    const { workspace, conversation } = this;
+    const { language } = this.editor;
+    const message = messageIn(blocks, (phrase) => this.#notify(phrase));
+    if (message.text.startsWith("/")) await workspace.refreshSkills();
+    if (this.#cancelled) return "cancelled";
+    const typed = workspace.skillCalledBy(message.text) ? "" : message.text;
+    const command = lineCommandIn(typed);
+    if (!command) {
+      const brief = /^\/init\s*$/.test(typed) ? INIT_REQUEST : undefined;
+      return this.#stopReasonOf(await conversation.send({ ...message, brief }));
+    }
+    const said = await command({ workspace, conversation, language }).catch((error: unknown) => {
+      if (error instanceof UserError) return phraseOf(error)[language];
+      throw error;
+    });
+    await this.#send({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: verbatim(said) } });
+    this.#sendUsage();
+    return "end_turn";
+  }
+
+  async #stopReasonOf(turn: Finished): Promise<StopReason> {
+    if (turn.reason === "done" && this.#lastReply?.refused) return this.#refuse(turn.answer);
+    if (turn.reason !== "interrupted" && turn.reason !== "error" && this.#lastReply?.cut === "length")
+      return "max_tokens";
+    if (turn.reason !== "error") return STOP_REASONS[turn.reason];
+    const { kind, message } = turn.failure;
+    if (kind === "moderation") return this.#refuse(message);
+    if (kind === "cutOff") return "max_tokens";
+    const why = explainFailure(turn.failure, this.conversation.model?.connection.origins.apiKey);
+    throw kind === "key" ? authRequired(why, this.editor.language) : new UserError(why);
+  }
+
+  /** The protocol promises that a refused prompt is not sent again. */
+  async #refuse(words: string): Promise<StopReason> {
+    await this.conversation.undo({ only: "conversation" });
+    this.#notify(phrases.refused(oneLine(words)));
+    return "refusal";
+  }
+
+  #offerCommands(): void {
+    const commands = availableCommands(this.workspace, this.editor.language);
+    if (JSON.stringify(commands) === this.#commands) return;
+    this.#commands = JSON.stringify(commands);
+    this.#send({ sessionUpdate: "available_commands_update", availableCommands: commands });
+  }
+
+  #sendUsage(): void {
+    const { history, model } = this.conversation;
+    if (model) this.#send({ sessionUpdate: "usage_update", used: history.tokens, size: model.window.size });
   }
 
   #follow(event: Event): void {
@@ -108,10 +182,10 @@ export class EditorSession {
       this.#notify(compose((language) => joined([trace.retry[language], summarizeFailure(event.failure)[language]])));
     const warning = warningIn(event);
     if (warning) this.#notify(warning);
+    if (event.type === "session") this.#send({ sessionUpdate: "session_info_update", title: event.title });
     if (event.type !== "reply") return;
-    this.#cutOff = event.cut === "length";
-    const { history, model } = this.conversation;
-    if (model) this.#send({ sessionUpdate: "usage_update", used: history.tokens, size: model.window.size });
+    this.#lastReply = event;
+    this.#sendUsage();
   }
 
   /** An editor that has no place for notices gets a thought, which stays out of the answer. */
@@ -129,33 +203,22 @@ export class EditorSession {
 
   async #ask(request: ApprovalRequest, cancellationSignal: AbortSignal): Promise<Answer> {
     const { client, language } = this.editor;
-    const { workspace } = this.workspace.settings;
-    const card = cardFor({ ...request, later: undefined }, this.workspace.folders, language);
-    const choices = card.choices.filter(({ answer }) => answer);
-    const question: RequestPermissionRequest = {
-      sessionId: this.conversation.id,
-      toolCall: {
-        toolCallId: this.#updates.idOf(request.call),
-        title: card.subject,
-        rawInput: request.args,
-        content: [
-          textContent(cardText({ ...card, diff: undefined })),
-          ...(card.diff ? [diffContent(card.diff, workspace)] : []),
-        ],
-      },
-      // An editor that answers by kind takes the first of each, which is to stay the plain one.
-      options: Object.entries(OPTIONS).flatMap(([key, option]) => {
-        const label = choices.find((choice) => choice.key === key)?.label;
-        const saves = key === "a" ? showRules(request.verdict.rules ?? request.sandbox?.hosts)[language] : "";
-        return label ? { ...option, name: `${label} ${saves}`.trim() } : [];
-      }),
-    };
-    const { outcome } = await client.request(methods.client.session.requestPermission, question, {
-      cancellationSignal,
-    });
-    const chosen = outcome.outcome === "selected" ? outcome.optionId : "";
-    return choices.find(({ key }) => OPTIONS[key]?.optionId === chosen)?.answer ?? { allowed: false };
+    const callId = this.#updates.idOf(request.call);
+    const { answerTo, ...question } = questionFor(request, callId, this.workspace.folders, language);
+    const { outcome } = await client.request(
+      methods.client.session.requestPermission,
+      { sessionId: this.conversation.id, ...question },
+      { cancellationSignal },
+    );
+    return answerTo(outcome.outcome === "selected" ? outcome.optionId : "");
   }
+}
+
+/** An editor reads a message as Markdown, which would run these lines together. */
+function verbatim(text: string): string {
+  if (!text.includes("\n")) return text;
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), 3));
+  return `${fence}\n${text}\n${fence}`;
 }
 
 function serverEntry(server: McpServer): [string, ServerConfig] {
@@ -167,23 +230,4 @@ function serverEntry(server: McpServer): [string, ServerConfig] {
       ? { url: server.url, headers: table(server.headers) }
       : { command: server.command, args: server.args, env: table(server.env) },
   ];
-}
-
-function messageIn(blocks: ContentBlock[]): UserMessage {
-  const nameOf = (uri: string): string => (/^file:\/\/\//.test(uri) ? fileURLToPath(uri) : uri);
-  const textOf = (block: ContentBlock): string => {
-    if (block.type === "text") return block.text;
-    return block.type === "resource_link" ? ` ${nameOf(block.uri)} ` : "";
-  };
-  const text = blocks.map(textOf).join("");
-  const attachments = blocks.flatMap((block): Attachment[] => {
-    if (block.type === "image") {
-      const type = imageTypeOf(Buffer.from(block.data, "base64")) ?? block.mimeType;
-      return [{ name: "image", image: `data:${type};base64,${block.data}` }];
-    }
-    return block.type === "resource" && "text" in block.resource
-      ? [{ name: nameOf(block.resource.uri), text: block.resource.text }]
-      : [];
-  });
-  return { text, attachments };
 }

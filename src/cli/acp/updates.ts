@@ -58,7 +58,9 @@ export class Updates {
   for(event: Event, live: boolean): SessionUpdate[] {
     switch (event.type) {
       case "user":
-        return live ? [] : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text: event.text } }];
+        return live || !event.text
+          ? []
+          : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text: event.text } }];
       case "request":
         this.#request = event.seq;
         this.#spoke = false;

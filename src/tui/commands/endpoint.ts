@@ -1,5 +1,5 @@
 import { checkEndpoint } from "../../agent/diagnostics/endpoint.ts";
-import { listModels } from "../../agent/models.ts";
+import { EFFORTS, listModels } from "../../agent/models.ts";
 import { commands } from "../../i18n/commands.ts";
 import { MODE_MEANINGS } from "../../i18n/consent.ts";
 import { FINDING_MARKS } from "../../i18n/doctor.ts";
@@ -14,8 +14,6 @@ import { checkedMode } from "../../settings/settings.ts";
 import type { Choice } from "../state/picker.ts";
 import type { Ui } from "../state/ui.ts";
 import { SAFE_MODES, setMode } from "./turns.ts";
-
-const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh"];
 
 const withModel = (connection: Connection, model: string): Connection => ({
   ...connection,

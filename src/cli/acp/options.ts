@@ -1,0 +1,122 @@
+import { RequestError, type SessionConfigOption, type SessionModeState } from "@agentclientprotocol/sdk";
+import type { Conversation } from "../../agent/conversation.ts";
+import { EFFORTS, listModels } from "../../agent/models.ts";
+import { storedChoices } from "../../agent/stored-conversations.ts";
+import { MODES } from "../../core/events.ts";
+import { acp as phrases } from "../../i18n/acp.ts";
+import { MODE_MEANINGS } from "../../i18n/consent.ts";
+import type { Language } from "../../i18n/phrase.ts";
+import type { Connection } from "../../settings/connection.ts";
+import { checkedMode, connectionOf, type Settings } from "../../settings/settings.ts";
+
+const INVALID_PARAMS = -32602;
+const LISTING_MS = 20_000;
+const CATEGORIES = { mode: "mode", model: "model", effort: "thought_level" } as const;
+
+export const invalid = (given: string, known: string[], language: Language): RequestError =>
+  new RequestError(INVALID_PARAMS, phrases.unknown(given, known.join(", "))[language]);
+
+/** What the user can choose in the editor. A model of a named endpoint is `ID@NAME`, as for `/model`. */
+export class SessionOptions {
+  /** The models of the usual endpoint, once it has listed them. */
+  #listed: string[] = [];
+  /** Absent for the usual endpoint. */
+  #endpoint?: string;
+
+  constructor(
+    private settings: Settings,
+    private readonly conversation: Conversation,
+    private readonly language: Language,
+  ) {}
+
+  get modes(): SessionModeState {
+    const availableModes = MODES.map((id) => ({ id, name: id, description: MODE_MEANINGS[id][this.language] }));
+    return { currentModeId: this.conversation.mode, availableModes };
+  }
+
+  get all(): SessionConfigOption[] {
+    const named = Object.entries(this.settings.config.endpoints ?? {}).map(
+      ([name, { model = "" }]) => `${model}@${name}`,
+    );
+    const models = [connectionOf(this.settings).endpoint.model, ...named, ...this.#listed];
+    return [this.#select("mode", MODES), this.#select("model", models), this.#select("effort", EFFORTS)];
+  }
+
+  /** Not every endpoint lists its models, and none has to for a session to work. */
+  async listModels(): Promise<void> {
+    this.#listed = await listModels(connectionOf(this.settings), AbortSignal.timeout(LISTING_MS)).catch(() => []);
+  }
+
+  set(id: string, value: string): void {
+    if (id === "mode") this.conversation.setMode(checkedMode(value));
+    else if (id === "model") this.#setModel(value.trim());
+    else if (id === "effort") this.#setEffort(value);
+    else throw invalid(id, Object.keys(CATEGORIES), this.language);
+    storedChoices(this.settings).saveChoices(this.conversation.id, { ...this.#current, host: this.#host });
+  }
+
+  /** Takes up what an earlier run was told. As anywhere, a conversation that has begun never reopens in a looser mode. */
+  restore(): void {
+    const { conversation } = this;
+    const { mode, model, effort, host } = storedChoices(this.settings).choicesOf(conversation.id);
+    const chosen = MODES.find((each) => each === mode);
+    if (chosen && (!conversation.session || MODES.indexOf(chosen) < MODES.indexOf(conversation.mode)))
+      conversation.setMode(chosen);
+    if (!model || !effort || host !== this.#host) return;
+    this.#setModel(model);
+    this.#setEffort(effort);
+  }
+
+  /** For after the user has saved another key or endpoint. */
+  reconnect(settings: Settings): void {
+    this.conversation.connect(connectionOf(settings));
+    this.settings = settings;
+    this.#endpoint = undefined;
+  }
+
+  get #current(): Record<keyof typeof CATEGORIES, string> {
+    const { model, reasoningEffort: effort = "default" } = this.conversation.requireModel().connection.endpoint;
+    return { mode: this.conversation.mode, model: this.#endpoint ? `${model}@${this.#endpoint}` : model, effort };
+  }
+
+  get #host(): string {
+    return new URL(connectionOf(this.settings).endpoint.baseUrl).host;
+  }
+
+  /** Any id is taken, since an endpoint may serve more than it lists. */
+  #setModel(value: string): void {
+    const { settings, conversation } = this;
+    const [, id, name = ""] = /^(.*)@([^@]+)$/.exec(value) ?? [];
+    const isNamed = Object.hasOwn(settings.config.endpoints ?? {}, name);
+    const endpoint = isNamed ? name : undefined;
+    const other = (): Connection => (isNamed ? settings.named(name) : connectionOf(settings));
+    const connection = endpoint === this.#endpoint ? conversation.requireModel().connection : other();
+    const model = isNamed ? id || other().endpoint.model : value;
+    if (!model) throw invalid(value, ["MODEL", "MODEL@ENDPOINT"], this.language);
+    conversation.connect({ ...connection, endpoint: { ...connection.endpoint, model } });
+    this.#endpoint = endpoint;
+  }
+
+  #setEffort(value: string): void {
+    const { connection } = this.conversation.requireModel();
+    const reasoningEffort = value === "default" ? undefined : value;
+    this.conversation.connect({ ...connection, endpoint: { ...connection.endpoint, reasoningEffort } });
+  }
+
+  #select(id: keyof typeof CATEGORIES, values: readonly string[]): SessionConfigOption {
+    const currentValue = this.#current[id];
+    const meanings = new Map(id === "mode" ? this.modes.availableModes.map((mode) => [mode.id, mode.description]) : []);
+    return {
+      type: "select",
+      id,
+      name: phrases.options[id][this.language],
+      category: CATEGORIES[id],
+      currentValue,
+      options: [...new Set([...values, currentValue])].map((value) => ({
+        value,
+        name: value,
+        description: meanings.get(value),
+      })),
+    };
+  }
+}

@@ -1,0 +1,40 @@
+import { fileURLToPath } from "node:url";
+import type { ContentBlock } from "@agentclientprotocol/sdk";
+import type { Attachment } from "../../core/events.ts";
+import { imageTypeOf } from "../../host/images.ts";
+import { acp } from "../../i18n/acp.ts";
+import type { Phrase } from "../../i18n/phrase.ts";
+
+const nameOf = (uri: string): string => (/^file:\/\/\//.test(uri) ? fileURLToPath(uri) : uri);
+
+/** An editor's prompt as a message. */
+export function messageIn(
+  blocks: ContentBlock[],
+  warn: (phrase: Phrase) => void,
+): { text: string; attachments: Attachment[] } {
+  const attachments = blocks.flatMap((block) => {
+    if (block.type === "text" || block.type === "resource_link") return [];
+    const attachment = attachmentIn(block);
+    if (!attachment) warn(acp.notPassed(block.type === "resource" ? nameOf(block.resource.uri) : block.type));
+    return attachment ?? [];
+  });
+  return { text: blocks.map(textIn).join(""), attachments };
+}
+
+function textIn(block: ContentBlock): string {
+  if (block.type === "text") return block.text;
+  return block.type === "resource_link" ? ` ${nameOf(block.uri)} ` : "";
+}
+
+function attachmentIn(block: ContentBlock): Attachment | undefined {
+  if (block.type === "image") return imageIn("image", block.data, block.mimeType);
+  if (block.type !== "resource") return undefined;
+  const { resource } = block;
+  const name = nameOf(resource.uri);
+  return "text" in resource ? { name, text: resource.text } : imageIn(name, resource.blob);
+}
+
+function imageIn(name: string, data: string, declared?: string): Attachment | undefined {
+  const type = imageTypeOf(Buffer.from(data, "base64")) ?? declared;
+  return type ? { name, image: `data:${type};base64,${data}` } : undefined;
+}

@@ -1,0 +1,49 @@
+import type { PermissionOption, RequestPermissionRequest } from "@agentclientprotocol/sdk";
+import type { Answer, ApprovalRequest } from "../../core/tool.ts";
+import { showRules } from "../../i18n/consent.ts";
+import type { Language } from "../../i18n/phrase.ts";
+import { cardFor, cardText } from "../../views/card.ts";
+import { diffContent, textContent } from "./updates.ts";
+
+interface Question extends Pick<RequestPermissionRequest, "toolCall" | "options"> {
+  /** Anything that was not offered is a no. */
+  answerTo(optionId: string): Answer;
+}
+
+/** By the key of a card's choice. An editor that answers by kind takes the first of each, which is the plain one. */
+const OPTIONS: Record<string, Omit<PermissionOption, "name">> = {
+  y: { optionId: "allow_once", kind: "allow_once" },
+  l: { optionId: "allow_all", kind: "allow_once" },
+  a: { optionId: "allow_always", kind: "allow_always" },
+  s: { optionId: "sandbox", kind: "allow_always" },
+  n: { optionId: "reject_once", kind: "reject_once" },
+};
+
+/** A card as a permission request. The answers that need typing have no place in one. */
+export function questionFor(
+  request: ApprovalRequest,
+  toolCallId: string,
+  folders: string[],
+  language: Language,
+): Question {
+  const card = cardFor(request, folders, language);
+  const [workspace = ""] = folders;
+  return {
+    toolCall: {
+      toolCallId,
+      title: card.subject,
+      rawInput: request.args,
+      content: [
+        textContent(cardText({ ...card, diff: undefined })),
+        ...(card.diff ? [diffContent(card.diff, workspace)] : []),
+      ],
+    },
+    options: Object.entries(OPTIONS).flatMap(([key, option]) => {
+      const label = card.choices.find((choice) => choice.key === key)?.label;
+      const saves = key === "a" ? showRules(request.verdict.rules ?? request.sandbox?.hosts)[language] : "";
+      return label ? { ...option, name: `${label} ${saves}`.trim() } : [];
+    }),
+    answerTo: (chosen) =>
+      card.choices.find(({ key }) => OPTIONS[key]?.optionId === chosen)?.answer ?? { allowed: false },
+  };
+}
