@@ -102,6 +102,11 @@ test.each([
   ["$0 $1 $ARGUMENTS[1]", "a b", "a b b"],
   ["\\$1 $1.50 $HOME awk '{print $0, $1}' $1", "a", "$1 $1.50 $HOME awk '{print $0, $1}' a"],
   ["---\narguments: [from, to]\n---\n$to $from $total", "a b", "b a $total"],
+  [
+    "Use awk, don't skip $1, it's short: awk -F: '/$ARGUMENTS/ {print $1}'",
+    "a",
+    "Use awk, don't skip a, it's short: awk -F: '/a/ {print $1}'",
+  ],
   ["$FILE", 'FILE="a b"', "a b"],
   [`\${CLAUDE_SKILL_DIR}/run`, "", "/s/run"],
 ])("%j with the arguments %j", (text, typed, expected) => {

@@ -9,7 +9,7 @@ export interface Include {
 
 const MOST_MENTIONS = 200;
 const FENCED = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
-const CODE_OR_COMMENT = /(`{1,3})[^`\n]+\1|<!--[\s\S]*?-->/g;
+const CODE_OR_COMMENT = /(`{1,3})[^`\n]+\1|<!--[\s\S]{0,5000}?-->/g;
 const MENTION = /(?<![\w./@\\-])@(?:"([^"\n]{1,300})"|((?:\\ |[^\s@]){1,300}))/g;
 /** Unlike a package, a person or a decorator, this can only be meant as a file. */
 const LOOKS_LIKE_FILE = /^(?:(?:\.{1,2}|~)\/[\w./-]*\w|[^*<{$]*?\.(?:md|mdc|txt|json|ya?ml|toml)\b)/i;

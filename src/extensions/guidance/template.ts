@@ -21,7 +21,7 @@ export interface Filled {
 const SHELL_LINE = /(?<![^\s(:：*"'])!`([^`\n]+)`|^[ \t]*```![ \t]*\n([\s\S]*?)\n[ \t]*```/gm;
 /** An awk program has a `$1` of its own, and `$1.50` is a price. */
 const PLACEHOLDER =
-  /\bawk\b[^'\n]*'[^']*'|\\\$(?=\d|ARGUMENTS)|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d+)(?![.,]?\d)|\$\{(\w+)\}|\$([A-Za-z_]\w*)/g;
+  /\bawk(?: +-\S+)* +'[^']*'|\\\$(?=\d|ARGUMENTS)|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d+)(?![.,]?\d)|\$\{(\w+)\}|\$([A-Za-z_]\w*)/g;
 const WORD = /([A-Z][A-Z\d_]*=)?(?:"([^"]*)"|“([^”]*)”|'([^']*)'(?!\S)|(\S+))/g;
 
 export const hasShellLines = (body: string): boolean => body.search(SHELL_LINE) >= 0;
@@ -32,7 +32,7 @@ export function fillIn(skill: Template, typed: string, variables: Record<string,
   const parts = skill.body.split(SHELL_LINE);
   const prose = parts.filter((_, i) => i % 3 === 0);
   return {
-    lines: prose.slice(1).map((_, i) => fill(parts[i * 3 + 1] ?? parts[i * 3 + 2] ?? "")),
+    lines: prose.slice(1).map((_, i) => fill(parts[i * 3 + 1] ?? parts[i * 3 + 2] ?? "").trim()),
     mentions: mentionsIn(prose.join(" ")).map(fill),
     text: (outputs) => prose.map((part, i) => fill(part) + (outputs[i] ?? "")).join(""),
   };
@@ -57,7 +57,7 @@ function fillerFor(
   return (text) =>
     text.replace(PLACEHOLDER, (whole, index?: string, position?: string, braced?: string, bare?: string) => {
       if (whole === "\\$") return "$";
-      if (whole === "$ARGUMENTS") return typed;
+      if (whole === "$ARGUMENTS" || whole.startsWith("awk")) return whole.replaceAll("$ARGUMENTS", () => typed);
       if (index) return words[Number(index)] ?? "";
       if (position) return words[Number(position) - first] ?? whole;
       return named.get(braced ?? bare ?? "") ?? whole;
