@@ -12,7 +12,7 @@ import { type Gathered, gather } from "./guidance/gather.ts";
 import { InstructionFiles } from "./guidance/instruction-files.ts";
 import { type Places, placesIn, usersPlaces } from "./guidance/places.ts";
 import { type Entry, kindOf, Reader, targetOf } from "./guidance/reader.ts";
-import { type Filled, fillIn } from "./guidance/template.ts";
+import type { Filled } from "./guidance/template.ts";
 import type { Skill } from "./skill.ts";
 
 /** What lies in these was written by others, for their own project. */
@@ -91,7 +91,7 @@ export class Instructions {
     if (!skill) return undefined;
     const reader = this.#reader();
     const variables = { CLAUDE_PROJECT_DIR: reader.root, CLAUDE_SESSION_ID: conversation };
-    const filled = fillIn(skill, commandIn(text)?.typed ?? "", variables);
+    const filled = skill.fill(commandIn(text)?.typed ?? "", variables);
     const included = new InstructionFiles(reader, this.#top?.files);
     included.include(filled.mentions, [this.settings.workspace, dirname(skill.path), reader.root], skill);
     this.#report(reader);

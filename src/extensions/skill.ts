@@ -2,7 +2,7 @@ import { clip } from "../core/text.ts";
 import { guidance } from "../i18n/guidance.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { flagOf, readFrontMatter, textOf } from "./front-matter.ts";
-import { hasShellLines } from "./guidance/template.ts";
+import { type Filled, fillIn, hasShellLines } from "./guidance/template.ts";
 
 /** A skill, or a command file: a prompt that `/name` calls. */
 export interface Skill {
@@ -15,9 +15,8 @@ export interface Skill {
   undescribed: boolean;
   /** What to type after the name. */
   hint: string;
-  argumentNames: string[];
   path: string;
-  body: string;
+  fill(typed: string, variables: Record<string, string>): Filled;
   hasShellLines: boolean;
   usersOwn: boolean;
   forModel: boolean;
@@ -37,6 +36,7 @@ export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "
   const description = [fields.description, fields["when-to-use"]].map(textOf).join(" ").trim();
   if (!description && !body) throw new UserError(guidance.empty);
   const firstLine = textOf(/^[\s#>*-]*(.*)/.exec(body)?.[1]);
+  const argumentNames = /[:{]/.test(textOf(fields.arguments)) ? [] : (textOf(fields.arguments).match(/[\w-]+/g) ?? []);
   const isSkill = source.kind === "skill";
   return {
     ...source,
@@ -46,8 +46,7 @@ export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "
     description: description ? clip(description, LONGEST.description) : clip(firstLine, LONGEST.firstLine),
     undescribed: !description,
     hint: textOf(fields["argument-hint"]),
-    argumentNames: /[:{]/.test(textOf(fields.arguments)) ? [] : (textOf(fields.arguments).match(/[\w-]+/g) ?? []),
-    body,
+    fill: (typed, variables) => fillIn({ path: source.path, body, argumentNames }, typed, variables),
     hasShellLines: hasShellLines(body),
     forModel: isSkill && !forbids(fields["disable-model-invocation"]),
     forUser: flagOf(fields["user-invocable"] ?? fields["user-invokable"]) ?? true,

@@ -240,7 +240,9 @@ test("the models of the endpoint are offered, and the named endpoints", async ()
 });
 
 test("with no endpoint a login is asked for, and the terminal method makes one", async () => {
-  const endpoint = await serve(() => DONE);
+  const endpoint = await serve(({ tools, messages }) =>
+    tools?.length === 1 && messages.at(-1).role !== "tool" ? call(tools[0].function.name, {}) : DONE,
+  );
   const here = place();
   const editor = await editorIn(here, { capabilities: { auth: { terminal: true } } });
   const authenticate = () => editor.agent.request(methods.agent.authenticate, { methodId: "settings" });
@@ -256,7 +258,9 @@ test("with no endpoint a login is asked for, and the terminal method makes one",
   const terminal = show(here, { args });
   await terminal.until("DeepSeek");
   await terminal.press("\r");
+  await terminal.until("Base URL");
   await terminal.say(endpoint.url);
+  await terminal.until("API key for");
   await terminal.say(KEY);
   await terminal.until("test-small");
   terminal.type("\r");

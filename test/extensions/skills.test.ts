@@ -1,6 +1,5 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { fillIn } from "../../src/extensions/guidance/template.ts";
 import { parseSkill } from "../../src/extensions/skill.ts";
 import { bench, expectOnePrefix, read, textOf, YES } from "../agent/bench.ts";
 import { DONE } from "../support/endpoint.ts";
@@ -86,7 +85,7 @@ describe("a skill", () => {
   });
 
   test.each([
-    ["description: Plain", { name: "folder", description: "Plain", body: "Body" }],
+    ["description: Plain", { name: "folder", description: "Plain" }],
     ["name: two words\ndescription: >\n  Folded\n  text", { name: "two-words", description: "Folded text" }],
     ["description: Use when: it rains\nwhen_to_use: Or snows", { description: "Use when: it rains Or snows" }],
     ["name: 2024\nargument-hint: [a] [b]", { name: "2024", description: "Body", hint: "[a] [b]" }],
@@ -110,7 +109,7 @@ test.each([
   ["$FILE", 'FILE="a b"', "a b"],
   [`\${CLAUDE_SKILL_DIR}/run`, "", "/s/run"],
 ])("%j with the arguments %j", (text, typed, expected) => {
-  expect(fillIn(parse(text), typed, {}).text([])).toBe(expected);
+  expect(parse(text).fill(typed, {}).text([])).toBe(expected);
 });
 
 describe("a command file", () => {

@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
 import { lookUp } from "../../core/text.ts";
 import { namesIn } from "../../host/paths.ts";
-import { guidance } from "../../i18n/guidance.ts";
+import { foreign } from "../../i18n/foreign.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { finderIn, otherHomes, placesIn } from "./places.ts";
 import type { Entry } from "./reader.ts";
 
-type Reason = keyof typeof guidance.foreign;
+type Reason = keyof typeof foreign;
 
 /** Folders in which all is another assistant's set-up, so that whatever is not taken from them is named. */
 const OWN_FOLDERS = [".claude", ".codex", ".cursor", ".gemini", ".qwen", ".windsurf", ".roo", ".kiro", ".opencode"];
@@ -59,5 +59,5 @@ export function usersForeign(settings: Pick<Settings, "env">): Entry[] {
 
 function entryFor(path: string): Entry {
   const stem = /[^.]+/.exec(basename(path).toLowerCase())?.[0] ?? "";
-  return { kind: "skipped", path, remarks: [guidance.foreign[lookUp(REASONS, stem) ?? "other"]] };
+  return { kind: "skipped", path, remarks: [foreign[lookUp(REASONS, stem) ?? "other"]] };
 }
