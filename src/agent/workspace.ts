@@ -142,6 +142,11 @@ export class Workspace {
     return this.#services.extensions.servers?.prompts ?? [];
   }
 
+  /** Settles once the servers have started, failed or been waited for long enough. */
+  get ready(): Promise<void> {
+    return this.#services.extensions.ready;
+  }
+
   manageServers(): Promise<Servers> {
     return this.#services.extensions.loadServers(this.settings);
   }

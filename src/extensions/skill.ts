@@ -2,7 +2,7 @@ import { clip } from "../core/text.ts";
 import { guidance } from "../i18n/guidance.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { flagOf, readFrontMatter, textOf } from "./front-matter.ts";
-import { type Filled, fillIn, hasShellLines } from "./guidance/template.ts";
+import { type Filled, fillIn } from "./guidance/template.ts";
 
 /** A skill, or a command file: a prompt that `/name` calls. */
 export interface Skill {
@@ -17,7 +17,6 @@ export interface Skill {
   hint: string;
   path: string;
   fill(typed: string, variables: Record<string, string>): Filled;
-  hasShellLines: boolean;
   usersOwn: boolean;
   forModel: boolean;
   forUser: boolean;
@@ -47,7 +46,6 @@ export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "
     undescribed: !description,
     hint: textOf(fields["argument-hint"]),
     fill: (typed, variables) => fillIn({ path: source.path, body, argumentNames }, typed, variables),
-    hasShellLines: hasShellLines(body),
     forModel: isSkill && !forbids(fields["disable-model-invocation"]),
     forUser: flagOf(fields["user-invocable"] ?? fields["user-invokable"]) ?? true,
     unused: UNUSED_FIELDS.filter((field) => textOf(fields[field])),

@@ -11,8 +11,8 @@ export const foreign = {
     "这些钩子依赖其他助手的事件和工具名，因此不会运行。",
   ),
   servers: t(
-    "a project's MCP servers are read from .mcp.json alone. Copy the entries there.",
-    "项目的 MCP 服务只从 .mcp.json 读取，请把条目复制过去。",
+    "a project's MCP servers are read from .mcp.json alone. reins mcp import copies them there.",
+    "项目的 MCP 服务只从 .mcp.json 读取，可用 reins mcp import 复制过去。",
   ),
   plugins: t(
     "another assistant's plugins are not loaded. Link their skills into .agents/skills.",

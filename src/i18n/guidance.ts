@@ -6,6 +6,7 @@ export const guidance = {
     instructions: t("Instructions", "项目说明"),
     skill: t("Skills", "技能"),
     command: t("Command files", "命令文件"),
+    agent: t("Subagents", "子代理"),
     skipped: t("Skipped", "已跳过"),
   },
   none: t("No instructions, skills or command files were found.", "没有找到项目说明、技能或命令文件。"),

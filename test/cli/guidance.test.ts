@@ -11,11 +11,13 @@ const FILES = {
   "GEMINI.md": "Use spaces.",
   "app/AGENTS.md": "Be brief.",
   ".claude/settings.json": "{}",
+  ".claude/agents/tester.md": "Test it.",
   ".claude/commands/fix.md": "---\nmodel: other\n---\nFIX <$ARGUMENTS>",
   ".claude/commands/find.md": "MY-FIND !`echo OUT$1`",
   ".claude/skills/loose.md": "Not in a folder.",
 };
 const ACCOUNT = [
+  /.claude\/agents\/tester.md/,
   /docs\/style.md · included by CLAUDE.md/,
   /app\/AGENTS.md · once the model works in app/,
   /\/fix · .claude\/commands\/fix.md · Reins does not act on its model/,

@@ -145,6 +145,22 @@ describe("a command file", () => {
     expect(textOf(it.endpoint.last)).toContain("[`touch made` denied:");
   });
 
+  test("that is typed during a turn joins it, with its shell lines", async () => {
+    const it = await bench([read("a"), DONE], { files: { ...command("Now !`echo LATE`"), a: "a" }, approve: YES });
+    it.on(
+      "reply",
+      ({ calls, bySkill }) => calls.length > 0 && !bySkill && it.conversation.waiting.push({ text: "/go" }),
+    );
+    await it.say();
+    expect(textOf(it.endpoint.last)).toContain("Now LATE");
+  });
+
+  test("runs no line if a hook objects to the message", async () => {
+    const config = '[[hooks]]\non = "prompt"\ncommand = "exit 2"';
+    const it = await bench([], { files: command("!`touch made`"), mode: "full", config });
+    expect([(await it.say("/go")).reason, it.work.has("made")]).toEqual(["error", false]);
+  });
+
   test("that is interrupted at a question sends nothing", async () => {
     const it = await bench([], { files: command("!`touch made`"), approve: () => new Promise(() => {}) });
     it.on("asked", () => it.conversation.interrupt());

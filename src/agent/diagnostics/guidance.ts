@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { Agents } from "../../extensions/agents.ts";
 import { foreignIn, usersForeign } from "../../extensions/guidance/foreign.ts";
 import { type Entry, Reader } from "../../extensions/guidance/reader.ts";
 import { Instructions } from "../../extensions/instructions.ts";
@@ -9,6 +10,7 @@ import { findRepository, foldersFromRoot } from "../../host/repository.ts";
 import { joined } from "../../i18n/format.ts";
 import { guidance } from "../../i18n/guidance.ts";
 import { compose, type Phrase } from "../../i18n/phrase.ts";
+import { guardOn } from "../../policy/paths.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { filesIn } from "../../tools/list-files.ts";
 import { showHidden } from "../../views/card.ts";
@@ -38,6 +40,12 @@ export async function surveyGuidance(
   await instructions.refresh();
   const above = foldersFromRoot(workspace).filter((folder) => folder !== realPath(homedir()));
   const entries = [...instructions.entries, ...usersForeign(settings), ...above.flatMap(foreignIn)];
+  const troubles: Phrase[] = [];
+  const isPrivate = (path: string): boolean => guardOn(path, settings) !== undefined;
+  const agents = new Agents(settings, isPrivate, (phrase) => troubles.push(phrase));
+  await agents.refresh();
+  for (const { path } of agents.all) if (path) entries.push({ kind: "agent", path, remarks: [] });
+  entries.push(...troubles.map((problem): Entry => ({ kind: "skipped", path: "", remarks: [], problem })));
   for (const folder of [...(await foldersWithGuidance(settings)), ...folders.slice(1)]) {
     const when = guidance.whenIn(`${reader.show(folder)}/`);
     const own = (await instructions.gatherIn(folder)).entries;
@@ -47,7 +55,7 @@ export async function surveyGuidance(
   const lineOf = ({ name, path, remarks, problem }: Entry): Phrase =>
     compose((language) => {
       const said = [...remarks, problem].map((remark) => remark?.[language]);
-      return showHidden(joined([name && `/${name}`, reader.show(path), ...said]));
+      return showHidden(joined([name && `/${name}`, path && reader.show(path), ...said]));
     });
   return Object.entries(guidance.kinds).flatMap(([kind, title]) => {
     const own = entries.filter((entry) => entry.kind === kind);

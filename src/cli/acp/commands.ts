@@ -11,6 +11,9 @@ export function availableCommands(workspace: Workspace, language: Language): Ava
     description: phrases.notes[name as keyof typeof phrases.notes][language],
     hint: "hint" in command ? String(command.hint) : "",
   }));
-  const all = [...workspace.skills, ...own.filter(({ name }) => !workspace.skillCalledBy(`/${name}`))];
+  const prompts = workspace.prompts.flatMap((prompt) =>
+    workspace.skillCalledBy(`/${prompt.name}`) ? [] : { ...prompt, hint: "" },
+  );
+  const all = [...workspace.skills, ...prompts, ...own.filter(({ name }) => !workspace.skillCalledBy(`/${name}`))];
   return all.map(({ name, description, hint }) => ({ name, description, ...(hint && { input: { hint } }) }));
 }

@@ -88,6 +88,7 @@ export class EditorSession {
     // After the answer that tells the editor of this session.
     setImmediate(() => {
       this.#offerCommands();
+      void workspace.ready.then(() => this.#offerCommands());
       if (!isInTime) void listed.then(() => this.announceOptions());
     });
   }
@@ -165,7 +166,7 @@ export class EditorSession {
 
   #offerCommands(): void {
     const commands = availableCommands(this.workspace, this.editor.language);
-    if (JSON.stringify(commands) === this.#commands) return;
+    if (this.conversation.closed || JSON.stringify(commands) === this.#commands) return;
     this.#commands = JSON.stringify(commands);
     this.#send({ sessionUpdate: "available_commands_update", availableCommands: commands });
   }

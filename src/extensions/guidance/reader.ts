@@ -12,7 +12,7 @@ import type { Settings } from "../../settings/settings.ts";
 
 /** One line in the account of what was found. */
 export interface Entry {
-  kind: "instructions" | "skill" | "command" | "skipped";
+  kind: "instructions" | "skill" | "command" | "agent" | "skipped";
   path: string;
   name?: string;
   remarks: Phrase[];

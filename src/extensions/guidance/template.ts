@@ -24,8 +24,6 @@ const PLACEHOLDER =
   /\bawk(?: +-\S+)* +'[^']*'|\\\$(?=\d|ARGUMENTS)|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d+)(?![.,]?\d)|\$\{(\w+)\}|\$([A-Za-z_]\w*)/g;
 const WORD = /([A-Z][A-Z\d_]*=)?(?:"([^"]*)"|“([^”]*)”|'([^']*)'(?!\S)|(\S+))/g;
 
-export const hasShellLines = (body: string): boolean => body.search(SHELL_LINE) >= 0;
-
 /** Shell lines are found before anything is filled in, so that no argument and no output can add one. */
 export function fillIn(skill: Template, typed: string, variables: Record<string, string>): Filled {
   const fill = fillerFor(skill, typed, { ...variables, CLAUDE_SKILL_DIR: dirname(skill.path) });

@@ -24,7 +24,7 @@ export async function submit(ui: Ui): Promise<unknown> {
   // It may be a skill that has only just been written.
   if (name && !named()) await workspace.refreshSkills();
   const aliased = name ? workspace.skillCalledBy(`/${name}`) : undefined;
-  const command = named() ?? (aliased && skillCommand(aliased)) ?? unlistedPrompt(workspace, name);
+  const command: Command | undefined = named() ?? (aliased && skillCommand(aliased)) ?? unlistedPrompt(workspace, name);
   const own = /^!\s*\S/.test(typed);
   if (name && !command) return ui.flash(phrases.unknown(name));
   if (ui.conversationView.activity && command?.waits) return ui.flash(stored.busy);
