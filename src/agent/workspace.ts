@@ -24,6 +24,8 @@ import { runUserCommand } from "./user-command.ts";
 
 export type { ConversationChoice, McpServer, Offer, ServerConfig, Servers, ToolDefinition };
 
+export type CallableSkill = Pick<Skill, "name" | "description" | "hint">;
+
 /** A command that runs in the background. */
 export interface Job {
   line: string;
@@ -56,12 +58,16 @@ export class Workspace {
   }
 
   /** A conversation that is already open here is returned as it is. */
-  open({ id, newest, fork = false }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
+  open({ id, newest, fork = false, newId }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
     const source = id !== undefined || newest ? findConversation(this.settings, id, this.#services.warn) : undefined;
     this.#conversations = this.#conversations.filter(({ closed }) => !closed);
     const already = this.#conversations.find((each) => each.id === source && !fork);
     if (already) return already;
-    const conversation = new Conversation(this.#services, ConversationLog.open(this.#services, source, fork), options);
+    const conversation = new Conversation(
+      this.#services,
+      ConversationLog.open(this.#services, source, fork, newId),
+      options,
+    );
     this.#conversations.push(conversation);
     return conversation;
   }
@@ -101,8 +107,13 @@ export class Workspace {
     return (await filesIn(place, ".", () => true, new AbortController().signal)).files;
   }
 
-  get skills(): readonly Pick<Skill, "name" | "description">[] {
+  /** The skills and command files that a message can call. */
+  get skills(): readonly CallableSkill[] {
     return this.#services.instructions.skills;
+  }
+
+  skillCalledBy(text: string): CallableSkill | undefined {
+    return this.#services.instructions.calledBy(text);
   }
 
   /** Finds the skills that have been written since the last turn. */
@@ -129,6 +140,11 @@ export class Workspace {
   /** The servers' prompts, each of which a message can call as `/name`. */
   get prompts(): readonly { name: string; description: string }[] {
     return this.#services.extensions.servers?.prompts ?? [];
+  }
+
+  /** Settles once the servers have started, failed or been waited for long enough. */
+  get ready(): Promise<void> {
+    return this.#services.extensions.ready;
   }
 
   manageServers(): Promise<Servers> {

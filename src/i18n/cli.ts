@@ -115,6 +115,10 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
     "--dry-run goes with reins undo or redo, and one of --files-only and --conversation-only with reins undo.",
     "--dry-run 只能用于 reins undo 或 redo；--files-only 和 --conversation-only 只能二选一，且只用于 reins undo。",
   ),
+  acpOnly: t(
+    "--setup goes with reins acp. On the screen, use /setup.",
+    "--setup 只能与 reins acp 一起使用。在界面中请用 /setup。",
+  ),
   sessionsOnly: t("--search belongs to reins sessions.", "--search 只能用于 reins sessions。"),
   traceOnly: t("--html and --otlp belong to reins trace.", "--html 和 --otlp 只能用于 reins trace。"),
   jsonOnly: t(
@@ -166,8 +170,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
       `Reins 正在 ${folder} 中使用 ${model}。每行是一条消息，输入 exit 退出。`,
     ),
   plainCommands: t(
-    "The commands here are /undo, /redo, /rules, /add-dir, /exit and your skills. The terminal UI has the rest.",
-    "这里可用的命令是 /undo、/redo、/rules、/add-dir、/exit 和你的技能，其余命令请在终端界面中使用。",
+    "The commands here are /undo, /redo, /diff, /compact, /context, /rules, /add-dir, /exit and your skills. The terminal UI has the rest.",
+    "这里可用的命令是 /undo、/redo、/diff、/compact、/context、/rules、/add-dir、/exit 和你的技能，其余命令请在终端界面中使用。",
   ),
   resume: (command: string) => t(`To go on: ${command}`, `继续这个会话：${command}`),
 };
