@@ -181,7 +181,7 @@ export class Conversation {
         return ending;
       };
       await this.#recover();
-      return this.#turns.run({ text: `/review ${branch}`.trim(), brief: "" }, { instead }, signal);
+      return this.#turns.run({ text: `/review ${branch}`.trim() }, { instead }, signal);
     });
   }
 

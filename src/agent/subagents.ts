@@ -7,7 +7,8 @@ import { subagents as phrases } from "../i18n/subagents.ts";
 import { meansTool } from "../tools/foreign-names.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import { Models } from "./models.ts";
-import { type Finished, type Profile, type Shared, TurnRunner } from "./turns.ts";
+import type { Profile, Shared } from "./parts.ts";
+import { type Finished, TurnRunner } from "./turns.ts";
 
 interface Parent extends Shared {
   conversationLog: ConversationLog;
@@ -49,7 +50,7 @@ export class Subagents {
       if (delta.type === "output" && call) parent.conversationLog.log.show({ ...delta, call });
     });
     const approve = parent.approve();
-    const asker = conversationLog.log.mask({ agent: agent.name, task });
+    const asker = conversationLog.log.mask({ agent: agent.name, task, call });
     const turns = new TurnRunner({
       ...parent,
       conversationLog,
@@ -58,8 +59,7 @@ export class Subagents {
       delegate: () => Promise.reject(new Error("a subagent cannot delegate.")),
       profile: this.#profileOf(agent),
     });
-    // With a brief of its own, even an empty one, a task is never taken for one of the user's commands.
-    const finished = await turns.run({ text: task, brief: "" }, {}, signal);
+    const finished = await turns.run({ text: task }, {}, signal);
     if (finished.reason !== "limit") return finished;
     const last = await turns.run({ text: "", brief: WRAP_UP, steering: true }, { offerTools: false }, signal);
     return last.reason === "done" ? { ...finished, answer: last.answer } : last;

@@ -1,56 +1,19 @@
-import type { LimitFunction } from "p-limit";
-import { compact, tokensForResult } from "../core/compaction.ts";
+import { compact } from "../core/compaction.ts";
 import type { Ending, EventOf, JsonObject, PlanStep, UserMessage } from "../core/events.ts";
-import type { Gate, Stage } from "../core/gate.ts";
 import { failed, runTurn, type Turn } from "../core/loop.ts";
-import { type Approver, type ResultLimit, type Tool, untilAborted } from "../core/tool.ts";
+import { type Approver, untilAborted } from "../core/tool.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
-import type { ToolContext } from "../tools/context.ts";
-import type { ConversationLog } from "./conversation-log.ts";
+import { Briefing } from "./briefing.ts";
+import { ConversationGate } from "./conversation-gate.ts";
 import { Hooks } from "./hooks.ts";
-import type { Models } from "./models.ts";
-import type { Permissions } from "./permissions.ts";
-import { dateNote, endingOfStep, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
+import type { Parts } from "./parts.ts";
+import { endingOfStep } from "./prompt.ts";
 import { withServerPrompt } from "./server-prompts.ts";
-import type { Services } from "./services.ts";
 import { type SkillCall, skillCallIn } from "./skill-call.ts";
-import { fittingStage } from "./stages/fitting.ts";
-import { type FolderInstructions, folderInstructionsStage } from "./stages/folder-instructions.ts";
-import { hookStage } from "./stages/hooks.ts";
-import { maskingStage } from "./stages/masking.ts";
-import { rehearsalStage } from "./stages/rehearsal.ts";
-import type { Snapshots } from "./stages/snapshots.ts";
 import { TurnHooks } from "./turn-hooks.ts";
 
 export type Finished = Ending & { answer: string };
-
-/** What a subagent has in place of the usual. */
-export interface Profile {
-  name: string;
-  role: string;
-  maxSteps: number;
-  readOnly: boolean;
-  offers(tool: Tool): boolean;
-}
-
-/** What a conversation shares with its subagents. */
-export interface Shared {
-  services: Services;
-  permissions: Permissions;
-  snapshots: Snapshots;
-  oneQuestion: LimitFunction;
-  oneHook: LimitFunction;
-}
-
-interface Parts extends Shared {
-  conversationLog: ConversationLog;
-  /** Asked at each step, as the user may switch model. */
-  models(): Models;
-  approve?: Approver;
-  delegate: ToolContext["delegate"];
-  profile?: Profile;
-}
 
 export interface TurnOptions {
   offerTools?: boolean;
@@ -68,11 +31,9 @@ export class TurnRunner {
   readonly approve?: Approver;
   /** The workflow step that the turn carries out. */
   #step?: number;
-  #facts = "";
   #answer = "";
-  /** Those that remember something from one step to the next. */
-  readonly #stages: Stage[];
-  readonly #folderInstructions: FolderInstructions;
+  readonly #gate: ConversationGate;
+  readonly #briefing: Briefing;
   readonly #turnHooks?: TurnHooks;
 
   constructor(private readonly parts: Parts) {
@@ -84,14 +45,10 @@ export class TurnRunner {
       agent: profile?.name,
     });
     const hooks = new Hooks({ ...parts, details });
-    this.#folderInstructions = folderInstructionsStage(services, conversationLog);
-    this.#stages = [
-      this.#folderInstructions,
-      hookStage(hooks),
-      rehearsalStage(services, parts.snapshots, conversationLog.log),
-    ];
     this.#turnHooks = profile ? undefined : new TurnHooks(hooks, services, conversationLog.log);
     this.approve = approve && (this.#turnHooks?.announcing(approve) ?? approve);
+    this.#gate = new ConversationGate({ ...parts, approve: this.approve }, hooks, (steps) => this.#setPlan(steps));
+    this.#briefing = new Briefing(parts, (name) => this.#gate.offers(name));
   }
 
   async run(message: UserMessage, options: TurnOptions, signal: AbortSignal): Promise<Finished> {
@@ -102,12 +59,12 @@ export class TurnRunner {
     if (!message.text.trim() && !message.brief && !message.attachments?.length)
       throw new UserError(stored.emptyMessage);
     secrets.discover();
-    await Promise.all([instructions.refresh(), services.refreshAgents(), permissions.ready, this.#learnFacts()]);
+    await Promise.all([instructions.refresh(), services.refreshAgents(), permissions.ready, this.#briefing.prepare()]);
     const expanded = await withServerPrompt(message, options.typed ?? "", services, signal);
     const resumed = conversationLog.session !== undefined;
     conversationLog.begin(settings.workspace, message.text);
     conversationLog.noteMode(permissions.mode);
-    this.#logSetup();
+    this.#briefing.update();
     const skill = skillCallIn(expanded, options.typed ?? "", this.parts);
     const logged = this.#logMessage(skill.message);
     this.#step = message.step;
@@ -170,26 +127,13 @@ export class TurnRunner {
 
   /** Gathers what a message brings with it, once no hook has objected to it. */
   async #prepareFor({ message, runLines }: SkillCall, signal: AbortSignal): Promise<void> {
-    for (const { name } of message.attachments ?? []) await this.#folderInstructions.visit(name);
-    const brief = await runLines?.(this.#gate(), signal);
+    for (const { name } of message.attachments ?? []) await this.#gate.folderInstructions.visit(name);
+    const brief = await runLines?.(this.#gate.now(), signal);
     if (brief && !signal.aborted) this.#logMessage({ text: "", brief, steering: true });
   }
 
   #workflowLength(): number {
     return this.parts.conversationLog.history.workflow?.steps.length ?? 0;
-  }
-
-  async #learnFacts(): Promise<void> {
-    if (!this.#keepsSystemPrompt()) this.#facts = await this.parts.services.facts.read();
-  }
-
-  #role(): string {
-    const { conversationLog, services, profile } = this.parts;
-    return conversationLog.log.mask(profile?.role ?? (services.settings.role?.trim() || ROLE));
-  }
-
-  #keepsSystemPrompt(): boolean {
-    return this.parts.conversationLog.history.system.startsWith(`${this.#role()}\n`);
   }
 
   #turn(offerTools: boolean, signal: AbortSignal): Turn {
@@ -200,15 +144,15 @@ export class TurnRunner {
       history: conversationLog.history,
       window,
       model: main,
-      gate: this.#gate(),
+      gate: this.#gate.now(),
       maxSteps: profile?.maxSteps ?? services.settings.maxSteps,
       offerTools: offerTools && !main.endpoint.chatOnly,
       proposing: permissions.mode === "plan",
       catchUp: async () => {
-        this.#logSetup();
+        this.#briefing.update();
         this.#turnHooks?.tellModel();
         await this.#deliverWaiting(signal);
-        this.#folderInstructions.tell();
+        this.#gate.folderInstructions.tell();
       },
       conclude: async () => {
         if (await this.#deliverWaiting(signal)) return undefined;
@@ -216,91 +160,6 @@ export class TurnRunner {
         return this.#turnHooks.conclude(this.#answer, signal);
       },
     };
-  }
-
-  readonly #resultLimit = (): ResultLimit => ({
-    characters: this.parts.services.largeResults.characters,
-    tokens: tokensForResult(this.parts.conversationLog.history, this.parts.models().window),
-  });
-
-  #tools(): Map<string, Tool> {
-    const { services, conversationLog, delegate, profile } = this.parts;
-    const { settings, toolbox, shell, processes, isPrivate, secrets } = services;
-    const tools = toolbox.toolsFor({
-      workspace: settings.workspace,
-      otherFolders: () => [settings.reinsHome, ...services.folders.added],
-      shell,
-      processes,
-      seen: conversationLog.seen,
-      resultLimit: this.#resultLimit,
-      isPrivate,
-      holdsSecret: (text) => secrets.holdsSecret(text),
-      setPlan: (steps) => this.#setPlan(steps),
-      delegate,
-    });
-    return profile ? new Map([...tools].filter(([, tool]) => profile.offers(tool))) : tools;
-  }
-
-  #gate(): Gate {
-    const { services, conversationLog, permissions, snapshots, oneQuestion } = this.parts;
-    const { toolbox, rules, secrets, largeResults } = services;
-    return {
-      tools: this.#tools(),
-      translate: toolbox.translate,
-      policy: (effect, tool) => permissions.judge(effect, tool),
-      approve: this.approve,
-      inTurn: oneQuestion,
-      saveRules: (saved) => rules.add(saved),
-      allowFetching: (hosts) => void permissions.fetchedHosts.push(...hosts),
-      offerSandbox: (effect, tool) => permissions.offerSandbox(effect, tool),
-      chooseSandbox: (openings) => permissions.chooseSandbox(openings),
-      stages: [
-        ...this.#stages,
-        snapshots,
-        maskingStage(secrets),
-        fittingStage(largeResults, conversationLog.root, this.#resultLimit),
-      ],
-    };
-  }
-
-  /** The system prompt stays as it began. What changes later travels as a note, so that the provider's cache holds. */
-  #logSetup(): void {
-    const { services, conversationLog, permissions, models, profile } = this.parts;
-    const { log, history } = conversationLog;
-    const offered = profile && this.#tools();
-    const { settings, instructions, toolbox, folders } = services;
-    // Masked, so as to compare with what the log holds.
-    const { text, tools } = log.mask({
-      text: instructions.text,
-      tools: toolbox.list().flatMap(({ spec }) => (offered?.has(spec.name) === false ? [] : spec)),
-    });
-    const kept = this.#keepsSystemPrompt();
-    const system = kept ? history.system : systemPrompt(this.#role(), settings.workspace, this.#facts, text);
-    if (!kept || JSON.stringify(tools) !== JSON.stringify(history.tools)) log.append({ type: "setup", system, tools });
-    if (!(history.standing.get("instructions") ?? system).endsWith(text)) {
-      const news = `The project's instructions and skills are now these:\n\n${text}`;
-      log.append({ type: "note", topic: "instructions", text: news });
-    }
-    const servers = log.mask(services.extensions.servers?.instructions ?? "");
-    if (servers && servers !== history.standing.get("servers"))
-      log.append({ type: "note", topic: "servers", text: servers });
-    const date = dateNote();
-    if (!(history.standing.get("date") ?? system).includes(date))
-      log.append({ type: "note", topic: "date", text: date });
-    const { workspace } = settings;
-    if (!(history.standing.get("workspace") ?? system).includes(placeNote(workspace)))
-      log.append({
-        type: "note",
-        topic: "workspace",
-        text: `The folder has moved. ${placeNote(workspace)}`,
-        workspace,
-      });
-    const added = foldersNote(folders.added);
-    if (added !== (history.standing.get("folders") ?? foldersNote([])))
-      log.append({ type: "note", topic: "folders", text: added, folders: [...folders.added] });
-    const mode = models().main.endpoint.chatOnly ? "chatOnly" : permissions.modeInEffect;
-    const note = modeNote(mode, history.standing.get("mode"));
-    if (note && !profile?.readOnly) log.append({ type: "note", topic: "mode", text: note });
   }
 
   #logMessage({ text, brief, attachments, ...rest }: UserMessage): EventOf<"user"> {

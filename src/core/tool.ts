@@ -127,7 +127,7 @@ export interface ApprovalRequest {
   /** Why no command can be rehearsed here, in each language. */
   noRehearsal?: { en: string; zh: string };
   /** The subagent whose call it is. */
-  asker?: { agent: string; task: string };
+  asker?: { agent: string; task: string; call?: string };
 }
 
 /** How large a result may be and still be sent whole. */

@@ -170,8 +170,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
       `Reins 正在 ${folder} 中使用 ${model}。每行是一条消息，输入 exit 退出。`,
     ),
   plainCommands: t(
-    "The commands here are /undo, /redo, /diff, /compact, /context, /rules, /add-dir, /exit and your skills. The terminal UI has the rest.",
-    "这里可用的命令是 /undo、/redo、/diff、/compact、/context、/rules、/add-dir、/exit 和你的技能，其余命令请在终端界面中使用。",
+    "The commands here are /undo, /redo, /diff, /review, /compact, /context, /rules, /add-dir, /exit and your skills. The terminal UI has the rest.",
+    "这里可用的命令是 /undo、/redo、/diff、/review、/compact、/context、/rules、/add-dir、/exit 和你的技能，其余命令请在终端界面中使用。",
   ),
   resume: (command: string) => t(`To go on: ${command}`, `继续这个会话：${command}`),
 };

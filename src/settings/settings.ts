@@ -7,6 +7,7 @@ import { tolerate, UNREACHABLE } from "../host/errors.ts";
 import { readStrictText } from "../host/files.ts";
 import { realPath, storeOf } from "../host/paths.ts";
 import { resolveTyped } from "../host/platform.ts";
+import { oneLine } from "../i18n/format.ts";
 import { type Phrase, UserError } from "../i18n/phrase.ts";
 import { settings as phrases } from "../i18n/settings.ts";
 import { tidyRule } from "../policy/rules.ts";
@@ -83,7 +84,13 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
   const hasServers = existsSync(projectServers);
   const readProject = async (heard: Phrase[]): Promise<Config | undefined> =>
     projectFile ? readConfig(projectFile, startFolder, heard) : undefined;
-  const { role_file, tools_file } = (await readProject([]).catch(() => undefined))?.context?.system ?? {};
+  const offered = await readProject([]).catch(() => undefined);
+  const { role_file, tools_file } = offered?.context?.system ?? {};
+  const hooks = offered?.hooks?.map(({ on, command }) => `${on}: ${oneLine(command)}`).join("; ");
+  const details = {
+    ...(hooks && { [String(projectFile)]: ` (${hooks})` }),
+    ...(hasServers && { [projectServers]: (await import("./server-file.ts")).summaryOf(projectServers) }),
+  };
   // All of `.reins` counts, since a plugin may import what lies beside it.
   const brought = [(projectFile ?? projectPlugins) && own, projectServers, role_file, tools_file];
   const redirect = variables.redirect(merge(user, extra));
@@ -92,7 +99,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     store,
     brought.flatMap((path) => path ?? []),
     redirect && `${variables.folderFile} → ${redirect}`,
-    hasServers ? { [projectServers]: (await import("./server-file.ts")).summaryOf(projectServers) } : {},
+    details,
   );
   const trusted = options.trust === true || trust.granted;
   const project = trusted ? await readProject(warnings) : undefined;

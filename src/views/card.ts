@@ -2,10 +2,10 @@ import { isRisky } from "../core/consent.ts";
 import type { Rehearsal } from "../core/events.ts";
 import { isInside, shortPath, withTilde } from "../core/paths.ts";
 import { codePointOf, replaceHidden } from "../core/text.ts";
-import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings } from "../core/tool.ts";
+import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings, Run } from "../core/tool.ts";
 import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
 import { formatDuration, joined, oneLine } from "../i18n/format.ts";
-import type { Language, Phrase } from "../i18n/phrase.ts";
+import { type Language, type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
 import { rehearsal as rehearsals } from "../i18n/rehearsal.ts";
 import { subagents } from "../i18n/subagents.ts";
 import { explainGaps } from "../i18n/undo.ts";
@@ -132,8 +132,25 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   };
 }
 
-/** The card once its command has been rehearsed. What is the same on every card makes room. */
-export function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalRequest, language: Language): Card {
+/** The card once its command has been rehearsed, or with the reason why it could not be. It throws only on an interrupt. */
+export async function rehearseFor(
+  card: Card,
+  request: ApprovalRequest,
+  run: Omit<Run, "sandboxed">,
+  language: Language,
+): Promise<{ card: Card; rehearsal?: Rehearsal }> {
+  try {
+    if (!request.rehearse) throw new UserError(request.noRehearsal ?? rehearsals.linuxOnly);
+    const rehearsal = await request.rehearse(run);
+    return { card: withRehearsal(card, rehearsal, request, language), rehearsal };
+  } catch (error) {
+    run.signal.throwIfAborted();
+    return { card: { ...card, findings: [{ kind: "warning", text: phraseOf(error)[language] }] } };
+  }
+}
+
+/** What is the same on every card makes room. */
+function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalRequest, language: Language): Card {
   const details: Choice = { key: "d", label: rehearsals.details[language], prompt: "details" };
   const hasDetails = rehearsal.files.length > 0 || rehearsal.output !== "";
   const isAtRisk = rehearsal.files.some(({ change }) => change !== "added");

@@ -20,10 +20,16 @@ export function toOtlp({ rows }: Trace, conversation: string, version: string): 
   for (const [turn, group] of byTurn(rows).entries()) {
     const traceId = idOf(`trace ${turn}`, 32);
     const rootId = idOf(`turn ${turn}`, 16);
-    const span = (spanId: string, start: number, end: number, { name, attributes, error }: Described): object => ({
+    const span = (
+      spanId: string,
+      start: number,
+      end: number,
+      { name, attributes, error }: Described,
+      parent = rootId,
+    ): object => ({
       traceId,
       spanId,
-      parentSpanId: spanId === rootId ? undefined : rootId,
+      parentSpanId: spanId === rootId ? undefined : parent,
       name,
       kind: name.startsWith("chat ") ? KIND.client : KIND.internal,
       startTimeUnixNano: nanoseconds(start),
@@ -33,9 +39,13 @@ export function toOtlp({ rows }: Trace, conversation: string, version: string): 
     });
     const end = group.reduce((latest, { at, ms = 0 }) => Math.max(latest, at + ms), 0);
     spans.push(span(rootId, group[0]?.at ?? end, end, describeTurn(group, version)));
+    const subagents = new Map<Row["within"], { spanId: string; prompt: PromptState }>();
     for (const [i, row] of group.entries()) {
-      const described = describe(row, prompt);
-      if (described) spans.push(span(idOf(`row ${turn} ${i}`, 16), row.at, row.at + (row.ms ?? 0), described));
+      const spanId = idOf(`row ${turn} ${i}`, 16);
+      const within = subagents.get(row.within);
+      const described = describe(row, within?.prompt ?? prompt);
+      if (row.subagent) subagents.set(row.subagent, { spanId: described ? spanId : rootId, prompt: new PromptState() });
+      if (described) spans.push(span(spanId, row.at, row.at + (row.ms ?? 0), described, within?.spanId));
     }
   }
   const resource = { attributes: encode({ "service.name": "reins", "service.version": version }) };
@@ -44,7 +54,7 @@ export function toOtlp({ rows }: Trace, conversation: string, version: string): 
 
 function describeTurn(group: Row[], version: string): Described {
   const requests = group.filter((row) => row.kind === "model");
-  const last = requests.findLast(({ request }) => !request.summary);
+  const last = requests.findLast(({ request, within }) => !request.summary && !within);
   const finish = last && finishOf(last);
   const total = (figure: "input" | "output"): number | undefined => {
     const given = requests.flatMap(({ usage }) => usage?.[figure] ?? []);
@@ -83,6 +93,7 @@ function describe(row: Row, prompt: PromptState): Described | undefined {
           "gen_ai.operation.name": "execute_tool",
           "gen_ai.tool.name": row.call.name,
           "gen_ai.tool.description": prompt.tools.find(({ name }) => name === row.call.name)?.description,
+          "gen_ai.agent.name": row.subagent?.agent,
           "gen_ai.tool.type": "function",
           "gen_ai.tool.call.id": row.call.id,
           "gen_ai.tool.call.arguments": row.call.arguments,
@@ -93,6 +104,13 @@ function describe(row: Row, prompt: PromptState): Described | undefined {
       };
     case "approval":
       return { name: "approval", attributes: { "gen_ai.tool.call.id": row.call.id, "reins.status": row.status } };
+    case "hook":
+      return {
+        name: `hook ${row.event.on}`,
+        attributes: { "reins.command": row.event.command, "reins.status": row.result?.status },
+      };
+    case "rehearsal":
+      return { name: "rehearsal", attributes: { "gen_ai.tool.call.id": row.call.id, "reins.files": row.event.total } };
     case "retry":
       return {
         name: "retry",

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { toMarkdown } from "../../src/views/markdown.ts";
+import { toOtlp } from "../../src/views/otlp.ts";
 import { rowLine } from "../../src/views/row-summary.ts";
 import { Trace } from "../../src/views/trace.ts";
 import { Spending } from "../../src/views/usage.ts";
@@ -28,6 +29,10 @@ test("only a subagent's answer returns, while its steps nest in the trace and co
     /delegate .*LOOK-A.*\n( {2}#\d .*\n){3}.*delegate .*LOOK-B.*\n( {2}#\d .*\n){3}✓ {2}2 model/,
   );
   expect(Trace.of(events).rows.map((row) => rowLine(row, "en"))).toEqual(lines);
+  const { spans } = toOtlp(trace, "id", "1").resourceSpans[0].scopeSpans[0];
+  const parentOf = (name) =>
+    spans.find(({ spanId }) => spanId === spans.find((span) => span.name === name).parentSpanId);
+  expect(parentOf("execute_tool read_file").name).toBe("execute_tool delegate");
   const spending = new Spending();
   for (const event of events) spending.apply(event);
   expect([trace.rows.at(-1).totals.input, spending.input]).toEqual([300, 300]);
@@ -65,7 +70,7 @@ test("an explorer only reads, nobody delegates further, and a worker's changes g
   await say();
   expect(toolsOf(endpoint.requests[1])).toEqual(["read_file", "list_files", "search", "web_fetch"]);
   expect(toolsOf(endpoint.requests[3])).not.toContain("delegate");
-  expect(asked.map(({ asker }) => asker)).toEqual([{ agent: "work", task: "WORK" }]);
+  expect(asked.map(({ asker }) => asker)).toMatchObject([{ agent: "work", task: "WORK" }]);
   expect(endpoint.results[1]).toBe("All done.\n[It changed a.txt, b.txt.]");
   await conversation.undo();
   expect(["no.txt", "a.txt", "b.txt"].filter(work.has)).toEqual([]);

@@ -98,7 +98,7 @@ test("a folder's plugin does not load until the folder is trusted", async () => 
   await expect.poll(() => work.has("loaded"), { timeout: 20_000 }).toBe(true);
   await ui.until("Ask anything");
   await ui.say("/tools");
-  await ui.until("9 tools");
+  await ui.until("11 tools");
 });
 
 test("the first run goes from nothing to a checked endpoint, saved for its owner alone", async () => {

@@ -6,7 +6,7 @@ import { LINE_COMMANDS } from "../chat/line-commands.ts";
 
 /** The slash commands of a session. In an editor, a user's skill wins over every one of Reins's own. */
 export function availableCommands(workspace: Workspace, language: Language): AvailableCommand[] {
-  const own = Object.entries({ ...LINE_COMMANDS, init: {} }).map(([name, command]) => ({
+  const own = Object.entries({ ...LINE_COMMANDS, init: {}, review: { hint: "[BRANCH]" } }).map(([name, command]) => ({
     name,
     description: phrases.notes[name as keyof typeof phrases.notes][language],
     hint: "hint" in command ? String(command.hint) : "",

@@ -1,13 +1,13 @@
 import type { PermissionOption, RequestPermissionRequest } from "@agentclientprotocol/sdk";
-import type { Answer, ApprovalRequest } from "../../core/tool.ts";
+import type { ApprovalRequest } from "../../core/tool.ts";
 import { showRules } from "../../i18n/consent.ts";
 import type { Language } from "../../i18n/phrase.ts";
-import { cardFor, cardText } from "../../views/card.ts";
+import { type Card, type Choice, cardText } from "../../views/card.ts";
 import { diffContent, textContent } from "./updates.ts";
 
 interface Question extends Pick<RequestPermissionRequest, "toolCall" | "options"> {
-  /** Anything that was not offered is a no. */
-  answerTo(optionId: string): Answer;
+  /** Undefined for anything that was not offered. */
+  choiceOf(optionId: string): Choice | undefined;
 }
 
 /** By the key of a card's choice. An editor that answers by kind takes the first of each, which is the plain one. */
@@ -17,16 +17,17 @@ const OPTIONS: Record<string, Omit<PermissionOption, "name">> = {
   a: { optionId: "allow_always", kind: "allow_always" },
   s: { optionId: "sandbox", kind: "allow_always" },
   n: { optionId: "reject_once", kind: "reject_once" },
+  r: { optionId: "rehearse", kind: "reject_once" },
 };
 
 /** A card as a permission request. The answers that need typing have no place in one. */
 export function questionFor(
   request: ApprovalRequest,
+  card: Card,
   toolCallId: string,
   folders: string[],
   language: Language,
 ): Question {
-  const card = cardFor(request, folders, language);
   const [workspace = ""] = folders;
   return {
     toolCall: {
@@ -43,7 +44,6 @@ export function questionFor(
       const saves = key === "a" ? showRules(request.verdict.rules ?? request.sandbox?.hosts)[language] : "";
       return label ? { ...option, name: `${label} ${saves}`.trim() } : [];
     }),
-    answerTo: (chosen) =>
-      card.choices.find(({ key }) => OPTIONS[key]?.optionId === chosen)?.answer ?? { allowed: false },
+    choiceOf: (chosen) => card.choices.find(({ key }) => OPTIONS[key]?.optionId === chosen),
   };
 }

@@ -20,9 +20,11 @@ import { joined, oneLine } from "../../i18n/format.ts";
 import { compose, type Language, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
 import { trace } from "../../i18n/trace.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { cardFor, rehearseFor } from "../../views/card.ts";
 import { warningIn } from "../../views/warnings.ts";
 import { warningsOf } from "../chat/headless.ts";
 import { lineCommandIn } from "../chat/line-commands.ts";
+import { sendTyped } from "../chat/send.ts";
 import { printError } from "../output.ts";
 import { authRequired } from "./auth.ts";
 import { availableCommands } from "./commands.ts";
@@ -134,7 +136,7 @@ export class EditorSession {
     const command = lineCommandIn(typed);
     if (!command) {
       const brief = /^\/init\s*$/.test(typed) ? INIT_REQUEST : undefined;
-      return this.#stopReasonOf(await conversation.send({ ...message, brief }));
+      return this.#stopReasonOf(await sendTyped({ ...message, brief }, { workspace, conversation, language }));
     }
     const said = await command({ workspace, conversation, language }).catch((error: unknown) => {
       if (error instanceof UserError) return phraseOf(error)[language];
@@ -204,14 +206,21 @@ export class EditorSession {
 
   async #ask(request: ApprovalRequest, cancellationSignal: AbortSignal): Promise<Answer> {
     const { client, language } = this.editor;
-    const callId = this.#updates.idOf(request.call);
-    const { answerTo, ...question } = questionFor(request, callId, this.workspace.folders, language);
-    const { outcome } = await client.request(
-      methods.client.session.requestPermission,
-      { sessionId: this.conversation.id, ...question },
-      { cancellationSignal },
-    );
-    return answerTo(outcome.outcome === "selected" ? outcome.optionId : "");
+    const { folders } = this.workspace;
+    const callId = this.#updates.idOf(request.call, request.asker?.call);
+    const first = cardFor(request, folders, language);
+    const rehearsed = async (): Promise<typeof first> =>
+      (await rehearseFor(first, request, { signal: cancellationSignal, show() {} }, language)).card;
+    for (let card = request.rehearseFirst ? await rehearsed() : first; ; card = await rehearsed()) {
+      const { choiceOf, ...question } = questionFor(request, card, callId, folders, language);
+      const { outcome } = await client.request(
+        methods.client.session.requestPermission,
+        { sessionId: this.conversation.id, ...question },
+        { cancellationSignal },
+      );
+      const choice = choiceOf(outcome.outcome === "selected" ? outcome.optionId : "");
+      if (choice?.prompt !== "rehearse") return choice?.answer ?? { allowed: false };
+    }
   }
 }
 

@@ -14,6 +14,8 @@ const KINDS: Record<string, ToolKind> = {
   run_command: "execute",
   job: "execute",
   update_plan: "think",
+  delegate: "think",
+  web_fetch: "fetch",
 };
 const PLAN_STATUS = { todo: "pending", doing: "in_progress", done: "completed" } as const;
 
@@ -37,11 +39,18 @@ export class Updates {
   #reply = 0;
   #spoke = false;
 
-  constructor(private readonly workspace: string) {}
+  /** By the call that started the subagent. */
+  readonly #children = new Map<string, Updates>();
+
+  /** `agent` names the subagent whose events these are. */
+  constructor(
+    private readonly workspace: string,
+    private readonly agent = "",
+  ) {}
 
   /** A model may use one id again in a later reply, while an editor needs each to be unique. */
-  idOf(call: string): string {
-    return `${this.#reply}-${call}`;
+  idOf(call: string, within = ""): string {
+    return this.#children.get(within)?.idOf(call) ?? `${this.#reply}-${call}`;
   }
 
   forDelta(delta: Delta): SessionUpdate[] {
@@ -70,7 +79,9 @@ export class Updates {
         return this.#spoke ? [this.#chunk("agent_message_chunk", " […]\n\n")] : [];
       case "reply": {
         this.#reply = event.seq;
-        const said = live || !event.text ? [] : [this.#chunk("agent_message_chunk", event.text)];
+        this.#children.clear();
+        // A reviewer's findings come as a reply that has not streamed.
+        const said = (live && this.#spoke) || !event.text ? [] : [this.#chunk("agent_message_chunk", event.text)];
         return [
           ...said,
           ...event.calls.map((call): SessionUpdate => ({ sessionUpdate: "tool_call", ...this.#describe(call) })),
@@ -88,6 +99,39 @@ export class Updates {
             toolCallId: this.idOf(event.call),
             status: event.status === "ok" ? "completed" : "failed",
             content,
+          },
+        ];
+      }
+      case "ended":
+        this.#spoke = false;
+        this.#children.clear();
+        return [];
+      case "child": {
+        const { agent, call = "" } = event;
+        const child = this.#children.get(call) ?? new Updates(this.workspace, agent);
+        this.#children.set(call, child);
+        return child.for(event.event, live).filter(({ sessionUpdate }) => sessionUpdate.startsWith("tool_call"));
+      }
+      case "hook": {
+        const title = `${event.on}: ${event.command}`;
+        return [
+          {
+            sessionUpdate: "tool_call",
+            toolCallId: `hook-${event.seq}`,
+            title,
+            kind: "execute",
+            status: "in_progress",
+          },
+        ];
+      }
+      case "hookResult": {
+        const status = event.status === "ok" ? "completed" : "failed";
+        return [
+          {
+            sessionUpdate: "tool_call_update",
+            toolCallId: `hook-${event.of}`,
+            status,
+            content: [textContent(event.text)],
           },
         ];
       }
@@ -116,7 +160,7 @@ export class Updates {
     const args = argumentsOf(call);
     return {
       toolCallId: this.idOf(call.id),
-      title: `${call.name} ${targetOf(call)}`.trim(),
+      title: `${this.agent && `${this.agent}: `}${call.name} ${targetOf(call)}`.trim(),
       kind: KINDS[call.name] ?? "other",
       status: "pending",
       rawInput: args,

@@ -5,7 +5,7 @@ import { lookUp } from "../../core/text.ts";
 import { commands as phrases } from "../../i18n/commands.ts";
 import { formatTokens } from "../../i18n/format.ts";
 import { guidance } from "../../i18n/guidance.ts";
-import type { Language } from "../../i18n/phrase.ts";
+import type { Language, Phrase } from "../../i18n/phrase.ts";
 import { sandbox } from "../../i18n/sandbox.ts";
 import { screen } from "../../i18n/screen.ts";
 import { runRulesCommand } from "../../views/rules.ts";
@@ -59,9 +59,14 @@ async function redo({ conversation, language }: Context): Promise<string> {
 }
 
 async function diff({ conversation, language }: Context): Promise<string> {
-  const changes = await conversation.diff();
-  if (changes.files.length === 0) return phrases.noChanges[language];
-  return changes.diff.trimEnd() || changes.files.map(({ path }) => path).join("\n");
+  const { files, notes } = await conversation.changes("all");
+  const said = (phrase: Phrase): string => phrase[language];
+  const parts = files.flatMap(({ path, compare }) => [
+    `--- ${path}\n+++ ${path}`,
+    ...compare().notes.map(said),
+    ...compare().hunks.flatMap(({ diff: lines }) => lines.replace(/\n$/, "") || []),
+  ]);
+  return [...parts, ...notes.map(said)].join("\n") || said(phrases.noChanges);
 }
 
 async function compact({ conversation, language }: Context, focus: string): Promise<string> {

@@ -2,9 +2,9 @@ import { createInterface } from "node:readline";
 import type { Rehearsal } from "../../core/events.ts";
 import { type Answer, type ApprovalRequest, untilAborted } from "../../core/tool.ts";
 import { consent } from "../../i18n/consent.ts";
-import { type Language, phraseOf, UserError } from "../../i18n/phrase.ts";
+import type { Language } from "../../i18n/phrase.ts";
 import { rehearsal as rehearsals } from "../../i18n/rehearsal.ts";
-import { type Choice, cardFor, cardText, withRehearsal } from "../../views/card.ts";
+import { type Card, type Choice, cardFor, cardText, rehearseFor } from "../../views/card.ts";
 import { sectionsOf } from "../../views/rehearsal.ts";
 import { sectionsAsText } from "../../views/section.ts";
 import { printLine } from "../output.ts";
@@ -33,27 +33,19 @@ export function readLines(language: Language): Lines {
   };
   const approve: Lines["approve"] = async (request, folders, signal) => {
     const first = cardFor(request, folders, language);
-    let card = first;
-    let rehearsal: Rehearsal | undefined;
-    const rehearse = async (): Promise<void> => {
-      try {
-        if (!request.rehearse) throw new UserError(request.noRehearsal ?? rehearsals.linuxOnly);
-        printLine(rehearsals.running[language]);
-        rehearsal = await request.rehearse({ signal, show() {} });
-        card = withRehearsal(first, rehearsal, request, language);
-      } catch (error) {
-        signal.throwIfAborted();
-        card = { ...first, findings: [{ kind: "warning", text: phraseOf(error)[language] }] };
-      }
+    const rehearse = (): ReturnType<typeof rehearseFor> => {
+      if (request.rehearse) printLine(rehearsals.running[language]);
+      return rehearseFor(first, request, { signal, show() {} }, language);
     };
-    if (request.rehearseFirst) await rehearse();
+    let shown: { card: Card; rehearsal?: Rehearsal } = request.rehearseFirst ? await rehearse() : { card: first };
     for (;;) {
+      const { card, rehearsal } = shown;
       const more = card.choices.filter(({ reaches, key }) => reaches || key === "r" || key === "d");
       const labels = more.map(({ key, label }) => (language === "zh" ? `${key}（${label}）` : `${key} (${label})`));
       printLine(`${card.question}\n${cardText(card)}\n${consent.plainChoices(labels)[language]}`);
       const typed = (await next(signal)) ?? "n";
       const word = typed.normalize("NFKC").toLowerCase();
-      if (request.effect.kind === "command" && /^r(ehearse)?$/.test(word)) await rehearse();
+      if (request.effect.kind === "command" && /^r(ehearse)?$/.test(word)) shown = await rehearse();
       else if (rehearsal && /^d(iffs?)?$/.test(word)) printLine(sectionsAsText(sectionsOf(rehearsal, language)));
       else return answerIn(typed, more);
     }

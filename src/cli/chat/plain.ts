@@ -1,5 +1,6 @@
 import type { Conversation } from "../../agent/conversation.ts";
 import type { Workspace } from "../../agent/workspace.ts";
+import { unwrapped } from "../../core/events.ts";
 import { cli } from "../../i18n/cli.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
 import type { Settings } from "../../settings/settings.ts";
@@ -8,6 +9,7 @@ import { printError, printLine } from "../output.ts";
 import { conclude, withConversation } from "./headless.ts";
 import { lineCommandIn } from "./line-commands.ts";
 import { readLines } from "./lines.ts";
+import { sendTyped } from "./send.ts";
 
 /** One line is one message, and an approval is answered by the next line. The exit code is the last turn's. */
 export function plain(invocation: Invocation, settings: Settings): Promise<number> {
@@ -19,7 +21,8 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
     printLine(cli.plainWelcome(conversation.requireModel().name, settings.workspace)[language]);
     conversation.events.listen((event) => {
       if (event.type === "reply" && event.text.trim()) printLine(event.text.trim());
-      if (event.type === "result" && event.diff) printLine(event.diff.trimEnd());
+      const step = unwrapped(event);
+      if (step.type === "result" && step.diff) printLine(step.diff.trimEnd());
     });
     let exitCode = 0;
     for (let text = invocation.text || (await lines.next()); text !== undefined; text = await lines.next()) {
@@ -28,12 +31,14 @@ export function plain(invocation: Invocation, settings: Settings): Promise<numbe
       const command = isSkill ? undefined : lineCommandIn(text);
       if (command) {
         await command({ workspace, conversation, language }).then(printLine, (error: unknown) => warn(phraseOf(error)));
-      } else if (!isSkill && /^\/[a-z]+$/.test(text)) {
+      } else if (!isSkill && /^\/(?!review$)[a-z]+$/.test(text)) {
         warn(cli.plainCommands);
       } else if (text) {
         const attachments = await workspace.attach(text);
         // A mistyped prompt of a server must not end the conversation.
-        const turn = await conversation.send({ text, attachments }).catch((error: unknown) => warn(phraseOf(error)));
+        const turn = await sendTyped({ text, attachments }, { workspace, conversation, language }).catch(
+          (error: unknown) => warn(phraseOf(error)),
+        );
         exitCode = turn ? conclude(turn, conversation, language) : 1;
       }
     }

@@ -7,6 +7,7 @@ import type { Settings } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
 import { printError, printLine } from "../output.ts";
 import { conclude, withConversation } from "./headless.ts";
+import { branchToReview, sendTyped } from "./send.ts";
 
 const SILENCE_MS = 3000;
 const MOST_PIPED_BYTES = 4 * 2 ** 20;
@@ -20,9 +21,11 @@ export function print(invocation: Invocation, settings: Settings): Promise<numbe
     const text = [prompt, piped.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
     if (!text) throw new UserError(cli.noPrompt, 2);
     const { name = "" } = commandIn(prompt) ?? {};
-    if (/^[\w-]+$/.test(name) && !workspace.skillCalledBy(prompt)) warn(guidance.noSuchCommand(name));
+    const isKnown = workspace.skillCalledBy(prompt) || branchToReview(text, workspace) !== undefined;
+    if (/^[\w-]+$/.test(name) && !isKnown) warn(guidance.noSuchCommand(name));
     // Piped input is data: nothing in it attaches a file or calls a skill.
-    const turn = await conversation.send({ text, attachments: await workspace.attach(prompt) }, { typed: prompt });
+    const message = { text, attachments: await workspace.attach(prompt) };
+    const turn = await sendTyped(message, { workspace, conversation, language }, prompt);
     if (turn.reason === "done" && !flags.json) printLine(turn.answer.trim());
     return conclude(turn, conversation, language);
   });

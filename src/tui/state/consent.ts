@@ -1,10 +1,10 @@
 import type { Rehearsal } from "../../core/events.ts";
 import { type Answer, type ApprovalRequest, untilAborted } from "../../core/tool.ts";
 import { consent } from "../../i18n/consent.ts";
-import { type Language, phraseOf } from "../../i18n/phrase.ts";
+import type { Language } from "../../i18n/phrase.ts";
 import { rehearsal as phrases } from "../../i18n/rehearsal.ts";
-import { type Card, type Choice, cardFor, withRehearsal } from "../../views/card.ts";
-import { type Finding, outputFindings, sectionsOf } from "../../views/rehearsal.ts";
+import { type Card, type Choice, cardFor, rehearseFor } from "../../views/card.ts";
+import { outputFindings, sectionsOf } from "../../views/rehearsal.ts";
 import type { Section } from "../../views/section.ts";
 import type { Terminal } from "../terminal.ts";
 import { Approval } from "./approval.ts";
@@ -99,14 +99,10 @@ export class Consent {
     screen.card = approval;
     screen.pacer.now();
     try {
-      const rehearsal = await request.rehearse?.({ signal: AbortSignal.any([signal, stop.signal]), show });
-      return { card: rehearsal ? withRehearsal(card, rehearsal, request, language) : card, rehearsal };
-    } catch (error) {
+      return await rehearseFor(card, request, { signal: AbortSignal.any([signal, stop.signal]), show }, language);
+    } catch {
       signal.throwIfAborted();
-      const finding: Finding = stop.signal.aborted
-        ? { kind: "note", text: phrases.stopped[language] }
-        : { kind: "warning", text: phraseOf(error)[language] };
-      return { card: { ...card, findings: [finding] } };
+      return { card: { ...card, findings: [{ kind: "note", text: phrases.stopped[language] }] } };
     } finally {
       if (screen.card === approval) screen.card = undefined;
       screen.pacer.soon();

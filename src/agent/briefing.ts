@@ -1,0 +1,71 @@
+import type { EventOf } from "../core/events.ts";
+import type { Parts } from "./parts.ts";
+import { dateNote, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
+
+type Note = Omit<EventOf<"note">, "type" | "seq" | "at">;
+
+/**
+ * Keeps the model told of its role, tools, instructions and mode. The system prompt stays as it began, and what
+ * changes later travels as a note, so that the provider's cache holds.
+ */
+export class Briefing {
+  #facts = "";
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly offers: (tool: string) => boolean,
+  ) {}
+
+  /** Gathers what a new system prompt needs, if one is due. */
+  async prepare(): Promise<void> {
+    if (!this.#keepsSystemPrompt()) this.#facts = await this.parts.services.facts.read();
+  }
+
+  update(): void {
+    const { services, conversationLog } = this.parts;
+    const { log, history } = conversationLog;
+    // Masked, so as to compare with what the log holds.
+    const { instructions, tools } = log.mask({
+      instructions: services.instructions.text,
+      tools: services.toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : [])),
+    });
+    const kept = this.#keepsSystemPrompt();
+    const system = kept
+      ? history.system
+      : systemPrompt(this.#role(), services.settings.workspace, this.#facts, instructions);
+    if (!kept || JSON.stringify(tools) !== JSON.stringify(history.tools)) log.append({ type: "setup", system, tools });
+    for (const note of this.#news(system, instructions)) log.append({ type: "note", ...note });
+  }
+
+  *#news(system: string, instructions: string): Generator<Note> {
+    const { services, conversationLog, permissions, models, profile } = this.parts;
+    const { standing } = conversationLog.history;
+    const { workspace } = services.settings;
+    const told = (topic: string): string => standing.get(topic) ?? system;
+    if (!told("instructions").endsWith(instructions))
+      yield { topic: "instructions", text: `The project's instructions and skills are now these:\n\n${instructions}` };
+    const servers = conversationLog.log.mask(services.extensions.servers?.instructions ?? "");
+    if (servers && servers !== standing.get("servers")) yield { topic: "servers", text: servers };
+    const date = dateNote();
+    if (!told("date").includes(date)) yield { topic: "date", text: date };
+    if (!told("workspace").includes(placeNote(workspace)))
+      yield { topic: "workspace", text: `The folder has moved. ${placeNote(workspace)}`, workspace };
+    const folders = [...services.folders.added];
+    if (foldersNote(folders) !== (standing.get("folders") ?? foldersNote([])))
+      yield { topic: "folders", text: foldersNote(folders), folders };
+    const mode = modeNote(
+      models().main.endpoint.chatOnly ? "chatOnly" : permissions.modeInEffect,
+      standing.get("mode"),
+    );
+    if (mode && !profile?.readOnly) yield { topic: "mode", text: mode };
+  }
+
+  #role(): string {
+    const { conversationLog, services, profile } = this.parts;
+    return conversationLog.log.mask(profile?.role ?? (services.settings.role?.trim() || ROLE));
+  }
+
+  #keepsSystemPrompt(): boolean {
+    return this.parts.conversationLog.history.system.startsWith(`${this.#role()}\n`);
+  }
+}
