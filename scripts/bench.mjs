@@ -1,6 +1,7 @@
 // Measures the built program against a scripted endpoint, and prints Markdown. Arguments choose sections by name.
 import { availableParallelism, cpus } from "node:os";
 import { conversations, edit, files, headless, output, sandbox, snapshots, steps } from "./bench/headless.mjs";
+import { review } from "./bench/review.mjs";
 import { messages, screen } from "./bench/screen.mjs";
 import { chosenFrom, cleanUp } from "./support/stage.mjs";
 
@@ -15,6 +16,7 @@ const sections = chosenFrom({
   edit,
   snapshots,
   sandbox,
+  review,
   output,
 });
 

@@ -1,4 +1,4 @@
-// Makes the READMEs' pictures: the demo in a terminal emulator, at the moment when it asks to run a command.
+// Makes the READMEs' pictures: the demo in a terminal emulator, when it has rehearsed a command and asks to run it.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,7 +14,7 @@ for (const language of ["en", "zh"]) {
     columns: 124,
     rows: 39,
   });
-  await terminal.until("╭─");
+  await terminal.until(/╭─.*runs\.log/s);
   await sleep(1000);
   writeFileSync(join(import.meta.dirname, `../docs/screen.${language}.svg`), pictureOf(terminal.screen));
   terminal.kill();

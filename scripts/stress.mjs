@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { endlessKeepAlives, endlessText, kills, longRun } from "./stress/endurance.mjs";
 import * as environment from "./stress/environment.mjs";
+import { rehearsalKills, subagentKills } from "./stress/nested-kills.mjs";
 import { undoKills } from "./stress/undo-kills.mjs";
 import { chosenFrom, cleanUp, tempFolder } from "./support/stage.mjs";
 
@@ -11,6 +12,8 @@ const scenarios = chosenFrom({
   "long-run": longRun,
   kills,
   "undo-kills": undoKills,
+  "subagent-kills": subagentKills,
+  "rehearsal-kills": rehearsalKills,
   "full-home": withMounts(environment.fullHome),
   "full-workspace": withMounts(environment.fullWorkspace),
   "read-only-home": withMounts(environment.readOnlyHome),

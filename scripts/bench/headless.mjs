@@ -141,7 +141,7 @@ function commandsAmong(count) {
   });
 }
 
-function workspaceOf(count) {
+export function workspaceOf(count) {
   const file = (i) => [`src/${i % 20}/${i % 500}/file${i}.js`, `${sourceText(15)}// mark ${i}\n`];
   return tempFolder(Object.fromEntries(Array.from({ length: count }, (_, i) => file(i))));
 }

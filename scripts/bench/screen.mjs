@@ -80,6 +80,14 @@ export async function screen() {
       return { idle, streaming: await echo(terminal) };
     }),
   );
+  const pasting = await medians(3, () =>
+    inUi(staged, [], async (terminal) => {
+      const shown = shownAt(terminal, "pasted-to-its-end");
+      const pastedAt = performance.now();
+      terminal.type(`\x1b[200~${sourceText(85_000).slice(0, 5e6)}\x1b[201~pasted-to-its-end`);
+      return { time: (await shown) - pastedAt };
+    }),
+  );
   return [
     ["Terminal UI", "Median of 3"],
     ["Start to first screen", ms(quiet.start)],
@@ -88,6 +96,7 @@ export async function screen() {
     [`CPU for 12,000 characters of Markdown, streamed in ${(quiet.duration / 1000).toFixed(1)} s`, ms(quiet.cpu)],
     ["Frames a second meanwhile", quiet.rate.toFixed(0)],
     ["Peak memory", mb(quiet.peak)],
+    ["A paste of 5 MB", ms(pasting.time)],
   ];
 }
 

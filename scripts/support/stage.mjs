@@ -54,11 +54,11 @@ export async function stage(script, { home = tempFolder(), work = tempFolder(), 
     ...more,
   };
 
-  function start(args) {
+  function start(args, stdin = "ignore") {
     const options = {
       cwd: tempFolder(),
       env,
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [stdin, "pipe", "pipe"],
       timeout: LONGEST_RUN_MS,
       killSignal: "SIGKILL",
     };
