@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { isInside } from "../../core/paths.ts";
 import { compose, UserError } from "../../i18n/phrase.ts";
 import { rehearsal as phrases } from "../../i18n/rehearsal.ts";
@@ -30,9 +30,8 @@ read -r _`;
 const SUPERVISE = `
 trap '' HUP INT PIPE TERM
 "$@"
-cd /
-tidy() { chmod -R u+rwx "$1"; rm -rf "$1"; }
-printf '%s\n' "$SCRATCH" | while IFS= read -r folder; do tidy "$folder" || { sleep 1; tidy "$folder"; }; done 2>/dev/null`;
+tidy() { chmod -R u+rwx "./$1"; rm -rf "./$1"; }
+for name in $SCRATCH; do tidy "$name" || { sleep 1; tidy "$name"; }; done 2>/dev/null`;
 
 /** Folders as one command sees them, with all that it writes going to layers that are thrown away. */
 export class ThrowawayCopy {
@@ -56,10 +55,10 @@ export class ThrowawayCopy {
   /** Whether or not this succeeds, `close` must follow. */
   async open(caches: string[]): Promise<void> {
     const { scratch } = this;
-    const stale = namesIn(this.home).filter((name) => !existsSync(`/proc/${Number.parseInt(name, 10)}`));
+    const isStale = (name: string): boolean => /^\d+-\w+$/.test(name) && !existsSync(`/proc/${name.split("-")[0]}`);
     const env = {
       PATH: process.env.PATH,
-      SCRATCH: [scratch, ...stale.map((name) => join(this.home, name))].join("\n"),
+      SCRATCH: [basename(scratch), ...namesIn(this.home).filter(isStale)].join(" "),
     };
     for (const [i, root] of this.roots.entries()) symlinkSync(root, join(scratch, `root-${i}`));
     for (const [i, cache] of caches.entries()) symlinkSync(cache, join(scratch, `cache-${i}`));
@@ -67,7 +66,7 @@ export class ThrowawayCopy {
     writeFileSync(join(scratch, "empty"), "");
 
     const hold = ["bwrap", ...newNamespaces(this.privileged), "--chdir", scratch, "sh", "-c", HOLD];
-    const child = spawn("sh", ["-c", SUPERVISE, "sh", ...hold], { cwd: "/", env, ...OWN_GROUP });
+    const child = spawn("sh", ["-c", SUPERVISE, "sh", ...hold], { cwd: this.home, env, ...OWN_GROUP });
     const ended = new Promise((resolve) => child.on("close", resolve).on("error", resolve));
     this.#holder = { child, ended };
     child.stdin.on("error", () => {});
