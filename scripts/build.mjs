@@ -1,20 +1,18 @@
 // Bundles the command and the library into dist/, with their type declarations and the licences of what is bundled.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { hash } from "node:crypto";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { substitutes } from "./support/substitutes.mjs";
+import { requiredBuiltins, screenSubstitutes, substitutes } from "./support/substitutes.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
-rmSync("dist", { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: { reins: "src/cli/main.ts", index: "src/index.ts" },
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
+const REQUIRE =
+  'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);';
+const COMMON = {
   bundle: true,
-  splitting: true,
   minify: !process.argv.includes("--readable"),
   metafile: true,
   format: "esm",
@@ -25,16 +23,64 @@ const { metafile } = await build({
   external: Object.keys(manifest.dependencies),
   // Its default build loads its parts in a way that a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  define: { "process.env.NODE_ENV": '"production"', __filename: "import.meta.filename" },
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-  },
-  plugins: [substitutes],
-});
-writeFileSync("dist/reins.js", `#!/usr/bin/env node\n${readFileSync("dist/reins.js", "utf8")}`);
-chmodSync("dist/reins.js", 0o755);
+};
+const PRODUCTION = { "process.env.NODE_ENV": '"production"' };
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist");
+const [program] = await Promise.all([buildCommand(), buildLibrary()]);
 writeDeclarations();
 writeFileSync("dist/LICENSES.txt", licences());
+
+/** One script, so that its compiled code can be cached, and the launcher that does so. See docs/architecture.md. */
+async function buildCommand() {
+  const lent = { contents: "export const importModule = __importModule;" };
+  const result = await build({
+    ...COMMON,
+    entryPoints: ["src/cli/main.ts"],
+    write: false,
+    supported: { "dynamic-import": false },
+    define: { ...PRODUCTION, "import.meta.url": "__url", "import.meta.resolve": "undefined" },
+    banner: { js: '(async function(require,__filename,__url,__importModule){"use strict";' },
+    footer: { js: "})" },
+    plugins: [
+      requiredBuiltins,
+      substitutes,
+      screenSubstitutes,
+      { name: "lent", setup: (bundler) => bundler.onLoad({ filter: /import-module\.ts$/ }, () => lent) },
+    ],
+  });
+  const code = asAscii(result.outputFiles[0].text);
+  writeFileSync("dist/program.js", code);
+  await build({
+    ...COMMON,
+    entryPoints: ["src/cli/launcher/launch.ts"],
+    outfile: "dist/reins.js",
+    define: { BUILD: JSON.stringify(hash("sha256", code).slice(0, 16)) },
+    banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
+    plugins: [requiredBuiltins],
+  });
+  chmodSync("dist/reins.js", 0o755);
+  return result.metafile;
+}
+
+function buildLibrary() {
+  return build({
+    ...COMMON,
+    entryPoints: ["src/index.ts"],
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    splitting: true,
+    define: { ...PRODUCTION, __filename: "import.meta.filename" },
+    banner: { js: REQUIRE },
+    plugins: [requiredBuiltins, substitutes],
+  });
+}
+
+/** esbuild leaves other characters in regular expressions, and one is enough to double the memory that a script takes. */
+function asAscii(code) {
+  return code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
 
 /** Only the declarations that the library's entry refers to are shipped. */
 function writeDeclarations() {
@@ -61,8 +107,8 @@ function writeDeclarations() {
 }
 
 function licences() {
-  const folders = Object.keys(metafile.inputs).flatMap(
-    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  const folders = Object.keys(program.inputs).flatMap(
+    (path) => /^[^?]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
   );
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));

@@ -15,7 +15,7 @@ const VERBS = [
   "why",
 ].map((name) => `agent/${name}`);
 /** What a front end needs for its own terminal and files. */
-const TERMINAL = ["files", "images", "platform", "signals"].map((name) => `host/${name}`);
+const TERMINAL = ["files", "images", "platform", "signals", "warm-up"].map((name) => `host/${name}`);
 
 /** A folder, or a single module of one. */
 const MAY_IMPORT = {
@@ -30,7 +30,18 @@ const MAY_IMPORT = {
   extensions: ["core", "i18n", "policy", "host", "tools", "settings"],
   agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "extensions"],
   tui: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "host/foreground", "host/clipboard"],
-  cli: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "tui", "policy/rules", "extensions/plugin-errors"],
+  cli: [
+    "core",
+    "i18n",
+    "views",
+    "settings",
+    ...VERBS,
+    ...TERMINAL,
+    "tui",
+    "host/import-module",
+    "policy/rules",
+    "extensions/plugin-errors",
+  ],
   "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition"],
 };
 const OWNERS = { ink: "tui", react: "tui", openai: "model", "cross-spawn": "host" };

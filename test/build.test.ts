@@ -4,13 +4,16 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
-import { substitutes } from "../scripts/support/substitutes.mjs";
+import { requiredBuiltins, screenSubstitutes, substitutes } from "../scripts/support/substitutes.mjs";
 
 /** Stand-ins for the libraries' files. */
 const FILES = {
   "ink/build/devtools.js": 'console.log("never used");',
   "ink/build/output.js": readFileSync("node_modules/ink/build/output.js", "utf8").replace(/^import .*/gm, ""),
   "fetch-blob/streams.cjs": 'console.log("never used");',
+  "fetch-blob/from.js": 'console.log("never used");',
+  "fetch-blob/index.js": "export default 1;",
+  "fetch-blob/file.js": "export default 2;",
   "node-forge/lib/index.js": 'console.log("never used");',
   "yoga-layout/yoga-wasm-base64-esm.js": "console.log(fetch);",
   "openai/client.mjs": "console.log(FormData);",
@@ -37,7 +40,7 @@ async function bundle(files, modules = ["string-width", "fs-native-extensions", 
     platform: "node",
     external: ["node-fetch"],
     logLevel: "silent",
-    plugins: [substitutes],
+    plugins: [substitutes, screenSubstitutes, requiredBuiltins],
   });
   return outputFiles[0].text;
 }
@@ -76,7 +79,7 @@ test.each([
 
 test("every module that nothing imports any more is named", async () => {
   expect(await errorsOf(bundle(FILES, []))).toEqual(
-    ["string-width", "fs-native-extensions", "fs-native-extensions/binding.js", "Node's modules"].map(
+    ["fs-native-extensions", "fs-native-extensions/binding.js", "string-width", "Node's modules"].map(
       (name) => `The substitution for ${name} matched nothing.`,
     ),
   );

@@ -2,21 +2,57 @@
 // A library's update could silently switch one off, so a substitution that does nothing fails the build.
 import { readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 
-const FAST_WIDTH = join(import.meta.dirname, "../../src/tui/text/width.ts");
-const ROW_JOINER = join(import.meta.dirname, "../../src/tui/text/join-rows.ts");
+const ROOT = join(import.meta.dirname, "../..");
+const FAST_WIDTH = join(ROOT, "src/tui/text/width.ts");
+const ROW_JOINER = join(ROOT, "src/tui/text/join-rows.ts");
+/** Modules that node-fetch imports whole, and that not every endpoint needs. They are loaded when first touched. */
+const RARELY_NEEDED = /^node:(https|zlib)\?node_modules.node-fetch\b/;
 
 export const substitutes = {
   name: "substitutes",
   setup(bundler) {
-    const { redirect, replace, prefix, extend } = checkedHooks(bundler);
+    const { redirect, replace, prefix } = checkedHooks(bundler);
 
-    // Never used: React's developer tools, which Ink loads when DEV is set, and node-fetch's streams for Node 16.
-    replace("ink/build/devtools.js", "");
+    // Never used: node-fetch's streams for Node 16.
     replace("fetch-blob/streams.cjs", "");
+    // Nor are files ever uploaded.
+    replace(
+      "fetch-blob/from.js",
+      `export { default as Blob } from "./index.js"; export { default as File } from "./file.js";
+        export let blobFrom, blobFromSync, fileFrom, fileFromSync;`,
+    );
     // The sandbox's proxy never opens TLS, so it needs no certificates.
     replace("node-forge/lib/index.js", "module.exports = { pki: {}, asn1: {} };");
+
+    // The file lock's search for its binary takes longer than all else that it does. The binary's place is known.
+    redirect("fs-native-extensions", /^fs-native-extensions$/, ({ path }) => ({
+      path: createRequire(import.meta.url).resolve(path),
+    }));
+    replace(
+      "fs-native-extensions/binding.js",
+      `const folder = "fs-native-extensions/prebuilds/" + process.platform + "-" + process.arch;
+        module.exports = require(folder + "/fs-native-extensions.node");`,
+    );
+
+    // The SDK sends through node-fetch, so it gets that library's classes. A mere mention of Node's own would load them.
+    const classes = 'import { FormData, Headers } from "node-fetch";';
+    prefix("openai/client.mjs", "FormData", classes);
+    prefix("openai/internal/headers.mjs", "Headers", classes);
+    prefix("openai/internal/utils/log.mjs", "Headers", classes);
+  },
+};
+
+export const screenSubstitutes = {
+  name: "screen substitutes",
+  setup(bundler) {
+    const { redirect, replace, prefix, extend } = checkedHooks(bundler);
+
+    // Never used: React's developer tools, which Ink loads when DEV is set.
+    replace("ink/build/devtools.js", "");
+    // Node's own fetch is slow to load, and a mere mention loads it. Yoga decodes its WebAssembly as well without.
+    prefix("yoga-wasm-base64-esm.js", "fetch", "const fetch = undefined;");
 
     // Measuring text is the largest cost of a frame. Ink and its helpers get a faster, equal function.
     redirect("string-width", /^string-width$/, ({ importer }) =>
@@ -30,33 +66,34 @@ export const substitutes = {
         const composeGrid = Output.prototype.get;
         Output.prototype.get = function () { return joinRows(this) ?? composeGrid.call(this); };`,
     );
+  },
+};
 
-    // The file lock's search for its binary takes longer than all else that it does. The binary's place is known.
-    redirect("fs-native-extensions", /^fs-native-extensions$/, ({ path }) => ({
-      path: createRequire(import.meta.url).resolve(path),
-    }));
-    replace(
-      "fs-native-extensions/binding.js",
-      `const folder = "fs-native-extensions/prebuilds/" + process.platform + "-" + process.arch;
-        module.exports = require(folder + "/fs-native-extensions.node");`,
-    );
+export const requiredBuiltins = {
+  name: "required builtins",
+  setup(bundler) {
+    const { redirect } = checkedHooks(bundler);
 
-    // Node's own fetch is slow to load, and a mere mention loads it. Yoga decodes its WebAssembly as well without.
-    prefix("yoga-wasm-base64-esm.js", "fetch", "const fetch = undefined;");
-    // The SDK sends through node-fetch, so it gets that library's classes.
-    const classes = 'import { FormData, Headers } from "node-fetch";';
-    prefix("openai/client.mjs", "FormData", classes);
-    prefix("openai/internal/headers.mjs", "Headers", classes);
-    prefix("openai/internal/utils/log.mjs", "Headers", classes);
-    // Unlike `require`, importing one of Node's modules runs all its lazy getters, and those of `http` lead there too.
-    redirect("Node's modules", /^[\w:/]+$/, ({ path, kind }) =>
-      kind === "import-statement" && isBuiltin(path) ? { path, namespace: "required" } : undefined,
+    // Unlike `require`, importing one of Node's modules runs all its lazy getters, which load much else, fetch included.
+    redirect("Node's modules", /^[\w:/]+$/, ({ path, kind, importer }) =>
+      kind === "import-statement" && isBuiltin(path)
+        ? { path, namespace: "required", suffix: `?${relative(ROOT, importer)}` }
+        : undefined,
     );
-    bundler.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
-      contents: `module.exports = require("${path}");`,
+    bundler.onLoad({ filter: /./, namespace: "required" }, ({ path, suffix }) => ({
+      contents: requiring(path, RARELY_NEEDED.test(`${path}${suffix}`)),
     }));
   },
 };
+
+/** One of Node's modules, for one importer. The exports that it does not name are left out, and so never read. */
+function requiring(name, isLazy) {
+  const module = `require("${name}")`;
+  const names = Object.keys(createRequire(import.meta.url)(name)).filter((key) => /^[a-z_$][\w$]*$/i.test(key));
+  const getter = (key) => `const $${key} = /* @__PURE__ */ (() => ${module}.${key})(); export { $${key} as ${key} };`;
+  const whole = isLazy ? `new Proxy({}, { get: (_, key) => ${module}[key] })` : module;
+  return [`export default /* @__PURE__ */ (() => ${whole})();`, ...names.map(getter)].join("\n");
+}
 
 /** Ways to substitute, each of which must take effect at least once. */
 function checkedHooks(bundler) {

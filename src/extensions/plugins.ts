@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { isObject } from "../core/text.ts";
 import { untilAborted } from "../core/tool.ts";
 import { readJsonFile } from "../host/files.ts";
+import { importModule } from "../host/import-module.ts";
 import { Output } from "../host/output.ts";
 import { namesIn } from "../host/paths.ts";
 import { finished, type Processes } from "../host/processes.ts";
@@ -83,9 +84,13 @@ export async function loadPlugins(
   }
 }
 
+interface Plugin {
+  register?: unknown;
+}
+
 async function loadPlugin(file: string, register: (definition: Partly) => void): Promise<void> {
   const load = async (): Promise<void> => {
-    const module = await import(pathToFileURL(file).href);
+    const module = await importModule<Plugin & { default?: Plugin }>(pathToFileURL(file).href);
     const plugin = module.register ?? module.default?.register;
     if (typeof plugin !== "function") throw new UserError(extensions.noRegister);
     await plugin({ register });

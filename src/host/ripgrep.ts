@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { ignoresDownTo, inheritedIgnores } from "./ignores.ts";
+import { importModule } from "./import-module.ts";
 import { finished, type Processes } from "./processes.ts";
 
 export interface Query {
@@ -43,7 +44,7 @@ async function run(
   processes: Processes,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { rgPath } = await import("@vscode/ripgrep");
+  const rgPath = await findRipgrep();
   const enough = new AbortController();
   const decoder = new StringDecoder();
   let partial = "";
@@ -84,4 +85,8 @@ async function run(
       `ripgrep failed (${killedBy ?? `exit code ${code}`}). ${complaint.trim()} Tell the user to run reins doctor.`,
     );
   return !enough.signal.aborted;
+}
+
+export async function findRipgrep(): Promise<string> {
+  return (await importModule<typeof import("@vscode/ripgrep")>("@vscode/ripgrep")).rgPath;
 }

@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { MODES, type Mode } from "../core/events.ts";
 import { messageOf } from "../core/text.ts";
@@ -14,6 +13,7 @@ import { tidyRule } from "../policy/rules.ts";
 import { asProjectConfig, merge, readConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { type Connection, type Given, Variables } from "./connection.ts";
+import { reinsHomeOf } from "./home.ts";
 import { Trust } from "./trust.ts";
 
 export interface Options extends Given {
@@ -63,7 +63,7 @@ export interface Settings {
 export async function loadSettings(options: Options, env = process.env, cwd = process.cwd()): Promise<Settings> {
   const warnings: Phrase[] = [];
   const startFolder = realPath(cwd);
-  const reinsHome = realPath(resolveTyped(startFolder, env.REINS_HOME || join(homedir(), ".reins")));
+  const reinsHome = realPath(reinsHomeOf(env, startFolder));
   const workspace = openWorkspace(resolveTyped(startFolder, options.workspace ?? "."));
   const store = storeOf(reinsHome, workspace);
   const variables = new Variables(options, env, startFolder, reinsHome, warnings);

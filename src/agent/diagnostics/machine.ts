@@ -5,6 +5,7 @@ import { makePrivateFolder } from "../../host/files.ts";
 import { loadLocks } from "../../host/locks.ts";
 import { PLATFORM, SHELL, shellArgv } from "../../host/platform.ts";
 import { Processes } from "../../host/processes.ts";
+import { findRipgrep } from "../../host/ripgrep.ts";
 import { Sandbox } from "../../host/sandbox/sandbox.ts";
 import { doctor } from "../../i18n/doctor.ts";
 import { type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
@@ -18,7 +19,7 @@ const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });
 
 const PROGRAMS = {
   [SHELL]: async () => shellArgv(":"),
-  ripgrep: async () => [(await import("@vscode/ripgrep")).rgPath, "--version"],
+  ripgrep: async () => [await findRipgrep(), "--version"],
 };
 
 /** Tries what Reins needs of the machine. */

@@ -3,6 +3,7 @@ import { Workspace } from "../../agent/workspace.ts";
 import type { Decision } from "../../core/events.ts";
 import type { Answer, ApprovalRequest } from "../../core/tool.ts";
 import { stopBeforeDying } from "../../host/signals.ts";
+import { warmedUp } from "../../host/warm-up.ts";
 import { cli } from "../../i18n/cli.ts";
 import { consent, explainJudgement } from "../../i18n/consent.ts";
 import { explainEnding } from "../../i18n/failures.ts";
@@ -65,6 +66,7 @@ export async function withConversation(
       if (warning) warn(warning);
       if (event.type === "result" && event.walls && !ask) sayHowToOpen(conversation, warn);
       trace.forget();
+      if (event.type === "ended") warmedUp.publish("lines");
     });
     if (!flags.json) reportSlowRequests(conversation, language);
     return await work(conversation, workspace);

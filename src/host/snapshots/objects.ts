@@ -3,6 +3,7 @@ import {
   chmodSync,
   closeSync,
   constants,
+  copyFile,
   copyFileSync,
   createReadStream,
   existsSync,
@@ -15,8 +16,8 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { copyFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { promisify } from "node:util";
 import { UserError } from "../../i18n/phrase.ts";
 import { stored } from "../../i18n/stored.ts";
 import { MISSING, tolerate } from "../errors.ts";
@@ -115,7 +116,7 @@ export class ObjectStore {
     const draft = this.#draftPath();
     this.#reserved += blocksFor(size);
     try {
-      await copyFile(source, draft, constants.COPYFILE_FICLONE);
+      await promisify(copyFile)(source, draft, constants.COPYFILE_FICLONE);
       const digest = createHash("sha256");
       for await (const piece of createReadStream(draft, { highWaterMark: CHUNK_BYTES, signal })) digest.update(piece);
       return this.#adopt(draft, digest.digest("hex"));

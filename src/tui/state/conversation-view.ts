@@ -1,6 +1,7 @@
 import type { Conversation } from "../../agent/conversation.ts";
 import type { Event } from "../../core/events.ts";
 import type { Delta } from "../../core/log.ts";
+import { warmedUp } from "../../host/warm-up.ts";
 import type { Phrase } from "../../i18n/phrase.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { Chat, type ChatItem, textOf } from "../../views/chat.ts";
@@ -36,6 +37,8 @@ const LINES_FOR_A_CALL = 2;
 
 const silence = (): Live => ({ text: "", reasoning: "", calls: [] });
 
+const WARM_UP_MS = 50;
+
 /** The open conversation as the screen shows it: the folds over its events, and what is streaming now. */
 export class ConversationView {
   chat: Chat<Own>;
@@ -67,6 +70,8 @@ export class ConversationView {
     conversation.events.listen((event) => {
       this.#onEvent(event);
       changed();
+      // After the frame that shows the ending.
+      if (event.type === "ended") setTimeout(() => warmedUp.publish("screen"), WARM_UP_MS).unref();
     });
     conversation.deltas.listen((delta) => {
       this.#onDelta(delta);

@@ -1,0 +1,17 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { importModule } from "../../host/import-module.ts";
+import { warmedUp } from "../../host/warm-up.ts";
+import { reinsHomeOf } from "../../settings/home.ts";
+import { CachedScript } from "./cached-script.ts";
+
+/** The hash of the program, filled in by the build. */
+declare const BUILD: string;
+
+/** `main.ts` and all that it imports, which the build wraps in this function. */
+type Program = (require: NodeJS.Require, filename: string, url: string, load: typeof importModule) => Promise<void>;
+
+const path = join(import.meta.dirname, "program.js");
+const script = new CachedScript(path, BUILD, () => join(reinsHomeOf(process.env, process.cwd()), "compiled"));
+warmedUp.subscribe((frontEnd) => script.keep(String(frontEnd)));
+await (script.run() as Program)(createRequire(path), path, import.meta.url, importModule);
