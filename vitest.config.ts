@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,6 +7,8 @@ export default defineConfig({
     setupFiles: ["test/support/setup.ts"],
     // Generous, because no test measures speed and many start real processes.
     testTimeout: 60_000,
+    // Much of their time is spent waiting, so even two cores are best used by several at once.
+    maxWorkers: Math.max(4, availableParallelism()),
     expect: { requireAssertions: true },
   },
 });

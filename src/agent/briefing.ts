@@ -21,20 +21,24 @@ export class Briefing {
     if (!this.#keepsSystemPrompt()) this.#facts = await this.parts.services.facts.read();
   }
 
-  update(): void {
+  /** The system prompt and the tools of the next request, once prepared. */
+  setup(): Pick<EventOf<"setup">, "system" | "tools"> {
     const { services, conversationLog } = this.parts;
     const { log, history } = conversationLog;
-    // Masked, so as to compare with what the log holds.
-    const { instructions, tools } = log.mask({
-      instructions: services.instructions.text,
-      tools: services.toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : [])),
-    });
+    const tools = log.mask(services.toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : [])));
+    if (this.#keepsSystemPrompt()) return { system: history.system, tools };
+    return {
+      system: systemPrompt(this.#role(), services.settings.workspace, this.#facts, this.#instructions()),
+      tools,
+    };
+  }
+
+  update(): void {
+    const { log, history } = this.parts.conversationLog;
     const kept = this.#keepsSystemPrompt();
-    const system = kept
-      ? history.system
-      : systemPrompt(this.#role(), services.settings.workspace, this.#facts, instructions);
+    const { system, tools } = this.setup();
     if (!kept || JSON.stringify(tools) !== JSON.stringify(history.tools)) log.append({ type: "setup", system, tools });
-    for (const note of this.#news(system, instructions)) log.append({ type: "note", ...note });
+    for (const note of this.#news(system, this.#instructions())) log.append({ type: "note", ...note });
   }
 
   *#news(system: string, instructions: string): Generator<Note> {
@@ -58,6 +62,11 @@ export class Briefing {
       standing.get("mode"),
     );
     if (mode && !profile?.readOnly) yield { topic: "mode", text: mode };
+  }
+
+  /** Masked, so as to compare with what the log holds. */
+  #instructions(): string {
+    return this.parts.conversationLog.log.mask(this.parts.services.instructions.text);
   }
 
   #role(): string {

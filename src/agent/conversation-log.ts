@@ -1,5 +1,5 @@
 import { type Event, type EventOf, FORMAT_VERSION, type Mode, type Seen, unwrapped } from "../core/events.ts";
-import { History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
+import { changedNote, History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Log } from "../core/log.ts";
 import { noteSeen } from "../core/seen.ts";
 import { clip } from "../core/text.ts";
@@ -148,7 +148,13 @@ export class ConversationLog {
     const unknown = unfinishedCalls(turn).filter((seq) => !isKnown(seq));
     this.#closeHook(turn);
     for (const { id, name } of this.history.open)
-      this.log.append({ type: "result", call: id, name, status: "cancelled", text: OUTCOME_UNKNOWN });
+      this.log.append({
+        type: "result",
+        call: id,
+        name,
+        status: "cancelled",
+        text: OUTCOME_UNKNOWN + changedNote(changesBySubagent(turn, id)),
+      });
     for (const seq of unknown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
     this.log.append({ type: "ended", reason: "interrupted" });
   }
@@ -198,6 +204,11 @@ function unfinishedCalls(turn: Event[]): number[] {
     else began.delete(key);
   }
   return [...began.values()];
+}
+
+function changesBySubagent(turn: Event[], call: string): EventOf<"changes">[] {
+  const own = new Set(turn.flatMap((each) => (each.type === "child" && each.call === call ? each.event.seq : [])));
+  return turn.filter((event) => event.type === "changes").filter(({ of }) => own.has(of));
 }
 
 /** Outside a turn, only a summary is asked for. */

@@ -212,6 +212,11 @@ export class Conversation {
     return this.exclusively(async () => (await this.#loadUndo()).run("redo", options));
   }
 
+  /** The system prompt and the tools that the next request would carry. */
+  setup(): ReturnType<TurnRunner["setup"]> {
+    return this.#turns.setup();
+  }
+
   /** What the conversation, or its last turn, has changed. */
   async changes(scope: Scope): Promise<Review> {
     const { reviewOf } = await import("./review.ts");

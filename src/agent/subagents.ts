@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { EventOf } from "../core/events.ts";
+import { changedNote } from "../core/history.ts";
 import type { Approver, CallRun, Outcome, Tool } from "../core/tool.ts";
 import type { AgentDefinition } from "../extensions/agents.ts";
 import { explainEnding } from "../i18n/failures.ts";
@@ -16,7 +17,7 @@ interface Parent extends Shared {
   approve(): Approver | undefined;
 }
 
-const MOST = { atOnce: 4, steps: 50, filesNamed: 30 };
+const MOST = { atOnce: 4, steps: 50 };
 /** With no `delegate` of its own, a subagent starts no further ones. */
 const NEVER_OFFERED = ["delegate", "update_plan"];
 const MODEL_ALIAS = /^(sonnet|opus|haiku|fast)$/i;
@@ -95,9 +96,7 @@ export class Subagents {
 }
 
 function outcomeOf(finished: Finished, changes: EventOf<"changes">[]): Outcome {
-  const paths = [...new Set(changes.flatMap(({ files }) => files.map(({ path }) => path)))];
-  const more = paths.length > MOST.filesNamed ? ", and more" : "";
-  const changed = paths.length > 0 ? `\n[It changed ${paths.slice(0, MOST.filesNamed).join(", ")}${more}.]` : "";
+  const changed = changedNote(changes);
   const answer = finished.answer.trim();
   if (finished.reason === "done") return { text: answer + changed };
   if (finished.reason === "interrupted") return { status: "cancelled", text: `the user interrupted.${changed}` };

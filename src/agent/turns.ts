@@ -86,6 +86,11 @@ export class TurnRunner {
     return { ...ending, answer: this.#answer };
   }
 
+  async setup(): Promise<ReturnType<Briefing["setup"]>> {
+    await Promise.all([this.parts.services.instructions.refresh(), this.#briefing.prepare()]);
+    return this.#briefing.setup();
+  }
+
   compact(focus: string | undefined, signal: AbortSignal): ReturnType<typeof compact> {
     return compact(this.#turn(false, signal), signal, { focus });
   }

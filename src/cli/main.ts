@@ -39,7 +39,8 @@ const language = languageIn(argv);
 async function run(): Promise<number> {
   const invocation = readArguments(argv);
   const { help, version } = invocation.flags;
-  if (!help && !version) return runCommand(invocation);
+  const hasOwnHelp = invocation.command === "mcp";
+  if ((!help || hasOwnHelp) && !version) return runCommand(invocation);
   printLine(help ? cli.help[language] : manifest.version);
   return 0;
 }

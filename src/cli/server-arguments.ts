@@ -6,10 +6,15 @@ const VERBS = { list: 0, import: 0, add: 2, remove: 1, enable: 1, disable: 1, lo
 const OPTIONS = {
   env: { type: "string", short: "e", multiple: true },
   header: { type: "string", short: "H", multiple: true },
-  transport: { type: "string" },
+  transport: { type: "string", short: "t" },
+  scope: { type: "string", short: "s" },
   project: { type: "boolean" },
   yes: { type: "boolean" },
 } as const;
+
+/** A path, a file's name or what usually starts a server. No sentence has one of these after `mcp add NAME`. */
+const PROGRAM =
+  /[\\/]|\w\.\w|^(node|npx|pnpm|pnpx|yarn|bunx?|deno|python[\d.]*|py|uvx?|pipx|docker|podman|java|dotnet|cargo|ruby|php|cmd|bash|sh)$/;
 
 export interface ServerCommand {
   verb: keyof typeof VERBS;
@@ -22,6 +27,7 @@ export interface ServerCommand {
     header?: (string | true)[];
     transport?: string | true;
     project?: boolean;
+    scope?: string | true;
     yes?: boolean;
   };
   /** The options that every command takes. */
@@ -48,7 +54,8 @@ export function serverCommandIn(
   const isAddress = words.length === 4 && /^(https?:\/\/|\{)/i.test(words[3] ?? "");
   let end = argv.length;
   if (verb === "add") {
-    if (!isCommand && !isAddress && dashes === Infinity && words.length > 2) return undefined;
+    const isProgram = PROGRAM.test(words[3] ?? "") && !/^https?:/i.test(words[3] ?? "");
+    if (!isCommand && !isAddress && !isProgram && dashes === Infinity && words.length > 2) return undefined;
     if (!isAddress) end = Math.min(dashes, positions[3] ?? end);
   } else if (!isCommand && (words.length > 2 + VERBS[verb as keyof typeof VERBS] || dashes < Infinity))
     return undefined;

@@ -12,6 +12,15 @@ import {
 import type { Message, Model, Prompt } from "./model.ts";
 import { cutMiddle, estimateTokens } from "./text.ts";
 
+const MOST_FILES_NAMED = 30;
+
+/** Ends a subagent's result. Empty if it changed nothing. */
+export function changedNote(changes: EventOf<"changes">[]): string {
+  const paths = [...new Set(changes.flatMap(({ files }) => files.map(({ path }) => path)))];
+  const more = paths.length > MOST_FILES_NAMED ? ", and more" : "";
+  return paths.length > 0 ? `\n[It changed ${paths.slice(0, MOST_FILES_NAMED).join(", ")}${more}.]` : "";
+}
+
 export const OUTCOME_UNKNOWN =
   "cancelled: outcome unknown. Reins stopped before this call's result was saved. Check what it did before repeating it.";
 

@@ -23,6 +23,8 @@ export interface FetchEffect {
   url: string;
   /** The private address to which its name leads. */
   address?: string;
+  /** The page that redirects to it. */
+  from?: string;
 }
 
 /** What a call would do. The policy judges this and nothing else. */

@@ -91,6 +91,7 @@ export const consent = {
   apply: t("Apply this change?", "应用这处修改吗？"),
   read: t("Read this path?", "读取这个路径吗？"),
   fetch: t("Fetch this page?", "读取这个网页吗？"),
+  redirected: (from: string) => t(`${from} redirects here.`, `${from} 重定向到这里。`),
   hostOnce: (host: string) =>
     t(
       `The whole URL goes to ${host}. After a yes, this conversation reads from there unasked.`,

@@ -5,6 +5,7 @@ export const subagents = {
     t(`The subagent ${agent} asks. Its task: ${task}`, `子代理 ${agent} 发出请求。它的任务：${task}`),
   working: (n: number) => t(plural(n, "subagent"), `${n} 个子代理`),
   thinking: t("waits for the model", "等待模型回复"),
+  asking: t("waits for its call to be allowed", "等待调用获准"),
   earlier: (n: number) => t(`+${plural(n, "read")}`, `另有 ${n} 次查阅`),
   reads: (n: number) => t(`${plural(n, "read")} · Ctrl+O`, `${n} 次查阅 · Ctrl+O`),
   skipped: (path: string, why: Phrase) =>

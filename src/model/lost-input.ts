@@ -11,6 +11,8 @@ const IMPOSSIBLY_FRUGAL = 0.25;
 const TELLING_GROWTH = 0.1;
 /** A prompt that was cut to fit ends within a few tokens of the window. */
 const CUT_MARGIN = 8;
+/** A count that has grown with the prompt, to within this share, comes from a frugal tokenizer and not from a cut. */
+const SAME_PACE = 0.95;
 
 const sum = (figures: number[]): number => figures.reduce((total, figure) => total + figure, 0);
 const setupOf = ({ system, tools }: Prompt): string => system + JSON.stringify(tools);
@@ -39,20 +41,26 @@ export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, 
   const roundWindow = 2 ** Math.ceil(Math.log2(input));
   const fills = (window = Infinity): boolean => input <= window && input >= window - CUT_MARGIN;
   if (fills(stated)) return stated;
-  // A count that is a power of two by chance is rare, and rarer still where more than that seems to have been sent.
-  const excess = input === roundWindow ? 1 : 2;
-  if (fills(roundWindow) && !cached && tokensInPrompt(prompt) > input * excess) return roundWindow;
-
   const { messages, measuredFrom = messages.length } = prompt;
   const counts = messages.map((message, i) =>
     i >= measuredFrom && message.role === "assistant" && message.origin === origin ? (message.usage.input ?? 0) : 0,
   );
   const peak = counts.reduce((most, count) => Math.max(most, count), 0);
+  const since = counts.indexOf(peak);
+  const keepsPace = (): boolean =>
+    peak > 0 &&
+    input / tokensInPrompt(prompt) >
+      (SAME_PACE * peak) / tokensInPrompt({ ...prompt, messages: messages.slice(0, since) });
+
+  // A count that is a power of two by chance is rare, and rarer still where more than that seems to have been sent.
+  const excess = input === roundWindow ? 1 : 2;
+  if (fills(roundWindow) && !cached && tokensInPrompt(prompt) > input * excess && !(excess > 1 && keepsPace()))
+    return roundWindow;
+
   // A prefix that came from the cache was not cut.
   if (peak === 0 || cached > peak * 0.8) return undefined;
   // A count that has never moved is no count.
   if (counts.every((count) => count === 0 || count === input)) return undefined;
-  const since = counts.indexOf(peak);
   const added = messages.slice(since);
   const growth = input - peak + forgettableReasoning(messages, since);
   if (growth >= sum(added.map(tokensIn)) * IMPOSSIBLY_FRUGAL) return undefined;

@@ -101,7 +101,11 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   }
   if (effect.kind === "fetch") {
     const host = effect.address ?? new URL(effect.url).host;
-    const notes = said([consent.hostOnce(host), ...whatAnswersGive(request)]);
+    const notes = said([
+      effect.from !== undefined && consent.redirected(effect.from),
+      consent.hostOnce(host),
+      ...whatAnswersGive(request),
+    ]);
     return { ...common, question: consent.fetch[language], subject: reveal(effect.url, language), notes };
   }
   const command = effect.kind === "command" ? effect : undefined;

@@ -17,6 +17,7 @@ export interface HookItem {
   type: "hook";
   event: EventOf<"hook">;
   result?: EventOf<"hookResult">;
+  changes?: EventOf<"changes">;
 }
 
 export interface SubagentItem {
@@ -89,6 +90,9 @@ export class Chat<Own = never> {
       case "hookResult":
         this.#update(event.of, { result: event });
         break;
+      case "changes":
+        if (event.total > 0) this.#onChanges(event);
+        break;
       case "child":
         this.#onChild(event);
         break;
@@ -124,9 +128,21 @@ export class Chat<Own = never> {
       this.#open.set(call, index);
     }
     child.apply(event);
-    const steps = child.items.filter(({ type }) => type !== "user" && type !== "reply" && type !== "ended");
-    this.#update(call, { steps, ended: event.type === "ended" ? event : undefined });
+    this.#update(call, { steps: child.#steps(), ended: event.type === "ended" ? event : undefined });
     if (event.type === "ended" && event.reason !== "limit") this.#children.delete(call);
+  }
+
+  /** Only a hook is open under a number. What a subagent's hook changed is logged here too. */
+  #onChanges(changes: EventOf<"changes">): void {
+    this.#update(changes.of, { changes });
+    for (const [call, child] of this.#children) {
+      child.#onChanges(changes);
+      this.#update(call, { steps: child.#steps() });
+    }
+  }
+
+  #steps(): (ChatItem | Own)[] {
+    return this.items.filter((item) => !["user", "reply", "ended"].includes((item as ChatItem).type));
   }
 
   #update(id: string | number, news: Partial<CallItem> | Partial<HookItem> | Partial<SubagentItem>): void {

@@ -148,7 +148,10 @@ export class Trace {
       Object.assign(row, { decision: event, status: "running", at: event.at, target: event.command ?? row.target });
     } else {
       if (asked) this.#finish(asked, "cancelled", event.at - asked.at);
-      this.#finish(Object.assign(row, { result: event }), event.status, event.ms ?? 0);
+      // After a kill, a subagent is known to have worked until its last event.
+      const child = this.#children.get(row);
+      const ms = event.ms ?? (child ? child.#now - row.at : 0);
+      this.#finish(Object.assign(row, { result: event }), event.status, ms);
     }
   }
 
@@ -190,6 +193,8 @@ export class Trace {
     subagent.input += usage?.input ?? 0;
     subagent.output += usage?.output ?? 0;
     this.#count(usage ?? {});
+    // No call stands for the time of one that the user started.
+    if (call === undefined && event.type !== "ended") this.totals.ms.model = child.totals.ms.model;
   }
 
   /** The index after a row and all that hangs under it. */

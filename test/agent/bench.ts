@@ -92,3 +92,9 @@ export function expectOnePrefix(requests) {
     expect(body.messages.slice(0, before.messages.length)).toEqual(before.messages);
   }
 }
+
+/** What the review of the whole conversation shows. */
+export async function reviewed(conversation) {
+  const { files } = await conversation.changes("conversation");
+  return { files, diff: files.flatMap((file) => file.compare().hunks.map(({ diff }) => diff)).join("\n") };
+}

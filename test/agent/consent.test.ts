@@ -5,7 +5,7 @@ import { cardFor, cardText } from "../../src/views/card.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
 import { tempFolder } from "../support/folder.ts";
 import { sandboxStarts } from "../support/sandbox.ts";
-import { bench, textOf, together, write } from "./bench.ts";
+import { bench, reviewed, textOf, together, write } from "./bench.ts";
 
 const run = (command, more) => call("run_command", { command, ...more });
 
@@ -64,7 +64,7 @@ test("an added folder is edited unasked, shown in the diff, and undone and redon
   await say();
   const state = () => [lib.text("a"), lib.has("gone"), lib.has("new"), work.has("own")];
   expect(textOf(endpoint.requests[0])).toContain(`count as the workspace too: ${lib.root}`);
-  expect((await conversation.diff()).files.map(({ path }) => path.replace(/^\.\.\/.*\//, "../")).sort()).toEqual([
+  expect((await reviewed(conversation)).files.map(({ path }) => path.replace(/^\.\.\/.*\//, "../")).sort()).toEqual([
     "../a",
     "../gone",
     "../new",

@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
+import { drawItem } from "../../src/tui/draw/chat-items.ts";
+import { Chat } from "../../src/views/chat.ts";
 import { rowLine } from "../../src/views/row-summary.ts";
 import { Trace } from "../../src/views/trace.ts";
 import { call, DONE, KEY, shell } from "../support/endpoint.ts";
@@ -163,4 +165,15 @@ test("the example hooks format, check, hold back the end of a turn and give noti
   expect([work.text("a.ts"), endpoint.results[0]]).toEqual(["good\n", expect.stringContaining("error TS1")]);
   await say("Only a question.");
   expect([home.text("tests"), home.text("notices")]).toEqual(["ran\nran\n", expect.stringContaining("Reins")]);
+});
+
+test.each([
+  ["the model's", [write("a.txt", "x\n"), DONE]],
+  ["a subagent's", cast({ INNER: [write("a.txt", "x\n"), DONE], "": [delegate("INNER", "work"), DONE] })],
+])("what a silent hook changes after %s edit shows in the chat", async (_, script) => {
+  const config = hook("after_tool", "echo tidied > a.txt", 'tools = ["write_file"]');
+  const { say, events } = await bench(script, { config, mode: "full" });
+  await say();
+  const lines = Chat.of(events).items.flatMap((item) => drawItem(item, { columns: 80, language: "en" }));
+  expect(lines.join("\n")).toMatch(/hook: a\.txt.*tidied/s);
 });

@@ -5,7 +5,7 @@ import { toHtml } from "../../src/views/html.ts";
 import { toOtlp } from "../../src/views/otlp.ts";
 import { Trace } from "../../src/views/trace.ts";
 import { call, DONE, KEY, refuse, shell } from "../support/endpoint.ts";
-import { bench, read, together, YES } from "./bench.ts";
+import { bench, read, reviewed, together, YES } from "./bench.ts";
 
 const SECRET = "q7Zp2Lx9Vt4Kc8Rw1Ny6Hb3M";
 const files = { ".env": `TOKEN=${SECRET}\nUSER=postgres\n` };
@@ -13,7 +13,7 @@ const config = "[context.tool_result]\nmax_inline_chars = 1000";
 
 /** All that left the conversation: to the model, the disk and the screen. */
 const shownBy = async ({ conversation, endpoint, asked }) =>
-  JSON.stringify([endpoint.requests.map(({ raw }) => raw), conversation.read(), asked, await conversation.diff()]);
+  JSON.stringify([endpoint.requests.map(({ raw }) => raw), conversation.read(), asked, await reviewed(conversation)]);
 
 test("a secret is masked in results, live output, diffs and cards", async () => {
   const edit = call("edit_file", { path: ".env", old_text: "postgres", new_text: "admin" });
@@ -104,7 +104,7 @@ test("a secret that is planted in every kind of text is in no log, delta, reques
       it.conversation.adoptPlan(text, [text]);
       await it.conversation.compact(text);
       await it.say(text);
-      const diff = await it.conversation.diff();
+      const diff = await reviewed(it.conversation);
       await it.conversation.undo({ from: it.conversation.turns()[0].seq });
 
       const trace = Trace.of(it.conversation.read());

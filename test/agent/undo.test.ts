@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { cardFor, cardText } from "../../src/views/card.ts";
 import { needsPreview, undoLines } from "../../src/views/undo-report.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
-import { bench, expectOnePrefix, textOf, together, write, YES } from "./bench.ts";
+import { bench, expectOnePrefix, reviewed, textOf, together, write, YES } from "./bench.ts";
 
 /** The first turn rewrites `a`; the second rewrites it again, and makes `b` with a command. */
 async function twoTurns(options = {}) {
@@ -104,9 +104,9 @@ test("a damaged store changes neither the files nor the history", async () => {
 
 test("the conversation's diff is the net of the turns in effect", async () => {
   const { conversation } = await twoTurns();
-  expect((await conversation.diff()).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
+  expect((await reviewed(conversation)).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
   await conversation.undo();
-  expect((await conversation.diff()).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+one"]);
+  expect((await reviewed(conversation)).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+one"]);
 });
 
 test("only the files: the turn stays in the history, the model is told, and redo and a whole undo still work", async () => {
@@ -144,7 +144,7 @@ test("the user's edit between two turns is not the conversation's, and a rewind 
   await say();
   work.write("a", "one\nmine\n");
   await say();
-  const { files, diff } = await conversation.diff();
+  const { files, diff } = await reviewed(conversation);
   expect([files.length, diff.match(/^\+\w+/gm)]).toEqual([1, ["+one", "+two"]]);
   const lines = undoLines(await conversation.undo({ from: conversation.turns()[0].seq }), "en");
   expect([work.text("a"), lines[0], lines.at(-1)]).toEqual([

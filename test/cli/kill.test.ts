@@ -46,3 +46,12 @@ test.each(["SIGKILL", "SIGINT"])(
     expect([(await run(["redo"])).code, readdirSync(work.path("d")).length]).toEqual([0, 3000]);
   },
 );
+
+test("after a kill inside a subagent, its parent's model is told what it had changed", async () => {
+  const inner = [call("write_file", { path: "c.txt", content: "c" }), shell("kill -9 $PPID")];
+  const endpoint = await serve([call("delegate", { task: "Do it", agent: "work" }), ...inner, DONE]);
+  const { run } = place(endpoint);
+  await run(["--mode", "full", "-p", "Go"]);
+  await run(["-c", "-p", "What happened?"]);
+  expect(endpoint.last.raw).toMatch(/outcome unknown.*It changed c\.txt/);
+});

@@ -121,3 +121,18 @@ describe("reins mcp import", () => {
     expect((await run(["mcp", "import"])).stdout).toContain("No further MCP server");
   });
 });
+
+test.each(["node server.js", "python3 -m srv", "/opt/bin/server --json", "uvx tool"])(
+  "reins mcp add NAME %s needs no dashes",
+  (line) => {
+    expect(readArguments(["mcp", "add", "s", ...line.split(" ")]).servers).toMatchObject({ target: line.split(" ") });
+  },
+);
+
+test("reins mcp has its own help, and takes --scope", async () => {
+  const { run, work } = place(await serve([]));
+  expect((await run(["mcp", "--help"])).stdout).toContain("reins mcp remove");
+  await run(["mcp", "add", "--scope", "project", "s", "node", "server.js"]);
+  expect(serversIn(work, ".mcp.json").s).toMatchObject({ command: "node", args: ["server.js"] });
+  expect((await run(["mcp", "add", "--scope", "galaxy", "t", "node"])).code).toBe(2);
+});

@@ -149,6 +149,8 @@ describe("the calls of one reply", () => {
     const gate = {
       tools: new Map([["slow", { name: "slow", parameters: { type: "object" }, prepare }]]),
       stages: [],
+      translate: (each) => each,
+      inTurn: (ask) => ask(),
       policy: () => ({ action: "ask", reason: "noRule", mode: "ask" }),
       approve: async (request) => asked.push(request),
     };

@@ -73,7 +73,7 @@ describe("a turn", () => {
 
 describe("a mistake", () => {
   test.each([
-    ["an unknown tool", call("fetch", {}), /no tool named "fetch".*read_file/],
+    ["an unknown tool", call("teleport", {}), /no tool named "teleport".*read_file/],
     ["broken JSON", call("read_file", "path = a.txt"), /JSON/],
     ["a missing argument", call("read_file", {}), /"path".*again with: path, offset \(optional\)/],
     ["a wrong type", call("read_file", { path: "a.txt", limit: "many" }), /limit.*integer/],

@@ -167,6 +167,6 @@ test("the library exports what it did, and no more than is listed here", async (
   const agent = await library.createAgent({ workspace: tempFolder().root, baseUrl: (await serve([])).url, model: "m" });
   onTestFinished(() => agent.close());
   expect([...Object.keys(agent), ...Object.keys(agent.tools)]).toEqual(
-    names("tools subscribe chat workflow interrupt close register"),
+    names("tools hooks subscribe chat workflow interrupt close register"),
   );
 });

@@ -22,6 +22,7 @@ test("the built-in tools have the documented names and arguments", () => {
     "run_command command cwd? timeout_s? background? outside_sandbox?",
     "job id action? wait_s?",
     "update_plan steps",
+    "web_fetch url offset?",
   ]);
 });
 
@@ -30,7 +31,7 @@ test("added tools are listed by name, whenever they came, and leave with their s
   const added = () =>
     toolbox
       .list()
-      .slice(8)
+      .slice(9)
       .map(({ spec }) => spec.name);
   toolbox.add(tool("b"), "one");
   toolbox.add(tool("a"), "two");
@@ -42,7 +43,7 @@ test("added tools are listed by name, whenever they came, and leave with their s
 test("a taken name and a tool too many are refused", () => {
   const { toolbox } = bench();
   expect(() => toolbox.add(tool("search"), "one")).toThrow("taken by Reins");
-  for (let i = 8; i < 128; i++) toolbox.add(tool(`t${i}`), "one");
+  for (let i = 9; i < 128; i++) toolbox.add(tool(`t${i}`), "one");
   expect(() => toolbox.add(tool("last"), "one")).toThrow("limit of 128");
 });
 

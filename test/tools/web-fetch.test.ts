@@ -123,3 +123,16 @@ test("the user's proxy is used", async () => {
   await download(new URL("http://docs.example/a"), run, () => Promise.reject(new Error("unknown here")));
   expect(proxy.hits[0].url).toBe("http://docs.example/a");
 });
+
+test.each(["<table><thead><tr><th>k<th>v<tbody><tr><td>a<td>1</table>", "<table><tr><th>k<th>v<tr><td>a<td>1</table>"])(
+  "a table without its optional end tags keeps its cells: %s",
+  async (html) => {
+    const [result] = await fetched(await serving("text/html", html));
+    expect(result).toMatch(/\| k +\| v +\|\n.*\n\| a +\| 1 +\|/);
+  },
+);
+
+test("a page in a charset that it does not name says so", async () => {
+  const [result] = await fetched(await serving("text/html", iconv.encode("<p>中文测试</p>", "gbk")));
+  expect(result).toContain("names no other charset");
+});

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { call, DONE, shell } from "../support/endpoint.ts";
-import { ctrl, DOWN, ESC, LEFT, open, PAGE_UP, paste } from "./screen.ts";
+import { ctrl, DOWN, ESC, LEFT, open, PAGE_DOWN, PAGE_UP, paste } from "./screen.ts";
 
 async function asked(script = [shell("touch made"), DONE], options = {}) {
   const opened = await open(script, options);
@@ -42,6 +42,8 @@ test("a card hides the empty input, and always first shows a rule that is out of
   await ui.answer("a");
   await ui.until('any ordinary "echo"');
   expect(endpoint.requests).toHaveLength(1);
+  await ui.press(PAGE_DOWN);
+  await ui.until("0 lines below");
   await ui.answer("a");
   await ui.idle("All done.");
   await ui.press(ctrl("o"), PAGE_UP);

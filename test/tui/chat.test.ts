@@ -44,7 +44,7 @@ test("a running command shows its last lines, and a message typed meanwhile stee
   expect(await ui.idle("All done.")).toContain("25 more lines");
   expect(lastMessage(endpoint)).toBe("and be brief");
   await ui.press(ctrl("o"));
-  await ui.until(/^ {2}105/m);
+  await ui.until(/^│ 105/m);
 });
 
 test("a scrolled chat holds still while more arrives", async () => {
@@ -90,7 +90,7 @@ test("escape codes from the model and from commands are never obeyed", async () 
   await ui.idle("All done.");
   await ui.press(ctrl("o"), ctrl("t"), "\x1b[A", "\x1b[A", "\r");
   await ui.until("Arguments");
-  expect(ui.raw.slice(start)).not.toMatch(/\x1b\](?!2;\w+ · )|\x1b\[2J|\x1b\[\?1049l|\x9b/);
+  expect(ui.raw.slice(start)).not.toMatch(/\x1b\](?!2;(\S )?\w+ · )|\x1b\[2J|\x1b\[\?1049l|\x9b/);
 });
 
 test("a row opens to what the model sent and got, and the trace can be filtered", async () => {

@@ -139,3 +139,11 @@ test("after /model, an @ names an endpoint and not a file", async () => {
   await ui.say("/model @c");
   expect(await ui.until("[endpoints.c]")).not.toContain("cookie.ts");
 });
+
+test("/context counts the prompt and the tools before the first message", async () => {
+  const { ui } = await open([]);
+  await ui.say("/context");
+  expect(await ui.until("Tool definitions")).toMatch(
+    /Prompt and instructions +[1-9]\d\d.*\n.*Tool definitions +[1-9][\d.]{2}/,
+  );
+});

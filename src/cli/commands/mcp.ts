@@ -16,7 +16,11 @@ const wrong = (phrase: Phrase): UserError => new UserError(phrase, 2);
 
 export async function mcp(invocation: Invocation): Promise<number | "demo"> {
   const { options, language } = invocation;
-  const command = invocation.servers as ServerCommand;
+  if (invocation.flags.help) {
+    printLine(phrases.usage[language]);
+    return 0;
+  }
+  const command = withScope(invocation.servers as ServerCommand);
   const { verb, name, flags } = command;
   const settings = await loadSettings(options);
   const warn = (phrase: Phrase): void => {
@@ -43,6 +47,13 @@ export async function mcp(invocation: Invocation): Promise<number | "demo"> {
   } finally {
     await workspace.close();
   }
+}
+
+/** `--scope` is how servers' own manuals often say which file. */
+function withScope(command: ServerCommand): ServerCommand {
+  const { scope = "user", project } = command.flags;
+  if (scope !== "user" && scope !== "project") throw wrong(phrases.usage);
+  return { ...command, flags: { ...command.flags, project: project || scope === "project" } };
 }
 
 /** `reins mcp login fails` names no server. It is a message, as it always was. */

@@ -1,6 +1,13 @@
+import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
+
+interface Cache {
+  /** Those that had run when it was written. */
+  frontEnds: string[];
+  code: Buffer;
+}
 
 /**
  * A script, with the code that earlier runs compiled for it. Node's own cache lacks the functions that are compiled
@@ -8,8 +15,7 @@ import { Script } from "node:vm";
  */
 export class CachedScript {
   readonly #script: Script;
-  /** The front ends that had run when the cache was written. Their names are its first line. */
-  readonly #covered: Set<string>;
+  readonly #frontEnds: string[];
 
   /** V8 tells scripts apart by their length alone, so `build` must name the content. */
   constructor(
@@ -17,13 +23,10 @@ export class CachedScript {
     private readonly build: string,
     private readonly findFolder: () => string,
   ) {
-    const stored = this.#read();
-    const lineEnd = stored?.indexOf("\n") ?? 0;
-    const cachedData = stored?.subarray(lineEnd + 1);
+    const cache = this.#read();
     // The build leaves only ASCII.
-    this.#script = new Script(readFileSync(path, "latin1"), { filename: path, cachedData });
-    const isUsed = this.#script.cachedDataRejected === false;
-    this.#covered = new Set(isUsed ? stored?.toString("latin1", 0, lineEnd).split(",") : []);
+    this.#script = new Script(readFileSync(path, "latin1"), { filename: path, cachedData: cache?.code });
+    this.#frontEnds = cache && !this.#script.cachedDataRejected ? cache.frontEnds : [];
   }
 
   run(): unknown {
@@ -32,10 +35,10 @@ export class CachedScript {
 
   /** Stores all that has been compiled so far, once for each front end. */
   keep(frontEnd: string): void {
-    if (this.#covered.has(frontEnd)) return;
-    this.#covered.add(frontEnd);
+    if (this.#frontEnds.includes(frontEnd)) return;
+    this.#frontEnds.push(frontEnd);
     try {
-      this.#write(Buffer.concat([Buffer.from(`${[...this.#covered]}\n`), this.#script.createCachedData()]));
+      this.#write({ frontEnds: this.#frontEnds, code: this.#script.createCachedData() });
     } catch {
       // A home that is full or read-only is reported when the conversation is saved.
     }
@@ -45,23 +48,28 @@ export class CachedScript {
     return `${this.build}-${process.version}-${process.arch}`;
   }
 
-  #read(): Buffer | undefined {
+  /** V8 would run damaged code, so the first line holds its hash, and then the front ends. */
+  #read(): Cache | undefined {
     try {
-      return readFileSync(join(this.findFolder(), this.#name));
+      const stored = readFileSync(join(this.findFolder(), this.#name));
+      const lineEnd = stored.indexOf("\n");
+      const [digest, ...frontEnds] = stored.toString("latin1", 0, lineEnd).split(" ");
+      const code = stored.subarray(lineEnd + 1);
+      return digest === hash("sha1", code) ? { frontEnds, code } : undefined;
     } catch {
       return undefined;
     }
   }
 
-  /** V8 checks only a cache's header and length, so none may ever be seen half written, even after a power cut. */
-  #write(content: Buffer): void {
+  #write({ frontEnds, code }: Cache): void {
     const folder = this.findFolder();
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(folder))
       if (/^[\da-f]+-v\d/.test(name) && !name.startsWith(this.build)) rmSync(join(folder, name), { force: true });
+    const firstLine = Buffer.from(`${[hash("sha1", code), ...frontEnds].join(" ")}\n`);
     const draft = join(folder, `${this.#name}.${process.pid}`);
     try {
-      writeFileSync(draft, content, { mode: 0o600, flush: true });
+      writeFileSync(draft, Buffer.concat([firstLine, code]), { mode: 0o600 });
       renameSync(draft, join(folder, this.#name));
     } finally {
       rmSync(draft, { force: true });

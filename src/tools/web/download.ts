@@ -41,7 +41,8 @@ export async function download(
     // Only the address that was allowed may be reached.
     const next = await withinLimit(url, signal, (limit) => get(url, hidden ? [hidden] : addresses, limit));
     if (!(next instanceof URL)) return next;
-    const stopped = next.origin === url.origin ? undefined : await ask({ kind: "fetch", url: next.href });
+    const stopped =
+      next.origin === url.origin ? undefined : await ask({ kind: "fetch", url: next.href, from: url.href });
     if (stopped) return { ...stopped, text: `the page redirects to ${next.href}, and ${stopped.text}` };
     url = next;
   }

@@ -1,12 +1,16 @@
+import { isUtf8 } from "node:buffer";
 import { runInNewContext } from "node:vm";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
 import { NodeHtmlMarkdown } from "node-html-markdown";
+import { parse, serialize } from "parse5";
 import { messageOf, printable } from "../../core/text.ts";
 import type { Download } from "./download.ts";
 
 const TEXT = /^(text\/|application\/(.*\+)?(json|x-ndjson|xml|javascript|yaml|x-yaml|toml|x-sh)\b)/;
 const NO_CONTENT = ["script", "style", "noscript", "template", "svg", "iframe", "button"];
+const NOT_UTF8 =
+  "[The page is not UTF-8 throughout, and names no other charset. What could not be read shows as \ufffd.]\n";
 const CONVERSION_MS = 10_000;
 
 /** HTML as Markdown, and other text as it is. */
@@ -22,12 +26,15 @@ export function textOf({ bytes, contentType, url }: Download): string {
     defaultEncoding: "UTF-8",
   });
   const text = legacyHookDecode(bytes, encoding);
-  return printable(isHtml ? toMarkdown(text, url) : text);
+  const warning = encoding === "UTF-8" && !isUtf8(bytes) ? NOT_UTF8 : "";
+  return warning + printable(isHtml ? toMarkdown(text, url) : text);
 }
 
 function toMarkdown(html: string, url: URL): string {
+  // The converter's own parser goes wrong where a page leaves out end tags, as HTML allows.
+  const tidied = (): string => serialize(parse(html)).replace(/<!doctype[^>]*>/i, "");
   const convert = (): string =>
-    NodeHtmlMarkdown.translate(html.replace(/^\s*(<\?xml[^>]*>\s*)?<!doctype[^>]*>/i, ""), {
+    NodeHtmlMarkdown.translate(tidied(), {
       ignore: NO_CONTENT,
       bulletMarker: "-",
       maxConsecutiveNewlines: 2,

@@ -15,7 +15,8 @@ const section = (title: string, text: string): Section => ({ title, text, isDiff
 /** What fills the window. The parts are estimates; the total rests on what the endpoint last reported. */
 export async function showContext(ui: Ui): Promise<unknown> {
   const { conversation, workspace, language } = ui;
-  const { entries, system, tools, tokens, summary } = conversation.history;
+  const { entries, summary } = conversation.history;
+  const { system, tools } = await conversation.setup();
   const { size, threshold } = conversation.requireModel().window;
   const sum = (role: string): number =>
     entries.reduce((all, { seq, message, tokens: n }) => all + (seq > 0 && message.role === role ? n : 0), 0);
@@ -27,6 +28,7 @@ export async function showContext(ui: Ui): Promise<unknown> {
     [phrases.parts.assistant, sum("assistant")],
     [phrases.parts.results, sum("tool")],
   ];
+  const tokens = entries.length > 0 ? conversation.history.tokens : parts.reduce((all, [, n]) => all + n, 0);
   const most = Math.max(1, ...parts.map(([, n]) => n));
   const rows = parts.map(
     ([name, n]) =>

@@ -102,16 +102,31 @@ function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): stri
   return ["", ...hang(cyan(bold("› ")), bold(clean(shown.join("\n"))), columns), ...note, ...attached];
 }
 
-/** One that passed and had nothing to say shows only in the trace. */
-function drawHook({ event, result }: HookItem, look: Look): string[] {
-  if (!result || (result.status === "ok" && !result.text)) return [];
+/** One that passed, changed nothing and had nothing to say shows only in the trace. */
+function drawHook({ event, result, changes }: HookItem, look: Look): string[] {
   const { columns, language } = look;
+  const paths = changes?.files.flatMap(({ path, tool }) => (tool ? [] : path)) ?? [];
+  const label = `${hooks.hook[language]}: ${oneLine(paths.join(", "))}`;
+  const edit = paths.length > 0 ? drawEdit(label, changes?.diff ?? "", look) : [];
+  if (!result || (result.status === "ok" && !result.text)) return edit;
   const status = result.status === "objected" ? "failed" : result.status;
   const sign = dim(`${hooks.hook[language]} `);
   const notes = [result.problem && hooks.broke(result.problem), result.withheld !== undefined && hooks.withheld];
   return [
     ...drawCommand(event.command, { ...result, status }, "", look, FOLDED.output, sign),
     ...notes.flatMap((note) => (note ? wrap(yellow(clean(note[language])), columns) : [])),
+    ...edit,
+  ];
+}
+
+function drawEdit(target: string, diff: string, look: Look): string[] {
+  const all = readDiff(diff).slice(1);
+  const [lines, note] = fold(all, FOLDED.diff, look);
+  return [
+    "",
+    cut(`${yellow("✎")} ${bold(clean(target))}  ${dim(diffSize(diff))}`, look.columns),
+    ...lines.flatMap((_, i) => drawDiffLine(all, i, look.columns)),
+    ...note,
   ];
 }
 
@@ -120,16 +135,7 @@ function drawCall({ call, target, result, running, comment }: CallItem, look: Lo
   if (!result && !running) return [];
   const reason = comment ? hang(cyan(bold("› ")), bold(clean(comment)), columns) : [];
   if (call.name === "run_command") return [...drawCommand(target, result, tail, look, FOLDED.output), ...reason];
-  if (result?.diff) {
-    const all = readDiff(result.diff).slice(1);
-    const [lines, note] = fold(all, FOLDED.diff, look);
-    return [
-      "",
-      cut(`${yellow("✎")} ${bold(clean(target))}  ${dim(diffSize(result.diff))}`, columns),
-      ...lines.flatMap((_, i) => drawDiffLine(all, i, columns)),
-      ...note,
-    ];
-  }
+  if (result?.diff) return drawEdit(target, result.diff, look);
   const setback = result && result.status !== "ok" && STATUSES[result.status][language];
   if (call.name === "update_plan" && !setback) return [];
   const count = result?.count && trace.count(result.count.n, result.count.unit)[language];

@@ -65,7 +65,8 @@ function unlessTooDeep<Value>(work: () => Value): Value | undefined {
   try {
     return work();
   } catch (error) {
-    if (error instanceof RangeError) return undefined;
+    // A regular expression that is first compiled on a full stack is said to be invalid.
+    if (error instanceof RangeError || error instanceof SyntaxError) return undefined;
     throw error;
   }
 }

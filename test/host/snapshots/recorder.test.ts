@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { diffOf, netChanges } from "../../../src/host/snapshots/describe.ts";
 import { tempFolder } from "../../support/folder.ts";
 import { bench, REPOSITORY } from "./bench.ts";
 
@@ -242,7 +241,7 @@ describe("another conversation in the same folder", () => {
 
 test("what changes while a background command runs is named, and the turn's own steps still go back", async () => {
   const { command, write, recorder, step, folder, reports, undo } = bench();
-  await command("touch started", { stillRuns: () => true });
+  await command("touch started", { jobOf: () => ({}) });
   folder.write("server.log", "listening");
   await write("edited", "x");
   await command("touch later");
@@ -272,12 +271,4 @@ test.each([
   await command("rm a b");
   undo();
   expect(["a", "b"].map(folder.text)).toEqual(["1", "2"]);
-});
-
-test("the net diff goes from each file's first state to its last", async () => {
-  const { command, recorded, options } = bench({ a: "1\n" });
-  await command("echo 2 > a; touch passing");
-  await command("echo 3 > a; rm passing");
-  expect(netChanges(recorded()).map(({ path }) => path)).toEqual(["a"]);
-  expect(diffOf(netChanges(recorded()), options, 1000)).toBe("--- a\n+++ a\n@@ -1,1 +1,1 @@\n-1\n+3\n");
 });

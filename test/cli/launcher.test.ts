@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { DONE, serve } from "../support/endpoint.ts";
+import { place } from "../support/program.ts";
+
+const ANSWERED = { code: 0, stdout: "All done.\n" };
+
+async function warmedUp(homeFiles = {}) {
+  const { run, home } = place(await serve(() => DONE));
+  for (const [name, text] of Object.entries(homeFiles)) home.write(name, text);
+  const ask = () => run(["-p", "Go"]);
+  expect(await ask()).toMatchObject(ANSWERED);
+  const names = () => readdirSync(home.path(".reins/compiled"));
+  return { ask, names, cache: () => home.path(`.reins/compiled/${names()[0]}`) };
+}
+
+test("compiled code is stored once, privately, and that of other builds goes", async () => {
+  const { ask, names, cache } = await warmedUp({ ".reins/compiled/0123abcd-v20.20.0-x64": "old" });
+  const { ino, mode } = statSync(cache());
+  expect([names().length, mode & 0o777]).toEqual([1, 0o600]);
+  expect(await ask()).toMatchObject(ANSWERED);
+  expect(statSync(cache()).ino).toBe(ino);
+});
+
+test.each([
+  ["cut short", (path) => truncateSync(path, 100_000)],
+  ["empty", (path) => truncateSync(path, 0)],
+  ["something else", (path) => writeFileSync(path, "lines\nnot code")],
+  ["changed in the middle", (path) => writeFileSync(path, readFileSync(path).fill(7, 200_000, 300_000))],
+])("a cache that is %s is made again", async (_, damage) => {
+  const { ask, cache } = await warmedUp();
+  damage(cache());
+  const { ino } = statSync(cache());
+  expect(await ask()).toMatchObject(ANSWERED);
+  expect(statSync(cache()).ino).not.toBe(ino);
+});
+
+test("a cache that cannot be written costs nothing", async () => {
+  const { ask } = await warmedUp({ ".reins/compiled": "in the way" });
+  expect(await ask()).toMatchObject(ANSWERED);
+});
