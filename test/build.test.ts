@@ -21,7 +21,9 @@ const FILES = {
   "openai/internal/utils/log.mjs": "console.log(Headers);",
 };
 
-async function bundle(files, modules = ["string-width", "fs-native-extensions", "node:http"]) {
+const MODULES = ["string-width", "fs-native-extensions", "node:http"];
+
+async function bundle(files, modules = MODULES) {
   const folder = mkdtempSync(join(tmpdir(), "reins-build-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   for (const [name, text] of Object.entries(files)) {
@@ -77,12 +79,14 @@ test.each([
   ]);
 });
 
-test("every module that nothing imports any more is named", async () => {
-  expect(await errorsOf(bundle(FILES, []))).toEqual(
-    ["fs-native-extensions", "fs-native-extensions/binding.js", "string-width", "Node's modules"].map(
-      (name) => `The substitution for ${name} matched nothing.`,
+test.each(MODULES)("the build fails when nothing imports %s", async (gone) => {
+  const [error] = await errorsOf(
+    bundle(
+      FILES,
+      MODULES.filter((name) => name !== gone),
     ),
   );
+  expect(error).toBe(`The substitution for ${gone.replace("node:http", "Node's modules")} matched nothing.`);
 });
 
 test.each([
@@ -107,7 +111,7 @@ test("a build that fails for another reason blames no substitution", async () =>
   expect(await errorsOf(bundle({}, ["./absent.js"]))).toEqual([expect.stringContaining("./absent.js")]);
 });
 
-test("every part of the built program loads", () => {
+test("every part of the built library loads", () => {
   const folder = join(import.meta.dirname, "../dist/chunks");
   const paths = readdirSync(folder).map((name) => join(folder, name));
   const code = `for (const path of ${JSON.stringify(paths)}) await import(path); console.log("loaded");`;

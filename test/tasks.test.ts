@@ -80,7 +80,7 @@ describe.runIf(starts)("the script", () => {
       ["Total", "0/1", "1", "0", "?/?", TIME, ""],
     ]);
     expect(stderr).toContain("Stopped after 1 of 10 tasks");
-    expect(readdirSync(home.root)).toEqual([]);
+    expect(readdirSync(home.path(".reins"))).toEqual(["compiled"]);
   });
 
   test("says once that no endpoint is set", async () => {

@@ -46,7 +46,10 @@ export function reviewOf(scope: Scope, parts: Parts): Review {
 
 function reviewFile(file: NetFile, part: Part, parts: Parts): ReviewFile {
   const { workspace, prefix = "" } = part.folder;
-  const shown = { path: prefix + readable(file.path), place: join(workspace, readable(file.path)) };
+  const shown = {
+    path: parts.conversationLog.log.mask(prefix + readable(file.path)),
+    place: join(workspace, readable(file.path)),
+  };
   let compared: ReturnType<ReviewFile["compare"]> | undefined;
   return {
     ...shown,
@@ -100,7 +103,7 @@ function compare(
     hunks.flatMap(({ lines }) => lines).filter((line) => line.sign === sign).length;
   const modes = [before, after].map((state) => modeOf(state).toString(8));
   const notes = [
-    from !== undefined && phrases.renamed(readable(from)),
+    from !== undefined && phrases.renamed(parts.conversationLog.log.mask(readable(from))),
     isEdit && modes[0] !== modes[1] && phrases.mode(modes.join(" → ")),
     whyNoLines,
     mixed && phrases.mixed,

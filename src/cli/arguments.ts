@@ -122,6 +122,9 @@ export function readArguments(argv: string[]): Invocation {
     );
     if (near) throw wrong(cli.unknownCommand(word, near));
   }
+  const [, named = ""] = positionals;
+  if (word === "why" && !command && positionals.length === 2 && /^\S*(\/|\w\.\w)\S*$/.test(named))
+    throw wrong(cli.whyNeedsLine(named));
   const { workspace, model, mode, allow, config, trust, fork, resume, "max-steps": steps, "base-url": baseUrl } = flags;
   if (command && positionals.length > (lookUp(COMMANDS, command) ?? Infinity)) throw wrong(cli.extraWords(command));
   if (steps !== undefined && !/^[1-9]\d*$/.test(steps)) throw wrong(cli.badSteps(steps));

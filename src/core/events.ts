@@ -117,7 +117,7 @@ export interface Differences {
 
 /** What a rehearsal could not do, and the real run might. */
 export interface Obstacle {
-  kind: "network" | "socket" | "write" | "hidden" | "rename" | "owner";
+  kind: "network" | "socket" | "temp" | "write" | "hidden" | "rename" | "owner";
   path?: string;
 }
 
@@ -128,6 +128,8 @@ export interface Rehearsal extends Pick<Changes, "files" | "total" | "diff"> {
   ms: number;
   output: string;
   obstacles: Obstacle[];
+  /** In bytes, for the changed files that are binary or too large for a diff. */
+  sizes?: { path: string; before: number; after: number }[];
 }
 
 /** What the user did to a hunk in the review. */

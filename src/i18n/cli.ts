@@ -99,6 +99,11 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
       `There is no command ${word}. Did you mean reins ${near}? To send it as a prompt: reins -- ${word}`,
       `没有 ${word} 这个命令。是不是想用 reins ${near}？如果它是提示词，请使用：reins -- ${word}`,
     ),
+  whyNeedsLine: (file: string) =>
+    t(
+      `Name a line too, as in reins why ${file}:12. To send it as a prompt: reins -- why ${file}`,
+      `还需要行号，例如 reins why ${file}:12。如果它是提示词，请使用：reins -- why ${file}`,
+    ),
   needsValue: (option: string) =>
     t(`${option} needs a value. See reins --help.`, `${option} 需要一个值，请查看 reins --help。`),
   takesNoValue: (option: string) => t(`${option} takes no value.`, `${option} 不接受值。`),

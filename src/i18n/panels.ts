@@ -1,4 +1,5 @@
-import { t } from "./phrase.ts";
+import { joined } from "./format.ts";
+import { plural, t } from "./phrase.ts";
 
 export const panels = {
   pick: t("↑↓ select · Enter choose · Esc back", "↑↓ 选择 · Enter 确定 · Esc 返回"),
@@ -18,5 +19,8 @@ export const panels = {
   failuresOnly: t("failures", "只看失败"),
   noRows: t("No rows.", "没有内容。"),
   outOfView: (above: number, below: number) =>
-    t(`${below} lines below, ${above} above · PageDown`, `下方 ${below} 行、上方 ${above} 行未显示 · PageDown`),
+    t(
+      joined([below > 0 && `${plural(below, "line")} below: PageDown`, above > 0 && `${above} above: PageUp`]),
+      joined([below > 0 && `下方还有 ${below} 行：PageDown`, above > 0 && `上方还有 ${above} 行：PageUp`]),
+    ),
 };

@@ -17,6 +17,11 @@ export function explainObstacle({ kind, path = "" }: Obstacle): Phrase {
         "It tried the network, which a rehearsal lacks. The real run may do much more.",
         "它尝试了联网，而预演没有网络。真正运行时可能会做更多事。",
       );
+    case "temp":
+      return t(
+        `It names ${place}, which a rehearsal cannot see, having a /tmp of its own. The real run may change it.`,
+        `它提到了 ${place}，而预演使用独立的 /tmp，看不到该路径。真正运行时可能会改动它。`,
+      );
     case "socket":
       return t(
         "It tried a Unix socket, which a rehearsal lacks. The real run may do much more.",
@@ -67,6 +72,8 @@ export const rehearsal = {
   stopped: t("The rehearsal was stopped. It changed nothing.", "预演已停止，没有留下任何改动。"),
   done: t("Rehearsed in a throwaway copy", "已在一次性副本中预演"),
   unfinished: t("stopped before its end", "未运行完就被停止"),
+  sizes: (before: number, after: number) =>
+    t(`no lines to show: ${before} → ${after} bytes`, `无法按行显示：${before} → ${after} 字节`),
   noChanges: t("It changed no file in the workspace.", "它没有改动工作区中的文件。"),
   undoCovers: t(
     "On yes, these files are saved first, so undo can bring them back.",

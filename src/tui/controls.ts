@@ -46,6 +46,8 @@ export function press(ui: Ui, key: Key): void {
   const scroll = scrollOf(key, chatWindow.scroller.height);
   const everywhere = EVERYWHERE[key.name];
   ui.lastKeyAt = Date.now();
+  // It answered the key before. Only a second Ctrl+C depends on it.
+  if (key.name !== "ctrl+c") ui.flashed = undefined;
   if (everywhere) ui.attempt(() => everywhere(ui));
   else if (panel) panel.press(key.name === "ctrl+c" ? { name: "escape", text: "" } : key);
   else if (card?.press(key, hasDraft)) return;

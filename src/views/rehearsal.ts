@@ -16,7 +16,7 @@ export interface Finding {
 }
 
 const KINDS: ChangedFile["change"][] = ["removed", "changed", "added"];
-const MOST = { names: 12, outputLines: 5, namesInFull: 2000 };
+const MOST = { names: 12, outputLines: 5, outputLinesIfWell: 3, namesInFull: 2000 };
 
 export const endingOf = ({ exitCode }: Rehearsal, language: Language): string =>
   (exitCode === undefined ? phrases.unfinished : trace.exit(exitCode))[language];
@@ -36,7 +36,8 @@ export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] 
     ...obstacles.map((obstacle): Finding => ({ kind: "warning", text: explainObstacle(obstacle)[language] })),
     ...changes,
     ...(files.length === 0 && isWhole ? [{ kind: "note", text: phrases.noChanges[language] } as const] : []),
-    ...outputFindings(output),
+    // After a run that went well, its effects matter more than its words.
+    ...outputFindings(output).slice(exitCode === 0 && files.length > 0 ? -MOST.outputLinesIfWell : 0),
   ];
 }
 
@@ -49,9 +50,14 @@ export const outputFindings = (output: string): Finding[] =>
     .map((text) => ({ kind: "output", text }));
 
 /** A rehearsal in full. */
-export function sectionsOf({ files, total, diff = "", output, obstacles }: Rehearsal, language: Language): Section[] {
+export function sectionsOf(rehearsal: Rehearsal, language: Language): Section[] {
+  const { files, total, diff = "", output, obstacles, sizes = [] } = rehearsal;
+  const sized = (name: string): string => {
+    const size = sizes.find(({ path }) => path === name);
+    return joined([name, size && phrases.sizes(size.before, size.after)[language]]);
+  };
   const names = KINDS.flatMap((kind) =>
-    namesOf(pathsOf(files, kind), MOST.namesInFull, language).map((name) => `${CHANGES[kind]} ${name}`),
+    namesOf(pathsOf(files, kind), MOST.namesInFull, language).map((name) => `${CHANGES[kind]} ${sized(name)}`),
   );
   const more = total > files.length ? [stored.more(total - files.length)[language]] : [];
   const sections = [

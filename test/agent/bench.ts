@@ -96,5 +96,8 @@ export function expectOnePrefix(requests) {
 /** What the review of the whole conversation shows. */
 export async function reviewed(conversation) {
   const { files } = await conversation.changes("conversation");
-  return { files, diff: files.flatMap((file) => file.compare().hunks.map(({ diff }) => diff)).join("\n") };
+  return {
+    files: files.map(({ path, compare }) => ({ path, notes: compare().notes })),
+    diff: files.flatMap((file) => file.compare().hunks.map(({ diff }) => diff)).join("\n"),
+  };
 }

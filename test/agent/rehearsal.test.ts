@@ -6,9 +6,10 @@ import { join, relative } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { socketFilter } from "../../src/host/rehearsal/socket-filter.ts";
 import { foldToFolders } from "../../src/views/folded-files.ts";
-import { findingsOf } from "../../src/views/rehearsal.ts";
+import { findingsOf, sectionsOf } from "../../src/views/rehearsal.ts";
 import { warningIn } from "../../src/views/warnings.ts";
 import { DONE, serve, shell } from "../support/endpoint.ts";
+import { tempFolder } from "../support/folder.ts";
 import { place } from "../support/program.ts";
 import { rehearsalWorks } from "../support/sandbox.ts";
 import { site } from "../support/site.ts";
@@ -33,6 +34,23 @@ async function rehearsed(line, { allowed = false, prepare = "", between = () => 
 }
 
 describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
+  test("says that it cannot see a file in the real /tmp", async () => {
+    const outside = tempFolder({ kept: "x" });
+    let told = [];
+    const approve = async (request, signal) => {
+      told = findingsOf(await request.rehearse({ signal, show() {} }), "en");
+      return { allowed: false };
+    };
+    await (await bench([shell(`test -e ${outside.path("kept")} && touch seen`), DONE], { approve })).say();
+    const isHidden = outside.root.startsWith("/tmp/");
+    expect(told.some(({ text }) => text.includes("cannot see"))).toBe(isHidden);
+  });
+
+  test("gives the sizes of a binary file that would change", async () => {
+    const { rehearsal } = await rehearsed("printf 'abc' >> app.db", { files: { "app.db": "\0\0" } });
+    expect(sectionsOf(rehearsal, "en")[0].text).toBe("M app.db · no lines to show: 2 → 5 bytes");
+  });
+
   test("shows what would go, change and come, deletions first, and leaves nothing", async () => {
     const files = {
       "gone.db": "x",

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { review } from "../../src/i18n/review.ts";
 import { cardFor, cardText } from "../../src/views/card.ts";
 import { needsPreview, undoLines } from "../../src/views/undo-report.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
@@ -138,14 +139,14 @@ test("what a command could destroy for good is on its card, in a notice before i
   expect(endpoint.results).toEqual([expect.stringContaining("no copy of big.dump"), "2"]);
 });
 
-test("the user's edit between two turns is not the conversation's, and a rewind stops at it", async () => {
+test("the user's edit between two turns is pointed out where it mixes with theirs, and a rewind stops at it", async () => {
   const script = [shell("echo one >> a"), DONE, shell("echo two >> a"), DONE];
   const { conversation, say, work } = await bench(script, { files: { a: "" }, mode: "full" });
   await say();
   work.write("a", "one\nmine\n");
   await say();
   const { files, diff } = await reviewed(conversation);
-  expect([files.length, diff.match(/^\+\w+/gm)]).toEqual([1, ["+one", "+two"]]);
+  expect([files, diff.match(/^\+\w+/gm)]).toMatchObject([[{ notes: [review.mixed] }], ["+one", "+mine", "+two"]]);
   const lines = undoLines(await conversation.undo({ from: conversation.turns()[0].seq }), "en");
   expect([work.text("a"), lines[0], lines.at(-1)]).toEqual([
     "one\nmine\n",

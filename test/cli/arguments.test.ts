@@ -83,3 +83,17 @@ test.each([
 ])("the program answers %j with %j in the environment", async (argv, env, expected) => {
   expect(await place().run(argv, { env })).toMatchObject(expected);
 });
+
+test("why with a file and no line is a slip, while a question stays a message", () => {
+  expect(() => readArguments(["why", "README.md"])).toThrow("README.md:12");
+  const messages = [
+    ["why", "README.md", "fails"],
+    ["why", "not"],
+    ["--", "why", "README.md"],
+  ];
+  expect(messages.map((words) => readArguments(words).text)).toEqual([
+    "why README.md fails",
+    "why not",
+    "why README.md",
+  ]);
+});

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { DONE, serve, shell } from "../support/endpoint.ts";
+import { call, DONE, serve, shell } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
 import { eventually } from "../tools/bench.ts";
 

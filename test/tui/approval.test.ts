@@ -43,7 +43,7 @@ test("a card hides the empty input, and always first shows a rule that is out of
   await ui.until('any ordinary "echo"');
   expect(endpoint.requests).toHaveLength(1);
   await ui.press(PAGE_DOWN);
-  await ui.until("0 lines below");
+  await ui.gone("below: PageDown");
   await ui.answer("a");
   await ui.idle("All done.");
   await ui.press(ctrl("o"), PAGE_UP);

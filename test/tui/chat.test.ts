@@ -100,7 +100,7 @@ test("a row opens to what the model sent and got, and the trace can be filtered"
   await ui.idle("All done.");
   await ui.press(ctrl("t"), "f");
   expect(await ui.until((text) => !/│.*here\.txt/.test(text))).toMatch(/│.*gone\.txt/);
-  await ui.press("f", "/", "here", "\r", "\r");
+  await ui.press("f", "/", "read_file here", "\r", "\r");
   expect(await ui.until("marmalade")).toContain("path: here.txt");
 });
 

@@ -9,7 +9,7 @@ import type { Foreseen } from "../../host/rehearsal/rehearse.ts";
 import { changedFiles } from "../../host/snapshots/describe.ts";
 import { rehearsal as phrases } from "../../i18n/rehearsal.ts";
 import type { Services } from "../services.ts";
-import type { Snapshots } from "./snapshots.ts";
+import { pathsNamedBy, type Snapshots } from "./snapshots.ts";
 
 interface Rehearsed {
   rehearsal: Rehearsal;
@@ -34,6 +34,7 @@ export function rehearsalStage(services: Services, snapshots: Snapshots, log: Lo
       ...settings,
       roots: folders.recorded.map(({ workspace }) => workspace),
       readable: instructions.readableFolders,
+      named: pathsNamedBy(effect, settings.workspace),
       layers: join(settings.store, "rehearsals"),
       processes,
       isPrivate,

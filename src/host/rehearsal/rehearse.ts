@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { ChangedFile, Obstacle, Rehearsal } from "../../core/events.ts";
 import { isInside } from "../../core/paths.ts";
@@ -32,6 +32,8 @@ export interface Setting {
   /** The workspace and the added folders, none inside another. */
   roots: string[];
   readable: string[];
+  /** The paths that the command seems to name. */
+  named: string[];
   reinsHome: string;
   /** Where the layers lie while they last. */
   layers: string;
@@ -73,10 +75,13 @@ export async function rehearse(
     const foreseen = await changesIn(copy, roots, setting, run.signal);
     const shown = foreseen.filter((file) => isWorthShowing(file, copy));
     const obstacles = obstaclesIn(ran.output, effect.folder ?? setting.workspace, layout, copy.triedTheNetwork);
+    const isSeen = (path: string): boolean => [...roots, ...setting.readable].some((root) => isInside(path, root));
+    const unseen = setting.named.filter((path) => path.startsWith("/tmp/") && !isSeen(path) && existsSync(path));
+    obstacles.push(...[...new Set(unseen)].map((path): Obstacle => ({ kind: "temp", path })));
     const files = shown.map(({ name, change }) => ({ path: name, change }));
     return {
       foreseen,
-      rehearsal: { ...ran, obstacles, files, total: files.length, diff: diffOf(shown, copy, setting) },
+      rehearsal: { ...ran, obstacles, files, total: files.length, ...contentsOf(shown, copy, setting) },
     };
   } finally {
     await copy.close();
@@ -150,21 +155,25 @@ function isWorthShowing(file: Foreseen, copy: ThrowawayCopy): boolean {
   return !isGitObject(name) && !/\/logs\/(?!refs\/stash)|\/ORIG_HEAD$/.test(name);
 }
 
-function diffOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setting): string {
+function contentsOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setting): Pick<Rehearsal, "diff" | "sizes"> {
   const textAt = (folder: string, path: string): string | undefined => {
     const bytes = bytesAt(folder, path, DIFFED.bytes);
     return bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
   };
   // A changed file tells more than the whole of one that comes or goes.
   const wanted = files.toSorted((a, b) => Number(b.change === "changed") - Number(a.change === "changed"));
+  const sizeAt = (folder: string, path: string): number => statsAt(onDisk(`${toRaw(folder)}/${path}`))?.size ?? 0;
+  const sizes: Rehearsal["sizes"] = [];
   let diff = "";
   for (const { root, path, name, change } of wanted.slice(0, DIFFED.files)) {
     if (diff.length > DIFFED.characters || isPrivate(join(root, readable(path)))) continue;
     const before = change === "added" ? "" : textAt(root, path);
     const after = change === "removed" ? "" : textAt(copy.placesOf(root).upper, path);
     if (before !== undefined && after !== undefined) diff += unifiedDiff(name, before, after, DIFFED.ms);
+    else if (change === "changed" && !name.endsWith("/"))
+      sizes.push({ path: name, before: sizeAt(root, path), after: sizeAt(copy.placesOf(root).upper, path) });
   }
-  return diff;
+  return { diff, ...(sizes.length > 0 && { sizes }) };
 }
 
 function obstaclesIn(output: string, folder: string, layout: Layout, triedTheNetwork: boolean): Obstacle[] {

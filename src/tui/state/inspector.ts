@@ -76,12 +76,12 @@ export class Inspector implements Panel {
 
   #rows(): Row[] {
     const { rows, open } = this.trace;
-    const wanted = this.filter.text.trim().toLowerCase();
+    const wanted = this.filter.text.toLowerCase().match(/\S+/g) ?? [];
     if (!wanted && !this.failuresOnly) return rows;
     const key = `${rows.length} ${open.length} ${this.failuresOnly} ${wanted}`;
     const fits = (row: Row): boolean =>
       (!this.failuresOnly || (row.kind !== "retry" && ["failed", "denied", "cancelled"].includes(row.status))) &&
-      (!wanted || this.#textOf(row).includes(wanted));
+      wanted.every((word) => this.#textOf(row).includes(word));
     if (this.#narrowed?.key !== key) this.#narrowed = { key, rows: rows.filter(fits) };
     return this.#narrowed.rows;
   }
