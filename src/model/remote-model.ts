@@ -137,7 +137,8 @@ export class RemoteModel implements Model {
       return new ModelError(failure, { change });
     };
     const tryOneOf = (lessons: Quirks[]): ModelError | undefined => {
-      const before = JSON.stringify(body);
+      // Not `body`, which may lack an image that has since been put back.
+      const before = JSON.stringify(this.#write(prompt, quirks));
       // Sending the same request again would teach nothing.
       const lesson = lessons.find((each) => JSON.stringify(this.#write(prompt, { ...quirks, ...each })) !== before);
       if (!lesson) return undefined;

@@ -37,7 +37,7 @@ test("of several images, the one at fault is found", async () => {
 });
 
 test("an image is not blamed for a refusal that stays without it", async () => {
-  const { ask, server, notices } = await start([...Array(4).fill(refuse(400, "No")), DONE]);
+  const { ask, server, notices } = await start([refuse(400, "No"), refuse(400, "No"), DONE]);
   const history = [showing("GOOD")];
   await expect(ask(history)).rejects.toThrow("No");
   await ask(history);

@@ -34,7 +34,7 @@ export function rehearsalStage(services: Services, snapshots: Snapshots, log: Lo
       ...settings,
       roots: folders.recorded.map(({ workspace }) => workspace),
       readable: instructions.readableFolders,
-      named: pathsNamedBy(effect, settings.workspace),
+      namedPaths: pathsNamedBy(effect, settings.workspace),
       layers: join(settings.store, "rehearsals"),
       processes,
       isPrivate,

@@ -33,7 +33,7 @@ export interface Setting {
   roots: string[];
   readable: string[];
   /** The paths that the command seems to name. */
-  named: string[];
+  namedPaths?: string[];
   reinsHome: string;
   /** Where the layers lie while they last. */
   layers: string;
@@ -76,7 +76,10 @@ export async function rehearse(
     const shown = foreseen.filter((file) => isWorthShowing(file, copy));
     const obstacles = obstaclesIn(ran.output, effect.folder ?? setting.workspace, layout, copy.triedTheNetwork);
     const isSeen = (path: string): boolean => [...roots, ...setting.readable].some((root) => isInside(path, root));
-    const unseen = setting.named.filter((path) => path.startsWith("/tmp/") && !isSeen(path) && existsSync(path));
+    const unseen = (setting.namedPaths ?? []).filter(
+      (path) =>
+        path.startsWith("/tmp/") && !isSeen(path) && existsSync(path) && !obstacles.some((each) => each.path === path),
+    );
     obstacles.push(...[...new Set(unseen)].map((path): Obstacle => ({ kind: "temp", path })));
     const files = shown.map(({ name, change }) => ({ path: name, change }));
     return {

@@ -77,7 +77,7 @@ export class Inspector implements Panel {
   #rows(): Row[] {
     const { rows, open } = this.trace;
     const wanted = this.filter.text.toLowerCase().match(/\S+/g) ?? [];
-    if (!wanted && !this.failuresOnly) return rows;
+    if (wanted.length === 0 && !this.failuresOnly) return rows;
     const key = `${rows.length} ${open.length} ${this.failuresOnly} ${wanted}`;
     const fits = (row: Row): boolean =>
       (!this.failuresOnly || (row.kind !== "retry" && ["failed", "denied", "cancelled"].includes(row.status))) &&
