@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { requiredBuiltins, screenSubstitutes, substitutes } from "./support/substitutes.mjs";
 
@@ -24,17 +24,18 @@ const COMMON = {
   // Its default build loads its parts in a way that a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
 };
+/** Large, seldom used and without shared state, so the command loads each from a file of its own. */
+const PARTS = { encodings: "iconv-lite", "page-text": "./src/tools/web/page-text.ts" };
 const PRODUCTION = { "process.env.NODE_ENV": '"production"' };
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-const [program] = await Promise.all([buildCommand(), buildLibrary()]);
+const builds = await Promise.all([buildCommand(), buildParts(), buildLibrary()]);
 writeDeclarations();
 writeFileSync("dist/LICENSES.txt", licences());
 
 /** One script, so that its compiled code can be cached, and the launcher that does so. See docs/architecture.md. */
 async function buildCommand() {
-  const lent = { contents: "export const importModule = __importModule;" };
   const result = await build({
     ...COMMON,
     entryPoints: ["src/cli/main.ts"],
@@ -43,12 +44,7 @@ async function buildCommand() {
     define: { ...PRODUCTION, "import.meta.url": "__url", "import.meta.resolve": "undefined" },
     banner: { js: '(async function(require,__filename,__url,__importModule){"use strict";' },
     footer: { js: "})" },
-    plugins: [
-      requiredBuiltins,
-      substitutes,
-      screenSubstitutes,
-      { name: "lent", setup: (bundler) => bundler.onLoad({ filter: /import-module\.ts$/ }, () => lent) },
-    ],
+    plugins: [requiredBuiltins, substitutes, screenSubstitutes, { name: "outside", setup: leaveOutside }],
   });
   const code = asAscii(result.outputFiles[0].text);
   writeFileSync("dist/program.js", code);
@@ -61,7 +57,21 @@ async function buildCommand() {
     plugins: [requiredBuiltins],
   });
   chmodSync("dist/reins.js", 0o755);
-  return result.metafile;
+  return result;
+}
+
+function leaveOutside(bundler) {
+  bundler.onLoad({ filter: /import-module\.ts$/ }, () => ({ contents: "export const importModule = __importModule;" }));
+  bundler.onResolve({ filter: /\.part\.cjs$/ }, ({ path }) => ({ path, external: true }));
+  for (const [name, source] of Object.entries(PARTS))
+    bundler.onResolve({ filter: new RegExp(`(^|/)${basename(source)}$`) }, () => ({ path: name, namespace: "part" }));
+  bundler.onLoad({ filter: /./, namespace: "part" }, ({ path }) => ({
+    contents: `module.exports = require("./${path}.part.cjs");`,
+  }));
+}
+
+function buildParts() {
+  return build({ ...COMMON, entryPoints: PARTS, format: "cjs", outdir: "dist", outExtension: { ".js": ".part.cjs" } });
 }
 
 function buildLibrary() {
@@ -107,9 +117,9 @@ function writeDeclarations() {
 }
 
 function licences() {
-  const folders = Object.keys(program.inputs).flatMap(
-    (path) => /^[^?]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-  );
+  const folders = builds
+    .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+    .flatMap((path) => /^[^?]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));

@@ -38,7 +38,8 @@ export const substitutes = {
 
     // The SDK sends through node-fetch, so it gets that library's classes. A mere mention of Node's own would load them.
     const classes = 'import { FormData, Headers } from "node-fetch";';
-    prefix("openai/client.mjs", "FormData", classes);
+    // Nor does it send streams, which it looks for on `globalThis`.
+    prefix("openai/client.mjs", "FormData", `${classes} const globalThis = { Error };`);
     prefix("openai/internal/headers.mjs", "Headers", classes);
     prefix("openai/internal/utils/log.mjs", "Headers", classes);
   },

@@ -1,4 +1,5 @@
-import type { EventOf } from "../core/events.ts";
+import type { EventOf, ToolSpec } from "../core/events.ts";
+import { toolsAsJson } from "../core/model.ts";
 import type { Parts } from "./parts.ts";
 import { dateNote, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
 
@@ -10,6 +11,7 @@ type Note = Omit<EventOf<"note">, "type" | "seq" | "at">;
  */
 export class Briefing {
   #facts = "";
+  #lastTools?: { sources: unknown[]; tools: ToolSpec[] };
 
   constructor(
     private readonly parts: Parts,
@@ -24,8 +26,8 @@ export class Briefing {
   /** The system prompt and the tools of the next request, once prepared. */
   setup(): Pick<EventOf<"setup">, "system" | "tools"> {
     const { services, conversationLog } = this.parts;
-    const { log, history } = conversationLog;
-    const tools = log.mask(services.toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : [])));
+    const { history } = conversationLog;
+    const tools = this.#tools();
     if (this.#keepsSystemPrompt()) return { system: history.system, tools };
     return {
       system: systemPrompt(this.#role(), services.settings.workspace, this.#facts, this.#instructions()),
@@ -37,7 +39,7 @@ export class Briefing {
     const { log, history } = this.parts.conversationLog;
     const kept = this.#keepsSystemPrompt();
     const { system, tools } = this.setup();
-    if (!kept || JSON.stringify(tools) !== JSON.stringify(history.tools)) log.append({ type: "setup", system, tools });
+    if (!kept || toolsAsJson(tools) !== toolsAsJson(history.tools)) log.append({ type: "setup", system, tools });
     for (const note of this.#news(system, this.#instructions())) log.append({ type: "note", ...note });
   }
 
@@ -62,6 +64,18 @@ export class Briefing {
       standing.get("mode"),
     );
     if (mode && !profile?.readOnly) yield { topic: "mode", text: mode };
+  }
+
+  /** Masked, and the same array for as long as neither the tools nor the secrets change. */
+  #tools(): ToolSpec[] {
+    const { toolbox, secrets } = this.parts.services;
+    const specs = toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : []));
+    const sources = [secrets.masks(), ...specs];
+    const last = this.#lastTools;
+    if (last?.sources.length === sources.length && last.sources.every((each, i) => each === sources[i]))
+      return last.tools;
+    this.#lastTools = { sources, tools: this.parts.conversationLog.log.mask(specs) };
+    return this.#lastTools.tools;
   }
 
   /** Masked, so as to compare with what the log holds. */

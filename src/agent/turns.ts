@@ -54,7 +54,7 @@ export class TurnRunner {
   async run(message: UserMessage, options: TurnOptions, signal: AbortSignal): Promise<Finished> {
     const { services, conversationLog, permissions, models, profile } = this.parts;
     const { secrets, instructions, folders, settings } = services;
-    models();
+    models().main.warmUp();
     // Endpoints refuse an empty message, and with it every later request of the conversation.
     if (!message.text.trim() && !message.brief && !message.attachments?.length)
       throw new UserError(stored.emptyMessage);

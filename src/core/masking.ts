@@ -20,7 +20,7 @@ const NOT_TEXT = new Set([
 
 export function maskText(text: string, masks: Masks): string {
   let masked = text;
-  for (const [secret, mask] of masks) masked = masked.replaceAll(secret, () => mask);
+  for (const [secret, mask] of masks) if (masked.includes(secret)) masked = masked.replaceAll(secret, () => mask);
   return masked;
 }
 

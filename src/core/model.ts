@@ -45,3 +45,12 @@ export class ModelError extends Error {
     super(failure.message);
   }
 }
+
+const written = new WeakMap<ToolSpec[], string>();
+
+/** It is needed several times a step, and a list of tools is never changed, only replaced. */
+export function toolsAsJson(tools: ToolSpec[]): string {
+  const json = written.get(tools) ?? JSON.stringify(tools);
+  written.set(tools, json);
+  return json;
+}

@@ -9,7 +9,8 @@ import { foldersFromRoot } from "./repository.ts";
 /** One `.gitignore`, with the folder that its patterns start from. */
 interface IgnoreFile {
   folder: string;
-  patterns: Ignore;
+  /** Absent if it has none. */
+  patterns?: Ignore;
 }
 
 /** Like the paths that they are held against, the patterns are read as raw bytes. */
@@ -18,12 +19,13 @@ const readIgnoreText = (path: string | Buffer): string =>
 
 const ignoreFile = (folder: string, text: string): IgnoreFile => ({
   folder,
-  patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text),
+  patterns: text ? ignore({ ignorecase: false, allowRelativePaths: true }).add(text) : undefined,
 });
 
 /** The deepest file that has a say decides. */
 function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]): boolean {
   for (const { folder, patterns } of files.toReversed()) {
+    if (!patterns) continue;
     const { ignored, unignored } = patterns.test(relative(folder, path) + (isFolder ? "/" : ""));
     if (ignored || unignored) return ignored;
   }
@@ -74,9 +76,10 @@ export function* walkVisible(
     const all = entriesIn(path);
     const hasOwn = all.some(({ name }) => name === ".gitignore");
     const files = hasOwn ? [...above, ignoreFile(toRaw(path), readIgnoreText(join(path, ".gitignore")))] : above;
+    const prefix = toRaw(path) + sep;
     const entries = all.filter(
       ({ name, kind }) =>
-        wants({ name, kind }) && name !== ".git" && !isIgnored(toRaw(join(path, name)), kind === "folder", files),
+        wants({ name, kind }) && name !== ".git" && !isIgnored(prefix + toRaw(name), kind === "folder", files),
     );
     yield { path, entries };
     for (const { name, kind } of entries) if (kind === "folder") queue.push({ path: join(path, name), above: files });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isInside } from "../core/paths.ts";
 import { tolerate, UNREACHABLE } from "./errors.ts";
@@ -14,8 +14,13 @@ export interface Repository {
   commonFolder: string;
 }
 
-const read = (folder: string, name: string): string | undefined =>
-  tolerate([...UNREACHABLE, "EISDIR"], () => readFileSync(join(folder, name), "utf8"))?.trim();
+/** Most of these files are missing most of the time, and looking first is far cheaper than an error. */
+function read(folder: string, name: string): string | undefined {
+  const path = join(folder, name);
+  const readIfFile = (): string | undefined =>
+    statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8").trim() : undefined;
+  return tolerate(UNREACHABLE, readIfFile);
+}
 
 /** The innermost repository that `folder` lies in. */
 export function findRepository(folder: string): Repository | undefined {

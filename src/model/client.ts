@@ -23,7 +23,7 @@ export class Client {
     const { wire } = this.route;
     // The raw response is read because the SDK's own reader hides or trips over what gateways send.
     const send = async (stop: AbortSignal): Promise<Response> =>
-      (await this.#loadSdk()).post(wire.path, { body, signal: stop }).asResponse();
+      (await this.loadSdk()).post(wire.path, { body, signal: stop }).asResponse();
     return exchange({ ...timeouts, send, read: wire.reader(draft), answer: draft }, signal);
   }
 
@@ -34,7 +34,7 @@ export class Client {
       {
         firstMs: LOOKUP_TIMEOUT_MS,
         idleMs: LOOKUP_TIMEOUT_MS,
-        send: async (stop) => (await this.#loadSdk()).get(path, { query, signal: stop }).asResponse(),
+        send: async (stop) => (await this.loadSdk()).get(path, { query, signal: stop }).asResponse(),
         read(payload) {
           answer = payload;
         },
@@ -71,8 +71,8 @@ export class Client {
     };
   }
 
-  /** Loaded at the first request, so that the first screen does not wait for it. */
-  #loadSdk(): Promise<OpenAI> {
+  /** Loaded for the first request, so that the first screen does not wait for it. */
+  loadSdk(): Promise<OpenAI> {
     const { baseUrl, wire } = this.route;
     this.#sdk ??= import("./http/transport.ts").then(({ createSdk }) => createSdk(this.endpoint, baseUrl, wire));
     return this.#sdk;

@@ -1,6 +1,6 @@
 import type { Reply } from "../core/events.ts";
 import { tokensIn } from "../core/history.ts";
-import type { Message, Prompt } from "../core/model.ts";
+import { type Message, type Prompt, toolsAsJson } from "../core/model.ts";
 import { estimateTokens } from "../core/text.ts";
 
 /** No window is smaller, so a smaller count has another cause, such as a cache that goes unreported. */
@@ -15,7 +15,7 @@ const CUT_MARGIN = 8;
 const SAME_PACE = 0.95;
 
 const sum = (figures: number[]): number => figures.reduce((total, figure) => total + figure, 0);
-const setupOf = ({ system, tools }: Prompt): string => system + JSON.stringify(tools);
+const setupOf = ({ system, tools }: Prompt): string => system + toolsAsJson(tools);
 
 export const tokensInPrompt = (prompt: Prompt): number =>
   estimateTokens(setupOf(prompt)) + sum(prompt.messages.map(tokensIn));

@@ -61,6 +61,13 @@ export class RemoteModel implements Model {
     return routeFor(this.endpoint, this.#learner.quirks);
   }
 
+  /** Gets ready for a request while something else is waited for. What fails here fails again, and is told, in the request. */
+  warmUp(): void {
+    this.#client()
+      .loadSdk()
+      .catch(() => {});
+  }
+
   async complete(prompt: Prompt, signal: AbortSignal, listener: Listener): Promise<Reply> {
     const client = this.#client();
     const body = this.#write(prompt, this.#learner.quirks);

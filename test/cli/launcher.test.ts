@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { DONE, serve } from "../support/endpoint.ts";
+import { call, DONE, serve } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
+import { site } from "../support/site.ts";
 
 const ANSWERED = { code: 0, stdout: "All done.\n" };
 
@@ -38,4 +40,14 @@ test.each([
 test("a cache that cannot be written costs nothing", async () => {
   const { ask } = await warmedUp({ ".reins/compiled": "in the way" });
   expect(await ask()).toMatchObject(ANSWERED);
+});
+
+test("the parts that lie outside the script are found", async () => {
+  const web = await site((_, response) =>
+    response.writeHead(200, { "content-type": "text/html" }).end("<h1>Title</h1>"),
+  );
+  const calls = [call("read_file", { path: "old.txt", encoding: "gbk" }), call("web_fetch", { url: web.url })];
+  const endpoint = await serve([...calls, DONE]);
+  await place(endpoint, { "old.txt": iconv.encode("中文", "gbk") }).run(["--allow", web.rule, "-p", "Go"]);
+  expect(endpoint.results).toEqual([expect.stringContaining("中文"), expect.stringContaining("# Title")]);
 });

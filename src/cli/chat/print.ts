@@ -1,5 +1,7 @@
+import { fstatSync } from "node:fs";
 import { commandIn } from "../../core/commands.ts";
 import { decodeText } from "../../host/files.ts";
+import { PLATFORM } from "../../host/platform.ts";
 import { cli } from "../../i18n/cli.ts";
 import { guidance } from "../../i18n/guidance.ts";
 import { type Phrase, UserError } from "../../i18n/phrase.ts";
@@ -17,7 +19,7 @@ export function print(invocation: Invocation, settings: Settings): Promise<numbe
   const { text: prompt, flags, language, command } = invocation;
   return withConversation(invocation, settings, async (conversation, workspace) => {
     const warn = (phrase: Phrase): void => printError(phrase[language]);
-    const piped = process.stdin.isTTY || command === "demo" ? "" : await readPiped(warn);
+    const piped = isDevice() || command === "demo" ? "" : await readPiped(warn);
     const text = [prompt, piped.replace(/^\s*\n/, "").trimEnd()].filter(Boolean).join("\n\n");
     if (!text) throw new UserError(cli.noPrompt, 2);
     const { name = "" } = commandIn(prompt) ?? {};
@@ -30,6 +32,9 @@ export function print(invocation: Invocation, settings: Settings): Promise<numbe
     return conclude(turn, conversation, language);
   });
 }
+
+/** A terminal, or nothing at all. Asking `process.stdin` would first load all that reading a file takes. */
+const isDevice = (): boolean => (PLATFORM === "win32" ? process.stdin.isTTY : fstatSync(0).isCharacterDevice());
 
 /** A pipe that stays silent is left. Once something has come, its end is waited for, as a test run has long pauses. */
 async function readPiped(warn: (phrase: Phrase) => void): Promise<string> {

@@ -24,7 +24,7 @@ export class CachedScript {
     private readonly findFolder: () => string,
   ) {
     const cache = this.#read();
-    // The build leaves only ASCII.
+    // The build leaves only ASCII, which this reads fastest.
     this.#script = new Script(readFileSync(path, "latin1"), { filename: path, cachedData: cache?.code });
     this.#frontEnds = cache && !this.#script.cachedDataRejected ? cache.frontEnds : [];
   }

@@ -22,11 +22,12 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
     let form: "events" | "whole" | undefined;
     const take = (data: string, name?: string): void => {
       if (done || name === "ping") return;
-      const payload = tryJson(data);
+      const isDone = data.trim() === "[DONE]";
+      const payload = isDone ? undefined : tryJson(data);
       if (name === "error" || isError(payload)) throw new EndpointError(data, { status: 200 });
       if (isObject(payload)) onPayload(payload);
       else if (Array.isArray(payload)) onPayload({ data: payload });
-      else if (data.trim() === "[DONE]") onDone();
+      else if (isDone) onDone();
       // Events with no blank line between them arrive as one.
       else if (data.includes("\n")) for (const line of data.split("\n")) take(line);
       // Skipping a garbled chunk could leave a hole in the middle of a file.
