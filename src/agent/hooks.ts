@@ -1,8 +1,9 @@
 import type { LimitFunction } from "p-limit";
 import type { EventOf, HookEvent, HookResult, JsonObject, Seen } from "../core/events.ts";
-import { clip, cutMiddle } from "../core/text.ts";
+import { cutMiddle } from "../core/text.ts";
 import type { Outcome } from "../core/tool.ts";
 import type { Hook } from "../extensions/hook.ts";
+import { oneLine } from "../i18n/format.ts";
 import { hooks as phrases } from "../i18n/hooks.ts";
 import { phraseOf } from "../i18n/phrase.ts";
 import { meansTool } from "../tools/foreign-names.ts";
@@ -143,6 +144,7 @@ function reportOf(hook: Hook, { status, text, exitCode, problem }: HookResult, c
   ].filter(Boolean);
   if (status === "cancelled" || (status === "ok" && !text && facts.length === 0)) return "";
   const diff = cutMiddle(changes.map((each) => each.diff ?? "").join(""), LONGEST.diff).trimEnd();
-  const heading = `[The user's hook \`${clip(hook.name, LONGEST.name)}\` ran${facts.map((fact) => `; ${fact}`).join("")}]`;
+  const name = oneLine(hook.name, LONGEST.name);
+  const heading = `[The user's hook \`${name}\` ran${facts.map((fact) => `; ${fact}`).join("")}]`;
   return [heading, text, diff].filter(Boolean).join("\n");
 }

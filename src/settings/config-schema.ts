@@ -97,7 +97,8 @@ export function parseConfig(source: string, path: string, warnings: Phrase[]): C
 
 function parseToml(source: string, path: string): unknown {
   try {
-    return parse(source);
+    // The parser keeps line ends in a multi-line string, where a shell would take the CR as part of a word.
+    return parse(source.replaceAll("\r\n", "\n"));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");

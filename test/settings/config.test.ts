@@ -116,3 +116,9 @@ test("a project can tighten the mode, and the flag has the last word", async () 
     "full",
   ]);
 });
+
+test("a command of several lines is the same in a file saved with CRLF", async () => {
+  const toml = '[[hooks]]\non = "after_tool"\ncommand = """\nnpm run format\nnpm test"""\n';
+  const { config } = await withConfig(toml.replaceAll("\n", "\r\n")).load();
+  expect(config.hooks).toMatchObject([{ command: "npm run format\nnpm test" }]);
+});

@@ -69,7 +69,7 @@ function entriesIn(
 ): WrittenEntry[] {
   try {
     if (assistant === "Codex")
-      return entriesInTables(parseToml(readStrictText(path) ?? "")).map((each) => ({
+      return entriesInTables(parseToml(readStrictText(path)?.replaceAll("\r\n", "\n") ?? "")).map((each) => ({
         ...each,
         entry: fromCodex(each.entry),
       }));
