@@ -51,7 +51,7 @@ export async function subagentKills() {
     else assert.match(undone.stdout, /only in part/i, undone.stderr);
     if (undone.code === 0) counts.whole++;
   }
-  return `${ROUNDS} kills (seed ${SEED}), ${counts.inSubagent} inside a subagent or its hook: each resumed, ${counts.whole} were undone whole, and the rest said that they were not`;
+  return `${ROUNDS} kills (seed ${SEED}), ${counts.inSubagent} inside a subagent or its hook: each resumed, ${counts.whole} were undone whole, and ${ROUNDS - counts.whole} said that they were not`;
 }
 
 export async function rehearsalKills() {

@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, watch } from "node:fs";
 import { createServer } from "node:net";
 import { join, relative } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -151,6 +151,19 @@ describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
     child.kill("SIGKILL");
     await vi.waitFor(() => expect([isRunning(), layers()]).toEqual([false, []]), 20_000);
     expect(here.work.has("made")).toBe(false);
+  });
+
+  test("leaves nothing if Reins is killed the moment that the layer's folder appears", async () => {
+    const here = place(await serve([shell("touch made"), DONE, shell("touch made")]));
+    await here.run(["--plain"], { input: "Go\nr\ny\n" });
+    const found = readdirSync(here.home.root, { recursive: true }).find((path) => path.endsWith("/rehearsals"));
+    const layers = join(here.home.root, found);
+    const { child } = here.start(["--plain"], { input: null });
+    const watcher = watch(layers, () => child.kill("SIGKILL"));
+    child.stdin.write("Go\nr\n");
+    await once(child, "exit");
+    watcher.close();
+    await vi.waitFor(() => expect(readdirSync(layers)).toEqual([]), 20_000);
   });
 });
 

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isInside } from "../../core/paths.ts";
 import { compose, UserError } from "../../i18n/phrase.ts";
@@ -26,10 +27,13 @@ for link in root-*; do
 done
 echo "ready $$"
 read -r _`;
-/** Outside the namespaces, and in a session of its own, so that it also tidies up after Reins is killed. */
+/**
+ * Outside the namespaces, and in a session of its own, so that it also tidies up after Reins is killed. It starts
+ * before there is anything to tidy, and waits for a line that says the folder is laid out.
+ */
 const SUPERVISE = `
 trap '' HUP INT PIPE TERM
-"$@"
+read -r _ && "$@"
 tidy() { chmod -R u+rwx "./$1"; rm -rf "./$1"; }
 for name in $SCRATCH; do tidy "$name" || { sleep 1; tidy "$name"; }; done 2>/dev/null`;
 
@@ -49,7 +53,7 @@ export class ThrowawayCopy {
     const below = mountPoints().find((point) => roots.some((root) => point !== root && isInside(point, root)));
     if (below) throw new UserError(phrases.mountBelow(below));
     makePrivateFolder(home);
-    this.scratch = mkdtempSync(join(home, `${process.pid}-`));
+    this.scratch = join(home, `${process.pid}-${randomBytes(4).toString("hex")}`);
   }
 
   /** Whether or not this succeeds, `close` must follow. */
@@ -60,11 +64,6 @@ export class ThrowawayCopy {
       PATH: process.env.PATH,
       SCRATCH: [basename(scratch), ...namesIn(this.home).filter(isStale)].join(" "),
     };
-    for (const [i, root] of this.roots.entries()) symlinkSync(root, join(scratch, `root-${i}`));
-    for (const [i, cache] of caches.entries()) symlinkSync(cache, join(scratch, `cache-${i}`));
-    mkdirSync(join(scratch, "tmp"));
-    writeFileSync(join(scratch, "empty"), "");
-
     const hold = ["bwrap", ...newNamespaces(this.privileged), "--chdir", scratch, "sh", "-c", HOLD];
     const child = spawn("sh", ["-c", SUPERVISE, "sh", ...hold], { cwd: this.home, env, ...OWN_GROUP });
     const ended = new Promise((resolve) => child.on("close", resolve).on("error", resolve));
@@ -74,6 +73,14 @@ export class ThrowawayCopy {
     child.stderr.on("data", (chunk) => {
       errors += chunk;
     });
+
+    mkdirSync(scratch, { mode: 0o700 });
+    for (const [i, root] of this.roots.entries()) symlinkSync(root, join(scratch, `root-${i}`));
+    for (const [i, cache] of caches.entries()) symlinkSync(cache, join(scratch, `cache-${i}`));
+    mkdirSync(join(scratch, "tmp"));
+    writeFileSync(join(scratch, "empty"), "");
+    child.stdin.write("\n");
+
     let said = "";
     for await (const chunk of child.stdout.iterator({ destroyOnReturn: false })) {
       said += chunk;
