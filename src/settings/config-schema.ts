@@ -1,10 +1,10 @@
 import { distance } from "fastest-levenshtein";
-import { parse, TomlError } from "smol-toml";
 import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import zh from "zod/v4/locales/zh-CN.js";
 import { HOOK_EVENTS } from "../core/events.ts";
 import { isObject } from "../core/text.ts";
+import { parseToml, TomlError } from "../host/toml.ts";
 import { compose, type Phrase, UserError } from "../i18n/phrase.ts";
 import { settings } from "../i18n/settings.ts";
 import { APIS } from "../model/endpoint.ts";
@@ -74,7 +74,7 @@ export type Tuning = NonNullable<Config["model"]>;
 
 /** An unknown key is a warning; a wrong value is an error that names the file and the key. */
 export function parseConfig(source: string, path: string, warnings: Phrase[]): Config {
-  const data = parseToml(source, path);
+  const data = tablesIn(source, path);
   const issuesIn = (locale: typeof en): z.core.$ZodIssue[] =>
     z.safeParse(SCHEMA, data, { error: locale().localeError }).error?.issues ?? [];
   const issues = { en: issuesIn(en), zh: issuesIn(zh) };
@@ -95,10 +95,9 @@ export function parseConfig(source: string, path: string, warnings: Phrase[]): C
   return data as Config;
 }
 
-function parseToml(source: string, path: string): unknown {
+function tablesIn(source: string, path: string): unknown {
   try {
-    // The parser keeps line ends in a multi-line string, where a shell would take the CR as part of a word.
-    return parse(source.replaceAll("\r\n", "\n"));
+    return parseToml(source);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");

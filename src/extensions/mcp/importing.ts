@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { parse as parseToml, TomlError } from "smol-toml";
 import type { JsonObject } from "../../core/events.ts";
 import { isObject } from "../../core/text.ts";
 import { readStrictText } from "../../host/files.ts";
+import { parseToml, TomlError } from "../../host/toml.ts";
 import { extensions } from "../../i18n/extensions.ts";
 import { mcp } from "../../i18n/mcp.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
@@ -69,7 +69,7 @@ function entriesIn(
 ): WrittenEntry[] {
   try {
     if (assistant === "Codex")
-      return entriesInTables(parseToml(readStrictText(path)?.replaceAll("\r\n", "\n") ?? "")).map((each) => ({
+      return entriesInTables(parseToml(readStrictText(path) ?? "")).map((each) => ({
         ...each,
         entry: fromCodex(each.entry),
       }));
