@@ -5,6 +5,7 @@ import { COMMAND_NAMES, OPTIONS, readArguments } from "../../src/cli/arguments.t
 import { place } from "../support/program.ts";
 
 const FILES = { "my folder/a.txt": "", "my.toml": "", "fixed.txt": "" };
+const PROMPT = "ready:";
 
 /** How each starts with no files of the user's, and loads the script. `reins` only shows the words that it gets. */
 const SHELLS = {
@@ -17,7 +18,7 @@ const SHELLS = {
     load: `autoload -U compinit; compinit -uD; source ~/script; reins() { printf '<%s>' "$@" end; echo; }`,
   },
   fish: {
-    args: ["--no-config", "--private"],
+    args: ["--no-config", "--private", "--init-command", "function fish_prompt; echo $PS1; end"],
     load: "source ~/script; function reins; printf '<%s>' $argv end; echo; end",
   },
 };
@@ -30,13 +31,17 @@ async function open(shell, language, load = SHELLS[shell].load) {
   const { stdout } = await here.run(["completions", shell, "--lang", language]);
   here.home.write("script", stdout);
   here.home.write("functions/_reins", stdout);
-  const terminal = openTerminal(shell, SHELLS[shell].args, { cwd: here.work.root, env: here.env(), rows: 300 });
+  const env = here.env({ PS1: PROMPT });
+  const terminal = openTerminal(shell, SHELLS[shell].args, { cwd: here.work.root, env, rows: 300 });
   onTestFinished(() => void terminal.kill());
   const answers = () => terminal.lines.filter((line) => /^<.*end>$/.test(line));
+  // Keys that come before the prompt are echoed by the terminal, into the shell's output.
+  const isReady = () => terminal.text.trim().split("\n").at(-1) === PROMPT;
+  await terminal.until(isReady);
   const enter = async (keys) => {
     const count = answers().length;
     terminal.type(`${keys}\r`);
-    await terminal.until(() => answers().length > count);
+    await terminal.until(() => answers().length > count && isReady());
     return answers()[count].slice(1, -"<end>".length).split(/><|>$/).filter(Boolean);
   };
   await enter(`${load}; reins`);
