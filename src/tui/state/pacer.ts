@@ -1,5 +1,4 @@
-/** A little over 30 frames a second. */
-const FRAME_MS = 30;
+const FRAME_MS = 1000 / 30;
 /** The share of wall time that drawing may take: for what the program does, and for what the user does. */
 const SHARE = { soon: 0.2, now: 0.5 };
 /** A frame during which the machine slept seems to have cost hours. */
