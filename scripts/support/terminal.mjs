@@ -1,4 +1,5 @@
 // A real pseudo-terminal and emulator, for the tests, the benchmark and the README's picture.
+import { readSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { spawn } from "@lydell/node-pty";
 import xterm from "@xterm/headless";
@@ -8,6 +9,20 @@ const PATIENCE_MS = 20_000;
 function shows(text, wanted) {
   if (typeof wanted === "function") return wanted(text);
   return wanted instanceof RegExp ? wanted.test(text) : text.includes(wanted);
+}
+
+/** Node takes a short read after the program's exit for the end, but a pseudo-terminal hands out only 4 KB at a time. */
+function readRest(fd) {
+  const pieces = [];
+  try {
+    do {
+      const piece = Buffer.alloc(4096);
+      pieces.push(piece.subarray(0, readSync(fd, piece)));
+    } while (pieces.at(-1).length > 0);
+  } catch (error) {
+    if (!["EIO", "EAGAIN"].includes(error.code)) throw error;
+  }
+  return Buffer.concat(pieces).toString();
 }
 
 export function openTerminal(file, args, { cwd, env, columns = 140, rows = 40 }) {
@@ -44,10 +59,12 @@ export function openTerminal(file, args, { cwd, env, columns = 140, rows = 40 })
     },
     kill: (signal = "SIGKILL") => running && pty.kill(signal),
   };
-  pty.onData((data) => {
+  const show = (data) => {
     terminal.raw += data;
     screen.write(data);
-  });
+  };
+  pty.onData(show);
+  if (process.platform !== "win32") pty.on("end", () => show(readRest(pty.fd)));
   screen.onData((answer) => running && pty.write(answer));
   return terminal;
 }

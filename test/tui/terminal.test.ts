@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { DONE, serve, shell } from "../support/endpoint.ts";
@@ -23,6 +24,13 @@ test.each(["SIGTERM", "SIGHUP", "SIGINT", "Ctrl+C"])("%s restores the terminal",
   else ui.kill(how);
   await ui.exited;
   expect(isRestored(ui)).toBe(true);
+});
+
+test("the tests' terminal gets all that a program wrote, however late it reads", async () => {
+  const ui = show(place(), { file: "sh", args: ["-c", "printf '%6000s' END"] });
+  spawnSync("sleep", ["0.3"]);
+  await ui.exited;
+  expect(ui.raw).toBe("END".padStart(6000));
 });
 
 test.each(["SIGTERM", "SIGHUP", "closing the terminal"])("%s during a command leaves it undoable", async (how) => {
