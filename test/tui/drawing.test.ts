@@ -41,6 +41,15 @@ test.each([
   expect(Math.max(...lines.map((line) => width(line)))).toBeLessThanOrEqual(60);
 });
 
+test("nesting is given up long before the stack is full", async () => {
+  const emphasis = (depth) => shown(drawMarkdown(`${"*a ".repeat(depth)}deep${" a*".repeat(depth)}`, 60));
+  expect([emphasis(50).includes("*"), emphasis(150).includes("*")]).toEqual([false, true]);
+  highlight("", "js");
+  await highlighter.loading;
+  const isColoured = (code) => highlight(code, "js") !== code;
+  expect([10, 150, 6000].map((depth) => isColoured("`${".repeat(depth)))).toEqual([true, false, false]);
+});
+
 test("an item that cannot be drawn is shown as plain text", () => {
   expect(shown(drawItem({ type: "user", text: "still here", attachments: [null] }, LOOK))).toContain("still here");
 });

@@ -6,6 +6,8 @@ type Lowlight = ReturnType<typeof createLowlight>;
 type Node = ReturnType<Lowlight["highlight"]>["children"][number];
 
 const LONGEST_HIGHLIGHTED = 20_000;
+/** Painting must not fill the stack. See `markdown-lexer.ts`. */
+const DEEPEST_HIGHLIGHTED = 100;
 const PAINTS: [RegExp, Paint][] = [
   [/comment|quote|meta/, dim],
   [/keyword|selector-tag|name$/, magenta],
@@ -36,10 +38,15 @@ export function highlight(code: string, language = ""): string {
     highlighter.loaded.emit();
   });
   if (!lowlight?.registered(name)) return code;
-  if (last.name !== name || last.code !== code)
-    last = { name, code, painted: lowlight.highlight(name, code).children.map(paint).join("") };
+  if (last.name !== name || last.code !== code) {
+    const { children } = lowlight.highlight(name, code);
+    last = { name, code, painted: fits(children, DEEPEST_HIGHLIGHTED) ? children.map(paint).join("") : code };
+  }
   return last.painted;
 }
+
+const fits = (nodes: Node[], depth: number): boolean =>
+  nodes.every((node) => node.type !== "element" || (depth > 0 && fits(node.children, depth - 1)));
 
 function paint(node: Node): string {
   if (node.type !== "element") return node.type === "text" ? node.value : "";

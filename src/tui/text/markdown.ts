@@ -1,8 +1,9 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import { lookUp } from "../../core/text.ts";
 import { glyphs } from "./glyphs.ts";
 import { highlight } from "./highlight.ts";
 import { clean, fit, hang, wrap } from "./lines.ts";
+import { blocksIn } from "./markdown-lexer.ts";
 import { bold, cyan, dim, italic, strikethrough, underline } from "./style.ts";
 import width from "./width.ts";
 
@@ -25,7 +26,7 @@ export class Markdown {
   draw(text: string): string[] {
     for (let size = SLICE; !this.#asWritten; size += SLICE) {
       const source = text.slice(this.#consumed, this.#consumed + size);
-      const blocks = source.length > LONGEST_BLOCK ? undefined : unlessTooDeep(() => blocksIn(source));
+      const blocks = source.length > LONGEST_BLOCK ? undefined : unlessItFails(() => blocksIn(source));
       if (!blocks) break;
       // What follows can still change the meaning of the last two blocks.
       const settled = blocks.slice(0, -2);
@@ -46,7 +47,7 @@ export class Markdown {
 
   #drawBlocks(tokens: Token[]): string[] {
     const { columns } = this;
-    return tokens.flatMap((token) => unlessTooDeep(() => drawBlocks([token], columns)) ?? wrap(token.raw, columns));
+    return tokens.flatMap((token) => unlessItFails(() => drawBlocks([token], columns)) ?? wrap(token.raw, columns));
   }
 
   #drawAsWritten(text: string): string[] {
@@ -60,22 +61,16 @@ export class Markdown {
   }
 }
 
-/** Nesting can exhaust the stack, or the columns. */
-function unlessTooDeep<Value>(work: () => Value): Value | undefined {
+/** Nesting can be too deep for the lexer, or for the columns. Whatever the cause, the text is then shown as written. */
+function unlessItFails<Value>(work: () => Value): Value | undefined {
   try {
     return work();
-  } catch (error) {
-    // A regular expression that is first compiled on a full stack is said to be invalid.
-    if (error instanceof RangeError || error instanceof SyntaxError) return undefined;
-    throw error;
+  } catch {
+    return undefined;
   }
 }
 
 export const drawMarkdown = (text: string, columns: number): string[] => new Markdown(columns).draw(clean(text));
-
-/** A list counts as its items, so that a long one settles as it streams. */
-const blocksIn = (source: string): Token[] =>
-  Lexer.lex(source, { gfm: true }).flatMap((token) => (token.type === "list" ? token.items : token));
 
 const trimmed = (lines: string[]): string[] =>
   lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);
