@@ -32,11 +32,15 @@ export interface CommandLine {
 const PLAIN_NODES = new Set(["Script", "Statement", "AndOr", "Pipeline", "Command"]);
 const LITERAL_NODES = new Set(["Word", "Literal", "SingleQuoted", "DoubleQuoted", "Glob"]);
 const NEAREST_FEEDERS = 20;
+/** In syntax nodes. A full stack cannot always be caught. */
+const DEEPEST = 500;
 
 export function parseCommandLine(source: string): CommandLine {
   const line: CommandLine = { commands: [], plain: true, writesTo: [], substituted: [] };
+  let depth = 0;
 
   function visit(node: SyntaxNode, text: string, inCommand: boolean, pipedFrom: SimpleCommand[]): void {
+    if (depth > DEEPEST) throw new Error("too deeply nested to see what runs");
     if (node.type === "Word" && quotedDocumentIn(node) !== undefined) {
       line.substituted.push(node.text.slice('"$('.length, -')"'.length));
       return;
@@ -51,9 +55,11 @@ export function parseCommandLine(source: string): CommandLine {
     const first = line.commands.length;
     const since = (): SimpleCommand[] => line.commands.slice(Math.max(first, line.commands.length - NEAREST_FEEDERS));
     const ownText = (node.type === "Script" && node.source) || text;
+    depth++;
     forEachChild(node, (child) =>
       visit(child, ownText, inCommand || command !== undefined, node.type === "Pipeline" ? since() : pipedFrom),
     );
+    depth--;
     if (command) command.fedBy = [...pipedFrom, ...since()];
   }
 

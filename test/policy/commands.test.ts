@@ -195,6 +195,16 @@ describe("dangers", () => {
     expect(verdictOn(line, { mode: "auto", sandboxReady: true })).toMatchObject({ action: "allow", reason: "sandbox" });
   });
 
+  test.each([
+    ["( ", " )"],
+    ["echo $(", ")"],
+    ["if a; then ", "; fi"],
+  ])("a command nested in %j is seen, or denied if it lies too deep", (opening, closing) => {
+    const nested = (depth) => verdictOn(`${opening.repeat(depth)}ls${closing.repeat(depth)}`, { mode: "full" });
+    expect(nested(20).action).toBe("allow");
+    for (const depth of [300, 5000]) expect(nested(depth)).toMatchObject({ action: "deny", reason: "gateError" });
+  });
+
   test("a command under more wrappers than are looked through is denied", () => {
     expect(verdictOn(`${"env ".repeat(12)}ls`, { mode: "full" })).toMatchObject({
       action: "deny",
