@@ -15,6 +15,7 @@ const SUMMARY = anyOf([
 ]);
 const FAILED =
   /^\s*(?:[✗✖✘×●❯]|\d+\) |not ok \d|--- FAIL|\(fail\)|_{3,} .* _{3,}$|---- .* ----$|Failed |panic:)|\b(?:FAIL|FAILED|FAILURE|ERROR)\b|^E {3}|AssertionError/;
+const UNITTEST_NAME = /^\w+ \([\w.]+\)$/;
 /** Fewer characters than this are not worth a file and a note. */
 const LEAST_SAVED = 600;
 const LEAST_PASSES = 10;
@@ -33,6 +34,7 @@ export function condenseTestLog(text: string, limit: number): { text: string; pa
   const isLog = (): boolean => lines.some((line) => fits(SUMMARY, line)) || text.startsWith("timed out");
   if (passes < LEAST_PASSES || !isLog()) return undefined;
   dropTapDetails(lines, dropped);
+  dropUnittestNames(lines, dropped);
   dropEmptyHeadings(lines, dropped);
   const kept = lines.filter((line, i) => !dropped[i] && (line.trim() || !dropped[i - 1]));
   const short = kept.join("\n");
@@ -47,6 +49,14 @@ function dropTapDetails(lines: string[], dropped: boolean[]): void {
     inBlock ||= line.trim() === "---" && Boolean(dropped[i - 1]);
     if (inBlock || /^\s+1\.\.\d+$/.test(line)) dropped[i] = true;
     if (line.trim() === "..." || indentOf(line) === 0) inBlock = false;
+  }
+}
+
+/** unittest puts the name of a doctest, or of a test with a docstring, on a line of its own above the verdict. */
+function dropUnittestNames(lines: string[], dropped: boolean[]): void {
+  for (const [i, line] of lines.entries()) {
+    const next = lines[i + 1] ?? "";
+    if (dropped[i + 1] && fits(UNITTEST_NAME, line) && next.endsWith(" ... ok")) dropped[i] = true;
   }
 }
 

@@ -20,6 +20,12 @@ test.each([
   ["pytest", (n) => `t.py::test_${n} PASSED  [ ${n}%]`, "t.py::test_sum FAILED [ 50%]\n", "1 failed, 80 passed in 1s"],
   ["unittest", (n) => `test_${n} (a.B.test_${n}) ... ok`, "test_sum (a.B) ... FAIL\n", "Ran 81 tests in 0.1s"],
   [
+    "unittest with docstrings and doctests",
+    (n) => `test_${n} (a.B.test_${n})\nCase ${n} works. ... ok\nf${n} (a)\nDoctest: a.f${n} ... ok`,
+    "test_sum (a.B.test_sum)\nSums add up. ... FAIL\n",
+    "Ran 161 tests in 0.1s",
+  ],
+  [
     "Go",
     (n) => `=== RUN   Test${n}\n--- PASS: Test${n} (0.00s)`,
     "    a_test.go:9: no\n--- FAIL: TestSum (0.00s)\n",
