@@ -51,8 +51,8 @@ const DIFFED = { files: 200, bytes: 500_000, characters: 1_000_000, ms: 20 };
 const ORDER: ChangedFile["change"][] = ["removed", "changed", "added"];
 const COMPLAINTS: [Obstacle["kind"], RegExp][] = [
   ["socket", /(listen|connect) EPERM|socket[^\n]{0,80}not permitted|\.sock[^\n]{0,80}not permitted/i],
-  ["rename", /EXDEV|cross-device link/i],
-  ["owner", /EOVERFLOW|value too large for defined data type/i],
+  ["rename", /\bEXDEV\b|cross-device link/i],
+  ["owner", /\bEOVERFLOW\b|value too large for defined data type/i],
 ];
 
 /** Runs a command on an overlay of the workspace, with no network, no sockets and nothing else to write to. */

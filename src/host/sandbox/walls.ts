@@ -8,19 +8,20 @@ import { realPath } from "../paths.ts";
 import { resolveTyped } from "../platform.ts";
 import type { Layout } from "./layout.ts";
 
-/** The system does not tell which write it refused, so the command's own complaint is read. */
-const REFUSED_WRITE = /read-only file ?system|EROFS|resource busy|EBUSY|只读文件系统|设备或资源忙/i;
+// The system does not tell what it refused, so the command's own complaint is read.
+// Error codes count only as whole words: "ModuleNotFoundError" holds ENOTFOUND.
+const REFUSED_WRITE = /read-only file ?system|resource busy|\b(?:EROFS|EBUSY)\b|只读文件系统|设备或资源忙/i;
 /** macOS refuses a write, a hidden file and the network in the same words. */
-const REFUSED_ON_MAC = /operation not permitted|EPERM|不允许的操作/i;
+const REFUSED_ON_MAC = /operation not permitted|\bEPERM\b|不允许的操作/i;
 const ABOUT_NETWORK = /connect|socket|listen|bind|sendto/i;
 const PATH = /['"`‘“]([^'"`’”\n]*[/.][^'"`’”\n]*)['"`’”]|(?<![\w/.:-])((?:~|\.[\w.]*)?\/[^\s'"`:,;)]+|\.mcp\.json)/g;
-const NOT_THERE = /no such file|ENOENT|没有那个文件/i;
+const NOT_THERE = /no such file|\bENOENT\b|没有那个文件/i;
 const NO_NETWORK =
-  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|network is unreachable|could not resolve host|failure in name resolution|UnknownHostException|nodename nor servname|域名解析|网络不可达/i;
+  /\b(?:EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b|network is unreachable|could not resolve host|failure in name resolution|UnknownHostException|nodename nor servname|域名解析|网络不可达/i;
 const REFUSED_CONNECTION = /refused|failed to connect|couldn't connect|could not connect|拒绝连接/i;
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?:[:/]|[^\n]{0,30}?port[ =])(\d{2,5})/gi;
 const NO_SOCKET =
-  /cannot connect to the docker daemon|(\.sock|\.s\.PGSQL)[^\n]*(refused|no such file)|(ECONNREFUSED|ENOENT)[^\n]*\.sock/i;
+  /cannot connect to the docker daemon|(\.sock|\.s\.PGSQL)[^\n]*(refused|no such file)|\b(ECONNREFUSED|ENOENT)\b[^\n]*\.sock/i;
 /** Changing these is for the system's own tools. */
 const SYSTEM =
   /^(\/private)?\/(usr|etc|bin|sbin|lib\w*|System|Library|Applications|boot|proc|sys|dev|run|var(?!\/(tmp|www)\/))(\/|$)/;
