@@ -19,6 +19,7 @@ const TIMEOUT_S = { usual: 120, longest: 3600 };
 const MOST_RUNNING_JOBS = 16;
 /** Long enough for a mistyped background command to fail in its own call. */
 const FIRST_LOOK_MS = 300;
+const KEPT_INSIDE = "[The user kept this command in the sandbox. Do not ask again for what was blocked before.]";
 
 export const runCommand: BuiltInTool<Args> = {
   name: "run_command",
@@ -38,10 +39,14 @@ export const runCommand: BuiltInTool<Args> = {
     const timeout = timeout_s && timeout_s > 0 && !background ? Math.min(timeout_s, TIMEOUT_S.longest) : undefined;
     return {
       effect: { kind: "command", line: command, folder, outsideSandbox: outside_sandbox, background, timeout },
-      run: (run) =>
-        background
-          ? startJob(context.shell, command, { ...run, folder })
-          : runToEnd(context.shell, command, timeout ?? TIMEOUT_S.usual, { ...run, folder }),
+      async run(run) {
+        const outcome = background
+          ? await startJob(context.shell, command, { ...run, folder })
+          : await runToEnd(context.shell, command, timeout ?? TIMEOUT_S.usual, { ...run, folder });
+        // Or the model would take the same wall as a reason to ask again.
+        const keptInside = outside_sandbox && run.sandboxed && outcome.status === "failed";
+        return keptInside ? { ...outcome, text: `${outcome.text}\n${KEPT_INSIDE}` } : outcome;
+      },
     };
   },
 };
@@ -102,8 +107,7 @@ export function takeOutput(command: Command): { output: string; walls?: Wall[] }
   const output = command.output.take(command.exit !== undefined).trimEnd();
   const walls = command.walls(output);
   if (walls.length === 0) return { output };
-  const next =
-    "If the task needs that, repeat the call with outside_sandbox: the user is asked, and can open just that.";
+  const next = "If the task needs that, repeat the call with outside_sandbox, and the user is asked.";
   return { output: `${output}\n[${explainWalls(walls).en} ${next}]`.trimStart(), walls };
 }
 

@@ -68,6 +68,16 @@ test("a failure in the sandbox names the way out", async ({ skip }) => {
   expect(await told("false")).toBe("exit code 1");
 });
 
+test("a command that asked to leave the sandbox, and failed inside it, is told where it ran", async ({ skip }) => {
+  const { use, sandbox } = bench();
+  const problem = await sandbox.check();
+  skip(problem !== undefined, problem);
+  const told = async (command, sandboxed) =>
+    (await use("run_command", { command, outside_sandbox: true }, { sandboxed })).text;
+  expect(await told("false", true)).toContain("The user kept this command in the sandbox");
+  expect([await told("false", false), await told("echo fine", true)]).toEqual(["exit code 1", "fine"]);
+});
+
 describe("jobs", () => {
   test("give each piece of output once, and stop with their whole tree", async () => {
     const box = bench();
