@@ -80,6 +80,11 @@ export const sandbox = {
       `In the sandbox, the cache ${withTilde(path)} is read-only (${cause}).`,
       `在沙箱中，缓存 ${withTilde(path)} 是只读的（${cause}）。`,
     ),
+  unseenOnPath: (folder: string) =>
+    t(
+      `The sandbox cannot see ${withTilde(folder)}, which is on your PATH, so other programs of the same names may run there.`,
+      `沙箱看不到 PATH 中的 ${withTilde(folder)}，因此在沙箱中运行的可能是别处的同名程序。`,
+    ),
   toOpen: (flags: string) => t(`To open it: ${flags}`, `如需放行，请使用：${flags}`),
   offer: (names: string) => t(`Enter opens ${names} to the sandbox and goes on`, `按 Enter 向沙箱放行 ${names} 并继续`),
   opened: (names: string) => t(`I have opened ${names} to the sandbox. Go on.`, `我已向沙箱放行 ${names}，请继续。`),

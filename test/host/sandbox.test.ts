@@ -90,6 +90,24 @@ describe.runIf(starts)("in bubblewrap", () => {
     },
   );
 
+  test("a folder on PATH is found through a link that is out of sight, and one that is out of sight is named once", async () => {
+    vi.stubEnv("TMPDIR", "/var/tmp");
+    const installed = tempFolder();
+    installed.write("bin/linked", "#!/bin/sh\necho found", 0o755);
+    vi.stubEnv("TMPDIR", "/tmp");
+    const covered = tempFolder({ "venv/bin/a": "" });
+    symlinkSync(installed.root, covered.path("shell"));
+    vi.stubEnv(
+      "PATH",
+      `${covered.path("shell/bin")}:${covered.path("venv/bin")}:${covered.path("gone")}:${process.env.PATH}`,
+    );
+    const { run, warnings } = setUp();
+    expect([(await run("linked")).text, (await run("linked")).text]).toEqual(["found\n", "found\n"]);
+    expect(warnings.filter((warning) => warning.includes(covered.root))).toEqual([
+      expect.stringContaining(`cannot see ${covered.path("venv/bin")},`),
+    ]);
+  });
+
   test("the temporary folder is private, lasts between commands, and goes at the end", async () => {
     const other = tempFolder({ a: "" });
     const { sandbox, run } = setUp();

@@ -17,6 +17,7 @@ import { finished, type Processes } from "../processes.ts";
 import { bubblewrap } from "../sandbox/bubblewrap.ts";
 import { findCaches } from "../sandbox/caches.ts";
 import { type Layout, layoutOf } from "../sandbox/layout.ts";
+import { searchPathIn } from "../sandbox/search-path.ts";
 import { wallsIn } from "../sandbox/walls.ts";
 import { UNATTENDED } from "../shell.ts";
 import { onDisk, readable } from "../snapshots/change.ts";
@@ -103,12 +104,13 @@ async function runIn(
   const mounts = { ...layout, caches, temp: join(scratch, "tmp"), empty: join(scratch, "empty") };
   const withFilter = ["sh", "-c", 'exec "$@" 9<"$0"', join(scratch, "filter")];
   const confined = [...bubblewrap(mounts, folder, privileged), "--seccomp", "9"];
+  const searchPath = searchPathIn(env, layout, caches).env;
   const output = new Output();
   const startedAt = performance.now();
   const running = await processes.start({
     argv: [...withFilter, ...copy.join, ...confined, ...shellArgv(`exec 2>&1; ${line}`)],
     cwd: "/",
-    env: { ...env, ...UNATTENDED, PWD: folder, TMPDIR: "/tmp", npm_config_update_notifier: "false" },
+    env: { ...env, ...searchPath, ...UNATTENDED, PWD: folder, TMPDIR: "/tmp", npm_config_update_notifier: "false" },
     onStdout: (chunk) => output.add(chunk),
   });
   const previews = setInterval(() => show(output.preview), PREVIEW_EVERY_MS);

@@ -30,17 +30,21 @@ export function bubblewrap(mounts: Mounts, folder: string, privileged: boolean):
   ].flat();
 }
 
-function mountArguments({ roots, gitFolders, readOnly, hidden, shown, temp, empty, caches }: Mounts): string[] {
+/** Whether a real path lies under a folder that the sandbox replaces, and is not shown there again. */
+export function isCovered(path: string, { roots, gitFolders, shown, hidden }: Layout, caches: string[]): boolean {
+  const visible = [...roots, ...gitFolders, ...caches, ...shown];
+  return [RUN, "/tmp", "/dev", ...hidden].some(
+    (cover) => isInside(path, cover) && !visible.some((open) => isInside(open, cover) && isInside(path, open)),
+  );
+}
+
+function mountArguments({ temp, empty, caches, ...layout }: Mounts): string[] {
+  const { roots, gitFolders, readOnly, hidden, shown } = layout;
   const guarded = readOnly.filter(existsSync);
   const hiddenFolders = hidden.filter((path) => statSync(path).isDirectory());
-  const visible = [...roots, ...gitFolders, ...caches, ...shown];
-  const isCovered = (path: string): boolean =>
-    [RUN, "/tmp", "/dev", ...hiddenFolders].some(
-      (cover) => isInside(path, cover) && !visible.some((open) => isInside(open, cover) && isInside(path, open)),
-    );
   const blanks = [
     ...hidden.filter((path) => !hiddenFolders.includes(path)),
-    ...unixSockets().filter((path) => !isCovered(path)),
+    ...unixSockets().filter((path) => !isCovered(path, layout, caches)),
   ];
   // As a mount point, a folder of git's cannot be swapped for a copy with other hooks.
   const pinned = guarded.flatMap((path) =>

@@ -17,6 +17,7 @@ import { Keeper } from "./keeper.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { Network, type NetworkHooks } from "./network.ts";
 import { holdPlace } from "./placeholders.ts";
+import { searchPathIn } from "./search-path.ts";
 import { watchForSettings } from "./set-aside.ts";
 import { wallsIn } from "./walls.ts";
 
@@ -63,6 +64,7 @@ export class Sandbox {
   /** Each removes a placeholder, once no command is confined. */
   #placeholders: (() => void)[] = [];
   #running = 0;
+  #toldOfPath = new Set<string>();
   #closers: (() => void)[] = [];
 
   constructor(private readonly options: SandboxOptions) {}
@@ -105,7 +107,13 @@ export class Sandbox {
     return {
       argv,
       detach,
-      env: shared ? { ...this.#linuxEnv(), ...caches?.env, ...shared.network.env({ ...env, ...caches?.env }) } : {},
+      env: shared
+        ? {
+            ...this.#linuxEnv(layout, caches?.folders),
+            ...caches?.env,
+            ...shared.network.env({ ...env, ...caches?.env }),
+          }
+        : {},
       release: () => {
         stopWatching?.();
         if (--this.#running === 0) this.#removePlaceholders();
@@ -142,18 +150,28 @@ export class Sandbox {
     return [...keeper.join, ...bubblewrap(mounts, folder, keeper.privileged), ...shellArgv(script)];
   }
 
-  #linuxEnv(): Record<string, string> {
+  #linuxEnv(layout: Layout, caches: string[] = []): Record<string, string> {
     const mirrors = this.options.env.NPM_CONFIG_USERCONFIG ? "" : npmMirrors();
     // A command may have put a link there, which must not be followed.
     const path = join(this.#scratchFolder(), "tmp/.npmrc");
     if (mirrors) tolerate(["EEXIST"], () => writeFileSync(path, mirrors, { flag: "wx" }));
     return {
+      ...this.#searchPath(layout, caches),
       TMPDIR: "/tmp",
       // Or each npm command would run into the wall around the registry.
       npm_config_update_notifier: "false",
       PIP_DISABLE_PIP_VERSION_CHECK: "1",
       ...(mirrors && { npm_config_userconfig: "/tmp/.npmrc" }),
     };
+  }
+
+  #searchPath(layout: Layout, caches: string[]): Record<string, string> {
+    const { env, unseen } = searchPathIn(this.options.env, layout, caches);
+    for (const folder of unseen) {
+      if (!this.#toldOfPath.has(folder)) this.options.warn(phrases.unseenOnPath(folder));
+      this.#toldOfPath.add(folder);
+    }
+    return env;
   }
 
   /** Started again if something has killed it. */
