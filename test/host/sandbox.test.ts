@@ -19,7 +19,12 @@ const REPOSITORY = {
   ".mcp.json": "old",
 };
 
-function setUp(files = {}, { workspace = "shop", under = "/var/tmp", ...options } = {}) {
+/** npm adds folders of the checkout, which would bring a warning if that lies where the sandbox cannot see. */
+const SEEN_PATH = process.env.PATH.split(":")
+  .filter((folder) => !/^\/(tmp|run|dev)\//.test(folder))
+  .join(":");
+
+function setUp(files = {}, { workspace = "shop", under = "/var/tmp", PATH = SEEN_PATH, ...options } = {}) {
   // The sandbox replaces all of /tmp, so a home folder there would seem hidden whatever the code did.
   vi.stubEnv("TMPDIR", under);
   const home = tempFolder({
@@ -31,7 +36,7 @@ function setUp(files = {}, { workspace = "shop", under = "/var/tmp", ...options 
   });
   for (const [name, text] of Object.entries(files)) home.write(`${workspace}/${name}`, text);
   vi.stubEnv("HOME", home.root);
-  const env = { PATH: process.env.PATH, HOME: home.root };
+  const env = { PATH, HOME: home.root };
   const { sandbox, shell, warnings } = shellIn(home.path(workspace), home.path(".reins"), env, options);
   const run = async (line, sandboxed = true) => {
     const command = await shell.start(line, { sandboxed });
@@ -97,15 +102,10 @@ describe.runIf(starts)("in bubblewrap", () => {
     vi.stubEnv("TMPDIR", "/tmp");
     const covered = tempFolder({ "venv/bin/a": "" });
     symlinkSync(installed.root, covered.path("shell"));
-    vi.stubEnv(
-      "PATH",
-      `${covered.path("shell/bin")}:${covered.path("venv/bin")}:${covered.path("gone")}:${process.env.PATH}`,
-    );
-    const { run, warnings } = setUp();
+    const PATH = [...["shell/bin", "venv/bin", "gone"].map((name) => covered.path(name)), SEEN_PATH].join(":");
+    const { run, warnings } = setUp({}, { PATH });
     expect([(await run("linked")).text, (await run("linked")).text]).toEqual(["found\n", "found\n"]);
-    expect(warnings.filter((warning) => warning.includes(covered.root))).toEqual([
-      expect.stringContaining(`cannot see ${covered.path("venv/bin")},`),
-    ]);
+    expect(warnings).toEqual([expect.stringContaining(`cannot see ${covered.path("venv/bin")},`)]);
   });
 
   test("the temporary folder is private, lasts between commands, and goes at the end", async () => {
