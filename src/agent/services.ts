@@ -9,7 +9,7 @@ import { Processes } from "../host/processes.ts";
 import { Sandbox } from "../host/sandbox/sandbox.ts";
 import { Secrets } from "../host/secrets.ts";
 import { Shell } from "../host/shell.ts";
-import type { Phrase } from "../i18n/phrase.ts";
+import { onceEach, type Phrase } from "../i18n/phrase.ts";
 import { addressIn, ruleOpening } from "../policy/hosts.ts";
 import { guardOn } from "../policy/paths.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -38,7 +38,6 @@ export class Services {
   readonly hooks: Hook[];
   /** The `host:` rules that the user has given for this run. */
   readonly openedHosts: string[] = [];
-  readonly #warned = new Set<string>();
 
   constructor(
     readonly settings: Settings,
@@ -88,10 +87,7 @@ export class Services {
   }
 
   /** For what would otherwise be said at every turn. */
-  readonly warnOnce = (phrase: Phrase): void => {
-    if (!this.#warned.has(phrase.en)) this.warn(phrase);
-    this.#warned.add(phrase.en);
-  };
+  readonly warnOnce = onceEach((phrase) => this.warn(phrase));
 
   /** Whether reading a file needs consent. */
   readonly isPrivate = (path: string): boolean => guardOn(path, this.settings) !== undefined;

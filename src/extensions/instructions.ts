@@ -6,7 +6,7 @@ import { realPath } from "../host/paths.ts";
 import { foldersFromRoot } from "../host/repository.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { guidance } from "../i18n/guidance.ts";
-import type { Phrase } from "../i18n/phrase.ts";
+import { onceEach, type Phrase } from "../i18n/phrase.ts";
 import type { Settings } from "../settings/settings.ts";
 import { type Gathered, gather } from "./guidance/gather.ts";
 import { InstructionFiles } from "./guidance/instruction-files.ts";
@@ -29,7 +29,7 @@ export class Instructions {
   readonly #read = new Map<string, Promise<Gathered>>();
   /** The skills of the folders that the model has worked in. */
   readonly #met = new Map<string, Skill[]>();
-  readonly #warned = new Set<string>();
+  readonly #warnOnce = onceEach((phrase) => this.warn(phrase));
 
   /** `folders` gives the workspace and those that count as it. */
   constructor(
@@ -131,11 +131,6 @@ export class Instructions {
       if (!problem) continue;
       this.#warnOnce(kind === "skipped" ? extensions.notLoaded(path, problem) : guidance.remark(path, problem));
     }
-  }
-
-  #warnOnce(phrase: Phrase): void {
-    if (!this.#warned.has(phrase.en)) this.warn(phrase);
-    this.#warned.add(phrase.en);
   }
 }
 

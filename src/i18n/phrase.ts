@@ -8,6 +8,15 @@ export const t = (en: string, zh: string): Phrase => ({ en, zh });
 /** Builds a phrase out of others. */
 export const compose = (build: (language: Language) => string): Phrase => t(build("en"), build("zh"));
 
+/** Passes each phrase on only the first time that it comes. */
+export function onceEach(say: (phrase: Phrase) => void): (phrase: Phrase) => void {
+  const said = new Set<string>();
+  return (phrase) => {
+    if (!said.has(phrase.en)) say(phrase);
+    said.add(phrase.en);
+  };
+}
+
 export const plural = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;
 
 /** Windows keeps its language in no variable. */

@@ -3,7 +3,7 @@ import { clip, compareText } from "../../core/text.ts";
 import type { Tool } from "../../core/tool.ts";
 import { extensions } from "../../i18n/extensions.ts";
 import { mcp } from "../../i18n/mcp.ts";
-import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
+import { onceEach, phraseOf } from "../../i18n/phrase.ts";
 import { parameters, text } from "../../tools/context.ts";
 import { customTool } from "../custom-tool.ts";
 import type { ExtensionContext } from "../plugins.ts";
@@ -33,7 +33,7 @@ export class Catalog {
   #sources = [OWN_SOURCE];
   /** The names that the model has found, the newest first. */
   #found: string[] = [];
-  readonly #warned = new Set<string>();
+  readonly #warnOnce = onceEach((phrase) => this.context.warn(phrase));
 
   constructor(private readonly context: ExtensionContext) {}
 
@@ -120,11 +120,6 @@ export class Catalog {
     } catch (error) {
       this.#warnOnce(extensions.notLoaded(source, phraseOf(error)));
     }
-  }
-
-  #warnOnce(phrase: Phrase): void {
-    if (!this.#warned.has(phrase.en)) this.context.warn(phrase);
-    this.#warned.add(phrase.en);
   }
 }
 

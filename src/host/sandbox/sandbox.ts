@@ -5,7 +5,7 @@ import { onExit } from "signal-exit";
 import type { Wall } from "../../core/events.ts";
 import { isInside } from "../../core/paths.ts";
 import { messageOf } from "../../core/text.ts";
-import type { Phrase } from "../../i18n/phrase.ts";
+import { onceEach, type Phrase } from "../../i18n/phrase.ts";
 import { sandbox as phrases } from "../../i18n/sandbox.ts";
 import { tolerate, UNWRITABLE } from "../errors.ts";
 import { realPath } from "../paths.ts";
@@ -64,7 +64,7 @@ export class Sandbox {
   /** Each removes a placeholder, once no command is confined. */
   #placeholders: (() => void)[] = [];
   #running = 0;
-  #toldOfPath = new Set<string>();
+  readonly #warnOnce = onceEach((phrase) => this.options.warn(phrase));
   #closers: (() => void)[] = [];
 
   constructor(private readonly options: SandboxOptions) {}
@@ -155,23 +155,16 @@ export class Sandbox {
     // A command may have put a link there, which must not be followed.
     const path = join(this.#scratchFolder(), "tmp/.npmrc");
     if (mirrors) tolerate(["EEXIST"], () => writeFileSync(path, mirrors, { flag: "wx" }));
+    const searchPath = searchPathIn(this.options.env, layout, caches);
+    for (const folder of searchPath.unseen) this.#warnOnce(phrases.unseenOnPath(folder));
     return {
-      ...this.#searchPath(layout, caches),
+      ...searchPath.env,
       TMPDIR: "/tmp",
       // Or each npm command would run into the wall around the registry.
       npm_config_update_notifier: "false",
       PIP_DISABLE_PIP_VERSION_CHECK: "1",
       ...(mirrors && { npm_config_userconfig: "/tmp/.npmrc" }),
     };
-  }
-
-  #searchPath(layout: Layout, caches: string[]): Record<string, string> {
-    const { env, unseen } = searchPathIn(this.options.env, layout, caches);
-    for (const folder of unseen) {
-      if (!this.#toldOfPath.has(folder)) this.options.warn(phrases.unseenOnPath(folder));
-      this.#toldOfPath.add(folder);
-    }
-    return env;
   }
 
   /** Started again if something has killed it. */
