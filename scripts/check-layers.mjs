@@ -29,7 +29,20 @@ const MAY_IMPORT = {
   settings: ["core", "i18n", "model/endpoint", "policy", "host"],
   extensions: ["core", "i18n", "policy", "host", "tools", "settings"],
   agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "extensions"],
-  tui: ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL, "host/foreground", "host/clipboard"],
+  frontends: [
+    "core",
+    "i18n",
+    "views",
+    "settings",
+    ...VERBS,
+    ...TERMINAL,
+    "cli/arguments",
+    "host/import-module",
+    "policy/rules",
+    "extensions/plugin-errors",
+    "host/foreground",
+    "host/clipboard",
+  ],
   cli: [
     "core",
     "i18n",
@@ -37,14 +50,14 @@ const MAY_IMPORT = {
     "settings",
     ...VERBS,
     ...TERMINAL,
-    "tui",
+    "frontends",
     "host/import-module",
     "policy/rules",
     "extensions/plugin-errors",
   ],
   "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition"],
 };
-const OWNERS = { ink: "tui", react: "tui", openai: "model", "cross-spawn": "host" };
+const OWNERS = { ink: "frontends", react: "frontends", openai: "model", "cross-spawn": "host" };
 /** Layers that compute and never touch a disk, a process or the network. */
 const PURE = ["core", "i18n", "policy", "views"];
 const EFFECTS = /^node:(fs|child_process|https?|net)\b/;

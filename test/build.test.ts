@@ -56,8 +56,8 @@ const errorsOf = (building) =>
 test("the substitutions reach the bundle", async () => {
   const code = await bundle(FILES);
   expect(code).not.toContain("never used");
-  expect(code).toContain("src/tui/text/width.ts");
-  expect(code).toContain("src/tui/text/join-rows.ts");
+  expect(code).toContain("src/frontends/tui/text/width.ts");
+  expect(code).toContain("src/frontends/tui/text/join-rows.ts");
   expect(code).toContain("fs-native-extensions/prebuilds/");
   expect(code).toContain("fetch = void 0");
   expect(code.match(/from "node-fetch"/g)).toHaveLength(3);

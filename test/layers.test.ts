@@ -6,8 +6,11 @@ import { tempFolder } from "./support/folder.ts";
 const CHECK = join(import.meta.dirname, "../scripts/check-layers.mjs");
 
 test.each([
-  [{ "tui/a.ts": 'import { Workspace } from "../agent/workspace.ts";' }, ""],
-  [{ "tui/a.ts": 'import type { Services } from "../agent/services.ts";' }, "tui may not import agent/services.ts"],
+  [{ "frontends/a.ts": 'import { Workspace } from "../agent/workspace.ts";' }, ""],
+  [
+    { "frontends/a.ts": 'import type { Services } from "../agent/services.ts";' },
+    "frontends may not import agent/services.ts",
+  ],
   [{ "cli/a.ts": 'import { Shell } from "../host/shell.ts";' }, "cli may not import host/shell.ts"],
   [{ "core/a.ts": 'import { readFileSync } from "node:fs";' }, "core is pure"],
   [

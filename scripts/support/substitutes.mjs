@@ -5,8 +5,8 @@ import { createRequire, isBuiltin } from "node:module";
 import { join, relative } from "node:path";
 
 const ROOT = join(import.meta.dirname, "../..");
-const FAST_WIDTH = join(ROOT, "src/tui/text/width.ts");
-const ROW_JOINER = join(ROOT, "src/tui/text/join-rows.ts");
+const FAST_WIDTH = join(ROOT, "src/frontends/tui/text/width.ts");
+const ROW_JOINER = join(ROOT, "src/frontends/tui/text/join-rows.ts");
 /** Modules that node-fetch imports whole, and that not every endpoint needs. They are loaded when first touched. */
 const RARELY_NEEDED = /^node:(https|zlib)\?node_modules.node-fetch\b/;
 

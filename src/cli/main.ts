@@ -2,10 +2,10 @@ import { onExit } from "signal-exit";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../core/text.ts";
 import { reportPluginError } from "../extensions/plugin-errors.ts";
+import { printError, printLine } from "../frontends/output.ts";
 import { cli } from "../i18n/cli.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { type Command, type Invocation, languageIn, readArguments } from "./arguments.ts";
-import { printError, printLine } from "./output.ts";
 
 /** Gives the exit code, or the command that the user has chosen to go on with. */
 type Run = (invocation: Invocation) => Promise<number | Command>;
@@ -27,7 +27,7 @@ const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
   redo: async () => (await import("./commands/undo.ts")).undoOrRedo,
   trust: async () => (await import("./commands/trust.ts")).trust,
   mcp: async () => (await import("./commands/mcp.ts")).mcp,
-  acp: async () => (await import("./acp/server.ts")).acp,
+  acp: async () => (await import("../frontends/acp/server.ts")).acp,
 };
 
 // In a console with no title, Node can abort when anything imports `node:process`, unless a title has been set.

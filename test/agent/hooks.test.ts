@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
-import { drawItem } from "../../src/tui/draw/chat-items.ts";
+import { drawItem } from "../../src/frontends/tui/draw/chat-items.ts";
 import { Chat } from "../../src/views/chat.ts";
 import { rowLine } from "../../src/views/row-summary.ts";
 import { Trace } from "../../src/views/trace.ts";

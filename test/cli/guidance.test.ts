@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { textOf } from "../agent/bench.ts";
+import { open } from "../frontends/tui/screen.ts";
 import { DONE, serve } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
-import { open } from "../tui/screen.ts";
 
 const FILES = {
   ".git/HEAD": "ref: refs/heads/main\n",

@@ -15,7 +15,7 @@ export async function chat(
   load = (): Promise<Settings> => settingsFor(invocation.options, invocation.choice.id),
 ): Promise<number | "demo"> {
   const front = frontEndFor(invocation);
-  if (front === "print") return (await import("./print.ts")).print(invocation, await load());
-  if (front === "plain") return (await import("./plain.ts")).plain(invocation, await load());
+  if (front === "print") return (await import("../../frontends/print/print.ts")).print(invocation, await load());
+  if (front === "plain") return (await import("../../frontends/plain/plain.ts")).plain(invocation, await load());
   return (await import("./screen.ts")).screen(invocation, load);
 }

@@ -1,8 +1,8 @@
+import { printLine } from "../../frontends/output.ts";
+import { runUi } from "../../frontends/tui/run.tsx";
 import { cli } from "../../i18n/cli.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { runUi } from "../../tui/run.tsx";
 import type { Invocation } from "../arguments.ts";
-import { printLine } from "../output.ts";
 
 const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 

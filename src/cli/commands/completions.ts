@@ -1,4 +1,5 @@
 import { lookUp } from "../../core/text.ts";
+import { printLine } from "../../frontends/output.ts";
 import { cli } from "../../i18n/cli.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import type { Invocation } from "../arguments.ts";
@@ -6,7 +7,6 @@ import { bashScript } from "../completions/bash.ts";
 import { fishScript } from "../completions/fish.ts";
 import { type SHELLS, type Vocabulary, vocabularyIn } from "../completions/vocabulary.ts";
 import { zshScript } from "../completions/zsh.ts";
-import { printLine } from "../output.ts";
 
 const SCRIPTS: Record<(typeof SHELLS)[number], (vocabulary: Vocabulary) => string> = {
   bash: bashScript,

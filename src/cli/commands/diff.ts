@@ -1,8 +1,8 @@
 import { patchFor } from "../../agent/patch.ts";
+import { printError, printLine } from "../../frontends/output.ts";
 import { commands } from "../../i18n/commands.ts";
 import type { Phrase } from "../../i18n/phrase.ts";
 import type { Invocation } from "../arguments.ts";
-import { printError, printLine } from "../output.ts";
 import { readStored } from "./stored.ts";
 
 export async function diff(invocation: Invocation): Promise<number> {

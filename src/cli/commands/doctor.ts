@@ -1,12 +1,12 @@
 import { checkEndpoint, type Finding } from "../../agent/diagnostics/endpoint.ts";
 import { surveyGuidance } from "../../agent/diagnostics/guidance.ts";
 import { checkMachine } from "../../agent/diagnostics/machine.ts";
+import { printLine } from "../../frontends/output.ts";
+import { warningsOf } from "../../frontends/print/headless.ts";
 import { FINDING_MARKS, doctor as phrases } from "../../i18n/doctor.ts";
 import { compose, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
 import { loadSettings, type Options } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
-import { warningsOf } from "../chat/headless.ts";
-import { printLine } from "../output.ts";
 
 const ok = (phrase: Phrase): Finding => ({ level: "ok", phrase });
 const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });

@@ -1,6 +1,6 @@
+import { printLine } from "../../frontends/output.ts";
 import { toMarkdown } from "../../views/markdown.ts";
 import type { Invocation } from "../arguments.ts";
-import { printLine } from "../output.ts";
 import { readStored } from "./stored.ts";
 
 export async function exportConversation(invocation: Invocation): Promise<number> {

@@ -2,14 +2,14 @@ import { createInterface } from "node:readline";
 import { type McpServer, type Servers, Workspace } from "../../agent/workspace.ts";
 import type { JsonObject } from "../../core/events.ts";
 import { isObject, tryJson } from "../../core/text.ts";
+import { printError, printLine } from "../../frontends/output.ts";
+import { warningsOf } from "../../frontends/print/headless.ts";
 import { mcp as phrases } from "../../i18n/mcp.ts";
 import { type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { showHidden } from "../../views/card.ts";
 import type { Invocation } from "../arguments.ts";
 import { chat } from "../chat/chat.ts";
-import { warningsOf } from "../chat/headless.ts";
-import { printError, printLine } from "../output.ts";
 import type { ServerCommand } from "../server-arguments.ts";
 
 const wrong = (phrase: Phrase): UserError => new UserError(phrase, 2);

@@ -1,9 +1,9 @@
 import { listModels } from "../../agent/models.ts";
+import { printError, printLine } from "../../frontends/output.ts";
+import { warningsOf } from "../../frontends/print/headless.ts";
 import { cli } from "../../i18n/cli.ts";
 import { connectionOf, loadSettings } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
-import { warningsOf } from "../chat/headless.ts";
-import { printError, printLine } from "../output.ts";
 
 export async function models({ options, language }: Invocation): Promise<number> {
   const settings = await loadSettings(options);

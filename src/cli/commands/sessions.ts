@@ -1,11 +1,11 @@
 import { storedConversations } from "../../agent/stored-conversations.ts";
 import type { Event } from "../../core/events.ts";
+import { printError, printLine } from "../../frontends/output.ts";
 import { formatTime, oneLine } from "../../i18n/format.ts";
 import { stored } from "../../i18n/stored.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { Chat, textOf } from "../../views/chat.ts";
 import type { Invocation } from "../arguments.ts";
-import { printError, printLine } from "../output.ts";
 
 const AROUND = { before: 30, length: 100 };
 

@@ -1,8 +1,8 @@
 import { findConversation, settingsFor, storedConversations } from "../../agent/stored-conversations.ts";
 import type { Event } from "../../core/events.ts";
+import { printError } from "../../frontends/output.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
-import { printError } from "../output.ts";
 
 export interface Stored {
   settings: Settings;

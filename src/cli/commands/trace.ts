@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import manifest from "../../../package.json" with { type: "json" };
 import { messageOf } from "../../core/text.ts";
+import { printError, printLine } from "../../frontends/output.ts";
 import { resolveTyped } from "../../host/platform.ts";
 import { cli } from "../../i18n/cli.ts";
 import { UserError } from "../../i18n/phrase.ts";
@@ -10,7 +11,6 @@ import { rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
 import { Trace } from "../../views/trace.ts";
 import type { Invocation } from "../arguments.ts";
-import { printError, printLine } from "../output.ts";
 import { readStored } from "./stored.ts";
 
 export async function trace(invocation: Invocation): Promise<number> {

@@ -1,8 +1,8 @@
+import { printLine } from "../../frontends/output.ts";
 import { settings as phrases } from "../../i18n/settings.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { showHidden } from "../../views/card.ts";
 import type { Invocation } from "../arguments.ts";
-import { printLine } from "../output.ts";
 
 export async function trust({ options, language }: Invocation): Promise<number> {
   const { trust: folder, workspace } = await loadSettings(options);

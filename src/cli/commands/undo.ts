@@ -1,10 +1,10 @@
 import type { Conversation } from "../../agent/conversation.ts";
 import { settingsFor } from "../../agent/stored-conversations.ts";
 import { Workspace } from "../../agent/workspace.ts";
+import { printError, printLine } from "../../frontends/output.ts";
 import type { Language } from "../../i18n/phrase.ts";
 import { isComplete, type UndoOptions, undoLines } from "../../views/undo-report.ts";
 import type { Invocation } from "../arguments.ts";
-import { printError, printLine } from "../output.ts";
 
 const MOST_NAMED = 1000;
 

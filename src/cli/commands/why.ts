@@ -1,9 +1,9 @@
 import { originOf } from "../../agent/why.ts";
+import { printLine } from "../../frontends/output.ts";
 import { resolveTyped } from "../../host/platform.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { explainOrigin } from "../../views/why.ts";
 import type { Invocation } from "../arguments.ts";
-import { printLine } from "../output.ts";
 
 export async function why({ text, options, language }: Invocation): Promise<number> {
   const settings = await loadSettings(options);

@@ -1,12 +1,12 @@
 import type { Conversation } from "../../agent/conversation.ts";
 import { settingsFor } from "../../agent/stored-conversations.ts";
 import { planWorkflow, runWorkflow } from "../../agent/workflow.ts";
+import { printError, printLine } from "../../frontends/output.ts";
+import { readLines } from "../../frontends/plain/lines.ts";
+import { conclude, withConversation } from "../../frontends/print/headless.ts";
 import { extensions } from "../../i18n/extensions.ts";
 import type { Invocation } from "../arguments.ts";
 import { chat, frontEndFor } from "../chat/chat.ts";
-import { conclude, withConversation } from "../chat/headless.ts";
-import { readLines } from "../chat/lines.ts";
-import { printError, printLine } from "../output.ts";
 
 /** With no goal, continues the conversation's unfinished workflow. */
 export async function workflow(invocation: Invocation): Promise<number | "demo"> {

@@ -1,13 +1,13 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { printError } from "../../frontends/output.ts";
 import { resolveTyped } from "../../host/platform.ts";
 import { demo as phrases } from "../../i18n/demo.ts";
 import { connect } from "../../settings/connection.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
 import type { Invocation } from "../arguments.ts";
 import { chat, frontEndFor } from "../chat/chat.ts";
-import { printError } from "../output.ts";
 import { serveScript } from "./server.ts";
 
 /** The real program, with a scripted model on loopback in place of the user's endpoint and extensions. */

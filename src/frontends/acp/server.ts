@@ -1,0 +1,171 @@
+import { Readable, Writable } from "node:stream";
+import {
+  type AgentContext,
+  agent,
+  methods,
+  ndJsonStream,
+  PROTOCOL_VERSION,
+  RequestError,
+  type ResumeSessionRequest,
+} from "@agentclientprotocol/sdk";
+import manifest from "../../../package.json" with { type: "json" };
+import { storedChoices, storedConversations } from "../../agent/stored-conversations.ts";
+import type { ConversationChoice } from "../../agent/workspace.ts";
+import type { Invocation } from "../../cli/arguments.ts";
+import { stopBeforeDying } from "../../host/signals.ts";
+import { phraseOf } from "../../i18n/phrase.ts";
+import { stored } from "../../i18n/stored.ts";
+import { loadSettings, type Settings } from "../../settings/settings.ts";
+import { keepStdoutClean } from "../output.ts";
+import { authMethods, logInAtTerminal, requireLogin, SAVED_LOGIN } from "./auth.ts";
+import { listSessions } from "./listing.ts";
+import { invalid } from "./options.ts";
+import { EditorSession } from "./session.ts";
+
+/** With no id, a new session. */
+type Wanted = Omit<ResumeSessionRequest, "sessionId"> & { sessionId?: string };
+
+const ERROR_CODES = { internal: -32603, notFound: -32002 };
+
+/** Serves the Agent Client Protocol on stdio until the editor closes it. */
+export async function acp(invocation: Invocation): Promise<number> {
+  const { options, language, flags } = invocation;
+  if (flags.setup) return logInAtTerminal(invocation);
+  keepStdoutClean();
+  const sessions = new Map<string, EditorSession>();
+  stopBeforeDying(() => Promise.all([...sessions.values()].map(({ workspace }) => workspace.stop())));
+  let showsNotices = false;
+  /** A folder may bring its own endpoint, and `authenticate` names none. */
+  let lastFolder = process.cwd();
+  /** By this code an editor knows to start a new session instead. */
+  const notFound = (id: string): RequestError =>
+    new RequestError(ERROR_CODES.notFound, stored.noSuchConversation(id)[language]);
+  const find = (id: string): EditorSession => {
+    const session = sessions.get(id);
+    if (!session) throw notFound(id);
+    return session;
+  };
+  // An editor starts Reins wherever it likes, so the session's folder stands for the start folder.
+  const settingsIn = (cwd: string, added: string[] = []): Promise<Settings> =>
+    loadSettings(
+      { ...options, workspace: cwd, addedFolders: [...(options.addedFolders ?? []), ...added] },
+      process.env,
+      cwd,
+    );
+  const open = async (wanted: Wanted, client: AgentContext, replay: boolean): Promise<EditorSession> => {
+    const { cwd, additionalDirectories, mcpServers = [], sessionId: id } = wanted;
+    const settings = await settingsIn(cwd, additionalDirectories);
+    lastFolder = cwd;
+    requireLogin(settings, language);
+    const known = id === undefined ? undefined : sessions.get(id);
+    const choice = id === undefined ? {} : choiceFor(id, settings, known?.workspace.settings.store === settings.store);
+    if (!choice) throw notFound(String(id));
+    await known?.workspace.close();
+    const session = new EditorSession(settings, choice, { client, language, showsNotices });
+    await session.start(mcpServers, replay).catch(async (error) => {
+      await session.workspace.close();
+      throw error;
+    });
+    sessions.set(session.conversation.id, session);
+    return session;
+  };
+  /** The editor shows an error's message, so it must be the whole sentence. */
+  const explained =
+    <Context, Response>(handler: (context: Context) => Promise<Response>) =>
+    (context: Context): Promise<Response> =>
+      handler(context).catch((error) => {
+        throw error instanceof RequestError ? error : new RequestError(ERROR_CODES.internal, phraseOf(error)[language]);
+      });
+
+  const { session } = methods.agent;
+  const connection = agent({ name: manifest.name })
+    .onRequest(methods.agent.initialize, ({ params }) => {
+      showsNotices = Boolean(params.clientCapabilities?.session?.notices);
+      return {
+        protocolVersion: PROTOCOL_VERSION,
+        agentInfo: { name: manifest.name, version: manifest.version },
+        authMethods: authMethods(params.clientCapabilities, language),
+        agentCapabilities: {
+          loadSession: true,
+          promptCapabilities: { image: true, embeddedContext: true },
+          mcpCapabilities: { http: true },
+          sessionCapabilities: { list: {}, resume: {}, close: {}, additionalDirectories: {} },
+        },
+      };
+    })
+    .onRequest(
+      methods.agent.authenticate,
+      explained(async ({ params }) => {
+        if (params.methodId !== SAVED_LOGIN) throw invalid(params.methodId, [SAVED_LOGIN], language);
+        requireLogin(await settingsIn(lastFolder), language);
+        for (const each of sessions.values()) {
+          each.options.reconnect(await settingsIn(each.workspace.settings.workspace));
+          each.announceOptions();
+        }
+        return {};
+      }),
+    )
+    .onRequest(
+      session.new,
+      explained(async ({ params, client }) => {
+        const opened = await open(params, client, false);
+        return { sessionId: opened.conversation.id, ...opened.state };
+      }),
+    )
+    .onRequest(
+      session.load,
+      explained(async ({ params, client }) => (await open(params, client, true)).state),
+    )
+    .onRequest(
+      session.resume,
+      explained(async ({ params, client }) => (await open(params, client, false)).state),
+    )
+    .onRequest(
+      session.list,
+      explained(async ({ params }) => listSessions(params, await settingsIn(process.cwd()), language)),
+    )
+    .onRequest(
+      session.close,
+      explained(async ({ params }) => {
+        const closing = find(params.sessionId);
+        sessions.delete(params.sessionId);
+        closing.cancel();
+        await closing.workspace.close();
+        return {};
+      }),
+    )
+    .onRequest(
+      session.setMode,
+      explained(async ({ params }) => {
+        const chosen = find(params.sessionId);
+        chosen.options.set("mode", params.modeId);
+        chosen.announceOptions();
+        return {};
+      }),
+    )
+    .onRequest(
+      session.setConfigOption,
+      explained(async ({ params }) => {
+        const chosen = find(params.sessionId);
+        chosen.choose(params.configId, String(params.value));
+        return { configOptions: chosen.options.all };
+      }),
+    )
+    .onRequest(
+      session.prompt,
+      explained(async ({ params }) => ({ stopReason: await find(params.sessionId).prompt(params.prompt) })),
+    )
+    .onNotification(session.cancel, ({ params }) => sessions.get(params.sessionId)?.cancel())
+    .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>));
+
+  await connection.closed;
+  await Promise.all([...sessions.values()].map(({ workspace }) => workspace.close()));
+  return 0;
+}
+
+/** A session that has had no message has no log yet, and the mode that was chosen for it must still hold. */
+function choiceFor(id: string, settings: Settings, isOpen: boolean): ConversationChoice | undefined {
+  const listings = storedConversations(settings).list();
+  if (listings.some((each) => each.id === id)) return { id };
+  return isOpen || storedChoices(settings).choicesOf(id).mode ? { newId: id } : undefined;
+}

@@ -1,0 +1,31 @@
+import type { ReactNode } from "react";
+import { input } from "../../../i18n/input.ts";
+import type { Language } from "../../../i18n/phrase.ts";
+import type { Editor } from "../input/editor.ts";
+import { drawEditor } from "../input/editor-view.ts";
+import { bold, cyan, dim, yellow } from "../text/style.ts";
+import { Cursor, Lines } from "./lines.tsx";
+
+const PROMPT_COLUMNS = 2;
+
+interface Props {
+  editor: Editor;
+  columns: number;
+  mostRows: number;
+  /** The row of the screen below its last line. */
+  bottom: number;
+  focused: boolean;
+  language: Language;
+}
+
+export function Composer({ editor, columns, mostRows, bottom, focused, language }: Props): ReactNode {
+  const { lines, cursor } = drawEditor(editor, columns - PROMPT_COLUMNS, mostRows);
+  const prompt = (editor.text.startsWith("!") ? yellow : cyan)(bold("› "));
+  const shown = editor.text ? lines : [dim(input.placeholder[language])];
+  return (
+    <>
+      <Lines lines={shown.map((line, i) => (i === 0 ? prompt : "  ") + line)} columns={columns} />
+      {focused && <Cursor x={cursor.x + PROMPT_COLUMNS} y={bottom - shown.length + cursor.y} />}
+    </>
+  );
+}

@@ -1,0 +1,69 @@
+import type { ReactNode } from "react";
+import { oneLine } from "../../../i18n/format.ts";
+import { screen } from "../../../i18n/screen.ts";
+import { drawChoices } from "../draw/choices.ts";
+import { Picker } from "../state/picker.ts";
+import { Prompt } from "../state/prompt.ts";
+import type { Ui } from "../state/ui.ts";
+import { clean } from "../text/lines.ts";
+import { dim, yellow } from "../text/style.ts";
+import { ApprovalCard } from "./approval-card.tsx";
+import { Bar } from "./bar.tsx";
+import { Composer } from "./composer.tsx";
+import { Lines } from "./lines.tsx";
+import { PickerDialog, PromptDialog } from "./questions.tsx";
+import { Rule } from "./rule.tsx";
+
+const MOST = { inputRows: 10, menuRows: 8, waiting: 3 };
+/** From this height, a card leaves a few lines of the chat in view. */
+const ROOMY = { rows: 15, chatRows: 3 };
+
+/** What stands under the chat: a question, or the input with whatever waits above it. `rows` is the most that it may take. */
+export function Dock({ ui, columns, rows }: { ui: Ui; columns: number; rows: number }): ReactNode {
+  const { draft, card, conversation, language, view } = ui;
+  const panel = ui.panels.at(-1);
+  const bottom = rows + 1;
+  if (panel instanceof Picker) return <PickerDialog picker={panel} columns={columns} mostRows={rows} bottom={bottom} />;
+  if (panel instanceof Prompt) return <PromptDialog prompt={panel} columns={columns} mostRows={rows} bottom={bottom} />;
+
+  const hasDraft = draft.editor.text !== "";
+  // An empty input under a card would invite a sentence, whose first letter could answer it.
+  const showsInput = hasDraft || !card;
+  const inputRows = showsInput ? Math.max(1, Math.min(MOST.inputRows, Math.floor(rows / (card ? 6 : 3)))) : 0;
+  const waiting = conversation.waiting.slice(card ? -1 : -MOST.waiting);
+  const free = rows - inputRows - waiting.length;
+  const menu = drawChoices(draft.menu, draft.selected, columns, Math.max(1, Math.min(MOST.menuRows, free - 3)));
+  return (
+    <>
+      {waiting.map(({ text }, i) => (
+        <Bar
+          key={i}
+          left={`${yellow(screen.waiting[language])} ${dim(clean(oneLine(text)))}`}
+          right={i === waiting.length - 1 && !card ? dim(screen.takeBack[language]) : ""}
+          columns={columns}
+        />
+      ))}
+      {card && (
+        <ApprovalCard
+          approval={card}
+          columns={columns}
+          mostRows={free < ROOMY.rows ? free : free - ROOMY.chatRows}
+          hasKeys={card.focused || !hasDraft}
+          language={language}
+        />
+      )}
+      {!card && (view.copying ? <Lines lines={[""]} columns={columns} /> : <Rule columns={columns} />)}
+      {!card && <Lines lines={menu} columns={columns} />}
+      {showsInput && (
+        <Composer
+          editor={draft.editor}
+          columns={columns}
+          mostRows={inputRows}
+          bottom={bottom}
+          focused={!card?.focused}
+          language={language}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { basename } from "node:path";
+import type { ReactNode } from "react";
+import type { Mode } from "../../../core/events.ts";
+import { withTilde } from "../../../core/paths.ts";
+import { formatTokens, joined, oneLine } from "../../../i18n/format.ts";
+import type { Language } from "../../../i18n/phrase.ts";
+import { sandbox } from "../../../i18n/sandbox.ts";
+import { screen } from "../../../i18n/screen.ts";
+import type { ConversationView } from "../state/conversation-view.ts";
+import { clean } from "../text/lines.ts";
+import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+import { Bar } from "./bar.tsx";
+
+const MODE_PAINTS: Record<Mode, Paint> = { plan: magenta, review: blue, ask: green, auto: yellow, full: red };
+
+interface Props {
+  view: ConversationView;
+  /** How many commands run in the background. */
+  jobs: number;
+  columns: number;
+  language: Language;
+}
+
+/** As the terminal narrows, the least needed part goes first; the mode and the jobs never do. */
+export function StatusLine({ view, jobs, columns, language }: Props): ReactNode {
+  const { mode, sandboxChosen } = view.conversation;
+  const label = sandboxChosen ? `${mode} + ${sandbox.badge[language]}` : mode;
+  const running = jobs > 0 ? `${cyan(`● ${screen.jobs(jobs)[language]}`)} ` : "";
+  const badges = `${inverse(MODE_PAINTS[mode](bold(` ${label} `)))} ${running}`;
+  const forms = formsOf(view, language);
+  const [left = "", right = ""] =
+    forms.find((form) => width(badges + form.join("  ")) <= columns) ?? forms.at(-1) ?? [];
+  return <Bar left={badges + clean(oneLine(left))} right={right && dim(right)} columns={columns} />;
+}
+
+/** The fullest first. */
+function formsOf({ conversation, settings, spending }: ConversationView, language: Language): string[][] {
+  const { history, model: info } = conversation;
+  const effort = info?.connection.endpoint.reasoningEffort;
+  const model = (info?.name || screen.noModel[language]) + (effort ? ` (${effort})` : "");
+  const hosted = info ? `${model} @ ${info.host}` : model;
+  const used =
+    info && history.tokens > 0 && screen.context(Math.round((100 * history.tokens) / info.window.size))[language];
+  const { input, output, cached, money } = spending;
+  const share = cached === undefined ? undefined : Math.round((100 * cached) / Math.max(input, 1));
+  const tokens = input > 0 && screen.tokens(formatTokens(input), formatTokens(output), share)[language];
+  const briefly = input > 0 && `${formatTokens(input)} → ${formatTokens(output)}`;
+  return [
+    [joined([withTilde(settings.workspace), hosted]), joined([used, tokens, money])],
+    [joined([basename(settings.workspace), hosted]), joined([used, tokens, money])],
+    [hosted, joined([used, tokens, money])],
+    [hosted, joined([used, briefly, share !== undefined && screen.cached(share)[language], money])],
+    [hosted, joined([used, briefly, money])],
+    [model, joined([used, briefly, money])],
+    [model, used || ""],
+  ];
+}

@@ -1,0 +1,58 @@
+import { Box } from "ink";
+import type { ReactNode } from "react";
+import type { Language } from "../../../i18n/phrase.ts";
+import { screen } from "../../../i18n/screen.ts";
+import { trace } from "../../../i18n/trace.ts";
+import { drawPlan, drawRows } from "../draw/trace-rows.ts";
+import type { ConversationView } from "../state/conversation-view.ts";
+import { glyphs } from "../text/glyphs.ts";
+import { bold, dim } from "../text/style.ts";
+import { Bar } from "./bar.tsx";
+import { Lines } from "./lines.tsx";
+import { Rule } from "./rule.tsx";
+import { Viewport } from "./viewport.tsx";
+
+const MOST = { planRows: 9, stripRows: 4 };
+
+interface Props {
+  view: ConversationView;
+  columns: number;
+  /** The most that it could be given. */
+  rows: number;
+  language: Language;
+}
+
+/** The plan and the newest steps, beside the chat. */
+export function TracePane({ view, columns, rows, language }: Props): ReactNode {
+  const plan = drawPlan(
+    view.conversation.history.plan,
+    columns,
+    Math.min(MOST.planRows, Math.floor(rows / 3)),
+    language,
+  );
+  const newest = view.newestRows(rows);
+  const { lines } = drawRows(newest, newest.length, rows, { columns, language, now: Date.now() });
+  return (
+    <>
+      <Lines lines={plan.length > 0 ? [...plan, ""] : []} columns={columns} />
+      <Bar left={bold(trace.title[language])} right={dim("Ctrl+T")} columns={columns} />
+      <Viewport lines={lines.length > 0 ? lines : [dim(screen.emptyTrace[language])]} columns={columns} keep="last" />
+    </>
+  );
+}
+
+/** On a narrow terminal, the same in a few rows under the chat. */
+export function TraceStrip({ view, columns, rows, language }: Props): ReactNode {
+  const count = Math.min(MOST.stripRows, Math.floor((rows - 4) / 4));
+  const newest = count > 0 ? view.newestRows(count) : [];
+  if (newest.length === 0) return null;
+  const plan = drawPlan(view.conversation.history.plan, columns, 1, language);
+  const label = [`${bold(trace.title[language])} ${dim("Ctrl+T")}`, ...plan].join(dim(` ${glyphs().rule.repeat(3)} `));
+  const { lines } = drawRows(newest, newest.length, count, { columns, language, now: Date.now(), terse: true });
+  return (
+    <Box flexDirection="column" flexShrink={0} height={count + 1}>
+      <Rule columns={columns} label={label} />
+      <Lines lines={lines} columns={columns} />
+    </Box>
+  );
+}

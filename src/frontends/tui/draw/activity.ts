@@ -1,0 +1,50 @@
+import { summarizeFailure } from "../../../i18n/failures.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../../../i18n/format.ts";
+import type { Language, Phrase } from "../../../i18n/phrase.ts";
+import { screen } from "../../../i18n/screen.ts";
+import { subagents } from "../../../i18n/subagents.ts";
+import { STATUSES } from "../../../i18n/trace.ts";
+import { summarize } from "../../../views/row-summary.ts";
+import type { Row } from "../../../views/rows.ts";
+import type { ConversationView } from "../state/conversation-view.ts";
+import { clean } from "../text/lines.ts";
+import { cyan, dim, yellow } from "../text/style.ts";
+
+const SLOW_START_MS = 5000;
+const VERY_SLOW_START_MS = 60_000;
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+
+/** What is being waited for, while something is. */
+export function drawActivity(
+  { trace, live, activity }: ConversationView,
+  language: Language,
+  now: number,
+): string | undefined {
+  if (!activity) return undefined;
+  const open = trace.allOpen;
+  const row = open.find(({ status }) => status === "waiting") ?? open.find(({ status }) => status === "running");
+  const spinner = cyan(SPINNER[Math.floor(now / 100) % SPINNER.length] ?? "");
+  if (row?.status === "waiting") return yellow(`? ${STATUSES.waiting[language]}`);
+  if (row?.kind === "retry") {
+    const { name, target } = summarize(row, language, now);
+    return `${spinner} ${yellow(joined([`${name} ${target}`, clean(summarizeFailure(row.event.failure)[language])]))}`;
+  }
+  const working = new Set(open.flatMap(({ within }) => within ?? [])).size;
+  const stage = working > 0 ? subagents.working(working) : stageOf(row, live, now);
+  const isNamed = !stage && (row?.kind === "call" || row?.kind === "hook");
+  const label = isNamed ? summarize(row, language, now).name : (stage ?? activity.label)[language];
+  return `${spinner} ${label} ${dim(formatDuration(Math.max(now - activity.since, 1000)).replace(/\.\d/, ""))}`;
+}
+
+/** How far a request has come, if one is under way. */
+function stageOf(row: Row | undefined, live: ConversationView["live"], now: number): Phrase | undefined {
+  if (row?.kind !== "model") return undefined;
+  const tokens = formatTokens(row.request.tokens);
+  if (row.request.summary) return screen.summarizing(tokens);
+  const call = live.calls.at(-1);
+  if (call) return screen.writingCall(clean(oneLine(call.name, 64)), formatTokens(call.size));
+  if (live.text) return screen.answering;
+  if (live.reasoning) return screen.thinking;
+  if (now - row.at > VERY_SLOW_START_MS) return screen.silent(tokens);
+  return now - row.at > SLOW_START_MS ? screen.reading(tokens) : undefined;
+}

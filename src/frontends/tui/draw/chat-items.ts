@@ -1,0 +1,147 @@
+import type { Event, EventOf } from "../../../core/events.ts";
+import { clip } from "../../../core/text.ts";
+import { explainEnding } from "../../../i18n/failures.ts";
+import { formatTokens, oneLine } from "../../../i18n/format.ts";
+import { hooks } from "../../../i18n/hooks.ts";
+import { explainRemark } from "../../../i18n/review.ts";
+import { screen } from "../../../i18n/screen.ts";
+import { STATUSES, trace } from "../../../i18n/trace.ts";
+import type { CallItem, HookItem } from "../../../views/chat.ts";
+import { diffSize, readDiff } from "../../../views/diff.ts";
+import { warningIn } from "../../../views/warnings.ts";
+import { type Item, plainTextOf, type Tone } from "../state/conversation-view.ts";
+import { clean, cut, hang, wrap } from "../text/lines.ts";
+import { drawMarkdown } from "../text/markdown.ts";
+import { blue, bold, cyan, dim, green, italic, type Paint, plain, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+import { drawCommand } from "./command.ts";
+import { drawDiffLine } from "./diff.ts";
+import { fold, type Look } from "./look.ts";
+import { drawSubagent } from "./subagent.ts";
+
+const FOLDED = { diff: 14, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
+const TONES: Record<Tone, Paint> = { info: dim, plain, ok: green, warning: yellow, failed: red };
+
+/** `tail` is the newest output of a command that is running. Whatever cannot be drawn is shown as plain text. */
+export function drawItem(item: Item, look: Look, tail = ""): string[] {
+  try {
+    return drawStyled(item, look, tail);
+  } catch {
+    return ["", ...wrap(clean(plainTextOf(item)), look.columns)];
+  }
+}
+
+function drawStyled(item: Item, look: Look, tail: string): string[] {
+  const { columns, language } = look;
+  const notice = (text: string, paint: Paint): string[] => ["", ...wrap(paint(clean(text)), columns)];
+  const warning = (event: Event): string[] => {
+    const phrase = warningIn(event);
+    return phrase ? notice(phrase[language], yellow) : [];
+  };
+  switch (item.type) {
+    case "user":
+      return drawUser(item, look);
+    case "reply": {
+      const cutOff = item.cut === "length" ? notice(trace.cutOff[language], yellow) : [];
+      return [...drawReply(item.reasoning ?? "", drawMarkdown(item.text, columns), look, false), ...cutOff];
+    }
+    case "call":
+      return [...drawCall(item, look, tail), ...(item.result ? warning(item.result) : [])];
+    case "review":
+      return notice(explainRemark(item)[language], cyan);
+    case "hook":
+      return drawHook(item, look);
+    case "subagent":
+      return drawSubagent(item, look, (step, inner) => drawItem(step, inner, tail));
+    case "command":
+      return drawCommand(item.line, item.result, item.tail ?? "", look, FOLDED.ownOutput);
+    case "note":
+    case "notice":
+      return warning(item);
+    case "compaction":
+      return [
+        ...warning(item),
+        ...notice(screen.compacted(formatTokens(item.before), formatTokens(item.after))[language], dim),
+        ...(look.unfolded ? notice(item.summary ?? "", dim) : []),
+      ];
+    case "ended":
+      return notice(explainEnding(item, look.keyOrigin)?.[language] ?? "", item.reason === "error" ? red : yellow);
+    case "said":
+      return notice(item.text, TONES[item.tone]).slice(item.tight ? 1 : 0);
+    case "welcome":
+      // Not Markdown, whose first use would delay the first screen.
+      return notice(screen.welcome[language], (text) =>
+        text.replace("Reins", bold("$&")).replace(/\/\w+/g, cyan("$&")),
+      );
+  }
+}
+
+/** While it streams, reasoning shows its last lines. Afterwards it folds to one. */
+export function drawReply(
+  reasoning: string,
+  answer: string[],
+  { columns, language, unfolded }: Look,
+  streaming: boolean,
+): string[] {
+  const thought = reasoning.trim();
+  const paint: Paint = (text) => dim(italic(clean(text)));
+  const shown = (): string[] => {
+    if (unfolded) return wrap(paint(thought), columns);
+    if (streaming && answer.length === 0)
+      return wrap(paint(thought.slice(-2000).replace(/\n+/g, "\n")), columns).slice(-FOLDED.reasoning);
+    return [cut(paint(`${screen.thought[language]} ${oneLine(thought)}`), columns)];
+  };
+  return [...(thought ? ["", ...shown()] : []), ...(answer.length > 0 ? [""] : [])].concat(answer);
+}
+
+function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): string[] {
+  const { columns, unfolded } = look;
+  const [lines, note] = fold(text.split("\n"), FOLDED.message, look);
+  const shown = lines.map((line) => (unfolded ? line : clip(line, FOLDED.message * columns)));
+  const attached = attachments.map(({ name }) => cut(dim(`  + ${clean(oneLine(name))}`), columns));
+  return ["", ...hang(cyan(bold("› ")), bold(clean(shown.join("\n"))), columns), ...note, ...attached];
+}
+
+/** One that passed, changed nothing and had nothing to say shows only in the trace. */
+function drawHook({ event, result, changes }: HookItem, look: Look): string[] {
+  const { columns, language } = look;
+  const paths = changes?.files.flatMap(({ path, tool }) => (tool ? [] : path)) ?? [];
+  const label = `${hooks.hook[language]}: ${oneLine(paths.join(", "))}`;
+  const edit = paths.length > 0 ? drawEdit(label, changes?.diff ?? "", look) : [];
+  if (!result || (result.status === "ok" && !result.text)) return edit;
+  const status = result.status === "objected" ? "failed" : result.status;
+  const sign = dim(`${hooks.hook[language]} `);
+  const notes = [result.problem && hooks.broke(result.problem), result.withheld !== undefined && hooks.withheld];
+  return [
+    ...drawCommand(event.command, { ...result, status }, "", look, FOLDED.output, sign),
+    ...notes.flatMap((note) => (note ? wrap(yellow(clean(note[language])), columns) : [])),
+    ...edit,
+  ];
+}
+
+function drawEdit(target: string, diff: string, look: Look): string[] {
+  const all = readDiff(diff).slice(1);
+  const [lines, note] = fold(all, FOLDED.diff, look);
+  return [
+    "",
+    cut(`${yellow("✎")} ${bold(clean(target))}  ${dim(diffSize(diff))}`, look.columns),
+    ...lines.flatMap((_, i) => drawDiffLine(all, i, look.columns)),
+    ...note,
+  ];
+}
+
+function drawCall({ call, target, result, running, comment }: CallItem, look: Look, tail: string): string[] {
+  const { columns, language } = look;
+  if (!result && !running) return [];
+  const reason = comment ? hang(cyan(bold("› ")), bold(clean(comment)), columns) : [];
+  if (call.name === "run_command") return [...drawCommand(target, result, tail, look, FOLDED.output), ...reason];
+  if (result?.diff) return drawEdit(target, result.diff, look);
+  const setback = result && result.status !== "ok" && STATUSES[result.status][language];
+  if (call.name === "update_plan" && !setback) return [];
+  const count = result?.count && trace.count(result.count.n, result.count.unit)[language];
+  const outcome = setback
+    ? ` ${(result.status === "failed" ? red : yellow)(setback)}`
+    : dim(count ? ` · ${count}` : "");
+  const line = cut(`${blue(`▸ ${clean(oneLine(call.name))}`)} ${clean(target)}`, columns - width(outcome)) + outcome;
+  return [line, ...(look.unfolded && result ? hang("    ", dim(clean(result.text)), columns) : []), ...reason];
+}

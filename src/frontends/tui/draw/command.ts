@@ -1,0 +1,73 @@
+import type { Result } from "../../../core/events.ts";
+import { screen } from "../../../i18n/screen.ts";
+import { STATUSES, trace } from "../../../i18n/trace.ts";
+import { glyphs } from "../text/glyphs.ts";
+import { clean, cut, hang, wrap } from "../text/lines.ts";
+import { cyan, dim, plain, red, yellow } from "../text/style.ts";
+import { fold, foldNote, type Look } from "./look.ts";
+
+export type CommandResult = Pick<Result, "status" | "text" | "exitCode" | "job">;
+
+const SCRIPT_LINES = 5;
+/** The most telling first. */
+const FAILURES = [
+  /\b(\w*Error|\w*Exception|error(\[\w+\]| TS\d+)?|fatal|panic)(:| at )|^E {2,}|panicked at|错误[:：]/,
+  /\b(FAIL(ED)?|ERROR|not ok)\b|[✗✖×]/,
+  /(?<!\b(0|no) )\b(errors?|fail(ed|ing|ures?))\b|失败/i,
+];
+/** What Reins has said to the model, around the command's own words. */
+const FRAMING = /^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: |^The user moved the command .*\n?/;
+
+/** A command, and at most about `most` lines of its output. `tail` stands in while it runs. */
+export function drawCommand(
+  line: string,
+  result: CommandResult | undefined,
+  tail: string,
+  look: Look,
+  most: number,
+  sign = cyan("$ "),
+): string[] {
+  const { columns } = look;
+  const [script, unseen] = fold(wrap(clean(line).trimEnd(), columns - 2), SCRIPT_LINES, look);
+  const heading = `${script.join("\n")}${unseen.length > 0 ? dim(" …") : ""}${outcomeOf(result, look)}`;
+  const said = result?.text.replace(FRAMING, "").replace(/\n?\[(The|A) sandbox.*\]$/, "") ?? tail;
+  const lines = said.trim() && result?.status !== "denied" ? said.trimEnd().split("\n") : [];
+  return ["", ...hang(sign, heading, columns), ...drawOutput(lines, result, look, most)];
+}
+
+function outcomeOf(result: CommandResult | undefined, { language }: Look): string {
+  if (result?.job && result.status === "ok") return `  ${cyan(screen.job(result.job)[language])}`;
+  if (!result || result.status === "ok") return "";
+  const words = (result.exitCode ? trace.exit(result.exitCode) : STATUSES[result.status])[language];
+  return `  ${(result.status === "failed" ? red : yellow)(words)}`;
+}
+
+/** Folded, it shows its end, and also the first failure if there was one. */
+function drawOutput(lines: string[], result: CommandResult | undefined, look: Look, most: number): string[] {
+  const { columns, unfolded } = look;
+  const failed = result?.status === "failed";
+  const failure = failed ? failureIn(lines) : -1;
+  const gutter = (failed ? red : dim)(`${glyphs().bar} `);
+  const draw = (from: number, to = lines.length): string[] =>
+    lines.slice(from, to).flatMap((line, i) => {
+      const paint = from + i === failure ? plain : dim;
+      if (unfolded) return wrap(paint(clean(line)), columns - 2).map((each) => gutter + each);
+      return cut(gutter + paint(clean(line.slice(0, columns * 2))), columns);
+    });
+  if (unfolded || lines.length <= most + 1) return draw(0);
+  const note = (count: number): string[] => (result && count > 0 ? [foldNote(count, look)] : []);
+  const endFrom = lines.length - most;
+  if (failure < 0 || failure >= endFrom) return [...note(endFrom), ...draw(endFrom)];
+  const from = Math.max(0, failure - 1);
+  const to = from + most;
+  const rest = Math.max(to, lines.length - Math.ceil(most / 2));
+  return [...note(from), ...draw(from, to), ...note(rest - to), ...draw(rest)];
+}
+
+function failureIn(lines: string[]): number {
+  for (const pattern of FAILURES) {
+    const index = lines.findIndex((line) => pattern.test(line.slice(0, 300)));
+    if (index >= 0) return index;
+  }
+  return -1;
+}

@@ -1,0 +1,81 @@
+import { diffWordsWithSpace } from "diff";
+import { showHidden } from "../../../views/card.ts";
+import type { DiffLine } from "../../../views/diff.ts";
+import { highlight, highlighter } from "../text/highlight.ts";
+import { clean, hang, mark } from "../text/lines.ts";
+import { bold, dim, green, inverse, red } from "../text/style.ts";
+
+const LONGEST_COMPARED = 400;
+/** Lines are coloured together, so that a comment or a string of several lines is known as one. */
+const COLOURED_AT_ONCE = 100;
+
+const coloured = new WeakMap<DiffLine, string>();
+
+/** Draws the line at `index`, so that a long diff costs only what is in view. What went out is red; the rest is code. */
+export function drawDiffLine(lines: DiffLine[], index: number, columns: number): string[] {
+  const line = lines[index];
+  if (!line || line.kind === "gap") return [dim("   ⋮")];
+  if (line.kind === "file") return [...(index > 0 ? [""] : []), ...hang("", bold(shown(line.text)), columns)];
+  const number = String(line.number).padStart(4);
+  if (line.kind === " ") return hang(`${dim(number)}   `, dim(colouredAt(lines, index) ?? shown(line.text)), columns);
+  const paint = line.kind === "+" ? green : red;
+  const text = (line.kind === "+" && colouredAt(lines, index)) || paint(shown(line.text));
+  const partner = partnerOf(lines, index);
+  const marked = partner === undefined ? text : mark(text, changedWords(shown(partner), shown(line.text)), inverse);
+  return hang(`${paint(number)} ${bold(paint(line.kind))} `, marked, columns);
+}
+
+const shown = (text: string): string => clean(showHidden(text));
+
+/** Undefined where the language is not known. */
+function colouredAt(lines: DiffLine[], index: number): string | undefined {
+  const line = lines[index] as DiffLine;
+  if (!coloured.has(line)) {
+    const isCode = (at: number): boolean => "number" in (lines[at] ?? {});
+    const first = index - (index % COLOURED_AT_ONCE);
+    let start = index;
+    let end = index;
+    while (start > first && isCode(start - 1)) start--;
+    while (end < first + COLOURED_AT_ONCE && isCode(end)) end++;
+    colour(lines.slice(start, end));
+  }
+  return coloured.get(line) || undefined;
+}
+
+function colour(hunk: DiffLine[]): void {
+  const lines = hunk.flatMap((line) => ("number" in line && line.kind !== "-" ? line : []));
+  const code = lines.map(({ text }) => shown(text)).join("\n");
+  const painted = highlight(code, lines[0]?.path.split(/[./]/).at(-1));
+  if (!highlighter.lowlight) return;
+  const texts = painted === code ? [] : painted.split("\n");
+  for (const [i, line] of lines.entries()) coloured.set(line, texts[i] ?? "");
+}
+
+/** The line that this one replaces, or is replaced by, where as many lines went out as came in. */
+function partnerOf(lines: DiffLine[], index: number): string | undefined {
+  const runFrom = (start: number, step: number, kind: string): number => {
+    let length = 0;
+    while (length < 50 && lines[start + length * step]?.kind === kind) length++;
+    return length;
+  };
+  const kind = lines[index]?.kind ?? " ";
+  const step = kind === "-" ? 1 : -1;
+  const ahead = runFrom(index, step, kind);
+  const own = ahead + runFrom(index - step, -step, kind);
+  const partner =
+    runFrom(index + ahead * step, step, kind === "-" ? "+" : "-") === own ? lines[index + own * step] : undefined;
+  return kind !== " " && partner && "text" in partner ? partner.text : undefined;
+}
+
+/** Where `text` has what `other` lacks, unless that is nearly all of it. */
+function changedWords(other: string, text: string): [number, number][] {
+  if (other.length + text.length > 2 * LONGEST_COMPARED) return [];
+  const parts = diffWordsWithSpace(other, text).filter(({ removed }) => !removed);
+  const common = parts.reduce((sum, { added, value }) => sum + (added ? 0 : value.trim().length), 0);
+  if (common < text.trim().length / 4) return [];
+  let offset = 0;
+  return parts.flatMap(({ added, value }): [number, number][] => {
+    offset += value.length;
+    return added ? [[offset - value.length, offset]] : [];
+  });
+}

@@ -1,0 +1,19 @@
+import type { Language, Phrase } from "../../../i18n/phrase.ts";
+import { screen } from "../../../i18n/screen.ts";
+import { dim } from "../text/style.ts";
+
+/** All that decides how an item of the chat is drawn. */
+export interface Look {
+  columns: number;
+  language: Language;
+  unfolded: boolean;
+  keyOrigin?: Phrase;
+}
+
+export const foldNote = (count: number, { language }: Look): string => dim(`  ${screen.folded(count)[language]}`);
+
+/** The first lines, and a note on the rest. */
+export function fold<Line>(lines: Line[], most: number, look: Look): [Line[], string[]] {
+  if (look.unfolded || lines.length <= most + 1) return [lines, []];
+  return [lines.slice(0, most), [foldNote(lines.length - most, look)]];
+}

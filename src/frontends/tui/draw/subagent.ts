@@ -1,0 +1,56 @@
+import { oneLine } from "../../../i18n/format.ts";
+import { subagents } from "../../../i18n/subagents.ts";
+import { ENDINGS } from "../../../i18n/trace.ts";
+import type { ChatItem, SubagentItem } from "../../../views/chat.ts";
+import { glyphs } from "../text/glyphs.ts";
+import { clean, cut, wrap } from "../text/lines.ts";
+import { bold, dim, green, magenta, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+import { fold, type Look } from "./look.ts";
+
+/** Few enough for three at work to fit on a small screen. */
+const FOLDED = { reads: 2, answer: 2 };
+const ACTS = ["run_command", "write_file", "edit_file"];
+const ENDING_PAINTS = { done: green, error: red, limit: yellow, interrupted: yellow };
+
+type DrawStep = (step: ChatItem, look: Look) => string[];
+
+/** Its edits, commands and warnings always show. Its reading folds: to the newest while it works, and then to a count. */
+export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep): string[] {
+  const { agent, number, task, steps, ended, result } = item;
+  const { columns, language, unfolded } = look;
+  const inner = { ...look, columns: columns - 2 };
+  const begun = steps.filter((step) => !isPending(step));
+  const reads = begun.filter(isRead);
+  const shownReads = ended ? [] : reads.slice(-FOLDED.reads);
+  const shown = begun.filter((step) => unfolded || !isRead(step) || shownReads.includes(step));
+  const hidden = begun.length - shown.length;
+  const state = [
+    ended && (ENDING_PAINTS[ended.reason] ?? red)((ENDINGS[ended.reason] ?? ENDINGS.error)[language]),
+    hidden > 0 && dim((ended ? subagents.reads : subagents.earlier)(hidden)[language]),
+  ]
+    .flatMap((part) => (part ? `  ${part}` : []))
+    .join("");
+  const title = `${magenta(bold(`◆ #${number} ${clean(oneLine(agent, 40))}`))} ${clean(task)}`;
+  const lines = shown.flatMap((step) => drawStep(step, inner)).filter(Boolean);
+  const answer = unfolded ? (result?.text ?? "") : briefly(result);
+  const said = fold(answer ? wrap(dim(clean(answer)), inner.columns) : [], FOLDED.answer, look).flat();
+  const awaited = begun.length < steps.length ? subagents.asking : lines.length === 0 && subagents.thinking;
+  const idle = !ended && awaited ? [dim(awaited[language])] : [];
+  const gutter = magenta(`${glyphs().bar} `);
+  return ["", cut(title, columns - width(state)) + state, ...[...lines, ...idle, ...said].map((line) => gutter + line)];
+}
+
+/** Without what is said for the model's sake, which the steps and the ending show already. */
+function briefly(result: SubagentItem["result"]): string {
+  if (!result || result.status === "cancelled") return "";
+  return result.text
+    .replace(/\n\[It changed .*\]$/, "")
+    .slice(0, 2000)
+    .replace(/\n+/g, "\n");
+}
+
+const isPending = (step: ChatItem): boolean => step.type === "call" && !step.result && !step.running;
+
+const isRead = (step: ChatItem): boolean =>
+  step.type === "call" && !ACTS.includes(step.call.name) && !step.result?.diff && step.result?.status !== "denied";

@@ -1,0 +1,157 @@
+import type { PlanStep } from "../../../core/events.ts";
+import { formatDuration, joined, oneLine } from "../../../i18n/format.ts";
+import type { Language } from "../../../i18n/phrase.ts";
+import { screen } from "../../../i18n/screen.ts";
+import { MARKS, summarize } from "../../../views/row-summary.ts";
+import type { Row, RowStatus } from "../../../views/rows.ts";
+import { glyphs } from "../text/glyphs.ts";
+import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
+import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+
+const STATUS_PAINTS: Record<RowStatus, Paint> = {
+  ok: green,
+  failed: red,
+  denied: yellow,
+  cancelled: yellow,
+  queued: dim,
+  waiting: yellow,
+  running: cyan,
+};
+const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = {
+  model: blue,
+  call: green,
+  hook: green,
+  rehearsal: green,
+  approval: yellow,
+  retry: red,
+};
+const NAME_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: cyan, hook: cyan };
+const TIME_COLUMNS = 6;
+const INDENT = "     ";
+
+export interface TraceLook {
+  columns: number;
+  language: Language;
+  now: number;
+  /** One line a step, whatever that leaves out. */
+  terse?: boolean;
+  selected?: Row;
+}
+
+const drawn = new WeakMap<Row, { key: string; lines: string[] }>();
+
+/** As many rows as fit, ending with the one before `end`. Returns the index of the first, too. */
+export function drawRows(
+  rows: Row[],
+  end: number,
+  height: number,
+  look: TraceLook,
+): { lines: string[]; first: number } {
+  const shown: { row: Row; lines: string[] }[] = [];
+  let first = end;
+  let used = 0;
+  for (let row = rows[first - 1]; row; row = rows[first - 1]) {
+    const lines = textOf(row, look);
+    used += lines.length;
+    if (used > height && shown.length > 0) break;
+    shown.unshift({ row, lines });
+    first--;
+  }
+  // Bars compare the rows in view.
+  const longest = Math.max(1, ...shown.map(({ row }) => (BAR_PAINTS[row.kind] ? durationOf(row, look.now) : 0)));
+  const lines = shown.flatMap(({ row, lines: [line = "", ...rest] }) => {
+    const paint = BAR_PAINTS[row.kind];
+    const timed =
+      paint &&
+      row.status !== "queued" &&
+      !(row.kind === "call" && (row.status === "waiting" || row.status === "denied"));
+    const ms = durationOf(row, look.now);
+    const timing = timed
+      ? ` ${dim(formatDuration(ms).padStart(TIME_COLUMNS))} ${paint(bar(ms / longest, look.columns))}`
+      : "";
+    return [(row === look.selected ? inverse(clean(line)) : line) + timing, ...rest];
+  });
+  return { lines: lines.slice(0, height), first };
+}
+
+const durationOf = ({ ms, at, status }: Row, now: number): number => ms ?? (status === "queued" ? 0 : now - at);
+
+const barColumns = (columns: number): number => (columns < 56 ? 2 : 5);
+
+function bar(share: number, columns: number): string {
+  const eighths = Math.max(1, Math.round(Math.min(share, 1) * barColumns(columns) * 8));
+  return glyphs().block.repeat(eighths >> 3) + ["", ...glyphs().eighths][eighths & 7];
+}
+
+/** The event that changed a row after it had finished. */
+function newsOf(row: Row): string {
+  return `${"changes" in row && row.changes?.seq} ${row.undoneBy?.seq} ${row.subagent?.steps}`;
+}
+
+function paintOfFacts(row: Row): Paint {
+  if (row.status === "failed") return red;
+  return row.kind === "model" && row.cacheMiss ? yellow : dim;
+}
+
+function textOf(row: Row, look: TraceLook): string[] {
+  const key = `${look.columns} ${look.terse} ${row.status} ${newsOf(row)}`;
+  const known = drawn.get(row);
+  if (known?.key === key && (row.kind !== "retry" || row.ms !== undefined)) return known.lines;
+  const lines = layOut(row, look);
+  drawn.set(row, { key, lines });
+  return lines;
+}
+
+function layOut(row: Row, look: TraceLook): string[] {
+  const { columns, language, now } = look;
+  const terse = look.terse || row.within !== undefined;
+  const { name, target, facts } = summarize(row, language, now);
+  const mark = STATUS_PAINTS[row.status](MARKS[row.status]);
+  if (row.kind === "turn")
+    return [fit(spread(`${bold(name)} ${dim(target)}`, yellow(joined(facts)), columns), columns)];
+  if (row.kind === "end") {
+    const parts = [bold(`${name} ${formatDuration(row.ms ?? 0)}`), ...facts.map((fact) => dim(fact))];
+    return pack(parts, dim(" · "), columns - width(mark) - 1).map((line, i) => `${i === 0 ? mark : " "} ${line}`);
+  }
+  const room = columns - (BAR_PAINTS[row.kind] ? TIME_COLUMNS + barColumns(columns) + 2 : 0);
+  const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
+  const nesting = row.within ? magenta(`${glyphs().bar} `) : "";
+  const head = `${nesting}${mark} ${dim(step.padStart(2))} ${(NAME_PAINTS[row.kind] ?? yellow)(name)} `;
+  const rest = joined(facts);
+  const paintRest = paintOfFacts(row);
+  const left = room - width(head);
+  if (row.kind === "model" && row.failure && !terse)
+    return [fit(head, room), ...hang(INDENT, red(target), columns).slice(0, 3)];
+  // The target gives way to a short outcome. A long one gets a line of its own.
+  if (
+    terse ||
+    width(joined([target, rest])) <= left ||
+    (row.kind === "call" && !row.subagent && width(rest) <= left / 2)
+  ) {
+    const shown = cut(target, Math.max(left - (rest ? width(rest) + 3 : 0), Math.floor(left / 2)));
+    return [fit(head + [shown, rest && paintRest(rest)].filter(Boolean).join(dim(" · ")), room)];
+  }
+  const inner = columns - INDENT.length;
+  const [first = "", ...more] = pack(facts, " · ", inner);
+  const below = more.length > 0 ? [first, cut(more.join(" "), inner)] : [first];
+  return [fit(head + target, room), ...below.map((line) => INDENT + paintRest(line))];
+}
+
+/** The checklist, cut to a window around the step in hand. A finished one is not shown. */
+export function drawPlan(steps: PlanStep[], columns: number, most: number, language: Language): string[] {
+  const done = steps.filter(({ status }) => status === "done").length;
+  const current = steps.findIndex(({ status }) => status !== "done");
+  const title = `${bold(screen.plan[language])} ${dim(`${done}/${steps.length}`)}`;
+  const line = ({ title: text, status }: PlanStep): string => {
+    const words = clean(oneLine(text));
+    if (status === "done") return `${green("✓")} ${dim(words)}`;
+    if (status === "doing") return `${cyan("●")} ${bold(words)}`;
+    return `${dim("○")} ${words}`;
+  };
+  const step = steps[current];
+  if (!step) return [];
+  if (most <= 1) return [cut(`${title} ${line(step)}`, columns)];
+  const from = Math.max(0, Math.min(current - 1, steps.length - (most - 1)));
+  return [title, ...steps.slice(from, from + most - 1).map((each) => cut(line(each), columns))];
+}

@@ -1,0 +1,136 @@
+import type { Attachment } from "../../../core/events.ts";
+import { countOf, printable } from "../../../core/text.ts";
+import { input } from "../../../i18n/input.ts";
+import type { Language } from "../../../i18n/phrase.ts";
+import type { Completion, Completions } from "./completions.ts";
+import { droppedImages } from "./dropped.ts";
+import { Editor } from "./editor.ts";
+import { moveByRow } from "./editor-view.ts";
+import type { InputHistory } from "./history.ts";
+import type { Key } from "./keys.ts";
+
+/** A message as it stood in the input. */
+export interface Typed {
+  /** Typed and pasted text, by turns. */
+  parts: string[];
+  images: Attachment[];
+}
+
+/** Past these sizes a text folds to a chip. */
+const PASTED = { lines: 8, characters: 1000 };
+const RECALLED = { lines: 40, characters: 4000 };
+
+/** The message that is being written: an editor with history, chips and a menu of completions. */
+export class Draft {
+  readonly editor = new Editor();
+  /** In the menu. */
+  selected = 0;
+  /** By the label of their chip. */
+  readonly #images = new Map<string, Attachment>();
+  /** The text for which the user closed the menu. */
+  #dismissed?: string;
+  /** The text that an undo gave back, until the next key. */
+  #returned?: string;
+
+  constructor(
+    readonly history: InputHistory,
+    private readonly completions: Completions,
+    private readonly language: Language,
+  ) {}
+
+  get menu(): Completion[] {
+    return this.#dismissed === this.editor.text || this.history.recalling ? [] : this.completions.for(this.editor);
+  }
+
+  get typed(): Typed {
+    const { parts, text } = this.editor;
+    return { parts, images: [...this.#images.values()].filter(({ name }) => text.includes(`[${name}]`)) };
+  }
+
+  set(...parts: string[]): void {
+    this.editor.set("");
+    this.editor.chips.clear();
+    for (const label of this.#images.keys()) this.editor.chips.set(label, "");
+    for (const [i, part] of parts.entries()) this.#insert(part, i % 2 === 1 || isLong(part, RECALLED));
+  }
+
+  /** Clears the input. Up brings the text back, but it is not stored. */
+  shelve(): void {
+    this.history.remember(this.editor.parts);
+    this.set();
+  }
+
+  /** Puts a message back, ahead of any draft. A slash typed next replaces it, so that `/undo` can follow `/undo`. */
+  giveBack(parts: string[]): void {
+    const [first = "", ...rest] = this.editor.parts;
+    const hasDraft = this.editor.text !== "";
+    const joint = [parts.at(-1), first].join(hasDraft && parts.join("") ? "\n" : "");
+    this.set(...parts.slice(0, -1), joint, ...rest);
+    this.#returned = hasDraft ? undefined : this.editor.text;
+  }
+
+  /** `image` is a `data:` URL. */
+  addImage(image: string): void {
+    const name = input.imageChip(this.#images.size + 1)[this.language];
+    this.#images.set(`[${name}]`, { name, image });
+    this.editor.chips.set(`[${name}]`, "");
+    this.editor.insert(`[${name}] `);
+  }
+
+  /** False if the key is not the input's. Enter is the input's only while it completes a path. */
+  press(key: Key): boolean {
+    if (key.name === "text" && key.text.startsWith("/") && this.editor.text === this.#returned) this.set();
+    this.#returned = undefined;
+    const { editor, menu } = this;
+    const by = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 }[key.name];
+    const choice = menu[this.selected];
+    if (by && choice) this.selected = (this.selected + by + menu.length) % menu.length;
+    else if (by) this.#moveOrRecall(by);
+    else if (choice && key.name === "escape") this.#dismissed = editor.text;
+    else if (choice && (key.name === "tab" || key.name === "enter")) return this.#complete(choice, key);
+    else {
+      const before = editor.text;
+      if (key.name === "paste" || (key.name === "text" && key.burst)) this.#paste(printable(key.text));
+      else if (!editor.press(key)) return false;
+      if (editor.text !== before) this.history.leave();
+      this.selected = 0;
+    }
+    return true;
+  }
+
+  #complete({ from, text }: Completion, key: Key): boolean {
+    const { editor } = this;
+    const typedWhole = editor.text.slice(from, editor.caret) === text.trimEnd();
+    editor.replace(from, text.startsWith("/") ? editor.text.length : editor.caret, text);
+    this.selected = 0;
+    return key.name === "tab" || !(typedWhole || text.startsWith("/"));
+  }
+
+  #moveOrRecall(by: number): void {
+    if (moveByRow(this.editor, by)) return;
+    const entry = this.history.step(-by, this.editor.parts);
+    if (entry) this.set(...entry);
+  }
+
+  #paste(text: string): void {
+    const { editor } = this;
+    const before = editor.text.slice(0, editor.caret);
+    const images = /^[!/]/.test(before) || /@"?$/.test(before) ? [] : droppedImages(text);
+    const mentions = images.map((path) => `@"${path}" `).join("");
+    if (mentions) editor.insert((/\S$/.test(before) ? " " : "") + mentions);
+    else this.#insert(text, isLong(text, PASTED));
+  }
+
+  #insert(text: string, asChip: boolean): void {
+    const { editor } = this;
+    const number = editor.chips.size - this.#images.size + 1;
+    const label = `[${input.chip(number, linesIn(text), text.length)[this.language]}]`;
+    if (asChip) editor.chips.set(label, text);
+    editor.insert(asChip ? label : text);
+  }
+}
+
+const linesIn = (text: string): number => countOf("\n", text.trimEnd()) + 1;
+
+const isLong = (text: string, limit: typeof PASTED): boolean =>
+  text.length > limit.characters || linesIn(text) > limit.lines;

@@ -1,0 +1,28 @@
+import { isAbsolute } from "node:path";
+import { fileURLToPath } from "node:url";
+import { isImageFile } from "../../../host/images.ts";
+import { PLATFORM } from "../../../host/platform.ts";
+
+const LONGEST_DROP = 4000;
+const WORD = /'([^']*)'|"([^"]*)"|((?:\\.|\S)+)/g;
+
+/** A terminal types the paths of what is dropped on it: quoted, escaped, as URLs or bare. None unless all are images. */
+export function droppedImages(text: string): string[] {
+  if (text.length > LONGEST_DROP) return [];
+  const words = Array.from(text.matchAll(WORD), ([, single, double, bare = ""]) => single ?? double ?? unescaped(bare));
+  const readings = [[text.trim()], words].map((reading) => reading.map(pathOf));
+  return (
+    readings.find((paths) => paths.every((path) => isAbsolute(path) && !path.includes('"') && isImageFile(path))) ?? []
+  );
+}
+
+/** On Windows a backslash parts folders, and escapes nothing. */
+const unescaped = (word: string): string => (PLATFORM === "win32" ? word : word.replace(/\\(\W)/g, "$1"));
+
+function pathOf(word: string): string {
+  try {
+    return word.startsWith("file:") ? fileURLToPath(word) : word;
+  } catch {
+    return word;
+  }
+}

@@ -1,0 +1,72 @@
+import { showHidden } from "../../../views/card.ts";
+import { graphemes } from "../text/lines.ts";
+import { cyan } from "../text/style.ts";
+import width from "../text/width.ts";
+import type { Editor } from "./editor.ts";
+
+interface Row {
+  text: string;
+  /** Each place in the row where the caret can be: its offset in the text and its column. */
+  stops: { offset: number; x: number }[];
+}
+
+function show(grapheme: string, hidden: boolean): string {
+  if (grapheme === "\n") return "";
+  if (hidden) return "•";
+  if (grapheme === "\t") return "  ";
+  return width(grapheme) > 0 ? grapheme : showHidden(grapheme);
+}
+
+function layOut(text: string, columns: number, hidden: boolean): Row[] {
+  const rows: Row[] = [];
+  let row: Row = { text: "", stops: [] };
+  let offset = 0;
+  let x = 0;
+  const endRow = (): void => {
+    rows.push(row);
+    row = { text: "", stops: [] };
+    x = 0;
+  };
+  for (const grapheme of [...graphemes(text), "\n"]) {
+    const shown = show(grapheme, hidden);
+    if (x + Math.max(1, width(shown)) > columns) endRow();
+    row.stops.push({ offset, x });
+    row.text += shown;
+    x += width(shown);
+    offset += grapheme.length;
+    if (grapheme === "\n") endRow();
+  }
+  return rows;
+}
+
+function locate(rows: Row[], caret: number): { x: number; y: number } {
+  const y = rows.findLastIndex(({ stops }) => (stops[0]?.offset ?? Infinity) <= caret);
+  return { x: rows[y]?.stops.findLast(({ offset }) => offset <= caret)?.x ?? 0, y };
+}
+
+/** At most `height` rows around the caret. The cursor is where an input method will open. */
+export function drawEditor(
+  editor: Editor,
+  columns: number,
+  height: number,
+  hidden = false,
+): { lines: string[]; cursor: { x: number; y: number } } {
+  const { text, caret, chips } = editor;
+  editor.columns = columns;
+  const rows = layOut(text, columns, hidden);
+  const { x, y } = locate(rows, caret);
+  const first = Math.max(0, y - height + 1);
+  const lines = rows
+    .slice(first, first + height)
+    .map((row) => row.text.replace(/\[[^[\]]+\]/g, (label) => (chips.has(label) ? cyan(label) : label)));
+  return { lines, cursor: { x, y: y - first } };
+}
+
+/** Moves the caret a row up or down. False at the first or the last row. */
+export function moveByRow(editor: Editor, by: number): boolean {
+  const rows = layOut(editor.text, editor.columns, false);
+  const { x, y } = locate(rows, editor.caret);
+  const stop = rows[y + by]?.stops.findLast((each) => each.x <= x);
+  if (stop) editor.caret = stop.offset;
+  return stop !== undefined;
+}

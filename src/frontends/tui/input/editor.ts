@@ -1,0 +1,124 @@
+import { printable } from "../../../core/text.ts";
+import { graphemes } from "../text/lines.ts";
+import type { Key } from "./keys.ts";
+
+const words = new Intl.Segmenter(undefined, { granularity: "word" });
+/** How far a step looks. No word or grapheme is longer. */
+const REACH = 200;
+
+/** A text with a caret, edited by readline's keys. */
+export class Editor {
+  text = "";
+  caret = 0;
+  /** Labels in the text, each standing for a long paste, or for an image if empty. They are stepped over and deleted whole. */
+  readonly chips = new Map<string, string>();
+  /** As it was last drawn, for moving by rows. */
+  columns = 80;
+  #killed = "";
+
+  /** What was typed and what the chips stand for, by turns. */
+  get parts(): string[] {
+    const parts = [""];
+    for (const piece of this.text.split(/(\[[^[\]]+\])/)) {
+      const pasted = this.chips.get(piece);
+      if (pasted) parts.push(pasted, "");
+      else parts[parts.length - 1] += piece;
+    }
+    return parts;
+  }
+
+  get value(): string {
+    return this.parts.join("");
+  }
+
+  set(text: string): void {
+    this.text = text;
+    this.caret = text.length;
+  }
+
+  insert(text: string): void {
+    this.replace(this.caret, this.caret, text);
+  }
+
+  replace(from: number, to: number, text: string): void {
+    this.text = this.text.slice(0, from) + text + this.text.slice(to);
+    this.caret = from + text.length;
+  }
+
+  /** False if the key is not an editing key. */
+  press({ name, text }: Key): boolean {
+    const move = this.#target(name);
+    const kill = this.#target(KILLS[name] ?? "");
+    if (name === "text" || name === "paste") this.insert(printable(text));
+    else if (["ctrl+j", "shift+enter", "alt+enter"].includes(name)) this.insert("\n");
+    else if (name === "ctrl+y") this.insert(this.#killed);
+    else if (move !== undefined) this.caret = move;
+    else if (kill === undefined) return false;
+    else {
+      const from = Math.min(kill, this.caret);
+      const to = Math.max(kill, this.caret);
+      if (!["left", "right"].includes(KILLS[name] ?? "") && to > from) this.#killed = this.text.slice(from, to);
+      this.replace(from, to, "");
+    }
+    return true;
+  }
+
+  /** Where a movement leads. */
+  #target(movement: string): number | undefined {
+    const { text, caret } = this;
+    const before = text.slice(Math.max(0, caret - REACH), caret);
+    const after = text.slice(caret, caret + REACH);
+    const chips = [...this.chips.keys()];
+    const back = (length = 0): number => caret - (chips.find((chip) => before.endsWith(chip))?.length ?? length);
+    const on = (length = 0): number => caret + (chips.find((chip) => after.startsWith(chip))?.length ?? length);
+    const lineEnd = (): number => (text.includes("\n", caret) ? text.indexOf("\n", caret) : text.length);
+    switch (ALIASES[movement] ?? movement) {
+      case "left":
+        return back(graphemes(before).at(-1)?.length);
+      case "right":
+        return on(graphemes(after)[0]?.length);
+      case "alt+left":
+        return back(before.length - ([...words.segment(before)].findLast(({ isWordLike }) => isWordLike)?.index ?? 0));
+      case "alt+right": {
+        const word = [...words.segment(after)].find(({ isWordLike }) => isWordLike);
+        return on(word ? word.index + word.segment.length : after.length);
+      }
+      case "blank":
+        return back(/\S*\s*$/.exec(before)?.[0].length);
+      case "home":
+        return text.slice(0, caret).lastIndexOf("\n") + 1;
+      case "end":
+        return lineEnd();
+      case "rest":
+        return lineEnd() === caret ? Math.min(caret + 1, text.length) : lineEnd();
+      default:
+        return undefined;
+    }
+  }
+}
+
+const ALIASES: Record<string, string> = {
+  "ctrl+b": "left",
+  "ctrl+f": "right",
+  "ctrl+a": "home",
+  "ctrl+e": "end",
+  "alt+b": "alt+left",
+  "alt+f": "alt+right",
+  "ctrl+left": "alt+left",
+  "ctrl+right": "alt+right",
+};
+
+/** Each deleting key, with the movement that it deletes along. */
+const KILLS: Record<string, string> = {
+  backspace: "left",
+  "shift+backspace": "left",
+  "ctrl+h": "left",
+  delete: "right",
+  "ctrl+d": "right",
+  "ctrl+w": "blank",
+  "alt+backspace": "alt+left",
+  "ctrl+backspace": "alt+left",
+  "alt+d": "alt+right",
+  "ctrl+u": "home",
+  "ctrl+k": "rest",
+};

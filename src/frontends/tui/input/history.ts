@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { readState, writeState } from "../../../host/files.ts";
+import { type Phrase, phraseOf } from "../../../i18n/phrase.ts";
+
+/** Typed and pasted text, by turns. */
+type Entry = string[];
+
+interface State {
+  entries: unknown[];
+  /** Those of the entries that hold pastes, in their parts. */
+  pasted: unknown[];
+}
+
+const MOST_ENTRIES = 500;
+const LONGEST_STORED = 20_000;
+
+const isText = (value: unknown): value is string => typeof value === "string";
+
+function withNewest(entries: Entry[], newest: Entry): Entry[] {
+  const isSame = (entry: Entry): boolean =>
+    entry.length === newest.length && entry.every((part, i) => part === newest[i]);
+  return [...entries.filter((entry) => !isSame(entry)), newest].slice(-MOST_ENTRIES);
+}
+
+/** Earlier messages in this workspace, kept across runs. */
+export class InputHistory {
+  readonly #file: string;
+  #warned = false;
+  #entries?: Entry[];
+  /** How far back the user has gone, and the draft that they left. */
+  #recall?: { back: number; draft: Entry };
+
+  constructor(
+    store: string,
+    private readonly warn: (phrase: Phrase) => void,
+  ) {
+    this.#file = join(store, "input.json");
+  }
+
+  get recalling(): boolean {
+    return this.#recall !== undefined;
+  }
+
+  /** Oldest first. */
+  get entries(): Entry[] {
+    this.#entries ??= this.#orWarn(() => this.#read()) ?? [];
+    return this.#entries;
+  }
+
+  add(entry: Entry): void {
+    this.remember(entry);
+    if (entry.join("").length <= LONGEST_STORED) this.#orWarn(() => this.#write(withNewest(this.#read(), entry)));
+  }
+
+  /** For this run only. */
+  remember(entry: Entry): void {
+    this.#entries = withNewest(this.entries, entry);
+    this.#recall = undefined;
+  }
+
+  /** The entry one further back (1) or forward (-1), and last the draft. Undefined at either end. */
+  step(by: number, draft: Entry): Entry | undefined {
+    const recall = this.#recall ?? { back: 0, draft };
+    const back = recall.back + by;
+    if (back < 0 || back > this.entries.length) return undefined;
+    this.#recall = back === 0 ? undefined : { ...recall, back };
+    return back === 0 ? recall.draft : this.entries.at(-back);
+  }
+
+  /** An entry that the user changes is the new draft. */
+  leave(): void {
+    this.#recall = undefined;
+  }
+
+  /** The history is a convenience, so its failure costs one notice and never a message. */
+  #orWarn<Value>(work: () => Value): Value | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!this.#warned) this.warn(phraseOf(error));
+      this.#warned = true;
+      return undefined;
+    }
+  }
+
+  #read(): Entry[] {
+    const { entries = [], pasted = [] } = readState<State>(this.#file);
+    const inParts = pasted.filter((entry): entry is Entry => Array.isArray(entry) && entry.every(isText));
+    const partsOf = new Map(inParts.map((entry) => [entry.join(""), entry]));
+    return entries.filter(isText).map((text) => partsOf.get(text) ?? [text]);
+  }
+
+  #write(entries: Entry[]): void {
+    const pasted = entries.filter((entry) => entry.length > 1);
+    writeState<State>(this.#file, { entries: entries.map((entry) => entry.join("")), pasted });
+  }
+}

@@ -1,0 +1,88 @@
+import { Readable } from "node:stream";
+import type { ReadStream } from "node:tty";
+import { Channel } from "../../../core/log.ts";
+import type { Key } from "./keys.ts";
+
+const PASTE = { start: "\x1b[200~", end: "\x1b[201~" };
+/** A sequence that has got past its first two characters, and so is no key of its own. */
+const UNFINISHED = /\x1b\[[\d;:<]+$/;
+const MOUSE = /\x1b\[<(\d+);\d+;\d+[Mm]/g;
+const WHEEL = new Map([
+  ["64", "wheelup"],
+  ["65", "wheeldown"],
+]);
+/** The key, the key with Shift, the key in the US layout, and the modifiers. */
+const KITTY = /\x1b\[(\d+)(?::(\d*))?(?::(\d+))?(?:;(\d+))?u/g;
+const XTERM = /\x1b\[27;(\d+);(\d+)~/g;
+const KEYPAD = { first: 57399, keys: "0123456789./*-+\r=," };
+const SHIFT = 1;
+const LOCKS = 64 | 128;
+
+/** Rewrites the forms of keys that Ink drops or misreads into ones that it knows. */
+const inKnownForms = (text: string): string =>
+  text.replace(XTERM, "\x1b[$2;$1u").replace(KITTY, (_, key: string, shifted?: string, base?: string, held = "1") => {
+    const modifiers = (Number(held) - 1) & ~LOCKS;
+    const keypad = KEYPAD.keys[Number(key) - KEYPAD.first];
+    if (keypad && modifiers === 0) return keypad;
+    const latin = Number(key) > 0x7f && modifiers > SHIFT ? base : undefined;
+    const code = keypad?.charCodeAt(0) ?? latin ?? ((modifiers === SHIFT && shifted) || key);
+    return `\x1b[${code};${modifiers + 1}u`;
+  });
+
+/**
+ * The terminal's input, as Ink is given it. The wheel is taken out, since Ink drops it, and a paste is gathered first,
+ * since Ink would search all of it again for each piece that arrives.
+ */
+export class Keyboard extends Readable {
+  readonly isTTY = true;
+  readonly wheel = new Channel<Key>();
+  #held = "";
+  #paste?: string[];
+
+  constructor(private readonly terminal: ReadStream) {
+    super({ encoding: "utf8", read() {} });
+  }
+
+  /** Only in raw mode is the input ours. Otherwise an editor or the shell has it. */
+  setRawMode(raw: boolean): this {
+    const { terminal } = this;
+    terminal.setRawMode(raw).setEncoding("utf8").off("data", this.#take);
+    if (raw) terminal.on("data", this.#take).resume();
+    else terminal.pause();
+    return this;
+  }
+
+  readonly #take = (chunk: string): void => {
+    let text = this.#held + chunk;
+    this.#held = "";
+    while (text) text = this.#paste ? this.#gather(text, this.#paste) : this.#pass(text);
+  };
+
+  /** Returns what follows the start of a paste. */
+  #pass(text: string): string {
+    const start = text.indexOf(PASTE.start);
+    if (start >= 0) this.#paste = [];
+    else this.#held = UNFINISHED.exec(text.slice(-32))?.[0] ?? "";
+    const keys = text.slice(0, start >= 0 ? start : text.length - this.#held.length);
+    for (const [, button = ""] of keys.matchAll(MOUSE)) {
+      const name = WHEEL.get(button);
+      if (name) this.wheel.emit({ name, text: "" });
+    }
+    this.push(inKnownForms(keys.replace(MOUSE, "")));
+    return start >= 0 ? text.slice(start + PASTE.start.length) : "";
+  }
+
+  /** Returns what follows the end of the paste. */
+  #gather(text: string, pieces: string[]): string {
+    const end = text.indexOf(PASTE.end);
+    if (end < 0) {
+      // These may be the first characters of its end.
+      this.#held = text.slice(-PASTE.end.length);
+      pieces.push(text.slice(0, -PASTE.end.length));
+      return "";
+    }
+    this.#paste = undefined;
+    this.push(PASTE.start + pieces.join("") + text.slice(0, end) + PASTE.end);
+    return text.slice(end + PASTE.end.length);
+  }
+}

@@ -1,0 +1,53 @@
+import type { Key as InkKey } from "ink";
+import { lookUp } from "../../../core/text.ts";
+
+export interface Key {
+  /** Such as `enter`, `ctrl+a`, `alt+left` or `shift+tab`; `text` for what is typed and `paste` for what is pasted. */
+  name: string;
+  text: string;
+  /** It came in one read with others, as no hand types. */
+  burst?: boolean;
+}
+
+const NAMES = {
+  upArrow: "up",
+  downArrow: "down",
+  leftArrow: "left",
+  rightArrow: "right",
+  pageUp: "pageup",
+  pageDown: "pagedown",
+  home: "home",
+  end: "end",
+  return: "enter",
+  escape: "escape",
+  tab: "tab",
+  backspace: "backspace",
+  delete: "delete",
+} as const;
+
+const CONTROLS: Record<string, string> = { "\r": "enter", "\t": "tab", "\x7f": "backspace" };
+
+/** Ink hands over keys that arrive together as one text. */
+export function keysIn(input: string, key: InkKey): Key[] {
+  if (key.eventType === "release") return [];
+  const named = Object.entries(NAMES).find(([flag]) => key[flag as keyof typeof NAMES])?.[1];
+  const modifiers =
+    (key.ctrl ? "ctrl+" : "") + (key.meta && named !== "escape" ? "alt+" : "") + (key.shift && named ? "shift+" : "");
+  if (named || modifiers) return [{ name: modifiers + (named ?? input.toLowerCase()), text: "" }];
+  // Several lines at once are a paste from a terminal that does not mark its pastes.
+  if (/\r.*\r./s.test(input)) return [pasted(input)];
+  const pieces = input.match(/[\0-\x1f\x7f]|[^\0-\x1f\x7f]+/g) ?? [];
+  return pieces.map((piece) => {
+    const control =
+      lookUp(CONTROLS, piece) ?? (piece < " " ? `ctrl+${String.fromCharCode(piece.charCodeAt(0) + 96)}` : undefined);
+    return { name: control ?? "text", text: control ? "" : piece, burst: input.length > 1 };
+  });
+}
+
+export const pasted = (text: string): Key => ({ name: "paste", text: text.replace(/\r\n?/g, "\n"), burst: true });
+
+/** How many lines a key scrolls a window of this height, if it is one that scrolls. */
+export function scrollOf({ name }: Key, height: number): number | undefined {
+  const page = Math.max(1, height - 2);
+  return { pageup: -page, pagedown: page, wheelup: -3, wheeldown: 3 }[name];
+}

@@ -1,0 +1,81 @@
+import type { Card, Choice } from "../../../views/card.ts";
+import { drawCardBody } from "../draw/card.ts";
+import { type Key, scrollOf } from "../input/keys.ts";
+import { highlighter } from "../text/highlight.ts";
+
+/** A card takes no key until it has been shown, and the keyboard still, for this long. */
+const STILL_MS = 400;
+
+/** The state of the card that asks for consent. Typing ahead and pasting can never answer it. */
+export class Approval {
+  /** The user pressed Tab, so keys come here although the input holds a draft. */
+  focused = false;
+  selected: number;
+  #stillSince?: number;
+  #body: { card?: Card; key: string; lines: string[] } = { key: "", lines: [] };
+  #scrolled = 0;
+  #room = Infinity;
+
+  constructor(
+    public card: Card,
+    private readonly done: (choice: Choice) => void,
+  ) {
+    this.selected = card.choices.findIndex(({ key }) => key === card.preferred);
+  }
+
+  /** Called while something else has the screen or the keys. */
+  hide(): void {
+    this.#stillSince = undefined;
+  }
+
+  /** False if the key is not the card's. */
+  press(key: Key, hasDraft: boolean): boolean {
+    const stop = key.name === "escape" && this.card.choices.find((choice) => choice.key === "Esc");
+    if (stop) {
+      this.done(stop);
+      return true;
+    }
+    const scroll = scrollOf(key, this.#room);
+    if (scroll) {
+      this.#scrolled += scroll;
+      return this.#body.lines.length > this.#room;
+    }
+    if (key.name === "tab" && hasDraft) {
+      this.focused = !this.focused;
+      return true;
+    }
+    const still = this.#stillSince !== undefined && performance.now() - this.#stillSince >= STILL_MS;
+    if (still && !key.burst && (this.focused || !hasDraft) && this.#take(key)) return true;
+    this.#stillSince &&= performance.now();
+    if (key.text) this.focused = false;
+    // An early arrow or Enter does nothing, rather than recall or send a message.
+    return !hasDraft && ["up", "down", "enter"].includes(key.name);
+  }
+
+  /** The lines in view, and the numbers of those that are not. From here on the card counts as seen. */
+  show(columns: number, room: number): { lines: string[]; above: number; below: number } {
+    this.#stillSince ??= performance.now();
+    const key = `${columns} ${highlighter.lowlight !== undefined}`;
+    if (this.#body.key !== key || this.#body.card !== this.card)
+      this.#body = { card: this.card, key, lines: drawCardBody(this.card, columns) };
+    const { lines } = this.#body;
+    this.#room = room;
+    this.#scrolled = Math.max(0, Math.min(this.#scrolled, lines.length - room));
+    const end = this.#scrolled + room;
+    return { lines: lines.slice(this.#scrolled, end), above: this.#scrolled, below: Math.max(0, lines.length - end) };
+  }
+
+  #take({ name, text }: Key): boolean {
+    const { length } = this.card.choices;
+    const by = { left: -1, up: -1, right: 1, down: 1, tab: 1 }[name];
+    const choice =
+      name === "enter"
+        ? this.card.choices[this.selected]
+        : this.card.choices.find(({ key }) => key === text.normalize("NFKC").toLowerCase());
+    if (by) this.selected = (this.selected + by + length) % length;
+    // Nothing is given unseen, so the key first turns the pages.
+    else if (choice?.reaches && this.#scrolled + this.#room < this.#body.lines.length) this.#scrolled += this.#room;
+    else if (choice) this.done(choice);
+    return Boolean(by ?? choice);
+  }
+}

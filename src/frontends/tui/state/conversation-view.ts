@@ -1,0 +1,135 @@
+import type { Conversation } from "../../../agent/conversation.ts";
+import type { Event } from "../../../core/events.ts";
+import type { Delta } from "../../../core/log.ts";
+import { warmedUp } from "../../../host/warm-up.ts";
+import type { Phrase } from "../../../i18n/phrase.ts";
+import type { Settings } from "../../../settings/settings.ts";
+import { Chat, type ChatItem, textOf } from "../../../views/chat.ts";
+import type { Row } from "../../../views/rows.ts";
+import { Trace } from "../../../views/trace.ts";
+import { Spending } from "../../../views/usage.ts";
+import type { CommandResult } from "../draw/command.ts";
+
+export type Tone = "info" | "plain" | "ok" | "warning" | "failed";
+
+/** What the UI adds to the chat. None of it is stored. */
+type Own =
+  | { type: "welcome" }
+  | { type: "said"; text: string; tone: Tone; tight?: boolean }
+  | { type: "command"; line: string; tail?: string; result?: CommandResult };
+
+export type Item = ChatItem | Own;
+
+export function plainTextOf(item: Item): string {
+  if (item.type === "command") return `${item.line}\n${item.result?.text ?? ""}`;
+  if (item.type === "said") return item.text;
+  return item.type === "welcome" ? "" : textOf(item);
+}
+
+/** The reply that is streaming. Each request gets a new one. */
+interface Live {
+  text: string;
+  reasoning: string;
+  calls: readonly { name: string; size: number }[];
+}
+
+const LINES_FOR_A_CALL = 2;
+
+const silence = (): Live => ({ text: "", reasoning: "", calls: [] });
+
+const WARM_UP_MS = 50;
+
+/** The open conversation as the screen shows it: the folds over its events, and what is streaming now. */
+export class ConversationView {
+  chat: Chat<Own>;
+  readonly trace: Trace;
+  readonly spending: Spending;
+  live = silence();
+  /** For the terminal's title. */
+  name: string;
+  /** The newest output of each running call. */
+  readonly outputs = new Map<string, string>();
+  /** What the user is waiting for. */
+  activity?: { label: Phrase; since: number };
+  readonly #events: Event[];
+
+  constructor(
+    readonly conversation: Conversation,
+    readonly settings: Settings,
+    changed: () => void,
+  ) {
+    const events = conversation.read();
+    this.#events = events;
+    this.name = conversation.title;
+    this.chat = Chat.of(events);
+    this.trace = Trace.of(events);
+    this.trace.abandon(events.at(-1)?.at ?? 0);
+    this.spending = new Spending(settings.config.prices);
+    for (const event of events) this.spending.apply(event);
+    if (events.length === 0) this.chat.items.push({ type: "welcome" });
+    conversation.events.listen((event) => {
+      this.#onEvent(event);
+      changed();
+      // After the frame that shows the ending.
+      if (event.type === "ended") setTimeout(() => warmedUp.publish("screen"), WARM_UP_MS).unref();
+    });
+    conversation.deltas.listen((delta) => {
+      this.#onDelta(delta);
+      changed();
+    });
+  }
+
+  get lastAnswer(): string | undefined {
+    return this.chat.items.filter((item) => item.type === "reply").findLast(({ text }) => text.trim())?.text;
+  }
+
+  /** The newest rows, with a row for each call from the first delta of its name. */
+  newestRows(count: number): Row[] {
+    const drafts = this.live.calls.slice(-count).map(
+      ({ name }): Row => ({
+        kind: "call",
+        call: { id: "", name, arguments: "{}" },
+        target: "…",
+        status: "queued",
+        at: 0,
+      }),
+    );
+    return [...this.#sideBySide(count).slice(-count), ...drafts];
+  }
+
+  /** While several subagents work, each keeps only its newest steps, so that all stay in view. */
+  #sideBySide(count: number): Row[] {
+    const { rows } = this.trace;
+    const start = rows.findLastIndex(({ kind, within }) => kind === "model" && !within);
+    const step = rows.slice(Math.max(0, start));
+    const subagents = step.flatMap(({ subagent }) => subagent ?? []);
+    if (subagents.length < 2) return rows;
+    const share = Math.max(0, Math.floor((count - 2) / subagents.length) - LINES_FOR_A_CALL);
+    const newest = subagents.flatMap((each) =>
+      share > 0 ? step.filter(({ within }) => within === each).slice(-share) : [],
+    );
+    return [
+      ...rows.slice(Math.max(0, start - count), start),
+      ...step.filter((row) => !row.within || newest.includes(row)),
+    ];
+  }
+
+  #onEvent(event: Event): void {
+    this.#events.push(event);
+    if (event.type === "session") this.name ||= event.title;
+    this.trace.apply(event);
+    this.spending.apply(event);
+    if (event.type === "undo" || event.type === "redo") this.chat = Chat.of(this.#events);
+    else this.chat.apply(event);
+    if (["reply", "retry", "ended"].includes(event.type)) this.live = silence();
+    if (event.type === "result") this.outputs.delete(event.call);
+    if (event.type === "child" && event.event.type === "result") this.outputs.delete(event.call ?? "");
+  }
+
+  #onDelta(delta: Delta): void {
+    if (delta.type === "output") this.outputs.set(delta.call, delta.tail);
+    else if (delta.type === "wasReasoning") this.live = silence();
+    else if (delta.type === "calls") this.live.calls = delta.calls;
+    else this.live[delta.type] += delta.text;
+  }
+}

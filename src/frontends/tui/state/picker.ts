@@ -1,0 +1,78 @@
+import { panels } from "../../../i18n/panels.ts";
+import type { Phrase } from "../../../i18n/phrase.ts";
+import { Editor } from "../input/editor.ts";
+import { type Key, scrollOf } from "../input/keys.ts";
+import type { Done, Panel } from "./panel.ts";
+
+export interface Choice<Value> {
+  label: string;
+  note?: string;
+  value: Value;
+  /** One key press that chooses it. */
+  key?: string;
+}
+
+export interface Question<Value> {
+  title: string;
+  /** Shown above the choices. */
+  text?: string;
+  choices: Choice<Value>[];
+  selected?: number;
+  /** Typing narrows the list. */
+  filtered?: boolean;
+  /** Offers what was typed as a choice of its own. */
+  other?(typed: string): Choice<Value>;
+}
+
+export const MOST_SHOWN = 12;
+
+export class Picker<Value> implements Panel {
+  readonly place = "input";
+  readonly filter = new Editor();
+  selected: number;
+  #scrolled = 0;
+  #textOverflows = false;
+
+  constructor(
+    readonly question: Question<Value>,
+    private readonly done: Done<Value>,
+  ) {
+    this.selected = Math.max(0, question.selected ?? 0);
+  }
+
+  get hint(): Phrase {
+    if (this.#textOverflows) return panels.pickAndScroll;
+    return this.question.filtered ? panels.pickOrType : panels.pick;
+  }
+
+  get choices(): Choice<Value>[] {
+    const { choices, other } = this.question;
+    const typed = this.filter.text.trim();
+    const wanted = typed.toLowerCase();
+    const fits = ({ label, note = "" }: Choice<Value>): boolean => `${label} ${note}`.toLowerCase().includes(wanted);
+    const fitting = typed ? choices.filter(fits) : choices;
+    return typed && other && !fitting.some(({ label }) => label === typed) ? [...fitting, other(typed)] : fitting;
+  }
+
+  press(key: Key): void {
+    const choices = this.choices;
+    const shortcut = key.name === "text" && choices.find((choice) => choice.key === key.text.toLowerCase());
+    const scroll = scrollOf(key, MOST_SHOWN);
+    const by = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1, "ctrl+r": 1, tab: 1 }[key.name];
+    if (key.name === "escape") this.done(undefined);
+    else if (shortcut) this.done(shortcut.value);
+    else if (key.name === "enter" && choices.length > 0) this.done(choices[this.selected]?.value);
+    else if (by) this.selected = (this.selected + by + choices.length) % Math.max(1, choices.length);
+    else if (scroll && this.#textOverflows) this.#scrolled += Math.sign(scroll) * 3;
+    else if (scroll) this.selected = Math.max(0, Math.min(this.selected + scroll, choices.length - 1));
+    else if (this.question.filtered && this.filter.press(key)) this.selected = 0;
+  }
+
+  /** The part of the text that is in view, and how many lines follow it. */
+  window(lines: string[], room: number): { lines: string[]; below: number } {
+    this.#textOverflows = lines.length > room;
+    this.#scrolled = Math.max(0, Math.min(this.#scrolled, lines.length - room));
+    const end = this.#scrolled + room;
+    return { lines: lines.slice(this.#scrolled, end), below: Math.max(0, lines.length - end) };
+  }
+}

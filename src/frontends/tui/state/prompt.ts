@@ -1,0 +1,35 @@
+import { panels } from "../../../i18n/panels.ts";
+import type { Phrase } from "../../../i18n/phrase.ts";
+import { Editor } from "../input/editor.ts";
+import { moveByRow } from "../input/editor-view.ts";
+import type { Key } from "../input/keys.ts";
+import type { Done, Panel } from "./panel.ts";
+
+export interface Request {
+  title: string;
+  initial?: string;
+  /** Shows dots, for a key. */
+  hidden?: boolean;
+}
+
+/** Asks for a text. */
+export class Prompt implements Panel {
+  readonly place = "input";
+  readonly hint: Phrase;
+  readonly editor = new Editor();
+
+  constructor(
+    readonly request: Request,
+    private readonly done: Done<string>,
+  ) {
+    this.hint = request.hidden ? panels.promptOneLine : panels.prompt;
+    this.editor.set(request.initial ?? "");
+  }
+
+  press(key: Key): void {
+    if (key.name === "escape") this.done(undefined);
+    else if (key.name === "enter") this.done(this.editor.text.trim());
+    else if (key.name === "up" || key.name === "down") moveByRow(this.editor, key.name === "up" ? -1 : 1);
+    else this.editor.press(key);
+  }
+}

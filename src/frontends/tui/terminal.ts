@@ -1,0 +1,121 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { printable } from "../../core/text.ts";
+import { readTextFile } from "../../host/files.ts";
+import { runInForeground } from "../../host/foreground.ts";
+import { DEFAULT_EDITOR, PLATFORM, suspendJob } from "../../host/platform.ts";
+import { oneLine } from "../../i18n/format.ts";
+import { UserError } from "../../i18n/phrase.ts";
+import { platform } from "../../i18n/platform.ts";
+
+const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
+/** Where a terminal keeps no stack of titles, an empty one gives its default. On Windows it could abort the next Node. */
+const PLAIN_TITLE = PLATFORM === "win32" ? "reins" : "";
+const TITLE = { save: "\x1b[22;2t", restore: `\x1b]2;${PLAIN_TITLE}\x1b\\\x1b[23;2t` };
+
+/** On Windows, Ink wipes the screen before each frame that is as high as the terminal. */
+export const SPARE_ROWS = PLATFORM === "win32" ? 1 : 0;
+
+const asLabel = (text: string): string => printable(oneLine(text, 80));
+
+const editorIn = (env: NodeJS.ProcessEnv): string => env.VISUAL || env.EDITOR || DEFAULT_EDITOR;
+
+/** The command and its last argument. Editors differ in how they are told a line. */
+function atLine(editor: string, path: string, line: number): [string, string] {
+  const is = (names: string): boolean => new RegExp(`(^|[\\\\/])(${names})(\\.\\w+)?["']?(\\s|$)`, "i").test(editor);
+  if (is("code|code-insiders|codium|cursor|windsurf")) return [`${editor} --goto`, `${path}:${line}`];
+  if (is("subl|zed|hx")) return [editor, `${path}:${line}`];
+  if (is("idea|pycharm|webstorm|goland|kate")) return [`${editor} --line ${line}`, path];
+  return [is("notepad|open") ? editor : `${editor} +${line}`, path];
+}
+
+/** What the UI asks of the terminal besides drawing. */
+export class Terminal {
+  /** Gives the screen and the keyboard away for a while. Ink supplies it once it runs. */
+  suspend: (work: () => Promise<void>) => Promise<void> = (work) => work();
+  #mouse = false;
+
+  #title?: string;
+
+  constructor(
+    private readonly out: NodeJS.WriteStream,
+    private readonly notices: "bell" | "desktop" | "off" = "bell",
+  ) {}
+
+  get rows(): number {
+    return this.out.rows;
+  }
+
+  /** Undefined brings back the title that the terminal had. */
+  set title(title: string | undefined) {
+    if (title === this.#title) return;
+    if (this.#title === undefined) this.out.write(TITLE.save);
+    this.out.write(title === undefined ? TITLE.restore : `\x1b]2;${asLabel(title)}\x1b\\`);
+    this.#title = title;
+  }
+
+  /** While the terminal reports the mouse, the wheel scrolls; while it does not, dragging selects text. */
+  set mouse(on: boolean) {
+    if (on !== this.#mouse) this.out.write(on ? MOUSE.on : MOUSE.off);
+    this.#mouse = on;
+  }
+
+  /** Calls a user who has looked away. A desktop notice goes through the terminal (OSC 9). */
+  notify(text: string): void {
+    if (this.notices === "desktop") this.out.write(`\x1b]9;Reins: ${asLabel(text)}\x1b\\`);
+    if (this.notices !== "off") this.out.write("\x07");
+  }
+
+  /** Through the terminal (OSC 52), which also works over SSH. */
+  copy(text: string): void {
+    this.out.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
+  }
+
+  async pause(): Promise<void> {
+    if (PLATFORM === "win32") throw new UserError(platform.noSuspend);
+    return this.#away(async () => {
+      suspendJob();
+      await sleep(50);
+    });
+  }
+
+  /** Undefined if the editor failed or the user aborted it. */
+  async edit(text: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+    const folder = mkdtempSync(join(tmpdir(), "reins-"));
+    const path = join(folder, "message.md");
+    let saved = false;
+    try {
+      writeFileSync(path, text);
+      await this.#away(async () => {
+        saved = await runInForeground(editorIn(env), path, env);
+      });
+      return saved ? readTextFile(path)?.replace(/\r\n/g, "\n").trimEnd() : undefined;
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** False if the editor failed. */
+  async editFile(path: string, line: number, env: NodeJS.ProcessEnv): Promise<boolean> {
+    const editor = editorIn(env);
+    let succeeded = false;
+    await this.#away(async () => {
+      const [command, argument] = atLine(editor, path, line);
+      succeeded = await runInForeground(command, argument, env);
+    });
+    return succeeded;
+  }
+
+  async #away(work: () => Promise<void>): Promise<void> {
+    const mouse = this.#mouse;
+    const title = this.#title;
+    this.mouse = false;
+    this.title = undefined;
+    await this.suspend(work).finally(() => {
+      this.mouse = mouse;
+      this.title = title;
+    });
+  }
+}

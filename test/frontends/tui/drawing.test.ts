@@ -1,0 +1,119 @@
+import { stripVTControlCharacters as bare } from "node:util";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { drawItem } from "../../../src/frontends/tui/draw/chat-items.ts";
+import { drawDiffLine } from "../../../src/frontends/tui/draw/diff.ts";
+import { drawPlan } from "../../../src/frontends/tui/draw/trace-rows.ts";
+import { Pacer } from "../../../src/frontends/tui/state/pacer.ts";
+import { highlight, highlighter } from "../../../src/frontends/tui/text/highlight.ts";
+import { cut } from "../../../src/frontends/tui/text/lines.ts";
+import { drawMarkdown } from "../../../src/frontends/tui/text/markdown.ts";
+import width, { setAmbiguousWide } from "../../../src/frontends/tui/text/width.ts";
+import { readDiff } from "../../../src/views/diff.ts";
+
+const LOOK = { columns: 60, language: "en", unfolded: false };
+const shown = (lines) => bare(lines.join("\n"));
+
+test.each([
+  "see shop/__init__.py and __main__",
+  "call __repr__() in pkg/_util_.py",
+  "2*3*4 is 24",
+  "match src/**/*.ts and test/**/*.js",
+  "*.ts and *.js",
+  "&constructor; stays",
+])("%j is shown as it was written", (text) => {
+  expect(shown(drawMarkdown(text, 60))).toBe(text);
+});
+
+test("emphasis is still drawn", () => {
+  expect(shown(drawMarkdown("**bold**, *slanted*, _also_ and __two words__.", 60))).toBe(
+    "bold, slanted, also and two words.",
+  );
+});
+
+test.each([
+  ["quotes", `${">".repeat(5000)} deep`],
+  ["quotes that fit the stack but not the screen", `${"> ".repeat(40)}deep`],
+  ["lists", Array.from({ length: 60 }, (_, i) => `${"  ".repeat(i)}- deep`).join("\n")],
+  ["emphasis", `${"*a ".repeat(1500)}deep${" a*".repeat(1500)}`],
+])("deeply nested %s lose no word", (_, text) => {
+  const lines = drawMarkdown(`${text}\n\nEND`, 60);
+  expect(shown(lines).replaceAll("\n", "")).toMatch(/deep.*END/);
+  expect(Math.max(...lines.map((line) => width(line)))).toBeLessThanOrEqual(60);
+});
+
+test("nesting is given up long before the stack is full", async () => {
+  const emphasis = (depth) => shown(drawMarkdown(`${"*a ".repeat(depth)}deep${" a*".repeat(depth)}`, 60));
+  expect([emphasis(50).includes("*"), emphasis(150).includes("*")]).toEqual([false, true]);
+  highlight("", "js");
+  await highlighter.loading;
+  const isColoured = (code) => highlight(code, "js") !== code;
+  expect([10, 150, 6000].map((depth) => isColoured("`${".repeat(depth)))).toEqual([true, false, false]);
+});
+
+test("an item that cannot be drawn is shown as plain text", () => {
+  expect(shown(drawItem({ type: "user", text: "still here", attachments: [null] }, LOOK))).toContain("still here");
+});
+
+test("a folded output shows its failure as well as its end", () => {
+  const noise = (word) => Array.from({ length: 30 }, (_, i) => `${word} ${i}, 0 failed`);
+  const text = [
+    "failed: exit code 1",
+    ...noise("before"),
+    "TypeError: total is not a function",
+    ...noise("after"),
+  ].join("\n");
+  const call = {
+    type: "call",
+    call: { name: "run_command" },
+    target: "npm test",
+    result: { status: "failed", exitCode: 1, text },
+  };
+  const lines = drawItem(call, LOOK);
+  expect(shown(lines)).toMatch(/29 more lines.*│ TypeError: total.*24 more lines.*after 29/s);
+  expect(lines.length).toBeLessThan(14);
+});
+
+test("a diff has the colours of its language, and marks the changed words", async () => {
+  highlight("", "js");
+  await highlighter.loading;
+  const diff = readDiff(
+    "--- a.py\n+++ a.py\n@@ -1,1 +1,1 @@\n-def total(items): return 1\n+def total(items): return 22\n",
+  );
+  const [added] = drawDiffLine(diff, 2, 60);
+  expect(added).toContain("\x1b[35mdef");
+  expect(added.match(/\x1b\[7m(.*?)\x1b\[27m/g)).toEqual(["\x1b[7m22\x1b[27m"]);
+});
+
+test("a finished plan goes away", () => {
+  const plan = (status) => drawPlan([{ title: "Test", status }], 40, 5, "en").length;
+  expect([plan("doing"), plan("done")]).toEqual([2, 0]);
+});
+
+test("where ambiguous characters are wide, a cut line still fits", () => {
+  setAmbiguousWide(true);
+  onTestFinished(() => setAmbiguousWide(false));
+  expect([width("a“→”"), cut("“→”“→”“→”", 9)]).toEqual([7, "“→”…"]);
+});
+
+test.each(["soon", "now", "tick"])(
+  "slow frames leave time for everything else, when asked for by %s",
+  async (cause) => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setImmediate", "clearImmediate"] });
+    onTestFinished(() => void vi.useRealTimers());
+    let clock = 0;
+    const now = vi.spyOn(performance, "now").mockImplementation(() => clock);
+    onTestFinished(() => now.mockRestore());
+    const pacer = new Pacer(() => (cause === "tick" ? 100 : undefined));
+    pacer.subscribe(() => {
+      clock += 200;
+    });
+    pacer.now();
+    while (clock < 10_000) {
+      pacer[cause]?.();
+      clock += 10;
+      await vi.advanceTimersByTimeAsync(10);
+    }
+    expect(pacer.frame).toBeGreaterThan(5);
+    expect(pacer.frame * 200).toBeLessThan(clock * (cause === "now" ? 0.55 : 0.25));
+  },
+);
