@@ -5,7 +5,7 @@ import { wayTo } from "../core/paths.ts";
 import { clip, isObject, printable, tryJson } from "../core/text.ts";
 import { tolerate, UNREACHABLE } from "../host/errors.ts";
 import { decodeText } from "../host/files.ts";
-import { gitStatus } from "../host/git-status.ts";
+import { runGit } from "../host/git.ts";
 import { walkVisible } from "../host/ignores.ts";
 import { namesIn } from "../host/paths.ts";
 import type { Processes } from "../host/processes.ts";
@@ -22,6 +22,7 @@ const ROOM = { branch: 60, changes: 170, checks: 190, tree: 500 };
 const PATIENCE_MS = 100;
 /** A status that was begun at start-up still serves a first message that comes this soon. */
 const FRESH_MS = 3000;
+const STATUS = ["status", "--short", "--no-branch", "--no-renames", "."];
 const MOST_FOLDERS = 40;
 const LARGEST_MANIFEST_BYTES = 2 ** 20;
 const SOURCE_FOLDER = /^(src|lib|app|pkg|cmd|packages|tests?)\b/;
@@ -48,7 +49,10 @@ export class ProjectFacts {
     const repository = findRepository(cwd);
     if (!repository || (this.#status && performance.now() - this.#status.at < FRESH_MS)) return;
     const stop = new AbortController();
-    this.#status = { at: performance.now(), lines: gitStatus(repository, { cwd, env, processes }, stop.signal), stop };
+    const lines = runGit(STATUS, { cwd, env, processes }, stop.signal).then(({ ok, stdout }) =>
+      ok ? stdout.toString().split("\n").filter(Boolean) : undefined,
+    );
+    this.#status = { at: performance.now(), lines, stop };
   }
 
   async read(patienceMs = PATIENCE_MS): Promise<string> {

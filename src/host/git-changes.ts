@@ -1,7 +1,7 @@
 import { UserError } from "../i18n/phrase.ts";
 import { subagents as phrases } from "../i18n/subagents.ts";
-import { Output } from "./output.ts";
-import { finished, type Processes } from "./processes.ts";
+import { runGit } from "./git.ts";
+import type { Processes } from "./processes.ts";
 import { findRepository } from "./repository.ts";
 
 interface Place {
@@ -17,8 +17,7 @@ export interface GitChanges {
   withheld: string[];
 }
 
-const GIT = "git -c core.fsmonitor=false -c core.quotePath=false --no-optional-locks --no-pager".split(" ");
-const DIFF = "diff --no-color --no-ext-diff --no-textconv --relative".split(" ");
+const DIFF = ["diff", "--relative"];
 
 /** What is uncommitted in a folder, or, given a branch, all that differs from where the two parted. */
 export async function gitChanges(
@@ -29,20 +28,10 @@ export async function gitChanges(
 ): Promise<GitChanges> {
   if (!findRepository(cwd)) throw new UserError(phrases.noRepository);
   const git = async (...args: string[]): Promise<string> => {
-    const chunks: Buffer[] = [];
-    const errors = new Output();
-    const running = await processes.start({
-      argv: [...GIT, ...args],
-      cwd,
-      env,
-      onStdout: (chunk) => chunks.push(chunk),
-      onStderr: (chunk) => errors.add(chunk),
-    });
-    const { code } = await finished(running, signal);
+    const { ok, stdout, error } = await runGit(args, { cwd, env, processes }, signal);
     signal.throwIfAborted();
-    if (code !== 0)
-      throw new UserError(phrases.gitFailed(errors.take().trim().split("\n")[0] || `git ${args.join(" ")}`));
-    return Buffer.concat(chunks).toString();
+    if (!ok) throw new UserError(phrases.gitFailed(error || `git ${args.join(" ")}`));
+    return stdout.toString();
   };
   const names = async (...args: string[]): Promise<string[]> => (await git(...args)).split("\0").filter(Boolean);
   const range = branch ? await rangeOf(branch, git) : [await headOrEmpty(git)];

@@ -1,10 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { LeftBecause } from "../../../core/events.ts";
 import { withSlashes } from "../../../core/paths.ts";
-import { codeOf } from "../../errors.ts";
-import { programPath } from "../../platform.ts";
+import { runGitSync } from "../../git.ts";
 import { findRepository } from "../../repository.ts";
 import { type Change, hashIn, readable, type State } from "../change.ts";
 import { isGitNoise, isGitObject } from "../folders.ts";
@@ -126,22 +124,8 @@ function objectToMissingCommits(
     : undefined;
 }
 
-/** Only commands that read, and that run nothing from the repository's configuration. Undefined if git cannot say. */
+/** Undefined if git cannot say. */
 function git(gitFolder: string, args: string[], input = ""): string | undefined {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "" };
-  const program = programPath("git");
-  if (!program) return undefined;
-  try {
-    return execFileSync(program, [`--git-dir=${gitFolder}`, ...args], {
-      env,
-      input,
-      encoding: "utf8",
-      stdio: "pipe",
-      windowsHide: true,
-      maxBuffer: 2 ** 28,
-    });
-  } catch (error) {
-    if (codeOf(error) === "ENOENT" || (error instanceof Error && "status" in error)) return undefined;
-    throw error;
-  }
+  const { ok, stdout } = runGitSync(args, { cwd: gitFolder, gitFolder, input });
+  return ok ? stdout.toString() : undefined;
 }
