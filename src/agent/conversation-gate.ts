@@ -1,7 +1,8 @@
 import { tokensForResult } from "../core/compaction.ts";
 import type { PlanStep } from "../core/events.ts";
 import type { Gate, Stage } from "../core/gate.ts";
-import type { ResultLimit, Tool } from "../core/tool.ts";
+import { wasShown } from "../core/seen.ts";
+import type { Place, ResultLimit, Tool } from "../core/tool.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Parts } from "./parts.ts";
 import { fittingStage } from "./stages/fitting.ts";
@@ -17,7 +18,7 @@ export class ConversationGate {
 
   constructor(
     private readonly parts: Parts,
-    hooks: Hooks,
+    private readonly hooks: Hooks,
     private readonly setPlan: (steps: PlanStep[]) => void,
   ) {
     const { services, conversationLog, snapshots } = parts;
@@ -58,6 +59,13 @@ export class ConversationGate {
     tokens: tokensForResult(this.parts.conversationLog.history, this.parts.models().window),
   });
 
+  #mayShow(place: Place): boolean {
+    const { services, permissions } = this.parts;
+    if (services.isPrivate(place.path) || services.isPrivate(place.named)) return false;
+    if (this.hooks.has({ on: "before_tool", call: { id: "", name: "read_file" } })) return false;
+    return permissions.judge({ kind: "read", ...place }, "read_file").action === "allow";
+  }
+
   #tools(): Map<string, Tool> {
     const { services, conversationLog, delegate, profile } = this.parts;
     const { settings, toolbox, shell, processes, isPrivate, secrets } = services;
@@ -67,6 +75,8 @@ export class ConversationGate {
       shell,
       processes,
       seen: conversationLog.seen,
+      wasShown: (text) => wasShown(conversationLog.history.entries, text),
+      mayShow: (place) => this.#mayShow(place),
       resultLimit: this.#resultLimit,
       isPrivate,
       holdsSecret: (text) => secrets.holdsSecret(text),

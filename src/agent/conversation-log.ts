@@ -1,7 +1,7 @@
-import { type Event, type EventOf, FORMAT_VERSION, type Mode, type Seen, unwrapped } from "../core/events.ts";
+import { type Event, type EventOf, FORMAT_VERSION, type Mode, unwrapped } from "../core/events.ts";
 import { changedNote, History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Log } from "../core/log.ts";
-import { noteSeen } from "../core/seen.ts";
+import { SeenFiles } from "../core/seen.ts";
 import { clip } from "../core/text.ts";
 import { newConversationId } from "../host/conversation-store.ts";
 import { LogFile } from "../host/log-file.ts";
@@ -23,8 +23,7 @@ export interface ConversationChoice {
 /** A conversation's log, the file that stores it, and the history folded from it. */
 export class ConversationLog {
   history = new History();
-  /** By real path. */
-  seen = new Map<string, Seen>();
+  seen = new SeenFiles();
   session?: EventOf<"session">;
   /** The mode that the conversation was last in. */
   mode: Mode;
@@ -50,7 +49,7 @@ export class ConversationLog {
       if (event.type === "undo" || event.type === "redo") this.#fold(this.read());
       else {
         this.history.apply(event);
-        this.#note(event);
+        this.seen.apply(event);
       }
     });
   }
@@ -178,18 +177,13 @@ export class ConversationLog {
 
   #fold(events: Event[]): void {
     this.history = History.of(events);
-    this.seen = new Map();
-    for (const event of inEffect(events)) this.#note(event);
+    this.seen = new SeenFiles();
+    for (const event of inEffect(events)) this.seen.apply(event);
   }
 
   #noteFolders(event: Event): void {
     if (event.type === "note") for (const folder of event.folders ?? []) this.folders.add(folder);
     if (event.type === "changes") this.folders.add(event.folder);
-  }
-
-  #note(event: Event): void {
-    if (event.type === "result" && event.seen) noteSeen(this.seen, event.seen);
-    if (event.type === "hookResult") for (const seen of event.seen ?? []) noteSeen(this.seen, seen);
   }
 }
 

@@ -82,7 +82,7 @@ export class Hooks {
     const { on, call, message } = occasion;
     const event = { on, ...this.parts.details(), ...occasion.details };
     const { seq } = log.append({ type: "hook", on, command: hook.name, call: call?.id });
-    const known = [...conversationLog.seen.values(), ...(occasion.seen ? [occasion.seen] : [])].filter(isCurrent);
+    const known = [...conversationLog.seen.all(), ...(occasion.seen ? [occasion.seen] : [])].filter(isCurrent);
 
     let result: HookResult = { status: "cancelled", text: "" };
     const run = async (): Promise<Outcome> => {

@@ -3,7 +3,16 @@ import { type Consent, decide, explainDenial, isRisky } from "./consent.ts";
 import type { Call, Decision, JsonObject, Result } from "./events.ts";
 import type { Log } from "./log.ts";
 import { messageOf, tryJson } from "./text.ts";
-import type { Action, ApprovalRequest, CallRun, Effect, LaterCommand, Outcome, Tool } from "./tool.ts";
+import {
+  type Action,
+  type ApprovalRequest,
+  type CallRun,
+  type Effect,
+  type LaterCommand,
+  type Outcome,
+  Refusal,
+  type Tool,
+} from "./tool.ts";
 
 /** A call whose arguments have been checked. */
 export interface CheckedCall {
@@ -178,7 +187,7 @@ function effectOf(call: Call, { tools }: Gate): Effect | undefined {
 const failure = (error: unknown, signal: AbortSignal): Outcome =>
   signal.aborted
     ? { status: "cancelled", text: "the user interrupted." }
-    : { status: "failed", text: messageOf(error) };
+    : { status: "failed", text: messageOf(error), ...(error instanceof Refusal && { seen: error.seen }) };
 
 function resultOf(raw: Outcome, call: Call, stages: Stage[]): Result {
   const { status = "ok", ...outcome } = stages.reduce((sofar, stage) => stage.after?.(sofar, call) ?? sofar, raw);

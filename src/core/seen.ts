@@ -1,11 +1,66 @@
-import type { Seen } from "./events.ts";
+import type { Event, Seen } from "./events.ts";
+import type { Entry } from "./history.ts";
 
-const MOST_PARTS = 200;
+const MAX_PARTS = 200;
 
-/** Adds to what the model knows of a file. The parts that it has read of one version add up. */
-export function noteSeen(known: Map<string, Seen>, seen: Seen): void {
-  const earlier = known.get(seen.path);
-  if (earlier?.stamp !== seen.stamp || !seen.parts) known.set(seen.path, seen);
-  else if (earlier.parts)
-    known.set(seen.path, { ...seen, parts: [...earlier.parts, ...seen.parts].slice(-MOST_PARTS) });
+/** The fold from events to the version of each file that the model knows, by real path. */
+export class SeenFiles {
+  /** `since` is the `seq` of the oldest event that the knowledge rests on. */
+  readonly #latest = new Map<string, { seen: Seen; since: number }>();
+  /** For each file that was shown after the newest reply, what the model knew of it when it wrote that reply. */
+  readonly #atReply = new Map<string, Seen | undefined>();
+
+  /** What the model knew when it wrote the current calls. It has not yet seen the results of their neighbours. */
+  get(path: string): Seen | undefined {
+    return this.#atReply.has(path) ? this.#atReply.get(path) : this.#latest.get(path)?.seen;
+  }
+
+  /** What it knows once it has received every result. */
+  all(): Seen[] {
+    return [...this.#latest.values()].map(({ seen }) => seen);
+  }
+
+  apply(event: Event): void {
+    if (event.type === "reply") this.#atReply.clear();
+    else if (event.type === "compaction") this.#forgetBefore(event.keepFrom);
+    else if (event.type === "hookResult") for (const seen of event.seen ?? []) this.#update(seen, event.seq);
+    else if (event.type === "result" && event.seen) {
+      const wasWritten = event.status === "ok" && event.name !== "read_file";
+      if (!wasWritten) this.#show(event.seen, event.seq);
+      else if (event.name === "edit_file") this.#update(event.seen, event.seq);
+      else this.#latest.set(event.seen.path, { seen: event.seen, since: event.seq });
+      if (wasWritten) this.#atReply.delete(event.seen.path);
+    }
+  }
+
+  /** The parts that the model has read of one version add up. */
+  #show(seen: Seen, seq: number): void {
+    const { path, stamp, parts } = seen;
+    this.#atReply.set(path, this.get(path));
+    const earlier = this.#latest.get(path);
+    if (earlier?.seen.stamp !== stamp || !parts) this.#latest.set(path, { seen, since: seq });
+    else if (earlier.seen.parts) earlier.seen = { ...seen, parts: [...earlier.seen.parts, ...parts].slice(-MAX_PARTS) };
+  }
+
+  /** The model knows the new version only as a change to the one before. */
+  #update(seen: Seen, seq: number): void {
+    this.#latest.set(seen.path, { seen, since: this.#latest.get(seen.path)?.since ?? seq });
+  }
+
+  /** A summary does not hold a file's text, so the model could rewrite the file only by guessing. */
+  #forgetBefore(seq: number): void {
+    for (const [path, { since }] of this.#latest) if (since < seq) this.#latest.delete(path);
+  }
+}
+
+/** Whether the model had exactly this text when it wrote its newest reply, as an attachment or as the output of `cat`. */
+export function wasShown(entries: Entry[], content: string): boolean {
+  const replyIndex = entries.findLastIndex(({ message }) => message.role === "assistant");
+  const text = content.replace(/^\ufeff/, "");
+  const attached = `">\n${text}\n</attached>`;
+  const printed = text.replaceAll("\r\n", "\n").trimEnd();
+  return entries.slice(0, Math.max(replyIndex, 0)).some(({ message }) => {
+    if (message.role === "user") return message.text.includes(attached);
+    return message.role === "tool" && message.text === printed;
+  });
 }

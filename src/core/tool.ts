@@ -1,4 +1,4 @@
-import type { Decision, Gaps, JsonObject, Mode, Reason, Rehearsal, Result, ToolSpec } from "./events.ts";
+import type { Decision, Gaps, JsonObject, Mode, Reason, Rehearsal, Result, Seen, ToolSpec } from "./events.ts";
 
 export interface Place {
   /** With every symlink followed. */
@@ -40,6 +40,16 @@ export const mayChangeAnything = (effect: Effect): boolean =>
   effect.kind === "command" || (effect.kind === "external" && !effect.readOnly);
 
 export type Outcome = Partial<Result> & { text: string };
+
+/** A failure whose message shows a file to the model. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly seen: Seen,
+  ) {
+    super(message);
+  }
+}
 
 export interface Run {
   signal: AbortSignal;

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import {
   chmodSync,
   closeSync,
@@ -12,82 +11,94 @@ import {
   type PathLike,
   readFileSync,
   rmdirSync,
-  rmSync,
   type Stats,
   writeFileSync,
   writeSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { isInside } from "../core/paths.ts";
-import { hasCode, tolerate, UNWRITABLE } from "./errors.ts";
+import { copyAttributes } from "./attributes.ts";
+import { discardDraft, draftFor, openDraft, waitForLock } from "./drafts.ts";
+import { hasCode, tolerate } from "./errors.ts";
 import { renamePatiently } from "./rename.ts";
 
 const { O_RDWR, O_NOFOLLOW } = constants;
-/** The folder is not this user's, the owner cannot be kept, the file is a mount of its own, or Windows has it open. */
-const CANNOT_REPLACE = ["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "EINVAL"];
+/** The folder is not this user's, the owner or an attribute cannot be kept, the file is a mount of its own, or Windows has it open. */
+const CANNOT_REPLACE = ["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "EINVAL", "ENOTSUP"];
 
-/** Always the same for a path, so that what a kill leaves behind can be found. A raw name gives the same. */
-export const draftFor = (path: string): string =>
-  join(dirname(path), `.reins-${hash("sha1", basename(path).replace(/[^ -~]+/g, "?")).slice(0, 8)}.tmp`);
-
-export const isDraftName = (name: string): boolean => name.startsWith(".reins-") && name.endsWith(".tmp");
-
-interface Looks {
+interface Replacement {
   mode?: number;
   owner?: Pick<Stats, "uid" | "gid">;
+  /** Goes on if the owner or an extended attribute cannot be kept. */
   ownerMayChange?: boolean;
 }
 
-/** Puts a whole new file in place in one step, so that no kill or full disk can tear it. */
+/**
+ * Puts a whole new file in place in one step, so that no kill or full disk can tear it. It keeps the old file's
+ * extended attributes and ACL. `fill` writes to the draft, which exists and is empty. No other Reins replaces the file
+ * from the start of `fill` to the rename, so `fill` may check the file and throw.
+ */
 export function replaceFile<Path extends PathLike>(
   path: Path,
   draft: Path,
   fill: (draft: Path) => void,
-  { mode, owner, ownerMayChange }: Looks,
-): void {
-  const discard = (): void => tolerate(UNWRITABLE, () => rmSync(draft));
-  discard();
+  { mode, owner, ownerMayChange }: Replacement,
+): Stats {
+  const file = openDraft(draft, mode === undefined ? 0o666 : 0o600);
+  const tolerated = ownerMayChange ? CANNOT_REPLACE : [];
   try {
     fill(draft);
-    const { uid, gid } = lstatSync(draft);
-    if (owner && (owner.uid !== uid || owner.gid !== gid))
-      tolerate(ownerMayChange ? CANNOT_REPLACE : [], () => lchownSync(draft, owner.uid, owner.gid));
-    if (mode !== undefined) chmodSync(draft, mode);
+    const stats = lstatSync(draft);
+    if (owner && (owner.uid !== stats.uid || owner.gid !== stats.gid))
+      tolerate(tolerated, () => lchownSync(draft, owner.uid, owner.gid));
+    if (mode !== undefined) {
+      tolerate(tolerated, () => copyAttributes(path, file));
+      chmodSync(draft, mode);
+    }
     renamePatiently(draft, path);
+    return stats;
   } catch (error) {
-    discard();
+    discardDraft(draft);
     throw error;
+  } finally {
+    closeSync(file);
   }
 }
 
-/** Keeps the mode, the owner and the other names of a hard link. */
-export function overwrite(path: string, bytes: Buffer): void {
+/**
+ * Keeps the mode, the owner, the attributes and the other names of a hard link. `check` runs just before the write,
+ * while other runs of Reins are kept out, and throws to prevent it.
+ */
+export function overwrite(path: string, bytes: Buffer, check?: () => void): Stats {
   // Opening it shows whether this user may write it, which a rename would not ask.
   const file = openSync(path, O_RDWR | O_NOFOLLOW);
   const stats = fstatSync(file);
   closeSync(file);
-  if (stats.nlink > 1) {
-    overwriteInPlace(path, bytes);
-    return;
-  }
+  if (stats.nlink > 1) return overwriteInPlace(path, bytes, check);
+  const fill = (draft: string): void => {
+    writeFileSync(draft, bytes, { flag: "r+" });
+    check?.();
+  };
   try {
-    const fill = (draft: string): void => writeFileSync(draft, bytes, { flag: "wx", mode: 0o600 });
-    replaceFile(path, draftFor(path), fill, { mode: stats.mode & 0o7777, owner: stats });
+    return replaceFile(path, draftFor(path), fill, { mode: stats.mode & 0o7777, owner: stats });
   } catch (error) {
     if (!hasCode(error, CANNOT_REPLACE)) throw error;
-    overwriteInPlace(path, bytes);
+    return overwriteInPlace(path, bytes, check);
   }
 }
 
 /** The file grows before any old byte is touched: a full disk shows itself while the old content is still whole. */
-export function overwriteInPlace(path: PathLike, bytes: Buffer): void {
+export function overwriteInPlace(path: PathLike, bytes: Buffer, check?: () => void): Stats {
   const file = openSync(path, O_RDWR | O_NOFOLLOW);
   let old: Buffer | undefined;
   try {
+    waitForLock(file);
+    check?.();
     old = readFileSync(file);
     writeAt(file, bytes.subarray(old.length), old.length);
     writeAt(file, bytes.subarray(0, old.length), 0);
     ftruncateSync(file, bytes.length);
+    return fstatSync(file);
   } catch (error) {
     if (old) {
       ftruncateSync(file, old.length);
@@ -100,11 +111,15 @@ export function overwriteInPlace(path: PathLike, bytes: Buffer): void {
 }
 
 /** If it fails, it leaves behind no half-written file, and no folder that it made. */
-export function create(path: string, bytes: Buffer): void {
-  if (lstatSync(path, { throwIfNoEntry: false })) throw new Error(`EEXIST: ${path} already exists.`);
+export function create(path: string, bytes: Buffer): Stats {
   const outermost = mkdirSync(dirname(path), { recursive: true });
+  const fill = (draft: string): void => {
+    writeFileSync(draft, bytes, { flag: "r+" });
+    if (lstatSync(path, { throwIfNoEntry: false }))
+      throw Object.assign(new Error(`EEXIST: ${path} already exists.`), { code: "EEXIST" });
+  };
   try {
-    replaceFile(path, draftFor(path), (draft) => writeFileSync(draft, bytes, { flag: "wx" }), {});
+    return replaceFile(path, draftFor(path), fill, {});
   } catch (error) {
     for (let made = dirname(path); outermost && isInside(made, outermost); made = dirname(made))
       tolerate(["ENOTEMPTY"], () => rmdirSync(made));

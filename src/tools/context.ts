@@ -1,4 +1,5 @@
-import type { JsonObject, PlanStep, Seen } from "../core/events.ts";
+import type { JsonObject, PlanStep } from "../core/events.ts";
+import type { SeenFiles } from "../core/seen.ts";
 import type { Action, CallRun, Outcome, Place, ResultLimit, Tool } from "../core/tool.ts";
 import { flawOfPath } from "../core/windows-paths.ts";
 import { asSaved, realPath } from "../host/paths.ts";
@@ -13,8 +14,11 @@ export interface ToolContext {
   otherFolders?(): string[];
   shell: Shell;
   processes: Processes;
-  /** By real path. */
-  seen: ReadonlyMap<string, Seen>;
+  seen: Pick<SeenFiles, "get">;
+  /** Whether the model has been sent exactly this text, other than by `read_file`. */
+  wasShown(text: string): boolean;
+  /** Whether a file may be shown to the model without a call to `read_file`, which someone might have refused. */
+  mayShow(place: Place): boolean;
   resultLimit(): ResultLimit;
   /** Files that need consent to be read, which a search must therefore skip. */
   isPrivate(path: string): boolean;

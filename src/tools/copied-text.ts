@@ -1,4 +1,3 @@
-import type { Seen } from "../core/events.ts";
 import { clip, countOf } from "../core/text.ts";
 
 /** New text, and the text of `file` that it is to replace. */
@@ -32,11 +31,6 @@ const SHORTEST_CUT_LINE = 280;
 const linesOf = (text: string): string[] => text.split(/\r?\n/).filter((line) => line.trim());
 const sampleOf = <Item>(items: Item[]): Item[] => items.filter((_, i) => i % Math.ceil(items.length / SAMPLE) === 0);
 
-function shareKept(lines: string[], fresh: Set<string>): number {
-  const telling = lines.filter((line) => line.trim().length > 2);
-  return telling.length === 0 ? 1 : telling.filter((line) => fresh.has(line.trim())).length / telling.length;
-}
-
 function refuse(problem: string | undefined): void {
   if (problem) throw new Error(`${problem} Nothing was written. If the text is really meant so, add "literal": true.`);
 }
@@ -46,9 +40,9 @@ export function checkNotCopied(replacement: Replacement): void {
   refuse(lineNumbersIn(replacement) ?? cutMarkIn(replacement) ?? elisionIn(replacement));
 }
 
-/** Throws if the new text of a whole file is what the model was shown of it, without what it was not shown. */
-export function checkNotPartial(file: string, fresh: string, parts: Seen["parts"]): void {
-  refuse(cutLineIn(file, fresh) ?? (parts && unreadLinesLost(file, fresh, parts)));
+/** Throws if the new text of a whole file holds only the start of a line that was shown cut. */
+export function checkNoLineCut(file: string, fresh: string): void {
+  refuse(cutLineIn(file, fresh));
 }
 
 function lineNumbersIn({ file, fresh, line }: Replacement): string | undefined {
@@ -98,14 +92,4 @@ function cutLineIn(file: string, fresh: string): string | undefined {
   return (
     cut && `the line that begins "${clip(cut.trim(), 40)}" was shown cut, and its end would be lost. Use edit_file.`
   );
-}
-
-function unreadLinesLost(file: string, fresh: string, parts: [number, number][]): string | undefined {
-  const lines = file.split(/\r?\n/);
-  const wasRead = (_: string, i: number): boolean => parts.some(([first, last]) => i + 1 >= first && i + 1 <= last);
-  const read = new Set(lines.filter(wasRead));
-  const unread = lines.filter((line, i) => line.trim() && !wasRead(line, i) && !read.has(line));
-  const kept = new Set(linesOf(fresh).map((line) => line.trim()));
-  if (shareKept([...read], kept) < 0.5 || shareKept(unread, kept) >= 0.5) return undefined;
-  return `you have read only a part of this file, and ${unread.length} lines that you have not seen would be lost. Use edit_file.`;
 }

@@ -1,10 +1,13 @@
+import type { Seen } from "../core/events.ts";
 import { messageOf } from "../core/text.ts";
 import { collectGarbage } from "../host/memory.ts";
-import { type BuiltInTool, flag, parameters, text } from "./context.ts";
+import { type BuiltInTool, flag, parameters, type ToolContext, text } from "./context.ts";
 import { checkNotCopied } from "./copied-text.ts";
 import { codecFor, isUtf8Name } from "./encodings.ts";
 import { replaceText } from "./replace.ts";
-import { missing, rewriting } from "./text-file.ts";
+import { rewriting, type Target } from "./rewrite.ts";
+import { missing } from "./text-file.ts";
+import { countLines, firstUnseenLine } from "./unseen-file.ts";
 
 interface Edit {
   old_text: string;
@@ -39,7 +42,8 @@ export const editFile: BuiltInTool<Args> = {
   unlisted: { literal: flag() },
   prepare(args, context) {
     const edits = editsIn(args);
-    return rewriting(context, args.path, async (existing, name, place) => {
+    return rewriting(context, args.path, async (target) => {
+      const { existing, name, place } = target;
       if (!existing) throw missing(place, context);
       const codec = await codecFor(existing.bytes, name, args.encoding);
       const decode = codec.decoder();
@@ -52,10 +56,25 @@ export const editFile: BuiltInTool<Args> = {
       const { after, lines } = applyAll(before, edits, args.literal ?? false);
       const listed = `line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}`;
       const where = lines.length > MOST_LISTED || lines.length > edits.length ? `${lines.length} places` : listed;
-      return { before, after, bytes: codec.encode(after), report: `Edited ${name} at ${where}.`, partial: true };
+      const known = knownAfterEdit(before, after, target, context);
+      return { before, after, bytes: codec.encode(after), report: `Edited ${name} at ${where}.`, known };
     });
   },
 };
+
+/** An edit shows the model nothing new: neither the unread lines, nor a change that someone else has made. */
+function knownAfterEdit(
+  before: string,
+  after: string,
+  target: Target,
+  context: ToolContext,
+): Pick<Seen, "parts"> | undefined {
+  if (firstUnseenLine(before, target, context) === undefined) return {};
+  const parts = target.existing?.seen?.parts;
+  if (!parts) return undefined;
+  // Once lines have moved, the numbers of the parts no longer say what was read.
+  return { parts: countLines(before) === countLines(after) ? parts : [] };
+}
 
 function editsIn({ old_text, new_text, replace_all, edits = [] }: Args): Edit[] {
   if (edits.length > MOST_EDITS) throw new Error(`one call takes at most ${MOST_EDITS} edits.`);

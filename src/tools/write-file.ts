@@ -1,28 +1,33 @@
 import { countOf } from "../core/text.ts";
 import { type BuiltInTool, flag, parameters, text } from "./context.ts";
-import { checkNotCopied, checkNotPartial } from "./copied-text.ts";
+import { checkNoLineCut, checkNotCopied } from "./copied-text.ts";
 import { codecFor } from "./encodings.ts";
-import { rewriting } from "./text-file.ts";
+import { rewriting } from "./rewrite.ts";
+import { firstUnseenLine, refuseUnseen } from "./unseen-file.ts";
 
 const BOM = "\ufeff";
 
 export const writeFile: BuiltInTool<{ path: string; content: string; literal?: boolean }> = {
   name: "write_file",
-  description: "Create a file and its folders, or replace a file whole.",
+  description: "Create a file and its folders, or replace a file that you have read.",
   parameters: parameters({ path: text(), content: text() }),
   unlisted: { literal: flag() },
   prepare: ({ path, content, literal }, context) =>
-    rewriting(context, path, async (existing, name) => {
-      if (existing?.changedSinceRead)
-        throw new Error(`${name} has changed since you read it, so nothing was written. Read it again first.`);
+    rewriting(context, path, async (target) => {
+      const { existing, name } = target;
       const before = await textOf(existing?.bytes ?? Buffer.alloc(0), name);
+      const after = inStyleOf(before, content);
+      const unseen = after === before ? undefined : firstUnseenLine(before, target, context);
+      // The model may discard the unread rest of a long file, but only once it has been shown some of this version.
+      const discardsRest = literal && existing?.seen;
+      if (unseen && !discardsRest) throw refuseUnseen(before, unseen, target, context);
       if (before && !literal) {
         checkNotCopied({ file: before, old: before, fresh: content, line: 1 });
-        checkNotPartial(before, content, existing?.partsRead);
+        checkNoLineCut(before, content);
       }
-      const after = inStyleOf(before, content);
       const bytes = (await codecFor(Buffer.alloc(0), name)).encode(after);
-      return { before, after, bytes, report: `${existing ? "Replaced" : "Created"} ${name} (${bytes.length} bytes).` };
+      const report = `${existing ? "Replaced" : "Created"} ${name} (${bytes.length} bytes).`;
+      return { before, after, bytes, report, known: {} };
     }),
 };
 

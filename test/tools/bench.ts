@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { vi } from "vitest";
 import { readArguments } from "../../src/core/arguments.ts";
-import { noteSeen } from "../../src/core/seen.ts";
+import { SeenFiles } from "../../src/core/seen.ts";
 import { guardOn } from "../../src/policy/paths.ts";
 import { Toolbox } from "../../src/tools/toolbox.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -14,7 +14,7 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
   const reinsHome = folder.path(".reins");
   const env = { PATH: process.env.PATH };
   const { processes, sandbox, shell } = shellIn(workspace, reinsHome, env);
-  const seen = new Map();
+  const seen = new SeenFiles();
   const plans = [];
   const warnings = [];
   const toolbox = new Toolbox();
@@ -23,6 +23,8 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
     shell,
     processes,
     seen,
+    wasShown: () => false,
+    mayShow: ({ path }) => !context.isPrivate(path),
     resultLimit: () => ({ characters: pageSize, tokens: Infinity }),
     isPrivate: (path) => guardOn(path, { workspace, reinsHome }) !== undefined,
     setPlan: (steps) => plans.push(steps),
@@ -32,14 +34,17 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
     const tool = toolbox.toolsFor(context).get(call.name);
     return tool.prepare(readArguments(call, tool));
   };
+  /** Each call is a reply of its own, so the model has seen the result of the one before. */
   async function use(name, args = {}, run = {}) {
+    let result = {};
     try {
-      const outcome = await prepare(name, args).run({ ...plainRun(), ...run });
-      if (outcome.seen) noteSeen(seen, outcome.seen);
-      return { status: "ok", ...outcome };
+      result = { status: "ok", ...(await prepare(name, args).run({ ...plainRun(), ...run })) };
     } catch (error) {
-      return { status: "failed", text: error.message };
+      result = { status: "failed", text: error.message, seen: error.seen };
     }
+    seen.apply({ type: "result", name, ...result });
+    seen.apply({ type: "reply" });
+    return result;
   }
   const host = { toolbox, workspace, processes, env, warn: ({ en }) => warnings.push(en) };
   return { ...folder, use, prepare, toolbox, processes, sandbox, host, plans, warnings };

@@ -16,6 +16,7 @@ test.each([
   ["long content", "", ""],
 ])("over %j, %j is written as %j", async (before, content, after) => {
   const { use, text } = bench({ a: before });
+  await use("read_file", { path: "a" });
   await use("write_file", { path: "a", content });
   expect(text("a")).toBe(after);
 });
@@ -46,12 +47,45 @@ test("a file that changed since it was read is safe until it is read again, even
   expect(text("a")).toBe("yy");
 });
 
+test("each refusal of a long file shows its next page, until all of it has been seen", async () => {
+  const lines = Array.from({ length: 100 }, (_, i) => `line ${i + 1} ${"x".repeat(40)}`);
+  const { use } = bench({ a: lines.join("\n") }, { pageSize: 3000 });
+  const results = [];
+  for (let i = 0; i < 4; i++) results.push(await use("write_file", { path: "a", content: "new" }));
+  expect(results.map(({ status }) => status)).toEqual(["failed", "failed", "failed", "ok"]);
+  expect(results.flatMap(({ text }) => text.match(/line \d+ x+/g) ?? [])).toEqual(lines);
+  expect(Math.max(...results.map(({ text }) => text.length))).toBeLessThan(3000);
+});
+
+test("literal discards the unread rest of a long file, but never a file of which nothing was seen", async () => {
+  const { use } = bench({ a: "a line\n".repeat(1000) }, { pageSize: 3000 });
+  const args = { path: "a", content: "new", literal: true };
+  expect((await use("write_file", args)).status).toBe("failed");
+  expect((await use("write_file", args)).status).toBe("ok");
+});
+
+test("an edit that shortens a partly read file does not make the rest count as read", async () => {
+  const { use } = bench({ a: "one\ntwo\nthree\n" });
+  await use("read_file", { path: "a", limit: 2 });
+  await use("edit_file", { path: "a", old_text: "one\n", new_text: "" });
+  expect((await use("write_file", { path: "a", content: "two\n" })).text).toContain("2\tthree");
+});
+
+test("an edit that nobody previewed is made again on top of a write that came between", async () => {
+  const { prepare, write, text } = bench({ a: "old\n" });
+  const running = prepare("edit_file", { path: "a", old_text: "old", new_text: "new" }).run(plainRun());
+  write("a", "old\ntheirs\n");
+  await running;
+  expect(text("a")).toBe("new\ntheirs\n");
+});
+
 describe.each([
   ["write_file", { content: "new" }],
   ["edit_file", { old_text: "old", new_text: "new" }],
 ])("%s", (tool, args) => {
   test("keeps the mode, a symlink and a hard link", async () => {
     const { use, path, text } = bench({ a: "old" });
+    await use("read_file", { path: "a" });
     chmodSync(path("a"), 0o751);
     symlinkSync("a", path("soft"));
     linkSync(path("a"), path("hard"));
@@ -64,7 +98,8 @@ describe.each([
   });
 
   test("previews without writing, and writes nothing if the file changes during the wait", async () => {
-    const { prepare, write, text } = bench({ a: "old" });
+    const { use, prepare, write, text } = bench({ a: "old" });
+    await use("read_file", { path: "a" });
     const action = prepare(tool, { path: "a", ...args });
     expect(await action.preview()).toContain("+new");
     expect(text("a")).toBe("old");
@@ -74,7 +109,8 @@ describe.each([
   });
 
   test("writes nothing if a link is turned elsewhere after it was judged", async () => {
-    const { prepare, path, text } = bench({ a: "old", b: "old" });
+    const { use, prepare, path, text } = bench({ a: "old", b: "old" });
+    await use("read_file", { path: "a" });
     symlinkSync("a", path("link"));
     const action = prepare(tool, { path: "link", ...args });
     rmSync(path("link"));

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Changes } from "../../core/events.ts";
+import { draftFor } from "../drafts.ts";
 import { toRaw } from "../ignores.ts";
 import { realPath } from "../paths.ts";
-import { draftFor } from "../write-bytes.ts";
 import { type Change, type Doubt, hashIn, onDisk } from "./change.ts";
 import { deriveChanges } from "./derive.ts";
 import { summarize } from "./describe.ts";

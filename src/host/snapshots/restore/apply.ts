@@ -12,10 +12,11 @@ import {
 } from "node:fs";
 import type { Left, LeftBecause } from "../../../core/events.ts";
 import { compareText, messageOf } from "../../../core/text.ts";
+import { draftFor } from "../../drafts.ts";
 import { codeOf, hasCode, tolerate, UNWRITABLE } from "../../errors.ts";
 import { PLATFORM } from "../../platform.ts";
 import { HELD_OPEN, renamePatiently } from "../../rename.ts";
-import { draftFor, overwriteInPlace, replaceFile } from "../../write-bytes.ts";
+import { overwriteInPlace, replaceFile } from "../../write-bytes.ts";
 import {
   type Change,
   hashIn,
@@ -133,9 +134,11 @@ export class Applier {
       this.#overwrite(place, stats.mode, id, after);
     } else {
       const fill = (draft: string | Buffer): void => {
-        if (id)
-          copyFileSync(this.store.objects.pathOf(id), draft, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-        else symlinkSync(onDisk(after.slice("link ".length)), draft);
+        if (id) copyFileSync(this.store.objects.pathOf(id), draft, constants.COPYFILE_FICLONE);
+        else {
+          unlinkSync(draft);
+          symlinkSync(onDisk(after.slice("link ".length)), draft);
+        }
         // A copy must look new to `make`, unless a listing knows it by its time.
         const time = new Date(mtime ?? Date.now());
         if (id) utimesSync(draft, time, time);

@@ -1,0 +1,118 @@
+import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
+import type { Seen } from "../core/events.ts";
+import { shortPath } from "../core/paths.ts";
+import type { Action, Outcome, Place } from "../core/tool.ts";
+import { unifiedDiff } from "../host/diff.ts";
+import { hasCode } from "../host/errors.ts";
+import { holdsExactly } from "../host/files.ts";
+import { realPath } from "../host/paths.ts";
+import { create, overwrite } from "../host/write-bytes.ts";
+import { placeOf, type ToolContext } from "./context.ts";
+import { checkRoomFor, missing, stampOf, statFile } from "./text-file.ts";
+
+const MAX_BYTES = 50 * 2 ** 20;
+const MAX_ATTEMPTS = 5;
+
+interface Existing {
+  bytes: Buffer;
+  stamp: string;
+  /** What the model has read of this version. */
+  seen?: Seen;
+  /** The model has read an earlier version than this. */
+  changedSinceRead: boolean;
+}
+
+export interface Target {
+  /** The path as the model is shown it. */
+  name: string;
+  place: Place;
+  existing?: Existing;
+}
+
+interface Rewrite {
+  before: string;
+  after: string;
+  bytes: Buffer;
+  report: string;
+  /** What the model knows of the new version. Absent if it knows nothing but its own change. */
+  known?: Pick<Seen, "parts">;
+}
+
+type Planned = Omit<Rewrite, "before" | "after"> & Target & { diff: string };
+
+class ChangedMeanwhile extends Error {
+  constructor(name: string) {
+    super(`${name} changed while this call waited, so nothing was written. Read it again and redo the change.`);
+  }
+}
+
+/** The action of both writing tools. A change is written only over the bytes that it was worked out from. */
+export function rewriting(context: ToolContext, given: string, plan: (target: Target) => Promise<Rewrite>): Action {
+  const place = placeOf(context, given);
+  const name = shortPath(place.path, context.workspace);
+  const planNow = async (): Promise<Planned> => {
+    const existing = readExisting(place.path, name, context);
+    if (!existing) checkRoomFor(place.path, given, context.workspace);
+    const target = { name, place, existing };
+    const { before, after, ...rewrite } = await plan(target);
+    return { ...rewrite, ...target, diff: unifiedDiff(name, before, after) };
+  };
+  let previewed: Promise<Planned> | undefined;
+  return {
+    effect: { kind: "write", ...place },
+    async preview() {
+      previewed ??= planNow();
+      return (await previewed).diff;
+    },
+    async run() {
+      // The user has approved one diff, so no other may be written.
+      if (previewed) return write(await previewed, context);
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return write(await planNow(), context);
+        } catch (error) {
+          if (!(error instanceof ChangedMeanwhile) || attempt === MAX_ATTEMPTS) throw error;
+        }
+      }
+    },
+  };
+}
+
+function readExisting(path: string, name: string, context: ToolContext): Existing | undefined {
+  const stats = statFile(path, name);
+  if (!stats) return undefined;
+  if (stats.size > MAX_BYTES) throw new Error(`${name} is over 50 MB, too large for this tool. Use run_command.`);
+  const bytes = unlessLocked(name, () => readFileSync(path));
+  // The stamp is taken after the read, so that a save in between cannot pass for the version that the model knows.
+  const stamp = stampOf(statSync(path));
+  const seen = context.seen.get(path);
+  const isCurrent = seen?.stamp === stamp;
+  return { bytes, stamp, seen: isCurrent ? seen : undefined, changedSinceRead: seen !== undefined && !isCurrent };
+}
+
+function write({ name, place, existing, bytes, diff, report, known }: Planned, context: ToolContext): Outcome {
+  const { path } = place;
+  if (!existsSync(context.workspace)) throw missing(place, context);
+  if (realPath(place.named) !== path) throw new ChangedMeanwhile(name);
+  const checkUnchanged = (): void => {
+    if (!existing || !holdsExactly(path, existing.bytes)) throw new ChangedMeanwhile(name);
+  };
+  let written: Stats;
+  try {
+    if (existing && !statFile(path, name)) throw new ChangedMeanwhile(name);
+    written = unlessLocked(name, () => (existing ? overwrite(path, bytes, checkUnchanged) : create(path, bytes)));
+  } catch (error) {
+    throw hasCode(error, [existing ? "ENOENT" : "EEXIST"]) ? new ChangedMeanwhile(name) : error;
+  }
+  return { text: report, diff, seen: known && { path, stamp: stampOf(written), ...known } };
+}
+
+/** On Windows, a program that has a file open can keep all others out. */
+function unlessLocked<Value>(name: string, work: () => Value): Value {
+  try {
+    return work();
+  } catch (error) {
+    if (!hasCode(error, ["EBUSY", "ELOCKED"])) throw error;
+    throw new Error(`${name} is locked by another program, so nothing was written. Ask the user to close it there.`);
+  }
+}

@@ -1,0 +1,51 @@
+import { countOf } from "../core/text.ts";
+import { Refusal } from "../core/tool.ts";
+import type { ToolContext } from "./context.ts";
+import { Page } from "./page.ts";
+import type { Target } from "./rewrite.ts";
+
+/** What the refusal's own words may take from the room for a result. */
+const EXPLANATION = { characters: 400, tokens: 120 };
+
+/** The first line of the file's current version that the model has not seen. Undefined if it has seen all of them. */
+export function firstUnseenLine(text: string, { existing }: Target, context: ToolContext): number | undefined {
+  const seen = existing?.seen;
+  if (text.trim() === "" || (seen && !seen.parts)) return undefined;
+  let line = 1;
+  for (const [first, last] of (seen?.parts ?? []).toSorted(([a], [b]) => a - b))
+    if (first <= line) line = Math.max(line, last + 1);
+  return line > countLines(text) || context.wasShown(text) ? undefined : line;
+}
+
+/** Refuses to replace a file, and shows it from line `first`, so that the model needs no further call to read it. */
+export function refuseUnseen(text: string, first: number, target: Target, context: ToolContext): Error {
+  const { name, place, existing } = target;
+  const problem = `${describeProblem(target)}, so nothing was written.`;
+  if (!existing || !context.mayShow(place)) return new Error(`${problem} Read it with read_file first.`);
+
+  const { characters, tokens } = context.resultLimit();
+  const page = new Page(first, Number.POSITIVE_INFINITY, {
+    characters: characters - EXPLANATION.characters - name.length,
+    tokens: tokens - EXPLANATION.tokens,
+  });
+  page.add(text);
+  page.end();
+  const last = page.next - 1;
+  const advice = page.full
+    ? `Lines ${first}-${last} of ${countLines(text)} follow. Use edit_file, or read on from offset ${page.next} first. To discard the unread lines on purpose, add "literal": true.`
+    : `${first === 1 ? "Its content follows" : "The rest follows"}. Keep what should stay, and call again.`;
+  const isWhole = first === 1 && !page.full;
+  return new Refusal(`${problem} ${advice}\n${page.lines.join("\n")}`, {
+    path: place.path,
+    stamp: existing.stamp,
+    parts: isWhole ? undefined : [[first, last]],
+  });
+}
+
+function describeProblem({ name, existing }: Target): string {
+  if (existing?.seen) return `you have read only a part of ${name}`;
+  if (existing?.changedSinceRead) return `${name} has changed since you read it`;
+  return `${name} exists, and you have not seen its current content`;
+}
+
+export const countLines = (text: string): number => countOf("\n", text) + (text.endsWith("\n") ? 0 : 1);
