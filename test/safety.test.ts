@@ -6,13 +6,12 @@ import { place } from "./support/program.ts";
 
 test("a write that is interrupted between its consent and its run changes nothing", async () => {
   const { conversation, say, on, statuses, work } = await bench([write("a.txt", "new\n"), DONE], {
-    files: { "a.txt": "old\n" },
     mode: "review",
     approve: YES,
   });
   on("decision", () => conversation.interrupt());
   await say();
-  expect(work.text("a.txt")).toBe("old\n");
+  expect(work.has("a.txt")).toBe(false);
   expect(statuses()).toEqual(["cancelled"]);
 });
 

@@ -83,7 +83,7 @@ export const fileChecks = [
         call("list_files", { glob }),
       );
       assert.deepEqual(await reins.turn(globs), ["src/deep/b.ts", "src/deep/b.ts"]);
-      await reins.turn([write("SRC\\DEEP\\B.TS")]);
+      await reins.turn([read("src/deep/b.ts"), write("SRC\\DEEP\\B.TS")]);
       assert.deepEqual(readdirSync(join(reins.work, "src/deep")).sort(), ["b.ts", "out"]);
       await reins.run(["undo"]);
       assert.equal(reins.read("src/deep/b.ts"), "two\n");
@@ -106,7 +106,7 @@ export const fileChecks = [
       const reins = await project({ open: "old\n", locked: "old\n" });
       const held = [openSync(join(reins.work, "open"), "r"), openSync(join(reins.work, "locked"), EXCLUSIVE)];
       try {
-        const [, refused] = await reins.turn([write("open"), write("locked")]);
+        const [, , refused] = await reins.turn([read("open"), write("open"), write("locked")]);
         assert.equal(reins.read("open"), "new\n");
         assert.match(refused, /locked by another program/);
         await reins.run(["undo"]);

@@ -65,12 +65,13 @@ export async function fullWorkspace({ small }) {
   const work = tempFolder(FILES, small);
   fill(small);
   const script = [
+    call("read_file", { path: "a.txt" }),
     call("write_file", { path: "a.txt", content: long }),
     call("edit_file", { path: "a.txt", old_text: "old", new_text: long }),
     call("write_file", { path: "made/b.txt", content: long }),
     DONE,
   ];
-  const results = resultsIn((await (await stage(script, { work })).run([...TASK, "--json"])).stdout);
+  const [, ...results] = resultsIn((await (await stage(script, { work })).run([...TASK, "--json"])).stdout);
   for (const { text } of results) assert.match(text, /^failed: .*(no space|full)/i);
   assert.equal(textOf(work, "a.txt"), FILES["a.txt"]);
   assert.deepEqual(readdirSync(work).sort(), Object.keys(FILES));

@@ -31,7 +31,12 @@ export async function subagentKills() {
       if (finishing) return DONE;
       if (messages[0].content.startsWith("You are Reins"))
         return call("delegate", { task: `Job ${step}`, agent: "work" });
-      const own = [call("write_file", { path: "a.txt", content: `${step}\n` }), shell(`echo ${step} >> b.txt`), DONE];
+      const own = [
+        call("read_file", { path: "a.txt" }),
+        call("write_file", { path: "a.txt", content: `${step}\n` }),
+        shell(`echo ${step} >> b.txt`),
+        DONE,
+      ];
       return own[messages.filter(({ role }) => role === "assistant").length];
     };
     const staged = await stage(script, { home: tempFolder({ ".reins/config.toml": HOOKS }), work: tempFolder(FILES) });

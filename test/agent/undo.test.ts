@@ -9,7 +9,13 @@ import { bench, expectOnePrefix, reviewed, textOf, together, write, YES } from "
 
 /** The first turn rewrites `a`; the second rewrites it again, and makes `b` with a command. */
 async function twoTurns(options = {}) {
-  const script = [write("a", "one\n"), DONE, together(write("a", "two\n"), shell("echo made > b")), DONE];
+  const script = [
+    call("read_file", { path: "a" }),
+    write("a", "one\n"),
+    DONE,
+    together(write("a", "two\n"), shell("echo made > b")),
+    DONE,
+  ];
   const it = await bench((_, n) => script[n] ?? DONE, { files: { a: "zero\n" }, mode: "full", ...options });
   await it.say("First.");
   await it.say("Second.");

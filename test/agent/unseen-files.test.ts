@@ -81,7 +81,7 @@ test("what the model has read still counts after a resume", async () => {
   const { say, conversation, start } = await bench([read("a.txt"), DONE, replace, DONE], { files });
   await say();
   conversation.close();
-  const resumed = await start({ open: { resume: conversation.id } });
+  const resumed = await start({ open: { id: conversation.id } });
   await resumed.say();
   expect(resumed.statuses()).toEqual(["ok"]);
 });

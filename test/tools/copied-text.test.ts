@@ -23,6 +23,7 @@ describe.each([
 ])("%s", (_, old, content) => {
   test("is not written over a file, unless it is meant literally", async () => {
     const { use, text } = bench({ a: old });
+    await use("read_file", { path: "a" });
     expect(await use("write_file", { path: "a", content })).toMatchObject({ status: "failed" });
     expect(text("a")).toBe(old);
     await use("write_file", { path: "a", content, literal: true });
@@ -39,6 +40,7 @@ test.each([
   ["a long line that changes", LONG, LONG.replace("END", "FIN").replace("w5 ", "")],
 ])("%s is written", async (_, old, content) => {
   const { use, text } = bench({ a: old });
+  await use("read_file", { path: "a" });
   await use("write_file", { path: "a", content });
   expect(text("a")).toBe(content);
 });
@@ -54,7 +56,7 @@ test("a page is not written over the whole file, until the rest has been read", 
   const page = { path: "a", content: rows(10, (n) => `const value${n} = ${n};`) };
   await use("read_file", { path: "a", limit: 10 });
   await use("edit_file", { path: "a", old_text: "= 1;", new_text: "= 0;" });
-  expect((await use("write_file", page)).text).toContain("20 lines that you have not seen");
+  expect((await use("write_file", page)).text).toContain("read only a part");
   await use("read_file", { path: "a", offset: 11 });
   await use("write_file", page);
   expect(text("a")).toBe(page.content);
