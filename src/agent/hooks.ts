@@ -3,6 +3,7 @@ import type { EventOf, HookEvent, HookResult, JsonObject, Seen } from "../core/e
 import { cutMiddle } from "../core/text.ts";
 import type { Outcome } from "../core/tool.ts";
 import type { Hook } from "../extensions/hook.ts";
+import { startTimeout } from "../host/timeouts.ts";
 import { oneLine } from "../i18n/format.ts";
 import { hooks as phrases } from "../i18n/hooks.ts";
 import { phraseOf } from "../i18n/phrase.ts";
@@ -112,11 +113,11 @@ export class Hooks {
 
 async function runInTime(hook: Hook, event: JsonObject, signal: AbortSignal): Promise<HookResult> {
   const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), hook.seconds * 1000);
+  const cancelTimeout = startTimeout(hook.seconds * 1000, () => late.abort());
   const result = await hook
     .run(event, AbortSignal.any([signal, late.signal]))
     .catch((error): HookResult => ({ status: "failed", text: "", problem: phraseOf(error) }));
-  clearTimeout(timer);
+  cancelTimeout();
   if (signal.aborted) return { status: "cancelled", text: result.text };
   return late.signal.aborted
     ? { status: "failed", text: result.text, problem: phrases.timedOut(hook.seconds) }

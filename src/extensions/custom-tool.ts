@@ -3,6 +3,7 @@ import type { JsonObject } from "../core/events.ts";
 import { backoff } from "../core/request.ts";
 import { isObject, messageOf } from "../core/text.ts";
 import { type Outcome, type Tool, untilAborted } from "../core/tool.ts";
+import { startTimeout } from "../host/timeouts.ts";
 import { extensions } from "../i18n/extensions.ts";
 import { UserError } from "../i18n/phrase.ts";
 import type { ToolDefinition } from "./definition.ts";
@@ -44,13 +45,12 @@ export function customTool(definition: ToolDefinition, workspace: string, outcom
 
   const call = async (args: JsonObject, outer: AbortSignal): Promise<unknown> => {
     const timeout = new AbortController();
-    const timer = setTimeout(
-      () => timeout.abort(new ToolError(`${name} timed out after ${seconds} s.`)),
-      seconds * 1000,
+    const cancelTimeout = startTimeout(seconds * 1000, () =>
+      timeout.abort(new ToolError(`${name} timed out after ${seconds} s.`)),
     );
     const signal = AbortSignal.any([outer, timeout.signal]);
     const work = async (): Promise<unknown> => handler(structuredClone(args), { signal, workspace });
-    return untilAborted(work(), signal).finally(() => clearTimeout(timer));
+    return untilAborted(work(), signal).finally(() => cancelTimeout());
   };
   return {
     name,

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawnProgram } from "./execa.ts";
 import { OWN_GROUP, PLATFORM } from "./platform.ts";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -9,7 +9,5 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
 /** Only tries, so the caller must show the address as well. The browser is the user's, and outlives Reins. */
 export function openInBrowser(url: URL, env: NodeJS.ProcessEnv): void {
   const [program = "xdg-open", ...args] = env.BROWSER ? [env.BROWSER] : (OPENERS[PLATFORM] ?? []);
-  spawn(program, [...args, url.href], { env, stdio: "ignore", ...OWN_GROUP })
-    .on("error", () => {})
-    .unref();
+  spawnProgram(program, [...args, url.href], { env, stdio: ["ignore", "ignore", "ignore"], ...OWN_GROUP }).unref();
 }

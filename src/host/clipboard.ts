@@ -44,7 +44,7 @@ export async function readClipboardImage(env: NodeJS.ProcessEnv, platform = PLAT
 async function outputOf(argv: string[], env: NodeJS.ProcessEnv): Promise<Buffer> {
   const unreadable = new UserError(input.noClipboard(argv[0] ?? ""));
   // On Windows, PowerShell would change the modes and the title of a console that it shared.
-  const child = await launch(argv, {
+  const { child } = await launch(argv, {
     env,
     stdio: ["ignore", "pipe", "ignore"],
     timeout: TIMEOUT_MS,

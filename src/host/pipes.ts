@@ -1,8 +1,7 @@
-import { execFile } from "node:child_process";
 import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
+import { spawnProgram } from "./execa.ts";
 import { PLATFORM } from "./platform.ts";
 
 export interface Pipe {
@@ -40,7 +39,8 @@ async function makePipes(): Promise<Pipe[]> {
   const folder = mkdtempSync(join(tmpdir(), "reins-pipes-"));
   try {
     const paths = Array.from({ length: BATCH }, (_, i) => join(folder, String(i)));
-    await promisify(execFile)("mkfifo", paths);
+    const { failed } = await spawnProgram("mkfifo", paths, { env: process.env, stdio: ["ignore", "ignore", "ignore"] });
+    if (failed) return [];
     return paths.map((path) => ({
       read: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK),
       write: openSync(path, constants.O_WRONLY),

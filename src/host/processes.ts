@@ -6,15 +6,19 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
 import { messageOf } from "../core/text.ts";
 import { UserError } from "../i18n/phrase.ts";
-import { launch } from "./launch.ts";
+import type { LaunchOptions } from "./execa.ts";
+import { type Launched, launch, launchBeforeFirstRequest } from "./launch.ts";
 import { Pipes } from "./pipes.ts";
 import { endTree, isTreeAlive, killTree, OWN_GROUP } from "./platform.ts";
+import { Watchdog } from "./watchdog.ts";
 
 export interface Launch {
   argv: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
   input?: string;
+  /** The first request waits for it, and it soon ends by itself. So it starts without execa and the watchdog. */
+  beforeFirstRequest?: boolean;
   onStdout(chunk: Buffer): void;
   /** Without it, errors go with the output, in the order in which they were written. */
   onStderr?(chunk: Buffer): void;
@@ -38,20 +42,21 @@ export class Processes {
   /** The id of each program, which stands for all that it has started. */
   readonly #trees = new Set<number>();
   readonly #pipes = new Pipes();
+  readonly #watchdog = new Watchdog();
   #unhook?: () => void;
 
-  async start({ argv, cwd, env, input, onStdout, onStderr }: Launch): Promise<Running> {
+  async start({ argv, cwd, env, input, beforeFirstRequest, onStdout, onStderr }: Launch): Promise<Running> {
     const pipe = onStderr ? undefined : await this.#pipes.take();
     const shared = pipe && new Socket({ fd: pipe.read, readable: true, writable: false });
     const out = pipe?.write ?? "pipe";
     let child: ChildProcess;
     try {
-      child = await launch(argv, {
-        cwd,
-        env,
-        ...OWN_GROUP,
-        stdio: [input === undefined ? "ignore" : "pipe", out, out],
-      });
+      const options: LaunchOptions = { cwd, env, stdio: [input === undefined ? "ignore" : "pipe", out, out] };
+      const launched = beforeFirstRequest
+        ? await launchBeforeFirstRequest(argv, { ...options, ...OWN_GROUP })
+        : await this.launch(argv, options);
+      child = launched.child;
+      if (beforeFirstRequest) this.#track(child.pid as number);
     } catch (error) {
       shared?.destroy();
       throw error instanceof UserError ? error : new Error(`could not start ${argv[0]}: ${messageOf(error)}`);
@@ -59,7 +64,6 @@ export class Processes {
       if (pipe) closeSync(pipe.write);
     }
     const pid = child.pid as number;
-    this.adopt(pid);
     // A program need not read its input.
     child.stdin?.on("error", () => {}).end(input);
     (shared ?? child.stdout)?.on("data", onStdout);
@@ -70,14 +74,27 @@ export class Processes {
       // The extra turn of the event loop reads what is waiting, even if Reins was too busy until the time was up.
       await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
       for (const stream of streams) stream.removeAllListeners("data").resume().unref();
-      if (!isTreeAlive(pid)) this.#trees.delete(pid);
+      if (!isTreeAlive(pid)) this.#forget(pid);
       return { code: code ?? undefined, signal: signal ?? undefined };
     });
     return { exited, stop: () => this.#stop(pid) };
   }
 
+  /** Starts a program in its own process group, for a caller that handles its input and output itself. */
+  async launch(argv: string[], options: LaunchOptions): Promise<Launched> {
+    if (!this.#watchdog.isRunning) this.#watchdog.watch(this.#trees);
+    const launched = await launch(argv, { ...options, ...OWN_GROUP });
+    this.adopt(launched.child.pid as number);
+    return launched;
+  }
+
   /** Ends a program that was started with `OWN_GROUP` with the rest, however Reins itself ends. */
   adopt(pid: number): void {
+    this.#track(pid);
+    this.#watchdog.watch(this.#trees);
+  }
+
+  #track(pid: number): void {
     // An id that has fallen free could be given to a stranger's process.
     for (const old of this.#trees) if (!isTreeAlive(old)) this.#trees.delete(old);
     this.#trees.add(pid);
@@ -89,6 +106,7 @@ export class Processes {
   async close(): Promise<void> {
     await Promise.all([...this.#trees].map((pid) => this.#stop(pid)));
     this.#pipes.close();
+    this.#watchdog.close();
     this.#unhook?.();
     this.#unhook = undefined;
   }
@@ -96,7 +114,12 @@ export class Processes {
   async #stop(pid: number): Promise<void> {
     if (!this.#trees.has(pid)) return;
     await endTree(pid);
+    this.#forget(pid);
+  }
+
+  #forget(pid: number): void {
     this.#trees.delete(pid);
+    if (this.#watchdog.isRunning) this.#watchdog.watch(this.#trees);
   }
 }
 

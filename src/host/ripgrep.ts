@@ -5,6 +5,7 @@ import { StringDecoder } from "node:string_decoder";
 import { ignoresDownTo, inheritedIgnores } from "./ignores.ts";
 import { importModule } from "./import-module.ts";
 import { finished, type Processes } from "./processes.ts";
+import { startTimeout } from "./timeouts.ts";
 
 export interface Query {
   workspace: string;
@@ -73,9 +74,9 @@ async function run(
       complaint += chunk;
     },
   });
-  const timer = setTimeout(() => enough.abort(), TIMEOUT_MS);
-  const { code, signal: killedBy } = await finished(running, AbortSignal.any([signal, enough.signal])).finally(() =>
-    clearTimeout(timer),
+  const cancelTimeout = startTimeout(TIMEOUT_MS, () => enough.abort());
+  const { code, signal: killedBy } = await finished(running, AbortSignal.any([signal, enough.signal])).finally(
+    cancelTimeout,
   );
   signal.throwIfAborted();
   if (code === 2 && complaint) throw new QueryError(complaint.trim().replace(/^rg: /, ""));

@@ -3,6 +3,7 @@ import type { Wall } from "../core/events.ts";
 import type { Outcome, Run } from "../core/tool.ts";
 import { type Exit, finished } from "../host/processes.ts";
 import type { Command, Shell, Start } from "../host/shell.ts";
+import { startTimeout } from "../host/timeouts.ts";
 import { explainWalls } from "../i18n/sandbox.ts";
 import { type BuiltInTool, flag, parameters, placeOf, text } from "./context.ts";
 import { statIfThere } from "./text-file.ts";
@@ -63,10 +64,10 @@ export async function runToEnd(
 ): Promise<Outcome> {
   const command = await shell.start(line, start);
   let timedOut: Promise<void> | undefined;
-  const timer = setTimeout(() => {
+  const cancelTimeout = startTimeout(seconds * 1000, () => {
     timedOut = command.stop();
-  }, seconds * 1000);
-  const exit = await endOrMove(command, shell, signal).finally(() => clearTimeout(timer));
+  });
+  const exit = await endOrMove(command, shell, signal).finally(cancelTimeout);
   const { output, walls } = takeOutput(command);
   if (!exit) {
     const job = shell.jobs.push(command);

@@ -40,7 +40,7 @@ test("always saves a rule that a later run uses", async () => {
 });
 
 test("/undo takes the turn back, and no slash command goes to the model", async () => {
-  const endpoint = await serve([call("write_file", { path: "a.txt", content: "new\n" }), DONE]);
+  const endpoint = await serve([call("edit_file", { path: "a.txt", old_text: "old", new_text: "new" }), DONE]);
   const { run, work } = place(endpoint, { "a.txt": "old\n" });
   const { stdout, stderr } = await run(["--plain"], { input: "/redo\ngo\n/help\n/undo\n" });
   expect(stdout).toMatch(/-old\n\+new\n.*Undid "go"/s);

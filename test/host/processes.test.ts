@@ -6,7 +6,7 @@ import { runInForeground } from "../../src/host/foreground.ts";
 import { finished } from "../../src/host/processes.ts";
 import { tempFolder } from "../support/folder.ts";
 import { shellIn } from "../support/sandbox.ts";
-import { startApart } from "./apart.ts";
+import { runApart, startApart } from "./apart.ts";
 
 const PATIENT = { timeout: 20_000 };
 const env = { PATH: process.env.PATH };
@@ -111,4 +111,36 @@ test("a script can open its own output by name, again and again", async () => {
   const { run } = setUp();
   for (let i = 0; i < 30; i++)
     expect((await run("echo a > /dev/stderr; echo b | tee /dev/stdout; sleep 0 & wait")).text).toBe("a\nb\nb\n");
+});
+
+test.each([
+  ["a command", "echo $$; exec sleep 100"],
+  ["a command that ignores SIGTERM", "trap '' TERM; echo $$; exec sleep 100"],
+  ["a child that a finished command left running", "sleep 100 & echo $!"],
+  ["a child in a process group of its own", "set -m; sleep 100 & echo $!; wait"],
+])("%s does not outlive an owner that is killed", async (_, line) => {
+  const { child } = startApart(`
+    import { Processes } from "./src/host/processes.ts";
+    const onStdout = (chunk) => process.stdout.write(chunk);
+    setTimeout(() => {}, 100_000);
+    await new Processes().start({ argv: ["bash", "-c", ${JSON.stringify(line)}], cwd: "/", env: process.env, onStdout });`);
+  const pid = Number((await once(child.stdout, "data"))[0]);
+  expect(isRunning(pid)).toBe(true);
+  child.kill("SIGKILL");
+  await expect.poll(() => isRunning(pid), PATIENT).toBe(false);
+});
+
+test.each([
+  ["has ended", "sleep 0.1"],
+  ["waits for its output to be read", "seq 100000"],
+])("a command that %s while its owner is suspended does not time out", async (_, line) => {
+  const result = await runApart(`
+    import { Processes } from "./src/host/processes.ts";
+    import { Shell } from "./src/host/shell.ts";
+    import { runToEnd } from "./src/tools/run-command.ts";
+    const shell = new Shell("/", process.env, new Processes());
+    const line = "(sleep 1.5; kill -CONT $PPID) >/dev/null 2>&1 & sleep 0.1; kill -STOP $PPID; ${line}";
+    const { status } = await runToEnd(shell, line, 1, { signal: new AbortController().signal, sandboxed: false });
+    console.log(JSON.stringify(status));`);
+  expect(result).toBe("ok");
 });

@@ -5,8 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { clip, messageOf } from "../../core/text.ts";
 import { codeOf } from "../../host/errors.ts";
-import { launch } from "../../host/launch.ts";
-import { endTree, isTreeAlive, OWN_GROUP } from "../../host/platform.ts";
+import { endTree, isTreeAlive } from "../../host/platform.ts";
 import { mcp } from "../../i18n/mcp.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import type { ExtensionContext } from "../plugins.ts";
@@ -46,11 +45,11 @@ export class ServerProcess implements Transport {
     if (!command) throw new UserError(mcp.noCommand);
     const { workspace, processes } = this.context;
     const folder = resolve(workspace, cwd);
-    const options = { cwd: folder, env: { ...this.context.env, ...env }, ...OWN_GROUP };
-    const child = (await launch([command, ...args], options).catch((error) => {
+    const options = { cwd: folder, env: { ...this.context.env, ...env } };
+    const launched = await processes.launch([command, ...args], options).catch((error) => {
       throw codeOf(error) === "ENOENT" ? new UserError(mcp.noProgram(command, folder)) : error;
-    })) as ChildProcessWithoutNullStreams;
-    if (child.pid) processes.adopt(child.pid);
+    });
+    const child = launched.child as ChildProcessWithoutNullStreams;
     this.#child = child;
     // A broken pipe means that the server has ended, which is reported below.
     child.stdin.on("error", () => {});

@@ -1,7 +1,8 @@
-import { type ChildProcess, spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { win32 } from "node:path";
+import type { Subprocess } from "execa";
 import { tolerate, UNREACHABLE } from "../errors.ts";
+import { runProgramSync } from "../execa.ts";
 import { membersOf, toolIn } from "./git-bash.ts";
 
 /** A command in Git Bash. */
@@ -11,12 +12,12 @@ export interface Group {
   file: string;
 }
 
-const QUIETLY = { encoding: "utf8", windowsHide: true, timeout: 5000 } as const;
+const OPTIONS = { timeout: 5000 };
 
 /** Only while they run: Windows soon gives a free id to a stranger's process. */
 const running = new Map<number, Group | undefined>();
 
-export function track(child: ChildProcess, group?: Group): void {
+export function track(child: Subprocess, group?: Group): void {
   const { pid } = child;
   if (pid === undefined) return;
   running.set(pid, group);
@@ -32,7 +33,7 @@ export function killOnWindows(pid: number): boolean {
   // `taskkill` follows living parents, and those of Git Bash's programs are gone as soon as they start.
   const all = [...new Set([pid, ...(group ? membersNow(group) : [])])];
   const taskkill = win32.join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-  spawnSync(taskkill, ["/f", "/t", ...all.flatMap((each) => ["/pid", String(each)])], QUIETLY);
+  runProgramSync(taskkill, ["/f", "/t", ...all.flatMap((each) => ["/pid", String(each)])], OPTIONS);
   // Where it is missing or forbidden, these at least end.
   for (const each of all) tolerate(["ESRCH", "EPERM"], () => process.kill(each, "SIGKILL"));
   forget(pid);
@@ -41,7 +42,7 @@ export function killOnWindows(pid: number): boolean {
 
 function membersNow({ root, file }: Group): number[] {
   const id = Number(tolerate(UNREACHABLE, () => readFileSync(file, "utf8")));
-  return membersOf(id, spawnSync(toolIn(root, "ps.exe"), ["-W"], QUIETLY).stdout ?? "");
+  return membersOf(id, runProgramSync(toolIn(root, "ps.exe"), ["-W"], OPTIONS).stdout.toString());
 }
 
 function forget(pid: number): void {

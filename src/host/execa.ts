@@ -1,0 +1,60 @@
+import type { Options, ResultPromise, SyncOptions } from "execa";
+
+// Every program starts here, through execa. It is loaded on first use, which keeps it off the path to the first request.
+
+type Stdio = "pipe" | "ignore" | "inherit" | number;
+
+/** The options that execa and Node's own `spawn` read alike. */
+export interface LaunchOptions {
+  cwd?: string;
+  /** The whole environment. */
+  env: NodeJS.ProcessEnv;
+  stdio?: [Stdio, Stdio, Stdio, ...Stdio[]];
+  timeout?: number;
+  detached?: boolean;
+  windowsHide?: boolean;
+}
+
+const loadExeca = (): typeof import("execa") => require("execa");
+
+/**
+ * Callers stream the output and read the exit code themselves. They pass the whole environment, and `Processes` ends
+ * whole process groups, where execa would end only the child.
+ */
+const DEFAULTS = { buffer: false, reject: false, extendEnv: false, cleanup: false } as const;
+
+/** The result is both the child process and a promise of its end, so an `async` function cannot return it bare. */
+export function spawnProgram(file: string, args: string[], options: LaunchOptions): ResultPromise {
+  // execa's types allow file descriptors only up to 9, though it takes any.
+  return loadExeca().execa(file, args, { ...DEFAULTS, ...options } as Options);
+}
+
+export interface SyncResult {
+  /** Absent if a signal ended the program, or it could not start. */
+  code?: number;
+  stdout: Buffer;
+  stderr: Buffer;
+  /** Why the program has no exit code. */
+  error?: Error;
+}
+
+/** Runs a program to its end, and blocks meanwhile. */
+export function runProgramSync(
+  file: string,
+  args: string[],
+  options: Pick<SyncOptions, "cwd" | "env" | "maxBuffer" | "timeout"> & { input?: string | Uint8Array },
+): SyncResult {
+  const result = loadExeca().execaSync(file, args, {
+    ...options,
+    reject: false,
+    extendEnv: false,
+    encoding: "buffer",
+    stripFinalNewline: false,
+  });
+  const code = result.isMaxBuffer ? undefined : result.exitCode;
+  const error = code === undefined ? new Error(result.originalMessage || result.shortMessage) : undefined;
+  return { code, stdout: asBuffer(result.stdout), stderr: asBuffer(result.stderr), error };
+}
+
+const asBuffer = (bytes: Uint8Array = new Uint8Array()): Buffer =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
