@@ -5,6 +5,8 @@ import { Recorder, type RecorderOptions } from "../host/snapshots/recorder.ts";
 import { SnapshotStore } from "../host/snapshots/store.ts";
 import type { Settings } from "../settings/settings.ts";
 
+const WARM_DELAY_MS = 300;
+
 /** A folder whose changes can be undone. Its snapshots are the same as if it were itself the workspace. */
 export interface Folder extends RecorderOptions {
   /** How the log names it. Absent for the workspace. */
@@ -16,6 +18,7 @@ export interface Folder extends RecorderOptions {
 export class Folders {
   readonly added: string[] = [];
   readonly #known = new Map<string, Folder>();
+  #warmTimer?: NodeJS.Timeout;
 
   constructor(
     private readonly settings: Settings,
@@ -57,6 +60,15 @@ export class Folders {
     return folder;
   }
 
+  /** Starts the snapshots in the background, a moment later, so that the first screen and the first request come first. */
+  warmSoon(): void {
+    this.#warmTimer ??= setTimeout(() => this.warm(), WARM_DELAY_MS).unref();
+  }
+
+  warm(): void {
+    for (const { recorder } of this.recorded) void recorder.warm();
+  }
+
   /** Resolves once the changes of every step so far have been logged. */
   async settled(): Promise<void> {
     for (const { recorder } of this.#known.values()) await recorder.settled;
@@ -67,6 +79,7 @@ export class Folders {
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.#warmTimer);
     await Promise.all([...this.#known.values()].map(({ recorder }) => recorder.close()));
   }
 }

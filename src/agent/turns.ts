@@ -112,7 +112,7 @@ export class TurnRunner {
       if (event.type !== "reply") return;
       this.#answer = (wasCut ? this.#answer : "") + event.text;
       wasCut = event.cut === "length" && event.calls.length === 0;
-      for (const { recorder } of services.folders.recorded) void recorder.warm();
+      services.folders.warm();
     });
   }
 

@@ -52,9 +52,10 @@ export class Workspace {
 
   /** Loads the skills, plugins and servers, with any further `servers`. Whatever talks to no model can do without. */
   async load(servers?: Record<string, ServerConfig>): Promise<void> {
-    const { instructions, extensions, facts } = this.#services;
+    const { instructions, extensions, facts, folders } = this.#services;
     if (!this.#conversations.some(({ session }) => session)) facts.prepare();
     await Promise.all([instructions.refresh(), extensions.load(this.settings, servers)]);
+    folders.warmSoon();
   }
 
   /** A conversation that is already open here is returned as it is. */

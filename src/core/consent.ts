@@ -32,6 +32,8 @@ export interface Asking {
   describe(): Promise<Partial<ApprovalRequest>>;
   /** What speaks against a call that the policy has not denied. `command` is the user's edit of it. */
   object(command?: string): Promise<string | undefined>;
+  /** Whether a call that the policy allows must be asked about all the same, since undo could not take it back. */
+  cannotUndo(verdict: Verdict): Promise<boolean>;
   /** The calls of this reply that the user has approved ahead. */
   approved: Set<string>;
 }
@@ -50,6 +52,7 @@ const WHY: Partial<Record<Reason, string>> = {
   secret: "the file may hold secrets",
   variable: "no rule covers a variable that may change which code runs",
   dangerous: "the command is dangerous",
+  noUndo: "undo has no copy of files that it could change",
   refused: "the command could wreck the machine, and is refused in every mode",
   denyRule: "one of the user's rules forbids it",
   privateAddress: "the name leads to a private address",
@@ -73,12 +76,22 @@ export async function decide(
   });
   const objection = await consent.object();
   if (objection !== undefined) return objected(objection);
-  if (verdict.action === "allow") return decisionOn(verdict, true, "policy");
+  const cannotUndo = verdict.action === "allow" && (await consent.cannotUndo(verdict));
+  if (verdict.action === "allow" && !cannotUndo) return decisionOn(verdict, true, "policy");
 
-  const decision = await consent.inTurn(() => ask(subject, action, consent, log, signal));
+  const asking = cannotUndo ? { ...consent, policy: askingForUndo(consent) } : consent;
+  const decision = await consent.inTurn(() => ask(subject, action, asking, log, signal));
   const { allowed, command } = decision;
   const toTheEdit = allowed && command !== undefined ? await consent.object(command) : undefined;
   return toTheEdit === undefined ? decision : objected(toTheEdit, command);
+}
+
+function askingForUndo({ policy }: Consent): Consent["policy"] {
+  return (effect, tool) => {
+    const verdict = policy(effect, tool);
+    const { mode, sandboxed } = verdict;
+    return verdict.action === "allow" ? { action: "ask", reason: "noUndo", mode, sandboxed } : verdict;
+  };
 }
 
 async function ask(

@@ -100,7 +100,7 @@ export interface Gaps {
   /** The first of `skippedCount` files that are too large or unreadable, or found no room. */
   skipped: string[];
   skippedCount: number;
-  /** The number of files that are still to be copied. */
+  /** The number of files that were still to be copied. It is 0 since commands wait for their copies. */
   waiting: number;
 }
 
@@ -194,6 +194,7 @@ export type Reason =
   | "protected"
   | "secret"
   | "dangerous"
+  | "noUndo"
   | "refused"
   | "denyRule"
   | "privateAddress"

@@ -12,6 +12,7 @@ import {
   type Outcome,
   Refusal,
   type Tool,
+  type Verdict,
 } from "./tool.ts";
 
 /** A call whose arguments have been checked. */
@@ -33,6 +34,8 @@ export interface Stage {
   before?(tool: Tool, args: JsonObject): void;
   /** Once the policy has not denied it, and before the user is asked. Gives the reason for which it is denied after all. */
   object?(call: CheckedCall, signal: AbortSignal): Promise<string | undefined>;
+  /** For a call that the policy allows. If undo could not take it back, the user is asked after all. */
+  cannotUndo?(call: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean>;
   /** What it adds to the question, if the user is asked. */
   describe?(call: CheckedCall): Promise<Partial<ApprovalRequest>>;
   /** Only for a call that runs. */
@@ -116,7 +119,11 @@ async function admit(
   const pass = async (action: Pick<Action, "effect" | "preview">, objects: typeof object): Promise<Passed> => {
     const { effect } = action;
     const describe = (): Promise<Partial<ApprovalRequest>> => describeCall({ call, args, effect }, batch, gate);
-    const consent = { ...gate, describe, object: objects, approved: batch.approved };
+    const cannotUndo = async (verdict: Verdict): Promise<boolean> => {
+      const answers = gate.stages.map((stage) => stage.cannotUndo?.({ call, args, effect }, verdict, signal));
+      return (await Promise.all(answers)).includes(true);
+    };
+    const consent = { ...gate, describe, cannotUndo, object: objects, approved: batch.approved };
     const decision = await decide({ call: call.id, tool: call.name, args }, action, consent, log, signal);
     const { seq } = log.append({ type: "decision", call: call.id, ...decision });
     batch.stopped ||= decision.comment !== undefined;

@@ -15,6 +15,9 @@ export interface GitOptions {
   gitFolder?: string;
   env?: NodeJS.ProcessEnv;
   input?: string;
+  /** Is read in place of the repository's index. */
+  indexFile?: string;
+  settings?: Record<string, string>;
 }
 
 export interface GitResult {
@@ -100,7 +103,8 @@ function buildArguments([subcommand = "", ...rest]: string[], options: GitOption
   const filters = listRepositoryFilters(options).flatMap((name) =>
     ["clean=", "smudge=", "process=", "required=false"].map((setting) => `filter.${name}.${setting}`),
   );
-  const settings = [...SAFE_SETTINGS, ...filters].flatMap((setting) => ["-c", setting]);
+  const own = Object.entries(options.settings ?? {}).map(([key, value]) => `${key}=${value}`);
+  const settings = [...own, ...SAFE_SETTINGS, ...filters].flatMap((setting) => ["-c", setting]);
   const flags = SAFE_FLAGS.get(subcommand) ?? [];
   return [...locate(options), ...settings, "--no-optional-locks", "--no-pager", subcommand, ...flags, ...rest];
 }
@@ -133,9 +137,9 @@ function mayDefineFilter({ cwd, gitFolder }: GitOptions): boolean {
 const locate = ({ gitFolder }: GitOptions): string[] => (gitFolder ? [`--git-dir=${gitFolder}`] : []);
 
 /** When Reins is started by a git hook, these variables would point git at another repository. */
-function buildEnv({ env = process.env }: GitOptions): NodeJS.ProcessEnv {
+function buildEnv({ env = process.env, indexFile }: GitOptions): NodeJS.ProcessEnv {
   const elsewhere = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_COMMON_DIR: undefined };
-  return { ...env, ...elsewhere, ...SAFE_ENV };
+  return { ...env, ...elsewhere, GIT_INDEX_FILE: indexFile, ...SAFE_ENV };
 }
 
 const firstLine = (bytes: Buffer): string => bytes.toString().trim().split("\n")[0] ?? "";

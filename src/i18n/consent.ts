@@ -22,6 +22,7 @@ const REASONS: Record<Reason, Phrase> = {
   protected: t("a protected path, which can run or steer things later", "受保护的路径，可能影响以后的运行"),
   secret: t("may hold secrets", "可能含有机密"),
   dangerous: t("dangerous", "危险"),
+  noUndo: t("undo may not be able to take it back", "可能无法撤销"),
   refused: t("refused in every mode", "任何模式下都会拒绝"),
   denyRule: t("forbidden by your rule", "你的规则已禁止"),
   privateAddress: t("the name leads to a private address", "这个域名指向内网地址"),

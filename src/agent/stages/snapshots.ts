@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import type { EventOf, Gaps } from "../../core/events.ts";
 import type { AllowedCall, CheckedCall, Stage } from "../../core/gate.ts";
 import { isInside } from "../../core/paths.ts";
-import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome } from "../../core/tool.ts";
+import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome, type Verdict } from "../../core/tool.ts";
+import type { CopyNeeds } from "../../host/snapshots/coverage.ts";
 import type { Step } from "../../host/snapshots/recorder.ts";
 import { explainGaps } from "../../i18n/undo.ts";
 import type { ConversationLog } from "../conversation-log.ts";
@@ -10,6 +11,8 @@ import type { Folder } from "../folders.ts";
 import type { Services } from "../services.ts";
 
 const MOST_NAMED = 50;
+/** Only a guess at which commands remove git's objects. */
+const MAY_REMOVE_HISTORY = /\.git\b|\brm\b.* -\w*r|\bgit\b.* (gc|prune|repack|filter-\w+)\b/i;
 
 /** Something that may change files. `seq` is that of the event which allowed or began it. */
 interface Recorded {
@@ -24,11 +27,33 @@ export class Snapshots implements Stage {
   readonly atRisk = new WeakMap<Effect, { root: string; path: string }[]>();
   /** The same gaps are announced once, and not before every command. */
   readonly #announced = new Set<string>();
+  readonly #harmless = new WeakSet<Effect>();
+  /** Commands that were asked about since undo covers too little here. One yes holds for the conversation. */
+  readonly #askedAboutGaps = new WeakSet<Effect>();
+  #gapsAccepted = false;
 
   constructor(
     private readonly services: Services,
     private readonly conversationLog: ConversationLog,
   ) {}
+
+  async cannotUndo({ effect }: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
+    const { reason, mode, sandboxed = false } = verdict;
+    if (reason === "harmless") this.#harmless.add(effect);
+    if (effect.kind !== "command" || reason === "harmless" || mode === "full") return false;
+    const { folders, settings } = this.services;
+    const recorders = folders.recorded.map(({ recorder }) => recorder);
+    const covered = await Promise.all(recorders.map((recorder) => recorder.canUndoCommand(sandboxed, signal)));
+    if (covered.includes(false) && !this.#gapsAccepted) {
+      this.#askedAboutGaps.add(effect);
+      return true;
+    }
+    if (sandboxed) return false;
+    // Outside the sandbox, nothing protects a file with no copy from a write in place.
+    const named = pathsNamedBy(effect, settings.workspace).filter((path) => !folders.roots.includes(path));
+    const skipped = recorders.flatMap((recorder) => recorder.filesNeverCopied());
+    return skipped.some((file) => named.some((path) => isInside(file, path)));
+  }
 
   async describe({ effect }: CheckedCall): Promise<Partial<ApprovalRequest>> {
     if (!mayChangeAnything(effect)) return {};
@@ -37,11 +62,12 @@ export class Snapshots implements Stage {
   }
 
   around({ effect, decision, signal }: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
+    this.#gapsAccepted ||= this.#askedAboutGaps.has(effect);
     return this.record({ effect, seq: decision, signal }, run);
   }
 
   async record({ effect, seq, signal }: Recorded, run: () => Promise<Outcome>): Promise<Outcome> {
-    const { folders, shell, settings } = this.services;
+    const { folders, shell } = this.services;
     const { id, log } = this.conversationLog;
     const stepIn = (folder: Folder): Step => ({
       conversation: id,
@@ -56,21 +82,25 @@ export class Snapshots implements Stage {
 
     let warning = "";
     const onGaps = (gaps: Gaps): void => {
-      const kind = JSON.stringify({ ...gaps, waiting: gaps.waiting > 0 });
+      const kind = JSON.stringify(gaps);
       if (this.#announced.has(kind)) return;
       this.#announced.add(kind);
       log.append({ type: "notice", about: "notCovered", ...gaps });
       warning += `\n[${explainGaps(gaps).en}]`;
     };
     const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? shell.jobs[job - 1] : undefined);
-    const paths = pathsNamedBy(effect, settings.workspace);
+    const needs = this.#copiesNeededBy(effect);
     const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
-      const named = paths.filter((path) => path !== folder.workspace && isInside(path, folder.workspace));
       const atRisk = this.atRisk.get(effect)?.flatMap(({ root, path }) => (root === folder.workspace ? path : []));
-      return folder.recorder.aroundCommand({ ...stepIn(folder), signal, named, atRisk, onGaps, jobOf }, inner);
+      return folder.recorder.aroundCommand({ ...stepIn(folder), signal, needs, atRisk, onGaps, jobOf }, inner);
     };
     const outcome = await folders.recorded.reduce(record, run)();
     return { ...outcome, text: outcome.text + warning };
+  }
+
+  #copiesNeededBy(effect: Effect): CopyNeeds {
+    if (this.#harmless.has(effect)) return "nothing";
+    return effect.kind === "command" && MAY_REMOVE_HISTORY.test(effect.line) ? "gitObjects" : "ownFiles";
   }
 
   /** Runs `work`, and gives what the steps that it began have changed. */

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { ChangedFile, Obstacle, Rehearsal } from "../../core/events.ts";
 import { isInside } from "../../core/paths.ts";
 import { compareText } from "../../core/text.ts";
@@ -9,7 +9,6 @@ import { UserError } from "../../i18n/phrase.ts";
 import { rehearsal as phrases } from "../../i18n/rehearsal.ts";
 import { unifiedDiff } from "../diff.ts";
 import { tolerate, UNREACHABLE } from "../errors.ts";
-import { stageTheSame } from "../git-index.ts";
 import { toRaw } from "../ignores.ts";
 import { Output } from "../output.ts";
 import { PLATFORM, shellArgv } from "../platform.ts";
@@ -22,6 +21,7 @@ import { wallsIn } from "../sandbox/walls.ts";
 import { UNATTENDED } from "../shell.ts";
 import { onDisk, readable } from "../snapshots/change.ts";
 import { isGitNoise, isGitObject } from "../snapshots/folders.ts";
+import { stageTheSame } from "../snapshots/git/staged.ts";
 import { breather } from "../snapshots/mirror.ts";
 import { statsAt } from "../snapshots/store.ts";
 import { ThrowawayCopy } from "./copy.ts";
@@ -156,7 +156,10 @@ function isWorthShowing(file: Foreseen, copy: ThrowawayCopy): boolean {
   if (!isInGit(file)) return true;
   if (name.endsWith("/") || (isGitNoise(name) && !name.includes("/refs/"))) return false;
   if (change === "removed") return true;
-  if (name.endsWith("/index")) return !stageTheSame(bytesAt(root, path), bytesAt(copy.placesOf(root).upper, path));
+  if (name.endsWith("/index")) {
+    const index = join(root, readable(path));
+    return !stageTheSame(dirname(index), index, join(copy.placesOf(root).upper, readable(path)));
+  }
   return !isGitObject(name) && !/\/logs\/(?!refs\/stash)|\/ORIG_HEAD$/.test(name);
 }
 

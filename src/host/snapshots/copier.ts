@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { hasCode, UNREACHABLE } from "../errors.ts";
-import { type Entry, isUnchanged } from "./entry.ts";
+import { type Entry, entryOf, isSameInode, isUnchanged } from "./entry.ts";
 import { isGitObject } from "./folders.ts";
 import { blocksFor } from "./objects.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
@@ -9,20 +9,27 @@ import type { Breathe, Node } from "./tree.ts";
 const SMALL_BYTES = 2 ** 20;
 /** The files as they are now may take this share of the cap. The rest is for their history. */
 const CURRENT_SHARE = 1 / 2;
-const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+export const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 interface Hooks {
   breathe: Breathe;
   signal: AbortSignal;
   copied(node: Node): void;
+  /** Whether a step is under way, whose changes must not be taken for the state before it. */
+  isWatched(): boolean;
   /** Drops old history, so that `bytes` more may fit. */
   makeRoom(bytes: number): Promise<void>;
 }
 
-/** Copies files into the store, within its budget. */
+const sizeOf = ({ entry }: Node): number => entry?.size ?? 0;
+const lacksCopy = ({ entry }: Node): boolean => entry !== undefined && !entry.content;
+
+/** Copies files into the store, within its budget: first what only this disk holds, and last what git can restore. */
 export class Copier {
-  /** Waiting for the background, the next one last. */
-  #backlog: Node[] = [];
+  /** Each queue has its next file last. A command waits for `urgent` only. */
+  readonly #queues = { urgent: [] as Node[], objects: [] as Node[], inGit: [] as Node[] };
+  /** Files that should have a copy, and that git could not restore. Those that have got one are dropped lazily. */
+  readonly #exposed = new Set<Node>();
   /** Too large, unreadable or without room, as of that entry. */
   readonly #skipped = new Map<Node, Entry>();
   readonly #underWay = new Map<Node, Promise<void>>();
@@ -35,46 +42,55 @@ export class Copier {
     this.#largest = store.largestFile;
   }
 
-  /** Takes all the files that should have a copy. If they are too much, the largest go without. */
+  /** Takes all the files that should have a copy. If they are too much, those in git and then the largest go without. */
   plan(nodes: Node[]): void {
-    const sizeOf = ({ entry }: Node): number => entry?.size ?? 0;
-    const bySize = nodes.toSorted((a, b) => sizeOf(a) - sizeOf(b));
-    let total = 0;
-    const first = bySize.find((node) => {
-      total += blocksFor(sizeOf(node));
-      return total > this.store.objects.capBytes * CURRENT_SHARE;
-    });
-    this.#largest = Math.min(this.store.largestFile, first ? sizeOf(first) - 1 : Infinity);
-    const wanted = bySize.filter((node) => !node.entry?.content && this.#fits(node)).reverse();
-    // Git's objects are seldom lost, and can be much.
-    this.#backlog = [
-      ...wanted.filter(({ path }) => isGitObject(path)),
-      ...wanted.filter(({ path }) => !isGitObject(path)),
-    ];
+    const kinds = { urgent: [] as Node[], objects: [] as Node[], inGit: [] as Node[] };
+    for (const node of nodes) {
+      if (node.entry?.blob) kinds.inGit.push(node);
+      else kinds[isGitObject(node.path) ? "objects" : "urgent"].push(node);
+    }
+    let room = this.store.objects.capBytes * CURRENT_SHARE;
+    for (const kind of ["urgent", "objects", "inGit"] as const) {
+      if (kind !== "inGit") kinds[kind].sort((a, b) => sizeOf(a) - sizeOf(b));
+      for (const node of kinds[kind]) {
+        const size = sizeOf(node);
+        const fits = size <= this.store.largestFile && blocksFor(size) <= room;
+        if (fits) room -= blocksFor(size);
+        else if (kind === "urgent") this.#largest = Math.min(this.#largest, Math.max(size - 1, SMALL_BYTES));
+        if (!node.entry || node.entry.content) continue;
+        if (kind !== "inGit") this.#exposed.add(node);
+        if (fits) this.#queues[kind].push(node);
+        else if (kind !== "inGit") this.#skipped.set(node, node.entry);
+      }
+      this.#queues[kind].reverse();
+    }
   }
 
-  /** Puts files at the head of the backlog. */
-  hurry(nodes: Node[]): void {
-    this.#backlog = this.#backlog.concat(nodes.filter(({ entry }) => entry && !entry.content));
+  /** Takes files that are new or have changed. */
+  add(nodes: Node[]): void {
+    for (const node of nodes.filter(lacksCopy)) {
+      if (!node.entry?.blob) this.#exposed.add(node);
+      if (node.entry?.blob) this.#queues.inGit.push(node);
+      else this.#queues[isGitObject(node.path) ? "objects" : "urgent"].push(node);
+    }
   }
 
-  get hasBacklog(): boolean {
-    return this.#backlog.length > 0;
+  /** The files whose content would be gone if they were destroyed now, git's objects included. */
+  get exposed(): Node[] {
+    for (const node of this.#exposed) if (!lacksCopy(node)) this.#exposed.delete(node);
+    return [...this.#exposed];
   }
 
-  /** The user's files that have no copy: those that will get none, and the number that are waiting. */
-  get gaps(): { skipped: string[]; waiting: number } {
-    const lacks = ({ entry, path }: Node): boolean => entry !== undefined && !entry.content && !isGitObject(path);
-    for (const [node, entry] of this.#skipped) if (node.entry !== entry) this.#skipped.delete(node);
-    const skipped = [...this.#skipped.keys()].filter(lacks).map(({ path }) => path);
-    const waiting = new Set([...this.#backlog, ...this.#underWay.keys()].filter(lacks)).size;
-    return { skipped: skipped.sort(), waiting };
+  /** Whether the file will get no copy as it is now. */
+  isSkipped(node: Node): boolean {
+    return !this.#fits(node);
   }
 
-  /** Works off the backlog while `goOn` holds. */
+  /** Works off the queues while `goOn` holds. */
   async drain(goOn: () => boolean): Promise<void> {
+    const { urgent, objects, inGit } = this.#queues;
     while (goOn()) {
-      const node = this.#backlog.pop();
+      const node = urgent.pop() ?? objects.pop() ?? inGit.pop();
       if (!node) return;
       await this.copy(node);
       await this.hooks.breathe();
@@ -120,10 +136,16 @@ export class Copier {
   }
 
   /** A file that has changed since the scan is not what the entry describes, here and below. */
-  #copySmall({ onDisk }: Node, entry: Entry): void {
-    const file = openSync(onDisk, OPEN_FLAGS);
+  #copySmall(node: Node, entry: Entry): void {
+    const file = openSync(node.onDisk, OPEN_FLAGS);
     try {
-      if (!isUnchanged(entry, fstatSync(file))) return;
+      const stats = fstatSync(file);
+      if (!isUnchanged(entry, stats)) {
+        // A busy log changes between any scan and its copy, so it is taken as it is now.
+        if (this.hooks.isWatched() || !isSameInode(entry, stats) || stats.size > SMALL_BYTES) return;
+        Object.assign(entry, entryOf(stats, entry.tool));
+        node.racy = true;
+      }
       const bytes = readFileSync(file);
       if (isUnchanged(entry, fstatSync(file))) entry.content = this.store.objects.put(bytes);
     } finally {

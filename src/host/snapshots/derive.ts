@@ -1,8 +1,9 @@
+import { resolve } from "node:path";
 import { compareText } from "../../core/text.ts";
-import { stageTheSame } from "../git-index.ts";
-import { type Change, type Doubt, hashIn, listedState, nearestIn, parentOf, UNSEEN } from "./change.ts";
+import { type Change, type Doubt, hashIn, listedState, nearestIn, parentOf, readable, UNSEEN } from "./change.ts";
 import { type Entry, hasExactInode, isFile, isFolder, isSameInode, stateOf } from "./entry.ts";
 import { gitFolderOf, isGitNoise, isGitObject } from "./folders.ts";
+import { stageTheSame } from "./git/staged.ts";
 import type { ObjectStore } from "./objects.ts";
 import type { Earlier, Tree } from "./tree.ts";
 
@@ -19,18 +20,21 @@ export interface Observed {
   doubtOf(path: string): Doubt | undefined;
 }
 
+/** Told of each changed file whose earlier content has no copy. */
+type OnUncopied = (earlier: Entry, changedInPlace: boolean) => void;
+
 const seen = (earlier: Earlier): Entry | undefined => (earlier === "unseen" ? undefined : earlier);
 
 /**
  * A step as changes in order: what made way for its renames, the renames, and all else. A rename is taken back by
  * renaming, so it needs no copy, and whatever the folder has come to hold goes back with it.
  */
-export function deriveChanges(observed: Observed): Change[] {
+export function deriveChanges(observed: Observed, onUncopied?: OnUncopied): Change[] {
   const { tree, changed } = observed;
   const moves = findMoves(observed);
   const sources = new Map([...moves].map(([to, from]) => [from, to]));
   const above = new Set([...moves.keys()].flatMap(foldersAbove));
-  const describe = describer(observed);
+  const describe = describer(observed, onUncopied);
   const first: Change[] = [];
   const between = new Map<string, Earlier>();
   const moved = new Set<string>();
@@ -91,7 +95,7 @@ function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
   return moves;
 }
 
-function describer({ tree, changed, startedAt, doubtOf }: Observed) {
+function describer({ tree, changed, startedAt, doubtOf }: Observed, onUncopied?: OnUncopied) {
   const inodesBefore = new Set([...changed.values()].map((earlier) => seen(earlier)?.ino));
   /** It came from where no listing reaches, so it may be the only copy. */
   const isMovedIn = (now: Entry): boolean =>
@@ -108,6 +112,7 @@ function describer({ tree, changed, startedAt, doubtOf }: Observed) {
     const keptInode = old && now && isFile(old) && isSameInode(old, now);
     const unreadable = keptInode && !(old.content && now.content);
     if (unreadable ? !mayHaveChanged(old, now, wasMoved, startedAt) : before === after) return [];
+    if (old && isFile(old) && !old.content) onUncopied?.(old, Boolean(keptInode));
     const change: Change = { path, before: before === after ? UNSEEN : before, after };
     if (keptInode && Math.max(old.nlink, now.nlink) > 1) change.inPlace = true;
     const doubt = doubtOf(path) ?? (now && isMovedIn(now) ? "movedIn" : undefined);
@@ -129,14 +134,15 @@ function mayHaveChanged(old: Entry, now: Entry, wasMoved: boolean, startedAt: nu
 }
 
 /** In a repository that was there before and after, only the user's state counts, and objects that were lost. */
-function withoutGitNoise(changes: Change[], { objects }: Observed): Change[] {
+function withoutGitNoise(changes: Change[], { objects, tree }: Observed): Change[] {
   const cameOrWent = changes.filter(({ path, git, before, after }) => path === git && !(before && after));
   const whole = new Set(cameOrWent.map(({ git }) => git));
-  const read = (state: string): Buffer | undefined => objects.read(hashIn(state) ?? "none");
   return changes.filter(({ path, git, before, after }) => {
     if (!git || whole.has(git)) return true;
     if (isGitNoise(path)) return false;
     if (isGitObject(path)) return after === "";
-    return !(path.endsWith("/index") && stageTheSame(read(before), read(after)));
+    if (!path.endsWith("/index")) return true;
+    const [one, other] = [before, after].map((state) => objects.findPath(hashIn(state)));
+    return !stageTheSame(resolve(tree.workspace, readable(parentOf(path))), one, other);
   });
 }

@@ -5,6 +5,8 @@ import { fileState, folderState, listedState, type State } from "./change.ts";
 export interface Entry extends Pick<Stats, "mode" | "size" | "mtimeMs" | "ctimeMs" | "birthtimeMs" | "ino" | "nlink"> {
   /** A file's hash once it has been copied, or a link's target. */
   content?: string;
+  /** The git blob that has the same content, so that a copy can be made after the file is gone. */
+  blob?: string;
   /** The folder that it is part of, if a tool makes that again. */
   tool?: string;
 }
@@ -18,7 +20,7 @@ export const isFile = isOfType(constants.S_IFREG);
 const isLink = isOfType(constants.S_IFLNK);
 
 export function entryOf({ mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink }: Stats, tool?: string): Entry {
-  return { mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content: undefined, tool };
+  return { mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content: undefined, tool, blob: undefined };
 }
 
 /** While these stay the same, so does the content. */

@@ -23,6 +23,7 @@ export interface GitLayout {
   /** The top of the working tree: "" or some "../". */
   root: string;
   gitFolder: string;
+  commonFolder: string;
   /** The shared git folder, if it is outside the workspace, as for a subfolder or a linked worktree. */
   outside?: string;
 }
@@ -36,6 +37,7 @@ export function gitLayoutOf(workspace: string): GitLayout | undefined {
   return {
     root: raw(root),
     gitFolder: raw(gitFolder),
+    commonFolder: raw(commonFolder),
     outside: isInside(commonFolder, workspace) ? undefined : raw(commonFolder),
   };
 }

@@ -20,6 +20,7 @@ type Row = [
   nlink?: number,
   content?: string | null,
   tool?: string | null,
+  blob?: string | null,
 ];
 
 /** What the last run left, so that the next need not copy it all again. */
@@ -28,13 +29,12 @@ const ROWS_A_LINE = 1000;
 
 function rowOf(path: string, entry?: Entry): Row {
   if (!entry) return [path];
-  const { mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content, tool } = entry;
-  return [path, mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content, tool];
+  const { mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content, tool, blob } = entry;
+  return [path, mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content, tool, content ? null : blob];
 }
 
-function entryIn([, mode, size = 0, mtimeMs = 0, ctimeMs = 0, birthtimeMs = 0, ino = 0, nlink = 0, content, tool]: Row):
-  | Entry
-  | undefined {
+function entryIn(row: Row): Entry | undefined {
+  const [, mode, size = 0, mtimeMs = 0, ctimeMs = 0, birthtimeMs = 0, ino = 0, nlink = 0, content, tool, blob] = row;
   if (mode === undefined) return undefined;
   return {
     mode,
@@ -46,6 +46,7 @@ function entryIn([, mode, size = 0, mtimeMs = 0, ctimeMs = 0, birthtimeMs = 0, i
     nlink,
     content: content ?? undefined,
     tool: tool ?? undefined,
+    blob: blob ?? undefined,
   };
 }
 

@@ -4,16 +4,24 @@ import { setImmediate } from "node:timers/promises";
 import { isInside } from "../../core/paths.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import { undo } from "../../i18n/undo.ts";
-import { realPath } from "../paths.ts";
+import { namesIn, realPath } from "../paths.ts";
+import { readable } from "./change.ts";
 import { Copier } from "./copier.ts";
-import { isFile } from "./entry.ts";
+import { isGitObject } from "./folders.ts";
+import { listCleanFiles } from "./git/tracked.ts";
 import { LAST_LISTING, Listing, readListing } from "./listing.ts";
 import { isPruningDue, prune } from "./prune.ts";
-import type { SnapshotStore } from "./store.ts";
+import { type SnapshotStore, statsAt } from "./store.ts";
 import { type Breathe, type Earlier, type Node, Tree } from "./tree.ts";
 
 const SLICE_MS = 2;
 const FLUSH_MS = 100;
+/** A repository with a smaller index, of about 500 files, is copied as fast as git is asked. */
+const LARGE_INDEX_BYTES = 40_000;
+/** A larger blob is not read back from git in one piece. */
+const MAX_BLOB_BYTES = 128 * 2 ** 20;
+/** A file's time may lag the clock by this much. */
+const TICK_MS = 50;
 
 /** Lets keys, frames and requests through during long work, and ends that work once `signal` aborts. */
 export function breather(signal?: AbortSignal): Breathe {
@@ -63,43 +71,48 @@ export class Mirror {
       breathe: this.#breathe,
       signal: this.#closing.signal,
       copied: (node) => this.#onCopied(node),
+      isWatched: () => this.watches.size > 0,
       makeRoom: (bytes) => this.makeRoom(bytes),
     });
   }
 
-  get gaps(): Copier["gaps"] {
-    return this.#copier.gaps;
+  /** The files that have no copy and that git could not restore, with git's own objects last. */
+  get exposed(): { files: Node[]; gitObjects: Node[] } {
+    const all = this.#copier.exposed;
+    return {
+      files: all.filter(({ path }) => !isGitObject(path)),
+      gitObjects: all.filter(({ path }) => isGitObject(path)),
+    };
   }
 
-  /** Brings the tree up to date, and returns the files that need a copy. They are also put ahead of the backlog. */
-  scan(quick: boolean): Promise<Node[]> {
+  isSkipped(node: Node): boolean {
+    return this.#copier.isSkipped(node);
+  }
+
+  /** Brings the tree up to date, and queues the files that need a copy. */
+  scan(quick: boolean): Promise<void> {
     this.#scans++;
     const scan = this.#queue.then(() => this.#scan(quick)).finally(() => this.#resume());
     this.#queue = Promise.allSettled([scan]);
     return scan;
   }
 
-  async copy(nodes: Node[]): Promise<void> {
+  async copy(nodes: Node[], signal?: AbortSignal): Promise<void> {
     for (const node of nodes) {
+      if (signal?.aborted) return;
       await this.#copier.copy(node);
       await this.#breathe();
     }
   }
 
-  /** Copies the files among `paths` now, and what the folders among them hold next. */
-  async favour(paths: string[]): Promise<void> {
-    if (!this.#copier.hasBacklog && this.gaps.waiting === 0) return;
-    for (const path of paths) {
-      const nodes = this.tree.nodesUnder(path).filter((node) => this.tree.wantsCopy(node));
-      if (isFile(this.tree.entryAt(path))) await this.copy(nodes);
-      else this.#copier.hurry(nodes);
+  /** Holds the background back during `work`, which somebody is waiting for. */
+  async inForeground<Value>(work: () => Promise<Value>): Promise<Value> {
+    this.#scans++;
+    try {
+      return await work();
+    } finally {
+      this.#resume();
     }
-  }
-
-  /** Settles when all has been copied for now. */
-  async caughtUp(): Promise<void> {
-    await this.#background;
-    await this.#copier.idle();
   }
 
   /** Prunes once a step at most: a second time would free nothing more. */
@@ -116,17 +129,21 @@ export class Mirror {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#queue;
-    await this.caughtUp();
+    await this.#background;
+    await this.#copier.idle();
     if (!this.#started || !(this.#unsaved || this.listing.name)) return;
     this.store.objects.syncUsage();
     await this.listing.renew();
     this.listing.keep();
   }
 
-  async #scan(quick: boolean): Promise<Node[]> {
+  async #scan(quick: boolean): Promise<void> {
     await this.#pruning;
     this.#pruning = undefined;
     const isFirst = !this.#started;
+    if (isFirst && isInside(realPath(homedir()), this.workspace)) throw new UserError(undo.isHome);
+    const askedGitAt = Date.now();
+    const blobs = isFirst ? this.#listCleanFiles() : undefined;
     if (isFirst) await this.#load();
     this.scannedAt = Date.now();
     const { changed, fresh } = await this.tree.scan(quick && !isFirst);
@@ -135,18 +152,30 @@ export class Mirror {
       this.listing.touch(path);
       for (const watch of this.watches) if (!watch.has(path)) watch.set(path, earlier);
     }
-    if (!isFirst) {
-      this.#copier.hurry(fresh);
-      return fresh;
+    if (!isFirst) return this.#copier.add(fresh);
+    const wanted = this.tree.nodes().filter((node) => this.tree.wantsCopy(node));
+    const clean = await blobs;
+    for (const { entry, path } of wanted) {
+      // Git may have looked at a file before its latest change.
+      const isKnown = entry && entry.ctimeMs < askedGitAt - TICK_MS && entry.size <= MAX_BLOB_BYTES;
+      if (entry) entry.blob = isKnown ? clean?.get(path) : undefined;
     }
     this.#started = true;
-    this.#copier.plan(this.tree.nodes().filter((node) => this.tree.wantsCopy(node)));
+    this.#copier.plan(wanted);
     if (isPruningDue(this.store)) await this.#prune(0);
-    return [];
+    this.scanEndedAt = Date.now();
+  }
+
+  #listCleanFiles(): Promise<Map<string, string>> | undefined {
+    const { layout } = this.tree;
+    if (!layout) return undefined;
+    const gitFolder = join(this.workspace, readable(layout.gitFolder));
+    const indexes = namesIn(gitFolder).filter((name) => /^(index|sharedindex\.\w+)$/.test(name));
+    const isLarge = indexes.some((name) => (statsAt(join(gitFolder, name))?.size ?? 0) >= LARGE_INDEX_BYTES);
+    return isLarge ? listCleanFiles(this.workspace, this.#closing.signal) : undefined;
   }
 
   async #load(): Promise<void> {
-    if (isInside(realPath(homedir()), this.workspace)) throw new UserError(undo.isHome);
     const { objects, listingsFolder } = this.store;
     objects.syncUsage();
     const last = objects.isCounted && (await readListing(join(listingsFolder, LAST_LISTING), this.#breathe));

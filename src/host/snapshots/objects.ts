@@ -1,5 +1,6 @@
 import { createHash, hash, randomBytes } from "node:crypto";
 import {
+  appendFileSync,
   chmodSync,
   closeSync,
   constants,
@@ -9,6 +10,7 @@ import {
   existsSync,
   openSync,
   type PathLike,
+  read,
   readFileSync,
   readSync,
   rmSync,
@@ -29,6 +31,8 @@ const CHUNK_BYTES = 2 ** 20;
 /** The store stops growing when the disk has only this much free, or a tenth of its size if that is less. */
 const RESERVE_BYTES = 2 ** 30;
 const DISK_CHECK_MS = 1000;
+/** One file may take this share of the cap, so that a few versions of it still fit. */
+const FILE_SHARE = 1 / 8;
 
 const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
 
@@ -64,6 +68,15 @@ export class ObjectStore {
     return existsSync(this.#usagePath);
   }
 
+  get largestFile(): number {
+    return this.capBytes * FILE_SHARE;
+  }
+
+  /** A larger file is here only since a command removed it. It takes the room that this freed, and pushes out no history. */
+  countedBytes(size: number): number {
+    return size > this.largestFile ? 0 : blocksFor(size);
+  }
+
   get usedBytes(): number {
     return this.#usage.known + this.#usage.added;
   }
@@ -80,13 +93,16 @@ export class ObjectStore {
   }
 
   hasRoom(size: number): boolean {
+    return this.fitsOnDisk(size) && this.usedBytes + this.#reserved + blocksFor(size) <= this.capBytes;
+  }
+
+  fitsOnDisk(size: number): boolean {
     if (performance.now() - this.#disk.at > DISK_CHECK_MS) {
       makePrivateFolder(this.folder);
       const { bavail, blocks, bsize } = statfsSync(this.folder);
       this.#disk = { spare: bavail * bsize - Math.min(RESERVE_BYTES, (blocks * bsize) / 10), at: performance.now() };
     }
-    const needed = this.#reserved + blocksFor(size);
-    return this.usedBytes + needed <= this.capBytes && needed <= this.#disk.spare;
+    return this.#reserved + blocksFor(size) <= this.#disk.spare;
   }
 
   put(bytes: Buffer): string {
@@ -126,6 +142,24 @@ export class ObjectStore {
     }
   }
 
+  /** For a file that may no longer have a name. */
+  async putOpenFile(file: number): Promise<string> {
+    const draft = this.#draftPath();
+    const digest = createHash("sha256");
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    try {
+      for (let position = 0, size = -1; size !== 0; position += size) {
+        size = (await promisify(read)(file, buffer, 0, CHUNK_BYTES, position)).bytesRead;
+        digest.update(buffer.subarray(0, size));
+        appendFileSync(draft, buffer.subarray(0, size), { mode: 0o600 });
+      }
+      return this.#adopt(draft, digest.digest("hex"));
+    } finally {
+      rmSync(draft, { force: true });
+      this.#disk.at = -Infinity;
+    }
+  }
+
   putFileSync(source: PathLike): string {
     if (statSync(source).size <= CHUNK_BYTES) return this.put(readFileSync(source));
     const draft = this.#draftPath();
@@ -159,6 +193,11 @@ export class ObjectStore {
     return size === undefined || size > most ? undefined : readFileSync(this.pathOf(id));
   }
 
+  /** Undefined if that content is not kept. */
+  findPath(id?: string): string | undefined {
+    return id && this.sizeOf(id) !== undefined ? this.pathOf(id) : undefined;
+  }
+
   pathOf(id: string): string {
     return `${this.folder}/${id.slice(0, 2)}/${id.slice(2)}`;
   }
@@ -183,7 +222,7 @@ export class ObjectStore {
   }
 
   #count(size: number): void {
-    this.#usage.added += blocksFor(size);
+    this.#usage.added += this.countedBytes(size);
     this.#disk.spare -= blocksFor(size);
   }
 }

@@ -4,7 +4,6 @@ import { makePrivateFolder } from "../files.ts";
 import { namesIn } from "../paths.ts";
 import { type Change, hashIn } from "./change.ts";
 import { LAST_LISTING, readListing } from "./listing.ts";
-import { blocksFor } from "./objects.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
 import type { Breathe } from "./tree.ts";
 
@@ -85,9 +84,15 @@ export async function prune(
     else bytes += size;
     await breathe();
   }
+  removeOlder(join(store.folder, "scratch"), now - DAY_MS);
   steps.forgetEnded();
   objects.syncUsage(bytes);
   writeFileSync(marker, "", { mode: 0o600 });
+}
+
+function removeOlder(folder: string, time: number): void {
+  for (const path of namesIn(folder).map((name) => join(folder, name)))
+    if ((statsAt(path)?.mtimeMs ?? time) < time) rmSync(path, { recursive: true, force: true });
 }
 
 async function measureObjects(
@@ -99,7 +104,8 @@ async function measureObjects(
     for (const name of namesIn(join(objects.folder, shard))) {
       const path = join(objects.folder, shard, name);
       const stats = statsAt(path);
-      if (stats && shard !== "drafts") sizes.set(shard + name, { bytes: blocksFor(stats.size), at: stats.ctimeMs });
+      if (stats && shard !== "drafts")
+        sizes.set(shard + name, { bytes: objects.countedBytes(stats.size), at: stats.ctimeMs });
       else if (stats && Date.now() - stats.ctimeMs > DAY_MS) rmSync(path, { force: true });
       await breathe();
     }

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type { Changes, Gaps } from "../../core/events.ts";
 import { isInside, wayTo } from "../../core/paths.ts";
 import { untilAborted } from "../../core/tool.ts";
@@ -7,11 +7,13 @@ import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
 import { undo } from "../../i18n/undo.ts";
 import { toRaw } from "../ignores.ts";
 import { findRepository, headOf } from "../repository.ts";
-import { type Change, type Doubt, readable } from "./change.ts";
-import { deriveChanges } from "./derive.ts";
+import type { Change, Doubt } from "./change.ts";
+import { awaitCopies, type CopyNeeds, canProtect, describeGaps, listNeverCopied, listWithoutCopy } from "./coverage.ts";
 import { type Describer, summarize } from "./describe.ts";
+import { HeldFiles } from "./held-files.ts";
 import { Mirror, type Watch } from "./mirror.ts";
 import { OtherWriters } from "./other-writers.ts";
+import { changesOfCommand } from "./step-changes.ts";
 import type { StepId } from "./step-files.ts";
 import { statsAt } from "./store.ts";
 
@@ -31,8 +33,8 @@ interface Job {
 
 export interface CommandStep<Value> extends Step {
   signal: AbortSignal;
-  /** The paths that the command seems to name. They are copied first. */
-  named: string[];
+  /** By default it waits for a copy of all that only this disk holds. */
+  needs?: CopyNeeds;
   /** Raw paths that it is known to change or remove. They are copied before it runs, wherever they lie. */
   atRisk?: string[];
   /** Told before the command runs. */
@@ -44,17 +46,13 @@ export interface CommandStep<Value> extends Step {
 interface Watching extends StepId {
   mirror: Mirror;
   watch: Watch;
+  held?: HeldFiles;
   startedAt: number;
   mark: number;
 }
 
-/** How long a command waits for copies. The first has had no time at all; the rest have had the model's. */
-const PATIENCE_MS = { first: 1000, later: 350 };
 /** A scan that a command has waited for is as good as a new one, if it ended no longer ago than this. */
 const FRESH_SCAN_MS = 100;
-/** So many files are copied before anyone has read a card. If not, the command itself says so before it runs. */
-const COPIED_WHILE_ASKING = 1000;
-const MOST_GAPS_NAMED = 20;
 const UNKNOWN: Changes = { files: [], total: 0, uncovered: true };
 
 /** Records what each step changes in the workspace. A failure of its own never stops a step, and is never silent. */
@@ -63,7 +61,6 @@ export class Recorder {
   #warming?: Promise<unknown>;
   /** Why commands are not recorded, until the next turn tries again. */
   #off?: Phrase;
-  #commands = 0;
   #settling = Promise.resolve();
   #jobs: (Watching & Pick<Step, "report"> & { process: Job })[] = [];
 
@@ -82,10 +79,28 @@ export class Recorder {
 
   /** What a command could destroy for good, if it ran now. */
   async gaps(): Promise<Gaps | undefined> {
-    const deadline = performance.now() + PATIENCE_MS.later;
     await this.warm();
-    await this.#copiesUntil(deadline);
-    return this.#gapsNow(COPIED_WHILE_ASKING);
+    return this.#gapsNow();
+  }
+
+  /**
+   * The absolute paths of the files that undo could not bring back if they were overwritten. It is exact once
+   * `aroundCommand` has let a command start. Files that a tool makes again do not count.
+   */
+  filesWithoutCopy(): string[] {
+    return this.#mirror ? listWithoutCopy(this.#mirror) : [];
+  }
+
+  /** The same without the files that are still to be copied, for use before a command is let start. */
+  filesNeverCopied(): string[] {
+    return this.#mirror ? listNeverCopied(this.#mirror) : [];
+  }
+
+  /** Whether undo could take back a command that does not overwrite one of `filesWithoutCopy` in place. */
+  async canUndoCommand(sandboxed: boolean, signal: AbortSignal): Promise<boolean> {
+    await untilAborted(Promise.all([this.#settling, this.warm()]), signal);
+    const mirror = this.#mirror;
+    return mirror !== undefined && canProtect(mirror, this.options.store, sandboxed);
   }
 
   /** For a file tool: that one path, wherever in the workspace it lies, and the folders made for it. */
@@ -133,7 +148,7 @@ export class Recorder {
   async aroundCommand<Value>(step: CommandStep<Value>, work: () => Promise<Value>): Promise<Value> {
     const beginning = this.#orOff(() => this.#begin(step));
     const watching = await untilAborted(beginning, step.signal).catch((error) => {
-      this.#settle(step, () => beginning.then((begun) => begun?.mirror.watches.delete(begun.watch)));
+      this.#settle(step, () => beginning.then((begun) => begun && stopWatching(begun)));
       throw error;
     });
     const gaps = this.#gapsNow();
@@ -188,28 +203,26 @@ export class Recorder {
   }
 
   async #begin(step: CommandStep<never>): Promise<Watching | undefined> {
-    const { workspace, store } = this.options;
-    const isFirst = this.#commands++ === 0;
-    const deadline = performance.now() + (isFirst ? PATIENCE_MS.first : PATIENCE_MS.later);
+    const { store, warn } = this.options;
     const askedAt = Date.now();
     const mark = store.steps.mark();
     await this.#settling;
     await this.warm();
     const mirror = this.#mirror;
     if (!mirror) return undefined;
-    const { atRisk = [] } = step;
+    const { atRisk = [], needs = "ownFiles", signal } = step;
     for (const path of atRisk) mirror.tree.pinned.add(path);
-    const fresh =
-      atRisk.length === 0 && mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
-    const edited = fresh ? [] : await mirror.scan(true);
-    await mirror.favour(step.named.map((path) => toRaw(wayTo(path, workspace))));
-    await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));
-    if (mirror.watches.size === 0) await mirror.listing.renew();
-    // A long backlog is not worth waiting for again and again.
-    if (isFirst) await this.#copiesUntil(deadline);
-    else await Promise.race([mirror.copy(edited), sleep(PATIENCE_MS.first, undefined, { ref: false })]);
-    mirror.listing.flush();
-    const watching = this.#watch(step, mirror, mark);
+    const watching = await mirror.inForeground(async () => {
+      const isFresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
+      if (atRisk.length > 0 || !isFresh) await mirror.scan(true);
+      await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));
+      await awaitCopies(mirror, needs, signal, warn);
+      if (mirror.watches.size === 0) await mirror.listing.renew();
+      mirror.listing.flush();
+      return this.#watch(step, mirror, mark);
+    });
+    const { files, gitObjects } = mirror.exposed;
+    watching.held = new HeldFiles(needs === "nothing" ? [] : [...files, ...gitObjects]);
     const { name: listing, bytes: listingBytes } = mirror.listing;
     store.steps.begin(idOf(step), { kind: "command", listing, listingBytes }, watching.startedAt);
     return watching;
@@ -227,15 +240,16 @@ export class Recorder {
     const { tree } = mirror;
     try {
       await mirror.scan(false);
-      await mirror.copy([...watch.keys()].flatMap((path) => tree.wanting(path)));
+      if (watch.size === 0) return [];
+      await mirror.copy([...watch.keys()].flatMap((path) => tree.wanting(path)).filter(({ entry }) => !entry?.blob));
+      const others = new OtherWriters(store, tree, watching);
+      const doubtOf = (path: string): Doubt | undefined => (others.mayHaveChanged(path) ? "otherWriter" : doubt);
+      const observed = { tree, objects: store.objects, changed: watch, startedAt, doubtOf };
+      const changes = await changesOfCommand(observed, watching.held);
+      return changes.flatMap((change) => others.subtract(change));
     } finally {
-      mirror.watches.delete(watch);
+      stopWatching(watching);
     }
-    if (watch.size === 0) return [];
-    const others = new OtherWriters(store, tree, watching);
-    const doubtOf = (path: string): Doubt | undefined => (others.mayHaveChanged(path) ? "otherWriter" : doubt);
-    const changes = deriveChanges({ tree, objects: store.objects, changed: watch, startedAt, doubtOf });
-    return changes.flatMap((change) => others.subtract(change));
   }
 
   /** Undefined stands for changes that are not known. */
@@ -266,21 +280,9 @@ export class Recorder {
       .then(() => this.options.store.steps.end(step));
   }
 
-  async #copiesUntil(deadline: number): Promise<void> {
-    const late = sleep(Math.max(0, deadline - performance.now()), undefined, { ref: false });
-    await Promise.race([this.#mirror?.caughtUp(), late]);
-  }
-
-  #gapsNow(negligible = 0): Gaps | undefined {
+  #gapsNow(): Gaps | undefined {
     if (!this.#mirror) return { off: this.#off, skipped: [], skippedCount: 0, waiting: 0 };
-    const { skipped, waiting: pending } = this.#mirror.gaps;
-    const waiting = pending > negligible ? pending : 0;
-    if (skipped.length + waiting === 0) return undefined;
-    return {
-      skipped: skipped.slice(0, MOST_GAPS_NAMED).map((path) => (this.options.prefix ?? "") + readable(path)),
-      skippedCount: skipped.length,
-      waiting,
-    };
+    return describeGaps(this.#mirror, this.options.prefix);
   }
 
   #head(): string | undefined {
@@ -318,6 +320,11 @@ export class Recorder {
       return undefined;
     }
   }
+}
+
+function stopWatching({ mirror, watch, held }: Watching): void {
+  mirror.watches.delete(watch);
+  held?.release();
 }
 
 const idOf = ({ conversation, seq }: StepId): StepId => ({ conversation, seq });

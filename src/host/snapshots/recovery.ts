@@ -5,11 +5,11 @@ import { draftFor } from "../drafts.ts";
 import { toRaw } from "../ignores.ts";
 import { realPath } from "../paths.ts";
 import { type Change, type Doubt, hashIn, onDisk } from "./change.ts";
-import { deriveChanges } from "./derive.ts";
 import { summarize } from "./describe.ts";
 import { readListing } from "./listing.ts";
 import { breather } from "./mirror.ts";
 import type { RecorderOptions } from "./recorder.ts";
+import { changesOfCommand } from "./step-changes.ts";
 import type { OpenStep } from "./step-files.ts";
 import { statsAt } from "./store.ts";
 import { Tree } from "./tree.ts";
@@ -54,7 +54,7 @@ async function ofCommand(
     if (entry) entry.content = hashIn(store.capture(path));
     await breathe();
   }
-  const changes = deriveChanges({ tree, objects: store.objects, changed, startedAt: step.startedAt, doubtOf });
+  const changes = await changesOfCommand({ tree, objects: store.objects, changed, startedAt: step.startedAt, doubtOf });
   // A folder's time says only that something in it has changed.
   return changes.map((change) => (change.after.startsWith("folder") ? { ...change, doubt: undefined } : change));
 }

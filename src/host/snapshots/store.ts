@@ -10,8 +10,6 @@ import { ObjectStore } from "./objects.ts";
 import { StepFiles } from "./step-files.ts";
 
 const DEFAULT_CAP_MB = 4096;
-/** One file may take this share of the cap, so that a few versions of it still fit. */
-const FILE_SHARE = 1 / 8;
 
 export const statsAt = (path: string | Buffer): Stats | undefined =>
   tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
@@ -41,7 +39,7 @@ export class SnapshotStore {
   ) {
     this.objects = new ObjectStore(join(folder, "objects"), capMb * 2 ** 20);
     this.steps = new StepFiles(folder);
-    this.largestFile = this.objects.capBytes * FILE_SHARE;
+    this.largestFile = this.objects.largestFile;
     this.recordsFolder = join(folder, "records");
     this.listingsFolder = join(folder, "listings");
   }

@@ -1,15 +1,15 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { wayTo, withSlashes } from "../../core/paths.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import { undo } from "../../i18n/undo.ts";
 import { isDraftName } from "../drafts.ts";
 import { hasCode, tolerate, UNREACHABLE } from "../errors.ts";
-import { readGitIndex } from "../git-index.ts";
 import { toRaw } from "../ignores.ts";
 import { onDisk, parentOf } from "./change.ts";
 import { type Entry, entryOf, hasExactInode, isFile, isFolder, isUnchanged } from "./entry.ts";
 import { type GitLayout, gitLayoutOf, isGitObject, isToolFolder } from "./folders.ts";
+import { listTrackedFiles } from "./git/tracked.ts";
 
 export interface Node {
   /** Raw, from the workspace. */
@@ -56,7 +56,7 @@ export class Tree {
   #hasToolFolders = false;
 
   constructor(
-    private readonly workspace: string,
+    readonly workspace: string,
     reinsHome: string,
     private readonly breathe: Breathe,
   ) {
@@ -91,12 +91,6 @@ export class Tree {
     return found;
   }
 
-  /** The node at a path, and all below it. */
-  nodesUnder(path: string): Node[] {
-    const node = this.#nodeAt(path, false);
-    return node ? this.nodes([node]) : [];
-  }
-
   /** The node at a path, if it should have a copy. */
   wanting(path: string): Node[] {
     const node = this.#nodeAt(path, false);
@@ -123,10 +117,14 @@ export class Tree {
     if (this.#roots.get("")?.sealed) throw new UserError(undo.unlistable);
     for (const { entry } of scan.fresh) {
       const old = entry && scan.departed.get(entry.ino);
-      if (entry && old?.content && isUnchanged(old, entry)) entry.content ??= old.content;
+      if (!entry || !old || !isUnchanged(old, entry)) continue;
+      entry.content ??= old.content;
+      entry.blob ??= old.blob;
     }
     scan.changed.delete("");
-    scan.fresh = scan.fresh.concat(this.#newlyTracked()).filter((node) => this.wantsCopy(node) && !node.entry?.content);
+    scan.fresh = scan.fresh
+      .concat(await this.#newlyTracked())
+      .filter((node) => this.wantsCopy(node) && !node.entry?.content);
     return scan;
   }
 
@@ -224,19 +222,14 @@ export class Tree {
     if (entry && !racy && isFile(entry) && hasExactInode(entry)) departed.set(entry.ino, entry);
   }
 
-  /** Reads the index again if it has changed, and there is a tool folder for it to matter in. */
-  #newlyTracked(): Node[] {
+  /** Asks git again if the index has changed, and there is a tool folder for it to matter in. */
+  async #newlyTracked(): Promise<Node[]> {
     if (!this.layout && this.#roots.get("")?.children?.has(".git")) this.layout = gitLayoutOf(this.workspace);
     const index = this.layout && this.#nodeAt(posix.join(this.layout.gitFolder, "index"), false);
     const stamp = `${index?.entry?.ino} ${index?.entry?.ctimeMs}`;
     if (!index || !this.#hasToolFolders || stamp === this.#tracked.stamp) return [];
-    const bytes = tolerate(UNREACHABLE, () => readFileSync(index.onDisk));
-    const prefix = posix.relative(posix.join(this.#base, this.layout?.root ?? ""), this.#base);
-    const inside = ((bytes && readGitIndex(bytes)?.paths) ?? []).filter(
-      (path) => !prefix || path.startsWith(`${prefix}/`),
-    );
-    const nodes = inside.flatMap((path) => this.#nodeAt(prefix ? path.slice(prefix.length + 1) : path, false) ?? []);
-    const tracked = nodes.filter(({ entry }) => entry?.tool);
+    const paths = await listTrackedFiles(this.workspace);
+    const tracked = paths.flatMap((path) => this.#nodeAt(path, false) ?? []).filter(({ entry }) => entry?.tool);
     this.#tracked = { stamp, paths: new Set(tracked.map(({ path }) => path)) };
     return tracked;
   }

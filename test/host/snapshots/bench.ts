@@ -66,7 +66,6 @@ export function bench(
     seq: ++seq,
     report: (changes) => reports.push(changes),
     signal: NEVER,
-    named: [],
     onGaps: (each) => gaps.push(each),
     ...more,
   });

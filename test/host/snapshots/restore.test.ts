@@ -89,7 +89,7 @@ test.each([
 ])("after %j, what may hold the lost file stays, and other edits go back", async (lines, held) => {
   const { folder, command, write, undo } = withBig({ small: "1", code: "1" });
   await write("written", "x");
-  for (const line of lines) await command(`${line}; printf 2 > code`);
+  for (const line of lines) await command(`${line}; printf 2 > code`, { needs: "nothing" });
   expect(undo().kept).toEqual([...held.map((path) => `mayBeOnlyCopy ${path}`), "noCopy big"]);
   expect([held.every(folder.has), folder.has("written"), folder.text("code")]).toEqual([true, false, "1"]);
 });

@@ -81,7 +81,7 @@ export class Applier {
   }
 
   #change(run: Change[]): Change[] {
-    const disk = new Disk(this.root, this.store);
+    const disk = new Disk(this.root, this.store).expect(run);
     const sorted = run.toSorted((a, b) => compareText(a.path, b.path));
     if (this.resumed) for (const { path } of sorted) tolerate(UNWRITABLE, () => rmSync(this.#place(draftFor(path))));
     const made = new Set(sorted.filter(({ path, after }) => disk.at(path).state === after));

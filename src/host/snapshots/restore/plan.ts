@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import type { Left, LeftBecause } from "../../../core/events.ts";
 import { compareText } from "../../../core/text.ts";
-import { stageTheSame } from "../../git-index.ts";
-import { type Change, hashIn, holdsData, kindOf, parentOf, runsOf, type State, sizeIn } from "../change.ts";
+import { type Change, hashIn, holdsData, kindOf, parentOf, readable, runsOf, type State, sizeIn } from "../change.ts";
 import { groupOf } from "../describe.ts";
+import { stageTheSame } from "../git/staged.ts";
 import { blocksFor } from "../objects.ts";
 import { objectToGit } from "./git-guard.ts";
 import { mergeOut } from "./merge.ts";
@@ -150,8 +150,9 @@ class Pass {
   /** `git status` rewrites the index without changing what is staged. */
   #is(now: Found, state: State, { git, path }: Change): boolean {
     if (matches(now, state)) return true;
-    const read = (each: State): Buffer | undefined => this.disk.read(hashIn(each) ?? "none");
-    return git !== undefined && path.endsWith("/index") && stageTheSame(read(now.state), read(state));
+    if (git === undefined || !path.endsWith("/index")) return false;
+    const gitFolder = readable(`${this.disk.root}/${this.#view.originOf(parentOf(path))}`);
+    return stageTheSame(gitFolder, this.disk.findFile(now.state), this.disk.findFile(state));
   }
 
   /** A ref that git has since moved into `packed-refs` has no file, and is still there. */

@@ -28,7 +28,7 @@ export class Restorer {
 
   plan(steps: RecordedStep[]): Plan {
     this.store.objects.syncUsage();
-    return planRestore(new Disk(this.#root, this.store), steps);
+    return planRestore(new Disk(this.#root, this.store).expect(steps.flatMap(({ changes }) => changes)), steps);
   }
 
   /**

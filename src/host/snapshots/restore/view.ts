@@ -1,6 +1,16 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../../errors.ts";
-import { type Change, hashIn, kindOf, listedState, nearestIn, onDisk, parentOf, type State } from "../change.ts";
+import {
+  type Change,
+  hashIn,
+  kindOf,
+  listedState,
+  nearestIn,
+  onDisk,
+  parentOf,
+  readable,
+  type State,
+} from "../change.ts";
 import { hashFile } from "../objects.ts";
 import { type SnapshotStore, stateAt, statsAt } from "../store.ts";
 
@@ -21,6 +31,7 @@ export const matches = ({ state, listed }: Found, wanted: State): boolean => sta
 export class Disk {
   /** Hash → a file that has that content. */
   readonly sources = new Map<string, string>();
+  readonly #expected = new Map<string, State[]>();
   readonly #found = new Map<string, Found>();
   readonly #listings = new Map<string, Set<string> | undefined>();
 
@@ -29,6 +40,13 @@ export class Disk {
     readonly root: string,
     readonly store: SnapshotStore,
   ) {}
+
+  /** A file that is too large to copy is compared by content only if one of these changes has rescued one of its size. */
+  expect(changes: Change[]): this {
+    for (const { path, before, after } of changes)
+      this.#expected.set(path, [...(this.#expected.get(path) ?? []), before, after]);
+    return this;
+  }
 
   placeOf(path: string): string | Buffer {
     return onDisk(`${this.root}/${path}`);
@@ -47,11 +65,17 @@ export class Disk {
     return this.at(source).size > most ? undefined : readFileSync(this.placeOf(source));
   };
 
+  /** A file that has this content, in the workspace or in the store. */
+  findFile(state: State): string | undefined {
+    const source = this.sources.get(hashIn(state) ?? "none");
+    return source === undefined ? this.store.objects.findPath(hashIn(state)) : readable(`${this.root}/${source}`);
+  }
+
   #look(path: string): Found {
     const place = this.placeOf(path);
     const stats = this.#isReachable(path) ? statsAt(place) : undefined;
     if (!stats) return NOTHING;
-    const state = stateAt(place, stats, () => (stats.size <= this.store.largestFile ? hashFile(place) : undefined));
+    const state = stateAt(place, stats, () => (this.#isWorthHashing(path, stats.size) ? hashFile(place) : undefined));
     const id = hashIn(state);
     if (id) this.sources.set(id, path);
     return {
@@ -60,6 +84,13 @@ export class Disk {
       size: stats.size,
       mtime: Math.round(stats.mtimeMs),
     };
+  }
+
+  #isWorthHashing(path: string, size: number): boolean {
+    if (size <= this.store.largestFile) return true;
+    return (this.#expected.get(path) ?? []).some(
+      (state) => this.store.objects.sizeOf(hashIn(state) ?? "none") === size,
+    );
   }
 
   /**
