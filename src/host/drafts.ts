@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { closeSync, constants, fstatSync, lstatSync, openSync, type PathLike, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "./errors.ts";
-import { tryLock } from "./locks.ts";
+import { NO_LOCKS, tryLock } from "./locks.ts";
 
 // A file's new content is written to a draft beside it, and then renamed into place. The draft is also the file's
 // lock: whichever Reins holds it may check the file and replace it. The system frees the lock of a killed process.
@@ -12,8 +12,6 @@ const LOCK_TIMEOUT_MS = 5000;
 /** Another user's draft cannot be tested for a lock. One that stays for so long was left behind by a kill. */
 const ABANDONED_AFTER_MS = 2000;
 const RETRY_MS = 2;
-/** The file system has no locks. */
-const NO_LOCKS = ["ENOTSUP", "ENOSYS", "ENOLCK", "EINVAL"];
 
 /** Always the same for a path, so that what a kill leaves behind can be found. A raw name gives the same. */
 export const draftFor = (path: string): string =>

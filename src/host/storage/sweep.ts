@@ -1,0 +1,53 @@
+import { setImmediate } from "node:timers/promises";
+import {
+  deleteExpired,
+  EXPIRING,
+  expire,
+  isGone,
+  listStoreFolders,
+  type Measured,
+  measureStore,
+  readStore,
+  type Store,
+  totalOf,
+} from "./stores.ts";
+
+const DAY_MS = 86_400_000;
+export const UNUSED_DAYS = 30;
+/** Long enough to undo the deletion of a whole project, or to plug its disk back in. */
+export const GONE_DAYS = 7;
+
+/**
+ * Expires the snapshots, caches and outputs of projects that are gone or unused, and then those of the least recently
+ * used until the rest fits in `maxBytes`. Returns whether it does: what is in use stays.
+ */
+export async function sweep(reinsHome: string, maxBytes: number, signal: AbortSignal): Promise<boolean> {
+  const stores: Store[] = [];
+  for (const folder of listStoreFolders(reinsHome)) {
+    const store = readStore(folder);
+    if (isStale(store)) expire(store, EXPIRING);
+    stores.push(store);
+    await setImmediate();
+  }
+  for (const store of stores) await deleteExpired(store, signal);
+
+  const measured: Measured[] = [];
+  for (const store of stores.sort((a, b) => a.usedAt - b.usedAt))
+    measured.push({ store, sizes: await measureStore(store, signal) });
+  for (const part of EXPIRING) {
+    // Undo is not given up for a cache that is in use, since that cache can go once its run has ended.
+    let bytes = totalOf(measured, part === "snapshots" ? [part] : EXPIRING);
+    for (const { store, sizes } of measured) {
+      if (bytes <= maxBytes || !expire(store, [part])) continue;
+      bytes -= sizes[part];
+      sizes[part] = 0;
+    }
+  }
+  for (const store of stores) await deleteExpired(store, signal);
+  return totalOf(measured, EXPIRING) <= maxBytes;
+}
+
+function isStale(store: Store): boolean {
+  const idleDays = (Date.now() - store.usedAt) / DAY_MS;
+  return idleDays > UNUSED_DAYS || (idleDays > GONE_DAYS && isGone(store));
+}
