@@ -31,7 +31,7 @@ interface Hint {
   /** The API to try first. */
   api?: Api;
   /** Body fields for a request that offers tools. */
-  withTools?: JsonObject;
+  withTools?: { tool_stream: true };
   cacheMarkers?: true;
   cacheKey?: true;
   keyHeader?: string;

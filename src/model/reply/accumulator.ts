@@ -1,13 +1,19 @@
 import { randomBytes } from "node:crypto";
+import type OpenAI from "openai";
 import type { Call } from "../../core/events.ts";
+import type { Extended, Received } from "../sdk-types.ts";
 import { repairArguments } from "./repair.ts";
 
-export interface CallDelta {
-  index?: number | null;
-  id?: string | number | null;
-  function?: { name?: string | null; arguments?: unknown } | null;
-  extra_content?: unknown;
-}
+/** Gateways send nulls, numbers as ids, and arguments as an object. Gemini adds `extra_content`. */
+export type CallDelta = Extended<
+  Received<OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall>,
+  {
+    index?: number | null;
+    id?: string | number | null;
+    function?: { name?: string | null; arguments?: unknown } | null;
+    extra_content?: unknown;
+  }
+>;
 
 interface Draft {
   index?: number;

@@ -1,9 +1,17 @@
-import type { JsonObject, Usage } from "../../core/events.ts";
+import type OpenAI from "openai";
+import type { Usage } from "../../core/events.ts";
+import type { Received } from "../sdk-types.ts";
 
-interface WireUsage extends JsonObject {
-  prompt_tokens_details?: { cached_tokens?: number } | null;
-  input_tokens_details?: { cached_tokens?: number } | null;
+/** What gateways add to OpenAI's two forms of usage. */
+interface UsageExtensions {
+  prompt_cache_hit_tokens?: number;
+  cached_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation_input_tokens?: number;
+  cost?: number;
 }
+
+export type WireUsage = Received<OpenAI.CompletionUsage & OpenAI.Responses.ResponseUsage> & UsageExtensions;
 
 /** Usage under any of the names that OpenAI-style endpoints give it. */
 export function readUsage(usage: WireUsage): Usage {

@@ -1,12 +1,20 @@
-import type { JsonObject } from "../../core/events.ts";
 import type { Message } from "../../core/model.ts";
 import { hintsFor } from "../endpoint.ts";
 import type { Quirks } from "../lessons.ts";
+import type {
+  AssistantMessage,
+  ChatMessage,
+  ChatRequest,
+  ContentPart,
+  ReasoningDetail,
+  ThinkingBlock,
+  ToolCall,
+} from "./chat-types.ts";
 import type { WireRequest } from "./wire.ts";
 
 const NO_SIGNATURE = { google: { thought_signature: "skip_thought_signature_validator" } };
 
-export function writeChatRequest({ system, tools, messages, endpoint, quirks, cacheKey }: WireRequest): JsonObject {
+export function writeChatRequest({ system, tools, messages, endpoint, quirks, cacheKey }: WireRequest): ChatRequest {
   const hints = hintsFor(endpoint);
   const written = withSystem(system, messages, quirks);
   const marked = hints.cacheMarkers && !quirks.noCacheMarkers;
@@ -26,27 +34,29 @@ export function writeChatRequest({ system, tools, messages, endpoint, quirks, ca
 }
 
 /** Some chat templates know no system role. */
-function withSystem(system: string, messages: Message[], quirks: Quirks): JsonObject[] {
-  const write = (message: Message): JsonObject => writeMessage(message, quirks);
+function withSystem(system: string, messages: Message[], quirks: Quirks): ChatMessage[] {
+  const write = (message: Message): ChatMessage => writeMessage(message, quirks);
   const [first, ...rest] = messages;
   if (quirks.noSystemRole && first) return [{ ...first, text: `${system}\n\n${first.text}` }, ...rest].map(write);
   return [{ role: "system", content: system }, ...messages.map(write)];
 }
 
-function writeMessage(message: Message, quirks: Quirks): JsonObject {
+function writeMessage(message: Message, quirks: Quirks): ChatMessage {
   const { text } = message;
   if (message.role === "tool") return { role: "tool", tool_call_id: message.call, content: text };
   if (message.role === "user") {
-    const images = (message.images ?? []).map((url) => ({ type: "image_url", image_url: { url } }));
+    const images = (message.images ?? []).map((url): ContentPart => ({ type: "image_url", image_url: { url } }));
     return { role: "user", content: images.length > 0 ? [{ type: "text", text }, ...images] : text };
   }
   const reasoning = writeReasoning(message, quirks);
-  const calls = message.calls.map(({ id, name, arguments: json, extra }, i) => ({
-    id,
-    type: "function",
-    function: { name, arguments: json },
-    extra_content: extra ?? (quirks.signatures === "pad" && i === 0 ? NO_SIGNATURE : undefined),
-  }));
+  const calls = message.calls.map(
+    ({ id, name, arguments: json, extra }, i): ToolCall => ({
+      id,
+      type: "function",
+      function: { name, arguments: json },
+      extra_content: extra ?? (quirks.signatures === "pad" && i === 0 ? NO_SIGNATURE : undefined),
+    }),
+  );
   // No value for "no text" suits every endpoint. Those that want reasoning back tend to want a string.
   const emptyContent = quirks.emptyContent ?? ("reasoning_content" in reasoning ? "text" : "null");
   const empty = emptyContent === "text" ? "" : null;
@@ -62,23 +72,24 @@ function writeMessage(message: Message, quirks: Quirks): JsonObject {
 function writeReasoning(
   { echo = {}, reasoning = "", text }: Message & { role: "assistant" },
   quirks: Quirks,
-): JsonObject {
-  const written: JsonObject = {};
+): Partial<AssistantMessage> {
+  const written: Partial<AssistantMessage> = {};
   if (echo.field === "content") {
     written.content = [
       { type: "thinking", thinking: [{ type: "text", text: reasoning }] },
-      ...(text ? [{ type: "text", text }] : []),
+      ...(text ? [{ type: "text", text } as const] : []),
     ];
-  } else if (typeof echo.field === "string") written[echo.field] = reasoning;
+  } else if (echo.field === "reasoning_content" || echo.field === "reasoning") written[echo.field] = reasoning;
   if (typeof echo.content === "string") written.content = echo.content;
-  if (echo.details) written.reasoning_details = echo.details;
-  if (echo.thinkingBlocks) written.thinking_blocks = echo.thinkingBlocks;
+  if (echo.details) written.reasoning_details = echo.details as ReasoningDetail[];
+  if (echo.thinkingBlocks) written.thinking_blocks = echo.thinkingBlocks as ThinkingBlock[];
   if (quirks.reasoning === "pad") written.reasoning_content ||= ".";
   return written;
 }
 
-function markForCache(message: JsonObject): JsonObject {
+function markForCache(message: ChatMessage): ChatMessage {
   const { content } = message;
-  const parts: JsonObject[] = Array.isArray(content) ? content : [{ type: "text", text: content }];
-  return { ...message, content: parts.with(-1, { ...parts.at(-1), cache_control: { type: "ephemeral" } }) };
+  const parts: ContentPart[] = Array.isArray(content) ? content : [{ type: "text", text: content ?? "" }];
+  const last = parts.slice(-1).map((part): ContentPart => ({ ...part, cache_control: { type: "ephemeral" } }));
+  return { ...message, content: [...parts.slice(0, -1), ...last] };
 }

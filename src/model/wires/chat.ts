@@ -1,52 +1,9 @@
-import type { JsonObject } from "../../core/events.ts";
 import { EndpointError } from "../errors.ts";
-import type { CallDelta } from "../reply/accumulator.ts";
 import type { ReplyDraft } from "../reply/draft.ts";
 import { readUsage } from "../reply/usage.ts";
 import { writeChatRequest } from "./chat-request.ts";
+import type { ChatChunk, ChatDelta, ReasoningDetail, ReceivedPart, ThinkingBlock } from "./chat-types.ts";
 import type { Wire } from "./wire.ts";
-
-interface Part {
-  type?: string;
-  text?: string;
-  thinking?: string | Part[];
-}
-
-interface Detail extends JsonObject {
-  type?: string;
-  index?: number;
-  text?: string;
-  summary?: string;
-}
-
-interface ThinkingBlock {
-  type?: string;
-  thinking?: string | null;
-  signature?: string | null;
-}
-
-interface ChatDelta {
-  content?: string | Part[] | null;
-  refusal?: string | null;
-  reasoning_content?: string | null;
-  reasoning?: string | null;
-  reasoning_details?: Detail[] | null;
-  thinking_blocks?: ThinkingBlock[] | null;
-  tool_calls?: CallDelta[] | null;
-}
-
-interface Chunk {
-  choices?: {
-    delta?: ChatDelta;
-    message?: ChatDelta;
-    finish_reason?: string | null;
-    native_finish_reason?: string | null;
-    usage?: JsonObject;
-    error?: unknown;
-  }[];
-  usage?: JsonObject | null;
-  x_groq?: { usage?: JsonObject };
-}
 
 export const chatWire: Wire = {
   path: "/chat/completions",
@@ -55,7 +12,7 @@ export const chatWire: Wire = {
   reader: (draft) => (chunk) => readChunk(chunk, draft),
 };
 
-function readChunk(chunk: Chunk, draft: ReplyDraft): void {
+function readChunk(chunk: ChatChunk, draft: ReplyDraft): void {
   const choice = chunk.choices?.[0];
   if (choice?.error) throw new EndpointError(JSON.stringify({ error: choice.error }), { status: 200 });
   const usage = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage;
@@ -84,11 +41,12 @@ function readDelta(delta: ChatDelta, draft: ReplyDraft): void {
   }
   const inDetails = details.map(({ text, summary }) => text ?? summary ?? "").join("");
   draft.addReasoning((field && delta[field]) || inDetails || inBlocks);
-  for (const detail of details) draft.echo.details = mergeDetail((draft.echo.details ?? []) as Detail[], detail);
+  for (const detail of details)
+    draft.echo.details = mergeDetail((draft.echo.details ?? []) as ReasoningDetail[], detail);
 
   if (delta.refusal) draft.refused = true;
   const content = delta.content || delta.refusal || [];
-  const parts: Part[] = typeof content === "string" ? [{ text: content }] : content;
+  const parts: ReceivedPart[] = typeof content === "string" ? [{ text: content }] : content;
   for (const part of parts) {
     if (part.text) draft.addContent(part.text);
     if (!part.thinking) continue;
@@ -101,7 +59,7 @@ function readDelta(delta: ChatDelta, draft: ReplyDraft): void {
 }
 
 /** A signature covers a whole block, so its pieces must go back joined. Encrypted blocks stay as they are. */
-function mergeDetail(details: Detail[], piece: Detail): Detail[] {
+function mergeDetail(details: ReasoningDetail[], piece: ReasoningDetail): ReasoningDetail[] {
   const block = details.findLast(({ type, index }) => type === piece.type && index === piece.index);
   if (!block || piece.type === "reasoning.encrypted") return [...details, { ...piece }];
   for (const [name, value] of Object.entries(piece)) {

@@ -1,11 +1,12 @@
-import type { Call, JsonObject } from "../../core/events.ts";
+import type { Call } from "../../core/events.ts";
 import type { Message } from "../../core/model.ts";
 import { DEPLOYMENT_PATH } from "../endpoint.ts";
 import { replay } from "./replay.ts";
+import type { InputItem, ResponsesRequest } from "./responses-types.ts";
 import type { WireRequest } from "./wire.ts";
 
 /** Stateless: nothing is stored at the endpoint, and reasoning returns encrypted. */
-export function writeResponsesRequest({ system, tools, messages, endpoint, cacheKey }: WireRequest): JsonObject {
+export function writeResponsesRequest({ system, tools, messages, endpoint, cacheKey }: WireRequest): ResponsesRequest {
   return {
     model: DEPLOYMENT_PATH.exec(new URL(endpoint.baseUrl).pathname)?.[1] ?? endpoint.model,
     instructions: system,
@@ -15,25 +16,27 @@ export function writeResponsesRequest({ system, tools, messages, endpoint, cache
     store: false,
     include: ["reasoning.encrypted_content"],
     temperature: endpoint.temperature,
-    reasoning: endpoint.reasoningEffort && { effort: endpoint.reasoningEffort, summary: "auto" },
+    reasoning: endpoint.reasoningEffort ? { effort: endpoint.reasoningEffort, summary: "auto" } : undefined,
     prompt_cache_key: cacheKey,
   };
 }
 
-function writeItems(message: Message): JsonObject[] {
+function writeItems(message: Message): InputItem[] {
   const { text } = message;
   if (message.role === "tool") return [{ type: "function_call_output", call_id: message.call, output: text }];
   if (message.role === "user") {
-    const images = (message.images ?? []).map((url) => ({ type: "input_image", image_url: url, detail: "auto" }));
+    const images = (message.images ?? []).map(
+      (url) => ({ type: "input_image", image_url: url, detail: "auto" }) as const,
+    );
     return [{ type: "message", role: "user", content: [{ type: "input_text", text }, ...images] }];
   }
-  const items = (message.echo?.items ?? []) as JsonObject[];
+  const items = (message.echo?.items ?? []) as InputItem[];
   const spoke = items.some(({ type }) => type === "message");
-  const said = text.trim() && !spoke ? [{ type: "message", role: "assistant", content: text }] : [];
+  const said: InputItem[] = text.trim() && !spoke ? [{ type: "message", role: "assistant", content: text }] : [];
   return replay(items, said, "function_call", message.calls.map(writeCall));
 }
 
-const writeCall = (call: Call): JsonObject => ({
+const writeCall = (call: Call): InputItem => ({
   type: "function_call",
   call_id: call.id,
   name: call.name,

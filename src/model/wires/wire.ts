@@ -28,7 +28,7 @@ export interface Wire {
   limitFields: string[];
   /** For an API that demands an output limit. */
   defaultLimit?: number;
-  write(request: WireRequest): JsonObject;
+  write(request: WireRequest): object;
   /** Returns the function that takes each payload of one response. */
   reader(draft: ReplyDraft): (payload: JsonObject) => void;
 }
@@ -43,7 +43,10 @@ export function writeBody(wire: Wire, prompt: Prompt, endpoint: Endpoint, origin
   const messages = tidy(prompt.messages, origin, quirks);
   const tools = tidyTools(prompt.tools, quirks);
   const cacheKey = hintsFor(endpoint).cacheKey && cacheKeyOf(prompt);
-  const body = { ...wire.write({ ...prompt, tools, messages, endpoint, quirks, limit, cacheKey }), ...endpoint.body };
+  const body: JsonObject = {
+    ...wire.write({ ...prompt, tools, messages, endpoint, quirks, limit, cacheKey }),
+    ...endpoint.body,
+  };
   if (quirks.reasoningOff && body.messages) body.reasoning_effort = "none";
 
   const limitField = [...given, ...wire.limitFields].find((name) => wire.defaultLimit || !omit.includes(name));
