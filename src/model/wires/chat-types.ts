@@ -33,7 +33,7 @@ export interface ThinkingBlock {
 }
 
 /** The fields in which reasoning arrives, and must be sent back. */
-export interface ReasoningFields {
+interface ReasoningFields {
   reasoning_content?: string | null;
   reasoning?: string | null;
   reasoning_details?: ReasoningDetail[] | null;
