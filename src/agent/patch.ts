@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Event } from "../core/events.ts";
 import { wayTo } from "../core/paths.ts";
-import { patchOf } from "../host/git-patch.ts";
+import { hashNameIn, patchOf } from "../host/git-patch.ts";
 import { toRaw } from "../host/ignores.ts";
 import { findRepository } from "../host/repository.ts";
 import { readable } from "../host/snapshots/change.ts";
@@ -35,11 +35,12 @@ export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phr
   const way = wayTo(workspace, findRepository(workspace)?.root ?? workspace);
   const prefix = way && way !== "." ? `${toRaw(way)}/` : "";
   const names = { outside: [] as string[], secret: [] as string[], mixed: [] as string[], gone };
+  const hashName = hashNameIn(workspace);
   let text = "";
   for (const { folder, files, bytesOf } of parts) {
     for (const file of files) {
       const name = (folder.prefix ?? "") + readable(file.path);
-      const patch = folder.id ? "" : patchOf(file, bytesOf, prefix);
+      const patch = folder.id ? "" : patchOf(file, bytesOf, prefix, hashName);
       if (folder.id) names.outside.push(name);
       if (patch === undefined) names.gone.push(name);
       if (patch && isPrivate(join(workspace, name))) names.secret.push(name);

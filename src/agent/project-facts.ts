@@ -9,7 +9,7 @@ import { runGit } from "../host/git.ts";
 import { walkVisible } from "../host/ignores.ts";
 import { namesIn } from "../host/paths.ts";
 import type { Processes } from "../host/processes.ts";
-import { branchOf, findRepository } from "../host/repository.ts";
+import { findRepository } from "../host/repository.ts";
 
 interface Place {
   workspace: string;
@@ -39,7 +39,7 @@ const TEST_COMMANDS: [RegExp, string][] = [
 
 /** What a model would otherwise spend its first request on. */
 export class ProjectFacts {
-  #status?: { at: number; lines: Promise<string[] | undefined>; stop: AbortController };
+  #status?: { at: number; branch: Promise<string>; lines: Promise<string[] | undefined>; stop: AbortController };
 
   constructor(private readonly place: Place) {}
 
@@ -52,7 +52,10 @@ export class ProjectFacts {
     const lines = runGit(STATUS, { cwd, env, processes }, stop.signal).then(({ ok, stdout }) =>
       ok ? stdout.toString().split("\n").filter(Boolean) : undefined,
     );
-    this.#status = { at: performance.now(), lines, stop };
+    const branch = runGit(["symbolic-ref", "--short", "-q", "HEAD"], { cwd, env, processes }).then(
+      ({ stdout, error }) => stdout.toString().trim() || (error ? "unknown" : "none"),
+    );
+    this.#status = { at: performance.now(), branch, lines, stop };
   }
 
   async read(patienceMs = PATIENCE_MS): Promise<string> {
@@ -70,7 +73,7 @@ export class ProjectFacts {
     if (!repository || !status) return "No git repository.";
     const lines = await Promise.race([status.lines, sleep(patienceMs, undefined, { ref: false })]);
     status.stop.abort();
-    const branch = listed([branchOf(repository) ?? "none"], ROOM.branch);
+    const branch = listed([await status.branch], ROOM.branch);
     if (!lines) return `Git branch: ${branch}`;
     const changes = lines.map((line) => line.trim());
     return `Git branch: ${branch}. Uncommitted: ${listed(changes, ROOM.changes, ", ") || "nothing"}`;

@@ -1,5 +1,6 @@
-import { type Event, type EventBody, type EventOf, type Left, startsTurn, unwrapped } from "../core/events.ts";
-import { inEffect } from "../core/history.ts";
+import { type Event, type EventBody, type EventOf, type Left, startsTurn } from "../core/events.ts";
+import { inEffect, takeUndo } from "../core/history.ts";
+import { toRaw } from "../host/ignores.ts";
 import { type Change, readable } from "../host/snapshots/change.ts";
 import { changedFiles, diffOf, gitParts } from "../host/snapshots/describe.ts";
 import { recoverChanges } from "../host/snapshots/recovery.ts";
@@ -19,22 +20,18 @@ type RestoreEvent = Extract<EventBody, { type: "undo" | "redo" }>;
 interface Part {
   folder: Folder;
   steps: RecordedStep[];
-  /** The paths that changed during a long command. */
-  contested?: Set<string>;
 }
 
 interface Prepared {
   parts: Part[];
   event: RestoreEvent;
-  facts: Pick<UndoReport, "way" | "message" | "midTurn" | "only" | "uncovered" | "background" | "killed">;
+  facts: Pick<UndoReport, "way" | "message" | "midTurn" | "only" | "uncovered" | "background" | "killed" | "late">;
 }
 
 type Outcome = Pick<Part, "folder"> & Partial<Part> & { done: Restored; plan?: Plan };
 type OpenRestore = { folder: Folder; step: Extract<OpenStep, { kind: "restore" }> };
 
 const LONGEST_DIFF = 2_000_000;
-/** Nobody saves a file by hand during a shorter one. */
-const LONG_COMMAND_MS = 2000;
 const MOST_LOGGED_PATHS = 1000;
 
 /** Takes one conversation's turns back, and puts them back again. */
@@ -75,7 +72,10 @@ export class Undo {
     // Whoever asks again for what was cut short wants that one, and not a further one.
     if (resumed && (resumed.way === way || options.dryRun)) return resumed;
     const { parts, event, facts } = way === "undo" ? this.#prepareUndo(options) : this.#prepareRedo();
-    const planned = parts.map((part) => ({ ...part, plan: restorerOf(part.folder).plan(part.steps) }));
+    const planned = parts.map((part) => ({
+      ...part,
+      plan: restorerOf(part.folder).plan(part.steps, keptIn(part.folder, options)),
+    }));
     if (options.dryRun) {
       const diff = planned.map(({ folder, plan }) => this.#diffOf(plan, folder)).join("");
       return { ...facts, ...describe(planned.map((part) => ({ ...part, done: part.plan }))), diff };
@@ -89,6 +89,7 @@ export class Undo {
       apply: restorerOf(part.folder).begin(part.plan, id, event, count),
     }));
     const outcomes = begun.map((part) => ({ ...part, done: part.apply() }));
+    if (way === "redo") for (const outcome of outcomes) saveUnmerged(outcome);
     this.#log(event, outcomes);
     for (const { folder } of parts) folder.store.steps.end(id);
     return { ...facts, ...describe(outcomes) };
@@ -136,7 +137,6 @@ export class Undo {
       parts: byFolder(recorded, this.folders).map(({ folder, steps }) => ({
         folder,
         steps: steps.map((step) => ({ changes: changesIn([step], folder), byCommand: step.byCommand ?? false })),
-        contested: new Set(pathsOf(changesIn(ofLongCommands(steps, events), folder), folder)),
       })),
       event: { type: "undo", ...range, kept: [], uncovered },
       facts: {
@@ -155,14 +155,15 @@ export class Undo {
     const events = this.conversationLog.read();
     const undo = redoable(events);
     if (!undo) throw new UserError(phrases.nothingToRedo);
+    const late = isFollowedByTurn(undo, events) || undefined;
     const records = [[undefined, undo.record], ...Object.entries(undo.records ?? {})];
     return {
       parts: records.map(([path, record]) => {
         const folder = this.folders.at(path);
         return { folder, steps: [{ changes: record ? folder.store.record(record) : [], byCommand: true }] };
       }),
-      event: { type: "redo", kept: [] },
-      facts: { way: "redo", message: messageOf(undo, events) },
+      event: { type: "redo", kept: [], of: undo.seq, restored: late && [] },
+      facts: { way: "redo", message: messageOf(undo, events), late },
     };
   }
 
@@ -170,14 +171,15 @@ export class Undo {
     const { log } = this.conversationLog;
     const { files, left } = describe(outcomes);
     const kept = [...new Set([...event.kept, ...left.map(({ path }) => path)])].slice(0, MOST_LOGGED_PATHS);
-    if (event.type === "redo") return void log.append({ ...event, kept });
+    const restored = files.slice(0, MOST_LOGGED_PATHS).map(({ path }) => path);
+    if (event.type === "redo") return void log.append({ ...event, kept, restored: event.restored && restored });
     const added = outcomes.flatMap(({ folder, done }) => (folder.id && done.record ? [[folder.id, done.record]] : []));
     log.append({
       ...event,
       kept,
       record: outcomes.find(({ folder }) => !folder.id)?.done.record,
       records: added.length > 0 ? Object.fromEntries(added) : undefined,
-      restored: event.filesFrom === undefined ? undefined : files.slice(0, MOST_LOGGED_PATHS).map(({ path }) => path),
+      restored: event.filesFrom === undefined ? undefined : restored,
     });
   }
 
@@ -194,18 +196,26 @@ const changesIn = (steps: EventOf<"changes">[], { store }: Folder): Change[] =>
 
 const shown = (path: string, { prefix = "" }: Folder): string => prefix + readable(path);
 
-const pathsOf = (items: { path: string }[], folder: Folder): string[] => items.map(({ path }) => shown(path, folder));
+/** The raw paths, from the folder, of the files that the user wants left as they are. */
+const keptIn = ({ prefix = "" }: Folder, { keep = [] }: UndoOptions): Set<string> =>
+  new Set(keep.filter((path) => path.startsWith(prefix)).map((path) => toRaw(path.slice(prefix.length))));
+
+/** A redo happens once, so what it cannot put back is written out and named. */
+function saveUnmerged({ folder, plan, done }: Outcome & { plan: Plan }): void {
+  const saved = restorerOf(folder).saveUnmerged(plan);
+  done.left = done.left.map((each) => (saved.has(each.path) ? { ...each, savedAs: saved.get(each.path) } : each));
+}
 
 function describe(outcomes: Outcome[]): Pick<UndoReport, "files" | "left"> {
-  const files = outcomes.flatMap(({ folder, done, plan, steps, contested }) => {
+  const files = outcomes.flatMap(({ folder, done, plan, steps }) => {
     const merged = new Set([...(plan?.merged ?? [])].map((path) => shown(path, folder)));
-    const byTool = new Set(pathsOf(steps?.flatMap((step) => (step.byCommand ? [] : step.changes)) ?? [], folder));
+    const ofCommands = steps?.flatMap((step) => (step.byCommand ? step.changes : [])) ?? [];
+    const byCommand = new Set(changedFiles(ofCommands, folder.prefix).map(({ path }) => path));
     const parts = gitParts(done.changes, folder.prefix);
     return changedFiles(done.changes, folder.prefix).map((file) => ({
       ...file,
       merged: merged.has(file.path),
-      byCommand: steps !== undefined && !byTool.has(file.path),
-      maybeUsers: contested?.has(file.path),
+      byCommand: byCommand.has(file.path),
       parts: parts.get(file.path),
     }));
   });
@@ -215,25 +225,16 @@ function describe(outcomes: Outcome[]): Pick<UndoReport, "files" | "left"> {
   return { files, left };
 }
 
-function ofLongCommands(steps: EventOf<"changes">[], events: Event[]): EventOf<"changes">[] {
-  const decisions = new Map<string, number>();
-  const long = new Set<number | undefined>();
-  for (const event of events.map(unwrapped)) {
-    if (event.type === "decision") decisions.set(event.call, event.seq);
-    else if (event.type === "result" && (event.ms ?? 0) >= LONG_COMMAND_MS) long.add(decisions.get(event.call));
-  }
-  return steps.filter(({ of, byCommand }) => byCommand && long.has(of));
-}
+const isFollowedByTurn = (undo: Event, events: Event[]): boolean => (events.findLast(startsTurn)?.seq ?? 0) > undo.seq;
 
-/** The newest undo that has been neither redone nor followed by a turn. */
+/** The newest undo that has not been redone. After later messages only files can come back, so it must have changed some. */
 function redoable(events: Event[]): EventOf<"undo"> | undefined {
   const undos: EventOf<"undo">[] = [];
   for (const event of events) {
     if (event.type === "undo") undos.push(event);
-    else if (event.type === "redo") undos.pop();
-    else if (startsTurn(event)) undos.length = 0;
+    else if (event.type === "redo") takeUndo(undos, event);
   }
-  return undos.at(-1);
+  return undos.findLast((undo) => undo.record || undo.records || !isFollowedByTurn(undo, events));
 }
 
 function messageOf(event: RestoreEvent, events: Event[]): string {

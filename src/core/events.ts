@@ -279,14 +279,19 @@ export interface HookResult {
 export interface ChangedFile {
   path: string;
   change: "added" | "changed" | "removed";
-  /** A folder that a tool makes again, such as a cache. */
+  /** A tool makes it again, as with a cache, installed packages or build output. */
   tool?: true;
 }
+
+/** Only these count as "files changed". */
+export const isUsersFile = ({ path, tool }: ChangedFile): boolean => !tool && !/(^|\/)\.git\//.test(path);
 
 export interface Changes {
   /** The first of `total` files. */
   files: ChangedFile[];
   total: number;
+  /** How many of the user's own files are missing from `files`. */
+  unlisted?: number;
   /** Names the record in the snapshot store that undo restores from. */
   record?: string;
   /** The added folder that it is about. Absent for the workspace. */
@@ -311,6 +316,9 @@ export type LeftBecause =
   | "cannotMoveBack"
   | "movedIn"
   | "otherWriter"
+  | "otherWorktree"
+  | "inUse"
+  | "chosen"
   | "afterKill"
   | "background"
   | "gitChanged"
@@ -324,6 +332,8 @@ export type LeftBecause =
 export interface Left {
   path: string;
   why: LeftBecause;
+  /** The file that holds the version which a redo could not merge. */
+  savedAs?: string;
   /** The system's words, where it failed. */
   cause?: string;
 }
@@ -421,7 +431,14 @@ export type EventBody =
       /** Those files, for the model. */
       restored?: string[];
     }
-  | { type: "redo"; kept: string[] }
+  | {
+      type: "redo";
+      kept: string[];
+      /** The `seq` of the undo that it takes back. By default, that is the last one. */
+      of?: number;
+      /** Later messages had followed the undo, so only these files came back. */
+      restored?: string[];
+    }
   | ({ type: "ended" } & Ending);
 
 /** `at` is in milliseconds since 1970. */

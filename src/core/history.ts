@@ -1,14 +1,4 @@
-import {
-  type CacheBreak,
-  type Call,
-  type Event,
-  type EventOf,
-  type PlanStep,
-  type Remark,
-  startsTurn,
-  type ToolSpec,
-  type UserMessage,
-} from "./events.ts";
+import type { CacheBreak, Call, Event, EventOf, PlanStep, Remark, ToolSpec, UserMessage } from "./events.ts";
 import type { Message, Model, Prompt } from "./model.ts";
 import { cutMiddle, estimateTokens } from "./text.ts";
 
@@ -180,22 +170,33 @@ export class History {
 /** The events that no undo has taken back. An undo itself stays until its redo, as it may have news for the model. */
 export function inEffect(events: readonly Event[]): Event[] {
   let kept: Event[] = [];
-  const undone: { undo: Event; events: Event[] }[] = [];
+  const undone: { seq: number; events: Event[] }[] = [];
   for (const event of events) {
-    if (startsTurn(event)) undone.length = 0;
     if (event.type === "undo") {
       const since = kept.splice(kept.findLastIndex(({ seq }) => seq < event.from) + 1);
       // What a step changed may be logged after the next one has begun.
       const stays = (other: Event): boolean =>
-        other.type === "undo" || other.type === "setup" || (other.type === "changes" && other.of < event.from);
+        other.type === "undo" ||
+        other.type === "setup" ||
+        (other.type === "redo" && other.restored !== undefined) ||
+        (other.type === "changes" && other.of < event.from);
       kept.push(...since.filter(stays));
-      undone.push({ undo: event, events: since.filter((other) => !stays(other)) });
+      undone.push({ seq: event.seq, events: since.filter((other) => !stays(other)) });
     }
-    const back = event.type === "redo" && undone.pop();
-    if (back) kept = [...kept.filter(({ seq }) => seq !== back.undo.seq), ...back.events].sort((a, b) => a.seq - b.seq);
+    const back = event.type === "redo" && takeUndo(undone, event);
+    if (back) {
+      const returning = back.events.filter(({ type }) => !event.restored || type === "changes");
+      kept = [...kept.filter(({ seq }) => seq !== back.seq), ...returning].sort((a, b) => a.seq - b.seq);
+    }
     kept.push(event);
   }
   return kept;
+}
+
+/** Removes from `undos`, and returns, the one that a redo takes back. */
+export function takeUndo<Undo extends { seq: number }>(undos: Undo[], redo: EventOf<"redo">): Undo | undefined {
+  const index = undos.findLastIndex(({ seq }) => seq === (redo.of ?? seq));
+  return index < 0 ? undefined : undos.splice(index, 1)[0];
 }
 
 /** What an event adds to the model's history. */
@@ -241,6 +242,9 @@ function whatStayed(event: EventOf<"undo" | "redo">): Message | undefined {
     event.type === "undo" &&
       event.restored &&
       `Only its files went back to how they were before it: ${cutMiddle(event.restored.join(", "), LONGEST_FILE_LIST)}`,
+    event.type === "redo" &&
+      event.restored &&
+      `That turn had been undone earlier, and its changes to these files are back: ${cutMiddle(event.restored.join(", "), LONGEST_FILE_LIST)}`,
     files && `These files could not follow, so read them before relying on them: ${files}`,
     event.type === "undo" && event.uncovered && "A step of it had no snapshot, so whatever that step changed stays.",
   ].filter(Boolean);

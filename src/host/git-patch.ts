@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
+import { runGitSync } from "./git.ts";
 import { hunksOf, hunkText, isBinary } from "./hunks.ts";
 import { kindOf, modeOf, type State } from "./snapshots/change.ts";
 import type { Net, NetFile } from "./snapshots/net.ts";
@@ -8,14 +9,14 @@ const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#
 const BYTES_A_LINE = 52;
 
 /** One file's part of a patch that `git apply` takes either way, raw. Undefined if a content is not kept. */
-export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string): string | undefined {
+export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string, hashName: string): string | undefined {
   const { before, after } = file;
   const path = prefix + file.path;
   const from = prefix + (file.from ?? file.path);
   // Git has no change from a file to a link.
   if (before && after && (kindOf(before) === "link") !== (kindOf(after) === "link")) {
-    const gone = patchOf({ path: from, before, after: "" }, bytesOf, "");
-    const come = patchOf({ path, before: "", after }, bytesOf, "");
+    const gone = patchOf({ path: from, before, after: "" }, bytesOf, "", hashName);
+    const come = patchOf({ path, before: "", after }, bytesOf, "", hashName);
     return gone && come && gone + come;
   }
   const header = [`diff --git ${quoted(`a/${from}`)} ${quoted(`b/${path}`)}`, ...modeLines(before, after)];
@@ -28,7 +29,7 @@ export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string):
   if (old.equals(now)) return headerOnly;
 
   const mode = before && after && gitMode(before) === gitMode(after) ? ` ${gitMode(after)}` : "";
-  header.push(`index ${blobId(before, old)}..${blobId(after, now)}${mode}`);
+  header.push(`index ${blobId(before, old, hashName)}..${blobId(after, now, hashName)}${mode}`);
   if (isBinary(old) || isBinary(now)) return `${header.join("\n")}\nGIT binary patch\n${literal(now)}${literal(old)}`;
   // The tab tells where a name with spaces ends.
   const name = (state: State, full: string): string =>
@@ -53,8 +54,16 @@ function quoted(name: string): string {
   return escaped === name ? name : `"${escaped}"`;
 }
 
-const blobId = (state: State, bytes: Buffer): string =>
-  state ? createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex") : "0".repeat(40);
+function blobId(state: State, bytes: Buffer, hashName: string): string {
+  const id = createHash(hashName).update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+  return state ? id : "0".repeat(id.length);
+}
+
+/** The hash by which the repository around `folder` names its objects. `git apply` checks it for a binary file. */
+export function hashNameIn(folder: string): string {
+  const { stdout } = runGitSync(["rev-parse", "--show-object-format"], { cwd: folder });
+  return stdout.toString().trim() === "sha256" ? "sha256" : "sha1";
+}
 
 /** Each line starts with a letter for its length, and spells four bytes in five of git's own 85 digits. */
 function literal(bytes: Buffer): string {

@@ -13,6 +13,8 @@ export interface GitOptions {
   cwd: string;
   /** Names the repository directly. By default, git looks for it from `cwd`. */
   gitFolder?: string;
+  /** Overrides the work tree that the repository's settings name. */
+  workTree?: string;
   env?: NodeJS.ProcessEnv;
   input?: string;
   /** Is read in place of the repository's index. */
@@ -134,7 +136,10 @@ function mayDefineFilter({ cwd, gitFolder }: GitOptions): boolean {
   return files.some((path) => MAY_DEFINE_FILTER.test(readTextFile(path) ?? ""));
 }
 
-const locate = ({ gitFolder }: GitOptions): string[] => (gitFolder ? [`--git-dir=${gitFolder}`] : []);
+const locate = ({ gitFolder, workTree }: GitOptions): string[] => [
+  ...(gitFolder ? [`--git-dir=${gitFolder}`] : []),
+  ...(workTree ? [`--work-tree=${workTree}`] : []),
+];
 
 /** When Reins is started by a git hook, these variables would point git at another repository. */
 function buildEnv({ env = process.env, indexFile }: GitOptions): NodeJS.ProcessEnv {

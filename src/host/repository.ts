@@ -50,25 +50,6 @@ export function foldersFromRoot(folder: string): string[] {
   return folder === root ? [root] : [...foldersFromRoot(dirname(folder)), folder];
 }
 
-/** Undefined if `HEAD` is detached. */
-export const branchOf = ({ gitFolder }: Repository): string | undefined =>
-  /^ref: refs\/heads\/(?!\.invalid$)(.+)/.exec(read(gitFolder, "HEAD") ?? "")?.[1];
-
-/** Where `HEAD` is: its branch and commit. Undefined before the first commit. */
-export function headOf({ gitFolder, commonFolder }: Repository): string | undefined {
-  const head = read(gitFolder, "HEAD");
-  if (!head?.startsWith("ref: ")) return head;
-  const branch = head.slice("ref: ".length);
-  const packed = (): string | undefined =>
-    read(commonFolder, "packed-refs")
-      ?.split("\n")
-      .find((line) => line.endsWith(` ${branch}`))
-      ?.split(" ")[0];
-  // A reftable is binary. Its list changes with any ref, which warns too often rather than never.
-  const commit = read(commonFolder, branch) ?? packed() ?? read(commonFolder, "reftable/tables.list");
-  return commit && `${branch} ${commit}`;
-}
-
 /** The paths in a git folder through which a command could make git run something later. */
 export const gitControls = (gitFolder: string): string[] => [join(gitFolder, "commondir"), ...controlsIn(gitFolder)];
 

@@ -7,10 +7,7 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
     "Left alone, as they have changed again since and cannot be merged:",
     "之后又被改动且无法合并，保持原样：",
   ),
-  noCopy: t(
-    "Not restored, as there is no copy (too large, unreadable, or not copied in time):",
-    "没有副本（过大、无法读取或来不及复制），未能恢复：",
-  ),
+  noCopy: t("Not restored, as there is no copy (too large or unreadable):", "没有副本（过大或无法读取），未能恢复："),
   toolFolder: t(
     "Not restored, as such folders are not copied. Run their tool again:",
     "这类目录不做副本，未能恢复；请重新运行生成它们的工具：",
@@ -32,6 +29,15 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
     "Left alone, as another conversation's command may have changed them:",
     "可能是另一个会话的命令改动的，保持原样：",
   ),
+  otherWorktree: t(
+    "Left alone, as another worktree has these branches checked out:",
+    "这些分支已在其他工作树中检出，保持原样：",
+  ),
+  inUse: t(
+    "Left alone, as a running program has them open for writing:",
+    "有正在运行的程序以写入方式打开了这些文件，保持原样：",
+  ),
+  chosen: t("Kept, as you chose:", "按你的选择保留："),
   afterKill: t(
     "Left alone, as they changed after Reins was killed, and may be your work:",
     "在 Reins 被终止之后才改动，可能是你的工作，保持原样：",
@@ -57,8 +63,8 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
     "git 可能改动了本目录之外的文件，git 的状态保持原样：",
   ),
   gitUnchecked: t(
-    "Git's state is left alone, as git cannot be asked who has the commit:",
-    "无法用 git 确认谁已有该提交，git 的状态保持原样：",
+    "Git's state is left alone, as git is missing or cannot read this repository:",
+    "git 未安装或无法读取此仓库，git 的状态保持原样：",
   ),
   failed: t("Could not be written:", "无法写入："),
 };
@@ -101,6 +107,15 @@ export const undo = {
   resumed: t("It had been cut short, and this is the rest of it.", "上一次操作中途被打断，这是它余下的部分。"),
   byCommand: t("by a command", "由命令改动"),
   duringCommand: t("by a command, or saved while it ran", "由命令改动，或在命令运行期间保存"),
+  redoBringsBack: t(
+    "If you saved one of these files yourself, /redo or `reins redo` brings it back, also after later messages.",
+    "如果其中有你自己保存的文件，可用 /redo 或 `reins redo` 找回，之后继续对话也不影响。",
+  ),
+  lateRedo: t(
+    "The conversation has gone on since, so only the files came back. The model is told.",
+    "对话在撤销之后已经继续，因此只还原了文件，模型会得知此事。",
+  ),
+  savedAs: (path: string) => t(`the undone version is saved as ${path}`, `被撤销的版本已保存到 ${path}`),
   merged: t("your later edit is kept", "保留了你之后的修改"),
   uncovered: t(
     "A step ran without a snapshot, or wrote outside the workspace. What it changed stays.",

@@ -1,4 +1,6 @@
 import type { Event, EventOf, Failure, Status, Usage } from "../core/events.ts";
+import { isUsersFile } from "../core/events.ts";
+import { takeUndo } from "../core/history.ts";
 import { targetOf } from "./calls.ts";
 import { isCauseOf, type Row, type RowOf, seqOf, type Totals } from "./rows.ts";
 
@@ -215,9 +217,10 @@ export class Trace {
   #onChanges(changes: EventOf<"changes">): void {
     const row = this.rows.findLast((each) => isCauseOf(each, changes));
     if (row) row.changes = row.changes ? joinChanges(row.changes, changes) : changes;
-    for (const { path, tool } of changes.files) if (!tool) this.totals.files.add(path);
+    for (const { path } of changes.files.filter(isUsersFile)) this.totals.files.add(path);
     // Past the logged names, only the count is known.
-    for (let i = changes.files.length; i < changes.total; i++) this.totals.files.add(`\0${i}`);
+    for (let i = 0; i < (changes.unlisted ?? changes.total - changes.files.length); i++)
+      this.totals.files.add(`\0${i}`);
   }
 
   #onCompaction(event: EventOf<"compaction">): void {
@@ -239,13 +242,15 @@ export class Trace {
 
   #onUndo(event: EventOf<"undo" | "redo">): void {
     const turns = this.rows.filter((row) => row.kind === "turn");
-    const undo = event.type === "undo" ? event : this.#undos.pop();
+    const undo = event.type === "undo" ? event : takeUndo(this.#undos, event);
     if (event.type === "undo") this.#undos.push(event);
     const from = undo?.from ?? Infinity;
     const isMidTurn = !turns.some(({ message }) => message.seq === from && !message.steering);
     const isTaken = (row: Row): boolean =>
       row.kind !== "undo" && (isMidTurn || row.kind === "turn") && !row.undoneBy && (seqOf(row) ?? 0) >= from;
-    const affected = this.rows.filter((row) => (event.type === "undo" ? isTaken(row) : undo && row.undoneBy === undo));
+    // After later messages, a redo brings back only the files.
+    const isRedone = (row: Row): boolean => undo !== undefined && row.undoneBy === undo && !event.restored;
+    const affected = this.rows.filter(event.type === "undo" ? isTaken : isRedone);
     for (const row of affected) row.undoneBy = event.type === "undo" ? event : undefined;
     const first = turns.findLast(({ message }) => message.seq <= (undo?.filesFrom ?? from) && !message.steering);
     const status = event.kept.length > 0 ? "failed" : "ok";

@@ -1,4 +1,4 @@
-import type { ChangedFile, Left } from "../core/events.ts";
+import { type ChangedFile, isUsersFile, type Left } from "../core/events.ts";
 import { oneLine } from "../i18n/format.ts";
 import type { Language, Phrase } from "../i18n/phrase.ts";
 import { stored } from "../i18n/stored.ts";
@@ -10,14 +10,15 @@ export interface UndoOptions {
   /** The `seq` of the first event to take back: by default the last turn's message. */
   from?: number;
   only?: "files" | "conversation";
+  /** Paths, as a report names them, that stay as they are. */
+  keep?: string[];
   /** Says what would happen, and changes nothing. */
   dryRun?: boolean;
 }
 
 interface RestoredFile extends ChangedFile {
+  /** It changed while a command ran, so the user may have saved it. */
   byCommand?: boolean;
-  /** The command ran for long enough that the user may have saved it meanwhile. */
-  maybeUsers?: boolean;
   merged?: boolean;
   /** For a git folder: the branches, tags and other parts that change. */
   parts?: string[];
@@ -37,6 +38,8 @@ export interface UndoReport {
   background?: boolean;
   /** Reins was killed during one of the commands, which may have outlived it. */
   killed?: boolean;
+  /** A redo after later messages, which brings back only the files. */
+  late?: boolean;
   /** A kill had cut it short. */
   resumed?: boolean;
   /** Only in a dry run. */
@@ -44,23 +47,34 @@ export interface UndoReport {
 }
 
 export const isComplete = ({ left, uncovered, background }: UndoReport): boolean =>
-  left.length === 0 && !uncovered && !background;
+  left.every(({ why }) => why === "chosen") && !uncovered && !background;
 
 /** Whether it does more than put old text back, so that the user should see it first. */
 export const needsPreview = (report: UndoReport): boolean =>
   !isComplete(report) ||
-  report.files.some(({ change, merged, maybeUsers, parts }) => merged || maybeUsers || parts || change === "removed");
+  report.files.some(({ change, merged, byCommand, parts }) => merged || byCommand || parts || change === "removed");
+
+/** The files that changed during a command. Reins cannot tell whether the command or the user wrote them. */
+export const filesOfCommands = ({ way, files }: UndoReport): RestoredFile[] =>
+  way === "undo" ? files.filter((file) => file.byCommand && !file.tool) : [];
 
 /** A headline, and then what `undoDetails` says. */
 export function undoLines(report: UndoReport, language: Language, most = Infinity): string[] {
   const { way, only, message, files, resumed, diff } = report;
   const said = oneLine(message, 50);
+  const count = files.filter(isUsersFile).length;
   const headline = (): Phrase => {
     if (only === "conversation") return diff === undefined ? undo.forgot(said) : undo.wouldForget(said);
-    if (diff !== undefined) return undo.would[way](said, files.length);
-    return (isComplete(report) ? undo.did : undo.didPartly)[way](said, files.length);
+    if (diff !== undefined) return undo.would[way](said, count);
+    return (isComplete(report) ? undo.did : undo.didPartly)[way](said, count);
   };
-  const notes = [resumed && undo.resumed, report.midTurn && undo.midTurn, only === "files" && undo.conversationStays];
+  const notes = [
+    resumed && undo.resumed,
+    report.midTurn && undo.midTurn,
+    only === "files" && undo.conversationStays,
+    report.late && undo.lateRedo,
+    diff === undefined && filesOfCommands(report).length > 0 && undo.redoBringsBack,
+  ];
   return [
     headline()[language],
     ...undoDetails(report, language, most),
@@ -78,11 +92,11 @@ export function undoDetails(
     const more = lines.length > most ? [stored.more(lines.length - most)[language]] : [];
     return [...lines.slice(0, most), ...more].map((line) => `  ${showHidden(line).replaceAll("\n", "⟨U+000A⟩")}`);
   };
-  const noteOn = ({ parts, merged, byCommand, maybeUsers }: RestoredFile): string | undefined => {
+  const noteOn = ({ parts, merged, byCommand, tool }: RestoredFile): string | undefined => {
     if (parts) return oneLine(parts.join(", "), 120);
     if (merged) return undo.merged[language];
     if (way === "redo" || !byCommand) return undefined;
-    return (maybeUsers ? undo.duringCommand : undo.byCommand)[language];
+    return (tool ? undo.byCommand : undo.duringCommand)[language];
   };
   const changed = files.map((file) => {
     const note = noteOn(file);
@@ -91,7 +105,9 @@ export function undoDetails(
   const reasons = [...new Set(left.map(({ why }) => why))].flatMap((reason) => {
     const paths = left
       .filter(({ why }) => why === reason)
-      .map(({ path, cause }) => (cause ? `${path}  (${cause})` : path));
+      .map(({ path, savedAs, cause = savedAs && undo.savedAs(savedAs)[language] }) =>
+        cause ? `${path}  (${cause})` : path,
+      );
     return [LEFT_BECAUSE[reason][language], ...list(paths)];
   });
   const warnings = [uncovered && undo.uncovered, background && undo.background, killed && undo.killed];

@@ -1,6 +1,6 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { review } from "../../src/i18n/review.ts";
 import { cardFor, cardText } from "../../src/views/card.ts";
 import { needsPreview, undoLines } from "../../src/views/undo-report.ts";
@@ -65,11 +65,49 @@ test("rewind takes back several turns in one step", async () => {
   expect([conversation.turns().length, state()]).toEqual([2, ["two\n", true]]);
 });
 
-test("a new turn ends the chance to redo", async () => {
-  const { conversation, heard } = await twoTurns();
+test("after later messages, redo merges the files back once and tells the model", async () => {
+  const script = [shell("sed -i s/1/first/ a"), DONE, shell("sed -i s/5/second/ a"), DONE];
+  const it = await bench((_, n) => script[n] ?? DONE, { files: { a: "1\n2\n3\n4\n5\n" }, mode: "full" });
+  await it.say("First.");
+  await it.conversation.undo();
+  await it.say("Second.");
+  expect(await it.conversation.redo()).toMatchObject({ late: true, message: "First.", left: [] });
+  expect(it.work.text("a")).toBe("first\n2\n3\n4\nsecond\n");
+  await expect(it.conversation.redo()).rejects.toThrow("nothing to redo");
+  await it.conversation.undo();
+  expect(it.work.text("a")).toBe("first\n2\n3\n4\n5\n");
+  await it.say("Third.");
+  expect(textOf(it.endpoint.last)).toContain("these files are back: a");
+  expect(textOf(it.endpoint.last)).not.toMatch(/First\.|Second\./);
+});
+
+test("a version that redo cannot merge is saved and named", async () => {
+  const { conversation, work, heard } = await twoTurns();
   await conversation.undo();
   await heard();
-  await expect(conversation.redo()).rejects.toThrow("nothing to redo");
+  work.write("a", "mine\n");
+  const report = await conversation.redo();
+  expect([work.text("a"), readFileSync(report.left[0].savedAs, "utf8")]).toEqual(["mine\n", "two\n"]);
+  expect(undoLines(report, "en").join()).toContain(report.left[0].savedAs);
+});
+
+test("outside the sandbox, a rule does not cover a command that names a file with no copy", async () => {
+  const files = { "big.dump": Buffer.alloc(3e6) };
+  const config = '[undo]\nmax_size_mb = 16\n[permissions]\nallow = ["truncate"]';
+  const script = [shell("truncate -s 0 other"), shell("wc -c big.dump"), shell("truncate -s 0 big.dump"), DONE];
+  const { say, statuses, all, work } = await bench(script, { files, config });
+  await say();
+  expect(statuses()).toEqual(["ok", "ok", "denied"]);
+  expect([all("decision").at(-1).reason, work.bytes("big.dump").length]).toEqual(["noUndo", 3e6]);
+});
+
+test("where no command is recorded, the first one that a rule allows asks, and one yes is enough", async () => {
+  const options = { config: '[permissions]\nallow = ["touch"]', approve: YES };
+  const { say, asked, statuses, work } = await bench([shell("ls"), shell("touch a"), shell("touch b"), DONE], options);
+  vi.stubEnv("HOME", work.root);
+  await say();
+  expect(asked.map(({ effect, verdict }) => `${effect.line}: ${verdict.reason}`)).toEqual(["touch a: noUndo"]);
+  expect(statuses()).toEqual(["ok", "ok", "ok"]);
 });
 
 test.each([
@@ -79,7 +117,7 @@ test.each([
   const { conversation, work, state, heard } = await twoTurns();
   if (name === "redo") await conversation.undo();
   work.write("a", "mine\n");
-  expect((await conversation[name]()).left).toEqual([{ path: "a", why: "changedSince" }]);
+  expect((await conversation[name]()).left).toMatchObject([{ path: "a", why: "changedSince" }]);
   expect(state()).toEqual(["mine\n", hasB]);
   expect(await heard()).toMatch(new RegExp(`ran ${name}.*: a\n`));
 });
@@ -154,24 +192,24 @@ test("the user's edit between two turns is pointed out where it mixes with their
   const { files, diff } = await reviewed(conversation);
   expect([files, diff.match(/^\+\w+/gm)]).toMatchObject([[{ notes: [review.mixed] }], ["+one", "+mine", "+two"]]);
   const lines = undoLines(await conversation.undo({ from: conversation.turns()[0].seq }), "en");
-  expect([work.text("a"), lines[0], lines.at(-1)]).toEqual([
+  expect([work.text("a"), lines[0], lines.at(-2)]).toEqual([
     "one\nmine\n",
     expect.stringContaining("only in part"),
     "  a",
   ]);
 });
 
-test("what changed during a long command may be the user's, and is previewed as such", async () => {
-  const it = await bench([shell("echo quick > a"), shell("sleep 2; echo slow > b"), DONE], {
-    files: { a: "1", b: "1" },
-    mode: "full",
-  });
+test("what changed during any command may be the user's, and is previewed as such", async () => {
+  const it = await bench(
+    [call("edit_file", { path: "a", old_text: "1", new_text: "2" }), shell("echo quick > b"), DONE],
+    {
+      files: { a: "1", b: "1" },
+      mode: "full",
+    },
+  );
   await it.say("Go.");
   const preview = await it.conversation.undo({ dryRun: true });
-  expect(undoLines(preview, "en").slice(1)).toEqual([
-    "  M a  (by a command)",
-    "  M b  (by a command, or saved while it ran)",
-  ]);
+  expect(undoLines(preview, "en").slice(1)).toEqual(["  M a", "  M b  (by a command, or saved while it ran)"]);
   expect(needsPreview(preview)).toBe(true);
 });
 

@@ -27,6 +27,11 @@ export interface Change {
   tool?: string;
   /** The same for a git folder. */
   git?: string;
+  /** It is about this git ref, and not about a file. Its states are `ref VALUE`. */
+  ref?: string;
+  movesHead?: true;
+  /** The folder of build output that it is part of. It is restored like any file, but not counted as one. */
+  output?: string;
 }
 
 /** There was something, which no listing shows. */
@@ -56,12 +61,14 @@ export function nearestIn(among: { has(path: string): boolean }, path: string): 
   return undefined;
 }
 
-/** Parts changes into runs that are all moves or hold none. Only the order of the runs matters. */
+const sortOf = (change?: Change): string => `${change?.from === undefined} ${change?.ref === undefined}`;
+
+/** Parts changes into runs of moves, of refs, and of all else. Only the order of the runs matters. */
 export function runsOf(changes: Change[]): Change[][] {
   const runs: Change[][] = [];
   for (const change of changes) {
     const last = runs.at(-1);
-    if (last && (last[0]?.from === undefined) === (change.from === undefined)) last.push(change);
+    if (last && sortOf(last[0]) === sortOf(change)) last.push(change);
     else runs.push([change]);
   }
   return runs;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { compareText } from "../../core/text.ts";
 import { type Change, type Doubt, hashIn, listedState, nearestIn, parentOf, readable, UNSEEN } from "./change.ts";
 import { type Entry, hasExactInode, isFile, isFolder, isSameInode, stateOf } from "./entry.ts";
-import { gitFolderOf, isGitNoise, isGitObject } from "./folders.ts";
+import { gitFolderOf, innerCacheOf, isGitNoise, isGitObject } from "./folders.ts";
 import { stageTheSame } from "./git/staged.ts";
 import type { ObjectStore } from "./objects.ts";
 import type { Earlier, Tree } from "./tree.ts";
@@ -120,7 +120,7 @@ function describer({ tree, changed, startedAt, doubtOf }: Observed, onUncopied?:
     const git = gitFolderOf(path, tree.layout);
     const tool = now?.tool ?? old?.tool;
     if (git) change.git = git;
-    else if (tool && !hashIn(before) && !hashIn(after)) change.tool = tool;
+    else if (tool && !hashIn(before) && !hashIn(after)) change.tool = innerCacheOf(path, tool) ?? tool;
     return [change];
   };
 }

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
-import type { ChangedFile, Changes } from "../../core/events.ts";
+import { type ChangedFile, type Changes, isUsersFile } from "../../core/events.ts";
 import { compareText } from "../../core/text.ts";
 import { unifiedDiff } from "../diff.ts";
 import { type Change, hashIn, holdsData, kindOf, readable, type State } from "./change.ts";
@@ -31,7 +31,7 @@ function kindOfChange(existed: boolean, exists: boolean): ChangedFile["change"] 
   return exists ? "changed" : "removed";
 }
 
-/** A git folder, a tool's folder and a renamed folder each count as one, and end in a slash. */
+/** A git folder, a tool's folder, a folder of build output and a renamed folder each count as one, and end in a slash. */
 export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
   const files = new Map<string, ChangedFile["change"]>();
   const add = (path: string, change: ChangedFile["change"]): void => {
@@ -51,29 +51,28 @@ export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
     } else if (group !== undefined) {
       const whole = wholes.get(group);
       files.set(`${group}/`, whole ? kindOfChange(whole.before !== "", whole.after !== "") : "changed");
-    } else if (touchesFile(change)) add(path, kindOfChange(holdsData(before), holdsData(after)));
+    } else if (change.output) files.set(change.output, "changed");
+    else if (touchesFile(change)) add(path, kindOfChange(holdsData(before), holdsData(after)));
   }
-  const ofTools = new Set(
-    changes.flatMap(({ git, tool }) => (tool !== undefined && git === undefined ? `${tool}/` : [])),
-  );
+  const ofTools = new Set(changes.flatMap(({ tool, output }) => (tool === undefined ? (output ?? []) : `${tool}/`)));
+  const ofGit = new Set(changes.flatMap(({ git }) => (git === undefined ? [] : `${git}/`)));
+  // The user's own files come first, since the log keeps only the start of the list.
+  const rankOf = (path: string): number => 2 * Number(ofTools.has(path)) + Number(ofGit.has(path));
   return [...files]
-    .sort(([a], [b]) => Number(ofTools.has(a)) - Number(ofTools.has(b)) || compareText(a, b))
+    .sort(([a], [b]) => rankOf(a) - rankOf(b) || compareText(a, b))
     .map(([path, change]) => ({ path: prefix + readable(path), change, ...(ofTools.has(path) && { tool: true }) }));
 }
 
 /** For each git folder that `changedFiles` names, what a user would call the parts that change. */
 export function gitParts(changes: Change[], prefix = ""): Map<string, string[]> {
   const parts = new Map<string, string[]>();
-  for (const { path, git } of changes.filter(touchesFile)) {
-    const part =
-      git &&
-      /^\/(?:refs\/(?:heads\/|tags\/|remotes\/)?(.+)|(HEAD|MERGE_HEAD|index|config|packed-refs))$/s.exec(
-        path.slice(git.length),
-      );
+  for (const { path, git = "", ref } of changes.filter(touchesFile)) {
+    const file = git && /^\/(MERGE_HEAD|index|config)$/.exec(path.slice(git.length))?.[1];
+    const part = ref?.replace(/^refs\/(heads\/|tags\/)?/, "") ?? file;
     if (!part) continue;
     const folder = prefix + readable(`${git}/`);
     if (!parts.has(folder)) parts.set(folder, []);
-    parts.get(folder)?.push(readable(part[1] ?? part[2] ?? ""));
+    parts.get(folder)?.push(part);
   }
   return parts;
 }
@@ -82,11 +81,12 @@ export function gitParts(changes: Change[], prefix = ""): Map<string, string[]> 
 export function summarize(changes: Change[], describer: Describer, withDiff = false): Changes {
   const files = changedFiles(changes, describer.prefix);
   const shown = withDiff
-    ? changes.filter((change) => touchesFile(change) && !groupOf(change)).slice(0, LOGGED.diffs)
+    ? changes.filter((change) => touchesFile(change) && !groupOf(change) && !change.output).slice(0, LOGGED.diffs)
     : [];
   return {
     files: files.slice(0, LOGGED.files),
     total: files.length,
+    unlisted: files.length > LOGGED.files ? files.slice(LOGGED.files).filter(isUsersFile).length : undefined,
     diff: diffOf(shown, describer, LOGGED.characters) || undefined,
   };
 }

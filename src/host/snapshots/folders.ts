@@ -3,10 +3,16 @@ import { isInside, wayTo } from "../../core/paths.ts";
 import { toRaw } from "../ignores.ts";
 import { findRepository } from "../repository.ts";
 
-const MADE_BY_TOOLS = new Set(
-  `node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .angular .turbo .parcel-cache .vite .cache
-  __pycache__ .venv .tox .nox .pytest_cache .mypy_cache .ruff_cache .gradle .dart_tool .zig-cache`.split(/\s+/),
+/** A project does not run without these, so undo says when it cannot restore one. */
+const INSTALLED = new Set(["node_modules", "bower_components", ".venv"]);
+/** A tool makes these again on its next run. */
+const CACHES = new Set(
+  `.pnpm-store .next .nuxt .svelte-kit .angular .turbo .parcel-cache .vite .vite-temp .vitest .cache __pycache__
+  .tox .nox .pytest_cache .mypy_cache .ruff_cache .gradle .dart_tool .zig-cache`.split(/\s+/),
 );
+const CACHE_FILE =
+  /(^|\/)(\.eslintcache|\.stylelintcache|\.coverage|\.DS_Store|\.phpunit\.result\.cache|[^/]+\.(tsbuildinfo|pyc))$/;
+const BUILD_OUTPUT = /^(.*?\/)??(dist|build|_build|out|\.output|coverage|htmlcov|\.nyc_output|[^/]+\.egg-info)(?=\/)/s;
 /** Names that are a tool's only beside its project file. */
 const BESIDE: Record<string, RegExp> = { target: /^(Cargo\.toml|pom\.xml|build\.sbt)$/, obj: /\.[cf]sproj$/ };
 /** Files by which a tool marks a folder as its own. */
@@ -14,9 +20,26 @@ const MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
 /** Whether a tool would make this folder again. Being ignored by git says nothing: `.env` is, too. */
 export function isToolFolder(name: string, siblings: string[], contents: string[]): boolean {
-  if (MADE_BY_TOOLS.has(name) || MARKERS.some((marker) => contents.includes(marker))) return true;
+  if (INSTALLED.has(name) || CACHES.has(name) || MARKERS.some((marker) => contents.includes(marker))) return true;
   return Object.hasOwn(BESIDE, name) && siblings.some((sibling) => BESIDE[name]?.test(sibling));
 }
+
+/** The cache inside a tool's folder that a path is, or lies in, as with `node_modules/.vite`. */
+export function innerCacheOf(path: string, tool: string): string | undefined {
+  const names = path.slice(tool.length + 1).split("/");
+  const depth = names.findIndex((name, i) => CACHES.has(name) || (i === 0 && name === ".tmp"));
+  return depth < 0 ? undefined : [tool, ...names.slice(0, depth + 1)].join("/");
+}
+
+/** Whether a tool's folder holds installed packages, and is not just a cache or build output. */
+export const isInstalled = (tool: string, has: (path: string) => boolean): boolean =>
+  INSTALLED.has(tool.slice(tool.lastIndexOf("/") + 1)) || has(`${tool}/pyvenv.cfg`);
+
+export const isCacheFile = (path: string): boolean => CACHE_FILE.test(path);
+
+/** The cache file, or the folder with a usual name for build output, that a path is or lies in. */
+export const likelyOutputOf = (path: string): string | undefined =>
+  BUILD_OUTPUT.exec(path)?.[0].concat("/") ?? (isCacheFile(path) ? path : undefined);
 
 /** Where the workspace's repository lies, as raw paths from the workspace. */
 export interface GitLayout {
@@ -47,12 +70,12 @@ export function gitFolderOf(path: string, layout?: GitLayout): string | undefine
   return path.startsWith("../") ? layout?.outside : /^(.*?\/)??\.git(?=\/|$)/s.exec(path)?.[0];
 }
 
-/** Git never changes an object, and one too many does no harm. */
+/** Git never changes an object or a shared index, and one too many does no harm. */
 export const isGitObject = (path: string): boolean =>
-  /(^|\/|^\.\.\/.*)\.git\/(modules\/.*\/)?(lfs\/)?objects(\/|$)/s.test(path);
+  /(^|\/|^\.\.\/.*)\.git\/(modules\/.*\/)?((lfs\/)?objects(\/|$)|(worktrees\/[^/]+\/)?sharedindex\.)/s.test(path);
 
 /** What mirrors a remote, or only saves git time. It is no part of the user's state. */
 export const isGitNoise = (path: string): boolean =>
-  /\/(FETCH_HEAD|\w+_EDITMSG|gc\.(log|pid)|info\/(refs|packs)|sharedindex\.\w+|fsmonitor[^/]*(\/.*)?|refs\/(remotes|prefetch)(\/.*)?)$|\.lock$|\/objects\/(info\/|pack\/multi-pack)/s.test(
+  /\/(FETCH_HEAD|REINS_UNDO_HEAD|\w+_EDITMSG|gc\.(log|pid)|info\/(refs|packs)|fsmonitor[^/]*(\/.*)?|refs\/(remotes|prefetch)(\/.*)?)$|\.lock$|\/objects\/(info\/|pack\/multi-pack)/s.test(
     path,
   );

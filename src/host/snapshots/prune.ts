@@ -85,6 +85,7 @@ export async function prune(
     await breathe();
   }
   removeOlder(join(store.folder, "scratch"), now - DAY_MS);
+  removeOlder(store.unmergedFolder, now - KEPT_MS);
   steps.forgetEnded();
   objects.syncUsage(bytes);
   writeFileSync(marker, "", { mode: 0o600 });

@@ -6,7 +6,6 @@ import { untilAborted } from "../../core/tool.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
 import { undo } from "../../i18n/undo.ts";
 import { toRaw } from "../ignores.ts";
-import { findRepository, headOf } from "../repository.ts";
 import type { Change, Doubt } from "./change.ts";
 import { awaitCopies, type CopyNeeds, canProtect, describeGaps, listNeverCopied, listWithoutCopy } from "./coverage.ts";
 import { type Describer, summarize } from "./describe.ts";
@@ -157,17 +156,16 @@ export class Recorder {
       step.report({ ...UNKNOWN, byCommand: true });
       return work();
     }
-    const head = this.#head();
     let job: Job | undefined;
     try {
       const outcome = await work();
       job = step.jobOf?.(outcome);
       return outcome;
     } finally {
-      const marks = { byCommand: true, headMoved: this.#head() !== head || undefined } as const;
       this.#settle(step, async () => {
         const changes = await this.#orOff(() => this.#finish(watching));
-        this.#report(step, changes, marks);
+        const headMoved = changes?.some(({ movesHead }) => movesHead) || undefined;
+        this.#report(step, changes, { byCommand: true, headMoved });
         if (!changes || !job) return;
         const onward = this.#watch(step, watching.mirror, this.options.store.steps.mark());
         this.#jobs.push({ ...onward, report: step.report, process: job });
@@ -268,8 +266,7 @@ export class Recorder {
       warn(undo.notRecorded(phraseOf(error)));
       summary = UNKNOWN;
     }
-    if (summary.record || summary.uncovered || marks.headMoved || marks.background)
-      step.report({ ...summary, ...marks });
+    if (summary.record || summary.uncovered || marks.background) step.report({ ...summary, ...marks });
   }
 
   /** Waits a moment, so that the report follows the call's result. The intent stands until the report does. */
@@ -283,11 +280,6 @@ export class Recorder {
   #gapsNow(): Gaps | undefined {
     if (!this.#mirror) return { off: this.#off, skipped: [], skippedCount: 0, waiting: 0 };
     return describeGaps(this.#mirror, this.options.prefix);
-  }
-
-  #head(): string | undefined {
-    const repository = findRepository(this.options.workspace);
-    return repository && headOf(repository);
   }
 
   #mirrorNow(): Mirror {

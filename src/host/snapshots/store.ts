@@ -32,6 +32,7 @@ export class SnapshotStore {
   readonly largestFile: number;
   readonly recordsFolder: string;
   readonly listingsFolder: string;
+  readonly unmergedFolder: string;
 
   constructor(
     readonly folder: string,
@@ -42,6 +43,7 @@ export class SnapshotStore {
     this.largestFile = this.objects.largestFile;
     this.recordsFolder = join(folder, "records");
     this.listingsFolder = join(folder, "listings");
+    this.unmergedFolder = join(folder, "unmerged");
   }
 
   /** Keeps what is at `path` if there is room, and names it. */

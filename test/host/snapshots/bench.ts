@@ -1,4 +1,5 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import { readable } from "../../../src/host/snapshots/change.ts";
@@ -91,10 +92,26 @@ export function bench(
     command: (work, more) => reported(recorder.aroundCommand(step(more), async () => (work.call ? work() : sh(work)))),
     write: (name, content) =>
       reported(recorder.aroundWrite(step(), folder.path(name), async () => folder.write(name, content))),
-    undo: () => apply(restorer.plan(steps())),
+    undo: (keep = []) => apply(restorer.plan(steps(), new Set(keep))),
     redo: (undone) => apply(restorer.plan([{ changes: undone.changes, byCommand: true }])),
   };
 }
+
+/** A program that has `path` open for appending until the test ends. The result makes it write one more line. */
+export async function keepOpen(path) {
+  const script = 'exec 3>>"$0"; echo ready; while read -r line; do echo "$line" >&3; echo done; done';
+  const child = spawn("bash", ["-c", script, path]);
+  onTestFinished(() => void child.kill());
+  await once(child.stdout, "data");
+  const write = (line) => {
+    child.stdin.write(`${line}\n`);
+    return once(child.stdout, "data");
+  };
+  return Object.assign(write, { stop: () => child.kill() });
+}
+
+const [major, minor] = execFileSync("git", ["--version"], { encoding: "utf8" }).match(/\d+/g).map(Number);
+export const HAS_REFTABLE = major > 2 || minor >= 45;
 
 export const REPOSITORY = "git init -q -b main; git add -A; git commit -q --allow-empty -m first";
 

@@ -1,11 +1,11 @@
-import { expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { tempFolder } from "../../support/folder.ts";
-import { bench, gitStateOf, REPOSITORY } from "./bench.ts";
+import { bench, gitStateOf, HAS_REFTABLE, REPOSITORY } from "./bench.ts";
 
 /** Branch `side` conflicts with `main` in `a`. Something is staged, and something is stashed. */
-function repository() {
+function repository(options = "") {
   const it = bench({ a: "1\n", "sub/b": "1\n" });
-  it.sh(`${REPOSITORY}; git switch -qc side; echo side > a; git commit -qam side; git switch -q main
+  it.sh(`${REPOSITORY.replace("-q", `-q ${options}`)}; git switch -qc side; echo side > a; git commit -qam side; git switch -q main
     echo main > a; git commit -qam main; echo stashed > sub/b; git stash -q; git pack-refs --all`);
   return it;
 }
@@ -50,7 +50,7 @@ test.each([
   ["git status; git fetch -q origin", undefined],
   ["git commit -q --allow-empty -m mine", "gitChanged"],
   ["touch c; git add c", "gitChanged"],
-  ["git pack-refs --all", "gitChanged"],
+  ["git pack-refs --all", undefined],
   ["git branch mine", "gitBuiltOn"],
   ["git push -q origin main", "gitPushed"],
 ])("after the user's %j, a commit is left because of %s", async (line, why) => {
@@ -75,11 +75,11 @@ test("a commit that the step itself pushed stays, and one that it pulled goes", 
   expect(puller.sh("git rev-parse HEAD; git status --short")).toBe(before);
 });
 
-test("a new branch that git has packed since is not taken for gone", async () => {
+test("a new branch goes although git has packed it since", async () => {
   const { sh, command, undo } = repository();
   await command("git branch made");
   sh("git pack-refs --all");
-  expect(undo().kept).toEqual(["gitChanged .git/"]);
+  expect([undo().kept, sh("git branch --list made")]).toEqual([[], ""]);
 });
 
 test("a branch whose commits have been pruned since is not brought back broken", async () => {
@@ -118,5 +118,79 @@ test("a commit that was made in another worktree meanwhile stays", async () => {
   const linked = tempFolder().path("linked");
   sh(`git worktree add -q ${linked}`);
   await command(`git -C ${linked} commit -q --allow-empty -m theirs`);
-  expect([undo().kept, sh("git log -1 --format=%s linked")]).toEqual([["gitBuiltOn .git/"], "theirs\n"]);
+  expect([undo().kept, sh("git log -1 --format=%s linked")]).toEqual([
+    ["otherWorktree .git/refs/heads/linked"],
+    "theirs\n",
+  ]);
+});
+
+test("a worktree that the step added inside the workspace goes with its branch", async () => {
+  const { sh, command, undo } = repository();
+  const before = sh("git worktree list; git branch");
+  await command("git worktree add -q inner");
+  expect({ kept: undo().kept, state: sh("git worktree list; git branch") }).toEqual({ kept: [], state: before });
+});
+
+test("a submodule's commit is taken back", async () => {
+  const { sh, command, undo } = repository();
+  sh(`git -c protocol.file.allow=always submodule add -q ${repository().folder.root} lib; git commit -qm lib`);
+  const before = sh("git -C lib log --oneline; git status --short");
+  await command("cd lib; echo 2 > a; git commit -qam inner");
+  expect([undo().kept, sh("git -C lib log --oneline; git status --short")]).toEqual([[], before]);
+});
+
+test("a commit goes back together with the renaming of its repository's folder", async () => {
+  const { sh, command, undo, redo } = bench({ "app/a": "1" });
+  sh(`cd app; ${REPOSITORY}`);
+  await command("mv app web");
+  await command("cd web; echo 2 > a; git commit -qam second");
+  const undone = undo();
+  expect([undone.kept, sh("cd app; git log --format=%s; git status --short")]).toEqual([[], "first\n"]);
+  expect([redo(undone).kept, sh("cd web; git log -1 --format=%s; git status --short")]).toEqual([[], "second\n"]);
+});
+
+describe.each(["", "--object-format=sha256", "--ref-format=reftable"])("in a repository made with %j", (options) => {
+  beforeEach(({ skip }) => skip(options.includes("reftable") && !HAS_REFTABLE, "a reftable needs git 2.45 or later"));
+
+  test.each([
+    "echo 2 > a; git commit -qam second",
+    "git switch -qc made; git commit -q --allow-empty -m made; git tag -a v1 -m v1; git switch -q --detach main",
+    "echo 2 > a; git stash -q; git stash drop -q stash@{1}",
+    "git cherry-pick side || true",
+  ])("%j is undone and redone, and its commits stay in a reflog", async (line) => {
+    const { sh, command, undo, redo } = repository(options);
+    const before = gitStateOf(sh);
+    await command(line);
+    const after = gitStateOf(sh);
+    const commits = sh("git rev-list --all").trim().split("\n");
+    const undone = undo();
+    expect([undone.kept, gitStateOf(sh)]).toEqual([[], before]);
+    sh("git gc -q --prune=now");
+    expect(sh("git rev-list --reflog").split("\n")).toEqual(expect.arrayContaining(commits));
+    expect([redo(undone).kept, gitStateOf(sh)]).toEqual([[], after]);
+  });
+
+  test("a pushed commit stays", async () => {
+    const { sh, command, undo } = repository(options);
+    sh(`git init -q --bare ${options} ${tempFolder().root}/r; git remote add origin $_; git push -q origin main`);
+    await command("echo 2 > a; git commit -qam second; git push -q origin main");
+    expect([undo().kept, sh("git log -1 --format=%s")]).toEqual([["gitPushed .git/"], "second\n"]);
+  });
+
+  test.each(["main", "linked"])(
+    "from the %s worktree, the other one keeps its stash and what it staged",
+    async (name) => {
+      const main = repository(options);
+      const folders = { main: main.folder.root, linked: tempFolder().path("linked") };
+      main.sh(`git worktree add -q ${folders.linked}`);
+      const other = folders[name === "main" ? "linked" : "main"];
+      const { sh, command, undo } = bench({}, { folder: main.folder, workspace: folders[name] });
+      await command(
+        `git commit -q --allow-empty -m own; cd ${other}; echo mine > a; git stash -q; touch new; git add new`,
+      );
+      const state = () => sh(`git stash list; git -C ${other} status --short`);
+      const before = state();
+      expect([undo().kept, state(), sh("git log -1 --format=%s")]).toEqual([[], before, "main\n"]);
+    },
+  );
 });

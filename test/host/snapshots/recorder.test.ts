@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { isUsersFile } from "../../../src/core/events.ts";
 import { tempFolder } from "../../support/folder.ts";
 import { bench, REPOSITORY } from "./bench.ts";
 
@@ -72,13 +73,39 @@ test("ignored files are recorded, and a tool's folder or a repository counts as 
 
 test.each([
   ["node_modules", {}],
-  ["target", { "Cargo.toml": "" }],
   ["env", { "env/pyvenv.cfg": "" }],
 ])("%s is listed and not copied, so a change deep inside it is named", async (name, files) => {
   const { command, undo, folder } = bench({ ...files, [`${name}/p/q/index`]: "old" });
   await age();
   await command(`echo new > ${name}/p/q/index; touch ${name}/more made`);
   expect([undo().kept, folder.has("made"), folder.has(`${name}/more`)]).toEqual([[`toolFolder ${name}/`], false, true]);
+});
+
+test.each(["target", "node_modules/.vite", "src/__pycache__"])(
+  "a change to %s never makes an undo partial",
+  async (name) => {
+    const { command, undo, folder } = bench({ "Cargo.toml": "", [`${name}/a`]: "old", [`${name}/b`]: "old" });
+    await age();
+    await command(`echo new > ${name}/a; rm ${name}/b; echo x > made`);
+    expect({ kept: undo().kept, hasMade: folder.has("made") }).toEqual({ kept: [], hasMade: false });
+  },
+);
+
+test("build output that git ignores is one entry that is not counted, and it still goes back", async () => {
+  const { sh, command, undo, folder } = bench({ ".gitignore": "dist\n", "dist/a": "old", "build/script": "old" });
+  sh(REPOSITORY);
+  const { files } = await command("echo new | tee dist/a dist/b build/script .eslintcache; git tag v1");
+  expect(files.map(({ path }) => path)).toEqual(["build/script", ".git/", ".eslintcache", "dist/"]);
+  expect(files.filter(isUsersFile)).toHaveLength(1);
+  folder.write("dist/b", "built again");
+  expect([undo().kept, folder.text("dist/a")]).toEqual([[], "old"]);
+});
+
+test("a file that was moved out of a tool's folder and then edited stays", async () => {
+  const { command, undo, folder } = bench({ "node_modules/ideas.md": "only copy" });
+  await age();
+  await command("mv node_modules/ideas.md notes.md; sed -i s/only/ONLY/ notes.md");
+  expect([undo().kept[0], folder.text("notes.md")]).toEqual(["mayBeOnlyCopy notes.md", "ONLY copy"]);
 });
 
 test("what the user does in a tool's folder between commands is not the next command's", async () => {
@@ -100,12 +127,15 @@ test("an install goes back whole, however often it is undone and redone", async 
   expect([undo().kept, tree()]).toEqual([[], {}]);
 });
 
-test.each([2, 4])("a file in a tool's folder is copied if an index of version %d tracks it", async (version) => {
-  const { sh, command, undo, folder } = bench({ no: "", "node_modules/own/a.js": "old" });
-  sh(`${REPOSITORY}; git update-index --index-version ${version}`);
-  await command("echo new > node_modules/own/a.js");
-  expect([undo().kept, folder.text("node_modules/own/a.js")]).toEqual([[], "old"]);
-});
+test.each(["--index-version 4", "--split-index"])(
+  "a tracked file in a tool's folder is copied with %s",
+  async (option) => {
+    const { sh, command, undo, folder } = bench({ no: "", "node_modules/own/a.js": "old" });
+    sh(`${REPOSITORY}; git update-index ${option}`);
+    await command("echo new > node_modules/own/a.js");
+    expect([undo().kept, folder.text("node_modules/own/a.js")]).toEqual([[], "old"]);
+  },
+);
 
 test("a command that only looks at a repository reports nothing", async () => {
   const { sh, command } = bench({ a: "1" });

@@ -89,7 +89,12 @@ test.each([
 ])("after %j, what may hold the lost file stays, and other edits go back", async (lines, held) => {
   const { folder, command, write, undo } = withBig({ small: "1", code: "1" });
   await write("written", "x");
-  for (const line of lines) await command(`${line}; printf 2 > code`, { needs: "nothing" });
+  for (const line of lines) {
+    await sleep(70);
+    await command("true");
+    // As after a kill, nothing holds the large file open.
+    await command(`${line}; printf 2 > code`, { needs: "nothing" });
+  }
   expect(undo().kept).toEqual([...held.map((path) => `mayBeOnlyCopy ${path}`), "noCopy big"]);
   expect([held.every(folder.has), folder.has("written"), folder.text("code")]).toEqual([true, false, "1"]);
 });

@@ -26,10 +26,12 @@ import {
   nearestIn,
   onDisk,
   parentOf,
+  readable,
   runsOf,
   type State,
 } from "../change.ts";
 import { type SnapshotStore, statsAt } from "../store.ts";
+import { moveRefs } from "./move-refs.ts";
 import { Disk } from "./view.ts";
 
 export interface Applied {
@@ -57,10 +59,17 @@ export class Applier {
     for (const [index, run] of runsOf(changes).entries()) {
       if (index > first) onRun(index);
       let done = run;
-      if (index >= first) done = run[0]?.from === undefined ? this.#change(run) : this.#move(run);
+      if (index >= first) done = this.#applyRun(run);
       for (const change of done) this.#done.push(change);
     }
     return { changes: this.#done, left: this.#left };
+  }
+
+  #applyRun(run: Change[]): Change[] {
+    if (run[0]?.ref === undefined) return run[0]?.from === undefined ? this.#change(run) : this.#move(run);
+    const { changes, left } = moveRefs(run, readable(this.root), this.resumed);
+    this.#left.push(...left);
+    return changes;
   }
 
   #move(moves: Change[]): Change[] {

@@ -1,7 +1,10 @@
+import { constants, copyFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { UserError } from "../../../i18n/phrase.ts";
 import { undo } from "../../../i18n/undo.ts";
+import { makePrivateFolder } from "../../files.ts";
 import { toRaw } from "../../ignores.ts";
-import { hashIn } from "../change.ts";
+import { hashIn, readable } from "../change.ts";
 import type { Intent, OpenStep, StepId } from "../step-files.ts";
 import type { SnapshotStore } from "../store.ts";
 import { type Applied, Applier } from "./apply.ts";
@@ -26,9 +29,9 @@ export class Restorer {
     this.#root = toRaw(workspace);
   }
 
-  plan(steps: RecordedStep[]): Plan {
+  plan(steps: RecordedStep[], keep?: ReadonlySet<string>): Plan {
     this.store.objects.syncUsage();
-    return planRestore(new Disk(this.#root, this.store).expect(steps.flatMap(({ changes }) => changes)), steps);
+    return planRestore(new Disk(this.#root, this.store).expect(steps.flatMap(({ changes }) => changes)), steps, keep);
   }
 
   /**
@@ -48,6 +51,21 @@ export class Restorer {
     };
     this.store.steps.begin(id, intent);
     return () => this.#carryOut(id, intent, false);
+  }
+
+  /** Writes out the versions that a plan cannot put in place, since nothing else would lead to them. Raw path → its file. */
+  saveUnmerged({ unmerged }: Plan): Map<string, string> {
+    const folder = join(this.store.unmergedFolder, String(Date.now()));
+    const saved = new Map<string, string>();
+    for (const [path, state] of unmerged) {
+      const source = this.store.objects.findPath(hashIn(state));
+      if (!source) continue;
+      const file = join(folder, readable(path));
+      makePrivateFolder(dirname(file));
+      copyFileSync(source, file, constants.COPYFILE_FICLONE);
+      saved.set(path, file);
+    }
+    return saved;
   }
 
   resume(step: Extract<OpenStep, { kind: "restore" }>): Restored {

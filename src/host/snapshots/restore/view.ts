@@ -48,6 +48,10 @@ export class Disk {
     return this;
   }
 
+  get workspace(): string {
+    return readable(this.root);
+  }
+
   placeOf(path: string): string | Buffer {
     return onDisk(`${this.root}/${path}`);
   }
@@ -138,6 +142,17 @@ export class PlannedView {
   originOf(path: string): string {
     const found = this.#trace(path, true);
     return typeof found === "string" ? found : path;
+  }
+
+  /** Where what is now at `path` will be. */
+  destinationOf(path: string): string {
+    let destination = path;
+    for (const layer of this.#layers) {
+      const moves = "moves" in layer ? [...layer.moves.values()] : [];
+      const move = moves.find(({ from }) => `${destination}/`.startsWith(`${from}/`));
+      if (move) destination = move.path + destination.slice(move.from?.length);
+    }
+    return destination;
   }
 
   change(change: Change): void {

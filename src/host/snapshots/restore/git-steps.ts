@@ -1,0 +1,59 @@
+import { type Change, hashIn } from "../change.ts";
+import { gitLayoutOf, isGitObject } from "../folders.ts";
+import {
+  addRefChanges,
+  cameOrWent,
+  type GitPlace,
+  gitFolderIn,
+  isReflog,
+  refStoreOf,
+  withoutOtherWorktrees,
+} from "../git/ref-changes.ts";
+import type { Disk } from "./view.ts";
+
+/**
+ * Chooses how each repository goes back: file by file if one of the steps made, removed or renamed it, and otherwise ref by
+ * ref. Records from before refs were recorded get theirs here. `unreadable` names the git folders that git cannot read.
+ */
+export function chooseGitChanges(steps: Change[][], disk: Disk): { steps: Change[][]; unreadable: string[] } {
+  const all = steps.flat();
+  if (!all.some(({ git }) => git)) return { steps, unreadable: [] };
+  const place: GitPlace = {
+    workspace: disk.workspace,
+    layout: gitLayoutOf(disk.workspace),
+    objects: disk.store.objects,
+  };
+  const wholes = new Set<string | undefined>();
+  for (const change of all) {
+    if (change.from !== undefined) wholes.add(change.from).add(change.path);
+    else if (change.path === change.git && cameOrWent(change)) wholes.add(change.path);
+  }
+  const unreadable: string[] = [];
+  const chosen = steps.map((changes) => {
+    const asFiles = changes.filter(({ git, ref }) => !ref && wholes.has(git));
+    const others = withoutOtherWorktrees(changes, place.layout).filter(({ git }) => !wholes.has(git));
+    const withRefs = addRefChanges(others, place);
+    unreadable.push(...withRefs.unreadable);
+    const byName = new Set(withRefs.changes.filter(({ ref }) => ref).map(gitFolderIn));
+    const remade = new Set(others.filter((each) => each.path.endsWith("/HEAD") && !isReflog(each) && cameOrWent(each)));
+    const remadeStores = new Set([...remade].map((change) => refStoreOf(change, place.layout)));
+    const isNeeded = (change: Change): boolean => {
+      const store = refStoreOf(change, place.layout);
+      // Later work may build on an object, and one too many does no harm.
+      if (store === undefined) return !(change.git && isGitObject(change.path) && change.before === "");
+      if (remadeStores.has(store)) return true;
+      if (isReflog(change)) return wasShortened(change, disk);
+      return !byName.has(store === place.layout?.commonFolder ? place.layout.gitFolder : store);
+    };
+    const kept = new Set([...asFiles, ...withRefs.changes.filter(isNeeded)]);
+    const known = new Set(changes);
+    return [...changes.filter((change) => kept.has(change)), ...[...kept].filter((change) => !known.has(change))];
+  });
+  return { steps: chosen, unreadable };
+}
+
+/** A reflog never loses entries to undo. It only gets back those that the step removed, unless it has grown since. */
+function wasShortened({ path, before, after }: Change, disk: Disk): boolean {
+  const sizeOf = (state: string): number => disk.store.objects.sizeOf(hashIn(state) ?? "none") ?? 0;
+  return sizeOf(before) > sizeOf(after) && disk.at(path).state === after;
+}

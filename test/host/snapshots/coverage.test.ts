@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { bench, gitStateOf, keepOpen, REPOSITORY } from "./bench.ts";
+
+const BIG = "the only copy\n".repeat(160_000);
+
+/** So many clean files that git is asked about them, and that the store has no room for the last ones. */
+async function largeRepository(options = "") {
+  const filler = Object.fromEntries(Array.from({ length: 2100 }, (_, i) => [`a/${i}`, "same\n"]));
+  const names = ["clean", "modified", "assumed", "filtered"];
+  const own = Object.fromEntries(names.map((name) => [`z/${name}`, `${name}\n`]));
+  const attributes = "crlf text eol=crlf\nfiltered filter=upper\n";
+  const it = bench({ ...filler, ...own, "z/crlf": "one\r\ntwo\r\n", ".gitattributes": attributes }, { capMb: 16 });
+  it.sh(`git init -q -b main ${options}; git config filter.upper.clean 'tr a-z A-Z'; ${REPOSITORY}
+    git update-index --assume-unchanged z/assumed; echo ASSUMED > z/assumed; echo MODIFIED > z/modified; echo mine > z/new`);
+  await sleep(120);
+  return it;
+}
+
+test.each([
+  ["", "rm -r z"],
+  ["", "for f in z/*; do echo lost > $f; done"],
+  ["--object-format=sha256", "rm -rf z .git"],
+])("in a large repository made with %j, %j is undone whole", async (options, line) => {
+  const { sh, command, undo, recorder } = await largeRepository(options);
+  const state = () => sh("tail z/*") + gitStateOf(sh);
+  const before = state();
+  await command(() => {
+    expect(recorder.filesWithoutCopy()).toEqual([]);
+    sh(line);
+  });
+  expect({ kept: undo().kept, state: state() }).toEqual({ kept: [], state: before });
+});
+
+test.each(["rm big", "gzip -1 big", "echo new > other; mv other big"])(
+  "a file that is too large to copy comes back after %j",
+  async (line) => {
+    const { sh, command, undo, recorder, folder } = bench({ big: BIG }, { capMb: 16 });
+    await sleep(70);
+    await command(() => {
+      expect(recorder.filesWithoutCopy()).toEqual([folder.path("big")]);
+      sh(line);
+    });
+    expect({ kept: undo().kept, isBack: folder.text("big") === BIG }).toEqual({ kept: [], isBack: true });
+  },
+);
+
+test.runIf(process.platform === "linux")(
+  "a file that a program is writing stays, and its later lines arrive",
+  async () => {
+    const { sh, command, undo, folder } = bench({ log: "", code: "1" });
+    const write = await keepOpen(folder.path("log"));
+    await command(async () => {
+      await write("during");
+      sh("printf 2 > code; echo new > made");
+    });
+    expect(undo().kept).toEqual(["inUse log"]);
+    await write("after");
+    expect([folder.text("log"), folder.text("code"), folder.has("made")]).toEqual(["during\nafter\n", "1", false]);
+  },
+);
+
+test("the files that the user chooses stay, and all else goes back", async () => {
+  const { command, undo, folder } = bench({ notes: "old", code: "old" });
+  await command("printf mine > notes; printf new > code; mkdir d; echo x | tee d/mine d/made");
+  expect(undo(["notes", "d/mine"]).kept).toEqual(["chosen d/mine", "chosen notes"]);
+  expect([folder.text("notes"), folder.text("code"), folder.has("d/mine"), folder.has("d/made")]).toEqual([
+    "mine",
+    "old",
+    true,
+    false,
+  ]);
+});
