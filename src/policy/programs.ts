@@ -39,7 +39,7 @@ const GREP_FLAGS = `-nivwxclLoqsEFPHhIaz -A= -B= -C= -m= -e= -f@ --regexp= --lin
   --count --files-with-matches --only-matching --quiet --fixed-strings --extended-regexp --color --colour --no-filename
   --with-filename --context= --after-context= --before-context= --max-count= --line-buffered`;
 
-const READERS: Record<string, Program> = {
+export const READERS: Record<string, Program> = {
   ls: { flags: "-laAhRtrS1dFipGs --color --all --human-readable --group-directories-first" },
   cat: { flags: "-nbAvetsET --number" },
   ...each("head tail", { flags: "-qvfF -n= -c= --lines= --bytes=" }),

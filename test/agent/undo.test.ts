@@ -93,7 +93,7 @@ test("a version that redo cannot merge is saved and named", async () => {
 
 test("outside the sandbox, a rule does not cover a command that names a file with no copy", async () => {
   const files = { "big.dump": Buffer.alloc(3e6) };
-  const config = '[undo]\nmax_size_mb = 16\n[permissions]\nallow = ["truncate"]';
+  const config = '[undo]\nmax_size_mb = 16\n[permissions]\nallow = ["truncate", "wc"]';
   const script = [shell("truncate -s 0 other"), shell("wc -c big.dump"), shell("truncate -s 0 big.dump"), DONE];
   const { say, statuses, all, work } = await bench(script, { files, config });
   await say();
@@ -102,7 +102,7 @@ test("outside the sandbox, a rule does not cover a command that names a file wit
 });
 
 test("where no command is recorded, the first one that a rule allows asks, and one yes is enough", async () => {
-  const options = { config: '[permissions]\nallow = ["touch"]', approve: YES };
+  const options = { config: '[permissions]\nallow = ["touch", "ls"]', approve: YES };
   const { say, asked, statuses, work } = await bench([shell("ls"), shell("touch a"), shell("touch b"), DONE], options);
   vi.stubEnv("HOME", work.root);
   await say();

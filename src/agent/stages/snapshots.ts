@@ -6,6 +6,7 @@ import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome, typ
 import type { CopyNeeds } from "../../host/snapshots/coverage.ts";
 import type { Step } from "../../host/snapshots/recorder.ts";
 import { explainGaps } from "../../i18n/undo.ts";
+import { onlyReads } from "../../policy/reads-only.ts";
 import type { ConversationLog } from "../conversation-log.ts";
 import type { Folder } from "../folders.ts";
 import type { Services } from "../services.ts";
@@ -27,7 +28,6 @@ export class Snapshots implements Stage {
   readonly atRisk = new WeakMap<Effect, { root: string; path: string }[]>();
   /** The same gaps are announced once, and not before every command. */
   readonly #announced = new Set<string>();
-  readonly #harmless = new WeakSet<Effect>();
   /** Commands that were asked about since undo covers too little here. One yes holds for the conversation. */
   readonly #askedAboutGaps = new WeakSet<Effect>();
   #gapsAccepted = false;
@@ -38,9 +38,8 @@ export class Snapshots implements Stage {
   ) {}
 
   async cannotUndo({ effect }: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
-    const { reason, mode, sandboxed = false } = verdict;
-    if (reason === "harmless") this.#harmless.add(effect);
-    if (effect.kind !== "command" || reason === "harmless" || mode === "full") return false;
+    const { mode, sandboxed = false } = verdict;
+    if (effect.kind !== "command" || mode === "full" || onlyReads(effect.line)) return false;
     const { folders, settings } = this.services;
     const recorders = folders.recorded.map(({ recorder }) => recorder);
     const covered = await Promise.all(recorders.map((recorder) => recorder.canUndoCommand(sandboxed, signal)));
@@ -89,18 +88,13 @@ export class Snapshots implements Stage {
       warning += `\n[${explainGaps(gaps).en}]`;
     };
     const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? shell.jobs[job - 1] : undefined);
-    const needs = this.#copiesNeededBy(effect);
+    const needs = copiesNeededBy(effect);
     const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
       const atRisk = this.atRisk.get(effect)?.flatMap(({ root, path }) => (root === folder.workspace ? path : []));
       return folder.recorder.aroundCommand({ ...stepIn(folder), signal, needs, atRisk, onGaps, jobOf }, inner);
     };
     const outcome = await folders.recorded.reduce(record, run)();
     return { ...outcome, text: outcome.text + warning };
-  }
-
-  #copiesNeededBy(effect: Effect): CopyNeeds {
-    if (this.#harmless.has(effect)) return "nothing";
-    return effect.kind === "command" && MAY_REMOVE_HISTORY.test(effect.line) ? "gitObjects" : "ownFiles";
   }
 
   /** Runs `work`, and gives what the steps that it began have changed. */
@@ -117,6 +111,12 @@ export class Snapshots implements Stage {
       stop();
     }
   }
+}
+
+function copiesNeededBy(effect: Effect): CopyNeeds {
+  if (effect.kind !== "command") return "ownFiles";
+  if (onlyReads(effect.line)) return "nothing";
+  return MAY_REMOVE_HISTORY.test(effect.line) ? "gitObjects" : "ownFiles";
 }
 
 const joinGaps = (a: Gaps | undefined, b: Gaps): Gaps => ({

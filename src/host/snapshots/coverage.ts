@@ -49,7 +49,11 @@ const pathOf = (mirror: Mirror, { path }: Node): string => resolve(mirror.tree.w
 
 const listSkipped = (mirror: Mirror): Node[] => mirror.exposed.files.filter((node) => mirror.isSkipped(node));
 
-export const listWithoutCopy = (mirror: Mirror): string[] => mirror.exposed.files.map((node) => pathOf(mirror, node));
+/** A long backlog is left out: only a command that changes nothing starts before it is copied. */
+export function listWithoutCopy(mirror: Mirror): string[] {
+  const { files } = mirror.exposed;
+  return (files.length > MAX_PROTECTED_FILES ? listSkipped(mirror) : files).map((node) => pathOf(mirror, node));
+}
 
 export const listNeverCopied = (mirror: Mirror): string[] => listSkipped(mirror).map((node) => pathOf(mirror, node));
 

@@ -46,6 +46,8 @@ export class Applier {
   readonly #left: Left[] = [];
   /** Something has not come back, so nothing more may be removed. */
   #failed = false;
+  /** Each file of the current run as it was when the run was checked. */
+  #stamps = new Map<string, string | undefined>();
 
   /** `root` is raw. `resumed` says that a kill has cut an earlier try short. */
   constructor(
@@ -91,6 +93,8 @@ export class Applier {
 
   #change(run: Change[]): Change[] {
     const disk = new Disk(this.root, this.store).expect(run);
+    this.#stamps = new Map(run.map(({ path }) => [path, this.#stampOf(path)]));
+    for (const { path } of run) if (disk.at(path).state === "") this.#stamps.set(path, "");
     const sorted = run.toSorted((a, b) => compareText(a.path, b.path));
     if (this.resumed) for (const { path } of sorted) tolerate(UNWRITABLE, () => rmSync(this.#place(draftFor(path))));
     const made = new Set(sorted.filter(({ path, after }) => disk.at(path).state === after));
@@ -152,6 +156,7 @@ export class Applier {
         const time = new Date(mtime ?? Date.now());
         if (id) utimesSync(draft, time, time);
         if (stats?.isDirectory()) rmdirSync(place);
+        else this.#checkUnchanged(path);
       };
       const owner = stats ?? statsAt(this.#place(parentOf(path)));
       const looks = { mode: id ? modeOf(after) : undefined, owner, ownerMayChange: true };
@@ -167,6 +172,19 @@ export class Applier {
     }
   }
 
+  #stampOf(path: string): string | undefined {
+    const stats = statsAt(this.#place(path));
+    // A file with several names changes as each of them goes back.
+    if (stats?.isFile() && stats.nlink > 1) return undefined;
+    return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";
+  }
+
+  /** A long undo leaves time for somebody to save a file after it was checked. */
+  #checkUnchanged(path: string): void {
+    const stamp = this.#stamps.get(path);
+    if (stamp !== undefined && this.#stampOf(path) !== stamp) throw Object.assign(new Error(path), { code: "EEXIST" });
+  }
+
   #overwrite(place: string | Buffer, mode: number, id: string, after: State): void {
     chmodSync(place, mode | 0o600);
     overwriteInPlace(place, readFileSync(this.store.objects.pathOf(id)));
@@ -175,7 +193,11 @@ export class Applier {
 
   #remove(change: Change): boolean {
     const place = this.#place(change.path);
-    if (holdsData(change.before)) return this.#try(change, () => unlinkSync(place));
+    if (holdsData(change.before))
+      return this.#try(change, () => {
+        this.#checkUnchanged(change.path);
+        unlinkSync(place);
+      });
     // A new folder that now holds the user's own files simply stays.
     let emptied = false;
     this.#try(change, () => {

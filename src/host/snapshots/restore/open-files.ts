@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { lstatSync, readdirSync, statSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../../errors.ts";
+import { runProgramSync } from "../../execa.ts";
 import { PLATFORM } from "../../platform.ts";
 import { statsAt } from "../store.ts";
 
@@ -38,7 +38,7 @@ function* listByProc(): Generator<string> {
 }
 
 function listByLsof(): string[] {
-  const options = { encoding: "utf8", timeout: LSOF_TIMEOUT_MS, maxBuffer: 2 ** 28 } as const;
-  const output = spawnSync("/usr/sbin/lsof", ["-n", "-P", "-w", "-F", "faDi"], options).stdout ?? "";
+  const options = { timeout: LSOF_TIMEOUT_MS, maxBuffer: 2 ** 28 } as const;
+  const output = runProgramSync("/usr/sbin/lsof", ["-n", "-P", "-w", "-F", "faDi"], options).stdout.toString();
   return [...output.matchAll(/^a[wu]\nD(\w+)\ni(\d+)$/gm)].map(([, device, inode]) => `${Number(device)} ${inode}`);
 }
