@@ -16,6 +16,7 @@ const VERBS = [
 ].map((name) => `agent/${name}`);
 /** What a front end needs for its own terminal and files. */
 const TERMINAL = ["files", "images", "platform", "signals", "warm-up"].map((name) => `host/${name}`);
+const FRONT = ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL];
 
 /** A folder, or a single module of one. */
 const MAY_IMPORT = {
@@ -29,34 +30,14 @@ const MAY_IMPORT = {
   settings: ["core", "i18n", "model/endpoint", "policy", "host"],
   extensions: ["core", "i18n", "policy", "host", "tools", "settings"],
   agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "extensions"],
-  frontends: [
-    "core",
-    "i18n",
-    "views",
-    "settings",
-    ...VERBS,
-    ...TERMINAL,
-    "cli/arguments",
-    "host/import-module",
-    "policy/rules",
-    "extensions/plugin-errors",
-    "host/foreground",
-    "host/clipboard",
-  ],
-  cli: [
-    "core",
-    "i18n",
-    "views",
-    "settings",
-    ...VERBS,
-    ...TERMINAL,
-    "frontends",
-    "host/import-module",
-    "policy/rules",
-    "extensions/plugin-errors",
-  ],
-  "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition"],
+  session: FRONT,
+  features: [...FRONT, "session"],
+  frontends: [...FRONT, "session", "features", "host/foreground", "host/clipboard", "policy/rules"],
+  cli: [...FRONT, "session", "features/index", "frontends", "host/import-module", "extensions/plugin-errors"],
+  "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition", "features/workflow/driver"],
 };
+/** `-p` and `--plain` share a base, and an editor's login opens the screen. */
+const SHARED_AMONG_SIBLINGS = ["frontends/headless/", "frontends/tui/run.tsx"];
 const OWNERS = { ink: "frontends", react: "frontends", openai: "model", "cross-spawn": "host" };
 /** Layers that compute and never touch a disk, a process or the network. */
 const PURE = ["core", "i18n", "policy", "views"];
@@ -75,11 +56,20 @@ function faultIn(file, specifier) {
     const allowed = [layer, ...MAY_IMPORT[layer]].some(
       (name) => target.startsWith(`${name}/`) || target === `${name}.ts`,
     );
-    return allowed ? undefined : `${layer} may not import ${target}`;
+    return allowed ? faultAmongSiblings(file, target) : `${layer} may not import ${target}`;
   }
   const owner = OWNERS[specifier.split("/")[0]] ?? layer;
   if (owner !== layer) return `only ${owner} may import it`;
   return PURE.includes(layer) && EFFECTS.test(specifier) ? `${layer} is pure` : undefined;
+}
+
+/** Features stay apart from each other, and so do front ends, so that each can be read or removed alone. */
+function faultAmongSiblings(file, target) {
+  const [layer, folder] = file.split("/");
+  const [targetLayer, targetFolder] = target.split("/");
+  if (!["features", "frontends"].includes(layer) || layer !== targetLayer || folder === targetFolder) return undefined;
+  if (file === "features/index.ts" || SHARED_AMONG_SIBLINGS.some((name) => target.startsWith(name))) return undefined;
+  return `${layer}/${folder} may not import ${target}`;
 }
 
 function report(message) {

@@ -1,9 +1,9 @@
 import type { Finished } from "./agent/conversation.ts";
-import { planWorkflow, runWorkflow } from "./agent/workflow.ts";
 import { Workspace } from "./agent/workspace.ts";
 import type { Event, Mode } from "./core/events.ts";
 import type { Approver } from "./core/tool.ts";
 import type { HookDefinition, ToolDefinition } from "./extensions/definition.ts";
+import { driveWorkflow } from "./features/workflow/driver.ts";
 import { explainEnding } from "./i18n/failures.ts";
 import type { Phrase } from "./i18n/phrase.ts";
 import { settings as phrases } from "./i18n/settings.ts";
@@ -100,11 +100,10 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
       }),
     chat: async (text) => answerOf(await conversation.send({ text })),
     async workflow(goal) {
-      const plan = await planWorkflow(conversation, goal);
-      answerOf(plan);
-      conversation.adoptPlan(goal, plan.steps);
-      const steps = [];
-      for await (const turn of runWorkflow(conversation)) steps.push({ step: turn.step, result: answerOf(turn) });
+      const steps: { step: string; result: string }[] = [];
+      await driveWorkflow(conversation, goal, {
+        onTurn: (turn, step = "") => steps.push({ step, result: answerOf(turn) }),
+      });
       return { goal, steps };
     },
     interrupt: () => conversation.interrupt(),

@@ -12,6 +12,8 @@ test.each([
     "frontends may not import agent/services.ts",
   ],
   [{ "cli/a.ts": 'import { Shell } from "../host/shell.ts";' }, "cli may not import host/shell.ts"],
+  [{ "features/a/a.ts": 'import { b } from "../b/b.ts";' }, "features/a may not import features/b/b.ts"],
+  [{ "features/a/a.ts": 'import { b } from "../../frontends/tui/ui.ts";' }, "features may not import frontends"],
   [{ "core/a.ts": 'import { readFileSync } from "node:fs";' }, "core is pure"],
   [
     { "cli/a.ts": 'import { b } from "./b.ts";', "cli/b.ts": 'await import("./a.ts");' },

@@ -5,6 +5,8 @@ import type { Approver, CallRun, Outcome, Tool } from "../core/tool.ts";
 import type { AgentDefinition } from "../extensions/agents.ts";
 import { explainEnding } from "../i18n/failures.ts";
 import { subagents as phrases } from "../i18n/subagents.ts";
+import { withModel } from "../settings/connection.ts";
+import { listEndpointNames, parseModelName } from "../settings/model-name.ts";
 import { meansTool } from "../tools/foreign-names.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import { Models } from "./models.ts";
@@ -86,11 +88,9 @@ export class Subagents {
     const { connection, name: current } = models().info;
     if (model && MODEL_ALIAS.test(model)) services.warnOnce(phrases.modelAlias(name, model, current));
     if (!model || MODEL_ALIAS.test(model) || /^inherit$/i.test(model)) return models;
-    const [, id, endpointName = ""] = /^(.*)@([^@]+)$/.exec(model) ?? [];
-    const isNamed = Object.hasOwn(services.settings.config.endpoints ?? {}, endpointName);
-    const base = isNamed ? services.settings.named(endpointName) : connection;
-    const endpoint = { ...base.endpoint, model: isNamed ? id || base.endpoint.model : model };
-    const own = new Models({ ...base, endpoint }, services);
+    const { id, endpoint } = parseModelName(model, listEndpointNames(services.settings.config));
+    const base = endpoint ? services.settings.named(endpoint) : connection;
+    const own = new Models(withModel(base, id || base.endpoint.model), services);
     return () => own;
   }
 }

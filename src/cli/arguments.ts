@@ -1,159 +1,149 @@
-import { parseArgs } from "node:util";
+import { type ParseArgsConfig, parseArgs } from "node:util";
 import { distance } from "fastest-levenshtein";
-import type { ConversationChoice } from "../agent/workspace.ts";
-import { lookUp } from "../core/text.ts";
-import { cli } from "../i18n/cli.ts";
+import { startsWithSlash } from "../core/commands.ts";
 import { type Language, languageOf, type Phrase, UserError } from "../i18n/phrase.ts";
+import { type CliCommand, type CliOption, Flags, type Invocation } from "../session/cli-command.ts";
 import type { Options } from "../settings/settings.ts";
-import { type ServerCommand, serverCommandIn } from "./server-arguments.ts";
+import { ALL_COMMANDS, parseLanguage, ROOT, withCommonOptions } from "./table.ts";
+import { spellCommand, texts } from "./texts.ts";
 
-/** Each command, with the most words that may follow it. */
-const COMMANDS = {
-  demo: 0,
-  doctor: 0,
-  models: 0,
-  workflow: Infinity,
-  sessions: 0,
-  trace: 1,
-  undo: 0,
-  redo: 0,
-  trust: 0,
-  acp: 0,
-};
-/** These came after the first release, and must not take what were messages: only such words may follow each, one a line. */
-const LATER_COMMANDS = {
-  completions: /^(bash|zsh|fish|sh|nu|pwsh|powershell)?$/,
-  export: /^([\da-f]+)?$/i,
-  diff: /^([\da-f]+)?$/i,
-  why: /^.+[:：]\d+(:\d+)?:?$/,
-};
-export type Command = keyof typeof COMMANDS | keyof typeof LATER_COMMANDS | "mcp";
-export const COMMAND_NAMES = [...Object.keys({ ...COMMANDS, ...LATER_COMMANDS }), "mcp"];
+const MAX_COMMANDS_NAMED = 5;
 
-export const OPTIONS = {
-  print: { type: "boolean", short: "p" },
-  json: { type: "boolean" },
-  plain: { type: "boolean" },
-  workspace: { type: "string", short: "w" },
-  "add-dir": { type: "string", multiple: true },
-  model: { type: "string", short: "m" },
-  "base-url": { type: "string" },
-  mode: { type: "string" },
-  allow: { type: "string", multiple: true },
-  "max-steps": { type: "string" },
-  continue: { type: "boolean", short: "c" },
-  resume: { type: "string" },
-  fork: { type: "boolean" },
-  config: { type: "string" },
-  trust: { type: "boolean" },
-  lang: { type: "string" },
-  "dry-run": { type: "boolean" },
-  "files-only": { type: "boolean" },
-  "conversation-only": { type: "boolean" },
-  search: { type: "string" },
-  html: { type: "string" },
-  otlp: { type: "string" },
-  setup: { type: "boolean" },
-  help: { type: "boolean", short: "h" },
-  version: { type: "boolean", short: "v" },
-} as const;
-
-type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
-
-export interface Invocation {
-  command?: Command;
-  /** The prompt, or what follows the command. */
-  text: string;
-  flags: Flags;
-  servers?: ServerCommand;
-  options: Options;
-  choice: ConversationChoice;
-  language: Language;
+interface GivenOption {
+  name: string;
+  rawName: string;
+  value?: string;
+  inlineValue?: boolean;
 }
+
+/** A command line that has been split, and not yet checked. */
+interface Words {
+  command: CliCommand;
+  operands: string[];
+  given: GivenOption[];
+  /** `-p` or `--` came before the first word, which therefore names no command. */
+  isPrompt: boolean;
+}
+
+/** Options may come before the command's name, so splitting must know those of every command. */
+const PARSER_OPTIONS: ParseArgsConfig["options"] = Object.fromEntries(
+  ALL_COMMANDS.flatMap((command) => withCommonOptions(command).options).map(({ name, short, value }) => [
+    name,
+    { type: value ? "string" : "boolean", ...(short && { short }) },
+  ]),
+);
+
+const usageError = (phrase: Phrase): UserError => new UserError(phrase, 2);
 
 /** Known before anything is checked, so that a usage error is in the right language too. */
 export function languageIn(argv: string[]): Language {
-  const { lang } = parseArgs({ args: shieldProse(argv), options: OPTIONS, strict: false }).values;
-  return languageNamed(String(lang)) ?? languageOf(process.env);
+  const chosen = split(argv).given.findLast(({ name }) => name === "lang");
+  return parseLanguage(chosen?.value ?? "") ?? languageOf(process.env);
 }
 
-const languageNamed = (name: string): Language | undefined =>
-  /^(en|zh)([_-].*)?$/.exec(name.toLowerCase())?.[1] as Language | undefined;
-
-/** A prompt may start with a dash, as a list does. No option holds a space. */
-const shieldProse = (argv: string[]): string[] => argv.map((arg) => (/^-[^=]*\s/.test(arg) ? ` ${arg}` : arg));
-
-const wrong = (phrase: Phrase): UserError => new UserError(phrase, 2);
-
 export function readArguments(argv: string[]): Invocation {
-  const servers = serverCommandIn(argv, OPTIONS);
-  if (servers) return { ...readArguments(servers.general), command: "mcp", servers };
-  const args = shieldProse(argv);
-  for (const token of parseArgs({ args, options: OPTIONS, strict: false, tokens: true }).tokens) {
-    if (token.kind !== "option") continue;
-    const { name, rawName, value, inlineValue } = token;
-    const type = Object.hasOwn(OPTIONS, name) ? OPTIONS[name as keyof typeof OPTIONS].type : undefined;
-    if (!type)
-      throw wrong(
-        cli.unknownOption(
-          rawName,
-          Object.keys(OPTIONS).find((known) => name.length > 2 && distance(known, name) <= 2),
-        ),
-      );
-    if (type === "boolean" && value !== undefined) throw wrong(cli.takesNoValue(rawName));
-    if (type === "string" && (!value?.trim() || (!inlineValue && value.startsWith("-"))))
-      throw wrong(cli.needsValue(rawName));
-  }
-  const {
-    values: flags,
-    positionals,
-    tokens,
-  } = parseArgs({ args, options: OPTIONS, allowPositionals: true, tokens: true });
-  // Whatever follows -p or -- is the prompt, even the name of a command.
-  const first = tokens.find((token) => token.kind !== "option" || token.name === "print");
-  const word = first?.kind === "positional" ? first.value : "";
-  const isCommand =
-    Object.hasOwn(COMMANDS, word) || lookUp(LATER_COMMANDS, word)?.test(positionals.slice(1).join("\n"));
-  const command = isCommand ? (positionals.shift() as Command) : undefined;
-  if (!command && !flags.print && positionals.length === 1) {
-    if (word === "help") flags.help = true;
-    const near = Object.keys(COMMANDS).find(
-      (name) => word.length > 4 && distance(name, word) <= (word.length > 5 ? 2 : 1),
-    );
-    if (near) throw wrong(cli.unknownCommand(word, near));
-  }
-  const [, named = ""] = positionals;
-  if (word === "why" && !command && positionals.length === 2 && /^\S*(\/|\w\.\w)\S*$/.test(named))
-    throw wrong(cli.whyNeedsLine(named));
-  const { workspace, model, mode, allow, config, trust, fork, resume, "max-steps": steps, "base-url": baseUrl } = flags;
-  if (command && positionals.length > (lookUp(COMMANDS, command) ?? Infinity)) throw wrong(cli.extraWords(command));
-  if (steps !== undefined && !/^[1-9]\d*$/.test(steps)) throw wrong(cli.badSteps(steps));
-  if (flags.lang && !languageNamed(flags.lang)) throw wrong(cli.badLanguage(flags.lang));
-  if (fork && !flags.continue && !resume) throw wrong(cli.forkAlone);
-  if ((flags.html || flags.otlp) && command !== "trace") throw wrong(cli.traceOnly);
-  if (flags.setup && command !== "acp") throw wrong(cli.acpOnly);
-  if (flags.search && command !== "sessions") throw wrong(cli.sessionsOnly);
-  const parts = [flags["files-only"], flags["conversation-only"]].filter(Boolean).length;
-  if (parts > (command === "undo" ? 1 : 0) || (flags["dry-run"] && command !== "undo" && command !== "redo"))
-    throw wrong(cli.undoOnly);
-  if (flags.json && (flags.plain || (command && command !== "workflow" && command !== "demo")))
-    throw wrong(cli.jsonOnly);
+  const words = split(argv);
+  const { command, operands } = words;
+  const flags = checkOptions(command, words.given);
+  // `reins help undo` is `reins undo --help`, but `reins help me` needs quotes to be a message.
+  if (operands.length > 0 && words.given.some(({ rawName }) => rawName === "help"))
+    throw usageError(texts.tooManyWords("reins help", ["help", command.name, ...operands].filter(Boolean).join(" ")));
+  if (!flags.has("help") && !flags.has("version")) checkOperands(words);
+  const text = operands.join(" ").trimEnd();
   return {
     command,
-    text: positionals.join(" ").trim(),
+    operands,
+    // A space before a slash makes the prompt a message.
+    text: startsWithSlash(text.trimStart()) ? text : text.trimStart(),
     flags,
-    options: {
-      workspace,
-      addedFolders: flags["add-dir"],
-      model,
-      baseUrl,
-      mode,
-      allow,
-      config,
-      trust,
-      maxSteps: steps === undefined ? undefined : Number(steps),
-    },
-    choice: { id: resume, newest: flags.continue, fork },
+    options: settingsOptionsIn(flags),
+    choice: { id: flags.get("resume"), newest: flags.has("continue"), fork: flags.has("fork") },
     language: languageIn(argv),
+  };
+}
+
+/** If the first word is exactly a command's name, it is that command. */
+function split(argv: string[]): Words {
+  // A prompt may start with a dash, as a list does. No option holds a space.
+  const args = argv.map((arg) => (/^-[^=]*\s/.test(arg) ? ` ${arg}` : arg));
+  const words: Words = { command: ROOT, operands: [], given: [], isPrompt: false };
+  for (const token of parseArgs({ args, options: PARSER_OPTIONS, strict: false, tokens: true }).tokens) {
+    const isFirst = words.command === ROOT && words.operands.length === 0;
+    if (token.kind === "option") words.given.push(token);
+    if (token.kind !== "positional") {
+      if (isFirst && (token.kind === "option-terminator" || token.name === "print")) words.isPrompt = true;
+      continue;
+    }
+    const word = argv[token.index] ?? "";
+    const mayNameCommand = words.operands.length === 0 && !words.isPrompt;
+    const name = `${words.command.name} ${word}`.trimStart();
+    const subcommand = words.command.subcommands?.find((each) => each.name === name && !/\s/.test(word));
+    if (mayNameCommand && subcommand) words.command = subcommand;
+    else if (mayNameCommand && isFirst && word === "help") words.given.push({ name: "help", rawName: word });
+    else words.operands.push(word);
+    if (words.command.operands?.endsParsing?.(words.operands)) {
+      words.operands.push(...argv.slice(token.index + 1));
+      break;
+    }
+  }
+  return words;
+}
+
+function checkOptions(command: CliCommand, given: GivenOption[]): Flags {
+  const { options } = withCommonOptions(command);
+  const flags = new Flags();
+  for (const { name, rawName, value, inlineValue } of given) {
+    const option = options.find((each) => each.name === name);
+    if (!option) throw usageError(explainUnusedOption(command, options, name, rawName));
+    if (!option.value && value !== undefined) throw usageError(texts.takesNoValue(rawName));
+    if (option.value && (!value?.trim() || (!inlineValue && value.startsWith("-"))))
+      throw usageError(texts.needsValue(rawName, spellCommand(command)));
+    flags.add(name, value ?? "");
+  }
+  for (const { name, check, excludes } of options) {
+    if (excludes && flags.has(name) && flags.has(excludes)) throw usageError(texts.conflict(name, excludes));
+    for (const value of flags.getAll(name)) {
+      const problem = check?.(value, flags);
+      if (problem) throw usageError(problem);
+    }
+  }
+  return flags;
+}
+
+function explainUnusedOption(command: CliCommand, own: readonly CliOption[], name: string, rawName: string): Phrase {
+  const users = ALL_COMMANDS.filter(({ options }) => options.some((option) => option.name === name));
+  if (users.length > 0)
+    return texts.unusedOption(rawName, spellCommand(command), users.slice(0, MAX_COMMANDS_NAMED).map(spellCommand));
+  const near = own.find((option) => name.length > 2 && distance(option.name, name) <= 2);
+  return texts.unknownOption(rawName, spellCommand(command), near?.name);
+}
+
+function checkOperands({ command, operands, given, isPrompt }: Words): void {
+  const { min = 0, max = 0, usage } = command.operands ?? {};
+  const spelled = spellCommand(command);
+  if (operands.length > max) throw usageError(texts.tooManyWords(spelled, [command.name, ...operands].join(" ")));
+  if (usage && operands.length < min) throw usageError(texts.tooFewWords(spelled, usage));
+  const [word = ""] = operands;
+  if (command !== ROOT || operands.length > 1 || isPrompt || given.some(({ name }) => name === "print")) return;
+  const near = ROOT.subcommands?.find(({ name }) => isTypoOf(word, name));
+  if (near) throw usageError(texts.unknownCommand(word, near.name));
+}
+
+/** Short words resemble each other by chance, and a word with a slash is a slash command. */
+const isTypoOf = (word: string, name: string): boolean =>
+  /^[a-z]{5,}$/i.test(word) && distance(name, word) <= (word.length > 5 ? 2 : 1);
+
+function settingsOptionsIn(flags: Flags): Options {
+  const maxSteps = flags.get("max-steps");
+  return {
+    workspace: flags.get("workspace"),
+    addedFolders: flags.getAll("add-dir"),
+    model: flags.get("model"),
+    baseUrl: flags.get("base-url"),
+    mode: flags.get("mode"),
+    allow: flags.getAll("allow"),
+    config: flags.get("config"),
+    trust: flags.has("trust"),
+    maxSteps: maxSteps === undefined ? undefined : Number(maxSteps),
   };
 }

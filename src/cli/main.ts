@@ -2,33 +2,13 @@ import { onExit } from "signal-exit";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../core/text.ts";
 import { reportPluginError } from "../extensions/plugin-errors.ts";
-import { printError, printLine } from "../frontends/output.ts";
-import { cli } from "../i18n/cli.ts";
 import { UserError } from "../i18n/phrase.ts";
-import { type Command, type Invocation, languageIn, readArguments } from "./arguments.ts";
-
-/** Gives the exit code, or the command that the user has chosen to go on with. */
-type Run = (invocation: Invocation) => Promise<number | Command>;
-
-/** Each is loaded only when it runs, so that no command pays for another's libraries. */
-const COMMANDS: Record<Command | "chat", () => Promise<Run>> = {
-  chat: async () => (await import("./chat/chat.ts")).chat,
-  demo: async () => (await import("./demo/demo.ts")).demo,
-  workflow: async () => (await import("./commands/workflow.ts")).workflow,
-  completions: async () => (await import("./commands/completions.ts")).completions,
-  doctor: async () => (await import("./commands/doctor.ts")).doctor,
-  models: async () => (await import("./commands/models.ts")).models,
-  sessions: async () => (await import("./commands/sessions.ts")).sessions,
-  trace: async () => (await import("./commands/trace.ts")).trace,
-  export: async () => (await import("./commands/export.ts")).exportConversation,
-  diff: async () => (await import("./commands/diff.ts")).diff,
-  why: async () => (await import("./commands/why.ts")).why,
-  undo: async () => (await import("./commands/undo.ts")).undoOrRedo,
-  redo: async () => (await import("./commands/undo.ts")).undoOrRedo,
-  trust: async () => (await import("./commands/trust.ts")).trust,
-  mcp: async () => (await import("./commands/mcp.ts")).mcp,
-  acp: async () => (await import("../frontends/acp/server.ts")).acp,
-};
+import type { Invocation } from "../session/cli-command.ts";
+import { printError, printLine } from "../session/output.ts";
+import { languageIn, readArguments } from "./arguments.ts";
+import { chat } from "./chat.ts";
+import { demoCommand } from "./table.ts";
+import { texts } from "./texts.ts";
 
 // In a console with no title, Node can abort when anything imports `node:process`, unless a title has been set.
 if (process.platform === "win32") process.title = "reins";
@@ -38,21 +18,20 @@ const language = languageIn(argv);
 
 async function run(): Promise<number> {
   const invocation = readArguments(argv);
-  const { help, version } = invocation.flags;
-  const hasOwnHelp = invocation.command === "mcp";
-  if ((!help || hasOwnHelp) && !version) return runCommand(invocation);
-  printLine(help ? cli.help[language] : manifest.version);
+  const { command, flags } = invocation;
+  if (flags.has("help")) printLine((await import("./help.ts")).formatHelp(command, language));
+  else if (flags.has("version")) printLine(manifest.version);
+  else return runCommand(invocation);
   return 0;
 }
 
 async function runCommand(invocation: Invocation): Promise<number> {
-  const command = await COMMANDS[invocation.command ?? "chat"]();
-  const next = await command(invocation);
-  return typeof next === "number" ? next : runCommand({ ...invocation, command: next, choice: {} });
+  const result = await invocation.command.run(invocation, (task) => chat(invocation, { task }));
+  return result === "demo" ? runCommand({ ...invocation, command: demoCommand, choice: {} }) : result;
 }
 
 function report(error: unknown): number {
-  printError((error instanceof UserError ? error.phrase : cli.unexpected(messageOf(error)))[language]);
+  printError((error instanceof UserError ? error.phrase : texts.unexpected(messageOf(error)))[language]);
   if (process.env.REINS_DEBUG === "1" && error instanceof Error) printError(String(error.stack));
   return error instanceof UserError ? error.exitCode : 1;
 }

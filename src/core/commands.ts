@@ -1,11 +1,19 @@
-/** The slash commands of the first release. Every later one gives way to a user's skill or command of its name. */
-const FIRST_COMMANDS =
-  "help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs copy trace setup exit quit";
+/** Before a command's name, this always selects the built-in command. */
+export const BUILT_IN_PREFIX = "reins:";
 
-export const isReservedCommand = (name: string): boolean => FIRST_COMMANDS.split(" ").includes(name.toLowerCase());
+/** A skill cannot replace these, because the user needs them to stay in control. */
+const RESERVED_COMMANDS = ["help", "undo", "redo", "rewind", "mode", "rules", "exit"];
+
+export function isReservedCommand(name: string): boolean {
+  const lowerCase = name.toLowerCase();
+  return RESERVED_COMMANDS.includes(lowerCase) || lowerCase.startsWith(BUILT_IN_PREFIX);
+}
+
+/** Under a Chinese input method, the slash key types `／` or `、`. */
+export const startsWithSlash = (text: string): boolean => /^[/／、]/.test(text);
 
 /** The parts of a message of the form `/name arguments`. An input method may put a wide space between them. */
 export function commandIn(text: string): { name: string; typed: string } | undefined {
-  const [, name, typed = ""] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text.trimEnd()) ?? [];
+  const [, name, typed = ""] = /^[/／、]([^\s/]+)(?:\s+(.*))?$/s.exec(text.trimEnd()) ?? [];
   return name ? { name, typed } : undefined;
 }

@@ -19,7 +19,7 @@ export const guidance = {
   unusedFields: (names: string) => t(`Reins does not act on its ${names}`, `Reins 不使用其中的 ${names}`),
   grantsNothing: t("its allowed-tools grants nothing", "其中的 allowed-tools 不授予任何权限"),
   reserved: (name: string) =>
-    t(`on the screen, /${name} is Reins's own: rename this one`, `界面中的 /${name} 是 Reins 自带的命令，请改名`),
+    t(`/${name} always runs the built-in command, so rename this one`, `/${name} 总是运行内置命令，请给它改名`),
   noDescription: t(
     "its front matter has no description, so its first line is used",
     "开头的元数据里没有 description，已改用第一行",
@@ -27,11 +27,6 @@ export const guidance = {
   notListed: (most: number) =>
     t(`the model is told of ${most} skills, and not of this one`, `模型只会得知 ${most} 个技能，不包括这一个`),
   cut: (most: number) => t(`it is cut to ${most} characters`, `内容过长，已截取为 ${most} 个字符`),
-  noSuchCommand: (name: string) =>
-    t(
-      `There is no skill or command file /${name}, so this goes to the model as it is.`,
-      `没有名为 /${name} 的技能或命令文件，这条消息将原样发给模型。`,
-    ),
 
   empty: t("it is empty.", "它是空的。"),
   sameAs: (path: string) => t(`it says the same as ${path}.`, `它与 ${path} 的内容相同。`),

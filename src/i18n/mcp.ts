@@ -168,11 +168,6 @@ export const mcp = {
   alreadyThere: (name: string, file: string) =>
     t(`${file} already has a server "${name}". Remove it first.`, `${file} 中已有服务“${name}”，请先删除。`),
   noSuchServer: (name: string) => t(`There is no MCP server "${name}".`, `没有名为“${name}”的 MCP 服务。`),
-  takenAsMessage: (name: string) =>
-    t(
-      `No MCP server "${name}" is loaded here, so these words go to the model as a message.`,
-      `这里没有加载名为“${name}”的 MCP 服务，因此这些文字会作为消息发给模型。`,
-    ),
 
   offerIntro: t("These MCP servers are set up for other assistants:", "以下 MCP 服务已在其他助手中配置："),
   offer(name: string, target: string, assistant: string, values: string[], unused: string[]): Phrase {

@@ -4,6 +4,10 @@ import { plural, t } from "./phrase.ts";
 export const panels = {
   pick: t("↑↓ select · Enter choose · Esc back", "↑↓ 选择 · Enter 确定 · Esc 返回"),
   pickOrType: t("Type to filter · ↑↓ select · Enter choose · Esc back", "输入以筛选 · ↑↓ 选择 · Enter 确定 · Esc 返回"),
+  pickSeveral: t(
+    "Space tick · a all · ↑↓ select · Enter confirm · Esc back",
+    "空格 勾选 · a 全选 · ↑↓ 选择 · Enter 确定 · Esc 返回",
+  ),
   pickAndScroll: t(
     "PageDown shows more · ↑↓ select · Enter choose · Esc back",
     "PageDown 查看更多 · ↑↓ 选择 · Enter 确定 · Esc 返回",

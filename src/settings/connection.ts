@@ -6,12 +6,26 @@ import { type Address, addressIn, checkedKey, checkedUrl, lookUp, type Setting, 
 import { merge } from "./config.ts";
 import type { Config, Tuning } from "./config-schema.ts";
 import { FAMILIES, misspellings, readEnvFile, type Source, sourceOf } from "./env-source.ts";
+import { listEndpointNames, parseModelName } from "./model-name.ts";
 
 /** An endpoint, and where each of its settings came from. Its model is "" until one is chosen. */
 export interface Connection {
   endpoint: Endpoint;
   origins: { baseUrl: Phrase; apiKey?: Phrase; model?: Phrase };
+  /** Present if it is one of the user's named endpoints. */
+  endpointName?: string;
 }
+
+export const withModel = (connection: Connection, model: string): Connection => ({
+  ...connection,
+  endpoint: { ...connection.endpoint, model },
+});
+
+/** With "default", the endpoint decides. */
+export const withEffort = (connection: Connection, effort: string): Connection => ({
+  ...connection,
+  endpoint: { ...connection.endpoint, reasoningEffort: effort === "default" ? undefined : effort },
+});
 
 /** Nothing is wrong yet: nothing has been set. */
 export class NoEndpoint extends UserError {}
@@ -114,15 +128,16 @@ export class Variables {
       model: chosenModel ?? (model ? setting("model", model) : undefined),
     };
     // Headers may hold a credential that is meant for the default endpoint alone.
-    return connect(address, merge<Tuning>({ ...config.model, headers: undefined }, tuning));
+    const connection = connect(address, merge<Tuning>({ ...config.model, headers: undefined }, tuning));
+    return { ...connection, endpointName: name };
   }
 }
 
-/** A model written as `ID@NAME`, where NAME is one of the user's endpoints. Some real ids hold an `@` too. */
-function namedChoice(sources: Source[], { endpoints = {} }: Config): { name: string; model?: Setting } | undefined {
+/** A model written as `ID@NAME`, where NAME is one of the user's endpoints. */
+function namedChoice(sources: Source[], config: Config): { name: string; model?: Setting } | undefined {
   const wanted = lookUp("REINS_MODEL", sources);
-  const [, id, name = ""] = /^(.*)@([^@]+)$/.exec(wanted?.value ?? "") ?? [];
-  if (!wanted || !Object.hasOwn(endpoints, name)) return undefined;
+  const { id, endpoint: name } = parseModelName(wanted?.value ?? "", listEndpointNames(config));
+  if (!wanted || name === undefined) return undefined;
   return { name, model: id ? { ...wanted, value: id } : undefined };
 }
 

@@ -27,8 +27,8 @@ const BUILT_IN: BuiltInTool[] = [
   updatePlan,
   webFetch,
 ];
-/** These came after the first release, so a tool that a user already had keeps the name. */
-const YIELDING = ["web_fetch", "delegate"];
+/** A user's tool replaces a built-in one of its name, except these: the guards, undo and the prompt rely on them. */
+const RESERVED_NAMES = [readFile, writeFile, editFile, listFiles, search, runCommand, job].map(({ name }) => name);
 /** The most that every endpoint takes. */
 const MOST_TOOLS = 128;
 
@@ -84,7 +84,7 @@ export class Toolbox {
     const { name, description } = tool;
     const parameters = tool.exact ? tool.parameters : plainSchema(tool.parameters);
     const taken = this.#entries.get(name);
-    if (taken && (taken.source || !YIELDING.includes(name)))
+    if (taken && (taken.source || RESERVED_NAMES.includes(name)))
       throw new UserError(extensions.nameTaken(name, taken.source ?? "Reins"));
     if (!hidden && this.room <= 0) throw new UserError(extensions.tooManyTools(name, MOST_TOOLS));
     this.#entries.set(name, { tool, spec: { name, description, parameters }, source, hidden });

@@ -5,5 +5,7 @@ export interface Section {
   isDiff: boolean;
 }
 
+export const textSection = (title: string, text: string): Section => ({ title, text, isDiff: false });
+
 export const sectionsAsText = (sections: Section[]): string =>
   sections.map(({ title, text }) => `${title}\n${text}`.trim()).join("\n\n");

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openTerminal } from "../../scripts/support/terminal.mjs";
-import { COMMAND_NAMES, OPTIONS, readArguments } from "../../src/cli/arguments.ts";
+import { ALL_COMMANDS } from "../../src/cli/table.ts";
 import { place } from "../support/program.ts";
 
 const FILES = { "my folder/a.txt": "", "my.toml": "", "fixed.txt": "" };
@@ -57,6 +57,10 @@ describe.each(Object.keys(SHELLS))("in %s", (shell) => {
     expect(await complete("doc")).toEqual(["doctor"]);
     expect(await complete("-m big --trust sess")).toEqual(["-m", "big", "--trust", "sessions"]);
     expect(await complete("undo --dry")).toEqual(["undo", "--dry-run"]);
+    expect(await complete("mcp imp")).toEqual(["mcp", "import"]);
+    expect(await complete("mcp add a --proj")).toEqual(["mcp", "add", "a", "--project"]);
+    expect(await complete("sessions --max")).toEqual(["sessions", "--max"]);
+    expect(await complete("-p task --js")).toEqual(["-p", "task", "--json"]);
     expect(await complete("--mode rev")).toEqual(["--mode", "review"]);
     expect(await complete("--mode=au")).toEqual(["--mode=auto"]);
     expect(await complete("--lang=zh completions fi")).toEqual(["--lang=zh", "completions", "fish"]);
@@ -75,7 +79,11 @@ describe.each(Object.keys(SHELLS))("in %s", (shell) => {
     const words = (await place().run(["completions", shell])).stdout
       .split(/[^\w-]+/)
       .map((word) => word.replace(/^--/, ""));
-    expect(words).toEqual(expect.arrayContaining([...COMMAND_NAMES, ...Object.keys(OPTIONS)]));
+    const names = ALL_COMMANDS.flatMap(({ name, options }) => [
+      ...name.split(" "),
+      ...options.map((each) => each.name),
+    ]);
+    expect(words).toEqual(expect.arrayContaining(names.filter(Boolean)));
   });
 });
 
@@ -83,10 +91,6 @@ test("zsh also loads it from fpath", async ({ skip }) => {
   skip(!isInstalled("zsh"), "zsh is not installed");
   const load = `fpath+=~/functions; ${SHELLS.zsh.load.replace("source ~/script; ", "")}`;
   expect(await (await open("zsh", "en", load))("doc")).toEqual(["doctor"]);
-});
-
-test.each(["completions are broken", "completions crash", "completions bash fail"])("%s stays a message", (text) => {
-  expect(readArguments(text.split(" "))).toMatchObject({ command: undefined, text });
 });
 
 test.each([[[]], [["powershell"]]])("completions %j says which shells there are", async (words) => {

@@ -50,7 +50,7 @@ test.each([
   for (const line of ACCOUNT) expect(stdout).toMatch(line);
 });
 
-test("on the screen, a command file takes a later built-in's name, asks on a card and attaches", async () => {
+test("on the screen, a command file replaces a built-in command, asks on a card and attaches", async () => {
   const { ui, endpoint } = await open([DONE], { files: FILES });
   await ui.say("/find x @GEMINI.md please");
   await ui.answer("y");

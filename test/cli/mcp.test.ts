@@ -7,21 +7,25 @@ import { place } from "../support/program.ts";
 
 const serversIn = (folder, name = ".reins/mcp.json") => JSON.parse(folder.text(name)).mcpServers;
 
-test.each([
-  "mcp is broken",
-  "mcp list the tools for me",
-  "mcp add support for prompts",
-  "explain mcp list",
-  "-p mcp list",
-])("reins %s is a message", (words) => {
-  expect(readArguments(words.split(" ")).command).toBeUndefined();
+test.each(["explain mcp list", "-p mcp list"])("reins %s is a message", (words) => {
+  expect(readArguments(words.split(" ")).command.name).toBe("");
 });
 
-test.each(["login fails", "remove hangs"])("reins mcp %s names no server, and goes to the model", async (words) => {
+test.each([
+  ["is broken", "put it in quotes"],
+  ["list the tools for me", "put it in quotes"],
+  ["login fails", 'no MCP server "fails"'],
+  ["remove hangs", 'no MCP server "hangs"'],
+  ["add lonely", "An argument is missing"],
+  ["list --yes", "reins mcp list does not use --yes"],
+])("reins mcp %s is a usage error, and never goes to the model", async (words, message) => {
   const endpoint = await serve([DONE]);
   const { code, stderr } = await place(endpoint).run(["mcp", ...words.split(" ")]);
-  expect([code, stderr]).toEqual([0, expect.stringContaining("as a message")]);
-  expect(endpoint.last.raw).toContain(`mcp ${words}`);
+  expect({ code, stderr, requests: endpoint.requests }).toEqual({
+    code: 2,
+    stderr: expect.stringContaining(message),
+    requests: [],
+  });
 });
 
 test("a server is added, listed, switched off and removed, with no endpoint set up", async () => {
@@ -125,7 +129,7 @@ describe("reins mcp import", () => {
 test.each(["node server.js", "python3 -m srv", "/opt/bin/server --json", "uvx tool"])(
   "reins mcp add NAME %s needs no dashes",
   (line) => {
-    expect(readArguments(["mcp", "add", "s", ...line.split(" ")]).servers).toMatchObject({ target: line.split(" ") });
+    expect(readArguments(["mcp", "add", "s", ...line.split(" ")]).operands).toEqual(["s", ...line.split(" ")]);
   },
 );
 

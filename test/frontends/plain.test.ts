@@ -43,8 +43,8 @@ test("/undo takes the turn back, and no slash command goes to the model", async 
   const endpoint = await serve([call("edit_file", { path: "a.txt", old_text: "old", new_text: "new" }), DONE]);
   const { run, work } = place(endpoint, { "a.txt": "old\n" });
   const { stdout, stderr } = await run(["--plain"], { input: "/redo\ngo\n/help\n/undo\n" });
-  expect(stdout).toMatch(/-old\n\+new\n.*Undid "go"/s);
-  expect(stderr).toMatch(/nothing to redo.*The commands here/s);
+  expect(stdout).toMatch(/-old\n\+new\n.*\/rewind.*Undid "go"/s);
+  expect(stderr).toMatch(/nothing to redo/);
   expect([work.text("a.txt"), endpoint.requests.length]).toEqual(["old\n", 2]);
 });
 
@@ -56,7 +56,7 @@ test("SIGINT drops a question, the next line is a message again, and SIGINT at r
   child.kill("SIGINT");
   await until(() => seen.stderr.includes("Interrupted."));
   child.stdin.write("y\n/help\n");
-  await until(() => seen.stderr.includes("The commands here"));
+  await until(() => seen.stdout.includes("/rewind"));
   child.kill("SIGINT");
   expect([(await ended).code, work.has("made"), messagesOf(endpoint).at(-1)]).toEqual([130, false, "y"]);
 });

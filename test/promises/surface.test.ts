@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readArguments } from "../../src/cli/arguments.ts";
 import { MODES } from "../../src/core/events.ts";
-import { commandsOf } from "../../src/frontends/tui/commands/table.ts";
+import { COMMANDS } from "../../src/features/index.ts";
 import { parseConfig } from "../../src/settings/config-schema.ts";
 import { Toolbox } from "../../src/tools/toolbox.ts";
 import { tempHome } from "../agent/bench.ts";
@@ -18,7 +18,7 @@ const dist = (name) => join(import.meta.dirname, "../../dist", name);
 test.each(names("demo doctor models workflow sessions trace undo redo trust acp export diff mcp"))(
   "reins %s is a command",
   (name) => {
-    expect(readArguments([name]).command).toBe(name);
+    expect(readArguments([name]).command.name).toBe(name);
   },
 );
 
@@ -40,7 +40,7 @@ test.each([
 });
 
 test.each(names("bash zsh fish"))("reins completions %s is a command", (shell) => {
-  expect(readArguments(["completions", shell])).toMatchObject({ command: "completions", text: shell });
+  expect(readArguments(["completions", shell])).toMatchObject({ command: { name: "completions" }, text: shell });
 });
 
 test.each([
@@ -50,22 +50,21 @@ test.each([
   "add a --transport sse --header A:b -H B:c https://example.com",
   ...names("remove enable disable login logout").map((verb) => `${verb} a`),
 ])("reins mcp %s is a command", (words) => {
-  expect(readArguments(["mcp", ...names(words)]).servers.verb).toBe(names(words)[0]);
+  expect(readArguments(["mcp", ...names(words)]).command.name).toBe(`mcp ${names(words)[0]}`);
 });
 
 test.each([
   [["why", "a b.ts:12"], "why"],
-  [names("why is the build slow"), undefined],
-  [names("why does it fail at a.ts:12"), undefined],
-  [names("diff these two files"), undefined],
+  [["why is the build slow"], ""],
+  [names("fix the tests"), ""],
 ])("%j is the command %s", (args, command) => {
-  expect(readArguments(args).command).toBe(command);
+  expect(readArguments(args).command.name).toBe(command);
 });
 
 test("the slash commands and the modes", () => {
   const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
     copy trace setup exit quit add-dir effort clear rename export find review`;
-  const offered = commandsOf({ workspace: { skills: [], prompts: [] }, language: "en" }).map(({ name }) => name);
+  const offered = COMMANDS.map(({ name }) => name);
   expect(offered).toEqual(expect.arrayContaining(names(released)));
   expect(MODES).toEqual(expect.arrayContaining(names("plan review ask auto full")));
 });

@@ -1,14 +1,19 @@
-import type { OptionWord, Vocabulary } from "./vocabulary.ts";
-
-const spellingsOf = ({ name, short }: OptionWord): string[] => (short ? [`-${short}`, `--${name}`] : [`--${name}`]);
+import { longestFirst, type OptionWord, patternForValueOptions, spellingsOf, type Vocabulary } from "./vocabulary.ts";
 
 /** Written for bash 3.2, which macOS has, and without the bash-completion package. */
-export function bashScript({ commands, options }: Vocabulary): string {
-  const withValues = options.filter(({ takes }) => takes !== "nothing");
-  const values = withValues.map((option) => `    ${spellingsOf(option).join("|")}) ${offerFor(option)}; return ;;`);
-  const afterCommands = commands
-    .filter(({ choices }) => choices.length > 0)
-    .map(({ name, choices }) => `    " ${name}") _reins_offer -W "${choices.join(" ")}" ;;`);
+export function bashScript(vocabulary: Vocabulary): string {
+  const values = vocabulary.options
+    .filter(({ takes }) => takes !== "nothing")
+    .map((option) => `    ${spellingsOf(option).join("|")}) ${offerFor(option)}; return ;;`);
+  const options = longestFirst(vocabulary).map(
+    ({ name, options: own }) =>
+      `      "${name && `${name} `}"*) _reins_offer -W "${own.flatMap(spellingsOf).join(" ")}" ;;`,
+  );
+  const nextWords = vocabulary.commands
+    .filter(({ next }) => next.length > 0)
+    .map(
+      ({ name, next }) => `    "${name && `${name} `}") _reins_offer -W "${next.map(({ word }) => word).join(" ")}" ;;`,
+    );
   return `_reins_offer() {
   local found
   while IFS= read -r found; do
@@ -31,23 +36,24 @@ _reins() {
     [[ $word == = ]] && continue
     if [[ $waiting ]]; then waiting=; continue; fi
     case $word in
-      ${withValues.flatMap(spellingsOf).join("|")}) waiting=$word ;;
+      ${patternForValueOptions(vocabulary)}) waiting=$word ;;
       --) return ;;
-      -p|--print) words="$words -p" ;;
+      -p|--print) words="$words-p " ;;
       -*) ;;
-      *) words="$words $word" ;;
+      *) words="$words$word " ;;
     esac
   done
   case $waiting in
 ${values.join("\n")}
   esac
   if [[ $current == -* ]]; then
-    _reins_offer -W "${options.flatMap(spellingsOf).join(" ")}"
+    case $words in
+${options.join("\n")}
+    esac
     return
   fi
   case $words in
-    "") _reins_offer -W "${commands.map(({ name }) => name).join(" ")}" ;;
-${afterCommands.join("\n")}
+${nextWords.join("\n")}
   esac
 }
 

@@ -1,56 +1,61 @@
-import { MODES } from "../../core/events.ts";
-import { lookUp } from "../../core/text.ts";
-import { cli } from "../../i18n/cli.ts";
 import type { Language } from "../../i18n/phrase.ts";
-import { COMMAND_NAMES, OPTIONS } from "../arguments.ts";
+import type { CliCommand, CliOption } from "../../session/cli-command.ts";
 
-export const SHELLS = ["bash", "zsh", "fish"] as const;
-
-interface CommandWord {
+export interface OptionWord {
   name: string;
+  short?: string;
   note: string;
-  /** What may follow it, where that is one of a few words. */
+  repeats: boolean;
+  takes: "nothing" | "choice" | "folder" | "file" | "text";
   choices: readonly string[];
 }
 
-export interface OptionWord extends CommandWord {
-  short?: string;
-  repeats: boolean;
-  takes: "nothing" | "choice" | "folder" | "file" | "text";
-}
-
-export interface Vocabulary {
-  commands: CommandWord[];
+export interface CommandWords {
+  /** Empty for `reins` itself. */
+  name: string;
+  /** What may come next: its subcommands, or the choices for its first operand. */
+  next: { word: string; note: string }[];
   options: OptionWord[];
 }
 
-const CHOICES: Record<string, readonly string[]> = { "--mode": MODES, "--lang": ["en", "zh"], completions: SHELLS };
+export interface Vocabulary {
+  commands: CommandWords[];
+  /** The options of all commands, each once. */
+  options: OptionWord[];
+}
 
-/** The names come from the parser's tables and the notes from `--help`, so that nothing is listed twice. */
-export function vocabularyIn(language: Language): Vocabulary {
-  const wordFor = (name: string, typed: string): CommandWord => ({
+/** The table of commands, in the form that the shells' scripts are written from. */
+export function vocabularyOf(table: CliCommand[], language: Language): Vocabulary {
+  const commands = table.map(({ name, subcommands = [], operands, options }) => ({
     name,
-    note: noteOn(typed, cli.help[language]),
-    choices: lookUp(CHOICES, typed) ?? [],
-  });
-  return {
-    commands: COMMAND_NAMES.map((name) => wordFor(name, name)),
-    options: Object.entries(OPTIONS).map(([name, option]) => ({
-      ...wordFor(name, `--${name}`),
-      short: "short" in option ? option.short : undefined,
-      repeats: "multiple" in option,
-      takes: option.type === "boolean" ? "nothing" : kindOfValue(`--${name}`),
-    })),
-  };
+    next: [
+      ...subcommands.map((each) => ({ word: each.name.slice(name.length).trim(), note: each.description[language] })),
+      ...(operands?.choices ?? []).map((word) => ({ word, note: "" })),
+    ],
+    options: options.map((option) => describeOption(option, language)),
+  }));
+  const byName = new Map(commands.flatMap(({ options }) => options).map((option) => [option.name, option]));
+  return { commands, options: [...byName.values()] };
 }
 
-function noteOn(typed: string, help: string): string {
-  const rows = Array.from(help.matchAll(/^ {2}(\S.*?) {2,}(\S.*)$/gm));
-  return rows.find(([, usage = ""]) => usage.split(/[ ,]+/).includes(typed))?.[2] ?? "";
+function describeOption(option: CliOption, language: Language): OptionWord {
+  const { name, short, description, repeats = false, value, completes = "text" } = option;
+  const common = { name, short, note: description[language], repeats };
+  if (!value) return { ...common, takes: "nothing", choices: [] };
+  if (typeof completes === "string") return { ...common, takes: completes, choices: [] };
+  return { ...common, takes: "choice", choices: completes };
 }
 
-function kindOfValue(option: string): OptionWord["takes"] {
-  if (Object.hasOwn(CHOICES, option)) return "choice";
-  if (cli.help.en.includes(`${option} DIR`)) return "folder";
-  return cli.help.en.includes(`${option} FILE`) ? "file" : "text";
-}
+export const spellingsOf = ({ name, short }: OptionWord): string[] =>
+  short ? [`-${short}`, `--${name}`] : [`--${name}`];
+
+/** A `case` pattern that matches the options that take a value. */
+export const patternForValueOptions = ({ options }: Vocabulary): string =>
+  options
+    .filter(({ takes }) => takes !== "nothing")
+    .flatMap(spellingsOf)
+    .join("|");
+
+/** The commands with the longest names first, so that "mcp add" is tried before "mcp". */
+export const longestFirst = ({ commands }: Vocabulary): CommandWords[] =>
+  commands.toSorted((a, b) => b.name.length - a.name.length);

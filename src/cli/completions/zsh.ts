@@ -1,31 +1,50 @@
-import type { OptionWord, Vocabulary } from "./vocabulary.ts";
+import {
+  type CommandWords,
+  longestFirst,
+  type OptionWord,
+  patternForValueOptions,
+  type Vocabulary,
+} from "./vocabulary.ts";
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** Works both when it is sourced and as a file `_reins` on `fpath`. */
-export function zshScript({ commands, options }: Vocabulary): string {
-  const described = commands.map(({ name, note }) => quoted(note ? `${name}:${note}` : name));
-  const afterCommands = commands
-    .filter(({ choices }) => choices.length > 0)
-    .map(({ name, choices }) => `    second:${name}) compadd ${choices.join(" ")} ;;`);
+export function zshScript(vocabulary: Vocabulary): string {
+  const options = longestFirst(vocabulary).map(
+    (command) => `    ${patternFor(command)}*) specs=(${command.options.flatMap(specsOf).map(quoted).join(" ")}) ;;`,
+  );
+  const nextWords = vocabulary.commands
+    .filter(({ next }) => next.length > 0)
+    .map((command) => {
+      const described = command.next.map(({ word, note }) => quoted(note ? `${word}:${note}` : word));
+      return `    ${patternFor(command)}) names=(${described.join(" ")}) ;;`;
+    });
   return `#compdef reins
 
 _reins() {
-  local context state state_descr line
+  local context state state_descr line word waiting= typed=
   local -A opt_args
-  local -a names=(
-    ${described.join("\n    ")}
-  )
-  _arguments -s -S \\
-    ${options.flatMap(specsOf).map(quoted).join(" \\\n    ")} \\
-    '1: :->first' '2: :->second' '*: :' && return
-  # What follows these is a prompt.
-  (( \${words[(I)(-p|--print|--)]} % CURRENT )) && return 1
-  case $state:$line[1] in
-    first:*) _describe command names ;;
-${afterCommands.join("\n")}
+  local -a specs names
+  for word in "\${(@)words[2,CURRENT-1]}"; do
+    if [[ -n $waiting ]]; then waiting=; continue; fi
+    case $word in
+      ${patternForValueOptions(vocabulary)}) waiting=1 ;;
+      --) return 1 ;;
+      -p|--print) typed+="-p " ;;
+      -*) ;;
+      *) typed+="$word " ;;
+    esac
+  done
+  case $typed in
+${options.join("\n")}
+  esac
+  _arguments -s -S $specs '*: :->operand' && return
+  [[ $state == operand ]] || return 1
+  case $typed in
+${nextWords.join("\n")}
     *) return 1 ;;
   esac
+  _describe command names
 }
 
 if [[ $funcstack[1] == _reins ]]; then
@@ -34,6 +53,8 @@ else
   compdef _reins reins
 fi`;
 }
+
+const patternFor = ({ name }: CommandWords): string => quoted(name && `${name} `);
 
 function specsOf({ name, short, note, repeats, takes, choices }: OptionWord): string[] {
   const value = {

@@ -1,17 +1,17 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { printError } from "../../frontends/output.ts";
 import { resolveTyped } from "../../host/platform.ts";
 import { demo as phrases } from "../../i18n/demo.ts";
+import type { CliResult, Invocation } from "../../session/cli-command.ts";
+import { printError } from "../../session/output.ts";
 import { connect } from "../../settings/connection.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
-import type { Invocation } from "../arguments.ts";
-import { chat, frontEndFor } from "../chat/chat.ts";
+import { chat, frontEndFor } from "../chat.ts";
 import { serveScript } from "./server.ts";
 
 /** The real program, with a scripted model on loopback in place of the user's endpoint and extensions. */
-export async function demo(invocation: Invocation): Promise<number | "demo"> {
+export async function demo(invocation: Invocation): Promise<CliResult> {
   const { language, options } = invocation;
   const workspace = options.workspace ?? mkdtempSync(join(tmpdir(), "reins-demo-"));
   const server = await serveScript(language, frontEndFor(invocation) === "screen");
@@ -30,7 +30,7 @@ export async function demo(invocation: Invocation): Promise<number | "demo"> {
     warnings: [phrases.label],
   });
   try {
-    const exitCode = await chat({ ...invocation, text: phrases.request[language] }, load);
+    const exitCode = await chat({ ...invocation, text: phrases.request[language] }, { loadSettings: load });
     printError(phrases.folder(resolveTyped(process.cwd(), workspace))[language]);
     return exitCode;
   } finally {

@@ -1,8 +1,8 @@
 import { type AuthMethod, type ClientCapabilities, RequestError } from "@agentclientprotocol/sdk";
-import type { Invocation } from "../../cli/arguments.ts";
 import { acp as phrases } from "../../i18n/acp.ts";
 import { type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
 import { settings as settingPhrases } from "../../i18n/settings.ts";
+import type { Invocation } from "../../session/cli-command.ts";
 import type { Connection } from "../../settings/connection.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
 

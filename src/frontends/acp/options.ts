@@ -6,7 +6,8 @@ import { MODES } from "../../core/events.ts";
 import { acp as phrases } from "../../i18n/acp.ts";
 import { MODE_MEANINGS } from "../../i18n/consent.ts";
 import type { Language } from "../../i18n/phrase.ts";
-import type { Connection } from "../../settings/connection.ts";
+import { type Connection, withEffort, withModel } from "../../settings/connection.ts";
+import { listEndpointNames, parseModelName } from "../../settings/model-name.ts";
 import { checkedMode, connectionOf, type Settings } from "../../settings/settings.ts";
 
 const INVALID_PARAMS = -32602;
@@ -52,6 +53,26 @@ export class SessionOptions {
     else if (id === "model") this.#setModel(value.trim());
     else if (id === "effort") this.#setEffort(value);
     else throw invalid(id, Object.keys(CATEGORIES), this.language);
+    this.#save();
+  }
+
+  /** Runs work that may change the mode, the model or the effort, such as `/model`. Calls `onChange` if it did. */
+  async watch(work: () => Promise<void>, onChange: () => void): Promise<void> {
+    const { conversation } = this;
+    const { mode, model } = conversation;
+    try {
+      await work();
+    } finally {
+      const connection = conversation.model?.connection;
+      if (connection?.endpointName !== model?.connection.endpointName) this.#endpoint = connection?.endpointName;
+      if (conversation.mode !== mode || connection !== model?.connection) {
+        this.#save();
+        onChange();
+      }
+    }
+  }
+
+  #save(): void {
     storedChoices(this.settings).saveChoices(this.conversation.id, { ...this.#current, host: this.#host });
   }
 
@@ -86,21 +107,18 @@ export class SessionOptions {
   /** Any id is taken, since an endpoint may serve more than it lists. */
   #setModel(value: string): void {
     const { settings, conversation } = this;
-    const [, id, name = ""] = /^(.*)@([^@]+)$/.exec(value) ?? [];
-    const isNamed = Object.hasOwn(settings.config.endpoints ?? {}, name);
-    const endpoint = isNamed ? name : undefined;
-    const other = (): Connection => (isNamed ? settings.named(name) : connectionOf(settings));
+    const { id, endpoint } = parseModelName(value, listEndpointNames(settings.config));
+    const other = (): Connection => (endpoint ? settings.named(endpoint) : connectionOf(settings));
     const connection = endpoint === this.#endpoint ? conversation.requireModel().connection : other();
-    const model = isNamed ? id || other().endpoint.model : value;
+    const model = endpoint ? id || other().endpoint.model : id;
     if (!model) throw invalid(value, ["MODEL", "MODEL@ENDPOINT"], this.language);
-    conversation.connect({ ...connection, endpoint: { ...connection.endpoint, model } });
+    conversation.connect(withModel(connection, model));
     this.#endpoint = endpoint;
   }
 
   #setEffort(value: string): void {
     const { connection } = this.conversation.requireModel();
-    const reasoningEffort = value === "default" ? undefined : value;
-    this.conversation.connect({ ...connection, endpoint: { ...connection.endpoint, reasoningEffort } });
+    this.conversation.connect(withEffort(connection, value));
   }
 
   #select(id: keyof typeof CATEGORIES, values: readonly string[]): SessionConfigOption {

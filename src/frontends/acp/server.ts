@@ -11,12 +11,12 @@ import {
 import manifest from "../../../package.json" with { type: "json" };
 import { storedChoices, storedConversations } from "../../agent/stored-conversations.ts";
 import type { ConversationChoice } from "../../agent/workspace.ts";
-import type { Invocation } from "../../cli/arguments.ts";
 import { stopBeforeDying } from "../../host/signals.ts";
 import { phraseOf } from "../../i18n/phrase.ts";
 import { stored } from "../../i18n/stored.ts";
+import type { Invocation } from "../../session/cli-command.ts";
+import { keepStdoutClean } from "../../session/output.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
-import { keepStdoutClean } from "../output.ts";
 import { authMethods, logInAtTerminal, requireLogin, SAVED_LOGIN } from "./auth.ts";
 import { listSessions } from "./listing.ts";
 import { invalid } from "./options.ts";
@@ -30,11 +30,12 @@ const ERROR_CODES = { internal: -32603, notFound: -32002 };
 /** Serves the Agent Client Protocol on stdio until the editor closes it. */
 export async function acp(invocation: Invocation): Promise<number> {
   const { options, language, flags } = invocation;
-  if (flags.setup) return logInAtTerminal(invocation);
+  if (flags.has("setup")) return logInAtTerminal(invocation);
   keepStdoutClean();
   const sessions = new Map<string, EditorSession>();
   stopBeforeDying(() => Promise.all([...sessions.values()].map(({ workspace }) => workspace.stop())));
   let showsNotices = false;
+  let showsForms = false;
   /** A folder may bring its own endpoint, and `authenticate` names none. */
   let lastFolder = process.cwd();
   /** By this code an editor knows to start a new session instead. */
@@ -61,7 +62,7 @@ export async function acp(invocation: Invocation): Promise<number> {
     const choice = id === undefined ? {} : choiceFor(id, settings, known?.workspace.settings.store === settings.store);
     if (!choice) throw notFound(String(id));
     await known?.workspace.close();
-    const session = new EditorSession(settings, choice, { client, language, showsNotices });
+    const session = new EditorSession(settings, choice, { client, language, showsNotices, showsForms });
     await session.start(mcpServers, replay).catch(async (error) => {
       await session.workspace.close();
       throw error;
@@ -81,6 +82,7 @@ export async function acp(invocation: Invocation): Promise<number> {
   const connection = agent({ name: manifest.name })
     .onRequest(methods.agent.initialize, ({ params }) => {
       showsNotices = Boolean(params.clientCapabilities?.session?.notices);
+      showsForms = Boolean(params.clientCapabilities?.elicitation?.form);
       return {
         protocolVersion: PROTOCOL_VERSION,
         agentInfo: { name: manifest.name, version: manifest.version },

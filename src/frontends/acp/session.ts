@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-  type AgentContext,
   type ContentBlock,
   type LoadSessionResponse,
   type McpServer,
@@ -8,53 +7,62 @@ import {
   type SessionUpdate,
   type StopReason,
 } from "@agentclientprotocol/sdk";
-import type { Conversation, Finished } from "../../agent/conversation.ts";
-import { INIT_REQUEST } from "../../agent/prompt.ts";
+import type { Conversation } from "../../agent/conversation.ts";
 import { type ConversationChoice, type ServerConfig, Workspace } from "../../agent/workspace.ts";
-import type { Event, EventOf } from "../../core/events.ts";
+import type { Event, EventOf, UserMessage } from "../../core/events.ts";
 import { inEffect } from "../../core/history.ts";
-import type { Answer, ApprovalRequest } from "../../core/tool.ts";
+import { COMMANDS } from "../../features/index.ts";
 import { acp as phrases } from "../../i18n/acp.ts";
 import { explainFailure, summarizeFailure } from "../../i18n/failures.ts";
 import { joined, oneLine } from "../../i18n/format.ts";
-import { compose, type Language, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
+import { compose, type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
+import { stored } from "../../i18n/stored.ts";
 import { trace } from "../../i18n/trace.ts";
+import { askForApproval } from "../../session/approval.ts";
+import { listCommands } from "../../session/command-list.ts";
+import { printError } from "../../session/output.ts";
+import type { Command, Outcome, Session } from "../../session/session.ts";
+import { submit } from "../../session/submit.ts";
+import { warningsOf } from "../../session/warnings.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { cardFor, rehearseFor } from "../../views/card.ts";
 import { warningIn } from "../../views/warnings.ts";
-import { printError } from "../output.ts";
-import { lineCommandIn } from "../plain/line-commands.ts";
-import { warningsOf } from "../print/headless.ts";
-import { sendTyped } from "../print/send.ts";
 import { authRequired } from "./auth.ts";
-import { availableCommands } from "./commands.ts";
 import { SessionOptions } from "./options.ts";
 import { messageIn } from "./prompt.ts";
-import { questionFor } from "./question.ts";
+import { type Editor, EditorPrompter } from "./prompter.ts";
 import { Updates } from "./updates.ts";
 
-interface Editor {
-  client: AgentContext;
-  language: Language;
-  showsNotices: boolean;
+/** What has happened since the editor sent its latest prompt. */
+interface Prompt {
+  cancel: AbortController;
+  lastReply?: EventOf<"reply">;
+  /** Absent if the prompt was a command that ran no turn. */
+  outcome?: Outcome;
+  hasText?: true;
 }
+
+const newPrompt = (): Prompt => ({ cancel: new AbortController() });
 
 const STOP_REASONS = { done: "end_turn", limit: "max_turn_requests", interrupted: "cancelled" } as const;
 /** A list of models that takes longer follows as an update. */
 const WAIT_FOR_MODELS_MS = 500;
 
 /** One conversation with an editor. */
-export class EditorSession {
+export class EditorSession implements Session {
+  readonly frontEnd = "acp";
+  readonly commands = COMMANDS;
+  readonly language: Language;
+  readonly prompter: EditorPrompter;
   readonly workspace: Workspace;
   readonly conversation: Conversation;
   readonly options: SessionOptions;
   readonly #updates: Updates;
   /** Held for the first prompt, since an editor drops updates for a session that it does not know yet. */
   #earlyNotices?: Phrase[] = [];
-  #lastReply?: EventOf<"reply">;
-  #cancelled = false;
+  /** Stands for the prompt that is being answered. */
+  #prompt = newPrompt();
   /** The commands as the editor last heard of them. */
-  #commands = "";
+  #offeredCommands = "";
 
   constructor(
     settings: Settings,
@@ -68,8 +76,22 @@ export class EditorSession {
     for (const warning of warningsOf(settings)) warn(warning);
     this.#updates = new Updates(settings.workspace);
     this.workspace = new Workspace(settings, warn);
-    this.conversation = this.workspace.open(choice, { approve: (request, signal) => this.#ask(request, signal) });
+    this.language = editor.language;
+    this.prompter = new EditorPrompter(editor, {
+      sessionId: () => this.conversation.id,
+      folders: () => this.workspace.folders,
+      callIdOf: ({ call, asker }) => this.#updates.idOf(call, asker?.call),
+      signal: () => this.#prompt.cancel.signal,
+      write: (text) => this.#write(text),
+    });
+    this.conversation = this.workspace.open(choice, {
+      approve: (request, signal) => askForApproval(this.prompter, request, this.workspace.folders, signal),
+    });
     this.options = new SessionOptions(settings, this.conversation, editor.language);
+  }
+
+  get busy(): boolean {
+    return this.conversation.busy;
   }
 
   get state(): LoadSessionResponse {
@@ -98,7 +120,7 @@ export class EditorSession {
   /** An editor may know the mode by either of its two forms. */
   choose(id: string, value: string): void {
     this.options.set(id, value);
-    if (id === "mode") this.#send({ sessionUpdate: "current_mode_update", currentModeId: this.conversation.mode });
+    if (id === "mode") this.#announceMode();
   }
 
   announceOptions(): void {
@@ -107,56 +129,85 @@ export class EditorSession {
   }
 
   cancel(): void {
-    this.#cancelled = true;
+    this.#prompt.cancel.abort();
     this.conversation.interrupt();
   }
 
   async prompt(blocks: ContentBlock[]): Promise<StopReason> {
+    if (this.busy) throw new UserError(stored.busy);
     const early = this.#earlyNotices ?? [];
+    const prompt = newPrompt();
+    const { signal } = prompt.cancel;
     this.#earlyNotices = undefined;
-    this.#cancelled = false;
+    this.#prompt = prompt;
     for (const notice of early) this.#notify(notice);
     try {
-      return await this.#answer(blocks);
+      await this.options.watch(
+        () => this.#submit(blocks, signal),
+        () => {
+          this.#announceMode();
+          this.announceOptions();
+        },
+      );
+      if (prompt.outcome) return await this.#stopReasonOf(prompt.outcome);
+      this.#sendUsage();
+      return signal.aborted ? "cancelled" : "end_turn";
     } catch (error) {
-      if (this.#cancelled) return "cancelled";
+      if (signal.aborted) return "cancelled";
       throw error;
     } finally {
       this.#offerCommands();
     }
   }
 
-  async #answer(blocks: ContentBlock[]): Promise<StopReason> {
-    const { workspace, conversation } = this;
-    const { language } = this.editor;
-    const message = messageIn(blocks, (phrase) => this.#notify(phrase));
-    if (message.text.startsWith("/")) await workspace.refreshSkills();
-    if (this.#cancelled) return "cancelled";
-    const typed = workspace.skillCalledBy(message.text) ? "" : message.text;
-    const command = lineCommandIn(typed);
-    if (!command) {
-      const brief = /^\/init\s*$/.test(typed) ? INIT_REQUEST : undefined;
-      return this.#stopReasonOf(await sendTyped({ ...message, brief }, { workspace, conversation, language }));
-    }
-    const said = await command({ workspace, conversation, language }).catch((error: unknown) => {
-      if (error instanceof UserError) return phraseOf(error)[language];
-      throw error;
-    });
-    await this.#send({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: verbatim(said) } });
-    this.#sendUsage();
-    return "end_turn";
+  async send(message: UserMessage, typed?: string): Promise<void> {
+    this.#prompt.cancel.signal.throwIfAborted();
+    this.report(await this.conversation.send(message, { typed }));
   }
 
-  async #stopReasonOf(turn: Finished): Promise<StopReason> {
-    if (turn.reason === "done" && this.#lastReply?.refused) return this.#refuse(turn.answer);
-    if (turn.reason !== "interrupted" && turn.reason !== "error" && this.#lastReply?.cut === "length")
+  report(outcome: Outcome): void {
+    this.#prompt.outcome = outcome;
+  }
+
+  /** A command that is refused or fails answers with the reason. A message that fails is an error of the request. */
+  async #submit(blocks: ContentBlock[], signal: AbortSignal): Promise<void> {
+    const message = messageIn(blocks, (phrase) => this.#notify(phrase));
+    let isMessage = false;
+    const onAccepted = (command?: Command): void => {
+      signal.throwIfAborted();
+      isMessage = command === undefined;
+    };
+    try {
+      await submit(this, { ...message, onAccepted });
+    } catch (error) {
+      if (isMessage || !(error instanceof UserError)) throw error;
+      this.prompter.say(error.phrase);
+    }
+  }
+
+  #write(text: string): void {
+    const separator = this.#prompt.hasText || this.#prompt.lastReply ? "\n\n" : "";
+    this.#prompt.hasText = true;
+    // The model's reply may follow, and must start a paragraph of its own.
+    const end = this.busy ? "\n\n" : "";
+    const content = { type: "text", text: separator + verbatim(text) + end } as const;
+    void this.#send({ sessionUpdate: "agent_message_chunk", content });
+  }
+
+  #announceMode(): void {
+    void this.#send({ sessionUpdate: "current_mode_update", currentModeId: this.conversation.mode });
+  }
+
+  async #stopReasonOf(turn: Outcome): Promise<StopReason> {
+    if (turn.reason === "done" && this.#prompt.lastReply?.refused) return this.#refuse(turn.answer ?? "");
+    if (turn.reason !== "interrupted" && turn.reason !== "error" && this.#prompt.lastReply?.cut === "length")
       return "max_tokens";
     if (turn.reason !== "error") return STOP_REASONS[turn.reason];
     const { kind, message } = turn.failure;
     if (kind === "moderation") return this.#refuse(message);
     if (kind === "cutOff") return "max_tokens";
     const why = explainFailure(turn.failure, this.conversation.model?.connection.origins.apiKey);
-    throw kind === "key" ? authRequired(why, this.editor.language) : new UserError(why);
+    throw kind === "key" ? authRequired(why, this.language) : new UserError(why);
   }
 
   /** The protocol promises that a refused prompt is not sent again. */
@@ -167,9 +218,13 @@ export class EditorSession {
   }
 
   #offerCommands(): void {
-    const commands = availableCommands(this.workspace, this.editor.language);
-    if (this.conversation.closed || JSON.stringify(commands) === this.#commands) return;
-    this.#commands = JSON.stringify(commands);
+    const commands = listCommands(this).map(({ name, description, argument }) => ({
+      name,
+      description,
+      ...(argument && { input: { hint: argument } }),
+    }));
+    if (this.conversation.closed || JSON.stringify(commands) === this.#offeredCommands) return;
+    this.#offeredCommands = JSON.stringify(commands);
     this.#send({ sessionUpdate: "available_commands_update", availableCommands: commands });
   }
 
@@ -187,13 +242,13 @@ export class EditorSession {
     if (warning) this.#notify(warning);
     if (event.type === "session") this.#send({ sessionUpdate: "session_info_update", title: event.title });
     if (event.type !== "reply") return;
-    this.#lastReply = event;
+    this.#prompt.lastReply = event;
     this.#sendUsage();
   }
 
   /** An editor that has no place for notices gets a thought, which stays out of the answer. */
   #notify(phrase: Phrase): void {
-    const text = phrase[this.editor.language];
+    const text = phrase[this.language];
     if (this.#earlyNotices) this.#earlyNotices.push(phrase);
     else if (this.editor.showsNotices) this.#send({ sessionUpdate: "notice", severity: "warning", title: text });
     else this.#send({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: `${text}\n` } });
@@ -203,25 +258,6 @@ export class EditorSession {
     this.editor.client
       .notify(methods.client.session.update, { sessionId: this.conversation.id, update })
       .catch(() => {});
-
-  async #ask(request: ApprovalRequest, cancellationSignal: AbortSignal): Promise<Answer> {
-    const { client, language } = this.editor;
-    const { folders } = this.workspace;
-    const callId = this.#updates.idOf(request.call, request.asker?.call);
-    const first = cardFor(request, folders, language);
-    const rehearsed = async (): Promise<typeof first> =>
-      (await rehearseFor(first, request, { signal: cancellationSignal, show() {} }, language)).card;
-    for (let card = request.rehearseFirst ? await rehearsed() : first; ; card = await rehearsed()) {
-      const { choiceOf, ...question } = questionFor(request, card, callId, folders, language);
-      const { outcome } = await client.request(
-        methods.client.session.requestPermission,
-        { sessionId: this.conversation.id, ...question },
-        { cancellationSignal },
-      );
-      const choice = choiceOf(outcome.outcome === "selected" ? outcome.optionId : "");
-      if (choice?.prompt !== "rehearse") return choice?.answer ?? { allowed: false };
-    }
-  }
 }
 
 /** An editor reads a message as Markdown, which would run these lines together. */

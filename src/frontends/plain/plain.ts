@@ -1,48 +1,104 @@
 import type { Conversation } from "../../agent/conversation.ts";
-import type { Workspace } from "../../agent/workspace.ts";
-import type { Invocation } from "../../cli/arguments.ts";
-import { unwrapped } from "../../core/events.ts";
-import { cli } from "../../i18n/cli.ts";
-import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
+import type { ConversationChoice } from "../../agent/workspace.ts";
+import { startsWithSlash } from "../../core/commands.ts";
+import { type Attachment, type UserMessage, unwrapped } from "../../core/events.ts";
+import type { Approver } from "../../core/tool.ts";
+import { phraseOf, UserError } from "../../i18n/phrase.ts";
+import { screen as screenTexts } from "../../i18n/screen.ts";
+import { askForApproval } from "../../session/approval.ts";
+import type { Invocation, Task } from "../../session/cli-command.ts";
+import { copyThroughTerminal, printLine } from "../../session/output.ts";
+import type { TerminalControls } from "../../session/session.ts";
+import { submit } from "../../session/submit.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { printError, printLine } from "../output.ts";
-import { conclude, withConversation } from "../print/headless.ts";
-import { sendTyped } from "../print/send.ts";
-import { lineCommandIn } from "./line-commands.ts";
-import { readLines } from "./lines.ts";
+import { HeadlessSession } from "../headless/session.ts";
+import { LineReader } from "./lines.ts";
+import { PlainPrompter } from "./prompter.ts";
+import { texts } from "./texts.ts";
 
-/** One line is one message, and an approval is answered by the next line. The exit code is the last turn's. */
-export function plain(invocation: Invocation, settings: Settings): Promise<number> {
-  const { language } = invocation;
-  const lines = readLines(language);
-  const warn = (phrase: Phrase): void => printError(phrase[language]);
+/** One line is one message, and a question is answered by the next line. The exit code is the last turn's. */
+export function plain(invocation: Invocation, settings: Settings, task?: Task): Promise<number> {
+  const session = new PlainSession(invocation, settings);
+  return session.run(() => (task ? task(session) : session.converse()));
+}
 
-  const converse = async (conversation: Conversation, workspace: Workspace): Promise<number> => {
-    printLine(cli.plainWelcome(conversation.requireModel().name, settings.workspace)[language]);
+class PlainSession extends HeadlessSession {
+  readonly frontEnd = "plain";
+  readonly #lines = new LineReader();
+  readonly prompter = new PlainPrompter(this.language, this.#lines);
+  readonly terminal: TerminalControls = {
+    switchTo: (choice) => this.#switchTo(choice),
+    leave: () => this.#lines.close(),
+    copy: (text) => this.#copy(text),
+    // A piped line that starts with `!` may be anyone's text, so it stays a message.
+    runShellCommand: process.stdin.isTTY ? (line) => this.#runShellCommand(line) : undefined,
+  };
+  protected override readonly approve: Approver = (request, signal) =>
+    askForApproval(this.prompter, request, this.workspace.folders, signal);
+  /** The output of the user's own commands, which goes with their next message. */
+  #shared: Attachment[] = [];
+  #shellCommand?: AbortController;
+
+  async converse(): Promise<void> {
+    this.prompter.say(texts.welcome(this.conversation.requireModel().name, this.workspace.settings.workspace));
+    let line = this.invocation.text || (await this.#lines.next());
+    while (line !== undefined) {
+      // A space before a slash makes the line a message.
+      const text = startsWithSlash(line.trimStart()) ? line : line.trimStart();
+      if (text) await submit(this, { text }).catch((error) => this.prompter.say(phraseOf(error), "failed"));
+      line = await this.#lines.next();
+    }
+  }
+
+  override send(message: UserMessage, typed?: string): Promise<void> {
+    const attachments = [...this.#shared.splice(0), ...(message.attachments ?? [])];
+    return super.send({ ...message, attachments }, typed);
+  }
+
+  /** At a terminal, a new user is led through the set-up, as on the screen. */
+  protected override async connect(): Promise<void> {
+    if (!process.stdin.isTTY) return super.connect();
+    const { connectIfNeeded } = await import("../../features/models/commands.ts");
+    await connectIfNeeded(this);
+    this.conversation.requireModel();
+  }
+
+  protected override interrupt(): void {
+    if (this.#shellCommand) this.#shellCommand.abort();
+    else super.interrupt();
+  }
+
+  protected override follow(conversation: Conversation): void {
+    super.follow(conversation);
     conversation.events.listen((event) => {
       if (event.type === "reply" && event.text.trim()) printLine(event.text.trim());
       const step = unwrapped(event);
       if (step.type === "result" && step.diff) printLine(step.diff.trimEnd());
     });
-    let exitCode = 0;
-    for (let text = invocation.text || (await lines.next()); text !== undefined; text = await lines.next()) {
-      if (text.startsWith("/")) await workspace.refreshSkills();
-      const isSkill = workspace.skillCalledBy(text) && !/^\/(undo|redo)( files| conversation)?$/.test(text);
-      const command = isSkill ? undefined : lineCommandIn(text);
-      if (command) {
-        await command({ workspace, conversation, language }).then(printLine, (error: unknown) => warn(phraseOf(error)));
-      } else if (!isSkill && /^\/(?!review$)[a-z]+$/.test(text)) {
-        warn(cli.plainCommands);
-      } else if (text) {
-        const attachments = await workspace.attach(text);
-        // A mistyped prompt of a server must not end the conversation.
-        const turn = await sendTyped({ text, attachments }, { workspace, conversation, language }).catch(
-          (error: unknown) => warn(phraseOf(error)),
-        );
-        exitCode = turn ? conclude(turn, conversation, language) : 1;
-      }
+  }
+
+  #switchTo(choice: ConversationChoice): void {
+    const { session, title } = this.open(choice);
+    this.#shared = [];
+    this.prompter.say(session ? texts.opened(title) : texts.started);
+  }
+
+  #copy(text: string): void {
+    if (!process.stdout.isTTY) throw new UserError(texts.copyNeedsTerminal);
+    copyThroughTerminal(process.stdout, text);
+    this.prompter.say(screenTexts.copied);
+  }
+
+  async #runShellCommand(line: string): Promise<void> {
+    this.#shellCommand = new AbortController();
+    try {
+      const run = { signal: this.#shellCommand.signal, show() {} };
+      const { outcome, attachment } = await this.workspace.runUserCommand(line, run);
+      this.#shared.push(attachment);
+      printLine(outcome.text);
+      this.prompter.say(screenTexts.outputShared);
+    } finally {
+      this.#shellCommand = undefined;
     }
-    return exitCode;
-  };
-  return withConversation(invocation, settings, converse, lines.approve);
+  }
 }

@@ -9,6 +9,7 @@ import { DEFAULT_EDITOR, PLATFORM, suspendJob } from "../../host/platform.ts";
 import { oneLine } from "../../i18n/format.ts";
 import { UserError } from "../../i18n/phrase.ts";
 import { platform } from "../../i18n/platform.ts";
+import { copyThroughTerminal } from "../../session/output.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
 /** Where a terminal keeps no stack of titles, an empty one gives its default. On Windows it could abort the next Node. */
@@ -70,7 +71,7 @@ export class Terminal {
 
   /** Through the terminal (OSC 52), which also works over SSH. */
   copy(text: string): void {
-    this.out.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
+    copyThroughTerminal(this.out, text);
   }
 
   async pause(): Promise<void> {

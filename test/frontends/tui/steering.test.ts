@@ -27,7 +27,7 @@ test("/find goes back from match to match, also into folded output", async () =>
   await ui.press(ESC);
   await ui.until("All done.");
   await ui.say("/find absent");
-  expect(await ui.until("does not hold")).toContain('"absent"');
+  expect(await ui.until("does not contain")).toContain('"absent"');
 });
 
 test("Ctrl+R finds an earlier message, whose paste is still a chip and attaches nothing", async () => {

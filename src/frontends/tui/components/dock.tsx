@@ -2,9 +2,10 @@ import type { ReactNode } from "react";
 import { oneLine } from "../../../i18n/format.ts";
 import { screen } from "../../../i18n/screen.ts";
 import { drawChoices } from "../draw/choices.ts";
+import type { Display } from "../state/display.ts";
 import { Picker } from "../state/picker.ts";
 import { Prompt } from "../state/prompt.ts";
-import type { Ui } from "../state/ui.ts";
+import type { Tab } from "../state/tab.ts";
 import { clean } from "../text/lines.ts";
 import { dim, yellow } from "../text/style.ts";
 import { ApprovalCard } from "./approval-card.tsx";
@@ -18,10 +19,19 @@ const MOST = { inputRows: 10, menuRows: 8, waiting: 3 };
 /** From this height, a card leaves a few lines of the chat in view. */
 const ROOMY = { rows: 15, chatRows: 3 };
 
+interface Props {
+  tab: Tab;
+  display: Display;
+  columns: number;
+  rows: number;
+}
+
 /** What stands under the chat: a question, or the input with whatever waits above it. `rows` is the most that it may take. */
-export function Dock({ ui, columns, rows }: { ui: Ui; columns: number; rows: number }): ReactNode {
-  const { draft, card, conversation, language, view } = ui;
-  const panel = ui.panels.at(-1);
+export function Dock({ tab, display, columns, rows }: Props): ReactNode {
+  const { draft, dialogs, conversation } = tab;
+  const { language, layout } = display;
+  const { card } = dialogs;
+  const panel = dialogs.panels.at(-1);
   const bottom = rows + 1;
   if (panel instanceof Picker) return <PickerDialog picker={panel} columns={columns} mostRows={rows} bottom={bottom} />;
   if (panel instanceof Prompt) return <PromptDialog prompt={panel} columns={columns} mostRows={rows} bottom={bottom} />;
@@ -52,7 +62,7 @@ export function Dock({ ui, columns, rows }: { ui: Ui; columns: number; rows: num
           language={language}
         />
       )}
-      {!card && (view.copying ? <Lines lines={[""]} columns={columns} /> : <Rule columns={columns} />)}
+      {!card && (layout.copying ? <Lines lines={[""]} columns={columns} /> : <Rule columns={columns} />)}
       {!card && <Lines lines={menu} columns={columns} />}
       {showsInput && (
         <Composer

@@ -2,20 +2,31 @@ import type { ReactNode } from "react";
 import type { Phrase } from "../../../i18n/phrase.ts";
 import { screen } from "../../../i18n/screen.ts";
 import { drawActivity } from "../draw/activity.ts";
+import type { Display } from "../state/display.ts";
 import { WIDE_FROM } from "../state/split.ts";
-import type { Ui } from "../state/ui.ts";
+import type { Tab } from "../state/tab.ts";
 import { clean, cut } from "../text/lines.ts";
 import { cyan, dim, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 import { Bar } from "./bar.tsx";
 
+interface Props {
+  tab: Tab;
+  display: Display;
+  columns: number;
+  /** Whether Ctrl+B has a command to move to the background. */
+  canBackground: boolean;
+}
+
 /** What is going on, and the keys that matter now. */
-export function Footer({ ui, columns }: { ui: Ui; columns: number }): ReactNode {
-  const { conversationView, panels, flashed, offer, chatWindow, language } = ui;
+export function Footer(props: Props): ReactNode {
+  const { view, dialogs, offer, chatWindow } = props.tab;
+  const { flashed, language } = props.display;
+  const { columns } = props;
   const now = Date.now();
-  const activity = drawActivity(conversationView, language, now);
+  const activity = drawActivity(view, language, now);
   const flash = flashed && cyan(clean(flashed[language]));
-  const hint = panels.at(-1)?.hint;
+  const hint = dialogs.panels.at(-1)?.hint;
   if (hint) {
     const left = flash ?? dim(hint[language]);
     const fits = activity && columns >= Math.max(WIDE_FROM, width(left) + 31);
@@ -23,14 +34,14 @@ export function Footer({ ui, columns }: { ui: Ui; columns: number }): ReactNode 
   }
   const offered = chatWindow.search ? screen.finding : offer?.hint;
   const left = flash ?? activity ?? (offered ? cyan(offered[language]) : "");
-  const keys = chatWindow.scroller.top ? yellow(screen.scrolled[language]) : dim(keysNow(ui)[language]);
+  const keys = chatWindow.scroller.top ? yellow(screen.scrolled[language]) : dim(keysNow(props)[language]);
   if (width(keys) + (flash ? width(left) : Math.min(width(left), 44)) < columns)
     return <Bar left={left} right={keys} columns={columns} />;
   return <Bar left={left} right={left ? "" : dim("/help")} columns={columns} />;
 }
 
-function keysNow({ conversationView, ownCommands, workspace, view }: Ui): Phrase {
-  if (workspace.moveToBackground) return screen.toBackground;
-  if (conversationView.activity || ownCommands.size > 0) return screen.escInterrupts;
-  return view.copying ? screen.copying : screen.idleKeys;
+function keysNow({ tab, display, canBackground }: Props): Phrase {
+  if (canBackground) return screen.toBackground;
+  if (tab.working) return screen.escInterrupts;
+  return display.layout.copying ? screen.copying : screen.idleKeys;
 }

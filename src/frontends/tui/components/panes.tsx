@@ -1,10 +1,11 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
+import type { Display } from "../state/display.ts";
 import { Inspector } from "../state/inspector.ts";
 import { Pager } from "../state/pager.ts";
 import { ReviewPanel } from "../state/review.ts";
 import { traceColumns, WIDE_FROM } from "../state/split.ts";
-import type { Ui } from "../state/ui.ts";
+import type { Tab } from "../state/tab.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { ChatPane } from "./chat-pane.tsx";
 import { InspectorPane } from "./inspector-pane.tsx";
@@ -16,15 +17,23 @@ import { TracePane, TraceStrip } from "./trace-pane.tsx";
 const DIVIDER_COLUMNS = 2;
 const PROMPT_ROWS = 3;
 
+interface Props {
+  tab: Tab;
+  display: Display;
+  columns: number;
+  rows: number;
+}
+
 /** The chat and the trace, or the panel that stands in their place. `rows` is the most that they could be given. */
-export function Panes({ ui, columns, rows }: { ui: Ui; columns: number; rows: number }): ReactNode {
-  const { conversationView, conversation, chatWindow, view, language } = ui;
-  const panel = ui.panels.at(-1);
+export function Panes({ tab, display, columns, rows }: Props): ReactNode {
+  const { view, conversation, chatWindow, dialogs } = tab;
+  const { layout, language } = display;
+  const panel = dialogs.panels.at(-1);
   const inspector = panel instanceof Inspector ? panel : undefined;
   const wide = columns >= WIDE_FROM;
   if (panel instanceof Pager) return <PagerPage pager={panel} columns={columns} rows={rows} />;
   // It stays in view while a comment is written.
-  const review = ui.panels.findLast((each) => each instanceof ReviewPanel);
+  const review = dialogs.panels.findLast((each) => each instanceof ReviewPanel);
   if (review)
     return (
       <ReviewPage
@@ -37,22 +46,22 @@ export function Panes({ ui, columns, rows }: { ui: Ui; columns: number; rows: nu
   if (inspector && !wide)
     return <InspectorPane inspector={inspector} columns={columns} rows={rows} left={0} language={language} />;
 
-  const showsTrace = inspector !== undefined || !(view.traceHidden || view.copying);
-  const aside = wide && showsTrace ? traceColumns(view, columns, inspector !== undefined) : 0;
+  const showsTrace = inspector !== undefined || !(layout.traceHidden || layout.copying);
+  const aside = wide && showsTrace ? traceColumns(layout, columns, inspector !== undefined) : 0;
   const look = {
     columns: aside > 0 ? columns - aside - 1 : columns,
     language,
-    unfolded: view.unfolded,
+    unfolded: layout.unfolded,
     keyOrigin: conversation.model?.connection.origins.apiKey,
   };
   const trace = { columns: aside > 0 ? aside - DIVIDER_COLUMNS : columns, rows, language };
   // On a small screen, a question needs the strip's rows more.
-  const showsStrip = showsTrace && !wide && !panel && !ui.card;
+  const showsStrip = showsTrace && !wide && !panel && !dialogs.card;
   return (
     <Box flexGrow={1} flexBasis={0}>
       <Box flexDirection="column" width={columns - aside}>
-        <ChatPane view={conversationView} window={chatWindow} look={look} rows={rows} />
-        {showsStrip && <TraceStrip view={conversationView} {...trace} />}
+        <ChatPane view={view} window={chatWindow} look={look} rows={rows} />
+        {showsStrip && <TraceStrip view={view} {...trace} />}
       </Box>
       {aside > 0 && (
         <Box
@@ -68,7 +77,7 @@ export function Panes({ ui, columns, rows }: { ui: Ui; columns: number; rows: nu
           {inspector ? (
             <InspectorPane inspector={inspector} left={columns - trace.columns} {...trace} />
           ) : (
-            <TracePane view={conversationView} {...trace} />
+            <TracePane view={view} {...trace} />
           )}
         </Box>
       )}

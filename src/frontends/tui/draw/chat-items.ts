@@ -6,10 +6,11 @@ import { hooks } from "../../../i18n/hooks.ts";
 import { explainRemark } from "../../../i18n/review.ts";
 import { screen } from "../../../i18n/screen.ts";
 import { STATUSES, trace } from "../../../i18n/trace.ts";
+import type { Tone } from "../../../session/prompter.ts";
 import type { CallItem, HookItem } from "../../../views/chat.ts";
 import { diffSize, readDiff } from "../../../views/diff.ts";
 import { warningIn } from "../../../views/warnings.ts";
-import { type Item, plainTextOf, type Tone } from "../state/conversation-view.ts";
+import { type Item, plainTextOf } from "../state/conversation-view.ts";
 import { clean, cut, hang, wrap } from "../text/lines.ts";
 import { drawMarkdown } from "../text/markdown.ts";
 import { blue, bold, cyan, dim, green, italic, type Paint, plain, red, yellow } from "../text/style.ts";
@@ -20,7 +21,7 @@ import { fold, type Look } from "./look.ts";
 import { drawSubagent } from "./subagent.ts";
 
 const FOLDED = { diff: 14, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
-const TONES: Record<Tone, Paint> = { info: dim, plain, ok: green, warning: yellow, failed: red };
+const TONES: Record<Tone, Paint> = { info: dim, progress: dim, plain, ok: green, warning: yellow, failed: red };
 
 /** `tail` is the newest output of a command that is running. Whatever cannot be drawn is shown as plain text. */
 export function drawItem(item: Item, look: Look, tail = ""): string[] {

@@ -1,4 +1,5 @@
 import fuzzysort from "fuzzysort";
+import { startsWithSlash } from "../../../core/commands.ts";
 import type { Editor } from "./editor.ts";
 
 export interface Completion {
@@ -18,7 +19,7 @@ export class Completions {
   #found: Completion[] = [];
 
   constructor(
-    private readonly commands: () => { name: string; note: string }[],
+    private readonly commands: (typed: string) => { name: string; note: string }[],
     private readonly listFiles: () => Promise<string[]>,
     private readonly changed: () => void,
   ) {}
@@ -27,17 +28,17 @@ export class Completions {
     const before = text.slice(0, caret);
     if (before === this.#asked) return this.#found;
     this.#asked = before;
-    this.#found = /^\/[^\s/]*$/.test(text) ? this.#commands(before) : this.#paths(before);
+    this.#found = startsWithSlash(text) && !/[\s/]/.test(text.slice(1)) ? this.#commands(before) : this.#paths(before);
     return this.#found;
   }
 
   #commands(typed: string): Completion[] {
-    const wanted = typed.slice(1).toLowerCase();
+    const wanted = typed.slice(1).normalize("NFKC").toLowerCase();
     const rank = (name: string): number => {
       if (name === wanted) return 0;
       return name.startsWith(wanted) ? 1 : 2;
     };
-    const fitting = this.commands().filter(({ name }) => name.toLowerCase().includes(wanted));
+    const fitting = this.commands(wanted).filter(({ name }) => name.toLowerCase().includes(wanted));
     return fitting
       .sort((a, b) => rank(a.name) - rank(b.name))
       .map(({ name, note }) => ({ label: `/${name}`, note, text: `/${name} `, from: 0 }));
@@ -46,7 +47,8 @@ export class Completions {
   /** The files are listed afresh for each mention. */
   #paths(before: string): Completion[] {
     // After /model, an `@` names an endpoint.
-    const wanted = /^\/model\s/i.test(before) ? undefined : /(?<![\w.])@([^\s@"]*)$/.exec(before.slice(-300))?.[1];
+    const isModelCommand = /^[/／、](reins:)?model\s/i.test(before);
+    const wanted = isModelCommand ? undefined : /(?<![\w.])@([^\s@"]*)$/.exec(before.slice(-300))?.[1];
     if (wanted === undefined) this.#files = undefined;
     if (wanted === undefined || /[:：]\d/.test(wanted)) return [];
     if (!this.#files) {

@@ -1,3 +1,4 @@
+import { startsWithSlash } from "../../../core/commands.ts";
 import type { Attachment } from "../../../core/events.ts";
 import { countOf, printable } from "../../../core/text.ts";
 import { input } from "../../../i18n/input.ts";
@@ -10,7 +11,9 @@ import type { InputHistory } from "./history.ts";
 import type { Key } from "./keys.ts";
 
 /** A message as it stood in the input. */
-export interface Typed {
+interface Message {
+  /** With the full text of each paste. */
+  text: string;
   /** Typed and pasted text, by turns. */
   parts: string[];
   images: Attachment[];
@@ -31,6 +34,7 @@ export class Draft {
   #dismissed?: string;
   /** The text that an undo gave back, until the next key. */
   #returned?: string;
+  #sent?: Message;
 
   constructor(
     readonly history: InputHistory,
@@ -42,9 +46,13 @@ export class Draft {
     return this.#dismissed === this.editor.text || this.history.recalling ? [] : this.completions.for(this.editor);
   }
 
-  get typed(): Typed {
-    const { parts, text } = this.editor;
-    return { parts, images: [...this.#images.values()].filter(({ name }) => text.includes(`[${name}]`)) };
+  get message(): Message {
+    const { parts, text, value } = this.editor;
+    return {
+      text: value.trimEnd().replace(/^\s*\n/, ""),
+      parts,
+      images: [...this.#images.values()].filter(({ name }) => text.includes(`[${name}]`)),
+    };
   }
 
   set(...parts: string[]): void {
@@ -52,6 +60,16 @@ export class Draft {
     this.editor.chips.clear();
     for (const label of this.#images.keys()) this.editor.chips.set(label, "");
     for (const [i, part] of parts.entries()) this.#insert(part, i % 2 === 1 || isLong(part, RECALLED));
+  }
+
+  clearAfterSending(): void {
+    this.#sent = this.message;
+    this.set();
+  }
+
+  /** If this is the message that was sent last: its typed and pasted parts, so that it can come back with its chips. */
+  partsOf(text: string): string[] | undefined {
+    return this.#sent?.text === text ? this.#sent.parts : undefined;
   }
 
   /** Clears the input. Up brings the text back, but it is not stored. */
@@ -79,7 +97,7 @@ export class Draft {
 
   /** False if the key is not the input's. Enter is the input's only while it completes a path. */
   press(key: Key): boolean {
-    if (key.name === "text" && key.text.startsWith("/") && this.editor.text === this.#returned) this.set();
+    if (key.name === "text" && startsWithSlash(key.text) && this.editor.text === this.#returned) this.set();
     this.#returned = undefined;
     const { editor, menu } = this;
     const by = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 }[key.name];
@@ -115,7 +133,7 @@ export class Draft {
   #paste(text: string): void {
     const { editor } = this;
     const before = editor.text.slice(0, editor.caret);
-    const images = /^[!/]/.test(before) || /@"?$/.test(before) ? [] : droppedImages(text);
+    const images = before.startsWith("!") || startsWithSlash(before) || /@"?$/.test(before) ? [] : droppedImages(text);
     const mentions = images.map((path) => `@"${path}" `).join("");
     if (mentions) editor.insert((/\S$/.test(before) ? " " : "") + mentions);
     else this.#insert(text, isLong(text, PASTED));

@@ -3,14 +3,13 @@ import type { Event } from "../../../core/events.ts";
 import type { Delta } from "../../../core/log.ts";
 import { warmedUp } from "../../../host/warm-up.ts";
 import type { Phrase } from "../../../i18n/phrase.ts";
+import type { Tone } from "../../../session/prompter.ts";
 import type { Settings } from "../../../settings/settings.ts";
 import { Chat, type ChatItem, textOf } from "../../../views/chat.ts";
 import type { Row } from "../../../views/rows.ts";
 import { Trace } from "../../../views/trace.ts";
 import { Spending } from "../../../views/usage.ts";
 import type { CommandResult } from "../draw/command.ts";
-
-export type Tone = "info" | "plain" | "ok" | "warning" | "failed";
 
 /** What the UI adds to the chat. None of it is stored. */
 type Own =

@@ -1,28 +1,9 @@
 import { panels } from "../../../i18n/panels.ts";
 import type { Phrase } from "../../../i18n/phrase.ts";
+import type { Choice, Question } from "../../../session/prompter.ts";
 import { Editor } from "../input/editor.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
 import type { Done, Panel } from "./panel.ts";
-
-export interface Choice<Value> {
-  label: string;
-  note?: string;
-  value: Value;
-  /** One key press that chooses it. */
-  key?: string;
-}
-
-export interface Question<Value> {
-  title: string;
-  /** Shown above the choices. */
-  text?: string;
-  choices: Choice<Value>[];
-  selected?: number;
-  /** Typing narrows the list. */
-  filtered?: boolean;
-  /** Offers what was typed as a choice of its own. */
-  other?(typed: string): Choice<Value>;
-}
 
 export const MOST_SHOWN = 12;
 

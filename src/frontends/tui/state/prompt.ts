@@ -1,16 +1,10 @@
 import { panels } from "../../../i18n/panels.ts";
 import type { Phrase } from "../../../i18n/phrase.ts";
+import type { TextQuestion } from "../../../session/prompter.ts";
 import { Editor } from "../input/editor.ts";
 import { moveByRow } from "../input/editor-view.ts";
 import type { Key } from "../input/keys.ts";
 import type { Done, Panel } from "./panel.ts";
-
-export interface Request {
-  title: string;
-  initial?: string;
-  /** Shows dots, for a key. */
-  hidden?: boolean;
-}
 
 /** Asks for a text. */
 export class Prompt implements Panel {
@@ -19,7 +13,7 @@ export class Prompt implements Panel {
   readonly editor = new Editor();
 
   constructor(
-    readonly request: Request,
+    readonly request: TextQuestion,
     private readonly done: Done<string>,
   ) {
     this.hint = request.hidden ? panels.promptOneLine : panels.prompt;

@@ -1,0 +1,24 @@
+import type { CliResult, Invocation, Task } from "../session/cli-command.ts";
+import type { Settings } from "../settings/settings.ts";
+
+export function frontEndFor({ flags }: Invocation): "print" | "plain" | "screen" {
+  if (flags.has("print") || flags.has("json")) return "print";
+  if (flags.has("plain")) return "plain";
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return "print";
+  return process.env.TERM === "dumb" ? "plain" : "screen";
+}
+
+interface ChatOptions {
+  task?: Task;
+  loadSettings?(): Promise<Settings>;
+}
+
+/** Talks to the model through whichever front end suits the flags and the terminal. */
+export async function chat(invocation: Invocation, { task, loadSettings }: ChatOptions = {}): Promise<CliResult> {
+  const { settingsFor } = await import("../agent/stored-conversations.ts");
+  const load = loadSettings ?? (() => settingsFor(invocation.options, invocation.choice.id));
+  const frontEnd = frontEndFor(invocation);
+  if (frontEnd === "print") return (await import("../frontends/print/print.ts")).print(invocation, await load(), task);
+  if (frontEnd === "plain") return (await import("../frontends/plain/plain.ts")).plain(invocation, await load(), task);
+  return (await import("../frontends/tui/screen.ts")).screen(invocation, load, task);
+}

@@ -1,0 +1,24 @@
+import { KEYS } from "../../i18n/keys.ts";
+import { t } from "../../i18n/phrase.ts";
+import { listCommands, usageOf } from "../../session/command-list.ts";
+import type { Session } from "../../session/session.ts";
+import { alignColumns } from "../../views/columns.ts";
+import { type Section, textSection } from "../../views/section.ts";
+
+const texts = { help: t("Help", "帮助"), commands: t("Commands", "命令") };
+
+export function showHelp(session: Session): Promise<void> {
+  const { language, prompter, screen } = session;
+  const table = (title: string, rows: [string, string][]): Section => textSection(title, alignColumns(rows).join("\n"));
+  const keyTables = KEYS.map(({ title, keys }) =>
+    table(
+      title[language],
+      keys.map(([key, meaning]) => [key, meaning[language]]),
+    ),
+  );
+  const commands = table(
+    texts.commands[language],
+    listCommands(session).map((command) => [usageOf(command), command.description]),
+  );
+  return prompter.page(texts.help[language], screen ? [...keyTables, commands] : [commands]);
+}

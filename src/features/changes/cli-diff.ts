@@ -1,0 +1,18 @@
+import { patchFor } from "../../agent/patch.ts";
+import type { Phrase } from "../../i18n/phrase.ts";
+import type { Invocation } from "../../session/cli-command.ts";
+import { printError, printLine } from "../../session/output.ts";
+import { readStored } from "../../session/stored.ts";
+import { texts } from "./texts.ts";
+
+export async function diff(invocation: Invocation): Promise<number> {
+  const warn = (phrase: Phrase): void => printError(phrase[invocation.language]);
+  const { settings, events } = await readStored(invocation);
+  const { bytes, notes, isWhole } = patchFor(events, settings, warn);
+  // A patch needs its exact bytes, while a terminal would obey some of them.
+  if (!process.stdout.isTTY) process.stdout.write(bytes);
+  else if (bytes.length > 0) printLine(bytes.toString().trimEnd());
+  for (const note of notes) warn(note);
+  if (bytes.length === 0 && notes.length === 0) warn(texts.noChanges);
+  return isWhole ? 0 : 1;
+}

@@ -1,0 +1,43 @@
+import { t } from "../../i18n/phrase.ts";
+import { CONVERSATION_ID, SETTINGS_OPTIONS, STORED_OPTIONS } from "../../session/cli-options.ts";
+import { type Feature, lazy } from "../../session/feature.ts";
+
+export const changes: Feature = {
+  commands: [
+    {
+      name: "diff",
+      argument: "[turn]",
+      description: t("Go through the changes of this conversation, or of its last turn", "审阅本会话或上一回合的改动"),
+      run: lazy(async () => (await import("./commands.ts")).showDiff),
+    },
+    {
+      name: "review",
+      argument: "[BRANCH]",
+      description: t(
+        "Have a subagent review the uncommitted changes, or a branch",
+        "让子代理审查未提交的改动或某个分支",
+      ),
+      needsIdle: true,
+      run: lazy(async () => (await import("./commands.ts")).reviewChanges),
+    },
+  ],
+  cliCommands: [
+    {
+      name: "diff",
+      operands: CONVERSATION_ID,
+      description: t(
+        "print a conversation's changes as a patch for git apply",
+        "把会话的改动输出为 git apply 可用的补丁",
+      ),
+      options: STORED_OPTIONS,
+      run: lazy(async () => (await import("./cli-diff.ts")).diff),
+    },
+    {
+      name: "why",
+      operands: { usage: t("FILE:LINE", "文件:行号"), min: 1, max: 1 },
+      description: t("name the request and the step that wrote a line", "查看写下这一行的请求和步骤"),
+      options: SETTINGS_OPTIONS,
+      run: lazy(async () => (await import("./cli-why.ts")).why),
+    },
+  ],
+};

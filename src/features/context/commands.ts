@@ -1,0 +1,72 @@
+import { surveyGuidance } from "../../agent/diagnostics/guidance.ts";
+import { shortPath } from "../../core/paths.ts";
+import { estimateTokens } from "../../core/text.ts";
+import { formatTokens, joined } from "../../i18n/format.ts";
+import { guidance } from "../../i18n/guidance.ts";
+import type { Phrase } from "../../i18n/phrase.ts";
+import { screen as screenTexts } from "../../i18n/screen.ts";
+import type { Session } from "../../session/session.ts";
+import { alignColumns } from "../../views/columns.ts";
+import { textSection } from "../../views/section.ts";
+import { texts } from "./texts.ts";
+
+export async function compact(session: Session, focus: string): Promise<void> {
+  const { conversation, prompter } = session;
+  const before = formatTokens(conversation.history.tokens);
+  try {
+    const result = await prompter.during(screenTexts.compacting, () => conversation.compact(focus || undefined));
+    if (result === "tooShort") prompter.say(texts.nothingToCompact);
+    // The screen already shows the compaction in its chat.
+    else if (!session.screen) prompter.say(screenTexts.compacted(before, formatTokens(conversation.history.tokens)));
+  } catch (error) {
+    if (!(error instanceof Error && error.name === "AbortError")) throw error;
+    session.report({ reason: "interrupted" });
+  }
+}
+
+/** The parts are estimates. The total rests on what the endpoint last reported. */
+export async function showContext({ conversation, workspace, prompter, screen, language }: Session): Promise<void> {
+  const { entries, summary } = conversation.history;
+  const { system, tools } = await conversation.setup();
+  const { size, threshold } = conversation.requireModel().window;
+  const countRole = (role: string): number =>
+    sum(entries.filter(({ seq, message }) => seq > 0 && message.role === role).map(({ tokens }) => tokens));
+  const parts: [Phrase, number][] = [
+    [texts.parts.system, estimateTokens(system)],
+    [texts.parts.tools, estimateTokens(JSON.stringify(tools))],
+    [texts.parts.summary, entries.find(({ seq }) => seq === 0)?.tokens ?? 0],
+    [texts.parts.user, countRole("user")],
+    [texts.parts.assistant, countRole("assistant")],
+    [texts.parts.results, countRole("tool")],
+  ];
+  const counts = parts.map(([, tokens]) => tokens);
+  const total = entries.length > 0 ? conversation.history.tokens : sum(counts);
+  const largest = Math.max(1, ...counts);
+  const rows = parts.map(([name, tokens]): [string, string] => {
+    // A screen reader would read out a bar, block by block.
+    const bar = screen?.drawBar(tokens / largest) ?? "";
+    return [name[language], `${formatTokens(tokens).padStart(6)} ${bar}`];
+  });
+  const groups = await surveyGuidance(workspace.settings, workspace.folders);
+  const title = texts.windowUse(formatTokens(total), formatTokens(size), formatTokens(size * threshold));
+  return prompter.page(title[language], [
+    textSection(texts.estimated[language], alignColumns(rows).join("\n")),
+    ...groups.map((group) => textSection(group.title[language], group.lines[language])),
+    ...(groups.length === 0 ? [textSection("", guidance.none[language])] : []),
+    ...(summary ? [textSection(texts.parts.summary[language], summary)] : []),
+  ]);
+}
+
+export function showTools({ workspace, prompter, language }: Session): Promise<void> {
+  const tools = workspace.tools.map((tool) => ({ ...tool, cost: estimateTokens(JSON.stringify(tool.spec)) }));
+  const sections = tools.map(({ spec, source, cost }) => {
+    const from = source?.startsWith("/")
+      ? shortPath(source, workspace.settings.workspace)
+      : (source ?? texts.builtIn[language]);
+    return textSection(joined([spec.name, from, texts.costs(cost)[language]]), spec.description);
+  });
+  const total = formatTokens(sum(tools.map(({ cost }) => cost)));
+  return prompter.page(texts.toolCount(tools.length, total)[language], sections);
+}
+
+const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);

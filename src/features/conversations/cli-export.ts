@@ -1,0 +1,10 @@
+import type { Invocation } from "../../session/cli-command.ts";
+import { printLine } from "../../session/output.ts";
+import { readStored } from "../../session/stored.ts";
+import { toMarkdown } from "../../views/markdown.ts";
+
+export async function exportConversation(invocation: Invocation): Promise<number> {
+  const { events, title } = await readStored(invocation);
+  printLine(toMarkdown(events, title, invocation.language).trimEnd());
+  return 0;
+}

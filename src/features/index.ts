@@ -1,0 +1,37 @@
+import type { CliCommand } from "../session/cli-command.ts";
+import type { Feature } from "../session/feature.ts";
+import type { Command } from "../session/session.ts";
+import { basics } from "./basics/index.ts";
+import { changes } from "./changes/index.ts";
+import { context } from "./context/index.ts";
+import { conversations } from "./conversations/index.ts";
+import { doctor } from "./doctor/index.ts";
+import { instructions } from "./instructions/index.ts";
+import { jobs } from "./jobs/index.ts";
+import { mcp } from "./mcp/index.ts";
+import { models } from "./models/index.ts";
+import { permissions } from "./permissions/index.ts";
+import { trace } from "./trace/index.ts";
+import { undo } from "./undo/index.ts";
+import { workflow } from "./workflow/index.ts";
+
+/** Every feature. Menus and help list the commands in this order. */
+const FEATURES: Feature[] = [
+  basics,
+  undo,
+  changes,
+  models,
+  permissions,
+  conversations,
+  context,
+  workflow,
+  instructions,
+  mcp,
+  jobs,
+  trace,
+  doctor,
+];
+
+export const COMMANDS: readonly Command[] = FEATURES.flatMap(({ commands = [] }) => commands);
+
+export const FEATURE_CLI_COMMANDS: readonly CliCommand[] = FEATURES.flatMap(({ cliCommands = [] }) => cliCommands);

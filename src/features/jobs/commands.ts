@@ -1,0 +1,35 @@
+import { formatDuration, joined, oneLine } from "../../i18n/format.ts";
+import { t } from "../../i18n/phrase.ts";
+import type { Session } from "../../session/session.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
+
+const MAX_OUTPUT_LINES = 10;
+
+const texts = {
+  title: t("Background commands", "后台命令"),
+  noJobs: t("No command runs in the background.", "没有后台命令。"),
+  runningFor: (time: string) => t(`running for ${time}`, `已运行 ${time}`),
+  stop: t("Stop it", "停止"),
+  stopped: t("The command was stopped.", "命令已停止。"),
+};
+
+export async function showJobs({ workspace: { jobs }, prompter, language }: Session): Promise<void> {
+  if (jobs.length === 0) return prompter.flash(texts.noJobs);
+  const choices = jobs.map((job, i) => ({
+    label: `${i + 1}  ${oneLine(job.line)}`,
+    note: job.ending ?? texts.runningFor(formatDuration(Date.now() - job.startedAt))[language],
+    value: job,
+  }));
+  if (!prompter.canAsk) return prompter.say(choices.map(({ label, note }) => joined([label, note])).join("\n"));
+  const job = await prompter.pick({ title: texts.title[language], choices });
+  if (!job) return;
+  const stop = job.ending ? [] : [{ label: texts.stop[language], value: true }];
+  const shouldStop = await prompter.pick({
+    title: oneLine(job.line),
+    text: job.tail().trimEnd().split("\n").slice(-MAX_OUTPUT_LINES).join("\n"),
+    choices: [{ label: sessionTexts.back[language], value: false }, ...stop],
+  });
+  if (!shouldStop) return;
+  await job.stop();
+  prompter.flash(texts.stopped);
+}

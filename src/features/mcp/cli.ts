@@ -1,0 +1,141 @@
+import { createInterface } from "node:readline";
+import { isDeepStrictEqual } from "node:util";
+import { type McpServer, type Servers, Workspace } from "../../agent/workspace.ts";
+import type { JsonObject } from "../../core/events.ts";
+import { isObject, tryJson } from "../../core/text.ts";
+import { mcp as phrases } from "../../i18n/mcp.ts";
+import { type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
+import type { Flags, Invocation } from "../../session/cli-command.ts";
+import { printError, printLine } from "../../session/output.ts";
+import { warningsOf } from "../../session/warnings.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { showHidden } from "../../views/card.ts";
+import { formatServer } from "./format.ts";
+
+const wrong = (phrase: Phrase): UserError => new UserError(phrase, 2);
+
+export async function mcp(invocation: Invocation): Promise<number> {
+  const { command, operands, options, language } = invocation;
+  const [, verb = "list"] = command.name.split(" ");
+  const [name = ""] = operands;
+  const settings = await loadSettings(options);
+  const warn = (phrase: Phrase): void => {
+    // A server's failure is printed with its state anyway, or is about to be put right.
+    const isFailure = workspace.servers.some(
+      (server) => server.problem && isDeepStrictEqual(phrase, phrases.serverFailed(server.name, server.problem)),
+    );
+    if (!isFailure) printError(phrase[language]);
+  };
+  const workspace = new Workspace(settings, warn);
+  if (verb === "list") warningsOf(settings).forEach(warn);
+  try {
+    const servers = await workspace.manageServers();
+    if (verb === "list") await list(servers, language);
+    else if (verb === "import") await importServers(workspace, servers, invocation);
+    else if (verb === "add") add(servers, invocation);
+    else if (verb === "remove") remove(servers, name, invocation);
+    else await act(servers, findServer(servers, name), verb, language);
+    return 0;
+  } finally {
+    await workspace.close();
+  }
+}
+
+function findServer(servers: Servers, name: string): McpServer {
+  const server = servers.find(name);
+  if (!server) throw wrong(phrases.noSuchServer(name));
+  return server;
+}
+
+const isForProject = (flags: Flags): boolean => flags.has("project") || flags.get("scope") === "project";
+
+async function list(servers: Servers, language: Language): Promise<void> {
+  if (servers.all.length === 0) return printLine(`${phrases.none[language]}\n${phrases.usage[language]}`);
+  await servers.start();
+  for (const server of servers.all) printLine(formatServer(servers, server, language));
+}
+
+function add(servers: Servers, { operands: [name = "", ...target], flags, language }: Invocation): void {
+  const file = isForProject(flags) ? servers.projectFile : servers.userFile;
+  servers.add(name, entryIn(target, flags), file);
+  printLine(phrases.added(name, file)[language]);
+  if (file === servers.projectFile) printLine(phrases.trustAgain[language]);
+}
+
+/** A server of a project that is not trusted is not loaded, and can be removed all the same. */
+function remove(servers: Servers, typed: string, { flags, language }: Invocation): void {
+  const name = isForProject(flags) || servers.isWritten(typed) ? typed : findServer(servers, typed).name;
+  const file = servers.remove(name, isForProject(flags) ? servers.projectFile : undefined);
+  printLine(phrases.removed(name, file)[language]);
+  if (file === servers.projectFile) printLine(phrases.trustAgain[language]);
+}
+
+function entryIn([first, ...args]: string[], flags: Flags): JsonObject {
+  if (!first) throw wrong(phrases.usage);
+  const env = pairsIn(flags.getAll("env"), "=");
+  const headers = pairsIn(flags.getAll("header"), ":");
+  const type = flags.get("transport");
+  if (first.startsWith("{")) {
+    const entry = tryJson(first);
+    if (!isObject(entry) || env || headers || type) throw wrong(phrases.usage);
+    return entry;
+  }
+  const isRemote = type ? type !== "stdio" : /^https?:\/\//i.test(first);
+  if (isRemote ? env || args.length > 0 : headers) throw wrong(phrases.usage);
+  // Other assistants that read a project's file need the type.
+  return isRemote ? { type: type ?? "http", url: first, headers } : { command: first, args, env };
+}
+
+function pairsIn(given: string[], separator: string): JsonObject | undefined {
+  const pairs = given.map((pair) => {
+    const [name = "", ...value] = pair.split(separator);
+    if (!name.trim() || value.length === 0) throw wrong(phrases.usage);
+    return [name.trim(), value.join(separator).trim()];
+  });
+  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+}
+
+async function act(servers: Servers, server: McpServer, verb: string, language: Language): Promise<void> {
+  if (verb === "logout") {
+    server.logOut();
+    return printLine(phrases.loggedOut(server.name)[language]);
+  }
+  if (verb !== "login") {
+    servers.remember(server, verb === "enable");
+    return printLine((verb === "enable" ? phrases.switchedOn : phrases.switchedOff)(server.name)[language]);
+  }
+  await server.start();
+  await server.logIn({
+    show: (url) => printLine(`${phrases.openToLogIn(url.href)[language]}\n${phrases.pasteAddress[language]}`),
+    // With nothing to read, the browser may still come back.
+    pasted: async (done) => (await nextLine(done)) ?? new Promise(() => {}),
+  });
+  printLine(formatServer(servers, server, language));
+}
+
+async function importServers(workspace: Workspace, servers: Servers, { flags, language }: Invocation): Promise<void> {
+  const offers = await workspace.findServerOffers(false);
+  if (offers.length === 0) return printLine(phrases.nothingToImport[language]);
+  printLine(
+    [phrases.offerIntro[language], ...offers.map(({ description }) => `  ${showHidden(description[language])}`)].join(
+      "\n",
+    ),
+  );
+  if (!flags.has("yes")) printLine(phrases.copyQuestion[language]);
+  const typed = flags.has("yes") ? "y" : ((await nextLine()) ?? "").normalize("NFKC");
+  const names = typed.split(/[\s,、]+/);
+  const byName = offers.filter(({ name }) => names.includes(name));
+  const chosen = /^(y|yes|是|同意)$/i.test(typed) ? offers : byName;
+  if (chosen === byName && !names.every((word) => byName.some(({ name }) => name === word)))
+    return printLine(phrases.notCopied[language]);
+  for (const told of servers.copy(chosen)) printLine(told[language]);
+}
+
+/** The first line that is not empty. */
+async function nextLine(signal?: AbortSignal): Promise<string | undefined> {
+  for await (const line of createInterface({ input: process.stdin, terminal: false, signal })) {
+    // Enter alone answers a question, and does not end a login.
+    if (line.trim() || !signal) return line.trim();
+  }
+  return undefined;
+}

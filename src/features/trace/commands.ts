@@ -1,0 +1,17 @@
+import type { Language } from "../../i18n/phrase.ts";
+import { screen as screenTexts } from "../../i18n/screen.ts";
+import type { Session } from "../../session/session.ts";
+import { rowLine } from "../../views/row-summary.ts";
+import type { Row } from "../../views/rows.ts";
+import { Trace } from "../../views/trace.ts";
+
+export function showTrace({ conversation, prompter, screen, language }: Session): void {
+  if (screen) screen.toggleTrace();
+  else prompter.say(formatTrace(Trace.of(conversation.read()), language) || screenTexts.emptyTrace);
+}
+
+export const formatTrace = ({ rows }: Trace, language: Language): string =>
+  rows.flatMap((row) => [rowLine(row, language), ...rawErrorOf(row)]).join("\n");
+
+const rawErrorOf = (row: Row): string[] =>
+  row.kind === "end" && row.event.reason === "error" && row.event.failure.raw ? [`     ${row.event.failure.raw}`] : [];

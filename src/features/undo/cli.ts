@@ -1,0 +1,39 @@
+import type { Conversation } from "../../agent/conversation.ts";
+import { settingsFor } from "../../agent/stored-conversations.ts";
+import { Workspace } from "../../agent/workspace.ts";
+import type { Language } from "../../i18n/phrase.ts";
+import type { Invocation } from "../../session/cli-command.ts";
+import { printError, printLine } from "../../session/output.ts";
+import { isComplete, type UndoOptions, undoLines } from "../../views/undo-report.ts";
+
+const MOST_NAMED = 1000;
+
+export async function undoOrRedo({ command, options, choice, flags, language }: Invocation): Promise<number> {
+  const workspace = new Workspace(await settingsFor(options, choice.id), (phrase) => printError(phrase[language]));
+  // Once it has begun, finishing is quicker and safer than stopping.
+  process.on("SIGINT", () => {});
+  try {
+    const conversation = workspace.open({ id: choice.id, newest: true });
+    const only = (["files", "conversation"] as const).find((part) => flags.has(`${part}-only`));
+    return await reverseTurn(
+      conversation,
+      command.name === "undo" ? "undo" : "redo",
+      { only, dryRun: flags.has("dry-run") },
+      language,
+    );
+  } finally {
+    await workspace.close();
+  }
+}
+
+/** Says what was restored, and gives the exit code. */
+async function reverseTurn(
+  conversation: Conversation,
+  way: "undo" | "redo",
+  options: UndoOptions,
+  language: Language,
+): Promise<number> {
+  const report = await conversation[way](options);
+  printLine(undoLines(report, language, MOST_NAMED).join("\n"));
+  return isComplete(report) ? 0 : 1;
+}

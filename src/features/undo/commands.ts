@@ -1,0 +1,112 @@
+import { formatTime, oneLine } from "../../i18n/format.ts";
+import { type Phrase, t, UserError } from "../../i18n/phrase.ts";
+import { screen as screenTexts } from "../../i18n/screen.ts";
+import { CHANGES, trace } from "../../i18n/trace.ts";
+import { undo } from "../../i18n/undo.ts";
+import type { Choice } from "../../session/prompter.ts";
+import type { Session } from "../../session/session.ts";
+import { summarize } from "../../views/row-summary.ts";
+import { type Row, rewindPoint } from "../../views/rows.ts";
+import {
+  isComplete,
+  needsPreview,
+  type UndoOptions,
+  type UndoReport,
+  undoDetails,
+  undoLines,
+} from "../../views/undo-report.ts";
+
+type Answer = keyof typeof undo.choices;
+
+/** The preview scrolls, while the result should leave its headline on the screen. Printed text has room for all. */
+const MAX_NAMED = { preview: 200, onScreen: 6, printed: 1000 };
+const REWIND_TO = t("Go back to before which message?", "回退到哪条消息之前？");
+
+export async function undoTurn(session: Session, typed: string): Promise<void> {
+  const only = (["files", "conversation"] as const).find((part) => part === typed.trim().toLowerCase());
+  if (typed.trim() && !only) throw new UserError(undo.badArgument, 2);
+  // Only the screen shows a preview, because the next line of a script is not an answer to it.
+  if (!session.screen) return carryOut(session, { only });
+  const preview = await session.prompter.during(screenTexts.working, () =>
+    session.conversation.undo({ only, dryRun: true }),
+  );
+  return needsPreview(preview) ? confirm(session, preview, { only }, undo.question(1)) : carryOut(session, { only });
+}
+
+export async function redoTurn(session: Session): Promise<void> {
+  show(session, await session.prompter.during(screenTexts.working, () => session.conversation.redo()));
+}
+
+export async function rewind(session: Session): Promise<void> {
+  const { conversation, language, prompter } = session;
+  const choices = conversation
+    .turns()
+    .map(({ text, at, seq }) => ({ label: oneLine(text), note: formatTime(at), value: seq }));
+  if (choices.length === 0) throw new UserError(undo.nothingToUndo);
+  const from = await prompter.pick({
+    title: REWIND_TO[language],
+    choices,
+    selected: choices.length - 1,
+    filtered: true,
+  });
+  if (from === undefined) return;
+  const preview = await prompter.during(screenTexts.working, () => conversation.undo({ from, dryRun: true }));
+  await confirm(session, preview, { from }, undo.question(choices.filter(({ value }) => value >= from).length));
+}
+
+/** To just before a row of the trace. */
+export async function rewindTo(session: Session, row: Row, rows: Row[]): Promise<void> {
+  const { conversation, language, prompter } = session;
+  const from = rewindPoint(row, rows);
+  if (from === undefined) return prompter.flash(undo.noStepHere);
+  const preview = await prompter.during(screenTexts.working, () => conversation.undo({ from, dryRun: true }));
+  const { name, target } = summarize(row, language, row.at);
+  await confirm(session, preview, { from }, undo.toStep(oneLine(`${name} ${target}`, 30)));
+}
+
+async function confirm(session: Session, preview: UndoReport, options: UndoOptions, question: Phrase): Promise<void> {
+  const { language, prompter } = session;
+  const choice = (value: Answer, key: string): Choice<Answer> => ({
+    label: undo.choices[value][language],
+    value,
+    key,
+    note: key,
+  });
+  const choices = [
+    choice("both", "b"),
+    choice("files", "f"),
+    choice("conversation", "c"),
+    ...(preview.diff ? [choice("diff", "d")] : []),
+  ];
+  const answer = await prompter.pick({
+    title: `${question[language]} ${undo.redoPutsBack[language]}`,
+    text: [`› ${oneLine(preview.message)}`, ...undoDetails(preview, language, MAX_NAMED.preview)].join("\n"),
+    choices,
+    selected: choices.findIndex(({ value }) => value === (options.only ?? "both")),
+  });
+  if (answer === "diff") {
+    await pageChanges(session, preview);
+    return confirm(session, preview, options, question);
+  }
+  if (answer) await carryOut(session, { ...options, only: answer === "both" ? undefined : answer });
+}
+
+async function carryOut(session: Session, options: UndoOptions): Promise<void> {
+  const report = await session.prompter.during(screenTexts.working, () => session.conversation.undo(options));
+  show(session, report);
+  if (options.only !== "files" && !report.midTurn) session.screen?.giveBack(report.message);
+}
+
+function show({ prompter, language, screen }: Session, report: UndoReport): void {
+  const lines = undoLines(report, language, screen ? MAX_NAMED.onScreen : MAX_NAMED.printed);
+  prompter.say(lines.join("\n"), isComplete(report) ? "plain" : "warning");
+}
+
+function pageChanges(session: Session, { files, diff = "" }: UndoReport): Promise<unknown> {
+  const { language, prompter } = session;
+  const names = files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join("\n");
+  return prompter.page(undo.wouldChange[language], [
+    { title: trace.filesChanged(files.length)[language], text: names, isDiff: false },
+    { title: "", text: diff, isDiff: true },
+  ]);
+}

@@ -1,0 +1,63 @@
+import { t } from "../../i18n/phrase.ts";
+import type { CliOption } from "../../session/cli-command.ts";
+import { OPTIONS, STORED_OPTIONS } from "../../session/cli-options.ts";
+import { type Feature, lazy } from "../../session/feature.ts";
+
+const DRY_RUN: CliOption = {
+  name: "dry-run",
+  description: t("list what would happen, and change nothing", "只列出将要发生的改动，不实际执行"),
+};
+
+export const undo: Feature = {
+  commands: [
+    {
+      name: "undo",
+      argument: "[files | conversation]",
+      description: t(
+        "Take back the last turn, or only its files or messages",
+        "撤销上一回合，或只撤销其中的文件或对话",
+      ),
+      needsIdle: true,
+      run: lazy(async () => (await import("./commands.ts")).undoTurn),
+    },
+    {
+      name: "redo",
+      description: t("Put back what was undone", "重做刚才撤销的内容"),
+      needsIdle: true,
+      run: lazy(async () => (await import("./commands.ts")).redoTurn),
+    },
+    {
+      name: "rewind",
+      description: t("Go back to before an earlier turn", "回退到之前的某个回合"),
+      needsIdle: true,
+      run: lazy(async () => (await import("./commands.ts")).rewind),
+    },
+  ],
+  cliCommands: [
+    {
+      name: "undo",
+      description: t("take back the last turn", "撤销最近一个回合"),
+      options: [
+        DRY_RUN,
+        {
+          name: "files-only",
+          excludes: "conversation-only",
+          description: t("restore the files, and keep the messages", "只还原文件，保留对话"),
+        },
+        {
+          name: "conversation-only",
+          description: t("take back the messages, and keep the files", "只撤销对话，保留文件"),
+        },
+        ...STORED_OPTIONS,
+        OPTIONS.addDir,
+      ],
+      run: lazy(async () => (await import("./cli.ts")).undoOrRedo),
+    },
+    {
+      name: "redo",
+      description: t("put back what was undone", "重做刚才撤销的内容"),
+      options: [DRY_RUN, ...STORED_OPTIONS, OPTIONS.addDir],
+      run: lazy(async () => (await import("./cli.ts")).undoOrRedo),
+    },
+  ],
+};

@@ -1,0 +1,64 @@
+import { hasWorkflow, stepsIn } from "../../agent/workflow.ts";
+import { extensions } from "../../i18n/extensions.ts";
+import { t } from "../../i18n/phrase.ts";
+import { screen as screenTexts } from "../../i18n/screen.ts";
+import type { Prompter } from "../../session/prompter.ts";
+import type { Session } from "../../session/session.ts";
+import { driveWorkflow } from "./driver.ts";
+
+const texts = {
+  planQuestion: t("Carry out this plan?", "执行这个计划吗？"),
+  accept: t("Accept", "接受"),
+  edit: t("Edit", "修改"),
+  drop: t("Drop", "放弃"),
+  editPlan: t("One step a line", "每行一个步骤"),
+  continueHere: t("/workflow continues from this step.", "可用 /workflow 从这一步继续。"),
+};
+
+/** With no goal, continues the unfinished workflow. Where nobody can be asked, the plan is carried out unreviewed. */
+export async function runWorkflowCommand(session: Session, goal: string, reviewsPlan = true): Promise<void> {
+  const { conversation, prompter, screen } = session;
+  let stoppedEarly = false;
+  const stopListening = conversation.events.listen((event) => {
+    // The screen shows each step in its chat.
+    if (screen || event.type !== "user" || !event.step) return;
+    const count = conversation.history.workflow?.steps.length ?? 0;
+    prompter.say(extensions.step(event.step, count, event.text), "progress");
+  });
+  try {
+    await driveWorkflow(conversation, goal || undefined, {
+      during: (phase, work) => prompter.during(screenTexts[phase], work),
+      reviewPlan: reviewsPlan && prompter.canAsk ? (steps) => reviewPlan(prompter, steps) : undefined,
+      onTurn(turn, step) {
+        stoppedEarly = step !== undefined && turn.reason !== "done";
+        session.report(turn);
+      },
+    });
+  } finally {
+    stopListening();
+  }
+  if (screen) offerWorkflow(session);
+  else if (stoppedEarly)
+    prompter.say(session.frontEnd === "print" ? extensions.continueWorkflow : texts.continueHere, "progress");
+}
+
+export function offerWorkflow(session: Session): void {
+  if (!hasWorkflow(session.conversation)) return;
+  session.screen?.offer({ hint: screenTexts.offerWorkflow, accept: () => runWorkflowCommand(session, "") });
+}
+
+/** Gives the steps as the user accepts them, or undefined if they drop the plan. */
+async function reviewPlan(prompter: Prompter, steps: string[]): Promise<string[] | undefined> {
+  const { language } = prompter;
+  const text = steps.map((step, i) => `${i + 1}. ${step}`).join("\n");
+  const choices = (["accept", "edit", "drop"] as const).map((value) => ({ label: texts[value][language], value }));
+  const answer = await prompter.pick({ title: texts.planQuestion[language], text, choices });
+  if (answer !== "edit") return answer === "accept" ? steps : undefined;
+  const edited = (await prompter.ask({ title: texts.editPlan[language], initial: text, multiline: true })) ?? text;
+  // Each line is a step, whether or not the user numbered it.
+  const lines = edited
+    .split("\n")
+    .filter((line) => line.trim())
+    .map((line) => stepsIn(line)[0] ?? line.trim());
+  return reviewPlan(prompter, lines.length > 0 ? lines : steps);
+}

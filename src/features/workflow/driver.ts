@@ -1,0 +1,30 @@
+import type { Conversation, Finished } from "../../agent/conversation.ts";
+import { planWorkflow, runWorkflow } from "../../agent/workflow.ts";
+
+/** How a front end, or the library, takes part in a workflow. */
+export interface WorkflowObserver {
+  /** Wraps the planning, and then all of the steps. */
+  during?<Value>(phase: "planning" | "working", work: () => Promise<Value>): Promise<Value>;
+  /** Gives the steps to carry out, or undefined to drop the plan. */
+  reviewPlan?(steps: string[]): Promise<string[] | undefined>;
+  /** Called after each step, and if the planning fails. */
+  onTurn(turn: Finished, step?: string): void;
+}
+
+/** Plans a goal and carries it out. With no goal, continues the conversation's unfinished workflow. */
+export async function driveWorkflow(
+  conversation: Conversation,
+  goal: string | undefined,
+  { during = (_phase, work) => work(), reviewPlan = async (steps) => steps, onTurn }: WorkflowObserver,
+): Promise<void> {
+  if (goal !== undefined) {
+    const plan = await during("planning", () => planWorkflow(conversation, goal));
+    if (plan.reason !== "done") return onTurn(plan);
+    const steps = await reviewPlan(plan.steps);
+    if (!steps) return;
+    conversation.adoptPlan(goal, steps);
+  }
+  await during("working", async () => {
+    for await (const turn of runWorkflow(conversation)) onTurn(turn, turn.step);
+  });
+}

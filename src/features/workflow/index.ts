@@ -1,0 +1,31 @@
+import { t } from "../../i18n/phrase.ts";
+import { CHAT_OPTIONS } from "../../session/cli-options.ts";
+import { type Feature, lazy } from "../../session/feature.ts";
+
+export const workflow: Feature = {
+  commands: [
+    {
+      name: "workflow",
+      argument: "[GOAL]",
+      description: t("Plan a goal in steps and carry them out", "把目标分成几步并依次执行"),
+      needsIdle: true,
+      run: lazy(async () => (await import("./commands.ts")).runWorkflowCommand),
+    },
+  ],
+  cliCommands: [
+    {
+      name: "workflow",
+      operands: { usage: t("[GOAL]", "[目标]"), max: Infinity },
+      description: t(
+        "plan 2 to 5 steps and carry them out (-c continues one)",
+        "规划 2 到 5 步并依次执行（加 -c 可继续）",
+      ),
+      options: CHAT_OPTIONS,
+      async run({ text: goal }, runInChat) {
+        const { runWorkflowCommand } = await import("./commands.ts");
+        // Piped lines are the answers to approvals, so the plan is only reviewed at a terminal.
+        return runInChat((session) => runWorkflowCommand(session, goal, process.stdin.isTTY === true));
+      },
+    },
+  ],
+};

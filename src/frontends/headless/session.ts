@@ -1,0 +1,108 @@
+import type { Conversation } from "../../agent/conversation.ts";
+import { type ConversationChoice, Workspace } from "../../agent/workspace.ts";
+import type { UserMessage } from "../../core/events.ts";
+import type { Approver } from "../../core/tool.ts";
+import { COMMANDS } from "../../features/index.ts";
+import { stopBeforeDying } from "../../host/signals.ts";
+import { explainEnding } from "../../i18n/failures.ts";
+import type { Language } from "../../i18n/phrase.ts";
+import type { Invocation } from "../../session/cli-command.ts";
+import { keepStdoutClean, printError } from "../../session/output.ts";
+import type { Prompter } from "../../session/prompter.ts";
+import type { FrontEnd, Outcome, Session } from "../../session/session.ts";
+import { warningsOf } from "../../session/warnings.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { reportEvents } from "./report.ts";
+
+export const EXIT_CODES = { done: 0, error: 1, limit: 3, interrupted: 130 };
+
+/** What `-p` and `--plain` share: a workspace, a report in lines, signals and an exit code. */
+export abstract class HeadlessSession implements Session {
+  abstract readonly frontEnd: FrontEnd;
+  abstract readonly prompter: Prompter;
+  readonly commands = COMMANDS;
+  readonly language: Language;
+  readonly workspace: Workspace;
+  /** Absent where nobody can be asked. */
+  protected readonly approve?: Approver;
+  protected exitCode = EXIT_CODES.done;
+  #conversation?: Conversation;
+
+  constructor(
+    protected readonly invocation: Invocation,
+    settings: Settings,
+  ) {
+    const { language } = invocation;
+    for (const warning of warningsOf(settings)) printError(warning[language]);
+    keepStdoutClean();
+    this.language = language;
+    this.workspace = new Workspace(settings, (phrase) => printError(phrase[language]));
+  }
+
+  get conversation(): Conversation {
+    return this.#conversation ?? this.open(this.invocation.choice);
+  }
+
+  get busy(): boolean {
+    return this.conversation.busy;
+  }
+
+  /** Runs `work`, closes the workspace, and gives the exit code of the last turn. */
+  async run(work: () => Promise<void>): Promise<number> {
+    const interrupt = (): void => this.interrupt();
+    process.on("SIGINT", interrupt);
+    const unhook = stopBeforeDying(() => this.workspace.stop());
+    process.stdout.on("error", () => this.#conversation?.interrupt());
+    try {
+      await this.connect();
+      await this.workspace.load();
+      await work();
+      return this.exitCode;
+    } finally {
+      await this.workspace.close();
+      process.off("SIGINT", interrupt);
+      unhook();
+    }
+  }
+
+  async send(message: UserMessage, typed?: string): Promise<void> {
+    // This stands if the turn cannot even start.
+    this.exitCode = EXIT_CODES.error;
+    this.report(await this.conversation.send(message, { typed }));
+  }
+
+  report(outcome: Outcome): void {
+    const problem = explainEnding(outcome, this.conversation.model?.connection.origins.apiKey);
+    if (problem) printError(problem[this.language]);
+    this.exitCode = EXIT_CODES[outcome.reason];
+  }
+
+  /** Throws what to set, if there is no model. A missing endpoint is reported before a missing conversation. */
+  protected async connect(): Promise<void> {
+    const { connection } = this.workspace.settings;
+    if (connection instanceof Error) throw connection;
+    this.conversation.requireModel();
+  }
+
+  /** Ctrl+C stops the turn, or leaves if there is none. */
+  protected interrupt(): void {
+    if (this.#conversation?.busy) this.#conversation.interrupt();
+    else process.exit(EXIT_CODES.interrupted);
+  }
+
+  /** Makes this the current conversation, and closes the previous one. */
+  protected open(choice: ConversationChoice): Conversation {
+    const previous = this.#conversation;
+    const conversation = this.workspace.open(choice, { approve: this.approve, previous });
+    if (conversation === previous) return conversation;
+    void previous?.close();
+    this.#conversation = conversation;
+    this.follow(conversation);
+    return conversation;
+  }
+
+  protected follow(conversation: Conversation): void {
+    const json = this.invocation.flags.has("json");
+    reportEvents(conversation, { language: this.language, json, canAsk: this.approve !== undefined });
+  }
+}

@@ -1,0 +1,52 @@
+import type { ApprovalRequest } from "../../core/tool.ts";
+import type { CardReply, Choice, Question } from "../../session/prompter.ts";
+import type { Card } from "../../views/card.ts";
+
+/** The words that a card's keys stand for. */
+const KEYS_BY_WORD = new Map(
+  Object.entries({ always: "a", sandbox: "s", all: "l", rehearse: "r", diff: "d", diffs: "d", edit: "e" }),
+);
+
+/** An input method may type letters and digits at full width. */
+const normalize = (typed: string): string => typed.normalize("NFKC").toLowerCase();
+
+/** Anything but a clear yes is a no, and any further words are the reason. */
+export function parseCardReply(typed: string, card: Card, { effect }: ApprovalRequest): CardReply {
+  const word = normalize(typed);
+  if (/^(y|yes|是|同意)$/.test(word)) return { answer: { allowed: true } };
+  const key = KEYS_BY_WORD.get(word) ?? word;
+  const chosen = card.choices.find((choice) => choice.key === key && choice.prompt !== "tell");
+  if (chosen) return chosen;
+  // Where rehearsal is not offered, trying it tells the user why.
+  if (key === "r" && effect.kind === "command") return { prompt: "rehearse" };
+  // Where there is no rule to save, "always" is a yes for this once.
+  if (key === "a") return { answer: { allowed: true } };
+  return { answer: { allowed: false, comment: typed.replace(/^(no?|t|ｎ)([\s,:，：]+|$)/i, "") || undefined } };
+}
+
+/** A choice is named by its number, its key, its label, or the start of its label if no other starts so. */
+export function parseChoice<Value>(typed: string, { choices, other }: Question<Value>): Choice<Value> | undefined {
+  const word = normalize(typed);
+  if (/^\d+$/.test(word)) return choices[Number(word) - 1];
+  const exact = choices.find(({ key, label }) => key === word || normalize(label) === word);
+  if (exact) return exact;
+  if (other) return other(typed);
+  const starting = choices.filter(({ label }) => normalize(label).startsWith(word));
+  return starting.length === 1 ? starting[0] : undefined;
+}
+
+/** Reads `1 3-5`, `all` or `none`. Undefined if any part names no choice. */
+export function parseChoices<Value>(typed: string, choices: Choice<Value>[]): Choice<Value>[] | undefined {
+  const text = normalize(typed);
+  if (text === "all") return choices;
+  if (text === "none") return [];
+  const chosen = new Set<Choice<Value>>();
+  for (const part of text.split(/[\s,、]+/).filter(Boolean)) {
+    const [, from, to = from] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
+    const first = Number(from);
+    const last = Number(to);
+    if (!(first >= 1 && first <= last && last <= choices.length)) return undefined;
+    for (const choice of choices.slice(first - 1, last)) chosen.add(choice);
+  }
+  return choices.filter((choice) => chosen.has(choice));
+}

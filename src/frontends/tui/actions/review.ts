@@ -1,0 +1,99 @@
+import { cutMiddle } from "../../../core/text.ts";
+import { phraseOf, UserError } from "../../../i18n/phrase.ts";
+import { review as phrases } from "../../../i18n/review.ts";
+import type { Review, Scope } from "../../../views/review.ts";
+import { explainOrigin } from "../../../views/why.ts";
+import type { ScreenContext } from "../context.ts";
+import { type ReviewActions, ReviewPanel, type Spot } from "../state/review.ts";
+
+const LONGEST_QUOTED = 4000;
+
+export async function showReview(context: ScreenContext, review: Review, scope: Scope): Promise<void> {
+  const { tab, language } = context;
+  const reviewer = new Reviewer(context);
+  await tab.dialogs.open((done) => {
+    reviewer.panel = new ReviewPanel(review, scope, { ...reviewer.actions, close: () => done(undefined) });
+    return reviewer.panel;
+  });
+  if (!reviewer.hasComments || context.busy) return;
+  tab.setOffer({ hint: phrases.offerComments, accept: () => context.send({ text: phrases.heedComments[language] }) });
+}
+
+/** What the review's keys do. */
+class Reviewer {
+  panel!: ReviewPanel;
+  hasComments = false;
+  readonly #reverted: { putBack(): Promise<void>; path: string; hunk: number }[] = [];
+  #busy = false;
+
+  constructor(private readonly context: ScreenContext) {}
+
+  readonly actions: Omit<ReviewActions, "close"> = {
+    switchScope: () => this.#try(() => this.#reload(this.panel.scope === "all" ? "turn" : "all")),
+    putBack: () => this.#try(() => this.#putBack()),
+    onSpot: {
+      x: (spot) => this.#try(() => this.#revert(spot)),
+      c: (spot) => this.#try(() => this.#comment(spot)),
+      e: (spot) => this.#try(() => this.#edit(spot)),
+      w: (spot) => this.#try(() => this.#why(spot)),
+    },
+  };
+
+  /** The chat is out of view, so a failure goes to the footer. A key that comes meanwhile would act on an old hunk. */
+  #try(work: () => Promise<unknown>): void {
+    if (this.#busy) return;
+    this.#busy = true;
+    work()
+      .catch((error) => this.context.prompter.flash(phraseOf(error)))
+      .finally(() => {
+        this.#busy = false;
+        this.context.display.pacer.now();
+      });
+  }
+
+  async #reload(scope: Scope = this.panel.scope, at?: { path: string; hunk: number }): Promise<void> {
+    this.panel.update(await this.context.conversation.changes(scope), scope, at);
+  }
+
+  async #revert({ file, hunk }: Spot): Promise<void> {
+    const at = { path: file.path, hunk: this.panel.hunkIndex };
+    const putBack = await hunk.revert().finally(() => this.#reload());
+    this.#reverted.push({ putBack, ...at });
+    this.context.prompter.flash(phrases.reverted);
+  }
+
+  async #putBack(): Promise<void> {
+    const last = this.#reverted.at(-1);
+    if (!last) throw new UserError(phrases.nothingToPutBack);
+    await last.putBack();
+    this.#reverted.pop();
+    await this.#reload(undefined, last);
+    this.context.prompter.flash(phrases.putBack);
+  }
+
+  async #comment({ file: { path }, hunk, line }: Spot): Promise<void> {
+    const { context } = this;
+    const comment = await context.prompter.ask({ title: phrases.commentOn(`${path}:${line}`)[context.language] });
+    if (!comment) return;
+    context.conversation.comment({ path, line, comment, diff: cutMiddle(hunk.diff, LONGEST_QUOTED) });
+    this.hasComments = true;
+    context.prompter.flash(phrases.commented);
+  }
+
+  async #edit({ file, line }: Spot): Promise<void> {
+    if (file.change === "removed") throw new UserError(phrases.lineIsGone);
+    const { display, workspace } = this.context;
+    const succeeded = await display.terminal.editFile(file.place, line, workspace.settings.env);
+    await this.#reload();
+    if (!succeeded) throw new UserError(phrases.editorFailed);
+  }
+
+  async #why({ file, line, wentOut }: Spot): Promise<void> {
+    if (wentOut) throw new UserError(phrases.lineIsGone);
+    const { context } = this;
+    const { originOf } = await import("../../../agent/why.ts");
+    const origin = originOf(file.place, line, context.workspace.settings);
+    const text = context.workspace.mask(explainOrigin(origin, context.language));
+    await context.prompter.page(`${file.path}:${line}`, [{ title: "", text, isDiff: false }]);
+  }
+}

@@ -1,0 +1,28 @@
+import { screen } from "../../../i18n/screen.ts";
+import type { ScreenContext } from "../context.ts";
+import type { Item } from "../state/conversation-view.ts";
+
+/** It runs beside whatever the model is doing. */
+export async function runShellCommand({ tab, display, workspace }: ScreenContext, line: string): Promise<void> {
+  const stop = new AbortController();
+  let shown: Item = { type: "command", line };
+  tab.view.chat.items.push(shown);
+  const update = (item: Item): void => {
+    const { items } = tab.view.chat;
+    const index = items.lastIndexOf(shown);
+    // An undo has folded the chat anew if it is not there.
+    items[index < 0 ? items.length : index] = item;
+    shown = item;
+    display.pacer.soon();
+  };
+  tab.shellCommands.add(stop);
+  try {
+    const show = (tail: string): void => update({ type: "command", line, tail });
+    const { outcome, attachment } = await workspace.runUserCommand(line, { signal: stop.signal, show });
+    update({ type: "command", line, result: { status: "ok", ...outcome } });
+    tab.outbox.share(attachment);
+    display.flash(screen.outputShared);
+  } finally {
+    tab.shellCommands.delete(stop);
+  }
+}

@@ -1,0 +1,29 @@
+import type { Command } from "../../../session/session.ts";
+import { Refusal, submit } from "../../../session/submit.ts";
+import type { ScreenContext } from "../context.ts";
+import { find } from "./search.ts";
+
+/** What Enter does. An input that is refused stays in the editor. */
+export async function submitDraft(context: ScreenContext): Promise<void> {
+  const { tab, workspace, conversation } = context;
+  const { draft } = tab;
+  const typed = draft.editor.text;
+  if (!typed.trim()) return tab.chatWindow.search ? find(context, "") : tab.offer?.accept();
+
+  const { text, parts, images } = draft.message;
+  let isCommand = false;
+  const onAccepted = (command?: Command): void => {
+    isCommand = command !== undefined;
+    draft.history.add(parts.map((part) => workspace.mask(part)));
+    draft.clearAfterSending();
+    if (command?.name !== "find") tab.endSearch();
+  };
+  try {
+    await submit(context, { text, typed, attachments: images, onAccepted });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    context.prompter.flash(error.phrase);
+  }
+  // A command may have renamed the conversation.
+  if (isCommand) tab.view.name = conversation.title;
+}

@@ -1,0 +1,22 @@
+import { t } from "../../i18n/phrase.ts";
+import type { CliResult, Invocation, Task } from "../../session/cli-command.ts";
+import { printLine } from "../../session/output.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { runUi } from "./run.tsx";
+import { begin } from "./start.ts";
+
+const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** The terminal UI. What is worth keeping is printed after it, since the alternate screen keeps nothing. */
+export async function screen(invocation: Invocation, load: () => Promise<Settings>, task?: Task): Promise<CliResult> {
+  const { choice, text, language, command } = invocation;
+  const settings = await load();
+  const { exit, answer, stored } = await runUi(settings, choice, language, (ui) => begin(ui, task ?? text));
+  if (exit === "restart") return screen(invocation, load, task);
+  if (exit === "demo") return exit;
+  if (answer) printLine(`${answer.trim()}\n`);
+  const folder = settings.workspace === settings.startFolder ? "" : ` -w ${quoted(settings.workspace)}`;
+  const resume = `reins${folder} --resume ${stored}`;
+  if (stored && command.name !== "demo") printLine(t(`To go on: ${resume}`, `继续这个会话：${resume}`)[language]);
+  return 0;
+}

@@ -1,0 +1,119 @@
+import type { Conversation } from "../../agent/conversation.ts";
+import type { ConversationChoice, Workspace } from "../../agent/workspace.ts";
+import type { UserMessage } from "../../core/events.ts";
+import { COMMANDS } from "../../features/index.ts";
+import { type Language, phraseOf } from "../../i18n/phrase.ts";
+import { screen as screenTexts } from "../../i18n/screen.ts";
+import type { Outcome, ScreenControls, TerminalControls } from "../../session/session.ts";
+import { find } from "./actions/search.ts";
+import { runShellCommand } from "./actions/shell-command.ts";
+import type { ScreenContext } from "./context.ts";
+import { ScreenPrompter } from "./prompter.ts";
+import type { Display } from "./state/display.ts";
+import type { Tab } from "./state/tab.ts";
+import { glyphs } from "./text/glyphs.ts";
+import { offerNextStep } from "./turns.ts";
+
+const BAR_COLUMNS = 24;
+
+/** What a conversation needs of the screen that it is shown on. */
+interface Host {
+  readonly workspace: Workspace;
+  readonly display: Display;
+  switchTo(choice: ConversationChoice): void;
+  leave(): void;
+}
+
+/** One conversation on the screen. It keeps working with its own tab, whichever tab is in view. */
+export class ScreenSession implements ScreenContext {
+  readonly frontEnd = "screen";
+  readonly commands = COMMANDS;
+  readonly workspace: Workspace;
+  readonly conversation: Conversation;
+  readonly display: Display;
+  readonly language: Language;
+  readonly prompter: ScreenPrompter;
+  readonly terminal: TerminalControls;
+  readonly screen: ScreenControls;
+
+  constructor(
+    readonly tab: Tab,
+    host: Host,
+  ) {
+    const { display } = host;
+    this.workspace = host.workspace;
+    this.conversation = tab.conversation;
+    this.display = display;
+    this.language = display.language;
+    this.prompter = new ScreenPrompter(tab, display);
+    this.terminal = {
+      switchTo: (choice) => host.switchTo(choice),
+      leave: () => host.leave(),
+      copy: (text) => display.copy(text),
+      runShellCommand: (line) => runShellCommand(this, line),
+    };
+    this.screen = {
+      offer: (offer) => tab.setOffer(offer),
+      giveBack: (text) => tab.draft.giveBack([text]),
+      find: (text) => find(this, text),
+      toggleTrace: () => {
+        display.layout.traceHidden = !display.layout.traceHidden;
+      },
+      drawBar: (share) => glyphs().block.repeat(Math.ceil(share * BAR_COLUMNS)),
+      review: async (review, scope) => (await import("./actions/review.ts")).showReview(this, review, scope),
+    };
+  }
+
+  get busy(): boolean {
+    return this.tab.view.activity !== undefined;
+  }
+
+  /** Starts a turn, or joins the one under way. */
+  async send(message: UserMessage): Promise<void> {
+    const { outbox, draft } = this.tab;
+    const whole = outbox.prepare(message, draft.partsOf(message.text));
+    if (this.busy) this.conversation.waiting.push(whole);
+    else await this.#runTurn(whole);
+  }
+
+  /** The chat shows how the work ended. After a setback, the waiting messages go back to the input. */
+  report({ reason }: Outcome): void {
+    if (reason !== "done") this.#takeBackWaiting();
+  }
+
+  attempt(work: () => unknown): void {
+    void this.#attempt(work);
+  }
+
+  async #attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+      await this.#sendWaiting();
+    } catch (error) {
+      this.prompter.say(phraseOf(error), "failed");
+      if (!this.busy) this.#takeBackWaiting();
+    } finally {
+      this.display.pacer.soon();
+    }
+  }
+
+  async #runTurn(message: UserMessage): Promise<void> {
+    const turn = await this.prompter.during(screenTexts.working, () => this.conversation.send(message));
+    if (turn.reason === "error" && turn.failure.kind === "hookRefused") this.tab.outbox.giveBack(message);
+    else offerNextStep(this, turn);
+    this.report(turn);
+  }
+
+  /** A message that came too late to join a turn starts the next one. */
+  async #sendWaiting(): Promise<void> {
+    while (!this.busy && !this.conversation.busy) {
+      const message = this.conversation.waiting.shift();
+      if (!message) return;
+      await this.#runTurn(message);
+    }
+  }
+
+  #takeBackWaiting(): void {
+    while (this.conversation.waiting.length > 0) this.tab.outbox.takeBack();
+  }
+}

@@ -1,0 +1,44 @@
+import { screen } from "../../i18n/screen.ts";
+import { settings as phrases } from "../../i18n/settings.ts";
+import type { Task } from "../../session/cli-command.ts";
+import type { Session } from "../../session/session.ts";
+import { warningsOf } from "../../session/warnings.ts";
+import { showHidden } from "../../views/card.ts";
+import { submitDraft } from "./actions/submit-draft.ts";
+import type { Ui } from "./ui.ts";
+
+/** Settles trust, extensions, the endpoint and the model, and then sends the first message or runs the task. */
+export async function begin(ui: Ui, first: string | Task): Promise<void> {
+  const session = ui.current;
+  const { workspace, conversation, prompter } = session;
+  const { settings } = workspace;
+  if (typeof first === "string") session.tab.draft.set(first);
+  if (!settings.trusted && !settings.trust.declined && (await askForTrust(session))) return ui.leave("restart");
+  for (const warning of warningsOf(settings)) prompter.say(warning, "warning");
+  await workspace.load();
+  if (!conversation.model?.name) {
+    const { connectIfNeeded } = await import("../../features/models/commands.ts");
+    await connectIfNeeded(session, () => ui.leave("demo"));
+  }
+  if (!conversation.model?.name) return;
+  const offers = await workspace.findServerOffers(true);
+  if (offers.length > 0) await (await import("../../features/mcp/commands.ts")).offerServers(session, offers);
+  if (typeof first !== "string") await first(session);
+  else if (first) await submitDraft(session);
+}
+
+/** Stores the answer, and gives whether the folder is trusted now. */
+async function askForTrust({ workspace, prompter, language }: Session): Promise<boolean> {
+  const { trust } = workspace.settings;
+  const agreed = await prompter.pick({
+    title: phrases.trustQuestion[language],
+    text: [phrases.wouldLoad[language], ...trust.items.map((item) => `  ${showHidden(item)}`)].join("\n"),
+    choices: [
+      { label: screen.distrust[language], value: false },
+      { label: screen.trust[language], value: true },
+    ],
+  });
+  if (agreed === false) trust.decline();
+  if (agreed) trust.grant();
+  return agreed ?? false;
+}

@@ -1,0 +1,89 @@
+import { type ApprovalRequest, untilAborted } from "../../../core/tool.ts";
+import type { CardReply, Progress } from "../../../session/prompter.ts";
+import type { Card } from "../../../views/card.ts";
+import { Approval } from "./approval.ts";
+import type { Display } from "./display.ts";
+import type { Done, Panel } from "./panel.ts";
+
+/** From this height, a card has room to repeat the hints of earlier cards. */
+const ROWS_FOR_HINTS = 32;
+
+/** The questions that one conversation has open: a stack of panels, and an approval card. */
+export class Dialogs {
+  readonly #panels: Panel[] = [];
+  #card?: Approval;
+  #request?: ApprovalRequest;
+  /** Each hint, with the request whose card showed it first. */
+  readonly #hintsSeen = new Map<string, ApprovalRequest>();
+
+  constructor(private readonly display: Display) {}
+
+  /** The last one has the keyboard. */
+  get panels(): readonly Panel[] {
+    return this.#panels;
+  }
+
+  get card(): Approval | undefined {
+    return this.#card;
+  }
+
+  /** Gives undefined if the user cancels. */
+  open<Value>(create: (done: Done<Value>) => Panel, signal?: AbortSignal): Promise<Value | undefined> {
+    const { display } = this;
+    return new Promise((resolve) => {
+      const abort = (): void => done(undefined);
+      const done: Done<Value> = (value) => {
+        signal?.removeEventListener("abort", abort);
+        this.#panels.splice(this.#panels.indexOf(panel), 1);
+        display.pacer.soon();
+        resolve(value);
+      };
+      const panel = create(done);
+      signal?.addEventListener("abort", abort);
+      this.#panels.push(panel);
+      this.#card?.hide();
+      // The footer now has to show the panel's keys.
+      display.clearFlash();
+      display.pacer.now();
+    });
+  }
+
+  showCard(card: Card, request: ApprovalRequest, signal: AbortSignal): Promise<CardReply> {
+    const { terminal, pacer } = this.display;
+    if (request !== this.#request) terminal.notify(card.question);
+    this.#request = request;
+    const answered = new Promise<CardReply>((resolve) => {
+      this.#card = new Approval(this.#withoutOldHints(card, request), (choice) => {
+        this.#card = undefined;
+        resolve(choice);
+      });
+    });
+    pacer.now();
+    return untilAborted(answered, signal).finally(() => {
+      this.#card = undefined;
+    });
+  }
+
+  showProgress(card: Card, stop: () => void): Progress {
+    const { pacer } = this.display;
+    const approval = new Approval(card, stop);
+    this.#card = approval;
+    pacer.now();
+    return {
+      update: (next) => {
+        approval.card = next;
+        pacer.soon();
+      },
+      end: () => {
+        if (this.#card === approval) this.#card = undefined;
+        pacer.soon();
+      },
+    };
+  }
+
+  #withoutOldHints(card: Card, request: ApprovalRequest): Card {
+    for (const hint of card.hints) if (!this.#hintsSeen.has(hint)) this.#hintsSeen.set(hint, request);
+    if (this.display.terminal.rows >= ROWS_FOR_HINTS) return card;
+    return { ...card, hints: card.hints.filter((hint) => this.#hintsSeen.get(hint) === request) };
+  }
+}

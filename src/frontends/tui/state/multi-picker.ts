@@ -1,0 +1,49 @@
+import { panels } from "../../../i18n/panels.ts";
+import type { Phrase } from "../../../i18n/phrase.ts";
+import type { Choice, MultipleChoice } from "../../../session/prompter.ts";
+import type { Key } from "../input/keys.ts";
+import type { Done } from "./panel.ts";
+import { Picker } from "./picker.ts";
+
+/** A list in which Space ticks any number of choices. */
+export class MultiPicker<Value> extends Picker<Value> {
+  readonly #ticked: Set<Value>;
+
+  constructor(
+    question: MultipleChoice<Value>,
+    private readonly finish: Done<Value[]>,
+  ) {
+    super(question, () => finish(undefined));
+    this.#ticked = new Set(question.ticked);
+  }
+
+  override get hint(): Phrase {
+    return panels.pickSeveral;
+  }
+
+  override get choices(): Choice<Value>[] {
+    return this.question.choices.map(({ label, note, value }) => ({
+      label: `[${this.#ticked.has(value) ? "x" : " "}] ${label}`,
+      note,
+      value,
+    }));
+  }
+
+  override press(key: Key): void {
+    const values = this.question.choices.map(({ value }) => value);
+    const text = key.text.normalize("NFKC").toLowerCase();
+    if (key.name === "enter") this.finish(values.filter((value) => this.#ticked.has(value)));
+    else if (text === " ") this.#toggle(values.slice(this.selected, this.selected + 1));
+    else if (text === "a") this.#toggle(values);
+    else super.press(key);
+  }
+
+  /** Ticks them all, unless they all are ticked. */
+  #toggle(values: Value[]): void {
+    const allTicked = values.every((value) => this.#ticked.has(value));
+    for (const value of values) {
+      if (allTicked) this.#ticked.delete(value);
+      else this.#ticked.add(value);
+    }
+  }
+}

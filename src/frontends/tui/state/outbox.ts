@@ -1,0 +1,40 @@
+import type { Attachment, UserMessage } from "../../../core/events.ts";
+import type { Draft } from "../input/draft.ts";
+
+/** What is on its way to the model: the output of the user's own commands, and messages that wait for a turn. */
+export class Outbox {
+  readonly #shared: Attachment[] = [];
+  /** What each message was made of, in case it goes back to the input. */
+  readonly #origins = new WeakMap<UserMessage, { parts: string[]; shared: Attachment[] }>();
+
+  constructor(
+    private readonly waiting: UserMessage[],
+    private readonly draft: Draft,
+  ) {}
+
+  /** It goes with the next message. */
+  share(attachment: Attachment): void {
+    this.#shared.push(attachment);
+  }
+
+  /** Adds the shared output to a message. `parts` are its text as it stood in the input. */
+  prepare(message: UserMessage, parts = [message.text]): UserMessage {
+    const shared = this.#shared.splice(0);
+    const whole = { ...message, attachments: [...shared, ...(message.attachments ?? [])] };
+    this.#origins.set(whole, { parts, shared });
+    return whole;
+  }
+
+  giveBack(message: UserMessage): void {
+    const { parts = [message.text], shared = [] } = this.#origins.get(message) ?? {};
+    this.#shared.unshift(...shared);
+    this.draft.giveBack(parts);
+  }
+
+  /** Puts the newest waiting message back into the input. False if there is none. */
+  takeBack(): boolean {
+    const message = this.waiting.pop();
+    if (message) this.giveBack(message);
+    return message !== undefined;
+  }
+}

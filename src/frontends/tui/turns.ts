@@ -1,0 +1,53 @@
+import type { Finished } from "../../agent/conversation.ts";
+import { setMode } from "../../features/permissions/mode.ts";
+import { MODE_MEANINGS } from "../../i18n/consent.ts";
+import { sandbox } from "../../i18n/sandbox.ts";
+import { screen as texts } from "../../i18n/screen.ts";
+import type { Session } from "../../session/session.ts";
+import { namesOf } from "../../views/card.ts";
+
+/** Decides what Enter on an empty input does after a turn. */
+export function offerNextStep(session: Session, { reason }: Finished): void {
+  const { conversation, screen, language } = session;
+  const isPlanning = (): boolean => conversation.mode === "plan";
+  if (reason === "limit" || reason === "error") {
+    const hint = reason === "limit" ? texts.offerGoOn : texts.offerRetry;
+    screen?.offer({ hint, accept: () => session.send({ text: texts.goOn[language], steering: true }) });
+  } else if (reason === "done" && isPlanning()) {
+    screen?.offer({ hint: texts.offerPlan, accept: () => acceptPlan(session), stillApplies: isPlanning });
+  } else {
+    offerOpenings(session);
+  }
+}
+
+/** For when the sandbox has blocked a command, and the model stopped without asking for more. */
+function offerOpenings(session: Session): void {
+  const { conversation, screen, language } = session;
+  const { openings } = conversation;
+  const names = namesOf(openings);
+  if (!names) return;
+  const accept = (): Promise<void> => {
+    conversation.open(openings);
+    return session.send({ text: sandbox.opened(names)[language] });
+  };
+  screen?.offer({ hint: sandbox.offer(names), accept });
+}
+
+async function acceptPlan(session: Session, comment = ""): Promise<void> {
+  const { workspace, prompter, language } = session;
+  const modes = (["ask", "review", "auto"] as const).map((mode) => ({
+    label: mode,
+    note: MODE_MEANINGS[mode][language],
+    value: mode,
+  }));
+  const choices = [...modes, { label: texts.addComment[language], note: "c", key: "c", value: "comment" as const }];
+  const chosen = await prompter.pick({ title: texts.carryOutIn[language], text: comment && `› ${comment}`, choices });
+  if (chosen === "comment") {
+    const edited = await prompter.ask({ title: texts.planComment[language], initial: comment });
+    return acceptPlan(session, edited ?? comment);
+  }
+  if (!chosen) return;
+  setMode(session, chosen);
+  const text = [texts.planAccepted[language], comment].filter(Boolean).join("\n");
+  await session.send({ text, attachments: await workspace.attach(comment) });
+}
