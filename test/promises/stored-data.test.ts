@@ -1,9 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { DONE, serve, shell } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
 import FILES from "./format-1.json" with { type: "json" };
+import LATER_FILES from "./format-1-306ade1.json" with { type: "json" };
 
 // format-1.json is a home and a workspace exactly as commit 6752f71 left them. Never write it anew.
 // There, the folder was trusted, `mkdir build` was allowed for good, and of two turns the second was undone.
@@ -11,15 +13,18 @@ import FILES from "./format-1.json" with { type: "json" };
 /** The store's name and the trust both hold a hash of the workspace's path, so it has to lie where it did. */
 const ROOT = "/tmp/reins-format-1";
 
-function unpack() {
-  rmSync(ROOT, { recursive: true, force: true });
-  onTestFinished(() => rmSync(ROOT, { recursive: true, force: true }));
-  for (const [name, text] of Object.entries(FILES)) {
-    const path = join(ROOT, name);
+/** An entry is a file's text, or has a mode and, unless it is a folder, `text` or `base64`. */
+function unpack(root, files) {
+  rmSync(root, { recursive: true, force: true });
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  for (const [name, entry] of Object.entries(files)) {
+    const { mode, text, base64 } = typeof entry === "string" ? { mode: "644", text: entry } : entry;
+    const path = join(root, name);
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text);
-    chmodSync(path, 0o644);
-    chmodSync(dirname(path), 0o755);
+    if (text === undefined && base64 === undefined) mkdirSync(path);
+    else writeFileSync(path, text ?? Buffer.from(base64, "base64"));
+    chmodSync(path, Number.parseInt(mode, 8));
+    if (typeof entry === "string") chmodSync(dirname(path), 0o755);
   }
 }
 
@@ -27,7 +32,7 @@ const has = (name) => existsSync(join(ROOT, "shop", name));
 const textOf = (name) => readFileSync(join(ROOT, "shop", name), "utf8");
 
 test.runIf(process.platform === "linux")("what format 1 stored opens, resumes, undoes and redoes", async () => {
-  unpack();
+  unpack(ROOT, FILES);
   const endpoint = await serve([shell("mkdir build"), shell("git push"), DONE]);
   const here = place(endpoint);
   const run = (...args) => here.run([...args, "-w", join(ROOT, "shop")], { env: { REINS_HOME: join(ROOT, "home") } });
@@ -49,4 +54,29 @@ test.runIf(process.platform === "linux")("what format 1 stored opens, resumes, u
 
   await run("undo");
   expect([(await run("undo")).code, has("build"), textOf("cart.js")]).toEqual([0, false, "export const total = 1;\n"]);
+});
+
+// format-1-306ade1.json was written by commit 306ade1, in a repository. Each of two turns committed, and the second was undone.
+test.runIf(process.platform === "linux")("what 306ade1 stored opens, resumes, undoes and redoes", async () => {
+  const root = "/tmp/reins-format-1-306ade1";
+  const shop = join(root, "shop");
+  unpack(root, LATER_FILES);
+  const endpoint = await serve([DONE]);
+  const here = place(endpoint);
+  const run = (...args) => here.run([...args, "-w", shop], { env: { REINS_HOME: join(root, "home") } });
+  const line = "git branch --show-current; git log --format=%s; git status --short; cat .env";
+  const stateAfter = async (command) => ({
+    code: (await run(command)).code,
+    state: execFileSync("sh", ["-c", line], { cwd: shop, encoding: "utf8" }).trim().replaceAll("\n", " "),
+  });
+
+  expect((await run("trace")).stdout).toMatch(/edit_file.*git commit.*Rename the notes.*undone/s);
+  expect(await stateAfter("redo")).toEqual({ code: 0, state: "notes third second first PORT=2" });
+  expect(await stateAfter("undo")).toEqual({ code: 0, state: "main second first PORT=2" });
+  await run("-c", "-p", "Go on.");
+  expect(endpoint.last.raw).toContain("The total is 2 now.");
+  expect(endpoint.last.raw).not.toContain("Rename the notes.");
+  await run("undo");
+  expect(await stateAfter("undo")).toEqual({ code: 0, state: "main first PORT=1" });
+  expect(await stateAfter("redo")).toEqual({ code: 0, state: "main second first PORT=2" });
 });
