@@ -38,7 +38,13 @@ const MAY_IMPORT = {
 };
 /** `-p` and `--plain` share a base, and an editor's login opens the screen. */
 const SHARED_AMONG_SIBLINGS = ["frontends/headless/", "frontends/tui/run.tsx"];
-const OWNERS = { ink: "frontends", react: "frontends", openai: "model", "cross-spawn": "host" };
+const OWNERS = { ink: "frontends", react: "frontends", openai: "model", execa: "host" };
+/** Programs start through execa. Only these files may import a value from these modules; any may import a type. */
+const STARTERS = {
+  execa: ["host/execa.ts"],
+  child_process: ["host/launch.ts", "host/sandbox/keeper.ts", "host/rehearsal/copy.ts"],
+};
+const VALUE_IMPORT = /(?:^import (?!type )[^;]*?|\b(?:import|require)\()"(?:node:)?(execa|child_process)"/gm;
 /** Layers that compute and never touch a disk, a process or the network. */
 const PURE = ["core", "i18n", "policy", "views"];
 const EFFECTS = /^node:(fs|child_process|https?|net)\b/;
@@ -80,7 +86,10 @@ function report(message) {
 const imports = new Map();
 for (const file of readdirSync(source, { recursive: true }).map(posix)) {
   if (!/\.tsx?$/.test(file)) continue;
-  const specifiers = [...readFileSync(join(source, file), "utf8").matchAll(IMPORT)].map((match) => match[1]);
+  const text = readFileSync(join(source, file), "utf8");
+  for (const [, name] of text.matchAll(VALUE_IMPORT))
+    if (!STARTERS[name].includes(file)) report(`src/${file} imports ${name}: start programs through host/execa.ts.`);
+  const specifiers = [...text.matchAll(IMPORT)].map((match) => match[1]);
   for (const specifier of specifiers) {
     const fault = faultIn(file, specifier);
     if (fault) report(`src/${file} imports ${specifier}: ${fault}.`);

@@ -10,10 +10,6 @@ import { requiredBuiltins, screenSubstitutes, substitutes } from "../scripts/sup
 const FILES = {
   "ink/build/devtools.js": 'console.log("never used");',
   "ink/build/output.js": readFileSync("node_modules/ink/build/output.js", "utf8").replace(/^import .*/gm, ""),
-  "fetch-blob/streams.cjs": 'console.log("never used");',
-  "fetch-blob/from.js": 'console.log("never used");',
-  "fetch-blob/index.js": "export default 1;",
-  "fetch-blob/file.js": "export default 2;",
   "node-forge/lib/index.js": 'console.log("never used");',
   "yoga-layout/yoga-wasm-base64-esm.js": "console.log(fetch);",
   "openai/client.mjs": "console.log(FormData);",
@@ -67,7 +63,7 @@ test("the substitutions reach the bundle", async () => {
 test.each([
   "ink/build/devtools.js",
   "ink/build/output.js",
-  "fetch-blob/streams.cjs",
+  "node-forge/lib/index.js",
   "yoga-wasm-base64-esm.js",
   "openai/client.mjs",
   "openai/internal/headers.mjs",

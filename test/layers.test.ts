@@ -14,6 +14,9 @@ test.each([
   [{ "cli/a.ts": 'import { Shell } from "../host/shell.ts";' }, "cli may not import host/shell.ts"],
   [{ "features/a/a.ts": 'import { b } from "../b/b.ts";' }, "features/a may not import features/b/b.ts"],
   [{ "features/a/a.ts": 'import { b } from "../../frontends/tui/ui.ts";' }, "features may not import frontends"],
+  [{ "host/a.ts": 'import { spawn } from "node:child_process";' }, "start programs through host/execa.ts"],
+  [{ "host/a.ts": 'const { execa } = await import("execa");' }, "start programs through host/execa.ts"],
+  [{ "host/a.ts": 'import type { ChildProcess } from "node:child_process";' }, ""],
   [{ "core/a.ts": 'import { readFileSync } from "node:fs";' }, "core is pure"],
   [
     { "cli/a.ts": 'import { b } from "./b.ts";', "cli/b.ts": 'await import("./a.ts");' },

@@ -1,5 +1,9 @@
 // What the bundle holds in place of parts of its libraries. Each saves time or memory, and changes no result.
 // A library's update could silently switch one off, so a substitution that does nothing fails the build.
+//
+// Each gain is the median difference in CPU time and peak memory against a build without that substitution, on Node 20.20
+// with warm compiled code. "A run" is one `-p` turn (69 ms, 57 MB; 25 pairs). "The screen" starts in 132 ms, and streams
+// 3,600 characters of Markdown in 259 ms and 95 MB (5 pairs). One that gains less than 2 ms is not worth keeping.
 import { readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { join, relative } from "node:path";
@@ -7,26 +11,18 @@ import { join, relative } from "node:path";
 const ROOT = join(import.meta.dirname, "../..");
 const FAST_WIDTH = join(ROOT, "src/frontends/tui/text/width.ts");
 const ROW_JOINER = join(ROOT, "src/frontends/tui/text/join-rows.ts");
-/** Modules that node-fetch imports whole, and that not every endpoint needs. They are loaded when first touched. */
-const RARELY_NEEDED = /^node:(https|zlib)\?node_modules.node-fetch\b/;
 
 export const substitutes = {
   name: "substitutes",
   setup(bundler) {
     const { redirect, replace, prefix } = checkedHooks(bundler);
 
-    // Never used: node-fetch's streams for Node 16.
-    replace("fetch-blob/streams.cjs", "");
-    // Nor are files ever uploaded.
-    replace(
-      "fetch-blob/from.js",
-      `export { default as Blob } from "./index.js"; export { default as File } from "./file.js";
-        export let blobFrom, blobFromSync, fileFrom, fileFromSync;`,
-    );
     // The sandbox's proxy never opens TLS, so it needs no certificates.
+    // Gain: 305 KB of the bundle, and the 12 ms and 3 MB that it takes to load when the proxy starts.
     replace("node-forge/lib/index.js", "module.exports = { pki: {}, asn1: {} };");
 
     // The file lock's search for its binary takes longer than all else that it does. The binary's place is known.
+    // Gain: 8 ms and 5 MB a run.
     redirect("fs-native-extensions", /^fs-native-extensions$/, ({ path }) => ({
       path: createRequire(import.meta.url).resolve(path),
     }));
@@ -39,6 +35,7 @@ export const substitutes = {
     // The SDK sends through node-fetch, so it gets that library's classes. A mere mention of Node's own would load them.
     const classes = 'import { FormData, Headers } from "node-fetch";';
     // Nor does it send streams, which it looks for on `globalThis`.
+    // Gain: 11 ms and 6 MB a run.
     prefix("openai/client.mjs", "FormData", `${classes} const globalThis = { Error };`);
     prefix("openai/internal/headers.mjs", "Headers", classes);
     prefix("openai/internal/utils/log.mjs", "Headers", classes);
@@ -51,15 +48,19 @@ export const screenSubstitutes = {
     const { redirect, replace, prefix, extend } = checkedHooks(bundler);
 
     // Never used: React's developer tools, which Ink loads when DEV is set.
+    // Needed: they import a package that is not installed, so the build fails without this.
     replace("ink/build/devtools.js", "");
     // Node's own fetch is slow to load, and a mere mention loads it. Yoga decodes its WebAssembly as well without.
+    // Gain: 11 ms at the screen's start, and 3 MB.
     prefix("yoga-wasm-base64-esm.js", "fetch", "const fetch = undefined;");
 
     // Measuring text is the largest cost of a frame. Ink and its helpers get a faster, equal function.
+    // Gain: 68 ms of streaming, or 1.7 ms a frame.
     redirect("string-width", /^string-width$/, ({ importer }) =>
       importer === FAST_WIDTH ? undefined : { path: FAST_WIDTH },
     );
     // Ink composes a grid of cells for each frame. Whole rows are joined instead, wherever that gives the same picture.
+    // Gain: 35 ms at the screen's start, 179 ms of streaming, or 5.3 ms a frame, and 25 MB.
     extend(
       "ink/build/output.js",
       ["class Output", "operations = []", "type: 'write'", "type: 'clip'", "type: 'unclip'", "transformers", "get() {"],
@@ -76,24 +77,22 @@ export const requiredBuiltins = {
     const { redirect } = checkedHooks(bundler);
 
     // Unlike `require`, importing one of Node's modules runs all its lazy getters, which load much else, fetch included.
+    // Needed: the command is one script inside a function, where an import statement is a syntax error.
     redirect("Node's modules", /^[\w:/]+$/, ({ path, kind, importer }) =>
       kind === "import-statement" && isBuiltin(path)
         ? { path, namespace: "required", suffix: `?${relative(ROOT, importer)}` }
         : undefined,
     );
-    bundler.onLoad({ filter: /./, namespace: "required" }, ({ path, suffix }) => ({
-      contents: requiring(path, RARELY_NEEDED.test(`${path}${suffix}`)),
-    }));
+    bundler.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({ contents: requiring(path) }));
   },
 };
 
 /** One of Node's modules, for one importer. The exports that it does not name are left out, and so never read. */
-function requiring(name, isLazy) {
+function requiring(name) {
   const module = `require("${name}")`;
   const names = Object.keys(createRequire(import.meta.url)(name)).filter((key) => /^[a-z_$][\w$]*$/i.test(key));
   const getter = (key) => `const $${key} = /* @__PURE__ */ (() => ${module}.${key})(); export { $${key} as ${key} };`;
-  const whole = isLazy ? `new Proxy({}, { get: (_, key) => ${module}[key] })` : module;
-  return [`export default /* @__PURE__ */ (() => ${whole})();`, ...names.map(getter)].join("\n");
+  return [`export default /* @__PURE__ */ (() => ${module})();`, ...names.map(getter)].join("\n");
 }
 
 /** Ways to substitute, each of which must take effect at least once. */

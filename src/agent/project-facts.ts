@@ -49,8 +49,8 @@ export class ProjectFacts {
     const repository = findRepository(cwd);
     if (!repository || (this.#status && performance.now() - this.#status.at < FRESH_MS)) return;
     const stop = new AbortController();
-    const lines = runGit(STATUS, { cwd, env, processes }, stop.signal).then(({ ok, stdout }) =>
-      ok ? stdout.toString().split("\n").filter(Boolean) : undefined,
+    const lines = runGit(STATUS, { cwd, env, processes, beforeFirstRequest: true }, stop.signal).then(
+      ({ ok, stdout }) => (ok ? stdout.toString().split("\n").filter(Boolean) : undefined),
     );
     const branch = runGit(["symbolic-ref", "--short", "-q", "HEAD"], { cwd, env, processes }).then(
       ({ stdout, error }) => stdout.toString().trim() || (error ? "unknown" : "none"),

@@ -1,10 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { devNull } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf } from "../core/text.ts";
+import { runProgramSync } from "./execa.ts";
 import { readTextFile } from "./files.ts";
 import { programPath } from "./platform.ts";
-import { finished, type Processes } from "./processes.ts";
+import { finished, type Launch, type Processes } from "./processes.ts";
 import { findRepository } from "./repository.ts";
 
 // Every git call of Reins's own starts here. A downloaded repository can name programs in its settings, and none may run.
@@ -57,7 +57,7 @@ const MAX_OUTPUT_BYTES = 2 ** 28;
 /** `args` start with the subcommand. It never throws for a git that fails or is missing. */
 export async function runGit(
   args: string[],
-  options: GitOptions & { processes: Processes },
+  options: GitOptions & Pick<Launch, "beforeFirstRequest"> & { processes: Processes },
   signal: AbortSignal = new AbortController().signal,
 ): Promise<GitResult> {
   const stdout: Buffer[] = [];
@@ -68,6 +68,7 @@ export async function runGit(
       cwd: options.cwd,
       env: buildEnv(options),
       input: options.input,
+      beforeFirstRequest: options.beforeFirstRequest,
       onStdout: (chunk) => stdout.push(chunk),
       onStderr: (chunk) => stderr.push(chunk),
     });
@@ -90,15 +91,14 @@ export function runGitSync(args: string[], options: GitOptions): GitResult {
 function spawnGit(args: string[], options: GitOptions): GitResult {
   const program = programPath("git");
   if (!program) throw new Error("git is not installed");
-  const { status, stdout, stderr, error } = spawnSync(program, args, {
+  const { code, stdout, stderr, error } = runProgramSync(program, args, {
     cwd: options.cwd,
     env: buildEnv(options),
     input: options.input ?? "",
-    windowsHide: true,
     maxBuffer: MAX_OUTPUT_BYTES,
   });
-  if (error && status === null) throw error;
-  return { ok: status === 0, stdout, error: firstLine(stderr) };
+  if (error) throw error;
+  return { ok: code === 0, stdout, error: firstLine(stderr) };
 }
 
 function buildArguments([subcommand = "", ...rest]: string[], options: GitOptions): string[] {
