@@ -1,53 +1,15 @@
 import { readdirSync } from "node:fs";
-import { PassThrough, Readable, Writable } from "node:stream";
 import { pathToFileURL } from "node:url";
-import { client, methods, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
+import { methods } from "@agentclientprotocol/sdk";
 import { expect, test } from "vitest";
 import { call, DONE, KEY, MODEL, refuse, serve, shell } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
+import { choose, editorIn } from "./editor.ts";
 import { ESC, show } from "./tui/screen.ts";
 
 const { session } = methods.agent;
 const PATIENCE = { timeout: 20_000 };
-const choose = (optionId) => () => ({ outcome: { outcome: "selected", optionId } });
 const EDIT = call("edit_file", { path: "a.txt", old_text: "two", new_text: "2" });
-
-/** The SDK's own client, connected to the built program. */
-async function editorIn(here, { answer = choose("reject_once"), capabilities = {}, args = [] } = {}) {
-  const { child, ended } = here.start(["acp", ...args], { input: null });
-  const updates = [];
-  const questions = [];
-  const { agent } = client({ name: "test" })
-    .onNotification(methods.client.session.update, ({ params }) => void updates.push(params.update))
-    .onRequest(methods.client.session.requestPermission, (context) => {
-      questions.push(context.params);
-      return answer(context);
-    })
-    .connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout.pipe(new PassThrough()))));
-  const { authMethods } = await agent.request(methods.agent.initialize, {
-    protocolVersion: PROTOCOL_VERSION,
-    clientCapabilities: capabilities,
-  });
-  const where = { cwd: here.work.root, mcpServers: [] };
-  const of = (kind) => updates.filter(({ sessionUpdate }) => sessionUpdate === kind);
-  return {
-    agent,
-    authMethods,
-    questions,
-    of,
-    textOf: (kind) => of(kind).map(({ content }) => content.text),
-    create: (more = {}) => agent.request(session.new, { ...where, ...more }),
-    load: (sessionId) => agent.request(session.load, { ...where, sessionId }),
-    async prompt(sessionId, text = "Go", ...blocks) {
-      const { stopReason } = await agent.request(session.prompt, {
-        sessionId,
-        prompt: [{ type: "text", text }, ...blocks],
-      });
-      return stopReason;
-    },
-    leave: () => child.stdin.end() && ended,
-  };
-}
 
 async function setUp(script, { files = {}, ...options } = {}) {
   const endpoint = await serve(script);

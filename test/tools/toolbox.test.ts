@@ -40,6 +40,20 @@ test("added tools are listed by name, whenever they came, and leave with their s
   expect([added(), toolbox.toolsFor().has("a")]).toEqual([["b"], false]);
 });
 
+test("a user's tool replaces a built-in one, except the file, search, command and job tools", () => {
+  const { toolbox } = bench();
+  const canReplace = ({ spec: { name } }) => {
+    try {
+      toolbox.add(tool(name), "mine");
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  const replaced = toolbox.list().filter(canReplace);
+  expect(replaced.map(({ spec }) => spec.name)).toEqual(["update_plan", "web_fetch"]);
+});
+
 test("a taken name and a tool too many are refused", () => {
   const { toolbox } = bench();
   expect(() => toolbox.add(tool("search"), "one")).toThrow("taken by Reins");
