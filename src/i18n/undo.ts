@@ -151,8 +151,13 @@ export const undo = {
     both: t("Files and conversation", "文件和对话"),
     files: t("Only the files", "只撤销文件"),
     conversation: t("Only the conversation", "只撤销对话"),
+    keep: t("Choose files to keep as they are", "选择要保留原样的文件"),
     diff: t("Show the diff first", "先查看差异"),
   },
+  keepWhich: t(
+    "These changed while a command ran. Which should stay as they are now?",
+    "这些文件在命令运行期间有改动。哪些要保持现状？",
+  ),
   redoPutsBack: t("/redo puts it back", "可用 /redo 恢复"),
   wouldChange: t("What undo would change", "撤销将带来的改动"),
   badArgument: t("Use /undo, /undo files or /undo conversation.", "请使用 /undo、/undo files 或 /undo conversation。"),

@@ -55,7 +55,7 @@ export const needsPreview = (report: UndoReport): boolean =>
   report.files.some(({ change, merged, byCommand, parts }) => merged || byCommand || parts || change === "removed");
 
 /** The files that changed during a command. Reins cannot tell whether the command or the user wrote them. */
-const filesOfCommands = ({ way, files }: UndoReport): RestoredFile[] =>
+export const filesOfCommands = ({ way, files }: UndoReport): RestoredFile[] =>
   way === "undo" ? files.filter((file) => file.byCommand && !file.tool) : [];
 
 /** A headline, and then what `undoDetails` says. */

@@ -1,3 +1,4 @@
+import { isUsersFile } from "../../core/events.ts";
 import { formatTime, oneLine } from "../../i18n/format.ts";
 import { type Phrase, t, UserError } from "../../i18n/phrase.ts";
 import { screen as screenTexts } from "../../i18n/screen.ts";
@@ -8,6 +9,7 @@ import type { Session } from "../../session/session.ts";
 import { summarize } from "../../views/row-summary.ts";
 import { type Row, rewindPoint } from "../../views/rows.ts";
 import {
+  filesOfCommands,
   isComplete,
   needsPreview,
   type UndoOptions,
@@ -72,10 +74,12 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
     key,
     note: key,
   });
+  const keepable = [...(options.keep ?? []), ...filesOfCommands(preview).map(({ path }) => path)].sort();
   const choices = [
     choice("both", "b"),
     choice("files", "f"),
     choice("conversation", "c"),
+    ...(keepable.length > 0 ? [choice("keep", "k")] : []),
     ...(preview.diff ? [choice("diff", "d")] : []),
   ];
   const answer = await prompter.pick({
@@ -88,7 +92,21 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
     await pageChanges(session, preview);
     return confirm(session, preview, options, question);
   }
+  if (answer === "keep") {
+    const kept = { ...options, keep: await chooseFilesToKeep(session, keepable, options.keep) };
+    const next = await prompter.during(screenTexts.working, () => session.conversation.undo({ ...kept, dryRun: true }));
+    return confirm(session, next, kept, question);
+  }
   if (answer) await carryOut(session, { ...options, only: answer === "both" ? undefined : answer });
+}
+
+async function chooseFilesToKeep(
+  { prompter, language }: Session,
+  paths: string[],
+  ticked: string[] = [],
+): Promise<string[]> {
+  const choices = paths.map((path) => ({ label: oneLine(path), value: path }));
+  return (await prompter.pickMany({ title: undo.keepWhich[language], choices, ticked })) ?? ticked;
 }
 
 async function carryOut(session: Session, options: UndoOptions): Promise<void> {
@@ -106,7 +124,7 @@ function pageChanges(session: Session, { files, diff = "" }: UndoReport): Promis
   const { language, prompter } = session;
   const names = files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join("\n");
   return prompter.page(undo.wouldChange[language], [
-    { title: trace.filesChanged(files.length)[language], text: names, isDiff: false },
+    { title: trace.filesChanged(files.filter(isUsersFile).length)[language], text: names, isDiff: false },
     { title: "", text: diff, isDiff: true },
   ]);
 }

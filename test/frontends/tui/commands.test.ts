@@ -17,6 +17,8 @@ test("/diff shows what commands changed, and /undo, /redo and /rewind move the f
   await ui.until("1 + dos");
   await ui.press(ESC);
   await ui.say("/undo");
+  await ui.until("or saved while it ran");
+  await ui.press("\r");
   await ui.gone("Made two.");
   expect(work.text("a")).toBe("uno\n");
   await ui.idle("› Second");
@@ -46,6 +48,22 @@ test("/undo previews a removal, says when the list goes on, shows the diff, and 
   await ui.press("f");
   expect(await ui.idle("61 files restored")).toContain("Made.");
   expect(work.has("f10")).toBe(false);
+});
+
+test("/undo keeps a file that the user picks in the preview", async () => {
+  const script = [shell("echo new | tee code notes"), { text: "Ran." }];
+  const { ui, work } = await open(script, { ...FULL, files: { code: "old\n", notes: "old\n" } });
+  await ui.say("Run it");
+  await ui.idle("Ran.");
+  await ui.say("/undo");
+  await ui.until("Take back this turn?");
+  await ui.press("k");
+  await ui.until("Which should stay");
+  await ui.press(DOWN, " ", "\r");
+  await ui.until("Kept, as you chose");
+  await ui.press("\r");
+  await ui.until('Undid "Run it": 1 file restored.');
+  expect({ code: work.text("code"), notes: work.text("notes") }).toEqual({ code: "old\n", notes: "new\n" });
 });
 
 test("/new forgets, /resume brings back, and /model switches within a conversation", async () => {
