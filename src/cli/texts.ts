@@ -1,4 +1,4 @@
-import { t } from "../i18n/phrase.ts";
+import { type Phrase, t } from "../i18n/phrase.ts";
 
 /** `command` is always written as it is typed, as in "reins mcp add". */
 export const texts = {
@@ -45,8 +45,11 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
       `Too many arguments for ${command}. If you meant a message, put it in quotes: reins "${words}"`,
       `${command} 的参数过多。如果这是消息，请用引号括起来：reins "${words}"`,
     ),
-  tooFewWords: (command: string, usage: { en: string; zh: string }) =>
-    t(`An argument is missing. Usage: ${command} ${usage.en}`, `缺少参数。用法：${command} ${usage.zh}`),
+  tooFewWords: (command: string, usage: Phrase) =>
+    t(
+      `An argument is missing. Usage: ${command} ${usage.en}. See ${command} --help.`,
+      `缺少参数。用法：${command} ${usage.zh}。请查看 ${command} --help。`,
+    ),
   whichShell: t(
     "Name the shell: reins completions bash, zsh or fish.",
     "请指定 shell：reins completions bash、zsh 或 fish。",

@@ -1,11 +1,12 @@
 import type { CliCommand } from "../session/cli-command.ts";
 import type { Feature } from "../session/feature.ts";
 import type { Command } from "../session/session.ts";
-import { basics } from "./basics/index.ts";
 import { changes } from "./changes/index.ts";
 import { context } from "./context/index.ts";
 import { conversations } from "./conversations/index.ts";
 import { doctor } from "./doctor/index.ts";
+import { exit } from "./exit/index.ts";
+import { help } from "./help/index.ts";
 import { instructions } from "./instructions/index.ts";
 import { jobs } from "./jobs/index.ts";
 import { mcp } from "./mcp/index.ts";
@@ -17,7 +18,7 @@ import { workflow } from "./workflow/index.ts";
 
 /** Every feature. Menus and help list the commands in this order. */
 const FEATURES: Feature[] = [
-  basics,
+  help,
   undo,
   changes,
   models,
@@ -30,6 +31,8 @@ const FEATURES: Feature[] = [
   jobs,
   trace,
   doctor,
+  // Last, so that a few letters and Enter do not leave by accident.
+  exit,
 ];
 
 export const COMMANDS: readonly Command[] = FEATURES.flatMap(({ commands = [] }) => commands);

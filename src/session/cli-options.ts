@@ -113,6 +113,8 @@ export const CHAT_OPTIONS: CliOption[] = [
   ...FRONT_END_OPTIONS,
   ...ENDPOINT_OPTIONS,
   ...PERMISSION_OPTIONS,
+  OPTIONS.continue,
+  OPTIONS.resume,
   OPTIONS.fork,
-  ...STORED_OPTIONS,
+  ...SETTINGS_OPTIONS,
 ];

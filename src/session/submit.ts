@@ -35,8 +35,8 @@ export async function submit(session: Session, input: Input): Promise<void> {
   const call = text[0] === typed[0] ? commandIn(text) : undefined;
   if (!call) return sendMessage(session, input);
 
-  // A skill may have been written or removed since the last turn.
-  await session.workspace.refreshSkills();
+  // It may be a skill that was only just written. A known name is accepted at once, before any key typed after it.
+  if (!findBuiltIn(session, call.name) && !isUsersCommand(session, call.name)) await session.workspace.refreshSkills();
   const command = findBuiltIn(session, call.name);
   if (command) return runCommand(session, command, call.typed, input);
   if (isUsersCommand(session, call.name)) return sendMessage(session, { ...input, text: `/${text.slice(1)}` });

@@ -70,6 +70,20 @@ test("on the screen, the menu has the user's command and the built-in one that i
   expect(endpoint.requests.map(({ raw }) => raw.includes("MY-TOOLS"))).toEqual([true]);
 });
 
+test("on the screen, a second Enter does not run a command twice", async () => {
+  const { ui, work } = await open([WRITE, DONE]);
+  await ui.say("Go");
+  await ui.idle("All done.");
+  await ui.press("/export chat.md");
+  // The kitty protocol's Enter, so that two of them can arrive in one read and still count as keys.
+  ui.type("\x1b[13u\x1b[13u");
+  await ui.idle("Wrote chat.md");
+  expect({ written: work.has("chat.md"), again: ui.text.includes("there already") }).toEqual({
+    written: true,
+    again: false,
+  });
+});
+
 describe("with -p", () => {
   test("a command acts on the conversation of -c, and --json keeps its text off stdout", async () => {
     const { run, work } = place(await serve([WRITE, DONE]), {});

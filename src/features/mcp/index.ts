@@ -6,10 +6,9 @@ import { type Feature, lazy } from "../../session/feature.ts";
 const run = lazy(async () => (await import("./cli.ts")).mcp);
 
 function oneOf(name: string, short: string, choices: string[], description: Phrase): CliOption {
-  const listed = choices.join("|");
   const problem = t(`--${name} must be one of ${choices.join(", ")}.`, `--${name} 只能是 ${choices.join("、")} 之一。`);
   const check = (value: string): Phrase | undefined => (choices.includes(value) ? undefined : problem);
-  return { name, short, description, value: t(listed, listed), completes: choices, check };
+  return { name, short, description, value: t("KIND", "类型"), completes: choices, check };
 }
 
 const FILE_OPTIONS: CliOption[] = [
@@ -19,7 +18,7 @@ const FILE_OPTIONS: CliOption[] = [
     "scope",
     "s",
     ["user", "project"],
-    t("your own file (default), or the project's", "你自己的文件（默认）或项目的文件"),
+    t("user (default) for your own file, or project", "user（默认）表示你自己的文件，或 project"),
   ),
 ];
 
@@ -34,12 +33,15 @@ const onServer = (verb: string, description: Phrase, options: CliOption[] = []):
 const add: CliCommand = {
   name: "mcp add",
   operands: {
-    usage: t("NAME (-- COMMAND... | URL | JSON)", "名称 (-- 命令... | 地址 | JSON)"),
+    usage: t("NAME TARGET", "名称 目标"),
     min: 2,
     max: Infinity,
     endsParsing: ([, target]) => target !== undefined && !/^(https?:\/\/|\{)/i.test(target),
   },
-  description: t("add a local or remote server", "添加本地或远程服务"),
+  description: t(
+    "add a server; TARGET is -- COMMAND..., a URL or JSON",
+    "添加服务；目标可以是 -- 命令...、地址或 JSON",
+  ),
   options: [
     {
       name: "env",
@@ -55,7 +57,7 @@ const add: CliCommand = {
       repeats: true,
       description: t("a header for a remote server; repeatable", "远程服务的请求头；可重复"),
     },
-    oneOf("transport", "t", ["stdio", "http", "sse"], t("how to reach the server", "连接服务的方式")),
+    oneOf("transport", "t", ["stdio", "http", "sse"], t("stdio, http or sse", "stdio、http 或 sse")),
     ...FILE_OPTIONS,
     ...SETTINGS_OPTIONS,
   ],

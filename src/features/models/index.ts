@@ -21,7 +21,12 @@ export const models: Feature = {
       name: "effort",
       argument: "[LEVEL]",
       description: t("Set how hard the model reasons", "设置模型的推理强度"),
-      refusedIn: { print: explainOneTask("[model] reasoning_effort") },
+      refusedIn: {
+        print: t(
+          "Set reasoning_effort under [model] in config.toml instead.",
+          "请改为在 config.toml 的 [model] 中设置 reasoning_effort。",
+        ),
+      },
       run: lazy(async () => (await import("./commands.ts")).chooseEffort),
     },
     {

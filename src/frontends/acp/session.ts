@@ -156,6 +156,8 @@ export class EditorSession implements Session {
       if (signal.aborted) return "cancelled";
       throw error;
     } finally {
+      // The turn may have written a skill.
+      if (!this.conversation.closed) await this.workspace.refreshSkills();
       this.#offerCommands();
     }
   }
