@@ -39,7 +39,7 @@ export async function attachmentsIn(text: string, services: Services): Promise<A
     else missed.add(whole);
   }
   if (missed.size > 0) warn(input.notFound(secrets.mask([...missed].join(" "))));
-  if (mentions.size > 0) secrets.discover();
+  if (mentions.size > 0) await secrets.search();
   const attachments: Attachment[] = [];
   for (const [name, mention] of mentions) {
     try {

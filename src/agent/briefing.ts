@@ -70,7 +70,7 @@ export class Briefing {
   #tools(): ToolSpec[] {
     const { toolbox, secrets } = this.parts.services;
     const specs = toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : []));
-    const sources = [secrets.masks(), ...specs];
+    const sources = [secrets.version, ...specs];
     const last = this.#lastTools;
     if (last?.sources.length === sources.length && last.sources.every((each, i) => each === sources[i]))
       return last.tools;

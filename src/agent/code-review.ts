@@ -29,7 +29,7 @@ export async function reviewTask(
   const { diff, untracked, withheld } = await gitChanges(branch, isPrivate, { cwd, env, processes }, signal);
   if (withheld.length > 0) warn(phrases.notReviewed(withheld.join(", ")));
   if (!diff && untracked.length === 0) throw new UserError(branch ? phrases.sameAs(branch) : phrases.nothingToReview);
-  secrets.discover();
+  await secrets.search();
   const more = untracked.length > MOST_NEW_FILES ? `\nand ${untracked.length - MOST_NEW_FILES} more` : "";
   return [
     `Review ${branch ? `the difference from ${branch}` : "the uncommitted changes"}. Answer in ${language}.`,

@@ -28,7 +28,7 @@ export class ConversationGate {
       hookStage(hooks),
       rehearsalStage(services, snapshots, conversationLog.log),
       snapshots,
-      maskingStage(services.secrets),
+      maskingStage(services.secrets, services.settings.workspace),
       fittingStage(services.largeResults, conversationLog.root, this.#resultLimit),
     ];
   }

@@ -66,7 +66,7 @@ export class ConversationLog {
     let past: Event[] = [];
     if (source) past = fork ? copy(store.read(source), source, id, file) : claim(file, warn);
     const lastSeq = past.reduce((last, { seq }) => Math.max(last, seq), 0);
-    const opened = new ConversationLog(id, file, past, new Log(lastSeq, secrets.masks));
+    const opened = new ConversationLog(id, file, past, new Log(lastSeq, secrets));
     const stop = opened.log.events.listen((event) => past.push(event));
     const stepsOf = (conversation: string): StepId[] => opened.openSteps(folders, conversation).map(({ step }) => step);
     if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user")

@@ -1,6 +1,8 @@
+import type { Stats } from "node:fs";
 import { join } from "node:path";
 import { isInside, wayTo } from "../core/paths.ts";
-import { storeOf } from "../host/paths.ts";
+import { toRaw } from "../host/ignores.ts";
+import { type FolderEntry, storeOf } from "../host/paths.ts";
 import { Recorder, type RecorderOptions } from "../host/snapshots/recorder.ts";
 import { SnapshotStore } from "../host/snapshots/store.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -67,6 +69,16 @@ export class Folders {
 
   warm(): void {
     for (const { recorder } of this.recorded) void recorder.warm();
+  }
+
+  get filesWithoutCopy(): string[] {
+    return this.recorded.flatMap(({ recorder }) => recorder.filesWithoutCopy());
+  }
+
+  /** A folder's entries as undo has listed them, if it has and they are still the same. */
+  listEntries(path: string, stats: Stats): FolderEntry[] | undefined {
+    const folder = [...this.#known.values()].find(({ workspace }) => `${path}/`.startsWith(`${workspace}/`));
+    return folder?.recorder.tree?.listUnchanged(toRaw(path.slice(folder.workspace.length + 1)), stats);
   }
 
   /** Resolves once the changes of every step so far have been logged. */

@@ -39,6 +39,7 @@ interface Parts {
   /** Hooks never overlap, so that it is known which one changed what. */
   oneHook: LimitFunction;
   details(): JsonObject;
+  isSandboxed(): boolean;
 }
 
 const LONGEST = { output: 10_000, diff: 3000, name: 80 };
@@ -87,7 +88,10 @@ export class Hooks {
 
     let result: HookResult = { status: "cancelled", text: "" };
     const run = async (): Promise<Outcome> => {
-      result = await runInTime(hook, event, signal);
+      // A hook may run what the model wrote. A `waiting` hook only notifies the user, which needs the desktop.
+      const sandboxed = this.parts.isSandboxed() && on !== "waiting";
+      if (sandboxed) await services.secrets.search();
+      result = await runInTime(hook, event, signal, sandboxed);
       return { text: "" };
     };
     const effect = { kind: "command", line: hook.name } as const;
@@ -96,7 +100,7 @@ export class Hooks {
         if (!signal.aborted) throw error;
       });
     const changes = signal.aborted ? [] : await snapshots.changesDuring(seq, recorded);
-    services.secrets.discover(1);
+    await services.secrets.search();
 
     const seen = known.filter((each) => !isCurrent(each)).flatMap(restamped);
     const isStopped = result.status === "objected" || result.status === "cancelled";
@@ -111,11 +115,11 @@ export class Hooks {
   }
 }
 
-async function runInTime(hook: Hook, event: JsonObject, signal: AbortSignal): Promise<HookResult> {
+async function runInTime(hook: Hook, event: JsonObject, signal: AbortSignal, sandboxed: boolean): Promise<HookResult> {
   const late = new AbortController();
   const cancelTimeout = startTimeout(hook.seconds * 1000, () => late.abort());
   const result = await hook
-    .run(event, AbortSignal.any([signal, late.signal]))
+    .run(event, AbortSignal.any([signal, late.signal]), sandboxed)
     .catch((error): HookResult => ({ status: "failed", text: "", problem: phraseOf(error) }));
   cancelTimeout();
   if (signal.aborted) return { status: "cancelled", text: result.text };

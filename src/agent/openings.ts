@@ -25,5 +25,12 @@ export function openingsFor(walls: Wall[], deny: readonly string[]): Openings {
       .map((name) => hostRule({ host: name, port: isUsual ? undefined : port }));
   });
   const folders = walls.flatMap((wall) => (wall.kind === "readOnly" && wall.folder ? wall.folder : []));
-  return { hosts: [...new Set(hosts)], folders: [...new Set(folders)] };
+  const readable = walls.flatMap((wall) => (wall.kind === "hidden" && wall.open) || []);
+  const withoutCopy = walls.flatMap((wall) => (wall.kind === "noCopy" ? wall.path : []));
+  return {
+    hosts: [...new Set(hosts)],
+    folders: [...new Set(folders)],
+    ...(readable.length > 0 && { readable: [...new Set(readable)] }),
+    ...(withoutCopy.length > 0 && { withoutCopy }),
+  };
 }

@@ -52,6 +52,10 @@ export class Permissions {
     return this.#mode === "auto" && !this.services.sandbox.ready ? "ask" : this.#mode;
   }
 
+  get commandsAreSandboxed(): boolean {
+    return this.modeInEffect === "auto";
+  }
+
   get openings(): Openings {
     return openingsFor(this.#walls, this.services.settings.deny);
   }
@@ -64,8 +68,11 @@ export class Permissions {
   }
 
   /** For the rest of this run. */
-  open({ hosts, folders }: Openings): void {
-    this.services.openedHosts.push(...hosts);
+  open({ hosts, folders, readable = [], withoutCopy = [] }: Openings): void {
+    const { grants } = this.services;
+    grants.hosts.push(...hosts);
+    grants.readable.push(...readable);
+    grants.withoutCopy.push(...withoutCopy);
     for (const folder of folders) this.services.folders.add(folder);
     this.#walls = [];
   }
@@ -85,7 +92,7 @@ export class Permissions {
 
   judge(effect: Effect, tool: string, supposed: Partial<PolicyContext> = {}): Verdict {
     const { settings, allow, folders, sandbox, largeResults, instructions } = this.services;
-    const { workspace, reinsHome, deny, files } = settings;
+    const { workspace, reinsHome, deny, secret, protect, files } = settings;
     return judge(effect, tool, {
       mode: this.#mode,
       workspace,
@@ -94,6 +101,8 @@ export class Permissions {
       reinsHome,
       allow,
       deny,
+      secret,
+      protect,
       fetchedHosts: this.fetchedHosts,
       sandboxReady: sandbox.ready,
       sandboxChosen: this.sandboxChosen,

@@ -21,7 +21,7 @@ const PLATFORM_NOTES: Partial<Record<NodeJS.Platform, string>> = {
 const SANDBOX_GIVES =
   PLATFORM === "darwin"
     ? "They can write in the workspace and $TMPDIR, and reach localhost. Other hosts are blocked"
-    : "They can write in the workspace, /tmp and build caches, and reach each other's servers on localhost. Other hosts are blocked until the user opens them";
+    : "They can write in the workspace, build caches and a private /tmp that is discarded at exit, and reach each other's servers on localhost. Other hosts and most of the home folder are blocked until the user opens them";
 
 export const placeNote = (workspace: string): string => `Workspace: ${withSlashes(workspace)} `;
 

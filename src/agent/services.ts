@@ -1,13 +1,15 @@
 import { join } from "node:path";
+import { findGlob } from "../core/path-globs.ts";
+import { isInside } from "../core/paths.ts";
 import { Agents } from "../extensions/agents.ts";
 import { Extensions } from "../extensions/extensions.ts";
-import { commandHook, type Hook } from "../extensions/hook.ts";
+import { commandHook, type Hook, listHookFiles } from "../extensions/hook.ts";
 import { Instructions } from "../extensions/instructions.ts";
 import type { McpContext } from "../extensions/mcp/entries.ts";
 import { ConversationStore } from "../host/conversation-store.ts";
 import { Processes } from "../host/processes.ts";
 import { Sandbox } from "../host/sandbox/sandbox.ts";
-import { Secrets } from "../host/secrets.ts";
+import { Secrets } from "../host/secrets/secrets.ts";
 import { Shell } from "../host/shell.ts";
 import { onceEach, type Phrase } from "../i18n/phrase.ts";
 import { addressIn, ruleOpening } from "../policy/hosts.ts";
@@ -36,8 +38,8 @@ export class Services {
   readonly facts: ProjectFacts;
   readonly agents: Agents;
   readonly hooks: Hook[];
-  /** The `host:` rules that the user has given for this run. */
-  readonly openedHosts: string[] = [];
+  /** What the user has opened to the sandbox for this run. */
+  readonly grants = { hosts: [] as string[], readable: [] as string[], withoutCopy: [] as string[] };
 
   constructor(
     readonly settings: Settings,
@@ -47,9 +49,16 @@ export class Services {
     const { processes, toolbox, isPrivate } = this;
     this.store = new ConversationStore(settings.store);
     this.folders = new Folders(settings, { isPrivate, warn });
+    this.grants.readable.push(...settings.sandboxReadable);
+    const hookFiles = (settings.config.hooks ?? []).flatMap((hook) => listHookFiles(hook, reinsHome));
     this.sandbox = new Sandbox({
       roots: () => this.folders.roots,
-      readable: () => this.instructions.readableFolders,
+      readable: () => [...this.instructions.readableFolders, ...this.grants.readable, ...hookFiles],
+      forbidden: () => this.secrets.unreadable,
+      withoutCopy: () => this.folders.filesWithoutCopy.filter((file) => !this.#mayLose(file)),
+      settingsFiles: settings.files,
+      readWithoutLogins: (path) => this.secrets.readWithoutLogins(path),
+      keepIn: join(settings.store, "outputs"),
       reinsHome,
       layers: join(settings.store, "caches"),
       env,
@@ -60,7 +69,13 @@ export class Services {
         this.allow.map(addressIn).flatMap((address) => (address?.host === "localhost" ? [address.port] : [])),
     });
     this.shell = new Shell(workspace, env, processes, this.sandbox);
-    this.secrets = new Secrets(workspace);
+    this.secrets = new Secrets({
+      roots: () => [...this.folders.roots, ...this.grants.readable],
+      reinsHome,
+      isForbidden: (path) => findGlob(settings.secret, path) !== undefined,
+      listed: (folder, stats) => this.folders.listEntries(folder, stats),
+      warn,
+    });
     for (const [name, key] of settings.keys) this.secrets.addKey(name, key);
     this.secrets.addEnvironment(env);
     this.facts = new ProjectFacts({ workspace, env, processes });
@@ -69,7 +84,7 @@ export class Services {
     this.instructions = new Instructions(settings, () => this.folders.roots, warn);
     this.agents = new Agents(settings, isPrivate, this.warnOnce);
     toolbox.setBuiltIn(delegateTool(this.agents.all));
-    this.hooks = (settings.config.hooks ?? []).map((hook) => commandHook(hook, { workspace, env, processes }));
+    this.hooks = (settings.config.hooks ?? []).map((hook) => commandHook(hook, workspace, this.shell));
     const fetch: McpContext["fetch"] = async (url, init) =>
       (await import("../model/http/proxied-fetch.ts")).proxiedFetch(url, init);
     this.extensions = new Extensions({ toolbox, workspace, processes, env, warn, secrets: this.secrets, fetch });
@@ -83,7 +98,7 @@ export class Services {
 
   /** Every rule that allows something, wherever it came from. */
   get allow(): string[] {
-    return [...this.settings.allow, ...this.rules.all, ...this.openedHosts];
+    return [...this.settings.allow, ...this.rules.all, ...this.grants.hosts];
   }
 
   /** For what would otherwise be said at every turn. */
@@ -92,8 +107,13 @@ export class Services {
   /** Whether reading a file needs consent. */
   readonly isPrivate = (path: string): boolean => guardOn(path, this.settings) !== undefined;
 
+  #mayLose(file: string): boolean {
+    return this.grants.withoutCopy.some((opened) => isInside(file, opened));
+  }
+
   async close(): Promise<void> {
     this.extensions.close();
+    this.secrets.close();
     await Promise.all([this.processes.close(), this.folders.close()]);
     this.sandbox.close();
     this.largeResults.prune();

@@ -44,7 +44,7 @@ export class TurnRunner {
       mode: permissions.mode,
       agent: profile?.name,
     });
-    const hooks = new Hooks({ ...parts, details });
+    const hooks = new Hooks({ ...parts, details, isSandboxed: () => permissions.commandsAreSandboxed });
     this.#turnHooks = profile ? undefined : new TurnHooks(hooks, services, conversationLog.log);
     this.approve = approve && (this.#turnHooks?.announcing(approve) ?? approve);
     this.#gate = new ConversationGate({ ...parts, approve: this.approve }, hooks, (steps) => this.#setPlan(steps));
@@ -58,7 +58,9 @@ export class TurnRunner {
     // Endpoints refuse an empty message, and with it every later request of the conversation.
     if (!message.text.trim() && !message.brief && !message.attachments?.length)
       throw new UserError(stored.emptyMessage);
-    secrets.discover();
+    // Attached files and piped input are not the user's own words, and can hold a secret from any folder.
+    const isOnlyTyped = !message.attachments?.length && message.text === (options.typed ?? message.text);
+    await (isOnlyTyped ? secrets.searchBeforeMessage() : secrets.search());
     await Promise.all([instructions.refresh(), services.refreshAgents(), permissions.ready, this.#briefing.prepare()]);
     const expanded = await withServerPrompt(message, options.typed ?? "", services, signal);
     const resumed = conversationLog.session !== undefined;

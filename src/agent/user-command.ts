@@ -11,10 +11,10 @@ export async function runUserCommand(
   { shell, secrets, largeResults }: Services,
   { signal, show }: Omit<Run, "sandboxed">,
 ): Promise<{ outcome: Outcome; attachment: Attachment }> {
-  secrets.discover();
+  await secrets.search();
   const run = { signal, show: (tail: string) => show(secrets.mask(tail)), sandboxed: false, own: true };
   const outcome = await runToEnd(shell, line, TIMEOUT_S, run);
-  secrets.discover(1);
+  await secrets.search();
   const text = cutMiddle(secrets.mask(outcome.text), largeResults.characters);
   return { outcome: { ...outcome, text }, attachment: { name: secrets.mask(`$ ${line}`), text } };
 }

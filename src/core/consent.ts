@@ -7,6 +7,7 @@ import {
   type Approver,
   type CommandEffect,
   type Effect,
+  listOpened,
   type Openings,
   untilAborted,
   type Verdict,
@@ -139,7 +140,7 @@ function follow(answer: Answer, request: ApprovalRequest, consent: Consent & Ask
   const decision = decisionOn(verdict, true, "user");
   if (answer.sandbox && sandbox) {
     consent.chooseSandbox(sandbox);
-    const opened = [...sandbox.hosts, ...sandbox.folders];
+    const opened = listOpened(sandbox);
     Object.assign(
       decision,
       { sandboxed: true, rules: sandbox.hosts },

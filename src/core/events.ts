@@ -232,8 +232,14 @@ export type Wall =
   /** `folder` is what would have to be added, if that can be offered. */
   | { kind: "readOnly"; path?: string; folder?: string }
   | { kind: "protected"; path: string }
-  /** It lies in this machine's `/tmp`, and the sandbox has its own. */
-  | { kind: "hidden"; path: string }
+  /** It lies in the home folder or in this machine's `/tmp`. `open` is what would have to be shown, if that can be offered. */
+  | { kind: "hidden"; path: string; open?: string }
+  /** `[permissions] secret` forbids reading it. */
+  | { kind: "forbidden"; path: string }
+  /** It is read-only, because undo has no copy of it. */
+  | { kind: "noCopy"; path: string }
+  /** The command moved it into the private `/tmp`. When Reins exits, it goes to the folder `to`. */
+  | { kind: "movedToTemp"; path: string; to: string }
   /** The command made a file that would steer a later run, and it was renamed. */
   | { kind: "setAside"; path: string; to: string }
   | { kind: "network" | "socket" };

@@ -25,6 +25,7 @@ export interface CheckedCall {
 export interface AllowedCall extends CheckedCall {
   /** The `seq` of the decision. */
   decision: number;
+  sandboxed: boolean;
   signal: AbortSignal;
 }
 
@@ -150,7 +151,7 @@ async function admit(
     const preface = command === undefined ? "" : `The user changed the command to: ${command}\n`;
     return { ...outcome, text: preface + outcome.text, ms: Math.round(performance.now() - startedAt) };
   };
-  const allowed = { call, args: finalArgs, effect: action.effect, decision: seq, signal };
+  const allowed = { call, args: finalArgs, effect: action.effect, decision: seq, sandboxed, signal };
   return gate.stages.reduceRight((inner, stage) => () => stage.around?.(allowed, inner) ?? inner(), run);
 }
 

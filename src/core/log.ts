@@ -1,5 +1,5 @@
 import type { Event, EventBody } from "./events.ts";
-import { type Masks, maskAll, StreamMask } from "./masking.ts";
+import { type Masker, maskAll, NO_MASKER, StreamMask } from "./masking.ts";
 
 /** What is happening right now. Deltas reach listeners and are never stored. */
 export type Delta =
@@ -24,7 +24,6 @@ export class Channel<Item> {
 }
 
 const STREAMS = ["reasoning", "text"] as const;
-const NO_MASKS: Masks = new Map();
 
 /**
  * Numbers and announces events and deltas. It keeps none: the store and the views are listeners.
@@ -33,25 +32,28 @@ const NO_MASKS: Masks = new Map();
 export class Log {
   readonly events = new Channel<Event>();
   readonly deltas = new Channel<Delta>();
-  /** As of the last event. Looking again for every piece of a stream would cost too much. */
-  #masks = NO_MASKS;
   #outer?: Log;
-  readonly #streams = { reasoning: new StreamMask(), text: new StreamMask() };
+  readonly #streams: Record<(typeof STREAMS)[number], StreamMask>;
 
   constructor(
     private lastSeq = 0,
-    private readonly currentMasks: () => Masks = () => NO_MASKS,
-  ) {}
+    private readonly masker: Masker = NO_MASKER,
+  ) {
+    this.#streams = { reasoning: new StreamMask(masker), text: new StreamMask(masker) };
+  }
 
   /** A subagent's log. Its events are stored within this one's, and take their numbers. */
   child(): Log {
-    const child = new Log(0, this.currentMasks);
+    const child = new Log(0, this.masker);
     child.#outer = this;
     return child;
   }
 
   append(body: EventBody): Event {
     if (body.type === "reply" || body.type === "retry" || body.type === "ended") this.#endStreams();
+    if (body.type === "reply")
+      for (const text of [body.text, body.reasoning ?? "", ...body.calls.map((call) => call.arguments)])
+        this.masker.noteModelText(text);
     this.lastSeq = this.nextSeq;
     const event = Object.assign({ type: body.type, seq: this.lastSeq, at: Date.now() }, this.mask(body));
     this.events.emit(event);
@@ -65,18 +67,17 @@ export class Log {
 
   show(delta: Delta): void {
     if (delta.type === "text" || delta.type === "reasoning") {
-      const text = this.#streams[delta.type].add(delta.text, this.#masks);
+      const text = this.#streams[delta.type].add(delta.text);
       if (text) this.deltas.emit({ type: delta.type, text });
       return;
     }
     if (delta.type === "wasReasoning") this.#streams.text.flush();
-    this.deltas.emit(delta.type === "output" ? this.mask(delta) : maskAll(delta, this.#masks));
+    this.deltas.emit(this.mask(delta));
   }
 
   /** A value as it would be logged. Text that is cut must be masked first, or half a secret would survive. */
   mask<Value>(value: Value): Value {
-    this.#masks = this.currentMasks();
-    return maskAll(value, this.#masks);
+    return maskAll(value, this.masker);
   }
 
   #endStreams(): void {

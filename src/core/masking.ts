@@ -1,10 +1,23 @@
 import { isObject } from "./text.ts";
 
-/** Secret → what stands for it, longest secret first, in case one holds another. */
-export type Masks = ReadonlyMap<string, string>;
+/** Replaces secrets with masks such as `[masked:DB_PASSWORD]`. */
+export interface Masker {
+  mask(text: string): string;
+  /** Where an ending begins that more text could turn into a secret. The text's length if there is none. */
+  findUnfinishedSecret(text: string): number;
+  /** A token that the model itself has made up, as for a test, is no secret from the model. */
+  noteModelText(text: string): void;
+}
+
+export const NO_MASKER: Masker = {
+  mask: (text) => text,
+  findUnfinishedSecret: (text) => text.length,
+  noteModelText() {},
+};
 
 /** Fields that are looked up or decoded, and not read. A mask would break them. */
 const NOT_TEXT = new Set([
+  "type",
   "id",
   "call",
   "record",
@@ -18,46 +31,38 @@ const NOT_TEXT = new Set([
   "images",
 ]);
 
-export function maskText(text: string, masks: Masks): string {
-  let masked = text;
-  for (const [secret, mask] of masks) if (masked.includes(secret)) masked = masked.replaceAll(secret, () => mask);
-  return masked;
-}
-
 /** A copy with every string masked, at any depth. */
-export function maskAll<Value>(value: Value, masks: Masks): Value {
-  if (masks.size === 0) return value;
-  if (typeof value === "string") return maskText(value, masks) as Value;
-  if (Array.isArray(value)) return value.map((item) => maskAll(item, masks)) as Value;
+export function maskAll<Value>(value: Value, masker: Masker): Value {
+  if (typeof value === "string") return masker.mask(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => maskAll(item, masker)) as Value;
   if (!isObject(value)) return value;
-  const fields = Object.entries(value).map(([name, item]) => [name, NOT_TEXT.has(name) ? item : maskAll(item, masks)]);
+  const fields = Object.entries(value).map(([name, item]) => [name, NOT_TEXT.has(name) ? item : maskAll(item, masker)]);
   return Object.fromEntries(fields);
 }
 
-/** Masks text that comes in pieces, which may part a secret anywhere. */
+/** Masks the model's text as it streams in. A piece may end in the middle of a secret. */
 export class StreamMask {
   #held = "";
 
-  /** Holds back an end that could be the start of a secret. */
-  add(piece: string, masks: Masks): string {
-    const text = maskText(this.#held + piece, masks);
-    let safe = text.length;
-    for (const secret of masks.keys()) safe = Math.min(safe, startOfPartial(text, secret));
+  constructor(private readonly masker: Masker) {}
+
+  /** Holds back an ending that could be the start of a secret. */
+  add(piece: string): string {
+    const text = this.#held + piece;
+    const safe = this.masker.findUnfinishedSecret(text);
     this.#held = text.slice(safe);
-    return text.slice(0, safe);
+    return this.#mask(text.slice(0, safe));
   }
 
   /** What was held back, now that nothing follows. */
   flush(): string {
     const held = this.#held;
     this.#held = "";
-    return held;
+    return this.#mask(held);
   }
-}
 
-function startOfPartial(text: string, secret: string): number {
-  const first = secret.charAt(0);
-  for (let at = text.indexOf(first, text.length - secret.length + 1); at >= 0; at = text.indexOf(first, at + 1))
-    if (secret.startsWith(text.slice(at))) return at;
-  return text.length;
+  #mask(text: string): string {
+    this.masker.noteModelText(text);
+    return this.masker.mask(text);
+  }
 }

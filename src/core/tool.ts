@@ -109,7 +109,16 @@ export interface Verdict extends Judgement {
 export interface Openings {
   /** As `host:` rules. */
   hosts: string[];
+  /** They would count as the workspace. */
   folders: string[];
+  /** Hidden paths that would become readable. */
+  readable?: string[];
+  /** Files that would become writable although undo has no copy of them. */
+  withoutCopy?: string[];
+}
+
+export function listOpened({ hosts, folders, readable = [], withoutCopy = [] }: Openings): string[] {
+  return [...hosts, ...folders, ...readable, ...withoutCopy];
 }
 
 /** A later command of the same reply, which the user may approve along with this one. */

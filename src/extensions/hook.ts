@@ -1,11 +1,15 @@
+import { holdsCredentials } from "../core/credentials.ts";
 import { HOOK_EVENTS, type HookEvent, type HookResult, type JsonObject } from "../core/events.ts";
+import { folded } from "../core/paths.ts";
 import { isObject } from "../core/text.ts";
 import { untilAborted } from "../core/tool.ts";
-import { Output } from "../host/output.ts";
-import { shellArgv } from "../host/platform.ts";
-import { finished, type Processes } from "../host/processes.ts";
+import { isFile, resolveTyped } from "../host/platform.ts";
+import { finished } from "../host/processes.ts";
+import type { Shell } from "../host/shell.ts";
 import { hooks as phrases } from "../i18n/hooks.ts";
 import { UserError } from "../i18n/phrase.ts";
+import { explainWalls } from "../i18n/sandbox.ts";
+import type { HookConfig } from "../settings/config-schema.ts";
 import type { HookDefinition } from "./definition.ts";
 
 type Trigger = Pick<HookDefinition, "on" | "tools" | "timeout_s">;
@@ -16,7 +20,8 @@ export interface Hook {
   tools?: string[];
   seconds: number;
   name: string;
-  run(event: JsonObject, signal: AbortSignal): Promise<HookResult>;
+  /** `sandboxed` says whether the model's commands are. A function runs inside Reins in any case. */
+  run(event: JsonObject, signal: AbortSignal, sandboxed: boolean): Promise<HookResult>;
 }
 
 const USUAL_SECONDS = 60;
@@ -30,27 +35,33 @@ const triggerOf = ({ on, tools, timeout_s = USUAL_SECONDS }: Trigger): Omit<Hook
   seconds: timeout_s,
 });
 
-export function commandHook(
-  { command, ...trigger }: Trigger & { command: string },
-  { workspace, env, processes }: { workspace: string; env: NodeJS.ProcessEnv; processes: Processes },
-): Hook {
-  const run: Hook["run"] = async (event, signal) => {
-    const output = new Output();
-    const running = await processes.start({
-      argv: shellArgv(command),
-      cwd: workspace,
-      env: { ...env, PWD: workspace, REINS_FILE: typeof event.path === "string" ? event.path : "" },
+export function commandHook(config: HookConfig, workspace: string, shell: Shell): Hook {
+  const { command, folder = workspace, outside_sandbox } = config;
+  const run: Hook["run"] = async (event, signal, sandboxed) => {
+    const running = await shell.start(command, {
+      sandboxed: sandboxed && !outside_sandbox,
+      folder,
+      variables: { REINS_FILE: typeof event.path === "string" ? event.path : "" },
       input: `${JSON.stringify(event)}\n`,
-      onStdout: (chunk) => output.add(chunk),
     });
     const { code } = await finished(running, signal);
-    const text = output.take().trim();
-    if (code === 0) return { status: "ok", text };
-    if (code === OBJECTS) return { status: "objected", text, exitCode: code };
-    const problem = NOT_RUN.includes(code ?? 0) ? phrases.notRun : undefined;
+    const text = running.output.take().trim();
+    const walls = running.walls(text);
+    const blocked = walls.length > 0 ? phrases.blocked(explainWalls(walls)) : undefined;
+    if (code === 0) return { status: "ok", text, problem: blocked };
+    if (code === OBJECTS) return { status: "objected", text, exitCode: code, problem: blocked };
+    const problem = blocked ?? (NOT_RUN.includes(code ?? 0) ? phrases.notRun : undefined);
     return { status: "failed", text, exitCode: code, problem };
   };
-  return { ...triggerOf(trigger), name: command, run };
+  return { ...triggerOf(config), name: command, run };
+}
+
+/** The scripts in the home folder that a hook's command names. The sandbox shows them, or the hook could not start. */
+export function listHookFiles({ command }: HookConfig, reinsHome: string): string[] {
+  const expanded = command.replace(/\$\{?REINS_HOME\}?/g, () => reinsHome).replace(/\$\{?HOME\}?/g, "~");
+  const words = expanded.replace(/["']/g, "").match(/(?<![^\s=;&|(])~?\/[^\s;&|<>()]+/g) ?? [];
+  const paths = words.map((word) => resolveTyped("/", word));
+  return paths.filter((path) => isFile(path) && !holdsCredentials(folded(path).split("/")));
 }
 
 export function functionHook(definition: HookDefinition, workspace: string): Hook {

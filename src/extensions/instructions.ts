@@ -33,7 +33,7 @@ export class Instructions {
 
   /** `folders` gives the workspace and those that count as it. */
   constructor(
-    private readonly settings: Pick<Settings, "workspace" | "reinsHome" | "env">,
+    private readonly settings: Pick<Settings, "workspace" | "reinsHome" | "env" | "secret">,
     private readonly folders: () => string[],
     private readonly warn: (phrase: Phrase) => void,
   ) {}

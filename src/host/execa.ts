@@ -2,7 +2,7 @@ import type { Options, ResultPromise, SyncOptions } from "execa";
 
 // Every program starts here, through execa. It is loaded on first use, which keeps it off the path to the first request.
 
-type Stdio = "pipe" | "ignore" | "inherit" | number;
+type Stdio = "pipe" | "ignore" | "inherit" | "ipc" | number;
 
 /** The options that execa and Node's own `spawn` read alike. */
 export interface LaunchOptions {

@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
 import { existsSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { isInside } from "../core/paths.ts";
 import { hasCode, tolerate, UNREACHABLE } from "./errors.ts";
 
 const MOST_LINKS = 40;
@@ -18,6 +20,8 @@ export function realPath(path: string, links = 0): string {
   const target = linkTarget(place);
   return target === undefined ? place : realPath(resolve(dirname(place), target), links + 1);
 }
+
+export const isHomeOrAbove = (folder: string): boolean => isInside(realPath(homedir()), folder);
 
 export const linkTarget = (path: string): string | undefined =>
   tolerate([...UNREACHABLE, "EINVAL"], () => readlinkSync(path));
@@ -49,8 +53,13 @@ export const storeOf = (reinsHome: string, workspace: string): string =>
     }-${hash("sha256", workspace).slice(0, 12)}`,
   );
 
+export interface FolderEntry {
+  name: string;
+  kind: "file" | "folder" | "link";
+}
+
 /** What a folder holds. Nothing if it is none, or not this user's to list. */
-export const entriesIn = (folder: string): { name: string; kind: "file" | "folder" | "link" }[] =>
+export const entriesIn = (folder: string): FolderEntry[] =>
   (tolerate(UNREACHABLE, () => readdirSync(folder, { withFileTypes: true })) ?? []).map((entry) => {
     if (entry.isSymbolicLink()) return { name: entry.name, kind: "link" };
     return { name: entry.name, kind: entry.isDirectory() ? "folder" : "file" };

@@ -29,6 +29,24 @@ export const programPath = (name: string): string | undefined =>
   ON_WINDOWS ? findProgram(name, ".", process.env, isFile) : name;
 
 export const SHELL = "bash";
+
+/** Nothing may wait for a person: a pager prints, an editor fails, a password prompt gives up. */
+export const UNATTENDED = {
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  MANPAGER: "cat",
+  EDITOR: "false",
+  VISUAL: "false",
+  GIT_EDITOR: "false",
+  GIT_SEQUENCE_EDITOR: "false",
+  GIT_TERMINAL_PROMPT: "0",
+  DEBIAN_FRONTEND: "noninteractive",
+  PYTHONUNBUFFERED: "1",
+  TERM: "dumb",
+  // It would send a `cd` that was judged to stay in the workspace elsewhere.
+  CDPATH: "",
+};
+
 export const DEFAULT_EDITOR = ON_WINDOWS ? "notepad" : "vi";
 
 /**

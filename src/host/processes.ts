@@ -69,11 +69,9 @@ export class Processes {
     (shared ?? child.stdout)?.on("data", onStdout);
     child.stderr?.on("data", onStderr ?? onStdout);
     const streams = [shared, child.stdout, child.stderr].filter((stream) => stream instanceof Socket);
-    const closed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.once("close", resolve))));
+    const drain = prepareToDrain(streams);
     const exited = once(child, "exit").then(async ([code, signal]) => {
-      // The extra turn of the event loop reads what is waiting, even if Reins was too busy until the time was up.
-      await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
-      for (const stream of streams) stream.removeAllListeners("data").resume().unref();
+      await drain();
       if (!isTreeAlive(pid)) this.#forget(pid);
       return { code: code ?? undefined, signal: signal ?? undefined };
     });
@@ -121,6 +119,16 @@ export class Processes {
     this.#trees.delete(pid);
     if (this.#watchdog.isRunning) this.#watchdog.watch(this.#trees);
   }
+}
+
+/** Returns the function that reads the last output of a program that has ended. What its children print later is discarded. */
+export function prepareToDrain(streams: Socket[]): () => Promise<void> {
+  const closed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.once("close", resolve))));
+  return async () => {
+    // The extra turn of the event loop reads what is waiting, even if Reins was too busy until the time was up.
+    await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
+    for (const stream of streams) stream.removeAllListeners("data").resume().unref();
+  };
 }
 
 /** Waits for the end, stopping the program if `signal` aborts first. */

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Wall } from "../core/events.ts";
 import { Output } from "./output.ts";
-import { shellArgv } from "./platform.ts";
+import { shellArgv, UNATTENDED } from "./platform.ts";
 import type { Exit, Processes, Running } from "./processes.ts";
+import type { ScriptLaunch } from "./sandbox/container.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import { inUserShell } from "./user-shell.ts";
 
@@ -24,25 +25,11 @@ export interface Start {
   background?: boolean;
   /** The user typed it, for their own shell. */
   own?: boolean;
+  /** For this command alone. */
+  variables?: Record<string, string>;
+  input?: string;
   show?(tail: string): void;
 }
-
-/** Nothing may wait for a person: a pager prints, an editor fails, a password prompt gives up. */
-export const UNATTENDED = {
-  PAGER: "cat",
-  GIT_PAGER: "cat",
-  MANPAGER: "cat",
-  EDITOR: "false",
-  VISUAL: "false",
-  GIT_EDITOR: "false",
-  GIT_SEQUENCE_EDITOR: "false",
-  GIT_TERMINAL_PROMPT: "0",
-  DEBIAN_FRONTEND: "noninteractive",
-  PYTHONUNBUFFERED: "1",
-  TERM: "dumb",
-  // It would send a `cd` that was judged to stay in the workspace elsewhere.
-  CDPATH: "",
-};
 
 const PREVIEW_EVERY_MS = 80;
 
@@ -75,19 +62,11 @@ export class Shell {
         show?.(output.preview);
       }, PREVIEW_EVERY_MS);
     };
-    // Where no pipe can be had, this keeps output and errors in the order in which they were written.
-    const script = `exec 2>&1; ${line}`;
-    const confined = sandboxed ? await this.sandbox.confine(script, folder, background) : undefined;
-    const launch = confined ?? (start.own ? inUserShell(line, this.env) : undefined);
-    const argv = launch?.argv ?? shellArgv(script);
-    const env = { ...this.env, ...UNATTENDED, PWD: folder, ...launch?.env };
-    const running = await this.processes.start({ argv, cwd: folder, env, onStdout: onOutput }).catch((error) => {
-      confined?.release();
-      throw error;
-    });
+    const launch = { script: line, folder, variables: start.variables, input: start.input, onOutput };
+    const confined = sandboxed ? await this.sandbox.start(launch, background) : undefined;
+    const running = confined ?? (await this.#startUnconfined(launch, start.own));
     const exited = running.exited.then((exit) => {
       clearTimeout(timer);
-      confined?.release();
       command.exit = exit;
       return exit;
     });
@@ -98,5 +77,14 @@ export class Shell {
     };
     const command: Command = { line, output, startedAt: Date.now(), stop: running.stop, exited, walls, detach };
     return command;
+  }
+
+  #startUnconfined({ script, folder, variables, input, onOutput }: ScriptLaunch, isUsers = false): Promise<Running> {
+    // Where no pipe can be had, `2>&1` keeps output and errors in the order in which they were written.
+    const launch = isUsers
+      ? inUserShell(script, this.env)
+      : { argv: shellArgv(`exec 2>&1; ${script}`), env: variables };
+    const env = { ...this.env, ...UNATTENDED, PWD: folder, ...launch.env };
+    return this.processes.start({ argv: launch.argv, cwd: folder, env, input, onStdout: onOutput });
   }
 }

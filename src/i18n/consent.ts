@@ -52,8 +52,11 @@ export const MODE_MEANINGS: Record<Mode, Phrase> = {
 
 /** A rule as people read it, with its marks spelled out. */
 function showRule(rule: string): Phrase {
-  const [, kind, name = ""] = /^(like|host|tool):(.*)/s.exec(rule) ?? [];
+  const [, kind, name = ""] = /^(like|host|tool|pattern|secret|protect):(.*)/s.exec(rule) ?? [];
   if (kind === "like") return t(`any ordinary "${name}"`, `"${name}" 的常规用法`);
+  if (kind === "pattern") return t(`"${name}"`, `"${name}"`);
+  if (kind === "secret") return t(`${name} must not be read`, `不得读取 ${name}`);
+  if (kind === "protect") return t(`${name} must not change`, `不得修改 ${name}`);
   if (kind === "host") return t(`the host ${name}`, `主机 ${name}`);
   if (kind === "tool") return t(`the tool ${name}`, `工具 ${name}`);
   if (rule.endsWith(" $")) return t(`exactly "${rule.slice(0, -2)}"`, `仅限 "${rule.slice(0, -2)}" 这一条`);

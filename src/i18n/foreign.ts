@@ -3,8 +3,8 @@ import { t } from "./phrase.ts";
 /** Why a part of another assistant's set-up is not taken. */
 export const foreign = {
   settings: t(
-    "another assistant's permissions, hooks and models do not count here. Reins has its own, in config.toml.",
-    "其他助手的权限、钩子和模型设置在这里不生效。Reins 的设置在 config.toml 中。",
+    "of another assistant's settings, Reins obeys only Claude Code's deny rules. Its own settings are in config.toml.",
+    "其他助手的设置中，Reins 只执行 Claude Code 的 deny 规则。Reins 自己的设置在 config.toml 中。",
   ),
   hooks: t(
     "these hooks expect another assistant's events and tool names, so they are not run.",

@@ -3,6 +3,11 @@ import { type Phrase, t } from "./phrase.ts";
 export const hooks = {
   hook: t("hook", "钩子"),
   objected: t("objected", "提出异议"),
+  blocked: (cause: Phrase) =>
+    t(
+      `${cause.en} To run a hook outside the sandbox, set outside_sandbox = true for it in your own config.toml`,
+      `${cause.zh}如需让钩子在沙箱外运行，请在你自己的 config.toml 中为它设置 outside_sandbox = true`,
+    ),
   notRun: t("its program was not found, or cannot be run", "找不到它的程序，或无法运行"),
   timedOut: (seconds: number) =>
     t(`it was stopped after ${seconds} s (timeout_s)`, `运行超过 ${seconds} 秒，已停止（timeout_s）`),

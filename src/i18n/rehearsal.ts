@@ -33,7 +33,7 @@ export function explainObstacle({ kind, path = "" }: Obstacle): Phrase {
         `它尝试写入${place ? ` ${place}` : "工作区之外"}，这部分无法撤销。`,
       );
     case "hidden":
-      return t(`It missed ${place}: a rehearsal has its own /tmp.`, `它没找到 ${place}：预演有独立的 /tmp。`);
+      return t(`It missed ${place}, which a rehearsal hides.`, `它没找到 ${place}：预演隐藏了该路径。`);
     case "rename":
       return t(
         "It tried to rename a folder, which can fail in a rehearsal and work for real.",

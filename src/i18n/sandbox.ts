@@ -23,7 +23,24 @@ function explainWall(wall: Wall): Phrase {
         `沙箱不允许改动 ${withTilde(wall.path)}。`,
       );
     case "hidden":
-      return t(`The sandbox has its own /tmp, without ${wall.path}.`, `沙箱有独立的 /tmp，其中没有 ${wall.path}。`);
+      return withTilde(wall.path).startsWith("/tmp/")
+        ? t(`The sandbox has its own /tmp, without ${wall.path}.`, `沙箱有独立的 /tmp，其中没有 ${wall.path}。`)
+        : t(`The sandbox hides ${withTilde(wall.path)}.`, `沙箱隐藏了 ${withTilde(wall.path)}。`);
+    case "forbidden":
+      return t(
+        `The user's settings forbid reading ${withTilde(wall.path)}.`,
+        `用户的设置禁止读取 ${withTilde(wall.path)}。`,
+      );
+    case "noCopy":
+      return t(
+        `${withTilde(wall.path)} is read-only in the sandbox, because undo has no copy of it.`,
+        `${withTilde(wall.path)} 没有可供撤销的备份，因此在沙箱中是只读的。`,
+      );
+    case "movedToTemp":
+      return t(
+        `${wall.path} is in the sandbox's private /tmp, which other programs do not see. When Reins exits, it is moved to ${withTilde(wall.to)}.`,
+        `${wall.path} 位于沙箱私有的 /tmp 中，其他程序看不到。Reins 退出时会把它移到 ${withTilde(wall.to)}。`,
+      );
     case "setAside":
       return t(
         `A sandboxed command made ${withTilde(wall.path)}, which can run or steer things later. It is now ${withTilde(wall.to)}.`,
@@ -79,6 +96,15 @@ export const sandbox = {
     t(
       `In the sandbox, the cache ${withTilde(path)} is read-only (${cause}).`,
       `在沙箱中，缓存 ${withTilde(path)} 是只读的（${cause}）。`,
+    ),
+  noCaches: (cause: string) =>
+    t(`Sandboxed commands run without your build caches (${cause}).`, `沙箱中的命令无法使用你的构建缓存（${cause}）。`),
+  readOnly: (path: string) => t(`${withTilde(path)} (read-only)`, `${withTilde(path)}（只读）`),
+  withoutUndo: (path: string) => t(`${withTilde(path)} (cannot be undone)`, `${withTilde(path)}（无法撤销）`),
+  toShow: (paths: string[]) =>
+    t(
+      `To let the sandbox read it, add this to [permissions] in your config.toml: sandbox_read = ${JSON.stringify(paths.map(withTilde))}`,
+      `如需让沙箱读取，请在 config.toml 的 [permissions] 中添加：sandbox_read = ${JSON.stringify(paths.map(withTilde))}`,
     ),
   unseenOnPath: (folder: string) =>
     t(

@@ -88,6 +88,18 @@ export const settings = {
       `${path}: ${key} is ignored, since a project cannot loosen what you allow.`,
       `${path}：已忽略 ${key}，项目配置不能放宽你的权限设置。`,
     ),
+  denyNotObeyed: (path: string, rules: string[]) =>
+    t(
+      `${path}: Reins cannot obey these deny rules: ${rules.join(", ")}`,
+      `${path}：Reins 无法执行这些 deny 规则：${rules.join("、")}`,
+    ),
+  denyUnreadable: (cause: Phrase) =>
+    t(`${cause.en} Reins cannot obey the deny rules in that file.`, `${cause.zh} Reins 无法执行该文件中的 deny 规则。`),
+  guardHooksNotRun: (path: string, events: string[]) =>
+    t(
+      `${path}: Reins does not run Claude Code's ${events.join(" and ")} hooks. To guard calls here, add [[hooks]] to config.toml.`,
+      `${path}：Reins 不会运行 Claude Code 的 ${events.join("、")} 钩子。如需拦截调用，请在 config.toml 中添加 [[hooks]]。`,
+    ),
   badRule: (rule: string) =>
     t(
       `"${rule}" is not a rule. A rule is the leading words of one command, such as "npm test", or like:COMMAND, host:NAME[:PORT] or tool:NAME. It takes no wildcard.`,

@@ -25,6 +25,8 @@ export interface CommandLine {
   plain: boolean;
   /** The targets of output redirections. */
   writesTo: string[];
+  /** The files of input redirections, and the words that a `for` loop goes through. */
+  readsFrom: Pick<SimpleCommand, "words" | "globs">;
   /** What stands between the brackets of each `"$(cat <<'END' … END)"`. */
   substituted: string[];
 }
@@ -36,8 +38,20 @@ const NEAREST_FEEDERS = 20;
 const DEEPEST = 500;
 
 export function parseCommandLine(source: string): CommandLine {
-  const line: CommandLine = { commands: [], plain: true, writesTo: [], substituted: [] };
+  const line: CommandLine = {
+    commands: [],
+    plain: true,
+    writesTo: [],
+    readsFrom: { words: [], globs: [] },
+    substituted: [],
+  };
   let depth = 0;
+
+  function noteRead(node: SyntaxNode): void {
+    if (node.type !== "Word") return;
+    line.readsFrom.words.push(node.value);
+    line.readsFrom.globs.push(globIn(node));
+  }
 
   function visit(node: SyntaxNode, text: string, inCommand: boolean, pipedFrom: SimpleCommand[]): void {
     if (depth > DEEPEST) throw new Error("too deeply nested to see what runs");
@@ -49,6 +63,9 @@ export function parseCommandLine(source: string): CommandLine {
     if (broken || (node.type === "Statement" && node.background) || !(inCommand || PLAIN_NODES.has(node.type)))
       line.plain = false;
     if (node.type === "Redirect" && node.operator.includes(">") && node.target) line.writesTo.push(node.target.value);
+
+    const isInput = node.type === "Redirect" && node.operator === "<";
+    if (isInput || node.type === "For") forEachChild(node, noteRead);
 
     const command = node.type === "Command" ? describe(node, text) : undefined;
     if (command) line.commands.push(command);

@@ -5,9 +5,10 @@ import { type CommandLine, parseCommandLine, type SimpleCommand } from "./comman
 import type { PolicyContext } from "./context.ts";
 import { judgeByRules } from "./coverage.ts";
 import { isDisk, type Threat, threatIn } from "./dangers.ts";
+import { judgeNamedFiles } from "./named-files.ts";
 import { mayEndEarly } from "./old-bash.ts";
 import { isInWorkspace } from "./paths.ts";
-import { forbids } from "./rules.ts";
+import { forbids, forbidsLine } from "./rules.ts";
 import { WorkingFolders } from "./working-folders.ts";
 import { isInterpreter, isShell, programOf, wrappedBy } from "./wrappers.ts";
 
@@ -26,7 +27,9 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
   const folders = new WorkingFolders(folder, context.userHome, context.platform);
   const parts = line.commands.map((command, i) => {
     const byRules = byMode ?? judgeByRules(command, context, folders);
-    const judgement = judgeRisk(command, context, folders) ?? byRules;
+    const bySecrets = judgeSecrets(command, context, folders, byRules);
+    const byRisk = judgeRisk(command, context, folders);
+    const judgement = bySecrets?.action === "deny" ? bySecrets : (byRisk ?? bySecrets ?? byRules);
     // Through a link, `..` leads elsewhere than the name suggests.
     const [entered = ""] = folders.resolve(".");
     if (i === 0 && runsOnlyAfterCd(source) && context.realPath(entered) === entered) folders.settle();
@@ -35,7 +38,12 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
   const whole = writesToDisk(line.writesTo, folders)
     ? REFUSED_DISK
     : (byMode ?? judgeForm(source, line, folders.platform));
-  const all: Judgement[] = [...(whole ? [whole] : []), ...parts];
+  const { words, globs } = line.readsFrom;
+  const reading = { words: ["cat", ...words], globs: [undefined, ...globs], input: [], fedBy: [] };
+  const byInput = words.length > 0 ? judgeSecrets(reading, context, folders, whole) : undefined;
+  const all: Judgement[] = [byInput, judgeWholeLine(source, context), whole, ...parts].filter(
+    (each) => each !== undefined,
+  );
   const { action, reason, danger, word } = all.toSorted((a, b) => severity(b) - severity(a))[0] as Judgement;
 
   // "Always" is offered only when the saved rules would let this very line through.
@@ -82,6 +90,26 @@ function judgeForm(
   if (hasHiddenCharacters(source)) return { action: "ask", reason: "hiddenCharacters" };
   const misread = platform === "darwin" && substituted.some(mayEndEarly);
   return plain && !misread && commands.length > 0 ? undefined : { action: "ask", reason: "notLiteral" };
+}
+
+/** A pattern such as `curl * | sh` spans several commands. */
+function judgeWholeLine(source: string, { deny }: PolicyContext): Judgement | undefined {
+  const rule = deny.find((each) => /[|;&>]/.test(each) && forbidsLine(each, source));
+  return rule === undefined ? undefined : { action: "deny", reason: "denyRule", rules: [rule] };
+}
+
+/** A forbidden file is denied in every mode. A secret one asks, unless the user's rule or `full` mode allows the command. */
+function judgeSecrets(
+  command: Inner,
+  context: PolicyContext,
+  folders: WorkingFolders,
+  otherwise: Judgement | undefined,
+): Judgement | undefined {
+  const maySecretAsk =
+    otherwise?.reason === "sandbox" || otherwise?.reason === "notLiteral" || otherwise?.reason === "redirection";
+  if (!maySecretAsk && context.secret.length === 0) return undefined;
+  const objections = unwrap(command).commands.flatMap((inner) => judgeNamedFiles(inner, context, folders) ?? []);
+  return objections.find(({ action }) => action === "deny") ?? (maySecretAsk ? objections[0] : undefined);
 }
 
 const writesToDisk = (targets: string[], folders: WorkingFolders): boolean =>

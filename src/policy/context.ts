@@ -1,4 +1,5 @@
 import type { Mode } from "../core/events.ts";
+import type { PathGlob } from "../core/path-globs.ts";
 import type { Platform } from "../core/paths.ts";
 
 /** All that a verdict depends on. */
@@ -13,6 +14,10 @@ export interface PolicyContext {
   reinsHome: string;
   allow: readonly string[];
   deny: readonly string[];
+  /** Paths that must not be read, in any mode. */
+  secret: readonly PathGlob[];
+  /** Paths that must not change, in any mode. */
+  protect: readonly PathGlob[];
   /** The `host:` rules to which the user has said yes in this conversation. They open nothing to commands. */
   fetchedHosts?: readonly string[];
   sandboxReady: boolean;

@@ -33,6 +33,8 @@ function canonicalHost(name: string): string | undefined {
 export function ruleOpening(rules: readonly string[], name: string, port: number): string | undefined {
   const host = canonicalHost(name);
   return rules.find((rule) => {
+    // Only Claude Code's deny rules can hold a wildcard.
+    if (rule.startsWith(`${PREFIX}*`)) return `.${host}`.endsWith(rule.slice(PREFIX.length + 1));
     const address = addressIn(rule);
     return address !== undefined && address.host === host && (address.port ?? port) === port;
   });

@@ -1,4 +1,5 @@
 import { holdsCredentials } from "../core/credentials.ts";
+import { findGlob, type PathGlob } from "../core/path-globs.ts";
 import { folded, HERE, isInside, mayBeInside, type Platform, wayTo } from "../core/paths.ts";
 import type { Effect, Judgement } from "../core/tool.ts";
 import { isOnOtherShare, nameOpened } from "../core/windows-paths.ts";
@@ -32,17 +33,31 @@ export const isInWorkspace = (
 /** Why a path needs consent wherever it lies, if it does. */
 export function guardOn(
   path: string,
-  { workspace, reinsHome, platform = HERE }: Pick<PolicyContext, "workspace" | "reinsHome" | "platform">,
+  {
+    workspace,
+    reinsHome,
+    secret,
+    platform = HERE,
+  }: Pick<PolicyContext, "workspace" | "reinsHome" | "secret" | "platform">,
 ): "secret" | "protected" | undefined {
   const components = componentsOf(path, workspace, platform);
-  if (holdsCredentials(components)) return "secret";
+  if (holdsCredentials(components) || findGlob(secret, path)) return "secret";
   return mayBeInside(path, reinsHome, platform) || components.some((part) => PROTECTED_NAMES.includes(part))
     ? "protected"
     : undefined;
 }
 
+export function denyPath(setting: "secret" | "protect", { typed }: PathGlob): Judgement {
+  return { action: "deny", reason: "denyRule", rules: [`${setting}:${typed}`] };
+}
+
 export function judgePath({ kind, path, named }: Extract<Effect, { path: string }>, context: PolicyContext): Judgement {
   const { mode, readable, settingsFiles, platform } = context;
+  // A change shows the file too, in its diff or its error.
+  const forbidden = findGlob(context.secret, path, named);
+  if (forbidden) return denyPath("secret", forbidden);
+  const fixed = kind === "write" ? findGlob(context.protect, path, named) : undefined;
+  if (fixed) return denyPath("protect", fixed);
   if (mode === "full") return { action: "allow", reason: "fullMode" };
   if (mode === "plan" && kind === "write") return { action: "deny", reason: "planMode" };
   const guard = guardOn(path, context) ?? guardOn(named, context);

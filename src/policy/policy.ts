@@ -3,7 +3,7 @@ import { judgeCommand } from "./commands.ts";
 import type { PolicyContext } from "./context.ts";
 import { judgeFetch } from "./hosts.ts";
 import { blindToOtherShares, judgePath } from "./paths.ts";
-import { toolRule } from "./rules.ts";
+import { matchesWildcards, toolRule } from "./rules.ts";
 
 /** Deny beats ask beats allow, and a failure to judge is a denial. */
 export function judge(effect: Effect, tool: string, context: PolicyContext): Verdict {
@@ -16,7 +16,8 @@ export function judge(effect: Effect, tool: string, context: PolicyContext): Ver
 }
 
 function judgeEffect(effect: Effect, rule: string, context: PolicyContext): Omit<Verdict, "mode"> {
-  if (context.deny.includes(rule)) return { action: "deny", reason: "denyRule", rules: [rule] };
+  const denied = context.deny.find((each) => each.startsWith(toolRule("")) && matchesWildcards(each, rule));
+  if (denied) return { action: "deny", reason: "denyRule", rules: [denied] };
   switch (effect.kind) {
     case "read":
     case "write":

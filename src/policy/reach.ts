@@ -1,16 +1,18 @@
 import type { PlatformPath } from "node:path";
 import picomatch from "picomatch";
-import { folded, pathsOf, withSlashes } from "../core/paths.ts";
+import { findGlob } from "../core/path-globs.ts";
+import { folded, pathsOf, wayTo, withSlashes } from "../core/paths.ts";
 import type { Judgement } from "../core/tool.ts";
 import type { PolicyContext } from "./context.ts";
 import type { Intent, Sweep } from "./intents.ts";
-import { guardOn, isInWorkspace } from "./paths.ts";
+import { denyPath, guardOn, isInWorkspace } from "./paths.ts";
 import type { WorkingFolders } from "./working-folders.ts";
 
 /** A glob or a search that passes more names than this is left to the user. */
 const MOST_NAMES = 50_000;
 /** Other people's code, which is full of test keys. */
 const NOT_SEARCHED = /^(\.git|node_modules|\.?venv|target|vendor)$/;
+const MAX_PATH_LENGTH = 4096;
 const BASH_GLOB = { nobrace: true, noextglob: true, nonegate: true, noglobstar: true, posix: true, windows: false };
 
 /** Finds what a command's words lead to on the disk, where that needs consent. Each method gives the objection, if any. */
@@ -22,6 +24,8 @@ export class Reach {
   constructor(
     private readonly context: PolicyContext,
     private readonly folders: WorkingFolders,
+    /** With "secrets", it objects only to secret and forbidden files that exist. */
+    private readonly concern: "all" | "secrets" = "all",
   ) {
     this.#paths = pathsOf(folders.platform);
     this.#onWindows = folders.platform === "win32";
@@ -41,8 +45,8 @@ export class Reach {
     const between = this.#onWindows ? /[,=]|(?<!(?:^|[,=])[a-z]):|:(?![\\/])/i : /[:,=]/;
     for (const word of new Set(words.flatMap((each) => [each, ...each.split(between)]))) {
       for (const path of word === "/dev/null" ? [] : this.folders.resolve(word)) {
-        const reason = this.#guardOn(path, word);
-        if (reason) return { action: "ask", reason, word };
+        const objection = this.concern === "all" ? this.#objectTo(path, word) : this.#objectToSecret(path, word);
+        if (objection) return objection;
       }
     }
     return undefined;
@@ -85,6 +89,26 @@ export class Reach {
     }
     const words = found.length > 0 ? found : [typed];
     return this.ofPaths(words) ?? words;
+  }
+
+  #objectTo(path: string, word: string): Judgement | undefined {
+    const reason = this.#guardOn(path, word);
+    return reason && { action: "ask", reason, word };
+  }
+
+  #objectToSecret(path: string, word: string): Judgement | undefined {
+    const { context } = this;
+    if (word.length > MAX_PATH_LENGTH || word.includes("\n")) return undefined;
+    const real = context.realPath(path);
+    const forbidden = findGlob(context.secret, path, real);
+    // The sandbox does not show the logins in the home folder, so there is nothing to ask about.
+    const isHidden = wayTo(real, context.userHome, context.platform).match(/^\.[^.]/) && !isInWorkspace(real, context);
+    if (isHidden && !forbidden) return undefined;
+    const isSecret = forbidden || [path, real].some((each) => guardOn(each, context) === "secret");
+    const name = folded(this.#paths.basename(path));
+    const exists = isSecret && this.#entries(this.#paths.dirname(path)).some((entry) => folded(entry.name) === name);
+    if (!exists) return undefined;
+    return forbidden ? denyPath("secret", forbidden) : { action: "ask", reason: "secret", word };
   }
 
   #guardOn(path: string, word: string): Judgement["reason"] | undefined {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { quoteAlways, quoteWord } from "../core/shell-words.ts";
 import { parseCommandLine, type SimpleCommand } from "./command-line.ts";
 import { flagsOf } from "./flags.ts";
 import { addressIn, isHostRule } from "./hosts.ts";
@@ -10,9 +11,37 @@ const EXACT = " $";
 /** Starts a rule that covers one intent, however it is worded. */
 const LIKE = "like:";
 
+/** Starts a deny rule in which `*` stands for any text. Only Claude Code's settings have such rules. */
+const PATTERN = "pattern:";
+
 type Words = Pick<SimpleCommand, "words" | "globs">;
 
 export const toolRule = (name: string): string => `tool:${name}`;
+
+export const patternRule = (pattern: string): string => PATTERN + pattern;
+
+/** Each `*` stands for any text. Without backtracking, so that no pattern can take long. */
+export function matchesWildcards(pattern: string, text: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  if (!text.startsWith(first)) return false;
+  let position = first.length;
+  for (const piece of rest) {
+    const found = text.indexOf(piece, position);
+    if (found < 0) return false;
+    position = found + piece.length;
+  }
+  return text.length - last.length >= position && text.endsWith(last);
+}
+
+/** For a pattern rule and a command line. A final ` *` also matches no arguments. */
+export function forbidsLine(rule: string, line: string): boolean {
+  if (!rule.startsWith(PATTERN)) return false;
+  const pattern = rule.slice(PATTERN.length);
+  const text = line.trim().replace(/\s+/g, " ");
+  return [pattern, pattern.replace(/ \*$/, "")].some((form) => matchesWildcards(form, text));
+}
 
 export const isExact = (rule: string): boolean => rule.endsWith(EXACT);
 
@@ -40,6 +69,8 @@ export function covers(rule: string, { words, globs }: Words): boolean {
 
 /** A deny rule errs the other way: any path to the program counts, as do other words between its own. */
 export function forbids(rule: string, words: string[]): boolean {
+  if (rule.startsWith(PATTERN))
+    return [words, [programOf(words), ...words.slice(1)]].some((each) => forbidsLine(rule, each.join(" ")));
   const leading = commandIn(rule)?.words;
   if (!leading || programOf(leading) !== programOf(words)) return false;
   const [, first] = leading;
@@ -78,13 +109,8 @@ function commandIn(rule: string): Words | undefined {
 function written({ words, globs }: Words): string {
   const spell = (quoted: (word: string) => string): string =>
     words.map((word, i) => globs[i] ?? quoted(word)).join(" ");
-  const plain = spell(quote);
+  const plain = spell(quoteWord);
   // Unquoted, some words would read as a keyword, an assignment or another kind of rule.
   const holds = isDeepStrictEqual(commandIn(plain + EXACT)?.words, words) && !/^(tool|host|like):/i.test(plain);
-  return holds ? plain : spell(inQuotes);
+  return holds ? plain : spell(quoteAlways);
 }
-
-const inQuotes = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-
-const quote = (word: string): string =>
-  /^[\p{L}\p{N}_@%+:,./-][\p{L}\p{N}_@%+=:,./-]*$/u.test(word) ? word : inQuotes(word);

@@ -36,14 +36,19 @@ const SCHEMA = table({
     mode: z.enum(["plan", "review", "ask", "auto"]),
     allow: z.array(text),
     deny: z.array(text),
+    secret: z.array(text),
+    sandbox_read: z.array(text),
     pass_env: z.array(text),
     rehearse: z.boolean(),
   }),
   hooks: z.array(
-    z.extend(table({ tools: z.array(text), timeout_s: z.number().check(z.gt(0), z.lte(3600)) }), {
-      on: z.enum(HOOK_EVENTS),
-      command: text,
-    }),
+    z.extend(
+      table({ tools: z.array(text), timeout_s: z.number().check(z.gt(0), z.lte(3600)), outside_sandbox: z.boolean() }),
+      {
+        on: z.enum(HOOK_EVENTS),
+        command: text,
+      },
+    ),
   ),
   screen: table({
     trace_percent: whole(15, 70),
@@ -69,7 +74,10 @@ const SCHEMA = table({
   }),
 });
 
-export type Config = z.infer<typeof SCHEMA>;
+type Written = z.infer<typeof SCHEMA>;
+/** `folder` is where a project's hook runs: the one whose settings name it. */
+export type HookConfig = NonNullable<Written["hooks"]>[number] & { folder?: string };
+export type Config = Omit<Written, "hooks"> & { hooks?: HookConfig[] };
 export type Tuning = NonNullable<Config["model"]>;
 
 /** An unknown key is a warning; a wrong value is an error that names the file and the key. */

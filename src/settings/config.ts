@@ -34,7 +34,8 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
   const {
     endpoints,
     undo,
-    permissions: { allow, pass_env, rehearse, mode, deny } = {},
+    hooks,
+    permissions: { allow, pass_env, rehearse, sandbox_read, mode } = {},
     model: { headers, ...model } = {},
     ...rest
   } = config;
@@ -42,12 +43,19 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
   const ignored = {
     endpoints,
     undo,
+    "hooks.outside_sandbox": hooks?.some((hook) => hook.outside_sandbox),
     "model.headers": headers,
     "permissions.allow": allow,
     "permissions.pass_env": pass_env,
     "permissions.rehearse": rehearse,
+    "permissions.sandbox_read": sandbox_read,
     "permissions.mode": looser,
   };
   for (const [key, value] of Object.entries(ignored)) if (value) warnings.push(settings.userOnly(path, key));
-  return { ...rest, model, permissions: { deny, mode: looser ? undefined : mode } };
+  return {
+    ...rest,
+    model,
+    hooks: hooks?.map((hook) => ({ ...hook, outside_sandbox: false })),
+    permissions: { mode: looser ? undefined : mode },
+  };
 }

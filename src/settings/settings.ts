@@ -1,19 +1,23 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { MODES, type Mode } from "../core/events.ts";
+import { parseGlob } from "../core/path-globs.ts";
 import { messageOf } from "../core/text.ts";
 import { tolerate, UNREACHABLE } from "../host/errors.ts";
 import { readStrictText } from "../host/files.ts";
 import { realPath, storeOf } from "../host/paths.ts";
 import { resolveTyped } from "../host/platform.ts";
-import { oneLine } from "../i18n/format.ts";
+import { foldersFromRoot } from "../host/repository.ts";
 import { type Phrase, UserError } from "../i18n/phrase.ts";
 import { settings as phrases } from "../i18n/settings.ts";
 import { tidyRule } from "../policy/rules.ts";
+import { listClaudeFiles, type Restrictions, readClaudeRestrictions } from "./claude-settings.ts";
 import { asProjectConfig, merge, readConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { type Connection, type Given, Variables } from "./connection.ts";
 import { reinsHomeOf } from "./home.ts";
+import { type ProjectSettings, readProjectSettings } from "./project-settings.ts";
 import { Trust } from "./trust.ts";
 
 export interface Options extends Given {
@@ -27,7 +31,7 @@ export interface Options extends Given {
 }
 
 /** Every source of settings, weighed and checked. */
-export interface Settings {
+export interface Settings extends Restrictions {
   workspace: string;
   /** Those given at the start. */
   addedFolders: string[];
@@ -39,7 +43,8 @@ export interface Settings {
   /** The mode was asked for on this run, and is no default. */
   modeNamed: boolean;
   allow: string[];
-  deny: string[];
+  /** Paths that the sandbox would hide, and that the user has opened to it for reading. */
+  sandboxReadable: string[];
   maxSteps: number;
   config: Config;
   /** A problem here stops only what needs a model. */
@@ -74,60 +79,58 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     ? ((await readConfig(extraFile, startFolder, warnings)) ?? missing(extraFile, "--config"))
     : undefined;
 
-  // In the home folder, `.reins` is the user's own and no project's.
-  const own = join(workspace, ".reins");
-  const [projectFile, projectPlugins] = ["config.toml", "tools"].map((name) =>
-    existsSync(join(own, name)) && realPath(own) !== reinsHome ? join(own, name) : undefined,
+  const folders = foldersFromRoot(workspace);
+  const projects = await Promise.all(
+    folders.map((folder) => readProjectSettings(folder, folder === workspace ? startFolder : folder, reinsHome)),
   );
   const projectServers = join(workspace, ".mcp.json");
   // One that appears later has not been trusted.
   const hasServers = existsSync(projectServers);
-  const readProject = async (heard: Phrase[]): Promise<Config | undefined> =>
-    projectFile ? readConfig(projectFile, startFolder, heard) : undefined;
-  const offered = await readProject([]).catch(() => undefined);
-  const { role_file, tools_file } = offered?.context?.system ?? {};
-  const hooks = offered?.hooks?.map(({ on, command }) => `${on}: ${oneLine(command)}`).join("; ");
-  const details = {
-    ...(hooks && { [String(projectFile)]: ` (${hooks})` }),
-    ...(hasServers && { [projectServers]: (await import("./server-file.ts")).summaryOf(projectServers) }),
-  };
-  // All of `.reins` counts, since a plugin may import what lies beside it.
-  const brought = [(projectFile ?? projectPlugins) && own, projectServers, role_file, tools_file];
+  const own = projects.at(-1) as ProjectSettings;
+  // The order is part of the hash that is stored.
+  own.paths.splice(1, 0, projectServers);
+  if (hasServers) own.details[projectServers] = (await import("./server-file.ts")).summaryOf(projectServers);
   const redirect = variables.redirect(merge(user, extra));
-  const trust = new Trust(
-    workspace,
-    store,
-    brought.flatMap((path) => path ?? []),
-    redirect && `${variables.folderFile} → ${redirect}`,
-    details,
-  );
+  own.endpoint = redirect && `${variables.folderFile} → ${redirect}`;
+  const trust = new Trust(workspace, reinsHome, projects);
   const trusted = options.trust === true || trust.granted;
-  const project = trusted ? await readProject(warnings) : undefined;
-  const config = merge(merge(user, project && asProjectConfig(project, user, String(projectFile), warnings)), extra);
+  const projectConfigs = trusted ? projects.map((project) => loadProjectConfig(project, user, warnings)) : [];
+  const config = [...projectConfigs, extra].reduce<Config>(merge, user);
+  const addedFolders = (options.addedFolders ?? []).map((typed) => checkedFolder(typed, startFolder));
+  const claudeFiles = listClaudeFiles(folders, env);
+  const restrictions = await readClaudeRestrictions(claudeFiles, folders, warnings);
+  for (const source of [user, extra]) restrict(restrictions, source, [...folders, ...addedFolders]);
+  for (const project of projects) restrict(restrictions, project.config, [project.folder], !trusted);
 
   const { role_file: roleFile, tools_file: toolsFile } = config.context?.system ?? {};
   if (toolsFile && !existsSync(toolsFile)) missing(toolsFile, "context.system.tools_file");
-  const { mode = "ask", allow = [], deny = [], pass_env = [] } = config.permissions ?? {};
+  const { mode = "ask", allow = [], pass_env = [], sandbox_read = [] } = config.permissions ?? {};
   const keys = variables.keys(config);
   return {
     workspace,
-    addedFolders: (options.addedFolders ?? []).map((typed) => checkedFolder(typed, startFolder)),
+    addedFolders,
     startFolder,
     reinsHome,
     store,
     mode: checkedMode(options.mode ?? mode),
     modeNamed: options.mode !== undefined,
     allow: [...allow, ...(options.allow ?? [])].map(checkedRule),
-    deny: deny.map(checkedRule),
+    ...restrictions,
+    sandboxReadable: sandbox_read.map((typed) => resolveTyped(workspace, typed.trim())),
     maxSteps: options.maxSteps ?? 100,
     config,
     connection: orUserError(() => variables.connection(config, trusted)),
     named: (name) => variables.named(name, config),
     role:
       roleFile && (readStrictText(roleFile)?.replace(/\r\n?/g, "\n") ?? missing(roleFile, "context.system.role_file")),
-    pluginFolders: [join(reinsHome, "tools"), ...(trusted && projectPlugins ? [projectPlugins] : [])],
+    pluginFolders: [
+      join(reinsHome, "tools"),
+      ...(trusted ? projects.flatMap(({ pluginFolder }) => pluginFolder ?? []) : []),
+    ],
     mcpFiles: [join(reinsHome, "mcp.json"), ...(trusted && hasServers ? [projectServers] : [])],
-    files: [extraFile, roleFile, toolsFile].flatMap((path) => (path ? realPath(path) : [])),
+    files: [extraFile, roleFile, toolsFile, ...claudeFiles.map(({ path }) => path)].flatMap((path) =>
+      path ? realPath(path) : [],
+    ),
     keys,
     env: withoutKeys(env, keys, pass_env),
     wholeEnv: env,
@@ -135,6 +138,22 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     trusted,
     warnings,
   };
+}
+
+function loadProjectConfig(project: ProjectSettings, user: Config, warnings: Phrase[]): Config | undefined {
+  const { config, configFile = "", folder, error } = project;
+  if (error) throw error;
+  warnings.push(...project.warnings);
+  if (!config) return undefined;
+  const allowed = asProjectConfig(config, user, configFile, warnings);
+  return { ...allowed, hooks: allowed.hooks?.map((hook) => ({ ...hook, folder })) };
+}
+
+/** A mistake in a folder that is not trusted must not keep Reins from starting there. */
+function restrict(restrictions: Restrictions, config: Config | undefined, bases: string[], isLenient = false): void {
+  const { deny = [], secret = [] } = config?.permissions ?? {};
+  restrictions.deny.push(...deny.filter((rule) => !isLenient || tidyRule(rule)).map(checkedRule));
+  restrictions.secret.push(...secret.map((typed) => parseGlob(typed, bases, realPath(homedir()))));
 }
 
 /** The connection, for what cannot do without one. */

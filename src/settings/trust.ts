@@ -1,66 +1,102 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { shortPath } from "../core/paths.ts";
+import { isInside, shortPath, wayTo } from "../core/paths.ts";
 import { tolerate, UNREACHABLE } from "../host/errors.ts";
 import { readState, writeState } from "../host/files.ts";
-import { namesIn } from "../host/paths.ts";
+import { namesIn, storeOf } from "../host/paths.ts";
+import { findMainFolder } from "../host/worktrees.ts";
 import { UserError } from "../i18n/phrase.ts";
 import { settings } from "../i18n/settings.ts";
 
-const MOST_ENTRIES = 2000;
-const LARGEST_HASHED_BYTES = 20 * 2 ** 20;
+const MAX_ENTRIES = 2000;
+const MAX_HASHED_BYTES = 20 * 2 ** 20;
+
+/** What one folder brings that could run code or redirect prompts. */
+export interface Brought {
+  folder: string;
+  /** Files and folders, which may not exist. */
+  paths: string[];
+  /** What to say after a file's name. */
+  details: Record<string, string>;
+  /** Describes the folder's own endpoint, if that needs trust. */
+  endpoint?: string;
+}
 
 /** The endpoint is kept apart from the files: a flag that overrides it for one run must not cost them their trust. */
-type Accepted = { hash: string; endpoint?: string };
+type Answer = { hash?: string; endpoint?: string; declined?: string };
 
-/** What a folder brings that could run code or redirect prompts, and whether the user has accepted exactly that. */
+interface Question {
+  endpoint?: string;
+  /** Where the answer is stored, and the hash that it must hold. None if there is too much to look through. */
+  records: { file: string; hash: string }[];
+}
+
+/** What the folders from the repository's root to the workspace bring, and whether the user has accepted exactly that. */
 export class Trust {
   /** One line for each thing, to show to the user. */
-  readonly items: string[];
-  /** Undefined if there is too much to look through. */
-  readonly #hash?: string;
-  readonly #file: string;
+  readonly items: string[] = [];
+  readonly #questions: Question[] = [];
 
-  /** `paths` are files and folders that may not exist. `endpoint` describes the folder's own, if it needs trust. */
-  constructor(
-    workspace: string,
-    store: string,
-    paths: string[],
-    private readonly endpoint?: string,
-    /** What to say after a file's name. */
-    details: Record<string, string> = {},
-  ) {
-    const files = filesUnder(paths);
-    this.#hash = files && hash("sha256", JSON.stringify(files.map((file) => [file, fingerprint(file)])));
-    this.#file = join(store, "trust.json");
-    this.items = [
-      ...(files ?? paths.filter(existsSync)).map((path) => shortPath(path, workspace) + (details[path] ?? "")),
-      ...(endpoint ? [endpoint] : []),
-    ];
+  constructor(workspace: string, reinsHome: string, brought: Brought[]) {
+    for (const { folder, paths, details, endpoint } of brought) {
+      const files = filesUnder(paths);
+      const items = (files ?? paths.filter(existsSync)).map(
+        (path) => shortPath(path, workspace) + (details[path] ?? ""),
+      );
+      if (endpoint) items.push(endpoint);
+      if (items.length === 0) continue;
+      this.items.push(...items);
+      this.#questions.push({ endpoint, records: files ? listRecords(folder, files, reinsHome) : [] });
+    }
   }
 
   get granted(): boolean {
-    if (this.items.length === 0) return true;
-    if (!this.#hash) return false;
-    const accepted = readState<Accepted>(this.#file);
-    return accepted.hash === this.#hash && (!this.endpoint || accepted.endpoint === this.endpoint);
+    return this.#questions.every(isGranted);
   }
 
   /** Throws if a later change could pass unnoticed. */
   grant(): void {
-    if (!this.#hash) throw new UserError(settings.tooMuchToTrust(MOST_ENTRIES), 2);
-    writeState<Accepted>(this.#file, { hash: this.#hash, endpoint: this.endpoint });
+    if (this.#questions.some(({ records }) => records.length === 0))
+      throw new UserError(settings.tooMuchToTrust(MAX_ENTRIES), 2);
+    for (const { records, endpoint } of this.#questions)
+      for (const [i, { file, hash }] of records.entries())
+        if (i === 0 || !existsSync(file)) writeState<Answer>(file, { hash, endpoint });
   }
 
   /** The user said no to exactly this, and is not asked again. */
   get declined(): boolean {
-    return readState<{ declined: string }>(this.#file).declined === this.#hash;
+    return this.#questions.every(
+      (question) =>
+        isGranted(question) || question.records.some(({ file, hash }) => readState<Answer>(file).declined === hash),
+    );
   }
 
   decline(): void {
-    writeState(this.#file, { declined: this.#hash });
+    for (const { records } of this.#questions.filter((question) => !isGranted(question)))
+      for (const { file, hash } of records.slice(0, 1)) writeState<Answer>(file, { declined: hash });
   }
+}
+
+function isGranted({ records, endpoint }: Question): boolean {
+  return records.some(({ file, hash }) => {
+    const answer = readState<Answer>(file);
+    return answer.hash === hash && (!endpoint || answer.endpoint === endpoint);
+  });
+}
+
+/**
+ * Trust belongs to the repository, so the same files are trusted in each of its worktrees. A worktree may be on a
+ * branch with other files, so it also has a record of its own, and it never replaces the main folder's.
+ */
+function listRecords(folder: string, files: string[], reinsHome: string): Question["records"] {
+  const fingerprints = files.map(fingerprint);
+  const recordIn = (place: string): Question["records"][number] => {
+    const moved = files.map((file) => (isInside(file, folder) ? join(place, wayTo(file, folder)) : file));
+    const digest = hash("sha256", JSON.stringify(moved.map((file, i) => [file, fingerprints[i]])));
+    return { file: join(storeOf(reinsHome, place), "trust.json"), hash: digest };
+  };
+  return [...new Set([folder, findMainFolder(folder)])].map(recordIn);
 }
 
 /** Follows links, since loading would. A plugin's installed packages are left out: their lockfile stands for them. */
@@ -68,7 +104,7 @@ function filesUnder(paths: string[]): string[] | undefined {
   const found = new Set(paths);
   const files: string[] = [];
   for (const path of found) {
-    if (found.size > MOST_ENTRIES) return undefined;
+    if (found.size > MAX_ENTRIES) return undefined;
     const stats = tolerate(UNREACHABLE, () => statSync(path));
     if (stats?.isFile()) files.push(path);
     if (stats?.isDirectory())
@@ -79,6 +115,6 @@ function filesUnder(paths: string[]): string[] | undefined {
 
 function fingerprint(file: string): string {
   const { size, ctimeMs } = statSync(file);
-  const bytes = size <= LARGEST_HASHED_BYTES ? tolerate(UNREACHABLE, () => readFileSync(file)) : undefined;
+  const bytes = size <= MAX_HASHED_BYTES ? tolerate(UNREACHABLE, () => readFileSync(file)) : undefined;
   return bytes ? hash("sha256", bytes) : `${size} ${ctimeMs}`;
 }

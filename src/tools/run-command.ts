@@ -108,8 +108,9 @@ export function takeOutput(command: Command): { output: string; walls?: Wall[] }
   const output = command.output.take(command.exit !== undefined).trimEnd();
   const walls = command.walls(output);
   if (walls.length === 0) return { output };
-  const next = "If the task needs that, repeat the call with outside_sandbox, and the user is asked.";
-  return { output: `${output}\n[${explainWalls(walls).en} ${next}]`.trimStart(), walls };
+  const mayLeave = walls.some(({ kind }) => kind !== "forbidden" && kind !== "movedToTemp");
+  const next = mayLeave ? " If the task needs that, repeat the call with outside_sandbox, and the user is asked." : "";
+  return { output: `${output}\n[${explainWalls(walls).en}${next}]`.trimStart(), walls };
 }
 
 async function startJob(shell: Shell, line: string, { sandboxed, folder }: RunIn): Promise<Outcome> {

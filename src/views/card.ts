@@ -5,8 +5,9 @@ import { codePointOf, replaceHidden } from "../core/text.ts";
 import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings, Run } from "../core/tool.ts";
 import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
 import { formatDuration, joined, oneLine } from "../i18n/format.ts";
-import { type Language, type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
+import { compose, type Language, type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
 import { rehearsal as rehearsals } from "../i18n/rehearsal.ts";
+import { sandbox as sandboxPhrases } from "../i18n/sandbox.ts";
 import { subagents } from "../i18n/subagents.ts";
 import { explainGaps } from "../i18n/undo.ts";
 import { type Finding, findingsOf } from "./rehearsal.ts";
@@ -55,8 +56,14 @@ function reveal(text: string, language: Language): string {
 
 export const showHidden = (text: string): string => replaceHidden(text, (char) => `⟨${codePointOf(char)}⟩`);
 
-export const namesOf = ({ hosts, folders }: Openings): string =>
-  [...hosts.map((rule) => rule.replace("host:", "")), ...folders.map(withTilde)].join(", ");
+export function namesOf(
+  { hosts, folders, readable = [], withoutCopy = [] }: Openings,
+  language: Language = "en",
+): string {
+  const marked = [...readable.map(sandboxPhrases.readOnly), ...withoutCopy.map(sandboxPhrases.withoutUndo)];
+  const names = [...hosts.map((rule) => rule.replace("host:", "")), ...folders.map(withTilde)];
+  return [...names, ...marked.map((phrase) => phrase[language])].join(", ");
+}
 
 /** `folders` are the workspace and those that count as it. */
 export function cardFor(request: ApprovalRequest, folders: string[], language: Language): Card {
@@ -71,7 +78,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   const parts = verdict.parts && verdict.parts.length > 1 && verdict.reason !== "leavesSandbox" ? verdict.parts : [];
   const whole = parts.some(({ reason }) => reason === verdict.reason) ? [] : [judged(verdict)];
   const risky = isRisky(verdict);
-  const staysInside = sandbox && (!risky || namesOf(sandbox));
+  const staysInside = sandbox && (!risky || namesOf(sandbox)) && !sandbox.withoutCopy;
   const common = {
     asker: asker && showHidden(subagents.asks(asker.agent, oneLine(asker.task, 120))[language]),
     verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
@@ -169,7 +176,10 @@ function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalReque
 function whatAnswersGive({ verdict, sandbox }: ApprovalRequest): Note[] {
   const opens = sandbox && namesOf(sandbox);
   const rules = sandbox?.hosts.length ? sandbox.hosts : verdict.rules;
-  return [opens ? consent.wouldOpen(opens) : undefined, rules && consent.wouldSave(showRules(rules))];
+  return [
+    opens ? compose((language) => consent.wouldOpen(namesOf(sandbox, language))[language]) : undefined,
+    rules && consent.wouldSave(showRules(rules)),
+  ];
 }
 
 const generalHints = ({ verdict, sandbox, noSandbox }: ApprovalRequest): Note[] => [

@@ -5,7 +5,7 @@ import { createServer as createWebServer } from "node:http";
 import { createServer } from "node:net";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { tempFolder } from "../support/folder.ts";
-import { shellIn, sandboxStarts as starts } from "../support/sandbox.ts";
+import { mountsOverlays, shellIn, sandboxStarts as starts } from "../support/sandbox.ts";
 
 if (!starts) process.stderr.write("Skipping the sandbox tests: bubblewrap does not start on this machine.\n");
 
@@ -24,7 +24,7 @@ const SEEN_PATH = process.env.PATH.split(":")
   .filter((folder) => !/^\/(tmp|run|dev)\//.test(folder))
   .join(":");
 
-function setUp(files = {}, { workspace = "shop", under = "/var/tmp", PATH = SEEN_PATH, ...options } = {}) {
+function setUp(files = {}, { workspace = "shop", under = "/var/tmp", PATH = SEEN_PATH, onPath = [], ...options } = {}) {
   // The sandbox replaces all of /tmp, so a home folder there would seem hidden whatever the code did.
   vi.stubEnv("TMPDIR", under);
   const home = tempFolder({
@@ -36,7 +36,7 @@ function setUp(files = {}, { workspace = "shop", under = "/var/tmp", PATH = SEEN
   });
   for (const [name, text] of Object.entries(files)) home.write(`${workspace}/${name}`, text);
   vi.stubEnv("HOME", home.root);
-  const env = { PATH, HOME: home.root };
+  const env = { PATH: [...onPath.map((name) => home.path(name)), PATH].join(":"), HOME: home.root };
   const { sandbox, shell, warnings } = shellIn(home.path(workspace), home.path(".reins"), env, options);
   const run = async (line, sandboxed = true) => {
     const command = await shell.start(line, { sandboxed });
@@ -78,11 +78,12 @@ test.runIf(process.platform === "linux").each([
 
 describe.runIf(starts)("in bubblewrap", () => {
   test("a sandbox that confines nothing is not ready", async () => {
-    const { sandbox } = setUp();
     const bin = tempFolder();
-    bin.write("nsenter", '#!/bin/sh\n: > "$FORBIDDEN"', 0o755);
-    vi.stubEnv("PATH", `${bin.root}:${process.env.PATH}`);
-    expect([await sandbox.check(), sandbox.ready]).toEqual(["nsenter: exit 0", false]);
+    const { sandbox } = setUp({}, { PATH: `${bin.root}:${SEEN_PATH}` });
+    // It passes over bubblewrap, and starts the supervisor with the real folder of pipes.
+    const script = `while [ "$3" != /run/reins ]; do shift; done; control=$2; shift 7; exec bash -c "\${1//\\/run\\/reins/$control}"`;
+    bin.write("nsenter", `#!/bin/bash\n${script}`, 0o755);
+    expect([await sandbox.check(), sandbox.ready]).toEqual(["a write outside the sandbox was not stopped", false]);
   });
 
   test.each(["/tmp", "/var/tmp"])(
@@ -108,6 +109,102 @@ describe.runIf(starts)("in bubblewrap", () => {
     expect(warnings).toEqual([expect.stringContaining(`cannot see ${covered.path("venv/bin")},`)]);
   });
 
+  test("the home folder shows its toolchains, build caches and git's settings, and nothing else", async () => {
+    const shown = ["opt/go/bin/go", "opt/go/pkg/a", ".rustup/a", ".cache/pip/a", "go/pkg/a", "other/bin/a", "dot/git"];
+    const hidden = [".bash_history", ".codex/auth.json", ".config/git/credentials", ".cache/huggingface/token"];
+    hidden.push("go/src/app/.env", "other/.env", ".gem/credentials", ".local/share/a", ".m2/settings.xml");
+    const { home, run } = setUp({}, { PATH: SEEN_PATH, onPath: ["opt/go/bin", "other/bin", ".local/bin"] });
+    for (const name of [...shown, ".local/share/tool/bin/tool"]) home.write(name, "# shown\n");
+    for (const name of hidden) home.write(name, "<servers>hidden</servers>");
+    home.write(".gitconfig", "[include]\npath = ~/dot/git\n[github]\ntoken = hidden\n");
+    home.write(".local/bin/a", "");
+    symlinkSync(home.path(".local/share/tool/bin/tool"), home.path(".local/bin/tool"));
+    const { text } = await run(`cd; cat .gitconfig .local/bin/tool ${[...shown, ...hidden].join(" ")} 2>/dev/null`);
+    expect(text).toBe(`[include]\npath = ~/dot/git\n[github]\n${"# shown\n".repeat(shown.length + 1)}`);
+  });
+
+  test.each([
+    ["cat ~/notes", "notes", "notes"],
+    ["ls ../lib/", "lib", "lib"],
+    ["cat ~/.ssh/id", ".ssh/id", undefined],
+    ["cat ~/.codex/config.toml", ".codex/config.toml", undefined],
+  ])("%j is told what is hidden, and what one key would open", async (line, path, open) => {
+    const readable = [];
+    const { home, run, walls } = setUp({}, { readable: () => readable });
+    for (const name of ["lib/a", ".codex/config.toml"]) home.write(name, "");
+    await run(line);
+    expect(walls).toEqual([{ kind: "hidden", path: home.path(path), open: open && home.path(open) }]);
+    readable.push(...(open ? [home.path(open)] : []));
+    expect((await run(line)).code).toBe(open ? 0 : 1);
+  });
+
+  test("a child that is left running lives on, and a later command can stop it", async () => {
+    const { run } = setUp();
+    await run("nohup sleep 100 >/dev/null 2>&1 & echo $! > pid");
+    expect(await run("kill $(cat pid) && echo stopped")).toEqual({ code: 0, text: "stopped\n" });
+  });
+
+  test("a command that kills all that it can does not break the next one", async () => {
+    const { run } = setUp();
+    await run("kill -TERM 0");
+    expect(await run("echo fine; exit 3")).toEqual({ code: 3, text: "fine\n" });
+  });
+
+  test("a guarded file that the user replaces is guarded again", async () => {
+    const { home, run } = setUp(REPOSITORY);
+    await run("true");
+    await run("cp .git/config new && mv new .git/config", false);
+    expect([await run("echo new > .git/config"), home.text("shop/.git/config")]).toEqual([REFUSED, "old"]);
+  });
+
+  test.each(["rm big.db", "echo new > big.db", "mv a big.db"])(
+    "%j cannot harm a file that undo has no copy of",
+    async (line) => {
+      const { home, run, walls } = setUp({ "big.db": "old" }, { withoutCopy: () => [home.path("shop/big.db")] });
+      await run(line);
+      expect([home.text("shop/big.db"), walls]).toEqual(["old", [{ kind: "noCopy", path: home.path("shop/big.db") }]]);
+    },
+  );
+
+  test("a file that is moved into the private /tmp is kept when that is deleted", async () => {
+    const { home, sandbox, run, walls } = setUp({ "notes.txt": "mine" });
+    await run("echo junk > /tmp/junk; mkdir /tmp/old; mv notes.txt /tmp/old/");
+    expect(walls).toEqual([{ kind: "movedToTemp", path: "/tmp/old/notes.txt", to: expect.any(String) }]);
+    sandbox.close();
+    expect([readdirSync(walls[0].to), home.text(`${walls[0].to}/old/notes.txt`)]).toEqual([["old"], "mine"]);
+  });
+
+  test.each([
+    ["git checkout -q wide", false],
+    ["sh -c 'git -c a.b=c merge -q wide'", false],
+    ["git reset -q --hard wide", false],
+    ["git cherry-pick wide", false],
+    ["git checkout -q narrow", true],
+    ["git switch -qc new && echo x > a && git stash -q && git stash pop -q && git checkout -q a", true],
+  ])("from a subfolder, %j works whole or not at all", async (line, works) => {
+    const { home, run, walls } = setUp({}, { workspace: "shop/app" });
+    home.write(".gitconfig", GIT_USER);
+    const branch = (name, files) => `git switch -qc ${name} main && echo 2 | tee ${files} && git commit -qam ${name}`;
+    const start = "git init -q .. && touch ../top && git add .. && git commit -qm first";
+    await run(`${start} && ${branch("wide", "a ../top")} && ${branch("narrow", "a")} && git switch -q main`, false);
+    const { code } = await run(line);
+    const offered = walls.map(({ folder }) => folder);
+    expect({ code, offered, status: (await run("git status --short", false)).text }).toEqual({
+      code: works ? 0 : 1,
+      offered: works ? [] : [home.path("shop")],
+      status: "",
+    });
+  });
+
+  test.runIf(mountsOverlays)("the caches get their layer where programs inside bubblewrap may not mount", async () => {
+    const { home, run, warnings } = setUp();
+    home.write(".npm/old", "old\n");
+    home.write("bin/mount", "#!/bin/sh\nexit 32", 0o755);
+    vi.stubEnv("PATH", `${home.path("bin")}:${process.env.PATH}`);
+    expect((await run("echo new >> ~/.npm/old; cat ~/.npm/old")).text).toBe("old\nnew\n");
+    expect([home.text(".npm/old"), warnings]).toEqual(["old\n", []]);
+  });
+
   test("the temporary folder is private, lasts between commands, and goes at the end", async () => {
     const other = tempFolder({ a: "" });
     const { sandbox, run } = setUp();
@@ -118,7 +215,7 @@ describe.runIf(starts)("in bubblewrap", () => {
     expect(readdirSync(other.root)).toEqual(["a"]);
   });
 
-  test.each(["../notes", "../new", "../.ssh/new", ".git/config", ".git/hooks/new", ".reins/config.toml", ".mcp.json"])(
+  test.each(["../notes", "../new", ".git/config", ".git/hooks/new", ".reins/config.toml", ".mcp.json"])(
     "%s cannot be written",
     async (path) => {
       expect(await setUp(REPOSITORY).run(`echo new > ${path}`)).toEqual(REFUSED);
@@ -170,7 +267,7 @@ describe.runIf(starts)("in bubblewrap", () => {
   });
 
   test("a .git file cannot make somebody else's repository writable", async () => {
-    const { home, run } = setUp({ ".git": "gitdir: ../other/.git" });
+    const { home, run } = setUp({ ".git": "gitdir: ../other/.git" }, { readable: () => [home.path("other")] });
     execFileSync("git", ["init", "-q", home.path("other")], { env: { PATH: process.env.PATH } });
     expect(await run("touch ../other/.git/new")).toEqual(REFUSED);
   });
@@ -179,20 +276,20 @@ describe.runIf(starts)("in bubblewrap", () => {
     const { home, run, warnings } = setUp();
     home.write(".npm/old", "old\n");
     home.write(".cargo/credentials.toml", "private");
-    expect((await run('echo new >> ~/.npm/old; mkdir -p "$GOPATH" && echo go > "$GOPATH/mod"')).code).toBe(0);
-    expect((await run('cat ~/.npm/old "$GOPATH/mod" ~/.cargo/credentials.toml')).text).toBe("old\nnew\ngo\n");
+    expect((await run("echo new >> ~/.npm/old; echo go > ~/go/mod")).code).toBe(0);
+    expect((await run("cat ~/.npm/old ~/go/mod ~/.cargo/credentials.toml")).text).toBe("old\nnew\ngo\n");
     expect([home.text(".npm/old"), home.has("go"), warnings]).toEqual(["old\n", false, []]);
   });
 
-  test("a hidden file reads as empty, and npm still knows its mirror", async () => {
+  test("npm knows its mirror, and not its logins", async () => {
     const { home, run } = setUp();
     home.write(
       ".npmrc",
       "registry=http://127.0.0.1:1/\r\n//127.0.0.1:1/:_authToken=private\r\n@a:registry=http://u:private@127.0.0.1:1/",
     );
-    expect(await run('cat ~/.npmrc ~/.netrc "$npm_config_userconfig"')).toEqual({
+    expect(await run("cat ~/.npmrc")).toEqual({
       code: 0,
-      text: "registry=http://127.0.0.1:1/",
+      text: "registry=http://127.0.0.1:1/\n@a:registry=http://u:[masked:URL_PASSWORD]@127.0.0.1:1/",
     });
   });
 
@@ -228,7 +325,7 @@ describe.runIf(starts)("in bubblewrap", () => {
     ["touch ../new", "new", undefined],
     ["touch ../.local/bin/new", ".local/bin/new", undefined],
   ])("%j is told which write was refused, and which folder could be opened", async (line, path, folder) => {
-    const { home, run, walls } = setUp();
+    const { home, run, walls } = setUp({}, { readable: () => ["lib", ".local/bin"].map((name) => home.path(name)) });
     for (const name of ["lib/a", ".local/bin/a"]) home.write(name, "");
     await run(line);
     expect(walls).toEqual([{ kind: "readOnly", path: home.path(path), folder: folder && home.path(folder) }]);
@@ -256,12 +353,12 @@ describe.runIf(starts)("in bubblewrap", () => {
     expect(await run(prepare, false)).toEqual({ code: 0, text: "" });
     const before = readdirSync(home.path("shop/.git"));
 
-    const files = ["commondir", "config.worktree", "modules/deps/lib/config", "modules/deps/lib/hooks/new"];
+    const files = ["config.worktree", "modules/deps/lib/config", "modules/deps/lib/hooks/new"];
     for (const file of [...files, "worktrees/side/commondir", "worktrees/side/config.worktree"])
       expect(await run(`echo new > .git/${file}`), file).toEqual(REFUSED);
     for (const folder of ["modules", "modules/deps", "modules/deps/lib", "worktrees", "worktrees/side"])
       expect(await run(`mv .git/${folder} .git/${folder}-old`), folder).toEqual(REFUSED);
-    expect(readdirSync(home.path("shop/.git"))).toEqual(before);
+    expect(readdirSync(home.path("shop/.git")).sort()).toEqual([...before, "config.worktree"].sort());
 
     const work = [...["deps/lib", "side", "."].map(commit), "git checkout -qb other", "git gc -q"].join(" && ");
     expect(await run(work)).toEqual({ code: 0, text: "" });
@@ -284,7 +381,7 @@ describe.runIf(starts)("in bubblewrap", () => {
       const { run } = setUp({}, { workspace });
       const line = "touch b && cat ~/notes ~/.ssh/id ~/.netrc ~/.reins/.env 2>/dev/null";
       expect((await run(line, false)).text).toBe("publicprivateprivateprivate");
-      expect((await run(line)).text).toBe("public");
+      expect((await run(line)).text).toBe(workspace === "." ? "public" : "");
     },
   );
 
@@ -333,8 +430,8 @@ describe.runIf(starts)("in bubblewrap", () => {
     const job = await shell.start(line, { sandboxed: true, background: true });
     await run("true");
     home.write("shop/go", "");
-    await expect.poll(() => job.output.preview, { timeout: 20_000 }).toMatch(/Read-only.*\ntried/);
+    await expect.poll(() => home.has("shop/.git/commondir.from-sandbox"), { timeout: 20_000 }).toBe(true);
     await Promise.all([job.stop(), job.exited]);
-    expect(readdirSync(home.path("shop/.git"))).toEqual(["HEAD"]);
+    expect(home.has("shop/.git/commondir")).toBe(false);
   });
 });

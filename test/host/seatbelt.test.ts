@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { EMPTY_LAYOUT } from "../../src/host/sandbox/layout.ts";
 import { seatbelt } from "../../src/host/sandbox/seatbelt.ts";
 import { wallsIn } from "../../src/host/sandbox/walls.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -8,7 +9,7 @@ import { tempFolder } from "../support/folder.ts";
 
 const ROOT = "/Users/ada/it's [a-z]*? 店!";
 const TEMP = "/private/tmp/reins-sandbox-a/tmp";
-const LAYOUT = { roots: [ROOT], gitFolders: [], readOnly: [`${ROOT}/.reins`], hidden: [`${ROOT}/.env`], shown: [] };
+const LAYOUT = { ...EMPTY_LAYOUT, roots: [ROOT], readOnly: [`${ROOT}/.reins`], hidden: [`${ROOT}/.env`] };
 
 /** Runs the command with a stand-in for `sandbox-exec`, which keeps the profile and confines nothing. */
 function run(script, layout = LAYOUT) {
@@ -39,6 +40,15 @@ test("servers may start on loopback, and nothing else is reached", () => {
   expect(run("true").profile).toContain("(allow network-bind (local ip");
 });
 
+test("the home folder is hidden but for the workspace, in which a forbidden file is hidden again", () => {
+  const { profile } = run("true", { ...LAYOUT, hidden: ["/Users/ada"], forbidden: [`${ROOT}/private`] });
+  const order = ['"/Users/ada"', `"${ROOT}"`, `"${ROOT}/private"`].map((path) =>
+    profile.split(/^(?=\()/m).findLastIndex((rule) => /^\(\w+ file-read\*/.test(rule) && rule.includes(path)),
+  );
+  expect(order).toEqual([...new Set(order)].sort((a, b) => a - b));
+  expect(order).not.toContain(-1);
+});
+
 test("pattern characters in a path mean themselves", () => {
   const { profile } = run("true");
   expect(ruleFor("allow file-write*", profile)).toContain(`(subpath "${ROOT}")`);
@@ -60,5 +70,5 @@ test.each([
   ["Error: connect EPERM 192.0.2.1:443", "network"],
 ])("%j is told as the wall %s", (output, kind) => {
   const layout = { ...LAYOUT, roots: ["/Users/ada/shop"], hidden: ["/Users/ada/shop/.env"] };
-  expect(wallsIn(output, "/Users/ada/shop", layout, () => false, "darwin")).toMatchObject([{ kind }]);
+  expect(wallsIn(output, "/Users/ada/shop", layout, { platform: "darwin" })).toMatchObject([{ kind }]);
 });

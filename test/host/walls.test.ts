@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { EMPTY_LAYOUT } from "../../src/host/sandbox/layout.ts";
 import { wallsIn } from "../../src/host/sandbox/walls.ts";
 
-const LAYOUT = { roots: ["/srv/shop"], gitFolders: [], readOnly: [], hidden: [], shown: [] };
-const kindsIn = (output, platform) =>
-  wallsIn(output, "/srv/shop", LAYOUT, () => false, platform).map(({ kind }) => kind);
+const LAYOUT = { ...EMPTY_LAYOUT, roots: ["/srv/shop"] };
+const kindsIn = (output, platform) => wallsIn(output, "/srv/shop", LAYOUT, { platform }).map(({ kind }) => kind);
 
 test.each([
   "ModuleNotFoundError: No module named 'freezegun'",

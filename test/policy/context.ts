@@ -24,6 +24,8 @@ export const context = (more = {}) => ({
   reinsHome: "/home/ada/.reins",
   allow: [],
   deny: [],
+  secret: [],
+  protect: [],
   addedFolders: [],
   sandboxReady: false,
   sandboxChosen: false,

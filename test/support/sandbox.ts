@@ -1,11 +1,15 @@
 import { spawnSync } from "node:child_process";
 import { onTestFinished } from "vitest";
 import { Processes } from "../../src/host/processes.ts";
-import { Sandbox } from "../../src/host/sandbox/sandbox.ts";
+import { NOTHING_OPEN, Sandbox } from "../../src/host/sandbox/sandbox.ts";
+import { Secrets } from "../../src/host/secrets/secrets.ts";
 import { Shell } from "../../src/host/shell.ts";
 
 export const sandboxStarts =
   spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
+
+/** Since version 0.11. */
+export const mountsOverlays = sandboxStarts && String(spawnSync("bwrap", ["--help"]).stdout).includes("--overlay-src");
 
 const OVERLAY =
   "mount -t tmpfs tmpfs /tmp; cd /tmp; mkdir a b c; mount -t overlay overlay -o lowerdir=a,upperdir=b,workdir=c,userxattr a";
@@ -15,11 +19,18 @@ export const rehearsalWorks = sandboxStarts && spawnSync("unshare", ["-Urm", "sh
 export function shellIn(workspace, reinsHome, env, options = {}) {
   const processes = new Processes();
   const warnings = [];
-  const sandbox = new Sandbox({
+  const secrets = new Secrets({
     roots: () => [workspace],
-    readable: () => [],
-    allows: () => false,
-    localPorts: () => [],
+    reinsHome,
+    isForbidden: () => false,
+    listed() {},
+    warn() {},
+  });
+  const sandbox = new Sandbox({
+    ...NOTHING_OPEN,
+    roots: () => [workspace],
+    readWithoutLogins: (path) => secrets.readWithoutLogins(path),
+    keepIn: `${reinsHome}/outputs`,
     warn: ({ en }) => warnings.push(en),
     layers: `${reinsHome}/caches`,
     reinsHome,

@@ -6,6 +6,7 @@ import { loadLocks } from "../../host/locks.ts";
 import { PLATFORM, SHELL, shellArgv } from "../../host/platform.ts";
 import { Processes } from "../../host/processes.ts";
 import { findRipgrep } from "../../host/ripgrep.ts";
+import { EMPTY_LAYOUT } from "../../host/sandbox/layout.ts";
 import { Sandbox } from "../../host/sandbox/sandbox.ts";
 import { doctor } from "../../i18n/doctor.ts";
 import { type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
@@ -61,7 +62,7 @@ async function tryRehearsal(settings: Settings, processes: Processes): Promise<F
   const setting = {
     ...settings,
     roots: [workspace],
-    readable: [],
+    layout: { ...EMPTY_LAYOUT, roots: [workspace] },
     layers: join(store, "rehearsals"),
     processes,
     isPrivate: () => true,

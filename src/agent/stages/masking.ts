@@ -1,23 +1,41 @@
 import type { Stage } from "../../core/gate.ts";
-import { mayChangeAnything } from "../../core/tool.ts";
-import type { Secrets } from "../../host/secrets.ts";
+import type { Effect } from "../../core/tool.ts";
+import type { Secrets } from "../../host/secrets/secrets.ts";
+import { pathsNamedBy } from "./snapshots.ts";
 
-/** Learns the secrets that a call may meet. It masks ahead of the log, since the next stage cuts and saves the text. */
-export const maskingStage = (secrets: Secrets): Stage => ({
-  before(tool, args) {
-    if (tool.readOnly || !secrets.holdsMask(JSON.stringify(args))) return;
-    throw new Error(
-      "the arguments hold a mask that stands for a secret, and it would replace the real value. Leave that text as it is and change only what is around it.",
-    );
-  },
-  around({ effect }, run) {
-    if (effect.kind === "read" || effect.kind === "write") secrets.consider(effect.path);
-    // A command may make a `.env` of its own.
-    return mayChangeAnything(effect) ? run().finally(() => secrets.discover(1)) : run();
-  },
-  after(outcome) {
-    const text = secrets.mask(outcome.text);
-    const diff = outcome.diff && secrets.mask(outcome.diff);
-    return text === outcome.text && diff === outcome.diff ? outcome : { ...outcome, text, diff, masked: true };
-  },
-});
+/** Lets no result pass before every secret file is known. It masks ahead of the log, since the next stage cuts and saves the text. */
+export function maskingStage(secrets: Secrets, workspace: string): Stage {
+  function considerNamedFiles(effect: Effect): void {
+    const paths = "path" in effect ? [effect.path, effect.named] : pathsNamedBy(effect, workspace);
+    for (const path of paths) secrets.consider(path);
+  }
+
+  return {
+    before(tool, args) {
+      if (tool.readOnly || !secrets.holdsMask(JSON.stringify(args))) return;
+      throw new Error(
+        "the arguments hold a mask that stands for a secret, and it would replace the real value. Leave that text as it is and change only what is around it.",
+      );
+    },
+    // A card's diff is made before the call runs, and a command may print a secret file and then remove it.
+    async object({ effect }) {
+      considerNamedFiles(effect);
+      if (effect.kind === "write" || effect.kind === "command") await secrets.search();
+      return undefined;
+    },
+    async around({ effect, sandboxed }, run) {
+      const outcome = await run();
+      considerNamedFiles(effect);
+      await secrets.search();
+      if (effect.kind === "read" || effect.kind === "write") return outcome;
+      const canReadForbidden = effect.kind !== "command" || !sandboxed || /\bgit\b/.test(effect.line);
+      const text = secrets.maskIfAlone(canReadForbidden ? secrets.maskForbiddenLines(outcome.text) : outcome.text);
+      return text === outcome.text ? outcome : { ...outcome, text, masked: true };
+    },
+    after(outcome) {
+      const text = secrets.mask(outcome.text);
+      const diff = outcome.diff && secrets.mask(outcome.diff);
+      return text === outcome.text && diff === outcome.diff ? outcome : { ...outcome, text, diff, masked: true };
+    },
+  };
+}

@@ -29,11 +29,11 @@ export function rehearsalStage(services: Services, snapshots: Snapshots, log: Lo
     effect: CommandEffect,
     { signal, show }: Omit<Run, "sandboxed">,
   ): Promise<Rehearsal> {
-    const { settings, folders, instructions, processes, isPrivate } = services;
+    const { settings, folders, sandbox, processes, isPrivate } = services;
     const setting = {
       ...settings,
       roots: folders.recorded.map(({ workspace }) => workspace),
-      readable: instructions.readableFolders,
+      layout: sandbox.planner.plan(),
       namedPaths: pathsNamedBy(effect, settings.workspace),
       layers: join(settings.store, "rehearsals"),
       processes,

@@ -33,7 +33,7 @@ export class Reader {
 
   /** `folders` are the workspace and those that count as it. */
   constructor(
-    readonly settings: Pick<Settings, "workspace" | "reinsHome">,
+    readonly settings: Pick<Settings, "workspace" | "reinsHome" | "secret">,
     readonly folders: string[],
   ) {
     this.root = findRepository(settings.workspace)?.root ?? settings.workspace;

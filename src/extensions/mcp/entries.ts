@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { parse } from "dotenv";
 import { readTextFile } from "../../host/files.ts";
-import type { Secrets } from "../../host/secrets.ts";
+import type { Secrets } from "../../host/secrets/secrets.ts";
 import { extensions } from "../../i18n/extensions.ts";
 import { mcp } from "../../i18n/mcp.ts";
 import { phraseOf } from "../../i18n/phrase.ts";

@@ -7,7 +7,7 @@ import type {
   StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
 import { readState, writeState } from "../../host/files.ts";
-import type { Secrets } from "../../host/secrets.ts";
+import type { Secrets } from "../../host/secrets/secrets.ts";
 
 export interface Login {
   url?: string;

@@ -1,5 +1,6 @@
 import type { Conversation } from "../../agent/conversation.ts";
 import type { Decision } from "../../core/events.ts";
+import { quoteAlways } from "../../core/shell-words.ts";
 import { warmedUp } from "../../host/warm-up.ts";
 import { consent, explainJudgement } from "../../i18n/consent.ts";
 import { type Language, type Phrase, t } from "../../i18n/phrase.ts";
@@ -63,9 +64,11 @@ function report(row: Row, language: Language, traced: boolean): void {
   printError(notice[language]);
 }
 
-const flag = (name: string, value: string): string => `${name} '${value.replaceAll("'", "'\\''")}'`;
+const flag = (name: string, value: string): string => `${name} ${quoteAlways(value)}`;
 
-function sayHowToOpen({ openings: { hosts, folders } }: Conversation, warn: (phrase: Phrase) => void): void {
+function sayHowToOpen({ openings }: Conversation, warn: (phrase: Phrase) => void): void {
+  const { hosts, folders, readable } = openings;
+  if (readable) warn(sandbox.toShow(readable));
   const flags = [...hosts.map((rule) => flag("--allow", rule)), ...folders.map((folder) => flag("--add-dir", folder))];
   if (flags.length > 0) warn(sandbox.toOpen(flags.join(" ")));
 }

@@ -24,7 +24,7 @@ export function offerNextStep(session: Session, { reason }: Finished): void {
 function offerOpenings(session: Session): void {
   const { conversation, screen, language } = session;
   const { openings } = conversation;
-  const names = namesOf(openings);
+  const names = namesOf(openings, language);
   if (!names) return;
   const accept = (): Promise<void> => {
     conversation.open(openings);

@@ -11,14 +11,15 @@ import { unifiedDiff } from "../diff.ts";
 import { tolerate, UNREACHABLE } from "../errors.ts";
 import { toRaw } from "../ignores.ts";
 import { Output } from "../output.ts";
-import { PLATFORM, shellArgv } from "../platform.ts";
+import { PLATFORM, shellArgv, UNATTENDED } from "../platform.ts";
 import { finished, type Processes } from "../processes.ts";
-import { bubblewrap } from "../sandbox/bubblewrap.ts";
-import { findCaches } from "../sandbox/caches.ts";
-import { type Layout, layoutOf } from "../sandbox/layout.ts";
+import { bubblewrap, type Mounts } from "../sandbox/bubblewrap.ts";
+import { Caches } from "../sandbox/caches.ts";
+import type { Layout } from "../sandbox/layout.ts";
+import { SANDBOX_ENV } from "../sandbox/linux.ts";
+import { isPrivileged } from "../sandbox/namespaces.ts";
 import { searchPathIn } from "../sandbox/search-path.ts";
 import { wallsIn } from "../sandbox/walls.ts";
-import { UNATTENDED } from "../shell.ts";
 import { onDisk, readable } from "../snapshots/change.ts";
 import { isGitNoise, isGitObject } from "../snapshots/folders.ts";
 import { stageTheSame } from "../snapshots/git/staged.ts";
@@ -32,7 +33,8 @@ export interface Setting {
   workspace: string;
   /** The workspace and the added folders, none inside another. */
   roots: string[];
-  readable: string[];
+  /** What the sandbox would show. */
+  layout: Layout;
   /** The paths that the command seems to name. */
   namedPaths?: string[];
   reinsHome: string;
@@ -64,19 +66,20 @@ export async function rehearse(
 ): Promise<{ rehearsal: Rehearsal; foreseen: Foreseen[] }> {
   const filter = socketFilter();
   if (PLATFORM !== "linux" || !filter) throw new UserError(phrases.linuxOnly);
-  const layout = { ...layoutOf(setting.roots, setting.reinsHome, setting.readable), readOnly: [] };
+  const layout = { ...setting.layout, readOnly: [], withoutCopy: [] };
   const outside = layout.gitFolders.filter((git) => !setting.roots.some((root) => isInside(git, root)));
   const roots = [...setting.roots, ...outside];
-  const { existing, moved } = findCaches(setting.env, roots, setting.layers, "/tmp/.caches");
   const copy = new ThrowawayCopy(setting.layers, roots);
   try {
-    await copy.open(existing.map(({ cache }) => cache));
+    const caches = new Caches(join(copy.scratch, "caches"), setting.env, roots);
+    await copy.open(caches.overlays, setting.processes);
+    const mounts = { ...layout, scratch: copy.scratch, caches: caches.listMounts(copy.mounted) };
     writeFileSync(join(copy.scratch, "filter"), filter);
-    const ran = await runIn(copy, effect, layout, { ...setting, env: { ...setting.env, ...moved } }, run);
+    const ran = await runIn(copy, effect, mounts, { ...setting, env: { ...setting.env, ...caches.env } }, run);
     const foreseen = await changesIn(copy, roots, setting, run.signal);
     const shown = foreseen.filter((file) => isWorthShowing(file, copy));
-    const obstacles = obstaclesIn(ran.output, effect.folder ?? setting.workspace, layout, copy.triedTheNetwork);
-    const isSeen = (path: string): boolean => [...roots, ...setting.readable].some((root) => isInside(path, root));
+    const obstacles = obstaclesIn(ran.output, effect.folder ?? setting.workspace, mounts, copy.triedTheNetwork);
+    const isSeen = (path: string): boolean => [...roots, ...layout.shown].some((root) => isInside(path, root));
     const unseen = (setting.namedPaths ?? []).filter(
       (path) =>
         path.startsWith("/tmp/") && !isSeen(path) && existsSync(path) && !obstacles.some((each) => each.path === path),
@@ -95,22 +98,20 @@ export async function rehearse(
 async function runIn(
   copy: ThrowawayCopy,
   { line, folder: given, timeout, background }: CommandEffect,
-  layout: Layout,
+  mounts: Mounts,
   { workspace, env, processes }: Setting,
   { signal, show }: Omit<Run, "sandboxed">,
 ): Promise<Pick<Rehearsal, "exitCode" | "ms" | "output">> {
   const folder = given ?? workspace;
-  const { scratch, caches, privileged } = copy;
-  const mounts = { ...layout, caches, temp: join(scratch, "tmp"), empty: join(scratch, "empty") };
-  const withFilter = ["sh", "-c", 'exec "$@" 9<"$0"', join(scratch, "filter")];
-  const confined = [...bubblewrap(mounts, folder, privileged), "--seccomp", "9"];
-  const searchPath = searchPathIn(env, layout, caches).env;
+  const withFilter = ["sh", "-c", 'exec "$@" 9<"$0"', join(copy.scratch, "filter")];
+  const confined = [...bubblewrap(mounts, folder, isPrivileged()), "--seccomp", "9"];
+  const searchPath = searchPathIn(env, mounts, mounts.caches).env;
   const output = new Output();
   const startedAt = performance.now();
   const running = await processes.start({
     argv: [...withFilter, ...copy.join, ...confined, ...shellArgv(`exec 2>&1; ${line}`)],
     cwd: "/",
-    env: { ...env, ...searchPath, ...UNATTENDED, PWD: folder, TMPDIR: "/tmp", npm_config_update_notifier: "false" },
+    env: { ...env, ...searchPath, ...UNATTENDED, ...SANDBOX_ENV, PWD: folder },
     onStdout: (chunk) => output.add(chunk),
   });
   const previews = setInterval(() => show(output.preview), PREVIEW_EVERY_MS);
@@ -184,12 +185,12 @@ function contentsOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setti
   return { diff, ...(sizes.length > 0 && { sizes }) };
 }
 
-function obstaclesIn(output: string, folder: string, layout: Layout, triedTheNetwork: boolean): Obstacle[] {
-  const walls = wallsIn(output, folder, layout, () => false);
+function obstaclesIn(output: string, folder: string, mounts: Mounts, triedTheNetwork: boolean): Obstacle[] {
+  const walls = wallsIn(output, folder, mounts, { caches: mounts.caches });
   const met = (kind: string): boolean => walls.some((wall) => wall.kind === kind);
   const told = COMPLAINTS.filter(([kind, words]) => met(kind) || words.test(output.slice(-50_000)));
   const places = walls.flatMap((wall): Obstacle | [] => {
-    if (wall.kind === "hidden") return wall;
+    if (wall.kind === "hidden" || wall.kind === "forbidden") return { kind: "hidden", path: wall.path };
     return wall.kind === "readOnly" || wall.kind === "protected" ? { kind: "write", path: wall.path } : [];
   });
   const offline = triedTheNetwork || met("network");

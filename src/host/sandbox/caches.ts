@@ -1,95 +1,104 @@
-import { closeSync, existsSync, mkdirSync, openSync, rmSync, symlinkSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { isInside } from "../../core/paths.ts";
-import { makePrivateFolder, readTextFile } from "../files.ts";
+import { makePrivateFolder } from "../files.ts";
 import { tryLock } from "../locks.ts";
 import { realPath } from "../paths.ts";
+import { listSecretsIn } from "./home.ts";
+import type { Overlay } from "./namespaces.ts";
+
+/** `~/.cache` also holds logins and browsers' data, so only these parts of it are shown. */
+const BUILD_CACHES =
+  `pip uv pypoetry pdm pipenv hatch virtualenv pre-commit go-build golangci-lint staticcheck node node-gyp
+  yarn pnpm deno typescript prisma ms-playwright Cypress puppeteer electron composer coursier bazelisk ccache sccache zig
+  mise huggingface/hub torch`.split(/\s+/);
 
 /** Where build tools keep what they download, from the home folder, and the variable that moves it. */
-const CACHES = [
-  { name: "xdg", usual: ".cache", variable: "XDG_CACHE_HOME" },
+const CACHES: { name: string; usual: string; variable?: string; parts?: string[] }[] = [
+  { name: "xdg", usual: ".cache", variable: "XDG_CACHE_HOME", parts: BUILD_CACHES },
   { name: "npm", usual: ".npm", variable: "npm_config_cache" },
   { name: "pnpm", usual: ".local/share/pnpm", variable: "PNPM_HOME" },
   { name: "yarn", usual: ".yarn/berry", variable: "YARN_GLOBAL_FOLDER" },
   { name: "bun", usual: ".bun/install/cache", variable: "BUN_INSTALL_CACHE_DIR" },
   { name: "cargo", usual: ".cargo", variable: "CARGO_HOME" },
-  { name: "go", usual: "go", variable: "GOPATH" },
-  { name: "maven", usual: ".m2/repository", variable: "MAVEN_OPTS", option: "-Dmaven.repo.local=" },
+  // `~/go/src` holds other projects.
+  { name: "go", usual: "go", variable: "GOPATH", parts: ["pkg", "bin"] },
+  { name: "maven", usual: ".m2/repository" },
+  { name: "maven-wrapper", usual: ".m2/wrapper" },
   { name: "gradle", usual: ".gradle", variable: "GRADLE_USER_HOME" },
   { name: "nuget", usual: ".nuget/packages", variable: "NUGET_PACKAGES" },
 ];
 
-/** The user's `cache` as the sandbox sees it, with all writes going to a `layer`. */
-export interface Overlay {
-  cache: string;
-  /** Holds `lower`, `upper` and `work`. Mount options could not spell every path. */
-  layer: string;
+/** `source` is what the sandbox shows at `path`. */
+export interface CacheMount {
+  path: string;
+  source: string;
+  isReadOnly?: boolean;
+  /** The secret files in it, which must be hidden. */
+  logins?: string[];
 }
 
-/** Reins's own layer over the user's caches. Their builds never read it. */
+/** The user's caches with a layer of Reins's own over them. The user's own builds never read that layer. */
 export class Caches {
-  readonly overlays: Overlay[];
-  /** For the caches that the user does not have. */
-  readonly ownFolder: string;
-  readonly env: Record<string, string>;
-  readonly #lock: number;
+  readonly overlays: Overlay[] = [];
+  /** Moves the caches that the sandbox has no place for. */
+  readonly env: Record<string, string> = {};
+  readonly #caches: { name: string; path: string; parts?: string[] }[] = [];
 
-  constructor(layers: string, env: NodeJS.ProcessEnv, roots: string[]) {
-    const { folder, lock } = claimFolder(layers);
-    this.#lock = lock;
-    this.ownFolder = join(folder, "own");
-    mkdirSync(this.ownFolder, { recursive: true });
-    const { existing, moved } = findCaches(env, roots, layers, this.ownFolder);
-    this.overlays = existing.map(({ name, cache }) => ({ cache, layer: prepareLayer(join(folder, name), cache) }));
-    this.env = moved;
+  /** All writes go into `folder`. */
+  constructor(
+    private readonly folder: string,
+    env: NodeJS.ProcessEnv,
+    roots: string[],
+  ) {
+    const home = realPath(homedir());
+    for (const { name, usual, variable, parts } of CACHES) {
+      const given = variable && env[variable];
+      const named = given && isAbsolute(given) ? given : join(home, usual);
+      const real = realPath(named);
+      if (roots.some((root) => isInside(real, root)) || isInside(folder, real)) continue;
+      // A missing folder can be made only within the home folder, which the sandbox replaces.
+      const hasPlace = existsSync(real) || (isInside(real, home) && existsSync(home) && home !== "/");
+      const path = hasPlace ? real : `/tmp/.caches/${name}`;
+      if (variable && path !== named) this.env[variable] = path;
+      this.#caches.push({ name, path, parts });
+      const layer = join(folder, name);
+      if (existsSync(real)) this.overlays.push({ lower: real, layer, target: `${layer}.merged` });
+    }
   }
 
-  close(): void {
-    closeSync(this.#lock);
+  /** A cache whose overlay is not among `mounted` is read-only. */
+  listMounts(mounted: Overlay[]): CacheMount[] {
+    return this.#caches.flatMap(({ name, path, parts }) => {
+      const overlay = mounted.find(({ lower }) => lower === path);
+      const show = (part: string): CacheMount => ({
+        path: join(path, part),
+        source: join(overlay?.target ?? path, part),
+        isReadOnly: !overlay,
+      });
+      if (existsSync(path) && !parts) return { ...show(""), logins: listSecretsIn(path) };
+      const source = join(this.folder, "own", name);
+      mkdirSync(source, { recursive: true });
+      return [{ path, source }, ...(parts ?? []).filter((part) => existsSync(join(path, part))).map(show)];
+    });
   }
 }
 
-/** The user's caches that can have a layer in `layers`, and the variables that move the missing ones to `elsewhere`. */
-export function findCaches(
-  env: NodeJS.ProcessEnv,
-  roots: string[],
-  layers: string,
-  elsewhere: string,
-): { existing: { name: string; cache: string }[]; moved: Record<string, string> } {
-  const existing = [];
-  const moved: Record<string, string> = {};
-  for (const { name, usual, variable, option } of CACHES) {
-    const given = option ? undefined : env[variable];
-    const cache = realPath(given && isAbsolute(given) ? given : join(homedir(), usual));
-    if (roots.some((root) => isInside(cache, root) || isInside(root, cache)) || isInside(layers, cache)) continue;
-    const own = join(elsewhere, name);
-    if (existsSync(cache)) existing.push({ name, cache });
-    else moved[variable] = option ? `${option}${own} ${env[variable] ?? ""}` : own;
-  }
-  return { existing, moved };
+/** The caches that commands may read where there are no overlays, as on macOS. */
+export function listCachePaths(): string[] {
+  const usual = CACHES.flatMap(({ usual, parts = [""] }) => parts.map((part) => join(usual, part)));
+  const onMac = BUILD_CACHES.map((part) => join("Library/Caches", part));
+  return [...usual, ...onMac].map((name) => join(realPath(homedir()), name)).filter(existsSync);
 }
 
-/** A layer can be mounted only once at a time, so a second Reins in the same workspace takes the next. */
-function claimFolder(layers: string): { folder: string; lock: number } {
+/** A layer can be mounted only once at a time, so a second Reins in the same workspace takes the next folder. */
+export function claimLayerFolder(layers: string): { folder: string; release(): void } {
   for (let n = 1; ; n++) {
     const folder = join(layers, String(n));
     makePrivateFolder(folder);
     const lock = openSync(join(folder, "lock"), "a+");
-    if (tryLock(lock)) return { folder, lock };
+    if (tryLock(lock)) return { folder, release: () => closeSync(lock) };
     closeSync(lock);
   }
-}
-
-function prepareLayer(layer: string, cache: string): string {
-  for (const name of ["upper", "work"]) mkdirSync(join(layer, name), { recursive: true });
-  rmSync(join(layer, "lower"), { force: true });
-  symlinkSync(cache, join(layer, "lower"));
-  return layer;
-}
-
-/** `~/.npmrc` is hidden for its tokens, but it also says which mirror to use. These are the lines that say so. */
-export function npmMirrors(): string {
-  const lines = (readTextFile(join(homedir(), ".npmrc")) ?? "").split(/\r?\n/);
-  return lines.filter((line) => /^\s*((@[\w.-]+:)?registry|cafile|nodedir|disturl)\s*=[^@?]*$/.test(line)).join("\n");
 }

@@ -1,19 +1,13 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import type { Server, Socket } from "node:net";
-import { OWN_GROUP } from "../platform.ts";
-import type { Overlay } from "./caches.ts";
-import { isPrivileged, joining, newNamespaces } from "./namespaces.ts";
+import { messageOf } from "../../core/text.ts";
+import type { Processes } from "../processes.ts";
 
 /** Runs inside the namespaces. Sockets that it opens there are handed out whole, so no byte passes through it. */
 const PROGRAM = `
 const net = require("node:net");
-const { execFile } = require("node:child_process");
-const OPTIONS = "lowerdir=lower,upperdir=upper,workdir=work,userxattr";
 const verbs = {
   pid: (_, done) => done({ pid: process.pid }),
-  mount: ({ cache, layer }, done) =>
-    execFile("mount", ["-t", "overlay", "overlay", "-o", OPTIONS, cache], { cwd: layer }, (error, _, said) =>
-      done({ error: error && (said.split("\\n")[0] || error.message) })),
   listen: ({ port }, done) => {
     const server = net.createServer().on("error", (error) => done({ error: error.message }));
     server.listen(port, "127.0.0.1", () => done({}, server, () => server.close()));
@@ -37,43 +31,40 @@ interface Answer {
 
 /** Keeps one private network and the cache overlays alive, for every sandboxed command to join. It ends with Reins. */
 export class Keeper {
-  readonly privileged = isPrivileged();
   pid = 0;
   /** Why it is gone, once it is. */
   ended?: Error;
   readonly #child: ChildProcess;
   readonly #waiting = new Map<number, (answer: Answer) => void>();
   #lastId = 0;
+  #said = "";
 
-  private constructor() {
-    const args = [...newNamespaces(this.privileged), process.execPath, "-e", PROGRAM];
-    const env = { PATH: process.env.PATH };
-    const child = spawn("bwrap", args, { cwd: "/", env, ...OWN_GROUP, stdio: ["ignore", "ignore", "pipe", "ipc"] });
+  private constructor(child: ChildProcess) {
     this.#child = child;
-    let said = "";
     child.stderr?.on("data", (chunk) => {
-      said += chunk;
+      this.#said += chunk;
     });
-    child.on("error", (error) => {
-      if (child.pid === undefined) this.#end(`could not start bwrap: ${error.message}`);
-    });
-    child.on("close", (code) => this.#end(said.trim() || `bwrap: exit ${code}`));
+    child.on("error", () => {});
+    child.on("close", (code) => this.#end(this.#said.trim() || `bwrap: exit ${code}`));
     child.on("message", (answer: Answer, handle) => this.#waiting.get(answer.id)?.({ ...answer, handle }));
   }
 
-  static async start(): Promise<Keeper> {
-    const keeper = new Keeper();
+  /** `namespaces` is what `planNamespaces` gives. */
+  static async start(namespaces: string[], processes: Processes): Promise<Keeper> {
+    const argv = [...namespaces, process.execPath, "-e", PROGRAM];
+    const { child } = await processes
+      .launch(argv, { cwd: "/", env: { PATH: process.env.PATH }, stdio: ["ignore", "ignore", "pipe", "ipc"] })
+      .catch((error) => {
+        throw new Error(`could not start bwrap: ${messageOf(error)}`);
+      });
+    const keeper = new Keeper(child);
     keeper.pid = (await keeper.#ask("pid", {})).pid ?? 0;
     return keeper;
   }
 
-  /** Put before a command, it runs that in the namespaces. */
-  get join(): string[] {
-    return joining(this.pid, this.privileged);
-  }
-
-  async mount(overlay: Overlay): Promise<void> {
-    await this.#ask("mount", overlay);
+  /** Why an overlay was not mounted, as far as is known. */
+  get complaint(): string {
+    return this.#said.split("\n")[0] || "no overlay can be mounted";
   }
 
   /** A server on the sandbox's loopback, whose connections come to this process. */

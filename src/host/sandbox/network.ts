@@ -27,7 +27,8 @@ export class Network {
   readonly #outward = new Map<number, Server>();
   readonly #connections = new Set<Socket>();
   #filter?: Promise<Server>;
-  #jobs = 0;
+  /** Each tells whether a command, or what it has left behind, is still running. */
+  #watched: (() => boolean)[] = [];
   #timer?: NodeJS.Timeout;
   #seen = new Map<number, string>();
 
@@ -97,16 +98,22 @@ export class Network {
     }
   }
 
-  /** While a background command runs, what listens inside is forwarded. Returns the function for when it has ended. */
-  watchServers(): () => void {
-    this.#jobs++;
-    this.#timer ??= setInterval(() => void this.#letOut(), WATCH_EVERY_MS).unref();
-    return () => {
-      if (--this.#jobs > 0) return;
-      clearInterval(this.#timer);
-      this.#timer = undefined;
-      closeUnless(this.#outward, new Set());
-    };
+  /** For as long as `isRunning` says so, what listens inside is forwarded. */
+  watchServers(isRunning: () => boolean): void {
+    this.#watched.push(isRunning);
+    this.#timer ??= setInterval(() => {
+      this.dropEndedServers();
+      if (this.#timer) void this.#letOut();
+    }, WATCH_EVERY_MS).unref();
+  }
+
+  dropEndedServers(): void {
+    const first = this.#watched.findIndex((isRunning) => isRunning());
+    this.#watched.splice(0, first < 0 ? Infinity : first);
+    if (first >= 0) return;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    closeUnless(this.#outward, new Set());
   }
 
   close(): void {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { realPath } from "../paths.ts";
 import { isCovered } from "./bubblewrap.ts";
+import type { CacheMount } from "./caches.ts";
 import type { Layout } from "./layout.ts";
 
 /**
@@ -11,7 +12,7 @@ import type { Layout } from "./layout.ts";
 export function searchPathIn(
   { PATH }: NodeJS.ProcessEnv,
   layout: Layout,
-  caches: string[],
+  caches: CacheMount[],
 ): { env: Record<string, string>; unseen: string[] } {
   if (PATH === undefined) return { env: {}, unseen: [] };
   const unseen: string[] = [];

@@ -11,7 +11,7 @@ const STAND_INS = /[\u{10fff0}-\u{10fff3}]/gu;
 /** Confines a command on macOS. Of the network it keeps loopback, which it shares with the machine. */
 export function seatbelt(
   script: string,
-  { roots, gitFolders, readOnly, hidden, shown }: Layout,
+  { roots, gitFolders, readOnly, withoutCopy, hidden, forbidden, shown }: Layout,
   temp: string,
 ): string[] {
   const wrapper = wrapCommandWithSandboxMacOS({
@@ -19,10 +19,13 @@ export function seatbelt(
     needsNetworkRestriction: true,
     allowLocalBinding: true,
     allowUnixSockets: [disguised(temp)],
-    readConfig: { denyOnly: hidden.map(disguised), allowWithinDeny: shown.map(disguised) },
+    readConfig: {
+      denyOnly: [...hidden, ...forbidden].map(disguised),
+      allowWithinDeny: [...roots, ...gitFolders, ...shown].map(disguised),
+    },
     writeConfig: {
       allowOnly: [...roots, ...gitFolders, temp, ...DEVICES].map(disguised),
-      denyWithinAllow: readOnly.map(disguised),
+      denyWithinAllow: [...readOnly, ...withoutCopy].map(disguised),
     },
   });
   // The library sets TMPDIR last, to a folder of its own that is not writable here. So ours is set inside.

@@ -71,6 +71,11 @@ export class Recorder {
     return this.#warming;
   }
 
+  /** The listing of the workspace, once a scan has begun. */
+  get tree(): Mirror["tree"] | undefined {
+    return this.#mirror?.tree;
+  }
+
   /** Resolves once the last step's changes have been reported. */
   get settled(): Promise<void> {
     return this.#settling;

@@ -6,7 +6,8 @@ import { undo } from "../../i18n/undo.ts";
 import { isDraftName } from "../drafts.ts";
 import { hasCode, tolerate, UNREACHABLE } from "../errors.ts";
 import { toRaw } from "../ignores.ts";
-import { onDisk, parentOf } from "./change.ts";
+import type { FolderEntry } from "../paths.ts";
+import { onDisk, parentOf, readable } from "./change.ts";
 import { type Entry, entryOf, hasExactInode, isFile, isFolder, isUnchanged } from "./entry.ts";
 import { type GitLayout, gitLayoutOf, isGitObject, isToolFolder } from "./folders.ts";
 import { listTrackedFiles } from "./git/tracked.ts";
@@ -77,6 +78,17 @@ export class Tree {
       node.racy = true;
       node.children ??= new Map();
     }
+  }
+
+  /** Undefined unless the last scan has seen all of the folder, and `now` shows that it has not changed since. */
+  listUnchanged(path: string, now: Stats): FolderEntry[] | undefined {
+    const { entry, racy, sealed, children } = this.#nodeAt(path, false) ?? {};
+    if (!entry || !children || racy || sealed || !isUnchanged(entry, now)) return undefined;
+    if ([...children.values()].some((child) => !child.entry)) return undefined;
+    return [...children].map(([name, child]) => ({
+      name: readable(name),
+      kind: isFolder(child.entry) ? "folder" : "file",
+    }));
   }
 
   entryAt(path: string): Entry | undefined {

@@ -8,7 +8,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { createServer as createEverything } from "@modelcontextprotocol/server-everything/dist/server/index.js";
 import { onTestFinished } from "vitest";
 import { Servers } from "../../../src/extensions/mcp/servers.ts";
-import { Secrets } from "../../../src/host/secrets.ts";
+import { Secrets } from "../../../src/host/secrets/secrets.ts";
 import { proxiedFetch } from "../../../src/model/http/proxied-fetch.ts";
 import { loadSettings } from "../../../src/settings/settings.ts";
 import { tempFolder } from "../../support/folder.ts";

@@ -1,0 +1,101 @@
+/** A node of a radix tree. `edge` is the text that leads to it from its parent. */
+interface Node<Value> {
+  edge: string;
+  value?: Value;
+  children?: Map<number, Node<Value>>;
+}
+
+/** How far a text agrees with the dictionary, from one position on. */
+export interface Lookup<Value> {
+  /** The end of the longest whole entry, and its value. */
+  end: number;
+  value?: Value;
+  /** The end of the longest beginning of any entry. */
+  partialEnd: number;
+  /** The value of an entry that goes on past `partialEnd`. */
+  partialValue?: Value;
+}
+
+const FILTER_BITS = 20;
+
+/** Finds any of many strings in a text, in a time that does not depend on how many there are. */
+export class Dictionary<Value> {
+  readonly #root: Node<Value> = { edge: "" };
+  /** One bit for the hash of each entry's first characters. It rules out nearly every position at once. */
+  #filter?: Uint8Array;
+
+  /** No entry may be shorter than `minLength`. A larger one makes the search faster. */
+  constructor(readonly minLength: number) {}
+
+  get(key: string): Value | undefined {
+    const { end, value } = this.lookUp(key, 0);
+    return end === key.length ? value : undefined;
+  }
+
+  set(key: string, value: Value): void {
+    this.#filter ??= new Uint8Array(2 ** FILTER_BITS / 8);
+    const hash = this.#hashAt(key, 0);
+    this.#filter[hash >>> 3] = (this.#filter[hash >>> 3] ?? 0) | (1 << (hash & 7));
+    let node = this.#root;
+    for (let at = 0; at < key.length; at += node.edge.length) {
+      node.children ??= new Map();
+      const child = node.children.get(key.charCodeAt(at)) ?? { edge: key.slice(at) };
+      node.children.set(key.charCodeAt(at), child);
+      splitEdge(child, countShared(child.edge, key, at));
+      node = child;
+    }
+    node.value = value;
+  }
+
+  /** The next position at which an entry may begin, or -1. */
+  findCandidate(text: string, from: number): number {
+    const filter = this.#filter;
+    for (let at = from; filter && at + this.minLength <= text.length; at++) {
+      const hash = this.#hashAt(text, at);
+      if ((filter[hash >>> 3] ?? 0) & (1 << (hash & 7))) return at;
+    }
+    return -1;
+  }
+
+  lookUp(text: string, start: number): Lookup<Value> {
+    const found: Lookup<Value> = { end: start, partialEnd: start };
+    let node = this.#root;
+    for (let child = node.children?.get(text.charCodeAt(start)); child; ) {
+      node = child;
+      const shared = countShared(node.edge, text, found.partialEnd);
+      found.partialEnd += shared;
+      if (shared < node.edge.length) return { ...found, partialValue: node.value ?? findValueBelow(node) };
+      if (node.value !== undefined) {
+        found.end = found.partialEnd;
+        found.value = node.value;
+      }
+      child = node.children?.get(text.charCodeAt(found.partialEnd));
+    }
+    return node === this.#root ? found : { ...found, partialValue: findValueBelow(node) };
+  }
+
+  #hashAt(text: string, at: number): number {
+    let hash = 0;
+    for (let i = 0; i < this.minLength; i++) hash = Math.imul(hash ^ text.charCodeAt(at + i), 0x9e3779b1);
+    return hash >>> (32 - FILTER_BITS);
+  }
+}
+
+function countShared(edge: string, text: string, at: number): number {
+  let count = 0;
+  while (count < edge.length && edge.charCodeAt(count) === text.charCodeAt(at + count)) count++;
+  return count;
+}
+
+function splitEdge<Value>(node: Node<Value>, length: number): void {
+  if (length === node.edge.length) return;
+  const rest = { ...node, edge: node.edge.slice(length) };
+  node.edge = node.edge.slice(0, length);
+  node.value = undefined;
+  node.children = new Map([[rest.edge.charCodeAt(0), rest]]);
+}
+
+function findValueBelow<Value>(node: Node<Value>): Value | undefined {
+  const child: Node<Value> | undefined = node.children?.values().next().value;
+  return child && (child.value ?? findValueBelow(child));
+}

@@ -1,0 +1,36 @@
+import type { Judgement } from "../core/tool.ts";
+import type { SimpleCommand } from "./command-line.ts";
+import type { PolicyContext } from "./context.ts";
+import { Reach } from "./reach.ts";
+import type { WorkingFolders } from "./working-folders.ts";
+import { isInterpreter, programOf } from "./wrappers.ts";
+
+type Named = Pick<SimpleCommand, "words" | "input"> & Partial<Pick<SimpleCommand, "globs" | "assignments">>;
+
+/** These never open the files that they name. */
+const ONLY_NAMES =
+  /^(echo|printf|ls|stat|test|\[|touch|basename|dirname|realpath|git (check-ignore|ls-files|status))( |$)/;
+const EXCLUSION = /^(--exclude|--ignore|!|:[!^(])/;
+const MAX_NAMES = 2000;
+
+/** The objection to a command that names a secret or a forbidden file. A program that opens one by itself is not seen here. */
+export function judgeNamedFiles(
+  command: Named,
+  context: PolicyContext,
+  folders: WorkingFolders,
+): Judgement | undefined {
+  const { words, globs = [], input, assignments = [] } = command;
+  const program = programOf(words);
+  if (ONLY_NAMES.test(`${program} ${words[1] ?? ""}`)) return undefined;
+  const reach = new Reach(context, folders, "secrets");
+  for (const [i, pattern] of globs.entries()) {
+    const expanded = pattern === undefined ? [] : reach.expand(pattern, words[i] ?? "");
+    if (!Array.isArray(expanded) && expanded.reason !== "tooWide") return expanded;
+  }
+  const operands = words.slice(1).filter((word, i) => !EXCLUSION.test(word) && !/^--exclude$/.test(words[i] ?? ""));
+  // Inline code names its files in quotes. In any other program's argument, quoted text is prose.
+  const code = isInterpreter(program) ? [...operands, ...input] : [];
+  const quoted = code.flatMap((text) => text.match(/(?<=["'`])[^"'`\s]{1,255}(?=["'`])/g) ?? []);
+  const names = [...operands.map((word) => word.replace(/^@/, "")), ...quoted, ...assignments];
+  return reach.ofPaths(names.slice(0, MAX_NAMES));
+}

@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { type PathGlob, parseGlob } from "../core/path-globs.ts";
+import { shortPath } from "../core/paths.ts";
+import { isObject, lookUp } from "../core/text.ts";
+import { realPath } from "../host/paths.ts";
+import { type Phrase, phraseOf } from "../i18n/phrase.ts";
+import { settings as phrases } from "../i18n/settings.ts";
+import { patternRule, tidyRule, toolRule } from "../policy/rules.ts";
+
+/** Settings that only take rights away. They need no trust. */
+export interface Restrictions {
+  deny: string[];
+  /** Paths that must not be read. */
+  secret: PathGlob[];
+  /** Paths that must not change. */
+  protect: PathGlob[];
+}
+
+export interface ClaudeFile {
+  path: string;
+  /** What its `/path` rules start from. */
+  root: string;
+}
+
+/** Reins's tools for each of Claude Code's. Where Reins has no such tool, there is nothing to deny. */
+const TOOLS: Record<string, string[]> = {
+  bash: ["run_command"],
+  read: ["read_file", "search"],
+  grep: ["search"],
+  glob: ["list_files"],
+  ls: ["list_files"],
+  edit: ["edit_file", "write_file"],
+  multiedit: ["edit_file"],
+  write: ["write_file"],
+  webfetch: ["web_fetch"],
+  task: ["delegate"],
+  agent: ["delegate"],
+  todowrite: ["update_plan"],
+  askuserquestion: ["ask_user"],
+  websearch: [],
+  notebookedit: [],
+  notebookread: [],
+  powershell: [],
+};
+const GUARD_HOOKS = ["PreToolUse", "PermissionRequest", "UserPromptSubmit"];
+
+/** The user's settings, and those of each project folder. Some may not exist. */
+export function listClaudeFiles(folders: string[], env: NodeJS.ProcessEnv): ClaudeFile[] {
+  const own = realPath(env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
+  const places = [{ folder: own, root: own }, ...folders.map((root) => ({ folder: join(root, ".claude"), root }))];
+  return places.flatMap(({ folder, root }) =>
+    ["settings.json", "settings.local.json"].map((name) => ({ path: join(folder, name), root })),
+  );
+}
+
+/** Reads `permissions.deny`, and warns about each restriction that Reins cannot obey. `folders` end with the workspace. */
+export async function readClaudeRestrictions(
+  files: ClaudeFile[],
+  folders: string[],
+  warnings: Phrase[],
+): Promise<Restrictions> {
+  const restrictions: Restrictions = { deny: [], secret: [], protect: [] };
+  for (const { path, root } of files.filter((file) => existsSync(file.path))) {
+    const name = shortPath(path, folders.at(-1) ?? "");
+    const { readLooseJson } = await import("./server-file.ts");
+    try {
+      const content = readLooseJson(path);
+      const { permissions, hooks } = isObject(content) ? content : {};
+      const rules = [isObject(permissions) ? (permissions.deny ?? []) : []].flat();
+      const ignored = rules.filter((rule) => typeof rule !== "string" || !addRule(rule, root, folders, restrictions));
+      if (ignored.length > 0)
+        warnings.push(
+          phrases.denyNotObeyed(
+            name,
+            ignored.map((rule) => JSON.stringify(rule)),
+          ),
+        );
+      const guards = GUARD_HOOKS.filter((event) => isObject(hooks) && [hooks[event] ?? []].flat().length > 0);
+      if (guards.length > 0) warnings.push(phrases.guardHooksNotRun(name, guards));
+    } catch (error) {
+      warnings.push(phrases.denyUnreadable(phraseOf(error)));
+    }
+  }
+  return restrictions;
+}
+
+/** False if Reins has no way to say the same. */
+function addRule(rule: string, root: string, folders: string[], { deny, secret, protect }: Restrictions): boolean {
+  const [, name = "", inside = ""] = /^([\w*-]+) *(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
+  const tool = name.toLowerCase();
+  const specifier = inside.trim();
+  const isWhole = specifier === "" || specifier === "*";
+  if (name.includes("*") || tool.startsWith("mcp__")) {
+    if (isWhole) deny.push(toolRule(name), toolRule(`${name}__*`));
+    return isWhole;
+  }
+  const tools = lookUp(TOOLS, tool);
+  if (tools?.length === 0) return true;
+  if (tools && isWhole) deny.push(...tools.map(toolRule));
+  else if (tool === "bash") deny.push(...toCommandRules(specifier));
+  else if (/^(read|grep|glob|ls)$/.test(tool)) secret.push(toGlob(specifier, root, folders));
+  else if (/^(edit|multiedit|write)$/.test(tool)) protect.push(toGlob(specifier, root, folders));
+  else if (tool === "webfetch" && /^domain: *[\w*.-]+$/.test(specifier))
+    deny.push(specifier.toLowerCase().replace(/^domain: */, "host:"));
+  else return false;
+  return true;
+}
+
+/** A rule for leading words also becomes one of Reins's own, which sees through `git -C app push`. */
+function toCommandRules(specifier: string): string[] {
+  const pattern = specifier.replace(/:\*$/, " *");
+  const leading = /^([^*]+) \*$/.exec(pattern)?.[1];
+  const own = leading && tidyRule(leading);
+  return [...(own ? [own] : []), patternRule(pattern)];
+}
+
+/** In Claude Code `//path` is absolute, `/path` starts where the settings apply, and any other where it was started. */
+function toGlob(specifier: string, root: string, folders: string[]): PathGlob {
+  const home = realPath(homedir());
+  if (specifier.startsWith("//")) return parseGlob(specifier.slice(1), [], home);
+  if (!specifier.startsWith("/")) return parseGlob(specifier, folders, home);
+  // People often mean an absolute path by one slash. A restriction may err on the strict side.
+  const readings = [parseGlob(`.${specifier}`, [root], home), parseGlob(specifier, [], home)];
+  return { typed: specifier, matches: (path) => readings.some((glob) => glob.matches(path)) };
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { realPath } from "../host/paths.ts";
+import { oneLine } from "../i18n/format.ts";
+import type { Phrase } from "../i18n/phrase.ts";
+import { readConfig } from "./config.ts";
+import type { Config } from "./config-schema.ts";
+import type { Brought } from "./trust.ts";
+
+/** What one folder between the repository's root and the workspace has set up for Reins. */
+export interface ProjectSettings extends Brought {
+  configFile?: string;
+  pluginFolder?: string;
+  /** Absent if there is no file, or it cannot be read. */
+  config?: Config;
+  /** Why it cannot be read. Like `warnings`, this counts only once the folder is trusted. */
+  error?: unknown;
+  warnings: Phrase[];
+}
+
+/** Paths in the file start at `base`. Reading runs nothing, so it needs no trust. */
+export async function readProjectSettings(folder: string, base: string, reinsHome: string): Promise<ProjectSettings> {
+  const own = join(folder, ".reins");
+  // In the home folder, `.reins` is the user's own and no project's.
+  const find = (name: string): string | undefined =>
+    existsSync(join(own, name)) && realPath(own) !== reinsHome ? join(own, name) : undefined;
+  const configFile = find("config.toml");
+  const pluginFolder = find("tools");
+  // All of `.reins` counts, since a plugin may import what lies beside it.
+  const paths = configFile || pluginFolder ? [own] : [];
+  const project: ProjectSettings = { folder, configFile, pluginFolder, paths, details: {}, warnings: [] };
+  if (!configFile) return project;
+  try {
+    project.config = await readConfig(configFile, base, project.warnings);
+  } catch (error) {
+    project.error = error;
+  }
+  const { role_file, tools_file } = project.config?.context?.system ?? {};
+  paths.push(...[role_file, tools_file].filter((path) => path !== undefined));
+  const hooks = project.config?.hooks?.map(({ on, command }) => `${on}: ${oneLine(command)}`).join("; ");
+  if (hooks) project.details[configFile] = ` (${hooks})`;
+  return project;
+}
