@@ -42,7 +42,7 @@ const OWNERS = { ink: "frontends", react: "frontends", openai: "model", execa: "
 /** Programs start through execa. Only these files may import a value from these modules; any may import a type. */
 const STARTERS = {
   execa: ["host/execa.ts"],
-  child_process: ["host/launch.ts", "host/sandbox/keeper.ts", "host/rehearsal/copy.ts"],
+  child_process: ["host/launch.ts"],
 };
 const VALUE_IMPORT = /(?:^import (?!type )[^;]*?|\b(?:import|require)\()"(?:node:)?(execa|child_process)"/gm;
 /** Layers that compute and never touch a disk, a process or the network. */

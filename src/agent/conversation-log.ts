@@ -56,7 +56,7 @@ export class ConversationLog {
 
   /** Continues or forks `source`, if there is one. */
   static open(
-    { store, folders, secrets, warn }: Services,
+    { store, storage, folders, secrets, settings, warn }: Services,
     source: string | undefined,
     fork: boolean,
     newId = newConversationId(),
@@ -75,6 +75,12 @@ export class ConversationLog {
     if (fork && source) opened.#disown(past, stepsOf(source));
     stop();
     opened.#opening = past;
+    // Housekeeping waits for the first reply, so that it never delays the first request.
+    opened.log.events.listen(({ type }) => {
+      if (type !== "reply") return;
+      storage.use(settings.workspace);
+      storage.sweepIfDue();
+    });
     return opened;
   }
 

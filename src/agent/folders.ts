@@ -5,6 +5,7 @@ import { toRaw } from "../host/ignores.ts";
 import { type FolderEntry, storeOf } from "../host/paths.ts";
 import { Recorder, type RecorderOptions } from "../host/snapshots/recorder.ts";
 import { SnapshotStore } from "../host/snapshots/store.ts";
+import type { Storage } from "../host/storage/storage.ts";
 import type { Settings } from "../settings/settings.ts";
 
 const WARM_DELAY_MS = 300;
@@ -25,6 +26,8 @@ export class Folders {
   constructor(
     private readonly settings: Settings,
     private readonly shared: Pick<RecorderOptions, "isPrivate" | "warn">,
+    /** Absent for a reader that only looks at what is stored. */
+    private readonly storage?: Storage,
   ) {
     for (const path of settings.addedFolders) this.add(path);
   }
@@ -49,6 +52,7 @@ export class Folders {
     const known = this.#known.get(path);
     if (known) return known;
     const { workspace, reinsHome, config } = this.settings;
+    this.storage?.use(path);
     const id = path === workspace ? undefined : path;
     const options = {
       ...this.shared,

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findGlob } from "../core/path-globs.ts";
 import { isInside } from "../core/paths.ts";
@@ -11,6 +12,7 @@ import { Processes } from "../host/processes.ts";
 import { Sandbox } from "../host/sandbox/sandbox.ts";
 import { Secrets } from "../host/secrets/secrets.ts";
 import { Shell } from "../host/shell.ts";
+import { maxBytesIn, Storage } from "../host/storage/storage.ts";
 import { onceEach, type Phrase } from "../i18n/phrase.ts";
 import { addressIn, ruleOpening } from "../policy/hosts.ts";
 import { guardOn } from "../policy/paths.ts";
@@ -27,6 +29,7 @@ export class Services {
   readonly processes = new Processes();
   readonly toolbox = new Toolbox();
   readonly store: ConversationStore;
+  readonly storage: Storage;
   readonly sandbox: Sandbox;
   readonly shell: Shell;
   readonly secrets: Secrets;
@@ -48,7 +51,9 @@ export class Services {
     const { workspace, reinsHome, env } = settings;
     const { processes, toolbox, isPrivate } = this;
     this.store = new ConversationStore(settings.store);
-    this.folders = new Folders(settings, { isPrivate, warn });
+    this.storage = new Storage(reinsHome, maxBytesIn(settings.config), warn);
+    if (existsSync(settings.store)) this.storage.use(workspace);
+    this.folders = new Folders(settings, { isPrivate, warn }, this.storage);
     this.grants.readable.push(...settings.sandboxReadable);
     const hookFiles = (settings.config.hooks ?? []).flatMap((hook) => listHookFiles(hook, reinsHome));
     this.sandbox = new Sandbox({
@@ -117,5 +122,6 @@ export class Services {
     await Promise.all([this.processes.close(), this.folders.close()]);
     this.sandbox.close();
     this.largeResults.prune();
+    await this.storage.close();
   }
 }

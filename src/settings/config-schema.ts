@@ -55,6 +55,7 @@ const SCHEMA = table({
     ambiguous_width: z.enum(["narrow", "wide"]),
     notify: z.enum(["bell", "desktop", "off"]),
   }),
+  storage: table({ max_size_mb: whole(16) }),
   undo: table({ max_size_mb: whole(16) }),
   context: table({
     max_tokens: whole(1000),

@@ -34,6 +34,7 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
   const {
     endpoints,
     undo,
+    storage,
     hooks,
     permissions: { allow, pass_env, rehearse, sandbox_read, mode } = {},
     model: { headers, ...model } = {},
@@ -43,6 +44,7 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
   const ignored = {
     endpoints,
     undo,
+    storage,
     "hooks.outside_sandbox": hooks?.some((hook) => hook.outside_sandbox),
     "model.headers": headers,
     "permissions.allow": allow,

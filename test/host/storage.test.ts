@@ -48,8 +48,8 @@ test.each([
 
 test.each([
   [5.5, ["outputs", "snapshots"], EXPIRING],
-  [2.5, ["snapshots"], ["snapshots"]],
-  [1.5, [], ["snapshots"]],
+  [4.5, ["outputs", "snapshots"], ["outputs", "snapshots"]],
+  [2.5, [], ["outputs", "snapshots"]],
 ])("under a cap of %s MB, caches go before snapshots, and older before newer", async (cap, olderKeeps, newerKeeps) => {
   const home = tempFolder();
   const older = project(home, 2);

@@ -14,7 +14,6 @@ import { rehearsal } from "../../i18n/rehearsal.ts";
 import { sandbox as phrases } from "../../i18n/sandbox.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Finding } from "./endpoint.ts";
-import { describeStorage } from "./storage.ts";
 
 const ok = (phrase: Phrase): Finding => ({ level: "ok", phrase });
 const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });
@@ -50,7 +49,6 @@ export async function* checkMachine(settings: Settings): AsyncGenerator<Finding>
   } catch (error) {
     yield failed(doctor.notWritable(reinsHome, messageOf(error)));
   }
-  yield await describeStorage(settings);
   const cause = await Sandbox.check(processes);
   yield cause ? { level: "warning", phrase: phrases.none(cause) } : ok(doctor.sandbox);
   if (PLATFORM !== "linux") yield { level: "warning", phrase: rehearsal.linuxOnly };

@@ -1,6 +1,7 @@
 import { checkEndpoint, type Finding } from "../../agent/diagnostics/endpoint.ts";
 import { surveyGuidance } from "../../agent/diagnostics/guidance.ts";
 import { checkMachine } from "../../agent/diagnostics/machine.ts";
+import { describeStorage } from "../../agent/diagnostics/storage.ts";
 import { FINDING_MARKS, doctor as phrases } from "../../i18n/doctor.ts";
 import { compose, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
 import type { Invocation } from "../../session/cli-command.ts";
@@ -24,6 +25,7 @@ export async function doctor({ options, language }: Invocation): Promise<number>
 async function* findings(options: Options): AsyncGenerator<Finding> {
   const settings = await loadSettings(options).catch((error: unknown) => new UserError(phraseOf(error)));
   if (settings instanceof UserError) return yield failed(settings.phrase);
+  yield await describeStorage(settings);
   for (const phrase of warningsOf(settings)) yield { level: "warning", phrase };
   for (const { title, lines, hasProblem } of await surveyGuidance(settings))
     yield { level: hasProblem ? "warning" : "ok", phrase: compose((each) => `${title[each]}\n${lines[each]}`) };

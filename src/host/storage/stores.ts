@@ -8,9 +8,11 @@ import { namesIn } from "../paths.ts";
 import { measureTree, removeTree } from "./disk-usage.ts";
 import { readLease, whileUnused } from "./lease.ts";
 
-/** The only folders of a store that ever expire, with the easiest to do without first. */
-export const EXPIRING = ["rehearsals", "caches", "outputs", "snapshots"] as const;
-type Expiring = (typeof EXPIRING)[number];
+export const REPLACEABLE = ["rehearsals", "caches"] as const;
+export const IRREPLACEABLE = ["outputs", "snapshots"] as const;
+/** The only folders of a store that ever expire. */
+export const EXPIRING = [...REPLACEABLE, ...IRREPLACEABLE];
+export type Expiring = (typeof EXPIRING)[number];
 type Sizes = Record<Expiring, number>;
 
 /** The folder in which Reins keeps everything about one workspace. */

@@ -2,11 +2,14 @@ import { setImmediate } from "node:timers/promises";
 import {
   deleteExpired,
   EXPIRING,
+  type Expiring,
   expire,
+  IRREPLACEABLE,
   isGone,
   listStoreFolders,
   type Measured,
   measureStore,
+  REPLACEABLE,
   readStore,
   type Store,
   totalOf,
@@ -34,17 +37,21 @@ export async function sweep(reinsHome: string, maxBytes: number, signal: AbortSi
   const measured: Measured[] = [];
   for (const store of stores.sort((a, b) => a.usedAt - b.usedAt))
     measured.push({ store, sizes: await measureStore(store, signal) });
-  for (const part of EXPIRING) {
-    // Undo is not given up for a cache that is in use, since that cache can go once its run has ended.
-    let bytes = totalOf(measured, part === "snapshots" ? [part] : EXPIRING);
-    for (const { store, sizes } of measured) {
-      if (bytes <= maxBytes || !expire(store, [part])) continue;
-      bytes -= sizes[part];
-      sizes[part] = 0;
-    }
-  }
+  expireOldest(measured, REPLACEABLE, totalOf(measured, EXPIRING) - maxBytes);
+  // These are not given up for a cache that is in use, since that cache can go once its run has ended.
+  expireOldest(measured, IRREPLACEABLE, totalOf(measured, IRREPLACEABLE) - maxBytes);
   for (const store of stores) await deleteExpired(store, signal);
   return totalOf(measured, EXPIRING) <= maxBytes;
+}
+
+function expireOldest(oldestFirst: Measured[], parts: readonly Expiring[], excessBytes: number): void {
+  let freedBytes = 0;
+  for (const each of oldestFirst) {
+    if (freedBytes >= excessBytes) return;
+    if (!expire(each.store, parts)) continue;
+    freedBytes += totalOf([each], parts);
+    for (const part of parts) each.sizes[part] = 0;
+  }
 }
 
 function isStale(store: Store): boolean {
