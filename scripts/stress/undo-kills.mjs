@@ -96,6 +96,11 @@ async function round(isDue, moment, land) {
     const { killed, tree } = await cut(way, [way]);
     assertNotTorn(tree, original, changed);
     land(way, { killed, midway: !isDeepStrictEqual(tree, wanted) });
+    // If the kill came when all was done, a further redo would bring back the edit of the turn before.
+    if (killed && way === "redo" && /has gone on since/.test((await staged.start([way, "--dry-run"])).stdout)) {
+      assert.deepEqual(tree, wanted, "The redo was logged before it was done.");
+      continue;
+    }
     const { code, stdout, stderr } = killed ? await staged.start([way]) : await staged.ended;
     const now = treeOf(staged.work);
     if (way === "undo" && /only in part/.test(stdout)) {
@@ -140,7 +145,7 @@ function treeOf(root) {
   return Object.fromEntries(entries);
 }
 
-/** A command may outlive the program that started it. */
+/** A command ends a moment after the program that started it. */
 async function settledTreeOf(root) {
   for (let last; ; await sleep(150)) {
     const tree = treeOf(root);

@@ -60,7 +60,7 @@ export class Conversation {
     this.deltas = conversationLog.log.deltas;
     this.#services = services;
     this.#conversationLog = conversationLog;
-    this.#permissions = new Permissions(services, conversationLog.root);
+    this.#permissions = new Permissions(services, conversationLog.root, () => conversationLog.read());
     this.#permissions.begin(previous?.mode ?? mode, conversationLog.mode);
     this.events.listen((event) => this.#permissions.follow(event));
     const models = (): Models => this.#requireModels();

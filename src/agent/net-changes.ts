@@ -10,7 +10,7 @@ import { byFolder, standingSteps } from "./recorded-steps.ts";
 
 export interface NetChanges {
   parts: (Net & { folder: Folder })[];
-  /** Git's folders and tools' folders, whose files are not compared. */
+  /** Git's folders, tools' folders and build output, whose files are not compared. */
   folders: string[];
   /** The files of steps whose snapshots are gone. */
   gone: string[];
@@ -32,7 +32,7 @@ export function netChanges(log: Event[], folders: Folders, scope: Scope, upTo: "
       if (!found) result.gone.push(...files.map(({ path }) => path));
       return found ?? [];
     });
-    const grouped = changes.filter((change) => groupOf(change) !== undefined);
+    const grouped = changes.filter((change) => groupOf(change) !== undefined || change.output);
     result.folders.push(...changedFiles(grouped, folder.prefix).map(({ path }) => path));
     result.parts.push({ folder, ...netOf(changes, new Disk(toRaw(folder.workspace), folder.store), upTo) });
   }

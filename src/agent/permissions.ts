@@ -5,6 +5,7 @@ import { entriesIn, realPath } from "../host/paths.ts";
 import { sandbox as phrases } from "../i18n/sandbox.ts";
 import type { PolicyContext } from "../policy/context.ts";
 import { judge } from "../policy/policy.ts";
+import { isInMadeFolder } from "./made-folders.ts";
 import { openingsFor } from "./openings.ts";
 import type { Services } from "./services.ts";
 
@@ -24,6 +25,7 @@ export class Permissions {
   constructor(
     private readonly services: Services,
     private readonly conversation: string,
+    private readonly readEvents: () => Event[],
   ) {}
 
   get mode(): Mode {
@@ -109,6 +111,7 @@ export class Permissions {
       readable:
         effect.kind === "read" ? [largeResults.folderOf(this.conversation), ...instructions.readableFolders] : [],
       settingsFiles: files,
+      isInMadeFolder: (path) => isInMadeFolder(path, this.readEvents(), folders),
       realPath,
       entriesIn,
       ...supposed,

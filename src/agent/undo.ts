@@ -177,6 +177,7 @@ export class Undo {
     log.append({
       ...event,
       kept,
+      chosen: left.filter(({ why }) => why === "chosen").length || undefined,
       record: outcomes.find(({ folder }) => !folder.id)?.done.record,
       records: added.length > 0 ? Object.fromEntries(added) : undefined,
       restored: event.filesFrom === undefined ? undefined : restored,

@@ -429,6 +429,8 @@ export type EventBody =
       from: number;
       kept: string[];
       record?: string;
+      /** How many of `kept` the user chose to keep. */
+      chosen?: number;
       /** Added folder → its own record. */
       records?: Record<string, string>;
       uncovered?: true;

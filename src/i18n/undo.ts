@@ -112,8 +112,8 @@ export const undo = {
     "如果其中有你自己保存的文件，可用 /redo 或 `reins redo` 找回，之后继续对话也不影响。",
   ),
   lateRedo: t(
-    "The conversation has gone on since, so only the files came back. The model is told.",
-    "对话在撤销之后已经继续，因此只还原了文件，模型会得知此事。",
+    "The conversation has gone on since, so only the files come back. The model is told.",
+    "对话在撤销之后已经继续，因此只还原文件，模型会得知此事。",
   ),
   savedAs: (path: string) => t(`the undone version is saved as ${path}`, `被撤销的版本已保存到 ${path}`),
   merged: t("your later edit is kept", "保留了你之后的修改"),
@@ -159,7 +159,12 @@ export const undo = {
     "这些文件在命令运行期间有改动。哪些要保持现状？",
   ),
   redoPutsBack: t("/redo puts it back", "可用 /redo 恢复"),
-  wouldChange: t("What undo would change", "撤销将带来的改动"),
+  wouldChange: {
+    undo: t("What undo would change", "撤销将带来的改动"),
+    redo: t("What redo would change", "重做将带来的改动"),
+  },
+  lateRedoQuestion: t("Bring back the files of this earlier undo?", "还原这次较早撤销的文件吗？"),
+  putFilesBack: t("Merge them into the current files", "合并到当前文件中"),
   badArgument: t("Use /undo, /undo files or /undo conversation.", "请使用 /undo、/undo files 或 /undo conversation。"),
 };
 

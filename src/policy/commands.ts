@@ -28,7 +28,7 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
   const parts = line.commands.map((command, i) => {
     const byRules = byMode ?? judgeByRules(command, context, folders);
     const bySecrets = judgeSecrets(command, context, folders, byRules);
-    const byRisk = judgeRisk(command, context, folders);
+    const byRisk = judgeRisk(command, context, folders, byMode?.reason === "sandbox");
     const judgement = bySecrets?.action === "deny" ? bySecrets : (byRisk ?? bySecrets ?? byRules);
     // Through a link, `..` leads elsewhere than the name suggests.
     const [entered = ""] = folders.resolve(".");
@@ -118,14 +118,19 @@ const writesToDisk = (targets: string[], folders: WorkingFolders): boolean =>
 /** Also moves `folders` past the command, since a `cd` may sit inside a wrapper. */
 function judgeRisk(
   command: SimpleCommand,
-  { mode, deny }: PolicyContext,
+  context: PolicyContext,
   folders: WorkingFolders,
+  sandboxed: boolean,
 ): Judgement | undefined {
+  const { mode, deny } = context;
   const { commands, writesTo } = unwrap(command);
   const threats = commands.flatMap((inner) => {
     const threat = threatIn(inner.words, folders) ?? downloadThreat(inner);
+    // A wrapper or an expansion could add further paths.
+    const isPlain = command.literal && commands.length === 1;
+    const isOwn = sandboxed && isPlain && deletesOnlyMadeFolders(threat, context, folders);
     folders.follow(inner.words);
-    return threat ?? [];
+    return threat && !isOwn ? threat : [];
   });
   if (writesToDisk(writesTo, folders)) return REFUSED_DISK;
   const refused = threats.find((threat) => threat.refused);
@@ -133,6 +138,11 @@ function judgeRisk(
   const rule = deny.find((candidate) => commands.some(({ words }) => forbids(candidate, words)));
   if (rule) return { action: "deny", reason: "denyRule", rules: [rule] };
   return threats[0] && mode !== "full" ? { action: "ask", reason: "dangerous", danger: threats[0].danger } : undefined;
+}
+
+function deletesOnlyMadeFolders(threat: Threat | undefined, context: PolicyContext, folders: WorkingFolders): boolean {
+  const paths = threat?.deletes?.flatMap((word) => (word.includes("..") ? "/" : folders.resolve(word))) ?? [];
+  return paths.length > 0 && !folders.lost && paths.every((path) => context.isInMadeFolder?.(context.realPath(path)));
 }
 
 type Inner = Pick<SimpleCommand, "words" | "input" | "fedBy">;

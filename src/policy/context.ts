@@ -27,6 +27,8 @@ export interface PolicyContext {
   readable: readonly string[];
   /** Settings in use. Changing one would steer a later run. */
   settingsFiles: readonly string[];
+  /** Whether a real path is, or lies in, a folder that this conversation made. */
+  isInMadeFolder?(path: string): boolean;
   realPath(path: string): string;
   /** None if it is no folder. */
   entriesIn(folder: string): { name: string; kind: "file" | "folder" | "link" }[];

@@ -8,6 +8,8 @@ export interface Threat {
   danger: Danger;
   /** Refused in every mode, rather than asked about. */
   refused?: true;
+  /** The words that name the folders which it deletes whole. */
+  deletes?: string[];
 }
 
 const GIT_OPTIONS_WITH_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
@@ -47,7 +49,7 @@ export function threatIn(words: string[], folders: WorkingFolders): Threat | und
     const wrecks = deleted
       .flatMap((word) => resolve(withSlashes(word, platform).replace(/(^|\/)\.?\*+\/?$/, "$1.")))
       .some((path) => mayBeInside(userHome, path, platform) || pathsOf(platform).dirname(path) === path);
-    return wrecks ? { danger: "delete", refused: true } : { danger: "delete" };
+    return wrecks ? { danger: "delete", refused: true } : { danger: "delete", deletes: deleted };
   }
   const danger = lesserDanger(program, args, operands);
   return danger && { danger };

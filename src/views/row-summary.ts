@@ -1,4 +1,5 @@
 import type { Changes, Usage } from "../core/events.ts";
+import { isUsersFile } from "../core/events.ts";
 import { printable } from "../core/text.ts";
 import { explainDecision } from "../i18n/consent.ts";
 import { summarizeFailure } from "../i18n/failures.ts";
@@ -82,7 +83,10 @@ function partsOf(row: Row, language: Language, now: number): Parts {
       return hookParts(row, language);
     case "rehearsal": {
       const { total, obstacles } = row.event;
-      const facts = [trace.filesChanged(total)[language], ...obstacles.map((each) => explainObstacle(each)[language])];
+      const facts = [
+        trace.filesChanged(total - row.event.files.filter((file) => !isUsersFile(file)).length)[language],
+        ...obstacles.map((each) => explainObstacle(each)[language]),
+      ];
       return { name: rehearsal.name[language], target: endingOf(row.event, language), facts };
     }
     case "review": {

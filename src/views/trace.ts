@@ -253,7 +253,8 @@ export class Trace {
     const affected = this.rows.filter(event.type === "undo" ? isTaken : isRedone);
     for (const row of affected) row.undoneBy = event.type === "undo" ? event : undefined;
     const first = turns.findLast(({ message }) => message.seq <= (undo?.filesFrom ?? from) && !message.steering);
-    const status = event.kept.length > 0 ? "failed" : "ok";
+    const chosen = event.type === "undo" ? (event.chosen ?? 0) : 0;
+    const status = event.kept.length > chosen ? "failed" : "ok";
     this.#add({ kind: "undo", event, message: first?.message.text ?? "", status, at: event.at, ms: 0 });
   }
 

@@ -96,6 +96,15 @@ test.each([
   expect(tree()).toBe(after);
 });
 
+test("git applies a binary patch in a SHA-256 repository", async () => {
+  const files = { bin: Buffer.from([0, 9]) };
+  const { say, conversation, work, workspace } = await bench([shell("printf x >> bin"), DONE], { ...FULL, files });
+  sh(work, "git init -q --object-format=sha256");
+  await say();
+  sh(work, "git apply --reverse", patchFor(conversation.read(), workspace.settings, () => {}).bytes);
+  expect(work.bytes("bin")).toEqual(files.bin);
+});
+
 test("why follows a line across conversations, moves, renames and an undone turn", async () => {
   const script = cast({
     FIRST: [{ text: "Capitals read better.", ...edit("one", "ONE") }, DONE],

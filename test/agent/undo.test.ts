@@ -5,6 +5,7 @@ import { review } from "../../src/i18n/review.ts";
 import { cardFor, cardText } from "../../src/views/card.ts";
 import { needsPreview, undoLines } from "../../src/views/undo-report.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
+import { sandboxStarts } from "../support/sandbox.ts";
 import { bench, expectOnePrefix, reviewed, textOf, together, write, YES } from "./bench.ts";
 
 /** The first turn rewrites `a`; the second rewrites it again, and makes `b` with a command. */
@@ -99,6 +100,18 @@ test("outside the sandbox, a rule does not cover a command that names a file wit
   await say();
   expect(statuses()).toEqual(["ok", "ok", "denied"]);
   expect([all("decision").at(-1).reason, work.bytes("big.dump").length]).toEqual(["noUndo", 3e6]);
+});
+
+test.runIf(sandboxStarts)("in the sandbox, only a folder that the conversation made is deleted unasked", async () => {
+  const asking = ["rm -rf src", "rm -rf dist src", "rm -rf dist/link/", "rm -rf dist/$X", "ls | xargs rm -rf dist"];
+  const lines = ["mkdir -p dist/a; ln -s ../src dist/link", "rm -r dist/a", ...asking, "rm -rf dist"];
+  const { say, statuses, work } = await bench([...lines.map((line) => shell(line)), DONE], {
+    files: { "src/a": "1" },
+    mode: "auto",
+  });
+  await say();
+  expect(statuses()).toEqual(["ok", "ok", ...asking.map(() => "denied"), "ok"]);
+  expect({ dist: work.has("dist"), src: work.has("src/a") }).toEqual({ dist: false, src: true });
 });
 
 test("where no command is recorded, the first one that a rule allows asks, and one yes is enough", async () => {

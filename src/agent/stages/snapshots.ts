@@ -37,6 +37,11 @@ export class Snapshots implements Stage {
     private readonly conversationLog: ConversationLog,
   ) {}
 
+  /** Objects to nothing. A recursive delete is judged again once it is known which folders the earlier steps made. */
+  async object({ effect }: CheckedCall): Promise<undefined> {
+    if (effect.kind === "command") await this.services.folders.settled();
+  }
+
   async cannotUndo({ effect }: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
     const { mode, sandboxed = false } = verdict;
     if (effect.kind !== "command" || mode === "full" || onlyReads(effect.line)) return false;

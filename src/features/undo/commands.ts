@@ -36,7 +36,29 @@ export async function undoTurn(session: Session, typed: string): Promise<void> {
 }
 
 export async function redoTurn(session: Session): Promise<void> {
-  show(session, await session.prompter.during(screenTexts.working, () => session.conversation.redo()));
+  const { conversation, prompter } = session;
+  const redo = (options?: UndoOptions): Promise<UndoReport> =>
+    prompter.during(screenTexts.working, () => conversation.redo(options));
+  // The user may have forgotten an undo from before later messages.
+  const preview = session.screen && (await redo({ dryRun: true }));
+  if (preview?.late && !(await confirmLateRedo(session, preview))) return;
+  show(session, await redo());
+}
+
+async function confirmLateRedo(session: Session, preview: UndoReport): Promise<boolean> {
+  const { language, prompter } = session;
+  const showDiff = { label: undo.choices.diff[language], value: "diff", key: "d", note: "d" };
+  const answer = await prompter.pick({
+    title: undo.lateRedoQuestion[language],
+    text: [`› ${oneLine(preview.message)}`, ...undoDetails(preview, language, MAX_NAMED.preview)].join("\n"),
+    choices: [
+      { label: undo.putFilesBack[language], value: "files", key: "f", note: "f" },
+      ...(preview.diff ? [showDiff] : []),
+    ],
+  });
+  if (answer !== "diff") return answer !== undefined;
+  await pageChanges(session, preview);
+  return confirmLateRedo(session, preview);
 }
 
 export async function rewind(session: Session): Promise<void> {
@@ -120,10 +142,10 @@ function show({ prompter, language, screen }: Session, report: UndoReport): void
   prompter.say(lines.join("\n"), isComplete(report) ? "plain" : "warning");
 }
 
-function pageChanges(session: Session, { files, diff = "" }: UndoReport): Promise<unknown> {
+function pageChanges(session: Session, { way, files, diff = "" }: UndoReport): Promise<unknown> {
   const { language, prompter } = session;
   const names = files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join("\n");
-  return prompter.page(undo.wouldChange[language], [
+  return prompter.page(undo.wouldChange[way][language], [
     { title: trace.filesChanged(files.filter(isUsersFile).length)[language], text: names, isDiff: false },
     { title: "", text: diff, isDiff: true },
   ]);

@@ -24,12 +24,17 @@ interface Hooks {
 const sizeOf = ({ entry }: Node): number => entry?.size ?? 0;
 const lacksCopy = ({ entry }: Node): boolean => entry !== undefined && !entry.content;
 
+function kindOf({ entry, path }: Node): "urgent" | "objects" | "inGit" {
+  if (entry?.blob) return "inGit";
+  return isGitObject(path) ? "objects" : "urgent";
+}
+
 /** Copies files into the store, within its budget: first what only this disk holds, and last what git can restore. */
 export class Copier {
   /** Each queue has its next file last. A command waits for `urgent` only. */
   readonly #queues = { urgent: [] as Node[], objects: [] as Node[], inGit: [] as Node[] };
   /** Files that should have a copy, and that git could not restore. Those that have got one are dropped lazily. */
-  readonly #exposed = new Set<Node>();
+  readonly #exposed = { urgent: new Set<Node>(), objects: new Set<Node>() };
   /** Too large, unreadable or without room, as of that entry. */
   readonly #skipped = new Map<Node, Entry>();
   readonly #underWay = new Map<Node, Promise<void>>();
@@ -45,10 +50,7 @@ export class Copier {
   /** Takes all the files that should have a copy. If they are too much, those in git and then the largest go without. */
   plan(nodes: Node[]): void {
     const kinds = { urgent: [] as Node[], objects: [] as Node[], inGit: [] as Node[] };
-    for (const node of nodes) {
-      if (node.entry?.blob) kinds.inGit.push(node);
-      else kinds[isGitObject(node.path) ? "objects" : "urgent"].push(node);
-    }
+    for (const node of nodes) kinds[kindOf(node)].push(node);
     let room = this.store.objects.capBytes * CURRENT_SHARE;
     for (const kind of ["urgent", "objects", "inGit"] as const) {
       if (kind !== "inGit") kinds[kind].sort((a, b) => sizeOf(a) - sizeOf(b));
@@ -58,7 +60,7 @@ export class Copier {
         if (fits) room -= blocksFor(size);
         else if (kind === "urgent") this.#largest = Math.min(this.#largest, Math.max(size - 1, SMALL_BYTES));
         if (!node.entry || node.entry.content) continue;
-        if (kind !== "inGit") this.#exposed.add(node);
+        if (kind !== "inGit") this.#exposed[kind].add(node);
         if (fits) this.#queues[kind].push(node);
         else if (kind !== "inGit") this.#skipped.set(node, node.entry);
       }
@@ -69,16 +71,17 @@ export class Copier {
   /** Takes files that are new or have changed. */
   add(nodes: Node[]): void {
     for (const node of nodes.filter(lacksCopy)) {
-      if (!node.entry?.blob) this.#exposed.add(node);
-      if (node.entry?.blob) this.#queues.inGit.push(node);
-      else this.#queues[isGitObject(node.path) ? "objects" : "urgent"].push(node);
+      const kind = kindOf(node);
+      if (kind !== "inGit") this.#exposed[kind].add(node);
+      this.#queues[kind].push(node);
     }
   }
 
-  /** The files whose content would be gone if they were destroyed now, git's objects included. */
-  get exposed(): Node[] {
-    for (const node of this.#exposed) if (!lacksCopy(node)) this.#exposed.delete(node);
-    return [...this.#exposed];
+  /** The files whose content would be gone if they were destroyed now: the user's own, or git's objects. */
+  listExposed(kind: "urgent" | "objects"): Node[] {
+    const nodes = this.#exposed[kind];
+    for (const node of nodes) if (!lacksCopy(node)) nodes.delete(node);
+    return [...nodes];
   }
 
   /** Whether the file will get no copy as it is now. */

@@ -30,9 +30,9 @@ export async function awaitCopies(
 ): Promise<void> {
   if (needs === "nothing") return;
   for (let round = 1; round <= MAX_ROUNDS && !signal.aborted; round++) {
-    const { files, gitObjects } = mirror.exposed;
-    const canHoldObjects = files.length + gitObjects.length <= MAX_HELD_FILES;
-    const needed = needs === "gitObjects" && !canHoldObjects ? [...files, ...gitObjects] : files;
+    const files = mirror.exposedFiles;
+    const all = needs === "gitObjects" ? [...files, ...mirror.exposedGitObjects] : files;
+    const needed = all.length > MAX_HELD_FILES ? all : files;
     const pending = needed.filter((node) => !mirror.isSkipped(node));
     if (pending.length === 0) return;
     const startedAt = performance.now();
@@ -47,11 +47,11 @@ export async function awaitCopies(
 
 const pathOf = (mirror: Mirror, { path }: Node): string => resolve(mirror.tree.workspace, readable(path));
 
-const listSkipped = (mirror: Mirror): Node[] => mirror.exposed.files.filter((node) => mirror.isSkipped(node));
+const listSkipped = (mirror: Mirror): Node[] => mirror.exposedFiles.filter((node) => mirror.isSkipped(node));
 
 /** A long backlog is left out: only a command that changes nothing starts before it is copied. */
 export function listWithoutCopy(mirror: Mirror): string[] {
-  const { files } = mirror.exposed;
+  const files = mirror.exposedFiles;
   return (files.length > MAX_PROTECTED_FILES ? listSkipped(mirror) : files).map((node) => pathOf(mirror, node));
 }
 

@@ -7,7 +7,6 @@ import { undo } from "../../i18n/undo.ts";
 import { namesIn, realPath } from "../paths.ts";
 import { readable } from "./change.ts";
 import { Copier } from "./copier.ts";
-import { isGitObject } from "./folders.ts";
 import { listCleanFiles } from "./git/tracked.ts";
 import { LAST_LISTING, Listing, readListing } from "./listing.ts";
 import { isPruningDue, prune } from "./prune.ts";
@@ -76,13 +75,13 @@ export class Mirror {
     });
   }
 
-  /** The files that have no copy and that git could not restore, with git's own objects last. */
-  get exposed(): { files: Node[]; gitObjects: Node[] } {
-    const all = this.#copier.exposed;
-    return {
-      files: all.filter(({ path }) => !isGitObject(path)),
-      gitObjects: all.filter(({ path }) => isGitObject(path)),
-    };
+  /** The files that have no copy and that git could not restore. */
+  get exposedFiles(): Node[] {
+    return this.#copier.listExposed("urgent");
+  }
+
+  get exposedGitObjects(): Node[] {
+    return this.#copier.listExposed("objects");
   }
 
   isSkipped(node: Node): boolean {
@@ -146,7 +145,7 @@ export class Mirror {
     const blobs = isFirst ? this.#listCleanFiles() : undefined;
     if (isFirst) await this.#load();
     this.scannedAt = Date.now();
-    const { changed, fresh } = await this.tree.scan(quick && !isFirst);
+    const { changed, fresh } = await this.tree.scan(quick && !isFirst, isFirst);
     this.scanEndedAt = Date.now();
     for (const [path, earlier] of changed) {
       this.listing.touch(path);

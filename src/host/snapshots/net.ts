@@ -79,7 +79,7 @@ function follow(changes: Change[], disk: Disk): { tracks: Map<string, Track>; re
     tracks.set(to, { moved, ...trackAt(from) });
     tracks.delete(from);
   };
-  for (const change of changes.filter((each) => groupOf(each) === undefined)) {
+  for (const change of changes.filter((each) => groupOf(each) === undefined && !each.output)) {
     const { path, from, after } = change;
     if (from === undefined) {
       if (touchesFile(change)) tracks.set(path, trackAt(path)).get(path)?.changes.push(change);

@@ -6,15 +6,14 @@ import { untilAborted } from "../../core/tool.ts";
 import { type Phrase, phraseOf } from "../../i18n/phrase.ts";
 import { undo } from "../../i18n/undo.ts";
 import { toRaw } from "../ignores.ts";
-import type { Change, Doubt } from "./change.ts";
+import type { Change } from "./change.ts";
 import { awaitCopies, type CopyNeeds, canProtect, describeGaps, listNeverCopied, listWithoutCopy } from "./coverage.ts";
 import { type Describer, summarize } from "./describe.ts";
 import { HeldFiles } from "./held-files.ts";
 import { Mirror, type Watch } from "./mirror.ts";
-import { OtherWriters } from "./other-writers.ts";
-import { changesOfCommand } from "./step-changes.ts";
 import type { StepId } from "./step-files.ts";
 import { statsAt } from "./store.ts";
+import { finishWatching, stopWatching, type Watching } from "./watching.ts";
 
 export interface RecorderOptions extends Describer {
   reinsHome: string;
@@ -40,14 +39,6 @@ export interface CommandStep<Value> extends Step {
   onGaps(gaps: Gaps): void;
   /** The job in which the command goes on after its call, if it does. */
   jobOf?(outcome: Value): Job | undefined;
-}
-
-interface Watching extends StepId {
-  mirror: Mirror;
-  watch: Watch;
-  held?: HeldFiles;
-  startedAt: number;
-  mark: number;
 }
 
 /** A scan that a command has waited for is as good as a new one, if it ended no longer ago than this. */
@@ -168,7 +159,7 @@ export class Recorder {
       return outcome;
     } finally {
       this.#settle(step, async () => {
-        const changes = await this.#orOff(() => this.#finish(watching));
+        const changes = await this.#orOff(() => finishWatching(watching, this.options.store));
         const headMoved = changes?.some(({ movesHead }) => movesHead) || undefined;
         this.#report(step, changes, { byCommand: true, headMoved });
         if (!changes || !job) return;
@@ -185,7 +176,7 @@ export class Recorder {
     this.#jobs = this.#jobs.filter((job) => !jobs.includes(job));
     for (const job of jobs) {
       const background = job.process.exit === undefined || undefined;
-      const changes = await this.#orOff(() => this.#finish(job, "background"));
+      const changes = await this.#orOff(() => finishWatching(job, this.options.store, "background"));
       this.#report(
         job,
         changes?.filter(({ doubt }) => doubt === "background"),
@@ -217,15 +208,16 @@ export class Recorder {
     for (const path of atRisk) mirror.tree.pinned.add(path);
     const watching = await mirror.inForeground(async () => {
       const isFresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
-      if (atRisk.length > 0 || !isFresh) await mirror.scan(true);
+      if (needs === "gitObjects") await mirror.scan(false);
+      else if (atRisk.length > 0 || !isFresh) await mirror.scan(true);
       await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));
       await awaitCopies(mirror, needs, signal, warn);
       if (mirror.watches.size === 0) await mirror.listing.renew();
       mirror.listing.flush();
       return this.#watch(step, mirror, mark);
     });
-    const { files, gitObjects } = mirror.exposed;
-    watching.held = new HeldFiles(needs === "nothing" ? [] : [...files, ...gitObjects]);
+    if (needs !== "nothing")
+      watching.held = new HeldFiles([...mirror.exposedFiles, ...mirror.exposedGitObjects.reverse()]);
     const { name: listing, bytes: listingBytes } = mirror.listing;
     store.steps.begin(idOf(step), { kind: "command", listing, listingBytes }, watching.startedAt);
     return watching;
@@ -235,24 +227,6 @@ export class Recorder {
     const watch: Watch = new Map();
     mirror.watches.add(watch);
     return { ...idOf(step), mirror, watch, mark, startedAt: mirror.scannedAt };
-  }
-
-  async #finish(watching: Watching, doubt?: Doubt): Promise<Change[]> {
-    const { store } = this.options;
-    const { mirror, watch, startedAt } = watching;
-    const { tree } = mirror;
-    try {
-      await mirror.scan(false);
-      if (watch.size === 0) return [];
-      await mirror.copy([...watch.keys()].flatMap((path) => tree.wanting(path)).filter(({ entry }) => !entry?.blob));
-      const others = new OtherWriters(store, tree, watching);
-      const doubtOf = (path: string): Doubt | undefined => (others.mayHaveChanged(path) ? "otherWriter" : doubt);
-      const observed = { tree, objects: store.objects, changed: watch, startedAt, doubtOf };
-      const changes = await changesOfCommand(observed, watching.held);
-      return changes.flatMap((change) => others.subtract(change));
-    } finally {
-      stopWatching(watching);
-    }
   }
 
   /** Undefined stands for changes that are not known. */
@@ -317,11 +291,6 @@ export class Recorder {
       return undefined;
     }
   }
-}
-
-function stopWatching({ mirror, watch, held }: Watching): void {
-  mirror.watches.delete(watch);
-  held?.release();
 }
 
 const idOf = ({ conversation, seq }: StepId): StepId => ({ conversation, seq });

@@ -23,6 +23,8 @@ export interface Node {
   children?: Map<string, Node>;
   /** The folder could not be looked into, so what turns up in it later may have been there all along. */
   sealed?: boolean;
+  /** It holds so many of git's loose objects that the first command does not wait for a look at them. */
+  postponed?: boolean;
 }
 
 /** What a path was before a scan found it changed: an entry, nothing, or something out of sight. */
@@ -31,6 +33,7 @@ export type Earlier = Entry | undefined | "unseen";
 interface Scan {
   /** Spares the files that are not copied in any case: their folders' times show what came and went. */
   quick: boolean;
+  isFirst: boolean;
   changed: Map<string, Earlier>;
   fresh: Node[];
   /** The contents of what has left its place, by inode. A file in a renamed folder need not be read again. */
@@ -39,6 +42,8 @@ interface Scan {
 }
 
 const MOST_ENTRIES = 1_000_000;
+/** Git packs its objects long before one of their 256 folders holds so many, unless that is switched off. */
+const MANY_LOOSE_OBJECTS = 64;
 const TICK_MS = 50;
 const NO_THROW = { throwIfNoEntry: false } as const;
 
@@ -119,8 +124,8 @@ export class Tree {
   }
 
   /** Returns what the changed paths were before, and the nodes that need a copy. */
-  async scan(quick: boolean): Promise<Pick<Scan, "changed" | "fresh">> {
-    const scan: Scan = { quick, changed: new Map(), fresh: [], departed: new Map(), count: 0 };
+  async scan(quick: boolean, isFirst = false): Promise<Pick<Scan, "changed" | "fresh">> {
+    const scan: Scan = { quick, isFirst, changed: new Map(), fresh: [], departed: new Map(), count: 0 };
     for (const root of this.#roots.values()) {
       const stats = tolerate(UNREACHABLE, () => lstatSync(root.onDisk, NO_THROW));
       if (stats?.isDirectory()) await this.#walk(root, stats, undefined, [], scan);
@@ -147,15 +152,18 @@ export class Tree {
     siblings: string[],
     scan: Scan,
   ): Promise<void> {
+    if (folder.postponed && scan.quick) return;
     const wasSealed = folder.sealed;
     let tool = outerTool ?? (isFolder(folder.entry) ? folder.entry?.tool : undefined);
-    const stale = !folder.entry || folder.racy || wasSealed || !isUnchanged(folder.entry, stats);
+    const stale = !folder.entry || folder.racy || folder.postponed || wasSealed || !isUnchanged(folder.entry, stats);
     let names: string[] | undefined;
     if (stale) {
       names = this.#list(folder);
       folder.sealed = !names;
+      const isCrowded = (names?.length ?? 0) > MANY_LOOSE_OBJECTS && /\.git\/objects\/[\da-f]{2}$/.test(folder.path);
+      folder.postponed = scan.isFirst && isCrowded && !folder.children?.size;
       // A folder that cannot be listed has not lost its files.
-      if (names) this.#setChildren(folder, names, scan);
+      if (names && !folder.postponed) this.#setChildren(folder, names, scan);
       const isOwn = folder.path && isToolFolder(posix.basename(folder.path), siblings, names ?? []);
       tool ??= isOwn ? folder.path : undefined;
       this.#update(folder, stats, tool, scan);
@@ -224,6 +232,8 @@ export class Tree {
   #forget(node: Node, scan: Scan): void {
     for (const child of node.children?.values() ?? []) this.#forget(child, scan);
     if (node.entry) this.#note(node, scan);
+    if (node.postponed) scan.changed.set(`${node.path}/*`, "unseen");
+    node.postponed = false;
     node.entry = undefined;
     node.children = undefined;
     node.sealed = false;
@@ -266,6 +276,7 @@ export class Tree {
       racy: false,
       children: undefined,
       sealed: false,
+      postponed: false,
     };
   }
 }

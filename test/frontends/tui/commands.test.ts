@@ -50,8 +50,8 @@ test("/undo previews a removal, says when the list goes on, shows the diff, and 
   expect(work.has("f10")).toBe(false);
 });
 
-test("/undo keeps a file that the user picks in the preview", async () => {
-  const script = [shell("echo new | tee code notes"), { text: "Ran." }];
+test("/undo keeps a file that the user picks, and /redo asks after a later message", async () => {
+  const script = [shell("echo new | tee code notes"), { text: "Ran." }, { text: "Later." }];
   const { ui, work } = await open(script, { ...FULL, files: { code: "old\n", notes: "old\n" } });
   await ui.say("Run it");
   await ui.idle("Ran.");
@@ -64,6 +64,14 @@ test("/undo keeps a file that the user picks in the preview", async () => {
   await ui.press("\r");
   await ui.until('Undid "Run it": 1 file restored.');
   expect({ code: work.text("code"), notes: work.text("notes") }).toEqual({ code: "old\n", notes: "new\n" });
+  await ui.idle("› Run it");
+  await ui.press("\r");
+  await ui.idle("Later.");
+  await ui.say("/redo");
+  await ui.until("this earlier undo?");
+  await ui.press("\r");
+  await ui.until("Redid");
+  expect(work.text("code")).toBe("new\n");
 });
 
 test("/new forgets, /resume brings back, and /model switches within a conversation", async () => {

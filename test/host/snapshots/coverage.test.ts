@@ -32,6 +32,16 @@ test.each([
   expect({ kept: undo().kept, state: state() }).toEqual({ kept: [], state: before });
 });
 
+test.each([
+  ["gitObjects", []],
+  ["ownFiles", ["noCopy .git/"]],
+])("with a crowd of loose objects, a command that needs %s and removes them leaves %j", async (needs, kept) => {
+  const objects = Object.fromEntries(Array.from({ length: 70 }, (_, i) => [`.git/objects/ab/${i}`, `${i}`]));
+  const { command, undo, folder } = bench(objects);
+  await command("rm -rf .git", { needs });
+  expect([undo().kept, folder.has(".git/objects/ab/69")]).toEqual([kept, kept.length === 0]);
+});
+
 test.each(["rm big", "gzip -1 big", "echo new > other; mv other big"])(
   "a file that is too large to copy comes back after %j",
   async (line) => {
