@@ -18,8 +18,8 @@ export const storage = {
     ),
   expiry: (unusedDays: number, goneDays: number) =>
     t(
-      `They expire when a project has been unused for ${unusedDays} days, or for ${goneDays} if its folder is gone.`,
-      `项目 ${unusedDays} 天未使用后，这些数据会被清理；如果项目文件夹已不存在，则为 ${goneDays} 天。`,
+      `These three expire when a project has been unused for ${unusedDays} days, or for ${goneDays} if its folder is gone.`,
+      `项目 ${unusedDays} 天未使用后，这三项会被清理；如果项目文件夹已不存在，则为 ${goneDays} 天。`,
     ),
   overLimit: t(
     "That is over the limit. Reins removes the oldest during a later conversation, or you can raise [storage] max_size_mb.",
