@@ -49,10 +49,11 @@ export class ProjectFacts {
     const repository = findRepository(cwd);
     if (!repository || (this.#status && performance.now() - this.#status.at < FRESH_MS)) return;
     const stop = new AbortController();
-    const lines = runGit(STATUS, { cwd, env, processes, beforeFirstRequest: true }, stop.signal).then(
-      ({ ok, stdout }) => (ok ? stdout.toString().split("\n").filter(Boolean) : undefined),
+    const options = { cwd, env, processes, beforeFirstRequest: true };
+    const lines = runGit(STATUS, options, stop.signal).then(({ ok, stdout }) =>
+      ok ? stdout.toString().split("\n").filter(Boolean) : undefined,
     );
-    const branch = runGit(["symbolic-ref", "--short", "-q", "HEAD"], { cwd, env, processes }).then(
+    const branch = runGit(["symbolic-ref", "--short", "-q", "HEAD"], options).then(
       ({ stdout, error }) => stdout.toString().trim() || (error ? "unknown" : "none"),
     );
     this.#status = { at: performance.now(), branch, lines, stop };
