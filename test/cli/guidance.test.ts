@@ -23,7 +23,7 @@ const ACCOUNT = [
   /\/fix · .claude\/commands\/fix.md · Reins does not act on its model/,
   /GEMINI.md · CLAUDE.md takes its place/,
   /loose.md · a skill is a folder/,
-  /.claude\/settings.json · another assistant's permissions/,
+  /.claude\/settings.json · of another assistant's settings/,
 ];
 
 test.each([

@@ -26,7 +26,7 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
     wasShown: () => false,
     mayShow: ({ path }) => !context.isPrivate(path),
     resultLimit: () => ({ characters: pageSize, tokens: Infinity }),
-    isPrivate: (path) => guardOn(path, { workspace, reinsHome }) !== undefined,
+    isPrivate: (path) => guardOn(path, { workspace, reinsHome, secret: [] }) !== undefined,
     setPlan: (steps) => plans.push(steps),
   };
   const prepare = (name, args) => {
