@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from "node:os";
 import { conversations, edit, files, headless, output, sandbox, snapshots, steps } from "./bench/headless.mjs";
 import { review } from "./bench/review.mjs";
 import { messages, screen } from "./bench/screen.mjs";
+import { secrets } from "./bench/secrets.mjs";
 import { chosenFrom, cleanUp } from "./support/stage.mjs";
 
 /** Each resolves to the rows of its table, the first of which is the heading. */
@@ -16,6 +17,7 @@ const sections = chosenFrom({
   edit,
   snapshots,
   sandbox,
+  secrets,
   review,
   output,
 });

@@ -117,17 +117,16 @@ export async function sandbox() {
   const work = workspaceOf(100);
   execFileSync("git", ["init", "-q", work]);
   const commands = Array.from({ length: 30 }, (_, i) => shell(`true ${i}`));
-  const { bare, confined, first } = await medians(7, async () => {
+  const { bare, confined } = await medians(7, async () => {
     const inMode = async (mode) => (await carryOut(commands, { work }, () => 30, ["--mode", mode])).costs;
     const costs = { bare: await inMode("full"), confined: await inMode("auto") };
-    return { bare: median(costs.bare), confined: median(costs.confined), first: costs.confined[0] - costs.bare[0] };
+    return { bare: median(costs.bare), confined: median(costs.confined) };
   });
   const added = confined - bare;
   return [
     ["The sandbox", "Median of 7", "Target"],
     ["A bare command's step", ms(bare), ""],
     ["What the sandbox adds to it", ms(added), `under 25 ms: ${added < 25 ? "met" : "**missed**"}`],
-    ["… and to the first command of a run", ms(first), ""],
   ];
 }
 

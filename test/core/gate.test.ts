@@ -75,14 +75,14 @@ describe("consent", () => {
   });
 
   test("to a diff does not cover a file that changed while the card waited", async () => {
-    const { say, work, asked, statuses } = await bench([write("a.txt", "new\n"), DONE], {
+    const { say, work, asked, statuses } = await bench([read("a.txt"), write("a.txt", "new\n"), DONE], {
       files: { "a.txt": "old\n" },
       mode: "review",
       approve: () => YES(work.write("a.txt", "the user's own\n")),
     });
     await say();
     expect(asked[0].diff).toContain("+new");
-    expect([statuses(), work.text("a.txt")]).toEqual([["failed"], "the user's own\n"]);
+    expect([statuses(), work.text("a.txt")]).toEqual([["ok", "failed"], "the user's own\n"]);
   });
 
   test("is not asked for an edit that cannot apply, unless the error could quote a secret file", async () => {

@@ -35,14 +35,15 @@ export function findSecretsInFile(components: string[], content: string, templat
   // In a file that is kept for secrets alone, a value needs no telling key.
   const isStore = isInSecretStore(components) || STORE_NAME.test(name);
   const isBare = !isEnv && !STRUCTURED.test(name);
-  const entries: Entry[] = isEnv ? Object.entries(parse(text)) : [];
+  const inEnv = isEnv ? parse(text) : {};
+  const entries: Entry[] = Object.entries(inEnv);
   const secrets: Secret[] = [];
   const withoutKey: Secret[] = [];
   for (const raw of text.split(/\r\n?|\n/)) {
     // A value that is commented out, or set again further down, is still a secret.
     const line = raw.replace(/^[\s#;]+|^\s*- /, "").trim();
     const found = readEntries(line, name, isEnv);
-    for (const entry of found) entries.push(entry);
+    for (const [key, value] of found) if (inEnv[key] !== value) entries.push([key, value]);
     if (line.startsWith("-----")) continue;
     if (isBare && !raw.startsWith("# ")) withoutKey.push(...asSecret(name, line));
     else if (found.length === 0 || /^[\w+/]+=+$/.test(line)) withoutKey.push(...findByLooks(name, line));
