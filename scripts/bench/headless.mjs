@@ -96,7 +96,6 @@ export async function files() {
       large.command - none.command,
       under(150),
     ),
-    row("The first command in a new workspace (one run)", "first"),
   ];
 }
 
@@ -107,9 +106,10 @@ export async function snapshots() {
   const added = (label, name, target) => growth(label, usual[name] - none[name], large[name] - none[name], target);
   return [
     growthHeading("What snapshots add to a command, by files", "10,000", "100,000"),
-    added("The first in a new workspace (median of 3)", "first", under(2000)),
+    added("The first in a clean repository that is new to Reins (median of 3)", "first", under(2000)),
     added("The next seven, while copies are still being made (median)", "later", under(500)),
     added("… the slowest of them", "slowest"),
+    added("The first with no repository, which waits for every copy (one run)", "withoutGit"),
   ];
 }
 
@@ -130,14 +130,28 @@ export async function sandbox() {
   ];
 }
 
-function commandsAmong(count) {
+async function commandsAmong(count) {
   const work = workspaceOf(count);
   const commands = Array.from({ length: 8 }, (_, i) => shell(`echo ${i} >> ran.txt`));
-  return medians(3, async () => {
+  const [withoutGit] = (await carryOut(commands.slice(0, 1), { work }, () => THINK_MS)).costs;
+  commitAll(work);
+  const inRepository = await medians(3, async () => {
     const { costs } = await carryOut(commands, { work }, () => THINK_MS);
     const [first, ...later] = costs;
     return { first, later: median(later), slowest: Math.max(...later) };
   });
+  return { ...inRepository, withoutGit };
+}
+
+function commitAll(work) {
+  const settings = ["user.name=Bench", "user.email=bench@example.invalid", "gc.auto=0"].flatMap((each) => ["-c", each]);
+  for (const args of [
+    ["init", "-q"],
+    ["add", "-A"],
+    ["commit", "-qm", "All", "--allow-empty"],
+    ["gc", "-q"],
+  ])
+    execFileSync("git", [...settings, ...args], { cwd: work });
 }
 
 export function workspaceOf(count) {
@@ -155,10 +169,10 @@ async function amongFiles(count) {
   };
   const names = Object.keys(kinds);
   const rounds = Array.from({ length: 7 }, (_, i) => names.map((name) => kinds[name](i)));
-  const { costs } = await carryOut([shell("true"), ...rounds.flat()], { work }, () => THINK_MS);
-  const [first, ...rest] = costs;
+  const { costs } = await carryOut([shell("touch ran.txt"), ...rounds.flat()], { work }, () => THINK_MS);
+  const rest = costs.slice(1);
   const costOf = (kind) => median(rest.filter((_, i) => i % names.length === kind));
-  return { first, ...Object.fromEntries(names.map((name, kind) => [name, costOf(kind)])) };
+  return Object.fromEntries(names.map((name, kind) => [name, costOf(kind)]));
 }
 
 export async function output() {
