@@ -9,7 +9,7 @@ import type { Services } from "./services.ts";
 
 const SUMMARY_RETRIES = 2;
 const USUAL_WINDOW = 120_000;
-export const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh"];
+export const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 /** What a front end may know of the model. */
 export interface ModelInfo {

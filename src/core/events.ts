@@ -34,7 +34,12 @@ export interface Call {
 export interface Usage {
   input?: number;
   output?: number;
+  /** The part of `input` that was read from the cache. */
   cached?: number;
+  /** The part of `input` that was written to the cache. */
+  cacheWritten?: number;
+  /** The part of `output` that went on thinking. */
+  reasoning?: number;
   cost?: number;
 }
 
@@ -77,6 +82,7 @@ export type FailureKind =
   | "gaveUp"
   | "unfinished"
   | "cutOff"
+  | "thoughtTooLong"
   | "hookRefused"
   | "sentBack"
   | "internal";
@@ -91,6 +97,8 @@ export interface Failure {
   raw?: string;
   /** When the endpoint will take requests again, in milliseconds since 1970. */
   resetAt?: number;
+  /** What the failed attempt used, if the endpoint said so. */
+  usage?: Usage;
 }
 
 /** What undo could not bring back if a command destroyed it now. */
@@ -146,7 +154,9 @@ export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
   | ({ about: "notCovered" } & Gaps)
-  | { about: "imagesRefused"; count: number; failure: Failure }
+  | { about: "imagesRefused" | "oldImagesDropped"; count: number; failure: Failure }
+  /** The model `from` stayed unavailable, and requests now go to `to`. With no failure, the first model is back in use. */
+  | { about: "modelSwitched"; from: string; to: string; failure?: Failure }
   | ({ about: "unlikeRehearsal" } & Differences)
   /** With no failure, the summary was interrupted. */
   | { about: "notCompacted"; failure?: Failure };

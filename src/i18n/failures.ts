@@ -112,6 +112,13 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
     t("The answer keeps being cut off at the output limit", "回答一再因达到输出上限而被截断"),
     t("Raise max_output_tokens, or ask for less at a time.", "请调高 max_output_tokens，或每次少要一些内容。"),
   ],
+  thoughtTooLong: [
+    t("The model's thinking used up the output limit before it answered", "模型的思考用完了输出上限，没来得及回答"),
+    t(
+      "Raise max_output_tokens under [model], or lower the effort with /effort.",
+      "请调高 [model] 下的 max_output_tokens，或用 /effort 降低思考强度。",
+    ),
+  ],
   hookRefused: [
     t("A hook stopped your message", "钩子拦下了你的消息"),
     t("The model has not seen it.", "模型没有收到这条消息。"),
@@ -159,6 +166,20 @@ export const summarizeFailure = (failure: Failure): Phrase =>
     return kindOf(failure)[0][language] + status + (failure.message && `${t(": ", "：")[language]}${failure.message}`);
   });
 
+/** A subscription is served at a URL of its own. At the usual one, its key looks wrong or out of credit. */
+function suggestPlanUrl(url = ""): Phrase | undefined {
+  const glm = /^https:\/\/(open\.bigmodel\.cn|api\.z\.ai)\/api\/paas\//.exec(url);
+  const qwen = /^https:\/\/dashscope(-intl)?\.aliyuncs\.com\//.exec(url);
+  if (!glm && !qwen) return undefined;
+  const planUrl = glm
+    ? `https://${glm[1]}/api/coding/paas/v4`
+    : `https://coding${qwen?.[1] ?? ""}.dashscope.aliyuncs.com/v1`;
+  return t(
+    `If you subscribe to a Coding Plan, use its own base URL instead: ${planUrl}`,
+    `如果你订阅的是 Coding Plan，请改用套餐专属的接口地址：${planUrl}`,
+  );
+}
+
 /** `keyOrigin` says where the key came from. */
 export function explainFailure(failure: Failure, keyOrigin?: Phrase): Phrase {
   const { url, proxy, kind, resetAt } = failure;
@@ -178,6 +199,7 @@ export function explainFailure(failure: Failure, keyOrigin?: Phrase): Phrase {
           "没有发送密钥。请在接口地址旁一并设置，例如 REINS_API_KEY。",
         )
       : kindOf(failure)[1],
+    (kind === "key" || kind === "balance") && suggestPlanUrl(url),
   ];
   return compose((language) => lines.flatMap((line) => (line ? line[language] : [])).join("\n"));
 }

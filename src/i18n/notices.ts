@@ -27,6 +27,21 @@ export function explainNotice(notice: Notice): Phrase {
         ),
         summarizeFailure(notice.failure),
       );
+    case "oldImagesDropped":
+      return t(
+        `The endpoint limits the images in a request, so Reins no longer sends the oldest ${plural(notice.count, "image")}.`,
+        `接口限制了单次请求中的图片，因此最早的 ${notice.count} 张图片不再发送。`,
+      );
+    case "modelSwitched":
+      return notice.failure
+        ? lines(
+            t(
+              `${notice.from} is unavailable, so Reins goes on with the fallback model ${notice.to}.`,
+              `${notice.from} 不可用，已改用备用模型 ${notice.to} 继续。`,
+            ),
+            summarizeFailure(notice.failure),
+          )
+        : t(`Reins switches back from ${notice.from} to ${notice.to}.`, `已从 ${notice.from} 换回 ${notice.to}。`);
     case "notCovered":
       return explainGaps(notice);
     case "unlikeRehearsal":

@@ -1,6 +1,6 @@
 import type OpenAI from "openai";
 import type { Failure, JsonObject } from "../core/events.ts";
-import type { Endpoint, Timeouts } from "./endpoint.ts";
+import { type Endpoint, hintsFor, type Timeouts } from "./endpoint.ts";
 import { classify, EndpointError } from "./errors.ts";
 import { exchange } from "./http/exchange.ts";
 import { proxyFor } from "./http/proxy.ts";
@@ -20,7 +20,8 @@ export class Client {
 
   /** Streams the answer into `draft`, and tells whether it marked its own end. */
   post(body: JsonObject, draft: ReplyDraft, timeouts: Timeouts, signal: AbortSignal): Promise<boolean> {
-    const { wire } = this.route;
+    const { api, wire } = this.route;
+    draft.worksUnseen = api === "chat" && Boolean(hintsFor(this.endpoint).thinksUnseen);
     // The raw response is read because the SDK's own reader hides or trips over what gateways send.
     const send = async (stop: AbortSignal): Promise<Response> =>
       (await this.loadSdk()).post(wire.path, { body, signal: stop }).asResponse();

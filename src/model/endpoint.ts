@@ -34,6 +34,13 @@ interface Hint {
   withTools?: { tool_stream: true };
   cacheMarkers?: true;
   cacheKey?: true;
+  eagerInput?: true;
+  /** On Chat Completions, nothing shows that the model is thinking. */
+  thinksUnseen?: true;
+  /** `thinking.type` switches thinking on and off. */
+  thinkingSwitch?: true;
+  keepsThinking?: true;
+  noEffortNone?: true;
   keyHeader?: string;
   noBearer?: true;
 }
@@ -47,6 +54,15 @@ const HINTS: Hint[] = [
   { host: /(^|\.)(z\.ai|bigmodel\.cn)$/, withTools: { tool_stream: true } },
   // These cache a prompt only where it is marked.
   { model: /claude/i, cacheMarkers: true },
+  // So do Alibaba's models on OpenRouter, whose ids are in lower case.
+  { model: /^qwen\//, cacheMarkers: true },
+  // Claude holds a long argument back unless it is told otherwise, and thinks without being asked.
+  { host: /^api\.anthropic\.com$/, model: /claude/i, eagerInput: true, thinksUnseen: true },
+  // A gateway may read the switch or the effort, so it gets both. The makers' own APIs have no effort "none".
+  { model: /^(deepseek-(v\d|chat|reasoner|flash|pro)|glm-\d)[^:]*$/i, thinkingSwitch: true },
+  { host: /(^|\.)(deepseek\.com|z\.ai|bigmodel\.cn)$/, thinkingSwitch: true, noEffortNone: true },
+  // GLM otherwise drops earlier reasoning, which changes the prompt and loses the cache.
+  { host: /(^|\.)(z\.ai|bigmodel\.cn)$/, model: /^glm-\d[^:]*$/i, keepsThinking: true },
   // These route a request to the machine that holds its cache, if it says whose it is.
   { host: /^api\.(openai\.com|moonshot\.(cn|ai))$/, model: /^(openai\/)?(gpt-\d|o\d)/i, cacheKey: true },
   { host: /\.azure\.(com|cn|us)$/, path: DEPLOYMENT_PATH, keyHeader: "api-key" },

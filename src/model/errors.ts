@@ -23,11 +23,11 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["busy", /rate[ _-]?limit|too many requests|tokens per min|throttl|overloaded|"code": ?"?130[25]\b/i],
   [
     "overflow",
-    /context[_ ]?(length|window|size|limit)|ContextWindowExceeded|maximum model length|Range of input length|prompt (is )?too long|Prompt (超长|exceeds max)|exceeded model token limit|message size \d+ exceeds|input token count|reduce the length of the messages|request_too_large|"code": ?"?1261\b/i,
+    /context[_ ]?(length|window|size|limit)|ContextWindowExceeded|maximum (model|prompt|input) length|Range of input length|prompt (is )?too long|Prompt (超长|exceeds max)|exceeded model token limit|message size \d+ exceeds|input token count|reduce the length of the messages|request_too_large|"code": ?"?1261\b/i,
   ],
   [
     "moderation",
-    /DataInspectionFailed|inappropriate content|content[_ ](filter|policy|management)|moderation|flagged|敏感|"code": ?"?1301\b/i,
+    /bio_policy|DataInspectionFailed|inappropriate content|content[_ ](filter|policy|management)|moderation|flagged|敏感|"code": ?"?1301\b/i,
   ],
   [
     "noTools",
@@ -40,6 +40,7 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ],
   ["key", /invalid[_ ]api[_ -]?key|incorrect api key|API key not valid|无效的令牌/i],
   ["path", /Unexpected endpoint|Invalid URL/i],
+  ["forbidden", /data_residency_mismatch/],
   ["key", (status) => status === 401],
   ["balance", (status) => status === 402],
   ["proxy", (status) => status === 407],
@@ -49,6 +50,8 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["busy", (status) => status === 429 || status === 529],
   // A gateway's 5xx around the upstream's 400 will not pass with time.
   ["refused", /invalid_request_error|BadRequest|(status|code)\W{1,6}(400|422)\b|Failed to parse tool call arguments/i],
+  // Nor will these codes of the Responses API, which come in a stream that began with 200.
+  ["refused", /"code": ?"(invalid_prompt|(\w+_)?image(_\w+)?)"/],
   // Nor will a chat template's complaint about the messages.
   [
     "refused",
@@ -58,7 +61,7 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
 ];
 
 const WINDOW_SIZES = [
-  /maximum (?:context|model) length (?:is|of) (\d+)/i,
+  /maximum (?:context|model|prompt|input) length (?:[a-z ]{0,30} )?(?:is|of) (\d+)/i,
   /n_ctx\W+(\d+)/,
   /(\d+) maximum/i,
   /context limit: .{1,30} > (\d+)/i,
@@ -105,7 +108,7 @@ const asksForLogin = ({ status, headers }: EndpointError["details"]): boolean =>
 
 const SIZE_WORDS = /token|seq|context|prompt|input|length|上下文|长度|输入/i;
 const EXCESS_WORDS =
-  /exceed|too (long|large|big|many)|(less|more|longer|larger|greater) than|limit|<=|overflow|超|过长|太长/i;
+  /exceed|too (long|large|big|many)|(less|more|longer|larger|greater) than|limit|maximum|at most|<=|overflow|最大|最多|超|过长|太长/i;
 const LEAST_WINDOW = 1000;
 
 /**

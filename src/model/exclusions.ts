@@ -5,17 +5,25 @@ import type { Message, Prompt } from "../core/model.ts";
 interface Part {
   message: Message;
   image?: number;
+  /** The model has seen this image in an earlier request. */
+  wasSeen?: true;
 }
 
 const LEFT_OUT = "\n\n(An image is left out here, because the endpoint refused it. Tell the user if you need it.)";
+const MADE_ROOM =
+  "\n\n(An image that you have seen is left out here, to make room for newer ones. Read it again if you need it.)";
 const STALE_REASONING =
   /Invalid .?signature.? in .?thinking|encrypted.content.*(verified|decrypted)|thinking.{0,40}cannot be modified|signature.{0,20}(required|invalid)/i;
 const ABOUT_IMAGES = /image|multimodal|vision|mmproj|图片|图像/i;
 const NO_IMAGES_AT_ALL = /image input|not a multimodal|unknown variant|mmproj/i;
-const MOST_SINGLE_TRIES = 3;
+const TOO_MANY_IMAGES = /many.image|too (many|much)|at most \d|up to \d|(number|count) of image|数量|最多/i;
+const MAX_SINGLE_TRIES = 3;
+const MAX_HALVINGS = 5;
 
 const includes = (parts: Part[], { message, image }: Part): boolean =>
   parts.some((part) => part.message === message && part.image === image);
+
+const isImage = ({ image }: Part): boolean => image !== undefined;
 
 function imagesIn({ messages }: Prompt): Part[] {
   return messages.flatMap((message) =>
@@ -40,7 +48,8 @@ export class Exclusions {
       if (!out.some((part) => part.message === message)) return message;
       if (message.role === "assistant") return { ...message, echo: undefined };
       const images = message.images?.filter((_, image) => !includes(out, { message, image }));
-      return { ...message, images, text: message.text + LEFT_OUT };
+      const wasRefused = out.some((part) => part.message === message && !part.wasSeen);
+      return { ...message, images, text: message.text + (wasRefused ? LEFT_OUT : MADE_ROOM) };
     });
     return { ...prompt, messages };
   }
@@ -51,11 +60,11 @@ export class Exclusions {
     const aboutImages = ABOUT_IMAGES.test(message) && (kind === "server" || kind === "model" || kind === "noTools");
     const aboutContent = kind === "refused" || kind === "moderation" || status === 413 || (status === 500 && persists);
     if (!aboutImages && !aboutContent) return undefined;
-    const suspects = this.#trial?.suspects.slice(1) ?? this.#suspectsIn(prompt, failure);
+    const suspects = this.#nextSuspects(prompt, failure);
     const [next] = suspects;
     this.#trial = next && { suspects, failure: this.#trial?.failure ?? failure };
     if (!next) return undefined;
-    return next[0]?.image === undefined ? "without earlier reasoning" : `without ${next.length} of the images`;
+    return next.some(isImage) ? `without ${next.filter(isImage).length} of the images` : "without earlier reasoning";
   }
 
   giveUp(): void {
@@ -69,11 +78,23 @@ export class Exclusions {
     this.#trial = undefined;
     this.#proven.push(...blamed);
     this.#accepted = imagesIn(prompt);
-    const count = blamed.filter(({ image }) => image !== undefined).length;
-    return trial && count > 0 ? { about: "imagesRefused", count, failure: trial.failure } : undefined;
+    const images = blamed.filter(isImage);
+    if (!trial || images.length === 0) return undefined;
+    const count = images.filter(({ wasSeen }) => !wasSeen).length;
+    if (count > 0) return { about: "imagesRefused", count, failure: trial.failure };
+    return { about: "oldImagesDropped", count: images.length, failure: trial.failure };
   }
 
-  #suspectsIn(prompt: Prompt, { raw = "", message: words }: Failure): Part[][] {
+  #nextSuspects(prompt: Prompt, failure: Failure): Part[][] {
+    if (!this.#trial) return this.#suspectsIn(prompt, failure);
+    const { suspects } = this.#trial;
+    // Leaving out an early image changes what later reasoning was signed over, so both must go.
+    const brokeSignatures = STALE_REASONING.test(failure.raw ?? "") && suspects[0]?.every(isImage);
+    const [signed] = brokeSignatures ? this.#suspectsIn(prompt, failure) : [];
+    return signed ? suspects.map((parts) => [...parts, ...signed]) : suspects.slice(1);
+  }
+
+  #suspectsIn(prompt: Prompt, { raw = "", message: words, status }: Failure): Part[][] {
     const isIn = (part: Part): boolean => !includes(this.#proven, part);
     const signed = prompt.messages.flatMap((message) =>
       message.role === "assistant" && message.echo ? { message } : [],
@@ -82,8 +103,23 @@ export class Exclusions {
     const all = imagesIn(prompt).filter(isIn);
     const untried = all.filter((part) => !includes(this.#accepted, part));
     const oneByOne = untried.length > 1 && !NO_IMAGES_AT_ALL.test(words);
-    const singles = oneByOne ? untried.slice(-MOST_SINGLE_TRIES).map((part) => [part]) : [];
+    const singles = oneByOne ? untried.slice(-MAX_SINGLE_TRIES).map((part) => [part]) : [];
     const everything = all.length > untried.length && ABOUT_IMAGES.test(words) ? all : [];
-    return [...singles.reverse(), untried, everything].filter((parts) => parts.length > 0);
+    // A limit on the count or the size looks just like a bad new image, so the oldest images go first.
+    const namesLimit = status === 413 || TOO_MANY_IMAGES.test(words);
+    const mayBeLimit = namesLimit || (untried.length > 0 && !NO_IMAGES_AT_ALL.test(words));
+    const seen = mayBeLimit ? all.filter((part) => includes(this.#accepted, part)) : [];
+    const old = seen.map((part): Part => ({ ...part, wasSeen: true }));
+    const oldest = [old.slice(0, Math.floor(old.length / 2)), old];
+    const fewerNew = namesLimit ? listOlderShares(untried).map((parts) => [...old, ...parts]) : [];
+    return [...oldest, ...fewerNew, ...singles.reverse(), untried, everything].filter((parts) => parts.length > 0);
   }
+}
+
+/** All but the newest half, all but the newest quarter, and so on. Dropping many at once breaks the cache less often. */
+function listOlderShares(parts: Part[]): Part[][] {
+  const shares: Part[][] = [];
+  for (let kept = Math.floor(parts.length / 2); kept > 0; kept = Math.floor(kept / 2))
+    shares.push(parts.slice(0, -kept));
+  return shares.slice(0, MAX_HALVINGS);
 }

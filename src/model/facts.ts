@@ -7,6 +7,8 @@ import { EndpointError } from "./errors.ts";
 /** What an endpoint says of a model when asked. */
 export interface ModelFacts {
   window?: number;
+  /** The most tokens that it can write in one reply. */
+  outputLimit?: number;
   /** The server takes tools, and never shows them to the model. */
   ignoresTools?: boolean;
 }
@@ -14,7 +16,8 @@ export interface ModelFacts {
 /** The names that a window goes by. A trained length is not among them: a server may run the model with less. */
 const WINDOW_FIELDS =
   /^(max_model_len|n_ctx|(loaded_|max_)?context_(length|window|size)|max_(input|prompt)_tokens|max_seq_len|inputTokenLimit)$/;
-const LEAST_WINDOW = 500;
+const OUTPUT_FIELDS = /^(max_(output_|completion_)?tokens|outputTokenLimit)$/;
+const MIN_TOKENS = 500;
 
 /** A local server may list `name` as `name:latest`, and Gemini as `models/name`. */
 export const isSameModel = (listed: unknown, model: string): boolean =>
@@ -27,7 +30,10 @@ export async function lookUpFacts(client: Client, model: string, signal: AbortSi
   const entry = entries.find(({ id }) => isSameModel(id, model)) ?? (entries.length === 1 ? entries[0] : undefined);
   const window = windowOf(entry);
   const url = new URL(client.route.baseUrl);
-  if (!entry || !isNearby(url)) return { window };
+  const statedOutput = findTokenLimit(entry, OUTPUT_FIELDS);
+  // Some lists give the window under such a name.
+  const outputLimit = statedOutput && statedOutput <= (window ?? 0) / 2 ? statedOutput : undefined;
+  if (!entry || !isNearby(url)) return { window, outputLimit };
   const page = async (path: string, query?: JsonObject): Promise<JsonObject> =>
     (await unlessRefused(client.get(url.origin + path, query, signal))) ?? {};
   // Only llama.cpp's entries have `meta`, and only its `/props` says what the chat template can do.
@@ -36,7 +42,7 @@ export async function lookUpFacts(client: Client, model: string, signal: AbortSi
     return { window, ignoresTools: isObject(can) && can.supports_tools === false && can.supports_tool_calls === false };
   }
   // Ollama's ids have a tag, and it states a window only for the models that it has loaded.
-  if (window || !String(entry.id).includes(":")) return { window };
+  if (window || !String(entry.id).includes(":")) return { window, outputLimit };
   const { models } = await page("/api/ps");
   const loaded: JsonObject[] = Array.isArray(models) ? models.filter(isObject) : [];
   // Models that share their weights are loaded once, under the name that was asked for first.
@@ -44,12 +50,14 @@ export async function lookUpFacts(client: Client, model: string, signal: AbortSi
   return { window: windowOf(loaded.find(({ name }) => isSameModel(name, model)) ?? only) };
 }
 
+const windowOf = (entry: unknown): number | undefined => findTokenLimit(entry, WINDOW_FIELDS);
+
 /** The smallest that is stated, at any depth: a router gives the model's own window and its provider's. */
-function windowOf(entry: unknown): number | undefined {
+function findTokenLimit(entry: unknown, names: RegExp): number | undefined {
   if (!isObject(entry)) return undefined;
   const stated = Object.entries(entry)
-    .map(([name, value]) => (WINDOW_FIELDS.test(name) ? Number(value) : (windowOf(value) ?? 0)))
-    .filter((size) => size >= LEAST_WINDOW);
+    .map(([name, value]) => (names.test(name) ? Number(value) : (findTokenLimit(value, names) ?? 0)))
+    .filter((size) => size >= MIN_TOKENS);
   return stated.length > 0 ? Math.min(...stated) : undefined;
 }
 

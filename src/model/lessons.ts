@@ -16,11 +16,15 @@ export interface Quirks {
   defaultLimit?: number;
   /** The output that the balance or the window has room for just now. It is not stored. */
   outputBudget?: number;
+  /** The output limit to send when the user has set none, since the model can write more than the default. It is not stored. */
+  raisedLimit?: number;
   reasoning?: "strip" | "pad";
   reasoningOff?: true;
   signatures?: "strip" | "pad";
   emptyContent?: "null" | "text";
   noCacheMarkers?: true;
+  noEagerInput?: true;
+  noReasoningSummary?: true;
   thinkingBudget?: true;
   noSystemRole?: true;
   singleCalls?: true;
@@ -38,12 +42,18 @@ export interface LessonStore {
 const REQUIRED_FIELDS = ["model", "messages", "input", "instructions", "system", "tools", "stream", "store"];
 const LEAST_USEFUL_OUTPUT = 1000;
 const USUAL_OUTPUT_LIMIT = 8192;
+const MAX_GUESSED_OUTPUT = 128_000;
 const UNWANTED =
   "(unsupported|not (permitted|allowed|supported)|extra_forbidden|unknown|unrecognized|unexpected|not support)";
 const unwanted = (field: string): RegExp => new RegExp(`^(?=.*(${field}))(?=.*${UNWANTED})`, "is");
 
 const ABOUT_SCHEMAS =
   /function_?declarations|input_schema|function\.parameters|tools\W{1,3}\d+\W{1,3}parameters|schema for (function|tool)|(function|tool)('s)? schema|flavored json schema|schema conversion|(parse|compile) grammar|Unknown name \W{1,2}(\$\w+|const|additionalProperties|propertyNames|exclusiveM\w+)/i;
+
+const SAMPLING_FIELDS = ["temperature", "top_p", "top_k"];
+/** A sampling field is refused because the model thinks. Thinking matters more, so that field is the one to go. */
+const SAMPLING_CONFLICT =
+  /^(?=.*\b(temperature|top_[pk])\b)(?=.*\b(when|while|with|in)\b[^.]{0,30}(thinking|reasoning|adaptive))/is;
 
 /** Refusal → adjustment. */
 const LESSONS: [RegExp, Quirks][] = [
@@ -61,6 +71,8 @@ const LESSONS: [RegExp, Quirks][] = [
     /adaptive|output_config|thinking.{0,20}display|effort parameter|budget_tokens.{0,20}required/i,
     { thinkingBudget: true },
   ],
+  [/eager_input_streaming/, { noEagerInput: true }],
+  [/reasoning\W{1,3}summar/i, { noReasoningSummary: true }],
   [/missing a thought_signature/i, { signatures: "pad" }],
   [unwanted("extra_content"), { signatures: "strip" }],
   [/cache_control/, { noCacheMarkers: true }],
@@ -98,15 +110,23 @@ export function lessonsFrom({ kind, status, raw = "" }: Failure, body: JsonObjec
   const lessons = rows
     .map(([, lesson]) => lesson)
     .filter(({ plainSchemas }) => !plainSchemas || quirks.plainSchemas !== "all");
-  return [...lessons, ...outputLessons(raw, body, kind === "overflow")];
+  const conflicting = aboutForm && SAMPLING_CONFLICT.test(raw) ? optionalFieldsIn(raw, body) : [];
+  const sampling = conflicting.filter((field) => SAMPLING_FIELDS.includes(field));
+  return [
+    ...sampling.map((field) => omitting(field, quirks)),
+    ...lessons,
+    ...outputLessons(raw, body, kind === "overflow"),
+  ];
 }
+
+const omitting = (field: string, { omit = [] }: Quirks): Quirks => ({ omit: [...omit, field] });
 
 /** The optional fields that a refusal mentions, each as the lesson to leave it out. */
 export function omissionsFrom({ kind, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
   // A server's passing trouble may mention a field without objecting to it.
   const objects = kind === "refused" || (kind === "server" && unwanted("").test(raw));
   if (!objects) return [];
-  const omissions = optionalFieldsIn(raw, body).map((field) => ({ omit: [...(quirks.omit ?? []), field] }));
+  const omissions = optionalFieldsIn(raw, body).map((field) => omitting(field, quirks));
   // Many gateways refuse a schema's keyword without saying so.
   return [...omissions, { plainSchemas: "all" }];
 }
@@ -116,12 +136,20 @@ export function omissionsFrom({ kind, raw = "" }: Failure, body: JsonObject, qui
  * says that the thing is not supported; a mere mention may be about this one request.
  */
 export function isLasting(
-  { omit, noCacheMarkers, outputBudget, plainSchemas }: Quirks,
+  { omit, noCacheMarkers, outputBudget, raisedLimit, plainSchemas }: Quirks,
   { raw = "" }: Failure,
 ): boolean {
-  if (outputBudget) return false;
+  if (outputBudget || raisedLimit) return false;
   if (plainSchemas === "all") return ABOUT_SCHEMAS.test(raw);
+  if (omit && SAMPLING_CONFLICT.test(raw)) return true;
   return !(omit || noCacheMarkers) || unwanted("").test(raw) || /only \S+ is allowed|deprecated|不支持/i.test(raw);
+}
+
+/** After thinking has used up the output limit: the model's own limit, or else a guess, which a refusal can lower. */
+export function raiseOutputLimit({ usage }: Failure, { raisedLimit }: Quirks, stated?: number): Quirks[] {
+  const used = usage?.output ?? USUAL_OUTPUT_LIMIT;
+  const limit = stated ?? Math.min(used * 4, MAX_GUESSED_OUTPUT);
+  return raisedLimit || limit <= used ? [] : [{ raisedLimit: limit }];
 }
 
 function outputLessons(text: string, body: JsonObject, overflowed: boolean): Quirks[] {

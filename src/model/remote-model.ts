@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Failure, FailureKind, JsonObject, Reply } from "../core/events.ts";
 import { type Listener, type Message, type Model, ModelError, type Prompt } from "../core/model.ts";
+import { untilAborted } from "../core/tool.ts";
 import { Client } from "./client.ts";
 import { ContextLimit } from "./context-limit.ts";
 import { type Endpoint, timeoutsFor } from "./endpoint.ts";
@@ -8,7 +9,15 @@ import { EndpointError, suspectedWindow } from "./errors.ts";
 import { Exclusions } from "./exclusions.ts";
 import { lookUpFacts, type ModelFacts } from "./facts.ts";
 import { Learner } from "./learner.ts";
-import { describeLesson, isLasting, type LessonStore, lessonsFrom, omissionsFrom, type Quirks } from "./lessons.ts";
+import {
+  describeLesson,
+  isLasting,
+  type LessonStore,
+  lessonsFrom,
+  omissionsFrom,
+  type Quirks,
+  raiseOutputLimit,
+} from "./lessons.ts";
 import { seemsToIgnoreTools, tokensInPrompt, windowIfTruncated } from "./lost-input.ts";
 import { conclude } from "./reply/conclude.ts";
 import { ReplyDraft } from "./reply/draft.ts";
@@ -83,8 +92,12 @@ export class RemoteModel implements Model {
       const ended = await client.post(body, draft, timeoutsFor(this.endpoint, tokensInPrompt(prompt)), signal);
       reply = conclude(draft, ended || Boolean(this.endpoint.acceptUnfinished), prompt.tools);
     } catch (error) {
-      if (error instanceof EndpointError) throw this.#diagnose(client.describe(error), error, prompt, body);
-      throw error;
+      if (!(error instanceof EndpointError)) throw error;
+      const failure = client.describe(error);
+      // What the model wrote before it failed is paid for too.
+      if (draft.usage.output && failure.kind !== "overflow") failure.usage = draft.usage;
+      if (failure.kind === "thoughtTooLong") await untilAborted(this.lookUpFacts(), signal);
+      throw this.#diagnose(failure, error, prompt, body);
     }
     if (isFirst) await Promise.race([this.#lookup, sleep(WAIT_FOR_FACTS_MS, undefined, { ref: false })]);
     this.#confirm(prompt, listener);
@@ -131,7 +144,9 @@ export class RemoteModel implements Model {
 
   #write(prompt: Prompt, quirks: Quirks): JsonObject {
     const { wire } = routeFor(this.endpoint, quirks);
-    return writeBody(wire, this.#exclusions.apply(prompt), this.endpoint, this.#origin, quirks);
+    // Where the API demands a limit, the model's own is a better default than Reins's guess.
+    const raisedLimit = quirks.raisedLimit ?? (wire.defaultLimit ? this.facts.outputLimit : undefined);
+    return writeBody(wire, this.#exclusions.apply(prompt), this.endpoint, this.#origin, { ...quirks, raisedLimit });
   }
 
   /** Tries the explanations of a refusal from the most particular to the most general. */
@@ -143,9 +158,9 @@ export class RemoteModel implements Model {
       this.#adjustedAt = prompt.messages.at(-1);
       return new ModelError(failure, { change });
     };
-    const tryOneOf = (lessons: Quirks[]): ModelError | undefined => {
-      // Not `body`, which may lack an image that has since been put back.
-      const before = JSON.stringify(this.#write(prompt, quirks));
+    const tryOneOf = (lessons: Quirks[], refused?: JsonObject): ModelError | undefined => {
+      // By default not `body`, which may lack an image that has since been put back.
+      const before = JSON.stringify(refused ?? this.#write(prompt, quirks));
       // Sending the same request again would teach nothing.
       const lesson = lessons.find((each) => JSON.stringify(this.#write(prompt, { ...quirks, ...each })) !== before);
       if (!lesson) return undefined;
@@ -153,6 +168,8 @@ export class RemoteModel implements Model {
       return adjusted(describeLesson(lesson));
     };
     const { quirks } = this.#learner;
+    if (failure.kind === "thoughtTooLong")
+      return tryOneOf(raiseOutputLimit(failure, quirks, this.facts.outputLimit), body) ?? new ModelError(failure);
     const taught = tryOneOf(lessonsFrom(failure, body, quirks));
     const suspected = taught ? undefined : suspectedWindow(failure, sent);
     // A 413 counts bytes, and an image has more of those than any text.

@@ -149,6 +149,10 @@ function describeRequest(row: RowOf<"model">, prompt: PromptState): Described {
       "gen_ai.usage.input_tokens": usage?.input,
       "gen_ai.usage.output_tokens": usage?.output,
       "gen_ai.usage.cache_read.input_tokens": usage?.cached,
+      // The conventions renamed this attribute, and dashboards read one name or the other.
+      "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWritten,
+      "gen_ai.usage.cache_write.input_tokens": usage?.cacheWritten,
+      "gen_ai.usage.reasoning.output_tokens": usage?.reasoning,
       "gen_ai.response.finish_reasons": finish && [finish],
       "gen_ai.response.time_to_first_chunk":
         reply?.firstTokenMs === undefined ? undefined : { doubleValue: reply.firstTokenMs / 1000 },

@@ -71,7 +71,7 @@ test.each([
   ["an empty body", "empty", bytes("")],
   ["reasoning alone", "empty", { reasoning: "Hm" }],
   ["a promise of calls and none made", "empty", { finish: "tool_calls" }],
-  ["a limit spent on hidden reasoning", "empty", { finish: "length", usage: { completion_tokens: 4096 } }],
+  ["a limit spent on hidden reasoning", "thoughtTooLong", { finish: "length", usage: { completion_tokens: 4096 } }],
   ["a limit reached with nothing written", "overflow", { finish: "length" }],
   ["a finish at the window", "overflow", { text: "Hi", finish: "model_context_window_exceeded" }],
   ["a finish by the filter", "moderation", { text: "Hi", finish: "content_filter" }],
@@ -177,7 +177,7 @@ test.each([
   [[{ usage: { ...TOTALS, cache_read_input_tokens: 60 } }], { ...READ, cached: 60 }],
   [
     [{ usage: { prompt_tokens: 9, cache_read_input_tokens: 600, cache_creation_input_tokens: 40 } }],
-    { input: 649, cached: 600 },
+    { input: 649, cached: 600, cacheWritten: 40 },
   ],
 ])("the usage in %j is %j", async (trailers, usage) => {
   const { attempt } = await start([events(HI, STOP, ...trailers, "[DONE]")]);

@@ -43,3 +43,29 @@ test("an image is not blamed for a refusal that stays without it", async () => {
   await ask(history);
   expect([server.last.raw.includes("GOOD"), notices]).toEqual([true, []]);
 });
+
+const countImages = (body) => JSON.stringify(body).split("data:image").length - 1;
+
+test.each([
+  refuse(413, "Request exceeds the maximum size"),
+  refuse(400, "At least one of the image dimensions exceed max allowed size for many-image requests: 2000 pixels"),
+  refuse(400, "Invalid parameter"),
+])("past a limit that is refused as $body, the oldest images make room for each new one", async (refusal) => {
+  const { ask, server, notices } = await start((body) => (countImages(body) > 4 ? refusal : DONE));
+  const history = [];
+  for (let n = 1; n <= 9; n++) {
+    history.push(showing(`SHOT${n}`));
+    await ask([...history]);
+    expect(server.last.raw).toContain(`SHOT${n}`);
+    history.push(said({ text: "Seen." }));
+  }
+  expect(server.last.raw).toContain("to make room");
+  expect(new Set(notices.map(({ about }) => about))).toEqual(new Set(["oldImagesDropped"]));
+});
+
+test("of too many images at once, as after a resume, the newest are sent", async () => {
+  const refusal = refuse(400, "At most 2 image(s) may be provided in one request.");
+  const { ask, server } = await start((body) => (countImages(body) > 2 ? refusal : DONE));
+  await ask([showing(...Array.from({ length: 9 }, (_, n) => `SHOT${n}`))]);
+  expect(server.last.raw.match(/SHOT\d/g)).toEqual(["SHOT7", "SHOT8"]);
+});

@@ -8,12 +8,14 @@ import { readPayloads } from "./framing.ts";
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** How long usage and `[DONE]` may trail behind a finish reason. */
 const TRAILER_MS = 3000;
+/** For how many idle periods heartbeats may stand in for progress. By default that is an hour, enough for the longest reply. */
+const MAX_UNSEEN_PERIODS = 12;
 
 interface Exchange extends Timeouts {
   send(signal: AbortSignal): Promise<Response>;
   read(payload: JsonObject): void;
-  /** Only `progress` puts off the idle timer, so heartbeats cannot hold a turn open. A `settled` answer is whole. */
-  answer: { readonly progress: number; readonly settled: boolean };
+  /** `progress` puts off the idle timer. A heartbeat does so only during unseen work. A `settled` answer is whole. */
+  answer: { readonly progress: number; readonly settled: boolean; readonly worksUnseen?: boolean };
 }
 
 /** One request, read to its end. Tells whether the response marked that end itself. */
@@ -27,21 +29,30 @@ export async function exchange(
   const abortIn = (ms: number): NodeJS.Timeout => setTimeout(abort, Math.min(ms, LONGEST_TIMER_MS));
   let idle = abortIn(firstMs);
   let trailer: NodeJS.Timeout | undefined;
+  let progressAt = performance.now();
+  const restartIdleTimer = (): void => {
+    clearTimeout(idle);
+    idle = abortIn(idleMs);
+  };
+  const onPayload = (payload: JsonObject): void => {
+    const before = answer.progress;
+    read(payload);
+    if (answer.progress > before) {
+      progressAt = performance.now();
+      restartIdleTimer();
+    }
+    clearTimeout(trailer);
+    if (answer.settled) trailer = setTimeout(abort, TRAILER_MS);
+  };
+  const onBytes = (): void => {
+    if (answer.worksUnseen && performance.now() - progressAt < idleMs * MAX_UNSEEN_PERIODS) restartIdleTimer();
+  };
   signal.addEventListener("abort", abort);
   try {
     const response = await send(stop.signal).catch((error: Error) => {
       throw error instanceof EndpointError ? error : new EndpointError(causeOf(error), { kind: "network" });
     });
-    return await readPayloads(response.body as unknown as Readable, (payload) => {
-      const before = answer.progress;
-      read(payload);
-      if (answer.progress > before) {
-        clearTimeout(idle);
-        idle = abortIn(idleMs);
-      }
-      clearTimeout(trailer);
-      if (answer.settled) trailer = setTimeout(abort, TRAILER_MS);
-    });
+    return await readPayloads(response.body as unknown as Readable, onPayload, onBytes);
   } catch (error) {
     signal.throwIfAborted();
     const stalled = stop.signal.aborted;

@@ -12,9 +12,14 @@ const LONGEST_EVENT_START = "event:".length;
 
 /**
  * Passes each JSON payload of a response on, and tells whether the response marked its own end.
+ * `onBytes` is called whenever anything arrives, even a heartbeat.
  * The first bytes decide how it is read, since gateways mislabel streams, ignore `stream`, or serve their dashboard.
  */
-export function readPayloads(body: Readable, onPayload: (payload: JsonObject) => void): Promise<boolean> {
+export function readPayloads(
+  body: Readable,
+  onPayload: (payload: JsonObject) => void,
+  onBytes?: () => void,
+): Promise<boolean> {
   return new Promise((resolve, reject) => {
     let whole = "";
     let size = 0;
@@ -51,6 +56,7 @@ export function readPayloads(body: Readable, onPayload: (payload: JsonObject) =>
       }
     };
     const onText = (text: string): void => {
+      onBytes?.();
       size += text.length;
       if (size > MOST_BYTES) throw new EndpointError("", { kind: "endless" });
       if (form !== "events") whole = form ? whole + text : (whole + text).trimStart();

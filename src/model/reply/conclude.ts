@@ -16,7 +16,7 @@ export function conclude(draft: ReplyDraft, ended: boolean, tools: ToolSpec[]): 
   if (finish === "length") reply.cut = "length";
   if (draft.refused) reply.refused = true;
   const kind = faultIn(reply, finish ?? "", ended, tools);
-  if (kind) throw new EndpointError(finish ? `finish_reason: ${finish}` : "", { kind });
+  if (kind) throw new EndpointError(draft.explanation ?? (finish ? `finish_reason: ${finish}` : ""), { kind });
   return reply;
 }
 
@@ -28,9 +28,12 @@ function faultIn(reply: Reply, finish: string, ended: boolean, tools: ToolSpec[]
   // The server could not parse a call, and kept it to itself.
   if (/malformed|unexpected_tool_call/i.test(finish)) return "badCalls";
   if (/error|abort|insufficient_system_resource|pause_turn/.test(finish)) return "dropped";
-  // Some endpoints report a full window only as "length" with nothing written.
-  if (unanswered && !reasoning)
-    return finish === "length" && (usage.output ?? 0) <= NEXT_TO_NO_TOKENS ? "overflow" : "empty";
+  if (unanswered && finish === "length") {
+    const thought = reasoning || (usage.output ?? 0) > NEXT_TO_NO_TOKENS;
+    // Some endpoints report a full window only as "length" with nothing written.
+    return thought ? "thoughtTooLong" : "overflow";
+  }
+  if (unanswered && !reasoning) return "empty";
   if (!finish && (!ended || calls.some(({ flaw }) => flaw))) return "dropped";
   return unanswered && !leaksCall(reply, tools) ? "empty" : undefined;
 }

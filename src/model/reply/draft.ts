@@ -17,6 +17,10 @@ export class ReplyDraft {
   settled = false;
   /** Rises with every real addition, and never with a heartbeat. */
   progress = 0;
+  /** The model is thinking or writing a call, and the endpoint may send only heartbeats until it has finished. */
+  worksUnseen = false;
+  /** The endpoint's own words on why the reply ended. */
+  explanation?: string;
   hasContent = false;
   hasReasoning = false;
   refused = false;
@@ -38,6 +42,7 @@ export class ReplyDraft {
 
   addContent(piece: string): void {
     this.hasContent ||= piece !== "";
+    if (piece) this.worksUnseen = false;
     const fresh = this.#write(this.#content, piece);
     if (fresh) this.#live.add(fresh, !this.hasReasoning);
   }
@@ -52,6 +57,7 @@ export class ReplyDraft {
     const { drafts } = this.calls;
     const before = drafts.length;
     this.calls.add(delta);
+    this.worksUnseen = true;
     const size = String(delta.function?.arguments ?? "").length + drafts.length - before;
     this.#grow(drafts.length > MOST_CALLS ? Infinity : size);
     this.onDelta({ type: "calls", calls: drafts.map(({ name, size }) => ({ name, size })) });
@@ -71,6 +77,7 @@ export class ReplyDraft {
   end(reason: string): void {
     if (this.finish !== "length") this.finish = /^max_(output_)?tokens$/i.test(reason) ? "length" : reason;
     this.settled = true;
+    this.worksUnseen = false;
   }
 
   /** The answer and the reasoning, now that all of both has come. */

@@ -24,12 +24,16 @@ export function readUsage(usage: WireUsage): Usage {
     usage.cached_tokens,
     usage.cache_read_input_tokens,
   );
+  const written = first(details?.cache_write_tokens, usage.cache_creation_input_tokens);
   // More cached than sent means that this gateway counts the cached tokens apart.
-  const inCache = (cached ?? 0) + (first(usage.cache_creation_input_tokens) ?? 0);
+  const inCache = (cached ?? 0) + (written ?? 0);
+  const outputDetails = usage.completion_tokens_details ?? usage.output_tokens_details;
   return {
     input: input !== undefined && inCache > input ? input + inCache : input,
     output: first(usage.completion_tokens, usage.output_tokens),
     cached,
+    cacheWritten: written || undefined,
+    reasoning: first(outputDetails?.reasoning_tokens) || undefined,
     cost: first(usage.cost),
   };
 }

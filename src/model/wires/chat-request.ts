@@ -1,5 +1,5 @@
 import type { Message } from "../../core/model.ts";
-import { hintsFor } from "../endpoint.ts";
+import { type Endpoint, hintsFor } from "../endpoint.ts";
 import type { Quirks } from "../lessons.ts";
 import type {
   AssistantMessage,
@@ -27,10 +27,19 @@ export function writeChatRequest({ system, tools, messages, endpoint, quirks, ca
     stream: true,
     stream_options: { include_usage: true },
     temperature: endpoint.temperature,
-    reasoning_effort: endpoint.reasoningEffort,
+    ...writeEffort(endpoint),
     prompt_cache_key: cacheKey,
     ...(tools.length > 0 && hints.withTools),
   };
+}
+
+function writeEffort(endpoint: Endpoint): Pick<ChatRequest, "reasoning_effort" | "thinking"> {
+  const { thinkingSwitch, keepsThinking, noEffortNone } = hintsFor(endpoint);
+  const effort = endpoint.reasoningEffort;
+  if (effort === "none" && thinkingSwitch)
+    return { reasoning_effort: noEffortNone ? undefined : effort, thinking: { type: "disabled" } };
+  if (keepsThinking) return { reasoning_effort: effort, thinking: { type: "enabled", clear_thinking: false } };
+  return { reasoning_effort: effort, thinking: effort && thinkingSwitch ? { type: "enabled" } : undefined };
 }
 
 /** Some chat templates know no system role. */

@@ -57,10 +57,16 @@ type OtherMessage =
 
 export type ChatMessage = AssistantMessage | Extended<OtherMessage, { content: string | ContentPart[] }>;
 
+/** How DeepSeek and GLM switch thinking. `clear_thinking` is GLM's alone. */
+interface ThinkingSwitch {
+  type: "enabled" | "disabled";
+  clear_thinking?: false;
+}
+
 /** Gateways have levels of effort beyond OpenAI's. */
 export type ChatRequest = Extended<
   OpenAI.ChatCompletionCreateParamsStreaming,
-  { messages: ChatMessage[]; reasoning_effort?: string }
+  { messages: ChatMessage[]; reasoning_effort?: string; thinking?: ThinkingSwitch }
 >;
 
 export type ReceivedPart = Received<Extended<OpenAI.ChatCompletionContentPartText, { type: string }>> & {

@@ -1,5 +1,6 @@
 import type { Call, JsonObject } from "../../core/events.ts";
 import type { Message } from "../../core/model.ts";
+import { hintsFor } from "../endpoint.ts";
 import type { Quirks } from "../lessons.ts";
 import { replay } from "./replay.ts";
 import type { WireRequest } from "./wire.ts";
@@ -21,7 +22,13 @@ export function writeMessagesRequest(request: WireRequest): JsonObject {
   // A marker finds an earlier cache only within 20 blocks, so the end of the request before is marked too.
   for (const { content } of turns.filter(({ role }) => role === "user").slice(-2))
     Object.assign(content.at(-1) ?? {}, mark);
-  const specs = tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters }));
+  const eager = hintsFor(endpoint).eagerInput && !quirks.noEagerInput ? { eager_input_streaming: true } : {};
+  const specs = tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    input_schema: parameters,
+    ...eager,
+  }));
   return {
     model: endpoint.model,
     system: [{ type: "text", text: system, ...mark }],

@@ -15,11 +15,12 @@ interface Block {
 
 type Counts = Partial<
   Record<"input_tokens" | "output_tokens" | "cache_read_input_tokens" | "cache_creation_input_tokens", number>
->;
+> & { output_tokens_details?: { thinking_tokens?: number } | null };
 
 interface WholeMessage {
   content?: Block[] | null;
   stop_reason?: string | null;
+  stop_details?: { category?: string | null; explanation?: string | null } | null;
   usage?: Counts | null;
 }
 
@@ -58,14 +59,16 @@ class MessageReader {
     if (type === "message_start") this.#readWhole(event.message ?? {});
     else if (type === "content_block_start") this.#begin(index, event.content_block ?? {});
     else if (type === "content_block_delta") this.#extend(index, delta);
-    else if (type === "message_delta") this.#readWhole({ stop_reason: delta.stop_reason, usage: event.usage });
+    else if (type === "content_block_stop") this.draft.worksUnseen = false;
+    else if (type === "message_delta") this.#readWhole({ ...delta, content: null, usage: event.usage });
     else if (type === "message_stop") this.#end(this.draft.finish ?? "stop");
     else if (type === "message") this.#readWhole(event);
   }
 
-  #readWhole({ content, stop_reason: reason, usage }: WholeMessage): void {
+  #readWhole({ content, stop_reason: reason, stop_details: details, usage }: WholeMessage): void {
     for (const [index, block] of (content ?? []).entries()) this.#begin(index, block);
     if (usage) this.#count(usage);
+    if (details) this.draft.explanation = details.explanation || details.category || undefined;
     if (reason) this.#end(reason);
   }
 
@@ -75,6 +78,7 @@ class MessageReader {
     this.#blocks.push(kept);
     this.#byIndex.set(index, kept);
     this.draft.addUnseen();
+    this.draft.worksUnseen = type !== "text";
     // A stream opens a call with an empty input, and the real one follows in pieces.
     const given = Object.keys(input ?? {}).length > 0 ? input : "";
     if (type === "tool_use") this.draft.addCall({ index, id, function: { name, arguments: given } });
@@ -102,7 +106,8 @@ class MessageReader {
     const counts = Object.assign(this.#counts, Object.fromEntries(given));
     const { input_tokens: fresh, cache_read_input_tokens: cached, cache_creation_input_tokens: written } = counts;
     const input = fresh === undefined ? undefined : fresh + (cached ?? 0) + (written ?? 0);
-    this.draft.addUsage({ input, cached, output: counts.output_tokens });
+    const reasoning = counts.output_tokens_details?.thinking_tokens;
+    this.draft.addUsage({ input, cached, cacheWritten: written || undefined, output: counts.output_tokens, reasoning });
   }
 
   /** Thinking must go back unchanged and in its place. Without any, the text and the calls say all. */

@@ -6,7 +6,9 @@ import type { InputItem, ResponsesRequest } from "./responses-types.ts";
 import type { WireRequest } from "./wire.ts";
 
 /** Stateless: nothing is stored at the endpoint, and reasoning returns encrypted. */
-export function writeResponsesRequest({ system, tools, messages, endpoint, cacheKey }: WireRequest): ResponsesRequest {
+export function writeResponsesRequest(request: WireRequest): ResponsesRequest {
+  const { system, tools, messages, endpoint, quirks, cacheKey } = request;
+  const summary = quirks.noReasoningSummary ? undefined : "auto";
   return {
     model: DEPLOYMENT_PATH.exec(new URL(endpoint.baseUrl).pathname)?.[1] ?? endpoint.model,
     instructions: system,
@@ -16,7 +18,7 @@ export function writeResponsesRequest({ system, tools, messages, endpoint, cache
     store: false,
     include: ["reasoning.encrypted_content"],
     temperature: endpoint.temperature,
-    reasoning: endpoint.reasoningEffort ? { effort: endpoint.reasoningEffort, summary: "auto" } : undefined,
+    reasoning: endpoint.reasoningEffort ? { effort: endpoint.reasoningEffort, summary } : undefined,
     prompt_cache_key: cacheKey,
   };
 }

@@ -36,6 +36,7 @@ function readEvent(event: StreamEvent, draft: ReplyDraft): void {
     case "response.output_item.done":
       if (!item) break;
       readItem(item, index, draft);
+      draft.worksUnseen = false;
       draft.echo.items = [...((draft.echo.items ?? []) as OutputItem[]), ...echoOf(item)];
       break;
     case "response.completed":
@@ -50,6 +51,7 @@ function readEvent(event: StreamEvent, draft: ReplyDraft): void {
 
 function beginItem(item: OutputItem, index: number, draft: ReplyDraft): void {
   if (item.type === "function_call") draft.addCall({ index, id: item.call_id, function: { name: item.name } });
+  else if (item.type === "reasoning") draft.worksUnseen = true;
   else if (item.type === "message" && draft.hasContent) draft.addContent("\n\n");
 }
 

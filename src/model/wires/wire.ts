@@ -38,7 +38,8 @@ export function writeBody(wire: Wire, prompt: Prompt, endpoint: Endpoint, origin
   const { omit = [], outputLimit = Infinity, outputBudget = Infinity } = quirks;
   const given = wire.limitFields.filter((name) => typeof endpoint.body?.[name] === "number");
   const asked = given[0] ? Number(endpoint.body?.[given[0]]) : endpoint.maxOutputTokens;
-  const lowest = Math.min(asked ?? wire.defaultLimit ?? quirks.defaultLimit ?? Infinity, outputLimit, outputBudget);
+  const usual = quirks.raisedLimit ?? wire.defaultLimit ?? quirks.defaultLimit;
+  const lowest = Math.min(asked ?? usual ?? Infinity, outputLimit, outputBudget);
   const limit = lowest < Infinity ? lowest : undefined;
   const messages = tidy(prompt.messages, origin, quirks);
   const tools = tidyTools(prompt.tools, quirks);
