@@ -269,6 +269,8 @@ export interface Result {
   /** As `data:` URLs. */
   images?: string[];
   seen?: Seen;
+  /** The further files of a patch. */
+  alsoSeen?: Seen[];
 }
 
 /** The version of a file that the model knows, so that it cannot overwrite a newer one. */

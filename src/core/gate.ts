@@ -1,6 +1,7 @@
 import { readArguments } from "./arguments.ts";
 import { type Consent, decide, explainDenial, isRisky } from "./consent.ts";
 import type { Call, Decision, JsonObject, Result } from "./events.ts";
+import { asCall, type CheckedCall, type Judge, type Passed, passParts } from "./gate-parts.ts";
 import type { Log } from "./log.ts";
 import { messageOf, tryJson } from "./text.ts";
 import {
@@ -15,16 +16,13 @@ import {
   type Verdict,
 } from "./tool.ts";
 
-/** A call whose arguments have been checked. */
-export interface CheckedCall {
-  call: Call;
-  args: JsonObject;
-  effect: Effect;
-}
+export type { CheckedCall };
 
 export interface AllowedCall extends CheckedCall {
   /** The `seq` of the decision. */
   decision: number;
+  /** The call itself, or one call for each file of a patch. */
+  parts: CheckedCall[];
   sandboxed: boolean;
   signal: AbortSignal;
 }
@@ -58,12 +56,6 @@ interface Batch {
   approved: Set<string>;
   /** The user has said no, and why. */
   stopped: boolean;
-}
-
-interface Passed {
-  decision: Decision;
-  seq: number;
-  denial?: Outcome;
 }
 
 const MOST_LATER_COMMANDS = 20;
@@ -117,25 +109,36 @@ async function admit(
     const edit = edited(command);
     return firstObjection({ call, args: edit.args, effect: edit.action.effect }, gate.stages, signal);
   };
-  const pass = async (action: Pick<Action, "effect" | "preview">, objects: typeof object): Promise<Passed> => {
-    const { effect } = action;
-    const describe = (): Promise<Partial<ApprovalRequest>> => describeCall({ call, args, effect }, batch, gate);
+  const judge: Judge = async (checked, { preview, object: objects, files, isApproved }) => {
+    const { effect } = checked;
+    const describe = async (): Promise<Partial<ApprovalRequest>> => ({
+      ...(await describeCall(checked, batch, gate)),
+      ...(files && { files }),
+    });
     const cannotUndo = async (verdict: Verdict): Promise<boolean> => {
-      const answers = gate.stages.map((stage) => stage.cannotUndo?.({ call, args, effect }, verdict, signal));
+      const answers = gate.stages.map((stage) => stage.cannotUndo?.(checked, verdict, signal));
       return (await Promise.all(answers)).includes(true);
     };
-    const consent = { ...gate, describe, cannotUndo, object: objects, approved: batch.approved };
-    const decision = await decide({ call: call.id, tool: call.name, args }, action, consent, log, signal);
+    const approved = isApproved ? new Set([call.id]) : batch.approved;
+    const consent = { ...gate, describe, cannotUndo, object: objects, approved };
+    const subject = { call: call.id, tool: checked.call.name, args: checked.args };
+    return decide(subject, { effect, preview }, consent, log, signal);
+  };
+  const record = (decision: Decision, { effect, call: { name } }: CheckedCall): Passed => {
     const { seq } = log.append({ type: "decision", call: call.id, ...decision });
     batch.stopped ||= decision.comment !== undefined;
     if (decision.allowed) return { decision, seq };
-    return {
-      decision,
-      seq,
-      denial: { status: "denied", text: explainDenial(decision, gate.policy(effect, call.name)) },
-    };
+    return { decision, seq, denial: { status: "denied", text: explainDenial(decision, gate.policy(effect, name)) } };
   };
-  const { decision, seq, denial } = await pass(asked, object);
+  const pass = async (
+    { effect, preview }: Pick<Action, "effect" | "preview">,
+    objects: typeof object,
+  ): Promise<Passed> =>
+    record(await judge({ call, args, effect }, { preview, object: objects }), { call, args, effect });
+  const objectTo = (part: CheckedCall): Promise<string | undefined> => firstObjection(part, gate.stages, signal);
+  const { decision, seq, denial } = asked.parts
+    ? await passParts(call, asked.parts, { policy: gate.policy, objectTo, judge, record })
+    : await pass(asked, object);
   if (denial) return async () => denial;
 
   const { command, sandboxed = false } = decision;
@@ -151,7 +154,9 @@ async function admit(
     const preface = command === undefined ? "" : `The user changed the command to: ${command}\n`;
     return { ...outcome, text: preface + outcome.text, ms: Math.round(performance.now() - startedAt) };
   };
-  const allowed = { call, args: finalArgs, effect: action.effect, decision: seq, sandboxed, signal };
+  const whole = { call, args: finalArgs, effect: action.effect };
+  const parts = action.parts?.map((part) => asCall(call, part)) ?? [whole];
+  const allowed = { ...whole, parts, decision: seq, sandboxed, signal };
   return gate.stages.reduceRight((inner, stage) => () => stage.around?.(allowed, inner) ?? inner(), run);
 }
 

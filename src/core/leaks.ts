@@ -32,6 +32,12 @@ export function leaksCall({ text, reasoning = "" }: Reply, tools: ToolSpec[]): b
   return isCall(body, names) || (namesTool && (CALL_FENCE.test(label) || CALL_MARKUP.test(body)));
 }
 
+/** Whether an answer holds a patch in the `apply_patch` format, other than as an example. */
+export function leaksPatch(text: string): boolean {
+  const begin = text.search(/\*{3} Begin Patch[ \t]*\r?\n\*{3} (Add|Update|Delete) File:/);
+  return begin >= 0 && !QUOTING.test(text.slice(0, begin));
+}
+
 /** A call as JSON, or a tool's name followed by its arguments. */
 function isCall(text: string, names: string[]): boolean {
   const [, name = "", json = ""] = /^([\w-]+)\s*\(?\s*(\{.*\})\s*\)?$/s.exec(text.trim()) ?? [];

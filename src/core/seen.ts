@@ -30,6 +30,10 @@ export class SeenFiles {
       else if (event.name === "edit_file") this.#update(event.seen, event.seq);
       else this.#latest.set(event.seen.path, { seen: event.seen, since: event.seq });
       if (wasWritten) this.#atReply.delete(event.seen.path);
+      for (const seen of event.alsoSeen ?? []) {
+        this.#update(seen, event.seq);
+        this.#atReply.delete(seen.path);
+      }
     }
   }
 

@@ -1,4 +1,15 @@
-import type { Decision, Gaps, JsonObject, Mode, Reason, Rehearsal, Result, Seen, ToolSpec } from "./events.ts";
+import type {
+  ChangedFile,
+  Decision,
+  Gaps,
+  JsonObject,
+  Mode,
+  Reason,
+  Rehearsal,
+  Result,
+  Seen,
+  ToolSpec,
+} from "./events.ts";
 
 export interface Place {
   /** With every symlink followed. */
@@ -69,7 +80,18 @@ export interface Action {
   effect: Effect;
   /** The diff that `run` would apply. Unlike `prepare`, this opens the file. */
   preview?(): Promise<string>;
+  /** For a call that writes several files. The gate judges these in place of `effect`, and each must be allowed. */
+  parts?: ActionPart[];
   run(run: CallRun): Promise<Outcome>;
+}
+
+/** One file of a call, written as the single call that would do the same, so that rules and hooks need no other form. */
+export interface ActionPart {
+  tool: string;
+  args: JsonObject;
+  effect: { kind: "write" } & Place;
+  change: ChangedFile["change"];
+  preview(): Promise<string>;
 }
 
 export interface Tool<Args = never> extends ToolSpec {
@@ -135,6 +157,8 @@ export interface ApprovalRequest {
   effect: Effect;
   verdict: Verdict;
   diff?: string;
+  /** For a patch: every file that this answer covers. */
+  files?: ChangedFile[];
   gaps?: Gaps;
   /** Present if the command would run in the sandbox with no question. */
   sandbox?: Openings;

@@ -1,5 +1,5 @@
 import type { FailureKind, Reply, ToolSpec } from "./events.ts";
-import { leaksCall } from "./leaks.ts";
+import { leaksCall, leaksPatch } from "./leaks.ts";
 
 /** The ways in which a reply without calls can fail to be an ending: what the model is told, how often, and what follows. */
 export const UNFINISHED = {
@@ -45,6 +45,7 @@ const LONGEST_ANNOUNCEMENT = 700;
 export function unfinishedAs(reply: Reply, tools: ToolSpec[], mayAct: boolean): Unfinished | undefined {
   if (tools.length > 0 && leaksCall(reply, tools)) return "leak";
   if (reply.cut === "length") return "cutOff";
+  if (mayAct && tools.some(({ name }) => name === "edit_file") && leaksPatch(reply.text)) return "leak";
   return tools.length > 0 && mayAct && announces(reply.text.trim()) ? "announced" : undefined;
 }
 

@@ -111,10 +111,11 @@ export function overwriteInPlace(path: PathLike, bytes: Buffer, check?: () => vo
 }
 
 /** If it fails, it leaves behind no half-written file, and no folder that it made. */
-export function create(path: string, bytes: Buffer): Stats {
+export function create(path: string, bytes: Buffer, mode?: number): Stats {
   const outermost = mkdirSync(dirname(path), { recursive: true });
   const fill = (draft: string): void => {
     writeFileSync(draft, bytes, { flag: "r+" });
+    if (mode !== undefined) chmodSync(draft, mode);
     if (lstatSync(path, { throwIfNoEntry: false }))
       throw Object.assign(new Error(`EEXIST: ${path} already exists.`), { code: "EEXIST" });
   };

@@ -113,6 +113,7 @@ export const consent = {
   undoable: t("undo can take this back", "可以撤销"),
   notUndoable: t("undo cannot take this back", "无法撤销"),
   goesToModel: t("what it holds goes to the model", "内容会发送给模型"),
+  removesFile: (name: string) => t(`${name} (deleted)`, `${name}（删除）`),
   noPreview: t("No diff can be shown before you agree.", "同意之前无法显示差异。"),
   spaces: (n: number) => t(`⟨${n} blanks⟩`, `⟨${n} 个空白⟩`),
   emptyLines: (n: number) => t(`⟨${n} empty lines⟩`, `⟨${n} 个空行⟩`),

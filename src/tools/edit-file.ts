@@ -1,13 +1,15 @@
-import type { Seen } from "../core/events.ts";
 import { messageOf } from "../core/text.ts";
 import { collectGarbage } from "../host/memory.ts";
-import { type BuiltInTool, flag, parameters, type ToolContext, text } from "./context.ts";
+import { type BuiltInTool, flag, integer, parameters, type ToolContext, text } from "./context.ts";
 import { checkNotCopied } from "./copied-text.ts";
-import { codecFor, isUtf8Name } from "./encodings.ts";
+import { decodeForEdit } from "./encodings.ts";
+import { lineEndAt } from "./loose-match.ts";
+import { type PatchOptions, patching } from "./patch/action.ts";
 import { replaceText } from "./replace.ts";
-import { rewriting, type Target } from "./rewrite.ts";
+import { type Rewrite, rewriting, type Target } from "./rewrite.ts";
 import { missing } from "./text-file.ts";
-import { countLines, firstUnseenLine } from "./unseen-file.ts";
+import { countLines, knownAfterEdit } from "./unseen-file.ts";
+import { planWrite } from "./write-file.ts";
 
 interface Edit {
   old_text: string;
@@ -15,11 +17,11 @@ interface Edit {
   replace_all?: boolean;
 }
 
-interface Args extends Partial<Edit> {
+interface Args extends Partial<Edit>, PatchOptions {
   path: string;
   edits?: Edit[];
-  encoding?: string;
-  literal?: boolean;
+  patch?: string;
+  insert_line?: number;
 }
 
 const MOST_EDITS = 200;
@@ -39,41 +41,46 @@ export const editFile: BuiltInTool<Args> = {
     "edits?": { type: "array", items: parameters({ old_text: text(), new_text: text(), "replace_all?": flag() }) },
     "encoding?": text(),
   }),
-  unlisted: { literal: flag() },
+  unlisted: { literal: flag(), patch: text(), cwd: text(), insert_line: integer() },
   prepare(args, context) {
-    const edits = editsIn(args);
-    return rewriting(context, args.path, async (target) => {
-      const { existing, name, place } = target;
-      if (!existing) throw missing(place, context);
-      const codec = await codecFor(existing.bytes, name, args.encoding);
-      const decode = codec.decoder();
-      const before = decode(existing.bytes) + decode();
-      if (!isUtf8Name(args.encoding) && !codec.encode(before).equals(existing.bytes)) {
-        throw new Error(
-          `${name} would not come back byte for byte through ${args.encoding}, so nothing was changed. Try a wider encoding, such as "gb18030".`,
-        );
-      }
-      const { after, lines } = applyAll(before, edits, args.literal ?? false);
-      const listed = `line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}`;
-      const where = lines.length > MOST_LISTED || lines.length > edits.length ? `${lines.length} places` : listed;
-      const known = knownAfterEdit(before, after, target, context);
-      return { before, after, bytes: codec.encode(after), report: `Edited ${name} at ${where}.`, known };
-    });
+    if (args.cwd && args.patch === undefined) throw new Error("cwd goes only with a patch. Put the folder in path.");
+    if (args.patch === undefined) return rewriting(context, args.path, planFor(args, context));
+    if (args.old_text || args.new_text || args.edits?.length) throw new Error("give a patch or edits, but not both.");
+    return patching(args.patch, args, context);
   },
 };
 
-/** An edit shows the model nothing new: neither the unread lines, nor a change that someone else has made. */
-function knownAfterEdit(
-  before: string,
-  after: string,
-  target: Target,
-  context: ToolContext,
-): Pick<Seen, "parts"> | undefined {
-  if (firstUnseenLine(before, target, context) === undefined) return {};
-  const parts = target.existing?.seen?.parts;
-  if (!parts) return undefined;
-  // Once lines have moved, the numbers of the parts no longer say what was read.
-  return { parts: countLines(before) === countLines(after) ? parts : [] };
+function planFor(args: Args, context: ToolContext): (target: Target) => Promise<Rewrite> {
+  const { insert_line: line, new_text: fresh = "", literal = false } = args;
+  const edits = line === undefined ? editsIn(args) : [];
+  const createsFile = edits.length === 1 && edits[0]?.old_text === "";
+  return async (target) => {
+    const { existing, name, place } = target;
+    // Gemini creates a file in this way.
+    if (createsFile && !existing?.bytes.length) return planWrite(target, edits[0]?.new_text ?? "", literal, context);
+    if (!existing) throw missing(place, context);
+    if (line !== undefined && existing.changedSinceRead)
+      throw new Error(`${name} has changed since you read it, so its line numbers may have moved. Read it again.`);
+    const { text: before, codec } = await decodeForEdit(existing.bytes, name, args.encoding);
+    const { after, lines } = line === undefined ? applyAll(before, edits, literal) : insertAfter(before, line, fresh);
+    const listed = `line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}`;
+    const isMany = lines.length > Math.min(MOST_LISTED, Math.max(1, edits.length));
+    const report = `Edited ${name} at ${isMany ? `${lines.length} places` : listed}.`;
+    return { before, after, bytes: codec.encode(after), report, known: knownAfterEdit(before, after, target, context) };
+  };
+}
+
+/** The `insert` command of Claude's editor. Line 0 is the start of the file. */
+function insertAfter(before: string, line: number, fresh: string): { after: string; lines: number[] } {
+  const count = before === "" ? 0 : countLines(before);
+  if (line < 0 || line > count) throw new Error(`insert_line must be from 0 to ${count}.`);
+  if (fresh === "") throw new Error("give the text to insert as new_text.");
+  let at = before.startsWith("\ufeff") ? 1 : 0;
+  for (let i = 0; i < line; i++) at = before.indexOf("\n", at) + 1 || before.length;
+  const lineEnd = lineEndAt(before, at);
+  const body = fresh.replace(/\r?\n$/, "").replace(/\r?\n/g, lineEnd);
+  const inserted = line > 0 && before[at - 1] !== "\n" ? lineEnd + body : body + lineEnd;
+  return { after: before.slice(0, at) + inserted + before.slice(at), lines: [line + 1] };
 }
 
 function editsIn({ old_text, new_text, replace_all, edits = [] }: Args): Edit[] {

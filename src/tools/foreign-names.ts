@@ -1,5 +1,6 @@
 import type { Call, JsonObject } from "../core/events.ts";
 import { isObject, lookUp, tryJson } from "../core/text.ts";
+import { readPatchCall, readPatchCommand } from "./patch/calls.ts";
 
 /** Gives the arguments that stand for a foreign one, or nothing if it has no equal here. */
 type Convert = (value: unknown, args: JsonObject) => JsonObject | undefined;
@@ -62,8 +63,8 @@ const DIALECTS: Record<string, Dialect> = {
     converted: { append: onlyIf(false), overwrite: onlyIf(true), mode: onlyIf("w"), encoding: onlyIf("utf-8") },
   },
   edit_file: {
-    names: "edit multi_edit str_replace replace search_replace replace_string_in_file",
-    same: { path: PATH, ...REPLACEMENT.same },
+    names: "edit multi_edit str_replace replace search_replace replace_string_in_file insert apply_patch",
+    same: { path: PATH, ...REPLACEMENT.same, new_text: `${REPLACEMENT.same.new_text} insert_text` },
     converted: REPLACEMENT.converted,
     items: { edits: REPLACEMENT },
   },
@@ -168,9 +169,14 @@ export function translate(
   const asked = isEditor ? String(command) : bare;
   const name = [...builtIn.keys()].find((own) => isAmong(asked, `${own} ${DIALECTS[own]?.names ?? ""}`.trim()));
   if (!name) return call;
-  const json = JSON.stringify(inOwnNames(isEditor ? rest : given, DIALECTS[name] ?? {}, builtIn.get(name)));
+  const original = { name: call.name, arguments: call.arguments };
+  const args = inOwnNames(isEditor ? rest : given, DIALECTS[name] ?? {}, builtIn.get(name));
+  const patchInShell = name === "run_command" ? readPatchCommand(args) : undefined;
+  const patch = isAmong(asked, "apply_patch") ? readPatchCall(given) : patchInShell;
+  if (patch) return { ...call, name: "edit_file", arguments: JSON.stringify(patch), original };
+  const json = JSON.stringify(args);
   if (name === call.name && json === JSON.stringify(given)) return call;
-  return { ...call, name, arguments: json, original: { name: call.name, arguments: call.arguments } };
+  return { ...call, name, arguments: json, original };
 }
 
 function inOwnNames(args: JsonObject, dialect: Omit<Dialect, "names">, schema: unknown): JsonObject {

@@ -16,6 +16,7 @@ const MAX_ATTEMPTS = 5;
 interface Existing {
   bytes: Buffer;
   stamp: string;
+  mode: number;
   /** What the model has read of this version. */
   seen?: Seen;
   /** The model has read an earlier version than this. */
@@ -29,16 +30,18 @@ export interface Target {
   existing?: Existing;
 }
 
-interface Rewrite {
+export interface Rewrite {
   before: string;
   after: string;
   bytes: Buffer;
   report: string;
+  /** The mode of a new file, if not the usual one. */
+  mode?: number;
   /** What the model knows of the new version. Absent if it knows nothing but its own change. */
   known?: Pick<Seen, "parts">;
 }
 
-type Planned = Omit<Rewrite, "before" | "after"> & Target & { diff: string };
+export type Planned = Omit<Rewrite, "before" | "after"> & Target & { diff: string };
 
 class ChangedMeanwhile extends Error {
   constructor(name: string) {
@@ -49,14 +52,7 @@ class ChangedMeanwhile extends Error {
 /** The action of both writing tools. A change is written only over the bytes that it was worked out from. */
 export function rewriting(context: ToolContext, given: string, plan: (target: Target) => Promise<Rewrite>): Action {
   const place = placeOf(context, given);
-  const name = shortPath(place.path, context.workspace);
-  const planNow = async (): Promise<Planned> => {
-    const existing = readExisting(place.path, name, context);
-    if (!existing) checkRoomFor(place.path, given, context.workspace);
-    const target = { name, place, existing };
-    const { before, after, ...rewrite } = await plan(target);
-    return { ...rewrite, ...target, diff: unifiedDiff(name, before, after) };
-  };
+  const planNow = (): Promise<Planned> => planRewrite(context, given, place, plan);
   let previewed: Promise<Planned> | undefined;
   return {
     effect: { kind: "write", ...place },
@@ -66,16 +62,38 @@ export function rewriting(context: ToolContext, given: string, plan: (target: Ta
     },
     async run() {
       // The user has approved one diff, so no other may be written.
-      if (previewed) return write(await previewed, context);
+      if (previewed) return writePlanned(await previewed, context);
       for (let attempt = 1; ; attempt++) {
         try {
-          return write(await planNow(), context);
+          return writePlanned(await planNow(), context);
         } catch (error) {
           if (!(error instanceof ChangedMeanwhile) || attempt === MAX_ATTEMPTS) throw error;
         }
       }
     },
   };
+}
+
+export async function planRewrite(
+  context: ToolContext,
+  given: string,
+  place: Place,
+  plan: (target: Target) => Promise<Rewrite>,
+): Promise<Planned> {
+  const name = shortPath(place.path, context.workspace);
+  const existing = readExisting(place.path, name, context);
+  if (!existing) checkRoomFor(place.path, given, context.workspace);
+  const target = { name, place, existing };
+  const { before, after, ...rewrite } = await plan(target);
+  return { ...rewrite, ...target, diff: unifiedDiff(name, before, after) };
+}
+
+/** Throws unless the path is still what the plan was worked out from. */
+export function checkUnchanged({ name, place, existing }: Planned, context: ToolContext): void {
+  if (!existsSync(context.workspace)) throw missing(place, context);
+  const exists = statFile(place.path, name) !== undefined;
+  const isSame = existing ? exists && holdsExactly(place.path, existing.bytes) : !exists;
+  if (!isSame || realPath(place.named) !== place.path) throw new ChangedMeanwhile(name);
 }
 
 function readExisting(path: string, name: string, context: ToolContext): Existing | undefined {
@@ -87,20 +105,27 @@ function readExisting(path: string, name: string, context: ToolContext): Existin
   const stamp = stampOf(statSync(path));
   const seen = context.seen.get(path);
   const isCurrent = seen?.stamp === stamp;
-  return { bytes, stamp, seen: isCurrent ? seen : undefined, changedSinceRead: seen !== undefined && !isCurrent };
+  return {
+    bytes,
+    stamp,
+    mode: stats.mode & 0o777,
+    seen: isCurrent ? seen : undefined,
+    changedSinceRead: seen !== undefined && !isCurrent,
+  };
 }
 
-function write({ name, place, existing, bytes, diff, report, known }: Planned, context: ToolContext): Outcome {
+export function writePlanned(planned: Planned, context: ToolContext): Outcome {
+  const { name, place, existing, bytes, mode, diff, report, known } = planned;
   const { path } = place;
   if (!existsSync(context.workspace)) throw missing(place, context);
   if (realPath(place.named) !== path) throw new ChangedMeanwhile(name);
-  const checkUnchanged = (): void => {
+  const checkContent = (): void => {
     if (!existing || !holdsExactly(path, existing.bytes)) throw new ChangedMeanwhile(name);
   };
   let written: Stats;
   try {
     if (existing && !statFile(path, name)) throw new ChangedMeanwhile(name);
-    written = unlessLocked(name, () => (existing ? overwrite(path, bytes, checkUnchanged) : create(path, bytes)));
+    written = unlessLocked(name, () => (existing ? overwrite(path, bytes, checkContent) : create(path, bytes, mode)));
   } catch (error) {
     throw hasCode(error, [existing ? "ENOENT" : "EEXIST"]) ? new ChangedMeanwhile(name) : error;
   }

@@ -1,3 +1,4 @@
+import type { Seen } from "../core/events.ts";
 import { countOf } from "../core/text.ts";
 import { Refusal } from "../core/tool.ts";
 import type { ToolContext } from "./context.ts";
@@ -15,6 +16,20 @@ export function firstUnseenLine(text: string, { existing }: Target, context: Too
   for (const [first, last] of (seen?.parts ?? []).toSorted(([a], [b]) => a - b))
     if (first <= line) line = Math.max(line, last + 1);
   return line > countLines(text) || context.wasShown(text) ? undefined : line;
+}
+
+/** An edit shows the model nothing new: neither the unread lines, nor a change that someone else has made. */
+export function knownAfterEdit(
+  before: string,
+  after: string,
+  target: Target,
+  context: ToolContext,
+): Pick<Seen, "parts"> | undefined {
+  if (firstUnseenLine(before, target, context) === undefined) return {};
+  const parts = target.existing?.seen?.parts;
+  if (!parts) return undefined;
+  // Once lines have moved, the numbers of the parts no longer say what was read.
+  return { parts: countLines(before) === countLines(after) ? parts : [] };
 }
 
 /** Refuses to replace a file, and shows it from line `first`, so that the model needs no further call to read it. */

@@ -1,8 +1,8 @@
 import { countOf } from "../core/text.ts";
-import { type BuiltInTool, flag, parameters, text } from "./context.ts";
+import { type BuiltInTool, flag, parameters, type ToolContext, text } from "./context.ts";
 import { checkNoLineCut, checkNotCopied } from "./copied-text.ts";
 import { codecFor } from "./encodings.ts";
-import { rewriting } from "./rewrite.ts";
+import { type Rewrite, rewriting, type Target } from "./rewrite.ts";
 import { firstUnseenLine, refuseUnseen } from "./unseen-file.ts";
 
 const BOM = "\ufeff";
@@ -13,23 +13,30 @@ export const writeFile: BuiltInTool<{ path: string; content: string; literal?: b
   parameters: parameters({ path: text(), content: text() }),
   unlisted: { literal: flag() },
   prepare: ({ path, content, literal }, context) =>
-    rewriting(context, path, async (target) => {
-      const { existing, name } = target;
-      const before = await textOf(existing?.bytes ?? Buffer.alloc(0), name);
-      const after = inStyleOf(before, content);
-      const unseen = after === before ? undefined : firstUnseenLine(before, target, context);
-      // The model may discard the unread rest of a long file, but only once it has been shown some of this version.
-      const discardsRest = literal && existing?.seen;
-      if (unseen && !discardsRest) throw refuseUnseen(before, unseen, target, context);
-      if (before && !literal) {
-        checkNotCopied({ file: before, old: before, fresh: content, line: 1 });
-        checkNoLineCut(before, content);
-      }
-      const bytes = (await codecFor(Buffer.alloc(0), name)).encode(after);
-      const report = `${existing ? "Replaced" : "Created"} ${name} (${bytes.length} bytes).`;
-      return { before, after, bytes, report, known: {} };
-    }),
+    rewriting(context, path, (target) => planWrite(target, content, literal, context)),
 };
+
+export async function planWrite(
+  target: Target,
+  content: string,
+  literal: boolean | undefined,
+  context: ToolContext,
+): Promise<Rewrite> {
+  const { existing, name } = target;
+  const before = await textOf(existing?.bytes ?? Buffer.alloc(0), name);
+  const after = inStyleOf(before, content);
+  const unseen = after === before ? undefined : firstUnseenLine(before, target, context);
+  // The model may discard the unread rest of a long file, but only once it has been shown some of this version.
+  const discardsRest = literal && existing?.seen;
+  if (unseen && !discardsRest) throw refuseUnseen(before, unseen, target, context);
+  if (before && !literal) {
+    checkNotCopied({ file: before, old: before, fresh: content, line: 1 });
+    checkNoLineCut(before, content);
+  }
+  const bytes = (await codecFor(Buffer.alloc(0), name)).encode(after);
+  const report = `${existing ? "Replaced" : "Created"} ${name} (${bytes.length} bytes).`;
+  return { before, after, bytes, report, known: {} };
+}
 
 async function textOf(bytes: Buffer, name: string): Promise<string> {
   try {

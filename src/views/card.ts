@@ -1,5 +1,5 @@
 import { isRisky } from "../core/consent.ts";
-import type { Rehearsal } from "../core/events.ts";
+import type { ChangedFile, Rehearsal } from "../core/events.ts";
 import { isInside, shortPath, withTilde } from "../core/paths.ts";
 import { codePointOf, replaceHidden } from "../core/text.ts";
 import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings, Run } from "../core/tool.ts";
@@ -93,11 +93,15 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
 
   if (effect.kind === "read" || effect.kind === "write") {
     const { kind, path, named } = effect;
+    const describeFile = (file: ChangedFile): string => {
+      const name = reveal(shortPath(file.path, workspace), language);
+      return file.change === "removed" ? consent.removesFile(name)[language] : name;
+    };
     const undo = folders.some((folder) => isInside(path, folder)) ? consent.undoable : consent.notUndoable;
     return {
       ...common,
       question: (kind === "read" ? consent.read : consent.apply)[language],
-      subject: reveal(shortPath(path, workspace), language),
+      subject: (request.files ?? [{ path, change: "changed" }]).map(describeFile).join("\n"),
       diff,
       notes: said([
         named !== path && consent.linksTo(reveal(named, language)),

@@ -41,3 +41,10 @@ export function diffSize(diff: string): string {
   const count = (sign: string): number => lines.filter(({ kind }) => kind === sign).length;
   return `+${count("+")} −${count("-")}`;
 }
+
+/** As `readDiff`, for a place that names the file already. Several files keep their headings. */
+export function readChanges(diff: string, fileCount = 1): DiffLine[] {
+  const lines = readDiff(diff);
+  const isOneFile = fileCount === 1 && lines.findLastIndex(({ kind }) => kind === "file") <= 0;
+  return isOneFile ? lines.slice(1) : lines;
+}

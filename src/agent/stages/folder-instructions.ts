@@ -24,9 +24,9 @@ export function folderInstructionsStage(
   };
   return {
     visit,
-    async around({ effect }, run) {
+    async around({ parts }, run) {
       const outcome = await run();
-      for (const path of pathsOf(effect, workspace)) await visit(path);
+      for (const path of parts.flatMap(({ effect }) => pathsOf(effect, workspace))) await visit(path);
       return outcome;
     },
     tell() {

@@ -23,9 +23,9 @@ export function maskingStage(secrets: Secrets, workspace: string): Stage {
       if (effect.kind === "write" || effect.kind === "command") await secrets.search();
       return undefined;
     },
-    async around({ effect, sandboxed }, run) {
+    async around({ effect, parts, sandboxed }, run) {
       const outcome = await run();
-      considerNamedFiles(effect);
+      for (const part of parts) considerNamedFiles(part.effect);
       await secrets.search();
       if (effect.kind === "read" || effect.kind === "write") return outcome;
       const canReadForbidden = effect.kind !== "command" || !sandboxed || /\bgit\b/.test(effect.line);

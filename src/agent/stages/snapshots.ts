@@ -18,6 +18,8 @@ const MAY_REMOVE_HISTORY = /\.git\b|\brm\b.* -\w*r|\bgit\b.* (gc|prune|repack|fi
 /** Something that may change files. `seq` is that of the event which allowed or began it. */
 interface Recorded {
   effect: Effect;
+  /** All the files that a write changes. By default, that is the effect's path. */
+  paths?: string[];
   seq: number;
   signal: AbortSignal;
 }
@@ -65,12 +67,13 @@ export class Snapshots implements Stage {
     return { gaps: all.filter((gaps) => gaps !== undefined).reduce<Gaps | undefined>(joinGaps, undefined) };
   }
 
-  around({ effect, decision, signal }: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
+  around({ effect, parts, decision, signal }: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
     this.#gapsAccepted ||= this.#askedAboutGaps.has(effect);
-    return this.record({ effect, seq: decision, signal }, run);
+    const paths = parts.flatMap((part) => (part.effect.kind === "write" ? part.effect.path : []));
+    return this.record({ effect, paths, seq: decision, signal }, run);
   }
 
-  async record({ effect, seq, signal }: Recorded, run: () => Promise<Outcome>): Promise<Outcome> {
+  async record({ effect, paths, seq, signal }: Recorded, run: () => Promise<Outcome>): Promise<Outcome> {
     const { folders, shell } = this.services;
     const { id, log } = this.conversationLog;
     const stepIn = (folder: Folder): Step => ({
@@ -79,8 +82,17 @@ export class Snapshots implements Stage {
       report: (changes) => void log.append({ type: "changes", of: seq, folder: folder.id, ...changes }),
     });
     if (effect.kind === "write") {
-      const folder = folders.recorded.find(({ workspace }) => isInside(effect.path, workspace)) ?? folders.at();
-      return folder.recorder.aroundWrite(stepIn(folder), effect.path, run);
+      const byFolder = new Map<Folder, string[]>();
+      for (const path of paths ?? [effect.path]) {
+        const folder = folders.recorded.find(({ workspace }) => isInside(path, workspace)) ?? folders.at();
+        byFolder.set(folder, [...(byFolder.get(folder) ?? []), path]);
+      }
+      let write = run;
+      for (const [folder, own] of byFolder) {
+        const inner = write;
+        write = () => folder.recorder.aroundWrite(stepIn(folder), own, inner);
+      }
+      return write();
     }
     if (!mayChangeAnything(effect)) return run();
 

@@ -36,7 +36,7 @@ export function questionFor(
       rawInput: request.args,
       content: [
         textContent(cardText({ ...card, diff: undefined })),
-        ...(card.diff ? [diffContent(card.diff, workspace)] : []),
+        ...(card.diff ? diffContent(card.diff, workspace) : []),
       ],
     },
     options: Object.entries(OPTIONS).flatMap(([key, option]) => {

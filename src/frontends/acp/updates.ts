@@ -3,7 +3,7 @@ import type { SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentc
 import type { Call, Event } from "../../core/events.ts";
 import type { Delta } from "../../core/log.ts";
 import { argumentsOf, targetOf } from "../../views/calls.ts";
-import { readDiff } from "../../views/diff.ts";
+import { type DiffLine, readDiff } from "../../views/diff.ts";
 
 const KINDS: Record<string, ToolKind> = {
   read_file: "read",
@@ -22,15 +22,20 @@ const PLAN_STATUS = { todo: "pending", doing: "in_progress", done: "completed" }
 export const textContent = (text: string): ToolCallContent => ({ type: "content", content: { type: "text", text } });
 
 /** The changed lines with their context. An editor shows these as it would whole files. */
-export function diffContent(diff: string, workspace: string): ToolCallContent {
-  const lines = readDiff(diff);
-  const side = (other: string): string =>
-    lines
-      .filter(({ kind }) => kind !== "file" && kind !== other)
-      .map((line) => (line.kind === "gap" ? "…" : line.text))
-      .join("\n");
-  const path = resolve(workspace, lines.find((line) => line.kind === "file")?.text ?? "");
-  return { type: "diff", path, oldText: side("+") || null, newText: side("-") };
+export function diffContent(diff: string, workspace: string): ToolCallContent[] {
+  const files: { path: string; lines: DiffLine[] }[] = [];
+  for (const line of readDiff(diff)) {
+    if (line.kind === "file") files.push({ path: resolve(workspace, line.text), lines: [] });
+    else files.at(-1)?.lines.push(line);
+  }
+  return files.map(({ path, lines }) => {
+    const side = (other: string): string =>
+      lines
+        .filter(({ kind }) => kind !== other)
+        .map((line) => (line.kind === "gap" ? "…" : line.text))
+        .join("\n");
+    return { type: "diff", path, oldText: side("+") || null, newText: side("-") };
+  });
 }
 
 /** The fold from events to what an editor is told. */
@@ -92,7 +97,7 @@ export class Updates {
           ? [{ sessionUpdate: "tool_call_update", toolCallId: this.idOf(event.call), status: "in_progress" }]
           : [];
       case "result": {
-        const content = [event.diff ? diffContent(event.diff, this.workspace) : textContent(event.text)];
+        const content = event.diff ? diffContent(event.diff, this.workspace) : [textContent(event.text)];
         return [
           {
             sessionUpdate: "tool_call_update",
@@ -158,13 +163,15 @@ export class Updates {
 
   #describe(call: Call): ToolCall {
     const args = argumentsOf(call);
+    const named = typeof args.path === "string" ? [args.path] : [];
+    const paths = args.patch ? named.flatMap((list) => list.split(", ")) : named;
     return {
       toolCallId: this.idOf(call.id),
       title: `${this.agent && `${this.agent}: `}${call.name} ${targetOf(call)}`.trim(),
       kind: KINDS[call.name] ?? "other",
       status: "pending",
       rawInput: args,
-      locations: typeof args.path === "string" ? [{ path: resolve(this.workspace, args.path) }] : [],
+      locations: paths.map((path) => ({ path: resolve(this.workspace, String(args.cwd ?? ""), path) })),
     };
   }
 }

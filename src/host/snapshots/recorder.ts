@@ -98,27 +98,31 @@ export class Recorder {
     return mirror !== undefined && canProtect(mirror, this.options.store, sandboxed);
   }
 
-  /** For a file tool: that one path, wherever in the workspace it lies, and the folders made for it. */
-  async aroundWrite<Value>(step: Step, path: string, work: () => Promise<Value>): Promise<Value> {
+  /** For a file tool: only these paths, wherever in the workspace they lie, and the folders made for them. */
+  async aroundWrite<Value>(step: Step, written: string | string[], work: () => Promise<Value>): Promise<Value> {
     await this.#settling;
     const { workspace, store } = this.options;
-    if (!isInside(path, workspace)) {
-      const stamp = (): string => `${statsAt(path)?.ctimeMs} ${statsAt(path)?.size}`;
+    const files = [written].flat();
+    const outside = files.filter((path) => !isInside(path, workspace));
+    if (outside.length > 0) {
+      const stamp = (): string => outside.map((path) => `${statsAt(path)?.ctimeMs} ${statsAt(path)?.size}`).join();
       const before = stamp();
-      return work().finally(() => this.#settle(step, () => stamp() !== before && step.report(UNKNOWN)));
+      const inside = files.filter((path) => isInside(path, workspace));
+      const working = inside.length > 0 ? this.aroundWrite(step, inside, work) : work();
+      return working.finally(() => this.#settle(step, () => stamp() !== before && step.report(UNKNOWN)));
     }
-    const paths = [path];
-    for (let folder = dirname(path); folder !== workspace && !statsAt(folder); folder = dirname(folder))
-      paths.unshift(folder);
+    const withNewFolders = (path: string): string[] => {
+      const folder = dirname(path);
+      return path === workspace || folder === workspace || statsAt(folder) ? [path] : [...withNewFolders(folder), path];
+    };
+    const paths = [...new Set(files.flatMap(withNewFolders))];
     const intended = await this.#orWarn(async () => {
-      const stats = statsAt(path);
-      if (!store.objects.hasRoom(2 * (stats?.size ?? 0)))
-        await this.warm().then(() => this.#mirror?.makeRoom(2 * (stats?.size ?? 0)));
-      const inPlace = (stats?.nlink ?? 0) > 1 || undefined;
+      const room = 2 * files.reduce((sum, path) => sum + (statsAt(path)?.size ?? 0), 0);
+      if (!store.objects.hasRoom(room)) await this.warm().then(() => this.#mirror?.makeRoom(room));
       const changes = paths.map((each) => ({
         path: toRaw(wayTo(each, workspace)),
         before: store.capture(each),
-        inPlace,
+        inPlace: (statsAt(each)?.nlink ?? 0) > 1 || undefined,
       }));
       store.steps.begin(idOf(step), { kind: "write", changes });
       return changes;

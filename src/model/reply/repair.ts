@@ -10,6 +10,9 @@ export function repairArguments(fragments: string[], cutOff: boolean): Pick<Call
   const joined = fragments.join("").trim();
   const blank = joined === "" || joined === "null";
   const repaired = blank ? "{}" : (asObject(joined) ?? lastIfCumulative(fragments) ?? oneOfRepeated(joined));
+  // GPT models are trained to send a patch as free text.
+  const patch = repaired ? undefined : asPatch(joined);
+  if (patch) return { arguments: JSON.stringify({ input: patch }) };
   // At the output limit, `{}` is more likely the placeholder for arguments that never came.
   if (repaired && !(cutOff && repaired === "{}")) return { arguments: repaired };
   return { arguments: "{}", flaw: cutOff || endsEarly(joined) ? CUT_OFF : explain(joined) };
@@ -20,6 +23,12 @@ function asObject(text: string): string | undefined {
   const value = tryJson(text);
   if (typeof value === "string") return isObject(tryJson(value)) ? value : undefined;
   return isObject(value) ? text : undefined;
+}
+
+function asPatch(text: string): string | undefined {
+  const value = tryJson(text);
+  const patch = typeof value === "string" ? value.trim() : text;
+  return patch.startsWith("*** Begin Patch") && patch.endsWith("*** End Patch") ? patch : undefined;
 }
 
 function lastIfCumulative(fragments: string[]): string | undefined {

@@ -1,5 +1,5 @@
 import type { Card } from "../../../views/card.ts";
-import { readDiff } from "../../../views/diff.ts";
+import { readChanges } from "../../../views/diff.ts";
 import type { Finding } from "../../../views/rehearsal.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, hang, wrap } from "../text/lines.ts";
@@ -14,7 +14,7 @@ export function drawCardBody(
   { asker, subject, verdicts, diff, findings, later, notes, hints }: Card,
   columns: number,
 ): string[] {
-  const changes = readDiff(diff ?? "").slice(1);
+  const changes = readChanges(diff ?? "", subject.split("\n").length);
   const widest = Math.max(0, ...verdicts.map(({ text }) => width(clean(text))).filter((size) => size < columns / 2));
   return [
     ...(asker ? [cut(magenta(clean(asker)), columns)] : []),

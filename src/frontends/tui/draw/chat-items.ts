@@ -8,7 +8,7 @@ import { screen } from "../../../i18n/screen.ts";
 import { STATUSES, trace } from "../../../i18n/trace.ts";
 import type { Tone } from "../../../session/prompter.ts";
 import type { CallItem, HookItem } from "../../../views/chat.ts";
-import { diffSize, readDiff } from "../../../views/diff.ts";
+import { diffSize, readChanges } from "../../../views/diff.ts";
 import { warningIn } from "../../../views/warnings.ts";
 import { type Item, plainTextOf } from "../state/conversation-view.ts";
 import { clean, cut, hang, wrap } from "../text/lines.ts";
@@ -121,7 +121,7 @@ function drawHook({ event, result, changes }: HookItem, look: Look): string[] {
 }
 
 function drawEdit(target: string, diff: string, look: Look): string[] {
-  const all = readDiff(diff).slice(1);
+  const all = readChanges(diff);
   const [lines, note] = fold(all, FOLDED.diff, look);
   return [
     "",
