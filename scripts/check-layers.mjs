@@ -2,51 +2,55 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
-/** All that a front end sees of the agent: verbs, and none of the services behind them. */
-const VERBS = [
-  "workspace",
-  "conversation",
-  "workflow",
-  "stored-conversations",
-  "models",
-  "prompt",
-  "diagnostics",
-  "patch",
-  "why",
-].map((name) => `agent/${name}`);
-/** What a front end needs for its own terminal and files. */
-const TERMINAL = ["files", "images", "platform", "signals", "warm-up"].map((name) => `host/${name}`);
-const FRONT = ["core", "i18n", "views", "settings", ...VERBS, ...TERMINAL];
+const PURE_BASE = ["util", "core"];
+const MACHINE = [...PURE_BASE, "system"];
+const ENGINES = [...MACHINE, "model", "policy", "views", "secrets", "snapshots", "sandbox", "settings", "tools"];
+/** A front end needs these for its own terminal and files. It reaches the rest through `session` and `features`. */
+const TERMINAL = ["files", "desktop", "platform", "processes/signals", "processes/foreground", "warm-up", "texts"];
+const FRONT = [...PURE_BASE, "views", "settings", "session", "features", ...TERMINAL.map((name) => `system/${name}`)];
 
 /** A folder, or a single module of one. */
 const MAY_IMPORT = {
-  core: [],
-  i18n: ["core"],
-  model: ["core"],
-  policy: ["core"],
-  views: ["core", "i18n"],
-  host: ["core", "i18n"],
-  tools: ["core", "i18n", "host", "model/http/proxy"],
-  settings: ["core", "i18n", "model/endpoint", "policy", "host"],
-  extensions: ["core", "i18n", "policy", "host", "tools", "settings"],
-  agent: ["core", "i18n", "model", "policy", "views", "host", "tools", "settings", "extensions"],
-  session: FRONT,
-  features: [...FRONT, "session"],
-  frontends: [...FRONT, "session", "features", "host/foreground", "host/clipboard", "policy/rules"],
-  cli: [...FRONT, "session", "features/index", "frontends", "host/import-module", "extensions/plugin-errors"],
-  "index.ts": ["core", "i18n", "views", "settings", ...VERBS, "extensions/definition", "features/workflow/driver"],
+  util: [],
+  core: ["util"],
+  model: PURE_BASE,
+  policy: PURE_BASE,
+  views: [...PURE_BASE, "sandbox/texts"],
+  system: ["util"],
+  snapshots: MACHINE,
+  secrets: [...MACHINE, "snapshots/folders"],
+  sandbox: MACHINE,
+  settings: [...MACHINE, "model/endpoint", "policy"],
+  tools: [...MACHINE, "sandbox", "model/http/proxy"],
+  session: ENGINES,
+  features: [...ENGINES, "session"],
+  frontends: [...FRONT, "policy/rules", "sandbox/texts"],
+  cli: [...FRONT, "frontends", "system/import-module"],
+  "index.ts": FRONT,
 };
-/** `-p` and `--plain` share a base, and an editor's login opens the screen. */
-const SHARED_AMONG_SIBLINGS = ["frontends/headless/", "frontends/tui/run.tsx"];
-const OWNERS = { ink: "frontends", react: "frontends", openai: "model", execa: "host" };
+/** The only imports between two features, or between two front ends. */
+const SIBLINGS = {
+  "features/changes": ["features/subagents"],
+  "features/context": ["features/doctor/guidance", "features/instructions/texts"],
+  "features/doctor": ["features/instructions", "features/subagents/definitions", "features/rehearsal"],
+  "features/hooks": ["features/plugins/definition"],
+  "features/mcp": ["features/plugins"],
+  "features/models": ["features/doctor"],
+  "features/subagents": ["features/instructions"],
+  "frontends/plain": ["frontends/headless"],
+  "frontends/print": ["frontends/headless"],
+  // An editor's login opens the screen.
+  "frontends/acp": ["frontends/tui/run"],
+};
+const OWNERS = { ink: "frontends", react: "frontends", openai: "model", execa: "system" };
 /** Programs start through execa. Only these files may import a value from these modules; any may import a type. */
 const STARTERS = {
-  execa: ["host/execa.ts"],
-  child_process: ["host/launch.ts"],
+  execa: ["system/processes/execa.ts"],
+  child_process: ["system/processes/launch.ts"],
 };
 const VALUE_IMPORT = /(?:^import (?!type )[^;]*?|\b(?:import|require)\()"(?:node:)?(execa|child_process)"/gm;
 /** Layers that compute and never touch a disk, a process or the network. */
-const PURE = ["core", "i18n", "policy", "views"];
+const PURE = ["util", "core", "policy", "views"];
 const EFFECTS = /^node:(fs|child_process|https?|net)\b/;
 const IMPORT = /(?:^import |(?:^(?:import|export) .*|^\}) from |\bimport\()"([^"]+)"/gm;
 
@@ -54,14 +58,15 @@ const source = process.argv[2] ?? join(import.meta.dirname, "../src");
 const posix = (path) => path.split(sep).join("/");
 const targetOf = (file, specifier) => posix(join(dirname(file), specifier));
 
+const isAmong = (target, names) =>
+  names.some((name) => target.startsWith(`${name}/`) || target.startsWith(`${name}.ts`));
+
 function faultIn(file, specifier) {
   const [layer] = file.split("/");
   if (specifier.endsWith("/package.json")) return undefined;
   if (specifier.startsWith(".")) {
     const target = targetOf(file, specifier);
-    const allowed = [layer, ...MAY_IMPORT[layer]].some(
-      (name) => target.startsWith(`${name}/`) || target === `${name}.ts`,
-    );
+    const allowed = isAmong(target, [layer, ...MAY_IMPORT[layer]]);
     return allowed ? faultAmongSiblings(file, target) : `${layer} may not import ${target}`;
   }
   const owner = OWNERS[specifier.split("/")[0]] ?? layer;
@@ -74,7 +79,7 @@ function faultAmongSiblings(file, target) {
   const [layer, folder] = file.split("/");
   const [targetLayer, targetFolder] = target.split("/");
   if (!["features", "frontends"].includes(layer) || layer !== targetLayer || folder === targetFolder) return undefined;
-  if (file === "features/index.ts" || SHARED_AMONG_SIBLINGS.some((name) => target.startsWith(name))) return undefined;
+  if (file === "features/index.ts" || isAmong(target, SIBLINGS[`${layer}/${folder}`] ?? [])) return undefined;
   return `${layer}/${folder} may not import ${target}`;
 }
 
@@ -88,7 +93,8 @@ for (const file of readdirSync(source, { recursive: true }).map(posix)) {
   if (!/\.tsx?$/.test(file)) continue;
   const text = readFileSync(join(source, file), "utf8");
   for (const [, name] of text.matchAll(VALUE_IMPORT))
-    if (!STARTERS[name].includes(file)) report(`src/${file} imports ${name}: start programs through host/execa.ts.`);
+    if (!STARTERS[name].includes(file))
+      report(`src/${file} imports ${name}: start programs through system/processes/execa.ts.`);
   const specifiers = [...text.matchAll(IMPORT)].map((match) => match[1]);
   for (const specifier of specifiers) {
     const fault = faultIn(file, specifier);

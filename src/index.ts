@@ -1,13 +1,17 @@
-import type { Finished } from "./agent/conversation.ts";
-import { Workspace } from "./agent/workspace.ts";
 import type { Event, Mode } from "./core/events.ts";
 import type { Approver } from "./core/tool.ts";
-import type { HookDefinition, ToolDefinition } from "./extensions/definition.ts";
+import { addHook } from "./features/hooks/index.ts";
+import { FEATURES } from "./features/index.ts";
+import type { HookDefinition, ToolDefinition } from "./features/plugins/definition.ts";
+import { addTool } from "./features/plugins/index.ts";
 import { driveWorkflow } from "./features/workflow/driver.ts";
-import { explainEnding } from "./i18n/failures.ts";
-import type { Phrase } from "./i18n/phrase.ts";
-import { settings as phrases } from "./i18n/settings.ts";
+import type {} from "./session/conversation.ts";
+import type { Finished } from "./session/stages.ts";
+import { texts as sessionTexts } from "./session/texts.ts";
+import { Workspace } from "./session/workspace.ts";
 import { loadSettings } from "./settings/settings.ts";
+import type { Phrase } from "./util/phrase.ts";
+import { explainEnding } from "./views/texts/failures.ts";
 import { warningIn } from "./views/warnings.ts";
 
 export type { Event, HookDefinition, Mode, ToolDefinition };
@@ -57,7 +61,7 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
   const warn = ({ en }: Phrase): void => onNotice?.(en);
   const settings = await loadSettings(options);
   for (const warning of settings.warnings) warn(warning);
-  if (!settings.trusted) warn(phrases.untrusted(settings.trust.items.join(", ")));
+  if (!settings.trusted) warn(sessionTexts.untrusted(settings.trust.items.join(", ")));
   const ask: Approver | undefined =
     approve &&
     (async ({ tool, args, diff, verdict }) => ({
@@ -65,7 +69,7 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
         (await approve({ tool, args: structuredClone(args), diff, dangerous: verdict.reason === "dangerous" })) ===
         true,
     }));
-  const workspace = new Workspace(settings, warn);
+  const workspace = new Workspace(settings, warn, FEATURES);
   const conversation = workspace.open({}, { approve: ask });
   conversation.events.listen((event) => {
     const warning = warningIn(event);
@@ -86,9 +90,9 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
   };
   return {
     tools: {
-      register: (tool) => workspace.addTool(tool as ToolDefinition, "createAgent"),
+      register: (tool) => addTool(workspace.project, tool as ToolDefinition, "createAgent"),
     },
-    hooks: { register: (hook) => workspace.addHook(hook) },
+    hooks: { register: (hook) => addHook(workspace.project, hook) },
     subscribe: (listener) =>
       conversation.events.listen((event) => {
         // A listener can neither change the conversation nor break off a turn.

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { createAgent } from "../src/index.ts";
-import { tempHome, textOf, write } from "./agent/bench.ts";
+import { tempHome, textOf, write } from "./support/bench.ts";
 import { call, DONE, KEY, MODEL, refuse, serve, shell } from "./support/endpoint.ts";
 import { tempFolder } from "./support/folder.ts";
 

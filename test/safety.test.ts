@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { bench, read, textOf, together, write, YES } from "./agent/bench.ts";
+import { bench, read, textOf, together, write, YES } from "./support/bench.ts";
 import { call, DONE, refuse, serve } from "./support/endpoint.ts";
 import { place } from "./support/program.ts";
 

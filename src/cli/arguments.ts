@@ -1,9 +1,9 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { distance } from "fastest-levenshtein";
-import { startsWithSlash } from "../core/commands.ts";
-import { type Language, languageOf, type Phrase, UserError } from "../i18n/phrase.ts";
-import { type CliCommand, type CliOption, Flags, type Invocation } from "../session/cli-command.ts";
+import { type CliCommand, type CliOption, Flags, type Invocation } from "../session/commands/cli-command.ts";
+import { startsWithSlash } from "../session/commands/names.ts";
 import type { Options } from "../settings/settings.ts";
+import { type Language, languageOf, type Phrase, UserError } from "../util/phrase.ts";
 import { ALL_COMMANDS, parseLanguage, ROOT, withCommonOptions } from "./table.ts";
 import { spellCommand, texts } from "./texts.ts";
 

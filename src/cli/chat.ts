@@ -1,4 +1,4 @@
-import type { CliResult, Invocation, Task } from "../session/cli-command.ts";
+import type { CliResult, Invocation, Task } from "../session/commands/cli-command.ts";
 import type { Settings } from "../settings/settings.ts";
 
 export function frontEndFor({ flags }: Invocation): "print" | "plain" | "screen" {
@@ -15,7 +15,7 @@ interface ChatOptions {
 
 /** Talks to the model through whichever front end suits the flags and the terminal. */
 export async function chat(invocation: Invocation, { task, loadSettings }: ChatOptions = {}): Promise<CliResult> {
-  const { settingsFor } = await import("../agent/stored-conversations.ts");
+  const { settingsFor } = await import("../session/storage/stored-conversations.ts");
   const load = loadSettings ?? (() => settingsFor(invocation.options, invocation.choice.id));
   const frontEnd = frontEndFor(invocation);
   if (frontEnd === "print") return (await import("../frontends/print/print.ts")).print(invocation, await load(), task);

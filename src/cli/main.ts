@@ -1,10 +1,10 @@
 import { onExit } from "signal-exit";
 import manifest from "../../package.json" with { type: "json" };
-import { messageOf } from "../core/text.ts";
-import { reportPluginError } from "../extensions/plugin-errors.ts";
-import { UserError } from "../i18n/phrase.ts";
-import type { Invocation } from "../session/cli-command.ts";
-import { printError, printLine } from "../session/output.ts";
+import { reportPluginError } from "../features/plugins/plugin-errors.ts";
+import type { Invocation } from "../session/commands/cli-command.ts";
+import { printError, printLine } from "../session/commands/output.ts";
+import { UserError } from "../util/phrase.ts";
+import { messageOf } from "../util/text.ts";
 import { languageIn, readArguments } from "./arguments.ts";
 import { chat } from "./chat.ts";
 import { demoCommand } from "./table.ts";

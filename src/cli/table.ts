@@ -1,6 +1,5 @@
 import { FEATURE_CLI_COMMANDS } from "../features/index.ts";
-import { type Language, t } from "../i18n/phrase.ts";
-import type { CliCommand, CliOption } from "../session/cli-command.ts";
+import type { CliCommand, CliOption } from "../session/commands/cli-command.ts";
 import {
   CHAT_OPTIONS,
   ENDPOINT_OPTIONS,
@@ -8,8 +7,9 @@ import {
   OPTIONS,
   PERMISSION_OPTIONS,
   SETTINGS_OPTIONS,
-} from "../session/cli-options.ts";
-import { lazy } from "../session/feature.ts";
+} from "../session/commands/cli-options.ts";
+import { lazy } from "../session/commands/feature.ts";
+import { type Language, t } from "../util/phrase.ts";
 import { chat } from "./chat.ts";
 
 export const parseLanguage = (name: string): Language | undefined =>

@@ -1,4 +1,4 @@
-import { type Phrase, t } from "../i18n/phrase.ts";
+import { type Phrase, t } from "../util/phrase.ts";
 
 /** `command` is always written as it is typed, as in "reins mcp add". */
 export const texts = {

@@ -1,8 +1,9 @@
 import type { OutputUnit } from "@cfworker/json-schema";
-import type { Call, JsonObject } from "./events.ts";
-import { isObject, tryJson } from "./text.ts";
+import type { JsonObject } from "../util/text.ts";
+import { isObject, tryJson } from "../util/text.ts";
+import { errorsIn, errorsWithinLimit } from "../util/validation.ts";
+import type { Call } from "./events.ts";
 import type { Tool } from "./tool.ts";
-import { errorsIn, errorsWithinLimit } from "./validation.ts";
 
 /** Words for a reader, which change nothing that a call does. */
 const REMARKS =

@@ -1,9 +1,9 @@
+import { clip, cutMiddle, cutToTokens } from "../util/text.ts";
 import type { Failure, FailureKind, PlanStep, Usage } from "./events.ts";
 import { type Entry, fromReins, type History, tokensIn } from "./history.ts";
 import type { Log } from "./log.ts";
 import { type Message, type Model, ModelError } from "./model.ts";
 import { request } from "./request.ts";
-import { clip, cutMiddle, cutToTokens } from "./text.ts";
 
 export interface ContextWindow {
   /** In tokens. */

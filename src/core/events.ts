@@ -1,3 +1,5 @@
+import type { JsonObject } from "../util/text.ts";
+
 /** The stored format. Changing the meaning of anything in this file needs a new version and a migration. */
 export const FORMAT_VERSION = 1;
 
@@ -9,7 +11,6 @@ export const HOOK_EVENTS = ["start", "prompt", "before_tool", "after_tool", "tur
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 export type Status = "ok" | "failed" | "denied" | "cancelled";
-export type JsonObject = Record<string, unknown>;
 
 export interface ToolSpec {
   name: string;

@@ -1,5 +1,6 @@
+import type { JsonObject } from "../util/text.ts";
 import type { Asking, Consent } from "./consent.ts";
-import type { Call, Decision, JsonObject } from "./events.ts";
+import type { Call, Decision } from "./events.ts";
 import type { Action, ActionPart, ApprovalRequest, Effect, Outcome } from "./tool.ts";
 
 /** A call whose arguments have been checked. */

@@ -1,9 +1,10 @@
+import type { JsonObject } from "../util/text.ts";
+import { messageOf, tryJson } from "../util/text.ts";
 import { readArguments } from "./arguments.ts";
 import { type Consent, decide, explainDenial, isRisky } from "./consent.ts";
-import type { Call, Decision, JsonObject, Result } from "./events.ts";
+import type { Call, Decision, Result } from "./events.ts";
 import { asCall, type CheckedCall, type Judge, type Passed, passParts } from "./gate-parts.ts";
 import type { Log } from "./log.ts";
-import { messageOf, tryJson } from "./text.ts";
 import {
   type Action,
   type ApprovalRequest,

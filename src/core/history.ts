@@ -1,6 +1,6 @@
+import { cutMiddle, estimateTokens } from "../util/text.ts";
 import type { CacheBreak, Call, Event, EventOf, PlanStep, Remark, ToolSpec, UserMessage } from "./events.ts";
 import type { Message, Model, Prompt } from "./model.ts";
-import { cutMiddle, estimateTokens } from "./text.ts";
 
 const MOST_FILES_NAMED = 30;
 

@@ -1,5 +1,5 @@
+import { isObject, tryJson } from "../util/text.ts";
 import type { Reply, ToolSpec } from "./events.ts";
-import { isObject, tryJson } from "./text.ts";
 
 /** How model families mark a call. A server's parser removes these marks when it works. */
 const CALL_MARKUP = new RegExp(

@@ -1,10 +1,10 @@
+import { clip, messageOf } from "../util/text.ts";
 import { type Compactable, compact, compactIfFull } from "./compaction.ts";
 import type { Ending, FailureKind, Result } from "./events.ts";
 import { type Gate, runCalls } from "./gate.ts";
 import { ModelError } from "./model.ts";
 import { REPEAT_NOTE, Repeats } from "./repeats.ts";
 import { type Answered, request } from "./request.ts";
-import { clip, messageOf } from "./text.ts";
 import { UNFINISHED, type Unfinished, unfinishedAs } from "./unfinished.ts";
 
 export interface Turn extends Compactable {

@@ -1,4 +1,4 @@
-import { isObject } from "./text.ts";
+import { isObject } from "../util/text.ts";
 
 /** Replaces secrets with masks such as `[masked:DB_PASSWORD]`. */
 export interface Masker {

@@ -1,15 +1,5 @@
-import type {
-  ChangedFile,
-  Decision,
-  Gaps,
-  JsonObject,
-  Mode,
-  Reason,
-  Rehearsal,
-  Result,
-  Seen,
-  ToolSpec,
-} from "./events.ts";
+import type { JsonObject } from "../util/text.ts";
+import type { ChangedFile, Decision, Gaps, Mode, Reason, Rehearsal, Result, Seen, ToolSpec } from "./events.ts";
 
 export interface Place {
   /** With every symlink followed. */

@@ -1,24 +1,30 @@
-import type { CliCommand } from "../session/cli-command.ts";
-import type { Feature } from "../session/feature.ts";
-import type { Command } from "../session/session.ts";
+import type { CliCommand } from "../session/commands/cli-command.ts";
+import type { Feature } from "../session/commands/feature.ts";
+import type { Command } from "../session/commands/session.ts";
 import { changes } from "./changes/index.ts";
 import { context } from "./context/index.ts";
 import { conversations } from "./conversations/index.ts";
 import { doctor } from "./doctor/index.ts";
 import { exit } from "./exit/index.ts";
 import { help } from "./help/index.ts";
+import { hooks } from "./hooks/index.ts";
 import { instructions } from "./instructions/index.ts";
 import { jobs } from "./jobs/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
 import { permissions } from "./permissions/index.ts";
+import { plugins } from "./plugins/index.ts";
+import { rehearsal } from "./rehearsal/index.ts";
+import { subagents } from "./subagents/index.ts";
 import { trace } from "./trace/index.ts";
 import { undo } from "./undo/index.ts";
 import { workflow } from "./workflow/index.ts";
 
-/** Every feature. Menus and help list the commands in this order. */
-const FEATURES: Feature[] = [
+/** Every feature. Menus list the commands in this order, and the first feature's stages are the outermost. */
+export const FEATURES: Feature[] = [
   help,
+  hooks,
+  rehearsal,
   undo,
   changes,
   models,
@@ -27,6 +33,8 @@ const FEATURES: Feature[] = [
   context,
   workflow,
   instructions,
+  subagents,
+  plugins,
   mcp,
   jobs,
   trace,

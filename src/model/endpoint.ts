@@ -1,4 +1,5 @@
-import type { JsonObject } from "../core/events.ts";
+import type {} from "../core/events.ts";
+import type { JsonObject } from "../util/text.ts";
 
 export const APIS = ["chat", "responses", "messages"] as const;
 export type Api = (typeof APIS)[number];

@@ -1,5 +1,5 @@
 import type { Failure, FailureKind } from "../core/events.ts";
-import { clip, isObject, tryJson } from "../core/text.ts";
+import { clip, isObject, tryJson } from "../util/text.ts";
 
 /** An answer that is not a reply, or the lack of any answer. */
 export class EndpointError extends Error {

@@ -1,5 +1,6 @@
-import type { JsonObject } from "../core/events.ts";
-import { isObject } from "../core/text.ts";
+import type {} from "../core/events.ts";
+import type { JsonObject } from "../util/text.ts";
+import { isObject } from "../util/text.ts";
 import type { Client } from "./client.ts";
 import { isNearby } from "./endpoint.ts";
 import { EndpointError } from "./errors.ts";

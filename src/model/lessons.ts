@@ -1,4 +1,5 @@
-import type { Failure, JsonObject } from "../core/events.ts";
+import type { Failure } from "../core/events.ts";
+import type { JsonObject } from "../util/text.ts";
 import type { Api } from "./endpoint.ts";
 import { windowIn } from "./errors.ts";
 

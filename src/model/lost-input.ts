@@ -1,7 +1,7 @@
 import type { Reply } from "../core/events.ts";
 import { tokensIn } from "../core/history.ts";
 import { type Message, type Prompt, toolsAsJson } from "../core/model.ts";
-import { estimateTokens } from "../core/text.ts";
+import { estimateTokens } from "../util/text.ts";
 
 /** No window is smaller, so a smaller count has another cause, such as a cache that goes unreported. */
 const LEAST_WINDOW = 1000;

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Failure, FailureKind, JsonObject, Reply } from "../core/events.ts";
+import type { Failure, FailureKind, Reply } from "../core/events.ts";
 import { type Listener, type Message, type Model, ModelError, type Prompt } from "../core/model.ts";
 import { untilAborted } from "../core/tool.ts";
+import type { JsonObject } from "../util/text.ts";
 import { Client } from "./client.ts";
 import { ContextLimit } from "./context-limit.ts";
 import { type Endpoint, timeoutsFor } from "./endpoint.ts";

@@ -1,6 +1,6 @@
-import type { Platform } from "../core/paths.ts";
-import { hasHiddenCharacters } from "../core/text.ts";
 import type { CommandEffect, Judgement, Verdict } from "../core/tool.ts";
+import type { Platform } from "../util/paths.ts";
+import { hasHiddenCharacters } from "../util/text.ts";
 import { type CommandLine, parseCommandLine, type SimpleCommand } from "./command-line.ts";
 import type { PolicyContext } from "./context.ts";
 import { judgeByRules } from "./coverage.ts";

@@ -1,6 +1,6 @@
 import type { Mode } from "../core/events.ts";
-import type { PathGlob } from "../core/path-globs.ts";
-import type { Platform } from "../core/paths.ts";
+import type { PathGlob } from "../util/path-globs.ts";
+import type { Platform } from "../util/paths.ts";
 
 /** All that a verdict depends on. */
 export interface PolicyContext {

@@ -1,6 +1,6 @@
-import { mayBeInside, pathsOf, withSlashes } from "../core/paths.ts";
 import type { Danger } from "../core/tool.ts";
-import { BASH_ROOT } from "../core/windows-paths.ts";
+import { mayBeInside, pathsOf, withSlashes } from "../util/paths.ts";
+import { BASH_ROOT } from "../util/windows-paths.ts";
 import type { WorkingFolders } from "./working-folders.ts";
 import { programOf, wrappedBy } from "./wrappers.ts";
 

@@ -1,8 +1,8 @@
-import { holdsCredentials } from "../core/credentials.ts";
-import { findGlob, type PathGlob } from "../core/path-globs.ts";
-import { folded, HERE, isInside, mayBeInside, type Platform, wayTo } from "../core/paths.ts";
 import type { Effect, Judgement } from "../core/tool.ts";
-import { isOnOtherShare, nameOpened } from "../core/windows-paths.ts";
+import { holdsCredentials } from "../util/credentials.ts";
+import { findGlob, type PathGlob } from "../util/path-globs.ts";
+import { folded, HERE, isInside, mayBeInside, type Platform, wayTo } from "../util/paths.ts";
+import { isOnOtherShare, nameOpened } from "../util/windows-paths.ts";
 import type { PolicyContext } from "./context.ts";
 
 const PROTECTED_NAMES = [".git", ".reins", ".mcp.json"];

@@ -1,8 +1,8 @@
 import type { PlatformPath } from "node:path";
 import picomatch from "picomatch";
-import { findGlob } from "../core/path-globs.ts";
-import { folded, pathsOf, wayTo, withSlashes } from "../core/paths.ts";
 import type { Judgement } from "../core/tool.ts";
+import { findGlob } from "../util/path-globs.ts";
+import { folded, pathsOf, wayTo, withSlashes } from "../util/paths.ts";
 import type { PolicyContext } from "./context.ts";
 import type { Intent, Sweep } from "./intents.ts";
 import { denyPath, guardOn, isInWorkspace } from "./paths.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { quoteAlways, quoteWord } from "../core/shell-words.ts";
+import { quoteAlways, quoteWord } from "../util/shell-words.ts";
 import { parseCommandLine, type SimpleCommand } from "./command-line.ts";
 import { flagsOf } from "./flags.ts";
 import { addressIn, isHostRule } from "./hosts.ts";

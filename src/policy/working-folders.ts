@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { HERE, type Platform, withSlashes } from "../core/paths.ts";
-import { resolveInGitBash } from "../core/windows-paths.ts";
+import { HERE, type Platform, withSlashes } from "../util/paths.ts";
+import { resolveInGitBash } from "../util/windows-paths.ts";
 
 const MOST_FOLDERS = 32;
 const HOME = /^(~|\$(HOME|USERPROFILE)|\$\{(HOME|USERPROFILE)(:?[-?][^}]*)?\})(?=\/|$)/;

@@ -1,4 +1,4 @@
-import { compose, type Phrase, t } from "../i18n/phrase.ts";
+import { compose, type Phrase, plural, t } from "../util/phrase.ts";
 
 export const texts = {
   unknownCommand: (name: string) =>
@@ -38,6 +38,84 @@ export const texts = {
   back: t("Back", "返回"),
   cannotWrite: (path: string, cause: string) => t(`Cannot write ${path}: ${cause}`, `无法写入 ${path}：${cause}`),
   wrote: (path: string) => t(`Wrote ${path}`, `已写入 ${path}`),
+  notAttached: (name: string, why: Phrase) => t(`${name} was not attached: ${why.en}`, `未能附加 ${name}：${why.zh}`),
+  private: t(
+    "it may hold secrets. Ask the model to read it, and you will be asked first.",
+    "它可能含有机密。可以让模型去读取，届时会先询问你。",
+  ),
+  notAnImage: t(
+    "its content is not PNG, JPEG, GIF or WebP. Convert it to one of those.",
+    "它的内容不是 PNG、JPEG、GIF 或 WebP 格式，请先转换。",
+  ),
+  notFound: (names: string) =>
+    t(
+      `Nothing was attached for ${names}: there is no such file or folder.`,
+      `${names} 没有附加任何内容：找不到这个文件或目录。`,
+    ),
+  tooManyMentions: (most: number) =>
+    t(`Only the first ${most} uses of @ attach anything.`, `只有前 ${most} 个 @ 会附加内容。`),
+  noSuchLines: (count: number) => t(`its lines run from 1 to ${count}.`, `它的行号是 1 到 ${count}。`),
+  emptyFolder: t("it holds no file, bar those that .gitignore hides.", "其中没有文件（.gitignore 忽略的除外）。"),
+  sweepFailed: (cause: string) =>
+    t(`Old snapshots and caches could not be removed: ${cause}`, `无法清理旧的快照和缓存：${cause}`),
+  inUse: (id: string) =>
+    t(
+      `Conversation ${id} is open in another Reins. Close that one, or work on a copy with --resume ${id} --fork.`,
+      `会话 ${id} 正被另一个 Reins 使用。请先关闭它，或用 --resume ${id} --fork 在副本上继续。`,
+    ),
+  cannotSave: (cause: string) =>
+    t(
+      `The conversation cannot be saved (${cause}). It goes on in memory, and is written as soon as that works.`,
+      `会话无法保存（${cause}）。对话将在内存中继续，一旦可以写入就会补存。`,
+    ),
+  lessonsLost: (why: Phrase) =>
+    t(`What endpoints have taught Reins is not remembered: ${why.en}`, `无法记住从接口学到的调整：${why.zh}`),
+  damagedLines: (n: number) =>
+    t(
+      `Skipped ${plural(n, "damaged line")} in the stored conversation; the rest is intact.`,
+      `已跳过会话记录中 ${n} 行损坏的内容，其余完好。`,
+    ),
+  noConversations: t("This folder has no stored conversation yet.", "这个目录还没有保存过会话。"),
+  noSuchConversation: (id: string) =>
+    t(
+      `No conversation here has an id that starts with "${id}". See: reins sessions`,
+      `这里没有 id 以“${id}”开头的会话。可运行 reins sessions 查看。`,
+    ),
+  belongsTo: (id: string, folder: string) =>
+    t(
+      `Conversation ${id} belongs to ${folder}. Open it from there, or add -w and that folder.`,
+      `会话 ${id} 属于 ${folder}。请在那里打开，或加上 -w 和该目录。`,
+    ),
+  adopted: (id: string, folder: string) =>
+    t(
+      `Conversation ${id} was held in ${folder}, which is gone, so it was copied here. The files of its earlier turns cannot be undone from here.`,
+      `会话 ${id} 原本在 ${folder}，该目录已不存在，因此已复制到这里。它之前回合的文件改动无法在这里撤销。`,
+    ),
+  ambiguous: (ids: string) =>
+    t(`Several conversations fit: ${ids}. Give more of the id.`, `有多个会话匹配：${ids}。请输入更长的 id。`),
+  busy: t("A turn is still running. Wait for it, or interrupt it first.", "当前回合还在进行，请等待结束或先中断。"),
+  emptyMessage: t("The message is empty. Say what you want done.", "消息是空的，请写明要做什么。"),
+  closed: t("This agent has been closed.", "这个 agent 已经关闭。"),
+  noModel: (name: string) =>
+    t(
+      `No model is chosen. Set ${name} or pass -m ID; reins models lists them.`,
+      `还没有选择模型。请设置 ${name} 或使用 -m ID；可用 reins models 查看列表。`,
+    ),
+  untrusted: (items: string) =>
+    t(
+      `This folder is not trusted, so these were not loaded: ${items}. Run reins trust, or pass --trust.`,
+      `这个目录尚未受信任，以下内容没有加载：${items}。请运行 reins trust，或加上 --trust。`,
+    ),
+  editTitle: t("Edit the command; Enter runs it", "修改命令，按 Enter 运行"),
+  tellTitle: t("Tell the model why not", "告诉模型为什么不行"),
+  rulesNotSaved: (cause: string) =>
+    t(
+      `The rules hold for this run only, as they cannot be saved: ${cause}`,
+      `规则无法保存，仅在本次运行中有效：${cause}`,
+    ),
+  stop: t("stop the rehearsal", "停止预演"),
+  running: t("Rehearsing in a throwaway copy…", "正在一次性副本中预演……"),
+  stopped: t("The rehearsal was stopped. It changed nothing.", "预演已停止，没有留下任何改动。"),
 };
 
 /** The reason to refuse, under `-p`, a command that changes only later messages. */

@@ -1,6 +1,6 @@
-import { type Phrase, UserError } from "../i18n/phrase.ts";
-import { settings } from "../i18n/settings.ts";
+import { type Phrase, UserError } from "../util/phrase.ts";
 import { FAMILIES, type Family, type Source } from "./env-source.ts";
+import { texts } from "./texts.ts";
 
 export interface Setting {
   value: string;
@@ -28,7 +28,7 @@ export function lookUp(name: string, sources: Source[]): Setting | undefined {
   const valueIn = ({ values }: Source): string | undefined => values[name] ?? values[name.toUpperCase()];
   const source = sources.find(valueIn);
   const value = source ? valueIn(source) : DEFAULTS[name];
-  return value ? { value, origin: source?.describe(name) ?? settings.byDefault, source } : undefined;
+  return value ? { value, origin: source?.describe(name) ?? texts.byDefault, source } : undefined;
 }
 
 /** The first family with a key or a base URL in any source, each of its values from the strongest source. */
@@ -56,13 +56,13 @@ export function tidyUrl(typed: string): string | undefined {
 
 export function checkedUrl({ value, origin }: Setting): string {
   const url = tidyUrl(value);
-  if (!url) throw new UserError(settings.badUrl(origin), 2);
+  if (!url) throw new UserError(texts.badUrl(origin), 2);
   return url;
 }
 
 export function checkedKey({ value, origin }: Setting): string {
   const key = value.replace(/^Bearer\s+/i, "");
-  if (/^\$(\{\w+\}|[A-Z_]+)$/.test(key)) throw new UserError(settings.notExpanded(origin), 2);
-  if (/[^\x21-\x7e]/.test(key)) throw new UserError(settings.badKey(origin), 2);
+  if (/^\$(\{\w+\}|[A-Z_]+)$/.test(key)) throw new UserError(texts.notExpanded(origin), 2);
+  if (/[^\x21-\x7e]/.test(key)) throw new UserError(texts.badKey(origin), 2);
   return key;
 }

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type PathGlob, parseGlob } from "../core/path-globs.ts";
-import { shortPath } from "../core/paths.ts";
-import { isObject, lookUp } from "../core/text.ts";
-import { realPath } from "../host/paths.ts";
-import { type Phrase, phraseOf } from "../i18n/phrase.ts";
-import { settings as phrases } from "../i18n/settings.ts";
 import { patternRule, tidyRule, toolRule } from "../policy/rules.ts";
+import { realPath } from "../system/files/paths.ts";
+import { type PathGlob, parseGlob } from "../util/path-globs.ts";
+import { shortPath } from "../util/paths.ts";
+import { type Phrase, phraseOf } from "../util/phrase.ts";
+import { isObject, lookUp } from "../util/text.ts";
+import { texts } from "./texts.ts";
 
 /** Settings that only take rights away. They need no trust. */
 export interface Restrictions {
@@ -72,15 +72,15 @@ export async function readClaudeRestrictions(
       const ignored = rules.filter((rule) => typeof rule !== "string" || !addRule(rule, root, folders, restrictions));
       if (ignored.length > 0)
         warnings.push(
-          phrases.denyNotObeyed(
+          texts.denyNotObeyed(
             name,
             ignored.map((rule) => JSON.stringify(rule)),
           ),
         );
       const guards = GUARD_HOOKS.filter((event) => isObject(hooks) && [hooks[event] ?? []].flat().length > 0);
-      if (guards.length > 0) warnings.push(phrases.guardHooksNotRun(name, guards));
+      if (guards.length > 0) warnings.push(texts.guardHooksNotRun(name, guards));
     } catch (error) {
-      warnings.push(phrases.denyUnreadable(phraseOf(error)));
+      warnings.push(texts.denyUnreadable(phraseOf(error)));
     }
   }
   return restrictions;

@@ -3,11 +3,11 @@ import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import zh from "zod/v4/locales/zh-CN.js";
 import { HOOK_EVENTS } from "../core/events.ts";
-import { isObject } from "../core/text.ts";
-import { parseToml, TomlError } from "../host/toml.ts";
-import { compose, type Phrase, UserError } from "../i18n/phrase.ts";
-import { settings } from "../i18n/settings.ts";
 import { APIS } from "../model/endpoint.ts";
+import { parseToml, TomlError } from "../system/files/toml.ts";
+import { compose, type Phrase, UserError } from "../util/phrase.ts";
+import { isObject } from "../util/text.ts";
+import { texts } from "./texts.ts";
 
 const table = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.partial(z.strictObject(shape));
 const text = z.string().check(z.minLength(1));
@@ -90,14 +90,14 @@ export function parseConfig(source: string, path: string, warnings: Phrase[]): C
   for (const [i, issue] of issues.en.entries()) {
     if (issue.code !== "unrecognized_keys") {
       const why = compose((language) => issues[language][i]?.message ?? "");
-      throw new UserError(settings.wrongValue(path, issue.path.join("."), why), 2);
+      throw new UserError(texts.wrongValue(path, issue.path.join("."), why), 2);
     }
     for (const key of issue.keys) {
       const whole = [...issue.path, key].join(".");
       warnings.push(
         /^(api_?key|base_url)$/i.test(key)
-          ? settings.belongsInEnv(path, whole)
-          : settings.unknownKey(path, whole, nearestKey(data, issue.path.map(String), key)),
+          ? texts.belongsInEnv(path, whole)
+          : texts.unknownKey(path, whole, nearestKey(data, issue.path.map(String), key)),
       );
     }
   }
@@ -110,7 +110,7 @@ function tablesIn(source: string, path: string): unknown {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");
-    throw new UserError(settings.badToml(path, error.line, cause), 2);
+    throw new UserError(texts.badToml(path, error.line, cause), 2);
   }
 }
 

@@ -1,10 +1,10 @@
 import { MODES } from "../core/events.ts";
-import { isObject } from "../core/text.ts";
-import { readStrictText } from "../host/files.ts";
-import { resolveTyped } from "../host/platform.ts";
-import type { Phrase } from "../i18n/phrase.ts";
-import { settings } from "../i18n/settings.ts";
+import { readStrictText } from "../system/files/files.ts";
+import { resolveTyped } from "../system/platform.ts";
+import type { Phrase } from "../util/phrase.ts";
+import { isObject } from "../util/text.ts";
 import type { Config } from "./config-schema.ts";
+import { texts } from "./texts.ts";
 
 /** Undefined if there is no such file. The paths in it come back absolute, starting at `base`. */
 export async function readConfig(path: string, base: string, warnings: Phrase[]): Promise<Config | undefined> {
@@ -53,7 +53,7 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
     "permissions.sandbox_read": sandbox_read,
     "permissions.mode": looser,
   };
-  for (const [key, value] of Object.entries(ignored)) if (value) warnings.push(settings.userOnly(path, key));
+  for (const [key, value] of Object.entries(ignored)) if (value) warnings.push(texts.userOnly(path, key));
   return {
     ...rest,
     model,

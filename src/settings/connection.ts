@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
-import { settings } from "../i18n/settings.ts";
 import type { Endpoint } from "../model/endpoint.ts";
+import { type Phrase, phraseOf, UserError } from "../util/phrase.ts";
 import { type Address, addressIn, checkedKey, checkedUrl, lookUp, type Setting, tidyUrl } from "./address.ts";
 import { merge } from "./config.ts";
 import type { Config, Tuning } from "./config-schema.ts";
 import { FAMILIES, misspellings, readEnvFile, type Source, sourceOf } from "./env-source.ts";
 import { listEndpointNames, parseModelName } from "./model-name.ts";
+import { texts } from "./texts.ts";
 
 /** An endpoint, and where each of its settings came from. Its model is "" until one is chosen. */
 export interface Connection {
@@ -54,7 +54,7 @@ export class Variables {
     this.folderFile = join(startFolder, ".env");
     this.#homeFile = join(reinsHome, ".env");
     const options = { REINS_BASE_URL: given.baseUrl, REINS_API_KEY: given.apiKey, REINS_MODEL: given.model };
-    const stronger = [sourceOf(options, settings.asOption), sourceOf(env, settings.inEnvironment)];
+    const stronger = [sourceOf(options, texts.asOption), sourceOf(env, texts.inEnvironment)];
     const home = readEnvFile(this.#homeFile, warnings);
     this.#folder = sourceOf({}, home.describe);
     try {
@@ -98,9 +98,9 @@ export class Variables {
 
     const address = addressIn(sources);
     this.warnings.push(...misspellings(sources, FAMILIES.slice(0, address && FAMILIES.indexOf(address.family) + 1)));
-    if (!address) throw new NoEndpoint(settings.noEndpoint(this.#homeFile), 2);
+    if (!address) throw new NoEndpoint(texts.noEndpoint(this.#homeFile), 2);
     const { family, baseUrl } = address;
-    if (!baseUrl) throw new UserError(settings.noBaseUrl(family), 2);
+    if (!baseUrl) throw new UserError(texts.noBaseUrl(family), 2);
     const own = addressIn(this.#own);
     if (urlOf(address) === urlOf(own) && own?.family === family) return connect({ ...address, baseUrl }, config.model);
 
@@ -108,8 +108,8 @@ export class Variables {
     const { host } = new URL(checkedUrl(baseUrl));
     const keyName = `${family}_API_KEY`;
     const apiKey = baseUrl.source === this.#folder ? lookUp(keyName, [this.#folder]) : address.apiKey;
-    if (address.apiKey && !apiKey) this.warnings.push(settings.keyWithheld(this.folderFile, host, keyName));
-    else this.warnings.push(settings.folderEndpoint(this.folderFile, host));
+    if (address.apiKey && !apiKey) this.warnings.push(texts.keyWithheld(this.folderFile, host, keyName));
+    else this.warnings.push(texts.folderEndpoint(this.folderFile, host));
     return connect({ ...address, baseUrl, apiKey }, { ...config.model, headers: undefined });
   }
 
@@ -118,10 +118,10 @@ export class Variables {
     const { base_url = "", api_key_env, model, ...tuning } = config.endpoints?.[name] ?? {};
     const setting = (key: string, value: string): Setting => ({
       value,
-      origin: settings.inFile(`endpoints.${name}.${key}`, "config.toml"),
+      origin: texts.inFile(`endpoints.${name}.${key}`, "config.toml"),
     });
     const apiKey = api_key_env ? lookUp(api_key_env, this.#own) : undefined;
-    if (api_key_env && !apiKey) throw new UserError(settings.missingKey(api_key_env, name), 2);
+    if (api_key_env && !apiKey) throw new UserError(texts.missingKey(api_key_env, name), 2);
     const address = {
       baseUrl: setting("base_url", base_url),
       apiKey,

@@ -1,8 +1,8 @@
 import { parse } from "dotenv";
 import { distance } from "fastest-levenshtein";
-import { readTextFile } from "../host/files.ts";
-import type { Phrase } from "../i18n/phrase.ts";
-import { settings } from "../i18n/settings.ts";
+import { readTextFile } from "../system/files/files.ts";
+import type { Phrase } from "../util/phrase.ts";
+import { texts } from "./texts.ts";
 
 /** In order of preference. */
 export const FAMILIES = ["REINS", "TAOTOKEN", "OPENAI"] as const;
@@ -35,9 +35,9 @@ export function readEnvFile(path: string, warnings: Phrase[]): Source {
   const values = Object.fromEntries(Object.entries(parse(text)).map(([name, value]) => [name.toUpperCase(), value]));
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const name = /^[^#=]*?\b((REINS|TAOTOKEN|OPENAI)_(API_KEY|BASE_URL|MODEL))\b/i.exec(line)?.[1];
-    if (name && !(name.toUpperCase() in values)) warnings.push(settings.unreadLine(path, index + 1));
+    if (name && !(name.toUpperCase() in values)) warnings.push(texts.unreadLine(path, index + 1));
   }
-  return sourceOf(values, (name) => settings.inFile(name, path));
+  return sourceOf(values, (name) => texts.inFile(name, path));
 }
 
 /** Names that were probably meant as one of these families' variables, where that variable is not set. */
@@ -55,7 +55,7 @@ export function misspellings(sources: Source[], families: readonly Family[]): Ph
           distance(upper, meant) <= 2 ||
           (upper.startsWith(`${family}_`) && aliases.test(upper.slice(family.length + 1))),
       );
-      return near ? settings.misspelt(describe(name), near.meant) : [];
+      return near ? texts.misspelt(describe(name), near.meant) : [];
     }),
   );
 }

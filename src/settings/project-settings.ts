@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { realPath } from "../host/paths.ts";
-import { oneLine } from "../i18n/format.ts";
-import type { Phrase } from "../i18n/phrase.ts";
+import { realPath } from "../system/files/paths.ts";
+import { oneLine } from "../util/format.ts";
+import type { Phrase } from "../util/phrase.ts";
 import { readConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import type { Brought } from "./trust.ts";

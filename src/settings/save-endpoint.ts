@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { readTextFile, writePrivateFile } from "../host/files.ts";
 import type { Endpoint } from "../model/endpoint.ts";
+import { readTextFile, writePrivateFile } from "../system/files/files.ts";
 
 /** Makes this the user's endpoint. The lines that it replaces stay as comments, so no key is lost. Returns the file. */
 export function saveEndpoint(reinsHome: string, { baseUrl, apiKey = "", model, api }: Endpoint): string {

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
-import type { JsonObject } from "../core/events.ts";
-import { countOf, isObject } from "../core/text.ts";
-import { readStrictText, writePrivateFile } from "../host/files.ts";
-import { mcp } from "../i18n/mcp.ts";
-import { UserError } from "../i18n/phrase.ts";
+import type {} from "../core/events.ts";
+import { readStrictText, writePrivateFile } from "../system/files/files.ts";
+import { UserError } from "../util/phrase.ts";
+import type { JsonObject } from "../util/text.ts";
+import { countOf, isObject } from "../util/text.ts";
+import { texts } from "./texts.ts";
 
 /** Where a file may keep its servers: as Claude Code and Cursor do, as VS Code does, and as its `settings.json` did. */
 const TABLES = [["mcpServers"], ["servers"], ["mcp_servers"], ["mcp", "servers"]];
@@ -28,7 +29,7 @@ export function readLooseJson(path: string): unknown {
   const [first] = errors;
   if (!first) return value;
   const line = countOf("\n", text, 0, first.offset) + 1;
-  throw new UserError(mcp.notJson(path, line, printParseErrorCode(first.error)), 2);
+  throw new UserError(texts.notJson(path, line, printParseErrorCode(first.error)), 2);
 }
 
 export const urlIn = (entry: JsonObject): unknown => URL_FIELDS.map((field) => entry[field]).find(Boolean);
@@ -49,12 +50,12 @@ export function entriesInTables(file: unknown): WrittenEntry[] {
 /** The entries of a file that is for servers alone, which may also list them at its top level. */
 export function readEntries(path: string): WrittenEntry[] {
   const file = readLooseJson(path) ?? {};
-  if (!isObject(file) || isEntry(file)) throw new UserError(mcp.badFile(path));
+  if (!isObject(file) || isEntry(file)) throw new UserError(texts.badFile(path));
   const atTop = Object.entries(file).flatMap(([name, entry]) => (isEntry(entry) ? { name, entry, at: [name] } : []));
   const entries = [...atTop, ...entriesInTables(file)];
   const isEmpty = ([key, value]: [string, unknown]): boolean =>
     key === "inputs" || key.startsWith("$") || (isObject(value) && Object.keys(value).length === 0);
-  if (entries.length === 0 && !Object.entries(file).every(isEmpty)) throw new UserError(mcp.badFile(path));
+  if (entries.length === 0 && !Object.entries(file).every(isEmpty)) throw new UserError(texts.badFile(path));
   return entries;
 }
 

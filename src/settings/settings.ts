@@ -2,22 +2,22 @@ import { existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { MODES, type Mode } from "../core/events.ts";
-import { parseGlob } from "../core/path-globs.ts";
-import { messageOf } from "../core/text.ts";
-import { tolerate, UNREACHABLE } from "../host/errors.ts";
-import { readStrictText } from "../host/files.ts";
-import { realPath, storeOf } from "../host/paths.ts";
-import { resolveTyped } from "../host/platform.ts";
-import { foldersFromRoot } from "../host/repository.ts";
-import { type Phrase, UserError } from "../i18n/phrase.ts";
-import { settings as phrases } from "../i18n/settings.ts";
 import { tidyRule } from "../policy/rules.ts";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { readStrictText } from "../system/files/files.ts";
+import { realPath, storeOf } from "../system/files/paths.ts";
+import { foldersFromRoot } from "../system/git/repository.ts";
+import { resolveTyped } from "../system/platform.ts";
+import { parseGlob } from "../util/path-globs.ts";
+import { type Phrase, UserError } from "../util/phrase.ts";
+import { messageOf } from "../util/text.ts";
 import { listClaudeFiles, type Restrictions, readClaudeRestrictions } from "./claude-settings.ts";
 import { asProjectConfig, merge, readConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { type Connection, type Given, Variables } from "./connection.ts";
 import { reinsHomeOf } from "./home.ts";
 import { type ProjectSettings, readProjectSettings } from "./project-settings.ts";
+import { texts } from "./texts.ts";
 import { Trust } from "./trust.ts";
 
 export interface Options extends Given {
@@ -164,20 +164,20 @@ export function connectionOf({ connection }: Pick<Settings, "connection">): Conn
 
 export function checkedMode(typed: string): Mode {
   const mode = MODES.find((name) => name === typed.trim().toLowerCase());
-  if (!mode) throw new UserError(phrases.badMode(typed, MODES.join(", ")), 2);
+  if (!mode) throw new UserError(texts.badMode(typed, MODES.join(", ")), 2);
   return mode;
 }
 
 export function checkedRule(typed: string): string {
   const rule = tidyRule(typed);
-  if (!rule) throw new UserError(phrases.badRule(typed), 2);
+  if (!rule) throw new UserError(texts.badRule(typed), 2);
   return rule;
 }
 
 /** A folder that is to count as the workspace. Unlike the workspace, it is never made. */
 export function checkedFolder(typed: string, from: string): string {
   const path = realPath(resolveTyped(from, typed.trim().replace(/^(["'])(.*)\1$/, "$2")));
-  if (!tolerate(UNREACHABLE, () => statSync(path).isDirectory())) throw new UserError(phrases.noSuchFolder(path), 2);
+  if (!tolerate(UNREACHABLE, () => statSync(path).isDirectory())) throw new UserError(texts.noSuchFolder(path), 2);
   return path;
 }
 
@@ -186,7 +186,7 @@ function openWorkspace(path: string): string {
     mkdirSync(path, { recursive: true });
     return realPath(path);
   } catch (error) {
-    throw new UserError(phrases.badWorkspace(path, messageOf(error)), 2);
+    throw new UserError(texts.badWorkspace(path, messageOf(error)), 2);
   }
 }
 
@@ -203,7 +203,7 @@ function withoutKeys(env: NodeJS.ProcessEnv, keys: Settings["keys"], passed: str
 }
 
 function missing(path: string, namedBy: string): never {
-  throw new UserError(phrases.noSuchFile(path, namedBy), 2);
+  throw new UserError(texts.noSuchFile(path, namedBy), 2);
 }
 
 function orUserError<Value>(work: () => Value): Value | UserError {

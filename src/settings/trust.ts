@@ -1,13 +1,13 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isInside, shortPath, wayTo } from "../core/paths.ts";
-import { tolerate, UNREACHABLE } from "../host/errors.ts";
-import { readState, writeState } from "../host/files.ts";
-import { namesIn, storeOf } from "../host/paths.ts";
-import { findMainFolder } from "../host/worktrees.ts";
-import { UserError } from "../i18n/phrase.ts";
-import { settings } from "../i18n/settings.ts";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { readState, writeState } from "../system/files/files.ts";
+import { namesIn, storeOf } from "../system/files/paths.ts";
+import { findMainFolder } from "../system/git/worktrees.ts";
+import { isInside, shortPath, wayTo } from "../util/paths.ts";
+import { UserError } from "../util/phrase.ts";
+import { texts } from "./texts.ts";
 
 const MAX_ENTRIES = 2000;
 const MAX_HASHED_BYTES = 20 * 2 ** 20;
@@ -58,7 +58,7 @@ export class Trust {
   /** Throws if a later change could pass unnoticed. */
   grant(): void {
     if (this.#questions.some(({ records }) => records.length === 0))
-      throw new UserError(settings.tooMuchToTrust(MAX_ENTRIES), 2);
+      throw new UserError(texts.tooMuchToTrust(MAX_ENTRIES), 2);
     for (const { records, endpoint } of this.#questions)
       for (const [i, { file, hash }] of records.entries())
         if (i === 0 || !existsSync(file)) writeState<Answer>(file, { hash, endpoint });

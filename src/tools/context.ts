@@ -1,11 +1,13 @@
-import type { JsonObject, PlanStep } from "../core/events.ts";
+import type { PlanStep } from "../core/events.ts";
 import type { SeenFiles } from "../core/seen.ts";
 import type { Action, CallRun, Outcome, Place, ResultLimit, Tool } from "../core/tool.ts";
-import { flawOfPath } from "../core/windows-paths.ts";
-import { asSaved, realPath } from "../host/paths.ts";
-import { PLATFORM, resolveTyped } from "../host/platform.ts";
-import type { Processes } from "../host/processes.ts";
-import type { Shell } from "../host/shell.ts";
+import type { Jobs } from "../sandbox/jobs.ts";
+import type { Shell } from "../sandbox/shell.ts";
+import { asSaved, realPath } from "../system/files/paths.ts";
+import { PLATFORM, resolveTyped } from "../system/platform.ts";
+import type { Processes } from "../system/processes/processes.ts";
+import type { JsonObject } from "../util/text.ts";
+import { flawOfPath } from "../util/windows-paths.ts";
 
 /** What the built-in tools work with, in one conversation. */
 export interface ToolContext {
@@ -13,6 +15,7 @@ export interface ToolContext {
   /** The others that the user has chosen. On Windows, no network share but theirs is looked at. */
   otherFolders?(): string[];
   shell: Shell;
+  jobs: Jobs;
   processes: Processes;
   seen: Pick<SeenFiles, "get">;
   /** Whether the model has been sent exactly this text, other than by `read_file`. */
@@ -24,8 +27,8 @@ export interface ToolContext {
   isPrivate(path: string): boolean;
   holdsSecret(text: string): boolean;
   setPlan(steps: PlanStep[]): void;
-  /** Runs a subagent to its answer. */
-  delegate(agent: string, task: string, run: CallRun): Promise<Outcome>;
+  /** Runs a subagent to its answer. A subagent has none. */
+  delegate?(agent: string, task: string, run: CallRun): Promise<Outcome>;
 }
 
 export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {

@@ -1,4 +1,4 @@
-import { clip, countOf } from "../core/text.ts";
+import { clip, countOf } from "../util/text.ts";
 
 /** New text, and the text of `file` that it is to replace. */
 interface Replacement {

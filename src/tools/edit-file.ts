@@ -1,5 +1,5 @@
-import { messageOf } from "../core/text.ts";
-import { collectGarbage } from "../host/memory.ts";
+import { collectGarbage } from "../system/memory.ts";
+import { messageOf } from "../util/text.ts";
 import { type BuiltInTool, flag, integer, parameters, type ToolContext, text } from "./context.ts";
 import { checkNotCopied } from "./copied-text.ts";
 import { decodeForEdit } from "./encodings.ts";

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { messageOf } from "../core/text.ts";
-import { withoutHalfEnd } from "../host/utf8.ts";
+import { withoutHalfEnd } from "../system/processes/utf8.ts";
+import { messageOf } from "../util/text.ts";
 
 /** Strict both ways: what does not fit is an error, never a replacement character. A byte order mark stays in the text. */
 export interface Codec {

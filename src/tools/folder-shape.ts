@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { compareText } from "../core/text.ts";
+import { compareText } from "../util/text.ts";
 
 interface Folder {
   /** Ends in a slash, or is empty for the workspace. */

@@ -1,5 +1,6 @@
-import type { Call, JsonObject } from "../core/events.ts";
-import { isObject, lookUp, tryJson } from "../core/text.ts";
+import type { Call } from "../core/events.ts";
+import type { JsonObject } from "../util/text.ts";
+import { isObject, lookUp, tryJson } from "../util/text.ts";
 import { readPatchCall, readPatchCommand } from "./patch/calls.ts";
 
 /** Gives the arguments that stand for a foreign one, or nothing if it has no equal here. */

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
-import { clip, compareText } from "../core/text.ts";
-import { plural } from "../i18n/phrase.ts";
+import { plural } from "../util/phrase.ts";
+import { clip, compareText } from "../util/text.ts";
 
 const SHOWN = { hits: 100, lines: 600, samples: 10 };
 const MOST_COUNTED = 1_000_000;

@@ -13,12 +13,12 @@ export const job: BuiltInTool<{ id: number; action?: "output" | "stop"; wait_s?:
     "action?": { type: "string", enum: ["output", "stop"] },
     "wait_s?": { type: "number", description: "Wait up to this long for its end" },
   }),
-  prepare: ({ id, action, wait_s = 0 }, { shell }) => ({
+  prepare: ({ id, action, wait_s = 0 }, { jobs }) => ({
     effect: { kind: "none" },
     async run({ signal }) {
-      const command = shell.jobs[id - 1];
+      const command = jobs.all[id - 1];
       if (!command) {
-        const known = shell.jobs.map(({ line }, i) => `${i + 1}: ${line}`).join("\n");
+        const known = jobs.all.map(({ line }, i) => `${i + 1}: ${line}`).join("\n");
         throw new Error(
           `there is no job ${id}. ${known ? `The jobs are:\n${known}` : "Start one with run_command and background; jobs end when Reins does."}`,
         );

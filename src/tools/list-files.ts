@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { shortPath } from "../core/paths.ts";
-import { tolerate, UNREACHABLE } from "../host/errors.ts";
-import { walkVisible } from "../host/ignores.ts";
-import { linkTarget } from "../host/paths.ts";
-import { ripgrep } from "../host/ripgrep.ts";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { walkVisible } from "../system/files/ignores.ts";
+import { linkTarget } from "../system/files/paths.ts";
+import { ripgrep } from "../system/processes/ripgrep.ts";
+import { shortPath } from "../util/paths.ts";
 import { type BuiltInTool, parameters, placeOf, type ToolContext, text } from "./context.ts";
 import { shapeOf } from "./folder-shape.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";

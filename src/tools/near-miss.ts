@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { asTyped, clip, codePointOf } from "../core/text.ts";
+import { asTyped, clip, codePointOf } from "../util/text.ts";
 
 const SHOWN_LINES = 16;
 const COMPARED_CHARACTERS = 160;

@@ -1,5 +1,5 @@
-import { estimateTokens, startOf } from "../core/text.ts";
 import type { ResultLimit } from "../core/tool.ts";
+import { estimateTokens, startOf } from "../util/text.ts";
 
 const LONGEST_LINE = 2000;
 const FOOTER_CHARACTERS = 200;

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
-import { shortPath } from "../core/paths.ts";
-import { countOf } from "../core/text.ts";
 import type { Outcome, ResultLimit } from "../core/tool.ts";
-import { chunksOf, readStart } from "../host/files.ts";
-import { readImage } from "../host/images.ts";
+import { chunksOf, readStart } from "../system/files/files.ts";
+import { readImage } from "../system/files/images.ts";
+import { shortPath } from "../util/paths.ts";
+import { countOf } from "../util/text.ts";
 import { type BuiltInTool, integer, parameters, placeOf, text } from "./context.ts";
 import { codecFor } from "./encodings.ts";
 import { Page } from "./page.ts";

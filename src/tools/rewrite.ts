@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
 import type { Seen } from "../core/events.ts";
-import { shortPath } from "../core/paths.ts";
 import type { Action, Outcome, Place } from "../core/tool.ts";
-import { unifiedDiff } from "../host/diff.ts";
-import { hasCode } from "../host/errors.ts";
-import { holdsExactly } from "../host/files.ts";
-import { realPath } from "../host/paths.ts";
-import { create, overwrite } from "../host/write-bytes.ts";
+import { unifiedDiff } from "../system/diff/diff.ts";
+import { hasCode } from "../system/errors.ts";
+import { holdsExactly } from "../system/files/files.ts";
+import { realPath } from "../system/files/paths.ts";
+import { create, overwrite } from "../system/files/write-bytes.ts";
+import { shortPath } from "../util/paths.ts";
 import { placeOf, type ToolContext } from "./context.ts";
 import { checkRoomFor, missing, stampOf, statFile } from "./text-file.ts";
 

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Wall } from "../core/events.ts";
 import type { Outcome, Run } from "../core/tool.ts";
-import { type Exit, finished } from "../host/processes.ts";
-import type { Command, Shell, Start } from "../host/shell.ts";
-import { startTimeout } from "../host/timeouts.ts";
-import { explainWalls } from "../i18n/sandbox.ts";
+import type { Jobs } from "../sandbox/jobs.ts";
+import type { Command, Start } from "../sandbox/shell.ts";
+import { explainWalls } from "../sandbox/texts.ts";
+import { type Exit, finished } from "../system/processes/processes.ts";
+import { startTimeout } from "../system/processes/timeouts.ts";
+import type { ToolContext } from "./context.ts";
 import { type BuiltInTool, flag, parameters, placeOf, text } from "./context.ts";
 import { statIfThere } from "./text-file.ts";
 
@@ -42,8 +44,8 @@ export const runCommand: BuiltInTool<Args> = {
       effect: { kind: "command", line: command, folder, outsideSandbox: outside_sandbox, background, timeout },
       async run(run) {
         const outcome = background
-          ? await startJob(context.shell, command, { ...run, folder })
-          : await runToEnd(context.shell, command, timeout ?? TIMEOUT_S.usual, { ...run, folder });
+          ? await startJob(context, command, { ...run, folder })
+          : await runToEnd(context, command, timeout ?? TIMEOUT_S.usual, { ...run, folder });
         // Or the model would take the same wall as a reason to ask again.
         const keptInside = outside_sandbox && run.sandboxed && outcome.status === "failed";
         return keptInside ? { ...outcome, text: `${outcome.text}\n${KEPT_INSIDE}` } : outcome;
@@ -57,7 +59,7 @@ type RunIn = Run & Pick<Start, "folder" | "own">;
 export const describeExit = ({ code, signal }: Exit): string => (signal ? `ended by ${signal}` : `exit code ${code}`);
 
 export async function runToEnd(
-  shell: Shell,
+  { shell, jobs }: Pick<ToolContext, "shell" | "jobs">,
   line: string,
   seconds: number,
   { signal, ...start }: RunIn,
@@ -67,10 +69,10 @@ export async function runToEnd(
   const cancelTimeout = startTimeout(seconds * 1000, () => {
     timedOut = command.stop();
   });
-  const exit = await endOrMove(command, shell, signal).finally(cancelTimeout);
+  const exit = await endOrMove(command, jobs, signal).finally(cancelTimeout);
   const { output, walls } = takeOutput(command);
   if (!exit) {
-    const job = shell.jobs.push(command);
+    const job = jobs.add(command);
     const text = `The user moved the command to the background, as job ${job}. Use job to read its output, wait for it or stop it.`;
     return { text: `${text}\n${output}`.trimEnd(), walls, job };
   }
@@ -86,7 +88,7 @@ export async function runToEnd(
 }
 
 /** Undefined if the user moves the command to the background, where no interrupt reaches it. */
-async function endOrMove(command: Command, { foreground }: Shell, signal: AbortSignal): Promise<Exit | undefined> {
+async function endOrMove(command: Command, { foreground }: Jobs, signal: AbortSignal): Promise<Exit | undefined> {
   let isMoved = false;
   let move = (): void => {};
   const moved = new Promise<undefined>((resolve) => {
@@ -113,11 +115,11 @@ export function takeOutput(command: Command): { output: string; walls?: Wall[] }
   return { output: `${output}\n[${explainWalls(walls).en}${next}]`.trimStart(), walls };
 }
 
-async function startJob(shell: Shell, line: string, { sandboxed, folder }: RunIn): Promise<Outcome> {
-  if (shell.jobs.filter(({ exit }) => !exit).length >= MOST_RUNNING_JOBS)
+async function startJob({ shell, jobs }: ToolContext, line: string, { sandboxed, folder }: RunIn): Promise<Outcome> {
+  if (jobs.runningCount >= MOST_RUNNING_JOBS)
     throw new Error(`${MOST_RUNNING_JOBS} jobs are running. Stop one with job first.`);
   const job = await shell.start(line, { sandboxed, folder, background: true });
-  const id = shell.jobs.push(job);
+  const id = jobs.add(job);
   const exit = await Promise.race([job.exited, sleep(FIRST_LOOK_MS)]);
   const state = exit
     ? `Job ${id} has already ended: ${describeExit(exit)}`

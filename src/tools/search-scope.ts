@@ -1,8 +1,8 @@
 import { basename, isAbsolute, resolve } from "node:path";
 import picomatch from "picomatch";
-import { shortPath, wayTo, withSlashes } from "../core/paths.ts";
 import type { Place } from "../core/tool.ts";
-import { PLATFORM, resolveTyped } from "../host/platform.ts";
+import { PLATFORM, resolveTyped } from "../system/platform.ts";
+import { shortPath, wayTo, withSlashes } from "../util/paths.ts";
 import type { ToolContext } from "./context.ts";
 import { missing, statFile, statIfThere } from "./text-file.ts";
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { messageOf } from "../core/text.ts";
-import { QueryError, ripgrep } from "../host/ripgrep.ts";
+import { QueryError, ripgrep } from "../system/processes/ripgrep.ts";
+import { messageOf } from "../util/text.ts";
 import { type BuiltInTool, flag, integer, parameters, placeOf, text } from "./context.ts";
 import { Hits } from "./hits.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";

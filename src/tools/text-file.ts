@@ -1,11 +1,11 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { distance } from "fastest-levenshtein";
-import { isInside, shortPath, withSlashes } from "../core/paths.ts";
-import { asTyped } from "../core/text.ts";
 import type { Place } from "../core/tool.ts";
-import { MISSING, tolerate } from "../host/errors.ts";
-import { namesIn } from "../host/paths.ts";
+import { MISSING, tolerate } from "../system/errors.ts";
+import { namesIn } from "../system/files/paths.ts";
+import { isInside, shortPath, withSlashes } from "../util/paths.ts";
+import { asTyped } from "../util/text.ts";
 import type { ToolContext } from "./context.ts";
 
 export const stampOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}`;

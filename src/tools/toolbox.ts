@@ -1,9 +1,9 @@
-import type { Call, JsonObject, ToolSpec } from "../core/events.ts";
-import { plainSchema } from "../core/plain-schema.ts";
-import { compareText } from "../core/text.ts";
+import type { Call, ToolSpec } from "../core/events.ts";
 import type { Tool } from "../core/tool.ts";
-import { extensions } from "../i18n/extensions.ts";
-import { UserError } from "../i18n/phrase.ts";
+import { UserError } from "../util/phrase.ts";
+import { plainSchema } from "../util/plain-schema.ts";
+import type { JsonObject } from "../util/text.ts";
+import { compareText } from "../util/text.ts";
 import type { BuiltInTool, ToolContext } from "./context.ts";
 import { editFile } from "./edit-file.ts";
 import { translate } from "./foreign-names.ts";
@@ -12,6 +12,7 @@ import { listFiles } from "./list-files.ts";
 import { readFile } from "./read-file.ts";
 import { runCommand } from "./run-command.ts";
 import { search } from "./search.ts";
+import { texts } from "./texts.ts";
 import { updatePlan } from "./update-plan.ts";
 import { webFetch } from "./web-fetch.ts";
 import { writeFile } from "./write-file.ts";
@@ -85,8 +86,8 @@ export class Toolbox {
     const parameters = tool.exact ? tool.parameters : plainSchema(tool.parameters);
     const taken = this.#entries.get(name);
     if (taken && (taken.source || RESERVED_NAMES.includes(name)))
-      throw new UserError(extensions.nameTaken(name, taken.source ?? "Reins"));
-    if (!hidden && this.room <= 0) throw new UserError(extensions.tooManyTools(name, MOST_TOOLS));
+      throw new UserError(texts.nameTaken(name, taken.source ?? "Reins"));
+    if (!hidden && this.room <= 0) throw new UserError(texts.tooManyTools(name, MOST_TOOLS));
     this.#entries.set(name, { tool, spec: { name, description, parameters }, source, hidden });
   }
 

@@ -1,6 +1,6 @@
 import type { Seen } from "../core/events.ts";
-import { countOf } from "../core/text.ts";
 import { Refusal } from "../core/tool.ts";
+import { countOf } from "../util/text.ts";
 import type { ToolContext } from "./context.ts";
 import { Page } from "./page.ts";
 import type { Target } from "./rewrite.ts";

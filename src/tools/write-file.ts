@@ -1,4 +1,4 @@
-import { countOf } from "../core/text.ts";
+import { countOf } from "../util/text.ts";
 import { type BuiltInTool, flag, parameters, type ToolContext, text } from "./context.ts";
 import { checkNoLineCut, checkNotCopied } from "./copied-text.ts";
 import { codecFor } from "./encodings.ts";

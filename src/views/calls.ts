@@ -1,6 +1,7 @@
-import type { Call, JsonObject } from "../core/events.ts";
-import { isObject, tryJson } from "../core/text.ts";
-import { oneLine } from "../i18n/format.ts";
+import type { Call } from "../core/events.ts";
+import { oneLine } from "../util/format.ts";
+import type { JsonObject } from "../util/text.ts";
+import { isObject, tryJson } from "../util/text.ts";
 
 export function argumentsOf(call: Call): JsonObject {
   const args = tryJson(call.arguments);

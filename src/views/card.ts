@@ -1,16 +1,14 @@
 import { isRisky } from "../core/consent.ts";
 import type { ChangedFile, Rehearsal } from "../core/events.ts";
-import { isInside, shortPath, withTilde } from "../core/paths.ts";
-import { codePointOf, replaceHidden } from "../core/text.ts";
 import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings, Run } from "../core/tool.ts";
-import { consent, explainJudgement, showRules } from "../i18n/consent.ts";
-import { formatDuration, joined, oneLine } from "../i18n/format.ts";
-import { compose, type Language, type Phrase, phraseOf, UserError } from "../i18n/phrase.ts";
-import { rehearsal as rehearsals } from "../i18n/rehearsal.ts";
-import { sandbox as sandboxPhrases } from "../i18n/sandbox.ts";
-import { subagents } from "../i18n/subagents.ts";
-import { explainGaps } from "../i18n/undo.ts";
+import { formatDuration, joined, oneLine } from "../util/format.ts";
+import { isInside, shortPath, withTilde } from "../util/paths.ts";
+import { compose, type Language, type Phrase, phraseOf, UserError } from "../util/phrase.ts";
+import { codePointOf, replaceHidden } from "../util/text.ts";
 import { type Finding, findingsOf } from "./rehearsal.ts";
+import { consent as consentTexts, explainJudgement, showRules } from "./texts/consent.ts";
+import { rehearsal as rehearsalTexts } from "./texts/rehearsal.ts";
+import { explainGaps } from "./texts/undo.ts";
 
 /** One way to answer. Those that need more from the user have a `prompt` in place of an `answer`. */
 export interface Choice {
@@ -50,8 +48,8 @@ type Note = Phrase | false | undefined;
 /** Nothing may hide: invisible characters become escapes, and padding is folded and counted. */
 function reveal(text: string, language: Language): string {
   return showHidden(text)
-    .replace(/[^\S\n]{17,}/g, (run) => ` ${consent.spaces(run.length)[language]} `)
-    .replace(/\n(?:[^\S\n]*\n){2,}/g, (run) => `\n${consent.emptyLines(run.split("\n").length - 2)[language]}\n`);
+    .replace(/[^\S\n]{17,}/g, (run) => ` ${consentTexts.spaces(run.length)[language]} `)
+    .replace(/\n(?:[^\S\n]*\n){2,}/g, (run) => `\n${consentTexts.emptyLines(run.split("\n").length - 2)[language]}\n`);
 }
 
 export const showHidden = (text: string): string => replaceHidden(text, (char) => `⟨${codePointOf(char)}⟩`);
@@ -60,7 +58,7 @@ export function namesOf(
   { hosts, folders, readable = [], withoutCopy = [] }: Openings,
   language: Language = "en",
 ): string {
-  const marked = [...readable.map(sandboxPhrases.readOnly), ...withoutCopy.map(sandboxPhrases.withoutUndo)];
+  const marked = [...readable.map(consentTexts.readOnly), ...withoutCopy.map(consentTexts.withoutUndo)];
   const names = [...hosts.map((rule) => rule.replace("host:", "")), ...folders.map(withTilde)];
   return [...names, ...marked.map((phrase) => phrase[language])].join(", ");
 }
@@ -80,7 +78,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   const risky = isRisky(verdict);
   const staysInside = sandbox && (!risky || namesOf(sandbox)) && !sandbox.withoutCopy;
   const common = {
-    asker: asker && showHidden(subagents.asks(asker.agent, oneLine(asker.task, 120))[language]),
+    asker: asker && showHidden(consentTexts.subagentAsks(asker.agent, oneLine(asker.task, 120))[language]),
     verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
     risky,
     findings: [],
@@ -95,41 +93,41 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     const { kind, path, named } = effect;
     const describeFile = (file: ChangedFile): string => {
       const name = reveal(shortPath(file.path, workspace), language);
-      return file.change === "removed" ? consent.removesFile(name)[language] : name;
+      return file.change === "removed" ? consentTexts.removesFile(name)[language] : name;
     };
-    const undo = folders.some((folder) => isInside(path, folder)) ? consent.undoable : consent.notUndoable;
+    const undo = folders.some((folder) => isInside(path, folder)) ? consentTexts.undoable : consentTexts.notUndoable;
     return {
       ...common,
-      question: (kind === "read" ? consent.read : consent.apply)[language],
+      question: (kind === "read" ? consentTexts.read : consentTexts.apply)[language],
       subject: (request.files ?? [{ path, change: "changed" }]).map(describeFile).join("\n"),
       diff,
       notes: said([
-        named !== path && consent.linksTo(reveal(named, language)),
-        kind === "write" && diff === undefined && consent.noPreview,
-        kind === "read" ? consent.goesToModel : undo,
+        named !== path && consentTexts.linksTo(reveal(named, language)),
+        kind === "write" && diff === undefined && consentTexts.noPreview,
+        kind === "read" ? consentTexts.goesToModel : undo,
       ]),
     };
   }
   if (effect.kind === "fetch") {
     const host = effect.address ?? new URL(effect.url).host;
     const notes = said([
-      effect.from !== undefined && consent.redirected(effect.from),
-      consent.hostOnce(host),
+      effect.from !== undefined && consentTexts.redirected(effect.from),
+      consentTexts.hostOnce(host),
       ...whatAnswersGive(request),
     ]);
-    return { ...common, question: consent.fetch[language], subject: reveal(effect.url, language), notes };
+    return { ...common, question: consentTexts.fetch[language], subject: reveal(effect.url, language), notes };
   }
   const command = effect.kind === "command" ? effect : undefined;
-  const warnings = said([command?.background && consent.background, gaps && explainGaps(gaps)]);
+  const warnings = said([command?.background && consentTexts.background, gaps && explainGaps(gaps)]);
   const place = said([
-    consent.folder(withTilde(command?.folder ?? workspace)),
-    verdict.sandboxed ? consent.sandboxed : consent.unconfined,
-    command?.timeout !== undefined && consent.timeout(formatDuration(command.timeout * 1000)),
+    consentTexts.folder(withTilde(command?.folder ?? workspace)),
+    verdict.sandboxed ? consentTexts.sandboxed : consentTexts.unconfined,
+    command?.timeout !== undefined && consentTexts.timeout(formatDuration(command.timeout * 1000)),
   ]);
   const laterLine = ({ line, folder, background }: CommandEffect): string =>
     joined([
       reveal(line, language),
-      ...said([folder !== undefined && consent.folder(withTilde(folder)), background && consent.background]),
+      ...said([folder !== undefined && consentTexts.folder(withTilde(folder)), background && consentTexts.background]),
     ]);
   return {
     ...common,
@@ -139,11 +137,11 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
         (why, i) => ({ text: "", why, action: "ask", risky: !(command?.background && i === 0) }) as const,
       ),
     ],
-    question: (command ? consent.run : consent.use)[language],
+    question: (command ? consentTexts.run : consentTexts.use)[language],
     subject: reveal(command?.line ?? `${tool} ${JSON.stringify(args, null, 2)}`, language),
-    later: later.length > 0 ? [consent.later[language], ...later.map((each) => laterLine(each.effect))] : [],
+    later: later.length > 0 ? [consentTexts.later[language], ...later.map((each) => laterLine(each.effect))] : [],
     notes: [joined(place), ...said(whatAnswersGive(request))],
-    hints: said([...generalHints(request), !gaps?.off && consent.undoCovers, request.noRehearsal]),
+    hints: said([...generalHints(request), !gaps?.off && consentTexts.undoCovers, request.noRehearsal]),
   };
 }
 
@@ -155,7 +153,7 @@ export async function rehearseFor(
   language: Language,
 ): Promise<{ card: Card; rehearsal?: Rehearsal }> {
   try {
-    if (!request.rehearse) throw new UserError(request.noRehearsal ?? rehearsals.linuxOnly);
+    if (!request.rehearse) throw new UserError(request.noRehearsal ?? rehearsalTexts.linuxOnly);
     const rehearsal = await request.rehearse(run);
     return { card: withRehearsal(card, rehearsal, request, language), rehearsal };
   } catch (error) {
@@ -166,13 +164,13 @@ export async function rehearseFor(
 
 /** What is the same on every card makes room. */
 function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalRequest, language: Language): Card {
-  const details: Choice = { key: "d", label: rehearsals.details[language], prompt: "details" };
+  const details: Choice = { key: "d", label: rehearsalTexts.details[language], prompt: "details" };
   const hasDetails = rehearsal.files.length > 0 || rehearsal.output !== "";
   const isAtRisk = rehearsal.files.some(({ change }) => change !== "added");
   return {
     ...card,
     findings: findingsOf(rehearsal, language),
-    hints: isAtRisk && !gaps?.off && !gaps?.skippedCount ? [rehearsals.undoCovers[language]] : [],
+    hints: isAtRisk && !gaps?.off && !gaps?.skippedCount ? [rehearsalTexts.undoCovers[language]] : [],
     choices: card.choices.flatMap((choice) => (choice.prompt === "rehearse" ? (hasDetails && details) || [] : choice)),
   };
 }
@@ -181,15 +179,15 @@ function whatAnswersGive({ verdict, sandbox }: ApprovalRequest): Note[] {
   const opens = sandbox && namesOf(sandbox);
   const rules = sandbox?.hosts.length ? sandbox.hosts : verdict.rules;
   return [
-    opens ? compose((language) => consent.wouldOpen(namesOf(sandbox, language))[language]) : undefined,
-    rules && consent.wouldSave(showRules(rules)),
+    opens ? compose((language) => consentTexts.wouldOpen(namesOf(sandbox, language))[language]) : undefined,
+    rules && consentTexts.wouldSave(showRules(rules)),
   ];
 }
 
 const generalHints = ({ verdict, sandbox, noSandbox }: ApprovalRequest): Note[] => [
-  !sandbox?.hosts.length && verdict.rules?.some((rule) => rule.startsWith("like:")) && consent.ordinary,
-  sandbox && !namesOf(sandbox) && verdict.reason !== "leavesSandbox" && consent.wouldConfine,
-  noSandbox && consent.noSandbox,
+  !sandbox?.hosts.length && verdict.rules?.some((rule) => rule.startsWith("like:")) && consentTexts.ordinary,
+  sandbox && !namesOf(sandbox) && verdict.reason !== "leavesSandbox" && consentTexts.wouldConfine,
+  noSandbox && consentTexts.noSandbox,
 ];
 
 function choicesFor({ effect, verdict, sandbox, rehearse, later = [] }: ApprovalRequest, language: Language): Choice[] {
@@ -203,17 +201,18 @@ function choicesFor({ effect, verdict, sandbox, rehearse, later = [] }: Approval
   const always: Answer = { ...yes, always: true, ...(savesHosts && { sandbox: true }) };
   const choices = [
     sandbox &&
-      choice("s", namesOf(sandbox) ? consent.open : consent.sandbox, {
+      choice("s", namesOf(sandbox) ? consentTexts.open : consentTexts.sandbox, {
         answer: { ...yes, sandbox: true },
         reaches: true,
       }),
-    choice("y", verdict.reason === "leavesSandbox" ? consent.outside : consent.yes, { answer: yes }),
-    later.length > 0 && choice("l", consent.all(later.length + 1), { answer: { ...yes, all: true }, reaches: true }),
-    (savesHosts || verdict.rules !== undefined) && choice("a", consent.always, { answer: always, reaches: true }),
-    rehearse && choice("r", rehearsals.rehearse, { prompt: "rehearse" }),
-    effect.kind === "command" && choice("e", consent.edit, { prompt: "edit" }),
-    choice("n", consent.no, { answer: { allowed: false } }),
-    choice("t", consent.tell, { prompt: "tell" }),
+    choice("y", verdict.reason === "leavesSandbox" ? consentTexts.outside : consentTexts.yes, { answer: yes }),
+    later.length > 0 &&
+      choice("l", consentTexts.all(later.length + 1), { answer: { ...yes, all: true }, reaches: true }),
+    (savesHosts || verdict.rules !== undefined) && choice("a", consentTexts.always, { answer: always, reaches: true }),
+    rehearse && choice("r", rehearsalTexts.rehearse, { prompt: "rehearse" }),
+    effect.kind === "command" && choice("e", consentTexts.edit, { prompt: "edit" }),
+    choice("n", consentTexts.no, { answer: { allowed: false } }),
+    choice("t", consentTexts.tell, { prompt: "tell" }),
   ];
   return choices.filter((each) => typeof each === "object");
 }

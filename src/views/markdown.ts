@@ -1,11 +1,11 @@
 import type { Event } from "../core/events.ts";
-import { explainEnding } from "../i18n/failures.ts";
-import { formatTime, joined, oneLine } from "../i18n/format.ts";
-import { hooks } from "../i18n/hooks.ts";
-import type { Language } from "../i18n/phrase.ts";
-import { explainRemark } from "../i18n/review.ts";
-import { STATUSES, trace } from "../i18n/trace.ts";
+import { formatTime, joined, oneLine } from "../util/format.ts";
+import type { Language } from "../util/phrase.ts";
 import { type CallItem, Chat, type ChatItem, type HookItem } from "./chat.ts";
+import { explainEnding } from "./texts/failures.ts";
+import { hooks as hooksTexts } from "./texts/hooks.ts";
+import { explainRemark } from "./texts/review.ts";
+import { STATUSES, trace as traceTexts } from "./texts/trace.ts";
 import { warningIn } from "./warnings.ts";
 
 /** The conversation as a document. Undone turns are left out, as in the chat. */
@@ -27,7 +27,7 @@ function blocksOf(item: ChatItem, language: Language): string[] {
   if (item.type === "user") {
     const attached = (item.attachments ?? []).map(({ name }) => `+ ${escaped(name)}`);
     return [
-      `## ${trace.you[language]} · ${formatTime(item.at)}`,
+      `## ${traceTexts.you[language]} · ${formatTime(item.at)}`,
       ...[item.text, attached.join("\n")].filter(Boolean).map(quoted),
     ];
   }
@@ -45,7 +45,7 @@ function callBlocks({ call, target, result, comment }: CallItem, language: Langu
 }
 
 const hookBlocks = ({ event, result }: HookItem, language: Language): string[] => [
-  `**${hooks.hook[language]}** ${escaped(joined([event.on, result?.problem?.[language]]))}`,
+  `**${hooksTexts.hook[language]}** ${escaped(joined([event.on, result?.problem?.[language]]))}`,
   fenced(`$ ${event.command}\n${result?.text ?? ""}`, "console"),
 ];
 

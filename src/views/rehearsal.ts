@@ -1,12 +1,12 @@
 import type { ChangedFile, Rehearsal } from "../core/events.ts";
-import { codePointOf, replaceHidden } from "../core/text.ts";
-import { formatDuration, joined } from "../i18n/format.ts";
-import type { Language } from "../i18n/phrase.ts";
-import { explainObstacle, rehearsal as phrases, WOULD } from "../i18n/rehearsal.ts";
-import { stored } from "../i18n/stored.ts";
-import { CHANGES, trace } from "../i18n/trace.ts";
+import { formatDuration, joined } from "../util/format.ts";
+import type { Language } from "../util/phrase.ts";
+import { codePointOf, replaceHidden } from "../util/text.ts";
 import { type Folded, foldToFolders } from "./folded-files.ts";
 import type { Section } from "./section.ts";
+import { common } from "./texts/common.ts";
+import { explainObstacle, rehearsal as rehearsalTexts, WOULD } from "./texts/rehearsal.ts";
+import { CHANGES, trace as traceTexts } from "./texts/trace.ts";
 
 /** A line of a card that tells of a rehearsal. */
 export interface Finding {
@@ -19,12 +19,12 @@ const KINDS: ChangedFile["change"][] = ["removed", "changed", "added"];
 const MOST = { names: 12, outputLines: 5, outputLinesIfWell: 3, namesInFull: 2000 };
 
 export const endingOf = ({ exitCode }: Rehearsal, language: Language): string =>
-  (exitCode === undefined ? phrases.unfinished : trace.exit(exitCode))[language];
+  (exitCode === undefined ? rehearsalTexts.unfinished : traceTexts.exit(exitCode))[language];
 
 /** Whatever the rehearsal could not do comes first, so that a short list never looks like a harmless command. */
 export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] {
   const { files, output, obstacles, exitCode, ms } = rehearsal;
-  const headline = joined([phrases.done[language], endingOf(rehearsal, language), formatDuration(ms)]);
+  const headline = joined([rehearsalTexts.done[language], endingOf(rehearsal, language), formatDuration(ms)]);
   const changes = KINDS.flatMap((kind): Finding | [] => {
     const paths = pathsOf(files, kind);
     const text = namesOf(paths, MOST.names, language).join(", ");
@@ -35,7 +35,7 @@ export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] 
     { kind: exitCode === 0 ? "headline" : "warning", text: headline },
     ...obstacles.map((obstacle): Finding => ({ kind: "warning", text: explainObstacle(obstacle)[language] })),
     ...changes,
-    ...(files.length === 0 && isWhole ? [{ kind: "note", text: phrases.noChanges[language] } as const] : []),
+    ...(files.length === 0 && isWhole ? [{ kind: "note", text: rehearsalTexts.noChanges[language] } as const] : []),
     // After a run that went well, its effects matter more than its words.
     ...outputFindings(output).slice(exitCode === 0 && files.length > 0 ? -MOST.outputLinesIfWell : 0),
   ];
@@ -54,17 +54,17 @@ export function sectionsOf(rehearsal: Rehearsal, language: Language): Section[] 
   const { files, total, diff = "", output, obstacles, sizes = [] } = rehearsal;
   const sized = (name: string): string => {
     const size = sizes.find(({ path }) => path === name);
-    return joined([name, size && phrases.sizes(size.before, size.after)[language]]);
+    return joined([name, size && rehearsalTexts.sizes(size.before, size.after)[language]]);
   };
   const names = KINDS.flatMap((kind) =>
     namesOf(pathsOf(files, kind), MOST.namesInFull, language).map((name) => `${CHANGES[kind]} ${sized(name)}`),
   );
-  const more = total > files.length ? [stored.more(total - files.length)[language]] : [];
+  const more = total > files.length ? [common.more(total - files.length)[language]] : [];
   const sections = [
     { title: "", text: obstacles.map((each) => explainObstacle(each)[language]).join("\n"), isDiff: false },
-    { title: trace.sections.files[language], text: [...names, ...more].join("\n"), isDiff: false },
-    { title: trace.sections.diff[language], text: diff, isDiff: true },
-    { title: trace.sections.output[language], text: output, isDiff: false },
+    { title: traceTexts.sections.files[language], text: [...names, ...more].join("\n"), isDiff: false },
+    { title: traceTexts.sections.diff[language], text: diff, isDiff: true },
+    { title: traceTexts.sections.output[language], text: output, isDiff: false },
   ];
   return sections.filter(({ text }) => text);
 }
@@ -79,7 +79,7 @@ function namesOf(paths: string[], most: number, language: Language): string[] {
   const rest = named.slice(most).reduce((sum, { count }) => sum + count, 0);
   const nameOf = ({ path, count }: Folded): string => {
     const name = replaceHidden(path, (char) => `⟨${codePointOf(char)}⟩`).replaceAll("\n", "⟨U+000A⟩");
-    return count > 1 ? `${name} ${phrases.inFolder(count)[language]}` : name;
+    return count > 1 ? `${name} ${rehearsalTexts.inFolder(count)[language]}` : name;
   };
-  return [...named.slice(0, most).map(nameOf), ...(rest > 0 ? [stored.more(rest)[language]] : [])];
+  return [...named.slice(0, most).map(nameOf), ...(rest > 0 ? [common.more(rest)[language]] : [])];
 }

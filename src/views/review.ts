@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../core/events.ts";
-import type { Phrase } from "../i18n/phrase.ts";
+import type { Phrase } from "../util/phrase.ts";
 
 export type Scope = "turn" | "all";
 

@@ -1,24 +1,24 @@
 import type { Call, Changes, Decision, Event, Failure } from "../core/events.ts";
 import { messageFor } from "../core/history.ts";
-import { explainDecision, explainJudgement } from "../i18n/consent.ts";
-import { explainEnding, explainFailure } from "../i18n/failures.ts";
-import { formatTime, joined } from "../i18n/format.ts";
-import type { Language } from "../i18n/phrase.ts";
-import { stored } from "../i18n/stored.ts";
-import { CHANGES, trace } from "../i18n/trace.ts";
+import { formatTime, joined } from "../util/format.ts";
+import type { Language } from "../util/phrase.ts";
 import { argumentsOf } from "./calls.ts";
 import { sectionsOf } from "./rehearsal.ts";
 import { summarize } from "./row-summary.ts";
 import type { Row, RowOf } from "./rows.ts";
 import type { Section } from "./section.ts";
+import { common } from "./texts/common.ts";
+import { explainDecision, explainJudgement } from "./texts/consent.ts";
+import { explainEnding, explainFailure } from "./texts/failures.ts";
+import { CHANGES, trace as traceTexts } from "./texts/trace.ts";
 
-type Parts = Partial<Record<keyof typeof trace.sections, string | false>>;
+type Parts = Partial<Record<keyof typeof traceTexts.sections, string | false>>;
 
 /** A row in full. */
 export function detailOf(row: Row, language: Language): Section[] {
   if (row.kind === "rehearsal") return sectionsOf(row.event, language);
   return Object.entries(partsOf(row, language)).flatMap(([name, text]) =>
-    text ? { title: trace.sections[name as keyof Parts][language], text, isDiff: name === "diff" } : [],
+    text ? { title: traceTexts.sections[name as keyof Parts][language], text, isDiff: name === "diff" } : [],
   );
 }
 
@@ -86,7 +86,7 @@ function modelParts(row: RowOf<"model">, language: Language): Parts {
 }
 
 function showFiles({ files, total }: Pick<Changes, "files" | "total">, language: Language): string {
-  const more = total > files.length ? [stored.more(total - files.length)[language]] : [];
+  const more = total > files.length ? [common.more(total - files.length)[language]] : [];
   return [...files.map(({ change, path }) => `${CHANGES[change]} ${path}`), ...more].join("\n");
 }
 
@@ -117,8 +117,8 @@ const showArguments = (call: Call): string =>
 const showDecision = (decision: Decision, language: Language): string =>
   joined([
     explainDecision(decision)[language],
-    decision.by === "user" && trace.askedBecause(explainJudgement(decision))[language],
-    trace.inMode(decision.mode)[language],
+    decision.by === "user" && traceTexts.askedBecause(explainJudgement(decision))[language],
+    traceTexts.inMode(decision.mode)[language],
     decision.command,
     decision.objection,
   ]);

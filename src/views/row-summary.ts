@@ -1,17 +1,17 @@
 import type { Changes, Usage } from "../core/events.ts";
 import { isUsersFile } from "../core/events.ts";
-import { printable } from "../core/text.ts";
-import { explainDecision } from "../i18n/consent.ts";
-import { summarizeFailure } from "../i18n/failures.ts";
-import { formatDuration, formatTokens, joined, oneLine } from "../i18n/format.ts";
-import { hooks } from "../i18n/hooks.ts";
-import type { Language } from "../i18n/phrase.ts";
-import { explainObstacle, rehearsal } from "../i18n/rehearsal.ts";
-import { review } from "../i18n/review.ts";
-import { CACHE_BREAKS, ENDINGS, STATUSES, trace } from "../i18n/trace.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../util/format.ts";
+import type { Language } from "../util/phrase.ts";
+import { printable } from "../util/text.ts";
 import { diffSize } from "./diff.ts";
 import { endingOf } from "./rehearsal.ts";
 import type { Row, RowOf, RowStatus, Totals } from "./rows.ts";
+import { explainDecision } from "./texts/consent.ts";
+import { summarizeFailure } from "./texts/failures.ts";
+import { hooks as hooksTexts } from "./texts/hooks.ts";
+import { explainObstacle, rehearsal as rehearsalTexts } from "./texts/rehearsal.ts";
+import { review as reviewTexts } from "./texts/review.ts";
+import { CACHE_BREAKS, ENDINGS, STATUSES, trace as traceTexts } from "./texts/trace.ts";
 
 /** A row in a few words, for every form that the trace takes. */
 export interface Summary {
@@ -38,7 +38,7 @@ const NAMED_FILES = 3;
 export function summarize(row: Row, language: Language, now: number): Summary {
   const { name, target = "", facts = [] } = partsOf(row, language, now);
   const clean = (text: string): string => printable(oneLine(text, 600));
-  const all = [row.undoneBy && trace.undone[language], ...facts];
+  const all = [row.undoneBy && traceTexts.undone[language], ...facts];
   return { name: clean(name), target: clean(target), facts: all.flatMap((fact) => (fact ? clean(fact) : [])) };
 }
 
@@ -69,10 +69,10 @@ function partsOf(row: Row, language: Language, now: number): Parts {
   switch (row.kind) {
     case "turn": {
       const { text, brief, steering, step } = row.message;
-      const name = steering ? "+" : (step ? trace.workflowStep(step) : trace.turn(row.number))[language];
+      const name = steering ? "+" : (step ? traceTexts.workflowStep(step) : traceTexts.turn(row.number))[language];
       return {
         name,
-        target: text || (brief && trace.fromReins[language]),
+        target: text || (brief && traceTexts.fromReins[language]),
       };
     }
     case "model":
@@ -84,18 +84,18 @@ function partsOf(row: Row, language: Language, now: number): Parts {
     case "rehearsal": {
       const { total, obstacles } = row.event;
       const facts = [
-        trace.filesChanged(total - row.event.files.filter((file) => !isUsersFile(file)).length)[language],
+        traceTexts.filesChanged(total - row.event.files.filter((file) => !isUsersFile(file)).length)[language],
         ...obstacles.map((each) => explainObstacle(each)[language]),
       ];
-      return { name: rehearsal.name[language], target: endingOf(row.event, language), facts };
+      return { name: rehearsalTexts.name[language], target: endingOf(row.event, language), facts };
     }
     case "review": {
       const { action, path, line, comment } = row.event;
-      return { name: review.actions[action]?.[language] ?? action, target: `${path}:${line}`, facts: [comment] };
+      return { name: reviewTexts.actions[action]?.[language] ?? action, target: `${path}:${line}`, facts: [comment] };
     }
     case "approval":
       return {
-        name: trace.approval[language],
+        name: traceTexts.approval[language],
         target: (row.decision ? explainDecision(row.decision) : STATUSES[row.status])[language],
       };
     case "retry": {
@@ -103,21 +103,21 @@ function partsOf(row: Row, language: Language, now: number): Parts {
       const left =
         row.ms === undefined &&
         !change &&
-        trace.countdown(Math.max(0, Math.ceil((row.at + waitMs - now) / 1000)))[language];
+        traceTexts.countdown(Math.max(0, Math.ceil((row.at + waitMs - now) / 1000)))[language];
       return {
-        name: trace.retry[language],
+        name: traceTexts.retry[language],
         target: change
-          ? (change === "window" ? trace.makingRoom : trace.trying(change))[language]
+          ? (change === "window" ? traceTexts.makingRoom : traceTexts.trying(change))[language]
           : left || summarizeFailure(failure)[language],
       };
     }
     case "compaction":
       return {
-        name: trace.compaction[language],
+        name: traceTexts.compaction[language],
         target: `${formatTokens(row.event.before)} → ${formatTokens(row.event.after)}`,
       };
     case "undo":
-      return { name: trace[row.event.type][language], target: row.message };
+      return { name: traceTexts[row.event.type][language], target: row.message };
     case "end":
       return { name: (ENDINGS[row.event.reason] ?? ENDINGS.error)[language], facts: totalFacts(row.totals, language) };
   }
@@ -126,13 +126,13 @@ function partsOf(row: Row, language: Language, now: number): Parts {
 function modelParts({ request, reply, usage, failure, cacheMiss }: RowOf<"model">, language: Language): Parts {
   const tokens = usage?.input === undefined ? `~${formatTokens(request.tokens)}` : flow(usage);
   return {
-    name: (request.summary ? trace.summary : trace.model)[language],
+    name: (request.summary ? traceTexts.summary : traceTexts.model)[language],
     target: failure ? summarizeFailure(failure)[language] : tokens,
     facts: [
-      usage?.cached && trace.cached(formatTokens(usage.cached))[language],
-      reply?.firstTokenMs !== undefined && trace.firstToken(formatDuration(reply.firstTokenMs))[language],
-      cacheMiss && trace.cacheMiss(CACHE_BREAKS[cacheMiss])[language],
-      reply?.cut === "length" && trace.cutOff[language],
+      usage?.cached && traceTexts.cached(formatTokens(usage.cached))[language],
+      reply?.firstTokenMs !== undefined && traceTexts.firstToken(formatDuration(reply.firstTokenMs))[language],
+      cacheMiss && traceTexts.cacheMiss(CACHE_BREAKS[cacheMiss])[language],
+      reply?.cut === "length" && traceTexts.cutOff[language],
     ],
   };
 }
@@ -149,19 +149,19 @@ function callParts(row: RowOf<"call">, language: Language): Parts {
   const facts = callFacts(row, language) ?? [];
   if (!subagent) return { name: call.name, target, facts };
   const { number, agent, steps, input } = subagent;
-  const spent = [steps && trace.steps(steps)[language], input && flow(subagent)];
+  const spent = [steps && traceTexts.steps(steps)[language], input && flow(subagent)];
   return { name: call.name, target: `#${number} ${agent}: ${target}`, facts: [...facts, ...spent] };
 }
 
 function hookParts({ event, result, changes }: RowOf<"hook">, language: Language): Parts {
-  const objected = result?.status === "objected" && hooks.objected[language];
+  const objected = result?.status === "objected" && hooksTexts.objected[language];
   return {
-    name: hooks.hook[language],
+    name: hooksTexts.hook[language],
     target: event.command,
     facts: [
-      result?.problem?.[language] || objected || (result?.exitCode && trace.exit(result.exitCode)[language]),
+      result?.problem?.[language] || objected || (result?.exitCode && traceTexts.exit(result.exitCode)[language]),
       changes && changes.total > 0 && changedFilesLine(changes, NAMED_FILES),
-      changes?.uncovered && trace.uncovered[language],
+      changes?.uncovered && traceTexts.uncovered[language],
       event.on,
     ],
   };
@@ -170,15 +170,15 @@ function hookParts({ event, result, changes }: RowOf<"hook">, language: Language
 function callFacts({ result, decision, changes }: RowOf<"call">, language: Language): Parts["facts"] {
   return [
     result?.diff && diffSize(result.diff),
-    result?.count && trace.count(result.count.n, result.count.unit)[language],
-    result?.exitCode && trace.exit(result.exitCode)[language],
+    result?.count && traceTexts.count(result.count.n, result.count.unit)[language],
+    result?.exitCode && traceTexts.exit(result.exitCode)[language],
     result?.status === "failed" && !result.exitCode && oneLine(result.text.replace(/^failed: /, ""), 120),
     decision?.allowed === false && decision.by !== "user" && explainDecision(decision)[language],
-    result?.masked && trace.masked[language],
+    result?.masked && traceTexts.masked[language],
     changes?.byCommand && changes.total > 0 && changedFilesLine(changes, NAMED_FILES),
-    changes?.headMoved && trace.headMoved[language],
-    changes?.uncovered && trace.uncovered[language],
-    decision?.allowed && decision.sandboxed && trace.sandboxed[language],
+    changes?.headMoved && traceTexts.headMoved[language],
+    changes?.uncovered && traceTexts.uncovered[language],
+    decision?.allowed && decision.sandboxed && traceTexts.sandboxed[language],
   ];
 }
 
@@ -187,12 +187,12 @@ function totalFacts({ steps, ms, files, ...usage }: Totals, language: Language):
   const part = (time: number): string =>
     formatDuration(time < 1000 ? time : time - (time % (time < 60_000 ? 100 : 1000)));
   return [
-    steps && trace.steps(steps)[language],
-    trace.inModel(part(ms.model))[language],
-    ms.call && trace.inTools(part(ms.call))[language],
-    ms.approval && trace.inWaiting(part(ms.approval))[language],
-    ms.retry && trace.inRetries(part(ms.retry))[language],
+    steps && traceTexts.steps(steps)[language],
+    traceTexts.inModel(part(ms.model))[language],
+    ms.call && traceTexts.inTools(part(ms.call))[language],
+    ms.approval && traceTexts.inWaiting(part(ms.approval))[language],
+    ms.retry && traceTexts.inRetries(part(ms.retry))[language],
     usage.input && flow(usage),
-    files.size && trace.filesChanged(files.size)[language],
+    files.size && traceTexts.filesChanged(files.size)[language],
   ];
 }

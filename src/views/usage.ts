@@ -1,5 +1,5 @@
 import { type Event, type Usage, unwrapped } from "../core/events.ts";
-import { lookUp } from "../core/text.ts";
+import { lookUp } from "../util/text.ts";
 
 /** For a million tokens. */
 export interface Price {

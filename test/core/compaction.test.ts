@@ -1,9 +1,9 @@
 import { appendFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { cutToTokens, estimateTokens } from "../../src/core/text.ts";
+import { cutToTokens, estimateTokens } from "../../src/util/text.ts";
 import { Trace } from "../../src/views/trace.ts";
-import { bench, read, textOf, together } from "../agent/bench.ts";
+import { bench, read, textOf, together } from "../support/bench.ts";
 import { call, DONE, MODEL, refuse } from "../support/endpoint.ts";
 
 const REQUEST = "Read every chapter, and never touch the index.";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { runCalls } from "../../src/core/gate.ts";
 import { Log } from "../../src/core/log.ts";
-import { bench, read, together, write, YES } from "../agent/bench.ts";
+import { bench, read, together, write, YES } from "../support/bench.ts";
 import { call, DONE, shell } from "../support/endpoint.ts";
 
 const edit = (path, old_text, new_text) => call("edit_file", { path, old_text, new_text });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { REPEAT_NOTE } from "../../src/core/repeats.ts";
 import { UNFINISHED } from "../../src/core/unfinished.ts";
-import { bench, read, textOf, together, write } from "../agent/bench.ts";
+import { bench, read, textOf, together, write } from "../support/bench.ts";
 import { call, DONE, refuse } from "../support/endpoint.ts";
 
 const files = { "a.txt": "alpha\n", "b.txt": "beta\n" };

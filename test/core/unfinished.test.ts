@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Repeats } from "../../src/core/repeats.ts";
 import { unfinishedAs } from "../../src/core/unfinished.ts";
-import { bench, textOf } from "../agent/bench.ts";
+import { bench, textOf } from "../support/bench.ts";
 import { call, DONE } from "../support/endpoint.ts";
 
 const judge = (text, mayAct = true) => unfinishedAs({ text }, [{ name: "read_file" }], mayAct);

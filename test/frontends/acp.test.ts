@@ -149,7 +149,7 @@ test("only a session's whole id finds it", async () => {
 
 test("the editor's MCP servers add their tools", async () => {
   const { endpoint, editor } = await setUp([DONE]);
-  const args = [`${import.meta.dirname}/../extensions/mcp/tiny-server.mjs`];
+  const args = [`${import.meta.dirname}/../features/mcp/tiny-server.mjs`];
   const { sessionId } = await editor.create({
     mcpServers: [{ name: "tiny", command: process.execPath, args, env: [] }],
   });

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { explainFailure } from "../../src/i18n/failures.ts";
 import { classify, EndpointError, windowIn } from "../../src/model/errors.ts";
 import { readUsage } from "../../src/model/reply/usage.ts";
 import { chatWire } from "../../src/model/wires/chat.ts";
 import { writeBody } from "../../src/model/wires/wire.ts";
+import { explainFailure } from "../../src/views/texts/failures.ts";
 import { DONE, refuse } from "../support/endpoint.ts";
 import { chunk, connect, event, events, HELLO, listen, start, user } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { bench, read, textOf } from "../agent/bench.ts";
+import { bench, read, textOf } from "../support/bench.ts";
 import { DONE, MODEL, refuse, serve } from "../support/endpoint.ts";
 import { connect, HELLO, listen, newMemory, user } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseGlob } from "../../src/core/path-globs.ts";
 import { judge } from "../../src/policy/policy.ts";
+import { parseGlob } from "../../src/util/path-globs.ts";
 import { context, verdictOn, WORKSPACE } from "./context.ts";
 
 const SANDBOX = { mode: "auto", sandboxReady: true };

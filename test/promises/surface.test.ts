@@ -6,7 +6,7 @@ import { MODES } from "../../src/core/events.ts";
 import { COMMANDS } from "../../src/features/index.ts";
 import { parseConfig } from "../../src/settings/config-schema.ts";
 import { Toolbox } from "../../src/tools/toolbox.ts";
-import { tempHome } from "../agent/bench.ts";
+import { tempHome } from "../support/bench.ts";
 import { serve } from "../support/endpoint.ts";
 import { tempFolder } from "../support/folder.ts";
 

@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { judge } from "../../src/policy/policy.ts";
 import { loadSettings } from "../../src/settings/settings.ts";
-import { tempHome } from "../agent/bench.ts";
 import { context } from "../policy/context.ts";
+import { tempHome } from "../support/bench.ts";
 import { tempFolder } from "../support/folder.ts";
 
 function setUp(files, homeFiles = {}) {

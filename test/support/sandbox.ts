@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { onTestFinished } from "vitest";
-import { Processes } from "../../src/host/processes.ts";
-import { NOTHING_OPEN, Sandbox } from "../../src/host/sandbox/sandbox.ts";
-import { Secrets } from "../../src/host/secrets/secrets.ts";
-import { Shell } from "../../src/host/shell.ts";
+import { NOTHING_OPEN, Sandbox } from "../../src/sandbox/sandbox.ts";
+import { Shell } from "../../src/sandbox/shell.ts";
+import { Secrets } from "../../src/secrets/secrets.ts";
+import { Processes } from "../../src/system/processes/processes.ts";
 
 export const sandboxStarts =
   spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;

@@ -3,6 +3,7 @@ import { vi } from "vitest";
 import { readArguments } from "../../src/core/arguments.ts";
 import { SeenFiles } from "../../src/core/seen.ts";
 import { guardOn } from "../../src/policy/paths.ts";
+import { Jobs } from "../../src/sandbox/jobs.ts";
 import { Toolbox } from "../../src/tools/toolbox.ts";
 import { tempFolder } from "../support/folder.ts";
 import { shellIn } from "../support/sandbox.ts";
@@ -21,6 +22,7 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
   const context = {
     workspace,
     shell,
+    jobs: new Jobs(),
     processes,
     seen,
     wasShown: () => false,

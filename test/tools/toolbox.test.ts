@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { customTool } from "../../src/extensions/custom-tool.ts";
+import { customTool } from "../../src/features/plugins/custom-tool.ts";
 import { bench } from "./bench.ts";
 
 const tool = (name) => customTool({ name, description: "", handler() {} }, "/");

@@ -3,7 +3,7 @@ import iconv from "iconv-lite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { judge } from "../../src/policy/policy.ts";
 import { download } from "../../src/tools/web/download.ts";
-import { bench, YES } from "../agent/bench.ts";
+import { bench, YES } from "../support/bench.ts";
 import { call, DONE, KEY } from "../support/endpoint.ts";
 import { site } from "../support/site.ts";
 

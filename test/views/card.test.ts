@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { consent } from "../../src/i18n/consent.ts";
 import { cardFor, cardText } from "../../src/views/card.ts";
+import { consent as consentTexts } from "../../src/views/texts/consent.ts";
 
 const WORKSPACE = resolve("/project");
 const ASK = { action: "ask", reason: "noRule", mode: "ask" };
@@ -58,9 +58,9 @@ test("each part has its verdict, and the whole has one only for a reason of its 
 });
 
 test("the notes say what follows from a yes", () => {
-  expect(card(file("write", "x"), { diff: "" }).notes).toEqual([consent.undoable.en]);
-  expect(card(file("write", "../project-2/x")).notes).toEqual([consent.noPreview.en, consent.notUndoable.en]);
-  expect(card(file("read", "x")).notes).toEqual([consent.goesToModel.en]);
-  expect(running("ls", { sandboxed: true }).notes[0]).toContain(consent.sandboxed.en);
-  expect(running("ls").notes[0]).toContain(consent.unconfined.en);
+  expect(card(file("write", "x"), { diff: "" }).notes).toEqual([consentTexts.undoable.en]);
+  expect(card(file("write", "../project-2/x")).notes).toEqual([consentTexts.noPreview.en, consentTexts.notUndoable.en]);
+  expect(card(file("read", "x")).notes).toEqual([consentTexts.goesToModel.en]);
+  expect(running("ls", { sandboxed: true }).notes[0]).toContain(consentTexts.sandboxed.en);
+  expect(running("ls").notes[0]).toContain(consentTexts.unconfined.en);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MISTAKES } from "../../src/i18n/failures.ts";
+import { MISTAKES } from "../../src/views/texts/failures.ts";
 import { warningIn } from "../../src/views/warnings.ts";
 import { approvedTurn, BUSY, compaction } from "./events.ts";
 

@@ -1,7 +1,7 @@
-import { lookUp } from "../../core/text.ts";
-import { UserError } from "../../i18n/phrase.ts";
-import type { CliCommand, Invocation } from "../../session/cli-command.ts";
-import { printLine } from "../../session/output.ts";
+import type { CliCommand, Invocation } from "../../session/commands/cli-command.ts";
+import { printLine } from "../../session/commands/output.ts";
+import { UserError } from "../../util/phrase.ts";
+import { lookUp } from "../../util/text.ts";
 import { texts } from "../texts.ts";
 import { bashScript } from "./bash.ts";
 import { fishScript } from "./fish.ts";

@@ -1,5 +1,5 @@
-import type { Language } from "../../i18n/phrase.ts";
-import type { CliCommand, CliOption } from "../../session/cli-command.ts";
+import type { CliCommand, CliOption } from "../../session/commands/cli-command.ts";
+import type { Language } from "../../util/phrase.ts";
 
 export interface OptionWord {
   name: string;

@@ -1,14 +1,14 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { resolveTyped } from "../../host/platform.ts";
-import { demo as phrases } from "../../i18n/demo.ts";
-import type { CliResult, Invocation } from "../../session/cli-command.ts";
-import { printError } from "../../session/output.ts";
+import type { CliResult, Invocation } from "../../session/commands/cli-command.ts";
+import { printError } from "../../session/commands/output.ts";
 import { connect } from "../../settings/connection.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
+import { resolveTyped } from "../../system/platform.ts";
 import { chat, frontEndFor } from "../chat.ts";
 import { serveScript } from "./server.ts";
+import { texts } from "./texts.ts";
 
 /** The real program, with a scripted model on loopback in place of the user's endpoint and extensions. */
 export async function demo(invocation: Invocation): Promise<CliResult> {
@@ -18,8 +18,8 @@ export async function demo(invocation: Invocation): Promise<CliResult> {
   const load = async (): Promise<Settings> => ({
     ...(await loadSettings({ ...options, workspace, mode: options.mode ?? "ask", trust: false })),
     connection: connect({
-      baseUrl: { value: server.url, origin: phrases.label },
-      model: { value: "scripted-demo", origin: phrases.label },
+      baseUrl: { value: server.url, origin: texts.label },
+      model: { value: "scripted-demo", origin: texts.label },
     }),
     config: { permissions: { rehearse: true } },
     role: undefined,
@@ -27,11 +27,11 @@ export async function demo(invocation: Invocation): Promise<CliResult> {
     pluginFolders: [],
     mcpFiles: [],
     trusted: true,
-    warnings: [phrases.label],
+    warnings: [texts.label],
   });
   try {
-    const exitCode = await chat({ ...invocation, text: phrases.request[language] }, { loadSettings: load });
-    printError(phrases.folder(resolveTyped(process.cwd(), workspace))[language]);
+    const exitCode = await chat({ ...invocation, text: texts.request[language] }, { loadSettings: load });
+    printError(texts.folder(resolveTyped(process.cwd(), workspace))[language]);
     return exitCode;
   } finally {
     server.close();

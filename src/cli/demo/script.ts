@@ -1,5 +1,5 @@
-import { demo } from "../../i18n/demo.ts";
-import type { Language } from "../../i18n/phrase.ts";
+import type { Language } from "../../util/phrase.ts";
+import { texts } from "./texts.ts";
 
 export interface SentMessage {
   role: string;
@@ -23,35 +23,35 @@ appendFileSync("runs.log", "ran\\n");
 /** Like a model, the script knows only what the request tells it: what it saves is what the program really printed. */
 export function scriptedReply(messages: SentMessage[], language: Language, onScreen: boolean): ScriptedReply {
   const start = messages.findLastIndex(({ role }) => role === "user");
-  if (!String(messages[start]?.content).includes(demo.request[language])) return { text: demo.onlyScript[language] };
+  if (!String(messages[start]?.content).includes(texts.request[language])) return { text: texts.onlyScript[language] };
   const turn = messages.slice(start);
   const results = turn.filter(({ role }) => role === "tool").map(({ content }) => content ?? "");
-  const tour = onScreen ? demo.tour[language] : "";
+  const tour = onScreen ? texts.tour[language] : "";
   const setback = results.find((text) => /^(denied|failed|cancelled):/.test(text));
-  if (setback) return { text: (setback.startsWith("denied") ? demo.denied : demo.failed)[language] + tour };
+  if (setback) return { text: (setback.startsWith("denied") ? texts.denied : texts.failed)[language] + tour };
 
   const names = turn.flatMap(({ tool_calls: calls = [] }) => calls.map((call) => call.function.name));
   const output = results[names.indexOf("run_command")]?.replace(/^The user changed .*\n/, "") ?? "";
   const plan = (current: number): [string, object] => [
     "update_plan",
     {
-      steps: demo.steps.map((title, i) => ({
+      steps: texts.steps.map((title, i) => ({
         title: title[language],
         status: ["done", "doing", "todo"][Math.sign(i - current) + 1],
       })),
     },
   ];
   const replies: ScriptedReply[] = [
-    { reasoning: demo.thought[language], text: demo.look[language], calls: [plan(0), ["list_files", {}]] },
-    { text: demo.write[language], calls: [["write_file", { path: "clock.mjs", content: PROGRAM }]] },
+    { reasoning: texts.thought[language], text: texts.look[language], calls: [plan(0), ["list_files", {}]] },
+    { text: texts.write[language], calls: [["write_file", { path: "clock.mjs", content: PROGRAM }]] },
     {
-      text: demo.edit[language],
+      text: texts.edit[language],
       calls: [["edit_file", { path: "clock.mjs", old_text: "toISOString", new_text: "toLocaleString" }], plan(1)],
     },
-    { text: demo.run[language], calls: [["run_command", { command: "node clock.mjs" }]] },
-    { text: demo.save[language], calls: [["write_file", { path: "result.txt", content: `${output}\n` }], plan(3)] },
+    { text: texts.run[language], calls: [["run_command", { command: "node clock.mjs" }]] },
+    { text: texts.save[language], calls: [["write_file", { path: "result.txt", content: `${output}\n` }], plan(3)] },
   ];
   return (
-    replies[turn.filter(({ role }) => role === "assistant").length] ?? { text: demo.done(output)[language] + tour }
+    replies[turn.filter(({ role }) => role === "assistant").length] ?? { text: texts.done(output)[language] + tour }
   );
 }

@@ -4,8 +4,8 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readBody } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { estimateTokens, isObject, tryJson } from "../../core/text.ts";
-import type { Language } from "../../i18n/phrase.ts";
+import type { Language } from "../../util/phrase.ts";
+import { estimateTokens, isObject, tryJson } from "../../util/text.ts";
 import { type ScriptedReply, scriptedReply } from "./script.ts";
 
 /** On a screen, the script takes about as long as a fast model would. */

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { importModule } from "../../host/import-module.ts";
-import { warmedUp } from "../../host/warm-up.ts";
 import { reinsHomeOf } from "../../settings/home.ts";
+import { importModule } from "../../system/import-module.ts";
+import { warmedUp } from "../../system/warm-up.ts";
 import { CachedScript } from "./cached-script.ts";
 
 /** The hash of the program, filled in by the build. */

@@ -1,8 +1,8 @@
-import { patchFor } from "../../agent/patch.ts";
-import type { Phrase } from "../../i18n/phrase.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { printError, printLine } from "../../session/output.ts";
-import { readStored } from "../../session/stored.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { printError, printLine } from "../../session/commands/output.ts";
+import { readStored } from "../../session/commands/stored.ts";
+import type { Phrase } from "../../util/phrase.ts";
+import { patchFor } from "./patch.ts";
 import { texts } from "./texts.ts";
 
 export async function diff(invocation: Invocation): Promise<number> {

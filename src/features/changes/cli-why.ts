@@ -1,11 +1,11 @@
-import { originOf } from "../../agent/why.ts";
-import { resolveTyped } from "../../host/platform.ts";
-import { UserError } from "../../i18n/phrase.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { printLine } from "../../session/output.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { printLine } from "../../session/commands/output.ts";
 import { loadSettings } from "../../settings/settings.ts";
-import { explainOrigin } from "../../views/why.ts";
+import { resolveTyped } from "../../system/platform.ts";
+import { UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
+import { originOf } from "./why.ts";
+import { explainOrigin } from "./why-view.ts";
 
 export async function why({ text, options, language }: Invocation): Promise<number> {
   // Editors and compilers add a column.

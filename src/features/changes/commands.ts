@@ -1,13 +1,15 @@
-import { type Language, UserError } from "../../i18n/phrase.ts";
-import { screen as screenTexts } from "../../i18n/screen.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
+import { type Language, UserError } from "../../util/phrase.ts";
 import type { Review } from "../../views/review.ts";
+import { common } from "../../views/texts/common.ts";
+import { listChanges } from "./actions.ts";
+import { runReview } from "./code-review.ts";
 import { texts } from "./texts.ts";
 
 export async function showDiff({ conversation, prompter, screen, language }: Session, argument: string): Promise<void> {
   const scope = argument.toLowerCase() || "all";
   if (scope !== "turn" && scope !== "all") throw new UserError(texts.badScope, 2);
-  const review = await conversation.changes(scope);
+  const review = await listChanges(conversation, scope);
   if (review.files.length + review.notes.length === 0)
     return prompter.flash(scope === "turn" ? texts.noChangesInTurn : texts.noChanges);
   if (screen) return screen.review(review, scope);
@@ -26,5 +28,5 @@ function formatReview({ files, notes }: Review, language: Language): string {
 export async function reviewChanges(session: Session, branch: string): Promise<void> {
   const { conversation, prompter, language } = session;
   if (/\s/.test(branch)) throw new UserError(texts.badBranch, 2);
-  session.report(await prompter.during(screenTexts.working, () => conversation.reviewChanges(branch, language)));
+  session.report(await prompter.during(common.working, () => runReview(conversation, branch, language)));
 }

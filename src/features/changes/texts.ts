@@ -1,4 +1,4 @@
-import { t } from "../../i18n/phrase.ts";
+import { plural, t } from "../../util/phrase.ts";
 
 export const texts = {
   noChanges: t("This conversation has changed no file.", "这个会话还没有改动文件。"),
@@ -16,4 +16,66 @@ export const texts = {
       `Name a file and a line, as in reins why ${file}:12. If you meant a message, put it in quotes.`,
       `请给出文件和行号，例如 reins why ${file}:12。如果这是消息，请用引号括起来。`,
     ),
+  noRepository: t(
+    "There is no git repository here, so there is nothing to review.",
+    "这里不是 git 仓库，没有可以审查的内容。",
+  ),
+  nothingToReview: t(
+    "There are no uncommitted changes. To review a branch: /review main",
+    "没有未提交的改动。如需审查分支，请使用：/review main",
+  ),
+  sameAs: (branch: string) => t(`Nothing differs from ${branch}.`, `与 ${branch} 没有差异。`),
+  gitFailed: (said: string) => t(`git could not list the changes: ${said}`, `git 无法列出改动：${said}`),
+  notReviewed: (names: string) =>
+    t(`Left out of the review, as they may hold secrets: ${names}`, `这些文件可能含有机密，未参与审查：${names}`),
+  verdicts: {
+    written: t("A step of a conversation last changed this line.", "这一行最后由会话中的一个步骤改动。"),
+    maybeWritten: t(
+      "This line changed while a command of this conversation ran. Another program or you may have written it.",
+      "这一行是在这个会话的一条命令运行期间改动的，也可能是其他程序或你写的。",
+    ),
+    yours: t(
+      "No conversation wrote this line: you or another program did, after Reins had changed the file.",
+      "这一行不是会话写的：它是 Reins 改动该文件之后，由你或其他程序写下的。",
+    ),
+    older: t(
+      "No conversation wrote this line: it was there before Reins first changed the file.",
+      "这一行不是会话写的：Reins 第一次改动该文件之前它就已经存在。",
+    ),
+    untouched: t("No stored conversation has changed this file.", "已保存的会话都没有改动过这个文件。"),
+    gone: t(
+      "The snapshots that would tell are gone. This is the last step that may have written it.",
+      "能说明来由的快照已经不在了。下面是可能写下这一行的最后一个步骤。",
+    ),
+  },
+  request: t("Request: ", "请求："),
+  subagent: t("Subagent: ", "子代理："),
+  step: t("Step: ", "步骤："),
+  said: t("The model said: ", "模型说："),
+  thought: t("Its reasoning: ", "它的思考："),
+  answer: t("Its answer: ", "它最后的回答："),
+  conversation: t("Conversation: ", "会话："),
+  noFile: (path: string) => t(`There is no file ${path}.`, `没有 ${path} 这个文件。`),
+  notText: (path: string) => t(`${path} is not text, or is over 50 MB.`, `${path} 不是文本，或超过 50 MB。`),
+  noLine: (path: string, count: number) => t(`${path} has ${plural(count, "line")}.`, `${path} 只有 ${count} 行。`),
+  renamed: (from: string) => t(`Renamed from ${from}`, `由 ${from} 重命名而来`),
+  mode: (modes: string) => t(`Mode ${modes}`, `权限 ${modes}`),
+  link: (target: string) => t(`A link to ${target}`, `指向 ${target} 的链接`),
+  binary: (before: number, after: number) =>
+    t(`Binary: ${before} → ${after} bytes`, `二进制文件：${before} → ${after} 字节`),
+  private: t("It may hold secrets, so its lines are not shown.", "可能含有机密，不显示内容。"),
+  tooLarge: t("Over 4 MB, so its lines are not shown.", "超过 4 MB，不显示内容。"),
+  noCopy: t("No copy of this version is kept.", "没有保留这个版本的副本。"),
+  mixed: t("Edits by you or another program show here too.", "这里也包含你或其他程序的修改。"),
+  renameStays: t("A rename goes back with its turn: use /undo.", "重命名只能随所在回合撤销，请使用 /undo。"),
+  changedMeanwhile: t("The file has just changed, so it was left alone.", "文件刚刚被改动过，没有做任何修改。"),
+  foldersLeftOut: (names: string) => t(`Also changed, and not listed: ${names}`, `另有改动，未列出：${names}`),
+  outsideLeftOut: (names: string) =>
+    t(`Left out, as they lie in added folders: ${names}`, `位于附加目录中，未包含：${names}`),
+  goneLeftOut: (names: string) =>
+    t(`Left out, as no snapshot of them is kept: ${names}`, `没有保留快照，未包含：${names}`),
+  holdsSecrets: (names: string) =>
+    t(`The patch holds files that may be secret: ${names}`, `补丁中包含可能是机密的文件：${names}`),
+  mixedIn: (names: string) =>
+    t(`Edits by you or another program are in the patch too: ${names}`, `补丁中也包含你或其他程序的修改：${names}`),
 };

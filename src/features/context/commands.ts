@@ -1,23 +1,22 @@
-import { surveyGuidance } from "../../agent/diagnostics/guidance.ts";
-import { shortPath } from "../../core/paths.ts";
-import { estimateTokens } from "../../core/text.ts";
-import { formatTokens, joined } from "../../i18n/format.ts";
-import { guidance } from "../../i18n/guidance.ts";
-import type { Phrase } from "../../i18n/phrase.ts";
-import { screen as screenTexts } from "../../i18n/screen.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
+import { formatTokens, joined } from "../../util/format.ts";
+import { shortPath } from "../../util/paths.ts";
+import type { Phrase } from "../../util/phrase.ts";
+import { estimateTokens } from "../../util/text.ts";
 import { alignColumns } from "../../views/columns.ts";
 import { textSection } from "../../views/section.ts";
+import { surveyGuidance } from "../doctor/guidance.ts";
+import { texts as instructionsTexts } from "../instructions/texts.ts";
 import { texts } from "./texts.ts";
 
 export async function compact(session: Session, focus: string): Promise<void> {
   const { conversation, prompter } = session;
   const before = formatTokens(conversation.history.tokens);
   try {
-    const result = await prompter.during(screenTexts.compacting, () => conversation.compact(focus || undefined));
+    const result = await prompter.during(texts.compacting, () => conversation.compact(focus || undefined));
     if (result === "tooShort") prompter.say(texts.nothingToCompact);
     // The screen already shows the compaction in its chat.
-    else if (!session.screen) prompter.say(screenTexts.compacted(before, formatTokens(conversation.history.tokens)));
+    else if (!session.screen) prompter.say(texts.compacted(before, formatTokens(conversation.history.tokens)));
   } catch (error) {
     if (!(error instanceof Error && error.name === "AbortError")) throw error;
     session.report({ reason: "interrupted" });
@@ -52,7 +51,7 @@ export async function showContext({ conversation, workspace, prompter, screen, l
   return prompter.page(title[language], [
     textSection(texts.estimated[language], alignColumns(rows).join("\n")),
     ...groups.map((group) => textSection(group.title[language], group.lines[language])),
-    ...(groups.length === 0 ? [textSection("", guidance.none[language])] : []),
+    ...(groups.length === 0 ? [textSection("", instructionsTexts.none[language])] : []),
     ...(summary ? [textSection(texts.parts.summary[language], summary)] : []),
   ]);
 }

@@ -1,4 +1,4 @@
-import { t } from "../../i18n/phrase.ts";
+import { t } from "../../util/phrase.ts";
 
 export const texts = {
   nothingToCompact: t("There is too little to compact.", "内容还很少，无需压缩。"),
@@ -20,4 +20,10 @@ export const texts = {
   costs: (tokens: number) => t(`~${tokens} tokens`, `约 ${tokens} token`),
   toolCount: (n: number, tokens: string) =>
     t(`${n} tools, about ${tokens} tokens in each request`, `${n} 个工具，每次请求约占 ${tokens} token`),
+  compacted: (before: string, after: string) =>
+    t(
+      `Context compacted: ${before} → ${after} tokens. /context shows the summary.`,
+      `上下文已压缩：${before} → ${after} token。可用 /context 查看摘要。`,
+    ),
+  compacting: t("Compacting", "压缩中"),
 };

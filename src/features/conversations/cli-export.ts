@@ -1,6 +1,6 @@
-import type { Invocation } from "../../session/cli-command.ts";
-import { printLine } from "../../session/output.ts";
-import { readStored } from "../../session/stored.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { printLine } from "../../session/commands/output.ts";
+import { readStored } from "../../session/commands/stored.ts";
 import { toMarkdown } from "../../views/markdown.ts";
 
 export async function exportConversation(invocation: Invocation): Promise<number> {

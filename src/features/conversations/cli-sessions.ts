@@ -1,10 +1,11 @@
-import { storedConversations } from "../../agent/stored-conversations.ts";
-import { formatTime } from "../../i18n/format.ts";
-import { stored } from "../../i18n/stored.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { printError, printLine } from "../../session/output.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { printError, printLine } from "../../session/commands/output.ts";
+import { storedConversations } from "../../session/storage/stored-conversations.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
 import { loadSettings } from "../../settings/settings.ts";
+import { formatTime } from "../../util/format.ts";
 import { findExcerpts } from "./excerpts.ts";
+import { texts } from "./texts.ts";
 
 export async function sessions({ options, flags, language }: Invocation): Promise<number> {
   const conversations = storedConversations(await loadSettings(options));
@@ -16,6 +17,6 @@ export async function sessions({ options, flags, language }: Invocation): Promis
     return excerpt ? `${line}\n    ${excerpt}` : [];
   });
   if (lines.length > 0) printLine(lines.join("\n"));
-  else printError((wanted ? stored.noneHolds(wanted) : stored.noConversations)[language]);
+  else printError((wanted ? texts.noneHolds(wanted) : sessionTexts.noConversations)[language]);
   return wanted && lines.length === 0 ? 1 : 0;
 }

@@ -1,11 +1,11 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { shortPath } from "../../core/paths.ts";
-import { messageOf, printable } from "../../core/text.ts";
-import { resolveTyped } from "../../host/platform.ts";
-import { formatTime } from "../../i18n/format.ts";
-import { UserError } from "../../i18n/phrase.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
+import { resolveTyped } from "../../system/platform.ts";
+import { formatTime } from "../../util/format.ts";
+import { shortPath } from "../../util/paths.ts";
+import { UserError } from "../../util/phrase.ts";
+import { messageOf, printable } from "../../util/text.ts";
 import { Chat } from "../../views/chat.ts";
 import { toMarkdown } from "../../views/markdown.ts";
 import { findExcerpts } from "./excerpts.ts";

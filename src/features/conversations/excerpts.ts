@@ -1,5 +1,5 @@
 import type { Event } from "../../core/events.ts";
-import { oneLine } from "../../i18n/format.ts";
+import { oneLine } from "../../util/format.ts";
 import { Chat, textOf } from "../../views/chat.ts";
 
 const EXCERPT = { before: 30, length: 100 };

@@ -1,8 +1,8 @@
-import { t } from "../../i18n/phrase.ts";
-import { CONVERSATION_ID, SETTINGS_OPTIONS, STORED_OPTIONS } from "../../session/cli-options.ts";
-import { type Feature, lazy } from "../../session/feature.ts";
-import type { Command } from "../../session/session.ts";
+import { CONVERSATION_ID, SETTINGS_OPTIONS, STORED_OPTIONS } from "../../session/commands/cli-options.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
+import type { Command } from "../../session/commands/session.ts";
 import { explainOneTask } from "../../session/texts.ts";
+import { t } from "../../util/phrase.ts";
 
 const EDITOR_OWNS_SESSIONS = t("Start and open sessions in your editor.", "请在编辑器中新建或打开会话。");
 const NO_CLIPBOARD = t(

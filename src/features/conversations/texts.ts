@@ -1,4 +1,4 @@
-import { t } from "../../i18n/phrase.ts";
+import { t } from "../../util/phrase.ts";
 
 export const texts = {
   resume: t("Open a conversation", "打开会话"),
@@ -10,4 +10,5 @@ export const texts = {
   findWhat: t("Find what?", "查找什么？"),
   notFound: (text: string) => t(`The chat does not contain "${text}".`, `对话中没有“${text}”。`),
   nothingToCopy: t("There is no answer to copy yet.", "还没有可以复制的回答。"),
+  noneHolds: (text: string) => t(`No conversation here holds "${text}".`, `这里没有包含“${text}”的会话。`),
 };

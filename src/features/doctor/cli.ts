@@ -1,13 +1,13 @@
-import { checkEndpoint, type Finding } from "../../agent/diagnostics/endpoint.ts";
-import { surveyGuidance } from "../../agent/diagnostics/guidance.ts";
-import { checkMachine } from "../../agent/diagnostics/machine.ts";
-import { describeStorage } from "../../agent/diagnostics/storage.ts";
-import { FINDING_MARKS, doctor as phrases } from "../../i18n/doctor.ts";
-import { compose, type Phrase, phraseOf, UserError } from "../../i18n/phrase.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { printLine } from "../../session/output.ts";
-import { warningsOf } from "../../session/warnings.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { printLine } from "../../session/commands/output.ts";
+import { warningsOf } from "../../session/commands/warnings.ts";
 import { loadSettings, type Options } from "../../settings/settings.ts";
+import { compose, type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
+import { checkEndpoint, type Finding } from "./endpoint.ts";
+import { surveyGuidance } from "./guidance.ts";
+import { checkMachine } from "./machine.ts";
+import { describeStorage } from "./storage.ts";
+import { FINDING_MARKS, texts } from "./texts.ts";
 
 const ok = (phrase: Phrase): Finding => ({ level: "ok", phrase });
 const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });
@@ -18,7 +18,7 @@ export async function doctor({ options, language }: Invocation): Promise<number>
     printLine(`${FINDING_MARKS[level]} ${phrase[language].replaceAll("\n", "\n  ")}`);
     if (level === "failed") return 1;
   }
-  printLine(phrases.allWell[language]);
+  printLine(texts.allWell[language]);
   return 0;
 }
 
@@ -34,9 +34,9 @@ async function* findings(options: Options): AsyncGenerator<Finding> {
 
   const { endpoint, origins } = connection;
   const url = new URL(endpoint.baseUrl);
-  yield ok(phrases.baseUrl(endpoint.baseUrl.replace(url.search, ""), origins.baseUrl));
-  yield ok(phrases.key(origins.apiKey));
-  if (origins.model) yield ok(phrases.model(endpoint.model, origins.model));
+  yield ok(texts.baseUrl(endpoint.baseUrl.replace(url.search, ""), origins.baseUrl));
+  yield ok(texts.key(origins.apiKey));
+  if (origins.model) yield ok(texts.model(endpoint.model, origins.model));
   yield* checkEndpoint(connection, settings.reinsHome, new AbortController().signal);
   yield* checkMachine(settings);
 }

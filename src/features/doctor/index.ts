@@ -1,6 +1,6 @@
-import { t } from "../../i18n/phrase.ts";
-import { ENDPOINT_OPTIONS, OPTIONS, SETTINGS_OPTIONS } from "../../session/cli-options.ts";
-import { type Feature, lazy } from "../../session/feature.ts";
+import { ENDPOINT_OPTIONS, OPTIONS, SETTINGS_OPTIONS } from "../../session/commands/cli-options.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
+import { t } from "../../util/phrase.ts";
 
 export const doctor: Feature = {
   cliCommands: [

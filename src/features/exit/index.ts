@@ -1,6 +1,6 @@
-import { t } from "../../i18n/phrase.ts";
-import type { Feature } from "../../session/feature.ts";
-import type { Command } from "../../session/session.ts";
+import type { Feature } from "../../session/commands/feature.ts";
+import type { Command } from "../../session/commands/session.ts";
+import { t } from "../../util/phrase.ts";
 
 const leave: Command = {
   name: "exit",

@@ -1,9 +1,9 @@
-import { KEYS } from "../../i18n/keys.ts";
-import { t } from "../../i18n/phrase.ts";
-import { listCommands, usageOf } from "../../session/command-list.ts";
-import type { Session } from "../../session/session.ts";
+import { listCommands, usageOf } from "../../session/commands/command-list.ts";
+import type { Session } from "../../session/commands/session.ts";
+import { t } from "../../util/phrase.ts";
 import { alignColumns } from "../../views/columns.ts";
 import { type Section, textSection } from "../../views/section.ts";
+import { KEYS } from "./keys.ts";
 
 const texts = { help: t("Help", "帮助"), commands: t("Commands", "命令") };
 

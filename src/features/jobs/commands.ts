@@ -1,7 +1,8 @@
-import { formatDuration, joined, oneLine } from "../../i18n/format.ts";
-import { t } from "../../i18n/phrase.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
+import { describeExit } from "../../tools/run-command.ts";
+import { formatDuration, joined, oneLine } from "../../util/format.ts";
+import { t } from "../../util/phrase.ts";
 
 const MAX_OUTPUT_LINES = 10;
 
@@ -13,20 +14,21 @@ const texts = {
   stopped: t("The command was stopped.", "命令已停止。"),
 };
 
-export async function showJobs({ workspace: { jobs }, prompter, language }: Session): Promise<void> {
+export async function showJobs({ workspace, conversation, prompter, language }: Session): Promise<void> {
+  const jobs = conversation.jobs.all;
   if (jobs.length === 0) return prompter.flash(texts.noJobs);
   const choices = jobs.map((job, i) => ({
     label: `${i + 1}  ${oneLine(job.line)}`,
-    note: job.ending ?? texts.runningFor(formatDuration(Date.now() - job.startedAt))[language],
+    note: job.exit ? describeExit(job.exit) : texts.runningFor(formatDuration(Date.now() - job.startedAt))[language],
     value: job,
   }));
   if (!prompter.canAsk) return prompter.say(choices.map(({ label, note }) => joined([label, note])).join("\n"));
   const job = await prompter.pick({ title: texts.title[language], choices });
   if (!job) return;
-  const stop = job.ending ? [] : [{ label: texts.stop[language], value: true }];
+  const stop = job.exit ? [] : [{ label: texts.stop[language], value: true }];
   const shouldStop = await prompter.pick({
     title: oneLine(job.line),
-    text: job.tail().trimEnd().split("\n").slice(-MAX_OUTPUT_LINES).join("\n"),
+    text: workspace.mask(job.output.preview).trimEnd().split("\n").slice(-MAX_OUTPUT_LINES).join("\n"),
     choices: [{ label: sessionTexts.back[language], value: false }, ...stop],
   });
   if (!shouldStop) return;

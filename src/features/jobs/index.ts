@@ -1,5 +1,5 @@
-import { t } from "../../i18n/phrase.ts";
-import { type Feature, lazy } from "../../session/feature.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
+import { t } from "../../util/phrase.ts";
 
 export const jobs: Feature = {
   commands: [

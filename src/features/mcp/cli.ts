@@ -1,16 +1,20 @@
 import { createInterface } from "node:readline";
 import { isDeepStrictEqual } from "node:util";
-import { type McpServer, type Servers, Workspace } from "../../agent/workspace.ts";
-import type { JsonObject } from "../../core/events.ts";
-import { isObject, tryJson } from "../../core/text.ts";
-import { mcp as phrases } from "../../i18n/mcp.ts";
-import { type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
-import type { Flags, Invocation } from "../../session/cli-command.ts";
-import { printError, printLine } from "../../session/output.ts";
-import { warningsOf } from "../../session/warnings.ts";
+import type {} from "../../core/events.ts";
+import type { Flags, Invocation } from "../../session/commands/cli-command.ts";
+import { printError, printLine } from "../../session/commands/output.ts";
+import { warningsOf } from "../../session/commands/warnings.ts";
+import { Workspace } from "../../session/workspace.ts";
 import { loadSettings } from "../../settings/settings.ts";
+import { type Language, type Phrase, UserError } from "../../util/phrase.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { isObject, tryJson } from "../../util/text.ts";
 import { showHidden } from "../../views/card.ts";
 import { formatServer } from "./format.ts";
+import type { McpServer } from "./server.ts";
+import type { Servers } from "./servers.ts";
+import { startupOf } from "./startup.ts";
+import { texts } from "./texts.ts";
 
 const wrong = (phrase: Phrase): UserError => new UserError(phrase, 2);
 
@@ -21,15 +25,15 @@ export async function mcp(invocation: Invocation): Promise<number> {
   const settings = await loadSettings(options);
   const warn = (phrase: Phrase): void => {
     // A server's failure is printed with its state anyway, or is about to be put right.
-    const isFailure = workspace.servers.some(
-      (server) => server.problem && isDeepStrictEqual(phrase, phrases.serverFailed(server.name, server.problem)),
+    const isFailure = startupOf(workspace.project).servers?.all.some(
+      (server) => server.problem && isDeepStrictEqual(phrase, texts.serverFailed(server.name, server.problem)),
     );
     if (!isFailure) printError(phrase[language]);
   };
-  const workspace = new Workspace(settings, warn);
+  const workspace = new Workspace(settings, warn, []);
   if (verb === "list") warningsOf(settings).forEach(warn);
   try {
-    const servers = await workspace.manageServers();
+    const servers = await startupOf(workspace.project).loadServers();
     if (verb === "list") await list(servers, language);
     else if (verb === "import") await importServers(workspace, servers, invocation);
     else if (verb === "add") add(servers, invocation);
@@ -43,14 +47,14 @@ export async function mcp(invocation: Invocation): Promise<number> {
 
 function findServer(servers: Servers, name: string): McpServer {
   const server = servers.find(name);
-  if (!server) throw wrong(phrases.noSuchServer(name));
+  if (!server) throw wrong(texts.noSuchServer(name));
   return server;
 }
 
 const isForProject = (flags: Flags): boolean => flags.has("project") || flags.get("scope") === "project";
 
 async function list(servers: Servers, language: Language): Promise<void> {
-  if (servers.all.length === 0) return printLine(`${phrases.none[language]}\n${phrases.usage[language]}`);
+  if (servers.all.length === 0) return printLine(`${texts.none[language]}\n${texts.usage[language]}`);
   await servers.start();
   for (const server of servers.all) printLine(formatServer(servers, server, language));
 }
@@ -58,30 +62,30 @@ async function list(servers: Servers, language: Language): Promise<void> {
 function add(servers: Servers, { operands: [name = "", ...target], flags, language }: Invocation): void {
   const file = isForProject(flags) ? servers.projectFile : servers.userFile;
   servers.add(name, entryIn(target, flags), file);
-  printLine(phrases.added(name, file)[language]);
-  if (file === servers.projectFile) printLine(phrases.trustAgain[language]);
+  printLine(texts.added(name, file)[language]);
+  if (file === servers.projectFile) printLine(texts.trustAgain[language]);
 }
 
 /** A server of a project that is not trusted is not loaded, and can be removed all the same. */
 function remove(servers: Servers, typed: string, { flags, language }: Invocation): void {
   const name = isForProject(flags) || servers.isWritten(typed) ? typed : findServer(servers, typed).name;
   const file = servers.remove(name, isForProject(flags) ? servers.projectFile : undefined);
-  printLine(phrases.removed(name, file)[language]);
-  if (file === servers.projectFile) printLine(phrases.trustAgain[language]);
+  printLine(texts.removed(name, file)[language]);
+  if (file === servers.projectFile) printLine(texts.trustAgain[language]);
 }
 
 function entryIn([first, ...args]: string[], flags: Flags): JsonObject {
-  if (!first) throw wrong(phrases.usage);
+  if (!first) throw wrong(texts.usage);
   const env = pairsIn(flags.getAll("env"), "=");
   const headers = pairsIn(flags.getAll("header"), ":");
   const type = flags.get("transport");
   if (first.startsWith("{")) {
     const entry = tryJson(first);
-    if (!isObject(entry) || env || headers || type) throw wrong(phrases.usage);
+    if (!isObject(entry) || env || headers || type) throw wrong(texts.usage);
     return entry;
   }
   const isRemote = type ? type !== "stdio" : /^https?:\/\//i.test(first);
-  if (isRemote ? env || args.length > 0 : headers) throw wrong(phrases.usage);
+  if (isRemote ? env || args.length > 0 : headers) throw wrong(texts.usage);
   // Other assistants that read a project's file need the type.
   return isRemote ? { type: type ?? "http", url: first, headers } : { command: first, args, env };
 }
@@ -89,7 +93,7 @@ function entryIn([first, ...args]: string[], flags: Flags): JsonObject {
 function pairsIn(given: string[], separator: string): JsonObject | undefined {
   const pairs = given.map((pair) => {
     const [name = "", ...value] = pair.split(separator);
-    if (!name.trim() || value.length === 0) throw wrong(phrases.usage);
+    if (!name.trim() || value.length === 0) throw wrong(texts.usage);
     return [name.trim(), value.join(separator).trim()];
   });
   return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
@@ -98,15 +102,15 @@ function pairsIn(given: string[], separator: string): JsonObject | undefined {
 async function act(servers: Servers, server: McpServer, verb: string, language: Language): Promise<void> {
   if (verb === "logout") {
     server.logOut();
-    return printLine(phrases.loggedOut(server.name)[language]);
+    return printLine(texts.loggedOut(server.name)[language]);
   }
   if (verb !== "login") {
     servers.remember(server, verb === "enable");
-    return printLine((verb === "enable" ? phrases.switchedOn : phrases.switchedOff)(server.name)[language]);
+    return printLine((verb === "enable" ? texts.switchedOn : texts.switchedOff)(server.name)[language]);
   }
   await server.start();
   await server.logIn({
-    show: (url) => printLine(`${phrases.openToLogIn(url.href)[language]}\n${phrases.pasteAddress[language]}`),
+    show: (url) => printLine(`${texts.openToLogIn(url.href)[language]}\n${texts.pasteAddress[language]}`),
     // With nothing to read, the browser may still come back.
     pasted: async (done) => (await nextLine(done)) ?? new Promise(() => {}),
   });
@@ -114,20 +118,20 @@ async function act(servers: Servers, server: McpServer, verb: string, language: 
 }
 
 async function importServers(workspace: Workspace, servers: Servers, { flags, language }: Invocation): Promise<void> {
-  const offers = await workspace.findServerOffers(false);
-  if (offers.length === 0) return printLine(phrases.nothingToImport[language]);
+  const offers = await startupOf(workspace.project).findOffers(false);
+  if (offers.length === 0) return printLine(texts.nothingToImport[language]);
   printLine(
-    [phrases.offerIntro[language], ...offers.map(({ description }) => `  ${showHidden(description[language])}`)].join(
+    [texts.offerIntro[language], ...offers.map(({ description }) => `  ${showHidden(description[language])}`)].join(
       "\n",
     ),
   );
-  if (!flags.has("yes")) printLine(phrases.copyQuestion[language]);
+  if (!flags.has("yes")) printLine(texts.copyQuestion[language]);
   const typed = flags.has("yes") ? "y" : ((await nextLine()) ?? "").normalize("NFKC");
   const names = typed.split(/[\s,、]+/);
   const byName = offers.filter(({ name }) => names.includes(name));
   const chosen = /^(y|yes|是|同意)$/i.test(typed) ? offers : byName;
   if (chosen === byName && !names.every((word) => byName.some(({ name }) => name === word)))
-    return printLine(phrases.notCopied[language]);
+    return printLine(texts.notCopied[language]);
   for (const told of servers.copy(chosen)) printLine(told[language]);
 }
 

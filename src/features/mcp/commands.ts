@@ -1,30 +1,34 @@
-import type { McpServer, Offer, Servers } from "../../agent/workspace.ts";
-import { mcp as phrases } from "../../i18n/mcp.ts";
-import { type Phrase, UserError } from "../../i18n/phrase.ts";
-import type { Session } from "../../session/session.ts";
-import { texts } from "../../session/texts.ts";
+import type { Session } from "../../session/commands/session.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
+import type {} from "../../session/workspace.ts";
+import { type Phrase, UserError } from "../../util/phrase.ts";
 import { showHidden } from "../../views/card.ts";
 import { formatServer } from "./format.ts";
+import type { Offer } from "./importing.ts";
+import type { McpServer } from "./server.ts";
+import type { Servers } from "./servers.ts";
+import { startupOf } from "./startup.ts";
+import { texts } from "./texts.ts";
 
 /** Lists the MCP servers, and acts on one. `name` goes straight to it. */
 export async function manageServers(session: Session, name: string): Promise<void> {
   const { workspace, language, prompter } = session;
-  const servers = await workspace.manageServers();
+  const servers = await startupOf(workspace.project).loadServers();
   const named = servers.find(name);
-  if (name && !named) throw new UserError(phrases.noSuchServer(name));
+  if (name && !named) throw new UserError(texts.noSuchServer(name));
   if (!prompter.canAsk) return listServers(session, servers, named ? [named] : servers.all);
   if (named) return manage(session, servers, named);
   const chosen = await prompter.pick({
-    title: phrases.title[language],
-    text: servers.all.length > 0 ? undefined : phrases.none[language],
+    title: texts.title[language],
+    text: servers.all.length > 0 ? undefined : texts.none[language],
     choices: [
       ...servers.all.map((server) => ({
         label: showHidden(server.name),
         note: servers.describe(server).summary[language],
         value: () => manage(session, servers, server),
       })),
-      { label: `+ ${phrases.actions.add[language]}`, value: () => add(session, servers) },
-      { label: `+ ${phrases.actions.import[language]}`, value: () => importServers(session) },
+      { label: `+ ${texts.actions.add[language]}`, value: () => add(session, servers) },
+      { label: `+ ${texts.actions.import[language]}`, value: () => importServers(session) },
     ],
   });
   await chosen?.();
@@ -33,17 +37,17 @@ export async function manageServers(session: Session, name: string): Promise<voi
 async function listServers(session: Session, servers: Servers, listed: readonly McpServer[]): Promise<void> {
   const { workspace, prompter, language } = session;
   await workspace.ready;
-  if (listed.length === 0) prompter.say(phrases.none);
+  if (listed.length === 0) prompter.say(texts.none);
   for (const server of listed) prompter.say(formatServer(servers, server, language));
-  prompter.say(phrases.usage, "progress");
+  prompter.say(texts.usage, "progress");
 }
 
 async function manage(session: Session, servers: Servers, server: McpServer): Promise<void> {
   const { language, prompter } = session;
-  const { actions } = phrases;
+  const { actions } = texts;
   const { name, state } = server;
   const connect = async (): Promise<void> => {
-    prompter.flash(phrases.connecting(name));
+    prompter.flash(texts.connecting(name));
     await servers.reconnect(server);
     sayIfReady(session, servers, server);
   };
@@ -54,14 +58,14 @@ async function manage(session: Session, servers: Servers, server: McpServer): Pr
   const switchOff = async (): Promise<void> => {
     servers.remember(server, false);
     await server.stop();
-    prompter.say(phrases.switchedOff(name));
+    prompter.say(texts.switchedOff(name));
   };
   const logOut = (): Promise<void> => {
     server.logOut();
-    prompter.say(phrases.loggedOut(name));
+    prompter.say(texts.loggedOut(name));
     return server.start();
   };
-  const remove = (): void => prompter.say(phrases.removed(name, servers.remove(name, servers.userFile)));
+  const remove = (): void => prompter.say(texts.removed(name, servers.remove(name, servers.userFile)));
   const isOn = state !== "off";
   const all: [offered: boolean, label: Phrase, run: () => unknown][] = [
     [isOn && server.canLogIn && state === "needsLogin", actions.logIn, () => logIn(session, servers, server)],
@@ -72,7 +76,7 @@ async function manage(session: Session, servers: Servers, server: McpServer): Pr
     [isOn && server.canLogIn && state !== "needsLogin", actions.logIn, () => logIn(session, servers, server)],
     [isOn && server.loggedIn, actions.logOut, logOut],
     [server.entry.file === servers.userFile, actions.remove, remove],
-    [true, texts.back, () => manageServers(session, "")],
+    [true, sessionTexts.back, () => manageServers(session, "")],
   ];
   const { summary, details } = servers.describe(server);
   const chosen = await prompter.pick({
@@ -91,8 +95,8 @@ function sayIfReady(session: Session, servers: Servers, server: McpServer): void
 
 async function logIn(session: Session, servers: Servers, server: McpServer): Promise<void> {
   await server.logIn({
-    show: (url) => session.prompter.say(phrases.openToLogIn(url.href), "plain"),
-    pasted: (done) => session.prompter.ask({ title: phrases.pasteAddress[session.language] }, done),
+    show: (url) => session.prompter.say(texts.openToLogIn(url.href), "plain"),
+    pasted: (done) => session.prompter.ask({ title: texts.pasteAddress[session.language] }, done),
   });
   sayIfReady(session, servers, server);
 }
@@ -104,10 +108,10 @@ async function browse(session: Session, servers: Servers, server: McpServer): Pr
   const mention = (uri: string): string =>
     /\s/.test(server.name + uri) ? `@"${server.name}:${uri}"` : `@${server.name}:${uri}`;
   const parts: [Phrase, string[]][] = [
-    [phrases.parts.tools, server.tools.map(({ name }) => name)],
-    [phrases.parts.prompts, prompts.map(({ name, description }) => `/${name}  ${description}`)],
-    [phrases.parts.resources, resources.map(({ uri, name }) => `${mention(uri)}  ${name}`)],
-    [phrases.parts.instructions, server.instructions ? [server.instructions] : []],
+    [texts.parts.tools, server.tools.map(({ name }) => name)],
+    [texts.parts.prompts, prompts.map(({ name, description }) => `/${name}  ${description}`)],
+    [texts.parts.resources, resources.map(({ uri, name }) => `${mention(uri)}  ${name}`)],
+    [texts.parts.instructions, server.instructions ? [server.instructions] : []],
   ];
   const filled = parts.filter(([, lines]) => lines.length > 0);
   await prompter.page(
@@ -117,20 +121,20 @@ async function browse(session: Session, servers: Servers, server: McpServer): Pr
 }
 
 async function add(session: Session, servers: Servers): Promise<void> {
-  const name = await session.prompter.ask({ title: phrases.askName[session.language] });
-  const target = name && (await session.prompter.ask({ title: phrases.askTarget[session.language] }));
+  const name = await session.prompter.ask({ title: texts.askName[session.language] });
+  const target = name && (await session.prompter.ask({ title: texts.askTarget[session.language] }));
   if (!name || !target) return;
   servers.addLine(name, target);
-  session.prompter.say(phrases.added(name, servers.userFile));
+  session.prompter.say(texts.added(name, servers.userFile));
   await servers.start();
   const server = servers.find(name);
   if (server) sayIfReady(session, servers, server);
 }
 
 async function importServers(session: Session): Promise<void> {
-  const offers = await session.workspace.findServerOffers(false);
+  const offers = await startupOf(session.workspace.project).findOffers(false);
   if (offers.length > 0) await offerServers(session, offers);
-  else session.prompter.say(phrases.nothingToImport);
+  else session.prompter.say(texts.nothingToImport);
 }
 
 /** Offers to copy the servers that the user has in other assistants. */
@@ -138,20 +142,20 @@ export async function offerServers(session: Session, offers: Offer[]): Promise<v
   const { language, prompter } = session;
   const lineFor = ({ description }: Offer): string => showHidden(description[language]);
   // The list goes into the chat, where it can be read whole however long it is.
-  prompter.say([phrases.offerIntro[language], ...offers.map((each) => `  ${lineFor(each)}`)].join("\n"), "plain");
+  prompter.say([texts.offerIntro[language], ...offers.map((each) => `  ${lineFor(each)}`)].join("\n"), "plain");
   const answer = await prompter.pick({
-    title: phrases.copyTitle(offers.length)[language],
-    choices: (["no", "all", "each"] as const).map((value) => ({ label: phrases.answers[value][language], value })),
+    title: texts.copyTitle(offers.length)[language],
+    choices: (["no", "all", "each"] as const).map((value) => ({ label: texts.answers[value][language], value })),
   });
   const chosen = answer === "all" ? [...offers] : [];
   for (const each of answer === "each" ? offers : []) {
-    const choices = (["no", "yes"] as const).map((value) => ({ label: phrases.answers[value][language], value }));
-    const one = await prompter.pick({ title: phrases.copyTitle(1)[language], text: lineFor(each), choices });
+    const choices = (["no", "yes"] as const).map((value) => ({ label: texts.answers[value][language], value }));
+    const one = await prompter.pick({ title: texts.copyTitle(1)[language], text: lineFor(each), choices });
     if (one === undefined) break;
     if (one === "yes") chosen.push(each);
   }
-  if (chosen.length === 0) return prompter.say(phrases.notCopied);
-  const servers = await session.workspace.manageServers();
+  if (chosen.length === 0) return prompter.say(texts.notCopied);
+  const servers = await startupOf(session.workspace.project).loadServers();
   for (const told of servers.copy(chosen)) prompter.say(told, "info", true);
   void servers.start();
 }

@@ -1,5 +1,7 @@
-import type { McpServer, Servers } from "../../agent/workspace.ts";
-import type { Language } from "../../i18n/phrase.ts";
+import type {} from "../../session/workspace.ts";
+import type { Language } from "../../util/phrase.ts";
+import type { McpServer } from "./server.ts";
+import type { Servers } from "./servers.ts";
 
 /** A server's name and state, and then a line for each detail. */
 export function formatServer(servers: Servers, server: McpServer, language: Language): string {

@@ -1,7 +1,10 @@
-import { type Phrase, t } from "../../i18n/phrase.ts";
-import type { CliCommand, CliOption } from "../../session/cli-command.ts";
-import { SETTINGS_OPTIONS } from "../../session/cli-options.ts";
-import { type Feature, lazy } from "../../session/feature.ts";
+import type { CliCommand, CliOption } from "../../session/commands/cli-command.ts";
+import { SETTINGS_OPTIONS } from "../../session/commands/cli-options.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
+import { type Phrase, t } from "../../util/phrase.ts";
+import { attachResources } from "./resources.ts";
+import { createServerStages } from "./stages.ts";
+import { startupOf } from "./startup.ts";
 
 const run = lazy(async () => (await import("./cli.ts")).mcp);
 
@@ -65,6 +68,12 @@ const add: CliCommand = {
 };
 
 export const mcp: Feature = {
+  load: ({ project }) => startupOf(project).load(),
+  whenReady: ({ project }) => startupOf(project).ready,
+  listPrompts: ({ project }) => startupOf(project).servers?.prompts ?? [],
+  findPrompt: (name, { project }) => (startupOf(project).mayHavePrompt(name) ? { needsIdle: true } : undefined),
+  attach: (text, { project }) => attachResources(text, project),
+  createStages: ({ project }) => createServerStages(startupOf(project)),
   commands: [
     {
       name: "mcp",

@@ -1,7 +1,7 @@
-import { listModels } from "../../agent/models.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { printError, printLine } from "../../session/output.ts";
-import { warningsOf } from "../../session/warnings.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { printError, printLine } from "../../session/commands/output.ts";
+import { warningsOf } from "../../session/commands/warnings.ts";
+import { listModels } from "../../session/models.ts";
 import { connectionOf, loadSettings } from "../../settings/settings.ts";
 import { texts } from "./texts.ts";
 

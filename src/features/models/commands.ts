@@ -1,9 +1,9 @@
-import { EFFORTS } from "../../agent/models.ts";
-import { UserError } from "../../i18n/phrase.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
+import { EFFORTS } from "../../session/models.ts";
 import { type Connection, NoEndpoint, withEffort, withModel } from "../../settings/connection.ts";
 import { listEndpointNames, parseModelName } from "../../settings/model-name.ts";
 import { connectionOf, type Settings } from "../../settings/settings.ts";
+import { UserError } from "../../util/phrase.ts";
 import { pickModel } from "./pick-model.ts";
 import { setUp } from "./setup.ts";
 import { texts } from "./texts.ts";

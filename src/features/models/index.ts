@@ -1,7 +1,7 @@
-import { t } from "../../i18n/phrase.ts";
-import { ENDPOINT_OPTIONS, SETTINGS_OPTIONS } from "../../session/cli-options.ts";
-import { type Feature, lazy } from "../../session/feature.ts";
+import { ENDPOINT_OPTIONS, SETTINGS_OPTIONS } from "../../session/commands/cli-options.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
 import { explainOneTask } from "../../session/texts.ts";
+import { t } from "../../util/phrase.ts";
 
 const NEEDS_TERMINAL = t(
   "It asks for a key, so run it in reins or in reins --plain.",

@@ -1,14 +1,14 @@
-import { checkEndpoint } from "../../agent/diagnostics/endpoint.ts";
-import { FINDING_MARKS } from "../../i18n/doctor.ts";
-import { phraseOf } from "../../i18n/phrase.ts";
-import { settings as settingPhrases } from "../../i18n/settings.ts";
-import { setup as phrases } from "../../i18n/setup.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
 import { tidyUrl } from "../../settings/address.ts";
 import { type Connection, connect, withModel } from "../../settings/connection.ts";
 import { PRESETS } from "../../settings/presets.ts";
 import { saveEndpoint } from "../../settings/save-endpoint.ts";
+import { texts as settingsTexts } from "../../settings/texts.ts";
+import { phraseOf } from "../../util/phrase.ts";
+import { checkEndpoint } from "../doctor/endpoint.ts";
+import { FINDING_MARKS } from "../doctor/texts.ts";
 import { pickModel } from "./pick-model.ts";
+import { texts } from "./texts.ts";
 
 interface SetupOptions {
   isFirstRun?: boolean;
@@ -19,29 +19,29 @@ interface SetupOptions {
 /** Asks for an endpoint, checks it and saves it. Cancelling a step goes back to the list of providers. */
 export async function setUp(session: Session, { isFirstRun, startDemo }: SetupOptions = {}): Promise<void> {
   const { conversation, prompter, language, workspace } = session;
-  const demo = { label: phrases.demo[language], note: phrases.demoNote[language], value: "demo", key: "d" };
+  const demo = { label: texts.demo[language], note: texts.demoNote[language], value: "demo", key: "d" };
   for (;;) {
     const preset = await prompter.pick({
-      title: phrases.title[language],
-      text: isFirstRun ? phrases.intro[language] : undefined,
+      title: texts.title[language],
+      text: isFirstRun ? texts.intro[language] : undefined,
       choices: [
         ...(startDemo ? [demo] : []),
-        { label: phrases.otherUrl[language], note: phrases.otherNote[language], value: "" },
+        { label: texts.otherUrl[language], note: texts.otherNote[language], value: "" },
         ...PRESETS.map(({ name, region, url }) => ({
-          label: region ? phrases.inRegion[region](name)[language] : name,
+          label: region ? texts.inRegion[region](name)[language] : name,
           note: url,
           value: url,
         })),
       ],
     });
     if (preset === demo.value) return startDemo?.();
-    if (preset === undefined) return isFirstRun ? prompter.say(phrases.later) : undefined;
+    if (preset === undefined) return isFirstRun ? prompter.say(texts.later) : undefined;
     const connection = await askForConnection(session, preset).catch((error) =>
       prompter.say(phraseOf(error), "failed"),
     );
     if (!connection || !(await checkConnection(session, connection))) continue;
     conversation.connect(connection);
-    return prompter.say(phrases.saved(saveEndpoint(workspace.settings.reinsHome, connection.endpoint)), "plain");
+    return prompter.say(texts.saved(saveEndpoint(workspace.settings.reinsHome, connection.endpoint)), "plain");
   }
 }
 
@@ -49,13 +49,13 @@ async function askForConnection(
   { prompter, language, workspace }: Session,
   preset: string,
 ): Promise<Connection | undefined> {
-  let url: string | undefined = preset || (await prompter.ask({ title: phrases.askUrl[language] }));
+  let url: string | undefined = preset || (await prompter.ask({ title: texts.askUrl[language] }));
   while (url !== undefined && !tidyUrl(url))
-    url = await prompter.ask({ title: settingPhrases.badUrl(phrases.thatText)[language], initial: url });
+    url = await prompter.ask({ title: settingsTexts.badUrl(texts.thatText)[language], initial: url });
   if (url === undefined) return undefined;
-  const key = await prompter.ask({ title: phrases.askKey(new URL(tidyUrl(url) ?? "").host)[language], hidden: true });
+  const key = await prompter.ask({ title: texts.askKey(new URL(tidyUrl(url) ?? "").host)[language], hidden: true });
   if (key === undefined) return undefined;
-  const origin = phrases.entered;
+  const origin = texts.entered;
   const connection = connect(
     { baseUrl: { value: url, origin }, apiKey: key ? { value: key, origin } : undefined },
     { ...workspace.settings.config.model, headers: undefined },
@@ -77,17 +77,17 @@ async function checkConnection(session: Session, connection: Connection): Promis
     }
   };
   const finished = await prompter
-    .during(phrases.checking, () => conversation.exclusively(check))
+    .during(texts.checking, () => conversation.exclusively(check))
     .then(
       () => true,
       () => false,
     );
   if (finished && passed) return true;
   const saveAnyway = await prompter.pick({
-    title: (finished ? phrases.notPassed : phrases.notFinished)[language],
+    title: (finished ? texts.notPassed : texts.notFinished)[language],
     choices: [
-      { label: phrases.startOver[language], value: false },
-      { label: phrases.saveAnyway[language], value: true },
+      { label: texts.startOver[language], value: false },
+      { label: texts.saveAnyway[language], value: true },
     ],
   });
   return saveAnyway ?? false;

@@ -1,7 +1,7 @@
-import { t } from "../../i18n/phrase.ts";
-import { OPTIONS } from "../../session/cli-options.ts";
-import { type Feature, lazy } from "../../session/feature.ts";
+import { OPTIONS } from "../../session/commands/cli-options.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
 import { explainOneTask } from "../../session/texts.ts";
+import { t } from "../../util/phrase.ts";
 
 export const permissions: Feature = {
   commands: [

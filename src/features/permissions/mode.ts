@@ -1,8 +1,8 @@
 import type { Mode } from "../../core/events.ts";
-import { MODE_MEANINGS } from "../../i18n/consent.ts";
-import { compose, t } from "../../i18n/phrase.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
 import { checkedMode } from "../../settings/settings.ts";
+import { compose, t } from "../../util/phrase.ts";
+import { MODE_MEANINGS } from "../../views/texts/consent.ts";
 
 const CHOOSE_MODE = t("Choose a mode", "选择模式");
 

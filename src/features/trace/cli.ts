@@ -1,16 +1,16 @@
 import { writeFileSync } from "node:fs";
 import manifest from "../../../package.json" with { type: "json" };
-import { messageOf } from "../../core/text.ts";
-import { resolveTyped } from "../../host/platform.ts";
-import { UserError } from "../../i18n/phrase.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { printError, printLine } from "../../session/output.ts";
-import { readStored } from "../../session/stored.ts";
-import { texts } from "../../session/texts.ts";
-import { toHtml } from "../../views/html.ts";
-import { toOtlp } from "../../views/otlp.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { printError, printLine } from "../../session/commands/output.ts";
+import { readStored } from "../../session/commands/stored.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
+import { resolveTyped } from "../../system/platform.ts";
+import { UserError } from "../../util/phrase.ts";
+import { messageOf } from "../../util/text.ts";
 import { Trace } from "../../views/trace.ts";
 import { formatTrace } from "./commands.ts";
+import { toHtml } from "./html.ts";
+import { toOtlp } from "./otlp.ts";
 
 export async function trace(invocation: Invocation): Promise<number> {
   const { flags, language } = invocation;
@@ -22,9 +22,9 @@ export async function trace(invocation: Invocation): Promise<number> {
     try {
       writeFileSync(path, content);
     } catch (error) {
-      throw new UserError(texts.cannotWrite(path, messageOf(error)));
+      throw new UserError(sessionTexts.cannotWrite(path, messageOf(error)));
     }
-    printError(texts.wrote(path)[language]);
+    printError(sessionTexts.wrote(path)[language]);
   };
   const html = flags.get("html");
   const otlp = flags.get("otlp");

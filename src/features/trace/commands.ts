@@ -1,13 +1,13 @@
-import type { Language } from "../../i18n/phrase.ts";
-import { screen as screenTexts } from "../../i18n/screen.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
+import type { Language } from "../../util/phrase.ts";
 import { rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
 import { Trace } from "../../views/trace.ts";
+import { texts } from "./texts.ts";
 
 export function showTrace({ conversation, prompter, screen, language }: Session): void {
   if (screen) screen.toggleTrace();
-  else prompter.say(formatTrace(Trace.of(conversation.read()), language) || screenTexts.emptyTrace);
+  else prompter.say(formatTrace(Trace.of(conversation.read()), language) || texts.emptyTrace);
 }
 
 export const formatTrace = ({ rows }: Trace, language: Language): string =>

@@ -1,15 +1,16 @@
-import type { Conversation } from "../../agent/conversation.ts";
-import { settingsFor } from "../../agent/stored-conversations.ts";
-import { Workspace } from "../../agent/workspace.ts";
-import type { Language } from "../../i18n/phrase.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { printError, printLine } from "../../session/output.ts";
-import { isComplete, type UndoOptions, undoLines } from "../../views/undo-report.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { printError, printLine } from "../../session/commands/output.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import { settingsFor } from "../../session/storage/stored-conversations.ts";
+import { Workspace } from "../../session/workspace.ts";
+import type { Language } from "../../util/phrase.ts";
+import { putBack, takeBack } from "./actions.ts";
+import { isComplete, type UndoOptions, undoLines } from "./report.ts";
 
 const MOST_NAMED = 1000;
 
 export async function undoOrRedo({ command, options, choice, flags, language }: Invocation): Promise<number> {
-  const workspace = new Workspace(await settingsFor(options, choice.id), (phrase) => printError(phrase[language]));
+  const workspace = new Workspace(await settingsFor(options, choice.id), (phrase) => printError(phrase[language]), []);
   // Once it has begun, finishing is quicker and safer than stopping.
   process.on("SIGINT", () => {});
   try {
@@ -33,7 +34,7 @@ async function reverseTurn(
   options: UndoOptions,
   language: Language,
 ): Promise<number> {
-  const report = await conversation[way](options);
+  const report = await (way === "undo" ? takeBack : putBack)(conversation, options);
   printLine(undoLines(report, language, MOST_NAMED).join("\n"));
   return isComplete(report) ? 0 : 1;
 }

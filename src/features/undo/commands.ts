@@ -1,13 +1,13 @@
 import { isUsersFile } from "../../core/events.ts";
-import { formatTime, oneLine } from "../../i18n/format.ts";
-import { type Phrase, t, UserError } from "../../i18n/phrase.ts";
-import { screen as screenTexts } from "../../i18n/screen.ts";
-import { CHANGES, trace } from "../../i18n/trace.ts";
-import { undo } from "../../i18n/undo.ts";
-import type { Choice } from "../../session/prompter.ts";
-import type { Session } from "../../session/session.ts";
+import type { Choice } from "../../session/commands/prompter.ts";
+import type { Session } from "../../session/commands/session.ts";
+import { formatTime, oneLine } from "../../util/format.ts";
+import { type Phrase, t, UserError } from "../../util/phrase.ts";
 import { summarize } from "../../views/row-summary.ts";
 import { type Row, rewindPoint } from "../../views/rows.ts";
+import { common } from "../../views/texts/common.ts";
+import { CHANGES, trace as traceTexts } from "../../views/texts/trace.ts";
+import { putBack, takeBack } from "./actions.ts";
 import {
   filesOfCommands,
   isComplete,
@@ -16,9 +16,10 @@ import {
   type UndoReport,
   undoDetails,
   undoLines,
-} from "../../views/undo-report.ts";
+} from "./report.ts";
+import { texts } from "./texts.ts";
 
-type Answer = keyof typeof undo.choices;
+type Answer = keyof typeof texts.choices;
 
 /** The preview scrolls, while the result should leave its headline on the screen. Printed text has room for all. */
 const MAX_NAMED = { preview: 200, onScreen: 6, printed: 1000 };
@@ -26,19 +27,19 @@ const REWIND_TO = t("Go back to before which message?", "回退到哪条消息�
 
 export async function undoTurn(session: Session, typed: string): Promise<void> {
   const only = (["files", "conversation"] as const).find((part) => part === typed.trim().toLowerCase());
-  if (typed.trim() && !only) throw new UserError(undo.badArgument, 2);
+  if (typed.trim() && !only) throw new UserError(texts.badArgument, 2);
   // Only the screen shows a preview, because the next line of a script is not an answer to it.
   if (!session.screen) return carryOut(session, { only });
-  const preview = await session.prompter.during(screenTexts.working, () =>
-    session.conversation.undo({ only, dryRun: true }),
+  const preview = await session.prompter.during(common.working, () =>
+    takeBack(session.conversation, { only, dryRun: true }),
   );
-  return needsPreview(preview) ? confirm(session, preview, { only }, undo.question(1)) : carryOut(session, { only });
+  return needsPreview(preview) ? confirm(session, preview, { only }, texts.question(1)) : carryOut(session, { only });
 }
 
 export async function redoTurn(session: Session): Promise<void> {
   const { conversation, prompter } = session;
   const redo = (options?: UndoOptions): Promise<UndoReport> =>
-    prompter.during(screenTexts.working, () => conversation.redo(options));
+    prompter.during(common.working, () => putBack(conversation, options));
   // The user may have forgotten an undo from before later messages.
   const preview = session.screen && (await redo({ dryRun: true }));
   if (preview?.late && !(await confirmLateRedo(session, preview))) return;
@@ -47,12 +48,12 @@ export async function redoTurn(session: Session): Promise<void> {
 
 async function confirmLateRedo(session: Session, preview: UndoReport): Promise<boolean> {
   const { language, prompter } = session;
-  const showDiff = { label: undo.choices.diff[language], value: "diff", key: "d", note: "d" };
+  const showDiff = { label: texts.choices.diff[language], value: "diff", key: "d", note: "d" };
   const answer = await prompter.pick({
-    title: undo.lateRedoQuestion[language],
+    title: texts.lateRedoQuestion[language],
     text: [`› ${oneLine(preview.message)}`, ...undoDetails(preview, language, MAX_NAMED.preview)].join("\n"),
     choices: [
-      { label: undo.putFilesBack[language], value: "files", key: "f", note: "f" },
+      { label: texts.putFilesBack[language], value: "files", key: "f", note: "f" },
       ...(preview.diff ? [showDiff] : []),
     ],
   });
@@ -66,7 +67,7 @@ export async function rewind(session: Session): Promise<void> {
   const choices = conversation
     .turns()
     .map(({ text, at, seq }) => ({ label: oneLine(text), note: formatTime(at), value: seq }));
-  if (choices.length === 0) throw new UserError(undo.nothingToUndo);
+  if (choices.length === 0) throw new UserError(texts.nothingToUndo);
   const from = await prompter.pick({
     title: REWIND_TO[language],
     choices,
@@ -74,24 +75,24 @@ export async function rewind(session: Session): Promise<void> {
     filtered: true,
   });
   if (from === undefined) return;
-  const preview = await prompter.during(screenTexts.working, () => conversation.undo({ from, dryRun: true }));
-  await confirm(session, preview, { from }, undo.question(choices.filter(({ value }) => value >= from).length));
+  const preview = await prompter.during(common.working, () => takeBack(conversation, { from, dryRun: true }));
+  await confirm(session, preview, { from }, texts.question(choices.filter(({ value }) => value >= from).length));
 }
 
 /** To just before a row of the trace. */
 export async function rewindTo(session: Session, row: Row, rows: Row[]): Promise<void> {
   const { conversation, language, prompter } = session;
   const from = rewindPoint(row, rows);
-  if (from === undefined) return prompter.flash(undo.noStepHere);
-  const preview = await prompter.during(screenTexts.working, () => conversation.undo({ from, dryRun: true }));
+  if (from === undefined) return prompter.flash(texts.noStepHere);
+  const preview = await prompter.during(common.working, () => takeBack(conversation, { from, dryRun: true }));
   const { name, target } = summarize(row, language, row.at);
-  await confirm(session, preview, { from }, undo.toStep(oneLine(`${name} ${target}`, 30)));
+  await confirm(session, preview, { from }, texts.toStep(oneLine(`${name} ${target}`, 30)));
 }
 
 async function confirm(session: Session, preview: UndoReport, options: UndoOptions, question: Phrase): Promise<void> {
   const { language, prompter } = session;
   const choice = (value: Answer, key: string): Choice<Answer> => ({
-    label: undo.choices[value][language],
+    label: texts.choices[value][language],
     value,
     key,
     note: key,
@@ -105,7 +106,7 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
     ...(preview.diff ? [choice("diff", "d")] : []),
   ];
   const answer = await prompter.pick({
-    title: `${question[language]} ${undo.redoPutsBack[language]}`,
+    title: `${question[language]} ${texts.redoPutsBack[language]}`,
     text: [`› ${oneLine(preview.message)}`, ...undoDetails(preview, language, MAX_NAMED.preview)].join("\n"),
     choices,
     selected: choices.findIndex(({ value }) => value === (options.only ?? "both")),
@@ -116,7 +117,7 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
   }
   if (answer === "keep") {
     const kept = { ...options, keep: await chooseFilesToKeep(session, keepable, options.keep) };
-    const next = await prompter.during(screenTexts.working, () => session.conversation.undo({ ...kept, dryRun: true }));
+    const next = await prompter.during(common.working, () => takeBack(session.conversation, { ...kept, dryRun: true }));
     return confirm(session, next, kept, question);
   }
   if (answer) await carryOut(session, { ...options, only: answer === "both" ? undefined : answer });
@@ -128,11 +129,11 @@ async function chooseFilesToKeep(
   ticked: string[] = [],
 ): Promise<string[]> {
   const choices = paths.map((path) => ({ label: oneLine(path), value: path }));
-  return (await prompter.pickMany({ title: undo.keepWhich[language], choices, ticked })) ?? ticked;
+  return (await prompter.pickMany({ title: texts.keepWhich[language], choices, ticked })) ?? ticked;
 }
 
 async function carryOut(session: Session, options: UndoOptions): Promise<void> {
-  const report = await session.prompter.during(screenTexts.working, () => session.conversation.undo(options));
+  const report = await session.prompter.during(common.working, () => takeBack(session.conversation, options));
   show(session, report);
   if (options.only !== "files" && !report.midTurn) session.screen?.giveBack(report.message);
 }
@@ -145,8 +146,8 @@ function show({ prompter, language, screen }: Session, report: UndoReport): void
 function pageChanges(session: Session, { way, files, diff = "" }: UndoReport): Promise<unknown> {
   const { language, prompter } = session;
   const names = files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join("\n");
-  return prompter.page(undo.wouldChange[way][language], [
-    { title: trace.filesChanged(files.filter(isUsersFile).length)[language], text: names, isDiff: false },
+  return prompter.page(texts.wouldChange[way][language], [
+    { title: traceTexts.filesChanged(files.filter(isUsersFile).length)[language], text: names, isDiff: false },
     { title: "", text: diff, isDiff: true },
   ]);
 }

@@ -1,7 +1,8 @@
-import { t } from "../../i18n/phrase.ts";
-import type { CliOption } from "../../session/cli-command.ts";
-import { OPTIONS, STORED_OPTIONS } from "../../session/cli-options.ts";
-import { type Feature, lazy } from "../../session/feature.ts";
+import type { CliOption } from "../../session/commands/cli-command.ts";
+import { OPTIONS, STORED_OPTIONS } from "../../session/commands/cli-options.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
+import { t } from "../../util/phrase.ts";
+import { recoverSteps } from "./actions.ts";
 
 const DRY_RUN: CliOption = {
   name: "dry-run",
@@ -9,6 +10,7 @@ const DRY_RUN: CliOption = {
 };
 
 export const undo: Feature = {
+  createStages: (agent) => ({ turn: { prepare: () => recoverSteps(agent) } }),
   commands: [
     {
       name: "undo",

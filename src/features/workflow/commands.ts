@@ -1,19 +1,9 @@
-import { hasWorkflow, stepsIn } from "../../agent/workflow.ts";
-import { extensions } from "../../i18n/extensions.ts";
-import { t } from "../../i18n/phrase.ts";
-import { screen as screenTexts } from "../../i18n/screen.ts";
-import type { Prompter } from "../../session/prompter.ts";
-import type { Session } from "../../session/session.ts";
+import type { Prompter } from "../../session/commands/prompter.ts";
+import type { Session } from "../../session/commands/session.ts";
+import { common } from "../../views/texts/common.ts";
 import { driveWorkflow } from "./driver.ts";
-
-const texts = {
-  planQuestion: t("Carry out this plan?", "执行这个计划吗？"),
-  accept: t("Accept", "接受"),
-  edit: t("Edit", "修改"),
-  drop: t("Drop", "放弃"),
-  editPlan: t("One step a line", "每行一个步骤"),
-  continueHere: t("/workflow continues from this step.", "可用 /workflow 从这一步继续。"),
-};
+import { texts } from "./texts.ts";
+import { hasWorkflow, stepsIn } from "./workflow.ts";
 
 /** With no goal, continues the unfinished workflow. Where nobody can be asked, the plan is carried out unreviewed. */
 export async function runWorkflowCommand(session: Session, goal: string, reviewsPlan = true): Promise<void> {
@@ -23,11 +13,11 @@ export async function runWorkflowCommand(session: Session, goal: string, reviews
     // The screen shows each step in its chat.
     if (screen || event.type !== "user" || !event.step) return;
     const count = conversation.history.workflow?.steps.length ?? 0;
-    prompter.say(extensions.step(event.step, count, event.text), "progress");
+    prompter.say(texts.step(event.step, count, event.text), "progress");
   });
   try {
     await driveWorkflow(conversation, goal || undefined, {
-      during: (phase, work) => prompter.during(screenTexts[phase], work),
+      during: (phase, work) => prompter.during(phase === "planning" ? texts.planning : common.working, work),
       reviewPlan: reviewsPlan && prompter.canAsk ? (steps) => reviewPlan(prompter, steps) : undefined,
       onTurn(turn, step) {
         stoppedEarly = step !== undefined && turn.reason !== "done";
@@ -39,12 +29,12 @@ export async function runWorkflowCommand(session: Session, goal: string, reviews
   }
   if (screen) offerWorkflow(session);
   else if (stoppedEarly)
-    prompter.say(session.frontEnd === "print" ? extensions.continueWorkflow : texts.continueHere, "progress");
+    prompter.say(session.frontEnd === "print" ? texts.continueWorkflow : texts.continueHere, "progress");
 }
 
 export function offerWorkflow(session: Session): void {
   if (!hasWorkflow(session.conversation)) return;
-  session.screen?.offer({ hint: screenTexts.offerWorkflow, accept: () => runWorkflowCommand(session, "") });
+  session.screen?.offer({ hint: texts.offerWorkflow, accept: () => runWorkflowCommand(session, "") });
 }
 
 /** Gives the steps as the user accepts them, or undefined if they drop the plan. */

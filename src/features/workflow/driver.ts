@@ -1,5 +1,6 @@
-import type { Conversation, Finished } from "../../agent/conversation.ts";
-import { planWorkflow, runWorkflow } from "../../agent/workflow.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import type { Finished } from "../../session/stages.ts";
+import { adoptPlan, planWorkflow, runWorkflow } from "./workflow.ts";
 
 /** How a front end, or the library, takes part in a workflow. */
 export interface WorkflowObserver {
@@ -22,7 +23,7 @@ export async function driveWorkflow(
     if (plan.reason !== "done") return onTurn(plan);
     const steps = await reviewPlan(plan.steps);
     if (!steps) return;
-    conversation.adoptPlan(goal, steps);
+    adoptPlan(conversation, goal, steps);
   }
   await during("working", async () => {
     for await (const turn of runWorkflow(conversation)) onTurn(turn, turn.step);

@@ -1,8 +1,10 @@
-import { t } from "../../i18n/phrase.ts";
-import { CHAT_OPTIONS } from "../../session/cli-options.ts";
-import { type Feature, lazy } from "../../session/feature.ts";
+import { CHAT_OPTIONS } from "../../session/commands/cli-options.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
+import { t } from "../../util/phrase.ts";
+import { createWorkflowStages } from "./stages.ts";
 
 export const workflow: Feature = {
+  createStages: createWorkflowStages,
   commands: [
     {
       name: "workflow",

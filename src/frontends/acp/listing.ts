@@ -1,8 +1,8 @@
 import { type ListSessionsRequest, type ListSessionsResponse, RequestError } from "@agentclientprotocol/sdk";
-import { conversationsIn } from "../../agent/stored-conversations.ts";
-import { acp as phrases } from "../../i18n/acp.ts";
-import type { Language } from "../../i18n/phrase.ts";
+import { conversationsIn } from "../../session/storage/stored-conversations.ts";
 import type { Settings } from "../../settings/settings.ts";
+import type { Language } from "../../util/phrase.ts";
+import { texts } from "./texts.ts";
 
 const PAGE = 100;
 
@@ -13,7 +13,7 @@ export function listSessions(
   language: Language,
 ): ListSessionsResponse {
   const [, time = Infinity, after = ""] = /^([\d.]+) (\S+)$/.exec(cursor ?? "") ?? [];
-  if (cursor && !after) throw RequestError.invalidParams(undefined, phrases.badCursor[language]);
+  if (cursor && !after) throw RequestError.invalidParams(undefined, texts.badCursor[language]);
   const rest = conversationsIn(settings, cwd ?? undefined)
     .filter(({ id, changedAt }) => changedAt < Number(time) || (changedAt === Number(time) && id > after))
     .sort((a, b) => b.changedAt - a.changedAt || (a.id < b.id ? -1 : 1));

@@ -1,21 +1,21 @@
 import { RequestError, type SessionConfigOption, type SessionModeState } from "@agentclientprotocol/sdk";
-import type { Conversation } from "../../agent/conversation.ts";
-import { EFFORTS, listModels } from "../../agent/models.ts";
-import { storedChoices } from "../../agent/stored-conversations.ts";
 import { MODES } from "../../core/events.ts";
-import { acp as phrases } from "../../i18n/acp.ts";
-import { MODE_MEANINGS } from "../../i18n/consent.ts";
-import type { Language } from "../../i18n/phrase.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import { EFFORTS, listModels } from "../../session/models.ts";
+import { storedChoices } from "../../session/storage/stored-conversations.ts";
 import { type Connection, withEffort, withModel } from "../../settings/connection.ts";
 import { listEndpointNames, parseModelName } from "../../settings/model-name.ts";
 import { checkedMode, connectionOf, type Settings } from "../../settings/settings.ts";
+import type { Language } from "../../util/phrase.ts";
+import { MODE_MEANINGS } from "../../views/texts/consent.ts";
+import { texts } from "./texts.ts";
 
 const INVALID_PARAMS = -32602;
 const LISTING_MS = 20_000;
 const CATEGORIES = { mode: "mode", model: "model", effort: "thought_level" } as const;
 
 export const invalid = (given: string, known: string[], language: Language): RequestError =>
-  new RequestError(INVALID_PARAMS, phrases.unknown(given, known.join(", "))[language]);
+  new RequestError(INVALID_PARAMS, texts.unknown(given, known.join(", "))[language]);
 
 /** What the user can choose in the editor. A model of a named endpoint is `ID@NAME`, as for `/model`. */
 export class SessionOptions {
@@ -127,7 +127,7 @@ export class SessionOptions {
     return {
       type: "select",
       id,
-      name: phrases.options[id][this.language],
+      name: texts.options[id][this.language],
       category: CATEGORIES[id],
       currentValue,
       options: [...new Set([...values, currentValue])].map((value) => ({

@@ -1,9 +1,9 @@
 import { fileURLToPath } from "node:url";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { Attachment } from "../../core/events.ts";
-import { imageTypeOf } from "../../host/images.ts";
-import { acp } from "../../i18n/acp.ts";
-import type { Phrase } from "../../i18n/phrase.ts";
+import { imageTypeOf } from "../../system/files/images.ts";
+import type { Phrase } from "../../util/phrase.ts";
+import { texts } from "./texts.ts";
 
 const nameOf = (uri: string): string => (/^file:\/\/\//.test(uri) ? fileURLToPath(uri) : uri);
 
@@ -15,7 +15,7 @@ export function messageIn(
   const attachments = blocks.flatMap((block) => {
     if (block.type === "text" || block.type === "resource_link") return [];
     const attachment = attachmentIn(block);
-    if (!attachment) warn(acp.notPassed(block.type === "resource" ? nameOf(block.resource.uri) : block.type));
+    if (!attachment) warn(texts.notPassed(block.type === "resource" ? nameOf(block.resource.uri) : block.type));
     return attachment ?? [];
   });
   return { text: blocks.map(textIn).join(""), attachments };

@@ -1,10 +1,10 @@
 import { type AgentContext, type ElicitationPropertySchema, methods } from "@agentclientprotocol/sdk";
-import { isObject } from "../../core/text.ts";
 import { type ApprovalRequest, untilAborted } from "../../core/tool.ts";
-import { joined } from "../../i18n/format.ts";
-import type { Language } from "../../i18n/phrase.ts";
-import type { CardReply, Choice, MultipleChoice, Question, TextQuestion } from "../../session/prompter.ts";
-import { TextPrompter } from "../../session/text-prompter.ts";
+import type { CardReply, Choice, MultipleChoice, Question, TextQuestion } from "../../session/commands/prompter.ts";
+import { TextPrompter } from "../../session/commands/text-prompter.ts";
+import { joined } from "../../util/format.ts";
+import type { Language } from "../../util/phrase.ts";
+import { isObject } from "../../util/text.ts";
 import type { Card } from "../../views/card.ts";
 import { questionFor } from "./question.ts";
 

@@ -1,8 +1,8 @@
 import type { PermissionOption, RequestPermissionRequest } from "@agentclientprotocol/sdk";
 import type { ApprovalRequest } from "../../core/tool.ts";
-import { showRules } from "../../i18n/consent.ts";
-import type { Language } from "../../i18n/phrase.ts";
+import type { Language } from "../../util/phrase.ts";
 import { type Card, type Choice, cardText } from "../../views/card.ts";
+import { showRules } from "../../views/texts/consent.ts";
 import { diffContent, textContent } from "./updates.ts";
 
 interface Question extends Pick<RequestPermissionRequest, "toolCall" | "options"> {

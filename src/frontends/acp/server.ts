@@ -9,14 +9,15 @@ import {
   type ResumeSessionRequest,
 } from "@agentclientprotocol/sdk";
 import manifest from "../../../package.json" with { type: "json" };
-import { storedChoices, storedConversations } from "../../agent/stored-conversations.ts";
-import type { ConversationChoice } from "../../agent/workspace.ts";
-import { stopBeforeDying } from "../../host/signals.ts";
-import { phraseOf } from "../../i18n/phrase.ts";
-import { stored } from "../../i18n/stored.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { keepStdoutClean } from "../../session/output.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { keepStdoutClean } from "../../session/commands/output.ts";
+import type { ConversationChoice } from "../../session/conversation-log.ts";
+import { storedChoices, storedConversations } from "../../session/storage/stored-conversations.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
+import type {} from "../../session/workspace.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
+import { stopBeforeDying } from "../../system/processes/signals.ts";
+import { phraseOf } from "../../util/phrase.ts";
 import { authMethods, logInAtTerminal, requireLogin, SAVED_LOGIN } from "./auth.ts";
 import { listSessions } from "./listing.ts";
 import { invalid } from "./options.ts";
@@ -40,7 +41,7 @@ export async function acp(invocation: Invocation): Promise<number> {
   let lastFolder = process.cwd();
   /** By this code an editor knows to start a new session instead. */
   const notFound = (id: string): RequestError =>
-    new RequestError(ERROR_CODES.notFound, stored.noSuchConversation(id)[language]);
+    new RequestError(ERROR_CODES.notFound, sessionTexts.noSuchConversation(id)[language]);
   const find = (id: string): EditorSession => {
     const session = sessions.get(id);
     if (!session) throw notFound(id);

@@ -7,29 +7,33 @@ import {
   type SessionUpdate,
   type StopReason,
 } from "@agentclientprotocol/sdk";
-import type { Conversation } from "../../agent/conversation.ts";
-import { type ConversationChoice, type ServerConfig, Workspace } from "../../agent/workspace.ts";
 import type { Event, EventOf, UserMessage } from "../../core/events.ts";
 import { inEffect } from "../../core/history.ts";
-import { COMMANDS } from "../../features/index.ts";
-import { acp as phrases } from "../../i18n/acp.ts";
-import { explainFailure, summarizeFailure } from "../../i18n/failures.ts";
-import { joined, oneLine } from "../../i18n/format.ts";
-import { compose, type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
-import { stored } from "../../i18n/stored.ts";
-import { trace } from "../../i18n/trace.ts";
-import { askForApproval } from "../../session/approval.ts";
-import { listCommands } from "../../session/command-list.ts";
-import { printError } from "../../session/output.ts";
-import type { Command, Outcome, Session } from "../../session/session.ts";
-import { submit } from "../../session/submit.ts";
-import { warningsOf } from "../../session/warnings.ts";
+import { COMMANDS, FEATURES } from "../../features/index.ts";
+import type { ServerConfig } from "../../features/mcp/config.ts";
+import { startupOf } from "../../features/mcp/startup.ts";
+import { takeBack } from "../../features/undo/actions.ts";
+import { askForApproval } from "../../session/commands/approval.ts";
+import { listCommands } from "../../session/commands/command-list.ts";
+import { printError } from "../../session/commands/output.ts";
+import type { Command, Outcome, Session } from "../../session/commands/session.ts";
+import { submit } from "../../session/commands/submit.ts";
+import { warningsOf } from "../../session/commands/warnings.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import type { ConversationChoice } from "../../session/conversation-log.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
+import { Workspace } from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { joined, oneLine } from "../../util/format.ts";
+import { compose, type Language, type Phrase, UserError } from "../../util/phrase.ts";
+import { explainFailure, summarizeFailure } from "../../views/texts/failures.ts";
+import { trace as traceTexts } from "../../views/texts/trace.ts";
 import { warningIn } from "../../views/warnings.ts";
 import { authRequired } from "./auth.ts";
 import { SessionOptions } from "./options.ts";
 import { messageIn } from "./prompt.ts";
 import { type Editor, EditorPrompter } from "./prompter.ts";
+import { texts } from "./texts.ts";
 import { Updates } from "./updates.ts";
 
 /** What has happened since the editor sent its latest prompt. */
@@ -75,7 +79,7 @@ export class EditorSession implements Session {
     };
     for (const warning of warningsOf(settings)) warn(warning);
     this.#updates = new Updates(settings.workspace);
-    this.workspace = new Workspace(settings, warn);
+    this.workspace = new Workspace(settings, warn, FEATURES);
     this.language = editor.language;
     this.prompter = new EditorPrompter(editor, {
       sessionId: () => this.conversation.id,
@@ -105,7 +109,8 @@ export class EditorSession implements Session {
     const listed = this.options.listModels().then(() => true);
     for (const event of replay ? inEffect(conversation.read()) : [])
       await Promise.all(this.#updates.for(event, false).map(this.#send));
-    await workspace.load(Object.fromEntries(servers.map(serverEntry)));
+    startupOf(workspace.project).more = Object.fromEntries(servers.map(serverEntry));
+    await workspace.load();
     conversation.events.listen((event) => this.#follow(event));
     conversation.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
     const isInTime = await Promise.race([listed, sleep(WAIT_FOR_MODELS_MS)]);
@@ -134,7 +139,7 @@ export class EditorSession implements Session {
   }
 
   async prompt(blocks: ContentBlock[]): Promise<StopReason> {
-    if (this.busy) throw new UserError(stored.busy);
+    if (this.busy) throw new UserError(sessionTexts.busy);
     const early = this.#earlyNotices ?? [];
     const prompt = newPrompt();
     const { signal } = prompt.cancel;
@@ -157,7 +162,7 @@ export class EditorSession implements Session {
       throw error;
     } finally {
       // The turn may have written a skill.
-      if (!this.conversation.closed) await this.workspace.refreshSkills();
+      if (!this.conversation.closed) await this.workspace.refresh();
       this.#offerCommands();
     }
   }
@@ -214,8 +219,8 @@ export class EditorSession implements Session {
 
   /** The protocol promises that a refused prompt is not sent again. */
   async #refuse(words: string): Promise<StopReason> {
-    await this.conversation.undo({ only: "conversation" });
-    this.#notify(phrases.refused(oneLine(words)));
+    await takeBack(this.conversation, { only: "conversation" });
+    this.#notify(texts.refused(oneLine(words)));
     return "refusal";
   }
 
@@ -239,7 +244,9 @@ export class EditorSession implements Session {
     this.#updates.for(event, true).forEach(this.#send);
     // Unannounced, a long wait would look like a hang.
     if (event.type === "retry")
-      this.#notify(compose((language) => joined([trace.retry[language], summarizeFailure(event.failure)[language]])));
+      this.#notify(
+        compose((language) => joined([traceTexts.retry[language], summarizeFailure(event.failure)[language]])),
+      );
     const warning = warningIn(event);
     if (warning) this.#notify(warning);
     if (event.type === "session") this.#send({ sessionUpdate: "session_info_update", title: event.title });

@@ -1,17 +1,17 @@
-import type { Conversation } from "../../agent/conversation.ts";
 import type { Decision } from "../../core/events.ts";
-import { quoteAlways } from "../../core/shell-words.ts";
-import { warmedUp } from "../../host/warm-up.ts";
-import { consent, explainJudgement } from "../../i18n/consent.ts";
-import { type Language, type Phrase, t } from "../../i18n/phrase.ts";
-import { sandbox } from "../../i18n/sandbox.ts";
 import { toolRule } from "../../policy/rules.ts";
-import { printError } from "../../session/output.ts";
+import { printError } from "../../session/commands/output.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import { warmedUp } from "../../system/warm-up.ts";
+import { type Language, type Phrase, t } from "../../util/phrase.ts";
+import { quoteAlways } from "../../util/shell-words.ts";
 import { changedFilesLine, rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
+import { explainJudgement } from "../../views/texts/consent.ts";
 import { Trace } from "../../views/trace.ts";
 import { warningIn } from "../../views/warnings.ts";
 import { reportSlowRequests } from "./slow-requests.ts";
+import { texts } from "./texts.ts";
 
 const MAX_FILES_NAMED = 20;
 
@@ -59,7 +59,7 @@ function report(row: Row, language: Language, traced: boolean): void {
   const why = explainJudgement(decision);
   const notice =
     decision.by === "nobody"
-      ? consent.denied(subject, why, flagsFor(call.name, decision))
+      ? texts.denied(subject, why, flagsFor(call.name, decision))
       : explainForbidden(subject, why, decision.reason === "planMode" ? "--mode ask" : undefined);
   printError(notice[language]);
 }
@@ -68,9 +68,9 @@ const flag = (name: string, value: string): string => `${name} ${quoteAlways(val
 
 function sayHowToOpen({ openings }: Conversation, warn: (phrase: Phrase) => void): void {
   const { hosts, folders, readable } = openings;
-  if (readable) warn(sandbox.toShow(readable));
+  if (readable) warn(texts.toShow(readable));
   const flags = [...hosts.map((rule) => flag("--allow", rule)), ...folders.map((folder) => flag("--add-dir", folder))];
-  if (flags.length > 0) warn(sandbox.toOpen(flags.join(" ")));
+  if (flags.length > 0) warn(texts.toOpen(flags.join(" ")));
 }
 
 /** The narrowest flags that would have answered the question. */

@@ -1,17 +1,18 @@
-import type { Conversation } from "../../agent/conversation.ts";
-import { type ConversationChoice, Workspace } from "../../agent/workspace.ts";
 import type { UserMessage } from "../../core/events.ts";
 import type { Approver } from "../../core/tool.ts";
-import { COMMANDS } from "../../features/index.ts";
-import { stopBeforeDying } from "../../host/signals.ts";
-import { explainEnding } from "../../i18n/failures.ts";
-import type { Language } from "../../i18n/phrase.ts";
-import type { Invocation } from "../../session/cli-command.ts";
-import { keepStdoutClean, printError } from "../../session/output.ts";
-import type { Prompter } from "../../session/prompter.ts";
-import type { FrontEnd, Outcome, Session } from "../../session/session.ts";
-import { warningsOf } from "../../session/warnings.ts";
+import { COMMANDS, FEATURES } from "../../features/index.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { keepStdoutClean, printError } from "../../session/commands/output.ts";
+import type { Prompter } from "../../session/commands/prompter.ts";
+import type { FrontEnd, Outcome, Session } from "../../session/commands/session.ts";
+import { warningsOf } from "../../session/commands/warnings.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import type { ConversationChoice } from "../../session/conversation-log.ts";
+import { Workspace } from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { stopBeforeDying } from "../../system/processes/signals.ts";
+import type { Language } from "../../util/phrase.ts";
+import { explainEnding } from "../../views/texts/failures.ts";
 import { reportEvents } from "./report.ts";
 
 export const EXIT_CODES = { done: 0, error: 1, limit: 3, interrupted: 130 };
@@ -36,7 +37,7 @@ export abstract class HeadlessSession implements Session {
     for (const warning of warningsOf(settings)) printError(warning[language]);
     keepStdoutClean();
     this.language = language;
-    this.workspace = new Workspace(settings, (phrase) => printError(phrase[language]));
+    this.workspace = new Workspace(settings, (phrase) => printError(phrase[language]), FEATURES);
   }
 
   get conversation(): Conversation {

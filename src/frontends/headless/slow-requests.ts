@@ -1,8 +1,8 @@
-import type { Conversation } from "../../agent/conversation.ts";
-import { formatDuration, formatTokens } from "../../i18n/format.ts";
-import type { Language } from "../../i18n/phrase.ts";
-import { screen } from "../../i18n/screen.ts";
-import { printError } from "../../session/output.ts";
+import { printError } from "../../session/commands/output.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import { formatDuration, formatTokens } from "../../util/format.ts";
+import type { Language } from "../../util/phrase.ts";
+import { common } from "../../views/texts/common.ts";
 
 const EVERY_MS = 30_000;
 
@@ -19,9 +19,9 @@ export function reportSlowRequests({ events, deltas }: Conversation, language: L
     clearInterval(timer);
     if (event.type !== "request") return;
     answering = false;
-    const waiting = (event.summary ? screen.summarizing : screen.silent)(formatTokens(event.tokens));
+    const waiting = (event.summary ? common.summarizing : common.silent)(formatTokens(event.tokens));
     timer = setInterval(() => {
-      const doing = answering ? screen.answering : waiting;
+      const doing = answering ? common.answering : waiting;
       printError(`[TRACE] ●    ${doing[language]} · ${formatDuration(Date.now() - event.at)}`);
     }, EVERY_MS).unref();
   });

@@ -1,5 +1,5 @@
 import type { ApprovalRequest } from "../../core/tool.ts";
-import type { CardReply, Choice, Question } from "../../session/prompter.ts";
+import type { CardReply, Choice, Question } from "../../session/commands/prompter.ts";
 import type { Card } from "../../views/card.ts";
 
 /** The words that a card's keys stand for. */

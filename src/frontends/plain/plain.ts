@@ -1,16 +1,18 @@
-import type { Conversation } from "../../agent/conversation.ts";
-import type { ConversationChoice } from "../../agent/workspace.ts";
-import { startsWithSlash } from "../../core/commands.ts";
 import { type Attachment, type UserMessage, unwrapped } from "../../core/events.ts";
 import type { Approver } from "../../core/tool.ts";
-import { phraseOf, UserError } from "../../i18n/phrase.ts";
-import { screen as screenTexts } from "../../i18n/screen.ts";
-import { askForApproval } from "../../session/approval.ts";
-import type { Invocation, Task } from "../../session/cli-command.ts";
-import { copyThroughTerminal, printLine } from "../../session/output.ts";
-import type { TerminalControls } from "../../session/session.ts";
-import { submit } from "../../session/submit.ts";
+import { askForApproval } from "../../session/commands/approval.ts";
+import type { Invocation, Task } from "../../session/commands/cli-command.ts";
+import { startsWithSlash } from "../../session/commands/names.ts";
+import { copyThroughTerminal, printLine } from "../../session/commands/output.ts";
+import type { TerminalControls } from "../../session/commands/session.ts";
+import { submit } from "../../session/commands/submit.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import type { ConversationChoice } from "../../session/conversation-log.ts";
+import { runUserCommand } from "../../session/user-command.ts";
+import type {} from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { phraseOf, UserError } from "../../util/phrase.ts";
+import { common } from "../../views/texts/common.ts";
 import { HeadlessSession } from "../headless/session.ts";
 import { LineReader } from "./lines.ts";
 import { PlainPrompter } from "./prompter.ts";
@@ -86,17 +88,17 @@ class PlainSession extends HeadlessSession {
   #copy(text: string): void {
     if (!process.stdout.isTTY) throw new UserError(texts.copyNeedsTerminal);
     copyThroughTerminal(process.stdout, text);
-    this.prompter.say(screenTexts.copied);
+    this.prompter.say(common.copied);
   }
 
   async #runShellCommand(line: string): Promise<void> {
     this.#shellCommand = new AbortController();
     try {
       const run = { signal: this.#shellCommand.signal, show() {} };
-      const { outcome, attachment } = await this.workspace.runUserCommand(line, run);
+      const { outcome, attachment } = await runUserCommand(line, this.conversation.agent, run);
       this.#shared.push(attachment);
       printLine(outcome.text);
-      this.prompter.say(screenTexts.outputShared);
+      this.prompter.say(common.outputShared);
     } finally {
       this.#shellCommand = undefined;
     }

@@ -1,12 +1,11 @@
-import { commandIn } from "../../core/commands.ts";
 import type { ApprovalRequest } from "../../core/tool.ts";
-import { consent } from "../../i18n/consent.ts";
-import { joined, oneLine } from "../../i18n/format.ts";
-import type { Language, Phrase } from "../../i18n/phrase.ts";
-import { rehearsal } from "../../i18n/rehearsal.ts";
-import { printError, printLine } from "../../session/output.ts";
-import type { CardReply, MultipleChoice, Progress, Question, TextQuestion } from "../../session/prompter.ts";
-import { TextPrompter } from "../../session/text-prompter.ts";
+import { commandIn } from "../../session/commands/names.ts";
+import { printError, printLine } from "../../session/commands/output.ts";
+import type { CardReply, MultipleChoice, Progress, Question, TextQuestion } from "../../session/commands/prompter.ts";
+import { TextPrompter } from "../../session/commands/text-prompter.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
+import { joined, oneLine } from "../../util/format.ts";
+import type { Language, Phrase } from "../../util/phrase.ts";
 import { type Card, cardText } from "../../views/card.ts";
 import { parseCardReply, parseChoice, parseChoices } from "./answers.ts";
 import type { LineReader } from "./lines.ts";
@@ -59,7 +58,7 @@ export class PlainPrompter extends TextPrompter {
     const { language } = this;
     const more = card.choices.filter(({ key }) => !["y", "n", "t"].includes(key));
     const labels = more.map(({ key, label }) => (language === "zh" ? `${key}（${label}）` : `${key} (${label})`));
-    printLine(`${card.question}\n${cardText(card)}\n${consent.plainChoices(labels)[language]}`);
+    printLine(`${card.question}\n${cardText(card)}\n${texts.plainChoices(labels)[language]}`);
     for (;;) {
       const typed = await this.#read(signal);
       signal.throwIfAborted();
@@ -70,7 +69,7 @@ export class PlainPrompter extends TextPrompter {
   }
 
   override progress(card: Card): Progress {
-    this.say(rehearsal.running);
+    this.say(sessionTexts.running);
     return super.progress(card);
   }
 

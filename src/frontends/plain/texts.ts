@@ -1,4 +1,4 @@
-import { t } from "../../i18n/phrase.ts";
+import { t } from "../../util/phrase.ts";
 
 export const texts = {
   welcome: (model: string, folder: string) =>
@@ -22,4 +22,9 @@ export const texts = {
     "请先回答这个问题，再运行命令。如果理由以斜杠开头，请在前面加上 n。",
   ),
   copyNeedsTerminal: t("Copying needs a terminal, and the output is piped.", "复制需要终端，但输出已被重定向。"),
+  plainChoices: (more: string[]) =>
+    t(
+      `Answer y, ${more.map((choice) => `${choice}, `).join("")}n, or n and your reason:`,
+      `请回答 y、${more.map((choice) => `${choice}、`).join("")}n，或 n 加上理由：`,
+    ),
 };

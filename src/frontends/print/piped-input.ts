@@ -1,7 +1,7 @@
 import { fstatSync } from "node:fs";
-import { decodeText } from "../../host/files.ts";
-import { PLATFORM } from "../../host/platform.ts";
-import { type Phrase, t, UserError } from "../../i18n/phrase.ts";
+import { decodeText } from "../../system/files/files.ts";
+import { PLATFORM } from "../../system/platform.ts";
+import { type Phrase, t, UserError } from "../../util/phrase.ts";
 
 const SILENCE_TIMEOUT_MS = 3000;
 const MAX_PIPED_BYTES = 4 * 2 ** 20;

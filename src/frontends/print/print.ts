@@ -1,11 +1,11 @@
-import { t, UserError } from "../../i18n/phrase.ts";
-import type { Invocation, Task } from "../../session/cli-command.ts";
-import { printError, printLine } from "../../session/output.ts";
-import type { Tone } from "../../session/prompter.ts";
-import type { Outcome } from "../../session/session.ts";
-import { submit } from "../../session/submit.ts";
-import { TextPrompter } from "../../session/text-prompter.ts";
+import type { Invocation, Task } from "../../session/commands/cli-command.ts";
+import { printError, printLine } from "../../session/commands/output.ts";
+import type { Tone } from "../../session/commands/prompter.ts";
+import type { Outcome } from "../../session/commands/session.ts";
+import { submit } from "../../session/commands/submit.ts";
+import { TextPrompter } from "../../session/commands/text-prompter.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { t, UserError } from "../../util/phrase.ts";
 import { EXIT_CODES, HeadlessSession } from "../headless/session.ts";
 import { readPiped } from "./piped-input.ts";
 

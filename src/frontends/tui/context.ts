@@ -1,4 +1,4 @@
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
 import type { Display } from "./state/display.ts";
 import type { Tab } from "./state/tab.ts";
 

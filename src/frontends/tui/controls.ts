@@ -1,6 +1,5 @@
 import { SAFE_MODES, setMode } from "../../features/permissions/mode.ts";
-import { readClipboardImage } from "../../host/clipboard.ts";
-import { screen } from "../../i18n/screen.ts";
+import { readClipboardImage } from "../../system/desktop/clipboard.ts";
 import { inspect } from "./actions/inspect.ts";
 import { searchHistory } from "./actions/search.ts";
 import { submitDraft } from "./actions/submit-draft.ts";
@@ -8,6 +7,7 @@ import type { ScreenContext } from "./context.ts";
 import { type Key, scrollOf } from "./input/keys.ts";
 import { moveSplit } from "./state/split.ts";
 import type { Tab } from "./state/tab.ts";
+import { texts } from "./texts.ts";
 
 type Shortcuts = Record<string, (context: ScreenContext) => unknown>;
 
@@ -62,9 +62,9 @@ export function press(context: ScreenContext, key: Key): void {
 }
 
 /** Editing keys that mean something else while there is nothing to edit. */
-function pressOnEmptyInput({ tab, workspace, terminal }: ScreenContext, { name }: Key): boolean {
+function pressOnEmptyInput({ tab, terminal }: ScreenContext, { name }: Key): boolean {
   if (name === "ctrl+d") terminal?.leave();
-  else if (name === "ctrl+b") workspace.moveToBackground?.();
+  else if (name === "ctrl+b") tab.conversation.jobs.moveToBackground?.();
   else return name === "up" && tab.outbox.takeBack();
   return true;
 }
@@ -88,8 +88,8 @@ function back({ tab }: ScreenContext): void {
 function cancel({ tab, display, terminal }: ScreenContext): void {
   if (tab.conversation.busy || tab.shellCommands.size > 0) interrupt(tab);
   else if (tab.draft.editor.text) tab.draft.shelve();
-  else if (display.flashed === screen.againToLeave) terminal?.leave();
-  else display.flash(screen.againToLeave);
+  else if (display.flashed === texts.againToLeave) terminal?.leave();
+  else display.flash(texts.againToLeave);
 }
 
 async function pasteImage({ tab, workspace }: ScreenContext): Promise<void> {

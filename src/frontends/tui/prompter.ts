@@ -1,6 +1,4 @@
 import type { ApprovalRequest } from "../../core/tool.ts";
-import { type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
-import { stored } from "../../i18n/stored.ts";
 import type {
   CardReply,
   MultipleChoice,
@@ -9,7 +7,9 @@ import type {
   Question,
   TextQuestion,
   Tone,
-} from "../../session/prompter.ts";
+} from "../../session/commands/prompter.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
+import { type Language, type Phrase, UserError } from "../../util/phrase.ts";
 import type { Card } from "../../views/card.ts";
 import type { Section } from "../../views/section.ts";
 import type { Display } from "./state/display.ts";
@@ -69,7 +69,7 @@ export class ScreenPrompter implements Prompter {
   /** A conversation waits for only one thing at a time. */
   async during<Value>(label: Phrase, work: () => Promise<Value>): Promise<Value> {
     const { tab, display } = this;
-    if (tab.view.activity) throw new UserError(stored.busy);
+    if (tab.view.activity) throw new UserError(sessionTexts.busy);
     const since = Date.now();
     tab.view.activity = { label, since };
     tab.setOffer(undefined);

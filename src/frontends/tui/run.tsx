@@ -1,9 +1,10 @@
 import { render } from "ink";
 import { onExit } from "signal-exit";
-import type { ConversationChoice } from "../../agent/workspace.ts";
-import { stopBeforeDying } from "../../host/signals.ts";
-import type { Language } from "../../i18n/phrase.ts";
+import type { ConversationChoice } from "../../session/conversation-log.ts";
+import type {} from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { stopBeforeDying } from "../../system/processes/signals.ts";
+import type { Language } from "../../util/phrase.ts";
 import { App } from "./components/app.tsx";
 import { Keyboard } from "./input/keyboard.ts";
 import { Terminal } from "./terminal.ts";

@@ -1,7 +1,7 @@
-import { t } from "../../i18n/phrase.ts";
-import type { CliResult, Invocation, Task } from "../../session/cli-command.ts";
-import { printLine } from "../../session/output.ts";
+import type { CliResult, Invocation, Task } from "../../session/commands/cli-command.ts";
+import { printLine } from "../../session/commands/output.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { t } from "../../util/phrase.ts";
 import { runUi } from "./run.tsx";
 import { begin } from "./start.ts";
 

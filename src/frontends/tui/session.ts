@@ -1,10 +1,11 @@
-import type { Conversation } from "../../agent/conversation.ts";
-import type { ConversationChoice, Workspace } from "../../agent/workspace.ts";
 import type { UserMessage } from "../../core/events.ts";
 import { COMMANDS } from "../../features/index.ts";
-import { type Language, phraseOf } from "../../i18n/phrase.ts";
-import { screen as screenTexts } from "../../i18n/screen.ts";
-import type { Outcome, ScreenControls, TerminalControls } from "../../session/session.ts";
+import type { Outcome, ScreenControls, TerminalControls } from "../../session/commands/session.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import type { ConversationChoice } from "../../session/conversation-log.ts";
+import type { Workspace } from "../../session/workspace.ts";
+import { type Language, phraseOf } from "../../util/phrase.ts";
+import { common } from "../../views/texts/common.ts";
 import { find } from "./actions/search.ts";
 import { runShellCommand } from "./actions/shell-command.ts";
 import type { ScreenContext } from "./context.ts";
@@ -98,7 +99,7 @@ export class ScreenSession implements ScreenContext {
   }
 
   async #runTurn(message: UserMessage): Promise<void> {
-    const turn = await this.prompter.during(screenTexts.working, () => this.conversation.send(message));
+    const turn = await this.prompter.during(common.working, () => this.conversation.send(message));
     if (turn.reason === "error" && turn.failure.kind === "hookRefused") this.tab.outbox.giveBack(message);
     else offerNextStep(this, turn);
     this.report(turn);

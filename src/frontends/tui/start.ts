@@ -1,10 +1,11 @@
-import { screen } from "../../i18n/screen.ts";
-import { settings as phrases } from "../../i18n/settings.ts";
-import type { Task } from "../../session/cli-command.ts";
-import type { Session } from "../../session/session.ts";
-import { warningsOf } from "../../session/warnings.ts";
+import { startupOf } from "../../features/mcp/startup.ts";
+import { texts as permissionsTexts } from "../../features/permissions/texts.ts";
+import type { Task } from "../../session/commands/cli-command.ts";
+import type { Session } from "../../session/commands/session.ts";
+import { warningsOf } from "../../session/commands/warnings.ts";
 import { showHidden } from "../../views/card.ts";
 import { submitDraft } from "./actions/submit-draft.ts";
+import { texts } from "./texts.ts";
 import type { Ui } from "./ui.ts";
 
 /** Settles trust, extensions, the endpoint and the model, and then sends the first message or runs the task. */
@@ -21,7 +22,7 @@ export async function begin(ui: Ui, first: string | Task): Promise<void> {
     await connectIfNeeded(session, () => ui.leave("demo"));
   }
   if (!conversation.model?.name) return;
-  const offers = await workspace.findServerOffers(true);
+  const offers = await startupOf(workspace.project).findOffers(true);
   if (offers.length > 0) await (await import("../../features/mcp/commands.ts")).offerServers(session, offers);
   if (typeof first !== "string") await first(session);
   else if (first) await submitDraft(session);
@@ -31,11 +32,11 @@ export async function begin(ui: Ui, first: string | Task): Promise<void> {
 async function askForTrust({ workspace, prompter, language }: Session): Promise<boolean> {
   const { trust } = workspace.settings;
   const agreed = await prompter.pick({
-    title: phrases.trustQuestion[language],
-    text: [phrases.wouldLoad[language], ...trust.items.map((item) => `  ${showHidden(item)}`)].join("\n"),
+    title: texts.trustQuestion[language],
+    text: [permissionsTexts.wouldLoad[language], ...trust.items.map((item) => `  ${showHidden(item)}`)].join("\n"),
     choices: [
-      { label: screen.distrust[language], value: false },
-      { label: screen.trust[language], value: true },
+      { label: texts.distrust[language], value: false },
+      { label: texts.trust[language], value: true },
     ],
   });
   if (agreed === false) trust.decline();

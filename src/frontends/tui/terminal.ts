@@ -2,14 +2,14 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { printable } from "../../core/text.ts";
-import { readTextFile } from "../../host/files.ts";
-import { runInForeground } from "../../host/foreground.ts";
-import { DEFAULT_EDITOR, PLATFORM, suspendJob } from "../../host/platform.ts";
-import { oneLine } from "../../i18n/format.ts";
-import { UserError } from "../../i18n/phrase.ts";
-import { platform } from "../../i18n/platform.ts";
-import { copyThroughTerminal } from "../../session/output.ts";
+import { copyThroughTerminal } from "../../session/commands/output.ts";
+import { readTextFile } from "../../system/files/files.ts";
+import { DEFAULT_EDITOR, PLATFORM, suspendJob } from "../../system/platform.ts";
+import { runInForeground } from "../../system/processes/foreground.ts";
+import { oneLine } from "../../util/format.ts";
+import { UserError } from "../../util/phrase.ts";
+import { printable } from "../../util/text.ts";
+import { texts } from "./texts.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
 /** Where a terminal keeps no stack of titles, an empty one gives its default. On Windows it could abort the next Node. */
@@ -75,7 +75,7 @@ export class Terminal {
   }
 
   async pause(): Promise<void> {
-    if (PLATFORM === "win32") throw new UserError(platform.noSuspend);
+    if (PLATFORM === "win32") throw new UserError(texts.noSuspend);
     return this.#away(async () => {
       suspendJob();
       await sleep(50);

@@ -1,10 +1,10 @@
-import type { Finished } from "../../agent/conversation.ts";
 import { setMode } from "../../features/permissions/mode.ts";
-import { MODE_MEANINGS } from "../../i18n/consent.ts";
-import { sandbox } from "../../i18n/sandbox.ts";
-import { screen as texts } from "../../i18n/screen.ts";
-import type { Session } from "../../session/session.ts";
+import type { Session } from "../../session/commands/session.ts";
+import type {} from "../../session/conversation.ts";
+import type { Finished } from "../../session/stages.ts";
 import { namesOf } from "../../views/card.ts";
+import { MODE_MEANINGS } from "../../views/texts/consent.ts";
+import { texts } from "./texts.ts";
 
 /** Decides what Enter on an empty input does after a turn. */
 export function offerNextStep(session: Session, { reason }: Finished): void {
@@ -28,9 +28,9 @@ function offerOpenings(session: Session): void {
   if (!names) return;
   const accept = (): Promise<void> => {
     conversation.open(openings);
-    return session.send({ text: sandbox.opened(names)[language] });
+    return session.send({ text: texts.opened(names)[language] });
   };
-  screen?.offer({ hint: sandbox.offer(names), accept });
+  screen?.offer({ hint: texts.offer(names), accept });
 }
 
 async function acceptPlan(session: Session, comment = ""): Promise<void> {

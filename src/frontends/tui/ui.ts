@@ -1,14 +1,16 @@
-import { type ConversationChoice, Workspace } from "../../agent/workspace.ts";
-import { BUILT_IN_PREFIX } from "../../core/commands.ts";
 import type { Approver } from "../../core/tool.ts";
+import { FEATURES } from "../../features/index.ts";
 import { offerWorkflow } from "../../features/workflow/commands.ts";
-import { joined } from "../../i18n/format.ts";
-import { type Language, type Phrase, UserError } from "../../i18n/phrase.ts";
-import { stored } from "../../i18n/stored.ts";
-import { askForApproval } from "../../session/approval.ts";
-import { listBuiltIn, listCommands } from "../../session/command-list.ts";
-import type { Session } from "../../session/session.ts";
+import { askForApproval } from "../../session/commands/approval.ts";
+import { listBuiltIn, listCommands } from "../../session/commands/command-list.ts";
+import { BUILT_IN_PREFIX } from "../../session/commands/names.ts";
+import type { Session } from "../../session/commands/session.ts";
+import type { ConversationChoice } from "../../session/conversation-log.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
+import { Workspace } from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { joined } from "../../util/format.ts";
+import { type Language, type Phrase, UserError } from "../../util/phrase.ts";
 import { Completions } from "./input/completions.ts";
 import { Draft } from "./input/draft.ts";
 import { InputHistory } from "./input/history.ts";
@@ -40,7 +42,7 @@ export class Ui {
     const warn = (phrase: Phrase): void => queueMicrotask(() => this.#current?.prompter.say(phrase, "warning"));
     const pacer = new Pacer(() => this.#tickMs());
     this.display = new Display(language, terminal, pacer, settings.config.screen?.trace_percent);
-    this.workspace = new Workspace(settings, warn);
+    this.workspace = new Workspace(settings, warn, FEATURES);
     this.#history = new InputHistory(settings.store, warn);
     this.#current = this.#open(choice);
   }
@@ -52,7 +54,7 @@ export class Ui {
   /** Moves to another conversation, with the same mode and model, and closes this one. */
   switchTo(choice: ConversationChoice): void {
     const previous = this.#current;
-    if (previous.conversation.busy || previous.tab.working) throw new UserError(stored.busy);
+    if (previous.conversation.busy || previous.tab.working) throw new UserError(sessionTexts.busy);
     this.#current = this.#open(choice, previous);
     if (this.#current !== previous) void previous.conversation.close();
   }
@@ -81,7 +83,7 @@ export class Ui {
   #tickMs(): number | undefined {
     const { activity, trace } = this.#current.tab.view;
     if (activity) return trace.allOpen.some(({ status }) => status === "waiting") ? TICK_MS.clock : TICK_MS.spinner;
-    return this.workspace.runningJobs > 0 ? TICK_MS.clock : undefined;
+    return this.#current.conversation.jobs.runningCount > 0 ? TICK_MS.clock : undefined;
   }
 }
 

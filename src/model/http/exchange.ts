@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
-import type { JsonObject } from "../../core/events.ts";
-import { messageOf } from "../../core/text.ts";
+import type {} from "../../core/events.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { messageOf } from "../../util/text.ts";
 import type { Timeouts } from "../endpoint.ts";
 import { EndpointError } from "../errors.ts";
 import { readPayloads } from "./framing.ts";

@@ -1,7 +1,8 @@
 import { finished, type Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import type { JsonObject } from "../../core/events.ts";
-import { isObject, messageOf, tryJson } from "../../core/text.ts";
+import type {} from "../../core/events.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { isObject, messageOf, tryJson } from "../../util/text.ts";
 import { EndpointError } from "../errors.ts";
 
 const MOST_BYTES = 256 * 2 ** 20;

@@ -1,5 +1,6 @@
-import type { JsonObject, Usage } from "../../core/events.ts";
+import type { Usage } from "../../core/events.ts";
 import type { Delta } from "../../core/log.ts";
+import type { JsonObject } from "../../util/text.ts";
 import { EndpointError } from "../errors.ts";
 import { CallAccumulator, type CallDelta } from "./accumulator.ts";
 import { LiveThinking, splitThinking } from "./inline-thinking.ts";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Call } from "../../core/events.ts";
-import { clip, isObject, messageOf, tryJson } from "../../core/text.ts";
+import { clip, isObject, messageOf, tryJson } from "../../util/text.ts";
 
 const CUT_OFF =
   "the arguments are incomplete JSON, probably cut off by the output limit, so nothing ran. Send the call again in smaller pieces: write the start of a long file, then extend it with edits.";

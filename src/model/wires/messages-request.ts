@@ -1,5 +1,6 @@
-import type { Call, JsonObject } from "../../core/events.ts";
+import type { Call } from "../../core/events.ts";
 import type { Message } from "../../core/model.ts";
+import type { JsonObject } from "../../util/text.ts";
 import { hintsFor } from "../endpoint.ts";
 import type { Quirks } from "../lessons.ts";
 import { replay } from "./replay.ts";

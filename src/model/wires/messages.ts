@@ -1,4 +1,5 @@
-import type { JsonObject } from "../../core/events.ts";
+import type {} from "../../core/events.ts";
+import type { JsonObject } from "../../util/text.ts";
 import type { ReplyDraft } from "../reply/draft.ts";
 import { writeMessagesRequest } from "./messages-request.ts";
 import type { Wire } from "./wire.ts";

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Call, ToolSpec } from "../../core/events.ts";
 import { fromReins } from "../../core/history.ts";
 import type { Message } from "../../core/model.ts";
-import { isPlain, plainSchema } from "../../core/plain-schema.ts";
+import { isPlain, plainSchema } from "../../util/plain-schema.ts";
 import type { Quirks } from "../lessons.ts";
 
 const BRIDGE: Message = { role: "assistant", text: "Noted.", calls: [], usage: {} };

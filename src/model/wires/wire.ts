@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
-import type { JsonObject } from "../../core/events.ts";
+import type {} from "../../core/events.ts";
 import type { Prompt } from "../../core/model.ts";
+import type { JsonObject } from "../../util/text.ts";
 import { type Endpoint, hintsFor } from "../endpoint.ts";
 import type { Quirks } from "../lessons.ts";
 import type { ReplyDraft } from "../reply/draft.ts";

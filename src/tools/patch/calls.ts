@@ -1,5 +1,6 @@
-import type { JsonObject } from "../../core/events.ts";
-import { isObject, lookUp } from "../../core/text.ts";
+import type {} from "../../core/events.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { isObject, lookUp } from "../../util/text.ts";
 
 const PROGRAM = "apply_?patch";
 const FOLDER = String.raw`(?:cd +(?<folder>'[^']*'|"[^"$\x60]*"|[\w./@+-]+) *(?:&&|;|\n)\s*)?`;

@@ -1,4 +1,4 @@
-import { countOf, messageOf } from "../../core/text.ts";
+import { countOf, messageOf } from "../../util/text.ts";
 import { explainMiss } from "../near-miss.ts";
 import { replaceText } from "../replace.ts";
 import { type Hunk, type HunkLine, PatchError } from "./parse.ts";

@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip } from "../../util/text.ts";
 
 export interface HunkLine {
   sign: " " | "+" | "-";

@@ -3,9 +3,9 @@ import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
 import fetch, { FetchError } from "node-fetch";
-import { messageOf } from "../../core/text.ts";
 import { type CallRun, type Outcome, untilAborted } from "../../core/tool.ts";
 import { agentFor, proxyFor } from "../../model/http/proxy.ts";
+import { messageOf } from "../../util/text.ts";
 
 export interface Download {
   /** After the redirects. */

@@ -4,7 +4,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
 import { NodeHtmlMarkdown } from "node-html-markdown";
 import { parse, serialize } from "parse5";
-import { messageOf, printable } from "../../core/text.ts";
+import { messageOf, printable } from "../../util/text.ts";
 import type { Download } from "./download.ts";
 
 const TEXT = /^(text\/|application\/(.*\+)?(json|x-ndjson|xml|javascript|yaml|x-yaml|toml|x-sh)\b)/;

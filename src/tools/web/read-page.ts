@@ -1,5 +1,5 @@
-import { clip, estimateTokens, startOf } from "../../core/text.ts";
 import type { CallRun, Outcome, ResultLimit } from "../../core/tool.ts";
+import { clip, estimateTokens, startOf } from "../../util/text.ts";
 import { download } from "./download.ts";
 import { textOf } from "./page-text.ts";
 

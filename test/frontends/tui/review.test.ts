@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cast, delegate, read, together, write } from "../../agent/bench.ts";
+import { cast, delegate, read, together, write } from "../../support/bench.ts";
 import { DONE, shell } from "../../support/endpoint.ts";
 import { rehearsalWorks } from "../../support/sandbox.ts";
 import { ctrl, ESC, open, UP } from "./screen.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { EVERYTHING, fileOf, tiny } from "../../extensions/mcp/support.ts";
+import { EVERYTHING, fileOf, tiny } from "../../features/mcp/support.ts";
 import { DONE, serve } from "../../support/endpoint.ts";
 import { place } from "../../support/program.ts";
 import { eventually, isAlive } from "../../tools/bench.ts";

@@ -1,4 +1,4 @@
-import { stored } from "../../../i18n/stored.ts";
+import { texts as sessionTexts } from "../../../session/texts.ts";
 import { detailOf } from "../../../views/row-detail.ts";
 import { rowLine, rowTitle } from "../../../views/row-summary.ts";
 import { sectionsAsText } from "../../../views/section.ts";
@@ -14,7 +14,7 @@ export function inspect(context: ScreenContext): Promise<unknown> {
         open: (row) => prompter.page(rowTitle(row, language), detailOf(row, language)),
         copy: (row) => display.copy(`${rowLine(row, language)}\n\n${sectionsAsText(detailOf(row, language))}`),
         rewind(row) {
-          if (context.busy) return prompter.flash(stored.busy);
+          if (context.busy) return prompter.flash(sessionTexts.busy);
           done(undefined);
           context.attempt(async () => {
             const { rewindTo } = await import("../../../features/undo/commands.ts");

@@ -1,10 +1,11 @@
-import { cutMiddle } from "../../../core/text.ts";
-import { phraseOf, UserError } from "../../../i18n/phrase.ts";
-import { review as phrases } from "../../../i18n/review.ts";
+import { commentOn, listChanges } from "../../../features/changes/actions.ts";
+import { explainOrigin } from "../../../features/changes/why-view.ts";
+import { phraseOf, UserError } from "../../../util/phrase.ts";
+import { cutMiddle } from "../../../util/text.ts";
 import type { Review, Scope } from "../../../views/review.ts";
-import { explainOrigin } from "../../../views/why.ts";
 import type { ScreenContext } from "../context.ts";
 import { type ReviewActions, ReviewPanel, type Spot } from "../state/review.ts";
+import { texts } from "../texts.ts";
 
 const LONGEST_QUOTED = 4000;
 
@@ -16,7 +17,7 @@ export async function showReview(context: ScreenContext, review: Review, scope: 
     return reviewer.panel;
   });
   if (!reviewer.hasComments || context.busy) return;
-  tab.setOffer({ hint: phrases.offerComments, accept: () => context.send({ text: phrases.heedComments[language] }) });
+  tab.setOffer({ hint: texts.offerComments, accept: () => context.send({ text: texts.heedComments[language] }) });
 }
 
 /** What the review's keys do. */
@@ -52,46 +53,46 @@ class Reviewer {
   }
 
   async #reload(scope: Scope = this.panel.scope, at?: { path: string; hunk: number }): Promise<void> {
-    this.panel.update(await this.context.conversation.changes(scope), scope, at);
+    this.panel.update(await listChanges(this.context.conversation, scope), scope, at);
   }
 
   async #revert({ file, hunk }: Spot): Promise<void> {
     const at = { path: file.path, hunk: this.panel.hunkIndex };
     const putBack = await hunk.revert().finally(() => this.#reload());
     this.#reverted.push({ putBack, ...at });
-    this.context.prompter.flash(phrases.reverted);
+    this.context.prompter.flash(texts.reverted);
   }
 
   async #putBack(): Promise<void> {
     const last = this.#reverted.at(-1);
-    if (!last) throw new UserError(phrases.nothingToPutBack);
+    if (!last) throw new UserError(texts.nothingToPutBack);
     await last.putBack();
     this.#reverted.pop();
     await this.#reload(undefined, last);
-    this.context.prompter.flash(phrases.putBack);
+    this.context.prompter.flash(texts.putBack);
   }
 
   async #comment({ file: { path }, hunk, line }: Spot): Promise<void> {
     const { context } = this;
-    const comment = await context.prompter.ask({ title: phrases.commentOn(`${path}:${line}`)[context.language] });
+    const comment = await context.prompter.ask({ title: texts.commentOn(`${path}:${line}`)[context.language] });
     if (!comment) return;
-    context.conversation.comment({ path, line, comment, diff: cutMiddle(hunk.diff, LONGEST_QUOTED) });
+    commentOn(context.conversation, { path, line, comment, diff: cutMiddle(hunk.diff, LONGEST_QUOTED) });
     this.hasComments = true;
-    context.prompter.flash(phrases.commented);
+    context.prompter.flash(texts.commented);
   }
 
   async #edit({ file, line }: Spot): Promise<void> {
-    if (file.change === "removed") throw new UserError(phrases.lineIsGone);
+    if (file.change === "removed") throw new UserError(texts.lineIsGone);
     const { display, workspace } = this.context;
     const succeeded = await display.terminal.editFile(file.place, line, workspace.settings.env);
     await this.#reload();
-    if (!succeeded) throw new UserError(phrases.editorFailed);
+    if (!succeeded) throw new UserError(texts.editorFailed);
   }
 
   async #why({ file, line, wentOut }: Spot): Promise<void> {
-    if (wentOut) throw new UserError(phrases.lineIsGone);
+    if (wentOut) throw new UserError(texts.lineIsGone);
     const { context } = this;
-    const { originOf } = await import("../../../agent/why.ts");
+    const { originOf } = await import("../../../features/changes/why.ts");
     const origin = originOf(file.place, line, context.workspace.settings);
     const text = context.workspace.mask(explainOrigin(origin, context.language));
     await context.prompter.page(`${file.path}:${line}`, [{ title: "", text, isDiff: false }]);

@@ -1,11 +1,12 @@
-import { texts } from "../../../features/conversations/texts.ts";
-import { input } from "../../../i18n/input.ts";
+import { texts as conversationsTexts } from "../../../features/conversations/texts.ts";
 import type { ScreenContext } from "../context.ts";
+import { texts } from "../texts.ts";
 
 /** The same text again, or none, goes on to the next match. */
 export async function find({ tab, display, prompter, language }: ScreenContext, typed: string): Promise<void> {
   const { chatWindow } = tab;
-  const wanted = typed || chatWindow.search?.text || (await prompter.ask({ title: texts.findWhat[language] }));
+  const wanted =
+    typed || chatWindow.search?.text || (await prompter.ask({ title: conversationsTexts.findWhat[language] }));
   const text = wanted?.trim().toLowerCase();
   if (!text) return;
   if (chatWindow.search?.text !== text) chatWindow.search = { text };
@@ -13,13 +14,13 @@ export async function find({ tab, display, prompter, language }: ScreenContext, 
   if (outcome === "unfolded") display.layout.unfolded = true;
   if (outcome !== "absent") return;
   chatWindow.search = undefined;
-  prompter.flash(texts.notFound(text));
+  prompter.flash(conversationsTexts.notFound(text));
 }
 
 /** What the user had written is not lost: Up brings it back. */
 export async function searchHistory({ tab: { draft }, prompter, language }: ScreenContext): Promise<void> {
   const choices = draft.history.entries.map((parts) => ({ label: parts.join(""), value: parts })).reverse();
-  const chosen = await prompter.pick({ title: input.earlier[language], choices, filtered: true });
+  const chosen = await prompter.pick({ title: texts.inputEarlier[language], choices, filtered: true });
   if (!chosen) return;
   if (draft.editor.text) draft.shelve();
   draft.set(...chosen);

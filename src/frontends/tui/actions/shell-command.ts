@@ -1,9 +1,10 @@
-import { screen } from "../../../i18n/screen.ts";
+import { runUserCommand } from "../../../session/user-command.ts";
+import { common } from "../../../views/texts/common.ts";
 import type { ScreenContext } from "../context.ts";
 import type { Item } from "../state/conversation-view.ts";
 
 /** It runs beside whatever the model is doing. */
-export async function runShellCommand({ tab, display, workspace }: ScreenContext, line: string): Promise<void> {
+export async function runShellCommand({ tab, display }: ScreenContext, line: string): Promise<void> {
   const stop = new AbortController();
   let shown: Item = { type: "command", line };
   tab.view.chat.items.push(shown);
@@ -18,10 +19,10 @@ export async function runShellCommand({ tab, display, workspace }: ScreenContext
   tab.shellCommands.add(stop);
   try {
     const show = (tail: string): void => update({ type: "command", line, tail });
-    const { outcome, attachment } = await workspace.runUserCommand(line, { signal: stop.signal, show });
+    const { outcome, attachment } = await runUserCommand(line, tab.conversation.agent, { signal: stop.signal, show });
     update({ type: "command", line, result: { status: "ok", ...outcome } });
     tab.outbox.share(attachment);
-    display.flash(screen.outputShared);
+    display.flash(common.outputShared);
   } finally {
     tab.shellCommands.delete(stop);
   }

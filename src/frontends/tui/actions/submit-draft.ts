@@ -1,5 +1,5 @@
-import type { Command } from "../../../session/session.ts";
-import { Refusal, submit } from "../../../session/submit.ts";
+import type { Command } from "../../../session/commands/session.ts";
+import { Refusal, submit } from "../../../session/commands/submit.ts";
 import type { ScreenContext } from "../context.ts";
 import { find } from "./search.ts";
 

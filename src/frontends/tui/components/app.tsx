@@ -2,11 +2,11 @@ import { basename } from "node:path";
 import { Box, useApp, useInput, usePaste, useWindowSize } from "ink";
 import { type ReactNode, useEffect, useSyncExternalStore } from "react";
 import type { Channel } from "../../../core/log.ts";
-import { joined } from "../../../i18n/format.ts";
-import { screen } from "../../../i18n/screen.ts";
+import { joined } from "../../../util/format.ts";
 import { press } from "../controls.ts";
 import { type Key, keysIn, pasted } from "../input/keys.ts";
 import { SPARE_ROWS } from "../terminal.ts";
+import { texts } from "../texts.ts";
 import type { Ui } from "../ui.ts";
 import { Boundary } from "./boundary.tsx";
 import { Dock } from "./dock.tsx";
@@ -16,7 +16,7 @@ import { StatusLine } from "./status-line.tsx";
 
 /** The whole screen. It is never higher than the terminal, since a frame one row taller would wipe it. */
 export function App({ ui, wheel }: { ui: Ui; wheel: Channel<Key> }): ReactNode {
-  const { display, workspace } = ui;
+  const { display } = ui;
   const { tab } = ui.current;
   const frame = useSyncExternalStore(display.pacer.subscribe, () => display.pacer.frame);
   const { columns, rows: allRows } = useWindowSize();
@@ -28,14 +28,19 @@ export function App({ ui, wheel }: { ui: Ui; wheel: Channel<Key> }): ReactNode {
   const place = tab.dialogs.panels.at(-1)?.place ?? "input";
   return (
     <Box flexDirection="column" height={rows} overflowY="hidden">
-      <StatusLine view={tab.view} jobs={workspace.runningJobs} columns={columns} language={language} />
+      <StatusLine view={tab.view} jobs={tab.conversation.jobs.runningCount} columns={columns} language={language} />
       <Box flexDirection="column" flexGrow={1} flexBasis={0} overflowY="hidden">
         <Boundary frame={frame} columns={columns} language={language}>
           <Panes tab={tab} display={display} columns={columns} rows={room} />
         </Boundary>
       </Box>
       {place === "input" && <Dock tab={tab} display={display} columns={columns} rows={room} />}
-      <Footer canBackground={workspace.moveToBackground !== undefined} tab={tab} display={display} columns={columns} />
+      <Footer
+        canBackground={tab.conversation.jobs.moveToBackground !== undefined}
+        tab={tab}
+        display={display}
+        columns={columns}
+      />
     </Box>
   );
 }
@@ -57,7 +62,7 @@ function take(ui: Ui, keys: Key[]): void {
 
 function useTitle({ display: { terminal, language }, current: { tab }, workspace }: Ui): void {
   const busy = tab.view.activity ? "working" : "idle";
-  const state = screen.states[tab.dialogs.card ? "waiting" : busy][language];
+  const state = texts.states[tab.dialogs.card ? "waiting" : busy][language];
   const title = joined([state, basename(workspace.settings.workspace), tab.view.name || "Reins"]);
   useEffect(() => {
     terminal.title = title;

@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
-import { consent } from "../../../i18n/consent.ts";
-import { panels } from "../../../i18n/panels.ts";
-import type { Language } from "../../../i18n/phrase.ts";
+import type { Language } from "../../../util/phrase.ts";
 import type { Approval } from "../state/approval.ts";
 import { pack, wrap } from "../text/lines.ts";
 import { bold, inverse, plain, yellow } from "../text/style.ts";
+import { texts } from "../texts.ts";
 import { DIALOG, Dialog } from "./dialog.tsx";
 import { Lines } from "./lines.tsx";
 
@@ -23,10 +22,10 @@ export function ApprovalCard({ approval, columns, mostRows, hasKeys, language }:
   const labels = choices.map(({ key, label }, i) =>
     (i === approval.selected ? inverse : plain)(` ${bold(key)} ${label} `),
   );
-  const answers = hasKeys ? pack(labels, " ", inner) : wrap(yellow(consent.tabToAnswer[language]), inner);
+  const answers = hasKeys ? pack(labels, " ", inner) : wrap(yellow(texts.tabToAnswer[language]), inner);
   const room = Math.max(1, mostRows - DIALOG.rows - answers.length);
   const { lines, above, below } = approval.show(inner, room);
-  const unseen = above + below > 0 ? yellow(bold(panels.outOfView(above, below)[language])) : "";
+  const unseen = above + below > 0 ? yellow(bold(texts.outOfView(above, below)[language])) : "";
   return (
     <Dialog title={question} footer={unseen} columns={columns} colour={risky ? "red" : "yellow"}>
       <Lines lines={lines.length < room ? [...lines, ""] : lines} columns={inner} />

@@ -1,8 +1,8 @@
 import { Component, type ReactNode } from "react";
-import { messageOf } from "../../../core/text.ts";
-import type { Language } from "../../../i18n/phrase.ts";
-import { screen } from "../../../i18n/screen.ts";
+import type { Language } from "../../../util/phrase.ts";
+import { messageOf } from "../../../util/text.ts";
 import { clean, wrap } from "../text/lines.ts";
+import { texts } from "../texts.ts";
 import { Viewport } from "./viewport.tsx";
 
 interface Props {
@@ -35,7 +35,7 @@ export class Boundary extends Component<Props, State> {
     const { problem } = this.state;
     if (problem === undefined) return children;
     return (
-      <Viewport lines={wrap(clean(screen.cannotDraw(problem)[language]), columns)} columns={columns} keep="first" />
+      <Viewport lines={wrap(clean(texts.cannotDraw(problem)[language]), columns)} columns={columns} keep="first" />
     );
   }
 }

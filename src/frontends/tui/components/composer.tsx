@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { input } from "../../../i18n/input.ts";
-import type { Language } from "../../../i18n/phrase.ts";
+import type { Language } from "../../../util/phrase.ts";
 import type { Editor } from "../input/editor.ts";
 import { drawEditor } from "../input/editor-view.ts";
 import { bold, cyan, dim, yellow } from "../text/style.ts";
+import { texts } from "../texts.ts";
 import { Cursor, Lines } from "./lines.tsx";
 
 const PROMPT_COLUMNS = 2;
@@ -21,7 +21,7 @@ interface Props {
 export function Composer({ editor, columns, mostRows, bottom, focused, language }: Props): ReactNode {
   const { lines, cursor } = drawEditor(editor, columns - PROMPT_COLUMNS, mostRows);
   const prompt = (editor.text.startsWith("!") ? yellow : cyan)(bold("› "));
-  const shown = editor.text ? lines : [dim(input.placeholder[language])];
+  const shown = editor.text ? lines : [dim(texts.placeholder[language])];
   return (
     <>
       <Lines lines={shown.map((line, i) => (i === 0 ? prompt : "  ") + line)} columns={columns} />

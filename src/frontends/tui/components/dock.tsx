@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import { oneLine } from "../../../i18n/format.ts";
-import { screen } from "../../../i18n/screen.ts";
+import { oneLine } from "../../../util/format.ts";
 import { drawChoices } from "../draw/choices.ts";
 import type { Display } from "../state/display.ts";
 import { Picker } from "../state/picker.ts";
@@ -8,6 +7,7 @@ import { Prompt } from "../state/prompt.ts";
 import type { Tab } from "../state/tab.ts";
 import { clean } from "../text/lines.ts";
 import { dim, yellow } from "../text/style.ts";
+import { texts } from "../texts.ts";
 import { ApprovalCard } from "./approval-card.tsx";
 import { Bar } from "./bar.tsx";
 import { Composer } from "./composer.tsx";
@@ -48,8 +48,8 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
       {waiting.map(({ text }, i) => (
         <Bar
           key={i}
-          left={`${yellow(screen.waiting[language])} ${dim(clean(oneLine(text)))}`}
-          right={i === waiting.length - 1 && !card ? dim(screen.takeBack[language]) : ""}
+          left={`${yellow(texts.waiting[language])} ${dim(clean(oneLine(text)))}`}
+          right={i === waiting.length - 1 && !card ? dim(texts.takeBack[language]) : ""}
           columns={columns}
         />
       ))}

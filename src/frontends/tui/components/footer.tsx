@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import type { Phrase } from "../../../i18n/phrase.ts";
-import { screen } from "../../../i18n/screen.ts";
+import type { Phrase } from "../../../util/phrase.ts";
 import { drawActivity } from "../draw/activity.ts";
 import type { Display } from "../state/display.ts";
 import { WIDE_FROM } from "../state/split.ts";
@@ -8,6 +7,7 @@ import type { Tab } from "../state/tab.ts";
 import { clean, cut } from "../text/lines.ts";
 import { cyan, dim, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
+import { texts } from "../texts.ts";
 import { Bar } from "./bar.tsx";
 
 interface Props {
@@ -32,16 +32,16 @@ export function Footer(props: Props): ReactNode {
     const fits = activity && columns >= Math.max(WIDE_FROM, width(left) + 31);
     return <Bar left={left} right={fits ? cut(activity, 30) : ""} columns={columns} />;
   }
-  const offered = chatWindow.search ? screen.finding : offer?.hint;
+  const offered = chatWindow.search ? texts.finding : offer?.hint;
   const left = flash ?? activity ?? (offered ? cyan(offered[language]) : "");
-  const keys = chatWindow.scroller.top ? yellow(screen.scrolled[language]) : dim(keysNow(props)[language]);
+  const keys = chatWindow.scroller.top ? yellow(texts.scrolled[language]) : dim(keysNow(props)[language]);
   if (width(keys) + (flash ? width(left) : Math.min(width(left), 44)) < columns)
     return <Bar left={left} right={keys} columns={columns} />;
   return <Bar left={left} right={left ? "" : dim("/help")} columns={columns} />;
 }
 
 function keysNow({ tab, display, canBackground }: Props): Phrase {
-  if (canBackground) return screen.toBackground;
-  if (tab.working) return screen.escInterrupts;
-  return display.layout.copying ? screen.copying : screen.idleKeys;
+  if (canBackground) return texts.toBackground;
+  if (tab.working) return texts.escInterrupts;
+  return display.layout.copying ? texts.copying : texts.idleKeys;
 }

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import { joined } from "../../../i18n/format.ts";
-import { panels } from "../../../i18n/panels.ts";
-import type { Language } from "../../../i18n/phrase.ts";
-import { trace } from "../../../i18n/trace.ts";
+import { texts as traceTexts } from "../../../features/trace/texts.ts";
+import { joined } from "../../../util/format.ts";
+import type { Language } from "../../../util/phrase.ts";
 import { drawEditor } from "../input/editor-view.ts";
 import type { Inspector } from "../state/inspector.ts";
 import { bold, cyan, dim, red } from "../text/style.ts";
 import width from "../text/width.ts";
+import { texts } from "../texts.ts";
 import { Bar } from "./bar.tsx";
 import { Cursor, Lines } from "./lines.tsx";
 
@@ -23,14 +23,14 @@ interface Props {
 export function InspectorPane({ inspector, columns, rows, left, language }: Props): ReactNode {
   const { filter, typing, failuresOnly } = inspector;
   const { lines, selected, count } = inspector.show(columns, rows - 1);
-  const title = cyan(bold(trace.title[language]));
+  const title = cyan(bold(traceTexts.title[language]));
   const typed = drawEditor(filter, Math.max(8, columns - 32), 1);
   const heading = typing || filter.text ? `${title} ${dim("/")}${typed.lines[0]}` : title;
-  const position = joined([failuresOnly && red(panels.failuresOnly[language]), dim(`${selected}/${count}`)]);
+  const position = joined([failuresOnly && red(texts.failuresOnly[language]), dim(`${selected}/${count}`)]);
   return (
     <>
       <Bar left={heading} right={position} columns={columns} />
-      <Lines lines={count > 0 ? lines : [dim(panels.noRows[language])]} columns={columns} />
+      <Lines lines={count > 0 ? lines : [dim(texts.noRows[language])]} columns={columns} />
       {typing && <Cursor x={left + width(title) + 2 + typed.cursor.x} y={1} />}
     </>
   );

@@ -1,13 +1,13 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import { joined, oneLine } from "../../../i18n/format.ts";
-import type { Language, Phrase } from "../../../i18n/phrase.ts";
-import { review as phrases } from "../../../i18n/review.ts";
+import { joined, oneLine } from "../../../util/format.ts";
+import type { Language, Phrase } from "../../../util/phrase.ts";
 import { drawFileList, drawHunks } from "../draw/review.ts";
 import type { ReviewPanel } from "../state/review.ts";
 import { WIDE_FROM } from "../state/split.ts";
 import { clean, wrap } from "../text/lines.ts";
 import { bold, dim, yellow } from "../text/style.ts";
+import { texts } from "../texts.ts";
 import { Lines } from "./lines.tsx";
 import { Rule } from "./rule.tsx";
 
@@ -33,12 +33,12 @@ export function ReviewPage({ panel, columns, rows, language }: Props): ReactNode
   const list = drawFileList(panel, listColumns, wide ? room : Math.min(LIST.rows, Math.ceil(room / 5)));
   const own = notesIn(file?.compare().notes ?? [], hunkColumns);
   const height = Math.max(1, room - (wide ? 0 : list.length) - own.length - 1);
-  const title = joined([bold(phrases.scopes[scope][language]), phrases.files(review.files.length)[language]]);
+  const title = joined([bold(texts.scopes[scope][language]), texts.files(review.files.length)[language]]);
   const name = file && `${bold(clean(oneLine(file.path)))} ${dim(`${fileIndex + 1}/${review.files.length}`)}`;
   return (
     <>
       <Rule columns={columns} label={title} />
-      <Lines lines={file ? general : [...general, dim(phrases.nothing[language])]} columns={columns} />
+      <Lines lines={file ? general : [...general, dim(texts.nothing[language])]} columns={columns} />
       <Box flexDirection={wide ? "row" : "column"} flexShrink={0} columnGap={wide ? LIST.gap : 0}>
         <Box width={listColumns} flexShrink={0}>
           <Lines lines={list} columns={listColumns} />

@@ -1,15 +1,14 @@
 import { basename } from "node:path";
 import type { ReactNode } from "react";
 import type { Mode } from "../../../core/events.ts";
-import { withTilde } from "../../../core/paths.ts";
-import { formatTokens, joined, oneLine } from "../../../i18n/format.ts";
-import type { Language } from "../../../i18n/phrase.ts";
-import { sandbox } from "../../../i18n/sandbox.ts";
-import { screen } from "../../../i18n/screen.ts";
+import { formatTokens, joined, oneLine } from "../../../util/format.ts";
+import { withTilde } from "../../../util/paths.ts";
+import type { Language } from "../../../util/phrase.ts";
 import type { ConversationView } from "../state/conversation-view.ts";
 import { clean } from "../text/lines.ts";
 import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
+import { texts } from "../texts.ts";
 import { Bar } from "./bar.tsx";
 
 const MODE_PAINTS: Record<Mode, Paint> = { plan: magenta, review: blue, ask: green, auto: yellow, full: red };
@@ -25,8 +24,8 @@ interface Props {
 /** As the terminal narrows, the least needed part goes first; the mode and the jobs never do. */
 export function StatusLine({ view, jobs, columns, language }: Props): ReactNode {
   const { mode, sandboxChosen } = view.conversation;
-  const label = sandboxChosen ? `${mode} + ${sandbox.badge[language]}` : mode;
-  const running = jobs > 0 ? `${cyan(`● ${screen.jobs(jobs)[language]}`)} ` : "";
+  const label = sandboxChosen ? `${mode} + ${texts.badge[language]}` : mode;
+  const running = jobs > 0 ? `${cyan(`● ${texts.jobs(jobs)[language]}`)} ` : "";
   const badges = `${inverse(MODE_PAINTS[mode](bold(` ${label} `)))} ${running}`;
   const forms = formsOf(view, language);
   const [left = "", right = ""] =
@@ -38,19 +37,19 @@ export function StatusLine({ view, jobs, columns, language }: Props): ReactNode 
 function formsOf({ conversation, settings, spending }: ConversationView, language: Language): string[][] {
   const { history, model: info } = conversation;
   const effort = info?.connection.endpoint.reasoningEffort;
-  const model = (info?.name || screen.noModel[language]) + (effort ? ` (${effort})` : "");
+  const model = (info?.name || texts.noModel[language]) + (effort ? ` (${effort})` : "");
   const hosted = info ? `${model} @ ${info.host}` : model;
   const used =
-    info && history.tokens > 0 && screen.context(Math.round((100 * history.tokens) / info.window.size))[language];
+    info && history.tokens > 0 && texts.context(Math.round((100 * history.tokens) / info.window.size))[language];
   const { input, output, cached, money } = spending;
   const share = cached === undefined ? undefined : Math.round((100 * cached) / Math.max(input, 1));
-  const tokens = input > 0 && screen.tokens(formatTokens(input), formatTokens(output), share)[language];
+  const tokens = input > 0 && texts.tokens(formatTokens(input), formatTokens(output), share)[language];
   const briefly = input > 0 && `${formatTokens(input)} → ${formatTokens(output)}`;
   return [
     [joined([withTilde(settings.workspace), hosted]), joined([used, tokens, money])],
     [joined([basename(settings.workspace), hosted]), joined([used, tokens, money])],
     [hosted, joined([used, tokens, money])],
-    [hosted, joined([used, briefly, share !== undefined && screen.cached(share)[language], money])],
+    [hosted, joined([used, briefly, share !== undefined && texts.cached(share)[language], money])],
     [hosted, joined([used, briefly, money])],
     [model, joined([used, briefly, money])],
     [model, used || ""],

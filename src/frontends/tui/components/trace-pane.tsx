@@ -1,8 +1,7 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import type { Language } from "../../../i18n/phrase.ts";
-import { screen } from "../../../i18n/screen.ts";
-import { trace } from "../../../i18n/trace.ts";
+import { texts as traceTexts } from "../../../features/trace/texts.ts";
+import type { Language } from "../../../util/phrase.ts";
 import { drawPlan, drawRows } from "../draw/trace-rows.ts";
 import type { ConversationView } from "../state/conversation-view.ts";
 import { glyphs } from "../text/glyphs.ts";
@@ -35,8 +34,12 @@ export function TracePane({ view, columns, rows, language }: Props): ReactNode {
   return (
     <>
       <Lines lines={plan.length > 0 ? [...plan, ""] : []} columns={columns} />
-      <Bar left={bold(trace.title[language])} right={dim("Ctrl+T")} columns={columns} />
-      <Viewport lines={lines.length > 0 ? lines : [dim(screen.emptyTrace[language])]} columns={columns} keep="last" />
+      <Bar left={bold(traceTexts.title[language])} right={dim("Ctrl+T")} columns={columns} />
+      <Viewport
+        lines={lines.length > 0 ? lines : [dim(traceTexts.emptyTrace[language])]}
+        columns={columns}
+        keep="last"
+      />
     </>
   );
 }
@@ -47,7 +50,9 @@ export function TraceStrip({ view, columns, rows, language }: Props): ReactNode 
   const newest = count > 0 ? view.newestRows(count) : [];
   if (newest.length === 0) return null;
   const plan = drawPlan(view.conversation.history.plan, columns, 1, language);
-  const label = [`${bold(trace.title[language])} ${dim("Ctrl+T")}`, ...plan].join(dim(` ${glyphs().rule.repeat(3)} `));
+  const label = [`${bold(traceTexts.title[language])} ${dim("Ctrl+T")}`, ...plan].join(
+    dim(` ${glyphs().rule.repeat(3)} `),
+  );
   const { lines } = drawRows(newest, newest.length, count, { columns, language, now: Date.now(), terse: true });
   return (
     <Box flexDirection="column" flexShrink={0} height={count + 1}>

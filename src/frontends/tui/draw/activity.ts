@@ -1,14 +1,14 @@
-import { summarizeFailure } from "../../../i18n/failures.ts";
-import { formatDuration, formatTokens, joined, oneLine } from "../../../i18n/format.ts";
-import type { Language, Phrase } from "../../../i18n/phrase.ts";
-import { screen } from "../../../i18n/screen.ts";
-import { subagents } from "../../../i18n/subagents.ts";
-import { STATUSES } from "../../../i18n/trace.ts";
+import { formatDuration, formatTokens, joined, oneLine } from "../../../util/format.ts";
+import type { Language, Phrase } from "../../../util/phrase.ts";
 import { summarize } from "../../../views/row-summary.ts";
 import type { Row } from "../../../views/rows.ts";
+import { common } from "../../../views/texts/common.ts";
+import { summarizeFailure } from "../../../views/texts/failures.ts";
+import { STATUSES } from "../../../views/texts/trace.ts";
 import type { ConversationView } from "../state/conversation-view.ts";
 import { clean } from "../text/lines.ts";
 import { cyan, dim, yellow } from "../text/style.ts";
+import { texts } from "../texts.ts";
 
 const SLOW_START_MS = 5000;
 const VERY_SLOW_START_MS = 60_000;
@@ -30,7 +30,7 @@ export function drawActivity(
     return `${spinner} ${yellow(joined([`${name} ${target}`, clean(summarizeFailure(row.event.failure)[language])]))}`;
   }
   const working = new Set(open.flatMap(({ within }) => within ?? [])).size;
-  const stage = working > 0 ? subagents.working(working) : stageOf(row, live, now);
+  const stage = working > 0 ? texts.working(working) : stageOf(row, live, now);
   const isNamed = !stage && (row?.kind === "call" || row?.kind === "hook");
   const label = isNamed ? summarize(row, language, now).name : (stage ?? activity.label)[language];
   return `${spinner} ${label} ${dim(formatDuration(Math.max(now - activity.since, 1000)).replace(/\.\d/, ""))}`;
@@ -40,11 +40,11 @@ export function drawActivity(
 function stageOf(row: Row | undefined, live: ConversationView["live"], now: number): Phrase | undefined {
   if (row?.kind !== "model") return undefined;
   const tokens = formatTokens(row.request.tokens);
-  if (row.request.summary) return screen.summarizing(tokens);
+  if (row.request.summary) return common.summarizing(tokens);
   const call = live.calls.at(-1);
-  if (call) return screen.writingCall(clean(oneLine(call.name, 64)), formatTokens(call.size));
-  if (live.text) return screen.answering;
-  if (live.reasoning) return screen.thinking;
-  if (now - row.at > VERY_SLOW_START_MS) return screen.silent(tokens);
-  return now - row.at > SLOW_START_MS ? screen.reading(tokens) : undefined;
+  if (call) return texts.writingCall(clean(oneLine(call.name, 64)), formatTokens(call.size));
+  if (live.text) return common.answering;
+  if (live.reasoning) return texts.thinking;
+  if (now - row.at > VERY_SLOW_START_MS) return common.silent(tokens);
+  return now - row.at > SLOW_START_MS ? texts.reading(tokens) : undefined;
 }

@@ -1,20 +1,21 @@
 import type { Event, EventOf } from "../../../core/events.ts";
-import { clip } from "../../../core/text.ts";
-import { explainEnding } from "../../../i18n/failures.ts";
-import { formatTokens, oneLine } from "../../../i18n/format.ts";
-import { hooks } from "../../../i18n/hooks.ts";
-import { explainRemark } from "../../../i18n/review.ts";
-import { screen } from "../../../i18n/screen.ts";
-import { STATUSES, trace } from "../../../i18n/trace.ts";
-import type { Tone } from "../../../session/prompter.ts";
+import { texts as contextTexts } from "../../../features/context/texts.ts";
+import type { Tone } from "../../../session/commands/prompter.ts";
+import { formatTokens, oneLine } from "../../../util/format.ts";
+import { clip } from "../../../util/text.ts";
 import type { CallItem, HookItem } from "../../../views/chat.ts";
 import { diffSize, readChanges } from "../../../views/diff.ts";
+import { explainEnding } from "../../../views/texts/failures.ts";
+import { hooks as hooksTexts } from "../../../views/texts/hooks.ts";
+import { explainRemark } from "../../../views/texts/review.ts";
+import { STATUSES, trace as traceTexts } from "../../../views/texts/trace.ts";
 import { warningIn } from "../../../views/warnings.ts";
 import { type Item, plainTextOf } from "../state/conversation-view.ts";
 import { clean, cut, hang, wrap } from "../text/lines.ts";
 import { drawMarkdown } from "../text/markdown.ts";
 import { blue, bold, cyan, dim, green, italic, type Paint, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
+import { texts } from "../texts.ts";
 import { drawCommand } from "./command.ts";
 import { drawDiffLine } from "./diff.ts";
 import { fold, type Look } from "./look.ts";
@@ -43,7 +44,7 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
     case "user":
       return drawUser(item, look);
     case "reply": {
-      const cutOff = item.cut === "length" ? notice(trace.cutOff[language], yellow) : [];
+      const cutOff = item.cut === "length" ? notice(traceTexts.cutOff[language], yellow) : [];
       return [...drawReply(item.reasoning ?? "", drawMarkdown(item.text, columns), look, false), ...cutOff];
     }
     case "call":
@@ -62,7 +63,7 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
     case "compaction":
       return [
         ...warning(item),
-        ...notice(screen.compacted(formatTokens(item.before), formatTokens(item.after))[language], dim),
+        ...notice(contextTexts.compacted(formatTokens(item.before), formatTokens(item.after))[language], dim),
         ...(look.unfolded ? notice(item.summary ?? "", dim) : []),
       ];
     case "ended":
@@ -71,9 +72,7 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
       return notice(item.text, TONES[item.tone]).slice(item.tight ? 1 : 0);
     case "welcome":
       // Not Markdown, whose first use would delay the first screen.
-      return notice(screen.welcome[language], (text) =>
-        text.replace("Reins", bold("$&")).replace(/\/\w+/g, cyan("$&")),
-      );
+      return notice(texts.welcome[language], (text) => text.replace("Reins", bold("$&")).replace(/\/\w+/g, cyan("$&")));
   }
 }
 
@@ -90,7 +89,7 @@ export function drawReply(
     if (unfolded) return wrap(paint(thought), columns);
     if (streaming && answer.length === 0)
       return wrap(paint(thought.slice(-2000).replace(/\n+/g, "\n")), columns).slice(-FOLDED.reasoning);
-    return [cut(paint(`${screen.thought[language]} ${oneLine(thought)}`), columns)];
+    return [cut(paint(`${texts.thought[language]} ${oneLine(thought)}`), columns)];
   };
   return [...(thought ? ["", ...shown()] : []), ...(answer.length > 0 ? [""] : [])].concat(answer);
 }
@@ -107,12 +106,12 @@ function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): stri
 function drawHook({ event, result, changes }: HookItem, look: Look): string[] {
   const { columns, language } = look;
   const paths = changes?.files.flatMap(({ path, tool }) => (tool ? [] : path)) ?? [];
-  const label = `${hooks.hook[language]}: ${oneLine(paths.join(", "))}`;
+  const label = `${hooksTexts.hook[language]}: ${oneLine(paths.join(", "))}`;
   const edit = paths.length > 0 ? drawEdit(label, changes?.diff ?? "", look) : [];
   if (!result || (result.status === "ok" && !result.text)) return edit;
   const status = result.status === "objected" ? "failed" : result.status;
-  const sign = dim(`${hooks.hook[language]} `);
-  const notes = [result.problem && hooks.broke(result.problem), result.withheld !== undefined && hooks.withheld];
+  const sign = dim(`${hooksTexts.hook[language]} `);
+  const notes = [result.problem && hooksTexts.broke(result.problem), result.withheld !== undefined && texts.withheld];
   return [
     ...drawCommand(event.command, { ...result, status }, "", look, FOLDED.output, sign),
     ...notes.flatMap((note) => (note ? wrap(yellow(clean(note[language])), columns) : [])),
@@ -139,7 +138,7 @@ function drawCall({ call, target, result, running, comment }: CallItem, look: Lo
   if (result?.diff) return drawEdit(target, result.diff, look);
   const setback = result && result.status !== "ok" && STATUSES[result.status][language];
   if (call.name === "update_plan" && !setback) return [];
-  const count = result?.count && trace.count(result.count.n, result.count.unit)[language];
+  const count = result?.count && traceTexts.count(result.count.n, result.count.unit)[language];
   const outcome = setback
     ? ` ${(result.status === "failed" ? red : yellow)(setback)}`
     : dim(count ? ` · ${count}` : "");

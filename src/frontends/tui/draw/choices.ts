@@ -1,4 +1,4 @@
-import { oneLine } from "../../../i18n/format.ts";
+import { oneLine } from "../../../util/format.ts";
 import { clean, cut, fit } from "../text/lines.ts";
 import { bold, cyan, dim } from "../text/style.ts";
 import width from "../text/width.ts";

@@ -1,9 +1,9 @@
 import type { Result } from "../../../core/events.ts";
-import { screen } from "../../../i18n/screen.ts";
-import { STATUSES, trace } from "../../../i18n/trace.ts";
+import { STATUSES, trace as traceTexts } from "../../../views/texts/trace.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, hang, wrap } from "../text/lines.ts";
 import { cyan, dim, plain, red, yellow } from "../text/style.ts";
+import { texts } from "../texts.ts";
 import { fold, foldNote, type Look } from "./look.ts";
 
 export type CommandResult = Pick<Result, "status" | "text" | "exitCode" | "job">;
@@ -36,9 +36,9 @@ export function drawCommand(
 }
 
 function outcomeOf(result: CommandResult | undefined, { language }: Look): string {
-  if (result?.job && result.status === "ok") return `  ${cyan(screen.job(result.job)[language])}`;
+  if (result?.job && result.status === "ok") return `  ${cyan(texts.job(result.job)[language])}`;
   if (!result || result.status === "ok") return "";
-  const words = (result.exitCode ? trace.exit(result.exitCode) : STATUSES[result.status])[language];
+  const words = (result.exitCode ? traceTexts.exit(result.exitCode) : STATUSES[result.status])[language];
   return `  ${(result.status === "failed" ? red : yellow)(words)}`;
 }
 

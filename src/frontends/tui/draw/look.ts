@@ -1,6 +1,6 @@
-import type { Language, Phrase } from "../../../i18n/phrase.ts";
-import { screen } from "../../../i18n/screen.ts";
+import type { Language, Phrase } from "../../../util/phrase.ts";
 import { dim } from "../text/style.ts";
+import { texts } from "../texts.ts";
 
 /** All that decides how an item of the chat is drawn. */
 export interface Look {
@@ -10,7 +10,7 @@ export interface Look {
   keyOrigin?: Phrase;
 }
 
-export const foldNote = (count: number, { language }: Look): string => dim(`  ${screen.folded(count)[language]}`);
+export const foldNote = (count: number, { language }: Look): string => dim(`  ${texts.folded(count)[language]}`);
 
 /** The first lines, and a note on the rest. */
 export function fold<Line>(lines: Line[], most: number, look: Look): [Line[], string[]] {

@@ -1,13 +1,13 @@
-import { oneLine } from "../../../i18n/format.ts";
-import type { Language } from "../../../i18n/phrase.ts";
-import { review as phrases } from "../../../i18n/review.ts";
-import { CHANGES } from "../../../i18n/trace.ts";
+import { oneLine } from "../../../util/format.ts";
+import type { Language } from "../../../util/phrase.ts";
 import type { ReviewFile } from "../../../views/review.ts";
+import { CHANGES } from "../../../views/texts/trace.ts";
 import type { ReviewPanel } from "../state/review.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, graphemes, spread } from "../text/lines.ts";
 import { bold, cyan, dim, green, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
+import { texts } from "../texts.ts";
 import { drawDiffLine } from "./diff.ts";
 
 const CHANGE_PAINTS = { added: green, changed: yellow, removed: red };
@@ -50,7 +50,7 @@ export function drawHunks(panel: ReviewPanel, columns: number, height: number, l
     if (!row || row.lines.length === 0) return [];
     const isCurrent = row.hunk === hunkIndex;
     const bar = isCurrent ? cyan(glyphs().bar) : " ";
-    const label = phrases.hunk(row.hunk + 1, count)[language];
+    const label = texts.hunk(row.hunk + 1, count)[language];
     const heading = row.index === 0 ? [isCurrent ? cyan(bold(label)) : dim(label)] : [];
     const lines = drawDiffLine(row.lines, row.index, columns - GUTTER_COLUMNS);
     return [...heading, ...lines.map((line, i) => `${at === cursor && i === 0 ? cyan(bold("▸")) : bar} ${line}`)];

@@ -1,11 +1,11 @@
-import { oneLine } from "../../../i18n/format.ts";
-import { subagents } from "../../../i18n/subagents.ts";
-import { ENDINGS } from "../../../i18n/trace.ts";
+import { oneLine } from "../../../util/format.ts";
 import type { ChatItem, SubagentItem } from "../../../views/chat.ts";
+import { ENDINGS } from "../../../views/texts/trace.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, wrap } from "../text/lines.ts";
 import { bold, dim, green, magenta, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
+import { texts } from "../texts.ts";
 import { fold, type Look } from "./look.ts";
 
 /** Few enough for three at work to fit on a small screen. */
@@ -27,7 +27,7 @@ export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep)
   const hidden = begun.length - shown.length;
   const state = [
     ended && (ENDING_PAINTS[ended.reason] ?? red)((ENDINGS[ended.reason] ?? ENDINGS.error)[language]),
-    hidden > 0 && dim((ended ? subagents.reads : subagents.earlier)(hidden)[language]),
+    hidden > 0 && dim((ended ? texts.reads : texts.earlier)(hidden)[language]),
   ]
     .flatMap((part) => (part ? `  ${part}` : []))
     .join("");
@@ -35,7 +35,7 @@ export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep)
   const lines = shown.flatMap((step) => drawStep(step, inner)).filter(Boolean);
   const answer = unfolded ? (result?.text ?? "") : briefly(result);
   const said = fold(answer ? wrap(dim(clean(answer)), inner.columns) : [], FOLDED.answer, look).flat();
-  const awaited = begun.length < steps.length ? subagents.asking : lines.length === 0 && subagents.thinking;
+  const awaited = begun.length < steps.length ? texts.asking : lines.length === 0 && texts.subagentsThinking;
   const idle = !ended && awaited ? [dim(awaited[language])] : [];
   const gutter = magenta(`${glyphs().bar} `);
   return ["", cut(title, columns - width(state)) + state, ...[...lines, ...idle, ...said].map((line) => gutter + line)];

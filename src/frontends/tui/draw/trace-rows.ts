@@ -1,13 +1,13 @@
 import type { PlanStep } from "../../../core/events.ts";
-import { formatDuration, joined, oneLine } from "../../../i18n/format.ts";
-import type { Language } from "../../../i18n/phrase.ts";
-import { screen } from "../../../i18n/screen.ts";
+import { formatDuration, joined, oneLine } from "../../../util/format.ts";
+import type { Language } from "../../../util/phrase.ts";
 import { MARKS, summarize } from "../../../views/row-summary.ts";
 import type { Row, RowStatus } from "../../../views/rows.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
 import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
+import { texts } from "../texts.ts";
 
 const STATUS_PAINTS: Record<RowStatus, Paint> = {
   ok: green,
@@ -142,7 +142,7 @@ function layOut(row: Row, look: TraceLook): string[] {
 export function drawPlan(steps: PlanStep[], columns: number, most: number, language: Language): string[] {
   const done = steps.filter(({ status }) => status === "done").length;
   const current = steps.findIndex(({ status }) => status !== "done");
-  const title = `${bold(screen.plan[language])} ${dim(`${done}/${steps.length}`)}`;
+  const title = `${bold(texts.plan[language])} ${dim(`${done}/${steps.length}`)}`;
   const line = ({ title: text, status }: PlanStep): string => {
     const words = clean(oneLine(text));
     if (status === "done") return `${green("✓")} ${dim(words)}`;

@@ -1,5 +1,5 @@
 import fuzzysort from "fuzzysort";
-import { startsWithSlash } from "../../../core/commands.ts";
+import { startsWithSlash } from "../../../session/commands/names.ts";
 import type { Editor } from "./editor.ts";
 
 export interface Completion {

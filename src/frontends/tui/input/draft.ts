@@ -1,8 +1,8 @@
-import { startsWithSlash } from "../../../core/commands.ts";
 import type { Attachment } from "../../../core/events.ts";
-import { countOf, printable } from "../../../core/text.ts";
-import { input } from "../../../i18n/input.ts";
-import type { Language } from "../../../i18n/phrase.ts";
+import { startsWithSlash } from "../../../session/commands/names.ts";
+import type { Language } from "../../../util/phrase.ts";
+import { countOf, printable } from "../../../util/text.ts";
+import { texts } from "../texts.ts";
 import type { Completion, Completions } from "./completions.ts";
 import { droppedImages } from "./dropped.ts";
 import { Editor } from "./editor.ts";
@@ -89,7 +89,7 @@ export class Draft {
 
   /** `image` is a `data:` URL. */
   addImage(image: string): void {
-    const name = input.imageChip(this.#images.size + 1)[this.language];
+    const name = texts.imageChip(this.#images.size + 1)[this.language];
     this.#images.set(`[${name}]`, { name, image });
     this.editor.chips.set(`[${name}]`, "");
     this.editor.insert(`[${name}] `);
@@ -142,7 +142,7 @@ export class Draft {
   #insert(text: string, asChip: boolean): void {
     const { editor } = this;
     const number = editor.chips.size - this.#images.size + 1;
-    const label = `[${input.chip(number, linesIn(text), text.length)[this.language]}]`;
+    const label = `[${texts.chip(number, linesIn(text), text.length)[this.language]}]`;
     if (asChip) editor.chips.set(label, text);
     editor.insert(asChip ? label : text);
   }

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isImageFile } from "../../../host/images.ts";
-import { PLATFORM } from "../../../host/platform.ts";
+import { isImageFile } from "../../../system/files/images.ts";
+import { PLATFORM } from "../../../system/platform.ts";
 
 const LONGEST_DROP = 4000;
 const WORD = /'([^']*)'|"([^"]*)"|((?:\\.|\S)+)/g;

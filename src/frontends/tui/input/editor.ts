@@ -1,4 +1,4 @@
-import { printable } from "../../../core/text.ts";
+import { printable } from "../../../util/text.ts";
 import { graphemes } from "../text/lines.ts";
 import type { Key } from "./keys.ts";
 

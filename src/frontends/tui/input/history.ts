@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { readState, writeState } from "../../../host/files.ts";
-import { type Phrase, phraseOf } from "../../../i18n/phrase.ts";
+import { readState, writeState } from "../../../system/files/files.ts";
+import { type Phrase, phraseOf } from "../../../util/phrase.ts";
 
 /** Typed and pasted text, by turns. */
 type Entry = string[];

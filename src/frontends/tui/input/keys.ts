@@ -1,5 +1,5 @@
 import type { Key as InkKey } from "ink";
-import { lookUp } from "../../../core/text.ts";
+import { lookUp } from "../../../util/text.ts";
 
 export interface Key {
   /** Such as `enter`, `ctrl+a`, `alt+left` or `shift+tab`; `text` for what is typed and `paste` for what is pasted. */

@@ -1,10 +1,10 @@
-import type { Conversation } from "../../../agent/conversation.ts";
 import type { Event } from "../../../core/events.ts";
 import type { Delta } from "../../../core/log.ts";
-import { warmedUp } from "../../../host/warm-up.ts";
-import type { Phrase } from "../../../i18n/phrase.ts";
-import type { Tone } from "../../../session/prompter.ts";
+import type { Tone } from "../../../session/commands/prompter.ts";
+import type { Conversation } from "../../../session/conversation.ts";
 import type { Settings } from "../../../settings/settings.ts";
+import { warmedUp } from "../../../system/warm-up.ts";
+import type { Phrase } from "../../../util/phrase.ts";
 import { Chat, type ChatItem, textOf } from "../../../views/chat.ts";
 import type { Row } from "../../../views/rows.ts";
 import { Trace } from "../../../views/trace.ts";

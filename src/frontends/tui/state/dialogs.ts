@@ -1,5 +1,5 @@
 import { type ApprovalRequest, untilAborted } from "../../../core/tool.ts";
-import type { CardReply, Progress } from "../../../session/prompter.ts";
+import type { CardReply, Progress } from "../../../session/commands/prompter.ts";
 import type { Card } from "../../../views/card.ts";
 import { Approval } from "./approval.ts";
 import type { Display } from "./display.ts";

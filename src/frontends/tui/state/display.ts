@@ -1,6 +1,7 @@
-import type { Language, Phrase } from "../../../i18n/phrase.ts";
-import { screen } from "../../../i18n/screen.ts";
+import type { Language, Phrase } from "../../../util/phrase.ts";
+import { common } from "../../../views/texts/common.ts";
 import type { Terminal } from "../terminal.ts";
+import { texts } from "../texts.ts";
 import type { Pacer } from "./pacer.ts";
 
 const FLASH_MS = 2500;
@@ -50,7 +51,7 @@ export class Display {
 
   copy(text: string): void {
     this.terminal.copy(text);
-    this.flash(screen.copied);
+    this.flash(common.copied);
   }
 
   noteKeyPress(): void {
@@ -59,7 +60,6 @@ export class Display {
 
   /** Rings the bell if work that began at `since` took long and no key was pressed meanwhile. */
   notifyIfAway(since: number): void {
-    if (Date.now() - Math.max(since, this.#lastKeyAt) > LONG_WAIT_MS)
-      this.terminal.notify(screen.isDone[this.language]);
+    if (Date.now() - Math.max(since, this.#lastKeyAt) > LONG_WAIT_MS) this.terminal.notify(texts.isDone[this.language]);
   }
 }

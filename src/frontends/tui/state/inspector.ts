@@ -1,12 +1,12 @@
-import { lookUp } from "../../../core/text.ts";
-import { panels } from "../../../i18n/panels.ts";
-import type { Language, Phrase } from "../../../i18n/phrase.ts";
+import type { Language, Phrase } from "../../../util/phrase.ts";
+import { lookUp } from "../../../util/text.ts";
 import { rowLine } from "../../../views/row-summary.ts";
 import type { Row } from "../../../views/rows.ts";
 import type { Trace } from "../../../views/trace.ts";
 import { drawRows } from "../draw/trace-rows.ts";
 import { Editor } from "../input/editor.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
+import { texts } from "../texts.ts";
 import type { Panel } from "./panel.ts";
 
 /** The trace with the keyboard in it. It stays live. */
@@ -31,7 +31,7 @@ export class Inspector implements Panel {
   }
 
   get hint(): Phrase {
-    return this.typing ? panels.filter : panels.inspector;
+    return this.typing ? texts.filter : texts.inspector;
   }
 
   press(key: Key): void {

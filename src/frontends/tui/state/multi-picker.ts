@@ -1,7 +1,7 @@
-import { panels } from "../../../i18n/panels.ts";
-import type { Phrase } from "../../../i18n/phrase.ts";
-import type { Choice, MultipleChoice } from "../../../session/prompter.ts";
+import type { Choice, MultipleChoice } from "../../../session/commands/prompter.ts";
+import type { Phrase } from "../../../util/phrase.ts";
 import type { Key } from "../input/keys.ts";
+import { texts } from "../texts.ts";
 import type { Done } from "./panel.ts";
 import { Picker } from "./picker.ts";
 
@@ -18,7 +18,7 @@ export class MultiPicker<Value> extends Picker<Value> {
   }
 
   override get hint(): Phrase {
-    return panels.pickSeveral;
+    return texts.pickSeveral;
   }
 
   override get choices(): Choice<Value>[] {

@@ -1,5 +1,4 @@
-import { lookUp } from "../../../core/text.ts";
-import { panels } from "../../../i18n/panels.ts";
+import { lookUp } from "../../../util/text.ts";
 import { readDiff } from "../../../views/diff.ts";
 import { type Section, sectionsAsText } from "../../../views/section.ts";
 import { drawDiffLine } from "../draw/diff.ts";
@@ -7,6 +6,7 @@ import { type Key, scrollOf } from "../input/keys.ts";
 import { highlighter } from "../text/highlight.ts";
 import { clean, cut, hang } from "../text/lines.ts";
 import { bold, cyan } from "../text/style.ts";
+import { texts } from "../texts.ts";
 import type { Panel } from "./panel.ts";
 import { Scroller } from "./scroller.ts";
 
@@ -15,7 +15,7 @@ type Block = (columns: number) => string[];
 /** Shows sections of any length, on the whole screen. */
 export class Pager implements Panel {
   readonly place = "screen";
-  readonly hint = panels.pager;
+  readonly hint = texts.pager;
   readonly #scroller = new Scroller({ block: 0, line: 0 });
   readonly #blocks: Block[];
   #drawn = { key: "", lines: new Map<number, string[]>() };

@@ -1,4 +1,4 @@
-import type { Phrase } from "../../../i18n/phrase.ts";
+import type { Phrase } from "../../../util/phrase.ts";
 import type { Key } from "../input/keys.ts";
 
 /** The state of something that takes the keyboard until it has an answer. Each has a component that shows it. */

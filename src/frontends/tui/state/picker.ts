@@ -1,8 +1,8 @@
-import { panels } from "../../../i18n/panels.ts";
-import type { Phrase } from "../../../i18n/phrase.ts";
-import type { Choice, Question } from "../../../session/prompter.ts";
+import type { Choice, Question } from "../../../session/commands/prompter.ts";
+import type { Phrase } from "../../../util/phrase.ts";
 import { Editor } from "../input/editor.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
+import { texts } from "../texts.ts";
 import type { Done, Panel } from "./panel.ts";
 
 export const MOST_SHOWN = 12;
@@ -22,8 +22,8 @@ export class Picker<Value> implements Panel {
   }
 
   get hint(): Phrase {
-    if (this.#textOverflows) return panels.pickAndScroll;
-    return this.question.filtered ? panels.pickOrType : panels.pick;
+    if (this.#textOverflows) return texts.pickAndScroll;
+    return this.question.filtered ? texts.pickOrType : texts.pick;
   }
 
   get choices(): Choice<Value>[] {

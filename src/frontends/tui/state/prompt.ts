@@ -1,9 +1,9 @@
-import { panels } from "../../../i18n/panels.ts";
-import type { Phrase } from "../../../i18n/phrase.ts";
-import type { TextQuestion } from "../../../session/prompter.ts";
+import type { TextQuestion } from "../../../session/commands/prompter.ts";
+import type { Phrase } from "../../../util/phrase.ts";
 import { Editor } from "../input/editor.ts";
 import { moveByRow } from "../input/editor-view.ts";
 import type { Key } from "../input/keys.ts";
+import { texts } from "../texts.ts";
 import type { Done, Panel } from "./panel.ts";
 
 /** Asks for a text. */
@@ -16,7 +16,7 @@ export class Prompt implements Panel {
     readonly request: TextQuestion,
     private readonly done: Done<string>,
   ) {
-    this.hint = request.hidden ? panels.promptOneLine : panels.prompt;
+    this.hint = request.hidden ? texts.promptOneLine : texts.prompt;
     this.editor.set(request.initial ?? "");
   }
 

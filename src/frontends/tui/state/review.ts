@@ -1,8 +1,8 @@
-import { lookUp } from "../../../core/text.ts";
-import { review as phrases } from "../../../i18n/review.ts";
+import { lookUp } from "../../../util/text.ts";
 import { type DiffLine, readDiff } from "../../../views/diff.ts";
 import type { Review, ReviewFile, ReviewHunk, Scope } from "../../../views/review.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
+import { texts } from "../texts.ts";
 import type { Panel } from "./panel.ts";
 
 /** A line that the cursor can stand on. A hunk with no lines has one all the same. */
@@ -32,7 +32,7 @@ export interface ReviewActions {
 /** Goes through changes file by file and hunk by hunk. */
 export class ReviewPanel implements Panel {
   readonly place = "screen";
-  readonly hint = phrases.keys;
+  readonly hint = texts.keys;
   fileIndex = 0;
   rows: ReviewRow[] = [];
   cursor = 0;

@@ -1,5 +1,5 @@
-import type { Conversation } from "../../../agent/conversation.ts";
-import type { Offer } from "../../../session/session.ts";
+import type { Offer } from "../../../session/commands/session.ts";
+import type { Conversation } from "../../../session/conversation.ts";
 import type { Draft } from "../input/draft.ts";
 import { ChatWindow } from "./chat-window.ts";
 import type { ConversationView } from "./conversation-view.ts";

@@ -1,5 +1,5 @@
 import truncate from "cli-truncate";
-import { printable } from "../../../core/text.ts";
+import { printable } from "../../../util/text.ts";
 import width from "./width.ts";
 
 const STYLE = String.raw`\x1b\[\d+m`;

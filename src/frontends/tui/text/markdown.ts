@@ -1,5 +1,5 @@
 import type { MarkedToken, Token, Tokens } from "marked";
-import { lookUp } from "../../../core/text.ts";
+import { lookUp } from "../../../util/text.ts";
 import { glyphs } from "./glyphs.ts";
 import { highlight } from "./highlight.ts";
 import { clean, fit, hang, wrap } from "./lines.ts";

@@ -1,0 +1,53 @@
+import { t } from "../../util/phrase.ts";
+
+export const texts = {
+  label: t(
+    "Demo: the model is scripted, and needs no key. The loop, the tools and the approvals are real.",
+    "演示：模型是按脚本回答的（scripted），无需密钥；循环、工具和审批都是真实的。",
+  ),
+  request: t(
+    "Write a program that prints the time, run it, and save its output to result.txt.",
+    "写一个打印当前时间的程序，运行它，并把输出保存到 result.txt。",
+  ),
+  thought: t(
+    "A few lines of Node will do. First a look at the folder, then write, run and save.",
+    "几行 Node 代码就够了。先看看目录，再编写、运行、保存。",
+  ),
+  steps: [t("Write clock.mjs", "编写 clock.mjs"), t("Run it", "运行程序"), t("Save the output", "保存输出")],
+  look: t(
+    "I'll look at the folder first. Each step shows in the **trace** as it happens.",
+    "我先看看目录。每一步都会实时显示在**轨迹**里。",
+  ),
+  write: t("Now the program.", "现在来写程序。"),
+  edit: t(
+    "Local time reads better, so one small edit. Edits apply at once, and `/undo` takes them back.",
+    "本地时间更好读，所以做一处小修改。修改会立即生效，可以用 `/undo` 撤销。",
+  ),
+  run: t(
+    "Next I run it. A command waits for **your** yes, and a **rehearsal** shows first what it would do.",
+    "接下来运行它。命令要等**你**同意才会执行，**预演**会先告诉你它将做什么。",
+  ),
+  save: t("It ran. I'll save what it really printed.", "运行成功。我把它实际打印的内容保存下来。"),
+  done: (output: string) =>
+    t(
+      `Done. \`result.txt\` holds what the program printed:\n\n\`\`\`\n${output}\n\`\`\``,
+      `完成。\`result.txt\` 里是程序打印的内容：\n\n\`\`\`\n${output}\n\`\`\``,
+    ),
+  tour: t(
+    "\n\nThings to try now:\n\n- **Ctrl+T** opens any step in full\n- `/diff` goes through every change, and `/undo` takes the turn back\n- `/exit` leaves",
+    "\n\n现在可以试试：\n\n- **Ctrl+T** 查看任意一步的完整内容\n- `/diff` 查看全部改动，`/undo` 撤销这一回合\n- `/exit` 退出",
+  ),
+  denied: t(
+    "That was not allowed, so I stop here and make nothing up: there is no `result.txt`.",
+    "这一步没有被允许，所以我到此为止，也不会编造结果：没有生成 `result.txt`。",
+  ),
+  failed: t(
+    "That step failed, so I stop here. Its row in the trace has the error.",
+    "这一步失败了，我到此为止。错误详情见轨迹中对应的一行。",
+  ),
+  onlyScript: t(
+    "I am only a script, and know one task. Leave with `/exit` and start `reins` to connect a real model.",
+    "我只是一段脚本，只会这一个任务。请用 `/exit` 退出，再运行 `reins` 连接真正的模型。",
+  ),
+  folder: (path: string) => t(`The demo's files are in ${path}`, `演示生成的文件在 ${path}`),
+};

@@ -1,0 +1,17 @@
+import type { Remark } from "../../core/events.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import type { Review, Scope } from "../../views/review.ts";
+/** What the conversation, or its last turn, has changed. */
+export async function listChanges(conversation: Conversation, scope: Scope): Promise<Review> {
+  const { reviewOf } = await import("./review.ts");
+  await conversation.agent.checkout.folders.settled();
+  return reviewOf(scope, conversation);
+}
+
+/** The model gets it with the next message, or with the next request of a turn under way. */
+export function commentOn(conversation: Conversation, remark: Omit<Remark, "action">): void {
+  const { path, line, diff, comment } = remark;
+  if (conversation.busy)
+    conversation.waiting.push({ text: `${path}:${line}: ${comment}`, attachments: [{ name: path, text: diff }] });
+  else conversation.agent.conversationLog.log.append({ type: "review", action: "comment", ...remark });
+}

@@ -1,0 +1,29 @@
+import { isBinary, linesOf, signedLines } from "../../system/diff/hunks.ts";
+
+/** A line in one version of a file. */
+export interface Position {
+  lines: string[];
+  index: number;
+}
+
+/** A change of line ends or of a byte order mark does not make a line another. */
+export const comparableLines = (bytes: Buffer): string[] =>
+  isBinary(bytes) ? [] : linesOf(bytes).map((line) => line.replace(/^\xef\xbb\xbf|\r?\n$/g, ""));
+
+/** Where the same line stands in another version, if it does. */
+export function findLine({ lines, index }: Position, other: string[]): Position | undefined {
+  const text = lines[index] ?? "";
+  const first = other.indexOf(text);
+  if (first < 0) return undefined;
+  // A line like no other is itself wherever it has moved.
+  const isUnique = first === other.lastIndexOf(text) && lines.indexOf(text) === lines.lastIndexOf(text);
+  if (isUnique && /\w|[\x80-\xff]/.test(text)) return { lines: other, index: first };
+  let here = 0;
+  let there = 0;
+  for (const { sign } of signedLines(other, lines)) {
+    if (sign !== "-" && here === index) return sign === " " ? { lines: other, index: there } : undefined;
+    if (sign !== "-") here++;
+    if (sign !== "+") there++;
+  }
+  return undefined;
+}

@@ -1,0 +1,40 @@
+import { type Event, startsTurn } from "../../core/events.ts";
+import { inEffect } from "../../core/history.ts";
+import type { Folder, Folders } from "../../session/folders.ts";
+import { byFolder, standingSteps } from "../../session/recorded-steps.ts";
+import { changedFiles, groupOf } from "../../snapshots/describe.ts";
+import { type Net, netOf } from "../../snapshots/net.ts";
+import { Disk } from "../../snapshots/restore/view.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import type { Scope } from "../../views/review.ts";
+
+export interface NetChanges {
+  parts: (Net & { folder: Folder })[];
+  /** Git's folders, tools' folders and build output, whose files are not compared. */
+  folders: string[];
+  /** The files of steps whose snapshots are gone. */
+  gone: string[];
+  /** A step ran without a snapshot. */
+  uncovered: boolean;
+}
+
+/** What a conversation, or its last turn, has changed. */
+export function netChanges(log: Event[], folders: Folders, scope: Scope, upTo: "lastStep" | "now"): NetChanges {
+  const events = inEffect(log);
+  const start = scope === "turn" ? (events.findLast(startsTurn)?.seq ?? 0) : 0;
+  // What the user reverts after a turn may be an earlier turn's, and is then no change of this one.
+  const reverts = new Set(events.flatMap(({ type, seq }) => (type === "review" ? seq : [])));
+  const standing = standingSteps(events).filter(({ of }) => of > start && !(scope === "turn" && reverts.has(of)));
+  const result: NetChanges = { parts: [], folders: [], gone: [], uncovered: standing.some((step) => step.uncovered) };
+  for (const { folder, steps } of byFolder(standing, folders)) {
+    const changes = steps.flatMap(({ record, files }) => {
+      const found = record ? folder.store.findRecord(record) : [];
+      if (!found) result.gone.push(...files.map(({ path }) => path));
+      return found ?? [];
+    });
+    const grouped = changes.filter((change) => groupOf(change) !== undefined || change.output);
+    result.folders.push(...changedFiles(grouped, folder.prefix).map(({ path }) => path));
+    result.parts.push({ folder, ...netOf(changes, new Disk(toRaw(folder.workspace), folder.store), upTo) });
+  }
+  return { ...result, gone: [...new Set(result.gone)] };
+}

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import type { Event } from "../../core/events.ts";
+import { guardOn } from "../../policy/paths.ts";
+import { Folders } from "../../session/folders.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { readable } from "../../snapshots/change.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import { findRepository } from "../../system/git/repository.ts";
+import { oneLine } from "../../util/format.ts";
+import { wayTo } from "../../util/paths.ts";
+import type { Phrase } from "../../util/phrase.ts";
+import { undo as undoTexts } from "../../views/texts/undo.ts";
+import { hashNameIn, patchOf } from "./git-patch.ts";
+import { netChanges } from "./net-changes.ts";
+import { texts } from "./texts.ts";
+
+export interface Patch {
+  bytes: Buffer;
+  notes: Phrase[];
+  /** It holds every change to the workspace's own files. */
+  isWhole: boolean;
+}
+
+/** All that a stored conversation has changed. It takes no lock, so the conversation may be open elsewhere. */
+export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phrase) => void): Patch {
+  const { workspace } = settings;
+  const isPrivate = (path: string): boolean => guardOn(path, settings) !== undefined;
+  const { parts, folders, gone, uncovered } = netChanges(
+    events,
+    new Folders(settings, { isPrivate, warn }),
+    "all",
+    "lastStep",
+  );
+  // Git reads a patch's paths from the top of the repository, wherever it is run.
+  const way = wayTo(workspace, findRepository(workspace)?.root ?? workspace);
+  const prefix = way && way !== "." ? `${toRaw(way)}/` : "";
+  const names = { outside: [] as string[], secret: [] as string[], mixed: [] as string[], gone };
+  const hashName = hashNameIn(workspace);
+  let text = "";
+  for (const { folder, files, bytesOf } of parts) {
+    for (const file of files) {
+      const name = (folder.prefix ?? "") + readable(file.path);
+      const patch = folder.id ? "" : patchOf(file, bytesOf, prefix, hashName);
+      if (folder.id) names.outside.push(name);
+      if (patch === undefined) names.gone.push(name);
+      if (patch && isPrivate(join(workspace, name))) names.secret.push(name);
+      if (patch && file.mixed) names.mixed.push(name);
+      text += patch ?? "";
+    }
+  }
+  const about = (phrase: (list: string) => Phrase, list: string[]): Phrase[] =>
+    list.length > 0 ? [phrase(oneLine(list.join(", "), 1000))] : [];
+  return {
+    bytes: Buffer.from(text, "latin1"),
+    notes: [
+      ...about(texts.foldersLeftOut, folders),
+      ...about(texts.outsideLeftOut, names.outside),
+      ...about(texts.goneLeftOut, names.gone),
+      ...about(texts.holdsSecrets, names.secret),
+      ...about(texts.mixedIn, names.mixed),
+      ...(uncovered ? [undoTexts.uncovered] : []),
+    ],
+    isWhole: names.gone.length === 0 && !uncovered,
+  };
+}

@@ -1,0 +1,150 @@
+import { join } from "node:path";
+import type { Remark } from "../../core/events.ts";
+import type { Outcome } from "../../core/tool.ts";
+import type { Agent } from "../../session/agent.ts";
+import type {} from "../../session/checkout.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import type { Folder } from "../../session/folders.ts";
+import type {} from "../../session/step-recorder.ts";
+import { fileState, hashIn, kindOf, modeOf, readable, type State } from "../../snapshots/change.ts";
+import type { Net, NetFile } from "../../snapshots/net.ts";
+import { Applier } from "../../snapshots/restore/apply.ts";
+import { type Hunk, hunksOf, hunkText, isBinary, withoutHunk } from "../../system/diff/hunks.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import { oneLine } from "../../util/format.ts";
+import { compose, type Phrase, UserError } from "../../util/phrase.ts";
+import { cutMiddle } from "../../util/text.ts";
+import type { Review, ReviewFile, ReviewHunk, Scope } from "../../views/review.ts";
+import { undo as undoTexts } from "../../views/texts/undo.ts";
+import { netChanges } from "./net-changes.ts";
+import { texts } from "./texts.ts";
+
+type Part = Net & { folder: Folder };
+
+const LARGEST_SHOWN_BYTES = 4 * 2 ** 20;
+const LONGEST_TOLD = 4000;
+
+/** A conversation's changes as the files are now, hunk by hunk. */
+export function reviewOf(scope: Scope, conversation: Conversation): Review {
+  const net = netChanges(conversation.agent.conversationLog.read(), conversation.agent.checkout.folders, scope, "now");
+  const notes = [
+    net.folders.length > 0 && texts.foldersLeftOut(oneLine(net.folders.join(", "))),
+    net.gone.length > 0 && texts.goneLeftOut(oneLine(net.gone.join(", "))),
+    net.uncovered && undoTexts.uncovered,
+  ];
+  return {
+    files: net.parts.flatMap((part) => part.files.map((file) => reviewFile(file, part, conversation))),
+    notes: notes.filter((note) => note !== false),
+  };
+}
+
+function reviewFile(file: NetFile, part: Part, conversation: Conversation): ReviewFile {
+  const { workspace, prefix = "" } = part.folder;
+  const shown = {
+    path: conversation.agent.conversationLog.log.mask(prefix + readable(file.path)),
+    place: join(workspace, readable(file.path)),
+  };
+  let compared: ReturnType<ReviewFile["compare"]> | undefined;
+  return {
+    ...shown,
+    change: (!file.before && "added") || (!file.after && "removed") || "changed",
+    compare() {
+      compared ??= compare(file, shown, part, conversation);
+      return compared;
+    },
+  };
+}
+
+function compare(
+  file: NetFile,
+  { path, place }: Pick<ReviewFile, "path" | "place">,
+  { folder, bytesOf }: Part,
+  conversation: Conversation,
+): ReturnType<ReviewFile["compare"]> {
+  const { before, after, from, mixed } = file;
+  const old = bytesOf(before);
+  const now = bytesOf(after);
+  const whyNoLines =
+    before === after ? undefined : reasonForNoLines(file, old, now, conversation.agent.checkout.isPrivate(place));
+  const hunks = old && now && !whyNoLines ? hunksOf(old, now) : [];
+  const isEdit = kindOf(before) === "file" && kindOf(after) === "file";
+
+  const stateWithout = (hunk?: Hunk): State => {
+    if (!old || !now) throw new UserError(texts.noCopy);
+    if (before === after) throw new UserError(texts.renameStays);
+    const { objects } = folder.store;
+    // Both sides are kept before anything is written, so that the revert can be undone.
+    for (const [state, bytes] of [
+      [before, old],
+      [after, now],
+    ] as const)
+      if (hashIn(state)) objects.put(bytes);
+    return hunk && isEdit ? fileState(modeOf(after), objects.put(withoutHunk(now, hunk))) : before;
+  };
+  const reviewHunk = (hunk?: Hunk): ReviewHunk => {
+    const diff = hunk ? conversation.agent.conversationLog.log.mask(readable(hunkText(hunk))) : "";
+    const line = hunk ? hunk.newStart + hunk.lines.findIndex(({ sign }) => sign !== " ") + 1 : 1;
+    const remark = { path, line, diff: cutMiddle(diff, LONGEST_TOLD) };
+    const revert = async (): Promise<() => Promise<void>> => {
+      const reverted = stateWithout(hunk);
+      const write = (action: Remark["action"], states: [State, State]): Promise<void> =>
+        conversation.exclusively((signal) =>
+          replace(file.path, states, { ...remark, action }, folder, conversation.agent, signal),
+        );
+      await write("revert", [after, reverted]);
+      return () => write("restore", [reverted, after]);
+    };
+    return { diff, line, revert };
+  };
+  const count = (sign: string): number =>
+    hunks.flatMap(({ lines }) => lines).filter((line) => line.sign === sign).length;
+  const modes = [before, after].map((state) => modeOf(state).toString(8));
+  const notes = [
+    from !== undefined && texts.renamed(conversation.agent.conversationLog.log.mask(readable(from))),
+    isEdit && modes[0] !== modes[1] && texts.mode(modes.join(" → ")),
+    whyNoLines,
+    mixed && texts.mixed,
+  ];
+  return {
+    hunks: hunks.length > 0 ? hunks.map(reviewHunk) : [reviewHunk()],
+    added: count("+"),
+    removed: count("-"),
+    notes: notes.filter((note) => typeof note === "object"),
+  };
+}
+
+function reasonForNoLines(
+  { before, after }: NetFile,
+  old: Buffer | undefined,
+  now: Buffer | undefined,
+  isPrivate: boolean,
+): Phrase | undefined {
+  if (!old || !now) return texts.noCopy;
+  if (isPrivate) return texts.private;
+  if ([before, after].some((state) => kindOf(state) === "link"))
+    return texts.link(readable((after || before).slice(5)));
+  if (isBinary(old) || isBinary(now)) return texts.binary(old.length, now.length);
+  return Math.max(old.length, now.length) > LARGEST_SHOWN_BYTES ? texts.tooLarge : undefined;
+}
+
+/** A step like any other: it is recorded for undo, and the model hears of it. */
+async function replace(
+  raw: string,
+  [before, after]: [State, State],
+  remark: Remark,
+  { workspace, store }: Folder,
+  { checkout, conversationLog: { log }, steps }: Agent,
+  signal: AbortSignal,
+): Promise<void> {
+  const path = join(workspace, readable(raw));
+  const write = async (): Promise<Outcome> => {
+    const change = { path: raw, before, after, inPlace: true } as const;
+    const [left] = new Applier(toRaw(workspace), store, false).apply([change], 0, () => {}).left;
+    if (left) throw new UserError(left.cause ? compose(() => `${remark.path}: ${left.cause}`) : texts.changedMeanwhile);
+    log.append({ type: "review", ...remark });
+    return { text: "" };
+  };
+  await checkout.folders.settled();
+  await steps.record({ effect: { kind: "write", path, named: path }, seq: log.nextSeq, signal }, write);
+  await checkout.folders.settled();
+}

@@ -1,0 +1,123 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { EventOf } from "../../core/events.ts";
+import { guardOn } from "../../policy/paths.ts";
+import { ConversationStore } from "../../session/storage/conversation-store.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { type Change, hashIn, holdsData, readable, type State } from "../../snapshots/change.ts";
+import { SnapshotStore, statsAt } from "../../snapshots/store.ts";
+import { isBinary } from "../../system/diff/hunks.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import { realPath, storeOf } from "../../system/files/paths.ts";
+import { isInside, wayTo } from "../../util/paths.ts";
+import { UserError } from "../../util/phrase.ts";
+import { comparableLines, findLine, type Position } from "./blame.ts";
+import { texts } from "./texts.ts";
+import type { Origin } from "./why-view.ts";
+
+interface Step {
+  conversations: ConversationStore;
+  /** A fork holds a copy of each step. */
+  ids: string[];
+  workspace: string;
+  event: EventOf<"changes">;
+}
+
+const LARGEST_BYTES = 50 * 2 ** 20;
+
+/** Follows a line back through the steps of every conversation, newest first, to the one that brought it. */
+export function originOf(file: string, line: number, settings: Settings): Origin {
+  let path = realPath(file);
+  let position = positionIn(path, line);
+  const text = guardOn(path, settings) ? "" : readable(position.lines[position.index] ?? "");
+  let verdict: Origin["verdict"] = "untouched";
+  for (const step of stepsAround(path, settings)) {
+    if (!mayTouch(step, path)) continue;
+    const folder = step.event.folder ?? step.workspace;
+    const store = new SnapshotStore(join(storeOf(settings.reinsHome, folder), "snapshots"));
+    const linesOf = (state: State): string[] | undefined => {
+      const bytes = holdsData(state) ? store.objects.read(hashIn(state) ?? "none", LARGEST_BYTES) : Buffer.alloc(0);
+      return bytes && comparableLines(bytes);
+    };
+    const gone = (): Origin =>
+      verdict === "yours" ? { text, verdict } : { text, verdict: "gone", step: opened(step) };
+    const changes = store.findRecord(step.event.record ?? "");
+    if (!changes) return gone();
+
+    for (const change of changes.toReversed()) {
+      const raw = toRaw(wayTo(path, folder));
+      if (change.from !== undefined) path = join(folder, readable(beforeMove(raw, change)));
+      if (change.from !== undefined || change.path !== raw) continue;
+      const before = linesOf(change.before);
+      const after = linesOf(change.after);
+      if (!before || !after) return gone();
+      const atEnd = findLine(position, after);
+      // If the step did not leave the line there, it has been undone, or somebody wrote the line later.
+      const atStart = atEnd && findLine(atEnd, before);
+      const author = atEnd && !atStart ? opened(step) : undefined;
+      if (author && !isRevert(author))
+        return { text, verdict: change.doubt ? "maybeWritten" : "written", step: author };
+      position = atStart ?? position;
+      verdict = atStart || findLine(position, before) ? "older" : "yours";
+    }
+  }
+  return { text, verdict };
+}
+
+function positionIn(path: string, line: number): Position {
+  const stats = statsAt(path);
+  if (!stats?.isFile()) throw new UserError(texts.noFile(path), 2);
+  const bytes = stats.size <= LARGEST_BYTES ? readFileSync(path) : undefined;
+  if (!bytes || isBinary(bytes)) throw new UserError(texts.notText(path), 2);
+  const lines = comparableLines(bytes);
+  if (line < 1 || line > lines.length) throw new UserError(texts.noLine(path, lines.length), 2);
+  return { lines, index: line - 1 };
+}
+
+const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+
+/** Reins may have been started in any folder above the file. Newest first. */
+function stepsAround(path: string, { reinsHome, workspace: own }: Settings): Step[] {
+  const steps = new Map<string, Step>();
+  for (const workspace of new Set([own, ...foldersAbove(path)])) {
+    const store = storeOf(reinsHome, workspace);
+    if (!existsSync(store)) continue;
+    const conversations = new ConversationStore(store);
+    for (const { id, event } of conversations.allChanges()) {
+      if (!event.record) continue;
+      const step = steps.get(event.record) ?? {
+        conversations,
+        ids: [],
+        workspace,
+        event: { ...event, diff: undefined },
+      };
+      steps.set(event.record, step);
+      step.ids.push(id);
+    }
+  }
+  return [...steps.values()].sort((a, b) => b.event.at - a.event.at || b.event.seq - a.event.seq);
+}
+
+/** The event names only the first files of a step, and a renamed folder as one. */
+function mayTouch({ workspace, event }: Step, path: string): boolean {
+  if (!isInside(path, event.folder ?? workspace)) return false;
+  return event.total > event.files.length || event.files.some((file) => isInside(path, resolve(workspace, file.path)));
+}
+
+const beforeMove = (raw: string, { path, from = "" }: Change): string =>
+  `${raw}/`.startsWith(`${path}/`) ? from + raw.slice(path.length) : raw;
+
+function opened({ conversations, ids, event }: Step): NonNullable<Origin["step"]> {
+  const all = ids.map((id) => {
+    const events = conversations.read(id);
+    return { id, events, session: events.find((each) => each.type === "session") };
+  });
+  const original = all.find(({ session }) => !ids.includes(session?.forkedFrom ?? "")) ?? all[0];
+  const { id = "", events = [], session } = original ?? {};
+  return { id, events, title: conversations.nameOf(id) ?? session?.title ?? "", changes: event };
+}
+
+/** What the user reverts in a review only brings an older line back. */
+const isRevert = ({ events, changes }: NonNullable<Origin["step"]>): boolean =>
+  events.some(({ type, seq }) => type === "review" && seq === changes.of);

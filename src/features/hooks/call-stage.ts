@@ -1,0 +1,48 @@
+import type {} from "../../core/events.ts";
+import type { CheckedCall, Stage } from "../../core/gate.ts";
+import type { JsonObject } from "../../util/text.ts";
+import type { Hooks } from "./hooks.ts";
+
+/** Runs the `before_tool` and `after_tool` hooks, and adds what they say to the call's result. */
+export function hookStage(hooks: Hooks): Stage {
+  const saidBefore = new Map<string, string[]>();
+  return {
+    async object(checked, signal) {
+      const { call } = checked;
+      const { said, objection } = await hooks.run({ on: "before_tool", call, details: detailsOf(checked) }, signal);
+      if (said) saidBefore.set(call.id, [...(saidBefore.get(call.id) ?? []), said]);
+      return objection;
+    },
+    async around({ effect, parts, signal }, run) {
+      let outcome = await run();
+      const { status = "ok", text, exitCode } = outcome;
+      // A command that failed has still run, while any other tool has then done nothing.
+      const hasRun = status === "ok" || (status === "failed" && effect.kind === "command");
+      if (!hasRun) return outcome;
+      for (const part of parts) {
+        // A formatter or a linter has nothing to do with a file that a patch has deleted.
+        if (part.effect.kind === "write" && part.args.delete) continue;
+        const details = { ...detailsOf(part), result: { status, text, exitCode } };
+        const own = outcome.alsoSeen?.find(({ path }) => path === detailsOf(part).path);
+        const occasion = { on: "after_tool", call: part.call, details, seen: own ?? outcome.seen } as const;
+        const { said, seen } = await hooks.run(occasion, signal);
+        const restamped = own
+          ? { alsoSeen: outcome.alsoSeen?.map((each) => (each === own && seen) || each) }
+          : { seen };
+        outcome = { ...outcome, ...restamped, text: said ? `${outcome.text}\n${said}` : outcome.text };
+      }
+      return outcome;
+    },
+    after(outcome, { id }) {
+      const said = saidBefore.get(id)?.join("\n");
+      saidBefore.delete(id);
+      return said ? { ...outcome, text: `${outcome.text}\n${said}` } : outcome;
+    },
+  };
+}
+
+const detailsOf = ({ call, args, effect }: CheckedCall): JsonObject => ({
+  tool: call.name,
+  args,
+  path: "path" in effect ? effect.path : undefined,
+});

@@ -1,0 +1,155 @@
+import pLimit from "p-limit";
+import type { EventOf, HookEvent, HookResult, Seen } from "../../core/events.ts";
+import type { Outcome } from "../../core/tool.ts";
+import type { Agent } from "../../session/agent.ts";
+import { attachTo } from "../../session/attached.ts";
+import type {} from "../../session/checkout.ts";
+import type { StepRecorder } from "../../session/step-recorder.ts";
+import { startTimeout } from "../../system/processes/timeouts.ts";
+import { meansTool } from "../../tools/foreign-names.ts";
+import { stampOf, statIfThere } from "../../tools/text-file.ts";
+import { oneLine } from "../../util/format.ts";
+import { phraseOf } from "../../util/phrase.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { cutMiddle } from "../../util/text.ts";
+import type { Hook, HookPlace } from "./hook.ts";
+import { texts } from "./texts.ts";
+
+export interface Occasion {
+  on: HookEvent;
+  /** What the hook is told, beside what every hook is. */
+  details?: JsonObject;
+  call?: { id: string; name: string };
+  /** The `seq` of the message that a `prompt` hook vets. */
+  message?: number;
+  /** What the call has shown the model of a file. It is not logged yet. */
+  seen?: Seen;
+}
+
+/** What the hooks of one occasion came to. */
+export interface Heard {
+  /** For the model. Empty if none of them said anything. */
+  said: string;
+  objection?: string;
+  seen?: Seen;
+}
+
+/** A conversation's hooks never overlap, also those of its subagents, so that it is known which one changed what. */
+const queueOf = attachTo((_: StepRecorder) => pLimit(1));
+
+const LONGEST = { output: 10_000, diff: 3000, name: 80 };
+const MOST_FILES_NAMED = 20;
+const MAY_OBJECT: HookEvent[] = ["prompt", "before_tool", "turn_end"];
+
+/** Runs the hooks of one conversation, each as a step of its own that is logged and can be undone. */
+export class Hooks {
+  constructor(
+    private readonly agent: Agent,
+    readonly all: readonly Hook[],
+  ) {}
+
+  has({ on, call }: Occasion): boolean {
+    return this.#matching({ on, call }).length > 0;
+  }
+
+  /** In their order, up to the first objection. It does not throw on an interrupt. */
+  async run(occasion: Occasion, signal: AbortSignal): Promise<Heard> {
+    const said: string[] = [];
+    let { seen } = occasion;
+    for (const hook of this.#matching(occasion)) {
+      const { result, report } = await queueOf(this.agent.steps)(() =>
+        this.#runOne(hook, { ...occasion, seen }, signal),
+      );
+      seen = result.seen?.find(({ path }) => path === seen?.path) ?? seen;
+      // A guard that is broken must not let everything through.
+      const isBrokenGuard = hook.on === "before_tool" && result.status === "failed";
+      if (isBrokenGuard || (result.status === "objected" && MAY_OBJECT.includes(hook.on))) {
+        const objection = isBrokenGuard ? report : result.text || report;
+        return { said: said.join("\n"), objection, seen };
+      }
+      if (report) said.push(report);
+      if (result.status === "cancelled") break;
+    }
+    return { said: said.join("\n"), seen };
+  }
+
+  #matching({ on, call }: Occasion): Hook[] {
+    const isFor = (tools?: string[]): boolean => !tools || !call || tools.some((tool) => meansTool(tool, call.name));
+    return this.all.filter((hook) => hook.on === on && isFor(hook.tools));
+  }
+
+  async #runOne(hook: Hook, occasion: Occasion, signal: AbortSignal): Promise<{ result: HookResult; report: string }> {
+    const { project, checkout, conversationLog, steps, permissions, profile } = this.agent;
+    const { workspace } = checkout.settings;
+    const { log } = conversationLog;
+    const { on, call, message } = occasion;
+    const common = { on, workspace, conversation: conversationLog.id, mode: permissions.mode, agent: profile?.name };
+    const event = { ...common, ...occasion.details };
+    const { seq } = log.append({ type: "hook", on, command: hook.name, call: call?.id });
+    const known = [...conversationLog.seen.all(), ...(occasion.seen ? [occasion.seen] : [])].filter(isCurrent);
+
+    let result: HookResult = { status: "cancelled", text: "" };
+    const run = async (): Promise<Outcome> => {
+      // A hook may run what the model wrote. A `waiting` hook only notifies the user, which needs the desktop.
+      const sandboxed = permissions.commandsAreSandboxed && on !== "waiting";
+      if (sandboxed) await project.secrets.search();
+      result = await runInTime(hook, event, signal, { workspace, shell: checkout.shell, sandboxed });
+      return { text: "" };
+    };
+    const effect = { kind: "command", line: hook.name } as const;
+    const recorded = (): Promise<unknown> =>
+      steps.record({ effect, seq, signal }, run).catch((error) => {
+        if (!signal.aborted) throw error;
+      });
+    const changes = signal.aborted ? [] : await steps.changesDuring(seq, recorded);
+    await project.secrets.search();
+
+    const seen = known.filter((each) => !isCurrent(each)).flatMap(restamped);
+    const isStopped = result.status === "objected" || result.status === "cancelled";
+    result = {
+      ...result,
+      text: cutMiddle(log.mask(result.text), LONGEST.output),
+      withheld: isStopped ? message : undefined,
+      seen: seen.length > 0 ? seen : undefined,
+    };
+    log.append({ type: "hookResult", of: seq, ...result });
+    return { result, report: reportOf(hook, result, changes) };
+  }
+}
+
+async function runInTime(hook: Hook, event: JsonObject, signal: AbortSignal, place: HookPlace): Promise<HookResult> {
+  const late = new AbortController();
+  const cancelTimeout = startTimeout(hook.seconds * 1000, () => late.abort());
+  const result = await hook
+    .run(event, AbortSignal.any([signal, late.signal]), place)
+    .catch((error): HookResult => ({ status: "failed", text: "", problem: phraseOf(error) }));
+  cancelTimeout();
+  if (signal.aborted) return { status: "cancelled", text: result.text };
+  return late.signal.aborted ? { status: "failed", text: result.text, problem: texts.timedOut(hook.seconds) } : result;
+}
+
+function isCurrent({ path, stamp }: Seen): boolean {
+  const stats = statIfThere(path);
+  return stats !== undefined && stampOf(stats) === stamp;
+}
+
+function restamped(seen: Seen): Seen[] {
+  const stats = statIfThere(seen.path);
+  return stats ? [{ ...seen, stamp: stampOf(stats) }] : [];
+}
+
+/** The diff lets the model's next edit match what a formatter has left. */
+function reportOf(hook: Hook, { status, text, exitCode, problem }: HookResult, changes: EventOf<"changes">[]): string {
+  const files = changes.flatMap((each) => each.files).flatMap(({ path, tool }) => (tool ? [] : path));
+  const more = files.length > MOST_FILES_NAMED ? ", and more" : "";
+  const facts = [
+    problem?.en ?? (exitCode ? `exit code ${exitCode}` : ""),
+    status === "objected" && !exitCode && "it objects",
+    files.length > 0 && `it changed ${files.slice(0, MOST_FILES_NAMED).join(", ")}${more}`,
+  ].filter(Boolean);
+  if (status === "cancelled" || (status === "ok" && !text && facts.length === 0)) return "";
+  const diff = cutMiddle(changes.map((each) => each.diff ?? "").join(""), LONGEST.diff).trimEnd();
+  const name = oneLine(hook.name, LONGEST.name);
+  const heading = `[The user's hook \`${name}\` ran${facts.map((fact) => `; ${fact}`).join("")}]`;
+  return [heading, text, diff].filter(Boolean).join("\n");
+}

@@ -1,0 +1,35 @@
+import { attachTo } from "../../session/attached.ts";
+import type { Feature } from "../../session/commands/feature.ts";
+import type { Project } from "../../session/project.ts";
+import type { HookDefinition } from "../plugins/definition.ts";
+import { hookStage } from "./call-stage.ts";
+import type { Hook } from "./hook.ts";
+import { commandHook, functionHook, listHookFiles } from "./hook.ts";
+import { Hooks } from "./hooks.ts";
+import { TurnHooks } from "./turn-stage.ts";
+
+/** The hooks from the settings, then those that the library has registered. */
+const hooksOf = attachTo(({ settings }: Project): Hook[] => (settings.config.hooks ?? []).map(commandHook));
+
+const scriptsOf = attachTo(({ settings }: Project): string[] =>
+  (settings.config.hooks ?? []).flatMap((hook) => listHookFiles(hook, settings.reinsHome)),
+);
+
+export function addHook(project: Project, definition: HookDefinition): void {
+  hooksOf(project).push(functionHook(definition));
+}
+
+export const hooks: Feature = {
+  listReadable: ({ project }) => scriptsOf(project),
+  createStages(agent) {
+    const runner = new Hooks(agent, hooksOf(agent.project));
+    // A subagent's calls have hooks, and its turns have none.
+    const turn = agent.profile ? undefined : new TurnHooks(runner, agent);
+    return {
+      call: hookStage(runner),
+      turn,
+      guards: (name) => runner.has({ on: "before_tool", call: { id: "", name } }),
+      wrapApprover: turn && ((approve) => turn.announcing(approve)),
+    };
+  },
+};

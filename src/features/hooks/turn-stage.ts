@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Ending, EventOf } from "../../core/events.ts";
+import { failed } from "../../core/loop.ts";
+import type { Approver } from "../../core/tool.ts";
+import type { Agent } from "../../session/agent.ts";
+import type {} from "../../session/checkout.ts";
+import type { TurnStage, TurnState } from "../../session/stages.ts";
+import { meansTool } from "../../tools/foreign-names.ts";
+import type { JsonObject } from "../../util/text.ts";
+import type { Hooks, Occasion } from "./hooks.ts";
+import { texts } from "./texts.ts";
+
+const MOST_SENT_BACK = 3;
+/** How long an answer waits for the hook that told of its question. */
+const GRACE_MS = 1000;
+
+/** The hooks that belong to a turn and not to a call. A subagent has none of them. */
+export class TurnHooks implements TurnStage {
+  #started = false;
+  #sentBack = 0;
+  /** What `waiting` hooks have said while calls were open, when nothing else may come between. */
+  #unsaid: string[] = [];
+  /** The files that the turn has changed. */
+  readonly #changed = new Set<string>();
+
+  constructor(
+    private readonly hooks: Hooks,
+    private readonly agent: Agent,
+  ) {
+    agent.conversationLog.log.events.listen((event) => {
+      if (event.type === "changes") for (const { path, tool } of event.files) if (!tool) this.#changed.add(path);
+    });
+  }
+
+  async begin({ resumed, signal }: TurnState): Promise<void> {
+    this.#sentBack = 0;
+    this.#changed.clear();
+    if (this.#started) return;
+    await this.#run({ on: "start", details: { resumed } }, signal);
+    this.#started = !signal.aborted;
+  }
+
+  /** A misspelt name would leave a guard switched off. */
+  #checkToolNames(): void {
+    const { toolbox, warnOnce } = this.agent.project;
+    for (const { name, tools = [] } of this.hooks.all) {
+      const unknown = tools.filter((tool) => !toolbox.list().some(({ spec }) => meansTool(tool, spec.name)));
+      for (const tool of unknown) warnOnce(texts.noSuchTool(name, tool));
+    }
+  }
+
+  /** The objection, if the message is kept from the model. */
+  object(
+    { text, attachments = [], seq }: EventOf<"user">,
+    signal: AbortSignal,
+    typed: string,
+  ): Promise<string | undefined> {
+    const details = { text: typed, attachments: attachments.map(({ name }) => name) };
+    return text ? this.#run({ on: "prompt", details, message: seq }, signal) : Promise.resolve(undefined);
+  }
+
+  async conclude({ answer, signal }: TurnState): Promise<Ending | "continue" | undefined> {
+    if (!this.hooks.has({ on: "turn_end" })) return undefined;
+    await this.agent.checkout.folders.settled();
+    const details = { answer, changed: [...this.#changed], sent_back: this.#sentBack };
+    const objection = await this.#run({ on: "turn_end", details }, signal);
+    if (objection === undefined) return undefined;
+    if (this.#sentBack++ === MOST_SENT_BACK) return failed("sentBack", objection);
+    this.agent.conversationLog.log.append({
+      type: "note",
+      text: `The work is not done, says one of the user's hooks:\n${objection}`,
+    });
+    return "continue";
+  }
+
+  async end(ending: Ending, { message, signal }: TurnState): Promise<Ending> {
+    const { approve, conversationLog } = this.agent;
+    const stepCount = conversationLog.history.workflow?.steps.length ?? 0;
+    const hasNextStep = ending.reason === "done" && (message.step ?? Infinity) < stepCount;
+    if (approve && !hasNextStep && !signal.aborted)
+      await this.#run({ on: "waiting", details: { for: "message" } }, signal);
+    return ending;
+  }
+
+  beforeRequest(): void {
+    this.#checkToolNames();
+    this.#tellModel();
+  }
+
+  /** The question is not held up. The call is, briefly, so that its changes and the hook's stay apart. */
+  announcing(approve: Approver): Approver {
+    return async (request, signal) => {
+      if (!this.hooks.has({ on: "waiting" })) return approve(request, signal);
+      const answered = new AbortController();
+      const details: JsonObject = { for: "approval", tool: request.tool, args: request.args };
+      const heard = this.hooks.run({ on: "waiting", details }, AbortSignal.any([signal, answered.signal]));
+      try {
+        return await approve(request, signal);
+      } finally {
+        await Promise.race([heard, sleep(GRACE_MS, undefined, { ref: false })]);
+        answered.abort();
+        this.#unsaid.push((await heard).said);
+      }
+    };
+  }
+
+  /** Only while no call is open. */
+  #tellModel(): void {
+    const text = this.#unsaid.splice(0).filter(Boolean).join("\n");
+    if (text) this.agent.conversationLog.log.append({ type: "note", text });
+  }
+
+  async #run(occasion: Occasion, signal: AbortSignal): Promise<string | undefined> {
+    const { said, objection } = await this.hooks.run(occasion, signal);
+    // What was said of a message that is withheld could give it away.
+    if (objection === undefined || occasion.on !== "prompt") this.#unsaid.push(said);
+    this.#tellModel();
+    return objection;
+  }
+}

@@ -1,0 +1,63 @@
+import { basename, join } from "node:path";
+import type { Settings } from "../../settings/settings.ts";
+import { namesIn } from "../../system/files/paths.ts";
+import { lookUp } from "../../util/text.ts";
+import { foreign } from "./foreign-texts.ts";
+import { finderIn, otherHomes, placesIn } from "./places.ts";
+import type { Entry } from "./reader.ts";
+
+type Reason = keyof typeof foreign;
+
+/** Folders in which all is another assistant's set-up, so that whatever is not taken from them is named. */
+const OWN_FOLDERS = [".claude", ".codex", ".cursor", ".gemini", ".qwen", ".windsurf", ".roo", ".kiro", ".opencode"];
+/** Read elsewhere, or no set-up. */
+const PASSED_OVER = /[\\/](\.claude[\\/](agents|worktrees)|\.[^\\/]*|readme[^\\/]*)$/i;
+
+/** By a file's name, in lower case and without its extension. */
+const REASONS: Record<string, Reason> = {
+  settings: "settings",
+  config: "settings",
+  opencode: "settings",
+  aider: "settings",
+  hooks: "hooks",
+  mcp: "servers",
+  plugins: "plugins",
+  "claude-plugin": "plugins",
+  "cursor-plugin": "plugins",
+  rules: "rules",
+  steering: "rules",
+  clinerules: "rules",
+  junie: "rules",
+  commands: "commands",
+  command: "commands",
+  workflows: "commands",
+  cursorignore: "ignore",
+  geminiignore: "ignore",
+  aiderignore: "ignore",
+};
+
+const ELSEWHERE =
+  `.claude-plugin .cursor-plugin .vscode/mcp.json .github/hooks .github/agents .github/chatmodes .clinerules
+  .junie .continue .aider.conf.yml opencode.json opencode.jsonc .cursorignore .geminiignore .aiderignore`.split(/\s+/);
+
+/** The set-up for other assistants in a project's folder that Reins does not take. No file is opened. */
+export function foreignIn(folder: string): Entry[] {
+  const find = finderIn(folder);
+  const { instructions, rules, commands, skills } = placesIn(folder);
+  const taken = [...instructions.flat(), ...rules, ...commands, ...skills];
+  const inside = find(...OWN_FOLDERS).flatMap((own) => namesIn(own).map((name) => join(own, name)));
+  const left = inside.filter((path) => !taken.includes(path) && !PASSED_OVER.test(path));
+  return [...left, ...find(...ELSEWHERE)].map(entryFor);
+}
+
+/** These folders also hold logins and histories, which are no set-up. */
+export function usersForeign(settings: Pick<Settings, "env">): Entry[] {
+  const { claude, codex } = otherHomes(settings);
+  const inClaude = finderIn(claude)("settings.json", "hooks", "plugins", "output-styles");
+  return [...inClaude, ...finderIn(codex)("config.toml", "hooks.json")].map(entryFor);
+}
+
+function entryFor(path: string): Entry {
+  const stem = /[^.]+/.exec(basename(path).toLowerCase())?.[0] ?? "";
+  return { kind: "skipped", path, remarks: [foreign[lookUp(REASONS, stem) ?? "other"]] };
+}

@@ -1,0 +1,84 @@
+import { parseDocument } from "yaml";
+import { isObject } from "../../util/text.ts";
+
+type Fields = Record<string, unknown>;
+
+const FENCE = /^[ \t]*-{3,}[ \t]*$/;
+const KEY = /^["']?([A-Za-z_][\w.-]*)["']?[ \t]*[:：]/;
+
+/**
+ * Splits a Markdown file into its front matter and the rest, and never throws. Much front matter is not valid YAML,
+ * so an entry that YAML refuses is taken as plain text. Keys come in lower case, with `-` in place of `_`.
+ * This module brings the YAML parser with it: import it lazily.
+ */
+export function readFrontMatter(text: string): { fields: Fields; body: string } {
+  const lines = text.trim().split(/\r\n?|\n/);
+  const end = FENCE.test(lines[0] ?? "") ? closingLine(lines) : -1;
+  const entries = end < 0 ? undefined : entriesIn(lines.slice(1, end));
+  if (!entries) return { fields: {}, body: lines.join("\n") };
+  const fields = entries.map(([key, value]) => [key.toLowerCase().replaceAll("_", "-"), value]);
+  const body = lines.slice(end + 1).join("\n");
+  return { fields: Object.fromEntries(fields), body: body.trim() };
+}
+
+/** A field as one line of text. YAML reads the hint `[file]` as a list, and a name such as `2024` as a number. */
+export function textOf(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  if (Array.isArray(value)) return `[${value.map(textOf).join(", ")}]`;
+  if (!isObject(value)) return String(value).replace(/\s+/g, " ").trim();
+  const pairs = Object.entries(value).map(([key, each]) => (each === null ? key : `${key}: ${textOf(each)}`));
+  return pairs.join(", ");
+}
+
+/** A yes or a no in any usual spelling, quoted or not. */
+export function flagOf(value: unknown): boolean | undefined {
+  if (/^(true|yes|on|1)$/i.test(textOf(value))) return true;
+  return /^(false|no|off|0)$/i.test(textOf(value)) ? false : undefined;
+}
+
+/** An indented fence may be part of a block of text, so it closes only when no other does. */
+function closingLine(lines: string[]): number {
+  const isFence = (line: string, index: number) => index > 0 && FENCE.test(line);
+  const first = lines.findIndex(isFence);
+  const isInBlock = lines.slice(1, first).some((line) => /:\s*[|>][+-]?\s*$/.test(line));
+  const flush = lines.findIndex((line, index) => isFence(line, index) && line.startsWith("-"));
+  return isInBlock && flush > 0 ? flush : first;
+}
+
+/** Undefined for prose between two horizontal rules. */
+function entriesIn(header: string[]): [string, unknown][] | undefined {
+  const whole = parseYaml(header.join("\n"));
+  if (isObject(whole)) return Object.entries(whole);
+  const indent = header.find((line) => KEY.test(line.trimStart()))?.search(/\S/) ?? 0;
+  const groups: { key: string; lines: string[] }[] = [];
+  for (const line of header) {
+    const [start, key] = (line.search(/\S/) <= indent && KEY.exec(line.trimStart())) || [];
+    if (start && key) groups.push({ key, lines: [line.trimStart().slice(start.length)] });
+    else if (!line.startsWith("#")) groups.at(-1)?.lines.push(line.replace(/^\t+/, (tabs) => "  ".repeat(tabs.length)));
+  }
+  if (groups.length === 0 && header.some((line) => /^\s*[^\s#]/.test(line))) return undefined;
+  return groups.map(({ key, lines }) => [key, valueIn(lines)]);
+}
+
+function valueIn(lines: string[]): unknown {
+  const parsed = parseYaml(`value: ${lines.join("\n")}`);
+  if (isObject(parsed) && Object.keys(parsed).length === 1) return parsed.value;
+  const text = lines.map((line) => line.trim()).join("\n");
+  return text
+    .replace(/^[|>][+-]?\n/, "")
+    .trim()
+    .replace(/^(["'])(.*)\1$/s, "$2");
+}
+
+function parseYaml(source: string): unknown {
+  // YAML would drop the end of "Fix bug #12" as a comment.
+  if (/^[\w-]+:(?:[ \t]+[^\s"'|>[{#][^\n#]*)?[ \t]#[^\s#]/m.test(source)) return undefined;
+  try {
+    const document = parseDocument(source, { logLevel: "error", uniqueKeys: false });
+    if (document.errors.length > 0 || document.warnings.length > 0) return undefined;
+    // An alias may make a value hold itself, which this refuses.
+    return JSON.parse(JSON.stringify(document.toJS()));
+  } catch {
+    return undefined;
+  }
+}

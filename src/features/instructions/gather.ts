@@ -1,0 +1,27 @@
+import { shortPath } from "../../util/paths.ts";
+import { InstructionFiles } from "./instruction-files.ts";
+import type { Places } from "./places.ts";
+import type { Entry, Reader } from "./reader.ts";
+import type { Skill } from "./skill.ts";
+
+/** All that some places hold. */
+export interface Gathered {
+  files: InstructionFiles;
+  skills: Skill[];
+  /** What the model is told: the instructions, and a line for each skill. */
+  blocks: string[];
+  entries: Entry[];
+}
+
+/** The parsers are loaded only where there is something for them. */
+export async function gather(all: Places[], reader: Reader, earlier?: Gathered): Promise<Gathered> {
+  const files = new InstructionFiles(reader, earlier?.files);
+  for (const places of all) await files.add(places);
+  const hasSkills = all.some(({ skills, commands }) => skills.length + commands.length > 0);
+  const skills = hasSkills ? (await import("./skill-files.ts")).findSkills(all, reader) : [];
+  const lines = skills
+    .filter(({ forModel }) => forModel)
+    .map(({ name, description, path }) => `- ${name}: ${description} (${shortPath(path, reader.settings.workspace)})`);
+  const listing = lines.length > 0 ? [`Skills. When one fits the task, read its file first:\n${lines.join("\n")}`] : [];
+  return { files, skills, blocks: [...files.blocks, ...listing], entries: reader.entries };
+}

@@ -1,0 +1,120 @@
+import { dirname } from "node:path";
+import { shortPath } from "../../util/paths.ts";
+import type { Phrase } from "../../util/phrase.ts";
+import { cutMiddle } from "../../util/text.ts";
+import { includeFor, mentionsIn } from "./includes.ts";
+import type { Places } from "./places.ts";
+import { type Reader, targetOf } from "./reader.ts";
+import { texts } from "./texts.ts";
+
+/** Instructions that wait until the model works on certain files. */
+export interface ScopedRule {
+  covers(path: string): boolean;
+  blocks: string[];
+}
+
+interface Source {
+  path: string;
+  usersOwn: boolean;
+  remarks: Phrase[];
+  /** How many includes lead to it. */
+  depth: number;
+}
+
+const LONGEST_FILE = 40_000;
+const LONGEST_TOTAL = 200_000;
+const DEEPEST_INCLUDE = 5;
+
+/** Gathers instruction files and what they include, each once. */
+export class InstructionFiles {
+  /** One for each file, as the model gets it. */
+  readonly blocks: string[] = [];
+  readonly scoped: ScopedRule[] = [];
+  /** A real path, or a whole text → the file that brought it. */
+  readonly #said: Map<string, string>;
+
+  /** What `earlier` has gathered is not said again. */
+  constructor(
+    private readonly reader: Reader,
+    earlier?: InstructionFiles,
+  ) {
+    this.#said = new Map(earlier ? earlier.#said : []);
+  }
+
+  async add(places: Places): Promise<void> {
+    const { reader } = this;
+    const [taken = [], ...others] = places.instructions;
+    const sourceOf = (path: string): Source => ({ path, usersOwn: places.usersOwn, remarks: [], depth: 0 });
+    for (const path of taken) this.#addFile(sourceOf(path));
+    for (const path of others.flat())
+      if (!this.#said.has(targetOf(path))) reader.skip(path, texts.replacedBy(reader.show(taken[0] ?? "")));
+    for (const path of places.rules.flatMap((folder) => reader.markdownIn(folder)))
+      await this.#addRule(sourceOf(path), places.base);
+  }
+
+  /** Adds the files that a text names with `@`. They are looked for in `folders`. */
+  include(
+    mentions: string[],
+    folders: string[],
+    { path: from, usersOwn }: Omit<Source, "remarks" | "depth">,
+    depth = 1,
+  ): void {
+    const { reader } = this;
+    const by = reader.show(from);
+    for (const { path, exists } of mentions.flatMap((mention) => includeFor(mention, folders) ?? [])) {
+      if (this.#said.has(targetOf(path))) continue;
+      if (!exists) reader.refuse(path, texts.missingInclude(by));
+      else if (!reader.mayInclude(path, from, usersOwn)) reader.refuse(path, texts.privateInclude(by));
+      else if (depth > DEEPEST_INCLUDE) reader.refuse(path, texts.tooDeep(DEEPEST_INCLUDE));
+      else this.#addFile({ path, usersOwn, depth, remarks: [texts.includedBy(by)] });
+    }
+  }
+
+  #addFile(source: Source): void {
+    if (this.#repeats(source.path, targetOf(source.path))) return;
+    const text = this.reader.read(source.path, source.usersOwn);
+    // Git on Windows checks a link out as a file that holds the link's target.
+    if (text !== undefined) this.#addText(source, /^[\w./-]+\.md$/i.test(text) ? `@${text}` : text);
+  }
+
+  async #addRule(source: Source, base: string): Promise<void> {
+    if (this.#repeats(source.path, targetOf(source.path))) return;
+    const text = this.reader.read(source.path, source.usersOwn);
+    if (text === undefined) return;
+    const { parseRule } = await import("./rule.ts");
+    const { body, globs, covers, onRequest } = parseRule(text, source.path, base);
+    if (onRequest) return this.reader.skip(source.path, texts.onRequest);
+    if (globs.length === 0) return this.#addText(source, body);
+    const apart = new InstructionFiles(this.reader, this);
+    apart.#addText({ ...source, remarks: [texts.whenMatching(globs.join(", "))] }, body, ` for ${globs.join(", ")}`);
+    this.scoped.push({ covers, blocks: apart.blocks });
+  }
+
+  #addText(source: Source, text: string, scope = ""): void {
+    const { reader, blocks } = this;
+    const { path, remarks, depth } = source;
+    if (!text) {
+      reader.skip(path, texts.empty);
+      return;
+    }
+    // The same `@name` in another folder is another file.
+    const mentions = depth === 0 || /\.(mdc?|markdown|txt)$/i.test(path) ? mentionsIn(text) : [];
+    if (this.#repeats(path, mentions.length > 0 ? `${dirname(path)}\n${text}` : `\n${text}`)) return;
+    if (blocks.reduce((sum, { length }) => sum + length, 0) > LONGEST_TOTAL) {
+      reader.refuse(path, texts.tooMuch(LONGEST_TOTAL));
+      return;
+    }
+    const problem = text.length > LONGEST_FILE ? texts.cut(LONGEST_FILE) : undefined;
+    reader.entries.push({ kind: "instructions", path, remarks, problem });
+    const name = shortPath(path, reader.settings.workspace);
+    if (!/^@\S+$/.test(text)) blocks.push(`Instructions from ${name}${scope}:\n${cutMiddle(text, LONGEST_FILE)}`);
+    this.include(mentions, [dirname(path), dirname(targetOf(path)), reader.root], source, depth + 1);
+  }
+
+  #repeats(path: string, key: string): boolean {
+    const first = this.#said.get(key);
+    if (first === undefined) this.#said.set(key, path);
+    else if (first !== path) this.reader.skip(path, texts.sameAs(this.reader.show(first)));
+    return first !== undefined;
+  }
+}

@@ -1,0 +1,161 @@
+import { homedir } from "node:os";
+import { dirname, join, relative, sep } from "node:path";
+import { commandIn } from "../../session/commands/names.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { realPath } from "../../system/files/paths.ts";
+import { foldersFromRoot } from "../../system/git/repository.ts";
+import { isInside } from "../../util/paths.ts";
+import { onceEach, type Phrase } from "../../util/phrase.ts";
+import { common } from "../../views/texts/common.ts";
+import { type Gathered, gather } from "./gather.ts";
+import { InstructionFiles } from "./instruction-files.ts";
+import { type Places, placesIn, usersPlaces } from "./places.ts";
+import { type Entry, kindOf, Reader, targetOf } from "./reader.ts";
+import type { Skill } from "./skill.ts";
+import type { Filled } from "./template.ts";
+import { texts } from "./texts.ts";
+
+/** What lies in these was written by others, for their own project. */
+const NOT_THE_PROJECTS = /^(node_modules|site-packages|vendor|\.venv|\.git|\.reins|\.claude|\.agents)$/i;
+
+/** The user's and the project's instructions, skills and command files. Being only text, they need no trust. */
+export class Instructions {
+  text = "";
+  /** The skills that the model may read unasked. */
+  readableFolders: string[] = [];
+  /** From the user's own places, and from the repository's root down to the workspace. */
+  #top?: Gathered;
+  /** The folders further down that have been read since the last refresh. */
+  readonly #read = new Map<string, Promise<Gathered>>();
+  /** The skills of the folders that the model has worked in. */
+  readonly #met = new Map<string, Skill[]>();
+  readonly #warnOnce = onceEach((phrase) => this.warn(phrase));
+
+  /** `folders` gives the workspace and those that count as it. */
+  constructor(
+    private readonly settings: Pick<Settings, "workspace" | "reinsHome" | "env" | "secret">,
+    private readonly folders: () => string[],
+    private readonly warn: (phrase: Phrase) => void,
+  ) {}
+
+  /** Those that the user can call. */
+  get skills(): Skill[] {
+    const all = [this.#top?.skills ?? [], ...this.#met.values()].flat().filter(({ forUser }) => forUser);
+    return all.filter((skill) => all.find(({ name }) => name === skill.name) === skill);
+  }
+
+  get entries(): Entry[] {
+    return this.#top?.entries ?? [];
+  }
+
+  /** Reads everything again, so that an edit counts from the next turn. */
+  async refresh(): Promise<void> {
+    const users = usersPlaces(this.settings);
+    const projects = foldersFromRoot(this.settings.workspace).map((folder) => without(placesIn(folder), users));
+    const reader = this.#reader();
+    const top = await gather([users, ...projects], reader);
+    this.#top = top;
+    this.#read.clear();
+    this.#report(reader);
+    this.readableFolders = [...users.skills.map(targetOf), ...readableOf(top.skills, reader)];
+    // The tags also keep a shortened text from passing for the end of the one before it.
+    this.text = `<project>\n${top.blocks.join("\n\n") || "There is no AGENTS.md."}\n</project>`;
+    for (const folder of this.#met.keys()) await this.gatherIn(folder);
+  }
+
+  /** What the model should know for work on a path, beyond `text`. */
+  async blocksFor(path: string): Promise<string[]> {
+    const below = await Promise.all(this.#foldersDownTo(path).map((folder) => this.gatherIn(folder)));
+    const rules = [this.#top, ...below].flatMap((gathered) => gathered?.files.scoped ?? []);
+    return [...below, ...rules.filter(({ covers }) => covers(path))].flatMap(({ blocks }) => blocks);
+  }
+
+  /** What a folder below the workspace holds. */
+  gatherIn(folder: string): Promise<Gathered> {
+    const gathered = this.#read.get(folder) ?? this.#gatherAfresh(folder);
+    this.#read.set(folder, gathered);
+    return gathered;
+  }
+
+  /** The skill that a message of the form `/name arguments` calls. */
+  calledBy(text: string): Skill | undefined {
+    const wanted = commandIn(text)?.name.toLowerCase();
+    const { skills } = this;
+    const aliased = skills.filter(({ alias }) => alias.toLowerCase() === wanted);
+    return skills.find(({ name }) => name.toLowerCase() === wanted) ?? (aliased.length === 1 ? aliased[0] : undefined);
+  }
+
+  /** What the model needs in order to follow such a message, once the skill's shell lines have run. */
+  briefFor(text: string, conversation: string): Pick<Filled, "lines" | "text"> | undefined {
+    const skill = this.calledBy(text);
+    if (!skill) return undefined;
+    const reader = this.#reader();
+    const variables = { CLAUDE_PROJECT_DIR: reader.root, CLAUDE_SESSION_ID: conversation };
+    const filled = skill.fill(commandIn(text)?.typed ?? "", variables);
+    const included = new InstructionFiles(reader, this.#top?.files);
+    included.include(filled.mentions, [this.settings.workspace, dirname(skill.path), reader.root], skill);
+    this.#report(reader);
+    const unused = skill.unused.filter((field) => field !== "allowed-tools" && field !== "paths").join(", ");
+    if (unused) this.#warnOnce(texts.remark(reader.show(skill.path), texts.unusedFields(unused)));
+    const intro = `The user calls the ${skill.kind} in ${skill.path}. Follow it:`;
+    const files = included.blocks.map((block) => block.replace(/^Instructions from/, "The file"));
+    return { lines: filled.lines, text: (outputs) => [intro, filled.text(outputs), ...files].join("\n\n") };
+  }
+
+  async #gatherAfresh(folder: string): Promise<Gathered> {
+    const reader = this.#reader();
+    const gathered = await gather([placesIn(folder)], reader, this.#top);
+    this.#report(reader);
+    if (gathered.skills.length > 0) this.#met.set(folder, gathered.skills);
+    else this.#met.delete(folder);
+    return gathered;
+  }
+
+  /** An added folder's own instructions are not in `text`, so there the way starts at its top. */
+  #foldersDownTo(path: string): string[] {
+    const root = this.folders().find((folder) => isInside(path, folder));
+    if (!root) return [];
+    const names = relative(root, kindOf(path) === "folder" ? path : dirname(path)).split(sep);
+    const end = names.findIndex((name) => !name || NOT_THE_PROJECTS.test(name));
+    const way = names.slice(0, end < 0 ? undefined : end).map((_, i) => join(root, ...names.slice(0, i + 1)));
+    const known = [...foldersFromRoot(this.settings.workspace), realPath(homedir())];
+    return [root, ...way].filter((folder) => !known.includes(folder));
+  }
+
+  #reader(): Reader {
+    return new Reader(this.settings, this.folders());
+  }
+
+  #report(reader: Reader): void {
+    for (const { kind, path, problem } of reader.entries) {
+      if (!problem) continue;
+      this.#warnOnce(kind === "skipped" ? common.notLoaded(path, problem) : texts.remark(path, problem));
+    }
+  }
+}
+
+/** In the home folder, `.claude` and the like are the user's own and no project's. */
+function without(places: Places, users: Places): Places {
+  const owned = [...users.instructions.flat(), ...users.rules, ...users.commands, ...users.skills];
+  const rest = (paths: string[]): string[] => paths.filter((path) => !owned.includes(path));
+  const { instructions, rules, commands, skills } = places;
+  return {
+    ...places,
+    instructions: instructions.map(rest),
+    rules: rest(rules),
+    commands: rest(commands),
+    skills: rest(skills),
+  };
+}
+
+/** A skill is often a link to a folder elsewhere. If a project made that link, it opens no more than the one file. */
+function readableOf(skills: Skill[], { root, settings: { workspace } }: Reader): string[] {
+  return skills.flatMap(({ kind, path, usersOwn }) => {
+    const file = realPath(path);
+    const folder = realPath(dirname(path));
+    if (kind === "command" || (!usersOwn && isInside(file, workspace))) return [];
+    const isWhole = usersOwn || (isInside(folder, root) && !isInside(workspace, folder));
+    if (!isWhole) return [file];
+    return isInside(file, folder) ? [folder] : [folder, file];
+  });
+}

@@ -1,0 +1,76 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Settings } from "../../settings/settings.ts";
+import { namesIn, realPath } from "../../system/files/paths.ts";
+
+/** Where one owner keeps guidance: the user, or one folder of a project. Of two skills with one name, the later wins. */
+export interface Places {
+  /** What the patterns of its rules start from. */
+  base: string;
+  usersOwn: boolean;
+  /** The first group that has a file is taken. The others are mostly copies of it, made for other assistants. */
+  instructions: string[][];
+  rules: string[];
+  commands: string[];
+  skills: string[];
+}
+
+const FALLBACKS = ["GEMINI.md", "QWEN.md", ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules"];
+
+/** Only what exists. One listing of the folder rules out nearly every path. */
+export function placesIn(folder: string): Places {
+  const find = finderIn(folder);
+  const override = find("AGENTS.override.md");
+  const agents = find("AGENTS.md");
+  const claude = find("CLAUDE.md", ".claude/CLAUDE.md");
+  const main = [...(override.length > 0 ? override : agents), ...claude];
+  const groups = [main, override.length > 0 ? agents : [], ...FALLBACKS.map((name) => find(name))];
+  const [first = [], ...others] = groups.filter((group) => group.length > 0);
+  return {
+    base: folder,
+    usersOwn: false,
+    instructions: [[...first, ...find("CLAUDE.local.md")], ...others],
+    rules: find(".claude/rules", ".cursor/rules", ".github/instructions"),
+    commands: find(".github/prompts", ".cursor/commands", ".claude/commands", ".agents/commands"),
+    skills: find(...[".github", ".gemini", ".cursor", ".codex", ".claude", ".agents"].map((name) => `${name}/skills`)),
+  };
+}
+
+export function usersPlaces(settings: Pick<Settings, "workspace" | "reinsHome" | "env">): Places {
+  const reins = finderIn(settings.reinsHome);
+  const agents = finderIn(realPath(join(homedir(), ".agents")));
+  const homes = otherHomes(settings);
+  const claude = finderIn(homes.claude);
+  const codex = finderIn(homes.codex);
+  const groups = [reins("AGENTS.md", "CLAUDE.md"), claude("CLAUDE.md"), codex("AGENTS.md")];
+  const inEach = (name: string): string[] => [claude, agents, reins].flatMap((find) => find(name));
+  return {
+    base: settings.workspace,
+    usersOwn: true,
+    instructions: groups.filter((group) => group.length > 0),
+    rules: claude("rules"),
+    commands: [...codex("prompts"), ...inEach("commands")],
+    skills: [...codex("skills"), ...inEach("skills")],
+  };
+}
+
+export const otherHomes = ({ env }: Pick<Settings, "env">): { claude: string; codex: string } => ({
+  claude: realPath(env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude")),
+  codex: realPath(env.CODEX_HOME || join(homedir(), ".codex")),
+});
+
+/** Gives those of some relative paths that exist, in whatever letter case they were saved. */
+export function finderIn(folder: string): (...paths: string[]) => string[] {
+  const listings = new Map<string, Map<string, string>>();
+  const step = (parent: string | undefined, name: string): string | undefined => {
+    if (parent === undefined) return undefined;
+    // Capitals are sorted first, and are to win where both spellings exist.
+    const listing = listings.get(parent) ?? new Map(namesIn(parent).reverse().map(byLowerCase));
+    listings.set(parent, listing);
+    const saved = listing.get(name.toLowerCase());
+    return saved && join(parent, saved);
+  };
+  return (...paths) => paths.flatMap((path) => path.split("/").reduce(step, folder) ?? []);
+}
+
+const byLowerCase = (name: string): [string, string] => [name.toLowerCase(), name];

@@ -1,0 +1,136 @@
+import { statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { guardOn } from "../../policy/paths.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { readStrictText } from "../../system/files/files.ts";
+import { entriesIn, realPath } from "../../system/files/paths.ts";
+import { findRepository } from "../../system/git/repository.ts";
+import { isInside, shortPath, withTilde } from "../../util/paths.ts";
+import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
+import { texts } from "./texts.ts";
+
+/** One line in the account of what was found. */
+export interface Entry {
+  kind: "instructions" | "skill" | "command" | "agent" | "skipped";
+  path: string;
+  name?: string;
+  remarks: Phrase[];
+  /** Probably not what the user meant, so they are told unasked. */
+  problem?: Phrase;
+}
+
+const MOST_FOLDERS = 2000;
+/** Files that are written for a model to read, and that people share between projects by link. */
+const SHARED_NAMES = /^(AGENTS|CLAUDE|SKILL)\.md$/i;
+const SHARED_FOLDERS = /[\\/](\.claude|\.agents|\.cursor)[\\/](commands|rules)[\\/].*\.mdc?$/i;
+
+/** Reads guidance files, and keeps the account. A cloned project must not get a private file into the prompt. */
+export class Reader {
+  readonly entries: Entry[] = [];
+  /** Of the repository, or else the workspace. */
+  readonly root: string;
+
+  /** `folders` are the workspace and those that count as it. */
+  constructor(
+    readonly settings: Pick<Settings, "workspace" | "reinsHome" | "secret">,
+    readonly folders: string[],
+  ) {
+    this.root = findRepository(settings.workspace)?.root ?? settings.workspace;
+  }
+
+  /** Undefined if it cannot be had, which the account then says. */
+  read(path: string, usersOwn: boolean): string | undefined {
+    try {
+      if (!usersOwn && !this.#mayFollow(path)) throw new UserError(texts.linksAway);
+      const text = readStrictText(path)?.replace(/\r\n?/g, "\n").trim();
+      if (text === undefined && !kindOf(path)) throw new UserError(texts.brokenLink);
+      return text;
+    } catch (error) {
+      this.refuse(path, phraseOf(error));
+      return undefined;
+    }
+  }
+
+  /**
+   * What the model could read unasked. A file that it cannot write unasked reaches a little further: one above the
+   * workspace to the rest of the repository, and the user's own to the Markdown around it.
+   */
+  mayInclude(path: string, from: string, usersOwn: boolean): boolean {
+    const real = targetOf(path);
+    const guard = guardOn(real, this.settings) ?? guardOn(path, this.settings);
+    const isWorkedOn = (file: string): boolean => this.folders.some((folder) => isInside(file, folder));
+    if (guard === "secret") return false;
+    if (usersOwn && isInside(path, dirname(from)) && /\.md$/i.test(real)) return true;
+    return !guard && (isWorkedOn(real) || (!isWorkedOn(from) && isInside(real, this.root)));
+  }
+
+  /** Goes through a folder and those in it, links included. `visit` returns false where it is to go no deeper. */
+  walk(start: string, visit: (folder: string, files: string[]) => boolean): void {
+    const seen = new Set<string>();
+    const queue = [start];
+    for (const folder of queue) {
+      const real = targetOf(folder);
+      if (seen.has(real)) continue;
+      if (seen.add(real).size > MOST_FOLDERS) {
+        this.refuse(folder, texts.tooWide(MOST_FOLDERS));
+        return;
+      }
+      const inside = entriesIn(folder)
+        .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+        .map(({ name, kind }) => ({ path: join(folder, name), kind }))
+        .map(({ path, kind }) => ({ path, kind: kind === "link" ? kindOf(path) : kind }));
+      const pathsOf = (wanted?: string): string[] =>
+        inside.flatMap(({ path, kind }) => (kind === wanted ? path : [])).sort();
+      if (!visit(folder, pathsOf("file"))) continue;
+      for (const path of pathsOf(undefined)) this.refuse(path, texts.brokenLink);
+      queue.push(...pathsOf("folder"));
+    }
+    // Git on Windows checks a link out as a small file.
+    if (kindOf(start) !== "folder") this.refuse(start, texts.brokenLink);
+  }
+
+  /** The Markdown files in a folder, at any depth. */
+  markdownIn(start: string): string[] {
+    const found: string[] = [];
+    this.walk(start, (_, files) => {
+      for (const path of files) {
+        if (/\.(mdc?|markdown)$/i.test(path)) found.push(path);
+        else this.skip(path, texts.notMarkdown);
+      }
+      return true;
+    });
+    return found;
+  }
+
+  skip(path: string, why: Phrase): void {
+    this.entries.push({ kind: "skipped", path, remarks: [why] });
+  }
+
+  /** As `skip`, and the user is told unasked. */
+  refuse(path: string, why: Phrase): void {
+    this.entries.push({ kind: "skipped", path, remarks: [], problem: why });
+  }
+
+  /** For a person. */
+  show(path: string): string {
+    const { workspace } = this.settings;
+    return isInside(path, workspace) ? shortPath(path, workspace) : withTilde(path);
+  }
+
+  #mayFollow(path: string): boolean {
+    const real = targetOf(path);
+    const isNear = [this.root, ...this.folders].some((folder) => isInside(real, folder));
+    const isShared = SHARED_NAMES.test(basename(real)) || SHARED_FOLDERS.test(real);
+    return (isNear || isShared) && !guardOn(real, this.settings);
+  }
+}
+
+/** With links followed. Undefined if nothing is there. */
+export function kindOf(path: string): "file" | "folder" | undefined {
+  const stats = tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path));
+  return stats && (stats.isDirectory() ? "folder" : "file");
+}
+
+/** Where a path leads. A link that goes in a circle stays as it is, and then counts as broken. */
+export const targetOf = (path: string): string => tolerate(UNREACHABLE, () => realPath(path)) ?? path;

@@ -1,0 +1,45 @@
+import { relative, sep } from "node:path";
+import picomatch from "picomatch";
+import { isInside } from "../../util/paths.ts";
+import { flagOf, readFrontMatter, textOf } from "./front-matter.ts";
+
+interface Rule {
+  body: string;
+  /** None if it always applies. */
+  globs: string[];
+  covers(path: string): boolean;
+  /** It applies only when someone asks for it. */
+  onRequest: boolean;
+}
+
+/** Reads a rule as Claude Code (`paths`), Cursor (`globs`, `alwaysApply`) or Copilot (`applyTo`) has it. */
+export function parseRule(text: string, path: string, base: string): Rule {
+  const { fields, body } = readFrontMatter(text);
+  const listed = [fields.paths ?? fields.globs ?? fields.applyto].flat().flatMap(globsIn);
+  const always = flagOf(fields.alwaysapply) ?? listed.some((glob) => glob === "**" || glob === "**/*");
+  const globs = always && fields.alwaysapply !== false ? [] : listed;
+  const matches = picomatch(globs.map(widened), { dot: true });
+  const waitsByDefault = /\.(mdc|instructions\.md)$/i.test(path) || "alwaysapply" in fields;
+  return {
+    body,
+    globs,
+    covers: (file) => isInside(file, base) && matches(relative(base, file).replaceAll(sep, "/")),
+    onRequest: !always && globs.length === 0 && waitsByDefault,
+  };
+}
+
+/** Commas part the patterns, but not within braces. */
+const globsIn = (value: unknown): string[] =>
+  (
+    textOf(value)
+      .replace(/^\[(.*)\]$/, "$1")
+      .match(/(?:\{[^{}]*\}|[^,])+/g) ?? []
+  )
+    .map((glob) => glob.replace(/^[\s"']+|[\s"']+$/g, ""))
+    .filter(Boolean);
+
+/** As in `.gitignore`, a bare name counts in any folder, and a folder stands for all in it. */
+function widened(glob: string): string {
+  const anchored = glob.replace(/\/$/, "").includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`;
+  return anchored.endsWith("/") ? `${anchored}**` : anchored;
+}

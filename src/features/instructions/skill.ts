@@ -1,0 +1,65 @@
+import { UserError } from "../../util/phrase.ts";
+import { clip } from "../../util/text.ts";
+import { flagOf, readFrontMatter, textOf } from "./front-matter.ts";
+import { type Filled, fillIn } from "./template.ts";
+import { texts } from "./texts.ts";
+
+/** A skill, or a command file: a prompt that `/name` calls. */
+export interface Skill {
+  kind: "skill" | "command";
+  name: string;
+  /** The name of its file or folder, which calls it too unless another has that name. */
+  alias: string;
+  description: string;
+  /** The front matter gave no description. */
+  undescribed: boolean;
+  /** What to type after the name. */
+  hint: string;
+  path: string;
+  fill(typed: string, variables: Record<string, string>): Filled;
+  usersOwn: boolean;
+  forModel: boolean;
+  forUser: boolean;
+  /** Its fields that change how another assistant behaves, and that Reins does not act on. */
+  unused: string[];
+}
+
+const LONGEST = { name: 64, description: 1024, firstLine: 120 };
+const UNUSED_FIELDS = "allowed-tools disallowed-tools tools model effort context agent hooks paths shell".split(" ");
+
+/** Reads a `SKILL.md` in the Agent Skills format, or a command file. `name` is what its place would call it. */
+export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "path" | "usersOwn">): Skill {
+  const { fields, body } = readFrontMatter(text);
+  // It may hold a field that forbids something.
+  if (/^---\s*\n[\w-]+:/.test(body) && Object.keys(fields).length === 0) throw new UserError(texts.unclosed);
+  const description = [fields.description, fields["when-to-use"]].map(textOf).join(" ").trim();
+  if (!description && !body) throw new UserError(texts.empty);
+  const firstLine = textOf(/^[\s#>*-]*(.*)/.exec(body)?.[1]);
+  const argumentNames = /[:{]/.test(textOf(fields.arguments)) ? [] : (textOf(fields.arguments).match(/[\w-]+/g) ?? []);
+  const isSkill = source.kind === "skill";
+  return {
+    ...source,
+    // In a command file, `name` is only a title.
+    name: asName((isSkill && textOf(fields.name)) || source.name),
+    alias: asName(source.name.replace(/.*:/, "")),
+    description: description ? clip(description, LONGEST.description) : clip(firstLine, LONGEST.firstLine),
+    undescribed: !description,
+    hint: textOf(fields["argument-hint"]),
+    fill: (typed, variables) => fillIn({ path: source.path, body, argumentNames }, typed, variables),
+    forModel: isSkill && !forbids(fields["disable-model-invocation"]),
+    forUser: flagOf(fields["user-invocable"] ?? fields["user-invokable"]) ?? true,
+    unused: UNUSED_FIELDS.filter((field) => textOf(fields[field])),
+  };
+}
+
+const asName = (text: string): string =>
+  clip(
+    text
+      .trim()
+      .replace(/^\/+/, "")
+      .replace(/[\s/]+/g, "-"),
+    LONGEST.name,
+  );
+
+/** A value that is no clear "no" is taken the safer way. */
+const forbids = (value: unknown): boolean => flagOf(value) ?? textOf(value) !== "";

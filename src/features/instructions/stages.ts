@@ -1,0 +1,81 @@
+import { resolve } from "node:path";
+import type { Gate } from "../../core/gate.ts";
+import { runCalls } from "../../core/gate.ts";
+import type { Log } from "../../core/log.ts";
+import type { Effect } from "../../core/tool.ts";
+import type { RunningAgent, Stages } from "../../session/stages.ts";
+import { pathsNamedBy } from "../../session/step-recorder.ts";
+import type { Instructions } from "./instructions.ts";
+import { kindOf } from "./reader.ts";
+
+/** Fills in skills, and brings a folder's own instructions when the model first works there. */
+export function createInstructionStages(agent: RunningAgent, instructions: Instructions): Stages {
+  const { conversationLog, checkout } = agent;
+  const { workspace } = checkout.settings;
+  const pending = new Set<string>();
+  /** A skill whose text has to wait for its shell lines, which run only once no hook has objected to the message. */
+  let unfilled: ReturnType<Instructions["briefFor"]>;
+
+  async function visit(path: string): Promise<void> {
+    for (const block of await instructions.blocksFor(resolve(workspace, path))) pending.add(block);
+  }
+
+  function tellModel(): void {
+    const { log, history } = conversationLog;
+    // The history is the record of what was said, so what an undo or a compaction took out of it comes again.
+    const isKnown = (block: string): boolean =>
+      history.entries.some(({ message }) => message.role === "user" && message.text.includes(`${block}\n`));
+    const news = log.mask([...pending]).filter((block) => !isKnown(block));
+    pending.clear();
+    if (news.length === 0) return;
+    const intro = "You now work where these apply too. The nearest instructions win over the project's.";
+    log.append({ type: "note", text: [intro, ...news].join("\n\n") });
+  }
+
+  return {
+    instructions: () => instructions.text,
+    call: {
+      async around({ parts }, run) {
+        const outcome = await run();
+        for (const path of parts.flatMap(({ effect }) => listPaths(effect, workspace))) await visit(path);
+        return outcome;
+      },
+    },
+    turn: {
+      async expand(message, typed) {
+        const skill = instructions.briefFor(typed, conversationLog.id);
+        unfilled = skill?.lines.length ? skill : undefined;
+        return skill && (unfilled ? message : { ...message, brief: skill.text([]) });
+      },
+      async accept({ attachments = [], brief }, signal) {
+        const skill = brief === undefined ? unfilled : undefined;
+        unfilled = undefined;
+        for (const { name } of attachments) await visit(name);
+        const text = skill?.text(await runShellLines(skill.lines, agent.gate(), conversationLog.log, signal));
+        if (text && !signal.aborted) conversationLog.addMessage({ text: "", brief: text, steering: true });
+      },
+      beforeRequest: tellModel,
+    },
+  };
+}
+
+function listPaths(effect: Effect, workspace: string): string[] {
+  if (effect.kind === "read" || effect.kind === "write") return [effect.path];
+  if (effect.kind !== "command") return [];
+  return [effect.folder ?? workspace, ...pathsNamedBy(effect, workspace).filter(kindOf)];
+}
+
+/** They run as the model's own commands would: judged, asked about, recorded for undo and shown. */
+async function runShellLines(lines: string[], gate: Gate, log: Log, signal: AbortSignal): Promise<string[]> {
+  const calls = lines.map((command, i) => ({
+    id: `line_${log.nextSeq}_${i}`,
+    name: "run_command",
+    arguments: JSON.stringify({ command }),
+  }));
+  log.append({ type: "reply", text: "", calls, usage: {}, bySkill: true });
+  const results = await runCalls(calls, gate, log, signal);
+  return results.map(({ status, text }, i) => {
+    if (status !== "ok") return `[\`${lines[i]}\` ${text}]`;
+    return text === "exit code 0" ? "(no output)" : text;
+  });
+}

@@ -1,0 +1,213 @@
+import {
+  type CallToolResult,
+  Client,
+  InsufficientScopeError,
+  type Tool as McpTool,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  specTypeSchemas,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import manifest from "../../../package.json" with { type: "json" };
+import type {} from "../../core/events.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { isObject } from "../../util/text.ts";
+import type { ServerConfig } from "./config.ts";
+import type { McpContext } from "./entries.ts";
+import type { OAuth } from "./oauth.ts";
+import { ServerProcess } from "./process.ts";
+import { texts } from "./texts.ts";
+
+const MOST_PAGES = 200;
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+const LISTS = {
+  tools: "tools/list",
+  prompts: "prompts/list",
+  resources: "resources/list",
+  resourceTemplates: "resources/templates/list",
+};
+
+interface Listener {
+  changed(): void;
+  lost(error: unknown): void;
+}
+
+/** One session with a server, in whichever transport and revision of the protocol it speaks. */
+export class Connection {
+  /** There from the start of `open`. */
+  client!: Client;
+  #process?: ServerProcess;
+  #closed = false;
+  #subscribed = false;
+
+  constructor(
+    private readonly name: string,
+    private readonly config: ServerConfig,
+    private readonly context: McpContext,
+    private readonly listener: Listener,
+    private readonly oauth?: OAuth,
+  ) {}
+
+  get lastWords(): string {
+    return this.#process?.lastWords ?? "";
+  }
+
+  async open(): Promise<void> {
+    await (this.config.url ? this.#openRemote(new URL(this.config.url)) : this.#openLocal());
+    this.client.onclose = () => this.listener.lost(new Error("connection closed"));
+    if (this.config.url) this.#watch();
+    await this.#subscribe();
+  }
+
+  /** Settles once the server's process, if there is one, has ended. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled([this.client?.close(), this.#process?.stop()]);
+  }
+
+  /** Every page, read loosely, so that one malformed item does not cost the others. */
+  async list<Item>(kind: keyof typeof LISTS): Promise<Item[]> {
+    if (!this.client.getServerCapabilities()?.[kind === "resourceTemplates" ? "resources" : kind]) return [];
+    const items: unknown[] = [];
+    const asked = new Set<string | undefined>();
+    for (let cursor: string | undefined; !asked.has(cursor); ) {
+      if (asked.size === MOST_PAGES) {
+        this.context.warn(texts.endlessList(this.name, MOST_PAGES));
+        break;
+      }
+      asked.add(cursor);
+      const page = await this.client.request(
+        { method: LISTS[kind], params: { cursor } },
+        specTypeSchemas.PaginatedResult,
+      );
+      items.push((page as JsonObject)[kind]);
+      cursor = page.nextCursor || undefined;
+    }
+    return items.flat().filter(isObject) as Item[];
+  }
+
+  async call({ name, inputSchema }: McpTool, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
+    if (await this.#subscribe()) this.listener.changed();
+    // With no output schema, the SDK neither throws a result away nor runs the server's patterns on it.
+    const toolDefinition = { name, inputSchema };
+    return this.client.callTool({ name, arguments: args }, { signal, timeout: NO_TIMEOUT_MS, toolDefinition });
+  }
+
+  /** The server has forgotten the session, and so has not carried out the request. */
+  hasExpired(error: unknown): boolean {
+    if (!(error instanceof SdkHttpError) || !this.client.transport?.sessionId) return false;
+    // The specification says 404. Many servers say 400.
+    return error.status === 404 || (error.status === 400 && /session|not initialized/i.test(error.message));
+  }
+
+  /** Whether an error is about one request, and leaves the connection as good as it was. */
+  survives(error: unknown): boolean {
+    const aboutRequest = [SdkErrorCode.RequestTimeout, SdkErrorCode.InvalidResult, SdkErrorCode.UnsupportedResultType];
+    return error instanceof ProtocolError || (error instanceof SdkError && aboutRequest.includes(error.code));
+  }
+
+  /** A refusal that signing in would lift becomes one that says so. */
+  explain(error: unknown): unknown {
+    if (!this.oauth) return error;
+    if (error instanceof InsufficientScopeError) return this.oauth.needsLogin(error.message, error.requiredScope);
+    return error instanceof SdkHttpError && error.status === 401 ? this.oauth.needsLogin("") : error;
+  }
+
+  /**
+   * The handshake comes first here. Asked for anything else, many older servers exit or fall silent, which could not
+   * be told from a slow start. A server of the revisions without a handshake refuses it at once.
+   */
+  async #openLocal(): Promise<void> {
+    const start = async (mode: "legacy" | "auto"): Promise<void> => {
+      await this.#process?.stop();
+      this.#process = new ServerProcess(this.config, this.context);
+      await this.#connect(this.#process, mode);
+    };
+    await start("legacy").catch((error) => (error instanceof ProtocolError ? start("auto") : Promise.reject(error)));
+  }
+
+  /** The newest revision, then the handshake, then the transport that came before streamable HTTP. */
+  async #openRemote(url: URL): Promise<void> {
+    const options = {
+      requestInit: { headers: this.config.headers },
+      authProvider: this.oauth,
+      fetch: this.oauth?.fetch ?? this.context.fetch,
+    };
+    const stream = (mode: "legacy" | "auto"): Promise<void> =>
+      this.#connect(new StreamableHTTPClientTransport(url, options), mode);
+    const events = (): Promise<void> => this.#connect(new SSEClientTransport(url, options), "legacy");
+    const streamable = (): Promise<void> =>
+      stream("auto").catch((error) => {
+        if (error instanceof SdkHttpError && typeof error.data.text === "string" && [401, 403].includes(error.status))
+          error.message += `: ${error.data.text}`;
+        if (error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed) return stream("legacy");
+        throw error;
+      });
+    // Entries often say "sse" of a server that has moved on, or nothing of one that has not.
+    const first = this.config.sse ? events : streamable;
+    const second = this.config.sse ? streamable : events;
+    await first().catch((error) => {
+      if (![400, 404, 405].includes(statusOf(error) ?? 0)) throw error;
+      return second().catch((other) => Promise.reject(other instanceof SseError ? error : other));
+    });
+  }
+
+  async #connect(transport: Transport, mode: "legacy" | "auto"): Promise<void> {
+    if (this.#closed) throw new Error("connection closed");
+    const client = new Client(
+      { name: manifest.name, version: manifest.version },
+      { versionNegotiation: { mode }, logger: {} },
+    );
+    this.client = client;
+    client.setNotificationHandler("notifications/tools/list_changed", this.listener.changed);
+    client.setNotificationHandler("notifications/prompts/list_changed", this.listener.changed);
+    try {
+      await client.connect(transport);
+      if (this.#closed) throw new Error("connection closed");
+    } catch (error) {
+      // An event stream would go on trying by itself.
+      await transport.close();
+      throw error;
+    }
+  }
+
+  /** Newer revisions tell of changed lists only on a stream that the client keeps open. True if it was opened now. */
+  async #subscribe(): Promise<boolean> {
+    const { tools, prompts } = this.client.getServerCapabilities() ?? {};
+    const wanted = this.client.getProtocolEra() === "modern" && (tools?.listChanged || prompts?.listChanged);
+    if (!wanted || this.#subscribed) return false;
+    this.#subscribed = true;
+    const filter = { toolsListChanged: tools?.listChanged, promptsListChanged: prompts?.listChanged };
+    // The tools work without it, and a server that is gone shows in the request that follows.
+    const subscription = await this.client.listen(filter).catch(() => undefined);
+    void subscription?.closed.then(() => {
+      this.#subscribed = false;
+    });
+    return subscription !== undefined;
+  }
+
+  /** HTTP has no "closed": a call to a server that died would wait out its timeout. After any trouble, a request tells. */
+  #watch(): void {
+    const { client } = this;
+    let asking = false;
+    client.onerror = async (trouble) => {
+      // The older transport's session ends with its stream.
+      if (trouble instanceof SseError) return this.listener.lost(trouble);
+      if (asking) return;
+      asking = true;
+      const answered = client.getProtocolEra() === "modern" ? client.discover() : client.ping();
+      await answered.catch((error) => this.survives(error) || this.listener.lost(error));
+      asking = false;
+    };
+  }
+}
+
+function statusOf(error: unknown): number | undefined {
+  if (error instanceof SseError) return error.code;
+  return error instanceof SdkHttpError ? error.status : undefined;
+}

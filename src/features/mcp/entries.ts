@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { parse } from "dotenv";
+import type { Secrets } from "../../secrets/secrets.ts";
+import { readEntries, targetOf } from "../../settings/server-file.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { readTextFile } from "../../system/files/files.ts";
+import { phraseOf } from "../../util/phrase.ts";
+import { common } from "../../views/texts/common.ts";
+import type { ExtensionContext } from "../plugins/plugins.ts";
+import { configOf, isDisabled, type ServerConfig, unusedFields } from "./config.ts";
+import { texts } from "./texts.ts";
+import { fillVariables } from "./variables.ts";
+
+export interface McpContext extends ExtensionContext {
+  secrets: Secrets;
+  /** Knows the user's proxy. */
+  fetch(url: string | URL, init?: RequestInit): Promise<Response>;
+}
+
+/** A server as it is set up. */
+export interface Entry {
+  name: string;
+  /** Absent for one that an editor has passed. */
+  file?: string;
+  /** Its command line or address, as written. */
+  target: string;
+  disabled: boolean;
+  unusedFields: string[];
+  /** Throws what is wrong with the entry. */
+  config(): ServerConfig;
+}
+
+/** Of two entries with one name, the later wins: the user's, then the project's, then the editor's. */
+export function entriesOf(settings: Settings, context: McpContext, more: Record<string, ServerConfig>): Entry[] {
+  const written = settings.mcpFiles.flatMap((file) => {
+    try {
+      return readEntries(file).map(
+        ({ name, entry }): Entry => ({
+          name,
+          file,
+          target: targetOf(entry),
+          disabled: isDisabled(entry),
+          unusedFields: unusedFields(entry),
+          config: () => configOf(filledIn(name, entry, file, settings, context), settings.workspace),
+        }),
+      );
+    } catch (error) {
+      context.warn(common.notLoaded(file, phraseOf(error)));
+      return [];
+    }
+  });
+  const passed = Object.entries(more).map(
+    ([name, config]): Entry => ({
+      name,
+      target: targetOf(config),
+      disabled: false,
+      unusedFields: [],
+      config: () => config,
+    }),
+  );
+  return [...new Map([...written, ...passed].map((entry) => [entry.name, entry])).values()];
+}
+
+/** The user's own entry gets whatever it names. A project's gets no API key that commands would not. */
+function filledIn(
+  name: string,
+  entry: unknown,
+  file: string,
+  settings: Settings,
+  { warn, secrets }: McpContext,
+): unknown {
+  const { reinsHome, wholeEnv, workspace } = settings;
+  const isOwn = file === join(reinsHome, "mcp.json");
+  const env = isOwn ? { ...parse(readTextFile(join(reinsHome, ".env")) ?? ""), ...wholeEnv } : settings.env;
+  const { filled, missing, used } = fillVariables(entry, env, workspace);
+  secrets.addEnvironment(used);
+  for (const variable of missing)
+    warn(variable in wholeEnv ? texts.keyWithheld(name, variable) : texts.variableUnset(name, variable));
+  return filled;
+}

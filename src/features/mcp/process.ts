@@ -1,0 +1,115 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import { codeOf } from "../../system/errors.ts";
+import { endTree, isTreeAlive } from "../../system/platform.ts";
+import { UserError } from "../../util/phrase.ts";
+import { clip, messageOf } from "../../util/text.ts";
+import type { ExtensionContext } from "../plugins/plugins.ts";
+import type { ServerConfig } from "./config.ts";
+import { texts } from "./texts.ts";
+
+const LAST_WORDS = 300;
+const DRAIN_MS = 100;
+const TIME_TO_LEAVE_MS = 500;
+
+/**
+ * A stdio server in a process group of its own, which the SDK's transport cannot give it. Without one, Ctrl+C in the
+ * terminal would kill the server, and a server behind a launcher such as `npx` could outlive Reins.
+ */
+export class ServerProcess implements Transport {
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+  #errors = "";
+  #child?: ChildProcessWithoutNullStreams;
+  #closed = false;
+  #stopped?: Promise<void>;
+  #stray = "";
+  #heard = false;
+  readonly #buffer = new ReadBuffer();
+
+  constructor(
+    private readonly config: ServerConfig,
+    private readonly context: ExtensionContext,
+  ) {}
+
+  /** The end of what it wrote to stderr, or else the start of its output if that was no message. */
+  get lastWords(): string {
+    return this.#errors || this.#stray;
+  }
+
+  async start(): Promise<void> {
+    const { command, args = [], env, cwd = "." } = this.config;
+    if (!command) throw new UserError(texts.noCommand);
+    const { workspace, processes } = this.context;
+    const folder = resolve(workspace, cwd);
+    const options = { cwd: folder, env: { ...this.context.env, ...env } };
+    const launched = await processes.launch([command, ...args], options).catch((error) => {
+      throw codeOf(error) === "ENOENT" ? new UserError(texts.noProgram(command, folder)) : error;
+    });
+    const child = launched.child as ChildProcessWithoutNullStreams;
+    this.#child = child;
+    // A broken pipe means that the server has ended, which is reported below.
+    child.stdin.on("error", () => {});
+    child.stdout.on("data", (chunk) => this.#receive(chunk));
+    child.stderr.on("data", (chunk) => {
+      this.#errors = (this.#errors + chunk).slice(-LAST_WORDS);
+    });
+    child.on("close", () => this.close());
+    // A child that it left behind may hold the pipes open.
+    child.on("exit", () => setTimeout(() => this.close(), DRAIN_MS).unref());
+    if (this.#closed) child.stdin.end();
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#child?.stdin.write(serializeMessage(message));
+  }
+
+  /** The end of its input asks a server to leave. */
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#child?.stdin.end();
+    this.onclose?.();
+  }
+
+  /** Ends a server that stays when asked to leave, with all that it has started. */
+  stop(): Promise<void> {
+    const end = async (): Promise<void> => {
+      const child = this.#child;
+      await this.close();
+      if (!child?.pid) return;
+      if (child.exitCode === null && child.signalCode === null)
+        await Promise.race([once(child, "exit"), sleep(TIME_TO_LEAVE_MS, undefined, { ref: false })]);
+      if (isTreeAlive(child.pid)) await endTree(child.pid);
+    };
+    this.#stopped ??= end();
+    return this.#stopped;
+  }
+
+  #receive(chunk: Buffer): void {
+    if (!this.#heard && !/^\s*\{/.test(chunk.toString("utf8", 0, LAST_WORDS)))
+      this.#stray = chunk.toString("utf8", 0, LAST_WORDS);
+    this.#heard = true;
+    try {
+      this.#buffer.append(chunk);
+    } catch (error) {
+      this.#errors = String(error);
+      this.close();
+    }
+    for (let message = this.#nextMessage(); message; message = this.#nextMessage()) this.onmessage?.(message);
+  }
+
+  /** A line that is no message, such as a banner, is passed over. It is named if the server then fails without a word. */
+  #nextMessage(): JSONRPCMessage | null {
+    for (;;) {
+      try {
+        return this.#buffer.readMessage();
+      } catch (error) {
+        this.#stray ||= clip(messageOf(error), LAST_WORDS);
+      }
+    }
+  }
+}

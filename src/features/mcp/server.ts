@@ -1,0 +1,265 @@
+import type { CallToolResult, GetPromptResult, Tool as McpTool, Prompt, Resource } from "@modelcontextprotocol/client";
+import type {} from "../../core/events.ts";
+import { openInBrowser } from "../../system/desktop/browser.ts";
+import { compose, type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { clip, messageOf } from "../../util/text.ts";
+import type { ServerConfig } from "./config.ts";
+import { Connection } from "./connection.ts";
+import { type Content, resourceContentOf } from "./content.ts";
+import type { Entry, McpContext } from "./entries.ts";
+import { LoginStore } from "./login-store.ts";
+import { type LoginDialog, NeedsLogin, OAuth } from "./oauth.ts";
+import { texts } from "./texts.ts";
+
+/** How long the other requests of an expired session get to hear of it themselves, and so to be sent again. */
+const EXPIRY_GRACE_MS = 2000;
+
+/** The server could not be reached, so asking again at once would not help. */
+export class ServerDown extends UserError {}
+
+/** One MCP server and what it offers. It is connected again whenever it is needed. */
+export class McpServer {
+  readonly name: string;
+  state: "starting" | "ready" | "failed" | "needsLogin" | "off" = "off";
+  problem?: Phrase;
+  config: ServerConfig = {};
+  tools: McpTool[] = [];
+  /** Those that run only as tasks, which cannot be called. */
+  taskTools: string[] = [];
+  prompts: Prompt[] = [];
+  instructions = "";
+  hasResources = false;
+  /** Of the protocol. */
+  revision?: string;
+  /** The attempt to connect that is under way, or the last. Never rejects: a failure is a notice and a state. */
+  started: Promise<void> = Promise.resolve();
+  #connection?: Connection;
+  #ending: Promise<unknown> = Promise.resolve();
+  /** Listings take turns, so that an old answer never replaces a newer one. */
+  #listing = Promise.resolve();
+  #oauth?: OAuth;
+  #login?: LoginStore;
+
+  /** `changed` hears that the server offers something else now. */
+  constructor(
+    public entry: Entry,
+    private readonly context: McpContext,
+    private readonly reinsHome: string,
+    private readonly changed: () => void,
+  ) {
+    this.name = entry.name;
+  }
+
+  get toolCount(): number {
+    return this.tools.length;
+  }
+
+  get canLogIn(): boolean {
+    return this.#oauth !== undefined;
+  }
+
+  get loggedIn(): boolean {
+    return this.#login?.exists === true;
+  }
+
+  /** Ends any connection, and makes a new one from the entry. */
+  start(): Promise<void> {
+    this.#drop();
+    this.state = "starting";
+    try {
+      this.#configure();
+      this.started = this.#connect();
+    } catch (error) {
+      this.#report(error, "");
+    }
+    return this.started;
+  }
+
+  /** Takes away what it offered. */
+  async stop(): Promise<void> {
+    this.#drop();
+    this.state = "off";
+    this.problem = undefined;
+    this.tools = [];
+    this.prompts = [];
+    this.instructions = "";
+    this.hasResources = false;
+    this.changed();
+    await this.#ending;
+  }
+
+  async call(tool: McpTool, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
+    const result = await this.#use((connection) => connection.call(tool, args, signal));
+    // Tools that the call has brought are there for the next request.
+    await this.#listing;
+    return result;
+  }
+
+  getPrompt(name: string, args: Record<string, string>, signal: AbortSignal): Promise<GetPromptResult> {
+    return this.#use(({ client }) => client.getPrompt({ name, arguments: args }, { signal }));
+  }
+
+  async readResource(uri: string, signal?: AbortSignal): Promise<Content> {
+    return resourceContentOf(await this.#use(({ client }) => client.readResource({ uri }, { signal })));
+  }
+
+  /** A template is listed with its blanks in its `uri`. */
+  listResources(): Promise<Resource[]> {
+    return this.#use(async (connection) => {
+      const templates = await connection
+        .list<Resource & { uriTemplate: string }>("resourceTemplates")
+        // A server that has no templates often has no such method either.
+        .catch((error) => (connection.survives(error) ? [] : Promise.reject(error)));
+      const resources = await connection.list<Resource>("resources");
+      return [...resources, ...templates.map((each) => ({ ...each, uri: each.uriTemplate }))];
+    });
+  }
+
+  async logIn(dialog: LoginDialog): Promise<void> {
+    // The server's refusal says where to sign in.
+    await this.started;
+    if (!this.#oauth) throw new UserError(texts.takesNoLogin(this.name));
+    const show = (url: URL): void => {
+      dialog.show(url);
+      openInBrowser(url, this.context.env);
+    };
+    await this.#oauth.logIn({ ...dialog, show }).catch((error) => {
+      throw new UserError(texts.loginFailed(this.name, withCause(error, "")));
+    });
+    await this.start();
+  }
+
+  /** Forgets the login here. The service may still list it. */
+  logOut(): void {
+    this.#configure();
+    this.#login?.remove();
+  }
+
+  #configure(): void {
+    this.config = this.entry.config();
+    const { url, headers = {}, env = {}, oauth } = this.config;
+    const { secrets } = this.context;
+    secrets.addEnvironment({ ...env, ...headers });
+    const authorization = Object.entries(headers).find(([name]) => /^authorization$/i.test(name))?.[1];
+    if (authorization) secrets.addKey("MCP_TOKEN", authorization.replace(/^\w+ +/, ""));
+    this.#login = url && authorization === undefined ? new LoginStore(this.reinsHome, url, secrets) : undefined;
+    this.#oauth = this.#login && new OAuth(this.name, this.#login, this.context.fetch, oauth);
+  }
+
+  async #connect(): Promise<void> {
+    const lost = (error: unknown): void => this.#lose(connection, error);
+    const changed = (): void => {
+      // A list that cannot be had again leaves the one before it.
+      const keepOld = (error: unknown): void =>
+        connection.survives(error) ? this.context.warn(texts.notListed(this.name, phraseOf(error))) : lost(error);
+      this.#listing = this.#listing.then(() => this.#list(connection)).catch(keepOld);
+    };
+    const connection = new Connection(this.name, this.config, this.context, { changed, lost }, this.#oauth);
+    this.#connection = connection;
+    try {
+      // The old process may hold a port or a lock that the new one needs.
+      await this.#ending;
+      await connection.open();
+      const listed = this.#listing.then(() => this.#list(connection));
+      this.#listing = listed.catch(() => {});
+      await listed;
+      await this.#listing;
+      if (this.#connection !== connection) return;
+      this.state = "ready";
+      this.problem = undefined;
+    } catch (error) {
+      this.#fail(connection, error);
+    }
+  }
+
+  async #list(connection: Connection): Promise<void> {
+    if (this.#connection !== connection) return;
+    const withoutPrompts = (error: unknown): Prompt[] => {
+      if (!connection.survives(error)) throw error;
+      // -32601 is "no such method": the server claims prompts, and has none.
+      if ((error as { code?: unknown }).code !== -32601) this.context.warn(texts.notListed(this.name, phraseOf(error)));
+      return [];
+    };
+    const [tools, prompts] = await Promise.all([
+      connection.list<McpTool>("tools"),
+      connection.list<Prompt>("prompts").catch(withoutPrompts),
+    ]);
+    if (this.#connection !== connection) return;
+    const { enabled_tools: only, disabled_tools: without = [] } = this.config;
+    const wanted = tools.filter(({ name }) => (only?.includes(name) ?? true) && !without.includes(name));
+    const isTask = ({ execution }: McpTool): boolean => execution?.taskSupport === "required";
+    const { client } = connection;
+    this.tools = wanted.filter((tool) => !isTask(tool));
+    this.taskTools = wanted.filter(isTask).map(({ name }) => name);
+    this.prompts = prompts.filter(({ name }) => typeof name === "string");
+    this.instructions = client.getInstructions()?.trim() ?? "";
+    this.hasResources = Boolean(client.getServerCapabilities()?.resources);
+    this.revision = client.getNegotiatedProtocolVersion();
+    this.changed();
+  }
+
+  /** A request is sent again only if the server has said that it did not take it. */
+  async #use<Value>(work: (connection: Connection) => Promise<Value>, mayRepeat = true): Promise<Value> {
+    if (!this.#connection && this.state !== "off") this.started = this.#restart();
+    await this.started;
+    const connection = this.#connection;
+    if (!connection) throw new ServerDown(texts.serverFailed(this.name, this.problem ?? texts.states.off));
+    try {
+      return await work(connection);
+    } catch (thrown) {
+      if (connection.survives(thrown)) throw thrown;
+      if (mayRepeat && connection.hasExpired(thrown)) {
+        this.#lose(connection, thrown);
+        return this.#use(work, false);
+      }
+      const error = connection.explain(thrown);
+      if (error instanceof NeedsLogin) this.#fail(connection, error);
+      if (this.#connection === connection) throw new UserError(withCause(error, ""));
+      throw new ServerDown(
+        error instanceof NeedsLogin ? error.phrase : texts.stopped(this.name, this.problem ?? phraseOf(error)),
+      );
+    }
+  }
+
+  /** An entry that could not be read is read again. A server that only fell away keeps its state, to be reported once. */
+  #restart(): Promise<void> {
+    return this.config.command || this.config.url ? this.#connect() : this.start();
+  }
+
+  #lose(connection: Connection, error: unknown): void {
+    if (!connection.hasExpired(error)) {
+      this.#fail(connection, error);
+      return;
+    }
+    if (this.#connection === connection) this.#connection = undefined;
+    setTimeout(() => connection.close(), EXPIRY_GRACE_MS).unref();
+  }
+
+  /** Its tools stay listed: a call connects again, and taking them away would cost the provider's cache. */
+  #fail(connection: Connection, error: unknown): void {
+    if (this.#connection !== connection) return;
+    this.#drop();
+    this.#report(connection.explain(error), connection.lastWords);
+  }
+
+  #report(error: unknown, lastWords: string): void {
+    const state = error instanceof NeedsLogin ? "needsLogin" : "failed";
+    this.problem = withCause(error, lastWords);
+    if (this.state !== state) this.context.warn(texts.serverFailed(this.name, this.problem));
+    this.state = state;
+  }
+
+  #drop(): void {
+    const connection = this.#connection;
+    this.#connection = undefined;
+    if (connection) this.#ending = Promise.all([this.#ending, connection.close()]);
+  }
+}
+
+function withCause(error: unknown, lastWords: string): Phrase {
+  const cause = error instanceof Error && error.cause ? messageOf(error.cause) : "";
+  return compose((language) =>
+    clip(`${phraseOf(error)[language]} ${cause} ${lastWords}`.replace(/\s+/g, " ").trim(), 600),
+  );
+}

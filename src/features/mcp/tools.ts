@@ -1,0 +1,62 @@
+import { hash } from "node:crypto";
+import type { Tool as McpTool } from "@modelcontextprotocol/client";
+import type {} from "../../core/events.ts";
+import type { Outcome, Tool } from "../../core/tool.ts";
+import { parameters, text } from "../../tools/context.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { clip } from "../../util/text.ts";
+import { customTool, ToolError } from "../plugins/custom-tool.ts";
+import { outcomeOf } from "./content.ts";
+import { inputSchemaOf } from "./schema.ts";
+import { type McpServer, ServerDown } from "./server.ts";
+
+const LONGEST_DESCRIPTION = 2000;
+
+const asIs = (value: unknown): Outcome => value as Outcome;
+
+/** Throws if the server's description of the tool is malformed. */
+export function toolOf(server: McpServer, tool: McpTool, workspace: string): Tool<JsonObject> {
+  const { name, description, title, inputSchema, annotations } = tool;
+  const definition = {
+    name: safeName(`mcp__${server.name}__${name}`),
+    description: clip(String(description ?? title ?? name), LONGEST_DESCRIPTION),
+    parameters: inputSchemaOf(inputSchema),
+    readOnly: annotations?.readOnlyHint,
+    timeout_s: server.config.timeout_s,
+    handler: (args: JsonObject, { signal }: { signal: AbortSignal }) =>
+      server.call(tool, args, signal).then(outcomeOf, giveUpIfDown),
+  };
+  return { ...customTool(definition, workspace, asIs), exact: true };
+}
+
+/** Lets the model follow a link. It asks, since no server says of a resource that reading it is harmless. */
+export function resourceTool(servers: McpServer[], workspace: string): Tool<JsonObject> {
+  const read = async ({ server: name, uri }: JsonObject, { signal }: { signal: AbortSignal }): Promise<Outcome> => {
+    const server = servers.find((each) => each.name === name) as McpServer;
+    if (uri) {
+      const { text, images } = await server.readResource(String(uri), signal);
+      return { text, ...(images.length > 0 && { images }) };
+    }
+    const resources = await server.listResources();
+    return {
+      text: resources.map((each) => [each.uri, each.name, each.description].filter(Boolean).join(" · ")).join("\n"),
+    };
+  };
+  const definition = {
+    name: "mcp__read_resource",
+    description: "Read an MCP server's resource, such as a link in a result. With no uri, list its resources.",
+    parameters: parameters({ server: { ...text(), enum: servers.map(({ name }) => name) }, "uri?": text() }),
+    handler: read,
+  };
+  return customTool(definition, workspace, asIs);
+}
+
+function giveUpIfDown(error: unknown): never {
+  throw error instanceof ServerDown ? new ToolError(error.message) : error;
+}
+
+/** A name that had to be changed gets a hash, so that two never become one. */
+function safeName(name: string): string {
+  const safe = name.replace(/[^\w-]/g, "_");
+  return safe === name && name.length <= 64 ? name : `${safe.slice(0, 57)}_${hash("sha1", name).slice(0, 6)}`;
+}

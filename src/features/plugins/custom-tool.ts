@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type {} from "../../core/events.ts";
+import { backoff } from "../../core/request.ts";
+import { type Outcome, type Tool, untilAborted } from "../../core/tool.ts";
+import { startTimeout } from "../../system/processes/timeouts.ts";
+import { UserError } from "../../util/phrase.ts";
+import type { JsonObject } from "../../util/text.ts";
+import { isObject, messageOf } from "../../util/text.ts";
+import type { ToolDefinition } from "./definition.ts";
+import { texts } from "./texts.ts";
+
+const TIMEOUT_S = 120;
+const READ_ONLY_RETRIES = 2;
+
+/** Thrown for an answer that is a definite "no", which asking again would not change. */
+export class ToolError extends Error {}
+
+/** A schema of Zod's has the type "object" too, but it is code. */
+function isData(schema: JsonObject): boolean {
+  if ("~standard" in schema && "parse" in schema) return false;
+  try {
+    return Boolean(JSON.stringify(structuredClone(schema)));
+  } catch {
+    // It holds a function, or itself. The caller reports that.
+    return false;
+  }
+}
+
+const asText = (value: unknown): Outcome => ({
+  text: typeof value === "string" ? value : (JSON.stringify(value) ?? ""),
+});
+
+/** Turns the definition of a plugin, a declared tool or an MCP tool into a tool like any other. */
+export function customTool(definition: ToolDefinition, workspace: string, outcomeOf = asText): Tool<JsonObject> {
+  const { name, description, parameters = { type: "object" }, handler, timeout_s: seconds = TIMEOUT_S } = definition;
+  const readOnly = definition.readOnly === true;
+  const checks = {
+    name: typeof name === "string" && /^[a-z][\w-]{0,63}$/i.test(name),
+    description: typeof description === "string",
+    parameters: isObject(parameters) && (parameters.type ?? "object") === "object" && isData(parameters),
+    handler: typeof handler === "function",
+    timeout_s: seconds > 0 && seconds <= 86_400,
+  };
+  const wrong = (Object.keys(checks) as (keyof typeof checks)[]).find((field) => !checks[field]);
+  if (wrong) throw new UserError(texts.badField(String(name), wrong, texts.expected[wrong]));
+
+  const call = async (args: JsonObject, outer: AbortSignal): Promise<unknown> => {
+    const timeout = new AbortController();
+    const cancelTimeout = startTimeout(seconds * 1000, () =>
+      timeout.abort(new ToolError(`${name} timed out after ${seconds} s.`)),
+    );
+    const signal = AbortSignal.any([outer, timeout.signal]);
+    const work = async (): Promise<unknown> => handler(structuredClone(args), { signal, workspace });
+    return untilAborted(work(), signal).finally(() => cancelTimeout());
+  };
+  return {
+    name,
+    description,
+    parameters,
+    readOnly,
+    prepare: (args) => ({
+      effect: { kind: "external", tool: name, args, readOnly },
+      async run({ signal }) {
+        for (let retries = 0; ; retries++) {
+          try {
+            return outcomeOf(await call(args, signal));
+          } catch (error) {
+            if (signal.aborted || !readOnly || error instanceof ToolError) throw error;
+            if (retries === READ_ONLY_RETRIES) throw new Error(`${messageOf(error)} (tried ${retries + 1} times)`);
+            await sleep(backoff(retries + 1), undefined, { signal });
+          }
+        }
+      },
+    }),
+  };
+}

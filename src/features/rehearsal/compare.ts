@@ -1,0 +1,33 @@
+import type { ChangedFile, Differences } from "../../core/events.ts";
+import { onDisk, parentOf } from "../../snapshots/change.ts";
+import { statsAt } from "../../snapshots/store.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import { createYielder } from "../../util/yielding.ts";
+import { stateOfFile } from "./layer.ts";
+import { type Foreseen, isInGit } from "./rehearse.ts";
+
+const MOST_NAMED = 8;
+
+/** How the files differ from what was foreseen. In `real`, a folder that counts as one ends in a slash. */
+export async function compareFiles(foreseen: Foreseen[], real: ChangedFile[]): Promise<Differences> {
+  const expected = new Set<string>();
+  for (const { name } of foreseen)
+    for (let path = name.replace(/\/$/, ""); path && !expected.has(path); path = parentOf(path)) expected.add(path);
+  const unforeseen = real.filter(({ path }) => !expected.has(path.replace(/\/$/, "")));
+
+  const missing: ChangedFile[] = [];
+  const otherContent: ChangedFile[] = [];
+  const yieldToEventLoop = createYielder();
+  // A commit's id holds the time, and so do the names of its objects.
+  for (const { root, path, name, change, state } of foreseen.filter((file) => !isInGit(file))) {
+    await yieldToEventLoop();
+    const place = onDisk(`${toRaw(root)}/${path}`);
+    const stats = statsAt(place);
+    const isThere = stats !== undefined && stats.isDirectory() === path.endsWith("/");
+    if (isThere === (change === "removed")) missing.push({ path: name, change });
+    else if (state?.startsWith("file") && state !== stateOfFile(place, stats))
+      otherContent.push({ path: name, change });
+  }
+  const more = [unforeseen, missing, otherContent].reduce((sum, list) => sum + list.splice(MOST_NAMED).length, 0);
+  return { unforeseen, missing, otherContent, more };
+}

@@ -1,0 +1,85 @@
+import { opendirSync, readdirSync, type Stats } from "node:fs";
+import type { ChangedFile } from "../../core/events.ts";
+import { onDisk, type State } from "../../snapshots/change.ts";
+import { hashFile } from "../../snapshots/objects.ts";
+import { stateAt, statsAt } from "../../snapshots/store.ts";
+import type {} from "../../snapshots/tree.ts";
+import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import type { YieldToEventLoop } from "../../util/yielding.ts";
+
+/** Raw paths, as are all here. */
+export interface Layers {
+  /** The real folder. */
+  lower: string;
+  /** Holds what was written. */
+  upper: string;
+  /** As the command has left it. */
+  merged: string;
+}
+
+export interface Touched {
+  /** From the folder. That of an empty folder ends in a slash. */
+  path: string;
+  change: ChangedFile["change"];
+  /** What it became, if that is small enough to compare with the real run. */
+  state?: State;
+}
+
+const LARGEST_COMPARED = 64 * 2 ** 20;
+
+export const stateOfFile = (place: string | Buffer, stats = statsAt(place)): State =>
+  stateAt(place, stats, () => hashFile(place));
+
+/** What a layer changes in its folder. The cost is that of the change, and not of the folder. */
+export async function readLayer(layers: Layers, yieldToEventLoop: YieldToEventLoop): Promise<Touched[]> {
+  const touched: Touched[] = [];
+  const at = (layer: keyof Layers, path: string): string | Buffer => onDisk(`${layers[layer]}/${path}`);
+  const namesAt = (layer: keyof Layers, path: string): string[] =>
+    tolerate(UNREACHABLE, () => readdirSync(at(layer, path), "latin1")) ?? [];
+
+  async function remove(path: string, stats: Stats | undefined): Promise<void> {
+    await yieldToEventLoop();
+    if (!stats?.isDirectory()) return void (stats && touched.push({ path, change: "removed" }));
+    const names = namesAt("lower", path);
+    if (names.length === 0) touched.push({ path: `${path}/`, change: "removed" });
+    for (const name of names) await remove(`${path}/${name}`, statsAt(at("lower", `${path}/${name}`)));
+  }
+
+  /** A folder that was removed and made again is marked in a way that Node cannot read, but it hides its old entries. */
+  function wasMadeAnew(prefix: string, written: Set<string>): boolean {
+    const folder = tolerate(UNREACHABLE, () => opendirSync(at("lower", prefix), { encoding: "latin1" }));
+    let old = folder?.readSync();
+    while (old && written.has(old.name)) old = folder?.readSync();
+    folder?.closeSync();
+    return Boolean(old && !statsAt(at("merged", prefix + old.name)));
+  }
+
+  async function walk(prefix: string, existed: boolean): Promise<void> {
+    const written = new Set(namesAt("upper", prefix));
+    if (!existed && written.size === 0) touched.push({ path: prefix, change: "added" });
+    const lost = existed && wasMadeAnew(prefix, written) ? namesAt("lower", prefix) : [];
+    for (const name of lost) if (!written.has(name)) await remove(prefix + name, statsAt(at("lower", prefix + name)));
+    for (const name of written) await compare(prefix + name, existed ? statsAt(at("lower", prefix + name)) : undefined);
+  }
+
+  async function compare(path: string, old: Stats | undefined): Promise<void> {
+    await yieldToEventLoop();
+    const now = statsAt(at("upper", path));
+    // An overlay marks what was deleted with a device file.
+    if (!now || now.isCharacterDevice()) return remove(path, old);
+    const wasSameKind = old?.isDirectory() === now.isDirectory();
+    if (!wasSameKind) await remove(path, old);
+    if (now.isDirectory()) {
+      if (wasSameKind && old?.mode !== now.mode) touched.push({ path: `${path}/`, change: "changed" });
+      return walk(`${path}/`, wasSameKind);
+    }
+    // Opening a file for writing is enough to copy it into the layer.
+    const mayBeSame = wasSameKind && old?.size === now.size;
+    const state = mayBeSame || now.size <= LARGEST_COMPARED ? stateOfFile(at("upper", path), now) : undefined;
+    if (mayBeSame && state === stateOfFile(at("lower", path), old)) return;
+    touched.push({ path, change: wasSameKind ? "changed" : "added", state });
+  }
+
+  await walk("", true);
+  return touched;
+}

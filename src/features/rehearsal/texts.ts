@@ -1,0 +1,12 @@
+import type { Phrase } from "../../util/phrase.ts";
+import { t } from "../../util/phrase.ts";
+export const texts = {
+  needsSandbox: t("A rehearsal needs the sandbox, which does not start here.", "预演需要沙箱，而沙箱在这里无法启动。"),
+  mountBelow: (path: string) =>
+    t(`No rehearsal: a copy would lack what is mounted at ${path}.`, `无法预演：副本中会缺少挂载在 ${path} 的内容。`),
+  noOverlay: (cause: Phrase) =>
+    t(
+      `No rehearsal: it needs overlay mounts (Linux 5.11 or later), and the system said: ${cause.en}`,
+      `无法预演：需要 overlay 挂载（Linux 5.11 及以上），系统的回答是：${cause.zh}`,
+    ),
+};

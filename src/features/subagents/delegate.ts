@@ -1,0 +1,52 @@
+import { type BuiltInTool, parameters, text } from "../../tools/context.ts";
+import { clip, isObject } from "../../util/text.ts";
+
+/** What the tool needs to know of a kind of subagent. */
+export interface AgentListing {
+  name: string;
+  /** Absent for a built-in one. */
+  description?: string;
+  readOnly: boolean;
+}
+
+const LONGEST_DESCRIPTION = 200;
+/** Other assistants' names for the same. */
+const ALIASES = new Map([
+  ["general-purpose", "work"],
+  ["general", "work"],
+]);
+
+export function delegateTool(agents: readonly AgentListing[]): BuiltInTool<{ task: string; agent?: string }> {
+  const named = (name: string | undefined): AgentListing | undefined =>
+    agents.find((agent) => agent.name.toLowerCase() === name);
+  const find = (typed: unknown): AgentListing | undefined => {
+    const name = String(typed || "explore")
+      .trim()
+      .toLowerCase();
+    return named(name) ?? named(ALIASES.get(name));
+  };
+  const own = agents.flatMap(({ name, description }) =>
+    description === undefined ? [] : `\n- ${name}: ${clip(description, LONGEST_DESCRIPTION)}`,
+  );
+  return {
+    name: "delegate",
+    description:
+      "Give a subagent a wide search or a separate job. It sees only the task, and you only its answer. Not for what a few calls do.",
+    parameters: parameters({
+      task: text(),
+      "agent?": text(
+        `explore (default; only reads; several run at once) or work (edits, runs commands)${own.join("")}`,
+      ),
+    }),
+    onlyReads: (args) => (isObject(args) && find(args.agent)?.readOnly) ?? false,
+    prepare({ task, agent }, { delegate }) {
+      const found = find(agent);
+      if (!found)
+        throw new Error(`there is no agent "${agent}". Use one of: ${agents.map(({ name }) => name).join(", ")}.`);
+      if (!delegate) throw new Error("a subagent cannot delegate.");
+      if (!task.trim()) throw new Error("task is empty.");
+      // Each of the subagent's own calls passes the gate.
+      return { effect: { kind: "none" }, run: (run) => delegate(found.name, task, run) };
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import { type Phrase, t } from "../../util/phrase.ts";
+
+export const texts = {
+  skipped: (path: string, why: Phrase) =>
+    t(`The subagent in ${path} is skipped: ${why.en}`, `已跳过 ${path} 中的子代理：${why.zh}`),
+  tooMany: (most: number) => t(`Only ${most} subagent files are read.`, `最多只读取 ${most} 个子代理文件。`),
+  tooLarge: (kilobytes: number) =>
+    t(`it is no file of at most ${kilobytes} KB.`, `它不是 ${kilobytes} KB 以内的文件。`),
+  private: t("it leads to a file that may hold secrets.", "它指向可能含有机密的文件。"),
+  noPrompt: t("there is no prompt below its front matter.", "头部信息下面没有提示词。"),
+  lacksTools: (agent: string, tools: string) =>
+    t(
+      `The subagent ${agent} runs without these, which it cannot have: ${tools}`,
+      `子代理 ${agent} 无法使用这些工具：${tools}`,
+    ),
+  modelAlias: (agent: string, alias: string, model: string) =>
+    t(
+      `The subagent ${agent} asks for "${alias}", which is another assistant's name for a model. It uses ${model}.`,
+      `子代理 ${agent} 指定的“${alias}”是其他助手对模型的叫法，将改用 ${model}。`,
+    ),
+};

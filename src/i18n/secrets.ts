@@ -1,9 +1,0 @@
-import { t } from "./phrase.ts";
-
-export const secrets = {
-  tooLargeToMask: (path: string) =>
-    t(
-      `${path} may hold secrets and is over 32 MB, which is too large to mask. Sandboxed commands cannot read it.`,
-      `${path} 可能含有机密，且超过 32 MB，无法遮盖。沙箱中的命令不能读取它。`,
-    ),
-};

@@ -1,0 +1,114 @@
+import { hash } from "node:crypto";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { realPath } from "../system/files/paths.ts";
+import { isInside } from "../util/paths.ts";
+import type { CacheMount } from "./caches.ts";
+import type { Layout } from "./layout.ts";
+import { unixSockets } from "./sockets.ts";
+
+export interface Mounts extends Layout {
+  /** A folder outside the sandbox. Its `tmp` stands for `/tmp`, and the stand-ins for files are put beside that. */
+  scratch: string;
+  caches: CacheMount[];
+}
+
+interface Mount {
+  path: string;
+  args: string[];
+}
+
+/** Root keeps its rights over other users' files, as far as the mounts are writable. */
+const ROOT_KEEPS = ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"];
+/** The sockets of Docker and the desktop session live here, and they lead out. */
+const RUN = "/run";
+/** bubblewrap takes 9,000 arguments at most. */
+const MAX_FORBIDDEN = { named: 300, outermost: 1500 };
+
+/** The arguments that confine a program. The network is the one that it is started in. */
+export function bubblewrap(mounts: Mounts, folder: string, privileged: boolean): string[] {
+  const user = privileged
+    ? ROOT_KEEPS.flatMap((capability) => ["--cap-add", capability])
+    : ["--unshare-user", "--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())];
+  return [
+    ["bwrap", "--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try", "--new-session"],
+    ["--die-with-parent", "--cap-drop", "ALL", ...user, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+    listMountArguments(mounts),
+    ["--chdir", folder],
+  ].flat();
+}
+
+/** Whether a path lies under a folder that the sandbox replaces, and is not shown there again. */
+export function isCovered(path: string, layout: Layout, caches: CacheMount[]): boolean {
+  const { roots, gitFolders, shown, hidden, settings } = layout;
+  const visible = [...roots, ...gitFolders, ...[...caches, ...settings].map((each) => each.path), ...shown];
+  return [RUN, "/tmp", "/dev", ...hidden].some(
+    (cover) => isInside(path, cover) && !visible.some((open) => isInside(open, cover) && isInside(path, open)),
+  );
+}
+
+function listMountArguments({ scratch, caches, ...layout }: Mounts): string[] {
+  const { roots, gitFolders, readOnly, withoutCopy, shown, settings } = layout;
+  const hidden = [...layout.hidden, ...caches.flatMap(({ logins = [] }) => logins)].filter(existsSync);
+  const guarded = [...readOnly, ...withoutCopy].filter((path) => existsSync(path) && !hidden.includes(path));
+  const forbidden = splitForbidden(layout.forbidden);
+  const hiddenFolders = [...hidden.filter(isFolder), ...forbidden.folders];
+  const sockets = unixSockets().filter((path) => !isCovered(path, layout, caches));
+  const blanks = [...hidden.filter((path) => !isFolder(path)), ...sockets];
+  // As a mount point, a folder of git's cannot be swapped for a copy with other hooks.
+  const pinned = guarded.flatMap((path) =>
+    listFoldersBetween(
+      gitFolders.find((git) => isInside(path, git)),
+      path,
+    ),
+  );
+  // In a folder that is visible anyway, the path may be a link, and bubblewrap cannot mount on one.
+  const needsPlace = (path: string): boolean => isCovered(dirname(path), layout, caches);
+  const mounts: Mount[] = [
+    { path: "/tmp", args: ["--bind", join(scratch, "tmp")] },
+    ...[RUN, ...hiddenFolders].map((path) => ({ path, args: ["--tmpfs"] })),
+    ...[`${RUN}/current-system`, ...shown.filter(needsPlace)].map((path) => ({ path, args: ["--ro-bind-try", path] })),
+    ...caches.map(({ path, source, isReadOnly }) => ({ path, args: [isReadOnly ? "--ro-bind" : "--bind", source] })),
+    ...[...new Set([...roots, ...gitFolders, ...pinned])].map((path) => ({ path, args: ["--bind", path] })),
+    ...guarded.map((path) => ({ path, args: ["--ro-bind-try", path] })),
+    ...blanks.map((path) => ({ path, args: ["--ro-bind", writeStandIn(scratch, "")] })),
+    ...settings.map(({ path, text }) => ({
+      path: needsPlace(path) ? path : realPath(path),
+      args: ["--ro-bind", writeStandIn(scratch, text)],
+    })),
+    // A device cannot be opened there. If the file looked empty instead, git would commit it as empty.
+    ...forbidden.files.map((path) => ({ path, args: ["--ro-bind", "/dev/null"] })),
+  ];
+  const stillHidden = hiddenFolders.filter((path) => !roots.includes(path));
+  return [
+    // The deepest mount decides.
+    ...mounts.sort((a, b) => a.path.length - b.path.length).flatMap(({ path, args }) => [...args, path]),
+    // Otherwise a write there would seem to work, and vanish.
+    ...stillHidden.flatMap((path) => ["--remount-ro", path]),
+  ];
+}
+
+/** A forbidden folder is hidden whole. The names of its files are put back if they are few, or git would see them as deleted. */
+function splitForbidden(paths: string[]): { folders: string[]; files: string[] } {
+  const all = new Set(paths);
+  const outermost = paths.filter((path) => !all.has(dirname(path)));
+  if (outermost.length > MAX_FORBIDDEN.outermost)
+    throw new Error(
+      `the sandbox cannot hide more than ${MAX_FORBIDDEN.outermost} separate paths. Tell the user to name folders, not files, in their secret rules.`,
+    );
+  const named = paths.length > MAX_FORBIDDEN.named ? outermost : paths;
+  return { folders: outermost.filter(isFolder), files: named.filter((path) => !isFolder(path)) };
+}
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+function writeStandIn(scratch: string, text: string): string {
+  const path = join(scratch, "files", hash("sha1", text));
+  if (existsSync(path)) return path;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode: 0o600 });
+  return path;
+}
+
+const listFoldersBetween = (top: string | undefined, path: string): string[] =>
+  top === undefined || path === top ? [] : [dirname(path), ...listFoldersBetween(top, dirname(path))];

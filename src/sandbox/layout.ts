@@ -1,0 +1,136 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { isHomeOrAbove, realPath } from "../system/files/paths.ts";
+import { findRepository, gitControls, ownsGitFolders } from "../system/git/repository.ts";
+import { isInside } from "../util/paths.ts";
+import { findHomeParts, listLogins, listSecretsIn } from "./home.ts";
+
+/** What a command may do with the disk. Everything else is read-only. */
+export interface Layout {
+  /** The workspace and the added folders. */
+  roots: string[];
+  /** Their git folders, also where those lie elsewhere. */
+  gitFolders: string[];
+  /** Only a subfolder of some repository is writable. */
+  isPartOfRepository: boolean;
+  /** Within the writable folders. Some may not exist. */
+  readOnly: string[];
+  /** Also read-only, because undo has no copy of them. */
+  withoutCopy: string[];
+  /** They look empty. The home folder is one of them. */
+  hidden: string[];
+  /** Readable although they may lie in a hidden folder or in `/tmp`. */
+  shown: string[];
+  /** Opening them fails. */
+  forbidden: string[];
+  /** Settings in the home folder, each with the text that a command finds in it. */
+  settings: { path: string; text: string }[];
+}
+
+/** What a layout is made from. The functions are asked before each command. */
+export interface LayoutSources {
+  /** The workspace first, then the added folders. */
+  roots(): string[];
+  /** Further paths that commands may read, such as skills. */
+  readable(): string[];
+  forbidden(): string[];
+  withoutCopy(): string[];
+  /** Settings in use. Changing one would steer a later run. */
+  settingsFiles: readonly string[];
+  /** The text of a program's settings, without its logins. */
+  readWithoutLogins(path: string): string;
+  reinsHome: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** They would steer a later run of Reins. */
+export const SETTINGS = [".reins", ".mcp.json"];
+
+export const EMPTY_LAYOUT: Layout = {
+  roots: [],
+  gitFolders: [],
+  isPartOfRepository: false,
+  readOnly: [],
+  withoutCopy: [],
+  hidden: [],
+  shown: [],
+  forbidden: [],
+  settings: [],
+};
+
+/** Each is a mount of its own. Past this number, their folders are made read-only instead. */
+const MAX_WITHOUT_COPY = 500;
+/** A toolchain that the user installs during a run shows up after this time. */
+const HOME_REFRESH_MS = 5000;
+
+type HomeView = Pick<Layout, "shown" | "hidden" | "settings">;
+
+/** Works out what the sandbox shows. */
+export class LayoutPlanner {
+  #home?: { view: HomeView; at: number };
+
+  constructor(private readonly sources: LayoutSources) {}
+
+  plan(): Layout {
+    const { sources } = this;
+    const roots = sources.roots();
+    const repositories = roots.flatMap((root) => findRepository(root) ?? []);
+    const own = repositories.filter(ownsGitFolders);
+    const gitFolders = [...new Set(own.map(({ commonFolder }) => realPath(commonFolder)))];
+    const isWritable = (path: string): boolean => [...roots, ...gitFolders].some((folder) => isInside(path, folder));
+    const guarded = [
+      ...roots.flatMap((root) => SETTINGS.map((name) => join(root, name))),
+      ...sources.settingsFiles.filter(existsSync),
+      // A `.git` that only points to the repository must go on doing so.
+      ...toReal(repositories.map(({ root }) => join(root, ".git"))).filter((path) => !gitFolders.includes(path)),
+      ...gitFolders.flatMap(gitControls),
+    ];
+    const tops = own.map(({ root }) => root).filter((top) => !isWritable(top));
+    const readable = sources.readable().filter(existsSync);
+    const home = this.#viewHome(roots);
+    const shown = [...tops.filter((top) => !isHomeOrAbove(top)), ...readable, ...toReal(readable), ...home.shown];
+    const hidden = [...toReal([sources.reinsHome].filter(existsSync)), ...home.hidden];
+    return {
+      roots,
+      gitFolders,
+      isPartOfRepository: tops.length > 0,
+      readOnly: toReal(guarded).filter(isWritable),
+      withoutCopy: reduceToFolders(sources.withoutCopy().filter(isWritable)),
+      hidden: hidden.filter((path) => !readable.includes(path)),
+      shown: [...new Set(shown)].filter((path) => !isWritable(path) || isInside(path, sources.reinsHome)),
+      forbidden: sources.forbidden().filter(existsSync),
+      settings: home.settings.filter(({ path }) => !readable.includes(path)),
+    };
+  }
+
+  #viewHome(roots: string[]): HomeView {
+    const home = realPath(homedir());
+    if (!existsSync(home) || dirname(home) === home) return EMPTY_LAYOUT;
+    if (this.#home && performance.now() - this.#home.at < HOME_REFRESH_MS) return this.#home.view;
+    const { shown, settings } = findHomeParts(home, this.sources.env, roots[0] ?? home);
+    const logins = toReal(shown.flatMap(listSecretsIn));
+    const isWorkspace = roots.some((root) => isInside(home, root));
+    const view = {
+      shown,
+      hidden: isWorkspace ? [...toReal(listLogins(home)), ...logins] : [home, ...logins],
+      settings: settings.map((path) => ({ path, text: this.sources.readWithoutLogins(path) })),
+    };
+    this.#home = { view, at: performance.now() };
+    return view;
+  }
+}
+
+const toReal = (paths: readonly string[]): string[] =>
+  paths.flatMap((path) => tolerate(UNREACHABLE, () => realPath(path)) ?? []);
+
+function reduceToFolders(paths: string[]): string[] {
+  const depthOf = (path: string): number => path.split("/").length;
+  let reduced = paths;
+  while (reduced.length > MAX_WITHOUT_COPY) {
+    const deepest = reduced.reduce((most, path) => Math.max(most, depthOf(path)), 0);
+    reduced = [...new Set(reduced.map((path) => (depthOf(path) === deepest ? dirname(path) : path)))];
+  }
+  return reduced;
+}

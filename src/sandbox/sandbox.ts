@@ -1,0 +1,176 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { onExit } from "signal-exit";
+import type { Wall } from "../core/events.ts";
+import { PLATFORM, UNATTENDED } from "../system/platform.ts";
+import type { Processes, Running } from "../system/processes/processes.ts";
+import { onceEach } from "../util/phrase.ts";
+import { messageOf } from "../util/text.ts";
+import { listCachePaths } from "./caches.ts";
+import type { Container, ScriptLaunch } from "./container.ts";
+import { type Layout, LayoutPlanner, type LayoutSources } from "./layout.ts";
+import { type LinuxOptions, LinuxSandbox } from "./linux.ts";
+import { ScratchFolder } from "./scratch-folder.ts";
+import { GitFolderWatch, prepareGitControls, watchForSettings } from "./set-aside.ts";
+import { wallsIn } from "./walls.ts";
+
+export interface SandboxOptions extends LayoutSources, LinuxOptions {
+  /** Where files that were moved into the private `/tmp` go when it is deleted. */
+  keepIn: string;
+}
+
+/** A command that runs in the sandbox. */
+export interface Confined extends Running {
+  /** For when it goes on in the background. */
+  detach(): void;
+  /** What it has run into since the last call, given what it has printed since then. */
+  walls(output: string, failed: boolean): Wall[];
+}
+
+const MAX_HOSTS_NAMED = 5;
+
+const none = (): never[] => [];
+
+/** The options of a sandbox that only has to start. */
+export const NOTHING_OPEN: Omit<SandboxOptions, "processes"> = {
+  roots: none,
+  readable: none,
+  forbidden: none,
+  withoutCopy: none,
+  localPorts: none,
+  settingsFiles: [],
+  readWithoutLogins: () => "",
+  allows: () => false,
+  warn() {},
+  reinsHome: "",
+  keepIn: "",
+  env: { PATH: process.env.PATH },
+};
+
+/** Confines commands to the workspace, a private temporary folder and a private network. */
+export class Sandbox {
+  ready = false;
+  readonly planner: LayoutPlanner;
+  #checked?: Promise<string | undefined>;
+  #linux?: Promise<LinuxSandbox>;
+  #scratch?: ScratchFolder;
+  readonly #gitWatch = new GitFolderWatch();
+  #closers: (() => void)[] = [];
+
+  constructor(private readonly options: SandboxOptions) {
+    this.planner = new LayoutPlanner(options);
+  }
+
+  /** For whoever only wants to know. */
+  static check(processes: Processes): Promise<string | undefined> {
+    const sandbox = new Sandbox({ ...NOTHING_OPEN, processes });
+    return sandbox.check().finally(() => sandbox.close());
+  }
+
+  /** Why no sandbox starts here, or undefined if one does and it really stops a write. */
+  check(): Promise<string | undefined> {
+    this.#checked ??= this.#probe().catch(messageOf);
+    return this.#checked;
+  }
+
+  async start(launch: ScriptLaunch, background: boolean): Promise<Confined> {
+    const linux = PLATFORM === "darwin" ? undefined : await this.#startLinux();
+    await linux?.network.letIn();
+    const layout = this.planner.plan();
+    prepareGitControls(layout);
+    this.#gitWatch.watch(layout);
+    let setAside = background ? undefined : watchForSettings(layout);
+    const takeRefusals = linux?.network.watchRefusals();
+    const { running, container } = await this.#run(launch, layout);
+
+    const made: Wall[] = [];
+    const forwardServers = (): void => linux?.network.watchServers(() => container?.isBusy ?? false);
+    // While a job runs, the user may well make a settings file themselves. Then folder trust is the guard.
+    const detach = (): void => {
+      made.push(...(setAside?.() ?? []));
+      setAside = undefined;
+      forwardServers();
+    };
+    if (background) detach();
+    const exited = running.exited.then((exit) => {
+      made.push(...this.#gitWatch.take(), ...(setAside?.() ?? []), ...this.#scratchFolder().findMovedIn(launch.script));
+      linux?.network.dropEndedServers();
+      if (container?.isBusy) forwardServers();
+      return exit;
+    });
+    const walls: Confined["walls"] = (output, failed) => {
+      const addresses = (takeRefusals?.() ?? []).slice(0, MAX_HOSTS_NAMED);
+      const isShut = (port: number): boolean => linux?.network.isShut(port) ?? false;
+      const told = wallsIn(output, launch.folder, layout, { isShut, caches: linux?.caches.mounts });
+      // Without a failure, only a complaint about a path shows that something was missed.
+      const isNews = (wall: Wall): boolean =>
+        wall.kind === "network" ? failed && addresses.length === 0 : failed || background || "path" in wall;
+      return [
+        ...addresses.map((address): Wall => ({ kind: "host", address })),
+        ...told.filter(isNews),
+        ...made.splice(0),
+      ];
+    };
+    return { exited, stop: running.stop, detach, walls };
+  }
+
+  close(): void {
+    this.#gitWatch.close();
+    for (const close of this.#closers.splice(0).reverse()) close();
+  }
+
+  async #run(launch: ScriptLaunch, layout: Layout): Promise<{ running: Running; container?: Container }> {
+    const env = { ...this.options.env, ...UNATTENDED };
+    if (PLATFORM !== "darwin") {
+      const container = await (await this.#startLinux()).findContainer(layout, env);
+      return { container, running: await container.run(launch) };
+    }
+    const { script, folder, variables, input, onOutput } = launch;
+    const { seatbelt } = await import("./seatbelt.ts");
+    // macOS cannot show a copy in a file's place. The logins in those settings are masked instead.
+    const shown = [...layout.shown, ...layout.settings.map(({ path }) => path), ...listCachePaths()];
+    const argv = seatbelt(script, { ...layout, shown }, this.#scratchFolder().temp);
+    const whole = { ...env, ...variables, PWD: folder };
+    return {
+      running: await this.options.processes.start({ argv, cwd: folder, env: whole, input, onStdout: onOutput }),
+    };
+  }
+
+  /** Started again if something has killed it. */
+  async #startLinux(): Promise<LinuxSandbox> {
+    const earlier = this.#linux;
+    const running = await earlier;
+    if (running && !running.hasEnded) return running;
+    if (this.#linux && this.#linux !== earlier) return this.#linux;
+    running?.close();
+    const options = { ...this.options, warn: onceEach(this.options.warn) };
+    this.#linux = LinuxSandbox.start(options, this.#scratchFolder().path);
+    const started = await this.#linux;
+    this.#closers.push(() => started.close());
+    return started;
+  }
+
+  #scratchFolder(): ScratchFolder {
+    if (this.#scratch) return this.#scratch;
+    const scratch = new ScratchFolder(this.options.keepIn);
+    const remove = (): void => scratch.remove();
+    this.#closers.push(remove, onExit(remove));
+    this.#scratch = scratch;
+    return scratch;
+  }
+
+  async #probe(): Promise<string | undefined> {
+    if (PLATFORM === "win32") return PLATFORM;
+    const forbidden = join(this.#scratchFolder().path, "escaped");
+    let said = "";
+    const onOutput = (chunk: Buffer): void => {
+      said += chunk;
+    };
+    const script = 'touch "$FORBIDDEN" 2>/dev/null; true';
+    const launch = { script, folder: "/", variables: { FORBIDDEN: forbidden }, onOutput };
+    const { running } = await this.#run(launch, this.planner.plan());
+    const { code } = await running.exited;
+    this.ready = code === 0 && !existsSync(forbidden);
+    return this.ready ? undefined : said.trim() || "a write outside the sandbox was not stopped";
+  }
+}

@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import type { Wall } from "../core/events.ts";
+import { shellArgv, UNATTENDED } from "../system/platform.ts";
+import { Output } from "../system/processes/output.ts";
+import type { Exit, Processes, Running } from "../system/processes/processes.ts";
+import { inUserShell } from "../system/processes/user-shell.ts";
+import type { ScriptLaunch } from "./container.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+export interface Command extends Running {
+  line: string;
+  output: Output;
+  startedAt: number;
+  exit?: Exit;
+  /** What it has run into since the last time, if it is sandboxed. `output` is what it has printed since then. */
+  walls(output: string): Wall[];
+  /** From now on it runs in the background. */
+  detach(): void;
+}
+
+export interface Start {
+  sandboxed: boolean;
+  /** By default the workspace. */
+  folder?: string;
+  background?: boolean;
+  /** The user typed it, for their own shell. */
+  own?: boolean;
+  /** For this command alone. */
+  variables?: Record<string, string>;
+  input?: string;
+  show?(tail: string): void;
+}
+
+const PREVIEW_EVERY_MS = 80;
+
+/** Runs bash command lines in the workspace. */
+export class Shell {
+  constructor(
+    private readonly workspace: string,
+    private readonly env: NodeJS.ProcessEnv,
+    private readonly processes: Processes,
+    private readonly sandbox: Sandbox,
+  ) {}
+
+  async start(line: string, start: Start): Promise<Command> {
+    const { sandboxed, folder = this.workspace, background = false } = start;
+    let { show } = start;
+    if (!existsSync(this.workspace))
+      throw new Error(`the workspace ${this.workspace} no longer exists. Tell the user.`);
+    const output = new Output();
+    let timer: NodeJS.Timeout | undefined;
+    const onOutput = (chunk: Buffer): void => {
+      output.add(chunk);
+      if (!show) return;
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        show?.(output.preview);
+      }, PREVIEW_EVERY_MS);
+    };
+    const launch = { script: line, folder, variables: start.variables, input: start.input, onOutput };
+    const confined = sandboxed ? await this.sandbox.start(launch, background) : undefined;
+    const running = confined ?? (await this.#startUnconfined(launch, start.own));
+    const exited = running.exited.then((exit) => {
+      clearTimeout(timer);
+      command.exit = exit;
+      return exit;
+    });
+    const walls = (text: string): Wall[] => confined?.walls(text, (command.exit?.code ?? 0) !== 0) ?? [];
+    const detach = (): void => {
+      show = undefined;
+      confined?.detach();
+    };
+    const command: Command = { line, output, startedAt: Date.now(), stop: running.stop, exited, walls, detach };
+    return command;
+  }
+
+  #startUnconfined({ script, folder, variables, input, onOutput }: ScriptLaunch, isUsers = false): Promise<Running> {
+    // Where no pipe can be had, `2>&1` keeps output and errors in the order in which they were written.
+    const launch = isUsers
+      ? inUserShell(script, this.env)
+      : { argv: shellArgv(`exec 2>&1; ${script}`), env: variables };
+    const env = { ...this.env, ...UNATTENDED, PWD: folder, ...launch.env };
+    return this.processes.start({ argv: launch.argv, cwd: folder, env, input, onStdout: onOutput });
+  }
+}

@@ -1,0 +1,150 @@
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname } from "node:path";
+import type { Wall } from "../core/events.ts";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { realPath } from "../system/files/paths.ts";
+import { resolveTyped } from "../system/platform.ts";
+import { holdsCredentials } from "../util/credentials.ts";
+import { folded, HERE, isInside, type Platform } from "../util/paths.ts";
+import { isCovered } from "./bubblewrap.ts";
+import type { CacheMount } from "./caches.ts";
+import { listLogins } from "./home.ts";
+import type { Layout } from "./layout.ts";
+
+// The system does not tell what it refused, so the command's own complaint is read.
+// Error codes count only as whole words: "ModuleNotFoundError" holds ENOTFOUND.
+const REFUSED_WRITE = /read-only file ?system|resource busy|\b(?:EROFS|EBUSY)\b|只读文件系统|设备或资源忙/i;
+/** macOS refuses a write, a hidden file and the network in the same words. */
+const REFUSED_ON_MAC = /operation not permitted|\bEPERM\b|不允许的操作/i;
+const ABOUT_NETWORK = /connect|socket|listen|bind|sendto/i;
+const PATH = /['"`‘“]([^'"`’”\n]*[/.][^'"`’”\n]*)['"`’”]|(?<![\w/.:-])((?:~|\.[\w.]*)?\/[^\s'"`:,;)]+|\.mcp\.json)/g;
+const NOT_THERE =
+  /no such file|\bENOENT\b|not ?found|(cannot|can't|could not|couldn't|unable to) (find|open|access|read|load|locate)|does not (exist|appear)|not (a directory|installed)|bad interpreter|没有那个文件|找不到/i;
+const NOT_PERMITTED = /permission denied|\bEACCES\b|unsupported file type|only add regular files|权限不够/i;
+const NO_NETWORK =
+  /\b(?:EAI_AGAIN|ENOTFOUND|ENETUNREACH)\b|network is unreachable|could not resolve host|failure in name resolution|UnknownHostException|nodename nor servname|域名解析|网络不可达/i;
+const REFUSED_CONNECTION = /refused|failed to connect|couldn't connect|could not connect|拒绝连接/i;
+const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?:[:/]|[^\n]{0,30}?port[ =])(\d{2,5})/gi;
+const NO_SOCKET =
+  /cannot connect to the docker daemon|(\.sock|\.s\.PGSQL)[^\n]*(refused|no such file)|\b(ECONNREFUSED|ENOENT)\b[^\n]*\.sock/i;
+/** Changing these is for the system's own tools. */
+const SYSTEM =
+  /^(\/private)?\/(usr|etc|bin|sbin|lib\w*|System|Library|Applications|boot|proc|sys|dev|run|var(?!\/(tmp|www)\/))(\/|$)/;
+/** Some tools name the path a few lines above the cause. */
+const LINES_ABOVE = 4;
+const READ_CHARACTERS = 50_000;
+const MOST_OF_A_KIND = 3;
+
+interface Surroundings {
+  /** Whether a port is one of this machine's that the sandbox cannot reach. */
+  isShut?(port: number): boolean;
+  caches?: CacheMount[];
+  platform?: Platform;
+}
+
+/** What the sandbox has blocked, as far as a command's output tells. */
+export function wallsIn(
+  output: string,
+  folder: string,
+  layout: Layout,
+  { isShut = () => false, caches = [], platform = HERE }: Surroundings = {},
+): Wall[] {
+  const onMac = platform === "darwin";
+  const text = output.slice(-READ_CHARACTERS);
+  const lines = text.split("\n").map((line) => line.slice(0, 1000));
+  const isOffline = (line: string): boolean =>
+    onMac && REFUSED_ON_MAC.test(line) && ABOUT_NETWORK.test(line.replace(PATH, ""));
+  const isRefusal = (line: string): boolean =>
+    onMac ? REFUSED_ON_MAC.test(line) && !isOffline(line) : REFUSED_WRITE.test(line);
+  const complaints = lines.flatMap((line, i) => (isRefusal(line) ? i : [])).slice(0, 20);
+  const writes = complaints.flatMap(
+    (i) => refusedWrite(lines.slice(Math.max(0, i - LINES_ABOVE), i + 1), folder, layout, onMac ? [] : ["/tmp"]) ?? [],
+  );
+  const ports = lines.filter((line) => REFUSED_CONNECTION.test(line)).flatMap((line) => [...line.matchAll(LOCAL_PORT)]);
+  const shut = [...new Set(ports.map(([, port]) => Number(port)))].slice(0, MOST_OF_A_KIND).filter(isShut);
+  const named = writes.some(({ path }) => path) ? writes.filter(({ path }) => path) : writes;
+  const byPlace = new Map(named.map((wall) => [(wall.kind === "readOnly" && wall.folder) || wall.path, wall]));
+  return [
+    ...[...byPlace.values()].slice(0, MOST_OF_A_KIND),
+    ...(onMac ? [] : findHidden(lines, folder, layout, caches)),
+    ...findForbidden(lines, folder, layout),
+    ...findReadOnlyDatabases(text, layout),
+    ...shut.map((port): Wall => ({ kind: "host", address: `localhost:${port}` })),
+    ...(NO_NETWORK.test(text) || lines.some(isOffline) ? [{ kind: "network" } as const] : []),
+    ...(lines.some((line) => NO_SOCKET.test(line)) ? [{ kind: "socket" } as const] : []),
+  ];
+}
+
+/** The paths that the lines with a certain complaint name. */
+function listNamedPaths(lines: string[], complaint: RegExp, folder: string): string[] {
+  const complaints = lines.filter((line) => complaint.test(line)).slice(0, 20);
+  return [...new Set(complaints.flatMap(listPathWords).map((word) => resolveTyped(folder, word)))];
+}
+
+function listPathWords(line: string): string[] {
+  const words = [...line.matchAll(PATH)].map(([, quoted, bare]) => quoted ?? bare ?? "");
+  // `cat` and the shell put a relative path between colons, with no quotes.
+  const relative = line.match(/(?<=: )[^\s:'"/~][^\s:'"]*(?=: )|(?<=['‘])[^\s'’/.]+(?=['’]: )/g) ?? [];
+  return [...relative, ...words];
+}
+
+/** A path that exists on this machine, or whose folder does, and that the sandbox does not show. */
+function findHidden(lines: string[], folder: string, layout: Layout, caches: CacheMount[]): Wall[] {
+  const walls = listNamedPaths(lines, NOT_THERE, folder).flatMap((named): Wall | [] => {
+    const home = realPath(homedir());
+    const path = tolerate(UNREACHABLE, () => realPath(named)) ?? named;
+    const missed = existsSync(path) ? path : dirname(path);
+    const isTop = isInside(home, missed) || /^\/(tmp$|run|dev)/.test(missed);
+    if (isTop || !existsSync(missed) || statSync(missed).isSocket() || !isCovered(missed, layout, caches)) return [];
+    const closed = [...layout.hidden.filter((each) => each !== home), ...listLogins(home)];
+    const isTooWide = /\/\.(config|local|local\/share)$/.test(missed) || closed.some((each) => isInside(each, missed));
+    const isLogin = holdsCredentials(folded(missed).split("/")) || closed.some((each) => isInside(missed, each));
+    return { kind: "hidden", path, open: isTooWide || isLogin ? undefined : missed };
+  });
+  return walls.slice(0, MOST_OF_A_KIND);
+}
+
+function findForbidden(lines: string[], folder: string, { forbidden }: Layout): Wall[] {
+  const paths = forbidden.length > 0 ? listNamedPaths(lines, NOT_PERMITTED, folder) : [];
+  const blocked = paths.filter((path) => forbidden.includes(path));
+  return blocked.slice(0, MOST_OF_A_KIND).map((path) => ({ kind: "forbidden", path }));
+}
+
+/** SQLite does not say which file it could not write. */
+function findReadOnlyDatabases(text: string, { withoutCopy }: Layout): Wall[] {
+  const paths = /readonly database|SQLITE_READONLY/.test(text) ? withoutCopy : [];
+  return paths.slice(0, MOST_OF_A_KIND).map((path) => ({ kind: "noCopy", path }));
+}
+
+function refusedWrite(
+  lines: string[],
+  folder: string,
+  { roots, gitFolders, readOnly, withoutCopy, hidden: allHidden }: Layout,
+  alsoWritable: string[],
+): Extract<Wall, { kind: "readOnly" | "protected" | "noCopy" }> | undefined {
+  const hidden = allHidden.filter((path) => path !== realPath(homedir()));
+  for (const word of lines.flatMap(listPathWords).reverse()) {
+    const path = tolerate(UNREACHABLE, () => realPath(resolveTyped(folder, word)));
+    if (!path) continue;
+    const uncopied = withoutCopy.find((each) => isInside(path, each));
+    if (uncopied) return { kind: "noCopy", path: uncopied };
+    if ([...readOnly, ...hidden].some((guarded) => isInside(path, guarded))) return { kind: "protected", path };
+    if ([...roots, ...gitFolders, ...alsoWritable].some((open) => isInside(path, open))) continue;
+    return /busy|忙/i.test(lines.at(-1) ?? "")
+      ? undefined
+      : { kind: "readOnly", path, folder: folderToAdd(path, hidden) };
+  }
+  return /busy|忙/i.test(lines.at(-1) ?? "") ? undefined : { kind: "readOnly" };
+}
+
+/** The nearest folder that exists, unless one key would then give far more than the command needed. */
+function folderToAdd(path: string, hidden: string[]): string | undefined {
+  let folder = path;
+  while (!existsSync(folder) || !statSync(folder).isDirectory()) folder = dirname(folder);
+  const home = realPath(homedir());
+  const tooWide =
+    [home, ...hidden].some((inner) => isInside(inner, folder)) || dirname(dirname(folder)) === dirname(folder);
+  // What lies in a dot-folder, such as `~/.local/bin` or `.git`, tends to be run later.
+  return tooWide || SYSTEM.test(folder) || /\/\./.test(folder) ? undefined : folder;
+}

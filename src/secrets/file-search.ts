@@ -1,0 +1,63 @@
+import { lstatSync, type Stats } from "node:fs";
+import { basename, join } from "node:path";
+import { isToolFolder } from "../snapshots/folders.ts";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { entriesIn, type FolderEntry } from "../system/files/paths.ts";
+
+export interface SearchOptions {
+  /** Whether a file is one to report. For a folder, that reports it whole. */
+  wants(path: string, isFolder: boolean): boolean;
+  /** A folder's entries from undo's listing, if that is current. It saves reading the folder again. */
+  listed(folder: string, stats: Stats): FolderEntry[] | undefined;
+  skips(folder: string): boolean;
+}
+
+interface Folder {
+  /** Absent if the folder changed so recently that a further change could leave the same time. */
+  changedAt?: number;
+  subfolders: string[];
+  found: string[];
+}
+
+/** Some file systems count in whole seconds. */
+const CLOCK_TICK_MS = { fine: 50, coarse: 2000 };
+
+/** Finds files by their names, at any depth. A later search reads only the folders that have changed. */
+export class FileSearch {
+  readonly #folders = new Map<string, Folder>();
+
+  constructor(private readonly options: SearchOptions) {}
+
+  /** Yields what each folder holds, the shallowest first, so that the caller can pause between folders. */
+  *search(roots: string[]): Generator<string[]> {
+    const queue = [...roots];
+    for (const path of queue) {
+      const { subfolders, found } = this.#look(path, roots.includes(path));
+      for (const subfolder of subfolders) if (!roots.includes(subfolder)) queue.push(subfolder);
+      yield found;
+    }
+  }
+
+  #look(path: string, isRoot: boolean): Folder {
+    const stats = tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
+    const known = this.#folders.get(path);
+    if (known && stats && known.changedAt === stats.ctimeMs) return known;
+    const folder: Folder = { subfolders: [], found: [] };
+    if (!stats?.isDirectory()) return stats && this.options.wants(path, false) ? { ...folder, found: [path] } : folder;
+    const tickMs = stats.ctimeMs % 1000 === 0 ? CLOCK_TICK_MS.coarse : CLOCK_TICK_MS.fine;
+    if (Date.now() - stats.ctimeMs > tickMs) folder.changedAt = stats.ctimeMs;
+    this.#folders.set(path, folder);
+
+    const { wants, listed, skips } = this.options;
+    const entries = listed(path, stats) ?? entriesIn(path);
+    const names = entries.map(({ name }) => name);
+    // Installed packages are full of test keys, and hold none of the user's.
+    if (!isRoot && isToolFolder(basename(path), [], names)) return folder;
+    for (const { name, kind } of entries) {
+      const child = join(path, name);
+      if (wants(child, kind === "folder")) folder.found.push(child);
+      if (kind === "folder" && name !== ".git" && !skips(child)) folder.subfolders.push(child);
+    }
+    return folder;
+  }
+}

@@ -1,0 +1,139 @@
+import type { Masker } from "../core/masking.ts";
+import { Dictionary, type Lookup } from "./dictionary.ts";
+import { looksRandom, splitWords } from "./looks.ts";
+import { findSecretsByShape } from "./shapes.ts";
+import type { Secret } from "./values.ts";
+
+/** The part of a text that a mask replaces. */
+type Match = { end: number; mask: string } | undefined;
+
+const MASK = /\[masked:[^\]\s]+\]/g;
+/** What stands after a line that a tool has shortened. */
+const CUT = /^(\r?\n|$|…|\.\.\.| ?\[)/;
+const MIN_CUT_LENGTH = 10;
+const MAX_CONTEXT = 160;
+const AFTER_KEY = /([\p{L}\d_.-]+)(?::\d+)?\\?["'\]]{0,2}(?:[ \t]*(?:=>|[:=>：])[ \t]*|[ \t]+|\\?" value=)\\?["'`]?$/u;
+const AFTER_USER = /:\/\/[^\s:/@]*:$/;
+const MAX_STREAM_LOOKBACK = 300;
+
+/** The secrets that are known so far, and the masking of a text against them. */
+export class KnownSecrets implements Masker {
+  /** It grows whenever a secret is added, so that callers know when to mask again. */
+  version = 0;
+  /** Secret → its mask. */
+  readonly #anywhere = new Dictionary<string>(6);
+  /** Common word → the keys that it stands under, each with its mask. */
+  readonly #besideKey = new Dictionary<Map<string, string>>(2);
+  readonly #values = new Set<string>();
+  readonly #masks = new Set<string>();
+  readonly #writtenByModel = new Set<string>();
+
+  add({ name, value, isCommon }: Secret): void {
+    const mask = `[masked:${name.replace(/[\]\s]/g, "_")}]`;
+    if (isCommon || value.length < this.#anywhere.minLength) this.#addCommon(name, value, mask);
+    else if (!this.#values.has(value)) {
+      this.#values.add(value);
+      // Programs print a secret inside JSON or a URL, where some characters are escaped.
+      const forms = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())];
+      for (const form of new Set(forms)) this.#anywhere.set(form, mask);
+      this.#noteMask(mask);
+    }
+  }
+
+  mask(text: string): string {
+    const masked = this.#maskKnown(text);
+    const { version } = this;
+    for (const secret of findSecretsByShape(masked)) if (!this.#writtenByModel.has(secret.value)) this.add(secret);
+    return version === this.version ? masked : this.#maskKnown(text);
+  }
+
+  /** For a command's whole output. A password that a program prints on its own is not ordinary code. */
+  maskIfAlone(text: string): string {
+    const [mask] = this.#besideKey.get(text.trim())?.values() ?? [];
+    return mask ?? text;
+  }
+
+  noteModelText(text: string): void {
+    for (const { value } of findSecretsByShape(text)) this.#writtenByModel.add(value);
+  }
+
+  findUnfinishedSecret(text: string): number {
+    if (this.#values.size === 0) return text.length;
+    for (let at = Math.max(0, text.length - MAX_STREAM_LOOKBACK); at < text.length; at++) {
+      const { end, partialEnd, partialValue } = this.#anywhere.lookUp(text, at);
+      if (partialEnd === text.length && partialValue) return at;
+      at = Math.max(at, end - 1);
+    }
+    return text.length;
+  }
+
+  /** In any letter case, as a host's name has only small letters. A mask counts too. */
+  holdsSecret(text: string): boolean {
+    const lower = text.toLowerCase();
+    return [...this.#values, ...this.#masks].some((secret) => lower.includes(secret.toLowerCase()));
+  }
+
+  holdsMask(text: string): boolean {
+    return (text.match(MASK) ?? []).some((mask) => this.#masks.has(mask));
+  }
+
+  #addCommon(name: string, value: string, mask: string): void {
+    const keys = this.#besideKey.get(value) ?? new Map<string, string>();
+    const key = normalizeKey(name);
+    // `password: password` is what ordinary code looks like.
+    if (value.length < this.#besideKey.minLength || keys.has(key) || key === normalizeKey(value)) return;
+    this.#besideKey.set(value, keys.set(key, mask));
+    this.#noteMask(mask);
+  }
+
+  #noteMask(mask: string): void {
+    this.#masks.add(mask);
+    this.version++;
+  }
+
+  #maskKnown(text: string): string {
+    return replaceMatches(replaceMatches(text, this.#anywhere, matchAnywhere), this.#besideKey, matchBesideKey);
+  }
+}
+
+export function replaceMatches<Value>(
+  text: string,
+  dictionary: Dictionary<Value>,
+  match: (text: string, start: number, found: Lookup<Value>) => Match,
+): string {
+  let masked = "";
+  let copied = 0;
+  for (let at = dictionary.findCandidate(text, 0); at >= 0; at = dictionary.findCandidate(text, at)) {
+    const found = match(text, at, dictionary.lookUp(text, at));
+    if (found) {
+      masked += text.slice(copied, at) + found.mask;
+      copied = found.end;
+    }
+    at = found?.end ?? at + 1;
+  }
+  return masked + text.slice(copied);
+}
+
+/** Also the start of a secret whose line was cut, if that start is more than a word or a token's prefix. */
+function matchAnywhere(text: string, start: number, { end, value, partialEnd, partialValue }: Lookup<string>): Match {
+  if (partialValue && partialEnd - start >= MIN_CUT_LENGTH && CUT.test(text.slice(partialEnd, partialEnd + 3))) {
+    const part = text.slice(start, partialEnd);
+    if (/[a-z]\d+[a-z]\w*$/i.test(part) || looksRandom(part)) return { end: partialEnd, mask: partialValue };
+  }
+  return value ? { end, mask: value } : undefined;
+}
+
+function matchBesideKey(text: string, start: number, { end, value: keys }: Lookup<Map<string, string>>): Match {
+  const isWholeValue = keys && !/\w/.test(text.charAt(start - 1)) && !/^([\w(]|[.-]\w)/.test(text.slice(end, end + 2));
+  if (!isWholeValue) return undefined;
+  const before = text.slice(Math.max(0, start - MAX_CONTEXT), start);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  const [anyMask = ""] = keys.values();
+  if (text[end] === "@" && AFTER_USER.test(line)) return { end, mask: anyMask };
+  const written = normalizeKey(AFTER_KEY.exec(line)?.[1] ?? "");
+  for (const [key, mask] of keys) if (written.endsWith(key)) return { end, mask };
+  return undefined;
+}
+
+/** `DB_PASSWORD`, `db.password` and `dbPassword` are one key. */
+const normalizeKey = (name: string): string => splitWords(name).join("") || name;

@@ -1,0 +1,213 @@
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { decodeText } from "../system/files/files.ts";
+import { isHomeOrAbove } from "../system/files/paths.ts";
+import { findRepository } from "../system/git/repository.ts";
+import { holdsCredentials, isEnvFile } from "../util/credentials.ts";
+import { folded, shortPath, wayTo } from "../util/paths.ts";
+import type { Phrase } from "../util/phrase.ts";
+import { createYielder } from "../util/yielding.ts";
+import { Dictionary } from "./dictionary.ts";
+import { FileSearch, type SearchOptions } from "./file-search.ts";
+import { KnownSecrets, replaceMatches } from "./known-secrets.ts";
+import { texts } from "./texts.ts";
+import { findSecretsInEnvironment, findSecretsInFile, findSecretsInSettings, removeLogins } from "./values.ts";
+
+export interface SecretsOptions extends Pick<SearchOptions, "listed"> {
+  /** The workspace, then the added folders. */
+  roots(): string[];
+  reinsHome: string;
+  /** Whether `[permissions] secret` forbids reading a path. */
+  isForbidden(path: string): boolean;
+  warn(phrase: Phrase): void;
+}
+
+const MAX_FILE_BYTES = 32 * 2 ** 20;
+/** The lines of forbidden files are kept in memory up to this total. */
+const MAX_FORBIDDEN_BYTES = 8 * 2 ** 20;
+const NEARBY_FOLDERS = 50;
+const BACKGROUND_DELAY_MS = 150;
+/** A file that changed this recently could change again and keep its time. */
+const CLOCK_TICK_MS = 50;
+const TEMPLATES = [".env.example", ".env.sample", ".env.template", ".env.dist"];
+
+/** Finds the secret files of the repository and the added folders, and learns what they hold. */
+export class Secrets extends KnownSecrets {
+  /** What the sandbox must hide: the forbidden paths, and the secret files that are too large to mask. */
+  unreadable: string[] = [];
+  readonly #search: FileSearch;
+  /** Each file that has been read → its size and time then. */
+  readonly #stamps = new Map<string, string>();
+  readonly #settingsStamps = new Map<string, string>();
+  readonly #tooLarge = new Set<string>();
+  readonly #forbiddenLines = new Dictionary<string>(8);
+  #forbiddenBytes = 0;
+  #hasSearched = false;
+  readonly #closing = new AbortController();
+  #running: Promise<unknown> = Promise.resolve();
+  #queued?: Promise<void>;
+
+  constructor(private readonly options: SecretsOptions) {
+    super();
+    this.#search = new FileSearch({
+      wants: (path, isFolder) => options.isForbidden(path) || (!isFolder && this.#isSecretFile(path)),
+      skips: (folder) => folder === options.reinsHome,
+      listed: options.listed,
+    });
+  }
+
+  /** Local servers take placeholders such as `ollama` for a key. Masking those would garble ordinary text. */
+  addKey(name: string, value: string): void {
+    if (value.length >= 16 || (value.length >= 8 && /\d/.test(value))) this.add({ name, value });
+  }
+
+  addEnvironment(env: NodeJS.ProcessEnv): void {
+    for (const secret of findSecretsInEnvironment(env)) this.add(secret);
+  }
+
+  /** Resolves once every secret file that exists now has been read. */
+  search(): Promise<void> {
+    // A search that is under way may already have passed a folder that has changed since.
+    this.#queued ??= this.#running.then(() => {
+      this.#queued = undefined;
+      return this.#searchAll();
+    });
+    this.#running = Promise.allSettled([this.#queued]);
+    return this.#queued;
+  }
+
+  /**
+   * For a message that holds only typed words. The first request does not wait for a search of a large repository:
+   * the top folders are searched now, and the rest while the model answers.
+   */
+  async searchBeforeMessage(): Promise<void> {
+    if (this.#hasSearched) return this.search();
+    let count = 0;
+    for (const found of this.#findFiles()) {
+      for (const path of found) this.#read(path);
+      if (++count === NEARBY_FOLDERS) break;
+    }
+    // A failure shows itself again in the search that the first result waits for.
+    setTimeout(() => this.search().catch(() => {}), BACKGROUND_DELAY_MS).unref();
+  }
+
+  /** For a path that a call names, which may lie where the search does not go. */
+  consider(path: string): void {
+    if (this.#isSecretFile(path)) this.#read(path);
+  }
+
+  /** A program's settings without the lines that log in. A URL keeps its place, with a mask for its password. */
+  readWithoutLogins(path: string): string {
+    return this.mask(removeLogins(this.#readSettings(path)));
+  }
+
+  /** For the output of a command that can read forbidden files: one outside the sandbox, or git through its history. */
+  maskForbiddenLines(text: string): string {
+    return replaceMatches(text, this.#forbiddenLines, (whole, _, { end, value }) =>
+      value && /^\s*$/.test(whole.charAt(end)) ? { end, mask: value } : undefined,
+    );
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  async #searchAll(): Promise<void> {
+    const yieldToEventLoop = createYielder(this.#closing.signal);
+    const forbidden: string[] = [];
+    const files = new Set(this.#stamps.keys());
+    for (const found of this.#findFiles()) {
+      for (const path of found) {
+        files.add(path);
+        if (this.options.isForbidden(path)) forbidden.push(path);
+      }
+      await yieldToEventLoop();
+    }
+    for (const path of files) {
+      this.#read(path);
+      await yieldToEventLoop();
+    }
+    this.#hasSearched = true;
+    this.unreadable = [...forbidden, ...this.#tooLarge];
+  }
+
+  #findFiles(): Generator<string[]> {
+    const roots = this.options.roots();
+    const repositories = roots.flatMap((root) => findRepository(root) ?? []);
+    for (const { commonFolder } of repositories) {
+      const config = join(commonFolder, "config");
+      if (this.#hasChanged(config, this.#settingsStamps)) this.#readSettings(config);
+    }
+    // Some people keep their settings in a repository at the top of their home folder. That is no project.
+    const tops = repositories.map(({ root }) => root).filter((root) => !isHomeOrAbove(root));
+    return this.#search.search([...new Set([...roots, ...tops])]);
+  }
+
+  #readSettings(path: string): string {
+    const text = readIfSmall(path) ?? "";
+    for (const secret of findSecretsInSettings(text)) this.add(secret);
+    return text;
+  }
+
+  #isSecretFile(path: string): boolean {
+    return holdsCredentials(this.#componentsOf(path));
+  }
+
+  /** The names above the workspace say nothing about a file in it. */
+  #componentsOf(path: string): string[] {
+    const [workspace = ""] = this.options.roots();
+    const way = path.startsWith(`${workspace}/`) ? path.slice(workspace.length + 1) : wayTo(path, workspace);
+    return folded(way).split("/");
+  }
+
+  #hasChanged(path: string, stamps: Map<string, string>): boolean {
+    const stats = tolerate(UNREACHABLE, () => statSync(path, { throwIfNoEntry: false }));
+    if (!stats?.isFile()) return false;
+    const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    if (stamps.get(path) === stamp) return false;
+    stamps.set(path, Date.now() - stats.ctimeMs < CLOCK_TICK_MS ? "" : stamp);
+    return true;
+  }
+
+  #read(path: string): void {
+    if (!this.#hasChanged(path, this.#stamps)) return;
+    const isSecret = this.#isSecretFile(path);
+    if (!isSecret && this.#forbiddenBytes > MAX_FORBIDDEN_BYTES) return;
+    const [workspace = ""] = this.options.roots();
+    const name = shortPath(path, workspace);
+    const text = readIfSmall(path);
+    if (text === undefined) {
+      if (isSecret && !this.#tooLarge.has(path)) this.options.warn(texts.tooLargeToMask(name));
+      this.#tooLarge.add(path);
+      return;
+    }
+    this.#tooLarge.delete(path);
+    if (text.includes("\0")) return;
+    if (isSecret) this.#learnValues(path, text);
+    else this.#learnLines(text);
+  }
+
+  #learnValues(path: string, text: string): void {
+    const components = this.#componentsOf(path);
+    const templates = isEnvFile(components.at(-1) ?? "") ? TEMPLATES : [];
+    const template = templates.map((name) => readIfSmall(join(dirname(path), name)) ?? "").join("\n");
+    for (const secret of findSecretsInFile(components, text, template)) this.add(secret);
+  }
+
+  #learnLines(text: string): void {
+    this.#forbiddenBytes += text.length;
+    for (const line of text.slice(0, MAX_FORBIDDEN_BYTES).split("\n")) {
+      const trimmed = line.trim();
+      if (trimmed.length >= this.#forbiddenLines.minLength) this.#forbiddenLines.set(trimmed, "[masked:forbidden]");
+    }
+  }
+}
+
+/** Empty if it is no file that this user can read. Undefined if it is too large. */
+function readIfSmall(path: string): string | undefined {
+  const stats = tolerate(UNREACHABLE, () => statSync(path, { throwIfNoEntry: false }));
+  if (!stats?.isFile()) return "";
+  if (stats.size > MAX_FILE_BYTES) return undefined;
+  return tolerate(UNREACHABLE, () => decodeText(readFileSync(path))) ?? "";
+}

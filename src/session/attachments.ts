@@ -1,0 +1,103 @@
+import { statSync } from "node:fs";
+import type { Attachment } from "../core/events.ts";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { readStrictText } from "../system/files/files.ts";
+import { readImage } from "../system/files/images.ts";
+import { asSaved, realPath } from "../system/files/paths.ts";
+import { resolveTyped } from "../system/platform.ts";
+import { shapeOf } from "../tools/folder-shape.ts";
+import { filesIn } from "../tools/list-files.ts";
+import { shortPath } from "../util/paths.ts";
+import { phraseOf, UserError } from "../util/phrase.ts";
+import { cutMiddle } from "../util/text.ts";
+import type { Checkout } from "./checkout.ts";
+import { texts } from "./texts.ts";
+
+interface Mention {
+  path: string;
+  isFolder: boolean;
+  /** The first and the last. */
+  lines?: [number, number];
+}
+
+const MENTION = /(?<![\w.])@(?:"([^"\n]+)"(\S{0,30})|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g;
+const RANGE = /^(?:[:：]|#L)(\d+)(?:[-–~]L?(\d+))?/;
+const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
+const MOST_MENTIONS = 50;
+const MOST_LISTED = 200;
+
+/** An `@` that attaches nothing is told of. */
+export async function attachmentsIn(text: string, checkout: Checkout): Promise<Attachment[]> {
+  const { settings } = checkout;
+  const { secrets, warn } = checkout.project;
+  const matches = [...text.matchAll(MENTION)];
+  if (matches.length > MOST_MENTIONS) warn(texts.tooManyMentions(MOST_MENTIONS));
+  const mentions = new Map<string, Mention>();
+  const missed = new Set<string>();
+  for (const [whole, quoted, after = "", bare = ""] of matches.slice(0, MOST_MENTIONS)) {
+    const mention = mentionAtStart(quoted ? quoted + (RANGE.exec(after)?.[0] ?? "") : bare, settings.workspace);
+    if (mention) mentions.set(nameOf(mention, settings.workspace), mention);
+    else missed.add(whole);
+  }
+  if (missed.size > 0) warn(texts.notFound(secrets.mask([...missed].join(" "))));
+  if (mentions.size > 0) await secrets.search();
+  const attachments: Attachment[] = [];
+  for (const [name, mention] of mentions) {
+    try {
+      attachments.push({ name, ...(await contentOf(mention, checkout)) });
+    } catch (error) {
+      warn(texts.notAttached(name, phraseOf(error)));
+    }
+  }
+  return attachments;
+}
+
+function nameOf({ path, isFolder, lines }: Mention, workspace: string): string {
+  const name = shortPath(path, workspace);
+  if (isFolder) return `${name}/`;
+  return lines ? `${name}:${[...new Set(lines)].join("-")}` : name;
+}
+
+/** Punctuation and Chinese text follow a path with no space between, so the longest start that exists is taken. */
+function mentionAtStart(word: string, workspace: string): Mention | undefined {
+  for (let end = word.length; end > 0; end--) {
+    const rest = word.slice(end);
+    if (/^(\.?\w|[/-])/.test(rest)) continue;
+    const path = asSaved(resolveTyped(workspace, word.slice(0, end)));
+    const stats = tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path));
+    // In `@docs/不存在.md`, the folder is only the way to what is meant.
+    if (stats?.isDirectory() && !/[./]\w/.test(rest)) return { path, isFolder: true };
+    if (!stats?.isFile()) continue;
+    const [, first, last = first] = RANGE.exec(rest) ?? [];
+    return { path, isFolder: false, lines: first ? [Number(first), Number(last)] : undefined };
+  }
+  return undefined;
+}
+
+async function contentOf({ path, isFolder, lines }: Mention, checkout: Checkout): Promise<Omit<Attachment, "name">> {
+  const { isPrivate } = checkout;
+  const { largeResults, secrets } = checkout.project;
+  if (isPrivate(path) || isPrivate(realPath(path))) throw new UserError(texts.private);
+  if (isFolder) return { text: await listingOf(path, checkout) };
+  const image = readImage(path);
+  if (image) return { image };
+  if (IMAGE_NAME.test(path)) throw new UserError(texts.notAnImage);
+  const text = secrets.mask(readStrictText(path) ?? "");
+  return { text: cutMiddle(lines ? linesIn(text, lines) : text, largeResults.characters, " Use read_file for them.") };
+}
+
+function linesIn(text: string, [first, last]: [number, number]): string {
+  const all = text.replace(/\n$/, "").split("\n");
+  if (first < 1 || first > Math.min(last, all.length)) throw new UserError(texts.noSuchLines(all.length));
+  return all.slice(first - 1, last).join("\n");
+}
+
+async function listingOf(
+  folder: string,
+  { settings: { workspace }, project: { processes } }: Checkout,
+): Promise<string> {
+  const target = shortPath(folder, workspace);
+  const { files } = await filesIn({ workspace, processes }, target, () => true, new AbortController().signal);
+  if (files.length === 0) throw new UserError(texts.emptyFolder);
+  return (files.length > MOST_LISTED ? shapeOf(files, target) : files.sort()).join("\n");
+}

@@ -1,0 +1,96 @@
+import type { EventOf, ToolSpec } from "../core/events.ts";
+import { toolsAsJson } from "../core/model.ts";
+import type { Agent } from "./agent.ts";
+import { dateNote, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
+import type { Note, Stages } from "./stages.ts";
+
+/**
+ * Keeps the model told of its role, tools, instructions and mode. The system prompt stays as it began, and what
+ * changes later travels as a note, so that the provider's cache holds.
+ */
+export class Briefing {
+  #facts = "";
+  #lastTools?: { sources: unknown[]; tools: ToolSpec[] };
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly features: Stages[],
+    private readonly offers: (tool: string) => boolean,
+  ) {}
+
+  /** Gathers what a new system prompt needs, if one is due. */
+  async prepare(): Promise<void> {
+    if (!this.#keepsSystemPrompt()) this.#facts = await this.agent.checkout.facts.read();
+  }
+
+  /** The system prompt and the tools of the next request, once prepared. */
+  setup(): Pick<EventOf<"setup">, "system" | "tools"> {
+    const { checkout, conversationLog } = this.agent;
+    const { history } = conversationLog;
+    const tools = this.#tools();
+    if (this.#keepsSystemPrompt()) return { system: history.system, tools };
+    return {
+      system: systemPrompt(this.#role(), checkout.settings.workspace, this.#facts, this.#instructions()),
+      tools,
+    };
+  }
+
+  update(): void {
+    const { log, history } = this.agent.conversationLog;
+    const kept = this.#keepsSystemPrompt();
+    const { system, tools } = this.setup();
+    if (!kept || toolsAsJson(tools) !== toolsAsJson(history.tools)) log.append({ type: "setup", system, tools });
+    for (const note of this.#news(system, this.#instructions())) log.append({ type: "note", ...note });
+  }
+
+  *#news(system: string, instructions: string): Generator<Note> {
+    const { checkout, conversationLog, permissions, models, profile } = this.agent;
+    const { standing } = conversationLog.history;
+    const { workspace } = checkout.settings;
+    const told = (topic: string): string => standing.get(topic) ?? system;
+    if (!told("instructions").endsWith(instructions))
+      yield { topic: "instructions", text: `The project's instructions and skills are now these:\n\n${instructions}` };
+    for (const note of conversationLog.log.mask(this.features.flatMap(({ notes }) => notes?.() ?? [])))
+      if (!note.topic || note.text !== standing.get(note.topic)) yield note;
+    const date = dateNote();
+    if (!told("date").includes(date)) yield { topic: "date", text: date };
+    if (!told("workspace").includes(placeNote(workspace)))
+      yield { topic: "workspace", text: `The folder has moved. ${placeNote(workspace)}`, workspace };
+    const folders = [...checkout.folders.added];
+    if (foldersNote(folders) !== (standing.get("folders") ?? foldersNote([])))
+      yield { topic: "folders", text: foldersNote(folders), folders };
+    const mode = modeNote(
+      models().main.endpoint.chatOnly ? "chatOnly" : permissions.modeInEffect,
+      standing.get("mode"),
+    );
+    if (mode && !profile?.readOnly) yield { topic: "mode", text: mode };
+  }
+
+  /** Masked, and the same array for as long as neither the tools nor the secrets change. */
+  #tools(): ToolSpec[] {
+    const { toolbox, secrets } = this.agent.project;
+    const specs = toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : []));
+    const sources = [secrets.version, ...specs];
+    const last = this.#lastTools;
+    if (last?.sources.length === sources.length && last.sources.every((each, i) => each === sources[i]))
+      return last.tools;
+    this.#lastTools = { sources, tools: this.agent.conversationLog.log.mask(specs) };
+    return this.#lastTools.tools;
+  }
+
+  /** Masked, so as to compare with what the log holds. */
+  #instructions(): string {
+    return this.agent.conversationLog.log.mask(
+      this.features.map(({ instructions }) => instructions?.() ?? "").join(""),
+    );
+  }
+
+  #role(): string {
+    const { conversationLog, checkout, profile } = this.agent;
+    return conversationLog.log.mask(profile?.role ?? (checkout.settings.role?.trim() || ROLE));
+  }
+
+  #keepsSystemPrompt(): boolean {
+    return this.agent.conversationLog.history.system.startsWith(`${this.#role()}\n`);
+  }
+}

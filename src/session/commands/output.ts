@@ -1,0 +1,21 @@
+import { Console } from "node:console";
+import { printable } from "../../util/text.ts";
+
+/** Much of what is printed comes from a model or a file, so none of it may hold an escape code. */
+export function printLine(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+/** What a plugin logs must not end up among the answer, the events or the protocol. */
+export function keepStdoutClean(): void {
+  globalThis.console = new Console(process.stderr);
+}
+
+export function printError(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** Asks the terminal to put a text on the clipboard (OSC 52), which also works over SSH. */
+export function copyThroughTerminal(terminal: Pick<NodeJS.WriteStream, "write">, text: string): void {
+  terminal.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
+}

@@ -1,0 +1,82 @@
+import type { ApprovalRequest } from "../../core/tool.ts";
+import type { Language, Phrase } from "../../util/phrase.ts";
+import type { Card, Choice as CardChoice } from "../../views/card.ts";
+import type { Section } from "../../views/section.ts";
+
+/** A "progress" text is no part of the result, so a script finds it on standard error. */
+export type Tone = "info" | "plain" | "progress" | "ok" | "warning" | "failed";
+
+export interface Choice<Value> {
+  label: string;
+  note?: string;
+  value: Value;
+  /** One key that chooses it. */
+  key?: string;
+}
+
+export interface Question<Value> {
+  title: string;
+  /** Shown above the choices. */
+  text?: string;
+  choices: Choice<Value>[];
+  /** The index of the current or recommended choice. */
+  selected?: number;
+  /** Typing narrows the list. */
+  filtered?: boolean;
+  /** Turns a text that is not in the list into a choice. */
+  other?(typed: string): Choice<Value>;
+}
+
+export interface MultipleChoice<Value> extends Pick<Question<Value>, "title" | "text" | "choices"> {
+  /** The values that are ticked at first. */
+  ticked?: Value[];
+}
+
+export interface TextQuestion {
+  title: string;
+  initial?: string;
+  /** The answer is a secret, and is not displayed. */
+  hidden?: boolean;
+  /** The answer is expected to have several lines. */
+  multiline?: boolean;
+}
+
+/** The answer to an approval card, or the step that the user wants before answering. */
+export type CardReply = Pick<CardChoice, "answer" | "prompt">;
+
+/** The display of a rehearsal that is running. */
+export interface Progress {
+  update(card: Card): void;
+  end(): void;
+}
+
+/**
+ * All the ways to tell or ask the user something. Each front end implements it.
+ * A question gives undefined if the user cancels it, and throws `CannotAsk` if nobody can answer it.
+ */
+export interface Prompter {
+  readonly language: Language;
+  /** Whether `pick`, `pickMany` and `ask` reach a person. */
+  readonly canAsk: boolean;
+  /** A `tight` text follows the previous one with no empty line. */
+  say(text: Phrase | string, tone?: Tone, tight?: boolean): void;
+  /** A brief confirmation that need not stay in view. */
+  flash(phrase: Phrase): void;
+  page(title: string, sections: Section[], signal?: AbortSignal): Promise<void>;
+  pick<Value>(question: Question<Value>, signal?: AbortSignal): Promise<Value | undefined>;
+  pickMany<Value>(question: MultipleChoice<Value>, signal?: AbortSignal): Promise<Value[] | undefined>;
+  ask(question: TextQuestion, signal?: AbortSignal): Promise<string | undefined>;
+  /** Shows an approval card. Rejects when `signal` aborts. */
+  card(card: Card, request: ApprovalRequest, signal: AbortSignal): Promise<CardReply>;
+  /** Shows a card that needs no answer. Its only choice calls `stop`. */
+  progress(card: Card, stop: () => void): Progress;
+  /** Shows that the user is waiting for `work`. */
+  during<Value>(label: Phrase, work: () => Promise<Value>): Promise<Value>;
+}
+
+/** A command needed an answer in a front end that cannot ask. */
+export class CannotAsk extends Error {
+  constructor(readonly question: { title: string; choices?: Choice<unknown>[] }) {
+    super(question.title);
+  }
+}

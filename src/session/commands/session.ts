@@ -1,0 +1,75 @@
+import type { Ending, UserMessage } from "../../core/events.ts";
+import type { Language, Phrase } from "../../util/phrase.ts";
+import type { Review, Scope } from "../../views/review.ts";
+import type { Conversation } from "../conversation.ts";
+import type { ConversationChoice } from "../conversation-log.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Prompter } from "./prompter.ts";
+
+export type FrontEnd = "screen" | "plain" | "print" | "acp";
+
+/** How a piece of the model's work ended. A compaction has no answer. */
+export type Outcome = Ending & { answer?: string };
+
+/** A slash command. It is written once, and runs in every front end that `refusedIn` does not name. */
+export interface Command {
+  name: string;
+  description: Phrase;
+  /** What may follow the name, as in `[BRANCH]`. Without this, an argument is refused. */
+  argument?: string;
+  /** It is refused while a turn is running. */
+  needsIdle?: true;
+  /** The front ends where it cannot work, each with the reason that the user is given. */
+  refusedIn?: Partial<Record<FrontEnd, Phrase>>;
+  /** To fail, throw a `UserError`. */
+  run(session: Session, argument: string): unknown;
+}
+
+/** One conversation in one front end. This is all that a command works with. */
+export interface Session {
+  readonly frontEnd: FrontEnd;
+  readonly workspace: Workspace;
+  readonly conversation: Conversation;
+  readonly language: Language;
+  readonly prompter: Prompter;
+  /** The built-in commands. */
+  readonly commands: readonly Command[];
+  readonly busy: boolean;
+  /** Runs a turn and reports it. Only `typed` can call a skill; by default that is the whole text. */
+  send(message: UserMessage, typed?: string): Promise<void>;
+  /** For work that a command started itself. It decides the exit code or the stop reason. */
+  report(outcome: Outcome): void;
+  /** Present on the screen and in `--plain`. */
+  readonly terminal?: TerminalControls;
+  /** Present only on the screen. */
+  readonly screen?: ScreenControls;
+}
+
+export interface TerminalControls {
+  /** Opens another conversation, with the same mode and model. */
+  switchTo(choice: ConversationChoice): void;
+  leave(): void;
+  copy(text: string): void;
+  /** Runs a `!command`. Absent if the input is not typed by a person. */
+  runShellCommand?(line: string): Promise<void>;
+}
+
+/** What Enter on an empty input would do. */
+export interface Offer {
+  hint: Phrase;
+  accept(): Promise<void>;
+  /** The offer is hidden while this gives false. */
+  stillApplies?(): boolean;
+}
+
+export interface ScreenControls {
+  offer(offer: Offer): void;
+  /** Puts a message back into the input. */
+  giveBack(text: string): void;
+  find(text: string): Promise<void>;
+  toggleTrace(): void;
+  /** A bar for a share from 0 to 1, in characters that this terminal has. */
+  drawBar(share: number): string;
+  /** Opens the panel in which changes are reverted or commented on. */
+  review(review: Review, scope: Scope): Promise<void>;
+}

@@ -1,0 +1,92 @@
+import type { Attachment } from "../../core/events.ts";
+import { joined } from "../../util/format.ts";
+import { UserError } from "../../util/phrase.ts";
+import { texts } from "../texts.ts";
+import { findBuiltIn, usageOf } from "./command-list.ts";
+import { BUILT_IN_PREFIX, commandIn, isReservedCommand } from "./names.ts";
+import { CannotAsk } from "./prompter.ts";
+import type { Command, Session } from "./session.ts";
+
+/** What the user has entered. */
+export interface Input {
+  text: string;
+  /** The text without its long pastes, which must neither call a command nor attach a file. By default, all of it. */
+  typed?: string;
+  /** Standard input under `-p`. It is data, so it only joins the message. */
+  piped?: string;
+  attachments?: Attachment[];
+  /** Called once the input is sure to be acted on, so that a refused input can stay in the editor. */
+  onAccepted?(command?: Command): void;
+}
+
+/** The input was not acted on at all. */
+export class Refusal extends UserError {}
+
+/** Decides what an input is, and acts on it. Every front end sends all input through here. */
+export async function submit(session: Session, input: Input): Promise<void> {
+  const { terminal } = session;
+  const { text, typed = text } = input;
+  if (terminal && /^(exit|quit)$/i.test(typed.trim())) return terminal.leave();
+  if (terminal?.runShellCommand && /^!\s*\S/.test(typed.trim())) {
+    input.onAccepted?.();
+    return terminal.runShellCommand(text.trim().slice(1).trim());
+  }
+  const call = text[0] === typed[0] ? commandIn(text) : undefined;
+  if (!call) return sendMessage(session, input);
+
+  // It may be a skill that was only just written. A known name is accepted at once, before any key typed after it.
+  if (!findBuiltIn(session, call.name) && !isUsersCommand(session, call.name)) await session.workspace.refresh();
+  const command = findBuiltIn(session, call.name);
+  if (command) return runCommand(session, command, call.typed, input);
+  if (isUsersCommand(session, call.name)) return sendMessage(session, { ...input, text: `/${text.slice(1)}` });
+  return handleUnknownName(session, call.name, input);
+}
+
+async function sendMessage(session: Session, input: Input): Promise<void> {
+  const { text, typed = text, piped, attachments = [] } = input;
+  session.conversation.requireModel();
+  input.onAccepted?.();
+  // An editor resolves its own mentions, and sends the files as attachments.
+  const mentioned = session.frontEnd === "acp" ? [] : await session.workspace.attach(typed);
+  const whole = [text, piped].filter(Boolean).join("\n\n");
+  await session.send({ text: whole, attachments: [...attachments, ...mentioned] }, text);
+}
+
+async function runCommand(session: Session, command: Command, argument: string, input: Input): Promise<void> {
+  const { name } = command;
+  const reason = command.refusedIn?.[session.frontEnd];
+  if (reason) throw new Refusal(texts.notAvailable(name, reason), 2);
+  if (argument && !command.argument) throw new Refusal(texts.takesNoArgument(name), 2);
+  if (input.piped) throw new Refusal(texts.takesNoPipedInput(name), 2);
+  if (command.needsIdle && session.busy) throw new Refusal(texts.busy);
+  input.onAccepted?.(command);
+  if (input.attachments?.length) session.prompter.say(texts.attachmentsUnused(name), "warning");
+  try {
+    await command.run(session, argument);
+  } catch (error) {
+    if (!(error instanceof CannotAsk)) throw error;
+    const { title, choices = [] } = error.question;
+    const lines = [title, ...choices.map(({ label, note }) => `  ${joined([label, note])}`)];
+    const usage = command.argument && !argument ? usageOf(command) : undefined;
+    throw new UserError(texts.cannotAsk(name, lines.join("\n"), usage), 2);
+  }
+}
+
+/** Whether the name calls a skill, a command file or an MCP server's prompt. The turn fills in their text. */
+function isUsersCommand(session: Session, name: string): boolean {
+  const prompt = isReservedCommand(name) ? undefined : session.workspace.findPrompt(name);
+  if (prompt?.needsIdle && session.busy) throw new Refusal(texts.busy);
+  return prompt !== undefined;
+}
+
+function handleUnknownName(session: Session, name: string, input: Input): Promise<void> {
+  const looksLikeName = /^[\w:-]+$/.test(name.normalize("NFKC"));
+  // `、` is also ordinary Chinese punctuation.
+  if (!looksLikeName && !input.text.startsWith("/")) return sendMessage(session, input);
+  // A script cannot correct its prompt, and "/health returns 500" is a fair one.
+  if (session.frontEnd === "print" && !name.toLowerCase().startsWith(BUILT_IN_PREFIX)) {
+    if (looksLikeName) session.prompter.say(texts.sentAsMessage(name), "warning");
+    return sendMessage(session, input);
+  }
+  throw new Refusal(texts.unknownCommand(name), 2);
+}

@@ -1,0 +1,81 @@
+import { tokensForResult } from "../core/compaction.ts";
+import type { Gate, Stage } from "../core/gate.ts";
+import { wasShown } from "../core/seen.ts";
+import type { Place, ResultLimit, Tool } from "../core/tool.ts";
+import type { ToolContext } from "../tools/context.ts";
+import type { Agent } from "./agent.ts";
+import { fittingStage } from "./fitting-stage.ts";
+import { maskingStage } from "./masking-stage.ts";
+import type { Stages } from "./stages.ts";
+/** Puts together the gate of one conversation or subagent: its tools, its policy and its stages. */
+export class ConversationGate {
+  readonly #stages: Stage[];
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly features: Stages[],
+  ) {
+    const { project, checkout, conversationLog, steps } = agent;
+    this.#stages = [
+      ...features.flatMap(({ call }) => call ?? []),
+      steps,
+      maskingStage(project.secrets, checkout.settings.workspace),
+      fittingStage(project.largeResults, conversationLog.root, this.#resultLimit),
+    ];
+  }
+
+  /** With the tools that there are at this moment. */
+  now(): Gate {
+    const { project, permissions, approve, oneQuestion } = this.agent;
+    return {
+      tools: this.#tools(),
+      translate: project.toolbox.translate,
+      policy: (effect, tool) => permissions.judge(effect, tool),
+      approve,
+      inTurn: oneQuestion,
+      saveRules: (saved) => project.rules.add(saved),
+      allowFetching: (hosts) => void permissions.fetchedHosts.push(...hosts),
+      offerSandbox: (effect, tool) => permissions.offerSandbox(effect, tool),
+      chooseSandbox: (openings) => permissions.chooseSandbox(openings),
+      stages: this.#stages,
+    };
+  }
+
+  offers(name: string): boolean {
+    return !this.agent.profile || this.#tools().has(name);
+  }
+
+  readonly #resultLimit = (): ResultLimit => ({
+    characters: this.agent.project.largeResults.characters,
+    tokens: tokensForResult(this.agent.conversationLog.history, this.agent.models().window),
+  });
+
+  #mayShow(place: Place): boolean {
+    const { checkout, permissions } = this.agent;
+    if (checkout.isPrivate(place.path) || checkout.isPrivate(place.named)) return false;
+    if (this.features.some(({ guards }) => guards?.("read_file"))) return false;
+    return permissions.judge({ kind: "read", ...place }, "read_file").action === "allow";
+  }
+
+  #tools(): Map<string, Tool> {
+    const { project, checkout, conversationLog, jobs, profile } = this.agent;
+    const { settings, shell, isPrivate, folders } = checkout;
+    const context: ToolContext = {
+      workspace: settings.workspace,
+      otherFolders: () => [settings.reinsHome, ...folders.added],
+      shell,
+      jobs,
+      processes: project.processes,
+      seen: conversationLog.seen,
+      wasShown: (text) => wasShown(conversationLog.history.entries, text),
+      mayShow: (place) => this.#mayShow(place),
+      resultLimit: this.#resultLimit,
+      isPrivate,
+      holdsSecret: (text) => project.secrets.holdsSecret(text),
+      setPlan: (steps) => void conversationLog.log.append({ type: "plan", steps }),
+    };
+    for (const { toolContext } of this.features) Object.assign(context, toolContext);
+    const tools = project.toolbox.toolsFor(context);
+    return profile ? new Map([...tools].filter(([, tool]) => profile.offers(tool))) : tools;
+  }
+}

@@ -1,0 +1,252 @@
+import type { UserMessage } from "../core/events.ts";
+import { type Event, type EventOf, FORMAT_VERSION, type Mode, unwrapped } from "../core/events.ts";
+import { changedNote, History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
+import { Log } from "../core/log.ts";
+import { SeenFiles } from "../core/seen.ts";
+import type { OpenStep, StepId } from "../snapshots/step-files.ts";
+import type { Phrase } from "../util/phrase.ts";
+import { clip } from "../util/text.ts";
+import type {} from "./checkout.ts";
+import type { Folder, Folders } from "./folders.ts";
+import type { Project } from "./project.ts";
+import { newConversationId } from "./storage/conversation-store.ts";
+import { LogFile } from "./storage/log-file.ts";
+import { texts } from "./texts.ts";
+
+/** Which conversation to work in. With neither `id` nor `newest`, a new one. */
+export interface ConversationChoice {
+  id?: string;
+  newest?: boolean;
+  fork?: boolean;
+  /** For a new one: an id that an earlier run gave out, and stored no event under. */
+  newId?: string;
+}
+
+/** A conversation's log, the file that stores it, and the history folded from it. */
+export class ConversationLog {
+  history = new History();
+  seen = new SeenFiles();
+  session?: EventOf<"session">;
+  /** The mode that the conversation was last in. */
+  mode: Mode;
+  /** Each folder that it has ever worked in. Undefined stands for the workspace. */
+  readonly folders = new Set<string | undefined>([undefined]);
+  /** The events as opened, until they are read or added to. It spares parsing a long file twice. */
+  #opening?: Event[];
+
+  private constructor(
+    readonly id: string,
+    private readonly file: Pick<LogFile, "append" | "read" | "close" | "saved">,
+    past: Event[],
+    readonly log: Log,
+  ) {
+    this.session = past.find((event) => event.type === "session");
+    this.mode = past.findLast((event) => event.type === "mode")?.mode ?? "ask";
+    this.#fold(past);
+    for (const event of past) this.#noteFolders(event);
+    this.log.events.listen((event) => {
+      this.#opening = undefined;
+      file.append(event);
+      this.#noteFolders(event);
+      if (event.type === "undo" || event.type === "redo") this.#fold(this.read());
+      else {
+        this.history.apply(event);
+        this.seen.apply(event);
+      }
+    });
+  }
+
+  /** Continues or forks `source`, if there is one. */
+  static open(
+    { store, storage, secrets, settings, warn }: Project,
+    folders: Folders,
+    source: string | undefined,
+    fork: boolean,
+    newId = newConversationId(),
+  ): ConversationLog {
+    const id = source && !fork ? source : newId;
+    const file = new LogFile(store.pathOf(id), warn);
+    let past: Event[] = [];
+    if (source) past = fork ? copy(store.read(source), source, id, file) : claim(file, warn);
+    const lastSeq = past.reduce((last, { seq }) => Math.max(last, seq), 0);
+    const opened = new ConversationLog(id, file, past, new Log(lastSeq, secrets));
+    const stop = opened.log.events.listen((event) => past.push(event));
+    const stepsOf = (conversation: string): StepId[] => opened.openSteps(folders, conversation).map(({ step }) => step);
+    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user")
+      opened.#closeTurn(past, stepsOf(id));
+    else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
+    if (fork && source) opened.#disown(past, stepsOf(source));
+    stop();
+    opened.#opening = past;
+    // Housekeeping waits for the first reply, so that it never delays the first request.
+    opened.log.events.listen(({ type }) => {
+      if (type !== "reply") return;
+      storage.use(settings.workspace);
+      storage.sweepIfDue();
+    });
+    return opened;
+  }
+
+  /** A subagent's, whose events are stored within this one's. It is never opened again. */
+  child(agent: string, call: string | undefined): ConversationLog {
+    const within = {
+      append: (event: Event) => void this.log.append({ type: "child", agent, call, event }),
+      read: () => ({ events: [], damaged: 0 }),
+      close() {},
+      saved: false,
+    };
+    const child = new ConversationLog(this.id, within, [], this.log.child());
+    child.session = this.session;
+    child.mode = this.mode;
+    return child;
+  }
+
+  get saved(): boolean {
+    return this.file.saved;
+  }
+
+  /** Forks share their long results, which their histories name by path. */
+  get root(): string {
+    return this.session?.root ?? this.id;
+  }
+
+  /** Nothing is stored until there is something to store. */
+  begin(workspace: string, firstWords: string): void {
+    if (this.session) return;
+    const title = clip(this.log.mask(firstWords).slice(0, 1000).replace(/\s+/g, " ").trim(), 100);
+    this.session = this.log.append({
+      type: "session",
+      id: this.id,
+      version: FORMAT_VERSION,
+      workspace,
+      title,
+    }) as EventOf<"session">;
+  }
+
+  addMessage({ text, brief, attachments, ...rest }: UserMessage): EventOf<"user"> {
+    const attached = attachments?.map((each) => ({ ...each, text: each.text?.toWellFormed() }));
+    return this.log.append({
+      type: "user",
+      text: text.toWellFormed(),
+      brief: brief?.toWellFormed(),
+      ...rest,
+      ...(attached?.length && { attachments: attached }),
+    }) as EventOf<"user">;
+  }
+
+  noteMode(mode: Mode): void {
+    if (!this.session || mode === this.mode) return;
+    this.mode = mode;
+    this.log.append({ type: "mode", mode });
+  }
+
+  read(): Event[] {
+    const events = this.#opening ?? this.file.read().events;
+    this.#opening = undefined;
+    return events;
+  }
+
+  /** The steps that are under way, or that a kill left open, oldest first. */
+  openSteps(folders: Folders, conversation = this.id): { folder: Folder; step: OpenStep }[] {
+    const all = [...this.folders].flatMap((path) => {
+      const folder = folders.at(path);
+      return folder.store.steps.open().map((step) => ({ folder, step }));
+    });
+    return all.filter(({ step }) => step.conversation === conversation).sort((a, b) => a.step.seq - b.step.seq);
+  }
+
+  close(): void {
+    this.file.close();
+  }
+
+  /** A call that was open when Reins was killed may have run. It is never run again. Undo needs the step's intent. */
+  #closeTurn(past: Event[], steps: StepId[]): void {
+    const turn = past.slice(past.findLastIndex(({ type }) => type === "user"));
+    const isKnown = (seq: number): boolean =>
+      steps.some((each) => each.seq === seq) || turn.some((event) => event.type === "changes" && event.of === seq);
+    const unknown = unfinishedCalls(turn).filter((seq) => !isKnown(seq));
+    this.#closeHook(turn);
+    for (const { id, name } of this.history.open)
+      this.log.append({
+        type: "result",
+        call: id,
+        name,
+        status: "cancelled",
+        text: OUTCOME_UNKNOWN + changedNote(changesBySubagent(turn, id)),
+      });
+    for (const seq of unknown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
+    this.log.append({ type: "ended", reason: "interrupted" });
+  }
+
+  /** A message whose hook never answered stays away from the model. */
+  #closeHook(turn: Event[]): void {
+    const last = turn.findLast(({ type }) => type === "hook" || type === "hookResult");
+    if (last?.type !== "hook") return;
+    const withheld = last.on === "prompt" ? turn[0]?.seq : undefined;
+    this.log.append({ type: "hookResult", of: last.seq, status: "cancelled", text: "", withheld });
+  }
+
+  /** What a kill left open in the original is the original's to recover, so a fork cannot take it back. */
+  #disown(past: Event[], steps: StepId[]): void {
+    for (const { seq } of steps) {
+      const began = past.some((event) => event.seq === seq);
+      const isKnown = past.some((event) => event.type === "changes" && event.of === seq);
+      if (began && !isKnown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
+    }
+  }
+
+  #fold(events: Event[]): void {
+    this.history = History.of(events);
+    this.seen = new SeenFiles();
+    for (const event of inEffect(events)) this.seen.apply(event);
+  }
+
+  #noteFolders(event: Event): void {
+    if (event.type === "note") for (const folder of event.folders ?? []) this.folders.add(folder);
+    if (event.type === "changes") this.folders.add(event.folder);
+  }
+}
+
+/** The decisions of the calls that began and never ended, a subagent's too. A call that changes nothing does not count. */
+function unfinishedCalls(turn: Event[]): number[] {
+  const began = new Map<string, number>();
+  for (const logged of turn) {
+    const event = unwrapped(logged);
+    if (event.type !== "decision" && event.type !== "result") continue;
+    const key = `${logged.type === "child" ? logged.call : ""} ${event.call}`;
+    if (event.type === "decision" && event.allowed && event.reason !== "harmless") began.set(key, event.seq);
+    else began.delete(key);
+  }
+  return [...began.values()];
+}
+
+function changesBySubagent(turn: Event[], call: string): EventOf<"changes">[] {
+  const own = new Set(turn.flatMap((each) => (each.type === "child" && each.call === call ? each.event.seq : [])));
+  return turn.filter((event) => event.type === "changes").filter(({ of }) => own.has(of));
+}
+
+/** Outside a turn, only a summary is asked for. */
+function endsInRequest(events: Event[]): boolean {
+  const type = events.findLast((event) => event.type !== "mode")?.type;
+  return type === "request" || type === "retry";
+}
+
+function claim(file: LogFile, warn: (phrase: Phrase) => void): Event[] {
+  file.claim();
+  try {
+    const { events, damaged } = file.read();
+    if (damaged > 0) warn(texts.damagedLines(damaged));
+    return events;
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+}
+
+function copy(events: Event[], forkedFrom: string, id: string, file: LogFile): Event[] {
+  const copies = events.map((event) =>
+    event.type === "session" ? { ...event, id, forkedFrom, root: event.root ?? forkedFrom } : event,
+  );
+  for (const event of copies) file.append(event);
+  return copies;
+}

@@ -1,0 +1,221 @@
+import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
+import { type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
+import { type History, inEffect } from "../core/history.ts";
+import type { Channel, Delta } from "../core/log.ts";
+import type { Approver, Openings, Verdict } from "../core/tool.ts";
+import { Jobs } from "../sandbox/jobs.ts";
+import type { Connection } from "../settings/connection.ts";
+import { connectionOf } from "../settings/settings.ts";
+import { UserError } from "../util/phrase.ts";
+import type { Agent } from "./agent.ts";
+import type { Checkout } from "./checkout.ts";
+import type { ConversationLog } from "./conversation-log.ts";
+import { type ModelInfo, Models } from "./models.ts";
+import { Permissions } from "./permissions.ts";
+import type { Project } from "./project.ts";
+import type { Engine, Finished, RunningAgent } from "./stages.ts";
+import { StepRecorder } from "./step-recorder.ts";
+import { texts } from "./texts.ts";
+import { TurnRunner } from "./turn.ts";
+
+export interface ConversationOptions {
+  /** Absent where nobody can be asked. */
+  approve?: Approver;
+  /** The conversation that the user comes from. Its mode, its model and its jobs carry over. */
+  previous?: Conversation;
+}
+
+/** One conversation, with its own log, model, mode and gate. It does one thing at a time. */
+export class Conversation {
+  readonly id: string;
+  readonly events: Pick<Channel<Event>, "listen">;
+  readonly deltas: Pick<Channel<Delta>, "listen">;
+  readonly jobs: Jobs;
+  /** For a feature that runs a turn of its own, within `exclusively`. */
+  readonly runner: TurnRunner;
+  readonly #project: Project;
+  readonly #conversationLog: ConversationLog;
+  readonly #permissions: Permissions;
+  #models?: Models;
+  #running?: { stop: AbortController; done: Promise<unknown> };
+  #closed = false;
+
+  /** Use `Workspace.open`. */
+  constructor(
+    checkout: Checkout,
+    conversationLog: ConversationLog,
+    engines: readonly Engine[],
+    { approve, previous }: ConversationOptions,
+  ) {
+    const { connection, mode } = checkout.settings;
+    this.id = conversationLog.id;
+    this.events = conversationLog.log.events;
+    this.deltas = conversationLog.log.deltas;
+    this.jobs = previous?.jobs ?? new Jobs();
+    this.#project = checkout.project;
+    this.#conversationLog = conversationLog;
+    this.#permissions = new Permissions(checkout, conversationLog.root, () => conversationLog.read());
+    this.#permissions.begin(previous?.mode ?? mode, conversationLog.mode);
+    this.events.listen((event) => this.#permissions.follow(event));
+    const agent: Agent = {
+      project: checkout.project,
+      checkout,
+      conversationLog,
+      permissions: this.#permissions,
+      steps: new StepRecorder(checkout, this.jobs, conversationLog),
+      jobs: this.jobs,
+      oneQuestion: pLimit(1),
+      models: () => this.#requireModels(),
+      approve,
+    };
+    this.runner = new TurnRunner(agent, engines);
+    if (previous) this.#models = previous.#models;
+    else if (!(connection instanceof UserError)) this.connect(connection);
+  }
+
+  /** What features work with. Front ends use the methods below. */
+  get agent(): RunningAgent {
+    return this.runner.agent;
+  }
+
+  /** All that it holds so far. */
+  read(): Event[] {
+    return this.#conversationLog.read();
+  }
+
+  /** What the model is sent. */
+  get history(): Readonly<History> {
+    return this.#conversationLog.history;
+  }
+
+  /** Its first event, once it has begun. */
+  get session(): EventOf<"session"> | undefined {
+    return this.#conversationLog.session;
+  }
+
+  /** The name that the user gave it, or else its first words. */
+  get title(): string {
+    return this.#project.store.nameOf(this.id) ?? this.session?.title ?? "";
+  }
+
+  rename(name: string): void {
+    this.#project.store.rename(this.id, this.#conversationLog.log.mask(name));
+  }
+
+  get saved(): boolean {
+    return this.#conversationLog.saved;
+  }
+
+  get busy(): boolean {
+    return this.#running !== undefined;
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  get mode(): Mode {
+    return this.#permissions.mode;
+  }
+
+  setMode(mode: Mode): void {
+    this.#permissions.mode = mode;
+    this.#conversationLog.noteMode(mode);
+  }
+
+  /** The user has answered a card with "in the sandbox from now on". Choosing a mode ends that. */
+  get sandboxChosen(): boolean {
+    return this.#permissions.sandboxChosen;
+  }
+
+  /** The hosts and folders that commands of the last turn ran into, and that could be opened to them. */
+  get openings(): Openings {
+    return this.#permissions.openings;
+  }
+
+  open(openings: Openings): void {
+    this.#permissions.open(openings);
+  }
+
+  /** What the gate would say to a command line. Nothing runs. */
+  judge(line: string): Verdict {
+    return this.#permissions.judge({ kind: "command", line }, "run_command");
+  }
+
+  get model(): ModelInfo | undefined {
+    return this.#models?.info;
+  }
+
+  /** Throws what to set, if there is no model to talk to. */
+  requireModel(): ModelInfo {
+    return this.#requireModels().info;
+  }
+
+  /** Counts from the next request. */
+  connect(connection: Connection): void {
+    this.#models = new Models(connection, this.#project);
+    if (connection.endpoint.apiKey) this.#project.secrets.addKey("API_KEY", connection.endpoint.apiKey);
+  }
+
+  /** Runs one turn. Only what was `typed`, and not piped in, can call a prompt. */
+  send(message: UserMessage, { offerTools = true, typed = message.text } = {}): Promise<Finished> {
+    return this.exclusively((signal) => this.runner.run(message, { offerTools, typed }, signal));
+  }
+
+  /** Messages that join the turn under way, before its next request. A front end adds them, and may take them back. */
+  get waiting(): UserMessage[] {
+    return this.runner.waiting;
+  }
+
+  compact(focus?: string): ReturnType<TurnRunner["compact"]> {
+    return this.exclusively((signal) => this.runner.compact(focus, signal));
+  }
+
+  /** The turns that can be taken back, oldest first. */
+  turns(): EventOf<"user">[] {
+    return inEffect(this.read()).filter(startsTurn);
+  }
+
+  /** The system prompt and the tools that the next request would carry. */
+  setup(): ReturnType<TurnRunner["setup"]> {
+    return this.runner.setup();
+  }
+
+  /** Turns, compactions and undos never overlap, and each can be interrupted. */
+  async exclusively<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    if (this.#closed || this.busy) throw new UserError(this.#closed ? texts.closed : texts.busy);
+    const stop = new AbortController();
+    // Each call of a reply may listen to it.
+    setMaxListeners(0, stop.signal);
+    const done = Promise.resolve(stop.signal).then(work);
+    this.#running = { stop, done };
+    try {
+      return await done;
+    } finally {
+      this.#running = undefined;
+    }
+  }
+
+  interrupt(): void {
+    this.#running?.stop.abort();
+  }
+
+  /** Interrupts, and waits until the log is whole. A failure goes to whoever started the work. */
+  async stop(): Promise<void> {
+    this.interrupt();
+    await Promise.allSettled([this.#running?.done]);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    if (this.busy) await this.stop();
+    this.#conversationLog.close();
+  }
+
+  #requireModels(): Models {
+    const models = this.#models ?? new Models(connectionOf(this.#project.settings), this.#project);
+    if (!models.main.name) throw new UserError(texts.noModel("REINS_MODEL"), 2);
+    return models;
+  }
+}

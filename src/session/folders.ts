@@ -1,0 +1,101 @@
+import type { Stats } from "node:fs";
+import { join } from "node:path";
+import type { Settings } from "../settings/settings.ts";
+import { Recorder, type RecorderOptions } from "../snapshots/recorder.ts";
+import { SnapshotStore } from "../snapshots/store.ts";
+import { toRaw } from "../system/files/ignores.ts";
+import { type FolderEntry, storeOf } from "../system/files/paths.ts";
+import { isInside, wayTo } from "../util/paths.ts";
+import type { Storage } from "./storage/storage.ts";
+
+const WARM_DELAY_MS = 300;
+
+/** A folder whose changes can be undone. Its snapshots are the same as if it were itself the workspace. */
+export interface Folder extends RecorderOptions {
+  /** How the log names it. Absent for the workspace. */
+  id?: string;
+  recorder: Recorder;
+}
+
+/** The workspace, and the folders that count as it. */
+export class Folders {
+  readonly added: string[] = [];
+  readonly #known = new Map<string, Folder>();
+  #warmTimer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly shared: Pick<RecorderOptions, "isPrivate" | "warn">,
+    /** Absent for a reader that only looks at what is stored. */
+    private readonly storage?: Storage,
+  ) {
+    for (const path of settings.addedFolders) this.add(path);
+  }
+
+  get roots(): string[] {
+    return [this.settings.workspace, ...this.added];
+  }
+
+  /** One that lies in another is recorded as part of that. */
+  get recorded(): Folder[] {
+    const { roots } = this;
+    const outermost = roots.filter((root) => !roots.some((other) => other !== root && isInside(root, other)));
+    return outermost.map((root) => this.at(root));
+  }
+
+  add(path: string): void {
+    if (!this.roots.some((root) => isInside(path, root))) this.added.push(path);
+  }
+
+  /** Also for a folder that only an earlier run had added. */
+  at(path = this.settings.workspace): Folder {
+    const known = this.#known.get(path);
+    if (known) return known;
+    const { workspace, reinsHome, config } = this.settings;
+    this.storage?.use(path);
+    const id = path === workspace ? undefined : path;
+    const options = {
+      ...this.shared,
+      workspace: path,
+      reinsHome,
+      store: new SnapshotStore(join(storeOf(reinsHome, path), "snapshots"), config.undo?.max_size_mb),
+      prefix: id && `${wayTo(path, workspace)}/`,
+    };
+    const folder = { ...options, id, recorder: new Recorder(options) };
+    this.#known.set(path, folder);
+    return folder;
+  }
+
+  /** Starts the snapshots in the background, a moment later, so that the first screen and the first request come first. */
+  warmSoon(): void {
+    this.#warmTimer ??= setTimeout(() => this.warm(), WARM_DELAY_MS).unref();
+  }
+
+  warm(): void {
+    for (const { recorder } of this.recorded) void recorder.warm();
+  }
+
+  get filesWithoutCopy(): string[] {
+    return this.recorded.flatMap(({ recorder }) => recorder.filesWithoutCopy());
+  }
+
+  /** A folder's entries as undo has listed them, if it has and they are still the same. */
+  listEntries(path: string, stats: Stats): FolderEntry[] | undefined {
+    const folder = [...this.#known.values()].find(({ workspace }) => `${path}/`.startsWith(`${workspace}/`));
+    return folder?.recorder.tree?.listUnchanged(toRaw(path.slice(folder.workspace.length + 1)), stats);
+  }
+
+  /** Resolves once the changes of every step so far have been logged. */
+  async settled(): Promise<void> {
+    for (const { recorder } of this.#known.values()) await recorder.settled;
+  }
+
+  async endTurn(conversation: string): Promise<void> {
+    for (const { recorder } of this.#known.values()) await recorder.endTurn(conversation);
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#warmTimer);
+    await Promise.all([...this.#known.values()].map(({ recorder }) => recorder.close()));
+  }
+}

@@ -1,0 +1,74 @@
+import { hash } from "node:crypto";
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { ResultLimit } from "../core/tool.ts";
+import type { Settings } from "../settings/settings.ts";
+import { codeOf, tolerate, UNWRITABLE } from "../system/errors.ts";
+import { writePrivateFile } from "../system/files/files.ts";
+import { namesIn, realPath } from "../system/files/paths.ts";
+import { cutMiddle, estimateTokens, messageOf } from "../util/text.ts";
+import { condenseTestLog } from "./test-log.ts";
+
+const LONGEST_KEPT = 10_000_000;
+const NOTE_CHARACTERS = 400;
+const KEPT_DAYS = 30;
+
+/** Keeps results that are too long to send in files that the model can page through. */
+export class LargeResults {
+  /** The longest result that is sent whole. */
+  readonly characters: number;
+  readonly #home: string;
+  readonly #inWorkspace?: string;
+
+  constructor({ config, store, workspace }: Settings) {
+    const { max_inline_chars = 30_000, overflow_action, workspace_dir = workspace } = config.context?.tool_result ?? {};
+    this.characters = max_inline_chars;
+    this.#home = join(store, "outputs");
+    if (overflow_action === "write_to_workspace") this.#inWorkspace = join(realPath(workspace_dir), "reins-output");
+  }
+
+  folderOf(conversation: string): string {
+    return join(this.#inWorkspace ?? this.#home, conversation);
+  }
+
+  fit(text: string, room: ResultLimit, conversation: string): string {
+    const limit = charactersIn(room, text);
+    if (text.length <= limit) return text;
+    return cut(text, limit, this.#save(text, conversation));
+  }
+
+  /** As `fit`, but a test log loses its passing lines first, and then all that lies far from a failure. */
+  fitOutput(text: string, room: ResultLimit, conversation: string): string {
+    const limit = charactersIn(room, text);
+    const log = condenseTestLog(text, limit - NOTE_CHARACTERS);
+    if (!log) return this.fit(text, room, conversation);
+    const hint = this.#save(text, conversation);
+    return `${cut(log.text, limit - hint.length, "")}\n[${log.passes} passing lines left out.${hint}]`;
+  }
+
+  /** Returns what the model is told of it. The name comes from the content, so a repeated result is noticed as a repeat. */
+  #save(text: string, conversation: string): string {
+    const path = join(this.folderOf(conversation), `${hash("sha1", text).slice(0, 10)}.txt`);
+    try {
+      writePrivateFile(path, cutMiddle(text, LONGEST_KEPT));
+      return ` Use read_file or search on ${path} for the rest.`;
+    } catch (error) {
+      return ` They could not be saved (${codeOf(error) ?? messageOf(error)}).`;
+    }
+  }
+
+  prune(now = Date.now()): void {
+    for (const folder of namesIn(this.#home).map((name) => join(this.#home, name))) {
+      const changedAt = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? now;
+      if (now - changedAt > KEPT_DAYS * 86_400_000) tolerate(UNWRITABLE, () => rmSync(folder, { recursive: true }));
+    }
+  }
+}
+
+function charactersIn({ characters, tokens }: ResultLimit, text: string): number {
+  const start = text.slice(0, characters);
+  return Math.min(characters, Math.floor((start.length * tokens) / (estimateTokens(start) || 1)));
+}
+
+const cut = (text: string, limit: number, hint: string): string =>
+  cutMiddle(text, Math.max(limit - hint.length - 40, limit / 2), hint);

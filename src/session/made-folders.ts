@@ -1,0 +1,23 @@
+import { resolve } from "node:path";
+import type { Event } from "../core/events.ts";
+import { inEffect } from "../core/history.ts";
+import { kindOf, readable } from "../snapshots/change.ts";
+import { statsAt } from "../snapshots/store.ts";
+import { isInside } from "../util/paths.ts";
+import type { Folders } from "./folders.ts";
+import { standingSteps } from "./recorded-steps.ts";
+
+/** Whether a real path is, or lies in, a folder that one of the conversation's steps made. */
+export function isInMadeFolder(path: string, events: Event[], folders: Folders): boolean {
+  return standingSteps(inEffect(events)).some(({ folder, record, at }) => {
+    const { workspace, store } = folders.at(folder);
+    if (!record || !isInside(path, workspace)) return false;
+    return (store.findRecord(record) ?? []).some((change) => {
+      if (change.before !== "" || kindOf(change.after) !== "folder") return false;
+      if (change.from !== undefined || change.doubt || change.git) return false;
+      const made = resolve(workspace, readable(change.path));
+      // A younger folder of the same name is somebody else's.
+      return isInside(path, made) && (statsAt(made)?.birthtimeMs ?? 0) <= at;
+    });
+  });
+}

@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { Secrets } from "../secrets/secrets.ts";
+import type { Settings } from "../settings/settings.ts";
+import { Processes } from "../system/processes/processes.ts";
+import { Toolbox } from "../tools/toolbox.ts";
+import { findGlob } from "../util/path-globs.ts";
+import type { Phrase } from "../util/phrase.ts";
+import { onceEach } from "../util/phrase.ts";
+import type { Folders } from "./folders.ts";
+import { LargeResults } from "./large-results.ts";
+import { ConversationStore } from "./storage/conversation-store.ts";
+import { SavedRules } from "./storage/saved-rules.ts";
+import { maxBytesIn, Storage } from "./storage/storage.ts";
+
+/** What belongs to a repository for one run: its settings, rules, tools, known secrets and stored conversations. */
+export class Project {
+  readonly processes = new Processes();
+  readonly toolbox = new Toolbox();
+  readonly store: ConversationStore;
+  readonly storage: Storage;
+  readonly secrets: Secrets;
+  readonly rules: SavedRules;
+  readonly largeResults: LargeResults;
+  /** What the user has opened to the sandbox for this run. */
+  readonly grants = { hosts: [] as string[], readable: [] as string[], withoutCopy: [] as string[] };
+  /** The folders of each open checkout. They are searched for secret files. */
+  readonly folders: Folders[] = [];
+  readonly #closers: (() => void)[] = [];
+
+  constructor(
+    readonly settings: Settings,
+    readonly warn: (phrase: Phrase) => void,
+  ) {
+    const { workspace, reinsHome, env } = settings;
+    this.store = new ConversationStore(settings.store);
+    this.storage = new Storage(reinsHome, maxBytesIn(settings.config), warn);
+    if (existsSync(settings.store)) this.storage.use(workspace);
+    this.grants.readable.push(...settings.sandboxReadable);
+    this.secrets = new Secrets({
+      roots: () => [...this.folders.flatMap(({ roots }) => roots), ...this.grants.readable],
+      reinsHome,
+      isForbidden: (path) => findGlob(settings.secret, path) !== undefined,
+      listed: (folder, stats) => this.folders.map((each) => each.listEntries(folder, stats)).find(Boolean),
+      warn,
+    });
+    for (const [name, key] of settings.keys) this.secrets.addKey(name, key);
+    this.secrets.addEnvironment(env);
+    this.rules = new SavedRules(settings, warn);
+    this.largeResults = new LargeResults(settings);
+  }
+
+  /** Every rule that allows something, wherever it came from. */
+  get allow(): string[] {
+    return [...this.settings.allow, ...this.rules.all, ...this.grants.hosts];
+  }
+
+  /** For a warning that would otherwise be repeated at every turn. */
+  readonly warnOnce = onceEach((phrase) => this.warn(phrase));
+
+  /** For a feature that must stop something before the processes are ended. */
+  onClose(close: () => void): void {
+    this.#closers.push(close);
+  }
+
+  /** Ends every process, and closes the checkouts. */
+  async close(checkouts: { close(ended: Promise<void>): Promise<void> }[]): Promise<void> {
+    for (const close of this.#closers.splice(0)) close();
+    this.secrets.close();
+    const ended = this.processes.close();
+    await Promise.all([ended, ...checkouts.map((checkout) => checkout.close(ended))]);
+    this.largeResults.prune();
+    await this.storage.close();
+  }
+}

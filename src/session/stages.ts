@@ -1,0 +1,103 @@
+import type { Attachment, Ending, EventOf, UserMessage } from "../core/events.ts";
+import type { Gate, Stage } from "../core/gate.ts";
+import type { Approver } from "../core/tool.ts";
+import type { ToolContext } from "../tools/context.ts";
+import type { Agent } from "./agent.ts";
+import type { Checkout } from "./checkout.ts";
+export type Finished = Ending & { answer: string };
+
+export type Note = Omit<EventOf<"note">, "type" | "seq" | "at">;
+
+export interface TurnOptions {
+  offerTools?: boolean;
+  /** The part of the message that the user typed. Nothing else can call a skill or a prompt. */
+  typed?: string;
+  /** Answers the message in place of the conversation's own model. */
+  instead?(): Promise<Ending>;
+}
+
+/** The turn under way, as its stages see it. */
+export interface TurnState {
+  readonly message: UserMessage;
+  readonly signal: AbortSignal;
+  /** Whether the conversation had a turn before this one. */
+  readonly resumed: boolean;
+  /** The model's latest answer. */
+  readonly answer: string;
+}
+
+/** Something that a feature does for every turn. The methods are called in the order in which they stand here. */
+export interface TurnStage {
+  /** Before anything is logged. */
+  prepare?(): Promise<unknown>;
+  /** Fills in a message whose `typed` text calls a skill or a prompt. The first stage that answers decides. */
+  expand?(message: UserMessage, typed: string, signal: AbortSignal): Promise<UserMessage | undefined>;
+  /** Once the first message is logged. */
+  begin?(turn: TurnState): Promise<void>;
+  /** For each message. Gives the reason for which it is kept from the model. `text` is not masked. */
+  object?(message: EventOf<"user">, signal: AbortSignal, text: string): Promise<string | undefined>;
+  /** For each message that no stage has objected to. */
+  accept?(message: EventOf<"user">, signal: AbortSignal): Promise<void>;
+  /** Before each request, when no call is open. A note may be logged here. */
+  beforeRequest?(): void;
+  /** When the model is done. Gives "continue" if the stage has sent it back to work, or an ending that is not "done". */
+  conclude?(turn: TurnState): Promise<Ending | "continue" | undefined>;
+  /** May change the ending. The last stage is called first. */
+  end?(ending: Ending, turn: TurnState): Promise<Ending>;
+}
+
+/** What a feature adds to one conversation or subagent. */
+export interface Stages {
+  call?: Stage;
+  turn?: TurnStage;
+  /** What its own tools need. */
+  toolContext?: Partial<ToolContext>;
+  /** The project's instructions, for the system prompt. */
+  instructions?(): string;
+  /** Notes with a topic. The model is sent one whenever its text differs from the last on that topic. */
+  notes?(): Note[];
+  /** Whether the call stage might object to a call of this tool. */
+  guards?(tool: string): boolean;
+  wrapApprover?(approve: Approver): Approver;
+}
+
+export interface Runner {
+  run(message: UserMessage, options: TurnOptions, signal: AbortSignal): Promise<Finished>;
+}
+
+/** An agent, and what its stages may ask of the turn. */
+export interface RunningAgent extends Agent {
+  /** With the tools that there are at this moment. */
+  gate(): Gate;
+  /** `approve` as the stages have wrapped it. */
+  approver(): Approver | undefined;
+  /** The runner of a subagent, with the same features. */
+  createRunner(subagent: Agent): Runner;
+}
+
+/** A skill, a command file or an MCP server's prompt. A message calls it as `/name`. */
+export interface CallablePrompt {
+  name: string;
+  description: string;
+  hint?: string;
+  /** Only a skill or a command file replaces a built-in command of its name. */
+  isSkill?: boolean;
+}
+
+/** The part of a feature that works on conversations. `features/index.ts` lists them, the outermost stage first. */
+export interface Engine {
+  /** At the start, before any turn. */
+  load?(checkout: Checkout): Promise<unknown>;
+  /** Settles once what `load` has started is ready for the first request. */
+  whenReady?(checkout: Checkout): Promise<unknown>;
+  /** Reads again what the user may have edited: before each turn, and when a command is not known. */
+  refresh?(checkout: Checkout): Promise<unknown>;
+  /** Paths outside the workspace that the model and sandboxed commands may read. */
+  listReadable?(checkout: Checkout): string[];
+  listPrompts?(checkout: Checkout): readonly CallablePrompt[];
+  /** Whether `/name` calls one of its prompts, and whether that can join a turn under way. */
+  findPrompt?(name: string, checkout: Checkout): { needsIdle: boolean } | undefined;
+  /** Takes its own `@` mentions out of a message. */
+  attach?(text: string, checkout: Checkout): Promise<{ rest: string; attachments: Attachment[] }>;
+  createStages?(agent: RunningAgent): Stages;
+}

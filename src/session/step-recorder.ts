@@ -1,0 +1,155 @@
+import { resolve } from "node:path";
+import type { EventOf, Gaps } from "../core/events.ts";
+import type { AllowedCall, CheckedCall, Stage } from "../core/gate.ts";
+import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome, type Verdict } from "../core/tool.ts";
+import { onlyReads } from "../policy/reads-only.ts";
+import type { Jobs } from "../sandbox/jobs.ts";
+import type { CopyNeeds } from "../snapshots/coverage.ts";
+import type { Step } from "../snapshots/recorder.ts";
+import { isInside } from "../util/paths.ts";
+import { explainGaps } from "../views/texts/undo.ts";
+import type { Checkout } from "./checkout.ts";
+import type { ConversationLog } from "./conversation-log.ts";
+import type { Folder } from "./folders.ts";
+
+const MOST_NAMED = 50;
+/** Only a guess at which commands remove git's objects. */
+const MAY_REMOVE_HISTORY = /\.git\b|\brm\b.* -\w*r|\bgit\b.* (gc|prune|repack|filter-\w+)\b/i;
+
+/** Something that may change files. `seq` is that of the event which allowed or began it. */
+interface Recorded {
+  effect: Effect;
+  /** All the files that a write changes. By default, that is the effect's path. */
+  paths?: string[];
+  seq: number;
+  signal: AbortSignal;
+}
+
+/** Records what calls and hooks change, for undo. One serves a conversation and all its subagents. */
+export class StepRecorder implements Stage {
+  /** The files that a command is known to change or remove, each by its raw path from its root. */
+  readonly atRisk = new WeakMap<Effect, { root: string; path: string }[]>();
+  /** The same gaps are announced once, and not before every command. */
+  readonly #announced = new Set<string>();
+  /** Commands that were asked about since undo covers too little here. One yes holds for the conversation. */
+  readonly #askedAboutGaps = new WeakSet<Effect>();
+  #gapsAccepted = false;
+
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly jobs: Jobs,
+    private readonly conversationLog: ConversationLog,
+  ) {}
+
+  /** Objects to nothing. A recursive delete is judged again once it is known which folders the earlier steps made. */
+  async object({ effect }: CheckedCall): Promise<undefined> {
+    if (effect.kind === "command") await this.checkout.folders.settled();
+  }
+
+  async cannotUndo({ effect }: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
+    const { mode, sandboxed = false } = verdict;
+    if (effect.kind !== "command" || mode === "full" || onlyReads(effect.line)) return false;
+    const { folders, settings } = this.checkout;
+    const recorders = folders.recorded.map(({ recorder }) => recorder);
+    const covered = await Promise.all(recorders.map((recorder) => recorder.canUndoCommand(sandboxed, signal)));
+    if (covered.includes(false) && !this.#gapsAccepted) {
+      this.#askedAboutGaps.add(effect);
+      return true;
+    }
+    if (sandboxed) return false;
+    // Outside the sandbox, nothing protects a file with no copy from a write in place.
+    const named = pathsNamedBy(effect, settings.workspace).filter((path) => !folders.roots.includes(path));
+    const skipped = recorders.flatMap((recorder) => recorder.filesNeverCopied());
+    return skipped.some((file) => named.some((path) => isInside(file, path)));
+  }
+
+  async describe({ effect }: CheckedCall): Promise<Partial<ApprovalRequest>> {
+    if (!mayChangeAnything(effect)) return {};
+    const all = await Promise.all(this.checkout.folders.recorded.map(({ recorder }) => recorder.gaps()));
+    return { gaps: all.filter((gaps) => gaps !== undefined).reduce<Gaps | undefined>(joinGaps, undefined) };
+  }
+
+  around({ effect, parts, decision, signal }: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
+    this.#gapsAccepted ||= this.#askedAboutGaps.has(effect);
+    const paths = parts.flatMap((part) => (part.effect.kind === "write" ? part.effect.path : []));
+    return this.record({ effect, paths, seq: decision, signal }, run);
+  }
+
+  async record({ effect, paths, seq, signal }: Recorded, run: () => Promise<Outcome>): Promise<Outcome> {
+    const { folders } = this.checkout;
+    const { id, log } = this.conversationLog;
+    const stepIn = (folder: Folder): Step => ({
+      conversation: id,
+      seq,
+      report: (changes) => void log.append({ type: "changes", of: seq, folder: folder.id, ...changes }),
+    });
+    if (effect.kind === "write") {
+      const byFolder = new Map<Folder, string[]>();
+      for (const path of paths ?? [effect.path]) {
+        const folder = folders.recorded.find(({ workspace }) => isInside(path, workspace)) ?? folders.at();
+        byFolder.set(folder, [...(byFolder.get(folder) ?? []), path]);
+      }
+      let write = run;
+      for (const [folder, own] of byFolder) {
+        const inner = write;
+        write = () => folder.recorder.aroundWrite(stepIn(folder), own, inner);
+      }
+      return write();
+    }
+    if (!mayChangeAnything(effect)) return run();
+
+    let warning = "";
+    const onGaps = (gaps: Gaps): void => {
+      const kind = JSON.stringify(gaps);
+      if (this.#announced.has(kind)) return;
+      this.#announced.add(kind);
+      log.append({ type: "notice", about: "notCovered", ...gaps });
+      warning += `\n[${explainGaps(gaps).en}]`;
+    };
+    const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? this.jobs.all[job - 1] : undefined);
+    const needs = copiesNeededBy(effect);
+    const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
+      const atRisk = this.atRisk.get(effect)?.flatMap(({ root, path }) => (root === folder.workspace ? path : []));
+      return folder.recorder.aroundCommand({ ...stepIn(folder), signal, needs, atRisk, onGaps, jobOf }, inner);
+    };
+    const outcome = await folders.recorded.reduce(record, run)();
+    return { ...outcome, text: outcome.text + warning };
+  }
+
+  /** Runs `work`, and gives what the steps that it began have changed. */
+  async changesDuring(first: number, work: () => Promise<unknown>): Promise<EventOf<"changes">[]> {
+    const changes: EventOf<"changes">[] = [];
+    const stop = this.conversationLog.log.events.listen((event) => {
+      if (event.type === "changes" && event.of >= first) changes.push(event);
+    });
+    try {
+      await work();
+      await this.checkout.folders.settled();
+      return changes;
+    } finally {
+      stop();
+    }
+  }
+}
+
+function copiesNeededBy(effect: Effect): CopyNeeds {
+  if (effect.kind !== "command") return "ownFiles";
+  if (onlyReads(effect.line)) return "nothing";
+  return MAY_REMOVE_HISTORY.test(effect.line) ? "gitObjects" : "ownFiles";
+}
+
+const joinGaps = (a: Gaps | undefined, b: Gaps): Gaps => ({
+  off: a?.off ?? b.off,
+  skipped: [...(a?.skipped ?? []), ...b.skipped],
+  skippedCount: (a?.skippedCount ?? 0) + b.skippedCount,
+  waiting: (a?.waiting ?? 0) + b.waiting,
+});
+
+/** Only a guess. */
+export function pathsNamedBy(effect: Effect, workspace: string): string[] {
+  if (effect.kind !== "command") return [];
+  const words = effect.line.match(/[^\s"'`;&|<>()=]+/g) ?? [];
+  return words
+    .slice(0, MOST_NAMED)
+    .map((word) => resolve(effect.folder ?? workspace, word.replace(/[^/]*[*?[].*/, "")));
+}

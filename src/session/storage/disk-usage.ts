@@ -1,0 +1,58 @@
+import { chmodSync, lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
+import { sep } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
+
+const MAX_BUSY_MS = 4;
+const BLOCK_BYTES = 512;
+const SEPARATOR = Buffer.from(sep);
+
+/** The disk space that a folder takes. A file with several names counts in equal shares. */
+export async function measureTree(folder: string, signal: AbortSignal): Promise<number> {
+  let bytes = 0;
+  await walk(folder, signal, {
+    leave(_, stats) {
+      if (!stats.isDirectory()) bytes += (stats.blocks * BLOCK_BYTES) / stats.nlink;
+    },
+  });
+  return Math.round(bytes);
+}
+
+/** Removes as much as it can. Unlike `rm`, it can be stopped, and it gets into the read-only folders of Go's cache. */
+export function removeTree(folder: string, signal: AbortSignal): Promise<void> {
+  return walk(folder, signal, {
+    enter: (path) => tolerate(UNWRITABLE, () => chmodSync(path, 0o700)),
+    leave(path, stats) {
+      const remove = stats.isDirectory() ? rmdirSync : unlinkSync;
+      tolerate([...UNWRITABLE, "ENOTEMPTY", "EBUSY"], () => remove(path));
+    },
+  });
+}
+
+interface Visitor {
+  enter?(folder: Buffer): void;
+  /** For a folder, after all that it holds. */
+  leave(path: Buffer, stats: Stats): void;
+}
+
+/** It never follows a link, since a cache's layer links to the user's own cache. Names need not be UTF-8. */
+async function walk(root: string, signal: AbortSignal, visitor: Visitor): Promise<void> {
+  let busySince = performance.now();
+  const visit = async (path: Buffer): Promise<void> => {
+    if (performance.now() - busySince > MAX_BUSY_MS) {
+      await setImmediate();
+      signal.throwIfAborted();
+      busySince = performance.now();
+    }
+    const stats = tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
+    if (!stats) return;
+    if (stats.isDirectory()) {
+      visitor.enter?.(path);
+      const names = tolerate(UNREACHABLE, () => readdirSync(path, "buffer")) ?? [];
+      for (const name of names) await visit(Buffer.concat([path, SEPARATOR, name]));
+    }
+    visitor.leave(path, stats);
+  };
+  signal.throwIfAborted();
+  await visit(Buffer.from(root));
+}

@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { loadSettings, type Options, type Settings } from "../../settings/settings.ts";
+import { namesIn, realPath, storeOf } from "../../system/files/paths.ts";
+import { isInside } from "../../util/paths.ts";
+import { type Phrase, UserError } from "../../util/phrase.ts";
+import { texts } from "../texts.ts";
+import { ConversationStore, type Listing } from "./conversation-store.ts";
+
+interface Elsewhere {
+  id: string;
+  conversations: ConversationStore;
+  /** Absent if that folder is gone. */
+  workspace?: string;
+  began: string;
+}
+
+/** A workspace's conversations, to read only. It takes no lock and loads none of the tools, so it is quick. */
+export const storedConversations = ({ store }: Settings): Pick<ConversationStore, "list" | "read" | "nameOf"> =>
+  new ConversationStore(store);
+
+export const storedChoices = ({ store }: Settings): Pick<ConversationStore, "choicesOf" | "saveChoices"> =>
+  new ConversationStore(store);
+
+/** The stored conversations of `folder`, or of every workspace that is still there. */
+export function conversationsIn({ reinsHome, store }: Settings, folder?: string): (Listing & { folder: string })[] {
+  const stores = folder
+    ? [storeOf(reinsHome, realPath(folder))]
+    : namesIn(dirname(store)).map((name) => join(dirname(store), name));
+  return stores.flatMap((path) => {
+    const conversations = new ConversationStore(path);
+    const listings = conversations.list();
+    const where = folder ?? (listings[0] && conversations.folderOf(listings[0].id));
+    return where && existsSync(where) ? listings.map((listing) => ({ ...listing, folder: where })) : [];
+  });
+}
+
+/** The settings to open a conversation with: those of a folder further up, if it belongs there. */
+export async function settingsFor(options: Options, prefix?: string): Promise<Settings> {
+  const settings = await loadSettings(options);
+  const workspace = options.workspace === undefined ? elsewhere(settings, prefix)?.workspace : undefined;
+  return workspace && isInside(settings.workspace, workspace) ? loadSettings({ ...options, workspace }) : settings;
+}
+
+/** The id that `prefix` starts, or the newest. A conversation whose folder is gone, as after a renaming, comes here. */
+export function findConversation(
+  settings: Settings,
+  prefix: string | undefined,
+  warn: (phrase: Phrase) => void,
+): string {
+  const own = new ConversationStore(settings.store);
+  const found = elsewhere(settings, prefix);
+  if (!found) return own.find(prefix);
+  if (found.workspace) throw new UserError(texts.belongsTo(found.id, found.workspace), 2);
+  own.adopt(found.id, found.conversations);
+  warn(texts.adopted(found.id, found.began));
+  return found.id;
+}
+
+function elsewhere({ store }: Settings, prefix?: string): Elsewhere | undefined {
+  if (!prefix?.trim() || new ConversationStore(store).startingWith(prefix).length > 0) return undefined;
+  const found = namesIn(dirname(store)).flatMap((name) => {
+    const conversations = new ConversationStore(join(dirname(store), name));
+    return conversations.startingWith(prefix).map((id) => ({ id, conversations }));
+  });
+  const ids = new Set(found.map(({ id }) => id));
+  if (ids.size > 1) throw new UserError(texts.ambiguous([...ids].slice(0, 5).join(", ")), 2);
+  // After several renamings there are several copies, each longer than the one before.
+  const [newest] = found.sort((a, b) => b.conversations.sizeOf(b.id) - a.conversations.sizeOf(a.id));
+  if (!newest) return undefined;
+  const began = newest.conversations.folderOf(newest.id);
+  return { ...newest, began, workspace: existsSync(began) ? began : undefined };
+}

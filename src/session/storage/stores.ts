@@ -1,0 +1,108 @@
+import { randomUUID } from "node:crypto";
+import { lstatSync, renameSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import { hasCode, MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
+import { readState, writeState } from "../../system/files/files.ts";
+import { namesIn } from "../../system/files/paths.ts";
+import { UserError } from "../../util/phrase.ts";
+import { measureTree, removeTree } from "./disk-usage.ts";
+import { readLease, whileUnused } from "./lease.ts";
+
+export const REPLACEABLE = ["rehearsals", "caches"] as const;
+export const IRREPLACEABLE = ["outputs", "snapshots"] as const;
+/** The only folders of a store that ever expire. */
+export const EXPIRING = [...REPLACEABLE, ...IRREPLACEABLE];
+export type Expiring = (typeof EXPIRING)[number];
+type Sizes = Record<Expiring, number>;
+
+/** The folder in which Reins keeps everything about one workspace. */
+export interface Store {
+  folder: string;
+  /** Unknown if only an older release has used the store. */
+  workspace?: string;
+  usedAt: number;
+}
+
+export interface Measured {
+  store: Store;
+  sizes: Sizes;
+}
+
+export const totalOf = (measured: Measured[], parts: readonly Expiring[]): number =>
+  measured.flatMap(({ sizes }) => parts.map((part) => sizes[part])).reduce((sum, bytes) => sum + bytes, 0);
+
+const statsAt = (path: string): Stats | undefined =>
+  tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
+const trashOf = ({ folder }: Store): string => join(folder, "expired");
+
+export const listStoreFolders = (reinsHome: string): string[] =>
+  namesIn(join(reinsHome, "workspaces"))
+    .map((name) => join(reinsHome, "workspaces", name))
+    .filter((folder) => tolerate(UNREACHABLE, () => statSync(folder))?.isDirectory());
+
+export function readStore(folder: string): Store {
+  const { workspace, usedAt = 0 } = readLease(folder);
+  // An older release takes no lease, but each of its steps changes one of these folders.
+  const changed = [...EXPIRING, "conversations", "snapshots/steps", "snapshots/records", "snapshots/listings"];
+  const times = changed.map((name) => statsAt(join(folder, name))?.mtimeMs ?? 0);
+  return { folder, workspace, usedAt: Math.max(usedAt, ...times) };
+}
+
+/** A folder that merely cannot be read is not gone. */
+export function isGone({ workspace }: Store): boolean {
+  if (!workspace) return false;
+  try {
+    statSync(workspace);
+    return false;
+  } catch (error) {
+    return hasCode(error, MISSING);
+  }
+}
+
+/** Measures a store only if it has been used since it was last measured. */
+export async function measureStore(store: Store, signal: AbortSignal): Promise<Sizes> {
+  const path = join(store.folder, "sizes.json");
+  const stored = readSizes(path);
+  const isCurrent = stored.usedAt === store.usedAt && whileUnused(store.folder, () => {});
+  const sizes = { rehearsals: 0, caches: 0, outputs: 0, snapshots: 0 };
+  const present = EXPIRING.filter((part) => statsAt(join(store.folder, part))?.isDirectory());
+  for (const part of present)
+    sizes[part] = (isCurrent && Number(stored[part])) || (await measureTree(join(store.folder, part), signal));
+  if (!isCurrent && present.length > 0)
+    tolerate([...UNWRITABLE, "ENOSPC", "EDQUOT"], () => writeState(path, { ...sizes, usedAt: store.usedAt }));
+  return sizes;
+}
+
+/** A damaged file only means that the store is measured again. */
+function readSizes(path: string): Partial<Sizes & { usedAt: number }> {
+  try {
+    return readState(path);
+  } catch (error) {
+    if (error instanceof UserError) return {};
+    throw error;
+  }
+}
+
+/**
+ * Takes `parts` out of a store, unless it is in use or has been since it was read. Each is renamed away in one step, so
+ * that nobody meets half of it. Returns whether they are gone.
+ */
+export function expire(store: Store, parts: readonly Expiring[]): boolean {
+  const present = parts.filter((part) => statsAt(join(store.folder, part))?.isDirectory());
+  if (present.length === 0) return false;
+  let isExpired = false;
+  const moveAway = (): void => {
+    if (readStore(store.folder).usedAt > store.usedAt) return;
+    // No folder is made for them, since that could fail on the full disk that they are to relieve.
+    for (const part of present) renameSync(join(store.folder, part), `${trashOf(store)}-${randomUUID()}`);
+    isExpired = true;
+  };
+  tolerate([...UNWRITABLE, "EBUSY"], () => whileUnused(store.folder, moveAway));
+  return isExpired;
+}
+
+/** Deletes what has expired. If it is stopped, a later run goes on. */
+export async function deleteExpired(store: Store, signal: AbortSignal): Promise<void> {
+  for (const path of namesIn(store.folder).map((name) => join(store.folder, name)))
+    if (path.startsWith(`${trashOf(store)}-`)) await removeTree(path, signal);
+}

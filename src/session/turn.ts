@@ -1,0 +1,170 @@
+import { compact } from "../core/compaction.ts";
+import type { Ending, EventOf, UserMessage } from "../core/events.ts";
+import { failed, runTurn, type Turn } from "../core/loop.ts";
+import { untilAborted } from "../core/tool.ts";
+import { UserError } from "../util/phrase.ts";
+import type { Agent } from "./agent.ts";
+import { Briefing } from "./briefing.ts";
+import { ConversationGate } from "./conversation-gate.ts";
+import type { Engine, Finished, Runner, RunningAgent, TurnOptions, TurnStage, TurnState } from "./stages.ts";
+import { texts } from "./texts.ts";
+
+/** Gives the loop what it needs for the turns of one agent, and runs the features' stages around them. */
+export class TurnRunner implements Runner {
+  /** Typed while the model works. They join the turn before its next request. */
+  readonly waiting: UserMessage[] = [];
+  readonly agent: RunningAgent;
+  #answer = "";
+  readonly #gate: ConversationGate;
+  readonly #briefing: Briefing;
+  readonly #stages: TurnStage[];
+
+  constructor(
+    agent: Agent,
+    private readonly engines: readonly Engine[],
+  ) {
+    let { approve } = agent;
+    this.agent = {
+      ...agent,
+      gate: () => this.#gate.now(),
+      approver: () => approve,
+      createRunner: (subagent) => new TurnRunner(subagent, engines),
+    };
+    const all = engines.flatMap((engine) => engine.createStages?.(this.agent) ?? []);
+    for (const { wrapApprover } of all) approve = approve && (wrapApprover?.(approve) ?? approve);
+    this.#stages = all.flatMap(({ turn }) => turn ?? []);
+    this.#gate = new ConversationGate({ ...agent, approve }, all);
+    this.#briefing = new Briefing(agent, all, (name) => this.#gate.offers(name));
+  }
+
+  async run(message: UserMessage, options: TurnOptions, signal: AbortSignal): Promise<Finished> {
+    const { checkout, conversationLog, permissions, models, profile } = this.agent;
+    models().main.warmUp();
+    // Endpoints refuse an empty message, and with it every later request of the conversation.
+    if (!message.text.trim() && !message.brief && !message.attachments?.length) throw new UserError(texts.emptyMessage);
+    await this.#prepare(message, options);
+    const expanded = await this.#expand(message, options.typed ?? "", signal);
+    const resumed = conversationLog.session !== undefined;
+    conversationLog.begin(checkout.settings.workspace, message.text);
+    conversationLog.noteMode(permissions.mode);
+    this.#briefing.update();
+    const logged = conversationLog.addMessage(expanded);
+
+    const stopListening = this.#followReplies();
+    const state = (): TurnState => ({ message, signal, resumed, answer: this.#answer });
+    for (const stage of this.#stages) await stage.begin?.(state());
+    const objection = await this.#admit(logged, message.text, signal);
+    let ending = objection === undefined ? await this.#work(options, state) : failed("hookRefused", objection);
+    stopListening();
+    for (const stage of this.#stages.toReversed()) ending = (await stage.end?.(ending, state())) ?? ending;
+    // A subagent's background commands are watched until its parent's turn ends.
+    await (profile ? checkout.folders.settled() : checkout.folders.endTurn(conversationLog.id));
+    conversationLog.log.append({ type: "ended", ...ending });
+    return { ...ending, answer: this.#answer };
+  }
+
+  async setup(): Promise<ReturnType<Briefing["setup"]>> {
+    await this.#refresh();
+    return this.#briefing.setup();
+  }
+
+  compact(focus: string | undefined, signal: AbortSignal): ReturnType<typeof compact> {
+    const state = (): TurnState => ({ message: { text: "" }, signal, resumed: true, answer: "" });
+    return compact(this.#describeTurn(false, state), signal, { focus });
+  }
+
+  async #prepare(message: UserMessage, { typed = message.text }: TurnOptions): Promise<void> {
+    const { project, permissions } = this.agent;
+    for (const stage of this.#stages) await stage.prepare?.();
+    // Attached files and piped input are not the user's own words, and can hold a secret from any folder.
+    const isOnlyTyped = !message.attachments?.length && message.text === typed;
+    await (isOnlyTyped ? project.secrets.searchBeforeMessage() : project.secrets.search());
+    await Promise.all([this.#refresh(), permissions.ready]);
+  }
+
+  async #refresh(): Promise<void> {
+    const refreshed = this.engines.map((engine) => engine.refresh?.(this.agent.checkout));
+    await Promise.all([...refreshed, this.#briefing.prepare()]);
+  }
+
+  async #expand(message: UserMessage, typed: string, signal: AbortSignal): Promise<UserMessage> {
+    if (message.brief !== undefined) return message;
+    for (const stage of this.#stages) {
+      const expanded = await stage.expand?.(message, typed, signal);
+      if (expanded) return expanded;
+    }
+    return message;
+  }
+
+  /** Gives the objection, if a stage keeps the message from the model. */
+  async #admit(message: EventOf<"user">, text: string, signal: AbortSignal): Promise<string | undefined> {
+    for (const stage of this.#stages) {
+      const objection = await stage.object?.(message, signal, text);
+      if (objection !== undefined) return objection;
+    }
+    for (const stage of this.#stages) await stage.accept?.(message, signal);
+    return undefined;
+  }
+
+  #work({ offerTools = true, instead }: TurnOptions, state: () => TurnState): Promise<Ending> {
+    const { signal } = state();
+    const ready = Promise.all(this.engines.map((engine) => engine.whenReady?.(this.agent.checkout)));
+    const work = (): Promise<Ending> => instead?.() ?? runTurn(() => this.#describeTurn(offerTools, state), signal);
+    return untilAborted(ready, signal).then(work, () => ({ reason: "interrupted" }));
+  }
+
+  /** Keeps the turn's answer. Returns the function that stops listening. */
+  #followReplies(): () => void {
+    const { checkout, conversationLog } = this.agent;
+    let wasCut = false;
+    this.#answer = "";
+    return conversationLog.log.events.listen((event) => {
+      if (event.type !== "reply") return;
+      this.#answer = (wasCut ? this.#answer : "") + event.text;
+      wasCut = event.cut === "length" && event.calls.length === 0;
+      checkout.folders.warm();
+    });
+  }
+
+  /** True if at least one of them reached the model. */
+  async #deliverWaiting(signal: AbortSignal): Promise<boolean> {
+    let delivered = false;
+    while (this.waiting.length > 0 && !signal.aborted) {
+      const message = this.waiting.shift() as UserMessage;
+      const expanded = await this.#expand({ ...message, steering: true }, message.text, signal);
+      const objection = await this.#admit(this.agent.conversationLog.addMessage(expanded), message.text, signal);
+      delivered ||= objection === undefined;
+    }
+    return delivered;
+  }
+
+  async #conclude(offerTools: boolean, state: TurnState): Promise<Ending | undefined> {
+    if (await this.#deliverWaiting(state.signal)) return undefined;
+    for (const stage of offerTools ? this.#stages : []) {
+      const verdict = await stage.conclude?.(state);
+      if (verdict) return verdict === "continue" ? undefined : verdict;
+    }
+    return { reason: "done" };
+  }
+
+  #describeTurn(offerTools: boolean, state: () => TurnState): Turn {
+    const { checkout, conversationLog, permissions, models, profile } = this.agent;
+    const { main, window } = models();
+    return {
+      log: conversationLog.log,
+      history: conversationLog.history,
+      window,
+      model: main,
+      gate: this.#gate.now(),
+      maxSteps: profile?.maxSteps ?? checkout.settings.maxSteps,
+      offerTools: offerTools && !main.endpoint.chatOnly,
+      proposing: permissions.mode === "plan",
+      catchUp: async () => {
+        this.#briefing.update();
+        await this.#deliverWaiting(state().signal);
+        for (const stage of this.#stages) stage.beforeRequest?.();
+      },
+      conclude: () => this.#conclude(offerTools, state()),
+    };
+  }
+}

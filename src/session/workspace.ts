@@ -1,0 +1,144 @@
+import type { Attachment } from "../core/events.ts";
+import type { Settings } from "../settings/settings.ts";
+import { checkedFolder, checkedRule } from "../settings/settings.ts";
+import { filesIn } from "../tools/list-files.ts";
+import type { ListedTool } from "../tools/toolbox.ts";
+import type { Phrase } from "../util/phrase.ts";
+import { attachmentsIn } from "./attachments.ts";
+import { Checkout } from "./checkout.ts";
+import type { ConversationOptions } from "./conversation.ts";
+import { Conversation } from "./conversation.ts";
+import type { ConversationChoice } from "./conversation-log.ts";
+import { ConversationLog } from "./conversation-log.ts";
+import { Project } from "./project.ts";
+import type { CallablePrompt, Engine } from "./stages.ts";
+import type { Listing } from "./storage/conversation-store.ts";
+import { findConversation } from "./storage/stored-conversations.ts";
+/** What a front end opens: a project, the checkout that Reins was started in, and any number of conversations. */
+export class Workspace {
+  readonly project: Project;
+  readonly checkout: Checkout;
+  #conversations: Conversation[] = [];
+  #closing?: Promise<void>;
+
+  constructor(
+    readonly settings: Settings,
+    warn: (phrase: Phrase) => void,
+    private readonly engines: readonly Engine[],
+  ) {
+    this.project = new Project(settings, warn);
+    const listReadable = (): string[] => engines.flatMap((engine) => engine.listReadable?.(this.checkout) ?? []);
+    this.checkout = new Checkout(this.project, settings, listReadable);
+  }
+
+  /** Loads the skills, plugins and servers. A command that talks to no model can do without. */
+  async load(): Promise<void> {
+    const { checkout } = this;
+    if (!this.#conversations.some(({ session }) => session)) checkout.facts.prepare();
+    await Promise.all(this.engines.map((engine) => engine.load?.(checkout)));
+    checkout.folders.warmSoon();
+  }
+
+  /** Settles once the servers have started, failed or been waited for long enough. */
+  get ready(): Promise<unknown> {
+    return Promise.all(this.engines.map((engine) => engine.whenReady?.(this.checkout)));
+  }
+
+  /** Finds the skills and subagents that have been written since the last turn. */
+  async refresh(): Promise<void> {
+    await Promise.all(this.engines.map((engine) => engine.refresh?.(this.checkout)));
+  }
+
+  /** A conversation that is already open here is returned as it is. */
+  open({ id, newest, fork = false, newId }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
+    const source = id !== undefined || newest ? findConversation(this.settings, id, this.project.warn) : undefined;
+    this.#conversations = this.#conversations.filter(({ closed }) => !closed);
+    const already = this.#conversations.find((each) => each.id === source && !fork);
+    if (already) return already;
+    const log = ConversationLog.open(this.project, this.checkout.folders, source, fork, newId);
+    const conversation = new Conversation(this.checkout, log, this.engines, options);
+    this.#conversations.push(conversation);
+    return conversation;
+  }
+
+  /** The stored conversations, newest first. */
+  list(): Listing[] {
+    return this.project.store.list();
+  }
+
+  /** The files and resources that a typed message names with `@`. */
+  async attach(text: string): Promise<Attachment[]> {
+    const others: Attachment[] = [];
+    let rest = text;
+    for (const engine of this.engines) {
+      const taken = await engine.attach?.(rest, this.checkout);
+      others.push(...(taken?.attachments ?? []));
+      rest = taken?.rest ?? rest;
+    }
+    return [...(await attachmentsIn(rest, this.checkout)), ...others];
+  }
+
+  /** For text that a front end stores itself. */
+  mask(text: string): string {
+    return this.project.secrets.mask(text);
+  }
+
+  async listFiles(): Promise<string[]> {
+    const place = { workspace: this.settings.workspace, processes: this.project.processes };
+    return (await filesIn(place, ".", () => true, new AbortController().signal)).files;
+  }
+
+  /** The skills, command files and servers' prompts that a message can call. Of two with one name, the first wins. */
+  get prompts(): CallablePrompt[] {
+    const all = this.engines.flatMap((engine) => engine.listPrompts?.(this.checkout) ?? []);
+    return all.filter(({ name, isSkill }) => isSkill || this.findPrompt(name)?.needsIdle);
+  }
+
+  findPrompt(name: string): { needsIdle: boolean } | undefined {
+    return this.engines.map((engine) => engine.findPrompt?.(name, this.checkout)).find(Boolean);
+  }
+
+  get tools(): ListedTool[] {
+    return this.project.toolbox.list();
+  }
+
+  /** The rules that the user has saved. */
+  get rules(): readonly string[] {
+    return this.project.rules.all;
+  }
+
+  /** Throws why, if it is no rule. Returns it as it is stored. */
+  saveRule(typed: string): string {
+    const rule = checkedRule(typed);
+    this.project.rules.add([rule]);
+    return rule;
+  }
+
+  removeRule(rule: string): void {
+    this.project.rules.remove(rule);
+  }
+
+  /** The workspace, and then the added folders. */
+  get folders(): string[] {
+    return this.checkout.folders.roots;
+  }
+
+  /** For the rest of this run. Returns its real path. */
+  addFolder(typed: string): string {
+    const path = checkedFolder(typed, this.settings.workspace);
+    this.checkout.folders.add(path);
+    return path;
+  }
+
+  /** Interrupts every conversation, and waits until their logs are complete. */
+  async stop(): Promise<void> {
+    await Promise.all(this.#conversations.map((each) => each.stop()));
+  }
+
+  /** Closes the conversations, and ends every process that was started here. */
+  close(): Promise<void> {
+    const closed = (): Promise<unknown> => Promise.all(this.#conversations.map((each) => each.close()));
+    this.#closing ??= closed().then(() => this.project.close([this.checkout]));
+    return this.#closing;
+  }
+}

@@ -1,0 +1,82 @@
+import { accessSync, constants } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Gaps } from "../core/events.ts";
+import { tolerate, UNWRITABLE } from "../system/errors.ts";
+import type { Phrase } from "../util/phrase.ts";
+import { readable } from "./change.ts";
+import { MAX_HELD_FILES } from "./held-files.ts";
+import type { Mirror } from "./mirror.ts";
+import type { SnapshotStore } from "./store.ts";
+import { texts } from "./texts.ts";
+import type { Node } from "./tree.ts";
+
+/** The copies that a command waits for: none if it only reads, and git's objects too if it may remove them. */
+export type CopyNeeds = "nothing" | "ownFiles" | "gitObjects";
+
+const MAX_NAMED_FILES = 20;
+/** With more files that have no copy, a command asks first. */
+const MAX_PROTECTED_FILES = 500;
+const MAX_ROUNDS = 3;
+/** After a longer wait, the user may have saved a file, which must not look like the command's work. */
+const STALE_SCAN_MS = 250;
+const SLOW_COPY_MS = 2000;
+
+/** Copies what a command could destroy for good. It returns early once `signal` aborts. */
+export async function awaitCopies(
+  mirror: Mirror,
+  needs: CopyNeeds,
+  signal: AbortSignal,
+  warn: (phrase: Phrase) => void,
+): Promise<void> {
+  if (needs === "nothing") return;
+  for (let round = 1; round <= MAX_ROUNDS && !signal.aborted; round++) {
+    const files = mirror.exposedFiles;
+    const all = needs === "gitObjects" ? [...files, ...mirror.exposedGitObjects] : files;
+    const needed = all.length > MAX_HELD_FILES ? all : files;
+    const pending = needed.filter((node) => !mirror.isSkipped(node));
+    if (pending.length === 0) return;
+    const startedAt = performance.now();
+    const notice = setTimeout(() => warn(texts.copyingFirst(pending.length)), SLOW_COPY_MS);
+    await mirror.copy(pending, signal).finally(() => clearTimeout(notice));
+    const missed = pending.some((node) => !node.entry?.content && !mirror.isSkipped(node));
+    const isStale = missed || performance.now() - startedAt > STALE_SCAN_MS;
+    if (!isStale || round === MAX_ROUNDS) return;
+    await mirror.scan(true);
+  }
+}
+
+const pathOf = (mirror: Mirror, { path }: Node): string => resolve(mirror.tree.workspace, readable(path));
+
+const listSkipped = (mirror: Mirror): Node[] => mirror.exposedFiles.filter((node) => mirror.isSkipped(node));
+
+/** A long backlog is left out: only a command that changes nothing starts before it is copied. */
+export function listWithoutCopy(mirror: Mirror): string[] {
+  const files = mirror.exposedFiles;
+  return (files.length > MAX_PROTECTED_FILES ? listSkipped(mirror) : files).map((node) => pathOf(mirror, node));
+}
+
+export const listNeverCopied = (mirror: Mirror): string[] => listSkipped(mirror).map((node) => pathOf(mirror, node));
+
+export function describeGaps(mirror: Mirror, prefix = ""): Gaps | undefined {
+  const paths = listSkipped(mirror).map(({ path }) => prefix + readable(path));
+  if (paths.length === 0) return undefined;
+  return { skipped: paths.sort().slice(0, MAX_NAMED_FILES), skippedCount: paths.length, waiting: 0 };
+}
+
+const mayAccess = (path: string, mode: number): boolean =>
+  tolerate(UNWRITABLE, () => accessSync(path, mode) ?? true) ?? false;
+
+/**
+ * Whether the files that get no copy can be protected from a command. The sandbox makes them read-only, and outside it
+ * they are held open.
+ */
+export function canProtect(mirror: Mirror, store: SnapshotStore, sandboxed: boolean): boolean {
+  const skipped = listSkipped(mirror);
+  if (skipped.length > MAX_PROTECTED_FILES) return false;
+  if (sandboxed) return true;
+  return skipped.every((node) => {
+    const path = pathOf(mirror, node);
+    if (!mayAccess(path, constants.W_OK) && !mayAccess(dirname(path), constants.W_OK)) return true;
+    return mayAccess(path, constants.R_OK) && store.objects.fitsOnDisk(node.entry?.size ?? 0);
+  });
+}

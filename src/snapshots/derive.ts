@@ -1,0 +1,148 @@
+import { resolve } from "node:path";
+import { compareText } from "../util/text.ts";
+import { type Change, type Doubt, hashIn, listedState, nearestIn, parentOf, readable, UNSEEN } from "./change.ts";
+import { type Entry, hasExactInode, isFile, isFolder, isSameInode, stateOf } from "./entry.ts";
+import { gitFolderOf, innerCacheOf, isGitNoise, isGitObject } from "./folders.ts";
+import { stageTheSame } from "./git/staged.ts";
+import type { ObjectStore } from "./objects.ts";
+import type { Earlier, Tree } from "./tree.ts";
+
+const TICK_MS = 50;
+
+/** What the scans saw of one step. */
+export interface Observed {
+  tree: Tree;
+  objects: ObjectStore;
+  /** Each path that changed, as it was when the step began. */
+  changed: Map<string, Earlier>;
+  startedAt: number;
+  /** Says if a path's change may be somebody else's. */
+  doubtOf(path: string): Doubt | undefined;
+}
+
+/** Told of each changed file whose earlier content has no copy. */
+type OnUncopied = (earlier: Entry, changedInPlace: boolean) => void;
+
+const seen = (earlier: Earlier): Entry | undefined => (earlier === "unseen" ? undefined : earlier);
+
+/**
+ * A step as changes in order: what made way for its renames, the renames, and all else. A rename is taken back by
+ * renaming, so it needs no copy, and whatever the folder has come to hold goes back with it.
+ */
+export function deriveChanges(observed: Observed, onUncopied?: OnUncopied): Change[] {
+  const { tree, changed } = observed;
+  const moves = findMoves(observed);
+  const sources = new Map([...moves].map(([to, from]) => [from, to]));
+  const above = new Set([...moves.keys()].flatMap(foldersAbove));
+  const describe = describer(observed, onUncopied);
+  const first: Change[] = [];
+  const between = new Map<string, Earlier>();
+  const moved = new Set<string>();
+  for (const [path, earlier] of changed) {
+    if (nearestIn(moves, path) !== undefined) {
+      first.push(...describe(path, earlier, undefined));
+      if (!moved.has(path)) between.set(path, undefined);
+      continue;
+    }
+    const source = nearestIn(sources, path);
+    if (source !== undefined) {
+      const destination = sources.get(source) + path.slice(source.length);
+      between.set(path, undefined);
+      between.set(destination, earlier);
+      moved.add(destination);
+    } else if (above.has(path)) first.push(...describe(path, earlier, tree.entryAt(path)));
+    else between.set(path, earlier);
+  }
+  const rest = [...between].flatMap(([path, earlier]) => describe(path, earlier, tree.entryAt(path), moved.has(path)));
+  const renames = [...moves].map(
+    ([path, from]): Change => ({ path, from, before: "", after: stateOf(tree.entryAt(path)) }),
+  );
+  const byPath = (a: Change, b: Change): number => compareText(a.path, b.path);
+  return withoutGitNoise([...first.sort(byPath), ...renames, ...rest.sort(byPath)], observed);
+}
+
+const foldersAbove = (path: string): string[] =>
+  path.includes("/") ? [parentOf(path), ...foldersAbove(parentOf(path))] : [];
+
+/** Destination → source, for the outermost renames that keep clear of each other. */
+function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
+  const departed = new Map<number, [path: string, entry: Entry]>();
+  const arrived: [path: string, entry: Entry][] = [];
+  for (const [path, earlier] of changed) {
+    const before = seen(earlier);
+    const now = tree.entryAt(path);
+    const insideGit = (gitFolderOf(path, tree.layout) ?? path) !== path;
+    if (earlier === "unseen" || insideGit || (before && now && isSameInode(before, now))) continue;
+    if (before && hasExactInode(before)) departed.set(before.ino, [path, before]);
+    if (now) arrived.push([path, now]);
+  }
+  const moves = new Map<string, string>();
+  const ends = new Set<string>();
+  const above = new Set<string>();
+  const isClear = (path: string): boolean => nearestIn(ends, path) === undefined && !above.has(path) && !doubtOf(path);
+  for (const [to, now] of arrived.sort(([a], [b]) => a.length - b.length)) {
+    const [from = "", before] = departed.get(now.ino) ?? [];
+    if (!before || !isSameInode(before, now) || !isClear(to) || !isClear(from)) continue;
+    // A tool's shuffling inside its own folder goes back with that folder or not at all.
+    const isToolsOwn = before.tool !== undefined && before.tool !== from && now.tool !== undefined;
+    const nested = `${to}/`.startsWith(`${from}/`) || from.startsWith(`${to}/`);
+    const certain = before.birthtimeMs > 0 || isFolder(now) || listedState(before) === listedState(now);
+    if (isToolsOwn || nested || !certain) continue;
+    moves.set(to, from);
+    for (const end of [to, from]) ends.add(end);
+    for (const folder of [to, from].flatMap(foldersAbove)) above.add(folder);
+  }
+  return moves;
+}
+
+function describer({ tree, changed, startedAt, doubtOf }: Observed, onUncopied?: OnUncopied) {
+  const inodesBefore = new Set([...changed.values()].map((earlier) => seen(earlier)?.ino));
+  /** It came from where no listing reaches, so it may be the only copy. */
+  const isMovedIn = (now: Entry): boolean =>
+    isFile(now) &&
+    now.nlink === 1 &&
+    now.birthtimeMs > 0 &&
+    now.birthtimeMs < startedAt - TICK_MS &&
+    !inodesBefore.has(now.ino);
+
+  return (path: string, earlier: Earlier, now: Entry | undefined, wasMoved = false): Change[] => {
+    const old = seen(earlier);
+    const before = earlier === "unseen" ? UNSEEN : stateOf(old);
+    const after = stateOf(now);
+    const keptInode = old && now && isFile(old) && isSameInode(old, now);
+    const unreadable = keptInode && !(old.content && now.content);
+    if (unreadable ? !mayHaveChanged(old, now, wasMoved, startedAt) : before === after) return [];
+    if (old && isFile(old) && !old.content) onUncopied?.(old, Boolean(keptInode));
+    const change: Change = { path, before: before === after ? UNSEEN : before, after };
+    if (keptInode && Math.max(old.nlink, now.nlink) > 1) change.inPlace = true;
+    const doubt = doubtOf(path) ?? (now && isMovedIn(now) ? "movedIn" : undefined);
+    if (doubt) change.doubt = doubt;
+    const git = gitFolderOf(path, tree.layout);
+    const tool = now?.tool ?? old?.tool;
+    if (git) change.git = git;
+    else if (tool && !hashIn(before) && !hashIn(after)) change.tool = innerCacheOf(path, tool) ?? tool;
+    return [change];
+  };
+}
+
+/** With no copy to compare, only the times tell. A rename or a further name touches one of them too. */
+function mayHaveChanged(old: Entry, now: Entry, wasMoved: boolean, startedAt: number): boolean {
+  if (now.ctimeMs === old.ctimeMs && now.size === old.size) return false;
+  // A quick scan passed it over, and somebody else had changed it.
+  if (now.ctimeMs < startedAt - TICK_MS) return false;
+  return listedState(old) !== listedState(now) || !(wasMoved || old.nlink !== now.nlink || now.tool);
+}
+
+/** In a repository that was there before and after, only the user's state counts, and objects that were lost. */
+function withoutGitNoise(changes: Change[], { objects, tree }: Observed): Change[] {
+  const cameOrWent = changes.filter(({ path, git, before, after }) => path === git && !(before && after));
+  const whole = new Set(cameOrWent.map(({ git }) => git));
+  return changes.filter(({ path, git, before, after }) => {
+    if (!git || whole.has(git)) return true;
+    if (isGitNoise(path)) return false;
+    if (isGitObject(path)) return after === "";
+    if (!path.endsWith("/index")) return true;
+    const [one, other] = [before, after].map((state) => objects.findPath(hashIn(state)));
+    return !stageTheSame(resolve(tree.workspace, readable(parentOf(path))), one, other);
+  });
+}

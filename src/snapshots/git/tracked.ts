@@ -1,0 +1,28 @@
+import { runGit } from "../../system/git/git.ts";
+import { Processes } from "../../system/processes/processes.ts";
+
+/** With these attributes, a file's bytes cannot be worked out from its blob. */
+const UNCONVERTED = ":(attr:!filter !ident !working-tree-encoding)";
+const STRICT_TIMES = { "core.trustctime": "true", "core.checkStat": "default" };
+
+/** Raw paths, from `workspace`. Without git there are none. */
+async function listFiles(workspace: string, args: string[], signal?: AbortSignal): Promise<string[]> {
+  const options = { cwd: workspace, processes: new Processes(), settings: STRICT_TIMES };
+  const { ok, stdout } = await runGit(["ls-files", "-z", ...args], options, signal);
+  return ok ? stdout.toString("latin1").split("\0").slice(0, -1) : [];
+}
+
+export const listTrackedFiles = (workspace: string): Promise<string[]> => listFiles(workspace, []);
+
+/** Raw path → blob id, for the regular files that git could restore as they are now. */
+export async function listCleanFiles(workspace: string, signal: AbortSignal): Promise<Map<string, string>> {
+  const blobs = new Map<string, string>();
+  for (const line of await listFiles(workspace, ["-v", "--stage", "--modified", UNCONVERTED], signal)) {
+    const tab = line.indexOf("\t");
+    const path = line.slice(tab + 1);
+    // A modified file comes a second time, with another tag. So do those that git was told not to look at.
+    if (line.startsWith("H 100") && line[tab - 1] === "0") blobs.set(path, line.slice("H 100644 ".length, tab - 2));
+    else blobs.delete(path);
+  }
+  return blobs;
+}

@@ -1,0 +1,49 @@
+import { closeSync, fstatSync, openSync } from "node:fs";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { OPEN_FLAGS } from "./copier.ts";
+import { type Entry, isUnchanged } from "./entry.ts";
+import type { ObjectStore } from "./objects.ts";
+import type { Node } from "./tree.ts";
+
+/** Well below the number of open files that any system allows. */
+export const MAX_HELD_FILES = 4096;
+
+/**
+ * Keeps files that have no copy open while a command runs, so that their contents outlive a removal or a replacement.
+ * A hard link would do the same, but it cannot cross disks, and `gzip` refuses a file that has one.
+ */
+export class HeldFiles {
+  readonly #descriptors = new Map<Entry, number>();
+
+  constructor(nodes: Node[]) {
+    for (const { entry, onDisk } of nodes.slice(0, MAX_HELD_FILES)) {
+      const file = tolerate([...UNREACHABLE, "EMFILE", "ENFILE"], () => openSync(onDisk, OPEN_FLAGS));
+      if (file === undefined) continue;
+      if (entry && isUnchanged(entry, fstatSync(file))) this.#descriptors.set(entry, file);
+      else closeSync(file);
+    }
+  }
+
+  /** Gives the entry its content, unless the file was overwritten in place or the disk is too full. */
+  async rescue(entry: Entry, objects: ObjectStore): Promise<void> {
+    const file = this.#descriptors.get(entry);
+    if (file === undefined || entry.content) return;
+    // Git renews the times of its read-only objects without changing them.
+    const isReadOnly = (entry.mode & 0o222) === 0;
+    const isIntact = (): boolean => {
+      const { size, mtimeMs } = fstatSync(file);
+      return size === entry.size && (mtimeMs === entry.mtimeMs || isReadOnly);
+    };
+    if (!isIntact() || !objects.fitsOnDisk(entry.size)) return;
+    const id = await objects.putOpenFile(file);
+    if (isIntact()) entry.content = id;
+    // Closing frees the room of a removed file for the next one.
+    closeSync(file);
+    this.#descriptors.delete(entry);
+  }
+
+  release(): void {
+    for (const file of this.#descriptors.values()) closeSync(file);
+    this.#descriptors.clear();
+  }
+}

@@ -1,0 +1,300 @@
+import { dirname } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { Changes, Gaps } from "../core/events.ts";
+import { untilAborted } from "../core/tool.ts";
+import { toRaw } from "../system/files/ignores.ts";
+import { isInside, wayTo } from "../util/paths.ts";
+import { type Phrase, phraseOf } from "../util/phrase.ts";
+import type { Change } from "./change.ts";
+import { awaitCopies, type CopyNeeds, canProtect, describeGaps, listNeverCopied, listWithoutCopy } from "./coverage.ts";
+import { type Describer, summarize } from "./describe.ts";
+import { HeldFiles } from "./held-files.ts";
+import { Mirror, type Watch } from "./mirror.ts";
+import type { StepId } from "./step-files.ts";
+import { statsAt } from "./store.ts";
+import { texts } from "./texts.ts";
+import { finishWatching, stopWatching, type Watching } from "./watching.ts";
+
+export interface RecorderOptions extends Describer {
+  reinsHome: string;
+  warn(phrase: Phrase): void;
+}
+
+export interface Step extends StepId {
+  report(changes: Changes): void;
+}
+
+interface Job {
+  /** Absent while it runs. */
+  exit?: unknown;
+}
+
+export interface CommandStep<Value> extends Step {
+  signal: AbortSignal;
+  /** By default it waits for a copy of all that only this disk holds. */
+  needs?: CopyNeeds;
+  /** Raw paths that it is known to change or remove. They are copied before it runs, wherever they lie. */
+  atRisk?: string[];
+  /** Told before the command runs. */
+  onGaps(gaps: Gaps): void;
+  /** The job in which the command goes on after its call, if it does. */
+  jobOf?(outcome: Value): Job | undefined;
+}
+
+/** A scan that a command has waited for is as good as a new one, if it ended no longer ago than this. */
+const FRESH_SCAN_MS = 100;
+const UNKNOWN: Changes = { files: [], total: 0, uncovered: true };
+
+/** Records what each step changes in the workspace. A failure of its own never stops a step, and is never silent. */
+export class Recorder {
+  #mirror?: Mirror;
+  #warming?: Promise<unknown>;
+  /** Why commands are not recorded, until the next turn tries again. */
+  #off?: Phrase;
+  #settling = Promise.resolve();
+  #jobs: (Watching & Pick<Step, "report"> & { process: Job })[] = [];
+
+  constructor(private readonly options: RecorderOptions) {}
+
+  /** Starts the first scan, and then the copying, in the background. */
+  warm(): Promise<unknown> {
+    this.#warming ??= setImmediate().then(() => this.#orOff(() => this.#mirrorNow().scan(false)));
+    return this.#warming;
+  }
+
+  /** The listing of the workspace, once a scan has begun. */
+  get tree(): Mirror["tree"] | undefined {
+    return this.#mirror?.tree;
+  }
+
+  /** Resolves once the last step's changes have been reported. */
+  get settled(): Promise<void> {
+    return this.#settling;
+  }
+
+  /** What a command could destroy for good, if it ran now. */
+  async gaps(): Promise<Gaps | undefined> {
+    await this.warm();
+    return this.#gapsNow();
+  }
+
+  /**
+   * The absolute paths of the files that undo could not bring back if they were overwritten. It is exact once
+   * `aroundCommand` has let a command start. Files that a tool makes again do not count.
+   */
+  filesWithoutCopy(): string[] {
+    return this.#mirror ? listWithoutCopy(this.#mirror) : [];
+  }
+
+  /** The same without the files that are still to be copied, for use before a command is let start. */
+  filesNeverCopied(): string[] {
+    return this.#mirror ? listNeverCopied(this.#mirror) : [];
+  }
+
+  /** Whether undo could take back a command that does not overwrite one of `filesWithoutCopy` in place. */
+  async canUndoCommand(sandboxed: boolean, signal: AbortSignal): Promise<boolean> {
+    await untilAborted(Promise.all([this.#settling, this.warm()]), signal);
+    const mirror = this.#mirror;
+    return mirror !== undefined && canProtect(mirror, this.options.store, sandboxed);
+  }
+
+  /** For a file tool: only these paths, wherever in the workspace they lie, and the folders made for them. */
+  async aroundWrite<Value>(step: Step, written: string | string[], work: () => Promise<Value>): Promise<Value> {
+    await this.#settling;
+    const { workspace, store } = this.options;
+    const files = [written].flat();
+    const outside = files.filter((path) => !isInside(path, workspace));
+    if (outside.length > 0) {
+      const stamp = (): string => outside.map((path) => `${statsAt(path)?.ctimeMs} ${statsAt(path)?.size}`).join();
+      const before = stamp();
+      const inside = files.filter((path) => isInside(path, workspace));
+      const working = inside.length > 0 ? this.aroundWrite(step, inside, work) : work();
+      return working.finally(() => this.#settle(step, () => stamp() !== before && step.report(UNKNOWN)));
+    }
+    const withNewFolders = (path: string): string[] => {
+      const folder = dirname(path);
+      return path === workspace || folder === workspace || statsAt(folder) ? [path] : [...withNewFolders(folder), path];
+    };
+    const paths = [...new Set(files.flatMap(withNewFolders))];
+    const intended = await this.#orWarn(async () => {
+      const room = 2 * files.reduce((sum, path) => sum + (statsAt(path)?.size ?? 0), 0);
+      if (!store.objects.hasRoom(room)) await this.warm().then(() => this.#mirror?.makeRoom(room));
+      const changes = paths.map((each) => ({
+        path: toRaw(wayTo(each, workspace)),
+        before: store.capture(each),
+        inPlace: (statsAt(each)?.nlink ?? 0) > 1 || undefined,
+      }));
+      store.steps.begin(idOf(step), { kind: "write", changes });
+      return changes;
+    });
+    if (!intended) step.report(UNKNOWN);
+    return work().finally(() => {
+      if (!intended) return;
+      // At once, before anyone else can write there.
+      const captured = this.#orWarn(async () =>
+        intended.map((each, i) => ({ ...each, after: store.capture(paths[i] ?? "") })),
+      );
+      this.#settle(step, async () =>
+        this.#report(
+          step,
+          (await captured)?.filter(({ before, after }) => before !== after),
+        ),
+      );
+    });
+  }
+
+  /** The scan before runs now, so that what the user saved until now is theirs. The scan after overlaps the next request. */
+  async aroundCommand<Value>(step: CommandStep<Value>, work: () => Promise<Value>): Promise<Value> {
+    const beginning = this.#orOff(() => this.#begin(step));
+    const watching = await untilAborted(beginning, step.signal).catch((error) => {
+      this.#settle(step, () => beginning.then((begun) => begun && stopWatching(begun)));
+      throw error;
+    });
+    const gaps = this.#gapsNow();
+    if (gaps) step.onGaps(gaps);
+    if (!watching) {
+      step.report({ ...UNKNOWN, byCommand: true });
+      return work();
+    }
+    let job: Job | undefined;
+    try {
+      const outcome = await work();
+      job = step.jobOf?.(outcome);
+      return outcome;
+    } finally {
+      this.#settle(step, async () => {
+        const changes = await this.#orOff(() => finishWatching(watching, this.options.store));
+        const headMoved = changes?.some(({ movesHead }) => movesHead) || undefined;
+        this.#report(step, changes, { byCommand: true, headMoved });
+        if (!changes || !job) return;
+        const onward = this.#watch(step, watching.mirror, this.options.store.steps.mark());
+        this.#jobs.push({ ...onward, report: step.report, process: job });
+      });
+    }
+  }
+
+  /** Reports what the turn's background commands may have changed, and lets the next turn try again what failed. */
+  async endTurn(conversation: string): Promise<void> {
+    await this.#settling;
+    const jobs = this.#jobs.filter((job) => job.conversation === conversation);
+    this.#jobs = this.#jobs.filter((job) => !jobs.includes(job));
+    for (const job of jobs) {
+      const background = job.process.exit === undefined || undefined;
+      const changes = await this.#orOff(() => finishWatching(job, this.options.store, "background"));
+      this.#report(
+        job,
+        changes?.filter(({ doubt }) => doubt === "background"),
+        { byCommand: true, background },
+      );
+    }
+    this.#mirror?.recentRecords.clear();
+    if (!this.#off) return;
+    this.#off = undefined;
+    this.#warming = undefined;
+  }
+
+  async close(): Promise<void> {
+    await this.#settling;
+    const mirror = this.#mirror;
+    this.#off = texts.closed;
+    await this.#orWarn(async () => mirror?.close());
+  }
+
+  async #begin(step: CommandStep<never>): Promise<Watching | undefined> {
+    const { store, warn } = this.options;
+    const askedAt = Date.now();
+    const mark = store.steps.mark();
+    await this.#settling;
+    await this.warm();
+    const mirror = this.#mirror;
+    if (!mirror) return undefined;
+    const { atRisk = [], needs = "ownFiles", signal } = step;
+    for (const path of atRisk) mirror.tree.pinned.add(path);
+    const watching = await mirror.inForeground(async () => {
+      const isFresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
+      if (needs === "gitObjects") await mirror.scan(false);
+      else if (atRisk.length > 0 || !isFresh) await mirror.scan(true);
+      await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));
+      await awaitCopies(mirror, needs, signal, warn);
+      if (mirror.watches.size === 0) await mirror.listing.renew();
+      mirror.listing.flush();
+      return this.#watch(step, mirror, mark);
+    });
+    if (needs !== "nothing")
+      watching.held = new HeldFiles([...mirror.exposedFiles, ...mirror.exposedGitObjects.reverse()]);
+    const { name: listing, bytes: listingBytes } = mirror.listing;
+    store.steps.begin(idOf(step), { kind: "command", listing, listingBytes }, watching.startedAt);
+    return watching;
+  }
+
+  #watch(step: StepId, mirror: Mirror, mark: number): Watching {
+    const watch: Watch = new Map();
+    mirror.watches.add(watch);
+    return { ...idOf(step), mirror, watch, mark, startedAt: mirror.scannedAt };
+  }
+
+  /** Undefined stands for changes that are not known. */
+  #report(step: Step, changes: Change[] | undefined, marks: Partial<Changes> = {}): void {
+    const { store, warn } = this.options;
+    let summary = changes ? { files: [], total: 0 } : UNKNOWN;
+    try {
+      if (changes?.length) {
+        const record = store.saveRecord(changes);
+        this.#mirror?.recentRecords.add(record);
+        store.steps.announce({ ...idOf(step), record, exact: !marks.byCommand });
+        store.objects.syncUsage();
+        summary = { ...summarize(changes, this.options, marks.byCommand), record };
+      }
+    } catch (error) {
+      warn(texts.notRecorded(phraseOf(error)));
+      summary = UNKNOWN;
+    }
+    if (summary.record || summary.uncovered || marks.background) step.report({ ...summary, ...marks });
+  }
+
+  /** Waits a moment, so that the report follows the call's result. The intent stands until the report does. */
+  #settle(step: Step, work: () => unknown): void {
+    this.#settling = Promise.all([this.#settling, setImmediate()])
+      .then(work)
+      .catch((error) => this.options.warn(phraseOf(error)))
+      .then(() => this.options.store.steps.end(step));
+  }
+
+  #gapsNow(): Gaps | undefined {
+    if (!this.#mirror) return { off: this.#off, skipped: [], skippedCount: 0, waiting: 0 };
+    return describeGaps(this.#mirror, this.options.prefix);
+  }
+
+  #mirrorNow(): Mirror {
+    const { workspace, reinsHome, store } = this.options;
+    this.#mirror ??= new Mirror(workspace, reinsHome, store, (error) => this.#switchOff(error));
+    return this.#mirror;
+  }
+
+  async #orOff<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
+    try {
+      return this.#off ? undefined : await work();
+    } catch (error) {
+      this.#switchOff(error);
+      return undefined;
+    }
+  }
+
+  /** A scan that broke off has left the tree half new, so it is given up. */
+  #switchOff(error: unknown): void {
+    this.#off ??= phraseOf(error);
+    this.#mirror?.abandon();
+    this.#mirror = undefined;
+  }
+
+  async #orWarn<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      this.options.warn(texts.notRecorded(phraseOf(error)));
+      return undefined;
+    }
+  }
+}
+
+const idOf = ({ conversation, seq }: StepId): StepId => ({ conversation, seq });

@@ -1,0 +1,60 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Changes } from "../core/events.ts";
+import { draftFor } from "../system/files/drafts.ts";
+import { toRaw } from "../system/files/ignores.ts";
+import { realPath } from "../system/files/paths.ts";
+import { createYielder } from "../util/yielding.ts";
+import { type Change, type Doubt, hashIn, onDisk } from "./change.ts";
+import { summarize } from "./describe.ts";
+import { readListing } from "./listing.ts";
+import type { RecorderOptions } from "./recorder.ts";
+import { changesOfCommand } from "./step-changes.ts";
+import type { OpenStep } from "./step-files.ts";
+import { statsAt } from "./store.ts";
+import { Tree } from "./tree.ts";
+
+type StepOf<Kind> = Extract<OpenStep, { kind: Kind }>;
+
+/** What a call had changed when Reins was killed, from what was written down before it and the workspace as it is now. */
+export async function recoverChanges(step: StepOf<"command" | "write">, options: RecorderOptions): Promise<Changes> {
+  const byCommand = step.kind === "command" || undefined;
+  const changes = step.kind === "command" ? await ofCommand(step, options) : ofWrite(step, options);
+  if (!changes) return { files: [], total: 0, uncovered: true, byCommand };
+  options.store.objects.syncUsage();
+  const record = changes.length > 0 ? options.store.saveRecord(changes) : undefined;
+  return { ...summarize(changes, options, byCommand), record, byCommand, killed: byCommand };
+}
+
+function ofWrite({ changes, aliveUntil }: StepOf<"write">, { workspace, store }: RecorderOptions): Change[] {
+  const now = changes.map((intended): Change => {
+    const path = `${toRaw(workspace)}/${intended.path}`;
+    if (statsAt(onDisk(draftFor(path)))) rmSync(onDisk(draftFor(path)));
+    const stats = statsAt(onDisk(path));
+    const late = stats?.isFile() && stats.ctimeMs > aliveUntil;
+    return { ...intended, after: store.capture(onDisk(path)), doubt: late ? "afterKill" : undefined };
+  });
+  return now.filter(({ before, after }) => before !== after);
+}
+
+async function ofCommand(
+  step: StepOf<"command">,
+  { workspace, reinsHome, store }: RecorderOptions,
+): Promise<Change[] | undefined> {
+  const yieldToEventLoop = createYielder();
+  const entries = await readListing(join(store.listingsFolder, step.listing), yieldToEventLoop, step.listingBytes);
+  if (!entries) return undefined;
+  const tree = new Tree(workspace, realPath(reinsHome), yieldToEventLoop);
+  tree.load(entries, step.startedAt);
+  const { changed, fresh } = await tree.scan(false);
+  // The command may have outlived Reins, or the user may have gone on working. Bringing back what is gone harms neither.
+  const doubtOf = (path: string): Doubt | undefined =>
+    (tree.entryAt(path)?.ctimeMs ?? 0) > step.aliveUntil ? "afterKill" : undefined;
+  for (const { entry, onDisk: path } of fresh.filter((node) => changed.has(node.path))) {
+    if (entry) entry.content = hashIn(store.capture(path));
+    await yieldToEventLoop();
+  }
+  const changes = await changesOfCommand({ tree, objects: store.objects, changed, startedAt: step.startedAt, doubtOf });
+  // A folder's time says only that something in it has changed.
+  return changes.map((change) => (change.after.startsWith("folder") ? { ...change, doubt: undefined } : change));
+}

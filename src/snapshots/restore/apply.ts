@@ -1,0 +1,245 @@
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  utimesSync,
+} from "node:fs";
+import type { Left, LeftBecause } from "../../core/events.ts";
+import { codeOf, hasCode, tolerate, UNWRITABLE } from "../../system/errors.ts";
+import { draftFor } from "../../system/files/drafts.ts";
+import { HELD_OPEN, renamePatiently } from "../../system/files/rename.ts";
+import { overwriteInPlace, replaceFile } from "../../system/files/write-bytes.ts";
+import { PLATFORM } from "../../system/platform.ts";
+import { compareText, messageOf } from "../../util/text.ts";
+import {
+  type Change,
+  hashIn,
+  holdsData,
+  kindOf,
+  modeOf,
+  nearestIn,
+  onDisk,
+  parentOf,
+  readable,
+  runsOf,
+  type State,
+} from "../change.ts";
+import { type SnapshotStore, statsAt } from "../store.ts";
+import { moveRefs } from "./move-refs.ts";
+import { Disk } from "./view.ts";
+
+export interface Applied {
+  /** What was really done, for the way back. */
+  changes: Change[];
+  left: Left[];
+}
+
+/** Makes planned changes. Each file is replaced in one step, and what is already done is passed over. */
+export class Applier {
+  readonly #done: Change[] = [];
+  readonly #left: Left[] = [];
+  /** Something has not come back, so nothing more may be removed. */
+  #failed = false;
+  /** Each file of the current run as it was when the run was checked. */
+  #stamps = new Map<string, string | undefined>();
+
+  /** `root` is raw. `resumed` says that a kill has cut an earlier try short. */
+  constructor(
+    private readonly root: string,
+    private readonly store: SnapshotStore,
+    private readonly resumed: boolean,
+  ) {}
+
+  /** Starts at the run numbered `first`, and tells `onRun` how many are done. */
+  apply(changes: Change[], first: number, onRun: (done: number) => void): Applied {
+    for (const [index, run] of runsOf(changes).entries()) {
+      if (index > first) onRun(index);
+      let done = run;
+      if (index >= first) done = this.#applyRun(run);
+      for (const change of done) this.#done.push(change);
+    }
+    return { changes: this.#done, left: this.#left };
+  }
+
+  #applyRun(run: Change[]): Change[] {
+    if (run[0]?.ref === undefined) return run[0]?.from === undefined ? this.#change(run) : this.#move(run);
+    const { changes, left } = moveRefs(run, readable(this.root), this.resumed);
+    this.#left.push(...left);
+    return changes;
+  }
+
+  #move(moves: Change[]): Change[] {
+    const disk = new Disk(this.root, this.store);
+    const states = moves.map(({ path, from = "" }) => ({
+      source: disk.at(from).state,
+      destination: disk.at(path).state,
+    }));
+    return moves.filter((move, i) => {
+      const { path, from = "" } = move;
+      if (!states[i]?.source && states[i]?.destination) return true;
+      if (!states[i]?.source || states[i]?.destination) return this.#leave({ ...move, path: from }, "cannotMoveBack");
+      return this.#try(move, () => {
+        this.#makeFolder(parentOf(path));
+        renamePatiently(this.#place(from), this.#place(path));
+      });
+    });
+  }
+
+  #change(run: Change[]): Change[] {
+    const disk = new Disk(this.root, this.store).expect(run);
+    this.#stamps = new Map(run.map(({ path }) => [path, this.#stampOf(path)]));
+    for (const { path } of run) if (disk.at(path).state === "") this.#stamps.set(path, "");
+    const sorted = run.toSorted((a, b) => compareText(a.path, b.path));
+    if (this.resumed) for (const { path } of sorted) tolerate(UNWRITABLE, () => rmSync(this.#place(draftFor(path))));
+    const made = new Set(sorted.filter(({ path, after }) => disk.at(path).state === after));
+    // The user may have saved a file while the plan was on show.
+    const due = sorted.filter(
+      (change) => !made.has(change) && (this.#isDue(change, disk) || this.#leave(change, "changedSince")),
+    );
+    const replaced = new Set(
+      due.filter(({ before, after }) => kindOf(before) === "folder" && holdsData(after)).map(({ path }) => path),
+    );
+    const inTheWay = ({ path }: Change): boolean => nearestIn(replaced, parentOf(path)) !== undefined;
+    const removals = due.filter(({ after }) => after === "").reverse();
+    const folders = due.filter(({ path }) => kindOf(disk.at(path).state) === "folder");
+
+    // A read-only folder would let nothing in or out.
+    for (const { path, before } of folders) this.#setMode(path, (modeOf(before) || 0) | 0o700);
+    for (const change of removals.filter(inTheWay)) if (this.#remove(change)) made.add(change);
+    for (const change of due) if (change.after !== "" && this.#try(change, () => this.#put(change))) made.add(change);
+    for (const change of removals.filter((each) => !inTheWay(each))) {
+      const held = this.#failed && holdsData(change.before);
+      if (held ? this.#leave(change, "mayBeOnlyCopy") : this.#remove(change)) made.add(change);
+    }
+    for (const change of due.toReversed()) {
+      const state = made.has(change) ? change.after : change.before;
+      if (kindOf(state) === "folder") this.#setMode(change.path, modeOf(state));
+    }
+    return sorted.filter((change) => made.has(change));
+  }
+
+  #isDue({ path, before, after, inPlace }: Change, disk: Disk): boolean {
+    const now = disk.at(path).state;
+    if (now === before) return true;
+    if (!this.resumed) return false;
+    const changesKind = before !== "" && after !== "" && holdsData(before) !== holdsData(after);
+    if (now === "" || kindOf(now) === "folder")
+      return now === "" ? changesKind : [before, after].map(kindOf).includes("folder");
+    const [old, wanted, found] = [before, after, now].map((state) => inPlace && disk.read(hashIn(state) ?? "none"));
+    return Boolean(old && wanted && found?.every((byte, i) => byte === old[i] || byte === wanted[i]));
+  }
+
+  #put({ path, after, inPlace, mtime }: Change): void {
+    const place = this.#place(path);
+    this.#makeFolder(parentOf(path));
+    const stats = statsAt(place);
+    const id = hashIn(after);
+    if (kindOf(after) === "folder") {
+      if (stats && !stats.isDirectory()) unlinkSync(place);
+      if (!stats?.isDirectory()) mkdirSync(place);
+    } else if (id && inPlace && stats?.isFile() && stats.nlink > 1) {
+      this.#overwrite(place, stats.mode, id, after);
+    } else {
+      const fill = (draft: string | Buffer): void => {
+        if (id) copyFileSync(this.store.objects.pathOf(id), draft, constants.COPYFILE_FICLONE);
+        else {
+          unlinkSync(draft);
+          symlinkSync(onDisk(after.slice("link ".length)), draft);
+        }
+        // A copy must look new to `make`, unless a listing knows it by its time.
+        const time = new Date(mtime ?? Date.now());
+        if (id) utimesSync(draft, time, time);
+        if (stats?.isDirectory()) rmdirSync(place);
+        else this.#checkUnchanged(path);
+      };
+      const owner = stats ?? statsAt(this.#place(parentOf(path)));
+      const looks = { mode: id ? modeOf(after) : undefined, owner, ownerMayChange: true };
+      try {
+        replaceFile(place, this.#place(draftFor(path)), fill, looks);
+      } catch (error) {
+        // Windows renames nothing over a file that is read-only or open elsewhere, though it may be written.
+        const mayWrite = PLATFORM === "win32" && hasCode(error, HELD_OPEN) && stats?.isFile() && stats.nlink === 1;
+        if (!id || !stats || !mayWrite) throw error;
+        this.#overwrite(place, stats.mode, id, after);
+        if (mtime !== undefined) utimesSync(place, new Date(mtime), new Date(mtime));
+      }
+    }
+  }
+
+  #stampOf(path: string): string | undefined {
+    const stats = statsAt(this.#place(path));
+    // A file with several names changes as each of them goes back.
+    if (stats?.isFile() && stats.nlink > 1) return undefined;
+    return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";
+  }
+
+  /** A long undo leaves time for somebody to save a file after it was checked. */
+  #checkUnchanged(path: string): void {
+    const stamp = this.#stamps.get(path);
+    if (stamp !== undefined && this.#stampOf(path) !== stamp) throw Object.assign(new Error(path), { code: "EEXIST" });
+  }
+
+  #overwrite(place: string | Buffer, mode: number, id: string, after: State): void {
+    chmodSync(place, mode | 0o600);
+    overwriteInPlace(place, readFileSync(this.store.objects.pathOf(id)));
+    chmodSync(place, modeOf(after));
+  }
+
+  #remove(change: Change): boolean {
+    const place = this.#place(change.path);
+    if (holdsData(change.before))
+      return this.#try(change, () => {
+        this.#checkUnchanged(change.path);
+        unlinkSync(place);
+      });
+    // A new folder that now holds the user's own files simply stays.
+    let emptied = false;
+    this.#try(change, () => {
+      emptied = tolerate(["ENOTEMPTY", "EEXIST"], () => rmdirSync(place) ?? true) ?? false;
+    });
+    return emptied;
+  }
+
+  /** Never through a link, which could lead out of the workspace. */
+  #makeFolder(path: string): void {
+    if (!path || path.endsWith("..")) return void mkdirSync(this.#place(path), { recursive: true });
+    this.#makeFolder(parentOf(path));
+    if (!statsAt(this.#place(path))?.isDirectory()) mkdirSync(this.#place(path));
+  }
+
+  #setMode(path: string, mode: number): void {
+    const place = this.#place(path);
+    if (statsAt(place)?.isDirectory()) this.#try({ path, before: "", after: "" }, () => chmodSync(place, mode));
+  }
+
+  #try(change: Change, work: () => void): boolean {
+    try {
+      work();
+      return true;
+    } catch (error) {
+      if (!codeOf(error)) throw error;
+      const blocked = hasCode(error, ["ENOTEMPTY", "EEXIST"]);
+      return this.#leave(
+        change,
+        blocked ? "changedSince" : "failed",
+        blocked ? undefined : messageOf(error).split(",")[0],
+      );
+    }
+  }
+
+  #leave({ path, after }: Change, why: LeftBecause, cause?: string): false {
+    this.#failed ||= holdsData(after);
+    this.#left.push({ path, why, cause });
+    return false;
+  }
+
+  #place(path: string): string | Buffer {
+    return onDisk(`${this.root}/${path}`);
+  }
+}

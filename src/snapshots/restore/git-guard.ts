@@ -1,0 +1,112 @@
+import { readdirSync } from "node:fs";
+import { resolve } from "node:path";
+import type { LeftBecause } from "../../core/events.ts";
+import { findRepository } from "../../system/git/repository.ts";
+import { wayTo, withSlashes } from "../../util/paths.ts";
+import { type Change, readable } from "../change.ts";
+import { isGitNoise, isGitObject } from "../folders.ts";
+import {
+  askGit,
+  headCommitOf,
+  idIn,
+  idsIn,
+  linesOf,
+  messageIn,
+  type Refs,
+  readReflog,
+  readRefs,
+  STASH,
+} from "../git/refs.ts";
+import type { PlannedView } from "./view.ts";
+
+/** Reflog entries that only move to a commit that was there. */
+const MAKES_NO_COMMIT = /^(checkout|reset|branch|clone|fetch)\b|: fast-forward$|\((start|abort)\):|^$/i;
+const MAX_COMMITS_CHECKED = 50;
+
+/** The refs in `names` are to go from `now` to `planned`. */
+interface RefMoves {
+  gitFolder: string;
+  /** The raw path of the git folder that they go back with. */
+  group: string;
+  now: Refs;
+  planned: Refs;
+  names: string[];
+}
+
+/** Why the refs must stay as they are, if there is a reason. */
+export function objectToRefs(moves: RefMoves, view: PlannedView): LeftBecause | undefined {
+  return objectToDropping(moves) ?? objectToFilesAbove(moves, view) ?? objectToMissingCommits(moves, view);
+}
+
+/** Why a repository that a step made must stay, if there is a reason. `changes` are those planned for its git folder. */
+export function objectToRemoving(folder: string, changes: Change[], view: PlannedView): LeftBecause | undefined {
+  const whole = changes.find(({ path }) => path === folder);
+  if (whole?.after !== "" || !whole.before.startsWith("folder")) return undefined;
+  const gitFolder = resolve(view.disk.workspace, readable(view.originOf(folder)));
+  if (holdsMore(gitFolder, folder, changes)) return "gitChanged";
+  const now = readRefs(gitFolder);
+  return now && objectToDropping({ gitFolder, group: folder, now, planned: new Map(), names: [...now.keys()] });
+}
+
+/** A repository that the step made may have got more from the user since. */
+function holdsMore(place: string, folder: string, changes: Change[]): boolean {
+  const known = new Set(changes.map(({ path }) => readable(path)));
+  const paths = readdirSync(place, { recursive: true, encoding: "utf8" }).map(
+    (name) => `${readable(folder)}/${withSlashes(name)}`,
+  );
+  return paths.some((path) => !known.has(path) && !isGitNoise(path));
+}
+
+/** A ref's reflog since it last pointed to `commit`, without what undo and redo added. Undefined if it has none. */
+function entriesSince(gitFolder: string, name: string, commit?: string): string[] | undefined {
+  const entries = readReflog(gitFolder, name).filter((entry) => !messageIn(entry).startsWith("reins "));
+  if (entries.length === 0) return undefined;
+  const end = entries.findIndex((entry) => idIn(entry) === commit);
+  return end < 0 ? entries : entries.slice(0, end);
+}
+
+/** Any other ref that holds a commit which was made here is a remote's, or the user's later work. */
+function objectToDropping({ gitFolder, now, planned, names }: RefMoves): LeftBecause | undefined {
+  const branches = names.filter((name) => /^(HEAD$|refs\/heads\/)/.test(name) && idsIn(now.get(name)).length > 0);
+  const made = branches.flatMap((name) => {
+    const entries = entriesSince(gitFolder, name, name === "HEAD" ? headCommitOf(planned) : planned.get(name));
+    return entries?.filter((entry) => !MAKES_NO_COMMIT.test(messageIn(entry))).map(idIn) ?? idsIn(now.get(name));
+  });
+  if (made.length === 0) return undefined;
+  // Later commits build on the first, or else on one of the last.
+  const telling = new Set([...made.slice(-1), ...made.slice(0, MAX_COMMITS_CHECKED)]);
+  const filters = [...telling].map((id) => `--contains=${id}`);
+  const holders = askGit(gitFolder, ["for-each-ref", "--format=%(refname)", ...filters]);
+  if (!holders) return "gitUnchecked";
+  const others = holders.filter((name) => !names.includes(name));
+  if (others.some((name) => name.startsWith("refs/remotes/"))) return "gitPushed";
+  return others.length > 0 ? "gitBuiltOn" : undefined;
+}
+
+/** From a subfolder, undo cannot follow git with the files above it. A mere commit changes none. */
+function objectToFilesAbove({ gitFolder, group, now, planned }: RefMoves, view: PlannedView): LeftBecause | undefined {
+  const { workspace } = view.disk;
+  const root = findRepository(workspace)?.root ?? workspace;
+  if (!group.startsWith("../") || root === workspace) return undefined;
+  const differAbove = (one: string, other: string): boolean => {
+    const paths = askGit(gitFolder, ["diff-tree", "-r", "--name-only", "--no-renames", one, other]);
+    return paths?.some((path) => !path.replace(/^"/, "").startsWith(`${wayTo(workspace, root)}/`)) ?? true;
+  };
+  const dropped = linesOf(now.get(STASH)).filter((entry) => !planned.get(STASH)?.includes(entry));
+  if (dropped.map(idIn).some((id) => differAbove(`${id}^`, id))) return "gitOutside";
+  const from = headCommitOf(now);
+  const to = headCommitOf(planned);
+  if (!from || !to || from === to) return undefined;
+  const entries = entriesSince(gitFolder, "HEAD", to);
+  const onlyCommits = entries?.every((entry) => /^commit\b/.test(messageIn(entry)) || idIn(entry) === to);
+  return !onlyCommits && differAbove(from, to) ? "gitOutside" : undefined;
+}
+
+/** A ref to a commit that has been pruned since would break the repository. */
+function objectToMissingCommits({ gitFolder, planned, names }: RefMoves, view: PlannedView): LeftBecause | undefined {
+  if (view.changes.some(({ path, before }) => before === "" && isGitObject(path))) return undefined;
+  const wanted = names.flatMap((name) => idsIn(planned.get(name)));
+  if (wanted.length === 0) return undefined;
+  const answers = askGit(gitFolder, ["cat-file", "--batch-check"], `${wanted.join("\n")}\n`);
+  return answers?.some((line) => line.endsWith(" missing")) ? "gitChanged" : undefined;
+}

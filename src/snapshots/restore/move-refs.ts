@@ -1,0 +1,66 @@
+import { resolve } from "node:path";
+import type { Left } from "../../core/events.ts";
+import { runGitSync } from "../../system/git/git.ts";
+import { type Change, readable } from "../change.ts";
+import { gitFolderIn, valueIn } from "../git/ref-changes.ts";
+import { idIn, idsIn, linesOf, messageIn, readRefs, STASH, targetOf, UNDO_HEAD } from "../git/refs.ts";
+
+const REFLOG_MESSAGE = "reins undo or redo";
+
+class GitFailure extends Error {}
+
+/** Moves refs through git, so that each move is in a reflog. What is already done is passed over. */
+export function moveRefs(changes: Change[], workspace: string, resumed: boolean): { changes: Change[]; left: Left[] } {
+  const done: Change[] = [];
+  const left: Left[] = [];
+  for (const folder of new Set(changes.map(gitFolderIn))) {
+    const gitFolder = resolve(workspace, readable(folder));
+    const now = readRefs(gitFolder);
+    // A removed branch may make way for one whose name starts the same.
+    const own = changes.filter((change) => gitFolderIn(change) === folder);
+    for (const change of own.toSorted((a, b) => Number(a.after !== "") - Number(b.after !== ""))) {
+      const { ref = "", git } = change;
+      const value = now?.get(ref);
+      const wanted = valueIn(change.after);
+      const isDue = value === valueIn(change.before) || (resumed && ref === STASH);
+      if (!now || (value !== wanted && !isDue)) {
+        left.push({ path: `${git}/`, why: "gitChanged" });
+        break;
+      }
+      try {
+        if (value !== wanted) moveRef(gitFolder, ref, value, wanted);
+        done.push(change);
+      } catch (error) {
+        if (!(error instanceof GitFailure)) throw error;
+        left.push({ path: `${git}/`, why: "failed", cause: error.message });
+        break;
+      }
+    }
+  }
+  return { changes: done, left };
+}
+
+function moveRef(gitFolder: string, name: string, from?: string, to?: string): void {
+  const git = (...args: string[]): void => {
+    const { ok, error } = runGitSync(args, { cwd: gitFolder, gitFolder, workTree: gitFolder });
+    if (!ok) throw new GitFailure(error);
+  };
+  const update = (message: string, ...args: string[]): void =>
+    git("update-ref", "--no-deref", "--create-reflog", "-m", message, ...args);
+  // A ref that is deleted loses its own reflog.
+  for (const id of idsIn(from).filter((each) => !to?.includes(each)))
+    update(`reins dropped from ${name}`, UNDO_HEAD, id);
+  const target = targetOf(to);
+  if (!to) git("update-ref", "--no-deref", "-m", REFLOG_MESSAGE, "-d", name);
+  else if (target) git("symbolic-ref", "-m", REFLOG_MESSAGE, name, target);
+  else if (name !== STASH) update(REFLOG_MESSAGE, name, to);
+  else {
+    const current = linesOf(from).reverse();
+    const wanted = linesOf(to).reverse();
+    const firstChange = current.findIndex((entry, i) => entry !== wanted[i]);
+    const shared = firstChange < 0 ? current.length : firstChange;
+    if (shared === 0 && from) git("update-ref", "-d", STASH);
+    else for (const _ of current.slice(shared)) git("reflog", "delete", "--updateref", "--rewrite", `${STASH}@{0}`);
+    for (const entry of wanted.slice(shared)) update(messageIn(entry) || "stash", STASH, idIn(entry));
+  }
+}

@@ -1,0 +1,44 @@
+import { lstatSync, readdirSync, statSync } from "node:fs";
+import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { PLATFORM } from "../../system/platform.ts";
+import { runProgramSync } from "../../system/processes/execa.ts";
+import { statsAt } from "../store.ts";
+
+/** A process may end while it is looked at, and its file may be on a disk that is gone. */
+const OUT_OF_SIGHT = [...UNREACHABLE, "ESRCH", "ESTALE", "EIO", "ENOTCONN", "EINVAL"];
+const LSOF_TIMEOUT_MS = 10_000;
+const SQLITE_SIDECAR = /-(wal|shm|journal)$/;
+
+/** The files that running programs have open for writing. Replacing one would lose all that they write afterwards. */
+export class OpenFiles {
+  /** "DEVICE INODE", read when it is first needed. */
+  #files?: Set<string>;
+
+  /** `place` gives the name on disk for a raw path. A database's log counts as open whenever the database is. */
+  isBeingWritten(path: string, place: (path: string) => string | Buffer): boolean {
+    return [...new Set([path, path.replace(SQLITE_SIDECAR, "")])].some((each) => {
+      const stats = statsAt(place(each));
+      if (!stats?.isFile()) return false;
+      this.#files ??= new Set(PLATFORM === "darwin" ? listByLsof() : listByProc());
+      return this.#files.has(`${stats.dev} ${stats.ino}`);
+    });
+  }
+}
+
+/** Windows has no `/proc`, and itself refuses to replace a file that is open. */
+function* listByProc(): Generator<string> {
+  const namesIn = (folder: string): string[] => tolerate(OUT_OF_SIGHT, () => readdirSync(folder)) ?? [];
+  for (const pid of namesIn("/proc").filter((name) => /^\d+$/.test(name))) {
+    for (const link of namesIn(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`)) {
+      // The link's own mode says how the file was opened.
+      const stats = tolerate(OUT_OF_SIGHT, () => (lstatSync(link).mode & 0o200 ? statSync(link) : undefined));
+      if (stats?.isFile()) yield `${stats.dev} ${stats.ino}`;
+    }
+  }
+}
+
+function listByLsof(): string[] {
+  const options = { timeout: LSOF_TIMEOUT_MS, maxBuffer: 2 ** 28 } as const;
+  const output = runProgramSync("/usr/sbin/lsof", ["-n", "-P", "-w", "-F", "faDi"], options).stdout.toString();
+  return [...output.matchAll(/^a[wu]\nD(\w+)\ni(\d+)$/gm)].map(([, device, inode]) => `${Number(device)} ${inode}`);
+}

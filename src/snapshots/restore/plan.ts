@@ -1,0 +1,278 @@
+import { hash } from "node:crypto";
+import type { Left, LeftBecause } from "../../core/events.ts";
+import { compareText } from "../../util/text.ts";
+import { type Change, hashIn, holdsData, kindOf, parentOf, readable, runsOf, type State, sizeIn } from "../change.ts";
+import { groupOf } from "../describe.ts";
+import { innerCacheOf, isInstalled } from "../folders.ts";
+import { stageTheSame } from "../git/staged.ts";
+import { blocksFor } from "../objects.ts";
+import { objectToRemoving } from "./git-guard.ts";
+import { chooseGitChanges } from "./git-steps.ts";
+import { mergeOut } from "./merge.ts";
+import { OpenFiles } from "./open-files.ts";
+import { type PlannedRefs, RefPlan } from "./ref-plan.ts";
+import { type Disk, type Found, matches, PlannedView } from "./view.ts";
+
+export interface RecordedStep {
+  changes: Change[];
+  /** What a file tool wrote came from the model, and so is nobody's only copy. */
+  byCommand: boolean;
+}
+
+export interface Plan {
+  /** From the workspace as it is to the one restored, in order. */
+  changes: Change[];
+  /** With raw paths. */
+  left: Left[];
+  merged: Set<string>;
+  /** Finds the contents that the changes name. */
+  disk: Disk;
+  /** Hash → the result of a merge. */
+  made: Map<string, Buffer>;
+  /** Raw path → the content that could not be merged into it. */
+  unmerged: Map<string, State>;
+}
+
+/** What one pass finds out, and the next must heed from its start. */
+interface Constraints {
+  /** Folders that go back whole or not at all, and cannot. */
+  frozen: Map<string, LeftBecause>;
+  /** Step → the bytes that it, or a later step, destroyed and that do not come back. */
+  losses: Map<RecordedStep, number>;
+  /** The raw paths that the user wants left as they are. A folder's ends in a slash. */
+  keep: ReadonlySet<string>;
+  openFiles: OpenFiles;
+}
+
+/** The usual packers do no better, even on zeros, so a file that grew by less cannot hold what was lost. */
+const BEST_COMPRESSION = 1_000_000;
+const EMPTY = hash("sha256", "");
+
+/** Works out how to take `steps` back, newest first, and what must stay. It changes nothing. */
+export function planRestore(disk: Disk, recorded: RecordedStep[], keep: ReadonlySet<string> = new Set()): Plan {
+  const chosen = chooseGitChanges(
+    recorded.map(({ changes }) => changes.map(withInnerCache)),
+    disk,
+  );
+  const steps = recorded.map((step, i) => ({ ...step, changes: chosen.steps[i] ?? [] }));
+  const frozen = new Map<string, LeftBecause>(chosen.unreadable.map((folder) => [folder, "gitUnchecked"]));
+  const constraints: Constraints = { frozen, losses: new Map(), keep, openFiles: new OpenFiles() };
+  const size = (): number => constraints.frozen.size + constraints.losses.size;
+  for (;;) {
+    const known = size();
+    const pass = new Pass(disk, constraints);
+    for (const step of steps.toReversed()) pass.takeBack(step);
+    if (size() === known) pass.checkGit();
+    if (size() === known) return pass.plan;
+  }
+}
+
+/** Earlier releases recorded a cache inside `node_modules` as part of that folder. */
+const withInnerCache = (change: Change): Change =>
+  change.tool ? { ...change, tool: innerCacheOf(change.path, change.tool) ?? change.tool } : change;
+
+class Pass {
+  readonly #refs: RefPlan;
+  #plannedRefs?: PlannedRefs;
+  readonly #unmerged = new Map<string, State>();
+  /** The folders and files that a tool makes again on its next run. Nobody is told that they stay. */
+  readonly #caches = new Set<string>();
+  readonly #view: PlannedView;
+  readonly #left = new Map<string, LeftBecause>();
+  readonly #merged = new Set<string>();
+  readonly #made = new Map<string, Buffer>();
+  /** Bytes that later steps destroyed with no copy anywhere. */
+  #lostForGood = 0;
+  #toKeep = 0;
+
+  constructor(
+    private readonly disk: Disk,
+    private readonly constraints: Constraints,
+  ) {
+    this.#view = new PlannedView(disk);
+    this.#refs = new RefPlan(this.#view);
+  }
+
+  get plan(): Plan {
+    const toLeft = (all: Map<string, LeftBecause>, ending: string): Left[] =>
+      [...all].filter(([path]) => !this.#caches.has(path)).map(([path, why]) => ({ path: path + ending, why }));
+    const left = [
+      ...toLeft(this.constraints.frozen, "/"),
+      ...toLeft(this.#left, ""),
+      ...(this.#plannedRefs?.left ?? []),
+    ];
+    const changes = [...this.#view.changes, ...(this.#plannedRefs?.changes ?? [])];
+    return { changes, left, merged: this.#merged, disk: this.disk, made: this.#made, unmerged: this.#unmerged };
+  }
+
+  takeBack(step: RecordedStep): void {
+    if (step.byCommand && this.#lostForGood > 0) this.#noteLoss(step, this.#lostForGood);
+    this.#noteCaches(step.changes);
+    for (const run of runsOf(step.changes).reverse()) {
+      if (run[0]?.ref !== undefined) for (const change of run) this.#refBack(change, step);
+      else if (run[0]?.from !== undefined) this.#view.move(run.flatMap((move) => this.#moveBack(move)));
+      // Folders come before what they hold. The changes of one path stay newest first.
+      else
+        for (const change of run.reverse().sort((a, b) => compareText(a.path, b.path))) this.#changeBack(change, step);
+    }
+  }
+
+  checkGit(): void {
+    const byFolder = new Map<string, Change[]>();
+    for (const change of this.#view.changes) {
+      if (!change.git) continue;
+      if (!byFolder.has(change.git)) byFolder.set(change.git, []);
+      byFolder.get(change.git)?.push(change);
+    }
+    for (const [folder, changes] of byFolder) {
+      const why = objectToRemoving(folder, changes, this.#view);
+      if (why) this.constraints.frozen.set(folder, why);
+    }
+    this.#plannedRefs = this.#refs.finish();
+    for (const [folder, why] of this.#plannedRefs.objections) this.constraints.frozen.set(folder, why);
+  }
+
+  #noteCaches(changes: Change[]): void {
+    const paths = new Set(changes.map(({ path }) => path));
+    const has = (path: string): boolean => paths.has(path) || this.#view.at(path).state !== "";
+    for (const tool of new Set(changes.map((change) => change.tool)))
+      if (tool && !isInstalled(tool, has)) this.#caches.add(tool);
+  }
+
+  #refBack(change: Change, step: RecordedStep): void {
+    const { frozen, losses } = this.constraints;
+    const { git = "" } = change;
+    if (frozen.has(git)) return;
+    const why = this.#isKept(change) ? "chosen" : this.#refs.takeBack(change, losses.has(step));
+    if (why) frozen.set(git, why);
+  }
+
+  #isKept(change: Change): boolean {
+    const { keep } = this.constraints;
+    const { path, from = path, output } = change;
+    const names = [path, `${path}/`, from, `${from}/`, `${groupOf(change)}/`, output ?? path];
+    return keep.size > 0 && names.some((name) => keep.has(name));
+  }
+
+  #isInUse(path: string): boolean {
+    return this.constraints.openFiles.isBeingWritten(this.#view.originOf(path), (each) => this.disk.placeOf(each));
+  }
+
+  #moveBack(move: Change): Change[] {
+    const { path, from = "", after } = move;
+    const now = this.#view.at(path).state;
+    const atSource = this.#view.at(from).state;
+    if (now === "" && atSource !== "") return [];
+    if (this.#isKept(move) || this.#isInUse(path)) {
+      this.#left.set(path, this.#isKept(move) ? "chosen" : "inUse");
+      return [];
+    }
+    const sameKind = now !== "" && holdsData(now) === holdsData(after);
+    if (sameKind && atSource === "" && this.#hasPlace(from))
+      return [{ path: from, from: path, before: "", after: now }];
+    this.#left.set(path, "cannotMoveBack");
+    return [];
+  }
+
+  #changeBack(change: Change, step: RecordedStep): void {
+    const { path, before, after } = change;
+    const group = groupOf(change);
+    const frozen = group !== undefined && this.constraints.frozen.has(group);
+    const why = frozen ? "changedSince" : (this.#left.get(path) ?? this.#plan(change, step));
+    if (!why) return;
+    if (group === undefined) {
+      if (hashIn(before) && !change.output) this.#unmerged.set(path, before);
+      if (!this.#left.has(path) && (holdsData(before) || holdsData(after))) this.#left.set(path, why);
+    } else if (!frozen) this.constraints.frozen.set(group, reasonForGroup(change, why));
+
+    if (change.output && why !== "noCopy") this.#caches.add(path);
+    if (this.#caches.has(group ?? path)) return;
+    // Such a file is not lost, but only left.
+    if (hashIn(before) && (why === "chosen" || why === "inUse")) return;
+    // A file that left a tool's folder may live on, edited, as one that the step made.
+    if (change.tool && step.byCommand && holdsData(before) && after === "") this.#noteLoss(step, 1);
+    // Of such a folder, only the whole is anyone's data.
+    const destroyed = group === undefined ? holdsData(before) : path === group && after === "";
+    if (!destroyed || !step.byCommand || hashIn(before) === EMPTY) return;
+    const bytes = Math.max(1, sizeIn(before) || (this.disk.store.objects.sizeOf(hashIn(before) ?? "none") ?? 0));
+    if (!hashIn(before)) this.#lostForGood += bytes;
+    this.#noteLoss(step, bytes);
+  }
+
+  /** Plans one change's way back, or says why there is none. */
+  #plan(change: Change, step: RecordedStep): LeftBecause | undefined {
+    const { path, before, after, doubt } = change;
+    const now = this.#view.at(path);
+    if (this.#is(now, before, change)) return undefined;
+    if (this.#isKept(change)) return "chosen";
+    if (this.#isInUse(path)) return "inUse";
+    if (doubt) return doubt;
+    if (kindOf(before) === "other") return "noCopy";
+    const isAsLeft = this.#is(now, after, change) || (kindOf(now.state) === "folder" && kindOf(after) === "folder");
+    const wanted = isAsLeft ? before : this.#merge(change, now.state);
+    if (wanted === undefined || (wanted !== "" && !this.#hasPlace(path))) return "changedSince";
+    if (this.#mayBeOnlyCopy(change, now, wanted, step)) return "mayBeOnlyCopy";
+    if (!this.#canKeep(now)) return "tooLargeToKeep";
+    const id = hashIn(wanted);
+    if (id && !this.#made.has(id) && !this.disk.sources.has(id)) this.disk.store.objects.verify(id);
+    if (!isAsLeft && wanted !== now.state) this.#merged.add(path);
+    const { git, tool, output, inPlace = step.byCommand ? undefined : true, wasListedAt: mtime } = change;
+    const wasListedAt = kindOf(after) === "other" ? now.mtime : undefined;
+    this.#view.change({ path, before: now.state, after: wanted, git, tool, output, inPlace, mtime, wasListedAt });
+    return undefined;
+  }
+
+  /** `git status` rewrites the index without changing what is staged. */
+  #is(now: Found, state: State, { git, path }: Change): boolean {
+    if (matches(now, state)) return true;
+    if (git === undefined || !path.endsWith("/index")) return false;
+    const gitFolder = readable(`${this.disk.root}/${this.#view.originOf(parentOf(path))}`);
+    return stageTheSame(gitFolder, this.disk.findFile(now.state), this.disk.findFile(state));
+  }
+
+  #merge(change: Change, now: State): State | undefined {
+    const read: Disk["read"] = (id, most) => this.#made.get(id) ?? this.disk.read(id, most);
+    const merged = groupOf(change) === undefined ? mergeOut(change, now, read) : undefined;
+    if (merged?.bytes) this.#made.set(hashIn(merged.state) ?? "", merged.bytes);
+    return merged?.state;
+  }
+
+  /** What a step made may be what it destroyed: moved, packed or split. */
+  #mayBeOnlyCopy({ git }: Change, now: Found, wanted: State, step: RecordedStep): boolean {
+    const lost = this.constraints.losses.get(step);
+    if (lost === undefined || !holdsData(now.state) || kindOf(now.state) === "link" || now.size === 0) return false;
+    if (git) return false;
+    const id = hashIn(wanted);
+    const size = id && (this.#made.get(id)?.length ?? this.disk.store.objects.sizeOf(id));
+    return typeof size !== "number" || (this.#lostForGood > 0 && now.size - size > lost / BEST_COMPRESSION);
+  }
+
+  /** Whatever undo removes or overwrites, redo must be able to bring back. */
+  #canKeep({ state, size }: Found): boolean {
+    const { objects } = this.disk.store;
+    const id = hashIn(state);
+    if (!id) return kindOf(state) !== "other";
+    if (objects.sizeOf(id) !== undefined || this.#made.has(id)) return true;
+    if (!objects.hasRoom(this.#toKeep + size)) return false;
+    this.#toKeep += blocksFor(size);
+    return true;
+  }
+
+  /** No file or link stands where the path has a folder. */
+  #hasPlace(path: string): boolean {
+    const parent = parentOf(path);
+    if (!parent) return true;
+    const { state } = this.#view.at(parent);
+    return state === "" ? this.#hasPlace(parent) : kindOf(state) === "folder";
+  }
+
+  #noteLoss(step: RecordedStep, bytes: number): void {
+    const { losses } = this.constraints;
+    losses.set(step, Math.max(bytes, losses.get(step) ?? 0));
+  }
+}
+
+function reasonForGroup({ git }: Change, why: LeftBecause): LeftBecause {
+  if (git) return why === "changedSince" ? "gitChanged" : why;
+  return why === "noCopy" ? "toolFolder" : why;
+}

@@ -1,0 +1,102 @@
+import { constants, copyFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { makePrivateFolder } from "../../system/files/files.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import { UserError } from "../../util/phrase.ts";
+import { hashIn, readable } from "../change.ts";
+import type { Intent, OpenStep, StepId } from "../step-files.ts";
+import type { SnapshotStore } from "../store.ts";
+import { texts } from "../texts.ts";
+import { type Applied, Applier } from "./apply.ts";
+import { type Plan, planRestore, type RecordedStep } from "./plan.ts";
+import { Disk } from "./view.ts";
+
+type RestoreIntent = Extract<Intent, { kind: "restore" }>;
+
+export interface Restored extends Applied {
+  /** Holds `changes`, for the way back. */
+  record?: string;
+}
+
+/** Takes recorded changes back, in a way that a kill at any moment leaves ready to be finished. */
+export class Restorer {
+  readonly #root: string;
+
+  constructor(
+    workspace: string,
+    private readonly store: SnapshotStore,
+  ) {
+    this.#root = toRaw(workspace);
+  }
+
+  plan(steps: RecordedStep[], keep?: ReadonlySet<string>): Plan {
+    this.store.objects.syncUsage();
+    return planRestore(new Disk(this.#root, this.store).expect(steps.flatMap(({ changes }) => changes)), steps, keep);
+  }
+
+  /**
+   * Writes down what is to be done, and returns the function that does it. `event` is what the next run logs if this one
+   * cannot. The caller ends the step once it has logged its own.
+   */
+  begin(plan: Plan, id: StepId, event: RestoreIntent["event"], parts?: number): () => Restored {
+    if (plan.changes.length === 0) return () => ({ changes: [], left: plan.left });
+    this.#keepContents(plan);
+    const intent: RestoreIntent = {
+      kind: "restore",
+      record: this.store.saveRecord(plan.changes),
+      runsDone: 0,
+      left: plan.left,
+      event,
+      parts,
+    };
+    this.store.steps.begin(id, intent);
+    return () => this.#carryOut(id, intent, false);
+  }
+
+  /** Writes out the versions that a plan cannot put in place, since nothing else would lead to them. Raw path → its file. */
+  saveUnmerged({ unmerged }: Plan): Map<string, string> {
+    const folder = join(this.store.unmergedFolder, String(Date.now()));
+    const saved = new Map<string, string>();
+    for (const [path, state] of unmerged) {
+      const source = this.store.objects.findPath(hashIn(state));
+      if (!source) continue;
+      const file = join(folder, readable(path));
+      makePrivateFolder(dirname(file));
+      copyFileSync(source, file, constants.COPYFILE_FICLONE);
+      saved.set(path, file);
+    }
+    return saved;
+  }
+
+  resume(step: Extract<OpenStep, { kind: "restore" }>): Restored {
+    const { conversation, seq, record, runsDone, left, event, parts } = step;
+    for (const { after, from } of this.store.record(record)) {
+      const id = from === undefined && hashIn(after);
+      if (id) this.store.objects.verify(id);
+    }
+    return this.#carryOut({ conversation, seq }, { kind: "restore", record, runsDone, left, event, parts }, true);
+  }
+
+  #carryOut(id: StepId, intent: RestoreIntent, resumed: boolean): Restored {
+    const { store } = this;
+    const wanted = store.record(intent.record);
+    const onRun = (runsDone: number): void => store.steps.begin(id, { ...intent, runsDone });
+    const { changes, left } = new Applier(this.#root, store, resumed).apply(wanted, intent.runsDone, onRun);
+    const record = changes.length === wanted.length ? intent.record : store.saveRecord(changes);
+    store.steps.announce({ ...id, record, exact: true });
+    return { changes, left: [...intent.left, ...left], record };
+  }
+
+  /** First of all, so that an undo which could not be undone does not happen. */
+  #keepContents({ changes, disk, made }: Plan): void {
+    const { objects } = this.store;
+    for (const bytes of made.values()) objects.put(bytes);
+    const states = changes.filter(({ from }) => from === undefined).flatMap(({ before, after }) => [before, after]);
+    for (const id of new Set(states.flatMap((state) => hashIn(state) ?? []))) {
+      const source = disk.sources.get(id);
+      if (source === undefined || objects.isIntact(id)) continue;
+      if (objects.putFileSync(disk.placeOf(source)) !== id) throw new UserError(texts.changedMeanwhile);
+    }
+    objects.syncUsage();
+  }
+}

@@ -1,0 +1,118 @@
+import {
+  appendFileSync,
+  closeSync,
+  openSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import type { EventBody, Left } from "../core/events.ts";
+import { MISSING, tolerate, UNWRITABLE } from "../system/errors.ts";
+import { makePrivateFolder } from "../system/files/files.ts";
+import { namesIn } from "../system/files/paths.ts";
+import { isObject, tryJson } from "../util/text.ts";
+import type { Change } from "./change.ts";
+
+const HEARTBEAT_MS = 200;
+/** A change up to this long after a step's last heartbeat is still taken for its own. */
+const GRACE_MS = 2 * HEARTBEAT_MS;
+
+/** Which step it is. `seq` is that of the call's decision, or of the event that an undo or a redo will log. */
+export interface StepId {
+  conversation: string;
+  seq: number;
+}
+
+/** What is written down before a step, so that the next run can finish or report it. */
+export type Intent =
+  | { kind: "command"; listing: string; listingBytes: number }
+  | { kind: "write"; changes: Pick<Change, "path" | "before" | "inPlace">[] }
+  | {
+      kind: "restore";
+      record: string;
+      runsDone: number;
+      /** In how many folders the same undo or redo has work, if in several. */
+      parts?: number;
+      left: Left[];
+      event: Extract<EventBody, { type: "undo" | "redo" }>;
+    };
+
+export type OpenStep = StepId & Intent & { startedAt: number; aliveUntil: number };
+
+/** A step that has ended. An `exact` one knows that its changes are its own, which a command cannot. */
+export interface EndedStep extends StepId {
+  record: string;
+  exact: boolean;
+}
+
+/** The steps of every conversation in a workspace, whichever process runs them: one file each while they last. */
+export class StepFiles {
+  readonly #folder: string;
+  readonly #ended: string;
+  readonly #heartbeats = new Map<string, NodeJS.Timeout>();
+
+  constructor(folder: string) {
+    this.#folder = join(folder, "steps");
+    this.#ended = join(folder, "ended.jsonl");
+  }
+
+  /** May be called again to bring the intent up to date. A line that a kill tears leaves the one before it standing. */
+  begin(id: StepId, intent: Intent, startedAt = Date.now()): void {
+    const path = this.#pathOf(id);
+    makePrivateFolder(this.#folder);
+    appendFileSync(path, `\n${JSON.stringify({ version: 1, ...id, ...intent, startedAt })}`, { mode: 0o600 });
+    const beat = (): void => tolerate([...UNWRITABLE, "ENOSPC"], () => utimesSync(path, new Date(), new Date()));
+    if (!this.#heartbeats.has(path)) this.#heartbeats.set(path, setInterval(beat, HEARTBEAT_MS).unref());
+  }
+
+  /** Tells the steps that overlap this one what it changed. */
+  announce(step: EndedStep): void {
+    appendFileSync(this.#ended, `${JSON.stringify(step)}\n`, { mode: 0o600 });
+  }
+
+  end(id: StepId): void {
+    const path = this.#pathOf(id);
+    clearInterval(this.#heartbeats.get(path));
+    this.#heartbeats.delete(path);
+    tolerate(UNWRITABLE, () => rmSync(path));
+  }
+
+  open(): OpenStep[] {
+    return namesIn(this.#folder).flatMap((name) => {
+      const path = join(this.#folder, name);
+      const text = tolerate(MISSING, () => readFileSync(path, "utf8")) ?? "";
+      const step = text.split("\n").map(tryJson).findLast(isObject) as OpenStep | undefined;
+      const beatAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+      return step && beatAt ? { ...step, aliveUntil: beatAt + GRACE_MS } : [];
+    });
+  }
+
+  /** Marks the present, for `endedSince`. */
+  mark(): number {
+    return tolerate(MISSING, () => statSync(this.#ended, { throwIfNoEntry: false }))?.size ?? 0;
+  }
+
+  endedSince(mark: number): EndedStep[] {
+    const size = this.mark();
+    const start = size < mark ? 0 : mark;
+    if (size === start) return [];
+    const bytes = Buffer.alloc(size - start);
+    const file = openSync(this.#ended, "r");
+    readSync(file, bytes, { position: start });
+    closeSync(file);
+    return bytes.toString().split("\n").map(tryJson).filter(isObject) as unknown as EndedStep[];
+  }
+
+  /** Only open steps look back at those that have ended. */
+  forgetEnded(): void {
+    if (this.mark() > 0 && this.open().length === 0) writeFileSync(this.#ended, "");
+  }
+
+  #pathOf({ conversation, seq }: StepId): string {
+    return join(this.#folder, `${conversation}-${seq}.jsonl`);
+  }
+}

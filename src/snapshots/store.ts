@@ -1,0 +1,83 @@
+import { hash } from "node:crypto";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { readState, writeState } from "../system/files/files.ts";
+import { UserError } from "../util/phrase.ts";
+import { type Change, fileState, folderState, listedState, type State } from "./change.ts";
+import { ObjectStore } from "./objects.ts";
+import { StepFiles } from "./step-files.ts";
+import { texts } from "./texts.ts";
+
+const DEFAULT_CAP_MB = 4096;
+
+export const statsAt = (path: string | Buffer): Stats | undefined =>
+  tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
+
+/** `hashOf` is asked only about a regular file, and may decline. */
+export function stateAt(path: string | Buffer, stats: Stats | undefined, hashOf: () => string | undefined): State {
+  if (!stats) return "";
+  if (stats.isDirectory()) return folderState(stats.mode);
+  if (stats.isSymbolicLink()) return `link ${tolerate(UNREACHABLE, () => readlinkSync(path, "latin1")) ?? ""}`;
+  const id = stats.isFile() ? tolerate(UNREACHABLE, hashOf) : undefined;
+  return id ? fileState(stats.mode, id) : listedState(stats);
+}
+
+const checksum = (changes: unknown): string => hash("sha256", JSON.stringify(changes)).slice(0, 16);
+
+/** All that undo keeps, outside the workspace: contents, records of what changed, and the steps that are under way. */
+export class SnapshotStore {
+  readonly objects: ObjectStore;
+  readonly steps: StepFiles;
+  readonly largestFile: number;
+  readonly recordsFolder: string;
+  readonly listingsFolder: string;
+  readonly unmergedFolder: string;
+
+  constructor(
+    readonly folder: string,
+    capMb = DEFAULT_CAP_MB,
+  ) {
+    this.objects = new ObjectStore(join(folder, "objects"), capMb * 2 ** 20);
+    this.steps = new StepFiles(folder);
+    this.largestFile = this.objects.largestFile;
+    this.recordsFolder = join(folder, "records");
+    this.listingsFolder = join(folder, "listings");
+    this.unmergedFolder = join(folder, "unmerged");
+  }
+
+  /** Keeps what is at `path` if there is room, and names it. */
+  capture(path: string | Buffer): State {
+    const stats = statsAt(path);
+    const fits = stats && stats.size <= this.largestFile && this.objects.hasRoom(stats.size);
+    return stateAt(path, stats, () => (fits ? this.objects.putFileSync(path) : undefined));
+  }
+
+  /** The id holds the time, for pruning, and a checksum, since a damaged path or mode would look like any other. */
+  saveRecord(changes: Change[]): string {
+    const id = `${Date.now()}-${checksum(changes)}`;
+    writeState(this.recordPath(id), { changes });
+    return id;
+  }
+
+  /** Throws if it is gone or damaged. */
+  record(id: string): Change[] {
+    const changes = this.findRecord(id);
+    if (!changes) throw new UserError(texts.snapshotDamaged(this.folder));
+    return changes;
+  }
+
+  findRecord(id: string): Change[] | undefined {
+    try {
+      const { changes } = readState<{ changes: Change[] }>(this.recordPath(id));
+      return changes && id.endsWith(checksum(changes)) ? changes : undefined;
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
+  }
+
+  recordPath(id: string): string {
+    return join(this.recordsFolder, `${id}.json`);
+  }
+}

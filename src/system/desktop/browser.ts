@@ -1,0 +1,13 @@
+import { OWN_GROUP, PLATFORM } from "../platform.ts";
+import { spawnProgram } from "../processes/execa.ts";
+
+const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ["open"],
+  win32: ["rundll32", "url.dll,FileProtocolHandler"],
+};
+
+/** Only tries, so the caller must show the address as well. The browser is the user's, and outlives Reins. */
+export function openInBrowser(url: URL, env: NodeJS.ProcessEnv): void {
+  const [program = "xdg-open", ...args] = env.BROWSER ? [env.BROWSER] : (OPENERS[PLATFORM] ?? []);
+  spawnProgram(program, [...args, url.href], { env, stdio: ["ignore", "ignore", "ignore"], ...OWN_GROUP }).unref();
+}

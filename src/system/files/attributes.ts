@@ -1,0 +1,48 @@
+import { closeSync, constants, fchmodSync, fstatSync, openSync, type PathLike } from "node:fs";
+import { tolerate, UNREACHABLE } from "../errors.ts";
+import { PLATFORM } from "../platform.ts";
+import { loadLocks } from "./locks.ts";
+
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = constants;
+/** Linux stores a file's access control list as this extended attribute. */
+const ACL = "system.posix_acl_access";
+/** These vouch for the old content, so the kernel drops or renews them on any write. */
+const BOUND_TO_CONTENT = ["security.capability", "security.ima", "security.evm"];
+const UNSUPPORTED = ["ENOTSUP", "ENOSYS"];
+
+/** Gives the open file `target` the extended attributes and the ACL of the file at `source`, if there is one. */
+export function copyAttributes(source: PathLike, target: number): void {
+  if (PLATFORM === "win32") return;
+  const wanted = readAttributesAt(source);
+  if (!wanted) return;
+  const { setAttrSync, removeAttrSync } = loadLocks();
+  const present = readAttributes(target);
+  // A new file inherits its folder's default ACL, which the old file may not have had.
+  if (present.has(ACL) && !wanted.has(ACL)) removeAttrSync(target, ACL);
+  const missing = [...wanted].filter(([name, value]) => !present.get(name)?.equals(value));
+  if (missing.length === 0) return;
+  // Setting an attribute needs write access, which the ACL can take away. So the ACL comes last.
+  fchmodSync(target, 0o600);
+  missing.sort(([a], [b]) => Number(a === ACL) - Number(b === ACL));
+  for (const [name, value] of missing) setAttrSync(target, name, value);
+}
+
+function readAttributesAt(path: PathLike): Map<string, Buffer> | undefined {
+  const file = tolerate(UNREACHABLE, () => openSync(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+  if (file === undefined) return undefined;
+  try {
+    return fstatSync(file).isFile() ? readAttributes(file) : undefined;
+  } finally {
+    closeSync(file);
+  }
+}
+
+function readAttributes(file: number): Map<string, Buffer> {
+  const { listAttrsSync, getAttrSync } = loadLocks();
+  const attributes = new Map<string, Buffer>();
+  for (const name of tolerate(UNSUPPORTED, () => listAttrsSync(file)) ?? []) {
+    const value = BOUND_TO_CONTENT.includes(name) ? null : getAttrSync(file, name);
+    if (value) attributes.set(name, value);
+  }
+  return attributes;
+}

@@ -1,0 +1,70 @@
+import { hash } from "node:crypto";
+import { closeSync, constants, fstatSync, lstatSync, openSync, type PathLike, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../errors.ts";
+import { NO_LOCKS, tryLock } from "./locks.ts";
+
+// A file's new content is written to a draft beside it, and then renamed into place. The draft is also the file's
+// lock: whichever Reins holds it may check the file and replace it. The system frees the lock of a killed process.
+
+const { O_RDWR, O_NOFOLLOW, O_NONBLOCK } = constants;
+const LOCK_TIMEOUT_MS = 5000;
+/** Another user's draft cannot be tested for a lock. One that stays for so long was left behind by a kill. */
+const ABANDONED_AFTER_MS = 2000;
+const RETRY_MS = 2;
+
+/** Always the same for a path, so that what a kill leaves behind can be found. A raw name gives the same. */
+export const draftFor = (path: string): string =>
+  join(dirname(path), `.reins-${hash("sha1", basename(path).replace(/[^ -~]+/g, "?")).slice(0, 8)}.tmp`);
+
+export const isDraftName = (name: string): boolean => name.startsWith(".reins-") && name.endsWith(".tmp");
+
+/** Makes an empty draft, once no other Reins is using it, and returns it open and locked. */
+export function openDraft(draft: PathLike, mode: number): number {
+  return retry((waitedMs) => {
+    const file = tolerate(["EEXIST"], () => openSync(draft, "wx", mode));
+    if (file === undefined) removeIfAbandoned(draft, waitedMs);
+    else if (lock(file) && isAt(draft, file)) return file;
+    else closeSync(file);
+    return undefined;
+  });
+}
+
+/** Waits until no other program has locked the open file, and locks it until it is closed. */
+export function waitForLock(file: number): void {
+  retry(() => lock(file) || undefined);
+}
+
+function removeIfAbandoned(draft: PathLike, waitedMs: number): void {
+  const file = tolerate([...UNREACHABLE, "EISDIR"], () => openSync(draft, O_RDWR | O_NOFOLLOW | O_NONBLOCK));
+  if (file === undefined) {
+    const isLink = lstatSync(draft, { throwIfNoEntry: false })?.isSymbolicLink();
+    if (isLink || waitedMs > ABANDONED_AFTER_MS) tolerate(MISSING, () => rmSync(draft));
+    return;
+  }
+  try {
+    if (lock(file) && isAt(draft, file)) tolerate(MISSING, () => rmSync(draft));
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function discardDraft(draft: PathLike): void {
+  tolerate(UNWRITABLE, () => rmSync(draft));
+}
+
+const lock = (file: number): boolean => tolerate(NO_LOCKS, () => tryLock(file)) ?? true;
+
+/** The previous holder of a lock may have renamed or removed the file since it was opened. */
+function isAt(path: PathLike, file: number): boolean {
+  return lstatSync(path, { bigint: true, throwIfNoEntry: false })?.ino === fstatSync(file, { bigint: true }).ino;
+}
+
+function retry<Value>(attempt: (waitedMs: number) => Value | undefined): Value {
+  for (let waitedMs = 0; waitedMs < LOCK_TIMEOUT_MS; waitedMs += RETRY_MS) {
+    const value = attempt(waitedMs);
+    if (value !== undefined) return value;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+  }
+  throw Object.assign(new Error("the file is locked by another program"), { code: "ELOCKED" });
+}

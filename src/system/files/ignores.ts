@@ -1,0 +1,87 @@
+import { readFileSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import { isInside } from "../../util/paths.ts";
+import { tolerate, UNREACHABLE } from "../errors.ts";
+import { foldersFromRoot } from "../git/repository.ts";
+import { entriesIn } from "./paths.ts";
+
+/** One `.gitignore`, with the folder that its patterns start from. */
+interface IgnoreFile {
+  folder: string;
+  /** Absent if it has none. */
+  patterns?: Ignore;
+}
+
+/** Like the paths that they are held against, the patterns are read as raw bytes. */
+const readIgnoreText = (path: string | Buffer): string =>
+  tolerate([...UNREACHABLE, "EISDIR"], () => readFileSync(path, "latin1").replace(/^\xef\xbb\xbf/, "")) ?? "";
+
+const ignoreFile = (folder: string, text: string): IgnoreFile => ({
+  folder,
+  patterns: text ? ignore({ ignorecase: false, allowRelativePaths: true }).add(text) : undefined,
+});
+
+/** The deepest file that has a say decides. */
+function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]): boolean {
+  for (const { folder, patterns } of files.toReversed()) {
+    if (!patterns) continue;
+    const { ignored, unignored } = patterns.test(relative(folder, path) + (isFolder ? "/" : ""));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+export const toRaw = (path: string): string => Buffer.from(path).toString("latin1");
+
+/**
+ * The ignore files between the repository's root and the workspace. Undefined if they would hide the workspace
+ * itself, as with a scratch folder inside a project: working there shows that its files are wanted.
+ */
+export function inheritedIgnores(workspace: string): IgnoreFile[] | undefined {
+  const above = foldersFromRoot(workspace).slice(0, -1);
+  const files = above.map((folder) => ignoreFile(toRaw(folder), readIgnoreText(join(folder, ".gitignore"))));
+  return isIgnored(toRaw(join(workspace, "any-file")), false, files) ? undefined : files;
+}
+
+/** The ignore files from the workspace down to the target's parent, as one whose patterns start at the workspace. */
+export function ignoresDownTo(target: string, workspace: string): string {
+  const path = resolve(workspace, target);
+  if (path === workspace || !isInside(path, workspace)) return "";
+  const names = relative(workspace, path).split(sep);
+  const texts = names.map((_, depth) => {
+    const folder = names.slice(0, depth);
+    const prefix = folder.map((name) => `/${toRaw(name).replace(/[\\*?[\]{}]/g, "\\$&")}`).join("");
+    // Only a pattern with a slash before its end is tied to its folder.
+    return readIgnoreText(join(workspace, ...folder, ".gitignore")).replace(
+      /^(?!#)(?=.*\/\S)(!?)\/?/gm,
+      (_start, negation) => `${negation}${prefix}/`,
+    );
+  });
+  return texts.filter(Boolean).join("\n");
+}
+
+type Entry = ReturnType<typeof entriesIn>[number];
+
+/** Each folder from `start` down, the shallowest first, with the wanted entries that no `.gitignore` hides. */
+export function* walkVisible(
+  start: string,
+  workspace: string,
+  wants: (entry: Entry) => boolean,
+): Generator<{ path: string; entries: Entry[] }> {
+  const between = ignoreFile(toRaw(workspace), ignoresDownTo(start, workspace));
+  const above = isInside(start, workspace) ? [...(inheritedIgnores(workspace) ?? []), between] : [];
+  const queue = [{ path: start, above }];
+  for (const { path, above } of queue) {
+    const all = entriesIn(path);
+    const hasOwn = all.some(({ name }) => name === ".gitignore");
+    const files = hasOwn ? [...above, ignoreFile(toRaw(path), readIgnoreText(join(path, ".gitignore")))] : above;
+    const prefix = toRaw(path) + sep;
+    const entries = all.filter(
+      ({ name, kind }) =>
+        wants({ name, kind }) && name !== ".git" && !isIgnored(prefix + toRaw(name), kind === "folder", files),
+    );
+    yield { path, entries };
+    for (const { name, kind } of entries) if (kind === "folder") queue.push({ path: join(path, name), above: files });
+  }
+}

@@ -1,0 +1,66 @@
+import { hash } from "node:crypto";
+import { existsSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { isInside } from "../../util/paths.ts";
+import { hasCode, tolerate, UNREACHABLE } from "../errors.ts";
+
+const MOST_LINKS = 40;
+
+/** Where a path really leads, also when its end does not exist yet or is a link to nothing. */
+export function realPath(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (!hasCode(error, UNREACHABLE) || links > MOST_LINKS) throw error;
+  }
+  // A drive that is not there.
+  if (dirname(path) === path) return path;
+  const place = join(realPath(dirname(path), links), basename(path));
+  const target = linkTarget(place);
+  return target === undefined ? place : realPath(resolve(dirname(place), target), links + 1);
+}
+
+export const isHomeOrAbove = (folder: string): boolean => isInside(realPath(homedir()), folder);
+
+export const linkTarget = (path: string): string | undefined =>
+  tolerate([...UNREACHABLE, "EINVAL"], () => readlinkSync(path));
+
+/** The names in a folder, sorted; none if it is missing or not this user's to list. */
+export const namesIn = (folder: string): string[] => tolerate(UNREACHABLE, () => readdirSync(folder).sort()) ?? [];
+
+/** A Mac saves accented letters decomposed, and people type them whole. What exists under the other form is meant. */
+export function asSaved(path: string): string {
+  if (path.normalize("NFD") === path.normalize("NFC") || existsSync(path)) return path;
+  const folder = asSaved(dirname(path));
+  const name = basename(path);
+  const names = namesIn(folder);
+  return join(
+    folder,
+    names.includes(name) ? name : (names.find((each) => each.normalize() === name.normalize()) ?? name),
+  );
+}
+
+/** Where everything stored about one workspace lives. */
+export const storeOf = (reinsHome: string, workspace: string): string =>
+  join(
+    reinsHome,
+    "workspaces",
+    `${
+      basename(workspace)
+        .replace(/[^\w-]/g, "")
+        .slice(0, 24) || "folder"
+    }-${hash("sha256", workspace).slice(0, 12)}`,
+  );
+
+export interface FolderEntry {
+  name: string;
+  kind: "file" | "folder" | "link";
+}
+
+/** What a folder holds. Nothing if it is none, or not this user's to list. */
+export const entriesIn = (folder: string): FolderEntry[] =>
+  (tolerate(UNREACHABLE, () => readdirSync(folder, { withFileTypes: true })) ?? []).map((entry) => {
+    if (entry.isSymbolicLink()) return { name: entry.name, kind: "link" };
+    return { name: entry.name, kind: entry.isDirectory() ? "folder" : "file" };
+  });

@@ -1,0 +1,22 @@
+import { type PathLike, renameSync } from "node:fs";
+import { hasCode } from "../errors.ts";
+import { PLATFORM } from "../platform.ts";
+
+/** How Windows refuses a file that another program has open. */
+export const HELD_OPEN = ["EPERM", "EACCES", "EBUSY"];
+
+/** Virus scanners and indexers hold a new file for a moment. */
+const WAITS_MS = PLATFORM === "win32" ? [5, 20, 75, 200] : [];
+
+export function renamePatiently(from: PathLike, to: PathLike): void {
+  for (const ms of WAITS_MS) {
+    try {
+      renameSync(from, to);
+      return;
+    } catch (error) {
+      if (!hasCode(error, HELD_OPEN)) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    }
+  }
+  renameSync(from, to);
+}

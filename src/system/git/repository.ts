@@ -1,0 +1,71 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { isInside } from "../../util/paths.ts";
+import { tolerate, UNREACHABLE } from "../errors.ts";
+import { entriesIn, realPath } from "../files/paths.ts";
+
+/** Found by reading files, so that git need not be installed and none of its configuration gets to run. */
+export interface Repository {
+  /** The top of the working tree. */
+  root: string;
+  /** Holds this working tree's `HEAD` and index. */
+  gitFolder: string;
+  /** Holds the objects, refs, hooks and configuration. It differs from `gitFolder` in a linked worktree. */
+  commonFolder: string;
+}
+
+/** Most of these files are missing most of the time, and looking first is far cheaper than an error. */
+function read(folder: string, name: string): string | undefined {
+  const path = join(folder, name);
+  const readIfFile = (): string | undefined =>
+    statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8").trim() : undefined;
+  return tolerate(UNREACHABLE, readIfFile);
+}
+
+/** The innermost repository that `folder` lies in. */
+export function findRepository(folder: string): Repository | undefined {
+  if (!existsSync(join(folder, ".git")))
+    return dirname(folder) === folder ? undefined : findRepository(dirname(folder));
+  const gitFolder = resolve(folder, read(folder, ".git")?.replace(/^gitdir: */, "") ?? ".git");
+  return { root: folder, gitFolder, commonFolder: resolve(gitFolder, read(gitFolder, "commondir") ?? ".") };
+}
+
+/** Whether its git folders are really its own. A `.git` file can name any folder, and a command can write one. */
+export function ownsGitFolders({ root, gitFolder, commonFolder }: Repository): boolean {
+  const git = realPath(gitFolder);
+  const common = realPath(commonFolder);
+  if (!existsSync(join(git, "HEAD"))) return false;
+  if (git === join(root, ".git")) return common === git;
+  // A linked worktree and a submodule are both named in turn by their git folder.
+  const isWorktree = dirname(git) === join(common, "worktrees");
+  const back = isWorktree
+    ? dirname(read(git, "gitdir") ?? "")
+    : /^\s*worktree = (.*)/m.exec(read(git, "config") ?? "")?.[1];
+  return back !== undefined && realPath(resolve(git, back)) === root && isInside(git, common);
+}
+
+/** From the repository's root down to `folder`; just `folder` outside a repository. */
+export function foldersFromRoot(folder: string): string[] {
+  const root = findRepository(folder)?.root ?? folder;
+  return folder === root ? [root] : [...foldersFromRoot(dirname(folder)), folder];
+}
+
+/** The paths in a git folder through which a command could make git run something later. */
+export const gitControls = (gitFolder: string): string[] => [join(gitFolder, "commondir"), ...controlsIn(gitFolder)];
+
+function controlsIn(git: string): string[] {
+  return [
+    ...["config", "config.worktree", "hooks"].map((name) => join(git, name)),
+    ...foldersIn(join(git, "worktrees")).flatMap((tree) => [join(tree, "commondir"), join(tree, "config.worktree")]),
+    ...submodulesIn(join(git, "modules")).flatMap(controlsIn),
+  ];
+}
+
+/** A submodule's name may hold slashes, and then its repository lies deeper. */
+const submodulesIn = (folder: string): string[] =>
+  foldersIn(folder).flatMap((each) => (existsSync(join(each, "HEAD")) ? each : submodulesIn(each)));
+
+const foldersIn = (folder: string): string[] =>
+  entriesIn(folder)
+    .filter(({ kind }) => kind === "folder")
+    .map(({ name }) => join(folder, name));

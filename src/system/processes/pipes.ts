@@ -1,0 +1,51 @@
+import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { PLATFORM } from "../platform.ts";
+import { spawnProgram } from "./execa.ts";
+
+export interface Pipe {
+  read: number;
+  write: number;
+}
+
+/** Making them takes a process, so they are made several at a time. */
+const BATCH = 24;
+
+/** Real pipes. Node gives a child sockets instead, which it cannot open again as `/dev/stdout` or `/dev/stderr`. */
+export class Pipes {
+  #spare: Pipe[] = [];
+  #failed = PLATFORM === "win32";
+
+  /** Undefined where none can be made. A command runs as well without, and says so itself if it needs one. */
+  async take(): Promise<Pipe | undefined> {
+    if (this.#spare.length === 0 && !this.#failed) {
+      const made = await makePipes().catch(() => []);
+      this.#failed = made.length === 0;
+      this.#spare.push(...made);
+    }
+    return this.#spare.pop();
+  }
+
+  close(): void {
+    for (const { read, write } of this.#spare.splice(0)) {
+      closeSync(read);
+      closeSync(write);
+    }
+  }
+}
+
+async function makePipes(): Promise<Pipe[]> {
+  const folder = mkdtempSync(join(tmpdir(), "reins-pipes-"));
+  try {
+    const paths = Array.from({ length: BATCH }, (_, i) => join(folder, String(i)));
+    const { failed } = await spawnProgram("mkfifo", paths, { env: process.env, stdio: ["ignore", "ignore", "ignore"] });
+    if (failed) return [];
+    return paths.map((path) => ({
+      read: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK),
+      write: openSync(path, constants.O_WRONLY),
+    }));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

@@ -1,0 +1,145 @@
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { closeSync } from "node:fs";
+import { Socket } from "node:net";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { onExit } from "signal-exit";
+import { UserError } from "../../util/phrase.ts";
+import { messageOf } from "../../util/text.ts";
+import { endTree, isTreeAlive, killTree, OWN_GROUP } from "../platform.ts";
+import type { LaunchOptions } from "./execa.ts";
+import { type Launched, launch, launchBeforeFirstRequest } from "./launch.ts";
+import { Pipes } from "./pipes.ts";
+import { Watchdog } from "./watchdog.ts";
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  input?: string;
+  /** The first request waits for it, and it soon ends by itself. So it starts without execa and the watchdog. */
+  beforeFirstRequest?: boolean;
+  onStdout(chunk: Buffer): void;
+  /** Without it, errors go with the output, in the order in which they were written. */
+  onStderr?(chunk: Buffer): void;
+}
+
+export interface Exit {
+  code?: number;
+  signal?: string;
+}
+
+export interface Running {
+  /** Settles when the program itself ends, even if a child that it left behind still holds its output open. */
+  exited: Promise<Exit>;
+  stop(): Promise<void>;
+}
+
+const DRAIN_MS = 100;
+
+/** Starts programs, each in its own process group with no terminal, and sees to it that none outlives its owner. */
+export class Processes {
+  /** The id of each program, which stands for all that it has started. */
+  readonly #trees = new Set<number>();
+  readonly #pipes = new Pipes();
+  readonly #watchdog = new Watchdog();
+  #unhook?: () => void;
+
+  async start({ argv, cwd, env, input, beforeFirstRequest, onStdout, onStderr }: Launch): Promise<Running> {
+    const pipe = onStderr ? undefined : await this.#pipes.take();
+    const shared = pipe && new Socket({ fd: pipe.read, readable: true, writable: false });
+    const out = pipe?.write ?? "pipe";
+    let child: ChildProcess;
+    try {
+      const options: LaunchOptions = { cwd, env, stdio: [input === undefined ? "ignore" : "pipe", out, out] };
+      const launched = beforeFirstRequest
+        ? await launchBeforeFirstRequest(argv, { ...options, ...OWN_GROUP })
+        : await this.launch(argv, options);
+      child = launched.child;
+      if (beforeFirstRequest) this.#track(child.pid as number);
+    } catch (error) {
+      shared?.destroy();
+      throw error instanceof UserError ? error : new Error(`could not start ${argv[0]}: ${messageOf(error)}`);
+    } finally {
+      if (pipe) closeSync(pipe.write);
+    }
+    const pid = child.pid as number;
+    // A program need not read its input.
+    child.stdin?.on("error", () => {}).end(input);
+    (shared ?? child.stdout)?.on("data", onStdout);
+    child.stderr?.on("data", onStderr ?? onStdout);
+    const streams = [shared, child.stdout, child.stderr].filter((stream) => stream instanceof Socket);
+    const drain = prepareToDrain(streams);
+    const exited = once(child, "exit").then(async ([code, signal]) => {
+      await drain();
+      if (!isTreeAlive(pid)) this.#forget(pid);
+      return { code: code ?? undefined, signal: signal ?? undefined };
+    });
+    return { exited, stop: () => this.#stop(pid) };
+  }
+
+  /** Starts a program in its own process group, for a caller that handles its input and output itself. */
+  async launch(argv: string[], options: LaunchOptions): Promise<Launched> {
+    if (!this.#watchdog.isRunning) this.#watchdog.watch(this.#trees);
+    const launched = await launch(argv, { ...options, ...OWN_GROUP });
+    this.adopt(launched.child.pid as number);
+    return launched;
+  }
+
+  /** Ends a program that was started with `OWN_GROUP` with the rest, however Reins itself ends. */
+  adopt(pid: number): void {
+    this.#track(pid);
+    this.#watchdog.watch(this.#trees);
+  }
+
+  #track(pid: number): void {
+    // An id that has fallen free could be given to a stranger's process.
+    for (const old of this.#trees) if (!isTreeAlive(old)) this.#trees.delete(old);
+    this.#trees.add(pid);
+    this.#unhook ??= onExit(() => {
+      for (const each of this.#trees) killTree(each);
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#trees].map((pid) => this.#stop(pid)));
+    this.#pipes.close();
+    this.#watchdog.close();
+    this.#unhook?.();
+    this.#unhook = undefined;
+  }
+
+  async #stop(pid: number): Promise<void> {
+    if (!this.#trees.has(pid)) return;
+    await endTree(pid);
+    this.#forget(pid);
+  }
+
+  #forget(pid: number): void {
+    this.#trees.delete(pid);
+    if (this.#watchdog.isRunning) this.#watchdog.watch(this.#trees);
+  }
+}
+
+/** Returns the function that reads the last output of a program that has ended. What its children print later is discarded. */
+export function prepareToDrain(streams: Socket[]): () => Promise<void> {
+  const closed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.once("close", resolve))));
+  return async () => {
+    // The extra turn of the event loop reads what is waiting, even if Reins was too busy until the time was up.
+    await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
+    for (const stream of streams) stream.removeAllListeners("data").resume().unref();
+  };
+}
+
+/** Waits for the end, stopping the program if `signal` aborts first. */
+export async function finished(running: Running, signal: AbortSignal): Promise<Exit> {
+  let stopping: Promise<void> | undefined;
+  const stop = (): void => {
+    stopping = running.stop();
+  };
+  if (signal.aborted) stop();
+  signal.addEventListener("abort", stop);
+  const exit = await running.exited.finally(() => signal.removeEventListener("abort", stop));
+  await stopping;
+  return exit;
+}

@@ -1,0 +1,33 @@
+import { basename } from "node:path";
+import type { Platform } from "../../util/paths.ts";
+import { PLATFORM, SHELL, shellArgv } from "../platform.ts";
+
+const POSIX = 'exec >&3 2>&3 3>&-; eval "$REINS_LINE"';
+const SCRIPTS = new Map([
+  ["bash", POSIX],
+  ["zsh", POSIX],
+  ["fish", "eval $REINS_LINE >&3 2>&3"],
+]);
+
+const QUIET_START: Partial<Record<Platform, NodeJS.ProcessEnv>> = {
+  // With this set, Terminal's start-up files take the shell for the tab's own, and save its session aloud.
+  darwin: { TERM_SESSION_ID: "" },
+  // Without this, a login shell of MSYS2 goes to the home folder.
+  win32: { CHERE_INVOKING: "1" },
+};
+
+/** Runs a line as the user's terminal would, with their aliases and functions. What their start-up files print is not shown. */
+export function inUserShell(
+  line: string,
+  env: NodeJS.ProcessEnv,
+  platform = PLATFORM,
+): { argv: string[]; env: NodeJS.ProcessEnv } {
+  // On Windows it is always Git Bash, the only shell whose processes Reins can find again.
+  const own = platform === "win32" ? "" : (env.SHELL ?? "");
+  const shell = SCRIPTS.has(basename(own)) ? own : SHELL;
+  const name = basename(shell);
+  // The terminals of these systems start bash as a login shell, so aliases are kept in `.bash_profile`.
+  const flags = name === "bash" && (platform === "darwin" || platform === "win32") ? "-lic" : "-ic";
+  const argv = [...shellArgv(`exec "$0" ${flags} "$1" 3>&1 >/dev/null 2>&1`), shell, SCRIPTS.get(name) ?? POSIX];
+  return { argv, env: { ...QUIET_START[platform], REINS_LINE: line } };
+}

@@ -1,0 +1,65 @@
+import type { Socket } from "node:net";
+import { PLATFORM } from "../platform.ts";
+import { spawnProgram } from "./execa.ts";
+
+/** Prints each process that belongs to one of `groups`, as a member, by its session or as a descendant. */
+const FIND_MEMBERS = `
+  BEGIN { split(groups, ids); for (i in ids) leader[ids[i]] }
+  { parent[$1] = $2; if ($3 in leader || $4 in leader) found[$1] }
+  END {
+    do {
+      grew = 0
+      for (pid in parent) if (!(pid in found) && parent[pid] in found) { found[pid]; grew = 1 }
+    } while (grew)
+    for (pid in found) print pid
+  }`;
+
+/**
+ * Each line of input lists the process groups that are running. The input ends when Reins does, however it ends.
+ * The groups are reached even where there is no `ps`. SIGTERM comes first, so that git can remove its lock files.
+ */
+const SCRIPT = `
+  while read -r line; do groups=$line; done
+  [ -n "$groups" ] || exit 0
+  targets=$(ps -A -o pid= -o ppid= -o pgid= -o sess= | awk -v groups="$groups" "$1")
+  for group in $groups; do targets="$targets -$group"; done
+  for target in $targets; do kill -s TERM -- "$target"; done
+  sleep 0.5
+  for target in $targets; do kill -s KILL -- "$target"; done`;
+
+/** A small shell that ends Reins's programs if Reins is killed, and so cannot end them itself. */
+export class Watchdog {
+  #input?: Socket;
+
+  /** Starts the shell if it is not running, and replaces its list. On Windows, Node's job object does this work. */
+  watch(groups: Iterable<number>): void {
+    if (PLATFORM === "win32") return;
+    if (!this.#input?.writable) this.#input = start();
+    this.#input?.write(`${[...groups].join(" ")}\n`);
+  }
+
+  get isRunning(): boolean {
+    return this.#input !== undefined;
+  }
+
+  /** Lets the shell exit without ending anything. */
+  close(): void {
+    this.#input?.end("\n");
+    this.#input = undefined;
+  }
+}
+
+/** Undefined if no process can be started at the moment. The next list tries again. */
+function start(): Socket | undefined {
+  const shell = spawnProgram("/bin/sh", ["-c", SCRIPT, "reins-watchdog", FIND_MEMBERS], {
+    cwd: "/",
+    // The user's PATH may lead into a workspace, whose programs must not run here.
+    env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin" },
+    // In a session of its own, it survives a signal to Reins's whole process group.
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  if (shell.pid === undefined) return undefined;
+  shell.unref();
+  return (shell.stdin as Socket).on("error", () => {}).unref();
+}

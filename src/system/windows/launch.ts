@@ -1,0 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { ResultPromise } from "execa";
+import { withSlashes } from "../../util/paths.ts";
+import { UserError } from "../../util/phrase.ts";
+import { isFile, SHELL } from "../platform.ts";
+import { type LaunchOptions, spawnProgram } from "../processes/execa.ts";
+import { texts } from "../texts.ts";
+import { findGitBash, inGitBash } from "./git-bash.ts";
+import { findProgram, withoutTwins } from "./programs.ts";
+import { track } from "./trees.ts";
+
+let gitBash: string | undefined;
+
+export function launchOnWindows([name = "", ...args]: string[], options: LaunchOptions): ResultPromise {
+  const env = withoutTwins(options.env);
+  if (name === SHELL && args.includes("-c"))
+    return startScript(args.slice(args.indexOf("-c") + 1), { ...options, env });
+  const file = findProgram(name, options.cwd ?? ".", env, isFile);
+  if (!file) throw Object.assign(new Error(`spawn ${name} ENOENT`), { code: "ENOENT" });
+  // execa starts a batch file, such as `npx.cmd`, through cmd and with its way of quoting.
+  const child = spawnProgram(file, args, { ...options, env });
+  track(child);
+  return child;
+}
+
+/** No other shell stands in for a missing bash: the line was judged as bash. */
+function startScript(scriptAndArgs: string[], options: LaunchOptions): ResultPromise {
+  gitBash ??= findGitBash(process.env, isFile);
+  if (!gitBash) throw new UserError(texts.noGitBash);
+  const group = { root: gitBash, file: withSlashes(join(tmpdir(), `reins-group-${randomUUID()}`)) };
+  const { file, args, env } = inGitBash(gitBash, scriptAndArgs, options.env, group.file);
+  const child = spawnProgram(file, args, { ...options, env });
+  track(child, group);
+  return child;
+}

@@ -1,0 +1,18 @@
+import { setImmediate } from "node:timers/promises";
+
+const SLICE_MS = 2;
+
+/** Call it often during long work. It waits for the event loop only once a time slice is used up. */
+export type YieldToEventLoop = () => Promise<void> | undefined;
+
+/** Lets keys, frames and requests through during long work, and ends that work once `signal` aborts. */
+export function createYielder(signal?: AbortSignal): YieldToEventLoop {
+  let sliceEnd = 0;
+  return () => {
+    signal?.throwIfAborted();
+    if (performance.now() < sliceEnd) return undefined;
+    return setImmediate().then(() => {
+      sliceEnd = performance.now() + SLICE_MS;
+    });
+  };
+}

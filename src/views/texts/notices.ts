@@ -1,0 +1,91 @@
+import type { Failure, Notice } from "../../core/events.ts";
+import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
+import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
+import { explainDifferences } from "./rehearsal.ts";
+import { explainGaps } from "./undo.ts";
+
+const lines = (...phrases: Phrase[]): Phrase =>
+  compose((language) => phrases.map((phrase) => phrase[language]).join("\n"));
+
+export function explainNotice(notice: Notice): Phrase {
+  switch (notice.about) {
+    case "truncated":
+      return explainTruncation(notice.window, notice.compacting);
+    case "toolsIgnored":
+      return lines(
+        t(
+          "The server does not show Reins's tools to this model. It can neither read nor change your files, whatever it says.",
+          "服务端没有把 Reins 的工具交给这个模型。无论它怎么说，它都不能读取或修改你的文件。",
+        ),
+        GET_TOOLS,
+      );
+    case "imagesRefused":
+      return lines(
+        t(
+          `The endpoint refused ${plural(notice.count, "image")}. The conversation goes on, and the model has not seen ${notice.count === 1 ? "it" : "them"}.`,
+          `接口拒绝了 ${notice.count} 张图片。对话会继续，但模型没有看到被拒绝的图片。`,
+        ),
+        summarizeFailure(notice.failure),
+      );
+    case "oldImagesDropped":
+      return t(
+        `The endpoint limits the images in a request, so Reins no longer sends the oldest ${plural(notice.count, "image")}.`,
+        `接口限制了单次请求中的图片，因此最早的 ${notice.count} 张图片不再发送。`,
+      );
+    case "modelSwitched":
+      return notice.failure
+        ? lines(
+            t(
+              `${notice.from} is unavailable, so Reins goes on with the fallback model ${notice.to}.`,
+              `${notice.from} 不可用，已改用备用模型 ${notice.to} 继续。`,
+            ),
+            summarizeFailure(notice.failure),
+          )
+        : t(`Reins switches back from ${notice.from} to ${notice.to}.`, `已从 ${notice.from} 换回 ${notice.to}。`);
+    case "notCovered":
+      return explainGaps(notice);
+    case "unlikeRehearsal":
+      return explainDifferences(notice);
+    case "notCompacted":
+      return notice.failure
+        ? lines(
+            t("No summary came, so the conversation is unchanged.", "没有得到摘要，对话保持不变。"),
+            summarizeFailure(notice.failure),
+          )
+        : t("The summary was interrupted, so the conversation is unchanged.", "摘要被中断，对话保持不变。");
+    default:
+      // From a later release.
+      return compose(() => (notice as Notice).about);
+  }
+}
+
+function explainTruncation(window: number, compacting: boolean): Phrase {
+  const next = compacting
+    ? t(
+        "Reins now compacts to stay within it. If the window is really larger, set context.max_tokens.",
+        "Reins 会通过压缩保持在窗口之内。如果窗口其实更大，请设置 context.max_tokens。",
+      )
+    : t(
+        "The model may have lost your request. Lower or remove context.max_tokens, and Reins will compact in time.",
+        "模型可能已经丢失了你的请求。请调低或删除 context.max_tokens，Reins 就会及时压缩。",
+      );
+  const found = t(
+    `The server dropped part of the conversation without a word: its context window is about ${window} tokens.`,
+    `服务端悄悄丢弃了对话的一部分：它的上下文窗口约为 ${window} token。`,
+  );
+  return lines(found, RAISE_WINDOW, next);
+}
+
+export const droppedUnsummarized = (failure: Failure): Phrase =>
+  lines(
+    t(
+      "The window was full and no summary came, so older messages were dropped without one.",
+      "窗口已满且没有得到摘要，较早的消息已被直接移出上下文。",
+    ),
+    summarizeFailure(failure),
+  );
+
+export const summaryCut = t(
+  "The summary was cut off at the output limit, so it may lack what came last. /undo takes back the compaction with its turn.",
+  "摘要达到输出上限被截断，可能缺少靠后的内容。/undo 会连同所在回合一起撤销这次压缩。",
+);

@@ -1,0 +1,115 @@
+import type { Gaps, LeftBecause } from "../../core/events.ts";
+import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
+
+/** Each heads a list of paths. */
+export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
+  changedSince: t(
+    "Left alone, as they have changed again since and cannot be merged:",
+    "之后又被改动且无法合并，保持原样：",
+  ),
+  noCopy: t("Not restored, as there is no copy (too large or unreadable):", "没有副本（过大或无法读取），未能恢复："),
+  toolFolder: t(
+    "Not restored, as such folders are not copied. Run their tool again:",
+    "这类目录不做副本，未能恢复；请重新运行生成它们的工具：",
+  ),
+  mayBeOnlyCopy: t(
+    "Left alone, as the command may have copied or packed an unrestored file into them:",
+    "命令可能把某个未能恢复的文件复制或打包进了这些文件，保持原样：",
+  ),
+  tooLargeToKeep: t("Left alone, as no copy can be kept for redo:", "无法为重做保留副本，保持原样："),
+  cannotMoveBack: t(
+    "Not renamed back, as they are gone or the old name is taken:",
+    "已不存在或原名已被占用，未能改回：",
+  ),
+  movedIn: t(
+    "Left alone, as they were moved in from outside and may be the only copy:",
+    "从工作区之外移入，可能是唯一的副本，保持原样：",
+  ),
+  otherWriter: t(
+    "Left alone, as another conversation's command may have changed them:",
+    "可能是另一个会话的命令改动的，保持原样：",
+  ),
+  otherWorktree: t(
+    "Left alone, as another worktree has these branches checked out:",
+    "这些分支已在其他工作树中检出，保持原样：",
+  ),
+  inUse: t(
+    "Left alone, as a running program has them open for writing:",
+    "有正在运行的程序以写入方式打开了这些文件，保持原样：",
+  ),
+  chosen: t("Kept, as you chose:", "按你的选择保留："),
+  afterKill: t(
+    "Left alone, as they changed after Reins was killed, and may be your work:",
+    "在 Reins 被终止之后才改动，可能是你的工作，保持原样：",
+  ),
+  background: t(
+    "Left alone, as either you or a background command changed them:",
+    "无法判断是你还是后台命令改动的，保持原样：",
+  ),
+  gitChanged: t(
+    "Git's state is left alone, as it has changed since. See git reflog:",
+    "git 的状态之后又有变化，保持原样；请查看 git reflog：",
+  ),
+  gitPushed: t(
+    "Git's state is left alone, as a remote has the commit. See git revert:",
+    "远程仓库已有该提交，git 的状态保持原样；可使用 git revert：",
+  ),
+  gitBuiltOn: t(
+    "Git's state is left alone, as another branch or worktree builds on it:",
+    "另有分支或工作树基于它，git 的状态保持原样：",
+  ),
+  gitOutside: t(
+    "Git's state is left alone, as git may have changed files above this folder:",
+    "git 可能改动了本目录之外的文件，git 的状态保持原样：",
+  ),
+  gitUnchecked: t(
+    "Git's state is left alone, as git is missing or cannot read this repository:",
+    "git 未安装或无法读取此仓库，git 的状态保持原样：",
+  ),
+  failed: t("Could not be written:", "无法写入："),
+};
+
+const files = (n: number): string => plural(n, "file");
+
+export const undo = {
+  did: {
+    undo: (said: string, n: number) =>
+      t(`Undid "${said}": ${files(n)} restored.`, `已撤销“${said}”：恢复了 ${n} 个文件。`),
+    redo: (said: string, n: number) =>
+      t(`Redid "${said}": ${files(n)} put back.`, `已重做“${said}”：还原了 ${n} 个文件。`),
+  },
+  didPartly: {
+    undo: (said: string, n: number) =>
+      t(`Undid "${said}" only in part: ${files(n)} restored.`, `只撤销了“${said}”的一部分：恢复了 ${n} 个文件。`),
+    redo: (said: string, n: number) =>
+      t(`Redid "${said}" only in part: ${files(n)} put back.`, `只重做了“${said}”的一部分：还原了 ${n} 个文件。`),
+  },
+  would: {
+    undo: (said: string, n: number) =>
+      t(`Undoing "${said}" would restore ${files(n)}.`, `撤销“${said}”将恢复 ${n} 个文件。`),
+    redo: (said: string, n: number) =>
+      t(`Redoing "${said}" would put back ${files(n)}.`, `重做“${said}”将还原 ${n} 个文件。`),
+  },
+  uncovered: t(
+    "A step ran without a snapshot, or wrote outside the workspace. What it changed stays.",
+    "有步骤没有快照，或写入了工作区之外，它的改动无法撤销。",
+  ),
+};
+
+const MOST_SHOWN = 3;
+
+export function explainGaps({ off, skipped, skippedCount, waiting }: Gaps): Phrase {
+  if (off) return t(`Undo does not cover commands here: ${off.en}.`, `这里的命令无法撤销：${off.zh}。`);
+  const names =
+    skipped.slice(0, MOST_SHOWN).join(", ") + (skippedCount > MOST_SHOWN ? ` +${skippedCount - MOST_SHOWN}` : "");
+  const parts = [
+    skippedCount > 0 &&
+      t(`Undo has no copy of ${names} (too large or unreadable).`, `撤销没有 ${names} 的副本（过大或无法读取）。`),
+    waiting > 0 &&
+      t(
+        `Undo has yet to copy ${files(waiting)}, and cannot restore those.`,
+        `还有 ${waiting} 个文件尚未复制，撤销无法恢复它们。`,
+      ),
+  ];
+  return compose((language) => parts.flatMap((part) => (part ? part[language] : [])).join(" "));
+}
