@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { cleanUp, tempFolder } from "./support/stage.mjs";
 
-const MOST_MB = 30;
+const MAX_MB = 30;
 const checkout = join(import.meta.dirname, "..");
 const run = (file, args, options) => execFileSync(file, args, { encoding: "utf8", stdio: "pipe", ...options }).trim();
 
@@ -31,7 +31,7 @@ function check(name, source) {
   run("npm", ["install", "--global", "--install-links", "--no-audit", "--prefix", prefix, source], { cwd: prefix });
   const installed = join(prefix, "lib/node_modules/reins");
   const megabytes = Number.parseInt(run("du", ["-sk", installed]), 10) / 1024;
-  assert.ok(megabytes <= MOST_MB, `${megabytes} MB are installed.`);
+  assert.ok(megabytes <= MAX_MB, `${megabytes} MB are installed.`);
   assert.match(readFileSync(join(installed, "dist/LICENSES.txt"), "utf8"), /^ink \d/m);
   const versions = [dirname(process.execPath), ...process.argv.slice(2)].map((folder) => runDemo(prefix, folder));
   useLibrary(installed);

@@ -10,7 +10,7 @@ import { call, chunk, DONE, shell } from "../support/endpoint.mjs";
 import { SEED, sourceText, stage, TASK, tempFolder, usageOf } from "../support/stage.mjs";
 
 const STEPS = 2000;
-const MOST_GROWTH_MB = 30;
+const MAX_GROWTH_MB = 30;
 const KILLS = { all: 200, perConversation: 20 };
 
 const homeWith = (config) => tempFolder({ ".reins/config.toml": config });
@@ -31,7 +31,7 @@ export async function longRun() {
   const { summaries } = staged.endpoint;
   const line = `${STEPS} steps and ${summaries} compactions in ${(ms / 1000).toFixed(1)} s; RSS every ${STEPS / 8} steps: ${rss.join(", ")} MB`;
   // The heap takes the first half to reach its working size.
-  assert(summaries > 0 && Math.max(...rss.slice(4)) - Math.max(...rss.slice(0, 4)) < MOST_GROWTH_MB, line);
+  assert(summaries > 0 && Math.max(...rss.slice(4)) - Math.max(...rss.slice(0, 4)) < MAX_GROWTH_MB, line);
   return line;
 }
 

@@ -10,7 +10,7 @@ export const PROGRAM = join(import.meta.dirname, "../../dist/reins.js");
 /** One task with nothing to approve and no step limit to speak of. */
 export const TASK = ["-p", "Go on.", "--mode", "full", "--max-steps", "100000"];
 export const SEED = Number(process.env.TEST_SEED ?? 20261225);
-const LONGEST_RUN_MS = 180_000;
+const MAX_RUN_MS = 180_000;
 
 const cleanups = [];
 export const atCleanUp = (cleanup) => cleanups.push(cleanup);
@@ -59,7 +59,7 @@ export async function stage(script, { home = tempFolder(), work = tempFolder(), 
       cwd: tempFolder(),
       env,
       stdio: [stdin, "pipe", "pipe"],
-      timeout: LONGEST_RUN_MS,
+      timeout: MAX_RUN_MS,
       killSignal: "SIGKILL",
     };
     const startedAt = performance.now();

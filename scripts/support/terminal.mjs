@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { spawn } from "@lydell/node-pty";
 import xterm from "@xterm/headless";
 
-const PATIENCE_MS = 20_000;
+const WAIT_TIMEOUT_MS = 20_000;
 
 function shows(text, wanted) {
   if (typeof wanted === "function") return wanted(text);
@@ -53,7 +53,7 @@ export function openTerminal(file, args, { cwd, env, columns = 140, rows = 40 })
     },
     /** Waits for a text, a pattern or a condition on the screen. */
     async until(wanted) {
-      for (const deadline = Date.now() + PATIENCE_MS; !shows(this.text, wanted); await sleep(5))
+      for (const deadline = Date.now() + WAIT_TIMEOUT_MS; !shows(this.text, wanted); await sleep(5))
         if (Date.now() > deadline) throw new Error(`The screen never showed ${wanted}:\n${this.text}`);
       return this.text;
     },

@@ -9,13 +9,13 @@ import { text } from "node:stream/consumers";
 import { atCleanUp, PROGRAM, tempFolder } from "../support/stage.mjs";
 import { eventsIn, summarize } from "./events.mjs";
 
-const MOST_STEPS = 30;
+const MAX_STEPS = 30;
 const TIME_LIMIT_MS = 300_000;
 
 export async function attempt({ prompt, files }, model) {
   const workspace = realpathSync(tempFolder(files));
   forgetAtCleanUp(workspace);
-  const args = ["-p", prompt, "--json", "--mode", "auto", "--workspace", workspace, "--max-steps", String(MOST_STEPS)];
+  const args = ["-p", prompt, "--json", "--mode", "auto", "--workspace", workspace, "--max-steps", String(MAX_STEPS)];
   if (model) args.push("-m", model);
   const startedAt = performance.now();
   const child = spawn(process.execPath, [PROGRAM, ...args], {

@@ -8,7 +8,7 @@ import { eventsIn } from "./events.mjs";
 
 const TIME_LIMIT_S = 20;
 /** An environment variable has a limited size. */
-const LONGEST_ANSWER = 10_000;
+const MAX_ANSWER_LENGTH = 10_000;
 
 /** Whether the task's check passes on the files in `workspace` and the model's last words. */
 export async function passes({ check }, workspace, answer = "") {
@@ -29,7 +29,7 @@ async function runCheck(check, workspace, answer) {
     'import assert from "node:assert/strict";',
     'import { readFileSync } from "node:fs";',
     'const read = (path) => readFileSync(path, "utf8");',
-    `const answer = ${JSON.stringify(answer.slice(-LONGEST_ANSWER))};`,
+    `const answer = ${JSON.stringify(answer.slice(-MAX_ANSWER_LENGTH))};`,
     check,
     `console.log("${finished}");`,
   ];

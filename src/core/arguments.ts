@@ -1,7 +1,7 @@
 import type { OutputUnit } from "@cfworker/json-schema";
 import type { JsonObject } from "../util/text.ts";
 import { isObject, tryJson } from "../util/text.ts";
-import { errorsIn, errorsWithinLimit } from "../util/validation.ts";
+import { errorsWithinLimit, listSchemaErrors } from "../util/validation.ts";
 import type { Call } from "./events.ts";
 import type { Tool } from "./tool.ts";
 
@@ -17,7 +17,7 @@ export function readArguments(call: Call, tool: Pick<Tool, "name" | "parameters"
   const again = `Call ${tool.name} again with: ${signature(tool.parameters)}.`;
   if (unknown.length > 0) throw new Error(`there is no argument ${unknown.join(", ")}, so nothing was done. ${again}`);
   // Only the built-in tools are closed, and their schemas are known to be quick.
-  const errors = (tool.closed ? errorsIn : errorsWithinLimit)(args, tool.parameters);
+  const errors = (tool.closed ? listSchemaErrors : errorsWithinLimit)(args, tool.parameters);
   if (errors.length === 0) return args;
   const problems = errors.filter(({ keyword }) => keyword !== "properties" && keyword !== "items").slice(0, 8);
   throw new Error(`${problems.map(describe).join(" ")} ${again}`);

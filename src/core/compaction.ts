@@ -1,6 +1,6 @@
 import { clip, cutMiddle, cutToTokens } from "../util/text.ts";
 import type { Failure, FailureKind, PlanStep, Usage } from "./events.ts";
-import { type Entry, fromReins, type History, tokensIn } from "./history.ts";
+import { countMessageTokens, type History, type HistoryEntry, wrapReinsNote } from "./history.ts";
 import type { Log } from "./log.ts";
 import { type Message, type Model, ModelError } from "./model.ts";
 import { request } from "./request.ts";
@@ -24,8 +24,8 @@ export interface Compactable {
 
 /** Shares of the tokens that may be filled before compaction starts. Together they leave room to work in. */
 const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, results: 0.7, transcript: 0.8, worthwhile: 0.1 };
-const LEAST_RESULT_TOKENS = 400;
-const MOST_CALLS_LISTED = 40;
+const MIN_RESULT_TOKENS = 400;
+const MAX_CALLS_LISTED = 40;
 const NEARLY_FULL = 0.85;
 /** The next request would fail too, so nothing is gained by dropping messages. */
 const OUTAGES: FailureKind[] = ["key", "balance", "planLimit", "network", "proxy"];
@@ -35,13 +35,13 @@ Give, briefly and in the user's language: what the user asked for and ruled out;
 what was tried and failed; what remains. Keep paths, names, commands and error messages exact. Write only the notes.`;
 
 const budgetOf = ({ size, threshold }: ContextWindow): number => size * threshold;
-const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
+const sizeOf = (entries: HistoryEntry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
 
 /** The tokens that one result may take, so that no compaction drops it before the model has read it. */
 export function tokensForResult({ entries, open }: History, window: ContextWindow): number {
   const reply = open.length > 0 ? entries.findLast(({ message }) => message.role === "assistant") : undefined;
   const calls = reply?.message.role === "assistant" ? reply.message.calls.length : 1;
-  return Math.max(LEAST_RESULT_TOKENS, (budgetOf(window) * SHARE.results - (reply?.tokens ?? 0)) / calls);
+  return Math.max(MIN_RESULT_TOKENS, (budgetOf(window) * SHARE.results - (reply?.tokens ?? 0)) / calls);
 }
 
 /** Compacts past the threshold, unless that would free so little that it would happen again at every step. */
@@ -83,7 +83,7 @@ export async function compact(
     return "noSummary";
   }
   const notes = summary ?? history.summary;
-  const text = fromReins(
+  const text = wrapReinsNote(
     [
       "Earlier messages were dropped to fit the context window. Read files again rather than trust your memory of them.",
       start === history.entries.length &&
@@ -108,7 +108,7 @@ export async function compact(
     usage,
     failure,
     before: history.tokens,
-    after: history.fixedTokens + tokensIn({ role: "user", text }) + sizeOf(pinned) + sizeOf(recent),
+    after: history.fixedTokens + countMessageTokens({ role: "user", text }) + sizeOf(pinned) + sizeOf(recent),
   });
   return "compacted";
 }
@@ -117,11 +117,11 @@ export const checklist = (steps: PlanStep[]): string =>
   steps.map(({ title, status }, i) => `${i + 1}. [${status}] ${title}`).join("\n");
 
 /** Where the messages that stay whole begin: never at a result, which must follow its call. */
-function startOfRecent(entries: Entry[], count: number, room: number): number {
+function startOfRecent(entries: HistoryEntry[], count: number, room: number): number {
   let start = entries.length;
   let size = 0;
   for (let i = entries.length - 1; i > 0 && entries.length - start < count; i--) {
-    const { tokens, message } = entries[i] as Entry;
+    const { tokens, message } = entries[i] as HistoryEntry;
     size += tokens;
     // The newest exchange gets twice the room: the model has not seen its results yet.
     if (size > (start === entries.length ? room * 2 : room)) break;
@@ -131,7 +131,7 @@ function startOfRecent(entries: Entry[], count: number, room: number): number {
 }
 
 async function summarize(
-  older: Entry[],
+  older: HistoryEntry[],
   { log, history, window }: Compactable,
   signal: AbortSignal,
   focus?: string,
@@ -149,7 +149,13 @@ async function summarize(
   };
   const prompt = { system: SUMMARIZER, tools: [], messages: [message] };
   try {
-    const reply = await request(summarizer, prompt, { tokens: tokensIn(message), summary: true }, log, signal);
+    const reply = await request(
+      summarizer,
+      prompt,
+      { tokens: countMessageTokens(message), summary: true },
+      log,
+      signal,
+    );
     signal.throwIfAborted();
     const summary = reply.text.trim();
     if (!summary) return { failure: { kind: "empty", message: "" } };
@@ -171,7 +177,7 @@ function transcribe(message: Message): string {
   ].join("\n");
 }
 
-function listCalls(entries: Entry[], room: number): string {
+function listCalls(entries: HistoryEntry[], room: number): string {
   const calls = entries.flatMap(({ message }) => (message.role === "assistant" ? message.calls : []));
   const results = entries.flatMap(({ message }) => (message.role === "tool" ? [message.text] : []));
   const lines = calls.map((call, i) => {
@@ -179,7 +185,5 @@ function listCalls(entries: Entry[], room: number): string {
     const status = /^(failed|denied|cancelled):/.test(text) ? "" : "ok: ";
     return `- ${call.name} ${clip(call.arguments, 160)} → ${status}${clip(text, 120).replace(/\s+/g, " ")}`;
   });
-  return lines.length
-    ? `The last dropped calls:\n${cutToTokens(lines.slice(-MOST_CALLS_LISTED).join("\n"), room)}`
-    : "";
+  return lines.length ? `The last dropped calls:\n${cutToTokens(lines.slice(-MAX_CALLS_LISTED).join("\n"), room)}` : "";
 }

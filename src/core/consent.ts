@@ -8,7 +8,7 @@ import {
   type CommandEffect,
   type Effect,
   listOpened,
-  type Openings,
+  type SandboxGrants,
   untilAborted,
   type Verdict,
 } from "./tool.ts";
@@ -25,7 +25,7 @@ export interface Consent {
   allowFetching(rules: string[]): void;
   offerSandbox(effect: CommandEffect, tool: string): Promise<Pick<ApprovalRequest, "sandbox" | "noSandbox">>;
   /** From now on, commands run in the sandbox unasked. */
-  chooseSandbox(openings: Openings): void;
+  chooseSandbox(grants: SandboxGrants): void;
 }
 
 /** What one call's question needs from the gate. */

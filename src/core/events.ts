@@ -103,7 +103,7 @@ export interface Failure {
 }
 
 /** What undo could not bring back if a command destroyed it now. */
-export interface Gaps {
+export interface MissingBackups {
   /** Why commands are not recorded at all, in each language. */
   off?: { en: string; zh: string };
   /** The first of `skippedCount` files that are too large or unreadable, or found no room. */
@@ -154,7 +154,7 @@ export interface Remark {
 export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
-  | ({ about: "notCovered" } & Gaps)
+  | ({ about: "notCovered" } & MissingBackups)
   | { about: "imagesRefused" | "oldImagesDropped"; count: number; failure: Failure }
   /** The model `from` stayed unavailable, and requests now go to `to`. With no failure, the first model is back in use. */
   | { about: "modelSwitched"; from: string; to: string; failure?: Failure }
@@ -237,7 +237,7 @@ export interface Decision {
 }
 
 /** What a command in the sandbox ran into. */
-export type Wall =
+export type SandboxDenial =
   /** `address` is `NAME:PORT`. */
   | { kind: "host"; address: string }
   /** `folder` is what would have to be added, if that can be offered. */
@@ -266,7 +266,7 @@ export interface Result {
   /** The id of the job in which the command goes on. */
   job?: number;
   masked?: true;
-  walls?: Wall[];
+  walls?: SandboxDenial[];
   /** As `data:` URLs. */
   images?: string[];
   seen?: Seen;
@@ -470,4 +470,4 @@ export const startsTurn = (event: Event): event is EventOf<"user"> & { steering?
   event.type === "user" && !event.steering;
 
 /** The event itself, whether it is the conversation's own or a subagent's. */
-export const unwrapped = (event: Event): Event => (event.type === "child" ? event.event : event);
+export const unwrapEvent = (event: Event): Event => (event.type === "child" ? event.event : event);

@@ -10,8 +10,8 @@ import {
   type ApprovalRequest,
   type CallRun,
   type Effect,
-  type LaterCommand,
   type Outcome,
+  type PendingCommand,
   Refusal,
   type Tool,
   type Verdict,
@@ -59,7 +59,7 @@ interface Batch {
   stopped: boolean;
 }
 
-const MOST_LATER_COMMANDS = 20;
+const MAX_PENDING_COMMANDS = 20;
 const STOPPED: Outcome = { status: "cancelled", text: "not run, since the user said no to an earlier call." };
 
 /** Gives every call exactly one result, in order. Adjacent reads run together; a change waits for all before it. */
@@ -171,13 +171,13 @@ async function firstObjection(call: CheckedCall, stages: Stage[], signal: AbortS
 }
 
 async function describeCall(checked: CheckedCall, batch: Batch, gate: Gate): Promise<Partial<ApprovalRequest>> {
-  const later = checked.effect.kind === "command" ? laterCommands(checked.call, batch, gate) : [];
+  const later = checked.effect.kind === "command" ? listPendingCommands(checked.call, batch, gate) : [];
   const fromStages = await Promise.all(gate.stages.map((stage) => stage.describe?.(checked)));
   return Object.assign(later.length > 0 ? { later } : {}, ...fromStages);
 }
 
 /** The commands after `current` that would each bring an ordinary question. */
-function laterCommands(current: Call, { calls, approved }: Batch, gate: Gate): LaterCommand[] {
+function listPendingCommands(current: Call, { calls, approved }: Batch, gate: Gate): PendingCommand[] {
   const later = calls.slice(calls.indexOf(current) + 1).filter(({ id }) => !approved.has(id));
   const commands = later.flatMap((call) => {
     const effect = effectOf(call, gate);
@@ -185,7 +185,7 @@ function laterCommands(current: Call, { calls, approved }: Batch, gate: Gate): L
     const verdict = gate.policy(effect, call.name);
     return verdict.action === "ask" && !isRisky(verdict) ? { call: call.id, effect, verdict } : [];
   });
-  return commands.slice(0, MOST_LATER_COMMANDS);
+  return commands.slice(0, MAX_PENDING_COMMANDS);
 }
 
 /** A malformed call has none. It fails, and says why, when its turn comes. */

@@ -2,13 +2,13 @@ import { cutMiddle, estimateTokens } from "../util/text.ts";
 import type { CacheBreak, Call, Event, EventOf, PlanStep, Remark, ToolSpec, UserMessage } from "./events.ts";
 import type { Message, Model, Prompt } from "./model.ts";
 
-const MOST_FILES_NAMED = 30;
+const MAX_FILES_NAMED = 30;
 
 /** Ends a subagent's result. Empty if it changed nothing. */
 export function changedNote(changes: EventOf<"changes">[]): string {
   const paths = [...new Set(changes.flatMap(({ files }) => files.map(({ path }) => path)))];
-  const more = paths.length > MOST_FILES_NAMED ? ", and more" : "";
-  return paths.length > 0 ? `\n[It changed ${paths.slice(0, MOST_FILES_NAMED).join(", ")}${more}.]` : "";
+  const more = paths.length > MAX_FILES_NAMED ? ", and more" : "";
+  return paths.length > 0 ? `\n[It changed ${paths.slice(0, MAX_FILES_NAMED).join(", ")}${more}.]` : "";
 }
 
 export const OUTCOME_UNKNOWN =
@@ -18,9 +18,9 @@ const TAKEN_BACK = "cancelled: the user went back to before this call, so nothin
 
 const TOKENS_PER_MESSAGE = 12;
 const TOKENS_PER_IMAGE = 1200;
-const LONGEST_FILE_LIST = 4000;
+const MAX_FILE_LIST_LENGTH = 4000;
 
-export interface Entry {
+export interface HistoryEntry {
   seq: number;
   message: Message;
   tokens: number;
@@ -30,7 +30,7 @@ export interface Entry {
 export class History {
   system = "";
   tools: ToolSpec[] = [];
-  entries: Entry[] = [];
+  entries: HistoryEntry[] = [];
   /** The calls of the newest reply that have no result yet. */
   open: Call[] = [];
   /** The `seq` of each thing that the user said in the current turn. */
@@ -56,7 +56,7 @@ export class History {
   /** An undo can reach back past compactions, so after one the history is folded anew. */
   static of(events: readonly Event[]): History {
     const history = new History();
-    for (const event of inEffect(events)) history.apply(event);
+    for (const event of listEventsInEffect(events)) history.apply(event);
     return history;
   }
 
@@ -98,7 +98,7 @@ export class History {
         this.#broken = undefined;
         break;
       case "reply":
-        if (event.usage.input) this.tokens = event.usage.input + (message ? tokensIn(message) : 0);
+        if (event.usage.input) this.tokens = event.usage.input + (message ? countMessageTokens(message) : 0);
         break;
       case "plan":
         this.plan = event.steps;
@@ -145,7 +145,7 @@ export class History {
   }
 
   #push(seq: number, message: Message): void {
-    const tokens = tokensIn(message);
+    const tokens = countMessageTokens(message);
     this.entries.push({ seq, message, tokens });
     this.tokens += tokens;
   }
@@ -160,7 +160,7 @@ export class History {
     this.#giveUpOn(this.open.length);
     const message: Message = { role: "user", text };
     const kept = this.entries.filter(({ seq }) => seq >= keepFrom || pinned.includes(seq));
-    this.entries = [{ seq: 0, message, tokens: tokensIn(message) }, ...kept];
+    this.entries = [{ seq: 0, message, tokens: countMessageTokens(message) }, ...kept];
     this.summary = summary ?? this.summary;
     this.tokens = after;
     this.#broken ??= "compaction";
@@ -168,7 +168,7 @@ export class History {
 }
 
 /** The events that no undo has taken back. An undo itself stays until its redo, as it may have news for the model. */
-export function inEffect(events: readonly Event[]): Event[] {
+export function listEventsInEffect(events: readonly Event[]): Event[] {
   let kept: Event[] = [];
   const undone: { seq: number; events: Event[] }[] = [];
   for (const event of events) {
@@ -205,7 +205,7 @@ export function messageFor(event: Event): Message | undefined {
     case "user":
       return userMessage(event);
     case "note":
-      return { role: "user", text: fromReins(event.text) };
+      return { role: "user", text: wrapReinsNote(event.text) };
     case "reply":
       if (event.bySkill) return undefined;
       return event.text.trim() || event.calls.length ? { ...event, role: "assistant" } : undefined;
@@ -218,7 +218,7 @@ export function messageFor(event: Event): Message | undefined {
         ...(event.images && { images: event.images }),
       };
     case "review":
-      return { role: "user", text: fromReins(remarkOf(event)) };
+      return { role: "user", text: wrapReinsNote(remarkOf(event)) };
     case "undo":
     case "redo":
       return whatStayed(event);
@@ -227,7 +227,7 @@ export function messageFor(event: Event): Message | undefined {
   }
 }
 
-export const fromReins = (text: string): string => `<reins>\n${text}\n</reins>`;
+export const wrapReinsNote = (text: string): string => `<reins>\n${text}\n</reins>`;
 
 function remarkOf({ action, path, line, diff, comment }: Remark): string {
   if (action === "restore") return `The user has put back the change at ${path}:${line} that they had reverted.`;
@@ -237,19 +237,19 @@ function remarkOf({ action, path, line, diff, comment }: Remark): string {
 
 /** A clean undo needs no words: to the model, the turn never happened. */
 function whatStayed(event: EventOf<"undo" | "redo">): Message | undefined {
-  const files = cutMiddle(event.kept.join(", "), LONGEST_FILE_LIST);
+  const files = cutMiddle(event.kept.join(", "), MAX_FILE_LIST_LENGTH);
   const news = [
     event.type === "undo" &&
       event.restored &&
-      `Only its files went back to how they were before it: ${cutMiddle(event.restored.join(", "), LONGEST_FILE_LIST)}`,
+      `Only its files went back to how they were before it: ${cutMiddle(event.restored.join(", "), MAX_FILE_LIST_LENGTH)}`,
     event.type === "redo" &&
       event.restored &&
-      `That turn had been undone earlier, and its changes to these files are back: ${cutMiddle(event.restored.join(", "), LONGEST_FILE_LIST)}`,
+      `That turn had been undone earlier, and its changes to these files are back: ${cutMiddle(event.restored.join(", "), MAX_FILE_LIST_LENGTH)}`,
     files && `These files could not follow, so read them before relying on them: ${files}`,
     event.type === "undo" && event.uncovered && "A step of it had no snapshot, so whatever that step changed stays.",
   ].filter(Boolean);
   if (news.length === 0) return undefined;
-  return { role: "user", text: fromReins(`The user ran ${event.type} on a turn. ${news.join("\n")}`) };
+  return { role: "user", text: wrapReinsNote(`The user ran ${event.type} on a turn. ${news.join("\n")}`) };
 }
 
 function userMessage({ text, brief, attachments = [] }: UserMessage): Message {
@@ -257,11 +257,11 @@ function userMessage({ text, brief, attachments = [] }: UserMessage): Message {
     ({ name, text = "" }) => `<attached name=${JSON.stringify(name)}>\n${text}\n</attached>`,
   );
   const images = attachments.flatMap(({ image }) => image ?? []);
-  const parts = [...(brief ? [fromReins(brief)] : []), text, ...attached];
+  const parts = [...(brief ? [wrapReinsNote(brief)] : []), text, ...attached];
   return { role: "user", text: parts.join("\n\n"), ...(images.length > 0 && { images }) };
 }
 
-export function tokensIn(message: Message): number {
+export function countMessageTokens(message: Message): number {
   const base = TOKENS_PER_MESSAGE + estimateTokens(message.text);
   if (message.role !== "assistant") return base + (message.images?.length ?? 0) * TOKENS_PER_IMAGE;
   return base + estimateTokens((message.reasoning ?? "") + JSON.stringify(message.calls));

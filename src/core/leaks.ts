@@ -19,7 +19,7 @@ const QUOTING = /example|e\.g\.|for instance|looks? like|format|would|such as|ç¤
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input", "tool_input", "action_input"];
 
 /** Whether a reply without calls holds one as text, which happens when a server's own parser fails. */
-export function leaksCall({ text, reasoning = "" }: Reply, tools: ToolSpec[]): boolean {
+export function containsTextToolCall({ text, reasoning = "" }: Reply, tools: ToolSpec[]): boolean {
   const names = tools.map(({ name }) => name);
   const pieces = (text.trim() || reasoning).split("```");
   const prose = pieces.filter((_, i) => i % 2 === 0).join("\n");
@@ -33,7 +33,7 @@ export function leaksCall({ text, reasoning = "" }: Reply, tools: ToolSpec[]): b
 }
 
 /** Whether an answer holds a patch in the `apply_patch` format, other than as an example. */
-export function leaksPatch(text: string): boolean {
+export function containsTextPatch(text: string): boolean {
   const begin = text.search(/\*{3} Begin Patch[ \t]*\r?\n\*{3} (Add|Update|Delete) File:/);
   return begin >= 0 && !QUOTING.test(text.slice(0, begin));
 }

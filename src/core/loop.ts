@@ -5,7 +5,7 @@ import { type Gate, runCalls } from "./gate.ts";
 import { ModelError } from "./model.ts";
 import { REPEAT_NOTE, Repeats } from "./repeats.ts";
 import { type Answered, request } from "./request.ts";
-import { UNFINISHED, type Unfinished, unfinishedAs } from "./unfinished.ts";
+import { detectUnfinishedReply, UNFINISHED, type Unfinished } from "./unfinished.ts";
 
 export interface Turn extends Compactable {
   gate: Gate;
@@ -21,8 +21,8 @@ export interface Turn extends Compactable {
 
 const COMPACTIONS_PER_REFUSAL = 2;
 /** In tokens. What stands in for fewer would be no shorter. */
-const LEAST_WORTH_DROPPING = 200;
-const MOST_UNUSABLE_STEPS = 8;
+const MIN_WORTH_DROPPING = 200;
+const MAX_UNUSABLE_STEPS = 8;
 const TOO_LONG: FailureKind[] = ["overflow", "truncated"];
 
 /** Model, tools, model, until a reply has no calls. `current` is asked at each step, as the user may switch model. */
@@ -46,10 +46,10 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
         if (circling === "stop") return { reason: "limit", cause: "repeats" };
         if (circling === "nudge") log.append({ type: "note", text: REPEAT_NOTE, about: "repeats" });
         unusableSteps = results.every(neverStarted) ? unusableSteps + 1 : 0;
-        if (unusableSteps === MOST_UNUSABLE_STEPS) return failed("badCalls", results[0]?.text ?? "");
+        if (unusableSteps === MAX_UNUSABLE_STEPS) return failed("badCalls", results[0]?.text ?? "");
         continue;
       }
-      const about = unfinishedAs(reply, offerTools ? history.tools : [], !proposing);
+      const about = detectUnfinishedReply(reply, offerTools ? history.tools : [], !proposing);
       if (about) {
         const { note, times, failure } = UNFINISHED[about];
         if (sentBack.filter((earlier) => earlier === about).length === times) return failed(failure, reply.text);
@@ -98,7 +98,7 @@ async function nextReply(current: () => Turn, signal: AbortSignal): Promise<Answ
       log.append({ type: "retry", failure: error.failure, waitMs: 0, change: "window" });
       const smaller = current();
       const window = { ...smaller.window, size: Math.min(smaller.window.size, history.tokens) };
-      const outcome = await compact({ ...smaller, window }, signal, { needed: true, atLeast: LEAST_WORTH_DROPPING });
+      const outcome = await compact({ ...smaller, window }, signal, { needed: true, atLeast: MIN_WORTH_DROPPING });
       if (outcome !== "compacted") throw error;
     }
   }

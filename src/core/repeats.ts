@@ -6,7 +6,7 @@ export const REPEAT_NOTE =
 
 const NUDGE_AT = 3;
 const STOP_AT = 5;
-const MOST_REMEMBERED = 500;
+const MAX_REMEMBERED = 500;
 /** A repeat after the tools have taken this long is likely a wait for something slow, and counts for less. */
 const WAIT = { ms: 1000, weight: 1 / 16 };
 
@@ -20,7 +20,7 @@ export class Repeats {
   add(calls: Call[], results: Result[]): "nudge" | "stop" | undefined {
     const step = hash("sha1", JSON.stringify(calls.map((call, i) => [call.name, call.arguments, results[i]?.text])));
     if (!this.#seen.has(step)) {
-      if (this.#seen.size >= MOST_REMEMBERED) this.#seen.clear();
+      if (this.#seen.size >= MAX_REMEMBERED) this.#seen.clear();
       this.#seen.add(step);
       this.#counts.clear();
     }

@@ -10,8 +10,8 @@ export interface Answered extends Reply {
 }
 
 const FIRST_BACKOFF_MS = 500;
-const LONGEST_BACKOFF_MS = 30_000;
-const MOST_ADJUSTMENTS = 12;
+const MAX_BACKOFF_MS = 30_000;
+const MAX_ADJUSTMENTS = 12;
 
 /**
  * Asks until a whole reply arrives or a failure proves lasting. A failed attempt leaves nothing behind but its
@@ -44,7 +44,7 @@ export async function request(
       if (signal.aborted && text) return { text, calls: [], usage: {}, firstTokenMs, cut: "interrupted" };
       if (signal.aborted || !(error instanceof ModelError)) throw error;
       const { retries = 0, waitMs: hint, change } = error.remedy;
-      if (change ? ++adjustments > MOST_ADJUSTMENTS : ++waits > retries) throw error;
+      if (change ? ++adjustments > MAX_ADJUSTMENTS : ++waits > retries) throw error;
       const waitMs = change ? 0 : (hint ?? backoff(waits));
       log.append({ type: "retry", failure: error.failure, waitMs, change });
       await sleep(waitMs, undefined, { signal });
@@ -54,4 +54,4 @@ export async function request(
 
 /** The jitter keeps many clients of one gateway from coming back together. */
 export const backoff = (attempt: number): number =>
-  Math.round(Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS) * (0.8 + Math.random() * 0.4));
+  Math.round(Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), MAX_BACKOFF_MS) * (0.8 + Math.random() * 0.4));

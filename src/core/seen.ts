@@ -1,5 +1,5 @@
 import type { Event, Seen } from "./events.ts";
-import type { Entry } from "./history.ts";
+import type { HistoryEntry } from "./history.ts";
 
 const MAX_PARTS = 200;
 
@@ -58,7 +58,7 @@ export class SeenFiles {
 }
 
 /** Whether the model had exactly this text when it wrote its newest reply, as an attachment or as the output of `cat`. */
-export function wasShown(entries: Entry[], content: string): boolean {
+export function wasShown(entries: HistoryEntry[], content: string): boolean {
   const replyIndex = entries.findLastIndex(({ message }) => message.role === "assistant");
   const text = content.replace(/^\ufeff/, "");
   const attached = `">\n${text}\n</attached>`;

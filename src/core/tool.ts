@@ -1,7 +1,17 @@
 import type { JsonObject } from "../util/text.ts";
-import type { ChangedFile, Decision, Gaps, Mode, Reason, Rehearsal, Result, Seen, ToolSpec } from "./events.ts";
+import type {
+  ChangedFile,
+  Decision,
+  MissingBackups,
+  Mode,
+  Reason,
+  Rehearsal,
+  Result,
+  Seen,
+  ToolSpec,
+} from "./events.ts";
 
-export interface Place {
+export interface ResolvedPath {
   /** With every symlink followed. */
   path: string;
   /** As the call named it, made absolute. */
@@ -30,7 +40,7 @@ export interface FetchEffect {
 
 /** What a call would do. The policy judges this and nothing else. */
 export type Effect =
-  | ({ kind: "read" | "write" } & Place)
+  | ({ kind: "read" | "write" } & ResolvedPath)
   | CommandEffect
   | FetchEffect
   | { kind: "external"; tool: string; args: JsonObject; readOnly: boolean }
@@ -79,7 +89,7 @@ export interface Action {
 export interface ActionPart {
   tool: string;
   args: JsonObject;
-  effect: { kind: "write" } & Place;
+  effect: { kind: "write" } & ResolvedPath;
   change: ChangedFile["change"];
   preview(): Promise<string>;
 }
@@ -118,7 +128,7 @@ export interface Verdict extends Judgement {
 }
 
 /** What would be opened to the sandbox, so that a command need not leave it. */
-export interface Openings {
+export interface SandboxGrants {
   /** As `host:` rules. */
   hosts: string[];
   /** They would count as the workspace. */
@@ -129,12 +139,12 @@ export interface Openings {
   withoutCopy?: string[];
 }
 
-export function listOpened({ hosts, folders, readable = [], withoutCopy = [] }: Openings): string[] {
+export function listOpened({ hosts, folders, readable = [], withoutCopy = [] }: SandboxGrants): string[] {
   return [...hosts, ...folders, ...readable, ...withoutCopy];
 }
 
 /** A later command of the same reply, which the user may approve along with this one. */
-export interface LaterCommand {
+export interface PendingCommand {
   call: string;
   effect: CommandEffect;
   verdict: Verdict;
@@ -149,12 +159,12 @@ export interface ApprovalRequest {
   diff?: string;
   /** For a patch: every file that this answer covers. */
   files?: ChangedFile[];
-  gaps?: Gaps;
+  gaps?: MissingBackups;
   /** Present if the command would run in the sandbox with no question. */
-  sandbox?: Openings;
+  sandbox?: SandboxGrants;
   /** No sandbox starts on this machine. */
   noSandbox?: true;
-  later?: LaterCommand[];
+  later?: PendingCommand[];
   /** Runs the command in a throwaway copy. It throws why, if none can be made. */
   rehearse?(run: Omit<Run, "sandboxed">): Promise<Rehearsal>;
   /** The user wants to see that before every question. */

@@ -1,5 +1,5 @@
 import type { FailureKind, Reply, ToolSpec } from "./events.ts";
-import { leaksCall, leaksPatch } from "./leaks.ts";
+import { containsTextPatch, containsTextToolCall } from "./leaks.ts";
 
 /** The ways in which a reply without calls can fail to be an ending: what the model is told, how often, and what follows. */
 export const UNFINISHED = {
@@ -39,18 +39,18 @@ const HANDS_OVER =
   /[?？]|\b(?:if|unless|once|when|whenever|after|until|you|your|know|next time|from now on|in future|in the future|going forward|later|tomorrow)\b|如果|若|是否|吗|的话|你|您|请|以后|下次|今后|之后再|可以|建议|已/i;
 const LIST_ITEM = /^\s*(?:[-*+•>|]|\d+[.)、])/;
 /** A longer reply has said more than what comes next. */
-const LONGEST_ANNOUNCEMENT = 700;
+const MAX_ANNOUNCEMENT_LENGTH = 700;
 
 /** `mayAct` is false where the model is asked to propose, and not to do. */
-export function unfinishedAs(reply: Reply, tools: ToolSpec[], mayAct: boolean): Unfinished | undefined {
-  if (tools.length > 0 && leaksCall(reply, tools)) return "leak";
+export function detectUnfinishedReply(reply: Reply, tools: ToolSpec[], mayAct: boolean): Unfinished | undefined {
+  if (tools.length > 0 && containsTextToolCall(reply, tools)) return "leak";
   if (reply.cut === "length") return "cutOff";
-  if (mayAct && tools.some(({ name }) => name === "edit_file") && leaksPatch(reply.text)) return "leak";
+  if (mayAct && tools.some(({ name }) => name === "edit_file") && containsTextPatch(reply.text)) return "leak";
   return tools.length > 0 && mayAct && announces(reply.text.trim()) ? "announced" : undefined;
 }
 
 function announces(text: string): boolean {
-  const line = text.slice(text.lastIndexOf("\n") + 1).slice(-LONGEST_ANNOUNCEMENT);
+  const line = text.slice(text.lastIndexOf("\n") + 1).slice(-MAX_ANNOUNCEMENT_LENGTH);
   const plain = line
     .replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, "it")
     .replaceAll("’", "'")
@@ -58,7 +58,7 @@ function announces(text: string): boolean {
   const sentence = plain.split(/(?<=[.!?]) +|(?<=[。！？])(?!$)/).at(-1) ?? "";
   if (LIST_ITEM.test(line)) return false;
   if (/[:：]$/.test(sentence)) return !/\b(?:you|your)\b|请|你|您/i.test(sentence) || isAboutTo(sentence);
-  return text.length <= LONGEST_ANNOUNCEMENT && isAboutTo(sentence) && !HANDS_OVER.test(withoutChecks(sentence));
+  return text.length <= MAX_ANNOUNCEMENT_LENGTH && isAboutTo(sentence) && !HANDS_OVER.test(withoutChecks(sentence));
 }
 
 const isAboutTo = (sentence: string): boolean => ABOUT_TO.some((pattern) => pattern.test(sentence));

@@ -1,5 +1,5 @@
 import type { Failure } from "../core/events.ts";
-import { windowIn } from "./errors.ts";
+import { parseContextWindow } from "./errors.ts";
 import type { Quirks } from "./lessons.ts";
 
 const SMALLEST_GUESS = 4000;
@@ -25,7 +25,7 @@ export class ContextLimit {
 
   /** Takes in a refusal of `sent` tokens for their length. */
   learn({ raw = "" }: Failure, sent: number, suspected?: number): void {
-    const window = windowIn(raw);
+    const window = parseContextWindow(raw);
     this.#named = window !== undefined && !/Request too large/i.test(raw);
     this.found = window ?? suspected ?? Math.max(SMALLEST_GUESS, sent);
   }

@@ -109,7 +109,7 @@ const asksForLogin = ({ status, headers }: EndpointError["details"]): boolean =>
 const SIZE_WORDS = /token|seq|context|prompt|input|length|上下文|长度|输入/i;
 const EXCESS_WORDS =
   /exceed|too (long|large|big|many)|(less|more|longer|larger|greater) than|limit|maximum|at most|<=|overflow|最大|最多|超|过长|太长/i;
-const LEAST_WINDOW = 1000;
+const MIN_WINDOW = 1000;
 
 /**
  * Whether a refusal in words that no table holds is about the size of a request of `sent` tokens: it speaks of too
@@ -117,19 +117,19 @@ const LEAST_WINDOW = 1000;
  */
 export function suspectedWindow({ kind, message }: Failure, sent: number): number | undefined {
   const aboutSize = SIZE_WORDS.test(message) && EXCESS_WORDS.test(message);
-  if ((kind !== "refused" && kind !== "server") || !aboutSize || sent < LEAST_WINDOW) return undefined;
+  if ((kind !== "refused" && kind !== "server") || !aboutSize || sent < MIN_WINDOW) return undefined;
   const figures = (withoutSeparators(message).match(/(?<![\w.[])\d{2,}(?![\w\]])/g) ?? []).map(Number);
-  const near = figures.filter((figure) => figure >= Math.max(LEAST_WINDOW, sent / 4) && figure <= sent * 4);
+  const near = figures.filter((figure) => figure >= Math.max(MIN_WINDOW, sent / 4) && figure <= sent * 4);
   if (near.length > 0) return Math.min(...near);
   const namesOtherLimit = figures.some((figure) => figure < 400 || figure >= 600);
-  return namesOtherLimit || sent < 3 * LEAST_WINDOW ? undefined : sent;
+  return namesOtherLimit || sent < 3 * MIN_WINDOW ? undefined : sent;
 }
 
 const withoutSeparators = (text: string): string => text.replace(/(\d),(?=\d{3})/g, "$1");
 
-export function windowIn(text: string): number | undefined {
+export function parseContextWindow(text: string): number | undefined {
   const plain = withoutSeparators(text);
-  return WINDOW_SIZES.map((pattern) => Number(pattern.exec(plain)?.[1])).find((size) => size >= LEAST_WINDOW);
+  return WINDOW_SIZES.map((pattern) => Number(pattern.exec(plain)?.[1])).find((size) => size >= MIN_WINDOW);
 }
 
 function statusIn(json: unknown): number | undefined {

@@ -2,7 +2,7 @@ import type { Failure, Notice } from "../core/events.ts";
 import type { Message, Prompt } from "../core/model.ts";
 
 /** One image of a message or, with no `image`, the signed reasoning of a reply. */
-interface Part {
+interface ExcludablePart {
   message: Message;
   image?: number;
   /** The model has seen this image in an earlier request. */
@@ -20,12 +20,12 @@ const TOO_MANY_IMAGES = /many.image|too (many|much)|at most \d|up to \d|(number|
 const MAX_SINGLE_TRIES = 3;
 const MAX_HALVINGS = 5;
 
-const includes = (parts: Part[], { message, image }: Part): boolean =>
+const includes = (parts: ExcludablePart[], { message, image }: ExcludablePart): boolean =>
   parts.some((part) => part.message === message && part.image === image);
 
-const isImage = ({ image }: Part): boolean => image !== undefined;
+const isImage = ({ image }: ExcludablePart): boolean => image !== undefined;
 
-function imagesIn({ messages }: Prompt): Part[] {
+function imagesIn({ messages }: Prompt): ExcludablePart[] {
   return messages.flatMap((message) =>
     message.role === "assistant" ? [] : (message.images ?? []).map((_, image) => ({ message, image })),
   );
@@ -36,10 +36,10 @@ function imagesIn({ messages }: Prompt): Part[] {
  * A refusal seldom says which part it means, so suspects are left out in turn, and stay out only if that helps.
  */
 export class Exclusions {
-  #proven: Part[] = [];
-  #accepted: Part[] = [];
+  #proven: ExcludablePart[] = [];
+  #accepted: ExcludablePart[] = [];
   /** The sets of suspects that are left to try, starting with the one that is out now. */
-  #trial?: { suspects: Part[][]; failure: Failure };
+  #trial?: { suspects: ExcludablePart[][]; failure: Failure };
 
   apply(prompt: Prompt): Prompt {
     const out = [...this.#proven, ...(this.#trial?.suspects[0] ?? [])];
@@ -85,7 +85,7 @@ export class Exclusions {
     return { about: "oldImagesDropped", count: images.length, failure: trial.failure };
   }
 
-  #nextSuspects(prompt: Prompt, failure: Failure): Part[][] {
+  #nextSuspects(prompt: Prompt, failure: Failure): ExcludablePart[][] {
     if (!this.#trial) return this.#suspectsIn(prompt, failure);
     const { suspects } = this.#trial;
     // Leaving out an early image changes what later reasoning was signed over, so both must go.
@@ -94,8 +94,8 @@ export class Exclusions {
     return signed ? suspects.map((parts) => [...parts, ...signed]) : suspects.slice(1);
   }
 
-  #suspectsIn(prompt: Prompt, { raw = "", message: words, status }: Failure): Part[][] {
-    const isIn = (part: Part): boolean => !includes(this.#proven, part);
+  #suspectsIn(prompt: Prompt, { raw = "", message: words, status }: Failure): ExcludablePart[][] {
+    const isIn = (part: ExcludablePart): boolean => !includes(this.#proven, part);
     const signed = prompt.messages.flatMap((message) =>
       message.role === "assistant" && message.echo ? { message } : [],
     );
@@ -109,7 +109,7 @@ export class Exclusions {
     const namesLimit = status === 413 || TOO_MANY_IMAGES.test(words);
     const mayBeLimit = namesLimit || (untried.length > 0 && !NO_IMAGES_AT_ALL.test(words));
     const seen = mayBeLimit ? all.filter((part) => includes(this.#accepted, part)) : [];
-    const old = seen.map((part): Part => ({ ...part, wasSeen: true }));
+    const old = seen.map((part): ExcludablePart => ({ ...part, wasSeen: true }));
     const oldest = [old.slice(0, Math.floor(old.length / 2)), old];
     const fewerNew = namesLimit ? listOlderShares(untried).map((parts) => [...old, ...parts]) : [];
     return [...oldest, ...fewerNew, ...singles.reverse(), untried, everything].filter((parts) => parts.length > 0);
@@ -117,8 +117,8 @@ export class Exclusions {
 }
 
 /** All but the newest half, all but the newest quarter, and so on. Dropping many at once breaks the cache less often. */
-function listOlderShares(parts: Part[]): Part[][] {
-  const shares: Part[][] = [];
+function listOlderShares(parts: ExcludablePart[]): ExcludablePart[][] {
+  const shares: ExcludablePart[][] = [];
   for (let kept = Math.floor(parts.length / 2); kept > 0; kept = Math.floor(kept / 2))
     shares.push(parts.slice(0, -kept));
   return shares.slice(0, MAX_HALVINGS);

@@ -1,7 +1,7 @@
 import type { Failure } from "../core/events.ts";
 import type { JsonObject } from "../util/text.ts";
 import type { Api } from "./endpoint.ts";
-import { windowIn } from "./errors.ts";
+import { parseContextWindow } from "./errors.ts";
 
 /** What refusals have taught about one endpoint and model. */
 export interface Quirks {
@@ -41,7 +41,7 @@ export interface LessonStore {
 }
 
 const REQUIRED_FIELDS = ["model", "messages", "input", "instructions", "system", "tools", "stream", "store"];
-const LEAST_USEFUL_OUTPUT = 1000;
+const MIN_USEFUL_OUTPUT = 1000;
 const USUAL_OUTPUT_LIMIT = 8192;
 const MAX_GUESSED_OUTPUT = 128_000;
 const UNWANTED =
@@ -101,7 +101,7 @@ const LESSONS: [RegExp, Quirks][] = [
 ];
 
 /** What this refusal of `body` says to do differently, the likeliest first. */
-export function lessonsFrom({ kind, status, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
+export function inferLessons({ kind, status, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
   // Where a refusal called for the Responses API but it is missing, tools still work on chat with reasoning off.
   const missing = kind === "path" || status === 501 || /not implemented/i.test(raw);
   if (missing && quirks.api === "responses") return [{ api: "chat", reasoningOff: true }];
@@ -123,7 +123,7 @@ export function lessonsFrom({ kind, status, raw = "" }: Failure, body: JsonObjec
 const omitting = (field: string, { omit = [] }: Quirks): Quirks => ({ omit: [...omit, field] });
 
 /** The optional fields that a refusal mentions, each as the lesson to leave it out. */
-export function omissionsFrom({ kind, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
+export function inferOmissions({ kind, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
   // A server's passing trouble may mention a field without objecting to it.
   const objects = kind === "refused" || (kind === "server" && unwanted("").test(raw));
   if (!objects) return [];
@@ -160,9 +160,9 @@ function outputLessons(text: string, body: JsonObject, overflowed: boolean): Qui
   );
   if (outputLimit > 0 && outputLimit < asked) return [{ outputLimit }];
   const affordable = Number(/can only afford (\d+)/.exec(text)?.[1]);
-  if (affordable >= LEAST_USEFUL_OUTPUT) return [{ outputBudget: affordable }];
+  if (affordable >= MIN_USEFUL_OUTPUT) return [{ outputBudget: affordable }];
   // Some endpoints count the output limit against the window, where no compaction could make room for it.
-  const share = Math.floor(Number(windowIn(text)) / 4);
+  const share = Math.floor(Number(parseContextWindow(text)) / 4);
   return overflowed && share < asked ? [{ outputBudget: share }] : [];
 }
 

@@ -1,10 +1,10 @@
 import type { Reply } from "../core/events.ts";
-import { tokensIn } from "../core/history.ts";
+import { countMessageTokens } from "../core/history.ts";
 import { type Message, type Prompt, toolsAsJson } from "../core/model.ts";
 import { estimateTokens } from "../util/text.ts";
 
 /** No window is smaller, so a smaller count has another cause, such as a cache that goes unreported. */
-const LEAST_WINDOW = 1000;
+const MIN_WINDOW = 1000;
 /** Of one token a word. No tokenizer comes near it. */
 const IMPOSSIBLY_FRUGAL = 0.25;
 /** Growth below this share of the prompt can hide in what a gateway adds or takes. */
@@ -18,7 +18,7 @@ const sum = (figures: number[]): number => figures.reduce((total, figure) => tot
 const setupOf = ({ system, tools }: Prompt): string => system + toolsAsJson(tools);
 
 export const tokensInPrompt = (prompt: Prompt): number =>
-  estimateTokens(setupOf(prompt)) + sum(prompt.messages.map(tokensIn));
+  estimateTokens(setupOf(prompt)) + sum(prompt.messages.map(countMessageTokens));
 
 /** Words, and Chinese by four characters. Spaces and rules count for nothing, since tokenizers pack them tightly. */
 function fewestTokens(text: string): number {
@@ -37,7 +37,7 @@ function textOf(message: Message): string {
  */
 export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, stated?: number): number | undefined {
   const { input = 0, cached = 0 } = reply.usage;
-  if (input < LEAST_WINDOW) return undefined;
+  if (input < MIN_WINDOW) return undefined;
   const roundWindow = 2 ** Math.ceil(Math.log2(input));
   const fills = (window = Infinity): boolean => input <= window && input >= window - CUT_MARGIN;
   if (fills(stated)) return stated;
@@ -63,7 +63,7 @@ export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, 
   if (counts.every((count) => count === 0 || count === input)) return undefined;
   const added = messages.slice(since);
   const growth = input - peak + forgettableReasoning(messages, since);
-  if (growth >= sum(added.map(tokensIn)) * IMPOSSIBLY_FRUGAL) return undefined;
+  if (growth >= sum(added.map(countMessageTokens)) * IMPOSSIBLY_FRUGAL) return undefined;
   const least = fewestTokens(added.map(textOf).join(" "));
   const due = stated && stated >= peak && stated < peak + least * 2 ? stated : undefined;
   if (growth >= least * IMPOSSIBLY_FRUGAL || (!due && least < peak * TELLING_GROWTH)) return undefined;

@@ -12,10 +12,10 @@ import { lookUpFacts, type ModelFacts } from "./facts.ts";
 import { Learner } from "./learner.ts";
 import {
   describeLesson,
+  inferLessons,
+  inferOmissions,
   isLasting,
   type LessonStore,
-  lessonsFrom,
-  omissionsFrom,
   type Quirks,
   raiseOutputLimit,
 } from "./lessons.ts";
@@ -171,7 +171,7 @@ export class RemoteModel implements Model {
     const { quirks } = this.#learner;
     if (failure.kind === "thoughtTooLong")
       return tryOneOf(raiseOutputLimit(failure, quirks, this.facts.outputLimit), body) ?? new ModelError(failure);
-    const taught = tryOneOf(lessonsFrom(failure, body, quirks));
+    const taught = tryOneOf(inferLessons(failure, body, quirks));
     const suspected = taught ? undefined : suspectedWindow(failure, sent);
     // A 413 counts bytes, and an image has more of those than any text.
     const excluded = !taught && !suspected && this.#exclusions.tryWithout(prompt, failure, persists);
@@ -179,7 +179,7 @@ export class RemoteModel implements Model {
     if (failure.kind === "overflow" || suspected) this.#limit.learn(failure, sent, suspected);
     if (suspected) return new ModelError({ ...failure, kind: "overflow" });
     this.#exclusions.giveUp();
-    return taught ?? tryOneOf(omissionsFrom(failure, body, quirks)) ?? this.#respondTo(failure, error);
+    return taught ?? tryOneOf(inferOmissions(failure, body, quirks)) ?? this.#respondTo(failure, error);
   }
 
   /** For a failure that no change to the body would fix. */

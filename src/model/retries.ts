@@ -12,7 +12,7 @@ const RETRIES: Partial<Record<FailureKind, number>> = {
   empty: 2,
   badCalls: 2,
 };
-const LONGEST_WAIT_MS = 10 * 60_000;
+const MAX_WAIT_MS = 10 * 60_000;
 const UNITS: [RegExp, number][] = [
   [/^(ms|milli|毫秒)/, 1],
   [/^(s|秒)/, 1000],
@@ -35,7 +35,7 @@ export function withRetries(failure: Failure, { details }: EndpointError, maxRet
   const { kind, raw = "" } = failure;
   const waitMs = waitHint(raw, details.headers);
   const limited = kind === "busy" || kind === "balance";
-  if (waitMs !== undefined && waitMs > LONGEST_WAIT_MS) {
+  if (waitMs !== undefined && waitMs > MAX_WAIT_MS) {
     const lasting = { ...failure, kind: limited ? "planLimit" : kind, resetAt: Date.now() + waitMs };
     return new ModelError(lasting, { retries: 0, waitMs });
   }

@@ -35,7 +35,7 @@ const PLAIN_NODES = new Set(["Script", "Statement", "AndOr", "Pipeline", "Comman
 const LITERAL_NODES = new Set(["Word", "Literal", "SingleQuoted", "DoubleQuoted", "Glob"]);
 const NEAREST_FEEDERS = 20;
 /** In syntax nodes. A full stack cannot always be caught. */
-const DEEPEST = 500;
+const MAX_DEPTH = 500;
 
 export function parseCommandLine(source: string): CommandLine {
   const line: CommandLine = {
@@ -54,7 +54,7 @@ export function parseCommandLine(source: string): CommandLine {
   }
 
   function visit(node: SyntaxNode, text: string, inCommand: boolean, pipedFrom: SimpleCommand[]): void {
-    if (depth > DEEPEST) throw new Error("too deeply nested to see what runs");
+    if (depth > MAX_DEPTH) throw new Error("too deeply nested to see what runs");
     if (node.type === "Word" && quotedDocumentIn(node) !== undefined) {
       line.substituted.push(node.text.slice('"$('.length, -')"'.length));
       return;

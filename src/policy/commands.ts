@@ -4,15 +4,15 @@ import { hasHiddenCharacters } from "../util/text.ts";
 import { type CommandLine, parseCommandLine, type SimpleCommand } from "./command-line.ts";
 import type { PolicyContext } from "./context.ts";
 import { judgeByRules } from "./coverage.ts";
-import { isDisk, type Threat, threatIn } from "./dangers.ts";
+import { findThreat, isDisk, type Threat } from "./dangers.ts";
 import { judgeNamedFiles } from "./named-files.ts";
 import { mayEndEarly } from "./old-bash.ts";
 import { isInWorkspace } from "./paths.ts";
 import { forbids, forbidsLine } from "./rules.ts";
 import { WorkingFolders } from "./working-folders.ts";
-import { isInterpreter, isShell, programOf, wrappedBy } from "./wrappers.ts";
+import { findWrappedCommands, isInterpreter, isShell, programOf } from "./wrappers.ts";
 
-const DEEPEST_WRAPPING = 8;
+const MAX_WRAPPING_DEPTH = 8;
 const REFUSED_DISK: Judgement = { action: "deny", reason: "refused", danger: "disk" };
 
 /** Judges each simple command on its own. The line gets the strictest of their judgements. */
@@ -125,7 +125,7 @@ function judgeRisk(
   const { mode, deny } = context;
   const { commands, writesTo } = unwrap(command);
   const threats = commands.flatMap((inner) => {
-    const threat = threatIn(inner.words, folders) ?? downloadThreat(inner);
+    const threat = findThreat(inner.words, folders) ?? downloadThreat(inner);
     // A wrapper or an expansion could add further paths.
     const isPlain = command.literal && commands.length === 1;
     const isOwn = sandboxed && isPlain && deletesOnlyMadeFolders(threat, context, folders);
@@ -149,8 +149,8 @@ type Inner = Pick<SimpleCommand, "words" | "input" | "fedBy">;
 
 /** A command, then everything that it runs through wrappers such as `env`, `xargs` and `sh -c`. */
 function unwrap(command: Inner, depth = 0): { commands: Inner[]; writesTo: string[] } {
-  if (depth > DEEPEST_WRAPPING) throw new Error("too many wrappers to see what runs");
-  const layers = wrappedBy(command.words, command.input).flatMap((inner) => {
+  if (depth > MAX_WRAPPING_DEPTH) throw new Error("too many wrappers to see what runs");
+  const layers = findWrappedCommands(command.words, command.input).flatMap((inner) => {
     if (typeof inner !== "string") return unwrap({ words: inner, input: command.input, fedBy: [] }, depth + 1);
     const { commands, writesTo } = parseCommandLine(inner);
     return [{ commands: [], writesTo }, ...commands.map((each) => unwrap(each, depth + 1))];

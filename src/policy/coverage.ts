@@ -2,7 +2,7 @@ import type { Judgement } from "../core/tool.ts";
 import type { SimpleCommand } from "./command-line.ts";
 import type { PolicyContext } from "./context.ts";
 import { Unusual } from "./flags.ts";
-import { intentOf, isHarmlessAssignment } from "./intents.ts";
+import { classifyCommand, isHarmlessAssignment } from "./intents.ts";
 import { isInWorkspace } from "./paths.ts";
 import { Reach } from "./reach.ts";
 import { covers, exactRule, isExact, likeRule } from "./rules.ts";
@@ -23,7 +23,7 @@ export function judgeByRules(command: SimpleCommand, context: PolicyContext, fol
   const objection = expanded.find((each): each is Judgement => !Array.isArray(each));
   if (objection) return objection;
   const words = expanded.filter((each) => Array.isArray(each)).flat();
-  const intent = intentOf(words, reach.isFile);
+  const intent = classifyCommand(words, reach.isFile);
 
   // A here-document is no part of an exact rule, and may be a whole program.
   const hasUnseenPart = input.length > 0 && intent instanceof Unusual;

@@ -2,7 +2,7 @@ import type { Danger } from "../core/tool.ts";
 import { mayBeInside, pathsOf, withSlashes } from "../util/paths.ts";
 import { BASH_ROOT } from "../util/windows-paths.ts";
 import type { WorkingFolders } from "./working-folders.ts";
-import { programOf, wrappedBy } from "./wrappers.ts";
+import { findWrappedCommands, programOf } from "./wrappers.ts";
 
 export interface Threat {
   danger: Danger;
@@ -31,7 +31,7 @@ const DISK =
 export const isDisk = (path: string): boolean => DISK.test(withSlashes(path.replace(BASH_ROOT, "/"), "win32"));
 
 /** Judges one program and its arguments. Wrappers are looked through by the caller. */
-export function threatIn(words: string[], folders: WorkingFolders): Threat | undefined {
+export function findThreat(words: string[], folders: WorkingFolders): Threat | undefined {
   const resolve = (word: string): string[] => folders.resolve(word);
   const program = programOf(words);
   const args = words.slice(1);
@@ -75,7 +75,9 @@ function treesDeletedBy(words: string[], operands: string[]): string[] | undefin
   if (program !== "find") return undefined;
   // With any test, such as -name, `find` picks what it deletes.
   if (args.includes("-delete")) return args.length === operands.length + 1 ? operands : [];
-  return wrappedBy(words, []).some((inner) => Array.isArray(inner) && programOf(inner) === "rm") ? [] : undefined;
+  return findWrappedCommands(words, []).some((inner) => Array.isArray(inner) && programOf(inner) === "rm")
+    ? []
+    : undefined;
 }
 
 function writtenBy(program: string, operands: string[]): string[] {

@@ -37,7 +37,7 @@ export function isHarmlessAssignment(assignment: string): boolean {
 }
 
 /** `Unusual` if only a rule for the exact command would be narrow enough. `isFile` keeps a file from passing for a subcommand. */
-export function intentOf(words: string[], isFile: (word: string) => boolean): Intent | Unusual {
+export function classifyCommand(words: string[], isFile: (word: string) => boolean): Intent | Unusual {
   try {
     const intent = ofCommand(words, isFile, false);
     return { ...intent, rules: intent.rules.map(inUsualWords) };

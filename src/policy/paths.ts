@@ -14,7 +14,7 @@ function componentsOf(path: string, workspace: string, platform: Platform): stri
 }
 
 /** The same, but for looking at no network share that the user has not chosen. */
-export function blindToOtherShares(context: PolicyContext): PolicyContext {
+export function skipOtherShares(context: PolicyContext): PolicyContext {
   const { platform = HERE, workspace, addedFolders, realPath, entriesIn } = context;
   if (platform !== "win32") return context;
   const isAway = (path: string): boolean => isOnOtherShare(path, [workspace, ...addedFolders]);
@@ -31,7 +31,7 @@ export const isInWorkspace = (
 ): boolean => [workspace, ...addedFolders].some((folder) => isInside(path, folder, platform));
 
 /** Why a path needs consent wherever it lies, if it does. */
-export function guardOn(
+export function findPathGuard(
   path: string,
   {
     workspace,
@@ -60,7 +60,7 @@ export function judgePath({ kind, path, named }: Extract<Effect, { path: string 
   if (fixed) return denyPath("protect", fixed);
   if (mode === "full") return { action: "allow", reason: "fullMode" };
   if (mode === "plan" && kind === "write") return { action: "deny", reason: "planMode" };
-  const guard = guardOn(path, context) ?? guardOn(named, context);
+  const guard = findPathGuard(path, context) ?? findPathGuard(named, context);
   if (kind === "read" && guard !== "secret" && readable.some((folder) => isInside(path, folder, platform)))
     return { action: "allow", reason: "harmless" };
   if (guard) return { action: "ask", reason: guard };

@@ -2,7 +2,7 @@ import type { Effect, Judgement, Verdict } from "../core/tool.ts";
 import { judgeCommand } from "./commands.ts";
 import type { PolicyContext } from "./context.ts";
 import { judgeFetch } from "./hosts.ts";
-import { blindToOtherShares, judgePath } from "./paths.ts";
+import { judgePath, skipOtherShares } from "./paths.ts";
 import { matchesWildcards, toolRule } from "./rules.ts";
 
 /** Deny beats ask beats allow, and a failure to judge is a denial. */
@@ -23,7 +23,7 @@ function judgeEffect(effect: Effect, rule: string, context: PolicyContext): Omit
     case "write":
       return judgePath(effect, context);
     case "command":
-      return judgeCommand(effect, blindToOtherShares(context));
+      return judgeCommand(effect, skipOtherShares(context));
     case "fetch":
       return judgeFetch(effect, context);
     case "external":

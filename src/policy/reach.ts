@@ -5,11 +5,11 @@ import { findGlob } from "../util/path-globs.ts";
 import { folded, pathsOf, wayTo, withSlashes } from "../util/paths.ts";
 import type { PolicyContext } from "./context.ts";
 import type { Intent, Sweep } from "./intents.ts";
-import { denyPath, guardOn, isInWorkspace } from "./paths.ts";
+import { denyPath, findPathGuard, isInWorkspace } from "./paths.ts";
 import type { WorkingFolders } from "./working-folders.ts";
 
 /** A glob or a search that passes more names than this is left to the user. */
-const MOST_NAMES = 50_000;
+const MAX_NAMES = 50_000;
 /** Other people's code, which is full of test keys. */
 const NOT_SEARCHED = /^(\.git|node_modules|\.?venv|target|vendor)$/;
 const MAX_PATH_LENGTH = 4096;
@@ -85,7 +85,7 @@ export class Reach {
         const parent = /^\\?\.(\*+|\?\**|\[[^!^].*)$/.test(segment) ? [".."] : [];
         return [...new Set(names.filter((each) => matches(each))), ...parent].map((each) => below(start, each));
       });
-      if (this.#names > MOST_NAMES) return { action: "ask", reason: "tooWide", word: typed };
+      if (this.#names > MAX_NAMES) return { action: "ask", reason: "tooWide", word: typed };
     }
     const words = found.length > 0 ? found : [typed];
     return this.ofPaths(words) ?? words;
@@ -104,7 +104,7 @@ export class Reach {
     // The sandbox does not show the logins in the home folder, so there is nothing to ask about.
     const isHidden = wayTo(real, context.userHome, context.platform).match(/^\.[^.]/) && !isInWorkspace(real, context);
     if (isHidden && !forbidden) return undefined;
-    const isSecret = forbidden || [path, real].some((each) => guardOn(each, context) === "secret");
+    const isSecret = forbidden || [path, real].some((each) => findPathGuard(each, context) === "secret");
     const name = folded(this.#paths.basename(path));
     const exists = isSecret && this.#entries(this.#paths.dirname(path)).some((entry) => folded(entry.name) === name);
     if (!exists) return undefined;
@@ -117,7 +117,11 @@ export class Reach {
     if (/(^|\/)(?!\.\.?\/)[^/]+\/(.*\/)?\.\.(\/|$)/.test(withSlashes(word, this.folders.platform)) || this.folders.lost)
       return "outside";
     const real = word.length > 255 && !word.includes("/") ? path : context.realPath(path);
-    return guardOn(real, context) ?? guardOn(path, context) ?? (isInWorkspace(real, context) ? undefined : "outside");
+    return (
+      findPathGuard(real, context) ??
+      findPathGuard(path, context) ??
+      (isInWorkspace(real, context) ? undefined : "outside")
+    );
   }
 
   #ofSweep({ folders, only, except, hidden, followsLinks }: Sweep): Judgement | undefined {
@@ -138,10 +142,10 @@ export class Reach {
           continue;
         }
         const isRead = isIncluded(name) && !isExcluded(name);
-        const reason = kind === "link" ? this.#guardOn(path, name) : isRead && guardOn(path, this.context);
+        const reason = kind === "link" ? this.#guardOn(path, name) : isRead && findPathGuard(path, this.context);
         if (reason && reason !== "protected") return { action: "ask", reason, word: name };
       }
-      if (this.#names > MOST_NAMES) return { action: "ask", reason: "tooWide", word: folders.join(" ") };
+      if (this.#names > MAX_NAMES) return { action: "ask", reason: "tooWide", word: folders.join(" ") };
     }
     return undefined;
   }

@@ -1,6 +1,6 @@
 import { parseCommandLine, type SimpleCommand } from "./command-line.ts";
 import { Unusual } from "./flags.ts";
-import { intentOf } from "./intents.ts";
+import { classifyCommand } from "./intents.ts";
 import { READERS } from "./programs.ts";
 
 const GIT_READERS = /^(status|diff|log|show|blame|grep|ls-files|rev-parse)$/;
@@ -16,5 +16,5 @@ function isReader({ words, literal, redirects, assignments }: SimpleCommand): bo
   if (!literal || redirects || assignments.length > 0) return false;
   if (program === "cd") return true;
   const isKnown = Object.hasOwn(READERS, program) || (program === "git" && GIT_READERS.test(first));
-  return isKnown && !(intentOf(words, () => false) instanceof Unusual);
+  return isKnown && !(classifyCommand(words, () => false) instanceof Unusual);
 }

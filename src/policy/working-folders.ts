@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { HERE, type Platform, withSlashes } from "../util/paths.ts";
 import { resolveInGitBash } from "../util/windows-paths.ts";
 
-const MOST_FOLDERS = 32;
+const MAX_FOLDERS = 32;
 const HOME = /^(~|\$(HOME|USERPROFILE)|\$\{(HOME|USERPROFILE)(:?[-?][^}]*)?\})(?=\/|$)/;
 
 /** Where the shell might be. A `cd` may fail or sit in a subshell, so every earlier folder stays possible. */
@@ -19,7 +19,7 @@ export class WorkingFolders {
 
   /** There are more possible folders than are kept. */
   get lost(): boolean {
-    return this.#folders.length >= MOST_FOLDERS;
+    return this.#folders.length >= MAX_FOLDERS;
   }
 
   /** Every absolute path that a word might name. */
@@ -37,6 +37,6 @@ export class WorkingFolders {
   follow([program, ...args]: string[]): void {
     if (program !== "cd" && program !== "pushd") return;
     const target = args.find((arg) => !/^-./.test(arg)) ?? "~";
-    this.#folders = [...new Set([...this.resolve(target), ...this.#folders])].slice(0, MOST_FOLDERS);
+    this.#folders = [...new Set([...this.resolve(target), ...this.#folders])].slice(0, MAX_FOLDERS);
   }
 }

@@ -53,7 +53,7 @@ export const isWrapper = (program: string): boolean => WRAPPERS.has(program) || 
 export function runsItsInput(words: string[], isFed: boolean): boolean {
   const layers = (command: string[]): string[][] => [
     command,
-    ...wrappedBy(command, []).flatMap((inner) => (Array.isArray(inner) ? layers(inner) : [])),
+    ...findWrappedCommands(command, []).flatMap((inner) => (Array.isArray(inner) ? layers(inner) : [])),
   ];
   return layers(words).some((layer) => {
     const program = programOf(layer);
@@ -67,7 +67,7 @@ export function runsItsInput(words: string[], isFed: boolean): boolean {
 }
 
 /** What a command runs in turn: the words of another command, or a script to be parsed. */
-export function wrappedBy(words: string[], input: string[]): (string[] | string)[] {
+export function findWrappedCommands(words: string[], input: string[]): (string[] | string)[] {
   const program = programOf(words);
   const args = words.slice(1);
   if (program === "eval") return [args.join(" ")];
@@ -78,7 +78,7 @@ export function wrappedBy(words: string[], input: string[]): (string[] | string)
     return flag < 0 || script === undefined ? input : [script];
   }
   if (/^python[\d.]*$/.test(program) && args[0] === "-m") return [args.slice(1)];
-  if (RUNNERS.test(`${program} ${args[0]}`)) return wrappedBy(["npx", ...args.slice(1)], input);
+  if (RUNNERS.test(`${program} ${args[0]}`)) return findWrappedCommands(["npx", ...args.slice(1)], input);
   if (program === "find")
     return args.flatMap((arg, i) => (/^-(exec|ok)(dir)?$/.test(arg) ? [untilTerminator(args.slice(i + 1))] : []));
   const valued = WRAPPERS.get(program)?.split(" ");

@@ -13,8 +13,8 @@ export interface NetworkHooks {
 }
 
 const WATCH_EVERY_MS = 400;
-const MOST_FORWARDED = 32;
-const MOST_BLOCKED = 1000;
+const MAX_FORWARDED = 32;
+const MAX_BLOCKED = 1000;
 const LOOPBACK = "localhost,127.0.0.1,::1,0.0.0.0";
 
 /** The ways into and out of the sandbox's private network. */
@@ -130,7 +130,7 @@ export class Network {
     for (const [port, host] of this.#seen) {
       const isOurs = this.#outward.has(port) || this.#inward.has(port) || port === portOf(this.proxy);
       // A test's server, which is gone by the next look, is nobody's to open.
-      if (isOurs || !before.has(port) || this.#outward.size >= MOST_FORWARDED) continue;
+      if (isOurs || !before.has(port) || this.#outward.size >= MAX_FORWARDED) continue;
       const server = createServer().unref();
       this.#outward.set(port, server);
       this.#relay(server, () => this.keeper.connect(host, port));
@@ -178,7 +178,7 @@ export class Network {
 
   #admit(host: string, port: number): boolean {
     if (this.hooks.allows(host, port)) return true;
-    if (this.#blocked.size >= MOST_BLOCKED) this.#blocked.clear();
+    if (this.#blocked.size >= MAX_BLOCKED) this.#blocked.clear();
     this.#blocked.set(`${host.includes(":") ? `[${host}]` : host}:${port}`, ++this.#refusals);
     return false;
   }

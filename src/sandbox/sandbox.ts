@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { onExit } from "signal-exit";
-import type { Wall } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events.ts";
 import { PLATFORM, UNATTENDED } from "../system/platform.ts";
 import type { Processes, Running } from "../system/processes/processes.ts";
 import { onceEach } from "../util/phrase.ts";
 import { messageOf } from "../util/text.ts";
 import { listCachePaths } from "./caches.ts";
 import type { Container, ScriptLaunch } from "./container.ts";
+import { findSandboxDenials } from "./denials.ts";
 import { type Layout, LayoutPlanner, type LayoutSources } from "./layout.ts";
 import { type LinuxOptions, LinuxSandbox } from "./linux.ts";
 import { ScratchFolder } from "./scratch-folder.ts";
 import { GitFolderWatch, prepareGitControls, watchForSettings } from "./set-aside.ts";
-import { wallsIn } from "./walls.ts";
 
 export interface SandboxOptions extends LayoutSources, LinuxOptions {
   /** Where files that were moved into the private `/tmp` go when it is deleted. */
@@ -24,7 +24,7 @@ export interface Confined extends Running {
   /** For when it goes on in the background. */
   detach(): void;
   /** What it has run into since the last call, given what it has printed since then. */
-  walls(output: string, failed: boolean): Wall[];
+  walls(output: string, failed: boolean): SandboxDenial[];
 }
 
 const MAX_HOSTS_NAMED = 5;
@@ -83,7 +83,7 @@ export class Sandbox {
     const takeRefusals = linux?.network.watchRefusals();
     const { running, container } = await this.#run(launch, layout);
 
-    const made: Wall[] = [];
+    const made: SandboxDenial[] = [];
     const forwardServers = (): void => linux?.network.watchServers(() => container?.isBusy ?? false);
     // While a job runs, the user may well make a settings file themselves. Then folder trust is the guard.
     const detach = (): void => {
@@ -101,12 +101,12 @@ export class Sandbox {
     const walls: Confined["walls"] = (output, failed) => {
       const addresses = (takeRefusals?.() ?? []).slice(0, MAX_HOSTS_NAMED);
       const isShut = (port: number): boolean => linux?.network.isShut(port) ?? false;
-      const told = wallsIn(output, launch.folder, layout, { isShut, caches: linux?.caches.mounts });
+      const told = findSandboxDenials(output, launch.folder, layout, { isShut, caches: linux?.caches.mounts });
       // Without a failure, only a complaint about a path shows that something was missed.
-      const isNews = (wall: Wall): boolean =>
-        wall.kind === "network" ? failed && addresses.length === 0 : failed || background || "path" in wall;
+      const isNews = (denial: SandboxDenial): boolean =>
+        denial.kind === "network" ? failed && addresses.length === 0 : failed || background || "path" in denial;
       return [
-        ...addresses.map((address): Wall => ({ kind: "host", address })),
+        ...addresses.map((address): SandboxDenial => ({ kind: "host", address })),
         ...told.filter(isNews),
         ...made.splice(0),
       ];

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import type { Wall } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events.ts";
 import { tolerate, UNREACHABLE, UNWRITABLE } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/files/files.ts";
 import { namesIn, realPath } from "../system/files/paths.ts";
@@ -30,7 +30,7 @@ export class ScratchFolder {
   }
 
   /** After a command: the files that it has moved here. A move between file systems keeps a file's older time. */
-  findMovedIn(script: string): Wall[] {
+  findMovedIn(script: string): SandboxDenial[] {
     if (!MAY_MOVE.test(script) || !/tmp|temp/i.test(script)) return [];
     const found: string[] = [];
     const queue = namesIn(this.temp).filter((name) => name !== ".caches");

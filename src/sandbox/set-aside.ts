@@ -1,6 +1,6 @@
 import { type FSWatcher, lstatSync, mkdirSync, readFileSync, renameSync, watch, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Wall } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events.ts";
 import { tolerate, UNREACHABLE, UNWRITABLE } from "../system/errors.ts";
 import { namesIn } from "../system/files/paths.ts";
 import { isInside } from "../util/paths.ts";
@@ -16,7 +16,7 @@ const exists = (path: string): boolean => tolerate(UNREACHABLE, () => lstatSync(
  * What does not exist cannot be made read-only without leaving something in its place. So it is looked for afterwards:
  * the returned function renames what a command has made there, if it could run or steer something later.
  */
-export function watchForSettings({ roots, gitFolders, readOnly }: Layout): () => Wall[] {
+export function watchForSettings({ roots, gitFolders, readOnly }: Layout): () => SandboxDenial[] {
   const inRoots = (names: string[]): string[] => roots.flatMap((root) => names.map((name) => join(root, name)));
   const inGit = readOnly.filter((path) => gitFolders.some((git) => isInside(path, git)));
   const settings = [...inRoots(SETTINGS), ...inGit].filter((path) => !exists(path));
@@ -43,7 +43,7 @@ export function prepareGitControls({ gitFolders, readOnly }: Layout): void {
  */
 export class GitFolderWatch {
   readonly #watchers = new Map<string, FSWatcher | undefined>();
-  readonly #found: Wall[] = [];
+  readonly #found: SandboxDenial[] = [];
 
   watch({ gitFolders }: Layout): void {
     for (const path of gitFolders.map((git) => join(git, "commondir"))) {
@@ -57,7 +57,7 @@ export class GitFolderWatch {
     }
   }
 
-  take(): Wall[] {
+  take(): SandboxDenial[] {
     for (const path of this.#watchers.keys()) this.#check(path);
     return this.#found.splice(0);
   }
@@ -69,8 +69,8 @@ export class GitFolderWatch {
   }
 
   #check(path: string): void {
-    const wall = exists(path) ? tolerate(UNWRITABLE, () => setAside(path)) : undefined;
-    if (wall) this.#found.push(wall);
+    const denial = exists(path) ? tolerate(UNWRITABLE, () => setAside(path)) : undefined;
+    if (denial) this.#found.push(denial);
   }
 }
 
@@ -82,7 +82,7 @@ function controlsMadeIn(git: string): string[] {
   return ["commondir", ...(hasHooks ? ["hooks"] : []), ...(isPlain ? [] : ["config"])].map((name) => join(git, name));
 }
 
-function setAside(path: string): Wall {
+function setAside(path: string): SandboxDenial {
   let to = `${path}.from-sandbox`;
   for (let n = 2; exists(to); n++) to = `${path}.from-sandbox-${n}`;
   renameSync(path, to);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Wall } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events.ts";
 import { shellArgv, UNATTENDED } from "../system/platform.ts";
 import { Output } from "../system/processes/output.ts";
 import type { Exit, Processes, Running } from "../system/processes/processes.ts";
@@ -13,7 +13,7 @@ export interface Command extends Running {
   startedAt: number;
   exit?: Exit;
   /** What it has run into since the last time, if it is sandboxed. `output` is what it has printed since then. */
-  walls(output: string): Wall[];
+  walls(output: string): SandboxDenial[];
   /** From now on it runs in the background. */
   detach(): void;
 }
@@ -65,7 +65,7 @@ export class Shell {
       command.exit = exit;
       return exit;
     });
-    const walls = (text: string): Wall[] => confined?.walls(text, (command.exit?.code ?? 0) !== 0) ?? [];
+    const walls = (text: string): SandboxDenial[] => confined?.walls(text, (command.exit?.code ?? 0) !== 0) ?? [];
     const detach = (): void => {
       show = undefined;
       confined?.detach();

@@ -1,49 +1,52 @@
-import type { Wall } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events.ts";
 import { withTilde } from "../util/paths.ts";
 import { compose, type Phrase, t } from "../util/phrase.ts";
 
 /** The usual ports go without saying. */
 export const shortAddress = (address: string): string => address.replace(/^(?!localhost:)(.*):(80|443)$/, "$1");
 
-function explainWall(wall: Wall): Phrase {
-  switch (wall.kind) {
+function explainSandboxDenial(denial: SandboxDenial): Phrase {
+  switch (denial.kind) {
     case "host":
       return t(
-        `The sandbox blocked ${shortAddress(wall.address)}.`,
-        `沙箱拦截了对 ${shortAddress(wall.address)} 的访问。`,
+        `The sandbox blocked ${shortAddress(denial.address)}.`,
+        `沙箱拦截了对 ${shortAddress(denial.address)} 的访问。`,
       );
     case "readOnly":
-      return wall.path
-        ? t(`The sandbox blocked a write to ${withTilde(wall.path)}.`, `沙箱拦截了对 ${withTilde(wall.path)} 的写入。`)
+      return denial.path
+        ? t(
+            `The sandbox blocked a write to ${withTilde(denial.path)}.`,
+            `沙箱拦截了对 ${withTilde(denial.path)} 的写入。`,
+          )
         : t("The sandbox blocked a write outside the workspace.", "沙箱拦截了对工作区之外的写入。");
     case "protected":
       return t(
-        `The sandbox keeps ${withTilde(wall.path)} from being changed.`,
-        `沙箱不允许改动 ${withTilde(wall.path)}。`,
+        `The sandbox keeps ${withTilde(denial.path)} from being changed.`,
+        `沙箱不允许改动 ${withTilde(denial.path)}。`,
       );
     case "hidden":
-      return withTilde(wall.path).startsWith("/tmp/")
-        ? t(`The sandbox has its own /tmp, without ${wall.path}.`, `沙箱有独立的 /tmp，其中没有 ${wall.path}。`)
-        : t(`The sandbox hides ${withTilde(wall.path)}.`, `沙箱隐藏了 ${withTilde(wall.path)}。`);
+      return withTilde(denial.path).startsWith("/tmp/")
+        ? t(`The sandbox has its own /tmp, without ${denial.path}.`, `沙箱有独立的 /tmp，其中没有 ${denial.path}。`)
+        : t(`The sandbox hides ${withTilde(denial.path)}.`, `沙箱隐藏了 ${withTilde(denial.path)}。`);
     case "forbidden":
       return t(
-        `The user's settings forbid reading ${withTilde(wall.path)}.`,
-        `用户的设置禁止读取 ${withTilde(wall.path)}。`,
+        `The user's settings forbid reading ${withTilde(denial.path)}.`,
+        `用户的设置禁止读取 ${withTilde(denial.path)}。`,
       );
     case "noCopy":
       return t(
-        `${withTilde(wall.path)} is read-only in the sandbox, because undo has no copy of it.`,
-        `${withTilde(wall.path)} 没有可供撤销的备份，因此在沙箱中是只读的。`,
+        `${withTilde(denial.path)} is read-only in the sandbox, because undo has no copy of it.`,
+        `${withTilde(denial.path)} 没有可供撤销的备份，因此在沙箱中是只读的。`,
       );
     case "movedToTemp":
       return t(
-        `${wall.path} is in the sandbox's private /tmp, which other programs do not see. When Reins exits, it is moved to ${withTilde(wall.to)}.`,
-        `${wall.path} 位于沙箱私有的 /tmp 中，其他程序看不到。Reins 退出时会把它移到 ${withTilde(wall.to)}。`,
+        `${denial.path} is in the sandbox's private /tmp, which other programs do not see. When Reins exits, it is moved to ${withTilde(denial.to)}.`,
+        `${denial.path} 位于沙箱私有的 /tmp 中，其他程序看不到。Reins 退出时会把它移到 ${withTilde(denial.to)}。`,
       );
     case "setAside":
       return t(
-        `A sandboxed command made ${withTilde(wall.path)}, which can run or steer things later. It is now ${withTilde(wall.to)}.`,
-        `沙箱中的命令创建了 ${withTilde(wall.path)}，它可能影响以后的运行，已改名为 ${withTilde(wall.to)}。`,
+        `A sandboxed command made ${withTilde(denial.path)}, which can run or steer things later. It is now ${withTilde(denial.to)}.`,
+        `沙箱中的命令创建了 ${withTilde(denial.path)}，它可能影响以后的运行，已改名为 ${withTilde(denial.to)}。`,
       );
     case "socket":
       return t("The sandbox cannot reach this machine's Unix sockets.", "沙箱无法连接本机的 Unix 套接字。");
@@ -55,8 +58,8 @@ function explainWall(wall: Wall): Phrase {
   }
 }
 
-export const explainWalls = (walls: Wall[]): Phrase =>
-  compose((language) => walls.map((wall) => explainWall(wall)[language]).join(" "));
+export const explainSandboxDenials = (walls: SandboxDenial[]): Phrase =>
+  compose((language) => walls.map((denial) => explainSandboxDenial(denial)[language]).join(" "));
 
 /** What to do about a sandbox that does not start, by the system's own words. */
 function remedyFor(cause: string): Phrase {

@@ -11,7 +11,7 @@ export interface Secret {
   isCommon?: boolean;
 }
 
-type Entry = [name: string, value: string];
+type NamedValue = [name: string, value: string];
 
 const KEY = String.raw`(?<![\p{L}\d_.-])([\p{L}_][\p{L}\d_.-]{0,99})`;
 const QUOTED_VALUE = new RegExp(
@@ -36,7 +36,7 @@ export function findSecretsInFile(components: string[], content: string, templat
   const isStore = isInSecretStore(components) || STORE_NAME.test(name);
   const isBare = !isEnv && !STRUCTURED.test(name);
   const inEnv = isEnv ? parse(text) : {};
-  const entries: Entry[] = Object.entries(inEnv);
+  const entries: NamedValue[] = Object.entries(inEnv);
   const secrets: Secret[] = [];
   const withoutKey: Secret[] = [];
   for (const raw of text.split(/\r\n?|\n/)) {
@@ -81,7 +81,7 @@ export function removeLogins(settings: string): string {
   return lines.filter(isKept).join("\n");
 }
 
-function isLogin([key, value]: Entry): boolean {
+function isLogin([key, value]: NamedValue): boolean {
   return (isSecretName(key) || /^extraheader$/i.test(key)) && !isPlaceholder(value);
 }
 
@@ -92,13 +92,13 @@ export function findLogins(name: string, text: string): Secret[] {
   return [...passwords, ...users.filter(looksRandom)].flatMap((value) => asSecret(name, value));
 }
 
-function readEntries(line: string, fileName: string, isEnv: boolean): Entry[] {
+function readEntries(line: string, fileName: string, isEnv: boolean): NamedValue[] {
   if (/netrc$/.test(fileName))
     return [...line.matchAll(NETRC_PASSWORD)].map(([, key = "", value = ""]) => [key, value]);
   if (/pgpass$|htpasswd$/.test(fileName)) return [["password", line.replace(/^((?:[^:]*:){4}|[^:]*:)/, "")]];
   // npm puts the registry before the key: `//host/:_authToken=…`.
   if (line.startsWith("//") && line.includes(":_")) return readEntries(line.replace(/^.*?:(?=_)/, ""), fileName, isEnv);
-  const entries: Entry[] = isEnv ? Object.entries(parse(line)) : [];
+  const entries: NamedValue[] = isEnv ? Object.entries(parse(line)) : [];
   for (const [, key = "", double, single = ""] of line.matchAll(QUOTED_VALUE)) {
     entries.push([key, double ?? single]);
     if (double?.includes("\\")) entries.push([key, String(tryJson(`"${double}"`) ?? double)]);

@@ -5,8 +5,8 @@ import { readStrictText } from "../system/files/files.ts";
 import { readImage } from "../system/files/images.ts";
 import { asSaved, realPath } from "../system/files/paths.ts";
 import { resolveTyped } from "../system/platform.ts";
-import { shapeOf } from "../tools/folder-shape.ts";
-import { filesIn } from "../tools/list-files.ts";
+import { describeFolder } from "../tools/folder-shape.ts";
+import { listFilesIn } from "../tools/list-files.ts";
 import { shortPath } from "../util/paths.ts";
 import { phraseOf, UserError } from "../util/phrase.ts";
 import { cutMiddle } from "../util/text.ts";
@@ -23,18 +23,18 @@ interface Mention {
 const MENTION = /(?<![\w.])@(?:"([^"\n]+)"(\S{0,30})|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g;
 const RANGE = /^(?:[:：]|#L)(\d+)(?:[-–~]L?(\d+))?/;
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
-const MOST_MENTIONS = 50;
-const MOST_LISTED = 200;
+const MAX_MENTIONS = 50;
+const MAX_LISTED = 200;
 
 /** An `@` that attaches nothing is told of. */
 export async function attachmentsIn(text: string, checkout: Checkout): Promise<Attachment[]> {
   const { settings } = checkout;
   const { secrets, warn } = checkout.project;
   const matches = [...text.matchAll(MENTION)];
-  if (matches.length > MOST_MENTIONS) warn(texts.tooManyMentions(MOST_MENTIONS));
+  if (matches.length > MAX_MENTIONS) warn(texts.tooManyMentions(MAX_MENTIONS));
   const mentions = new Map<string, Mention>();
   const missed = new Set<string>();
-  for (const [whole, quoted, after = "", bare = ""] of matches.slice(0, MOST_MENTIONS)) {
+  for (const [whole, quoted, after = "", bare = ""] of matches.slice(0, MAX_MENTIONS)) {
     const mention = mentionAtStart(quoted ? quoted + (RANGE.exec(after)?.[0] ?? "") : bare, settings.workspace);
     if (mention) mentions.set(nameOf(mention, settings.workspace), mention);
     else missed.add(whole);
@@ -97,7 +97,7 @@ async function listingOf(
   { settings: { workspace }, project: { processes } }: Checkout,
 ): Promise<string> {
   const target = shortPath(folder, workspace);
-  const { files } = await filesIn({ workspace, processes }, target, () => true, new AbortController().signal);
+  const { files } = await listFilesIn({ workspace, processes }, target, () => true, new AbortController().signal);
   if (files.length === 0) throw new UserError(texts.emptyFolder);
-  return (files.length > MOST_LISTED ? shapeOf(files, target) : files.sort()).join("\n");
+  return (files.length > MAX_LISTED ? describeFolder(files, target) : files.sort()).join("\n");
 }

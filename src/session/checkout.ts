@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { addressIn, ruleOpening } from "../policy/hosts.ts";
-import { guardOn } from "../policy/paths.ts";
+import { addressIn, findRuleAllowingHost } from "../policy/hosts.ts";
+import { findPathGuard } from "../policy/paths.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { Shell } from "../sandbox/shell.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -41,7 +41,7 @@ export class Checkout {
       processes,
       warn,
       allows: (host, port) =>
-        !ruleOpening(settings.deny, host, port) && Boolean(ruleOpening(project.allow, host, port)),
+        !findRuleAllowingHost(settings.deny, host, port) && Boolean(findRuleAllowingHost(project.allow, host, port)),
       localPorts: () =>
         project.allow.map(addressIn).flatMap((address) => (address?.host === "localhost" ? [address.port] : [])),
     });
@@ -50,7 +50,7 @@ export class Checkout {
   }
 
   /** Whether reading a file needs consent. */
-  readonly isPrivate = (path: string): boolean => guardOn(path, this.settings) !== undefined;
+  readonly isPrivate = (path: string): boolean => findPathGuard(path, this.settings) !== undefined;
 
   /** The sandbox's files are removed only once its processes have `ended`. */
   async close(ended: Promise<void>): Promise<void> {

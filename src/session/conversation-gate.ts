@@ -1,7 +1,7 @@
 import { tokensForResult } from "../core/compaction.ts";
 import type { Gate, Stage } from "../core/gate.ts";
 import { wasShown } from "../core/seen.ts";
-import type { Place, ResultLimit, Tool } from "../core/tool.ts";
+import type { ResolvedPath, ResultLimit, Tool } from "../core/tool.ts";
 import type { ToolContext } from "../tools/context.ts";
 import type { Agent } from "./agent.ts";
 import { fittingStage } from "./fitting-stage.ts";
@@ -50,7 +50,7 @@ export class ConversationGate {
     tokens: tokensForResult(this.agent.conversationLog.history, this.agent.models().window),
   });
 
-  #mayShow(place: Place): boolean {
+  #mayShow(place: ResolvedPath): boolean {
     const { checkout, permissions } = this.agent;
     if (checkout.isPrivate(place.path) || checkout.isPrivate(place.named)) return false;
     if (this.features.some(({ guards }) => guards?.("read_file"))) return false;

@@ -1,6 +1,6 @@
 import type { UserMessage } from "../core/events.ts";
-import { type Event, type EventOf, FORMAT_VERSION, type Mode, unwrapped } from "../core/events.ts";
-import { changedNote, History, inEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
+import { type Event, type EventOf, FORMAT_VERSION, type Mode, unwrapEvent } from "../core/events.ts";
+import { changedNote, History, listEventsInEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Log } from "../core/log.ts";
 import { SeenFiles } from "../core/seen.ts";
 import type { OpenStep, StepId } from "../snapshots/step-files.ts";
@@ -198,7 +198,7 @@ export class ConversationLog {
   #fold(events: Event[]): void {
     this.history = History.of(events);
     this.seen = new SeenFiles();
-    for (const event of inEffect(events)) this.seen.apply(event);
+    for (const event of listEventsInEffect(events)) this.seen.apply(event);
   }
 
   #noteFolders(event: Event): void {
@@ -211,7 +211,7 @@ export class ConversationLog {
 function unfinishedCalls(turn: Event[]): number[] {
   const began = new Map<string, number>();
   for (const logged of turn) {
-    const event = unwrapped(logged);
+    const event = unwrapEvent(logged);
     if (event.type !== "decision" && event.type !== "result") continue;
     const key = `${logged.type === "child" ? logged.call : ""} ${event.call}`;
     if (event.type === "decision" && event.allowed && event.reason !== "harmless") began.set(key, event.seq);

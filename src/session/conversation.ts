@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
-import { type History, inEffect } from "../core/history.ts";
+import { type History, listEventsInEffect } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
-import type { Approver, Openings, Verdict } from "../core/tool.ts";
+import type { Approver, SandboxGrants, Verdict } from "../core/tool.ts";
 import { Jobs } from "../sandbox/jobs.ts";
 import type { Connection } from "../settings/connection.ts";
 import { connectionOf } from "../settings/settings.ts";
@@ -130,12 +130,12 @@ export class Conversation {
   }
 
   /** The hosts and folders that commands of the last turn ran into, and that could be opened to them. */
-  get openings(): Openings {
-    return this.#permissions.openings;
+  get grants(): SandboxGrants {
+    return this.#permissions.grants;
   }
 
-  open(openings: Openings): void {
-    this.#permissions.open(openings);
+  open(grants: SandboxGrants): void {
+    this.#permissions.open(grants);
   }
 
   /** What the gate would say to a command line. Nothing runs. */
@@ -174,7 +174,7 @@ export class Conversation {
 
   /** The turns that can be taken back, oldest first. */
   turns(): EventOf<"user">[] {
-    return inEffect(this.read()).filter(startsTurn);
+    return listEventsInEffect(this.read()).filter(startsTurn);
   }
 
   /** The system prompt and the tools that the next request would carry. */

@@ -9,7 +9,7 @@ import { namesIn, realPath } from "../system/files/paths.ts";
 import { cutMiddle, estimateTokens, messageOf } from "../util/text.ts";
 import { condenseTestLog } from "./test-log.ts";
 
-const LONGEST_KEPT = 10_000_000;
+const MAX_KEPT_LENGTH = 10_000_000;
 const NOTE_CHARACTERS = 400;
 const KEPT_DAYS = 30;
 
@@ -50,7 +50,7 @@ export class LargeResults {
   #save(text: string, conversation: string): string {
     const path = join(this.folderOf(conversation), `${hash("sha1", text).slice(0, 10)}.txt`);
     try {
-      writePrivateFile(path, cutMiddle(text, LONGEST_KEPT));
+      writePrivateFile(path, cutMiddle(text, MAX_KEPT_LENGTH));
       return ` Use read_file or search on ${path} for the rest.`;
     } catch (error) {
       return ` They could not be saved (${codeOf(error) ?? messageOf(error)}).`;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Event } from "../core/events.ts";
-import { inEffect } from "../core/history.ts";
+import { listEventsInEffect } from "../core/history.ts";
 import { kindOf, readable } from "../snapshots/change.ts";
 import { statsAt } from "../snapshots/store.ts";
 import { isInside } from "../util/paths.ts";
@@ -9,7 +9,7 @@ import { standingSteps } from "./recorded-steps.ts";
 
 /** Whether a real path is, or lies in, a folder that one of the conversation's steps made. */
 export function isInMadeFolder(path: string, events: Event[], folders: Folders): boolean {
-  return standingSteps(inEffect(events)).some(({ folder, record, at }) => {
+  return standingSteps(listEventsInEffect(events)).some(({ folder, record, at }) => {
     const { workspace, store } = folders.at(folder);
     if (!record || !isInside(path, workspace)) return false;
     return (store.findRecord(record) ?? []).some((change) => {

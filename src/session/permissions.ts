@@ -1,13 +1,13 @@
 import { homedir } from "node:os";
-import { type Event, MODES, type Mode, startsTurn, unwrapped, type Wall } from "../core/events.ts";
-import type { ApprovalRequest, CommandEffect, Effect, Openings, Verdict } from "../core/tool.ts";
+import { type Event, MODES, type Mode, type SandboxDenial, startsTurn, unwrapEvent } from "../core/events.ts";
+import type { ApprovalRequest, CommandEffect, Effect, SandboxGrants, Verdict } from "../core/tool.ts";
 import type { PolicyContext } from "../policy/context.ts";
 import { judge } from "../policy/policy.ts";
 import { texts as sandboxTexts } from "../sandbox/texts.ts";
 import { entriesIn, realPath } from "../system/files/paths.ts";
 import type { Checkout } from "./checkout.ts";
 import { isInMadeFolder } from "./made-folders.ts";
-import { openingsFor } from "./openings.ts";
+import { listPossibleGrants } from "./sandbox-grants.ts";
 
 /** One conversation's mode, and all else that the pure policy is asked with. */
 export class Permissions {
@@ -18,7 +18,7 @@ export class Permissions {
   readonly fetchedHosts: string[] = [];
   #mode: Mode = "ask";
   /** What the turn's latest command to meet a wall ran into. */
-  #walls: Wall[] = [];
+  #walls: SandboxDenial[] = [];
   readonly #userHome = realPath(homedir());
 
   /** `conversation` names the folder of large results that may be read unasked. */
@@ -59,19 +59,19 @@ export class Permissions {
     return this.modeInEffect === "auto";
   }
 
-  get openings(): Openings {
-    return openingsFor(this.#walls, this.checkout.settings.deny);
+  get grants(): SandboxGrants {
+    return listPossibleGrants(this.#walls, this.checkout.settings.deny);
   }
 
   follow(logged: Event): void {
-    const event = unwrapped(logged);
+    const event = unwrapEvent(logged);
     if (event.type === "result" && event.walls) this.#walls = event.walls;
     // A command that was let out has no more need of what it ran into.
     if (startsTurn(logged) || (event.type === "decision" && event.reason === "leavesSandbox")) this.#walls = [];
   }
 
   /** For the rest of this run. */
-  open({ hosts, folders, readable = [], withoutCopy = [] }: Openings): void {
+  open({ hosts, folders, readable = [], withoutCopy = [] }: SandboxGrants): void {
     const { grants } = this.checkout.project;
     grants.hosts.push(...hosts);
     grants.readable.push(...readable);
@@ -80,8 +80,8 @@ export class Permissions {
     this.#walls = [];
   }
 
-  chooseSandbox(openings: Openings): void {
-    this.open(openings);
+  chooseSandbox(grants: SandboxGrants): void {
+    this.open(grants);
     this.sandboxChosen = this.#mode !== "auto";
   }
 
@@ -90,7 +90,7 @@ export class Permissions {
     const supposed = { sandboxChosen: true, sandboxReady: true };
     if (this.judge({ ...effect, outsideSandbox: false }, tool, supposed).reason !== "sandbox") return {};
     if (await this.checkout.sandbox.check()) return { noSandbox: true };
-    return { sandbox: effect.outsideSandbox ? this.openings : { hosts: [], folders: [] } };
+    return { sandbox: effect.outsideSandbox ? this.grants : { hosts: [], folders: [] } };
   }
 
   judge(effect: Effect, tool: string, supposed: Partial<PolicyContext> = {}): Verdict {

@@ -11,7 +11,7 @@ import type { Processes } from "../system/processes/processes.ts";
 import { wayTo } from "../util/paths.ts";
 import { clip, isObject, printable, tryJson } from "../util/text.ts";
 
-interface Place {
+interface ProjectContext {
   workspace: string;
   env: NodeJS.ProcessEnv;
   processes: Processes;
@@ -19,12 +19,12 @@ interface Place {
 
 /** In bytes. With their labels they stay under 1,000. */
 const ROOM = { branch: 60, changes: 170, checks: 190, tree: 500 };
-const PATIENCE_MS = 100;
+const GIT_TIMEOUT_MS = 100;
 /** A status that was begun at start-up still serves a first message that comes this soon. */
 const FRESH_MS = 3000;
 const STATUS = ["status", "--short", "--no-branch", "--no-renames", "."];
-const MOST_FOLDERS = 40;
-const LARGEST_MANIFEST_BYTES = 2 ** 20;
+const MAX_FOLDERS = 40;
+const MAX_MANIFEST_BYTES = 2 ** 20;
 const SOURCE_FOLDER = /^(src|lib|app|pkg|cmd|packages|tests?)\b/;
 const NOT_OF_NOTE = /^\.|^(node_modules|__pycache__|LICEN[CS]E.*|.*[.-]lock(\.\w+)?)$/;
 const LOCKFILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run", "bun.lockb": "bun run" };
@@ -41,7 +41,7 @@ const TEST_COMMANDS: [RegExp, string][] = [
 export class ProjectFacts {
   #status?: { at: number; branch: Promise<string>; lines: Promise<string[] | undefined>; stop: AbortController };
 
-  constructor(private readonly place: Place) {}
+  constructor(private readonly place: ProjectContext) {}
 
   /** Asks git ahead, so that the first request need not wait for it. */
   prepare(): void {
@@ -59,20 +59,20 @@ export class ProjectFacts {
     this.#status = { at: performance.now(), branch, lines, stop };
   }
 
-  async read(patienceMs = PATIENCE_MS): Promise<string> {
+  async read(timeoutMs = GIT_TIMEOUT_MS): Promise<string> {
     this.prepare();
     const { workspace } = this.place;
     const checks = checksIn(workspace);
     const rest = [`Files: ${treeOf(workspace) || "none"}`, checks && `Checks: ${checks}`];
-    return printable([await this.#git(patienceMs), ...rest].filter(Boolean).join("\n"));
+    return printable([await this.#git(timeoutMs), ...rest].filter(Boolean).join("\n"));
   }
 
-  async #git(patienceMs: number): Promise<string> {
+  async #git(timeoutMs: number): Promise<string> {
     const repository = findRepository(this.place.workspace);
     const status = this.#status;
     this.#status = undefined;
     if (!repository || !status) return "No git repository.";
-    const lines = await Promise.race([status.lines, sleep(patienceMs, undefined, { ref: false })]);
+    const lines = await Promise.race([status.lines, sleep(timeoutMs, undefined, { ref: false })]);
     status.stop.abort();
     const branch = listed([await status.branch], ROOM.branch);
     if (!lines) return `Git branch: ${branch}`;
@@ -102,7 +102,7 @@ function treeOf(workspace: string): string {
       ...names.filter((name) => name.endsWith("/")),
       ...names.filter((name) => !name.endsWith("/")),
     ];
-    if (folders.push({ path: wayTo(path, workspace), names: foldersFirst }) === MOST_FOLDERS) break;
+    if (folders.push({ path: wayTo(path, workspace), names: foldersFirst }) === MAX_FOLDERS) break;
   }
   const [top, ...below] = folders;
   let tree = listed(top?.names ?? [], ROOM.tree * 0.7);
@@ -122,9 +122,7 @@ function checksIn(workspace: string): string {
   const read = (name: string): string =>
     tolerate(UNREACHABLE, () => {
       const stats = statSync(join(workspace, name));
-      return stats.isFile() && stats.size < LARGEST_MANIFEST_BYTES
-        ? decodeText(readFileSync(join(workspace, name)))
-        : "";
+      return stats.isFile() && stats.size < MAX_MANIFEST_BYTES ? decodeText(readFileSync(join(workspace, name))) : "";
     }) ?? "";
   const usesPytest = ["pyproject.toml", "setup.cfg", "tox.ini"].some((name) => read(name).includes("pytest"));
   const commands = [

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { EventOf, Gaps } from "../core/events.ts";
+import type { EventOf, MissingBackups } from "../core/events.ts";
 import type { AllowedCall, CheckedCall, Stage } from "../core/gate.ts";
 import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome, type Verdict } from "../core/tool.ts";
 import { onlyReads } from "../policy/reads-only.ts";
@@ -7,12 +7,12 @@ import type { Jobs } from "../sandbox/jobs.ts";
 import type { CopyNeeds } from "../snapshots/coverage.ts";
 import type { Step } from "../snapshots/recorder.ts";
 import { isInside } from "../util/paths.ts";
-import { explainGaps } from "../views/texts/undo.ts";
+import { explainMissingBackups } from "../views/texts/undo.ts";
 import type { Checkout } from "./checkout.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import type { Folder } from "./folders.ts";
 
-const MOST_NAMED = 50;
+const MAX_NAMED = 50;
 /** Only a guess at which commands remove git's objects. */
 const MAY_REMOVE_HISTORY = /\.git\b|\brm\b.* -\w*r|\bgit\b.* (gc|prune|repack|filter-\w+)\b/i;
 
@@ -66,7 +66,9 @@ export class StepRecorder implements Stage {
   async describe({ effect }: CheckedCall): Promise<Partial<ApprovalRequest>> {
     if (!mayChangeAnything(effect)) return {};
     const all = await Promise.all(this.checkout.folders.recorded.map(({ recorder }) => recorder.gaps()));
-    return { gaps: all.filter((gaps) => gaps !== undefined).reduce<Gaps | undefined>(joinGaps, undefined) };
+    return {
+      gaps: all.filter((gaps) => gaps !== undefined).reduce<MissingBackups | undefined>(joinMissingBackups, undefined),
+    };
   }
 
   around({ effect, parts, decision, signal }: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
@@ -99,18 +101,21 @@ export class StepRecorder implements Stage {
     if (!mayChangeAnything(effect)) return run();
 
     let warning = "";
-    const onGaps = (gaps: Gaps): void => {
+    const onMissingBackups = (gaps: MissingBackups): void => {
       const kind = JSON.stringify(gaps);
       if (this.#announced.has(kind)) return;
       this.#announced.add(kind);
       log.append({ type: "notice", about: "notCovered", ...gaps });
-      warning += `\n[${explainGaps(gaps).en}]`;
+      warning += `\n[${explainMissingBackups(gaps).en}]`;
     };
     const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? this.jobs.all[job - 1] : undefined);
     const needs = copiesNeededBy(effect);
     const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
       const atRisk = this.atRisk.get(effect)?.flatMap(({ root, path }) => (root === folder.workspace ? path : []));
-      return folder.recorder.aroundCommand({ ...stepIn(folder), signal, needs, atRisk, onGaps, jobOf }, inner);
+      return folder.recorder.aroundCommand(
+        { ...stepIn(folder), signal, needs, atRisk, onMissingBackups, jobOf },
+        inner,
+      );
     };
     const outcome = await folders.recorded.reduce(record, run)();
     return { ...outcome, text: outcome.text + warning };
@@ -138,7 +143,7 @@ function copiesNeededBy(effect: Effect): CopyNeeds {
   return MAY_REMOVE_HISTORY.test(effect.line) ? "gitObjects" : "ownFiles";
 }
 
-const joinGaps = (a: Gaps | undefined, b: Gaps): Gaps => ({
+const joinMissingBackups = (a: MissingBackups | undefined, b: MissingBackups): MissingBackups => ({
   off: a?.off ?? b.off,
   skipped: [...(a?.skipped ?? []), ...b.skipped],
   skippedCount: (a?.skippedCount ?? 0) + b.skippedCount,
@@ -149,7 +154,5 @@ const joinGaps = (a: Gaps | undefined, b: Gaps): Gaps => ({
 export function pathsNamedBy(effect: Effect, workspace: string): string[] {
   if (effect.kind !== "command") return [];
   const words = effect.line.match(/[^\s"'`;&|<>()=]+/g) ?? [];
-  return words
-    .slice(0, MOST_NAMED)
-    .map((word) => resolve(effect.folder ?? workspace, word.replace(/[^/]*[*?[].*/, "")));
+  return words.slice(0, MAX_NAMED).map((word) => resolve(effect.folder ?? workspace, word.replace(/[^/]*[*?[].*/, "")));
 }

@@ -17,28 +17,28 @@ const FAILED =
   /^\s*(?:[✗✖✘×●❯]|\d+\) |not ok \d|--- FAIL|\(fail\)|_{3,} .* _{3,}$|---- .* ----$|Failed |panic:)|\b(?:FAIL|FAILED|FAILURE|ERROR)\b|^E {3}|AssertionError/;
 const UNITTEST_NAME = /^\w+ \([\w.]+\)$/;
 /** Fewer characters than this are not worth a file and a note. */
-const LEAST_SAVED = 600;
-const LEAST_PASSES = 10;
-const LONGEST_TESTED_LINE = 1000;
+const MIN_SAVED = 600;
+const MIN_PASSES = 10;
+const MAX_TESTED_LINE_LENGTH = 1000;
 const LAST_LINES = 15;
 
 const indentOf = (line: string): number => line.search(/\S/);
-const fits = (pattern: RegExp, line: string): boolean => pattern.test(line.slice(0, LONGEST_TESTED_LINE));
+const fits = (pattern: RegExp, line: string): boolean => pattern.test(line.slice(0, MAX_TESTED_LINE_LENGTH));
 
 /** A test runner's output without its passing lines, in at most about `limit` characters. Undefined for any other text. */
 export function condenseTestLog(text: string, limit: number): { text: string; passes: number } | undefined {
-  if (text.length < LEAST_SAVED) return undefined;
+  if (text.length < MIN_SAVED) return undefined;
   const lines = text.split("\n");
   const dropped = lines.map((line) => fits(PASSED, line));
   const passes = dropped.filter(Boolean).length;
   const isLog = (): boolean => lines.some((line) => fits(SUMMARY, line)) || text.startsWith("timed out");
-  if (passes < LEAST_PASSES || !isLog()) return undefined;
+  if (passes < MIN_PASSES || !isLog()) return undefined;
   dropTapDetails(lines, dropped);
   dropUnittestNames(lines, dropped);
   dropEmptyHeadings(lines, dropped);
   const kept = lines.filter((line, i) => !dropped[i] && (line.trim() || !dropped[i - 1]));
   const short = kept.join("\n");
-  if (text.length - short.length < LEAST_SAVED) return undefined;
+  if (text.length - short.length < MIN_SAVED) return undefined;
   return { text: short.length > limit ? aroundFailures(kept, limit) : short, passes };
 }
 

@@ -1,7 +1,7 @@
 import type { Attachment } from "../core/events.ts";
 import type { Settings } from "../settings/settings.ts";
 import { checkedFolder, checkedRule } from "../settings/settings.ts";
-import { filesIn } from "../tools/list-files.ts";
+import { listFilesIn } from "../tools/list-files.ts";
 import type { ListedTool } from "../tools/toolbox.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { attachmentsIn } from "./attachments.ts";
@@ -85,7 +85,7 @@ export class Workspace {
 
   async listFiles(): Promise<string[]> {
     const place = { workspace: this.settings.workspace, processes: this.project.processes };
-    return (await filesIn(place, ".", () => true, new AbortController().signal)).files;
+    return (await listFilesIn(place, ".", () => true, new AbortController().signal)).files;
   }
 
   /** The skills, command files and servers' prompts that a message can call. Of two with one name, the first wins. */

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { hasCode, UNREACHABLE } from "../system/errors.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
-import { type Entry, entryOf, isSameInode, isUnchanged } from "./entry.ts";
+import { entryOf, isSameInode, isUnchanged, type ScanEntry } from "./entry.ts";
 import { isGitObject } from "./folders.ts";
 import { blocksFor } from "./objects.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
@@ -37,7 +37,7 @@ export class Copier {
   /** Files that should have a copy, and that git could not restore. Those that have got one are dropped lazily. */
   readonly #exposed = { urgent: new Set<Node>(), objects: new Set<Node>() };
   /** Too large, unreadable or without room, as of that entry. */
-  readonly #skipped = new Map<Node, Entry>();
+  readonly #skipped = new Map<Node, ScanEntry>();
   readonly #underWay = new Map<Node, Promise<void>>();
   #largest: number;
 
@@ -140,7 +140,7 @@ export class Copier {
   }
 
   /** A file that has changed since the scan is not what the entry describes, here and below. */
-  #copySmall(node: Node, entry: Entry): void {
+  #copySmall(node: Node, entry: ScanEntry): void {
     const file = openSync(node.onDisk, OPEN_FLAGS);
     try {
       const stats = fstatSync(file);
@@ -157,7 +157,7 @@ export class Copier {
     }
   }
 
-  async #copyLarge({ onDisk }: Node, entry: Entry): Promise<void> {
+  async #copyLarge({ onDisk }: Node, entry: ScanEntry): Promise<void> {
     const isAsSeen = (): boolean => {
       const now = statsAt(onDisk);
       return now !== undefined && isUnchanged(entry, now);

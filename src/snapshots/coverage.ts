@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { Gaps } from "../core/events.ts";
+import type { MissingBackups } from "../core/events.ts";
 import { tolerate, UNWRITABLE } from "../system/errors.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { readable } from "./change.ts";
@@ -57,7 +57,7 @@ export function listWithoutCopy(mirror: Mirror): string[] {
 
 export const listNeverCopied = (mirror: Mirror): string[] => listSkipped(mirror).map((node) => pathOf(mirror, node));
 
-export function describeGaps(mirror: Mirror, prefix = ""): Gaps | undefined {
+export function describeMissingBackups(mirror: Mirror, prefix = ""): MissingBackups | undefined {
   const paths = listSkipped(mirror).map(({ path }) => prefix + readable(path));
   if (paths.length === 0) return undefined;
   return { skipped: paths.sort().slice(0, MAX_NAMED_FILES), skippedCount: paths.length, waiting: 0 };

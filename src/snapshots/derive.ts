@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { compareText } from "../util/text.ts";
 import { type Change, type Doubt, hashIn, listedState, nearestIn, parentOf, readable, UNSEEN } from "./change.ts";
-import { type Entry, hasExactInode, isFile, isFolder, isSameInode, stateOf } from "./entry.ts";
+import { hasExactInode, isFile, isFolder, isSameInode, type ScanEntry, stateOf } from "./entry.ts";
 import { gitFolderOf, innerCacheOf, isGitNoise, isGitObject } from "./folders.ts";
 import { stageTheSame } from "./git/staged.ts";
 import type { ObjectStore } from "./objects.ts";
@@ -21,9 +21,9 @@ export interface Observed {
 }
 
 /** Told of each changed file whose earlier content has no copy. */
-type OnUncopied = (earlier: Entry, changedInPlace: boolean) => void;
+type OnUncopied = (earlier: ScanEntry, changedInPlace: boolean) => void;
 
-const seen = (earlier: Earlier): Entry | undefined => (earlier === "unseen" ? undefined : earlier);
+const seen = (earlier: Earlier): ScanEntry | undefined => (earlier === "unseen" ? undefined : earlier);
 
 /**
  * A step as changes in order: what made way for its renames, the renames, and all else. A rename is taken back by
@@ -66,8 +66,8 @@ const foldersAbove = (path: string): string[] =>
 
 /** Destination → source, for the outermost renames that keep clear of each other. */
 function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
-  const departed = new Map<number, [path: string, entry: Entry]>();
-  const arrived: [path: string, entry: Entry][] = [];
+  const departed = new Map<number, [path: string, entry: ScanEntry]>();
+  const arrived: [path: string, entry: ScanEntry][] = [];
   for (const [path, earlier] of changed) {
     const before = seen(earlier);
     const now = tree.entryAt(path);
@@ -98,14 +98,14 @@ function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
 function describer({ tree, changed, startedAt, doubtOf }: Observed, onUncopied?: OnUncopied) {
   const inodesBefore = new Set([...changed.values()].map((earlier) => seen(earlier)?.ino));
   /** It came from where no listing reaches, so it may be the only copy. */
-  const isMovedIn = (now: Entry): boolean =>
+  const isMovedIn = (now: ScanEntry): boolean =>
     isFile(now) &&
     now.nlink === 1 &&
     now.birthtimeMs > 0 &&
     now.birthtimeMs < startedAt - TICK_MS &&
     !inodesBefore.has(now.ino);
 
-  return (path: string, earlier: Earlier, now: Entry | undefined, wasMoved = false): Change[] => {
+  return (path: string, earlier: Earlier, now: ScanEntry | undefined, wasMoved = false): Change[] => {
     const old = seen(earlier);
     const before = earlier === "unseen" ? UNSEEN : stateOf(old);
     const after = stateOf(now);
@@ -126,7 +126,7 @@ function describer({ tree, changed, startedAt, doubtOf }: Observed, onUncopied?:
 }
 
 /** With no copy to compare, only the times tell. A rename or a further name touches one of them too. */
-function mayHaveChanged(old: Entry, now: Entry, wasMoved: boolean, startedAt: number): boolean {
+function mayHaveChanged(old: ScanEntry, now: ScanEntry, wasMoved: boolean, startedAt: number): boolean {
   if (now.ctimeMs === old.ctimeMs && now.size === old.size) return false;
   // A quick scan passed it over, and somebody else had changed it.
   if (now.ctimeMs < startedAt - TICK_MS) return false;

@@ -15,9 +15,9 @@ export interface Describer {
   isPrivate(path: string): boolean;
 }
 
-const LARGEST_DIFFED_BYTES = 500_000;
+const MAX_DIFFED_BYTES = 500_000;
 /** How long the search for short diffs may hold up the screen. */
-const PATIENCE_MS = { shared: 300, least: 10 };
+const DIFF_TIMEOUT_MS = { shared: 300, least: 10 };
 const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
 
 export const groupOf = ({ git, tool }: Change): string | undefined => git ?? tool;
@@ -103,17 +103,17 @@ export function diffOf(
 ): string {
   const textOf = (state: State): string | undefined => {
     const id = hashIn(state);
-    if (id) return asText(read(id, LARGEST_DIFFED_BYTES));
+    if (id) return asText(read(id, MAX_DIFFED_BYTES));
     return holdsData(state) ? undefined : "";
   };
-  const deadline = performance.now() + PATIENCE_MS.shared;
+  const deadline = performance.now() + DIFF_TIMEOUT_MS.shared;
   let diffs = "";
   for (const change of changes) {
     if (!touchesFile(change) || groupOf(change) || isPrivate(join(workspace, readable(change.path)))) continue;
     const before = textOf(change.before);
     const after = textOf(change.after);
     if (before === undefined || after === undefined) continue;
-    const patience = Math.max(PATIENCE_MS.least, deadline - performance.now());
+    const patience = Math.max(DIFF_TIMEOUT_MS.least, deadline - performance.now());
     const diff = unifiedDiff(prefix + readable(change.path), before, after, patience);
     if (diffs.length + diff.length <= limit) diffs += diff;
   }

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { OPEN_FLAGS } from "./copier.ts";
-import { type Entry, isUnchanged } from "./entry.ts";
+import { isUnchanged, type ScanEntry } from "./entry.ts";
 import type { ObjectStore } from "./objects.ts";
 import type { Node } from "./tree.ts";
 
@@ -13,7 +13,7 @@ export const MAX_HELD_FILES = 4096;
  * A hard link would do the same, but it cannot cross disks, and `gzip` refuses a file that has one.
  */
 export class HeldFiles {
-  readonly #descriptors = new Map<Entry, number>();
+  readonly #descriptors = new Map<ScanEntry, number>();
 
   constructor(nodes: Node[]) {
     for (const { entry, onDisk } of nodes.slice(0, MAX_HELD_FILES)) {
@@ -25,7 +25,7 @@ export class HeldFiles {
   }
 
   /** Gives the entry its content, unless the file was overwritten in place or the disk is too full. */
-  async rescue(entry: Entry, objects: ObjectStore): Promise<void> {
+  async rescue(entry: ScanEntry, objects: ObjectStore): Promise<void> {
     const file = this.#descriptors.get(entry);
     if (file === undefined || entry.content) return;
     // Git renews the times of its read-only objects without changing them.

@@ -3,10 +3,10 @@ import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { MISSING, tolerate } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/files/files.ts";
-import { renamePatiently } from "../system/files/rename.ts";
+import { renameWithRetries } from "../system/files/rename.ts";
 import { isObject, tryJson } from "../util/text.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
-import { type Entry, isUnchanged } from "./entry.ts";
+import { isUnchanged, type ScanEntry } from "./entry.ts";
 import type { Tree } from "./tree.ts";
 
 /** A path alone stands for one that is gone. */
@@ -28,13 +28,13 @@ type Row = [
 export const LAST_LISTING = "last.jsonl";
 const ROWS_A_LINE = 1000;
 
-function rowOf(path: string, entry?: Entry): Row {
+function rowOf(path: string, entry?: ScanEntry): Row {
   if (!entry) return [path];
   const { mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content, tool, blob } = entry;
   return [path, mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content, tool, content ? null : blob];
 }
 
-function entryIn(row: Row): Entry | undefined {
+function entryIn(row: Row): ScanEntry | undefined {
   const [, mode, size = 0, mtimeMs = 0, ctimeMs = 0, birthtimeMs = 0, ino = 0, nlink = 0, content, tool, blob] = row;
   if (mode === undefined) return undefined;
   return {
@@ -56,10 +56,10 @@ export async function readListing(
   path: string,
   yieldToEventLoop: YieldToEventLoop,
   bytes = Infinity,
-): Promise<Map<string, Entry> | undefined> {
+): Promise<Map<string, ScanEntry> | undefined> {
   const file = tolerate(MISSING, () => readFileSync(path));
   if (!file) return undefined;
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, ScanEntry>();
   for (let start = 0; start < file.length; ) {
     const end = file.indexOf("\n", start) + 1 || file.length;
     const line = tryJson(file.toString("utf8", start, end));
@@ -133,7 +133,7 @@ export class Listing {
   /** Hands it on to the next run. */
   keep(): void {
     this.flush();
-    renamePatiently(join(this.folder, this.name), join(this.folder, LAST_LISTING));
+    renameWithRetries(join(this.folder, this.name), join(this.folder, LAST_LISTING));
   }
 
   #append(rows: Row[]): void {

@@ -3,7 +3,7 @@ import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { compareText } from "../util/text.ts";
 import { type Change, hashIn, holdsData, kindOf, type State } from "./change.ts";
 import { groupOf, touchesFile } from "./describe.ts";
-import { mergeOut } from "./restore/merge.ts";
+import { revertByMerge } from "./restore/merge.ts";
 import type { Disk } from "./restore/view.ts";
 
 /** What many steps did to one file. Paths are raw. */
@@ -38,7 +38,7 @@ const isUnder = (path: string, folder: string): boolean => path.startsWith(`${fo
  * Joins steps into one change for each file, up to the last step or up to `now`. Edits that others made in between
  * count as having been there before.
  */
-export function netOf(changes: Change[], disk: Disk, upTo: "lastStep" | "now"): Net {
+export function computeNetChanges(changes: Change[], disk: Disk, upTo: "lastStep" | "now"): Net {
   const made = new Map<string, Buffer>();
   const read: Disk["read"] = (id, most) => made.get(id) ?? disk.read(id, most);
   const { tracks, replaced } = follow(changes, disk);
@@ -50,7 +50,7 @@ export function netOf(changes: Change[], disk: Disk, upTo: "lastStep" | "now"): 
     ({ path, track, after }): NetFile => {
       const file: NetFile = { path, from: track.origin, before: after, after };
       for (const change of track.changes.toReversed()) {
-        const merged = file.before === dataOf(change.after) ? undefined : mergeOut(change, file.before, read);
+        const merged = file.before === dataOf(change.after) ? undefined : revertByMerge(change, file.before, read);
         if (merged?.bytes) made.set(hashIn(merged.state) ?? "", merged.bytes);
         file.mixed ||= !merged && ![change.before, change.after].map(dataOf).includes(file.before);
         file.before = merged?.state ?? dataOf(change.before);

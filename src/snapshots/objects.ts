@@ -22,7 +22,7 @@ import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { MISSING, tolerate } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/files/files.ts";
-import { renamePatiently } from "../system/files/rename.ts";
+import { renameWithRetries } from "../system/files/rename.ts";
 import { UserError } from "../util/phrase.ts";
 import { texts } from "./texts.ts";
 
@@ -216,7 +216,7 @@ export class ObjectStore {
     if (this.sizeOf(id) === size) return id;
     chmodSync(draft, 0o600);
     makePrivateFolder(dirname(this.pathOf(id)));
-    renamePatiently(draft, this.pathOf(id));
+    renameWithRetries(draft, this.pathOf(id));
     this.#count(size);
     return id;
   }

@@ -1,12 +1,19 @@
 import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Changes, Gaps } from "../core/events.ts";
+import type { Changes, MissingBackups } from "../core/events.ts";
 import { untilAborted } from "../core/tool.ts";
 import { toRaw } from "../system/files/ignores.ts";
 import { isInside, wayTo } from "../util/paths.ts";
 import { type Phrase, phraseOf } from "../util/phrase.ts";
 import type { Change } from "./change.ts";
-import { awaitCopies, type CopyNeeds, canProtect, describeGaps, listNeverCopied, listWithoutCopy } from "./coverage.ts";
+import {
+  awaitCopies,
+  type CopyNeeds,
+  canProtect,
+  describeMissingBackups,
+  listNeverCopied,
+  listWithoutCopy,
+} from "./coverage.ts";
 import { type Describer, summarize } from "./describe.ts";
 import { HeldFiles } from "./held-files.ts";
 import { Mirror, type Watch } from "./mirror.ts";
@@ -36,7 +43,7 @@ export interface CommandStep<Value> extends Step {
   /** Raw paths that it is known to change or remove. They are copied before it runs, wherever they lie. */
   atRisk?: string[];
   /** Told before the command runs. */
-  onGaps(gaps: Gaps): void;
+  onMissingBackups(gaps: MissingBackups): void;
   /** The job in which the command goes on after its call, if it does. */
   jobOf?(outcome: Value): Job | undefined;
 }
@@ -73,7 +80,7 @@ export class Recorder {
   }
 
   /** What a command could destroy for good, if it ran now. */
-  async gaps(): Promise<Gaps | undefined> {
+  async gaps(): Promise<MissingBackups | undefined> {
     await this.warm();
     return this.#gapsNow();
   }
@@ -151,7 +158,7 @@ export class Recorder {
       throw error;
     });
     const gaps = this.#gapsNow();
-    if (gaps) step.onGaps(gaps);
+    if (gaps) step.onMissingBackups(gaps);
     if (!watching) {
       step.report({ ...UNKNOWN, byCommand: true });
       return work();
@@ -260,9 +267,9 @@ export class Recorder {
       .then(() => this.options.store.steps.end(step));
   }
 
-  #gapsNow(): Gaps | undefined {
+  #gapsNow(): MissingBackups | undefined {
     if (!this.#mirror) return { off: this.#off, skipped: [], skippedCount: 0, waiting: 0 };
-    return describeGaps(this.#mirror, this.options.prefix);
+    return describeMissingBackups(this.#mirror, this.options.prefix);
   }
 
   #mirrorNow(): Mirror {

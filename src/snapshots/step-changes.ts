@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { runGitSync } from "../system/git/git.ts";
 import { type Change, readable, type State } from "./change.ts";
 import { deriveChanges, type Observed } from "./derive.ts";
-import { type Entry, stateOf } from "./entry.ts";
+import { type ScanEntry, stateOf } from "./entry.ts";
 import { isCacheFile, isGitObject, likelyOutputOf } from "./folders.ts";
 import { copyFromBlobs } from "./git/blobs.ts";
 import { addRefChanges, withoutOtherWorktrees } from "./git/ref-changes.ts";
@@ -11,8 +11,8 @@ import type { HeldFiles } from "./held-files.ts";
 /** What a command changed. Whatever it destroyed before that was copied is first rescued from git or from `held`. */
 export async function changesOfCommand(observed: Observed, held?: HeldFiles): Promise<Change[]> {
   const { objects, tree } = observed;
-  const uncopied = new Set<Entry>();
-  const replaced: Entry[] = [];
+  const uncopied = new Set<ScanEntry>();
+  const replaced: ScanEntry[] = [];
   const changes = deriveChanges(observed, (entry, changedInPlace) => {
     uncopied.add(entry);
     if (!changedInPlace) replaced.push(entry);

@@ -8,7 +8,7 @@ import { wayTo, withSlashes } from "../util/paths.ts";
 import { UserError } from "../util/phrase.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
 import { onDisk, parentOf, readable } from "./change.ts";
-import { type Entry, entryOf, hasExactInode, isFile, isFolder, isUnchanged } from "./entry.ts";
+import { entryOf, hasExactInode, isFile, isFolder, isUnchanged, type ScanEntry } from "./entry.ts";
 import { type GitLayout, gitLayoutOf, isGitObject, isToolFolder } from "./folders.ts";
 import { listTrackedFiles } from "./git/tracked.ts";
 import { texts } from "./texts.ts";
@@ -18,7 +18,7 @@ export interface Node {
   path: string;
   onDisk: string | Buffer;
   /** A scan replaces it when the path changes, so whoever holds the old one still knows what was there. */
-  entry?: Entry;
+  entry?: ScanEntry;
   /** It changed so lately that a further change could leave the same times. */
   racy: boolean;
   children?: Map<string, Node>;
@@ -29,7 +29,7 @@ export interface Node {
 }
 
 /** What a path was before a scan found it changed: an entry, nothing, or something out of sight. */
-export type Earlier = Entry | undefined | "unseen";
+export type Earlier = ScanEntry | undefined | "unseen";
 
 interface Scan {
   /** Spares the files that are not copied in any case: their folders' times show what came and went. */
@@ -38,11 +38,11 @@ interface Scan {
   changed: Map<string, Earlier>;
   fresh: Node[];
   /** The contents of what has left its place, by inode. A file in a renamed folder need not be read again. */
-  departed: Map<number, Entry>;
+  departed: Map<number, ScanEntry>;
   count: number;
 }
 
-const MOST_ENTRIES = 1_000_000;
+const MAX_ENTRIES = 1_000_000;
 /** Git packs its objects long before one of their 256 folders holds so many, unless that is switched off. */
 const MANY_LOOSE_OBJECTS = 64;
 const TICK_MS = 50;
@@ -72,7 +72,7 @@ export class Tree {
   }
 
   /** Starts from a stored listing, which was made no earlier than `madeAt`. */
-  load(entries: Map<string, Entry>, madeAt = Infinity): void {
+  load(entries: Map<string, ScanEntry>, madeAt = Infinity): void {
     for (const [path, entry] of entries) {
       const node = this.#nodeAt(path, true);
       if (!node) continue;
@@ -95,7 +95,7 @@ export class Tree {
     }));
   }
 
-  entryAt(path: string): Entry | undefined {
+  entryAt(path: string): ScanEntry | undefined {
     return this.#nodeAt(path, false)?.entry;
   }
 
@@ -170,7 +170,7 @@ export class Tree {
     this.#hasToolFolders ||= tool !== undefined;
     const skim = scan.quick && (tool !== undefined || isGitObject(folder.path));
     for (const node of folder.children?.values() ?? []) {
-      if (++scan.count > MOST_ENTRIES) throw new UserError(texts.tooManyFiles(MOST_ENTRIES));
+      if (++scan.count > MAX_ENTRIES) throw new UserError(texts.tooManyFiles(MAX_ENTRIES));
       if (scan.count % 256 === 0) await this.yieldToEventLoop();
       const hasCopy = tool !== undefined && node.entry?.content !== undefined;
       if (skim && !stale && node.entry && !node.children && !hasCopy && !this.#isKept(node.path)) continue;
@@ -219,7 +219,7 @@ export class Tree {
     else scan.fresh.push(node);
   }
 
-  #update(node: Node, stats: Stats, tool: string | undefined, scan: Scan): Entry {
+  #update(node: Node, stats: Stats, tool: string | undefined, scan: Scan): ScanEntry {
     this.#note(node, scan);
     // Some file systems count in whole seconds.
     const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : TICK_MS;

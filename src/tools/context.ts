@@ -1,13 +1,13 @@
 import type { PlanStep } from "../core/events.ts";
 import type { SeenFiles } from "../core/seen.ts";
-import type { Action, CallRun, Outcome, Place, ResultLimit, Tool } from "../core/tool.ts";
+import type { Action, CallRun, Outcome, ResolvedPath, ResultLimit, Tool } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { Shell } from "../sandbox/shell.ts";
 import { asSaved, realPath } from "../system/files/paths.ts";
 import { PLATFORM, resolveTyped } from "../system/platform.ts";
 import type { Processes } from "../system/processes/processes.ts";
 import type { JsonObject } from "../util/text.ts";
-import { flawOfPath } from "../util/windows-paths.ts";
+import { findPathProblem } from "../util/windows-paths.ts";
 
 /** What the built-in tools work with, in one conversation. */
 export interface ToolContext {
@@ -21,7 +21,7 @@ export interface ToolContext {
   /** Whether the model has been sent exactly this text, other than by `read_file`. */
   wasShown(text: string): boolean;
   /** Whether a file may be shown to the model without a call to `read_file`, which someone might have refused. */
-  mayShow(place: Place): boolean;
+  mayShow(place: ResolvedPath): boolean;
   resultLimit(): ResultLimit;
   /** Files that need consent to be read, which a search must therefore skip. */
   isPrivate(path: string): boolean;
@@ -37,9 +37,9 @@ export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {
   prepare(args: Args, context: ToolContext): Action;
 }
 
-export function placeOf({ workspace, otherFolders }: ToolContext, path: string): Place {
+export function resolveToolPath({ workspace, otherFolders }: ToolContext, path: string): ResolvedPath {
   const typed = resolveTyped(workspace, path);
-  const flaw = PLATFORM === "win32" && flawOfPath(typed, [workspace, ...(otherFolders?.() ?? [])]);
+  const flaw = PLATFORM === "win32" && findPathProblem(typed, [workspace, ...(otherFolders?.() ?? [])]);
   if (flaw) throw new Error(`${path} cannot be used: ${flaw}.`);
   const named = asSaved(typed);
   return { named, path: realPath(named) };

@@ -22,7 +22,7 @@ const ELISIONS = [
   String.raw`^(?:${COMMENT}|[([（])\s*(?:(?:the )?rest of (?:the )?\w+|unchanged|same as before|.*omitted for brevity)\W*$`,
   `^(?:${COMMENT}|[([（]).*(?:(?:其余|其他|其它|剩余|剩下|原有|以下|以上|后面).*(?:不变|省略|同上|原样)|此处省略)`,
 ].map((source) => new RegExp(source, "i"));
-const LONGEST_ELISION = 160;
+const MAX_ELISION_LENGTH = 160;
 /** Looking a line up costs the length of the file, so only so many are. */
 const SAMPLE = 60;
 /** No view cuts a shorter line. */
@@ -68,7 +68,7 @@ function cutMarkIn({ file, fresh }: Replacement): string | undefined {
 function elisionIn({ old, fresh }: Replacement): string | undefined {
   const lines = linesOf(fresh).map((line) => line.trim());
   const isElision = (line: string): boolean =>
-    line.length <= LONGEST_ELISION && ELISIONS.some((pattern) => pattern.test(line));
+    line.length <= MAX_ELISION_LENGTH && ELISIONS.some((pattern) => pattern.test(line));
   const elision = sampleOf(lines.filter(isElision)).find((line) => countOf(line, fresh) > countOf(line, old));
   if (!elision) return undefined;
   const kept = new Set(lines);

@@ -24,8 +24,8 @@ interface Args extends Partial<Edit>, PatchOptions {
   insert_line?: number;
 }
 
-const MOST_EDITS = 200;
-const MOST_LISTED = 8;
+const MAX_EDITS = 200;
+const MAX_LISTED = 8;
 /** In characters. Each edit leaves a dead copy of the text behind. */
 const LARGE_TEXT = 8_000_000;
 
@@ -64,7 +64,7 @@ function planFor(args: Args, context: ToolContext): (target: Target) => Promise<
     const { text: before, codec } = await decodeForEdit(existing.bytes, name, args.encoding);
     const { after, lines } = line === undefined ? applyAll(before, edits, literal) : insertAfter(before, line, fresh);
     const listed = `line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}`;
-    const isMany = lines.length > Math.min(MOST_LISTED, Math.max(1, edits.length));
+    const isMany = lines.length > Math.min(MAX_LISTED, Math.max(1, edits.length));
     const report = `Edited ${name} at ${isMany ? `${lines.length} places` : listed}.`;
     return { before, after, bytes: codec.encode(after), report, known: knownAfterEdit(before, after, target, context) };
   };
@@ -84,7 +84,7 @@ function insertAfter(before: string, line: number, fresh: string): { after: stri
 }
 
 function editsIn({ old_text, new_text, replace_all, edits = [] }: Args): Edit[] {
-  if (edits.length > MOST_EDITS) throw new Error(`one call takes at most ${MOST_EDITS} edits.`);
+  if (edits.length > MAX_EDITS) throw new Error(`one call takes at most ${MAX_EDITS} edits.`);
   // Some models fill in every argument, with empty text for those that they do not use.
   if (edits.length > 0 && (old_text || new_text))
     throw new Error("give edits, or old_text and new_text, but not both.");
@@ -107,7 +107,7 @@ function applyAll(before: string, edits: Edit[], literal: boolean): { after: str
       lines = lines.concat(replaced.lines);
     } catch (error) {
       if (edits.length === 1) throw error;
-      if (failures.push(`Edit ${i + 1}: ${messageOf(error)}`) === MOST_LISTED) break;
+      if (failures.push(`Edit ${i + 1}: ${messageOf(error)}`) === MAX_LISTED) break;
     }
     if (before.length > LARGE_TEXT) collectGarbage();
   }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { withoutHalfEnd } from "../system/processes/utf8.ts";
+import { trimPartialEnd } from "../system/processes/utf8.ts";
 import { messageOf } from "../util/text.ts";
 
 /** Strict both ways: what does not fit is an error, never a replacement character. A byte order mark stays in the text. */
@@ -30,7 +30,7 @@ export async function codecFor(start: Buffer, name: string, encoding?: string): 
       let held: Buffer = Buffer.alloc(0);
       return (chunk) => {
         const bytes = held.length > 0 || !chunk ? Buffer.concat([held, chunk ?? Buffer.alloc(0)]) : chunk;
-        const whole = chunk ? withoutHalfEnd(bytes) : bytes;
+        const whole = chunk ? trimPartialEnd(bytes) : bytes;
         held = Buffer.from(bytes.subarray(whole.length));
         if (isUtf8(whole)) return whole.toString();
         throw new Error(

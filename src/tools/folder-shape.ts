@@ -13,19 +13,19 @@ interface Folder {
 const BUDGET = 3000;
 /** How many of a folder's own files are named, and how many stand for the rest when there are more. */
 const NAMED = { top: 150, below: 25, samples: 3 };
-const MOST_SUBFOLDERS = 100;
+const MAX_SUBFOLDERS = 100;
 
 const newFolder = (path: string): Folder => ({ path, names: [], folders: new Map(), total: 0 });
 
 /** A tree too large to list: a line for each folder, opened from the top down for as long as there is room. */
-export function shapeOf(files: string[], target: string): string[] {
+export function describeFolder(files: string[], target: string): string[] {
   const top = treeOf(files, target === "." ? "" : `${target}/`);
   const lines = new Map<Folder, string[]>();
   let size = 0;
   const queue = [top];
   for (const folder of queue) {
     const below = [...folder.folders.values()].map(pastSingleFolders);
-    const shown = below.sort((a, b) => b.total - a.total).slice(0, MOST_SUBFOLDERS);
+    const shown = below.sort((a, b) => b.total - a.total).slice(0, MAX_SUBFOLDERS);
     const own = ownLines(folder, folder === top, below.length - shown.length);
     const cost = [...own, ...shown.map(closedLine)].join("\n").length;
     if (folder !== top && size + cost > BUDGET) continue;

@@ -34,7 +34,7 @@ const REPLACEMENT = {
   converted: { expectedreplacements: onlyIf(1) },
 };
 const STATUSES: Record<string, string> = { pending: "todo", in_progress: "doing", completed: "done" };
-const LONGEST_TIMEOUT_S = 3600;
+const MAX_TIMEOUT_S = 3600;
 
 const firstLine = (args: JsonObject): number =>
   Number(Object.entries(args).find(([name]) => /^(offset|start|startline|linestart)$/.test(keyOf(name)))?.[1] ?? 1);
@@ -105,7 +105,7 @@ const DIALECTS: Record<string, Dialect> = {
       command: commandLine,
       cmd: commandLine,
       // Some count in seconds and some in milliseconds. Where either may be meant, the longer wait does no harm.
-      timeout: (time) => ({ timeout_s: Number(time) > LONGEST_TIMEOUT_S ? Number(time) / 1000 : time }),
+      timeout: (time) => ({ timeout_s: Number(time) > MAX_TIMEOUT_S ? Number(time) / 1000 : time }),
       timeoutms: (ms) => ({ timeout_s: Number(ms) / 1000 }),
     },
   },

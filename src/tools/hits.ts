@@ -3,7 +3,7 @@ import { plural } from "../util/phrase.ts";
 import { clip, compareText } from "../util/text.ts";
 
 const SHOWN = { hits: 100, lines: 600, samples: 10 };
-const MOST_COUNTED = 1_000_000;
+const MAX_COUNTED = 1_000_000;
 
 interface FileHits {
   count: number;
@@ -20,7 +20,7 @@ export class Hits {
   readonly #files = new Map<string, FileHits>();
 
   get full(): boolean {
-    return this.total >= MOST_COUNTED;
+    return this.total >= MAX_COUNTED;
   }
 
   get #tooMany(): boolean {

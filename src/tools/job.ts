@@ -3,7 +3,7 @@ import { untilAborted } from "../core/tool.ts";
 import { type BuiltInTool, integer, parameters } from "./context.ts";
 import { describeExit, takeOutput } from "./run-command.ts";
 
-const LONGEST_WAIT_S = 3600;
+const MAX_WAIT_S = 3600;
 
 export const job: BuiltInTool<{ id: number; action?: "output" | "stop"; wait_s?: number }> = {
   name: "job",
@@ -24,7 +24,7 @@ export const job: BuiltInTool<{ id: number; action?: "output" | "stop"; wait_s?:
         );
       }
       if (wait_s > 0) {
-        const time = sleep(Math.min(wait_s, LONGEST_WAIT_S) * 1000, undefined, { ref: false });
+        const time = sleep(Math.min(wait_s, MAX_WAIT_S) * 1000, undefined, { ref: false });
         await untilAborted(Promise.race([command.exited, time]), signal);
       }
       if (action === "stop") await Promise.all([command.stop(), command.exited]);

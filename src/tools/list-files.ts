@@ -5,14 +5,14 @@ import { walkVisible } from "../system/files/ignores.ts";
 import { linkTarget } from "../system/files/paths.ts";
 import { ripgrep } from "../system/processes/ripgrep.ts";
 import { shortPath } from "../util/paths.ts";
-import { type BuiltInTool, parameters, placeOf, type ToolContext, text } from "./context.ts";
-import { shapeOf } from "./folder-shape.ts";
+import { type BuiltInTool, parameters, resolveToolPath, type ToolContext, text } from "./context.ts";
+import { describeFolder } from "./folder-shape.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
 /** Whoever gives a glob wants the names. */
 const SHOWN = { files: 80, matching: 300, links: 30 };
-const MOST_COUNTED = 200_000;
-const MOST_FOLDERS_FOR_LINKS = 1000;
+const MAX_COUNTED = 200_000;
+const MAX_FOLDERS_FOR_LINKS = 1000;
 
 export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
   name: "list_files",
@@ -20,12 +20,12 @@ export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
   parameters: parameters({ "path?": text(), "glob?": text("e.g. *.ts") }),
   readOnly: true,
   prepare({ path = ".", glob }, context) {
-    const place = placeOf(context, path);
+    const place = resolveToolPath(context, path);
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {
         const { target, wants } = scopeOf(place, glob, context);
-        const { files, complete } = await filesIn(context, target, wants, signal);
+        const { files, complete } = await listFilesIn(context, target, wants, signal);
         const count = { unit: "files", n: files.length } as const;
         if (files.length === 0 && !complete) throw new Error("there are too many files to go through. Narrow path.");
         const links = linksIn(place.path, context.workspace, wants);
@@ -33,7 +33,7 @@ export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
           return { text: "No files found. Those that .gitignore hides are not listed.", count };
         const fits = complete && files.length <= (glob ? SHOWN.matching : SHOWN.files);
         const heading = `${complete ? "" : "Over "}${files.length} files, by folder. Narrow path or glob for more names.`;
-        const lines = fits ? files.sort() : [heading, ...shapeOf(files, target)];
+        const lines = fits ? files.sort() : [heading, ...describeFolder(files, target)];
         return { text: [...lines, ...links].join("\n"), count };
       },
     };
@@ -41,7 +41,7 @@ export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
 };
 
 /** Shallow files first: they say most about a project. */
-export async function filesIn(
+export async function listFilesIn(
   { workspace, processes }: Pick<ToolContext, "workspace" | "processes">,
   target: string,
   wants: (file: string) => boolean,
@@ -51,7 +51,7 @@ export async function filesIn(
   const onRecord = (record: string): boolean => {
     const file = withoutDot(record);
     if (wants(file)) found.push({ file, depth: file.split("/").length });
-    return found.length < MOST_COUNTED;
+    return found.length < MAX_COUNTED;
   };
   const complete = await ripgrep(
     { workspace, args: ["--files", "--null", "--", asOperand(target)], separator: "\0", onRecord },
@@ -77,7 +77,7 @@ function linksIn(folder: string, workspace: string, wants: (file: string) => boo
       const isFolder = tolerate(UNREACHABLE, () => statSync(link).isDirectory());
       if (isFolder || wants(shown)) links.push(`${shown}${isFolder ? "/" : ""} -> ${linkTarget(link)}`);
     }
-    if (++folders === MOST_FOLDERS_FOR_LINKS) break;
+    if (++folders === MAX_FOLDERS_FOR_LINKS) break;
   }
   const more = links.length - SHOWN.links;
   return more > 0 ? [...links.slice(0, SHOWN.links), `[${more} more links]`] : links;

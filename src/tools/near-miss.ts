@@ -3,7 +3,7 @@ import { asTyped, clip, codePointOf } from "../util/text.ts";
 
 const SHOWN_LINES = 16;
 const COMPARED_CHARACTERS = 160;
-const MOST_LINES_CHECKED = 10;
+const MAX_LINES_CHECKED = 10;
 const NOT_ASCII = /[^\0-\x7f]/u;
 const NAMES: [RegExp, string][] = [
   [/[\u00a0\u2007\u202f]/, "a no-break space"],
@@ -18,7 +18,7 @@ const NAMES: [RegExp, string][] = [
 export function explainMiss(text: string, oldText: string): string {
   const lines = text.replace(/^\ufeff|\r?\n$/g, "").split(/\r?\n/);
   const wanted = oldText.split("\n").map((line) => line.replace(/^\s*\d+\t/, "").trim());
-  const absent = (sent: string[]): string[] => sent.filter((line) => !text.includes(line)).slice(0, MOST_LINES_CHECKED);
+  const absent = (sent: string[]): string[] => sent.filter((line) => !text.includes(line)).slice(0, MAX_LINES_CHECKED);
   // Trimming would take an odd space at either end with it.
   return lookAlike(lines, [...absent(wanted), ...absent(oldText.split(/\r?\n/))]) ?? nearest(lines, wanted);
 }

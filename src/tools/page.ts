@@ -1,7 +1,7 @@
 import type { ResultLimit } from "../core/tool.ts";
-import { estimateTokens, startOf } from "../util/text.ts";
+import { estimateTokens, sliceStart } from "../util/text.ts";
 
-const LONGEST_LINE = 2000;
+const MAX_LINE_LENGTH = 2000;
 const FOOTER_CHARACTERS = 200;
 /** A byte order mark and a carriage return are not shown, so they do not make a line too long. */
 const MARK_AND_RETURN = 2;
@@ -24,7 +24,7 @@ export class Page {
     { characters, tokens }: ResultLimit,
   ) {
     this.#left = { characters: characters - FOOTER_CHARACTERS, tokens: tokens - FOOTER_CHARACTERS / 4 };
-    this.#longest = Math.min(LONGEST_LINE, Math.floor(Math.min(this.#left.characters, this.#left.tokens) * 0.7));
+    this.#longest = Math.min(MAX_LINE_LENGTH, Math.floor(Math.min(this.#left.characters, this.#left.tokens) * 0.7));
   }
 
   add(text: string): void {
@@ -48,7 +48,7 @@ export class Page {
     if (this.next >= this.first) {
       const whole = this.#line.replace(this.next === 1 ? /^\ufeff|\r$/g : /\r$/, "");
       const cut = whole.length > this.#longest ? ` [line cut: it has ${this.#length} characters]` : "";
-      const line = `${this.next}\t${startOf(whole, this.#longest)}${cut}`;
+      const line = `${this.next}\t${sliceStart(whole, this.#longest)}${cut}`;
       this.#left.characters -= line.length + 1;
       this.#left.tokens -= estimateTokens(`${line}\n`);
       this.full = Math.min(this.#left.characters, this.#left.tokens) < 0 && this.lines.length > 0;

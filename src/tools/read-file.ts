@@ -4,7 +4,7 @@ import { chunksOf, readStart } from "../system/files/files.ts";
 import { readImage } from "../system/files/images.ts";
 import { shortPath } from "../util/paths.ts";
 import { countOf } from "../util/text.ts";
-import { type BuiltInTool, integer, parameters, placeOf, text } from "./context.ts";
+import { type BuiltInTool, integer, parameters, resolveToolPath, text } from "./context.ts";
 import { codecFor } from "./encodings.ts";
 import { Page } from "./page.ts";
 import { missing, stampOf, statFile } from "./text-file.ts";
@@ -24,10 +24,10 @@ interface TextFile {
   signal: AbortSignal;
 }
 
-const MOST_LINES = 2000;
+const MAX_LINES = 2000;
 const SNIFFED_BYTES = 8000;
 /** The first page of a larger file does not wait for all its lines to be counted. */
-const LARGEST_COUNTED_BYTES = 256 * 2 ** 20;
+const MAX_COUNTED_BYTES = 256 * 2 ** 20;
 
 export const readFile: BuiltInTool<Args> = {
   name: "read_file",
@@ -41,7 +41,7 @@ export const readFile: BuiltInTool<Args> = {
   readOnly: true,
   prepare({ path, offset, limit, encoding }, context) {
     if (limit && limit < 0) throw new Error("limit cannot be negative. For the end of a file, use a negative offset.");
-    const place = placeOf(context, path);
+    const place = resolveToolPath(context, path);
     const name = shortPath(place.path, context.workspace);
     return {
       effect: { kind: "read", ...place },
@@ -51,7 +51,7 @@ export const readFile: BuiltInTool<Args> = {
         const image = readImage(place.path);
         if (image) return { text: `${name} is an image of ${stats.size} bytes. It follows.`, images: [image] };
         const file = { path: place.path, name, size: stats.size, encoding, signal };
-        const { parts, ...outcome } = await readPage(file, offset || 1, limit || MOST_LINES, context.resultLimit());
+        const { parts, ...outcome } = await readPage(file, offset || 1, limit || MAX_LINES, context.resultLimit());
         return { ...outcome, seen: { path: place.path, stamp: stampOf(stats), parts } };
       },
     };
@@ -80,7 +80,7 @@ async function readPage(
   const range = `${first}-${next - 1}`;
   const parts: [number, number][] = [[first, next - 1]];
   if (!full) return { ...shown, parts, text: `${shown.text}\n[Lines ${range} of ${next - 1}.]` };
-  const isHuge = counted === undefined && file.size > LARGEST_COUNTED_BYTES;
+  const isHuge = counted === undefined && file.size > MAX_COUNTED_BYTES;
   const total = isHuge ? `a file of ${file.size} bytes` : (counted ?? (await countLines(file)));
   return { ...shown, parts, text: `${shown.text}\n[Lines ${range} of ${total}. Continue with offset ${next}.]` };
 }

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
 import type { Seen } from "../core/events.ts";
-import type { Action, Outcome, Place } from "../core/tool.ts";
+import type { Action, Outcome, ResolvedPath } from "../core/tool.ts";
 import { unifiedDiff } from "../system/diff/diff.ts";
 import { hasCode } from "../system/errors.ts";
 import { holdsExactly } from "../system/files/files.ts";
 import { realPath } from "../system/files/paths.ts";
 import { create, overwrite } from "../system/files/write-bytes.ts";
 import { shortPath } from "../util/paths.ts";
-import { placeOf, type ToolContext } from "./context.ts";
+import { resolveToolPath, type ToolContext } from "./context.ts";
 import { checkRoomFor, missing, stampOf, statFile } from "./text-file.ts";
 
 const MAX_BYTES = 50 * 2 ** 20;
@@ -26,7 +26,7 @@ interface Existing {
 export interface Target {
   /** The path as the model is shown it. */
   name: string;
-  place: Place;
+  place: ResolvedPath;
   existing?: Existing;
 }
 
@@ -51,7 +51,7 @@ class ChangedMeanwhile extends Error {
 
 /** The action of both writing tools. A change is written only over the bytes that it was worked out from. */
 export function rewriting(context: ToolContext, given: string, plan: (target: Target) => Promise<Rewrite>): Action {
-  const place = placeOf(context, given);
+  const place = resolveToolPath(context, given);
   const planNow = (): Promise<Planned> => planRewrite(context, given, place, plan);
   let previewed: Promise<Planned> | undefined;
   return {
@@ -77,7 +77,7 @@ export function rewriting(context: ToolContext, given: string, plan: (target: Ta
 export async function planRewrite(
   context: ToolContext,
   given: string,
-  place: Place,
+  place: ResolvedPath,
   plan: (target: Target) => Promise<Rewrite>,
 ): Promise<Planned> {
   const name = shortPath(place.path, context.workspace);

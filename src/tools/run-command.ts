@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Wall } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events.ts";
 import type { Outcome, Run } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { Command, Start } from "../sandbox/shell.ts";
-import { explainWalls } from "../sandbox/texts.ts";
+import { explainSandboxDenials } from "../sandbox/texts.ts";
 import { type Exit, finished } from "../system/processes/processes.ts";
 import { startTimeout } from "../system/processes/timeouts.ts";
 import type { ToolContext } from "./context.ts";
-import { type BuiltInTool, flag, parameters, placeOf, text } from "./context.ts";
+import { type BuiltInTool, flag, parameters, resolveToolPath, text } from "./context.ts";
 import { statIfThere } from "./text-file.ts";
 
 interface Args {
@@ -19,7 +19,7 @@ interface Args {
 }
 
 const TIMEOUT_S = { usual: 120, longest: 3600 };
-const MOST_RUNNING_JOBS = 16;
+const MAX_RUNNING_JOBS = 16;
 /** Long enough for a mistyped background command to fail in its own call. */
 const FIRST_LOOK_MS = 300;
 const KEPT_INSIDE = "[The user kept this command in the sandbox. Do not ask again for what was blocked before.]";
@@ -37,7 +37,7 @@ export const runCommand: BuiltInTool<Args> = {
   }),
   prepare({ command, cwd, timeout_s, background, outside_sandbox }, context) {
     if (!command.trim()) throw new Error("command is empty.");
-    const folder = cwd ? placeOf(context, cwd).path : undefined;
+    const folder = cwd ? resolveToolPath(context, cwd).path : undefined;
     if (folder && !statIfThere(folder)?.isDirectory()) throw new Error(`cwd: there is no folder ${cwd}.`);
     const timeout = timeout_s && timeout_s > 0 && !background ? Math.min(timeout_s, TIMEOUT_S.longest) : undefined;
     return {
@@ -106,18 +106,18 @@ async function endOrMove(command: Command, { foreground }: Jobs, signal: AbortSi
 }
 
 /** What a command has printed since the last time, and then what it ran into in the sandbox. */
-export function takeOutput(command: Command): { output: string; walls?: Wall[] } {
+export function takeOutput(command: Command): { output: string; walls?: SandboxDenial[] } {
   const output = command.output.take(command.exit !== undefined).trimEnd();
   const walls = command.walls(output);
   if (walls.length === 0) return { output };
   const mayLeave = walls.some(({ kind }) => kind !== "forbidden" && kind !== "movedToTemp");
   const next = mayLeave ? " If the task needs that, repeat the call with outside_sandbox, and the user is asked." : "";
-  return { output: `${output}\n[${explainWalls(walls).en}${next}]`.trimStart(), walls };
+  return { output: `${output}\n[${explainSandboxDenials(walls).en}${next}]`.trimStart(), walls };
 }
 
 async function startJob({ shell, jobs }: ToolContext, line: string, { sandboxed, folder }: RunIn): Promise<Outcome> {
-  if (jobs.runningCount >= MOST_RUNNING_JOBS)
-    throw new Error(`${MOST_RUNNING_JOBS} jobs are running. Stop one with job first.`);
+  if (jobs.runningCount >= MAX_RUNNING_JOBS)
+    throw new Error(`${MAX_RUNNING_JOBS} jobs are running. Stop one with job first.`);
   const job = await shell.start(line, { sandboxed, folder, background: true });
   const id = jobs.add(job);
   const exit = await Promise.race([job.exited, sleep(FIRST_LOOK_MS)]);

@@ -1,6 +1,6 @@
 import { basename, isAbsolute, resolve } from "node:path";
 import picomatch from "picomatch";
-import type { Place } from "../core/tool.ts";
+import type { ResolvedPath } from "../core/tool.ts";
 import { PLATFORM, resolveTyped } from "../system/platform.ts";
 import { shortPath, wayTo, withSlashes } from "../util/paths.ts";
 import type { ToolContext } from "./context.ts";
@@ -16,7 +16,7 @@ export interface Scope {
  * Where `search` and `list_files` look. The glob is applied here, because ripgrep's own would bring ignored files back.
  * One without a slash matches names at any depth.
  */
-export function scopeOf(place: Place, glob: string | undefined, context: ToolContext): Scope {
+export function scopeOf(place: ResolvedPath, glob: string | undefined, context: ToolContext): Scope {
   const target = shortPath(place.path, context.workspace);
   const isFolder = statIfThere(place.path)?.isDirectory();
   if (!isFolder && !statFile(place.path, target)) throw missing(place, context);

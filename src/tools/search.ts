@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { QueryError, ripgrep } from "../system/processes/ripgrep.ts";
 import { messageOf } from "../util/text.ts";
-import { type BuiltInTool, flag, integer, parameters, placeOf, text } from "./context.ts";
+import { type BuiltInTool, flag, integer, parameters, resolveToolPath, text } from "./context.ts";
 import { Hits } from "./hits.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
@@ -14,7 +14,7 @@ interface Args {
   ignore_case?: boolean;
 }
 
-const MOST_CONTEXT = 200;
+const MAX_CONTEXT = 200;
 const BINARY_NOTE = '(found "\\0" byte around offset';
 const OUTPUT = [
   "--null",
@@ -40,8 +40,8 @@ export const search: BuiltInTool<Args> = {
   }),
   readOnly: true,
   prepare({ pattern, path = ".", glob, context: around = 0, files_only = false, ignore_case }, context) {
-    if (around < 0 || around > MOST_CONTEXT) throw new Error(`context must be from 0 to ${MOST_CONTEXT}.`);
-    const place = placeOf(context, path);
+    if (around < 0 || around > MAX_CONTEXT) throw new Error(`context must be from 0 to ${MAX_CONTEXT}.`);
+    const place = resolveToolPath(context, path);
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {

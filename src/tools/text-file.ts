@@ -1,7 +1,7 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { distance } from "fastest-levenshtein";
-import type { Place } from "../core/tool.ts";
+import type { ResolvedPath } from "../core/tool.ts";
 import { MISSING, tolerate } from "../system/errors.ts";
 import { namesIn } from "../system/files/paths.ts";
 import { isInside, shortPath, withSlashes } from "../util/paths.ts";
@@ -31,7 +31,7 @@ export function checkRoomFor(path: string, given: string, workspace: string): vo
 }
 
 /** Names the entries nearest to the first component of the path that does not exist. */
-export function missing({ path }: Place, { workspace }: ToolContext): Error {
+export function missing({ path }: ResolvedPath, { workspace }: ToolContext): Error {
   if (!existsSync(workspace)) return new Error(`the workspace ${workspace} no longer exists. Tell the user.`);
   const folder = nearestExisting(path);
   const loosely = (name: string): string => asTyped(name).toLowerCase();

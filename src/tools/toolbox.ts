@@ -31,7 +31,7 @@ const BUILT_IN: BuiltInTool[] = [
 /** A user's tool replaces a built-in one of its name, except these: the guards, undo and the prompt rely on them. */
 const RESERVED_NAMES = [readFile, writeFile, editFile, listFiles, search, runCommand, job].map(({ name }) => name);
 /** The most that every endpoint takes. */
-const MOST_TOOLS = 128;
+const MAX_TOOLS = 128;
 
 export interface ListedTool {
   spec: ToolSpec;
@@ -77,7 +77,7 @@ export class Toolbox {
 
   /** How many more tools can be listed. */
   get room(): number {
-    return MOST_TOOLS - this.list().length;
+    return MAX_TOOLS - this.list().length;
   }
 
   /** A `hidden` tool can be called, and is not listed. */
@@ -87,7 +87,7 @@ export class Toolbox {
     const taken = this.#entries.get(name);
     if (taken && (taken.source || RESERVED_NAMES.includes(name)))
       throw new UserError(texts.nameTaken(name, taken.source ?? "Reins"));
-    if (!hidden && this.room <= 0) throw new UserError(texts.tooManyTools(name, MOST_TOOLS));
+    if (!hidden && this.room <= 0) throw new UserError(texts.tooManyTools(name, MAX_TOOLS));
     this.#entries.set(name, { tool, spec: { name, description, parameters }, source, hidden });
   }
 

@@ -1,7 +1,7 @@
 import type { PlanStep } from "../core/events.ts";
 import { type BuiltInTool, parameters, text } from "./context.ts";
 
-const MOST_STEPS = 50;
+const MAX_STEPS = 50;
 
 export const updatePlan: BuiltInTool<{ steps: PlanStep[] }> = {
   name: "update_plan",
@@ -15,7 +15,7 @@ export const updatePlan: BuiltInTool<{ steps: PlanStep[] }> = {
   prepare: ({ steps }, { setPlan }) => ({
     effect: { kind: "none" },
     async run() {
-      if (steps.length > MOST_STEPS) throw new Error(`a plan has at most ${MOST_STEPS} steps. Merge some.`);
+      if (steps.length > MAX_STEPS) throw new Error(`a plan has at most ${MAX_STEPS} steps. Merge some.`);
       setPlan(steps.map(({ title, status }) => ({ title, status })));
       return { text: `Plan shown: ${steps.filter(({ status }) => status === "done").length} of ${steps.length} done.` };
     },

@@ -1,6 +1,6 @@
 import { type BuiltInTool, integer, parameters, text } from "./context.ts";
 
-const LONGEST_URL = 4000;
+const MAX_URL_LENGTH = 4000;
 
 export const webFetch: BuiltInTool<{ url: string; offset?: number }> = {
   name: "web_fetch",
@@ -19,7 +19,7 @@ export const webFetch: BuiltInTool<{ url: string; offset?: number }> = {
 };
 
 function checkedUrl(typed: string): URL {
-  if (typed.length > LONGEST_URL) throw new Error(`the URL is longer than ${LONGEST_URL} characters.`);
+  if (typed.length > MAX_URL_LENGTH) throw new Error(`the URL is longer than ${MAX_URL_LENGTH} characters.`);
   const url = URL.canParse(typed) ? new URL(typed) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:")
     throw new Error("url must be a whole address that starts with http:// or https://.");

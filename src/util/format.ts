@@ -1,4 +1,4 @@
-import { startOf } from "./text.ts";
+import { sliceStart } from "./text.ts";
 
 export function formatTokens(n: number): string {
   if (n < 1000) return String(Math.round(n));
@@ -20,7 +20,7 @@ export const formatTime = (at: number): string =>
 
 /** The start of a text on one line. Its cost does not grow with the text. */
 export const oneLine = (text: string, limit = 300): string =>
-  startOf(text, limit).toWellFormed().replace(/\s+/g, " ").trim() + (text.length > limit ? "…" : "");
+  sliceStart(text, limit).toWellFormed().replace(/\s+/g, " ").trim() + (text.length > limit ? "…" : "");
 
 export const joined = (parts: (string | false | undefined | 0)[]): string => parts.filter(Boolean).join(" · ");
 

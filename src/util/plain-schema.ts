@@ -3,10 +3,10 @@ import type {} from "../core/events.ts";
 import type { JsonObject } from "./text.ts";
 import { clip, isObject } from "./text.ts";
 
-const DEEPEST = 8;
+const MAX_DEPTH = 8;
 /** References that fan out would otherwise grow without bound. */
-const MOST_NODES = 1000;
-const LONGEST_NOTE = 4000;
+const MAX_NODES = 1000;
+const MAX_NOTE_LENGTH = 4000;
 const PLAIN_KEYWORDS = ["type", "description", "enum", "items", "properties", "required"];
 const TYPES = ["string", "number", "integer", "boolean", "array", "object"];
 const LIMITS = [
@@ -41,7 +41,7 @@ export function plainSchema(root: JsonObject): JsonObject {
     const properties = Object.entries(type === "object" && isObject(schema.properties) ? schema.properties : {});
     const path = [...above, given];
     const holdsItself = properties.some(([, child]) => path.includes(child));
-    const stops = ++nodes > MOST_NODES || above.length > DEEPEST || holdsItself;
+    const stops = ++nodes > MAX_NODES || above.length > MAX_DEPTH || holdsItself;
     if (stops && type === "object") return { type };
     if (stops && type === "array") return { type, items: { type: "object" } };
     const textChoices =
@@ -53,13 +53,13 @@ export function plainSchema(root: JsonObject): JsonObject {
     const below = (child: unknown): JsonObject => plain(child, path);
     const types = [schema.type].flat().filter((name) => TYPES.includes(name as string));
     if (types.length > 1) notes.push(`types: ${types.join(" or ")}`);
-    if (Array.isArray(forms) && !stops) notes.push(`forms: ${clip(JSON.stringify(forms.map(below)), LONGEST_NOTE)}`);
+    if (Array.isArray(forms) && !stops) notes.push(`forms: ${clip(JSON.stringify(forms.map(below)), MAX_NOTE_LENGTH)}`);
     if (
       isObject(schema.additionalProperties) &&
       type === "object" &&
       Object.keys(schema.additionalProperties).length > 0
     )
-      notes.push(`any key, each holding: ${clip(JSON.stringify(below(schema.additionalProperties)), LONGEST_NOTE)}`);
+      notes.push(`any key, each holding: ${clip(JSON.stringify(below(schema.additionalProperties)), MAX_NOTE_LENGTH)}`);
     if (namesNull(given)) notes.push("may be null");
     const description = [schema.description, notes.length > 0 && `(${notes.join(", ")})`].filter(Boolean).join(" ");
     // An empty list of properties would say that a free-form object takes none.

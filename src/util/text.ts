@@ -9,19 +9,20 @@ export function estimateTokens(text: string): number {
 }
 
 /** At most `length` code units, and never half a character. */
-export const startOf = (text: string, length: number): string => text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+export const sliceStart = (text: string, length: number): string =>
+  text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
 
 const endOf = (text: string, length: number): string =>
   text.slice(text.length - length).replace(/^[\udc00-\udfff]/, "");
 
 export const clip = (text: string, limit: number): string =>
-  text.length <= limit ? text : `${startOf(text, limit - 1).toWellFormed()}…`;
+  text.length <= limit ? text : `${sliceStart(text, limit - 1).toWellFormed()}…`;
 
 /** Keeps the start and the end, in whole lines where that loses little. */
 export function cutMiddle(text: string, limit: number, hint = ""): string {
   if (text.length <= limit) return text;
   const half = Math.floor(limit / 2);
-  const head = startOf(text, half);
+  const head = sliceStart(text, half);
   const tail = endOf(text, half);
   const headEnd = head.lastIndexOf("\n");
   const tailStart = tail.indexOf("\n");

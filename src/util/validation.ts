@@ -3,7 +3,7 @@ import { type OutputUnit, Validator } from "@cfworker/json-schema";
 import type {} from "../core/events.ts";
 import type { JsonObject } from "./text.ts";
 
-const LONGEST_CHECK_MS = 500;
+const MAX_CHECK_MS = 500;
 /** The keywords that run a regular expression, and those that could refuse a good call once they are gone. */
 const RISKY = [
   "pattern",
@@ -19,7 +19,7 @@ const RISKY = [
 let timed: Context | undefined;
 
 /** A pattern in another language's dialect is left to the tool to check, since the model could never satisfy it here. */
-export function errorsIn(args: JsonObject, schema: JsonObject, ignored: string[] = []): OutputUnit[] {
+export function listSchemaErrors(args: JsonObject, schema: JsonObject, ignored: string[] = []): OutputUnit[] {
   const json = JSON.stringify(schema, (key, value) => {
     const foreign = key === "pattern" && typeof value === "string" && !compiles(value);
     return foreign || ignored.includes(key) ? undefined : value;
@@ -30,7 +30,9 @@ export function errorsIn(args: JsonObject, schema: JsonObject, ignored: string[]
 
 /** For someone else's schema, whose patterns may backtrack for years. What cannot be checked here is left to the tool. */
 export function errorsWithinLimit(args: JsonObject, schema: JsonObject): OutputUnit[] {
-  return withinLimit(() => errorsIn(args, schema)) ?? withinLimit(() => errorsIn(args, schema, RISKY)) ?? [];
+  return (
+    withinLimit(() => listSchemaErrors(args, schema)) ?? withinLimit(() => listSchemaErrors(args, schema, RISKY)) ?? []
+  );
 }
 
 /** Only a script's timeout can stop a regular expression that is running. */
@@ -38,7 +40,7 @@ function withinLimit(check: () => OutputUnit[]): OutputUnit[] | undefined {
   timed ??= createContext();
   timed.check = check;
   try {
-    return runInContext("check()", timed, { timeout: LONGEST_CHECK_MS });
+    return runInContext("check()", timed, { timeout: MAX_CHECK_MS });
   } catch {
     // Out of time, or a schema that the validator cannot follow, such as one that refers to another file.
     return undefined;

@@ -41,7 +41,7 @@ export const isOnOtherShare = (path: string, known: readonly string[]): boolean 
 export const nameOpened = (name: string): string => name.replace(/:.*/s, "").replace(/(?<=[^. ])[. ]+$/, "");
 
 /** Why a file tool must not use an absolute path, for the model. Node would make a file that no other program can open. */
-export function flawOfPath(path: string, known: readonly string[]): string | undefined {
+export function findPathProblem(path: string, known: readonly string[]): string | undefined {
   if (/^\\\\[?.]\\/.test(path)) return "it names a device, not a file";
   if (isOnOtherShare(path, known)) return "it is on a network share that the user has not added with /add-dir";
   for (const name of path.slice(win32.parse(path).root.length).split("\\")) {

@@ -1,6 +1,6 @@
 import { isRisky } from "../core/consent.ts";
 import type { ChangedFile, Rehearsal } from "../core/events.ts";
-import type { Answer, ApprovalRequest, CommandEffect, Judgement, Openings, Run } from "../core/tool.ts";
+import type { Answer, ApprovalRequest, CommandEffect, Judgement, Run, SandboxGrants } from "../core/tool.ts";
 import { formatDuration, joined, oneLine } from "../util/format.ts";
 import { isInside, shortPath, withTilde } from "../util/paths.ts";
 import { compose, type Language, type Phrase, phraseOf, UserError } from "../util/phrase.ts";
@@ -8,7 +8,7 @@ import { codePointOf, replaceHidden } from "../util/text.ts";
 import { type Finding, findingsOf } from "./rehearsal.ts";
 import { consent as consentTexts, explainJudgement, showRules } from "./texts/consent.ts";
 import { rehearsal as rehearsalTexts } from "./texts/rehearsal.ts";
-import { explainGaps } from "./texts/undo.ts";
+import { explainMissingBackups } from "./texts/undo.ts";
 
 /** One way to answer. Those that need more from the user have a `prompt` in place of an `answer`. */
 export interface Choice {
@@ -55,7 +55,7 @@ function reveal(text: string, language: Language): string {
 export const showHidden = (text: string): string => replaceHidden(text, (char) => `⟨${codePointOf(char)}⟩`);
 
 export function namesOf(
-  { hosts, folders, readable = [], withoutCopy = [] }: Openings,
+  { hosts, folders, readable = [], withoutCopy = [] }: SandboxGrants,
   language: Language = "en",
 ): string {
   const marked = [...readable.map(consentTexts.readOnly), ...withoutCopy.map(consentTexts.withoutUndo)];
@@ -118,7 +118,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     return { ...common, question: consentTexts.fetch[language], subject: reveal(effect.url, language), notes };
   }
   const command = effect.kind === "command" ? effect : undefined;
-  const warnings = said([command?.background && consentTexts.background, gaps && explainGaps(gaps)]);
+  const warnings = said([command?.background && consentTexts.background, gaps && explainMissingBackups(gaps)]);
   const place = said([
     consentTexts.folder(withTilde(command?.folder ?? workspace)),
     verdict.sandboxed ? consentTexts.sandboxed : consentTexts.unconfined,

@@ -1,5 +1,5 @@
 import type { Call, Event, EventOf } from "../core/events.ts";
-import { inEffect } from "../core/history.ts";
+import { listEventsInEffect } from "../core/history.ts";
 import { argumentsOf, targetOf } from "./calls.ts";
 
 export interface CallItem {
@@ -58,7 +58,7 @@ export class Chat<Own = never> {
   /** Undone turns are left out. After an undo or a redo, fold anew. */
   static of<Own = never>(events: readonly Event[]): Chat<Own> {
     const chat = new Chat<Own>();
-    for (const event of inEffect(events)) chat.apply(event);
+    for (const event of listEventsInEffect(events)) chat.apply(event);
     return chat;
   }
 

@@ -16,7 +16,7 @@ export interface Finding {
 }
 
 const KINDS: ChangedFile["change"][] = ["removed", "changed", "added"];
-const MOST = { names: 12, outputLines: 5, outputLinesIfWell: 3, namesInFull: 2000 };
+const MAX = { names: 12, outputLines: 5, outputLinesIfWell: 3, namesInFull: 2000 };
 
 export const endingOf = ({ exitCode }: Rehearsal, language: Language): string =>
   (exitCode === undefined ? rehearsalTexts.unfinished : traceTexts.exit(exitCode))[language];
@@ -27,7 +27,7 @@ export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] 
   const headline = joined([rehearsalTexts.done[language], endingOf(rehearsal, language), formatDuration(ms)]);
   const changes = KINDS.flatMap((kind): Finding | [] => {
     const paths = pathsOf(files, kind);
-    const text = namesOf(paths, MOST.names, language).join(", ");
+    const text = namesOf(paths, MAX.names, language).join(", ");
     return paths.length > 0 ? { kind, label: WOULD[kind](paths.length)[language], text } : [];
   });
   const isWhole = exitCode !== undefined && obstacles.length === 0;
@@ -37,7 +37,7 @@ export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] 
     ...changes,
     ...(files.length === 0 && isWhole ? [{ kind: "note", text: rehearsalTexts.noChanges[language] } as const] : []),
     // After a run that went well, its effects matter more than its words.
-    ...outputFindings(output).slice(exitCode === 0 && files.length > 0 ? -MOST.outputLinesIfWell : 0),
+    ...outputFindings(output).slice(exitCode === 0 && files.length > 0 ? -MAX.outputLinesIfWell : 0),
   ];
 }
 
@@ -46,7 +46,7 @@ export const outputFindings = (output: string): Finding[] =>
     .slice(-4000)
     .split("\n")
     .filter((line) => line.trim())
-    .slice(-MOST.outputLines)
+    .slice(-MAX.outputLines)
     .map((text) => ({ kind: "output", text }));
 
 /** A rehearsal in full. */
@@ -57,7 +57,7 @@ export function sectionsOf(rehearsal: Rehearsal, language: Language): Section[] 
     return joined([name, size && rehearsalTexts.sizes(size.before, size.after)[language]]);
   };
   const names = KINDS.flatMap((kind) =>
-    namesOf(pathsOf(files, kind), MOST.namesInFull, language).map((name) => `${CHANGES[kind]} ${sized(name)}`),
+    namesOf(pathsOf(files, kind), MAX.namesInFull, language).map((name) => `${CHANGES[kind]} ${sized(name)}`),
   );
   const more = total > files.length ? [common.more(total - files.length)[language]] : [];
   const sections = [

@@ -1,4 +1,4 @@
-import { type Event, type Usage, unwrapped } from "../core/events.ts";
+import { type Event, type Usage, unwrapEvent } from "../core/events.ts";
 import { lookUp } from "../util/text.ts";
 
 /** For a million tokens. */
@@ -27,7 +27,7 @@ export class Spending {
   }
 
   apply(logged: Event): void {
-    const event = unwrapped(logged);
+    const event = unwrapEvent(logged);
     const asker = logged.type === "child" ? logged.call : undefined;
     if (event.type === "request") this.#models.set(asker, event.model);
     if ((event.type === "reply" || event.type === "compaction") && event.usage)

@@ -1,5 +1,5 @@
 import type { Event } from "../core/events.ts";
-import { explainWalls } from "../sandbox/texts.ts";
+import { explainSandboxDenials } from "../sandbox/texts.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { MISTAKES } from "./texts/failures.ts";
 import { hooks as hooksTexts } from "./texts/hooks.ts";
@@ -10,7 +10,7 @@ export function warningIn(event: Event): Phrase | undefined {
   if (event.type === "child") return warningIn(event.event);
   if (event.type === "hookResult") return event.problem && hooksTexts.broke(event.problem);
   if (event.type === "notice") return explainNotice(event);
-  if (event.type === "result") return event.walls && explainWalls(event.walls);
+  if (event.type === "result") return event.walls && explainSandboxDenials(event.walls);
   if (event.type === "note") return event.about && MISTAKES[event.about];
   if (event.type !== "compaction") return undefined;
   return event.failure ? droppedUnsummarized(event.failure) : event.summaryCut && summaryCut;

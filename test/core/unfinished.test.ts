@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { Repeats } from "../../src/core/repeats.ts";
-import { unfinishedAs } from "../../src/core/unfinished.ts";
+import { detectUnfinishedReply } from "../../src/core/unfinished.ts";
 import { bench, textOf } from "../support/bench.ts";
 import { call, DONE } from "../support/endpoint.ts";
 
-const judge = (text, mayAct = true) => unfinishedAs({ text }, [{ name: "read_file" }], mayAct);
+const judge = (text, mayAct = true) => detectUnfinishedReply({ text }, [{ name: "read_file" }], mayAct);
 const JSON_CALL = '{"name":"read_file","arguments":{"path":"a"}}';
 
 test.each([

@@ -8,7 +8,7 @@ import { choose, editorIn } from "./editor.ts";
 import { ESC, show } from "./tui/screen.ts";
 
 const { session } = methods.agent;
-const PATIENCE = { timeout: 20_000 };
+const POLL_OPTIONS = { timeout: 20_000 };
 const EDIT = call("edit_file", { path: "a.txt", old_text: "two", new_text: "2" });
 
 async function setUp(script, { files = {}, ...options } = {}) {
@@ -93,7 +93,7 @@ test.each([
 ])("a turn can be cancelled while %s, and the session goes on", async (_, reply, hasBegun) => {
   const { editor, id } = await setUp([reply, DONE], { answer: choose("allow_once") });
   const turn = editor.prompt(id);
-  await expect.poll(() => hasBegun(editor), PATIENCE).toBe(true);
+  await expect.poll(() => hasBegun(editor), POLL_OPTIONS).toBe(true);
   await editor.agent.notify(session.cancel, { sessionId: id });
   expect([await turn, await editor.prompt(id)]).toEqual(["cancelled", "end_turn"]);
 });
@@ -107,7 +107,7 @@ test("cancelling withdraws an open question, and a late yes runs nothing", async
   };
   const { here, editor, id } = await setUp([shell("touch made"), DONE], { answer });
   const turn = editor.prompt(id);
-  await expect.poll(() => editor.questions, PATIENCE).toHaveLength(1);
+  await expect.poll(() => editor.questions, POLL_OPTIONS).toHaveLength(1);
   await editor.agent.notify(session.cancel, { sessionId: id });
   expect([await turn, await editor.prompt(id)]).toEqual(["cancelled", "end_turn"]);
   expect([withdrawn, here.work.has("made")]).toEqual([true, false]);
@@ -163,7 +163,7 @@ test("skills are offered as commands, and what a plugin logs stays out of the pr
   const editor = await editorIn(here);
   await editor.create();
   await expect
-    .poll(() => editor.of("available_commands_update")[0]?.availableCommands, PATIENCE)
+    .poll(() => editor.of("available_commands_update")[0]?.availableCommands, POLL_OPTIONS)
     .toContainEqual({ name: "cut", description: "Cut it" });
   const { stdout, stderr } = await editor.leave();
   expect([stdout.includes("marmalade"), stderr]).toEqual([false, "marmalade\n"]);
@@ -194,7 +194,9 @@ test("the models of the endpoint are offered, and the named endpoints", async ()
   const editor = await editorIn(here);
   const created = await editor.create();
   const models = () => (editor.of("config_option_update").at(-1) ?? created).configOptions[1].options;
-  await expect.poll(() => models().map(({ value }) => value), PATIENCE).toEqual([MODEL, "near@local", "test-small"]);
+  await expect
+    .poll(() => models().map(({ value }) => value), POLL_OPTIONS)
+    .toEqual([MODEL, "near@local", "test-small"]);
   const { sessionId } = created;
   await editor.agent.request(session.setConfigOption, { sessionId, configId: "model", value: "near@local" });
   await editor.prompt(sessionId);

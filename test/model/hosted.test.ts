@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { classify, EndpointError, windowIn } from "../../src/model/errors.ts";
+import { classify, EndpointError, parseContextWindow } from "../../src/model/errors.ts";
 import { readUsage } from "../../src/model/reply/usage.ts";
 import { chatWire } from "../../src/model/wires/chat.ts";
 import { writeBody } from "../../src/model/wires/wire.ts";
@@ -134,7 +134,7 @@ test.each([
   "The maximum prompt length of this model is 131,072, but your request has 140,000 tokens.",
 ])("%s is an overflow", (words) => {
   expect(classify(new EndpointError(words, { status: 400 })).kind).toBe("overflow");
-  expect(windowIn(words)).toBe(131_072);
+  expect(parseContextWindow(words)).toBe(131_072);
 });
 
 const writeChat = (baseUrl, model, reasoningEffort = undefined) =>

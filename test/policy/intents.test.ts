@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { addressIn, ruleOpening } from "../../src/policy/hosts.ts";
+import { addressIn, findRuleAllowingHost } from "../../src/policy/hosts.ts";
 import { tidyRule } from "../../src/policy/rules.ts";
 import { verdictOn } from "./context.ts";
 
@@ -190,5 +190,5 @@ test.each([
   ["host:例子.test", "xn--fsqu00a.test", 80, true],
 ])("%s and %s:%d: %s", (rule, host, port, opens) => {
   expect(addressIn(rule)).toBeDefined();
-  expect(ruleOpening([rule], host, port) === rule).toBe(opens);
+  expect(findRuleAllowingHost([rule], host, port) === rule).toBe(opens);
 });

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { findSandboxDenials } from "../../src/sandbox/denials.ts";
 import { EMPTY_LAYOUT } from "../../src/sandbox/layout.ts";
 import { seatbelt } from "../../src/sandbox/seatbelt.ts";
-import { wallsIn } from "../../src/sandbox/walls.ts";
 import { tempFolder } from "../support/folder.ts";
 
 // These read the profile that macOS would be given. Only `npm run smoke` on a Mac shows that it is enforced.
@@ -70,5 +70,5 @@ test.each([
   ["Error: connect EPERM 192.0.2.1:443", "network"],
 ])("%j is told as the wall %s", (output, kind) => {
   const layout = { ...LAYOUT, roots: ["/Users/ada/shop"], hidden: ["/Users/ada/shop/.env"] };
-  expect(wallsIn(output, "/Users/ada/shop", layout, { platform: "darwin" })).toMatchObject([{ kind }]);
+  expect(findSandboxDenials(output, "/Users/ada/shop", layout, { platform: "darwin" })).toMatchObject([{ kind }]);
 });

@@ -67,7 +67,7 @@ export function bench(
     seq: ++seq,
     report: (changes) => reports.push(changes),
     signal: NEVER,
-    onGaps: (each) => gaps.push(each),
+    onMissingBackups: (each) => gaps.push(each),
     ...more,
   });
   const reported = async (work) => {

@@ -229,8 +229,8 @@ function asOrdinaryUser(body) {
     const recorder = new Recorder({ workspace, reinsHome, store, isPrivate: () => false, warn: ({ en }) => warnings.push(en) });
     const sh = (line) => execSync(line, { cwd: workspace, encoding: "utf8" });
     const report = ({ record }) => record && done.push({ changes: store.record(record), byCommand: true });
-    const onGaps = ({ off }) => warnings.push(off?.en);
-    const step = { conversation: "c", seq: 1, signal: new AbortController().signal, named: [], report, onGaps };
+    const onMissingBackups = ({ off }) => warnings.push(off?.en);
+    const step = { conversation: "c", seq: 1, signal: new AbortController().signal, named: [], report, onMissingBackups };
     const command = (line) => recorder.aroundCommand(step, async () => sh(line)).then(() => recorder.settled);
     const restorer = new Restorer(workspace, store);
     const undo = () => restorer.begin(restorer.plan(done), step, {})();

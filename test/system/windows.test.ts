@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { findGitBash, inGitBash, membersOf } from "../../src/system/windows/git-bash.ts";
-import { findProgram, withoutTwins } from "../../src/system/windows/programs.ts";
+import { dedupeVariables, findProgram } from "../../src/system/windows/programs.ts";
 import { tempFolder } from "../support/folder.ts";
 
 const { raw } = String;
@@ -23,7 +23,7 @@ test("a program is found on the path by its ending, and never in the project", (
 });
 
 test("a variable that is set again in another case replaces the first", () => {
-  expect(withoutTwins({ PATH: "old", A: "a", Path: "new" })).toEqual({ Path: "new", A: "a" });
+  expect(dedupeVariables({ PATH: "old", A: "a", Path: "new" })).toEqual({ Path: "new", A: "a" });
 });
 
 test("Git Bash is the one beside git, else one in a usual place, and never WSL's", () => {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { vi } from "vitest";
 import { readArguments } from "../../src/core/arguments.ts";
 import { SeenFiles } from "../../src/core/seen.ts";
-import { guardOn } from "../../src/policy/paths.ts";
+import { findPathGuard } from "../../src/policy/paths.ts";
 import { Jobs } from "../../src/sandbox/jobs.ts";
 import { Toolbox } from "../../src/tools/toolbox.ts";
 import { tempFolder } from "../support/folder.ts";
@@ -28,7 +28,7 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
     wasShown: () => false,
     mayShow: ({ path }) => !context.isPrivate(path),
     resultLimit: () => ({ characters: pageSize, tokens: Infinity }),
-    isPrivate: (path) => guardOn(path, { workspace, reinsHome, secret: [] }) !== undefined,
+    isPrivate: (path) => findPathGuard(path, { workspace, reinsHome, secret: [] }) !== undefined,
     setPlan: (steps) => plans.push(steps),
   };
   const prepare = (name, args) => {

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync, statSync, symlinkSync, writeFileSy
 import { structuredPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { unfinishedAs } from "../../src/core/unfinished.ts";
+import { detectUnfinishedReply } from "../../src/core/unfinished.ts";
 import { repairArguments } from "../../src/model/reply/repair.ts";
 import { applyHunks } from "../../src/tools/patch/hunks.ts";
 import { PatchError, parsePatch } from "../../src/tools/patch/parse.ts";
@@ -138,7 +138,7 @@ test.each([
   [`The format looks like this:\n${PATCH}`, true, undefined],
   [PATCH, false, undefined],
 ])("a patch in the answer %j, where acting is %s, counts as %s", (text, mayAct, expected) => {
-  expect(unfinishedAs({ text, calls: [], usage: {} }, [{ name: "edit_file" }], mayAct)).toBe(expected);
+  expect(detectUnfinishedReply({ text, calls: [], usage: {} }, [{ name: "edit_file" }], mayAct)).toBe(expected);
 });
 
 const LINE = fc.constantFrom("a", "b", " a", "", "@@", "+x", "-", "*** End Patch", "*** Add File: x", "中文", "\tc");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { folded, isInside, mayBeInside, shortPath } from "../../src/util/paths.ts";
-import { BASH_ROOT, flawOfPath, resolveInGitBash, resolveOnWindows } from "../../src/util/windows-paths.ts";
+import { BASH_ROOT, findPathProblem, resolveInGitBash, resolveOnWindows } from "../../src/util/windows-paths.ts";
 
 const { raw } = String;
 const WORKSPACE = raw`C:\ws`;
@@ -54,17 +54,17 @@ describe("on Windows", () => {
 
   test.each(["nul", raw`src\COM1.txt`, raw`aux\a`, "con .txt", "a.", "a ", ".env::$DATA", "a?b", "a\tb"])(
     "the name %j is refused",
-    (name) => expect(flawOfPath(`${WORKSPACE}\\${name}`, [WORKSPACE])).toMatch(/Windows/),
+    (name) => expect(findPathProblem(`${WORKSPACE}\\${name}`, [WORKSPACE])).toMatch(/Windows/),
   );
 
   test.each(["null.ts", "console.log", "com10", ".env", "说明.md", "😀"])("the name %j is fine", (name) => {
-    expect(flawOfPath(`${WORKSPACE}\\${name}`, [WORKSPACE])).toBeUndefined();
+    expect(findPathProblem(`${WORKSPACE}\\${name}`, [WORKSPACE])).toBeUndefined();
   });
 
   test("devices are refused, and shares unless the user has chosen them", () => {
-    expect(flawOfPath(raw`\\.\pipe\a`, [WORKSPACE])).toMatch(/device/);
-    expect(flawOfPath(raw`\\host\share\a`, [WORKSPACE])).toMatch(/add-dir/);
-    expect(flawOfPath(raw`\\host\share\a`, [WORKSPACE, raw`\\HOST\share\b`])).toBeUndefined();
+    expect(findPathProblem(raw`\\.\pipe\a`, [WORKSPACE])).toMatch(/device/);
+    expect(findPathProblem(raw`\\host\share\a`, [WORKSPACE])).toMatch(/add-dir/);
+    expect(findPathProblem(raw`\\host\share\a`, [WORKSPACE, raw`\\HOST\share\b`])).toBeUndefined();
   });
 });
 

@@ -14,7 +14,7 @@ import { texts } from "./texts.ts";
 const PROMPT =
   "You review a change to a project, and change nothing. Read the code around it before you judge. Report only what you can show: bugs, broken callers, missed cases, security holes, missing tests. Put the worst first, each with its path and line, what goes wrong and when. Leave out matters of taste. If you find nothing, say so, and what you checked.";
 const ROOM = { characters: 100_000, tokens: 25_000 };
-const MOST_NEW_FILES = 200;
+const MAX_NEW_FILES = 200;
 
 /** A turn in which a subagent reviews the uncommitted changes, or a branch. Its findings are the answer. */
 export function runReview(conversation: Conversation, branch: string, language: Language): Promise<Finished> {
@@ -47,12 +47,12 @@ async function writeTask(branch: string, language: string, agent: Agent, signal:
   if (withheld.length > 0) warn(texts.notReviewed(withheld.join(", ")));
   if (!diff && untracked.length === 0) throw new UserError(branch ? texts.sameAs(branch) : texts.nothingToReview);
   await secrets.search();
-  const more = untracked.length > MOST_NEW_FILES ? `\nand ${untracked.length - MOST_NEW_FILES} more` : "";
+  const more = untracked.length > MAX_NEW_FILES ? `\nand ${untracked.length - MAX_NEW_FILES} more` : "";
   return [
     `Review ${branch ? `the difference from ${branch}` : "the uncommitted changes"}. Answer in ${language}.`,
     diff && largeResults.fit(secrets.mask(diff), ROOM, agent.conversationLog.root),
     untracked.length > 0 &&
-      `These files are new. Read those that matter:\n${untracked.slice(0, MOST_NEW_FILES).join("\n")}${more}`,
+      `These files are new. Read those that matter:\n${untracked.slice(0, MAX_NEW_FILES).join("\n")}${more}`,
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -4,7 +4,7 @@ import type { Processes } from "../../system/processes/processes.ts";
 import { UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-interface Place {
+interface GitContext {
   cwd: string;
   env: NodeJS.ProcessEnv;
   processes: Processes;
@@ -23,7 +23,7 @@ const DIFF = ["diff", "--relative"];
 export async function gitChanges(
   branch: string,
   isPrivate: (name: string) => boolean,
-  { cwd, env, processes }: Place,
+  { cwd, env, processes }: GitContext,
   signal: AbortSignal,
 ): Promise<GitChanges> {
   if (!findRepository(cwd)) throw new UserError(texts.noRepository);

@@ -1,9 +1,9 @@
 import { type Event, startsTurn } from "../../core/events.ts";
-import { inEffect } from "../../core/history.ts";
+import { listEventsInEffect } from "../../core/history.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import { byFolder, standingSteps } from "../../session/recorded-steps.ts";
 import { changedFiles, groupOf } from "../../snapshots/describe.ts";
-import { type Net, netOf } from "../../snapshots/net.ts";
+import { computeNetChanges, type Net } from "../../snapshots/net.ts";
 import { Disk } from "../../snapshots/restore/view.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import type { Scope } from "../../views/review.ts";
@@ -20,7 +20,7 @@ export interface NetChanges {
 
 /** What a conversation, or its last turn, has changed. */
 export function netChanges(log: Event[], folders: Folders, scope: Scope, upTo: "lastStep" | "now"): NetChanges {
-  const events = inEffect(log);
+  const events = listEventsInEffect(log);
   const start = scope === "turn" ? (events.findLast(startsTurn)?.seq ?? 0) : 0;
   // What the user reverts after a turn may be an earlier turn's, and is then no change of this one.
   const reverts = new Set(events.flatMap(({ type, seq }) => (type === "review" ? seq : [])));
@@ -34,7 +34,7 @@ export function netChanges(log: Event[], folders: Folders, scope: Scope, upTo: "
     });
     const grouped = changes.filter((change) => groupOf(change) !== undefined || change.output);
     result.folders.push(...changedFiles(grouped, folder.prefix).map(({ path }) => path));
-    result.parts.push({ folder, ...netOf(changes, new Disk(toRaw(folder.workspace), folder.store), upTo) });
+    result.parts.push({ folder, ...computeNetChanges(changes, new Disk(toRaw(folder.workspace), folder.store), upTo) });
   }
   return { ...result, gone: [...new Set(result.gone)] };
 }

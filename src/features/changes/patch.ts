@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Event } from "../../core/events.ts";
-import { guardOn } from "../../policy/paths.ts";
+import { findPathGuard } from "../../policy/paths.ts";
 import { Folders } from "../../session/folders.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { readable } from "../../snapshots/change.ts";
@@ -24,7 +24,7 @@ export interface Patch {
 /** All that a stored conversation has changed. It takes no lock, so the conversation may be open elsewhere. */
 export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phrase) => void): Patch {
   const { workspace } = settings;
-  const isPrivate = (path: string): boolean => guardOn(path, settings) !== undefined;
+  const isPrivate = (path: string): boolean => findPathGuard(path, settings) !== undefined;
   const { parts, folders, gone, uncovered } = netChanges(
     events,
     new Folders(settings, { isPrivate, warn }),

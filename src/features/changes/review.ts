@@ -19,10 +19,10 @@ import { undo as undoTexts } from "../../views/texts/undo.ts";
 import { netChanges } from "./net-changes.ts";
 import { texts } from "./texts.ts";
 
-type Part = Net & { folder: Folder };
+type FolderChange = Net & { folder: Folder };
 
-const LARGEST_SHOWN_BYTES = 4 * 2 ** 20;
-const LONGEST_TOLD = 4000;
+const MAX_SHOWN_BYTES = 4 * 2 ** 20;
+const MAX_NOTE_LENGTH = 4000;
 
 /** A conversation's changes as the files are now, hunk by hunk. */
 export function reviewOf(scope: Scope, conversation: Conversation): Review {
@@ -38,7 +38,7 @@ export function reviewOf(scope: Scope, conversation: Conversation): Review {
   };
 }
 
-function reviewFile(file: NetFile, part: Part, conversation: Conversation): ReviewFile {
+function reviewFile(file: NetFile, part: FolderChange, conversation: Conversation): ReviewFile {
   const { workspace, prefix = "" } = part.folder;
   const shown = {
     path: conversation.agent.conversationLog.log.mask(prefix + readable(file.path)),
@@ -58,7 +58,7 @@ function reviewFile(file: NetFile, part: Part, conversation: Conversation): Revi
 function compare(
   file: NetFile,
   { path, place }: Pick<ReviewFile, "path" | "place">,
-  { folder, bytesOf }: Part,
+  { folder, bytesOf }: FolderChange,
   conversation: Conversation,
 ): ReturnType<ReviewFile["compare"]> {
   const { before, after, from, mixed } = file;
@@ -84,7 +84,7 @@ function compare(
   const reviewHunk = (hunk?: Hunk): ReviewHunk => {
     const diff = hunk ? conversation.agent.conversationLog.log.mask(readable(hunkText(hunk))) : "";
     const line = hunk ? hunk.newStart + hunk.lines.findIndex(({ sign }) => sign !== " ") + 1 : 1;
-    const remark = { path, line, diff: cutMiddle(diff, LONGEST_TOLD) };
+    const remark = { path, line, diff: cutMiddle(diff, MAX_NOTE_LENGTH) };
     const revert = async (): Promise<() => Promise<void>> => {
       const reverted = stateWithout(hunk);
       const write = (action: Remark["action"], states: [State, State]): Promise<void> =>
@@ -124,7 +124,7 @@ function reasonForNoLines(
   if ([before, after].some((state) => kindOf(state) === "link"))
     return texts.link(readable((after || before).slice(5)));
   if (isBinary(old) || isBinary(now)) return texts.binary(old.length, now.length);
-  return Math.max(old.length, now.length) > LARGEST_SHOWN_BYTES ? texts.tooLarge : undefined;
+  return Math.max(old.length, now.length) > MAX_SHOWN_BYTES ? texts.tooLarge : undefined;
 }
 
 /** A step like any other: it is recorded for undo, and the model hears of it. */

@@ -15,7 +15,7 @@ export interface Origin {
   step?: { id: string; title: string; events: Event[]; changes: EventOf<"changes"> };
 }
 
-const LONGEST_QUOTE = 1500;
+const MAX_QUOTE_LENGTH = 1500;
 
 export function explainOrigin({ text, verdict, step }: Origin, language: Language): string {
   const heading = [oneLine(text), "", texts.verdicts[verdict][language]];
@@ -47,7 +47,7 @@ export function explainOrigin({ text, verdict, step }: Origin, language: Languag
     ],
   ];
   const shown = fields.flatMap(([label, value]) =>
-    value?.trim() ? `${label[language]}${clip(value.trim(), LONGEST_QUOTE).replace(/\n+/g, "\n    ")}` : [],
+    value?.trim() ? `${label[language]}${clip(value.trim(), MAX_QUOTE_LENGTH).replace(/\n+/g, "\n    ")}` : [],
   );
   return [...heading, ...shown].join("\n");
 }

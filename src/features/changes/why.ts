@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { EventOf } from "../../core/events.ts";
-import { guardOn } from "../../policy/paths.ts";
+import { findPathGuard } from "../../policy/paths.ts";
 import { ConversationStore } from "../../session/storage/conversation-store.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { type Change, hashIn, holdsData, readable, type State } from "../../snapshots/change.ts";
@@ -23,20 +23,20 @@ interface Step {
   event: EventOf<"changes">;
 }
 
-const LARGEST_BYTES = 50 * 2 ** 20;
+const MAX_BYTES = 50 * 2 ** 20;
 
 /** Follows a line back through the steps of every conversation, newest first, to the one that brought it. */
 export function originOf(file: string, line: number, settings: Settings): Origin {
   let path = realPath(file);
   let position = positionIn(path, line);
-  const text = guardOn(path, settings) ? "" : readable(position.lines[position.index] ?? "");
+  const text = findPathGuard(path, settings) ? "" : readable(position.lines[position.index] ?? "");
   let verdict: Origin["verdict"] = "untouched";
   for (const step of stepsAround(path, settings)) {
     if (!mayTouch(step, path)) continue;
     const folder = step.event.folder ?? step.workspace;
     const store = new SnapshotStore(join(storeOf(settings.reinsHome, folder), "snapshots"));
     const linesOf = (state: State): string[] | undefined => {
-      const bytes = holdsData(state) ? store.objects.read(hashIn(state) ?? "none", LARGEST_BYTES) : Buffer.alloc(0);
+      const bytes = holdsData(state) ? store.objects.read(hashIn(state) ?? "none", MAX_BYTES) : Buffer.alloc(0);
       return bytes && comparableLines(bytes);
     };
     const gone = (): Origin =>
@@ -67,7 +67,7 @@ export function originOf(file: string, line: number, settings: Settings): Origin
 function positionIn(path: string, line: number): Position {
   const stats = statsAt(path);
   if (!stats?.isFile()) throw new UserError(texts.noFile(path), 2);
-  const bytes = stats.size <= LARGEST_BYTES ? readFileSync(path) : undefined;
+  const bytes = stats.size <= MAX_BYTES ? readFileSync(path) : undefined;
   if (!bytes || isBinary(bytes)) throw new UserError(texts.notText(path), 2);
   const lines = comparableLines(bytes);
   if (line < 1 || line > lines.length) throw new UserError(texts.noLine(path, lines.length), 2);

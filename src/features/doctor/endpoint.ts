@@ -30,7 +30,7 @@ const PROBE: ToolSpec = {
 const API_NAMES = { responses: "Responses", messages: "Messages" };
 const OAUTH_TOKEN = /^(eyJ[\w-]+\.[\w-]+\.|sk-ant-oat|ya29\.|gh[ou]_)/;
 const SLOW_MS = 10_000;
-const LONGEST_SILENCE_MS = 60_000;
+const MAX_SILENCE_MS = 60_000;
 /** Below this, the prompt and a few files leave no room to work in. */
 const SMALL_WINDOW = 16_000;
 
@@ -41,7 +41,7 @@ export async function* checkEndpoint(
   signal: AbortSignal,
 ): AsyncGenerator<Finding> {
   // A local server may have to load the model first.
-  const usualSilenceMs = isNearby(new URL(endpoint.baseUrl)) ? undefined : LONGEST_SILENCE_MS;
+  const usualSilenceMs = isNearby(new URL(endpoint.baseUrl)) ? undefined : MAX_SILENCE_MS;
   const impatient = { ...endpoint, maxRetries: 1, idleTimeoutMs: endpoint.idleTimeoutMs ?? usualSilenceMs };
   const warnings: Phrase[] = [];
   const model = new RemoteModel(

@@ -1,17 +1,17 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { guardOn } from "../../policy/paths.ts";
+import { findPathGuard } from "../../policy/paths.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { realPath } from "../../system/files/paths.ts";
 import { findRepository, foldersFromRoot } from "../../system/git/repository.ts";
 import { Processes } from "../../system/processes/processes.ts";
-import { filesIn } from "../../tools/list-files.ts";
+import { listFilesIn } from "../../tools/list-files.ts";
 import { joined } from "../../util/format.ts";
 import { compose, type Phrase } from "../../util/phrase.ts";
 import { showHidden } from "../../views/card.ts";
 import { foreignIn, usersForeign } from "../instructions/foreign.ts";
 import { Instructions } from "../instructions/instructions.ts";
-import { type Entry, Reader } from "../instructions/reader.ts";
+import { type GuidanceEntry, Reader } from "../instructions/reader.ts";
 import { Agents } from "../subagents/definitions.ts";
 import { texts } from "./texts.ts";
 
@@ -41,18 +41,18 @@ export async function surveyGuidance(
   const above = foldersFromRoot(workspace).filter((folder) => folder !== realPath(homedir()));
   const entries = [...instructions.entries, ...usersForeign(settings), ...above.flatMap(foreignIn)];
   const troubles: Phrase[] = [];
-  const isPrivate = (path: string): boolean => guardOn(path, settings) !== undefined;
+  const isPrivate = (path: string): boolean => findPathGuard(path, settings) !== undefined;
   const agents = new Agents(settings, isPrivate, (phrase) => troubles.push(phrase));
   await agents.refresh();
   for (const { path } of agents.all) if (path) entries.push({ kind: "agent", path, remarks: [] });
-  entries.push(...troubles.map((problem): Entry => ({ kind: "skipped", path: "", remarks: [], problem })));
+  entries.push(...troubles.map((problem): GuidanceEntry => ({ kind: "skipped", path: "", remarks: [], problem })));
   for (const folder of [...(await foldersWithGuidance(settings)), ...folders.slice(1)]) {
     const when = texts.whenIn(`${reader.show(folder)}/`);
     const own = (await instructions.gatherIn(folder)).entries;
-    const later = (entry: Entry): Entry => ({ ...entry, remarks: [when, ...entry.remarks] });
+    const later = (entry: GuidanceEntry): GuidanceEntry => ({ ...entry, remarks: [when, ...entry.remarks] });
     entries.push(...own.map((entry) => (entry.kind === "skipped" ? entry : later(entry))), ...foreignIn(folder));
   }
-  const lineOf = ({ name, path, remarks, problem }: Entry): Phrase =>
+  const lineOf = ({ name, path, remarks, problem }: GuidanceEntry): Phrase =>
     compose((language) => {
       const said = [...remarks, problem].map((remark) => remark?.[language]);
       return showHidden(joined([name && `/${name}`, path && reader.show(path), ...said]));
@@ -68,7 +68,7 @@ export async function surveyGuidance(
 async function foldersWithGuidance({ workspace }: Settings): Promise<string[]> {
   if (!findRepository(workspace)) return [];
   const place = { workspace, processes: new Processes() };
-  const { files } = await filesIn(place, ".", (file) => OWNER.test(file), new AbortController().signal);
+  const { files } = await listFilesIn(place, ".", (file) => OWNER.test(file), new AbortController().signal);
   const owners = files.map((file) => OWNER.exec(file)?.[1] ?? dirname(file));
   const own = owners.filter((folder) => !/(^|\/)\.(claude|agents)(\/|$)/.test(folder));
   return [...new Set(own)].sort().map((folder) => join(workspace, folder));

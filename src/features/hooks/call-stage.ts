@@ -24,8 +24,8 @@ export function hookStage(hooks: Hooks): Stage {
         if (part.effect.kind === "write" && part.args.delete) continue;
         const details = { ...detailsOf(part), result: { status, text, exitCode } };
         const own = outcome.alsoSeen?.find(({ path }) => path === detailsOf(part).path);
-        const occasion = { on: "after_tool", call: part.call, details, seen: own ?? outcome.seen } as const;
-        const { said, seen } = await hooks.run(occasion, signal);
+        const hookInput = { on: "after_tool", call: part.call, details, seen: own ?? outcome.seen } as const;
+        const { said, seen } = await hooks.run(hookInput, signal);
         const restamped = own
           ? { alsoSeen: outcome.alsoSeen?.map((each) => (each === own && seen) || each) }
           : { seen };

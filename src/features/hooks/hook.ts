@@ -1,7 +1,7 @@
 import { HOOK_EVENTS, type HookEvent, type HookResult } from "../../core/events.ts";
 import { untilAborted } from "../../core/tool.ts";
 import type { Shell } from "../../sandbox/shell.ts";
-import { explainWalls } from "../../sandbox/texts.ts";
+import { explainSandboxDenials } from "../../sandbox/texts.ts";
 import type { HookConfig } from "../../settings/config-schema.ts";
 import { isFile, resolveTyped } from "../../system/platform.ts";
 import { finished } from "../../system/processes/processes.ts";
@@ -54,7 +54,7 @@ export function commandHook(config: HookConfig): Hook {
     const { code } = await finished(running, signal);
     const text = running.output.take().trim();
     const walls = running.walls(text);
-    const blocked = walls.length > 0 ? texts.blocked(explainWalls(walls)) : undefined;
+    const blocked = walls.length > 0 ? texts.blocked(explainSandboxDenials(walls)) : undefined;
     if (code === 0) return { status: "ok", text, problem: blocked };
     if (code === OBJECTS) return { status: "objected", text, exitCode: code, problem: blocked };
     const problem = blocked ?? (NOT_RUN.includes(code ?? 0) ? texts.notRun : undefined);

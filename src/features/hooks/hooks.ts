@@ -15,7 +15,7 @@ import { cutMiddle } from "../../util/text.ts";
 import type { Hook, HookPlace } from "./hook.ts";
 import { texts } from "./texts.ts";
 
-export interface Occasion {
+export interface HookInput {
   on: HookEvent;
   /** What the hook is told, beside what every hook is. */
   details?: JsonObject;
@@ -26,8 +26,8 @@ export interface Occasion {
   seen?: Seen;
 }
 
-/** What the hooks of one occasion came to. */
-export interface Heard {
+/** The combined result of all hooks that ran for one event. */
+export interface HookOutcome {
   /** For the model. Empty if none of them said anything. */
   said: string;
   objection?: string;
@@ -37,8 +37,8 @@ export interface Heard {
 /** A conversation's hooks never overlap, also those of its subagents, so that it is known which one changed what. */
 const queueOf = attachTo((_: StepRecorder) => pLimit(1));
 
-const LONGEST = { output: 10_000, diff: 3000, name: 80 };
-const MOST_FILES_NAMED = 20;
+const MAX_LENGTH = { output: 10_000, diff: 3000, name: 80 };
+const MAX_FILES_NAMED = 20;
 const MAY_OBJECT: HookEvent[] = ["prompt", "before_tool", "turn_end"];
 
 /** Runs the hooks of one conversation, each as a step of its own that is logged and can be undone. */
@@ -48,17 +48,17 @@ export class Hooks {
     readonly all: readonly Hook[],
   ) {}
 
-  has({ on, call }: Occasion): boolean {
+  has({ on, call }: HookInput): boolean {
     return this.#matching({ on, call }).length > 0;
   }
 
   /** In their order, up to the first objection. It does not throw on an interrupt. */
-  async run(occasion: Occasion, signal: AbortSignal): Promise<Heard> {
+  async run(hookInput: HookInput, signal: AbortSignal): Promise<HookOutcome> {
     const said: string[] = [];
-    let { seen } = occasion;
-    for (const hook of this.#matching(occasion)) {
+    let { seen } = hookInput;
+    for (const hook of this.#matching(hookInput)) {
       const { result, report } = await queueOf(this.agent.steps)(() =>
-        this.#runOne(hook, { ...occasion, seen }, signal),
+        this.#runOne(hook, { ...hookInput, seen }, signal),
       );
       seen = result.seen?.find(({ path }) => path === seen?.path) ?? seen;
       // A guard that is broken must not let everything through.
@@ -73,20 +73,24 @@ export class Hooks {
     return { said: said.join("\n"), seen };
   }
 
-  #matching({ on, call }: Occasion): Hook[] {
+  #matching({ on, call }: HookInput): Hook[] {
     const isFor = (tools?: string[]): boolean => !tools || !call || tools.some((tool) => meansTool(tool, call.name));
     return this.all.filter((hook) => hook.on === on && isFor(hook.tools));
   }
 
-  async #runOne(hook: Hook, occasion: Occasion, signal: AbortSignal): Promise<{ result: HookResult; report: string }> {
+  async #runOne(
+    hook: Hook,
+    hookInput: HookInput,
+    signal: AbortSignal,
+  ): Promise<{ result: HookResult; report: string }> {
     const { project, checkout, conversationLog, steps, permissions, profile } = this.agent;
     const { workspace } = checkout.settings;
     const { log } = conversationLog;
-    const { on, call, message } = occasion;
+    const { on, call, message } = hookInput;
     const common = { on, workspace, conversation: conversationLog.id, mode: permissions.mode, agent: profile?.name };
-    const event = { ...common, ...occasion.details };
+    const event = { ...common, ...hookInput.details };
     const { seq } = log.append({ type: "hook", on, command: hook.name, call: call?.id });
-    const known = [...conversationLog.seen.all(), ...(occasion.seen ? [occasion.seen] : [])].filter(isCurrent);
+    const known = [...conversationLog.seen.all(), ...(hookInput.seen ? [hookInput.seen] : [])].filter(isCurrent);
 
     let result: HookResult = { status: "cancelled", text: "" };
     const run = async (): Promise<Outcome> => {
@@ -108,7 +112,7 @@ export class Hooks {
     const isStopped = result.status === "objected" || result.status === "cancelled";
     result = {
       ...result,
-      text: cutMiddle(log.mask(result.text), LONGEST.output),
+      text: cutMiddle(log.mask(result.text), MAX_LENGTH.output),
       withheld: isStopped ? message : undefined,
       seen: seen.length > 0 ? seen : undefined,
     };
@@ -141,15 +145,15 @@ function restamped(seen: Seen): Seen[] {
 /** The diff lets the model's next edit match what a formatter has left. */
 function reportOf(hook: Hook, { status, text, exitCode, problem }: HookResult, changes: EventOf<"changes">[]): string {
   const files = changes.flatMap((each) => each.files).flatMap(({ path, tool }) => (tool ? [] : path));
-  const more = files.length > MOST_FILES_NAMED ? ", and more" : "";
+  const more = files.length > MAX_FILES_NAMED ? ", and more" : "";
   const facts = [
     problem?.en ?? (exitCode ? `exit code ${exitCode}` : ""),
     status === "objected" && !exitCode && "it objects",
-    files.length > 0 && `it changed ${files.slice(0, MOST_FILES_NAMED).join(", ")}${more}`,
+    files.length > 0 && `it changed ${files.slice(0, MAX_FILES_NAMED).join(", ")}${more}`,
   ].filter(Boolean);
   if (status === "cancelled" || (status === "ok" && !text && facts.length === 0)) return "";
-  const diff = cutMiddle(changes.map((each) => each.diff ?? "").join(""), LONGEST.diff).trimEnd();
-  const name = oneLine(hook.name, LONGEST.name);
+  const diff = cutMiddle(changes.map((each) => each.diff ?? "").join(""), MAX_LENGTH.diff).trimEnd();
+  const name = oneLine(hook.name, MAX_LENGTH.name);
   const heading = `[The user's hook \`${name}\` ran${facts.map((fact) => `; ${fact}`).join("")}]`;
   return [heading, text, diff].filter(Boolean).join("\n");
 }

@@ -7,10 +7,10 @@ import type {} from "../../session/checkout.ts";
 import type { TurnStage, TurnState } from "../../session/stages.ts";
 import { meansTool } from "../../tools/foreign-names.ts";
 import type { JsonObject } from "../../util/text.ts";
-import type { Hooks, Occasion } from "./hooks.ts";
+import type { HookInput, Hooks } from "./hooks.ts";
 import { texts } from "./texts.ts";
 
-const MOST_SENT_BACK = 3;
+const MAX_SENT_BACK = 3;
 /** How long an answer waits for the hook that told of its question. */
 const GRACE_MS = 1000;
 
@@ -65,7 +65,7 @@ export class TurnHooks implements TurnStage {
     const details = { answer, changed: [...this.#changed], sent_back: this.#sentBack };
     const objection = await this.#run({ on: "turn_end", details }, signal);
     if (objection === undefined) return undefined;
-    if (this.#sentBack++ === MOST_SENT_BACK) return failed("sentBack", objection);
+    if (this.#sentBack++ === MAX_SENT_BACK) return failed("sentBack", objection);
     this.agent.conversationLog.log.append({
       type: "note",
       text: `The work is not done, says one of the user's hooks:\n${objection}`,
@@ -110,10 +110,10 @@ export class TurnHooks implements TurnStage {
     if (text) this.agent.conversationLog.log.append({ type: "note", text });
   }
 
-  async #run(occasion: Occasion, signal: AbortSignal): Promise<string | undefined> {
-    const { said, objection } = await this.hooks.run(occasion, signal);
+  async #run(hookInput: HookInput, signal: AbortSignal): Promise<string | undefined> {
+    const { said, objection } = await this.hooks.run(hookInput, signal);
     // What was said of a message that is withheld could give it away.
-    if (objection === undefined || occasion.on !== "prompt") this.#unsaid.push(said);
+    if (objection === undefined || hookInput.on !== "prompt") this.#unsaid.push(said);
     this.#tellModel();
     return objection;
   }

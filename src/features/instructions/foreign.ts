@@ -4,7 +4,7 @@ import { namesIn } from "../../system/files/paths.ts";
 import { lookUp } from "../../util/text.ts";
 import { foreign } from "./foreign-texts.ts";
 import { finderIn, otherHomes, placesIn } from "./places.ts";
-import type { Entry } from "./reader.ts";
+import type { GuidanceEntry } from "./reader.ts";
 
 type Reason = keyof typeof foreign;
 
@@ -41,7 +41,7 @@ const ELSEWHERE =
   .junie .continue .aider.conf.yml opencode.json opencode.jsonc .cursorignore .geminiignore .aiderignore`.split(/\s+/);
 
 /** The set-up for other assistants in a project's folder that Reins does not take. No file is opened. */
-export function foreignIn(folder: string): Entry[] {
+export function foreignIn(folder: string): GuidanceEntry[] {
   const find = finderIn(folder);
   const { instructions, rules, commands, skills } = placesIn(folder);
   const taken = [...instructions.flat(), ...rules, ...commands, ...skills];
@@ -51,13 +51,13 @@ export function foreignIn(folder: string): Entry[] {
 }
 
 /** These folders also hold logins and histories, which are no set-up. */
-export function usersForeign(settings: Pick<Settings, "env">): Entry[] {
+export function usersForeign(settings: Pick<Settings, "env">): GuidanceEntry[] {
   const { claude, codex } = otherHomes(settings);
   const inClaude = finderIn(claude)("settings.json", "hooks", "plugins", "output-styles");
   return [...inClaude, ...finderIn(codex)("config.toml", "hooks.json")].map(entryFor);
 }
 
-function entryFor(path: string): Entry {
+function entryFor(path: string): GuidanceEntry {
   const stem = /[^.]+/.exec(basename(path).toLowerCase())?.[0] ?? "";
   return { kind: "skipped", path, remarks: [foreign[lookUp(REASONS, stem) ?? "other"]] };
 }

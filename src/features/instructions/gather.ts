@@ -1,7 +1,7 @@
 import { shortPath } from "../../util/paths.ts";
 import { InstructionFiles } from "./instruction-files.ts";
 import type { Places } from "./places.ts";
-import type { Entry, Reader } from "./reader.ts";
+import type { GuidanceEntry, Reader } from "./reader.ts";
 import type { Skill } from "./skill.ts";
 
 /** All that some places hold. */
@@ -10,7 +10,7 @@ export interface Gathered {
   skills: Skill[];
   /** What the model is told: the instructions, and a line for each skill. */
   blocks: string[];
-  entries: Entry[];
+  entries: GuidanceEntry[];
 }
 
 /** The parsers are loaded only where there is something for them. */

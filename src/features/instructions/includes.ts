@@ -7,7 +7,7 @@ export interface Include {
   exists: boolean;
 }
 
-const MOST_MENTIONS = 200;
+const MAX_MENTIONS = 200;
 const FENCED = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
 const CODE_OR_COMMENT = /(`{1,3})[^`\n]+\1|<!--[\s\S]{0,5000}?-->/g;
 const MENTION = /(?<![\w./@\\-])@(?:"([^"\n]{1,300})"|((?:\\ |[^\s@]){1,300}))/g;
@@ -19,7 +19,7 @@ export function mentionsIn(text: string): string[] {
   if (!text.includes("@")) return [];
   const prose = text.replace(FENCED, "").replace(CODE_OR_COMMENT, " ");
   const words = [...prose.matchAll(MENTION)].map(([, quoted, bare = ""]) => quoted ?? bare.replaceAll("\\ ", " "));
-  return [...new Set(words)].slice(0, MOST_MENTIONS);
+  return [...new Set(words)].slice(0, MAX_MENTIONS);
 }
 
 /** The file that a mention names, from the first of `folders` that has it. Undefined if it is not meant as one. */

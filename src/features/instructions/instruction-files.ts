@@ -21,9 +21,9 @@ interface Source {
   depth: number;
 }
 
-const LONGEST_FILE = 40_000;
-const LONGEST_TOTAL = 200_000;
-const DEEPEST_INCLUDE = 5;
+const MAX_FILE_LENGTH = 40_000;
+const MAX_TOTAL_LENGTH = 200_000;
+const MAX_INCLUDE_DEPTH = 5;
 
 /** Gathers instruction files and what they include, each once. */
 export class InstructionFiles {
@@ -65,7 +65,7 @@ export class InstructionFiles {
       if (this.#said.has(targetOf(path))) continue;
       if (!exists) reader.refuse(path, texts.missingInclude(by));
       else if (!reader.mayInclude(path, from, usersOwn)) reader.refuse(path, texts.privateInclude(by));
-      else if (depth > DEEPEST_INCLUDE) reader.refuse(path, texts.tooDeep(DEEPEST_INCLUDE));
+      else if (depth > MAX_INCLUDE_DEPTH) reader.refuse(path, texts.tooDeep(MAX_INCLUDE_DEPTH));
       else this.#addFile({ path, usersOwn, depth, remarks: [texts.includedBy(by)] });
     }
   }
@@ -100,14 +100,14 @@ export class InstructionFiles {
     // The same `@name` in another folder is another file.
     const mentions = depth === 0 || /\.(mdc?|markdown|txt)$/i.test(path) ? mentionsIn(text) : [];
     if (this.#repeats(path, mentions.length > 0 ? `${dirname(path)}\n${text}` : `\n${text}`)) return;
-    if (blocks.reduce((sum, { length }) => sum + length, 0) > LONGEST_TOTAL) {
-      reader.refuse(path, texts.tooMuch(LONGEST_TOTAL));
+    if (blocks.reduce((sum, { length }) => sum + length, 0) > MAX_TOTAL_LENGTH) {
+      reader.refuse(path, texts.tooMuch(MAX_TOTAL_LENGTH));
       return;
     }
-    const problem = text.length > LONGEST_FILE ? texts.cut(LONGEST_FILE) : undefined;
+    const problem = text.length > MAX_FILE_LENGTH ? texts.cut(MAX_FILE_LENGTH) : undefined;
     reader.entries.push({ kind: "instructions", path, remarks, problem });
     const name = shortPath(path, reader.settings.workspace);
-    if (!/^@\S+$/.test(text)) blocks.push(`Instructions from ${name}${scope}:\n${cutMiddle(text, LONGEST_FILE)}`);
+    if (!/^@\S+$/.test(text)) blocks.push(`Instructions from ${name}${scope}:\n${cutMiddle(text, MAX_FILE_LENGTH)}`);
     this.include(mentions, [dirname(path), dirname(targetOf(path)), reader.root], source, depth + 1);
   }
 

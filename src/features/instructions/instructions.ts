@@ -10,7 +10,7 @@ import { common } from "../../views/texts/common.ts";
 import { type Gathered, gather } from "./gather.ts";
 import { InstructionFiles } from "./instruction-files.ts";
 import { type Places, placesIn, usersPlaces } from "./places.ts";
-import { type Entry, kindOf, Reader, targetOf } from "./reader.ts";
+import { type GuidanceEntry, kindOf, Reader, targetOf } from "./reader.ts";
 import type { Skill } from "./skill.ts";
 import type { Filled } from "./template.ts";
 import { texts } from "./texts.ts";
@@ -44,7 +44,7 @@ export class Instructions {
     return all.filter((skill) => all.find(({ name }) => name === skill.name) === skill);
   }
 
-  get entries(): Entry[] {
+  get entries(): GuidanceEntry[] {
     return this.#top?.entries ?? [];
   }
 

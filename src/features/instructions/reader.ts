@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { guardOn } from "../../policy/paths.ts";
+import { findPathGuard } from "../../policy/paths.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import { readStrictText } from "../../system/files/files.ts";
@@ -11,7 +11,7 @@ import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
 /** One line in the account of what was found. */
-export interface Entry {
+export interface GuidanceEntry {
   kind: "instructions" | "skill" | "command" | "agent" | "skipped";
   path: string;
   name?: string;
@@ -20,14 +20,14 @@ export interface Entry {
   problem?: Phrase;
 }
 
-const MOST_FOLDERS = 2000;
+const MAX_FOLDERS = 2000;
 /** Files that are written for a model to read, and that people share between projects by link. */
 const SHARED_NAMES = /^(AGENTS|CLAUDE|SKILL)\.md$/i;
 const SHARED_FOLDERS = /[\\/](\.claude|\.agents|\.cursor)[\\/](commands|rules)[\\/].*\.mdc?$/i;
 
 /** Reads guidance files, and keeps the account. A cloned project must not get a private file into the prompt. */
 export class Reader {
-  readonly entries: Entry[] = [];
+  readonly entries: GuidanceEntry[] = [];
   /** Of the repository, or else the workspace. */
   readonly root: string;
 
@@ -58,7 +58,7 @@ export class Reader {
    */
   mayInclude(path: string, from: string, usersOwn: boolean): boolean {
     const real = targetOf(path);
-    const guard = guardOn(real, this.settings) ?? guardOn(path, this.settings);
+    const guard = findPathGuard(real, this.settings) ?? findPathGuard(path, this.settings);
     const isWorkedOn = (file: string): boolean => this.folders.some((folder) => isInside(file, folder));
     if (guard === "secret") return false;
     if (usersOwn && isInside(path, dirname(from)) && /\.md$/i.test(real)) return true;
@@ -72,8 +72,8 @@ export class Reader {
     for (const folder of queue) {
       const real = targetOf(folder);
       if (seen.has(real)) continue;
-      if (seen.add(real).size > MOST_FOLDERS) {
-        this.refuse(folder, texts.tooWide(MOST_FOLDERS));
+      if (seen.add(real).size > MAX_FOLDERS) {
+        this.refuse(folder, texts.tooWide(MAX_FOLDERS));
         return;
       }
       const inside = entriesIn(folder)
@@ -122,7 +122,7 @@ export class Reader {
     const real = targetOf(path);
     const isNear = [this.root, ...this.folders].some((folder) => isInside(real, folder));
     const isShared = SHARED_NAMES.test(basename(real)) || SHARED_FOLDERS.test(real);
-    return (isNear || isShared) && !guardOn(real, this.settings);
+    return (isNear || isShared) && !findPathGuard(real, this.settings);
   }
 }
 

@@ -4,13 +4,13 @@ import { readTextFile } from "../../system/files/files.ts";
 import { isInside } from "../../util/paths.ts";
 import { type Phrase, phraseOf } from "../../util/phrase.ts";
 import type { Places } from "./places.ts";
-import { type Entry, type Reader, targetOf } from "./reader.ts";
+import { type GuidanceEntry, type Reader, targetOf } from "./reader.ts";
 import { parseSkill, type Skill } from "./skill.ts";
 import { texts } from "./texts.ts";
 
 type Source = Parameters<typeof parseSkill>[1];
 
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 
 /** The skills and command files in these places. Of two with one name the later wins, and a skill over a command. */
 export function findSkills(all: Places[], reader: Reader): Skill[] {
@@ -25,7 +25,7 @@ export function findSkills(all: Places[], reader: Reader): Skill[] {
     if (winner) reader.skip(skill.path, texts.nameTaken(reader.show(winner.path)));
     else found.set(skill.name.toLowerCase(), skill);
   }
-  const unlisted = [...found.values()].filter(({ forModel }) => forModel).slice(MOST_LISTED);
+  const unlisted = [...found.values()].filter(({ forModel }) => forModel).slice(MAX_LISTED);
   const skills = [...found.values()].reverse();
   for (const skill of skills) reader.entries.push(entryFor(skill, unlisted.includes(skill)));
   return skills.map((skill) => (unlisted.includes(skill) ? { ...skill, forModel: false } : skill));
@@ -75,7 +75,10 @@ function read(source: Source, reader: Reader): Skill | undefined {
 const isExplicitOnly = ({ path }: Skill): boolean =>
   /^\s*allow_implicit_invocation:\s*["']?false/im.test(readTextFile(join(dirname(path), "agents/openai.yaml")) ?? "");
 
-function entryFor({ kind, name, path, forModel, forUser, unused, undescribed }: Skill, unlisted: boolean): Entry {
+function entryFor(
+  { kind, name, path, forModel, forUser, unused, undescribed }: Skill,
+  unlisted: boolean,
+): GuidanceEntry {
   const fields = unused.filter((field) => field !== "allowed-tools");
   const remarks: (Phrase | false)[] = [
     kind === "skill" && !forModel && texts.userOnly,
@@ -85,6 +88,6 @@ function entryFor({ kind, name, path, forModel, forUser, unused, undescribed }: 
     fields.length > 0 && texts.unusedFields(fields.join(", ")),
   ];
   const lacking = forModel && undescribed ? texts.noDescription : undefined;
-  const problem = unlisted ? texts.notListed(MOST_LISTED) : lacking;
+  const problem = unlisted ? texts.notListed(MAX_LISTED) : lacking;
   return { kind, name, path, remarks: remarks.filter((remark) => remark !== false), problem };
 }

@@ -24,7 +24,7 @@ export interface Skill {
   unused: string[];
 }
 
-const LONGEST = { name: 64, description: 1024, firstLine: 120 };
+const MAX_LENGTH = { name: 64, description: 1024, firstLine: 120 };
 const UNUSED_FIELDS = "allowed-tools disallowed-tools tools model effort context agent hooks paths shell".split(" ");
 
 /** Reads a `SKILL.md` in the Agent Skills format, or a command file. `name` is what its place would call it. */
@@ -42,7 +42,7 @@ export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "
     // In a command file, `name` is only a title.
     name: asName((isSkill && textOf(fields.name)) || source.name),
     alias: asName(source.name.replace(/.*:/, "")),
-    description: description ? clip(description, LONGEST.description) : clip(firstLine, LONGEST.firstLine),
+    description: description ? clip(description, MAX_LENGTH.description) : clip(firstLine, MAX_LENGTH.firstLine),
     undescribed: !description,
     hint: textOf(fields["argument-hint"]),
     fill: (typed, variables) => fillIn({ path: source.path, body, argumentNames }, typed, variables),
@@ -58,7 +58,7 @@ const asName = (text: string): string =>
       .trim()
       .replace(/^\/+/, "")
       .replace(/[\s/]+/g, "-"),
-    LONGEST.name,
+    MAX_LENGTH.name,
   );
 
 /** A value that is no clear "no" is taken the safer way. */

@@ -12,10 +12,10 @@ import { texts } from "./texts.ts";
 import { resourceTool, toolOf } from "./tools.ts";
 
 /** What the servers' tools may take of each request. */
-const MOST_CHARACTERS = 48_000;
-const MOST_LISTED = 80;
-const MOST_FOUND = 8;
-const LONGEST_INDEX = 4000;
+const MAX_CHARACTERS = 48_000;
+const MAX_LISTED = 80;
+const MAX_FOUND = 8;
+const MAX_INDEX_LENGTH = 4000;
 const OWN_SOURCE = "MCP";
 
 interface Item {
@@ -60,9 +60,9 @@ export class Catalog {
   /** All, if they fit. Else the smallest servers get half of the room, and the newest finds the rest. */
   #choose(groups: Item[][]): Set<Item> {
     const all = groups.flat();
-    const most = Math.min(MOST_LISTED, this.context.toolbox.room - 1);
+    const most = Math.min(MAX_LISTED, this.context.toolbox.room - 1);
     const fits = (items: Item[], share: number): boolean =>
-      items.length <= most * share && sizeOf(items) <= MOST_CHARACTERS * share;
+      items.length <= most * share && sizeOf(items) <= MAX_CHARACTERS * share;
     this.onDemand = new Set();
     if (fits(all, 1)) return new Set(all);
     const listed: Item[] = [];
@@ -79,14 +79,14 @@ export class Catalog {
   }
 
   #finder(hidden: Item[]): Tool<JsonObject> {
-    const share = Math.floor(LONGEST_INDEX / this.onDemand.size);
+    const share = Math.floor(MAX_INDEX_LENGTH / this.onDemand.size);
     const index = [...this.onDemand].map(({ name, tools }) =>
       clip(`${name} (${tools.length}): ${tools.map((tool) => tool.name).join(" ")}`, share),
     );
     const handler = ({ query }: JsonObject): string => {
       const found = search(hidden, String(query));
       if (found.length === 0) return "No tool fits. Try other words, or a server's name.";
-      const best = found.slice(0, MOST_FOUND);
+      const best = found.slice(0, MAX_FOUND);
       this.#found = [...new Set([...best.map(({ name }) => name), ...this.#found])];
       this.update(this.#servers);
       const lines = best.map(({ name, description }) => `${name}: ${clip(description.replace(/\s+/g, " "), 200)}`);

@@ -23,7 +23,7 @@ import type { OAuth } from "./oauth.ts";
 import { ServerProcess } from "./process.ts";
 import { texts } from "./texts.ts";
 
-const MOST_PAGES = 200;
+const MAX_PAGES = 200;
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 const LISTS = {
   tools: "tools/list",
@@ -76,8 +76,8 @@ export class Connection {
     const items: unknown[] = [];
     const asked = new Set<string | undefined>();
     for (let cursor: string | undefined; !asked.has(cursor); ) {
-      if (asked.size === MOST_PAGES) {
-        this.context.warn(texts.endlessList(this.name, MOST_PAGES));
+      if (asked.size === MAX_PAGES) {
+        this.context.warn(texts.endlessList(this.name, MAX_PAGES));
         break;
       }
       asked.add(cursor);

@@ -11,7 +11,7 @@ export interface Content {
   images: string[];
 }
 
-const MOST_IMAGES = 10;
+const MAX_IMAGES = 10;
 const WORTH_NOT_REPEATING = 200;
 
 export function outcomeOf({ content = [], structuredContent, isError }: CallToolResult): Outcome {
@@ -30,7 +30,7 @@ export const resourceContentOf = ({ contents }: ReadResourceResult): Content =>
 export function contentOf(parts: ContentBlock[]): Content {
   const images: string[] = [];
   const binary = (data: string, label: string): string => {
-    const image = images.length < MOST_IMAGES ? imageFromBase64(data) : undefined;
+    const image = images.length < MAX_IMAGES ? imageFromBase64(data) : undefined;
     if (!image) return `[${label}, ${Buffer.byteLength(data, "base64")} bytes, which cannot be shown here]`;
     return `[image ${images.push(image)}: ${label}]`;
   };

@@ -18,7 +18,7 @@ export interface McpContext extends ExtensionContext {
 }
 
 /** A server as it is set up. */
-export interface Entry {
+export interface ServerEntry {
   name: string;
   /** Absent for one that an editor has passed. */
   file?: string;
@@ -31,11 +31,11 @@ export interface Entry {
 }
 
 /** Of two entries with one name, the later wins: the user's, then the project's, then the editor's. */
-export function entriesOf(settings: Settings, context: McpContext, more: Record<string, ServerConfig>): Entry[] {
+export function entriesOf(settings: Settings, context: McpContext, more: Record<string, ServerConfig>): ServerEntry[] {
   const written = settings.mcpFiles.flatMap((file) => {
     try {
       return readEntries(file).map(
-        ({ name, entry }): Entry => ({
+        ({ name, entry }): ServerEntry => ({
           name,
           file,
           target: targetOf(entry),
@@ -50,7 +50,7 @@ export function entriesOf(settings: Settings, context: McpContext, more: Record<
     }
   });
   const passed = Object.entries(more).map(
-    ([name, config]): Entry => ({
+    ([name, config]): ServerEntry => ({
       name,
       target: targetOf(config),
       disabled: false,

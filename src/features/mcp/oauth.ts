@@ -14,7 +14,7 @@ import { listenForAnswer } from "./login-answer.ts";
 import type { Login, LoginStore } from "./login-store.ts";
 import { texts } from "./texts.ts";
 
-const LONGEST_LOGIN_MS = 10 * 60_000;
+const MAX_LOGIN_MS = 10 * 60_000;
 
 /** Only the user can put this right, by signing in. */
 export class NeedsLogin extends UserError {}
@@ -76,7 +76,7 @@ export class OAuth implements AuthProvider {
     const { wantedScope, tokens, discovery } = this.store.read();
     const listener = await listenForAnswer(this.config.callbackPort);
     const done = new AbortController();
-    const timer = setTimeout(() => listener.fail(new UserError(texts.loginTimedOut)), LONGEST_LOGIN_MS);
+    const timer = setTimeout(() => listener.fail(new UserError(texts.loginTimedOut)), MAX_LOGIN_MS);
     const login: Login = { redirectUrl: listener.redirectUrl, wantedScope };
     const provider: OAuthClientProvider = {
       ...this.#providerFor(login),

@@ -6,7 +6,7 @@ import { phraseOf } from "../../util/phrase.ts";
 import { cutMiddle } from "../../util/text.ts";
 import { startupOf } from "./startup.ts";
 
-const MOST_MENTIONS = 50;
+const MAX_MENTIONS = 50;
 /** A URI has a scheme, which tells it from the lines of a file in `@notes:20-30`. */
 const MENTION =
   /(?<![\w.])@(?:"([^":\n]{1,100}):([a-z][\w+.-]*:[^"\n]+)"|([^\s@":]{1,100}):([a-z][\w+.-]*:[^\s，。；：！？、）]+))/gi;
@@ -26,9 +26,9 @@ export async function attachResources(
     const uri = quotedUri ?? bareUri.replace(/[.,;:!?)\]'"`]+$/, "");
     return server ? [[`${server.name}:${uri}`, { server, uri }] as const] : [];
   });
-  if (mentions.length > MOST_MENTIONS) warn(sessionTexts.tooManyMentions(MOST_MENTIONS));
+  if (mentions.length > MAX_MENTIONS) warn(sessionTexts.tooManyMentions(MAX_MENTIONS));
   const attached = [...new Map(mentions)]
-    .slice(0, MOST_MENTIONS)
+    .slice(0, MAX_MENTIONS)
     .map(async ([name, { server, uri }]): Promise<Attachment[]> => {
       try {
         const { text: body, images } = await server.readResource(uri);

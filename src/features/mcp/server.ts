@@ -7,7 +7,7 @@ import { clip, messageOf } from "../../util/text.ts";
 import type { ServerConfig } from "./config.ts";
 import { Connection } from "./connection.ts";
 import { type Content, resourceContentOf } from "./content.ts";
-import type { Entry, McpContext } from "./entries.ts";
+import type { McpContext, ServerEntry } from "./entries.ts";
 import { LoginStore } from "./login-store.ts";
 import { type LoginDialog, NeedsLogin, OAuth } from "./oauth.ts";
 import { texts } from "./texts.ts";
@@ -43,7 +43,7 @@ export class McpServer {
 
   /** `changed` hears that the server offers something else now. */
   constructor(
-    public entry: Entry,
+    public entry: ServerEntry,
     private readonly context: McpContext,
     private readonly reinsHome: string,
     private readonly changed: () => void,

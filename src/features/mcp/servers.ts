@@ -16,7 +16,7 @@ import { McpServer } from "./server.ts";
 import { texts } from "./texts.ts";
 import { wordsIn } from "./words.ts";
 
-const LONGEST_INSTRUCTIONS = 8000;
+const MAX_INSTRUCTIONS_LENGTH = 8000;
 const ALL_INSTRUCTIONS = 24_000;
 
 type Switches = { switched: Record<string, boolean> };
@@ -49,7 +49,7 @@ export class Servers {
   /** What the servers want the model to know. Empty if none has said anything. */
   get instructions(): string {
     const speaking = this.all.filter(({ instructions }) => instructions).sort((a, b) => compareText(a.name, b.name));
-    const limit = Math.min(LONGEST_INSTRUCTIONS, Math.floor(ALL_INSTRUCTIONS / speaking.length));
+    const limit = Math.min(MAX_INSTRUCTIONS_LENGTH, Math.floor(ALL_INSTRUCTIONS / speaking.length));
     const parts = speaking.map(({ name, instructions }) => {
       // A server's words must not pass for this program's, or another server's.
       const words = cutMiddle(instructions, limit).replace(/<(?=\/?(reins|server)\b)/gi, "&lt;");

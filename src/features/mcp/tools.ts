@@ -10,7 +10,7 @@ import { outcomeOf } from "./content.ts";
 import { inputSchemaOf } from "./schema.ts";
 import { type McpServer, ServerDown } from "./server.ts";
 
-const LONGEST_DESCRIPTION = 2000;
+const MAX_DESCRIPTION_LENGTH = 2000;
 
 const asIs = (value: unknown): Outcome => value as Outcome;
 
@@ -19,7 +19,7 @@ export function toolOf(server: McpServer, tool: McpTool, workspace: string): Too
   const { name, description, title, inputSchema, annotations } = tool;
   const definition = {
     name: safeName(`mcp__${server.name}__${name}`),
-    description: clip(String(description ?? title ?? name), LONGEST_DESCRIPTION),
+    description: clip(String(description ?? title ?? name), MAX_DESCRIPTION_LENGTH),
     parameters: inputSchemaOf(inputSchema),
     readOnly: annotations?.readOnlyHint,
     timeout_s: server.config.timeout_s,

@@ -6,7 +6,7 @@ import { createYielder } from "../../util/yielding.ts";
 import { stateOfFile } from "./layer.ts";
 import { type Foreseen, isInGit } from "./rehearse.ts";
 
-const MOST_NAMED = 8;
+const MAX_NAMED = 8;
 
 /** How the files differ from what was foreseen. In `real`, a folder that counts as one ends in a slash. */
 export async function compareFiles(foreseen: Foreseen[], real: ChangedFile[]): Promise<Differences> {
@@ -28,6 +28,6 @@ export async function compareFiles(foreseen: Foreseen[], real: ChangedFile[]): P
     else if (state?.startsWith("file") && state !== stateOfFile(place, stats))
       otherContent.push({ path: name, change });
   }
-  const more = [unforeseen, missing, otherContent].reduce((sum, list) => sum + list.splice(MOST_NAMED).length, 0);
+  const more = [unforeseen, missing, otherContent].reduce((sum, list) => sum + list.splice(MAX_NAMED).length, 0);
   return { unforeseen, missing, otherContent, more };
 }

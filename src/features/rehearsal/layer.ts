@@ -25,7 +25,7 @@ export interface Touched {
   state?: State;
 }
 
-const LARGEST_COMPARED = 64 * 2 ** 20;
+const MAX_COMPARED_BYTES = 64 * 2 ** 20;
 
 export const stateOfFile = (place: string | Buffer, stats = statsAt(place)): State =>
   stateAt(place, stats, () => hashFile(place));
@@ -75,7 +75,7 @@ export async function readLayer(layers: Layers, yieldToEventLoop: YieldToEventLo
     }
     // Opening a file for writing is enough to copy it into the layer.
     const mayBeSame = wasSameKind && old?.size === now.size;
-    const state = mayBeSame || now.size <= LARGEST_COMPARED ? stateOfFile(at("upper", path), now) : undefined;
+    const state = mayBeSame || now.size <= MAX_COMPARED_BYTES ? stateOfFile(at("upper", path), now) : undefined;
     if (mayBeSame && state === stateOfFile(at("lower", path), old)) return;
     touched.push({ path, change: wasSameKind ? "changed" : "added", state });
   }

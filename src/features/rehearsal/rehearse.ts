@@ -5,11 +5,11 @@ import type { ChangedFile, Obstacle, Rehearsal } from "../../core/events.ts";
 import type { CommandEffect, Run } from "../../core/tool.ts";
 import { bubblewrap, type Mounts } from "../../sandbox/bubblewrap.ts";
 import { Caches } from "../../sandbox/caches.ts";
+import { findSandboxDenials } from "../../sandbox/denials.ts";
 import type { Layout } from "../../sandbox/layout.ts";
 import { SANDBOX_ENV } from "../../sandbox/linux.ts";
 import { isPrivileged } from "../../sandbox/namespaces.ts";
 import { searchPathIn } from "../../sandbox/search-path.ts";
-import { wallsIn } from "../../sandbox/walls.ts";
 import { onDisk, readable } from "../../snapshots/change.ts";
 import { isGitNoise, isGitObject } from "../../snapshots/folders.ts";
 import { stageTheSame } from "../../snapshots/git/staged.ts";
@@ -187,12 +187,12 @@ function contentsOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setti
 }
 
 function obstaclesIn(output: string, folder: string, mounts: Mounts, triedTheNetwork: boolean): Obstacle[] {
-  const walls = wallsIn(output, folder, mounts, { caches: mounts.caches });
-  const met = (kind: string): boolean => walls.some((wall) => wall.kind === kind);
+  const walls = findSandboxDenials(output, folder, mounts, { caches: mounts.caches });
+  const met = (kind: string): boolean => walls.some((denial) => denial.kind === kind);
   const told = COMPLAINTS.filter(([kind, words]) => met(kind) || words.test(output.slice(-50_000)));
-  const places = walls.flatMap((wall): Obstacle | [] => {
-    if (wall.kind === "hidden" || wall.kind === "forbidden") return { kind: "hidden", path: wall.path };
-    return wall.kind === "readOnly" || wall.kind === "protected" ? { kind: "write", path: wall.path } : [];
+  const places = walls.flatMap((denial): Obstacle | [] => {
+    if (denial.kind === "hidden" || denial.kind === "forbidden") return { kind: "hidden", path: denial.path };
+    return denial.kind === "readOnly" || denial.kind === "protected" ? { kind: "write", path: denial.path } : [];
   });
   const offline = triedTheNetwork || met("network");
   return [...(offline ? [{ kind: "network" } as const] : []), ...told.map(([kind]) => ({ kind })), ...places];

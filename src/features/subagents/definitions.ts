@@ -39,7 +39,7 @@ const FOLDERS = [".claude/agents", ".agents/agents"];
 const READING_TOOLS = ["read_file", "list_files", "search", "web_fetch"];
 /** Tools of other assistants that change no file. No subagent has them here. */
 const HARMLESS = /^(websearch|todowrite|todoread|notebookread|lsp)$/i;
-const MOST = { files: 100, bytes: 200_000 };
+const MAX = { files: 100, bytes: 200_000 };
 
 /** The built-in subagents and the user's own. Being only text, a project's need no trust. */
 export class Agents {
@@ -59,9 +59,9 @@ export class Agents {
       FOLDERS.flatMap((name) => markdownIn(join(root, name))),
     );
     const paths = [...new Set([...own, ...brought])];
-    if (paths.length > MOST.files) this.warnOnce(texts.tooMany(MOST.files));
+    if (paths.length > MAX.files) this.warnOnce(texts.tooMany(MAX.files));
     const found = new Map([EXPLORE, WORK].map((agent) => [agent.name, agent]));
-    for (const path of paths.slice(-MOST.files)) {
+    for (const path of paths.slice(-MAX.files)) {
       try {
         if (!own.includes(path) && this.isPrivate(realPath(path))) throw new UserError(texts.private);
         const agent = await readAgent(path);
@@ -82,7 +82,7 @@ function markdownIn(folder: string): string[] {
 /** Undefined for a README beside the definitions. */
 async function readAgent(path: string): Promise<AgentDefinition | undefined> {
   const stats = statSync(path);
-  if (!stats.isFile() || stats.size > MOST.bytes) throw new UserError(texts.tooLarge(MOST.bytes / 1000));
+  if (!stats.isFile() || stats.size > MAX.bytes) throw new UserError(texts.tooLarge(MAX.bytes / 1000));
   const { readFrontMatter, textOf } = await import("../instructions/front-matter.ts");
   const { fields, body } = readFrontMatter(readStrictText(path) ?? "");
   const name = textOf(fields.name) || basename(path).slice(0, -".md".length);

@@ -9,7 +9,7 @@ export interface AgentListing {
   readOnly: boolean;
 }
 
-const LONGEST_DESCRIPTION = 200;
+const MAX_DESCRIPTION_LENGTH = 200;
 /** Other assistants' names for the same. */
 const ALIASES = new Map([
   ["general-purpose", "work"],
@@ -26,7 +26,7 @@ export function delegateTool(agents: readonly AgentListing[]): BuiltInTool<{ tas
     return named(name) ?? named(ALIASES.get(name));
   };
   const own = agents.flatMap(({ name, description }) =>
-    description === undefined ? [] : `\n- ${name}: ${clip(description, LONGEST_DESCRIPTION)}`,
+    description === undefined ? [] : `\n- ${name}: ${clip(description, MAX_DESCRIPTION_LENGTH)}`,
   );
   return {
     name: "delegate",

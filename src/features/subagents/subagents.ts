@@ -12,7 +12,7 @@ import { explainEnding } from "../../views/texts/failures.ts";
 import type { AgentDefinition, Agents } from "./definitions.ts";
 import { texts } from "./texts.ts";
 
-const MOST = { atOnce: 4, steps: 50 };
+const MAX = { atOnce: 4, steps: 50 };
 /** With no `delegate` of its own, a subagent starts no further ones. */
 const NEVER_OFFERED = ["delegate", "update_plan"];
 const MODEL_ALIAS = /^(sonnet|opus|haiku|fast)$/i;
@@ -22,7 +22,7 @@ const WRAP_UP = "You have no steps left. Answer now with what you have found or 
 
 /** Runs a conversation's subagents. Each has a history of its own, and its parent's rights, gate and snapshots. */
 export class Subagents {
-  readonly #place = pLimit(MOST.atOnce);
+  readonly #place = pLimit(MAX.atOnce);
 
   constructor(
     private readonly parent: RunningAgent,
@@ -75,7 +75,7 @@ export class Subagents {
       (!readOnly || tool.readOnly === true) &&
       (!tools || isAmong(tools, tool.name)) &&
       !isAmong(without, tool.name);
-    return { name, role: `${prompt}\n${RULES}`, maxSteps: Math.min(settings.maxSteps, MOST.steps), readOnly, offers };
+    return { name, role: `${prompt}\n${RULES}`, maxSteps: Math.min(settings.maxSteps, MAX.steps), readOnly, offers };
   }
 
   #modelsFor({ name, model }: AgentDefinition): () => Models {

@@ -18,10 +18,10 @@ class Markup {
 /** With more bars than this, their labels would overlap. */
 const LABELLED_BARS = 24;
 
-type Part = Markup | string | number | false | undefined | Part[];
+type HtmlValue = Markup | string | number | false | undefined | HtmlValue[];
 
-function html(strings: TemplateStringsArray, ...parts: Part[]): Markup {
-  const write = (part: Part): string => {
+function html(strings: TemplateStringsArray, ...parts: HtmlValue[]): Markup {
+  const write = (part: HtmlValue): string => {
     if (Array.isArray(part)) return part.map(write).join("");
     if (part instanceof Markup) return part.source;
     return part === false || part === undefined

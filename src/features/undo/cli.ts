@@ -7,7 +7,7 @@ import type { Language } from "../../util/phrase.ts";
 import { putBack, takeBack } from "./actions.ts";
 import { isComplete, type UndoOptions, undoLines } from "./report.ts";
 
-const MOST_NAMED = 1000;
+const MAX_NAMED = 1000;
 
 export async function undoOrRedo({ command, options, choice, flags, language }: Invocation): Promise<number> {
   const workspace = new Workspace(await settingsFor(options, choice.id), (phrase) => printError(phrase[language]), []);
@@ -35,6 +35,6 @@ async function reverseTurn(
   language: Language,
 ): Promise<number> {
   const report = await (way === "undo" ? takeBack : putBack)(conversation, options);
-  printLine(undoLines(report, language, MOST_NAMED).join("\n"));
+  printLine(undoLines(report, language, MAX_NAMED).join("\n"));
   return isComplete(report) ? 0 : 1;
 }

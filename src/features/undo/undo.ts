@@ -1,5 +1,5 @@
 import { type Event, type EventBody, type EventOf, type Left, startsTurn } from "../../core/events.ts";
-import { inEffect, takeUndo } from "../../core/history.ts";
+import { listEventsInEffect, takeUndo } from "../../core/history.ts";
 import type { ConversationLog } from "../../session/conversation-log.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import { byFolder, standingSteps } from "../../session/recorded-steps.ts";
@@ -17,22 +17,22 @@ import { texts } from "./texts.ts";
 type RestoreEvent = Extract<EventBody, { type: "undo" | "redo" }>;
 
 /** What an undo or a redo has to do in one folder. */
-interface Part {
+interface FolderSteps {
   folder: Folder;
   steps: RecordedStep[];
 }
 
 interface Prepared {
-  parts: Part[];
+  parts: FolderSteps[];
   event: RestoreEvent;
   facts: Pick<UndoReport, "way" | "message" | "midTurn" | "only" | "uncovered" | "background" | "killed" | "late">;
 }
 
-type Outcome = Pick<Part, "folder"> & Partial<Part> & { done: Restored; plan?: Plan };
+type Outcome = Pick<FolderSteps, "folder"> & Partial<FolderSteps> & { done: Restored; plan?: Plan };
 type OpenRestore = { folder: Folder; step: Extract<OpenStep, { kind: "restore" }> };
 
-const LONGEST_DIFF = 2_000_000;
-const MOST_LOGGED_PATHS = 1000;
+const MAX_DIFF_LENGTH = 2_000_000;
+const MAX_LOGGED_PATHS = 1000;
 
 /** Takes one conversation's turns back, and puts them back again. */
 export class Undo {
@@ -116,7 +116,7 @@ export class Undo {
   }
 
   #prepareUndo({ from, only }: UndoOptions): Prepared {
-    const events = inEffect(this.conversationLog.read());
+    const events = listEventsInEffect(this.conversationLog.read());
     const turn = events.filter(startsTurn).findLast(({ seq }) => seq <= (from ?? seq));
     if (!turn) throw new UserError(texts.nothingToUndo);
     const start = from ?? turn.seq;
@@ -170,8 +170,8 @@ export class Undo {
   #log(event: RestoreEvent, outcomes: Outcome[]): void {
     const { log } = this.conversationLog;
     const { files, left } = describe(outcomes);
-    const kept = [...new Set([...event.kept, ...left.map(({ path }) => path)])].slice(0, MOST_LOGGED_PATHS);
-    const restored = files.slice(0, MOST_LOGGED_PATHS).map(({ path }) => path);
+    const kept = [...new Set([...event.kept, ...left.map(({ path }) => path)])].slice(0, MAX_LOGGED_PATHS);
+    const restored = files.slice(0, MAX_LOGGED_PATHS).map(({ path }) => path);
     if (event.type === "redo") return void log.append({ ...event, kept, restored: event.restored && restored });
     const added = outcomes.flatMap(({ folder, done }) => (folder.id && done.record ? [[folder.id, done.record]] : []));
     log.append({
@@ -186,7 +186,7 @@ export class Undo {
 
   #diffOf({ changes, disk, made }: Plan, folder: Folder): string {
     const read = (id: string, most: number): Buffer | undefined => made.get(id) ?? disk.read(id, most);
-    return this.conversationLog.log.mask(diffOf(changes, folder, LONGEST_DIFF, read));
+    return this.conversationLog.log.mask(diffOf(changes, folder, MAX_DIFF_LENGTH, read));
   }
 }
 

@@ -5,9 +5,9 @@ import { UserError } from "../../util/phrase.ts";
 import { stepBrief } from "./stages.ts";
 import { texts } from "./texts.ts";
 
-const MOST_STEPS = 5;
-const PLAN_BRIEF = `Plan the user's goal below as 2 to ${MOST_STEPS} steps, which you will then carry out one at a time with your tools. Reply with only a numbered list, one step a line, in the user's language.`;
-const ASK_AGAIN = `Reply with only a numbered list of 2 to ${MOST_STEPS} steps, one a line.`;
+const MAX_STEPS = 5;
+const PLAN_BRIEF = `Plan the user's goal below as 2 to ${MAX_STEPS} steps, which you will then carry out one at a time with your tools. Reply with only a numbered list, one step a line, in the user's language.`;
+const ASK_AGAIN = `Reply with only a numbered list of 2 to ${MAX_STEPS} steps, one a line.`;
 /** Not the `**` of a glob. */
 const BOLD = /(?<!\/)\*\*(?![/\s])(.+?)\*\*/g;
 const NUMBERED =
@@ -30,9 +30,7 @@ export function stepsIn(text: string): string[] {
   const steps = items
     .filter(([, indent = ""]) => indent.length === outermost)
     .map(([, , title = ""]) => title.replace(/^\[.\] /, "").trim());
-  return steps.length > MOST_STEPS
-    ? [...steps.slice(0, MOST_STEPS - 1), steps.slice(MOST_STEPS - 1).join("; ")]
-    : steps;
+  return steps.length > MAX_STEPS ? [...steps.slice(0, MAX_STEPS - 1), steps.slice(MAX_STEPS - 1).join("; ")] : steps;
 }
 
 /** Asks for the steps. There are none unless the turn is done. */

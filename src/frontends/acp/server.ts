@@ -16,7 +16,7 @@ import { storedChoices, storedConversations } from "../../session/storage/stored
 import { texts as sessionTexts } from "../../session/texts.ts";
 import type {} from "../../session/workspace.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
-import { stopBeforeDying } from "../../system/processes/signals.ts";
+import { cleanUpOnSignal } from "../../system/processes/signals.ts";
 import { phraseOf } from "../../util/phrase.ts";
 import { authMethods, logInAtTerminal, requireLogin, SAVED_LOGIN } from "./auth.ts";
 import { listSessions } from "./listing.ts";
@@ -34,7 +34,7 @@ export async function acp(invocation: Invocation): Promise<number> {
   if (flags.has("setup")) return logInAtTerminal(invocation);
   keepStdoutClean();
   const sessions = new Map<string, EditorSession>();
-  stopBeforeDying(() => Promise.all([...sessions.values()].map(({ workspace }) => workspace.stop())));
+  cleanUpOnSignal(() => Promise.all([...sessions.values()].map(({ workspace }) => workspace.stop())));
   let showsNotices = false;
   let showsForms = false;
   /** A folder may bring its own endpoint, and `authenticate` names none. */

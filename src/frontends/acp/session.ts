@@ -8,7 +8,7 @@ import {
   type StopReason,
 } from "@agentclientprotocol/sdk";
 import type { Event, EventOf, UserMessage } from "../../core/events.ts";
-import { inEffect } from "../../core/history.ts";
+import { listEventsInEffect } from "../../core/history.ts";
 import { COMMANDS, FEATURES } from "../../features/index.ts";
 import type { ServerConfig } from "../../features/mcp/config.ts";
 import { startupOf } from "../../features/mcp/startup.ts";
@@ -107,7 +107,7 @@ export class EditorSession implements Session {
     const { workspace, conversation } = this;
     this.options.restore();
     const listed = this.options.listModels().then(() => true);
-    for (const event of replay ? inEffect(conversation.read()) : [])
+    for (const event of replay ? listEventsInEffect(conversation.read()) : [])
       await Promise.all(this.#updates.for(event, false).map(this.#send));
     startupOf(workspace.project).more = Object.fromEntries(servers.map(serverEntry));
     await workspace.load();

@@ -66,8 +66,8 @@ function report(row: Row, language: Language, traced: boolean): void {
 
 const flag = (name: string, value: string): string => `${name} ${quoteAlways(value)}`;
 
-function sayHowToOpen({ openings }: Conversation, warn: (phrase: Phrase) => void): void {
-  const { hosts, folders, readable } = openings;
+function sayHowToOpen({ grants }: Conversation, warn: (phrase: Phrase) => void): void {
+  const { hosts, folders, readable } = grants;
   if (readable) warn(texts.toShow(readable));
   const flags = [...hosts.map((rule) => flag("--allow", rule)), ...folders.map((folder) => flag("--add-dir", folder))];
   if (flags.length > 0) warn(texts.toOpen(flags.join(" ")));

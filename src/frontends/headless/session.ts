@@ -10,7 +10,7 @@ import type { Conversation } from "../../session/conversation.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
 import { Workspace } from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { stopBeforeDying } from "../../system/processes/signals.ts";
+import { cleanUpOnSignal } from "../../system/processes/signals.ts";
 import type { Language } from "../../util/phrase.ts";
 import { explainEnding } from "../../views/texts/failures.ts";
 import { reportEvents } from "./report.ts";
@@ -52,7 +52,7 @@ export abstract class HeadlessSession implements Session {
   async run(work: () => Promise<void>): Promise<number> {
     const interrupt = (): void => this.interrupt();
     process.on("SIGINT", interrupt);
-    const unhook = stopBeforeDying(() => this.workspace.stop());
+    const unhook = cleanUpOnSignal(() => this.workspace.stop());
     process.stdout.on("error", () => this.#conversation?.interrupt());
     try {
       await this.connect();

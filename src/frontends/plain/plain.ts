@@ -1,4 +1,4 @@
-import { type Attachment, type UserMessage, unwrapped } from "../../core/events.ts";
+import { type Attachment, type UserMessage, unwrapEvent } from "../../core/events.ts";
 import type { Approver } from "../../core/tool.ts";
 import { askForApproval } from "../../session/commands/approval.ts";
 import type { Invocation, Task } from "../../session/commands/cli-command.ts";
@@ -74,7 +74,7 @@ class PlainSession extends HeadlessSession {
     super.follow(conversation);
     conversation.events.listen((event) => {
       if (event.type === "reply" && event.text.trim()) printLine(event.text.trim());
-      const step = unwrapped(event);
+      const step = unwrapEvent(event);
       if (step.type === "result" && step.diff) printLine(step.diff.trimEnd());
     });
   }

@@ -3,7 +3,7 @@ import { onExit } from "signal-exit";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
 import type {} from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { stopBeforeDying } from "../../system/processes/signals.ts";
+import { cleanUpOnSignal } from "../../system/processes/signals.ts";
 import type { Language } from "../../util/phrase.ts";
 import { App } from "./components/app.tsx";
 import { Keyboard } from "./input/keyboard.ts";
@@ -62,7 +62,7 @@ export async function runUi(
   };
   const unhook = [
     onExit(restore),
-    stopBeforeDying(() => workspace.stop()),
+    cleanUpOnSignal(() => workspace.stop()),
     highlighter.loaded.listen(ui.display.pacer.soon),
   ];
   terminal.mouse = true;

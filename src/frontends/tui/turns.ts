@@ -16,18 +16,18 @@ export function offerNextStep(session: Session, { reason }: Finished): void {
   } else if (reason === "done" && isPlanning()) {
     screen?.offer({ hint: texts.offerPlan, accept: () => acceptPlan(session), stillApplies: isPlanning });
   } else {
-    offerOpenings(session);
+    offerGrants(session);
   }
 }
 
 /** For when the sandbox has blocked a command, and the model stopped without asking for more. */
-function offerOpenings(session: Session): void {
+function offerGrants(session: Session): void {
   const { conversation, screen, language } = session;
-  const { openings } = conversation;
-  const names = namesOf(openings, language);
+  const { grants } = conversation;
+  const names = namesOf(grants, language);
   if (!names) return;
   const accept = (): Promise<void> => {
-    conversation.open(openings);
+    conversation.open(grants);
     return session.send({ text: texts.opened(names)[language] });
   };
   screen?.offer({ hint: texts.offer(names), accept });

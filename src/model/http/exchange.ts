@@ -6,7 +6,7 @@ import type { Timeouts } from "../endpoint.ts";
 import { EndpointError } from "../errors.ts";
 import { readPayloads } from "./framing.ts";
 
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 /** How long usage and `[DONE]` may trail behind a finish reason. */
 const TRAILER_MS = 3000;
 /** For how many idle periods heartbeats may stand in for progress. By default that is an hour, enough for the longest reply. */
@@ -27,7 +27,7 @@ export async function exchange(
   signal.throwIfAborted();
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  const abortIn = (ms: number): NodeJS.Timeout => setTimeout(abort, Math.min(ms, LONGEST_TIMER_MS));
+  const abortIn = (ms: number): NodeJS.Timeout => setTimeout(abort, Math.min(ms, MAX_TIMER_MS));
   let idle = abortIn(firstMs);
   let trailer: NodeJS.Timeout | undefined;
   let progressAt = performance.now();

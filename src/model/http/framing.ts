@@ -5,11 +5,11 @@ import type { JsonObject } from "../../util/text.ts";
 import { isObject, messageOf, tryJson } from "../../util/text.ts";
 import { EndpointError } from "../errors.ts";
 
-const MOST_BYTES = 256 * 2 ** 20;
+const MAX_BYTES = 256 * 2 ** 20;
 /** How long a connection may stay open after `[DONE]`. One that closes in time can be used again. */
 const LINGER_MS = 1000;
 const EVENT_START = /^(data|event|id|retry)?:/;
-const LONGEST_EVENT_START = "event:".length;
+const MAX_EVENT_START_LENGTH = "event:".length;
 
 /**
  * Passes each JSON payload of a response on, and tells whether the response marked its own end.
@@ -59,7 +59,7 @@ export function readPayloads(
     const onText = (text: string): void => {
       onBytes?.();
       size += text.length;
-      if (size > MOST_BYTES) throw new EndpointError("", { kind: "endless" });
+      if (size > MAX_BYTES) throw new EndpointError("", { kind: "endless" });
       if (form !== "events") whole = form ? whole + text : (whole + text).trimStart();
       const unread = form ? text : whole;
       form ??= formOf(whole);
@@ -83,7 +83,7 @@ export function readPayloads(
 
 function formOf(start: string): "events" | "whole" | undefined {
   if (EVENT_START.test(start)) return "events";
-  return start.length >= LONGEST_EVENT_START ? "whole" : undefined;
+  return start.length >= MAX_EVENT_START_LENGTH ? "whole" : undefined;
 }
 
 function isError(payload: unknown): boolean {

@@ -4,7 +4,7 @@ import OpenAI, { type APIError, type ClientOptions } from "openai";
 import { type Endpoint, hintsFor } from "../endpoint.ts";
 import { EndpointError } from "../errors.ts";
 import type { Wire } from "../wires/wire.ts";
-import { LONGEST_TIMER_MS } from "./exchange.ts";
+import { MAX_TIMER_MS } from "./exchange.ts";
 import { agentFor } from "./proxy.ts";
 
 class Sdk extends OpenAI {
@@ -20,7 +20,7 @@ class Sdk extends OpenAI {
 }
 
 const STALE_SOCKET_MS = 500;
-const LARGEST_REFUSAL_BYTES = 4 * 2 ** 20;
+const MAX_REFUSAL_BYTES = 4 * 2 ** 20;
 
 /** The SDK, with no retries or timeout of its own, and none of the `OPENAI_*` variables that it would read. */
 export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): OpenAI {
@@ -50,7 +50,7 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
       headers,
       agent: through,
       redirect: "manual",
-      size: LARGEST_REFUSAL_BYTES,
+      size: MAX_REFUSAL_BYTES,
     } as const;
     const sentAt = performance.now();
     return fetch(target, options).catch((error: NodeJS.ErrnoException) => {
@@ -65,7 +65,7 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
     defaultQuery: Object.fromEntries(url.searchParams),
     apiKey: "set in the headers above",
     maxRetries: 0,
-    timeout: LONGEST_TIMER_MS,
+    timeout: MAX_TIMER_MS,
     logLevel: "off",
     fetch: send as unknown as ClientOptions["fetch"],
   });

@@ -1,5 +1,5 @@
 import type { FailureKind, Reply, ToolSpec } from "../../core/events.ts";
-import { leaksCall } from "../../core/leaks.ts";
+import { containsTextToolCall } from "../../core/leaks.ts";
 import { EndpointError } from "../errors.ts";
 import type { ReplyDraft } from "./draft.ts";
 
@@ -35,5 +35,5 @@ function faultIn(reply: Reply, finish: string, ended: boolean, tools: ToolSpec[]
   }
   if (unanswered && !reasoning) return "empty";
   if (!finish && (!ended || calls.some(({ flaw }) => flaw))) return "dropped";
-  return unanswered && !leaksCall(reply, tools) ? "empty" : undefined;
+  return unanswered && !containsTextToolCall(reply, tools) ? "empty" : undefined;
 }

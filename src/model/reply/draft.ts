@@ -7,8 +7,8 @@ import { LiveThinking, splitThinking } from "./inline-thinking.ts";
 import { LoopWatch } from "./loop-watch.ts";
 import { StreamedText } from "./streamed-text.ts";
 
-const MOST_CHARACTERS = 4_000_000;
-const MOST_CALLS = 1000;
+const MAX_CHARACTERS = 4_000_000;
+const MAX_CALLS = 1000;
 
 /** A reply while it streams, whichever API it comes through. */
 export class ReplyDraft {
@@ -60,7 +60,7 @@ export class ReplyDraft {
     this.calls.add(delta);
     this.worksUnseen = true;
     const size = String(delta.function?.arguments ?? "").length + drafts.length - before;
-    this.#grow(drafts.length > MOST_CALLS ? Infinity : size);
+    this.#grow(drafts.length > MAX_CALLS ? Infinity : size);
     this.onDelta({ type: "calls", calls: drafts.map(({ name, size }) => ({ name, size })) });
   }
 
@@ -100,6 +100,6 @@ export class ReplyDraft {
   #grow(size: number): void {
     this.progress += size;
     if (size > 0) this.settled = false;
-    if (this.progress > MOST_CHARACTERS) throw new EndpointError("", { kind: "endless" });
+    if (this.progress > MAX_CHARACTERS) throw new EndpointError("", { kind: "endless" });
   }
 }

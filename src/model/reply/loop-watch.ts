@@ -1,5 +1,5 @@
 const SPAN_MS = 30_000;
-const LEAST_SPAN_CHARACTERS = 200;
+const MIN_SPAN_CHARACTERS = 200;
 const TIMES_SEEN_BEFORE = 3;
 
 /**
@@ -16,7 +16,7 @@ export class LoopWatch {
     this.#text += piece;
     this.#spanBeganAt ??= now;
     const start = this.#spanStart;
-    if (now - this.#spanBeganAt < SPAN_MS || this.#text.length - start < LEAST_SPAN_CHARACTERS) return false;
+    if (now - this.#spanBeganAt < SPAN_MS || this.#text.length - start < MIN_SPAN_CHARACTERS) return false;
     this.#spanStart = this.#text.length;
     this.#spanBeganAt = now;
     const span = this.#text.slice(start);

@@ -14,7 +14,7 @@ interface Turn {
 const CACHED = { cache_control: { type: "ephemeral" } };
 /** For models that take a number of tokens in place of an effort. */
 const BUDGETS: Record<string, number> = { low: 2048, medium: 8192, high: 16_384 };
-const LEAST_BUDGET = 1024;
+const MIN_BUDGET = 1024;
 
 export function writeMessagesRequest(request: WireRequest): JsonObject {
   const { system, tools, messages, endpoint, quirks } = request;
@@ -49,7 +49,7 @@ function thinkingFor({ endpoint, quirks, limit = Infinity }: WireRequest): JsonO
     return { thinking: { type: "adaptive", display: "summarized" }, output_config: { effort } };
   // The budget is part of the output limit, and must leave room for an answer.
   const budget = Math.min(BUDGETS[effort] ?? Infinity, Math.floor(limit / 2));
-  return { thinking: { type: "enabled", budget_tokens: Math.max(budget, LEAST_BUDGET) } };
+  return { thinking: { type: "enabled", budget_tokens: Math.max(budget, MIN_BUDGET) } };
 }
 
 /** Results are blocks of a user's turn, ahead of whatever the user says next. */

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { Call, ToolSpec } from "../../core/events.ts";
-import { fromReins } from "../../core/history.ts";
+import { wrapReinsNote } from "../../core/history.ts";
 import type { Message } from "../../core/model.ts";
 import { isPlain, plainSchema } from "../../util/plain-schema.ts";
 import type { Quirks } from "../lessons.ts";
@@ -80,7 +80,10 @@ function withImagesAfterResults(messages: Message[]): Message[] {
     if (message.role !== "tool") return [message];
     held.push(...(message.images ?? []));
     if (held.length === 0 || messages[i + 1]?.role === "tool") return [message];
-    return [message, { role: "user", text: fromReins("The images from the results above."), images: held.splice(0) }];
+    return [
+      message,
+      { role: "user", text: wrapReinsNote("The images from the results above."), images: held.splice(0) },
+    ];
   });
 }
 

@@ -31,7 +31,7 @@ const EXTENSION = ".jsonl";
 /** A name lies beside its conversation, so that a listing need not read to the end. */
 const NAME_EXTENSION = ".name.json";
 const CHANGES_LINE = Buffer.from('\n{"type":"changes"');
-const LONGEST_NAME = 100;
+const MAX_NAME_LENGTH = 100;
 
 export const newConversationId = (): string => randomBytes(6).toString("hex");
 
@@ -78,7 +78,7 @@ export class ConversationStore {
   }
 
   rename(id: string, name: string): void {
-    writeState(join(this.#folder, id + NAME_EXTENSION), { name: oneLine(name, LONGEST_NAME) });
+    writeState(join(this.#folder, id + NAME_EXTENSION), { name: oneLine(name, MAX_NAME_LENGTH) });
   }
 
   /** They can be there before the conversation is. */

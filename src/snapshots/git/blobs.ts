@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runGitSync } from "../../system/git/git.ts";
-import type { Entry } from "../entry.ts";
+import type { ScanEntry } from "../entry.ts";
 import type { ObjectStore } from "../objects.ts";
 import { type ScratchPlan, withScratchRepository } from "./scratch.ts";
 
@@ -10,7 +10,7 @@ const SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobject
 
 /** Gives entries their content from git's blobs. `lostObjects` are those that the same step removed. */
 export function copyFromBlobs(
-  entries: Entry[],
+  entries: ScanEntry[],
   commonFolder: string,
   lostObjects: ScratchPlan["overlay"],
   objects: ObjectStore,
@@ -22,8 +22,8 @@ export function copyFromBlobs(
   });
 }
 
-function* inBatches(entries: Entry[]): Generator<Entry[]> {
-  let batch: Entry[] = [];
+function* inBatches(entries: ScanEntry[]): Generator<ScanEntry[]> {
+  let batch: ScanEntry[] = [];
   let bytes = 0;
   for (const entry of entries) {
     batch.push(entry);
@@ -36,7 +36,7 @@ function* inBatches(entries: Entry[]): Generator<Entry[]> {
   if (batch.length > 0) yield batch;
 }
 
-function copyBatch(entries: Entry[], gitFolder: string, objects: ObjectStore): void {
+function copyBatch(entries: ScanEntry[], gitFolder: string, objects: ObjectStore): void {
   const input = entries.map(({ blob }) => `${blob}\n`).join("");
   const { ok, stdout } = runGitSync(["cat-file", "--batch=%(objectsize)"], { cwd: gitFolder, gitFolder, input });
   if (!ok) return;

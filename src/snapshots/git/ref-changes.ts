@@ -39,11 +39,13 @@ export function refStoreOf({ path, git, ref }: Change, layout?: GitLayout): stri
 /** The stash's reflog is the stash itself. */
 export const isReflog = ({ path }: Change): boolean => /\/logs(\/|$)/.test(path) && !path.endsWith(`/logs/${STASH}`);
 
-export const cameOrWent = ({ before, after }: Change): boolean => !(before && after);
+export const wasCreatedOrDeleted = ({ before, after }: Change): boolean => !(before && after);
 
 /** Leaves out what belongs to other worktrees, unless the step removed one, or added one inside the workspace. */
 export function withoutOtherWorktrees(changes: Change[], layout?: GitLayout): Change[] {
-  const wholes = new Set(changes.filter((each) => each.path === each.git && cameOrWent(each)).map(({ path }) => path));
+  const wholes = new Set(
+    changes.filter((each) => each.path === each.git && wasCreatedOrDeleted(each)).map(({ path }) => path),
+  );
   const removed = new Set(changes.filter(({ after }) => after === "").map(({ path }) => path));
   return changes.filter(({ path, git, ref }) => {
     if (!git || ref || wholes.has(git) || path === git) return true;
@@ -62,7 +64,9 @@ export function withoutOtherWorktrees(changes: Change[], layout?: GitLayout): Ch
 export function addRefChanges(changes: Change[], place: GitPlace): { changes: Change[]; unreadable: string[] } {
   const { layout } = place;
   const done = new Set(changes.filter(({ ref }) => ref).map(gitFolderIn));
-  const wholes = new Set(changes.filter((each) => each.path === each.git && cameOrWent(each)).map(({ git }) => git));
+  const wholes = new Set(
+    changes.filter((each) => each.path === each.git && wasCreatedOrDeleted(each)).map(({ git }) => git),
+  );
   const candidates = changes.filter((change) => change.git && !wholes.has(change.git) && !isReflog(change));
   const stores = new Set(candidates.flatMap((change) => refStoreOf(change, layout) ?? []));
   const unreadable: string[] = [];

@@ -13,7 +13,7 @@ import {
 import type { Left, LeftBecause } from "../../core/events.ts";
 import { codeOf, hasCode, tolerate, UNWRITABLE } from "../../system/errors.ts";
 import { draftFor } from "../../system/files/drafts.ts";
-import { HELD_OPEN, renamePatiently } from "../../system/files/rename.ts";
+import { HELD_OPEN, renameWithRetries } from "../../system/files/rename.ts";
 import { overwriteInPlace, replaceFile } from "../../system/files/write-bytes.ts";
 import { PLATFORM } from "../../system/platform.ts";
 import { compareText, messageOf } from "../../util/text.ts";
@@ -86,7 +86,7 @@ export class Applier {
       if (!states[i]?.source || states[i]?.destination) return this.#leave({ ...move, path: from }, "cannotMoveBack");
       return this.#try(move, () => {
         this.#makeFolder(parentOf(path));
-        renamePatiently(this.#place(from), this.#place(path));
+        renameWithRetries(this.#place(from), this.#place(path));
       });
     });
   }

@@ -34,12 +34,12 @@ interface RefMoves {
 }
 
 /** Why the refs must stay as they are, if there is a reason. */
-export function objectToRefs(moves: RefMoves, view: PlannedView): LeftBecause | undefined {
+export function findRefConflict(moves: RefMoves, view: PlannedView): LeftBecause | undefined {
   return objectToDropping(moves) ?? objectToFilesAbove(moves, view) ?? objectToMissingCommits(moves, view);
 }
 
 /** Why a repository that a step made must stay, if there is a reason. `changes` are those planned for its git folder. */
-export function objectToRemoving(folder: string, changes: Change[], view: PlannedView): LeftBecause | undefined {
+export function findRemovalConflict(folder: string, changes: Change[], view: PlannedView): LeftBecause | undefined {
   const whole = changes.find(({ path }) => path === folder);
   if (whole?.after !== "" || !whole.before.startsWith("folder")) return undefined;
   const gitFolder = resolve(view.disk.workspace, readable(view.originOf(folder)));

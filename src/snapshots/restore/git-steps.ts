@@ -2,11 +2,11 @@ import { type Change, hashIn } from "../change.ts";
 import { gitLayoutOf, isGitObject } from "../folders.ts";
 import {
   addRefChanges,
-  cameOrWent,
   type GitPlace,
   gitFolderIn,
   isReflog,
   refStoreOf,
+  wasCreatedOrDeleted,
   withoutOtherWorktrees,
 } from "../git/ref-changes.ts";
 import type { Disk } from "./view.ts";
@@ -26,7 +26,7 @@ export function chooseGitChanges(steps: Change[][], disk: Disk): { steps: Change
   const wholes = new Set<string | undefined>();
   for (const change of all) {
     if (change.from !== undefined) wholes.add(change.from).add(change.path);
-    else if (change.path === change.git && cameOrWent(change)) wholes.add(change.path);
+    else if (change.path === change.git && wasCreatedOrDeleted(change)) wholes.add(change.path);
   }
   const unreadable: string[] = [];
   const chosen = steps.map((changes) => {
@@ -35,7 +35,9 @@ export function chooseGitChanges(steps: Change[][], disk: Disk): { steps: Change
     const withRefs = addRefChanges(others, place);
     unreadable.push(...withRefs.unreadable);
     const byName = new Set(withRefs.changes.filter(({ ref }) => ref).map(gitFolderIn));
-    const remade = new Set(others.filter((each) => each.path.endsWith("/HEAD") && !isReflog(each) && cameOrWent(each)));
+    const remade = new Set(
+      others.filter((each) => each.path.endsWith("/HEAD") && !isReflog(each) && wasCreatedOrDeleted(each)),
+    );
     const remadeStores = new Set([...remade].map((change) => refStoreOf(change, place.layout)));
     const isNeeded = (change: Change): boolean => {
       const store = refStoreOf(change, place.layout);

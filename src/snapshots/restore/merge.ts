@@ -3,12 +3,12 @@ import { diff3Merge } from "node-diff3";
 import { type Change, fileState, hashIn, modeOf, type State } from "../change.ts";
 import type { Disk } from "./view.ts";
 
-const LARGEST_BYTES = 2 * 2 ** 20;
+const MAX_BYTES = 2 * 2 ** 20;
 /** The search for common lines grows with the square of their repeats. */
-const MOST_LINE_PAIRS = 20_000_000;
+const MAX_LINE_PAIRS = 20_000_000;
 
 /** A file as it is `now` with one change taken out, and the content that this needs. Undefined on a conflict. */
-export function mergeOut(
+export function revertByMerge(
   { before, after }: Change,
   now: State,
   read: Disk["read"],
@@ -18,7 +18,7 @@ export function mergeOut(
   const mode = modeOf(modeOf(now) === modeOf(after) ? before : now);
   if (nowId === baseId || nowId === oldId) return { state: fileState(mode, oldId) };
   if (oldId === baseId) return { state: fileState(mode, nowId) };
-  const [old, base, current] = [oldId, baseId, nowId].map((id) => linesOf(read(id, LARGEST_BYTES)));
+  const [old, base, current] = [oldId, baseId, nowId].map((id) => linesOf(read(id, MAX_BYTES)));
   if (!old || !base || !current) return undefined;
   const merged = mergeLines(current, base, old);
   const bytes = merged && Buffer.from(merged.join(""), "latin1");
@@ -33,7 +33,7 @@ function mergeLines(current: string[], base: string[], old: string[]): string[] 
   const counts = new Map<string, number>();
   for (const line of base) counts.set(line, (counts.get(line) ?? 0) + 1);
   const pairs = [...current, ...old].reduce((sum, line) => sum + (counts.get(line) ?? 0), 0);
-  if (pairs > MOST_LINE_PAIRS) return undefined;
+  if (pairs > MAX_LINE_PAIRS) return undefined;
   const regions = diff3Merge(current, base, old);
   return regions.every(({ ok }) => ok) ? regions.flatMap(({ ok }) => ok ?? []) : undefined;
 }

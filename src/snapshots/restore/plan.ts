@@ -6,9 +6,9 @@ import { groupOf } from "../describe.ts";
 import { innerCacheOf, isInstalled } from "../folders.ts";
 import { stageTheSame } from "../git/staged.ts";
 import { blocksFor } from "../objects.ts";
-import { objectToRemoving } from "./git-guard.ts";
+import { findRemovalConflict } from "./git-guard.ts";
 import { chooseGitChanges } from "./git-steps.ts";
-import { mergeOut } from "./merge.ts";
+import { revertByMerge } from "./merge.ts";
 import { OpenFiles } from "./open-files.ts";
 import { type PlannedRefs, RefPlan } from "./ref-plan.ts";
 import { type Disk, type Found, matches, PlannedView } from "./view.ts";
@@ -125,7 +125,7 @@ class Pass {
       byFolder.get(change.git)?.push(change);
     }
     for (const [folder, changes] of byFolder) {
-      const why = objectToRemoving(folder, changes, this.#view);
+      const why = findRemovalConflict(folder, changes, this.#view);
       if (why) this.constraints.frozen.set(folder, why);
     }
     this.#plannedRefs = this.#refs.finish();
@@ -232,7 +232,7 @@ class Pass {
 
   #merge(change: Change, now: State): State | undefined {
     const read: Disk["read"] = (id, most) => this.#made.get(id) ?? this.disk.read(id, most);
-    const merged = groupOf(change) === undefined ? mergeOut(change, now, read) : undefined;
+    const merged = groupOf(change) === undefined ? revertByMerge(change, now, read) : undefined;
     if (merged?.bytes) this.#made.set(hashIn(merged.state) ?? "", merged.bytes);
     return merged?.state;
   }

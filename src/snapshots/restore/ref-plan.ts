@@ -5,7 +5,7 @@ import { wayTo } from "../../util/paths.ts";
 import { type Change, readable } from "../change.ts";
 import { gitFolderIn, refPath, refState, valueIn } from "../git/ref-changes.ts";
 import { askGit, linesOf, type Refs, readRefs, STASH, targetOf } from "../git/refs.ts";
-import { objectToRefs } from "./git-guard.ts";
+import { findRefConflict } from "./git-guard.ts";
 import type { PlannedView } from "./view.ts";
 
 interface PlannedRepository {
@@ -67,7 +67,7 @@ export class RefPlan {
       let why: LeftBecause | undefined;
       if (conflicts.size > 0) why = "gitChanged";
       else if (elsewhere.includes(targetOf(planned.get("HEAD")) ?? "")) why = "gitBuiltOn";
-      else why = objectToRefs({ gitFolder, group, now, planned, names }, this.view);
+      else why = findRefConflict({ gitFolder, group, now, planned, names }, this.view);
       if (why) result.objections.set(group, why);
       const destination = this.view.destinationOf(folder);
       for (const ref of names) {

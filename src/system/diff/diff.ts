@@ -1,9 +1,9 @@
 import { structuredPatch } from "diff";
-import { countOf, startOf } from "../../util/text.ts";
+import { countOf, sliceStart } from "../../util/text.ts";
 
 const GIVE_UP_MS = 300;
 const CONTEXT = 3;
-const LONGEST_DIFF = 400_000;
+const MAX_DIFF_LENGTH = 400_000;
 /** A large text is compared so many characters at a time, since the library needs many times their size. */
 const WINDOW = 256 * 1024;
 const ANCHOR = 1000;
@@ -26,8 +26,9 @@ export function unifiedDiff(path: string, whole: string, changed: string, patien
     const patch = before && after ? structuredPatch("", "", before, after, "", "", options) : undefined;
     for (const { oldStart, oldLines, newStart, newLines, lines } of patch?.hunks ?? [replaceAll(before, after)]) {
       diff += `@@ -${oldStart + skipped.before},${oldLines} +${newStart + skipped.after},${newLines} @@\n`;
-      diff += `${lines.map((line) => line.slice(0, LONGEST_DIFF)).join("\n")}\n`;
-      if (diff.length > LONGEST_DIFF) return `${startOf(diff, LONGEST_DIFF)}\n[The rest of this diff is left out.]\n`;
+      diff += `${lines.map((line) => line.slice(0, MAX_DIFF_LENGTH)).join("\n")}\n`;
+      if (diff.length > MAX_DIFF_LENGTH)
+        return `${sliceStart(diff, MAX_DIFF_LENGTH)}\n[The rest of this diff is left out.]\n`;
     }
   }
   return diff;

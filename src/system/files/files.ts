@@ -7,7 +7,7 @@ import { isObject, messageOf, tryJson } from "../../util/text.ts";
 import { hasCode, MISSING } from "../errors.ts";
 import { texts } from "../texts.ts";
 
-const LARGEST_TEXT_BYTES = 4 * 2 ** 20;
+const MAX_TEXT_BYTES = 4 * 2 ** 20;
 const CHUNK_BYTES = 256 * 1024;
 const STATE_VERSION = 1;
 
@@ -19,7 +19,7 @@ export function readTextFile(path: string): string | undefined {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) return undefined;
-    if (stats.size > LARGEST_TEXT_BYTES) throw new Error("> 4 MB");
+    if (stats.size > MAX_TEXT_BYTES) throw new Error("> 4 MB");
     return decodeText(readFileSync(path));
   } catch (error) {
     if (hasCode(error, MISSING)) return undefined;

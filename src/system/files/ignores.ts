@@ -61,14 +61,14 @@ export function ignoresDownTo(target: string, workspace: string): string {
   return texts.filter(Boolean).join("\n");
 }
 
-type Entry = ReturnType<typeof entriesIn>[number];
+type FolderEntry = ReturnType<typeof entriesIn>[number];
 
 /** Each folder from `start` down, the shallowest first, with the wanted entries that no `.gitignore` hides. */
 export function* walkVisible(
   start: string,
   workspace: string,
-  wants: (entry: Entry) => boolean,
-): Generator<{ path: string; entries: Entry[] }> {
+  wants: (entry: FolderEntry) => boolean,
+): Generator<{ path: string; entries: FolderEntry[] }> {
   const between = ignoreFile(toRaw(workspace), ignoresDownTo(start, workspace));
   const above = isInside(start, workspace) ? [...(inheritedIgnores(workspace) ?? []), between] : [];
   const queue = [{ path: start, above }];

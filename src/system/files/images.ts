@@ -6,7 +6,7 @@ import { texts } from "../texts.ts";
 import { readStart } from "./files.ts";
 
 const SENDABLE = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-const LARGEST_IMAGE_BYTES = 5 * 2 ** 20;
+const MAX_IMAGE_BYTES = 5 * 2 ** 20;
 /** How much of a file's start tells its type. */
 const SIGNATURE_BYTES = 32;
 
@@ -18,14 +18,14 @@ export const imageTypeOf = (start: Uint8Array): string | undefined =>
 export function imageFromBase64(data: string): string | undefined {
   const bytes = Buffer.from(data, "base64");
   const type = imageTypeOf(bytes.subarray(0, SIGNATURE_BYTES));
-  return type && bytes.length <= LARGEST_IMAGE_BYTES ? `data:${type};base64,${bytes.toString("base64")}` : undefined;
+  return type && bytes.length <= MAX_IMAGE_BYTES ? `data:${type};base64,${bytes.toString("base64")}` : undefined;
 }
 
 /** As a `data:` URL. Undefined if it is no image that endpoints take. */
 export function imageFrom(bytes: Buffer): string | undefined {
   const type = imageTypeOf(bytes.subarray(0, SIGNATURE_BYTES));
   if (!type) return undefined;
-  if (bytes.length > LARGEST_IMAGE_BYTES) throw new UserError(texts.imageTooLarge);
+  if (bytes.length > MAX_IMAGE_BYTES) throw new UserError(texts.imageTooLarge);
   return `data:${type};base64,${bytes.toString("base64")}`;
 }
 
@@ -36,4 +36,4 @@ export const isImageFile = (path: string): boolean =>
   ) ?? false;
 
 export const readImage = (path: string): string | undefined =>
-  isImageFile(path) ? imageFrom(readStart(path, LARGEST_IMAGE_BYTES + 1)) : undefined;
+  isImageFile(path) ? imageFrom(readStart(path, MAX_IMAGE_BYTES + 1)) : undefined;

@@ -5,14 +5,14 @@ import { basename, dirname, join, resolve } from "node:path";
 import { isInside } from "../../util/paths.ts";
 import { hasCode, tolerate, UNREACHABLE } from "../errors.ts";
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /** Where a path really leads, also when its end does not exist yet or is a link to nothing. */
 export function realPath(path: string, links = 0): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (!hasCode(error, UNREACHABLE) || links > MOST_LINKS) throw error;
+    if (!hasCode(error, UNREACHABLE) || links > MAX_LINKS) throw error;
   }
   // A drive that is not there.
   if (dirname(path) === path) return path;

@@ -8,7 +8,7 @@ export const HELD_OPEN = ["EPERM", "EACCES", "EBUSY"];
 /** Virus scanners and indexers hold a new file for a moment. */
 const WAITS_MS = PLATFORM === "win32" ? [5, 20, 75, 200] : [];
 
-export function renamePatiently(from: PathLike, to: PathLike): void {
+export function renameWithRetries(from: PathLike, to: PathLike): void {
   for (const ms of WAITS_MS) {
     try {
       renameSync(from, to);

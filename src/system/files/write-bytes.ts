@@ -20,7 +20,7 @@ import { isInside } from "../../util/paths.ts";
 import { hasCode, tolerate } from "../errors.ts";
 import { copyAttributes } from "./attributes.ts";
 import { discardDraft, draftFor, openDraft, waitForLock } from "./drafts.ts";
-import { renamePatiently } from "./rename.ts";
+import { renameWithRetries } from "./rename.ts";
 
 const { O_RDWR, O_NOFOLLOW } = constants;
 /** The folder is not this user's, the owner or an attribute cannot be kept, the file is a mount of its own, or Windows has it open. */
@@ -55,7 +55,7 @@ export function replaceFile<Path extends PathLike>(
       tolerate(tolerated, () => copyAttributes(path, file));
       chmodSync(draft, mode);
     }
-    renamePatiently(draft, path);
+    renameWithRetries(draft, path);
     return stats;
   } catch (error) {
     discardDraft(draft);

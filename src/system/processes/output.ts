@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { printable } from "../../util/text.ts";
-import { withoutHalfEnd, withoutHalfStart } from "./utf8.ts";
+import { trimPartialEnd, trimPartialStart } from "./utf8.ts";
 
 /** Kept from each end of a command's output. */
 const KEPT_BYTES = 4 * 2 ** 20;
@@ -37,7 +37,7 @@ export class Output {
 
   /** The last lines, for showing while the command runs. */
   get preview(): string {
-    const text = clean(withoutHalfEnd(withoutHalfStart(this.#recent)));
+    const text = clean(trimPartialEnd(trimPartialStart(this.#recent)));
     return this.#recent.length < PREVIEW_BYTES ? text : text.slice(text.indexOf("\n") + 1);
   }
 
@@ -50,11 +50,11 @@ export class Output {
     const isWhole = size <= 2 * KEPT_BYTES;
     const last = isWhole
       ? Buffer.concat([head, ring.subarray(0, size - head.length)])
-      : withoutHalfStart(Buffer.concat([ring.subarray(size % KEPT_BYTES), ring.subarray(0, size % KEPT_BYTES)]));
-    const end = ended ? last : withoutHalfEnd(last);
+      : trimPartialStart(Buffer.concat([ring.subarray(size % KEPT_BYTES), ring.subarray(0, size % KEPT_BYTES)]));
+    const end = ended ? last : trimPartialEnd(last);
     this.#head = [Buffer.from(last.subarray(end.length))];
     this.#size = last.length - end.length;
-    const pieces = isWhole ? [end] : [withoutHalfEnd(head), end];
+    const pieces = isWhole ? [end] : [trimPartialEnd(head), end];
     const text = pieces.map(clean).join(`\n[${size - 2 * KEPT_BYTES} bytes of output were not kept.]\n`);
     return pieces.every((piece) => isUtf8(piece)) ? text : text.trimEnd() + NOT_UTF8;
   }

@@ -2,15 +2,17 @@ import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const SIGNALS = ["SIGTERM", "SIGHUP"] as const;
-const PATIENCE_MS = 3000;
+const SHUTDOWN_TIMEOUT_MS = 3000;
 
 /**
  * When the terminal closes or Reins is told to end, `stop` gets a moment first, so that a running command's changes
  * are recorded and can be undone. Returns the function that ends this.
  */
-export function stopBeforeDying(stop: () => Promise<unknown>): () => void {
+export function cleanUpOnSignal(stop: () => Promise<unknown>): () => void {
   const onSignal = (signal: NodeJS.Signals): void =>
-    void Promise.race([stop(), sleep(PATIENCE_MS)]).finally(() => process.exit(128 + constants.signals[signal]));
+    void Promise.race([stop(), sleep(SHUTDOWN_TIMEOUT_MS)]).finally(() =>
+      process.exit(128 + constants.signals[signal]),
+    );
   for (const signal of SIGNALS) process.on(signal, onSignal);
   return () => {
     for (const signal of SIGNALS) process.off(signal, onSignal);

@@ -1,5 +1,5 @@
 import { win32 } from "node:path";
-import { foldersOnPath, variable, withoutTwins } from "./programs.ts";
+import { dedupeVariables, foldersOnPath, variable } from "./programs.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -49,7 +49,11 @@ export function inGitBash(
     REINS_SCRIPT: script,
     REINS_GROUP: groupFile,
   };
-  return { file: toolIn(root, "bash.exe"), args: ["-c", RUN_SCRIPT, ...args], env: withoutTwins({ ...env, ...own }) };
+  return {
+    file: toolIn(root, "bash.exe"),
+    args: ["-c", RUN_SCRIPT, ...args],
+    env: dedupeVariables({ ...env, ...own }),
+  };
 }
 
 /** The Windows ids of a process group's members, from the table that Git Bash's `ps` prints. */

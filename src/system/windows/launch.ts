@@ -8,13 +8,13 @@ import { isFile, SHELL } from "../platform.ts";
 import { type LaunchOptions, spawnProgram } from "../processes/execa.ts";
 import { texts } from "../texts.ts";
 import { findGitBash, inGitBash } from "./git-bash.ts";
-import { findProgram, withoutTwins } from "./programs.ts";
+import { dedupeVariables, findProgram } from "./programs.ts";
 import { track } from "./trees.ts";
 
 let gitBash: string | undefined;
 
 export function launchOnWindows([name = "", ...args]: string[], options: LaunchOptions): ResultPromise {
-  const env = withoutTwins(options.env);
+  const env = dedupeVariables(options.env);
   if (name === SHELL && args.includes("-c"))
     return startScript(args.slice(args.indexOf("-c") + 1), { ...options, env });
   const file = findProgram(name, options.cwd ?? ".", env, isFile);

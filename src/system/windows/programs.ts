@@ -10,7 +10,7 @@ export const variable = (env: Env, name: string): string | undefined =>
   Object.entries(env).findLast(([key]) => key.toUpperCase() === name.toUpperCase())?.[1];
 
 /** With each name once, as it was set last. Of `Path` and `PATH`, Node would pass on the first in the alphabet. */
-export function withoutTwins(env: Env): Env {
+export function dedupeVariables(env: Env): Env {
   const byName = new Map(Object.entries(env).map((entry) => [entry[0].toUpperCase(), entry]));
   return Object.fromEntries(byName.values());
 }

@@ -1,14 +1,14 @@
 import { existsSync, lstatSync, rmdirSync, unlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import type {} from "../../core/events.ts";
-import type { Action, ActionPart, Outcome, Place } from "../../core/tool.ts";
+import type { Action, ActionPart, Outcome, ResolvedPath } from "../../core/tool.ts";
 import { MISSING, tolerate } from "../../system/errors.ts";
 import { create, overwrite } from "../../system/files/write-bytes.ts";
 import { resolveTyped } from "../../system/platform.ts";
 import { shortPath } from "../../util/paths.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { messageOf } from "../../util/text.ts";
-import { placeOf, type ToolContext } from "../context.ts";
+import { resolveToolPath, type ToolContext } from "../context.ts";
 import { checkNotCopied } from "../copied-text.ts";
 import { decodeForEdit } from "../encodings.ts";
 import { checkUnchanged, type Planned, planRewrite, type Rewrite, type Target, writePlanned } from "../rewrite.ts";
@@ -29,7 +29,7 @@ export interface PatchOptions {
 
 /** What a patch does to one path. A move is two of these. */
 interface FileStep extends Pick<ActionPart, "tool" | "args" | "change"> {
-  place: Place;
+  place: ResolvedPath;
   plan(): Promise<Planned>;
 }
 
@@ -85,7 +85,7 @@ function stepsFor(file: FilePatch, options: PatchOptions, context: ToolContext):
     plan: (target: Target) => Promise<Rewrite>,
   ): FileStep => {
     const path = cwd ? resolveTyped(resolveTyped(context.workspace, cwd), given) : given;
-    const place = placeOf(context, path);
+    const place = resolveToolPath(context, path);
     // The user approves one diff, so each file is planned only once.
     let planned: Promise<Planned> | undefined;
     return {

@@ -17,7 +17,7 @@ export interface Download {
 
 type Resolve = (name: string) => Promise<LookupAddress[]>;
 
-const MOST = { megabytes: 10, seconds: 30, redirects: 10 };
+const MAX = { megabytes: 10, seconds: 30, redirects: 10 };
 const REDIRECTS = [301, 302, 303, 307, 308];
 const HEADERS = {
   "user-agent": "reins",
@@ -33,7 +33,7 @@ export async function download(
   resolve: Resolve = (name) => lookup(name, { all: true }),
 ): Promise<Download | Outcome> {
   let url = first;
-  for (let redirects = 0; redirects <= MOST.redirects; redirects++) {
+  for (let redirects = 0; redirects <= MAX.redirects; redirects++) {
     const addresses = await withinLimit(url, signal, (limit) => untilAborted(addressesOf(url, resolve), limit));
     const hidden = addresses.find(({ address }) => isPrivate(address));
     const denial = hidden && (await ask({ kind: "fetch", url: url.href, address: hidden.address }));
@@ -46,7 +46,7 @@ export async function download(
     if (stopped) return { ...stopped, text: `the page redirects to ${next.href}, and ${stopped.text}` };
     url = next;
   }
-  throw new Error(`${first.href} redirects more than ${MOST.redirects} times.`);
+  throw new Error(`${first.href} redirects more than ${MAX.redirects} times.`);
 }
 
 /** None for an address or `localhost`, whose rule says what it is. */
@@ -70,7 +70,7 @@ async function get(url: URL, addresses: LookupAddress[], signal: AbortSignal): P
     first && ((_, { all }, done) => (all ? done(null, addresses) : done(null, first.address, first.family)));
   const agent = await agentFor(url, proxyFor(url) ? {} : { lookup: pinned });
   try {
-    const size = MOST.megabytes * 2 ** 20;
+    const size = MAX.megabytes * 2 ** 20;
     const response = await fetch(url, { agent, signal, size, headers: HEADERS, redirect: "manual" });
     const { status, headers } = response;
     const location = headers.get("location");
@@ -96,13 +96,13 @@ async function withinLimit<Value>(
   signal: AbortSignal,
   work: (limit: AbortSignal) => Promise<Value>,
 ): Promise<Value> {
-  const timeout = AbortSignal.timeout(MOST.seconds * 1000);
+  const timeout = AbortSignal.timeout(MAX.seconds * 1000);
   try {
     return await work(AbortSignal.any([signal, timeout]));
   } catch (error) {
-    if (timeout.aborted) throw new Error(`${url.href} did not arrive within ${MOST.seconds} s.`);
+    if (timeout.aborted) throw new Error(`${url.href} did not arrive within ${MAX.seconds} s.`);
     if (error instanceof FetchError && error.type === "max-size")
-      throw new Error(`${url.href} is larger than ${MOST.megabytes} MB.`);
+      throw new Error(`${url.href} is larger than ${MAX.megabytes} MB.`);
     throw new Error(`could not fetch ${url.href}: ${messageOf(error).replace(/^request to .*? reason: /, "")}`);
   }
 }

@@ -1,5 +1,5 @@
 import type { CallRun, Outcome, ResultLimit } from "../../core/tool.ts";
-import { clip, estimateTokens, startOf } from "../../util/text.ts";
+import { clip, estimateTokens, sliceStart } from "../../util/text.ts";
 import { download } from "./download.ts";
 import { textOf } from "./page-text.ts";
 
@@ -9,7 +9,7 @@ interface Page {
   text: string;
 }
 
-const MOST_KEPT = 4;
+const MAX_KEPT = 4;
 const FRAME_CHARACTERS = 400;
 const ERROR_CHARACTERS = 1000;
 
@@ -28,7 +28,7 @@ export async function readPage(url: URL, offset: number, limit: ResultLimit, run
   const page = { url: got.url.href, text: textOf(got) };
   kept.delete(url.href);
   kept.set(url.href, page);
-  for (const old of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(old);
+  for (const old of [...kept.keys()].slice(0, -MAX_KEPT)) kept.delete(old);
   return partOf(page, Math.max(0, offset), limit);
 }
 
@@ -36,8 +36,8 @@ function partOf({ url, text }: Page, offset: number, { characters, tokens }: Res
   if (!text.trim()) return { text: `${url} has no text. It may need scripts to show any, and none are run.` };
   if (offset >= text.length) throw new Error(`the page has only ${text.length} characters.`);
   const frame = FRAME_CHARACTERS + url.length;
-  const most = startOf(text.slice(offset), Math.max(characters - frame, characters / 4));
-  const fitting = startOf(most, Math.ceil(most.length * Math.min(1, (0.85 * tokens) / estimateTokens(most))));
+  const most = sliceStart(text.slice(offset), Math.max(characters - frame, characters / 4));
+  const fitting = sliceStart(most, Math.ceil(most.length * Math.min(1, (0.85 * tokens) / estimateTokens(most))));
   const isLast = offset + fitting.length >= text.length;
   const lineEnd = fitting.lastIndexOf("\n") + 1;
   const part = !isLast && lineEnd > fitting.length / 2 ? fitting.slice(0, lineEnd) : fitting;

@@ -2,7 +2,7 @@ import type { Failure, Notice } from "../../core/events.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
 import { explainDifferences } from "./rehearsal.ts";
-import { explainGaps } from "./undo.ts";
+import { explainMissingBackups } from "./undo.ts";
 
 const lines = (...phrases: Phrase[]): Phrase =>
   compose((language) => phrases.map((phrase) => phrase[language]).join("\n"));
@@ -43,7 +43,7 @@ export function explainNotice(notice: Notice): Phrase {
           )
         : t(`Reins switches back from ${notice.from} to ${notice.to}.`, `已从 ${notice.from} 换回 ${notice.to}。`);
     case "notCovered":
-      return explainGaps(notice);
+      return explainMissingBackups(notice);
     case "unlikeRehearsal":
       return explainDifferences(notice);
     case "notCompacted":

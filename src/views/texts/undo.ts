@@ -1,4 +1,4 @@
-import type { Gaps, LeftBecause } from "../../core/events.ts";
+import type { LeftBecause, MissingBackups } from "../../core/events.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 
 /** Each heads a list of paths. */
@@ -96,12 +96,12 @@ export const undo = {
   ),
 };
 
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 
-export function explainGaps({ off, skipped, skippedCount, waiting }: Gaps): Phrase {
+export function explainMissingBackups({ off, skipped, skippedCount, waiting }: MissingBackups): Phrase {
   if (off) return t(`Undo does not cover commands here: ${off.en}.`, `这里的命令无法撤销：${off.zh}。`);
   const names =
-    skipped.slice(0, MOST_SHOWN).join(", ") + (skippedCount > MOST_SHOWN ? ` +${skippedCount - MOST_SHOWN}` : "");
+    skipped.slice(0, MAX_SHOWN).join(", ") + (skippedCount > MAX_SHOWN ? ` +${skippedCount - MAX_SHOWN}` : "");
   const parts = [
     skippedCount > 0 &&
       t(`Undo has no copy of ${names} (too large or unreadable).`, `撤销没有 ${names} 的副本（过大或无法读取）。`),

@@ -2,7 +2,7 @@ import { hash, randomUUID } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
-import { guardOn } from "../../../src/policy/paths.ts";
+import { findPathGuard } from "../../../src/policy/paths.ts";
 import { place } from "../../support/program.ts";
 import { eventually } from "../../tools/bench.ts";
 import { createNewest } from "./newest-server.mjs";
@@ -83,7 +83,7 @@ test("a login is kept for the user alone, is masked, and serves the next run", a
   const file = home.path(`logins/${readdirSync(home.path("logins"))[0]}/credentials.json`);
   expect(statSync(file).mode & 0o077).toBe(0);
   expect(JSON.parse(home.text(file)).version).toBe(1);
-  expect(guardOn(file, { workspace: root, reinsHome: home.root, secret: [] })).toBe("secret");
+  expect(findPathGuard(file, { workspace: root, reinsHome: home.root, secret: [] })).toBe("secret");
   expect(secrets.mask(state.access)).not.toContain(state.access);
   expect((await connect({ url }, { home })).server.state).toBe("ready");
 });

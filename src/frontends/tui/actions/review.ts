@@ -7,7 +7,7 @@ import type { ScreenContext } from "../context.ts";
 import { type ReviewActions, ReviewPanel, type Spot } from "../state/review.ts";
 import { texts } from "../texts.ts";
 
-const LONGEST_QUOTED = 4000;
+const MAX_QUOTED_LENGTH = 4000;
 
 export async function showReview(context: ScreenContext, review: Review, scope: Scope): Promise<void> {
   const { tab, language } = context;
@@ -76,7 +76,7 @@ class Reviewer {
     const { context } = this;
     const comment = await context.prompter.ask({ title: texts.commentOn(`${path}:${line}`)[context.language] });
     if (!comment) return;
-    commentOn(context.conversation, { path, line, comment, diff: cutMiddle(hunk.diff, LONGEST_QUOTED) });
+    commentOn(context.conversation, { path, line, comment, diff: cutMiddle(hunk.diff, MAX_QUOTED_LENGTH) });
     this.hasComments = true;
     context.prompter.flash(texts.commented);
   }

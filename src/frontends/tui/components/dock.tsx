@@ -15,7 +15,7 @@ import { Lines } from "./lines.tsx";
 import { PickerDialog, PromptDialog } from "./questions.tsx";
 import { Rule } from "./rule.tsx";
 
-const MOST = { inputRows: 10, menuRows: 8, waiting: 3 };
+const MAX = { inputRows: 10, menuRows: 8, waiting: 3 };
 /** From this height, a card leaves a few lines of the chat in view. */
 const ROOMY = { rows: 15, chatRows: 3 };
 
@@ -39,10 +39,10 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
   const hasDraft = draft.editor.text !== "";
   // An empty input under a card would invite a sentence, whose first letter could answer it.
   const showsInput = hasDraft || !card;
-  const inputRows = showsInput ? Math.max(1, Math.min(MOST.inputRows, Math.floor(rows / (card ? 6 : 3)))) : 0;
-  const waiting = conversation.waiting.slice(card ? -1 : -MOST.waiting);
+  const inputRows = showsInput ? Math.max(1, Math.min(MAX.inputRows, Math.floor(rows / (card ? 6 : 3)))) : 0;
+  const waiting = conversation.waiting.slice(card ? -1 : -MAX.waiting);
   const free = rows - inputRows - waiting.length;
-  const menu = drawChoices(draft.menu, draft.selected, columns, Math.max(1, Math.min(MOST.menuRows, free - 3)));
+  const menu = drawChoices(draft.menu, draft.selected, columns, Math.max(1, Math.min(MAX.menuRows, free - 3)));
   return (
     <>
       {waiting.map(({ text }, i) => (

@@ -1,26 +1,31 @@
 import type { ReactNode } from "react";
 import { drawChoices } from "../draw/choices.ts";
 import { drawEditor } from "../input/editor-view.ts";
-import { MOST_SHOWN, type Picker } from "../state/picker.ts";
+import { MAX_SHOWN, type Picker } from "../state/picker.ts";
 import type { Prompt } from "../state/prompt.ts";
 import { clean, wrap } from "../text/lines.ts";
 import { dim } from "../text/style.ts";
 import { DIALOG, Dialog } from "./dialog.tsx";
 import { Cursor, Lines } from "./lines.tsx";
 
-interface Place {
+interface QuestionArea {
   columns: number;
   mostRows: number;
   /** The row of the screen below its last line. */
   bottom: number;
 }
 
-export function PickerDialog({ picker, columns, mostRows, bottom }: Place & { picker: Picker<unknown> }): ReactNode {
+export function PickerDialog({
+  picker,
+  columns,
+  mostRows,
+  bottom,
+}: QuestionArea & { picker: Picker<unknown> }): ReactNode {
   const { question, choices, selected } = picker;
   const inner = columns - DIALOG.columns;
   const room = mostRows - DIALOG.rows - (question.filtered ? 1 : 0);
   const text = question.text ? wrap(clean(question.text), inner) : [];
-  const listRoom = Math.min(MOST_SHOWN, Math.max(room - text.length - 1, Math.ceil(room / 2)));
+  const listRoom = Math.min(MAX_SHOWN, Math.max(room - text.length - 1, Math.ceil(room / 2)));
   const list = drawChoices(choices, selected, inner, listRoom);
   const { lines, below } = picker.window(text, Math.max(0, room - list.length - 1));
   const filter = drawEditor(picker.filter, inner - 2, 1);
@@ -35,7 +40,7 @@ export function PickerDialog({ picker, columns, mostRows, bottom }: Place & { pi
   );
 }
 
-export function PromptDialog({ prompt, columns, mostRows, bottom }: Place & { prompt: Prompt }): ReactNode {
+export function PromptDialog({ prompt, columns, mostRows, bottom }: QuestionArea & { prompt: Prompt }): ReactNode {
   const { editor, request } = prompt;
   const inner = columns - DIALOG.columns;
   const { lines, cursor } = drawEditor(editor, inner, Math.max(1, mostRows - DIALOG.rows), request.hidden);

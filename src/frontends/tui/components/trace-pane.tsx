@@ -11,7 +11,7 @@ import { Lines } from "./lines.tsx";
 import { Rule } from "./rule.tsx";
 import { Viewport } from "./viewport.tsx";
 
-const MOST = { planRows: 9, stripRows: 4 };
+const MAX = { planRows: 9, stripRows: 4 };
 
 interface Props {
   view: ConversationView;
@@ -26,7 +26,7 @@ export function TracePane({ view, columns, rows, language }: Props): ReactNode {
   const plan = drawPlan(
     view.conversation.history.plan,
     columns,
-    Math.min(MOST.planRows, Math.floor(rows / 3)),
+    Math.min(MAX.planRows, Math.floor(rows / 3)),
     language,
   );
   const newest = view.newestRows(rows);
@@ -46,7 +46,7 @@ export function TracePane({ view, columns, rows, language }: Props): ReactNode {
 
 /** On a narrow terminal, the same in a few rows under the chat. */
 export function TraceStrip({ view, columns, rows, language }: Props): ReactNode {
-  const count = Math.min(MOST.stripRows, Math.floor((rows - 4) / 4));
+  const count = Math.min(MAX.stripRows, Math.floor((rows - 4) / 4));
   const newest = count > 0 ? view.newestRows(count) : [];
   if (newest.length === 0) return null;
   const plan = drawPlan(view.conversation.history.plan, columns, 1, language);

@@ -5,7 +5,7 @@ import { highlight, highlighter } from "../text/highlight.ts";
 import { clean, hang, mark } from "../text/lines.ts";
 import { bold, dim, green, inverse, red } from "../text/style.ts";
 
-const LONGEST_COMPARED = 400;
+const MAX_COMPARED_LENGTH = 400;
 /** Lines are coloured together, so that a comment or a string of several lines is known as one. */
 const COLOURED_AT_ONCE = 100;
 
@@ -69,7 +69,7 @@ function partnerOf(lines: DiffLine[], index: number): string | undefined {
 
 /** Where `text` has what `other` lacks, unless that is nearly all of it. */
 function changedWords(other: string, text: string): [number, number][] {
-  if (other.length + text.length > 2 * LONGEST_COMPARED) return [];
+  if (other.length + text.length > 2 * MAX_COMPARED_LENGTH) return [];
   const parts = diffWordsWithSpace(other, text).filter(({ removed }) => !removed);
   const common = parts.reduce((sum, { added, value }) => sum + (added ? 0 : value.trim().length), 0);
   if (common < text.trim().length / 4) return [];

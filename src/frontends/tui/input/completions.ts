@@ -10,7 +10,7 @@ export interface Completion {
   from: number;
 }
 
-const MOST_OFFERED = 50;
+const MAX_OFFERED = 50;
 
 /** What the word at the caret could become: a command after `/`, a path after `@`. */
 export class Completions {
@@ -63,8 +63,8 @@ export class Completions {
       );
     }
     const paths = wanted
-      ? fuzzysort.go(wanted, this.#files, { limit: MOST_OFFERED, threshold: 0.2 }).map(({ target }) => target)
-      : this.#files.slice(0, MOST_OFFERED);
+      ? fuzzysort.go(wanted, this.#files, { limit: MAX_OFFERED, threshold: 0.2 }).map(({ target }) => target)
+      : this.#files.slice(0, MAX_OFFERED);
     return paths.map((path) => ({
       label: path,
       note: "",

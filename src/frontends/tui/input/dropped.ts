@@ -3,12 +3,12 @@ import { fileURLToPath } from "node:url";
 import { isImageFile } from "../../../system/files/images.ts";
 import { PLATFORM } from "../../../system/platform.ts";
 
-const LONGEST_DROP = 4000;
+const MAX_DROP_LENGTH = 4000;
 const WORD = /'([^']*)'|"([^"]*)"|((?:\\.|\S)+)/g;
 
 /** A terminal types the paths of what is dropped on it: quoted, escaped, as URLs or bare. None unless all are images. */
 export function droppedImages(text: string): string[] {
-  if (text.length > LONGEST_DROP) return [];
+  if (text.length > MAX_DROP_LENGTH) return [];
   const words = Array.from(text.matchAll(WORD), ([, single, double, bare = ""]) => single ?? double ?? unescaped(bare));
   const readings = [[text.trim()], words].map((reading) => reading.map(pathOf));
   return (

@@ -3,7 +3,7 @@ import { readState, writeState } from "../../../system/files/files.ts";
 import { type Phrase, phraseOf } from "../../../util/phrase.ts";
 
 /** Typed and pasted text, by turns. */
-type Entry = string[];
+type InputHistoryEntry = string[];
 
 interface State {
   entries: unknown[];
@@ -11,24 +11,24 @@ interface State {
   pasted: unknown[];
 }
 
-const MOST_ENTRIES = 500;
-const LONGEST_STORED = 20_000;
+const MAX_ENTRIES = 500;
+const MAX_STORED_LENGTH = 20_000;
 
 const isText = (value: unknown): value is string => typeof value === "string";
 
-function withNewest(entries: Entry[], newest: Entry): Entry[] {
-  const isSame = (entry: Entry): boolean =>
+function withNewest(entries: InputHistoryEntry[], newest: InputHistoryEntry): InputHistoryEntry[] {
+  const isSame = (entry: InputHistoryEntry): boolean =>
     entry.length === newest.length && entry.every((part, i) => part === newest[i]);
-  return [...entries.filter((entry) => !isSame(entry)), newest].slice(-MOST_ENTRIES);
+  return [...entries.filter((entry) => !isSame(entry)), newest].slice(-MAX_ENTRIES);
 }
 
 /** Earlier messages in this workspace, kept across runs. */
 export class InputHistory {
   readonly #file: string;
   #warned = false;
-  #entries?: Entry[];
+  #entries?: InputHistoryEntry[];
   /** How far back the user has gone, and the draft that they left. */
-  #recall?: { back: number; draft: Entry };
+  #recall?: { back: number; draft: InputHistoryEntry };
 
   constructor(
     store: string,
@@ -42,24 +42,24 @@ export class InputHistory {
   }
 
   /** Oldest first. */
-  get entries(): Entry[] {
+  get entries(): InputHistoryEntry[] {
     this.#entries ??= this.#orWarn(() => this.#read()) ?? [];
     return this.#entries;
   }
 
-  add(entry: Entry): void {
+  add(entry: InputHistoryEntry): void {
     this.remember(entry);
-    if (entry.join("").length <= LONGEST_STORED) this.#orWarn(() => this.#write(withNewest(this.#read(), entry)));
+    if (entry.join("").length <= MAX_STORED_LENGTH) this.#orWarn(() => this.#write(withNewest(this.#read(), entry)));
   }
 
   /** For this run only. */
-  remember(entry: Entry): void {
+  remember(entry: InputHistoryEntry): void {
     this.#entries = withNewest(this.entries, entry);
     this.#recall = undefined;
   }
 
   /** The entry one further back (1) or forward (-1), and last the draft. Undefined at either end. */
-  step(by: number, draft: Entry): Entry | undefined {
+  step(by: number, draft: InputHistoryEntry): InputHistoryEntry | undefined {
     const recall = this.#recall ?? { back: 0, draft };
     const back = recall.back + by;
     if (back < 0 || back > this.entries.length) return undefined;
@@ -83,14 +83,14 @@ export class InputHistory {
     }
   }
 
-  #read(): Entry[] {
+  #read(): InputHistoryEntry[] {
     const { entries = [], pasted = [] } = readState<State>(this.#file);
-    const inParts = pasted.filter((entry): entry is Entry => Array.isArray(entry) && entry.every(isText));
+    const inParts = pasted.filter((entry): entry is InputHistoryEntry => Array.isArray(entry) && entry.every(isText));
     const partsOf = new Map(inParts.map((entry) => [entry.join(""), entry]));
     return entries.filter(isText).map((text) => partsOf.get(text) ?? [text]);
   }
 
-  #write(entries: Entry[]): void {
+  #write(entries: InputHistoryEntry[]): void {
     const pasted = entries.filter((entry) => entry.length > 1);
     writeState<State>(this.#file, { entries: entries.map((entry) => entry.join("")), pasted });
   }

@@ -2,7 +2,7 @@ const FRAME_MS = 1000 / 30;
 /** The share of wall time that drawing may take: for what the program does, and for what the user does. */
 const SHARE = { soon: 0.2, now: 0.5 };
 /** A frame during which the machine slept seems to have cost hours. */
-const LONGEST_REST_MS = 1000;
+const MAX_REST_MS = 1000;
 
 /** Decides when to draw: keys at once, streams at a steady pace, never while nothing changes, and always within a budget. */
 export class Pacer {
@@ -30,7 +30,7 @@ export class Pacer {
 
   #earliest(share: number, interval: number): number {
     const { startedAt, cost } = this.#last;
-    return startedAt + Math.max(interval, Math.min(cost / share, cost + LONGEST_REST_MS));
+    return startedAt + Math.max(interval, Math.min(cost / share, cost + MAX_REST_MS));
   }
 
   /** Never at once, so that all the input that has come is read first. */

@@ -5,7 +5,7 @@ import { type Key, scrollOf } from "../input/keys.ts";
 import { texts } from "../texts.ts";
 import type { Done, Panel } from "./panel.ts";
 
-export const MOST_SHOWN = 12;
+export const MAX_SHOWN = 12;
 
 export class Picker<Value> implements Panel {
   readonly place = "input";
@@ -38,7 +38,7 @@ export class Picker<Value> implements Panel {
   press(key: Key): void {
     const choices = this.choices;
     const shortcut = key.name === "text" && choices.find((choice) => choice.key === key.text.toLowerCase());
-    const scroll = scrollOf(key, MOST_SHOWN);
+    const scroll = scrollOf(key, MAX_SHOWN);
     const by = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1, "ctrl+r": 1, tab: 1 }[key.name];
     if (key.name === "escape") this.done(undefined);
     else if (shortcut) this.done(shortcut.value);

@@ -5,9 +5,9 @@ import { blue, cyan, dim, green, magenta, type Paint, red, yellow } from "./styl
 type Lowlight = ReturnType<typeof createLowlight>;
 type Node = ReturnType<Lowlight["highlight"]>["children"][number];
 
-const LONGEST_HIGHLIGHTED = 20_000;
+const MAX_HIGHLIGHTED_LENGTH = 20_000;
 /** Painting must not fill the stack. See `markdown-lexer.ts`. */
-const DEEPEST_HIGHLIGHTED = 100;
+const MAX_HIGHLIGHT_DEPTH = 100;
 const PAINTS: [RegExp, Paint][] = [
   [/comment|quote|meta/, dim],
   [/keyword|selector-tag|name$/, magenta],
@@ -32,7 +32,7 @@ let last = { name: "", code: "", painted: "" };
 export function highlight(code: string, language = ""): string {
   const { lowlight } = highlighter;
   const name = language.split(/\W/, 1)[0]?.toLowerCase();
-  if (!name || code.length > LONGEST_HIGHLIGHTED) return code;
+  if (!name || code.length > MAX_HIGHLIGHTED_LENGTH) return code;
   highlighter.loading ??= import("./grammars.ts").then((grammars) => {
     highlighter.lowlight = grammars.lowlight;
     highlighter.loaded.emit();
@@ -40,7 +40,7 @@ export function highlight(code: string, language = ""): string {
   if (!lowlight?.registered(name)) return code;
   if (last.name !== name || last.code !== code) {
     const { children } = lowlight.highlight(name, code);
-    last = { name, code, painted: fits(children, DEEPEST_HIGHLIGHTED) ? children.map(paint).join("") : code };
+    last = { name, code, painted: fits(children, MAX_HIGHLIGHT_DEPTH) ? children.map(paint).join("") : code };
   }
   return last.painted;
 }

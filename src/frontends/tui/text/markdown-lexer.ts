@@ -1,7 +1,7 @@
 import { Lexer, type Token, type TokensList } from "marked";
 
 /** Catching a full stack would not do: V8 aborts the process if it is compiling a regular expression at that moment. */
-const DEEPEST = 100;
+const MAX_DEPTH = 100;
 
 class ShallowLexer extends Lexer {
   #depth = 0;
@@ -15,7 +15,7 @@ class ShallowLexer extends Lexer {
   }
 
   #nested<Value>(work: () => Value): Value {
-    if (++this.#depth > DEEPEST) throw new RangeError("nested too deeply");
+    if (++this.#depth > MAX_DEPTH) throw new RangeError("nested too deeply");
     const value = work();
     this.#depth--;
     return value;

@@ -8,7 +8,7 @@ import { bold, cyan, dim, italic, strikethrough, underline } from "./style.ts";
 import width from "./width.ts";
 
 /** Parsing is not linear on every input, so a block past this size is shown as it was written. */
-const LONGEST_BLOCK = 30_000;
+const MAX_BLOCK_LENGTH = 30_000;
 const SLICE = 8000;
 const NARROWEST_COLUMN = 6;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " ", "#39": "'" };
@@ -26,7 +26,7 @@ export class Markdown {
   draw(text: string): string[] {
     for (let size = SLICE; !this.#asWritten; size += SLICE) {
       const source = text.slice(this.#consumed, this.#consumed + size);
-      const blocks = source.length > LONGEST_BLOCK ? undefined : unlessItFails(() => blocksIn(source));
+      const blocks = source.length > MAX_BLOCK_LENGTH ? undefined : unlessItFails(() => blocksIn(source));
       if (!blocks) break;
       // What follows can still change the meaning of the last two blocks.
       const settled = blocks.slice(0, -2);

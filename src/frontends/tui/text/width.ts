@@ -3,7 +3,7 @@ import exactWidth, { type Options } from "string-width";
 
 /** Characters that are each a grapheme by themselves and never an emoji: Latin, punctuation, boxes, Chinese. */
 const SIMPLE = /^[ -~·–—‘’“”•…›→−⊘⋮↳─-╿█-▏■▸○●✎✓✗⟨⟩⠀-⣿、-〃〈-】一-鿿！-～]*$/;
-const MOST_REMEMBERED = 2000;
+const MAX_REMEMBERED = 2000;
 
 let ambiguousAsWide = false;
 /** Most lines of a frame were in the one before. */
@@ -23,8 +23,8 @@ export default function width(text: string, options?: Options): number {
   let columns = known.get(text);
   if (columns !== undefined) return columns;
   columns = measure(text);
-  if (known.size === MOST_REMEMBERED) known.clear();
-  if (text.length < MOST_REMEMBERED) known.set(text, columns);
+  if (known.size === MAX_REMEMBERED) known.clear();
+  if (text.length < MAX_REMEMBERED) known.set(text, columns);
   return columns;
 }
 

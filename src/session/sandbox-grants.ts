@@ -1,6 +1,6 @@
-import type { Wall } from "../core/events.ts";
-import type { Openings } from "../core/tool.ts";
-import { addressIn, hostRule, ruleOpening } from "../policy/hosts.ts";
+import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxGrants } from "../core/tool.ts";
+import { addressIn, findRuleAllowingHost, hostRule } from "../policy/hosts.ts";
 import { shortAddress } from "../sandbox/texts.ts";
 
 /** Registries that answer from several hosts. Asking for each in turn would cost a question apiece. */
@@ -13,20 +13,20 @@ const FAMILIES = [
 ];
 
 /** What could be opened, of the walls that commands ran into. Never a host that a rule denies. */
-export function openingsFor(walls: Wall[], deny: readonly string[]): Openings {
-  const hosts = walls.flatMap((wall) => {
-    const address = wall.kind === "host" && addressIn(`host:${wall.address}`);
+export function listPossibleGrants(walls: SandboxDenial[], deny: readonly string[]): SandboxGrants {
+  const hosts = walls.flatMap((denial) => {
+    const address = denial.kind === "host" && addressIn(`host:${denial.address}`);
     if (!address) return [];
     const { host, port = 0 } = address;
     const family = FAMILIES.find((names) => names.includes(host)) ?? [host];
     const isUsual = shortAddress(`${host}:${port}`) === host;
     return family
-      .filter((name) => !ruleOpening(deny, name, port))
+      .filter((name) => !findRuleAllowingHost(deny, name, port))
       .map((name) => hostRule({ host: name, port: isUsual ? undefined : port }));
   });
-  const folders = walls.flatMap((wall) => (wall.kind === "readOnly" && wall.folder ? wall.folder : []));
-  const readable = walls.flatMap((wall) => (wall.kind === "hidden" && wall.open) || []);
-  const withoutCopy = walls.flatMap((wall) => (wall.kind === "noCopy" ? wall.path : []));
+  const folders = walls.flatMap((denial) => (denial.kind === "readOnly" && denial.folder ? denial.folder : []));
+  const readable = walls.flatMap((denial) => (denial.kind === "hidden" && denial.open) || []);
+  const withoutCopy = walls.flatMap((denial) => (denial.kind === "noCopy" ? denial.path : []));
   return {
     hosts: [...new Set(hosts)],
     folders: [...new Set(folders)],

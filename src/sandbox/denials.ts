@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
-import type { Wall } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { realPath } from "../system/files/paths.ts";
 import { resolveTyped } from "../system/platform.ts";
@@ -34,7 +34,7 @@ const SYSTEM =
 /** Some tools name the path a few lines above the cause. */
 const LINES_ABOVE = 4;
 const READ_CHARACTERS = 50_000;
-const MOST_OF_A_KIND = 3;
+const MAX_DENIALS_PER_KIND = 3;
 
 interface Surroundings {
   /** Whether a port is one of this machine's that the sandbox cannot reach. */
@@ -44,12 +44,12 @@ interface Surroundings {
 }
 
 /** What the sandbox has blocked, as far as a command's output tells. */
-export function wallsIn(
+export function findSandboxDenials(
   output: string,
   folder: string,
   layout: Layout,
   { isShut = () => false, caches = [], platform = HERE }: Surroundings = {},
-): Wall[] {
+): SandboxDenial[] {
   const onMac = platform === "darwin";
   const text = output.slice(-READ_CHARACTERS);
   const lines = text.split("\n").map((line) => line.slice(0, 1000));
@@ -62,15 +62,17 @@ export function wallsIn(
     (i) => refusedWrite(lines.slice(Math.max(0, i - LINES_ABOVE), i + 1), folder, layout, onMac ? [] : ["/tmp"]) ?? [],
   );
   const ports = lines.filter((line) => REFUSED_CONNECTION.test(line)).flatMap((line) => [...line.matchAll(LOCAL_PORT)]);
-  const shut = [...new Set(ports.map(([, port]) => Number(port)))].slice(0, MOST_OF_A_KIND).filter(isShut);
+  const shut = [...new Set(ports.map(([, port]) => Number(port)))].slice(0, MAX_DENIALS_PER_KIND).filter(isShut);
   const named = writes.some(({ path }) => path) ? writes.filter(({ path }) => path) : writes;
-  const byPlace = new Map(named.map((wall) => [(wall.kind === "readOnly" && wall.folder) || wall.path, wall]));
+  const byPlace = new Map(
+    named.map((denial) => [(denial.kind === "readOnly" && denial.folder) || denial.path, denial]),
+  );
   return [
-    ...[...byPlace.values()].slice(0, MOST_OF_A_KIND),
+    ...[...byPlace.values()].slice(0, MAX_DENIALS_PER_KIND),
     ...(onMac ? [] : findHidden(lines, folder, layout, caches)),
     ...findForbidden(lines, folder, layout),
     ...findReadOnlyDatabases(text, layout),
-    ...shut.map((port): Wall => ({ kind: "host", address: `localhost:${port}` })),
+    ...shut.map((port): SandboxDenial => ({ kind: "host", address: `localhost:${port}` })),
     ...(NO_NETWORK.test(text) || lines.some(isOffline) ? [{ kind: "network" } as const] : []),
     ...(lines.some((line) => NO_SOCKET.test(line)) ? [{ kind: "socket" } as const] : []),
   ];
@@ -90,8 +92,8 @@ function listPathWords(line: string): string[] {
 }
 
 /** A path that exists on this machine, or whose folder does, and that the sandbox does not show. */
-function findHidden(lines: string[], folder: string, layout: Layout, caches: CacheMount[]): Wall[] {
-  const walls = listNamedPaths(lines, NOT_THERE, folder).flatMap((named): Wall | [] => {
+function findHidden(lines: string[], folder: string, layout: Layout, caches: CacheMount[]): SandboxDenial[] {
+  const walls = listNamedPaths(lines, NOT_THERE, folder).flatMap((named): SandboxDenial | [] => {
     const home = realPath(homedir());
     const path = tolerate(UNREACHABLE, () => realPath(named)) ?? named;
     const missed = existsSync(path) ? path : dirname(path);
@@ -102,19 +104,19 @@ function findHidden(lines: string[], folder: string, layout: Layout, caches: Cac
     const isLogin = holdsCredentials(folded(missed).split("/")) || closed.some((each) => isInside(missed, each));
     return { kind: "hidden", path, open: isTooWide || isLogin ? undefined : missed };
   });
-  return walls.slice(0, MOST_OF_A_KIND);
+  return walls.slice(0, MAX_DENIALS_PER_KIND);
 }
 
-function findForbidden(lines: string[], folder: string, { forbidden }: Layout): Wall[] {
+function findForbidden(lines: string[], folder: string, { forbidden }: Layout): SandboxDenial[] {
   const paths = forbidden.length > 0 ? listNamedPaths(lines, NOT_PERMITTED, folder) : [];
   const blocked = paths.filter((path) => forbidden.includes(path));
-  return blocked.slice(0, MOST_OF_A_KIND).map((path) => ({ kind: "forbidden", path }));
+  return blocked.slice(0, MAX_DENIALS_PER_KIND).map((path) => ({ kind: "forbidden", path }));
 }
 
 /** SQLite does not say which file it could not write. */
-function findReadOnlyDatabases(text: string, { withoutCopy }: Layout): Wall[] {
+function findReadOnlyDatabases(text: string, { withoutCopy }: Layout): SandboxDenial[] {
   const paths = /readonly database|SQLITE_READONLY/.test(text) ? withoutCopy : [];
-  return paths.slice(0, MOST_OF_A_KIND).map((path) => ({ kind: "noCopy", path }));
+  return paths.slice(0, MAX_DENIALS_PER_KIND).map((path) => ({ kind: "noCopy", path }));
 }
 
 function refusedWrite(
@@ -122,7 +124,7 @@ function refusedWrite(
   folder: string,
   { roots, gitFolders, readOnly, withoutCopy, hidden: allHidden }: Layout,
   alsoWritable: string[],
-): Extract<Wall, { kind: "readOnly" | "protected" | "noCopy" }> | undefined {
+): Extract<SandboxDenial, { kind: "readOnly" | "protected" | "noCopy" }> | undefined {
   const hidden = allHidden.filter((path) => path !== realPath(homedir()));
   for (const word of lines.flatMap(listPathWords).reverse()) {
     const path = tolerate(UNREACHABLE, () => realPath(resolveTyped(folder, word)));

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { findSandboxDenials } from "../../src/sandbox/denials.ts";
 import { EMPTY_LAYOUT } from "../../src/sandbox/layout.ts";
-import { wallsIn } from "../../src/sandbox/walls.ts";
 
 const LAYOUT = { ...EMPTY_LAYOUT, roots: ["/srv/shop"] };
-const kindsIn = (output, platform) => wallsIn(output, "/srv/shop", LAYOUT, { platform }).map(({ kind }) => kind);
+const kindsIn = (output, platform) =>
+  findSandboxDenials(output, "/srv/shop", LAYOUT, { platform }).map(({ kind }) => kind);
 
 test.each([
   "ModuleNotFoundError: No module named 'freezegun'",
