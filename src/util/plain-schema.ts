@@ -1,5 +1,4 @@
 import { unescape as decodePercent } from "node:querystring";
-import type {} from "../core/events.ts";
 import type { JsonObject } from "./text.ts";
 import { clip, isObject } from "./text.ts";
 

@@ -1,6 +1,5 @@
 import { type Context, createContext, runInContext } from "node:vm";
 import { type OutputUnit, Validator } from "@cfworker/json-schema";
-import type {} from "../core/events.ts";
 import type { JsonObject } from "./text.ts";
 
 const MAX_CHECK_MS = 500;
