@@ -11,6 +11,10 @@ const MASK = /\[masked:[^\]\s]+\]/g;
 /** What stands after a line that a tool has shortened. */
 const CUT = /^(\r?\n|$|…|\.\.\.| ?\[)/;
 const MIN_CUT_LENGTH = 10;
+/** A test runner shortens a long value to `'start...end'`. */
+const ELLIPSIS = /^(…|\.\.\.)/;
+const AFTER_ELLIPSIS = /(?<=…|\.\.\.)(?!\.)[^'"`\n]{6,200}(?=['"`]|$)/gm;
+const MIN_SHORTENED_LENGTH = 6;
 const MAX_CONTEXT = 160;
 const AFTER_KEY = /([\p{L}\d_.-]+)(?::\d+)?\\?["'\]]{0,2}(?:[ \t]*(?:=>|[:=>：])[ \t]*|[ \t]+|\\?" value=)\\?["'`]?$/u;
 const AFTER_USER = /:\/\/[^\s:/@]*:$/;
@@ -25,6 +29,8 @@ export class KnownSecrets implements Masker {
   /** Common word → the keys that it stands under, each with its mask. */
   readonly #besideKey = new Dictionary<Map<string, string>>(2);
   readonly #values = new Set<string>();
+  /** The secrets by their last characters, for output that leaves out a value's middle. */
+  readonly #byEnding = new Map<string, string[]>();
   readonly #masks = new Set<string>();
   readonly #writtenByModel = new Set<string>();
 
@@ -34,7 +40,10 @@ export class KnownSecrets implements Masker {
     else if (!this.#values.has(value)) {
       this.#values.add(value);
       // Programs print a secret inside JSON or a URL, where some characters are escaped.
-      const forms = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())];
+      const inJson = JSON.stringify(value).slice(1, -1);
+      const forms = [value, inJson, escapeNonAscii(inJson), encodeURIComponent(value.toWellFormed())];
+      const ending = value.slice(-MIN_SHORTENED_LENGTH);
+      if (!this.#byEnding.get(ending)?.push(value)) this.#byEnding.set(ending, [value]);
       for (const form of new Set(forms)) this.#anywhere.set(form, mask);
       this.#noteMask(mask);
     }
@@ -92,7 +101,13 @@ export class KnownSecrets implements Masker {
   }
 
   #maskKnown(text: string): string {
-    return replaceMatches(replaceMatches(text, this.#anywhere, matchAnywhere), this.#besideKey, matchBesideKey);
+    const masked = replaceMatches(replaceMatches(text, this.#anywhere, matchAnywhere), this.#besideKey, matchBesideKey);
+    return this.#values.size === 0 ? masked : masked.replace(AFTER_ELLIPSIS, (rest) => this.#maskEnding(rest));
+  }
+
+  #maskEnding(rest: string): string {
+    const secret = this.#byEnding.get(rest.slice(-MIN_SHORTENED_LENGTH))?.find((value) => value.endsWith(rest));
+    return (secret && this.#anywhere.get(secret)) ?? rest;
   }
 }
 
@@ -116,7 +131,11 @@ export function replaceMatches<Value>(
 
 /** Also the start of a secret whose line was cut, if that start is more than a word or a token's prefix. */
 function matchAnywhere(text: string, start: number, { end, value, partialEnd, partialValue }: Lookup<string>): Match {
-  if (partialValue && partialEnd - start >= MIN_CUT_LENGTH && CUT.test(text.slice(partialEnd, partialEnd + 3))) {
+  const length = partialValue ? partialEnd - start : 0;
+  const next = length >= MIN_SHORTENED_LENGTH ? text.slice(partialEnd, partialEnd + 3) : "x";
+  if (partialValue && ELLIPSIS.test(next) && /['"`=]/.test(text.charAt(start - 1)))
+    return { end: partialEnd, mask: partialValue };
+  if (partialValue && length >= MIN_CUT_LENGTH && CUT.test(next)) {
     const part = text.slice(start, partialEnd);
     if (/[a-z]\d+[a-z]\w*$/i.test(part) || looksRandom(part)) return { end: partialEnd, mask: partialValue };
   }
@@ -134,6 +153,10 @@ function matchBesideKey(text: string, start: number, { end, value: keys }: Looku
   for (const [key, mask] of keys) if (written.endsWith(key)) return { end, mask };
   return undefined;
 }
+
+/** As Python's and PHP's JSON writes it. */
+const escapeNonAscii = (text: string): string =>
+  text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /** `DB_PASSWORD`, `db.password` and `dbPassword` are one key. */
 const normalizeKey = (name: string): string => splitWords(name).join("") || name;

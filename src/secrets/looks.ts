@@ -5,7 +5,8 @@ const SECRET_WORD =
 const CHINESE_SECRET_WORD = /密码|密钥|秘钥|口令|令牌/;
 /** As the last word, these make a setting that is about a secret: `TOKEN_TTL`, `KEY_FILE`. */
 const DESCRIBING_WORD =
-  /^(file|path|dir|id|ids|url|uri|host|port|name|user|username|login|email|ttl|timeout|expir\w*|lifetime|age|days|hours|minutes|seconds|ms|length|size|limit|count|rounds|header|algorithm|alg|type|kind|mode|method|provider|driver|prefix|enabled|required|domain|region|issuer|audience|scopes?|version|endpoint|alias|env|ref|sock|helper|adapter|database|db|namespace|description|bucket|profile|output)$/;
+  /^(file|path|dir|id|ids|url|uri|host|port|name|user|username|login|email|ttl|timeout|expir\w*|lifetime|age|days|hours|minutes|seconds|ms|length|size|limit|count|rounds|header|algorithm|alg|type|kind|mode|method|provider|driver|prefix|enabled|required|domain|region|issuer|audience|scopes?|version|endpoint|alias|env|ref|sock|helper|adapter|database|db|namespace|description|bucket|profile|output|model|hashers?|prompt|label|message|text|backend|class|var|field|param|policy|strategy|storage|store|cookie|format|pattern|regex|route|table|service|server)$/;
+const QUALIFIER = /^(base|value|prod|production|live|staging|dev|test|old|new|admin|root|db|b|hash|primary|backup)$/;
 const PUBLIC_KIND = /^(public|publishable|primary|foreign|sort|cache|partition|routing|idempotency|max|min|num|use)$/;
 /** The words that people use for a password that guards nothing. They also stand in ordinary code. */
 const STOCK_WORDS =
@@ -22,6 +23,12 @@ export function isSecretName(name: string): boolean {
   const words = splitWords(name);
   if (CHINESE_SECRET_WORD.test(name)) return true;
   return words.some((word) => SECRET_WORD.test(word)) && !isPlainSetting(name);
+}
+
+/** `DB_PASSWORD` surely names a secret. `PASSWORD_STYLE` only may. */
+export function endsInSecretWord(name: string): boolean {
+  const last = splitWords(name).findLast((word) => !QUALIFIER.test(word)) ?? "";
+  return SECRET_WORD.test(last) || CHINESE_SECRET_WORD.test(name);
 }
 
 export function isPlainSetting(name: string): boolean {

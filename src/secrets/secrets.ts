@@ -4,15 +4,22 @@ import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { decodeText } from "../system/files/files.ts";
 import { isHomeOrAbove } from "../system/files/paths.ts";
 import { findRepository } from "../system/git/repository.ts";
-import { holdsCredentials, isEnvFile } from "../util/credentials.ts";
+import { holdsCredentials, isEnvFile, mayHoldPasswords } from "../util/credentials.ts";
 import { folded, shortPath, wayTo } from "../util/paths.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { createYielder } from "../util/yielding.ts";
 import { Dictionary } from "./dictionary.ts";
 import { FileSearch, type SearchOptions } from "./file-search.ts";
 import { KnownSecrets, replaceMatches } from "./known-secrets.ts";
+import { findQuotedFiles } from "./quoted-files.ts";
 import { texts } from "./texts.ts";
-import { findSecretsInEnvironment, findSecretsInFile, findSecretsInSettings, removeLogins } from "./values.ts";
+import {
+  findPasswordsInSettings,
+  findSecretsInEnvironment,
+  findSecretsInFile,
+  findSecretsInSettings,
+  removeLogins,
+} from "./values.ts";
 
 export interface SecretsOptions extends Pick<SearchOptions, "listed"> {
   /** The workspace, then the added folders. */
@@ -51,7 +58,7 @@ export class Secrets extends KnownSecrets {
   constructor(private readonly options: SecretsOptions) {
     super();
     this.#search = new FileSearch({
-      wants: (path, isFolder) => options.isForbidden(path) || (!isFolder && this.#isSecretFile(path)),
+      wants: (path, isFolder) => options.isForbidden(path) || (!isFolder && this.#mayHoldSecrets(path)),
       skips: (folder) => folder === options.reinsHome,
       listed: options.listed,
     });
@@ -94,7 +101,17 @@ export class Secrets extends KnownSecrets {
 
   /** For a path that a call names, which may lie where the search does not go. */
   consider(path: string): void {
-    if (this.#isSecretFile(path)) this.#read(path);
+    if (this.#mayHoldSecrets(path)) this.#read(path);
+  }
+
+  /** Git's history still holds the secrets that were changed or deleted. `line` is the command that printed `output`. */
+  learnFromHistory(line: string, output: string): void {
+    const isWanted = (path: string): boolean => this.#mayHoldSecrets(this.#resolve(path));
+    const files = findQuotedFiles(output, isWanted);
+    // `git show REVISION:path` prints the file with no header.
+    const shown = [...line.matchAll(/[\w~^}]:([^\s"';&|)]+)/g)].map(([, path = ""]) => path).filter(isWanted);
+    if (/\bgit\b/.test(line)) for (const path of shown) files.push({ path, text: output });
+    for (const { path, text } of files) this.#learnValues(this.#resolve(path), text);
   }
 
   /** A program's settings without the lines that log in. A URL keeps its place, with a mask for its password. */
@@ -150,6 +167,15 @@ export class Secrets extends KnownSecrets {
     return text;
   }
 
+  #resolve(path: string): string {
+    return join(this.options.roots()[0] ?? "", path);
+  }
+
+  #mayHoldSecrets(path: string): boolean {
+    const components = this.#componentsOf(path);
+    return holdsCredentials(components) || isSettingsOfApp(components);
+  }
+
   #isSecretFile(path: string): boolean {
     return holdsCredentials(this.#componentsOf(path));
   }
@@ -173,24 +199,30 @@ export class Secrets extends KnownSecrets {
   #read(path: string): void {
     if (!this.#hasChanged(path, this.#stamps)) return;
     const isSecret = this.#isSecretFile(path);
-    if (!isSecret && this.#forbiddenBytes > MAX_FORBIDDEN_BYTES) return;
+    const isForbidden = this.options.isForbidden(path);
+    if (!isSecret && isForbidden && this.#forbiddenBytes > MAX_FORBIDDEN_BYTES) return;
     const [workspace = ""] = this.options.roots();
     const name = shortPath(path, workspace);
     const text = readIfSmall(path);
     if (text === undefined) {
       if (isSecret && !this.#tooLarge.has(path)) this.options.warn(texts.tooLargeToMask(name));
-      this.#tooLarge.add(path);
+      if (isSecret) this.#tooLarge.add(path);
       return;
     }
     this.#tooLarge.delete(path);
     if (text.includes("\0")) return;
-    if (isSecret) this.#learnValues(path, text);
+    if (isSecret || !isForbidden) this.#learnValues(path, text);
     else this.#learnLines(text);
   }
 
   #learnValues(path: string, text: string): void {
     const components = this.#componentsOf(path);
-    const templates = isEnvFile(components.at(-1) ?? "") ? TEMPLATES : [];
+    const name = components.at(-1) ?? "";
+    if (!holdsCredentials(components)) {
+      for (const secret of findPasswordsInSettings(text, /\.(py|php)$/.test(name))) this.add(secret);
+      return;
+    }
+    const templates = isEnvFile(name) ? TEMPLATES : [];
     const template = templates.map((name) => readIfSmall(join(dirname(path), name)) ?? "").join("\n");
     for (const secret of findSecretsInFile(components, text, template)) this.add(secret);
   }
@@ -202,6 +234,12 @@ export class Secrets extends KnownSecrets {
       if (trimmed.length >= this.#forbiddenLines.minLength) this.#forbiddenLines.set(trimmed, "[masked:forbidden]");
     }
   }
+}
+
+/** The settings of a test or an example hold made-up passwords, which its code repeats. */
+function isSettingsOfApp(components: string[]): boolean {
+  const isSample = (part: string): boolean => /^(_*tests?_*|testdata|fixtures|spec|examples?|docs?)$/.test(part);
+  return mayHoldPasswords(components.at(-1) ?? "") && !components.some(isSample);
 }
 
 /** Empty if it is no file that this user can read. Undefined if it is too large. */

@@ -1,7 +1,15 @@
 import { parse } from "dotenv";
 import { isEnvFile, isInSecretStore } from "../util/credentials.ts";
 import { tryJson } from "../util/text.ts";
-import { isCommonText, isPlaceholder, isPlainSetting, isSecretName, looksLikePassword, looksRandom } from "./looks.ts";
+import {
+  endsInSecretWord,
+  isCommonText,
+  isPlaceholder,
+  isPlainSetting,
+  isSecretName,
+  looksLikePassword,
+  looksRandom,
+} from "./looks.ts";
 
 export interface Secret {
   /** The key that it stands under, which its mask names. */
@@ -24,6 +32,8 @@ const NETRC_PASSWORD = /\b(password)\s+(\S+)/g;
 const PUBLIC_BLOCK = /-----BEGIN ([A-Z ]*(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*)-----[\w\s+/=\\]*-----END \1-----/g;
 const STRUCTURED =
   /\.(json|ya?ml|toml|ini|conf|cfg|cnf|properties|xml|tfvars|tfstate|vars|pem|ovpn|ppk)\b|rc$|_history$|config$|^\.?credentials$/;
+const OPENS_BLOCK = /^["']?([\p{L}\d_.-]+)["']?\s*[:=]\s*(?:[|>][-+]?$|\[|$)/u;
+const PHP_CONSTANT = /^define\(\s*'(\w+)'\s*,/;
 const STORE_NAME = /secret|credentials|password/;
 const URL_LOGIN = /:\/\/([^\s:/@]*):([^\s/]+)@/g;
 
@@ -39,12 +49,18 @@ export function findSecretsInFile(components: string[], content: string, templat
   const entries: NamedValue[] = Object.entries(inEnv);
   const secrets: Secret[] = [];
   const withoutKey: Secret[] = [];
+  /** The key that a list or a block of text stands under. */
+  let parent = "";
   for (const raw of text.split(/\r\n?|\n/)) {
     // A value that is commented out, or set again further down, is still a secret.
-    const line = raw.replace(/^[\s#;]+|^\s*- /, "").trim();
+    const line = raw.replace(/^[\s#;]*(- )?/, "").trim();
     const found = readEntries(line, name, isEnv);
     for (const [key, value] of found) if (inEnv[key] !== value) entries.push([key, value]);
     if (line.startsWith("-----")) continue;
+    const opened = OPENS_BLOCK.exec(line)?.[1];
+    if (opened) parent = opened;
+    if (parent && !isEnv && !raw.trimStart().startsWith("#") && (opened || found.length === 0))
+      for (const item of readItems(line, opened)) entries.push([parent, item]);
     if (isBare && !raw.startsWith("# ")) withoutKey.push(...asSecret(name, line));
     else if (found.length === 0 || /^[\w+/]+=+$/.test(line)) withoutKey.push(...findByLooks(name, line));
   }
@@ -58,6 +74,16 @@ export function findSecretsInFile(components: string[], content: string, templat
     }
   }
   return [...secrets, ...withoutKey];
+}
+
+/** For a framework's settings, which are mostly not secret and must stay editable. In code, only a quoted value is one. */
+export function findPasswordsInSettings(text: string, isCode: boolean): Secret[] {
+  const entries = text.split("\n").flatMap((line) => {
+    const found = readEntries(line.replace(/^\s*(- )?|\s+$/g, "").replace(PHP_CONSTANT, "$1="), "", false);
+    return found.filter(([, value]) => !isCode || line.includes(`"${value}"`) || line.includes(`'${value}'`));
+  });
+  const named = entries.filter(([key]) => isSecretName(key) && endsInSecretWord(key) && !/^keys?$/i.test(key));
+  return named.flatMap(([key, value]) => findInSecretValue(key, value)).filter(({ isCommon }) => !isCommon);
 }
 
 /** Only what is named as a secret counts here, and logins in URLs: an environment is full of hashes and ids. */
@@ -112,11 +138,21 @@ function readEntries(line: string, fileName: string, isEnv: boolean): NamedValue
   return entries;
 }
 
+/** The items of a list, on a line of their own or after the key that `opened` it. */
+function readItems(line: string, opened: string | undefined): string[] {
+  const rest = opened ? (/\[(.*)/.exec(line)?.[1] ?? "") : line;
+  const items = opened || /^["']/.test(rest) ? rest.split(",") : [rest.replace(/\s+#.*/, "")];
+  return items.map((item) => item.replace(/^[\s"'[{]+|[\s"'\]}]+$/g, "")).filter(Boolean);
+}
+
 /** Of a URL only the login and the random parts are secret. Of a value with several lines, each line is. */
 function findInSecretValue(name: string, value: string): Secret[] {
   if (/^\w[\w+.:-]*:\/\//.test(value)) return findByLooks(name, value);
   const lines = value.split("\n").filter((line) => !line.startsWith("-----"));
-  return [...lines.flatMap((line) => asSecret(name, line.trim())), ...findByLooks(name, value)];
+  const whole = lines.flatMap((line) => asSecret(name, line.trim()));
+  // Under a key that only may name a secret, a name or a sentence is masked only beside that key.
+  const isDoubtful = isSecretName(name) && !endsInSecretWord(name) && /^[a-z_. ]+$/i.test(value) && !looksRandom(value);
+  return [...whole.map((secret) => (isDoubtful ? { ...secret, isCommon: true } : secret)), ...findByLooks(name, value)];
 }
 
 function findByLooks(name: string, value: string): Secret[] {

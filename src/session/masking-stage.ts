@@ -28,6 +28,7 @@ export function maskingStage(secrets: Secrets, workspace: string): Stage {
       for (const part of parts) considerNamedFiles(part.effect);
       await secrets.search();
       if (effect.kind === "read" || effect.kind === "write") return outcome;
+      secrets.learnFromHistory(effect.kind === "command" ? effect.line : "", outcome.text);
       const canReadForbidden = effect.kind !== "command" || !sandboxed || /\bgit\b/.test(effect.line);
       const text = secrets.maskIfAlone(canReadForbidden ? secrets.maskForbiddenLines(outcome.text) : outcome.text);
       return text === outcome.text ? outcome : { ...outcome, text, masked: true };

@@ -25,6 +25,12 @@ const SECRET_FILES = [
 const SECRET_PATHS =
   /(^|\/)(\.docker\/config\.json|\.config\/(gcloud\/.*|gh\/hosts\.yml)|\.m2\/settings(-security)?\.xml|\.gradle\/gradle\.properties)$/;
 
+/** Frameworks' settings. The model may read and edit them, and the passwords in them are masked. */
+const SETTINGS_FILE =
+  /^((database|config|settings|parameters|application|bootstrap|appsettings|(docker-)?compose|values)([._-][\w.-]+)?\.(ya?ml|json|toml|ini|properties)|(\w+_)?settings(_\w+)?\.py|wp-config\.php|\.?mcp\.json)$/;
+
+export const mayHoldPasswords = (name: string): boolean => SETTINGS_FILE.test(name) && !TEMPLATE.test(name);
+
 export function isEnvFile(name: string): boolean {
   const lower = name.toLowerCase();
   return ENV_FILE.test(lower) && !TEMPLATE.test(lower) && (lower.startsWith(".env") || !SOURCE_FILE.test(lower));

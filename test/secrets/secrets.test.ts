@@ -45,6 +45,13 @@ test.each([
 
 test.each([
   ["config/secrets.yml", "production:\n  mail: Winter-is-2026 # ours\n"],
+  ["secrets.yaml", "api_tokens:\n  - Winter-is-2026\n"],
+  ["secrets.json", '{\n  "tokens": [\n    "Winter-is-2026",\n    "b"\n  ]\n}'],
+  ["secrets.toml", 'passwords = ["a", "Winter-is-2026"]'],
+  ["config/database.yml", "production:\n  password: Winter-is-2026\n"],
+  ["src/main/resources/application-prod.properties", "spring.datasource.password=Winter-is-2026"],
+  ["app/local_settings.py", 'DB_PASSWORD = "Winter-is-2026"'],
+  ["wp-config.php", "define( 'DB_PASSWORD', 'Winter-is-2026' );"],
   ["credentials.json", '{"user":"ada","password":"Winter-is-2026"}'],
   ["terraform.tfvars", 'db_password = "Winter-is-2026"'],
   ["secrets/db_password.txt", "Winter-is-2026\r\n"],
@@ -69,6 +76,10 @@ test.each([
   "HANDLER=AbstractSingletonProxyFactoryBean",
   "MAX_TOKENS=100000000000000",
   "TOKEN_TTL=3600",
+  "AUTH_USER_MODEL=accounts.User",
+  "PASSWORD_HASHER=argon2id",
+  "PASSWORD_PROMPT=Repeat for confirmation",
+  "TOKEN_ENV_VAR=CLICK_TOKEN",
   "USE_AUTH=true",
   "DB_PASSWORD=$OTHER_PASSWORD",
 ])("%s is left readable", async (env) => {
@@ -92,6 +103,7 @@ test.each([
 
 test.each([
   [{ ".env": "JWT_SECRET=my-dev-secret" }, "my-dev-secret"],
+  [{ ".env": "AUTH_FLAVOUR=shop.auth.Simple" }, "shop.auth.Simple"],
   [{ ".env": "DB_USER=shop_web\nDB_PASSWORD=shop_web" }, "shop_web"],
   [{ ".env": "DB_PASSWORD=shop-2024", ".env.example": "DB_PASSWORD=shop-2024" }, "shop-2024"],
 ])("a stock value in %j is masked beside its key, and not in code", async (files, value) => {
@@ -139,6 +151,37 @@ test("a key is masked whole even if it holds another, and a placeholder is not",
 test("the start of a secret is masked where its line was cut", async () => {
   const { secrets } = await secretsOf({ ".env": `A=${RANDOM}` });
   expect(secrets.mask(`a ${RANDOM.slice(0, 14)}…\nb ${RANDOM.slice(0, 12)}`)).toBe("a [masked:A]…\nb [masked:A]");
+});
+
+test.each([
+  [`assert '${RANDOM.slice(0, 7)}...${RANDOM.slice(-8)}' == 'x'`, "assert '[masked:A]...[masked:A]' == 'x'"],
+  ["assert 'correct horse battery ...", "assert '[masked:PASS]..."],
+  ['{"a": "\\u5bc6\\u7801Qiu2026"}', '{"a": "[masked:CN_PASS]"}'],
+  ["Checking that all is correct...", "Checking that all is correct..."],
+])("a secret that a program has shortened or escaped, %s, is shown as %s", async (text, shown) => {
+  const { secrets } = await secretsOf({
+    ".env": `A=${RANDOM}\nPASS="correct horse battery staple"\nCN_PASS=密码Qiu2026`,
+  });
+  expect(secrets.mask(text)).toBe(shown);
+});
+
+test.each([
+  [
+    "git log -p",
+    "--- a/app.ts\n+++ b/app.ts\n@@ -1 +1 @@\n+PASS=shown-1\n--- a/eu/.env\n+++ /dev/null\n@@ -1 +0,0 @@\n-PASS=Old-2023!",
+  ],
+  ["git grep -n PASS HEAD~3", "HEAD~3:app.ts:1:PASS=shown-1\nHEAD~3:eu/.env:1:PASS=Old-2023!"],
+  ["git show HEAD~3:eu/.env", "USER=shown-1\nPASS=Old-2023!"],
+])("a password that only git's history holds is masked in the output of %s", async (line, output) => {
+  const { secrets } = await secretsOf();
+  secrets.learnFromHistory(line, output);
+  expect(secrets.mask(output)).toBe(output.replace("Old-2023!", "[masked:PASS]"));
+});
+
+test("code and stock values in a framework's settings stay readable", async () => {
+  const files = { "settings.py": 'SECRET_KEY = read_secret("app")', "compose.yml": "POSTGRES_PASSWORD: postgres" };
+  const { secrets } = await secretsOf(files);
+  expect(Object.values(files).map((text) => secrets.mask(text))).toEqual(Object.values(files));
 });
 
 test("a mask from an earlier run is known before anything was masked", async () => {

@@ -1,0 +1,23 @@
+/** A part of a file, as some output shows it. */
+export interface QuotedFile {
+  path: string;
+  text: string;
+}
+
+/** A file's part of a diff ends where the next file or commit begins. */
+const DIFF_OF_FILE = /^--- (.+)\n\+\+\+ (.+)\n((?:[-+ @\\](?!-- .*\n\+\+\+ ).*(?:\n|$)|\n(?=[-+ ]))*)/gm;
+/** As `git grep` prints a hit in a commit: `REVISION:path:line:text`. */
+const HIT_IN_COMMIT = /^[\w~^./@{}-]+:([^\s:]+):(?:\d+:)?(.*)/gm;
+
+/** The files that git's output quotes. They may be gone from the disk, or have other values there by now. */
+export function findQuotedFiles(output: string, isWanted: (path: string) => boolean): QuotedFile[] {
+  const files: QuotedFile[] = [];
+  for (const [, before = "", after = "", lines = ""] of output.matchAll(DIFF_OF_FILE)) {
+    const path = [after, before].map(readPath).find(isWanted);
+    if (path) files.push({ path, text: lines.replace(/^@@.*?@@ ?|^[-+ ]/gm, "") });
+  }
+  for (const [, path = "", text = ""] of output.matchAll(HIT_IN_COMMIT)) if (isWanted(path)) files.push({ path, text });
+  return files;
+}
+
+const readPath = (header: string): string => header.replace(/\t.*/, "").replace(/^"?([ab]\/)?|"$/g, "");
