@@ -11,7 +11,7 @@ export interface ContextWindow {
   threshold: number;
   keepRecent: number;
   preserveCalls: boolean;
-  /** Absent when the older part is only to be dropped. */
+  /** Absent if older messages should be dropped without a summary. */
   summarizer?: Model;
 }
 
@@ -22,12 +22,12 @@ export interface Compactable {
   window: ContextWindow;
 }
 
-/** Shares of the tokens that may be filled before compaction starts. Together they leave room to work in. */
+/** Fractions of the token budget (window size times threshold). They are chosen to leave free room after compaction. */
 const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, results: 0.7, transcript: 0.8, worthwhile: 0.1 };
 const MIN_RESULT_TOKENS = 400;
 const MAX_CALLS_LISTED = 40;
 const NEARLY_FULL = 0.85;
-/** The next request would fail too, so nothing is gained by dropping messages. */
+/** With these failures the next request would fail too, so dropping messages would gain nothing. */
 const OUTAGES: FailureKind[] = ["key", "balance", "planLimit", "network", "proxy"];
 
 const SUMMARIZER = `You write the handover notes for a coding session whose early part is about to be dropped.
@@ -37,14 +37,19 @@ what was tried and failed; what remains. Keep paths, names, commands and error m
 const budgetOf = ({ size, threshold }: ContextWindow): number => size * threshold;
 const sizeOf = (entries: HistoryEntry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
 
-/** The tokens that one result may take, so that no compaction drops it before the model has read it. */
+/**
+ * The token limit for one tool result. It is low enough that compaction never drops a result that the model has not
+ * read.
+ */
 export function tokensForResult({ entries, open }: History, window: ContextWindow): number {
   const reply = open.length > 0 ? entries.findLast(({ message }) => message.role === "assistant") : undefined;
   const calls = reply?.message.role === "assistant" ? reply.message.calls.length : 1;
   return Math.max(MIN_RESULT_TOKENS, (budgetOf(window) * SHARE.results - (reply?.tokens ?? 0)) / calls);
 }
 
-/** Compacts past the threshold, unless that would free so little that it would happen again at every step. */
+/**
+ * Compacts when the history exceeds the threshold. Skips it if so little would be freed that every step would compact.
+ */
 export async function compactIfFull(conversation: Compactable, signal: AbortSignal): Promise<void> {
   const { history, window } = conversation;
   const budget = budgetOf(window);
@@ -55,13 +60,13 @@ export async function compactIfFull(conversation: Compactable, signal: AbortSign
 
 interface Options {
   focus?: string;
-  /** The fewest tokens that are worth freeing. */
+  /** Do not compact unless at least this many tokens would be dropped. */
   atLeast?: number;
-  /** The turn cannot go on otherwise, so the older messages go even if no summary can be had. */
+  /** The turn cannot continue without compaction, so older messages are dropped even if summarizing fails. */
   needed?: boolean;
 }
 
-/** Replaces the older messages with one. Only "compacted" has changed the history. */
+/** Replaces the older messages with one summary message. The history is unchanged unless the result is "compacted". */
 export async function compact(
   conversation: Compactable,
   signal: AbortSignal,
@@ -116,7 +121,7 @@ export async function compact(
 export const checklist = (steps: PlanStep[]): string =>
   steps.map(({ title, status }, i) => `${i + 1}. [${status}] ${title}`).join("\n");
 
-/** Where the messages that stay whole begin: never at a result, which must follow its call. */
+/** Returns the index of the first message to keep. It is never a tool result, because a result must follow its call. */
 function startOfRecent(entries: HistoryEntry[], count: number, room: number): number {
   let start = entries.length;
   let size = 0;
@@ -138,7 +143,7 @@ async function summarize(
 ): Promise<{ summary?: string; summaryCut?: true; usage?: Usage; failure?: Failure }> {
   const { summarizer } = window;
   if (!summarizer) return {};
-  // Some tokenizers make far more of a text than the estimate does, which the reported usage shows.
+  // Some tokenizers produce far more tokens than we estimate. The usage that the endpoint reported shows by how much.
   const underestimate = Math.max(1, history.tokens / (history.fixedTokens + sizeOf(history.entries)));
   const size = Math.min(window.size, summarizer.window ?? window.size);
   const room = (size * window.threshold * SHARE.transcript) / underestimate;

@@ -13,29 +13,29 @@ import {
   type Verdict,
 } from "./tool.ts";
 
-/** Who decides on a call. */
+/** The policy and the user prompts that decide whether a call may run. */
 export interface Consent {
   policy(effect: Effect, tool: string): Verdict;
-  /** Absent where nobody can be asked. */
+  /** Absent if there is no user to ask, as in a non-interactive run. */
   approve?: Approver;
-  /** Holds a question back while another is open, also one of a subagent. */
+  /** Queues approval questions, including those of subagents, so that only one is open at a time. */
   inTurn<Value>(ask: () => Promise<Value>): Promise<Value>;
   saveRules(rules: string[]): void;
-  /** From now on, pages from these hosts are fetched unasked. */
+  /** From now on, pages from these hosts are fetched without asking. */
   allowFetching(rules: string[]): void;
   offerSandbox(effect: CommandEffect, tool: string): Promise<Pick<ApprovalRequest, "sandbox" | "noSandbox">>;
-  /** From now on, commands run in the sandbox unasked. */
+  /** From now on, commands run in the sandbox without asking. */
   chooseSandbox(grants: SandboxGrants): void;
 }
 
-/** What one call's question needs from the gate. */
+/** What the gate provides so that the user can be asked about one call. */
 export interface Asking {
   describe(): Promise<Partial<ApprovalRequest>>;
-  /** What speaks against a call that the policy has not denied. `command` is the user's edit of it. */
+  /** Returns a hook's reason to block a call that the policy has not denied. `command` is the user's edited command. */
   object(command?: string): Promise<string | undefined>;
-  /** Whether a call that the policy allows must be asked about all the same, since undo could not take it back. */
+  /** Whether the user must be asked about a call that the policy allows, because undo could not revert it. */
   cannotUndo(verdict: Verdict): Promise<boolean>;
-  /** The calls of this reply that the user has approved ahead. */
+  /** The ids of the calls in this reply that the user has approved in advance. */
   approved: Set<string>;
 }
 
@@ -43,10 +43,10 @@ type Subject = Pick<ApprovalRequest, "call" | "tool" | "args">;
 
 const RISKY: Reason[] = ["dangerous", "hiddenCharacters", "leavesSandbox", "secret", "protected", "privateAddress"];
 
-/** Such a question is never answered in passing: it has a card of its own, which starts on "no". */
+/** A risky call is never approved together with others. It gets its own approval card, with "no" selected. */
 export const isRisky = ({ reason }: Pick<Verdict, "reason">): boolean => RISKY.includes(reason);
 
-const WHY: Partial<Record<Reason, string>> = {
+const DENIAL_REASONS: Partial<Record<Reason, string>> = {
   planMode: "plan mode is on: look around and propose, and change nothing",
   outside: "the path is outside the workspace",
   protected: "the path is protected",
@@ -60,7 +60,7 @@ const WHY: Partial<Record<Reason, string>> = {
   gateError: "the check itself failed",
 };
 
-/** Lets the policy decide, and the user where it says to ask. */
+/** Applies the policy to a call, and asks the user if the policy requires it. */
 export async function decide(
   subject: Subject,
   action: Pick<Action, "effect" | "preview">,
@@ -83,8 +83,8 @@ export async function decide(
   const asking = cannotUndo ? { ...consent, policy: askingForUndo(consent) } : consent;
   const decision = await consent.inTurn(() => ask(subject, action, asking, log, signal));
   const { allowed, command } = decision;
-  const toTheEdit = allowed && command !== undefined ? await consent.object(command) : undefined;
-  return toTheEdit === undefined ? decision : objected(toTheEdit, command);
+  const objectionToEdit = allowed && command !== undefined ? await consent.object(command) : undefined;
+  return objectionToEdit === undefined ? decision : objected(objectionToEdit, command);
 }
 
 function askingForUndo({ policy }: Consent): Consent["policy"] {
@@ -104,7 +104,7 @@ async function ask(
 ): Promise<Decision> {
   signal.throwIfAborted();
   const { effect } = action;
-  // The answer to the question before may have settled this one.
+  // Check the policy again, because the answer to the previous question may have added a rule for this call.
   const verdict = consent.policy(effect, subject.tool);
   if (verdict.action !== "ask") return decisionOn(verdict, verdict.action === "allow", "policy");
   if (!consent.approve) return decisionOn(verdict, false, "nobody");
@@ -119,20 +119,20 @@ async function ask(
   const request: ApprovalRequest = Object.assign({ ...subject, effect, verdict, diff }, ...more);
   log.append({ type: "asked", call: subject.call });
   try {
-    return follow(await untilAborted(consent.approve(request, signal), signal), request, consent);
+    return applyAnswer(await untilAborted(consent.approve(request, signal), signal), request, consent);
   } catch {
     signal.throwIfAborted();
     return { allowed: false, by: "policy", mode: verdict.mode, reason: "gateError" };
   }
 }
 
-/** An answer gives no more than the question offered. */
-function follow(answer: Answer, request: ApprovalRequest, consent: Consent & Asking): Decision {
+/** Turns the user's answer into a decision. An answer cannot grant more than the question offered. */
+function applyAnswer(answer: Answer, request: ApprovalRequest, consent: Consent & Asking): Decision {
   const { effect, verdict, tool, sandbox, later = [] } = request;
   if (!answer.allowed || (answer.sandbox && !sandbox))
     return { ...decisionOn(verdict, false, "user"), comment: answer.comment };
   if (answer.command !== undefined && effect.kind === "command") {
-    // Typing a command is consent to it, but what is denied stays denied.
+    // A command that the user edited counts as approved, unless the policy denies it.
     const edited = consent.policy({ ...effect, line: answer.command }, tool);
     const allowed = edited.action !== "deny";
     return { ...decisionOn(edited, allowed, allowed ? "user" : "policy"), command: answer.command };
@@ -160,9 +160,9 @@ export function explainDenial({ by, reason, comment, objection }: Decision, { pa
     return comment
       ? `the user said no: ${comment}`
       : "the user said no. Do not try it again; go on without it, or ask what they want.";
-  const why = WHY[reason];
+  const why = DENIAL_REASONS[reason];
   if (by === "policy") return `${why}. Do not look for a way around this.`;
-  // Or the model would give up on `npm test` because of the `| tail` that it added.
+  // Name the allowed parts. Otherwise the model would give up on `npm test` because it had added `| tail`.
   const covered = parts.filter((part) => part.reason === "rule").map(({ text }) => `\`${text}\``);
   const next =
     covered.length > 0
@@ -180,7 +180,10 @@ const decisionOn = ({ mode, reason, rules, sandboxed }: Verdict, allowed: boolea
   sandboxed,
 });
 
-/** A change that cannot apply fails without a question, unless the error would quote a file that needs consent to read. */
+/**
+ * Returns the diff to show. An edit that cannot be applied fails here, before the user is asked. The exception is a
+ * file that needs approval to read, because the error message would quote it.
+ */
 async function preview(
   action: Pick<Action, "effect" | "preview">,
   tool: string,

@@ -3,7 +3,7 @@ import type { JsonObject } from "../util/text.ts";
 /** The stored format. Changing the meaning of anything in this file needs a new version and a migration. */
 export const FORMAT_VERSION = 1;
 
-/** The strictest first. */
+/** Ordered from the strictest mode to the most permissive. */
 export const MODES = ["plan", "review", "ask", "auto", "full"] as const;
 export type Mode = (typeof MODES)[number];
 
@@ -21,17 +21,17 @@ export interface ToolSpec {
 export interface Call {
   id: string;
   name: string;
-  /** Always a JSON object, because endpoints refuse a history that holds anything else. */
+  /** Always a JSON object, because endpoints reject a history that contains any other arguments. */
   arguments: string;
   /** Why the model's own arguments were unusable. Such a call never runs. */
   flaw?: string;
   /** The call as the model wrote it, if it used another assistant's names. */
   original?: { name: string; arguments: string };
-  /** Provider data that must travel back with the call, such as a thought signature. */
+  /** Provider data that must be sent back with the call, such as a thought signature. */
   extra?: unknown;
 }
 
-/** A figure that the endpoint did not give is absent. */
+/** Token counts and cost. A number that the endpoint did not report is absent. */
 export interface Usage {
   input?: number;
   output?: number;
@@ -39,7 +39,7 @@ export interface Usage {
   cached?: number;
   /** The part of `input` that was written to the cache. */
   cacheWritten?: number;
-  /** The part of `output` that went on thinking. */
+  /** The part of `output` that was spent on reasoning. */
   reasoning?: number;
   cost?: number;
 }
@@ -49,9 +49,9 @@ export interface Reply {
   calls: Call[];
   usage: Usage;
   reasoning?: string;
-  /** The endpoint and model that wrote this. Only they get `echo` back. */
+  /** The endpoint and model that wrote this reply. `echo` is sent back only to the same endpoint and model. */
   origin?: string;
-  /** Reasoning in the form it came in, where `reasoning` alone would not rebuild it. */
+  /** The reasoning in the provider's original format, if it cannot be rebuilt from `reasoning`. */
   echo?: JsonObject;
   cut?: "length" | "interrupted";
   /** The endpoint marked the text as the model's refusal. */
@@ -90,7 +90,7 @@ export type FailureKind =
 
 export interface Failure {
   kind: FailureKind;
-  /** The provider's own words. */
+  /** The provider's error message, unchanged. */
   message: string;
   url?: string;
   status?: number;
@@ -98,18 +98,18 @@ export interface Failure {
   raw?: string;
   /** When the endpoint will take requests again, in milliseconds since 1970. */
   resetAt?: number;
-  /** What the failed attempt used, if the endpoint said so. */
+  /** The token usage of the failed attempt, if the endpoint reported it. */
   usage?: Usage;
 }
 
-/** What undo could not bring back if a command destroyed it now. */
+/** The files that have no backup, so that undo could not restore them if a command destroyed them now. */
 export interface MissingBackups {
-  /** Why commands are not recorded at all, in each language. */
+  /** Why snapshots are turned off for commands, in each language. */
   off?: { en: string; zh: string };
-  /** The first of `skippedCount` files that are too large or unreadable, or found no room. */
+  /** The first few of the `skippedCount` files that are too large, are unreadable, or did not fit in the store. */
   skipped: string[];
   skippedCount: number;
-  /** The number of files that were still to be copied. It is 0 since commands wait for their copies. */
+  /** The number of files that were not yet copied. Always 0 in new events, because commands now wait for the copies. */
   waiting: number;
 }
 
@@ -124,7 +124,7 @@ export interface Differences {
   more: number;
 }
 
-/** What a rehearsal could not do, and the real run might. */
+/** An operation that was blocked in a rehearsal, but might succeed in the real run. */
 export interface Obstacle {
   kind: "network" | "socket" | "temp" | "write" | "hidden" | "rename" | "owner";
   path?: string;
@@ -141,7 +141,7 @@ export interface Rehearsal extends Pick<Changes, "files" | "total" | "diff"> {
   sizes?: { path: string; before: number; after: number }[];
 }
 
-/** What the user did to a hunk in the review. */
+/** The user's action on one diff hunk in the review screen. */
 export interface Remark {
   action: "revert" | "restore" | "comment";
   path: string;
@@ -156,10 +156,13 @@ export type Notice =
   | { about: "toolsIgnored" }
   | ({ about: "notCovered" } & MissingBackups)
   | { about: "imagesRefused" | "oldImagesDropped"; count: number; failure: Failure }
-  /** The model `from` stayed unavailable, and requests now go to `to`. With no failure, the first model is back in use. */
+  /**
+   * The model `from` stayed unavailable, and requests now go to `to`. If `failure` is absent, the original model is in
+   * use again.
+   */
   | { about: "modelSwitched"; from: string; to: string; failure?: Failure }
   | ({ about: "unlikeRehearsal" } & Differences)
-  /** With no failure, the summary was interrupted. */
+  /** If `failure` is absent, the user interrupted the summary. */
   | { about: "notCompacted"; failure?: Failure };
 
 export interface Attachment {
@@ -172,11 +175,11 @@ export interface Attachment {
 export interface UserMessage {
   text: string;
   attachments?: Attachment[];
-  /** Words for the model alone, sent ahead of `text`. */
+  /** Instructions that only the model sees. They are sent before `text`. */
   brief?: string;
-  /** Joins the turn under way instead of starting one. */
+  /** The message joins the running turn instead of starting a new one. */
   steering?: true;
-  /** The workflow step that this turn carries out, from 1. */
+  /** The number of the workflow step that this turn carries out, starting at 1. */
   step?: number;
 }
 
@@ -217,7 +220,7 @@ export interface Decision {
   by: "policy" | "user" | "nobody";
   mode: Mode;
   reason: Reason;
-  /** The rules that decided, or, if none did, those that would have covered the call. */
+  /** The rules that matched the call. If none matched, the rules that would allow it. */
   rules?: string[];
   /** The user saved `rules`. */
   always?: true;
@@ -225,104 +228,107 @@ export interface Decision {
   command?: string;
   /** The user's reason for saying no. */
   comment?: string;
-  /** What a hook said against it. */
+  /** The reason that a hook gave for blocking the call. */
   objection?: string;
   sandboxed?: boolean;
   /** The user chose the sandbox for the rest of the conversation. */
   fromNowOn?: true;
-  /** The hosts and folders that the user opened to the sandbox. */
+  /** The hosts and folders that the user allowed the sandbox to access. */
   opened?: string[];
-  /** The user approved it on the card of an earlier call. */
+  /** The user approved this call on the approval card of an earlier call. */
   together?: true;
 }
 
-/** What a command in the sandbox ran into. */
+/** An operation that the sandbox blocked or redirected. */
 export type SandboxDenial =
   /** `address` is `NAME:PORT`. */
   | { kind: "host"; address: string }
-  /** `folder` is what would have to be added, if that can be offered. */
+  /** `folder` is the folder that the user could make writable, if that can be offered. */
   | { kind: "readOnly"; path?: string; folder?: string }
   | { kind: "protected"; path: string }
-  /** It lies in the home folder or in this machine's `/tmp`. `open` is what would have to be shown, if that can be offered. */
+  /**
+   * The path is in the home folder or in the real `/tmp`. `open` is the path that the user could make readable, if that
+   * can be offered.
+   */
   | { kind: "hidden"; path: string; open?: string }
-  /** `[permissions] secret` forbids reading it. */
+  /** The `[permissions] secret` setting forbids reading the path. */
   | { kind: "forbidden"; path: string }
-  /** It is read-only, because undo has no copy of it. */
+  /** The path is read-only, because undo has no copy of it. */
   | { kind: "noCopy"; path: string }
-  /** The command moved it into the private `/tmp`. When Reins exits, it goes to the folder `to`. */
+  /** The command moved the path into the sandbox's private `/tmp`. When Reins exits, it is moved to the folder `to`. */
   | { kind: "movedToTemp"; path: string; to: string }
-  /** The command made a file that would steer a later run, and it was renamed. */
+  /** The command created a file that could affect later runs, such as a settings file. Reins renamed it to `to`. */
   | { kind: "setAside"; path: string; to: string }
   | { kind: "network" | "socket" };
 
 export interface Result {
   status: Status;
-  /** Exactly what the model gets. */
+  /** The exact text that is sent to the model. */
   text: string;
   ms?: number;
   diff?: string;
   exitCode?: number;
   count?: { unit: "lines" | "matches" | "files"; n: number };
-  /** The id of the job in which the command goes on. */
+  /** The id of the background job in which the command continues to run. */
   job?: number;
   masked?: true;
   walls?: SandboxDenial[];
   /** As `data:` URLs. */
   images?: string[];
   seen?: Seen;
-  /** The further files of a patch. */
+  /** Like `seen`, for the other files of a patch. */
   alsoSeen?: Seen[];
 }
 
-/** The version of a file that the model knows, so that it cannot overwrite a newer one. */
+/** The version of a file that the model has read. It is tracked so that the model cannot overwrite a newer version. */
 export interface Seen {
   path: string;
   stamp: string;
-  /** The first and last line of each part that it has read. Absent if it knows the whole. */
+  /** The first and last line of each range that the model has read. Absent if it has read the whole file. */
   parts?: [number, number][];
 }
 
 export interface HookResult {
   status: "ok" | "objected" | "failed" | "cancelled";
-  /** What it printed. */
+  /** The hook's output. */
   text: string;
   exitCode?: number;
-  /** Why it gave no answer: it hung, or could not start. */
+  /** Why the hook gave no result: it timed out, or could not start. */
   problem?: { en: string; zh: string };
-  /** The `seq` of the message that it kept from the model. */
+  /** The `seq` of the user message that the hook blocked from reaching the model. */
   withheld?: number;
-  /** Files that the model knew and that it changed. The model has been told how. */
+  /** Files that the model had read and the hook then changed. The model has been sent the diff. */
   seen?: Seen[];
 }
 
 export interface ChangedFile {
   path: string;
   change: "added" | "changed" | "removed";
-  /** A tool makes it again, as with a cache, installed packages or build output. */
+  /** A tool can regenerate the file, as with a cache, installed packages or build output. */
   tool?: true;
 }
 
-/** Only these count as "files changed". */
+/** Whether a file counts in "files changed". Generated files and the contents of `.git` do not. */
 export const isUsersFile = ({ path, tool }: ChangedFile): boolean => !tool && !/(^|\/)\.git\//.test(path);
 
 export interface Changes {
-  /** The first of `total` files. */
+  /** The first few of the `total` changed files. */
   files: ChangedFile[];
   total: number;
   /** How many of the user's own files are missing from `files`. */
   unlisted?: number;
-  /** Names the record in the snapshot store that undo restores from. */
+  /** The id of the snapshot record that undo restores from. */
   record?: string;
-  /** The added folder that it is about. Absent for the workspace. */
+  /** The added folder that contains these files. Absent for the workspace. */
   folder?: string;
   diff?: string;
   byCommand?: true;
   headMoved?: true;
-  /** The call ran without a snapshot, so undo cannot take it back. */
+  /** The call ran without a snapshot, so undo cannot revert it. */
   uncovered?: true;
-  /** The call's command still ran when its turn ended. */
+  /** The call's command was still running when its turn ended. */
   background?: true;
-  /** They were found by a later run, since Reins was killed during the command. */
+  /** A later run found these changes, because Reins was killed during the command. */
   killed?: true;
 }
 
@@ -347,13 +353,13 @@ export type LeftBecause =
   | "gitUnchecked"
   | "failed";
 
-/** A path that an undo or a redo does not bring back. */
+/** A path that an undo or a redo did not restore. */
 export interface Left {
   path: string;
   why: LeftBecause;
   /** The file that holds the version which a redo could not merge. */
   savedAs?: string;
-  /** The system's words, where it failed. */
+  /** The operating system's error message, if restoring the path failed. */
   cause?: string;
 }
 
@@ -367,7 +373,7 @@ export type Ending =
 interface Compaction {
   /** Why there is no summary, if one was asked for. */
   failure?: Failure;
-  /** The message that stands in for everything before `keepFrom`, bar the `pinned` messages. */
+  /** The message that replaces everything before `keepFrom`, except the `pinned` messages. */
   text: string;
   keepFrom: number;
   pinned: number[];
@@ -380,7 +386,7 @@ interface Compaction {
 }
 
 export type EventBody =
-  /** `root` is the first conversation in a line of forks. */
+  /** `root` is the id of the original conversation in a chain of forks. */
   | {
       type: "session";
       id: string;
@@ -393,15 +399,15 @@ export type EventBody =
   | { type: "setup"; system: string; tools: ToolSpec[] }
   | { type: "mode"; mode: Mode }
   | ({ type: "user" } & UserMessage)
-  /** Reins's own words to the model. The newest note on a topic outlives compaction. */
+  /** A message from Reins to the model. The newest note on each topic is kept through compaction. */
   | {
       type: "note";
       text: string;
       topic?: "mode" | "instructions" | "folders" | "date" | "workspace" | "servers";
       about?: "repeats" | "leak" | "announced" | "cutOff";
-      /** The added folders, on that topic. */
+      /** The added folders, if the topic is "folders". */
       folders?: string[];
-      /** Where the workspace is now, on that topic. */
+      /** The current path of the workspace, if the topic is "workspace". */
       workspace?: string;
     }
   | ({ type: "notice" } & Notice)
@@ -417,26 +423,28 @@ export type EventBody =
     }
   /** `change` names what was adjusted for the next attempt. */
   | { type: "retry"; failure: Failure; waitMs: number; change?: string }
-  /** With `bySkill`, the calls are a skill's shell lines, and neither they nor their results enter the history. */
+  /** With `bySkill`, the calls are shell commands from a skill. They and their results are left out of the history. */
   | ({ type: "reply"; firstTokenMs?: number; bySkill?: true } & Reply)
   | { type: "asked"; call: string }
   | ({ type: "rehearsal"; call: string } & Rehearsal)
   | ({ type: "review" } & Remark)
   | ({ type: "decision"; call: string } & Decision)
   | ({ type: "result"; call: string; name: string } & Result)
-  /** `command` is the name of a function, for a hook that is one. */
+  /** If the hook is a function, `command` is the function's name. */
   | { type: "hook"; on: HookEvent; command: string; call?: string }
   | ({ type: "hookResult"; of: number } & HookResult)
-  /** A subagent's event, which has the same `seq`. `call` is absent if the user started the subagent. */
+  /**
+   * Wraps a subagent's event, and has the same `seq` as that event. `call` is absent if the user started the subagent.
+   */
   | { type: "child"; agent: string; call?: string; event: Event }
   /**
-   * It may come after later events. `of` is the `seq` of the call's decision, or of a `hook` or `review` event.
-   * A subagent's changes are logged as the conversation's own.
+   * The files that a step changed. This event may be logged after events of later steps. `of` is the `seq` of the
+   * call's decision, or of a `hook` or `review` event. A subagent's changes are logged in the main conversation.
    */
   | ({ type: "changes"; of: number } & Changes)
   | { type: "plan"; steps: PlanStep[]; goal?: string }
   | ({ type: "compaction" } & Compaction)
-  /** Takes back everything since the event `from`. `kept` lists the files that could not be restored. */
+  /** Reverts everything from the event `from` onwards. `kept` lists the files that could not be restored. */
   | {
       type: "undo";
       from: number;
@@ -444,20 +452,24 @@ export type EventBody =
       record?: string;
       /** How many of `kept` the user chose to keep. */
       chosen?: number;
-      /** Added folder → its own record. */
+      /** Maps each added folder to its snapshot record. */
       records?: Record<string, string>;
       uncovered?: true;
-      /** Only the files went back, to before this event. `from` is then the undo's own `seq`. */
+      /**
+       * Only files were restored, to their state before the event with this `seq`. `from` is then the undo's own `seq`.
+       */
       filesFrom?: number;
-      /** Those files, for the model. */
+      /** The files that were restored. The model is told about them. */
       restored?: string[];
     }
   | {
       type: "redo";
       kept: string[];
-      /** The `seq` of the undo that it takes back. By default, that is the last one. */
+      /** The `seq` of the undo that this redo reverts. By default, that is the last undo. */
       of?: number;
-      /** Later messages had followed the undo, so only these files came back. */
+      /**
+       * The files that were restored. Set if messages followed the undo, in which case the redo restores only files.
+       */
       restored?: string[];
     }
   | ({ type: "ended" } & Ending);
@@ -469,5 +481,5 @@ export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>
 export const startsTurn = (event: Event): event is EventOf<"user"> & { steering?: undefined } =>
   event.type === "user" && !event.steering;
 
-/** The event itself, whether it is the conversation's own or a subagent's. */
+/** Returns the inner event of a subagent's `child` event. Any other event is returned unchanged. */
 export const unwrapEvent = (event: Event): Event => (event.type === "child" ? event.event : event);

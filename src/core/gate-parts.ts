@@ -17,7 +17,7 @@ export interface Passed {
 }
 
 interface Question extends Pick<Action, "preview">, Pick<Asking, "object">, Pick<ApprovalRequest, "files"> {
-  /** The user has approved it on an earlier card. */
+  /** The user has already approved this call on an earlier approval card. */
   isApproved?: boolean;
 }
 
@@ -36,8 +36,9 @@ export const asCall = (call: Call, { tool, args, effect }: ActionPart): CheckedC
 });
 
 /**
- * Lets each file of a patch pass as a call of its own. Nobody is asked if a rule or a hook forbids one of them.
- * Files that only review mode asks about share one card, and any other question has its own.
+ * Checks each file of a patch as if it were a separate call. If a rule or a hook forbids any file, the patch is denied
+ * without asking. Files that need approval only because of review mode share one approval card. Every other file that
+ * needs approval gets its own card.
  */
 export async function passParts(
   call: Call,
@@ -48,10 +49,10 @@ export async function passParts(
   const refuse = async (part: ActionPart, objection?: string): Promise<Passed> =>
     record(await judge(asCall(call, part), { object: async () => objection }), asCall(call, part));
   const forbidden = parts.find((_, index) => verdicts[index]?.action === "deny");
-  if (forbidden) return namingFile(await refuse(forbidden), forbidden);
+  if (forbidden) return addFileToDenial(await refuse(forbidden), forbidden);
   for (const part of parts) {
     const objection = await objectTo(asCall(call, part));
-    if (objection !== undefined) return namingFile(await refuse(part, objection), part);
+    if (objection !== undefined) return addFileToDenial(await refuse(part, objection), part);
   }
 
   const isOrdinary = (index: number): boolean => verdicts[index]?.reason === "reviewMode";
@@ -69,15 +70,15 @@ export async function passParts(
       isApproved,
     });
     if (decision.by === "user") approvedUpTo = end;
-    // The log holds each answer of the user's, and otherwise one decision for the whole call.
+    // Log every answer from the user. If the user was not asked, log one decision for the whole call.
     const isLast = index === parts.length - 1;
-    if (!decision.allowed) return namingFile(record(decision, asCall(call, part)), part);
+    if (!decision.allowed) return addFileToDenial(record(decision, asCall(call, part)), part);
     if ((decision.by === "user" && !isApproved) || (isLast && !passed)) passed = record(decision, asCall(call, part));
   }
   return passed as Passed;
 }
 
-function namingFile(passed: Passed, { args }: ActionPart): Passed {
+function addFileToDenial(passed: Passed, { args }: ActionPart): Passed {
   const text = `no file was changed. As to ${args.path}, ${passed.denial?.text}`;
   return { ...passed, denial: { status: "denied", text } };
 }

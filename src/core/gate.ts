@@ -28,49 +28,52 @@ export interface AllowedCall extends CheckedCall {
   signal: AbortSignal;
 }
 
-/** Something that the gate does for every call. Stages run in their order, the first being the outermost. */
+/** A step that the gate runs for every call. Stages run in list order, and the first one wraps all the others. */
 export interface Stage {
-  /** Before anyone is asked. Throwing fails the call. */
+  /** Runs before any approval question. If it throws, the call fails. */
   before?(tool: Tool, args: JsonObject): void;
-  /** Once the policy has not denied it, and before the user is asked. Gives the reason for which it is denied after all. */
+  /** Runs after the policy check and before the user is asked. Returning a reason denies the call. */
   object?(call: CheckedCall, signal: AbortSignal): Promise<string | undefined>;
-  /** For a call that the policy allows. If undo could not take it back, the user is asked after all. */
+  /** Runs for a call that the policy allows. Returning true means undo could not revert it, so the user is asked. */
   cannotUndo?(call: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean>;
-  /** What it adds to the question, if the user is asked. */
+  /** Returns extra information for the approval card. */
   describe?(call: CheckedCall): Promise<Partial<ApprovalRequest>>;
-  /** Only for a call that runs. */
+  /** Wraps the execution of an allowed call. */
   around?(call: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome>;
-  /** For every outcome, also that of a call that was denied or malformed. */
+  /** Can change any outcome, including that of a denied or malformed call. */
   after?(outcome: Outcome, call: Call): Outcome;
 }
 
 export interface Gate extends Consent {
   tools: ReadonlyMap<string, Tool>;
-  /** The call in the tools' own names, if the model used those of another assistant. */
+  /** Converts a call that uses another assistant's tool and argument names to the names of our tools. */
   translate(call: Call): Call;
   stages: Stage[];
 }
 
-/** The calls of one reply, and what the user's answers so far mean for the rest. */
+/** The calls of one reply, and how the user's answers so far affect the remaining calls. */
 interface Batch {
   calls: Call[];
   approved: Set<string>;
-  /** The user has said no, and why. */
+  /** The user denied a call and gave a reason, so the remaining calls do not run. */
   stopped: boolean;
 }
 
 const MAX_PENDING_COMMANDS = 20;
 const STOPPED: Outcome = { status: "cancelled", text: "not run, since the user said no to an earlier call." };
 
-/** Gives every call exactly one result, in order. Adjacent reads run together; a change waits for all before it. */
+/**
+ * Gives every call exactly one result, in order. Consecutive read-only calls run in parallel. A call that may change
+ * something waits for all earlier calls.
+ */
 export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: AbortSignal): Promise<Result[]> {
   const results: Result[] = [];
   const batch: Batch = { calls, approved: new Set(), stopped: false };
   let logged = Promise.resolve();
   for (const call of calls) {
     const tool = gate.tools.get(call.name);
-    const alone = !tool?.readOnly && !tool?.onlyReads?.(tryJson(call.arguments));
-    if (alone) await logged;
+    const mustRunAlone = !tool?.readOnly && !tool?.onlyReads?.(tryJson(call.arguments));
+    if (mustRunAlone) await logged;
     // Calls are admitted one at a time, so that the user never faces two questions at once.
     const run = await admit(call, batch, gate, log, signal).catch((error) => async () => failure(error, signal));
     const outcome = run().catch((error) => failure(error, signal));
@@ -79,13 +82,15 @@ export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: Abor
       results.push(result);
       log.append({ type: "result", call: call.id, name: call.name, ...result });
     });
-    if (alone) await logged;
+    if (mustRunAlone) await logged;
   }
   await logged;
   return results;
 }
 
-/** The one way from a call to its execution. */
+/**
+ * Validates a call and gets its approval, then returns the function that runs it. Every call must pass through here.
+ */
 async function admit(
   call: Call,
   batch: Batch,
@@ -176,7 +181,7 @@ async function describeCall(checked: CheckedCall, batch: Batch, gate: Gate): Pro
   return Object.assign(later.length > 0 ? { later } : {}, ...fromStages);
 }
 
-/** The commands after `current` that would each bring an ordinary question. */
+/** Lists the commands after `current` that need approval and are not risky, so that they can be approved together. */
 function listPendingCommands(current: Call, { calls, approved }: Batch, gate: Gate): PendingCommand[] {
   const later = calls.slice(calls.indexOf(current) + 1).filter(({ id }) => !approved.has(id));
   const commands = later.flatMap((call) => {
@@ -188,7 +193,7 @@ function listPendingCommands(current: Call, { calls, approved }: Batch, gate: Ga
   return commands.slice(0, MAX_PENDING_COMMANDS);
 }
 
-/** A malformed call has none. It fails, and says why, when its turn comes. */
+/** Returns undefined for a malformed call. That call reports its own error later, when it is admitted. */
 function effectOf(call: Call, { tools }: Gate): Effect | undefined {
   const tool = tools.get(call.name);
   try {

@@ -4,7 +4,7 @@ import type { Message, Model, Prompt } from "./model.ts";
 
 const MAX_FILES_NAMED = 30;
 
-/** Ends a subagent's result. Empty if it changed nothing. */
+/** The list of changed files that is appended to a subagent's result. Empty if the subagent changed nothing. */
 export function changedNote(changes: EventOf<"changes">[]): string {
   const paths = [...new Set(changes.flatMap(({ files }) => files.map(({ path }) => path)))];
   const more = paths.length > MAX_FILES_NAMED ? ", and more" : "";
@@ -14,7 +14,7 @@ export function changedNote(changes: EventOf<"changes">[]): string {
 export const OUTCOME_UNKNOWN =
   "cancelled: outcome unknown. Reins stopped before this call's result was saved. Check what it did before repeating it.";
 
-const TAKEN_BACK = "cancelled: the user went back to before this call, so nothing that it did remains.";
+const CALL_UNDONE = "cancelled: the user went back to before this call, so nothing that it did remains.";
 
 const TOKENS_PER_MESSAGE = 12;
 const TOKENS_PER_IMAGE = 1200;
@@ -26,34 +26,37 @@ export interface HistoryEntry {
   tokens: number;
 }
 
-/** The fold from events to what the model is sent. It holds only what is still in the window. */
+/** Builds the model's prompt from events. It keeps only the messages that are still in the context window. */
 export class History {
   system = "";
   tools: ToolSpec[] = [];
   entries: HistoryEntry[] = [];
   /** The calls of the newest reply that have no result yet. */
   open: Call[] = [];
-  /** The `seq` of each thing that the user said in the current turn. */
+  /** The `seq` of each user message in the current turn. */
   request: number[] = [];
   plan: PlanStep[] = [];
-  /** The newest workflow, which a plan of the model's own does not replace. */
+  /** The newest workflow. A plan that the model writes does not replace it. */
   workflow?: { goal: string; steps: PlanStep[] };
   summary?: string;
+  /** The newest note on each topic. Compaction repeats these notes. */
   readonly standing = new Map<string, string>();
-  /** The size of the system message and the tools. */
+  /** The token count of the system message and the tool definitions. */
   fixedTokens = 0;
-  /** The last reported usage, plus an estimate of what followed. */
+  /** The token count that the endpoint last reported, plus an estimate for the messages added since. */
   tokens = 0;
-  /** How the last request began. */
+  /** The model and setup of the last request, for detecting prompt cache misses. */
   #last?: { model: string; setup: string; bare?: true };
   #setup = "";
-  /** The last turn was stopped at a limit, so the next message is likely no more than "go on". */
+  /**
+   * The last turn stopped at a limit. The next message is probably just "go on", so the earlier request stays pinned.
+   */
   #unfinished = false;
-  #broken?: CacheBreak;
+  #cacheBreakReason?: CacheBreak;
   /** The `seq` at which the start of the prompt last changed. */
-  #reshapedAt = 0;
+  #prefixChangedAt = 0;
 
-  /** An undo can reach back past compactions, so after one the history is folded anew. */
+  /** Builds a history from all events. This is needed after an undo, because an undo can go back past a compaction. */
   static of(events: readonly Event[]): History {
     const history = new History();
     for (const event of listEventsInEffect(events)) history.apply(event);
@@ -65,25 +68,25 @@ export class History {
       system: this.system,
       tools: this.tools,
       messages: this.entries.map(({ message }) => message),
-      measuredFrom: this.entries.findLastIndex(({ seq }) => seq < this.#reshapedAt) + 1,
+      measuredFrom: this.entries.findLastIndex(({ seq }) => seq < this.#prefixChangedAt) + 1,
     };
   }
 
-  /** The first reason why the next request will not begin with the one before it. */
+  /** Why the next request will miss the prompt cache, or undefined if it extends the previous request. */
   cacheBreak({ name, host }: Pick<Model, "name" | "host">, bare?: true): CacheBreak | undefined {
     const last = this.#last;
     if (last && last.model !== `${name} ${host}`) return "model";
-    return last && (last.setup !== this.#setup || last.bare !== bare) ? "tools" : this.#broken;
+    return last && (last.setup !== this.#setup || last.bare !== bare) ? "tools" : this.#cacheBreakReason;
   }
 
   apply(event: Event): void {
-    if (event.type === "undo") this.#giveUpOn(this.open.length, TAKEN_BACK);
+    if (event.type === "undo") this.#cancelOpenCalls(this.open.length, CALL_UNDONE);
     const message = messageFor(event);
     if (message) this.#add(event.seq, message);
     switch (event.type) {
       case "setup":
         this.#setUp(event);
-        this.#reshapedAt = event.seq;
+        this.#prefixChangedAt = event.seq;
         break;
       case "user":
         this.request = [...(event.steering || this.#unfinished ? this.request : []), event.seq];
@@ -93,9 +96,9 @@ export class History {
         break;
       case "request":
         if (event.summary) break;
-        if (this.#last?.bare !== event.bare) this.#reshapedAt = event.seq;
+        if (this.#last?.bare !== event.bare) this.#prefixChangedAt = event.seq;
         this.#last = { model: `${event.model} ${event.host}`, setup: this.#setup, bare: event.bare };
-        this.#broken = undefined;
+        this.#cacheBreakReason = undefined;
         break;
       case "reply":
         if (event.usage.input) this.tokens = event.usage.input + (message ? countMessageTokens(message) : 0);
@@ -112,10 +115,10 @@ export class History {
         break;
       case "compaction":
         this.#compact(event);
-        this.#reshapedAt = event.seq;
+        this.#prefixChangedAt = event.seq;
         break;
       case "undo":
-        this.#broken ??= "undo";
+        this.#cacheBreakReason ??= "undo";
         break;
     }
   }
@@ -127,17 +130,18 @@ export class History {
     Object.assign(this, { system, tools, fixedTokens });
   }
 
-  /** Keeps calls and results paired, whichever lines a damaged log has lost. */
+  /** Adds a message. Every call stays paired with one result, even if a damaged log has lost some lines. */
   #add(seq: number, message: Message): void {
-    const answers = message.role === "tool" ? this.open.findIndex(({ id }) => id === message.call) : this.open.length;
-    if (answers < 0) return;
-    this.#giveUpOn(answers);
+    const unanswered =
+      message.role === "tool" ? this.open.findIndex(({ id }) => id === message.call) : this.open.length;
+    if (unanswered < 0) return;
+    this.#cancelOpenCalls(unanswered);
     this.open = message.role === "assistant" ? message.calls : this.open.slice(1);
     this.#push(seq, message);
   }
 
-  /** Closes the first `count` open calls. */
-  #giveUpOn(count: number, text = OUTCOME_UNKNOWN): void {
+  /** Adds a "cancelled" result for each of the first `count` open calls. */
+  #cancelOpenCalls(count: number, text = OUTCOME_UNKNOWN): void {
     for (const { id } of this.open.slice(0, count)) {
       this.#push(this.entries.at(-1)?.seq ?? 0, { role: "tool", call: id, text });
     }
@@ -157,24 +161,27 @@ export class History {
   }
 
   #compact({ text, keepFrom, pinned, summary, after }: EventOf<"compaction">): void {
-    this.#giveUpOn(this.open.length);
+    this.#cancelOpenCalls(this.open.length);
     const message: Message = { role: "user", text };
     const kept = this.entries.filter(({ seq }) => seq >= keepFrom || pinned.includes(seq));
     this.entries = [{ seq: 0, message, tokens: countMessageTokens(message) }, ...kept];
     this.summary = summary ?? this.summary;
     this.tokens = after;
-    this.#broken ??= "compaction";
+    this.#cacheBreakReason ??= "compaction";
   }
 }
 
-/** The events that no undo has taken back. An undo itself stays until its redo, as it may have news for the model. */
+/**
+ * Lists the events that have not been undone. An undo event stays in the list until it is redone, because it may carry
+ * a note for the model.
+ */
 export function listEventsInEffect(events: readonly Event[]): Event[] {
   let kept: Event[] = [];
   const undone: { seq: number; events: Event[] }[] = [];
   for (const event of events) {
     if (event.type === "undo") {
       const since = kept.splice(kept.findLastIndex(({ seq }) => seq < event.from) + 1);
-      // What a step changed may be logged after the next one has begun.
+      // A step's `changes` event may be logged after the next step has begun, so it is matched by `of`.
       const stays = (other: Event): boolean =>
         other.type === "undo" ||
         other.type === "setup" ||
@@ -193,13 +200,13 @@ export function listEventsInEffect(events: readonly Event[]): Event[] {
   return kept;
 }
 
-/** Removes from `undos`, and returns, the one that a redo takes back. */
+/** Finds the undo that a redo reverts, removes it from `undos`, and returns it. */
 export function takeUndo<Undo extends { seq: number }>(undos: Undo[], redo: EventOf<"redo">): Undo | undefined {
   const index = undos.findLastIndex(({ seq }) => seq === (redo.of ?? seq));
   return index < 0 ? undefined : undos.splice(index, 1)[0];
 }
 
-/** What an event adds to the model's history. */
+/** Returns the message that an event adds to the model's history, if any. */
 export function messageFor(event: Event): Message | undefined {
   switch (event.type) {
     case "user":
@@ -218,10 +225,10 @@ export function messageFor(event: Event): Message | undefined {
         ...(event.images && { images: event.images }),
       };
     case "review":
-      return { role: "user", text: wrapReinsNote(remarkOf(event)) };
+      return { role: "user", text: wrapReinsNote(describeRemark(event)) };
     case "undo":
     case "redo":
-      return whatStayed(event);
+      return describeUndoForModel(event);
     default:
       return undefined;
   }
@@ -229,14 +236,17 @@ export function messageFor(event: Event): Message | undefined {
 
 export const wrapReinsNote = (text: string): string => `<reins>\n${text}\n</reins>`;
 
-function remarkOf({ action, path, line, diff, comment }: Remark): string {
+function describeRemark({ action, path, line, diff, comment }: Remark): string {
   if (action === "restore") return `The user has put back the change at ${path}:${line} that they had reverted.`;
   if (action === "comment") return `In their review, the user says of ${path}:${line}: ${comment}\n${diff}`.trimEnd();
   return `In their review, the user has reverted this change to ${path}. Do not make it again unasked.\n${diff}`.trimEnd();
 }
 
-/** A clean undo needs no words: to the model, the turn never happened. */
-function whatStayed(event: EventOf<"undo" | "redo">): Message | undefined {
+/**
+ * Tells the model what an undo or redo left behind. After a complete undo there is no message: the turn simply
+ * disappears.
+ */
+function describeUndoForModel(event: EventOf<"undo" | "redo">): Message | undefined {
   const files = cutMiddle(event.kept.join(", "), MAX_FILE_LIST_LENGTH);
   const news = [
     event.type === "undo" &&

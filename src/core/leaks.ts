@@ -1,7 +1,7 @@
 import { isObject, tryJson } from "../util/text.ts";
 import type { Reply, ToolSpec } from "./events.ts";
 
-/** How model families mark a call. A server's parser removes these marks when it works. */
+/** The markup that model families use for tool calls. A server that parses the call correctly removes it. */
 const CALL_MARKUP = new RegExp(
   [
     /<(?:[\w-]+:)?tool_calls?>|<function(?:=| name=")[\w.-]+|<(?:\w+:)?invoke name="|\[TOOL_CALLS\]/,
@@ -18,13 +18,13 @@ const CALL_FENCE = /^(tool|function)[_-]?(calls?|code|use)?$/i;
 const QUOTING = /example|e\.g\.|for instance|looks? like|format|would|such as|示例|例如|比如|例子|格式|形如/i;
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input", "tool_input", "action_input"];
 
-/** Whether a reply without calls holds one as text, which happens when a server's own parser fails. */
+/** Whether a reply with no tool calls contains one written as text. This happens when the server's parser fails. */
 export function containsTextToolCall({ text, reasoning = "" }: Reply, tools: ToolSpec[]): boolean {
   const names = tools.map(({ name }) => name);
   const pieces = (text.trim() || reasoning).split("```");
   const prose = pieces.filter((_, i) => i % 2 === 0).join("\n");
   if (CALL_MARKUP.test(prose.replace(/`[^`\n]*`/g, "")) || isCall(text, names)) return true;
-  // A fence is a call only if the reply stops there and does not present it as a quotation.
+  // A code block counts as a call only if it ends the reply and is not introduced as an example.
   const [block, after = ""] = pieces.slice(pieces.length % 2 === 0 ? -1 : -2);
   if (pieces.length === 1 || block === undefined || after.trim() || QUOTING.test(prose)) return false;
   const [, label = "", body = ""] = /^([\w-]*)(.*)/s.exec(block) ?? [];
@@ -38,7 +38,7 @@ export function containsTextPatch(text: string): boolean {
   return begin >= 0 && !QUOTING.test(text.slice(0, begin));
 }
 
-/** A call as JSON, or a tool's name followed by its arguments. */
+/** Whether the text is a call written as JSON, or a tool's name followed by JSON arguments. */
 function isCall(text: string, names: string[]): boolean {
   const [, name = "", json = ""] = /^([\w-]+)\s*\(?\s*(\{.*\})\s*\)?$/s.exec(text.trim()) ?? [];
   return names.includes(name) ? isObject(tryJson(json)) : holdsCall(tryJson(text), names);
@@ -48,7 +48,7 @@ function holdsCall(value: unknown, names: string[]): boolean {
   if (Array.isArray(value)) return value.some((item) => holdsCall(item, names));
   if (!isObject(value)) return false;
   const name = value.name ?? value.tool ?? value.tool_name ?? value.action;
-  // A tool's definition has a name and parameters too.
+  // A tool definition also has a name and parameters, but unlike a call it has a description.
   if (typeof name === "string" && !("description" in value))
     return names.includes(name) && ARGUMENT_KEYS.some((key) => key in value);
   return holdsCall(value.tool_calls ?? value.tool_call ?? value.function, names);

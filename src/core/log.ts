@@ -1,10 +1,10 @@
 import type { Event, EventBody } from "./events.ts";
 import { type Masker, maskAll, NO_MASKER, StreamMask } from "./masking.ts";
 
-/** What is happening right now. Deltas reach listeners and are never stored. */
+/** A live progress update. Deltas are sent to listeners and are never stored. */
 export type Delta =
   | { type: "text" | "reasoning"; text: string }
-  /** The text so far has turned out to be reasoning, and comes again as such. */
+  /** The text streamed so far was actually reasoning. It will be sent again as a `reasoning` delta. */
   | { type: "wasReasoning" }
   | { type: "calls"; calls: readonly { name: string; size: number }[] }
   | { type: "output"; call: string; tail: string };
@@ -26,8 +26,8 @@ export class Channel<Item> {
 const STREAMS = ["reasoning", "text"] as const;
 
 /**
- * Numbers and announces events and deltas. It keeps none: the store and the views are listeners.
- * All text is masked here, so that no listener, and so no model, disk or screen, ever gets a known secret.
+ * Numbers events, and sends events and deltas to listeners such as the store and the views. It stores nothing itself.
+ * All text is masked here, so that a known secret never reaches the model, the disk or the screen through a listener.
  */
 export class Log {
   readonly events = new Channel<Event>();
@@ -42,7 +42,7 @@ export class Log {
     this.#streams = { reasoning: new StreamMask(masker), text: new StreamMask(masker) };
   }
 
-  /** A subagent's log. Its events are stored within this one's, and take their numbers. */
+  /** Creates a subagent's log. Its events are stored inside this log's events and share their sequence numbers. */
   child(): Log {
     const child = new Log(0, this.masker);
     child.#outer = this;
@@ -60,7 +60,7 @@ export class Log {
     return event;
   }
 
-  /** That of the next event. */
+  /** The sequence number that the next event will get. */
   get nextSeq(): number {
     return this.#outer?.nextSeq ?? this.lastSeq + 1;
   }
@@ -75,7 +75,7 @@ export class Log {
     this.deltas.emit(this.mask(delta));
   }
 
-  /** A value as it would be logged. Text that is cut must be masked first, or half a secret would survive. */
+  /** Masks secrets as logging would. Mask text before truncating it, or part of a secret could remain. */
   mask<Value>(value: Value): Value {
     return maskAll(value, this.masker);
   }

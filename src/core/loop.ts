@@ -11,24 +11,27 @@ export interface Turn extends Compactable {
   gate: Gate;
   maxSteps: number;
   offerTools: boolean;
-  /** The model is to say what it would do, so an announcement is an ending. */
+  /** The model is asked only to propose, so a reply that announces an action is a valid end of the turn. */
   proposing: boolean;
   /** Logs what changed since the last request: the mode, the tools, messages that the user typed meanwhile. */
   catchUp(): Promise<void>;
-  /** Asked when the model is done. Undefined if it has been given more to do. */
+  /** Called when the model has finished. Returns undefined if the model has been given more work. */
   conclude(): Promise<Ending | undefined>;
 }
 
 const COMPACTIONS_PER_REFUSAL = 2;
-/** In tokens. What stands in for fewer would be no shorter. */
-const MIN_WORTH_DROPPING = 200;
+/** In tokens. If fewer were dropped, the message that replaces them would save nothing. */
+const MIN_DROPPED_TOKENS = 200;
 const MAX_UNUSABLE_STEPS = 8;
 const TOO_LONG: FailureKind[] = ["overflow", "truncated"];
 
-/** Model, tools, model, until a reply has no calls. `current` is asked at each step, as the user may switch model. */
+/**
+ * Alternates between the model and the tools until a reply has no calls. `current` is called at each step, because the
+ * user may switch models during the turn.
+ */
 export async function runTurn(current: () => Turn, signal: AbortSignal): Promise<Ending> {
   const repeats = new Repeats();
-  /** What the model has been sent back for since its last call. */
+  /** The reasons for which the model has been asked to continue since its last tool call. */
   let sentBack: Unfinished[] = [];
   let unusableSteps = 0;
   try {
@@ -42,9 +45,9 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
 
       if (results.length > 0) {
         sentBack = [];
-        const circling = repeats.add(calls, results);
-        if (circling === "stop") return { reason: "limit", cause: "repeats" };
-        if (circling === "nudge") log.append({ type: "note", text: REPEAT_NOTE, about: "repeats" });
+        const repeatAction = repeats.add(calls, results);
+        if (repeatAction === "stop") return { reason: "limit", cause: "repeats" };
+        if (repeatAction === "nudge") log.append({ type: "note", text: REPEAT_NOTE, about: "repeats" });
         unusableSteps = results.every(neverStarted) ? unusableSteps + 1 : 0;
         if (unusableSteps === MAX_UNUSABLE_STEPS) return failed("badCalls", results[0]?.text ?? "");
         continue;
@@ -78,13 +81,15 @@ export const failed = (kind: FailureKind, sample: string): Ending => ({
   failure: { kind, message: clip(sample.replace(/\s+/g, " ").trim(), 200) },
 });
 
-/** Makes room first, and again if the endpoint's window proves smaller than was thought. */
+/**
+ * Compacts if needed, then requests a reply. Compacts again if the endpoint's context window is smaller than expected.
+ */
 async function nextReply(current: () => Turn, signal: AbortSignal): Promise<Answered> {
   await current().catchUp();
   await compactIfFull(current(), signal);
   for (let compactions = 0; ; compactions++) {
     const { log, history, model, offerTools, catchUp } = current();
-    // A summary takes long enough for the user to have typed something.
+    // Summarizing is slow, so the user may have typed a message in the meantime.
     await catchUp();
     signal.throwIfAborted();
     const prompt = offerTools ? history.prompt : { ...history.prompt, tools: [] };
@@ -98,7 +103,7 @@ async function nextReply(current: () => Turn, signal: AbortSignal): Promise<Answ
       log.append({ type: "retry", failure: error.failure, waitMs: 0, change: "window" });
       const smaller = current();
       const window = { ...smaller.window, size: Math.min(smaller.window.size, history.tokens) };
-      const outcome = await compact({ ...smaller, window }, signal, { needed: true, atLeast: MIN_WORTH_DROPPING });
+      const outcome = await compact({ ...smaller, window }, signal, { needed: true, atLeast: MIN_DROPPED_TOKENS });
       if (outcome !== "compacted") throw error;
     }
   }

@@ -3,9 +3,12 @@ import { isObject } from "../util/text.ts";
 /** Replaces secrets with masks such as `[masked:DB_PASSWORD]`. */
 export interface Masker {
   mask(text: string): string;
-  /** Where an ending begins that more text could turn into a secret. The text's length if there is none. */
+  /**
+   * Returns the index of a suffix that could become a secret when more text arrives, or the text's length if none
+   * could.
+   */
   findUnfinishedSecret(text: string): number;
-  /** A token that the model itself has made up, as for a test, is no secret from the model. */
+  /** Records text that the model wrote. A token that the model invented, for example for a test, is not masked. */
   noteModelText(text: string): void;
 }
 
@@ -15,7 +18,7 @@ export const NO_MASKER: Masker = {
   noteModelText() {},
 };
 
-/** Fields that are looked up or decoded, and not read. A mask would break them. */
+/** Fields that hold ids, paths or encoded data. Masking would break the code that uses them. */
 const NOT_TEXT = new Set([
   "type",
   "id",
@@ -40,13 +43,13 @@ export function maskAll<Value>(value: Value, masker: Masker): Value {
   return Object.fromEntries(fields);
 }
 
-/** Masks the model's text as it streams in. A piece may end in the middle of a secret. */
+/** Masks the model's text while it streams. A chunk may end in the middle of a secret. */
 export class StreamMask {
   #held = "";
 
   constructor(private readonly masker: Masker) {}
 
-  /** Holds back an ending that could be the start of a secret. */
+  /** Returns the masked text that is safe to show, and buffers a suffix that could be the start of a secret. */
   add(piece: string): string {
     const text = this.#held + piece;
     const safe = this.masker.findUnfinishedSecret(text);
@@ -54,7 +57,7 @@ export class StreamMask {
     return this.#mask(text.slice(0, safe));
   }
 
-  /** What was held back, now that nothing follows. */
+  /** Returns the buffered text. Call it when the stream has ended. */
   flush(): string {
     const held = this.#held;
     this.#held = "";

@@ -10,7 +10,7 @@ export interface Prompt {
   system: string;
   tools: ToolSpec[];
   messages: Message[];
-  /** The replies from this index on were given to an earlier part of this very prompt, so their usage measures it. */
+  /** Replies from this index on were generated from a prefix of this prompt, so their reported usage applies to it. */
   measuredFrom?: number;
 }
 
@@ -29,11 +29,11 @@ export interface Model {
 }
 
 export interface Remedy {
-  /** How many times waiting and trying again is worth it. */
+  /** How many times to wait and retry. */
   retries?: number;
-  /** The server's own wait hint. */
+  /** The delay that the server asked for. */
   waitMs?: number;
-  /** The model has adjusted its requests in this way, so the next one can go at once. */
+  /** Describes how the request was adjusted after the failure. The next attempt needs no delay. */
   change?: string;
 }
 
@@ -46,11 +46,11 @@ export class ModelError extends Error {
   }
 }
 
-const written = new WeakMap<ToolSpec[], string>();
+const toolsJsonCache = new WeakMap<ToolSpec[], string>();
 
-/** It is needed several times a step, and a list of tools is never changed, only replaced. */
+/** The result is cached, because each step needs it several times and a tool list is never modified in place. */
 export function toolsAsJson(tools: ToolSpec[]): string {
-  const json = written.get(tools) ?? JSON.stringify(tools);
-  written.set(tools, json);
+  const json = toolsJsonCache.get(tools) ?? JSON.stringify(tools);
+  toolsJsonCache.set(tools, json);
   return json;
 }

@@ -7,14 +7,18 @@ export const REPEAT_NOTE =
 const NUDGE_AT = 3;
 const STOP_AT = 5;
 const MAX_REMEMBERED = 500;
-/** A repeat after the tools have taken this long is likely a wait for something slow, and counts for less. */
+/**
+ * A repeat after the tools have run for this long is probably polling for something slow, so it gets a lower weight.
+ */
 const WAIT = { ms: 1000, weight: 1 / 16 };
 
-/** Counts how often a call has given the same result with nothing new in between, which also catches short cycles. */
+/**
+ * Counts how often a call gives the same result with no new call in between. This also detects short cycles of calls.
+ */
 export class Repeats {
   readonly #seen = new Set<string>();
   readonly #counts = new Map<string, { count: number; at: number }>();
-  /** The time that all calls so far have taken. */
+  /** The total running time of all calls so far, in milliseconds. */
   #clock = 0;
 
   add(calls: Call[], results: Result[]): "nudge" | "stop" | undefined {

@@ -14,8 +14,8 @@ const MAX_BACKOFF_MS = 30_000;
 const MAX_ADJUSTMENTS = 12;
 
 /**
- * Asks until a whole reply arrives or a failure proves lasting. A failed attempt leaves nothing behind but its
- * `retry` event, so no text is doubled and no call runs twice. An interrupt returns the text so far.
+ * Sends the request, and retries until a complete reply arrives or the failure is permanent. A failed attempt logs only
+ * a `retry` event, so no text is duplicated and no call runs twice. If interrupted, returns the text received so far.
  */
 export async function request(
   model: Model,
@@ -44,7 +44,10 @@ export async function request(
       if (signal.aborted && text) return { text, calls: [], usage: {}, firstTokenMs, cut: "interrupted" };
       if (signal.aborted || !(error instanceof ModelError)) throw error;
       const { retries = 0, waitMs: hint, change } = error.remedy;
-      if (change ? ++adjustments > MAX_ADJUSTMENTS : ++waits > retries) throw error;
+      if (change) adjustments++;
+      else waits++;
+      const isExhausted = change ? adjustments > MAX_ADJUSTMENTS : waits > retries;
+      if (isExhausted) throw error;
       const waitMs = change ? 0 : (hint ?? backoff(waits));
       log.append({ type: "retry", failure: error.failure, waitMs, change });
       await sleep(waitMs, undefined, { signal });
@@ -52,6 +55,6 @@ export async function request(
   }
 }
 
-/** The jitter keeps many clients of one gateway from coming back together. */
+/** Exponential backoff. The random jitter keeps many clients of one gateway from retrying at the same moment. */
 export const backoff = (attempt: number): number =>
   Math.round(Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), MAX_BACKOFF_MS) * (0.8 + Math.random() * 0.4));

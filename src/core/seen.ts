@@ -3,19 +3,22 @@ import type { HistoryEntry } from "./history.ts";
 
 const MAX_PARTS = 200;
 
-/** The fold from events to the version of each file that the model knows, by real path. */
+/** Tracks, from events, which version of each file the model has read. Files are keyed by real path. */
 export class SeenFiles {
-  /** `since` is the `seq` of the oldest event that the knowledge rests on. */
+  /** `since` is the `seq` of the oldest event that the model needs in order to know this version. */
   readonly #latest = new Map<string, { seen: Seen; since: number }>();
-  /** For each file that was shown after the newest reply, what the model knew of it when it wrote that reply. */
+  /** For each file that was shown after the newest reply, the version that the model knew when it wrote that reply. */
   readonly #atReply = new Map<string, Seen | undefined>();
 
-  /** What the model knew when it wrote the current calls. It has not yet seen the results of their neighbours. */
+  /**
+   * The version that the model knew when it wrote the current calls. It had not seen the results of other calls in that
+   * reply.
+   */
   get(path: string): Seen | undefined {
     return this.#atReply.has(path) ? this.#atReply.get(path) : this.#latest.get(path)?.seen;
   }
 
-  /** What it knows once it has received every result. */
+  /** The versions that the model knows after it has received all results. */
   all(): Seen[] {
     return [...this.#latest.values()].map(({ seen }) => seen);
   }
@@ -37,7 +40,7 @@ export class SeenFiles {
     }
   }
 
-  /** The parts that the model has read of one version add up. */
+  /** Records a read. Line ranges that were read from the same version of a file are combined. */
   #show(seen: Seen, seq: number): void {
     const { path, stamp, parts } = seen;
     this.#atReply.set(path, this.get(path));
@@ -46,12 +49,14 @@ export class SeenFiles {
     else if (earlier.seen.parts) earlier.seen = { ...seen, parts: [...earlier.seen.parts, ...parts].slice(-MAX_PARTS) };
   }
 
-  /** The model knows the new version only as a change to the one before. */
+  /** Records an edit. The model knows the new version only as a diff, so it still depends on the earlier read. */
   #update(seen: Seen, seq: number): void {
     this.#latest.set(seen.path, { seen, since: this.#latest.get(seen.path)?.since ?? seq });
   }
 
-  /** A summary does not hold a file's text, so the model could rewrite the file only by guessing. */
+  /**
+   * Forgets files whose text was compacted away. The model must read them again, or it would rewrite them by guessing.
+   */
   #forgetBefore(seq: number): void {
     for (const [path, { since }] of this.#latest) if (since < seq) this.#latest.delete(path);
   }
