@@ -14,14 +14,14 @@ import type {
 export interface ResolvedPath {
   /** With every symlink followed. */
   path: string;
-  /** As the call named it, made absolute. */
+  /** The absolute form of the path in the call, with symlinks not resolved. */
   named: string;
 }
 
 export interface CommandEffect {
   kind: "command";
   line: string;
-  /** Where it starts, with every symlink followed. By default the workspace. */
+  /** The working directory, with symlinks resolved. By default the workspace. */
   folder?: string;
   outsideSandbox?: boolean;
   background?: boolean;
@@ -32,9 +32,9 @@ export interface CommandEffect {
 export interface FetchEffect {
   kind: "fetch";
   url: string;
-  /** The private address to which its name leads. */
+  /** The private IP address that the URL's host name resolves to. */
   address?: string;
-  /** The page that redirects to it. */
+  /** The URL of the page that redirected to this one. */
   from?: string;
 }
 
@@ -46,13 +46,13 @@ export type Effect =
   | { kind: "external"; tool: string; args: JsonObject; readOnly: boolean }
   | { kind: "none" };
 
-/** A command or an outside tool does not say which files it will change. */
+/** Commands and external tools do not declare which files they will change. */
 export const mayChangeAnything = (effect: Effect): boolean =>
   effect.kind === "command" || (effect.kind === "external" && !effect.readOnly);
 
 export type Outcome = Partial<Result> & { text: string };
 
-/** A failure whose message shows a file to the model. */
+/** An error whose message includes a file's content, so the model has now seen that version of the file. */
 export class Refusal extends Error {
   constructor(
     message: string,
@@ -72,7 +72,9 @@ export interface Run {
 export interface CallRun extends Run {
   /** The call's id. */
   call: string;
-  /** Takes something that turned up on the way through the gate. Gives the denial, if it is not allowed. */
+  /**
+   * Asks the gate about an effect that was discovered while running, such as a redirect. Returns the denial, if any.
+   */
   ask(effect: Effect): Promise<Outcome | undefined>;
 }
 
@@ -85,7 +87,10 @@ export interface Action {
   run(run: CallRun): Promise<Outcome>;
 }
 
-/** One file of a call, written as the single call that would do the same, so that rules and hooks need no other form. */
+/**
+ * One file of a multi-file call, expressed as the equivalent single-file call. Rules and hooks then need no special
+ * case.
+ */
 export interface ActionPart {
   tool: string;
   args: JsonObject;
@@ -95,15 +100,15 @@ export interface ActionPart {
 }
 
 export interface Tool<Args = never> extends ToolSpec {
-  /** Changes nothing, so it may run beside its neighbours. */
+  /** The tool changes nothing, so it may run in parallel with other read-only calls. */
   readOnly?: boolean;
-  /** The same, for a tool of which it depends on the call. The arguments have not been checked. */
+  /** Like `readOnly`, but decided for each call. The arguments have not been validated yet. */
   onlyReads?(args: unknown): boolean;
-  /** It would pass over an argument that its schema lacks, so such a call is refused. */
+  /** Calls with an argument that is not in the schema are refused, because the tool would silently ignore it. */
   closed?: boolean;
-  /** Its schema is offered as it was written, and a `null` that the schema allows reaches it. */
+  /** The schema is sent to the model unchanged, and a `null` that the schema allows is passed on to the tool. */
   exact?: boolean;
-  /** Opens nothing and changes nothing. The action then does exactly what its effect describes. */
+  /** Must not open or change any file. The returned action must do exactly what its effect describes. */
   prepare(args: Args): Action;
 }
 
@@ -116,7 +121,7 @@ export interface Judgement {
   danger?: Danger;
   /** The path, flag or variable that the reason is about. */
   word?: string;
-  /** The rules that decided; for an "ask", those that "always" would save. */
+  /** The rules that matched. For an "ask", the rules that answering "always" would save. */
   rules?: string[];
 }
 
@@ -127,11 +132,11 @@ export interface Verdict extends Judgement {
   sandboxed?: boolean;
 }
 
-/** What would be opened to the sandbox, so that a command need not leave it. */
+/** Extra access that the user could give the sandbox, so that a command does not have to run outside it. */
 export interface SandboxGrants {
   /** As `host:` rules. */
   hosts: string[];
-  /** They would count as the workspace. */
+  /** Folders that would be added to the workspace. */
   folders: string[];
   /** Hidden paths that would become readable. */
   readable?: string[];
@@ -160,37 +165,37 @@ export interface ApprovalRequest {
   /** For a patch: every file that this answer covers. */
   files?: ChangedFile[];
   gaps?: MissingBackups;
-  /** Present if the command would run in the sandbox with no question. */
+  /** Present if the user can choose to run the command in the sandbox, where it would need no approval. */
   sandbox?: SandboxGrants;
-  /** No sandbox starts on this machine. */
+  /** The sandbox cannot start on this machine. */
   noSandbox?: true;
   later?: PendingCommand[];
-  /** Runs the command in a throwaway copy. It throws why, if none can be made. */
+  /** Runs the command in a throwaway copy of the workspace. Throws the reason if no copy can be made. */
   rehearse?(run: Omit<Run, "sandboxed">): Promise<Rehearsal>;
-  /** The user wants to see that before every question. */
+  /** The user's settings ask for a rehearsal before every approval question. */
   rehearseFirst?: boolean;
   /** Why no command can be rehearsed here, in each language. */
   noRehearsal?: { en: string; zh: string };
-  /** The subagent whose call it is. */
+  /** The subagent that made the call. */
   asker?: { agent: string; task: string; call?: string };
 }
 
-/** How large a result may be and still be sent whole. */
+/** The largest tool result that is sent to the model without being shortened. */
 export interface ResultLimit {
   characters: number;
   tokens: number;
 }
 
 export interface Answer extends Pick<Decision, "allowed" | "always" | "command" | "comment"> {
-  /** Takes the offer of the sandbox. With `always`, its hosts are saved. */
+  /** The user accepted the offer to use the sandbox. With `always`, the offered hosts are saved as rules. */
   sandbox?: true;
-  /** The later commands too. */
+  /** The user also approved the pending commands in `later`. */
   all?: true;
 }
 
 export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<Answer>;
 
-/** Rejects when `signal` aborts, for work that may not heed it. */
+/** Rejects as soon as `signal` aborts, even if `work` ignores the signal. */
 export function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason);

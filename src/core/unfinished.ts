@@ -1,7 +1,10 @@
 import type { FailureKind, Reply, ToolSpec } from "./events.ts";
 import { containsTextPatch, containsTextToolCall } from "./leaks.ts";
 
-/** The ways in which a reply without calls can fail to be an ending: what the model is told, how often, and what follows. */
+/**
+ * The ways in which a reply with no calls can be unfinished. Each has the note that is sent to the model, how many
+ * times it is sent, and the failure that is reported after that.
+ */
 export const UNFINISHED = {
   leak: {
     note: "Your last reply wrote a tool call as text, so nothing ran. Make the call through the tool-calling interface. If you were only quoting, give your answer.",
@@ -34,14 +37,14 @@ const ABOUT_TO = [
   /^(?:I'm |I am )?(?:runn|check|read|fix|updat|add|writ|look|edit|apply|creat|search|test|verify)ing\b[^,]{0,60}(?:\b(?:now|next)\.?|\.{3}|…)$/i,
   /(?:让我们?|我们?(?:先|再|来|去|将|要|需要|现在|马上|这就|接下来|继续)|^(?:接下来|下面|接着|现在(?:来|开始))).{0,12}?(?:运行|执行|跑|检查|查看|看|读|修改|修复|改|更新|添加|加上|编写|写|创建|搜索|查找|测试|验证|确认|安装|实现|删除|替换|分析|处理)/,
 ];
-/** An offer, a question, advice or a promise for later is a real ending. */
-const HANDS_OVER =
+/** Matches an offer, a question, advice or a promise for later. Such a sentence is a valid end of a turn. */
+const ADDRESSES_USER =
   /[?？]|\b(?:if|unless|once|when|whenever|after|until|you|your|know|next time|from now on|in future|in the future|going forward|later|tomorrow)\b|如果|若|是否|吗|的话|你|您|请|以后|下次|今后|之后再|可以|建议|已/i;
 const LIST_ITEM = /^\s*(?:[-*+•>|]|\d+[.)、])/;
-/** A longer reply has said more than what comes next. */
+/** A longer reply is treated as a real answer, and not just as an announcement of the next step. */
 const MAX_ANNOUNCEMENT_LENGTH = 700;
 
-/** `mayAct` is false where the model is asked to propose, and not to do. */
+/** `mayAct` is false if the model was asked only to propose changes. */
 export function detectUnfinishedReply(reply: Reply, tools: ToolSpec[], mayAct: boolean): Unfinished | undefined {
   if (tools.length > 0 && containsTextToolCall(reply, tools)) return "leak";
   if (reply.cut === "length") return "cutOff";
@@ -58,12 +61,12 @@ function announces(text: string): boolean {
   const sentence = plain.split(/(?<=[.!?]) +|(?<=[。！？])(?!$)/).at(-1) ?? "";
   if (LIST_ITEM.test(line)) return false;
   if (/[:：]$/.test(sentence)) return !/\b(?:you|your)\b|请|你|您/i.test(sentence) || isAboutTo(sentence);
-  return text.length <= MAX_ANNOUNCEMENT_LENGTH && isAboutTo(sentence) && !HANDS_OVER.test(withoutChecks(sentence));
+  return text.length <= MAX_ANNOUNCEMENT_LENGTH && isAboutTo(sentence) && !ADDRESSES_USER.test(withoutChecks(sentence));
 }
 
 const isAboutTo = (sentence: string): boolean => ABOUT_TO.some((pattern) => pattern.test(sentence));
 
-/** "Let me check if it builds" sets no condition, and "your tests" addresses nobody. */
+/** Removes phrases that only look like a condition or an address to the user, such as "check if" and "your tests". */
 const withoutChecks = (sentence: string): string =>
   sentence.replace(
     /\b(?:check|see|verify|test) if\b|\byour (?!go-ahead|approval|word)|for you\b|(?<=[看查认证].{0,20})是否|[你您]的|[为帮][你您]/gi,

@@ -4,13 +4,13 @@ export interface SimpleCommand {
   text: string;
   /** The program and its arguments, unquoted. An expansion stays as it was written. */
   words: string[];
-  /** For each word that is a glob, its pattern, with a backslash before whatever is meant literally. */
+  /** For each word that is a glob, its pattern. Literal special characters are escaped with a backslash. */
   globs: (string | undefined)[];
-  /** Those before the program, as `NAME=value`. */
+  /** The variable assignments before the program, as `NAME=value`. */
   assignments: string[];
-  /** Nothing is expanded but globs and `$?`. */
+  /** The command has no shell expansion other than globs and `$?`. */
   literal: boolean;
-  /** Any redirection but `2>&1`, `>/dev/null` and a quoted here-document. */
+  /** The command has a redirection other than `2>&1`, `>/dev/null` or a quoted here-document. */
   redirects: boolean;
   /** Its here-documents and here-strings. */
   input: string[];
@@ -25,16 +25,16 @@ export interface CommandLine {
   plain: boolean;
   /** The targets of output redirections. */
   writesTo: string[];
-  /** The files of input redirections, and the words that a `for` loop goes through. */
+  /** The files of input redirections, and the words that a `for` loop iterates over. */
   readsFrom: Pick<SimpleCommand, "words" | "globs">;
-  /** What stands between the brackets of each `"$(cat <<'END' … END)"`. */
+  /** The text inside the parentheses of each `"$(cat <<'END' … END)"`. */
   substituted: string[];
 }
 
 const PLAIN_NODES = new Set(["Script", "Statement", "AndOr", "Pipeline", "Command"]);
 const LITERAL_NODES = new Set(["Word", "Literal", "SingleQuoted", "DoubleQuoted", "Glob"]);
 const NEAREST_FEEDERS = 20;
-/** In syntax nodes. A full stack cannot always be caught. */
+/** The nesting limit, in syntax nodes. It is checked explicitly, because a stack overflow cannot always be caught. */
 const MAX_DEPTH = 500;
 
 export function parseCommandLine(source: string): CommandLine {
@@ -98,7 +98,7 @@ function describe(node: Command, source: string): SimpleCommand {
       !node.name.parts?.some(({ type }) => type === "SimpleExpansion") &&
       words.every(isLiteral) &&
       assignments.every(({ value, append, index }) => !append && !index && isLiteral(value)),
-    redirects: !node.redirects.every(isFree),
+    redirects: !node.redirects.every(isHarmlessRedirection),
     input: node.redirects.flatMap(inputOf),
     fedBy: [],
   };
@@ -114,7 +114,10 @@ function globIn({ parts = [] }: Word): string | undefined {
   return parts.map(escaped).join("");
 }
 
-/** The text of `"$(cat <<'END' … END)"`, which is how models pass a message of several lines. Nothing in it runs. */
+/**
+ * Returns the text of `"$(cat <<'END' … END)"`, which models use to pass a multi-line message. Nothing in that text
+ * runs.
+ */
 function quotedDocumentIn(node: SyntaxNode): string | undefined {
   const only = <Item>(items: readonly Item[] = []): Item | undefined => (items.length === 1 ? items[0] : undefined);
   const quoted = node.type === "Word" ? only(node.parts) : undefined;
@@ -144,7 +147,7 @@ function isLiteral(node: SyntaxNode): boolean {
   return literal;
 }
 
-function isFree(redirect: Redirection): boolean {
+function isHarmlessRedirection(redirect: Redirection): boolean {
   if (redirect.type === "HereDoc") return redirect.delimiter?.quoted === true && !redirect.descriptor;
   if (redirect.type !== "Redirect" || redirect.descriptor?.type === "FileDescriptorVariable") return false;
   const target = redirect.target?.text ?? "";

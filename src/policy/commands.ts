@@ -30,14 +30,14 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
     const bySecrets = judgeSecrets(command, context, folders, byRules);
     const byRisk = judgeRisk(command, context, folders, byMode?.reason === "sandbox");
     const judgement = bySecrets?.action === "deny" ? bySecrets : (byRisk ?? bySecrets ?? byRules);
-    // Through a link, `..` leads elsewhere than the name suggests.
+    // If the folder is a symlink, a later `..` leads somewhere else than its name suggests.
     const [entered = ""] = folders.resolve(".");
     if (i === 0 && runsOnlyAfterCd(source) && context.realPath(entered) === entered) folders.settle();
     return { text: command.text, ...judgement };
   });
   const whole = writesToDisk(line.writesTo, folders)
     ? REFUSED_DISK
-    : (byMode ?? judgeForm(source, line, folders.platform));
+    : (byMode ?? judgeSyntax(source, line, folders.platform));
   const { words, globs } = line.readsFrom;
   const reading = { words: ["cat", ...words], globs: [undefined, ...globs], input: [], fedBy: [] };
   const byInput = words.length > 0 ? judgeSecrets(reading, context, folders, whole) : undefined;
@@ -46,7 +46,7 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
   );
   const { action, reason, danger, word } = all.toSorted((a, b) => severity(b) - severity(a))[0] as Judgement;
 
-  // "Always" is offered only when the saved rules would let this very line through.
+  // "Always" is offered only if the rules that it saves would allow this whole command line.
   const deciding = all.filter((judgement) => judgement.action === action);
   const offered = action !== "ask" || deciding.every((judgement) => judgement.reason === "noRule");
   const rules = offered ? [...new Set(deciding.flatMap((judgement) => judgement.rules ?? []))] : [];
@@ -61,12 +61,12 @@ export function judgeCommand(effect: CommandEffect, context: PolicyContext): Omi
   };
 }
 
-/** `cd DIR && …` with nothing but `&&` and pipes after it. */
+/** Whether the line is `cd DIR && …` followed only by `&&` and pipes, so that the rest runs only if `cd` succeeds. */
 const runsOnlyAfterCd = (source: string): boolean =>
   /^cd +[\w./][\w./-]* *&&/.test(source) && !/[;\n&]|\|\|/.test(source.replace(/&&|2>&1/g, " "));
 
 const ACTION_WEIGHTS = { allow: 0, ask: 10, deny: 20 };
-/** Among judgements with the same action. Any other reason weighs 1. */
+/** Breaks ties between judgements with the same action. A reason that is not listed has weight 1. */
 const REASON_WEIGHTS: Partial<Record<Judgement["reason"], number>> = { harmless: 0, noRule: 0, dangerous: 2 };
 
 const severity = ({ action, reason }: Judgement): number => ACTION_WEIGHTS[action] + (REASON_WEIGHTS[reason] ?? 1);
@@ -82,7 +82,7 @@ function judgeByMode(context: PolicyContext, confined: boolean, outsideSandbox: 
   return confined ? { action: "allow", reason: "sandbox" } : undefined;
 }
 
-function judgeForm(
+function judgeSyntax(
   source: string,
   { plain, commands, substituted }: CommandLine,
   platform: Platform,
@@ -98,7 +98,10 @@ function judgeWholeLine(source: string, { deny }: PolicyContext): Judgement | un
   return rule === undefined ? undefined : { action: "deny", reason: "denyRule", rules: [rule] };
 }
 
-/** A forbidden file is denied in every mode. A secret one asks, unless the user's rule or `full` mode allows the command. */
+/**
+ * A command that names a forbidden file is denied in every mode. One that names a likely secret file needs approval,
+ * unless a user's rule or `full` mode allows the command.
+ */
 function judgeSecrets(
   command: Inner,
   context: PolicyContext,
@@ -115,7 +118,10 @@ function judgeSecrets(
 const writesToDisk = (targets: string[], folders: WorkingFolders): boolean =>
   targets.flatMap((target) => folders.resolve(target)).some(isDisk);
 
-/** Also moves `folders` past the command, since a `cd` may sit inside a wrapper. */
+/**
+ * Checks for dangerous commands and deny rules. It also applies any `cd` to `folders`, because a `cd` may be inside a
+ * wrapper.
+ */
 function judgeRisk(
   command: SimpleCommand,
   context: PolicyContext,
@@ -147,7 +153,7 @@ function deletesOnlyMadeFolders(threat: Threat | undefined, context: PolicyConte
 
 type Inner = Pick<SimpleCommand, "words" | "input" | "fedBy">;
 
-/** A command, then everything that it runs through wrappers such as `env`, `xargs` and `sh -c`. */
+/** Returns the command and every command that it runs through wrappers such as `env`, `xargs` and `sh -c`. */
 function unwrap(command: Inner, depth = 0): { commands: Inner[]; writesTo: string[] } {
   if (depth > MAX_WRAPPING_DEPTH) throw new Error("too many wrappers to see what runs");
   const layers = findWrappedCommands(command.words, command.input).flatMap((inner) => {
@@ -164,11 +170,11 @@ function unwrap(command: Inner, depth = 0): { commands: Inner[]; writesTo: strin
 function downloadThreat(command: Inner): Threat | undefined {
   const layersOf = (outer: Inner): string[][] => unwrap(outer).commands.map(({ words }) => words);
   const downloads = command.fedBy.flatMap(layersOf).some((layer) => /^(curl|wget)$/.test(programOf(layer)));
-  return downloads && layersOf(command).some(runsWhatItIsFed) ? { danger: "download" } : undefined;
+  return downloads && layersOf(command).some(executesStdin) ? { danger: "download" } : undefined;
 }
 
 /** `curl … | python -m json.tool` only reads the download; an interpreter with no script of its own runs it. */
-function runsWhatItIsFed(words: string[]): boolean {
+function executesStdin(words: string[]): boolean {
   const script = words.slice(1).find((arg) => !/^-./.test(arg)) ?? "-";
   return isShell(programOf(words)) || (isInterpreter(programOf(words)) && /^(-$|[$<]\(|`)/.test(script));
 }

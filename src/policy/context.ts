@@ -2,13 +2,13 @@ import type { Mode } from "../core/events.ts";
 import type { PathGlob } from "../util/path-globs.ts";
 import type { Platform } from "../util/paths.ts";
 
-/** All that a verdict depends on. */
+/** Everything that a verdict depends on. */
 export interface PolicyContext {
-  /** By default this machine's. */
+  /** By default the current platform. */
   platform?: Platform;
   mode: Mode;
   workspace: string;
-  /** Further folders that count as the workspace. */
+  /** Other folders that count as part of the workspace. */
   addedFolders: readonly string[];
   userHome: string;
   reinsHome: string;
@@ -18,18 +18,20 @@ export interface PolicyContext {
   secret: readonly PathGlob[];
   /** Paths that must not change, in any mode. */
   protect: readonly PathGlob[];
-  /** The `host:` rules to which the user has said yes in this conversation. They open nothing to commands. */
+  /**
+   * The `host:` rules that the user approved for fetching in this conversation. They give commands no network access.
+   */
   fetchedHosts?: readonly string[];
   sandboxReady: boolean;
   /** The user has answered a card with "in the sandbox from now on". */
   sandboxChosen: boolean;
-  /** Folders outside the workspace that may be read unasked. */
+  /** Folders outside the workspace that may be read without asking. */
   readable: readonly string[];
-  /** Settings in use. Changing one would steer a later run. */
+  /** The settings files in use. Changing one of them would affect later runs. */
   settingsFiles: readonly string[];
-  /** Whether a real path is, or lies in, a folder that this conversation made. */
+  /** Whether a real path is, or is inside, a folder that this conversation created. */
   isInMadeFolder?(path: string): boolean;
   realPath(path: string): string;
-  /** None if it is no folder. */
+  /** Returns an empty list if the path is not a folder. */
   entriesIn(folder: string): { name: string; kind: "file" | "folder" | "link" }[];
 }

@@ -6,9 +6,9 @@ import { findWrappedCommands, programOf } from "./wrappers.ts";
 
 export interface Threat {
   danger: Danger;
-  /** Refused in every mode, rather than asked about. */
+  /** The command is refused in every mode, without asking. */
   refused?: true;
-  /** The words that name the folders which it deletes whole. */
+  /** The arguments that name the folders which the command deletes recursively. */
   deletes?: string[];
 }
 
@@ -30,7 +30,7 @@ const DISK =
 
 export const isDisk = (path: string): boolean => DISK.test(withSlashes(path.replace(BASH_ROOT, "/"), "win32"));
 
-/** Judges one program and its arguments. Wrappers are looked through by the caller. */
+/** Checks one program and its arguments for danger. The caller must first unwrap wrappers such as `env`. */
 export function findThreat(words: string[], folders: WorkingFolders): Threat | undefined {
   const resolve = (word: string): string[] => folders.resolve(word);
   const program = programOf(words);
@@ -61,19 +61,21 @@ function formatsDisk(program: string, [first = ""]: string[]): boolean {
   return /^(mkfs|mke2fs|newfs|(diskpart|format-volume|clear-disk)$)/.test(program);
 }
 
-/** The folders that go whole. Undefined if the command is no recursive delete. */
+/**
+ * Returns the folders that are deleted with all their contents, or undefined if the command is not a recursive delete.
+ */
 function treesDeletedBy(words: string[], operands: string[]): string[] | undefined {
   const program = programOf(words);
   const args = words.slice(1);
   if (program === "rimraf" || (program === "rm" && hasFlag(args, "--recursive", /[rR]/))) return operands;
-  // As cmd and PowerShell write it.
+  // The forms that cmd and PowerShell use.
   if (
     /^(rd|rmdir|del|erase|ri|remove-item)$/.test(program) &&
     args.some((arg) => /^(\/+\w)*\/+s(\/+\w)*$|^-r/i.test(arg))
   )
     return operands.filter((operand) => !/^(\/+\w)+$/.test(operand));
   if (program !== "find") return undefined;
-  // With any test, such as -name, `find` picks what it deletes.
+  // With a test such as -name, `find` deletes only the matching files.
   if (args.includes("-delete")) return args.length === operands.length + 1 ? operands : [];
   return findWrappedCommands(words, []).some((inner) => Array.isArray(inner) && programOf(inner) === "rm")
     ? []
@@ -100,7 +102,7 @@ function lesserDanger(program: string, args: string[], operands: string[]): Dang
   return subcommand === "clean" || (subcommand === "reset" && hasFlag(args, "--hard")) ? "discard" : undefined;
 }
 
-/** Short flags may be bundled, and long ones shortened. */
+/** Short flags may be combined, as in `-rf`, and long flags may be abbreviated. */
 const hasFlag = (args: string[], long: string, short?: RegExp): boolean =>
   args.some((arg) =>
     arg.startsWith("--") ? arg.length > 2 && long.startsWith(arg) : /^-[a-z]+$/i.test(arg) && short?.test(arg),

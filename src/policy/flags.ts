@@ -6,18 +6,18 @@ export interface Arguments {
   operands: string[];
   /** The values that are, or may be, paths. */
   paths: string[];
-  /** What was not read: from the first operand or from `--` on, if asked to stop there. */
+  /** The unparsed arguments: those after `--`, or those from the first operand on if parsing stops there. */
   rest: string[];
 }
 
-/** A word that keeps a command from being one of a kind. */
+/** Thrown when a command cannot be covered by a `like:` rule. `word` is the argument that prevents it. */
 export class Unusual extends Error {
   constructor(readonly word?: string) {
     super(word);
   }
 }
 
-/** Flag → the mark that says what it takes, or "". */
+/** Maps each flag to the marker for the value that it takes (see `Program.flags`), or to "" if it takes none. */
 export function flagsOf({ flags = "", wordFlags }: Program): Map<string, string> {
   const table = new Map<string, string>();
   for (const [, name = "", mark = ""] of flags.matchAll(/([^\s=@?]+)([=@?]?)/g)) {
@@ -27,7 +27,7 @@ export function flagsOf({ flags = "", wordFlags }: Program): Map<string, string>
   return table;
 }
 
-/** Reads arguments by the program's list of harmless flags. Throws `Unusual` for any other flag. */
+/** Parses arguments using the program's list of harmless flags. Throws `Unusual` for any other flag. */
 export function readListed(args: string[], program: Program, stopAtOperand = false): Arguments {
   const known = flagsOf(program);
   const read: Arguments = { flags: new Map(), operands: [], paths: [], rest: [] };
@@ -44,7 +44,7 @@ export function readListed(args: string[], program: Program, stopAtOperand = fal
       const rest = queue.toReversed();
       return stopAtOperand || program.passesOn ? { ...read, rest } : { ...read, operands: [...read.operands, ...rest] };
     }
-    // A count, as in `head -5`, and a rule of dashes to be printed.
+    // Skip a count, as in `head -5`, and a line of dashes that is to be printed.
     if (/^(-\d+$|---)/.test(word)) continue;
     if (!/^-./s.test(word)) {
       if (stopAtOperand) return { ...read, rest: [word, ...queue.toReversed()] };
@@ -62,7 +62,10 @@ export function readListed(args: string[], program: Program, stopAtOperand = fal
   return read;
 }
 
-/** Reads the arguments of a tool whose flags are not listed. Any value may be a path, and any word an operand. */
+/**
+ * Parses the arguments of a program whose flags are not listed. Any flag value or operand is treated as a possible
+ * path.
+ */
 export function readUnlisted(args: string[], loads = ""): Arguments {
   const loading = loads.split(" ").filter(Boolean);
   const read: Arguments = { flags: new Map(), operands: [], paths: [], rest: [] };
@@ -75,7 +78,7 @@ export function readUnlisted(args: string[], loads = ""): Arguments {
     }
     const [name = "", attached] = word.split(/=(.*)/s);
     const isLong = name.startsWith("--");
-    // Short flags may be bundled, and long ones shortened.
+    // Short flags may be combined, and long flags may be abbreviated.
     const isNamed = (flag: string): boolean =>
       isLong ? name.length > 3 && flag.startsWith(name) : flag.length === 2 && name.includes(flag.charAt(1));
     const namesFile = MAY_LOAD_CODE.test(name) && /[./]/.test(attached ?? args[i + 1] ?? "");

@@ -2,9 +2,9 @@ import type { FetchEffect, Judgement } from "../core/tool.ts";
 import type { PolicyContext } from "./context.ts";
 
 export interface Address {
-  /** In small letters, and `localhost` for any name of this machine's loopback. */
+  /** In lower case. Every loopback name is normalized to `localhost`. */
   host: string;
-  /** Absent for any port. */
+  /** Absent if the rule applies to every port. */
   port?: number;
 }
 
@@ -29,7 +29,7 @@ function canonicalHost(name: string): string | undefined {
   return ["127.0.0.1", "[::1]"].includes(host) ? "localhost" : host;
 }
 
-/** The rule among `rules` that names this address. */
+/** Returns the first rule that matches this host and port. */
 export function findRuleAllowingHost(rules: readonly string[], name: string, port: number): string | undefined {
   const host = canonicalHost(name);
   return rules.find((rule) => {
@@ -40,7 +40,9 @@ export function findRuleAllowingHost(rules: readonly string[], name: string, por
   });
 }
 
-/** A rule for a name does not cover a private address behind it: that takes a rule for the address. */
+/**
+ * A rule for a host name does not allow a private address that the name resolves to. That needs a rule for the address.
+ */
 export function judgeFetch({ url, address }: FetchEffect, context: PolicyContext): Judgement {
   const { mode, allow, deny, fetchedHosts = [] } = context;
   const { hostname, port: given, protocol } = new URL(url);

@@ -2,21 +2,21 @@ import { type Arguments, readListed, readUnlisted, Unusual } from "./flags.ts";
 import { HARMLESS_VARIABLES, OPEN_ENDED, PROGRAMS, type Program, SYNONYMS } from "./programs.ts";
 import { isInterpreter, isWrapper, programOf } from "./wrappers.ts";
 
-/** A search through every file below some folders. */
+/** A recursive search through every file in some folders. */
 export interface Sweep {
   folders: string[];
-  /** Patterns that narrow it to some names. */
+  /** If not empty, only file names that match these patterns are searched. */
   only: string[];
   except: string[];
   hidden: boolean;
   followsLinks: boolean;
 }
 
-/** What a command is for, apart from how it is worded. */
+/** What a command does, independent of how it is spelled. */
 export interface Intent {
-  /** The words of each rule that it needs. `make lint test` needs two. */
+  /** The words of each rule that the command needs. `make lint test` needs two rules. */
   rules: string[][];
-  /** Whatever it names that may be a path. */
+  /** Every argument that may be a path. */
   paths: string[];
   sweep?: Sweep;
 }
@@ -24,11 +24,11 @@ export interface Intent {
 const SUBCOMMAND = /^[a-z][a-z\d:_-]*$/;
 /** A project's own copy of a known tool. */
 const LOCAL_TOOL = /^(\.\/)?((\.?venv\/(bin|Scripts)|node_modules\/\.bin)\/(?<name>[\w.-]+)|(?<wrapper>gradlew|mvnw))$/;
-/** Each of these runs the project's own code, so none gives more than another. */
+/** These ways to start pytest all run the project's own code, so one rule covers them all. */
 const PYTEST = /^(\.\/)?(\.?venv\/bin\/)?(python3? -m )?pytest$/;
 const SCRIPT_RUNNER = /^(node|tsx|python[\d.]*|ruby|php|bash|sh)$/;
 const SCRIPT_FLAGS: Program = { flags: "-uB --no-warnings --enable-source-maps --trace-warnings" };
-/** Short flags by which most programs take code or its settings. */
+/** The short flags with which most programs accept code or a settings file. */
 const UNKNOWN_LOADS = "-c -e";
 
 export function isHarmlessAssignment(assignment: string): boolean {
@@ -36,50 +36,54 @@ export function isHarmlessAssignment(assignment: string): boolean {
   return HARMLESS_VARIABLES.has(name) && /^[\w.,:*@=+-]*(\/\w+)?$/.test(value) && !value.includes("..");
 }
 
-/** `Unusual` if only a rule for the exact command would be narrow enough. `isFile` keeps a file from passing for a subcommand. */
+/**
+ * Returns the command's intent, or `Unusual` if only a rule for the exact command would be safe. `isFile` prevents a
+ * file name from being mistaken for a subcommand.
+ */
 export function classifyCommand(words: string[], isFile: (word: string) => boolean): Intent | Unusual {
   try {
-    const intent = ofCommand(words, isFile, false);
-    return { ...intent, rules: intent.rules.map(inUsualWords) };
+    const intent = classifyWords(words, isFile, false);
+    return { ...intent, rules: intent.rules.map(normalizeRule) };
   } catch (error) {
     if (error instanceof Unusual) return error;
     throw error;
   }
 }
 
-function inUsualWords(rule: string[]): string[] {
+function normalizeRule(rule: string[]): string[] {
   const text = rule.join(" ");
   return PYTEST.test(text) ? ["pytest"] : (SYNONYMS.get(text)?.split(" ") ?? rule);
 }
 
-const under = (word: string | string[], intent: Intent, paths: string[] = []): Intent => ({
+const withPrefix = (word: string | string[], intent: Intent, paths: string[] = []): Intent => ({
   ...intent,
   rules: intent.rules.map((rule) => [word, rule].flat()),
   paths: [...paths, ...intent.paths],
 });
 
-/** `named`: a runner or an interpreter was told to run this, so its name says enough with no subcommand. */
-function ofCommand([typed = "", ...args]: string[], isFile: (word: string) => boolean, named: boolean): Intent {
+/** `named` means that a runner or an interpreter was told to run this program, so its name is enough for a rule. */
+function classifyWords([typed = "", ...args]: string[], isFile: (word: string) => boolean, named: boolean): Intent {
   const local = LOCAL_TOOL.exec(typed)?.groups;
   const name = local?.name ?? local?.wrapper ?? typed;
   const program = PROGRAMS.get(name);
   if (program) {
-    const intent = ofProgram(program, args, isFile);
-    return program.transparent ? intent : under(typed, intent);
+    const intent = classifyKnownProgram(program, args, isFile);
+    return program.transparent ? intent : withPrefix(typed, intent);
   }
-  if (SCRIPT_RUNNER.test(name)) return under(typed === "python3" ? "python" : typed, ofScript(name, args, isFile));
-  // A known program by another path is neither known nor harmless.
+  if (SCRIPT_RUNNER.test(name))
+    return withPrefix(typed === "python3" ? "python" : typed, classifyScript(name, args, isFile));
+  // A program with a known name at another path could be anything, so it is not treated as the known one.
   const base = programOf([typed]);
   if (PROGRAMS.has(base) || isInterpreter(base) || isWrapper(base)) throw new Unusual();
-  return under(typed, ofUnknown(args, isFile, named), typed.includes("/") ? [typed] : []);
+  return withPrefix(typed, classifyUnknownProgram(args, isFile, named), typed.includes("/") ? [typed] : []);
 }
 
-function ofProgram(program: Program, args: string[], isFile: (word: string) => boolean): Intent {
+function classifyKnownProgram(program: Program, args: string[], isFile: (word: string) => boolean): Intent {
   const { subcommands, bare, scripts, operands } = program;
-  if (!subcommands && operands !== "command") return ofOperands(program, args);
-  if (bare && !/^[^-]/.test(args[0] ?? "")) return ofOperands(bare, args);
+  if (!subcommands && operands !== "command") return classifyOperands(program, args);
+  if (bare && !/^[^-]/.test(args[0] ?? "")) return classifyOperands(bare, args);
   const { rest, paths } = readListed(args, program, true);
-  if (!subcommands) return under([], ofCommand(commandIn(rest, program), isFile, !program.transparent), paths);
+  if (!subcommands) return withPrefix([], classifyWords(commandIn(rest, program), isFile, !program.transparent), paths);
 
   const [word = "", ...more] = rest;
   const isScript = SUBCOMMAND.test(word) && !OPEN_ENDED.test(word);
@@ -88,13 +92,15 @@ function ofProgram(program: Program, args: string[], isFile: (word: string) => b
   if (!subcommand) throw new Unusual();
   // A package manager also runs an installed program by its name.
   const intent =
-    !listed && isKnown(word) ? ofCommand(rest, isFile, true) : under(word, ofProgram(subcommand, more, isFile));
-  return under([], intent, paths);
+    !listed && isKnown(word)
+      ? classifyWords(rest, isFile, true)
+      : withPrefix(word, classifyKnownProgram(subcommand, more, isFile));
+  return withPrefix([], intent, paths);
 }
 
 const isKnown = (word: string): boolean => word !== "test" && (PROGRAMS.has(word) || isInterpreter(word));
 
-/** Without a runner's own operands: a duration, or assignments. */
+/** Returns the command that a runner starts, without the runner's own operands (a duration, or assignments). */
 function commandIn(words: string[], { first }: Program): string[] {
   if (first && !first.test(words[0] ?? "")) throw new Unusual(words[0]);
   const rest = first ? words.slice(1) : words;
@@ -103,7 +109,7 @@ function commandIn(words: string[], { first }: Program): string[] {
   return rest.slice(start);
 }
 
-function ofOperands(program: Program, args: string[]): Intent {
+function classifyOperands(program: Program, args: string[]): Intent {
   const read = program.loads === undefined ? readListed(args, program) : readUnlisted(args, program.loads);
   const passed = readUnlisted(read.rest, "-r -c");
   const paths = [...read.paths, ...passed.paths, ...passed.operands];
@@ -156,19 +162,19 @@ function sweepOf({ recursive, flags = "" }: Program, read: Arguments, files: str
   };
 }
 
-/** An interpreter with a module or a script of the project's. Inline code is unusual. */
-function ofScript(interpreter: string, args: string[], isFile: (word: string) => boolean): Intent {
+/** Classifies an interpreter that runs a module or a project script. Inline code throws `Unusual`. */
+function classifyScript(interpreter: string, args: string[], isFile: (word: string) => boolean): Intent {
   const module = interpreter.startsWith("python") ? args.indexOf("-m") : -1;
   if (module >= 0 && readListed(args.slice(0, module), SCRIPT_FLAGS).operands.length === 0)
-    return under("-m", ofCommand(args.slice(module + 1), isFile, true));
+    return withPrefix("-m", classifyWords(args.slice(module + 1), isFile, true));
   if (/^(node|tsx)$/.test(interpreter) && args[0] === "--test")
-    return under("--test", ofOperands({ loads: "-r -e -p --test-reporter --env-file" }, args.slice(1)));
+    return withPrefix("--test", classifyOperands({ loads: "-r -e -p --test-reporter --env-file" }, args.slice(1)));
   const [script, ...rest] = readListed(args, SCRIPT_FLAGS, true).rest;
   if (script === undefined || !/\.\w+$/.test(script)) throw new Unusual();
-  return under(script, ofUnknown(rest, isFile, true), [script]);
+  return withPrefix(script, classifyUnknownProgram(rest, isFile, true), [script]);
 }
 
-function ofUnknown(args: string[], isFile: (word: string) => boolean, named: boolean): Intent {
+function classifyUnknownProgram(args: string[], isFile: (word: string) => boolean, named: boolean): Intent {
   const { operands, paths } = readUnlisted(args, UNKNOWN_LOADS);
   const isWord = (word: string): boolean => SUBCOMMAND.test(word) && !isFile(word);
   const [first = ""] = args;

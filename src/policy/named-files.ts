@@ -7,13 +7,13 @@ import { isInterpreter, programOf } from "./wrappers.ts";
 
 type Named = Pick<SimpleCommand, "words" | "input"> & Partial<Pick<SimpleCommand, "globs" | "assignments">>;
 
-/** These never open the files that they name. */
+/** These programs do not read the content of the files that they are given. */
 const ONLY_NAMES =
   /^(echo|printf|ls|stat|test|\[|touch|basename|dirname|realpath|git (check-ignore|ls-files|status))( |$)/;
 const EXCLUSION = /^(--exclude|--ignore|!|:[!^(])/;
 const MAX_NAMES = 2000;
 
-/** The objection to a command that names a secret or a forbidden file. A program that opens one by itself is not seen here. */
+/** Checks whether a command names a secret or forbidden file. It cannot see files that a program opens by itself. */
 export function judgeNamedFiles(
   command: Named,
   context: PolicyContext,

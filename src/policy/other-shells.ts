@@ -1,9 +1,11 @@
-/** Their lines are not bash, so nothing in one is ever found harmless. */
+/** These shells do not use bash syntax, so their command lines are never judged harmless. */
 export const isOtherShell = (program: string): boolean => /^(cmd|powershell|pwsh|wsl)$/.test(program);
 
 const OWN_OPTIONS = /^(\/\/?[a-z](:\w+)?|-.*|bypass|unrestricted|remotesigned|call|start|do)$/i;
 
-/** A rough guess at the commands in such a line. It can only bring up a danger or a deny rule. */
+/**
+ * Roughly splits such a command line into commands. The result is used only to find dangers and to match deny rules.
+ */
 export function guessCommands(args: string[]): string[][] {
   const commands = args.join(" ").split(/[;&|(){}\n]+/);
   return commands.flatMap((command) => {

@@ -7,13 +7,15 @@ import type { PolicyContext } from "./context.ts";
 
 const PROTECTED_NAMES = [".git", ".reins", ".mcp.json"];
 
-/** Each as the plainest name that some disk would take it for. */
+/**
+ * Splits a path into names, each normalized so that all spellings that a file system may treat as equal are the same.
+ */
 function componentsOf(path: string, workspace: string, platform: Platform): string[] {
   const names = folded(wayTo(path, workspace, platform)).split("/");
   return platform === "win32" ? names.map(nameOpened) : names;
 }
 
-/** The same, but for looking at no network share that the user has not chosen. */
+/** Returns a context that never accesses a Windows network share, unless the workspace or an added folder is on it. */
 export function skipOtherShares(context: PolicyContext): PolicyContext {
   const { platform = HERE, workspace, addedFolders, realPath, entriesIn } = context;
   if (platform !== "win32") return context;
@@ -30,7 +32,7 @@ export const isInWorkspace = (
   { workspace, addedFolders, platform }: Pick<PolicyContext, "workspace" | "addedFolders" | "platform">,
 ): boolean => [workspace, ...addedFolders].some((folder) => isInside(path, folder, platform));
 
-/** Why a path needs consent wherever it lies, if it does. */
+/** Returns the reason why a path needs approval even inside the workspace, if there is one. */
 export function findPathGuard(
   path: string,
   {
@@ -53,7 +55,7 @@ export function denyPath(setting: "secret" | "protect", { typed }: PathGlob): Ju
 
 export function judgePath({ kind, path, named }: Extract<Effect, { path: string }>, context: PolicyContext): Judgement {
   const { mode, readable, settingsFiles, platform } = context;
-  // A change shows the file too, in its diff or its error.
+  // Writes are denied too, because a diff or an error message would reveal the file's content.
   const forbidden = findGlob(context.secret, path, named);
   if (forbidden) return denyPath("secret", forbidden);
   const fixed = kind === "write" ? findGlob(context.protect, path, named) : undefined;

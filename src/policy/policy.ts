@@ -5,7 +5,7 @@ import { judgeFetch } from "./hosts.ts";
 import { judgePath, skipOtherShares } from "./paths.ts";
 import { matchesWildcards, toolRule } from "./rules.ts";
 
-/** Deny beats ask beats allow, and a failure to judge is a denial. */
+/** "Deny" takes priority over "ask", and "ask" over "allow". If judging throws an error, the call is denied. */
 export function judge(effect: Effect, tool: string, context: PolicyContext): Verdict {
   const { mode } = context;
   try {
@@ -33,7 +33,7 @@ function judgeEffect(effect: Effect, rule: string, context: PolicyContext): Omit
   }
 }
 
-/** Like a command that cannot be sandboxed. */
+/** An external tool is judged like a command that cannot be sandboxed. */
 function judgeExternal(rule: string, { mode, allow }: PolicyContext): Judgement {
   if (mode === "full") return { action: "allow", reason: "fullMode" };
   if (mode === "plan") return { action: "ask", reason: "planMode" };

@@ -1,31 +1,32 @@
 /** What is known of a program, or of one of its subcommands. */
 export interface Program {
   /**
-   * The flags that are known to be harmless. `-abc` stands for three. One that ends in `=` takes a text, in `@` a path,
-   * and in `?` a text only if that is attached.
+   * The flags that are known to be harmless. `-abc` means the three flags `-a`, `-b` and `-c`. A suffix gives the
+   * flag's value: `=` for text, `@` for a path, and `?` for optional text that must be attached to the flag.
    */
   flags?: string;
   /** Its flags are words with one dash, as in `find -name`. */
   wordFlags?: true;
-  /** For a tool whose flags are too many to list: those that load other code, besides `LOADS_CODE`. */
+  /** For a program with too many flags to list: the flags that load other code, in addition to `LOADS_CODE`. */
   loads?: string;
   /**
-   * Paths, unless this says otherwise. After a `pattern` or a `name` come paths. A `name` and each of the `goals` say what
-   * runs, so they belong to the rule. A `command` is run in turn.
+   * What the operands are. By default they are paths. A `pattern` or a `name` is followed by paths. A `name` and each
+   * of the `goals` select what runs, so they are part of the rule. A `command` is another command that this program
+   * runs.
    */
   operands?: "text" | "none" | "onePath" | "pattern" | "name" | "goals" | "command";
   /** What the first operand has to look like. */
   first?: RegExp;
-  /** The flags with which it reads every file below a folder. Empty if it always does. */
+  /** The flags that make the program read folders recursively. An empty string means that it always does. */
   recursive?: string;
-  /** It only limits or times its command, so it is no part of the rule. */
+  /** The program only limits or times another command, so it is left out of the rule. */
   transparent?: true;
-  /** What follows `--`, or the name, goes to the project's own code. */
+  /** The arguments after `--`, or after the name, are passed to the project's own code. */
   passesOn?: true;
   subcommands?: Record<string, Program>;
-  /** It may be run with no subcommand. */
+  /** Describes the program when it is run with no subcommand. */
   bare?: Program;
-  /** A word that is no subcommand of its own names a script. */
+  /** If present, a word that is not a built-in subcommand is the name of a project script. */
   scripts?: Program;
 }
 
@@ -207,7 +208,7 @@ const OTHERS: Record<string, Program> = {
   nice: { flags: "-n=", operands: "command", transparent: true },
   bundle: { subcommands: { exec: { flags: "", operands: "command" } } },
   docker: { subcommands: each("ps images", { flags: "-aq --all --format=", operands: "text" }) },
-  // Their first argument is a file, a host or a text, or what follows it decides what is destroyed or where data goes.
+  // These programs get only exact rules, because their arguments decide what is destroyed or where data is sent.
   ...each(
     `rm rmdir mv cp ln tee tar zip unzip chmod chown kill pkill killall export alias trap less xargs watch nohup exec command curl
     wget ssh scp sftp rsync nc gh glab aws gcloud az kubectl helm psql mysql sqlite3 redis-cli mongosh uvx pipx`,
@@ -215,12 +216,15 @@ const OTHERS: Record<string, Program> = {
   ),
 };
 
-/** Whatever is not listed for one of these gets a rule for the exact command, and no wider one. */
+/**
+ * A flag or subcommand that is not listed for one of these programs can be allowed only by a rule for the exact
+ * command.
+ */
 export const PROGRAMS = new Map(
   Object.entries({ ...READERS, git: GIT, ...JAVASCRIPT, ...PYTHON, ...COMPILED, ...OTHERS }),
 );
 
-/** Other spellings of the same thing. */
+/** Maps other spellings of a command to its standard spelling. */
 export const SYNONYMS = new Map([
   ["npm run test", "npm test"],
   ["npm run start", "npm start"],
@@ -230,11 +234,11 @@ export const SYNONYMS = new Map([
   ["git stash push", "git stash"],
 ]);
 
-/** In any tool, a flag with one of these in its name is taken to bring in other code or packages. */
+/** In any program, a flag whose name contains one of these words is assumed to load other code or packages. */
 export const LOADS_CODE =
   /^--?(?!no-)[\w-]*?(config|require|import(?!s|-mode)|loader|exec|eval|plugin|preload|script|shell|command|cmd|setup|teardown|runner|transform|resolver|preset|rulesdir|parser|processor|sequencer|hook|inspect|options|registry|index|with(?![a-z])|package|install|python|interpreter|linker|program|codegen)/i;
 
-/** These name a built-in part by a plain word, and a file of code by anything else. */
+/** These flags select a built-in component if their value is a plain word, and otherwise load a code file. */
 export const MAY_LOAD_CODE = /^(--(reporters?|format|formatter|env|environment|pool)|-[Rf])$/;
 
 /** Subcommands and goals after which the arguments decide what is installed, run, sent or destroyed. */

@@ -8,14 +8,16 @@ import type { Intent, Sweep } from "./intents.ts";
 import { denyPath, findPathGuard, isInWorkspace } from "./paths.ts";
 import type { WorkingFolders } from "./working-folders.ts";
 
-/** A glob or a search that passes more names than this is left to the user. */
+/** If a glob or a search visits more file names than this, the user is asked. */
 const MAX_NAMES = 50_000;
-/** Other people's code, which is full of test keys. */
+/** Third-party folders, which contain many test keys and would cause false alarms. */
 const NOT_SEARCHED = /^(\.git|node_modules|\.?venv|target|vendor)$/;
 const MAX_PATH_LENGTH = 4096;
 const BASH_GLOB = { nobrace: true, noextglob: true, nonegate: true, noglobstar: true, posix: true, windows: false };
 
-/** Finds what a command's words lead to on the disk, where that needs consent. Each method gives the objection, if any. */
+/**
+ * Checks whether a command's arguments refer to paths that need approval. Each method returns the objection, if any.
+ */
 export class Reach {
   #names = 0;
   readonly #paths: PlatformPath;
@@ -41,7 +43,7 @@ export class Reach {
   }
 
   ofPaths(words: string[]): Judgement | undefined {
-    // `HEAD:.env` and `a,../b` hold a path too. A drive's colon parts nothing.
+    // Words such as `HEAD:.env` and `a,../b` also contain a path. The colon after a drive letter is not a separator.
     const between = this.#onWindows ? /[,=]|(?<!(?:^|[,=])[a-z]):|:(?![\\/])/i : /[:,=]/;
     for (const word of new Set(words.flatMap((each) => [each, ...each.split(between)]))) {
       for (const path of word === "/dev/null" ? [] : this.folders.resolve(word)) {
@@ -52,7 +54,10 @@ export class Reach {
     return undefined;
   }
 
-  /** For words of which nothing is known. One that only begins with a slash, as a pattern may, is no path. */
+  /**
+   * Checks the arguments of an unknown program. A word that starts with a slash counts as a path only if its first
+   * folder exists, because it could also be a search pattern.
+   */
   ofAnyWords(words: string[]): Judgement | undefined {
     const top = new Set(this.#onWindows ? [] : this.#entries("/").map(({ name }) => folded(name)));
     // Windows programs take flags such as `/c` and `//F`.
@@ -64,14 +69,14 @@ export class Reach {
     return this.ofPaths(pieces.filter(isPath));
   }
 
-  /** The words that bash would put for a glob, or the objection to one of them. */
+  /** Expands a glob as bash would. Returns the matching words, or an objection to one of them. */
   expand(pattern: string, typed: string): string[] | Judgement {
     let found = [/^\/\/?/.exec(pattern)?.[0] ?? ""];
     for (const segment of pattern.split("/").filter(Boolean)) {
       const name = segment.replace(/\\(.)/gs, "$1");
       const isGlob = /[*?[]/.test(segment.replace(/\\./gs, ""));
       if (!isGlob) {
-        found = found.map((start) => below(start, this.#onWindows ? name.replace(/^[a-z]:$/i, "$&/") : name));
+        found = found.map((start) => appendName(start, this.#onWindows ? name.replace(/^[a-z]:$/i, "$&/") : name));
         continue;
       }
       const objection = this.ofPaths(found.map((start) => start || "."));
@@ -81,9 +86,9 @@ export class Reach {
       const matches = (each: string): boolean => isMatch(each) || isMatch(each.normalize());
       found = found.flatMap((start) => {
         const names = this.folders.resolve(start).flatMap((folder) => this.#entries(folder).map((each) => each.name));
-        // Before version 5.2, bash finds the parent with `.*`.
+        // Before bash 5.2, `.*` also matches the parent folder.
         const parent = /^\\?\.(\*+|\?\**|\[[^!^].*)$/.test(segment) ? [".."] : [];
-        return [...new Set(names.filter((each) => matches(each))), ...parent].map((each) => below(start, each));
+        return [...new Set(names.filter((each) => matches(each))), ...parent].map((each) => appendName(start, each));
       });
       if (this.#names > MAX_NAMES) return { action: "ask", reason: "tooWide", word: typed };
     }
@@ -113,7 +118,7 @@ export class Reach {
 
   #guardOn(path: string, word: string): Judgement["reason"] | undefined {
     const { context } = this;
-    // The system follows a link before it goes up from there, and `resolve` does not.
+    // The operating system follows a symlink before it applies `..`, but `resolve` does not.
     if (/(^|\/)(?!\.\.?\/)[^/]+\/(.*\/)?\.\.(\/|$)/.test(withSlashes(word, this.folders.platform)) || this.folders.lost)
       return "outside";
     const real = word.length > 255 && !word.includes("/") ? path : context.realPath(path);
@@ -157,6 +162,6 @@ export class Reach {
   }
 }
 
-/** Unlike `join`, it keeps a `..`. */
-const below = (start: string, name: string): string =>
+/** Joins two paths. Unlike `join`, it does not collapse `..`. */
+const appendName = (start: string, name: string): string =>
   start === "" || start.endsWith("/") ? start + name : `${start}/${name}`;

@@ -8,7 +8,7 @@ import { programOf } from "./wrappers.ts";
 
 /** Ends a rule that covers one exact command and no longer one. */
 const EXACT = " $";
-/** Starts a rule that covers one intent, however it is worded. */
+/** Starts a rule that covers every spelling of one kind of command. */
 const LIKE = "like:";
 
 /** Starts a deny rule in which `*` stands for any text. Only Claude Code's settings have such rules. */
@@ -20,7 +20,7 @@ export const toolRule = (name: string): string => `tool:${name}`;
 
 export const patternRule = (pattern: string): string => PATTERN + pattern;
 
-/** Each `*` stands for any text. Without backtracking, so that no pattern can take long. */
+/** Each `*` matches any text. There is no backtracking, so no pattern can be slow. */
 export function matchesWildcards(pattern: string, text: string): boolean {
   const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();
@@ -35,7 +35,7 @@ export function matchesWildcards(pattern: string, text: string): boolean {
   return text.length - last.length >= position && text.endsWith(last);
 }
 
-/** For a pattern rule and a command line. A final ` *` also matches no arguments. */
+/** Whether a pattern rule matches a command line. A final ` *` also matches a command with no arguments. */
 export function forbidsLine(rule: string, line: string): boolean {
   if (!rule.startsWith(PATTERN)) return false;
   const pattern = rule.slice(PATTERN.length);
@@ -45,11 +45,11 @@ export function forbidsLine(rule: string, line: string): boolean {
 
 export const isExact = (rule: string): boolean => rule.endsWith(EXACT);
 
-export const likeRule = (words: string[]): string => LIKE + written({ words, globs: [] });
+export const likeRule = (words: string[]): string => LIKE + formatWords({ words, globs: [] });
 
-export const exactRule = (command: Words): string => written(command) + EXACT;
+export const exactRule = (command: Words): string => formatWords(command) + EXACT;
 
-/** A rule as a person typed it, in the form in which it is compared. Undefined if it is none. */
+/** Normalizes a rule that a person typed. Returns undefined if it is not a valid rule. */
 export function tidyRule(typed: string): string | undefined {
   const rule = typed.trim().replace(/^(tool|host|like): */i, (prefix) => prefix.trim().toLowerCase());
   if (rule.startsWith("tool:")) return /^tool:[\w-]+$/.test(rule) ? rule : undefined;
@@ -60,14 +60,16 @@ export function tidyRule(typed: string): string | undefined {
   return isExact(rule) ? undefined : likeRule(command.words);
 }
 
-/** For a rule of leading words, or an exact one. */
+/** Whether a prefix rule or an exact rule allows the command. */
 export function covers(rule: string, { words, globs }: Words): boolean {
   const leading = rule.startsWith(LIKE) ? undefined : commandIn(rule);
   if (!leading || (isExact(rule) && leading.words.length !== words.length)) return false;
   return leading.words.every((word, i) => word === words[i] && leading.globs[i] === globs[i]);
 }
 
-/** A deny rule errs the other way: any path to the program counts, as do other words between its own. */
+/**
+ * Deny rules match broadly: the program may be given by any path, and other words may come between the rule's words.
+ */
 export function forbids(rule: string, words: string[]): boolean {
   if (rule.startsWith(PATTERN))
     return [words, [programOf(words), ...words.slice(1)]].some((each) => forbidsLine(rule, each.join(" ")));
@@ -82,14 +84,14 @@ export function forbids(rule: string, words: string[]): boolean {
   });
 }
 
-/** False only where the program is known to have subcommands, and another word surely stands in that place. */
+/** Returns false only if the program is known to have subcommands and the subcommand is certainly a different word. */
 function mayBeSubcommand(wanted: string, [typed = "", ...args]: string[]): boolean {
   const program = PROGRAMS.get(programOf([typed]));
   if (Object.keys(program?.subcommands ?? {}).length === 0) return true;
   const flags = flagsOf(program ?? {});
   const mayBeValue = (before = ""): boolean => /^-[^=]*$/.test(before) && flags.get(before) !== "";
   const surely = args.findIndex((word, i) => !/^[-+]/.test(word) && !mayBeValue(args[i - 1]));
-  // These lead to the word that counts, as in `npm run deploy` and `docker image push`.
+  // After these words, a later word selects the action, as in `npm run deploy` and `docker image push`.
   if (surely < 0 || /^(run|run-script|exec|workspaces?|npm|image|container|compose)$/.test(args[surely] ?? ""))
     return true;
   return args.slice(0, surely + 1).includes(wanted);
@@ -106,7 +108,7 @@ function commandIn(rule: string): Words | undefined {
   return extra ? undefined : { words, globs };
 }
 
-function written({ words, globs }: Words): string {
+function formatWords({ words, globs }: Words): string {
   const spell = (quoted: (word: string) => string): string =>
     words.map((word, i) => globs[i] ?? quoted(word)).join(" ");
   const plain = spell(quoteWord);

@@ -5,7 +5,7 @@ import { resolveInGitBash } from "../util/windows-paths.ts";
 const MAX_FOLDERS = 32;
 const HOME = /^(~|\$(HOME|USERPROFILE)|\$\{(HOME|USERPROFILE)(:?[-?][^}]*)?\})(?=\/|$)/;
 
-/** Where the shell might be. A `cd` may fail or sit in a subshell, so every earlier folder stays possible. */
+/** The possible working directories. A `cd` may fail or run in a subshell, so every earlier folder stays possible. */
 export class WorkingFolders {
   #folders: string[];
 
@@ -17,7 +17,7 @@ export class WorkingFolders {
     this.#folders = [workspace];
   }
 
-  /** There are more possible folders than are kept. */
+  /** Whether there are too many possible folders to track. */
   get lost(): boolean {
     return this.#folders.length >= MAX_FOLDERS;
   }
@@ -29,7 +29,7 @@ export class WorkingFolders {
     return this.#folders.map((folder) => resolve(folder, path));
   }
 
-  /** The last `cd` is known to have worked. */
+  /** Keeps only the newest folder. Call it when the last `cd` is known to have succeeded. */
   settle(): void {
     this.#folders = this.#folders.slice(0, 1);
   }

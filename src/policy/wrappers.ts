@@ -39,7 +39,7 @@ const WRAPPERS = new Map(
 /** Package managers that do the same under a subcommand. */
 const RUNNERS = /^((npm|pnpm|yarn|bundle) (exec|dlx)|(npm|bun) x|(uv|poetry|pipenv|pipx) run)$/;
 
-/** Without its folder, the ending that it has on Windows, or the version that `npx` takes. */
+/** The program's name, without its folder, its Windows extension, or the `@version` that `npx` accepts. */
 export const programOf = (words: string[]): string =>
   win32
     .basename(words[0] ?? "")
@@ -49,7 +49,7 @@ export const programOf = (words: string[]): string =>
 
 export const isWrapper = (program: string): boolean => WRAPPERS.has(program) || ["find", "ssh", "su"].includes(program);
 
-/** Whether its input could decide what it does, so that its words alone do not say. */
+/** Whether the command may execute its standard input, so that its arguments alone do not show what it does. */
 export function runsItsInput(words: string[], isFed: boolean): boolean {
   const layers = (command: string[]): string[][] => [
     command,
@@ -66,7 +66,7 @@ export function runsItsInput(words: string[], isFed: boolean): boolean {
   });
 }
 
-/** What a command runs in turn: the words of another command, or a script to be parsed. */
+/** Returns what a command runs indirectly. Each item is the words of another command, or a script to parse. */
 export function findWrappedCommands(words: string[], input: string[]): (string[] | string)[] {
   const program = programOf(words);
   const args = words.slice(1);

@@ -36,7 +36,7 @@ export function isEnvFile(name: string): boolean {
   return ENV_FILE.test(lower) && !TEMPLATE.test(lower) && (lower.startsWith(".env") || !SOURCE_FILE.test(lower));
 }
 
-/** Whether a path, given as its components in small letters, is likely to hold secrets. */
+/** Whether a path is likely to hold secrets. `components` are the path's names in lower case. */
 export function holdsCredentials(components: string[]): boolean {
   const name = components.at(-1) ?? "";
   if (isEnvFile(name) || components.some((part) => SECRET_FOLDERS.has(part))) return true;

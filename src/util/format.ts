@@ -18,7 +18,7 @@ export function formatDuration(ms: number): string {
 export const formatTime = (at: number): string =>
   new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 
-/** The start of a text on one line. Its cost does not grow with the text. */
+/** The start of a text, on one line. It takes the same time however long the text is. */
 export const oneLine = (text: string, limit = 300): string =>
   sliceStart(text, limit).toWellFormed().replace(/\s+/g, " ").trim() + (text.length > limit ? "…" : "");
 

@@ -21,7 +21,7 @@ export function parseGlob(typed: string, bases: string[], home: string): PathGlo
 }
 
 function matchFrom(typed: string, bases: string[], pattern: string): PathGlob {
-  // Routes are named `(shop)` and `[id]`, so each bracket may also mean itself.
+  // Web frameworks use folder names such as `(shop)` and `[id]`, so brackets are also matched literally.
   const forms = [pattern, pattern.replace(/(?<!\\)[()[\]]/g, "\\$&")].map((form) => form.normalize() || "**");
   const isMatch = picomatch([...forms, ...forms.map((form) => `${form}/**`)], {
     dot: true,

@@ -1,22 +1,22 @@
 import { homedir } from "node:os";
 import { type PlatformPath, posix, win32 } from "node:path";
 
-// `platform` is this machine's unless it is given, so that every platform's rules can be tested on any.
+// `platform` defaults to the current one. It is a parameter so that every platform's rules can be tested anywhere.
 
 export type Platform = NodeJS.Platform;
 
 export const HERE: Platform = process.platform;
 
-/** macOS shows these folders at the top as well. */
+/** On macOS, these path prefixes are aliases: `/private/tmp` and `/tmp` are the same folder. */
 const MAC_ALIASES = /^(\/system\/volumes\/data)?(\/private(?=\/(tmp|var|etc)(\/|$)))?(?=\/)/;
 
 export const pathsOf = (platform: Platform = HERE): PlatformPath => (platform === "win32" ? win32 : posix);
 
-/** Windows takes either slash. Bash, globs, git and stored records take only this one. */
+/** Converts to forward slashes. Windows accepts both kinds, but bash, globs, git and stored records need this one. */
 export const withSlashes = (path: string, platform: Platform = HERE): string =>
   platform === "win32" ? path.replaceAll("\\", "/") : path;
 
-/** The way from a folder to a path, in forward slashes. To another drive there is none, and it is the whole path. */
+/** The path relative to `folder`, with forward slashes. If it is on another drive, the absolute path is returned. */
 export const wayTo = (path: string, folder: string, platform: Platform = HERE): string =>
   withSlashes(pathsOf(platform).relative(folder, path), platform);
 
@@ -30,15 +30,20 @@ export function isInside(path: string, folder: string, platform: Platform = HERE
 /** A Windows path's drive or share, in a form that compares with `===`. */
 export const rootOf = (path: string): string => win32.parse(win32.resolve(path)).root.toLowerCase();
 
-/** The same for all names that some disk takes for one: by letter case, Unicode form, or what HFS+ passes over. */
+/**
+ * Normalizes letter case, Unicode form and the characters that HFS+ ignores, so that equivalent file names are equal.
+ */
 export function folded(name: string): string {
   if (/^[ -~]*$/.test(name)) return name.toLowerCase();
   const visible = name.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");
-  // Only by way of the capitals does `ſ` become `s`.
+  // Converting to upper case and back is needed to turn `ſ` into `s`.
   return visible.toLowerCase().toUpperCase().toLowerCase().normalize();
 }
 
-/** For a guard: true also where only a disk that folds names would say so. Any system can mount such a disk. */
+/**
+ * Like `isInside`, but also true if only a case-insensitive disk would agree. Guards use it, since any system can mount
+ * such a disk.
+ */
 export function mayBeInside(path: string, folder: string, platform: Platform = HERE): boolean {
   const loose = (each: string): string =>
     platform === "darwin" ? folded(each).replace(MAC_ALIASES, "") : folded(each);

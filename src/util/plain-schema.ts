@@ -3,7 +3,7 @@ import type { JsonObject } from "./text.ts";
 import { clip, isObject } from "./text.ts";
 
 const MAX_DEPTH = 8;
-/** References that fan out would otherwise grow without bound. */
+/** Limits the output size, because nested references can expand exponentially. */
 const MAX_NODES = 1000;
 const MAX_NOTE_LENGTH = 4000;
 const PLAIN_KEYWORDS = ["type", "description", "enum", "items", "properties", "required"];
@@ -23,8 +23,8 @@ const LIMITS = [
 ];
 
 /**
- * A schema in the keywords that every endpoint takes. What cannot be said in them moves into the description;
- * arguments are still checked against the original.
+ * Rewrites a schema using only the keywords that every endpoint accepts. Other constraints move into the description.
+ * Arguments are still validated against the original schema.
  */
 export function plainSchema(root: JsonObject): JsonObject {
   let nodes = 0;
@@ -80,7 +80,7 @@ export function plainSchema(root: JsonObject): JsonObject {
   return plain({ ...root, type: "object" }, []);
 }
 
-/** Whether `plainSchema` would have nothing to take away. */
+/** Whether a schema already uses only the keywords that `plainSchema` keeps. */
 export function isPlain(schema: unknown): boolean {
   if (!isObject(schema) || !TYPES.includes(schema.type as string)) return false;
   const { type, items, properties, required = [], enum: choices = [] } = schema;
@@ -99,7 +99,7 @@ const namesNull = ({ type, enum: choices, anyOf, oneOf }: JsonObject): boolean =
   [choices].flat().includes(null) ||
   [anyOf ?? oneOf].flat().some((option) => isObject(option) && option.type === "null");
 
-/** Follows a reference, and merges `allOf`. Of several alternatives, the result names all in `forms`. */
+/** Resolves `$ref` and merges `allOf`. If there are several alternatives, the result lists them in `forms`. */
 function flatten(schema: unknown, root: JsonObject, refs: unknown[]): JsonObject {
   if (!isObject(schema)) return {};
   const { $ref, allOf, anyOf, oneOf, ...own } = schema;
@@ -120,7 +120,10 @@ function flatten(schema: unknown, root: JsonObject, refs: unknown[]): JsonObject
   return Object.assign({}, ...layers, Object.keys(properties).length > 0 && { properties, required });
 }
 
-/** The nearest single schema. For objects it has the properties of all, and requires what all of them do. */
+/**
+ * Approximates several alternatives with one schema. For objects, it has all their properties, and requires only those
+ * that every alternative requires.
+ */
 function union(options: JsonObject[], root: JsonObject, refs: unknown[]): JsonObject {
   if (options.length <= 1) return flatten(options[0], root, refs);
   if (options.every((option) => "const" in option || Array.isArray(option.enum)))

@@ -1,6 +1,6 @@
-/** In single quotes, so that a POSIX shell takes every character literally. */
+/** Puts a word in single quotes, so that a POSIX shell takes every character literally. */
 export const quoteAlways = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** As a POSIX shell reads one word, with quotes only where it needs them. */
+/** Quotes a word for a POSIX shell, but only if it contains a special character. */
 export const quoteWord = (word: string): string =>
   /^[\p{L}\p{N}_@%+:,./-][\p{L}\p{N}_@%+=:,./-]*$/u.test(word) ? word : quoteAlways(word);

@@ -2,28 +2,28 @@ import { stripVTControlCharacters } from "node:util";
 
 export type JsonObject = Record<string, unknown>;
 
-/** About four ASCII characters make a token; a Chinese character makes one alone. */
+/** Estimates about four ASCII characters per token, and one token per Chinese character. */
 export function estimateTokens(text: string): number {
   const wide = (Buffer.byteLength(text) - text.length) / 2;
   return Math.ceil((text.length - wide) / 3.8 + wide);
 }
 
-/** At most `length` code units, and never half a character. */
+/** Returns at most the first `length` code units, and never splits a surrogate pair. */
 export const sliceStart = (text: string, length: number): string =>
   text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
 
-const endOf = (text: string, length: number): string =>
+const sliceEnd = (text: string, length: number): string =>
   text.slice(text.length - length).replace(/^[\udc00-\udfff]/, "");
 
 export const clip = (text: string, limit: number): string =>
   text.length <= limit ? text : `${sliceStart(text, limit - 1).toWellFormed()}…`;
 
-/** Keeps the start and the end, in whole lines where that loses little. */
+/** Shortens a text by removing its middle. It cuts at line breaks if that loses little extra text. */
 export function cutMiddle(text: string, limit: number, hint = ""): string {
   if (text.length <= limit) return text;
   const half = Math.floor(limit / 2);
   const head = sliceStart(text, half);
-  const tail = endOf(text, half);
+  const tail = sliceEnd(text, half);
   const headEnd = head.lastIndexOf("\n");
   const tailStart = tail.indexOf("\n");
   const start = headEnd > half / 2 ? head.slice(0, headEnd) : head;
@@ -31,7 +31,7 @@ export function cutMiddle(text: string, limit: number, hint = ""): string {
   return `${start}\n[${text.length - start.length - end.length} characters left out.${hint}]\n${end}`.toWellFormed();
 }
 
-/** Cuts again while it must, since the ends of a text can be denser than its middle. */
+/** Shortens a text to a token limit. It may cut several times, because the ends can have more tokens per character. */
 export function cutToTokens(text: string, tokens: number): string {
   let cut = text;
   for (let limit = text.length; limit > 0 && estimateTokens(cut) > tokens; ) {
@@ -41,7 +41,7 @@ export function cutToTokens(text: string, tokens: number): string {
   return cut;
 }
 
-/** The same for texts that a reader could not tell apart, or would type alike. */
+/** Normalizes characters that look alike, such as curly quotes and special spaces, to the form that people type. */
 export const asTyped = (text: string): string =>
   text
     .normalize("NFKC")
@@ -60,13 +60,13 @@ export function countOf(part: string, text: string, from = 0, to = text.length):
   return count;
 }
 
-/** By code unit, so that an order is the same in every locale. */
+/** Compares by code unit, so that the order is the same in every locale. */
 export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** For a key that comes from outside, and could be `constructor`. */
+/** Looks up an untrusted key. Inherited properties such as `constructor` are not found. */
 export const lookUp = <Value>(table: Record<string, Value>, key: string): Value | undefined =>
   Object.hasOwn(table, key) ? table[key] : undefined;
 
@@ -81,12 +81,12 @@ export function tryJson(text: string): unknown {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-/** Characters that a terminal would obey, or that hide or reorder the text around them. */
+/** Characters that control a terminal, or that hide or reorder the text around them. */
 const HIDDEN = String.raw`(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]`;
 const MAY_HIDE = new RegExp(HIDDEN, "u");
 let emojiOrHidden: RegExp | undefined;
 
-/** The joiners and selectors of an emoji hide nothing, so they stay. */
+/** Replaces hidden characters. Joiners and variation selectors inside an emoji are kept, because they hide nothing. */
 export function replaceHidden(text: string, replace: (character: string) => string): string {
   if (!MAY_HIDE.test(text)) return text;
   emojiOrHidden ??= new RegExp(String.raw`(\p{RGI_Emoji})|${HIDDEN}`, "gv");
@@ -95,7 +95,9 @@ export function replaceHidden(text: string, replace: (character: string) => stri
 
 export const hasHiddenCharacters = (text: string): boolean => replaceHidden(text, () => "") !== text;
 
-/** Text that a terminal can only print: no escape codes, no control characters, no change of direction. */
+/**
+ * Removes escape codes, control characters and text direction marks, so that the text is safe to print in a terminal.
+ */
 export const printable = (text: string): string =>
   stripVTControlCharacters(text.replace(/\x1b\][^\x07\x1b\n]*(\x07|\x1b\\)/g, "")).replace(
     /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,

@@ -3,7 +3,7 @@ import { type OutputUnit, Validator } from "@cfworker/json-schema";
 import type { JsonObject } from "./text.ts";
 
 const MAX_CHECK_MS = 500;
-/** The keywords that run a regular expression, and those that could refuse a good call once they are gone. */
+/** The keywords that run a regular expression, and those that could reject a valid call once the former are removed. */
 const RISKY = [
   "pattern",
   "patternProperties",
@@ -17,7 +17,10 @@ const RISKY = [
 
 let timed: Context | undefined;
 
-/** A pattern in another language's dialect is left to the tool to check, since the model could never satisfy it here. */
+/**
+ * Validates arguments. A pattern that JavaScript cannot compile is skipped and left for the tool to check, because no
+ * value could ever satisfy it here.
+ */
 export function listSchemaErrors(args: JsonObject, schema: JsonObject, ignored: string[] = []): OutputUnit[] {
   const json = JSON.stringify(schema, (key, value) => {
     const foreign = key === "pattern" && typeof value === "string" && !compiles(value);
@@ -27,21 +30,24 @@ export function listSchemaErrors(args: JsonObject, schema: JsonObject, ignored: 
   return new Validator(JSON.parse(json), draft, false).validate(args).errors;
 }
 
-/** For someone else's schema, whose patterns may backtrack for years. What cannot be checked here is left to the tool. */
+/**
+ * Validates against a third-party schema with a time limit, because its patterns may backtrack for a very long time.
+ * Anything that cannot be checked in time is left for the tool to check.
+ */
 export function errorsWithinLimit(args: JsonObject, schema: JsonObject): OutputUnit[] {
   return (
     withinLimit(() => listSchemaErrors(args, schema)) ?? withinLimit(() => listSchemaErrors(args, schema, RISKY)) ?? []
   );
 }
 
-/** Only a script's timeout can stop a regular expression that is running. */
+/** Runs the check in a `vm` context, because only a script timeout can stop a running regular expression. */
 function withinLimit(check: () => OutputUnit[]): OutputUnit[] | undefined {
   timed ??= createContext();
   timed.check = check;
   try {
     return runInContext("check()", timed, { timeout: MAX_CHECK_MS });
   } catch {
-    // Out of time, or a schema that the validator cannot follow, such as one that refers to another file.
+    // The check timed out, or the validator cannot handle the schema, for example because it refers to another file.
     return undefined;
   }
 }

@@ -5,7 +5,7 @@ const SLICE_MS = 2;
 /** Call it often during long work. It waits for the event loop only once a time slice is used up. */
 export type YieldToEventLoop = () => Promise<void> | undefined;
 
-/** Lets keys, frames and requests through during long work, and ends that work once `signal` aborts. */
+/** Lets key presses, drawing and requests run during long work, and throws to end that work once `signal` aborts. */
 export function createYielder(signal?: AbortSignal): YieldToEventLoop {
   let sliceEnd = 0;
   return () => {
