@@ -9,25 +9,26 @@ import type { Earlier, Tree } from "./tree.ts";
 
 const TICK_MS = 50;
 
-/** What the scans saw of one step. */
+/** What the scans before and after one step found. */
 export interface Observed {
   tree: Tree;
   objects: ObjectStore;
-  /** Each path that changed, as it was when the step began. */
+  /** Each path that changed, with its state when the step began. */
   changed: Map<string, Earlier>;
   startedAt: number;
-  /** Says if a path's change may be somebody else's. */
+  /** Returns a reason if the change to a path may have been made by someone else. */
   doubtOf(path: string): Doubt | undefined;
 }
 
-/** Told of each changed file whose earlier content has no copy. */
+/** Called for each changed file whose earlier content has no copy. */
 type OnUncopied = (earlier: ScanEntry, changedInPlace: boolean) => void;
 
 const seen = (earlier: Earlier): ScanEntry | undefined => (earlier === "unseen" ? undefined : earlier);
 
 /**
- * A step as changes in order: what made way for its renames, the renames, and all else. A rename is taken back by
- * renaming, so it needs no copy, and whatever the folder has come to hold goes back with it.
+ * Converts a step's scan results to an ordered list of changes: first the changes that made room for its renames, then
+ * the renames, then everything else. A rename is undone by renaming back. It therefore needs no copy, and files that
+ * were later added to a renamed folder move back with it.
  */
 export function deriveChanges(observed: Observed, onUncopied?: OnUncopied): Change[] {
   const { tree, changed } = observed;
@@ -64,7 +65,7 @@ export function deriveChanges(observed: Observed, onUncopied?: OnUncopied): Chan
 const foldersAbove = (path: string): string[] =>
   path.includes("/") ? [parentOf(path), ...foldersAbove(parentOf(path))] : [];
 
-/** Destination → source, for the outermost renames that keep clear of each other. */
+/** Maps destination to source, for the outermost renames whose paths do not overlap. */
 function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
   const departed = new Map<number, [path: string, entry: ScanEntry]>();
   const arrived: [path: string, entry: ScanEntry][] = [];
@@ -83,7 +84,7 @@ function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
   for (const [to, now] of arrived.sort(([a], [b]) => a.length - b.length)) {
     const [from = "", before] = departed.get(now.ino) ?? [];
     if (!before || !isSameInode(before, now) || !isClear(to) || !isClear(from)) continue;
-    // A tool's shuffling inside its own folder goes back with that folder or not at all.
+    // A rename inside a generated folder is not recorded separately, because that folder is restored as a whole.
     const isToolsOwn = before.tool !== undefined && before.tool !== from && now.tool !== undefined;
     const nested = `${to}/`.startsWith(`${from}/`) || from.startsWith(`${to}/`);
     const certain = before.birthtimeMs > 0 || isFolder(now) || listedState(before) === listedState(now);
@@ -97,7 +98,7 @@ function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
 
 function describer({ tree, changed, startedAt, doubtOf }: Observed, onUncopied?: OnUncopied) {
   const inodesBefore = new Set([...changed.values()].map((earlier) => seen(earlier)?.ino));
-  /** It came from where no listing reaches, so it may be the only copy. */
+  /** The file was moved in from a place that is not scanned, so it may be the only copy. */
   const isMovedIn = (now: ScanEntry): boolean =>
     isFile(now) &&
     now.nlink === 1 &&
@@ -125,15 +126,17 @@ function describer({ tree, changed, startedAt, doubtOf }: Observed, onUncopied?:
   };
 }
 
-/** With no copy to compare, only the times tell. A rename or a further name touches one of them too. */
+/** Without a copy to compare, only timestamps show a change. A rename or a new hard link also changes the ctime. */
 function mayHaveChanged(old: ScanEntry, now: ScanEntry, wasMoved: boolean, startedAt: number): boolean {
   if (now.ctimeMs === old.ctimeMs && now.size === old.size) return false;
-  // A quick scan passed it over, and somebody else had changed it.
+  // Someone else changed the file before the step, and a quick scan skipped it.
   if (now.ctimeMs < startedAt - TICK_MS) return false;
   return listedState(old) !== listedState(now) || !(wasMoved || old.nlink !== now.nlink || now.tool);
 }
 
-/** In a repository that was there before and after, only the user's state counts, and objects that were lost. */
+/**
+ * For a repository that existed before and after the step, keeps only changes to the user's state and deleted objects.
+ */
 function withoutGitNoise(changes: Change[], { objects, tree }: Observed): Change[] {
   const cameOrWent = changes.filter(({ path, git, before, after }) => path === git && !(before && after));
   const whole = new Set(cameOrWent.map(({ git }) => git));

@@ -8,7 +8,7 @@ export interface ScanEntry
   content?: string;
   /** The git blob that has the same content, so that a copy can be made after the file is gone. */
   blob?: string;
-  /** The folder that it is part of, if a tool makes that again. */
+  /** The generated folder, such as `node_modules`, that contains the path. */
   tool?: string;
 }
 
@@ -24,14 +24,14 @@ export function entryOf({ mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink 
   return { mode, size, mtimeMs, ctimeMs, birthtimeMs, ino, nlink, content: undefined, tool, blob: undefined };
 }
 
-/** While these stay the same, so does the content. */
+/** If the ctime, size and inode are unchanged, the content is assumed to be unchanged. */
 export const isUnchanged = (entry: ScanEntry, now: ScanEntry): boolean =>
   entry.ctimeMs === now.ctimeMs && entry.size === now.size && entry.ino === now.ino;
 
-/** NTFS gives out numbers too large to be held exactly, so that neighbours look alike. */
+/** NTFS inode numbers can be too large for a JavaScript number, so different files may appear to have the same one. */
 export const hasExactInode = ({ ino }: ScanEntry): boolean => Number.isSafeInteger(ino);
 
-/** An inode's number is given out again, but not its birth time. */
+/** Inode numbers are reused, so the birth time is compared too. */
 export const isSameInode = (one: ScanEntry, other: ScanEntry): boolean =>
   one.ino === other.ino && one.birthtimeMs === other.birthtimeMs && isFolder(one) === isFolder(other);
 

@@ -9,8 +9,8 @@ import type { Node } from "./tree.ts";
 export const MAX_HELD_FILES = 4096;
 
 /**
- * Keeps files that have no copy open while a command runs, so that their contents outlive a removal or a replacement.
- * A hard link would do the same, but it cannot cross disks, and `gzip` refuses a file that has one.
+ * Keeps files that have no copy open while a command runs, so that their content can still be read after they are
+ * deleted or replaced. A hard link would also work, but it cannot cross disks, and `gzip` refuses a file that has one.
  */
 export class HeldFiles {
   readonly #descriptors = new Map<ScanEntry, number>();
@@ -24,11 +24,11 @@ export class HeldFiles {
     }
   }
 
-  /** Gives the entry its content, unless the file was overwritten in place or the disk is too full. */
+  /** Copies the held file into the store, unless it was overwritten in place or the disk is too full. */
   async rescue(entry: ScanEntry, objects: ObjectStore): Promise<void> {
     const file = this.#descriptors.get(entry);
     if (file === undefined || entry.content) return;
-    // Git renews the times of its read-only objects without changing them.
+    // Git updates the timestamps of its read-only objects without changing their content.
     const isReadOnly = (entry.mode & 0o222) === 0;
     const isIntact = (): boolean => {
       const { size, mtimeMs } = fstatSync(file);
@@ -37,7 +37,7 @@ export class HeldFiles {
     if (!isIntact() || !objects.fitsOnDisk(entry.size)) return;
     const id = await objects.putOpenFile(file);
     if (isIntact()) entry.content = id;
-    // Closing frees the room of a removed file for the next one.
+    // Closing a deleted file frees its disk space for the next copy.
     closeSync(file);
     this.#descriptors.delete(entry);
   }

@@ -9,7 +9,7 @@ import type { YieldToEventLoop } from "../util/yielding.ts";
 import { isUnchanged, type ScanEntry } from "./entry.ts";
 import type { Tree } from "./tree.ts";
 
-/** A path alone stands for one that is gone. */
+/** A row with only a path means that the path was deleted. */
 type Row = [
   path: string,
   mode?: number,
@@ -24,7 +24,7 @@ type Row = [
   blob?: string | null,
 ];
 
-/** What the last run left, so that the next need not copy it all again. */
+/** The listing from the previous run. It saves the next run from copying every file again. */
 export const LAST_LISTING = "last.jsonl";
 const ROWS_A_LINE = 1000;
 
@@ -51,7 +51,10 @@ function entryIn(row: Row): ScanEntry | undefined {
   };
 }
 
-/** The entries as they were when the file had `bytes` bytes, with any copy of them that was made later. */
+/**
+ * Reads the entries as of the listing's first `bytes` bytes, and fills in any copies of those entries that were made
+ * later.
+ */
 export async function readListing(
   path: string,
   yieldToEventLoop: YieldToEventLoop,
@@ -77,7 +80,9 @@ export async function readListing(
   return entries;
 }
 
-/** The tree on disk, as a file that is only appended to. After a kill, it is all that knows what a command found. */
+/**
+ * Stores the tree in an append-only file. If Reins is killed, this is the only record of the state before a command.
+ */
 export class Listing {
   name = "";
   bytes = 0;
@@ -94,7 +99,9 @@ export class Listing {
     if (this.name) this.#dirty.add(path);
   }
 
-  /** Writes it anew if there is none, or if it is mostly history. No step of this process may be open. */
+  /**
+   * Rewrites the listing if there is none, or if most of its rows are outdated. No step of this process may be running.
+   */
   async renew(): Promise<void> {
     const path = join(this.folder, this.name);
     if (this.name && existsSync(path) && this.#rows.appended < 2 * this.#rows.whole + 10_000) return;
@@ -130,7 +137,7 @@ export class Listing {
     }
   }
 
-  /** Hands it on to the next run. */
+  /** Saves the listing for the next run. */
   keep(): void {
     this.flush();
     renameWithRetries(join(this.folder, this.name), join(this.folder, LAST_LISTING));
@@ -142,7 +149,7 @@ export class Listing {
     this.bytes += line.length;
   }
 
-  /** One with a hole in it would tell of changes that never happened. */
+  /** Deletes the listing. With rows missing, it would show changes that never happened. */
   #discard(): void {
     tolerate(MISSING, () => rmSync(join(this.folder, this.name)));
     this.name = "";

@@ -14,14 +14,14 @@ import { texts } from "./texts.ts";
 import { type Earlier, type Node, Tree } from "./tree.ts";
 
 const FLUSH_MS = 100;
-/** A repository with a smaller index, of about 500 files, is copied as fast as git is asked. */
+/** With a smaller git index (about 500 files), copying all files is as fast as asking git which ones it has. */
 const LARGE_INDEX_BYTES = 40_000;
 /** A larger blob is not read back from git in one piece. */
 const MAX_BLOB_BYTES = 128 * 2 ** 20;
 /** A file's time may lag the clock by this much. */
 const TICK_MS = 50;
 
-/** Collects, for each path that changes from now on, what it was at first. */
+/** Maps each path that changes after the watch starts to its original state. */
 export type Watch = Map<string, Earlier>;
 
 /** Keeps a listing and a copy of the workspace up to date. One scan runs at a time. */
@@ -29,7 +29,7 @@ export class Mirror {
   readonly tree: Tree;
   readonly listing: Listing;
   readonly watches = new Set<Watch>();
-  /** The records of the turns under way, which no pruning takes. */
+  /** The records of the running turns. Pruning never deletes them. */
   readonly recentRecords = new Set<string>();
   /** When the last scan began. */
   scannedAt = 0;
@@ -91,7 +91,7 @@ export class Mirror {
     }
   }
 
-  /** Holds the background back during `work`, which somebody is waiting for. */
+  /** Pauses background copying during `work`, which the user is waiting for. */
   async inForeground<Value>(work: () => Promise<Value>): Promise<Value> {
     this.#scans++;
     try {
@@ -101,7 +101,7 @@ export class Mirror {
     }
   }
 
-  /** Prunes once a step at most: a second time would free nothing more. */
+  /** Prunes at most once per step, because a second time would free nothing more. */
   makeRoom(bytes: number): Promise<void> {
     this.#pruning ??= this.#prune(bytes);
     return this.#pruning;
@@ -168,7 +168,7 @@ export class Mirror {
     if (last) this.tree.load(last);
   }
 
-  /** Copying in the background gives way to a scan, which somebody is waiting for. */
+  /** Resumes background copying. It pauses again for every scan, because the user is waiting for the scan. */
   #resume(): void {
     this.#scans--;
     const goOn = (): boolean => this.#scans === 0;
@@ -184,7 +184,7 @@ export class Mirror {
   #onCopied({ path }: Node): void {
     this.#unsaved = true;
     this.listing.touch(path);
-    // A copy that is made while a command runs must be known after a kill.
+    // A copy that is made while a command runs must be in the listing, in case Reins is killed.
     if (this.watches.size === 0 || performance.now() - this.#flushedAt < FLUSH_MS) return;
     this.#flushedAt = performance.now();
     this.listing.flush();

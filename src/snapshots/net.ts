@@ -6,14 +6,14 @@ import { groupOf, touchesFile } from "./describe.ts";
 import { revertByMerge } from "./restore/merge.ts";
 import type { Disk } from "./restore/view.ts";
 
-/** What many steps did to one file. Paths are raw. */
+/** The combined effect of several steps on one file. Paths are raw. */
 export interface NetFile {
   path: string;
   /** It was renamed from here. */
   from?: string;
   before: State;
   after: State;
-  /** Somebody else changed the same lines, so their edit shows too. */
+  /** Someone else changed the same lines, so the diff includes their edit too. */
   mixed?: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface Net {
 interface Track {
   origin: string;
   changes: Change[];
-  /** As a rename left it. */
+  /** The file's state right after a rename. */
   moved?: State;
 }
 
@@ -35,8 +35,8 @@ const dataOf = (state: State): State => (holdsData(state) ? state : "");
 const isUnder = (path: string, folder: string): boolean => path.startsWith(`${folder}/`);
 
 /**
- * Joins steps into one change for each file, up to the last step or up to `now`. Edits that others made in between
- * count as having been there before.
+ * Combines steps into one change for each file, up to the last step or up to the current state. Edits that others made
+ * between the steps are treated as part of the original file.
  */
 export function computeNetChanges(changes: Change[], disk: Disk, upTo: "lastStep" | "now"): Net {
   const made = new Map<string, Buffer>();
@@ -65,7 +65,7 @@ export function computeNetChanges(changes: Change[], disk: Disk, upTo: "lastStep
   return { files: byPath(files), bytesOf };
 }
 
-/** The files by where they are now, and those that a rename has replaced. */
+/** Follows renames. Returns the files by their current path, and the files that a rename has overwritten. */
 function follow(changes: Change[], disk: Disk): { tracks: Map<string, Track>; replaced: Track[] } {
   const tracks = new Map<string, Track>();
   const replaced: Track[] = [];
@@ -82,13 +82,16 @@ function follow(changes: Change[], disk: Disk): { tracks: Map<string, Track>; re
   for (const change of changes.filter((each) => groupOf(each) === undefined && !each.output)) {
     const { path, from, after } = change;
     if (from === undefined) {
-      if (touchesFile(change)) tracks.set(path, trackAt(path)).get(path)?.changes.push(change);
+      if (!touchesFile(change)) continue;
+      const track = trackAt(path);
+      track.changes.push(change);
+      tracks.set(path, track);
     } else if (kindOf(after) === "folder") {
       for (const inner of [...tracks.keys()]) if (isUnder(inner, from)) move(inner, path + inner.slice(from.length));
       folderMoves.push({ from, path });
     } else move(from, path, after);
   }
-  // A record names a renamed folder, and not what it holds.
+  // A record lists a renamed folder but not its contents, so those are read from the disk.
   const carried = folderMoves.flatMap(({ path }) => filesIn(path, disk));
   for (const path of carried) if (originOf(path) !== path) tracks.set(path, trackAt(path));
   return { tracks, replaced };
@@ -102,7 +105,9 @@ function filesIn(folder: string, disk: Disk): string[] {
     .flatMap((entry) => (entry.isDirectory() ? filesIn(`${folder}/${entry.name}`, disk) : `${folder}/${entry.name}`));
 }
 
-/** One entry for each path. A rename stays one only where nothing else was, or is now, at either end. */
+/**
+ * Returns one entry for each path. A rename is kept as a rename only if no other file was, or is now, at either path.
+ */
 function byPath(files: NetFile[]): NetFile[] {
   const was = new Map(files.filter(({ before }) => before).map((file) => [file.from ?? file.path, file]));
   const is = new Map(files.filter(({ after }) => after).map((file) => [file.path, file]));

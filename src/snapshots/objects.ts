@@ -31,7 +31,7 @@ const CHUNK_BYTES = 2 ** 20;
 /** The store stops growing when the disk has only this much free, or a tenth of its size if that is less. */
 const RESERVE_BYTES = 2 ** 30;
 const DISK_CHECK_MS = 1000;
-/** One file may take this share of the cap, so that a few versions of it still fit. */
+/** The fraction of the store's size limit that one file may use, so that a few versions of it still fit. */
 const FILE_SHARE = 1 / 8;
 
 const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
@@ -50,12 +50,12 @@ export function hashFile(path: PathLike): string {
   return digest.digest("hex");
 }
 
-/** File contents by hash, within a cap. */
+/** Stores file contents by hash, up to a size limit. */
 export class ObjectStore {
-  /** As stored when it was last read, and what this process has added since. */
+  /** In bytes: the stored count when it was last read, and what this process has added since. */
   #usage = { known: 0, added: 0 };
   #disk = { spare: 0, at: -Infinity };
-  /** The room that copies under way will take. */
+  /** The bytes reserved for copies that are in progress. */
   #reserved = 0;
 
   constructor(
@@ -63,7 +63,10 @@ export class ObjectStore {
     readonly capBytes: number,
   ) {}
 
-  /** Without its count, the store is new, from an earlier release or emptied by hand, and no listing of it holds. */
+  /**
+   * Whether the usage file exists. If not, the store is new, from an earlier release or emptied by hand, and its
+   * listings are not valid.
+   */
   get isCounted(): boolean {
     return existsSync(this.#usagePath);
   }
@@ -72,7 +75,10 @@ export class ObjectStore {
     return this.capBytes * FILE_SHARE;
   }
 
-  /** A larger file is here only since a command removed it. It takes the room that this freed, and pushes out no history. */
+  /**
+   * A file over the size limit is stored only after a command deleted it. It reuses the freed disk space, so it is not
+   * counted.
+   */
   countedBytes(size: number): number {
     return size > this.largestFile ? 0 : blocksFor(size);
   }
@@ -81,7 +87,7 @@ export class ObjectStore {
     return this.#usage.known + this.#usage.added;
   }
 
-  /** Several processes may add at once. The count is then a little off until the next pruning. */
+  /** Saves the usage count. If several processes add at once, the count is slightly wrong until the next pruning. */
   syncUsage(counted?: number): void {
     const before = tolerate(MISSING, () => Number(readFileSync(this.#usagePath, "utf8"))) || 0;
     const { added } = this.#usage;
@@ -109,7 +115,7 @@ export class ObjectStore {
     const id = hash("sha256", bytes);
     const path = this.pathOf(id);
     if (this.sizeOf(id) === bytes.length) return id;
-    // A copy that a kill cuts short has the wrong size, so it needs no draft.
+    // No temporary file is needed: if Reins is killed while writing, the incomplete copy is recognized by its size.
     const write = (): true => {
       writeFileSync(path, bytes, { mode: 0o600 });
       return true;
@@ -127,7 +133,7 @@ export class ObjectStore {
     return id;
   }
 
-  /** For a large file. It is cloned where the file system can, and keeps the program responsive where not. */
+  /** Stores a large file. It is cloned if the file system supports that, and otherwise copied without blocking. */
   async putFile(source: PathLike, size: number, signal: AbortSignal): Promise<string> {
     const draft = this.#draftPath();
     this.#reserved += blocksFor(size);
@@ -142,7 +148,7 @@ export class ObjectStore {
     }
   }
 
-  /** For a file that may no longer have a name. */
+  /** Stores a file through its descriptor, which works even after the file was deleted. */
   async putOpenFile(file: number): Promise<string> {
     const draft = this.#draftPath();
     const digest = createHash("sha256");
@@ -177,12 +183,12 @@ export class ObjectStore {
 
   isIntact(id: string): boolean {
     const found = tolerate(MISSING, () => hashFile(this.pathOf(id)));
-    // Left in place, it would pass for a good copy the next time that this content is stored.
+    // Delete the damaged copy. Otherwise it would be taken for a good one the next time this content is stored.
     if (found && found !== id) rmSync(this.pathOf(id));
     return found === id;
   }
 
-  /** Damaged bytes must never reach the workspace. */
+  /** Throws if the stored content is damaged, so that it never reaches the workspace. */
   verify(id: string): void {
     if (!this.isIntact(id)) throw new UserError(texts.snapshotDamaged(dirname(this.folder)));
   }

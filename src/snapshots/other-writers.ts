@@ -6,29 +6,32 @@ import type { Tree } from "./tree.ts";
 /** A file's time may lag the clock by this much. */
 const TICK_MS = 20;
 
-/** When a path last changed. For one that is gone, that is at the latest when its folder did. */
+/** When a path last changed. For a deleted path, the time of its parent folder is the upper bound. */
 function changedAt(tree: Tree, path: string): number {
   return tree.entryAt(path)?.ctimeMs ?? (path ? changedAt(tree, parentOf(path)) : Infinity);
 }
 
-/** What other steps did to the workspace while one command ran, as far as they have written it down. */
+/** The changes that other steps recorded in the workspace while one command ran. */
 export class OtherWriters {
-  /** Changes that are known to be theirs. */
+  /** Changes that are known to come from other steps. */
   readonly #exact = new Map<string, Change[]>();
   /** Paths that either of two commands may have changed. */
   readonly #shared = new Set<string>();
-  /** The same, with all that lies below. */
+  /** Like `#shared`, but each entry includes everything below it. */
   readonly #sharedFolders = new Set<string>();
-  /** From here on, any change may be that of a command which still runs. */
+  /** Any change after this time may come from another command that is still running. */
   #sharedSince = Infinity;
 
-  /** `mark` is from before the command's first scan. Steps of its own conversation are known to be apart from it. */
+  /**
+   * `mark` was taken before the command's first scan. Changes by steps of the same conversation are always attributed
+   * exactly.
+   */
   constructor(
     store: SnapshotStore,
     private readonly tree: Tree,
     own: StepId & { startedAt: number; mark: number },
   ) {
-    // In this order, a step that ends meanwhile is seen twice rather than never.
+    // Read open steps before ended ones, so that a step that ends in between is seen twice and not missed.
     const open = store.steps
       .open()
       .filter((step) => step.conversation !== own.conversation && step.aliveUntil > own.startedAt);
@@ -51,10 +54,10 @@ export class OtherWriters {
     return this.#sharedSince < Infinity && changedAt(this.tree, path) >= this.#sharedSince;
   }
 
-  /** What is left of a change once the parts that are known to be theirs are taken out. */
+  /** Returns what remains of a change after removing the parts that other steps are known to have made. */
   subtract(change: Change): Change[] {
     const theirs = (change.from === undefined && this.#exact.get(change.path)) || [];
-    // Those that the first scan already saw are no part of it.
+    // Skip the changes that the first scan had already seen.
     const since = theirs.slice(theirs.findLastIndex(({ after }) => after === change.before) + 1);
     if (since.length === 0) return [change];
     const starts = [change.before, ...since.map(({ after }) => after)];

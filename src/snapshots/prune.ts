@@ -10,15 +10,15 @@ import type {} from "./tree.ts";
 
 const DAY_MS = 86_400_000;
 const KEPT_MS = 30 * DAY_MS;
-/** Pruning goes well below the cap, so that it is not needed again at once. */
+/** Pruning shrinks the store to this fraction of its limit, so that it is not needed again soon. */
 const TARGET_SHARE = 3 / 4;
-/** An object this young may be one that another process has not listed yet. */
+/** Objects younger than this are kept, because another process may not have listed them yet. */
 const YOUNG_MS = 10_000;
 
-/** What this process cannot do without. */
+/** What this process still needs, and pruning must keep. */
 export interface InUse {
   hashes: Iterable<string | undefined>;
-  /** Those of the turn under way. */
+  /** The records of the running turn. */
   records: ReadonlySet<string>;
   listing: string;
 }
@@ -29,7 +29,10 @@ const hashesIn = (changes: Partial<Change>[] = []): string[] =>
 export const isPruningDue = (store: SnapshotStore, now = Date.now()): boolean =>
   !store.objects.isCounted || now - (statsAt(join(store.folder, "pruned"))?.mtimeMs ?? 0) > DAY_MS;
 
-/** Drops the records past their age, and the oldest until `wanted` more bytes fit; then the contents that nothing needs. */
+/**
+ * Deletes expired records, then the oldest ones until `wanted` more bytes fit, and finally the contents that nothing
+ * refers to.
+ */
 export async function prune(
   store: SnapshotStore,
   inUse: InUse,
@@ -71,7 +74,7 @@ export async function prune(
       0,
     );
     full ||= wanted > 0 && more > 0 && bytes + more + wanted > objects.capBytes * TARGET_SHARE;
-    // A store that has never been counted comes from an earlier release, and opens whole.
+    // A store with no usage count comes from an earlier release. Its records must not expire on the first run.
     const expired = objects.isCounted && now - Number.parseInt(id, 10) > KEPT_MS;
     if (spared.has(id) || !(full || expired)) need(ids);
     else {
@@ -115,7 +118,7 @@ async function measureObjects(
   return sizes;
 }
 
-/** The contents that other processes, living or killed, count on. Listings that nobody needs go. */
+/** Yields the contents that other processes need, whether they are running or were killed. Deletes unused listings. */
 async function* listedElsewhere(
   store: SnapshotStore,
   own: string,
@@ -127,7 +130,7 @@ async function* listedElsewhere(
     const path = join(store.listingsFolder, name);
     const steps = commands.filter(({ listing }) => listing === name);
     const abandoned = steps.length === 0 && now - (statsAt(path)?.mtimeMs ?? now) > DAY_MS;
-    // The last run's may name contents that are about to go. This run leaves a new one.
+    // The previous run's listing may refer to contents that are about to be deleted. This run writes a new one.
     if (abandoned || name === LAST_LISTING) rmSync(path, { force: true });
     for (const bytes of [Infinity, ...steps.map(({ listingBytes }) => listingBytes)]) {
       const entries = await readListing(path, yieldToEventLoop, bytes);

@@ -16,7 +16,9 @@ import { Tree } from "./tree.ts";
 
 type StepOf<Kind> = Extract<OpenStep, { kind: Kind }>;
 
-/** What a call had changed when Reins was killed, from what was written down before it and the workspace as it is now. */
+/**
+ * Works out what a call had changed when Reins was killed, by comparing the saved intent with the current workspace.
+ */
 export async function recoverChanges(step: StepOf<"command" | "write">, options: RecorderOptions): Promise<Changes> {
   const byCommand = step.kind === "command" || undefined;
   const changes = step.kind === "command" ? await ofCommand(step, options) : ofWrite(step, options);
@@ -47,7 +49,8 @@ async function ofCommand(
   const tree = new Tree(workspace, realPath(reinsHome), yieldToEventLoop);
   tree.load(entries, step.startedAt);
   const { changed, fresh } = await tree.scan(false);
-  // The command may have outlived Reins, or the user may have gone on working. Bringing back what is gone harms neither.
+  // Later changes are doubtful: the command may have outlived Reins, or the user may have kept working. Restoring a
+  // deleted file is safe in both cases.
   const doubtOf = (path: string): Doubt | undefined =>
     (tree.entryAt(path)?.ctimeMs ?? 0) > step.aliveUntil ? "afterKill" : undefined;
   for (const { entry, onDisk: path } of fresh.filter((node) => changed.has(node.path))) {
@@ -55,6 +58,6 @@ async function ofCommand(
     await yieldToEventLoop();
   }
   const changes = await changesOfCommand({ tree, objects: store.objects, changed, startedAt: step.startedAt, doubtOf });
-  // A folder's time says only that something in it has changed.
+  // A folder's timestamp only shows that something inside it changed, so it is no reason for doubt.
   return changes.map((change) => (change.after.startsWith("folder") ? { ...change, doubt: undefined } : change));
 }

@@ -8,7 +8,10 @@ import { copyFromBlobs } from "./git/blobs.ts";
 import { addRefChanges, withoutOtherWorktrees } from "./git/ref-changes.ts";
 import type { HeldFiles } from "./held-files.ts";
 
-/** What a command changed. Whatever it destroyed before that was copied is first rescued from git or from `held`. */
+/**
+ * Lists a command's changes. Files that it destroyed before they were copied are first recovered from git or from
+ * `held`.
+ */
 export async function changesOfCommand(observed: Observed, held?: HeldFiles): Promise<Change[]> {
   const { objects, tree } = observed;
   const uncopied = new Set<ScanEntry>();

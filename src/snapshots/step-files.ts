@@ -18,16 +18,16 @@ import { isObject, tryJson } from "../util/text.ts";
 import type { Change } from "./change.ts";
 
 const HEARTBEAT_MS = 200;
-/** A change up to this long after a step's last heartbeat is still taken for its own. */
+/** A change made within this time after a step's last heartbeat is still attributed to the step. */
 const GRACE_MS = 2 * HEARTBEAT_MS;
 
-/** Which step it is. `seq` is that of the call's decision, or of the event that an undo or a redo will log. */
+/** Identifies a step. `seq` is that of the call's decision, or of the event that an undo or a redo will log. */
 export interface StepId {
   conversation: string;
   seq: number;
 }
 
-/** What is written down before a step, so that the next run can finish or report it. */
+/** What is saved before a step starts, so that the next run can finish or report the step if Reins is killed. */
 export type Intent =
   | { kind: "command"; listing: string; listingBytes: number }
   | { kind: "write"; changes: Pick<Change, "path" | "before" | "inPlace">[] }
@@ -35,7 +35,7 @@ export type Intent =
       kind: "restore";
       record: string;
       runsDone: number;
-      /** In how many folders the same undo or redo has work, if in several. */
+      /** The number of folders that this undo or redo affects, if there are several. */
       parts?: number;
       left: Left[];
       event: Extract<EventBody, { type: "undo" | "redo" }>;
@@ -43,13 +43,13 @@ export type Intent =
 
 export type OpenStep = StepId & Intent & { startedAt: number; aliveUntil: number };
 
-/** A step that has ended. An `exact` one knows that its changes are its own, which a command cannot. */
+/** A finished step. `exact` means that its changes are certainly its own, which is never known for a command. */
 export interface EndedStep extends StepId {
   record: string;
   exact: boolean;
 }
 
-/** The steps of every conversation in a workspace, whichever process runs them: one file each while they last. */
+/** Tracks the running steps of all conversations and processes in a workspace, with one file for each step. */
 export class StepFiles {
   readonly #folder: string;
   readonly #ended: string;
@@ -60,7 +60,7 @@ export class StepFiles {
     this.#ended = join(folder, "ended.jsonl");
   }
 
-  /** May be called again to bring the intent up to date. A line that a kill tears leaves the one before it standing. */
+  /** Saves a step's intent, or updates it. If Reins is killed while writing, the previous line is still valid. */
   begin(id: StepId, intent: Intent, startedAt = Date.now()): void {
     const path = this.#pathOf(id);
     makePrivateFolder(this.#folder);
@@ -91,7 +91,7 @@ export class StepFiles {
     });
   }
 
-  /** Marks the present, for `endedSince`. */
+  /** Returns the current position in the list of ended steps, for a later call to `endedSince`. */
   mark(): number {
     return tolerate(MISSING, () => statSync(this.#ended, { throwIfNoEntry: false }))?.size ?? 0;
   }
@@ -107,7 +107,7 @@ export class StepFiles {
     return bytes.toString().split("\n").map(tryJson).filter(isObject) as unknown as EndedStep[];
   }
 
-  /** Only open steps look back at those that have ended. */
+  /** Clears the list of ended steps if no step is running, because only running steps read it. */
   forgetEnded(): void {
     if (this.mark() > 0 && this.open().length === 0) writeFileSync(this.#ended, "");
   }

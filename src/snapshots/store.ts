@@ -14,7 +14,7 @@ const DEFAULT_CAP_MB = 4096;
 export const statsAt = (path: string | Buffer): Stats | undefined =>
   tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
 
-/** `hashOf` is asked only about a regular file, and may decline. */
+/** `hashOf` is called only for a regular file, and may return undefined to skip hashing. */
 export function stateAt(path: string | Buffer, stats: Stats | undefined, hashOf: () => string | undefined): State {
   if (!stats) return "";
   if (stats.isDirectory()) return folderState(stats.mode);
@@ -25,7 +25,7 @@ export function stateAt(path: string | Buffer, stats: Stats | undefined, hashOf:
 
 const checksum = (changes: unknown): string => hash("sha256", JSON.stringify(changes)).slice(0, 16);
 
-/** All that undo keeps, outside the workspace: contents, records of what changed, and the steps that are under way. */
+/** Everything that undo stores, outside the workspace: file contents, records of changes, and the running steps. */
 export class SnapshotStore {
   readonly objects: ObjectStore;
   readonly steps: StepFiles;
@@ -46,14 +46,17 @@ export class SnapshotStore {
     this.unmergedFolder = join(folder, "unmerged");
   }
 
-  /** Keeps what is at `path` if there is room, and names it. */
+  /** Copies the file at `path` into the store if there is room, and returns its state. */
   capture(path: string | Buffer): State {
     const stats = statsAt(path);
     const fits = stats && stats.size <= this.largestFile && this.objects.hasRoom(stats.size);
     return stateAt(path, stats, () => (fits ? this.objects.putFileSync(path) : undefined));
   }
 
-  /** The id holds the time, for pruning, and a checksum, since a damaged path or mode would look like any other. */
+  /**
+   * The id contains the time, for pruning, and a checksum, because a damaged path or mode could not be detected
+   * otherwise.
+   */
   saveRecord(changes: Change[]): string {
     const id = `${Date.now()}-${checksum(changes)}`;
     writeState(this.recordPath(id), { changes });

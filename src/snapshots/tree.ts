@@ -14,44 +14,51 @@ import { listTrackedFiles } from "./git/tracked.ts";
 import { texts } from "./texts.ts";
 
 export interface Node {
-  /** Raw, from the workspace. */
+  /** A raw path relative to the workspace. */
   path: string;
   onDisk: string | Buffer;
-  /** A scan replaces it when the path changes, so whoever holds the old one still knows what was there. */
+  /**
+   * A scan replaces this object when the path changes, so a reference to the old entry still describes the old state.
+   */
   entry?: ScanEntry;
-  /** It changed so lately that a further change could leave the same times. */
+  /** The path changed so recently that another change could leave its timestamps the same. */
   racy: boolean;
   children?: Map<string, Node>;
-  /** The folder could not be looked into, so what turns up in it later may have been there all along. */
+  /** The folder could not be listed, so a file that appears in it later may have been there all along. */
   sealed?: boolean;
-  /** It holds so many of git's loose objects that the first command does not wait for a look at them. */
+  /** The folder has so many loose git objects that it is scanned later, so that the first command does not wait. */
   postponed?: boolean;
 }
 
-/** What a path was before a scan found it changed: an entry, nothing, or something out of sight. */
+/**
+ * The state of a path before it changed: its entry, undefined if it did not exist, or "unseen" if it could not be
+ * listed.
+ */
 export type Earlier = ScanEntry | undefined | "unseen";
 
 interface Scan {
-  /** Spares the files that are not copied in any case: their folders' times show what came and went. */
+  /** Skips files that are never copied. Their folders' timestamps still show when files are added or removed. */
   quick: boolean;
   isFirst: boolean;
   changed: Map<string, Earlier>;
   fresh: Node[];
-  /** The contents of what has left its place, by inode. A file in a renamed folder need not be read again. */
+  /**
+   * The entries of files that left their path, by inode. With this, a file in a renamed folder need not be read again.
+   */
   departed: Map<number, ScanEntry>;
   count: number;
 }
 
 const MAX_ENTRIES = 1_000_000;
-/** Git packs its objects long before one of their 256 folders holds so many, unless that is switched off. */
+/** Git normally packs its objects long before one of its 256 object folders holds this many. */
 const MANY_LOOSE_OBJECTS = 64;
 const TICK_MS = 50;
 const NO_THROW = { throwIfNoEntry: false } as const;
 
-/** The workspace and its git folder as last seen. A scan looks at times, and reads no file. */
+/** The last scanned state of the workspace and its git folder. A scan reads only metadata, and no file contents. */
 export class Tree {
   layout?: GitLayout;
-  /** Files that should have a copy although a tool could make them again. */
+  /** Files that should be copied even though they are in a generated folder. */
   readonly pinned = new Set<string>();
   readonly #base: string;
   readonly #leftOut: string;
@@ -113,7 +120,7 @@ export class Tree {
     return node && this.wantsCopy(node) ? [node] : [];
   }
 
-  /** Whether it should have a copy: all but what a tool makes again, unless git tracks that. */
+  /** Whether a file should be copied. Files in generated folders are not, unless git tracks them or they are pinned. */
   wantsCopy({ entry, path }: Node): boolean {
     return isFile(entry) && (!entry?.tool || this.#isKept(path));
   }
@@ -192,7 +199,7 @@ export class Tree {
   #list({ path, onDisk: place }: Node): string[] | undefined {
     const names = tolerate(UNREACHABLE, () => readdirSync(place, "latin1"));
     const prefix = path && `${path}/`;
-    // Each worktree's own state is its own business.
+    // Skip the state of other worktrees.
     const isOthers = (name: string): boolean =>
       /\.git\/worktrees$/.test(path) && this.layout?.outside !== undefined && prefix + name !== this.layout.gitFolder;
     return names?.filter((name) => prefix + name !== this.#leftOut && !isDraftName(name) && !isOthers(name));
@@ -243,7 +250,9 @@ export class Tree {
     if (entry && !racy && isFile(entry) && hasExactInode(entry)) departed.set(entry.ino, entry);
   }
 
-  /** Asks git again if the index has changed, and there is a tool folder for it to matter in. */
+  /**
+   * Lists the tracked files in generated folders. Git is asked only if the index has changed and such a folder exists.
+   */
   async #newlyTracked(): Promise<Node[]> {
     if (!this.layout && this.#roots.get("")?.children?.has(".git")) this.layout = gitLayoutOf(this.workspace);
     const index = this.layout && this.#nodeAt(posix.join(this.layout.gitFolder, "index"), false);

@@ -1,10 +1,10 @@
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
-/** Nothing is there. A file may stand where the path has a folder. */
+/** The path does not exist. ENOTDIR means that one of its parents is a file. */
 export const MISSING = ["ENOENT", "ENOTDIR"];
-/** On Windows, a program that has a file open can keep all others out. */
+/** On Windows, a program that has a file open can block all other access to it. */
 const LOCKED = process.platform === "win32" ? ["EBUSY"] : [];
-/** Missing, locked, not this user's to see, or a path that can lead nowhere. */
+/** The path is missing, locked, not accessible to this user, or invalid. */
 export const UNREACHABLE = [...MISSING, ...LOCKED, "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"];
 export const UNWRITABLE = [...UNREACHABLE, "EROFS"];
 

@@ -1,2 +1,5 @@
-/** For a module that is not in the bundle. A cached script cannot import, so there the launcher lends this function. */
+/**
+ * Imports a module that is not in the bundle. A cached script cannot use `import()`, so the launcher supplies this
+ * function.
+ */
 export const importModule = <Module>(specifier: string): Promise<Module> => import(specifier);

@@ -1,6 +1,9 @@
 import { runInNewContext } from "node:vm";
 
-/** V8 lets large dead strings pile up to several times the live ones. This frees them now, in some tens of milliseconds. */
+/**
+ * Runs the garbage collector, which takes some tens of milliseconds. V8 otherwise lets large unused strings grow to
+ * several times the live data.
+ */
 export function collectGarbage(): void {
   // Loaded here, as few runs need it and it is slow to load.
   const { setFlagsFromString }: typeof import("node:v8") = require("node:v8");

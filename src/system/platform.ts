@@ -24,13 +24,16 @@ export const resolveTyped = (folder: string, path: string): string =>
 export const isFile = (path: string): boolean =>
   tolerate([...UNREACHABLE, "EINVAL", "UNKNOWN"], () => statSync(path, { throwIfNoEntry: false }))?.isFile() ?? false;
 
-/** For starting an installed program without `launch`. Undefined if it is known to be missing. */
+/** The program to start when not using `launch`. Returns undefined if it is known to be missing. */
 export const programPath = (name: string): string | undefined =>
   ON_WINDOWS ? findProgram(name, ".", process.env, isFile) : name;
 
 export const SHELL = "bash";
 
-/** Nothing may wait for a person: a pager prints, an editor fails, a password prompt gives up. */
+/**
+ * Environment variables that keep a command from waiting for input: pagers just print, and editors and password prompts
+ * fail.
+ */
 export const UNATTENDED = {
   PAGER: "cat",
   GIT_PAGER: "cat",
@@ -43,19 +46,19 @@ export const UNATTENDED = {
   DEBIAN_FRONTEND: "noninteractive",
   PYTHONUNBUFFERED: "1",
   TERM: "dumb",
-  // It would send a `cd` that was judged to stay in the workspace elsewhere.
+  // With CDPATH set, a `cd` that was judged to stay in the workspace could go somewhere else.
   CDPATH: "",
 };
 
 export const DEFAULT_EDITOR = ON_WINDOWS ? "notepad" : "vi";
 
 /**
- * To be started by `launch` or `Processes`, which know where Windows keeps its bash.
- * Without `--norc`, a socket for its input would make it read `.bashrc`, as for a remote shell.
+ * Start the result with `launch` or `Processes`, which can find bash on Windows. `--norc` is needed because bash reads
+ * `.bashrc` when its input is a socket, as it does for a remote shell.
  */
 export const shellArgv = (script: string): string[] => [SHELL, "--norc", "-c", script];
 
-/** Runs a line of the user's, such as `$EDITOR`, with one more argument that the shell does not read. */
+/** Runs a user's command line, such as `$EDITOR`, with one extra argument that the shell does not interpret. */
 export const argvWithArgument = (line: string, argument: string): string[] => [
   ON_WINDOWS ? SHELL : "sh",
   "-c",
@@ -64,24 +67,29 @@ export const argvWithArgument = (line: string, argument: string): string[] => [
   withSlashes(argument),
 ];
 
-/** Spawn options that give a program a process group, or on Windows a hidden console, out of reach of the terminal's Ctrl+C. */
+/**
+ * Spawn options that give a program its own process group, or a hidden console on Windows, so that Ctrl+C does not
+ * reach it.
+ */
 export const OWN_GROUP = ON_WINDOWS ? { windowsHide: true } : { detached: true };
 
-/** False if there is no such process, or it is another user's by now. */
+/** Returns false if the process does not exist, or its id now belongs to another user. */
 const send = (pid: number, signal: NodeJS.Signals | 0): boolean =>
   tolerate(["ESRCH", "EPERM"], () => process.kill(pid, signal)) ?? false;
 
-/** `pid` was started by `launch` with `OWN_GROUP`, here and below. */
+/** In this function and the next two, `pid` must have been started by `launch` with `OWN_GROUP`. */
 export const isTreeAlive = (pid: number): boolean => (ON_WINDOWS ? isRunning(pid) : send(-pid, 0));
 
-/** At once, for when Reins itself is ending. */
+/** Kills the process tree immediately. Used when Reins itself is exiting. */
 export const killTree = (pid: number): boolean => (ON_WINDOWS ? killOnWindows(pid) : send(-pid, "SIGKILL"));
 
-/** Asks first, and kills after a moment. Descendants are looked up as well, since some leave the group. */
+/**
+ * Sends SIGTERM, and SIGKILL after a grace period. It also looks up descendants, because some leave the process group.
+ */
 export async function endTree(pid: number): Promise<void> {
   if (ON_WINDOWS) return void killOnWindows(pid);
   const { default: pidtree } = await import("pidtree");
-  // The lookup fails if the leader has ended or there is no `ps`. The group is still reached.
+  // The lookup fails if the group leader has exited or `ps` is missing. The group still gets the signal.
   const all = [-pid, ...(await pidtree(pid).catch(() => []))];
   for (const each of all) send(each, "SIGTERM");
   for (let waited = 0; waited < GRACE_MS && all.some((each) => send(each, 0)); waited += 20) await sleep(20);

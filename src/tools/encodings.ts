@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { trimPartialEnd } from "../system/processes/utf8.ts";
+import { isBinary } from "../util/binary.ts";
 import { messageOf } from "../util/text.ts";
 
 /** Strict both ways: what does not fit is an error, never a replacement character. A byte order mark stays in the text. */
@@ -19,7 +20,7 @@ export async function codecFor(start: Buffer, name: string, encoding?: string): 
   if (/^utf[-_]?16/.test(label)) return otherCodec(mark ?? (label.endsWith("be") ? "utf-16be" : "utf-16le"), name);
   if (!isUtf8Name(label)) return otherCodec(label, name);
   if (mark) throw new Error(`${name} is UTF-16, not UTF-8. Call again with encoding "${mark}".`);
-  if (start.subarray(0, 8000).includes(0)) {
+  if (isBinary(start.subarray(0, 8000))) {
     throw new Error(
       `${name} is a binary file, so it has no text to show or edit. If it is UTF-16 text, call again with encoding "utf-16le".`,
     );

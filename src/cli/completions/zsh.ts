@@ -1,3 +1,4 @@
+import { quoteAlways } from "../../util/shell-words.ts";
 import {
   type CommandWords,
   longestFirst,
@@ -6,17 +7,16 @@ import {
   type Vocabulary,
 } from "./vocabulary.ts";
 
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
 /** Works both when it is sourced and as a file `_reins` on `fpath`. */
 export function zshScript(vocabulary: Vocabulary): string {
   const options = longestFirst(vocabulary).map(
-    (command) => `    ${patternFor(command)}*) specs=(${command.options.flatMap(specsOf).map(quoted).join(" ")}) ;;`,
+    (command) =>
+      `    ${patternFor(command)}*) specs=(${command.options.flatMap(specsOf).map(quoteAlways).join(" ")}) ;;`,
   );
   const nextWords = vocabulary.commands
     .filter(({ next }) => next.length > 0)
     .map((command) => {
-      const described = command.next.map(({ word, note }) => quoted(note ? `${word}:${note}` : word));
+      const described = command.next.map(({ word, note }) => quoteAlways(note ? `${word}:${note}` : word));
       return `    ${patternFor(command)}) names=(${described.join(" ")}) ;;`;
     });
   return `#compdef reins
@@ -54,7 +54,7 @@ else
 fi`;
 }
 
-const patternFor = ({ name }: CommandWords): string => quoted(name && `${name} `);
+const patternFor = ({ name }: CommandWords): string => quoteAlways(name && `${name} `);
 
 function specsOf({ name, short, note, repeats, takes, choices }: OptionWord): string[] {
   const value = {

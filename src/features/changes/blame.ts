@@ -1,4 +1,5 @@
-import { isBinary, linesOf, signedLines } from "../../system/diff/hunks.ts";
+import { linesOf, signedLines } from "../../system/diff/hunks.ts";
+import { isBinary } from "../../util/binary.ts";
 
 /** A line in one version of a file. */
 export interface Position {

@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
 import { kindOf, modeOf, type State } from "../../snapshots/change.ts";
 import type { Net, NetFile } from "../../snapshots/net.ts";
-import { hunksOf, hunkText, isBinary } from "../../system/diff/hunks.ts";
+import { hunksOf, hunkText } from "../../system/diff/hunks.ts";
 import { runGitSync } from "../../system/git/git.ts";
+import { isBinary } from "../../util/binary.ts";
 
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const BYTES_A_LINE = 52;

@@ -8,7 +8,7 @@ import { type ScratchPlan, withScratchRepository } from "./scratch.ts";
 const MAX_BATCH_BYTES = 32 * 2 ** 20;
 const SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
 
-/** Gives entries their content from git's blobs. `lostObjects` are those that the same step removed. */
+/** Fills in the entries' content from git's blobs. `lostObjects` are the git objects that the same step deleted. */
 export function copyFromBlobs(
   entries: ScanEntry[],
   commonFolder: string,

@@ -7,7 +7,8 @@ import type { ObjectStore } from "../objects.ts";
 import { linesOf, messageIn, type Refs, readRefs, STASH, targetOf } from "./refs.ts";
 import { withScratchRepository } from "./scratch.ts";
 
-// Refs are recorded and restored by name, through git. Its files for them differ by format, and are shared by all worktrees.
+// Refs are recorded and restored by name, through git. Their files cannot be used, because those depend on the storage
+// format and are shared by all worktrees.
 
 export interface GitPlace {
   workspace: string;
@@ -21,14 +22,14 @@ const SHARED_BY_WORKTREES =
 
 export const refState = (value?: string): State => (value ? `ref ${value}` : "");
 export const valueIn = (state: State): string | undefined => state.slice("ref ".length) || undefined;
-/** No ref's name has a colon. */
+/** The colon is a safe separator, because a ref name cannot contain one. */
 export const refPath = (gitFolder: string, name: string): string => `${gitFolder}/:${toRaw(name)}`;
 export const gitFolderIn = ({ path }: Change): string => path.slice(0, path.lastIndexOf("/:"));
 
 const ownFolderOf = (common: string, layout?: GitLayout): string =>
   common === layout?.commonFolder ? layout.gitFolder : common;
 
-/** For a file in which git keeps refs or reflogs: the common folder of its repository, which may be a submodule's. */
+/** If the change is to a file that stores refs or reflogs, returns the common folder of its repository or submodule. */
 export function refStoreOf({ path, git, ref }: Change, layout?: GitLayout): string | undefined {
   const match = git && !ref ? REF_FILE.exec(path.slice(git.length)) : undefined;
   if (!match) return undefined;
@@ -36,12 +37,14 @@ export function refStoreOf({ path, git, ref }: Change, layout?: GitLayout): stri
   return match[2] && common + match[2] !== layout?.gitFolder ? undefined : common;
 }
 
-/** The stash's reflog is the stash itself. */
+/** The stash's reflog does not count, because it holds the stash entries themselves. */
 export const isReflog = ({ path }: Change): boolean => /\/logs(\/|$)/.test(path) && !path.endsWith(`/logs/${STASH}`);
 
 export const wasCreatedOrDeleted = ({ before, after }: Change): boolean => !(before && after);
 
-/** Leaves out what belongs to other worktrees, unless the step removed one, or added one inside the workspace. */
+/**
+ * Removes changes that belong to other worktrees, unless the step removed a worktree or added one inside the workspace.
+ */
 export function withoutOtherWorktrees(changes: Change[], layout?: GitLayout): Change[] {
   const wholes = new Set(
     changes.filter((each) => each.path === each.git && wasCreatedOrDeleted(each)).map(({ path }) => path),
@@ -58,8 +61,9 @@ export function withoutOtherWorktrees(changes: Change[], layout?: GitLayout): Ch
 }
 
 /**
- * Adds a change for each ref that a step's changes to git's files amount to. `unreadable` names the git folders about
- * which git could not be asked. A repository that the step made, removed or broke keeps only its files' changes.
+ * Works out from a step's changes to git's files which refs changed, and adds a change for each. `unreadable` lists the
+ * git folders that git could not read. If the step created, removed or broke a repository, only its file changes are
+ * kept.
  */
 export function addRefChanges(changes: Change[], place: GitPlace): { changes: Change[]; unreadable: string[] } {
   const { layout } = place;
@@ -100,7 +104,7 @@ function readRefsWith(common: string, files: Change[], side: "before" | "after",
   return withScratchRepository(plan, place.objects, (scratch) => readRefs(join(scratch, own)));
 }
 
-/** All worktrees share one stash. An entry names the branch on which it was made. */
+/** Removes stash entries made in other worktrees. All worktrees share one stash, but each entry names its branch. */
 function dropOthersStashes(before: Refs, after: Refs): void {
   const branches = [before, after].map(
     (refs) => targetOf(refs.get("HEAD"))?.replace("refs/heads/", "") ?? "(no branch)",

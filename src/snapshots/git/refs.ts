@@ -6,7 +6,9 @@ import { runGitSync } from "../../system/git/git.ts";
 export type Refs = Map<string, string>;
 
 export const STASH = "refs/stash";
-/** Its reflog holds every commit that an undo or a redo has dropped. No listing of branches or tags shows it. */
+/**
+ * The reflog of this ref keeps every commit that an undo or a redo has dropped. It is not listed as a branch or a tag.
+ */
 export const UNDO_HEAD = "REINS_UNDO_HEAD";
 const SYMBOLIC = "ref: ";
 const NOT_THE_USERS = new RegExp(`^(refs/(remotes|prefetch)/|${UNDO_HEAD}$)`);
@@ -22,7 +24,7 @@ export function askGit(gitFolder: string, args: string[], input?: string): strin
 
 /** The refs as one worktree sees them, whichever way git stores them. Undefined if git cannot read them. */
 export function readRefs(gitFolder: string): Refs | undefined {
-  // Only a reftable holds refs such as CHERRY_PICK_HEAD. Otherwise they are files, and go back as files.
+  // Refs such as CHERRY_PICK_HEAD are listed only for a reftable. Otherwise they are files, and are restored as files.
   const rootRefs = existsSync(join(gitFolder, "reftable")) ? ["--include-root-refs"] : [];
   const lines = askGit(gitFolder, ["for-each-ref", ...rootRefs, "--format=%(refname) %(objectname) %(symref)"]);
   if (!lines) return undefined;

@@ -47,7 +47,7 @@ function place(path: string, state: State, objects: ObjectStore): void {
   const id = hashIn(state);
   if (!id) return;
   mkdirSync(dirname(path), { recursive: true });
-  // A link saves copying a large pack, where the disk has links.
+  // A hard link avoids copying a large pack, if the file system supports links.
   const linked = tolerate(["EPERM", "ENOTSUP", "EMLINK"], () => linkSync(objects.pathOf(id), path) ?? true);
   if (!linked) cpSync(objects.pathOf(id), path);
 }

@@ -1,6 +1,9 @@
 import { runGitSync } from "../../system/git/git.ts";
 
-/** Whether two index files stage the same things. A mere `git status` rewrites the index. */
+/**
+ * Whether two index files stage the same content. Their bytes cannot be compared, because even `git status` rewrites
+ * the index.
+ */
 export function stageTheSame(gitFolder: string, one?: string, other?: string): boolean {
   const list = (indexFile?: string): Buffer | undefined => {
     if (indexFile === undefined) return undefined;

@@ -1,11 +1,11 @@
 import { runGit } from "../../system/git/git.ts";
 import { Processes } from "../../system/processes/processes.ts";
 
-/** With these attributes, a file's bytes cannot be worked out from its blob. */
+/** Excludes files with these attributes, because their bytes cannot be rebuilt from their blob. */
 const UNCONVERTED = ":(attr:!filter !ident !working-tree-encoding)";
 const STRICT_TIMES = { "core.trustctime": "true", "core.checkStat": "default" };
 
-/** Raw paths, from `workspace`. Without git there are none. */
+/** Returns raw paths relative to `workspace`, or an empty list if git is not available. */
 async function listFiles(workspace: string, args: string[], signal?: AbortSignal): Promise<string[]> {
   const options = { cwd: workspace, processes: new Processes(), settings: STRICT_TIMES };
   const { ok, stdout } = await runGit(["ls-files", "-z", ...args], options, signal);
@@ -20,7 +20,7 @@ export async function listCleanFiles(workspace: string, signal: AbortSignal): Pr
   for (const line of await listFiles(workspace, ["-v", "--stage", "--modified", UNCONVERTED], signal)) {
     const tab = line.indexOf("\t");
     const path = line.slice(tab + 1);
-    // A modified file comes a second time, with another tag. So do those that git was told not to look at.
+    // A modified file is listed a second time, with another tag. Files that git was told to skip also have another tag.
     if (line.startsWith("H 100") && line[tab - 1] === "0") blobs.set(path, line.slice("H 100644 ".length, tab - 2));
     else blobs.delete(path);
   }

@@ -35,28 +35,28 @@ import { moveRefs } from "./move-refs.ts";
 import { Disk } from "./view.ts";
 
 export interface Applied {
-  /** What was really done, for the way back. */
+  /** The changes that were actually applied. They are needed to reverse the restore. */
   changes: Change[];
   left: Left[];
 }
 
-/** Makes planned changes. Each file is replaced in one step, and what is already done is passed over. */
+/** Applies planned changes. Each file is replaced atomically, and changes that are already in place are skipped. */
 export class Applier {
   readonly #done: Change[] = [];
   readonly #left: Left[] = [];
-  /** Something has not come back, so nothing more may be removed. */
+  /** Some content could not be restored, so no more files may be removed: they could be its only copy. */
   #failed = false;
-  /** Each file of the current run as it was when the run was checked. */
+  /** A stamp for each file of the current run, taken when the run was checked. */
   #stamps = new Map<string, string | undefined>();
 
-  /** `root` is raw. `resumed` says that a kill has cut an earlier try short. */
+  /** `root` is a raw path. `resumed` means that Reins was killed during an earlier attempt. */
   constructor(
     private readonly root: string,
     private readonly store: SnapshotStore,
     private readonly resumed: boolean,
   ) {}
 
-  /** Starts at the run numbered `first`, and tells `onRun` how many are done. */
+  /** Starts at the run with index `first`, and calls `onRun` with the number of completed runs. */
   apply(changes: Change[], first: number, onRun: (done: number) => void): Applied {
     for (const [index, run] of runsOf(changes).entries()) {
       if (index > first) onRun(index);
@@ -98,7 +98,7 @@ export class Applier {
     const sorted = run.toSorted((a, b) => compareText(a.path, b.path));
     if (this.resumed) for (const { path } of sorted) tolerate(UNWRITABLE, () => rmSync(this.#place(draftFor(path))));
     const made = new Set(sorted.filter(({ path, after }) => disk.at(path).state === after));
-    // The user may have saved a file while the plan was on show.
+    // The user may have saved a file while the undo preview was open.
     const due = sorted.filter(
       (change) => !made.has(change) && (this.#isDue(change, disk) || this.#leave(change, "changedSince")),
     );
@@ -109,7 +109,7 @@ export class Applier {
     const removals = due.filter(({ after }) => after === "").reverse();
     const folders = due.filter(({ path }) => kindOf(disk.at(path).state) === "folder");
 
-    // A read-only folder would let nothing in or out.
+    // Files cannot be added to or removed from a read-only folder, so make it writable for now.
     for (const { path, before } of folders) this.#setMode(path, (modeOf(before) || 0) | 0o700);
     for (const change of removals.filter(inTheWay)) if (this.#remove(change)) made.add(change);
     for (const change of due) if (change.after !== "" && this.#try(change, () => this.#put(change))) made.add(change);
@@ -152,7 +152,8 @@ export class Applier {
           unlinkSync(draft);
           symlinkSync(onDisk(after.slice("link ".length)), draft);
         }
-        // A copy must look new to `make`, unless a listing knows it by its time.
+        // A restored file gets the current time, so that `make` rebuilds it, unless a listing identifies it by its
+        // time.
         const time = new Date(mtime ?? Date.now());
         if (id) utimesSync(draft, time, time);
         if (stats?.isDirectory()) rmdirSync(place);
@@ -163,7 +164,7 @@ export class Applier {
       try {
         replaceFile(place, this.#place(draftFor(path)), fill, looks);
       } catch (error) {
-        // Windows renames nothing over a file that is read-only or open elsewhere, though it may be written.
+        // Windows cannot rename over a file that is read-only or open in another program, but may allow writing to it.
         const mayWrite = PLATFORM === "win32" && hasCode(error, HELD_OPEN) && stats?.isFile() && stats.nlink === 1;
         if (!id || !stats || !mayWrite) throw error;
         this.#overwrite(place, stats.mode, id, after);
@@ -174,12 +175,12 @@ export class Applier {
 
   #stampOf(path: string): string | undefined {
     const stats = statsAt(this.#place(path));
-    // A file with several names changes as each of them goes back.
+    // A file with several hard links changes whenever one of them is restored, so it gets no stamp.
     if (stats?.isFile() && stats.nlink > 1) return undefined;
     return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";
   }
 
-  /** A long undo leaves time for somebody to save a file after it was checked. */
+  /** During a long undo, someone may save a file after it was checked. */
   #checkUnchanged(path: string): void {
     const stamp = this.#stamps.get(path);
     if (stamp !== undefined && this.#stampOf(path) !== stamp) throw Object.assign(new Error(path), { code: "EEXIST" });
@@ -198,7 +199,7 @@ export class Applier {
         this.#checkUnchanged(change.path);
         unlinkSync(place);
       });
-    // A new folder that now holds the user's own files simply stays.
+    // A new folder that now contains the user's own files is kept.
     let emptied = false;
     this.#try(change, () => {
       emptied = tolerate(["ENOTEMPTY", "EEXIST"], () => rmdirSync(place) ?? true) ?? false;
@@ -206,7 +207,7 @@ export class Applier {
     return emptied;
   }
 
-  /** Never through a link, which could lead out of the workspace. */
+  /** Creates a folder and its parents. It never follows a symlink, which could lead out of the workspace. */
   #makeFolder(path: string): void {
     if (!path || path.endsWith("..")) return void mkdirSync(this.#place(path), { recursive: true });
     this.#makeFolder(parentOf(path));

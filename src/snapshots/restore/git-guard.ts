@@ -19,26 +19,29 @@ import {
 } from "../git/refs.ts";
 import type { PlannedView } from "./view.ts";
 
-/** Reflog entries that only move to a commit that was there. */
+/** Matches reflog entries that only move to an existing commit. */
 const MAKES_NO_COMMIT = /^(checkout|reset|branch|clone|fetch)\b|: fast-forward$|\((start|abort)\):|^$/i;
 const MAX_COMMITS_CHECKED = 50;
 
-/** The refs in `names` are to go from `now` to `planned`. */
+/** A plan to move the refs in `names` from their values in `now` to those in `planned`. */
 interface RefMoves {
   gitFolder: string;
-  /** The raw path of the git folder that they go back with. */
+  /** The raw path of the git folder that these refs are restored with. */
   group: string;
   now: Refs;
   planned: Refs;
   names: string[];
 }
 
-/** Why the refs must stay as they are, if there is a reason. */
+/** Returns the reason why the refs must not be moved, if there is one. */
 export function findRefConflict(moves: RefMoves, view: PlannedView): LeftBecause | undefined {
   return objectToDropping(moves) ?? objectToFilesAbove(moves, view) ?? objectToMissingCommits(moves, view);
 }
 
-/** Why a repository that a step made must stay, if there is a reason. `changes` are those planned for its git folder. */
+/**
+ * Returns the reason why a repository that a step created must not be removed. `changes` are planned for its git
+ * folder.
+ */
 export function findRemovalConflict(folder: string, changes: Change[], view: PlannedView): LeftBecause | undefined {
   const whole = changes.find(({ path }) => path === folder);
   if (whole?.after !== "" || !whole.before.startsWith("folder")) return undefined;
@@ -48,7 +51,7 @@ export function findRemovalConflict(folder: string, changes: Change[], view: Pla
   return now && objectToDropping({ gitFolder, group: folder, now, planned: new Map(), names: [...now.keys()] });
 }
 
-/** A repository that the step made may have got more from the user since. */
+/** Whether the repository contains files that the step did not create, which the user may have added since. */
 function holdsMore(place: string, folder: string, changes: Change[]): boolean {
   const known = new Set(changes.map(({ path }) => readable(path)));
   const paths = readdirSync(place, { recursive: true, encoding: "utf8" }).map(
@@ -65,7 +68,7 @@ function entriesSince(gitFolder: string, name: string, commit?: string): string[
   return end < 0 ? entries : entries.slice(0, end);
 }
 
-/** Any other ref that holds a commit which was made here is a remote's, or the user's later work. */
+/** Refuses to drop a commit that another ref contains, because it has been pushed or the user has built on it. */
 function objectToDropping({ gitFolder, now, planned, names }: RefMoves): LeftBecause | undefined {
   const branches = names.filter((name) => /^(HEAD$|refs\/heads\/)/.test(name) && idsIn(now.get(name)).length > 0);
   const made = branches.flatMap((name) => {
@@ -73,7 +76,7 @@ function objectToDropping({ gitFolder, now, planned, names }: RefMoves): LeftBec
     return entries?.filter((entry) => !MAKES_NO_COMMIT.test(messageIn(entry))).map(idIn) ?? idsIn(now.get(name));
   });
   if (made.length === 0) return undefined;
-  // Later commits build on the first, or else on one of the last.
+  // Checking a sample is enough: later commits build on the first commit, or on one of the newest.
   const telling = new Set([...made.slice(-1), ...made.slice(0, MAX_COMMITS_CHECKED)]);
   const filters = [...telling].map((id) => `--contains=${id}`);
   const holders = askGit(gitFolder, ["for-each-ref", "--format=%(refname)", ...filters]);
@@ -83,7 +86,10 @@ function objectToDropping({ gitFolder, now, planned, names }: RefMoves): LeftBec
   return others.length > 0 ? "gitBuiltOn" : undefined;
 }
 
-/** From a subfolder, undo cannot follow git with the files above it. A mere commit changes none. */
+/**
+ * If the workspace is a subfolder, undo cannot restore files outside it, so refs that would change them must stay. A
+ * plain commit changes no files.
+ */
 function objectToFilesAbove({ gitFolder, group, now, planned }: RefMoves, view: PlannedView): LeftBecause | undefined {
   const { workspace } = view.disk;
   const root = findRepository(workspace)?.root ?? workspace;
@@ -102,7 +108,7 @@ function objectToFilesAbove({ gitFolder, group, now, planned }: RefMoves, view: 
   return !onlyCommits && differAbove(from, to) ? "gitOutside" : undefined;
 }
 
-/** A ref to a commit that has been pruned since would break the repository. */
+/** Refuses to point a ref at a commit that git has since pruned, which would break the repository. */
 function objectToMissingCommits({ gitFolder, planned, names }: RefMoves, view: PlannedView): LeftBecause | undefined {
   if (view.changes.some(({ path, before }) => before === "" && isGitObject(path))) return undefined;
   const wanted = names.flatMap((name) => idsIn(planned.get(name)));

@@ -12,8 +12,8 @@ import {
 import type { Disk } from "./view.ts";
 
 /**
- * Chooses how each repository goes back: file by file if one of the steps made, removed or renamed it, and otherwise ref by
- * ref. Records from before refs were recorded get theirs here. `unreadable` names the git folders that git cannot read.
+ * Chooses how to restore each repository: file by file if a step created, removed or renamed it, and otherwise ref by
+ * ref. Old records, which have no ref changes, get them here. `unreadable` lists the git folders that git cannot read.
  */
 export function chooseGitChanges(steps: Change[][], disk: Disk): { steps: Change[][]; unreadable: string[] } {
   const all = steps.flat();
@@ -41,7 +41,7 @@ export function chooseGitChanges(steps: Change[][], disk: Disk): { steps: Change
     const remadeStores = new Set([...remade].map((change) => refStoreOf(change, place.layout)));
     const isNeeded = (change: Change): boolean => {
       const store = refStoreOf(change, place.layout);
-      // Later work may build on an object, and one too many does no harm.
+      // New git objects are kept, because later work may depend on them and an extra object does no harm.
       if (store === undefined) return !(change.git && isGitObject(change.path) && change.before === "");
       if (remadeStores.has(store)) return true;
       if (isReflog(change)) return wasShortened(change, disk);
@@ -54,7 +54,9 @@ export function chooseGitChanges(steps: Change[][], disk: Disk): { steps: Change
   return { steps: chosen, unreadable };
 }
 
-/** A reflog never loses entries to undo. It only gets back those that the step removed, unless it has grown since. */
+/**
+ * Undo never removes reflog entries. It restores a reflog only if the step shortened it and it has not changed since.
+ */
 function wasShortened({ path, before, after }: Change, disk: Disk): boolean {
   const sizeOf = (state: string): number => disk.store.objects.sizeOf(hashIn(state) ?? "none") ?? 0;
   return sizeOf(before) > sizeOf(after) && disk.at(path).state === after;

@@ -1,13 +1,15 @@
 import { hash } from "node:crypto";
 import { diff3Merge } from "node-diff3";
+import { linesOf } from "../../system/diff/hunks.ts";
+import { isBinary } from "../../util/binary.ts";
 import { type Change, fileState, hashIn, modeOf, type State } from "../change.ts";
 import type { Disk } from "./view.ts";
 
 const MAX_BYTES = 2 * 2 ** 20;
-/** The search for common lines grows with the square of their repeats. */
+/** Limits the merge time, which grows with the square of the number of repeated lines. */
 const MAX_LINE_PAIRS = 20_000_000;
 
-/** A file as it is `now` with one change taken out, and the content that this needs. Undefined on a conflict. */
+/** Reverts one change in the file's current state by a three-way merge. Returns undefined on a conflict. */
 export function revertByMerge(
   { before, after }: Change,
   now: State,
@@ -18,16 +20,15 @@ export function revertByMerge(
   const mode = modeOf(modeOf(now) === modeOf(after) ? before : now);
   if (nowId === baseId || nowId === oldId) return { state: fileState(mode, oldId) };
   if (oldId === baseId) return { state: fileState(mode, nowId) };
-  const [old, base, current] = [oldId, baseId, nowId].map((id) => linesOf(read(id, MAX_BYTES)));
+  const [old, base, current] = [oldId, baseId, nowId].map((id) => textLinesOf(read(id, MAX_BYTES)));
   if (!old || !base || !current) return undefined;
   const merged = mergeLines(current, base, old);
   const bytes = merged && Buffer.from(merged.join(""), "latin1");
   return bytes && { state: fileState(mode, hash("sha256", bytes)), bytes };
 }
 
-/** As bytes and with their ends, so that no encoding or line end changes. */
-const linesOf = (bytes?: Buffer): string[] | undefined =>
-  bytes && !bytes.includes(0) ? (bytes.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? []) : undefined;
+/** Returns undefined for a binary or missing file. */
+const textLinesOf = (bytes?: Buffer): string[] | undefined => (bytes && !isBinary(bytes) ? linesOf(bytes) : undefined);
 
 function mergeLines(current: string[], base: string[], old: string[]): string[] | undefined {
   const counts = new Map<string, number>();

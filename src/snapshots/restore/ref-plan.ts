@@ -9,7 +9,7 @@ import { findRefConflict } from "./git-guard.ts";
 import type { PlannedView } from "./view.ts";
 
 interface PlannedRepository {
-  /** The git folder that it goes back with. */
+  /** The git folder that the refs are restored with. */
   group: string;
   now: Refs;
   planned: Refs;
@@ -24,14 +24,14 @@ export interface PlannedRefs {
   objections: Map<string, LeftBecause>;
 }
 
-/** Works out where each ref is to point once steps have been taken back. */
+/** Plans where each ref should point after the steps have been reverted. */
 export class RefPlan {
-  /** By the raw path at which the worktree's git folder is now. */
+  /** Keyed by the current raw path of the worktree's git folder. */
   readonly #repositories = new Map<string, PlannedRepository>();
 
   constructor(private readonly view: PlannedView) {}
 
-  /** `hasLosses` says that files of the same step cannot come back, so that a stash may be their only copy. */
+  /** `hasLosses` means that some files of the same step cannot be restored, so a stash may be their only copy. */
   takeBack(change: Change, hasLosses: boolean): LeftBecause | undefined {
     const { ref = "", git = "", doubt } = change;
     const repository = this.#open(this.view.originOf(gitFolderIn(change)), git);

@@ -14,10 +14,10 @@ import {
 import { hashFile } from "../objects.ts";
 import { type SnapshotStore, stateAt, statsAt } from "../store.ts";
 
-/** What is at a path, under each name that a record may know it by. */
+/** The state of a path, in each form that a record may use for it. */
 export interface Found {
   state: State;
-  /** As a listing has it. */
+  /** The state by size and modification time, as a listing records a file that has no copy. */
   listed?: State;
   size: number;
   mtime?: number;
@@ -27,7 +27,7 @@ const NOTHING: Found = { state: "", size: 0 };
 
 export const matches = ({ state, listed }: Found, wanted: State): boolean => state === wanted || listed === wanted;
 
-/** The workspace as it is, read once. It copies nothing. */
+/** A cached, read-only view of the current workspace. */
 export class Disk {
   /** Hash → a file that has that content. */
   readonly sources = new Map<string, string>();
@@ -36,12 +36,15 @@ export class Disk {
   readonly #listings = new Map<string, Set<string> | undefined>();
 
   constructor(
-    /** Raw. */
+    /** A raw path. */
     readonly root: string,
     readonly store: SnapshotStore,
   ) {}
 
-  /** A file that is too large to copy is compared by content only if one of these changes has rescued one of its size. */
+  /**
+   * Registers the expected states. A file that is too large to copy is hashed only if one of them is a stored file of
+   * the same size.
+   */
   expect(changes: Change[]): this {
     for (const { path, before, after } of changes)
       this.#expected.set(path, [...(this.#expected.get(path) ?? []), before, after]);
@@ -62,7 +65,7 @@ export class Disk {
     return found;
   }
 
-  /** From the store, or else from the workspace. */
+  /** Reads content by hash, from a workspace file that is known to have it, or else from the store. */
   readonly read = (id: string, most = Infinity): Buffer | undefined => {
     const source = this.sources.get(id);
     if (source === undefined) return this.store.objects.read(id, most);
@@ -98,8 +101,8 @@ export class Disk {
   }
 
   /**
-   * A folder that has become a link could lead out of the workspace. And the name must match exactly: some disks
-   * would answer for `a` with the renamed `A`.
+   * Every parent must be a real folder, because a symlink could lead out of the workspace. The name must also match
+   * exactly, because a case-insensitive disk would find the renamed `A` when asked for `a`.
    */
   #isReachable(path: string): boolean {
     const parent = parentOf(path);
@@ -138,13 +141,13 @@ export class PlannedView {
     return { state: found.after, size };
   }
 
-  /** Where what will be at `path` is now. */
+  /** The current location of the file that will be at `path` after the planned renames. */
   originOf(path: string): string {
     const found = this.#trace(path, true);
     return typeof found === "string" ? found : path;
   }
 
-  /** Where what is now at `path` will be. */
+  /** The location, after the planned renames, of the file that is now at `path`. */
   destinationOf(path: string): string {
     let destination = path;
     for (const layer of this.#layers) {
@@ -168,14 +171,17 @@ export class PlannedView {
     });
   }
 
-  /** Renames that keep clear of each other. */
+  /** Adds renames. Their paths must not overlap. */
   move(moves: Change[]): void {
     if (moves.length === 0) return;
     const sources = new Set(moves.map(({ from = "" }) => from));
     this.#layers.push({ moves: new Map(moves.map((move) => [move.path, move])), sources });
   }
 
-  /** The planned change that decides a path, or its place on the disk, or nothing if it will have been moved away. */
+  /**
+   * Returns the planned change that determines a path, or its current location on disk, or undefined if it will be
+   * moved away.
+   */
   #trace(wanted: string, onlyMoves = false): Change | string | undefined {
     let path = wanted;
     for (const layer of this.#layers.toReversed()) {

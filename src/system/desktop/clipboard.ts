@@ -10,12 +10,12 @@ import { texts } from "../texts.ts";
 
 interface Reader {
   argv: string[];
-  /** Where the program prints text in place of the bytes. */
+  /** Needed if the program prints the image as encoded text. */
   decode?(text: string): Buffer;
 }
 
 const TIMEOUT_MS = 10_000;
-/** Windows PowerShell would re-encode bytes on their way out. */
+/** Prints base64, because Windows PowerShell would corrupt raw bytes by re-encoding them. */
 const POWERSHELL =
   "Add-Type -A System.Windows.Forms; $i = [Windows.Forms.Clipboard]::GetImage(); if ($i) { $s = New-Object IO.MemoryStream; $i.Save($s, [Drawing.Imaging.ImageFormat]::Png); [Convert]::ToBase64String($s.ToArray()) }";
 
@@ -32,7 +32,7 @@ function readerFor(env: NodeJS.ProcessEnv, platform: Platform): Reader {
   return { argv: ["xclip", "-selection", "clipboard", "-target", "image/png", "-out"] };
 }
 
-/** As a `data:` URL. A terminal pastes only text, so the system is asked. */
+/** Returns the image as a `data:` URL. A terminal can paste only text, so a system program reads the clipboard. */
 export async function readClipboardImage(env: NodeJS.ProcessEnv, platform = PLATFORM): Promise<string> {
   const { argv, decode } = readerFor(env, platform);
   const bytes = await outputOf(argv, env);

@@ -1,10 +1,9 @@
-import { structuredPatch } from "diff";
 import { countOf, sliceStart } from "../../util/text.ts";
+import { CONTEXT_LINES, formatHunk, groupIntoHunks, signedLines, splitLines } from "./hunks.ts";
 
-const GIVE_UP_MS = 300;
-const CONTEXT = 3;
+const DIFF_TIMEOUT_MS = 300;
 const MAX_DIFF_LENGTH = 400_000;
-/** A large text is compared so many characters at a time, since the library needs many times their size. */
+/** Large texts are compared in windows of this many characters, because the library needs many times their size in memory. */
 const WINDOW = 256 * 1024;
 const ANCHOR = 1000;
 const STRIDE = 4096;
@@ -16,17 +15,16 @@ interface Window {
   skipped: { before: number; after: number };
 }
 
-/** A unified diff, to be read. Where finding the shortest would take long, it shows all old lines out and all new lines in. */
-export function unifiedDiff(path: string, whole: string, changed: string, patience = GIVE_UP_MS): string {
-  if (whole === changed) return "";
+/** A unified diff for display. If finding a minimal diff times out, it shows all old lines removed and all new lines added. */
+export function unifiedDiff(path: string, oldText: string, newText: string, timeoutMs = DIFF_TIMEOUT_MS): string {
+  if (oldText === newText) return "";
   const name = path.replace(/[\r\n]/g, "?");
   let diff = `--- ${name}\n+++ ${name}\n`;
-  for (const { before, after, skipped } of windowsThatDiffer(whole, changed)) {
-    const options = { context: CONTEXT, timeout: patience };
-    const patch = before && after ? structuredPatch("", "", before, after, "", "", options) : undefined;
-    for (const { oldStart, oldLines, newStart, newLines, lines } of patch?.hunks ?? [replaceAll(before, after)]) {
-      diff += `@@ -${oldStart + skipped.before},${oldLines} +${newStart + skipped.after},${newLines} @@\n`;
-      diff += `${lines.map((line) => line.slice(0, MAX_DIFF_LENGTH)).join("\n")}\n`;
+  for (const { before, after, skipped } of windowsThatDiffer(oldText, newText)) {
+    for (const hunk of groupIntoHunks(signedLines(splitLines(before), splitLines(after), timeoutMs))) {
+      hunk.oldStart += skipped.before;
+      hunk.newStart += skipped.after;
+      diff += formatHunk(hunk, MAX_DIFF_LENGTH);
       if (diff.length > MAX_DIFF_LENGTH)
         return `${sliceStart(diff, MAX_DIFF_LENGTH)}\n[The rest of this diff is left out.]\n`;
     }
@@ -60,42 +58,20 @@ function* windowsThatDiffer(before: string, after: string): Generator<Window> {
   }
 }
 
-/** The length of the lines with which both begin, short of those needed as context. */
+/** The length of the identical lines at the start of both texts, without the last few, which are needed as context. */
 function sameLines(one: string, other: string): number {
   let same = 0;
   while (same + STRIDE <= one.length && one.slice(same, same + STRIDE) === other.slice(same, same + STRIDE))
     same += STRIDE;
-  for (let back = 0; back <= CONTEXT && same > 0; back++) same = Math.max(0, one.lastIndexOf("\n", same - 1));
+  for (let back = 0; back <= CONTEXT_LINES && same > 0; back++) same = Math.max(0, one.lastIndexOf("\n", same - 1));
   return same > 0 ? same + 1 : 0;
 }
 
-/** Any line end gives a true diff. The one where the texts agree again gives a short one. */
+/** Chooses where the new text's window ends. Any line end is correct, but one where the texts match again keeps the diff short. */
 function endOfNearest(anchor: string, text: string, from: number, expected: number): number {
   const start = expected - anchor.length;
   const ends = [text.lastIndexOf(anchor, start), text.indexOf(anchor, start)]
     .filter((at) => at >= from)
     .map((at) => at + anchor.length);
   return ends.sort((x, y) => Math.abs(x - expected) - Math.abs(y - expected))[0] ?? lineEndFrom(text, expected);
-}
-
-function replaceAll(
-  before: string,
-  after: string,
-): { oldStart: number; oldLines: number; newStart: number; newLines: number; lines: string[] } {
-  const marked = (text: string, sign: string): string[] =>
-    text
-      ? text
-          .replace(/\n$/, "")
-          .split("\n")
-          .map((line) => sign + line)
-      : [];
-  const out = marked(before, "-");
-  const added = marked(after, "+");
-  return {
-    oldStart: before ? 1 : 0,
-    oldLines: out.length,
-    newStart: after ? 1 : 0,
-    newLines: added.length,
-    lines: [...out, ...added],
-  };
 }

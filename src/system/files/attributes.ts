@@ -6,7 +6,7 @@ import { loadLocks } from "./locks.ts";
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = constants;
 /** Linux stores a file's access control list as this extended attribute. */
 const ACL = "system.posix_acl_access";
-/** These vouch for the old content, so the kernel drops or renews them on any write. */
+/** These attributes certify the old content, so the kernel removes or recomputes them on any write. */
 const BOUND_TO_CONTENT = ["security.capability", "security.ima", "security.evm"];
 const UNSUPPORTED = ["ENOTSUP", "ENOSYS"];
 

@@ -4,16 +4,17 @@ import { basename, dirname, join } from "node:path";
 import { MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../errors.ts";
 import { NO_LOCKS, tryLock } from "./locks.ts";
 
-// A file's new content is written to a draft beside it, and then renamed into place. The draft is also the file's
-// lock: whichever Reins holds it may check the file and replace it. The system frees the lock of a killed process.
+// A file's new content is written to a temporary file next to it, the "draft", and then renamed into place. The draft
+// is also the file's lock: only the Reins process that holds it may check and replace the file. The operating system
+// releases the lock if the process is killed.
 
 const { O_RDWR, O_NOFOLLOW, O_NONBLOCK } = constants;
 const LOCK_TIMEOUT_MS = 5000;
-/** Another user's draft cannot be tested for a lock. One that stays for so long was left behind by a kill. */
+/** The lock on another user's draft cannot be tested. If the draft remains for this long, its process was killed. */
 const ABANDONED_AFTER_MS = 2000;
 const RETRY_MS = 2;
 
-/** Always the same for a path, so that what a kill leaves behind can be found. A raw name gives the same. */
+/** The draft's path. It is always the same for a file, also for its raw path, so that a leftover draft can be found. */
 export const draftFor = (path: string): string =>
   join(dirname(path), `.reins-${hash("sha1", basename(path).replace(/[^ -~]+/g, "?")).slice(0, 8)}.tmp`);
 

@@ -9,11 +9,11 @@ import { entriesIn } from "./paths.ts";
 /** One `.gitignore`, with the folder that its patterns start from. */
 interface IgnoreFile {
   folder: string;
-  /** Absent if it has none. */
+  /** Absent if the file is empty or missing. */
   patterns?: Ignore;
 }
 
-/** Like the paths that they are held against, the patterns are read as raw bytes. */
+/** Patterns are read as raw bytes, like the paths that they are matched against. */
 const readIgnoreText = (path: string | Buffer): string =>
   tolerate([...UNREACHABLE, "EISDIR"], () => readFileSync(path, "latin1").replace(/^\xef\xbb\xbf/, "")) ?? "";
 
@@ -22,7 +22,7 @@ const ignoreFile = (folder: string, text: string): IgnoreFile => ({
   patterns: text ? ignore({ ignorecase: false, allowRelativePaths: true }).add(text) : undefined,
 });
 
-/** The deepest file that has a say decides. */
+/** The deepest ignore file with a matching pattern decides. */
 function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]): boolean {
   for (const { folder, patterns } of files.toReversed()) {
     if (!patterns) continue;
@@ -35,8 +35,8 @@ function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]
 export const toRaw = (path: string): string => Buffer.from(path).toString("latin1");
 
 /**
- * The ignore files between the repository's root and the workspace. Undefined if they would hide the workspace
- * itself, as with a scratch folder inside a project: working there shows that its files are wanted.
+ * The ignore files between the repository's root and the workspace. Returns undefined if they would hide the workspace
+ * itself, such as an ignored scratch folder, because a user who works there wants to see its files.
  */
 export function inheritedIgnores(workspace: string): IgnoreFile[] | undefined {
   const above = foldersFromRoot(workspace).slice(0, -1);
@@ -44,7 +44,10 @@ export function inheritedIgnores(workspace: string): IgnoreFile[] | undefined {
   return isIgnored(toRaw(join(workspace, "any-file")), false, files) ? undefined : files;
 }
 
-/** The ignore files from the workspace down to the target's parent, as one whose patterns start at the workspace. */
+/**
+ * Merges the ignore files from the workspace down to the target's parent into one, with patterns relative to the
+ * workspace.
+ */
 export function ignoresDownTo(target: string, workspace: string): string {
   const path = resolve(workspace, target);
   if (path === workspace || !isInside(path, workspace)) return "";
@@ -63,7 +66,7 @@ export function ignoresDownTo(target: string, workspace: string): string {
 
 type FolderEntry = ReturnType<typeof entriesIn>[number];
 
-/** Each folder from `start` down, the shallowest first, with the wanted entries that no `.gitignore` hides. */
+/** Yields each folder below `start`, breadth first, with the wanted entries that no `.gitignore` hides. */
 export function* walkVisible(
   start: string,
   workspace: string,

@@ -7,21 +7,21 @@ import { readStart } from "./files.ts";
 
 const SENDABLE = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const MAX_IMAGE_BYTES = 5 * 2 ** 20;
-/** How much of a file's start tells its type. */
+/** The number of leading bytes that identify a file's type. */
 const SIGNATURE_BYTES = 32;
 
-/** Screenshots and downloads often have a name that does not fit their bytes, and endpoints check. */
+/** Detects the type from the content. File extensions are often wrong, and endpoints reject a mismatch. */
 export const imageTypeOf = (start: Uint8Array): string | undefined =>
   filetypemime(start).find((type) => SENDABLE.includes(type));
 
-/** As a `data:` URL. Undefined if it is too large, or no image that endpoints take. */
+/** Returns a `data:` URL, or undefined if the image is too large or in a format that endpoints do not accept. */
 export function imageFromBase64(data: string): string | undefined {
   const bytes = Buffer.from(data, "base64");
   const type = imageTypeOf(bytes.subarray(0, SIGNATURE_BYTES));
   return type && bytes.length <= MAX_IMAGE_BYTES ? `data:${type};base64,${bytes.toString("base64")}` : undefined;
 }
 
-/** As a `data:` URL. Undefined if it is no image that endpoints take. */
+/** Returns a `data:` URL, or undefined if the bytes are not an image in a format that endpoints accept. */
 export function imageFrom(bytes: Buffer): string | undefined {
   const type = imageTypeOf(bytes.subarray(0, SIGNATURE_BYTES));
   if (!type) return undefined;

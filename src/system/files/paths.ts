@@ -7,14 +7,14 @@ import { hasCode, tolerate, UNREACHABLE } from "../errors.ts";
 
 const MAX_LINKS = 40;
 
-/** Where a path really leads, also when its end does not exist yet or is a link to nothing. */
+/** Resolves symlinks. Unlike `realpath`, it also works if the path does not exist yet or is a dangling link. */
 export function realPath(path: string, links = 0): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
     if (!hasCode(error, UNREACHABLE) || links > MAX_LINKS) throw error;
   }
-  // A drive that is not there.
+  // The root itself is missing, as with a Windows drive that does not exist.
   if (dirname(path) === path) return path;
   const place = join(realPath(dirname(path), links), basename(path));
   const target = linkTarget(place);
@@ -26,10 +26,13 @@ export const isHomeOrAbove = (folder: string): boolean => isInside(realPath(home
 export const linkTarget = (path: string): string | undefined =>
   tolerate([...UNREACHABLE, "EINVAL"], () => readlinkSync(path));
 
-/** The names in a folder, sorted; none if it is missing or not this user's to list. */
+/** The sorted names in a folder. Empty if the folder is missing or this user may not list it. */
 export const namesIn = (folder: string): string[] => tolerate(UNREACHABLE, () => readdirSync(folder).sort()) ?? [];
 
-/** A Mac saves accented letters decomposed, and people type them whole. What exists under the other form is meant. */
+/**
+ * Finds an existing path whose Unicode form differs. macOS saves accented letters decomposed, but people type them
+ * composed.
+ */
 export function asSaved(path: string): string {
   if (path.normalize("NFD") === path.normalize("NFC") || existsSync(path)) return path;
   const folder = asSaved(dirname(path));
@@ -58,7 +61,7 @@ export interface FolderEntry {
   kind: "file" | "folder" | "link";
 }
 
-/** What a folder holds. Nothing if it is none, or not this user's to list. */
+/** The entries of a folder. Empty if the path is not a folder or this user may not list it. */
 export const entriesIn = (folder: string): FolderEntry[] =>
   (tolerate(UNREACHABLE, () => readdirSync(folder, { withFileTypes: true })) ?? []).map((entry) => {
     if (entry.isSymbolicLink()) return { name: entry.name, kind: "link" };

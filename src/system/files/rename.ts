@@ -2,7 +2,7 @@ import { type PathLike, renameSync } from "node:fs";
 import { hasCode } from "../errors.ts";
 import { PLATFORM } from "../platform.ts";
 
-/** How Windows refuses a file that another program has open. */
+/** The error codes that Windows gives for a file that another program has open. */
 export const HELD_OPEN = ["EPERM", "EACCES", "EBUSY"];
 
 /** Virus scanners and indexers hold a new file for a moment. */

@@ -23,20 +23,23 @@ import { discardDraft, draftFor, openDraft, waitForLock } from "./drafts.ts";
 import { renameWithRetries } from "./rename.ts";
 
 const { O_RDWR, O_NOFOLLOW } = constants;
-/** The folder is not this user's, the owner or an attribute cannot be kept, the file is a mount of its own, or Windows has it open. */
+/**
+ * Errors that prevent replacing a file by renaming: the folder is not writable, the owner or an attribute cannot be
+ * kept, the file is a mount point, or another Windows program has it open.
+ */
 const CANNOT_REPLACE = ["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "EINVAL", "ENOTSUP"];
 
 interface Replacement {
   mode?: number;
   owner?: Pick<Stats, "uid" | "gid">;
-  /** Goes on if the owner or an extended attribute cannot be kept. */
+  /** Continue even if the owner or an extended attribute cannot be kept. */
   ownerMayChange?: boolean;
 }
 
 /**
- * Puts a whole new file in place in one step, so that no kill or full disk can tear it. It keeps the old file's
- * extended attributes and ACL. `fill` writes to the draft, which exists and is empty. No other Reins replaces the file
- * from the start of `fill` to the rename, so `fill` may check the file and throw.
+ * Replaces a file atomically, so that a kill or a full disk cannot leave it half written. The old file's extended
+ * attributes and ACL are kept. `fill` writes to the draft, which exists and is empty. No other Reins process replaces
+ * the file between the start of `fill` and the rename, so `fill` may check the file and throw.
  */
 export function replaceFile<Path extends PathLike>(
   path: Path,
@@ -66,11 +69,11 @@ export function replaceFile<Path extends PathLike>(
 }
 
 /**
- * Keeps the mode, the owner, the attributes and the other names of a hard link. `check` runs just before the write,
- * while other runs of Reins are kept out, and throws to prevent it.
+ * Overwrites a file, and keeps its mode, owner, attributes and hard links. `check` runs just before the write, while
+ * other Reins processes are locked out, and can throw to cancel the write.
  */
 export function overwrite(path: string, bytes: Buffer, check?: () => void): Stats {
-  // Opening it shows whether this user may write it, which a rename would not ask.
+  // Opening the file checks the write permission, which a rename would ignore.
   const file = openSync(path, O_RDWR | O_NOFOLLOW);
   const stats = fstatSync(file);
   closeSync(file);
@@ -87,7 +90,9 @@ export function overwrite(path: string, bytes: Buffer, check?: () => void): Stat
   }
 }
 
-/** The file grows before any old byte is touched: a full disk shows itself while the old content is still whole. */
+/**
+ * Extends the file before overwriting any old byte, so that a full disk is detected while the old content is intact.
+ */
 export function overwriteInPlace(path: PathLike, bytes: Buffer, check?: () => void): Stats {
   const file = openSync(path, O_RDWR | O_NOFOLLOW);
   let old: Buffer | undefined;
@@ -110,7 +115,7 @@ export function overwriteInPlace(path: PathLike, bytes: Buffer, check?: () => vo
   }
 }
 
-/** If it fails, it leaves behind no half-written file, and no folder that it made. */
+/** Creates a file and its parent folders. On failure, it removes the partial file and the folders that it created. */
 export function create(path: string, bytes: Buffer, mode?: number): Stats {
   const outermost = mkdirSync(dirname(path), { recursive: true });
   const fill = (draft: string): void => {

@@ -7,7 +7,8 @@ import { runProgramSync } from "../processes/execa.ts";
 import { finished, type Launch, type Processes } from "../processes/processes.ts";
 import { findRepository } from "./repository.ts";
 
-// Every git call of Reins's own starts here. A downloaded repository can name programs in its settings, and none may run.
+// All of Reins's own git calls go through this file. A downloaded repository can name programs in its git config, and
+// none of them may run.
 
 export interface GitOptions {
   cwd: string;
@@ -17,7 +18,7 @@ export interface GitOptions {
   workTree?: string;
   env?: NodeJS.ProcessEnv;
   input?: string;
-  /** Is read in place of the repository's index. */
+  /** An index file to use instead of the repository's index. */
   indexFile?: string;
   settings?: Record<string, string>;
 }
@@ -44,7 +45,7 @@ const SAFE_SETTINGS = [
   "color.status=false",
 ];
 const SAFE_ENV = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "", GIT_TERMINAL_PROMPT: "0" };
-/** A look into a submodule would run under the submodule's own settings. */
+/** Inspecting a submodule would use the submodule's own config, which could run programs. */
 const SKIP_SUBMODULES = "--ignore-submodules=dirty";
 const DIFF_FLAGS = ["--no-color", "--no-ext-diff", "--no-textconv", "--submodule=short", SKIP_SUBMODULES];
 const SAFE_FLAGS = new Map([
@@ -128,7 +129,7 @@ function listRepositoryFilters(options: GitOptions): string[] {
   return [...names];
 }
 
-/** Most repositories define none, and reading two files is much faster than asking git. */
+/** A quick check. Most repositories define no filter, and reading two files is much faster than running git. */
 function mayDefineFilter({ cwd, gitFolder }: GitOptions): boolean {
   const own = gitFolder ?? findRepository(cwd)?.gitFolder ?? cwd;
   const common = readTextFile(join(own, "commondir"))?.trim() ?? ".";

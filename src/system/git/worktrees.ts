@@ -7,6 +7,6 @@ export function findMainFolder(folder: string): string {
   const repository = findRepository(folder);
   if (!repository || repository.gitFolder === repository.commonFolder || !ownsGitFolders(repository)) return folder;
   const common = realPath(repository.commonFolder);
-  // A bare repository has no main worktree, so its git folder stands for one.
+  // A bare repository has no main worktree, so its git folder is used instead.
   return join(basename(common) === ".git" ? dirname(common) : common, relative(repository.root, folder));
 }

@@ -4,7 +4,7 @@ import type { Options, ResultPromise, SyncOptions } from "execa";
 
 type Stdio = "pipe" | "ignore" | "inherit" | "ipc" | number;
 
-/** The options that execa and Node's own `spawn` read alike. */
+/** The options that mean the same in execa and in Node's own `spawn`. */
 export interface LaunchOptions {
   cwd?: string;
   /** The whole environment. */
@@ -23,7 +23,10 @@ const loadExeca = (): typeof import("execa") => require("execa");
  */
 const DEFAULTS = { buffer: false, reject: false, extendEnv: false, cleanup: false } as const;
 
-/** The result is both the child process and a promise of its end, so an `async` function cannot return it bare. */
+/**
+ * The result is both the child process and a promise of its exit, so an `async` function must wrap it before returning
+ * it.
+ */
 export function spawnProgram(file: string, args: string[], options: LaunchOptions): ResultPromise {
   // execa's types allow file descriptors only up to 9, though it takes any.
   return loadExeca().execa(file, args, { ...DEFAULTS, ...options } as Options);

@@ -23,7 +23,10 @@ export async function launch(argv: string[], options: LaunchOptions): Promise<La
   throw failure.cause ?? failure;
 }
 
-/** The one way around execa, for what the first request waits for. Loading execa would delay that request. */
+/**
+ * The only launcher that bypasses execa. It is for programs that the first request waits for, which loading execa would
+ * delay.
+ */
 export async function launchBeforeFirstRequest(argv: string[], options: LaunchOptions): Promise<Launched> {
   if (PLATFORM === "win32") return launch(argv, options);
   const [file = "", ...args] = argv;

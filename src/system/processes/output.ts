@@ -41,7 +41,9 @@ export class Output {
     return this.#recent.length < PREVIEW_BYTES ? text : text.slice(text.indexOf("\n") + 1);
   }
 
-  /** Everything since the last take. While more is to come, a character that has half arrived waits for the next. */
+  /**
+   * Returns the output since the last call. Unless `ended`, an incomplete UTF-8 character is kept for the next call.
+   */
   take(ended = true): string {
     const head = Buffer.concat(this.#head);
     const ring = this.#tail ?? Buffer.alloc(0);
@@ -60,7 +62,10 @@ export class Output {
   }
 }
 
-/** As a terminal would leave it. A block at a time, since millions of short lines at once would fill the heap. */
+/**
+ * Converts output to the text that a terminal would show. It works in blocks, because millions of short lines would
+ * fill the heap.
+ */
 function clean(bytes: Buffer): string {
   const blocks: string[] = [];
   for (let start = 0; start < bytes.length; ) {

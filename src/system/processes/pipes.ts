@@ -9,7 +9,7 @@ export interface Pipe {
   write: number;
 }
 
-/** Making them takes a process, so they are made several at a time. */
+/** Creating pipes needs a `mkfifo` process, so they are created in batches. */
 const BATCH = 24;
 
 /** Real pipes. Node gives a child sockets instead, which it cannot open again as `/dev/stdout` or `/dev/stderr`. */
@@ -17,7 +17,9 @@ export class Pipes {
   #spare: Pipe[] = [];
   #failed = PLATFORM === "win32";
 
-  /** Undefined where none can be made. A command runs as well without, and says so itself if it needs one. */
+  /**
+   * Returns undefined if no pipe can be created. Most commands work without one, and the others report their own error.
+   */
   async take(): Promise<Pipe | undefined> {
     if (this.#spare.length === 0 && !this.#failed) {
       const made = await makePipes().catch(() => []);

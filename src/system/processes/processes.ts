@@ -17,10 +17,10 @@ export interface Launch {
   cwd: string;
   env: NodeJS.ProcessEnv;
   input?: string;
-  /** The first request waits for it, and it soon ends by itself. So it starts without execa and the watchdog. */
+  /** The first request waits for this short-lived program, so it is started without execa and the watchdog. */
   beforeFirstRequest?: boolean;
   onStdout(chunk: Buffer): void;
-  /** Without it, errors go with the output, in the order in which they were written. */
+  /** If absent, stderr is merged into stdout in the order in which it was written. */
   onStderr?(chunk: Buffer): void;
 }
 
@@ -37,9 +37,9 @@ export interface Running {
 
 const DRAIN_MS = 100;
 
-/** Starts programs, each in its own process group with no terminal, and sees to it that none outlives its owner. */
+/** Starts programs, each in its own process group with no terminal, and makes sure that none outlives Reins. */
 export class Processes {
-  /** The id of each program, which stands for all that it has started. */
+  /** The process id of each program. It also identifies the program's descendants. */
   readonly #trees = new Set<number>();
   readonly #pipes = new Pipes();
   readonly #watchdog = new Watchdog();
@@ -86,14 +86,14 @@ export class Processes {
     return launched;
   }
 
-  /** Ends a program that was started with `OWN_GROUP` with the rest, however Reins itself ends. */
+  /** Registers a program that was started with `OWN_GROUP`, so that it is stopped however Reins exits. */
   adopt(pid: number): void {
     this.#track(pid);
     this.#watchdog.watch(this.#trees);
   }
 
   #track(pid: number): void {
-    // An id that has fallen free could be given to a stranger's process.
+    // Forget ended processes, because their ids could be reused by unrelated processes.
     for (const old of this.#trees) if (!isTreeAlive(old)) this.#trees.delete(old);
     this.#trees.add(pid);
     this.#unhook ??= onExit(() => {
@@ -125,7 +125,7 @@ export class Processes {
 export function prepareToDrain(streams: Socket[]): () => Promise<void> {
   const closed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.once("close", resolve))));
   return async () => {
-    // The extra turn of the event loop reads what is waiting, even if Reins was too busy until the time was up.
+    // The extra turn of the event loop reads any pending output, even if Reins was busy until the timeout.
     await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())]);
     for (const stream of streams) stream.removeAllListeners("data").resume().unref();
   };

@@ -17,18 +17,19 @@ export interface Query {
   onRecord(record: string): boolean;
 }
 
-/** Ripgrep ran, and did not accept what it was asked. */
+/** Ripgrep rejected the query, for example because of an invalid pattern. */
 export class QueryError extends Error {}
 
 const TIMEOUT_MS = 30_000;
 
-/** Runs ripgrep with no user or repository configuration. Resolves to whether it got to the end. */
+/** Runs ripgrep with no user or repository configuration. Resolves to false if the search was stopped early. */
 export async function ripgrep(query: Query, processes: Processes, signal: AbortSignal): Promise<boolean> {
   const { workspace, args } = query;
   const runWith = (...flags: string[]): Promise<boolean> =>
     run({ ...query, args: [...flags, ...args] }, processes, signal);
   if (inheritedIgnores(workspace)?.length) return runWith();
-  // Ripgrep reads the ignore files of all the folders above its target or of none, so it is handed those that count.
+  // Ripgrep reads the ignore files of either all parent folders or none, so the relevant patterns are passed
+  // explicitly.
   const patterns = ignoresDownTo(args.at(-1) ?? ".", workspace);
   if (!patterns) return runWith("--no-ignore-parent");
   const folder = mkdtempSync(join(tmpdir(), "reins-ignore-"));

@@ -5,8 +5,8 @@ const SIGNALS = ["SIGTERM", "SIGHUP"] as const;
 const SHUTDOWN_TIMEOUT_MS = 3000;
 
 /**
- * When the terminal closes or Reins is told to end, `stop` gets a moment first, so that a running command's changes
- * are recorded and can be undone. Returns the function that ends this.
+ * On SIGTERM or SIGHUP, gives `stop` a short time before exiting, so that a running command's changes are recorded and
+ * can be undone. Returns the function that removes the handlers.
  */
 export function cleanUpOnSignal(stop: () => Promise<unknown>): () => void {
   const onSignal = (signal: NodeJS.Signals): void =>

@@ -1,5 +1,5 @@
 const SLICE_MS = 250;
-/** A timer that is later than this was held up: Reins was suspended, or too busy to notice anything. */
+/** If a timer fires later than this, Reins was suspended or its event loop was blocked. */
 const MAX_LATENESS_MS = 100;
 
 /**
@@ -14,7 +14,7 @@ export function startTimeout(ms: number, onTimeout: () => void): () => void {
     const dueAt = performance.now() + sliceMs;
     timer = setTimeout(() => {
       leftMs -= sliceMs;
-      // Timers run before exits are noticed, so one that was held up never ends the wait.
+      // Node runs timers before it reports process exits, so a delayed timer must not trigger the timeout.
       if (performance.now() - dueAt > MAX_LATENESS_MS) leftMs = Math.max(leftMs, SLICE_MS);
       if (leftMs > 0) wait();
       else onTimeout();

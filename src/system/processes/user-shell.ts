@@ -10,7 +10,7 @@ const SCRIPTS = new Map([
 ]);
 
 const QUIET_START: Partial<Record<Platform, NodeJS.ProcessEnv>> = {
-  // With this set, Terminal's start-up files take the shell for the tab's own, and save its session aloud.
+  // If this is set, the start-up files of macOS Terminal treat the shell as the tab's own, and print session messages.
   darwin: { TERM_SESSION_ID: "" },
   // Without this, a login shell of MSYS2 goes to the home folder.
   win32: { CHERE_INVOKING: "1" },

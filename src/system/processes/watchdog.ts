@@ -15,8 +15,8 @@ const FIND_MEMBERS = `
   }`;
 
 /**
- * Each line of input lists the process groups that are running. The input ends when Reins does, however it ends.
- * The groups are reached even where there is no `ps`. SIGTERM comes first, so that git can remove its lock files.
+ * Each input line lists the running process groups. The input closes when Reins exits for any reason. The groups are
+ * signalled even if `ps` is missing. SIGTERM is sent first, so that git can remove its lock files.
  */
 const SCRIPT = `
   while read -r line; do groups=$line; done
@@ -49,7 +49,7 @@ export class Watchdog {
   }
 }
 
-/** Undefined if no process can be started at the moment. The next list tries again. */
+/** Returns undefined if the shell cannot be started now. The next call to `watch` tries again. */
 function start(): Socket | undefined {
   const shell = spawnProgram("/bin/sh", ["-c", SCRIPT, "reins-watchdog", FIND_MEMBERS], {
     cwd: "/",

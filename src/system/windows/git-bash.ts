@@ -3,7 +3,7 @@ import { dedupeVariables, foldersOnPath, variable } from "./programs.ts";
 
 type Env = NodeJS.ProcessEnv;
 
-/** Where its installers put it, each below a variable's folder. */
+/** The default install locations, each as an environment variable and a path below that variable's folder. */
 const USUAL_PLACES: [variable: string, below: string][] = [
   ["ProgramFiles", "Git"],
   ["ProgramW6432", "Git"],
@@ -12,7 +12,7 @@ const USUAL_PLACES: [variable: string, below: string][] = [
 ];
 /** What Git's own launcher puts on the path. */
 const TOOL_FOLDERS = ["mingw64\\bin", "clangarm64\\bin", "usr\\bin"];
-/** The script and the group's file are no business of the programs that the script starts. */
+/** Unsets our two variables, so that the programs which the script starts do not inherit them. */
 const RUN_SCRIPT = 'echo $$ >"$REINS_GROUP"; eval "unset REINS_GROUP REINS_SCRIPT; $REINS_SCRIPT"';
 
 export const toolIn = (root: string, name: string): string => win32.join(root, "usr", "bin", name);
@@ -32,8 +32,9 @@ export function findGitBash(env: Env, exists: (path: string) => boolean): string
 }
 
 /**
- * How to run a script. It travels in a variable: as an argument it would lose every second backslash, and bash would
- * run another line than the one that was judged. Bash writes the id of its process group to `groupFile`.
+ * Builds the command that runs a script. The script is passed in a variable, because as an argument it would lose every
+ * second backslash, and bash would run a different line from the one that was approved. Bash writes the id of its
+ * process group to `groupFile`.
  */
 export function inGitBash(
   root: string,
@@ -44,7 +45,7 @@ export function inGitBash(
   const own = {
     PATH: [...TOOL_FOLDERS.map((folder) => win32.join(root, folder)), variable(env, "PATH") ?? ""].join(";"),
     MSYSTEM: variable(env, "MSYSTEM") ?? "MINGW64",
-    // The policy takes `~` for this folder.
+    // The policy assumes that `~` means this folder.
     HOME: variable(env, "HOME") ?? variable(env, "USERPROFILE"),
     REINS_SCRIPT: script,
     REINS_GROUP: groupFile,

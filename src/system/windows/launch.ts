@@ -25,7 +25,7 @@ export function launchOnWindows([name = "", ...args]: string[], options: LaunchO
   return child;
 }
 
-/** No other shell stands in for a missing bash: the line was judged as bash. */
+/** If bash is missing, no other shell is used, because the policy judged the line as bash syntax. */
 function startScript(scriptAndArgs: string[], options: LaunchOptions): ResultPromise {
   gitBash ??= findGitBash(process.env, isFile);
   if (!gitBash) throw new UserError(texts.noGitBash);

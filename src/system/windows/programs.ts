@@ -5,11 +5,16 @@ type Exists = (path: string) => boolean;
 
 const STARTABLE = [".com", ".exe", ".bat", ".cmd"];
 
-/** Windows ignores the case of a variable's name. A copy of the environment does not, and mostly has `Path`. */
+/**
+ * Reads a variable ignoring case, as Windows does. A copy of the environment is case-sensitive, and usually has `Path`.
+ */
 export const variable = (env: Env, name: string): string | undefined =>
   Object.entries(env).findLast(([key]) => key.toUpperCase() === name.toUpperCase())?.[1];
 
-/** With each name once, as it was set last. Of `Path` and `PATH`, Node would pass on the first in the alphabet. */
+/**
+ * Keeps only the last value of each variable, ignoring case. Given `Path` and `PATH`, Node would pass on the one that
+ * sorts first.
+ */
 export function dedupeVariables(env: Env): Env {
   const byName = new Map(Object.entries(env).map((entry) => [entry[0].toUpperCase(), entry]));
   return Object.fromEntries(byName.values());
@@ -22,13 +27,13 @@ export const foldersOnPath = (env: Env): string[] =>
     .filter((folder) => win32.isAbsolute(folder));
 
 /**
- * The file that a program's name stands for. Windows itself would look in the current folder first, and so run a
- * downloaded project's own `git.exe`.
+ * Resolves a program's name to a file. Windows itself would search the current folder first, and so could run a
+ * `git.exe` from a downloaded project.
  */
 export function findProgram(name: string, cwd: string, env: Env, exists: Exists): string | undefined {
   const places = /[\\/]/.test(name) ? [cwd] : foldersOnPath(env);
   const endings = STARTABLE.includes(win32.extname(name).toLowerCase()) ? [""] : STARTABLE;
   const candidates = places.flatMap((folder) => endings.map((ending) => win32.resolve(folder, name + ending)));
-  // A script that is named by its path is started by its first line.
+  // A script that is given by its path is started through its `#!` line.
   return [...candidates, ...(/[\\/]/.test(name) ? [win32.resolve(cwd, name)] : [])].find(exists);
 }

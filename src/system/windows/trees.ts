@@ -8,13 +8,13 @@ import { membersOf, toolIn } from "./git-bash.ts";
 /** A command in Git Bash. */
 export interface Group {
   root: string;
-  /** Holds the group's id, which is no Windows id. */
+  /** The file that holds the group's id. It is a Git Bash id, and not a Windows process id. */
   file: string;
 }
 
 const OPTIONS = { timeout: 5000 };
 
-/** Only while they run: Windows soon gives a free id to a stranger's process. */
+/** Processes are tracked only while they run, because Windows quickly reuses their ids. */
 const running = new Map<number, Group | undefined>();
 
 export function track(child: Subprocess, group?: Group): void {
@@ -26,15 +26,15 @@ export function track(child: Subprocess, group?: Group): void {
 
 export const isRunning = (pid: number): boolean => running.has(pid);
 
-/** Windows has no signal that asks, so this always kills. */
+/** Windows has no equivalent of SIGTERM, so this always kills. */
 export function killOnWindows(pid: number): boolean {
   if (!running.has(pid)) return false;
   const group = running.get(pid);
-  // `taskkill` follows living parents, and those of Git Bash's programs are gone as soon as they start.
+  // `taskkill /t` finds children through living parents, but in Git Bash the parents exit as soon as a program starts.
   const all = [...new Set([pid, ...(group ? membersNow(group) : [])])];
   const taskkill = win32.join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
   runProgramSync(taskkill, ["/f", "/t", ...all.flatMap((each) => ["/pid", String(each)])], OPTIONS);
-  // Where it is missing or forbidden, these at least end.
+  // If `taskkill` is missing or forbidden, at least these processes are killed.
   for (const each of all) tolerate(["ESRCH", "EPERM"], () => process.kill(each, "SIGKILL"));
   forget(pid);
   return true;

@@ -5,6 +5,7 @@ import type { Action, ActionPart, Outcome, ResolvedPath } from "../../core/tool.
 import { MISSING, tolerate } from "../../system/errors.ts";
 import { create, overwrite } from "../../system/files/write-bytes.ts";
 import { resolveTyped } from "../../system/platform.ts";
+import { isBinary } from "../../util/binary.ts";
 import { shortPath } from "../../util/paths.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { messageOf } from "../../util/text.ts";
@@ -156,7 +157,7 @@ async function planRemoval(
   // The place leads to the link's target, which the model did not mean to remove.
   if (lstatSync(place.named).isSymbolicLink())
     throw new PatchError(`${name} is reached through a symbolic link. Remove or move the link with run_command.`);
-  const isText = !isMoved && !existing.bytes.includes(0);
+  const isText = !isMoved && !isBinary(existing.bytes);
   const report = isMoved ? "" : `Deleted ${name}.`;
   return { before: isText ? existing.bytes.toString() : "", after: "", bytes: Buffer.alloc(0), report };
 }

@@ -4,6 +4,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
 import { NodeHtmlMarkdown } from "node-html-markdown";
 import { parse, serialize } from "parse5";
+import { isBinary } from "../../util/binary.ts";
 import { messageOf, printable } from "../../util/text.ts";
 import type { Download } from "./download.ts";
 
@@ -17,7 +18,7 @@ const CONVERSION_MS = 10_000;
 export function textOf({ bytes, contentType, url }: Download): string {
   const type = contentType.trim().toLowerCase();
   const isUnnamed = type === "" || type.startsWith("application/octet-stream");
-  if (isUnnamed ? bytes.includes(0) : !TEXT.test(type))
+  if (isUnnamed ? isBinary(bytes) : !TEXT.test(type))
     throw new Error(`${url.href} is ${type.split(";")[0] || "binary"} (${bytes.length} bytes), not text.`);
   const isHtml = isUnnamed ? /^\s*<(!doctype )?html/i.test(bytes.toString("utf8", 0, 200)) : /^[^;]*html/.test(type);
   const label = /charset=["']?([\w-]+)/.exec(type)?.[1];
