@@ -33,7 +33,7 @@ const COMMON_OPTIONS: CliOption[] = [
 
 export const demoCommand: CliCommand = {
   name: "demo",
-  description: t("a scripted model drives the real tools; needs no key", "由脚本模型驱动真实工具的演示，无需密钥"),
+  description: t("try Reins with a scripted model; needs no key", "由脚本模型驱动真实工具的演示，无需密钥"),
   options: [...FRONT_END_OPTIONS, ...PERMISSION_OPTIONS, OPTIONS.workspace],
   run: lazy(async () => (await import("./demo/demo.ts")).demo),
 };

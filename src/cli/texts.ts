@@ -11,7 +11,7 @@ export const texts = {
   ownHelp: (command: string) =>
     t(`${command} COMMAND --help lists the options of that command.`, `${command} 命令 --help 可查看该命令的选项。`),
   footer: t(
-    `Piped input joins the prompt of -p.
+    `With -p, piped input is added to the prompt.
 The endpoint comes from REINS_BASE_URL, REINS_API_KEY and REINS_MODEL (or TAOTOKEN_*,
 OPENAI_*), in the environment, ./.env or ~/.reins/.env.
 Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 130 interrupted.`,

@@ -3,7 +3,7 @@ import { compose, type Phrase, plural, t } from "../util/phrase.ts";
 export const texts = {
   unknownCommand: (name: string) =>
     t(
-      `There is no command /${name}. To send this as a message, put a space first.`,
+      `There is no command /${name}. To send this as a message, start it with a space.`,
       `没有 /${name} 这个命令。如果想作为消息发送，请在开头加一个空格。`,
     ),
   sentAsMessage: (name: string) =>
@@ -15,7 +15,7 @@ export const texts = {
     t(`/${name} is not available here. ${reason.en}`, `这里不能使用 /${name}。${reason.zh}`),
   takesNoArgument: (name: string) =>
     t(
-      `/${name} takes no argument. To send this as a message, put a space first.`,
+      `/${name} takes no argument. To send this as a message, start it with a space.`,
       `/${name} 不接受参数。如果想作为消息发送，请在开头加一个空格。`,
     ),
   takesNoPipedInput: (name: string) =>
@@ -40,7 +40,7 @@ export const texts = {
   wrote: (path: string) => t(`Wrote ${path}`, `已写入 ${path}`),
   notAttached: (name: string, why: Phrase) => t(`${name} was not attached: ${why.en}`, `未能附加 ${name}：${why.zh}`),
   private: t(
-    "it may hold secrets. Ask the model to read it, and you will be asked first.",
+    "it may contain secrets. You can ask the model to read it; Reins then asks for your approval.",
     "它可能含有机密。可以让模型去读取，届时会先询问你。",
   ),
   notAnImage: t(
@@ -53,9 +53,9 @@ export const texts = {
       `${names} 没有附加任何内容：找不到这个文件或目录。`,
     ),
   tooManyMentions: (most: number) =>
-    t(`Only the first ${most} uses of @ attach anything.`, `只有前 ${most} 个 @ 会附加内容。`),
-  noSuchLines: (count: number) => t(`its lines run from 1 to ${count}.`, `它的行号是 1 到 ${count}。`),
-  emptyFolder: t("it holds no file, bar those that .gitignore hides.", "其中没有文件（.gitignore 忽略的除外）。"),
+    t(`Only the first ${most} @mentions are attached.`, `只有前 ${most} 个 @ 会附加内容。`),
+  noSuchLines: (count: number) => t(`it has only lines 1 to ${count}.`, `它的行号是 1 到 ${count}。`),
+  emptyFolder: t("the folder is empty, or .gitignore hides all its files.", "其中没有文件（.gitignore 忽略的除外）。"),
   sweepFailed: (cause: string) =>
     t(`Old snapshots and caches could not be removed: ${cause}`, `无法清理旧的快照和缓存：${cause}`),
   inUse: (id: string) =>
@@ -65,11 +65,11 @@ export const texts = {
     ),
   cannotSave: (cause: string) =>
     t(
-      `The conversation cannot be saved (${cause}). It goes on in memory, and is written as soon as that works.`,
+      `The conversation cannot be saved (${cause}). It continues in memory, and Reins will save it as soon as possible.`,
       `会话无法保存（${cause}）。对话将在内存中继续，一旦可以写入就会补存。`,
     ),
   lessonsLost: (why: Phrase) =>
-    t(`What endpoints have taught Reins is not remembered: ${why.en}`, `无法记住从接口学到的调整：${why.zh}`),
+    t(`Reins cannot remember the request adjustments that it learned for endpoints: ${why.en}`, `无法记住从接口学到的调整：${why.zh}`),
   damagedLines: (n: number) =>
     t(
       `Skipped ${plural(n, "damaged line")} in the stored conversation; the rest is intact.`,
@@ -88,11 +88,11 @@ export const texts = {
     ),
   adopted: (id: string, folder: string) =>
     t(
-      `Conversation ${id} was held in ${folder}, which is gone, so it was copied here. The files of its earlier turns cannot be undone from here.`,
+      `Conversation ${id} belonged to ${folder}, which no longer exists, so it was copied here. The files of its earlier turns cannot be undone from here.`,
       `会话 ${id} 原本在 ${folder}，该目录已不存在，因此已复制到这里。它之前回合的文件改动无法在这里撤销。`,
     ),
   ambiguous: (ids: string) =>
-    t(`Several conversations fit: ${ids}. Give more of the id.`, `有多个会话匹配：${ids}。请输入更长的 id。`),
+    t(`Several conversations match: ${ids}. Type more of the id.`, `有多个会话匹配：${ids}。请输入更长的 id。`),
   busy: t("A turn is still running. Wait for it, or interrupt it first.", "当前回合还在进行，请等待结束或先中断。"),
   emptyMessage: t("The message is empty. Say what you want done.", "消息是空的，请写明要做什么。"),
   closed: t("This agent has been closed.", "这个 agent 已经关闭。"),
@@ -107,15 +107,15 @@ export const texts = {
       `这个目录尚未受信任，以下内容没有加载：${items}。请运行 reins trust，或加上 --trust。`,
     ),
   editTitle: t("Edit the command; Enter runs it", "修改命令，按 Enter 运行"),
-  tellTitle: t("Tell the model why not", "告诉模型为什么不行"),
+  tellTitle: t("Tell the model why you said no", "告诉模型为什么不行"),
   rulesNotSaved: (cause: string) =>
     t(
-      `The rules hold for this run only, as they cannot be saved: ${cause}`,
+      `The rules apply only until Reins exits, because they cannot be saved: ${cause}`,
       `规则无法保存，仅在本次运行中有效：${cause}`,
     ),
-  stop: t("stop the rehearsal", "停止预演"),
-  running: t("Rehearsing in a throwaway copy…", "正在一次性副本中预演……"),
-  stopped: t("The rehearsal was stopped. It changed nothing.", "预演已停止，没有留下任何改动。"),
+  stopRehearsal: t("stop the rehearsal", "停止预演"),
+  rehearsing: t("Rehearsing in a throwaway copy…", "正在一次性副本中预演……"),
+  rehearsalStopped: t("The rehearsal was stopped. It changed nothing.", "预演已停止，没有留下任何改动。"),
 };
 
 /** The reason to refuse, under `-p`, a command that changes only later messages. */

@@ -105,6 +105,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
         named !== path && consentTexts.linksTo(reveal(named, language)),
         kind === "write" && diff === undefined && consentTexts.noPreview,
         kind === "read" ? consentTexts.goesToModel : undo,
+        kind === "read" && verdict.reason === "secret" && consentTexts.staysMasked,
       ]),
     };
   }
@@ -121,9 +122,10 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   const warnings = said([command?.background && consentTexts.background, gaps && explainMissingBackups(gaps)]);
   const place = said([
     consentTexts.folder(withTilde(command?.folder ?? workspace)),
-    verdict.sandboxed ? consentTexts.sandboxed : consentTexts.unconfined,
+    describeSandboxUse(request),
     command?.timeout !== undefined && consentTexts.timeout(formatDuration(command.timeout * 1000)),
   ]);
+  const namesSecretFile = [verdict, ...parts].some(({ reason }) => reason === "secret");
   const laterLine = ({ line, folder, background }: CommandEffect): string =>
     joined([
       reveal(line, language),
@@ -140,7 +142,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     question: (command ? consentTexts.run : consentTexts.use)[language],
     subject: reveal(command?.line ?? `${tool} ${JSON.stringify(args, null, 2)}`, language),
     later: later.length > 0 ? [consentTexts.later[language], ...later.map((each) => laterLine(each.effect))] : [],
-    notes: [joined(place), ...said(whatAnswersGive(request))],
+    notes: [joined(place), ...said([namesSecretFile && consentTexts.staysMasked, ...whatAnswersGive(request)])],
     hints: said([...generalHints(request), !gaps?.off && consentTexts.undoCovers, request.noRehearsal]),
   };
 }
@@ -175,6 +177,12 @@ function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalReque
   };
 }
 
+/** If the card also offers the sandbox, the note must say which answer runs without it. */
+function describeSandboxUse({ verdict, sandbox }: ApprovalRequest): Phrase {
+  if (verdict.sandboxed) return consentTexts.sandboxed;
+  return sandbox ? consentTexts.yesIsUnsandboxed : consentTexts.unsandboxed;
+}
+
 function whatAnswersGive({ verdict, sandbox }: ApprovalRequest): Note[] {
   const opens = sandbox && namesOf(sandbox);
   const rules = sandbox?.hosts.length ? sandbox.hosts : verdict.rules;
@@ -185,7 +193,7 @@ function whatAnswersGive({ verdict, sandbox }: ApprovalRequest): Note[] {
 }
 
 const generalHints = ({ verdict, sandbox, noSandbox }: ApprovalRequest): Note[] => [
-  !sandbox?.hosts.length && verdict.rules?.some((rule) => rule.startsWith("like:")) && consentTexts.ordinary,
+  !sandbox?.hosts.length && verdict.rules?.some((rule) => rule.startsWith("like:")) && consentTexts.safeArguments,
   sandbox && !namesOf(sandbox) && verdict.reason !== "leavesSandbox" && consentTexts.wouldConfine,
   noSandbox && consentTexts.noSandbox,
 ];

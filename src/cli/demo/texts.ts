@@ -10,7 +10,7 @@ export const texts = {
     "写一个打印当前时间的程序，运行它，并把输出保存到 result.txt。",
   ),
   thought: t(
-    "A few lines of Node will do. First a look at the folder, then write, run and save.",
+    "A few lines of Node are enough. I will look at the folder, then write, run and save.",
     "几行 Node 代码就够了。先看看目录，再编写、运行、保存。",
   ),
   steps: [t("Write clock.mjs", "编写 clock.mjs"), t("Run it", "运行程序"), t("Save the output", "保存输出")],
@@ -20,7 +20,7 @@ export const texts = {
   ),
   write: t("Now the program.", "现在来写程序。"),
   edit: t(
-    "Local time reads better, so one small edit. Edits apply at once, and `/undo` takes them back.",
+    "Local time is easier to read, so I'll make one small edit. Edits apply at once, and `/undo` takes them back.",
     "本地时间更好读，所以做一处小修改。修改会立即生效，可以用 `/undo` 撤销。",
   ),
   run: t(
@@ -34,11 +34,11 @@ export const texts = {
       `完成。\`result.txt\` 里是程序打印的内容：\n\n\`\`\`\n${output}\n\`\`\``,
     ),
   tour: t(
-    "\n\nThings to try now:\n\n- **Ctrl+T** opens any step in full\n- `/diff` goes through every change, and `/undo` takes the turn back\n- `/exit` leaves",
+    "\n\nThings to try now:\n\n- **Ctrl+T** opens any step in full\n- `/diff` goes through every change, and `/undo` takes the turn back\n- `/exit` quits",
     "\n\n现在可以试试：\n\n- **Ctrl+T** 查看任意一步的完整内容\n- `/diff` 查看全部改动，`/undo` 撤销这一回合\n- `/exit` 退出",
   ),
   denied: t(
-    "That was not allowed, so I stop here and make nothing up: there is no `result.txt`.",
+    "That was not allowed, so I stop here and will not invent a result: there is no `result.txt`.",
     "这一步没有被允许，所以我到此为止，也不会编造结果：没有生成 `result.txt`。",
   ),
   failed: t(

@@ -7,7 +7,7 @@ export const changes: Feature = {
     {
       name: "diff",
       argument: "[turn]",
-      description: t("Go through the changes of this conversation, or of its last turn", "审阅本会话或上一回合的改动"),
+      description: t("Review the changes of this conversation, or of its last turn", "审阅本会话或上一回合的改动"),
       run: lazy(async () => (await import("./commands.ts")).showDiff),
     },
     {
@@ -35,7 +35,7 @@ export const changes: Feature = {
     {
       name: "why",
       operands: { usage: t("FILE:LINE", "文件:行号"), min: 1, max: 1 },
-      description: t("name the request and the step that wrote a line", "查看写下这一行的请求和步骤"),
+      description: t("show the request and the step that wrote a line", "查看写下这一行的请求和步骤"),
       options: SETTINGS_OPTIONS,
       run: lazy(async () => (await import("./cli-why.ts")).why),
     },

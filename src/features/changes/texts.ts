@@ -8,7 +8,7 @@ export const texts = {
     "/diff 查看整个会话的改动，/diff turn 查看上一回合的改动。",
   ),
   badBranch: t(
-    "/review takes at most the name of a branch. To send this as a message, put a space first.",
+    "/review takes at most the name of a branch. To send this as a message, start it with a space.",
     "/review 后面最多只能跟一个分支名。如果想作为消息发送，请在开头加一个空格。",
   ),
   needsLine: (file: string) =>
@@ -27,7 +27,7 @@ export const texts = {
   sameAs: (branch: string) => t(`Nothing differs from ${branch}.`, `与 ${branch} 没有差异。`),
   gitFailed: (said: string) => t(`git could not list the changes: ${said}`, `git 无法列出改动：${said}`),
   notReviewed: (names: string) =>
-    t(`Left out of the review, as they may hold secrets: ${names}`, `这些文件可能含有机密，未参与审查：${names}`),
+    t(`Left out of the review, because they may contain secrets: ${names}`, `这些文件可能含有机密，未参与审查：${names}`),
   verdicts: {
     written: t("A step of a conversation last changed this line.", "这一行最后由会话中的一个步骤改动。"),
     maybeWritten: t(
@@ -44,7 +44,7 @@ export const texts = {
     ),
     untouched: t("No stored conversation has changed this file.", "已保存的会话都没有改动过这个文件。"),
     gone: t(
-      "The snapshots that would tell are gone. This is the last step that may have written it.",
+      "The snapshots needed to be sure no longer exist. This is the last step that may have written the line.",
       "能说明来由的快照已经不在了。下面是可能写下这一行的最后一个步骤。",
     ),
   },
@@ -63,19 +63,19 @@ export const texts = {
   link: (target: string) => t(`A link to ${target}`, `指向 ${target} 的链接`),
   binary: (before: number, after: number) =>
     t(`Binary: ${before} → ${after} bytes`, `二进制文件：${before} → ${after} 字节`),
-  private: t("It may hold secrets, so its lines are not shown.", "可能含有机密，不显示内容。"),
-  tooLarge: t("Over 4 MB, so its lines are not shown.", "超过 4 MB，不显示内容。"),
+  private: t("The file may contain secrets, so its content is not shown.", "可能含有机密，不显示内容。"),
+  tooLarge: t("The file is over 4 MB, so its content is not shown.", "超过 4 MB，不显示内容。"),
   noCopy: t("No copy of this version is kept.", "没有保留这个版本的副本。"),
-  mixed: t("Edits by you or another program show here too.", "这里也包含你或其他程序的修改。"),
-  renameStays: t("A rename goes back with its turn: use /undo.", "重命名只能随所在回合撤销，请使用 /undo。"),
+  mixed: t("This also includes edits by you or another program.", "这里也包含你或其他程序的修改。"),
+  renameStays: t("To revert a rename, undo its whole turn with /undo.", "重命名只能随所在回合撤销，请使用 /undo。"),
   changedMeanwhile: t("The file has just changed, so it was left alone.", "文件刚刚被改动过，没有做任何修改。"),
   foldersLeftOut: (names: string) => t(`Also changed, and not listed: ${names}`, `另有改动，未列出：${names}`),
   outsideLeftOut: (names: string) =>
-    t(`Left out, as they lie in added folders: ${names}`, `位于附加目录中，未包含：${names}`),
+    t(`Left out, because they are in folders added to the workspace: ${names}`, `位于附加目录中，未包含：${names}`),
   goneLeftOut: (names: string) =>
-    t(`Left out, as no snapshot of them is kept: ${names}`, `没有保留快照，未包含：${names}`),
+    t(`Left out, because there is no snapshot of them: ${names}`, `没有保留快照，未包含：${names}`),
   holdsSecrets: (names: string) =>
-    t(`The patch holds files that may be secret: ${names}`, `补丁中包含可能是机密的文件：${names}`),
+    t(`The patch includes files that may contain secrets: ${names}`, `补丁中包含可能是机密的文件：${names}`),
   mixedIn: (names: string) =>
     t(`Edits by you or another program are in the patch too: ${names}`, `补丁中也包含你或其他程序的修改：${names}`),
 };

@@ -13,14 +13,14 @@ export const context: Feature = {
     {
       name: "context",
       description: t(
-        "What fills the context window, and which files were loaded",
+        "Show what fills the context window, and the loaded files",
         "上下文窗口的占用情况，以及加载了哪些文件",
       ),
       run: lazy(async () => (await import("./commands.ts")).showContext),
     },
     {
       name: "tools",
-      description: t("Every tool, its source and its cost", "全部工具及其来源和开销"),
+      description: t("List every tool, with its source and token cost", "全部工具及其来源和开销"),
       run: lazy(async () => (await import("./commands.ts")).showTools),
     },
   ],

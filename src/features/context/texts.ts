@@ -1,7 +1,7 @@
 import { t } from "../../util/phrase.ts";
 
 export const texts = {
-  nothingToCompact: t("There is too little to compact.", "内容还很少，无需压缩。"),
+  nothingToCompact: t("The conversation is too short to compact.", "内容还很少，无需压缩。"),
   windowUse: (used: string, size: string, threshold: string) =>
     t(
       `${used} of ${size} tokens in use · compaction starts at ${threshold}`,

@@ -70,7 +70,7 @@ async function tryRehearsal(settings: Settings, processes: Processes): Promise<F
   };
   const { rehearse } = await import("../rehearsal/rehearse.ts");
   return rehearse({ kind: "command", line: "true" }, setting, { signal: new AbortController().signal, show() {} }).then(
-    () => ok(texts.works),
+    () => ok(texts.rehearsalWorks),
     (error) => ({ level: "warning", phrase: phraseOf(error) }),
   );
 }

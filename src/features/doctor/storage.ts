@@ -31,7 +31,7 @@ export async function describeStorage({ reinsHome, config }: Settings): Promise<
   const maxBytes = maxBytesIn(config);
   const isOverLimit = totalOf(measured, EXPIRING) > maxBytes;
   const lines = [
-    texts.heading(measured.length, reinsHome),
+    texts.storageHeading(measured.length, reinsHome),
     texts.conversations(formatBytes(conversationBytes)),
     texts.expiring(
       formatBytes(totalOf(measured, ["snapshots"])),

@@ -22,12 +22,12 @@ export const texts = {
       `The endpoint does not list ${id}. Did you mean ${nearest}?`,
       `接口的模型列表中没有 ${id}，是不是想用 ${nearest}？`,
     ),
-  noList: t("The endpoint lists no models, which Reins can do without", "接口没有提供模型列表，不影响使用"),
+  noList: t("The endpoint lists no models, but Reins does not need the list", "接口没有提供模型列表，不影响使用"),
   awaitingReply: t(
     "Still waiting for a first reply. The server may be loading the model, or busy with another request.",
     "仍在等待第一次回复。服务端可能正在加载模型，或忙于别的请求。",
   ),
-  awaitingCall: t("Still waiting for the model in the test of a tool call.", "工具调用测试中，仍在等待模型。"),
+  awaitingCall: t("Still waiting for the model to answer the tool call test.", "工具调用测试中，仍在等待模型。"),
   keyAccepted: t("The key is accepted", "密钥有效"),
   noKeyNeeded: t("The endpoint needs no key", "这个接口不需要密钥"),
   otherUrl: (url: string) =>
@@ -37,15 +37,15 @@ export const texts = {
     ),
   streams: (ms: number) => t(`Replies stream (first token after ${ms} ms)`, `流式回复正常（首个 token 用时 ${ms} ms）`),
   onePiece: t(
-    "The reply came in one piece. It works, but you will not see text as it is written.",
+    "The reply was not streamed. It works, but you will not see text as it is written.",
     "回复是一次性返回的。可以使用，但看不到逐字输出。",
   ),
   forgot: (lessons: string) =>
     t(
-      `Cleared what refusals had taught Reins (${lessons}). What still holds is learned again.`,
-      `已清除此前从拒绝中学到的调整（${lessons}）；仍然适用的会重新学到。`,
+      `Cleared the adjustments learned from rejected requests (${lessons}). Reins will learn again those that are still needed.`,
+      `已清除此前因请求被拒而学到的调整（${lessons}）；仍然适用的会重新学到。`,
     ),
-  speaks: (api: string) => t(`The endpoint speaks the ${api} API`, `接口使用 ${api} API`),
+  speaks: (api: string) => t(`The endpoint uses the ${api} API`, `接口使用 ${api} API`),
   window: (tokens: number) => t(`The context window is ${tokens} tokens`, `上下文窗口为 ${tokens} token`),
   smallWindow: (tokens: number) =>
     t(
@@ -60,7 +60,7 @@ export const texts = {
     `The model answered without calling the tool.\n${GET_TOOLS.en}`,
     `模型没有调用工具就作答了。\n${GET_TOOLS.zh}`,
   ),
-  roundTrip: t("A tool call and its result made the round trip", "工具调用及其结果往返正常"),
+  roundTrip: t("The model called a tool and received its result", "工具调用及其结果往返正常"),
   runs: (program: string) => t(`${program} runs`, `${program} 可以运行`),
   writable: (path: string) => t(`${path} is writable`, `${path} 可以写入`),
   notWritable: (path: string, cause: string) =>
@@ -77,8 +77,8 @@ export const texts = {
     agent: t("Subagents", "子代理"),
     skipped: t("Skipped", "已跳过"),
   },
-  whenIn: (folder: string) => t(`once the model works in ${folder}`, `模型在 ${folder} 中工作时加载`),
-  heading: (projects: number, home: string) =>
+  whenIn: (folder: string) => t(`loaded when the model works in ${folder}`, `模型在 ${folder} 中工作时加载`),
+  storageHeading: (projects: number, home: string) =>
     t(`Stored for ${plural(projects, "project")}, in ${home}`, `已为 ${projects} 个项目保存数据，位于 ${home}`),
   conversations: (size: string) => t(`Conversations: ${size}. They never expire.`, `对话：${size}，永不过期。`),
   expiring: (snapshots: string, caches: string, outputs: string, limit: string) =>
@@ -88,11 +88,11 @@ export const texts = {
     ),
   expiry: (unusedDays: number, goneDays: number) =>
     t(
-      `These three expire when a project has been unused for ${unusedDays} days, or for ${goneDays} if its folder is gone.`,
+      `These three expire when a project has been unused for ${unusedDays} days, or for ${goneDays} days if its folder was deleted.`,
       `项目 ${unusedDays} 天未使用后，这三项会被清理；如果项目文件夹已不存在，则为 ${goneDays} 天。`,
     ),
   overLimit: t(
-    "That is over the limit. Reins removes the oldest during a later conversation, or you can raise [storage] max_size_mb.",
+    "That is over the limit. Reins removes the oldest data during a later conversation, or you can raise [storage] max_size_mb.",
     "已超过上限。Reins 会在之后的对话中清理最旧的数据，你也可以调高 [storage] max_size_mb。",
   ),
   project: (size: string, name: string, isGone: boolean): Phrase =>
@@ -100,5 +100,5 @@ export const texts = {
       `${size}  ${name}${isGone ? " (the folder is gone)" : ""}`,
       `${size}  ${name}${isGone ? "（文件夹已不存在）" : ""}`,
     ),
-  works: t("Commands can be rehearsed.", "可以预演命令。"),
+  rehearsalWorks: t("Commands can be rehearsed.", "可以预演命令。"),
 };

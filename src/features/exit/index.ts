@@ -4,7 +4,7 @@ import { t } from "../../util/phrase.ts";
 
 const leave: Command = {
   name: "exit",
-  description: t("Leave Reins", "退出 Reins"),
+  description: t("Exit Reins", "退出 Reins"),
   refusedIn: {
     print: t("reins -p ends by itself.", "reins -p 会自行结束。"),
     acp: t("Close the session in your editor.", "请在编辑器中关闭会话。"),

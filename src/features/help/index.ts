@@ -5,7 +5,7 @@ export const help: Feature = {
   commands: [
     {
       name: "help",
-      description: t("Every key and command", "全部按键和命令"),
+      description: t("List every key and command", "全部按键和命令"),
       run: lazy(async () => (await import("./help.ts")).showHelp),
     },
   ],

@@ -16,7 +16,7 @@ export const texts = {
     ),
   badDefinition: (events: string) =>
     t(
-      `A hook needs a handler, and one of these for "on": ${events}. "tools" is a list, and "timeout_s" is above 0.`,
+      `A hook needs a handler, and "on" must be one of: ${events}. "tools" must be a list, and "timeout_s" must be above 0.`,
       `钩子需要 handler，且 on 必须是以下之一：${events}。tools 是列表，timeout_s 必须大于 0。`,
     ),
 };

@@ -3,7 +3,7 @@ import { t } from "../../util/phrase.ts";
 /** Why a part of another assistant's set-up is not taken. */
 export const foreign = {
   settings: t(
-    "of another assistant's settings, Reins obeys only Claude Code's deny rules. Its own settings are in config.toml.",
+    "Reins ignores other assistants' settings, except Claude Code's deny rules. Reins's own settings are in config.toml.",
     "其他助手的设置中，Reins 只执行 Claude Code 的 deny 规则。Reins 自己的设置在 config.toml 中。",
   ),
   hooks: t(
@@ -11,7 +11,7 @@ export const foreign = {
     "这些钩子依赖其他助手的事件和工具名，因此不会运行。",
   ),
   servers: t(
-    "a project's MCP servers are read from .mcp.json alone. reins mcp import copies them there.",
+    "a project's MCP servers are read only from .mcp.json. reins mcp import copies them there.",
     "项目的 MCP 服务只从 .mcp.json 读取，可用 reins mcp import 复制过去。",
   ),
   plugins: t(
@@ -26,6 +26,6 @@ export const foreign = {
     "Reins does not read this format of commands. Save them as Markdown in .agents/commands.",
     "Reins 不读取这种格式的命令。可以改存为 .agents/commands 中的 Markdown 文件。",
   ),
-  ignore: t("the file tools go by .gitignore, and not by this list.", "文件工具依据 .gitignore，而不是这份列表。"),
+  ignore: t("the file tools follow .gitignore, not this list.", "文件工具依据 .gitignore，而不是这份列表。"),
   other: t("it is for another assistant, and Reins has nothing like it.", "它属于其他助手，Reins 没有对应的功能。"),
 };

@@ -5,11 +5,11 @@ export const texts = {
   none: t("No instructions, skills or command files were found.", "没有找到项目说明、技能或命令文件。"),
   remark: (path: string, remark: Phrase) => t(`${path}: ${remark.en}`, `${path}：${remark.zh}`),
   includedBy: (path: string) => t(`included by ${path}`, `由 ${path} 引入`),
-  whenMatching: (globs: string) => t(`once the model works on ${globs}`, `模型处理 ${globs} 时加载`),
+  whenMatching: (globs: string) => t(`loaded when the model works on ${globs}`, `模型处理 ${globs} 时加载`),
   userOnly: t("only you can call it", "只有你能调用"),
   modelOnly: t("only the model uses it", "只供模型使用"),
-  unusedFields: (names: string) => t(`Reins does not act on its ${names}`, `Reins 不使用其中的 ${names}`),
-  grantsNothing: t("its allowed-tools grants nothing", "其中的 allowed-tools 不授予任何权限"),
+  unusedFields: (names: string) => t(`Reins ignores its ${names}`, `Reins 不使用其中的 ${names}`),
+  grantsNothing: t("its allowed-tools field grants no permissions", "其中的 allowed-tools 不授予任何权限"),
   reserved: (name: string) =>
     t(`/${name} always runs the built-in command, so rename this one`, `/${name} 总是运行内置命令，请给它改名`),
   noDescription: t(
@@ -17,31 +17,31 @@ export const texts = {
     "开头的元数据里没有 description，已改用第一行",
   ),
   notListed: (most: number) =>
-    t(`the model is told of ${most} skills, and not of this one`, `模型只会得知 ${most} 个技能，不包括这一个`),
+    t(`only ${most} skills are listed for the model, and this one is over the limit`, `模型只会得知 ${most} 个技能，不包括这一个`),
   cut: (most: number) => t(`it is cut to ${most} characters`, `内容过长，已截取为 ${most} 个字符`),
 
   empty: t("it is empty.", "它是空的。"),
-  sameAs: (path: string) => t(`it says the same as ${path}.`, `它与 ${path} 的内容相同。`),
-  nameTaken: (path: string) => t(`${path} has the same name, and wins.`, `${path} 与它同名，且优先使用。`),
+  sameAs: (path: string) => t(`it has the same content as ${path}.`, `它与 ${path} 的内容相同。`),
+  nameTaken: (path: string) => t(`${path} has the same name and takes priority.`, `${path} 与它同名，且优先使用。`),
   replacedBy: (path: string) =>
     t(
-      `${path} takes its place. A line with @ and its path there adds it.`,
+      `${path} is used instead. To load both, add a line there with @ and this file's path.`,
       `已改用 ${path}。可在其中用一行 @路径 引入它。`,
     ),
   unclosed: t("its front matter has no closing --- line.", "开头的元数据缺少结尾的 --- 行。"),
-  noSkillFile: t("a skill is a folder with a SKILL.md, and this is none.", "技能应是含有 SKILL.md 的目录，而它不是。"),
+  noSkillFile: t("a skill must be a folder that contains a SKILL.md.", "技能应是含有 SKILL.md 的目录，而它不是。"),
   notMarkdown: t("it is not a Markdown file.", "它不是 Markdown 文件。"),
-  brokenLink: t("it is a link that leads nowhere.", "它是一个失效的链接。"),
-  linksAway: t("it is a link to a file that needs consent to be read.", "它链接到了需要确认才能读取的文件。"),
+  brokenLink: t("it is a broken link.", "它是一个失效的链接。"),
+  linksAway: t("it links to a file that cannot be read without your approval.", "它链接到了需要确认才能读取的文件。"),
   tooWide: (most: number) =>
-    t(`the search ends after ${most} folders, and this lies beyond.`, `最多只查找 ${most} 个目录，它不在其中。`),
+    t(`Reins searches only ${most} folders, and this one is over the limit.`, `最多只查找 ${most} 个目录，它不在其中。`),
   tooMuch: (most: number) =>
-    t(`the instructions before it fill the ${most} characters.`, `在它之前的说明已经占满 ${most} 个字符。`),
+    t(`earlier instructions already use up the limit of ${most} characters.`, `在它之前的说明已经占满 ${most} 个字符。`),
   missingInclude: (by: string) =>
     t(`${by} includes it, but there is no such file.`, `${by} 引入了它，但找不到这个文件。`),
   privateInclude: (by: string) =>
-    t(`${by} includes it, but reading it needs your consent.`, `${by} 引入了它，但读取它需要你的确认。`),
-  tooDeep: (most: number) => t(`it lies more than ${most} includes deep.`, `它的引入层级超过了 ${most} 层。`),
+    t(`${by} includes it, but reading it needs your approval.`, `${by} 引入了它，但读取它需要你的确认。`),
+  tooDeep: (most: number) => t(`it is nested more than ${most} includes deep.`, `它的引入层级超过了 ${most} 层。`),
   onRequest: t(
     "the rule names no files and does not always apply. Attach it with @, or make it a skill.",
     "这条规则没有指明适用的文件，也不是始终生效。可以用 @ 附加它，或把它改成技能。",

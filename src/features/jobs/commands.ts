@@ -8,7 +8,7 @@ const MAX_OUTPUT_LINES = 10;
 
 const texts = {
   title: t("Background commands", "后台命令"),
-  noJobs: t("No command runs in the background.", "没有后台命令。"),
+  noJobs: t("No command is running in the background.", "没有后台命令。"),
   runningFor: (time: string) => t(`running for ${time}`, `已运行 ${time}`),
   stop: t("Stop it", "停止"),
   stopped: t("The command was stopped.", "命令已停止。"),

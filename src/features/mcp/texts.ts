@@ -44,17 +44,17 @@ export const texts = {
     ),
   notListed: (name: string, cause: Phrase) =>
     t(
-      `The MCP server "${name}" did not give one of its lists: ${cause.en}`,
-      `MCP 服务“${name}”未能提供列表：${cause.zh}`,
+      `The MCP server "${name}" failed to list its tools, prompts or resources: ${cause.en}`,
+      `MCP 服务“${name}”未能列出工具、提示词或资源：${cause.zh}`,
     ),
   endlessList: (name: string, pages: number) =>
     t(
-      `A list of the MCP server "${name}" is cut after ${pages} pages.`,
+      `A list from the MCP server "${name}" is too long, so only ${pages} pages were read.`,
       `MCP 服务“${name}”的列表过长，只读取了前 ${pages} 页。`,
     ),
   foundOnDemand: (name: string) =>
     t(
-      `There are too many MCP tools to send with each request. The model finds those of "${name}" when it needs them.`,
+      `There are too many MCP tools to send with each request. The model looks up the tools of "${name}" when it needs them.`,
       `MCP 工具太多，无法随每次请求发送。模型会在需要时查找“${name}”的工具。`,
     ),
   promptLacks: (argument: string, usage: string) =>
@@ -73,23 +73,23 @@ export const texts = {
     ),
   takesNoLogin: (name: string) =>
     t(
-      `"${name}" takes no login. Only a server with a "url" and no Authorization header does.`,
+      `"${name}" does not use a login. Only a server with a "url" and no Authorization header does.`,
       `“${name}”无需登录。只有设置了 "url" 且没有 Authorization 请求头的服务才需要。`,
     ),
   openToLogIn: (url: string) => t(`Sign in with your browser:\n${url}`, `请在浏览器中登录：\n${url}`),
   pasteAddress: t(
-    "Waiting for the browser. If it is on another machine, paste the address that it ends on",
+    "Waiting for the browser. If it is on another machine, paste the URL that it shows after you sign in",
     "正在等待浏览器。如果浏览器在另一台机器上，请粘贴它最后打开的地址",
   ),
-  backToTerminal: t("Reins has the answer. You can close this page.", "Reins 已收到结果，可以关闭此页面。"),
-  notThisLogin: t("That address is not the answer to this login.", "这个地址不是本次登录的返回地址。"),
+  backToTerminal: t("Reins received the sign-in result. You can close this page.", "Reins 已收到结果，可以关闭此页面。"),
+  notThisLogin: t("That URL is not the redirect URL of this sign-in.", "这个地址不是本次登录的返回地址。"),
   loginFailed: (name: string, cause: Phrase) =>
     t(`Not signed in to "${name}": ${cause.en}`, `未能登录“${name}”：${cause.zh}`),
   loginRefused: (words: string) =>
     t(`the service refused${inBrackets(words)}.`, `服务拒绝了登录${inBrackets(words)}。`),
-  loginTimedOut: t("the browser did not come back within 10 minutes.", "浏览器在 10 分钟内没有返回。"),
+  loginTimedOut: t("the sign-in was not completed within 10 minutes.", "没有在 10 分钟内完成登录。"),
   loginGivenUp: t("you cancelled.", "已取消。"),
-  badLoginAddress: t("its login page is no web address.", "它的登录页面不是网页地址。"),
+  badLoginAddress: t("the address of its login page is not a web URL.", "它的登录页面不是网页地址。"),
   loggedOut: (name: string) => t(`No login for "${name}" is stored now.`, `现在没有保存“${name}”的登录信息。`),
 
   title: t("MCP servers", "MCP 服务"),
@@ -121,7 +121,7 @@ export const texts = {
     t(`fields that have no effect here: ${fields.join(", ")}`, `在这里不起作用的字段：${fields.join("、")}`),
   taskTools: (names: string[]) =>
     t(
-      `left out, since they run only as tasks: ${names.join(", ")}`,
+      `tools skipped because they run only as MCP tasks: ${names.join(", ")}`,
       `以下工具只能作为任务运行，已略过：${names.join("、")}`,
     ),
   parts: {
@@ -194,7 +194,7 @@ export const texts = {
     each: t("Ask for each", "逐个询问"),
   },
   notCopied: t(
-    "Nothing was copied. /mcp and reins mcp import offer them again.",
+    "Nothing was copied. To copy them later, use /mcp or reins mcp import.",
     "没有复制任何服务。之后可通过 /mcp 或 reins mcp import 复制。",
   ),
   nothingToImport: t(
@@ -213,7 +213,7 @@ export const texts = {
     ),
   serverSlow: (name: string) =>
     t(
-      `The MCP server "${name}" is slow to start. Its tools join when it is ready.`,
+      `The MCP server "${name}" is slow to start. Its tools will be added when it is ready.`,
       `MCP 服务“${name}”启动较慢，就绪后它的工具会自动加入。`,
     ),
 };

@@ -10,7 +10,7 @@ export const texts = {
   noSuchEndpoint: (name: string) =>
     t(`There is no [endpoints.${name}] in config.toml.`, `config.toml 中没有 [endpoints.${name}]。`),
   noModels: t(
-    "The endpoint lists no models. Its docs name them; pass one with -m ID.",
+    "The endpoint lists no models. Find a model id in its docs, and pass it with -m ID.",
     "接口没有列出任何模型。请查阅它的文档，再用 -m ID 指定。",
   ),
   title: t("Connect a model", "连接模型"),
@@ -36,9 +36,9 @@ export const texts = {
   asTyped: t("as typed", "按输入使用"),
   checking: t("Checking", "检查中"),
   notPassed: t("The check did not pass", "检查未通过"),
-  notFinished: t("The check was stopped before its end", "检查已中途停止"),
+  notFinished: t("The check was stopped before it finished", "检查已中途停止"),
   startOver: t("Start over", "重新设置"),
   saveAnyway: t("Save it anyway", "仍然保存"),
   saved: (path: string) => t(`Saved to ${path}, which only you can read.`, `已保存到 ${path}，仅你本人可读。`),
-  later: t("No model is connected yet. /setup asks again.", "还没有连接模型，可随时用 /setup 重新设置。"),
+  later: t("No model is connected yet. Run /setup to connect one.", "还没有连接模型，可随时用 /setup 重新设置。"),
 };

@@ -8,7 +8,7 @@ export const permissions: Feature = {
     {
       name: "mode",
       argument: "[MODE]",
-      description: t("Switch mode; /mode full turns all asking off", "切换模式；/mode full 将不再询问"),
+      description: t("Switch mode; /mode full never asks for approval", "切换模式；/mode full 将不再询问"),
       refusedIn: { print: explainOneTask("--mode") },
       run: lazy(async () => (await import("./mode.ts")).chooseMode),
     },

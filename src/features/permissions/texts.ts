@@ -1,11 +1,10 @@
 import { withTilde } from "../../util/paths.ts";
 import { type Phrase, t } from "../../util/phrase.ts";
 
-/** The `/rules` command. */
 export const texts = {
   title: t("Rules for this folder", "本目录的规则"),
   none: t(
-    'No rule is saved for this folder. "Always" on a card saves one.',
+    'No rule is saved for this folder. To save one, answer "always" when Reins asks for approval.',
     "本目录还没有保存规则。在审批卡片上选择“始终允许”即可保存。",
   ),
   usage: t(
@@ -25,26 +24,26 @@ export const texts = {
   saved: (rule: Phrase) => t(`Saved the rule: ${rule.en}.`, `已保存规则：${rule.zh}。`),
   unchecked: (rule: string) =>
     t(
-      `It also reaches secrets and outside paths. "like:${rule}" would not.`,
+      `This rule also allows secret files and paths outside the workspace. "like:${rule}" does not.`,
       `它也会放行机密文件和目录外的路径；“like:${rule}”则不会。`,
     ),
   removed: (rule: Phrase) => t(`Removed the rule: ${rule.en}.`, `已删除规则：${rule.zh}。`),
   notSaved: (rule: string) =>
-    t(`No saved rule reads "${rule}". /rules lists them.`, `没有“${rule}”这条规则，可用 /rules 查看。`),
+    t(`There is no saved rule "${rule}". /rules lists them.`, `没有“${rule}”这条规则，可用 /rules 查看。`),
   actions: {
-    allow: t("Would run unasked:", "不询问，直接运行："),
+    allow: t("Would run without asking:", "不询问，直接运行："),
     ask: t("Would ask:", "会先询问："),
     deny: t("Would be denied:", "会被拒绝："),
   },
-  wouldCover: (rules: string) => t(`this would cover it: ${rules}`, `可覆盖它的规则：${rules}`),
+  wouldCover: (rules: string) => t(`this rule would allow it: ${rules}`, `可放行它的规则：${rules}`),
   folderAdded: (path: string) =>
-    t(`${withTilde(path)} counts as the workspace until you leave.`, `退出之前，${withTilde(path)} 也算作工作区。`),
-  whichFolder: t("Which folder is to count as the workspace?", "要把哪个目录也算作工作区？"),
+    t(`${withTilde(path)} is part of the workspace until Reins exits.`, `在 Reins 退出之前，${withTilde(path)} 也算作工作区。`),
+  whichFolder: t("Which folder do you want to add to the workspace?", "要把哪个目录加入工作区？"),
   wouldLoad: t(
-    "It brings the following. Plugins and servers run with your rights.",
-    "它带有以下内容。插件和服务会以你的权限运行。",
+    "This folder provides the following. Plugins and servers run with your permissions.",
+    "这个目录带有以下内容。插件和服务会以你的权限运行。",
   ),
-  trusted: t("Trusted, until any of these changes.", "已信任；以上内容一旦变化会再次询问。"),
+  trusted: t("Trusted. Reins asks again if any of these change.", "已信任；以上内容一旦变化会再次询问。"),
   nothingToTrust: t(
     "This folder has no plugins, servers, settings or endpoint of its own.",
     "这个目录没有自带插件、服务、配置或接口，无需信任。",

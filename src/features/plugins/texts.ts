@@ -1,6 +1,5 @@
 import { type Phrase, t } from "../../util/phrase.ts";
 
-/** Plugins, MCP servers, skills, instructions and workflows. */
 export const texts = {
   badField: (name: string, field: string, expected: Phrase) =>
     t(`the ${field} of the tool "${name}" must be ${expected.en}.`, `工具“${name}”的 ${field} 必须是${expected.zh}。`),
@@ -21,5 +20,5 @@ export const texts = {
       `工具“${name}”需要插件提供 handler，或写明 "command": ["程序", "参数"]。`,
     ),
   badToolsFile: (path: string) =>
-    t(`${path} must hold { "tools": [ { "name": … } ] }.`, `${path} 的内容必须是 { "tools": [ { "name": … } ] }。`),
+    t(`${path} must contain { "tools": [ { "name": … } ] }.`, `${path} 的内容必须是 { "tools": [ { "name": … } ] }。`),
 };

@@ -3,10 +3,10 @@ import { t } from "../../util/phrase.ts";
 export const texts = {
   needsSandbox: t("A rehearsal needs the sandbox, which does not start here.", "预演需要沙箱，而沙箱在这里无法启动。"),
   mountBelow: (path: string) =>
-    t(`No rehearsal: a copy would lack what is mounted at ${path}.`, `无法预演：副本中会缺少挂载在 ${path} 的内容。`),
+    t(`Cannot rehearse: the throwaway copy would not include the mount at ${path}.`, `无法预演：副本中会缺少挂载在 ${path} 的内容。`),
   noOverlay: (cause: Phrase) =>
     t(
-      `No rehearsal: it needs overlay mounts (Linux 5.11 or later), and the system said: ${cause.en}`,
-      `无法预演：需要 overlay 挂载（Linux 5.11 及以上），系统的回答是：${cause.zh}`,
+      `Cannot rehearse without overlay mounts (Linux 5.11 or later). The system reported: ${cause.en}`,
+      `无法预演：需要 overlay 挂载（Linux 5.11 及以上），系统报告：${cause.zh}`,
     ),
 };

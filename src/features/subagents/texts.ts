@@ -5,12 +5,12 @@ export const texts = {
     t(`The subagent in ${path} is skipped: ${why.en}`, `已跳过 ${path} 中的子代理：${why.zh}`),
   tooMany: (most: number) => t(`Only ${most} subagent files are read.`, `最多只读取 ${most} 个子代理文件。`),
   tooLarge: (kilobytes: number) =>
-    t(`it is no file of at most ${kilobytes} KB.`, `它不是 ${kilobytes} KB 以内的文件。`),
-  private: t("it leads to a file that may hold secrets.", "它指向可能含有机密的文件。"),
+    t(`it is not a regular file, or is larger than ${kilobytes} KB.`, `它不是普通文件，或超过了 ${kilobytes} KB。`),
+  private: t("it links to a file that may contain secrets.", "它指向可能含有机密的文件。"),
   noPrompt: t("there is no prompt below its front matter.", "头部信息下面没有提示词。"),
   lacksTools: (agent: string, tools: string) =>
     t(
-      `The subagent ${agent} runs without these, which it cannot have: ${tools}`,
+      `The subagent ${agent} runs without these tools, which are not available to it: ${tools}`,
       `子代理 ${agent} 无法使用这些工具：${tools}`,
     ),
   modelAlias: (agent: string, alias: string, model: string) =>

@@ -6,7 +6,7 @@ export const trace: Feature = {
   commands: [
     {
       name: "trace",
-      description: t("Show the trace; on the screen, hide or show its pane", "显示轨迹；在界面中隐藏或显示轨迹面板"),
+      description: t("Show the trace, or toggle its pane in the terminal UI", "显示轨迹；在界面中隐藏或显示轨迹面板"),
       run: lazy(async () => (await import("./commands.ts")).showTrace),
     },
   ],

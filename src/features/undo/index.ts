@@ -16,7 +16,7 @@ export const undo: Feature = {
       name: "undo",
       argument: "[files | conversation]",
       description: t(
-        "Take back the last turn, or only its files or messages",
+        "Undo the last turn, or only its files or messages",
         "撤销上一回合，或只撤销其中的文件或对话",
       ),
       needsIdle: true,
@@ -24,7 +24,7 @@ export const undo: Feature = {
     },
     {
       name: "redo",
-      description: t("Put back what was undone", "重做刚才撤销的内容"),
+      description: t("Redo what was undone", "重做刚才撤销的内容"),
       needsIdle: true,
       run: lazy(async () => (await import("./commands.ts")).redoTurn),
     },
@@ -38,7 +38,7 @@ export const undo: Feature = {
   cliCommands: [
     {
       name: "undo",
-      description: t("take back the last turn", "撤销最近一个回合"),
+      description: t("undo the last turn", "撤销最近一个回合"),
       options: [
         DRY_RUN,
         {
@@ -48,7 +48,7 @@ export const undo: Feature = {
         },
         {
           name: "conversation-only",
-          description: t("take back the messages, and keep the files", "只撤销对话，保留文件"),
+          description: t("undo the messages, and keep the files", "只撤销对话，保留文件"),
         },
         ...STORED_OPTIONS,
         OPTIONS.addDir,
@@ -57,7 +57,7 @@ export const undo: Feature = {
     },
     {
       name: "redo",
-      description: t("put back what was undone", "重做刚才撤销的内容"),
+      description: t("redo what was undone", "重做刚才撤销的内容"),
       options: [DRY_RUN, ...STORED_OPTIONS, OPTIONS.addDir],
       run: lazy(async () => (await import("./cli.ts")).undoOrRedo),
     },

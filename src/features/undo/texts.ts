@@ -1,44 +1,44 @@
 import { t } from "../../util/phrase.ts";
 export const texts = {
   nothingToUndo: t("There is no turn to undo.", "没有可以撤销的回合。"),
-  alreadyUndone: t("That step has been taken back already.", "这一步已经撤销过了。"),
-  noStepHere: t("This row is no step to go back to.", "这一行不是可以回退到的步骤。"),
+  alreadyUndone: t("That step has already been undone.", "这一步已经撤销过了。"),
+  noStepHere: t("You cannot rewind to this row.", "无法回退到这一行。"),
   toStep: (step: string) => t(`Go back to just before ${step}?`, `回退到 ${step} 之前吗？`),
   midTurn: t(
-    "The turn's earlier steps stay. Say how to go on from there.",
+    "The earlier steps of this turn are kept. Tell the model how to continue.",
     "这一回合之前的步骤仍然保留，请告诉模型接下来怎么做。",
   ),
   nothingToRedo: t("There is nothing to redo.", "没有可以重做的内容。"),
   forgot: (said: string) =>
-    t(`Took "${said}" out of the conversation. The files stay as they are.`, `已从对话中撤销“${said}”，文件保持不变。`),
+    t(`Removed "${said}" from the conversation. The files stay as they are.`, `已从对话中撤销“${said}”，文件保持不变。`),
   wouldForget: (said: string) =>
-    t(`"${said}" would leave the conversation. The files would stay.`, `“${said}”将从对话中撤销，文件保持不变。`),
-  conversationStays: t("The conversation stays, and the model is told.", "对话保持不变，模型会得知文件已恢复。"),
-  resumed: t("It had been cut short, and this is the rest of it.", "上一次操作中途被打断，这是它余下的部分。"),
+    t(`"${said}" would be removed from the conversation. The files would not change.`, `“${said}”将从对话中撤销，文件保持不变。`),
+  conversationStays: t("The conversation is kept, and the model is told that the files were restored.", "对话保持不变，模型会得知文件已恢复。"),
+  resumed: t("This finishes an undo or redo that was interrupted earlier.", "上一次撤销或重做中途被打断，这次完成余下的部分。"),
   byCommand: t("by a command", "由命令改动"),
   duringCommand: t("by a command, or saved while it ran", "由命令改动，或在命令运行期间保存"),
   redoBringsBack: t(
-    "If you saved one of these files yourself, /redo or `reins redo` brings it back, also after later messages.",
+    "If you saved one of these files yourself, /redo or `reins redo` restores it, even after you send more messages.",
     "如果其中有你自己保存的文件，可用 /redo 或 `reins redo` 找回，之后继续对话也不影响。",
   ),
   lateRedo: t(
-    "The conversation has gone on since, so only the files come back. The model is told.",
+    "The conversation continued after the undo, so only the files are restored. The model is told about this.",
     "对话在撤销之后已经继续，因此只还原文件，模型会得知此事。",
   ),
   savedAs: (path: string) => t(`the undone version is saved as ${path}`, `被撤销的版本已保存到 ${path}`),
   merged: t("your later edit is kept", "保留了你之后的修改"),
   background: t(
-    "A background command outlasted the turn. What it changed after that stays.",
+    "A background command was still running after the turn ended. Its later changes cannot be undone.",
     "有后台命令在回合结束后仍在运行，它之后的改动无法撤销。",
   ),
   killed: t(
-    "Reins was killed during a command. If that still runs, stop it: it may change more.",
+    "Reins was killed during a command. If the command is still running, stop it, or it may change more files.",
     "Reins 在命令运行时被终止。如果该命令仍在运行，请停止它，否则它可能继续改动文件。",
   ),
   question: (turns: number) =>
     turns === 1
-      ? t("Take back this turn?", "撤销这个回合吗？")
-      : t(`Take back ${turns} turns?`, `撤销 ${turns} 个回合吗？`),
+      ? t("Undo this turn?", "撤销这个回合吗？")
+      : t(`Undo ${turns} turns?`, `撤销 ${turns} 个回合吗？`),
   choices: {
     both: t("Files and conversation", "文件和对话"),
     files: t("Only the files", "只撤销文件"),
@@ -55,7 +55,7 @@ export const texts = {
     undo: t("What undo would change", "撤销将带来的改动"),
     redo: t("What redo would change", "重做将带来的改动"),
   },
-  lateRedoQuestion: t("Bring back the files of this earlier undo?", "还原这次较早撤销的文件吗？"),
+  lateRedoQuestion: t("Redo the file changes that were undone earlier?", "重做之前撤销的文件改动吗？"),
   putFilesBack: t("Merge them into the current files", "合并到当前文件中"),
   badArgument: t("Use /undo, /undo files or /undo conversation.", "请使用 /undo、/undo files 或 /undo conversation。"),
 };

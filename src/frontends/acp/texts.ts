@@ -16,7 +16,7 @@ export const texts = {
   options: { mode: t("Mode", "模式"), model: t("Model", "模型"), effort: t("Reasoning effort", "推理强度") },
   refused: (words: string) =>
     t(
-      `The model or its provider refused (${words}). The message is left out from now on; changed files stay.`,
+      `The model or its provider refused (${words}). Later requests will not include this message. Changed files are kept.`,
       `模型或服务商拒绝了这条消息（${words}）。之后的请求不再包含它，已改动的文件保持不变。`,
     ),
   notPassed: (name: string) =>

@@ -3,7 +3,7 @@ import { t } from "../../util/phrase.ts";
 export const texts = {
   welcome: (model: string, folder: string) =>
     t(
-      `Reins, with ${model} in ${folder}. One line is one message. /help lists the commands, and exit leaves.`,
+      `Reins, with ${model} in ${folder}. One line is one message. Type /help to list the commands, or exit to quit.`,
       `Reins 正在 ${folder} 中使用 ${model}。每行是一条消息。/help 列出命令，输入 exit 退出。`,
     ),
   started: t("Started a new conversation.", "已开始新会话。"),

@@ -8,7 +8,7 @@ const MAX_PIPED_BYTES = 4 * 2 ** 20;
 
 const texts = {
   silentPipe: t(
-    "Nothing came on standard input for 3 s, so it is left unread.",
+    "Standard input sent nothing for 3 s, so Reins continues without it.",
     "标准输入 3 秒内没有数据，已不再等待。",
   ),
   openPipe: t("Waiting for the end of the piped input.", "正在等待管道输入结束。"),
@@ -17,7 +17,7 @@ const texts = {
     "管道输入中有一些字节不是 UTF-8，模型无法读懂这部分。可用 iconv 转换编码。",
   ),
   tooMuchInput: t(
-    "The piped input is over 4 MB. Save it to a file and name that in the prompt.",
+    "The piped input is over 4 MB. Save it to a file and give its path in the prompt.",
     "管道输入超过 4 MB。请保存为文件，并在提示词中给出路径。",
   ),
   inputNotText: t(

@@ -17,6 +17,6 @@ export async function screen(invocation: Invocation, load: () => Promise<Setting
   if (answer) printLine(`${answer.trim()}\n`);
   const folder = settings.workspace === settings.startFolder ? "" : ` -w ${quoted(settings.workspace)}`;
   const resume = `reins${folder} --resume ${stored}`;
-  if (stored && command.name !== "demo") printLine(t(`To go on: ${resume}`, `继续这个会话：${resume}`)[language]);
+  if (stored && command.name !== "demo") printLine(t(`To continue: ${resume}`, `继续这个会话：${resume}`)[language]);
   return 0;
 }

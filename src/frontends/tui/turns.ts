@@ -28,9 +28,9 @@ function offerGrants(session: Session): void {
   if (!names) return;
   const accept = (): Promise<void> => {
     conversation.open(grants);
-    return session.send({ text: texts.opened(names)[language] });
+    return session.send({ text: texts.accessGranted(names)[language] });
   };
-  screen?.offer({ hint: texts.offer(names), accept });
+  screen?.offer({ hint: texts.offerAccess(names), accept });
 }
 
 async function acceptPlan(session: Session, comment = ""): Promise<void> {

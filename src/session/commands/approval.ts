@@ -64,10 +64,10 @@ async function rehearse(prompter: Prompter, card: Card, request: ApprovalRequest
   const stop = new AbortController();
   const cardWhileRunning = (output: string): Card => ({
     ...card,
-    findings: [{ kind: "headline", text: texts.running[language] }, ...outputFindings(output)],
+    findings: [{ kind: "headline", text: texts.rehearsing[language] }, ...outputFindings(output)],
     notes: [],
     hints: [],
-    choices: [{ key: "Esc", label: texts.stop[language] }],
+    choices: [{ key: "Esc", label: texts.stopRehearsal[language] }],
   });
   const progress = request.rehearse && prompter.progress(cardWhileRunning(""), () => stop.abort());
   const show = (output: string): void => progress?.update(cardWhileRunning(output));
@@ -75,7 +75,7 @@ async function rehearse(prompter: Prompter, card: Card, request: ApprovalRequest
     return await rehearseFor(card, request, { signal: AbortSignal.any([signal, stop.signal]), show }, language);
   } catch {
     signal.throwIfAborted();
-    return { card: { ...card, findings: [{ kind: "note", text: texts.stopped[language] }] } };
+    return { card: { ...card, findings: [{ kind: "note", text: texts.rehearsalStopped[language] }] } };
   } finally {
     progress?.end();
   }

@@ -54,7 +54,7 @@ export const OPTIONS = {
     value: t("RULE", "规则"),
     repeats: true,
     description: t(
-      'run unasked: "npm test", host:NAME or tool:NAME; repeatable',
+      'allow without asking: "npm test", host:NAME, tool:NAME; repeatable',
       '免询问运行，如 "npm test"、host:主机名 或 tool:名称；可重复',
     ),
   },
@@ -65,7 +65,7 @@ export const OPTIONS = {
     check(value) {
       if (/^[1-9]\d*$/.test(value)) return undefined;
       return t(
-        `--max-steps must be a whole number from 1, not "${value}".`,
+        `--max-steps must be a whole number of 1 or more, not "${value}".`,
         `--max-steps 必须是正整数，而不是“${value}”。`,
       );
     },
@@ -96,7 +96,7 @@ export const OPTIONS = {
   json: {
     name: "json",
     excludes: "plain",
-    description: t("as -p, but print events, one a line", "与 -p 相同，但每行输出一个事件"),
+    description: t("like -p, but print one JSON event per line", "与 -p 相同，但每行输出一个事件"),
   },
 } satisfies Record<string, CliOption>;
 

@@ -8,9 +8,9 @@ export const common = {
   more: (n: number) => t(`and ${n} more`, `另有 ${n} 个`),
   working: t("Working", "处理中"),
   silent: (tokens: string) =>
-    t(`No answer yet to ~${tokens} tokens: slow, busy or stuck`, `~${tokens} token 尚无回应：服务端较慢、繁忙或卡住`),
+    t(`No answer yet to ~${tokens} tokens: the server is slow, busy or stuck`, `~${tokens} token 尚无回应：服务端较慢、繁忙或卡住`),
   summarizing: (tokens: string) => t(`Summarising ~${tokens} tokens`, `正在为 ~${tokens} token 写摘要`),
   answering: t("Answering", "回答中"),
   copied: t("Sent to the terminal's clipboard.", "已发送到终端的剪贴板。"),
-  outputShared: t("The output goes with your next message.", "输出会随你的下一条消息发给模型。"),
+  outputShared: t("The model will get this output with your next message.", "输出会随你的下一条消息发给模型。"),
 };

@@ -12,49 +12,49 @@ const REASONS: Record<Reason, Phrase> = {
   planMode: t("plan mode", "plan 模式"),
   reviewMode: t("review mode", "review 模式"),
   noRule: t("no rule yet", "还没有规则"),
-  notLiteral: t("not plain words, so no rule can cover it", "含有展开或复杂语法，规则无法覆盖"),
+  notLiteral: t("uses shell expansion or complex syntax, so no rule can allow it", "含有 shell 展开或复杂语法，无法用规则放行"),
   variable: t("sets a variable that may change which code runs", "设置的变量可能改变运行的代码"),
-  runsInput: t("does what its input says, so no rule can cover it", "行为取决于输入，规则无法覆盖"),
-  tooWide: t("reaches too many files to check", "涉及的文件太多，无法逐一检查"),
+  runsInput: t("what it does depends on its input, so no rule can allow it", "行为取决于输入，无法用规则放行"),
+  tooWide: t("involves too many files to check", "涉及的文件太多，无法逐一检查"),
   redirection: t("redirects to or from a file", "含有文件重定向"),
-  hiddenCharacters: t("holds hidden characters", "含有不可见字符"),
+  hiddenCharacters: t("contains invisible characters", "含有不可见字符"),
   leavesSandbox: t("asks to leave the sandbox", "要求在沙箱外运行"),
   outside: t("outside the workspace", "在工作区之外"),
-  protected: t("a protected path, which can run or steer things later", "受保护的路径，可能影响以后的运行"),
-  secret: t("may hold secrets", "可能含有机密"),
+  protected: t("a protected path: it can affect what runs later", "受保护的路径，可能影响以后的运行"),
+  secret: t("may contain secrets", "可能含有机密"),
   dangerous: t("dangerous", "危险"),
-  noUndo: t("undo may not be able to take it back", "可能无法撤销"),
+  noUndo: t("undo may not be able to reverse it", "可能无法撤销"),
   refused: t("refused in every mode", "任何模式下都会拒绝"),
   denyRule: t("forbidden by your rule", "你的规则已禁止"),
-  privateAddress: t("the name leads to a private address", "这个域名指向内网地址"),
+  privateAddress: t("the host name resolves to a private address", "这个域名指向内网地址"),
   hook: t("stopped by your hook", "被你的钩子拦下"),
-  gateError: t("the check itself failed", "检查本身出错"),
+  gateError: t("the permission check failed with an error", "权限检查出错"),
 };
 
 const DANGERS: Record<Danger, Phrase> = {
   delete: t("deletes whole folders", "会递归删除"),
   sudo: t("runs as another user", "以其他用户身份运行"),
-  disk: t("writes raw data", "直接写入原始数据"),
+  disk: t("writes raw data to a disk or file", "直接向磁盘或文件写入原始数据"),
   forcePush: t("overwrites remote history", "会覆盖远程历史"),
   discard: t("throws away uncommitted work", "会丢弃未提交的改动"),
   download: t("runs code from the network", "会运行从网络下载的代码"),
-  permissions: t("changes permissions all the way down", "会递归修改权限"),
+  permissions: t("changes permissions recursively", "会递归修改权限"),
   publish: t("publishes a package", "会发布软件包"),
-  power: t("stops the machine", "会关机或重启"),
+  power: t("shuts down or restarts the machine", "会关机或重启"),
 };
 
 export const MODE_MEANINGS: Record<Mode, Phrase> = {
-  plan: t("looks around and proposes; changes nothing", "只查看并提出方案，不做改动"),
+  plan: t("reads and proposes a plan; changes nothing", "只查看并提出方案，不做改动"),
   review: t("asks before each edit and command", "每次修改和命令都先询问"),
-  ask: t("edits apply; commands ask", "修改直接生效，命令先询问"),
-  auto: t("commands run unasked in a sandbox", "命令在沙箱中自动运行"),
-  full: t("nothing asks, and there is no sandbox", "一律不询问，也没有沙箱"),
+  ask: t("applies edits; asks before commands", "修改直接生效，命令先询问"),
+  auto: t("runs commands in a sandbox without asking", "命令在沙箱中自动运行"),
+  full: t("never asks, and uses no sandbox", "一律不询问，也没有沙箱"),
 };
 
 /** A rule as people read it, with its marks spelled out. */
 function showRule(rule: string): Phrase {
   const [, kind, name = ""] = /^(like|host|tool|pattern|secret|protect):(.*)/s.exec(rule) ?? [];
-  if (kind === "like") return t(`any ordinary "${name}"`, `"${name}" 的常规用法`);
+  if (kind === "like") return t(`"${name}" with safe arguments`, `"${name}"（限安全参数）`);
   if (kind === "pattern") return t(`"${name}"`, `"${name}"`);
   if (kind === "secret") return t(`${name} must not be read`, `不得读取 ${name}`);
   if (kind === "protect") return t(`${name} must not change`, `不得修改 ${name}`);
@@ -86,7 +86,7 @@ export function explainDecision(decision: Decision): Phrase {
   if (!allowed) return t(`you said no${comment ? `: ${comment}` : ""}`, `你拒绝了${comment ? `：${comment}` : ""}`);
   if (fromNowOn) return t("you chose the sandbox", "你选择了沙箱");
   if (together) return t("you said yes to all", "你一并同意了");
-  if (opened && !always) return t(`you opened ${opened.join(", ")}`, `你放行了 ${opened.join("、")}`);
+  if (opened && !always) return t(`you allowed access to ${opened.join(", ")}`, `你放行了 ${opened.join("、")}`);
   if (always) return t(`you said always: ${showRules(rules).en}`, `你选择了始终允许：${showRules(rules).zh}`);
   return command === undefined ? t("you said yes", "你同意了") : t("you edited it", "你修改后运行");
 }
@@ -95,7 +95,7 @@ export const consent = {
   readOnly: (path: string) => t(`${withTilde(path)} (read-only)`, `${withTilde(path)}（只读）`),
   withoutUndo: (path: string) => t(`${withTilde(path)} (cannot be undone)`, `${withTilde(path)}（无法撤销）`),
   subagentAsks: (agent: string, task: string) =>
-    t(`The subagent ${agent} asks. Its task: ${task}`, `子代理 ${agent} 发出请求。它的任务：${task}`),
+    t(`This request is from the subagent ${agent}. Its task: ${task}`, `子代理 ${agent} 发出请求。它的任务：${task}`),
   run: t("Run this command?", "运行这条命令吗？"),
   apply: t("Apply this change?", "应用这处修改吗？"),
   read: t("Read this path?", "读取这个路径吗？"),
@@ -103,21 +103,25 @@ export const consent = {
   redirected: (from: string) => t(`${from} redirects here.`, `${from} 重定向到这里。`),
   hostOnce: (host: string) =>
     t(
-      `The whole URL goes to ${host}. After a yes, this conversation reads from there unasked.`,
+      `The whole URL goes to ${host}. If you say yes, this conversation can read from that host without asking again.`,
       `完整的网址会发送给 ${host}。同意后，本会话读取该主机时不再询问。`,
     ),
   use: t("Use this tool?", "使用这个工具吗？"),
   folder: (path: string) => t(`in ${path}`, `目录 ${path}`),
-  linksTo: (named: string) => t(`reached through ${named}`, `经由 ${named}`),
+  linksTo: (named: string) => t(`reached through the link ${named}`, `经由链接 ${named}`),
   sandboxed: t("in the sandbox", "在沙箱中"),
-  unconfined: t("not sandboxed", "不在沙箱中"),
+  unsandboxed: t("runs without a sandbox", "不在沙箱中运行"),
+  yesIsUnsandboxed: t('"yes" runs it without the sandbox', "选“同意”则不在沙箱中运行"),
   undoCovers: t(
-    "undo restores this folder's files and git state, but not node_modules or what leaves it",
+    "undo restores this folder's files and git state, but not node_modules or effects outside it",
     "可撤销本目录的文件和 git 状态；node_modules 等目录和目录外的影响除外",
   ),
-  undoable: t("undo can take this back", "可以撤销"),
-  notUndoable: t("undo cannot take this back", "无法撤销"),
-  goesToModel: t("what it holds goes to the model", "内容会发送给模型"),
+  undoable: t("this can be undone", "可以撤销"),
+  notUndoable: t("this cannot be undone", "无法撤销"),
+  goesToModel: t("its content is sent to the model", "内容会发送给模型"),
+  staysMasked: t(
+"secrets that Reins recognises stay masked, even if you say yes",
+"即使同意，Reins 能识别的机密仍会被遮盖"),
   removesFile: (name: string) => t(`${name} (deleted)`, `${name}（删除）`),
   noPreview: t("No diff can be shown before you agree.", "同意之前无法显示差异。"),
   spaces: (n: number) => t(`⟨${n} blanks⟩`, `⟨${n} 个空白⟩`),
@@ -128,31 +132,31 @@ export const consent = {
   no: t("no", "拒绝"),
   tell: t("no, and say why", "拒绝并说明"),
   sandbox: t("in the sandbox", "在沙箱中运行"),
-  open: t("open it, stay in the sandbox", "放行并留在沙箱中"),
+  open: t("allow it, stay in the sandbox", "放行并留在沙箱中"),
   outside: t("yes, outside", "同意在沙箱外运行"),
   all: (n: number) => t(`yes to all ${n}`, `同意全部 ${n} 条`),
   later: t(
-    '"yes to all" adds these; any other call of this reply asks by itself:',
+    '"yes to all" also runs these commands; Reins asks separately about other calls:',
     "“同意全部”还包括以下命令；本回复的其他调用会另行询问：",
   ),
   background: t("keeps running in the background", "会在后台持续运行"),
   timeout: (time: string) => t(`for up to ${time}`, `最长 ${time}`),
   wouldSave: (rules: Phrase) => t(`"always" allows in this folder: ${rules.en}`, `“始终允许”在本目录放行：${rules.zh}`),
-  ordinary: t(
-    "(ordinary: no secret or outside path, no flag that runs other code)",
-    "（常规：不涉及机密或目录外的路径，不带会运行其他代码的选项）",
+  safeArguments: t(
+    "(safe: no secret file, no path outside the workspace, no flag that runs code)",
+    "（安全参数：不涉及机密文件或工作区外的路径，不带会运行其他代码的选项）",
   ),
   wouldConfine: t(
-    '"in the sandbox" asks no more in this conversation: commands write only here, and reach only hosts that you open',
+    '"in the sandbox" stops asking in this conversation: commands can write only in this folder, and reach only hosts that you allow',
     "选“在沙箱中运行”后本会话不再询问：命令只能写入本目录，只能访问你放行的主机",
   ),
   wouldOpen: (names: string) =>
     t(
-      `The sandbox blocked it. "open it" allows until you leave: ${names}`,
-      `沙箱拦截了它。“放行”在退出之前允许：${names}`,
+      `The sandbox blocked it. "allow it" gives access until Reins exits: ${names}`,
+      `沙箱拦截了它。选“放行”后，在 Reins 退出之前允许访问：${names}`,
     ),
   noSandbox: t(
-    'With a sandbox, one answer would do for a whole task. "reins doctor" says how to get one.',
+    'With a sandbox, you could approve a whole task at once. "reins doctor" explains the setup.',
     "有了沙箱，整个任务只需回答一次。运行 reins doctor 可查看安装方法。",
   ),
 };

@@ -3,12 +3,12 @@ import { formatTime } from "../../util/format.ts";
 import { compose, type Phrase, t } from "../../util/phrase.ts";
 
 export const RAISE_WINDOW = t(
-  "Raise it in the server, to 32768 if you can (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: -c).",
-  "请在服务端调大它，最好到 32768（Ollama：OLLAMA_CONTEXT_LENGTH；llama.cpp：-c）。",
+  "Increase the context window on the server, to 32768 if you can (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: -c).",
+  "请在服务端调大上下文窗口，最好到 32768（Ollama：OLLAMA_CONTEXT_LENGTH；llama.cpp：-c）。",
 );
 
 export const GET_TOOLS = t(
-  "Choose a model that is trained to call tools, and see that its server has them on (vLLM: --enable-auto-tool-choice; llama.cpp: --jinja). To only chat with this one, set tools = false under [model] in config.toml.",
+  "Choose a model that is trained to call tools, and check that tool calling is enabled on its server (vLLM: --enable-auto-tool-choice; llama.cpp: --jinja). To only chat with this one, set tools = false under [model] in config.toml.",
   "请换用经过工具调用训练的模型，并确认服务端已开启该功能（vLLM：--enable-auto-tool-choice；llama.cpp：--jinja）。如果只想和这个模型聊天，请在 config.toml 的 [model] 下设置 tools = false。",
 );
 
@@ -16,11 +16,11 @@ export const GET_TOOLS = t(
 const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   key: [
     t("The key was refused", "密钥被拒绝"),
-    t("Check that it is an API key for this endpoint, copied whole.", "请确认它是这个接口的 API 密钥，并且复制完整。"),
+    t("Check that it is an API key for this endpoint, and that you copied all of it.", "请确认它是这个接口的 API 密钥，并且复制完整。"),
   ],
   balance: [
     t("The account is out of credit or quota", "账户余额或额度不足"),
-    t("Top it up, or switch to another endpoint.", "请充值，或换一个接口。"),
+    t("Add credit, or switch to another endpoint.", "请充值，或换一个接口。"),
   ],
   model: [
     t("The endpoint does not serve this model", "接口不提供这个模型"),
@@ -29,14 +29,14 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   moderation: [
     t("The provider's content filter stopped this", "请求被服务商的内容审核拦截"),
     t(
-      "Take the turn back with /undo and reword it, or switch model.",
+      "Undo the turn with /undo and reword your message, or switch model.",
       "请用 /undo 撤销这一回合后换个说法，或更换模型。",
     ),
   ],
   forbidden: [
     t("Access was denied", "访问被拒绝"),
     t(
-      "Check what the key may use, and whether the provider serves your region.",
+      "Check the key's permissions, and whether the provider serves your region.",
       "请检查密钥的权限，以及服务商是否支持你所在的地区。",
     ),
   ],
@@ -49,7 +49,7 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   ],
   refused: [
     t("The request was refused", "请求被拒绝"),
-    t("Run reins doctor; reins trace shows the whole answer.", "请运行 reins doctor；reins trace 可查看完整的错误。"),
+    t("Run reins doctor; reins trace shows the full error.", "请运行 reins doctor；reins trace 可查看完整的错误。"),
   ],
   overflow: [
     t("The conversation does not fit the model's window", "对话超出了模型的上下文窗口"),
@@ -62,30 +62,30 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   server: [t("The server failed", "服务器出错"), t("Try again later, or switch model.", "请稍后重试，或更换模型。")],
   network: [
     t("The endpoint cannot be reached", "无法连接到接口"),
-    t("Check the URL and your network; reins doctor helps.", "请检查地址和网络，也可运行 reins doctor。"),
+    t("Check the URL and your network, or run reins doctor.", "请检查地址和网络，也可运行 reins doctor。"),
   ],
   stalled: [
-    t("The endpoint went silent", "接口长时间没有响应"),
+    t("The endpoint stopped responding", "接口长时间没有响应"),
     t(
       "Try again. For a slow model, raise idle_timeout_s under [model].",
       "请重试；如果模型本身较慢，可调大 [model] 下的 idle_timeout_s。",
     ),
   ],
   dropped: [
-    t("The reply broke off", "回复中途断开"),
+    t("The connection ended before the reply was complete", "回复中途断开"),
     t(
-      "Try again. If every reply does, set accept_unfinished = true under [model].",
+      "Try again. If this happens every time, set accept_unfinished = true under [model].",
       "请重试；如果每次都这样，可在 [model] 下设置 accept_unfinished = true。",
     ),
   ],
   empty: [t("The model gave no answer", "模型没有给出回答"), t("Try again, or switch model.", "请重试，或更换模型。")],
   endless: [
-    t("The reply passed 4 million characters and was stopped", "回复超过 400 万字符，已被中止"),
+    t("The reply exceeded 4 million characters and was stopped", "回复超过 400 万字符，已被中止"),
     t("Set max_output_tokens under [model], or switch model.", "请在 [model] 下设置 max_output_tokens，或更换模型。"),
   ],
   looping: [
     t("The model kept writing the same passage, and was stopped", "模型不断重复同一段内容，已被中止"),
-    t("Try again in other words, or choose a larger model.", "请换个说法重试，或换用更大的模型。"),
+    t("Reword your message, or choose a larger model.", "请换个说法重试，或换用更大的模型。"),
   ],
   truncated: [t("The server read only part of the conversation", "服务端只读取了对话的一部分"), RAISE_WINDOW],
   planLimit: [
@@ -95,12 +95,12 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   proxy: [
     t("A proxy did not let the request through", "请求没能通过代理"),
     t(
-      "Check that the proxy is running, and its login, as in http://user:password@host:port.",
+      "Check that the proxy is running and that its login is correct, as in http://user:password@host:port.",
       "请确认代理正在运行，并检查它的登录信息，例如 http://user:password@host:port。",
     ),
   ],
   noTools: [t("This model cannot call tools here", "这个模型在此接口上不能调用工具"), GET_TOOLS],
-  badCalls: [t("The model's tool calls keep coming out unusable", "模型发出的工具调用一直无法使用"), GET_TOOLS],
+  badCalls: [t("The model keeps sending invalid tool calls", "模型发出的工具调用一直无法使用"), GET_TOOLS],
   unfinished: [
     t("The model keeps announcing a step without taking it", "模型一再宣布下一步，却没有动手"),
     t(
@@ -124,7 +124,7 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
     t("The model has not seen it.", "模型没有收到这条消息。"),
   ],
   sentBack: [
-    t("A hook still objects, after sending the model back three times", "钩子已让模型返工三次，仍有异议"),
+    t("A hook still rejects the work after the model tried three times to fix it", "钩子已让模型返工三次，仍有异议"),
     t("The work is not finished.", "工作还没有完成。"),
   ],
   gaveUp: [
@@ -140,19 +140,19 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
 /** What Reins told the model that it did wrong. */
 export const MISTAKES = {
   leak: t(
-    "The model wrote a tool call as text, so nothing ran. It is asked to make the call properly.",
+    "The model wrote a tool call as text, so nothing ran. Reins asked it to send a real tool call.",
     "模型把工具调用写成了文本，因此没有执行；已请它重新正式调用。",
   ),
   announced: t(
-    "The model announced a step and did not take it. It is asked to go on.",
+    "The model announced a step and did not take it. Reins asked it to continue.",
     "模型说了下一步却没有动手，已请它继续。",
   ),
   cutOff: t(
-    "The answer was cut off at the output limit. The model is asked to go on.",
+    "The answer was cut off at the output limit. Reins asked the model to continue.",
     "回答因达到输出上限而被截断，已请模型接着写。",
   ),
   repeats: t(
-    "The model is repeating a call. It is told to try something else.",
+    "The model is repeating a call. Reins told it to try something else.",
     "模型在重复同一个调用，已提醒它换个办法。",
   ),
 };
@@ -195,8 +195,8 @@ export function explainFailure(failure: Failure, keyOrigin?: Phrase): Phrase {
     kind === "key" && keyOrigin && t(`The key is ${keyOrigin.en}.`, `密钥来自${keyOrigin.zh}。`),
     kind === "key" && !keyOrigin
       ? t(
-          "No key was sent. Set one beside the base URL, such as REINS_API_KEY.",
-          "没有发送密钥。请在接口地址旁一并设置，例如 REINS_API_KEY。",
+          "No key was sent. Set one in the same place as the base URL, for example with REINS_API_KEY.",
+          "没有发送密钥。请在设置接口地址的地方一并设置，例如 REINS_API_KEY。",
         )
       : kindOf(failure)[1],
     (kind === "key" || kind === "balance") && suggestPlanUrl(url),

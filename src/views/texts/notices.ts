@@ -22,7 +22,7 @@ export function explainNotice(notice: Notice): Phrase {
     case "imagesRefused":
       return lines(
         t(
-          `The endpoint refused ${plural(notice.count, "image")}. The conversation goes on, and the model has not seen ${notice.count === 1 ? "it" : "them"}.`,
+          `The endpoint refused ${plural(notice.count, "image")}. The conversation continues, but the model has not seen ${notice.count === 1 ? "it" : "them"}.`,
           `接口拒绝了 ${notice.count} 张图片。对话会继续，但模型没有看到被拒绝的图片。`,
         ),
         summarizeFailure(notice.failure),
@@ -36,7 +36,7 @@ export function explainNotice(notice: Notice): Phrase {
       return notice.failure
         ? lines(
             t(
-              `${notice.from} is unavailable, so Reins goes on with the fallback model ${notice.to}.`,
+              `${notice.from} is unavailable, so Reins continues with the fallback model ${notice.to}.`,
               `${notice.from} 不可用，已改用备用模型 ${notice.to} 继续。`,
             ),
             summarizeFailure(notice.failure),
@@ -49,7 +49,7 @@ export function explainNotice(notice: Notice): Phrase {
     case "notCompacted":
       return notice.failure
         ? lines(
-            t("No summary came, so the conversation is unchanged.", "没有得到摘要，对话保持不变。"),
+            t("The model returned no summary, so the conversation is unchanged.", "没有得到摘要，对话保持不变。"),
             summarizeFailure(notice.failure),
           )
         : t("The summary was interrupted, so the conversation is unchanged.", "摘要被中断，对话保持不变。");
@@ -62,7 +62,7 @@ export function explainNotice(notice: Notice): Phrase {
 function explainTruncation(window: number, compacting: boolean): Phrase {
   const next = compacting
     ? t(
-        "Reins now compacts to stay within it. If the window is really larger, set context.max_tokens.",
+        "Reins now compacts the conversation to fit that window. If the window is really larger, set context.max_tokens.",
         "Reins 会通过压缩保持在窗口之内。如果窗口其实更大，请设置 context.max_tokens。",
       )
     : t(
@@ -70,7 +70,7 @@ function explainTruncation(window: number, compacting: boolean): Phrase {
         "模型可能已经丢失了你的请求。请调低或删除 context.max_tokens，Reins 就会及时压缩。",
       );
   const found = t(
-    `The server dropped part of the conversation without a word: its context window is about ${window} tokens.`,
+    `The server silently dropped part of the conversation: its context window is about ${window} tokens.`,
     `服务端悄悄丢弃了对话的一部分：它的上下文窗口约为 ${window} token。`,
   );
   return lines(found, RAISE_WINDOW, next);
@@ -79,13 +79,13 @@ function explainTruncation(window: number, compacting: boolean): Phrase {
 export const droppedUnsummarized = (failure: Failure): Phrase =>
   lines(
     t(
-      "The window was full and no summary came, so older messages were dropped without one.",
+      "The context window was full and the model returned no summary, so older messages were dropped.",
       "窗口已满且没有得到摘要，较早的消息已被直接移出上下文。",
     ),
     summarizeFailure(failure),
   );
 
 export const summaryCut = t(
-  "The summary was cut off at the output limit, so it may lack what came last. /undo takes back the compaction with its turn.",
+  "The summary was cut off at the output limit, so the latest part may be missing. /undo reverses the compaction together with its turn.",
   "摘要达到输出上限被截断，可能缺少靠后的内容。/undo 会连同所在回合一起撤销这次压缩。",
 );

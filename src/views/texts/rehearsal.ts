@@ -14,35 +14,35 @@ export function explainObstacle({ kind, path = "" }: Obstacle): Phrase {
   switch (kind) {
     case "network":
       return t(
-        "It tried the network, which a rehearsal lacks. The real run may do much more.",
-        "它尝试了联网，而预演没有网络。真正运行时可能会做更多事。",
+        "The command tried to use the network, which a rehearsal blocks. The real run may do much more.",
+        "命令尝试了联网，而预演没有网络。真正运行时可能会做更多事。",
       );
     case "temp":
       return t(
-        `It names ${place}, which a rehearsal cannot see, having a /tmp of its own. The real run may change it.`,
-        `它提到了 ${place}，而预演使用独立的 /tmp，看不到该路径。真正运行时可能会改动它。`,
+        `The command uses ${place}, but a rehearsal has a separate /tmp. The real run may change that path.`,
+        `命令用到了 ${place}，而预演使用独立的 /tmp，看不到该路径。真正运行时可能会改动它。`,
       );
     case "socket":
       return t(
-        "It tried a Unix socket, which a rehearsal lacks. The real run may do much more.",
-        "它尝试使用 Unix 套接字，而预演不允许。真正运行时可能会做更多事。",
+        "The command tried to use a Unix socket, which a rehearsal blocks. The real run may do much more.",
+        "命令尝试使用 Unix 套接字，而预演不允许。真正运行时可能会做更多事。",
       );
     case "write":
       return t(
-        `It tried to write ${place ? `to ${place}` : "outside the workspace"}. Undo cannot take that back.`,
-        `它尝试写入${place ? ` ${place}` : "工作区之外"}，这部分无法撤销。`,
+        `The command tried to write ${place ? `to ${place}` : "outside the workspace"}. That cannot be undone.`,
+        `命令尝试写入${place ? ` ${place}` : "工作区之外"}，这部分无法撤销。`,
       );
     case "hidden":
-      return t(`It missed ${place}, which a rehearsal hides.`, `它没找到 ${place}：预演隐藏了该路径。`);
+      return t(`The command could not find ${place}, because a rehearsal hides it.`, `命令没找到 ${place}：预演隐藏了该路径。`);
     case "rename":
       return t(
-        "It tried to rename a folder, which can fail in a rehearsal and work for real.",
-        "它尝试重命名目录；这在预演中可能失败，真正运行时则会成功。",
+        "The command tried to rename a folder. That can fail in a rehearsal but work in the real run.",
+        "命令尝试重命名目录；这在预演中可能失败，真正运行时则会成功。",
       );
     default:
       return t(
-        "It tried to change a file of another user or group, which only the real run can.",
-        "它尝试修改属于其他用户或组的文件，这只有真正运行时才能做到。",
+        "The command tried to change a file of another user or group. Only the real run can do that.",
+        "命令尝试修改属于其他用户或组的文件，这只有真正运行时才能做到。",
       );
   }
 }
@@ -53,10 +53,10 @@ export const explainDifferences = ({ exitCodes, unforeseen, missing, otherConten
       files.length > 0 && heading[language] + files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join(", ");
     const [rehearsed, real] = exitCodes ?? [];
     const lines = [
-      exitCodes && t(`Exit code ${real}, not ${rehearsed}`, `退出码是 ${real}，而不是 ${rehearsed}`)[language],
-      list(t("Not foreseen: ", "预演中没有："), unforeseen),
-      list(t("Did not happen: ", "没有发生："), missing),
-      list(t("Other content: ", "内容不同："), otherContent),
+      exitCodes && t(`Exit code ${real}, but ${rehearsed} in the rehearsal`, `退出码是 ${real}，预演中是 ${rehearsed}`)[language],
+      list(t("Changed only in the real run: ", "只在真正运行时改动："), unforeseen),
+      list(t("Changed only in the rehearsal: ", "只在预演中改动："), missing),
+      list(t("Content differs from the rehearsal: ", "内容与预演不同："), otherContent),
       more > 0 && t(`and ${plural(more, "more file")}`, `另有 ${more} 个文件`)[language],
     ];
     const heading = t("The real run differed from its rehearsal.", "真正运行的结果与预演不同。")[language];
@@ -68,13 +68,13 @@ export const rehearsal = {
   rehearse: t("rehearse", "预演"),
   details: t("diffs", "查看差异"),
   done: t("Rehearsed in a throwaway copy", "已在一次性副本中预演"),
-  unfinished: t("stopped before its end", "未运行完就被停止"),
+  unfinished: t("stopped before it finished", "未运行完就被停止"),
   sizes: (before: number, after: number) =>
-    t(`no lines to show: ${before} → ${after} bytes`, `无法按行显示：${before} → ${after} 字节`),
+    t(`no text diff: ${before} → ${after} bytes`, `无法按行显示：${before} → ${after} 字节`),
   noChanges: t("It changed no file in the workspace.", "它没有改动工作区中的文件。"),
   undoCovers: t(
-    "On yes, these files are saved first, so undo can bring them back.",
-    "同意后会先保存这些文件，因此可以撤销。",
+    "If you say yes, Reins backs up these files first, so undo can restore them.",
+    "同意后会先备份这些文件，因此可以撤销。",
   ),
   inFolder: (n: number) => t(`(${plural(n, "file")})`, `（${n} 个文件）`),
   linuxOnly: t(

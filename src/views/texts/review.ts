@@ -5,9 +5,9 @@ export function explainRemark({ action, path, line, comment }: Remark): Phrase {
   const place = `${path}:${line}`;
   if (action === "comment") return t(`Your comment on ${place}: ${comment}`, `你对 ${place} 的评论：${comment}`);
   if (action === "revert") return t(`You reverted a change at ${place}.`, `你还原了 ${place} 的一处改动。`);
-  return t(`You put back the change at ${place}.`, `你恢复了 ${place} 的改动。`);
+  return t(`You restored the change at ${place}.`, `你恢复了 ${place} 的改动。`);
 }
 
 export const review = {
-  actions: { revert: t("reverted", "还原"), restore: t("put back", "恢复"), comment: t("comment", "评论") },
+  actions: { revert: t("reverted", "还原"), restore: t("restored", "恢复"), comment: t("comment", "评论") },
 };

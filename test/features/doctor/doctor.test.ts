@@ -44,7 +44,7 @@ test.each([
     "a reply in one piece",
     [{ text: "1" }, ...HEALTHY.slice(1)],
     {},
-    /warning The reply came in one piece.*round trip$/s,
+    /warning The reply was not streamed.*round trip$/s,
   ],
 ])("the check explains %s", async (_, script, { path = "/v1", apiKey = KEY, model = MODEL }, words) => {
   const { origin } = await serve(script);

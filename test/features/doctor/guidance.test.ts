@@ -19,7 +19,7 @@ const FILES = {
 const ACCOUNT = [
   /.claude\/agents\/tester.md/,
   /docs\/style.md · included by CLAUDE.md/,
-  /app\/AGENTS.md · once the model works in app/,
+  /app\/AGENTS.md · loaded when the model works in app/,
   /\/fix · .claude\/commands\/fix.md · Reins does not act on its model/,
   /GEMINI.md · CLAUDE.md takes its place/,
   /loose.md · a skill is a folder/,

@@ -49,7 +49,7 @@ describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
 
   test("gives the sizes of a binary file that would change", async () => {
     const { rehearsal } = await rehearsed("printf 'abc' >> app.db", { files: { "app.db": "\0\0" } });
-    expect(sectionsOf(rehearsal, "en")[0].text).toBe("M app.db · no lines to show: 2 → 5 bytes");
+    expect(sectionsOf(rehearsal, "en")[0].text).toBe("M app.db · no text diff: 2 → 5 bytes");
   });
 
   test("shows what would go, change and come, deletions first, and leaves nothing", async () => {

@@ -20,7 +20,7 @@ export async function find({ tab, display, prompter, language }: ScreenContext, 
 /** What the user had written is not lost: Up brings it back. */
 export async function searchHistory({ tab: { draft }, prompter, language }: ScreenContext): Promise<void> {
   const choices = draft.history.entries.map((parts) => ({ label: parts.join(""), value: parts })).reverse();
-  const chosen = await prompter.pick({ title: texts.inputEarlier[language], choices, filtered: true });
+  const chosen = await prompter.pick({ title: texts.historyTitle[language], choices, filtered: true });
   if (!chosen) return;
   if (draft.editor.text) draft.shelve();
   draft.set(...chosen);

@@ -38,7 +38,7 @@ export function ReviewPage({ panel, columns, rows, language }: Props): ReactNode
   return (
     <>
       <Rule columns={columns} label={title} />
-      <Lines lines={file ? general : [...general, dim(texts.nothing[language])]} columns={columns} />
+      <Lines lines={file ? general : [...general, dim(texts.noChanges[language])]} columns={columns} />
       <Box flexDirection={wide ? "row" : "column"} flexShrink={0} columnGap={wide ? LIST.gap : 0}>
         <Box width={listColumns} flexShrink={0}>
           <Lines lines={list} columns={listColumns} />

@@ -24,7 +24,7 @@ interface Props {
 /** As the terminal narrows, the least needed part goes first; the mode and the jobs never do. */
 export function StatusLine({ view, jobs, columns, language }: Props): ReactNode {
   const { mode, sandboxChosen } = view.conversation;
-  const label = sandboxChosen ? `${mode} + ${texts.badge[language]}` : mode;
+  const label = sandboxChosen ? `${mode} + ${texts.sandboxBadge[language]}` : mode;
   const running = jobs > 0 ? `${cyan(`● ${texts.jobs(jobs)[language]}`)} ` : "";
   const badges = `${inverse(MODE_PAINTS[mode](bold(` ${label} `)))} ${running}`;
   const forms = formsOf(view, language);

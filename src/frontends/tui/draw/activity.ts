@@ -30,7 +30,7 @@ export function drawActivity(
     return `${spinner} ${yellow(joined([`${name} ${target}`, clean(summarizeFailure(row.event.failure)[language])]))}`;
   }
   const working = new Set(open.flatMap(({ within }) => within ?? [])).size;
-  const stage = working > 0 ? texts.working(working) : stageOf(row, live, now);
+  const stage = working > 0 ? texts.subagentCount(working) : stageOf(row, live, now);
   const isNamed = !stage && (row?.kind === "call" || row?.kind === "hook");
   const label = isNamed ? summarize(row, language, now).name : (stage ?? activity.label)[language];
   return `${spinner} ${label} ${dim(formatDuration(Math.max(now - activity.since, 1000)).replace(/\.\d/, ""))}`;

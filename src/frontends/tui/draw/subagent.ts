@@ -27,7 +27,7 @@ export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep)
   const hidden = begun.length - shown.length;
   const state = [
     ended && (ENDING_PAINTS[ended.reason] ?? red)((ENDINGS[ended.reason] ?? ENDINGS.error)[language]),
-    hidden > 0 && dim((ended ? texts.reads : texts.earlier)(hidden)[language]),
+    hidden > 0 && dim((ended ? texts.foldedReads : texts.earlierReads)(hidden)[language]),
   ]
     .flatMap((part) => (part ? `  ${part}` : []))
     .join("");
@@ -35,7 +35,7 @@ export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep)
   const lines = shown.flatMap((step) => drawStep(step, inner)).filter(Boolean);
   const answer = unfolded ? (result?.text ?? "") : briefly(result);
   const said = fold(answer ? wrap(dim(clean(answer)), inner.columns) : [], FOLDED.answer, look).flat();
-  const awaited = begun.length < steps.length ? texts.asking : lines.length === 0 && texts.subagentsThinking;
+  const awaited = begun.length < steps.length ? texts.subagentAwaitsApproval : lines.length === 0 && texts.subagentAwaitsModel;
   const idle = !ended && awaited ? [dim(awaited[language])] : [];
   const gutter = magenta(`${glyphs().bar} `);
   return ["", cut(title, columns - width(state)) + state, ...[...lines, ...idle, ...said].map((line) => gutter + line)];

@@ -32,7 +32,7 @@ export interface ReviewActions {
 /** Goes through changes file by file and hunk by hunk. */
 export class ReviewPanel implements Panel {
   readonly place = "screen";
-  readonly hint = texts.keys;
+  readonly hint = texts.reviewKeys;
   fileIndex = 0;
   rows: ReviewRow[] = [];
   cursor = 0;
