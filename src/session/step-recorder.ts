@@ -7,12 +7,12 @@ import type { Jobs } from "../sandbox/jobs.ts";
 import type { CopyNeeds } from "../snapshots/coverage.ts";
 import type { Step } from "../snapshots/recorder.ts";
 import { isInside } from "../util/paths.ts";
-import { explainMissingBackups } from "../views/texts/undo.ts";
 import type { Checkout } from "./checkout.ts";
 import type { ConversationLog } from "./conversation-log.ts";
 import type { Folder } from "./folders.ts";
 
 const MAX_NAMED = 50;
+const MAX_FILES_NAMED = 3;
 /** Only a guess at which commands remove git's objects. */
 const MAY_REMOVE_HISTORY = /\.git\b|\brm\b.* -\w*r|\bgit\b.* (gc|prune|repack|filter-\w+)\b/i;
 
@@ -106,7 +106,7 @@ export class StepRecorder implements Stage {
       if (this.#announced.has(kind)) return;
       this.#announced.add(kind);
       log.append({ type: "notice", about: "notCovered", ...gaps });
-      warning += `\n[${explainMissingBackups(gaps).en}]`;
+      warning += `\n[${describeMissingBackups(gaps)}]`;
     };
     const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? this.jobs.all[job - 1] : undefined);
     const needs = copiesNeededBy(effect);
@@ -135,6 +135,14 @@ export class StepRecorder implements Stage {
       stop();
     }
   }
+}
+
+/** For the model. The user's notice is worded separately, so that rewording it does not change a prompt. */
+function describeMissingBackups({ off, skipped, skippedCount }: MissingBackups): string {
+  if (off) return "Undo does not cover commands here.";
+  const names = skipped.slice(0, MAX_FILES_NAMED).join(", ");
+  const more = skippedCount > MAX_FILES_NAMED ? ` +${skippedCount - MAX_FILES_NAMED}` : "";
+  return `Undo has no copy of ${names}${more} (too large or unreadable).`;
 }
 
 function copiesNeededBy(effect: Effect): CopyNeeds {

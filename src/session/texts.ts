@@ -69,7 +69,10 @@ export const texts = {
       `会话无法保存（${cause}）。对话将在内存中继续，一旦可以写入就会补存。`,
     ),
   lessonsLost: (why: Phrase) =>
-    t(`Reins cannot remember the request adjustments that it learned for endpoints: ${why.en}`, `无法记住从接口学到的调整：${why.zh}`),
+    t(
+      `Reins cannot remember the request adjustments that it learned for endpoints: ${why.en}`,
+      `无法记住从接口学到的调整：${why.zh}`,
+    ),
   damagedLines: (n: number) =>
     t(
       `Skipped ${plural(n, "damaged line")} in the stored conversation; the rest is intact.`,

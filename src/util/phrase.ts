@@ -17,6 +17,9 @@ export function onceEach(say: (phrase: Phrase) => void): (phrase: Phrase) => voi
   };
 }
 
+/** Marks a phrase that names `file`, so that a message around it need not name the file again. */
+export const aboutFile = (file: string, phrase: Phrase): Phrase & { file: string } => ({ ...phrase, file });
+
 export const plural = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;
 
 /** Windows keeps its language in no variable. */

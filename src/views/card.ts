@@ -6,8 +6,8 @@ import { isInside, shortPath, withTilde } from "../util/paths.ts";
 import { compose, type Language, type Phrase, phraseOf, UserError } from "../util/phrase.ts";
 import { codePointOf, replaceHidden } from "../util/text.ts";
 import { type Finding, findingsOf } from "./rehearsal.ts";
-import { consent as consentTexts, explainJudgement, showRules } from "./texts/consent.ts";
-import { rehearsal as rehearsalTexts } from "./texts/rehearsal.ts";
+import { consentTexts, explainJudgement, showRules } from "./texts/consent.ts";
+import { rehearsalTexts } from "./texts/rehearsal.ts";
 import { explainMissingBackups } from "./texts/undo.ts";
 
 /** One way to answer. Those that need more from the user have a `prompt` in place of an `answer`. */

@@ -3,9 +3,9 @@ import { formatTime, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { type CallItem, Chat, type ChatItem, type HookItem } from "./chat.ts";
 import { explainEnding } from "./texts/failures.ts";
-import { hooks as hooksTexts } from "./texts/hooks.ts";
+import { hooksTexts } from "./texts/hooks.ts";
 import { explainRemark } from "./texts/review.ts";
-import { STATUSES, trace as traceTexts } from "./texts/trace.ts";
+import { STATUSES, traceTexts } from "./texts/trace.ts";
 import { warningIn } from "./warnings.ts";
 
 /** The conversation as a document. Undone turns are left out, as in the chat. */

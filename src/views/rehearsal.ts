@@ -5,8 +5,8 @@ import { codePointOf, replaceHidden } from "../util/text.ts";
 import { type Folded, foldToFolders } from "./folded-files.ts";
 import type { Section } from "./section.ts";
 import { common } from "./texts/common.ts";
-import { explainObstacle, rehearsal as rehearsalTexts, WOULD } from "./texts/rehearsal.ts";
-import { CHANGES, trace as traceTexts } from "./texts/trace.ts";
+import { explainObstacle, rehearsalTexts, WOULD } from "./texts/rehearsal.ts";
+import { CHANGES, traceTexts } from "./texts/trace.ts";
 
 /** A line of a card that tells of a rehearsal. */
 export interface Finding {

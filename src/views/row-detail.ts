@@ -10,7 +10,7 @@ import type { Section } from "./section.ts";
 import { common } from "./texts/common.ts";
 import { explainDecision, explainJudgement } from "./texts/consent.ts";
 import { explainEnding, explainFailure } from "./texts/failures.ts";
-import { CHANGES, trace as traceTexts } from "./texts/trace.ts";
+import { CHANGES, traceTexts } from "./texts/trace.ts";
 
 type Parts = Partial<Record<keyof typeof traceTexts.sections, string | false>>;
 

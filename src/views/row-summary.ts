@@ -8,10 +8,10 @@ import { endingOf } from "./rehearsal.ts";
 import type { Row, RowOf, RowStatus, Totals } from "./rows.ts";
 import { explainDecision } from "./texts/consent.ts";
 import { summarizeFailure } from "./texts/failures.ts";
-import { hooks as hooksTexts } from "./texts/hooks.ts";
-import { explainObstacle, rehearsal as rehearsalTexts } from "./texts/rehearsal.ts";
-import { review as reviewTexts } from "./texts/review.ts";
-import { CACHE_BREAKS, ENDINGS, STATUSES, trace as traceTexts } from "./texts/trace.ts";
+import { hooksTexts } from "./texts/hooks.ts";
+import { explainObstacle, rehearsalTexts } from "./texts/rehearsal.ts";
+import { reviewTexts } from "./texts/review.ts";
+import { CACHE_BREAKS, ENDINGS, STATUSES, traceTexts } from "./texts/trace.ts";
 
 /** A row in a few words, for every form that the trace takes. */
 export interface Summary {

@@ -2,7 +2,7 @@ import type { Event } from "../core/events.ts";
 import { explainSandboxDenials } from "../sandbox/texts.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { MISTAKES } from "./texts/failures.ts";
-import { hooks as hooksTexts } from "./texts/hooks.ts";
+import { hooksTexts } from "./texts/hooks.ts";
 import { droppedUnsummarized, explainNotice, summaryCut } from "./texts/notices.ts";
 
 /** What an event has to tell the user, whichever front end they use. */

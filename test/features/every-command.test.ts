@@ -23,12 +23,12 @@ const SAYS = {
   export: /nothing to export/,
   find: /Find what/,
   copy: /no answer to copy/,
-  compact: /too little to compact/,
+  compact: /too short to compact/,
   context: /Tool definitions/,
   tools: /read_file/,
   workflow: /no unfinished workflow/,
   mcp: /MCP server/,
-  jobs: /No command runs/,
+  jobs: /No command is running/,
 };
 const LEAVING = ["exit", "quit"];
 /** /init is last, because it begins the conversation. */

@@ -35,7 +35,7 @@ test("/new and /resume move between conversations, and each reply is printed onc
 
 test("/rewind asks for the turn and then for what to take back", async () => {
   const { work, stdout } = await converse([WRITE, DONE, DONE], ["First", "Second", "/rewind", "1", "b"]);
-  expect(stdout).toContain("Take back 2 turns?");
+  expect(stdout).toContain("Undo 2 turns?");
   expect(work.has("a.txt")).toBe(false);
 });
 
@@ -63,7 +63,7 @@ test("at a terminal, the first run sets up an endpoint without showing the key, 
     [/API key for.*\n>/, `${KEY}x\x7f`],
     [`1. ${MODEL}`, "1"],
     ["One line is one message", "!echo SHA''RED"],
-    ["goes with your next message", "Hello"],
+    ["with your next message", "Hello"],
   ];
   for (const [shown, typed] of steps) {
     await terminal.until(shown);

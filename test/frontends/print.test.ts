@@ -134,7 +134,7 @@ describe("piped input", () => {
     const endpoint = await serve(() => DONE);
     const [silent, slow] = [1, 2].map(() => place(endpoint).start(["-p", "go"], { input: null }));
     slow.child.stdin.write("early ");
-    expect(await silent.ended).toMatchObject({ code: 0, stderr: expect.stringContaining("left unread") });
+    expect(await silent.ended).toMatchObject({ code: 0, stderr: expect.stringContaining("continues without it") });
     await until(() => slow.seen.stderr.includes("Waiting for the end"));
     slow.child.stdin.end("late");
     await slow.ended;

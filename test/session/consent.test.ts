@@ -50,7 +50,7 @@ test("the card shows the folder, the time limit and the background", async () =>
   const script = [run("ls", { cwd: "sub", timeout_s: 600 }), run("ls", { background: true }), DONE];
   await (await bench(script, { approve, files: { "sub/a": "" } })).say();
   expect(cards.map(cardText)).toEqual([
-    expect.stringMatching(/sub · not sandboxed · for up to 10m/),
+    expect.stringMatching(/sub · (runs|"yes" runs it) without (a|the) sandbox · for up to 10m/),
     expect.stringContaining("background"),
   ]);
 });
@@ -119,7 +119,7 @@ describe.runIf(sandboxStarts)("the sandbox", () => {
     });
     await say();
     expect(endpoint.results).toEqual([expect.stringContaining(`The sandbox blocked localhost:${port}`), "rows"]);
-    expect(cardText(cards[0])).toContain(`until you leave: localhost:${port}`);
+    expect(cardText(cards[0])).toContain(`until Reins exits: localhost:${port}`);
     expect([all("decision")[1].sandboxed, workspace.rules]).toEqual([true, saved.map((rule) => `${rule}:${port}`)]);
   });
 });

@@ -41,7 +41,7 @@ describe.each(Object.keys(FRONT_ENDS))("with %s", (frontEnd) => {
     ["/reins:tools", "read_file"],
     ["/undo", "no turn to undo"],
     ["/context", "Tool definitions"],
-    ["／ＲＥＩＮＳ:jobs", "No command runs"],
+    ["／ＲＥＩＮＳ:jobs", "No command is running"],
     ["、undo　file", "files"],
     ["/redo it now", "takes no argument"],
     ["/reins:absent", "no command /reins:absent"],
@@ -78,7 +78,7 @@ test("on the screen, a second Enter does not run a command twice", async () => {
   // The kitty protocol's Enter, so that two of them can arrive in one read and still count as keys.
   ui.type("\x1b[13u\x1b[13u");
   await ui.idle("Wrote chat.md");
-  expect({ written: work.has("chat.md"), again: ui.text.includes("there already") }).toEqual({
+  expect({ written: work.has("chat.md"), again: ui.text.includes("already exists") }).toEqual({
     written: true,
     again: false,
   });

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { cardFor, cardText } from "../../src/views/card.ts";
-import { consent as consentTexts } from "../../src/views/texts/consent.ts";
+import { consentTexts } from "../../src/views/texts/consent.ts";
 
 const WORKSPACE = resolve("/project");
 const ASK = { action: "ask", reason: "noRule", mode: "ask" };
@@ -62,5 +62,17 @@ test("the notes say what follows from a yes", () => {
   expect(card(file("write", "../project-2/x")).notes).toEqual([consentTexts.noPreview.en, consentTexts.notUndoable.en]);
   expect(card(file("read", "x")).notes).toEqual([consentTexts.goesToModel.en]);
   expect(running("ls", { sandboxed: true }).notes[0]).toContain(consentTexts.sandboxed.en);
-  expect(running("ls").notes[0]).toContain(consentTexts.unconfined.en);
+  expect(running("ls").notes[0]).toContain(consentTexts.unsandboxed.en);
+});
+
+test("a card that offers the sandbox says that yes runs the command without it", () => {
+  const { notes } = card({ kind: "command", line: "ls" }, { sandbox: { hosts: [], folders: [] } });
+  expect(notes[0]).toContain('"yes" runs it without the sandbox');
+});
+
+test("a card for a secret file says that known secrets stay masked", () => {
+  const verdict = { ...ASK, reason: "secret" };
+  expect(card(file("read", ".env"), { verdict }).notes).toContain(consentTexts.staysMasked.en);
+  expect(running("cat .env", verdict).notes).toContain(consentTexts.staysMasked.en);
+  expect(running("cat a").notes).not.toContain(consentTexts.staysMasked.en);
 });

@@ -9,7 +9,7 @@ import { findRepository } from "../../system/git/repository.ts";
 import { oneLine } from "../../util/format.ts";
 import { wayTo } from "../../util/paths.ts";
 import type { Phrase } from "../../util/phrase.ts";
-import { undo as undoTexts } from "../../views/texts/undo.ts";
+import { undoTexts } from "../../views/texts/undo.ts";
 import { hashNameIn, patchOf } from "./git-patch.ts";
 import { netChanges } from "./net-changes.ts";
 import { texts } from "./texts.ts";

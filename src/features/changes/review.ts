@@ -15,7 +15,7 @@ import { oneLine } from "../../util/format.ts";
 import { compose, type Phrase, UserError } from "../../util/phrase.ts";
 import { cutMiddle } from "../../util/text.ts";
 import type { Review, ReviewFile, ReviewHunk, Scope } from "../../views/review.ts";
-import { undo as undoTexts } from "../../views/texts/undo.ts";
+import { undoTexts } from "../../views/texts/undo.ts";
 import { netChanges } from "./net-changes.ts";
 import { texts } from "./texts.ts";
 

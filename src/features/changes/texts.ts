@@ -27,7 +27,10 @@ export const texts = {
   sameAs: (branch: string) => t(`Nothing differs from ${branch}.`, `与 ${branch} 没有差异。`),
   gitFailed: (said: string) => t(`git could not list the changes: ${said}`, `git 无法列出改动：${said}`),
   notReviewed: (names: string) =>
-    t(`Left out of the review, because they may contain secrets: ${names}`, `这些文件可能含有机密，未参与审查：${names}`),
+    t(
+      `Left out of the review, because they may contain secrets: ${names}`,
+      `这些文件可能含有机密，未参与审查：${names}`,
+    ),
   verdicts: {
     written: t("A step of a conversation last changed this line.", "这一行最后由会话中的一个步骤改动。"),
     maybeWritten: t(

@@ -12,8 +12,8 @@ import { findRipgrep } from "../../system/processes/ripgrep.ts";
 import { texts as systemTexts } from "../../system/texts.ts";
 import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import { messageOf } from "../../util/text.ts";
-import { rehearsal as rehearsalViews } from "../../views/texts/rehearsal.ts";
-import { texts as rehearsalTexts } from "../rehearsal/texts.ts";
+import { rehearsalTexts } from "../../views/texts/rehearsal.ts";
+import { texts as rehearsalProblems } from "../rehearsal/texts.ts";
 import type { Finding } from "./endpoint.ts";
 import { texts } from "./texts.ts";
 
@@ -53,9 +53,11 @@ export async function* checkMachine(settings: Settings): AsyncGenerator<Finding>
   }
   const cause = await Sandbox.check(processes);
   yield cause ? { level: "warning", phrase: sandboxTexts.none(cause) } : ok(texts.sandbox);
-  if (PLATFORM !== "linux") yield { level: "warning", phrase: rehearsalViews.linuxOnly };
+  if (PLATFORM !== "linux") yield { level: "warning", phrase: rehearsalTexts.linuxOnly };
   else
-    yield cause ? { level: "warning", phrase: rehearsalTexts.needsSandbox } : await tryRehearsal(settings, processes);
+    yield cause
+      ? { level: "warning", phrase: rehearsalProblems.needsSandbox }
+      : await tryRehearsal(settings, processes);
 }
 
 async function tryRehearsal(settings: Settings, processes: Processes): Promise<Finding> {

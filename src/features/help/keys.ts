@@ -5,10 +5,7 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
   {
     title: t("Working", "对话"),
     keys: [
-      [
-        "Enter",
-        t("Send; a working model gets it with its next request", "发送；模型工作时，会在下一次请求前送达"),
-      ],
+      ["Enter", t("Send; a working model gets it with its next request", "发送；模型工作时，会在下一次请求前送达")],
       ["Esc", t("Interrupt", "中断")],
       ["Ctrl+C", t("Interrupt, or clear the input; press twice to exit", "中断，或清空输入；连按两次退出")],
       ["Ctrl+D", t("Exit, when the input is empty", "输入为空时退出")],

@@ -21,7 +21,12 @@ export interface Hook {
   tools?: string[];
   seconds: number;
   name: string;
-  run(event: JsonObject, signal: AbortSignal, place: HookPlace): Promise<HookResult>;
+  run(event: JsonObject, signal: AbortSignal, place: HookPlace): Promise<HookRun>;
+}
+
+export interface HookRun extends HookResult {
+  /** What the model is told in place of `problem`, which is worded for the user. It is not logged. */
+  problemForModel?: string;
 }
 
 export interface HookPlace {
@@ -35,6 +40,9 @@ const USUAL_SECONDS = 60;
 const OBJECTS = 2;
 /** The shell's codes for a program that it cannot find or run. */
 const NOT_RUN = [126, 127];
+const NOT_FOUND = "its program was not found, or cannot be run";
+const BLOCKED =
+  "the sandbox blocked it. Only the user can let a hook out, with outside_sandbox = true in their config.toml";
 
 const triggerOf = ({ on, tools, timeout_s = USUAL_SECONDS }: Trigger): Omit<Hook, "name" | "run"> => ({
   on,
@@ -54,11 +62,12 @@ export function commandHook(config: HookConfig): Hook {
     const { code } = await finished(running, signal);
     const text = running.output.take().trim();
     const walls = running.walls(text);
-    const blocked = walls.length > 0 ? texts.blocked(explainSandboxDenials(walls)) : undefined;
-    if (code === 0) return { status: "ok", text, problem: blocked };
-    if (code === OBJECTS) return { status: "objected", text, exitCode: code, problem: blocked };
-    const problem = blocked ?? (NOT_RUN.includes(code ?? 0) ? texts.notRun : undefined);
-    return { status: "failed", text, exitCode: code, problem };
+    const blocked =
+      walls.length > 0 ? { problem: texts.blocked(explainSandboxDenials(walls)), problemForModel: BLOCKED } : undefined;
+    if (code === 0) return { status: "ok", text, ...blocked };
+    if (code === OBJECTS) return { status: "objected", text, exitCode: code, ...blocked };
+    const notRun = NOT_RUN.includes(code ?? 0) ? { problem: texts.notRun, problemForModel: NOT_FOUND } : undefined;
+    return { status: "failed", text, exitCode: code, ...(blocked ?? notRun) };
   };
   return { ...triggerOf(config), name: command, run };
 }

@@ -11,8 +11,8 @@ import { stampOf, statIfThere } from "../../tools/text-file.ts";
 import { oneLine } from "../../util/format.ts";
 import { phraseOf } from "../../util/phrase.ts";
 import type { JsonObject } from "../../util/text.ts";
-import { cutMiddle } from "../../util/text.ts";
-import type { Hook, HookPlace } from "./hook.ts";
+import { cutMiddle, messageOf } from "../../util/text.ts";
+import type { Hook, HookPlace, HookRun } from "./hook.ts";
 import { texts } from "./texts.ts";
 
 export interface HookInput {
@@ -92,7 +92,7 @@ export class Hooks {
     const { seq } = log.append({ type: "hook", on, command: hook.name, call: call?.id });
     const known = [...conversationLog.seen.all(), ...(hookInput.seen ? [hookInput.seen] : [])].filter(isCurrent);
 
-    let result: HookResult = { status: "cancelled", text: "" };
+    let result: HookRun = { status: "cancelled", text: "" };
     const run = async (): Promise<Outcome> => {
       // A hook may run what the model wrote. A `waiting` hook only notifies the user, which needs the desktop.
       const sandboxed = permissions.commandsAreSandboxed && on !== "waiting";
@@ -116,20 +116,25 @@ export class Hooks {
       withheld: isStopped ? message : undefined,
       seen: seen.length > 0 ? seen : undefined,
     };
-    log.append({ type: "hookResult", of: seq, ...result });
+    const { problemForModel: _, ...logged } = result;
+    log.append({ type: "hookResult", of: seq, ...logged });
     return { result, report: reportOf(hook, result, changes) };
   }
 }
 
-async function runInTime(hook: Hook, event: JsonObject, signal: AbortSignal, place: HookPlace): Promise<HookResult> {
+async function runInTime(hook: Hook, event: JsonObject, signal: AbortSignal, place: HookPlace): Promise<HookRun> {
   const late = new AbortController();
   const cancelTimeout = startTimeout(hook.seconds * 1000, () => late.abort());
   const result = await hook
     .run(event, AbortSignal.any([signal, late.signal]), place)
-    .catch((error): HookResult => ({ status: "failed", text: "", problem: phraseOf(error) }));
+    .catch(
+      (error): HookRun => ({ status: "failed", text: "", problem: phraseOf(error), problemForModel: messageOf(error) }),
+    );
   cancelTimeout();
   if (signal.aborted) return { status: "cancelled", text: result.text };
-  return late.signal.aborted ? { status: "failed", text: result.text, problem: texts.timedOut(hook.seconds) } : result;
+  if (!late.signal.aborted) return result;
+  const problemForModel = `it was stopped after ${hook.seconds} s (timeout_s)`;
+  return { status: "failed", text: result.text, problem: texts.timedOut(hook.seconds), problemForModel };
 }
 
 function isCurrent({ path, stamp }: Seen): boolean {
@@ -143,11 +148,12 @@ function restamped(seen: Seen): Seen[] {
 }
 
 /** The diff lets the model's next edit match what a formatter has left. */
-function reportOf(hook: Hook, { status, text, exitCode, problem }: HookResult, changes: EventOf<"changes">[]): string {
+function reportOf(hook: Hook, result: HookRun, changes: EventOf<"changes">[]): string {
+  const { status, text, exitCode, problemForModel } = result;
   const files = changes.flatMap((each) => each.files).flatMap(({ path, tool }) => (tool ? [] : path));
   const more = files.length > MAX_FILES_NAMED ? ", and more" : "";
   const facts = [
-    problem?.en ?? (exitCode ? `exit code ${exitCode}` : ""),
+    problemForModel ?? (exitCode ? `exit code ${exitCode}` : ""),
     status === "objected" && !exitCode && "it objects",
     files.length > 0 && `it changed ${files.slice(0, MAX_FILES_NAMED).join(", ")}${more}`,
   ].filter(Boolean);

@@ -1,5 +1,5 @@
-import type { Phrase } from "../../util/phrase.ts";
-import { t } from "../../util/phrase.ts";
+import { type Phrase, t } from "../../util/phrase.ts";
+
 export const texts = {
   blocked: (cause: Phrase) =>
     t(

@@ -17,7 +17,10 @@ export const texts = {
     "开头的元数据里没有 description，已改用第一行",
   ),
   notListed: (most: number) =>
-    t(`only ${most} skills are listed for the model, and this one is over the limit`, `模型只会得知 ${most} 个技能，不包括这一个`),
+    t(
+      `only ${most} skills are listed for the model, and this one is over the limit`,
+      `模型只会得知 ${most} 个技能，不包括这一个`,
+    ),
   cut: (most: number) => t(`it is cut to ${most} characters`, `内容过长，已截取为 ${most} 个字符`),
 
   empty: t("it is empty.", "它是空的。"),
@@ -34,9 +37,15 @@ export const texts = {
   brokenLink: t("it is a broken link.", "它是一个失效的链接。"),
   linksAway: t("it links to a file that cannot be read without your approval.", "它链接到了需要确认才能读取的文件。"),
   tooWide: (most: number) =>
-    t(`Reins searches only ${most} folders, and this one is over the limit.`, `最多只查找 ${most} 个目录，它不在其中。`),
+    t(
+      `Reins searches only ${most} folders, and this one is over the limit.`,
+      `最多只查找 ${most} 个目录，它不在其中。`,
+    ),
   tooMuch: (most: number) =>
-    t(`earlier instructions already use up the limit of ${most} characters.`, `在它之前的说明已经占满 ${most} 个字符。`),
+    t(
+      `earlier instructions already use up the limit of ${most} characters.`,
+      `在它之前的说明已经占满 ${most} 个字符。`,
+    ),
   missingInclude: (by: string) =>
     t(`${by} includes it, but there is no such file.`, `${by} 引入了它，但找不到这个文件。`),
   privateInclude: (by: string) =>

@@ -2,17 +2,9 @@ import type { Session } from "../../session/commands/session.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
 import { describeExit } from "../../tools/run-command.ts";
 import { formatDuration, joined, oneLine } from "../../util/format.ts";
-import { t } from "../../util/phrase.ts";
+import { texts } from "./texts.ts";
 
 const MAX_OUTPUT_LINES = 10;
-
-const texts = {
-  title: t("Background commands", "后台命令"),
-  noJobs: t("No command is running in the background.", "没有后台命令。"),
-  runningFor: (time: string) => t(`running for ${time}`, `已运行 ${time}`),
-  stop: t("Stop it", "停止"),
-  stopped: t("The command was stopped.", "命令已停止。"),
-};
 
 export async function showJobs({ workspace, conversation, prompter, language }: Session): Promise<void> {
   const jobs = conversation.jobs.all;

@@ -81,7 +81,10 @@ export const texts = {
     "Waiting for the browser. If it is on another machine, paste the URL that it shows after you sign in",
     "正在等待浏览器。如果浏览器在另一台机器上，请粘贴它最后打开的地址",
   ),
-  backToTerminal: t("Reins received the sign-in result. You can close this page.", "Reins 已收到结果，可以关闭此页面。"),
+  backToTerminal: t(
+    "Reins received the sign-in result. You can close this page.",
+    "Reins 已收到结果，可以关闭此页面。",
+  ),
   notThisLogin: t("That URL is not the redirect URL of this sign-in.", "这个地址不是本次登录的返回地址。"),
   loginFailed: (name: string, cause: Phrase) =>
     t(`Not signed in to "${name}": ${cause.en}`, `未能登录“${name}”：${cause.zh}`),

@@ -37,7 +37,10 @@ export const texts = {
   },
   wouldCover: (rules: string) => t(`this rule would allow it: ${rules}`, `可放行它的规则：${rules}`),
   folderAdded: (path: string) =>
-    t(`${withTilde(path)} is part of the workspace until Reins exits.`, `在 Reins 退出之前，${withTilde(path)} 也算作工作区。`),
+    t(
+      `${withTilde(path)} is part of the workspace until Reins exits.`,
+      `在 Reins 退出之前，${withTilde(path)} 也算作工作区。`,
+    ),
   whichFolder: t("Which folder do you want to add to the workspace?", "要把哪个目录加入工作区？"),
   wouldLoad: t(
     "This folder provides the following. Plugins and servers run with your permissions.",

@@ -1,4 +1,4 @@
-import { type Phrase, t } from "../../util/phrase.ts";
+import { aboutFile, type Phrase, t } from "../../util/phrase.ts";
 
 export const texts = {
   badField: (name: string, field: string, expected: Phrase) =>
@@ -20,5 +20,11 @@ export const texts = {
       `工具“${name}”需要插件提供 handler，或写明 "command": ["程序", "参数"]。`,
     ),
   badToolsFile: (path: string) =>
-    t(`${path} must contain { "tools": [ { "name": … } ] }.`, `${path} 的内容必须是 { "tools": [ { "name": … } ] }。`),
+    aboutFile(
+      path,
+      t(
+        `${path} must contain { "tools": [ { "name": … } ] }.`,
+        `${path} 的内容必须是 { "tools": [ { "name": … } ] }。`,
+      ),
+    ),
 };

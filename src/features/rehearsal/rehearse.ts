@@ -24,7 +24,7 @@ import { isInside } from "../../util/paths.ts";
 import { UserError } from "../../util/phrase.ts";
 import { compareText } from "../../util/text.ts";
 import { createYielder } from "../../util/yielding.ts";
-import { rehearsal as rehearsalTexts } from "../../views/texts/rehearsal.ts";
+import { rehearsalTexts } from "../../views/texts/rehearsal.ts";
 import { ThrowawayCopy } from "./copy.ts";
 import { readLayer, type Touched } from "./layer.ts";
 import { socketFilter } from "./socket-filter.ts";

@@ -8,7 +8,7 @@ import { pathsNamedBy } from "../../session/step-recorder.ts";
 import { changedFiles } from "../../snapshots/describe.ts";
 import { PLATFORM } from "../../system/platform.ts";
 import { cutMiddle } from "../../util/text.ts";
-import { rehearsal as rehearsalTexts } from "../../views/texts/rehearsal.ts";
+import { rehearsalTexts } from "../../views/texts/rehearsal.ts";
 import type { Foreseen } from "./rehearse.ts";
 import { texts } from "./texts.ts";
 

@@ -5,7 +5,7 @@ import { detailOf } from "../../views/row-detail.ts";
 import { MARKS, summarize } from "../../views/row-summary.ts";
 import { byTurn, type Row, type RowOf } from "../../views/rows.ts";
 import type { Section } from "../../views/section.ts";
-import { STATUSES, trace as traceTexts } from "../../views/texts/trace.ts";
+import { STATUSES, traceTexts } from "../../views/texts/trace.ts";
 import type { Trace } from "../../views/trace.ts";
 import { STYLE } from "./html-style.ts";
 import { texts } from "./texts.ts";

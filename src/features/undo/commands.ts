@@ -6,7 +6,7 @@ import { type Phrase, t, UserError } from "../../util/phrase.ts";
 import { summarize } from "../../views/row-summary.ts";
 import { type Row, rewindPoint } from "../../views/rows.ts";
 import { common } from "../../views/texts/common.ts";
-import { CHANGES, trace as traceTexts } from "../../views/texts/trace.ts";
+import { CHANGES, traceTexts } from "../../views/texts/trace.ts";
 import { putBack, takeBack } from "./actions.ts";
 import {
   filesOfCommands,

@@ -15,10 +15,7 @@ export const undo: Feature = {
     {
       name: "undo",
       argument: "[files | conversation]",
-      description: t(
-        "Undo the last turn, or only its files or messages",
-        "撤销上一回合，或只撤销其中的文件或对话",
-      ),
+      description: t("Undo the last turn, or only its files or messages", "撤销上一回合，或只撤销其中的文件或对话"),
       needsIdle: true,
       run: lazy(async () => (await import("./commands.ts")).undoTurn),
     },

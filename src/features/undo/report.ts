@@ -4,7 +4,7 @@ import type { Language, Phrase } from "../../util/phrase.ts";
 import { showHidden } from "../../views/card.ts";
 import { common } from "../../views/texts/common.ts";
 import { CHANGES } from "../../views/texts/trace.ts";
-import { LEFT_BECAUSE, undo as undoTexts } from "../../views/texts/undo.ts";
+import { LEFT_BECAUSE, undoTexts } from "../../views/texts/undo.ts";
 import { texts } from "./texts.ts";
 
 export interface UndoOptions {

@@ -1,4 +1,5 @@
 import { t } from "../../util/phrase.ts";
+
 export const texts = {
   nothingToUndo: t("There is no turn to undo.", "没有可以撤销的回合。"),
   alreadyUndone: t("That step has already been undone.", "这一步已经撤销过了。"),
@@ -10,11 +11,23 @@ export const texts = {
   ),
   nothingToRedo: t("There is nothing to redo.", "没有可以重做的内容。"),
   forgot: (said: string) =>
-    t(`Removed "${said}" from the conversation. The files stay as they are.`, `已从对话中撤销“${said}”，文件保持不变。`),
+    t(
+      `Removed "${said}" from the conversation. The files stay as they are.`,
+      `已从对话中撤销“${said}”，文件保持不变。`,
+    ),
   wouldForget: (said: string) =>
-    t(`"${said}" would be removed from the conversation. The files would not change.`, `“${said}”将从对话中撤销，文件保持不变。`),
-  conversationStays: t("The conversation is kept, and the model is told that the files were restored.", "对话保持不变，模型会得知文件已恢复。"),
-  resumed: t("This finishes an undo or redo that was interrupted earlier.", "上一次撤销或重做中途被打断，这次完成余下的部分。"),
+    t(
+      `"${said}" would be removed from the conversation. The files would not change.`,
+      `“${said}”将从对话中撤销，文件保持不变。`,
+    ),
+  conversationStays: t(
+    "The conversation is kept, and the model is told that the files were restored.",
+    "对话保持不变，模型会得知文件已恢复。",
+  ),
+  resumed: t(
+    "This finishes an undo or redo that was interrupted earlier.",
+    "上一次撤销或重做中途被打断，这次完成余下的部分。",
+  ),
   byCommand: t("by a command", "由命令改动"),
   duringCommand: t("by a command, or saved while it ran", "由命令改动，或在命令运行期间保存"),
   redoBringsBack: t(
@@ -36,9 +49,7 @@ export const texts = {
     "Reins 在命令运行时被终止。如果该命令仍在运行，请停止它，否则它可能继续改动文件。",
   ),
   question: (turns: number) =>
-    turns === 1
-      ? t("Undo this turn?", "撤销这个回合吗？")
-      : t(`Undo ${turns} turns?`, `撤销 ${turns} 个回合吗？`),
+    turns === 1 ? t("Undo this turn?", "撤销这个回合吗？") : t(`Undo ${turns} turns?`, `撤销 ${turns} 个回合吗？`),
   choices: {
     both: t("Files and conversation", "文件和对话"),
     files: t("Only the files", "只撤销文件"),

@@ -1,4 +1,5 @@
 import { t } from "../../util/phrase.ts";
+
 export const texts = {
   planQuestion: t("Carry out this plan?", "执行这个计划吗？"),
   accept: t("Accept", "接受"),

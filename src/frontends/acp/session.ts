@@ -27,7 +27,7 @@ import type { Settings } from "../../settings/settings.ts";
 import { joined, oneLine } from "../../util/format.ts";
 import { compose, type Language, type Phrase, UserError } from "../../util/phrase.ts";
 import { explainFailure, summarizeFailure } from "../../views/texts/failures.ts";
-import { trace as traceTexts } from "../../views/texts/trace.ts";
+import { traceTexts } from "../../views/texts/trace.ts";
 import { warningIn } from "../../views/warnings.ts";
 import { authRequired } from "./auth.ts";
 import { SessionOptions } from "./options.ts";

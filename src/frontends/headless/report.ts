@@ -3,7 +3,7 @@ import { toolRule } from "../../policy/rules.ts";
 import { printError } from "../../session/commands/output.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import { warmedUp } from "../../system/warm-up.ts";
-import { type Language, type Phrase, t } from "../../util/phrase.ts";
+import type { Language, Phrase } from "../../util/phrase.ts";
 import { quoteAlways } from "../../util/shell-words.ts";
 import { changedFilesLine, rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
@@ -14,12 +14,6 @@ import { reportSlowRequests } from "./slow-requests.ts";
 import { texts } from "./texts.ts";
 
 const MAX_FILES_NAMED = 20;
-
-const explainForbidden = (call: string, why: Phrase, flag?: string): Phrase =>
-  t(
-    `Denied: ${call} (${why.en}). ${flag ? `To allow it: ${flag}` : "No flag allows it."}`,
-    `已拒绝：${call}（${why.zh}）。${flag ? `如需允许，请使用：${flag}` : "任何选项都不能放行。"}`,
-  );
 
 interface ReportOptions {
   language: Language;
@@ -60,7 +54,7 @@ function report(row: Row, language: Language, traced: boolean): void {
   const notice =
     decision.by === "nobody"
       ? texts.denied(subject, why, flagsFor(call.name, decision))
-      : explainForbidden(subject, why, decision.reason === "planMode" ? "--mode ask" : undefined);
+      : texts.forbidden(subject, why, decision.reason === "planMode" ? "--mode ask" : undefined);
   printError(notice[language]);
 }
 

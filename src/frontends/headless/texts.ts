@@ -1,6 +1,6 @@
 import { withTilde } from "../../util/paths.ts";
-import type { Phrase } from "../../util/phrase.ts";
-import { t } from "../../util/phrase.ts";
+import { type Phrase, t } from "../../util/phrase.ts";
+
 export const texts = {
   toShow: (paths: string[]) =>
     t(
@@ -12,5 +12,10 @@ export const texts = {
     t(
       `Denied, because Reins cannot ask here: ${call} (${why.en}). To allow it: ${flag}`,
       `这里无法询问，已拒绝：${call}（${why.zh}）。如需允许，请使用：${flag}`,
+    ),
+  forbidden: (call: string, why: Phrase, flag?: string): Phrase =>
+    t(
+      `Denied: ${call} (${why.en}). ${flag ? `To allow it: ${flag}` : "No flag allows it."}`,
+      `已拒绝：${call}（${why.zh}）。${flag ? `如需允许，请使用：${flag}` : "任何选项都不能放行。"}`,
     ),
 };

@@ -69,7 +69,7 @@ export class PlainPrompter extends TextPrompter {
   }
 
   override progress(card: Card): Progress {
-    this.say(sessionTexts.running);
+    this.say(sessionTexts.rehearsing);
     return super.progress(card);
   }
 

@@ -88,8 +88,10 @@ export const texts = {
     "Windows cannot suspend a program. Open another tab instead.",
     "Windows 无法挂起程序，请另开一个标签页。",
   ),
-  offerAccess: (names: string) => t(`Enter lets the sandbox access ${names} and continues`, `按 Enter 向沙箱放行 ${names} 并继续`),
-  accessGranted: (names: string) => t(`I have opened ${names} to the sandbox. Go on.`, `我已向沙箱放行 ${names}，请继续。`),
+  offerAccess: (names: string) =>
+    t(`Enter lets the sandbox access ${names} and continues`, `按 Enter 向沙箱放行 ${names} 并继续`),
+  accessGranted: (names: string) =>
+    t(`I have opened ${names} to the sandbox. Go on.`, `我已向沙箱放行 ${names}，请继续。`),
   sandboxBadge: t("sandbox", "沙箱"),
   trustQuestion: t("Trust this folder?", "信任这个目录吗？"),
   tabToAnswer: t("You are typing in the input box. Press Tab to answer.", "按键仍在输入框中，按 Tab 来回答。"),

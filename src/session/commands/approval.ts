@@ -2,7 +2,7 @@ import type { Rehearsal } from "../../core/events.ts";
 import type { Answer, ApprovalRequest } from "../../core/tool.ts";
 import { type Card, cardFor, rehearseFor } from "../../views/card.ts";
 import { outputFindings, sectionsOf } from "../../views/rehearsal.ts";
-import { rehearsal as rehearsalTexts } from "../../views/texts/rehearsal.ts";
+import { rehearsalTexts } from "../../views/texts/rehearsal.ts";
 import { texts } from "../texts.ts";
 import type { CardReply, Prompter } from "./prompter.ts";
 

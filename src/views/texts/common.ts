@@ -1,14 +1,17 @@
-import type { Phrase } from "../../util/phrase.ts";
-import { t } from "../../util/phrase.ts";
+import { type Phrase, t } from "../../util/phrase.ts";
+
 export const common = {
-  notLoaded: (source: string, why: Phrase) =>
-    why.en.startsWith(source)
+  notLoaded: (source: string, why: Phrase & { file?: string }) =>
+    why.file === source
       ? t(`Skipped: ${why.en}`, `已跳过：${why.zh}`)
       : t(`Skipped ${source}: ${why.en}`, `已跳过 ${source}：${why.zh}`),
   more: (n: number) => t(`and ${n} more`, `另有 ${n} 个`),
   working: t("Working", "处理中"),
   silent: (tokens: string) =>
-    t(`No answer yet to ~${tokens} tokens: the server is slow, busy or stuck`, `~${tokens} token 尚无回应：服务端较慢、繁忙或卡住`),
+    t(
+      `No answer yet to ~${tokens} tokens: the server is slow, busy or stuck`,
+      `~${tokens} token 尚无回应：服务端较慢、繁忙或卡住`,
+    ),
   summarizing: (tokens: string) => t(`Summarising ~${tokens} tokens`, `正在为 ~${tokens} token 写摘要`),
   answering: t("Answering", "回答中"),
   copied: t("Sent to the terminal's clipboard.", "已发送到终端的剪贴板。"),

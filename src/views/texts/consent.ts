@@ -12,7 +12,10 @@ const REASONS: Record<Reason, Phrase> = {
   planMode: t("plan mode", "plan 模式"),
   reviewMode: t("review mode", "review 模式"),
   noRule: t("no rule yet", "还没有规则"),
-  notLiteral: t("uses shell expansion or complex syntax, so no rule can allow it", "含有 shell 展开或复杂语法，无法用规则放行"),
+  notLiteral: t(
+    "uses shell expansion or complex syntax, so no rule can allow it",
+    "含有 shell 展开或复杂语法，无法用规则放行",
+  ),
   variable: t("sets a variable that may change which code runs", "设置的变量可能改变运行的代码"),
   runsInput: t("what it does depends on its input, so no rule can allow it", "行为取决于输入，无法用规则放行"),
   tooWide: t("involves too many files to check", "涉及的文件太多，无法逐一检查"),
@@ -91,7 +94,7 @@ export function explainDecision(decision: Decision): Phrase {
   return command === undefined ? t("you said yes", "你同意了") : t("you edited it", "你修改后运行");
 }
 
-export const consent = {
+export const consentTexts = {
   readOnly: (path: string) => t(`${withTilde(path)} (read-only)`, `${withTilde(path)}（只读）`),
   withoutUndo: (path: string) => t(`${withTilde(path)} (cannot be undone)`, `${withTilde(path)}（无法撤销）`),
   subagentAsks: (agent: string, task: string) =>
@@ -120,8 +123,9 @@ export const consent = {
   notUndoable: t("this cannot be undone", "无法撤销"),
   goesToModel: t("its content is sent to the model", "内容会发送给模型"),
   staysMasked: t(
-"secrets that Reins recognises stay masked, even if you say yes",
-"即使同意，Reins 能识别的机密仍会被遮盖"),
+    "secrets that Reins recognises stay masked, even if you say yes",
+    "即使同意，Reins 能识别的机密仍会被遮盖",
+  ),
   removesFile: (name: string) => t(`${name} (deleted)`, `${name}（删除）`),
   noPreview: t("No diff can be shown before you agree.", "同意之前无法显示差异。"),
   spaces: (n: number) => t(`⟨${n} blanks⟩`, `⟨${n} 个空白⟩`),

@@ -16,7 +16,10 @@ export const GET_TOOLS = t(
 const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   key: [
     t("The key was refused", "密钥被拒绝"),
-    t("Check that it is an API key for this endpoint, and that you copied all of it.", "请确认它是这个接口的 API 密钥，并且复制完整。"),
+    t(
+      "Check that it is an API key for this endpoint, and that you copied all of it.",
+      "请确认它是这个接口的 API 密钥，并且复制完整。",
+    ),
   ],
   balance: [
     t("The account is out of credit or quota", "账户余额或额度不足"),

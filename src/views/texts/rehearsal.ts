@@ -33,7 +33,10 @@ export function explainObstacle({ kind, path = "" }: Obstacle): Phrase {
         `命令尝试写入${place ? ` ${place}` : "工作区之外"}，这部分无法撤销。`,
       );
     case "hidden":
-      return t(`The command could not find ${place}, because a rehearsal hides it.`, `命令没找到 ${place}：预演隐藏了该路径。`);
+      return t(
+        `The command could not find ${place}, because a rehearsal hides it.`,
+        `命令没找到 ${place}：预演隐藏了该路径。`,
+      );
     case "rename":
       return t(
         "The command tried to rename a folder. That can fail in a rehearsal but work in the real run.",
@@ -53,7 +56,8 @@ export const explainDifferences = ({ exitCodes, unforeseen, missing, otherConten
       files.length > 0 && heading[language] + files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join(", ");
     const [rehearsed, real] = exitCodes ?? [];
     const lines = [
-      exitCodes && t(`Exit code ${real}, but ${rehearsed} in the rehearsal`, `退出码是 ${real}，预演中是 ${rehearsed}`)[language],
+      exitCodes &&
+        t(`Exit code ${real}, but ${rehearsed} in the rehearsal`, `退出码是 ${real}，预演中是 ${rehearsed}`)[language],
       list(t("Changed only in the real run: ", "只在真正运行时改动："), unforeseen),
       list(t("Changed only in the rehearsal: ", "只在预演中改动："), missing),
       list(t("Content differs from the rehearsal: ", "内容与预演不同："), otherContent),
@@ -63,7 +67,7 @@ export const explainDifferences = ({ exitCodes, unforeseen, missing, otherConten
     return [heading, ...lines.filter(Boolean)].join("\n  ");
   });
 
-export const rehearsal = {
+export const rehearsalTexts = {
   name: t("rehearsal", "预演"),
   rehearse: t("rehearse", "预演"),
   details: t("diffs", "查看差异"),

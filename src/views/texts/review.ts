@@ -8,6 +8,6 @@ export function explainRemark({ action, path, line, comment }: Remark): Phrase {
   return t(`You restored the change at ${place}.`, `你恢复了 ${place} 的改动。`);
 }
 
-export const review = {
+export const reviewTexts = {
   actions: { revert: t("reverted", "还原"), restore: t("restored", "恢复"), comment: t("comment", "评论") },
 };

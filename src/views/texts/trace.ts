@@ -29,7 +29,7 @@ export const CACHE_BREAKS: Record<CacheBreak | "expired" | "endpoint", Phrase> =
 
 export const CHANGES: Record<ChangedFile["change"], string> = { added: "A", changed: "M", removed: "D" };
 
-export const trace = {
+export const traceTexts = {
   you: t("You", "你"),
   model: t("model", "模型"),
   summary: t("summary", "摘要"),

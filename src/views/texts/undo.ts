@@ -7,7 +7,10 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
     "Left alone, because they were changed again later and cannot be merged:",
     "之后又被改动且无法合并，保持原样：",
   ),
-  noCopy: t("Not restored, because there is no backup (too large or unreadable):", "没有副本（过大或无法读取），未能恢复："),
+  noCopy: t(
+    "Not restored, because there is no backup (too large or unreadable):",
+    "没有副本（过大或无法读取），未能恢复：",
+  ),
   toolFolder: t(
     "Not restored: generated folders have no backup. Rerun the tool that made them:",
     "这类目录不做副本，未能恢复；请重新运行生成它们的工具：",
@@ -71,7 +74,7 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
 
 const files = (n: number): string => plural(n, "file");
 
-export const undo = {
+export const undoTexts = {
   did: {
     undo: (said: string, n: number) =>
       t(`Undid "${said}": ${files(n)} restored.`, `已撤销“${said}”：恢复了 ${n} 个文件。`),

@@ -37,14 +37,14 @@ test.each([
   ["a login token", HEALTHY, { apiKey: "ya29.abc" }, /^warning .*OAuth.*failed/s],
   ["no model", HEALTHY, { model: "" }, /failed No model is chosen/],
   ["a misspelt model", [refuse(404, "The model does not exist")], { model: "test-modle" }, /mean test-model\?\nfailed/],
-  ["a missing /v1", HEALTHY, { path: "" }, /warning The API is at .*\/v1.*round trip$/s],
+  ["a missing /v1", HEALTHY, { path: "" }, /warning The API is at .*\/v1.*received its result$/s],
   ["a wrong path", HEALTHY, { path: "/docs" }, /failed There is no API at this URL/],
   ["a model without tools", [COUNTING, DONE], {}, /failed The model answered without calling the tool/],
   [
     "a reply in one piece",
     [{ text: "1" }, ...HEALTHY.slice(1)],
     {},
-    /warning The reply was not streamed.*round trip$/s,
+    /warning The reply was not streamed.*received its result$/s,
   ],
 ])("the check explains %s", async (_, script, { path = "/v1", apiKey = KEY, model = MODEL }, words) => {
   const { origin } = await serve(script);

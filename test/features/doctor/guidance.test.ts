@@ -20,10 +20,10 @@ const ACCOUNT = [
   /.claude\/agents\/tester.md/,
   /docs\/style.md · included by CLAUDE.md/,
   /app\/AGENTS.md · loaded when the model works in app/,
-  /\/fix · .claude\/commands\/fix.md · Reins does not act on its model/,
-  /GEMINI.md · CLAUDE.md takes its place/,
-  /loose.md · a skill is a folder/,
-  /.claude\/settings.json · of another assistant's settings/,
+  /\/fix · .claude\/commands\/fix.md · Reins ignores its model/,
+  /GEMINI.md · CLAUDE.md is used instead/,
+  /loose.md · a skill must be a folder/,
+  /.claude\/settings.json · Reins ignores other assistants' settings/,
 ];
 
 test.each([

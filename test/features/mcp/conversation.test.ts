@@ -102,7 +102,7 @@ test("past a size, tools are found on demand, and a small server's stay listed",
   expect(before.filter((name) => !name.startsWith("mcp__small__"))).toEqual(["mcp__find_tools"]);
   expect(after.filter((name) => !before.includes(name))).toEqual(["mcp__big__forecast"]);
   expect([before.length, endpoint.results[1]]).toEqual([10, "forecast"]);
-  expect(warnings).toEqual([expect.stringContaining('finds those of "big"')]);
+  expect(warnings).toEqual([expect.stringContaining('looks up the tools of "big"')]);
 });
 
 test("however many tools the model finds, the list stays within its size", async () => {

@@ -120,7 +120,7 @@ test("a client that was registered by hand is used", async () => {
 test("a login that fails leaves the one before it", async () => {
   const { call, state, server } = await signedIn();
   const forged = { show() {}, pasted: async () => "http://127.0.0.1/callback?code=c&state=other" };
-  await expect(server.logIn(forged)).rejects.toThrow("not the answer to this login");
+  await expect(server.logIn(forged)).rejects.toThrow("not the redirect URL of this sign-in");
   state.refuses = true;
   await expect(server.logIn(BROWSER)).rejects.toThrow("access_denied");
   expect((await call("greet")).text).toBe("greet");
@@ -142,7 +142,7 @@ test("reins mcp login takes the address that a browser elsewhere ended on, and l
   const { home, start, run } = place();
   home.write(".reins/mcp.json", fileOf({ s: { url } }));
   const { child, seen, ended } = start(["mcp", "login", "s"], { input: null, env: { BROWSER: "true" } });
-  await eventually(() => expect(seen.stdout).toContain("paste the address"));
+  await eventually(() => expect(seen.stdout).toContain("paste the URL"));
   const page = await fetch(/^http\S+/m.exec(seen.stdout)[0], { redirect: "manual" });
   child.stdin.write(` "${page.headers.get("location")}"\r\n`);
   expect(await ended).toMatchObject({ code: 0, stdout: expect.stringContaining("s · ready"), stderr: "" });

@@ -44,7 +44,7 @@ describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
     };
     await (await bench([shell(`test -e ${outside.path("kept")} && touch seen`), DONE], { approve })).say();
     const isHidden = outside.root.startsWith("/tmp/");
-    expect(told.some(({ text }) => text.includes("cannot see"))).toBe(isHidden);
+    expect(told.some(({ text }) => text.includes("separate /tmp"))).toBe(isHidden);
   });
 
   test("gives the sizes of a binary file that would change", async () => {
@@ -127,7 +127,7 @@ describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
     const line = "if [ -e flag ]; then touch other; echo 2 > both; exit 1; else touch planned; echo 1 > both; fi";
     const { all } = await rehearsed(line, { allowed: true, between: ({ work }) => work.write("flag", "") });
     expect(warningIn(all("notice")[0]).en).toMatch(
-      /Exit code 1, not 0.*foreseen: A other.*happen: A planned.*content: A both/s,
+      /Exit code 1, but 0.*real run: A other.*in the rehearsal: A planned.*from the rehearsal: A both/s,
     );
   });
 

@@ -107,7 +107,7 @@ test("Shift+Tab leads to plan mode and never to full, and an accepted plan goes 
 test("/rules adds, tests and edits a rule, and keeps the old one if the new is none", async () => {
   const { ui, work } = await open([DONE]);
   await ui.say("/rules add like:touch");
-  await ui.until('Saved the rule: any ordinary "touch"');
+  await ui.until('Saved the rule: "touch" with safe arguments');
   await ui.say("/rules test touch a && touch ../b");
   expect(await ui.until("Would ask")).toMatch(/touch a · allowed by your rule.*outside the workspace/s);
   for (const [typed, said] of [
@@ -115,7 +115,7 @@ test("/rules adds, tests and edits a rule, and keeps the old one if the new is n
     ["host:example.test", "Saved the rule: the host"],
   ]) {
     await ui.say("/rules");
-    await ui.until('▸ any ordinary "touch"');
+    await ui.until('▸ "touch" with safe arguments');
     await ui.press("\r");
     await ui.until("▸ Remove");
     await ui.press(DOWN, "\r");

@@ -66,11 +66,11 @@ test("a scrolled chat holds still while more arrives", async () => {
   await ui.until("All done.");
 });
 
-test("Enter goes on after the step limit, and tries again after a failure", async () => {
+test("Enter continues after the step limit, and tries again after a failure", async () => {
   const script = [call("list_files", {}), refuse(402, "Insufficient balance"), DONE];
   const { ui } = await open(script, { args: ["--max-steps", "1"] });
   await ui.say("Look");
-  await ui.until("Enter goes on");
+  await ui.until("Enter continues");
   await ui.press("\r");
   expect(await ui.until("Enter tries again")).toContain("Insufficient balance");
   await ui.press("\r");

@@ -28,7 +28,7 @@ test("/diff shows what commands changed, and /undo, /redo and /rewind move the f
   await ui.say("/rewind");
   await ui.until("which message?");
   await ui.press(UP, "\r");
-  await ui.until("Take back 2 turns?");
+  await ui.until("Undo 2 turns?");
   await ui.press("\r");
   await ui.gone("Made one.");
   expect(work.has("a")).toBe(false);
@@ -60,7 +60,7 @@ test("/undo keeps a file that the user picks, and /redo asks after a later messa
   await ui.press("k");
   await ui.until("Which should stay");
   await ui.press(DOWN, " ", "\r");
-  await ui.until("Kept, as you chose");
+  await ui.until("Kept, because you chose");
   await ui.press("\r");
   await ui.until('Undid "Run it": 1 file restored.');
   expect({ code: work.text("code"), notes: work.text("notes") }).toEqual({ code: "old\n", notes: "new\n" });
@@ -68,7 +68,7 @@ test("/undo keeps a file that the user picks, and /redo asks after a later messa
   await ui.press("\r");
   await ui.idle("Later.");
   await ui.say("/redo");
-  await ui.until("this earlier undo?");
+  await ui.until("undone earlier?");
   await ui.press("\r");
   await ui.until("Redid");
   expect(work.text("code")).toBe("new\n");

@@ -55,7 +55,7 @@ test("r in the trace goes back to just before a step", async () => {
   await ui.press(ctrl("t"), UP, UP, "r");
   await ui.until("just before write_file b?");
   await ui.press("b");
-  await ui.idle("earlier steps stay");
+  await ui.idle("earlier steps of this turn are kept");
   expect([work.has("a"), work.has("b")]).toEqual([true, false]);
 });
 

@@ -57,7 +57,7 @@ test("a waiting message is taken back, the user's command runs meanwhile, and Ct
   await ui.until("› REGRETTED");
   await ui.press(ctrl("u"));
   await ui.say("!echo mine-$((2+1))");
-  await ui.until("goes with your next");
+  await ui.until("will get this output");
   await ui.press(ctrl("b"));
   expect(await ui.until("All done.")).toMatch(/^.*● 1 job.*mine-3/s);
   expect(lastMessage(endpoint)).toMatch(/background, as job 1.*begun-2/s);

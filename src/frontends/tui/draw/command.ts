@@ -1,5 +1,5 @@
 import type { Result } from "../../../core/events.ts";
-import { STATUSES, trace as traceTexts } from "../../../views/texts/trace.ts";
+import { STATUSES, traceTexts } from "../../../views/texts/trace.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, hang, wrap } from "../text/lines.ts";
 import { cyan, dim, plain, red, yellow } from "../text/style.ts";

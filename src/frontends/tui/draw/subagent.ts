@@ -35,7 +35,8 @@ export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep)
   const lines = shown.flatMap((step) => drawStep(step, inner)).filter(Boolean);
   const answer = unfolded ? (result?.text ?? "") : briefly(result);
   const said = fold(answer ? wrap(dim(clean(answer)), inner.columns) : [], FOLDED.answer, look).flat();
-  const awaited = begun.length < steps.length ? texts.subagentAwaitsApproval : lines.length === 0 && texts.subagentAwaitsModel;
+  const awaited =
+    begun.length < steps.length ? texts.subagentAwaitsApproval : lines.length === 0 && texts.subagentAwaitsModel;
   const idle = !ended && awaited ? [dim(awaited[language])] : [];
   const gutter = magenta(`${glyphs().bar} `);
   return ["", cut(title, columns - width(state)) + state, ...[...lines, ...idle, ...said].map((line) => gutter + line)];
