@@ -65,6 +65,6 @@ test("/undo conversation leaves the files", async () => {
   const endpoint = await serve([call("write_file", { path: "a.txt", content: "new\n" }), DONE]);
   const { run, work } = place(endpoint);
   const { stdout } = await run(["--plain"], { input: "go\n/undo conversation\n" });
-  expect(stdout).toContain('Took "go" out of the conversation');
+  expect(stdout).toContain('Removed "go" from the conversation');
   expect([work.text("a.txt"), endpoint.requests.length]).toEqual(["new\n", 2]);
 });

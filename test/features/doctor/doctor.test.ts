@@ -12,7 +12,7 @@ const HEALTHY = [COUNTING, call("echo", { word: "ok" }), DONE];
 test("a healthy set-up passes every layer, and the key is never shown", async () => {
   const { code, stdout } = await place(await serve(HEALTHY)).run(["doctor", "-m", MODEL]);
   expect(stdout).toMatch(
-    /REINS_BASE_URL in the environment.*--model.*Reached.*accepted.*stream.*round trip.*ripgrep.*Ready to work/s,
+    /REINS_BASE_URL in the environment.*--model.*Reached.*accepted.*stream.*received its result.*ripgrep.*Ready to work/s,
   );
   expect([code, stdout.includes(KEY)]).toEqual([0, false]);
 });

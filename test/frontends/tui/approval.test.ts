@@ -40,7 +40,7 @@ test("a card hides the empty input, and always first shows a rule that is out of
   const { ui, endpoint } = await asked([shell(line), DONE], { columns: 80, rows: 24 });
   expect(await ui.until("y yes")).not.toMatch(/Ask anything|allows/);
   await ui.answer("a");
-  await ui.until('any ordinary "echo"');
+  await ui.until('"echo" with safe arguments');
   expect(endpoint.requests).toHaveLength(1);
   await ui.press(PAGE_DOWN);
   await ui.gone("below: PageDown");
