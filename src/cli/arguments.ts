@@ -64,7 +64,7 @@ export function readArguments(argv: string[]): Invocation {
 
 /** If the first word is exactly a command's name, it is that command. */
 function split(argv: string[]): Words {
-  // A prompt may start with a dash, as a list does. No option holds a space.
+  // A prompt may start with a dash, like a list item. An option name never contains a space.
   const args = argv.map((arg) => (/^-[^=]*\s/.test(arg) ? ` ${arg}` : arg));
   const words: Words = { command: ROOT, operands: [], given: [], isPrompt: false };
   for (const token of parseArgs({ args, options: PARSER_OPTIONS, strict: false, tokens: true }).tokens) {

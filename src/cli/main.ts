@@ -36,7 +36,7 @@ function report(error: unknown): number {
   return error instanceof UserError ? error.exitCode : 1;
 }
 
-// A reader that has gone, such as `head`, is no reason to crash.
+// Do not crash when the reader of a pipe, such as `head`, has exited.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 process.on("uncaughtException", (error) => {
   if (reportPluginError(error)) return;

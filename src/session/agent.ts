@@ -17,7 +17,7 @@ export interface Profile {
   offers(tool: Tool): boolean;
 }
 
-/** What the turns of a conversation, or of one of its subagents, work with. */
+/** Everything that a conversation or a subagent needs in order to run turns. */
 export interface Agent {
   project: Project;
   checkout: Checkout;
@@ -26,11 +26,11 @@ export interface Agent {
   permissions: Permissions;
   steps: StepRecorder;
   jobs: Jobs;
-  /** Holds a question back while another is open. */
+  /** Makes a question wait while another one is open. */
   oneQuestion: LimitFunction;
-  /** Asked at each step, as the user may switch model. */
+  /** Called at each step, because the user may switch models during a turn. */
   models(): Models;
-  /** Absent where nobody can be asked. */
+  /** Absent if the front end cannot ask the user. */
   approve?: Approver;
   /** Present for a subagent. */
   profile?: Profile;

@@ -16,7 +16,7 @@ import { texts } from "./texts.ts";
 interface Mention {
   path: string;
   isFolder: boolean;
-  /** The first and the last. */
+  /** The first and last line numbers. */
   lines?: [number, number];
 }
 
@@ -26,7 +26,7 @@ const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
 const MAX_MENTIONS = 50;
 const MAX_LISTED = 200;
 
-/** An `@` that attaches nothing is told of. */
+/** Attaches what the text's @mentions name, and warns about a mention that matches no file. */
 export async function attachmentsIn(text: string, checkout: Checkout): Promise<Attachment[]> {
   const { settings } = checkout;
   const { secrets, warn } = checkout.project;
@@ -58,14 +58,14 @@ function nameOf({ path, isFolder, lines }: Mention, workspace: string): string {
   return lines ? `${name}:${[...new Set(lines)].join("-")}` : name;
 }
 
-/** Punctuation and Chinese text follow a path with no space between, so the longest start that exists is taken. */
+/** Punctuation or Chinese text may follow a path without a space, so this takes the longest prefix that exists. */
 function mentionAtStart(word: string, workspace: string): Mention | undefined {
   for (let end = word.length; end > 0; end--) {
     const rest = word.slice(end);
     if (/^(\.?\w|[/-])/.test(rest)) continue;
     const path = asSaved(resolveTyped(workspace, word.slice(0, end)));
     const stats = tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path));
-    // In `@docs/不存在.md`, the folder is only the way to what is meant.
+    // In `@docs/不存在.md`, the user means a missing file, so the folder `docs` must not be attached.
     if (stats?.isDirectory() && !/[./]\w/.test(rest)) return { path, isFolder: true };
     if (!stats?.isFile()) continue;
     const [, first, last = first] = RANGE.exec(rest) ?? [];

@@ -5,8 +5,8 @@ import { dateNote, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "
 import type { Note, Stages } from "./stages.ts";
 
 /**
- * Keeps the model told of its role, tools, instructions and mode. The system prompt stays as it began, and what
- * changes later travels as a note, so that the provider's cache holds.
+ * Tells the model its role, tools, instructions and mode. The system prompt does not change after the start. Later
+ * changes are sent as notes, so that the provider's prompt cache stays valid.
  */
 export class Briefing {
   #facts = "";
@@ -18,12 +18,12 @@ export class Briefing {
     private readonly offers: (tool: string) => boolean,
   ) {}
 
-  /** Gathers what a new system prompt needs, if one is due. */
+  /** Gathers the facts for a new system prompt, if one is needed. */
   async prepare(): Promise<void> {
     if (!this.#keepsSystemPrompt()) this.#facts = await this.agent.checkout.facts.read();
   }
 
-  /** The system prompt and the tools of the next request, once prepared. */
+  /** The system prompt and the tools of the next request. Call `prepare` first. */
   setup(): Pick<EventOf<"setup">, "system" | "tools"> {
     const { checkout, conversationLog } = this.agent;
     const { history } = conversationLog;
@@ -66,7 +66,7 @@ export class Briefing {
     if (mode && !profile?.readOnly) yield { topic: "mode", text: mode };
   }
 
-  /** Masked, and the same array for as long as neither the tools nor the secrets change. */
+  /** Secrets are masked. Returns the same array until the tools or the secrets change. */
   #tools(): ToolSpec[] {
     const { toolbox, secrets } = this.agent.project;
     const specs = toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : []));
@@ -78,7 +78,7 @@ export class Briefing {
     return this.#lastTools.tools;
   }
 
-  /** Masked, so as to compare with what the log holds. */
+  /** Secrets are masked, so that the text can be compared with the masked text in the log. */
   #instructions(): string {
     return this.agent.conversationLog.log.mask(
       this.features.map(({ instructions }) => instructions?.() ?? "").join(""),

@@ -52,7 +52,7 @@ export class Checkout {
   /** Whether reading a file needs consent. */
   readonly isPrivate = (path: string): boolean => findPathGuard(path, this.settings) !== undefined;
 
-  /** The sandbox's files are removed only once its processes have `ended`. */
+  /** The sandbox's files are removed only after `ended` reports that its processes have exited. */
   async close(ended: Promise<void>): Promise<void> {
     await Promise.all([ended, this.folders.close()]);
     this.sandbox.close();

@@ -20,9 +20,9 @@ import { texts } from "./texts.ts";
 import { TurnRunner } from "./turn.ts";
 
 export interface ConversationOptions {
-  /** Absent where nobody can be asked. */
+  /** Absent if the front end cannot ask the user. */
   approve?: Approver;
-  /** The conversation that the user comes from. Its mode, its model and its jobs carry over. */
+  /** The conversation that the user switches from. Its mode, model and jobs carry over. */
   previous?: Conversation;
 }
 
@@ -32,7 +32,7 @@ export class Conversation {
   readonly events: Pick<Channel<Event>, "listen">;
   readonly deltas: Pick<Channel<Delta>, "listen">;
   readonly jobs: Jobs;
-  /** For a feature that runs a turn of its own, within `exclusively`. */
+  /** For features that run their own turn. Use it inside `exclusively`. */
   readonly runner: TurnRunner;
   readonly #project: Project;
   readonly #conversationLog: ConversationLog;
@@ -74,22 +74,22 @@ export class Conversation {
     else if (!(connection instanceof UserError)) this.connect(connection);
   }
 
-  /** What features work with. Front ends use the methods below. */
+  /** The interface for features. Front ends use the methods below. */
   get agent(): RunningAgent {
     return this.runner.agent;
   }
 
-  /** All that it holds so far. */
+  /** All events so far. */
   read(): Event[] {
     return this.#conversationLog.read();
   }
 
-  /** What the model is sent. */
+  /** The messages that are sent to the model. */
   get history(): Readonly<History> {
     return this.#conversationLog.history;
   }
 
-  /** Its first event, once it has begun. */
+  /** The conversation's first event. Undefined until the conversation has started. */
   get session(): EventOf<"session"> | undefined {
     return this.#conversationLog.session;
   }
@@ -124,12 +124,12 @@ export class Conversation {
     this.#conversationLog.noteMode(mode);
   }
 
-  /** The user has answered a card with "in the sandbox from now on". Choosing a mode ends that. */
+  /** Whether the user chose "in the sandbox" on a card. Choosing a mode resets it. */
   get sandboxChosen(): boolean {
     return this.#permissions.sandboxChosen;
   }
 
-  /** The hosts and folders that commands of the last turn ran into, and that could be opened to them. */
+  /** The hosts and folders that the sandbox blocked in the last turn, and that the user could allow. */
   get grants(): SandboxGrants {
     return this.#permissions.grants;
   }
@@ -138,7 +138,7 @@ export class Conversation {
     this.#permissions.open(grants);
   }
 
-  /** What the gate would say to a command line. Nothing runs. */
+  /** The gate's verdict on a command line, without running it. */
   judge(line: string): Verdict {
     return this.#permissions.judge({ kind: "command", line }, "run_command");
   }
@@ -147,23 +147,23 @@ export class Conversation {
     return this.#models?.info;
   }
 
-  /** Throws what to set, if there is no model to talk to. */
+  /** If no model is configured, throws an error that says what to set. */
   requireModel(): ModelInfo {
     return this.#requireModels().info;
   }
 
-  /** Counts from the next request. */
+  /** Takes effect from the next request. */
   connect(connection: Connection): void {
     this.#models = new Models(connection, this.#project);
     if (connection.endpoint.apiKey) this.#project.secrets.addKey("API_KEY", connection.endpoint.apiKey);
   }
 
-  /** Runs one turn. Only what was `typed`, and not piped in, can call a prompt. */
+  /** Runs one turn. Only the `typed` text can call a skill or prompt; piped input cannot. */
   send(message: UserMessage, { offerTools = true, typed = message.text } = {}): Promise<Finished> {
     return this.exclusively((signal) => this.runner.run(message, { offerTools, typed }, signal));
   }
 
-  /** Messages that join the turn under way, before its next request. A front end adds them, and may take them back. */
+  /** Queued messages, which join the running turn before its next request. A front end may add and remove them. */
   get waiting(): UserMessage[] {
     return this.runner.waiting;
   }
@@ -172,7 +172,7 @@ export class Conversation {
     return this.exclusively((signal) => this.runner.compact(focus, signal));
   }
 
-  /** The turns that can be taken back, oldest first. */
+  /** The turns that can be undone, oldest first. */
   turns(): EventOf<"user">[] {
     return listEventsInEffect(this.read()).filter(startsTurn);
   }
@@ -186,7 +186,7 @@ export class Conversation {
   async exclusively<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
     if (this.#closed || this.busy) throw new UserError(this.#closed ? texts.closed : texts.busy);
     const stop = new AbortController();
-    // Each call of a reply may listen to it.
+    // Every tool call of a reply may add a listener to this signal.
     setMaxListeners(0, stop.signal);
     const done = Promise.resolve(stop.signal).then(work);
     this.#running = { stop, done };
@@ -201,7 +201,7 @@ export class Conversation {
     this.#running?.stop.abort();
   }
 
-  /** Interrupts, and waits until the log is whole. A failure goes to whoever started the work. */
+  /** Interrupts the work, and waits until the log is complete. Errors go to the caller that started the work. */
   async stop(): Promise<void> {
     this.interrupt();
     await Promise.allSettled([this.#running?.done]);

@@ -12,12 +12,12 @@ const WARM_DELAY_MS = 300;
 
 /** A folder whose changes can be undone. Its snapshots are the same as if it were itself the workspace. */
 export interface Folder extends RecorderOptions {
-  /** How the log names it. Absent for the workspace. */
+  /** The folder's name in the log. Absent for the workspace. */
   id?: string;
   recorder: Recorder;
 }
 
-/** The workspace, and the folders that count as it. */
+/** The workspace and the folders added to it. */
 export class Folders {
   readonly added: string[] = [];
   readonly #known = new Map<string, Folder>();
@@ -26,7 +26,7 @@ export class Folders {
   constructor(
     private readonly settings: Settings,
     private readonly shared: Pick<RecorderOptions, "isPrivate" | "warn">,
-    /** Absent for a reader that only looks at what is stored. */
+    /** Absent if the caller only reads stored data. */
     private readonly storage?: Storage,
   ) {
     for (const path of settings.addedFolders) this.add(path);
@@ -36,7 +36,7 @@ export class Folders {
     return [this.settings.workspace, ...this.added];
   }
 
-  /** One that lies in another is recorded as part of that. */
+  /** The folders that have snapshots. A folder inside another is recorded as part of the outer one. */
   get recorded(): Folder[] {
     const { roots } = this;
     const outermost = roots.filter((root) => !roots.some((other) => other !== root && isInside(root, other)));
@@ -47,7 +47,7 @@ export class Folders {
     if (!this.roots.some((root) => isInside(path, root))) this.added.push(path);
   }
 
-  /** Also for a folder that only an earlier run had added. */
+  /** Also works for a folder that was added only in an earlier run. */
   at(path = this.settings.workspace): Folder {
     const known = this.#known.get(path);
     if (known) return known;
@@ -66,7 +66,9 @@ export class Folders {
     return folder;
   }
 
-  /** Starts the snapshots in the background, a moment later, so that the first screen and the first request come first. */
+  /**
+   * Starts the snapshots in the background after a short delay, so that they do not slow the first screen or request.
+   */
   warmSoon(): void {
     this.#warmTimer ??= setTimeout(() => this.warm(), WARM_DELAY_MS).unref();
   }
@@ -79,7 +81,7 @@ export class Folders {
     return this.recorded.flatMap(({ recorder }) => recorder.filesWithoutCopy());
   }
 
-  /** A folder's entries as undo has listed them, if it has and they are still the same. */
+  /** A folder's entries from undo's listing. Undefined if it was not listed, or has changed since. */
   listEntries(path: string, stats: Stats): FolderEntry[] | undefined {
     const folder = [...this.#known.values()].find(({ workspace }) => `${path}/`.startsWith(`${workspace}/`));
     return folder?.recorder.tree?.listUnchanged(toRaw(path.slice(folder.workspace.length + 1)), stats);

@@ -13,7 +13,7 @@ const MAX_KEPT_LENGTH = 10_000_000;
 const NOTE_CHARACTERS = 400;
 const KEPT_DAYS = 30;
 
-/** Keeps results that are too long to send in files that the model can page through. */
+/** Saves results that are too long to send into files that the model can read page by page. */
 export class LargeResults {
   /** The longest result that is sent whole. */
   readonly characters: number;
@@ -37,7 +37,7 @@ export class LargeResults {
     return cut(text, limit, this.#save(text, conversation));
   }
 
-  /** As `fit`, but a test log loses its passing lines first, and then all that lies far from a failure. */
+  /** Like `fit`, but for a test log it first drops the passing lines, and then the lines far from any failure. */
   fitOutput(text: string, room: ResultLimit, conversation: string): string {
     const limit = charactersIn(room, text);
     const log = condenseTestLog(text, limit - NOTE_CHARACTERS);
@@ -46,7 +46,10 @@ export class LargeResults {
     return `${cut(log.text, limit - hint.length, "")}\n[${log.passes} passing lines left out.${hint}]`;
   }
 
-  /** Returns what the model is told of it. The name comes from the content, so a repeated result is noticed as a repeat. */
+  /**
+   * Saves the text and returns the note for the model. The file name depends on the content, so that a repeated result
+   * can still be detected.
+   */
   #save(text: string, conversation: string): string {
     const path = join(this.folderOf(conversation), `${hash("sha1", text).slice(0, 10)}.txt`);
     try {

@@ -7,7 +7,7 @@ import { isInside } from "../util/paths.ts";
 import type { Folders } from "./folders.ts";
 import { standingSteps } from "./recorded-steps.ts";
 
-/** Whether a real path is, or lies in, a folder that one of the conversation's steps made. */
+/** Whether a real path is in a folder that a step of this conversation created, or is that folder. */
 export function isInMadeFolder(path: string, events: Event[], folders: Folders): boolean {
   return standingSteps(listEventsInEffect(events)).some(({ folder, record, at }) => {
     const { workspace, store } = folders.at(folder);
@@ -16,7 +16,7 @@ export function isInMadeFolder(path: string, events: Event[], folders: Folders):
       if (change.before !== "" || kindOf(change.after) !== "folder") return false;
       if (change.from !== undefined || change.doubt || change.git) return false;
       const made = resolve(workspace, readable(change.path));
-      // A younger folder of the same name is somebody else's.
+      // A folder with the same name that was created later was not created by this step.
       return isInside(path, made) && (statsAt(made)?.birthtimeMs ?? 0) <= at;
     });
   });

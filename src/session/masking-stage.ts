@@ -3,7 +3,10 @@ import type { Effect } from "../core/tool.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { pathsNamedBy } from "./step-recorder.ts";
 
-/** Lets no result pass before every secret file is known. It masks ahead of the log, since the next stage cuts and saves the text. */
+/**
+ * Holds each result until all secret files are known, and masks it. The log masks too, but that is too late: the next
+ * stage cuts the text and saves it to a file.
+ */
 export function maskingStage(secrets: Secrets, workspace: string): Stage {
   function considerNamedFiles(effect: Effect): void {
     const paths = "path" in effect ? [effect.path, effect.named] : pathsNamedBy(effect, workspace);

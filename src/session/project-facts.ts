@@ -17,10 +17,10 @@ interface ProjectContext {
   processes: Processes;
 }
 
-/** In bytes. With their labels they stay under 1,000. */
+/** Size limits in bytes. Together with their labels, the facts stay under 1,000 bytes. */
 const ROOM = { branch: 60, changes: 170, checks: 190, tree: 500 };
 const GIT_TIMEOUT_MS = 100;
-/** A status that was begun at start-up still serves a first message that comes this soon. */
+/** A `git status` from start-up is reused if the first message comes within this time. */
 const FRESH_MS = 3000;
 const STATUS = ["status", "--short", "--no-branch", "--no-renames", "."];
 const MAX_FOLDERS = 40;
@@ -37,13 +37,13 @@ const TEST_COMMANDS: [RegExp, string][] = [
   [/^(pytest\.ini|conftest\.py)$/, "pytest"],
 ];
 
-/** What a model would otherwise spend its first request on. */
+/** Facts about the project for the system prompt, so that the model need not spend a request on finding them. */
 export class ProjectFacts {
   #status?: { at: number; branch: Promise<string>; lines: Promise<string[] | undefined>; stop: AbortController };
 
   constructor(private readonly place: ProjectContext) {}
 
-  /** Asks git ahead, so that the first request need not wait for it. */
+  /** Starts git early, so that the first request need not wait for it. */
   prepare(): void {
     const { workspace: cwd, env, processes } = this.place;
     const repository = findRepository(cwd);
@@ -81,7 +81,7 @@ export class ProjectFacts {
   }
 }
 
-/** As many as fit, and the number of the rest. */
+/** Lists as many items as fit, and the number of the others. */
 function listed(items: string[], room: number, separator = " "): string {
   const shown: string[] = [];
   let size = 0;
@@ -93,7 +93,7 @@ function listed(items: string[], room: number, separator = " "): string {
   return shown.join(separator);
 }
 
-/** The top of the tree, and then what lies in its folders, source first, for as long as there is room. */
+/** Lists the top-level entries, then the contents of folders (source folders first) until the size limit. */
 function treeOf(workspace: string): string {
   const folders: { path: string; names: string[] }[] = [];
   for (const { path, entries } of walkVisible(workspace, workspace, ({ name }) => !NOT_OF_NOTE.test(name))) {
@@ -110,7 +110,7 @@ function treeOf(workspace: string): string {
   for (const { path, names } of below.sort((a, b) => rank(a) - rank(b))) {
     const start = `; ${path.replace(/\s/g, " ")}/: `;
     const room = Math.min(ROOM.tree - Buffer.byteLength(tree + start), ROOM.tree * 0.4);
-    // A folder that holds only one other is named by that one's line.
+    // A folder that contains only one subfolder needs no line, because the subfolder's line names it.
     const saysSomething = names.length > 1 || (names.length === 1 && !names[0]?.endsWith("/"));
     if (saysSomething && room > 40) tree += start + listed(names, room);
   }

@@ -21,7 +21,7 @@ export class Project {
   readonly secrets: Secrets;
   readonly rules: SavedRules;
   readonly largeResults: LargeResults;
-  /** What the user has opened to the sandbox for this run. */
+  /** The access that the user has granted to the sandbox until Reins exits. */
   readonly grants = { hosts: [] as string[], readable: [] as string[], withoutCopy: [] as string[] };
   /** The folders of each open checkout. They are searched for secret files. */
   readonly folders: Folders[] = [];

@@ -35,7 +35,7 @@ const MODE_NOTES: Partial<Record<Mode | "chatOnly", string>> = {
 };
 const USUAL_MODE = "The earlier mode has ended. You may edit files and run commands as usual.";
 
-/** What the model must now be told about the mode, given what it was told last. */
+/** The note that tells the model about a change of mode. `told` is the previous note. */
 export function modeNote(mode: Mode | "chatOnly", told: string | undefined): string | undefined {
   const note = MODE_NOTES[mode] ?? USUAL_MODE;
   return note === (told ?? USUAL_MODE) ? undefined : note;

@@ -1,7 +1,7 @@
 import type { Event, EventOf } from "../core/events.ts";
 import type { Folder, Folders } from "./folders.ts";
 
-/** Among the events in effect, the steps whose files have not been taken back on their own. */
+/** The steps among these events whose file changes have not been undone separately. */
 export function standingSteps(events: Event[]): EventOf<"changes">[] {
   const undos = events
     .filter((event) => event.type === "undo")

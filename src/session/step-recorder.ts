@@ -27,11 +27,11 @@ interface Recorded {
 
 /** Records what calls and hooks change, for undo. One serves a conversation and all its subagents. */
 export class StepRecorder implements Stage {
-  /** The files that a command is known to change or remove, each by its raw path from its root. */
+  /** The files that a command is known to change or remove. Each path is raw, and relative to its root. */
   readonly atRisk = new WeakMap<Effect, { root: string; path: string }[]>();
-  /** The same gaps are announced once, and not before every command. */
+  /** Each warning about missing backups is given once, not before every command. */
   readonly #announced = new Set<string>();
-  /** Commands that were asked about since undo covers too little here. One yes holds for the conversation. */
+  /** Commands that needed approval because undo cannot cover them. One yes applies to the whole conversation. */
   readonly #askedAboutGaps = new WeakSet<Effect>();
   #gapsAccepted = false;
 
@@ -41,7 +41,10 @@ export class StepRecorder implements Stage {
     private readonly conversationLog: ConversationLog,
   ) {}
 
-  /** Objects to nothing. A recursive delete is judged again once it is known which folders the earlier steps made. */
+  /**
+   * Never objects. It waits for earlier steps, because judging a recursive delete needs to know which folders they
+   * created.
+   */
   async object({ effect }: CheckedCall): Promise<undefined> {
     if (effect.kind === "command") await this.checkout.folders.settled();
   }
@@ -57,7 +60,7 @@ export class StepRecorder implements Stage {
       return true;
     }
     if (sandboxed) return false;
-    // Outside the sandbox, nothing protects a file with no copy from a write in place.
+    // Outside the sandbox, a file without a backup can be overwritten in place and lost.
     const named = pathsNamedBy(effect, settings.workspace).filter((path) => !folders.roots.includes(path));
     const skipped = recorders.flatMap((recorder) => recorder.filesNeverCopied());
     return skipped.some((file) => named.some((path) => isInside(file, path)));
@@ -121,7 +124,7 @@ export class StepRecorder implements Stage {
     return { ...outcome, text: outcome.text + warning };
   }
 
-  /** Runs `work`, and gives what the steps that it began have changed. */
+  /** Runs `work`, and returns the changes made by the steps that it started. */
   async changesDuring(first: number, work: () => Promise<unknown>): Promise<EventOf<"changes">[]> {
     const changes: EventOf<"changes">[] = [];
     const stop = this.conversationLog.log.events.listen((event) => {
@@ -158,7 +161,7 @@ const joinMissingBackups = (a: MissingBackups | undefined, b: MissingBackups): M
   waiting: (a?.waiting ?? 0) + b.waiting,
 });
 
-/** Only a guess. */
+/** Guesses which paths a command refers to. */
 export function pathsNamedBy(effect: Effect, workspace: string): string[] {
   if (effect.kind !== "command") return [];
   const words = effect.line.match(/[^\s"'`;&|<>()=]+/g) ?? [];

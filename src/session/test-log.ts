@@ -16,7 +16,7 @@ const SUMMARY = anyOf([
 const FAILED =
   /^\s*(?:[✗✖✘×●❯]|\d+\) |not ok \d|--- FAIL|\(fail\)|_{3,} .* _{3,}$|---- .* ----$|Failed |panic:)|\b(?:FAIL|FAILED|FAILURE|ERROR)\b|^E {3}|AssertionError/;
 const UNITTEST_NAME = /^\w+ \([\w.]+\)$/;
-/** Fewer characters than this are not worth a file and a note. */
+/** Saving fewer characters than this is not worth an extra file and a note. */
 const MIN_SAVED = 600;
 const MIN_PASSES = 10;
 const MAX_TESTED_LINE_LENGTH = 1000;
@@ -60,7 +60,7 @@ function dropUnittestNames(lines: string[], dropped: boolean[]): void {
   }
 }
 
-/** The name of a suite goes too, if all that stood under it has gone. */
+/** Drops the name of a suite if all the lines under it were dropped. */
 function dropEmptyHeadings(lines: string[], dropped: boolean[]): void {
   let next = { indent: 0, dropped: false };
   /** A line with a smaller indent than this has a kept line under it. */
@@ -76,7 +76,7 @@ function dropEmptyHeadings(lines: string[], dropped: boolean[]): void {
   }
 }
 
-/** Keeps less and less of each failure, until all of them fit. */
+/** Keeps fewer and fewer lines around each failure, until all failures fit. */
 function aroundFailures(lines: string[], limit: number): string {
   const failures = lines.flatMap((line, i) => (fits(FAILED, line) ? i : []));
   let text = "";

@@ -31,7 +31,7 @@ export class Workspace {
     this.checkout = new Checkout(this.project, settings, listReadable);
   }
 
-  /** Loads the skills, plugins and servers. A command that talks to no model can do without. */
+  /** Loads the skills, plugins and servers. A command that does not use the model can skip this. */
   async load(): Promise<void> {
     const { checkout } = this;
     if (!this.#conversations.some(({ session }) => session)) checkout.facts.prepare();
@@ -39,7 +39,7 @@ export class Workspace {
     checkout.folders.warmSoon();
   }
 
-  /** Settles once the servers have started, failed or been waited for long enough. */
+  /** Settles once every server has started, failed or timed out. */
   get ready(): Promise<unknown> {
     return Promise.all(this.engines.map((engine) => engine.whenReady?.(this.checkout)));
   }
@@ -78,7 +78,7 @@ export class Workspace {
     return [...(await attachmentsIn(rest, this.checkout)), ...others];
   }
 
-  /** For text that a front end stores itself. */
+  /** Masks secrets in text that a front end stores itself. */
   mask(text: string): string {
     return this.project.secrets.mask(text);
   }
@@ -88,7 +88,7 @@ export class Workspace {
     return (await listFilesIn(place, ".", () => true, new AbortController().signal)).files;
   }
 
-  /** The skills, command files and servers' prompts that a message can call. Of two with one name, the first wins. */
+  /** The skills, command files and MCP prompts that a message can call. If two have the same name, the first wins. */
   get prompts(): CallablePrompt[] {
     const all = this.engines.flatMap((engine) => engine.listPrompts?.(this.checkout) ?? []);
     return all.filter(({ name, isSkill }) => isSkill || this.findPrompt(name)?.needsIdle);
@@ -107,7 +107,7 @@ export class Workspace {
     return this.project.rules.all;
   }
 
-  /** Throws why, if it is no rule. Returns it as it is stored. */
+  /** Saves a rule and returns it in its stored form. Throws if the text is not a valid rule. */
   saveRule(typed: string): string {
     const rule = checkedRule(typed);
     this.project.rules.add([rule]);
@@ -123,7 +123,7 @@ export class Workspace {
     return this.checkout.folders.roots;
   }
 
-  /** For the rest of this run. Returns its real path. */
+  /** Adds a folder to the workspace until Reins exits. Returns its real path. */
   addFolder(typed: string): string {
     const path = checkedFolder(typed, this.settings.workspace);
     this.checkout.folders.add(path);

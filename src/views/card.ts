@@ -10,13 +10,13 @@ import { consentTexts, explainJudgement, showRules } from "./texts/consent.ts";
 import { rehearsalTexts } from "./texts/rehearsal.ts";
 import { explainMissingBackups } from "./texts/undo.ts";
 
-/** One way to answer. Those that need more from the user have a `prompt` in place of an `answer`. */
+/** One way to answer. A choice that needs more input from the user has a `prompt` instead of an `answer`. */
 export interface Choice {
   key: string;
   label: string;
   answer?: Answer;
   prompt?: "edit" | "tell" | "rehearse" | "details";
-  /** It gives more than this one call, so the whole card must have been seen. */
+  /** The choice allows more than this one call, so the user must have seen the whole card first. */
   reaches?: true;
 }
 
@@ -27,15 +27,15 @@ export interface Card {
   asker?: string;
   /** Exactly what will run or be opened. */
   subject: string;
-  /** `text` is empty where the verdict is about the whole. */
+  /** `text` is empty if the verdict is about the whole command rather than one part of it. */
   verdicts: { text: string; why: string; action: Judgement["action"]; risky: boolean }[];
   diff?: string;
   /** What a rehearsal has shown, or why there is none. */
   findings: Finding[];
-  /** The later commands of the same reply, under their heading. */
+  /** A heading, followed by the later commands of the same reply. */
   later: string[];
   notes: string[];
-  /** What is the same on every card, and need not fill a small screen each time. */
+  /** General notes that are the same on every card. A small screen does not repeat them. */
   hints: string[];
   risky: boolean;
   choices: Choice[];
@@ -45,7 +45,7 @@ export interface Card {
 
 type Note = Phrase | false | undefined;
 
-/** Nothing may hide: invisible characters become escapes, and padding is folded and counted. */
+/** Makes hidden content visible: invisible characters become escapes, and long runs of whitespace become a count. */
 function reveal(text: string, language: Language): string {
   return showHidden(text)
     .replace(/[^\S\n]{17,}/g, (run) => ` ${consentTexts.spaces(run.length)[language]} `)
@@ -63,7 +63,7 @@ export function namesOf(
   return [...names, ...marked.map((phrase) => phrase[language])].join(", ");
 }
 
-/** `folders` are the workspace and those that count as it. */
+/** `folders` are the workspace and the folders added to it. */
 export function cardFor(request: ApprovalRequest, folders: string[], language: Language): Card {
   const { effect, verdict, diff, tool, args, gaps, sandbox, later = [], asker } = request;
   const [workspace = ""] = folders;
@@ -147,7 +147,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   };
 }
 
-/** The card once its command has been rehearsed, or with the reason why it could not be. It throws only on an interrupt. */
+/** Returns the card with the rehearsal's findings, or with the reason why it failed. Throws only on an interrupt. */
 export async function rehearseFor(
   card: Card,
   request: ApprovalRequest,
@@ -164,7 +164,7 @@ export async function rehearseFor(
   }
 }
 
-/** What is the same on every card makes room. */
+/** Adds the findings to the card, and drops the general hints to make room for them. */
 function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalRequest, language: Language): Card {
   const details: Choice = { key: "d", label: rehearsalTexts.details[language], prompt: "details" };
   const hasDetails = rehearsal.files.length > 0 || rehearsal.output !== "";

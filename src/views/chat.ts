@@ -5,7 +5,7 @@ import { argumentsOf, targetOf } from "./calls.ts";
 export interface CallItem {
   type: "call";
   call: Call;
-  /** A command is whole, with its line breaks. */
+  /** A command is given in full, with its line breaks. */
   target: string;
   running?: boolean;
   /** Why the user said no. */
@@ -28,18 +28,18 @@ export interface SubagentItem {
   /** Its calls, hooks and warnings. */
   steps: ChatItem[];
   ended?: EventOf<"ended">;
-  /** Absent if the user started it, since its answer is then the turn's. */
+  /** Absent if the user started the subagent, because its answer is then the turn's answer. */
   result?: EventOf<"result">;
 }
 
-/** An item is never changed, only replaced, so whatever is drawn from one stays true. */
+/** Items are replaced and never changed, so a drawing that is cached for an item stays valid. */
 export type ChatItem =
   | CallItem
   | HookItem
   | SubagentItem
   | EventOf<"user" | "reply" | "note" | "notice" | "review" | "compaction" | "ended">;
 
-/** The words in an item that a search looks through. */
+/** The searchable text of an item. */
 export function textOf(item: ChatItem): string {
   if (item.type === "call") return [item.target, item.result?.diff ?? item.result?.text].join("\n");
   if (item.type === "hook") return item.result?.text ?? "";
@@ -47,7 +47,7 @@ export function textOf(item: ChatItem): string {
   return item.type === "user" || item.type === "reply" ? item.text : "";
 }
 
-/** The fold from events to the chat. A front end may put items of its own in between. */
+/** Builds the chat's items from events. A front end may insert items of its own. */
 export class Chat<Own = never> {
   readonly items: (ChatItem | Own)[] = [];
   /** The index of each open call and hook. A subagent that the user started has the id "". */
@@ -55,7 +55,7 @@ export class Chat<Own = never> {
   readonly #children = new Map<string, Chat>();
   #subagents = 0;
 
-  /** Undone turns are left out. After an undo or a redo, fold anew. */
+  /** Undone turns are left out, so build a new `Chat` after an undo or a redo. */
   static of<Own = never>(events: readonly Event[]): Chat<Own> {
     const chat = new Chat<Own>();
     for (const event of listEventsInEffect(events)) chat.apply(event);
@@ -132,7 +132,7 @@ export class Chat<Own = never> {
     if (event.type === "ended" && event.reason !== "limit") this.#children.delete(call);
   }
 
-  /** Only a hook is open under a number. What a subagent's hook changed is logged here too. */
+  /** Only hooks have numeric keys in `#open`. Changes made by a subagent's hook arrive here too. */
   #onChanges(changes: EventOf<"changes">): void {
     this.#update(changes.of, { changes });
     for (const [call, child] of this.#children) {

@@ -3,7 +3,7 @@ export type DiffLine =
   | { kind: "gap" }
   | { kind: "+" | "-" | " "; text: string; number: number; path: string };
 
-/** Reads unified diffs for showing. It takes one that was cut in the middle, too. */
+/** Parses a unified diff for display. It also accepts a diff whose middle was cut out. */
 export function readDiff(diff: string): DiffLine[] {
   const lines: DiffLine[] = [];
   const source = diff.split("\n");
@@ -42,7 +42,7 @@ export function diffSize(diff: string): string {
   return `+${count("+")} −${count("-")}`;
 }
 
-/** As `readDiff`, for a place that names the file already. Several files keep their headings. */
+/** Like `readDiff`, but drops the file heading, which the caller shows. Headings stay if there are several files. */
 export function readChanges(diff: string, fileCount = 1): DiffLine[] {
   const lines = readDiff(diff);
   const isOneFile = fileCount === 1 && lines.findLastIndex(({ kind }) => kind === "file") <= 0;

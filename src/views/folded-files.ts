@@ -8,12 +8,12 @@ interface Group extends Folded {
   paths: string[];
 }
 
-/** Paths in at most `most` entries if that can be, naming as many single files as fit. */
+/** Groups paths by folder to fit in `most` entries if possible, and lists as many single files as fit. */
 export function foldToFolders(paths: string[], most: number): Folded[] {
   let groups = groupsBelow("", paths);
   const closed = new Set<Group>();
   for (;;) {
-    // The smallest folder first, as opening it costs least.
+    // Expand the smallest folder first, because it adds the fewest entries.
     const [next] = groups.filter((group) => group.count > 1 && !closed.has(group)).sort((a, b) => a.count - b.count);
     if (!next) return groups.map(({ path, count }) => ({ path, count }));
     const inner = groupsBelow(next.path, next.paths);

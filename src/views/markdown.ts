@@ -53,14 +53,14 @@ const escaped = (text: string): string => oneLine(text, 2000).replace(/[\\`*[\]<
 
 const quoted = (text: string): string => text.replaceAll("<", "\\<").replace(/^/gm, "> ");
 
-/** The fence is longer than any in the text, so that no output can end it. */
+/** The fence is longer than any fence in the text, so that the text cannot close the code block. */
 function fenced(text: string, language: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
-/** A reply that was cut off inside its code would swallow all that follows. */
+/** Closes a code block that a cut-off reply left open, or the rest of the document would be shown as code. */
 function withClosedFence(text: string): string {
   let open = "";
   for (const [, fence = ""] of text.matchAll(/^ {0,3}(`{3,}|~{3,})/gm)) {

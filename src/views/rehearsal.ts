@@ -8,7 +8,7 @@ import { common } from "./texts/common.ts";
 import { explainObstacle, rehearsalTexts, WOULD } from "./texts/rehearsal.ts";
 import { CHANGES, traceTexts } from "./texts/trace.ts";
 
-/** A line of a card that tells of a rehearsal. */
+/** One line about a rehearsal on an approval card. */
 export interface Finding {
   kind: "headline" | "warning" | "note" | "output" | ChangedFile["change"];
   label?: string;
@@ -21,7 +21,9 @@ const MAX = { names: 12, outputLines: 5, outputLinesIfWell: 3, namesInFull: 2000
 export const endingOf = ({ exitCode }: Rehearsal, language: Language): string =>
   (exitCode === undefined ? rehearsalTexts.unfinished : traceTexts.exit(exitCode))[language];
 
-/** Whatever the rehearsal could not do comes first, so that a short list never looks like a harmless command. */
+/**
+ * Lists first what the rehearsal could not do, so that a short list of changes does not make a command look harmless.
+ */
 export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] {
   const { files, output, obstacles, exitCode, ms } = rehearsal;
   const headline = joined([rehearsalTexts.done[language], endingOf(rehearsal, language), formatDuration(ms)]);
@@ -36,7 +38,7 @@ export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] 
     ...obstacles.map((obstacle): Finding => ({ kind: "warning", text: explainObstacle(obstacle)[language] })),
     ...changes,
     ...(files.length === 0 && isWhole ? [{ kind: "note", text: rehearsalTexts.noChanges[language] } as const] : []),
-    // After a run that went well, its effects matter more than its words.
+    // If the command succeeded, its file changes matter more than its output.
     ...outputFindings(output).slice(exitCode === 0 && files.length > 0 ? -MAX.outputLinesIfWell : 0),
   ];
 }
@@ -49,7 +51,7 @@ export const outputFindings = (output: string): Finding[] =>
     .slice(-MAX.outputLines)
     .map((text) => ({ kind: "output", text }));
 
-/** A rehearsal in full. */
+/** The full details of a rehearsal. */
 export function sectionsOf(rehearsal: Rehearsal, language: Language): Section[] {
   const { files, total, diff = "", output, obstacles, sizes = [] } = rehearsal;
   const sized = (name: string): string => {
@@ -74,7 +76,7 @@ const pathsOf = (files: ChangedFile[], kind: ChangedFile["change"]): string[] =>
 
 function namesOf(paths: string[], most: number, language: Language): string[] {
   const folded = foldToFolders(paths, most);
-  // If not all can be named, the folders matter most.
+  // If the entries do not all fit, the largest folders are shown.
   const named = folded.length > most ? folded.toSorted((a, b) => b.count - a.count) : folded;
   const rest = named.slice(most).reduce((sum, { count }) => sum + count, 0);
   const nameOf = ({ path, count }: Folded): string => {

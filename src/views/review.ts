@@ -3,25 +3,25 @@ import type { Phrase } from "../util/phrase.ts";
 
 export type Scope = "turn" | "all";
 
-/** A part of a change that can be judged by itself. */
+/** A part of a change that the user can review and revert separately. */
 export interface ReviewHunk {
   /** Empty for a change that has no lines to show. */
   diff: string;
-  /** Of its first change, in the file as it is now. */
+  /** The line number of the hunk's first change, in the current file. */
   line: number;
-  /** Gives the function that puts it back. */
+  /** Returns a function that restores the reverted change. */
   revert(): Promise<() => Promise<void>>;
 }
 
 export interface ReviewFile extends ChangedFile {
-  /** Where it lies. */
+  /** The file's location. */
   place: string;
-  /** It is compared when this is first called. There is always one hunk at least. */
+  /** The diff is computed on the first call. There is always at least one hunk. */
   compare(): { hunks: ReviewHunk[]; added: number; removed: number; notes: Phrase[] };
 }
 
 export interface Review {
   files: ReviewFile[];
-  /** What the list leaves out. */
+  /** Notes about changes that are not listed. */
   notes: Phrase[];
 }

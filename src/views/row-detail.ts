@@ -14,7 +14,7 @@ import { CHANGES, traceTexts } from "./texts/trace.ts";
 
 type Parts = Partial<Record<keyof typeof traceTexts.sections, string | false>>;
 
-/** A row in full. */
+/** The full details of a trace row. */
 export function detailOf(row: Row, language: Language): Section[] {
   if (row.kind === "rehearsal") return sectionsOf(row.event, language);
   return Object.entries(partsOf(row, language)).flatMap(([name, text]) =>
@@ -105,7 +105,7 @@ function showSent(event: Event): string[] {
   return text === undefined ? [] : [`[${event.type === "result" ? event.name : event.type}]\n${text}`];
 }
 
-/** Text is shown as text, since JSON's escapes make code unreadable. */
+/** Strings are shown unescaped, because JSON escapes make code unreadable. */
 const showArguments = (call: Call): string =>
   Object.entries(argumentsOf(call))
     .map(

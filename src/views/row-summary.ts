@@ -13,16 +13,16 @@ import { explainObstacle, rehearsalTexts } from "./texts/rehearsal.ts";
 import { reviewTexts } from "./texts/review.ts";
 import { CACHE_BREAKS, ENDINGS, STATUSES, traceTexts } from "./texts/trace.ts";
 
-/** A row in a few words, for every form that the trace takes. */
+/** A short summary of a trace row, shared by the screen, the printed trace and the exports. */
 export interface Summary {
   name: string;
-  /** What it was about. */
+  /** What the step acted on, such as a path or a command. */
   target: string;
-  /** What came of it, most telling first. */
+  /** The step's results, the most important first. */
   facts: string[];
 }
 
-/** Each status has a shape of its own, so that none is told by colour alone. */
+/** Each status has its own symbol, so that users need not rely on colour. */
 export const MARKS: Record<RowStatus, string> = {
   ok: "✓",
   failed: "✗",
@@ -52,7 +52,7 @@ export function rowLine(row: Row, language: Language): string {
   return `${nesting}${MARKS[row.status]} ${step.padStart(2)} ${name}  ${joined([target, status, ...facts, timeOf(row)])}`;
 }
 
-/** The heading of an opened row. What a cut line must not lose comes first. */
+/** The heading of an opened row. The most important parts come first, because a long line is truncated. */
 export function rowTitle(row: Row, language: Language): string {
   const { name, target, facts } = summarize(row, language, row.at);
   if (row.kind === "turn") return joined([name, ...facts]);
@@ -183,7 +183,7 @@ function callFacts({ result, decision, changes }: RowOf<"call">, language: Langu
 }
 
 function totalFacts({ steps, ms, files, ...usage }: Totals, language: Language): Parts["facts"] {
-  // Rounded down, or the parts could seem to be more than the whole.
+  // Rounded down, so that the parts never add up to more than the total.
   const part = (time: number): string =>
     formatDuration(time < 1000 ? time : time - (time % (time < 60_000 ? 100 : 1000)));
   return [

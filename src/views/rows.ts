@@ -5,19 +5,19 @@ export type RowStatus = Status | "queued" | "waiting" | "running";
 interface Span {
   status: RowStatus;
   at: number;
-  /** Absent while it goes on. */
+  /** Absent while the step is running. */
   ms?: number;
-  /** Set on a turn, or on the steps of one that was only partly taken back. */
+  /** Set on a turn, or on its steps if only part of the turn was undone. */
   undoneBy?: Event;
-  /** The subagent whose step it is. */
+  /** The subagent that ran this step. */
   within?: Subagent;
-  /** The subagent that it started. Its steps follow this row. */
+  /** The subagent that this step started. The subagent's steps follow this row. */
   subagent?: Subagent;
 }
 
 interface Subagent {
   agent: string;
-  /** Among those of its turn, from 1. */
+  /** The request's number within its turn, starting at 1. */
   number: number;
   steps: number;
   input: number;
@@ -38,7 +38,7 @@ interface Bodies {
   model: {
     step: number;
     request: EventOf<"request">;
-    /** The events that added to the prompt since the request before. */
+    /** The events that were added to the prompt since the previous request. */
     sent: Event[];
     reply?: EventOf<"reply">;
     usage?: Usage;
@@ -53,7 +53,7 @@ interface Bodies {
     changes?: EventOf<"changes">;
   };
   approval: { call: Call; target: string; decision?: EventOf<"decision"> };
-  /** `call` is the one that it ran for. */
+  /** `call` is the tool call that triggered the hook. */
   hook: { event: EventOf<"hook">; call?: Call; result?: EventOf<"hookResult">; changes?: EventOf<"changes"> };
   rehearsal: { event: EventOf<"rehearsal">; call: Call };
   review: { event: EventOf<"review"> };
@@ -77,11 +77,11 @@ export function byTurn(rows: Row[]): Row[][] {
   return groups;
 }
 
-/** The row of the call or the hook that a `changes` event is about. */
+/** Whether this row is the call or hook that caused a `changes` event. */
 export const isCauseOf = (row: Row, { of }: EventOf<"changes">): row is RowOf<"call"> | RowOf<"hook"> =>
   (row.kind === "call" && row.decision?.seq === of) || (row.kind === "hook" && row.event.seq === of);
 
-/** The `seq` of the event that a row stands for. A call that never got to the gate has none. */
+/** The `seq` of the row's event. Undefined for a call that never reached the gate. */
 export function seqOf(row: Row): number | undefined {
   if (row.kind === "turn") return row.message.seq;
   if (row.kind === "model") return row.request.seq;
@@ -89,14 +89,14 @@ export function seqOf(row: Row): number | undefined {
   return row.kind === "approval" ? row.decision?.seq : row.event.seq;
 }
 
-/** The first event to take back, so as to stand just before a row. A subagent goes back as a whole. */
+/** The first event to undo in order to rewind to just before a row. A subagent's steps are only undone together. */
 export function rewindPoint(row: Row, rows: Row[]): number | undefined {
   if (row.kind === "end" || row.kind === "undo") return undefined;
   const parent = row.within && rows.find(({ subagent }) => subagent === row.within);
   if (parent) return rewindPoint(parent, rows);
   const call = "call" in row ? row.call : undefined;
   if (!call) return seqOf(row);
-  // Before a reply's first call, nothing of the reply is worth keeping.
+  // Rewinding to a reply's first call removes the reply too, because the rest of it is not worth keeping.
   const step = rows.find((each) => each.kind === "model" && each.reply?.calls[0] === call);
   const own = step ? [step] : rows.filter((each) => "call" in each && each.call === call);
   const seqs = own.flatMap((each) => seqOf(each) ?? []);

@@ -19,7 +19,7 @@ const noTotals = (): Totals => ({
   files: new Set(),
 });
 
-/** The fold from events to the rows of the trace: the same live, resumed, printed and exported. */
+/** Builds the trace's rows from events. Live, resumed, printed and exported traces all use it. */
 export class Trace {
   rows: Row[] = [];
   /** The rows that have not finished, oldest first. */
@@ -66,18 +66,18 @@ export class Trace {
     return this.#finished;
   }
 
-  /** As `open`, with the rows of subagents. */
+  /** Like `open`, but includes the rows of subagents. */
   get allOpen(): Row[] {
     return [...this.open, ...[...this.#children.values()].flatMap(({ open }) => open)];
   }
 
-  /** For a listener that prints rows as they finish, and need not keep them. */
+  /** Frees finished rows. For a listener that prints each row when it finishes and does not need it again. */
   forget(): void {
     this.rows = [...this.open];
     for (const child of this.#children.values()) child.forget();
   }
 
-  /** Ends what still runs. */
+  /** Marks all rows that are still running as ended. */
   abandon(at: number): void {
     for (const row of this.open) this.#finish(row, "cancelled", row.status === "queued" ? 0 : at - row.at);
     for (const child of this.#children.values()) child.abandon(at);
@@ -85,7 +85,7 @@ export class Trace {
   }
 
   #onUser(message: EventOf<"user">): void {
-    // Words for the model alone, within a turn.
+    // This message is only a note to the model within a turn.
     if (message.steering && !message.text && message.brief && this.#turnAt > 0) return;
     if (!message.steering) {
       for (const row of this.open) this.#finish(row, "cancelled", 0);
@@ -150,7 +150,7 @@ export class Trace {
       Object.assign(row, { decision: event, status: "running", at: event.at, target: event.command ?? row.target });
     } else {
       if (asked) this.#finish(asked, "cancelled", event.at - asked.at);
-      // After a kill, a subagent is known to have worked until its last event.
+      // If Reins was killed, the subagent's last event is the best estimate of when it stopped.
       const child = this.#children.get(row);
       const ms = event.ms ?? (child ? child.#now - row.at : 0);
       this.#finish(Object.assign(row, { result: event }), event.status, ms);
@@ -195,11 +195,11 @@ export class Trace {
     subagent.input += usage?.input ?? 0;
     subagent.output += usage?.output ?? 0;
     this.#count(usage ?? {});
-    // No call stands for the time of one that the user started.
+    // A subagent that the user started has no tool call, so its time is counted here.
     if (call === undefined && event.type !== "ended") this.totals.ms.model = child.totals.ms.model;
   }
 
-  /** The index after a row and all that hangs under it. */
+  /** The index that follows a row and all the rows nested under it. */
   #endOf(owner: Row): number {
     const isUnder = (row: Row | undefined): boolean =>
       row !== undefined &&
@@ -218,7 +218,7 @@ export class Trace {
     const row = this.rows.findLast((each) => isCauseOf(each, changes));
     if (row) row.changes = row.changes ? joinChanges(row.changes, changes) : changes;
     for (const { path } of changes.files.filter(isUsersFile)) this.totals.files.add(path);
-    // Past the logged names, only the count is known.
+    // The log names only the first files. For the rest, only the count is known.
     for (let i = 0; i < (changes.unlisted ?? changes.total - changes.files.length); i++)
       this.totals.files.add(`\0${i}`);
   }
@@ -248,7 +248,7 @@ export class Trace {
     const isMidTurn = !turns.some(({ message }) => message.seq === from && !message.steering);
     const isTaken = (row: Row): boolean =>
       row.kind !== "undo" && (isMidTurn || row.kind === "turn") && !row.undoneBy && (seqOf(row) ?? 0) >= from;
-    // After later messages, a redo brings back only the files.
+    // If the user sent messages after the undo, a redo restores only the files.
     const isRedone = (row: Row): boolean => undo !== undefined && row.undoneBy === undo && !event.restored;
     const affected = this.rows.filter(event.type === "undo" ? isTaken : isRedone);
     for (const row of affected) row.undoneBy = event.type === "undo" ? event : undefined;
@@ -297,7 +297,7 @@ export class Trace {
     this.#finished.push(row);
   }
 
-  /** Calls overlap each other and questions, and no moment may count twice. */
+  /** Calls can overlap with each other and with approvals. Only time that is not yet counted is returned. */
   #newTime(from: number, to: number): number {
     const start = Math.max(from, this.#countedTo);
     this.#countedTo = Math.max(this.#countedTo, Math.min(to, this.#now));
@@ -311,7 +311,7 @@ export class Trace {
   }
 }
 
-/** A miss is a request that reused less than half of the one before it. */
+/** A cache miss is a request that reused less than half of the previous prompt. */
 function cacheMissOf(
   request: EventOf<"request">,
   { usage }: EventOf<"reply">,
@@ -323,7 +323,7 @@ function cacheMissOf(
   return request.at - last.at > CACHE.ms ? "expired" : "endpoint";
 }
 
-/** A call has more than one such event if it worked in several folders, or went on in the background. */
+/** A call has several `changes` events if it worked in several folders, or continued in the background. */
 const joinChanges = (first: EventOf<"changes">, next: EventOf<"changes">): EventOf<"changes"> => ({
   ...first,
   ...next,

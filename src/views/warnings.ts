@@ -5,7 +5,7 @@ import { MISTAKES } from "./texts/failures.ts";
 import { hooksTexts } from "./texts/hooks.ts";
 import { droppedUnsummarized, explainNotice, summaryCut } from "./texts/notices.ts";
 
-/** What an event has to tell the user, whichever front end they use. */
+/** The warning that every front end shows for an event, if there is one. */
 export function warningIn(event: Event): Phrase | undefined {
   if (event.type === "child") return warningIn(event.event);
   if (event.type === "hookResult") return event.problem && hooksTexts.broke(event.problem);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Script } from "node:vm";
 
 interface Cache {
-  /** Those that had run when it was written. */
+  /** The front ends that had run when the cache was written. */
   frontEnds: string[];
   code: Buffer;
 }
@@ -17,7 +17,7 @@ export class CachedScript {
   readonly #script: Script;
   readonly #frontEnds: string[];
 
-  /** V8 tells scripts apart by their length alone, so `build` must name the content. */
+  /** V8 compares only the length of a script with its cache, so `build` must identify the content. */
   constructor(
     path: string,
     private readonly build: string,
@@ -48,7 +48,7 @@ export class CachedScript {
     return `${this.build}-${process.version}-${process.arch}`;
   }
 
-  /** V8 would run damaged code, so the first line holds its hash, and then the front ends. */
+  /** V8 would run a damaged cache, so the first line has a hash of the code, followed by the front ends. */
   #read(): Cache | undefined {
     try {
       const stored = readFileSync(join(this.findFolder(), this.#name));

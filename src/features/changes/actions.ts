@@ -8,7 +8,7 @@ export async function listChanges(conversation: Conversation, scope: Scope): Pro
   return reviewOf(scope, conversation);
 }
 
-/** The model gets it with the next message, or with the next request of a turn under way. */
+/** The model gets the comment with the next message, or with the next request of a running turn. */
 export function commentOn(conversation: Conversation, remark: Omit<Remark, "action">): void {
   const { path, line, diff, comment } = remark;
   if (conversation.busy)

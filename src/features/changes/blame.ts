@@ -7,16 +7,16 @@ export interface Position {
   index: number;
 }
 
-/** A change of line ends or of a byte order mark does not make a line another. */
+/** Lines that differ only in line endings or a byte order mark count as equal. */
 export const comparableLines = (bytes: Buffer): string[] =>
   isBinary(bytes) ? [] : linesOf(bytes).map((line) => line.replace(/^\xef\xbb\xbf|\r?\n$/g, ""));
 
-/** Where the same line stands in another version, if it does. */
+/** The position of the same line in another version of the file, if it is there. */
 export function findLine({ lines, index }: Position, other: string[]): Position | undefined {
   const text = lines[index] ?? "";
   const first = other.indexOf(text);
   if (first < 0) return undefined;
-  // A line like no other is itself wherever it has moved.
+  // A line that is unique in both versions is the same line, even if it has moved.
   const isUnique = first === other.lastIndexOf(text) && lines.indexOf(text) === lines.lastIndexOf(text);
   if (isUnique && /\w|[\x80-\xff]/.test(text)) return { lines: other, index: first };
   let here = 0;

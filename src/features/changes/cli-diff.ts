@@ -9,7 +9,7 @@ export async function diff(invocation: Invocation): Promise<number> {
   const warn = (phrase: Phrase): void => printError(phrase[invocation.language]);
   const { settings, events } = await readStored(invocation);
   const { bytes, notes, isWhole } = patchFor(events, settings, warn);
-  // A patch needs its exact bytes, while a terminal would obey some of them.
+  // A piped patch needs its exact bytes, but a terminal would interpret the control characters among them.
   if (!process.stdout.isTTY) process.stdout.write(bytes);
   else if (bytes.length > 0) printLine(bytes.toString().trimEnd());
   for (const note of notes) warn(note);

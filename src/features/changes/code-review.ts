@@ -31,7 +31,7 @@ export function runReview(conversation: Conversation, branch: string, language: 
   });
 }
 
-/** A user's subagent named `review` gives its prompt and its model, and still only reads. */
+/** A user's subagent named `review` supplies the prompt and the model, but the reviewer stays read-only. */
 function findReviewer(checkout: Checkout): AgentDefinition {
   const own = definitionsOf(checkout).all.find(({ name }) => name.toLowerCase() === "review");
   return { name: "review", prompt: PROMPT, ...own, readOnly: true };

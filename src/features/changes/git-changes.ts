@@ -13,13 +13,13 @@ interface GitContext {
 export interface GitChanges {
   diff: string;
   untracked: string[];
-  /** The changed files that are left out of both. */
+  /** The changed files that are left out of the review. */
   withheld: string[];
 }
 
 const DIFF = ["diff", "--relative"];
 
-/** What is uncommitted in a folder, or, given a branch, all that differs from where the two parted. */
+/** The uncommitted changes in a folder or, given a branch, all changes since the merge base with it. */
 export async function gitChanges(
   branch: string,
   isPrivate: (name: string) => boolean,
@@ -53,7 +53,7 @@ const headOrEmpty = (git: Git): Promise<string> =>
     .catch(() => git("hash-object", "-t", "tree", "--stdin"))
     .then((id) => id.trim());
 
-/** This checkout against the branch. If it has nothing of its own, the branch is what is to be reviewed. */
+/** Compares this checkout with the branch. If the checkout has no changes of its own, the branch is reviewed. */
 async function rangeOf(branch: string, git: Git): Promise<string[]> {
   const base = (await git("merge-base", "--end-of-options", branch, "HEAD")).trim();
   const [head, tip = ""] = await Promise.all(

@@ -9,12 +9,15 @@ import { isBinary } from "../../util/binary.ts";
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const BYTES_A_LINE = 52;
 
-/** One file's part of a patch that `git apply` takes either way, raw. Undefined if a content is not kept. */
+/**
+ * One file's part of a raw patch that `git apply` accepts forwards and in reverse. Undefined if a version is not
+ * stored.
+ */
 export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string, hashName: string): string | undefined {
   const { before, after } = file;
   const path = prefix + file.path;
   const from = prefix + (file.from ?? file.path);
-  // Git has no change from a file to a link.
+  // Git cannot express a file that becomes a link as a single change.
   if (before && after && (kindOf(before) === "link") !== (kindOf(after) === "link")) {
     const gone = patchOf({ path: from, before, after: "" }, bytesOf, "", hashName);
     const come = patchOf({ path, before: "", after }, bytesOf, "", hashName);
@@ -32,7 +35,7 @@ export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string, 
   const mode = before && after && gitMode(before) === gitMode(after) ? ` ${gitMode(after)}` : "";
   header.push(`index ${blobId(before, old, hashName)}..${blobId(after, now, hashName)}${mode}`);
   if (isBinary(old) || isBinary(now)) return `${header.join("\n")}\nGIT binary patch\n${literal(now)}${literal(old)}`;
-  // The tab tells where a name with spaces ends.
+  // The tab marks the end of a name that contains spaces.
   const name = (state: State, full: string): string =>
     state ? quoted(full) + (full.includes(" ") ? "\t" : "") : "/dev/null";
   header.push(`--- ${name(before, `a/${from}`)}`, `+++ ${name(after, `b/${path}`)}`);
@@ -60,13 +63,13 @@ function blobId(state: State, bytes: Buffer, hashName: string): string {
   return state ? id : "0".repeat(id.length);
 }
 
-/** The hash by which the repository around `folder` names its objects. `git apply` checks it for a binary file. */
+/** The hash algorithm of the repository around `folder`. `git apply` checks the hash of a binary file. */
 export function hashNameIn(folder: string): string {
   const { stdout } = runGitSync(["rev-parse", "--show-object-format"], { cwd: folder });
   return stdout.toString().trim() === "sha256" ? "sha256" : "sha1";
 }
 
-/** Each line starts with a letter for its length, and spells four bytes in five of git's own 85 digits. */
+/** Git's binary format: each line starts with a letter for its length, followed by the bytes in git's base 85. */
 function literal(bytes: Buffer): string {
   const packed = deflateSync(bytes);
   const lines = [`literal ${bytes.length}`];

@@ -22,7 +22,7 @@ export interface NetChanges {
 export function netChanges(log: Event[], folders: Folders, scope: Scope, upTo: "lastStep" | "now"): NetChanges {
   const events = listEventsInEffect(log);
   const start = scope === "turn" ? (events.findLast(startsTurn)?.seq ?? 0) : 0;
-  // What the user reverts after a turn may be an earlier turn's, and is then no change of this one.
+  // A revert after the turn may concern an earlier turn's change, so it does not count as a change of this turn.
   const reverts = new Set(events.flatMap(({ type, seq }) => (type === "review" ? seq : [])));
   const standing = standingSteps(events).filter(({ of }) => of > start && !(scope === "turn" && reverts.has(of)));
   const result: NetChanges = { parts: [], folders: [], gone: [], uncovered: standing.some((step) => step.uncovered) };

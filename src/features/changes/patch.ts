@@ -17,7 +17,7 @@ import { texts } from "./texts.ts";
 export interface Patch {
   bytes: Buffer;
   notes: Phrase[];
-  /** It holds every change to the workspace's own files. */
+  /** Whether the patch contains every change to the workspace's own files. */
   isWhole: boolean;
 }
 

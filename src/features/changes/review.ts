@@ -127,7 +127,7 @@ function reasonForNoLines(
   return Math.max(old.length, now.length) > MAX_SHOWN_BYTES ? texts.tooLarge : undefined;
 }
 
-/** A step like any other: it is recorded for undo, and the model hears of it. */
+/** Writes the file as a normal step: it is recorded for undo, and the model is told about it. */
 async function replace(
   raw: string,
   [before, after]: [State, State],

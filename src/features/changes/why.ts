@@ -17,7 +17,7 @@ import type { Origin } from "./why-view.ts";
 
 interface Step {
   conversations: ConversationStore;
-  /** A fork holds a copy of each step. */
+  /** Several conversations can contain the step, because a fork copies its steps. */
   ids: string[];
   workspace: string;
   event: EventOf<"changes">;
@@ -25,7 +25,7 @@ interface Step {
 
 const MAX_BYTES = 50 * 2 ** 20;
 
-/** Follows a line back through the steps of every conversation, newest first, to the one that brought it. */
+/** Traces a line back through the steps of all conversations, newest first, to the step that wrote it. */
 export function originOf(file: string, line: number, settings: Settings): Origin {
   let path = realPath(file);
   let position = positionIn(path, line);
@@ -118,6 +118,6 @@ function opened({ conversations, ids, event }: Step): NonNullable<Origin["step"]
   return { id, events, title: conversations.nameOf(id) ?? session?.title ?? "", changes: event };
 }
 
-/** What the user reverts in a review only brings an older line back. */
+/** A revert in a review only restores an older line, so it is not the line's origin. */
 const isRevert = ({ events, changes }: NonNullable<Origin["step"]>): boolean =>
   events.some(({ type, seq }) => type === "review" && seq === changes.of);

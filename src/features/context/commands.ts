@@ -23,7 +23,7 @@ export async function compact(session: Session, focus: string): Promise<void> {
   }
 }
 
-/** The parts are estimates. The total rests on what the endpoint last reported. */
+/** The sizes of the parts are estimates. The total is based on what the endpoint last reported. */
 export async function showContext({ conversation, workspace, prompter, screen, language }: Session): Promise<void> {
   const { entries, summary } = conversation.history;
   const { system, tools } = await conversation.setup();

@@ -60,7 +60,8 @@ export async function* checkEndpoint(
   const lessons = describeLesson(model.forgetLessons());
   if (lessons) yield { level: "ok", phrase: texts.forgot(lessons) };
 
-  // Many endpoints list no models, or not all of them, or not to every key, so only a real request can fail either.
+  // Many endpoints list no models, only some, or none for certain keys. So only a real request can show that the key or
+  // the model is wrong.
   const listed = await model.list(signal).catch((error: unknown) => error);
   const ids: string[] = Array.isArray(listed) ? listed : [];
   const trouble = Array.isArray(listed) ? undefined : failureOf(listed).kind;
@@ -119,7 +120,7 @@ export async function* checkEndpoint(
   }
 }
 
-/** Says what is being waited for, if it takes long. */
+/** Yields a progress message if `work` takes long. */
 async function* patiently<Value>(work: Promise<Value>, phrase: Phrase): AsyncGenerator<Finding, Value> {
   const slow = await Promise.race([Promise.allSettled([work]).then(() => false), sleep(SLOW_MS, true, { ref: false })]);
   if (slow) yield { level: "warning", phrase };

@@ -25,7 +25,7 @@ const PROGRAMS = {
   ripgrep: async () => [await findRipgrep(), "--version"],
 };
 
-/** Tries what Reins needs of the machine. */
+/** Checks that this machine has what Reins needs. */
 export async function* checkMachine(settings: Settings): AsyncGenerator<Finding> {
   const { workspace, reinsHome, env } = settings;
   const processes = new Processes();

@@ -16,7 +16,7 @@ export function hookStage(hooks: Hooks): Stage {
     async around({ effect, parts, signal }, run) {
       let outcome = await run();
       const { status = "ok", text, exitCode } = outcome;
-      // A command that failed has still run, while any other tool has then done nothing.
+      // A failed command has still run, but any other tool that fails has done nothing.
       const hasRun = status === "ok" || (status === "failed" && effect.kind === "command");
       if (!hasRun) return outcome;
       for (const part of parts) {

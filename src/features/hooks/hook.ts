@@ -32,7 +32,7 @@ export interface HookRun extends HookResult {
 export interface HookPlace {
   workspace: string;
   shell: Shell;
-  /** Whether the model's commands are. A function runs inside Reins in any case. */
+  /** Whether the model's commands run in the sandbox. A function hook always runs inside Reins. */
   sandboxed: boolean;
 }
 
@@ -72,7 +72,9 @@ export function commandHook(config: HookConfig): Hook {
   return { ...triggerOf(config), name: command, run };
 }
 
-/** The scripts in the home folder that a hook's command names. The sandbox shows them, or the hook could not start. */
+/**
+ * The scripts in the home folder that a hook's command names. The sandbox must be able to read them to start the hook.
+ */
 export function listHookFiles({ command }: HookConfig, reinsHome: string): string[] {
   const expanded = command.replace(/\$\{?REINS_HOME\}?/g, () => reinsHome).replace(/\$\{?HOME\}?/g, "~");
   const words = expanded.replace(/["']/g, "").match(/(?<![^\s=;&|(])~?\/[^\s;&|<>()]+/g) ?? [];

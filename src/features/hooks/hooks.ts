@@ -17,24 +17,24 @@ import { texts } from "./texts.ts";
 
 export interface HookInput {
   on: HookEvent;
-  /** What the hook is told, beside what every hook is. */
+  /** Extra fields for the hook's input, besides those that every hook gets. */
   details?: JsonObject;
   call?: { id: string; name: string };
-  /** The `seq` of the message that a `prompt` hook vets. */
+  /** The `seq` of the message that a `prompt` hook checks. */
   message?: number;
-  /** What the call has shown the model of a file. It is not logged yet. */
+  /** The version of a file that the call showed to the model. It is not logged yet. */
   seen?: Seen;
 }
 
 /** The combined result of all hooks that ran for one event. */
 export interface HookOutcome {
-  /** For the model. Empty if none of them said anything. */
+  /** The hooks' output for the model. Empty if there was none. */
   said: string;
   objection?: string;
   seen?: Seen;
 }
 
-/** A conversation's hooks never overlap, also those of its subagents, so that it is known which one changed what. */
+/** The hooks of a conversation and its subagents run one at a time, so that each change can be traced to its hook. */
 const queueOf = attachTo((_: StepRecorder) => pLimit(1));
 
 const MAX_LENGTH = { output: 10_000, diff: 3000, name: 80 };
@@ -52,7 +52,7 @@ export class Hooks {
     return this.#matching({ on, call }).length > 0;
   }
 
-  /** In their order, up to the first objection. It does not throw on an interrupt. */
+  /** Runs the matching hooks in order, until one objects. Does not throw on an interrupt. */
   async run(hookInput: HookInput, signal: AbortSignal): Promise<HookOutcome> {
     const said: string[] = [];
     let { seen } = hookInput;
@@ -61,7 +61,7 @@ export class Hooks {
         this.#runOne(hook, { ...hookInput, seen }, signal),
       );
       seen = result.seen?.find(({ path }) => path === seen?.path) ?? seen;
-      // A guard that is broken must not let everything through.
+      // If a `before_tool` hook fails, the call is denied. Otherwise a broken guard would allow everything.
       const isBrokenGuard = hook.on === "before_tool" && result.status === "failed";
       if (isBrokenGuard || (result.status === "objected" && MAY_OBJECT.includes(hook.on))) {
         const objection = isBrokenGuard ? report : result.text || report;

@@ -11,14 +11,14 @@ import type { HookInput, Hooks } from "./hooks.ts";
 import { texts } from "./texts.ts";
 
 const MAX_SENT_BACK = 3;
-/** How long an answer waits for the hook that told of its question. */
+/** How long the user's answer waits for the `waiting` hook of its question to finish. */
 const GRACE_MS = 1000;
 
 /** The hooks that belong to a turn and not to a call. A subagent has none of them. */
 export class TurnHooks implements TurnStage {
   #started = false;
   #sentBack = 0;
-  /** What `waiting` hooks have said while calls were open, when nothing else may come between. */
+  /** Output of `waiting` hooks, held back because no message may come between a tool call and its result. */
   #unsaid: string[] = [];
   /** The files that the turn has changed. */
   readonly #changed = new Set<string>();
@@ -40,7 +40,7 @@ export class TurnHooks implements TurnStage {
     this.#started = !signal.aborted;
   }
 
-  /** A misspelt name would leave a guard switched off. */
+  /** Warns about unknown tool names, because a typo would silently disable a guard. */
   #checkToolNames(): void {
     const { toolbox, warnOnce } = this.agent.project;
     for (const { name, tools = [] } of this.hooks.all) {
@@ -87,7 +87,9 @@ export class TurnHooks implements TurnStage {
     this.#tellModel();
   }
 
-  /** The question is not held up. The call is, briefly, so that its changes and the hook's stay apart. */
+  /**
+   * The question is shown at once. The call waits briefly for the hook, so that their changes are recorded separately.
+   */
   announcing(approve: Approver): Approver {
     return async (request, signal) => {
       if (!this.hooks.has({ on: "waiting" })) return approve(request, signal);
@@ -104,7 +106,7 @@ export class TurnHooks implements TurnStage {
     };
   }
 
-  /** Only while no call is open. */
+  /** Must be called only while no tool call is open. */
   #tellModel(): void {
     const text = this.#unsaid.splice(0).filter(Boolean).join("\n");
     if (text) this.agent.conversationLog.log.append({ type: "note", text });
@@ -112,7 +114,7 @@ export class TurnHooks implements TurnStage {
 
   async #run(hookInput: HookInput, signal: AbortSignal): Promise<string | undefined> {
     const { said, objection } = await this.hooks.run(hookInput, signal);
-    // What was said of a message that is withheld could give it away.
+    // The hook's output about a withheld message could reveal that message to the model.
     if (objection === undefined || hookInput.on !== "prompt") this.#unsaid.push(said);
     this.#tellModel();
     return objection;

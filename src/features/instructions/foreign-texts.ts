@@ -1,6 +1,6 @@
 import { t } from "../../util/phrase.ts";
 
-/** Why a part of another assistant's set-up is not taken. */
+/** The reasons why parts of another assistant's configuration are not loaded. */
 export const foreign = {
   settings: t(
     "Reins ignores other assistants' settings, except Claude Code's deny rules. Reins's own settings are in config.toml.",

@@ -8,9 +8,9 @@ import type { GuidanceEntry } from "./reader.ts";
 
 type Reason = keyof typeof foreign;
 
-/** Folders in which all is another assistant's set-up, so that whatever is not taken from them is named. */
+/** Folders that contain only another assistant's configuration. Everything that Reins skips in them is reported. */
 const OWN_FOLDERS = [".claude", ".codex", ".cursor", ".gemini", ".qwen", ".windsurf", ".roo", ".kiro", ".opencode"];
-/** Read elsewhere, or no set-up. */
+/** Paths that other code reads, or that are not configuration. */
 const PASSED_OVER = /[\\/](\.claude[\\/](agents|worktrees)|\.[^\\/]*|readme[^\\/]*)$/i;
 
 /** By a file's name, in lower case and without its extension. */
@@ -40,7 +40,7 @@ const ELSEWHERE =
   `.claude-plugin .cursor-plugin .vscode/mcp.json .github/hooks .github/agents .github/chatmodes .clinerules
   .junie .continue .aider.conf.yml opencode.json opencode.jsonc .cursorignore .geminiignore .aiderignore`.split(/\s+/);
 
-/** The set-up for other assistants in a project's folder that Reins does not take. No file is opened. */
+/** Lists other assistants' configuration in a project folder that Reins does not load. No file is opened. */
 export function foreignIn(folder: string): GuidanceEntry[] {
   const find = finderIn(folder);
   const { instructions, rules, commands, skills } = placesIn(folder);
@@ -50,7 +50,7 @@ export function foreignIn(folder: string): GuidanceEntry[] {
   return [...left, ...find(...ELSEWHERE)].map(entryFor);
 }
 
-/** These folders also hold logins and histories, which are no set-up. */
+/** The same for the user's home. Its folders also contain logins and histories, which are not reported. */
 export function usersForeign(settings: Pick<Settings, "env">): GuidanceEntry[] {
   const { claude, codex } = otherHomes(settings);
   const inClaude = finderIn(claude)("settings.json", "hooks", "plugins", "output-styles");

@@ -4,7 +4,7 @@ import type { Places } from "./places.ts";
 import type { GuidanceEntry, Reader } from "./reader.ts";
 import type { Skill } from "./skill.ts";
 
-/** All that some places hold. */
+/** The instructions, rules and skills found in some places. */
 export interface Gathered {
   files: InstructionFiles;
   skills: Skill[];
@@ -13,7 +13,7 @@ export interface Gathered {
   entries: GuidanceEntry[];
 }
 
-/** The parsers are loaded only where there is something for them. */
+/** The parsers are loaded only if there is a file to parse. */
 export async function gather(all: Places[], reader: Reader, earlier?: Gathered): Promise<Gathered> {
   const files = new InstructionFiles(reader, earlier?.files);
   for (const places of all) await files.add(places);

@@ -11,7 +11,7 @@ const MAX_MENTIONS = 200;
 const FENCED = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
 const CODE_OR_COMMENT = /(`{1,3})[^`\n]+\1|<!--[\s\S]{0,5000}?-->/g;
 const MENTION = /(?<![\w./@\\-])@(?:"([^"\n]{1,300})"|((?:\\ |[^\s@]){1,300}))/g;
-/** Unlike a package, a person or a decorator, this can only be meant as a file. */
+/** Matches a mention that can only mean a file, and not a package, a person or a decorator. */
 const LOOKS_LIKE_FILE = /^(?:(?:\.{1,2}|~)\/[\w./-]*\w|[^*<{$]*?\.(?:md|mdc|txt|json|ya?ml|toml)\b)/i;
 
 /** Every word after an `@`, outside code. */
@@ -25,7 +25,7 @@ export function mentionsIn(text: string): string[] {
 /** The file that a mention names, from the first of `folders` that has it. Undefined if it is not meant as one. */
 export function includeFor(mention: string, folders: string[]): Include | undefined {
   const word = mention.replace(/(?<=\S)\\(?=\w)/g, "/");
-  // Punctuation and Chinese text follow a path with no space between, so the longest start that exists is taken.
+  // Punctuation or Chinese text may follow a path without a space, so this takes the longest prefix that exists.
   for (let end = word.length; end > 0; end--) {
     if (/^(\.?[a-z\d]|[/-]|_\w)/i.test(word.slice(end))) continue;
     const paths = folders.map((folder) => asSaved(resolveTyped(folder, word.slice(0, end))));

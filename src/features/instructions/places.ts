@@ -3,12 +3,15 @@ import { join } from "node:path";
 import type { Settings } from "../../settings/settings.ts";
 import { namesIn, realPath } from "../../system/files/paths.ts";
 
-/** Where one owner keeps guidance: the user, or one folder of a project. Of two skills with one name, the later wins. */
+/**
+ * Where the user, or one folder of a project, keeps instructions and skills. If two skills have the same name, the
+ * later wins.
+ */
 export interface Places {
-  /** What the patterns of its rules start from. */
+  /** The folder that the rules' glob patterns are relative to. */
   base: string;
   usersOwn: boolean;
-  /** The first group that has a file is taken. The others are mostly copies of it, made for other assistants. */
+  /** Only the first group that has a file is used. The others are usually copies made for other assistants. */
   instructions: string[][];
   rules: string[];
   commands: string[];
@@ -17,7 +20,7 @@ export interface Places {
 
 const FALLBACKS = ["GEMINI.md", "QWEN.md", ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules"];
 
-/** Only what exists. One listing of the folder rules out nearly every path. */
+/** Returns only paths that exist. One directory listing is enough to rule out nearly all of them. */
 export function placesIn(folder: string): Places {
   const find = finderIn(folder);
   const override = find("AGENTS.override.md");
@@ -59,12 +62,12 @@ export const otherHomes = ({ env }: Pick<Settings, "env">): { claude: string; co
   codex: realPath(env.CODEX_HOME || join(homedir(), ".codex")),
 });
 
-/** Gives those of some relative paths that exist, in whatever letter case they were saved. */
+/** Returns a function that keeps the relative paths that exist, ignoring letter case. */
 export function finderIn(folder: string): (...paths: string[]) => string[] {
   const listings = new Map<string, Map<string, string>>();
   const step = (parent: string | undefined, name: string): string | undefined => {
     if (parent === undefined) return undefined;
-    // Capitals are sorted first, and are to win where both spellings exist.
+    // Upper case sorts first, and must win if both spellings exist.
     const listing = listings.get(parent) ?? new Map(namesIn(parent).reverse().map(byLowerCase));
     listings.set(parent, listing);
     const saved = listing.get(name.toLowerCase());

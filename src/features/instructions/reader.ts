@@ -10,13 +10,13 @@ import { isInside, shortPath, withTilde } from "../../util/paths.ts";
 import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-/** One line in the account of what was found. */
+/** One line in the report of the files that were found. */
 export interface GuidanceEntry {
   kind: "instructions" | "skill" | "command" | "agent" | "skipped";
   path: string;
   name?: string;
   remarks: Phrase[];
-  /** Probably not what the user meant, so they are told unasked. */
+  /** Probably a mistake, so the user gets a warning without asking for the report. */
   problem?: Phrase;
 }
 
@@ -25,13 +25,15 @@ const MAX_FOLDERS = 2000;
 const SHARED_NAMES = /^(AGENTS|CLAUDE|SKILL)\.md$/i;
 const SHARED_FOLDERS = /[\\/](\.claude|\.agents|\.cursor)[\\/](commands|rules)[\\/].*\.mdc?$/i;
 
-/** Reads guidance files, and keeps the account. A cloned project must not get a private file into the prompt. */
+/**
+ * Reads instruction and skill files, and reports on each. A cloned project must not get a private file into the prompt.
+ */
 export class Reader {
   readonly entries: GuidanceEntry[] = [];
-  /** Of the repository, or else the workspace. */
+  /** The root of the repository, or the workspace if there is no repository. */
   readonly root: string;
 
-  /** `folders` are the workspace and those that count as it. */
+  /** `folders` are the workspace and the folders added to it. */
   constructor(
     readonly settings: Pick<Settings, "workspace" | "reinsHome" | "secret">,
     readonly folders: string[],
@@ -39,7 +41,7 @@ export class Reader {
     this.root = findRepository(settings.workspace)?.root ?? settings.workspace;
   }
 
-  /** Undefined if it cannot be had, which the account then says. */
+  /** Returns undefined if the file cannot be read, and adds the reason to the report. */
   read(path: string, usersOwn: boolean): string | undefined {
     try {
       if (!usersOwn && !this.#mayFollow(path)) throw new UserError(texts.linksAway);
@@ -53,8 +55,9 @@ export class Reader {
   }
 
   /**
-   * What the model could read unasked. A file that it cannot write unasked reaches a little further: one above the
-   * workspace to the rest of the repository, and the user's own to the Markdown around it.
+   * A file may include what the model could read without approval. Files that the model cannot write without approval
+   * may include more: a file above the workspace may include the rest of the repository, and the user's own file may
+   * include Markdown files in its folder.
    */
   mayInclude(path: string, from: string, usersOwn: boolean): boolean {
     const real = targetOf(path);
@@ -65,7 +68,7 @@ export class Reader {
     return !guard && (isWorkedOn(real) || (!isWorkedOn(from) && isInside(real, this.root)));
   }
 
-  /** Goes through a folder and those in it, links included. `visit` returns false where it is to go no deeper. */
+  /** Walks a folder and its subfolders, following links. `visit` returns false to skip a folder's subfolders. */
   walk(start: string, visit: (folder: string, files: string[]) => boolean): void {
     const seen = new Set<string>();
     const queue = [start];
@@ -86,7 +89,7 @@ export class Reader {
       for (const path of pathsOf(undefined)) this.refuse(path, texts.brokenLink);
       queue.push(...pathsOf("folder"));
     }
-    // Git on Windows checks a link out as a small file.
+    // On Windows, git checks out a symbolic link as a small text file.
     if (kindOf(start) !== "folder") this.refuse(start, texts.brokenLink);
   }
 
@@ -107,12 +110,12 @@ export class Reader {
     this.entries.push({ kind: "skipped", path, remarks: [why] });
   }
 
-  /** As `skip`, and the user is told unasked. */
+  /** Like `skip`, but the user also gets a warning. */
   refuse(path: string, why: Phrase): void {
     this.entries.push({ kind: "skipped", path, remarks: [], problem: why });
   }
 
-  /** For a person. */
+  /** Shortens a path for display. */
   show(path: string): string {
     const { workspace } = this.settings;
     return isInside(path, workspace) ? shortPath(path, workspace) : withTilde(path);
@@ -126,11 +129,11 @@ export class Reader {
   }
 }
 
-/** With links followed. Undefined if nothing is there. */
+/** Follows links. Undefined if the path does not exist. */
 export function kindOf(path: string): "file" | "folder" | undefined {
   const stats = tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path));
   return stats && (stats.isDirectory() ? "folder" : "file");
 }
 
-/** Where a path leads. A link that goes in a circle stays as it is, and then counts as broken. */
+/** Resolves links. A circular link is returned unchanged, and is later reported as broken. */
 export const targetOf = (path: string): string => tolerate(UNREACHABLE, () => realPath(path)) ?? path;

@@ -5,7 +5,7 @@ import { flagOf, readFrontMatter, textOf } from "./front-matter.ts";
 
 interface Rule {
   body: string;
-  /** None if it always applies. */
+  /** Empty if the rule always applies. */
   globs: string[];
   covers(path: string): boolean;
   /** It applies only when someone asks for it. */
@@ -28,7 +28,7 @@ export function parseRule(text: string, path: string, base: string): Rule {
   };
 }
 
-/** Commas part the patterns, but not within braces. */
+/** Commas separate the patterns, except inside braces. */
 const globsIn = (value: unknown): string[] =>
   (
     textOf(value)
@@ -38,7 +38,7 @@ const globsIn = (value: unknown): string[] =>
     .map((glob) => glob.replace(/^[\s"']+|[\s"']+$/g, ""))
     .filter(Boolean);
 
-/** As in `.gitignore`, a bare name counts in any folder, and a folder stands for all in it. */
+/** As in `.gitignore`, a bare name matches in any folder, and a folder matches everything in it. */
 function widened(glob: string): string {
   const anchored = glob.replace(/\/$/, "").includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`;
   return anchored.endsWith("/") ? `${anchored}**` : anchored;

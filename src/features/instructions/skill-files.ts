@@ -12,7 +12,7 @@ type Source = Parameters<typeof parseSkill>[1];
 
 const MAX_LISTED = 200;
 
-/** The skills and command files in these places. Of two with one name the later wins, and a skill over a command. */
+/** Finds the skills and command files. If two have the same name, the later wins, and a skill wins over a command. */
 export function findSkills(all: Places[], reader: Reader): Skill[] {
   const seen = new Set<string>();
   const found = new Map<string, Skill>();
@@ -44,7 +44,7 @@ function sourcesIn({ commands, skills, usersOwn }: Places, reader: Reader): Sour
   return [...commandFiles, ...skillFiles];
 }
 
-/** Skills may be sorted into folders. What lies in a skill's own folder is its material. */
+/** Skills may be grouped in subfolders. Other files in a skill's own folder are that skill's resources. */
 function skillFilesIn(start: string, reader: Reader): string[] {
   const found: string[] = [];
   const strays: string[] = [];

@@ -8,7 +8,7 @@ import { texts } from "./texts.ts";
 export interface Skill {
   kind: "skill" | "command";
   name: string;
-  /** The name of its file or folder, which calls it too unless another has that name. */
+  /** The name of its file or folder. It also calls the skill, unless another skill has that name. */
   alias: string;
   description: string;
   /** The front matter gave no description. */
@@ -27,10 +27,10 @@ export interface Skill {
 const MAX_LENGTH = { name: 64, description: 1024, firstLine: 120 };
 const UNUSED_FIELDS = "allowed-tools disallowed-tools tools model effort context agent hooks paths shell".split(" ");
 
-/** Reads a `SKILL.md` in the Agent Skills format, or a command file. `name` is what its place would call it. */
+/** Reads a `SKILL.md` in the Agent Skills format, or a command file. `name` is the default, taken from its path. */
 export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "path" | "usersOwn">): Skill {
   const { fields, body } = readFrontMatter(text);
-  // It may hold a field that forbids something.
+  // Unclosed front matter is refused, because it may contain a field that forbids something.
   if (/^---\s*\n[\w-]+:/.test(body) && Object.keys(fields).length === 0) throw new UserError(texts.unclosed);
   const description = [fields.description, fields["when-to-use"]].map(textOf).join(" ").trim();
   if (!description && !body) throw new UserError(texts.empty);
@@ -61,5 +61,5 @@ const asName = (text: string): string =>
     MAX_LENGTH.name,
   );
 
-/** A value that is no clear "no" is taken the safer way. */
+/** Any value other than a clear "no" counts as forbidding, which is the safer reading. */
 const forbids = (value: unknown): boolean => flagOf(value) ?? textOf(value) !== "";

@@ -13,7 +13,7 @@ export interface Filled {
   lines: string[];
   /** What it names with `@`. */
   mentions: string[];
-  /** The text, with what stands for each shell line. */
+  /** Returns the text with each shell line replaced by its output. */
   text(outputs: string[]): string;
 }
 
@@ -50,7 +50,7 @@ function fillerFor(
     ...Object.entries(variables),
     ["ARGUMENTS", typed],
   ]);
-  // Some assistants count from 1 and some from 0. A file that uses `$0` was written for the latter.
+  // Some assistants number arguments from 1, and some from 0. A file that uses `$0` numbers them from 0.
   const first = [...body.matchAll(PLACEHOLDER)].some(([whole]) => whole === "$0") ? 0 : 1;
   return (text) =>
     text.replace(PLACEHOLDER, (whole, index?: string, position?: string, braced?: string, bare?: string) => {

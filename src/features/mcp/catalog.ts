@@ -11,7 +11,7 @@ import type { McpServer } from "./server.ts";
 import { texts } from "./texts.ts";
 import { resourceTool, toolOf } from "./tools.ts";
 
-/** What the servers' tools may take of each request. */
+/** The maximum size of the MCP tool definitions in one request. */
 const MAX_CHARACTERS = 48_000;
 const MAX_LISTED = 80;
 const MAX_FOUND = 8;
@@ -26,7 +26,10 @@ interface Item {
 
 const sizeOf = (items: Item[]): number => items.reduce((sum, { size }) => sum + size, 0);
 
-/** Puts the servers' tools into the toolbox. Past a size, only some are listed, and the model finds the rest. */
+/**
+ * Adds the servers' tools to the toolbox. If they are too large, only some are listed, and the model searches for the
+ * rest.
+ */
 export class Catalog {
   /** The servers whose tools are found on demand. */
   onDemand = new Set<McpServer>();
@@ -57,7 +60,10 @@ export class Catalog {
     for (const item of all) this.#add(item.tool, sourceOf(item.server), !listed.has(item));
   }
 
-  /** All, if they fit. Else the smallest servers get half of the room, and the newest finds the rest. */
+  /**
+   * Lists all tools if they fit. Otherwise the smallest servers get half of the space, and the latest search results
+   * the rest.
+   */
   #choose(groups: Item[][]): Set<Item> {
     const all = groups.flat();
     const most = Math.min(MAX_LISTED, this.context.toolbox.room - 1);
@@ -72,7 +78,7 @@ export class Catalog {
     }
     for (const [i, name] of this.#found.entries()) {
       const item = all.find(({ tool, server }) => tool.name === name && this.onDemand.has(server));
-      // The best find is listed however large it is, or it could never be used.
+      // The best search result is listed even if it is too large, or it could never be used.
       if (item && (fits([...listed, item], 1) || (i === 0 && listed.length < most))) listed.push(item);
     }
     return new Set(listed);
@@ -126,7 +132,7 @@ export class Catalog {
 
 const sourceOf = ({ name }: McpServer): string => `MCP ${name}`;
 
-/** The best first. A word counts for more the fewer tools have it, and most in a name. */
+/** Best match first. Rare words weigh more, and a word in a tool's name weighs most. */
 function search(items: Item[], query: string): Tool<JsonObject>[] {
   const asked = query.toLowerCase();
   const exact = asked.split(/[\s,]+/);

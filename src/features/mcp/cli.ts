@@ -24,7 +24,7 @@ export async function mcp(invocation: Invocation): Promise<number> {
   const [name = ""] = operands;
   const settings = await loadSettings(options);
   const warn = (phrase: Phrase): void => {
-    // A server's failure is printed with its state anyway, or is about to be put right.
+    // Skip a server's failure warning: it is printed with the server's state, or this command is about to fix it.
     const isFailure = startupOf(workspace.project).servers?.all.some(
       (server) => server.problem && isDeepStrictEqual(phrase, texts.serverFailed(server.name, server.problem)),
     );
@@ -66,7 +66,7 @@ function add(servers: Servers, { operands: [name = "", ...target], flags, langua
   if (file === servers.projectFile) printLine(texts.trustAgain[language]);
 }
 
-/** A server of a project that is not trusted is not loaded, and can be removed all the same. */
+/** A server of an untrusted project is not loaded, but it can still be removed. */
 function remove(servers: Servers, typed: string, { flags, language }: Invocation): void {
   const name = isForProject(flags) || servers.isWritten(typed) ? typed : findServer(servers, typed).name;
   const file = servers.remove(name, isForProject(flags) ? servers.projectFile : undefined);
@@ -111,7 +111,7 @@ async function act(servers: Servers, server: McpServer, verb: string, language: 
   await server.start();
   await server.logIn({
     show: (url) => printLine(`${texts.openToLogIn(url.href)[language]}\n${texts.pasteAddress[language]}`),
-    // With nothing to read, the browser may still come back.
+    // If standard input has ended, keep waiting for the browser's redirect.
     pasted: async (done) => (await nextLine(done)) ?? new Promise(() => {}),
   });
   printLine(formatServer(servers, server, language));
@@ -138,7 +138,7 @@ async function importServers(workspace: Workspace, servers: Servers, { flags, la
 /** The first line that is not empty. */
 async function nextLine(signal?: AbortSignal): Promise<string | undefined> {
   for await (const line of createInterface({ input: process.stdin, terminal: false, signal })) {
-    // Enter alone answers a question, and does not end a login.
+    // An empty line answers a question, but does not cancel a login.
     if (line.trim() || !signal) return line.trim();
   }
   return undefined;

@@ -10,7 +10,7 @@ import type { Servers } from "./servers.ts";
 import { startupOf } from "./startup.ts";
 import { texts } from "./texts.ts";
 
-/** Lists the MCP servers, and acts on one. `name` goes straight to it. */
+/** Lists the MCP servers, and acts on the chosen one. If `name` is given, the list is skipped. */
 export async function manageServers(session: Session, name: string): Promise<void> {
   const { workspace, language, prompter } = session;
   const servers = await startupOf(workspace.project).loadServers();
@@ -87,7 +87,7 @@ async function manage(session: Session, servers: Servers, server: McpServer): Pr
   await chosen?.();
 }
 
-/** A server that failed has given its own notice. */
+/** A server that failed has already shown a warning. */
 function sayIfReady(session: Session, servers: Servers, server: McpServer): void {
   if (server.state === "ready")
     session.prompter.say(`${server.name} · ${servers.describe(server).summary[session.language]}`);

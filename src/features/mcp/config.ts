@@ -19,7 +19,7 @@ export interface ServerConfig {
   headers?: Record<string, string>;
   /** The server is known to use the older transport. */
   sse?: boolean;
-  /** For a login service that lets no client register itself. */
+  /** For an authorization server that does not support dynamic client registration. */
   oauth?: { clientId?: string; clientSecret?: string; callbackPort?: number; scope?: string };
   timeout_s?: number;
   enabled_tools?: string[];
@@ -33,11 +33,11 @@ const KNOWN_FIELDS =
 export const isDisabled = (entry: unknown): boolean =>
   isObject(entry) && ((Boolean(entry.disabled) && entry.disabled !== "false") || entry.enabled === false);
 
-/** The fields that mean something to another assistant, and nothing here. */
+/** The fields that other assistants use and Reins ignores. */
 export const unusedFields = (entry: unknown): string[] =>
   Object.keys(isObject(entry) ? entry : {}).filter((field) => !KNOWN_FIELDS.includes(field));
 
-/** An entry, with its variables filled in, as one checked form. Throws what is wrong with it. */
+/** Validates and normalises an entry whose variables are already filled in. Throws if it is invalid. */
 export function configOf(entry: unknown, workspace: string): ServerConfig {
   if (!isObject(entry) || !(entry.command || urlIn(entry))) throw new UserError(texts.noCommand);
   const common = {
@@ -80,7 +80,7 @@ function local(entry: JsonObject, workspace: string): ServerConfig {
   };
 }
 
-/** People write a whole command line here, and also a path with a space in it. */
+/** The `command` field may be a whole command line, or one path that contains spaces. */
 function commandIn(line: string, cwd: string): string[] {
   return existsSync(resolveTyped(cwd, line)) ? [line] : wordsIn(line).map(({ word }) => word);
 }

@@ -4,7 +4,7 @@ import type { Outcome } from "../../core/tool.ts";
 import { imageFromBase64 } from "../../system/files/images.ts";
 import { isObject, tryJson } from "../../util/text.ts";
 
-/** What a server sent, as a model can take it. */
+/** A server's content, converted for the model. */
 export interface Content {
   text: string;
   /** As `data:` URLs. */
@@ -47,7 +47,10 @@ export function contentOf(parts: ContentBlock[]): Content {
   return { text: texts.join("\n"), images };
 }
 
-/** Most servers send their data twice, as the specification advises. The model reads it once. */
+/**
+ * Most servers send their data both as structured content and as text, as the specification advises. The model gets it
+ * once.
+ */
 function newDataIn(data: unknown, parts: ContentBlock[]): string {
   if (data === undefined) return "";
   const texts = parts.flatMap((part) => (part.type === "text" ? part.text : []));

@@ -13,11 +13,11 @@ import { fillVariables } from "./variables.ts";
 
 export interface McpContext extends ExtensionContext {
   secrets: Secrets;
-  /** Knows the user's proxy. */
+  /** Uses the user's proxy settings. */
   fetch(url: string | URL, init?: RequestInit): Promise<Response>;
 }
 
-/** A server as it is set up. */
+/** A server's configuration entry. */
 export interface ServerEntry {
   name: string;
   /** Absent for one that an editor has passed. */
@@ -26,11 +26,11 @@ export interface ServerEntry {
   target: string;
   disabled: boolean;
   unusedFields: string[];
-  /** Throws what is wrong with the entry. */
+  /** Throws if the entry is invalid. */
   config(): ServerConfig;
 }
 
-/** Of two entries with one name, the later wins: the user's, then the project's, then the editor's. */
+/** If two entries have the same name, the later wins. The order is the user's, the project's, the editor's. */
 export function entriesOf(settings: Settings, context: McpContext, more: Record<string, ServerConfig>): ServerEntry[] {
   const written = settings.mcpFiles.flatMap((file) => {
     try {
@@ -61,7 +61,7 @@ export function entriesOf(settings: Settings, context: McpContext, more: Record<
   return [...new Map([...written, ...passed].map((entry) => [entry.name, entry])).values()];
 }
 
-/** The user's own entry gets whatever it names. A project's gets no API key that commands would not. */
+/** The user's own entry may use any variable. A project's entry gets only the API keys that commands get. */
 function filledIn(
   name: string,
   entry: unknown,

@@ -9,7 +9,7 @@ export interface ForeignFile {
   path: string;
 }
 
-/** Where other assistants keep the user's servers. Their logins lie in other files, which are never opened. */
+/** Where other assistants keep the user's servers. Their logins are in other files, which Reins never opens. */
 export function usersForeignFiles({ env }: Settings): ForeignFile[] {
   const home = homedir();
   const byPlatform: Partial<Record<NodeJS.Platform, string>> = {
@@ -27,7 +27,7 @@ export function usersForeignFiles({ env }: Settings): ForeignFile[] {
   ]);
 }
 
-/** These are never loaded where they lie: folder trust and the protection against writing cover `.mcp.json` alone. */
+/** These files are never loaded directly, because folder trust and write protection cover only `.mcp.json`. */
 export function projectsForeignFiles({ workspace }: Settings): ForeignFile[] {
   if (workspace === homedir()) return [];
   return existing([

@@ -18,17 +18,17 @@ import { unusedFields } from "./config.ts";
 import { type ForeignFile, projectsForeignFiles, usersForeignFiles } from "./foreign-files.ts";
 import { texts } from "./texts.ts";
 
-/** Another assistant's server, which the user may have copied. */
+/** Another assistant's server that the user can copy. */
 export interface Offer {
   name: string;
   entry: JsonObject;
   /** The file that it would be copied to. */
   to: string;
-  /** All that it would run and hand over, with no value of a variable or a header. */
+  /** What the server runs and which values it receives. The values of variables and headers are not shown. */
   description: Phrase;
 }
 
-/** Those that are not here yet. A project's are offered for its own `.mcp.json`, where they wait for trust. */
+/** The servers that Reins does not have yet. A project's servers are copied to its `.mcp.json`, which needs trust. */
 export function findOffers(settings: Settings, withProject: boolean, warn: (phrase: Phrase) => void): Offer[] {
   const { reinsHome, workspace } = settings;
   const own = offersFor(join(reinsHome, "mcp.json"), usersForeignFiles(settings), workspace, warn);
@@ -82,7 +82,7 @@ function entriesIn(
       ...entriesInTables(projects[workspace] ?? projects[workspace.replaceAll("\\", "/")]),
     ];
   } catch (error) {
-    // A parser quotes the lines around a fault, and those may hold a key.
+    // A parser's message quotes the lines around the error, and those may contain a key.
     const why = error instanceof TomlError ? texts.notToml(error.line) : phraseOf(error);
     warn(common.notLoaded(path, why));
     return [];

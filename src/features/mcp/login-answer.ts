@@ -8,7 +8,7 @@ import { texts } from "./texts.ts";
 
 interface Answer {
   code: string;
-  /** Who says to have issued it. */
+  /** The issuer that the response claims to come from. */
   iss?: string;
 }
 
@@ -21,7 +21,7 @@ export interface AnswerListener {
   close(): void;
 }
 
-/** Waits on loopback for the browser to come back from the login page. */
+/** Listens on a loopback port for the browser's redirect after the login. */
 export async function listenForAnswer(port = 0): Promise<AnswerListener> {
   const state = randomUUID();
   let succeed: (answer: Answer) => void;
@@ -33,7 +33,7 @@ export async function listenForAnswer(port = 0): Promise<AnswerListener> {
   // It may fail before anyone waits for it.
   answer.catch(() => {});
 
-  /** False for an address that is no answer to this login. */
+  /** Returns false if the URL is not the redirect of this login. */
   const take = (address: string): boolean => {
     const query = new URLSearchParams(/\?([^#]*)/.exec(address)?.[1]);
     if (query.get("state") !== state) return false;
@@ -48,7 +48,7 @@ export async function listenForAnswer(port = 0): Promise<AnswerListener> {
     response.end(Object.values(taken ? texts.backToTerminal : texts.notThisLogin).join("\n"));
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
-  // A client that was registered by hand, with its port, goes by this name in other assistants too.
+  // Other assistants use "localhost" for a manually registered client, so its redirect URI uses that name.
   const host = port ? "localhost" : "127.0.0.1";
   return {
     redirectUrl: `http://${host}:${(server.address() as AddressInfo).port}/callback`,

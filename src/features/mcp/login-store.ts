@@ -15,11 +15,11 @@ export interface Login {
   client?: StoredOAuthClientInformation;
   tokens?: StoredOAuthTokens;
   discovery?: OAuthDiscoveryState;
-  /** What the server has asked for since, which the next login adds. */
+  /** A scope that the server asked for after the login. The next login requests it too. */
   wantedScope?: string;
 }
 
-/** One server's login, kept by its address: a project's entry that takes a server's name must not get its token. */
+/** One server's login. It is stored by URL, so that a project's entry with the same name cannot get the token. */
 export class LoginStore {
   readonly #file: string;
 
@@ -28,7 +28,7 @@ export class LoginStore {
     readonly url: string,
     private readonly secrets: Secrets,
   ) {
-    // By this name the file counts as a secret for every tool.
+    // This file name makes every tool treat the file as a secret.
     this.#file = join(reinsHome, "logins", hash("sha256", new URL(url).href).slice(0, 32), "credentials.json");
   }
 

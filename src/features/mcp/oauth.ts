@@ -16,13 +16,16 @@ import { texts } from "./texts.ts";
 
 const MAX_LOGIN_MS = 10 * 60_000;
 
-/** Only the user can put this right, by signing in. */
+/** An error that only the user can fix, by signing in. */
 export class NeedsLogin extends UserError {}
 
 /** What a front end does for a login. */
 export interface LoginDialog {
   show(url: URL): void;
-  /** For a browser on another machine: the address that it ended on. Undefined gives up. `done` aborts once none is needed. */
+  /**
+   * Asks for the redirect URL, in case the browser is on another machine. Undefined cancels the login. `done` aborts
+   * when the URL is no longer needed.
+   */
   pasted(done: AbortSignal): Promise<string | undefined>;
 }
 
@@ -30,7 +33,7 @@ export interface LoginDialog {
 export class OAuth implements AuthProvider {
   /** What the server's last refusal said about signing in. */
   #challenge: { resourceMetadataUrl?: URL; scope?: string } = {};
-  /** The Authorization header that each response answers. */
+  /** The Authorization header that was sent in each response's request. */
   readonly #sent = new WeakMap<Response, string | null>();
   #renewing?: Promise<boolean>;
 
@@ -45,7 +48,7 @@ export class OAuth implements AuthProvider {
     return this.store.read().tokens?.access_token;
   }
 
-  /** For the requests to the server. A refusal may come in after its token has been renewed. */
+  /** Remembers each request's token, because a 401 may arrive after that token was already renewed. */
   readonly fetch: FetchLike = async (url, init) => {
     const response = await this.fetchFn(url, init);
     this.#sent.set(response, new Headers(init?.headers).get("authorization"));
@@ -57,7 +60,7 @@ export class OAuth implements AuthProvider {
     this.#challenge = { resourceMetadataUrl, scope };
     const token = await this.token();
     if (token && this.#sent.get(response) !== `Bearer ${token}`) return;
-    // A refresh token may be good only once, so calls that were refused together share one renewal.
+    // A refresh token may be valid only once, so calls that were rejected together share one renewal.
     this.#renewing ??= this.#renew().finally(() => {
       this.#renewing = undefined;
     });
@@ -82,13 +85,13 @@ export class OAuth implements AuthProvider {
       ...this.#providerFor(login),
       state: () => listener.state,
       redirectToAuthorization(url) {
-        // The address is the server's choice, and the system would open any other kind with some program.
+        // The server chooses this URL. The system would open any other scheme with some other program.
         if (!/^https?:$/.test(url.protocol)) throw new UserError(texts.badLoginAddress);
         dialog.show(url);
       },
     };
     const scope = computeScopeUnion(this.config.scope, this.#challenge.scope, wantedScope, tokens?.scope);
-    // A server that takes the stored token has sent no refusal to learn this from.
+    // If the server accepts the stored token, there is no 401 response that gives the metadata URL.
     const known = discovery?.resourceMetadataUrl;
     const resourceMetadataUrl = this.#challenge.resourceMetadataUrl ?? (known ? new URL(known) : undefined);
     const options = { resourceMetadataUrl, serverUrl: this.store.url, scope, fetchFn: this.fetchFn };

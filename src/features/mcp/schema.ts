@@ -16,9 +16,9 @@ const HOLD_SCHEMAS = [
 ];
 const HOLD_TABLES = ["properties", "patternProperties", "$defs", "definitions"];
 
-/** A server's schema with all its meaning, in the spelling that most endpoints take. */
+/** Rewrites a server's schema into the form that most endpoints accept, without changing its meaning. */
 export function inputSchemaOf(given: unknown): JsonObject {
-  // What is no object is left for the check of the tool to name.
+  // A schema that is not an object is left unchanged, and the tool's validation reports it.
   const schema = respell(given ?? {}) as JsonObject;
   return isObject(schema) ? { type: "object", ...schema, properties: schema.properties ?? {} } : schema;
 }
@@ -34,7 +34,7 @@ function respell(given: unknown): unknown {
       schema[keyword] = Object.fromEntries(Object.entries(table).map(([name, each]) => [name, respell(each)]));
   }
   const types = [schema.type].flat();
-  // OpenAI refuses a list that does not say what it holds, even if that is anything.
+  // OpenAI rejects an array schema without `items`.
   if (types.includes("array")) schema.items ??= {};
   // OpenAPI's way to allow null, which servers that wrap a web API pass on.
   if (nullable === true && schema.type && !types.includes("null")) {

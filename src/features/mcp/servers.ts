@@ -29,7 +29,7 @@ export class Servers {
   readonly #catalog: Catalog;
   readonly #switchFile: string;
 
-  /** Reads the entries, and starts nothing. `passed` are an editor's. */
+  /** Reads the entries, and starts nothing. `passed` are the entries that an editor supplied. */
   constructor(
     private readonly settings: Settings,
     private readonly context: McpContext,
@@ -51,14 +51,14 @@ export class Servers {
     const speaking = this.all.filter(({ instructions }) => instructions).sort((a, b) => compareText(a.name, b.name));
     const limit = Math.min(MAX_INSTRUCTIONS_LENGTH, Math.floor(ALL_INSTRUCTIONS / speaking.length));
     const parts = speaking.map(({ name, instructions }) => {
-      // A server's words must not pass for this program's, or another server's.
+      // A server's text must not be mistaken for text from Reins or from another server.
       const words = cutMiddle(instructions, limit).replace(/<(?=\/?(reins|server)\b)/gi, "&lt;");
       return `<server name=${JSON.stringify(name)}>\n${words}\n</server>`;
     });
     return parts.length > 0 ? `The MCP servers say this about the use of their own tools:\n${parts.join("\n")}` : "";
   }
 
-  /** The message with the prompt `/name` in it. Undefined if `name` is about no server. */
+  /** Expands the prompt `/name` into the message. Undefined if `name` does not refer to a server. */
   async expand(
     name: string,
     typed: string,
@@ -66,7 +66,7 @@ export class Servers {
     signal: AbortSignal,
   ): Promise<UserMessage | undefined> {
     const server = this.find(name.slice(0, name.indexOf(":")));
-    // The user waits for this very server, however slow it is.
+    // The user asked for this server's prompt, so wait for it without a timeout.
     if (server) await untilAborted(server.started, signal);
     const prompt =
       this.prompts.find((each) => each.name === name) ??
@@ -95,18 +95,22 @@ export class Servers {
     return this.all.find((each) => each.name === name) ?? this.all.find((each) => each.name.toLowerCase() === folded);
   }
 
-  /** For this workspace, and kept apart from the entry: a change to a project's file would cost it its trust. */
+  /**
+   * Stores the on/off state for this workspace, outside the entry: changing a project's file would revoke its trust.
+   */
   remember({ name }: McpServer, on: boolean): void {
     writeState<Switches>(this.#switchFile, { switched: { ...this.#switches(), [name]: on } });
   }
 
-  /** With its entry as the user's file has it now. */
+  /** Reconnects with the current entry in the user's file. */
   async reconnect(server: McpServer): Promise<void> {
     this.reread();
     if (this.all.includes(server)) await server.start();
   }
 
-  /** Takes up changes to the user's own file. A project's was trusted as it was at the start, and is not read again. */
+  /**
+   * Reloads the user's own file. A project's file is not reloaded, because only its content at start-up was trusted.
+   */
   reread(): void {
     const kept = this.all.filter(({ entry }) => entry.file !== this.userFile);
     this.#read({ ...this.settings, mcpFiles: [this.userFile] }, kept);
@@ -139,12 +143,12 @@ export class Servers {
     return [...offers.map(({ name, to }) => texts.added(name, to)), ...(toProject ? [texts.trustAgain] : [])];
   }
 
-  /** Also if it is in a project's file that is not trusted. */
+  /** Whether a config file has this server, even a project's file that is not trusted. */
   isWritten(name: string): boolean {
     return this.#fileWith(name) !== undefined;
   }
 
-  /** From the user's file or else the project's, unless `only` names one. Returns which it was in. */
+  /** Removes it from the user's file, or else the project's, unless `only` names a file. Returns the file it was in. */
   remove(name: string, only?: string): string {
     const file = this.#fileWith(name, only ? [only] : undefined);
     if (!file) throw new UserError(texts.noSuchServer(name), 2);
@@ -155,7 +159,7 @@ export class Servers {
     return file;
   }
 
-  /** Its state and what it offers, and then a line each for what the user should know besides. */
+  /** A summary of the server's state and what it offers, and one line for each further detail. */
   describe(server: McpServer): { summary: Phrase; details: Phrase[] } {
     const { state, tools, prompts, hasResources, revision, entry, problem, taskTools } = server;
     const offers = texts.offers(tools.length, this.#catalog.onDemand.has(server), prompts.length, hasResources);

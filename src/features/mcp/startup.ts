@@ -24,7 +24,7 @@ export class ServerStartup {
   servers?: Servers;
   /** Servers that an editor names, beside those in the files. */
   more: Record<string, ServerConfig> = {};
-  /** Settles once the plugins are in, and every server has started, failed or been waited for long enough. */
+  /** Settles once the plugins are loaded, and every server has started, failed or timed out. */
   ready: Promise<void> = Promise.resolve();
   #closed = false;
   private readonly context: McpContext;

@@ -21,7 +21,7 @@ export async function connectIfNeeded(session: Session, startDemo?: () => void):
   }
 }
 
-/** It lasts for this run. An endpoint may know other levels, so any word is passed on. */
+/** The effort lasts until Reins exits. Any word is accepted, because an endpoint may have other levels. */
 export async function chooseEffort({ conversation, prompter, language }: Session, argument: string): Promise<void> {
   const { connection } = conversation.requireModel();
   const choices = EFFORTS.map((value) => ({
@@ -64,7 +64,7 @@ export async function chooseModel(session: Session, argument: string): Promise<v
   prompter.say(texts.switched(model, endpoint ? `${host} (@${endpoint})` : host));
 }
 
-/** Whoever has named endpoints can return to the usual one with `@default`. */
+/** If there are named endpoints, `@default` is listed too, to switch back to the default one. */
 function listEndpoints({ config, connection }: Settings): string[] {
   const names = listEndpointNames(config);
   const hasDefault = names.length > 0 && !(connection instanceof UserError);

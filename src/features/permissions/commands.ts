@@ -21,7 +21,7 @@ export async function editRules(session: Session, argument: string): Promise<voi
     if (verb === "remove") return run(`remove ${rule}`);
     const typed = verb && (await prompter.ask({ title: texts.forms[language], initial: rule }));
     if (!typed) return;
-    // The old one goes only once the new one has proved good.
+    // The old rule is removed only after the new one is known to be valid.
     const saved = workspace.saveRule(typed);
     if (saved !== rule) workspace.removeRule(rule);
     prompter.say(texts.saved(showRules([saved])), "plain");

@@ -7,7 +7,7 @@ export interface ToolDefinition<Args = Record<string, unknown>> {
   description: string;
   /** A JSON Schema for an object. Arguments are checked against it before `handler` runs. */
   parameters?: Record<string, unknown>;
-  /** Changes nothing: it runs unasked, and is tried twice more if it throws. */
+  /** Declares that the tool changes nothing. It then runs without approval, and is retried twice if it throws. */
   readOnly?: boolean;
   /** Default 120. */
   timeout_s?: number;

@@ -2,11 +2,11 @@ import { AsyncLocalStorage } from "node:async_hooks";
 
 const reporters = new AsyncLocalStorage<(error: unknown) => void>();
 
-/** Whatever `work` sets going, and later throws with nobody to catch it, can be traced back to `report`. */
+/** Runs `work` so that uncaught errors from anything it starts, even much later, go to `report`. */
 export const withErrorReporter = <Value>(report: (error: unknown) => void, work: () => Value): Value =>
   reporters.run(report, work);
 
-/** For an uncaught error. True if a plugin caused it, which costs a notice and not the conversation. */
+/** Handles an uncaught error. Returns true if a plugin caused it; Reins then shows a warning and continues. */
 export function reportPluginError(error: unknown): boolean {
   const report = reporters.getStore();
   if (report) reporters.exit(report, error);

@@ -30,7 +30,7 @@ type Partly = Partial<ToolDefinition> & { command?: unknown };
 
 const LOAD_TIMEOUT_MS = 10_000;
 
-/** Loads the plugins in `folders` and the tools declared in `toolsFile`. One that is broken costs a notice. */
+/** Loads the plugins in `folders` and the tools declared in `toolsFile`. A broken one is skipped with a warning. */
 export async function loadPlugins(
   folders: string[],
   toolsFile: string | undefined,
@@ -66,7 +66,7 @@ export async function loadPlugins(
         definition.handler = (...all) => withErrorReporter(report, () => handler(...all));
       const declaration = declared.get(definition.name);
       declared.delete(definition.name);
-      // A handler alone waits for a tools file to describe it.
+      // A definition with only a name and a handler is completed later from the tools file.
       const waits = Object.keys(definition).sort().join() === "handler,name" && !declaration;
       if (!waits) add({ ...declaration, ...definition }, file);
     };

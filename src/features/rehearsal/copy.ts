@@ -21,7 +21,7 @@ import { compose, UserError } from "../../util/phrase.ts";
 import { quoteWord } from "../../util/shell-words.ts";
 import { texts } from "./texts.ts";
 
-/** Runs in the new namespaces, and holds them until its input closes. */
+/** Runs in the new namespaces, and keeps them alive until its stdin closes. */
 const HOLD = 'echo "$$"; read -r _';
 
 /**
@@ -34,7 +34,7 @@ read -r -d '' command && (eval "$command")
 tidy() { chmod -R u+rwx "./$1"; rm -rf "./$1"; }
 for name in $SCRATCH; do tidy "$name" || { sleep 1; tidy "$name"; }; done 2>/dev/null`;
 
-/** Folders as one command sees them, with all that it writes going to layers that are thrown away. */
+/** An overlay of the folders for one command. All writes go to temporary layers, which are then deleted. */
 export class ThrowawayCopy {
   readonly scratch: string;
   /** The overlays that could be mounted. */
@@ -89,13 +89,13 @@ export class ThrowawayCopy {
     return joinNamespaces(this.#pid);
   }
 
-  /** Where this process finds a root as the command has left it, and the layer that holds what it wrote. */
+  /** The paths of a root's merged view after the command, and of the layer with the command's writes. */
   placesOf(root: string): { merged: string; upper: string } {
     const holder = `/proc/${this.#pid}`;
     return { merged: `${holder}/root${root}`, upper: `${holder}/cwd/root-${this.roots.indexOf(root)}/upper` };
   }
 
-  /** The kernel counts what found no route or no listener, so a command that fails in silence shows too. */
+  /** Reads the kernel's counters of failed connections, so it also detects a command that fails silently. */
   get triedTheNetwork(): boolean {
     const read = (name: string): string =>
       tolerate(MISSING, () => readFileSync(`/proc/${this.#pid}/net/${name}`, "utf8")) ?? "";

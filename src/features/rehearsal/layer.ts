@@ -7,21 +7,21 @@ import type {} from "../../snapshots/tree.ts";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import type { YieldToEventLoop } from "../../util/yielding.ts";
 
-/** Raw paths, as are all here. */
+/** All paths in this file are raw paths. */
 export interface Layers {
   /** The real folder. */
   lower: string;
   /** Holds what was written. */
   upper: string;
-  /** As the command has left it. */
+  /** The folder as it looks after the command. */
   merged: string;
 }
 
 export interface Touched {
-  /** From the folder. That of an empty folder ends in a slash. */
+  /** Relative to the folder. The path of an empty folder ends in a slash. */
   path: string;
   change: ChangedFile["change"];
-  /** What it became, if that is small enough to compare with the real run. */
+  /** The new state, if the file is small enough to compare with the real run. */
   state?: State;
 }
 
@@ -30,7 +30,7 @@ const MAX_COMPARED_BYTES = 64 * 2 ** 20;
 export const stateOfFile = (place: string | Buffer, stats = statsAt(place)): State =>
   stateAt(place, stats, () => hashFile(place));
 
-/** What a layer changes in its folder. The cost is that of the change, and not of the folder. */
+/** Lists the changes in a layer. The time depends on the size of the changes, not of the folder. */
 export async function readLayer(layers: Layers, yieldToEventLoop: YieldToEventLoop): Promise<Touched[]> {
   const touched: Touched[] = [];
   const at = (layer: keyof Layers, path: string): string | Buffer => onDisk(`${layers[layer]}/${path}`);
@@ -45,7 +45,10 @@ export async function readLayer(layers: Layers, yieldToEventLoop: YieldToEventLo
     for (const name of names) await remove(`${path}/${name}`, statsAt(at("lower", `${path}/${name}`)));
   }
 
-  /** A folder that was removed and made again is marked in a way that Node cannot read, but it hides its old entries. */
+  /**
+   * Detects a folder that was removed and created again. Node cannot read the overlay's mark for that, but the folder's
+   * old entries are hidden.
+   */
   function wasMadeAnew(prefix: string, written: Set<string>): boolean {
     const folder = tolerate(UNREACHABLE, () => opendirSync(at("lower", prefix), { encoding: "latin1" }));
     let old = folder?.readSync();

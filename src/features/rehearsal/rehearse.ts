@@ -34,19 +34,19 @@ export interface Setting {
   workspace: string;
   /** The workspace and the added folders, none inside another. */
   roots: string[];
-  /** What the sandbox would show. */
+  /** The paths that the sandbox would make visible. */
   layout: Layout;
   /** The paths that the command seems to name. */
   namedPaths?: string[];
   reinsHome: string;
-  /** Where the layers lie while they last. */
+  /** The folder for the temporary layers. */
   layers: string;
   env: NodeJS.ProcessEnv;
   processes: Processes;
   isPrivate(path: string): boolean;
 }
 
-/** `path` is raw and from `root`. `name` is from the workspace, as it is shown. */
+/** `path` is raw and relative to `root`. `name` is for display, and relative to the workspace. */
 export type Foreseen = Touched & { root: string; name: string };
 
 const SECONDS = { usual: 120, background: 5 };
@@ -152,7 +152,7 @@ const bytesAt = (folder: string, path: string, most = Infinity): Buffer | undefi
   return stats?.isFile() && stats.size <= most ? tolerate(UNREACHABLE, () => readFileSync(place)) : undefined;
 };
 
-/** Of git's own files, the refs and whatever is lost count. New objects and logs only follow from those. */
+/** Among git's own files, only refs and lost files are shown. New objects and logs are just their side effects. */
 function isWorthShowing(file: Foreseen, copy: ThrowawayCopy): boolean {
   const { name, path, root, change } = file;
   if (!isInGit(file)) return true;
@@ -170,7 +170,7 @@ function contentsOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setti
     const bytes = bytesAt(folder, path, DIFFED.bytes);
     return bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
   };
-  // A changed file tells more than the whole of one that comes or goes.
+  // The diff of a changed file is more useful than the full text of an added or deleted one.
   const wanted = files.toSorted((a, b) => Number(b.change === "changed") - Number(a.change === "changed"));
   const sizeAt = (folder: string, path: string): number => statsAt(onDisk(`${toRaw(folder)}/${path}`))?.size ?? 0;
   const sizes: Rehearsal["sizes"] = [];

@@ -1,4 +1,4 @@
-/** Each processor's mark in the kernel's audit data, and the numbers of its calls. */
+/** Each architecture's audit constant and system call numbers. */
 const PROCESSORS: Partial<Record<string, { audit: number; socket: number; socketpair: number }>> = {
   x64: { audit: 0xc000003e, socket: 41, socketpair: 53 },
   arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199 },
@@ -28,7 +28,7 @@ export function socketFilter(arch: string = process.arch): Buffer | undefined {
     { code: CODE.ifEqual, value: processor.audit, no: "deny" },
     { code: CODE.load, value: FIELD.call },
     { code: CODE.ifAtLeast, value: X32_CALLS, yes: "deny" },
-    // Its requests would not pass this filter.
+    // io_uring is denied, because its requests would bypass this filter.
     { code: CODE.ifEqual, value: IO_URING_SETUP, yes: "deny" },
     { code: CODE.ifEqual, value: processor.socketpair, yes: "pair" },
     { code: CODE.ifEqual, value: processor.socket, no: "allow" },

@@ -20,9 +20,11 @@ interface Rehearsed {
 const LOGGED = { files: 200, output: 10_000, diff: 60_000 };
 const SHOWN_OUTPUT = 200_000;
 
-/** Offers to rehearse a command. If it then runs, what was foreseen is saved first, and compared afterwards. */
+/**
+ * Offers to rehearse a command. If it then runs, the predicted files are backed up first, and the results are compared.
+ */
 export function rehearsalStage({ project, checkout, steps, conversationLog: { log } }: Agent): Stage {
-  /** A command that the user edits is another effect, and was not rehearsed. */
+  /** An edited command is a new effect object, so it does not count as rehearsed. */
   const known = new WeakMap<Effect, Rehearsed>();
 
   async function rehearse(
@@ -60,7 +62,7 @@ export function rehearsalStage({ project, checkout, steps, conversationLog: { lo
     outcome: Outcome,
     changes: EventOf<"changes">[],
   ): Promise<void> {
-    // A run that has not ended by itself says nothing of the other.
+    // If either run was stopped early, the two cannot be compared.
     if (rehearsal.exitCode === undefined || outcome.exitCode === undefined) return;
     const real = changes.flatMap(({ folder, record }) => {
       const { store, prefix } = checkout.folders.at(folder);

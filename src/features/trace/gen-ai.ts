@@ -2,7 +2,7 @@ import type { Event, EventOf, Failure, Reply, ToolSpec } from "../../core/events
 import { argumentsOf } from "../../views/calls.ts";
 import type { RowOf } from "../../views/rows.ts";
 
-/** The conventions' own names. Any other endpoint is known only by the API that nearly all of them speak. */
+/** Provider names from the OpenTelemetry conventions. Any other endpoint is named after the API that nearly all use. */
 const PROVIDERS: [RegExp, string][] = [
   [/(^|\.)anthropic\.com$/, "anthropic"],
   [/(^|\.)deepseek\.com$/, "deepseek"],
@@ -24,7 +24,7 @@ export function serverOf(host = ""): { address?: string; port?: number; provider
   return { address, port: port ? Number(port) : undefined, provider };
 }
 
-/** What the requests so far have made of the prompt. */
+/** The state of the prompt after the requests so far. */
 export class PromptState {
   tools: ToolSpec[] = [];
   system = "";

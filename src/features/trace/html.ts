@@ -108,7 +108,7 @@ ${detailOf(row, language).map(section)}</details>`;
 const tookTime = ({ kind, status }: Row): boolean =>
   kind === "call" ? status !== "denied" : ["model", "hook", "approval", "retry"].includes(kind);
 
-/** The trace lists an approval under its call, which would make the waterfall run backwards. */
+/** The trace lists an approval after its call, but the waterfall chart needs chronological order. */
 const inOrderOfTime = (rows: Row[]): Row[] =>
   rows.map((row, i) => {
     const before = rows[i - 1];
@@ -120,6 +120,6 @@ const inOrderOfTime = (rows: Row[]): Row[] =>
 function section({ title, text, isDiff }: Section): Markup {
   const tones: Record<string, string> = { "+": "ok", "-": "failed", "@": "soft" };
   const toned = (line: string): Markup => html`<span class="${tones[line[0] ?? ""]}">${line}</span>`;
-  // A browser drops the first newline in a `pre`, so it gets one that is not the text's own.
+  // A browser drops the first newline in a `pre`, so an extra one is added to protect the text's own.
   return html`<h3>${title}</h3><pre>\n${isDiff ? text.split(/(?<=\n)/).map(toned) : text}</pre>`;
 }

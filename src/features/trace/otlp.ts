@@ -128,7 +128,7 @@ function describe(row: Row, prompt: PromptState): Described | undefined {
   }
 }
 
-/** The system prompt and the tools are large, so they stand only on a request for which they are new. */
+/** The system prompt and the tools are large, so they are included only in a request where they changed. */
 function describeRequest(row: RowOf<"model">, prompt: PromptState): Described {
   const { request, reply, usage, failure, cacheMiss, sent } = row;
   const { address, port, provider } = serverOf(request.host);

@@ -21,7 +21,10 @@ import { texts } from "./texts.ts";
 
 type Answer = keyof typeof texts.choices;
 
-/** The preview scrolls, while the result should leave its headline on the screen. Printed text has room for all. */
+/**
+ * How many files are named. A preview can scroll, but the result's headline must stay on the screen. Printed output has
+ * no height limit.
+ */
 const MAX_NAMED = { preview: 200, onScreen: 6, printed: 1000 };
 const REWIND_TO = t("Go back to before which message?", "回退到哪条消息之前？");
 
@@ -79,7 +82,7 @@ export async function rewind(session: Session): Promise<void> {
   await confirm(session, preview, { from }, texts.question(choices.filter(({ value }) => value >= from).length));
 }
 
-/** To just before a row of the trace. */
+/** Rewinds to just before a row of the trace. */
 export async function rewindTo(session: Session, row: Row, rows: Row[]): Promise<void> {
   const { conversation, language, prompter } = session;
   const from = rewindPoint(row, rows);

@@ -8,7 +8,7 @@ import { LEFT_BECAUSE, undoTexts } from "../../views/texts/undo.ts";
 import { texts } from "./texts.ts";
 
 export interface UndoOptions {
-  /** The `seq` of the first event to take back: by default the last turn's message. */
+  /** The `seq` of the first event to undo. By default, that is the last turn's message. */
   from?: number;
   only?: "files" | "conversation";
   /** Paths, as a report names them, that stay as they are. */
@@ -31,7 +31,7 @@ export interface UndoReport {
   only?: UndoOptions["only"];
   /** What the user said in the earliest turn concerned. */
   message: string;
-  /** That message stays, and so do the first steps of its turn. */
+  /** Only part of the turn is undone: its message and first steps are kept. */
   midTurn?: boolean;
   files: RestoredFile[];
   left: Left[];
@@ -41,7 +41,7 @@ export interface UndoReport {
   killed?: boolean;
   /** A redo after later messages, which brings back only the files. */
   late?: boolean;
-  /** A kill had cut it short. */
+  /** This finishes an undo or redo that was interrupted when Reins was killed. */
   resumed?: boolean;
   /** Only in a dry run. */
   diff?: string;
@@ -50,7 +50,7 @@ export interface UndoReport {
 export const isComplete = ({ left, uncovered, background }: UndoReport): boolean =>
   left.every(({ why }) => why === "chosen") && !uncovered && !background;
 
-/** Whether it does more than put old text back, so that the user should see it first. */
+/** Whether the undo does more than restore old text, so that the user should see a preview first. */
 export const needsPreview = (report: UndoReport): boolean =>
   !isComplete(report) ||
   report.files.some(({ change, merged, byCommand, parts }) => merged || byCommand || parts || change === "removed");
@@ -83,7 +83,7 @@ export function undoLines(report: UndoReport, language: Language, most = Infinit
   ];
 }
 
-/** The files, and then what does not come back, by its reason: at most `most` of each. */
+/** Lists the restored files, and then the others grouped by reason, with at most `most` in each list. */
 export function undoDetails(
   { way, files, left, uncovered, background, killed }: UndoReport,
   language: Language,

@@ -5,7 +5,7 @@ import { driveWorkflow } from "./driver.ts";
 import { texts } from "./texts.ts";
 import { hasWorkflow, stepsIn } from "./workflow.ts";
 
-/** With no goal, continues the unfinished workflow. Where nobody can be asked, the plan is carried out unreviewed. */
+/** With no goal, continues the unfinished workflow. If the front end cannot ask, the plan runs without review. */
 export async function runWorkflowCommand(session: Session, goal: string, reviewsPlan = true): Promise<void> {
   const { conversation, prompter, screen } = session;
   let stoppedEarly = false;

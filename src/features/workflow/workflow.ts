@@ -8,7 +8,7 @@ import { texts } from "./texts.ts";
 const MAX_STEPS = 5;
 const PLAN_BRIEF = `Plan the user's goal below as 2 to ${MAX_STEPS} steps, which you will then carry out one at a time with your tools. Reply with only a numbered list, one step a line, in the user's language.`;
 const ASK_AGAIN = `Reply with only a numbered list of 2 to ${MAX_STEPS} steps, one a line.`;
-/** Not the `**` of a glob. */
+/** Matches Markdown bold, but not the `**` of a glob. */
 const BOLD = /(?<!\/)\*\*(?![/\s])(.+?)\*\*/g;
 const NUMBERED =
   /^(\s*)(?:#+ )?(?:(?:step ?|步骤 ?)?\d+(?:[.:](?!\d)|[)、．）：]| [-–—] )|第.步[:：、 ]|[(（]\d+[)）])\s*(\S.*)/i;
@@ -22,7 +22,7 @@ export function stepsIn(text: string): string[] {
   );
   const indentOf = (items: RegExpExecArray[]): number =>
     items.reduce((least, [, indent = ""]) => Math.min(least, indent.length), Infinity);
-  // Numbers were asked for, so they win unless they hang under a bullet.
+  // The model was asked for a numbered list, so numbered lines win unless they are nested under a bullet.
   const above = lines.slice(0, lines.indexOf(numbered[0]?.input ?? "")).findLast((line) => line.trim()) ?? "";
   const nested = BULLET.test(above) && indentOf(bullets) < indentOf(numbered);
   const items = numbered.length > 0 && !nested ? numbered : bullets;
@@ -33,7 +33,7 @@ export function stepsIn(text: string): string[] {
   return steps.length > MAX_STEPS ? [...steps.slice(0, MAX_STEPS - 1), steps.slice(MAX_STEPS - 1).join("; ")] : steps;
 }
 
-/** Asks for the steps. There are none unless the turn is done. */
+/** Asks the model for the steps. Returns none if that turn does not finish. */
 export async function planWorkflow(conversation: Conversation, goal: string): Promise<Finished & { steps: string[] }> {
   let turn = await conversation.send({ text: goal, brief: PLAN_BRIEF }, { offerTools: false });
   if (turn.reason === "done" && stepsIn(turn.answer).length < 2)

@@ -6,11 +6,11 @@ import { loadSettings, type Settings } from "../../settings/settings.ts";
 import { type Language, type Phrase, UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-/** By this code an editor knows to offer the methods. */
+/** This error code makes an editor offer the login methods. */
 const AUTH_REQUIRED = -32000;
 export const SAVED_LOGIN = "settings";
 
-/** Reins has no account. To log in is to have an endpoint, a key and a model. */
+/** Reins has no accounts. Logging in means setting up an endpoint, a key and a model. */
 export function authMethods(capabilities: ClientCapabilities | undefined, language: Language): AuthMethod[] {
   const saved = { id: SAVED_LOGIN, name: texts.savedLogin[language], description: texts.savedLoginNote[language] };
   if (!capabilities?.auth?.terminal) return [saved];

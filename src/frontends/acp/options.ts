@@ -19,9 +19,9 @@ export const invalid = (given: string, known: string[], language: Language): Req
 
 /** What the user can choose in the editor. A model of a named endpoint is `ID@NAME`, as for `/model`. */
 export class SessionOptions {
-  /** The models of the usual endpoint, once it has listed them. */
+  /** The models of the default endpoint, once it has listed them. */
   #listed: string[] = [];
-  /** Absent for the usual endpoint. */
+  /** Absent for the default endpoint. */
   #endpoint?: string;
 
   constructor(
@@ -43,7 +43,7 @@ export class SessionOptions {
     return [this.#select("mode", MODES), this.#select("model", models), this.#select("effort", EFFORTS)];
   }
 
-  /** Not every endpoint lists its models, and none has to for a session to work. */
+  /** A failure is ignored: not every endpoint lists its models, and a session works without the list. */
   async listModels(): Promise<void> {
     this.#listed = await listModels(connectionOf(this.settings), AbortSignal.timeout(LISTING_MS)).catch(() => []);
   }
@@ -76,7 +76,7 @@ export class SessionOptions {
     storedChoices(this.settings).saveChoices(this.conversation.id, { ...this.#current, host: this.#host });
   }
 
-  /** Takes up what an earlier run was told. As anywhere, a conversation that has begun never reopens in a looser mode. */
+  /** Restores the choices of an earlier run. A started conversation never reopens in a less strict mode. */
   restore(): void {
     const { conversation } = this;
     const { mode, model, effort, host } = storedChoices(this.settings).choicesOf(conversation.id);

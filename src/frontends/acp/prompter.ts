@@ -28,7 +28,7 @@ interface Host {
 
 /**
  * Asks through the protocol's forms, if the editor has them.
- * A permission request is no substitute, because some editors answer those by themselves.
+ * A permission request cannot replace a form, because some editors answer those automatically.
  */
 export class EditorPrompter extends TextPrompter {
   override readonly canAsk: boolean;

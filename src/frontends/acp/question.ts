@@ -10,7 +10,9 @@ interface Question extends Pick<RequestPermissionRequest, "toolCall" | "options"
   choiceOf(optionId: string): Choice | undefined;
 }
 
-/** By the key of a card's choice. An editor that answers by kind takes the first of each, which is the plain one. */
+/**
+ * Indexed by the key of a card's choice. Some editors pick the first option of a kind, so the basic one comes first.
+ */
 const OPTIONS: Record<string, Omit<PermissionOption, "name">> = {
   y: { optionId: "allow_once", kind: "allow_once" },
   l: { optionId: "allow_all", kind: "allow_once" },
@@ -20,7 +22,7 @@ const OPTIONS: Record<string, Omit<PermissionOption, "name">> = {
   r: { optionId: "rehearse", kind: "reject_once" },
 };
 
-/** A card as a permission request. The answers that need typing have no place in one. */
+/** Converts a card to a permission request. Choices that need typed input are left out. */
 export function questionFor(
   request: ApprovalRequest,
   card: Card,

@@ -37,9 +37,9 @@ export async function acp(invocation: Invocation): Promise<number> {
   cleanUpOnSignal(() => Promise.all([...sessions.values()].map(({ workspace }) => workspace.stop())));
   let showsNotices = false;
   let showsForms = false;
-  /** A folder may bring its own endpoint, and `authenticate` names none. */
+  /** `authenticate` names no folder, but a folder may have its own endpoint, so the last folder is remembered. */
   let lastFolder = process.cwd();
-  /** By this code an editor knows to start a new session instead. */
+  /** This error code makes an editor start a new session instead. */
   const notFound = (id: string): RequestError =>
     new RequestError(ERROR_CODES.notFound, sessionTexts.noSuchConversation(id)[language]);
   const find = (id: string): EditorSession => {
@@ -47,7 +47,7 @@ export async function acp(invocation: Invocation): Promise<number> {
     if (!session) throw notFound(id);
     return session;
   };
-  // An editor starts Reins wherever it likes, so the session's folder stands for the start folder.
+  // An editor may start Reins in any folder, so the session's folder is used as the start folder.
   const settingsIn = (cwd: string, added: string[] = []): Promise<Settings> =>
     loadSettings(
       { ...options, workspace: cwd, addedFolders: [...(options.addedFolders ?? []), ...added] },

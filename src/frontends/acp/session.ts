@@ -63,9 +63,9 @@ export class EditorSession implements Session {
   readonly #updates: Updates;
   /** Held for the first prompt, since an editor drops updates for a session that it does not know yet. */
   #earlyNotices?: Phrase[] = [];
-  /** Stands for the prompt that is being answered. */
+  /** The state of the prompt that is being answered. */
   #prompt = newPrompt();
-  /** The commands as the editor last heard of them. */
+  /** The command list that was last sent to the editor. */
   #offeredCommands = "";
 
   constructor(
@@ -102,7 +102,7 @@ export class EditorSession implements Session {
     return { modes: this.options.modes, configOptions: this.options.all };
   }
 
-  /** Follows the conversation from now on. With `replay`, the editor first gets what it holds. */
+  /** Starts sending the conversation's updates. With `replay`, the editor first gets the existing history. */
   async start(servers: McpServer[], replay: boolean): Promise<void> {
     const { workspace, conversation } = this;
     this.options.restore();
@@ -114,7 +114,7 @@ export class EditorSession implements Session {
     conversation.events.listen((event) => this.#follow(event));
     conversation.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
     const isInTime = await Promise.race([listed, sleep(WAIT_FOR_MODELS_MS)]);
-    // After the answer that tells the editor of this session.
+    // Runs after the response that tells the editor about this session.
     setImmediate(() => {
       this.#offerCommands();
       void workspace.ready.then(() => this.#offerCommands());
@@ -122,7 +122,7 @@ export class EditorSession implements Session {
     });
   }
 
-  /** An editor may know the mode by either of its two forms. */
+  /** An editor may track the mode as a session mode or as a config option. */
   choose(id: string, value: string): void {
     this.options.set(id, value);
     if (id === "mode") this.#announceMode();
@@ -176,7 +176,7 @@ export class EditorSession implements Session {
     this.#prompt.outcome = outcome;
   }
 
-  /** A command that is refused or fails answers with the reason. A message that fails is an error of the request. */
+  /** A refused or failed command replies with the reason. A failed message makes the request fail. */
   async #submit(blocks: ContentBlock[], signal: AbortSignal): Promise<void> {
     const message = messageIn(blocks, (phrase) => this.#notify(phrase));
     let isMessage = false;
@@ -242,7 +242,7 @@ export class EditorSession implements Session {
 
   #follow(event: Event): void {
     this.#updates.for(event, true).forEach(this.#send);
-    // Unannounced, a long wait would look like a hang.
+    // Announce the retry, or a long wait would look like a hang.
     if (event.type === "retry")
       this.#notify(
         compose((language) => joined([traceTexts.retry[language], summarizeFailure(event.failure)[language]])),
@@ -255,7 +255,7 @@ export class EditorSession implements Session {
     this.#sendUsage();
   }
 
-  /** An editor that has no place for notices gets a thought, which stays out of the answer. */
+  /** If the editor cannot show notices, they are sent as thoughts, which keeps them out of the answer. */
   #notify(phrase: Phrase): void {
     const text = phrase[this.language];
     if (this.#earlyNotices) this.#earlyNotices.push(phrase);

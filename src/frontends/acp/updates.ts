@@ -38,13 +38,13 @@ export function diffContent(diff: string, workspace: string): ToolCallContent[] 
   });
 }
 
-/** The fold from events to what an editor is told. */
+/** Converts events to session updates for an editor. */
 export class Updates {
   #request = 0;
   #reply = 0;
   #spoke = false;
 
-  /** By the call that started the subagent. */
+  /** Keyed by the id of the call that started the subagent. */
   readonly #children = new Map<string, Updates>();
 
   /** `agent` names the subagent whose events these are. */
@@ -68,7 +68,7 @@ export class Updates {
     return [this.#chunk(delta.type === "text" ? "agent_message_chunk" : "agent_thought_chunk", delta.text)];
   }
 
-  /** While live, text has already gone out as it streamed, and the editor knows what its user said. */
+  /** If `live`, text is not repeated: the reply was already streamed, and the editor has the user's message. */
   for(event: Event, live: boolean): SessionUpdate[] {
     switch (event.type) {
       case "user":
@@ -80,7 +80,7 @@ export class Updates {
         this.#spoke = false;
         return [];
       case "retry":
-        // The protocol cannot take text back, and not every editor keeps messages apart.
+        // The protocol cannot retract text, and not every editor shows messages separately.
         return this.#spoke ? [this.#chunk("agent_message_chunk", " […]\n\n")] : [];
       case "reply": {
         this.#reply = event.seq;
@@ -156,7 +156,7 @@ export class Updates {
     }
   }
 
-  /** Each request is a message of its own, so that a retry's text does not run on from the broken attempt's. */
+  /** Each request gets its own message, so that a retry's text is not appended to that of the failed attempt. */
   #chunk(kind: "agent_message_chunk" | "agent_thought_chunk", text: string): SessionUpdate {
     return { sessionUpdate: kind, messageId: `${this.#request}-${kind}`, content: { type: "text", text } };
   }

@@ -67,12 +67,12 @@ function sayHowToOpen({ grants }: Conversation, warn: (phrase: Phrase) => void):
   if (flags.length > 0) warn(texts.toOpen(flags.join(" ")));
 }
 
-/** The narrowest flags that would have answered the question. */
+/** The narrowest flags that would have allowed the call. */
 function flagsFor(tool: string, { rules, reason, mode }: Decision): string {
   if (rules) return rules.map((rule) => flag("--allow", rule)).join(" ");
   if (reason === "reviewMode") return "--mode ask";
   if (reason === "planMode") return tool === "run_command" ? "--mode auto" : `--mode ask --allow ${toolRule(tool)}`;
-  // In auto mode these ask only where no sandbox starts.
+  // In auto mode, these reasons need approval only if the sandbox is unavailable.
   return ["notLiteral", "variable", "redirection", "runsInput", "tooWide"].includes(reason) && mode !== "auto"
     ? "--mode auto"
     : "--mode full";

@@ -24,7 +24,7 @@ export abstract class HeadlessSession implements Session {
   readonly commands = COMMANDS;
   readonly language: Language;
   readonly workspace: Workspace;
-  /** Absent where nobody can be asked. */
+  /** Absent if the front end cannot ask the user. */
   protected readonly approve?: Approver;
   protected exitCode = EXIT_CODES.done;
   #conversation?: Conversation;
@@ -67,7 +67,7 @@ export abstract class HeadlessSession implements Session {
   }
 
   async send(message: UserMessage, typed?: string): Promise<void> {
-    // This stands if the turn cannot even start.
+    // This exit code remains if the turn fails to start.
     this.exitCode = EXIT_CODES.error;
     this.report(await this.conversation.send(message, { typed }));
   }
@@ -78,14 +78,17 @@ export abstract class HeadlessSession implements Session {
     this.exitCode = EXIT_CODES[outcome.reason];
   }
 
-  /** Throws what to set, if there is no model. A missing endpoint is reported before a missing conversation. */
+  /**
+   * If no model is configured, throws an error that says what to set. This is checked before the conversation is
+   * opened.
+   */
   protected async connect(): Promise<void> {
     const { connection } = this.workspace.settings;
     if (connection instanceof Error) throw connection;
     this.conversation.requireModel();
   }
 
-  /** Ctrl+C stops the turn, or leaves if there is none. */
+  /** Ctrl+C stops the running turn, or exits if there is none. */
   protected interrupt(): void {
     if (this.#conversation?.busy) this.#conversation.interrupt();
     else process.exit(EXIT_CODES.interrupted);

@@ -6,7 +6,9 @@ import { common } from "../../views/texts/common.ts";
 
 const EVERY_MS = 30_000;
 
-/** A row is printed when it ends, so minutes of a slow model's work would look like a hang. */
+/**
+ * Prints progress during a slow request. Rows are printed only when they end, so a slow model would look like a hang.
+ */
 export function reportSlowRequests({ events, deltas }: Conversation, language: Language): void {
   let timer: NodeJS.Timeout | undefined;
   let answering = false;
@@ -14,7 +16,7 @@ export function reportSlowRequests({ events, deltas }: Conversation, language: L
     answering = true;
   });
   events.listen((event) => {
-    // These may be logged at any moment, and end nothing.
+    // These events can be logged at any time, and do not end the wait.
     if (event.type === "changes" || event.type === "mode") return;
     clearInterval(timer);
     if (event.type !== "request") return;

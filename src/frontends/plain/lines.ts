@@ -8,7 +8,7 @@ export class LineReader {
   readonly #lines = createInterface({ input: process.stdin, terminal: false, crlfDelay: Infinity })[
     Symbol.asyncIterator
   ]();
-  /** A line that an interrupted question was waiting for goes to whoever asks next. */
+  /** If a question is interrupted, the line that it was waiting for goes to the next reader. */
   #pending?: Promise<IteratorResult<string>>;
   #closed = false;
 

@@ -32,7 +32,7 @@ class PlainSession extends HeadlessSession {
     switchTo: (choice) => this.#switchTo(choice),
     leave: () => this.#lines.close(),
     copy: (text) => this.#copy(text),
-    // A piped line that starts with `!` may be anyone's text, so it stays a message.
+    // A piped line that starts with `!` may come from an untrusted source, so it is sent as a message and not run.
     runShellCommand: process.stdin.isTTY ? (line) => this.#runShellCommand(line) : undefined,
   };
   protected override readonly approve: Approver = (request, signal) =>

@@ -38,7 +38,7 @@ export class PlainPrompter extends TextPrompter {
     return chosen?.map(({ value }) => value);
   }
 
-  /** A line cannot be edited in place, so an empty answer cancels where there is a text to replace. */
+  /** Existing text cannot be edited in place, so an empty answer cancels the edit. */
   override async ask(question: TextQuestion, signal?: AbortSignal): Promise<string | undefined> {
     const { title, initial, hidden, multiline } = question;
     printLine(title);

@@ -7,7 +7,7 @@ import { texts } from "./texts.ts";
 const SILENCE_TIMEOUT_MS = 3000;
 const MAX_PIPED_BYTES = 4 * 2 ** 20;
 
-/** A terminal, or nothing at all. Asking `process.stdin` would first load all that reading a file takes. */
+/** Whether stdin is a terminal or the null device. Touching `process.stdin` would load Node's stream code first. */
 const isDevice = (): boolean => (PLATFORM === "win32" ? process.stdin.isTTY : fstatSync(0).isCharacterDevice());
 
 /** Gives up on a pipe that stays silent. Once data has come it waits for the end, because a test run has long pauses. */

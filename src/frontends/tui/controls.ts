@@ -11,7 +11,7 @@ import { texts } from "./texts.ts";
 
 type Shortcuts = Record<string, (context: ScreenContext) => unknown>;
 
-/** These work whatever has the keyboard. */
+/** These shortcuts work whichever part of the screen has focus. */
 const EVERYWHERE: Shortcuts = {
   "ctrl+z": ({ display }) => display.terminal.pause(),
   "alt+,": ({ display }) => moveSplit(display.layout, 1),
@@ -25,7 +25,7 @@ const SHORTCUTS: Shortcuts = {
   "ctrl+t": inspect,
   "ctrl+r": searchHistory,
   "ctrl+v": pasteImage,
-  // Where the terminal keeps Ctrl+V for itself.
+  // For terminals that intercept Ctrl+V.
   "alt+v": pasteImage,
   "shift+tab": (context) => setMode(context, SAFE_MODES[SAFE_MODES.indexOf(context.conversation.mode) + 1] ?? "plan"),
   "ctrl+o": ({ display: { layout } }) => {
@@ -69,7 +69,7 @@ function pressOnEmptyInput({ tab, terminal }: ScreenContext, { name }: Key): boo
   return true;
 }
 
-/** The user's own command first, so that ending it does not cost them the turn. */
+/** Stops the user's own `!command` first, so that stopping it does not also interrupt the turn. */
 function interrupt({ shellCommands, conversation }: Tab): void {
   const own = [...shellCommands].at(-1);
   if (own) own.abort();

@@ -19,7 +19,7 @@ import { Picker } from "./state/picker.ts";
 import { Prompt } from "./state/prompt.ts";
 import type { Tab } from "./state/tab.ts";
 
-/** Tells and asks within one conversation's tab. */
+/** Shows messages and questions in one conversation's tab. */
 export class ScreenPrompter implements Prompter {
   readonly canAsk = true;
   readonly language: Language;

@@ -44,16 +44,16 @@ export async function runUi(
     exitOnCtrlC: false,
     // The pacer decides when to draw.
     maxFps: 1000,
-    // Not asked for first, as the answer can come late. A terminal that lacks the protocol ignores this.
+    // Support is not queried first, because the answer can arrive late. A terminal without the protocol ignores this.
     kittyKeyboard: { mode: "enabled", flags: ["disambiguateEscapeCodes", "reportAlternateKeys"] },
   });
-  // Ink has by now drawn the old frame at the new size, and terminals differ in what they make of that.
+  // Ink has already drawn the old frame at the new size, and terminals display that differently, so redraw fully.
   const drawAfresh = (): void => {
     ink.clear();
     process.stdout.write(ERASE_ALL);
   };
   process.stdout.on("resize", drawAfresh);
-  // Ink has an exit hook of its own, but from an older signal-exit, which the newer one displaces.
+  // Ink's own exit hook uses an older signal-exit, which our newer version disables.
   const restore = (): void => {
     process.stdout.off("resize", drawAfresh);
     terminal.mouse = false;

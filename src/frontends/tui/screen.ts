@@ -7,7 +7,7 @@ import { begin } from "./start.ts";
 
 const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-/** The terminal UI. What is worth keeping is printed after it, since the alternate screen keeps nothing. */
+/** Runs the terminal UI. Useful text is printed afterwards, because the alternate screen's content is lost on exit. */
 export async function screen(invocation: Invocation, load: () => Promise<Settings>, task?: Task): Promise<CliResult> {
   const { choice, text, language, command } = invocation;
   const settings = await load();

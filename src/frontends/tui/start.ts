@@ -8,7 +8,7 @@ import { submitDraft } from "./actions/submit-draft.ts";
 import { texts } from "./texts.ts";
 import type { Ui } from "./ui.ts";
 
-/** Settles trust, extensions, the endpoint and the model, and then sends the first message or runs the task. */
+/** Sets up trust, extensions, the endpoint and the model, and then sends the first message or runs the task. */
 export async function begin(ui: Ui, first: string | Task): Promise<void> {
   const session = ui.current;
   const { workspace, conversation, prompter } = session;

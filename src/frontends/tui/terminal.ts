@@ -12,7 +12,10 @@ import { printable } from "../../util/text.ts";
 import { texts } from "./texts.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
-/** Where a terminal keeps no stack of titles, an empty one gives its default. On Windows it could abort the next Node. */
+/**
+ * An empty title restores the default on terminals without a title stack. On Windows it could crash the next Node
+ * process.
+ */
 const PLAIN_TITLE = PLATFORM === "win32" ? "reins" : "";
 const TITLE = { save: "\x1b[22;2t", restore: `\x1b]2;${PLAIN_TITLE}\x1b\\\x1b[23;2t` };
 
@@ -23,7 +26,7 @@ const asLabel = (text: string): string => printable(oneLine(text, 80));
 
 const editorIn = (env: NodeJS.ProcessEnv): string => env.VISUAL || env.EDITOR || DEFAULT_EDITOR;
 
-/** The command and its last argument. Editors differ in how they are told a line. */
+/** The command and its last argument. Editors have different syntax for opening a file at a line. */
 function atLine(editor: string, path: string, line: number): [string, string] {
   const is = (names: string): boolean => new RegExp(`(^|[\\\\/])(${names})(\\.\\w+)?["']?(\\s|$)`, "i").test(editor);
   if (is("code|code-insiders|codium|cursor|windsurf")) return [`${editor} --goto`, `${path}:${line}`];
@@ -34,7 +37,7 @@ function atLine(editor: string, path: string, line: number): [string, string] {
 
 /** What the UI asks of the terminal besides drawing. */
 export class Terminal {
-  /** Gives the screen and the keyboard away for a while. Ink supplies it once it runs. */
+  /** Hands the terminal to another program while `work` runs. Ink supplies this function after it starts. */
   suspend: (work: () => Promise<void>) => Promise<void> = (work) => work();
   #mouse = false;
 
@@ -63,7 +66,7 @@ export class Terminal {
     this.#mouse = on;
   }
 
-  /** Calls a user who has looked away. A desktop notice goes through the terminal (OSC 9). */
+  /** Alerts a user who is not watching. The desktop notification is sent through the terminal (OSC 9). */
   notify(text: string): void {
     if (this.notices === "desktop") this.out.write(`\x1b]9;Reins: ${asLabel(text)}\x1b\\`);
     if (this.notices !== "off") this.out.write("\x07");

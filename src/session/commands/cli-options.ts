@@ -100,10 +100,10 @@ export const OPTIONS = {
   },
 } satisfies Record<string, CliOption>;
 
-/** They decide which settings are loaded. */
+/** The options that decide which settings are loaded. */
 export const SETTINGS_OPTIONS: CliOption[] = [OPTIONS.workspace, OPTIONS.config, OPTIONS.trust];
 export const ENDPOINT_OPTIONS: CliOption[] = [OPTIONS.model, OPTIONS.baseUrl];
-/** They decide what the model may do. */
+/** The options that decide what the model may do. */
 export const PERMISSION_OPTIONS: CliOption[] = [OPTIONS.addDir, OPTIONS.mode, OPTIONS.allow, OPTIONS.maxSteps];
 export const FRONT_END_OPTIONS: CliOption[] = [OPTIONS.print, OPTIONS.plain, OPTIONS.json];
 /** For a command that acts on a stored conversation. */

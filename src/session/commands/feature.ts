@@ -2,7 +2,7 @@ import type { Engine } from "../stages.ts";
 import type { CliCommand } from "./cli-command.ts";
 import type { Command } from "./session.ts";
 
-/** What a folder of `features/` offers. Every start loads this, so a command loads its own code only when it runs. */
+/** What a folder of `features/` exports. It is loaded at every start, so commands must load their code lazily. */
 export interface Feature extends Engine {
   commands?: Command[];
   cliCommands?: CliCommand[];

@@ -12,7 +12,7 @@ export function isReservedCommand(name: string): boolean {
 /** Under a Chinese input method, the slash key types `／` or `、`. */
 export const startsWithSlash = (text: string): boolean => /^[/／、]/.test(text);
 
-/** The parts of a message of the form `/name arguments`. An input method may put a wide space between them. */
+/** Splits a message of the form `/name arguments`. An input method may separate the parts with a full-width space. */
 export function commandIn(text: string): { name: string; typed: string } | undefined {
   const [, name, typed = ""] = /^[/／、]([^\s/]+)(?:\s+(.*))?$/s.exec(text.trimEnd()) ?? [];
   return name ? { name, typed } : undefined;

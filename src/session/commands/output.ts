@@ -1,12 +1,12 @@
 import { Console } from "node:console";
 import { printable } from "../../util/text.ts";
 
-/** Much of what is printed comes from a model or a file, so none of it may hold an escape code. */
+/** Removes escape codes, because much of the printed text comes from a model or a file. */
 export function printLine(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
-/** What a plugin logs must not end up among the answer, the events or the protocol. */
+/** Keeps a plugin's log output off stdout, which carries the answer, the events or the protocol. */
 export function keepStdoutClean(): void {
   globalThis.console = new Console(process.stderr);
 }

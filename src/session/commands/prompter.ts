@@ -3,7 +3,7 @@ import type { Language, Phrase } from "../../util/phrase.ts";
 import type { Card, Choice as CardChoice } from "../../views/card.ts";
 import type { Section } from "../../views/section.ts";
 
-/** A "progress" text is no part of the result, so a script finds it on standard error. */
+/** A "progress" text is not part of the result, so it is printed on standard error. */
 export type Tone = "info" | "plain" | "progress" | "ok" | "warning" | "failed";
 
 export interface Choice<Value> {

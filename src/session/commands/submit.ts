@@ -12,7 +12,7 @@ export interface Input {
   text: string;
   /** The text without its long pastes, which must neither call a command nor attach a file. By default, all of it. */
   typed?: string;
-  /** Standard input under `-p`. It is data, so it only joins the message. */
+  /** Standard input under `-p`. It is only added to the message, and never calls a command. */
   piped?: string;
   attachments?: Attachment[];
   /** Called once the input is sure to be acted on, so that a refused input can stay in the editor. */
@@ -34,7 +34,8 @@ export async function submit(session: Session, input: Input): Promise<void> {
   const call = text[0] === typed[0] ? commandIn(text) : undefined;
   if (!call) return sendMessage(session, input);
 
-  // It may be a skill that was only just written. A known name is accepted at once, before any key typed after it.
+  // The name may be a skill that was just created, so reload first. A known name skips the reload, so that it is
+  // accepted before any later key.
   if (!findBuiltIn(session, call.name) && !isUsersCommand(session, call.name)) await session.workspace.refresh();
   const command = findBuiltIn(session, call.name);
   if (command) return runCommand(session, command, call.typed, input);
@@ -83,7 +84,7 @@ function handleUnknownName(session: Session, name: string, input: Input): Promis
   const looksLikeName = /^[\w:-]+$/.test(name.normalize("NFKC"));
   // `、` is also ordinary Chinese punctuation.
   if (!looksLikeName && !input.text.startsWith("/")) return sendMessage(session, input);
-  // A script cannot correct its prompt, and "/health returns 500" is a fair one.
+  // A script cannot correct its prompt, and "/health returns 500" is a valid prompt.
   if (session.frontEnd === "print" && !name.toLowerCase().startsWith(BUILT_IN_PREFIX)) {
     if (looksLikeName) session.prompter.say(texts.sentAsMessage(name), "warning");
     return sendMessage(session, input);

@@ -17,18 +17,21 @@ export interface Listing {
   changedAt: number;
 }
 
-/** What the user has chosen for a conversation in an editor, which may start Reins anew for each request. */
+/**
+ * The user's choices for a conversation in an editor. They are stored because an editor may restart Reins for each
+ * request.
+ */
 export interface Choices {
   mode: string;
   model: string;
   effort: string;
-  /** Of the usual endpoint at that time. With another, the model means nothing. */
+  /** The host of the default endpoint at that time. The model id is not valid for another host. */
   host: string;
 }
 
 const CHOICES_EXTENSION = ".choices.json";
 const EXTENSION = ".jsonl";
-/** A name lies beside its conversation, so that a listing need not read to the end. */
+/** A conversation's name is stored in a separate file, so that listing need not read the whole log. */
 const NAME_EXTENSION = ".name.json";
 const CHANGES_LINE = Buffer.from('\n{"type":"changes"');
 const MAX_NAME_LENGTH = 100;
@@ -81,7 +84,7 @@ export class ConversationStore {
     writeState(join(this.#folder, id + NAME_EXTENSION), { name: oneLine(name, MAX_NAME_LENGTH) });
   }
 
-  /** They can be there before the conversation is. */
+  /** The choices may be stored before the conversation is. */
   choicesOf(id: string): Partial<Choices> {
     return /^[\da-f]{12}$/.test(id) ? readState<Choices>(join(this.#folder, id + CHOICES_EXTENSION)) : {};
   }
@@ -90,7 +93,7 @@ export class ConversationStore {
     writeState(join(this.#folder, id + CHOICES_EXTENSION), choices);
   }
 
-  /** A copy, since the folder that it came from may only be out of reach. */
+  /** Copies the conversation instead of moving it, because its folder may be only temporarily unavailable. */
   adopt(id: string, from: ConversationStore): void {
     writePrivateFile(this.pathOf(id), readFileSync(from.pathOf(id)));
     const name = from.nameOf(id);
@@ -101,7 +104,7 @@ export class ConversationStore {
     return this.#ids().filter((id) => id.startsWith(prefix.trim().toLowerCase()));
   }
 
-  /** The id that `prefix` starts, or the newest. */
+  /** The id that starts with `prefix`, or the newest id if there is no prefix. */
   find(prefix?: string): string {
     const wanted = prefix?.trim().toLowerCase();
     const ids = wanted
@@ -120,7 +123,9 @@ export class ConversationStore {
     return parseLog(readFileSync(this.pathOf(id)), this.pathOf(id)).events;
   }
 
-  /** The `changes` events of every conversation. No other line is parsed, so a thousand are quick. */
+  /**
+   * The `changes` events of every conversation. Other lines are not parsed, so it is fast even for 1,000 conversations.
+   */
   *allChanges(): Generator<{ id: string; event: EventOf<"changes"> }> {
     for (const id of this.#ids()) {
       const bytes = tolerate([...UNREACHABLE, "EISDIR"], () => readFileSync(this.pathOf(id))) ?? Buffer.alloc(0);

@@ -7,7 +7,7 @@ const MAX_BUSY_MS = 4;
 const BLOCK_BYTES = 512;
 const SEPARATOR = Buffer.from(sep);
 
-/** The disk space that a folder takes. A file with several names counts in equal shares. */
+/** The disk space that a folder uses. The size of a file with several hard links is divided among them. */
 export async function measureTree(folder: string, signal: AbortSignal): Promise<number> {
   let bytes = 0;
   await walk(folder, signal, {
@@ -18,7 +18,7 @@ export async function measureTree(folder: string, signal: AbortSignal): Promise<
   return Math.round(bytes);
 }
 
-/** Removes as much as it can. Unlike `rm`, it can be stopped, and it gets into the read-only folders of Go's cache. */
+/** Removes as much as it can. Unlike `rm`, it can be aborted, and it handles the read-only folders of Go's cache. */
 export function removeTree(folder: string, signal: AbortSignal): Promise<void> {
   return walk(folder, signal, {
     enter: (path) => tolerate(UNWRITABLE, () => chmodSync(path, 0o700)),
@@ -31,7 +31,7 @@ export function removeTree(folder: string, signal: AbortSignal): Promise<void> {
 
 interface Visitor {
   enter?(folder: Buffer): void;
-  /** For a folder, after all that it holds. */
+  /** Called for a folder after all its contents. */
   leave(path: Buffer, stats: Stats): void;
 }
 

@@ -8,12 +8,12 @@ import { NO_LOCKS, tryLock, waitForSharedLock } from "../../system/files/locks.t
 // workspace, and its time says when the store was last used.
 
 const OPEN_OR_CREATE = constants.O_RDWR | constants.O_CREAT;
-/** The failure is reported when the conversation cannot be saved either. */
+/** These errors are ignored here, because they are reported when saving the conversation fails. */
 const CANNOT_STORE = [...UNWRITABLE, ...NO_LOCKS, "ENOSPC", "EDQUOT", "EEXIST"];
 
 const leaseOf = (store: string): string => join(store, "lease");
 
-/** Keeps other runs from expiring anything in `store`. Returns the function that ends this. */
+/** Stops other Reins processes from expiring anything in `store`. Returns a function that releases the lease. */
 export function holdLease(store: string, workspace: string): () => void {
   const file = tolerate(CANNOT_STORE, () => {
     makePrivateFolder(store);
@@ -33,13 +33,13 @@ export function holdLease(store: string, workspace: string): () => void {
   };
 }
 
-/** Empty for a store that no release with leases has used. */
+/** Empty if the store was only used by a release that had no leases. */
 export function readLease(store: string): { workspace?: string; usedAt?: number } {
   const workspace = tolerate(UNREACHABLE, () => readFileSync(leaseOf(store), "utf8"));
   return workspace ? { workspace, usedAt: statSync(leaseOf(store), { throwIfNoEntry: false })?.mtimeMs } : {};
 }
 
-/** Does `work` only if no Reins is using `store`, and lets none start meanwhile. Returns whether it did. */
+/** Runs `work` only if no Reins process is using `store`, and locks the store meanwhile. Returns whether it ran. */
 export function whileUnused(store: string, work: () => void): boolean {
   const file = tolerate(CANNOT_STORE, () => openSync(leaseOf(store), OPEN_OR_CREATE, 0o600));
   if (file === undefined) return false;

@@ -6,10 +6,10 @@ import { texts } from "../texts.ts";
 
 type Lessons = Record<string, { at: number; quirks: Quirks }>;
 
-/** Endpoints get upgraded, so what one refused is tried again after a while. */
+/** Endpoints get upgraded, so a request feature that was rejected is tried again after this time. */
 const REMEMBERED_MS = 7 * 86_400_000;
 
-/** Lessons only save requests, so a file that cannot be used costs a notice and never a turn. */
+/** Lessons only avoid failed requests, so an unusable file causes a warning and never fails a turn. */
 export function lessonStoreIn(reinsHome: string, warn: (phrase: Phrase) => void): LessonStore {
   const path = join(reinsHome, "endpoints.json");
   const orWarn = <Value>(work: () => Value): Value | undefined => {

@@ -8,7 +8,7 @@ import { type Phrase, UserError } from "../../util/phrase.ts";
 import { isObject, messageOf, tryJson } from "../../util/text.ts";
 import { texts } from "../texts.ts";
 
-/** The fields without which an event cannot be folded, and the type of each. */
+/** The required fields of each kind of event, with their types. */
 const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
   setup: { system: "string", tools: "array" },
   user: { text: "string" },
@@ -32,7 +32,7 @@ const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
   ended: { reason: "string" },
 };
 
-/** Every intact event, and the number of lines that were not. */
+/** Returns the intact events, and the number of damaged lines. */
 export function parseLog(bytes: Buffer, path: string): { events: Event[]; damaged: number } {
   const events: Event[] = [];
   let damaged = 0;
@@ -64,7 +64,7 @@ function typeOf(value: unknown): string {
   return value === null ? "null" : typeof value;
 }
 
-/** The one writer of a conversation. Its lock is the operating system's, so it ends with the process. */
+/** The only writer of a conversation's file. It uses an OS lock, which is released when the process ends. */
 export class LogFile {
   #file?: number;
   /** What could not be written yet, as on a full disk. Each later event tries again. */
@@ -104,7 +104,7 @@ export class LogFile {
     this.#file = undefined;
   }
 
-  /** Through the open file, which outlasts its name being deleted. */
+  /** Reads through the open descriptor, which still works after the file is deleted. */
   #written(): Buffer {
     const file = this.#file;
     const bytes = Buffer.alloc(file === undefined ? 0 : fstatSync(file).size);
@@ -112,7 +112,7 @@ export class LogFile {
     return bytes;
   }
 
-  /** Events that went on into a deleted file would be lost with no word, so the whole is stored again. */
+  /** If the file was deleted, stores the whole log again. Otherwise new events would be lost silently. */
   #rescueIfDeleted(): void {
     if (this.#file === undefined || fstatSync(this.#file).nlink > 0 || existsSync(this.path)) return;
     this.#unwritten.unshift(this.#written());
@@ -122,7 +122,7 @@ export class LogFile {
 
   #open(): number {
     if (this.#file !== undefined) return this.#file;
-    // If it cannot load, no file is left open.
+    // Load the lock library first, so that no file is left open if loading fails.
     loadLocks();
     makePrivateFolder(dirname(this.path));
     const file = openSync(this.path, "a+", 0o600);

@@ -33,7 +33,7 @@ export class SavedRules {
     this.#change(this.#files.filter(existsSync), (saved) => saved.filter((other) => other !== rule));
   }
 
-  /** Starts from the files, since another Reins may have changed them. */
+  /** Reads the files again first, because another Reins process may have changed them. */
   #change(files: string[], change: (saved: readonly string[]) => string[]): void {
     this.all = change(this.all);
     try {

@@ -22,7 +22,7 @@ interface Limits {
 export const maxBytesIn = ({ storage, undo }: Limits): number =>
   (storage?.max_size_mb ?? Math.max(DEFAULT_MAX_MB, 2 * (undo?.max_size_mb ?? 0))) * 2 ** 20;
 
-/** One run's part in keeping Reins's home small: it protects the stores that it uses, and sweeps the others. */
+/** Limits the size of Reins's home folder: protects the stores that this process uses, and cleans up the others. */
 export class Storage {
   readonly #leases = new Map<string, () => void>();
   readonly #stop = new AbortController();
@@ -62,7 +62,7 @@ export class Storage {
     const own = [...this.#leases.keys()].map((workspace) => storeOf(this.reinsHome, workspace));
     for (const release of this.#leases.values()) release();
     this.#leases.clear();
-    // Otherwise the caches of someone who works in one project would always be in use, and never be cut back.
+    // Otherwise a user with only one project would always have its caches in use, and they would never shrink.
     if (this.#isOverCap) await this.#guard(() => this.#dropCaches(own));
     clearTimeout(timer);
     this.#stop.abort();

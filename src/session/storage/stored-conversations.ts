@@ -35,14 +35,17 @@ export function conversationsIn({ reinsHome, store }: Settings, folder?: string)
   });
 }
 
-/** The settings to open a conversation with: those of a folder further up, if it belongs there. */
+/** The settings for opening a conversation. If it belongs to a parent folder, that folder's settings are used. */
 export async function settingsFor(options: Options, prefix?: string): Promise<Settings> {
   const settings = await loadSettings(options);
   const workspace = options.workspace === undefined ? elsewhere(settings, prefix)?.workspace : undefined;
   return workspace && isInside(settings.workspace, workspace) ? loadSettings({ ...options, workspace }) : settings;
 }
 
-/** The id that `prefix` starts, or the newest. A conversation whose folder is gone, as after a renaming, comes here. */
+/**
+ * Finds the id that starts with `prefix`, or the newest. A conversation whose folder no longer exists, for example
+ * after a rename, is copied to this workspace.
+ */
 export function findConversation(
   settings: Settings,
   prefix: string | undefined,

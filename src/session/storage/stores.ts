@@ -48,7 +48,7 @@ export function readStore(folder: string): Store {
   return { folder, workspace, usedAt: Math.max(usedAt, ...times) };
 }
 
-/** A folder that merely cannot be read is not gone. */
+/** Whether the workspace was deleted. A folder that is only unreadable does not count. */
 export function isGone({ workspace }: Store): boolean {
   if (!workspace) return false;
   try {
@@ -84,8 +84,8 @@ function readSizes(path: string): Partial<Sizes & { usedAt: number }> {
 }
 
 /**
- * Takes `parts` out of a store, unless it is in use or has been since it was read. Each is renamed away in one step, so
- * that nobody meets half of it. Returns whether they are gone.
+ * Removes `parts` from a store, unless the store is in use or was used after it was read. Each part is renamed
+ * atomically, so that no process sees it half deleted. Returns whether the parts were removed.
  */
 export function expire(store: Store, parts: readonly Expiring[]): boolean {
   const present = parts.filter((part) => statsAt(join(store.folder, part))?.isDirectory());
@@ -93,7 +93,7 @@ export function expire(store: Store, parts: readonly Expiring[]): boolean {
   let isExpired = false;
   const moveAway = (): void => {
     if (readStore(store.folder).usedAt > store.usedAt) return;
-    // No folder is made for them, since that could fail on the full disk that they are to relieve.
+    // No trash folder is created, because that could fail on a full disk.
     for (const part of present) renameSync(join(store.folder, part), `${trashOf(store)}-${randomUUID()}`);
     isExpired = true;
   };

@@ -21,8 +21,8 @@ export const UNUSED_DAYS = 30;
 export const GONE_DAYS = 7;
 
 /**
- * Expires the snapshots, caches and outputs of projects that are gone or unused, and then those of the least recently
- * used until the rest fits in `maxBytes`. Returns whether it does: what is in use stays.
+ * Expires the snapshots, caches and outputs of deleted or unused projects, and then those of the least recently used
+ * projects until the rest fits in `maxBytes`. Returns whether it fits. Data in use is never expired.
  */
 export async function sweep(reinsHome: string, maxBytes: number, signal: AbortSignal): Promise<boolean> {
   const stores: Store[] = [];
@@ -38,7 +38,7 @@ export async function sweep(reinsHome: string, maxBytes: number, signal: AbortSi
   for (const store of stores.sort((a, b) => a.usedAt - b.usedAt))
     measured.push({ store, sizes: await measureStore(store, signal) });
   expireOldest(measured, REPLACEABLE, totalOf(measured, EXPIRING) - maxBytes);
-  // These are not given up for a cache that is in use, since that cache can go once its run has ended.
+  // Irreplaceable data is not expired to make room for a cache in use, because that cache can be removed later.
   expireOldest(measured, IRREPLACEABLE, totalOf(measured, IRREPLACEABLE) - maxBytes);
   for (const store of stores) await deleteExpired(store, signal);
   return totalOf(measured, EXPIRING) <= maxBytes;

@@ -54,7 +54,7 @@ export const MODE_MEANINGS: Record<Mode, Phrase> = {
   full: t("never asks, and uses no sandbox", "一律不询问，也没有沙箱"),
 };
 
-/** A rule as people read it, with its marks spelled out. */
+/** Describes a rule in words, without its `like:` prefix or `$` suffix. */
 function showRule(rule: string): Phrase {
   const [, kind, name = ""] = /^(like|host|tool|pattern|secret|protect):(.*)/s.exec(rule) ?? [];
   if (kind === "like") return t(`"${name}" with safe arguments`, `"${name}"（限安全参数）`);

@@ -140,7 +140,7 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   ],
 };
 
-/** What Reins told the model that it did wrong. */
+/** Tells the user about a mistake that Reins asked the model to correct. */
 export const MISTAKES = {
   leak: t(
     "The model wrote a tool call as text, so nothing ran. Reins asked it to send a real tool call.",
@@ -169,7 +169,7 @@ export const summarizeFailure = (failure: Failure): Phrase =>
     return kindOf(failure)[0][language] + status + (failure.message && `${t(": ", "：")[language]}${failure.message}`);
   });
 
-/** A subscription is served at a URL of its own. At the usual one, its key looks wrong or out of credit. */
+/** A subscription plan has its own base URL. At the normal URL, its key is reported as invalid or out of credit. */
 function suggestPlanUrl(url = ""): Phrase | undefined {
   const glm = /^https:\/\/(open\.bigmodel\.cn|api\.z\.ai)\/api\/paas\//.exec(url);
   const qwen = /^https:\/\/dashscope(-intl)?\.aliyuncs\.com\//.exec(url);

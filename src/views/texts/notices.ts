@@ -54,7 +54,7 @@ export function explainNotice(notice: Notice): Phrase {
           )
         : t("The summary was interrupted, so the conversation is unchanged.", "摘要被中断，对话保持不变。");
     default:
-      // From a later release.
+      // A later release stored a kind of notice that this one does not know.
       return compose(() => (notice as Notice).about);
   }
 }

@@ -1,7 +1,7 @@
 import type { LeftBecause, MissingBackups } from "../../core/events.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 
-/** Each heads a list of paths. */
+/** Each text is the heading of a list of paths. */
 export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
   changedSince: t(
     "Left alone, because they were changed again later and cannot be merged:",

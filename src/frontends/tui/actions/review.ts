@@ -40,7 +40,10 @@ class Reviewer {
     },
   };
 
-  /** The chat is out of view, so a failure goes to the footer. A key that comes meanwhile would act on an old hunk. */
+  /**
+   * Errors go to the footer, because the chat is hidden. Keys are ignored meanwhile, or they would act on an outdated
+   * hunk.
+   */
   #try(work: () => Promise<unknown>): void {
     if (this.#busy) return;
     this.#busy = true;

@@ -2,7 +2,7 @@ import { texts as conversationsTexts } from "../../../features/conversations/tex
 import type { ScreenContext } from "../context.ts";
 import { texts } from "../texts.ts";
 
-/** The same text again, or none, goes on to the next match. */
+/** Searching for the same text again, or for an empty text, moves to the next match. */
 export async function find({ tab, display, prompter, language }: ScreenContext, typed: string): Promise<void> {
   const { chatWindow } = tab;
   const wanted =

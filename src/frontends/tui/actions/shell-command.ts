@@ -3,7 +3,7 @@ import { common } from "../../../views/texts/common.ts";
 import type { ScreenContext } from "../context.ts";
 import type { Item } from "../state/conversation-view.ts";
 
-/** It runs beside whatever the model is doing. */
+/** Runs the user's `!command`, in parallel with any running turn. */
 export async function runShellCommand({ tab, display }: ScreenContext, line: string): Promise<void> {
   const stop = new AbortController();
   let shown: Item = { type: "command", line };
@@ -11,7 +11,7 @@ export async function runShellCommand({ tab, display }: ScreenContext, line: str
   const update = (item: Item): void => {
     const { items } = tab.view.chat;
     const index = items.lastIndexOf(shown);
-    // An undo has folded the chat anew if it is not there.
+    // The item is missing if an undo has rebuilt the chat.
     items[index < 0 ? items.length : index] = item;
     shown = item;
     display.pacer.soon();

@@ -14,7 +14,7 @@ import { Footer } from "./footer.tsx";
 import { Panes } from "./panes.tsx";
 import { StatusLine } from "./status-line.tsx";
 
-/** The whole screen. It is never higher than the terminal, since a frame one row taller would wipe it. */
+/** The whole screen. It is never taller than the terminal, because Ink would then clear the screen on each frame. */
 export function App({ ui, wheel }: { ui: Ui; wheel: Channel<Key> }): ReactNode {
   const { display } = ui;
   const { tab } = ui.current;

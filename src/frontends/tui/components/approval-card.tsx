@@ -11,7 +11,7 @@ interface Props {
   approval: Approval;
   columns: number;
   mostRows: number;
-  /** False while a draft has the keys. */
+  /** False while the input box has keyboard focus. */
   hasKeys: boolean;
   language: Language;
 }

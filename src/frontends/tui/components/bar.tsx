@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import width from "../text/width.ts";
 import { Lines } from "./lines.tsx";
 
-/** One text at each end of a line. The left one gives way. */
+/** One text at each end of a line. The left one is truncated if both do not fit. */
 export function Bar({ left, right = "", columns }: { left: string; right?: string; columns: number }): ReactNode {
   const size = Math.min(width(right), columns);
   return (

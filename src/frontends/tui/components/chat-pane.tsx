@@ -8,7 +8,7 @@ interface Props {
   view: ConversationView;
   window: ChatWindow;
   look: Look;
-  /** The most that it could be given. */
+  /** The maximum height available. */
   rows: number;
 }
 

@@ -26,7 +26,9 @@ interface Props {
   rows: number;
 }
 
-/** What stands under the chat: a question, or the input with whatever waits above it. `rows` is the most that it may take. */
+/**
+ * The area under the chat: a question, or the input box with queued messages above it. `rows` is its maximum height.
+ */
 export function Dock({ tab, display, columns, rows }: Props): ReactNode {
   const { draft, dialogs, conversation } = tab;
   const { language, layout } = display;
@@ -37,7 +39,8 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
   if (panel instanceof Prompt) return <PromptDialog prompt={panel} columns={columns} mostRows={rows} bottom={bottom} />;
 
   const hasDraft = draft.editor.text !== "";
-  // An empty input under a card would invite a sentence, whose first letter could answer it.
+  // An empty input box is hidden under a card. Otherwise the user might start typing, and the first letter would answer
+  // the card.
   const showsInput = hasDraft || !card;
   const inputRows = showsInput ? Math.max(1, Math.min(MAX.inputRows, Math.floor(rows / (card ? 6 : 3)))) : 0;
   const waiting = conversation.waiting.slice(card ? -1 : -MAX.waiting);

@@ -19,7 +19,7 @@ interface Props {
   language: Language;
 }
 
-/** The trace with the keyboard in it. */
+/** The trace pane while it has keyboard focus. */
 export function InspectorPane({ inspector, columns, rows, left, language }: Props): ReactNode {
   const { filter, typing, failuresOnly } = inspector;
   const { lines, selected, count } = inspector.show(columns, rows - 1);

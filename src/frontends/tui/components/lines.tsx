@@ -2,7 +2,7 @@ import { Box, Transform, useCursor } from "ink";
 import type { ReactNode } from "react";
 import { clean, cut } from "../text/lines.ts";
 
-/** Anything but colours and weights. */
+/** Matches control characters and escape codes, except those for colour and font weight. */
 const CONTROLS = /[\0-\x1a\x1c-\x1f\x7f-\x9f]|\x1b(?!\[\d+m)/;
 
 export interface Position {

@@ -24,7 +24,7 @@ interface Props {
   rows: number;
 }
 
-/** The chat and the trace, or the panel that stands in their place. `rows` is the most that they could be given. */
+/** The chat and the trace, or the panel that replaces them. `rows` is their maximum height. */
 export function Panes({ tab, display, columns, rows }: Props): ReactNode {
   const { view, conversation, chatWindow, dialogs } = tab;
   const { layout, language } = display;
@@ -55,7 +55,7 @@ export function Panes({ tab, display, columns, rows }: Props): ReactNode {
     keyOrigin: conversation.model?.connection.origins.apiKey,
   };
   const trace = { columns: aside > 0 ? aside - DIVIDER_COLUMNS : columns, rows, language };
-  // On a small screen, a question needs the strip's rows more.
+  // On a small screen, the trace strip is hidden to make room for a question.
   const showsStrip = showsTrace && !wide && !panel && !dialogs.card;
   return (
     <Box flexGrow={1} flexBasis={0}>

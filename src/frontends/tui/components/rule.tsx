@@ -13,7 +13,7 @@ interface Props {
   corners?: string;
 }
 
-/** A line across, with a label set in it. */
+/** A horizontal line with a label in it. */
 export function Rule({ columns, label = "", paint = dim, corners = "" }: Props): ReactNode {
   const { rule } = glyphs();
   const [left = "", right = ""] = corners;

@@ -21,7 +21,7 @@ interface Props {
   language: Language;
 }
 
-/** As the terminal narrows, the least needed part goes first; the mode and the jobs never do. */
+/** On a narrow terminal, the least important parts are dropped first. The mode and the jobs always stay. */
 export function StatusLine({ view, jobs, columns, language }: Props): ReactNode {
   const { mode, sandboxChosen } = view.conversation;
   const label = sandboxChosen ? `${mode} + ${texts.sandboxBadge[language]}` : mode;
@@ -33,7 +33,7 @@ export function StatusLine({ view, jobs, columns, language }: Props): ReactNode 
   return <Bar left={badges + clean(oneLine(left))} right={right && dim(right)} columns={columns} />;
 }
 
-/** The fullest first. */
+/** The possible versions of the line, longest first. */
 function formsOf({ conversation, settings, spending }: ConversationView, language: Language): string[][] {
   const { history, model: info } = conversation;
   const effort = info?.connection.endpoint.reasoningEffort;

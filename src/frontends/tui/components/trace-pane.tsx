@@ -16,7 +16,7 @@ const MAX = { planRows: 9, stripRows: 4 };
 interface Props {
   view: ConversationView;
   columns: number;
-  /** The most that it could be given. */
+  /** The maximum height available. */
   rows: number;
   language: Language;
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { Lines } from "./lines.tsx";
 
 interface Props {
-  /** A screenful at most, of a list of any length. */
+  /** At most one screen of lines, taken from a list of any length. */
   lines: string[];
   columns: number;
   /** The end that stays in view if there are more lines than room. */

@@ -14,7 +14,7 @@ const SLOW_START_MS = 5000;
 const VERY_SLOW_START_MS = 60_000;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
-/** What is being waited for, while something is. */
+/** Draws what Reins is waiting for, if anything. */
 export function drawActivity(
   { trace, live, activity }: ConversationView,
   language: Language,

@@ -102,7 +102,7 @@ function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): stri
   return ["", ...hang(cyan(bold("› ")), bold(clean(shown.join("\n"))), columns), ...note, ...attached];
 }
 
-/** One that passed, changed nothing and had nothing to say shows only in the trace. */
+/** A hook that passed, changed nothing and printed nothing appears only in the trace. */
 function drawHook({ event, result, changes }: HookItem, look: Look): string[] {
   const { columns, language } = look;
   const paths = changes?.files.flatMap(({ path, tool }) => (tool ? [] : path)) ?? [];

@@ -9,16 +9,16 @@ import { fold, foldNote, type Look } from "./look.ts";
 export type CommandResult = Pick<Result, "status" | "text" | "exitCode" | "job">;
 
 const SCRIPT_LINES = 5;
-/** The most telling first. */
+/** Patterns for lines that report a failure, the most informative first. */
 const FAILURES = [
   /\b(\w*Error|\w*Exception|error(\[\w+\]| TS\d+)?|fatal|panic)(:| at )|^E {2,}|panicked at|错误[:：]/,
   /\b(FAIL(ED)?|ERROR|not ok)\b|[✗✖×]/,
   /(?<!\b(0|no) )\b(errors?|fail(ed|ing|ures?))\b|失败/i,
 ];
-/** What Reins has said to the model, around the command's own words. */
+/** Matches the text that Reins added for the model around the command's output. */
 const FRAMING = /^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: |^The user moved the command .*\n?/;
 
-/** A command, and at most about `most` lines of its output. `tail` stands in while it runs. */
+/** Draws a command and about `most` lines of its output at most. While the command runs, `tail` is shown instead. */
 export function drawCommand(
   line: string,
   result: CommandResult | undefined,
@@ -42,7 +42,7 @@ function outcomeOf(result: CommandResult | undefined, { language }: Look): strin
   return `  ${(result.status === "failed" ? red : yellow)(words)}`;
 }
 
-/** Folded, it shows its end, and also the first failure if there was one. */
+/** When folded, shows the end of the output, and the first failure if there is one. */
 function drawOutput(lines: string[], result: CommandResult | undefined, look: Look, most: number): string[] {
   const { columns, unfolded } = look;
   const failed = result?.status === "failed";

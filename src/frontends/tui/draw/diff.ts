@@ -6,12 +6,14 @@ import { clean, hang, mark } from "../text/lines.ts";
 import { bold, dim, green, inverse, red } from "../text/style.ts";
 
 const MAX_COMPARED_LENGTH = 400;
-/** Lines are coloured together, so that a comment or a string of several lines is known as one. */
+/** Lines are highlighted in groups, so that multi-line comments and strings are recognised. */
 const COLOURED_AT_ONCE = 100;
 
 const coloured = new WeakMap<DiffLine, string>();
 
-/** Draws the line at `index`, so that a long diff costs only what is in view. What went out is red; the rest is code. */
+/**
+ * Draws only the line at `index`, so that a long diff stays cheap. Removed lines are red; others get syntax colours.
+ */
 export function drawDiffLine(lines: DiffLine[], index: number, columns: number): string[] {
   const line = lines[index];
   if (!line || line.kind === "gap") return [dim("   ⋮")];
@@ -51,7 +53,7 @@ function colour(hunk: DiffLine[]): void {
   for (const [i, line] of lines.entries()) coloured.set(line, texts[i] ?? "");
 }
 
-/** The line that this one replaces, or is replaced by, where as many lines went out as came in. */
+/** The matching old or new line, if the same number of lines were removed and added. */
 function partnerOf(lines: DiffLine[], index: number): string | undefined {
   const runFrom = (start: number, step: number, kind: string): number => {
     let length = 0;
@@ -67,7 +69,7 @@ function partnerOf(lines: DiffLine[], index: number): string | undefined {
   return kind !== " " && partner && "text" in partner ? partner.text : undefined;
 }
 
-/** Where `text` has what `other` lacks, unless that is nearly all of it. */
+/** The ranges of `text` that are not in `other`. Empty if nearly all of the text differs. */
 function changedWords(other: string, text: string): [number, number][] {
   if (other.length + text.length > 2 * MAX_COMPARED_LENGTH) return [];
   const parts = diffWordsWithSpace(other, text).filter(({ removed }) => !removed);

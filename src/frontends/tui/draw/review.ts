@@ -33,7 +33,7 @@ function countsOf(file: ReviewFile): string {
   return [added > 0 && green(`+${added}`), removed > 0 && red(`−${removed}`)].filter(Boolean).join(" ");
 }
 
-/** Of a path, the end tells most. */
+/** Shortens a path from the start, because its end is the most informative part. */
 function endOf(path: string, columns: number): string {
   if (width(path) <= columns) return path;
   const kept = graphemes(path).slice(-columns);
@@ -41,7 +41,7 @@ function endOf(path: string, columns: number): string {
   return `…${kept.join("")}`;
 }
 
-/** The lines in view, which move as far as they must to hold the cursor. */
+/** Draws the visible lines, and scrolls just enough to keep the cursor in view. */
 export function drawHunks(panel: ReviewPanel, columns: number, height: number, language: Language): string[] {
   const { rows, cursor, hunkIndex } = panel;
   const count = (rows.at(-1)?.hunk ?? 0) + 1;

@@ -8,14 +8,17 @@ import width from "../text/width.ts";
 import { texts } from "../texts.ts";
 import { fold, type Look } from "./look.ts";
 
-/** Few enough for three at work to fit on a small screen. */
+/** Small enough that three running subagents fit on a small screen. */
 const FOLDED = { reads: 2, answer: 2 };
 const ACTS = ["run_command", "write_file", "edit_file"];
 const ENDING_PAINTS = { done: green, error: red, limit: yellow, interrupted: yellow };
 
 type DrawStep = (step: ChatItem, look: Look) => string[];
 
-/** Its edits, commands and warnings always show. Its reading folds: to the newest while it works, and then to a count. */
+/**
+ * A subagent's edits, commands and warnings are always shown. Its reads are folded: the newest are shown while it runs,
+ * and only their count afterwards.
+ */
 export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep): string[] {
   const { agent, number, task, steps, ended, result } = item;
   const { columns, language, unfolded } = look;
@@ -42,7 +45,7 @@ export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep)
   return ["", cut(title, columns - width(state)) + state, ...[...lines, ...idle, ...said].map((line) => gutter + line)];
 }
 
-/** Without what is said for the model's sake, which the steps and the ending show already. */
+/** The result without the notes for the model, because the steps and the ending already show those facts. */
 function briefly(result: SubagentItem["result"]): string {
   if (!result || result.status === "cancelled") return "";
   return result.text

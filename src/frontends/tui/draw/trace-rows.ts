@@ -34,7 +34,7 @@ export interface TraceLook {
   columns: number;
   language: Language;
   now: number;
-  /** One line a step, whatever that leaves out. */
+  /** Use one line per step, even if details are lost. */
   terse?: boolean;
   selected?: Row;
 }
@@ -123,7 +123,7 @@ function layOut(row: Row, look: TraceLook): string[] {
   const left = room - width(head);
   if (row.kind === "model" && row.failure && !terse)
     return [fit(head, room), ...hang(INDENT, red(target), columns).slice(0, 3)];
-  // The target gives way to a short outcome. A long one gets a line of its own.
+  // A short outcome shares the line, and the target is truncated. A long outcome gets its own line.
   if (
     terse ||
     width(joined([target, rest])) <= left ||
@@ -138,7 +138,7 @@ function layOut(row: Row, look: TraceLook): string[] {
   return [fit(head + target, room), ...below.map((line) => INDENT + paintRest(line))];
 }
 
-/** The checklist, cut to a window around the step in hand. A finished one is not shown. */
+/** The part of the checklist around the current step. A finished checklist is not shown. */
 export function drawPlan(steps: PlanStep[], columns: number, most: number, language: Language): string[] {
   const done = steps.filter(({ status }) => status === "done").length;
   const current = steps.findIndex(({ status }) => status !== "done");

@@ -14,19 +14,19 @@ import type { Key } from "./keys.ts";
 interface Message {
   /** With the full text of each paste. */
   text: string;
-  /** Typed and pasted text, by turns. */
+  /** Typed and pasted text, alternating. */
   parts: string[];
   images: Attachment[];
 }
 
-/** Past these sizes a text folds to a chip. */
+/** A text larger than this is shown as a chip: a short label that stands for it. */
 const PASTED = { lines: 8, characters: 1000 };
 const RECALLED = { lines: 40, characters: 4000 };
 
 /** The message that is being written: an editor with history, chips and a menu of completions. */
 export class Draft {
   readonly editor = new Editor();
-  /** In the menu. */
+  /** The index of the selected menu item. */
   selected = 0;
   /** By the label of their chip. */
   readonly #images = new Map<string, Attachment>();
@@ -67,7 +67,7 @@ export class Draft {
     this.set();
   }
 
-  /** If this is the message that was sent last: its typed and pasted parts, so that it can come back with its chips. */
+  /** If `text` is the last sent message, returns its typed and pasted parts, so that its chips can be restored. */
   partsOf(text: string): string[] | undefined {
     return this.#sent?.text === text ? this.#sent.parts : undefined;
   }
@@ -95,7 +95,7 @@ export class Draft {
     this.editor.insert(`[${name}] `);
   }
 
-  /** False if the key is not the input's. Enter is the input's only while it completes a path. */
+  /** Returns false if the input box does not handle the key. It handles Enter only while completing a path. */
   press(key: Key): boolean {
     if (key.name === "text" && startsWithSlash(key.text) && this.editor.text === this.#returned) this.set();
     this.#returned = undefined;

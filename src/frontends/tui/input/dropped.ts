@@ -6,7 +6,10 @@ import { PLATFORM } from "../../../system/platform.ts";
 const MAX_DROP_LENGTH = 4000;
 const WORD = /'([^']*)'|"([^"]*)"|((?:\\.|\S)+)/g;
 
-/** A terminal types the paths of what is dropped on it: quoted, escaped, as URLs or bare. None unless all are images. */
+/**
+ * Parses the paths that a terminal types for dropped files: quoted, escaped, URLs or plain. Empty unless all are
+ * images.
+ */
 export function droppedImages(text: string): string[] {
   if (text.length > MAX_DROP_LENGTH) return [];
   const words = Array.from(text.matchAll(WORD), ([, single, double, bare = ""]) => single ?? double ?? unescaped(bare));
@@ -16,7 +19,7 @@ export function droppedImages(text: string): string[] {
   );
 }
 
-/** On Windows a backslash parts folders, and escapes nothing. */
+/** On Windows a backslash is a path separator, not an escape character. */
 const unescaped = (word: string): string => (PLATFORM === "win32" ? word : word.replace(/\\(\W)/g, "$1"));
 
 function pathOf(word: string): string {

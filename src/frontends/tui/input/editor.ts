@@ -3,7 +3,7 @@ import { graphemes } from "../text/lines.ts";
 import type { Key } from "./keys.ts";
 
 const words = new Intl.Segmenter(undefined, { granularity: "word" });
-/** How far a step looks. No word or grapheme is longer. */
+/** How many characters a cursor movement examines. No word or grapheme is longer. */
 const REACH = 200;
 
 /** A text with a caret, edited by readline's keys. */
@@ -12,11 +12,11 @@ export class Editor {
   caret = 0;
   /** Labels in the text, each standing for a long paste, or for an image if empty. They are stepped over and deleted whole. */
   readonly chips = new Map<string, string>();
-  /** As it was last drawn, for moving by rows. */
+  /** The width at the last draw, which is needed to move up and down by rows. */
   columns = 80;
   #killed = "";
 
-  /** What was typed and what the chips stand for, by turns. */
+  /** The typed text and the content of the chips, alternating. */
   get parts(): string[] {
     const parts = [""];
     for (const piece of this.text.split(/(\[[^[\]]+\])/)) {
@@ -63,7 +63,7 @@ export class Editor {
     return true;
   }
 
-  /** Where a movement leads. */
+  /** The offset that a movement leads to. */
   #target(movement: string): number | undefined {
     const { text, caret } = this;
     const before = text.slice(Math.max(0, caret - REACH), caret);
@@ -108,7 +108,7 @@ const ALIASES: Record<string, string> = {
   "ctrl+right": "alt+right",
 };
 
-/** Each deleting key, with the movement that it deletes along. */
+/** Maps each delete key to the movement whose range it deletes. */
 const KILLS: Record<string, string> = {
   backspace: "left",
   "shift+backspace": "left",

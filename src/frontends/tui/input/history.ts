@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { readState, writeState } from "../../../system/files/files.ts";
 import { type Phrase, phraseOf } from "../../../util/phrase.ts";
 
-/** Typed and pasted text, by turns. */
+/** Typed and pasted text, alternating. */
 type InputHistoryEntry = string[];
 
 interface State {
   entries: unknown[];
-  /** Those of the entries that hold pastes, in their parts. */
+  /** The entries that contain pastes, split into their parts. */
   pasted: unknown[];
 }
 
@@ -58,7 +58,7 @@ export class InputHistory {
     this.#recall = undefined;
   }
 
-  /** The entry one further back (1) or forward (-1), and last the draft. Undefined at either end. */
+  /** Returns the next older (1) or newer (-1) entry; after the newest comes the draft. Undefined at either end. */
   step(by: number, draft: InputHistoryEntry): InputHistoryEntry | undefined {
     const recall = this.#recall ?? { back: 0, draft };
     const back = recall.back + by;
@@ -72,7 +72,7 @@ export class InputHistory {
     this.#recall = undefined;
   }
 
-  /** The history is a convenience, so its failure costs one notice and never a message. */
+  /** The history is optional, so a failure causes one warning and never blocks a message. */
   #orWarn<Value>(work: () => Value): Value | undefined {
     try {
       return work();

@@ -4,7 +4,7 @@ import { Channel } from "../../../core/log.ts";
 import type { Key } from "./keys.ts";
 
 const PASTE = { start: "\x1b[200~", end: "\x1b[201~" };
-/** A sequence that has got past its first two characters, and so is no key of its own. */
+/** An incomplete escape sequence. It has more than two characters, so it cannot be a key press by itself. */
 const UNFINISHED = /\x1b\[[\d;:<]+$/;
 const MOUSE = /\x1b\[<(\d+);\d+;\d+[Mm]/g;
 const WHEEL = new Map([
@@ -43,7 +43,7 @@ export class Keyboard extends Readable {
     super({ encoding: "utf8", read() {} });
   }
 
-  /** Only in raw mode is the input ours. Otherwise an editor or the shell has it. */
+  /** Reins reads the input only in raw mode. At other times an editor or the shell is using it. */
   setRawMode(raw: boolean): this {
     const { terminal } = this;
     terminal.setRawMode(raw).setEncoding("utf8").off("data", this.#take);
@@ -76,7 +76,7 @@ export class Keyboard extends Readable {
   #gather(text: string, pieces: string[]): string {
     const end = text.indexOf(PASTE.end);
     if (end < 0) {
-      // These may be the first characters of its end.
+      // These characters may be the start of the paste's end marker.
       this.#held = text.slice(-PASTE.end.length);
       pieces.push(text.slice(0, -PASTE.end.length));
       return "";

@@ -5,7 +5,7 @@ export interface Key {
   /** Such as `enter`, `ctrl+a`, `alt+left` or `shift+tab`; `text` for what is typed and `paste` for what is pasted. */
   name: string;
   text: string;
-  /** It came in one read with others, as no hand types. */
+  /** The key arrived in the same read as others, so it was pasted or typed ahead. */
   burst?: boolean;
 }
 

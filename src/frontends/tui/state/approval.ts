@@ -3,7 +3,7 @@ import { drawCardBody } from "../draw/card.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
 import { highlighter } from "../text/highlight.ts";
 
-/** A card takes no key until it has been shown, and the keyboard still, for this long. */
+/** A card ignores keys until it has been visible, with no key pressed, for this long. */
 const STILL_MS = 400;
 
 /** The state of the card that asks for consent. Typing ahead and pasting can never answer it. */
@@ -28,7 +28,7 @@ export class Approval {
     this.#stillSince = undefined;
   }
 
-  /** False if the key is not the card's. */
+  /** Returns false if the card does not handle the key. */
   press(key: Key, hasDraft: boolean): boolean {
     const stop = key.name === "escape" && this.card.choices.find((choice) => choice.key === "Esc");
     if (stop) {
@@ -73,7 +73,7 @@ export class Approval {
         ? this.card.choices[this.selected]
         : this.card.choices.find(({ key }) => key === text.normalize("NFKC").toLowerCase());
     if (by) this.selected = (this.selected + by + length) % length;
-    // Nothing is given unseen, so the key first turns the pages.
+    // The user must see all that this choice allows, so the key scrolls down until the end of the card is visible.
     else if (choice?.reaches && this.#scrolled + this.#room < this.#body.lines.length) this.#scrolled += this.#room;
     else if (choice) this.done(choice);
     return Boolean(by ?? choice);

@@ -30,7 +30,7 @@ export class ChatWindow {
       : lines;
   }
 
-  /** Goes to the match before the last one, and from the first round to the newest. It may have to unfold the chat. */
+  /** Moves to the previous match, and wraps from the oldest to the newest. It may have to unfold the chat. */
   findNext(view: ConversationView): "found" | "unfolded" | "absent" {
     const { search } = this;
     const { items } = view.chat;
@@ -97,7 +97,7 @@ export class ChatWindow {
 /** Draws a reply as it grows, at the cost of what is new in it. */
 class Streaming {
   readonly #markdown: Markdown;
-  /** Whole lines, made fit to draw, and how much of the reply they stand for. */
+  /** The complete lines, cleaned for drawing, and the length of the reply that they cover. */
   #cleaned = { text: "", length: 0 };
   #drawn = { length: 0, lines: [] as string[] };
 

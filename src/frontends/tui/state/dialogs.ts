@@ -18,7 +18,7 @@ export class Dialogs {
 
   constructor(private readonly display: Display) {}
 
-  /** The last one has the keyboard. */
+  /** The last panel has keyboard focus. */
   get panels(): readonly Panel[] {
     return this.#panels;
   }

@@ -5,7 +5,7 @@ import { texts } from "../texts.ts";
 import type { Pacer } from "./pacer.ts";
 
 const FLASH_MS = 2500;
-/** Whoever has waited this long has probably looked away. */
+/** After a wait this long, the user is probably not watching the screen. */
 const LONG_WAIT_MS = 10_000;
 
 interface Layout {

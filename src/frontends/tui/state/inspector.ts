@@ -9,7 +9,7 @@ import { type Key, scrollOf } from "../input/keys.ts";
 import { texts } from "../texts.ts";
 import type { Panel } from "./panel.ts";
 
-/** The trace with the keyboard in it. It stays live. */
+/** The state of the trace pane while it has keyboard focus. New rows still appear. */
 export class Inspector implements Panel {
   readonly place = "trace";
   readonly filter = new Editor();
@@ -67,7 +67,7 @@ export class Inspector implements Panel {
     this.#selected = Math.min(Math.max(this.#selected, 0), rows.length - 1);
     const look = { columns, language, now: Date.now(), selected: rows[this.#selected] };
     const draw = (end: number): ReturnType<typeof drawRows> => drawRows(rows, end, this.#height, look);
-    // The view moves only as far as it must to hold the selection, and stays full.
+    // Scroll just enough to keep the selection visible, and keep the pane filled.
     this.#end = Math.min(Math.max(this.#end, this.#selected + 1), rows.length, this.#selected + this.#height);
     while (draw(this.#end).first > this.#selected && this.#end > 1) this.#end--;
     while (this.#end < rows.length && draw(this.#end + 1).first === 0) this.#end++;

@@ -38,7 +38,7 @@ export class MultiPicker<Value> extends Picker<Value> {
     else super.press(key);
   }
 
-  /** Ticks them all, unless they all are ticked. */
+  /** Ticks all the values, or unticks them if all are already ticked. */
   #toggle(values: Value[]): void {
     const allTicked = values.every((value) => this.#ticked.has(value));
     for (const value of values) {

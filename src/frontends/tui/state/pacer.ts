@@ -1,7 +1,7 @@
 const FRAME_MS = 1000 / 30;
-/** The share of wall time that drawing may take: for what the program does, and for what the user does. */
+/** The fraction of time that drawing may use: `soon` for the program's updates, and `now` for the user's input. */
 const SHARE = { soon: 0.2, now: 0.5 };
-/** A frame during which the machine slept seems to have cost hours. */
+/** Limits the pause after a frame. If the machine slept during a frame, that frame seems to have taken hours. */
 const MAX_REST_MS = 1000;
 
 /** Decides when to draw: keys at once, streams at a steady pace, never while nothing changes, and always within a budget. */
@@ -33,7 +33,7 @@ export class Pacer {
     return startedAt + Math.max(interval, Math.min(cost / share, cost + MAX_REST_MS));
   }
 
-  /** Never at once, so that all the input that has come is read first. */
+  /** Schedules a frame. It is never drawn synchronously, so that all pending input is read first. */
   #at(time: number): void {
     if (time >= this.#dueAt) return;
     this.#cancel?.();

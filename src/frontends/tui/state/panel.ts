@@ -3,9 +3,9 @@ import type { Key } from "../input/keys.ts";
 
 /** The state of something that takes the keyboard until it has an answer. Each has a component that shows it. */
 export interface Panel {
-  /** In place of the input, of the trace pane, or of everything. */
+  /** What the panel replaces: the input box, the trace pane or the whole screen. */
   readonly place: "input" | "trace" | "screen";
-  /** The keys that it takes. */
+  /** The footer text that lists the panel's keys. */
   readonly hint: Phrase;
   press(key: Key): void;
 }

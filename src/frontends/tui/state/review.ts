@@ -5,13 +5,13 @@ import { type Key, scrollOf } from "../input/keys.ts";
 import { texts } from "../texts.ts";
 import type { Panel } from "./panel.ts";
 
-/** A line that the cursor can stand on. A hunk with no lines has one all the same. */
+/** A line that the cursor can select. A hunk without lines still gets one row. */
 export interface ReviewRow {
   hunk: number;
   /** The hunk's lines, and this one's place among them. */
   lines: DiffLine[];
   index: number;
-  /** In the file as it is now. For a line that went out, that of the one which follows. */
+  /** The line number in the current file. A removed line has the number of the line after it. */
   line: number;
 }
 
@@ -38,7 +38,7 @@ export class ReviewPanel implements Panel {
   cursor = 0;
   /** The first row in view. */
   top = 0;
-  /** As it was last laid out. */
+  /** The height at the last layout. */
   height = 10;
 
   constructor(
@@ -57,7 +57,7 @@ export class ReviewPanel implements Panel {
     return this.rows[this.cursor]?.hunk ?? 0;
   }
 
-  /** Stays where it was, or else goes to what follows. `at` names another place to go to. */
+  /** Keeps the cursor's position, or moves to the next hunk if that one is gone. `at` gives another position. */
   update(review: Review, scope: Scope, at = { path: this.file?.path, hunk: this.hunkIndex }): void {
     const same = review.files.findIndex(({ path }) => path === at.path);
     this.review = review;

@@ -12,10 +12,10 @@ export interface Position {
 /** A window on blocks. Its cost depends on its height, never on how much lies outside it. */
 export class Scroller {
   #blocks: Blocks = { count: 0, linesOf: () => [] };
-  /** As it was last laid out. */
+  /** The height at the last layout. */
   height = 1;
 
-  /** `top` is absent while the window follows the end. Otherwise it holds still as more arrives. */
+  /** `top` is absent while the window follows new output. If it is set, the window does not move as lines are added. */
   constructor(public top?: Position) {}
 
   /** From 0 to 1. */

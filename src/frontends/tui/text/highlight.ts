@@ -6,7 +6,7 @@ type Lowlight = ReturnType<typeof createLowlight>;
 type Node = ReturnType<Lowlight["highlight"]>["children"][number];
 
 const MAX_HIGHLIGHTED_LENGTH = 20_000;
-/** Painting must not fill the stack. See `markdown-lexer.ts`. */
+/** Highlighting must not overflow the stack. See `markdown-lexer.ts`. */
 const MAX_HIGHLIGHT_DEPTH = 100;
 const PAINTS: [RegExp, Paint][] = [
   [/comment|quote|meta/, dim],
@@ -22,11 +22,11 @@ const PAINTS: [RegExp, Paint][] = [
 export const highlighter = {
   lowlight: undefined as Lowlight | undefined,
   loading: undefined as Promise<void> | undefined,
-  /** Tells that whatever was drawn plain should be drawn again. */
+  /** Fires when the grammars have loaded, so that plain code can be redrawn in colour. */
   loaded: new Channel<void>(),
 };
 
-/** A block is drawn again with each frame, until it has settled. */
+/** Caches the last result, because a streaming block is redrawn in every frame. */
 let last = { name: "", code: "", painted: "" };
 
 export function highlight(code: string, language = ""): string {

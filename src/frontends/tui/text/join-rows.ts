@@ -1,6 +1,6 @@
 import width from "./width.ts";
 
-// The bundle puts this ahead of Ink's own composing, which fills a grid of cells and so costs by the screen's area.
+// The bundle tries this before Ink's own renderer, which fills a grid of cells and so is slow on a large screen.
 
 interface Clip {
   x1?: number;

@@ -28,7 +28,7 @@ export function graphemes(text: string): string[] {
   return found;
 }
 
-/** Text from anywhere, made fit to draw. */
+/** Makes untrusted text safe to draw. */
 export const clean = (text: string): string => printable(text).replaceAll("\t", "    ").toWellFormed();
 
 /** Wraps styled text. `wrap-ansi` breaks only at spaces, which Chinese does not have. */
@@ -114,12 +114,12 @@ export function mark(line: string, parts: [from: number, to: number][], paint: (
     .join("");
 }
 
-/** Exactly this wide. */
+/** Pads or truncates the text to exactly this width. */
 export function fit(text: string, columns: number): string {
   const shown = cut(text, columns);
   return shown + " ".repeat(Math.max(0, columns - width(shown)));
 }
 
-/** One text at each end of a line. The left one gives way. */
+/** One text at each end of a line. The left one is truncated if both do not fit. */
 export const spread = (left: string, right: string, columns: number): string =>
   right ? `${fit(left, columns - width(right) - 1)} ${right}` : cut(left, columns);

@@ -1,6 +1,9 @@
 import { Lexer, type Token, type TokensList } from "marked";
 
-/** Catching a full stack would not do: V8 aborts the process if it is compiling a regular expression at that moment. */
+/**
+ * Limits the nesting depth. Catching a stack overflow is not enough: V8 aborts if it overflows while compiling a
+ * regular expression.
+ */
 const MAX_DEPTH = 100;
 
 class ShallowLexer extends Lexer {
@@ -22,6 +25,6 @@ class ShallowLexer extends Lexer {
   }
 }
 
-/** A list counts as its items, so that a long one settles as it streams. Throws if the nesting is too deep. */
+/** Each list item is a separate block, so that finished items are not redrawn. Throws if the nesting is too deep. */
 export const blocksIn = (source: string): Token[] =>
   new ShallowLexer({ gfm: true }).lex(source).flatMap((token) => (token.type === "list" ? token.items : token));

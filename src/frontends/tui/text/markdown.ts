@@ -22,7 +22,7 @@ export class Markdown {
 
   constructor(readonly columns: number) {}
 
-  /** `text` must begin with whatever it was before. */
+  /** `text` must start with the text of the previous call. */
   draw(text: string): string[] {
     for (let size = SLICE; !this.#asWritten; size += SLICE) {
       const source = text.slice(this.#consumed, this.#consumed + size);
@@ -122,7 +122,7 @@ const inline = (tokens: Token[]): string =>
     .map((token, i) => (isCode(token, tokens[i - 1], tokens[i + 1]) ? token.raw : drawInline(token as MarkedToken)))
     .join("");
 
-/** Markdown reads emphasis into `__init__.py`, `pkg/_util_`, `2*3*4` and globs. */
+/** Detects code that Markdown mistakes for emphasis, such as `__init__.py`, `pkg/_util_`, `2*3*4` and globs. */
 function isCode({ type, raw }: Token, before?: Token, after?: Token): boolean {
   if (type !== "strong" && type !== "em") return false;
   const previous = before?.raw.at(-1) ?? "";
@@ -147,7 +147,7 @@ function drawInline(token: MarkedToken): string {
       return cyan(token.text);
     case "link":
     case "image":
-      // The address is always shown: a link must not pass for another.
+      // The URL is always shown, so that a link's text cannot disguise its target.
       return token.raw === token.text || token.text === token.href
         ? underline(token.text)
         : `${underline(inline(token.tokens))} ${dim(`(${clean(token.href)})`)}`;

@@ -6,7 +6,7 @@ const SIMPLE = /^[ -~·–—‘’“”•…›→−⊘⋮↳─-╿█-▏�
 const MAX_REMEMBERED = 2000;
 
 let ambiguousAsWide = false;
-/** Most lines of a frame were in the one before. */
+/** Caches widths, because most lines of a frame were also in the previous frame. */
 const known = new Map<string, number>();
 
 /** Some terminals, many of them in China, give two columns to characters such as “, → and ─. */
