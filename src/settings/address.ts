@@ -8,7 +8,7 @@ export interface Setting {
   source?: Source;
 }
 
-/** Where requests go, as written and not yet checked. */
+/** The endpoint settings as the user wrote them, before validation. */
 export interface Address {
   family: Family;
   baseUrl?: Setting;
@@ -24,14 +24,17 @@ const DEFAULTS: Record<string, string> = {
 };
 
 export function lookUp(name: string, sources: Source[]): Setting | undefined {
-  // Names in a `.env` file are kept in capitals.
+  // Names from a `.env` file are stored in upper case.
   const valueIn = ({ values }: Source): string | undefined => values[name] ?? values[name.toUpperCase()];
   const source = sources.find(valueIn);
   const value = source ? valueIn(source) : DEFAULTS[name];
   return value ? { value, origin: source?.describe(name) ?? texts.byDefault, source } : undefined;
 }
 
-/** The first family with a key or a base URL in any source, each of its values from the strongest source. */
+/**
+ * Picks the first variable family that has a key or a base URL. Each of its values comes from the highest-priority
+ * source.
+ */
 export function addressIn(sources: Source[]): Address | undefined {
   const family = FAMILIES.find((name) =>
     sources.some(({ values }) => values[`${name}_API_KEY`] || values[`${name}_BASE_URL`]),
@@ -45,7 +48,7 @@ export function addressIn(sources: Source[]): Address | undefined {
   };
 }
 
-/** Takes a URL as people paste it: with no scheme, a last slash, or the whole `/chat/completions` path. */
+/** Normalizes a pasted URL, which may lack a scheme, or end in a slash or in `/chat/completions`. */
 export function tidyUrl(typed: string): string | undefined {
   const local = /^(localhost|[\d.]+|\[::1\])(:|\/|$)/i.test(typed);
   const whole = typed.includes("://") ? typed : `${local ? "http" : "https"}://${typed}`;

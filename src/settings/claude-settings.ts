@@ -9,7 +9,7 @@ import { type Phrase, phraseOf } from "../util/phrase.ts";
 import { isObject, lookUp } from "../util/text.ts";
 import { texts } from "./texts.ts";
 
-/** Settings that only take rights away. They need no trust. */
+/** Settings that only restrict access. They apply even if the folder is not trusted. */
 export interface Restrictions {
   deny: string[];
   /** Paths that must not be read. */
@@ -20,11 +20,11 @@ export interface Restrictions {
 
 export interface ClaudeFile {
   path: string;
-  /** What its `/path` rules start from. */
+  /** The folder that this file's `/path` rules are relative to. */
   root: string;
 }
 
-/** Reins's tools for each of Claude Code's. Where Reins has no such tool, there is nothing to deny. */
+/** Maps each Claude Code tool to the matching Reins tools. An empty list means that there is nothing to deny. */
 const TOOLS: Record<string, string[]> = {
   bash: ["run_command"],
   read: ["read_file", "search"],
@@ -86,7 +86,7 @@ export async function readClaudeRestrictions(
   return restrictions;
 }
 
-/** False if Reins has no way to say the same. */
+/** Returns false if the rule has no equivalent in Reins. */
 function addRule(rule: string, root: string, folders: string[], { deny, secret, protect }: Restrictions): boolean {
   const [, name = "", inside = ""] = /^([\w*-]+) *(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
   const tool = name.toLowerCase();
@@ -108,7 +108,7 @@ function addRule(rule: string, root: string, folders: string[], { deny, secret, 
   return true;
 }
 
-/** A rule for leading words also becomes one of Reins's own, which sees through `git -C app push`. */
+/** A prefix rule also becomes a native Reins rule, so that `git push` matches `git -C app push` too. */
 function toCommandRules(specifier: string): string[] {
   const pattern = specifier.replace(/:\*$/, " *");
   const leading = /^([^*]+) \*$/.exec(pattern)?.[1];
@@ -116,12 +116,15 @@ function toCommandRules(specifier: string): string[] {
   return [...(own ? [own] : []), patternRule(pattern)];
 }
 
-/** In Claude Code `//path` is absolute, `/path` starts where the settings apply, and any other where it was started. */
+/**
+ * In Claude Code, `//path` is absolute, `/path` is relative to the settings' root, and other paths are relative to the
+ * start folder.
+ */
 function toGlob(specifier: string, root: string, folders: string[]): PathGlob {
   const home = realPath(homedir());
   if (specifier.startsWith("//")) return parseGlob(specifier.slice(1), [], home);
   if (!specifier.startsWith("/")) return parseGlob(specifier, folders, home);
-  // People often mean an absolute path by one slash. A restriction may err on the strict side.
+  // People often write an absolute path with one slash. Both readings are denied, since being too strict is safe here.
   const readings = [parseGlob(`.${specifier}`, [root], home), parseGlob(specifier, [], home)];
   return { typed: specifier, matches: (path) => readings.some((glob) => glob.matches(path)) };
 }

@@ -6,7 +6,7 @@ import { isObject } from "../util/text.ts";
 import type { Config } from "./config-schema.ts";
 import { texts } from "./texts.ts";
 
-/** Undefined if there is no such file. The paths in it come back absolute, starting at `base`. */
+/** Returns undefined if the file does not exist. Paths in the file are resolved against `base`. */
 export async function readConfig(path: string, base: string, warnings: Phrase[]): Promise<Config | undefined> {
   const source = readStrictText(path);
   if (source === undefined) return undefined;
@@ -19,7 +19,7 @@ export async function readConfig(path: string, base: string, warnings: Phrase[])
   return config;
 }
 
-/** Tables merge, lists add up, and otherwise the later value wins. */
+/** Tables are merged and lists are concatenated. For any other value, the later one wins. */
 export function merge<Value>(earlier: Value, later: Value | undefined): Value {
   if (Array.isArray(earlier) && Array.isArray(later)) return [...earlier, ...later] as Value;
   if (!isObject(earlier) || !isObject(later)) return later ?? earlier;
@@ -29,7 +29,7 @@ export function merge<Value>(earlier: Value, later: Value | undefined): Value {
   };
 }
 
-/** Even a trusted project can only tighten what the user allows, and cannot say where keys go. */
+/** Even a trusted project can only restrict the user's permissions, and cannot choose where API keys are sent. */
 export function asProjectConfig(config: Config, user: Config, path: string, warnings: Phrase[]): Config {
   const {
     endpoints,

@@ -27,7 +27,7 @@ export const withEffort = (connection: Connection, effort: string): Connection =
   endpoint: { ...connection.endpoint, reasoningEffort: effort === "default" ? undefined : effort },
 });
 
-/** Nothing is wrong yet: nothing has been set. */
+/** No endpoint has been configured yet. This is expected on the first run. */
 export class NoEndpoint extends UserError {}
 
 export interface Given {
@@ -36,7 +36,7 @@ export interface Given {
   model?: string;
 }
 
-/** The endpoint variables from every source, and what they amount to. */
+/** Reads the endpoint variables from every source, and builds a connection from them. */
 export class Variables {
   readonly folderFile: string;
   readonly #homeFile: string;
@@ -60,14 +60,16 @@ export class Variables {
     try {
       if (startFolder !== reinsHome) this.#folder = readEnvFile(this.folderFile, warnings);
     } catch (error) {
-      // The file is the project's, and may well be meant for another user or program.
+      // The file belongs to the project and may be meant for another program, so an error in it is only a warning.
       warnings.push(phraseOf(error));
     }
     this.#own = [...stronger, home];
     this.#all = [...stronger, this.#folder, home];
   }
 
-  /** Where the start folder's `.env` would send requests in place of the user's own endpoint. It needs trust. */
+  /**
+   * The URL that the start folder's `.env` would use instead of the user's own endpoint, if any. Using it needs trust.
+   */
   redirect(config: Config): string | undefined {
     const [own, all] = [this.#own, this.#all].map((sources) => {
       const name = namedChoice(sources, config)?.name;
@@ -90,7 +92,7 @@ export class Variables {
     );
   }
 
-  /** Throws what is missing or wrong. */
+  /** Throws a `UserError` that says which setting is missing or wrong. */
   connection(config: Config, trusted: boolean): Connection {
     const sources = this.redirect(config) && !trusted ? this.#own : this.#all;
     const choice = namedChoice(sources, config);
@@ -104,7 +106,7 @@ export class Variables {
     const own = addressIn(this.#own);
     if (urlOf(address) === urlOf(own) && own?.family === family) return connect({ ...address, baseUrl }, config.model);
 
-    // The folder chose this endpoint. Nothing secret that came from elsewhere may follow.
+    // The folder's `.env` chose this endpoint, so no key or header from another source may be sent to it.
     const { host } = new URL(checkedUrl(baseUrl));
     const keyName = `${family}_API_KEY`;
     const apiKey = baseUrl.source === this.#folder ? lookUp(keyName, [this.#folder]) : address.apiKey;

@@ -20,7 +20,7 @@ export interface Source {
   describe(name: string): Phrase;
 }
 
-/** A shell's or an editor's stray quotes and spaces are no part of a value, and an empty value is no value. */
+/** Strips stray quotes and spaces from each value, and treats an empty value as unset. */
 export function sourceOf(given: Record<string, string | undefined>, describe: Source["describe"]): Source {
   const entries = Object.entries(given).map(([name, value = ""]) => [
     name,
@@ -40,7 +40,7 @@ export function readEnvFile(path: string, warnings: Phrase[]): Source {
   return sourceOf(values, (name) => texts.inFile(name, path));
 }
 
-/** Names that were probably meant as one of these families' variables, where that variable is not set. */
+/** Warns about variables that look like a misspelling of an unset variable in one of these families. */
 export function misspellings(sources: Source[], families: readonly Family[]): Phrase[] {
   const unset = families
     .flatMap((family) =>

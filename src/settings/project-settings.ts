@@ -13,20 +13,20 @@ export interface ProjectSettings extends Brought {
   pluginFolder?: string;
   /** Absent if there is no file, or it cannot be read. */
   config?: Config;
-  /** Why it cannot be read. Like `warnings`, this counts only once the folder is trusted. */
+  /** Why the file cannot be read. Like `warnings`, this is reported only if the folder is trusted. */
   error?: unknown;
   warnings: Phrase[];
 }
 
-/** Paths in the file start at `base`. Reading runs nothing, so it needs no trust. */
+/** Paths in the file are relative to `base`. Reading it runs no code, so it needs no trust. */
 export async function readProjectSettings(folder: string, base: string, reinsHome: string): Promise<ProjectSettings> {
   const own = join(folder, ".reins");
-  // In the home folder, `.reins` is the user's own and no project's.
+  // In the home folder, `.reins` holds the user's settings, and not a project's.
   const find = (name: string): string | undefined =>
     existsSync(join(own, name)) && realPath(own) !== reinsHome ? join(own, name) : undefined;
   const configFile = find("config.toml");
   const pluginFolder = find("tools");
-  // All of `.reins` counts, since a plugin may import what lies beside it.
+  // Trust covers all of `.reins`, because a plugin may import any file in it.
   const paths = configFile || pluginFolder ? [own] : [];
   const project: ProjectSettings = { folder, configFile, pluginFolder, paths, details: {}, warnings: [] };
   if (!configFile) return project;

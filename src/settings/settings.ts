@@ -30,24 +30,24 @@ export interface Options extends Given {
   trust?: boolean;
 }
 
-/** Every source of settings, weighed and checked. */
+/** The settings from all sources, merged and validated. */
 export interface Settings extends Restrictions {
   workspace: string;
-  /** Those given at the start. */
+  /** The folders that were added at startup. */
   addedFolders: string[];
   startFolder: string;
   reinsHome: string;
   /** Where everything about this workspace is stored. */
   store: string;
   mode: Mode;
-  /** The mode was asked for on this run, and is no default. */
+  /** The mode was chosen explicitly for this run, and is not a default. */
   modeNamed: boolean;
   allow: string[];
-  /** Paths that the sandbox would hide, and that the user has opened to it for reading. */
+  /** Paths that the sandbox would normally hide, and that the user has made readable. */
   sandboxReadable: string[];
   maxSteps: number;
   config: Config;
-  /** A problem here stops only what needs a model. */
+  /** A connection error is stored and not thrown, so that commands that need no model still work. */
   connection: Connection | UserError;
   named(name: string): Connection;
   role?: string;
@@ -56,9 +56,9 @@ export interface Settings extends Restrictions {
   /** The files that these settings came from. */
   files: string[];
   keys: [name: string, key: string][];
-  /** For the programs that Reins starts. */
+  /** The environment for programs that Reins starts, without the API keys. */
   env: NodeJS.ProcessEnv;
-  /** With the API keys, for what the user names in an MCP entry of their own. */
+  /** The environment including API keys. The user's own MCP entries may refer to those variables. */
   wholeEnv: NodeJS.ProcessEnv;
   trust: Trust;
   trusted: boolean;
@@ -84,7 +84,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     folders.map((folder) => readProjectSettings(folder, folder === workspace ? startFolder : folder, reinsHome)),
   );
   const projectServers = join(workspace, ".mcp.json");
-  // One that appears later has not been trusted.
+  // Check only once: a file that is created later has not been trusted.
   const hasServers = existsSync(projectServers);
   const own = projects.at(-1) as ProjectSettings;
   // The order is part of the hash that is stored.
@@ -149,14 +149,17 @@ function loadProjectConfig(project: ProjectSettings, user: Config, warnings: Phr
   return { ...allowed, hooks: allowed.hooks?.map((hook) => ({ ...hook, folder })) };
 }
 
-/** A mistake in a folder that is not trusted must not keep Reins from starting there. */
+/**
+ * Adds a config's restrictions. `isLenient` skips invalid rules, so that an untrusted folder cannot stop Reins from
+ * starting.
+ */
 function restrict(restrictions: Restrictions, config: Config | undefined, bases: string[], isLenient = false): void {
   const { deny = [], secret = [] } = config?.permissions ?? {};
   restrictions.deny.push(...deny.filter((rule) => !isLenient || tidyRule(rule)).map(checkedRule));
   restrictions.secret.push(...secret.map((typed) => parseGlob(typed, bases, realPath(homedir()))));
 }
 
-/** The connection, for what cannot do without one. */
+/** Returns the connection, or throws its error. For code that cannot work without a model. */
 export function connectionOf({ connection }: Pick<Settings, "connection">): Connection {
   if (connection instanceof UserError) throw connection;
   return connection;
@@ -174,7 +177,7 @@ export function checkedRule(typed: string): string {
   return rule;
 }
 
-/** A folder that is to count as the workspace. Unlike the workspace, it is never made. */
+/** Resolves a folder to add to the workspace. Unlike the workspace itself, it is not created if it is missing. */
 export function checkedFolder(typed: string, from: string): string {
   const path = realPath(resolveTyped(from, typed.trim().replace(/^(["'])(.*)\1$/, "$2")));
   if (!tolerate(UNREACHABLE, () => statSync(path).isDirectory())) throw new UserError(texts.noSuchFolder(path), 2);
@@ -190,7 +193,7 @@ function openWorkspace(path: string): string {
   }
 }
 
-/** Also drops a variable of any name that holds a key. */
+/** Removes the API key variables, and any other variable whose value contains a key. */
 function withoutKeys(env: NodeJS.ProcessEnv, keys: Settings["keys"], passed: string[]): NodeJS.ProcessEnv {
   const holdsKey = (name: string, value = ""): boolean =>
     keys.some(

@@ -12,27 +12,36 @@ import { texts } from "./texts.ts";
 const MAX_ENTRIES = 2000;
 const MAX_HASHED_BYTES = 20 * 2 ** 20;
 
-/** What one folder brings that could run code or redirect prompts. */
+/** The files and settings in one folder that need trust, because they could run code or redirect prompts. */
 export interface Brought {
   folder: string;
   /** Files and folders, which may not exist. */
   paths: string[];
-  /** What to say after a file's name. */
+  /** Extra text to show after a file's name, by path. */
   details: Record<string, string>;
   /** Describes the folder's own endpoint, if that needs trust. */
   endpoint?: string;
 }
 
-/** The endpoint is kept apart from the files: a flag that overrides it for one run must not cost them their trust. */
+/**
+ * The endpoint is stored separately from the hash, so that overriding it with a flag does not revoke trust in the
+ * files.
+ */
 type Answer = { hash?: string; endpoint?: string; declined?: string };
 
 interface Question {
   endpoint?: string;
-  /** Where the answer is stored, and the hash that it must hold. None if there is too much to look through. */
+  /**
+   * The files that store the answer, each with the hash that it must contain. Empty if there are too many files to
+   * hash.
+   */
   records: { file: string; hash: string }[];
 }
 
-/** What the folders from the repository's root to the workspace bring, and whether the user has accepted exactly that. */
+/**
+ * What needs trust in the folders from the repository's root to the workspace, and whether the user has accepted it
+ * unchanged.
+ */
 export class Trust {
   /** One line for each thing, to show to the user. */
   readonly items: string[] = [];
@@ -55,7 +64,7 @@ export class Trust {
     return this.#questions.every(isGranted);
   }
 
-  /** Throws if a later change could pass unnoticed. */
+  /** Throws if there are too many files to detect a later change. */
   grant(): void {
     if (this.#questions.some(({ records }) => records.length === 0))
       throw new UserError(texts.tooMuchToTrust(MAX_ENTRIES), 2);
@@ -64,7 +73,7 @@ export class Trust {
         if (i === 0 || !existsSync(file)) writeState<Answer>(file, { hash, endpoint });
   }
 
-  /** The user said no to exactly this, and is not asked again. */
+  /** The user has declined to trust these exact files, and is not asked again. */
   get declined(): boolean {
     return this.#questions.every(
       (question) =>
@@ -99,7 +108,7 @@ function listRecords(folder: string, files: string[], reinsHome: string): Questi
   return [...new Set([folder, findMainFolder(folder)])].map(recordIn);
 }
 
-/** Follows links, since loading would. A plugin's installed packages are left out: their lockfile stands for them. */
+/** Follows symlinks, as loading a plugin would. `node_modules` is skipped, because the lockfile represents it. */
 function filesUnder(paths: string[]): string[] | undefined {
   const found = new Set(paths);
   const files: string[] = [];

@@ -12,7 +12,9 @@ import { findPathProblem } from "../util/windows-paths.ts";
 /** What the built-in tools work with, in one conversation. */
 export interface ToolContext {
   workspace: string;
-  /** The others that the user has chosen. On Windows, no network share but theirs is looked at. */
+  /**
+   * The other folders that the user has added. On Windows, only network shares that hold these folders are accessed.
+   */
   otherFolders?(): string[];
   shell: Shell;
   jobs: Jobs;
@@ -20,19 +22,21 @@ export interface ToolContext {
   seen: Pick<SeenFiles, "get">;
   /** Whether the model has been sent exactly this text, other than by `read_file`. */
   wasShown(text: string): boolean;
-  /** Whether a file may be shown to the model without a call to `read_file`, which someone might have refused. */
+  /**
+   * Whether a file may be shown to the model without a `read_file` call, which the user or a hook might have denied.
+   */
   mayShow(place: ResolvedPath): boolean;
   resultLimit(): ResultLimit;
   /** Files that need consent to be read, which a search must therefore skip. */
   isPrivate(path: string): boolean;
   holdsSecret(text: string): boolean;
   setPlan(steps: PlanStep[]): void;
-  /** Runs a subagent to its answer. A subagent has none. */
+  /** Runs a subagent and returns its answer. Absent for a subagent, which cannot delegate. */
   delegate?(agent: string, task: string, run: CallRun): Promise<Outcome>;
 }
 
 export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {
-  /** Arguments that an error names when they are needed, and that the prompt is spared. */
+  /** Arguments that are accepted but left out of the prompt to save tokens. An error message names them when needed. */
   unlisted?: Record<string, JsonObject>;
   prepare(args: Args, context: ToolContext): Action;
 }
@@ -45,7 +49,7 @@ export function resolveToolPath({ workspace, otherFolders }: ToolContext, path: 
   return { named, path: realPath(named) };
 }
 
-/** A schema in the few keywords that every endpoint takes. A name that ends in `?` is optional. */
+/** Builds a schema from only the keywords that every endpoint accepts. A name that ends in `?` is optional. */
 export function parameters(fields: Record<string, JsonObject>): JsonObject {
   const required = Object.keys(fields).filter((name) => !name.endsWith("?"));
   const properties = Object.fromEntries(

@@ -5,12 +5,12 @@ interface Replacement {
   file: string;
   old: string;
   fresh: string;
-  /** The line at which it lands. */
+  /** The line number at which the new text is inserted. */
   line: number;
 }
 
 const NUMBERED = /^ *(\d+)(?:\t|→)(.*)/;
-/** What Reins puts where it has left something out. */
+/** The markers that Reins inserts where it has truncated text. */
 const CUT_MARK =
   /\[line cut: it has \d+ characters\]|\[\d+ (?:characters|passing lines|lines) left out\b|\[\d+ bytes of output were not kept|\[Lines \d+-\d+ of |\[\.\.\. omitted end of long line\]/;
 const COMMENT = String.raw`(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+)`;
@@ -23,10 +23,10 @@ const ELISIONS = [
   `^(?:${COMMENT}|[([（]).*(?:(?:其余|其他|其它|剩余|剩下|原有|以下|以上|后面).*(?:不变|省略|同上|原样)|此处省略)`,
 ].map((source) => new RegExp(source, "i"));
 const MAX_ELISION_LENGTH = 160;
-/** Looking a line up costs the length of the file, so only so many are. */
+/** Each lookup scans the whole file, so only this many lines are checked. */
 const SAMPLE = 60;
-/** No view cuts a shorter line. */
-const SHORTEST_CUT_LINE = 280;
+/** Lines shorter than this are never truncated when they are shown to the model. */
+const MIN_CUT_LINE_LENGTH = 280;
 
 const linesOf = (text: string): string[] => text.split(/\r?\n/).filter((line) => line.trim());
 const sampleOf = <Item>(items: Item[]): Item[] => items.filter((_, i) => i % Math.ceil(items.length / SAMPLE) === 0);
@@ -35,12 +35,15 @@ function refuse(problem: string | undefined): void {
   if (problem) throw new Error(`${problem} Nothing was written. If the text is really meant so, add "literal": true.`);
 }
 
-/** Throws if the new text holds something that was only part of how the file was shown, or that stands for left-out text. */
+/**
+ * Throws if the new text contains line numbers or truncation markers from a tool's output, or a placeholder for omitted
+ * code.
+ */
 export function checkNotCopied(replacement: Replacement): void {
   refuse(lineNumbersIn(replacement) ?? cutMarkIn(replacement) ?? elisionIn(replacement));
 }
 
-/** Throws if the new text of a whole file holds only the start of a line that was shown cut. */
+/** Throws if a file's new text contains only the start of a long line, because the model saw that line truncated. */
 export function checkNoLineCut(file: string, fresh: string): void {
   refuse(cutLineIn(file, fresh));
 }
@@ -78,9 +81,9 @@ function elisionIn({ old, fresh }: Replacement): string | undefined {
 }
 
 function cutLineIn(file: string, fresh: string): string | undefined {
-  const isLong = ({ length }: string): boolean => length >= SHORTEST_CUT_LINE;
+  const isLong = ({ length }: string): boolean => length >= MIN_CUT_LINE_LENGTH;
   const long = sampleOf(linesOf(file).filter(isLong));
-  // A line that stops where the old one went on, wherever else it was changed.
+  // Whether the new line ends where the old line continued, even if it was also edited elsewhere.
   const stopsShort = (line: string, old: string): boolean => {
     const end = line.slice(-110, -10);
     return line.length < old.length - 20 && old.includes(end) && !fresh.includes(old.slice(-100).trimEnd());

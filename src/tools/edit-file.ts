@@ -26,7 +26,9 @@ interface Args extends Partial<Edit>, PatchOptions {
 
 const MAX_EDITS = 200;
 const MAX_LISTED = 8;
-/** In characters. Each edit leaves a dead copy of the text behind. */
+/**
+ * In characters. Above this size, garbage is collected after each edit, because every edit leaves a copy of the text.
+ */
 const LARGE_TEXT = 8_000_000;
 
 export const editFile: BuiltInTool<Args> = {
@@ -94,7 +96,7 @@ function editsIn({ old_text, new_text, replace_all, edits = [] }: Args): Edit[] 
   return [{ old_text, new_text, replace_all }];
 }
 
-/** Goes on past a failure, so that one answer names all that must be fixed. */
+/** Continues after a failed edit, so that one error message lists everything that must be fixed. */
 function applyAll(before: string, edits: Edit[], literal: boolean): { after: string; lines: number[] } {
   let after = before;
   let lines: number[] = [];
@@ -107,7 +109,8 @@ function applyAll(before: string, edits: Edit[], literal: boolean): { after: str
       lines = lines.concat(replaced.lines);
     } catch (error) {
       if (edits.length === 1) throw error;
-      if (failures.push(`Edit ${i + 1}: ${messageOf(error)}`) === MAX_LISTED) break;
+      failures.push(`Edit ${i + 1}: ${messageOf(error)}`);
+      if (failures.length === MAX_LISTED) break;
     }
     if (before.length > LARGE_TEXT) collectGarbage();
   }

@@ -3,9 +3,12 @@ import { trimPartialEnd } from "../system/processes/utf8.ts";
 import { isBinary } from "../util/binary.ts";
 import { messageOf } from "../util/text.ts";
 
-/** Strict both ways: what does not fit is an error, never a replacement character. A byte order mark stays in the text. */
+/**
+ * A strict codec: invalid data is an error in both directions, and never becomes U+FFFD. A byte order mark stays in the
+ * text.
+ */
 export interface Codec {
-  /** Returns the function that decodes each chunk in turn. No chunk means the end. */
+  /** Returns a function that decodes one chunk after another. Call it with no chunk at the end. */
   decoder(): (chunk?: Buffer) => string;
   encode(text: string): Buffer;
 }
@@ -16,7 +19,7 @@ const isUtf8Name = (encoding = ""): boolean => /^(utf[-_]?8([-_]?sig|[-_]?bom)?)
 export async function codecFor(start: Buffer, name: string, encoding?: string): Promise<Codec> {
   const mark = { fffe: "utf-16le", feff: "utf-16be" }[start.toString("hex", 0, 2)];
   const label = encoding?.trim().toLowerCase() || "utf-8";
-  // The file's own mark knows the byte order better than the call does.
+  // The file's byte order mark takes priority over the byte order in the call.
   if (/^utf[-_]?16/.test(label)) return otherCodec(mark ?? (label.endsWith("be") ? "utf-16be" : "utf-16le"), name);
   if (!isUtf8Name(label)) return otherCodec(label, name);
   if (mark) throw new Error(`${name} is UTF-16, not UTF-8. Call again with encoding "${mark}".`);

@@ -6,18 +6,24 @@ interface Folder {
   path: string;
   names: string[];
   folders: Map<string, Folder>;
-  /** Its files at any depth. */
+  /** The number of files in the folder and all its subfolders. */
   total: number;
 }
 
 const BUDGET = 3000;
-/** How many of a folder's own files are named, and how many stand for the rest when there are more. */
+/**
+ * How many file names are listed for the top folder and for a subfolder, and how many examples are shown if there are
+ * more.
+ */
 const NAMED = { top: 150, below: 25, samples: 3 };
 const MAX_SUBFOLDERS = 100;
 
 const newFolder = (path: string): Folder => ({ path, names: [], folders: new Map(), total: 0 });
 
-/** A tree too large to list: a line for each folder, opened from the top down for as long as there is room. */
+/**
+ * Summarizes a tree that is too large to list, with one line for each folder. Folders are expanded from the top until
+ * the budget is used.
+ */
 export function describeFolder(files: string[], target: string): string[] {
   const top = treeOf(files, target === "." ? "" : `${target}/`);
   const lines = new Map<Folder, string[]>();

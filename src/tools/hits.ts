@@ -7,13 +7,13 @@ const MAX_COUNTED = 1_000_000;
 
 interface FileHits {
   count: number;
-  /** As ripgrep writes them: `12:a hit`, `13-a line beside one`. */
+  /** In ripgrep's format: `12:a matching line`, `13-a context line`. */
   lines: string[];
 }
 
 const isHit = (line: string): boolean => /^\d+:/.test(line);
 
-/** What a search has found. Once that is too much to show, it keeps only a count and the first hit of each file. */
+/** Collects search results. When there are too many to show, it keeps only a count and the first hits of each file. */
 export class Hits {
   total = 0;
   #lines = 0;

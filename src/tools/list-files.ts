@@ -9,7 +9,7 @@ import { type BuiltInTool, parameters, resolveToolPath, type ToolContext, text }
 import { describeFolder } from "./folder-shape.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
-/** Whoever gives a glob wants the names. */
+/** More names are shown for a call with a glob, because the caller is then looking for specific files. */
 const SHOWN = { files: 80, matching: 300, links: 30 };
 const MAX_COUNTED = 200_000;
 const MAX_FOLDERS_FOR_LINKS = 1000;
@@ -40,7 +40,7 @@ export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
   },
 };
 
-/** Shallow files first: they say most about a project. */
+/** Lists shallow files first, because they tell the most about a project. */
 export async function listFilesIn(
   { workspace, processes }: Pick<ToolContext, "workspace" | "processes">,
   target: string,
@@ -64,7 +64,7 @@ export async function listFilesIn(
   };
 }
 
-/** Ripgrep passes over links, and so does a search. They are named with where they lead. */
+/** Lists symlinks with their targets. Ripgrep skips them, both here and in a search. */
 function linksIn(folder: string, workspace: string, wants: (file: string) => boolean): string[] {
   const links: string[] = [];
   let folders = 0;
@@ -73,7 +73,7 @@ function linksIn(folder: string, workspace: string, wants: (file: string) => boo
       const link = join(path, name);
       const shown = kind === "link" && shortPath(link, workspace);
       if (!shown) continue;
-      // A glob cannot tell what lies behind a linked folder.
+      // A linked folder is always listed, because the glob cannot be tested against its contents.
       const isFolder = tolerate(UNREACHABLE, () => statSync(link).isDirectory());
       if (isFolder || wants(shown)) links.push(`${shown}${isFolder ? "/" : ""} -> ${linkTarget(link)}`);
     }

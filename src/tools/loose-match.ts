@@ -20,7 +20,7 @@ type Indents = Map<string, string>;
 const LINE_END = /\r?\n/;
 const SPACES_IN_TAB = 4;
 
-/** The line end in use at `position`: that of its own line, or else of the one before. */
+/** The line ending of the line at `position`, or of the previous line if this one has none. */
 export function lineEndAt(text: string, position: number): string {
   const next = text.indexOf("\n", position);
   return text[(next < 0 ? text.lastIndexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
@@ -81,14 +81,14 @@ function splitLines(text: string, offset = 0): Line[] {
     });
 }
 
-/** Text of several lines may begin and end in the middle of one. */
+/** Multi-line text may start and end in the middle of a line. */
 function fits(line: Line, wanted: Line, position: number, count: number): boolean {
   if (count > 1 && position === 0 && !wanted.indent) return line.body.endsWith(wanted.body);
   if (count > 1 && position === count - 1) return line.body.startsWith(wanted.body);
   return line.body === wanted.body;
 }
 
-/** Undefined if the two nest differently, which is more than a difference of style. */
+/** Maps the model's indentation to the file's. Returns undefined if their nesting differs, and not just their style. */
 function pairIndents(found: Line[], wanted: Line[]): Indents | undefined {
   const pairs = wanted.flatMap(({ indent, body }, i) =>
     body && (i > 0 || indent) ? [[indent, (found[i] as Line).indent] as const] : [],
@@ -100,7 +100,9 @@ function pairIndents(found: Line[], wanted: Line[]): Indents | undefined {
   return ordered && pairs.every(([from, to]) => indents.get(from) === to) ? indents : undefined;
 }
 
-/** A depth that the old text did not have is scaled from those that it had. */
+/**
+ * Converts an indentation to the file's style. A depth that the old text did not have is scaled from the known depths.
+ */
 function reindent(indent: string, indents: Indents): string {
   const known = indents.get(indent);
   if (known !== undefined) return known;
@@ -128,7 +130,7 @@ function startIn(line: Line, wanted: Line): number {
   return wanted.body ? bodyEnd - wanted.body.length : bodyEnd + trailingBlanks(line);
 }
 
-/** Old text that ends with a line end takes nothing of the line after it. */
+/** If the old text ends with a newline, the match includes nothing of the next line. */
 function endIn(line: Line, wanted: Line): number {
   if (!wanted.body && !wanted.rest) return line.start;
   return line.start + line.indent.length + wanted.body.length;
@@ -145,7 +147,7 @@ function rewrite(text: string, found: Line[], wanted: Line[], fresh: Line[], ind
     const beginsMidLine = line === fresh[0] && !firstWanted.indent;
     return beginsMidLine ? line.indent : reindent(line.indent, indents);
   };
-  /** What follows the body of the last new line, where the rest of the file joins on. */
+  /** The text between the last new line and the rest of the file. */
   const jointOf = (line: Line, repeatsLast: boolean): string => {
     const opensNextLine = !line.body && !lastWanted.body && lastWanted.rest;
     if (opensNextLine) return last.indent;

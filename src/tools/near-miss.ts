@@ -14,16 +14,16 @@ const NAMES: [RegExp, string][] = [
   [/\p{M}/u, "a combining accent"],
 ];
 
-/** Why `oldText` may have missed, and what the file has instead. */
+/** Explains why `oldText` did not match, and shows what the file contains instead. */
 export function explainMiss(text: string, oldText: string): string {
   const lines = text.replace(/^\ufeff|\r?\n$/g, "").split(/\r?\n/);
   const wanted = oldText.split("\n").map((line) => line.replace(/^\s*\d+\t/, "").trim());
   const absent = (sent: string[]): string[] => sent.filter((line) => !text.includes(line)).slice(0, MAX_LINES_CHECKED);
-  // Trimming would take an odd space at either end with it.
+  // Check the untrimmed lines too, because trimming removes an unusual space at either end.
   return lookAlike(lines, [...absent(wanted), ...absent(oldText.split(/\r?\n/))]) ?? nearest(lines, wanted);
 }
 
-/** Names a character that reads like the one that was sent, or like none at all. */
+/** Finds a mismatch that is caused by a look-alike or invisible character, and names that character. */
 function lookAlike(lines: string[], absent: string[]): string | undefined {
   const folded = absent.map(asTyped);
   for (const [index, line] of lines.entries()) {
@@ -54,7 +54,7 @@ const describe = (character: string): string =>
 const asJsonEscape = (character: string): string =>
   character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-/** The real lines around the best likeness of the longest line that was asked for. */
+/** Shows the file's lines around the one that is most similar to the longest requested line. */
 function nearest(lines: string[], asked: string[]): string {
   const gist = (line: string): string => line.trim().slice(0, COMPARED_CHARACTERS);
   const wanted = asked.map(gist);

@@ -11,7 +11,7 @@ export class Page {
   readonly lines: string[] = [];
   /** The number of the line being read. */
   next = 1;
-  /** There is more than fits. */
+  /** The page is full, and more text remains. */
   full = false;
   #line = "";
   #length = 0;

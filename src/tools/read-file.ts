@@ -26,7 +26,7 @@ interface TextFile {
 
 const MAX_LINES = 2000;
 const SNIFFED_BYTES = 8000;
-/** The first page of a larger file does not wait for all its lines to be counted. */
+/** The lines of a larger file are not counted, so that its first page is returned quickly. */
 const MAX_COUNTED_BYTES = 256 * 2 ** 20;
 
 export const readFile: BuiltInTool<Args> = {
@@ -85,7 +85,7 @@ async function readPage(
   return { ...shown, parts, text: `${shown.text}\n[Lines ${range} of ${total}. Continue with offset ${next}.]` };
 }
 
-/** Gives way after each chunk, so that keys and an interrupt get through. */
+/** Yields to the event loop after each chunk, so that key presses and interrupts are handled. */
 async function* piecesOf(file: TextFile, lenient = false): AsyncGenerator<string> {
   const { path, name, encoding, signal } = file;
   const decode = (await codecFor(readStart(path, SNIFFED_BYTES), name, encoding)).decoder();
@@ -100,7 +100,7 @@ async function* piecesOf(file: TextFile, lenient = false): AsyncGenerator<string
 async function countLines(file: TextFile): Promise<number> {
   let count = 0;
   let last = "\n";
-  // In all but the wide encodings a line end is one byte, so a stray byte elsewhere does no harm.
+  // Except in UTF-16 and UTF-32, a newline is one byte, so lines can be counted even if other bytes are invalid.
   for await (const piece of piecesOf(file, !/16|32|ucs/i.test(file.encoding ?? ""))) {
     count += countOf("\n", piece);
     last = piece.at(-1) ?? last;

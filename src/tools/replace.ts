@@ -4,7 +4,10 @@ import { explainMiss } from "./near-miss.ts";
 const LISTED_MATCHES = 20;
 const JOINED_AT_ONCE = 1000;
 
-/** Replaces `oldText`, and no other byte. Returns the new text and the line of each replacement, or throws how to succeed. */
+/**
+ * Replaces `oldText` and changes nothing else. Returns the new text and the line of each replacement. Its errors tell
+ * the model how to fix the call.
+ */
 export function replaceText(
   text: string,
   oldText: string,
@@ -58,7 +61,9 @@ function spliced(text: string, matches: Match[]): string {
   return result.concat(...pieces, text.slice(done));
 }
 
-/** The model cannot see that the last line has no line end, so it may send one. The file stays without. */
+/**
+ * The model cannot see that the last line has no newline, so it may send one. The file still ends without a newline.
+ */
 function replaceAtOpenEnd(
   text: string,
   oldText: string,
@@ -72,10 +77,10 @@ function replaceAtOpenEnd(
 /** Overlapping matches count, since either might be the one meant. */
 function exactMatches(text: string, oldText: string, newText: string): Match[] {
   const matches: Match[] = [];
-  // A model that spells out carriage returns means its line ends as they are.
+  // If the model sent carriage returns, its line endings are used unchanged.
   const literal = oldText.includes("\r") || !newText.includes("\n");
   for (let at = text.indexOf(oldText); at >= 0; at = text.indexOf(oldText, at + 1)) {
-    // A match that begins inside a CRLF takes the whole of it.
+    // A match that starts between CR and LF includes both.
     const split = oldText.startsWith("\n") && text[at - 1] === "\r";
     const styled = literal
       ? newText

@@ -49,7 +49,10 @@ class ChangedMeanwhile extends Error {
   }
 }
 
-/** The action of both writing tools. A change is written only over the bytes that it was worked out from. */
+/**
+ * The action of `write_file` and `edit_file`. It writes only if the file still has the content that the change was
+ * computed from.
+ */
 export function rewriting(context: ToolContext, given: string, plan: (target: Target) => Promise<Rewrite>): Action {
   const place = resolveToolPath(context, given);
   const planNow = (): Promise<Planned> => planRewrite(context, given, place, plan);
@@ -88,7 +91,7 @@ export async function planRewrite(
   return { ...rewrite, ...target, diff: unifiedDiff(name, before, after) };
 }
 
-/** Throws unless the path is still what the plan was worked out from. */
+/** Throws if the file has changed since the plan was computed. */
 export function checkUnchanged({ name, place, existing }: Planned, context: ToolContext): void {
   if (!existsSync(context.workspace)) throw missing(place, context);
   const exists = statFile(place.path, name) !== undefined;
@@ -101,7 +104,7 @@ function readExisting(path: string, name: string, context: ToolContext): Existin
   if (!stats) return undefined;
   if (stats.size > MAX_BYTES) throw new Error(`${name} is over 50 MB, too large for this tool. Use run_command.`);
   const bytes = unlessLocked(name, () => readFileSync(path));
-  // The stamp is taken after the read, so that a save in between cannot pass for the version that the model knows.
+  // Take the stamp after reading, so that a save in between is not mistaken for the version that the model has seen.
   const stamp = stampOf(statSync(path));
   const seen = context.seen.get(path);
   const isCurrent = seen?.stamp === stamp;
@@ -132,7 +135,7 @@ export function writePlanned(planned: Planned, context: ToolContext): Outcome {
   return { text: report, diff, seen: known && { path, stamp: stampOf(written), ...known } };
 }
 
-/** On Windows, a program that has a file open can keep all others out. */
+/** On Windows, a program that has a file open can block all other access to it. */
 function unlessLocked<Value>(name: string, work: () => Value): Value {
   try {
     return work();

@@ -7,14 +7,14 @@ import type { ToolContext } from "./context.ts";
 import { missing, statFile, statIfThere } from "./text-file.ts";
 
 export interface Scope {
-  /** As the results name it. */
+  /** The folder or file to search, as it is shown in the results. */
   target: string;
   wants(file: string): boolean;
 }
 
 /**
- * Where `search` and `list_files` look. The glob is applied here, because ripgrep's own would bring ignored files back.
- * One without a slash matches names at any depth.
+ * Decides which files `search` and `list_files` look at. The glob is applied here, because ripgrep's `--glob` would
+ * also match ignored files. A glob without a slash matches names at any depth.
  */
 export function scopeOf(place: ResolvedPath, glob: string | undefined, context: ToolContext): Scope {
   const target = shortPath(place.path, context.workspace);
@@ -24,7 +24,7 @@ export function scopeOf(place: ResolvedPath, glob: string | undefined, context: 
   const negated = glob.startsWith("!");
   const pattern = inSlashes(glob.slice(negated ? 1 : 0), context.workspace).normalize();
   const whole = pattern.endsWith("/") ? `${pattern}**` : pattern;
-  // Routes are named `(shop)` and `[...slug]`, so each bracket may also mean itself.
+  // Web frameworks use folder names such as `(shop)` and `[...slug]`, so brackets are also matched literally.
   const isMatch = picomatch([whole, whole.replace(/(?<!\\)[()[\]]/g, "\\$&")], { dot: true });
   const matches = (file: string): boolean => isMatch(file.normalize());
   const fromTarget = (file: string): string => wayTo(resolve(context.workspace, file), place.path);
@@ -37,13 +37,13 @@ export function scopeOf(place: ResolvedPath, glob: string | undefined, context: 
   return { target, wants: (file) => fits(file) !== negated };
 }
 
-/** In a glob on Windows, a backslash parts folders unless it stands before a bracket. */
+/** In a glob on Windows, a backslash is a path separator, unless it escapes a bracket. */
 function inSlashes(glob: string, workspace: string): string {
   if (PLATFORM !== "win32") return glob;
   return isAbsolute(glob) ? withSlashes(resolveTyped(workspace, glob)) : glob.replace(/\\(?![()[\]])/g, "/");
 }
 
-/** Ripgrep takes a bare `-` for its input, even after `--`. */
+/** Ripgrep treats a bare `-` as standard input, even after `--`. */
 export const asOperand = (target: string): string => (target === "-" ? "./-" : target);
 
 export const withoutDot = (file: string): string => (file.startsWith("./") ? file.slice(2) : file);

@@ -84,7 +84,7 @@ function explainQuery(error: unknown): never {
   );
 }
 
-/** Spares ripgrep the files that the glob would turn away anyway. */
+/** Lets ripgrep skip files whose extension cannot match the glob. */
 function byExtension(glob = ""): string[] {
   const extension = /^[^!].*?(\.(\w+|\{[\w,]+\}))$/.exec(glob)?.[1];
   return extension ? [`--type-add=wanted:*${extension}`, "--type=wanted"] : [];

@@ -30,7 +30,7 @@ export function checkRoomFor(path: string, given: string, workspace: string): vo
     throw new Error(`${shortPath(above, workspace)} is a file, so nothing can be inside it. Use another path.`);
 }
 
-/** Names the entries nearest to the first component of the path that does not exist. */
+/** The "does not exist" error for a path. It suggests names that are similar to the first missing part of the path. */
 export function missing({ path }: ResolvedPath, { workspace }: ToolContext): Error {
   if (!existsSync(workspace)) return new Error(`the workspace ${workspace} no longer exists. Tell the user.`);
   const folder = nearestExisting(path);

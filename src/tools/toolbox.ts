@@ -30,7 +30,7 @@ const BUILT_IN: BuiltInTool[] = [
 ];
 /** A user's tool replaces a built-in one of its name, except these: the guards, undo and the prompt rely on them. */
 const RESERVED_NAMES = [readFile, writeFile, editFile, listFiles, search, runCommand, job].map(({ name }) => name);
-/** The most that every endpoint takes. */
+/** The largest number of tools that every endpoint accepts. */
 const MAX_TOOLS = 128;
 
 export interface ListedTool {
@@ -47,7 +47,7 @@ export class Toolbox {
     for (const tool of BUILT_IN) this.setBuiltIn(tool);
   }
 
-  /** Adds or renews one of Reins's own tools, unless a user's has its name. */
+  /** Adds or replaces a built-in tool, unless a user's tool has the same name. */
   setBuiltIn(tool: BuiltInTool): void {
     const { name, description, parameters, unlisted } = tool;
     if (this.#entries.get(name)?.source) return;
@@ -62,14 +62,17 @@ export class Toolbox {
     return translate(call, schemas, (name) => this.#entries.get(name)?.source !== undefined);
   };
 
-  /** Built-in tools first, then the rest by name, so that the order in which servers start cannot break the cache. */
+  /**
+   * Built-in tools come first and the rest are sorted by name, so that the start order of servers cannot break the
+   * prompt cache.
+   */
   list(): ListedTool[] {
     const listed = [...this.#entries.values()].flatMap(({ spec, source, hidden }) => (hidden ? [] : { spec, source }));
     const rank = ({ source, spec }: ListedTool): string => (source ? spec.name : "");
     return listed.sort((a, b) => compareText(rank(a), rank(b)));
   }
 
-  /** The tools as one conversation calls them. */
+  /** The tools, bound to one conversation's context. */
   toolsFor(context: ToolContext): Map<string, Tool> {
     const bind = (tool: BuiltInTool): Tool => ({ ...tool, prepare: (args) => tool.prepare(args, context) });
     return new Map([...this.#entries].map(([name, { tool }]) => [name, bind(tool)]));

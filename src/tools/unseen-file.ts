@@ -5,7 +5,7 @@ import type { ToolContext } from "./context.ts";
 import { Page } from "./page.ts";
 import type { Target } from "./rewrite.ts";
 
-/** What the refusal's own words may take from the room for a result. */
+/** The part of the result size limit that is reserved for the refusal's explanation. */
 const EXPLANATION = { characters: 400, tokens: 120 };
 
 /** The first line of the file's current version that the model has not seen. Undefined if it has seen all of them. */
@@ -18,7 +18,9 @@ export function firstUnseenLine(text: string, { existing }: Target, context: Too
   return line > countLines(text) || context.wasShown(text) ? undefined : line;
 }
 
-/** An edit shows the model nothing new: neither the unread lines, nor a change that someone else has made. */
+/**
+ * Which lines the model knows after an edit. An edit does not show it unread lines, or changes that someone else made.
+ */
 export function knownAfterEdit(
   before: string,
   after: string,
@@ -28,7 +30,7 @@ export function knownAfterEdit(
   if (firstUnseenLine(before, target, context) === undefined) return {};
   const parts = target.existing?.seen?.parts;
   if (!parts) return undefined;
-  // Once lines have moved, the numbers of the parts no longer say what was read.
+  // If the line count changed, the recorded line ranges are no longer valid.
   return { parts: countLines(before) === countLines(after) ? parts : [] };
 }
 

@@ -28,6 +28,6 @@ function checkedUrl(typed: string): URL {
   return url;
 }
 
-/** Also where an escape in it is broken. */
+/** Decodes percent escapes. Unlike `decodeURIComponent`, it does not throw on an invalid one. */
 const decoded = (href: string): string =>
   href.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());

@@ -49,7 +49,7 @@ async function textOf(bytes: Buffer, name: string): Promise<string> {
   }
 }
 
-/** Keeps the old file's byte order mark and its prevailing line ends. */
+/** Keeps the old file's byte order mark and its most common line ending. */
 function inStyleOf(old: string, content: string): string {
   const all = countOf("\n", old);
   const crlf = countOf("\r\n", old);

@@ -1,6 +1,6 @@
 export type Language = "en" | "zh";
 
-/** Something that a person reads. It exists in every language or it does not compile. */
+/** Text that a person reads. The type requires every language, so a missing translation does not compile. */
 export type Phrase = Record<Language, string>;
 
 export const t = (en: string, zh: string): Phrase => ({ en, zh });
@@ -8,7 +8,7 @@ export const t = (en: string, zh: string): Phrase => ({ en, zh });
 /** Builds a phrase out of others. */
 export const compose = (build: (language: Language) => string): Phrase => t(build("en"), build("zh"));
 
-/** Passes each phrase on only the first time that it comes. */
+/** Wraps `say` so that a repeated phrase is passed on only once. */
 export function onceEach(say: (phrase: Phrase) => void): (phrase: Phrase) => void {
   const said = new Set<string>();
   return (phrase) => {
@@ -22,7 +22,7 @@ export const aboutFile = (file: string, phrase: Phrase): Phrase & { file: string
 
 export const plural = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;
 
-/** Windows keeps its language in no variable. */
+/** Windows has no environment variable for the user's language. */
 const systemLocale = (): string => (process.platform === "win32" ? Intl.DateTimeFormat().resolvedOptions().locale : "");
 
 export const languageOf = (env: NodeJS.ProcessEnv): Language =>

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { ChangedFile, Obstacle, Rehearsal } from "../../core/events.ts";
@@ -20,6 +19,7 @@ import { toRaw } from "../../system/files/ignores.ts";
 import { PLATFORM, shellArgv, UNATTENDED } from "../../system/platform.ts";
 import { Output } from "../../system/processes/output.ts";
 import { finished, type Processes } from "../../system/processes/processes.ts";
+import { decodeIfText } from "../../util/binary.ts";
 import { isInside } from "../../util/paths.ts";
 import { UserError } from "../../util/phrase.ts";
 import { compareText } from "../../util/text.ts";
@@ -168,7 +168,7 @@ function isWorthShowing(file: Foreseen, copy: ThrowawayCopy): boolean {
 function contentsOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setting): Pick<Rehearsal, "diff" | "sizes"> {
   const textAt = (folder: string, path: string): string | undefined => {
     const bytes = bytesAt(folder, path, DIFFED.bytes);
-    return bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
+    return decodeIfText(bytes);
   };
   // The diff of a changed file is more useful than the full text of an added or deleted one.
   const wanted = files.toSorted((a, b) => Number(b.change === "changed") - Number(a.change === "changed"));

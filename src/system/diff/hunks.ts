@@ -13,8 +13,6 @@ interface DiffLine {
   text: string;
 }
 
-export { isBinary } from "../../util/binary.ts";
-
 export const CONTEXT_LINES = 3;
 const DIFF_TIMEOUT_MS = 1000;
 

@@ -22,7 +22,7 @@ import { type FilePatch, type Hunk, PatchError, parsePatch } from "./parse.ts";
 const MAX_FILES = 200;
 
 export interface PatchOptions {
-  /** The folder that the patch's paths start from. */
+  /** The folder that the patch's paths are relative to. */
   cwd?: string;
   encoding?: string;
   literal?: boolean;
@@ -34,7 +34,7 @@ interface FileStep extends Pick<ActionPart, "tool" | "args" | "change"> {
   plan(): Promise<Planned>;
 }
 
-/** A patch as one action, whose files the gate judges one by one. They are all written, or none is. */
+/** Builds one action for a patch. The gate checks its files one by one. Either all of them are written, or none. */
 export function patching(text: string, options: PatchOptions, context: ToolContext): Action {
   const files = mergeRewrites(parsePatch(text));
   if (files.length > MAX_FILES) throw new PatchError(`one patch takes at most ${MAX_FILES} files.`);
@@ -154,7 +154,7 @@ async function planRemoval(
   context: ToolContext,
 ): Promise<Rewrite> {
   if (!existing) throw missing(place, context);
-  // The place leads to the link's target, which the model did not mean to remove.
+  // `place.path` is the symlink's target, which the model did not mean to remove.
   if (lstatSync(place.named).isSymbolicLink())
     throw new PatchError(`${name} is reached through a symbolic link. Remove or move the link with run_command.`);
   const isText = !isMoved && !isBinary(existing.bytes);
@@ -170,7 +170,7 @@ function writeAll(steps: FileStep[], planned: Planned[], context: ToolContext): 
   const done: Planned[] = [];
   const outcomes: Outcome[] = [];
   try {
-    // Removals come last, so that even a kill in between loses no content.
+    // Removals come last, so that no content is lost if Reins is killed in between.
     for (const each of written) {
       outcomes.push(writePlanned(each, context));
       done.push(each);
@@ -196,7 +196,7 @@ function listMissingFolders(path: string): string[] {
   return existsSync(folder) ? [] : [folder, ...listMissingFolders(folder)];
 }
 
-/** Puts back what was written before a failure, and says how that went. */
+/** Restores the files that were written before a failure, and returns a report for the model. */
 function rollBack(done: Planned[], newFolders: string[]): string {
   const stuck: string[] = [];
   for (const { place, existing, name } of done.toReversed()) {

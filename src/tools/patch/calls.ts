@@ -20,7 +20,9 @@ function listPatchedPaths(patch: string): string[] {
   return [...patch.matchAll(/^\*{3} *(?:\w+ File|Move to) *:(.*)/gim)].map(([, path = ""]) => path.trim());
 }
 
-/** The arguments of `edit_file` for a call of `apply_patch`. Whatever has no equal stays, so that the gate names it. */
+/**
+ * Converts an `apply_patch` call to `edit_file` arguments. Unknown arguments are kept, so that the gate reports them.
+ */
 export function readPatchCall(args: JsonObject): JsonObject {
   const { operation, input, patch, patchText, patch_text: text, diff, workdir, cwd = workdir, ...rest } = args;
   if (isObject(operation)) return readPatchCall({ ...rest, ...operation, cwd });
@@ -41,7 +43,8 @@ export function readPatchCommand({ command, cwd }: JsonObject): JsonObject | und
     const text = patch ?? single?.replace(/'\\''|'"'"'/g, "'") ?? double?.replace(/\\(["\\$`])/g, "$1");
     if (text !== undefined) return editArguments(text, joinFolders(cwd, folder?.replace(/^['"]|['"]$/g, "")));
   }
-  // No such program exists, so the parser is left to say that the patch must stand alone.
+  // There is no real `apply_patch` program. Pass the command to the parser, which explains that the patch needs its own
+  // call.
   const start = command.slice(0, begin);
   const isQuoted = /<<.*\n.*apply_?patch/s.test(start);
   return AMONG_COMMANDS.test(start) && !isQuoted ? editArguments(command, cwd) : undefined;

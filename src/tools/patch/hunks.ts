@@ -19,7 +19,7 @@ interface Placed {
   start: number;
   /** An index into `COMPARISONS`. */
   level: number;
-  /** An `@@` line or the end of the file says where it belongs. */
+  /** The hunk's position is fixed by an `@@` line or by the end-of-file marker. */
   isAnchored: boolean;
 }
 
@@ -54,7 +54,7 @@ function placeHunks(finder: LineFinder, hunks: Hunk[], name: string): Placed[] {
     all.push(placed);
     from = placed.start + placed.old.length;
   }
-  // Each hunk took the first place that fits. If a second one lies before the next hunk, either may have been meant.
+  // Each hunk took the first position that matches. If it matches again before the next hunk, it is ambiguous.
   for (const [index, { old, start, level, isAnchored }] of all.entries()) {
     if (isAnchored) continue;
     const other = finder.find(old, start + 1, level, all[index + 1]?.start);
@@ -119,7 +119,7 @@ class LineFinder {
   /** Each of `lines` has its line end. */
   constructor(readonly lines: string[]) {}
 
-  /** The index at which `wanted` first stands between `from` and `end`, or -1. */
+  /** The index of the first occurrence of `wanted` between `from` and `end`, or -1. */
   find(wanted: string[], from: number, level: number, end = this.lines.length): number {
     const lines = this.#linesAt(level);
     const keys = wanted.map(COMPARISONS[level] as (line: string) => string);

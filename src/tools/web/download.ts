@@ -23,10 +23,10 @@ const HEADERS = {
   "user-agent": "reins",
   accept: "text/markdown, text/html;q=0.9, application/json;q=0.9, text/*;q=0.8, */*;q=0.1",
 };
-/** Proxies in TUN mode answer every name with an address from here. */
+/** Proxies in TUN mode resolve every name to a fake address in this range. */
 const PROXY_STAND_INS = ipaddr.parseCIDR("198.18.0.0/15");
 
-/** Follows redirects, each of which passes the gate. Gives the denial if one does not. */
+/** Downloads a URL. A redirect to another origin must pass the gate, and if it does not, the denial is returned. */
 export async function download(
   first: URL,
   { signal, ask }: Pick<CallRun, "signal" | "ask">,
@@ -49,7 +49,7 @@ export async function download(
   throw new Error(`${first.href} redirects more than ${MAX.redirects} times.`);
 }
 
-/** None for an address or `localhost`, whose rule says what it is. */
+/** Returns no addresses for an IP address or `localhost`, because the user approved that address directly. */
 async function addressesOf(url: URL, resolve: Resolve): Promise<LookupAddress[]> {
   const name = url.hostname.replace(/^\[|\]$/g, "");
   if (isIP(name) || name === "localhost") return [];
@@ -65,7 +65,7 @@ function isPrivate(text: string): boolean {
 /** The page, or where it redirects to. */
 async function get(url: URL, addresses: LookupAddress[], signal: AbortSignal): Promise<Download | URL> {
   const [first] = addresses;
-  // A second look-up could give another answer than the one that was judged.
+  // Pin the address, because a second DNS lookup could return a different one from the one that was approved.
   const pinned: LookupFunction | undefined =
     first && ((_, { all }, done) => (all ? done(null, addresses) : done(null, first.address, first.family)));
   const agent = await agentFor(url, proxyFor(url) ? {} : { lookup: pinned });
@@ -90,7 +90,7 @@ function redirectTarget(location: string, from: URL): URL {
   return url;
 }
 
-/** The time that the user takes over a card does not count. */
+/** Applies the timeout to one network step, so that the time spent waiting for the user's approval does not count. */
 async function withinLimit<Value>(
   url: URL,
   signal: AbortSignal,

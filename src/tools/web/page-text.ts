@@ -32,7 +32,7 @@ export function textOf({ bytes, contentType, url }: Download): string {
 }
 
 function toMarkdown(html: string, url: URL): string {
-  // The converter's own parser goes wrong where a page leaves out end tags, as HTML allows.
+  // The converter's own parser fails on omitted end tags, which HTML allows.
   const tidied = (): string => serialize(parse(html)).replace(/<!doctype[^>]*>/i, "");
   const convert = (): string =>
     NodeHtmlMarkdown.translate(tidied(), {
