@@ -25,7 +25,11 @@ const COMMON = {
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
 };
 /** Large, seldom used and without shared state, so the command loads each from a file of its own. */
-const PARTS = { encodings: "iconv-lite", "page-text": "./src/tools/web/page-text.ts" };
+const PARTS = {
+  encodings: "iconv-lite",
+  prices: "@pydantic/genai-prices",
+  "page-text": "./src/tools/web/page-text.ts",
+};
 const PRODUCTION = { "process.env.NODE_ENV": '"production"' };
 
 rmSync("dist", { recursive: true, force: true });

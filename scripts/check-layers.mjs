@@ -32,7 +32,12 @@ const MAY_IMPORT = {
 const SIBLINGS = {
   "features/changes": ["features/subagents"],
   "features/context": ["features/doctor/guidance", "features/instructions/texts"],
-  "features/doctor": ["features/instructions", "features/subagents/definitions", "features/rehearsal"],
+  "features/doctor": [
+    "features/instructions",
+    "features/subagents/definitions",
+    "features/subagents/texts",
+    "features/rehearsal",
+  ],
   "features/hooks": ["features/plugins/definition"],
   "features/mcp": ["features/plugins"],
   "features/models": ["features/doctor"],

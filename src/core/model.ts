@@ -26,6 +26,8 @@ export interface Model {
   readonly window?: number;
   /** One attempt. Throws `ModelError`, or the signal's reason. */
   complete(prompt: Prompt, signal: AbortSignal, listener: Listener): Promise<Reply>;
+  /** The model that takes over after this lasting failure, if any does. */
+  fallBack?(failure: Failure): Model | undefined;
 }
 
 export interface Remedy {

@@ -47,7 +47,15 @@ export async function request(
       if (change) adjustments++;
       else waits++;
       const isExhausted = change ? adjustments > MAX_ADJUSTMENTS : waits > retries;
-      if (isExhausted) throw error;
+      if (isExhausted) {
+        const { failure } = error;
+        const next = model.fallBack?.(failure);
+        if (!next) throw error;
+        const to = next.host === model.host ? next.name : `${next.name} @ ${next.host}`;
+        log.append({ type: "retry", failure, waitMs: 0, change: `fallback: ${to}` });
+        onNotice({ about: "modelSwitched", from: model.name, to, failure });
+        return request(next, prompt, { ...details, cacheBreak: "model" }, log, signal);
+      }
       const waitMs = change ? 0 : (hint ?? backoff(waits));
       log.append({ type: "retry", failure: error.failure, waitMs, change });
       await sleep(waitMs, undefined, { signal });

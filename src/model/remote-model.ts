@@ -36,6 +36,7 @@ export class RemoteModel implements Model {
   readonly name: string;
   readonly host: string;
   facts: ModelFacts = {};
+  fallBack?: Model["fallBack"];
   readonly #origin: string;
   readonly #learner: Learner;
   readonly #limit: ContextLimit;

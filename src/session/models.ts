@@ -1,13 +1,17 @@
 import type { ContextWindow } from "../core/compaction.ts";
+import type { FailureKind, Notice } from "../core/events.ts";
 import { ModelError } from "../core/model.ts";
 import { RemoteModel } from "../model/remote-model.ts";
-import type { Connection } from "../settings/connection.ts";
-import { UserError } from "../util/phrase.ts";
+import { type Connection, withModel } from "../settings/connection.ts";
+import { listEndpointNames, parseModelName } from "../settings/model-name.ts";
+import type { Settings } from "../settings/settings.ts";
+import { phraseOf, UserError } from "../util/phrase.ts";
 import { explainFailure } from "../views/texts/failures.ts";
 import type {} from "./checkout.ts";
 import type { Project } from "./project.ts";
 import { lessonStoreIn } from "./storage/lesson-store.ts";
 
+const UNAVAILABLE: FailureKind[] = ["busy", "server", "network", "stalled", "dropped", "planLimit", "balance", "model"];
 const SUMMARY_RETRIES = 2;
 const USUAL_WINDOW = 120_000;
 export const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -20,28 +24,77 @@ export interface ModelInfo {
   window: Pick<ContextWindow, "size" | "threshold">;
 }
 
+interface Choice {
+  model: RemoteModel;
+  summarizer?: RemoteModel;
+}
+
 /** The model that a conversation talks to, and the one that summarises for it. */
 export class Models {
-  readonly main: RemoteModel;
-  readonly #summarizer?: RemoteModel;
+  readonly #first: Choice;
+  #current: Choice;
+  /** When the first model's limit resets, if its endpoint has said so. */
+  #resetAt = 0;
 
   constructor(
     private readonly connection: Connection,
     private readonly project: Pick<Project, "settings" | "warn">,
   ) {
-    const { settings, warn } = project;
-    const { endpoint } = connection;
-    const lessons = lessonStoreIn(settings.reinsHome, warn);
-    const { strategy, summary_model: model = endpoint.model } = settings.config.context?.compact ?? {};
-    this.main = new RemoteModel(endpoint, lessons, settings.config.context?.max_tokens);
-    if (strategy === "truncate") return;
-    const maxRetries = Math.min(endpoint.maxRetries, SUMMARY_RETRIES);
-    this.#summarizer =
-      model === endpoint.model ? this.main : new RemoteModel({ ...endpoint, model, maxRetries }, lessons);
+    this.#first = this.#connect(connection, project.settings.config.model?.fallback ?? []);
+    this.#current = this.#first;
+  }
+
+  /** The model that gets the next request. It may be a fallback. */
+  get main(): RemoteModel {
+    return this.#current.model;
   }
 
   get info(): ModelInfo {
     return { name: this.main.name, host: this.main.host, connection: this.connection, window: this.window };
+  }
+
+  /** Each turn gives the user's own choice another chance, unless its limit is known to last. */
+  returnToFirst(): Notice | undefined {
+    if (this.#current === this.#first || Date.now() < this.#resetAt) return undefined;
+    const from = this.main.name;
+    this.#current = this.#first;
+    return { about: "modelSwitched", from, to: this.main.name };
+  }
+
+  #connect({ endpoint }: Connection, fallbacks: string[]): Choice {
+    const { settings, warn } = this.project;
+    const lessons = lessonStoreIn(settings.reinsHome, warn);
+    const model = new RemoteModel(endpoint, lessons, settings.config.context?.max_tokens);
+    let next: Choice | undefined;
+    model.fallBack = ({ kind, resetAt = 0 }) => {
+      if (!UNAVAILABLE.includes(kind)) return undefined;
+      next ??= this.#connectFallback(fallbacks);
+      if (model === this.#first.model) this.#resetAt = resetAt;
+      this.#current = next ?? this.#current;
+      return next?.model;
+    };
+    const { strategy, summary_model: summaryModel = endpoint.model } = settings.config.context?.compact ?? {};
+    if (strategy === "truncate") return { model };
+    // Another endpoint may not serve the summary model.
+    const isElsewhere = endpoint.baseUrl !== this.connection.endpoint.baseUrl;
+    if (summaryModel === endpoint.model || isElsewhere) return { model, summarizer: model };
+    const maxRetries = Math.min(endpoint.maxRetries, SUMMARY_RETRIES);
+    return { model, summarizer: new RemoteModel({ ...endpoint, model: summaryModel, maxRetries }, lessons) };
+  }
+
+  /** The first of `names` that can be used, and that is not the model which has already failed. */
+  #connectFallback(names: string[]): Choice | undefined {
+    const { baseUrl, model } = this.connection.endpoint;
+    for (const [index, name] of names.entries()) {
+      try {
+        const connection = connectionFor(name, this.connection, this.project.settings);
+        const isFirst = connection.endpoint.baseUrl === baseUrl && connection.endpoint.model === model;
+        if (!isFirst) return this.#connect(connection, names.slice(index + 1));
+      } catch (error) {
+        this.project.warn(phraseOf(error));
+      }
+    }
+    return undefined;
   }
 
   get window(): ContextWindow {
@@ -51,7 +104,7 @@ export class Models {
       threshold: compact_threshold,
       keepRecent: keep_recent_messages,
       preserveCalls: compact?.preserve_tool_calls ?? true,
-      summarizer: this.#summarizer,
+      summarizer: this.#current.summarizer,
     };
   }
 }
@@ -62,4 +115,11 @@ export async function listModels({ endpoint, origins }: Connection, signal?: Abo
   } catch (error) {
     throw error instanceof ModelError ? new UserError(explainFailure(error.failure, origins.apiKey)) : error;
   }
+}
+
+/** `name` is `ID@NAME` or `@NAME` for one of the user's endpoints, or an `ID` at the endpoint of `current`. */
+export function connectionFor(name: string, current: Connection, settings: Settings): Connection {
+  const { id, endpoint } = parseModelName(name.trim(), listEndpointNames(settings.config));
+  const base = endpoint ? settings.named(endpoint) : current;
+  return withModel(base, id || base.endpoint.model);
 }

@@ -49,6 +49,8 @@ export class TurnRunner implements Runner {
     conversationLog.noteMode(permissions.mode);
     this.#briefing.update();
     const logged = conversationLog.addMessage(expanded);
+    const switched = profile ? undefined : models().returnToFirst();
+    if (switched) conversationLog.log.append({ type: "notice", ...switched });
 
     const stopListening = this.#followReplies();
     const state = (): TurnState => ({ message, signal, resumed, answer: this.#answer });

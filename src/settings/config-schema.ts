@@ -29,7 +29,7 @@ const tuning = {
 };
 
 const SCHEMA = table({
-  model: table(tuning),
+  model: table({ ...tuning, fallback: z.array(text) }),
   endpoints: z.record(z.string(), z.extend(table({ api_key_env: text, model: text, ...tuning }), { base_url: text })),
   prices: z.record(z.string(), z.extend(table({ cached: price, currency: text }), { input: price, output: price })),
   permissions: table({

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import type {} from "../core/events.ts";
-import { readStrictText, writePrivateFile } from "../system/files/files.ts";
+import { checkJsonDepth, readStrictText, writePrivateFile } from "../system/files/files.ts";
 import { UserError } from "../util/phrase.ts";
 import type { JsonObject } from "../util/text.ts";
 import { countOf, isObject } from "../util/text.ts";
@@ -24,6 +24,7 @@ export interface WrittenEntry {
 export function readLooseJson(path: string): unknown {
   // Text that was pasted from a web page is often indented with no-break spaces.
   const text = (readStrictText(path) ?? "").replace(/^[ \t\u00a0\u3000]+/gm, " ");
+  checkJsonDepth(text, path);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;

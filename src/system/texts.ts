@@ -19,6 +19,8 @@ export const texts = {
   unreadable: (path: string, cause: string) => t(`Cannot read ${path}: ${cause}`, `无法读取 ${path}：${cause}`),
   notUtf8: (path: string) =>
     t(`${path} is not UTF-8 text. Save it again as UTF-8.`, `${path} 不是 UTF-8 文本，请以 UTF-8 编码重新保存。`),
+  jsonTooDeep: (path: string, depth: number) =>
+    t(`${path} is nested more than ${depth} levels deep.`, `${path} 的嵌套超过了 ${depth} 层。`),
   notJson: (path: string, cause: string) =>
     t(
       `${path} is not valid JSON (no comments, last commas or curly quotes): ${cause}`,

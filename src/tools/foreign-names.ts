@@ -139,8 +139,16 @@ const isAmong = (name: string, names: string): boolean => names.split(" ").some(
 /** Whether a name in a user's file, such as `Bash`, `Bash(git:*)` or `mcp__git__log`, means this tool. */
 export function meansTool(typed: string, tool: string): boolean {
   const name = typed.replace(/\(.*/s, "").trim();
+  if (/^mcp__/i.test(name) && meansServerTool(name, tool)) return true;
   const names = `${tool} mcp__${tool} ${lookUp(DIALECTS, tool)?.names ?? ""}`.trim();
   return isAmong(name, names);
+}
+
+/** `mcp__git` and `mcp__git__*` name every tool of a server, and `mcp__git__get_*` some of them. */
+function meansServerTool(typed: string, tool: string): boolean {
+  const name = typed.toLowerCase().replace(/[^\w*-]/g, "_");
+  const start = name.endsWith("*") ? name.replace(/\*+$/, "") : `${name}__`;
+  return tool.toLowerCase().startsWith(start);
 }
 
 /** A list of words is quoted, unless it only wraps a line in a shell. */

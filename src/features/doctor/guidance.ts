@@ -13,6 +13,7 @@ import { foreignIn, usersForeign } from "../instructions/foreign.ts";
 import { Instructions } from "../instructions/instructions.ts";
 import { type GuidanceEntry, Reader } from "../instructions/reader.ts";
 import { Agents } from "../subagents/definitions.ts";
+import { texts as subagentTexts } from "../subagents/texts.ts";
 import { texts } from "./texts.ts";
 
 interface Group {
@@ -44,7 +45,10 @@ export async function surveyGuidance(
   const isPrivate = (path: string): boolean => findPathGuard(path, settings) !== undefined;
   const agents = new Agents(settings, isPrivate, (phrase) => troubles.push(phrase));
   await agents.refresh();
-  for (const { path } of agents.all) if (path) entries.push({ kind: "agent", path, remarks: [] });
+  for (const { path, unusedFields = [] } of agents.all) {
+    const remarks = unusedFields.length > 0 ? [subagentTexts.unusedFields(unusedFields)] : [];
+    if (path) entries.push({ kind: "agent", path, remarks });
+  }
   entries.push(...troubles.map((problem): GuidanceEntry => ({ kind: "skipped", path: "", remarks: [], problem })));
   for (const folder of [...(await foldersWithGuidance(settings)), ...folders.slice(1)]) {
     const when = texts.whenIn(`${reader.show(folder)}/`);

@@ -1,13 +1,16 @@
-import { parseDocument } from "yaml";
+import { Lexer, Parser, parseDocument } from "yaml";
+import { UserError } from "../../util/phrase.ts";
 import { isObject } from "../../util/text.ts";
+import { texts } from "./texts.ts";
 
 type Fields = Record<string, unknown>;
 
+const MAX_DEPTH = 100;
 const FENCE = /^[ \t]*-{3,}[ \t]*$/;
 const KEY = /^["']?([A-Za-z_][\w.-]*)["']?[ \t]*[:：]/;
 
 /**
- * Splits a Markdown file into its front matter and the rest, and never throws. Much front matter is not valid YAML,
+ * Splits a Markdown file into its front matter and the rest, and throws only if it is nested too deeply. Much front matter is not valid YAML,
  * so an entry that YAML refuses is taken as plain text. Keys come in lower case, with `-` in place of `_`.
  * This module brings the YAML parser with it: import it lazily.
  */
@@ -70,7 +73,19 @@ function valueIn(lines: string[]): unknown {
     .replace(/^(["'])(.*)\1$/s, "$2");
 }
 
+/** The library builds a document by recursion, and running out of stack there can abort Node. Its first pass only loops. */
+function checkDepth(source: string): void {
+  const mayBeDeep = (source.match(/[-?:[{]/g) ?? []).length > MAX_DEPTH;
+  if (!mayBeDeep) return;
+  const parser = new Parser();
+  for (const token of new Lexer().lex(source)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > MAX_DEPTH) throw new UserError(texts.nestedTooDeeply(MAX_DEPTH));
+  }
+}
+
 function parseYaml(source: string): unknown {
+  checkDepth(source);
   // YAML would drop the end of "Fix bug #12" as a comment.
   if (/^[\w-]+:(?:[ \t]+[^\s"'|>[{#][^\n#]*)?[ \t]#[^\s#]/m.test(source)) return undefined;
   try {

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { shortPath } from "../../util/paths.ts";
-import type { Phrase } from "../../util/phrase.ts";
+import { type Phrase, phraseOf } from "../../util/phrase.ts";
 import { cutMiddle } from "../../util/text.ts";
 import { includeFor, mentionsIn } from "./includes.ts";
 import type { Places } from "./places.ts";
@@ -82,7 +82,13 @@ export class InstructionFiles {
     const text = this.reader.read(source.path, source.usersOwn);
     if (text === undefined) return;
     const { parseRule } = await import("./rule.ts");
-    const { body, globs, covers, onRequest } = parseRule(text, source.path, base);
+    let rule: ReturnType<typeof parseRule>;
+    try {
+      rule = parseRule(text, source.path, base);
+    } catch (error) {
+      return this.reader.refuse(source.path, phraseOf(error));
+    }
+    const { body, globs, covers, onRequest } = rule;
     if (onRequest) return this.reader.skip(source.path, texts.onRequest);
     if (globs.length === 0) return this.#addText(source, body);
     const apart = new InstructionFiles(this.reader, this);

@@ -31,6 +31,8 @@ export const texts = {
       `${path} is used instead. To load both, add a line there with @ and this file's path.`,
       `已改用 ${path}。可在其中用一行 @路径 引入它。`,
     ),
+  nestedTooDeeply: (depth: number) =>
+    t(`its front matter is nested more than ${depth} levels deep.`, `它的头部信息嵌套超过了 ${depth} 层。`),
   unclosed: t("its front matter has no closing --- line.", "开头的元数据缺少结尾的 --- 行。"),
   noSkillFile: t("a skill must be a folder that contains a SKILL.md.", "技能应是含有 SKILL.md 的目录，而它不是。"),
   notMarkdown: t("it is not a Markdown file.", "它不是 Markdown 文件。"),

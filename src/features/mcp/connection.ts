@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   type CallToolResult,
   Client,
   InsufficientScopeError,
   type Tool as McpTool,
+  type Progress,
   ProtocolError,
   SdkError,
   SdkErrorCode,
@@ -24,6 +26,7 @@ import { ServerProcess } from "./process.ts";
 import { texts } from "./texts.ts";
 
 const MAX_PAGES = 200;
+const MIN_REQUEST_TIMEOUT_S = 120;
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 const LISTS = {
   tools: "tools/list",
@@ -53,6 +56,11 @@ export class Connection {
     private readonly oauth?: OAuth,
   ) {}
 
+  /** In milliseconds, for the start and every request but a call. The SDK's own 60 s are too few for a first `npx`. */
+  get timeout(): number {
+    return Math.max(MIN_REQUEST_TIMEOUT_S, this.config.timeout_s ?? 0) * 1000;
+  }
+
   get lastWords(): string {
     return this.#process?.lastWords ?? "";
   }
@@ -81,21 +89,36 @@ export class Connection {
         break;
       }
       asked.add(cursor);
-      const page = await this.client.request(
-        { method: LISTS[kind], params: { cursor } },
-        specTypeSchemas.PaginatedResult,
-      );
-      items.push((page as JsonObject)[kind]);
-      cursor = page.nextCursor || undefined;
+      const request = { method: LISTS[kind], params: { cursor } };
+      const page = await this.client
+        .request(request, specTypeSchemas.PaginatedResult, { timeout: this.timeout })
+        .catch((error) => {
+          if (cursor === "" && error instanceof ProtocolError) return undefined;
+          throw error;
+        });
+      // An empty cursor is a cursor. Servers that mean "no more" by it refuse it, or send the first page again.
+      const listed = (page as JsonObject | undefined)?.[kind];
+      if (!page || (cursor === "" && isDeepStrictEqual(listed, items[0]))) break;
+      items.push(listed);
+      cursor = page.nextCursor ?? undefined;
     }
     return items.flat().filter(isObject) as Item[];
   }
 
-  async call({ name, inputSchema }: McpTool, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
+  async call(
+    { name, inputSchema }: McpTool,
+    args: JsonObject,
+    signal: AbortSignal,
+    onProgress?: (text: string) => void,
+  ): Promise<CallToolResult> {
     if (await this.#subscribe()) this.listener.changed();
     // With no output schema, the SDK neither throws a result away nor runs the server's patterns on it.
     const toolDefinition = { name, inputSchema };
-    return this.client.callTool({ name, arguments: args }, { signal, timeout: NO_TIMEOUT_MS, toolDefinition });
+    // With this callback, the SDK sends a `progressToken`.
+    const onprogress = ({ progress, total, message }: Progress): void =>
+      onProgress?.([total ? `${progress}/${total}` : progress, message].join(" ").trim());
+    const options = { signal, timeout: NO_TIMEOUT_MS, toolDefinition, onprogress };
+    return this.client.callTool({ name, arguments: args }, options);
   }
 
   /** The server has forgotten the session, and so has not carried out the request. */
@@ -167,7 +190,7 @@ export class Connection {
     client.setNotificationHandler("notifications/tools/list_changed", this.listener.changed);
     client.setNotificationHandler("notifications/prompts/list_changed", this.listener.changed);
     try {
-      await client.connect(transport);
+      await client.connect(transport, { timeout: this.timeout });
       if (this.#closed) throw new Error("connection closed");
     } catch (error) {
       // An event stream would go on trying by itself.

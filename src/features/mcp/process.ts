@@ -12,6 +12,8 @@ import type { ServerConfig } from "./config.ts";
 import { texts } from "./texts.ts";
 
 const LAST_WORDS = 300;
+/** The SDK's own limit is 10 MB, which one screenshot or query result can pass. */
+const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
 const DRAIN_MS = 100;
 const TIME_TO_LEAVE_MS = 500;
 
@@ -28,7 +30,7 @@ export class ServerProcess implements Transport {
   #stopped?: Promise<void>;
   #stray = "";
   #heard = false;
-  readonly #buffer = new ReadBuffer();
+  readonly #buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
 
   constructor(
     private readonly config: ServerConfig,

@@ -89,19 +89,26 @@ export class McpServer {
     await this.#ending;
   }
 
-  async call(tool: McpTool, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
-    const result = await this.#use((connection) => connection.call(tool, args, signal));
+  async call(
+    tool: McpTool,
+    args: JsonObject,
+    signal: AbortSignal,
+    onProgress?: (text: string) => void,
+  ): Promise<CallToolResult> {
+    const result = await this.#use((connection) => connection.call(tool, args, signal, onProgress));
     // Tools that the call has brought are there for the next request.
     await this.#listing;
     return result;
   }
 
   getPrompt(name: string, args: Record<string, string>, signal: AbortSignal): Promise<GetPromptResult> {
-    return this.#use(({ client }) => client.getPrompt({ name, arguments: args }, { signal }));
+    return this.#use(({ client, timeout }) => client.getPrompt({ name, arguments: args }, { signal, timeout }));
   }
 
   async readResource(uri: string, signal?: AbortSignal): Promise<Content> {
-    return resourceContentOf(await this.#use(({ client }) => client.readResource({ uri }, { signal })));
+    return resourceContentOf(
+      await this.#use(({ client, timeout }) => client.readResource({ uri }, { signal, timeout })),
+    );
   }
 
   /** A template is listed with its blanks in its `uri`. */

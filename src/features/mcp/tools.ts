@@ -5,7 +5,7 @@ import type { Outcome, Tool } from "../../core/tool.ts";
 import { parameters, text } from "../../tools/context.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { clip } from "../../util/text.ts";
-import { customTool, ToolError } from "../plugins/custom-tool.ts";
+import { customTool, type HandlerContext, ToolError } from "../plugins/custom-tool.ts";
 import { outcomeOf } from "./content.ts";
 import { inputSchemaOf } from "./schema.ts";
 import { type McpServer, ServerDown } from "./server.ts";
@@ -23,8 +23,8 @@ export function toolOf(server: McpServer, tool: McpTool, workspace: string): Too
     parameters: inputSchemaOf(inputSchema),
     readOnly: annotations?.readOnlyHint,
     timeout_s: server.config.timeout_s,
-    handler: (args: JsonObject, { signal }: { signal: AbortSignal }) =>
-      server.call(tool, args, signal).then(outcomeOf, giveUpIfDown),
+    handler: (args: JsonObject, { signal, onProgress }: HandlerContext) =>
+      server.call(tool, args, signal, onProgress).then(outcomeOf, giveUpIfDown),
   };
   return { ...customTool(definition, workspace, asIs), exact: true };
 }

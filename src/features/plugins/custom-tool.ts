@@ -10,10 +10,21 @@ import type { ToolDefinition } from "./definition.ts";
 import { texts } from "./texts.ts";
 
 const TIMEOUT_S = 120;
+/** Progress can stretch a call to this many timeouts, which is an hour by default. */
+const MAX_TIMEOUTS_WITH_PROGRESS = 30;
 const READ_ONLY_RETRIES = 2;
 
 /** Thrown for an answer that is a definite "no", which asking again would not change. */
 export class ToolError extends Error {}
+
+export interface HandlerContext {
+  signal: AbortSignal;
+  workspace: string;
+  /** Shows how far the call has come, and starts its timeout again. */
+  onProgress(text: string): void;
+}
+
+type Definition = Omit<ToolDefinition, "handler"> & { handler(args: JsonObject, context: HandlerContext): unknown };
 
 /** A schema of Zod's has the type "object" too, but it is code. */
 function isData(schema: JsonObject): boolean {
@@ -31,7 +42,7 @@ const asText = (value: unknown): Outcome => ({
 });
 
 /** Turns the definition of a plugin, a declared tool or an MCP tool into a tool like any other. */
-export function customTool(definition: ToolDefinition, workspace: string, outcomeOf = asText): Tool<JsonObject> {
+export function customTool(definition: Definition, workspace: string, outcomeOf = asText): Tool<JsonObject> {
   const { name, description, parameters = { type: "object" }, handler, timeout_s: seconds = TIMEOUT_S } = definition;
   const readOnly = definition.readOnly === true;
   const checks = {
@@ -44,13 +55,19 @@ export function customTool(definition: ToolDefinition, workspace: string, outcom
   const wrong = (Object.keys(checks) as (keyof typeof checks)[]).find((field) => !checks[field]);
   if (wrong) throw new UserError(texts.badField(String(name), wrong, texts.expected[wrong]));
 
-  const call = async (args: JsonObject, outer: AbortSignal): Promise<unknown> => {
+  const call = async (args: JsonObject, outer: AbortSignal, show: (text: string) => void): Promise<unknown> => {
     const timeout = new AbortController();
-    const cancelTimeout = startTimeout(seconds * 1000, () =>
-      timeout.abort(new ToolError(`${name} timed out after ${seconds} s.`)),
-    );
+    const startedAt = performance.now();
+    const giveUp = (): void => timeout.abort(new ToolError(`${name} timed out after ${seconds} s.`));
+    let cancelTimeout = startTimeout(seconds * 1000, giveUp);
+    const onProgress = (text: string): void => {
+      show(text);
+      if (performance.now() - startedAt > seconds * 1000 * MAX_TIMEOUTS_WITH_PROGRESS) return;
+      cancelTimeout();
+      cancelTimeout = startTimeout(seconds * 1000, giveUp);
+    };
     const signal = AbortSignal.any([outer, timeout.signal]);
-    const work = async (): Promise<unknown> => handler(structuredClone(args), { signal, workspace });
+    const work = async (): Promise<unknown> => handler(structuredClone(args), { signal, workspace, onProgress });
     return untilAborted(work(), signal).finally(() => cancelTimeout());
   };
   return {
@@ -60,10 +77,10 @@ export function customTool(definition: ToolDefinition, workspace: string, outcom
     readOnly,
     prepare: (args) => ({
       effect: { kind: "external", tool: name, args, readOnly },
-      async run({ signal }) {
+      async run({ signal, show }) {
         for (let retries = 0; ; retries++) {
           try {
-            return outcomeOf(await call(args, signal));
+            return outcomeOf(await call(args, signal, show));
           } catch (error) {
             if (signal.aborted || !readOnly || error instanceof ToolError) throw error;
             if (retries === READ_ONLY_RETRIES) throw new Error(`${messageOf(error)} (tried ${retries + 1} times)`);

@@ -7,7 +7,11 @@ import { readStrictText } from "../../system/files/files.ts";
 import { realPath } from "../../system/files/paths.ts";
 import { foldersFromRoot } from "../../system/git/repository.ts";
 import { meansTool } from "../../tools/foreign-names.ts";
+import { stampOf } from "../../tools/text-file.ts";
 import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
+import { isObject } from "../../util/text.ts";
+import { otherHomes } from "../instructions/places.ts";
+import { texts as guidanceTexts } from "../instructions/texts.ts";
 import type { AgentListing } from "./delegate.ts";
 import { texts } from "./texts.ts";
 
@@ -18,6 +22,9 @@ export interface AgentDefinition extends AgentListing {
   tools?: string[];
   without?: string[];
   model?: string;
+  maxSteps?: number;
+  /** The fields of its file that Reins does not act on, as they were written. */
+  unusedFields?: string[];
   /** The file that defines it. */
   path?: string;
 }
@@ -36,14 +43,17 @@ const WORK: AgentDefinition = {
 };
 
 const FOLDERS = [".claude/agents", ".agents/agents"];
+const USED_FIELDS = /^(name|description|tools|disallowed-?tools|model|readonly)$/;
 const READING_TOOLS = ["read_file", "list_files", "search", "web_fetch"];
 /** Tools of other assistants that change no file. No subagent has them here. */
 const HARMLESS = /^(websearch|todowrite|todoread|notebookread|lsp)$/i;
-const MAX = { files: 100, bytes: 200_000 };
+const MAX = { files: 2000, bytes: 200_000 };
 
 /** The built-in subagents and the user's own. Being only text, a project's need no trust. */
 export class Agents {
   all: AgentDefinition[] = [EXPLORE, WORK];
+  /** A file is parsed again only after it has changed. */
+  readonly #parsed = new Map<string, { stamp: string; agent?: AgentDefinition }>();
 
   constructor(
     private readonly settings: Settings,
@@ -54,7 +64,8 @@ export class Agents {
   /** Of two with one name, the project's wins over the user's, and the user's over the built-in one. */
   async refresh(): Promise<void> {
     const { workspace, reinsHome } = this.settings;
-    const own = [...FOLDERS.map((name) => join(homedir(), name)), join(reinsHome, "agents")].flatMap(markdownIn);
+    const homes = [otherHomes(this.settings).claude, join(homedir(), ".agents"), reinsHome];
+    const own = homes.flatMap((home) => markdownIn(join(home, "agents")));
     const brought = foldersFromRoot(workspace).flatMap((root) =>
       FOLDERS.flatMap((name) => markdownIn(join(root, name))),
     );
@@ -64,7 +75,10 @@ export class Agents {
     for (const path of paths.slice(-MAX.files)) {
       try {
         if (!own.includes(path) && this.isPrivate(realPath(path))) throw new UserError(texts.private);
-        const agent = await readAgent(path);
+        const stamp = stampOf(statSync(path));
+        const known = this.#parsed.get(path);
+        const agent = known?.stamp === stamp ? known.agent : await readAgent(path);
+        this.#parsed.set(path, { stamp, agent });
         if (agent) found.set(agent.name.toLowerCase(), agent);
       } catch (error) {
         this.warnOnce(texts.skipped(path, phraseOf(error)));
@@ -83,26 +97,49 @@ function markdownIn(folder: string): string[] {
 async function readAgent(path: string): Promise<AgentDefinition | undefined> {
   const stats = statSync(path);
   if (!stats.isFile() || stats.size > MAX.bytes) throw new UserError(texts.tooLarge(MAX.bytes / 1000));
-  const { readFrontMatter, textOf } = await import("../instructions/front-matter.ts");
-  const { fields, body } = readFrontMatter(readStrictText(path) ?? "");
+  const { flagOf, readFrontMatter, textOf } = await import("../instructions/front-matter.ts");
+  const text = readStrictText(path) ?? "";
+  const { fields, body } = readFrontMatter(text);
+  // The header may hold a field that forbids something.
+  if (/^---\s*\n[\w-]+:/.test(body) && Object.keys(fields).length === 0) throw new UserError(guidanceTexts.unclosed);
   const name = textOf(fields.name) || basename(path).slice(0, -".md".length);
   if (/^readme$/i.test(name)) return undefined;
   const builtIn = [EXPLORE, WORK].find((agent) => agent.name === name.toLowerCase());
   const prompt = body.trim() || builtIn?.prompt;
   if (!prompt) throw new UserError(texts.noPrompt);
   const namesIn = (value: unknown): string[] | undefined =>
-    value === undefined || value === null ? undefined : (textOf(value).match(/[\w*-]+(\([^)]*\))?/g) ?? []);
-  const listed = namesIn(fields.tools);
+    value === undefined || value === null
+      ? undefined
+      : (textOf(value).match(/[\w*]([\w*.-]*[\w*])?(\([^)]*\))?/g) ?? []);
+  // Some assistants write the tools as switches, such as `write: false`.
+  const switches = isObject(fields.tools) ? Object.entries(fields.tools) : undefined;
+  const switchedOff = switches?.flatMap(([tool, value]) => (flagOf(value) === false ? tool : [])) ?? [];
+  const listed = switchedOff.length > 0 ? undefined : (switches?.map(([tool]) => tool) ?? namesIn(fields.tools));
+  const mode = textOf(fields.permissionmode ?? fields["permission-mode"]).toLowerCase();
+  const turns = Number(fields.maxturns ?? fields["max-turns"]);
+  const maxSteps = Number.isInteger(turns) && turns > 0 ? turns : undefined;
+  const isUsed = (key: string): boolean =>
+    USED_FIELDS.test(key) ||
+    (/^permission-?mode$/.test(key) && ["plan", "default"].includes(mode)) ||
+    (/^max-?turns$/.test(key) && maxSteps !== undefined);
+  const keys = text.split("\n").flatMap((line) => /^["']?([\w.-]+)/.exec(line.trimStart())?.[1] ?? []);
+  const asWritten = (key: string): string =>
+    keys.find((each) => each.toLowerCase().replaceAll("_", "-") === key) ?? key;
+  const onlyReads = mode === "plan" || flagOf(fields.readonly) === true;
   const tools = listed?.some((tool) => /^(\*|all)$/i.test(tool)) ? undefined : listed;
   const reads = (tool: string): boolean => HARMLESS.test(tool) || READING_TOOLS.some((each) => meansTool(tool, each));
   return {
     name,
     description: textOf(fields.description) || textOf(prompt),
     // The model is told that `explore` only reads, whoever defines it.
-    readOnly: builtIn === EXPLORE || (tools?.every(reads) ?? false),
+    readOnly: builtIn === EXPLORE || onlyReads || (tools?.every(reads) ?? false),
     prompt,
     tools,
-    without: namesIn(fields.disallowedtools ?? fields["disallowed-tools"]),
+    without: [...switchedOff, ...(namesIn(fields.disallowedtools ?? fields["disallowed-tools"]) ?? [])],
+    maxSteps,
+    unusedFields: Object.keys(fields)
+      .filter((key) => !isUsed(key))
+      .map(asWritten),
     model: textOf(fields.model) || undefined,
     path,
   };

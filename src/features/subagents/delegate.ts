@@ -10,6 +10,10 @@ export interface AgentListing {
 }
 
 const MAX_DESCRIPTION_LENGTH = 200;
+const SHORT_DESCRIPTION_LENGTH = 60;
+/** What the user's subagents may add to every request. */
+const MAX_LISTING_BYTES = 3500;
+const LIST_ALL = "?";
 /** Other assistants' names for the same. */
 const ALIASES = new Map([
   ["general-purpose", "work"],
@@ -25,9 +29,7 @@ export function delegateTool(agents: readonly AgentListing[]): BuiltInTool<{ tas
       .toLowerCase();
     return named(name) ?? named(ALIASES.get(name));
   };
-  const own = agents.flatMap(({ name, description }) =>
-    description === undefined ? [] : `\n- ${name}: ${clip(description, MAX_DESCRIPTION_LENGTH)}`,
-  );
+  const own = agents.filter(({ description }) => description !== undefined);
   return {
     name: "delegate",
     description:
@@ -35,11 +37,13 @@ export function delegateTool(agents: readonly AgentListing[]): BuiltInTool<{ tas
     parameters: parameters({
       task: text(),
       "agent?": text(
-        `explore (default; only reads; several run at once) or work (edits, runs commands)${own.join("")}`,
+        `explore (default; only reads; several run at once) or work (edits, runs commands)${listForPrompt(own)}`,
       ),
     }),
     onlyReads: (args) => (isObject(args) && find(args.agent)?.readOnly) ?? false,
     prepare({ task, agent }, { delegate }) {
+      if (agent?.trim() === LIST_ALL)
+        return { effect: { kind: "none" }, run: async () => ({ text: describe(own, MAX_DESCRIPTION_LENGTH).trim() }) };
       const found = find(agent);
       if (!found)
         throw new Error(`there is no agent "${agent}". Use one of: ${agents.map(({ name }) => name).join(", ")}.`);
@@ -49,4 +53,19 @@ export function delegateTool(agents: readonly AgentListing[]): BuiltInTool<{ tas
       return { effect: { kind: "none" }, run: (run) => delegate(found.name, task, run) };
     },
   };
+}
+
+function describe(agents: AgentListing[], length: number): string {
+  return agents.map(({ name, description = "" }) => `\n- ${name}: ${clip(description, length)}`).join("");
+}
+
+/** The fullest listing that fits: whole descriptions, short ones, only the names, or only the count. */
+function listForPrompt(agents: AgentListing[]): string {
+  const hint = `\nAgent "${LIST_ALL}" describes all ${agents.length} of the user's agents.`;
+  const listings = [
+    describe(agents, MAX_DESCRIPTION_LENGTH),
+    describe(agents, SHORT_DESCRIPTION_LENGTH) + hint,
+    `, or: ${agents.map(({ name }) => name).join(" ")}${hint}`,
+  ];
+  return listings.find((listing) => Buffer.byteLength(listing) <= MAX_LISTING_BYTES) ?? hint;
 }

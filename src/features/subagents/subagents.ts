@@ -3,10 +3,8 @@ import type { EventOf } from "../../core/events.ts";
 import { changedNote } from "../../core/history.ts";
 import type { CallRun, Outcome, Tool } from "../../core/tool.ts";
 import type { Profile } from "../../session/agent.ts";
-import { Models } from "../../session/models.ts";
+import { connectionFor, Models } from "../../session/models.ts";
 import type { Finished, RunningAgent } from "../../session/stages.ts";
-import { withModel } from "../../settings/connection.ts";
-import { listEndpointNames, parseModelName } from "../../settings/model-name.ts";
 import { meansTool } from "../../tools/foreign-names.ts";
 import { explainEnding } from "../../views/texts/failures.ts";
 import type { AgentDefinition, Agents } from "./definitions.ts";
@@ -63,19 +61,27 @@ export class Subagents {
     return last.reason === "done" ? { ...finished, answer: last.answer } : last;
   }
 
-  #profileOf({ name, prompt, readOnly, tools, without = [] }: AgentDefinition): Profile {
+  #profileOf({ name, prompt, readOnly, tools, without = [], ...rest }: AgentDefinition): Profile {
+    const { path = name, unusedFields = [], maxSteps = Infinity } = rest;
     const { settings, toolbox, warnOnce } = this.parent.project;
     const isAmong = (names: string[], tool: string): boolean =>
       names.some((each) => meansTool(each, tool) || (tool === "job" && meansTool(each, "run_command")));
     const known = toolbox.list().flatMap(({ spec }) => (NEVER_OFFERED.includes(spec.name) ? [] : spec.name));
     const lacking = tools?.filter((each) => !known.some((tool) => meansTool(each, tool))) ?? [];
     if (lacking.length > 0) warnOnce(texts.lacksTools(name, lacking.join(", ")));
+    if (unusedFields.length > 0) warnOnce(texts.aboutFile(path, texts.unusedFields(unusedFields)));
     const offers = (tool: Tool): boolean =>
       !NEVER_OFFERED.includes(tool.name) &&
       (!readOnly || tool.readOnly === true) &&
       (!tools || isAmong(tools, tool.name)) &&
       !isAmong(without, tool.name);
-    return { name, role: `${prompt}\n${RULES}`, maxSteps: Math.min(settings.maxSteps, MAX.steps), readOnly, offers };
+    return {
+      name,
+      role: `${prompt}\n${RULES}`,
+      maxSteps: Math.min(maxSteps, settings.maxSteps, MAX.steps),
+      readOnly,
+      offers,
+    };
   }
 
   #modelsFor({ name, model }: AgentDefinition): () => Models {
@@ -83,9 +89,7 @@ export class Subagents {
     const { connection, name: current } = models().info;
     if (model && MODEL_ALIAS.test(model)) project.warnOnce(texts.modelAlias(name, model, current));
     if (!model || MODEL_ALIAS.test(model) || /^inherit$/i.test(model)) return models;
-    const { id, endpoint } = parseModelName(model, listEndpointNames(project.settings.config));
-    const base = endpoint ? project.settings.named(endpoint) : connection;
-    const own = new Models(withModel(base, id || base.endpoint.model), project);
+    const own = new Models(connectionFor(model, connection, project.settings), project);
     return () => own;
   }
 }

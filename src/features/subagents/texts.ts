@@ -8,6 +8,9 @@ export const texts = {
     t(`it is not a regular file, or is larger than ${kilobytes} KB.`, `它不是普通文件，或超过了 ${kilobytes} KB。`),
   private: t("it links to a file that may contain secrets.", "它指向可能含有机密的文件。"),
   noPrompt: t("there is no prompt below its front matter.", "头部信息下面没有提示词。"),
+  unusedFields: (fields: string[]) =>
+    t(`Reins does not act on these fields: ${fields.join(", ")}`, `Reins 不会处理这些字段：${fields.join("、")}`),
+  aboutFile: (path: string, remark: Phrase) => t(`${path}: ${remark.en}`, `${path}：${remark.zh}`),
   lacksTools: (agent: string, tools: string) =>
     t(
       `The subagent ${agent} runs without these tools, which are not available to it: ${tools}`,

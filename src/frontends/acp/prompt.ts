@@ -5,7 +5,14 @@ import { imageTypeOf } from "../../system/files/images.ts";
 import type { Phrase } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-const nameOf = (uri: string): string => (/^file:\/\/\//.test(uri) ? fileURLToPath(uri) : uri);
+/** Editors put a selection's lines in the fragment, as `#L5:15`, `#L5-15` or `#L5-L15`. */
+function nameOf(uri: string): string {
+  if (!uri.startsWith("file:///")) return uri;
+  const [, first, last] = /#L(\d+)(?:[:-]L?(\d+))?$/.exec(uri) ?? [];
+  const path = fileURLToPath(uri);
+  if (!first) return path;
+  return last && last !== first ? `${path}:${first}-${last}` : `${path}:${first}`;
+}
 
 /** An editor's prompt as a message. */
 export function messageIn(

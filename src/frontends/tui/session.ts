@@ -1,6 +1,6 @@
 import type { UserMessage } from "../../core/events.ts";
 import { COMMANDS } from "../../features/index.ts";
-import type { Outcome, ScreenControls, TerminalControls } from "../../session/commands/session.ts";
+import type { Offer, Outcome, ScreenControls, TerminalControls } from "../../session/commands/session.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
 import type { Workspace } from "../../session/workspace.ts";
@@ -15,6 +15,7 @@ import type { Tab } from "./state/tab.ts";
 import { glyphs } from "./text/glyphs.ts";
 import { offerNextStep } from "./turns.ts";
 
+const CLOCK_POLL_MS = 1000;
 const BAR_COLUMNS = 24;
 
 /** What a conversation needs of the screen that it is shown on. */
@@ -54,7 +55,7 @@ export class ScreenSession implements ScreenContext {
       runShellCommand: (line) => runShellCommand(this, line),
     };
     this.screen = {
-      offer: (offer) => tab.setOffer(offer),
+      offer: (offer) => this.#offer(offer),
       giveBack: (text) => tab.draft.giveBack([text]),
       find: (text) => find(this, text),
       toggleTrace: () => {
@@ -84,6 +85,19 @@ export class ScreenSession implements ScreenContext {
 
   attempt(work: () => unknown): void {
     void this.#attempt(work);
+  }
+
+  #offer(offer: Offer): void {
+    this.tab.setOffer(offer);
+    const { acceptAt } = offer;
+    if (acceptAt === undefined) return;
+    // The clock is polled, since one long timer would stand still while the computer sleeps.
+    const timer = setInterval(() => {
+      const isWithdrawn = this.tab.offer !== offer || this.conversation.closed;
+      if (!isWithdrawn && Date.now() < acceptAt) return;
+      clearInterval(timer);
+      if (!isWithdrawn) this.attempt(() => offer.accept());
+    }, CLOCK_POLL_MS).unref();
   }
 
   async #attempt(work: () => unknown): Promise<void> {

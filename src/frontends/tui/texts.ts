@@ -30,6 +30,9 @@ export const texts = {
   scrolled: t("↓ more below (PageDown)", "↓ 下方还有内容（PageDown）"),
   againToLeave: t("Press Ctrl+C again to exit.", "再按一次 Ctrl+C 退出。"),
   offerGoOn: t("Enter continues", "按 Enter 继续"),
+  offerWait: (time: string) => t(`Enter waits until ${time}, then continues`, `按 Enter 等到 ${time} 后自动继续`),
+  waitingForReset: (time: string) =>
+    t(`Continues at ${time} · Enter tries now · Esc cancels`, `将在 ${time} 继续 · Enter 立即重试 · Esc 取消`),
   offerRetry: t("Enter tries again", "按 Enter 重试"),
   offerPlan: t("Enter accepts the plan", "按 Enter 接受这个方案"),
   addComment: t("Add a comment", "附加说明"),

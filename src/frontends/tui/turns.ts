@@ -2,15 +2,28 @@ import { setMode } from "../../features/permissions/mode.ts";
 import type { Session } from "../../session/commands/session.ts";
 import type {} from "../../session/conversation.ts";
 import type { Finished } from "../../session/stages.ts";
+import { formatTime } from "../../util/format.ts";
 import { namesOf } from "../../views/card.ts";
 import { MODE_MEANINGS } from "../../views/texts/consent.ts";
 import { texts } from "./texts.ts";
 
+/** An endpoint's clock may be a little behind. */
+const RESET_MARGIN_MS = 5000;
+/** The conversations whose turn was started by a wait. If the limit still holds, they wait again unasked. */
+const waiting = new WeakSet<Session>();
+
 /** Decides what Enter on an empty input does after a turn. */
-export function offerNextStep(session: Session, { reason }: Finished): void {
+export function offerNextStep(session: Session, finished: Finished): void {
+  const { reason } = finished;
   const { conversation, screen, language } = session;
   const isPlanning = (): boolean => conversation.mode === "plan";
-  if (reason === "limit" || reason === "error") {
+  const resetAt = finished.reason === "error" ? finished.failure.resetAt : undefined;
+  const wasWaiting = waiting.delete(session);
+  if (resetAt && wasWaiting) {
+    waitForReset(session, resetAt);
+  } else if (resetAt) {
+    screen?.offer({ hint: texts.offerWait(formatTime(resetAt)), accept: async () => waitForReset(session, resetAt) });
+  } else if (reason === "limit" || reason === "error") {
     const hint = reason === "limit" ? texts.offerGoOn : texts.offerRetry;
     screen?.offer({ hint, accept: () => session.send({ text: texts.goOn[language], steering: true }) });
   } else if (reason === "done" && isPlanning()) {
@@ -50,4 +63,17 @@ async function acceptPlan(session: Session, comment = ""): Promise<void> {
   setMode(session, chosen);
   const text = [texts.planAccepted[language], comment].filter(Boolean).join("\n");
   await session.send({ text, attachments: await workspace.attach(comment) });
+}
+
+/** Esc, a message or any other work ends the wait, and Enter tries at once. */
+function waitForReset(session: Session, resetAt: number): void {
+  const accept = (): Promise<void> => {
+    waiting.add(session);
+    return session.send({ text: texts.goOn[session.language], steering: true });
+  };
+  session.screen?.offer({
+    hint: texts.waitingForReset(formatTime(resetAt)),
+    accept,
+    acceptAt: resetAt + RESET_MARGIN_MS,
+  });
 }

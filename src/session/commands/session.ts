@@ -56,6 +56,8 @@ export interface TerminalControls {
 
 /** What Enter on an empty input would do. */
 export interface Offer {
+  /** At this time, in milliseconds since 1970, the offer is accepted without a key. */
+  acceptAt?: number;
   hint: Phrase;
   accept(): Promise<void>;
   /** The offer is hidden while this gives false. */

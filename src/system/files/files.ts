@@ -66,6 +66,7 @@ export function holdsExactly(path: string, bytes: Buffer): boolean {
 
 export function readJsonFile(path: string): unknown {
   const text = readStrictText(path);
+  checkJsonDepth(text ?? "", path);
   try {
     return text === undefined ? undefined : JSON.parse(text);
   } catch (error) {
@@ -100,4 +101,17 @@ export function readState<State>(path: string): Partial<State> {
 
 export function writeState<State extends object>(path: string, state: State): void {
   writePrivateFile(path, `${JSON.stringify({ version: STATE_VERSION, ...state })}\n`);
+}
+
+const MAX_JSON_DEPTH = 200;
+const JSON_TOKEN = /"(?:[^"\\\n]+|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[[\]{}]/g;
+
+/** Code that walks a value by recursion would run out of stack, with an error that names no file. */
+export function checkJsonDepth(text: string, path: string): void {
+  let depth = 0;
+  for (const [token] of text.matchAll(JSON_TOKEN)) {
+    if (token === "[" || token === "{") depth++;
+    else if (token === "]" || token === "}") depth = Math.max(0, depth - 1);
+    if (depth > MAX_JSON_DEPTH) throw new UserError(texts.jsonTooDeep(path, MAX_JSON_DEPTH), 2);
+  }
 }

@@ -31,7 +31,7 @@ const WRAPPER = /^(|`{3,}\w*|<<-? *['"]?\w+['"]?|[A-Z_]+)$/;
 
 /** Parses OpenAI's `apply_patch` format. Every line is either used or named in an error. */
 export function parsePatch(text: string): FilePatch[] {
-  const lines = text.split(/\r?\n/);
+  const lines = text.split(text.includes("\n") ? /\r?\n/ : "\r");
   const begin = lines.findIndex((line) => BEGIN.test(line.trimEnd()));
   const end = lines.findLastIndex((line) => END.test(line.trimEnd()));
   if (begin < 0) throw new PatchError('the patch must start with the line "*** Begin Patch".');

@@ -2,13 +2,13 @@ import type { Event } from "../../../core/events.ts";
 import type { Delta } from "../../../core/log.ts";
 import type { Tone } from "../../../session/commands/prompter.ts";
 import type { Conversation } from "../../../session/conversation.ts";
+import { Spending } from "../../../session/spending.ts";
 import type { Settings } from "../../../settings/settings.ts";
 import { warmedUp } from "../../../system/warm-up.ts";
 import type { Phrase } from "../../../util/phrase.ts";
 import { Chat, type ChatItem, textOf } from "../../../views/chat.ts";
 import type { Row } from "../../../views/rows.ts";
 import { Trace } from "../../../views/trace.ts";
-import { Spending } from "../../../views/usage.ts";
 import type { CommandResult } from "../draw/command.ts";
 
 /** What the UI adds to the chat. None of it is stored. */
@@ -65,9 +65,12 @@ export class ConversationView {
     this.trace.abandon(events.at(-1)?.at ?? 0);
     this.spending = new Spending(settings.config.prices);
     for (const event of events) this.spending.apply(event);
+    if (events.length > 0) void this.spending.priced.then(changed);
     if (events.length === 0) this.chat.items.push({ type: "welcome" });
     conversation.events.listen((event) => {
+      const { priced } = this.spending;
       this.#onEvent(event);
+      if (this.spending.priced !== priced) void this.spending.priced.then(changed);
       changed();
       // After the frame that shows the ending.
       if (event.type === "ended") setTimeout(() => warmedUp.publish("screen"), WARM_UP_MS).unref();
