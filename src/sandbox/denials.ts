@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import type { SandboxDenial } from "../core/events.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { realPath } from "../system/files/paths.ts";
@@ -14,7 +14,9 @@ import type { Layout } from "./layout.ts";
 
 // The system does not tell what it refused, so the command's own complaint is read.
 // Error codes count only as whole words: "ModuleNotFoundError" holds ENOTFOUND.
-const REFUSED_WRITE = /read-only file ?system|resource busy|\b(?:EROFS|EBUSY)\b|只读文件系统|设备或资源忙/i;
+const REFUSED_WRITE =
+  /read-only file ?system|resource busy|(?:not|isn't) writ(?:e)?able|\b(?:EROFS|EBUSY)\b|只读文件系统|设备或资源忙/i;
+const BUSY = /busy|忙/i;
 /** macOS refuses a write, a hidden file and the network in the same words. */
 const REFUSED_ON_MAC = /operation not permitted|\bEPERM\b|不允许的操作/i;
 const ABOUT_NETWORK = /connect|socket|listen|bind|sendto/i;
@@ -126,6 +128,7 @@ function refusedWrite(
   alsoWritable: string[],
 ): Extract<SandboxDenial, { kind: "readOnly" | "protected" | "noCopy" }> | undefined {
   const hidden = allHidden.filter((path) => path !== realPath(homedir()));
+  const complaint = lines.at(-1) ?? "";
   for (const word of lines.flatMap(listPathWords).reverse()) {
     const path = tolerate(UNREACHABLE, () => realPath(resolveTyped(folder, word)));
     if (!path) continue;
@@ -133,11 +136,13 @@ function refusedWrite(
     if (uncopied) return { kind: "noCopy", path: uncopied };
     if ([...readOnly, ...hidden].some((guarded) => isInside(path, guarded))) return { kind: "protected", path };
     if ([...roots, ...gitFolders, ...alsoWritable].some((open) => isInside(path, open))) continue;
-    return /busy|忙/i.test(lines.at(-1) ?? "")
-      ? undefined
-      : { kind: "readOnly", path, folder: folderToAdd(path, hidden) };
+    return BUSY.test(complaint) ? undefined : { kind: "readOnly", path, folder: folderToAdd(path, hidden) };
   }
-  return /busy|忙/i.test(lines.at(-1) ?? "") ? undefined : { kind: "readOnly" };
+  // Some programs, such as `git clean`, name a file without quotes or a folder.
+  const words = new Set(complaint.split(/[\s:'"/]+/));
+  const named = withoutCopy.find((path) => words.has(basename(path)));
+  if (named) return { kind: "noCopy", path: named };
+  return BUSY.test(complaint) || /writ(e)?able/.test(complaint) ? undefined : { kind: "readOnly" };
 }
 
 /** The nearest folder that exists, unless one key would then give far more than the command needed. */

@@ -47,9 +47,11 @@ export interface HomeParts {
 /** `workspace` may have a virtual environment whose Python lies in the home folder. */
 export function findHomeParts(home: string, env: NodeJS.ProcessEnv, workspace: string): HomeParts {
   const isInHome = (path: string): boolean => path !== home && isInside(path, home);
+  // The sandbox has its own /tmp too, and people make virtual environments there.
+  const isHidden = (path: string): boolean => isInHome(path) || (path.startsWith("/tmp/") && !isInside(home, path));
   const inHome = (names: string[]): string[] => names.map((name) => join(home, name));
   const onPath = (env.PATH ?? "").split(":").filter(isAbsolute);
-  const binFolders = [...new Set([...onPath, ...onPath.map(resolveLinks)])].filter(isInHome);
+  const binFolders = [...new Set([...onPath, ...onPath.map(resolveLinks)])].filter(isHidden);
   const programs = [
     process.execPath,
     ...[".venv", "venv"].map((name) => join(workspace, name, "bin/python")),
@@ -62,11 +64,11 @@ export function findHomeParts(home: string, env: NodeJS.ProcessEnv, workspace: s
     ...binFolders.flatMap((folder) => findInstallation(folder, home)),
     ...programs
       .map(resolveLinks)
-      .filter(isInHome)
+      .filter(isHidden)
       .flatMap((program) => findProgramParts(program, home)),
     ...git.shown,
   ].filter(existsSync);
-  const shown = [...new Set([...wanted, ...wanted.map(resolveLinks)])].filter(isInHome);
+  const shown = [...new Set([...wanted, ...wanted.map(resolveLinks)])].filter(isHidden);
   return {
     shown: shown.filter((path) => !shown.some((outer) => path.startsWith(`${outer}/`))),
     settings: [...inHome(SETTINGS), ...git.settings].filter((path) => isInHome(path) && existsSync(path)),
@@ -92,7 +94,7 @@ const listLinks = (folder: string): string[] =>
 /** A `bin` folder and the libraries beside it. Other projects and `~/.local` hold more than programs, so they stay hidden. */
 function findInstallation(bin: string, home: string): string[] {
   const prefix = dirname(bin);
-  if (!/^(s?bin|shims)$/.test(basename(bin)) || prefix === home) return [bin];
+  if (!/^(s?bin|shims)$/.test(basename(bin)) || isInside(home, prefix) || prefix === "/tmp") return [bin];
   const names = namesIn(prefix);
   const parts = PREFIX_PARTS.filter((name) => names.includes(name));
   const isOnlyPrograms = parts.length > 0 && !names.includes(".git") && prefix !== join(home, ".local");

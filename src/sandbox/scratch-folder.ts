@@ -1,4 +1,4 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { constants, cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { SandboxDenial } from "../core/events.ts";
@@ -41,19 +41,27 @@ export class ScratchFolder {
       else if (stats.isDirectory() && queue.length < MAX_ENTRIES_CHECKED)
         for (const child of namesIn(join(this.temp, name))) queue.push(join(name, child));
     }
-    for (const name of found) this.#movedIn.add(name);
+    for (const name of found) {
+      this.#movedIn.add(name);
+      // The copy is made now, because Reins may be killed before it exits in order.
+      this.#keep(name);
+    }
     return found.slice(0, 1).map((name) => ({ kind: "movedToTemp", path: join("/tmp", name), to: this.#keptAt }));
   }
 
   remove(): void {
-    for (const name of this.#movedIn) {
-      const from = join(this.temp, name);
-      // A command may have put a link in a folder's place, which must not be followed.
-      if (!existsSync(from) || realPath(dirname(from)) !== dirname(from)) continue;
-      makePrivateFolder(this.#keptAt);
-      cpSync(from, join(this.#keptAt, name), { recursive: true, verbatimSymlinks: true });
-    }
+    for (const name of this.#movedIn) this.#keep(name);
     this.#movedIn.clear();
     tolerate([...UNWRITABLE, "ENOTEMPTY"], () => rmSync(this.path, { recursive: true, force: true }));
+  }
+
+  #keep(name: string): void {
+    const from = join(this.temp, name);
+    // A command may have put a link in a folder's place, which must not be followed.
+    if (!existsSync(from) || realPath(dirname(from)) !== dirname(from)) return;
+    const to = join(this.#keptAt, name);
+    makePrivateFolder(this.#keptAt);
+    rmSync(to, { recursive: true, force: true });
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
   }
 }

@@ -2,7 +2,7 @@ import type { SandboxDenial } from "../core/events.ts";
 import { withTilde } from "../util/paths.ts";
 import { compose, type Phrase, t } from "../util/phrase.ts";
 
-/** The usual ports go without saying. */
+/** Leaves out the ports 80 and 443. */
 export const shortAddress = (address: string): string => address.replace(/^(?!localhost:)(.*):(80|443)$/, "$1");
 
 function explainSandboxDenial(denial: SandboxDenial): Phrase {
@@ -21,7 +21,7 @@ function explainSandboxDenial(denial: SandboxDenial): Phrase {
         : t("The sandbox blocked a write outside the workspace.", "沙箱拦截了对工作区之外的写入。");
     case "protected":
       return t(
-        `The sandbox keeps ${withTilde(denial.path)} from being changed.`,
+        `The sandbox does not allow changes to ${withTilde(denial.path)}.`,
         `沙箱不允许改动 ${withTilde(denial.path)}。`,
       );
     case "hidden":
@@ -40,13 +40,13 @@ function explainSandboxDenial(denial: SandboxDenial): Phrase {
       );
     case "movedToTemp":
       return t(
-        `${denial.path} is in the sandbox's private /tmp, which other programs do not see. When Reins exits, it is moved to ${withTilde(denial.to)}.`,
-        `${denial.path} 位于沙箱私有的 /tmp 中，其他程序看不到。Reins 退出时会把它移到 ${withTilde(denial.to)}。`,
+        `${denial.path} is in the sandbox's private /tmp, which other programs do not see. Reins keeps a copy of it in ${withTilde(denial.to)}.`,
+        `${denial.path} 位于沙箱私有的 /tmp 中，其他程序看不到。Reins 已在 ${withTilde(denial.to)} 保留了一份副本。`,
       );
     case "setAside":
       return t(
-        `A sandboxed command made ${withTilde(denial.path)}, which can run or steer things later. It is now ${withTilde(denial.to)}.`,
-        `沙箱中的命令创建了 ${withTilde(denial.path)}，它可能影响以后的运行，已改名为 ${withTilde(denial.to)}。`,
+        `A sandboxed command created ${withTilde(denial.path)}, which could make programs run outside the sandbox later. Reins renamed it to ${withTilde(denial.to)}.`,
+        `沙箱中的命令创建了 ${withTilde(denial.path)}，它以后可能让程序在沙箱之外运行，已改名为 ${withTilde(denial.to)}。`,
       );
     case "socket":
       return t("The sandbox cannot reach this machine's Unix sockets.", "沙箱无法连接本机的 Unix 套接字。");
@@ -61,7 +61,7 @@ function explainSandboxDenial(denial: SandboxDenial): Phrase {
 export const explainSandboxDenials = (walls: SandboxDenial[]): Phrase =>
   compose((language) => walls.map((denial) => explainSandboxDenial(denial)[language]).join(" "));
 
-/** What to do about a sandbox that does not start, by the system's own words. */
+/** How to fix a sandbox that does not start, chosen by the system's error message. */
 function remedyFor(cause: string): Phrase {
   if (/could not start bwrap/.test(cause))
     return t(
@@ -86,12 +86,12 @@ export const texts = {
     cause === "win32"
       ? texts.noSandboxOnWindows
       : t(
-          `No sandbox starts here (${cause}), so commands ask. ${remedyFor(cause).en}`,
+          `The sandbox could not start (${cause}), so Reins asks before each command. ${remedyFor(cause).en}`,
           `沙箱无法启动（${cause}），因此命令仍会先询问。${remedyFor(cause).zh}`,
         ),
   forwarded: (inside: number, outside: number) =>
     t(
-      `A server in the sandbox is open to you at http://127.0.0.1:${outside}${inside === outside ? "" : ` (its own port, ${inside}, is taken here)`}`,
+      `A server in the sandbox can be reached at http://127.0.0.1:${outside}${inside === outside ? "" : ` (its own port, ${inside}, is already in use on this machine)`}`,
       `沙箱中的服务可通过 http://127.0.0.1:${outside} 访问${inside === outside ? "" : `（它自己的端口 ${inside} 在本机已被占用）`}`,
     ),
   readOnlyCache: (path: string, cause: string) =>
@@ -107,7 +107,7 @@ export const texts = {
       `沙箱看不到 PATH 中的 ${withTilde(folder)}，因此在沙箱中运行的可能是别处的同名程序。`,
     ),
   noSandboxOnWindows: t(
-    "Windows has no sandbox for Reins, so commands ask. To have one, run Reins in WSL 2 (wsl --install).",
+    "Reins has no sandbox on Windows, so it asks before each command. To get a sandbox, run Reins in WSL 2 (wsl --install).",
     "Reins 在 Windows 上没有沙箱，因此命令仍会先询问。如需沙箱，请在 WSL 2 中运行 Reins（wsl --install）。",
   ),
 };

@@ -131,7 +131,7 @@ export class Conversation {
 
   /** The hosts and folders that the sandbox blocked in the last turn, and that the user could allow. */
   get grants(): SandboxGrants {
-    return this.#permissions.grants;
+    return this.#permissions.listGrants();
   }
 
   open(grants: SandboxGrants): void {

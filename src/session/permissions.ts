@@ -9,7 +9,7 @@ import type { Checkout } from "./checkout.ts";
 import { isInMadeFolder } from "./made-folders.ts";
 import { listPossibleGrants } from "./sandbox-grants.ts";
 
-/** One conversation's mode, and all else that the pure policy is asked with. */
+/** One conversation's mode, and the other state that the policy needs to judge a call. */
 export class Permissions {
   /** Settles once it is known whether the mode can be had. */
   ready: Promise<unknown> = Promise.resolve();
@@ -17,8 +17,10 @@ export class Permissions {
   /** The `host:` rules of the pages to which the user has said yes. */
   readonly fetchedHosts: string[] = [];
   #mode: Mode = "ask";
-  /** What the turn's latest command to meet a wall ran into. */
-  #walls: SandboxDenial[] = [];
+  /** What the sandbox has blocked in this turn, by command line, with the latest last. */
+  readonly #denials = new Map<string, SandboxDenial[]>();
+  /** The command lines of the calls that have no result yet, by call id. */
+  readonly #pendingLines = new Map<string, string>();
   readonly #userHome = realPath(homedir());
 
   /** `conversation` names the folder of large results that may be read unasked. */
@@ -59,25 +61,37 @@ export class Permissions {
     return this.modeInEffect === "auto";
   }
 
-  get grants(): SandboxGrants {
-    return listPossibleGrants(this.#walls, this.checkout.settings.deny);
+  /** What the user could grant so that this command line is not blocked again. The default is the latest blocked command. */
+  listGrants(line?: string): SandboxGrants {
+    const own = line === undefined ? undefined : this.#denials.get(line);
+    const latest = [...this.#denials.values()].at(-1);
+    return listPossibleGrants(own ?? latest ?? [], this.checkout.settings.deny);
   }
 
   follow(logged: Event): void {
     const event = unwrapEvent(logged);
-    if (event.type === "result" && event.walls) this.#walls = event.walls;
-    // A command that was let out has no more need of what it ran into.
-    if (startsTurn(logged) || (event.type === "decision" && event.reason === "leavesSandbox")) this.#walls = [];
+    if (event.type === "reply") {
+      for (const call of event.calls) this.#pendingLines.set(call.id, String(JSON.parse(call.arguments).command));
+    } else if (event.type === "decision" && event.reason === "leavesSandbox") {
+      // A command that runs outside the sandbox no longer needs a grant.
+      this.#denials.clear();
+    } else if (event.type === "result") {
+      const line = this.#pendingLines.get(event.call) ?? "";
+      this.#pendingLines.delete(event.call);
+      this.#denials.delete(line);
+      if (event.walls) this.#denials.set(line, event.walls);
+    }
+    if (startsTurn(logged)) this.#denials.clear();
   }
 
-  /** For the rest of this run. */
+  /** The grants hold for the rest of this run. */
   open({ hosts, folders, readable = [], withoutCopy = [] }: SandboxGrants): void {
     const { grants } = this.checkout.project;
     grants.hosts.push(...hosts);
     grants.readable.push(...readable);
     grants.withoutCopy.push(...withoutCopy);
     for (const folder of folders) this.checkout.folders.add(folder);
-    this.#walls = [];
+    this.#denials.clear();
   }
 
   chooseSandbox(grants: SandboxGrants): void {
@@ -90,7 +104,7 @@ export class Permissions {
     const supposed = { sandboxChosen: true, sandboxReady: true };
     if (this.judge({ ...effect, outsideSandbox: false }, tool, supposed).reason !== "sandbox") return {};
     if (await this.checkout.sandbox.check()) return { noSandbox: true };
-    return { sandbox: effect.outsideSandbox ? this.grants : { hosts: [], folders: [] } };
+    return { sandbox: effect.outsideSandbox ? this.listGrants(effect.line) : { hosts: [], folders: [] } };
   }
 
   judge(effect: Effect, tool: string, supposed: Partial<PolicyContext> = {}): Verdict {

@@ -37,6 +37,9 @@ export const isInstalled = (tool: string, has: (path: string) => boolean): boole
 
 export const isCacheFile = (path: string): boolean => CACHE_FILE.test(path);
 
+export const isInCache = (path: string): boolean =>
+  isCacheFile(path) || path.split("/").some((name) => CACHES.has(name));
+
 /** The cache file, or the folder with a usual name for build output, that a path is or lies in. */
 export const likelyOutputOf = (path: string): string | undefined =>
   BUILD_OUTPUT.exec(path)?.[0].concat("/") ?? (isCacheFile(path) ? path : undefined);

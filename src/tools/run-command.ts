@@ -3,11 +3,11 @@ import type { SandboxDenial } from "../core/events.ts";
 import type { Outcome, Run } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { Command, Start } from "../sandbox/shell.ts";
-import { explainSandboxDenials } from "../sandbox/texts.ts";
 import { type Exit, finished } from "../system/processes/processes.ts";
 import { startTimeout } from "../system/processes/timeouts.ts";
 import type { ToolContext } from "./context.ts";
 import { type BuiltInTool, flag, parameters, resolveToolPath, text } from "./context.ts";
+import { describeDenials } from "./denial-notes.ts";
 import { statIfThere } from "./text-file.ts";
 
 interface Args {
@@ -46,7 +46,7 @@ export const runCommand: BuiltInTool<Args> = {
         const outcome = background
           ? await startJob(context, command, { ...run, folder })
           : await runToEnd(context, command, timeout ?? TIMEOUT_S.usual, { ...run, folder });
-        // Or the model would take the same wall as a reason to ask again.
+        // Without this note, the model would ask again as soon as the sandbox blocks the same thing.
         const keptInside = outside_sandbox && run.sandboxed && outcome.status === "failed";
         return keptInside ? { ...outcome, text: `${outcome.text}\n${KEPT_INSIDE}` } : outcome;
       },
@@ -110,9 +110,7 @@ export function takeOutput(command: Command): { output: string; walls?: SandboxD
   const output = command.output.take(command.exit !== undefined).trimEnd();
   const walls = command.walls(output);
   if (walls.length === 0) return { output };
-  const mayLeave = walls.some(({ kind }) => kind !== "forbidden" && kind !== "movedToTemp");
-  const next = mayLeave ? " If the task needs that, repeat the call with outside_sandbox, and the user is asked." : "";
-  return { output: `${output}\n[${explainSandboxDenials(walls).en}${next}]`.trimStart(), walls };
+  return { output: `${output}\n${describeDenials(walls)}`.trimStart(), walls };
 }
 
 async function startJob({ shell, jobs }: ToolContext, line: string, { sandboxed, folder }: RunIn): Promise<Outcome> {

@@ -12,7 +12,7 @@ test.each([
   "TypeError: numberOfSeats is not a function",
   "FAILED test_whileBusy",
   "FAIL checkFilePermissions",
-])("%j is no wall, although it holds the letters of an error code", (output) => {
+])("%j is not a denial, although it holds the letters of an error code", (output) => {
   expect([kindsIn(output, "linux"), kindsIn(output, "darwin")]).toEqual([[], []]);
 });
 
@@ -21,6 +21,21 @@ test.each([
   ["npm error code EAI_AGAIN", "network"],
   ["Failed to open it (Errno::EROFS)", "readOnly"],
   ["connect ENOENT /var/run/docker.sock", "socket"],
-])("%j is the wall %s", (output, kind) => {
+])("%j is a denial of the kind %s", (output, kind) => {
   expect(kindsIn(output, "linux")).toEqual([kind]);
+});
+
+test("a file without a backup is recognised by its bare name", () => {
+  const layout = { ...LAYOUT, withoutCopy: ["/srv/shop/data/big.bin"] };
+  const output = "warning: failed to remove big.bin: Device or resource busy";
+  expect(findSandboxDenials(output, "/srv/shop", layout, { platform: "linux" })).toEqual([
+    { kind: "noCopy", path: "/srv/shop/data/big.bin" },
+  ]);
+});
+
+test.each([
+  ["pyenv: cannot rehash: /opt/pyenv/shims isn't writable", ["readOnly"]],
+  ["TypeError: the stream is not writable", []],
+])("%j gives the denials %j", (output, kinds) => {
+  expect(kindsIn(output, "linux")).toEqual(kinds);
 });

@@ -96,17 +96,18 @@ describe.runIf(starts)("in bubblewrap", () => {
     },
   );
 
-  test("a folder on PATH is found through a link that is out of sight, and one that is out of sight is named once", async () => {
+  test("programs on PATH run from /tmp and through links in it, while the rest of /tmp stays hidden", async () => {
     vi.stubEnv("TMPDIR", "/var/tmp");
     const installed = tempFolder();
     installed.write("bin/linked", "#!/bin/sh\necho found", 0o755);
     vi.stubEnv("TMPDIR", "/tmp");
-    const covered = tempFolder({ "venv/bin/a": "" });
+    const covered = tempFolder({ "notes.txt": "private" });
+    covered.write("venv/bin/own", "#!/bin/sh\necho own", 0o755);
     symlinkSync(installed.root, covered.path("shell"));
     const PATH = [...["shell/bin", "venv/bin", "gone"].map((name) => covered.path(name)), SEEN_PATH].join(":");
     const { run, warnings } = setUp({}, { PATH });
-    expect([(await run("linked")).text, (await run("linked")).text]).toEqual(["found\n", "found\n"]);
-    expect(warnings).toEqual([expect.stringContaining(`cannot see ${covered.path("venv/bin")},`)]);
+    const { text } = await run(`linked; own; cat ${covered.path("notes.txt")} 2>/dev/null`);
+    expect([text, warnings]).toEqual(["found\nown\n", []]);
   });
 
   test("the home folder shows its toolchains, build caches and git's settings, and nothing else", async () => {
@@ -170,8 +171,11 @@ describe.runIf(starts)("in bubblewrap", () => {
     const { home, sandbox, run, walls } = setUp({ "notes.txt": "mine" });
     await run("echo junk > /tmp/junk; mkdir /tmp/old; mv notes.txt /tmp/old/");
     expect(walls).toEqual([{ kind: "movedToTemp", path: "/tmp/old/notes.txt", to: expect.any(String) }]);
+    const [{ to }] = walls;
+    expect([readdirSync(to), home.text(`${to}/old/notes.txt`)]).toEqual([["old"], "mine"]);
+    await run("echo ' and more' >> /tmp/old/notes.txt");
     sandbox.close();
-    expect([readdirSync(walls[0].to), home.text(`${walls[0].to}/old/notes.txt`)]).toEqual([["old"], "mine"]);
+    expect(home.text(`${to}/old/notes.txt`)).toBe("mine and more\n");
   });
 
   test.each([

@@ -1,5 +1,6 @@
 import type { ChangedFile, Differences } from "../../core/events.ts";
 import { onDisk, parentOf } from "../../snapshots/change.ts";
+import { isInCache } from "../../snapshots/folders.ts";
 import { statsAt } from "../../snapshots/store.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { createYielder } from "../../util/yielding.ts";
@@ -13,7 +14,7 @@ export async function compareFiles(foreseen: Foreseen[], real: ChangedFile[]): P
   const expected = new Set<string>();
   for (const { name } of foreseen)
     for (let path = name.replace(/\/$/, ""); path && !expected.has(path); path = parentOf(path)) expected.add(path);
-  const unforeseen = real.filter(({ path }) => !expected.has(path.replace(/\/$/, "")));
+  const unforeseen = real.filter(({ path }) => !expected.has(path.replace(/\/$/, "")) && !isInCache(path));
 
   const missing: ChangedFile[] = [];
   const otherContent: ChangedFile[] = [];
