@@ -1,7 +1,7 @@
 import { closeSync, constants, fchmodSync, fstatSync, openSync, type PathLike } from "node:fs";
 import { tolerate, UNREACHABLE } from "../errors.ts";
 import { PLATFORM } from "../platform.ts";
-import { loadLocks } from "./locks.ts";
+import { loadLocks, NO_LOCKS } from "./locks.ts";
 
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = constants;
 /** Linux stores a file's access control list as this extended attribute. */
@@ -31,7 +31,7 @@ function readAttributesAt(path: PathLike): Map<string, Buffer> | undefined {
   const file = tolerate(UNREACHABLE, () => openSync(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
   if (file === undefined) return undefined;
   try {
-    return fstatSync(file).isFile() ? readAttributes(file) : undefined;
+    return fstatSync(file).isFile() ? tolerate(NO_LOCKS, () => readAttributes(file)) : undefined;
   } finally {
     closeSync(file);
   }

@@ -25,6 +25,8 @@ export function loadLocks(): typeof import("fs-native-extensions") {
   try {
     return require("fs-native-extensions");
   } catch (error) {
-    throw new UserError(texts.doesNotRun("fs-native-extensions", messageOf(error).split("\n")[0] ?? ""));
+    const cause = messageOf(error).split("\n")[0] ?? "";
+    // With this code, whatever can work on a file system without locks also works without the binary.
+    throw Object.assign(new UserError(texts.doesNotRun("fs-native-extensions", cause)), { code: "ENOLCK" });
   }
 }
