@@ -41,10 +41,10 @@ jobs:
       - run: npm run smoke
       - name: Test the rules of all three systems
         if: runner.os != 'Linux'
-        run: npm test -- test/core/paths.test.ts test/policy/platforms.test.ts
+        run: npm test -- test/util/paths.test.ts test/policy/platforms.test.ts
       - name: Test the shells and the sandbox's profile
         if: runner.os == 'macOS'
-        run: npm test -- test/cli/completions.test.ts test/host/seatbelt.test.ts test/host/user-shell.test.ts
+        run: npm test -- test/cli/completions.test.ts test/sandbox/seatbelt.test.ts test/system/user-shell.test.ts
       - name: Run every check
         if: runner.os == 'Linux'
         run: |

@@ -8,7 +8,7 @@ import { site } from "../support/site.ts";
 const ANSWERED = { code: 0, stdout: "All done.\n" };
 
 async function warmedUp(homeFiles = {}) {
-  const { run, home } = place(await serve(() => DONE));
+  const { run, home } = place(await serve(() => DONE), {}, { emptyHome: true });
   for (const [name, text] of Object.entries(homeFiles)) home.write(name, text);
   const ask = () => run(["-p", "Go"]);
   expect(await ask()).toMatchObject(ANSWERED);

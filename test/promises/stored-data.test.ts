@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { hash } from "node:crypto";
+import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { DONE, serve, shell } from "../support/endpoint.ts";
+import { tempFolder } from "../support/folder.ts";
 import { place } from "../support/program.ts";
 import FILES from "./format-1.json" with { type: "json" };
 import LATER_FILES from "./format-1-306ade1.json" with { type: "json" };
@@ -10,32 +12,40 @@ import LATER_FILES from "./format-1-306ade1.json" with { type: "json" };
 // format-1.json is a home and a workspace exactly as commit 6752f71 left them. Never write it anew.
 // There, the folder was trusted, `mkdir build` was allowed for good, and of two turns the second was undone.
 
-/** The store's name and the trust both hold a hash of the workspace's path, so it has to lie where it did. */
-const ROOT = "/tmp/reins-format-1";
+/** Format 1 hashes the workspace's path into the store's name and into the trust record. */
+function hashedNames(root, files) {
+  const config = files["shop/.reins/config.toml"] ?? "";
+  const trusted = [[`${root}/shop/.reins/config.toml`, hash("sha256", config)]];
+  return [root, `shop-${hash("sha256", `${root}/shop`).slice(0, 12)}`, hash("sha256", JSON.stringify(trusted))];
+}
 
-/** An entry is a file's text, or has a mode and, unless it is a folder, `text` or `base64`. */
-function unpack(root, files) {
-  rmSync(root, { recursive: true, force: true });
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+/**
+ * Unpacks a fixture into a temporary folder, as if it had been written there and not in `writtenIn`. An entry is a
+ * file's text, or has a mode and, unless it is a folder, `text` or `base64`.
+ */
+function unpack(files, writtenIn) {
+  const { root } = tempFolder();
+  const [before, after] = [writtenIn, root].map((folder) => hashedNames(folder, files));
+  const relocate = (text) => before.reduce((moved, name, i) => moved.replaceAll(name, after[i]), text);
   for (const [name, entry] of Object.entries(files)) {
     const { mode, text, base64 } = typeof entry === "string" ? { mode: "644", text: entry } : entry;
-    const path = join(root, name);
+    const path = join(root, relocate(name));
     mkdirSync(dirname(path), { recursive: true });
     if (text === undefined && base64 === undefined) mkdirSync(path);
-    else writeFileSync(path, text ?? Buffer.from(base64, "base64"));
+    else writeFileSync(path, text === undefined ? Buffer.from(base64, "base64") : relocate(text));
     chmodSync(path, Number.parseInt(mode, 8));
     if (typeof entry === "string") chmodSync(dirname(path), 0o755);
   }
+  return root;
 }
 
-const has = (name) => existsSync(join(ROOT, "shop", name));
-const textOf = (name) => readFileSync(join(ROOT, "shop", name), "utf8");
-
 test.runIf(process.platform === "linux")("what format 1 stored opens, resumes, undoes and redoes", async () => {
-  unpack(ROOT, FILES);
+  const root = unpack(FILES, "/tmp/reins-format-1");
+  const has = (name) => existsSync(join(root, "shop", name));
+  const textOf = (name) => readFileSync(join(root, "shop", name), "utf8");
   const endpoint = await serve([shell("mkdir build"), shell("git push"), DONE]);
   const here = place(endpoint);
-  const run = (...args) => here.run([...args, "-w", join(ROOT, "shop")], { env: { REINS_HOME: join(ROOT, "home") } });
+  const run = (...args) => here.run([...args, "-w", join(root, "shop")], { env: { REINS_HOME: join(root, "home") } });
 
   expect((await run("sessions")).stdout).toContain("Make the total 2.");
   expect((await run("trace")).stdout).toMatch(/edit_file.*mkdir build.*Rename the notes.*undone/s);
@@ -58,9 +68,8 @@ test.runIf(process.platform === "linux")("what format 1 stored opens, resumes, u
 
 // format-1-306ade1.json was written by commit 306ade1, in a repository. Each of two turns committed, and the second was undone.
 test.runIf(process.platform === "linux")("what 306ade1 stored opens, resumes, undoes and redoes", async () => {
-  const root = "/tmp/reins-format-1-306ade1";
+  const root = unpack(LATER_FILES, "/tmp/reins-format-1-306ade1");
   const shop = join(root, "shop");
-  unpack(root, LATER_FILES);
   const endpoint = await serve([DONE]);
   const here = place(endpoint);
   const run = (...args) => here.run([...args, "-w", shop], { env: { REINS_HOME: join(root, "home") } });

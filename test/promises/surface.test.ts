@@ -5,9 +5,8 @@ import { readArguments } from "../../src/cli/arguments.ts";
 import { MODES } from "../../src/core/events.ts";
 import { COMMANDS } from "../../src/features/index.ts";
 import { parseConfig } from "../../src/settings/config-schema.ts";
-import { Toolbox } from "../../src/tools/toolbox.ts";
-import { tempHome } from "../support/bench.ts";
-import { serve } from "../support/endpoint.ts";
+import { bench, tempHome } from "../support/bench.ts";
+import { DONE, serve } from "../support/endpoint.ts";
 import { tempFolder } from "../support/folder.ts";
 
 // What has been released. A name may join these lists, and none may ever leave.
@@ -80,10 +79,13 @@ test.each(
     job: "id action wait_s",
     update_plan: "steps",
     web_fetch: "url offset",
+    delegate: "task agent",
   }),
-)("the tool %s takes %s", (name, args) => {
-  const { spec } = new Toolbox().list().find((tool) => tool.spec.name === name);
-  expect(Object.keys(spec.parameters.properties)).toEqual(expect.arrayContaining(names(args)));
+)("the tool %s takes %s", async (name, args) => {
+  const { say, endpoint } = await bench([DONE]);
+  await say();
+  const { parameters } = endpoint.last.body.tools.find((tool) => tool.function.name === name).function;
+  expect(Object.keys(parameters.properties)).toEqual(expect.arrayContaining(names(args)));
 });
 
 const TUNING = `api = "responses"
@@ -114,12 +116,17 @@ mode = "auto"
 allow = ["a"]
 deny = ["b"]
 pass_env = ["C"]
+secret = ["d"]
+sandbox_read = ["e"]
 rehearse = true
 [[hooks]]
 on = "after_tool"
 tools = ["a"]
 command = "a"
 timeout_s = 1
+outside_sandbox = true
+[storage]
+max_size_mb = 100
 [screen]
 trace_percent = 30
 ambiguous_width = "wide"
@@ -143,12 +150,13 @@ test("every setting is known", () => {
 test("the events and their fields are in the library's types", () => {
   const declared = readFileSync(dist("types/core/events.d.ts"), "utf8");
   const types = `session setup mode user note notice request retry reply asked decision result changes plan compaction
-    undo redo ended`;
+    undo redo ended rehearsal review hook hookResult child`;
   const fields = `seq at id version workspace title forkedFrom system tools mode text attachments steering step model host
     tokens cacheBreak summary failure waitMs change calls usage input output cached cost reasoning cut refused bySkill call allowed by
     reason rules name status ms diff exitCode of files total uncovered steps goal keepFrom pinned before after from kept
-    cause about`;
-  expect(names(types).filter((type) => !declared.includes(`type: "${type}"`))).toEqual([]);
+    cause about root topic folders on command agent event walls masked job images restored filesFrom record`;
+  const declaredTypes = new Set(declared.match(/(?<=\btype: ")\w+/g));
+  expect([...declaredTypes].sort()).toEqual(names(types).sort());
   expect(names(fields).filter((field) => !new RegExp(`\\b${field}\\??:`).test(declared))).toEqual([]);
 });
 

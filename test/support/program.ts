@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { KEY, MODEL } from "./endpoint.ts";
@@ -7,9 +8,22 @@ import { tempFolder } from "./folder.ts";
 
 export const PROGRAM = join(import.meta.dirname, "../../dist/reins.js");
 
-/** A home and a workspace of their own, and the built program to run in them against `endpoint`. */
-export function place(endpoint = undefined, files = {}) {
+const COMPILED_CODE = join(import.meta.dirname, "../../node_modules/.cache/reins-compiled");
+
+/** All tests use one cache of compiled code, so that the program is not compiled anew for each of them. */
+function shareCompiledCode(home) {
+  mkdirSync(COMPILED_CODE, { recursive: true });
+  mkdirSync(home.path(".reins"), { mode: 0o700 });
+  symlinkSync(COMPILED_CODE, home.path(".reins/compiled"), "junction");
+}
+
+/**
+ * Makes a temporary home and workspace, and runs the built program in them against `endpoint`. With `emptyHome`, the
+ * home is that of a user who has never run Reins.
+ */
+export function place(endpoint = undefined, files = {}, { emptyHome = false } = {}) {
   const home = tempFolder();
+  if (!emptyHome) shareCompiledCode(home);
   const work = tempFolder(files);
   const env = (more = {}) => {
     const all = {
