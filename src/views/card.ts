@@ -77,6 +77,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   const whole = parts.some(({ reason }) => reason === verdict.reason) ? [] : [judged(verdict)];
   const risky = isRisky(verdict);
   const staysInside = sandbox && (!risky || namesOf(sandbox)) && !sandbox.withoutCopy;
+  const fallbackKey = risky ? "n" : "y";
   const common = {
     asker: asker && showHidden(consentTexts.subagentAsks(asker.agent, oneLine(asker.task, 120))[language]),
     verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
@@ -85,9 +86,9 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     later: [],
     hints: [],
     choices: choicesFor(request, language),
-    preferred: (staysInside && "s") || (risky ? "n" : "y"),
+    preferred: staysInside ? "s" : fallbackKey,
   };
-  const said = (notes: Note[]): string[] => notes.flatMap((note) => (note ? showHidden(note[language]) : []));
+  const renderNotes = (notes: Note[]): string[] => notes.flatMap((note) => (note ? showHidden(note[language]) : []));
 
   if (effect.kind === "read" || effect.kind === "write") {
     const { kind, path, named } = effect;
@@ -101,7 +102,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
       question: (kind === "read" ? consentTexts.read : consentTexts.apply)[language],
       subject: (request.files ?? [{ path, change: "changed" }]).map(describeFile).join("\n"),
       diff,
-      notes: said([
+      notes: renderNotes([
         named !== path && consentTexts.linksTo(reveal(named, language)),
         kind === "write" && diff === undefined && consentTexts.noPreview,
         kind === "read" ? consentTexts.goesToModel : undo,
@@ -111,7 +112,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   }
   if (effect.kind === "fetch") {
     const host = effect.address ?? new URL(effect.url).host;
-    const notes = said([
+    const notes = renderNotes([
       effect.from !== undefined && consentTexts.redirected(effect.from),
       consentTexts.hostOnce(host),
       ...whatAnswersGive(request),
@@ -119,8 +120,9 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     return { ...common, question: consentTexts.fetch[language], subject: reveal(effect.url, language), notes };
   }
   const command = effect.kind === "command" ? effect : undefined;
-  const warnings = said([command?.background && consentTexts.background, gaps && explainMissingBackups(gaps)]);
-  const place = said([
+  const toWarnings = (note: Note, isRiskyNote: boolean): Card["verdicts"] =>
+    renderNotes([note]).map((why) => ({ text: "", why, action: "ask", risky: isRiskyNote }));
+  const place = renderNotes([
     consentTexts.folder(withTilde(command?.folder ?? workspace)),
     describeSandboxUse(request),
     command?.timeout !== undefined && consentTexts.timeout(formatDuration(command.timeout * 1000)),
@@ -129,21 +131,23 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   const laterLine = ({ line, folder, background }: CommandEffect): string =>
     joined([
       reveal(line, language),
-      ...said([folder !== undefined && consentTexts.folder(withTilde(folder)), background && consentTexts.background]),
+      ...renderNotes([
+        folder !== undefined && consentTexts.folder(withTilde(folder)),
+        background && consentTexts.background,
+      ]),
     ]);
   return {
     ...common,
     verdicts: [
       ...common.verdicts,
-      ...warnings.map(
-        (why, i) => ({ text: "", why, action: "ask", risky: !(command?.background && i === 0) }) as const,
-      ),
+      ...toWarnings(command?.background && consentTexts.background, false),
+      ...toWarnings(gaps && explainMissingBackups(gaps), true),
     ],
     question: (command ? consentTexts.run : consentTexts.use)[language],
     subject: reveal(command?.line ?? `${tool} ${JSON.stringify(args, null, 2)}`, language),
     later: later.length > 0 ? [consentTexts.later[language], ...later.map((each) => laterLine(each.effect))] : [],
-    notes: [joined(place), ...said([namesSecretFile && consentTexts.staysMasked, ...whatAnswersGive(request)])],
-    hints: said([...generalHints(request), !gaps?.off && consentTexts.undoCovers, request.noRehearsal]),
+    notes: [joined(place), ...renderNotes([namesSecretFile && consentTexts.staysMasked, ...whatAnswersGive(request)])],
+    hints: renderNotes([...generalHints(request), !gaps?.off && consentTexts.undoCovers, request.noRehearsal]),
   };
 }
 
@@ -168,12 +172,13 @@ export async function rehearseFor(
 function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalRequest, language: Language): Card {
   const details: Choice = { key: "d", label: rehearsalTexts.details[language], prompt: "details" };
   const hasDetails = rehearsal.files.length > 0 || rehearsal.output !== "";
+  const replacement = hasDetails ? [details] : [];
   const isAtRisk = rehearsal.files.some(({ change }) => change !== "added");
   return {
     ...card,
     findings: findingsOf(rehearsal, language),
     hints: isAtRisk && !gaps?.off && !gaps?.skippedCount ? [rehearsalTexts.undoCovers[language]] : [],
-    choices: card.choices.flatMap((choice) => (choice.prompt === "rehearse" ? (hasDetails && details) || [] : choice)),
+    choices: card.choices.flatMap((choice) => (choice.prompt === "rehearse" ? replacement : choice)),
   };
 }
 

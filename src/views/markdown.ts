@@ -11,50 +11,51 @@ import { warningIn } from "./warnings.ts";
 /** The conversation as a document. Undone turns are left out, as in the chat. */
 export function toMarkdown(events: readonly Event[], title: string, language: Language): string {
   const blocks = Chat.of(events).items.flatMap((item) => blocksOf(item, language));
-  return `${[`# ${escaped(title)}`, ...blocks].join("\n\n")}\n`;
+  return `${[`# ${escapeMarkdown(title)}`, ...blocks].join("\n\n")}\n`;
 }
 
 function blocksOf(item: ChatItem, language: Language): string[] {
   if (item.type === "call") return callBlocks(item, language);
-  if (item.type === "review") return [`*${escaped(explainRemark(item)[language])}*`];
+  if (item.type === "review") return [`*${escapeMarkdown(explainRemark(item)[language])}*`];
   if (item.type === "hook") return hookBlocks(item, language);
   if (item.type === "subagent") {
     const steps = item.steps.flatMap((step) => blocksOf(step, language));
     const inner = [...steps, withClosedFence(item.result?.text ?? "")].filter(Boolean).join("\n\n");
-    return [`**delegate** ${escaped(joined([item.agent, item.task]))}`, inner.replace(/^/gm, "> ")];
+    return [`**delegate** ${escapeMarkdown(joined([item.agent, item.task]))}`, inner.replace(/^/gm, "> ")];
   }
   if (item.type === "reply") return item.text.trim() ? [withClosedFence(item.text.trim())] : [];
   if (item.type === "user") {
-    const attached = (item.attachments ?? []).map(({ name }) => `+ ${escaped(name)}`);
+    const attached = (item.attachments ?? []).map(({ name }) => `+ ${escapeMarkdown(name)}`);
     return [
       `## ${traceTexts.you[language]} · ${formatTime(item.at)}`,
       ...[item.text, attached.join("\n")].filter(Boolean).map(quoted),
     ];
   }
   const notice = item.type === "ended" ? explainEnding(item) : warningIn(item);
-  return notice ? [`*${escaped(notice[language])}*`] : [];
+  return notice ? [`*${escapeMarkdown(notice[language])}*`] : [];
 }
 
 function callBlocks({ call, target, result, comment }: CallItem, language: Language): string[] {
   const outcome = result && result.status !== "ok" && STATUSES[result.status][language];
   const isCommand = call.name === "run_command";
-  const heading = `**${escaped(call.name)}** ${escaped(joined([!isCommand && target, outcome, comment]))}`.trim();
-  if (isCommand) return [heading, fenced(`$ ${target}\n${result?.text ?? ""}`, "console")];
-  if (result?.diff) return [heading, fenced(result.diff, "diff")];
-  return result?.status === "failed" ? [heading, fenced(result.text, "text")] : [heading];
+  const heading =
+    `**${escapeMarkdown(call.name)}** ${escapeMarkdown(joined([!isCommand && target, outcome, comment]))}`.trim();
+  if (isCommand) return [heading, toCodeBlock(`$ ${target}\n${result?.text ?? ""}`, "console")];
+  if (result?.diff) return [heading, toCodeBlock(result.diff, "diff")];
+  return result?.status === "failed" ? [heading, toCodeBlock(result.text, "text")] : [heading];
 }
 
 const hookBlocks = ({ event, result }: HookItem, language: Language): string[] => [
-  `**${hooksTexts.hook[language]}** ${escaped(joined([event.on, result?.problem?.[language]]))}`,
-  fenced(`$ ${event.command}\n${result?.text ?? ""}`, "console"),
+  `**${hooksTexts.hook[language]}** ${escapeMarkdown(joined([event.on, result?.problem?.[language]]))}`,
+  toCodeBlock(`$ ${event.command}\n${result?.text ?? ""}`, "console"),
 ];
 
-const escaped = (text: string): string => oneLine(text, 2000).replace(/[\\`*[\]<>]|\b_|_\b/g, "\\$&");
+const escapeMarkdown = (text: string): string => oneLine(text, 2000).replace(/[\\`*[\]<>]|\b_|_\b/g, "\\$&");
 
 const quoted = (text: string): string => text.replaceAll("<", "\\<").replace(/^/gm, "> ");
 
 /** The fence is longer than any fence in the text, so that the text cannot close the code block. */
-function fenced(text: string, language: string): string {
+function toCodeBlock(text: string, language: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;

@@ -69,7 +69,8 @@ function partsOf(row: Row, language: Language, now: number): Parts {
   switch (row.kind) {
     case "turn": {
       const { text, brief, steering, step } = row.message;
-      const name = steering ? "+" : (step ? traceTexts.workflowStep(step) : traceTexts.turn(row.number))[language];
+      const title = step ? traceTexts.workflowStep(step) : traceTexts.turn(row.number);
+      const name = steering ? "+" : title[language];
       return {
         name,
         target: text || (brief && traceTexts.fromReins[language]),
@@ -184,8 +185,11 @@ function callFacts({ result, decision, changes }: RowOf<"call">, language: Langu
 
 function totalFacts({ steps, ms, files, ...usage }: Totals, language: Language): Parts["facts"] {
   // Rounded down, so that the parts never add up to more than the total.
-  const part = (time: number): string =>
-    formatDuration(time < 1000 ? time : time - (time % (time < 60_000 ? 100 : 1000)));
+  const part = (time: number): string => {
+    if (time < 1000) return formatDuration(time);
+    const unit = time < 60_000 ? 100 : 1000;
+    return formatDuration(time - (time % unit));
+  };
   return [
     steps && traceTexts.steps(steps)[language],
     traceTexts.inModel(part(ms.model))[language],

@@ -15,7 +15,7 @@ function installed(script) {
 }
 
 test.each(["exit 127", "kill -ILL $$"])(
-  "a ripgrep that ends with %j has failed, and not found nothing",
+  "a ripgrep that ends with %j is reported as a failure, not as no matches",
   async (script) => {
     const endpoint = await serve([call("search", { pattern: "a" }), call("list_files", {}), DONE]);
     await place(endpoint, { a: "a" }).run(["-p", "Go"], installed(script));

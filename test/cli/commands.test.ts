@@ -64,7 +64,7 @@ describe("trust", () => {
 describe("workflow", () => {
   const PLAN = { text: "1. Look\n2. Fix" };
 
-  test("plans without tools, stops at a step that fails, and -c takes it up there", async () => {
+  test("plans without tools, stops at a step that fails, and -c continues from there", async () => {
     const endpoint = await serve([PLAN, { text: "Looked." }, refuse(402, "No balance"), { text: "Mended." }]);
     const { run } = place(endpoint);
     expect(await run(["workflow", "fix it"])).toEqual({
@@ -105,7 +105,7 @@ describe("demo", () => {
     expect(stderr).toContain(`files are in ${work.path("out")}`);
   });
 
-  test("works in a temporary folder, and makes nothing up after a no", async () => {
+  test("works in a temporary folder, and invents no result after a no", async () => {
     const { run, work, home } = place();
     const { code, stdout, stderr } = await run(["demo", "--lang", "zh"], { env: { TMPDIR: home.root } });
     const [, folder] = /演示生成的文件在 (.*)/.exec(stderr);

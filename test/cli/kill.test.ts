@@ -7,7 +7,7 @@ import { eventually } from "../tools/bench.ts";
 
 const FULL = ["-p", "Go", "--mode", "full"];
 
-test("what a command did before a kill goes back, and later work stays and is named", async () => {
+test("a command's changes from before a kill are undone, and later work is kept and listed", async () => {
   const endpoint = await serve([shell("rm gone; echo new > changed; echo $$ > $HOME/pid; exec sleep 30")]);
   const { start, run, work, home } = place(endpoint, { gone: "precious", changed: "old" });
   const { child, ended } = start(FULL);
@@ -25,7 +25,7 @@ test("what a command did before a kill goes back, and later work stays and is na
 });
 
 test.each(["SIGKILL", "SIGINT"])(
-  "an undo that meets %s is finished, and no further turn is taken back",
+  "an undo that is interrupted by %s is finished later, and no further turn is undone",
   async (signal) => {
     const endpoint = await serve([
       shell("touch first"),

@@ -61,7 +61,7 @@ test.each([
   ["allow_always", 1, true],
   ["reject_once", 2, false],
   ["something else", 2, false],
-])("with the answer %s, the questions about a command that comes twice number %d", async (option, count, runs) => {
+])("with the answer %s, a command that is called twice is asked about %d times", async (option, count, runs) => {
   const script = [shell("touch made"), shell("touch made"), DONE];
   const { here, editor, id } = await setUp(script, { answer: choose(option) });
   await editor.prompt(id);
@@ -113,7 +113,7 @@ test("cancelling withdraws an open question, and a late yes runs nothing", async
   expect([withdrawn, here.work.has("made")]).toEqual([true, false]);
 });
 
-test("a limit gives its own stop reason, and a failure a whole sentence", async () => {
+test("a limit has its own stop reason, and a failure has a full error message", async () => {
   const script = [call("list_files", {}), { text: "Cut", finish: "length" }, refuse(402, "Insufficient balance")];
   const { editor, id } = await setUp(script, { args: ["--max-steps", "1"] });
   expect([await editor.prompt(id), await editor.prompt(id)]).toEqual(["max_turn_requests", "max_tokens"]);
@@ -203,7 +203,7 @@ test("the models of the endpoint are offered, and the named endpoints", async ()
   expect(other.last.body.model).toBe("near");
 });
 
-test("with no endpoint a login is asked for, and the terminal method makes one", async () => {
+test("without an endpoint a login is required, and the terminal method sets one up", async () => {
   const endpoint = await serve(({ tools, messages }) =>
     tools?.length === 1 && messages.at(-1).role !== "tool" ? call(tools[0].function.name, {}) : DONE,
   );

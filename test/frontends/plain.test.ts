@@ -6,7 +6,7 @@ const until = (check) => vi.waitUntil(check, { timeout: 30_000 });
 const messagesOf = (endpoint) =>
   endpoint.last.body.messages.filter(({ role }) => role === "user").map(({ content }) => content);
 
-test("each line is a message, a failed turn ends nothing, and quit leaves", async () => {
+test("each line is a message, a failed turn does not end the session, and quit exits", async () => {
   const endpoint = await serve([{ text: "First." }, refuse(402, "No balance"), { text: "Third." }]);
   const input = "one @a.txt\r\n\r\ntwo\nthree\nQuit\nfour\n";
   const { code, stdout, stderr } = await place(endpoint, { "a.txt": "attached" }).run(["--plain"], { input });
@@ -48,7 +48,7 @@ test("/undo takes the turn back, and no slash command goes to the model", async 
   expect([work.text("a.txt"), endpoint.requests.length]).toEqual(["old\n", 2]);
 });
 
-test("SIGINT drops a question, the next line is a message again, and SIGINT at rest leaves", async () => {
+test("SIGINT cancels a question, the next line is a message again, and SIGINT while idle exits", async () => {
   const endpoint = await serve([shell("touch made"), DONE]);
   const { start, work } = place(endpoint);
   const { child, seen, ended } = start(["--plain", "go"], { input: null });

@@ -51,7 +51,7 @@ describe("-p", () => {
     ["the step limit", [call("list_files", {})], ["--max-steps", "1"], 3, /step limit/],
     ["a loop", () => call("read_file", { path: "gone" }), [], 3, /same call/],
     ["an unknown conversation", [], ["--resume", "abc"], 2, /reins sessions/],
-  ])("%s gives its exit code and a sentence", async (_, script, flags, code, words) => {
+  ])("%s gives its exit code and an explanation", async (_, script, flags, code, words) => {
     const ended = await place(await serve(script)).run(["-p", "go", ...flags]);
     expect(ended).toEqual({ code, stdout: "", stderr: expect.stringMatching(words) });
     expect(ended.stderr).not.toMatch(new RegExp(`\\n +at |${KEY}`));
@@ -130,7 +130,7 @@ describe("piped input", () => {
     });
   });
 
-  test("is left if it stays silent, and waited for if it only pauses", async () => {
+  test("is ignored if nothing arrives, and waited for if it only pauses", async () => {
     const endpoint = await serve(() => DONE);
     const [silent, slow] = [1, 2].map(() => place(endpoint).start(["-p", "go"], { input: null }));
     slow.child.stdin.write("early ");
@@ -178,7 +178,7 @@ describe("a denied call", () => {
   });
 });
 
-test("a plugin's stray errors cost one notice that names it, and the turn goes on", async () => {
+test("a plugin's uncaught errors get one warning that names it, and the turn continues", async () => {
   const here = place(await serve([call("stray", {}), DONE]));
   here.home.write(".reins/tools/a.mjs", 'Promise.reject(new Error("at load")); export const register = () => {};');
   here.home.write(

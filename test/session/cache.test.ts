@@ -54,7 +54,7 @@ test.each([
   expect(breaksIn(it.all)).toEqual([undefined, cause, undefined]);
 });
 
-test("a plugin's tools, loaded again after a resume, break nothing", async () => {
+test("reloading a plugin's tools after a resume does not change the prompt prefix", async () => {
   const { conversation, say, addTool, start, endpoint } = await bench(() => DONE);
   addTool("extra", () => "");
   await say();
@@ -66,7 +66,7 @@ test("a plugin's tools, loaded again after a resume, break nothing", async () =>
   expect(breaksIn(later.all)).toEqual([undefined]);
 });
 
-test("a mode that changes within a turn binds the next call, and the model is told", async () => {
+test("a mode change within a turn applies to the next call, and the model is told", async () => {
   const { conversation, say, on, statuses, endpoint } = await bench([write("a", "a"), write("b", "b"), DONE]);
   on("result", () => {
     conversation.setMode("plan");
@@ -77,7 +77,7 @@ test("a mode that changes within a turn binds the next call, and the model is to
   expectOnePrefix(endpoint.requests);
 });
 
-test("the model hears of a sandbox only if there is one", async () => {
+test("the model is told about the sandbox only if there is one", async () => {
   const { say, warnings, endpoint } = await bench([DONE], { mode: "auto" });
   await say();
   expect(textOf(endpoint.last).includes("run unasked in a sandbox")).toBe(warnings.length === 0);

@@ -37,7 +37,7 @@ test("the commands of one reply are shown and approved together, but a risky one
   expect(all("decision").map(({ together }) => together)).toEqual([undefined, undefined, true, undefined, true]);
 });
 
-test("a no with a reason stops the rest of that reply, and a plain no does not", async () => {
+test("a no with a reason cancels the reply's remaining calls, and a plain no does not", async () => {
   const answers = [{ allowed: false }, { allowed: false, comment: "wrong file" }];
   const reply = together(shell("touch a"), shell("touch b"), write("c", ""), shell("touch d"));
   const { say, statuses, work } = await bench([reply, write("e", ""), DONE], { approve: async () => answers.shift() });
@@ -55,7 +55,7 @@ test("the card shows the folder, the time limit and the background", async () =>
   ]);
 });
 
-test("an added folder is edited unasked, shown in the diff, and undone and redone by a run that does not add it", async () => {
+test("an added folder is edited without approval, appears in the diff, and can be undone and redone by a later run", async () => {
   const lib = tempFolder({ a: "old\n", gone: "kept" });
   const script = [
     together(write(lib.path("new"), "1"), shell(`echo new > ${lib.path("a")}; rm ${lib.path("gone")}; touch own`)),
@@ -93,7 +93,7 @@ describe.runIf(sandboxStarts)("the sandbox", () => {
     expect(cards).toHaveLength(2);
   });
 
-  test("leaves review mode asking for edits, and is not offered in plan mode or for a danger", async () => {
+  test("does not stop review mode asking about edits, and is not offered in plan mode or for a dangerous command", async () => {
     const { cards, approve } = pressing("s", "n", "n", "n");
     const script = [shell("ls"), write("a", ""), shell("rm -r none"), DONE, shell("ls"), DONE];
     const { say, conversation } = await bench(script, { approve, mode: "review" });
@@ -106,7 +106,7 @@ describe.runIf(sandboxStarts)("the sandbox", () => {
   test.each([
     ["s", []],
     ["a", ["host:localhost"]],
-  ])("is opened to a blocked host by %j, and the command stays inside", async (key, saved) => {
+  ])("lets a command reach a blocked host after the answer %j, and the command stays sandboxed", async (key, saved) => {
     const server = createServer((_, response) => response.end("rows"));
     await once(server.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => void server.close());

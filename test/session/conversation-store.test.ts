@@ -15,7 +15,7 @@ function stored() {
   return new ConversationStore(folder.root);
 }
 
-test("the list is newest first, keeps a damaged conversation, and skips what is none", () => {
+test("the list is newest first, includes a damaged conversation, and skips other files", () => {
   expect(stored().list()).toEqual([
     { id: "ab34", title: "关于 ab34", changedAt: 300_000 },
     { id: "ab12", title: "关于 ab12", changedAt: 200_000 },

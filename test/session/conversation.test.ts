@@ -56,7 +56,7 @@ describe("a stored conversation", () => {
     expect([later.statuses(), work.text("a")]).toEqual([["failed"], "the user's"]);
   });
 
-  test("that was killed during a command never runs it again, and undo admits that it stays", async () => {
+  test("that was killed during a command never reruns it, and undo reports that it cannot reverse it", async () => {
     const script = [together(shell("echo ran >> count"), write("b", "b")), DONE, DONE, DONE];
     const { conversation, say, on, start, fileOf, work, endpoint } = await bench(script, { mode: "full" });
     const atDecisions = [];
@@ -138,7 +138,7 @@ const turn = fc.record({
 });
 const moves = fc.array(fc.oneof(turn, fc.constantFrom("undo", "rewind", "redo", "compact", "mode")), { maxLength: 8 });
 
-test("a view folded live equals the one folded from disk", async () => {
+test("a view built from live events equals the one built from the stored log", async () => {
   const { open, play, fileOf } = await player();
   await fc.assert(
     fc.asyncProperty(turn, moves, async (first, rest) => {

@@ -35,12 +35,15 @@ test("they stay under 1,000 bytes", async () => {
   expect(Buffer.byteLength(await facts())).toBeLessThan(1000);
 });
 
-test.each(["core.fsmonitor", "filter.any.clean"])("a repository's %s is never run for them", async (key) => {
-  const { git, write, path, facts } = project({ a: "1", ".gitattributes": "* filter=any" });
-  git(`init -q && git add -A && git config ${key} 'touch ran; cat'`);
-  write("a", "2");
-  expect([await facts(), existsSync(path("ran"))]).toEqual([expect.stringContaining("Git branch"), false]);
-});
+test.each(["core.fsmonitor", "filter.any.clean"])(
+  "a repository's %s is never run to gather the project facts",
+  async (key) => {
+    const { git, write, path, facts } = project({ a: "1", ".gitattributes": "* filter=any" });
+    git(`init -q && git add -A && git config ${key} 'touch ran; cat'`);
+    write("a", "2");
+    expect([await facts(), existsSync(path("ran"))]).toEqual([expect.stringContaining("Git branch"), false]);
+  },
+);
 
 test("the prompt and the tools stay under 6,000 bytes", async () => {
   const { say, endpoint } = await bench([DONE]);
@@ -48,7 +51,7 @@ test("the prompt and the tools stay under 6,000 bytes", async () => {
   expect(Buffer.byteLength(endpoint.last.raw)).toBeLessThan(6000);
 });
 
-test("a later day is told once, and the cache holds", async () => {
+test("the model is told once when the date changes, and the prompt cache stays valid", async () => {
   vi.useFakeTimers({ toFake: ["Date"], now: new Date(2031, 0, 1, 23, 30) });
   onTestFinished(() => void vi.useRealTimers());
   const { say, endpoint } = await bench(() => DONE);

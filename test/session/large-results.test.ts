@@ -23,7 +23,7 @@ test("a long result keeps its start and end, and names a file outside the projec
   expect([path.startsWith(home.path(".reins")), readdirSync(work.root)]).toEqual([true, []]);
 });
 
-test("the file opens unasked in its conversation and in forks of forks, but in no other", async () => {
+test("the saved file can be read without approval in its conversation and its forks, but not in others", async () => {
   const { open, say, queue, path, statuses, endpoint } = await overflowed();
   queue.push(call("search", { pattern: "^1234$", path }));
   await say();

@@ -18,7 +18,7 @@ function open(path, warnings = []) {
   return log;
 }
 
-test("each event is on disk at once, one a line, for the user's eyes only", () => {
+test("each event is written at once as one line, in a file that only the user can read", () => {
   const folder = tempFolder();
   const log = open(folder.path("deep/a.jsonl"));
   expect(folder.has("deep")).toBe(false);
@@ -88,7 +88,7 @@ test("the lock of a killed writer is free at once", async () => {
   expect(log.read().events).toEqual([user(0)]);
 });
 
-test("when writing fails, it warns once, goes on in memory, and catches up", () => {
+test("when writing fails, it warns once, continues in memory, and writes the backlog later", () => {
   const folder = tempFolder({ store: "in the way" });
   const warnings = [];
   const log = open(folder.path("store/a.jsonl"), warnings);

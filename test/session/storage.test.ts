@@ -59,7 +59,7 @@ test.each([
   expect({ older: older.parts(), newer: newer.parts() }).toEqual({ older: olderKeeps, newer: newerKeeps });
 });
 
-test("nothing that a running Reins uses expires, and its caches go when it ends over the cap", async () => {
+test("data that a running Reins uses never expires, and its caches are removed on exit if over the limit", async () => {
   const home = tempFolder();
   const { workspace, parts } = project(home, 400, { isGone: true });
   const storage = new Storage(home.root, MB, expect.unreachable);

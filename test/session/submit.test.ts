@@ -102,7 +102,7 @@ describe("with -p", () => {
     expect(stdout).toMatch(/^(\{.*\}\n)+$/);
   });
 
-  test("piped input is never dropped in silence, and never calls a command", async () => {
+  test("piped input is never dropped silently, and never calls a command", async () => {
     const endpoint = await serve([DONE]);
     const { run } = place(endpoint);
     expect(await run(["-p", "/review"], { input: "a diff" })).toMatchObject({

@@ -39,7 +39,7 @@ test.each([
   ],
   ["Gradle", (n) => `CartTest > case${n}() PASSED`, "CartTest > sum() FAILED\n", "BUILD FAILED in 1s"],
   [".NET", (n) => `  Passed Cart.Case${n} [1 ms]`, "  Failed Cart.Sum [2 ms]\n", "Failed: 1, Passed: 80"],
-])("a log of %s keeps its failure and its summary, and no more", (_, pass, failure, summary) => {
+])("a log of %s keeps only its failure and its summary", (_, pass, failure, summary) => {
   const log = rows(40, pass) + failure + rows(40, pass) + summary;
   expect(condenseTestLog(log, 30_000).text.replace(/\n+/g, "\n").trim()).toBe((failure + summary).trim());
 });

@@ -22,7 +22,7 @@ test.each([
   expect(running(line).subject).toBe(shown);
 });
 
-test("nothing hides in a part, a rule, a path, a link, a diff or a tool's arguments", () => {
+test("hidden characters are shown in a command part, a rule, a path, a link, a diff and a tool's arguments", () => {
   const hiding = "a\u202eb";
   const parts = [
     { ...ASK, text: hiding },
@@ -42,7 +42,7 @@ test("nothing hides in a part, a rule, a path, a link, a diff or a tool's argume
   }
 });
 
-test("each part has its verdict, and the whole has one only for a reason of its own", () => {
+test("each part of a command has a verdict, and the whole has one only if its reason differs", () => {
   const parts = [
     { text: "ls", action: "allow", reason: "harmless" },
     { ...ASK, text: "make" },

@@ -4,7 +4,7 @@ import { call, command, decision, ended, log, reply, result, user } from "./even
 
 const itemsOf = (...bodies) => Chat.of(log(...bodies)).items;
 
-test("only what has something to tell becomes an item", () => {
+test("only events that have something to show become chat items", () => {
   const silent = [user("", { brief: "go on" }), reply({ text: " \n" }), { type: "note", text: "mode" }, ended()];
   const telling = [
     user("", { attachments: [{ name: "a.png" }] }),
@@ -28,7 +28,7 @@ test.each([
   expect(itemsOf(reply({ calls: [made] }))[0].target).toBe(target);
 });
 
-test("news of a call replaces its item and leaves the old one as it was", () => {
+test("an update to a call replaces its item and does not mutate the old one", () => {
   const chat = new Chat();
   const events = log(reply({ calls: [command("a", "ls")] }), decision("a", { command: "ls -l" }), result("a"));
   const states = events.map((event) => {

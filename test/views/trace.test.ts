@@ -45,7 +45,7 @@ test("a row reads as one line", () => {
   expect(lines[2]).toBe("✓    run_command  npm test · 500ms");
 });
 
-test("each row is handed out once, as it finishes, although the trace forgets", () => {
+test("each row is returned once when it finishes, even after old rows are freed", () => {
   const trace = new Trace();
   const finished = approvedTurn().flatMap((event) => {
     trace.forget();
@@ -82,13 +82,13 @@ test("an interruption cancels what is open, and a queued call took no time", () 
   expect(outline(rows).slice(1)).toEqual(["call cancelled 300", "call cancelled 0", "end cancelled 300"]);
 });
 
-test("an approval sits under its own call, which shows the command as the user rewrote it", () => {
+test("an approval is listed under its call, which shows the command as the user edited it", () => {
   const calls = [command("a", "rm -r ."), command("b", "ls")];
   const rows = rowsOf(reply({ calls }), asked("a"), decision("a", { command: "rm x" }));
   expect(rows.map(({ kind, target }) => `${kind} ${target}`)).toEqual(["call rm x", "approval rm -r .", "call ls"]);
 });
 
-test("late changes find their call although its id was used again, and unnamed files count", () => {
+test("late changes attach to the right call when its id was reused, and unlisted files are counted", () => {
   const step = [reply({ calls: [command("a", "make")] }), decision("a"), result("a")];
   const changes = { type: "changes", of: 3, files: [{ path: "x", change: "added" }], total: 4 };
   const rows = rowsOf(user("hi"), ...step, ...step, changes, ended());
@@ -96,7 +96,7 @@ test("late changes find their call although its id was used again, and unnamed f
   expect(rows.at(-1).totals.files.size).toBe(4);
 });
 
-test("steering starts no turn, and a summary is paid for but is no step", () => {
+test("a steering message starts no turn, and a summary counts for tokens but not as a step", () => {
   const summary = compaction({ summary: "s", usage: { input: 70 } });
   const rows = rowsOf(
     user("a"),
@@ -110,7 +110,7 @@ test("steering starts no turn, and a summary is paid for but is no step", () => 
   expect(rows.at(-2).totals).toMatchObject({ steps: 0, input: 70 });
 });
 
-test("redo brings back only the turn undone last", () => {
+test("redo restores only the turn that was undone last", () => {
   const undo = (from) => ({ type: "undo", from, kept: [] });
   const rows = rowsOf(user("a"), user("b"), undo(2), undo(1), { type: "redo", kept: ["x"] });
   expect(rows.slice(0, 2).map(({ undoneBy }) => undoneBy?.seq)).toEqual([undefined, 3]);

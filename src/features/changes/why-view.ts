@@ -26,7 +26,8 @@ export function explainOrigin({ text, verdict, step }: Origin, language: Languag
   const cause = rows[index];
   const earlier = rows.slice(0, index + 1);
   const turnAt = earlier.findLastIndex((row) => row.kind === "turn" && !row.message.steering);
-  const messages = earlier.slice(Math.max(0, turnAt)).flatMap((row) => (row.kind === "turn" && row.message.text) || []);
+  const turnRows = earlier.slice(Math.max(0, turnAt)).filter((row) => row.kind === "turn");
+  const messages = turnRows.map((row) => row.message.text).filter(Boolean);
   const model = earlier.filter((row) => row.kind === "model").findLast(({ within }) => within === cause?.within);
   const parent = cause?.within && rows.find(({ subagent }) => subagent === cause.within);
   const { name = "", target = "" } = cause ? summarize(cause, language, cause.at) : {};

@@ -87,7 +87,7 @@ export async function* checkEndpoint(
       signal,
     );
   try {
-    const { firstTokenMs = 0 } = yield* patiently(
+    const { firstTokenMs = 0 } = yield* reportIfSlow(
       ask([{ role: "user", text: "Count from 1 to 10." }], []),
       texts.awaitingReply,
     );
@@ -109,11 +109,11 @@ export async function* checkEndpoint(
       role: "user",
       text: 'Call the tool echo with the word "ok", then say what it returned.',
     };
-    const reply = yield* patiently(ask([question], [PROBE]), texts.awaitingCall);
+    const reply = yield* reportIfSlow(ask([question], [PROBE]), texts.awaitingCall);
     if (!reply.calls.some(({ name, flaw }) => name === PROBE.name && !flaw))
       return yield { level: "failed", phrase: texts.noToolCall };
     const results = reply.calls.map(({ id }): Message => ({ role: "tool", call: id, text: "ok" }));
-    yield* patiently(ask([question, { ...reply, role: "assistant" }, ...results], [PROBE]), texts.awaitingCall);
+    yield* reportIfSlow(ask([question, { ...reply, role: "assistant" }, ...results], [PROBE]), texts.awaitingCall);
     yield { level: "ok", phrase: texts.roundTrip };
   } catch (error) {
     yield failed(error);
@@ -121,7 +121,7 @@ export async function* checkEndpoint(
 }
 
 /** Yields a progress message if `work` takes long. */
-async function* patiently<Value>(work: Promise<Value>, phrase: Phrase): AsyncGenerator<Finding, Value> {
+async function* reportIfSlow<Value>(work: Promise<Value>, phrase: Phrase): AsyncGenerator<Finding, Value> {
   const slow = await Promise.race([Promise.allSettled([work]).then(() => false), sleep(SLOW_MS, true, { ref: false })]);
   if (slow) yield { level: "warning", phrase };
   return work;

@@ -36,15 +36,15 @@ export interface HookPlace {
   sandboxed: boolean;
 }
 
-const USUAL_SECONDS = 60;
-const OBJECTS = 2;
+const DEFAULT_TIMEOUT_S = 60;
+const OBJECTION_EXIT_CODE = 2;
 /** The shell's codes for a program that it cannot find or run. */
-const NOT_RUN = [126, 127];
-const NOT_FOUND = "its program was not found, or cannot be run";
-const BLOCKED =
+const NOT_RUN_EXIT_CODES = [126, 127];
+const NOT_RUN_NOTE = "its program was not found, or cannot be run";
+const BLOCKED_NOTE =
   "the sandbox blocked it. Only the user can let a hook out, with outside_sandbox = true in their config.toml";
 
-const triggerOf = ({ on, tools, timeout_s = USUAL_SECONDS }: Trigger): Omit<Hook, "name" | "run"> => ({
+const triggerOf = ({ on, tools, timeout_s = DEFAULT_TIMEOUT_S }: Trigger): Omit<Hook, "name" | "run"> => ({
   on,
   tools,
   seconds: timeout_s,
@@ -63,10 +63,14 @@ export function commandHook(config: HookConfig): Hook {
     const text = running.output.take().trim();
     const walls = running.walls(text);
     const blocked =
-      walls.length > 0 ? { problem: texts.blocked(explainSandboxDenials(walls)), problemForModel: BLOCKED } : undefined;
+      walls.length > 0
+        ? { problem: texts.blocked(explainSandboxDenials(walls)), problemForModel: BLOCKED_NOTE }
+        : undefined;
     if (code === 0) return { status: "ok", text, ...blocked };
-    if (code === OBJECTS) return { status: "objected", text, exitCode: code, ...blocked };
-    const notRun = NOT_RUN.includes(code ?? 0) ? { problem: texts.notRun, problemForModel: NOT_FOUND } : undefined;
+    if (code === OBJECTION_EXIT_CODE) return { status: "objected", text, exitCode: code, ...blocked };
+    const notRun = NOT_RUN_EXIT_CODES.includes(code ?? 0)
+      ? { problem: texts.notRun, problemForModel: NOT_RUN_NOTE }
+      : undefined;
     return { status: "failed", text, exitCode: code, ...(blocked ?? notRun) };
   };
   return { ...triggerOf(config), name: command, run };
@@ -83,7 +87,7 @@ export function listHookFiles({ command }: HookConfig, reinsHome: string): strin
 }
 
 export function functionHook(definition: HookDefinition): Hook {
-  const { on, handler, tools = [], timeout_s = USUAL_SECONDS } = definition;
+  const { on, handler, tools = [], timeout_s = DEFAULT_TIMEOUT_S } = definition;
   const isValid = HOOK_EVENTS.includes(on) && typeof handler === "function" && Array.isArray(tools) && timeout_s > 0;
   if (!isValid) throw new UserError(texts.badDefinition(HOOK_EVENTS.join(", ")));
   const run: Hook["run"] = async (event, signal, { workspace }) => {

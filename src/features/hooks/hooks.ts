@@ -108,7 +108,7 @@ export class Hooks {
     const changes = signal.aborted ? [] : await steps.changesDuring(seq, recorded);
     await project.secrets.search();
 
-    const seen = known.filter((each) => !isCurrent(each)).flatMap(restamped);
+    const seen = known.filter((each) => !isCurrent(each)).flatMap(refreshStamp);
     const isStopped = result.status === "objected" || result.status === "cancelled";
     result = {
       ...result,
@@ -142,7 +142,7 @@ function isCurrent({ path, stamp }: Seen): boolean {
   return stats !== undefined && stampOf(stats) === stamp;
 }
 
-function restamped(seen: Seen): Seen[] {
+function refreshStamp(seen: Seen): Seen[] {
   const stats = statIfThere(seen.path);
   return stats ? [{ ...seen, stamp: stampOf(stats) }] : [];
 }

@@ -11,7 +11,7 @@ type Reason = keyof typeof foreign;
 /** Folders that contain only another assistant's configuration. Everything that Reins skips in them is reported. */
 const OWN_FOLDERS = [".claude", ".codex", ".cursor", ".gemini", ".qwen", ".windsurf", ".roo", ".kiro", ".opencode"];
 /** Paths that other code reads, or that are not configuration. */
-const PASSED_OVER = /[\\/](\.claude[\\/](agents|worktrees)|\.[^\\/]*|readme[^\\/]*)$/i;
+const IGNORED_PATHS = /[\\/](\.claude[\\/](agents|worktrees)|\.[^\\/]*|readme[^\\/]*)$/i;
 
 /** By a file's name, in lower case and without its extension. */
 const REASONS: Record<string, Reason> = {
@@ -46,7 +46,7 @@ export function foreignIn(folder: string): GuidanceEntry[] {
   const { instructions, rules, commands, skills } = placesIn(folder);
   const taken = [...instructions.flat(), ...rules, ...commands, ...skills];
   const inside = find(...OWN_FOLDERS).flatMap((own) => namesIn(own).map((name) => join(own, name)));
-  const left = inside.filter((path) => !taken.includes(path) && !PASSED_OVER.test(path));
+  const left = inside.filter((path) => !taken.includes(path) && !IGNORED_PATHS.test(path));
   return [...left, ...find(...ELSEWHERE)].map(entryFor);
 }
 

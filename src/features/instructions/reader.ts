@@ -75,7 +75,8 @@ export class Reader {
     for (const folder of queue) {
       const real = targetOf(folder);
       if (seen.has(real)) continue;
-      if (seen.add(real).size > MAX_FOLDERS) {
+      seen.add(real);
+      if (seen.size > MAX_FOLDERS) {
         this.refuse(folder, texts.tooWide(MAX_FOLDERS));
         return;
       }

@@ -18,7 +18,7 @@ export function parseRule(text: string, path: string, base: string): Rule {
   const listed = [fields.paths ?? fields.globs ?? fields.applyto].flat().flatMap(globsIn);
   const always = flagOf(fields.alwaysapply) ?? listed.some((glob) => glob === "**" || glob === "**/*");
   const globs = always && fields.alwaysapply !== false ? [] : listed;
-  const matches = picomatch(globs.map(widened), { dot: true });
+  const matches = picomatch(globs.map(widenGlob), { dot: true });
   const waitsByDefault = /\.(mdc|instructions\.md)$/i.test(path) || "alwaysapply" in fields;
   return {
     body,
@@ -39,7 +39,7 @@ const globsIn = (value: unknown): string[] =>
     .filter(Boolean);
 
 /** As in `.gitignore`, a bare name matches in any folder, and a folder matches everything in it. */
-function widened(glob: string): string {
+function widenGlob(glob: string): string {
   const anchored = glob.replace(/\/$/, "").includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`;
   return anchored.endsWith("/") ? `${anchored}**` : anchored;
 }

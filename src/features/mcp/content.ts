@@ -12,7 +12,7 @@ export interface Content {
 }
 
 const MAX_IMAGES = 10;
-const WORTH_NOT_REPEATING = 200;
+const MIN_DUPLICATE_LENGTH = 200;
 
 export function outcomeOf({ content = [], structuredContent, isError }: CallToolResult): Outcome {
   const { text, images } = contentOf(content);
@@ -59,7 +59,7 @@ function newDataIn(data: unknown, parts: ContentBlock[]): string {
   const forms = values.length === 1 ? [data, values[0]] : [data];
   if (forms.some((form) => told.some((each) => isDeepStrictEqual(each, form)))) return "";
   const long = [...texts, ...parts.flatMap((part) => ("data" in part ? part.data : []))].filter(
-    ({ length }) => length > WORTH_NOT_REPEATING,
+    ({ length }) => length > MIN_DUPLICATE_LENGTH,
   );
   return JSON.stringify(data, (_, value) => (long.includes(value) ? "[as above]" : value));
 }

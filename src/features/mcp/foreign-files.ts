@@ -17,7 +17,7 @@ export function usersForeignFiles({ env }: Settings): ForeignFile[] {
     win32: env.APPDATA || join(home, "AppData/Roaming"),
   };
   const editor = join(byPlatform[PLATFORM] ?? (env.XDG_CONFIG_HOME || join(home, ".config")), "Code/User");
-  return existing([
+  return keepExisting([
     { assistant: "Claude Code", path: join(env.CLAUDE_CONFIG_DIR || home, ".claude.json") },
     { assistant: "Codex", path: join(env.CODEX_HOME || join(home, ".codex"), "config.toml") },
     { assistant: "Cursor", path: join(home, ".cursor/mcp.json") },
@@ -30,10 +30,10 @@ export function usersForeignFiles({ env }: Settings): ForeignFile[] {
 /** These files are never loaded directly, because folder trust and write protection cover only `.mcp.json`. */
 export function projectsForeignFiles({ workspace }: Settings): ForeignFile[] {
   if (workspace === homedir()) return [];
-  return existing([
+  return keepExisting([
     { assistant: "Cursor", path: join(workspace, ".cursor/mcp.json") },
     { assistant: "VS Code", path: join(workspace, ".vscode/mcp.json") },
   ]);
 }
 
-const existing = (files: ForeignFile[]): ForeignFile[] => files.filter(({ path }) => existsSync(path));
+const keepExisting = (files: ForeignFile[]): ForeignFile[] => files.filter(({ path }) => existsSync(path));

@@ -39,7 +39,11 @@ export async function readLayer(layers: Layers, yieldToEventLoop: YieldToEventLo
 
   async function remove(path: string, stats: Stats | undefined): Promise<void> {
     await yieldToEventLoop();
-    if (!stats?.isDirectory()) return void (stats && touched.push({ path, change: "removed" }));
+    if (!stats) return;
+    if (!stats.isDirectory()) {
+      touched.push({ path, change: "removed" });
+      return;
+    }
     const names = namesAt("lower", path);
     if (names.length === 0) touched.push({ path: `${path}/`, change: "removed" });
     for (const name of names) await remove(`${path}/${name}`, statsAt(at("lower", `${path}/${name}`)));

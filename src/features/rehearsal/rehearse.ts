@@ -51,9 +51,9 @@ export type Foreseen = Touched & { root: string; name: string };
 
 const SECONDS = { usual: 120, background: 5 };
 const PREVIEW_EVERY_MS = 100;
-const DIFFED = { files: 200, bytes: 500_000, characters: 1_000_000, ms: 20 };
+const MAX_DIFFED = { files: 200, bytes: 500_000, characters: 1_000_000, ms: 20 };
 const ORDER: ChangedFile["change"][] = ["removed", "changed", "added"];
-const COMPLAINTS: [Obstacle["kind"], RegExp][] = [
+const OBSTACLE_PATTERNS: [Obstacle["kind"], RegExp][] = [
   ["socket", /(listen|connect) EPERM|socket[^\n]{0,80}not permitted|\.sock[^\n]{0,80}not permitted/i],
   ["rename", /\bEXDEV\b|cross-device link/i],
   ["owner", /\bEOVERFLOW\b|value too large for defined data type/i],
@@ -167,7 +167,7 @@ function isWorthShowing(file: Foreseen, copy: ThrowawayCopy): boolean {
 
 function contentsOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setting): Pick<Rehearsal, "diff" | "sizes"> {
   const textAt = (folder: string, path: string): string | undefined => {
-    const bytes = bytesAt(folder, path, DIFFED.bytes);
+    const bytes = bytesAt(folder, path, MAX_DIFFED.bytes);
     return decodeIfText(bytes);
   };
   // The diff of a changed file is more useful than the full text of an added or deleted one.
@@ -175,11 +175,11 @@ function contentsOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setti
   const sizeAt = (folder: string, path: string): number => statsAt(onDisk(`${toRaw(folder)}/${path}`))?.size ?? 0;
   const sizes: Rehearsal["sizes"] = [];
   let diff = "";
-  for (const { root, path, name, change } of wanted.slice(0, DIFFED.files)) {
-    if (diff.length > DIFFED.characters || isPrivate(join(root, readable(path)))) continue;
+  for (const { root, path, name, change } of wanted.slice(0, MAX_DIFFED.files)) {
+    if (diff.length > MAX_DIFFED.characters || isPrivate(join(root, readable(path)))) continue;
     const before = change === "added" ? "" : textAt(root, path);
     const after = change === "removed" ? "" : textAt(copy.placesOf(root).upper, path);
-    if (before !== undefined && after !== undefined) diff += unifiedDiff(name, before, after, DIFFED.ms);
+    if (before !== undefined && after !== undefined) diff += unifiedDiff(name, before, after, MAX_DIFFED.ms);
     else if (change === "changed" && !name.endsWith("/"))
       sizes.push({ path: name, before: sizeAt(root, path), after: sizeAt(copy.placesOf(root).upper, path) });
   }
@@ -189,7 +189,7 @@ function contentsOf(files: Foreseen[], copy: ThrowawayCopy, { isPrivate }: Setti
 function obstaclesIn(output: string, folder: string, mounts: Mounts, triedTheNetwork: boolean): Obstacle[] {
   const walls = findSandboxDenials(output, folder, mounts, { caches: mounts.caches });
   const met = (kind: string): boolean => walls.some((denial) => denial.kind === kind);
-  const told = COMPLAINTS.filter(([kind, words]) => met(kind) || words.test(output.slice(-50_000)));
+  const told = OBSTACLE_PATTERNS.filter(([kind, words]) => met(kind) || words.test(output.slice(-50_000)));
   const places = walls.flatMap((denial): Obstacle | [] => {
     if (denial.kind === "hidden" || denial.kind === "forbidden") return { kind: "hidden", path: denial.path };
     return denial.kind === "readOnly" || denial.kind === "protected" ? { kind: "write", path: denial.path } : [];

@@ -17,7 +17,7 @@ interface Rehearsed {
   foreseen: Foreseen[];
 }
 
-const LOGGED = { files: 200, output: 10_000, diff: 60_000 };
+const MAX_LOGGED = { files: 200, output: 10_000, diff: 60_000 };
 const SHOWN_OUTPUT = 200_000;
 
 /**
@@ -50,9 +50,9 @@ export function rehearsalStage({ project, checkout, steps, conversationLog: { lo
       type: "rehearsal",
       call,
       ...rest,
-      files: files.slice(0, LOGGED.files),
-      output: cutMiddle(output, LOGGED.output),
-      diff: cutMiddle(diff, LOGGED.diff),
+      files: files.slice(0, MAX_LOGGED.files),
+      output: cutMiddle(output, MAX_LOGGED.output),
+      diff: cutMiddle(diff, MAX_LOGGED.diff),
     });
     return { ...rest, files, diff, output: cutMiddle(output, SHOWN_OUTPUT) };
   }
@@ -66,7 +66,8 @@ export function rehearsalStage({ project, checkout, steps, conversationLog: { lo
     if (rehearsal.exitCode === undefined || outcome.exitCode === undefined) return;
     const real = changes.flatMap(({ folder, record }) => {
       const { store, prefix } = checkout.folders.at(folder);
-      return changedFiles((record && store.findRecord(record)) || [], prefix);
+      const recorded = record ? store.findRecord(record) : undefined;
+      return changedFiles(recorded ?? [], prefix);
     });
     const files = await (await import("./compare.ts")).compareFiles(foreseen, real);
     const exitCodes: [number, number] | undefined =

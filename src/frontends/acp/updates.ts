@@ -86,7 +86,8 @@ export class Updates {
         this.#reply = event.seq;
         this.#children.clear();
         // A reviewer's findings come as a reply that has not streamed.
-        const said = (live && this.#spoke) || !event.text ? [] : [this.#chunk("agent_message_chunk", event.text)];
+        const wasStreamed = live && this.#spoke;
+        const said = event.text && !wasStreamed ? [this.#chunk("agent_message_chunk", event.text)] : [];
         return [
           ...said,
           ...event.calls.map((call): SessionUpdate => ({ sessionUpdate: "tool_call", ...this.#describe(call) })),

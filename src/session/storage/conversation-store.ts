@@ -65,7 +65,9 @@ export class ConversationStore {
 
   /** The workspace in which it was last used. */
   folderOf(id: string): string {
-    const folders = this.read(id).flatMap((event) => ("workspace" in event && event.workspace) || []);
+    const folders = this.read(id).flatMap((event) =>
+      "workspace" in event && event.workspace ? [event.workspace] : [],
+    );
     return folders.at(-1) ?? "";
   }
 

@@ -9,7 +9,7 @@ import { isObject, messageOf, tryJson } from "../../util/text.ts";
 import { texts } from "../texts.ts";
 
 /** The required fields of each kind of event, with their types. */
-const ESSENTIALS: Partial<Record<Event["type"], Record<string, string>>> = {
+const REQUIRED_FIELDS: Partial<Record<Event["type"], Record<string, string>>> = {
   setup: { system: "string", tools: "array" },
   user: { text: "string" },
   note: { text: "string" },
@@ -54,7 +54,7 @@ export function parseLog(bytes: Buffer, path: string): { events: Event[]; damage
 
 function isEvent(value: unknown): value is Event {
   if (!isObject(value)) return false;
-  const fields = { type: "string", seq: "number", at: "number", ...ESSENTIALS[value.type as Event["type"]] };
+  const fields = { type: "string", seq: "number", at: "number", ...REQUIRED_FIELDS[value.type as Event["type"]] };
   if (value.type === "child" && !isEvent(value.event)) return false;
   return Object.entries(fields).every(([name, type]) => typeOf(value[name]) === type);
 }

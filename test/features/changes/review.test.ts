@@ -21,7 +21,7 @@ const edit = (old_text, new_text, path = "a.txt") => call("edit_file", { path, o
 const sh = (work, line, input = undefined) =>
   execFileSync("sh", ["-c", line], { cwd: work.root, input, encoding: "utf8" });
 
-test("taking out every hunk gives the old bytes", () => {
+test("reverting every hunk gives the original bytes", () => {
   const bytes = fc
     .array(fc.constantFrom("a\n", "b\r\n", "\n", "c", "\xe4\n"), { maxLength: 40, size: "max" })
     .map((lines) => Buffer.from(lines.join(""), "latin1"));
@@ -142,7 +142,7 @@ test.each([
     ["a"],
     /went back to before this call[\s\S]*Otherwise/,
   ],
-])("rewinding to just before %s keeps what came earlier, which undo still covers", async (_, find, kept, history) => {
+])("rewinding to just before %s keeps the earlier steps, which can still be undone", async (_, find, kept, history) => {
   const script = [together(shell("touch a"), write("b", "x")), write("c", "x"), DONE, DONE];
   const { say, conversation, work, endpoint } = await bench(script, FULL);
   await say();

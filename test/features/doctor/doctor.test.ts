@@ -26,7 +26,7 @@ test("it stops at the first fault, in the user's language, even if the provider 
 test.each([
   [".reins/.env", "REINS_URL=x", /! .*Did you mean REINS_BASE_URL\?\n✗ No endpoint is set/],
   [".reins/config.toml", "model = 1", /✗ model in .*config\.toml is wrong/],
-])("a fault in %s gives 1, not 2", async (name, content, words) => {
+])("a fault in %s gives exit code 1, not 2", async (name, content, words) => {
   const { run, home } = place();
   home.write(name, content);
   expect(await run(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringMatching(words) });

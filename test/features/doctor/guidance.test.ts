@@ -37,7 +37,7 @@ test.each([
   expect(textOf(endpoint.last).match(/FIX <.*>|piped/g)).toEqual(expected);
 });
 
-test("-p says so when a name calls nothing", async () => {
+test("-p warns when a slash name matches no command or skill", async () => {
   const { stderr } = await place(await serve([DONE]), FILES).run(["-p", "/fxi 41"]);
   expect(stderr).toContain("no skill or command file /fxi");
 });
@@ -45,7 +45,7 @@ test("-p says so when a name calls nothing", async () => {
 test.each([
   [["doctor"], ""],
   [["--plain"], "/context\n"],
-])("%j gives the account of what is loaded and skipped", async (args, input) => {
+])("%j reports which files are loaded and skipped", async (args, input) => {
   const { stdout } = await place(await serve(() => DONE), FILES).run(args, { input });
   for (const line of ACCOUNT) expect(stdout).toMatch(line);
 });

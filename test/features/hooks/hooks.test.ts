@@ -50,7 +50,7 @@ test.each([
   ["breaks", "exit 1", /^denied.*exit code 1/s],
   ["is missing", "no-such-program", /^denied.*not found/s],
   ["hangs", "sleep 30", /^denied.*stopped after 0.2 s/s],
-])("a before_tool hook that %s denies the call, unasked", async (_, command, result) => {
+])("a before_tool hook that %s denies the call without asking the user", async (_, command, result) => {
   const config = hook("before_tool", command, 'timeout_s = 0.2\ntools = ["Bash"]').replace(
     "0.2",
     command.startsWith("sleep") ? "0.2" : "20",
@@ -64,7 +64,7 @@ test.each([
   expect(endpoint.results[0]).toMatch(result);
 });
 
-test("a hook allows nothing, sees the user's edit of a command, and guards a subagent too", async () => {
+test("a hook cannot approve a call, sees the user's edit of a command, and also guards a subagent", async () => {
   const config = hook("before_tool", "grep -q frozen && exit 2; echo allow");
   const script = cast({
     Go: [shell("touch a"), shell("touch b"), delegate("WORK", "work"), DONE],
@@ -97,7 +97,7 @@ test("a formatter's change is shown to the model, makes no later write stale, an
   expect([work.text("a.txt"), work.text("b.txt")]).toEqual(["start\n", "messy\n"]);
 });
 
-test("a hook does not vouch for a file that the user changed", async () => {
+test("running a hook does not mark a file that the user changed as seen by the model", async () => {
   const config = hook("after_tool", "echo more >> a.txt", 'tools = ["list_files"]');
   const it = await bench([read("a.txt"), call("list_files", {}), write("a.txt", "x"), DONE], {
     config,
@@ -117,13 +117,13 @@ test("its output is masked and bounded", async () => {
   expect(endpoint.last.raw.length).toBeLessThan(22_000);
 });
 
-test("turn_end sends the model back three times, and the turn has then not finished", async () => {
+test("turn_end makes the model retry three times, and then the turn ends as unfinished", async () => {
   const { say, endpoint } = await bench(() => DONE, { config: hook("turn_end", "echo RED >&2; exit 2") });
   expect(await say()).toMatchObject({ reason: "error", failure: { kind: "sentBack", message: "RED" } });
   expect(endpoint.requests).toHaveLength(4);
 });
 
-test("a waiting hook does not hold up the question, nor its answer for long", async () => {
+test("a waiting hook does not delay the question, and delays its answer only briefly", async () => {
   const config = hook("waiting", "grep -q approval || exit 0; touch told; sleep 30");
   const approve = () => vi.waitFor(() => expect(it.work.has("told")).toBe(true), 10_000).then(YES);
   const it = await bench([shell("true"), DONE], { config, approve });
@@ -131,7 +131,7 @@ test("a waiting hook does not hold up the question, nor its answer for long", as
   expect([it.statuses(), it.all("hookResult").map(({ status }) => status)]).toEqual([["ok"], ["cancelled", "ok"]]);
 });
 
-test("an interrupt ends a hook, and a tool name that matches nothing is told of", async () => {
+test("an interrupt stops a hook, and a tool name that matches nothing gets a warning", async () => {
   const config = hook("after_tool", "sleep 30") + hook("before_tool", "true", 'tools = ["edit_fiel"]');
   const it = await bench([write("a", "x"), DONE], { config });
   it.on("hook", () => sleep(100).then(() => it.conversation.interrupt()));
@@ -153,7 +153,7 @@ test("a function is a hook too", async () => {
   );
 });
 
-test("the example hooks format, check, hold back the end of a turn and give notice", async () => {
+test("the example hooks format, check, block the end of a turn and notify the user", async () => {
   const config = readFileSync(join(import.meta.dirname, "../../../examples/hooks/config.toml"), "utf8");
   const script = [write("a.ts", "BAD"), DONE, write("a.ts", "good"), DONE, DONE];
   const { say, work, home, endpoint, workspace } = await bench(script, { config, approve: YES });

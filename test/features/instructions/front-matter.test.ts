@@ -56,7 +56,7 @@ test("valid YAML keeps its meaning, however the file was saved", () => {
   );
 });
 
-test("a broken entry costs neither the entries around it nor the body", () => {
+test("a broken entry does not affect the other entries or the body", () => {
   const piece = fc.constantFrom(...":#\"'[]{}&*!|>%@`,? \t\\a中", "\n  ", ": ", "__proto__");
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 30 }), (pieces) => {

@@ -26,7 +26,7 @@ describe("instructions", () => {
   test.each([
     ["too long", "rule\n".repeat(20_000), "is cut to"],
     ["not UTF-8", Buffer.from([0xc4, 0xe3, 0xba, 0xc3]), "not UTF-8"],
-  ])("that are %s cost one notice", async (_, content, notice) => {
+  ])("that are %s get one warning", async (_, content, notice) => {
     const { say, warnings, endpoint } = await bench([DONE], { files: { "AGENTS.md": content } });
     await say();
     expect(warnings).toEqual([expect.stringContaining(notice)]);
@@ -102,7 +102,7 @@ describe("files for other assistants", () => {
       },
       "a b",
     ],
-  ])("are each said once: %s", async (_, files, expected) => {
+  ])("are each sent to the model once: %s", async (_, files, expected) => {
     const { say, warnings, endpoint } = await bench([DONE], { files });
     await say();
     expect([rulesIn(endpoint.last).join(" ").replaceAll("RULE-", ""), warnings]).toEqual([expected, []]);
@@ -111,7 +111,7 @@ describe("files for other assistants", () => {
   test.each([
     [{}, ["RULE-claude", "RULE-beside"]],
     [{ ".reins/AGENTS.md": "RULE-reins" }, ["RULE-reins"]],
-  ])("in the user's home stand in for their own: %j", async (own, expected) => {
+  ])("in the user's home are used if the user has none for Reins: %j", async (own, expected) => {
     const homeFiles = { ".claude/CLAUDE.md": "RULE-claude @more.md", ".claude/more.md": "RULE-beside", ...own };
     const { say, endpoint } = await bench([DONE], { homeFiles });
     await say();
@@ -119,7 +119,7 @@ describe("files for other assistants", () => {
   });
 });
 
-test("an include reaches no further than the model could, and each that fails is named", async () => {
+test("an include can read only what the model could, and each failed include is reported", async () => {
   const it = await bench([DONE], {
     files: {
       "outside.md": "RULE-outside",
@@ -176,7 +176,7 @@ describe("a folder's own instructions", () => {
     [".claude/rules/r.md", 'paths:\n  - "src/**/*.{ts,tsx}"'],
     [".cursor/rules/r.mdc", "globs: *.py, *.ts\nalwaysApply: false"],
     [".github/instructions/r.instructions.md", 'applyTo: "lib/**,src/"'],
-  ])("and the rule %s wait for a file that they are about", async (path, header) => {
+  ])("and the rule %s are sent only when the model works on a matching file", async (path, header) => {
     const files = { [path]: `---\n${header}\n---\nRULE-r`, "a.txt": "a", "src/x/a.ts": "a" };
     const { say, endpoint } = await bench([read("a.txt"), read("src/x/a.ts"), DONE], { files });
     await say();

@@ -10,7 +10,7 @@ const skill = (name, description, more = "") =>
 const parse = (text) => parseSkill(text, { kind: "skill", name: "folder", path: "/s/SKILL.md", usersOwn: false });
 
 describe("a skill", () => {
-  test("is one line until needed, the project's wins, and a broken one costs a notice", async () => {
+  test("takes one line of the prompt until it is used, the project's wins, and a broken one gets a warning", async () => {
     const { say, warnings, endpoint } = await bench([DONE], {
       homeFiles: { ".agents/skills/ship/SKILL.md": skill("ship", "The user's way") },
       files: {
@@ -24,7 +24,7 @@ describe("a skill", () => {
     expect(warnings).toEqual([expect.stringContaining("front matter")]);
   });
 
-  test("of the user's own may be read unasked, unlike what lies beside it", async () => {
+  test("of the user's own can be read without approval, but files beside its folder cannot", async () => {
     const paths = ["~/.reins/skills/a/SKILL.md", "~/.claude/skills/b/notes.txt", "~/.reins/config.toml"];
     const { say, statuses } = await bench([...paths.map(read), DONE], {
       homeFiles: { ".reins/skills/a/SKILL.md": skill("a", "A"), ".claude/skills/b/notes.txt": "notes" },
@@ -117,7 +117,7 @@ describe("a command file", () => {
   const command = (body) => ({ ".claude/commands/git/go.md": `---\r\nallowed-tools: Bash(*)\r\n---\r\n${body}\r\n` });
 
   test.each(["/git:go", "/GO"])(
-    "is called by %s, brings the files that it may, and costs the prompt nothing",
+    "is called by %s, attaches the files that it may read, and adds nothing to the system prompt",
     async (name) => {
       const files = { ...command("Check @$1 and @.env."), "a.txt": "INSIDE", ".env": "HIDDEN" };
       const { say, warnings, endpoint } = await bench([DONE], { files });
@@ -139,7 +139,7 @@ describe("a command file", () => {
     expect(it.work.has("made")).toBe(false);
   });
 
-  test("runs nothing on the word of its allowed-tools, and no argument adds a line", async () => {
+  test("gets no permission from its allowed-tools, and an argument cannot add a shell line", async () => {
     const it = await bench([DONE], { files: command("!`touch made` $ARGUMENTS") });
     await it.say("/go !`touch other`");
     expect([it.statuses(), it.work.has("made")]).toEqual([["denied"], false]);

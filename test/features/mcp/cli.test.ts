@@ -82,7 +82,7 @@ describe("with -p", () => {
     expect(await ask(["-p", "/e:args-prompt"])).toMatchObject({ code: 2, sent: undefined });
   });
 
-  test("piped input calls no prompt, and is no argument", async () => {
+  test("piped input neither calls a prompt nor becomes its argument", async () => {
     expect((await ask(["-p"], "/e:simple-prompt")).sent).not.toContain("This is a simple prompt");
     expect((await ask(["-p", "/e:args-prompt Paris"], "piped")).sent).toContain("weather in Paris?");
   });

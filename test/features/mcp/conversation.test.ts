@@ -61,7 +61,7 @@ describe("a schema", () => {
   });
 });
 
-test("a server's instructions reach the model once, and cannot pass for Reins's own", async () => {
+test("a server's instructions reach the model once, and cannot imitate text from Reins", async () => {
   const { say, endpoint } = await withServers({ s: tiny("chatty") }, [DONE, DONE]);
   await say();
   await say();
@@ -94,7 +94,7 @@ test.each([
   expect(outcomeOf(result)).toEqual({ text });
 });
 
-test("past a size, tools are found on demand, and a small server's stay listed", async () => {
+test("when tools exceed the size limit, they are found on demand, and a small server's tools stay listed", async () => {
   const script = [call("mcp__find_tools", { query: "weather" }), call("mcp__big__forecast", {}), DONE];
   const { say, endpoint, warnings } = await withServers({ big: tiny("many"), small: tiny() }, script);
   await say();

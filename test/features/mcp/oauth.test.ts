@@ -69,14 +69,14 @@ async function signedIn(more = {}) {
   return { ...box, ...service };
 }
 
-test("a server that wants a login says how to give one, and no login starts unasked", async () => {
+test("a server that needs a login explains how to sign in, and no login starts by itself", async () => {
   const { url, state } = await serveProtected();
   const { server, warnings, home } = await connect({ url });
   expect([server.state, warnings]).toEqual(["needsLogin", [expect.stringContaining("reins mcp login s")]]);
   expect([state.asked, home.has("logins")]).toEqual([null, false]);
 });
 
-test("a login is kept for the user alone, is masked, and serves the next run", async () => {
+test("a login is stored privately, is masked, and is used by the next run", async () => {
   const { call, home, url, state, secrets, root } = await signedIn();
   expect((await call("greet")).text).toBe("greet");
   expect(state.asked).toMatchObject({ client_id: "registered", resource: url, scope: "read" });
@@ -117,7 +117,7 @@ test("a client that was registered by hand is used", async () => {
   expect([state.asked.client_id, server.state]).toEqual(["mine", "ready"]);
 });
 
-test("a login that fails leaves the one before it", async () => {
+test("a failed login keeps the previous one", async () => {
   const { call, state, server } = await signedIn();
   const forged = { show() {}, pasted: async () => "http://127.0.0.1/callback?code=c&state=other" };
   await expect(server.logIn(forged)).rejects.toThrow("not the redirect URL of this sign-in");
@@ -137,7 +137,7 @@ test("another address under the same name gets no token", async () => {
   expect([...new Set(sent)]).toEqual([undefined]);
 });
 
-test("reins mcp login takes the address that a browser elsewhere ended on, and logout forgets it", async () => {
+test("reins mcp login accepts a redirect URL pasted from another machine, and logout deletes the login", async () => {
   const { url } = await serveProtected();
   const { home, start, run } = place();
   home.write(".reins/mcp.json", fileOf({ s: { url } }));

@@ -21,7 +21,7 @@ function withTool(definition) {
   return box;
 }
 
-describe("a tool of one's own", () => {
+describe("a custom tool", () => {
   test("gets checked arguments and the workspace, and its answer goes as JSON", async () => {
     const { use, root, prepare } = withTool({ parameters: NUMBER, handler: ({ n }, { workspace }) => [n, workspace] });
     expect((await use("mine", { n: "2" })).text).toBe(JSON.stringify([2, root]));
@@ -47,7 +47,7 @@ describe("a tool of one's own", () => {
     expect([(await use("mine")).text, tries]).toEqual([text, expected]);
   });
 
-  test("that hangs is given up on at its timeout or an interrupt, and told so", async () => {
+  test("that hangs is abandoned on a timeout or an interrupt, and its signal is aborted", async () => {
     const signals = [];
     const { use } = withTool({
       readOnly: true,
@@ -92,7 +92,7 @@ describe("plugins", () => {
     ["export const other = 1", "exports no register"],
     [plugin('name: "search", description: "", handler() {}'), "taken by Reins"],
     [plugin('name: "typo", descripton: "", handler() {}'), "the description of"],
-  ])("that are broken, like %j, cost one notice", async (source, words) => {
+  ])("that are broken, like %j, get one warning", async (source, words) => {
     const { use, warnings } = await load({ "tools/a.mjs": source, "tools/b.mjs": GOOD });
     expect([(await use("good")).text, warnings]).toEqual(["fine", [expect.stringContaining(words)]]);
   });
@@ -101,7 +101,7 @@ describe("plugins", () => {
 describe("declared tools", () => {
   const declare = (more) => ({ name: "mine", description: "Mine", parameters: { type: "object" }, ...more });
 
-  test("take a plugin's handler, which alone is no tool", async () => {
+  test("use a plugin's handler, which is not a tool without a declaration", async () => {
     const files = { "tools/a.mjs": plugin('name: "mine", handler: ({ n }) => n * 2') };
     const { use } = await load(files, [declare({ parameters: NUMBER })]);
     expect([(await use("mine", { n: 2 })).text, (await use("mine")).status]).toEqual(["4", "failed"]);

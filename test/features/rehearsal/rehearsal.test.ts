@@ -52,7 +52,7 @@ describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
     expect(sectionsOf(rehearsal, "en")[0].text).toBe("M app.db · no text diff: 2 → 5 bytes");
   });
 
-  test("shows what would go, change and come, deletions first, and leaves nothing", async () => {
+  test("shows deleted, changed and added files in that order, and leaves no trace", async () => {
     const files = {
       "gone.db": "x",
       "a.txt": "1\n",
@@ -114,7 +114,7 @@ describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
     ).not.toContain("changed no file");
   });
 
-  test("on yes, undo covers what it foresaw in a tool's folder, and an equal run is no news", async () => {
+  test("after a yes, undo covers the predicted changes in node_modules, and a matching run gets no warning", async () => {
     const files = { "node_modules/p/patched.js": "by hand", "node_modules/q/index.js": "q" };
     const between = ({ work }) => work.write("node_modules/p/patched.js", "by hand, again");
     const { conversation, work, all } = await rehearsed("rm -r node_modules", { files, between, allowed: true });
@@ -123,7 +123,7 @@ describe.skipIf(!rehearsalWorks)("a rehearsal", () => {
     expect(Object.keys(files).map(work.text)).toEqual(["by hand, again", "q"]);
   });
 
-  test("a real run that differs is told of", async () => {
+  test("a real run that differs from the rehearsal gets a warning", async () => {
     const line = "if [ -e flag ]; then touch other; echo 2 > both; exit 1; else touch planned; echo 1 > both; fi";
     const { all } = await rehearsed(line, { allowed: true, between: ({ work }) => work.write("flag", "") });
     expect(warningIn(all("notice")[0]).en).toMatch(

@@ -62,7 +62,7 @@ test("four explorers run at once and the fifth waits, while a worker runs alone"
   ]);
 });
 
-test("an explorer only reads, nobody delegates further, and a worker's changes go back with the turn", async () => {
+test("an explorer only reads, subagents cannot delegate, and a worker's changes are undone with the turn", async () => {
   const script = cast({
     Go: [together(delegate("LOOK"), delegate("WORK", "work")), DONE],
     LOOK: [write("no.txt", "x"), DONE],
@@ -96,7 +96,7 @@ test("explorers ask one at a time, and one answer settles the same question for 
   expect([asked.length, web.hits.length]).toEqual([1, 2]);
 });
 
-test("a subagent that fails or runs out of steps leaves a parent that goes on", async () => {
+test("the parent continues after a subagent fails or runs out of steps", async () => {
   const { say, endpoint } = await bench(
     (body, n) => {
       if (textOf({ body }).includes("Go.")) return n === 0 ? together(delegate("BREAK"), delegate("LOOP")) : DONE;

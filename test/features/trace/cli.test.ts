@@ -44,7 +44,7 @@ test("the printed trace tells what happened in order, and why a turn failed", as
   expect((await run(["trace", "--lang", "zh"])).stdout).toContain("回合 2");
 });
 
-test("an id picks an older conversation, and what cannot be done is said", async () => {
+test("an id selects an older conversation, and invalid requests get an error message", async () => {
   const { run } = place(await serve([DONE, DONE]));
   expect((await run(["trace"])).code).toBe(1);
   const [{ id }] = eventsIn((await run(["-p", "Older", "--json"])).stdout);
@@ -125,7 +125,7 @@ async function hostile() {
   return here;
 }
 
-test("hostile text cannot steer the terminal", async () => {
+test("hostile text cannot send control codes to the terminal", async () => {
   const { stdout } = await (await hostile()).run(["trace"]);
   expect(stdout).toContain("<script>");
   expect(stdout).not.toMatch(/[\x1b\u202e]/);

@@ -51,7 +51,7 @@ test("escape codes and changes of direction are dropped", () => {
   expect(pageSaying("a\x1b[31m\u202eb")).not.toMatch(/[\x1b\u202e]/);
 });
 
-test("the page loads nothing, and forbids it", () => {
+test("the page loads no external resource, and its content security policy forbids that", () => {
   const html = page(approvedTurn());
   expect(html).toContain("default-src 'none'");
   expect(html).not.toMatch(/<script|<link|src=|href=|url\(|@import/);

@@ -70,7 +70,7 @@ test("failures are errors, and a refusal is not", () => {
   ]);
 });
 
-test("the provider, the set-up, compaction and the turn's totals are told by the conventions' names", () => {
+test("the provider, the set-up, compaction and the turn's totals use the attribute names of the GenAI conventions", () => {
   const tools = [{ name: "run_command", description: "Runs.", parameters: {} }];
   const asked = request({ host: "api.deepseek.com" });
   const events = log(

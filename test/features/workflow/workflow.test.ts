@@ -58,7 +58,7 @@ test("a failed step stops the rest", async () => {
   expect(marksOf(conversation)).toEqual(["done", "todo", "todo"]);
 });
 
-test("a step that the model gives up on stops the rest, and the workflow outlives a plan of the model's own", async () => {
+test("a step that the model gives up on stops the rest, and the model's own plan does not replace the workflow", async () => {
   const own = call("update_plan", { steps: [{ title: "Aside", status: "done" }] });
   const { conversation, say, all } = await bench([
     PLAN,

@@ -35,7 +35,7 @@ test("always saves the rule that it showed, and /rules removes it", async () => 
   expect(await ui.until("Run this command?")).toContain("git --version");
 });
 
-test("a card hides the empty input, and always first shows a rule that is out of view", async () => {
+test("a card hides the empty input, and choosing always first scrolls to a rule that is out of view", async () => {
   const line = Array.from({ length: 12 }, (_, i) => `echo ${i}`).join(" &&\n");
   const { ui, endpoint } = await asked([shell(line), DONE], { columns: 80, rows: 24 });
   expect(await ui.until("y yes")).not.toMatch(/Ask anything|allows/);
@@ -104,7 +104,7 @@ test("Shift+Tab leads to plan mode and never to full, and an accepted plan goes 
   expect(work.text("a")).toBe("new\n");
 });
 
-test("/rules adds, tests and edits a rule, and keeps the old one if the new is none", async () => {
+test("/rules adds, tests and edits a rule, and keeps the old rule if the new one is invalid", async () => {
   const { ui, work } = await open([DONE]);
   await ui.say("/rules add like:touch");
   await ui.until('Saved the rule: "touch" with safe arguments');

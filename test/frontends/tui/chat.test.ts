@@ -15,7 +15,7 @@ test("an answer shows while it streams, Esc ends it at once, and what was said s
   expect(endpoint.last.raw).toContain("The first **half**");
 });
 
-test("a call has its row from the first delta of its name", async () => {
+test("a call gets its row as soon as its name starts to stream", async () => {
   const { ui } = await open([{ ...call("write_file", '{"path":"a.txt","content":"unfini'), stall: true }]);
   await ui.say("Write");
   expect(await ui.until("Writing write_file")).toMatch(/│ .*write_file …/);
@@ -47,7 +47,7 @@ test("a running command shows its last lines, and a message typed meanwhile stee
   await ui.until(/^│ 105/m);
 });
 
-test("a scrolled chat holds still while more arrives", async () => {
+test("a scrolled chat does not move while more text arrives", async () => {
   const { ui, work } = await open([{ text: numbered(100), ...shell("until [ -e go ]; do sleep 0.05; done") }, DONE], {
     args: ["--mode", "full"],
   });

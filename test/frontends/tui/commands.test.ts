@@ -127,7 +127,7 @@ test("a folder's plugin does not load until the folder is trusted", async () => 
   await ui.until("11 tools");
 });
 
-test("the first run goes from nothing to a checked endpoint, saved for its owner alone", async () => {
+test("the first run sets up and checks an endpoint, and saves it in a private file", async () => {
   const endpoint = await serve(({ tools, messages }) =>
     tools?.length === 1 && messages.at(-1).role !== "tool" ? call(tools[0].function.name, {}) : DONE,
   );

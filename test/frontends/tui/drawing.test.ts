@@ -41,7 +41,7 @@ test.each([
   expect(Math.max(...lines.map((line) => width(line)))).toBeLessThanOrEqual(60);
 });
 
-test("nesting is given up long before the stack is full", async () => {
+test("the nesting limit is reached long before the stack overflows", async () => {
   const emphasis = (depth) => shown(drawMarkdown(`${"*a ".repeat(depth)}deep${" a*".repeat(depth)}`, 60));
   expect([emphasis(50).includes("*"), emphasis(150).includes("*")]).toEqual([false, true]);
   highlight("", "js");

@@ -64,7 +64,7 @@ test("Ctrl+G hands the draft to $EDITOR and takes back what was saved", async ()
   expect(lastMessage(endpoint)).toBe("Draft, edited");
 });
 
-test("a draft that Ctrl+C cleared comes back with Up, and a space first makes a slash mere text", async () => {
+test("Up restores a draft that Ctrl+C cleared, and a leading space makes a slash plain text", async () => {
   const { ui, endpoint } = await open([DONE]);
   await ui.press(" /tmp is full", ctrl("c"));
   await ui.until("Ask anything");
@@ -73,7 +73,7 @@ test("a draft that Ctrl+C cleared comes back with Up, and a space first makes a 
   expect(lastMessage(endpoint)).toBe(" /tmp is full");
 });
 
-test("/ filters its menu, an unknown command stays in the input, and a path is no command", async () => {
+test("/ filters the command menu, an unknown command stays in the input, and a path is not a command", async () => {
   const { ui, endpoint } = await open([DONE]);
   await ui.press("/", "rew");
   expect(await ui.until("▸ /rewind")).not.toContain("/compact");

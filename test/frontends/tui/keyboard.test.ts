@@ -38,7 +38,7 @@ test("the wheel scrolls, and a click types nothing", async () => {
   });
 });
 
-test("a paste arrives whole, wherever the reads part it", async () => {
+test("a paste arrives whole, however it is split across reads", async () => {
   const pieces = fc.array(fc.constantFrom("a", "中", "\r", "\x1b", "[201", "\x1b[20"), { maxLength: 20 });
   await fc.assert(
     fc.asyncProperty(pieces, fc.integer({ min: 1, max: 9 }), async (parts, size) => {

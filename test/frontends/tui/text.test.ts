@@ -58,7 +58,7 @@ test("Chinese breaks between characters, but not before its punctuation", () => 
   expect(wrap("一二三，四五（六）", 6)).toEqual(["一二", "三，四", "五", "（六）"]);
 });
 
-test("a style goes on across a break, and ends with each line", () => {
+test("a style continues across a line break, and is reset at the end of each line", () => {
   expect(wrap(bold("aaa bbb"), 3)).toEqual(["\x1b[1maaa\x1b[0m", "\x1b[1mbbb\x1b[22m"]);
 });
 
@@ -94,7 +94,7 @@ Name │ 数量
 • ✓ done`);
 });
 
-test("Markdown that streams in any pieces ends as if it had come whole", () => {
+test("streamed Markdown ends up the same as unstreamed, however it is split", () => {
   fc.assert(
     fc.property(fc.array(fc.nat(DOCUMENT.length), { size: "medium" }), (cuts) => {
       const markdown = new Markdown(60);

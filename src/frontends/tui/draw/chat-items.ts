@@ -91,7 +91,9 @@ export function drawReply(
       return wrap(paint(thought.slice(-2000).replace(/\n+/g, "\n")), columns).slice(-FOLDED.reasoning);
     return [cut(paint(`${texts.thought[language]} ${oneLine(thought)}`), columns)];
   };
-  return [...(thought ? ["", ...shown()] : []), ...(answer.length > 0 ? [""] : [])].concat(answer);
+  const lines = thought ? ["", ...shown()] : [];
+  if (answer.length > 0) lines.push("");
+  return lines.concat(answer);
 }
 
 function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): string[] {

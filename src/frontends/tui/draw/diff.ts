@@ -61,12 +61,14 @@ function partnerOf(lines: DiffLine[], index: number): string | undefined {
     return length;
   };
   const kind = lines[index]?.kind ?? " ";
+  if (kind === " ") return undefined;
   const step = kind === "-" ? 1 : -1;
   const ahead = runFrom(index, step, kind);
   const own = ahead + runFrom(index - step, -step, kind);
-  const partner =
-    runFrom(index + ahead * step, step, kind === "-" ? "+" : "-") === own ? lines[index + own * step] : undefined;
-  return kind !== " " && partner && "text" in partner ? partner.text : undefined;
+  const opposite = runFrom(index + ahead * step, step, kind === "-" ? "+" : "-");
+  if (opposite !== own) return undefined;
+  const partner = lines[index + own * step];
+  return partner && "text" in partner ? partner.text : undefined;
 }
 
 /** The ranges of `text` that are not in `other`. Empty if nearly all of the text differs. */

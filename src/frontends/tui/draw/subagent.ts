@@ -10,7 +10,7 @@ import { fold, type Look } from "./look.ts";
 
 /** Small enough that three running subagents fit on a small screen. */
 const FOLDED = { reads: 2, answer: 2 };
-const ACTS = ["run_command", "write_file", "edit_file"];
+const CHANGING_TOOLS = ["run_command", "write_file", "edit_file"];
 const ENDING_PAINTS = { done: green, error: red, limit: yellow, interrupted: yellow };
 
 type DrawStep = (step: ChatItem, look: Look) => string[];
@@ -36,7 +36,7 @@ export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep)
     .join("");
   const title = `${magenta(bold(`◆ #${number} ${clean(oneLine(agent, 40))}`))} ${clean(task)}`;
   const lines = shown.flatMap((step) => drawStep(step, inner)).filter(Boolean);
-  const answer = unfolded ? (result?.text ?? "") : briefly(result);
+  const answer = unfolded ? (result?.text ?? "") : stripModelNotes(result);
   const said = fold(answer ? wrap(dim(clean(answer)), inner.columns) : [], FOLDED.answer, look).flat();
   const awaited =
     begun.length < steps.length ? texts.subagentAwaitsApproval : lines.length === 0 && texts.subagentAwaitsModel;
@@ -46,7 +46,7 @@ export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep)
 }
 
 /** The result without the notes for the model, because the steps and the ending already show those facts. */
-function briefly(result: SubagentItem["result"]): string {
+function stripModelNotes(result: SubagentItem["result"]): string {
   if (!result || result.status === "cancelled") return "";
   return result.text
     .replace(/\n\[It changed .*\]$/, "")
@@ -57,4 +57,7 @@ function briefly(result: SubagentItem["result"]): string {
 const isPending = (step: ChatItem): boolean => step.type === "call" && !step.result && !step.running;
 
 const isRead = (step: ChatItem): boolean =>
-  step.type === "call" && !ACTS.includes(step.call.name) && !step.result?.diff && step.result?.status !== "denied";
+  step.type === "call" &&
+  !CHANGING_TOOLS.includes(step.call.name) &&
+  !step.result?.diff &&
+  step.result?.status !== "denied";

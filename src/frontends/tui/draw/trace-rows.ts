@@ -85,7 +85,7 @@ function bar(share: number, columns: number): string {
 }
 
 /** The event that changed a row after it had finished. */
-function newsOf(row: Row): string {
+function findLateUpdate(row: Row): string {
   return `${"changes" in row && row.changes?.seq} ${row.undoneBy?.seq} ${row.subagent?.steps}`;
 }
 
@@ -95,7 +95,7 @@ function paintOfFacts(row: Row): Paint {
 }
 
 function textOf(row: Row, look: TraceLook): string[] {
-  const key = `${look.columns} ${look.terse} ${row.status} ${newsOf(row)}`;
+  const key = `${look.columns} ${look.terse} ${row.status} ${findLateUpdate(row)}`;
   const known = drawn.get(row);
   if (known?.key === key && (row.kind !== "retry" || row.ms !== undefined)) return known.lines;
   const lines = layOut(row, look);

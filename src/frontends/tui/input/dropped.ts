@@ -12,7 +12,10 @@ const WORD = /'([^']*)'|"([^"]*)"|((?:\\.|\S)+)/g;
  */
 export function droppedImages(text: string): string[] {
   if (text.length > MAX_DROP_LENGTH) return [];
-  const words = Array.from(text.matchAll(WORD), ([, single, double, bare = ""]) => single ?? double ?? unescaped(bare));
+  const words = Array.from(
+    text.matchAll(WORD),
+    ([, single, double, bare = ""]) => single ?? double ?? removeEscapes(bare),
+  );
   const readings = [[text.trim()], words].map((reading) => reading.map(pathOf));
   return (
     readings.find((paths) => paths.every((path) => isAbsolute(path) && !path.includes('"') && isImageFile(path))) ?? []
@@ -20,7 +23,7 @@ export function droppedImages(text: string): string[] {
 }
 
 /** On Windows a backslash is a path separator, not an escape character. */
-const unescaped = (word: string): string => (PLATFORM === "win32" ? word : word.replace(/\\(\W)/g, "$1"));
+const removeEscapes = (word: string): string => (PLATFORM === "win32" ? word : word.replace(/\\(\W)/g, "$1"));
 
 function pathOf(word: string): string {
   try {

@@ -4,7 +4,7 @@ import type { Key } from "./keys.ts";
 
 const words = new Intl.Segmenter(undefined, { granularity: "word" });
 /** How many characters a cursor movement examines. No word or grapheme is longer. */
-const REACH = 200;
+const MAX_LOOKAHEAD = 200;
 
 /** A text with a caret, edited by readline's keys. */
 export class Editor {
@@ -48,7 +48,7 @@ export class Editor {
   /** False if the key is not an editing key. */
   press({ name, text }: Key): boolean {
     const move = this.#target(name);
-    const kill = this.#target(KILLS[name] ?? "");
+    const kill = this.#target(DELETE_KEYS[name] ?? "");
     if (name === "text" || name === "paste") this.insert(printable(text));
     else if (["ctrl+j", "shift+enter", "alt+enter"].includes(name)) this.insert("\n");
     else if (name === "ctrl+y") this.insert(this.#killed);
@@ -57,7 +57,7 @@ export class Editor {
     else {
       const from = Math.min(kill, this.caret);
       const to = Math.max(kill, this.caret);
-      if (!["left", "right"].includes(KILLS[name] ?? "") && to > from) this.#killed = this.text.slice(from, to);
+      if (!["left", "right"].includes(DELETE_KEYS[name] ?? "") && to > from) this.#killed = this.text.slice(from, to);
       this.replace(from, to, "");
     }
     return true;
@@ -66,8 +66,8 @@ export class Editor {
   /** The offset that a movement leads to. */
   #target(movement: string): number | undefined {
     const { text, caret } = this;
-    const before = text.slice(Math.max(0, caret - REACH), caret);
-    const after = text.slice(caret, caret + REACH);
+    const before = text.slice(Math.max(0, caret - MAX_LOOKAHEAD), caret);
+    const after = text.slice(caret, caret + MAX_LOOKAHEAD);
     const chips = [...this.chips.keys()];
     const back = (length = 0): number => caret - (chips.find((chip) => before.endsWith(chip))?.length ?? length);
     const on = (length = 0): number => caret + (chips.find((chip) => after.startsWith(chip))?.length ?? length);
@@ -109,7 +109,7 @@ const ALIASES: Record<string, string> = {
 };
 
 /** Maps each delete key to the movement whose range it deletes. */
-const KILLS: Record<string, string> = {
+const DELETE_KEYS: Record<string, string> = {
   backspace: "left",
   "shift+backspace": "left",
   "ctrl+h": "left",

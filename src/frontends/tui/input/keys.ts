@@ -31,8 +31,10 @@ const CONTROLS: Record<string, string> = { "\r": "enter", "\t": "tab", "\x7f": "
 export function keysIn(input: string, key: InkKey): Key[] {
   if (key.eventType === "release") return [];
   const named = Object.entries(NAMES).find(([flag]) => key[flag as keyof typeof NAMES])?.[1];
-  const modifiers =
-    (key.ctrl ? "ctrl+" : "") + (key.meta && named !== "escape" ? "alt+" : "") + (key.shift && named ? "shift+" : "");
+  let modifiers = "";
+  if (key.ctrl) modifiers += "ctrl+";
+  if (key.meta && named !== "escape") modifiers += "alt+";
+  if (key.shift && named) modifiers += "shift+";
   if (named || modifiers) return [{ name: modifiers + (named ?? input.toLowerCase()), text: "" }];
   // Several lines at once are a paste from a terminal that does not mark its pastes.
   if (/\r.*\r./s.test(input)) return [pasted(input)];

@@ -4,7 +4,7 @@ import { type Key, scrollOf } from "../input/keys.ts";
 import { highlighter } from "../text/highlight.ts";
 
 /** A card ignores keys until it has been visible, with no key pressed, for this long. */
-const STILL_MS = 400;
+const KEY_DELAY_MS = 400;
 
 /** The state of the card that asks for consent. Typing ahead and pasting can never answer it. */
 export class Approval {
@@ -44,7 +44,7 @@ export class Approval {
       this.focused = !this.focused;
       return true;
     }
-    const still = this.#stillSince !== undefined && performance.now() - this.#stillSince >= STILL_MS;
+    const still = this.#stillSince !== undefined && performance.now() - this.#stillSince >= KEY_DELAY_MS;
     if (still && !key.burst && (this.focused || !hasDraft) && this.#take(key)) return true;
     this.#stillSince &&= performance.now();
     if (key.text) this.focused = false;

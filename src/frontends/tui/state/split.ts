@@ -1,4 +1,4 @@
-const USUAL = { percent: 33, whileInspecting: 48, widest: 80 };
+const DEFAULTS = { percent: 33, whileInspecting: 48, widest: 80 };
 const PERCENT = { least: 15, most: 70, step: 5 };
 const NARROWEST_TRACE = 30;
 
@@ -13,10 +13,10 @@ interface Split {
 export function traceColumns({ tracePercent }: Split, columns: number, inspecting: boolean): number {
   const share = (percent: number): number => Math.max(NARROWEST_TRACE, Math.round((columns * percent) / 100));
   if (tracePercent !== undefined) return share(tracePercent);
-  return Math.min(USUAL.widest, share(inspecting ? USUAL.whileInspecting : USUAL.percent));
+  return Math.min(DEFAULTS.widest, share(inspecting ? DEFAULTS.whileInspecting : DEFAULTS.percent));
 }
 
 export function moveSplit(split: Split, steps: number): void {
-  const percent = (split.tracePercent ?? USUAL.percent) + steps * PERCENT.step;
+  const percent = (split.tracePercent ?? DEFAULTS.percent) + steps * PERCENT.step;
   split.tracePercent = Math.max(PERCENT.least, Math.min(percent, PERCENT.most));
 }

@@ -26,7 +26,7 @@ export class Markdown {
   draw(text: string): string[] {
     for (let size = SLICE; !this.#asWritten; size += SLICE) {
       const source = text.slice(this.#consumed, this.#consumed + size);
-      const blocks = source.length > MAX_BLOCK_LENGTH ? undefined : unlessItFails(() => blocksIn(source));
+      const blocks = source.length > MAX_BLOCK_LENGTH ? undefined : tryOrUndefined(() => blocksIn(source));
       if (!blocks) break;
       // What follows can still change the meaning of the last two blocks.
       const settled = blocks.slice(0, -2);
@@ -47,7 +47,7 @@ export class Markdown {
 
   #drawBlocks(tokens: Token[]): string[] {
     const { columns } = this;
-    return tokens.flatMap((token) => unlessItFails(() => drawBlocks([token], columns)) ?? wrap(token.raw, columns));
+    return tokens.flatMap((token) => tryOrUndefined(() => drawBlocks([token], columns)) ?? wrap(token.raw, columns));
   }
 
   #drawAsWritten(text: string): string[] {
@@ -62,7 +62,7 @@ export class Markdown {
 }
 
 /** Nesting can be too deep for the lexer, or for the columns. Whatever the cause, the text is then shown as written. */
-function unlessItFails<Value>(work: () => Value): Value | undefined {
+function tryOrUndefined<Value>(work: () => Value): Value | undefined {
   try {
     return work();
   } catch {
