@@ -11,7 +11,7 @@ import { listPossibleGrants } from "./sandbox-grants.ts";
 
 /** One conversation's mode, and the other state that the policy needs to judge a call. */
 export class Permissions {
-  /** Settles once it is known whether the mode can be had. */
+  /** Settles once it is known whether the mode is available. */
   ready: Promise<unknown> = Promise.resolve();
   sandboxChosen = false;
   /** The `host:` rules of the pages to which the user has said yes. */
@@ -23,7 +23,7 @@ export class Permissions {
   readonly #pendingLines = new Map<string, string>();
   readonly #userHome = realPath(homedir());
 
-  /** `conversation` names the folder of large results that may be read unasked. */
+  /** `conversation` names the folder of large results that the model may read without approval. */
   constructor(
     private readonly checkout: Checkout,
     private readonly conversation: string,
@@ -34,7 +34,7 @@ export class Permissions {
     return this.#mode;
   }
 
-  /** `auto` asks as `ask` does until a sandbox has been seen to work. */
+  /** `auto` behaves like `ask` until the sandbox is known to work. */
   set mode(mode: Mode) {
     this.#mode = mode;
     this.sandboxChosen = false;
@@ -44,14 +44,16 @@ export class Permissions {
     this.ready = sandbox.check().then((cause) => cause && this.#mode === "auto" && warn(sandboxTexts.none(cause)));
   }
 
-  /** A conversation that was left holding edits back still does when it is opened again. It never loosens the mode. */
+  /**
+   * A conversation that was last in plan or review mode reopens in that mode. This never makes the mode less strict.
+   */
   begin(wanted: Mode, left: Mode): void {
     const stricter = MODES.indexOf(left) < MODES.indexOf(wanted);
     const holdsBack = stricter && (left === "plan" || left === "review") && !this.checkout.settings.modeNamed;
     this.mode = holdsBack ? left : wanted;
   }
 
-  /** The mode as the model will find it. */
+  /** The mode that really applies to the model's calls. */
   get modeInEffect(): Mode {
     if (this.sandboxChosen) return "auto";
     return this.#mode === "auto" && !this.checkout.sandbox.ready ? "ask" : this.#mode;
@@ -99,7 +101,7 @@ export class Permissions {
     this.sandboxChosen = this.#mode !== "auto";
   }
 
-  /** The sandbox is offered where it would spare this very question. */
+  /** Offers the sandbox if the command would need no approval there. */
   async offerSandbox(effect: CommandEffect, tool: string): Promise<Pick<ApprovalRequest, "sandbox" | "noSandbox">> {
     const supposed = { sandboxChosen: true, sandboxReady: true };
     if (this.judge({ ...effect, outsideSandbox: false }, tool, supposed).reason !== "sandbox") return {};

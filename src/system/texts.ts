@@ -1,4 +1,4 @@
-import { t } from "../util/phrase.ts";
+import { aboutFile, t } from "../util/phrase.ts";
 export const texts = {
   doesNotRun: (program: string, cause: string) =>
     t(
@@ -18,13 +18,19 @@ export const texts = {
   ),
   unreadable: (path: string, cause: string) => t(`Cannot read ${path}: ${cause}`, `无法读取 ${path}：${cause}`),
   notUtf8: (path: string) =>
-    t(`${path} is not UTF-8 text. Save it again as UTF-8.`, `${path} 不是 UTF-8 文本，请以 UTF-8 编码重新保存。`),
+    aboutFile(
+      path,
+      t(`${path} is not UTF-8 text. Save it again as UTF-8.`, `${path} 不是 UTF-8 文本，请以 UTF-8 编码重新保存。`),
+    ),
   jsonTooDeep: (path: string, depth: number) =>
     t(`${path} is nested more than ${depth} levels deep.`, `${path} 的嵌套超过了 ${depth} 层。`),
   notJson: (path: string, cause: string) =>
-    t(
-      `${path} is not valid JSON (no comments, last commas or curly quotes): ${cause}`,
-      `${path} 不是有效的 JSON（不能有注释、末尾逗号或中文标点）：${cause}`,
+    aboutFile(
+      path,
+      t(
+        `${path} is not valid JSON (no comments, last commas or curly quotes): ${cause}`,
+        `${path} 不是有效的 JSON（不能有注释、末尾逗号或中文标点）：${cause}`,
+      ),
     ),
   damaged: (path: string) => t(`${path} is damaged. Fix or delete it.`, `${path} 已损坏，请修复或删除。`),
   newerFormat: (path: string) =>

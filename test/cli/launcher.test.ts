@@ -16,7 +16,7 @@ async function warmedUp(homeFiles = {}) {
   return { ask, names, cache: () => home.path(`.reins/compiled/${names()[0]}`) };
 }
 
-test("compiled code is stored once, privately, and that of other builds goes", async () => {
+test("compiled code is stored once in a private file, and the caches of other builds are removed", async () => {
   const { ask, names, cache } = await warmedUp({ ".reins/compiled/0123abcd-v20.20.0-x64": "old" });
   const { ino, mode } = statSync(cache());
   expect([names().length, mode & 0o777]).toEqual([1, 0o600]);
@@ -37,7 +37,7 @@ test.each([
   expect(statSync(cache()).ino).not.toBe(ino);
 });
 
-test("a cache that cannot be written costs nothing", async () => {
+test("a cache that cannot be written causes no error", async () => {
   const { ask } = await warmedUp({ ".reins/compiled": "in the way" });
   expect(await ask()).toMatchObject(ANSWERED);
 });

@@ -23,7 +23,7 @@ interface Group {
   hasProblem: boolean;
 }
 
-/** The folder that a file is guidance for. */
+/** Captures the folder that an instruction file applies to. */
 const OWNER = /^(.+?)\/(?:(?:AGENTS|CLAUDE|GEMINI)[^/]*\.md$|\.(?:claude|agents|cursor|codex)\/)/i;
 
 /** What is loaded from where, and what is skipped and why. It reads the files afresh. */
@@ -68,7 +68,7 @@ export async function surveyGuidance(
   });
 }
 
-/** Only in a repository, since any other folder may be a whole disk. */
+/** Searches only inside a repository, because any other folder could be as large as a whole disk. */
 async function foldersWithGuidance({ workspace }: Settings): Promise<string[]> {
   if (!findRepository(workspace)) return [];
   const place = { workspace, processes: new Processes() };

@@ -33,13 +33,13 @@ export function textOf(value: unknown): string {
   return pairs.join(", ");
 }
 
-/** A yes or a no in any usual spelling, quoted or not. */
+/** Reads a boolean in any common spelling, quoted or not. */
 export function flagOf(value: unknown): boolean | undefined {
   if (/^(true|yes|on|1)$/i.test(textOf(value))) return true;
   return /^(false|no|off|0)$/i.test(textOf(value)) ? false : undefined;
 }
 
-/** An indented fence may be part of a block of text, so it closes only when no other does. */
+/** An indented `---` may be part of a text value, so it ends the front matter only if there is no other. */
 function closingLine(lines: string[]): number {
   const isFence = (line: string, index: number) => index > 0 && FENCE.test(line);
   const first = lines.findIndex(isFence);
@@ -48,7 +48,7 @@ function closingLine(lines: string[]): number {
   return isInBlock && flush > 0 ? flush : first;
 }
 
-/** Undefined for prose between two horizontal rules. */
+/** Undefined if the lines are ordinary text between two horizontal rules. */
 function entriesIn(header: string[]): [string, unknown][] | undefined {
   const whole = parseYaml(header.join("\n"));
   if (isObject(whole)) return Object.entries(whole);
@@ -91,7 +91,7 @@ function parseYaml(source: string): unknown {
   try {
     const document = parseDocument(source, { logLevel: "error", uniqueKeys: false });
     if (document.errors.length > 0 || document.warnings.length > 0) return undefined;
-    // An alias may make a value hold itself, which this refuses.
+    // A YAML alias can create a circular value. `JSON.stringify` throws on that.
     return JSON.parse(JSON.stringify(document.toJS()));
   } catch {
     return undefined;

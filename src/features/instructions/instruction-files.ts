@@ -7,7 +7,7 @@ import type { Places } from "./places.ts";
 import { type Reader, targetOf } from "./reader.ts";
 import { texts } from "./texts.ts";
 
-/** Instructions that wait until the model works on certain files. */
+/** Instructions that are sent only when the model works on matching files. */
 export interface ScopedRule {
   covers(path: string): boolean;
   blocks: string[];
@@ -30,10 +30,10 @@ export class InstructionFiles {
   /** One for each file, as the model gets it. */
   readonly blocks: string[] = [];
   readonly scoped: ScopedRule[] = [];
-  /** A real path, or a whole text → the file that brought it. */
+  /** Maps a real path, or a file's whole text, to the file that first supplied it. */
   readonly #said: Map<string, string>;
 
-  /** What `earlier` has gathered is not said again. */
+  /** Content that `earlier` already gathered is not repeated. */
   constructor(
     private readonly reader: Reader,
     earlier?: InstructionFiles,
@@ -73,7 +73,7 @@ export class InstructionFiles {
   #addFile(source: Source): void {
     if (this.#repeats(source.path, targetOf(source.path))) return;
     const text = this.reader.read(source.path, source.usersOwn);
-    // Git on Windows checks a link out as a file that holds the link's target.
+    // On Windows, git checks out a symbolic link as a text file that contains the link's target.
     if (text !== undefined) this.#addText(source, /^[\w./-]+\.md$/i.test(text) ? `@${text}` : text);
   }
 

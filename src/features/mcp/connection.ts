@@ -42,7 +42,7 @@ interface Listener {
 
 /** One session with a server, in whichever transport and revision of the protocol it speaks. */
 export class Connection {
-  /** There from the start of `open`. */
+  /** Set at the start of `open`. */
   client!: Client;
   #process?: ServerProcess;
   #closed = false;
@@ -78,7 +78,7 @@ export class Connection {
     await Promise.allSettled([this.client?.close(), this.#process?.stop()]);
   }
 
-  /** Every page, read loosely, so that one malformed item does not cost the others. */
+  /** Reads every page without strict validation, so that one malformed item does not lose the others. */
   async list<Item>(kind: keyof typeof LISTS): Promise<Item[]> {
     if (!this.client.getServerCapabilities()?.[kind === "resourceTemplates" ? "resources" : kind]) return [];
     const items: unknown[] = [];
@@ -128,13 +128,13 @@ export class Connection {
     return error.status === 404 || (error.status === 400 && /session|not initialized/i.test(error.message));
   }
 
-  /** Whether an error is about one request, and leaves the connection as good as it was. */
+  /** Whether an error affects only one request, so that the connection is still usable. */
   survives(error: unknown): boolean {
     const aboutRequest = [SdkErrorCode.RequestTimeout, SdkErrorCode.InvalidResult, SdkErrorCode.UnsupportedResultType];
     return error instanceof ProtocolError || (error instanceof SdkError && aboutRequest.includes(error.code));
   }
 
-  /** A refusal that signing in would lift becomes one that says so. */
+  /** Turns an authorization error into one that tells the user to sign in. */
   explain(error: unknown): unknown {
     if (!this.oauth) return error;
     if (error instanceof InsufficientScopeError) return this.oauth.needsLogin(error.message, error.requiredScope);
@@ -142,8 +142,8 @@ export class Connection {
   }
 
   /**
-   * The handshake comes first here. Asked for anything else, many older servers exit or fall silent, which could not
-   * be told from a slow start. A server of the revisions without a handshake refuses it at once.
+   * Tries the handshake first. Many older servers exit or hang on any other request, which looks like a slow start. A
+   * server whose protocol revision has no handshake rejects it at once.
    */
   async #openLocal(): Promise<void> {
     const start = async (mode: "legacy" | "auto"): Promise<void> => {
@@ -154,7 +154,7 @@ export class Connection {
     await start("legacy").catch((error) => (error instanceof ProtocolError ? start("auto") : Promise.reject(error)));
   }
 
-  /** The newest revision, then the handshake, then the transport that came before streamable HTTP. */
+  /** Tries the newest protocol revision, then the older handshake, then the old SSE transport. */
   async #openRemote(url: URL): Promise<void> {
     const options = {
       requestInit: { headers: this.config.headers },
@@ -171,7 +171,7 @@ export class Connection {
         if (error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed) return stream("legacy");
         throw error;
       });
-    // Entries often say "sse" of a server that has moved on, or nothing of one that has not.
+    // An entry's "sse" is often wrong or missing, so it only decides which transport is tried first.
     const first = this.config.sse ? events : streamable;
     const second = this.config.sse ? streamable : events;
     await first().catch((error) => {
@@ -193,20 +193,20 @@ export class Connection {
       await client.connect(transport, { timeout: this.timeout });
       if (this.#closed) throw new Error("connection closed");
     } catch (error) {
-      // An event stream would go on trying by itself.
+      // Otherwise an SSE transport would keep reconnecting.
       await transport.close();
       throw error;
     }
   }
 
-  /** Newer revisions tell of changed lists only on a stream that the client keeps open. True if it was opened now. */
+  /** Newer revisions report list changes only on a stream that the client keeps open. True if this call opened it. */
   async #subscribe(): Promise<boolean> {
     const { tools, prompts } = this.client.getServerCapabilities() ?? {};
     const wanted = this.client.getProtocolEra() === "modern" && (tools?.listChanged || prompts?.listChanged);
     if (!wanted || this.#subscribed) return false;
     this.#subscribed = true;
     const filter = { toolsListChanged: tools?.listChanged, promptsListChanged: prompts?.listChanged };
-    // The tools work without it, and a server that is gone shows in the request that follows.
+    // Tools work without the subscription. If the server is down, the next request detects that.
     const subscription = await this.client.listen(filter).catch(() => undefined);
     void subscription?.closed.then(() => {
       this.#subscribed = false;
@@ -214,7 +214,10 @@ export class Connection {
     return subscription !== undefined;
   }
 
-  /** HTTP has no "closed": a call to a server that died would wait out its timeout. After any trouble, a request tells. */
+  /**
+   * HTTP has no close event, so a call to a dead server would wait for its timeout. After any error, a test request
+   * checks the server.
+   */
   #watch(): void {
     const { client } = this;
     let asking = false;

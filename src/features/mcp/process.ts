@@ -11,11 +11,11 @@ import type { ExtensionContext } from "../plugins/plugins.ts";
 import type { ServerConfig } from "./config.ts";
 import { texts } from "./texts.ts";
 
-const LAST_WORDS = 300;
+const MAX_LAST_OUTPUT_LENGTH = 300;
 /** The SDK's own limit is 10 MB, which one screenshot or query result can pass. */
 const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
 const DRAIN_MS = 100;
-const TIME_TO_LEAVE_MS = 500;
+const EXIT_TIMEOUT_MS = 500;
 
 /**
  * A stdio server in a process group of its own, which the SDK's transport cannot give it. Without one, Ctrl+C in the
@@ -37,7 +37,7 @@ export class ServerProcess implements Transport {
     private readonly context: ExtensionContext,
   ) {}
 
-  /** The end of what it wrote to stderr, or else the start of its output if that was no message. */
+  /** The end of the server's stderr, or else the start of its stdout if that was not a protocol message. */
   get lastWords(): string {
     return this.#errors || this.#stray;
   }
@@ -57,7 +57,7 @@ export class ServerProcess implements Transport {
     child.stdin.on("error", () => {});
     child.stdout.on("data", (chunk) => this.#receive(chunk));
     child.stderr.on("data", (chunk) => {
-      this.#errors = (this.#errors + chunk).slice(-LAST_WORDS);
+      this.#errors = (this.#errors + chunk).slice(-MAX_LAST_OUTPUT_LENGTH);
     });
     child.on("close", () => this.close());
     // A child that it left behind may hold the pipes open.
@@ -69,7 +69,7 @@ export class ServerProcess implements Transport {
     this.#child?.stdin.write(serializeMessage(message));
   }
 
-  /** The end of its input asks a server to leave. */
+  /** Closes the server's stdin, which asks it to exit. */
   async close(): Promise<void> {
     if (this.#closed) return;
     this.#closed = true;
@@ -77,14 +77,14 @@ export class ServerProcess implements Transport {
     this.onclose?.();
   }
 
-  /** Ends a server that stays when asked to leave, with all that it has started. */
+  /** Kills a server that did not exit when asked, together with its child processes. */
   stop(): Promise<void> {
     const end = async (): Promise<void> => {
       const child = this.#child;
       await this.close();
       if (!child?.pid) return;
       if (child.exitCode === null && child.signalCode === null)
-        await Promise.race([once(child, "exit"), sleep(TIME_TO_LEAVE_MS, undefined, { ref: false })]);
+        await Promise.race([once(child, "exit"), sleep(EXIT_TIMEOUT_MS, undefined, { ref: false })]);
       if (isTreeAlive(child.pid)) await endTree(child.pid);
     };
     this.#stopped ??= end();
@@ -92,8 +92,8 @@ export class ServerProcess implements Transport {
   }
 
   #receive(chunk: Buffer): void {
-    if (!this.#heard && !/^\s*\{/.test(chunk.toString("utf8", 0, LAST_WORDS)))
-      this.#stray = chunk.toString("utf8", 0, LAST_WORDS);
+    if (!this.#heard && !/^\s*\{/.test(chunk.toString("utf8", 0, MAX_LAST_OUTPUT_LENGTH)))
+      this.#stray = chunk.toString("utf8", 0, MAX_LAST_OUTPUT_LENGTH);
     this.#heard = true;
     try {
       this.#buffer.append(chunk);
@@ -104,13 +104,13 @@ export class ServerProcess implements Transport {
     for (let message = this.#nextMessage(); message; message = this.#nextMessage()) this.onmessage?.(message);
   }
 
-  /** A line that is no message, such as a banner, is passed over. It is named if the server then fails without a word. */
+  /** Skips lines that are not protocol messages, such as a banner. They are shown if the server then fails silently. */
   #nextMessage(): JSONRPCMessage | null {
     for (;;) {
       try {
         return this.#buffer.readMessage();
       } catch (error) {
-        this.#stray ||= clip(messageOf(error), LAST_WORDS);
+        this.#stray ||= clip(messageOf(error), MAX_LAST_OUTPUT_LENGTH);
       }
     }
   }

@@ -12,7 +12,7 @@ import { LoginStore } from "./login-store.ts";
 import { type LoginDialog, NeedsLogin, OAuth } from "./oauth.ts";
 import { texts } from "./texts.ts";
 
-/** How long the other requests of an expired session get to hear of it themselves, and so to be sent again. */
+/** After a session expires, how long its other requests have to get their own expiry error and be sent again. */
 const EXPIRY_GRACE_MS = 2000;
 
 /** The server could not be reached, so asking again at once would not help. */
@@ -25,23 +25,23 @@ export class McpServer {
   problem?: Phrase;
   config: ServerConfig = {};
   tools: McpTool[] = [];
-  /** Those that run only as tasks, which cannot be called. */
+  /** The tools that run only as MCP tasks, which Reins cannot call. */
   taskTools: string[] = [];
   prompts: Prompt[] = [];
   instructions = "";
   hasResources = false;
-  /** Of the protocol. */
+  /** The protocol revision. */
   revision?: string;
-  /** The attempt to connect that is under way, or the last. Never rejects: a failure is a notice and a state. */
+  /** The current or last connection attempt. It never rejects: a failure sets the state and shows a warning. */
   started: Promise<void> = Promise.resolve();
   #connection?: Connection;
   #ending: Promise<unknown> = Promise.resolve();
-  /** Listings take turns, so that an old answer never replaces a newer one. */
+  /** List requests run one at a time, so that an old answer never replaces a newer one. */
   #listing = Promise.resolve();
   #oauth?: OAuth;
   #login?: LoginStore;
 
-  /** `changed` hears that the server offers something else now. */
+  /** `changed` is called when the server's tools, prompts or resources change. */
   constructor(
     public entry: ServerEntry,
     private readonly context: McpContext,
@@ -76,7 +76,7 @@ export class McpServer {
     return this.started;
   }
 
-  /** Takes away what it offered. */
+  /** Disconnects, and removes the server's tools and prompts. */
   async stop(): Promise<void> {
     this.#drop();
     this.state = "off";
@@ -96,7 +96,7 @@ export class McpServer {
     onProgress?: (text: string) => void,
   ): Promise<CallToolResult> {
     const result = await this.#use((connection) => connection.call(tool, args, signal, onProgress));
-    // Tools that the call has brought are there for the next request.
+    // Wait, so that any tools that this call added are listed in the next request.
     await this.#listing;
     return result;
   }
@@ -111,7 +111,7 @@ export class McpServer {
     );
   }
 
-  /** A template is listed with its blanks in its `uri`. */
+  /** A resource template is listed with its placeholders in its `uri`. */
   listResources(): Promise<Resource[]> {
     return this.#use(async (connection) => {
       const templates = await connection
@@ -137,7 +137,7 @@ export class McpServer {
     await this.start();
   }
 
-  /** Forgets the login here. The service may still list it. */
+  /** Deletes the stored login. The service itself may still list it as active. */
   logOut(): void {
     this.#configure();
     this.#login?.remove();
@@ -157,7 +157,7 @@ export class McpServer {
   async #connect(): Promise<void> {
     const lost = (error: unknown): void => this.#lose(connection, error);
     const changed = (): void => {
-      // A list that cannot be had again leaves the one before it.
+      // If a list cannot be refreshed, the previous one is kept.
       const keepOld = (error: unknown): void =>
         connection.survives(error) ? this.context.warn(texts.notListed(this.name, phraseOf(error))) : lost(error);
       this.#listing = this.#listing.then(() => this.#list(connection)).catch(keepOld);
@@ -184,7 +184,7 @@ export class McpServer {
     if (this.#connection !== connection) return;
     const withoutPrompts = (error: unknown): Prompt[] => {
       if (!connection.survives(error)) throw error;
-      // -32601 is "no such method": the server claims prompts, and has none.
+      // -32601 is "method not found": the server announces prompts, but does not implement them.
       if ((error as { code?: unknown }).code !== -32601) this.context.warn(texts.notListed(this.name, phraseOf(error)));
       return [];
     };
@@ -206,7 +206,7 @@ export class McpServer {
     this.changed();
   }
 
-  /** A request is sent again only if the server has said that it did not take it. */
+  /** A request is sent again only if the server said that it did not process it. */
   async #use<Value>(work: (connection: Connection) => Promise<Value>, mayRepeat = true): Promise<Value> {
     if (!this.#connection && this.state !== "off") this.started = this.#restart();
     await this.started;
@@ -229,7 +229,7 @@ export class McpServer {
     }
   }
 
-  /** An entry that could not be read is read again. A server that only fell away keeps its state, to be reported once. */
+  /** An invalid entry is read again. A server that only disconnected keeps its state, so that it is reported once. */
   #restart(): Promise<void> {
     return this.config.command || this.config.url ? this.#connect() : this.start();
   }
@@ -243,7 +243,9 @@ export class McpServer {
     setTimeout(() => connection.close(), EXPIRY_GRACE_MS).unref();
   }
 
-  /** Its tools stay listed: a call connects again, and taking them away would cost the provider's cache. */
+  /**
+   * The tools stay listed: the next call reconnects, and removing them would invalidate the provider's prompt cache.
+   */
   #fail(connection: Connection, error: unknown): void {
     if (this.#connection !== connection) return;
     this.#drop();

@@ -29,7 +29,9 @@ export function toolOf(server: McpServer, tool: McpTool, workspace: string): Too
   return { ...customTool(definition, workspace, asIs), exact: true };
 }
 
-/** Lets the model follow a link. It asks, since no server says of a resource that reading it is harmless. */
+/**
+ * A tool that reads a resource by its URI. It needs approval, because servers do not mark resources as safe to read.
+ */
 export function resourceTool(servers: McpServer[], workspace: string): Tool<JsonObject> {
   const read = async ({ server: name, uri }: JsonObject, { signal }: { signal: AbortSignal }): Promise<Outcome> => {
     const server = servers.find((each) => each.name === name) as McpServer;
@@ -55,7 +57,7 @@ function giveUpIfDown(error: unknown): never {
   throw error instanceof ServerDown ? new ToolError(error.message) : error;
 }
 
-/** A name that had to be changed gets a hash, so that two never become one. */
+/** A name that had to be changed gets a hash, so that two different names never collide. */
 function safeName(name: string): string {
   const safe = name.replace(/[^\w-]/g, "_");
   return safe === name && name.length <= 64 ? name : `${safe.slice(0, 57)}_${hash("sha1", name).slice(0, 6)}`;

@@ -14,7 +14,7 @@ const TIMEOUT_S = 120;
 const MAX_TIMEOUTS_WITH_PROGRESS = 30;
 const READ_ONLY_RETRIES = 2;
 
-/** Thrown for an answer that is a definite "no", which asking again would not change. */
+/** A permanent failure, which a retry would not fix. */
 export class ToolError extends Error {}
 
 export interface HandlerContext {
@@ -26,13 +26,13 @@ export interface HandlerContext {
 
 type Definition = Omit<ToolDefinition, "handler"> & { handler(args: JsonObject, context: HandlerContext): unknown };
 
-/** A schema of Zod's has the type "object" too, but it is code. */
+/** Whether a schema is plain JSON. A Zod schema also has the type "object", but it is code. */
 function isData(schema: JsonObject): boolean {
   if ("~standard" in schema && "parse" in schema) return false;
   try {
     return Boolean(JSON.stringify(structuredClone(schema)));
   } catch {
-    // It holds a function, or itself. The caller reports that.
+    // The schema contains a function or a cycle. The caller reports that.
     return false;
   }
 }

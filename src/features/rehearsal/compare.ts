@@ -9,7 +9,7 @@ import { type Foreseen, isInGit } from "./rehearse.ts";
 
 const MAX_NAMED = 8;
 
-/** How the files differ from what was foreseen. In `real`, a folder that counts as one ends in a slash. */
+/** How the real run's changes differ from the rehearsal's. In `real`, a folder listed as one entry ends in a slash. */
 export async function compareFiles(foreseen: Foreseen[], real: ChangedFile[]): Promise<Differences> {
   const expected = new Set<string>();
   for (const { name } of foreseen)
@@ -19,7 +19,7 @@ export async function compareFiles(foreseen: Foreseen[], real: ChangedFile[]): P
   const missing: ChangedFile[] = [];
   const otherContent: ChangedFile[] = [];
   const yieldToEventLoop = createYielder();
-  // A commit's id holds the time, and so do the names of its objects.
+  // Git object names differ in every run, because a commit's id depends on the time.
   for (const { root, path, name, change, state } of foreseen.filter((file) => !isInGit(file))) {
     await yieldToEventLoop();
     const place = onDisk(`${toRaw(root)}/${path}`);

@@ -14,7 +14,7 @@ const SHORT_DESCRIPTION_LENGTH = 60;
 /** What the user's subagents may add to every request. */
 const MAX_LISTING_BYTES = 3500;
 const LIST_ALL = "?";
-/** Other assistants' names for the same. */
+/** The names that other assistants use for the built-in subagents. */
 const ALIASES = new Map([
   ["general-purpose", "work"],
   ["general", "work"],

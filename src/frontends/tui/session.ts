@@ -78,7 +78,7 @@ export class ScreenSession implements ScreenContext {
     else await this.#runTurn(whole);
   }
 
-  /** The chat shows how the work ended. After a setback, the waiting messages go back to the input. */
+  /** The chat shows how the work ended. If it did not finish, queued messages return to the input box. */
   report({ reason }: Outcome): void {
     if (reason !== "done") this.#takeBackWaiting();
   }

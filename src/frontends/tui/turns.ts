@@ -33,7 +33,7 @@ export function offerNextStep(session: Session, finished: Finished): void {
   }
 }
 
-/** For when the sandbox has blocked a command, and the model stopped without asking for more. */
+/** Offers access after the sandbox blocked a command and the model stopped without asking for it. */
 function offerGrants(session: Session): void {
   const { conversation, screen, language } = session;
   const { grants } = conversation;

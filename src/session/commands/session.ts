@@ -54,7 +54,7 @@ export interface TerminalControls {
   runShellCommand?(line: string): Promise<void>;
 }
 
-/** What Enter on an empty input would do. */
+/** The action that Enter performs when the input is empty. */
 export interface Offer {
   /** At this time, in milliseconds since 1970, the offer is accepted without a key. */
   acceptAt?: number;
@@ -70,7 +70,7 @@ export interface ScreenControls {
   giveBack(text: string): void;
   find(text: string): Promise<void>;
   toggleTrace(): void;
-  /** A bar for a share from 0 to 1, in characters that this terminal has. */
+  /** Draws a bar for a fraction from 0 to 1, with characters that this terminal can show. */
   drawBar(share: number): string;
   /** Opens the panel in which changes are reverted or commented on. */
   review(review: Review, scope: Scope): Promise<void>;

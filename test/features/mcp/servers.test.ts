@@ -58,7 +58,7 @@ test.each([
 });
 
 describe("a remote server", () => {
-  test("of the newest revision tells of a changed list", async () => {
+  test("of the newest revision reports a changed list", async () => {
     const tools = ["greet"];
     const handler = createMcpHandler(() => createNewest(tools));
     onTestFinished(() => handler.close());
@@ -71,13 +71,16 @@ describe("a remote server", () => {
     await eventually(() => expect(names()).toEqual(["mcp__s__greet", "mcp__s__part"]));
   });
 
-  test.each([404, 400])("that says %d of an expired session gets the calls again in a new one", async (status) => {
-    const { config, sessions } = await serveEverything({ unknownSession: status });
-    const { call, warnings } = await connect(config);
-    sessions.clear();
-    const results = await Promise.all(["a", "b"].map((message) => call("echo", { message })));
-    expect([results.map(({ text }) => text), warnings]).toEqual([["Echo: a", "Echo: b"], []]);
-  });
+  test.each([404, 400])(
+    "that answers %d for an expired session gets the calls again in a new session",
+    async (status) => {
+      const { config, sessions } = await serveEverything({ unknownSession: status });
+      const { call, warnings } = await connect(config);
+      sessions.clear();
+      const results = await Promise.all(["a", "b"].map((message) => call("echo", { message })));
+      expect([results.map(({ text }) => text), warnings]).toEqual([["Echo: a", "Echo: b"], []]);
+    },
+  );
 
   test("is reached through the user's proxy", async () => {
     const { config, origin } = await serveEverything();
@@ -87,7 +90,7 @@ describe("a remote server", () => {
     expect((await call("echo", { message: "far" })).text).toBe("Echo: far");
   });
 
-  test("that dies in a call costs one notice, and is used again once it is back", async () => {
+  test("that dies during a call gets one warning, and is used again once it is back", async () => {
     const { config, state, crash } = await serveEverything();
     const { server, call, warnings } = await connect(config);
     const posts = state.posts;
@@ -101,7 +104,7 @@ describe("a remote server", () => {
     expect([server.state, warnings.length]).toEqual(["ready", 1]);
   });
 
-  test("that turns Reins away is quoted", async () => {
+  test("that rejects the connection has its message shown", async () => {
     const { warnings } = await connect({ url: (await serveEverything()).config.url });
     expect(warnings).toEqual([expect.stringContaining("Who are you?")]);
   });
@@ -141,7 +144,7 @@ describe("a local server", () => {
     expect(names()).toEqual(["mcp__s__hang"]);
   });
 
-  test("hears of an interrupt", async () => {
+  test("is notified of an interrupt", async () => {
     const { call, has } = await connect(tiny());
     const user = new AbortController();
     const result = call("hang", {}, { signal: user.signal });
@@ -157,7 +160,7 @@ describe("a local server", () => {
     expect((await call("hang")).text).toContain("timed out");
   });
 
-  test("that dies costs one notice with its last words, and is started again for the next call", async () => {
+  test("that dies gets one warning with its last output, and is restarted for the next call", async () => {
     const { call, server, warnings } = await connect(tiny());
     expect((await call("die")).text).toContain("the outcome is unknown");
     expect((await call("silent")).status).toBe("ok");
@@ -171,12 +174,12 @@ describe("a local server", () => {
     [{ url: "not a url" }, "https://"],
     [{ command: "sh", timeout_s: "soon" }, "timeout_s"],
     [{}, "neither"],
-  ])("set up as %j costs one notice", async (config, words) => {
+  ])("set up as %j gets one warning", async (config, words) => {
     const { server, warnings } = await connect(config);
     expect([server.state, warnings]).toEqual(["failed", [expect.stringContaining(words)]]);
   });
 
-  test("that never answers can be closed in silence", async () => {
+  test("that never answers can be closed without a warning", async () => {
     const { servers, server, warnings, has } = await setUp({ "mcp.json": fileOf({ s: tiny("mute") }) });
     void servers.start();
     await eventually(() => expect(has("pid")).toBe(true));
@@ -185,7 +188,7 @@ describe("a local server", () => {
     expect([server.state, warnings]).toEqual(["off", []]);
   });
 
-  test("is out of reach of the terminal's Ctrl+C, and ends with Reins even after its launcher has gone", async () => {
+  test("does not get the terminal's Ctrl+C, and ends with Reins even after its launcher has exited", async () => {
     const args = ["-c", 'exec 3<&0; "$0" "$1" stubborn <&3 & echo $$ > launcher; wait', process.execPath, TINY];
     const { server, processes, text } = await connect({ command: "sh", args });
     const launcher = Number(text("launcher"));

@@ -38,7 +38,7 @@ const silence = (): Live => ({ text: "", reasoning: "", calls: [] });
 
 const WARM_UP_MS = 50;
 
-/** The open conversation as the screen shows it: the folds over its events, and what is streaming now. */
+/** The open conversation as the screen shows it: the chat and trace built from its events, and the streaming reply. */
 export class ConversationView {
   chat: Chat<Own>;
   readonly trace: Trace;
