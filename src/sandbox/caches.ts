@@ -14,7 +14,7 @@ const BUILD_CACHES =
   yarn pnpm deno typescript prisma ms-playwright Cypress puppeteer electron composer coursier bazelisk ccache sccache zig
   mise huggingface/hub torch`.split(/\s+/);
 
-/** Where build tools keep what they download, from the home folder, and the variable that moves it. */
+/** The download caches of build tools: each one's path from the home folder, and the variable that can move it. */
 const CACHES: { name: string; usual: string; variable?: string; parts?: string[] }[] = [
   { name: "xdg", usual: ".cache", variable: "XDG_CACHE_HOME", parts: BUILD_CACHES },
   { name: "npm", usual: ".npm", variable: "npm_config_cache" },
@@ -39,10 +39,13 @@ export interface CacheMount {
   logins?: string[];
 }
 
-/** The user's caches with a layer of Reins's own over them. The user's own builds never read that layer. */
+/**
+ * The user's build caches, with an overlay that takes the sandbox's writes. Builds outside the sandbox never read the
+ * overlay.
+ */
 export class Caches {
   readonly overlays: Overlay[] = [];
-  /** Moves the caches that the sandbox has no place for. */
+  /** Variables that redirect the caches which cannot be mounted at their usual path. */
   readonly env: Record<string, string> = {};
   readonly #caches: { name: string; path: string; parts?: string[] }[] = [];
 
@@ -92,7 +95,9 @@ export function listCachePaths(): string[] {
   return [...usual, ...onMac].map((name) => join(realPath(homedir()), name)).filter(existsSync);
 }
 
-/** A layer can be mounted only once at a time, so a second Reins in the same workspace takes the next folder. */
+/**
+ * An overlay's layer can be mounted only once at a time, so a second Reins in the same workspace uses another folder.
+ */
 export function claimLayerFolder(layers: string): { folder: string; release(): void } {
   for (let n = 1; ; n++) {
     const folder = join(layers, String(n));

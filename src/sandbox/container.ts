@@ -13,13 +13,13 @@ import { succeeds } from "./namespaces.ts";
 export interface ScriptLaunch {
   script: string;
   folder: string;
-  /** Beside those that every command has. */
+  /** Environment variables for this command, in addition to those that every command gets. */
   variables?: Record<string, string>;
   input?: string;
   onOutput(chunk: Buffer): void;
 }
 
-/** Where a command finds the folder that holds its pipe. */
+/** The path, inside the container, of the folder that holds each command's named pipe. */
 export const CONTROL = "/run/reins";
 
 /**
@@ -56,7 +56,7 @@ interface Command {
  * leaves running lives on, and a later command can stop it. Everything in it ends with Reins.
  */
 export class Container {
-  /** Why it is gone, once it is. */
+  /** Why the container ended. Undefined while it runs. */
   ended?: string;
   readonly #commands = new Map<string, Command>();
   readonly #sparePipes: string[] = [];
@@ -99,7 +99,7 @@ export class Container {
     return container;
   }
 
-  /** Whether a command is running, or something that one has left behind. */
+  /** Whether a command is still running, or a process that a finished command started. */
   get isBusy(): boolean {
     const children = listChildren(this.child.pid).flatMap(listChildren);
     return this.#commands.size > 0 || children.some((pid) => !isSupervisor(pid));
@@ -176,7 +176,7 @@ export class Container {
     return [...children.flatMap(listChildren), ...children].find((pid) => hasId.test(readProc(pid, "status")));
   }
 
-  /** While idle, it keeps no program from ending. */
+  /** An idle container must not keep Reins from exiting. */
   #holdProcess(): void {
     const { child } = this;
     const verb = this.#commands.size > 0 ? "ref" : "unref";

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 /**
- * Stands before git where only a subfolder of the repository is writable. Git would move `HEAD`, fail to update the
+ * A wrapper around git, for when only a subfolder of the repository is writable. Git would move `HEAD`, fail to update the
  * files above, and still exit with 0. So a command that would have to change those files is refused before it starts.
  */
 const SCRIPT = `#!/usr/bin/env bash
@@ -50,7 +50,10 @@ echo "git $verb was not run, because it may change files outside the workspace. 
 exit 1
 `;
 
-/** Writes the script into `folder`, which a command sees as `inside`. Returns the variables that put it to use. */
+/**
+ * Writes the script into `folder`, which is mounted at `inside`. Returns the variables that make commands use the
+ * script.
+ */
 export function installGitGuard(folder: string, inside: string, path: string, roots: string[]): Record<string, string> {
   mkdirSync(join(folder, "bin"), { recursive: true });
   writeFileSync(join(folder, "bin/git"), SCRIPT, { mode: 0o755 });

@@ -23,7 +23,10 @@ const PATH_VARIABLES = `JAVA_HOME MAVEN_HOME M2_HOME GRADLE_HOME GOROOT RUSTUP_H
   UV_PYTHON_INSTALL_DIR NVM_DIR DOTNET_ROOT ANDROID_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
   REQUESTS_CA_BUNDLE CURL_CA_BUNDLE`.split(/\s+/);
 
-/** They name mirrors and the commit's author, and may hold logins too. The sandbox gets copies without those. */
+/**
+ * These files name mirrors and the commit's author, and may hold logins too. The sandbox gets copies without the
+ * logins.
+ */
 const SETTINGS = `.npmrc .yarnrc .yarnrc.yml .config/pnpm/rc .bunfig.toml .pip/pip.conf .config/pip/pip.conf
   .config/uv/uv.toml .condarc .cargo/config .cargo/config.toml .config/go/env .m2/settings.xml
   .gradle/gradle.properties .gradle/init.gradle .gemrc`.split(/\s+/);
@@ -31,7 +34,10 @@ const GIT_SETTINGS = [".gitconfig", ".config/git/config"];
 const GIT_REFERENCE =
   /^\s*(path|excludesfile|attributesfile|hookspath|template|templatedir)\s*=\s*"?([^"\r\n]*[^"\s])/gim;
 
-/** Other programs' logins. No key opens them, and they are hidden even where the workspace is the home folder. */
+/**
+ * Other programs' logins. An approval card never offers them, and they are hidden even if the workspace is the home
+ * folder.
+ */
 const LOGINS = `.docker .config/gcloud .config/gh .config/git/credentials .claude .claude.json .codex .gemini .qwen
   .cursor .local/share/opencode .local/share/keyrings .local/share/fish .m2/settings-security.xml`.split(/\s+/);
 

@@ -2,7 +2,7 @@ import type { Command } from "./shell.ts";
 
 /** One conversation's commands that run in the background, and those that could be moved there. */
 export class Jobs {
-  /** A job's id is its position, from 1. */
+  /** A job's id is its position in this list, counted from 1. */
   readonly all: Command[] = [];
   /** For each command that is being waited for, the function that moves it to the background. */
   readonly foreground = new Set<() => void>();

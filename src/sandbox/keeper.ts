@@ -3,7 +3,10 @@ import type { Server, Socket } from "node:net";
 import type { Processes } from "../system/processes/processes.ts";
 import { messageOf } from "../util/text.ts";
 
-/** Runs inside the namespaces. Sockets that it opens there are handed out whole, so no byte passes through it. */
+/**
+ * The script that runs inside the namespaces. It passes the sockets that it opens to Reins, so it relays no data
+ * itself.
+ */
 const PROGRAM = `
 const net = require("node:net");
 const verbs = {
@@ -32,7 +35,7 @@ interface Answer {
 /** Keeps one private network and the cache overlays alive, for every sandboxed command to join. It ends with Reins. */
 export class Keeper {
   pid = 0;
-  /** Why it is gone, once it is. */
+  /** Why the keeper process ended. Undefined while it runs. */
   ended?: Error;
   readonly #child: ChildProcess;
   readonly #waiting = new Map<number, (answer: Answer) => void>();
@@ -98,7 +101,7 @@ export class Keeper {
     });
   }
 
-  /** While idle, it keeps no program from ending. */
+  /** An idle keeper must not keep Reins from exiting. */
   #holdProcess(): void {
     const verb = this.#waiting.size > 0 ? "ref" : "unref";
     for (const part of [this.#child, this.#child.channel, this.#child.stderr as Socket | null]) part?.[verb]();

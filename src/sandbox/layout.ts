@@ -7,29 +7,29 @@ import { findRepository, gitControls, ownsGitFolders } from "../system/git/repos
 import { isInside } from "../util/paths.ts";
 import { findHomeParts, listLogins, listSecretsIn } from "./home.ts";
 
-/** What a command may do with the disk. Everything else is read-only. */
+/** Which paths a sandboxed command may write, and which it cannot see. Every other path is read-only. */
 export interface Layout {
   /** The workspace and the added folders. */
   roots: string[];
-  /** Their git folders, also where those lie elsewhere. */
+  /** The git folders of the roots, even if they are outside the roots. */
   gitFolders: string[];
-  /** Only a subfolder of some repository is writable. */
+  /** True if a root is a subfolder of a repository, so that the rest of that repository is not writable. */
   isPartOfRepository: boolean;
-  /** Within the writable folders. Some may not exist. */
+  /** Paths inside the writable folders that are read-only. Some may not exist. */
   readOnly: string[];
-  /** Also read-only, because undo has no copy of them. */
+  /** Files that are read-only because undo has no copy of them. */
   withoutCopy: string[];
-  /** They look empty. The home folder is one of them. */
+  /** Paths that look empty to a command. The home folder is one of them. */
   hidden: string[];
-  /** Readable although they may lie in a hidden folder or in `/tmp`. */
+  /** Paths that are readable even if they are in a hidden folder or in `/tmp`. */
   shown: string[];
-  /** Opening them fails. */
+  /** Paths that a command cannot open. */
   forbidden: string[];
-  /** Settings in the home folder, each with the text that a command finds in it. */
+  /** Settings files in the home folder, each with the text that a command sees in it. */
   settings: { path: string; text: string }[];
 }
 
-/** What a layout is made from. The functions are asked before each command. */
+/** The inputs of a layout. The functions are called before each command. */
 export interface LayoutSources {
   /** The workspace first, then the added folders. */
   roots(): string[];
@@ -37,7 +37,7 @@ export interface LayoutSources {
   readable(): string[];
   forbidden(): string[];
   withoutCopy(): string[];
-  /** Settings in use. Changing one would steer a later run. */
+  /** The settings files in use. They are read-only, because a change would affect later runs. */
   settingsFiles: readonly string[];
   /** The text of a program's settings, without its logins. */
   readWithoutLogins(path: string): string;
@@ -45,7 +45,7 @@ export interface LayoutSources {
   env: NodeJS.ProcessEnv;
 }
 
-/** They would steer a later run of Reins. */
+/** A change to these would affect later runs of Reins. */
 export const SETTINGS = [".reins", ".mcp.json"];
 
 export const EMPTY_LAYOUT: Layout = {
@@ -60,7 +60,7 @@ export const EMPTY_LAYOUT: Layout = {
   settings: [],
 };
 
-/** Each is a mount of its own. Past this number, their folders are made read-only instead. */
+/** Each file without a copy needs a mount. Past this number, their folders are made read-only instead. */
 const MAX_WITHOUT_COPY = 500;
 /** A toolchain that the user installs during a run shows up after this time. */
 const HOME_REFRESH_MS = 5000;
@@ -83,7 +83,7 @@ export class LayoutPlanner {
     const guarded = [
       ...roots.flatMap((root) => SETTINGS.map((name) => join(root, name))),
       ...sources.settingsFiles.filter(existsSync),
-      // A `.git` that only points to the repository must go on doing so.
+      // A `.git` file points to the repository, and a command must not point it elsewhere.
       ...toReal(repositories.map(({ root }) => join(root, ".git"))).filter((path) => !gitFolders.includes(path)),
       ...gitFolders.flatMap(gitControls),
     ];

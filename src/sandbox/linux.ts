@@ -23,13 +23,13 @@ export interface LinuxOptions extends Omit<NetworkHooks, "forwarded"> {
   warn(phrase: Phrase): void;
 }
 
-/** Without the last two, each npm and pip command would try to reach its registry, and be blocked. */
+/** Without the last two variables, every npm and pip command would contact its registry and be blocked. */
 export const SANDBOX_ENV = { TMPDIR: "/tmp", npm_config_update_notifier: "false", PIP_DISABLE_PIP_VERSION_CHECK: "1" };
 
 /** What the sandboxed commands of one run share on Linux: a private network, the caches' layers and their containers. */
 export class LinuxSandbox {
   #current?: { key: string; container: Promise<Container> };
-  /** Containers for an earlier layout, which are kept while something runs in them. */
+  /** Containers that have an earlier layout. Each is kept while a process still runs in it. */
   #retired: Container[] = [];
   #count = 0;
   readonly #privileged = isPrivileged();
@@ -111,7 +111,7 @@ export class LinuxSandbox {
   }
 }
 
-/** If the layers cannot be stored, the user is told, and commands run without caches. */
+/** If the overlays' folders cannot be created, the user is warned, and commands run without caches. */
 function claimCaches({ layers, env, roots, warn }: LinuxOptions): { caches?: Caches; release?(): void } {
   if (!layers) return {};
   try {

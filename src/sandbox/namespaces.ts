@@ -5,7 +5,10 @@ import type { Processes } from "../system/processes/processes.ts";
 /** Shows `lower` at `target`, and sends every write to `layer`. */
 export interface Overlay {
   lower: string;
-  /** Holds `upper`, `work` and a link to `lower`, because mount options cannot spell every path. */
+  /**
+   * A folder that holds `upper`, `work` and a link to `lower`. The link is needed because mount options cannot escape
+   * every path.
+   */
   layer: string;
   target: string;
 }
@@ -56,7 +59,7 @@ export async function succeeds(argv: string[], cwd: string, processes: Processes
   return (await running.exited).code === 0;
 }
 
-/** Those of the overlays that are mounted where a process runs. */
+/** The overlays that are really mounted in a process's mount namespace. */
 export function listMounted(overlays: Overlay[], pid: number): Overlay[] {
   const count = (points: string[], target: string): number => points.filter((point) => point === target).length;
   const inside = listMountPoints(pid);
@@ -71,7 +74,7 @@ export function listMountPoints(pid: number | "self"): string[] {
   return lines.map((line) => decode(line.split(" ")[4] ?? ""));
 }
 
-/** Put before a command, the result runs it in the namespaces of a process. */
+/** A command prefix that runs the command in the namespaces of another process. */
 export function joinNamespaces(pid: number): string[] {
   const user = isPrivileged() ? [] : ["--user", "--preserve-credentials"];
   return ["nsenter", "--target", String(pid), ...user, "--net", "--mount", "--"];

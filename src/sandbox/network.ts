@@ -3,12 +3,12 @@ import { type AddressInfo, connect, createServer, type Server, type Socket } fro
 import type { Keeper } from "./keeper.ts";
 import { listeningPorts } from "./sockets.ts";
 
-/** What the user's rules open, and whom to tell of a server. */
+/** The hosts and ports that the user's rules allow, and a callback for servers that start in the sandbox. */
 export interface NetworkHooks {
   allows(host: string, port: number): boolean;
-  /** The ports of this machine that a rule names. Undefined stands for all. */
+  /** The ports of this machine that a rule allows. Undefined means every port. */
   localPorts(): (number | undefined)[];
-  /** A server in the sandbox now answers at `outside` on this machine. */
+  /** Called when a server in the sandbox can be reached at the port `outside` on this machine. */
   forwarded(inside: number, outside: number): void;
 }
 
@@ -17,17 +17,20 @@ const MAX_FORWARDED = 32;
 const MAX_BLOCKED = 1000;
 const LOOPBACK = "localhost,127.0.0.1,::1,0.0.0.0";
 
-/** The ways into and out of the sandbox's private network. */
+/** The proxy and the port forwarding between the sandbox's private network and this machine. */
 export class Network {
-  /** Each `NAME:PORT` that the proxy refused → when, as a count of refusals. */
+  /** For each `NAME:PORT` that the proxy refused, the sequence number of its latest refusal. */
   readonly #blocked = new Map<string, number>();
   #refusals = 0;
-  /** By the port inside: the machine's servers that are let in, and the sandbox's that are let out. */
+  /**
+   * Forwarded ports, by their number inside the sandbox: this machine's servers going in, and the sandbox's coming
+   * out.
+   */
   readonly #inward = new Map<number, Server>();
   readonly #outward = new Map<number, Server>();
   readonly #connections = new Set<Socket>();
   #filter?: Promise<Server>;
-  /** Each tells whether a command, or what it has left behind, is still running. */
+  /** Each function tells whether a command, or a process that it started, is still running. */
   #watched: (() => boolean)[] = [];
   #timer?: NodeJS.Timeout;
   #seen = new Map<number, string>();
@@ -45,7 +48,7 @@ export class Network {
     return new Network(keeper, await keeper.listen(0), hooks);
   }
 
-  /** Sends a command's requests to the proxy. Java reads none of the usual variables. */
+  /** The variables that send a command's requests to the proxy. Java reads none of the usual ones, and gets its own. */
   env(given: NodeJS.ProcessEnv): Record<string, string> {
     const port = portOf(this.proxy);
     const url = `http://127.0.0.1:${port}`;
@@ -63,7 +66,7 @@ export class Network {
     };
   }
 
-  /** Returns the function that gives what has been refused since it was last called. */
+  /** Returns a function that lists the addresses refused since that function was last called. */
   watchRefusals(): () => string[] {
     let since = this.#refusals;
     return () => {
@@ -73,12 +76,12 @@ export class Network {
     };
   }
 
-  /** Whether a server of this machine listens there, out of the sandbox's reach. */
+  /** Whether a server on this machine listens on the port, and the sandbox cannot reach it. */
   isShut(port: number): boolean {
     return listeningPorts("self").has(port) && !listeningPorts(this.keeper.pid).has(port);
   }
 
-  /** Makes the ports that the rules name answer inside too, for any protocol. */
+  /** Forwards the ports that the rules allow into the sandbox, for any protocol over TCP. */
   async letIn(): Promise<void> {
     const named = this.hooks.localPorts();
     const own = [...this.#outward.values()].map(portOf);
@@ -90,7 +93,7 @@ export class Network {
     );
     closeUnless(this.#inward, wanted);
     for (const port of wanted) {
-      // A server of the sandbox's own may have the port, and then that is the one to reach.
+      // A server inside the sandbox may already use the port. Commands should then reach that server.
       const server = this.#inward.has(port) ? undefined : await this.keeper.listen(port).catch(() => undefined);
       if (!server) continue;
       this.#inward.set(port, server);
@@ -98,7 +101,7 @@ export class Network {
     }
   }
 
-  /** For as long as `isRunning` says so, what listens inside is forwarded. */
+  /** Forwards the ports of the sandbox's servers to this machine, for as long as `isRunning` returns true. */
   watchServers(isRunning: () => boolean): void {
     this.#watched.push(isRunning);
     this.#timer ??= setInterval(() => {
@@ -129,7 +132,7 @@ export class Network {
     closeUnless(this.#outward, this.#seen);
     for (const [port, host] of this.#seen) {
       const isOurs = this.#outward.has(port) || this.#inward.has(port) || port === portOf(this.proxy);
-      // A test's server, which is gone by the next look, is nobody's to open.
+      // A port is forwarded only when it is seen twice, which leaves out the short-lived servers of tests.
       if (isOurs || !before.has(port) || this.#outward.size >= MAX_FORWARDED) continue;
       const server = createServer().unref();
       this.#outward.set(port, server);
@@ -163,7 +166,7 @@ export class Network {
 
   #track(socket: Socket): void {
     this.#connections.add(socket);
-    // Either end may go at any time, and the other learns of it by the close.
+    // Either side may disconnect at any time. Errors are ignored, because the other side sees the connection close.
     socket.on("error", () => {}).on("close", () => this.#connections.delete(socket));
   }
 

@@ -15,15 +15,15 @@ import { ScratchFolder } from "./scratch-folder.ts";
 import { GitFolderWatch, prepareGitControls, watchForSettings } from "./set-aside.ts";
 
 export interface SandboxOptions extends LayoutSources, LinuxOptions {
-  /** Where files that were moved into the private `/tmp` go when it is deleted. */
+  /** The folder that gets a copy of the files which commands move into the private `/tmp`. */
   keepIn: string;
 }
 
 /** A command that runs in the sandbox. */
 export interface Confined extends Running {
-  /** For when it goes on in the background. */
+  /** Call this when the command moves to the background. */
   detach(): void;
-  /** What it has run into since the last call, given what it has printed since then. */
+  /** What the sandbox has blocked since the last call. `output` is what the command has printed since then. */
   walls(output: string, failed: boolean): SandboxDenial[];
 }
 
@@ -31,7 +31,7 @@ const MAX_HOSTS_NAMED = 5;
 
 const none = (): never[] => [];
 
-/** The options of a sandbox that only has to start. */
+/** Options for a sandbox that is started only to check that it works. */
 export const NOTHING_OPEN: Omit<SandboxOptions, "processes"> = {
   roots: none,
   readable: none,
@@ -61,13 +61,13 @@ export class Sandbox {
     this.planner = new LayoutPlanner(options);
   }
 
-  /** For whoever only wants to know. */
+  /** Checks whether a sandbox can start, and closes it again. */
   static check(processes: Processes): Promise<string | undefined> {
     const sandbox = new Sandbox({ ...NOTHING_OPEN, processes });
     return sandbox.check().finally(() => sandbox.close());
   }
 
-  /** Why no sandbox starts here, or undefined if one does and it really stops a write. */
+  /** Why the sandbox cannot start. Undefined if it starts and blocks a test write. */
   check(): Promise<string | undefined> {
     this.#checked ??= this.#probe().catch(messageOf);
     return this.#checked;
@@ -85,7 +85,8 @@ export class Sandbox {
 
     const made: SandboxDenial[] = [];
     const forwardServers = (): void => linux?.network.watchServers(() => container?.isBusy ?? false);
-    // While a job runs, the user may well make a settings file themselves. Then folder trust is the guard.
+    // While a job runs, the user may create a settings file themselves, so new ones are not renamed. Folder trust
+    // still covers them.
     const detach = (): void => {
       made.push(...(setAside?.() ?? []));
       setAside = undefined;
@@ -102,7 +103,7 @@ export class Sandbox {
       const addresses = (takeRefusals?.() ?? []).slice(0, MAX_HOSTS_NAMED);
       const isShut = (port: number): boolean => linux?.network.isShut(port) ?? false;
       const told = findSandboxDenials(output, launch.folder, layout, { isShut, caches: linux?.caches.mounts });
-      // Without a failure, only a complaint about a path shows that something was missed.
+      // If the command succeeded, only a denial that names a path is worth reporting.
       const isNews = (denial: SandboxDenial): boolean =>
         denial.kind === "network" ? failed && addresses.length === 0 : failed || background || "path" in denial;
       return [
@@ -127,7 +128,8 @@ export class Sandbox {
     }
     const { script, folder, variables, input, onOutput } = launch;
     const { seatbelt } = await import("./seatbelt.ts");
-    // macOS cannot show a copy in a file's place. The logins in those settings are masked instead.
+    // macOS cannot mount a copy over a file. So these settings are readable, and their logins are masked in the
+    // output.
     const shown = [...layout.shown, ...layout.settings.map(({ path }) => path), ...listCachePaths()];
     const argv = seatbelt(script, { ...layout, shown }, this.#scratchFolder().temp);
     const whole = { ...env, ...variables, PWD: folder };
@@ -136,7 +138,7 @@ export class Sandbox {
     };
   }
 
-  /** Started again if something has killed it. */
+  /** Starts the Linux sandbox, or starts it again if it was killed. */
   async #startLinux(): Promise<LinuxSandbox> {
     const earlier = this.#linux;
     const running = await earlier;

@@ -8,28 +8,33 @@ import { namesIn, realPath } from "../system/files/paths.ts";
 import { PLATFORM } from "../system/platform.ts";
 
 const MAY_MOVE = /\b(mv|move|rename\w*|remove-source-files)\b/;
-/** A file that was written here is no older than the moment at which it was made, give or take the clock's tick. */
+/** A new file's modification time is not earlier than its creation time, except by one tick of the clock. */
 const CLOCK_TICK_MS = 2;
 const MAX_ENTRIES_CHECKED = 5000;
 
-/** The sandbox's own files outside it. `tmp` within it is the private `/tmp`, which is deleted at the end. */
+/**
+ * A temporary folder for the sandbox's own files. Its `tmp` is the private `/tmp`, which is deleted when Reins exits.
+ */
 export class ScratchFolder {
   readonly path: string;
   readonly temp: string;
-  /** What commands have moved into `/tmp`, by its path from there. It may be the only copy, so it is not deleted. */
+  /** The paths, relative to `/tmp`, that commands have moved there. Each may be the only copy of a user's file. */
   readonly #movedIn = new Set<string>();
   readonly #keptAt: string;
 
-  /** What was moved in ends up in a folder within `keepIn`. */
+  /** Files that commands move into `/tmp` are copied to a folder inside `keepIn`. */
   constructor(keepIn: string) {
-    // The path of a socket may have 104 bytes on macOS, where the usual folder takes half of them.
+    // On macOS a socket's path may have only 104 bytes, and the usual temporary folder takes half of them.
     this.path = realPath(mkdtempSync(join(PLATFORM === "darwin" ? "/tmp" : tmpdir(), "reins-sandbox-")));
     this.temp = join(this.path, "tmp");
     this.#keptAt = join(keepIn, `tmp-${basename(this.path).slice(-6)}`);
     mkdirSync(this.temp);
   }
 
-  /** After a command: the files that it has moved here. A move between file systems keeps a file's older time. */
+  /**
+   * Finds the files that a command moved into `/tmp`. A moved file has a modification time older than its creation
+   * time.
+   */
   findMovedIn(script: string): SandboxDenial[] {
     if (!MAY_MOVE.test(script) || !/tmp|temp/i.test(script)) return [];
     const found: string[] = [];

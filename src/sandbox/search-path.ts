@@ -6,8 +6,8 @@ import type { CacheMount } from "./caches.ts";
 import type { Layout } from "./layout.ts";
 
 /**
- * `PATH` for a command under bubblewrap, and the folders of it that the command cannot see. Without them, another program of
- * the same name may run. A link that is out of sight gives way to its target: fnm reaches Node through one in `/run`.
+ * The `PATH` for a sandboxed command, and the folders on it that the sandbox hides, in which case another program of
+ * the same name may run. A hidden link is replaced by its target, because fnm reaches Node through a link in `/run`.
  */
 export function searchPathIn(
   { PATH }: NodeJS.ProcessEnv,

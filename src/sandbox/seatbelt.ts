@@ -3,12 +3,15 @@ import { SHELL, shellArgv } from "../system/platform.ts";
 import type { Layout } from "./layout.ts";
 
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd", "/dev/dtracehelper"];
-/** The library reads a path with one of these as a glob, and has no escape. It is given private characters in their place. */
+/**
+ * The library treats a path with one of these characters as a glob, and has no escape. It is given private-use
+ * characters instead.
+ */
 const PATTERN_CHARACTERS = "*?[]";
 const FIRST_STAND_IN = 0x10fff0;
 const STAND_INS = /[\u{10fff0}-\u{10fff3}]/gu;
 
-/** Confines a command on macOS. Of the network it keeps loopback, which it shares with the machine. */
+/** Confines a command on macOS. The command can use only the loopback network, which it shares with the machine. */
 export function seatbelt(
   script: string,
   { roots, gitFolders, readOnly, withoutCopy, hidden, forbidden, shown }: Layout,
@@ -40,7 +43,10 @@ function disguised(path: string): string {
   );
 }
 
-/** The profile has a filter a line. The library joins sibling paths into a regular expression, which needs escapes. */
+/**
+ * The profile has one filter on each line. The library joins sibling paths into a regular expression, which needs
+ * escapes.
+ */
 function revealed(wrapper: string): string {
   const inLine = (line: string): string =>
     line.replace(STAND_INS, (standIn) => {

@@ -13,8 +13,8 @@ const PLAIN_GIT_SETTING =
 const exists = (path: string): boolean => tolerate(UNREACHABLE, () => lstatSync(path)) !== undefined;
 
 /**
- * What does not exist cannot be made read-only without leaving something in its place. So it is looked for afterwards:
- * the returned function renames what a command has made there, if it could run or steer something later.
+ * A path that does not exist cannot be mounted read-only without creating it. So it is checked after the command: the
+ * returned function renames a settings file that the command created, because it could run programs later.
  */
 export function watchForSettings({ roots, gitFolders, readOnly }: Layout): () => SandboxDenial[] {
   const inRoots = (names: string[]): string[] => roots.flatMap((root) => names.map((name) => join(root, name)));
@@ -24,7 +24,9 @@ export function watchForSettings({ roots, gitFolders, readOnly }: Layout): () =>
   return () => [...settings, ...repositories.flatMap(controlsMadeIn)].filter(exists).map(setAside);
 }
 
-/** Makes the missing folders and files from which git would run programs, so that they can be read-only. Empty, they change nothing. */
+/**
+ * Creates, empty, the missing folders and files from which git runs programs, so that they can be mounted read-only.
+ */
 export function prepareGitControls({ gitFolders, readOnly }: Layout): void {
   for (const path of readOnly) {
     const git = gitFolders.find((folder) => isInside(path, folder));

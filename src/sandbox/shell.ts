@@ -12,20 +12,20 @@ export interface Command extends Running {
   output: Output;
   startedAt: number;
   exit?: Exit;
-  /** What it has run into since the last time, if it is sandboxed. `output` is what it has printed since then. */
+  /** What the sandbox has blocked since the last call. `output` is what the command has printed since then. */
   walls(output: string): SandboxDenial[];
-  /** From now on it runs in the background. */
+  /** Call this when the command moves to the background. */
   detach(): void;
 }
 
 export interface Start {
   sandboxed: boolean;
-  /** By default the workspace. */
+  /** The folder to run in. The default is the workspace. */
   folder?: string;
   background?: boolean;
-  /** The user typed it, for their own shell. */
+  /** True if the user typed the command. It then runs in the user's own shell. */
   own?: boolean;
-  /** For this command alone. */
+  /** Environment variables for this command only. */
   variables?: Record<string, string>;
   input?: string;
   show?(tail: string): void;
@@ -75,7 +75,8 @@ export class Shell {
   }
 
   #startUnconfined({ script, folder, variables, input, onOutput }: ScriptLaunch, isUsers = false): Promise<Running> {
-    // Where no pipe can be had, `2>&1` keeps output and errors in the order in which they were written.
+    // Where the two streams cannot share one pipe, `2>&1` keeps output and errors in the order in which they were
+    // written.
     const launch = isUsers
       ? inUserShell(script, this.env)
       : { argv: shellArgv(`exec 2>&1; ${script}`), env: variables };

@@ -5,7 +5,7 @@ import { realPath } from "../system/files/paths.ts";
 const table = (pid: number | "self", name: string): string =>
   tolerate([...MISSING, "ESRCH", "EINVAL"], () => readFileSync(`/proc/${pid}/net/${name}`, "utf8")) ?? "";
 
-/** Port → the loopback address at which it answers, in the network that a process is in. */
+/** Maps each listening port in a process's network namespace to the loopback address that reaches it. */
 export function listeningPorts(pid: number | "self"): Map<number, string> {
   const ports = new Map<number, string>();
   for (const name of ["tcp6", "tcp"]) {
@@ -15,7 +15,10 @@ export function listeningPorts(pid: number | "self"): Map<number, string> {
   return ports;
 }
 
-/** The sockets on the disk at which this machine's programs listen now. A read-only mount does not stop a connection. */
+/**
+ * The Unix socket files on which this machine's programs listen. They must be hidden, because a read-only mount still
+ * allows connections.
+ */
 export function unixSockets(): string[] {
   const named = [...table("self", "unix").matchAll(/^\w+: (?:\w+ +){6}(\/.*)$/gm)].map(([, path = ""]) => path);
   const sockets = [...new Set(named)].filter((path) => tolerate(UNREACHABLE, () => lstatSync(path).isSocket()));

@@ -5,14 +5,14 @@ interface Node<Value> {
   children?: Map<number, Node<Value>>;
 }
 
-/** How far a text agrees with the dictionary, from one position on. */
+/** How much of a text, from one position on, matches the dictionary's entries. */
 export interface Lookup<Value> {
   /** The end of the longest whole entry, and its value. */
   end: number;
   value?: Value;
-  /** The end of the longest beginning of any entry. */
+  /** The end of the longest text that is a prefix of some entry. */
   partialEnd: number;
-  /** The value of an entry that goes on past `partialEnd`. */
+  /** The value of an entry that is longer than the matched prefix. */
   partialValue?: Value;
 }
 
@@ -21,7 +21,7 @@ const FILTER_BITS = 20;
 /** Finds any of many strings in a text, in a time that does not depend on how many there are. */
 export class Dictionary<Value> {
   readonly #root: Node<Value> = { edge: "" };
-  /** One bit for the hash of each entry's first characters. It rules out nearly every position at once. */
+  /** A bit set of the hashes of the entries' first characters. It rules out nearly every position with one lookup. */
   #filter?: Uint8Array;
 
   /** No entry may be shorter than `minLength`. A larger one makes the search faster. */

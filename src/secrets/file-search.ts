@@ -5,7 +5,7 @@ import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { entriesIn, type FolderEntry } from "../system/files/paths.ts";
 
 export interface SearchOptions {
-  /** Whether a file is one to report. For a folder, that reports it whole. */
+  /** Whether the search should report a path. If it is a folder, the whole folder is reported. */
   wants(path: string, isFolder: boolean): boolean;
   /** A folder's entries from undo's listing, if that is current. It saves reading the folder again. */
   listed(folder: string, stats: Stats): FolderEntry[] | undefined;

@@ -8,7 +8,7 @@ import type { Secret } from "./values.ts";
 type Match = { end: number; mask: string } | undefined;
 
 const MASK = /\[masked:[^\]\s]+\]/g;
-/** What stands after a line that a tool has shortened. */
+/** The marker that a tool puts at the end of a line which it has shortened. */
 const CUT = /^(\r?\n|$|…|\.\.\.| ?\[)/;
 const MIN_CUT_LENGTH = 10;
 /** A test runner shortens a long value to `'start...end'`. */
@@ -22,11 +22,11 @@ const MAX_STREAM_LOOKBACK = 300;
 
 /** The secrets that are known so far, and the masking of a text against them. */
 export class KnownSecrets implements Masker {
-  /** It grows whenever a secret is added, so that callers know when to mask again. */
+  /** A counter that grows whenever a secret is added, so that callers know when to mask again. */
   version = 0;
-  /** Secret → its mask. */
+  /** Maps each secret to its mask. */
   readonly #anywhere = new Dictionary<string>(6);
-  /** Common word → the keys that it stands under, each with its mask. */
+  /** Maps each secret that is a common word to the keys under which it was found, each with its mask. */
   readonly #besideKey = new Dictionary<Map<string, string>>(2);
   readonly #values = new Set<string>();
   /** The secrets by their last characters, for output that leaves out a value's middle. */
@@ -56,7 +56,7 @@ export class KnownSecrets implements Masker {
     return version === this.version ? masked : this.#maskKnown(text);
   }
 
-  /** For a command's whole output. A password that a program prints on its own is not ordinary code. */
+  /** Masks a command's output if all of it is one secret. A common word that is printed alone is not ordinary code. */
   maskIfAlone(text: string): string {
     const [mask] = this.#besideKey.get(text.trim())?.values() ?? [];
     return mask ?? text;
@@ -76,7 +76,10 @@ export class KnownSecrets implements Masker {
     return text.length;
   }
 
-  /** In any letter case, as a host's name has only small letters. A mask counts too. */
+  /**
+   * Whether a text holds a secret or a mask. Letter case is ignored, because URL parsing lowers the case of a host
+   * name.
+   */
   holdsSecret(text: string): boolean {
     const lower = text.toLowerCase();
     return [...this.#values, ...this.#masks].some((secret) => lower.includes(secret.toLowerCase()));
@@ -129,7 +132,7 @@ export function replaceMatches<Value>(
   return masked + text.slice(copied);
 }
 
-/** Also the start of a secret whose line was cut, if that start is more than a word or a token's prefix. */
+/** Also finds the start of a secret in a shortened line, if that start is more than a word or a token's prefix. */
 function matchAnywhere(text: string, start: number, { end, value, partialEnd, partialValue }: Lookup<string>): Match {
   const length = partialValue ? partialEnd - start : 0;
   const next = length >= MIN_SHORTENED_LENGTH ? text.slice(partialEnd, partialEnd + 3) : "x";
@@ -154,7 +157,7 @@ function matchBesideKey(text: string, start: number, { end, value: keys }: Looku
   return undefined;
 }
 
-/** As Python's and PHP's JSON writes it. */
+/** Escapes the characters outside ASCII, as Python's and PHP's JSON does. */
 const escapeNonAscii = (text: string): string =>
   text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 

@@ -3,12 +3,12 @@
 const SECRET_WORD =
   /^((api|access|secret|private|auth|app|master|license)?keys?|(client|app)?secrets?|(api|access|auth)?tokens?|\w*passw(or)?ds?|pass(phrase|code)?|(db)?pwd?|dbpass|credentials?|creds|auth|authorization|salt|pepper|pin|sk)$/;
 const CHINESE_SECRET_WORD = /密码|密钥|秘钥|口令|令牌/;
-/** As the last word, these make a setting that is about a secret: `TOKEN_TTL`, `KEY_FILE`. */
+/** A key that ends in one of these words describes a secret and does not hold one, as in `TOKEN_TTL` and `KEY_FILE`. */
 const DESCRIBING_WORD =
   /^(file|path|dir|id|ids|url|uri|host|port|name|user|username|login|email|ttl|timeout|expir\w*|lifetime|age|days|hours|minutes|seconds|ms|length|size|limit|count|rounds|header|algorithm|alg|type|kind|mode|method|provider|driver|prefix|enabled|required|domain|region|issuer|audience|scopes?|version|endpoint|alias|env|ref|sock|helper|adapter|database|db|namespace|description|bucket|profile|output|model|hashers?|prompt|label|message|text|backend|class|var|field|param|policy|strategy|storage|store|cookie|format|pattern|regex|route|table|service|server)$/;
 const QUALIFIER = /^(base|value|prod|production|live|staging|dev|test|old|new|admin|root|db|b|hash|primary|backup)$/;
 const PUBLIC_KIND = /^(public|publishable|primary|foreign|sort|cache|partition|routing|idempotency|max|min|num|use)$/;
-/** The words that people use for a password that guards nothing. They also stand in ordinary code. */
+/** Words that people use as throwaway passwords. Ordinary code contains them too. */
 const STOCK_WORDS =
   /^(?:a|abc|admin|api|app|auth|bar|baz|change|changeit|db|default|demo|dev|development|docker|dummy|example|fake|foo|guest|here|jwt|key|local|me|minio|mongo|my|mysql|pass|passwd|password|placeholder|postgres|pwd|rabbitmq|redis|replace|root|sample|secret|some|super|test|testing|the|this|todo|token|user|value|with|word|x|your)*$/;
 const NO_VALUE = /^(true|false|yes|no|on|off|null|nil|none|undefined|[~|>*.-]+)$/i;
@@ -18,14 +18,14 @@ const REFERENCE =
 export const splitWords = (name: string): string[] =>
   (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
 
-/** Whether the value under such a key is a secret, however it looks. */
+/** Whether this key's value counts as a secret, whatever the value looks like. */
 export function isSecretName(name: string): boolean {
   const words = splitWords(name);
   if (CHINESE_SECRET_WORD.test(name)) return true;
   return words.some((word) => SECRET_WORD.test(word)) && !isPlainSetting(name);
 }
 
-/** `DB_PASSWORD` surely names a secret. `PASSWORD_STYLE` only may. */
+/** Whether a key certainly names a secret, as `DB_PASSWORD` does. `PASSWORD_STYLE` only may name one. */
 export function endsInSecretWord(name: string): boolean {
   const last = splitWords(name).findLast((word) => !QUALIFIER.test(word)) ?? "";
   return SECRET_WORD.test(last) || CHINESE_SECRET_WORD.test(name);
@@ -40,7 +40,7 @@ export function isPlainSetting(name: string): boolean {
   return DESCRIBING_WORD.test(last) || PUBLIC_KIND.test(words.at(-2) ?? "");
 }
 
-/** It is empty, a switch, or a reference to a value that is kept elsewhere. */
+/** Whether a value is empty, a boolean, or a reference to a value that is kept elsewhere. */
 export const isPlaceholder = (value: string): boolean => value === "" || NO_VALUE.test(value) || REFERENCE.test(value);
 
 export function isStockPassword(value: string): boolean {
@@ -58,7 +58,10 @@ const isPath = (value: string): boolean =>
   /^[.~]*(\/[a-z_.][a-z\d_.-]*)+\/?$|^[a-z_][a-z\d_/-]*\.(pem|key|json|crt|txt|p12|jks)$/.test(value) &&
   !looksRandom(value);
 
-/** A long run that keeps switching between digits, small letters and capitals, which words and versions do not. */
+/**
+ * Whether a value has a long run that keeps switching between digits, lower case and upper case. Words and versions do
+ * not.
+ */
 export function looksRandom(text: string): boolean {
   if (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text)) return true;
   return (text.match(/[a-z\d+]{14,}/gi) ?? []).some(

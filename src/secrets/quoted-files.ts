@@ -9,7 +9,7 @@ const DIFF_OF_FILE = /^--- (.+)\n\+\+\+ (.+)\n((?:[-+ @\\](?!-- .*\n\+\+\+ ).*(?
 /** As `git grep` prints a hit in a commit: `REVISION:path:line:text`. */
 const HIT_IN_COMMIT = /^[\w~^./@{}-]+:([^\s:]+):(?:\d+:)?(.*)/gm;
 
-/** The files that git's output quotes. They may be gone from the disk, or have other values there by now. */
+/** Finds the files that git's output quotes. They may since have been deleted, or have other values on the disk. */
 export function findQuotedFiles(output: string, isWanted: (path: string) => boolean): QuotedFile[] {
   const files: QuotedFile[] = [];
   for (const [, before = "", after = "", lines = ""] of output.matchAll(DIFF_OF_FILE)) {

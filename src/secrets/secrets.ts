@@ -44,7 +44,7 @@ export class Secrets extends KnownSecrets {
   /** What the sandbox must hide: the forbidden paths, and the secret files that are too large to mask. */
   unreadable: string[] = [];
   readonly #search: FileSearch;
-  /** Each file that has been read → its size and time then. */
+  /** The size and modification time of each file when it was last read. */
   readonly #stamps = new Map<string, string>();
   readonly #settingsStamps = new Map<string, string>();
   readonly #tooLarge = new Set<string>();
@@ -95,11 +95,11 @@ export class Secrets extends KnownSecrets {
       for (const path of found) this.#read(path);
       if (++count === NEARBY_FOLDERS) break;
     }
-    // A failure shows itself again in the search that the first result waits for.
+    // A failure is ignored here. The search that the first tool result waits for would fail too, and reports it.
     setTimeout(() => this.search().catch(() => {}), BACKGROUND_DELAY_MS).unref();
   }
 
-  /** For a path that a call names, which may lie where the search does not go. */
+  /** Checks a path that a tool call names, because it may be outside the folders that are searched. */
   consider(path: string): void {
     if (this.#mayHoldSecrets(path)) this.#read(path);
   }
@@ -114,7 +114,7 @@ export class Secrets extends KnownSecrets {
     for (const { path, text } of files) this.#learnValues(this.#resolve(path), text);
   }
 
-  /** A program's settings without the lines that log in. A URL keeps its place, with a mask for its password. */
+  /** A program's settings without its login lines. A URL stays, with a mask in place of its password. */
   readWithoutLogins(path: string): string {
     return this.mask(removeLogins(this.#readSettings(path)));
   }
@@ -156,7 +156,8 @@ export class Secrets extends KnownSecrets {
       const config = join(commonFolder, "config");
       if (this.#hasChanged(config, this.#settingsStamps)) this.#readSettings(config);
     }
-    // Some people keep their settings in a repository at the top of their home folder. That is no project.
+    // Some people keep their dotfiles in a repository that is their whole home folder. It must not be searched as a
+    // project.
     const tops = repositories.map(({ root }) => root).filter((root) => !isHomeOrAbove(root));
     return this.#search.search([...new Set([...roots, ...tops])]);
   }
@@ -180,7 +181,7 @@ export class Secrets extends KnownSecrets {
     return holdsCredentials(this.#componentsOf(path));
   }
 
-  /** The names above the workspace say nothing about a file in it. */
+  /** The folders above the workspace are left out, because their names say nothing about a file inside it. */
   #componentsOf(path: string): string[] {
     const [workspace = ""] = this.options.roots();
     const way = path.startsWith(`${workspace}/`) ? path.slice(workspace.length + 1) : wayTo(path, workspace);
@@ -242,7 +243,7 @@ function isSettingsOfApp(components: string[]): boolean {
   return mayHoldPasswords(components.at(-1) ?? "") && !components.some(isSample);
 }
 
-/** Empty if it is no file that this user can read. Undefined if it is too large. */
+/** Returns an empty text if the path is not a readable file, and undefined if the file is too large. */
 function readIfSmall(path: string): string | undefined {
   const stats = tolerate(UNREACHABLE, () => statSync(path, { throwIfNoEntry: false }));
   if (!stats?.isFile()) return "";

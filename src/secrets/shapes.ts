@@ -6,7 +6,7 @@ import { findLogins, type Secret } from "./values.ts";
 const MAY_BE_TOKEN =
   /(?<![A-Za-z\d])(?:[A-Za-z]{2,7}[_.-][\w.+/=-]{20,2000}|dapi[\da-f-]{32,34}|(?:AKIA|ASIA|AIza|LTAI|AKID)[\w-]{12,40}|https:\/\/hooks\.slack\.com\/[\w/]+)/g;
 const AWS_SECRET = /secret_?access_?key["']?\s{0,9}(?:=>|[:=])\s{0,9}["']?([a-z\d/+]{40})(?![a-z\d/+])/gi;
-/** Common among Reins's users, and missing from the rule set. Most gateways' keys begin with `sk-`. */
+/** Tokens that Reins's users often have and secretlint does not know. Most gateways' keys begin with `sk-`. */
 const MORE_TOKENS =
   /^(?:sk-[\w-]{30,}|[sr]k_live_\w{20,}|AIza[\w-]{35}|(?:AKIA|ASIA)[A-Z\d]{16}$|LTAI\w{12,20}$|AKID\w{32}$|pypi-AgE[\w-]{50,})/;
 const MADE_UP = /(.)\1{9}|example|your[_-]|placeholder/i;
@@ -18,14 +18,14 @@ const KEY_LINE = /(?<=^|[\t :])[A-Za-z\d+/]{64}(?:[A-Za-z\d+/]{6})?(?=\r?$)/gm;
 const MAX_KEY_LENGTH = 20_000;
 const PRIVATE_KEY = "PRIVATE_KEY";
 
-/** The secrets that a text gives away by their form alone: private keys, well-known tokens and logins in URLs. */
+/** Finds the secrets that can be recognised by their form alone: private keys, well-known tokens and logins in URLs. */
 export function findSecretsByShape(text: string): Secret[] {
   if (text.length < 16) return [];
   return [...findPrivateKeys(text), ...findTokens(text), ...findRealLogins(text)];
 }
 
 function findTokens(text: string): Secret[] {
-  // In JSON a line ends with `\n`, whose letter would hide the start of a token.
+  // In JSON a line ends with `\n`, and that `n` would look like the first letter of the next token.
   const plain = text.includes("\\") ? text.replace(/\\[nrt]/g, "  ") : text;
   const candidates = new Set<string>();
   for (const [word] of plain.matchAll(MAY_BE_TOKEN)) if (isDense(word)) candidates.add(word);
@@ -62,7 +62,7 @@ function findRealLogins(text: string): Secret[] {
   );
 }
 
-/** Line by line, so that a key is also found when a result shows only a part of it, or numbers its lines. */
+/** Works line by line, so that a key is also found when a result shows only a part of it, or numbers its lines. */
 function findPrivateKeys(text: string): Secret[] {
   const markers = text.includes("-----") ? [...text.matchAll(ARMOR)] : [];
   const bodies = markers.length === 0 ? [(text.match(KEY_LINE) ?? []).filter(isMixed).join("\n")] : [];
@@ -77,7 +77,7 @@ function findPrivateKeys(text: string): Secret[] {
   return bodies.flatMap(findKeyLines).map((value) => ({ name: PRIVATE_KEY, value }));
 }
 
-/** Code that only mentions the marker, such as a parser of keys, has no such lines after it. */
+/** Checks that lines of a key follow the marker. Code that only mentions the marker, such as a parser, has none. */
 function findKeyLines(body: string): string[] {
   const runs = body.replace(/\\[nr]/g, "\n").match(/[A-Za-z\d+/]{16,}={0,2}/g) ?? [];
   const isFullLine = (run = ""): boolean => run.length >= 40 && isMixed(run);

@@ -12,7 +12,7 @@ import {
 } from "./looks.ts";
 
 export interface Secret {
-  /** The key that it stands under, which its mask names. */
+  /** The key under which the secret was found. The mask shows this name. */
   name: string;
   value: string;
   /** Ordinary code may hold the same text, so it is masked only beside its key or in a URL. */
@@ -37,19 +37,19 @@ const PHP_CONSTANT = /^define\(\s*'(\w+)'\s*,/;
 const STORE_NAME = /secret|credentials|password/;
 const URL_LOGIN = /:\/\/([^\s:/@]*):([^\s/]+)@/g;
 
-/** The secrets in a secret file. `components` are those of its path, in small letters. */
+/** Finds the secrets in a secret file. `components` are the parts of its path, in lower case. */
 export function findSecretsInFile(components: string[], content: string, template = ""): Secret[] {
   const name = components.at(-1) ?? "";
   const text = content.replace(PUBLIC_BLOCK, "");
   const isEnv = isEnvFile(name) || name.startsWith(".dev.vars");
-  // In a file that is kept for secrets alone, a value needs no telling key.
+  // In a file that holds nothing but secrets, every value is one, whatever its key is called.
   const isStore = isInSecretStore(components) || STORE_NAME.test(name);
   const isBare = !isEnv && !STRUCTURED.test(name);
   const inEnv = isEnv ? parse(text) : {};
   const entries: NamedValue[] = Object.entries(inEnv);
   const secrets: Secret[] = [];
   const withoutKey: Secret[] = [];
-  /** The key that a list or a block of text stands under. */
+  /** The key that the current list or block of text belongs to. */
   let parent = "";
   for (const raw of text.split(/\r\n?|\n/)) {
     // A value that is commented out, or set again further down, is still a secret.
@@ -64,7 +64,7 @@ export function findSecretsInFile(components: string[], content: string, templat
     if (isBare && !raw.startsWith("# ")) withoutKey.push(...asSecret(name, line));
     else if (found.length === 0 || /^[\w+/]+=+$/.test(line)) withoutKey.push(...findByLooks(name, line));
   }
-  // The value of `DB_USER`, or one that the committed template holds too, is no secret in ordinary code.
+  // The value of `DB_USER`, or one that the committed template also holds, is not masked in ordinary code.
   const plain = new Set(entries.flatMap(([key, value]) => (isPlainSetting(key) ? value : [])));
   for (const [key, value] of entries) {
     const isKept = isSecretName(key) || (isStore && !isPlainSetting(key) && isOpaque(value));
@@ -76,7 +76,10 @@ export function findSecretsInFile(components: string[], content: string, templat
   return [...secrets, ...withoutKey];
 }
 
-/** For a framework's settings, which are mostly not secret and must stay editable. In code, only a quoted value is one. */
+/**
+ * Finds the secrets in a framework's settings, which must otherwise stay editable. In code, only a quoted value can be
+ * one.
+ */
 export function findPasswordsInSettings(text: string, isCode: boolean): Secret[] {
   const entries = text.split("\n").flatMap((line) => {
     const found = readEntries(line.replace(/^\s*(- )?|\s+$/g, "").replace(PHP_CONSTANT, "$1="), "", false);
@@ -86,7 +89,7 @@ export function findPasswordsInSettings(text: string, isCode: boolean): Secret[]
   return named.flatMap(([key, value]) => findInSecretValue(key, value)).filter(({ isCommon }) => !isCommon);
 }
 
-/** Only what is named as a secret counts here, and logins in URLs: an environment is full of hashes and ids. */
+/** Only variables with a secret's name and logins in URLs count, because an environment is full of hashes and ids. */
 export function findSecretsInEnvironment(env: NodeJS.ProcessEnv): Secret[] {
   return Object.entries(env).flatMap(([name, value = ""]) =>
     isSecretName(name) && !/^(OLD)?PWD$/.test(name) ? findInSecretValue(name, value) : findLogins(name, value),
@@ -100,7 +103,7 @@ export function findSecretsInSettings(text: string): Secret[] {
   return [...findLogins("URL_PASSWORD", text), ...named.flatMap(([key, value]) => findInSecretValue(key, value))];
 }
 
-/** A wrong login would make a registry refuse even its public packages, so those lines go altogether. */
+/** Login lines are removed, not masked, because a wrong login makes a registry refuse even its public packages. */
 export function removeLogins(settings: string): string {
   const lines = settings.replace(/<servers>[\s\S]*?<\/servers>/g, "").split("\n");
   const isKept = (line: string): boolean => line.includes("</") || !readEntries(line.trim(), "", false).some(isLogin);
@@ -145,7 +148,7 @@ function readItems(line: string, opened: string | undefined): string[] {
   return items.map((item) => item.replace(/^[\s"'[{]+|[\s"'\]}]+$/g, "")).filter(Boolean);
 }
 
-/** Of a URL only the login and the random parts are secret. Of a value with several lines, each line is. */
+/** In a URL, only the login and the random parts are secret. In a value with several lines, each line is a secret. */
 function findInSecretValue(name: string, value: string): Secret[] {
   if (/^\w[\w+.:-]*:\/\//.test(value)) return findByLooks(name, value);
   const lines = value.split("\n").filter((line) => !line.startsWith("-----"));
@@ -168,7 +171,7 @@ function findByLooks(name: string, value: string): Secret[] {
   ];
 }
 
-/** It is not a word, a host name, an address or a path. */
+/** Whether a value is something other than a word, a host name, an address or a path. */
 const isOpaque = (value: string): boolean => !isCommonText(value) && !/^[\w@:-]*([./][\w@:-]+)+\/?$/.test(value);
 
 function asSecret(name: string, value: string): Secret[] {
