@@ -39,3 +39,10 @@ test("without the lock's binary, doctor names it, and a turn says that it is not
     stderr: expect.stringContaining("cannot be saved"),
   });
 });
+
+test("without the lock's binary, a file can still be edited", async () => {
+  const edit = call("edit_file", { path: "a", old_text: "old", new_text: "new" });
+  const here = place(await serve([call("read_file", { path: "a" }), edit, DONE]), { a: "old" });
+  await here.run(["-p", "Go"], installed("true"));
+  expect(here.work.text("a")).toBe("new");
+});

@@ -36,7 +36,8 @@ export function offerNextStep(session: Session, finished: Finished): void {
 /** Offers access after the sandbox blocked a command and the model stopped without asking for it. */
 function offerGrants(session: Session): void {
   const { conversation, screen, language } = session;
-  const { grants } = conversation;
+  // A stray Enter must not allow a change that undo cannot take back. That needs an approval card.
+  const grants = { ...conversation.grants, withoutCopy: undefined };
   const names = namesOf(grants, language);
   if (!names) return;
   const accept = (): Promise<void> => {
