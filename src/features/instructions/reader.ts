@@ -1,14 +1,12 @@
-import { statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { findPathGuard } from "../../policy/paths.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import { readStrictText } from "../../system/files/files.ts";
-import { entriesIn, realPath } from "../../system/files/paths.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { isInside, shortPath, withTilde } from "../../util/paths.ts";
 import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
+import { type FolderVisitor, kindOf, targetOf, walkFolders } from "./walk.ts";
 
 /** One line in the report of the files that were found. */
 export interface GuidanceEntry {
@@ -20,7 +18,6 @@ export interface GuidanceEntry {
   problem?: Phrase;
 }
 
-const MAX_FOLDERS = 2000;
 /** Files that are written for a model to read, and that people share between projects by link. */
 const SHARED_NAMES = /^(AGENTS|CLAUDE|SKILL)\.md$/i;
 const SHARED_FOLDERS = /[\\/](\.claude|\.agents|\.cursor)[\\/](commands|rules)[\\/].*\.mdc?$/i;
@@ -68,30 +65,9 @@ export class Reader {
     return !guard && (isWorkedOn(real) || (!isWorkedOn(from) && isInside(real, this.root)));
   }
 
-  /** Walks a folder and its subfolders, following links. `visit` returns false to skip a folder's subfolders. */
-  walk(start: string, visit: (folder: string, files: string[]) => boolean): void {
-    const seen = new Set<string>();
-    const queue = [start];
-    for (const folder of queue) {
-      const real = targetOf(folder);
-      if (seen.has(real)) continue;
-      seen.add(real);
-      if (seen.size > MAX_FOLDERS) {
-        this.refuse(folder, texts.tooWide(MAX_FOLDERS));
-        return;
-      }
-      const inside = entriesIn(folder)
-        .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
-        .map(({ name, kind }) => ({ path: join(folder, name), kind }))
-        .map(({ path, kind }) => ({ path, kind: kind === "link" ? kindOf(path) : kind }));
-      const pathsOf = (wanted?: string): string[] =>
-        inside.flatMap(({ path, kind }) => (kind === wanted ? path : [])).sort();
-      if (!visit(folder, pathsOf("file"))) continue;
-      for (const path of pathsOf(undefined)) this.refuse(path, texts.brokenLink);
-      queue.push(...pathsOf("folder"));
-    }
-    // On Windows, git checks out a symbolic link as a small text file.
-    if (kindOf(start) !== "folder") this.refuse(start, texts.brokenLink);
+  /** Like `walkFolders`, and adds its problems to the report. */
+  walk(start: string, visit: FolderVisitor): void {
+    walkFolders(start, visit, (path, why) => this.refuse(path, why));
   }
 
   /** The Markdown files in a folder, at any depth. */
@@ -130,11 +106,4 @@ export class Reader {
   }
 }
 
-/** Follows links. Undefined if the path does not exist. */
-export function kindOf(path: string): "file" | "folder" | undefined {
-  const stats = tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path));
-  return stats && (stats.isDirectory() ? "folder" : "file");
-}
-
-/** Resolves links. A circular link is returned unchanged, and is later reported as broken. */
-export const targetOf = (path: string): string => tolerate(UNREACHABLE, () => realPath(path)) ?? path;
+export { kindOf, targetOf };

@@ -1,8 +1,7 @@
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import type { Settings } from "../../settings/settings.ts";
-import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import { readStrictText } from "../../system/files/files.ts";
 import { realPath } from "../../system/files/paths.ts";
 import { foldersFromRoot } from "../../system/git/repository.ts";
@@ -12,13 +11,14 @@ import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import { isObject } from "../../util/text.ts";
 import { otherHomes } from "../instructions/places.ts";
 import { texts as guidanceTexts } from "../instructions/texts.ts";
+import { kindOf, walkFolders } from "../instructions/walk.ts";
 import type { AgentListing } from "./delegate.ts";
 import { texts } from "./texts.ts";
 
 /** A kind of subagent. */
 export interface AgentDefinition extends AgentListing {
   prompt: string;
-  /** As the user named them. By default it has all that its parent has. */
+  /** Tool names as the user wrote them. By default, a subagent has all of its parent's tools. */
   tools?: string[];
   without?: string[];
   model?: string;
@@ -49,7 +49,7 @@ const READING_TOOLS = ["read_file", "list_files", "search", "web_fetch"];
 const HARMLESS = /^(websearch|todowrite|todoread|notebookread|lsp)$/i;
 const MAX = { files: 2000, bytes: 200_000 };
 
-/** The built-in subagents and the user's own. Being only text, a project's need no trust. */
+/** The built-in subagents and the user's own. They are only text, so a project's load without trust. */
 export class Agents {
   all: AgentDefinition[] = [EXPLORE, WORK];
   /** A file is parsed again only after it has changed. */
@@ -61,13 +61,13 @@ export class Agents {
     private readonly warnOnce: (phrase: Phrase) => void,
   ) {}
 
-  /** Of two with one name, the project's wins over the user's, and the user's over the built-in one. */
+  /** If names clash, the project's subagent wins over the user's, and the user's over the built-in one. */
   async refresh(): Promise<void> {
     const { workspace, reinsHome } = this.settings;
     const homes = [otherHomes(this.settings).claude, join(homedir(), ".agents"), reinsHome];
-    const own = homes.flatMap((home) => markdownIn(join(home, "agents")));
+    const own = homes.flatMap((home) => this.#findFiles(join(home, "agents")));
     const brought = foldersFromRoot(workspace).flatMap((root) =>
-      FOLDERS.flatMap((name) => markdownIn(join(root, name))),
+      FOLDERS.flatMap((name) => this.#findFiles(join(root, name))),
     );
     const paths = [...new Set([...own, ...brought])];
     if (paths.length > MAX.files) this.warnOnce(texts.tooMany(MAX.files));
@@ -86,11 +86,17 @@ export class Agents {
     }
     this.all = [...found.values()];
   }
-}
 
-function markdownIn(folder: string): string[] {
-  const names = tolerate(UNREACHABLE, () => readdirSync(folder, { recursive: true, encoding: "utf8" })) ?? [];
-  return names.flatMap((name) => (/\.md$/i.test(name) ? join(folder, name) : [])).sort();
+  #findFiles(folder: string): string[] {
+    if (!kindOf(folder)) return [];
+    const found: string[] = [];
+    const collect = (_: string, files: string[]): boolean => {
+      found.push(...files.filter((path) => /\.md$/i.test(path)));
+      return true;
+    };
+    walkFolders(folder, collect, (path, why) => this.warnOnce(texts.skipped(path, why)));
+    return found.sort();
+  }
 }
 
 /** Undefined for a README beside the definitions. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { runReview } from "../../../src/features/changes/code-review.ts";
@@ -165,6 +165,15 @@ test.each([
     expect.stringMatching(/empty\.md is skipped/),
     expect.stringMatching(/without.*WebSearch/),
   ]);
+});
+
+test("a subagent in a linked folder is found once, even if a link forms a cycle", async () => {
+  const files = { "shared/scout.md": "Be a scout.", ".claude/agents/README.md": "Ours." };
+  const { say, work, endpoint, warnings } = await bench([DONE], { files });
+  symlinkSync(work.path("shared"), work.path(".claude/agents/team"), "junction");
+  symlinkSync(work.path("shared"), work.path("shared/again"), "junction");
+  await say();
+  expect({ listed: endpoint.last.raw.match(/- scout:/g), warnings }).toEqual({ listed: ["- scout:"], warnings: [] });
 });
 
 test("a user's tool keeps the name delegate", async () => {
