@@ -10,7 +10,7 @@ import type { Route } from "./routes.ts";
 
 const LOOKUP_TIMEOUT_MS = 20_000;
 
-/** Talks to an endpoint by one route. */
+/** Sends requests to an endpoint using one route, which is an API and a base URL. */
 export class Client {
   #sdk?: Promise<OpenAI>;
 
@@ -19,11 +19,11 @@ export class Client {
     readonly route: Route,
   ) {}
 
-  /** Streams the answer into `draft`, and tells whether it marked its own end. */
+  /** Streams the response into `draft`. Returns whether the response had an end marker. */
   post(body: JsonObject, draft: ReplyDraft, timeouts: Timeouts, signal: AbortSignal): Promise<boolean> {
     const { api, wire } = this.route;
     draft.worksUnseen = api === "chat" && Boolean(hintsFor(this.endpoint).thinksUnseen);
-    // The raw response is read because the SDK's own reader hides or trips over what gateways send.
+    // Read the raw response, because the SDK's stream reader hides or rejects some data that gateways send.
     const send = async (stop: AbortSignal): Promise<Response> =>
       (await this.loadSdk()).post(wire.path, { body, signal: stop }).asResponse();
     return exchange({ ...timeouts, send, read: wire.reader(draft), answer: draft }, signal);
@@ -81,5 +81,8 @@ export class Client {
   }
 }
 
-/** Through a proxy, the only connection that Reins opens is to the proxy. A 5xx of its own is about the endpoint. */
+/**
+ * Matches errors caused by the proxy itself. A refused connection counts, because Reins connects only to the proxy. A
+ * 5xx from the proxy does not, because it describes the endpoint.
+ */
 const PROXY_REFUSAL = /^Proxy answered [34]|ECONNREFUSED|Socks5 Authentication|no accepted authentication|NotAllowed/i;

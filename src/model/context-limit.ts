@@ -2,15 +2,18 @@ import type { Failure } from "../core/events.ts";
 import { parseContextWindow } from "./errors.ts";
 import type { Quirks } from "./lessons.ts";
 
-const SMALLEST_GUESS = 4000;
+const MIN_GUESSED_WINDOW = 4000;
 
-/** All that is known of one model's window, in tokens. */
+/** What is known about the size of one model's context window, in tokens. */
 export class ContextLimit {
-  /** By the endpoint's model list. */
+  /** The size that the endpoint's model list gives. */
   stated?: number;
   /** Found in this run, from a refusal or from the usage. */
   found?: number;
-  /** A refusal has named `found`. A guess or a rate limit is never stored: the user may be about to raise it. */
+  /**
+   * A refusal stated `found` explicitly. A guess or a rate limit is never stored, because the user may soon raise that
+   * limit.
+   */
   #named = false;
 
   /** `chosen` is the user's own setting. Only a refusal lowers it. */
@@ -23,14 +26,14 @@ export class ContextLimit {
     return learned ?? this.stated;
   }
 
-  /** Takes in a refusal of `sent` tokens for their length. */
+  /** Learns from an endpoint that refused a request of `sent` tokens as too long. */
   learn({ raw = "" }: Failure, sent: number, suspected?: number): void {
     const window = parseContextWindow(raw);
     this.#named = window !== undefined && !/Request too large/i.test(raw);
-    this.found = window ?? suspected ?? Math.max(SMALLEST_GUESS, sent);
+    this.found = window ?? suspected ?? Math.max(MIN_GUESSED_WINDOW, sent);
   }
 
-  /** What there is to store, once. */
+  /** Returns the lesson to store, if there is a new one. Each lesson is returned only once. */
   takeLesson(): Quirks | undefined {
     const named = this.#named;
     this.#named = false;

@@ -36,7 +36,7 @@ interface Hint {
   cacheMarkers?: true;
   cacheKey?: true;
   eagerInput?: true;
-  /** On Chat Completions, nothing shows that the model is thinking. */
+  /** On Chat Completions, the stream shows no output while the model is thinking. */
   thinksUnseen?: true;
   /** `thinking.type` switches thinking on and off. */
   thinkingSwitch?: true;
@@ -49,25 +49,26 @@ interface Hint {
 /** An Azure deployment's own path, which serves Chat Completions alone. */
 export const DEPLOYMENT_PATH = /(?<=\/openai)\/deployments\/([^/]+)\/?$/;
 
-/** The only knowledge of particular providers: what no refusal could teach. */
+/** The only provider-specific settings. They cover what Reins cannot learn from an endpoint's error messages. */
 const HINTS: Hint[] = [
   // Without this, tool arguments come in one piece after a silence long enough to reset the connection.
   { host: /(^|\.)(z\.ai|bigmodel\.cn)$/, withTools: { tool_stream: true } },
-  // These cache a prompt only where it is marked.
+  // These models cache a prompt only if it has cache markers.
   { model: /claude/i, cacheMarkers: true },
   // So do Alibaba's models on OpenRouter, whose ids are in lower case.
   { model: /^qwen\//, cacheMarkers: true },
-  // Claude holds a long argument back unless it is told otherwise, and thinks without being asked.
+  // Claude buffers long tool arguments unless told otherwise, and thinks by default.
   { host: /^api\.anthropic\.com$/, model: /claude/i, eagerInput: true, thinksUnseen: true },
-  // A gateway may read the switch or the effort, so it gets both. The makers' own APIs have no effort "none".
+  // A gateway may read either the thinking switch or the effort, so it gets both. The vendors' own APIs have no effort
+  // "none".
   { model: /^(deepseek-(v\d|chat|reasoner|flash|pro)|glm-\d)[^:]*$/i, thinkingSwitch: true },
   { host: /(^|\.)(deepseek\.com|z\.ai|bigmodel\.cn)$/, thinkingSwitch: true, noEffortNone: true },
   // GLM otherwise drops earlier reasoning, which changes the prompt and loses the cache.
   { host: /(^|\.)(z\.ai|bigmodel\.cn)$/, model: /^glm-\d[^:]*$/i, keepsThinking: true },
-  // These route a request to the machine that holds its cache, if it says whose it is.
+  // With a cache key, these providers route a request to the machine that holds its cache.
   { host: /^api\.(openai\.com|moonshot\.(cn|ai))$/, model: /^(openai\/)?(gpt-\d|o\d)/i, cacheKey: true },
   { host: /\.azure\.(com|cn|us)$/, path: DEPLOYMENT_PATH, keyHeader: "api-key" },
-  // A bearer token means a login there, and not a key.
+  // This API treats a bearer token as a user login, and not as an API key.
   { host: /^api\.anthropic\.com$/, api: "messages", noBearer: true },
   { path: /\/anthropic(\/v1)?\/?$/, api: "messages" },
 ];
@@ -82,7 +83,7 @@ export function hintsFor({ baseUrl, model }: Pick<Endpoint, "baseUrl" | "model">
 export const isLoopback = ({ hostname }: URL): boolean =>
   /^((.+\.)?localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(hostname);
 
-/** On this machine or its own network, and so probably a server that the user runs. */
+/** Whether the host is on this machine or the local network, and so is probably a server that the user runs. */
 export const isNearby = (url: URL): boolean =>
   isLoopback(url) ||
   /^(10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}$|^[\w-]+$|\.(local|lan|internal)$/.test(url.hostname);
@@ -96,7 +97,7 @@ export interface Timeouts {
   idleMs: number;
 }
 
-/** A local server says nothing while it reads the prompt, which can take far longer than any later pause. */
+/** A local server sends nothing while it processes the prompt, which can take much longer than any later pause. */
 export function timeoutsFor({ baseUrl, idleTimeoutMs }: Endpoint, promptTokens: number): Timeouts {
   const idleMs = idleTimeoutMs ?? USUAL_IDLE_MS;
   const readsSlowly = idleTimeoutMs === undefined && isNearby(new URL(baseUrl));

@@ -1,7 +1,7 @@
 import type { Failure, FailureKind } from "../core/events.ts";
 import { clip, isObject, tryJson } from "../util/text.ts";
 
-/** An answer that is not a reply, or the lack of any answer. */
+/** An error response from the endpoint, or a failure to get any response. */
 export class EndpointError extends Error {
   constructor(
     readonly body: string,
@@ -11,7 +11,10 @@ export class EndpointError extends Error {
   }
 }
 
-/** The first row that fits decides. Bodies come before statuses, which gateways choose freely. */
+/**
+ * The first matching row decides. The body is checked before the status, because gateways choose status codes
+ * inconsistently.
+ */
 const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["overflow", /Request too large.*Limit \d/is],
   ["balance", /PerDay|limit: 0\b/],
@@ -48,11 +51,11 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["path", (status) => status === 404 || status === 405 || (status >= 300 && status < 400)],
   ["overflow", (status) => status === 413],
   ["busy", (status) => status === 429 || status === 529],
-  // A gateway's 5xx around the upstream's 400 will not pass with time.
+  // A gateway may wrap the upstream's 400 in a 5xx. Retrying will not help.
   ["refused", /invalid_request_error|BadRequest|(status|code)\W{1,6}(400|422)\b|Failed to parse tool call arguments/i],
-  // Nor will these codes of the Responses API, which come in a stream that began with 200.
+  // These Responses API codes are permanent too. They arrive in a stream that began with status 200.
   ["refused", /"code": ?"(invalid_prompt|(\w+_)?image(_\w+)?)"/],
-  // Nor will a chat template's complaint about the messages.
+  // A chat template's error about the messages is also permanent.
   [
     "refused",
     /jinja|raise_exception|template ?(error|exception)|chat[ _]template|^template: |"template: |roles must alternate/i,
@@ -85,8 +88,8 @@ export function classify({ body, details }: EndpointError, model = ""): Failure 
 }
 
 /**
- * Validators quote the refused `input`, and the conversation's words must not pass for the server's.
- * Writing the JSON anew also undoes the escapes that would hide Chinese wording.
+ * Removes the `input` that validators quote back, so that words from the conversation are not mistaken for the
+ * server's. Serializing the JSON again also decodes escapes that would hide Chinese messages.
  */
 const withoutNoise = (name: string, value: unknown): unknown =>
   name === "input" || (name && value === null) ? undefined : value;
@@ -95,13 +98,13 @@ const withoutNoise = (name: string, value: unknown): unknown =>
 const textOfPage = (body: string): string =>
   /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? body.slice(0, 8000).replace(/<[^>]*>/g, " ")) : body;
 
-/** Of the two that a 404 can mean, the words tell which. */
+/** A 404 can mean a wrong path or an unknown model. The error message tells which. */
 function namesModel(words: string, model: string): boolean {
   const prose = words.replace(/(https?:\/)?(?<!\w)\/[\w./:-]+/g, "");
   return /\bmodel\b|模型/i.test(prose) || (model.length > 3 && prose.includes(model));
 }
 
-/** A gate in front of the endpoint asks for a login of its own, which no API key is. */
+/** Whether a proxy in front of the endpoint asks for its own login, which the API key cannot satisfy. */
 const asksForLogin = ({ status, headers }: EndpointError["details"]): boolean =>
   Boolean(headers?.get("proxy-authenticate")) ||
   (status === 401 && /^(Basic|Digest|Negotiate|NTLM)\b/i.test(headers?.get("www-authenticate") ?? ""));
@@ -112,8 +115,8 @@ const EXCESS_WORDS =
 const MIN_WINDOW = 1000;
 
 /**
- * Whether a refusal in words that no table holds is about the size of a request of `sent` tokens: it speaks of too
- * much of something, and its figures, if it has any, are of that order. Gives the window that this suggests.
+ * Guesses whether an unrecognized refusal means that a request of `sent` tokens was too long. The message must mention
+ * exceeding a size, and any numbers in it must be close to `sent`. Returns the context window that this suggests.
  */
 export function suspectedWindow({ kind, message }: Failure, sent: number): number | undefined {
   const aboutSize = SIZE_WORDS.test(message) && EXCESS_WORDS.test(message);
@@ -138,7 +141,7 @@ function statusIn(json: unknown): number | undefined {
   return code >= 400 && code < 600 ? code : statusIn(json.error);
 }
 
-/** The innermost message, whichever envelope it is in. */
+/** Finds the innermost error message, however the provider has wrapped it. */
 function wordsIn(json: unknown): string | undefined {
   if (typeof json === "string") return json ? (wordsIn(/^[{[]/.test(json) && tryJson(json)) ?? json) : undefined;
   if (Array.isArray(json)) return wordsIn(json[0]);

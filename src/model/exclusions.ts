@@ -32,13 +32,13 @@ function imagesIn({ messages }: Prompt): ExcludablePart[] {
 }
 
 /**
- * The parts of a conversation that one endpoint will not take. Left in, each would fail every later request.
- * A refusal seldom says which part it means, so suspects are left out in turn, and stay out only if that helps.
+ * Tracks the parts of a conversation that an endpoint refuses, which would otherwise make every later request fail. A
+ * refusal rarely says which part it means, so suspects are left out one after another, and stay out only if that helps.
  */
 export class Exclusions {
   #proven: ExcludablePart[] = [];
   #accepted: ExcludablePart[] = [];
-  /** The sets of suspects that are left to try, starting with the one that is out now. */
+  /** The sets of suspects that remain to be tried. The first set is the one that is currently left out. */
   #trial?: { suspects: ExcludablePart[][]; failure: Failure };
 
   apply(prompt: Prompt): Prompt {
@@ -54,7 +54,9 @@ export class Exclusions {
     return { ...prompt, messages };
   }
 
-  /** Leaves out the next suspects, and says what they are. `persists` says that waiting has not helped. */
+  /**
+   * Leaves out the next set of suspects, and describes it. `persists` means that the failure remained after a retry.
+   */
   tryWithout(prompt: Prompt, failure: Failure, persists: boolean): string | undefined {
     const { kind, status, message } = failure;
     const aboutImages = ABOUT_IMAGES.test(message) && (kind === "server" || kind === "model" || kind === "noTools");
@@ -71,7 +73,7 @@ export class Exclusions {
     this.#trial = undefined;
   }
 
-  /** After a request has succeeded. Returns what the user must be told. */
+  /** Call this after a request succeeds. Returns a notice for the user, if images were left out. */
   confirm(prompt: Prompt): Notice | undefined {
     const trial = this.#trial;
     const blamed = trial?.suspects[0] ?? [];
@@ -88,7 +90,7 @@ export class Exclusions {
   #nextSuspects(prompt: Prompt, failure: Failure): ExcludablePart[][] {
     if (!this.#trial) return this.#suspectsIn(prompt, failure);
     const { suspects } = this.#trial;
-    // Leaving out an early image changes what later reasoning was signed over, so both must go.
+    // Removing an earlier image invalidates the signatures of later reasoning, so that reasoning must be removed too.
     const brokeSignatures = STALE_REASONING.test(failure.raw ?? "") && suspects[0]?.every(isImage);
     const [signed] = brokeSignatures ? this.#suspectsIn(prompt, failure) : [];
     return signed ? suspects.map((parts) => [...parts, ...signed]) : suspects.slice(1);
@@ -105,7 +107,8 @@ export class Exclusions {
     const oneByOne = untried.length > 1 && !NO_IMAGES_AT_ALL.test(words);
     const singles = oneByOne ? untried.slice(-MAX_SINGLE_TRIES).map((part) => [part]) : [];
     const everything = all.length > untried.length && ABOUT_IMAGES.test(words) ? all : [];
-    // A limit on the count or the size looks just like a bad new image, so the oldest images go first.
+    // A limit on the number or size of images looks the same as one bad new image, so the oldest images are removed
+    // first.
     const namesLimit = status === 413 || TOO_MANY_IMAGES.test(words);
     const mayBeLimit = namesLimit || (untried.length > 0 && !NO_IMAGES_AT_ALL.test(words));
     const seen = mayBeLimit ? all.filter((part) => includes(this.#accepted, part)) : [];

@@ -5,16 +5,18 @@ import type { Client } from "./client.ts";
 import { isNearby } from "./endpoint.ts";
 import { EndpointError } from "./errors.ts";
 
-/** What an endpoint says of a model when asked. */
+/** What an endpoint reports about a model. */
 export interface ModelFacts {
   window?: number;
   /** The most tokens that it can write in one reply. */
   outputLimit?: number;
-  /** The server takes tools, and never shows them to the model. */
+  /** The server accepts tool definitions, but never passes them to the model. */
   ignoresTools?: boolean;
 }
 
-/** The names that a window goes by. A trained length is not among them: a server may run the model with less. */
+/**
+ * The field names for a context window. The training length is not used, because a server may run the model with less.
+ */
 const WINDOW_FIELDS =
   /^(max_model_len|n_ctx|(loaded_|max_)?context_(length|window|size)|max_(input|prompt)_tokens|max_seq_len|inputTokenLimit)$/;
 const OUTPUT_FIELDS = /^(max_(output_|completion_)?tokens|outputTokenLimit)$/;
@@ -24,15 +26,15 @@ const MIN_TOKENS = 500;
 export const isSameModel = (listed: unknown, model: string): boolean =>
   [model, `${model}:latest`, `models/${model}`].includes(String(listed));
 
-/** Asks the model list, and a nearby server's own pages for what its list leaves out. It is fine for any to be missing. */
+/** Reads the model list, and for a local server also its status pages. Any of them may be missing. */
 export async function lookUpFacts(client: Client, model: string, signal: AbortSignal): Promise<ModelFacts> {
   const entries = (await unlessRefused(client.listModels(signal))) ?? [];
-  // A server that holds one model answers to any name.
+  // A server with only one model accepts any model name.
   const entry = entries.find(({ id }) => isSameModel(id, model)) ?? (entries.length === 1 ? entries[0] : undefined);
   const window = windowOf(entry);
   const url = new URL(client.route.baseUrl);
   const statedOutput = findTokenLimit(entry, OUTPUT_FIELDS);
-  // Some lists give the window under such a name.
+  // Some lists use such a field for the context window, so a value that large is ignored.
   const outputLimit = statedOutput && statedOutput <= (window ?? 0) / 2 ? statedOutput : undefined;
   if (!entry || !isNearby(url)) return { window, outputLimit };
   const page = async (path: string, query?: JsonObject): Promise<JsonObject> =>
@@ -53,7 +55,7 @@ export async function lookUpFacts(client: Client, model: string, signal: AbortSi
 
 const windowOf = (entry: unknown): number | undefined => findTokenLimit(entry, WINDOW_FIELDS);
 
-/** The smallest that is stated, at any depth: a router gives the model's own window and its provider's. */
+/** Finds the smallest limit at any depth, because a router lists both the model's own window and its provider's. */
 function findTokenLimit(entry: unknown, names: RegExp): number | undefined {
   if (!isObject(entry)) return undefined;
   const stated = Object.entries(entry)

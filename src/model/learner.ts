@@ -2,10 +2,12 @@ import { hash } from "node:crypto";
 import type { Endpoint } from "./endpoint.ts";
 import type { LessonStore, Quirks } from "./lessons.ts";
 
-/** The lessons of one endpoint and model. Each is on trial until a request has succeeded with it. */
+/**
+ * The adjustments ("lessons") learned for one endpoint and model. Each is provisional until a request succeeds with it.
+ */
 export class Learner {
   quirks: Quirks;
-  /** Those that outlast this run. */
+  /** The lessons that are saved for later runs. */
   stored: Quirks;
   #proven: Quirks;
   #toStore?: Quirks;
@@ -16,7 +18,8 @@ export class Learner {
     { temperature, reasoningEffort, maxOutputTokens, body }: Endpoint,
     private readonly store?: LessonStore,
   ) {
-    // A value that was refused says nothing about the one that the user sets next.
+    // Lessons are keyed by these settings, because a refusal of one value says nothing about the next value that the
+    // user sets.
     const settings = JSON.stringify([temperature, reasoningEffort, maxOutputTokens, body]);
     this.#key = `${origin} ${hash("sha1", settings).slice(0, 8)}`;
     this.stored = store?.recall(this.#key) ?? {};

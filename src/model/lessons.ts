@@ -3,19 +3,19 @@ import type { JsonObject } from "../util/text.ts";
 import type { Api } from "./endpoint.ts";
 import { parseContextWindow } from "./errors.ts";
 
-/** What refusals have taught about one endpoint and model. */
+/** The adjustments that an endpoint and model need, as learned from their error messages. */
 export interface Quirks {
   baseUrl?: string;
   api?: Api;
   window?: number;
-  /** What the model list said when `window` was learned. If that changes, the server has been set up anew. */
+  /** The size in the model list when `window` was learned. If it changes, the server has been reconfigured. */
   statedWindow?: number;
-  /** Optional body fields that it refuses. */
+  /** Optional body fields that the endpoint refuses. */
   omit?: string[];
   outputLimit?: number;
-  /** The output limit to send when the user has set none, since it demands one. */
+  /** The output limit to send if the user has set none, because the endpoint requires one. */
   defaultLimit?: number;
-  /** The output that the balance or the window has room for just now. It is not stored. */
+  /** The number of output tokens that the account balance or the context window currently allows. It is not stored. */
   outputBudget?: number;
   /** The output limit to send when the user has set none, since the model can write more than the default. It is not stored. */
   raisedLimit?: number;
@@ -52,11 +52,11 @@ const ABOUT_SCHEMAS =
   /function_?declarations|input_schema|function\.parameters|tools\W{1,3}\d+\W{1,3}parameters|schema for (function|tool)|(function|tool)('s)? schema|flavored json schema|schema conversion|(parse|compile) grammar|Unknown name \W{1,2}(\$\w+|const|additionalProperties|propertyNames|exclusiveM\w+)/i;
 
 const SAMPLING_FIELDS = ["temperature", "top_p", "top_k"];
-/** A sampling field is refused because the model thinks. Thinking matters more, so that field is the one to go. */
+/** Matches a sampling field that is refused because thinking is on. Thinking matters more, so the field is dropped. */
 const SAMPLING_CONFLICT =
   /^(?=.*\b(temperature|top_[pk])\b)(?=.*\b(when|while|with|in)\b[^.]{0,30}(thinking|reasoning|adaptive))/is;
 
-/** Refusal → adjustment. */
+/** Maps the text of a refusal to the adjustment that fixes it. */
 const LESSONS: [RegExp, Quirks][] = [
   [
     /only supported in v1\/responses|not supported .*in \/v1\/chat\/completions|use (the )?(\/?v1\/)?responses/i,
@@ -100,7 +100,7 @@ const LESSONS: [RegExp, Quirks][] = [
   [ABOUT_SCHEMAS, { plainSchemas: "all" }],
 ];
 
-/** What this refusal of `body` says to do differently, the likeliest first. */
+/** Lists the adjustments that this refusal of `body` suggests, the most likely first. */
 export function inferLessons({ kind, status, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
   // Where a refusal called for the Responses API but it is missing, tools still work on chat with reasoning off.
   const missing = kind === "path" || status === 501 || /not implemented/i.test(raw);
@@ -122,9 +122,9 @@ export function inferLessons({ kind, status, raw = "" }: Failure, body: JsonObje
 
 const omitting = (field: string, { omit = [] }: Quirks): Quirks => ({ omit: [...omit, field] });
 
-/** The optional fields that a refusal mentions, each as the lesson to leave it out. */
+/** For each optional field that a refusal mentions, returns the lesson that omits it. */
 export function inferOmissions({ kind, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
-  // A server's passing trouble may mention a field without objecting to it.
+  // A temporary server error may mention a field without rejecting it.
   const objects = kind === "refused" || (kind === "server" && unwanted("").test(raw));
   if (!objects) return [];
   const omissions = optionalFieldsIn(raw, body).map((field) => omitting(field, quirks));
@@ -133,8 +133,9 @@ export function inferOmissions({ kind, raw = "" }: Failure, body: JsonObject, qu
 }
 
 /**
- * Whether a lesson is about the endpoint, and so worth storing. One that switches something off is only if the refusal
- * says that the thing is not supported; a mere mention may be about this one request.
+ * Whether a lesson applies to the endpoint in general, and so should be stored. A lesson that turns a feature off is
+ * stored only if the refusal says that the feature is unsupported, because a mere mention may concern only this
+ * request.
  */
 export function isLasting(
   { omit, noCacheMarkers, outputBudget, raisedLimit, plainSchemas }: Quirks,
@@ -146,7 +147,10 @@ export function isLasting(
   return !(omit || noCacheMarkers) || unwanted("").test(raw) || /only \S+ is allowed|deprecated|不支持/i.test(raw);
 }
 
-/** After thinking has used up the output limit: the model's own limit, or else a guess, which a refusal can lower. */
+/**
+ * Raises the output limit after thinking has used it all: to the model's own limit, or else to a guess that a refusal
+ * can lower.
+ */
 export function raiseOutputLimit({ usage }: Failure, { raisedLimit }: Quirks, stated?: number): Quirks[] {
   const used = usage?.output ?? USUAL_OUTPUT_LIMIT;
   const limit = stated ?? Math.min(used * 4, MAX_GUESSED_OUTPUT);

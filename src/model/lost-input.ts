@@ -3,15 +3,18 @@ import { countMessageTokens } from "../core/history.ts";
 import { type Message, type Prompt, toolsAsJson } from "../core/model.ts";
 import { estimateTokens } from "../util/text.ts";
 
-/** No window is smaller, so a smaller count has another cause, such as a cache that goes unreported. */
+/** No context window is smaller than this, so a smaller token count has another cause, such as unreported caching. */
 const MIN_WINDOW = 1000;
-/** Of one token a word. No tokenizer comes near it. */
-const IMPOSSIBLY_FRUGAL = 0.25;
-/** Growth below this share of the prompt can hide in what a gateway adds or takes. */
-const TELLING_GROWTH = 0.1;
+/** A fraction of the estimated token count. No real tokenizer produces so few tokens. */
+const IMPLAUSIBLE_TOKEN_RATIO = 0.25;
+/** Growth below this fraction of the prompt could be hidden by tokens that a gateway adds or removes. */
+const MIN_SIGNIFICANT_GROWTH = 0.1;
 /** A prompt that was cut to fit ends within a few tokens of the window. */
 const CUT_MARGIN = 8;
-/** A count that has grown with the prompt, to within this share, comes from a frugal tokenizer and not from a cut. */
+/**
+ * If the count grew at least this fast relative to the prompt, it comes from an efficient tokenizer, and not from
+ * truncation.
+ */
 const SAME_PACE = 0.95;
 
 const sum = (figures: number[]): number => figures.reduce((total, figure) => total + figure, 0);
@@ -20,7 +23,10 @@ const setupOf = ({ system, tools }: Prompt): string => system + toolsAsJson(tool
 export const tokensInPrompt = (prompt: Prompt): number =>
   estimateTokens(setupOf(prompt)) + sum(prompt.messages.map(countMessageTokens));
 
-/** Words, and Chinese by four characters. Spaces and rules count for nothing, since tokenizers pack them tightly. */
+/**
+ * A lower bound: one token per word, or per four Chinese characters. Spaces and punctuation count as zero, because
+ * tokenizers compress them.
+ */
 function fewestTokens(text: string): number {
   return Math.min(text.match(/[a-z\d]+|[\p{L}\p{N}]{1,4}/giu)?.length ?? 0, estimateTokens(text));
 }
@@ -32,8 +38,8 @@ function textOf(message: Message): string {
 }
 
 /**
- * Some servers drop what does not fit and answer all the same. Only the usage shows it: the count stops growing while
- * the prompt grows. Returns the window that this reveals. `origin` is the model that gave `reply`.
+ * Some servers silently truncate a prompt that does not fit. Only the usage reveals it: the token count stops growing
+ * while the prompt grows. Returns the context window that this implies. `origin` is the model that wrote `reply`.
  */
 export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, stated?: number): number | undefined {
   const { input = 0, cached = 0 } = reply.usage;
@@ -52,25 +58,25 @@ export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, 
     input / tokensInPrompt(prompt) >
       (SAME_PACE * peak) / tokensInPrompt({ ...prompt, messages: messages.slice(0, since) });
 
-  // A count that is a power of two by chance is rare, and rarer still where more than that seems to have been sent.
+  // A count is rarely a power of two by chance, especially if more tokens than that seem to have been sent.
   const excess = input === roundWindow ? 1 : 2;
   if (fills(roundWindow) && !cached && tokensInPrompt(prompt) > input * excess && !(excess > 1 && keepsPace()))
     return roundWindow;
 
   // A prefix that came from the cache was not cut.
   if (peak === 0 || cached > peak * 0.8) return undefined;
-  // A count that has never moved is no count.
+  // If the count has never changed, the server is not really counting.
   if (counts.every((count) => count === 0 || count === input)) return undefined;
   const added = messages.slice(since);
   const growth = input - peak + forgettableReasoning(messages, since);
-  if (growth >= sum(added.map(countMessageTokens)) * IMPOSSIBLY_FRUGAL) return undefined;
+  if (growth >= sum(added.map(countMessageTokens)) * IMPLAUSIBLE_TOKEN_RATIO) return undefined;
   const least = fewestTokens(added.map(textOf).join(" "));
   const due = stated && stated >= peak && stated < peak + least * 2 ? stated : undefined;
-  if (growth >= least * IMPOSSIBLY_FRUGAL || (!due && least < peak * TELLING_GROWTH)) return undefined;
+  if (growth >= least * IMPLAUSIBLE_TOKEN_RATIO || (!due && least < peak * MIN_SIGNIFICANT_GROWTH)) return undefined;
   return due ?? Math.max(peak, input);
 }
 
-/** Once the user speaks again, a server may drop the reasoning of the turn before, which the count at `index` held. */
+/** The reasoning tokens in the count at `index` that a server may have dropped after the user's next message. */
 function forgettableReasoning(messages: Message[], index: number): number {
   if (!messages.slice(index).some(({ role }) => role === "user")) return 0;
   const earlier = messages.slice(0, index);

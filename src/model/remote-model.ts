@@ -26,12 +26,12 @@ import { withRetries } from "./retries.ts";
 import { otherRoutes, type Route, routeFor } from "./routes.ts";
 import { writeBody } from "./wires/wire.ts";
 
-/** After these, nothing suggests that the lessons on trial were right. */
+/** After these failures, the provisional lessons are discarded, because nothing suggests that they were right. */
 const DISPROOFS: FailureKind[] = ["path", "forbidden", "refused"];
-/** How long the first reply waits for the facts. Later ones do not wait. */
+/** How long the first reply waits for the model's facts to be looked up. Later replies do not wait. */
 const WAIT_FOR_FACTS_MS = 300;
 
-/** A model behind an endpoint, which learns the endpoint's ways from its refusals. */
+/** A model behind an endpoint. It adapts its requests by learning from the endpoint's refusals. */
 export class RemoteModel implements Model {
   readonly name: string;
   readonly host: string;
@@ -42,9 +42,14 @@ export class RemoteModel implements Model {
   readonly #limit: ContextLimit;
   readonly #exclusions = new Exclusions();
   readonly #clients = new Map<string, Client>();
-  /** While no API has answered: the refusal at the URL as given, and the routes that are left to try. */
+  /**
+   * Set while searching for a working route: the failure at the configured URL, and the routes that remain to be tried.
+   */
   #search?: { failure: Failure; routes: Quirks[] };
-  /** The newest message when requests last changed their form. Earlier usage measures another prompt. */
+  /**
+   * The newest message when the request format last changed. Usage from before then cannot be compared with later
+   * usage.
+   */
   #adjustedAt?: Message;
   #lastFailure?: Failure;
   #lookup?: Promise<void>;
@@ -72,7 +77,7 @@ export class RemoteModel implements Model {
     return routeFor(this.endpoint, this.#learner.quirks);
   }
 
-  /** Gets ready for a request while something else is waited for. What fails here fails again, and is told, in the request. */
+  /** Loads the SDK ahead of the first request. An error is ignored here, because the request will report it. */
   warmUp(): void {
     this.#client()
       .loadSdk()
@@ -85,7 +90,8 @@ export class RemoteModel implements Model {
     const isFirst = !this.#lookup;
     const toolNames = prompt.tools.map(({ name }) => name);
     const draft = new ReplyDraft(toolNames, (delta) => {
-      // Not sooner: it would delay the request, and a local server states a window only once the model is loaded.
+      // Look up the facts only now. Earlier, it would delay the request, and a local server reports a window only after
+      // loading the model.
       void this.lookUpFacts();
       listener.onDelta(delta);
     });
@@ -151,7 +157,7 @@ export class RemoteModel implements Model {
     return writeBody(wire, this.#exclusions.apply(prompt), this.endpoint, this.#origin, { ...quirks, raisedLimit });
   }
 
-  /** Tries the explanations of a refusal from the most particular to the most general. */
+  /** Tries the possible causes of a refusal, from the most specific to the most general. */
   #diagnose(failure: Failure, error: EndpointError, prompt: Prompt, body: JsonObject): ModelError {
     const persists = failure.status === this.#lastFailure?.status;
     this.#lastFailure = failure;
@@ -212,17 +218,21 @@ export class RemoteModel implements Model {
 
   /** Throws if the model answered without having seen all of the conversation. */
   #checkInput(prompt: Prompt, reply: Reply, { onNotice }: Listener): void {
-    const isNews = (about: string): boolean => this.#warned.size < this.#warned.add(about).size;
+    const isFirstWarning = (about: string): boolean => {
+      if (this.#warned.has(about)) return false;
+      this.#warned.add(about);
+      return true;
+    };
     const ignoresTools = prompt.tools.length > 0 && (this.facts.ignoresTools || seemsToIgnoreTools(prompt, reply));
-    if (ignoresTools && reply.calls.length === 0 && isNews("tools")) onNotice({ about: "toolsIgnored" });
+    if (ignoresTools && reply.calls.length === 0 && isFirstWarning("tools")) onNotice({ about: "toolsIgnored" });
 
     const sinceAdjusted = prompt.messages.indexOf(this.#adjustedAt as Message) + 1;
     const measuredFrom = Math.max(prompt.measuredFrom ?? Infinity, sinceAdjusted);
     const window = windowIfTruncated({ ...prompt, measuredFrom }, reply, this.#origin, this.#limit.stated);
     if (!window) return;
-    // The user's own setting is the way out where a gateway's counts mislead.
+    // If a gateway's token counts are misleading, the user can turn this off by setting the window.
     const compacting = !this.#limit.chosen;
-    if (isNews("window")) onNotice({ about: "truncated", window, compacting });
+    if (isFirstWarning("window")) onNotice({ about: "truncated", window, compacting });
     if (!compacting) return;
     this.#limit.found = window;
     throw new ModelError({ kind: "truncated", message: "" });

@@ -2,7 +2,7 @@ import type { Failure, FailureKind } from "../core/events.ts";
 import { ModelError } from "../core/model.ts";
 import type { EndpointError } from "./errors.ts";
 
-/** Failures that may pass, with the most retries that each is worth. */
+/** Temporary failures, with the maximum number of retries for each. */
 const RETRIES: Partial<Record<FailureKind, number>> = {
   busy: Infinity,
   server: Infinity,
@@ -26,11 +26,13 @@ const SPANS = `((?:${SPAN.source}(?:,? and |,? )?)+)`;
 const SPOKEN_WAIT = new RegExp(
   `(?:retrydelay\\W+|(?:try again|retry|resets?|refresh\\w*) (?:in|after) ~?|请?在? ?(?=[^a-z]{2,20}后))${SPANS}`,
 );
-/** Words for an allowance that lasts hours or longer, for when no time can be read from them. */
+/** Matches a quota that lasts hours or longer. It is used if the message gives no reset time. */
 const LONG_ALLOWANCE =
   /usage[ _]limit|(daily|weekly|monthly|\d-hour) (\w+ )?(limit|quota)|per[ -]day|使用上限|(每日|每周|每月|今日).{0,8}(上限|限额)/i;
 
-/** The error to throw for a failure that no change to the request would fix: whether to wait, and how long. */
+/**
+ * Builds the error for a failure that changing the request cannot fix. It says whether to retry, and after how long.
+ */
 export function withRetries(failure: Failure, { details }: EndpointError, maxRetries: number): ModelError {
   const { kind, raw = "" } = failure;
   const waitMs = waitHint(raw, details.headers);
@@ -59,7 +61,10 @@ function waitHint(body: string, headers?: Pick<Headers, "get">): number | undefi
   return hint === undefined ? undefined : Math.max(0, Math.ceil(hint));
 }
 
-/** A number under a name such as `resets_in_seconds` or `resets_at`. Its size tells a span from a moment. */
+/**
+ * Reads a field such as `resets_in_seconds` or `resets_at`. The number's size shows whether it is a duration or a
+ * timestamp.
+ */
 function waitInField(body: string): number {
   const [, name = "", digits] = /"([\w-]*(?:reset|retry.?after)[\w-]*)": ?"?([\d.]+)"?[,}]/i.exec(body) ?? [];
   const figure = Number(digits);
@@ -77,7 +82,7 @@ function waitInWords(body: string): number {
   return total;
 }
 
-/** A time with no zone could be anyone's. It is left to the provider's own words, which are shown. */
+/** A time with no time zone is ambiguous, so it is not parsed. The user still sees it in the provider's message. */
 function waitUntilDate(body: string): number {
   const date = /(?:reset|again|until|regain).{0,30}?(\d{4}-\d\d-\d\d[T ][\d:.]+ ?(?:Z|UTC|[+-]\d\d:?\d\d))/i.exec(
     body,

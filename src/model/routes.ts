@@ -24,7 +24,7 @@ export function routeFor(endpoint: Endpoint, quirks: Quirks): Route {
   return { api, wire: WIRES[api], baseUrl };
 }
 
-/** What to try, in order, where no API answers: the URL with `/v1` added or removed, and then another API at both. */
+/** The routes to try if the path is wrong: the URL with `/v1` added or removed, and then another API at both URLs. */
 export function otherRoutes(endpoint: Endpoint, quirks: Quirks): Quirks[] {
   const { api, baseUrl } = routeFor(endpoint, quirks);
   // These are shown and stored, so they leave out the query, which may be secret.

@@ -76,7 +76,7 @@ const SCHEMA = table({
 });
 
 type Written = z.infer<typeof SCHEMA>;
-/** `folder` is where a project's hook runs: the one whose settings name it. */
+/** A project's hook runs in `folder`, which is the folder whose settings define it. */
 export type HookConfig = NonNullable<Written["hooks"]>[number] & { folder?: string };
 export type Config = Omit<Written, "hooks"> & { hooks?: HookConfig[] };
 export type Tuning = NonNullable<Config["model"]>;
@@ -114,7 +114,7 @@ function tablesIn(source: string, path: string): unknown {
   }
 }
 
-/** Every key that could stand in this file. `data` supplies the names of its endpoints and prices. */
+/** Lists every valid key for this file. `data` supplies the names of its endpoints and prices. */
 function keysOf(schema: z.core.$ZodType, data: unknown): string[][] {
   if (schema instanceof z.ZodMiniOptional) return keysOf(schema.def.innerType, data);
   const given = isObject(data) ? data : {};
@@ -126,7 +126,7 @@ function keysOf(schema: z.core.$ZodType, data: unknown): string[][] {
   return Object.entries(schema.shape).flatMap(([key, inner]) => [[key], ...below(key, inner)]);
 }
 
-/** Finds a key that is misspelt, or that stands in the wrong table. */
+/** Suggests the intended key for one that is misspelled or is in the wrong table. */
 function nearestKey(data: unknown, within: string[], key: string): string | undefined {
   const gap = (path: string[]): number => distance(path.at(-1) ?? "", key.toLowerCase());
   const near = keysOf(SCHEMA, data)

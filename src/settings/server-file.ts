@@ -8,19 +8,21 @@ import type { JsonObject } from "../util/text.ts";
 import { countOf, isObject } from "../util/text.ts";
 import { texts } from "./texts.ts";
 
-/** Where a file may keep its servers: as Claude Code and Cursor do, as VS Code does, and as its `settings.json` did. */
+/**
+ * The keys under which other tools list MCP servers: Claude Code, Cursor, VS Code, and VS Code's older `settings.json`.
+ */
 const TABLES = [["mcpServers"], ["servers"], ["mcp_servers"], ["mcp", "servers"]];
 const URL_FIELDS = ["url", "serverUrl", "httpUrl"];
 
 export interface WrittenEntry {
   name: string;
-  /** As the file has it, so it may be anything. */
+  /** The value as written in the file. It has not been validated. */
   entry: unknown;
-  /** The keys that lead to it. */
+  /** The path of keys to the entry within the file. */
   at: string[];
 }
 
-/** JSON as editors keep it, with comments and trailing commas. Undefined if there is no file, or nothing in it. */
+/** Reads JSON that may have comments and trailing commas. Returns undefined if the file is missing or empty. */
 export function readLooseJson(path: string): unknown {
   // Text that was pasted from a web page is often indented with no-break spaces.
   const text = (readStrictText(path) ?? "").replace(/^[ \t\u00a0\u3000]+/gm, " ");
@@ -48,7 +50,7 @@ export function entriesInTables(file: unknown): WrittenEntry[] {
   });
 }
 
-/** The entries of a file that is for servers alone, which may also list them at its top level. */
+/** Reads a file that lists only MCP servers. Such a file may also list them at its top level. */
 export function readEntries(path: string): WrittenEntry[] {
   const file = readLooseJson(path) ?? {};
   if (!isObject(file) || isEntry(file)) throw new UserError(texts.badFile(path));
@@ -60,25 +62,25 @@ export function readEntries(path: string): WrittenEntry[] {
   return entries;
 }
 
-/** What an entry runs or reaches, with no variable filled in. */
+/** The entry's command line or URL, with variables left unexpanded. */
 export function targetOf(entry: unknown): string {
   if (!isObject(entry) || !(entry.command || urlIn(entry))) return "";
   return String(urlIn(entry) ?? [entry.command, entry.args].flat().join(" ")).trim();
 }
 
-/** What a project's file would start, for the question of trust. */
+/** Lists the servers that a project's file would start, for the trust prompt. */
 export function summaryOf(path: string): string {
   try {
     const targets = readEntries(path).map(({ entry }) => targetOf(entry));
     return targets.length > 0 ? ` (${targets.join("; ")})` : "";
   } catch (error) {
-    // Such a file starts nothing, and its fault is told when it is loaded.
+    // An invalid file starts no server, and its error is reported when the file is loaded.
     if (error instanceof UserError) return "";
     throw error;
   }
 }
 
-/** Adds an entry beside the others, or removes one. Comments and layout stay. */
+/** Adds or replaces an entry, or removes it if `entry` is undefined. Comments and formatting are preserved. */
 export function writeEntry(path: string, name: string, entry: JsonObject | undefined): void {
   const entries = readEntries(path);
   const table = entries.at(-1)?.at.slice(0, -1) ?? ["mcpServers"];
@@ -86,7 +88,7 @@ export function writeEntry(path: string, name: string, entry: JsonObject | undef
   const before = readStrictText(path)?.trim() ? String(readStrictText(path)) : "{}\n";
   const formattingOptions = { insertSpaces: !/^\t/m.test(before), tabSize: 2 };
   const after = applyEdits(before, modify(before, at, entry, { formattingOptions }));
-  // An entry may hold a token, so a new file is for its owner alone. One that exists keeps its mode.
+  // An entry may contain a token, so only the owner can read a new file. An existing file keeps its mode.
   if (existsSync(path)) writeFileAtomic.sync(path, after, { fsync: false });
   else writePrivateFile(path, after);
 }

@@ -10,7 +10,7 @@ const OPTIONS: Record<string, string> = {
 export const texts = {
   noEndpoint: (file: string) =>
     t(
-      `No endpoint is set. Put REINS_BASE_URL, REINS_API_KEY and REINS_MODEL in the environment or in ${file}, or run reins in a terminal to be guided. To look around without a key: reins demo`,
+      `No endpoint is set. Put REINS_BASE_URL, REINS_API_KEY and REINS_MODEL in the environment or in ${file}, or run reins in a terminal for guided setup. To try Reins without a key: reins demo`,
       `还没有设置模型接口。请在环境变量或 ${file} 中设置 REINS_BASE_URL、REINS_API_KEY 和 REINS_MODEL，或在终端里运行 reins 按提示设置。想先体验（无需密钥）：reins demo`,
     ),
   noBaseUrl: (family: string) =>
@@ -25,12 +25,12 @@ export const texts = {
     ),
   badKey: (origin: Phrase) =>
     t(
-      `${origin.en} holds a space or a character that is not ASCII. Copy the key again.`,
+      `${origin.en} contains a space or a non-ASCII character. Copy the key again.`,
       `${origin.zh} 含有空格或非 ASCII 字符，请重新复制密钥。`,
     ),
   notExpanded: (origin: Phrase) =>
     t(
-      `${origin.en} names another variable, and Reins does not fill those in. Write the key itself.`,
+      `${origin.en} refers to another variable, and Reins does not expand variables. Write the key itself.`,
       `${origin.zh} 引用了另一个变量，而 Reins 不会展开变量。请直接填写密钥。`,
     ),
   missingKey: (name: string, endpoint: string) =>
@@ -54,7 +54,7 @@ export const texts = {
     ),
   keyWithheld: (path: string, host: string, name: string) =>
     t(
-      `${path} points to ${host}, so your ${name} from elsewhere is not sent there. To use a key there, put it in that file.`,
+      `${path} points to ${host}, so Reins does not send it the ${name} that you set elsewhere. To use a key with that host, put the key in that file.`,
       `${path} 指向 ${host}，因此不会把别处设置的 ${name} 发过去。如需密钥，请写在同一个文件里。`,
     ),
   folderEndpoint: (path: string, host: string) =>
@@ -63,7 +63,7 @@ export const texts = {
     t(`There is no file ${path}. Check ${what}.`, `找不到文件 ${path}，请检查 ${what}。`),
   badToml: (path: string, line: number, cause: string) =>
     t(
-      `${path}, line ${line}: ${cause}. Text needs straight "quotes", and a Windows path single ones.`,
+      `${path}, line ${line}: ${cause}. Put text in straight "double quotes", and put a Windows path in single quotes.`,
       `${path} 第 ${line} 行有误：${cause}。文本要用半角引号，Windows 路径请用单引号。`,
     ),
   wrongValue: (path: string, key: string, why: Phrase) =>
@@ -80,24 +80,27 @@ export const texts = {
     ),
   userOnly: (path: string, key: string) =>
     t(
-      `${path}: ${key} is ignored, since a project cannot loosen what you allow.`,
+      `${path}: ${key} is ignored, because a project's settings cannot relax your permissions.`,
       `${path}：已忽略 ${key}，项目配置不能放宽你的权限设置。`,
     ),
   denyNotObeyed: (path: string, rules: string[]) =>
     t(
-      `${path}: Reins cannot obey these deny rules: ${rules.join(", ")}`,
+      `${path}: Reins cannot enforce these deny rules: ${rules.join(", ")}`,
       `${path}：Reins 无法执行这些 deny 规则：${rules.join("、")}`,
     ),
   denyUnreadable: (cause: Phrase) =>
-    t(`${cause.en} Reins cannot obey the deny rules in that file.`, `${cause.zh} Reins 无法执行该文件中的 deny 规则。`),
+    t(
+      `${cause.en} Reins cannot enforce the deny rules in that file.`,
+      `${cause.zh} Reins 无法执行该文件中的 deny 规则。`,
+    ),
   guardHooksNotRun: (path: string, events: string[]) =>
     t(
-      `${path}: Reins does not run Claude Code's ${events.join(" and ")} hooks. To guard calls here, add [[hooks]] to config.toml.`,
+      `${path}: Reins does not run Claude Code's ${events.join(" and ")} hooks. To block tool calls in Reins, add [[hooks]] to config.toml.`,
       `${path}：Reins 不会运行 Claude Code 的 ${events.join("、")} 钩子。如需拦截调用，请在 config.toml 中添加 [[hooks]]。`,
     ),
   badRule: (rule: string) =>
     t(
-      `"${rule}" is not a rule. A rule is the leading words of one command, such as "npm test", or like:COMMAND, host:NAME[:PORT] or tool:NAME. It takes no wildcard.`,
+      `"${rule}" is not a rule. A rule is the leading words of one command, such as "npm test", or like:COMMAND, host:NAME[:PORT] or tool:NAME. Wildcards are not supported.`,
       `“${rule}”不是有效的规则。规则是一条命令开头的几个词（如 "npm test"），或 like:命令、host:主机名[:端口]、tool:名称，不支持通配符。`,
     ),
   noSuchFolder: (path: string) => t(`There is no folder ${path}.`, `目录 ${path} 不存在。`),
@@ -105,17 +108,17 @@ export const texts = {
     t(`There is no mode "${mode}". Choose from: ${modes}.`, `没有“${mode}”这个模式，可选：${modes}。`),
   badWorkspace: (path: string, cause: string) =>
     t(
-      `Cannot work in ${path} (${cause}). Name another folder with -w.`,
+      `Cannot work in ${path} (${cause}). Choose another folder with -w.`,
       `无法在 ${path} 中工作（${cause}）。请用 -w 指定别的目录。`,
     ),
   tooMuchToTrust: (most: number) =>
     t(
-      `This folder brings more than ${most} files, too many to watch for changes. Thin out .reins, or pass --trust on each run.`,
+      `This folder's Reins settings include more than ${most} files, which is too many to check for changes. Remove files from .reins, or pass --trust on each run.`,
       `这个目录自带的文件超过 ${most} 个，无法逐一检查改动。请精简 .reins，或每次运行时加上 --trust。`,
     ),
   badFile: (path: string) =>
     t(
-      `${path} must hold { "mcpServers": { "NAME": { … } } }.`,
+      `${path} must contain { "mcpServers": { "NAME": { … } } }.`,
       `${path} 的内容必须是 { "mcpServers": { "名称": { … } } }。`,
     ),
   notJson: (path: string, line: number, fault: string) =>

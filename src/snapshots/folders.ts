@@ -3,9 +3,11 @@ import { toRaw } from "../system/files/ignores.ts";
 import { findRepository } from "../system/git/repository.ts";
 import { isInside, wayTo } from "../util/paths.ts";
 
-/** A project does not run without these, so undo says when it cannot restore one. */
+/**
+ * Installed packages. A project cannot run without them, so undo reports when it cannot restore one of these folders.
+ */
 const INSTALLED = new Set(["node_modules", "bower_components", ".venv"]);
-/** A tool makes these again on its next run. */
+/** Caches, which a tool regenerates on its next run. */
 const CACHES = new Set(
   `.pnpm-store .next .nuxt .svelte-kit .angular .turbo .parcel-cache .vite .vite-temp .vitest .cache __pycache__
   .tox .nox .pytest_cache .mypy_cache .ruff_cache .gradle .dart_tool .zig-cache`.split(/\s+/),
@@ -13,25 +15,25 @@ const CACHES = new Set(
 const CACHE_FILE =
   /(^|\/)(\.eslintcache|\.stylelintcache|\.coverage|\.DS_Store|\.phpunit\.result\.cache|[^/]+\.(tsbuildinfo|pyc))$/;
 const BUILD_OUTPUT = /^(.*?\/)??(dist|build|_build|out|\.output|coverage|htmlcov|\.nyc_output|[^/]+\.egg-info)(?=\/)/s;
-/** Names that are a tool's only beside its project file. */
+/** Folder names that mean generated output only if a matching project file is next to the folder. */
 const BESIDE: Record<string, RegExp> = { target: /^(Cargo\.toml|pom\.xml|build\.sbt)$/, obj: /\.[cf]sproj$/ };
-/** Files by which a tool marks a folder as its own. */
+/** Files with which a tool marks a folder as generated. */
 const MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
-/** Whether a tool would make this folder again. Being ignored by git says nothing: `.env` is, too. */
+/** Whether a tool can regenerate this folder. Being ignored by git is not enough, since `.env` is ignored too. */
 export function isToolFolder(name: string, siblings: string[], contents: string[]): boolean {
   if (INSTALLED.has(name) || CACHES.has(name) || MARKERS.some((marker) => contents.includes(marker))) return true;
   return Object.hasOwn(BESIDE, name) && siblings.some((sibling) => BESIDE[name]?.test(sibling));
 }
 
-/** The cache inside a tool's folder that a path is, or lies in, as with `node_modules/.vite`. */
+/** Returns the cache inside a generated folder that contains the path, such as `node_modules/.vite`. */
 export function innerCacheOf(path: string, tool: string): string | undefined {
   const names = path.slice(tool.length + 1).split("/");
   const depth = names.findIndex((name, i) => CACHES.has(name) || (i === 0 && name === ".tmp"));
   return depth < 0 ? undefined : [tool, ...names.slice(0, depth + 1)].join("/");
 }
 
-/** Whether a tool's folder holds installed packages, and is not just a cache or build output. */
+/** Whether a generated folder holds installed packages, and not just a cache or build output. */
 export const isInstalled = (tool: string, has: (path: string) => boolean): boolean =>
   INSTALLED.has(tool.slice(tool.lastIndexOf("/") + 1)) || has(`${tool}/pyvenv.cfg`);
 
@@ -40,11 +42,11 @@ export const isCacheFile = (path: string): boolean => CACHE_FILE.test(path);
 export const isInCache = (path: string): boolean =>
   isCacheFile(path) || path.split("/").some((name) => CACHES.has(name));
 
-/** The cache file, or the folder with a usual name for build output, that a path is or lies in. */
+/** Returns the path if it is a cache file, or the enclosing folder if that has a common name for build output. */
 export const likelyOutputOf = (path: string): string | undefined =>
   BUILD_OUTPUT.exec(path)?.[0].concat("/") ?? (isCacheFile(path) ? path : undefined);
 
-/** Where the workspace's repository lies, as raw paths from the workspace. */
+/** The location of the workspace's repository, as raw paths relative to the workspace. */
 export interface GitLayout {
   /** The top of the working tree: "" or some "../". */
   root: string;
@@ -56,7 +58,7 @@ export interface GitLayout {
 
 export function gitLayoutOf(workspace: string): GitLayout | undefined {
   const repository = findRepository(workspace);
-  // A record holds paths from the workspace, and none leads to another drive.
+  // Records store paths relative to the workspace, and a relative path cannot reach another drive.
   if (!repository || isAbsolute(wayTo(repository.commonFolder, workspace))) return undefined;
   const raw = (path: string): string => toRaw(wayTo(path, workspace));
   const { root, gitFolder, commonFolder } = repository;
@@ -73,11 +75,11 @@ export function gitFolderOf(path: string, layout?: GitLayout): string | undefine
   return path.startsWith("../") ? layout?.outside : /^(.*?\/)??\.git(?=\/|$)/s.exec(path)?.[0];
 }
 
-/** Git never changes an object or a shared index, and one too many does no harm. */
+/** Git never modifies an object or a shared index, and an extra one does no harm. */
 export const isGitObject = (path: string): boolean =>
   /(^|\/|^\.\.\/.*)\.git\/(modules\/.*\/)?((lfs\/)?objects(\/|$)|(worktrees\/[^/]+\/)?sharedindex\.)/s.test(path);
 
-/** What mirrors a remote, or only saves git time. It is no part of the user's state. */
+/** Files that mirror a remote or only speed up git. They are not part of the user's state. */
 export const isGitNoise = (path: string): boolean =>
   /\/(FETCH_HEAD|REINS_UNDO_HEAD|\w+_EDITMSG|gc\.(log|pid)|info\/(refs|packs)|fsmonitor[^/]*(\/.*)?|refs\/(remotes|prefetch)(\/.*)?)$|\.lock$|\/objects\/(info\/|pack\/multi-pack)/s.test(
     path,

@@ -5,10 +5,10 @@ export const texts = {
       `${program} does not run (${cause}). Install it, or install Reins again.`,
       `${program} 无法运行（${cause}）。请安装它，或重新安装 Reins。`,
     ),
-  noClipboardImage: t("The clipboard holds no image.", "剪贴板里没有图片。"),
+  noClipboardImage: t("There is no image in the clipboard.", "剪贴板里没有图片。"),
   noClipboard: (programs: string) =>
     t(
-      `The clipboard cannot be read: that takes ${programs}, on the machine where Reins runs. Drop the image's file here instead.`,
+      `Cannot read the clipboard, because that needs ${programs} on the machine where Reins runs. Drag the image file here instead.`,
       `无法读取剪贴板：需要在运行 Reins 的机器上有 ${programs}。也可以把图片文件拖到这里。`,
     ),
   imageTooLarge: t("the image is over 5 MB.", "图片超过了 5 MB。"),
@@ -28,7 +28,7 @@ export const texts = {
     aboutFile(
       path,
       t(
-        `${path} is not valid JSON (no comments, last commas or curly quotes): ${cause}`,
+        `${path} is not valid JSON (comments, trailing commas and curly quotes are not allowed): ${cause}`,
         `${path} 不是有效的 JSON（不能有注释、末尾逗号或中文标点）：${cause}`,
       ),
     ),

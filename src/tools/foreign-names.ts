@@ -1,9 +1,10 @@
 import type { Call } from "../core/events.ts";
+import { quoteWord } from "../util/shell-words.ts";
 import type { JsonObject } from "../util/text.ts";
 import { isObject, lookUp, tryJson } from "../util/text.ts";
 import { readPatchCall, readPatchCommand } from "./patch/calls.ts";
 
-/** Gives the arguments that stand for a foreign one, or nothing if it has no equal here. */
+/** Converts another assistant's argument to our arguments. Returns undefined if we have no equivalent. */
 type Convert = (value: unknown, args: JsonObject) => JsonObject | undefined;
 
 interface Dialect {
@@ -15,7 +16,7 @@ interface Dialect {
   items?: Record<string, Omit<Dialect, "names">>;
 }
 
-/** For a foreign argument whose value `usual` asks for what the tool does anyway. */
+/** Accepts and drops an argument if its value is `usual`, which asks for what our tool does anyway. */
 const onlyIf =
   (usual: unknown): Convert =>
   (value) =>
@@ -45,7 +46,9 @@ const around: Convert = (_, args) => ({
   context: Math.max(...["-A", "-B", "-C"].map((name) => Number(args[name] ?? 0))),
 });
 
-/** What models have learned in other assistants. None of it is in the prompt. */
+/**
+ * Tool and argument names that models have learned from other assistants. They are accepted, but are not in the prompt.
+ */
 const DIALECTS: Record<string, Dialect> = {
   read_file: {
     names: "read view view_file view_image open_file cat",
@@ -104,7 +107,8 @@ const DIALECTS: Record<string, Dialect> = {
     converted: {
       command: commandLine,
       cmd: commandLine,
-      // Some count in seconds and some in milliseconds. Where either may be meant, the longer wait does no harm.
+      // Some assistants use seconds and some milliseconds. If the value could be either, the longer wait is the safe
+      // choice.
       timeout: (time) => ({ timeout_s: Number(time) > MAX_TIMEOUT_S ? Number(time) / 1000 : time }),
       timeoutms: (ms) => ({ timeout_s: Number(ms) / 1000 }),
     },
@@ -129,7 +133,7 @@ const DIALECTS: Record<string, Dialect> = {
   },
 };
 
-/** One foreign tool that is several of ours, told apart by its `command`. */
+/** Matches the editor tool of other assistants, whose `command` argument selects one of our tools. */
 const EDITOR = /^(strreplace(editor|basededittool)|texteditor)$/;
 
 /** Letter case and separators differ from one assistant to the next. */
@@ -151,19 +155,19 @@ function meansServerTool(typed: string, tool: string): boolean {
   return tool.toLowerCase().startsWith(start);
 }
 
-/** A list of words is quoted, unless it only wraps a line in a shell. */
+/** Joins a list of words into a quoted command line. For `bash -c LINE`, it returns the line itself. */
 function commandLine(value: unknown): JsonObject {
   if (!Array.isArray(value)) return { command: value };
   const words = value.map(String);
   const [program = "", flag = "", line] = words;
   if (words.length === 3 && /(^|\/)(ba)?sh$/.test(program) && /^-l?c$/.test(flag)) return { command: line };
-  const quote = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return { command: words.map(quote).join(" ") };
+  return { command: words.map(quoteWord).join(" ") };
 }
 
 /**
- * The call in the names of a built-in tool. `builtIn` holds those tools' schemas, and `isTaken` tells the user's own tools,
- * which keep their names. An argument with no equal stays as it is, so that the gate refuses it by name.
+ * Translates a call to the tool and argument names of a built-in tool. `builtIn` holds those tools' schemas. `isTaken`
+ * identifies the user's own tools, which are never translated. An argument with no equivalent is left unchanged, so
+ * that the gate refuses it by name.
  */
 export function translate(
   call: Call,
@@ -196,7 +200,7 @@ function inOwnNames(args: JsonObject, dialect: Omit<Dialect, "names">, schema: u
     const own = Object.keys(fields).find((field) => isAmong(name, `${field} ${same[field] ?? ""}`.trim()));
     const convert = Object.hasOwn(converted, keyOf(name)) && value !== null ? converted[keyOf(name)] : undefined;
     const meant = Object.entries(convert?.(value, args) ?? { [own ?? name]: value });
-    // Two names for one argument, with two values: neither may win in silence.
+    // If two names for one argument have different values, keep both, so that the gate reports the conflict.
     const clashes = meant.some(
       ([field, item]) => field !== name && (result.get(field) ?? args[field] ?? item) !== item,
     );

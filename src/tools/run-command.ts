@@ -82,12 +82,15 @@ export async function runToEnd(
     const text = `timed out after ${seconds} s and was stopped. Raise timeout_s, or set background for what keeps running.\n${output}`;
     return { status: "failed", text, walls };
   }
-  // Success needs no words of its own: every other ending begins with its status.
+  // A success needs no status text, because every other result starts with its status.
   if (exit.code === 0) return { status: "ok", text: output || describeExit(exit), exitCode: 0, walls };
   return { status: "failed", text: `${describeExit(exit)}\n${output}`.trimEnd(), exitCode: exit.code, walls };
 }
 
-/** Undefined if the user moves the command to the background, where no interrupt reaches it. */
+/**
+ * Waits for the exit. Returns undefined if the user moves the command to the background, where interrupts do not stop
+ * it.
+ */
 async function endOrMove(command: Command, { foreground }: Jobs, signal: AbortSignal): Promise<Exit | undefined> {
   let isMoved = false;
   let move = (): void => {};
@@ -105,7 +108,7 @@ async function endOrMove(command: Command, { foreground }: Jobs, signal: AbortSi
   );
 }
 
-/** What a command has printed since the last time, and then what it ran into in the sandbox. */
+/** Returns a command's new output, followed by an explanation of anything that the sandbox blocked. */
 export function takeOutput(command: Command): { output: string; walls?: SandboxDenial[] } {
   const output = command.output.take(command.exit !== undefined).trimEnd();
   const walls = command.walls(output);

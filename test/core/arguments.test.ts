@@ -18,7 +18,7 @@ test.each([
   [{ type: "string", pattern: "(?i)^abc$" }, "ABC", "ABC"],
   [{ type: "string", pattern: "^[\\w\\_]+$" }, "a_b", "a_b"],
   [{ type: "number", minimum: 0, exclusiveMinimum: true }, 1, 1],
-])("under %j, %j is taken as %j", (schema, given, meant) => {
+])("with the schema %j, the argument %j is converted to %j", (schema, given, meant) => {
   expect(read(schema, given)).toEqual(meant);
 });
 
@@ -26,6 +26,6 @@ test.each([
   [{ type: "string", pattern: "^a$" }, "b"],
   [{ type: "number", minimum: 0, exclusiveMinimum: true }, 0],
   [optional({ type: "integer" }), "ten"],
-])("under %j, %j is refused", (schema, given) => {
+])("with the schema %j, the argument %j is refused", (schema, given) => {
   expect(() => read(schema, given)).toThrow("Call t again");
 });

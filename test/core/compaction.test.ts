@@ -26,7 +26,7 @@ async function longTurn(config, { summary = NOTES, files = {}, refuses = () => f
   return bench(script, { config: `[context]\n${config}`, files: { ...chapters, ...files }, ...options });
 }
 
-describe("past the threshold", () => {
+describe("when the history exceeds the threshold", () => {
   test("the older part is summarised, and the request, instructions, mode and plan stay word for word", async () => {
     const files = { "AGENTS.md": "Indent with tabs." };
     const { conversation, say, all, endpoint } = await longTurn("max_tokens = 8000", { files, mode: "plan" });
@@ -49,7 +49,7 @@ describe("past the threshold", () => {
   test.each([
     [0.3, true],
     [0.9, false],
-  ])("which compact_threshold = %d sets, compacting is %s", async (threshold, compacts) => {
+  ])("with compact_threshold = %d, whether it compacts is %s", async (threshold, compacts) => {
     const { say, all } = await longTurn(`max_tokens = 20000\ncompact_threshold = ${threshold}`);
     await say();
     expect(all("compaction").length > 0).toBe(compacts);
@@ -71,11 +71,14 @@ describe("past the threshold", () => {
       `max_tokens = 12000\n[context.compact]\nstrategy = "truncate"\npreserve_tool_calls = ${preserve}`,
     );
     await say();
-    expect([all("compaction").length, endpoint.requests.filter(isSummary)]).toEqual([1, []]);
+    expect({ compactions: all("compaction").length, summaryRequests: endpoint.requests.filter(isSummary) }).toEqual({
+      compactions: 1,
+      summaryRequests: [],
+    });
     expect(textOf(endpoint.last).includes('read_file {"path":"0.txt"} → ok: 1 chapter 0')).toBe(preserve);
   });
 
-  test("summary_model writes the summary, and nothing else", async () => {
+  test("summary_model is used for the summary and for nothing else", async () => {
     const { say, endpoint } = await longTurn('max_tokens = 8000\n[context.compact]\nsummary_model = "test-small"');
     await say();
     const models = endpoint.requests.map((each) => `${each.body.model} ${isSummary(each)}`);
@@ -93,7 +96,7 @@ describe("past the threshold", () => {
     expect(textOf(endpoint.last)).toContain(REQUEST);
   });
 
-  test("an empty account ends the turn, and costs no history", async () => {
+  test("an account with no balance ends the turn without dropping any history", async () => {
     const { say, all } = await longTurn("max_tokens = 8000", { summary: refuse(402, "Insufficient Balance") });
     expect(await say()).toMatchObject({ reason: "error", failure: { kind: "balance" } });
     expect(all("compaction")).toEqual([]);
@@ -113,7 +116,7 @@ describe("past the threshold", () => {
     expect(all("compaction")).toEqual([]);
   });
 
-  test("reported usage counts for more than the estimate", async () => {
+  test("the usage that the endpoint reports takes priority over the estimate", async () => {
     const script = [read("0.txt"), { ...DONE, usage: { prompt_tokens: 7000 } }, NOTES, DONE];
     const config = "[context]\nmax_tokens = 8000\nkeep_recent_messages = 1";
     const { say, all } = await bench(script, { config, files: chapters });
@@ -129,7 +132,7 @@ describe("past the threshold", () => {
     expect(all("compaction")).toEqual([]);
   });
 
-  test("the model is told when even its newest results had to go", async () => {
+  test("the model is told when even its newest results were dropped", async () => {
     const reads = Object.keys(chapters).map(read);
     const script = [together(...reads, ...reads), NOTES, DONE];
     const { say, endpoint } = await bench(script, { config: "[context]\nmax_tokens = 8000", files: chapters });
@@ -139,8 +142,8 @@ describe("past the threshold", () => {
   });
 });
 
-describe("a refusal for length", () => {
-  test("teaches the real window, once", async () => {
+describe("when the endpoint refuses a request as too long", () => {
+  test("the real context window is learned from the first refusal", async () => {
     const refuses = (body) => estimateTokens(JSON.stringify(body)) > 8000;
     const { conversation, say, all } = await longTurn("", { refuses });
     expect((await say()).reason).toBe("done");
@@ -148,7 +151,7 @@ describe("a refusal for length", () => {
     expect(conversation.model.window.size).toBe(8000);
   });
 
-  test.each([0, 8])("that never lets up after %d requests ends the turn", async (good) => {
+  test.each([0, 8])("the turn ends if every request after the first %d is refused", async (good) => {
     let requests = 0;
     const { say } = await longTurn("", { refuses: () => ++requests > good });
     expect(await say()).toMatchObject({ reason: "error", failure: { kind: "overflow" } });
@@ -156,7 +159,7 @@ describe("a refusal for length", () => {
   });
 });
 
-describe("on demand", () => {
+describe("manual compaction", () => {
   test("the focus reaches the summary, which is not streamed as an answer", async () => {
     const { conversation, say, endpoint } = await longTurn("");
     await say();
@@ -164,7 +167,7 @@ describe("on demand", () => {
     conversation.deltas.listen((delta) => deltas.push(delta));
     expect(await conversation.compact("the plot")).toBe("compacted");
     expect(textOf(endpoint.last)).toContain("Focus on: the plot");
-    expect([conversation.history.summary, deltas]).toEqual([NOTES.text, []]);
+    expect({ summary: conversation.history.summary, deltas }).toEqual({ summary: NOTES.text, deltas: [] });
   });
 
   test.each([
@@ -173,7 +176,7 @@ describe("on demand", () => {
     ["comes back blank", { text: " " }, "failed"],
     ["is only a call", read("0.txt"), "failed"],
     ["is interrupted", { stall: true }, "cancelled"],
-  ])("a summary that %s changes nothing, and its row ends", async (_, summary, status) => {
+  ])("a summary that %s changes nothing, and its trace row is closed", async (_, summary, status) => {
     const { conversation, say, on, all } = await longTurn("[model]\nmax_retries = 0", { summary });
     await say();
     const before = conversation.history.prompt;
@@ -182,10 +185,10 @@ describe("on demand", () => {
     expect(conversation.history.prompt).toEqual(before);
     expect(all("notice")).toMatchObject([{ about: "notCompacted" }]);
     const trace = Trace.of(conversation.read());
-    expect([trace.open, trace.rows.at(-1).status]).toEqual([[], status]);
+    expect({ open: trace.open, lastStatus: trace.rows.at(-1).status }).toEqual({ open: [], lastStatus: status });
   });
 
-  test("a summary that a kill cut short is closed when the conversation is opened", async () => {
+  test("a summary that was interrupted by a kill is closed when the conversation is reopened", async () => {
     const { conversation, say, start, fileOf } = await longTurn("");
     await say();
     await conversation.close();
@@ -198,7 +201,7 @@ describe("on demand", () => {
 
   test("an empty conversation is left alone", async () => {
     const { conversation, events } = await bench([]);
-    expect([await conversation.compact(), events]).toEqual(["tooShort", []]);
+    expect({ outcome: await conversation.compact(), events }).toEqual({ outcome: "tooShort", events: [] });
   });
 });
 

@@ -7,7 +7,7 @@ import { call, DONE, shell } from "../support/endpoint.ts";
 const edit = (path, old_text, new_text) => call("edit_file", { path, old_text, new_text });
 const TOUCH = shell("touch made");
 
-describe("consent", () => {
+describe("approval", () => {
   test.each([
     ["a yes", YES, { allowed: true, by: "user" }, /^exit code 0/],
     ["a no", async () => ({ allowed: false }), { allowed: false, by: "user" }, /^denied: the user said no\./],
@@ -21,7 +21,7 @@ describe("consent", () => {
     ["a rejection", () => Promise.reject(new Error("gone")), { allowed: false, reason: "gateError" }, /^denied: /],
     ["a throw", () => JSON.parse("{"), { allowed: false, reason: "gateError" }, /^denied: /],
     ["no answer at all", async () => undefined, { allowed: false, reason: "gateError" }, /^denied: /],
-  ])("from %s is logged, obeyed and told to the model", async (_, approve, decision, told) => {
+  ])("a decision from %s is logged, applied and reported to the model", async (_, approve, decision, told) => {
     const { say, all, work, endpoint } = await bench([TOUCH, DONE], { approve });
     expect((await say()).reason).toBe("done");
     expect(all("decision")).toMatchObject([decision]);
@@ -29,30 +29,36 @@ describe("consent", () => {
     expect(endpoint.results).toEqual([expect.stringMatching(told)]);
   });
 
-  test("that nobody can give leaves the model knowing which parts it may run", async () => {
+  test("if nobody can be asked, the model is told which parts of the command it may run", async () => {
     const script = [shell("git --version 2>&1 | tail -40"), DONE];
     const { say, endpoint } = await bench(script, { allow: ["git --version"] });
     await say();
     expect(endpoint.results[0]).toMatch(/^denied: .*if you run them alone: `git --version 2>&1`\.$/);
   });
 
-  test("to an edited command runs that one, and says so", async () => {
+  test("an edited command runs instead of the original, and the model is told", async () => {
     const approve = async () => ({ allowed: true, command: "touch other" });
     const { say, work, endpoint } = await bench([TOUCH, DONE], { approve });
     await say();
-    expect([work.has("made"), work.has("other")]).toEqual([false, true]);
+    expect({ originalRan: work.has("made"), editedRan: work.has("other") }).toEqual({
+      originalRan: false,
+      editedRan: true,
+    });
     expect(endpoint.results[0]).toContain("changed the command to: touch other");
   });
 
-  test("cannot edit its way past a deny rule", async () => {
+  test("editing a command cannot bypass a deny rule", async () => {
     const approve = async () => ({ allowed: true, command: "mkdir other" });
     const { say, work, all } = await bench([TOUCH, DONE], { approve, config: '[permissions]\ndeny = ["mkdir"]' });
     await say();
     expect(all("decision")).toMatchObject([{ allowed: false, reason: "denyRule" }]);
-    expect([work.has("made"), work.has("other")]).toEqual([false, false]);
+    expect({ originalRan: work.has("made"), editedRan: work.has("other") }).toEqual({
+      originalRan: false,
+      editedRan: false,
+    });
   });
 
-  test("for always holds at once and in later runs, until the rule is removed", async () => {
+  test('answering "always" applies at once and in later runs, until the rule is removed', async () => {
     const script = [together(TOUCH, TOUCH), DONE, TOUCH, DONE, TOUCH, DONE];
     const { say, asked, start } = await bench(script, { approve: async () => ({ allowed: true, always: true }) });
     await say();
@@ -65,7 +71,7 @@ describe("consent", () => {
     expect(later.statuses()).toEqual(["ok", "denied"]);
   });
 
-  test("for always saves nothing where no rule was offered", async () => {
+  test('answering "always" saves nothing if no rule was offered', async () => {
     const { workspace, say, all } = await bench([shell("echo $(echo hi)"), DONE], {
       approve: async () => ({ allowed: true, always: true }),
     });
@@ -74,7 +80,7 @@ describe("consent", () => {
     expect(workspace.rules).toEqual([]);
   });
 
-  test("to a diff does not cover a file that changed while the card waited", async () => {
+  test("an approved diff is not written if the file changed while the card was open", async () => {
     const { say, work, asked, statuses } = await bench([read("a.txt"), write("a.txt", "new\n"), DONE], {
       files: { "a.txt": "old\n" },
       mode: "review",
@@ -82,10 +88,13 @@ describe("consent", () => {
     });
     await say();
     expect(asked[0].diff).toContain("+new");
-    expect([statuses(), work.text("a.txt")]).toEqual([["ok", "failed"], "the user's own\n"]);
+    expect({ statuses: statuses(), content: work.text("a.txt") }).toEqual({
+      statuses: ["ok", "failed"],
+      content: "the user's own\n",
+    });
   });
 
-  test("is not asked for an edit that cannot apply, unless the error could quote a secret file", async () => {
+  test("the user is not asked about an edit that cannot apply, unless the error could quote a secret file", async () => {
     const script = [together(edit("a.txt", "absent", "x"), edit(".env", "absent", "x")), DONE];
     const { say, asked, statuses } = await bench(script, {
       files: { "a.txt": "old\n", ".env": "A=1\n" },
@@ -142,7 +151,7 @@ describe("the calls of one reply", () => {
     expect(statuses()).toEqual(["cancelled"]);
   });
 
-  test("put no question to a user who has just interrupted", async () => {
+  test("do not ask for approval after the user has interrupted", async () => {
     const stop = new AbortController();
     const asked = [];
     const prepare = () => ({ effect: { kind: "command", line: "true" }, preview: async () => stop.abort() });
@@ -155,11 +164,11 @@ describe("the calls of one reply", () => {
       approve: async (request) => asked.push(request),
     };
     const results = await runCalls([{ id: "1", name: "slow", arguments: "{}" }], gate, new Log(), stop.signal);
-    expect([asked, results]).toMatchObject([[], [{ status: "cancelled" }]]);
+    expect({ asked, results }).toMatchObject({ asked: [], results: [{ status: "cancelled" }] });
   });
 });
 
-test("stages check a call, wrap its run and shape its outcome, in their order", async () => {
+test("stages check a call, wrap its execution and change its outcome, in list order", async () => {
   const seen = [];
   const stage = (name) => ({
     before(_, { word }) {

@@ -25,17 +25,17 @@ describe("a turn", () => {
     expect(endpoint.results).toEqual(["1\talpha", "1\tbeta"]);
   });
 
-  test("ends with a lasting failure, and leaves the conversation usable", async () => {
+  test("ends on a permanent failure, and leaves the conversation usable", async () => {
     const { say, events } = await bench([refuse(401, "Invalid API key"), DONE]);
     expect(await say()).toMatchObject({ reason: "error", failure: { kind: "key" } });
     expect(events.at(-1).type).toBe("ended");
     expect((await say()).reason).toBe("done");
   });
 
-  test("waits out a passing failure", async () => {
+  test("retries after a temporary failure", async () => {
     const { say, all } = await bench([refuse(429, "Slow down", { "retry-after-ms": "5" }), DONE]);
     expect((await say()).reason).toBe("done");
-    expect([all("retry").length, all("reply").length]).toEqual([1, 1]);
+    expect({ retries: all("retry").length, replies: all("reply").length }).toEqual({ retries: 1, replies: 1 });
   });
 
   test("keeps the text so far when it is interrupted", async () => {
@@ -67,25 +67,25 @@ describe("a turn", () => {
   test("does not start on an empty message", async () => {
     const { workspace, say, events } = await bench([DONE]);
     await expect(say(" \n")).rejects.toThrow("empty");
-    expect([events, workspace.list()]).toEqual([[], []]);
+    expect({ events, stored: workspace.list() }).toEqual({ events: [], stored: [] });
   });
 });
 
-describe("a mistake", () => {
+describe("mistakes by the model", () => {
   test.each([
     ["an unknown tool", call("teleport", {}), /no tool named "teleport".*read_file/],
     ["broken JSON", call("read_file", "path = a.txt"), /JSON/],
     ["a missing argument", call("read_file", {}), /"path".*again with: path, offset \(optional\)/],
     ["a wrong type", call("read_file", { path: "a.txt", limit: "many" }), /limit.*integer/],
     ["a tool that throws", read("c.txt"), /c\.txt/],
-  ])("such as %s goes back to the model", async (_, answer, advice) => {
+  ])("%s is reported back to the model", async (_, answer, advice) => {
     const { say, endpoint } = await bench([answer, DONE], { files });
     expect((await say()).reason).toBe("done");
     expect(endpoint.results).toEqual([expect.stringMatching(/^failed: /)]);
     expect(endpoint.results[0]).toMatch(advice);
   });
 
-  test("of form alone is taken as it was meant", async () => {
+  test("an argument of the wrong type is converted if its meaning is clear", async () => {
     const steps = [{ title: "10", status: "todo" }];
     const answer = together(
       call("read_file", { path: "a.txt", limit: "1", offset: null }),
@@ -97,18 +97,18 @@ describe("a mistake", () => {
     expect(all("plan")[0].steps).toEqual(steps);
   });
 
-  test("that repeats gets a nudge and then ends the turn", async () => {
+  test("a repeated call gets a warning and then ends the turn", async () => {
     const { say, endpoint } = await bench(() => read("a.txt"), { files });
     expect(await say()).toMatchObject({ reason: "limit", cause: "repeats" });
     expect(endpoint.requests.map((each) => textOf(each).includes(REPEAT_NOTE))).toEqual([0, 0, 0, 1, 1].map(Boolean));
   });
 
-  test("that goes round in a circle ends the turn too", async () => {
+  test("a repeated cycle of calls also ends the turn", async () => {
     const { say } = await bench((_, n) => read(n % 2 ? "a.txt" : "b.txt"), { files });
     expect(await say()).toMatchObject({ reason: "limit", cause: "repeats" });
   });
 
-  test("is not seen in a check that is repeated between different edits", async () => {
+  test("a check that is repeated between different edits does not count as a repeat", async () => {
     const script = (_, n) => {
       if (n === 14) return DONE;
       return n % 2 ? read("a.txt") : write("c.txt", `${n}`);
@@ -118,7 +118,7 @@ describe("a mistake", () => {
     expect(all("note")).toEqual([]);
   });
 
-  test("of writing a call as text is pointed out once, and then ends the turn as failed", async () => {
+  test("a call written as text is pointed out once, and the second one fails the turn", async () => {
     const { say, endpoint, statuses } = await bench(() => ({ text: '<tool_call>{"name":"read_file"}</tool_call>' }));
     expect(await say()).toMatchObject({ reason: "error", failure: { kind: "badCalls" } });
     expect(endpoint.requests).toHaveLength(2);
@@ -126,7 +126,7 @@ describe("a mistake", () => {
     expect(statuses()).toEqual([]);
   });
 
-  test("of making one unusable call after another ends the turn", async () => {
+  test("many unusable calls in a row end the turn", async () => {
     const { say, endpoint } = await bench((_, n) => ({ calls: [{ name: `tool_${n}`, args: {} }] }));
     expect(await say()).toMatchObject({ reason: "error", failure: { kind: "badCalls" } });
     expect(endpoint.requests).toHaveLength(8);

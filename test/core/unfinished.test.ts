@@ -22,7 +22,7 @@ test.each([
   `\`\`\`json\n${JSON_CALL}`,
   '```tool_code\nread_file(path="a")\n```',
   `\`\`\`xml\n<tool_call>${JSON_CALL}</tool_call>\n\`\`\``,
-])("%j is a leaked call", (text) => {
+])("%j is a tool call written as text", (text) => {
   expect(judge(text)).toBe("leak");
 });
 
@@ -40,7 +40,10 @@ test.each([
   "现在修改配置文件：",
   "我来检查一下测试是否通过。",
 ])("%j only announces a step", (text) => {
-  expect([judge(text), judge(text, false)]).toEqual(["announced", undefined]);
+  expect({ whenActing: judge(text), whenProposing: judge(text, false) }).toEqual({
+    whenActing: "announced",
+    whenProposing: undefined,
+  });
 });
 
 test.each([
@@ -70,13 +73,13 @@ test.each([
 });
 
 describe("a turn", () => {
-  test("fails after two announcements have been sent back", async () => {
+  test("fails if the model still only announces a step after two reminders", async () => {
     const { say, endpoint } = await bench(() => ({ text: "Let me run the tests:" }));
     expect(await say()).toMatchObject({ reason: "error", failure: { kind: "unfinished" } });
     expect(endpoint.requests).toHaveLength(3);
   });
 
-  test("joins an answer that was cut off to its rest", async () => {
+  test("joins an answer that was cut off with its continuation", async () => {
     const { say, endpoint } = await bench([{ text: "One, tw", finish: "length" }, { text: "o, three." }]);
     expect(await say()).toEqual({ reason: "done", answer: "One, two, three." });
     expect(textOf(endpoint.last)).toContain("cut off");
@@ -90,10 +93,13 @@ describe("a turn", () => {
 
   test("in plan mode ends with its proposal", async () => {
     const { say, endpoint } = await bench([{ text: "Then I'll run the tests." }], { mode: "plan" });
-    expect([(await say()).reason, endpoint.requests.length]).toEqual(["done", 1]);
+    expect({ reason: (await say()).reason, requests: endpoint.requests.length }).toEqual({
+      reason: "done",
+      requests: 1,
+    });
   });
 
-  test("stores a foreign call under its own name, and as it was written", async () => {
+  test("stores a call that uses another assistant's names both translated and as written", async () => {
     const { say, all } = await bench([call("Read", { file_path: "a" }), DONE], { files: { a: "x" } });
     await say();
     expect(all("reply")[0].calls).toMatchObject([

@@ -70,7 +70,7 @@ function speak(calls, dialect, sizes) {
   return turns.sort((a, b) => a.turn - b.turn).map(({ each }) => each);
 }
 
-test("any calls, cut anywhere and sent in any dialect, come out the same", async () => {
+test("calls are rebuilt correctly however the stream is split, in every provider's format", async () => {
   let answer = {};
   const { attempt } = await start(() => answer);
   const anySizes = fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1, maxLength: 5 });
@@ -141,7 +141,7 @@ test.each([
   expect((await attempt()).calls).toMatchObject([{ arguments: "{}", flaw: expect.stringMatching(flaw) }]);
 });
 
-test("no beginning of some arguments passes for the whole", async () => {
+test("truncated arguments are never accepted as complete", async () => {
   let args = "";
   const { attempt } = await start(() => ({ calls: [{ name: "ls", args }], finish: "stop" }));
   await fc.assert(
@@ -153,7 +153,7 @@ test("no beginning of some arguments passes for the whole", async () => {
   );
 });
 
-test("the output limit spoils only the call that it cut, whatever finish reason follows", async () => {
+test("the output limit invalidates only the call that it truncated, whatever the finish reason", async () => {
   const calls = [piece(0, "a", "ls", ""), piece(1, "b", "read", '{"p')];
   const { attempt } = await start([events(chunk({ tool_calls: calls }, "length"), STOP)]);
   const reply = await attempt();

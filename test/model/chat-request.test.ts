@@ -16,7 +16,7 @@ async function sent(messages, settings = {}) {
   return server.last.body;
 }
 
-test("a request holds only what it must", async () => {
+test("a request contains only the required fields", async () => {
   const body = await sent([user("Hello")]);
   expect(Object.keys(body)).toEqual(["model", "messages", "tools", "stream", "stream_options"]);
   expect(body).toMatchObject({
@@ -59,15 +59,23 @@ test.each([
     { content: [thinking("Hm"), { type: "text", text: "Hi" }] },
   ],
   ["think tags", [..."\n<think>Hm</think>\n"].map((content) => ({ content })), { content: "\n<think>Hm</think>\nHi" }],
-])("reasoning in %s is shown apart, and goes back as it came to its own model alone", async (_title, parts, echo) => {
-  const { attempt, server, shown } = await start([deltas(...parts, { content: "Hi" }), DONE, DONE]);
-  const reply = JSON.parse(JSON.stringify(await attempt()));
-  expect([reply.reasoning, reply.text, shown("reasoning"), shown("text")]).toEqual(["Hm", "Hi", "Hm", "Hi"]);
-  await connect(server.url).attempt(after(reply));
-  expect(server.last.body.messages[2]).toEqual({ role: "assistant", content: "Hi", ...echo });
-  await connect(server.url, { model: "other" }).attempt(after(reply));
-  expect(server.last.body.messages[2]).toEqual({ role: "assistant", content: "Hi" });
-});
+])(
+  "reasoning in %s is shown separately, and is sent back unchanged only to the model that wrote it",
+  async (_title, parts, echo) => {
+    const { attempt, server, shown } = await start([deltas(...parts, { content: "Hi" }), DONE, DONE]);
+    const reply = JSON.parse(JSON.stringify(await attempt()));
+    expect({
+      reasoning: reply.reasoning,
+      text: reply.text,
+      shownReasoning: shown("reasoning"),
+      shownText: shown("text"),
+    }).toEqual({ reasoning: "Hm", text: "Hi", shownReasoning: "Hm", shownText: "Hi" });
+    await connect(server.url).attempt(after(reply));
+    expect(server.last.body.messages[2]).toEqual({ role: "assistant", content: "Hi", ...echo });
+    await connect(server.url, { model: "other" }).attempt(after(reply));
+    expect(server.last.body.messages[2]).toEqual({ role: "assistant", content: "Hi" });
+  },
+);
 
 test.each(["<th", "<thing> is a tag", "Write <think>this</think>"])("the text %j is not reasoning", async (text) => {
   const { attempt } = await start([deltas(...[...text].map((content) => ({ content })))]);
@@ -77,14 +85,14 @@ test.each(["<th", "<thing> is a tag", "Write <think>this</think>"])("the text %j
 test.each([
   [{ reasoning_content: "" }, { content: "", reasoning_content: "" }],
   [{}, { content: null }],
-])("a call that came with %j goes back with %j", async (delta, fields) => {
+])("a call that arrived with %j is sent back with %j", async (delta, fields) => {
   const { attempt, server } = await start([deltas(delta, CALL), DONE]);
   await attempt(after(await attempt()));
   const calls = [{ id: "call_1", type: "function", function: { name: "ls", arguments: "{}" } }];
   expect(server.last.body.messages[2]).toEqual({ role: "assistant", tool_calls: calls, ...fields });
 });
 
-test("a call's signature and id go back only to the model that gave them", async () => {
+test("a call's signature and id are sent back only to the model that produced them", async () => {
   const signed = { tool_calls: [{ ...CALL.tool_calls[0], id: "functions.ls:0", extra_content: SIGNATURE }] };
   const { attempt, server } = await start([deltas(signed), DONE, DONE]);
   const history = after(await attempt());
@@ -94,7 +102,7 @@ test("a call's signature and id go back only to the model that gave them", async
   expect(server.last.raw).not.toMatch(/extra_content|functions\.ls/);
 });
 
-test("blank messages go, blank results are filled, and adjacent user messages merge", async () => {
+test("blank messages are dropped, blank results get placeholder text, and adjacent user messages are merged", async () => {
   const [called] = used("abcdefghi");
   const { messages } = await sent([
     user("a"),
@@ -107,9 +115,12 @@ test("blank messages go, blank results are filled, and adjacent user messages me
   expect(messages.map(({ content }) => content)).toEqual(["Be brief.", "a\n\nb", null, "(no output)"]);
 });
 
-test("half an emoji is replaced wherever it is, and text that only spells one is not", async () => {
+test("a lone surrogate is replaced in every field, and text that only looks like its escape is kept", async () => {
   const body = await sent([user("ok \ud83d, 😀, \\ud83d, \\\udc00")], { body: { note: "\ud83d" } });
-  expect([body.messages[1].content, body.note]).toEqual(["ok \ufffd, 😀, \\ud83d, \\\ufffd", "\ufffd"]);
+  expect({ content: body.messages[1].content, note: body.note }).toEqual({
+    content: "ok \ufffd, 😀, \\ud83d, \\\ufffd",
+    note: "\ufffd",
+  });
 });
 
 test("any history goes out with unique ids and well-formed names, and extends the request before it", async () => {
@@ -150,7 +161,7 @@ test.each([
   ["https://api.z.ai/api/paas/v4", { tool_stream: true }, undefined],
   ["https://mine.openai.azure.com/openai/v1", undefined, "api-key"],
   ["https://quiz.ai.invalid/v1", undefined, undefined],
-])("the hints for %s go by its host", (baseUrl, withTools, keyHeader) => {
+])("the hints for %s depend on its host", (baseUrl, withTools, keyHeader) => {
   const hints = hintsFor({ baseUrl, model: MODEL });
-  expect([hints.withTools, hints.keyHeader]).toEqual([withTools, keyHeader]);
+  expect({ withTools: hints.withTools, keyHeader: hints.keyHeader }).toEqual({ withTools, keyHeader });
 });

@@ -53,7 +53,7 @@ test.each([
   ["refused", 422, { detail: [{ msg: "Bad", input: "how is the context window rate limited?" }] }],
   ["refused", 502, coded("upstream", "bad response status code 400")],
   ["refused", 500, "Failed to parse tool call arguments as JSON"],
-])("a lasting %s failure is read from %d %j", async (kind, status, body) => {
+])("a permanent %s failure is recognized from %d %j", async (kind, status, body) => {
   expect(await refusalOf(status, body)).toMatchObject({ failure: { kind, status }, remedy: { retries: 0 } });
 });
 
@@ -70,7 +70,7 @@ test.each([
   ["server", 500, "Oops"],
   ["server", 408, "Too slow"],
   ["server", 502, "<html><title>Bad Gateway</title><p>Our moderation team</p></html>"],
-])("a passing %s failure is read from %d %j", async (kind, status, body) => {
+])("a temporary %s failure is recognized from %d %j", async (kind, status, body) => {
   expect(await refusalOf(status, body)).toMatchObject({ failure: { kind }, remedy: { retries: 4 } });
 });
 
@@ -112,7 +112,7 @@ test.each([
   [{ error: { message: "Provider returned error", metadata: { raw: '{"error":{"message":"The cause"}}' } } }],
   ["<html><head><title>The cause</title></head></html>"],
   ["<h1>The cause</h1>"],
-])("the provider's own words are found in %j", async (body) => {
+])("the provider's error message is extracted from %j", async (body) => {
   expect((await refusalOf(400, body)).failure.message).toBe("The cause");
 });
 
@@ -139,7 +139,7 @@ test.each([
   expect((await refusalOf(429, body, headers)).remedy).toEqual({ retries: 4, waitMs });
 });
 
-test("a wait of hours is not sat out", async () => {
+test("Reins does not wait if the server asks for a wait of hours", async () => {
   expect((await refusalOf(429, "Please try again in 1h2m3s.")).remedy.retries).toBe(0);
 });
 

@@ -39,7 +39,7 @@ test.each([
   ["JSON labelled as a stream", bytes(`\n\n${WHOLE}`)],
 ])("a reply with %s is read", async (_title, answer) => {
   const { attempt, shown } = await start([answer]);
-  expect([(await attempt()).text, shown("text")]).toEqual(["Hi", "Hi"]);
+  expect({ text: (await attempt()).text, shown: shown("text") }).toEqual({ text: "Hi", shown: "Hi" });
 });
 
 test("a stream may arrive a byte at a time", async () => {
@@ -93,18 +93,18 @@ test.each([
   expect((await refusal()).failure).toMatchObject({ kind });
 });
 
-test("a call that leaked into the reasoning is passed on for the loop to notice", async () => {
+test("a call written inside the reasoning is passed on, so that the loop can detect it", async () => {
   const { attempt } = await start([{ reasoning: '<tool_call>{"name":"ls"}</tool_call>' }]);
   expect(await attempt()).toMatchObject({ text: "", calls: [] });
 });
 
-test("a setting accepts streams that never mark their end, but not half a call", async () => {
+test("accept_unfinished accepts a stream with no end marker, but not an incomplete call", async () => {
   const { attempt, refusal } = await start([events(HI), events(HALF_CALL)], { acceptUnfinished: true });
   expect((await attempt()).text).toBe("Hi");
   expect((await refusal()).failure.kind).toBe("dropped");
 });
 
-test("a retry neither doubles the text nor keeps half a call", async () => {
+test("a retry neither duplicates the text nor keeps an incomplete call", async () => {
   const { ask, retries } = await start([reset(HI, HALF_CALL), DONE]);
   expect(await ask()).toMatchObject({ text: DONE.text, calls: [] });
   expect(retries).toMatchObject([{ failure: { kind: "dropped" } }]);
@@ -142,7 +142,7 @@ test.each([
   expect(await refusal()).toMatchObject({ failure: { kind: "endless" }, remedy: { retries: 0 } });
 });
 
-test("an interrupt keeps the text so far, drops the calls and hangs up", async () => {
+test("an interrupt keeps the text so far, drops the calls and closes the connection", async () => {
   let closed = Promise.resolve();
   const raw = (response) => {
     closed = once(response, "close");
@@ -154,7 +154,7 @@ test("an interrupt keeps the text so far, drops the calls and hangs up", async (
   await closed;
 });
 
-test("a listener's own error is not blamed on the network", async () => {
+test("an error thrown by a listener is not reported as a network failure", async () => {
   const { ask, log, retries } = await start([DONE]);
   log.deltas.listen(() => {
     throw new RangeError("mine");

@@ -98,7 +98,7 @@ test("a refusal's explanation is the failure's message", async () => {
 test.each([
   "`temperature` may only be set to 1 when thinking is enabled or in adaptive mode.",
   "When thinking is adaptive, temperature must be 1.",
-])("thinking and the effort outlast the refusal %s", async (words) => {
+])("thinking and the effort setting are still sent after the refusal %s", async (words) => {
   const settings = { ...CLAUDE, reasoningEffort: "high", temperature: 0.2 };
   const { ask, server } = await start([refuse(400, words), events(...ANSWER)], settings);
   await ask();
@@ -106,7 +106,7 @@ test.each([
   expect(server.last.body.temperature).toBeUndefined();
 });
 
-test("the effort outlasts a refusal of reasoning summaries", async () => {
+test("the effort setting is still sent after reasoning summaries are refused", async () => {
   const refusal = refuse(400, "Your organization must be verified to generate reasoning summaries.");
   const { ask, server } = await start([refusal, events(RESPONSE)], { api: "responses", reasoningEffort: "high" });
   await ask();

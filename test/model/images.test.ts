@@ -14,34 +14,41 @@ test.each([
   refuse(413, "Payload too large"),
   refuse(500, "image input is not supported - hint: you may need to provide the mmproj"),
   refuse(500, "Internal error", { "retry-after": "0" }),
-])("after the refusal $status $body, that image alone stays out, and both sides are told", async (refusal) => {
-  const memory = newMemory();
-  const { ask, server, notices } = await start(
-    (body) => (JSON.stringify(body).includes("TORN") ? refusal : DONE),
-    {},
-    memory,
-  );
-  const history = [showing("TORN")];
-  await ask(history);
-  expect(server.last.raw).toContain("An image is left out");
-  expect(notices).toMatchObject([{ about: "imagesRefused", count: 1 }]);
-  const before = server.requests.length;
-  await ask([...history, said({ text: "Hm" }), showing("GOOD")]);
-  expect([server.requests.length - before, server.last.raw.includes("GOOD"), memory.all()]).toEqual([1, true, []]);
-});
+])(
+  "after the refusal $status $body, only that image is left out, and the user and the model are told",
+  async (refusal) => {
+    const memory = newMemory();
+    const { ask, server, notices } = await start(
+      (body) => (JSON.stringify(body).includes("TORN") ? refusal : DONE),
+      {},
+      memory,
+    );
+    const history = [showing("TORN")];
+    await ask(history);
+    expect(server.last.raw).toContain("An image is left out");
+    expect(notices).toMatchObject([{ about: "imagesRefused", count: 1 }]);
+    const before = server.requests.length;
+    await ask([...history, said({ text: "Hm" }), showing("GOOD")]);
+    expect({
+      requests: server.requests.length - before,
+      sendsGoodImage: server.last.raw.includes("GOOD"),
+      lessons: memory.all(),
+    }).toEqual({ requests: 1, sendsGoodImage: true, lessons: [] });
+  },
+);
 
-test("of several images, the one at fault is found", async () => {
+test("among several images, the one that causes the refusal is found", async () => {
   const { ask, server } = await start((body) => (JSON.stringify(body).includes("TORN") ? refuse(400, "Bad") : DONE));
   await ask([showing("ONE", "TORN", "TWO")]);
   expect(server.last.raw).toMatch(/ONE.*TWO/);
 });
 
-test("an image is not blamed for a refusal that stays without it", async () => {
+test("an image is not excluded if the request is still refused without it", async () => {
   const { ask, server, notices } = await start([refuse(400, "No"), refuse(400, "No"), DONE]);
   const history = [showing("GOOD")];
   await expect(ask(history)).rejects.toThrow("No");
   await ask(history);
-  expect([server.last.raw.includes("GOOD"), notices]).toEqual([true, []]);
+  expect({ sendsImage: server.last.raw.includes("GOOD"), notices }).toEqual({ sendsImage: true, notices: [] });
 });
 
 const countImages = (body) => JSON.stringify(body).split("data:image").length - 1;
@@ -63,7 +70,7 @@ test.each([
   expect(new Set(notices.map(({ about }) => about))).toEqual(new Set(["oldImagesDropped"]));
 });
 
-test("of too many images at once, as after a resume, the newest are sent", async () => {
+test("if there are too many images at once, as after a resume, the newest are sent", async () => {
   const refusal = refuse(400, "At most 2 image(s) may be provided in one request.");
   const { ask, server } = await start((body) => (countImages(body) > 2 ? refusal : DONE));
   await ask([showing(...Array.from({ length: 9 }, (_, n) => `SHOT${n}`))]);

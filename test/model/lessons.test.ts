@@ -7,7 +7,7 @@ const has = (text) => (body) => JSON.stringify(body).includes(text);
 const lacks = (text) => (body) => !has(text)(body);
 const LIMITED = { maxOutputTokens: 32_000 };
 
-// Each row: the refusal, what draws it, the settings, the history, and what the accepted request must hold.
+// Each row: the refusal, what triggers it, the settings, the history, and what the accepted request must contain.
 test.each(
   [
     ["Extra parameters ['stream_options'] are not allowed", has("stream_options")],
@@ -59,17 +59,20 @@ test.each(
       { api: "chat" },
     ],
   ].map(([message, offends, settings = {}, history = CALLED]) => ({ message, offends, settings, history })),
-)("the refusal $message is learnt from once and for all", async ({ message, offends, settings, history }) => {
-  const memory = newMemory();
-  const { ask, server, retries } = await start(
-    (body) => (offends(body) ? refuse(400, message) : DONE),
-    settings,
-    memory,
-  );
-  expect((await ask(history)).text).toBe(DONE.text);
-  expect(retries).toMatchObject([{ waitMs: 0, change: expect.any(String) }]);
-  expect((await connect(server.url, settings, memory).attempt(history)).text).toBe(DONE.text);
-});
+)(
+  "the refusal $message happens only once, because the lesson is stored",
+  async ({ message, offends, settings, history }) => {
+    const memory = newMemory();
+    const { ask, server, retries } = await start(
+      (body) => (offends(body) ? refuse(400, message) : DONE),
+      settings,
+      memory,
+    );
+    expect((await ask(history)).text).toBe(DONE.text);
+    expect(retries).toMatchObject([{ waitMs: 0, change: expect.any(String) }]);
+    expect((await connect(server.url, settings, memory).attempt(history)).text).toBe(DONE.text);
+  },
+);
 
 const EXTRA_FORBIDDEN = {
   object: "error",
@@ -96,24 +99,34 @@ test.each([
   const memory = newMemory();
   const { ask, server } = await start([refuse(400, message), DONE], settings, memory);
   await ask();
-  expect([server.last.raw.includes(field), memory.all()]).toEqual([false, []]);
+  expect({ sendsField: server.last.raw.includes(field), lessons: memory.all() }).toEqual({
+    sendsField: false,
+    lessons: [],
+  });
 });
 
-test("a bad signature costs the reasoning so far, and none that comes later", async () => {
+test("a bad signature drops the earlier reasoning, but not later reasoning", async () => {
   const memory = newMemory();
   const thought = (reasoning) => ({ reasoning, text: "Hi" });
   const refusal = refuse(400, "Invalid `signature` in `thinking` block");
   const { ask, server } = await start([thought("OLD"), refusal, thought("NEW"), DONE], {}, memory);
   const history = after(await ask());
   await ask([...history, ...after(await ask(history)).slice(1)]);
-  expect([/OLD/.test(server.last.raw), /NEW/.test(server.last.raw), memory.all()]).toEqual([false, true, []]);
+  expect({
+    sendsOld: /OLD/.test(server.last.raw),
+    sendsNew: /NEW/.test(server.last.raw),
+    lessons: memory.all(),
+  }).toEqual({ sendsOld: false, sendsNew: true, lessons: [] });
 });
 
 test("the cache key is the same all through a conversation, and differs in the next", async () => {
   const { ask, server } = await start(() => DONE, { model: "gpt-5" });
   for (const history of [[user("Hello")], CALLED, [user("Other")]]) await ask(history);
   const [first, second, third] = server.requests.map(({ body }) => body.prompt_cache_key);
-  expect([second === first, third === first]).toEqual([true, false]);
+  expect({ sameInConversation: second === first, sameInNext: third === first }).toEqual({
+    sameInConversation: true,
+    sameInNext: false,
+  });
 });
 
 test.each([
@@ -129,7 +142,7 @@ test.each([
   expect(model.window).toEqual(window);
 });
 
-test("a lesson holds for one model only", async () => {
+test("a lesson applies to one model only", async () => {
   const memory = newMemory();
   const { ask, server } = await start([refuse(400, "no stream_options"), DONE, DONE], {}, memory);
   await ask();
@@ -162,7 +175,7 @@ test.each([
   ["is a passing fault near a field", refuse(500, "Crashed while reading stream_options")],
   ["only has null near the word content", { status: 400, body: { error: { message: "Bad content.", param: null } } }],
   ["leaves next to nothing to spend", refuse(402, "You requested up to 9000 tokens, but can only afford 12")],
-])("a refusal that %s teaches nothing", async (_title, answer) => {
+])("no lesson is learned from a refusal that %s", async (_title, answer) => {
   const { refusal } = await start([answer]);
   expect((await refusal(CALLED)).remedy.change).toBeUndefined();
 });
@@ -171,7 +184,7 @@ test.each([
   [refuse(402, "You requested up to 64000 tokens, but can only afford 5000"), {}, 5000],
   [refuse(400, "This model's maximum context length is 32000 tokens. However, you requested 32100"), LIMITED, 8000],
   [refuse(413, "Request too large on tokens per minute (TPM): Limit 6000, Requested 32100"), LIMITED, 1500],
-])("the output is held to the room that %j leaves, but not for good", async (refusal, settings, room) => {
+])("after %j, the output limit is temporarily lowered to the remaining room", async (refusal, settings, room) => {
   const memory = newMemory();
   const { ask, server } = await start([refusal, DONE, DONE], settings, memory);
   await ask();
@@ -194,5 +207,8 @@ test.each([
   await refusal();
   await refusal();
   await ask();
-  expect([model.window, connect(server.url, {}, memory).model.window]).toEqual([now, later]);
+  expect({ windowNow: model.window, windowNextRun: connect(server.url, {}, memory).model.window }).toEqual({
+    windowNow: now,
+    windowNextRun: later,
+  });
 });

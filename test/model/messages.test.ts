@@ -54,7 +54,7 @@ test.each([
     "one body",
     bytes({ type: "message", content: BLOCKS, stop_reason: "tool_use", usage: { ...usage, output_tokens: 20 } }),
   ],
-])("a message that comes as %s is read, and goes back unchanged with its results", async (_title, answer) => {
+])("a message that arrives as %s is read, and is sent back unchanged with its results", async (_title, answer) => {
   const { attempt, server } = await start([answer, HI], MESSAGES);
   const reply = await attempt();
   expect(reply).toMatchObject({
@@ -143,7 +143,7 @@ test.each([
   expect((await refusal()).failure.kind).toBe(kind);
 });
 
-test("a call that the output limit cut never runs", async () => {
+test("a call that was truncated by the output limit never runs", async () => {
   const whole = eventsOf([BLOCKS[2]], "max_tokens");
   const { attempt } = await start([events(...whole.slice(0, 8), ...whole.slice(-2))], MESSAGES);
   expect(await attempt()).toMatchObject({ cut: "length", calls: [{ flaw: expect.stringContaining("cut off") }] });

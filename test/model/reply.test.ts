@@ -8,13 +8,16 @@ const ANSWER = "The build fails because the lock file is older than the manifest
 const startsOf = (text, step) =>
   Array.from({ length: Math.ceil(text.length / step) }, (_, i) => text.slice(0, (i + 1) * step));
 
-test.each([1, 3, 30, 40])("text and reasoning that grow by %d characters a delta are not repeated", async (step) => {
-  const pieces = startsOf(ANSWER, step);
-  const { attempt } = await start([
-    deltas(...pieces.map((piece) => ({ reasoning_content: piece })), ...pieces.map((content) => ({ content }))),
-  ]);
-  expect(await attempt()).toMatchObject({ text: ANSWER, reasoning: ANSWER });
-});
+test.each([1, 3, 30, 40])(
+  "cumulative text and reasoning that grow by %d characters per delta are not duplicated",
+  async (step) => {
+    const pieces = startsOf(ANSWER, step);
+    const { attempt } = await start([
+      deltas(...pieces.map((piece) => ({ reasoning_content: piece })), ...pieces.map((content) => ({ content }))),
+    ]);
+    expect(await attempt()).toMatchObject({ text: ANSWER, reasoning: ANSWER });
+  },
+);
 
 test("cumulative text is shown once while it streams", async () => {
   const { attempt, shown } = await start([deltas(...startsOf(ANSWER, 3).map((content) => ({ content })))]);
@@ -29,7 +32,7 @@ test.each([
   [["a", "ab", "abc", " and so on"]],
   [["The same long line again.\n", "The same long line again.\n"]],
   [["The same long line again.", "The same long line again. Then", " more."]],
-])("text that merely repeats stays: %j", async (pieces) => {
+])("text that really repeats is kept: %j", async (pieces) => {
   const { attempt } = await start([deltas(...pieces.map((content) => ({ content })))]);
   expect((await attempt()).text).toBe(pieces.join(""));
 });
@@ -43,7 +46,7 @@ test.each([
   ["Like this:\n```\n</think>\n```"],
   ["Wrap it in <think>so</think>."],
 ])(
-  "the content %j, cut anywhere, is parted alike in the reply and on the screen",
+  "the content %j is split the same way in the reply and on the screen, however it is chunked",
   async (content, answer = content) => {
     let size = 1;
     const cutUp = () => content.match(new RegExp(`.{1,${size}}`, "gs")).map((piece) => ({ content: piece }));
@@ -55,12 +58,12 @@ test.each([
     });
     for (; size < 12; size++) {
       shown = "";
-      expect([(await attempt()).text, shown]).toEqual([answer, answer]);
+      expect({ text: (await attempt()).text, shown }).toEqual({ text: answer, shown: answer });
     }
   },
 );
 
-test("signed thinking blocks are joined and go back, with the redacted ones", async () => {
+test("signed thinking blocks are joined and sent back, together with the redacted ones", async () => {
   const piece = (thinking, signature) => ({ thinking_blocks: [{ type: "thinking", thinking, signature }] });
   const redacted = { type: "redacted_thinking", data: "xyz" };
   const answer = deltas(
@@ -87,7 +90,7 @@ test.each([
   events(chunk({ content: "Here it comes." }, "function_call_filter: MALFORMED_FUNCTION_CALL")),
   events({ choices: [{ delta: {}, finish_reason: "stop", native_finish_reason: "MALFORMED_FUNCTION_CALL" }] }),
   { status: 400, body: { error: { message: "Failed to call a function.", code: "tool_use_failed" } } },
-])("a call that the server swallowed is asked for again: %#", async (answer) => {
+])("a call that the server dropped is requested again: %#", async (answer) => {
   const { refusal } = await start([answer]);
   expect(await refusal()).toMatchObject({ failure: { kind: "badCalls" }, remedy: { retries: 2 } });
 });
@@ -117,16 +120,16 @@ function loops(text, speed) {
   return [...text].some((character, i) => watch.add(character, (i / speed) * 1000));
 }
 
-test("a passage that comes again and again for minutes is a loop, and one that is soon over is not", () => {
+test("a passage that repeats for minutes counts as a loop, and one that repeats briefly does not", () => {
   fc.assert(
     fc.property(fc.string({ minLength: 1, maxLength: 400, size: "max" }), (passage) => {
       const text = `Well. ${passage.repeat(Math.ceil(6000 / passage.length))}`;
-      expect([loops(text, 20), loops(text, 2000)]).toEqual([true, false]);
+      expect({ slow: loops(text, 20), fast: loops(text, 2000) }).toEqual({ slow: true, fast: false });
     }),
     { numRuns: 20 },
   );
 });
 
-test("a long, slow and monotonous table is no loop", () => {
+test("a long, slow and repetitive table does not count as a loop", () => {
   expect(loops(Array.from({ length: 2000 }, (_, i) => `| row | ${i} | same |\n`).join(""), 20)).toBe(false);
 });

@@ -44,7 +44,7 @@ test.each([
   ],
   ["some deltas and a closing event", events(itemDone(THOUGHT, 0), TEXT, COMPLETED)],
   ["one JSON body", bytes({ object: "response", ...COMPLETED.response })],
-])("a response that comes as %s is read once and goes back whole", async (_title, answer) => {
+])("a response that arrives as %s is read once and sent back complete", async (_title, answer) => {
   const { attempt, server } = await start([answer, answer], RESPONSES);
   const reply = await attempt();
   expect(reply).toMatchObject({ text: "Hi", reasoning: "Hm", usage: { input: 90, output: 5, cached: 60 } });
@@ -57,7 +57,7 @@ test.each([
   ]);
 });
 
-test("items go back in their order, each message with its own phase", async () => {
+test("items are sent back in order, and each message keeps its phase", async () => {
   const commentary = { ...MESSAGE, role: "assistant", phase: "commentary" };
   const final = { ...commentary, phase: "final_answer" };
   const output = [commentary, OUTPUT[2], THOUGHT, final, OUTPUT[3]];
@@ -69,7 +69,7 @@ test("items go back in their order, each message with its own phase", async () =
   expect(server.last.body.input.slice(1, 6)).toEqual(output);
 });
 
-test("a reply that was stored with its reasoning alone goes back with its text and calls", async () => {
+test("a stored reply that has only reasoning items is sent back with its text and calls", async () => {
   const { attempt, server } = await start([STREAMED, STREAMED], RESPONSES);
   await attempt(after({ ...(await attempt()), echo: { items: [THOUGHT] } }));
   const message = { type: "message", role: "assistant", content: "Hi" };
@@ -107,7 +107,7 @@ test("no refusal makes a request stateful", async () => {
   expect((await refusal()).remedy.change).toBeUndefined();
 });
 
-test("a call cut by the output limit is flawed", async () => {
+test("a call that was truncated by the output limit is marked as unusable", async () => {
   const incomplete = step("incomplete", { response: { incomplete_details: { reason: "max_output_tokens" } } });
   const { attempt } = await start([events(...callSteps(call("a", '{"p'), 0), incomplete)], RESPONSES);
   expect(await attempt()).toMatchObject({ cut: "length", calls: [{ flaw: expect.stringContaining("cut off") }] });
@@ -131,7 +131,7 @@ test.each([
   [400, ONLY_RESPONSES],
   [404, ONLY_RESPONSES],
   [400, NO_REASONING],
-])("the refusal %d %j moves the model to the Responses API for good", async (status, message) => {
+])("the refusal %d %j switches the model to the Responses API permanently", async (status, message) => {
   const memory = newMemory();
   const { ask, server } = await start((body) => (body.input ? STREAMED : refuse(status, message)), {}, memory);
   await ask();
@@ -151,7 +151,7 @@ test.each([refuse(404, "Not found"), refuse(500, "not implemented")])(
   },
 );
 
-test("an API chosen in the settings is never left", async () => {
+test("Reins never switches away from an API that the settings chose", async () => {
   const { ask, server } = await start([refuse(400, ONLY_RESPONSES)], { api: "chat" });
   await expect(ask()).rejects.toThrow(ONLY_RESPONSES);
   expect(server.requests).toHaveLength(1);

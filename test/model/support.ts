@@ -79,7 +79,7 @@ export function newMemory() {
   };
 }
 
-/** A bare loopback server, for what the scripted endpoint cannot play. */
+/** A plain loopback server, for behaviour that the scripted endpoint cannot simulate. */
 export async function listen(handler) {
   const seen = [];
   const server = createServer(async (incoming, response) => {

@@ -39,7 +39,7 @@ test("when neither path works, the one that was given is named, each time", asyn
   expect(seen).toHaveLength(8);
 });
 
-test("a passing 404 does not strand the model on the sibling path", async () => {
+test("a temporary 404 does not leave the model stuck on the alternative path", async () => {
   const statuses = [404, 403, 200];
   const { origin, seen } = await listen((_request, response) => response.writeHead(statuses.shift() ?? 404).end(HELLO));
   const { ask } = connect(`${origin}/v1`);
@@ -57,7 +57,7 @@ test("the URL's query is sent, but neither shown nor stored", async () => {
   expect(JSON.stringify([retries, memory.all()])).not.toContain("hush");
 });
 
-test("models are listed from the sibling path too", async () => {
+test("models are also listed from the alternative path", async () => {
   const server = await serve([]);
   expect(await connect(server.origin).model.list()).toEqual([MODEL, "test-small"]);
 });
@@ -70,7 +70,7 @@ test.each([[{ data: [{ id: "b" }, { id: "a" }, {}], message: "ok" }], [[{ id: "b
   },
 );
 
-test("a missing list of models is a failure with no remedy", async () => {
+test("a missing model list is a failure that is not retried", async () => {
   const { origin } = await listen((_request, response) => response.writeHead(404).end());
   const { model } = connect(origin, {}, { recall: () => ({ api: "responses" }), keep() {} });
   await expect(model.list()).rejects.toMatchObject({ failure: { kind: "path", url: `${origin}/models` }, remedy: {} });
@@ -161,7 +161,7 @@ test.each(["socks5", "socks5h"])("a %s proxy is given the host's name, and carri
   expect(asked[0]).toBe("models.invalid");
 });
 
-test("a login in front of the endpoint is not blamed on the key", async () => {
+test("a login page in front of the endpoint is not reported as a wrong key", async () => {
   const { refusal } = await start([{ status: 401, headers: { "www-authenticate": 'Basic realm="x"' }, body: "" }]);
   expect((await refusal()).failure.kind).toBe("proxy");
 });

@@ -32,7 +32,7 @@ describe("the window that an endpoint states", () => {
     ]);
   });
 
-  test("gives way to a refusal, until the server is set up anew", async () => {
+  test("is overridden by a refusal, until the server's configuration changes", async () => {
     const facts = { max_model_len: 16_000 };
     const server = await serve([refuse(400, "The maximum context length is 8000 tokens"), DONE], { facts });
     const memory = newMemory();
@@ -45,7 +45,10 @@ describe("the window that an endpoint states", () => {
       await model.lookUpFacts();
       return model.window;
     };
-    expect([first.model.window, await windowNextTime()]).toEqual([8000, 8000]);
+    expect({ windowNow: first.model.window, windowNextRun: await windowNextTime() }).toEqual({
+      windowNow: 8000,
+      windowNextRun: 8000,
+    });
     facts.max_model_len = 32_000;
     expect(await windowNextTime()).toBe(32_000);
   });
@@ -68,7 +71,7 @@ async function readAll(count, { files = PROSE, config } = {}) {
   return run;
 }
 
-describe("a server that drops what does not fit", () => {
+describe("a server that silently truncates the prompt", () => {
   test.each([
     ["stays at its window", (bytes) => Math.min(bytes / 4, 6000)],
     ["hovers under it", (bytes, n) => Math.min(bytes / 4, 5900 - ((n * 137) % 400))],
@@ -84,7 +87,10 @@ describe("a server that drops what does not fit", () => {
 
   test("is only reported where the user has set the window", async () => {
     const { all } = await readAll((bytes) => Math.min(bytes / 4, 6000), { config: "[context]\nmax_tokens = 99000" });
-    expect([all("notice"), all("retry")]).toMatchObject([[{ about: "truncated", compacting: false }], []]);
+    expect({ notices: all("notice"), retries: all("retry") }).toMatchObject({
+      notices: [{ about: "truncated", compacting: false }],
+      retries: [],
+    });
   });
 
   test("fails a first message that is too long for it", async () => {
@@ -99,11 +105,11 @@ describe("a server that drops what does not fit", () => {
     ["text that packs tightly", (_, n) => 1200 + n * 130, chapters("=".repeat(90))],
     ["a count that never moves", () => 2000, PROSE],
     ["a gateway that adds a little now and then", (bytes, n) => bytes / 4 + (n % 2) * 400, PROSE],
-  ])("is not seen in %s", async (_, count, files) => {
+  ])("is not wrongly detected in %s", async (_, count, files) => {
     expect((await readAll(count, { files })).all("notice")).toEqual([]);
   });
 
-  test("is not seen in one that forgets the last turn's reasoning", async () => {
+  test("is not wrongly detected if the server only drops the last turn's reasoning", async () => {
     const counted = (answer, input, output) => ({
       ...answer,
       usage: { prompt_tokens: input, completion_tokens: output },

@@ -21,7 +21,7 @@ describe("rules", () => {
     "echo <<'END'\n$(ls)\nEND",
     "echo \"$(cat <<'END'\n$(ls)\nEND\n)\"",
     "echo '♻️ 👩‍💻 🇨🇳'",
-  ])("cover %j", (line) => {
+  ])("allow %j", (line) => {
     expect(verdictOn(line, { allow })).toMatchObject({ action: "allow", sandboxed: false });
   });
 
@@ -76,11 +76,11 @@ describe("rules", () => {
         "echo l*",
       ],
     }).flatMap(([reason, lines]) => lines.map((line) => [line, reason])),
-  )("leave %j to the user: %s", (line, reason) => {
+  )("ask the user about %j: %s", (line, reason) => {
     expect(verdictOn(line, { allow })).toMatchObject({ action: "ask", reason });
   });
 
-  test.each(["ls", "git status", "cat a", "find .", "pwd"])("are the only thing that lets %j through", (line) => {
+  test.each(["ls", "git status", "cat a", "find .", "pwd"])("are needed even for %j", (line) => {
     expect(verdictOn(line).action).toBe("ask");
   });
 
@@ -113,7 +113,7 @@ describe("rules", () => {
     ["cat Makefile", "like:cat"],
     ["rm notes", "rm notes $"],
     ["\\time rm a", "'time' 'rm' 'a' $"],
-  ])("for %j are offered as %j", (line, rule) => {
+  ])("offered for %j are %j", (line, rule) => {
     expect(verdictOn(line).rules).toEqual([rule]);
     expect(verdictOn(line, { allow: [rule] }).action).toBe("allow");
   });
@@ -138,16 +138,16 @@ describe("rules", () => {
     ["cargo publish", "cargo +nightly publish", "deny"],
     ["make deploy", "make build deploy", "deny"],
     ["rm notes", "rm a notes", "deny"],
-  ])("that deny %j give %j the verdict %s", (rule, line, action) => {
+  ])("the deny rule %j gives %j the verdict %s", (rule, line, action) => {
     expect(verdictOn(line, { mode: "full", deny: [rule] }).action).toBe(action);
   });
 
-  test("that are exact tell a glob from the same letters in quotes", () => {
+  test("an exact rule distinguishes a glob from the same text in quotes", () => {
     expect(verdictOn("rm src/*.ts", { allow: ["rm 'src/*.ts' $"] }).action).toBe("ask");
   });
 
   test.each(["git push", "/usr/bin/git -C a push b", "env git push", "echo $(git push)", "sh -c 'ls; git push'"])(
-    "that deny catch %j, in every mode",
+    "a deny rule catches %j in every mode",
     (line) => {
       for (const mode of MODES) {
         const verdict = verdictOn(line, { mode, allow: ["git"], deny: ["git push"], sandboxReady: true });
@@ -158,7 +158,7 @@ describe("rules", () => {
 });
 
 describe("dangers", () => {
-  test.each(DANGEROUS)("%j asks in every mode but full, with no always: %s", (line, danger) => {
+  test.each(DANGEROUS)("%j asks in every mode except full, and offers no rule to save: %s", (line, danger) => {
     const lenient = { allow: [line, line.split(" ")[0]], sandboxReady: true };
     for (const mode of ["plan", "review", "ask", "auto"]) {
       const verdict = verdictOn(line, { ...lenient, mode });
@@ -191,7 +191,7 @@ describe("dangers", () => {
     "curl -o a example.test; sh b",
     "cat <<END\nrm -rf /\nEND",
     "cp /dev/sda image",
-  ])("%j only looks like one", (line) => {
+  ])("%j looks dangerous but is not", (line) => {
     expect(verdictOn(line, { mode: "auto", sandboxReady: true })).toMatchObject({ action: "allow", reason: "sandbox" });
   });
 
@@ -205,7 +205,7 @@ describe("dangers", () => {
     for (const depth of [300, 5000]) expect(nested(depth)).toMatchObject({ action: "deny", reason: "gateError" });
   });
 
-  test("a command under more wrappers than are looked through is denied", () => {
+  test("a command with too many nested wrappers is denied", () => {
     expect(verdictOn(`${"env ".repeat(12)}ls`, { mode: "full" })).toMatchObject({
       action: "deny",
       reason: "gateError",
@@ -228,7 +228,7 @@ test.each([
   },
 );
 
-test("a failure to judge is a denial", () => {
+test("a call is denied if judging it throws an error", () => {
   const realPath = () => {
     throw new Error("too many links");
   };

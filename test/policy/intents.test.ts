@@ -3,7 +3,7 @@ import { addressIn, findRuleAllowingHost } from "../../src/policy/hosts.ts";
 import { tidyRule } from "../../src/policy/rules.ts";
 import { verdictOn } from "./context.ts";
 
-/** After "always" for the first line, what the second gets. */
+/** The verdict on the second line after the user has answered "always" to the first. */
 function after(first, second, more = {}) {
   const { rules } = verdictOn(first);
   expect(verdictOn(first, { allow: rules }).action, first).toBe("allow");
@@ -47,7 +47,7 @@ test.each(
     "make test": ["make -j 4 test VERBOSE=1"],
     "mytool check": ["mytool check --fast src"],
   }),
-)("always for %j covers %j", (first, second) => {
+)('answering "always" to %j also allows %j', (first, second) => {
   expect(after(first, second)).toBe("allow");
 });
 
@@ -145,7 +145,7 @@ test.each(
     "apt install a": ["apt install b"],
     "gh pr view": ["gh pr merge"],
   }),
-)("always for %j does not cover %j", (first, second) => {
+)('answering "always" to %j does not allow %j', (first, second) => {
   expect(after(first, second)).toBe("ask");
 });
 
@@ -161,7 +161,7 @@ test.each([
   expect(verdictOn(line).rules).toBeUndefined();
 });
 
-test("the verdict names the word that is in the way", () => {
+test("the verdict names the word that prevents a rule from matching", () => {
   const allow = ["like:grep", "like:sed"];
   expect(verdictOn("grep -r a keys", { allow })).toMatchObject({ reason: "secret", word: "site.pem" });
   expect(verdictOn("sed -i s/a/b/ notes", { allow })).toMatchObject({ reason: "noRule", word: "-i" });

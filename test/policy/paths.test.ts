@@ -13,7 +13,7 @@ test.each([
   ["ask", "allow"],
   ["auto", "allow"],
   ["full", "allow"],
-])("in %s mode an edit in the workspace gets %s, and a read is free", (mode, action) => {
+])("in %s mode an edit in the workspace gets %s, and a read is allowed", (mode, action) => {
   expect(on("write", "src/a.ts", { mode }).action).toBe(action);
   expect(on("read", "src/a.ts", { mode }).action).toBe("allow");
 });
@@ -24,7 +24,7 @@ test.each(
     protected: [".git/config", "lib/.GIT/hooks/a", ".reins/tools/a.js", ".mcp.json", "../.reins/config.toml"],
     secret: [".env", "api/.env.local", "id_ed25519", "tls/a.pem", ".npmrc", "credentials.json", "../.ssh/config"],
   }).flatMap(([reason, paths]) => paths.map((path) => [path, reason])),
-)("%s asks short of full mode: %s", (path, reason) => {
+)("%s asks in every mode except full: %s", (path, reason) => {
   for (const kind of ["read", "write"]) {
     for (const mode of ["review", "ask", "auto"])
       expect(on(kind, path, { mode })).toEqual({ mode, action: "ask", reason });
@@ -58,7 +58,7 @@ test("changing a settings file in use asks", () => {
   expect(on("read", "harness/tools.json", more).action).toBe("allow");
 });
 
-test("a rule can deny a tool in every mode, but cannot open a protected path", () => {
+test("a rule can deny a tool in every mode, but cannot allow a protected path", () => {
   for (const mode of MODES) expect(on("read", "a", { mode, deny: ["tool:read_file"] }).reason).toBe("denyRule");
   expect(on("read", ".env", { allow: ["tool:read_file"] }).action).toBe("ask");
 });

@@ -49,7 +49,7 @@ describe("on Windows", () => {
     ["cat C:/Users/ada/shop/.e*", "secret"],
   ])("%s asks: %s", (line, reason) => expect(verdictOn(line, windows)).toMatchObject({ action: "ask", reason }));
 
-  test("judging a line looks at no share that the user has not chosen", () => {
+  test("judging a command never accesses a network share that the user has not added", () => {
     const seen = [];
     const realPath = (path) => seen.push(path) && path;
     const entriesIn = (folder) => seen.push(folder) && [];
@@ -63,7 +63,7 @@ describe("on Windows", () => {
     (line) => expect(verdictOn(line, windows).action).toBe("ask"),
   );
 
-  test("saying always to another shell's line covers no other line", () => {
+  test('answering "always" to a cmd or PowerShell line allows no other line', () => {
     const allow = verdictOn("cmd //c dir", windows).rules;
     expect(verdictOn("cmd //c dir", { ...windows, allow }).action).toBe("allow");
     expect(verdictOn("cmd //c dir '&' del a.txt", { ...windows, allow }).action).toBe("ask");
@@ -120,7 +120,7 @@ describe("on macOS", () => {
     expect(verdictOn(quoting(text), { ...mac, platform: "linux" }).action).toBe("allow");
   });
 
-  test("one with closed pairs does not", () => {
+  test("a here-document with balanced quotes and parentheses does not ask", () => {
     expect(verdictOn(quoting('Fix `total` (the sum) in "cart"'), mac).action).toBe("allow");
   });
 });

@@ -39,19 +39,19 @@ const hidden = (lines) =>
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { numRuns: 500 });
 
-test("a command without a rule is never allowed, wherever it hides", () => {
+test("a command without a rule is never allowed, however it is nested", () => {
   holds(hidden(["touch a"]), (line) => {
     expect(verdictOn(line, { allow: ["echo"] }).action).toBe("ask");
   });
 });
 
-test("a dangerous command asks, wherever it hides", () => {
+test("a dangerous command asks, however it is nested", () => {
   holds(hidden(DANGEROUS.map(([line]) => line)), (line) => {
     expect(verdictOn(line, { mode: "auto", sandboxReady: true })).toMatchObject({ action: "ask", reason: "dangerous" });
   });
 });
 
-test("a refused command is refused, wherever it hides", () => {
+test("a refused command is refused, however it is nested", () => {
   holds(hidden(REFUSED), mode, (line, mode) => {
     expect(verdictOn(line, { mode })).toMatchObject({ action: "deny", reason: "refused" });
   });
@@ -71,7 +71,7 @@ test("a line is as strict as its strictest part", () => {
   });
 });
 
-test("the rules that always offers let that very line through, and nothing added to it", () => {
+test('the rules offered for "always" allow that line, but not the line with more commands added', () => {
   const words = fc.array(fc.oneof(soup, fc.constantFrom("npm", "run", "if", "time", "export", "a=b", "$")), {
     minLength: 1,
     maxLength: 4,

@@ -29,7 +29,7 @@ test.each([
   "git commit -m 'Ignore .env files'",
   "jq .data.key a.txt",
   "cat .env.example",
-])("in the sandbox, %j runs unasked", (line) => {
+])("in the sandbox, %j runs without asking", (line) => {
   expect(verdictOn(line, SANDBOX).action).toBe("allow");
 });
 

@@ -3,7 +3,7 @@ import { MINE, setting, THEIRS } from "./support.ts";
 
 const withConfig = (toml) => setting({ home: { "config.toml": toml }, env: { REINS_BASE_URL: MINE } });
 
-test("with no file, the defaults hold", async () => {
+test("with no config file, the defaults apply", async () => {
   expect(await setting({ env: { REINS_BASE_URL: MINE } }).load()).toMatchObject({
     mode: "ask",
     maxSteps: 100,
@@ -30,7 +30,7 @@ test("the user's file, the project's and --config merge in that order", async ()
   expect((await load()).config.context.max_tokens).toBe(1000);
 });
 
-test("paths start at the Reins home in the user's file, and at the start folder in the others", async () => {
+test("paths are relative to the Reins home in the user's file, and to the start folder in other files", async () => {
   const toml = "context.system.role_file = 'prompts\\role.md'";
   const { load } = setting({
     home: { "config.toml": toml, "prompts/role.md": "\ufeffFrom\r\nhome" },
@@ -94,7 +94,7 @@ test.each([
   await expect(loading).rejects.toMatchObject({ exitCode: 2, message: expect.stringMatching(message) });
 });
 
-test("even a trusted project cannot loosen anything, and each attempt is named", async () => {
+test("even a trusted project cannot relax any permission, and each attempt gets a warning", async () => {
   const toml = `permissions = { mode = "auto", allow = ["curl"], pass_env = ["REINS_API_KEY"] }
 model.headers.x = "y"
 undo.max_size_mb = 16
@@ -104,17 +104,17 @@ endpoints.a.base_url = "${THEIRS}"`;
     env: { REINS_API_KEY: "k", REINS_BASE_URL: MINE },
   });
   const { mode, allow, env, config, endpoint, said } = await load({ trust: true });
-  expect([mode, allow]).toEqual(["ask", []]);
+  expect({ mode, allow }).toEqual({ mode: "ask", allow: [] });
   expect(env.REINS_API_KEY ?? config.endpoints ?? config.undo ?? endpoint.headers).toBeUndefined();
   expect(said.match(/is ignored/g)).toHaveLength(6);
 });
 
-test("a project can tighten the mode, and the flag has the last word", async () => {
+test("a project can choose a stricter mode, and the flag overrides it", async () => {
   const { load } = setting({ folder: { ".reins/config.toml": 'permissions.mode = "plan"' } });
-  expect([(await load({ trust: true })).mode, (await load({ trust: true, mode: "Full" })).mode]).toEqual([
-    "plan",
-    "full",
-  ]);
+  expect({
+    byProject: (await load({ trust: true })).mode,
+    byFlag: (await load({ trust: true, mode: "Full" })).mode,
+  }).toEqual({ byProject: "plan", byFlag: "full" });
 });
 
 test("a command of several lines is the same in a file saved with CRLF", async () => {

@@ -18,7 +18,7 @@ describe("families and sources", () => {
     expect([baseUrl, apiKey, model]).toEqual(expected);
   });
 
-  test("flags beat the environment, which beats the folder's file, which beats the user's", async () => {
+  test("the priority is: flags, then the environment, then the folder's file, then the user's file", async () => {
     const home = { ".env": dotenv(OWN) };
     const folder = { ".env": "REINS_MODEL=folder" };
     const all = setting({ home, folder, env: { REINS_MODEL: "environment" } });
@@ -33,7 +33,10 @@ describe("families and sources", () => {
 
   test("--base-url gets the REINS key and no other family's", async () => {
     const keyWith = async (env) => (await setting({ env }).load({ baseUrl: THEIRS })).endpoint.apiKey;
-    expect([await keyWith({ REINS_API_KEY: "r" }), await keyWith({ OPENAI_API_KEY: "o" })]).toEqual(["r", undefined]);
+    expect({
+      withReinsKey: await keyWith({ REINS_API_KEY: "r" }),
+      withOpenAiKey: await keyWith({ OPENAI_API_KEY: "o" }),
+    }).toEqual({ withReinsKey: "r", withOpenAiKey: undefined });
   });
 
   test.each([
@@ -54,7 +57,7 @@ describe("families and sources", () => {
     ["RIENS_API_KEY", "REINS_API_KEY"],
     ["OPENAI_API_BASE", "OPENAI_BASE_URL"],
     ["TAOTOKEN_KEY", "TAOTOKEN_API_KEY"],
-  ])("%s is taken for a slip of %s", async (name, meant) => {
+  ])("%s is reported as a misspelling of %s", async (name, meant) => {
     expect((await setting({ env: { [name]: "x" } }).load()).said).toContain(`Did you mean ${meant}?`);
   });
 
@@ -80,19 +83,28 @@ describe(".env files", () => {
     ["a comment in GBK", Buffer.concat([Buffer.from([0x23, 0xc3, 0xdc, 0x0a]), Buffer.from(text)])],
   ])("one with %s is read", async (_, content) => {
     const { endpoint, said } = await setting({ home: { ".env": content } }).load();
-    expect([endpoint, said]).toMatchObject([{ baseUrl: MINE, apiKey: "my-key", model: "my-model" }, ""]);
+    expect({ endpoint, warnings: said }).toMatchObject({
+      endpoint: { baseUrl: MINE, apiKey: "my-key", model: "my-model" },
+      warnings: "",
+    });
   });
 
-  test.each(["REINS_MODEL＝x", "set REINS_MODEL=x", "$env:REINS_MODEL='x'"])("the line %s is named", async (line) => {
-    expect((await setting({ home: { ".env": `# mine\n${line}` } }).load()).said).toMatch(/^Line 2 of .* is skipped/);
-  });
+  test.each(["REINS_MODEL＝x", "set REINS_MODEL=x", "$env:REINS_MODEL='x'"])(
+    "the unreadable line %s gets a warning",
+    async (line) => {
+      expect((await setting({ home: { ".env": `# mine\n${line}` } }).load()).said).toMatch(/^Line 2 of .* is skipped/);
+    },
+  );
 
   test.each([
     ["is a folder", { ".env/pyvenv.cfg": "" }, /^$/],
     ["cannot be read", { ".env": "#".repeat(5e6) }, /^Cannot read/],
-  ])("a project's .env that %s stops nothing", async (_, folder, warning) => {
+  ])("a project's .env that %s does not stop Reins", async (_, folder, warning) => {
     const { endpoint, said } = await setting({ folder, env: OWN }).load();
-    expect([endpoint.baseUrl, said]).toEqual([MINE, expect.stringMatching(warning)]);
+    expect({ baseUrl: endpoint.baseUrl, warnings: said }).toEqual({
+      baseUrl: MINE,
+      warnings: expect.stringMatching(warning),
+    });
   });
 
   test("programs inherit nothing from a .env, and no key unless the user passes it on", async () => {
@@ -116,7 +128,11 @@ describe("a folder's own endpoint", () => {
 
   test("is used, and its host shown, when the user has none", async () => {
     const { endpoint, said, trusted } = await setting({ folder: theirs }).load();
-    expect([endpoint.baseUrl, endpoint.apiKey, trusted]).toEqual([THEIRS, "their-key", true]);
+    expect({ baseUrl: endpoint.baseUrl, apiKey: endpoint.apiKey, trusted }).toEqual({
+      baseUrl: THEIRS,
+      apiKey: "their-key",
+      trusted: true,
+    });
     expect(said).toContain("Using theirs.test");
   });
 
@@ -188,13 +204,16 @@ temperature = 0`;
     expect((await setting({ home }).load()).keys).toContainEqual(["other_key", "k2"]);
   });
 
-  test("a folder cannot supply the key of one", async () => {
+  test("a folder cannot supply the key of a named endpoint", async () => {
     const { load } = setting({ home: { "config.toml": config }, folder: { ".env": "OTHER_KEY=theirs" } });
     expect((await load({ model: "@other" })).connection.message).toContain("other_key, which is not set");
   });
 
-  test("an untrusted folder cannot switch to one", async () => {
+  test("an untrusted folder cannot switch to a named endpoint", async () => {
     const { load } = setting({ home, folder: { ".env": "REINS_MODEL=@other" } });
-    expect([(await load()).endpoint.baseUrl, (await load({ trust: true })).endpoint.baseUrl]).toEqual([MINE, THEIRS]);
+    expect({
+      untrusted: (await load()).endpoint.baseUrl,
+      trusted: (await load({ trust: true })).endpoint.baseUrl,
+    }).toEqual({ untrusted: MINE, trusted: THEIRS });
   });
 });

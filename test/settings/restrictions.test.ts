@@ -28,7 +28,7 @@ test.each([
   ["WebFetch(domain:*.corp.invalid)", fetching("https://a.corp.invalid/"), fetching("https://acorp.invalid/")],
   ["mcp__db", external("mcp__db__drop"), external("mcp__dbx__drop")],
   ["mcp__db__drop", external("mcp__db__drop"), external("mcp__db__list")],
-])("Claude Code's deny rule %s holds with no trust, also from a subfolder", async (rule, denied, allowed) => {
+])("Claude Code's deny rule %s applies without trust, also in a subfolder", async (rule, denied, allowed) => {
   const { deny, warnings } = await setUp({ ".claude/settings.json": denying(rule) }).load();
   const actions = [denied, allowed].map(
     ([effect, tool]) => judge(effect, tool, context({ deny, mode: "full" })).action,
@@ -57,7 +57,7 @@ test.each([
   [denying("Agent(Explore)", "WebSearch", 7), /cannot obey these deny rules: "Agent\(Explore\)", 7$/],
   [JSON.stringify({ hooks: { PreToolUse: [{}], Stop: [{}] } }), /does not run Claude Code's PreToolUse hooks/],
   ['{"permissions": ', /settings\.json.*cannot obey the deny rules/],
-])("what cannot be obeyed in %s is named", async (content, warning) => {
+])("a restriction that cannot be enforced gets a warning: %s", async (content, warning) => {
   const { warnings } = await setUp({ ".claude/settings.json": content }).load();
   expect(warnings.map(({ en }) => en)).toEqual([expect.stringMatching(warning)]);
 });
@@ -75,7 +75,7 @@ test("no deny rule, however odd, keeps Reins from starting or judging", async ()
 const ROOT_CONFIG = `[permissions]\ndeny = ["touch"]\nsecret = ["data/"]
 [[hooks]]\non = "before_tool"\ncommand = "./guard"\noutside_sandbox = true`;
 
-test("the root's restrictions hold in a subfolder at once, and its hooks once it is trusted", async () => {
+test("the root's restrictions apply in a subfolder at once, and its hooks apply after it is trusted", async () => {
   const { work, load } = setUp({ ".reins/config.toml": ROOT_CONFIG });
   const before = await load();
   expect(before).toMatchObject({
@@ -90,7 +90,7 @@ test("the root's restrictions hold in a subfolder at once, and its hooks once it
   expect(warnings[0].en).toContain("hooks.outside_sandbox is ignored");
 });
 
-test("trust holds in a repository's worktrees, for as long as the files are the same", async () => {
+test("trust applies in a repository's worktrees while their files are the same", async () => {
   const { work, load } = setUp({ "main/.reins/config.toml": ROOT_CONFIG });
   const commit = "git -c user.name=t -c user.email=t@example.invalid commit -qm start";
   execSync(`git init -q && git add -A && ${commit} && git worktree add -q ../side`, { cwd: work.path("main") });
@@ -99,5 +99,9 @@ test("trust holds in a repository's worktrees, for as long as the files are the 
   work.write("side/.reins/config.toml", `${ROOT_CONFIG}\n# changed`);
   const changed = await load("side");
   changed.trust.grant();
-  expect([changed.trusted, (await load("side")).trusted, (await load("main")).trusted]).toEqual([false, true, true]);
+  expect({ changed: changed.trusted, side: (await load("side")).trusted, main: (await load("main")).trusted }).toEqual({
+    changed: false,
+    side: true,
+    main: true,
+  });
 });

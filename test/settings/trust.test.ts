@@ -19,7 +19,7 @@ async function trustedProject() {
   return made;
 }
 
-test("a folder that brings only text needs no trust", async () => {
+test("a folder that has only text files needs no trust", async () => {
   const folder = { "AGENTS.md": "x", ".env": "PORT=1", ".reins/notes.txt": "x" };
   expect(await setting({ folder }).load()).toMatchObject({ trusted: true, trust: { items: [] } });
 });
@@ -27,12 +27,12 @@ test("a folder that brings only text needs no trust", async () => {
 test("nothing of an untrusted folder loads, and all of it is listed", async () => {
   const { load, home, folder } = project();
   const { trust, role, pluginFolders, mcpFiles, endpoint } = await load();
-  expect([role, pluginFolders, mcpFiles, endpoint.baseUrl]).toEqual([
-    undefined,
-    [home.path("tools")],
-    [home.path("mcp.json")],
-    MINE,
-  ]);
+  expect({ role, pluginFolders, mcpFiles, baseUrl: endpoint.baseUrl }).toEqual({
+    role: undefined,
+    pluginFolders: [home.path("tools")],
+    mcpFiles: [home.path("mcp.json")],
+    baseUrl: MINE,
+  });
   expect(trust.items.toSorted()).toEqual([
     ".mcp.json (node server.js)",
     ".reins/config.toml",
@@ -54,7 +54,10 @@ test("all of a trusted folder loads", async () => {
 
 test("--trust counts for one run", async () => {
   const { load } = project();
-  expect([(await load({ trust: true })).trusted, (await load()).trusted]).toEqual([true, false]);
+  expect({ withFlag: (await load({ trust: true })).trusted, nextRun: (await load()).trusted }).toEqual({
+    withFlag: true,
+    nextRun: false,
+  });
 });
 
 test.each([
@@ -92,11 +95,11 @@ test("a broken settings file matters only once it is trusted", async () => {
   await expect(load({ trust: true })).rejects.toThrow("line 1");
 });
 
-test("a folder that is endless through links stays untrusted, and Reins still starts", async () => {
+test("a folder with a symlink loop stays untrusted, and Reins still starts", async () => {
   const { load, folder } = setting({ folder: { ".reins/config.toml": "" } });
   for (const name of ["a", "b"]) symlinkSync(".", folder.path(`.reins/${name}`));
   const { trusted, trust } = await load();
-  expect([trusted, trust.items]).toEqual([false, [".reins"]]);
+  expect({ trusted, items: trust.items }).toEqual({ trusted: false, items: [".reins"] });
   expect(() => trust.grant()).toThrow("--trust");
 });
 

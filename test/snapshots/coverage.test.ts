@@ -4,7 +4,7 @@ import { bench, gitStateOf, keepOpen, REPOSITORY } from "./bench.ts";
 
 const BIG = "the only copy\n".repeat(160_000);
 
-/** So many clean files that git is asked about them, and that the store has no room for the last ones. */
+/** Enough clean files that Reins asks git about them, and that the last ones do not fit in the store. */
 async function largeRepository(options = "") {
   const filler = Object.fromEntries(Array.from({ length: 2100 }, (_, i) => [`a/${i}`, "same\n"]));
   const names = ["clean", "modified", "assumed", "filtered"];
@@ -21,7 +21,7 @@ test.each([
   ["", "rm -r z"],
   ["", "for f in z/*; do echo lost > $f; done"],
   ["--object-format=sha256", "rm -rf z .git"],
-])("in a large repository made with %j, %j is undone whole", async (options, line) => {
+])("in a large repository made with %j, %j is undone completely", async (options, line) => {
   const { sh, command, undo, recorder } = await largeRepository(options);
   const state = () => sh("tail z/*") + gitStateOf(sh);
   const before = state();
@@ -35,15 +35,18 @@ test.each([
 test.each([
   ["gitObjects", []],
   ["ownFiles", ["noCopy .git/"]],
-])("with a crowd of loose objects, a command that needs %s and removes them leaves %j", async (needs, kept) => {
+])("with many loose objects, undoing a command that needs %s and removes them leaves %j", async (needs, kept) => {
   const objects = Object.fromEntries(Array.from({ length: 70 }, (_, i) => [`.git/objects/ab/${i}`, `${i}`]));
   const { command, undo, folder } = bench(objects);
   await command("rm -rf .git", { needs });
-  expect([undo().kept, folder.has(".git/objects/ab/69")]).toEqual([kept, kept.length === 0]);
+  expect({ kept: undo().kept, hasObject: folder.has(".git/objects/ab/69") }).toEqual({
+    kept,
+    hasObject: kept.length === 0,
+  });
 });
 
 test.each(["rm big", "gzip -1 big", "echo new > other; mv other big"])(
-  "a file that is too large to copy comes back after %j",
+  "a file that is too large to copy is restored after %j",
   async (line) => {
     const { sh, command, undo, recorder, folder } = bench({ big: BIG }, { capMb: 16 });
     await sleep(70);
@@ -56,7 +59,7 @@ test.each(["rm big", "gzip -1 big", "echo new > other; mv other big"])(
 );
 
 test.runIf(process.platform === "linux")(
-  "a file that a program is writing stays, and its later lines arrive",
+  "a file that a program is writing is not restored, and its later lines are not lost",
   async () => {
     const { sh, command, undo, folder } = bench({ log: "", code: "1" });
     const write = await keepOpen(folder.path("log"));
@@ -66,18 +69,22 @@ test.runIf(process.platform === "linux")(
     });
     expect(undo().kept).toEqual(["inUse log"]);
     await write("after");
-    expect([folder.text("log"), folder.text("code"), folder.has("made")]).toEqual(["during\nafter\n", "1", false]);
+    expect({ log: folder.text("log"), code: folder.text("code"), hasMade: folder.has("made") }).toEqual({
+      log: "during\nafter\n",
+      code: "1",
+      hasMade: false,
+    });
   },
 );
 
-test("the files that the user chooses stay, and all else goes back", async () => {
+test("the files that the user chooses are kept, and everything else is restored", async () => {
   const { command, undo, folder } = bench({ notes: "old", code: "old" });
   await command("printf mine > notes; printf new > code; mkdir d; echo x | tee d/mine d/made");
   expect(undo(["notes", "d/mine"]).kept).toEqual(["chosen d/mine", "chosen notes"]);
-  expect([folder.text("notes"), folder.text("code"), folder.has("d/mine"), folder.has("d/made")]).toEqual([
-    "mine",
-    "old",
-    true,
-    false,
-  ]);
+  expect({
+    notes: folder.text("notes"),
+    code: folder.text("code"),
+    hasMine: folder.has("d/mine"),
+    hasMade: folder.has("d/made"),
+  }).toEqual({ notes: "mine", code: "old", hasMine: true, hasMade: false });
 });

@@ -31,19 +31,19 @@ test.each([
   const state = () => (/\.git\b/.test(line) ? tree() : gitStateOf(sh));
   const after = state();
   const undone = undo();
-  expect([undone.kept, gitStateOf(sh)]).toEqual([[], before]);
-  expect([redo(undone).kept, state()]).toEqual([[], after]);
+  expect({ kept: undone.kept, gitState: gitStateOf(sh) }).toEqual({ kept: [], gitState: before });
+  expect({ kept: redo(undone).kept, state: state() }).toEqual({ kept: [], state: after });
 });
 
-test("a repository that the step made goes, unless the user has used it", async () => {
+test("undo removes a repository that the step created, unless the user has used it", async () => {
   const { sh, command, undo, redo, folder } = bench({ a: "1" });
   await command(REPOSITORY);
   sh("touch -d yesterday a; git status");
   const undone = undo();
-  expect([undone.kept, folder.has(".git")]).toEqual([[], false]);
+  expect({ kept: undone.kept, hasGit: folder.has(".git") }).toEqual({ kept: [], hasGit: false });
   redo(undone);
   sh("git tag mine");
-  expect([undo().kept, sh("git tag")]).toEqual([["gitChanged .git/"], "mine\n"]);
+  expect({ kept: undo().kept, tags: sh("git tag") }).toEqual({ kept: ["gitChanged .git/"], tags: "mine\n" });
 });
 
 test.each([
@@ -53,16 +53,19 @@ test.each([
   ["git pack-refs --all", undefined],
   ["git branch mine", "gitBuiltOn"],
   ["git push -q origin main", "gitPushed"],
-])("after the user's %j, a commit is left because of %s", async (line, why) => {
+])("after the user runs %j, undo keeps a commit for the reason %s", async (line, why) => {
   const { sh, command, undo, folder } = repository();
   sh(`git init -q --bare ${tempFolder().root}/r; git remote add origin $_; git push -q origin main`);
   await command("echo 2 > a; git commit -qam second");
   sh(line);
   expect(undo().kept).toEqual(why ? [`${why} .git/`] : []);
-  expect([sh("git log --format=%s").includes("second"), folder.text("a")]).toEqual([why !== undefined, "main\n"]);
+  expect({ hasCommit: sh("git log --format=%s").includes("second"), content: folder.text("a") }).toEqual({
+    hasCommit: why !== undefined,
+    content: "main\n",
+  });
 });
 
-test("a commit that the step itself pushed stays, and one that it pulled goes", async () => {
+test("undo keeps a commit that the step pushed, and removes one that it pulled", async () => {
   const pusher = repository();
   const remote = tempFolder().path("r");
   pusher.sh(`git clone -q --bare . ${remote}; git remote add origin ${remote}`);
@@ -71,26 +74,32 @@ test("a commit that the step itself pushed stays, and one that it pulled goes", 
   const before = puller.sh("git rev-parse HEAD");
   await pusher.command("echo 2 > a; git commit -qam second; git push -q origin main");
   await puller.command("git pull -q");
-  expect([pusher.undo().kept, puller.undo().kept]).toEqual([["gitPushed .git/"], []]);
+  expect({ keptAfterPush: pusher.undo().kept, keptAfterPull: puller.undo().kept }).toEqual({
+    keptAfterPush: ["gitPushed .git/"],
+    keptAfterPull: [],
+  });
   expect(puller.sh("git rev-parse HEAD; git status --short")).toBe(before);
 });
 
-test("a new branch goes although git has packed it since", async () => {
+test("undo removes a new branch even if git has since packed it", async () => {
   const { sh, command, undo } = repository();
   await command("git branch made");
   sh("git pack-refs --all");
-  expect([undo().kept, sh("git branch --list made")]).toEqual([[], ""]);
+  expect({ kept: undo().kept, branch: sh("git branch --list made") }).toEqual({ kept: [], branch: "" });
 });
 
-test("a branch whose commits have been pruned since is not brought back broken", async () => {
+test("undo does not restore a branch whose commits have since been pruned", async () => {
   const { sh, command, undo } = repository();
   sh("git branch lone $(git commit-tree -m lone HEAD^{tree})");
   await command("git branch -D lone");
   sh("git prune");
-  expect([undo().kept, sh("git branch --list lone")]).toEqual([["gitChanged .git/"], ""]);
+  expect({ kept: undo().kept, branch: sh("git branch --list lone") }).toEqual({
+    kept: ["gitChanged .git/"],
+    branch: "",
+  });
 });
 
-test("a stash stays if what it took from a file cannot come back", async () => {
+test("undo keeps a stash if the file content in it cannot be restored", async () => {
   const { sh, command, undo, folder } = bench({ a: "1" });
   sh(REPOSITORY);
   folder.write("a", "uncommitted");
@@ -110,43 +119,52 @@ test.each([
   const { sh, command, undo } = bench({}, { folder: main.folder, workspace: main.folder.path(name) });
   const before = gitStateOf(sh);
   await command(line);
-  expect([undo().kept, gitStateOf(sh) === before]).toEqual([kept, kept.length === 0]);
+  expect({ kept: undo().kept, isRestored: gitStateOf(sh) === before }).toEqual({ kept, isRestored: kept.length === 0 });
 });
 
-test("a commit that was made in another worktree meanwhile stays", async () => {
+test("undo keeps a commit that was made in another worktree in the meantime", async () => {
   const { sh, command, undo } = repository();
   const linked = tempFolder().path("linked");
   sh(`git worktree add -q ${linked}`);
   await command(`git -C ${linked} commit -q --allow-empty -m theirs`);
-  expect([undo().kept, sh("git log -1 --format=%s linked")]).toEqual([
-    ["otherWorktree .git/refs/heads/linked"],
-    "theirs\n",
-  ]);
+  expect({ kept: undo().kept, lastCommit: sh("git log -1 --format=%s linked") }).toEqual({
+    kept: ["otherWorktree .git/refs/heads/linked"],
+    lastCommit: "theirs\n",
+  });
 });
 
-test("a worktree that the step added inside the workspace goes with its branch", async () => {
+test("undo removes a worktree that the step added inside the workspace, and its branch", async () => {
   const { sh, command, undo } = repository();
   const before = sh("git worktree list; git branch");
   await command("git worktree add -q inner");
   expect({ kept: undo().kept, state: sh("git worktree list; git branch") }).toEqual({ kept: [], state: before });
 });
 
-test("a submodule's commit is taken back", async () => {
+test("a submodule's commit is undone", async () => {
   const { sh, command, undo } = repository();
   sh(`git -c protocol.file.allow=always submodule add -q ${repository().folder.root} lib; git commit -qm lib`);
   const before = sh("git -C lib log --oneline; git status --short");
   await command("cd lib; echo 2 > a; git commit -qam inner");
-  expect([undo().kept, sh("git -C lib log --oneline; git status --short")]).toEqual([[], before]);
+  expect({ kept: undo().kept, gitState: sh("git -C lib log --oneline; git status --short") }).toEqual({
+    kept: [],
+    gitState: before,
+  });
 });
 
-test("a commit goes back together with the renaming of its repository's folder", async () => {
+test("a commit is undone together with the renaming of its repository's folder", async () => {
   const { sh, command, undo, redo } = bench({ "app/a": "1" });
   sh(`cd app; ${REPOSITORY}`);
   await command("mv app web");
   await command("cd web; echo 2 > a; git commit -qam second");
   const undone = undo();
-  expect([undone.kept, sh("cd app; git log --format=%s; git status --short")]).toEqual([[], "first\n"]);
-  expect([redo(undone).kept, sh("cd web; git log -1 --format=%s; git status --short")]).toEqual([[], "second\n"]);
+  expect({ kept: undone.kept, gitState: sh("cd app; git log --format=%s; git status --short") }).toEqual({
+    kept: [],
+    gitState: "first\n",
+  });
+  expect({ kept: redo(undone).kept, gitState: sh("cd web; git log -1 --format=%s; git status --short") }).toEqual({
+    kept: [],
+    gitState: "second\n",
+  });
 });
 
 describe.each(["", "--object-format=sha256", "--ref-format=reftable"])("in a repository made with %j", (options) => {
@@ -164,33 +182,37 @@ describe.each(["", "--object-format=sha256", "--ref-format=reftable"])("in a rep
     const after = gitStateOf(sh);
     const commits = sh("git rev-list --all").trim().split("\n");
     const undone = undo();
-    expect([undone.kept, gitStateOf(sh)]).toEqual([[], before]);
+    expect({ kept: undone.kept, gitState: gitStateOf(sh) }).toEqual({ kept: [], gitState: before });
     sh("git gc -q --prune=now");
     expect(sh("git rev-list --reflog").split("\n")).toEqual(expect.arrayContaining(commits));
-    expect([redo(undone).kept, gitStateOf(sh)]).toEqual([[], after]);
+    expect({ kept: redo(undone).kept, gitState: gitStateOf(sh) }).toEqual({ kept: [], gitState: after });
   });
 
-  test("a pushed commit stays", async () => {
+  test("undo keeps a pushed commit", async () => {
     const { sh, command, undo } = repository(options);
     sh(`git init -q --bare ${options} ${tempFolder().root}/r; git remote add origin $_; git push -q origin main`);
     await command("echo 2 > a; git commit -qam second; git push -q origin main");
-    expect([undo().kept, sh("git log -1 --format=%s")]).toEqual([["gitPushed .git/"], "second\n"]);
+    expect({ kept: undo().kept, lastCommit: sh("git log -1 --format=%s") }).toEqual({
+      kept: ["gitPushed .git/"],
+      lastCommit: "second\n",
+    });
   });
 
-  test.each(["main", "linked"])(
-    "from the %s worktree, the other one keeps its stash and what it staged",
-    async (name) => {
-      const main = repository(options);
-      const folders = { main: main.folder.root, linked: tempFolder().path("linked") };
-      main.sh(`git worktree add -q ${folders.linked}`);
-      const other = folders[name === "main" ? "linked" : "main"];
-      const { sh, command, undo } = bench({}, { folder: main.folder, workspace: folders[name] });
-      await command(
-        `git commit -q --allow-empty -m own; cd ${other}; echo mine > a; git stash -q; touch new; git add new`,
-      );
-      const state = () => sh(`git stash list; git -C ${other} status --short`);
-      const before = state();
-      expect([undo().kept, state(), sh("git log -1 --format=%s")]).toEqual([[], before, "main\n"]);
-    },
-  );
+  test.each(["main", "linked"])("undo in the %s worktree keeps the other worktree's stash and index", async (name) => {
+    const main = repository(options);
+    const folders = { main: main.folder.root, linked: tempFolder().path("linked") };
+    main.sh(`git worktree add -q ${folders.linked}`);
+    const other = folders[name === "main" ? "linked" : "main"];
+    const { sh, command, undo } = bench({}, { folder: main.folder, workspace: folders[name] });
+    await command(
+      `git commit -q --allow-empty -m own; cd ${other}; echo mine > a; git stash -q; touch new; git add new`,
+    );
+    const state = () => sh(`git stash list; git -C ${other} status --short`);
+    const before = state();
+    expect({ kept: undo().kept, state: state(), lastCommit: sh("git log -1 --format=%s") }).toEqual({
+      kept: [],
+      state: before,
+      lastCommit: "main\n",
+    });
+  });
 });

@@ -19,17 +19,17 @@ test("undo stops at what the user saved between two steps", async () => {
   await command("echo 2 > a");
   folder.write("a", "mine");
   await command("echo 3 > a");
-  expect([undo().kept, folder.text("a")]).toEqual([["changedSince a"], "mine"]);
+  expect({ kept: undo().kept, content: folder.text("a") }).toEqual({ kept: ["changedSince a"], content: "mine" });
 });
 
-test("a file that the user put back is no conflict", async () => {
+test("a file that the user has already restored is not a conflict", async () => {
   const { folder, command, undo } = bench({ a: "1" });
   await command("echo 2 > a");
   folder.write("a", "1");
   expect(undo()).toMatchObject({ changes: [], kept: [] });
 });
 
-test("a save made while the preview is on show survives", async () => {
+test("a file saved while the undo preview is open is kept", async () => {
   const { folder, command, restorer, steps, apply } = bench({ a: "1", b: "1" });
   await command("echo 2 | tee a b new");
   const plan = restorer.plan(steps());
@@ -43,10 +43,10 @@ test("redo keeps what the user wrote after the undo", async () => {
   await command("echo 2 > a");
   const undone = undo();
   folder.write("a", "mine");
-  expect([redo(undone).kept, folder.text("a")]).toEqual([["changedSince a"], "mine"]);
+  expect({ kept: redo(undone).kept, content: folder.text("a") }).toEqual({ kept: ["changedSince a"], content: "mine" });
 });
 
-test("a new folder that holds a file of the user's stays, with its mode", async () => {
+test("a new folder that contains a user's file is kept, with its mode", async () => {
   const { folder, command, undo, tree } = bench();
   await command("mkdir -m 750 d; touch d/made");
   folder.write("d/mine", "mine");
@@ -86,7 +86,7 @@ test.each([
   [["split -n 2 big; rm big"], ["xaa", "xab"]],
   [["gzip -k big", "rm big"], ["big.gz"]],
   [["gzip -c big > small; rm big"], ["small"]],
-])("after %j, what may hold the lost file stays, and other edits go back", async (lines, held) => {
+])("after %j, files that may contain the lost data are kept, and other edits are undone", async (lines, held) => {
   const { folder, command, write, undo } = withBig({ small: "1", code: "1" });
   await write("written", "x");
   for (const line of lines) {
@@ -96,7 +96,11 @@ test.each([
     await command(`${line}; printf 2 > code`, { needs: "nothing" });
   }
   expect(undo().kept).toEqual([...held.map((path) => `mayBeOnlyCopy ${path}`), "noCopy big"]);
-  expect([held.every(folder.has), folder.has("written"), folder.text("code")]).toEqual([true, false, "1"]);
+  expect({ keepsAll: held.every(folder.has), hasWritten: folder.has("written"), code: folder.text("code") }).toEqual({
+    keepsAll: true,
+    hasWritten: false,
+    code: "1",
+  });
 });
 
 test("a change to a file with no copy is seen even if it keeps the size and the time", async () => {
@@ -120,11 +124,11 @@ test.each([
   await command(line);
   const after = digest();
   const undone = undo();
-  expect([undone.kept, digest()]).toEqual([[], before]);
-  expect([redo(undone).kept, digest()]).toEqual([[], after]);
+  expect({ kept: undone.kept, digest: digest() }).toEqual({ kept: [], digest: before });
+  expect({ kept: redo(undone).kept, digest: digest() }).toEqual({ kept: [], digest: after });
 });
 
-test("what the user has put into a renamed folder goes back with it", async () => {
+test("files that the user added to a renamed folder move back with it", async () => {
   const { command, undo, folder } = bench({ "app/a": "1", "app/b": "1" });
   await command("mv app web; echo 2 > web/a");
   folder.write("web/b", "mine");
@@ -138,14 +142,14 @@ test("what the user has put into a renamed folder goes back with it", async () =
   ]);
 });
 
-test("a rename stays if the old name has been taken", async () => {
+test("a rename is not undone if another file now has the old name", async () => {
   const { command, undo, folder } = bench({ a: "1" });
   await command("mv a b");
   folder.write("a", "mine");
   expect([undo().kept, ...["a", "b"].map(folder.text)]).toEqual([["cannotMoveBack b"], "mine", "1"]);
 });
 
-test("a file that came in from outside stays, also where it replaced one", async () => {
+test("undo keeps a file that was moved in from outside, even if it replaced another", async () => {
   const outside = tempFolder({ a: "only", b: "only" });
   const { command, undo, folder } = bench({ b: "old" });
   await sleep(100);
@@ -172,8 +176,14 @@ test.each(["\n", "\r\n"])(
     await write("a", text("A", "\xff", "mine", "d", "E", "f", "g"));
     folder.write("a", text("A", "\xff", "mine", "d", "E", "f", "mine"));
     const undone = undo();
-    expect([undone.kept, folder.bytes("a")]).toEqual([[], text("a", "\xff", "mine", "d", "e", "f", "mine")]);
-    expect([redo(undone).kept, folder.bytes("a")]).toEqual([[], text("A", "\xff", "mine", "d", "E", "f", "mine")]);
+    expect({ kept: undone.kept, bytes: folder.bytes("a") }).toEqual({
+      kept: [],
+      bytes: text("a", "\xff", "mine", "d", "e", "f", "mine"),
+    });
+    expect({ kept: redo(undone).kept, bytes: folder.bytes("a") }).toEqual({
+      kept: [],
+      bytes: text("A", "\xff", "mine", "d", "E", "f", "mine"),
+    });
   },
 );
 
@@ -183,7 +193,10 @@ test("the user's repository is not touched", async () => {
   const before = treeOf(folder.path(".git"));
   await command("echo 2 > a");
   undo();
-  expect([treeOf(folder.path(".git")), folder.text("a")]).toEqual([before, "1"]);
+  expect({ gitFolder: treeOf(folder.path(".git")), content: folder.text("a") }).toEqual({
+    gitFolder: before,
+    content: "1",
+  });
 });
 
 const edit = (path, from, to) => writeFileSync(path, readFileSync(path, "utf8").replace(from, to));
@@ -209,7 +222,7 @@ test.each([
   expect(tree()).toEqual(before);
 });
 
-/** Runs `body` with the real parts as a user whom permissions bind. It ends by printing its findings. */
+/** Runs `body` as a non-root user, so that file permissions apply. The script must end by printing its results. */
 function asOrdinaryUser(body) {
   const { root } = tempFolder();
   chmodSync(root, 0o777);
@@ -239,7 +252,7 @@ function asOrdinaryUser(body) {
   return runApart(source);
 }
 
-test("a read-only folder that a command made is taken back", async () => {
+test("undo removes a read-only folder that a command created", async () => {
   const found = await asOrdinaryUser(`
     await command("mkdir -p d/e; touch d/e/f; chmod 555 d/e d");
     print([undo().left, sh("ls")]);`);
@@ -255,7 +268,7 @@ test.each(["000", "400"])("files that a command only made visible (from mode %s)
   expect(found).toBe("mine\ntoo\n");
 });
 
-test("a workspace that cannot be listed narrows undo", async () => {
+test("commands are not recorded if the workspace cannot be listed", async () => {
   const found = await asOrdinaryUser(`
     sh("chmod 300 .");
     await command("chmod 755 .");

@@ -4,7 +4,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { bench } from "./bench.ts";
 
-// Few names, so that changes often meet at one path. They are raw bytes; the last is not UTF-8 where a disk allows that.
+// There are few names, so that changes often affect the same path. They are raw bytes, and the last is not UTF-8 if the
+// disk allows that.
 const NAMES = ["a", "b", "-c d\n", "\xe4\xbd\xa0", ...(process.platform === "linux" ? ["\xff\xfe"] : [])];
 const path = fc.array(fc.constantFrom(...NAMES), { minLength: 1, maxLength: 3 }).map((names) => names.join("/"));
 const change = fc.record({
@@ -38,7 +39,7 @@ function make(root, { kind, path, other, bytes, mode }) {
   }
 }
 
-test("any series of changes, undone, gives the tree before, and redone, the tree after", async () => {
+test("for any series of changes, undo restores the tree before them, and redo the tree after them", async () => {
   const changes = fc.array(change, { maxLength: 8 });
   const property = fc.asyncProperty(
     changes,
@@ -80,7 +81,7 @@ test.each([
   await command(line);
   const after = tree();
   const undone = undo();
-  expect([tree(), undone.kept]).toEqual([before, []]);
+  expect({ tree: tree(), kept: undone.kept }).toEqual({ tree: before, kept: [] });
   redo(undone);
   expect(tree()).toEqual(after);
 });

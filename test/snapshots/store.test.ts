@@ -35,7 +35,7 @@ test.each([
   },
 );
 
-test("the cap holds while it writes: the oldest turns go, and the newest can still be undone", async () => {
+test("the size limit is kept while writing: the oldest turns are deleted, and the newest can still be undone", async () => {
   const { store, recorder, command, reports, undo, folder } = bench({ data: "" }, { capMb: 16 });
   const bytesStored = () =>
     readdirSync(store.objects.folder, { recursive: true })
@@ -50,10 +50,13 @@ test("the cap holds while it writes: the oldest turns go, and the newest can sti
   }
   expect(undo).toThrow("expired");
   reports.splice(0, 19);
-  expect([undo().kept, folder.bytes("data").equals(previous)]).toEqual([[], true]);
+  expect({ kept: undo().kept, isRestored: folder.bytes("data").equals(previous) }).toEqual({
+    kept: [],
+    isRestored: true,
+  });
 });
 
-test("a content that was found damaged is stored afresh", () => {
+test("content whose copy was found damaged is stored again", () => {
   const { store, keep, objectOf } = setUp();
   const state = keep("good");
   writeFileSync(objectOf(state), "evil");

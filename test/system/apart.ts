@@ -6,7 +6,7 @@ import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
 import { tempFolder } from "../support/folder.ts";
 
-/** Root may read and write anything, so a script that needs to be refused starts with this. */
+/** Root can read and write anything, so a script that needs a permission error starts with this. */
 export const AS_ORDINARY_USER = "if (process.getuid() === 0) process.setuid(65534);";
 
 /** Runs a module, whose imports start at the repository's root, in a process of its own, under `ulimit` if given. */

@@ -41,7 +41,7 @@ test("each take gives only what is new", () => {
 });
 
 test.each([4 * MB, 4 * MB + 1, 8 * MB, 8 * MB + 1, 13 * MB + 5])(
-  "of %d bytes, the first and last 4 MB are kept",
+  "from %d bytes of output, the first and last 4 MB are kept",
   (size) => {
     const text = "0123456789abc".repeat(size / 13 + 1).slice(0, size);
     const cut = `${text.slice(0, 4 * MB)}\n[${size - 8 * MB} bytes of output were not kept.]\n${text.slice(-4 * MB)}`;

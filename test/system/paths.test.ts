@@ -41,7 +41,10 @@ test.each([
 
 test("names are sorted, and a missing folder has none", () => {
   const folder = tempFolder({ b: "", a: "" });
-  expect([namesIn(folder.root), namesIn(folder.path("none"))]).toEqual([["a", "b"], []]);
+  expect({ existing: namesIn(folder.root), missing: namesIn(folder.path("none")) }).toEqual({
+    existing: ["a", "b"],
+    missing: [],
+  });
 });
 
 test("folders are listed from the nearest repository down", () => {
@@ -49,7 +52,7 @@ test("folders are listed from the nearest repository down", () => {
   expect(foldersFromRoot(folder.path("a/b/c"))).toEqual(["a", "a/b", "a/b/c"].map((name) => folder.path(name)));
 });
 
-test("workspaces of one name have stores of their own, with plain names", () => {
+test("workspaces with the same name get separate stores with safe folder names", () => {
   expect(storeOf("/h", "/a/shop")).not.toBe(storeOf("/h", "/b/shop"));
   expect(storeOf("/h", "/a/商 店")).toMatch(/^\/h\/workspaces\/folder-[\da-f]{12}$/);
 });

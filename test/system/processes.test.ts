@@ -10,7 +10,7 @@ import { runApart, startApart } from "./apart.ts";
 
 const PATIENT = { timeout: 20_000 };
 const env = { PATH: process.env.PATH };
-/** A zombie has ended: in a container nobody may ever collect it. */
+/** A zombie process counts as ended, because in a container it may never be reaped. */
 const isRunning = (pid) => /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)]).stdout.toString());
 
 function setUp() {
@@ -57,7 +57,7 @@ test("a program gets its input, and one that is missing is named", async () => {
   await expect(processes.start({ ...launch, argv: [folder.path("none")] })).rejects.toThrow(/could not start .*ENOENT/);
 });
 
-test("a child left behind does not hold the command up, and ends with its owner", async () => {
+test("a leftover child process does not delay the command, and is stopped when Reins exits", async () => {
   const { processes, run } = setUp();
   const pid = Number((await run("sleep 100 & echo $!")).text);
   expect(isRunning(pid)).toBe(true);
@@ -69,7 +69,7 @@ test.each([
   ["a child", "sleep 100 & echo $!; wait"],
   ["a child that ignores the request", "trap '' TERM; sleep 100 & echo $!; wait"],
   ["a child in a group of its own", "set -m; sleep 100 & echo $!; wait"],
-])("an interrupt ends %s, whose output was on show", async (_, line) => {
+])("an interrupt stops %s while its output is being shown", async (_, line) => {
   const interrupt = new AbortController();
   let pid = 0;
   const command = await setUp().shell.start(line, {
@@ -84,7 +84,7 @@ test.each([
   await expect.poll(() => isRunning(pid), PATIENT).toBe(false);
 });
 
-test("an interrupt that came first stops the command too", async () => {
+test("an interrupt that arrives before the start also stops the command", async () => {
   const command = await setUp().shell.start("sleep 100", { sandboxed: false });
   expect(await finished(command, AbortSignal.abort())).toEqual({ signal: "SIGTERM" });
 });
@@ -101,10 +101,13 @@ test.each(["SIGTERM", "SIGHUP"])("a command does not outlive an owner that gets 
   await expect.poll(() => isRunning(pid), PATIENT).toBe(false);
 });
 
-test("an attached command gets its argument as one word, and tells whether it worked", async () => {
+test("a foreground command gets its argument as one word, and reports whether it succeeded", async () => {
   const folder = tempFolder();
   expect(await runInForeground("touch -a", folder.path("a $b"), env)).toBe(true);
-  expect([folder.has("a $b"), await runInForeground("false", "", env)]).toEqual([true, false]);
+  expect({ hasFile: folder.has("a $b"), falseSucceeds: await runInForeground("false", "", env) }).toEqual({
+    hasFile: true,
+    falseSucceeds: false,
+  });
 });
 
 test("a script can open its own output by name, again and again", async () => {

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { inUserShell } from "../../src/system/processes/user-shell.ts";
 import { tempFolder } from "../support/folder.ts";
 
-/** With a socket as its input, bash would take itself for a remote shell and read `.bashrc`. */
+/** If its input is a socket, bash assumes that it is a remote shell and reads `.bashrc`. */
 const AS_REINS_DOES = { stdio: ["ignore", "pipe", "pipe"], detached: true, encoding: "utf8" };
 
 test.for([

@@ -8,7 +8,7 @@ const { raw } = String;
 const among = (files) => (path) => files.includes(path);
 const bashIn = (root) => [raw`${root}\usr\bin\bash.exe`, raw`${root}\usr\bin\msys-2.0.dll`];
 
-test("a program is found on the path by its ending, and never in the project", () => {
+test("a program is found on PATH by its extension, and never in the project folder", () => {
   const env = { Path: raw`.;bin;"C:\Program Files\nodejs";C:\Git\cmd` };
   const npx = raw`C:\Program Files\nodejs\npx`;
   const exists = among([npx, `${npx}.cmd`, raw`C:\ws\git.exe`, raw`C:\ws\bin\git.exe`, raw`C:\Git\cmd\git.exe`]);
@@ -26,7 +26,7 @@ test("a variable that is set again in another case replaces the first", () => {
   expect(dedupeVariables({ PATH: "old", A: "a", Path: "new" })).toEqual({ Path: "new", A: "a" });
 });
 
-test("Git Bash is the one beside git, else one in a usual place, and never WSL's", () => {
+test("Git Bash is found next to git or in a default location, and WSL's bash is never used", () => {
   const env = { Path: raw`C:\Windows\System32;D:\Portable\cmd`, ProgramFiles: raw`C:\Programs` };
   const wsl = [raw`C:\Windows\System32\bash.exe`];
   const usual = [...wsl, ...bashIn(raw`C:\Programs\Git`)];
@@ -35,7 +35,7 @@ test("Git Bash is the one beside git, else one in a usual place, and never WSL's
   expect(found).toEqual([raw`D:\Portable`, raw`C:\Programs\Git`, undefined]);
 });
 
-test("a script reaches bash whole, with its arguments, and leaves the id of its group", () => {
+test("a script reaches bash unchanged with its arguments, and saves its process group id", () => {
   const folder = tempFolder();
   const script = raw`printf '%s|' 'a\\b "c"' "$1" "$REINS_SCRIPT$REINS_GROUP"; exit 3`;
   const { args, env } = inGitBash(raw`C:\Git`, [script, "sh", "one"], { Path: raw`C:\bin` }, folder.path("group"));
@@ -44,7 +44,11 @@ test("a script reaches bash whole, with its arguments, and leaves the id of its 
     env: { ...env, PATH: process.env.PATH },
     encoding: "utf8",
   });
-  expect([stdout, status, folder.text("group")]).toEqual([raw`a\\b "c"|one||`, 3, `${pid}\n`]);
+  expect({ stdout, status, group: folder.text("group") }).toEqual({
+    stdout: raw`a\\b "c"|one||`,
+    status: 3,
+    group: `${pid}\n`,
+  });
 });
 
 test("a group's members are read from the table of ps", () => {

@@ -11,7 +11,10 @@ test.each(["", "new", "longer than before"])("overwriting with %j keeps the mode
   const path = folder.write("a", "before", 0o700);
   linkSync(path, folder.path("twin"));
   overwrite(path, Buffer.from(text));
-  expect([folder.text("twin"), statSync(path).mode & 0o777]).toEqual([text, 0o700]);
+  expect({ otherLink: folder.text("twin"), mode: statSync(path).mode & 0o777 }).toEqual({
+    otherLink: text,
+    mode: 0o700,
+  });
 });
 
 test("creating makes the folders", () => {
@@ -20,7 +23,7 @@ test("creating makes the folders", () => {
   expect(folder.text("a/b/c")).toBe("new");
 });
 
-test("neither writes through a link, nor creates over a file", () => {
+test("writing does not follow a symlink, and creating does not overwrite a file", () => {
   const folder = tempFolder({ a: "mine" });
   symlinkSync("a", folder.path("link"));
   expect(() => overwrite(folder.path("link"), Buffer.from("x"))).toThrow("ELOOP");
@@ -38,7 +41,11 @@ test("a full disk leaves the old content whole and no new file or folder behind"
     console.log(JSON.stringify(await Promise.all(writes.map((write) => write().catch(({ code }) => code)))));`,
     "-f 8",
   );
-  expect([codes, folder.text("old"), folder.has("new")]).toEqual([["EFBIG", "EFBIG"], "before", false]);
+  expect({ codes, oldContent: folder.text("old"), hasNew: folder.has("new") }).toEqual({
+    codes: ["EFBIG", "EFBIG"],
+    oldContent: "before",
+    hasNew: false,
+  });
 });
 
 test("a reader that has the file open goes on seeing the whole old content", () => {
@@ -46,7 +53,11 @@ test("a reader that has the file open goes on seeing the whole old content", () 
   const path = folder.write("a", "before", 0o750);
   const open = openSync(path, "r");
   overwrite(path, Buffer.from("new"));
-  expect([readFileSync(open, "utf8"), folder.text("a"), statSync(path).mode & 0o777]).toEqual(["before", "new", 0o750]);
+  expect({
+    readerSees: readFileSync(open, "utf8"),
+    content: folder.text("a"),
+    mode: statSync(path).mode & 0o777,
+  }).toEqual({ readerSees: "before", content: "new", mode: 0o750 });
   expect(readdirSync(folder.root)).toEqual(["a"]);
   closeSync(open);
 });

@@ -21,7 +21,7 @@ describe.each([
   ["a cut line with its mark", LONG, `title = new\n${LONG.slice(12, 2012)} [line cut: it has 4400 characters]\n`],
   ["a cut line without its mark", LONG, `title = new\n${LONG.slice(12, 2012)}\n`],
 ])("%s", (_, old, content) => {
-  test("is not written over a file, unless it is meant literally", async () => {
+  test("copied text is not written over a file, unless the call sets literal", async () => {
     const { use, text } = bench({ a: old });
     await use("read_file", { path: "a" });
     expect(await use("write_file", { path: "a", content })).toMatchObject({ status: "failed" });
@@ -45,13 +45,13 @@ test.each([
   expect(text("a")).toBe(content);
 });
 
-test("an edit does not write the number of its line", async () => {
+test("an edit that contains its own line number is refused", async () => {
   const { use, text } = bench({ a: CODE });
   await use("edit_file", { path: "a", old_text: "const value5 = 5;", new_text: "5\tconst value5 = 6;" });
   expect(text("a")).toBe(CODE);
 });
 
-test("a page is not written over the whole file, until the rest has been read", async () => {
+test("one page of a file does not replace the whole file until the rest has been read", async () => {
   const { use, text } = bench({ a: CODE });
   const page = { path: "a", content: rows(10, (n) => `const value${n} = ${n};`) };
   await use("read_file", { path: "a", limit: 10 });

@@ -52,7 +52,7 @@ test.each([
   ["a", "", "x", "old_text is empty"],
   ["a", "a", "a", "the same"],
   ["\ta\n", "  a", "  a ", "nothing would change"],
-])("in %j, replacing %j fails and says how to succeed", async (before, old, fresh, words) => {
+])("in %j, replacing %j fails with advice on how to fix the call", async (before, old, fresh, words) => {
   expect(await editor()(before, old, fresh)).toMatchObject({
     status: "failed",
     after: before,
@@ -60,7 +60,7 @@ test.each([
   });
 });
 
-test("the nearest lines end where the file does", async () => {
+test("the nearest lines that are shown stop at the end of the file", async () => {
   expect((await editor()("let sum;\n", "let sums;", "x")).text).toMatch(/\n1\tlet sum;$/);
 });
 
@@ -93,7 +93,7 @@ test.each([
   ["gbk", Buffer.from("a"), "😀", 'gbk has no character "😀"'],
   ["utf-16le", Buffer.from("a\0"), "\ud83d", "has no character"],
   ["utf-16le", Buffer.from("a\0b"), "x", "byte for byte"],
-])("what %s cannot hold is refused", async (encoding, bytes, fresh, words) => {
+])("text that %s cannot encode is refused", async (encoding, bytes, fresh, words) => {
   expect(await editor()(bytes, "a", fresh, { encoding })).toMatchObject({
     bytes,
     text: expect.stringContaining(words),
@@ -112,7 +112,7 @@ test("an exact edit changes the bytes asked for and no other", async () => {
   await fc.assert(property, { numRuns: 200 });
 });
 
-test("an edit in the model's own style changes one line and no other byte", async () => {
+test("an edit with different indentation or line endings changes one line and no other byte", async () => {
   const edit = editor();
   const unit = fc.constantFrom("\t", "  ", "    ");
   const line = fc.record({

@@ -10,13 +10,19 @@ describe("edit_file", () => {
   test("makes several edits in order", async () => {
     const { use, text } = bench({ a: "one\r\ntwo\r\n" });
     const result = await use("edit_file", edits(["two", "2\n3"], ["one", "1"], ["3", "4"]));
-    expect([result.text, text("a")]).toEqual(["Edited a at lines 2, 1, 3.", "1\r\n2\r\n4\r\n"]);
+    expect({ report: result.text, content: text("a") }).toEqual({
+      report: "Edited a at lines 2, 1, 3.",
+      content: "1\r\n2\r\n4\r\n",
+    });
   });
 
   test("makes none if any fails, and names each that did", async () => {
     const { use, text } = bench({ a: "one\ntwo\n" });
     const result = await use("edit_file", edits(["zzz", "0"], ["one", "1"], ["yyy", "2"]));
-    expect([result.text.match(/Edit \d/g), text("a")]).toEqual([["Edit 1", "Edit 3"], "one\ntwo\n"]);
+    expect({ failedEdits: result.text.match(/Edit \d/g), content: text("a") }).toEqual({
+      failedEdits: ["Edit 1", "Edit 3"],
+      content: "one\ntwo\n",
+    });
   });
 
   test.each([
@@ -27,7 +33,7 @@ describe("edit_file", () => {
     ["cafe\u0301 = 1", "caf\u00e9 = 1", "a combining accent (U+0301)"],
     ["it\u2019s here", "it's here", "U+2019"],
     ["a = b", "a =\u00a0b", "old_text has a no-break space"],
-  ])("names what tells %j from %j", async (line, old_text, named) => {
+  ])("names the character by which %j differs from %j", async (line, old_text, named) => {
     const { use } = bench({ a: `first\n${line}\n` });
     expect((await use("edit_file", { path: "a", old_text, new_text: "x" })).text).toContain(named);
   });
@@ -46,7 +52,7 @@ describe("read_file", () => {
       expect((await use("read_file", { ...file, ...args })).text).toBe(expected);
   });
 
-  test("finds a name that was saved decomposed, and writes no twin of it", async () => {
+  test("finds a file whose name is in decomposed Unicode, and does not create a duplicate", async () => {
     const { use, text } = bench({ "e\u0301te\u0301/cafe\u0301.txt": "old" });
     expect((await use("read_file", { path: "été/café.txt" })).text).toBe("1\told");
     await use("write_file", { path: "été/café.txt", content: "new" });
@@ -65,7 +71,10 @@ describe("search", () => {
   test("gives context under each file's name", async () => {
     const { use } = bench({ a: rows(9, (n) => (n % 6 === 2 ? "HIT" : `r${n}`)) });
     const result = await use("search", { pattern: "hit", context: 1, ignore_case: true });
-    expect([result.text, result.count.n]).toEqual(["a\n1-r1\n2:HIT\n3-r3\n--\n7-r7\n8:HIT\n9-r9", 2]);
+    expect({ text: result.text, count: result.count.n }).toEqual({
+      text: "a\n1-r1\n2:HIT\n3-r3\n--\n7-r7\n8:HIT\n9-r9",
+      count: 2,
+    });
   });
 
   test("gives only names and counts, if asked", async () => {
@@ -76,7 +85,10 @@ describe("search", () => {
   test("names every file when there are too many hits", async () => {
     const { use } = bench(many(120, (i) => [`src/m${i}.js`, "use();\n".repeat(60)]));
     const { text } = await use("search", { pattern: "use" });
-    expect([text.match(/m\d+\.js \(60\)/g).length, text.length < 3000]).toEqual([120, true]);
+    expect({ filesNamed: text.match(/m\d+\.js \(60\)/g).length, isShort: text.length < 3000 }).toEqual({
+      filesNamed: 120,
+      isShort: true,
+    });
   });
 });
 
@@ -95,7 +107,7 @@ describe("list_files", () => {
     expect((await use("list_files", { path: "site" })).text).toBe("site/.gitignore\nsite/ui/ -> ../lib");
   });
 
-  test("gives a large tree by its shape", async () => {
+  test("summarizes a large tree by folder", async () => {
     const { use } = bench({ ...many(200, (i) => [`a/b/c/p${i}.md`, ""]), "src/x.ts": "", "src/y.ts": "", top: "" });
     expect((await use("list_files")).text.split("\n").slice(1)).toEqual([
       "./: top",
@@ -111,7 +123,7 @@ describe("a command's output", () => {
     expect((await use("run_command", { command: "cat out" })).text).toContain("not all UTF-8");
   });
 
-  test("is waited for, and a character that arrives in halves stays whole", async () => {
+  test("can be waited for, and a character that is split between chunks stays intact", async () => {
     const { use, write } = bench();
     const command = String.raw`printf '\xe4\xb8'; until [ -e go ]; do sleep 0.02; done; printf '\xad'`;
     expect((await use("run_command", { command, background: true })).text).not.toContain("\ufffd");

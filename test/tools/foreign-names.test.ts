@@ -45,7 +45,7 @@ test.each([
   expect(text("a")).toBe("old");
 });
 
-test("a remark is passed over", async () => {
+test("an explanatory argument is ignored", async () => {
   expect(await bench().use("run_command", { command: "true", description: "Checks" })).toMatchObject({ status: "ok" });
 });
 

@@ -100,7 +100,7 @@ test("nothing is written if the last file does not fit, or changes after the pre
   expect(present(folder)).toEqual(["old.txt", "run.sh"]);
 });
 
-test("a write that fails takes back those before it", async () => {
+test("a failed write reverts the earlier writes of the patch", async () => {
   const folder = bench(FILES);
   const input = patchOf("*** Update File: a.txt", HUNK, "*** Add File: new/x", "+x", "*** Add File: new/x/y", "+y");
   expect((await folder.use("apply_patch", { input })).text).toContain("No file was changed");
@@ -144,7 +144,7 @@ test.each([
 const LINE = fc.constantFrom("a", "b", " a", "", "@@", "+x", "-", "*** End Patch", "*** Add File: x", "中文", "\tc");
 const SEEDED = { seed: 29, numRuns: 2000 };
 
-test("a true patch gives the new text or is refused as ambiguous, and never gives another text", () => {
+test("a correct patch gives the new text or is refused as ambiguous, and never gives another text", () => {
   const text = fc.array(LINE, { minLength: 1, maxLength: 25 }).map((lines) => `${lines.join("\n")}\n`);
   let fits = 0;
   const property = fc.property(

@@ -40,7 +40,7 @@ test("a very long line is cut and marked, and one that just fits is not", async 
   expect(text).toBe(`1\t${"x".repeat(2000)} [line cut: it has 600000 characters]\n2\t${"y".repeat(2000)}`);
 });
 
-test("characters survive the seams between chunks, far into a file", async () => {
+test("characters that are split between chunks are read correctly, far into a file", async () => {
   const { text } = await read("好😀\n".repeat(100_000).replace("好", "a"), { offset: 32_700, limit: 200 });
   expect(text.match(/^\d+\t好😀$/gm)).toHaveLength(200);
 });
@@ -75,7 +75,7 @@ test.each([
   expect((await box.use("read_file", { path })).text).toContain(words);
 });
 
-test("the effect names both a link and where it leads", () => {
+test("the effect contains both a symlink's path and its target", () => {
   const { path, prepare } = bench({ ".env": "" });
   symlinkSync(".env", path("notes"));
   expect(prepare("read_file", { path: "notes" }).effect).toEqual({

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { bench, eventually, isAlive } from "./bench.ts";
 
-/** A child that ignores the polite signal, and one that has left the process group. */
+/** A child that ignores SIGTERM, and one that has left the process group. */
 const TREE = `(trap '' TERM; exec sleep 100) & echo $! > pids; set -m; sleep 100 & echo $! >> pids; echo started; wait`;
 const survivors = (box) => box.text("pids").trim().split("\n").filter(isAlive);
 
@@ -30,7 +30,10 @@ test("each call is a new shell in the workspace", async () => {
 test("a timeout ends the whole tree and keeps the output so far", async () => {
   const box = bench();
   const { status, text } = await box.use("run_command", { command: TREE, timeout_s: 1.5 });
-  expect([status, text]).toEqual(["failed", expect.stringMatching(/^timed out after 1.5 s.*\nstarted/)]);
+  expect({ status, text }).toEqual({
+    status: "failed",
+    text: expect.stringMatching(/^timed out after 1.5 s.*\nstarted/),
+  });
   await eventually(() => expect(survivors(box)).toEqual([]));
 });
 
@@ -39,7 +42,7 @@ test("output streams, and an interrupt ends the whole tree and keeps it", async 
   const user = new AbortController();
   const show = (tail) => tail.includes("started") && user.abort();
   const { status, text } = await box.use("run_command", { command: TREE }, { signal: user.signal, show });
-  expect([status, text]).toEqual(["cancelled", expect.stringContaining("started")]);
+  expect({ status, text }).toEqual({ status: "cancelled", text: expect.stringContaining("started") });
   await eventually(() => expect(survivors(box)).toEqual([]));
 });
 
@@ -51,15 +54,19 @@ test("a child left in the background does not hold the call, and ends with Reins
   await eventually(() => expect(survivors(box)).toEqual([]));
 });
 
-test("a flood keeps its start and its end", async () => {
+test("very large output keeps its start and its end", async () => {
   const { text } = await bench().use("run_command", {
     command: "echo first; yes 0123456789 | head -c 20000000; echo last",
   });
-  expect([text.slice(0, 5), text.slice(-4), text.includes("were not kept")]).toEqual(["first", "last", true]);
+  expect({ start: text.slice(0, 5), end: text.slice(-4), isMarkedAsCut: text.includes("were not kept") }).toEqual({
+    start: "first",
+    end: "last",
+    isMarkedAsCut: true,
+  });
   expect(text.length).toBeLessThan(9_000_000);
 });
 
-test("a failure in the sandbox names the way out", async ({ skip }) => {
+test("a failure in the sandbox tells the model about outside_sandbox", async ({ skip }) => {
   const { use, sandbox } = bench();
   const problem = await sandbox.check();
   skip(problem !== undefined, problem);
@@ -75,7 +82,10 @@ test("a command that asked to leave the sandbox, and failed inside it, is told w
   const told = async (command, sandboxed) =>
     (await use("run_command", { command, outside_sandbox: true }, { sandboxed })).text;
   expect(await told("false", true)).toContain("The user kept this command in the sandbox");
-  expect([await told("false", false), await told("echo fine", true)]).toEqual(["exit code 1", "fine"]);
+  expect({ notAskedToLeave: await told("false", false), succeeded: await told("echo fine", true) }).toEqual({
+    notAskedToLeave: "exit code 1",
+    succeeded: "fine",
+  });
 });
 
 describe("jobs", () => {

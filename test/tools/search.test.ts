@@ -46,7 +46,7 @@ test.each([
   expect((await use("search", { pattern: "needle", ...args })).text.match(/^[^:]+/gm)).toEqual(files);
 });
 
-test("search skips secret, binary and linked files, unless the gate has judged that very file", async () => {
+test("search skips secret, binary and linked files, unless the call names that exact file", async () => {
   const { use, path } = bench({ ".env": "needle", "a/b.pem": "needle", ".ssh/a\nb": "needle", bin: "needle\0" });
   symlinkSync(".env", path("notes"));
   expect((await use("search", { pattern: "needle" })).text).toMatch(/^No matches/);
@@ -79,7 +79,7 @@ test.each([
   expect((await use(tool, args)).text).toContain(words);
 });
 
-test("search counts a flood, and cuts long lines", async () => {
+test("search counts very many hits, and truncates long lines", async () => {
   const { use } = bench({ a: `${"x".repeat(50_000)}\n${"x\n".repeat(50_000)}` });
   const { text } = await use("search", { pattern: "x" });
   expect(text).toContain("50001 matches");

@@ -26,7 +26,7 @@ test("the built-in tools have the documented names and arguments", () => {
   ]);
 });
 
-test("added tools are listed by name, whenever they came, and leave with their source", () => {
+test("added tools are sorted by name, and are removed with their source", () => {
   const { toolbox } = bench();
   const added = () =>
     toolbox
@@ -37,7 +37,10 @@ test("added tools are listed by name, whenever they came, and leave with their s
   toolbox.add(tool("a"), "two");
   expect(added()).toEqual(["a", "b"]);
   toolbox.removeFrom("two");
-  expect([added(), toolbox.toolsFor().has("a")]).toEqual([["b"], false]);
+  expect({ listed: added(), hasRemovedTool: toolbox.toolsFor().has("a") }).toEqual({
+    listed: ["b"],
+    hasRemovedTool: false,
+  });
 });
 
 test("a user's tool replaces a built-in one, except the file, search, command and job tools", () => {
@@ -54,14 +57,14 @@ test("a user's tool replaces a built-in one, except the file, search, command an
   expect(replaced.map(({ spec }) => spec.name)).toEqual(["update_plan", "web_fetch"]);
 });
 
-test("a taken name and a tool too many are refused", () => {
+test("a duplicate name and a tool over the limit are refused", () => {
   const { toolbox } = bench();
   expect(() => toolbox.add(tool("search"), "one")).toThrow("taken by Reins");
   for (let i = 9; i < 128; i++) toolbox.add(tool(`t${i}`), "one");
   expect(() => toolbox.add(tool("last"), "one")).toThrow("limit of 128");
 });
 
-test("update_plan hands on a valid checklist and nothing else", async () => {
+test("update_plan accepts only a valid checklist", async () => {
   const { use, plans } = bench();
   const step = { title: "Test", status: "done" };
   expect((await use("update_plan", { steps: [{ ...step, id: 1 }] })).text).toBe("Plan shown: 1 of 1 done.");

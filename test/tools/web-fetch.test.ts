@@ -46,14 +46,14 @@ test.each([KEY, KEY.toUpperCase(), KEY.replace("s", "%73"), "[masked:REINS_API_K
   "a URL that holds %s is refused",
   async (secret) => {
     const web = await serving("text/plain", "x");
-    expect([await fetched(web, [`/?q=${secret}`]), web.hits]).toEqual([
-      [expect.stringContaining("holds a secret")],
-      [],
-    ]);
+    expect({ results: await fetched(web, [`/?q=${secret}`]), hits: web.hits }).toEqual({
+      results: [expect.stringContaining("holds a secret")],
+      hits: [],
+    });
   },
 );
 
-test("what is too large, no text, or redirects for ever is refused by its cause", async () => {
+test("a page that is too large, is not text or redirects endlessly is refused with the reason", async () => {
   const bomb = await serving("text/plain", gzipSync(Buffer.alloc(11 * 2 ** 20, "a")), { "content-encoding": "gzip" });
   const circle = await site((_, response) => response.writeHead(302, { location: "/" }).end());
   const toFile = await site((_, response) => response.writeHead(302, { location: "file:///etc/passwd" }).end());
@@ -73,10 +73,14 @@ test("a long page comes in parts that add up, from one download", async () => {
   const { say, all } = await bench(next, { allow: [web.rule] });
   await say();
   const parts = all("result").map((result) => /">\n(.*)\n<\/page>/s.exec(result.text)[1]);
-  expect([parts.length > 1, parts.join("\n"), web.hits.length]).toEqual([true, text, 1]);
+  expect({ isSplit: parts.length > 1, text: parts.join("\n"), downloads: web.hits.length }).toEqual({
+    isSplit: true,
+    text,
+    downloads: 1,
+  });
 });
 
-test("it asks once for each host, again after a redirect, and only always saves the rule", async () => {
+test('it asks once for each host and again after a redirect, and only "always" saves the rule', async () => {
   const other = await serving("text/plain", "there");
   const first = await site((_, response) => response.writeHead(302, { location: other.url }).end());
   const answers = [{ allowed: true }, { allowed: true, always: true }];
@@ -85,17 +89,20 @@ test("it asks once for each host, again after a redirect, and only always saves 
   });
   await say();
   expect(asked.map(({ effect }) => effect.url)).toEqual([`${first.url}/`, `${other.url}/`]);
-  expect([endpoint.results[1].includes("there"), workspace.rules]).toEqual([true, [other.rule]]);
+  expect({ reachedTarget: endpoint.results[1].includes("there"), rules: workspace.rules }).toEqual({
+    reachedTarget: true,
+    rules: [other.rule],
+  });
 });
 
 test("a deny rule holds after a redirect, whatever the user would say", async () => {
   const other = await serving("text/plain", "there");
   const first = await site((_, response) => response.writeHead(302, { location: other.url }).end());
   const config = `[permissions]\ndeny = ["${other.rule}"]`;
-  expect([await fetched(first, [""], { config, approve: YES }), other.hits]).toEqual([
-    [expect.stringMatching(/^denied/)],
-    [],
-  ]);
+  expect({ results: await fetched(first, [""], { config, approve: YES }), hits: other.hits }).toEqual({
+    results: [expect.stringMatching(/^denied/)],
+    hits: [],
+  });
 });
 
 test("a name's rule does not cover the private address behind it", async () => {
@@ -111,7 +118,10 @@ test("a name's rule does not cover the private address behind it", async () => {
     };
     return download(url, { signal: new AbortController().signal, ask }, resolve);
   };
-  expect([await under(["host:docs.example"]), web.hits]).toEqual([{ text: "privateAddress" }, []]);
+  expect({ outcome: await under(["host:docs.example"]), hits: web.hits }).toEqual({
+    outcome: { text: "privateAddress" },
+    hits: [],
+  });
   expect((await under([web.rule])).bytes.toString()).toBe("inside");
 });
 

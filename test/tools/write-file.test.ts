@@ -33,7 +33,7 @@ test.each([
     status: "failed",
     text: expect.stringContaining(words),
   });
-  expect([has("new"), [...bytes("old")]]).toEqual([false, [0xc4, 0xe3]]);
+  expect({ hasNew: has("new"), oldBytes: [...bytes("old")] }).toEqual({ hasNew: false, oldBytes: [0xc4, 0xe3] });
 });
 
 test("a file that changed since it was read is safe until it is read again, even after an edit", async () => {
@@ -71,7 +71,7 @@ test("an edit that shortens a partly read file does not make the rest count as r
   expect((await use("write_file", { path: "a", content: "two\n" })).text).toContain("2\tthree");
 });
 
-test("an edit that nobody previewed is made again on top of a write that came between", async () => {
+test("an edit that was not previewed is applied again if the file changed in between", async () => {
   const { prepare, write, text } = bench({ a: "old\n" });
   const running = prepare("edit_file", { path: "a", old_text: "old", new_text: "new" }).run(plainRun());
   write("a", "old\ntheirs\n");
@@ -90,11 +90,11 @@ describe.each([
     symlinkSync("a", path("soft"));
     linkSync(path("a"), path("hard"));
     await use(tool, { path: "soft", ...args });
-    expect([text("hard"), statSync(path("a")).mode & 0o777, lstatSync(path("soft")).isSymbolicLink()]).toEqual([
-      "new",
-      0o751,
-      true,
-    ]);
+    expect({
+      hardLink: text("hard"),
+      mode: statSync(path("a")).mode & 0o777,
+      isSymlink: lstatSync(path("soft")).isSymbolicLink(),
+    }).toEqual({ hardLink: "new", mode: 0o751, isSymlink: true });
   });
 
   test("previews without writing, and writes nothing if the file changes during the wait", async () => {
@@ -108,7 +108,7 @@ describe.each([
     expect(text("a")).toBe("old!");
   });
 
-  test("writes nothing if a link is turned elsewhere after it was judged", async () => {
+  test("writes nothing if a symlink's target changes after approval", async () => {
     const { use, prepare, path, text } = bench({ a: "old", b: "old" });
     await use("read_file", { path: "a" });
     symlinkSync("a", path("link"));

@@ -38,7 +38,7 @@ describe("on Windows", () => {
     ["/tmp/a", raw`C:\Temp\a`],
     [raw`\\?\C:\ws\a`, raw`C:\ws\a`],
     [raw`\\?\UNC\host\share\a`, raw`\\host\share\a`],
-  ])("a tool takes %s for %s", (typed, path) => {
+  ])("a tool resolves %s to %s", (typed, path) => {
     expect(resolveOnWindows(WORKSPACE, typed, { home: raw`C:\Users\ada`, temp: raw`C:\Temp` })).toBe(path);
   });
 
@@ -48,7 +48,7 @@ describe("on Windows", () => {
     ["/usr/../d/a", raw`D:\a`],
     ["/ws/a", `${BASH_ROOT}ws\\a`],
     ["//host/share/a", raw`\\host\share\a`],
-  ])("Git Bash takes %s for %s", (word, path) => {
+  ])("Git Bash resolves %s to %s", (word, path) => {
     expect(resolveInGitBash(WORKSPACE, word)).toBe(path);
   });
 
@@ -68,15 +68,15 @@ describe("on Windows", () => {
   });
 });
 
-describe("on a disk that folds names", () => {
+describe("on a disk that ignores case and Unicode form", () => {
   test.each([
     [".ENV", ".env"],
     ["cafe\u0301", "CAFÉ"],
     [".g\u200cit", ".git"],
     [".\u017fsh", ".ssh"],
-  ])("%j may be %j", (one, other) => expect(folded(one)).toBe(folded(other)));
+  ])("%j may be the same file as %j", (one, other) => expect(folded(one)).toBe(folded(other)));
 
-  test("a guard sees through case and the links of macOS, and a permission does not", () => {
+  test("a guard ignores letter case and macOS path aliases, but a permission needs the exact path", () => {
     for (const path of ["/private/var/home/a", "/VAR/Home/a", "/System/Volumes/Data/private/var/home/a"]) {
       expect(mayBeInside(path, "/var/home", "darwin")).toBe(true);
       expect(isInside(path, "/var/home", "darwin")).toBe(false);

@@ -85,7 +85,10 @@ test("any schema, however malformed, comes out in the plain keywords", () => {
   const schema = fc.anything({ key: keyword, values, maxDepth: 4 });
   const check = ({ type, description = "", enum: choices = [], items, properties = {}, required = [], ...rest }) => {
     expect(["string", "number", "integer", "boolean", "array", "object"]).toContain(type);
-    expect([rest, items !== undefined]).toEqual([{}, type === "array"]);
+    expect({ otherKeywords: rest, hasItems: items !== undefined }).toEqual({
+      otherKeywords: {},
+      hasItems: type === "array",
+    });
     expect([description, ...choices].every((each) => typeof each === "string")).toBe(true);
     expect(Object.keys(properties)).toEqual(expect.arrayContaining(required));
     for (const child of [...Object.values(properties), ...(items ? [items] : [])]) check(child);

@@ -7,19 +7,22 @@ import { EndpointError } from "../errors.ts";
 import { readPayloads } from "./framing.ts";
 
 export const MAX_TIMER_MS = 2 ** 31 - 1;
-/** How long usage and `[DONE]` may trail behind a finish reason. */
+/** How long to wait for the usage and `[DONE]` after a finish reason. */
 const TRAILER_MS = 3000;
-/** For how many idle periods heartbeats may stand in for progress. By default that is an hour, enough for the longest reply. */
+/** For how many idle periods heartbeats count as progress. By default that is an hour, enough for the longest reply. */
 const MAX_UNSEEN_PERIODS = 12;
 
 interface Exchange extends Timeouts {
   send(signal: AbortSignal): Promise<Response>;
   read(payload: JsonObject): void;
-  /** `progress` puts off the idle timer. A heartbeat does so only during unseen work. A `settled` answer is whole. */
+  /**
+   * An increase in `progress` resets the idle timer. A heartbeat resets it only if `worksUnseen`. `settled` means
+   * complete.
+   */
   answer: { readonly progress: number; readonly settled: boolean; readonly worksUnseen?: boolean };
 }
 
-/** One request, read to its end. Tells whether the response marked that end itself. */
+/** Sends one request and reads the whole response. Returns whether the response had an end marker. */
 export async function exchange(
   { firstMs, idleMs, send, read, answer }: Exchange,
   signal: AbortSignal,

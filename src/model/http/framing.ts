@@ -12,9 +12,9 @@ const EVENT_START = /^(data|event|id|retry)?:/;
 const MAX_EVENT_START_LENGTH = "event:".length;
 
 /**
- * Passes each JSON payload of a response on, and tells whether the response marked its own end.
- * `onBytes` is called whenever anything arrives, even a heartbeat.
- * The first bytes decide how it is read, since gateways mislabel streams, ignore `stream`, or serve their dashboard.
+ * Calls `onPayload` for each JSON payload of a response, and returns whether the response had an end marker. `onBytes`
+ * is called whenever any data arrives, even a heartbeat. The format is detected from the first bytes, because gateways
+ * mislabel streams, ignore `stream`, or return an HTML page.
  */
 export function readPayloads(
   body: Readable,
@@ -44,7 +44,7 @@ export function readPayloads(
       const linger = setTimeout(() => body.destroy(), LINGER_MS).unref();
       // A timer that is left to run keeps the whole request in memory.
       finished(body, () => clearTimeout(linger));
-      // The wait lets a closing that has already arrived free the connection for the next request.
+      // Wait one turn of the event loop, so that a pending close event can free the connection for the next request.
       setImmediate(resolve, true);
     };
     const parser = createParser({ onEvent: ({ event, data }) => take(data, event) });

@@ -4,7 +4,9 @@ import { agentFor, proxyFor } from "./proxy.ts";
 
 const WITHOUT_BODY = [204, 205, 304];
 
-/** The standard `fetch`, through the user's proxy where there is one: Node's own ignores the variables. */
+/**
+ * The standard `fetch`, but through the user's proxy if there is one. Node's own `fetch` ignores the proxy variables.
+ */
 export async function proxiedFetch(target: string | URL, init: RequestInit = {}): Promise<Response> {
   const url = new URL(target);
   if (!proxyFor(url)) return fetch(url, init);

@@ -19,12 +19,12 @@ export async function agentFor(url: URL, options: AgentOptions = KEPT_ALIVE): Pr
     return url.protocol === "https:" ? new (await import("node:https")).Agent(options) : new HttpAgent(options);
   if (proxy.protocol.startsWith("socks")) {
     const { SocksProxyAgent } = await import("socks-proxy-agent");
-    // The proxy looks the name up: where one is needed, the local answer is often wrong.
+    // Let the proxy resolve the host name. On networks that need a proxy, the local DNS answer is often wrong.
     return new SocksProxyAgent(proxy.href.replace(/^socks5:/, "socks5h:"), options);
   }
   if (url.protocol === "http:") return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
   const agent = new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
-  // The library would pass the proxy's refusal off as the endpoint's answer.
+  // The library would otherwise report the proxy's refusal as the endpoint's response.
   return agent.on("proxyConnect", ({ statusCode, statusText }, request: ClientRequest) => {
     if (statusCode !== 200) request.emit("error", new Error(`Proxy answered ${statusCode} ${statusText}`));
   });

@@ -54,7 +54,7 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
     } as const;
     const sentAt = performance.now();
     return fetch(target, options).catch((error: NodeJS.ErrnoException) => {
-      // The server was closing an idle connection just as it was used again, which is no failure of the endpoint's.
+      // The server closed an idle connection just as it was reused. That is not an endpoint failure, so send again.
       const stale = reusable && error.code === "ECONNRESET" && performance.now() - sentAt < STALE_SOCKET_MS;
       if (stale) return fetch(target, options);
       throw error;
@@ -71,6 +71,6 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
   });
 }
 
-/** Strict parsers refuse half an emoji, which is the only surrogate that `JSON.stringify` writes as an escape. */
+/** Strict parsers reject a lone surrogate, such as half an emoji. `JSON.stringify` escapes only lone surrogates. */
 const withoutLoneSurrogates = (json: string): string =>
   json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, backslash?: string) => backslash ?? "\ufffd");

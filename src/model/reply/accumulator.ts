@@ -31,7 +31,7 @@ interface Draft {
 export class CallAccumulator {
   readonly drafts: Draft[] = [];
 
-  /** `toolNames` tells a whole name from a piece of one. */
+  /** `toolNames` is used to tell a complete name from a fragment of one. */
   constructor(private readonly toolNames: readonly string[]) {}
 
   add(delta: CallDelta): void {
@@ -46,7 +46,7 @@ export class CallAccumulator {
       draft = { index, id: "", name: "", fragments: [], size: 0 };
       this.drafts.push(draft);
     }
-    // Pieces of an id or a name come before the arguments. Later differences are noise.
+    // Fragments of an id or a name arrive before the arguments. Later differences are ignored.
     const inHead = draft.size === 0;
     const idPiece = inHead && given === "" && (name !== "" || delta.function?.arguments === undefined || !draft.name);
     if (!draft.id || (idPiece && id !== draft.id)) draft.id += id;

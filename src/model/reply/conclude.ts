@@ -3,10 +3,12 @@ import { containsTextToolCall } from "../../core/leaks.ts";
 import { EndpointError } from "../errors.ts";
 import type { ReplyDraft } from "./draft.ts";
 
-/** More output than this, with nothing to show, went on hidden reasoning. */
+/** If a reply with no text used more output tokens than this, they were spent on hidden reasoning. */
 const NEXT_TO_NO_TOKENS = 16;
 
-/** The reply that a draft amounts to, or a refusal. `ended` says that the stream marked its own end. */
+/**
+ * Converts a finished draft to a reply, or throws if it is unusable. `ended` means that the stream had an end marker.
+ */
 export function conclude(draft: ReplyDraft, ended: boolean, tools: ToolSpec[]): Reply {
   const { text, reasoning } = draft.close();
   const { usage, echo, finish } = draft;
@@ -25,7 +27,7 @@ function faultIn(reply: Reply, finish: string, ended: boolean, tools: ToolSpec[]
   const unanswered = !text.trim() && calls.length === 0;
   if (finish === "model_context_window_exceeded") return "overflow";
   if (/^(content_filter|sensitive|refusal)/.test(finish)) return "moderation";
-  // The server could not parse a call, and kept it to itself.
+  // The server could not parse a tool call, and dropped it.
   if (/malformed|unexpected_tool_call/i.test(finish)) return "badCalls";
   if (/error|abort|insufficient_system_resource|pause_turn/.test(finish)) return "dropped";
   if (unanswered && finish === "length") {

@@ -16,16 +16,16 @@ export class ReplyDraft {
   finish?: string;
   /** A finish reason has come, and nothing has been added since. */
   settled = false;
-  /** Rises with every real addition, and never with a heartbeat. */
+  /** Increases with all real output, but not with a heartbeat. */
   progress = 0;
   /** The model is thinking or writing a call, and the endpoint may send only heartbeats until it has finished. */
   worksUnseen = false;
-  /** The endpoint's own words on why the reply ended. */
+  /** The endpoint's explanation of why the reply ended. */
   explanation?: string;
   hasContent = false;
   hasReasoning = false;
   refused = false;
-  /** What the wire needs in order to send this reply back as it came. */
+  /** The data that the API needs in order to send this reply back unchanged. */
   readonly echo: JsonObject = {};
   readonly calls: CallAccumulator;
   readonly #content = new StreamedText();
@@ -64,7 +64,7 @@ export class ReplyDraft {
     this.onDelta({ type: "calls", calls: drafts.map(({ name, size }) => ({ name, size })) });
   }
 
-  /** Notes work that shows nothing, such as encrypted reasoning. */
+  /** Records progress that has no visible output, such as encrypted reasoning. */
   addUnseen(): void {
     this.progress++;
   }

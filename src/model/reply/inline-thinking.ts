@@ -3,7 +3,10 @@ import type { Delta } from "../../core/log.ts";
 const OPEN = "<think>";
 const CLOSE = "</think>";
 
-/** Where a chat template opens the thought itself, only its end arrives. A tag that is merely spoken of ends nothing. */
+/**
+ * Finds a closing tag with no opening tag, which happens if the chat template adds the opening tag. A tag that the text
+ * only mentions is ignored.
+ */
 function endOfOpenThought(content: string): number {
   const end = content.indexOf(CLOSE);
   if (end < 0) return -1;
@@ -15,7 +18,9 @@ function endOfOpenThought(content: string): number {
 
 const lastLineOf = (text: string): string => text.slice(text.lastIndexOf("\n") + 1);
 
-/** Parts a whole reply's content. `mayBeOpen` is false where reasoning came in a field of its own. */
+/**
+ * Splits a complete reply into reasoning and answer. `mayBeOpen` is false if the reasoning came in a separate field.
+ */
 export function splitThinking(content: string, mayBeOpen: boolean): { thought: string; answer: string } {
   const start = content.trimStart();
   const opened = start.startsWith(OPEN);
@@ -27,11 +32,14 @@ export function splitThinking(content: string, mayBeOpen: boolean): { thought: s
   return { thought: rest.slice(0, end), answer };
 }
 
-/** The same parting while the content streams, for display. What might be half a tag is held back. */
+/**
+ * Splits reasoning from the answer while the content streams, for display. Text that may be the start of a tag is
+ * buffered.
+ */
 export class LiveThinking {
   #place: "start" | "thinking" | "afterThinking" | "undecided" | "answer" = "start";
   #held = "";
-  /** What has been shown as the answer while it may yet prove a thought, and its last few characters. */
+  /** The text shown as the answer that may still turn out to be reasoning, and its last few characters. */
   #shown = "";
   #tail = "";
 

@@ -3,15 +3,15 @@ const MIN_SPAN_CHARACTERS = 200;
 const TIMES_SEEN_BEFORE = 3;
 
 /**
- * Notices a model that writes one passage over and over, as small ones do until their window is full.
- * It goes by time as well as by text: repetition that is soon over does no harm, and may be what was asked for.
+ * Detects a model that repeats one passage endlessly, as small models do until their context window is full. It
+ * considers time as well as text, because brief repetition is harmless and may be what the user asked for.
  */
 export class LoopWatch {
   #text = "";
   #spanStart = 0;
   #spanBeganAt?: number;
 
-  /** True once all that was written in half a minute stands three times before, at even distances. */
+  /** Returns true if all text from the last 30 seconds has already appeared three times, at regular intervals. */
   add(piece: string, now: number): boolean {
     this.#text += piece;
     this.#spanBeganAt ??= now;

@@ -5,7 +5,10 @@ import { clip, isObject, messageOf, tryJson } from "../../util/text.ts";
 const CUT_OFF =
   "the arguments are incomplete JSON, probably cut off by the output limit, so nothing ran. Send the call again in smaller pieces: write the start of a long file, then extend it with edits.";
 
-/** Undoes what gateways do to arguments. It never completes or guesses: half a call must not run. */
+/**
+ * Repairs the damage that gateways do to arguments. It never completes or guesses them, because an incomplete call must
+ * not run.
+ */
 export function repairArguments(fragments: string[], cutOff: boolean): Pick<Call, "arguments" | "flaw"> {
   const joined = fragments.join("").trim();
   const blank = joined === "" || joined === "null";
@@ -36,7 +39,7 @@ function lastIfCumulative(fragments: string[]): string | undefined {
   return grows ? asObject(fragments.at(-1) ?? "") : undefined;
 }
 
-/** `{}` ahead of the real arguments, or the arguments sent again whole. */
+/** Handles `{}` before the real arguments, and arguments that were sent twice. */
 function oneOfRepeated(text: string): string | undefined {
   const texts = splitTopLevel(text).filter((part) => !/^\s*\{\s*\}$/.test(part));
   const [first = {}, ...others] = texts.map((part) => tryJson(part) ?? null);
@@ -61,7 +64,7 @@ function splitTopLevel(text: string): string[] {
   return start < text.length ? [...parts, text.slice(start)] : parts;
 }
 
-/** Whether the text is good JSON as far as it goes. Some endpoints label such a cut "stop". */
+/** Whether the text is valid JSON that was truncated. Some endpoints report such a reply as "stop". */
 function endsEarly(text: string): boolean {
   const last = splitTopLevel(text).at(-1) ?? "";
   const error = parseError(last) ?? "";

@@ -1,18 +1,26 @@
-/** A few short pieces can each begin with the last by chance. This many, or two long ones, cannot. */
+/**
+ * A few short pieces can each start with the previous one by chance. This many pieces, or two long ones, prove a
+ * cumulative stream.
+ */
 const SURE_GROWTHS = 4;
 const LONG_PIECE = 16;
 
 /** Text that comes in pieces. Some gateways send all the text so far in each piece, and not only what is new. */
 export class StreamedText {
-  /** The pieces joined, once one of them has not begun with the one before. */
+  /**
+   * The joined pieces. Set once a piece does not start with the previous one, which shows that the stream is not
+   * cumulative.
+   */
   #joined?: string;
-  /** Until then: the newest piece, and the length of every piece, each being a start of it. */
+  /** Until then: the newest piece, and the lengths of all pieces, each of which is a prefix of the newest. */
   #newest = "";
   readonly #lengths: number[] = [];
   #growths = 0;
   #cumulative = false;
 
-  /** Returns what can be shown now. A piece that may be of either kind is held back. */
+  /**
+   * Returns the text that can be shown now. A piece is buffered while it is unclear whether the stream is cumulative.
+   */
   add(piece: string): string {
     if (!piece) return "";
     if (this.#joined !== undefined) {

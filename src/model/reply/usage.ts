@@ -25,7 +25,7 @@ export function readUsage(usage: WireUsage): Usage {
     usage.cache_read_input_tokens,
   );
   const written = first(details?.cache_write_tokens, usage.cache_creation_input_tokens);
-  // More cached than sent means that this gateway counts the cached tokens apart.
+  // If more tokens are cached than were sent, this gateway excludes cached tokens from the input count.
   const inCache = (cached ?? 0) + (written ?? 0);
   const outputDetails = usage.completion_tokens_details ?? usage.output_tokens_details;
   return {

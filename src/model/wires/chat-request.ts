@@ -66,7 +66,7 @@ function writeMessage(message: Message, quirks: Quirks): ChatMessage {
       extra_content: extra ?? (quirks.signatures === "pad" && i === 0 ? NO_SIGNATURE : undefined),
     }),
   );
-  // No value for "no text" suits every endpoint. Those that want reasoning back tend to want a string.
+  // No single value for empty content works everywhere. Endpoints that require the reasoning usually require a string.
   const emptyContent = quirks.emptyContent ?? ("reasoning_content" in reasoning ? "text" : "null");
   const empty = emptyContent === "text" ? "" : null;
   return {
@@ -77,7 +77,7 @@ function writeMessage(message: Message, quirks: Quirks): ChatMessage {
   };
 }
 
-/** Reasoning goes back in the field and the form that it came in. */
+/** Reasoning is sent back in the same field and format in which it arrived. */
 function writeReasoning(
   { echo = {}, reasoning = "", text }: Message & { role: "assistant" },
   quirks: Quirks,

@@ -5,7 +5,7 @@ import type { CallDelta } from "../reply/accumulator.ts";
 import type { WireUsage } from "../reply/usage.ts";
 import type { Extended, Received } from "../sdk-types.ts";
 
-// The SDK's types for Chat Completions. Whatever is written out here is an extension that some gateway has made.
+// The SDK's types for Chat Completions. Every field that is defined here is an extension by some gateway.
 
 /** Anthropic's prompt caching, as OpenRouter and LiteLLM take it. */
 interface CacheMarker {

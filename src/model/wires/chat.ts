@@ -58,7 +58,10 @@ function readDelta(delta: ChatDelta, draft: ReplyDraft): void {
   for (const call of delta.tool_calls ?? []) if (call) draft.addCall(call);
 }
 
-/** A signature covers a whole block, so its pieces must go back joined. Encrypted blocks stay as they are. */
+/**
+ * A signature covers a whole block, so its pieces must be joined before they are sent back. Encrypted blocks are
+ * unchanged.
+ */
 function mergeDetail(details: ReasoningDetail[], piece: ReasoningDetail): ReasoningDetail[] {
   const block = details.findLast(({ type, index }) => type === piece.type && index === piece.index);
   if (!block || piece.type === "reasoning.encrypted") return [...details, { ...piece }];
@@ -69,7 +72,7 @@ function mergeDetail(details: ReasoningDetail[], piece: ReasoningDetail): Reason
   return details;
 }
 
-/** A block ends with its signature, which may bring the whole text once more. Returns the text that is new. */
+/** A block ends with its signature, and that last piece may repeat the whole text. Returns only the new text. */
 function mergeBlock(blocks: ThinkingBlock[], piece: ThinkingBlock): string {
   const open = blocks.at(-1);
   const text = piece.thinking ?? "";

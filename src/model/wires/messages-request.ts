@@ -20,7 +20,7 @@ export function writeMessagesRequest(request: WireRequest): JsonObject {
   const { system, tools, messages, endpoint, quirks } = request;
   const turns = turnsOf(messages, quirks);
   const mark = quirks.noCacheMarkers ? {} : CACHED;
-  // A marker finds an earlier cache only within 20 blocks, so the end of the request before is marked too.
+  // A marker finds an earlier cache entry only within 20 blocks, so the end of the previous request is marked too.
   for (const { content } of turns.filter(({ role }) => role === "user").slice(-2))
     Object.assign(content.at(-1) ?? {}, mark);
   const eager = hintsFor(endpoint).eagerInput && !quirks.noEagerInput ? { eager_input_streaming: true } : {};
@@ -52,7 +52,7 @@ function thinkingFor({ endpoint, quirks, limit = Infinity }: WireRequest): JsonO
   return { thinking: { type: "enabled", budget_tokens: Math.max(budget, MIN_BUDGET) } };
 }
 
-/** Results are blocks of a user's turn, ahead of whatever the user says next. */
+/** Groups messages into turns. Tool results are blocks in a user turn, before the user's next message. */
 function turnsOf(messages: Message[], quirks: Quirks): Turn[] {
   const turns: Turn[] = [];
   for (const message of messages) {

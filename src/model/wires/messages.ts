@@ -101,7 +101,9 @@ class MessageReader {
     if (json && block.type === "tool_use") this.draft.addCall({ index, function: { arguments: json } });
   }
 
-  /** The counts are running totals, a later event may leave some at zero, and the input leaves out the cache. */
+  /**
+   * The counts are running totals. A later event may report some as zero, and `input_tokens` excludes cached tokens.
+   */
   #count(usage: Counts): void {
     const given = Object.entries(usage).filter(([name, figure]) => figure || (figure === 0 && !(name in this.#counts)));
     const counts = Object.assign(this.#counts, Object.fromEntries(given));
@@ -111,7 +113,7 @@ class MessageReader {
     this.draft.addUsage({ input, cached, cacheWritten: written || undefined, output: counts.output_tokens, reasoning });
   }
 
-  /** Thinking must go back unchanged and in its place. Without any, the text and the calls say all. */
+  /** Thinking blocks must be sent back unchanged and in order. If there are none, the text and the calls are enough. */
   #end(reason: string): void {
     const thought = this.#blocks.some(({ type }) => type?.endsWith("thinking"));
     if (thought) this.draft.echo.blocks = this.#blocks.filter(goesBack);

@@ -1,6 +1,6 @@
 /**
- * A reply's parts in the order in which they came. `stored` has only a mark of `callType` where each call stood,
- * since calls go back with tidied ids and arguments. `text` is what was said, if `stored` lacks it.
+ * Rebuilds a reply's parts in their original order. `stored` has only a placeholder of `callType` for each call,
+ * because calls are sent back with normalized ids and arguments. `text` is the reply's text, if `stored` lacks it.
  */
 export function replay<Part extends { type?: unknown }>(
   stored: Part[],

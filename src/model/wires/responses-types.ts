@@ -2,7 +2,7 @@ import type OpenAI from "openai";
 import type { WireUsage } from "../reply/usage.ts";
 import type { Extended, Merged, Received } from "../sdk-types.ts";
 
-// The SDK's types for the Responses API. Whatever is written out here is an extension that some gateway has made.
+// The SDK's types for the Responses API. Every field that is defined here is an extension by some gateway.
 
 export type InputItem = OpenAI.Responses.ResponseInputItem;
 
@@ -18,7 +18,7 @@ type ContentPart = Merged<
   | OpenAI.Responses.ResponseReasoningItem.Content
 >;
 
-/** The kinds of item that Reins reads. It passes over all others. */
+/** The kinds of item that Reins reads. All others are ignored. */
 export type OutputItem = Extended<
   Merged<
     | OpenAI.Responses.ResponseOutputMessage
@@ -33,7 +33,7 @@ export type FinishedResponse = Extended<
   { status?: string; output?: OutputItem[] | null; usage?: WireUsage }
 >;
 
-/** The events that Reins reads. It passes over all others. */
+/** The events that Reins reads. All others are ignored. */
 type KnownEvent =
   | OpenAI.Responses.ResponseTextDeltaEvent
   | OpenAI.Responses.ResponseRefusalDeltaEvent

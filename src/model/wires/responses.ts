@@ -58,7 +58,7 @@ function beginItem(item: OutputItem, index: number, draft: ReplyDraft): void {
 const textOf = (item: OutputItem): string =>
   (item.content ?? []).map((part) => part.text ?? part.refusal ?? "").join("");
 
-/** Takes from a finished item whatever has not come yet. The closing event lists every item again. */
+/** Reads the parts of a finished item that were not streamed. The final event repeats every item. */
 function readItem(item: OutputItem, index: number, draft: ReplyDraft): void {
   if (item.type === "reasoning") {
     if (!draft.hasReasoning)
@@ -74,7 +74,10 @@ function readItem(item: OutputItem, index: number, draft: ReplyDraft): void {
   }
 }
 
-/** An id would make the endpoint look for items that it has not stored. Reasoning that holds nothing is no more than one. */
+/**
+ * The item to send back. Message ids and empty reasoning items are dropped, because the endpoint would look for stored
+ * items.
+ */
 function echoOf(item: OutputItem): OutputItem[] {
   if (item.type === "function_call") return [{ type: item.type }];
   if (item.type === "reasoning") return item.encrypted_content || textOf(item) ? [item] : [];

@@ -8,8 +8,9 @@ import type { Quirks } from "../lessons.ts";
 const BRIDGE: Message = { role: "assistant", text: "Noted.", calls: [], usage: {} };
 
 /**
- * The history as this endpoint will take it: no blank messages or adjacent user ones, unique and well-formed ids and names,
- * and nothing private to another endpoint. It depends only on what comes before, so each request extends the last.
+ * Converts the history to a form that the endpoint accepts: no blank messages, no adjacent user messages, unique and
+ * valid ids and names, and no data that is private to another endpoint. Each message's result depends only on earlier
+ * messages, so every request extends the previous one and the prompt cache keeps working.
  */
 export function tidy(messages: Message[], origin: string, quirks: Quirks): Message[] {
   const tidied: Message[] = [];
@@ -60,7 +61,7 @@ export function tidy(messages: Message[], origin: string, quirks: Quirks): Messa
   return quirks.singleCalls ? oneCallEach(tidied) : tidied;
 }
 
-/** Schemas go as they were written, until the endpoint has refused them. */
+/** Schemas are sent unchanged, and are simplified only after the endpoint has refused them. */
 export function tidyTools(tools: ToolSpec[], { plainSchemas }: Quirks): ToolSpec[] {
   if (!plainSchemas) return tools;
   return tools.map((tool) => {
@@ -73,7 +74,10 @@ export function tidyTools(tools: ToolSpec[], { plainSchemas }: Quirks): ToolSpec
   });
 }
 
-/** Most endpoints take an image only from the user, and nothing between the results of one reply. */
+/**
+ * Moves images from tool results into a user message after the last result. Most endpoints accept images only from the
+ * user, and allow no message between the results of one reply.
+ */
 function withImagesAfterResults(messages: Message[]): Message[] {
   const held: string[] = [];
   return messages.flatMap((message, i): Message[] => {
@@ -87,7 +91,10 @@ function withImagesAfterResults(messages: Message[]): Message[] {
   });
 }
 
-/** For chat templates that take one call a message: each further call moves to just before its result. */
+/**
+ * For chat templates that allow one call per message: each extra call moves into its own message, just before its
+ * result.
+ */
 function oneCallEach(messages: Message[]): Message[] {
   let later: Call[] = [];
   return messages.flatMap((message): Message[] => {

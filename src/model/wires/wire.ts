@@ -7,7 +7,7 @@ import type { Quirks } from "../lessons.ts";
 import type { ReplyDraft } from "../reply/draft.ts";
 import { tidy, tidyTools } from "./tidy.ts";
 
-/** What a wire writes its request from. */
+/** The input from which a `Wire` builds its request. */
 export interface WireRequest extends Prompt {
   endpoint: Endpoint;
   quirks: Quirks;
@@ -25,7 +25,7 @@ export interface Wire {
   keyHeader?: string;
   /** Asks for all models at once, where the list comes in pages. */
   listQuery?: JsonObject;
-  /** The names that the output limit goes by, the usual one first. */
+  /** The field names for the output limit, the most common one first. */
   limitFields: string[];
   /** For an API that demands an output limit. */
   defaultLimit?: number;
@@ -34,7 +34,7 @@ export interface Wire {
   reader(draft: ReplyDraft): (payload: JsonObject) => void;
 }
 
-/** The user's own body fields override the wire's, and what the endpoint has taught overrides both. */
+/** The user's body fields override the defaults, and the adjustments learned from the endpoint override both. */
 export function writeBody(wire: Wire, prompt: Prompt, endpoint: Endpoint, origin: string, quirks: Quirks): JsonObject {
   const { omit = [], outputLimit = Infinity, outputBudget = Infinity } = quirks;
   const given = wire.limitFields.filter((name) => typeof endpoint.body?.[name] === "number");

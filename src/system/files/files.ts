@@ -11,10 +11,13 @@ const MAX_TEXT_BYTES = 4 * 2 ** 20;
 const CHUNK_BYTES = 256 * 1024;
 const STATE_VERSION = 1;
 
-/** UTF-8, or UTF-16 with a byte order mark, as Windows saves it. Bytes that fit neither become U+FFFD. */
+/** Decodes UTF-8, or UTF-16 with a byte order mark as Windows saves it. Invalid bytes become U+FFFD. */
 export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes, "utf-8");
 
-/** A file that a person wrote for Reins. Undefined if there is none; a folder of that name (a `.env` venv) is none. */
+/**
+ * Reads a file that a person wrote for Reins. Returns undefined if it is missing or is a folder, such as a venv named
+ * `.env`.
+ */
 export function readTextFile(path: string): string | undefined {
   try {
     const stats = statSync(path);
@@ -27,7 +30,7 @@ export function readTextFile(path: string): string | undefined {
   }
 }
 
-/** For text that is used whole, where a misread character would pass unnoticed. */
+/** Like `readTextFile`, but throws on invalid bytes. Use it where a wrongly decoded character would go unnoticed. */
 export function readStrictText(path: string): string | undefined {
   const text = readTextFile(path);
   if (text && /[\ufffd\0]/.test(text)) throw new UserError(texts.notUtf8(path), 2);
@@ -44,7 +47,7 @@ export function readStart(path: string, bytes: number): Buffer {
   }
 }
 
-/** A file in pieces that share one buffer, so each must be used before the next is taken. */
+/** Reads a file in chunks that share one buffer, so each chunk must be used before the next is read. */
 export function* chunksOf(path: string): Generator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   const file = openSync(path, "r");

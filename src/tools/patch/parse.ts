@@ -26,7 +26,7 @@ const FILE_HEADER = /^\*{3} *(Add|Delete|Update) File *:(.*)$/is;
 const MOVE = /^\*{3} *Move to *:(.*)$/is;
 /** The line numbers of a unified diff, which models sometimes add. */
 const LINE_NUMBERS = /^-\d+(,\d+)? \+\d+(,\d+)? @@.*/s;
-/** What may stand around a patch: a code fence, or the marks of a here-document. */
+/** Text that is allowed around a patch: a code fence, or the delimiters of a here-document. */
 const WRAPPER = /^(|`{3,}\w*|<<-? *['"]?\w+['"]?|[A-Z_]+)$/;
 
 /** Parses OpenAI's `apply_patch` format. Every line is either used or named in an error. */
@@ -46,7 +46,8 @@ export function parsePatch(text: string): FilePatch[] {
   let blankLines = 0;
   for (let index = begin + 1; index < end; index++) {
     const line = lines[index] as string;
-    // A blank line within a hunk is context that has lost its space. At the edge of one, it is only spacing.
+    // A blank line inside a hunk is a context line that lost its leading space. At the start or end of a hunk, it is
+    // ignored.
     if (line === "") {
       blankLines++;
       continue;
