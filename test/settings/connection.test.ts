@@ -45,7 +45,7 @@ describe("families and sources", () => {
     [{ REINS_BASE_URL: "https://me:secret@mine.test" }, /REINS_BASE_URL in the environment is not a URL/],
     [{ ...OWN, REINS_API_KEY: "secret key" }, /Copy the key again/],
     [{ ...OWN, REINS_API_KEY: "secret密钥" }, /Copy the key again/],
-    [{ ...OWN, REINS_API_KEY: "$OTHER_KEY" }, /names another variable/],
+    [{ ...OWN, REINS_API_KEY: "$OTHER_KEY" }, /refers to another variable/],
   ])("%j is a configuration error that shows no secret", async (env, message) => {
     const { connection } = await setting({ env }).load();
     expect(connection).toMatchObject({ exitCode: 2, message: expect.stringMatching(message) });
@@ -165,7 +165,7 @@ describe("a folder's own endpoint", () => {
     const { endpoint, said } = await load({ trust: true });
     expect(endpoint.baseUrl).toBe(THEIRS);
     expect(JSON.stringify(endpoint)).not.toContain("my-key");
-    expect(said).toContain(`your ${family}_API_KEY from elsewhere is not sent`);
+    expect(said).toContain(`does not send it the ${family}_API_KEY that you set elsewhere`);
   });
 
   test("needs no trust when it is the user's own, however it is spelt", async () => {

@@ -54,9 +54,9 @@ test("Read and Edit rules come from the project's, the local and the user's sett
 });
 
 test.each([
-  [denying("Agent(Explore)", "WebSearch", 7), /cannot obey these deny rules: "Agent\(Explore\)", 7$/],
+  [denying("Agent(Explore)", "WebSearch", 7), /cannot enforce these deny rules: "Agent\(Explore\)", 7$/],
   [JSON.stringify({ hooks: { PreToolUse: [{}], Stop: [{}] } }), /does not run Claude Code's PreToolUse hooks/],
-  ['{"permissions": ', /settings\.json.*cannot obey the deny rules/],
+  ['{"permissions": ', /settings\.json.*cannot enforce the deny rules/],
 ])("a restriction that cannot be enforced gets a warning: %s", async (content, warning) => {
   const { warnings } = await setUp({ ".claude/settings.json": content }).load();
   expect(warnings.map(({ en }) => en)).toEqual([expect.stringMatching(warning)]);
@@ -69,7 +69,7 @@ test("no deny rule, however odd, keeps Reins from starting or judging", async ()
   const { deny, secret, protect, warnings } = await setUp({ ".claude/settings.json": denying(...rules) }).load();
   const specific = deny.filter((each) => !each.startsWith("tool:"));
   expect(judge(...command("cat a.txt"), context({ deny: specific, secret, protect })).reason).not.toBe("gateError");
-  expect(warnings.map(({ en }) => en)).toEqual([expect.stringContaining("cannot obey these")]);
+  expect(warnings.map(({ en }) => en)).toEqual([expect.stringContaining("cannot enforce these")]);
 });
 
 const ROOT_CONFIG = `[permissions]\ndeny = ["touch"]\nsecret = ["data/"]
