@@ -141,9 +141,10 @@ test.each([
     import { Processes } from "./src/system/processes/processes.ts";
     import { Shell } from "./src/sandbox/shell.ts";
     import { runToEnd } from "./src/tools/run-command.ts";
+    import { Jobs } from "./src/sandbox/jobs.ts";
     const shell = new Shell("/", process.env, new Processes());
     const line = "(sleep 1.5; kill -CONT $PPID) >/dev/null 2>&1 & sleep 0.1; kill -STOP $PPID; ${line}";
-    const { status } = await runToEnd(shell, line, 1, { signal: new AbortController().signal, sandboxed: false });
+    const { status } = await runToEnd({ shell, jobs: new Jobs() }, line, 1, { signal: new AbortController().signal, sandboxed: false });
     console.log(JSON.stringify(status));`);
   expect(result).toBe("ok");
 });

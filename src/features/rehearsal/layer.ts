@@ -3,7 +3,6 @@ import type { ChangedFile } from "../../core/events.ts";
 import { onDisk, type State } from "../../snapshots/change.ts";
 import { hashFile } from "../../snapshots/objects.ts";
 import { stateAt, statsAt } from "../../snapshots/store.ts";
-import type {} from "../../snapshots/tree.ts";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import type { YieldToEventLoop } from "../../util/yielding.ts";
 
@@ -17,10 +16,8 @@ export interface Layers {
   merged: string;
 }
 
-export interface Touched {
-  /** Relative to the folder. The path of an empty folder ends in a slash. */
-  path: string;
-  change: ChangedFile["change"];
+/** A changed file. Its path is raw and relative to the folder, and ends in a slash for a folder. */
+export interface Touched extends ChangedFile {
   /** The new state, if the file is small enough to compare with the real run. */
   state?: State;
 }
