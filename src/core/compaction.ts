@@ -1,41 +1,28 @@
-import { clip, cutMiddle, cutToTokens } from "../util/text.ts";
-import type { Failure, FailureKind, PlanStep, Usage } from "./events.ts";
-import { countMessageTokens, type History, type HistoryEntry, wrapReinsNote } from "./history.ts";
-import type { Log } from "./log.ts";
-import { type Message, type Model, ModelError } from "./model.ts";
-import { request } from "./request.ts";
+import { clip, cutToTokens } from "../util/text.ts";
+import type { Compactable, ContextWindow } from "./context-window.ts";
+import type { FailureKind, PlanStep } from "./events.ts";
+import { countMessageTokens, type History, type HistoryEntry, sizeOf, wrapReinsNote } from "./history.ts";
+import { writeKept } from "./kept.ts";
+import { ModelError } from "./model.ts";
+import { EXPECTED_SUMMARY_TOKENS, lookUpPrices, priceSummary, summarize } from "./summary.ts";
 
-export interface ContextWindow {
-  /** In tokens. */
-  size: number;
-  threshold: number;
-  keepRecent: number;
-  preserveCalls: boolean;
-  /** Absent if older messages should be dropped without a summary. */
-  summarizer?: Model;
-}
-
-export interface Compactable {
-  log: Log;
-  history: History;
-  model: Model;
-  window: ContextWindow;
-}
+export type { Compactable };
 
 /** Fractions of the token budget (window size times threshold). They are chosen to leave free room after compaction. */
-const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, results: 0.7, transcript: 0.8, worthwhile: 0.1 };
+const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, results: 0.7, kept: 0.2, worthwhile: 0.1 };
 const MIN_RESULT_TOKENS = 400;
 const MAX_CALLS_LISTED = 40;
 const NEARLY_FULL = 0.85;
+/** A shorter history is never compacted for its cost: the detail is worth more than the saving. */
+const MIN_TOKENS_FOR_COST = 200_000;
+/** If less would go, the history would soon be due again. */
+const MIN_DROPPED_SHARE = 0.5;
+/** After a compaction, the model reads some of its files again. */
+const EXPECTED_REREAD_TOKENS = 50_000;
 /** With these failures the next request would fail too, so dropping messages would gain nothing. */
 const OUTAGES: FailureKind[] = ["key", "balance", "planLimit", "network", "proxy"];
 
-const SUMMARIZER = `You write the handover notes for a coding session whose early part is about to be dropped.
-Give, briefly and in the user's language: what the user asked for and ruled out; what was learned; each file changed, and how;
-what was tried and failed; what remains. Keep paths, names, commands and error messages exact. Write only the notes.`;
-
 const budgetOf = ({ size, threshold }: ContextWindow): number => size * threshold;
-const sizeOf = (entries: HistoryEntry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
 
 /**
  * The token limit for one tool result. It is low enough that compaction never drops a result that the model has not
@@ -48,14 +35,55 @@ export function tokensForResult({ entries, open }: History, window: ContextWindo
 }
 
 /**
- * Compacts when the history exceeds the threshold. Skips it if so little would be freed that every step would compact.
+ * Compacts when the history exceeds the threshold, or costs too much to keep. Skips it if so little would be freed
+ * that every step would compact.
  */
 export async function compactIfFull(conversation: Compactable, signal: AbortSignal): Promise<void> {
   const { history, window } = conversation;
   const budget = budgetOf(window);
-  if (history.tokens <= budget) return;
+  if (history.tokens <= budget) {
+    if (await isCheaperToCompact(conversation)) await compact(conversation, signal);
+    return;
+  }
   const needed = history.tokens > window.size * NEARLY_FULL;
   await compact(conversation, signal, { atLeast: budget * SHARE.worthwhile, needed });
+}
+
+/**
+ * Nobody knows how many requests are still to come. So this waits until sending the older messages again and again has
+ * cost as much as one compaction, which is never worse than twice the best choice.
+ */
+async function isCheaperToCompact(conversation: Compactable): Promise<boolean> {
+  const { history, window } = conversation;
+  const { summarizer } = window;
+  const isAllowed = window.compactsByCost && summarizer && !history.hasSummaryFailed;
+  if (!isAllowed || history.tokens < MIN_TOKENS_FOR_COST) return false;
+  const prices = await lookUpPrices(window);
+  const { older, dropped } = splitHistory(conversation);
+  const droppedShare = sizeOf(dropped) / (history.fixedTokens + sizeOf(history.entries));
+  if (droppedShare < MIN_DROPPED_SHARE) return false;
+  const { messages, measuredFrom } = history.prompt;
+  let paid = 0;
+  for (const message of messages.slice(measuredFrom)) {
+    const { input = 0, cached = 0 } = message.role === "assistant" ? message.usage : {};
+    if (input >= MIN_TOKENS_FOR_COST) paid += (input - cached + cached * prices.cached) * droppedShare;
+  }
+  const afterwards = history.tokens * (1 - droppedShare) + EXPECTED_REREAD_TOKENS;
+  const fixedCost = EXPECTED_SUMMARY_TOKENS * prices.output + afterwards;
+  return paid > fixedCost && paid > fixedCost + (await priceSummary(older, conversation, summarizer));
+}
+
+/** Of the `older` messages, the user's words in this turn stay `pinned` and the rest are `dropped`. */
+function splitHistory({
+  history,
+  window,
+}: Compactable): Record<"older" | "pinned" | "dropped" | "recent", HistoryEntry[]> {
+  const room = Math.min(budgetOf(window), history.tokens) * SHARE.recent;
+  const start = startOfRecent(history.entries, window.keepRecent, room);
+  const older = history.entries.slice(0, start);
+  const pinned = older.filter(({ seq }) => history.request.includes(seq));
+  const dropped = older.filter((entry) => !pinned.includes(entry));
+  return { older, pinned, dropped, recent: history.entries.slice(start) };
 }
 
 interface Options {
@@ -74,10 +102,7 @@ export async function compact(
 ): Promise<"compacted" | "tooShort" | "noSummary"> {
   const { log, history, model, window } = conversation;
   const budget = budgetOf(window);
-  const start = startOfRecent(history.entries, window.keepRecent, Math.min(budget, history.tokens) * SHARE.recent);
-  const older = history.entries.slice(0, start);
-  const pinned = older.filter(({ seq }) => history.request.includes(seq));
-  const dropped = older.filter((entry) => !pinned.includes(entry));
+  const { older, pinned, dropped, recent } = splitHistory(conversation);
   if (sizeOf(dropped.filter(({ seq }) => seq > 0)) < atLeast) return "tooShort";
 
   const { summary, summaryCut, usage, failure } = await summarize(older, conversation, signal, focus);
@@ -91,18 +116,18 @@ export async function compact(
   const text = wrapReinsNote(
     [
       "Earlier messages were dropped to fit the context window. Read files again rather than trust your memory of them.",
-      start === history.entries.length &&
-        older.at(-1)?.message.role === "tool" &&
+      !recent.some(({ message }) => message.role === "assistant") &&
+        older.findLast(({ message }) => message.role !== "user")?.message.role === "tool" &&
         "So were your newest results. If you still need them, ask for less at a time.",
       notes && `Notes on the earlier work:\n${cutToTokens(notes, budget * SHARE.summary)}`,
-      window.preserveCalls && listCalls(dropped, budget * SHARE.calls),
+      window.preserveCalls && listCalls("The last dropped calls:", dropped, budget * SHARE.calls),
+      ...writeKept(conversation.listKept?.() ?? [], [...pinned, ...recent], budget * SHARE.kept),
       history.plan.length > 0 && `The plan:\n${checklist(history.plan)}`,
       ...history.standing.values(),
     ]
       .filter(Boolean)
       .join("\n\n"),
   );
-  const recent = history.entries.slice(start);
   log.append({
     type: "compaction",
     text,
@@ -125,70 +150,28 @@ export const checklist = (steps: PlanStep[]): string =>
 function startOfRecent(entries: HistoryEntry[], count: number, room: number): number {
   let start = entries.length;
   let size = 0;
-  for (let i = entries.length - 1; i > 0 && entries.length - start < count; i--) {
+  const last = entries.findLastIndex(({ message }) => message.role !== "user");
+  // Notes may follow the newest results, and must not push them out.
+  const newest = entries[last]?.message.role === "tool" ? last : entries.length - 1;
+  for (let i = entries.length - 1; i > 0 && Math.max(0, newest + 1 - start) < count; i--) {
     const { tokens, message } = entries[i] as HistoryEntry;
     size += tokens;
     // The newest exchange gets twice the room: the model has not seen its results yet.
-    if (size > (start === entries.length ? room * 2 : room)) break;
+    if (size > (start > newest ? room * 2 : room)) break;
     if (message.role !== "tool") start = i;
   }
   return start;
 }
 
-async function summarize(
-  older: HistoryEntry[],
-  { log, history, window }: Compactable,
-  signal: AbortSignal,
-  focus?: string,
-): Promise<{ summary?: string; summaryCut?: true; usage?: Usage; failure?: Failure }> {
-  const { summarizer } = window;
-  if (!summarizer) return {};
-  // Some tokenizers produce far more tokens than we estimate. The usage that the endpoint reported shows by how much.
-  const underestimate = Math.max(1, history.tokens / (history.fixedTokens + sizeOf(history.entries)));
-  const size = Math.min(window.size, summarizer.window ?? window.size);
-  const room = (size * window.threshold * SHARE.transcript) / underestimate;
-  const transcript = cutToTokens(older.map(({ message }) => transcribe(message)).join("\n\n"), room);
-  const message: Message = {
-    role: "user",
-    text: `${transcript}\n\nWrite the notes now.${focus ? ` Focus on: ${log.mask(focus)}` : ""}`,
-  };
-  const prompt = { system: SUMMARIZER, tools: [], messages: [message] };
-  try {
-    const reply = await request(
-      summarizer,
-      prompt,
-      { tokens: countMessageTokens(message), summary: true },
-      log,
-      signal,
-    );
-    signal.throwIfAborted();
-    const summary = reply.text.trim();
-    if (!summary) return { failure: { kind: "empty", message: "" } };
-    return { summary, summaryCut: reply.cut === "length" || undefined, usage: reply.usage };
-  } catch (error) {
-    if (signal.aborted) log.append({ type: "notice", about: "notCompacted" });
-    if (signal.aborted || !(error instanceof ModelError)) throw error;
-    return { failure: error.failure };
-  }
-}
-
-function transcribe(message: Message): string {
-  if (message.role === "tool") return `[result]\n${cutMiddle(message.text, 2000)}`;
-  const calls = message.role === "assistant" ? message.calls : [];
-  return [
-    `[${message.role}]`,
-    message.text,
-    ...calls.map((call) => `${call.name} ${cutMiddle(call.arguments, 1000)}`),
-  ].join("\n");
-}
-
-function listCalls(entries: HistoryEntry[], room: number): string {
+/** Each call with its status and the start of its result. A file's text is left out, since it may have changed. */
+export function listCalls(heading: string, entries: HistoryEntry[], room: number): string {
   const calls = entries.flatMap(({ message }) => (message.role === "assistant" ? message.calls : []));
   const results = entries.flatMap(({ message }) => (message.role === "tool" ? [message.text] : []));
   const lines = calls.map((call, i) => {
     const text = results[i] ?? "";
-    const status = /^(failed|denied|cancelled):/.test(text) ? "" : "ok: ";
-    return `- ${call.name} ${clip(call.arguments, 160)} → ${status}${clip(text, 120).replace(/\s+/g, " ")}`;
+    const start = clip(text, 120).replace(/\s+/g, " ");
+    const success = call.name === "read_file" ? "ok" : `ok: ${start}`;
+    return `- ${call.name} ${clip(call.arguments, 160)} → ${/^(failed|denied|cancelled):/.test(text) ? start : success}`;
   });
-  return lines.length ? `The last dropped calls:\n${cutToTokens(lines.slice(-MAX_CALLS_LISTED).join("\n"), room)}` : "";
+  return lines.length ? `${heading}\n${cutToTokens(lines.slice(-MAX_CALLS_LISTED).join("\n"), room)}` : "";
 }

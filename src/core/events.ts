@@ -154,6 +154,7 @@ export interface Remark {
 export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
+  | ({ about: "jobEnded" } & JobEnd)
   | ({ about: "notCovered" } & MissingBackups)
   | { about: "imagesRefused" | "oldImagesDropped"; count: number; failure: Failure }
   /**
@@ -164,6 +165,15 @@ export type Notice =
   | ({ about: "unlikeRehearsal" } & Differences)
   /** If `failure` is absent, the user interrupted the summary. */
   | { about: "notCompacted"; failure?: Failure };
+
+export interface JobEnd {
+  job: number;
+  /** The `seq` of the result that started the job. */
+  of: number;
+  command: string;
+  /** Absent if the job ended with an earlier run of Reins. */
+  exit?: { code?: number; signal?: string };
+}
 
 export interface Attachment {
   name: string;
@@ -177,6 +187,8 @@ export interface UserMessage {
   attachments?: Attachment[];
   /** Instructions that only the model sees. They are sent before `text`. */
   brief?: string;
+  /** The path of the skill, or the name of the MCP prompt, whose text is the `brief`. */
+  skill?: string;
   /** The message joins the running turn instead of starting a new one. */
   steering?: true;
   /** The number of the workflow step that this turn carries out, starting at 1. */
@@ -271,6 +283,8 @@ export interface Result {
   count?: { unit: "lines" | "matches" | "files"; n: number };
   /** The id of the background job in which the command continues to run. */
   job?: number;
+  /** The id of the job whose end this result reports. */
+  jobEnded?: number;
   masked?: true;
   walls?: SandboxDenial[];
   /** As `data:` URLs. */
@@ -278,6 +292,35 @@ export interface Result {
   seen?: Seen;
   /** Like `seen`, for the other files of a patch. */
   alsoSeen?: Seen[];
+  /** The files that the call showed or wrote, as they were when it ended. */
+  versions?: FileVersion[];
+}
+
+/** A state of a file that the model knows of, so that it can be told when the file changes. */
+export interface FileVersion {
+  path: string;
+  /** Empty if the file does not exist. */
+  stamp: string;
+  /** The id of a stored copy of its text, if it has one. */
+  text?: string;
+  /** The model knows it only from a note that someone else had changed it. */
+  byOthers?: true;
+}
+
+/** A detached HEAD has no `branch`, and a new repository has no `commit`. */
+export interface GitHead {
+  branch?: string;
+  commit?: string;
+}
+
+/** What the model has learned other than through a result, so that it is not told twice. It is not sent to the model. */
+export interface Known {
+  files?: FileVersion[];
+  head?: GitHead;
+  /** The `seq` of the newest `changes` event that it has been told of. */
+  changes?: number;
+  /** The jobs that it knows to have ended, each by the `seq` of the result that started it. */
+  jobs?: number[];
 }
 
 /** The version of a file that the model has read. It is tracked so that the model cannot overwrite a newer version. */
@@ -411,6 +454,7 @@ export type EventBody =
       workspace?: string;
     }
   | ({ type: "notice" } & Notice)
+  | ({ type: "known" } & Known)
   /** A `bare` request offered no tools. */
   | {
       type: "request";

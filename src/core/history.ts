@@ -1,5 +1,5 @@
 import { cutMiddle, estimateTokens } from "../util/text.ts";
-import type { CacheBreak, Call, Event, EventOf, PlanStep, Remark, ToolSpec, UserMessage } from "./events.ts";
+import type { CacheBreak, Call, Event, EventOf, PlanStep, Remark, ToolSpec, Usage, UserMessage } from "./events.ts";
 import type { Message, Model, Prompt } from "./model.ts";
 
 const MAX_FILES_NAMED = 30;
@@ -39,6 +39,11 @@ export class History {
   /** The newest workflow. A plan that the model writes does not replace it. */
   workflow?: { goal: string; steps: PlanStep[] };
   summary?: string;
+  /** A summary has failed since the last compaction, in this turn. */
+  hasSummaryFailed = false;
+  /** What the endpoint reported for the newest request, which shows whether it caches. */
+  lastReply?: { usage: Usage; requestedAt: number };
+  #requestedAt = 0;
   /** The newest note on each topic. Compaction repeats these notes. */
   readonly standing = new Map<string, string>();
   /** The token count of the system message and the tool definitions. */
@@ -96,11 +101,16 @@ export class History {
         break;
       case "request":
         if (event.summary) break;
+        this.#requestedAt = event.at;
         if (this.#last?.bare !== event.bare) this.#prefixChangedAt = event.seq;
         this.#last = { model: `${event.model} ${event.host}`, setup: this.#setup, bare: event.bare };
         this.#cacheBreakReason = undefined;
         break;
+      case "notice":
+        this.hasSummaryFailed ||= event.about === "notCompacted";
+        break;
       case "reply":
+        if (!event.bySkill) this.lastReply = { usage: event.usage, requestedAt: this.#requestedAt };
         if (event.usage.input) this.tokens = event.usage.input + (message ? countMessageTokens(message) : 0);
         break;
       case "plan":
@@ -111,6 +121,7 @@ export class History {
         if (event.withheld) this.#withhold(event.withheld);
         break;
       case "ended":
+        this.hasSummaryFailed = false;
         this.#unfinished = event.reason === "limit";
         break;
       case "compaction":
@@ -167,6 +178,7 @@ export class History {
     this.entries = [{ seq: 0, message, tokens: countMessageTokens(message) }, ...kept];
     this.summary = summary ?? this.summary;
     this.tokens = after;
+    this.hasSummaryFailed = false;
     this.#cacheBreakReason ??= "compaction";
   }
 }
@@ -270,6 +282,8 @@ function userMessage({ text, brief, attachments = [] }: UserMessage): Message {
   const parts = [...(brief ? [wrapReinsNote(brief)] : []), text, ...attached];
   return { role: "user", text: parts.join("\n\n"), ...(images.length > 0 && { images }) };
 }
+
+export const sizeOf = (entries: HistoryEntry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
 
 export function countMessageTokens(message: Message): number {
   const base = TOKENS_PER_MESSAGE + estimateTokens(message.text);

@@ -1,6 +1,7 @@
 import type { CliCommand } from "../session/commands/cli-command.ts";
 import type { Feature } from "../session/commands/feature.ts";
 import type { Command } from "../session/commands/session.ts";
+import { awareness } from "./awareness/index.ts";
 import { changes } from "./changes/index.ts";
 import { context } from "./context/index.ts";
 import { conversations } from "./conversations/index.ts";
@@ -23,6 +24,8 @@ import { workflow } from "./workflow/index.ts";
 /** Every feature. Menus list the commands in this order, and the first feature's stages are the outermost. */
 export const FEATURES: Feature[] = [
   help,
+  // Outside the hooks, so that it records a file as a formatter has left it.
+  awareness,
   hooks,
   rehearsal,
   undo,

@@ -50,7 +50,7 @@ export class ConversationGate {
     tokens: tokensForResult(this.agent.conversationLog.history, this.agent.models().window),
   });
 
-  #mayShow(place: ResolvedPath): boolean {
+  mayShow(place: ResolvedPath): boolean {
     const { checkout, permissions } = this.agent;
     if (checkout.isPrivate(place.path) || checkout.isPrivate(place.named)) return false;
     if (this.features.some(({ guards }) => guards?.("read_file"))) return false;
@@ -68,7 +68,7 @@ export class ConversationGate {
       processes: project.processes,
       seen: conversationLog.seen,
       wasShown: (text) => wasShown(conversationLog.history.entries, text),
-      mayShow: (place) => this.#mayShow(place),
+      mayShow: (place) => this.mayShow(place),
       resultLimit: this.#resultLimit,
       isPrivate,
       holdsSecret: (text) => project.secrets.holdsSecret(text),

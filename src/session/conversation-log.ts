@@ -33,6 +33,8 @@ export class ConversationLog {
   readonly folders = new Set<string | undefined>([undefined]);
   /** The events as opened, until they are read or added to. It spares parsing a long file twice. */
   #opening?: Event[];
+  readonly #followers: { create(): Fold; state: Fold }[] = [];
+  isClosed = false;
 
   private constructor(
     readonly id: string,
@@ -52,6 +54,7 @@ export class ConversationLog {
       else {
         this.history.apply(event);
         this.seen.apply(event);
+        for (const { state } of this.#followers) state.apply(event);
       }
     });
   }
@@ -140,6 +143,13 @@ export class ConversationLog {
     this.log.append({ type: "mode", mode });
   }
 
+  /** Keeps a feature's own state built from the events that are in effect. An undo or a redo builds it anew. */
+  follow<State extends Fold>(create: () => State): () => State {
+    const follower = { create, state: foldEvents(create(), listEventsInEffect(this.#opening ?? this.read())) };
+    this.#followers.push(follower);
+    return () => follower.state;
+  }
+
   read(): Event[] {
     const events = this.#opening ?? this.file.read().events;
     this.#opening = undefined;
@@ -156,6 +166,7 @@ export class ConversationLog {
   }
 
   close(): void {
+    this.isClosed = true;
     this.file.close();
   }
 
@@ -197,8 +208,9 @@ export class ConversationLog {
 
   #fold(events: Event[]): void {
     this.history = History.of(events);
-    this.seen = new SeenFiles();
-    for (const event of listEventsInEffect(events)) this.seen.apply(event);
+    const inEffect = listEventsInEffect(events);
+    this.seen = foldEvents(new SeenFiles(), inEffect);
+    for (const follower of this.#followers) follower.state = foldEvents(follower.create(), inEffect);
   }
 
   #noteFolders(event: Event): void {
@@ -249,4 +261,13 @@ function copy(events: Event[], forkedFrom: string, id: string, file: LogFile): E
   );
   for (const event of copies) file.append(event);
   return copies;
+}
+
+interface Fold {
+  apply(event: Event): void;
+}
+
+function foldEvents<State extends Fold>(state: State, events: Event[]): State {
+  for (const event of events) state.apply(event);
+  return state;
 }

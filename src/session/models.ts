@@ -1,6 +1,7 @@
-import type { ContextWindow } from "../core/compaction.ts";
+import type { ContextWindow, PriceRatios } from "../core/context-window.ts";
 import type { FailureKind, Notice } from "../core/events.ts";
 import { ModelError } from "../core/model.ts";
+import { priceUsage } from "../model/prices.ts";
 import { RemoteModel } from "../model/remote-model.ts";
 import { type Connection, withModel } from "../settings/connection.ts";
 import { listEndpointNames, parseModelName } from "../settings/model-name.ts";
@@ -13,6 +14,7 @@ import { lessonStoreIn } from "./storage/lesson-store.ts";
 
 const UNAVAILABLE: FailureKind[] = ["busy", "server", "network", "stalled", "dropped", "planLimit", "balance", "model"];
 const SUMMARY_RETRIES = 2;
+const USUAL_THRESHOLD = 0.75;
 const USUAL_WINDOW = 120_000;
 export const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
@@ -97,11 +99,23 @@ export class Models {
     return undefined;
   }
 
+  async #lookUpPriceRatios(): Promise<PriceRatios | undefined> {
+    const { name: model, host } = this.main;
+    const samples = [{ input: 1000 }, { input: 1000, cached: 1000 }, { output: 1000 }];
+    const costs = samples.map((usage) => priceUsage(usage, { model, host }, this.project.settings.config.prices));
+    const [input, cached, output] = await Promise.all(costs);
+    if (!input?.amount || !cached || !output) return undefined;
+    return { cached: cached.amount / input.amount, output: output.amount / input.amount };
+  }
+
   get window(): ContextWindow {
-    const { compact_threshold = 0.75, keep_recent_messages = 8, compact } = this.project.settings.config.context ?? {};
+    const { compact_threshold, keep_recent_messages = 8, compact } = this.project.settings.config.context ?? {};
     return {
       size: this.main.window ?? USUAL_WINDOW,
-      threshold: compact_threshold,
+      threshold: compact_threshold ?? USUAL_THRESHOLD,
+      // A user who has chosen a threshold gets that one.
+      compactsByCost: compact_threshold === undefined,
+      lookUpPrices: () => this.#lookUpPriceRatios(),
       keepRecent: keep_recent_messages,
       preserveCalls: compact?.preserve_tool_calls ?? true,
       summarizer: this.#current.summarizer,

@@ -1,6 +1,7 @@
 import type { Attachment, Ending, EventOf, UserMessage } from "../core/events.ts";
 import type { Gate, Stage } from "../core/gate.ts";
-import type { Approver } from "../core/tool.ts";
+import type { Kept } from "../core/kept.ts";
+import type { Approver, ResolvedPath } from "../core/tool.ts";
 import type { ToolContext } from "../tools/context.ts";
 import type { Agent } from "./agent.ts";
 import type { Checkout } from "./checkout.ts";
@@ -39,7 +40,7 @@ export interface TurnStage {
   /** For each message that no stage has objected to. */
   accept?(message: EventOf<"user">, signal: AbortSignal): Promise<void>;
   /** Before each request, when no call is open. A note may be logged here. */
-  beforeRequest?(): void;
+  beforeRequest?(): void | Promise<void>;
   /** When the model is done. Gives "continue" if the stage has sent it back to work, or an ending that is not "done". */
   conclude?(turn: TurnState): Promise<Ending | "continue" | undefined>;
   /** May change the ending. The last stage is called first. */
@@ -56,6 +57,8 @@ export interface Stages {
   instructions?(): string;
   /** Notes with a topic. The model is sent one whenever its text differs from the last on that topic. */
   notes?(): Note[];
+  /** What still governs the work. Each compaction asks for it, and repeats it word for word. */
+  keep?(): Kept[];
   /** Whether the call stage might object to a call of this tool. */
   guards?(tool: string): boolean;
   wrapApprover?(approve: Approver): Approver;
@@ -69,6 +72,8 @@ export interface Runner {
 export interface RunningAgent extends Agent {
   /** With the tools that there are at this moment. */
   gate(): Gate;
+  /** Whether a file's text may go to the model without a call to `read_file`, which someone might have refused. */
+  mayShow(place: ResolvedPath): boolean;
   /** `approve` as the stages have wrapped it. */
   approver(): Approver | undefined;
   /** The runner of a subagent, with the same features. */

@@ -6,7 +6,7 @@ import { UserError } from "../util/phrase.ts";
 import type { Agent } from "./agent.ts";
 import { Briefing } from "./briefing.ts";
 import { ConversationGate } from "./conversation-gate.ts";
-import type { Engine, Finished, Runner, RunningAgent, TurnOptions, TurnStage, TurnState } from "./stages.ts";
+import type { Engine, Finished, Runner, RunningAgent, Stages, TurnOptions, TurnStage, TurnState } from "./stages.ts";
 import { texts } from "./texts.ts";
 
 /** Gives the loop what it needs for the turns of one agent, and runs the features' stages around them. */
@@ -17,6 +17,7 @@ export class TurnRunner implements Runner {
   #answer = "";
   readonly #gate: ConversationGate;
   readonly #briefing: Briefing;
+  readonly #features: Stages[];
   readonly #stages: TurnStage[];
 
   constructor(
@@ -27,11 +28,13 @@ export class TurnRunner implements Runner {
     this.agent = {
       ...agent,
       gate: () => this.#gate.now(),
+      mayShow: (place) => this.#gate.mayShow(place),
       approver: () => approve,
       createRunner: (subagent) => new TurnRunner(subagent, engines),
     };
     const all = engines.flatMap((engine) => engine.createStages?.(this.agent) ?? []);
     for (const { wrapApprover } of all) approve = approve && (wrapApprover?.(approve) ?? approve);
+    this.#features = all;
     this.#stages = all.flatMap(({ turn }) => turn ?? []);
     this.#gate = new ConversationGate({ ...agent, approve }, all);
     this.#briefing = new Briefing(agent, all, (name) => this.#gate.offers(name));
@@ -157,6 +160,7 @@ export class TurnRunner implements Runner {
       history: conversationLog.history,
       window,
       model: main,
+      listKept: () => conversationLog.log.mask(this.#features.flatMap(({ keep }) => keep?.() ?? [])),
       gate: this.#gate.now(),
       maxSteps: profile?.maxSteps ?? checkout.settings.maxSteps,
       offerTools: offerTools && !main.endpoint.chatOnly,
@@ -164,7 +168,7 @@ export class TurnRunner implements Runner {
       catchUp: async () => {
         this.#briefing.update();
         await this.#deliverWaiting(state().signal);
-        for (const stage of this.#stages) stage.beforeRequest?.();
+        for (const stage of this.#stages) await stage.beforeRequest?.();
       },
       conclude: () => this.#conclude(offerTools, state()),
     };

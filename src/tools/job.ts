@@ -32,7 +32,7 @@ export const job: BuiltInTool<{ id: number; action?: "output" | "stop"; wait_s?:
         ? `has ended (${describeExit(command.exit)})`
         : `has been running for ${Math.round((Date.now() - command.startedAt) / 1000)} s`;
       const { output, walls } = takeOutput(command);
-      return { text: `Job ${id} ${state}.\n${output || "No new output."}`, walls };
+      return { text: `Job ${id} ${state}.\n${output || "No new output."}`, walls, jobEnded: command.exit && id };
     },
   }),
 };

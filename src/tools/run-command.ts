@@ -126,5 +126,11 @@ async function startJob({ shell, jobs }: ToolContext, line: string, { sandboxed,
     ? `Job ${id} has already ended: ${describeExit(exit)}`
     : `Started job ${id}. Use job to read its output or stop it.`;
   const { output, walls } = takeOutput(job);
-  return { status: exit && exit.code !== 0 ? "failed" : "ok", text: `${state}\n${output}`.trimEnd(), walls, job: id };
+  return {
+    status: exit && exit.code !== 0 ? "failed" : "ok",
+    text: `${state}\n${output}`.trimEnd(),
+    walls,
+    job: id,
+    jobEnded: exit ? id : undefined,
+  };
 }

@@ -75,7 +75,7 @@ describe("when the history exceeds the threshold", () => {
       compactions: 1,
       summaryRequests: [],
     });
-    expect(textOf(endpoint.last).includes('read_file {"path":"0.txt"} → ok: 1 chapter 0')).toBe(preserve);
+    expect(textOf(endpoint.last).includes('read_file {"path":"0.txt"} → ok')).toBe(preserve);
   });
 
   test("summary_model is used for the summary and for nothing else", async () => {

@@ -150,7 +150,7 @@ test("every setting is known", () => {
 test("the events and their fields are in the library's types", () => {
   const declared = readFileSync(dist("types/core/events.d.ts"), "utf8");
   const types = `session setup mode user note notice request retry reply asked decision result changes plan compaction
-    undo redo ended rehearsal review hook hookResult child`;
+    undo redo ended rehearsal review hook hookResult child known`;
   const fields = `seq at id version workspace title forkedFrom system tools mode text attachments steering step model host
     tokens cacheBreak summary failure waitMs change calls usage input output cached cost reasoning cut refused bySkill call allowed by
     reason rules name status ms diff exitCode of files total uncovered steps goal keepFrom pinned before after from kept

@@ -24,7 +24,8 @@ test("each request begins with the one before, across turns, modes, new instruct
   }
   expectOnePrefix(endpoint.requests);
   expect(breaksIn(all).filter(Boolean)).toEqual([]);
-  expect(all("note").map(({ topic }) => topic)).toEqual(["mode", "instructions"]);
+  // The last note tells of the edit to a file that the model has read.
+  expect(all("note").map(({ topic }) => topic)).toEqual(["mode", "instructions", undefined]);
   expect(textOf(endpoint.last)).toMatch(/Use tabs.*Plan mode is on.*are now these.*Use spaces.*mode has ended/s);
 });
 

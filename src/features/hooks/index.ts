@@ -6,6 +6,7 @@ import { hookStage } from "./call-stage.ts";
 import type { Hook } from "./hook.ts";
 import { commandHook, functionHook, listHookFiles } from "./hook.ts";
 import { Hooks } from "./hooks.ts";
+import { StartOutput } from "./start-output.ts";
 import { TurnHooks } from "./turn-stage.ts";
 
 /** The hooks from the settings, then those that the library has registered. */
@@ -25,7 +26,9 @@ export const hooks: Feature = {
     const runner = new Hooks(agent, hooksOf(agent.project));
     // A subagent's calls have hooks, and its turns have none.
     const turn = agent.profile ? undefined : new TurnHooks(runner, agent);
+    const startOutput = agent.conversationLog.follow(() => new StartOutput());
     return {
+      keep: () => startOutput().listKept(),
       call: hookStage(runner),
       turn,
       guards: (name) => runner.has({ on: "before_tool", call: { id: "", name } }),

@@ -86,7 +86,7 @@ export class Instructions {
   }
 
   /** What the model needs in order to follow such a message, once the skill's shell lines have run. */
-  briefFor(text: string, conversation: string): Pick<Filled, "lines" | "text"> | undefined {
+  briefFor(text: string, conversation: string): (Pick<Filled, "lines" | "text"> & { path: string }) | undefined {
     const skill = this.calledBy(text);
     if (!skill) return undefined;
     const reader = this.#reader();
@@ -99,7 +99,11 @@ export class Instructions {
     if (unused) this.#warnOnce(texts.remark(reader.show(skill.path), texts.unusedFields(unused)));
     const intro = `The user calls the ${skill.kind} in ${skill.path}. Follow it:`;
     const files = included.blocks.map((block) => block.replace(/^Instructions from/, "The file"));
-    return { lines: filled.lines, text: (outputs) => [intro, filled.text(outputs), ...files].join("\n\n") };
+    return {
+      path: skill.path,
+      lines: filled.lines,
+      text: (outputs) => [intro, filled.text(outputs), ...files].join("\n\n"),
+    };
   }
 
   async #gatherAfresh(folder: string): Promise<Gathered> {

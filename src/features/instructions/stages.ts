@@ -7,11 +7,13 @@ import type { RunningAgent, Stages } from "../../session/stages.ts";
 import { pathsNamedBy } from "../../session/step-recorder.ts";
 import type { Instructions } from "./instructions.ts";
 import { kindOf } from "./reader.ts";
+import { SkillsInUse } from "./skills-in-use.ts";
 
 /** Fills in skills, and brings a folder's own instructions when the model first works there. */
 export function createInstructionStages(agent: RunningAgent, instructions: Instructions): Stages {
   const { conversationLog, checkout } = agent;
   const { workspace } = checkout.settings;
+  const skills = conversationLog.follow(() => new SkillsInUse());
   const pending = new Set<string>();
   /** A skill whose text has to wait for its shell lines, which run only once no hook has objected to the message. */
   let unfilled: ReturnType<Instructions["briefFor"]>;
@@ -34,6 +36,7 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
 
   return {
     instructions: () => instructions.text,
+    keep: () => skills().listKept(),
     call: {
       async around({ parts }, run) {
         const outcome = await run();
@@ -45,14 +48,15 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
       async expand(message, typed) {
         const skill = instructions.briefFor(typed, conversationLog.id);
         unfilled = skill?.lines.length ? skill : undefined;
-        return skill && (unfilled ? message : { ...message, brief: skill.text([]) });
+        return skill && (unfilled ? message : { ...message, brief: skill.text([]), skill: skill.path });
       },
       async accept({ attachments = [], brief }, signal) {
         const skill = brief === undefined ? unfilled : undefined;
         unfilled = undefined;
         for (const { name } of attachments) await visit(name);
         const text = skill?.text(await runShellLines(skill.lines, agent.gate(), conversationLog.log, signal));
-        if (text && !signal.aborted) conversationLog.addMessage({ text: "", brief: text, steering: true });
+        if (text && !signal.aborted)
+          conversationLog.addMessage({ text: "", brief: text, skill: skill?.path, steering: true });
       },
       beforeRequest: tellModel,
     },

@@ -34,6 +34,7 @@ export function promptCommandsOf(server: McpServer): PromptCommand[] {
       return {
         ...message,
         brief: `The user calls a prompt of the MCP server ${server.name}. Follow it:\n\n${body}`,
+        skill: `/${name}`,
         attachments: [...(message.attachments ?? []), ...images],
       };
     };

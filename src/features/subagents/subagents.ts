@@ -9,6 +9,10 @@ import { meansTool } from "../../tools/foreign-names.ts";
 import { explainEnding } from "../../views/texts/failures.ts";
 import type { AgentDefinition, Agents } from "./definitions.ts";
 import { texts } from "./texts.ts";
+import { describeWork } from "./work-record.ts";
+
+/** `work` is present if the subagent failed, and says what it had found and run. */
+type SubagentEnding = Finished & { work?: string };
 
 const MAX = { atOnce: 4, steps: 50 };
 /** With no `delegate` of its own, a subagent starts no further ones. */
@@ -40,7 +44,7 @@ export class Subagents {
     });
 
   /** One that runs out of steps still answers, and its ending says that it did not finish. */
-  async run(agent: AgentDefinition, task: string, signal: AbortSignal, call?: string): Promise<Finished> {
+  async run(agent: AgentDefinition, task: string, signal: AbortSignal, call?: string): Promise<SubagentEnding> {
     const { parent } = this;
     const conversationLog = parent.conversationLog.child(agent.name, call);
     conversationLog.log.deltas.listen((delta) => {
@@ -56,9 +60,11 @@ export class Subagents {
       profile: this.#profileOf(agent),
     });
     const finished = await turns.run({ text: task }, {}, signal);
-    if (finished.reason !== "limit") return finished;
+    const withWork = (ending: Finished): SubagentEnding =>
+      ending.reason === "error" ? { ...ending, work: describeWork(conversationLog.history) } : ending;
+    if (finished.reason !== "limit") return withWork(finished);
     const last = await turns.run({ text: "", brief: WRAP_UP, steering: true }, { offerTools: false }, signal);
-    return last.reason === "done" ? { ...finished, answer: last.answer } : last;
+    return last.reason === "done" ? { ...finished, answer: last.answer } : withWork(last);
   }
 
   #profileOf({ name, prompt, readOnly, tools, without = [], ...rest }: AgentDefinition): Profile {
@@ -94,11 +100,14 @@ export class Subagents {
   }
 }
 
-function outcomeOf(finished: Finished, changes: EventOf<"changes">[]): Outcome {
+function outcomeOf(finished: SubagentEnding, changes: EventOf<"changes">[]): Outcome {
   const changed = changedNote(changes);
   const answer = finished.answer.trim();
   if (finished.reason === "done") return { text: answer + changed };
   if (finished.reason === "interrupted") return { status: "cancelled", text: `the user interrupted.${changed}` };
   const why = finished.reason === "limit" ? "it ran out of steps, or kept repeating one." : explainEnding(finished)?.en;
-  return { status: "failed", text: `the subagent did not finish: ${why}\n${answer}`.trimEnd() + changed };
+  return {
+    status: "failed",
+    text: `the subagent did not finish: ${why}\n${finished.work ?? answer}`.trimEnd() + changed,
+  };
 }

@@ -15,7 +15,7 @@ export interface Repository {
 }
 
 /** Most of these files are missing most of the time, and looking first is far cheaper than an error. */
-function read(folder: string, name: string): string | undefined {
+export function readGitFile(folder: string, name: string): string | undefined {
   const path = join(folder, name);
   const readIfFile = (): string | undefined =>
     statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8").trim() : undefined;
@@ -26,8 +26,8 @@ function read(folder: string, name: string): string | undefined {
 export function findRepository(folder: string): Repository | undefined {
   if (!existsSync(join(folder, ".git")))
     return dirname(folder) === folder ? undefined : findRepository(dirname(folder));
-  const gitFolder = resolve(folder, read(folder, ".git")?.replace(/^gitdir: */, "") ?? ".git");
-  return { root: folder, gitFolder, commonFolder: resolve(gitFolder, read(gitFolder, "commondir") ?? ".") };
+  const gitFolder = resolve(folder, readGitFile(folder, ".git")?.replace(/^gitdir: */, "") ?? ".git");
+  return { root: folder, gitFolder, commonFolder: resolve(gitFolder, readGitFile(gitFolder, "commondir") ?? ".") };
 }
 
 /** Whether its git folders are really its own. A `.git` file can name any folder, and a command can write one. */
@@ -39,8 +39,8 @@ export function ownsGitFolders({ root, gitFolder, commonFolder }: Repository): b
   // A linked worktree and a submodule are both named in turn by their git folder.
   const isWorktree = dirname(git) === join(common, "worktrees");
   const back = isWorktree
-    ? dirname(read(git, "gitdir") ?? "")
-    : /^\s*worktree = (.*)/m.exec(read(git, "config") ?? "")?.[1];
+    ? dirname(readGitFile(git, "gitdir") ?? "")
+    : /^\s*worktree = (.*)/m.exec(readGitFile(git, "config") ?? "")?.[1];
   return back !== undefined && realPath(resolve(git, back)) === root && isInside(git, common);
 }
 

@@ -1,6 +1,7 @@
 import type { Failure, Notice } from "../../core/events.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
+import { explainJobEnd } from "./jobs.ts";
 import { explainDifferences } from "./rehearsal.ts";
 import { explainMissingBackups } from "./undo.ts";
 
@@ -42,6 +43,8 @@ export function explainNotice(notice: Notice): Phrase {
             summarizeFailure(notice.failure),
           )
         : t(`Reins switches back from ${notice.from} to ${notice.to}.`, `已从 ${notice.from} 换回 ${notice.to}。`);
+    case "jobEnded":
+      return explainJobEnd(notice);
     case "notCovered":
       return explainMissingBackups(notice);
     case "unlikeRehearsal":

@@ -1,0 +1,190 @@
+import { readFileSync, type Stats, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Attachment, FileVersion, Known } from "../../core/events.ts";
+import type { AllowedCall } from "../../core/gate.ts";
+import type { Kept } from "../../core/kept.ts";
+import type { Effect, Outcome } from "../../core/tool.ts";
+import type { RunningAgent } from "../../session/stages.ts";
+import { pathsNamedBy } from "../../session/step-recorder.ts";
+import { unifiedDiff } from "../../system/diff/diff.ts";
+import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { decodeText } from "../../system/files/files.ts";
+import { realPath } from "../../system/files/paths.ts";
+import { stampOf } from "../../tools/text-file.ts";
+import { isInside, shortPath } from "../../util/paths.ts";
+import { describeFiles, type FileChange } from "./file-note.ts";
+import type { Knowledge, Report } from "./knowledge.ts";
+import { KnownTexts } from "./known-texts.ts";
+
+const MAX_DIFFED_BYTES = 200_000;
+const MAX_DIFFED_FILES = 20;
+const DIFF_TIMEOUT_MS = 10;
+/** A file that never stops changing, such as a server's log, must not add a note to every step. */
+const MAX_REPORTS_PER_TURN = 5;
+const PRINTS_FILES = /(^|[;&|]\s*)(cat|head|tail|nl|sed -n)\s/;
+/** The stamp of a path with no file. */
+const GONE = "";
+
+function statFile(path: string): Stats | undefined {
+  const stats = tolerate(UNREACHABLE, () => statSync(path, { throwIfNoEntry: false }));
+  return stats?.isFile() ? stats : undefined;
+}
+
+const stampOrGone = (stats?: Stats): string => (stats ? stampOf(stats) : GONE);
+
+/** Finds the files that are no longer as the model knows them. */
+export class FileNews {
+  readonly #texts: KnownTexts;
+  /** Changes that were found just before a call replaced the model's version of the file. */
+  #found: FileChange[] = [];
+  /** How often each file has been reported in this turn, since the model last used it. */
+  readonly #reports = new Map<string, number>();
+
+  constructor(
+    private readonly agent: RunningAgent,
+    private readonly knowledge: () => Knowledge,
+  ) {
+    const { checkout, conversationLog } = agent;
+    this.#texts = new KnownTexts(join(checkout.settings.store, "outputs", `${conversationLog.root}-known`));
+  }
+
+  /** Records in the result which version of each file the call has shown or written. */
+  async aroundCall({ parts }: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
+    const paths = parts.flatMap(({ effect }) => this.#listFilesOf(effect));
+    if (paths.length === 0) return run();
+    const earlier = paths.map((path) => this.#compare(this.knowledge().files.get(path), true)?.change);
+    const outcome = await run();
+    if ((outcome.status ?? "ok") !== "ok") return outcome;
+    const { seen } = outcome;
+    const isWholeRead = parts[0]?.effect.kind === "read" && seen !== undefined && !seen.parts;
+    if (!isWholeRead) this.#found.push(...earlier.filter((change) => change !== undefined));
+    const versions = paths.map((path) => {
+      this.#reports.delete(path);
+      const version = this.#takeVersion(path);
+      // The file was saved again between the call and now.
+      return seen?.path === path && seen.stamp !== version.stamp ? { path, stamp: seen.stamp } : version;
+    });
+    return { ...outcome, versions };
+  }
+
+  noteAttachments(attachments: Attachment[]): void {
+    const { checkout, conversationLog } = this.agent;
+    const names = attachments.map(({ name }) => name.replace(/:\d+(-\d+)?$/, "")).filter(isFileName);
+    const paths = names
+      .map((name) => resolve(checkout.settings.workspace, name))
+      .filter(statFile)
+      .map(realPath);
+    if (paths.length > 0)
+      conversationLog.log.append({ type: "known", files: paths.map((path) => this.#takeVersion(path)) });
+  }
+
+  async collect(): Promise<Report> {
+    const { files, sideEffects } = this.knowledge();
+    const stale = [...files.values()].filter(
+      ({ path, stamp }) =>
+        stampOrGone(statFile(path)) !== stamp && (this.#reports.get(path) ?? 0) < MAX_REPORTS_PER_TURN,
+    );
+    // A diff may hold a secret that was added a moment ago.
+    if (stale.length > 0) await this.agent.project.secrets.search();
+    const changes = this.#found.splice(0);
+    const versions = stale.flatMap((known, index) => {
+      const { version, change } = this.#compare(known, index < MAX_DIFFED_FILES) ?? {};
+      if (change) changes.push(change);
+      if (change) this.#reports.set(known.path, (this.#reports.get(known.path) ?? 0) + 1);
+      const isByOthers = known.byOthers || change?.isOwn === false;
+      return version ? { ...version, ...(isByOthers && { byOthers: true as const }) } : [];
+    });
+    const known: Known = versions.length > 0 ? { files: versions } : {};
+    for (const [path, { isRemoved, seq }] of sideEffects) {
+      known.changes = Math.max(known.changes ?? 0, seq);
+      if (!files.has(path))
+        changes.push({ name: this.#nameOf(path), what: isRemoved ? "deleted" : "changed", isOwn: true });
+    }
+    if (this.#texts.isFull) this.#saveTexts();
+    const { news, withoutDiff } = describeFiles(changes);
+    // The model has not seen these versions, so no later diff may start from them.
+    for (const version of versions) if (withoutDiff.has(this.#nameOf(version.path))) version.text = undefined;
+    return { news, known };
+  }
+
+  listKept(): Kept[] {
+    const changed = [...this.knowledge().files.values()].filter(({ byOthers }) => byOthers);
+    const names = changed.map(({ path, stamp }) => this.#nameOf(path) + (stamp === GONE ? " (deleted)" : ""));
+    const heading = "Someone else has changed these files since you last used them. Keep their changes:";
+    return [{ heading, text: names.join(", "), isRepeated: true }];
+  }
+
+  endTurn(): void {
+    this.#reports.clear();
+    if (this.agent.profile) return;
+    // A hook has changed these and has shown the model how.
+    const { changedByHook, files: known } = this.knowledge();
+    const taken = [...changedByHook].map((path) => this.#takeVersion(path));
+    const files = taken.filter(({ path, stamp }) => known.get(path)?.stamp === stamp);
+    if (files.length > 0) this.agent.conversationLog.log.append({ type: "known", files });
+    this.#saveTexts();
+  }
+
+  #saveTexts(): void {
+    this.#texts.save([...this.knowledge().files.values()].map(({ text }) => text));
+  }
+
+  #listFilesOf(effect: Effect): string[] {
+    if (effect.kind === "write") return [effect.path];
+    if (effect.kind === "read") return statFile(effect.path) ? [effect.path] : [];
+    if (effect.kind !== "command" || effect.background || !PRINTS_FILES.test(effect.line)) return [];
+    const { workspace } = this.agent.checkout.settings;
+    const named = new Set(
+      pathsNamedBy(effect, workspace).filter((path) => isInside(path, workspace) && isFileName(path)),
+    );
+    // A known file keeps its version: the same line may also change it.
+    return [...named]
+      .filter(statFile)
+      .map(realPath)
+      .filter((path) => !this.knowledge().files.has(path));
+  }
+
+  /** Undefined if the file is untouched. It has no `change` if the model has nothing to learn from the new version. */
+  #compare(
+    known: FileVersion | undefined,
+    wantsDiff: boolean,
+  ): { version: FileVersion; change?: FileChange } | undefined {
+    const stats = known && statFile(known.path);
+    if (!known || stampOrGone(stats) === known.stamp) return undefined;
+    const { path } = known;
+    const version = this.#takeVersion(path);
+    if (version.text !== undefined && version.text === known.text) return { version };
+    const name = this.#nameOf(path);
+    const isOwn = this.knowledge().findOwnCall(stats?.ctimeMs) !== undefined;
+    if (!stats)
+      return this.knowledge().wasRemovedByName(path)
+        ? { version }
+        : { version, change: { name, what: "deleted", isOwn } };
+    if (known.stamp === GONE) return { version, change: { name, what: "created again", isOwn } };
+    const before = wantsDiff ? this.#texts.get(known.text) : undefined;
+    const after = this.#texts.get(version.text);
+    if (before === undefined || after === undefined) return { version, change: { name, what: "changed", isOwn } };
+    const diff = unifiedDiff(name, this.agent.project.secrets.mask(before), after, DIFF_TIMEOUT_MS);
+    return diff ? { version, change: { name, what: "changed", isOwn, diff } } : { version };
+  }
+
+  /** It has a text only if the model could read the file without anyone being asked. That text is masked. */
+  #takeVersion(path: string): FileVersion {
+    const stats = statFile(path);
+    const version = { path, stamp: stampOrGone(stats) };
+    // The path may have become a link to another file.
+    if (!stats || stats.size > MAX_DIFFED_BYTES || !this.agent.mayShow({ named: path, path: realPath(path) }))
+      return version;
+    const bytes = tolerate(UNREACHABLE, () => readFileSync(path));
+    const text = bytes && decodeText(bytes);
+    if (text === undefined || /[\0\ufffd]/.test(text)) return version;
+    return { ...version, text: this.#texts.add(this.agent.project.secrets.mask(text.replaceAll("\r\n", "\n"))) };
+  }
+
+  #nameOf(path: string): string {
+    return shortPath(path, this.agent.checkout.settings.workspace);
+  }
+}
+
+/** An attachment may be named after a command or a resource, in words that no file system accepts. */
+const isFileName = (name: string): boolean => name.length < 1000 && !name.includes("\0");

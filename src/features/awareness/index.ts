@@ -1,0 +1,5 @@
+import type { Feature } from "../../session/commands/feature.ts";
+import { createAwarenessStages } from "./stages.ts";
+
+/** Tells the model what changed without it, and keeps its accepted plan and running jobs through compaction. */
+export const awareness: Feature = { createStages: createAwarenessStages };

@@ -1,0 +1,114 @@
+import { type Call, type Event, type JobEnd, unwrapEvent } from "../../core/events.ts";
+import type { Kept } from "../../core/kept.ts";
+import type { Command } from "../../sandbox/shell.ts";
+import type { Agent } from "../../session/agent.ts";
+import { oneLine } from "../../util/format.ts";
+import { argumentsOf } from "../../views/calls.ts";
+import { explainJobEnd } from "../../views/texts/jobs.ts";
+import type { Report } from "./knowledge.ts";
+
+const MAX_LINE_LENGTH = 200;
+
+interface StartedJob {
+  id: number;
+  line: string;
+  /** The `seq` and the time of the result that gave its id. Ids count from 1 again in each run. */
+  seq: number;
+  at: number;
+  isAnnounced?: boolean;
+}
+
+/** Builds from events the list of jobs that the model believes to be running. A subagent's jobs count too. */
+class BelievedJobs {
+  running: StartedJob[] = [];
+  hasStartedAny = false;
+  /** The calls of the newest reply of the agent and of each of its subagents. */
+  readonly #calls = new Map<string | undefined, Call[]>();
+
+  apply(logged: Event): void {
+    const event = unwrapEvent(logged);
+    const caller = logged.type === "child" ? (logged.call ?? "") : undefined;
+    if (logged.type === "ended") this.#calls.clear();
+    if (event.type === "reply") this.#calls.set(caller, event.calls);
+    if (event.type === "result" && event.job) {
+      const call = this.#calls.get(caller)?.find(({ id }) => id === event.call);
+      const line = String(call ? argumentsOf(call).command : "");
+      this.hasStartedAny = true;
+      this.running.push({ id: event.job, line, seq: event.seq, at: event.at });
+    }
+    if (event.type === "result" && event.jobEnded) {
+      const ended = this.running.findLast(({ id }) => id === event.jobEnded);
+      this.running = this.running.filter((job) => job !== ended);
+    }
+    if (logged.type === "known") this.running = this.running.filter(({ seq }) => !logged.jobs?.includes(seq));
+    if (logged.type === "notice" && logged.about === "jobEnded") {
+      for (const job of this.running) job.isAnnounced ||= job.seq === logged.of;
+    }
+  }
+}
+
+/** Tells the user at once, and the model before its next request, that a job has ended. */
+export class JobNews {
+  readonly #believed: () => BelievedJobs;
+  readonly #watched = new WeakSet<Command>();
+
+  constructor(private readonly agent: Agent) {
+    this.#believed = agent.conversationLog.follow(() => new BelievedJobs());
+  }
+
+  collect(): Report {
+    for (const job of this.#believed().running) this.#watch(job);
+    this.#announce();
+    const ended = this.#listEnded();
+    const news = ended.map((end) => {
+      const hint = end.exit ? " Use job to read its output." : " Start it again if you need it.";
+      return explainJobEnd(end).en + hint;
+    });
+    return ended.length > 0 ? { news, known: { jobs: ended.map(({ of }) => of) } } : { news };
+  }
+
+  listKept(): Kept[] {
+    const lines = this.agent.jobs.all.flatMap(({ line, exit }, i) => (exit ? [] : `${i + 1}: ${this.#shorten(line)}`));
+    if (lines.length === 0 && !this.#believed().hasStartedAny) return [];
+    return [{ heading: "The jobs that are still running:", text: lines.join("\n") || "None.", isRepeated: true }];
+  }
+
+  /** Undefined for a job of an earlier run. */
+  #findCommand({ id, at }: StartedJob): Command | undefined {
+    const command = this.agent.jobs.all[id - 1];
+    return command && command.startedAt <= at ? command : undefined;
+  }
+
+  #listEnded(): JobEnd[] {
+    return this.#believed().running.flatMap((job) => {
+      const command = this.#findCommand(job);
+      if (command && !command.exit) return [];
+      return { of: job.seq, job: job.id, command: this.#shorten(command?.line ?? job.line), exit: command?.exit };
+    });
+  }
+
+  #watch(job: StartedJob): void {
+    const command = this.#findCommand(job);
+    if (!command || this.#watched.has(command)) return;
+    this.#watched.add(command);
+    void command.exited.then(() => {
+      const { history, isClosed } = this.agent.conversationLog;
+      // The result of a `job` call may be about to say the same.
+      if (!isClosed && !history.open.some(({ name }) => name === "job")) this.#announce();
+    });
+  }
+
+  #announce(): void {
+    if (this.agent.profile) return;
+    const announced = this.#believed().running.flatMap(({ seq, isAnnounced }) => (isAnnounced ? seq : []));
+    for (const end of this.#listEnded()) {
+      if (!announced.includes(end.of))
+        this.agent.conversationLog.log.append({ type: "notice", about: "jobEnded", ...end });
+    }
+  }
+
+  /** Masking comes first, or half a secret could survive the cut. */
+  #shorten(line: string): string {
+    return oneLine(this.agent.conversationLog.log.mask(line), MAX_LINE_LENGTH);
+  }
+}

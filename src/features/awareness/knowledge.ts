@@ -1,0 +1,143 @@
+import { basename, resolve } from "node:path";
+import {
+  type Event,
+  type EventOf,
+  type FileVersion,
+  type GitHead,
+  isUsersFile,
+  type Known,
+} from "../../core/events.ts";
+import { argumentsOf } from "../../views/calls.ts";
+
+/** Lines for the note, and what the model knows once it has read them. */
+export interface Report {
+  news: string[];
+  known?: Known;
+}
+
+interface OwnCall {
+  /** Absent for a call that is not a command. */
+  line?: string;
+  startedAt: number;
+  endedAt?: number;
+}
+
+/** Each file costs one `stat` before every request. The file that the model used longest ago is dropped first. */
+const MAX_FILES = 500;
+const MAX_REMEMBERED_COMMANDS = 100;
+/** File times come from a coarser clock than event times. */
+const CLOCK_SLACK_MS = 10;
+const REMOVES = /\b(rm|mv)\b/;
+const NOT_SOURCE = /\.(log|pid|tmp|bak|out|pyc|tsbuildinfo)$/;
+/** These change no file, or none that their result does not name. */
+const FILE_TOOLS = ["read_file", "write_file", "edit_file", "apply_patch", "search", "list_files", "update_plan"];
+
+/** Builds from events what the model believes about the files and the repository, so undo and resume need no more code. */
+export class Knowledge {
+  /** By real path. */
+  readonly files = new Map<string, FileVersion>();
+  /** The files whose newest version a hook has written, and whose text has not been taken since. */
+  readonly changedByHook = new Set<string>();
+  head?: GitHead;
+  /** What the model's commands changed without naming it, by absolute path, until the model is told. */
+  readonly sideEffects = new Map<string, { isRemoved: boolean; seq: number }>();
+  /** The calls since the last request that could have changed a file, by id. */
+  readonly #recentCalls = new Map<string, OwnCall>();
+  /** Command lines by the `seq` of their decision. */
+  readonly #commands = new Map<number, string>();
+  #reply?: EventOf<"reply">;
+
+  constructor(private readonly workspace: string) {}
+
+  /** The model's own call that was running at `time`. Without a time, any since the last request. */
+  findOwnCall(time?: number): OwnCall | undefined {
+    return [...this.#recentCalls.values()].findLast(
+      ({ startedAt, endedAt = Infinity }) =>
+        time === undefined || (time >= startedAt - CLOCK_SLACK_MS && time <= endedAt + 1),
+    );
+  }
+
+  /** Whether a command since the last request has removed or moved the file by its name. */
+  wasRemovedByName(path: string): boolean {
+    return [...this.#recentCalls.values()].some(({ line }) => line?.includes(basename(path)) && REMOVES.test(line));
+  }
+
+  apply(event: Event): void {
+    switch (event.type) {
+      case "request":
+        if (!event.summary) this.#recentCalls.clear();
+        break;
+      case "reply":
+        this.#reply = event;
+        break;
+      case "decision":
+        if (event.allowed) this.#onAllowed(event);
+        break;
+      case "result":
+        this.#onResult(event);
+        break;
+      case "hookResult":
+        for (const { path, stamp } of event.seen ?? []) {
+          this.#set({ path, stamp });
+          this.changedByHook.add(path);
+        }
+        break;
+      case "changes":
+        this.#onChanges(event);
+        break;
+      case "known":
+        for (const version of event.files ?? []) this.#set(version);
+        this.head = event.head ?? this.head;
+        for (const [path, { seq }] of this.sideEffects) if (seq <= (event.changes ?? 0)) this.sideEffects.delete(path);
+        break;
+    }
+  }
+
+  #onAllowed({ call: id, command, seq, at }: EventOf<"decision">): void {
+    const call = this.#reply?.calls.find((each) => each.id === id);
+    if (!call || FILE_TOOLS.includes(call.name)) return;
+    const line = call.name === "run_command" ? (command ?? String(argumentsOf(call).command)) : undefined;
+    this.#recentCalls.set(id, { line, startedAt: at });
+    if (line === undefined) return;
+    this.#commands.set(seq, line);
+    dropOldest(this.#commands, MAX_REMEMBERED_COMMANDS);
+  }
+
+  #onResult({ call, at, ms, seen, alsoSeen = [], versions = [] }: EventOf<"result">): void {
+    const own = this.#recentCalls.get(call);
+    // A call that a kill left open has no duration, and gets its result only in the next run.
+    if (own) own.endedAt = ms === undefined ? own.startedAt : at;
+    // A refusal that shows a file has no `versions`, and neither has a result that an earlier release stored.
+    for (const { path, stamp } of seen ? [seen, ...alsoSeen] : alsoSeen) {
+      if (this.files.get(path)?.stamp !== stamp) this.#set({ path, stamp });
+    }
+    for (const version of versions) this.#set(version);
+  }
+
+  #onChanges({ of, files, seq }: EventOf<"changes">): void {
+    const line = this.#commands.get(of);
+    if (line === undefined) return;
+    for (const file of files) {
+      if (file.change === "added" || !isUsersFile(file) || NOT_SOURCE.test(file.path)) continue;
+      const path = resolve(this.workspace, file.path);
+      // A known file is checked directly, without waiting for the snapshot's scan.
+      if (this.files.has(path) || line.includes(basename(path))) continue;
+      const isRemoved = file.change === "removed";
+      if (!isRemoved || !REMOVES.test(line)) this.sideEffects.set(path, { isRemoved, seq });
+    }
+  }
+
+  #set(version: FileVersion): void {
+    this.changedByHook.delete(version.path);
+    this.files.delete(version.path);
+    this.files.set(version.path, version);
+    dropOldest(this.files, MAX_FILES);
+  }
+}
+
+function dropOldest<Key>(map: Map<Key, unknown>, limit: number): void {
+  for (const key of map.keys()) {
+    if (map.size <= limit) return;
+    map.delete(key);
+  }
+}

@@ -1,0 +1,46 @@
+import type { RunningAgent, Stages } from "../../session/stages.ts";
+import { AcceptedPlan } from "./accepted-plan.ts";
+import { FileNews } from "./file-news.ts";
+import { checkHead, listKeptHead } from "./git-news.ts";
+import { JobNews } from "./job-news.ts";
+import { Knowledge } from "./knowledge.ts";
+
+/** Before each request, appends one note with everything that has changed since the model last saw it. */
+export function createAwarenessStages(agent: RunningAgent): Stages {
+  const { conversationLog, checkout } = agent;
+  const { log } = conversationLog;
+  const knowledge = conversationLog.follow(() => new Knowledge(checkout.settings.workspace));
+  const plan = conversationLog.follow(() => new AcceptedPlan());
+  const files = new FileNews(agent, knowledge);
+  const jobs = new JobNews(agent);
+  /** The loop catches up twice before a request. The second time has nothing to find unless an event came between. */
+  let checkedAtSeq = 0;
+
+  async function tellModel(): Promise<void> {
+    if (checkedAtSeq === log.nextSeq) return;
+    const git = await checkHead(agent, knowledge());
+    const onFiles = await files.collect();
+    const onJobs = jobs.collect();
+    const text = [...git.news, ...onFiles.news, ...onJobs.news].join("\n");
+    if (text) log.append({ type: "note", text });
+    // It follows the note, so that a kill between the two repeats the news and never loses it.
+    const known = { ...git.known, ...onFiles.known, ...onJobs.known };
+    if (Object.keys(known).length > 0) log.append({ type: "known", ...known });
+    checkedAtSeq = log.nextSeq;
+  }
+
+  return {
+    call: { around: (call, run) => files.aroundCall(call, run) },
+    turn: {
+      async accept({ attachments = [] }) {
+        files.noteAttachments(attachments);
+      },
+      beforeRequest: tellModel,
+      async end(ending) {
+        files.endTurn();
+        return ending;
+      },
+    },
+    keep: () => [...plan().listKept(), ...jobs.listKept(), ...files.listKept(), ...listKeptHead(agent, knowledge())],
+  };
+}
