@@ -108,6 +108,8 @@ export interface MissingBackups {
   off?: { en: string; zh: string };
   /** The first few of the `skippedCount` files that are too large, are unreadable, or did not fit in the store. */
   skipped: string[];
+  /** Why each of `skipped` has no copy, in each language. */
+  causes?: { en: string; zh: string }[];
   skippedCount: number;
   /** The number of files that were not yet copied. Always 0 in new events, because commands now wait for the copies. */
   waiting: number;
@@ -386,6 +388,7 @@ export type LeftBecause =
   | "otherWriter"
   | "otherWorktree"
   | "inUse"
+  | "stillOpen"
   | "chosen"
   | "afterKill"
   | "background"
@@ -496,6 +499,12 @@ export type EventBody =
       record?: string;
       /** How many of `kept` the user chose to keep. */
       chosen?: number;
+      /** Files that a running program writes to. They were left alone, and are not in `kept`. */
+      inUse?: string[];
+      /** Records of the earlier versions of open files, which the next undo restores. */
+      waiting?: { folder?: string; record: string }[];
+      /** It restored those files, and nothing else. */
+      finishes?: true;
       /** Maps each added folder to its snapshot record. */
       records?: Record<string, string>;
       uncovered?: true;

@@ -259,15 +259,22 @@ function describeRemark({ action, path, line, diff, comment }: Remark): string {
  * disappears.
  */
 function describeUndoForModel(event: EventOf<"undo" | "redo">): Message | undefined {
-  const files = cutMiddle(event.kept.join(", "), MAX_FILE_LIST_LENGTH);
+  const list = (paths: string[] = []): string => cutMiddle(paths.join(", "), MAX_FILE_LIST_LENGTH);
+  // The files that the user chose come first in `kept`.
+  const chosenCount = event.type === "undo" ? (event.chosen ?? 0) : 0;
+  const chosen = list(event.kept.slice(0, chosenCount));
+  const files = list(event.kept.slice(chosenCount));
+  const inUse = event.type === "undo" && list(event.inUse);
   const news = [
     event.type === "undo" &&
       event.restored &&
-      `Only its files went back to how they were before it: ${cutMiddle(event.restored.join(", "), MAX_FILE_LIST_LENGTH)}`,
+      `Only its files went back to how they were before it: ${list(event.restored)}`,
     event.type === "redo" &&
       event.restored &&
-      `That turn had been undone earlier, and its changes to these files are back: ${cutMiddle(event.restored.join(", "), MAX_FILE_LIST_LENGTH)}`,
-    files && `These files could not follow, so read them before relying on them: ${files}`,
+      `That turn had been undone earlier, and its changes to these files are back: ${list(event.restored)}`,
+    chosen && `The user chose to keep changes to these files, so read them before relying on them: ${chosen}`,
+    inUse && `These files were left alone, because a running program writes to them: ${inUse}`,
+    files && `These files were not restored, so read them before relying on them: ${files}`,
     event.type === "undo" && event.uncovered && "A step of it had no snapshot, so whatever that step changed stays.",
   ].filter(Boolean);
   if (news.length === 0) return undefined;

@@ -113,10 +113,11 @@ export class StepRecorder implements Stage {
     };
     const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? this.jobs.all[job - 1] : undefined);
     const needs = copiesNeededBy(effect);
+    const line = effect.kind === "command" && needs !== "nothing" ? effect.line : undefined;
     const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
       const atRisk = this.atRisk.get(effect)?.flatMap(({ root, path }) => (root === folder.workspace ? path : []));
       return folder.recorder.aroundCommand(
-        { ...stepIn(folder), signal, needs, atRisk, onMissingBackups, jobOf },
+        { ...stepIn(folder), signal, needs, line, atRisk, onMissingBackups, jobOf },
         inner,
       );
     };
@@ -145,7 +146,7 @@ function describeMissingBackups({ off, skipped, skippedCount }: MissingBackups):
   if (off) return "Undo does not cover commands here.";
   const names = skipped.slice(0, MAX_FILES_NAMED).join(", ");
   const more = skippedCount > MAX_FILES_NAMED ? ` +${skippedCount - MAX_FILES_NAMED}` : "";
-  return `Undo has no copy of ${names}${more} (too large or unreadable).`;
+  return `Undo has no copy of ${names}${more}.`;
 }
 
 function copiesNeededBy(effect: Effect): CopyNeeds {
@@ -157,6 +158,7 @@ function copiesNeededBy(effect: Effect): CopyNeeds {
 const joinMissingBackups = (a: MissingBackups | undefined, b: MissingBackups): MissingBackups => ({
   off: a?.off ?? b.off,
   skipped: [...(a?.skipped ?? []), ...b.skipped],
+  causes: [...(a?.causes ?? []), ...(b.causes ?? [])],
   skippedCount: (a?.skippedCount ?? 0) + b.skippedCount,
   waiting: (a?.waiting ?? 0) + b.waiting,
 });

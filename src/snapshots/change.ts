@@ -30,8 +30,16 @@ export interface Change {
   /** It is about this git ref, and not about a file. Its states are `ref VALUE`. */
   ref?: string;
   movesHead?: true;
+  /** The command line named the file, so the change is not just that of a program which has it open. */
+  named?: true;
   /** The folder of build output that it is part of. It is restored like any file, but not counted as one. */
   output?: string;
+}
+
+export interface RecordedStep {
+  changes: Change[];
+  /** What a file tool wrote came from the model, and so is nobody's only copy. */
+  byCommand: boolean;
 }
 
 /** There was something, which no listing shows. */

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { MissingBackups } from "../core/events.ts";
 import { tolerate, UNWRITABLE } from "../system/errors.ts";
 import type { Phrase } from "../util/phrase.ts";
+import { compareText } from "../util/text.ts";
 import { readable } from "./change.ts";
 import { MAX_HELD_FILES } from "./held-files.ts";
 import type { Mirror } from "./mirror.ts";
@@ -57,10 +58,25 @@ export function listWithoutCopy(mirror: Mirror): string[] {
 
 export const listNeverCopied = (mirror: Mirror): string[] => listSkipped(mirror).map((node) => pathOf(mirror, node));
 
-export function describeMissingBackups(mirror: Mirror, prefix = ""): MissingBackups | undefined {
-  const paths = listSkipped(mirror).map(({ path }) => prefix + readable(path));
-  if (paths.length === 0) return undefined;
-  return { skipped: paths.sort().slice(0, MAX_NAMED_FILES), skippedCount: paths.length, waiting: 0 };
+export function describeMissingBackups(mirror: Mirror, store: SnapshotStore, prefix = ""): MissingBackups | undefined {
+  const nodes = listSkipped(mirror).sort((a, b) => compareText(a.path, b.path));
+  if (nodes.length === 0) return undefined;
+  const named = nodes.slice(0, MAX_NAMED_FILES);
+  return {
+    skipped: named.map(({ path }) => prefix + readable(path)),
+    causes: named.map((node) =>
+      explainNoCopy(node.entry?.size ?? 0, mayAccess(pathOf(mirror, node), constants.R_OK), store),
+    ),
+    skippedCount: nodes.length,
+    waiting: 0,
+  };
+}
+
+/** Of a file that is gone, it is not known whether it could be read. */
+export function explainNoCopy(size: number, isReadable: boolean | undefined, { largestFile }: SnapshotStore): Phrase {
+  if (size > largestFile) return texts.overFileLimit(largestFile / 2 ** 20);
+  if (isReadable === undefined) return texts.unreadableOrNoRoom;
+  return isReadable ? texts.noRoom : texts.unreadable;
 }
 
 const mayAccess = (path: string, mode: number): boolean =>

@@ -24,7 +24,7 @@ export const groupOf = ({ git, tool }: Change): string | undefined => git ?? too
 
 /** Folders are left out: people think of them as coming and going with their files. */
 export const touchesFile = ({ before, after, from }: Change): boolean =>
-  from === undefined && (holdsData(before) || holdsData(after));
+  from === undefined && before !== after && (holdsData(before) || holdsData(after));
 
 function kindOfChange(existed: boolean, exists: boolean): ChangedFile["change"] {
   if (!existed) return "added";
@@ -43,6 +43,7 @@ export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
   );
   for (const change of changes) {
     const { path, from, before, after } = change;
+    if (from === undefined && before === after) continue;
     const group = groupOf(change);
     if (from !== undefined) {
       const slash = kindOf(after) === "folder" ? "/" : "";
@@ -61,20 +62,6 @@ export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
   return [...files]
     .sort(([a], [b]) => rankOf(a) - rankOf(b) || compareText(a, b))
     .map(([path, change]) => ({ path: prefix + readable(path), change, ...(ofTools.has(path) && { tool: true }) }));
-}
-
-/** For each git folder that `changedFiles` names, what a user would call the parts that change. */
-export function gitParts(changes: Change[], prefix = ""): Map<string, string[]> {
-  const parts = new Map<string, string[]>();
-  for (const { path, git = "", ref } of changes.filter(touchesFile)) {
-    const file = git && /^\/(MERGE_HEAD|index|config)$/.exec(path.slice(git.length))?.[1];
-    const part = ref?.replace(/^refs\/(heads\/|tags\/)?/, "") ?? file;
-    if (!part) continue;
-    const folder = prefix + readable(`${git}/`);
-    if (!parts.has(folder)) parts.set(folder, []);
-    parts.get(folder)?.push(part);
-  }
-  return parts;
 }
 
 /** What the log keeps of a step. A file tool's result has a diff of its own. */

@@ -40,6 +40,7 @@ export interface CommandStep<Value> extends Step {
   signal: AbortSignal;
   /** By default it waits for a copy of all that only this disk holds. */
   needs?: CopyNeeds;
+  line?: string;
   /** Raw paths that it is known to change or remove. They are copied before it runs, wherever they lie. */
   atRisk?: string[];
   /** Told before the command runs. */
@@ -227,6 +228,7 @@ export class Recorder {
       mirror.listing.flush();
       return this.#watch(step, mirror, mark);
     });
+    watching.line = step.line;
     if (needs !== "nothing")
       watching.held = new HeldFiles([...mirror.exposedFiles, ...mirror.exposedGitObjects.reverse()]);
     const { name: listing, bytes: listingBytes } = mirror.listing;
@@ -269,7 +271,7 @@ export class Recorder {
 
   #gapsNow(): MissingBackups | undefined {
     if (!this.#mirror) return { off: this.#off, skipped: [], skippedCount: 0, waiting: 0 };
-    return describeMissingBackups(this.#mirror, this.options.prefix);
+    return describeMissingBackups(this.#mirror, this.options.store, this.options.prefix);
   }
 
   #mirrorNow(): Mirror {

@@ -1,4 +1,6 @@
-import type { Change, Doubt } from "./change.ts";
+import { basename } from "node:path";
+import { type Change, type Doubt, readable } from "./change.ts";
+import { completeDatabases, mainFileOf } from "./databases.ts";
 import { isGitObject } from "./folders.ts";
 import type { HeldFiles } from "./held-files.ts";
 import type { Mirror, Watch } from "./mirror.ts";
@@ -16,6 +18,8 @@ export interface Watching extends StepId {
   mirror: Mirror;
   watch: Watch;
   held?: HeldFiles;
+  /** The command line, if there is one. */
+  line?: string;
   startedAt: number;
   mark: number;
 }
@@ -34,10 +38,20 @@ export async function finishWatching(watching: Watching, store: SnapshotStore, d
     const doubtOf = (path: string): Doubt | undefined => (others.mayHaveChanged(path) ? "otherWriter" : doubt);
     const observed = { tree, objects: store.objects, changed: watch, startedAt, doubtOf };
     const changes = await changesOfCommand(observed, watching.held);
-    return changes.flatMap((change) => others.subtract(change));
+    const own = changes.flatMap((change) => others.subtract(change));
+    return markNamed(await completeDatabases(own, mirror), watching.line);
   } finally {
     stopWatching(watching);
   }
+}
+
+function markNamed(changes: Change[], line = ""): Change[] {
+  const words = new Set(line.split(/[\s"'`;&|<>()=,/\\?:]+/).map(mainFileOf));
+  const isNamed = ({ path, git }: Change): boolean => {
+    const name = basename(readable(mainFileOf(path)));
+    return !git && (words.has(name) || (name.includes(" ") && line.includes(name)));
+  };
+  return changes.map((change) => (isNamed(change) ? { ...change, named: true } : change));
 }
 
 /** Whatever git has, or had before the step, can be copied later. */

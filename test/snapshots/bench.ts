@@ -107,7 +107,7 @@ export async function keepOpen(path) {
     child.stdin.write(`${line}\n`);
     return once(child.stdout, "data");
   };
-  return Object.assign(write, { stop: () => child.kill() });
+  return Object.assign(write, { stop: () => child.kill() && once(child, "exit") });
 }
 
 const [major, minor] = execFileSync("git", ["--version"], { encoding: "utf8" }).match(/\d+/g).map(Number);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { hashIn } from "../../src/snapshots/change.ts";
 import { recoverChanges } from "../../src/snapshots/recovery.ts";
 import { bench, gitStateOf, keepOpen, REPOSITORY } from "./bench.ts";
 
@@ -48,6 +49,8 @@ const step = fc.record({
   userEdit: fc.option(fc.tuple(name, fc.nat(11)), { freq: 2 }),
   /** What others do while the command runs. */
   userSaves: fc.boolean(),
+  /** The user writes to a file that the operations may later overwrite. */
+  userAppends: fc.boolean(),
   programWrites: fc.boolean(),
 });
 
@@ -97,11 +100,16 @@ test.runIf(process.platform === "linux")(
       const writeToLog = await keepOpen(it.folder.path("log"));
       let logged = "";
       let edited = false;
-      for (const [n, { operations, killed, userEdit, userSaves, programWrites }] of turn.entries()) {
+      const appended = [];
+      for (const [n, { operations, killed, userEdit, userSaves, userAppends, programWrites }] of turn.entries()) {
         const line = operations.map((each) => `${each} || true`).join("; ");
         const work = async () => {
           sh(line);
           if (userSaves) sh(`sed -i 's/^line ${n}$/saved-${n}/' notes`);
+          if (userAppends && !killed && it.folder.has("a")) {
+            sh(`echo appended-${n} >> a`);
+            appended.push(`appended-${n}`);
+          }
           if (programWrites) await writeToLog(`step ${n}`);
           if (programWrites) logged += `step ${n}\n`;
         };
@@ -116,6 +124,13 @@ test.runIf(process.platform === "linux")(
       const end = { files: withoutGit(tree()), git: gitStateOf(sh), usersLines: usersLines(), holdsBig: holdsBig() };
       const notes = it.folder.text("notes");
       const commits = sh("git rev-list --all").trim().split("\n");
+
+      // The fourth law: what was saved during a command is still in a file, or is among the versions that undo saves.
+      const versions = it.restorer
+        .plan(it.steps())
+        .overwritten.map(({ after }) => it.store.objects.read(hashIn(after)));
+      const recoverable = versions.join("") + sh("grep -rhs --exclude-dir=.git ^appended- . || true");
+      for (const line of appended) expect(recoverable).toContain(line);
 
       const undone = killUndoAt === null ? it.undo() : undoKilled(it, killUndoAt / 10);
       // The first law.

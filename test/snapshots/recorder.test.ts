@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { isUsersFile } from "../../src/core/events.ts";
+import { texts } from "../../src/snapshots/texts.ts";
 import { tempFolder } from "../support/folder.ts";
 import { bench, REPOSITORY } from "./bench.ts";
 
@@ -230,7 +231,7 @@ test("in the home folder, a command says that it is not covered, and the next tu
 
 test("a file that is too large is named before the command runs", async () => {
   const { command, recorder, gaps } = bench({ "big.dump": Buffer.alloc(3e6), small: "1" }, { capMb: 16 });
-  const expected = { skipped: ["big.dump"], skippedCount: 1, waiting: 0 };
+  const expected = { skipped: ["big.dump"], causes: [texts.overFileLimit(2)], skippedCount: 1, waiting: 0 };
   await command(() => expect(gaps).toEqual([expected]));
   expect(await recorder.gaps()).toEqual(expected);
 });

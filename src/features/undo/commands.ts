@@ -1,12 +1,13 @@
 import { isUsersFile } from "../../core/events.ts";
 import type { Choice } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
+import { overwrittenKeyOf } from "../../snapshots/restore/versions.ts";
 import { formatTime, oneLine } from "../../util/format.ts";
 import { type Phrase, t, UserError } from "../../util/phrase.ts";
 import { summarize } from "../../views/row-summary.ts";
 import { type Row, rewindPoint } from "../../views/rows.ts";
 import { common } from "../../views/texts/common.ts";
-import { CHANGES, traceTexts } from "../../views/texts/trace.ts";
+import { traceTexts } from "../../views/texts/trace.ts";
 import { putBack, takeBack } from "./actions.ts";
 import {
   filesOfCommands,
@@ -17,6 +18,7 @@ import {
   undoDetails,
   undoLines,
 } from "./report.ts";
+import { reportTexts } from "./report-texts.ts";
 import { texts } from "./texts.ts";
 
 type Answer = keyof typeof texts.choices;
@@ -100,7 +102,9 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
     key,
     note: key,
   });
-  const keepable = [...(options.keep ?? []), ...filesOfCommands(preview).map(({ path }) => path)].sort();
+  const versions = preview.overwritten.map(({ path }) => overwrittenKeyOf(path));
+  const files = filesOfCommands(preview).map(({ path }) => path);
+  const keepable = [...new Set([...(options.keep ?? []), ...files, ...versions])].sort();
   const choices = [
     choice("both", "b"),
     choice("files", "f"),
@@ -131,14 +135,18 @@ async function chooseFilesToKeep(
   paths: string[],
   ticked: string[] = [],
 ): Promise<string[]> {
-  const choices = paths.map((path) => ({ label: oneLine(path), value: path }));
+  const choices = paths.map((value) => {
+    const path = value.slice(0, -1);
+    const label = value === overwrittenKeyOf(path) ? reportTexts.overwrittenChoice(path)[language] : value;
+    return { label: oneLine(label), value };
+  });
   return (await prompter.pickMany({ title: texts.keepWhich[language], choices, ticked })) ?? ticked;
 }
 
 async function carryOut(session: Session, options: UndoOptions): Promise<void> {
   const report = await session.prompter.during(common.working, () => takeBack(session.conversation, options));
   show(session, report);
-  if (options.only !== "files" && !report.midTurn) session.screen?.giveBack(report.message);
+  if (options.only !== "files" && !report.midTurn && !report.finishes) session.screen?.giveBack(report.message);
 }
 
 function show({ prompter, language, screen }: Session, report: UndoReport): void {
@@ -148,7 +156,7 @@ function show({ prompter, language, screen }: Session, report: UndoReport): void
 
 function pageChanges(session: Session, { way, files, diff = "" }: UndoReport): Promise<unknown> {
   const { language, prompter } = session;
-  const names = files.map(({ change, path }) => `${CHANGES[change]} ${path}`).join("\n");
+  const names = files.map(({ change, path }) => `${reportTexts.actions[change][language]} ${path}`).join("\n");
   return prompter.page(texts.wouldChange[way][language], [
     { title: traceTexts.filesChanged(files.filter(isUsersFile).length)[language], text: names, isDiff: false },
     { title: "", text: diff, isDiff: true },

@@ -1,11 +1,14 @@
 import { type ChangedFile, isUsersFile, type Left } from "../../core/events.ts";
+import type { GitEffect } from "../../snapshots/git/ref-summary.ts";
 import { oneLine } from "../../util/format.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
 import { showHidden } from "../../views/card.ts";
 import { common } from "../../views/texts/common.ts";
-import { CHANGES } from "../../views/texts/trace.ts";
 import { LEFT_BECAUSE, undoTexts } from "../../views/texts/undo.ts";
+import { describeGitEffect, reportTexts } from "./report-texts.ts";
 import { texts } from "./texts.ts";
+
+const MAX_GIT_LINE_LENGTH = 120;
 
 export interface UndoOptions {
   /** The `seq` of the first event to undo. By default, that is the last turn's message. */
@@ -21,8 +24,12 @@ interface RestoredFile extends ChangedFile {
   /** It changed while a command ran, so the user may have saved it. */
   byCommand?: boolean;
   merged?: boolean;
-  /** For a git folder: the branches, tags and other parts that change. */
-  parts?: string[];
+  /** For a git folder: what happens to its commits, branches and other parts. */
+  git?: GitEffect[];
+}
+
+export interface LeftFile extends Left {
+  noCopyBecause?: Phrase;
 }
 
 /** What an undo or a redo does, or would do. */
@@ -34,7 +41,17 @@ export interface UndoReport {
   /** Only part of the turn is undone: its message and first steps are kept. */
   midTurn?: boolean;
   files: RestoredFile[];
-  left: Left[];
+  left: LeftFile[];
+  /** Versions from during a command that a later step overwrote. */
+  overwritten: Pick<Left, "path" | "savedAs">[];
+  /** Restored files whose deleted originals a program still writes to. */
+  orphaned: string[];
+  /** Another undo can restore files that are open now. */
+  waits?: boolean;
+  /** It restores only the files that a program had open during an earlier undo. */
+  finishes?: boolean;
+  /** The names of such files that are still open. */
+  stillWaiting?: string;
   uncovered?: boolean;
   background?: boolean;
   /** Reins was killed during one of the commands, which may have outlived it. */
@@ -47,13 +64,16 @@ export interface UndoReport {
   diff?: string;
 }
 
-export const isComplete = ({ left, uncovered, background }: UndoReport): boolean =>
-  left.every(({ why }) => why === "chosen") && !uncovered && !background;
+/** A program's own writes to its log or database are no part of the turn. */
+export const isComplete = ({ left, orphaned, uncovered, background }: UndoReport): boolean =>
+  left.every(({ why }) => why === "chosen" || why === "inUse") && orphaned.length === 0 && !uncovered && !background;
 
-/** Whether the undo does more than restore old text, so that the user should see a preview first. */
+/** Whether it does more than put old text back, so that the user should see it first. */
 export const needsPreview = (report: UndoReport): boolean =>
   !isComplete(report) ||
-  report.files.some(({ change, merged, byCommand, parts }) => merged || byCommand || parts || change === "removed");
+  report.overwritten.length > 0 ||
+  report.stillWaiting !== undefined ||
+  report.files.some(({ change, merged, byCommand, git }) => merged || byCommand || git || change === "removed");
 
 /** The files that changed during a command. Reins cannot tell whether the command or the user wrote them. */
 export const filesOfCommands = ({ way, files }: UndoReport): RestoredFile[] =>
@@ -63,11 +83,13 @@ export const filesOfCommands = ({ way, files }: UndoReport): RestoredFile[] =>
 export function undoLines(report: UndoReport, language: Language, most = Infinity): string[] {
   const { way, only, message, files, resumed, diff } = report;
   const said = oneLine(message, 50);
-  const count = files.filter(isUsersFile).length;
+  const own = files.filter(isUsersFile);
+  const deleted = own.filter(({ change }) => change === "removed").length;
+  const counts = { restored: own.length - deleted, deleted };
   const headline = (): Phrase => {
     if (only === "conversation") return diff === undefined ? texts.forgot(said) : texts.wouldForget(said);
-    if (diff !== undefined) return undoTexts.would[way](said, count);
-    return (isComplete(report) ? undoTexts.did : undoTexts.didPartly)[way](said, count);
+    if (diff !== undefined) return reportTexts.would[way](said, counts);
+    return (isComplete(report) ? reportTexts.did : reportTexts.didPartly)[way](said, counts);
   };
   const notes = [
     resumed && texts.resumed,
@@ -84,33 +106,64 @@ export function undoLines(report: UndoReport, language: Language, most = Infinit
 }
 
 /** Lists the restored files, and then the others grouped by reason, with at most `most` in each list. */
-export function undoDetails(
-  { way, files, left, uncovered, background, killed }: UndoReport,
-  language: Language,
-  most = Infinity,
-): string[] {
+export function undoDetails(report: UndoReport, language: Language, most = Infinity): string[] {
+  const { way, files, left, overwritten, orphaned, stillWaiting } = report;
+  const say = (...phrases: (Phrase | false | undefined)[]): string[] =>
+    phrases.flatMap((phrase) => (phrase ? phrase[language] : []));
   const list = (lines: string[]): string[] => {
     const more = lines.length > most ? [common.more(lines.length - most)[language]] : [];
     return [...lines.slice(0, most), ...more].map((line) => `  ${showHidden(line).replaceAll("\n", "⟨U+000A⟩")}`);
   };
-  const noteOn = ({ parts, merged, byCommand, tool }: RestoredFile): string | undefined => {
-    if (parts) return oneLine(parts.join(", "), 120);
-    if (merged) return texts.merged[language];
-    if (way === "redo" || !byCommand) return undefined;
-    return (tool ? texts.byCommand : texts.duringCommand)[language];
-  };
-  const changed = files.map((file) => {
-    const note = noteOn(file);
-    return `${CHANGES[file.change]} ${file.path}${note ? `  (${note})` : ""}`;
+  const section = (heading: Phrase, lines: string[]): string[] =>
+    lines.length > 0 ? [heading[language], ...list(lines)] : [];
+  const withNote = (text: string, note?: string): string => (note ? `${text}  (${note})` : text);
+
+  const marked = new Set(filesOfCommands(report));
+  const plainFiles = files.filter(({ git }) => !git?.length);
+  const changed = plainFiles.map((file) => {
+    const row = `${reportTexts.actions[file.change][language]} ${file.path}${marked.has(file) ? " *" : ""}`;
+    return withNote(row, file.merged ? texts.merged[language] : undefined);
+  });
+  const repositories = files.flatMap(({ path, git = [] }) =>
+    section(
+      reportTexts.inRepository(oneLine(showHidden(path))),
+      git.map((effect) => oneLine(describeGitEffect(effect)[language], MAX_GIT_LINE_LENGTH)),
+    ),
+  );
+  const dropsWork = files.some(({ git }) => git?.some(({ kind, to }) => !to && ["commit", "stash"].includes(kind)));
+  const versions = overwritten.map(({ path, savedAs }) => {
+    const note = savedAs
+      ? reportTexts.overwrittenSavedAs(savedAs)
+      : report.diff !== undefined && reportTexts.willBeSaved;
+    return withNote(path, say(note)[0]);
   });
   const reasons = [...new Set(left.map(({ why }) => why))].flatMap((reason) => {
     const paths = left
       .filter(({ why }) => why === reason)
-      .map(({ path, savedAs, cause = savedAs && texts.savedAs(savedAs)[language] }) =>
-        cause ? `${path}  (${cause})` : path,
+      .map(({ path, savedAs, cause, noCopyBecause }) =>
+        withNote(path, cause ?? say(savedAs ? reportTexts.savedAs[way](savedAs) : noCopyBecause)[0]),
       );
-    return [LEFT_BECAUSE[reason][language], ...list(paths)];
+    return [
+      ...section(LEFT_BECAUSE[reason], paths),
+      ...say(reason === "stillOpen" && report.waits && reportTexts.undoAgain),
+    ];
   });
-  const warnings = [uncovered && undoTexts.uncovered, background && texts.background, killed && texts.killed];
-  return [...list(changed), ...reasons, ...warnings.flatMap((warning) => (warning ? warning[language] : []))];
+  return [
+    ...say(
+      report.finishes && reportTexts.finishes,
+      stillWaiting !== undefined && reportTexts.stillWaiting(oneLine(stillWaiting)),
+    ),
+    ...list(changed),
+    ...say(plainFiles.some((file) => marked.has(file)) && reportTexts.duringCommand),
+    ...repositories,
+    ...say(dropsWork && reportTexts.droppedStayIn),
+    ...section(reportTexts.overwritten, versions),
+    ...section(reportTexts.orphaned, orphaned),
+    ...reasons,
+    ...say(
+      report.uncovered && undoTexts.uncovered,
+      report.background && texts.background,
+      report.killed && texts.killed,
+    ),
+  ];
 }

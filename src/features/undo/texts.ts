@@ -28,8 +28,6 @@ export const texts = {
     "This finishes an undo or redo that was interrupted earlier.",
     "上一次撤销或重做中途被打断，这次完成余下的部分。",
   ),
-  byCommand: t("by a command", "由命令改动"),
-  duringCommand: t("by a command, or saved while it ran", "由命令改动，或在命令运行期间保存"),
   redoBringsBack: t(
     "If you saved one of these files yourself, /redo or `reins redo` restores it, even after you send more messages.",
     "如果其中有你自己保存的文件，可用 /redo 或 `reins redo` 找回，之后继续对话也不影响。",
@@ -38,7 +36,6 @@ export const texts = {
     "The conversation continued after the undo, so only the files are restored. The model is told about this.",
     "对话在撤销之后已经继续，因此只还原文件，模型会得知此事。",
   ),
-  savedAs: (path: string) => t(`the undone version is saved as ${path}`, `被撤销的版本已保存到 ${path}`),
   merged: t("your later edit is kept", "保留了你之后的修改"),
   background: t(
     "A background command was still running after the turn ended. Its later changes cannot be undone.",
@@ -58,8 +55,8 @@ export const texts = {
     diff: t("Show the diff first", "先查看差异"),
   },
   keepWhich: t(
-    "These changed while a command ran. Which should stay as they are now?",
-    "这些文件在命令运行期间有改动。哪些要保持现状？",
+    "These changed while a command ran. Which should undo keep?",
+    "这些文件在命令运行期间有改动。要保留哪些？",
   ),
   redoPutsBack: t("/redo puts it back", "可用 /redo 恢复"),
   wouldChange: {

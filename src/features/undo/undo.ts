@@ -1,18 +1,20 @@
-import { type Event, type EventBody, type EventOf, type Left, startsTurn } from "../../core/events.ts";
-import { listEventsInEffect, takeUndo } from "../../core/history.ts";
+import { type Event, type EventBody, type EventOf, type LeftBecause, startsTurn } from "../../core/events.ts";
+import { listEventsInEffect } from "../../core/history.ts";
 import type { ConversationLog } from "../../session/conversation-log.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import { byFolder, standingSteps } from "../../session/recorded-steps.ts";
-import { type Change, readable } from "../../snapshots/change.ts";
-import { changedFiles, diffOf, gitParts } from "../../snapshots/describe.ts";
+import type { Change, RecordedStep } from "../../snapshots/change.ts";
+import { diffOf } from "../../snapshots/describe.ts";
 import { recoverChanges } from "../../snapshots/recovery.ts";
-import type { Plan, RecordedStep } from "../../snapshots/restore/plan.ts";
-import { type Restored, Restorer } from "../../snapshots/restore/restorer.ts";
+import type { Plan } from "../../snapshots/restore/plan.ts";
 import type { OpenStep } from "../../snapshots/step-files.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { UserError } from "../../util/phrase.ts";
+import { describeOutcomes, type Outcome, restorerOf, saveVersions } from "./outcomes.ts";
 import type { UndoOptions, UndoReport } from "./report.ts";
+import { reportTexts } from "./report-texts.ts";
 import { texts } from "./texts.ts";
+import { findWaiting, listStandingUndos, listWaiting, recordWaiting } from "./waiting.ts";
 
 type RestoreEvent = Extract<EventBody, { type: "undo" | "redo" }>;
 
@@ -25,10 +27,21 @@ interface FolderSteps {
 interface Prepared {
   parts: FolderSteps[];
   event: RestoreEvent;
-  facts: Pick<UndoReport, "way" | "message" | "midTurn" | "only" | "uncovered" | "background" | "killed" | "late">;
+  facts: Pick<
+    UndoReport,
+    | "way"
+    | "message"
+    | "midTurn"
+    | "only"
+    | "uncovered"
+    | "background"
+    | "killed"
+    | "late"
+    | "finishes"
+    | "stillWaiting"
+  >;
 }
 
-type Outcome = Pick<FolderSteps, "folder"> & Partial<FolderSteps> & { done: Restored; plan?: Plan };
 type OpenRestore = { folder: Folder; step: Extract<OpenStep, { kind: "restore" }> };
 
 const MAX_DIFF_LENGTH = 2_000_000;
@@ -71,28 +84,30 @@ export class Undo {
     const resumed = await this.recover(!options.dryRun);
     // Whoever asks again for what was cut short wants that one, and not a further one.
     if (resumed && (resumed.way === way || options.dryRun)) return resumed;
-    const { parts, event, facts } = way === "undo" ? this.#prepareUndo(options) : this.#prepareRedo();
+    const { parts, event, facts } = way === "undo" ? this.#prepareNextUndo(options) : this.#prepareRedo();
     const planned = parts.map((part) => ({
       ...part,
       plan: restorerOf(part.folder).plan(part.steps, keptIn(part.folder, options)),
     }));
+    const waits = way === "undo" && planned.some((part) => listWaiting(part).length > 0);
     if (options.dryRun) {
       const diff = planned.map(({ folder, plan }) => this.#diffOf(plan, folder)).join("");
-      return { ...facts, ...describe(planned.map((part) => ({ ...part, done: part.plan }))), diff };
+      return { ...facts, waits, ...describeOutcomes(planned.map((part) => ({ ...part, done: part.plan }))), diff };
     }
 
+    if (event.type === "undo") event.waiting = recordWaiting(planned);
     const id = { conversation: this.conversationLog.id, seq: this.conversationLog.log.nextSeq };
     const count = planned.filter(({ plan }) => plan.changes.length > 0).length;
     // Every folder's intent is written before any folder is touched.
     const begun = planned.map((part) => ({
       ...part,
+      saved: saveVersions(way, part),
       apply: restorerOf(part.folder).begin(part.plan, id, event, count),
     }));
     const outcomes = begun.map((part) => ({ ...part, done: part.apply() }));
-    if (way === "redo") for (const outcome of outcomes) saveUnmerged(outcome);
     this.#log(event, outcomes);
     for (const { folder } of parts) folder.store.steps.end(id);
-    return { ...facts, ...describe(outcomes) };
+    return { ...facts, waits, ...describeOutcomes(outcomes) };
   }
 
   #resume(restores: OpenRestore[], finish: boolean): UndoReport | undefined {
@@ -109,10 +124,31 @@ export class Undo {
       folder,
       done: finish ? restorerOf(folder).resume(step) : { changes: folder.store.record(step.record), left: step.left },
     }));
-    if (!finish) return { ...facts, ...describe(outcomes), diff: "" };
+    if (!finish) return { ...facts, ...describeOutcomes(outcomes), diff: "" };
     this.#log(event, outcomes);
     end();
-    return { ...facts, uncovered: event.type === "undo" && event.uncovered, ...describe(outcomes) };
+    return { ...facts, uncovered: event.type === "undo" && event.uncovered, ...describeOutcomes(outcomes) };
+  }
+
+  /** Files that had to wait for a program come first, once it has stopped. */
+  #prepareNextUndo(options: UndoOptions): Prepared {
+    const events = this.conversationLog.read();
+    const mayFinish = options.from === undefined && options.only !== "conversation";
+    const waiting = mayFinish ? findWaiting(events, this.folders) : undefined;
+    if (!waiting) return this.#prepareUndo(options);
+    const { undo, parts, stillOpen } = waiting;
+    if (stillOpen.length > 0) {
+      const stillWaiting = stillOpen.join(", ");
+      if (!listEventsInEffect(events).some(startsTurn)) throw new UserError(reportTexts.stillWaiting(stillWaiting));
+      const prepared = this.#prepareUndo(options);
+      return { ...prepared, facts: { ...prepared.facts, stillWaiting } };
+    }
+    const range = { from: this.conversationLog.log.nextSeq, filesFrom: undo.filesFrom ?? undo.from };
+    return {
+      parts,
+      event: { type: "undo", ...range, kept: [], finishes: true },
+      facts: { way: "undo", message: messageOf(undo, events), finishes: true },
+    };
   }
 
   #prepareUndo({ from, only }: UndoOptions): Prepared {
@@ -160,7 +196,11 @@ export class Undo {
     return {
       parts: records.map(([path, record]) => {
         const folder = this.folders.at(path);
-        return { folder, steps: [{ changes: record ? folder.store.record(record) : [], byCommand: true }] };
+        // These changes are undo's own, whichever program has the files open now.
+        const changes = (record ? folder.store.record(record) : []).map(
+          (change): Change => ({ ...change, named: true }),
+        );
+        return { folder, steps: [{ changes, byCommand: true }] };
       }),
       event: { type: "redo", kept: [], of: undo.seq, restored: late && [] },
       facts: { way: "redo", message: messageOf(undo, events), late },
@@ -169,73 +209,44 @@ export class Undo {
 
   #log(event: RestoreEvent, outcomes: Outcome[]): void {
     const { log } = this.conversationLog;
-    const { files, left } = describe(outcomes);
-    const kept = [...new Set([...event.kept, ...left.map(({ path }) => path)])].slice(0, MAX_LOGGED_PATHS);
+    const { files, left } = describeOutcomes(outcomes);
+    const pathsLeft = (reason: LeftBecause): string[] => left.flatMap(({ path, why }) => (why === reason ? path : []));
+    const chosen = new Set(pathsLeft("chosen"));
+    const inUse = pathsLeft("inUse").slice(0, MAX_LOGGED_PATHS);
+    const others = left.flatMap(({ path, why }) => (why === "inUse" ? [] : path));
+    const kept = [...new Set([...chosen, ...event.kept, ...others])].slice(0, MAX_LOGGED_PATHS);
     const restored = files.slice(0, MAX_LOGGED_PATHS).map(({ path }) => path);
     if (event.type === "redo") return void log.append({ ...event, kept, restored: event.restored && restored });
     const added = outcomes.flatMap(({ folder, done }) => (folder.id && done.record ? [[folder.id, done.record]] : []));
     log.append({
       ...event,
       kept,
-      chosen: left.filter(({ why }) => why === "chosen").length || undefined,
+      chosen: chosen.size || undefined,
+      inUse: inUse.length > 0 ? inUse : undefined,
       record: outcomes.find(({ folder }) => !folder.id)?.done.record,
       records: added.length > 0 ? Object.fromEntries(added) : undefined,
       restored: event.filesFrom === undefined ? undefined : restored,
     });
   }
 
-  #diffOf({ changes, disk, made }: Plan, folder: Folder): string {
+  #diffOf({ changes, overwritten, disk, made }: Plan, folder: Folder): string {
     const read = (id: string, most: number): Buffer | undefined => made.get(id) ?? disk.read(id, most);
-    return this.conversationLog.log.mask(diffOf(changes, folder, MAX_DIFF_LENGTH, read));
+    return this.conversationLog.log.mask(diffOf([...changes, ...overwritten], folder, MAX_DIFF_LENGTH, read));
   }
 }
 
-const restorerOf = ({ workspace, store }: Folder): Restorer => new Restorer(workspace, store);
-
 const changesIn = (steps: EventOf<"changes">[], { store }: Folder): Change[] =>
   steps.flatMap(({ record }) => (record ? store.record(record) : []));
-
-const shown = (path: string, { prefix = "" }: Folder): string => prefix + readable(path);
 
 /** The raw paths, from the folder, of the files that the user wants left as they are. */
 const keptIn = ({ prefix = "" }: Folder, { keep = [] }: UndoOptions): Set<string> =>
   new Set(keep.filter((path) => path.startsWith(prefix)).map((path) => toRaw(path.slice(prefix.length))));
 
-/** A redo happens once, so what it cannot put back is written out and named. */
-function saveUnmerged({ folder, plan, done }: Outcome & { plan: Plan }): void {
-  const saved = restorerOf(folder).saveUnmerged(plan);
-  done.left = done.left.map((each) => (saved.has(each.path) ? { ...each, savedAs: saved.get(each.path) } : each));
-}
-
-function describe(outcomes: Outcome[]): Pick<UndoReport, "files" | "left"> {
-  const files = outcomes.flatMap(({ folder, done, plan, steps }) => {
-    const merged = new Set([...(plan?.merged ?? [])].map((path) => shown(path, folder)));
-    const ofCommands = steps?.flatMap((step) => (step.byCommand ? step.changes : [])) ?? [];
-    const byCommand = new Set(changedFiles(ofCommands, folder.prefix).map(({ path }) => path));
-    const parts = gitParts(done.changes, folder.prefix);
-    return changedFiles(done.changes, folder.prefix).map((file) => ({
-      ...file,
-      merged: merged.has(file.path),
-      byCommand: byCommand.has(file.path),
-      parts: parts.get(file.path),
-    }));
-  });
-  const left = outcomes.flatMap(({ folder, done }) =>
-    done.left.map((each): Left => ({ ...each, path: shown(each.path, folder) })),
-  );
-  return { files, left };
-}
-
 const isFollowedByTurn = (undo: Event, events: Event[]): boolean => (events.findLast(startsTurn)?.seq ?? 0) > undo.seq;
 
 /** The newest undo that has not been redone. After later messages only files can come back, so it must have changed some. */
 function redoable(events: Event[]): EventOf<"undo"> | undefined {
-  const undos: EventOf<"undo">[] = [];
-  for (const event of events) {
-    if (event.type === "undo") undos.push(event);
-    else if (event.type === "redo") takeUndo(undos, event);
-  }
-  return undos.findLast((undo) => undo.record || undo.records || !isFollowedByTurn(undo, events));
+  return listStandingUndos(events).findLast((undo) => undo.record || undo.records || !isFollowedByTurn(undo, events));
 }
 
 function messageOf(event: RestoreEvent, events: Event[]): string {

@@ -16,9 +16,8 @@ export function moveRefs(changes: Change[], workspace: string, resumed: boolean)
   for (const folder of new Set(changes.map(gitFolderIn))) {
     const gitFolder = resolve(workspace, readable(folder));
     const now = readRefs(gitFolder);
-    // A removed branch may make way for one whose name starts the same.
     const own = changes.filter((change) => gitFolderIn(change) === folder);
-    for (const change of own.toSorted((a, b) => Number(a.after !== "") - Number(b.after !== ""))) {
+    for (const change of own.toSorted((a, b) => rankOf(a, own) - rankOf(b, own))) {
       const { ref = "", git } = change;
       const value = now?.get(ref);
       const wanted = valueIn(change.after);
@@ -38,6 +37,15 @@ export function moveRefs(changes: Change[], workspace: string, resumed: boolean)
     }
   }
   return { changes: done, left };
+}
+
+/** HEAD moves while both of its branches exist, since its reflog would otherwise record a move through no commit. */
+function rankOf({ ref = "", after }: Change, all: Change[]): number {
+  if (ref === "HEAD") return 2;
+  if (after !== "") return 1;
+  // Git cannot have both `a` and `a/b`.
+  const isInTheWay = all.some(({ ref: other = "" }) => other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`));
+  return isInTheWay ? 0 : 3;
 }
 
 function moveRef(gitFolder: string, name: string, from?: string, to?: string): void {

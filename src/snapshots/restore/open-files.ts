@@ -1,27 +1,36 @@
-import { lstatSync, readdirSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import { PLATFORM } from "../../system/platform.ts";
 import { runProgramSync } from "../../system/processes/execa.ts";
+import { mainFileOf } from "../databases.ts";
 import { statsAt } from "../store.ts";
 
 /** A process may end while it is looked at, and its file may be on a disk that is gone. */
 const OUT_OF_SIGHT = [...UNREACHABLE, "ESRCH", "ESTALE", "EIO", "ENOTCONN", "EINVAL"];
 const LSOF_TIMEOUT_MS = 10_000;
-const SQLITE_SIDECAR = /-(wal|shm|journal)$/;
+const DELETED = " (deleted)";
 
 /** The files that running programs have open for writing. Replacing one would lose all that they write afterwards. */
 export class OpenFiles {
-  /** "DEVICE INODE", read when it is first needed. */
+  /** "DEVICE INODE", or "PATH (deleted)" for a file that has lost its name. It is read when it is first needed. */
   #files?: Set<string>;
 
   /** `place` gives the name on disk for a raw path. A database's log counts as open whenever the database is. */
   isBeingWritten(path: string, place: (path: string) => string | Buffer): boolean {
-    return [...new Set([path, path.replace(SQLITE_SIDECAR, "")])].some((each) => {
+    return [...new Set([path, mainFileOf(path)])].some((each) => {
       const stats = statsAt(place(each));
-      if (!stats?.isFile()) return false;
-      this.#files ??= new Set(PLATFORM === "darwin" ? listByLsof() : listByProc());
-      return this.#files.has(`${stats.dev} ${stats.ino}`);
+      return stats?.isFile() === true && this.#list().has(`${stats.dev} ${stats.ino}`);
     });
+  }
+
+  /** Whether a program still writes to a deleted file that had this absolute, raw path. Only Linux tells. */
+  isWrittenAfterDeletion(path: string): boolean {
+    return PLATFORM === "linux" && this.#list().has(path + DELETED);
+  }
+
+  #list(): Set<string> {
+    this.#files ??= new Set(PLATFORM === "darwin" ? listByLsof() : listByProc());
+    return this.#files;
   }
 }
 
@@ -32,7 +41,9 @@ function* listByProc(): Generator<string> {
     for (const link of namesIn(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`)) {
       // The link's own mode says how the file was opened.
       const stats = tolerate(OUT_OF_SIGHT, () => (lstatSync(link).mode & 0o200 ? statSync(link) : undefined));
-      if (stats?.isFile()) yield `${stats.dev} ${stats.ino}`;
+      if (!stats?.isFile()) continue;
+      yield `${stats.dev} ${stats.ino}`;
+      if (stats.nlink === 0) yield tolerate(OUT_OF_SIGHT, () => readlinkSync(link, "latin1")) ?? "";
     }
   }
 }

@@ -1,23 +1,30 @@
 import { hash } from "node:crypto";
 import type { Left, LeftBecause } from "../../core/events.ts";
 import { compareText } from "../../util/text.ts";
-import { type Change, hashIn, holdsData, kindOf, parentOf, readable, runsOf, type State, sizeIn } from "../change.ts";
+import {
+  type Change,
+  hashIn,
+  holdsData,
+  kindOf,
+  parentOf,
+  type RecordedStep,
+  readable,
+  runsOf,
+  type State,
+  sizeIn,
+} from "../change.ts";
+import { mainFileOf } from "../databases.ts";
 import { groupOf } from "../describe.ts";
 import { innerCacheOf, isInstalled } from "../folders.ts";
 import { stageTheSame } from "../git/staged.ts";
 import { blocksFor } from "../objects.ts";
+import { type Constraints, createConstraints } from "./constraints.ts";
 import { findRemovalConflict } from "./git-guard.ts";
 import { chooseGitChanges } from "./git-steps.ts";
 import { revertByMerge } from "./merge.ts";
-import { OpenFiles } from "./open-files.ts";
 import { type PlannedRefs, RefPlan } from "./ref-plan.ts";
+import { findOverwritten } from "./versions.ts";
 import { type Disk, type Found, matches, PlannedView } from "./view.ts";
-
-export interface RecordedStep {
-  changes: Change[];
-  /** What a file tool wrote came from the model, and so is nobody's only copy. */
-  byCommand: boolean;
-}
 
 export interface Plan {
   /** From the workspace as it is to the one restored, in order. */
@@ -31,17 +38,12 @@ export interface Plan {
   made: Map<string, Buffer>;
   /** Raw path → the content that could not be merged into it. */
   unmerged: Map<string, State>;
-}
-
-/** What one pass finds out, and the next must heed from its start. */
-interface Constraints {
-  /** Folders that go back whole or not at all, and cannot. */
-  frozen: Map<string, LeftBecause>;
-  /** Step → the bytes that it, or a later step, destroyed and that do not come back. */
-  losses: Map<RecordedStep, number>;
-  /** The raw paths that the user wants left as they are. A folder's ends in a slash. */
-  keep: ReadonlySet<string>;
-  openFiles: OpenFiles;
+  /** Versions from during a command that a later step overwrote. */
+  overwritten: Change[];
+  /** The raw paths of restored files whose deleted originals a program still writes to. */
+  orphaned: string[];
+  /** The main files of the databases among the changes. */
+  databases: ReadonlySet<string>;
 }
 
 /** The usual packers do no better, even on zeros, so a file that grew by less cannot hold what was lost. */
@@ -56,14 +58,22 @@ export function planRestore(disk: Disk, recorded: RecordedStep[], keep: Readonly
   );
   const steps = recorded.map((step, i) => ({ ...step, changes: chosen.steps[i] ?? [] }));
   const frozen = new Map<string, LeftBecause>(chosen.unreadable.map((folder) => [folder, "gitUnchecked"]));
-  const constraints: Constraints = { frozen, losses: new Map(), keep, openFiles: new OpenFiles() };
-  const size = (): number => constraints.frozen.size + constraints.losses.size;
+  const overwritten = findOverwritten(steps, disk);
+  const constraints = createConstraints(steps, frozen, keep, overwritten);
+  const size = (): number => frozen.size + constraints.losses.size + constraints.frozenDatabases.size;
   for (;;) {
     const known = size();
     const pass = new Pass(disk, constraints);
     for (const step of steps.toReversed()) pass.takeBack(step);
     if (size() === known) pass.checkGit();
-    if (size() === known) return pass.plan;
+    if (size() !== known) continue;
+    const { plan } = pass;
+    const isBusy = ({ path }: Change): boolean => plan.left.some((left) => left.path === path && left.why === "inUse");
+    return {
+      ...plan,
+      databases: constraints.databases,
+      overwritten: overwritten.filter((change) => !constraints.keptVersions.has(change) && !isBusy(change)),
+    };
   }
 }
 
@@ -93,7 +103,7 @@ class Pass {
     this.#refs = new RefPlan(this.#view);
   }
 
-  get plan(): Plan {
+  get plan(): Omit<Plan, "overwritten" | "databases"> {
     const toLeft = (all: Map<string, LeftBecause>, ending: string): Left[] =>
       [...all].filter(([path]) => !this.#caches.has(path)).map(([path, why]) => ({ path: path + ending, why }));
     const left = [
@@ -102,7 +112,12 @@ class Pass {
       ...(this.#plannedRefs?.left ?? []),
     ];
     const changes = [...this.#view.changes, ...(this.#plannedRefs?.changes ?? [])];
-    return { changes, left, merged: this.#merged, disk: this.disk, made: this.#made, unmerged: this.#unmerged };
+    const { disk } = this;
+    const orphaned = changes
+      .filter((change) => hashIn(change.after) && !groupOf(change))
+      .map(({ path }) => path)
+      .filter((path) => this.constraints.openFiles.isWrittenAfterDeletion(`${disk.root}/${path}`));
+    return { changes, left, merged: this.#merged, disk, made: this.#made, unmerged: this.#unmerged, orphaned };
   }
 
   takeBack(step: RecordedStep): void {
@@ -148,10 +163,10 @@ class Pass {
   }
 
   #isKept(change: Change): boolean {
-    const { keep } = this.constraints;
+    const { keep, keptVersions } = this.constraints;
     const { path, from = path, output } = change;
     const names = [path, `${path}/`, from, `${from}/`, `${groupOf(change)}/`, output ?? path];
-    return keep.size > 0 && names.some((name) => keep.has(name));
+    return keptVersions.has(change) || (keep.size > 0 && names.some((name) => keep.has(name)));
   }
 
   #isInUse(path: string): boolean {
@@ -164,7 +179,7 @@ class Pass {
     const atSource = this.#view.at(from).state;
     if (now === "" && atSource !== "") return [];
     if (this.#isKept(move) || this.#isInUse(path)) {
-      this.#left.set(path, this.#isKept(move) ? "chosen" : "inUse");
+      this.#left.set(path, this.#isKept(move) ? "chosen" : "stillOpen");
       return [];
     }
     const sameKind = now !== "" && holdsData(now) === holdsData(after);
@@ -178,17 +193,21 @@ class Pass {
     const { path, before, after } = change;
     const group = groupOf(change);
     const frozen = group !== undefined && this.constraints.frozen.has(group);
-    const why = frozen ? "changedSince" : (this.#left.get(path) ?? this.#plan(change, step));
+    const { databases, frozenDatabases } = this.constraints;
+    const database = databases.has(mainFileOf(path)) ? mainFileOf(path) : undefined;
+    const known = frozenDatabases.get(database ?? "") ?? this.#left.get(path);
+    const why = frozen ? "changedSince" : (known ?? this.#plan(change, step));
     if (!why) return;
+    if (database) frozenDatabases.set(database, why);
     if (group === undefined) {
       if (hashIn(before) && !change.output) this.#unmerged.set(path, before);
-      if (!this.#left.has(path) && (holdsData(before) || holdsData(after))) this.#left.set(path, why);
+      if (!this.#left.has(path) && (holdsData(before) || holdsData(after))) this.#left.set(database ?? path, why);
     } else if (!frozen) this.constraints.frozen.set(group, reasonForGroup(change, why));
 
     if (change.output && why !== "noCopy") this.#caches.add(path);
     if (this.#caches.has(group ?? path)) return;
     // Such a file is not lost, but only left.
-    if (hashIn(before) && (why === "chosen" || why === "inUse")) return;
+    if (hashIn(before) && (database || ["chosen", "inUse", "stillOpen"].includes(why))) return;
     // A file that left a tool's folder may live on, edited, as one that the step made.
     if (change.tool && step.byCommand && holdsData(before) && after === "") this.#noteLoss(step, 1);
     // Of such a folder, only the whole is anyone's data.
@@ -205,7 +224,9 @@ class Pass {
     const now = this.#view.at(path);
     if (this.#is(now, before, change)) return undefined;
     if (this.#isKept(change)) return "chosen";
-    if (this.#isInUse(path)) return "inUse";
+    if (this.#isInUse(path)) return this.constraints.touched.has(mainFileOf(path)) ? "stillOpen" : "inUse";
+    // A database has changed since, so its sidecars no longer fit it.
+    if (before === after) return "changedSince";
     if (doubt) return doubt;
     if (kindOf(before) === "other") return "noCopy";
     const isAsLeft = this.#is(now, after, change) || (kindOf(now.state) === "folder" && kindOf(after) === "folder");
@@ -273,6 +294,8 @@ class Pass {
 }
 
 function reasonForGroup({ git }: Change, why: LeftBecause): LeftBecause {
+  // The rest of the folder stays too, which is more than a busy file.
+  if (why === "inUse") return "stillOpen";
   if (git) return why === "changedSince" ? "gitChanged" : why;
   return why === "noCopy" ? "toolFolder" : why;
 }

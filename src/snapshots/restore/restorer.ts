@@ -1,14 +1,16 @@
 import { constants, copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { tolerate } from "../../system/errors.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { UserError } from "../../util/phrase.ts";
-import { hashIn, readable } from "../change.ts";
+import type { RecordedStep } from "../change.ts";
+import { hashIn, readable, type State } from "../change.ts";
 import type { Intent, OpenStep, StepId } from "../step-files.ts";
 import type { SnapshotStore } from "../store.ts";
 import { texts } from "../texts.ts";
 import { type Applied, Applier } from "./apply.ts";
-import { type Plan, planRestore, type RecordedStep } from "./plan.ts";
+import { type Plan, planRestore } from "./plan.ts";
 import { Disk } from "./view.ts";
 
 type RestoreIntent = Extract<Intent, { kind: "restore" }>;
@@ -53,19 +55,27 @@ export class Restorer {
     return () => this.#carryOut(id, intent, false);
   }
 
-  /** Writes out the versions that a plan cannot put in place, since nothing else would lead to them. Raw path → its file. */
-  saveUnmerged({ unmerged }: Plan): Map<string, string> {
-    const folder = join(this.store.unmergedFolder, String(Date.now()));
-    const saved = new Map<string, string>();
-    for (const [path, state] of unmerged) {
-      const source = this.store.objects.findPath(hashIn(state));
-      if (!source) continue;
-      const file = join(folder, readable(path));
-      makePrivateFolder(dirname(file));
-      copyFileSync(source, file, constants.COPYFILE_FICLONE);
-      saved.set(path, file);
-    }
-    return saved;
+  /**
+   * Writes out versions that nothing else would lead to, and gives the file of each that has a copy. Further versions of one
+   * path are numbered.
+   */
+  saveVersions(versions: [path: string, state: State][]): (string | undefined)[] {
+    const { objects, unmergedFolder } = this.store;
+    const folder = join(unmergedFolder, String(Date.now()));
+    const counts = new Map<string, number>();
+    return versions.map(([path, state]) => {
+      const source = objects.findPath(hashIn(state));
+      if (!source) return undefined;
+      const count = (counts.get(path) ?? 0) + 1;
+      counts.set(path, count);
+      const file = join(folder, readable(path) + (count > 1 ? `.${count}` : ""));
+      // One version may be a file where another has a folder.
+      return tolerate(["EEXIST", "ENOTDIR", "EISDIR", "ENOSPC"], () => {
+        makePrivateFolder(dirname(file));
+        copyFileSync(source, file, constants.COPYFILE_FICLONE);
+        return file;
+      });
+    });
   }
 
   resume(step: Extract<OpenStep, { kind: "restore" }>): Restored {

@@ -7,10 +7,7 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
     "Left alone, because they were changed again later and cannot be merged:",
     "之后又被改动且无法合并，保持原样：",
   ),
-  noCopy: t(
-    "Not restored, because there is no backup (too large or unreadable):",
-    "没有副本（过大或无法读取），未能恢复：",
-  ),
+  noCopy: t("Not restored, because there is no backup:", "没有副本，未能恢复："),
   toolFolder: t(
     "Not restored: generated folders have no backup. Rerun the tool that made them:",
     "这类目录不做副本，未能恢复；请重新运行生成它们的工具：",
@@ -37,8 +34,12 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
     "这些分支已在其他工作树中检出，保持原样：",
   ),
   inUse: t(
-    "Left alone, because a running program has them open for writing:",
-    "有正在运行的程序以写入方式打开了这些文件，保持原样：",
+    "Left alone, because a running program writes to them (a command may have too):",
+    "有正在运行的程序在写入这些文件（命令也可能改动过），保持原样：",
+  ),
+  stillOpen: t(
+    "Not restored, because a running program has them open for writing:",
+    "有正在运行的程序以写入方式打开了这些文件，未能恢复：",
   ),
   chosen: t("Kept, because you chose to keep them:", "按你的选择保留："),
   afterKill: t(
@@ -75,24 +76,6 @@ export const LEFT_BECAUSE: Record<LeftBecause, Phrase> = {
 const files = (n: number): string => plural(n, "file");
 
 export const undoTexts = {
-  did: {
-    undo: (said: string, n: number) =>
-      t(`Undid "${said}": ${files(n)} restored.`, `已撤销“${said}”：恢复了 ${n} 个文件。`),
-    redo: (said: string, n: number) =>
-      t(`Redid "${said}": ${files(n)} put back.`, `已重做“${said}”：还原了 ${n} 个文件。`),
-  },
-  didPartly: {
-    undo: (said: string, n: number) =>
-      t(`Undid "${said}" only in part: ${files(n)} restored.`, `只撤销了“${said}”的一部分：恢复了 ${n} 个文件。`),
-    redo: (said: string, n: number) =>
-      t(`Redid "${said}" only in part: ${files(n)} put back.`, `只重做了“${said}”的一部分：还原了 ${n} 个文件。`),
-  },
-  would: {
-    undo: (said: string, n: number) =>
-      t(`Undoing "${said}" would restore ${files(n)}.`, `撤销“${said}”将恢复 ${n} 个文件。`),
-    redo: (said: string, n: number) =>
-      t(`Redoing "${said}" would put back ${files(n)}.`, `重做“${said}”将还原 ${n} 个文件。`),
-  },
   uncovered: t(
     "A step ran without a snapshot, or wrote outside the workspace. Its changes cannot be undone.",
     "有步骤没有快照，或写入了工作区之外，它的改动无法撤销。",
@@ -101,13 +84,16 @@ export const undoTexts = {
 
 const MAX_SHOWN = 3;
 
-export function explainMissingBackups({ off, skipped, skippedCount, waiting }: MissingBackups): Phrase {
+export function explainMissingBackups({ off, skipped, causes, skippedCount, waiting }: MissingBackups): Phrase {
   if (off) return t(`Undo does not cover commands here: ${off.en}.`, `这里的命令无法撤销：${off.zh}。`);
-  const names =
-    skipped.slice(0, MAX_SHOWN).join(", ") + (skippedCount > MAX_SHOWN ? ` +${skippedCount - MAX_SHOWN}` : "");
+  const names = compose((language) => {
+    const shown = skipped
+      .slice(0, MAX_SHOWN)
+      .map((path, i) => (causes?.[i] ? `${path} (${causes[i][language]})` : path));
+    return shown.join(", ") + (skippedCount > MAX_SHOWN ? ` +${skippedCount - MAX_SHOWN}` : "");
+  });
   const parts = [
-    skippedCount > 0 &&
-      t(`Undo has no copy of ${names} (too large or unreadable).`, `${names} 没有副本（过大或无法读取），无法撤销。`),
+    skippedCount > 0 && t(`Undo has no copy of ${names.en}.`, `${names.zh} 没有副本，无法撤销。`),
     waiting > 0 &&
       t(
         `Undo has not backed up ${files(waiting)} yet, and cannot restore those.`,

@@ -225,18 +225,10 @@ test("what changed during any command may be the user's, and is previewed as suc
   );
   await it.say("Go.");
   const preview = await takeBack(it.conversation, { dryRun: true });
-  expect(undoLines(preview, "en").slice(1)).toEqual(["  M a", "  M b  (by a command, or saved while it ran)"]);
+  expect(undoLines(preview, "en").slice(1)).toEqual([
+    "  restore  a",
+    "  restore  b *",
+    "* changed by a command, or saved while it ran",
+  ]);
   expect(needsPreview(preview)).toBe(true);
-});
-
-test("the parts of git's state that go back are named", async () => {
-  const git = "git -c user.name=t -c user.email=t@example.com";
-  const setUp = shell(`git init -q -b main; ${git} commit -q --allow-empty -m one`);
-  const it = await bench([setUp, DONE, shell("git switch -qc feat; git tag v1; git branch -qD main"), DONE], {
-    mode: "full",
-  });
-  await it.say("Start.");
-  await it.say("Branch.");
-  const { files } = await takeBack(it.conversation);
-  expect(files).toMatchObject([{ path: ".git/", parts: expect.arrayContaining(["HEAD", "feat", "main", "v1"]) }]);
 });

@@ -39,14 +39,14 @@ test("/undo previews a removal, says when the list goes on, shows the diff, and 
   await ui.say("Make them");
   await ui.idle("Made.");
   await ui.say("/undo");
-  expect(await ui.until("Undo this turn?")).toMatch(/D f10.*↓ \+\d+/s);
+  expect(await ui.until("Undo this turn?")).toMatch(/delete +f10.*↓ \+\d+/s);
   await ui.press("d");
   await ui.until("What undo would change");
   await ui.press(ESC);
   await ui.until("Undo this turn?");
   expect(work.has("f10")).toBe(true);
   await ui.press("f");
-  expect(await ui.idle("61 files restored")).toContain("Made.");
+  expect(await ui.idle("61 files deleted")).toContain("Made.");
   expect(work.has("f10")).toBe(false);
 });
 
@@ -58,7 +58,7 @@ test("/undo keeps a file that the user picks, and /redo asks after a later messa
   await ui.say("/undo");
   await ui.until("Undo this turn?");
   await ui.press("k");
-  await ui.until("Which should stay");
+  await ui.until("Which should undo keep");
   await ui.press(DOWN, " ", "\r");
   await ui.until("Kept, because you chose");
   await ui.press("\r");

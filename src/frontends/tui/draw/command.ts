@@ -17,6 +17,8 @@ const FAILURES = [
 ];
 /** Matches the text that Reins added for the model around the command's output. */
 const FRAMING = /^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: |^The user moved the command .*\n?/;
+/** This is for the model. The user has had a notice that says the same. */
+const UNDO_WARNING = /(\n\[Undo (has no copy of|does not cover) .*\])+$/;
 
 /** Draws a command and about `most` lines of its output at most. While the command runs, `tail` is shown instead. */
 export function drawCommand(
@@ -30,7 +32,11 @@ export function drawCommand(
   const { columns } = look;
   const [script, unseen] = fold(wrap(clean(line).trimEnd(), columns - 2), SCRIPT_LINES, look);
   const heading = `${script.join("\n")}${unseen.length > 0 ? dim(" …") : ""}${outcomeOf(result, look)}`;
-  const said = result?.text.replace(FRAMING, "").replace(/\n?\[(The|A) sandbox.*\]$/, "") ?? tail;
+  const said =
+    result?.text
+      .replace(UNDO_WARNING, "")
+      .replace(FRAMING, "")
+      .replace(/\n?\[(The|A) sandbox.*\]$/, "") ?? tail;
   const lines = said.trim() && result?.status !== "denied" ? said.trimEnd().split("\n") : [];
   return ["", ...hang(sign, heading, columns), ...drawOutput(lines, result, look, most)];
 }

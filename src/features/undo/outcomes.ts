@@ -1,0 +1,99 @@
+import type { Folder } from "../../session/folders.ts";
+import type { RecordedStep } from "../../snapshots/change.ts";
+import { type Change, hashIn, readable, type State, sizeIn } from "../../snapshots/change.ts";
+import { explainNoCopy } from "../../snapshots/coverage.ts";
+import { mainFileOf } from "../../snapshots/databases.ts";
+import { changedFiles } from "../../snapshots/describe.ts";
+import { summarizeGit } from "../../snapshots/git/ref-summary.ts";
+import type { Plan } from "../../snapshots/restore/plan.ts";
+import { type Restored, Restorer } from "../../snapshots/restore/restorer.ts";
+import { findEarlierVersion } from "../../snapshots/restore/versions.ts";
+import type { LeftFile, UndoReport } from "./report.ts";
+
+/** What an undo or a redo has done, or would do, in one folder. One that finishes after a kill has no plan. */
+export interface Outcome {
+  folder: Folder;
+  done: Restored;
+  steps?: RecordedStep[];
+  plan?: Plan;
+  saved?: SavedVersions;
+}
+
+/** The files that versions were written out to. */
+interface SavedVersions {
+  /** By the raw path that was left alone. */
+  left: Map<string, string | undefined>;
+  /** In the order of the plan's `overwritten`. */
+  overwritten: (string | undefined)[];
+}
+
+type Planned = Required<Pick<Outcome, "folder" | "steps" | "plan">>;
+
+export const restorerOf = ({ workspace, store }: Folder): Restorer => new Restorer(workspace, store);
+
+const shown = (path: string, { prefix = "" }: Folder): string => prefix + readable(path);
+
+/** Writes out the versions that will be neither in the workspace nor within reach of a redo. */
+export function saveVersions(way: UndoReport["way"], planned: Planned): SavedVersions {
+  const { folder, plan } = planned;
+  const left = way === "redo" ? [...plan.unmerged] : listEarlierVersions(planned);
+  const overwritten = plan.overwritten.map(({ path, after }): [string, State] => [path, after]);
+  const files = restorerOf(folder).saveVersions([...left, ...overwritten]);
+  return { left: new Map(left.map(([path], i) => [path, files[i]])), overwritten: files.slice(left.length) };
+}
+
+/** Of files in use, and of databases that have changed since, which no merge can help. */
+function listEarlierVersions({ plan, steps }: Planned): [string, State][] {
+  const versions = plan.left.flatMap(({ path, why }) => {
+    const isOpen = why === "inUse" || why === "stillOpen";
+    return isOpen || (why === "changedSince" && plan.databases.has(path)) ? findEarlierVersion(path, steps) : [];
+  });
+  const hasOnlyGrown = ({ path, before }: Change): boolean => {
+    if (plan.databases.has(mainFileOf(path))) return false;
+    const [old, now] = [before, plan.disk.at(path).state].map((state) => plan.disk.read(hashIn(state) ?? "none"));
+    return old !== undefined && now?.subarray(0, old.length).equals(old) === true;
+  };
+  return versions.filter((change) => !hasOnlyGrown(change)).map(({ path, before }) => [path, before]);
+}
+
+export function describeOutcomes(outcomes: Outcome[]): Pick<UndoReport, "files" | "left" | "overwritten" | "orphaned"> {
+  return {
+    files: outcomes.flatMap(describeFiles),
+    left: outcomes.flatMap(describeLeft),
+    overwritten: outcomes.flatMap(({ folder, plan, saved }) =>
+      (plan?.overwritten ?? []).map(({ path }, i) => ({ path: shown(path, folder), savedAs: saved?.overwritten[i] })),
+    ),
+    orphaned: outcomes.flatMap(({ folder, plan }) => (plan?.orphaned ?? []).map((path) => shown(path, folder))),
+  };
+}
+
+function describeFiles({ folder, done, plan, steps }: Outcome): UndoReport["files"] {
+  const merged = new Set([...(plan?.merged ?? [])].map((path) => shown(path, folder)));
+  const ofCommands = steps?.flatMap((step) => (step.byCommand ? step.changes : [])) ?? [];
+  const byCommand = new Set(changedFiles(ofCommands, folder.prefix).map(({ path }) => path));
+  const gitFolders = new Set(done.changes.flatMap(({ git }) => git ?? []));
+  const effects = new Map(
+    [...gitFolders].map((git) => {
+      const changes = done.changes.filter((change) => change.git === git);
+      return [shown(`${git}/`, folder), summarizeGit(changes, folder.workspace)];
+    }),
+  );
+  return changedFiles(done.changes, folder.prefix).map((file) => ({
+    ...file,
+    merged: merged.has(file.path),
+    byCommand: byCommand.has(file.path),
+    git: file.change === "changed" ? effects.get(file.path) : undefined,
+  }));
+}
+
+function describeLeft({ folder, done, steps = [], saved }: Outcome): LeftFile[] {
+  const uncopied = steps.flatMap(({ changes }) => changes.filter(({ before }) => sizeIn(before) > 0));
+  const sizes = new Map(uncopied.map(({ path, before }) => [path, sizeIn(before)]));
+  return done.left.map((left) => ({
+    ...left,
+    path: shown(left.path, folder),
+    savedAs: saved?.left.get(left.path),
+    noCopyBecause:
+      left.why === "noCopy" ? explainNoCopy(sizes.get(left.path) ?? 0, undefined, folder.store) : undefined,
+  }));
+}
