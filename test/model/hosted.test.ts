@@ -45,7 +45,9 @@ test.each([
   ],
   ["Claude's thinking behind a router", { model: "anthropic/claude-opus-5" }, ": wait\n\n", ": wait\n\n", HELLO],
 ])("heartbeats keep a request alive during %s", async (_, settings, first, heartbeat, last) => {
-  const { attempt } = connect(await pausing(first, heartbeat, 40, last), { ...settings, idleTimeoutMs: 400 });
+  const { attempt, model } = connect(await pausing(first, heartbeat, 60, last), { ...settings, idleTimeoutMs: 800 });
+  // This loads the SDK, which must not count as silence.
+  await model.lookUpFacts();
   expect(await attempt()).toMatchObject({ text: "Hi" });
 });
 
