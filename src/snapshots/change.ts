@@ -1,38 +1,52 @@
 import type { Stats } from "node:fs";
 
 /**
- * What is at a path, in a form that compares with `===`: `file MODE HASH`, `link TARGET`, `folder MODE`,
- * `other MODE SIZE MTIME` for what is listed and not copied, or "" for nothing.
+ * The state of a path, as a string that can be compared with `===`. It is `file MODE HASH`, `link TARGET`, `folder
+ * MODE`, `other MODE SIZE MTIME` for a file that was listed but not copied, or "" if nothing exists there.
  */
 export type State = string;
 
-/** Why a change may not be the step's own, or not all that happened to the path. */
+/** Why a change may have been made by someone other than the step, or may be incomplete. */
 export type Doubt = "movedIn" | "otherWriter" | "afterKill" | "background";
 
-/** A stored format. Paths are relative to the workspace, and raw: one character a byte, so that any name survives. */
+/**
+ * One recorded change. This is a stored format. Paths are relative to the workspace, and "raw": each character stands
+ * for one byte, so that file names in any encoding are preserved.
+ */
 export interface Change {
   path: string;
   before: State;
   after: State;
-  /** It was renamed from here, with all that it holds. Such a change tells nothing else, and has no `before`. */
+  /**
+   * The path was renamed from here, with all its contents. A rename carries no other change, and its `before` is empty.
+   */
   from?: string;
-  /** The file has several names, and all of them got the change. */
+  /** The file has several hard links and was modified in place, so all of them changed. */
   inPlace?: true;
-  /** The time by which a listing knew the file before. Whatever brings it back must give it that time again. */
+  /**
+   * The file's earlier modification time, which is how a listing identifies it. Restoring the file must restore this
+   * time.
+   */
   wasListedAt?: number;
-  /** The time to give the file. */
+  /** The modification time to give the file. */
   mtime?: number;
   doubt?: Doubt;
-  /** The folder that it is part of, if a tool makes that again. Such a folder goes back whole or not at all. */
+  /**
+   * The generated folder, such as `node_modules`, that contains the path. Such a folder is restored completely or not
+   * at all.
+   */
   tool?: string;
-  /** The same for a git folder. */
+  /** The git folder that contains the path. It is also restored completely or not at all. */
   git?: string;
-  /** It is about this git ref, and not about a file. Its states are `ref VALUE`. */
+  /** The name of a git ref, if the change is to a ref and not to a file. The states are then `ref VALUE`. */
   ref?: string;
   movesHead?: true;
   /** The command line named the file, so the change is not just that of a program which has it open. */
   named?: true;
-  /** The folder of build output that it is part of. It is restored like any file, but not counted as one. */
+  /**
+   * The build output folder that contains the path. The path is restored normally, but is not counted as a changed
+   * file.
+   */
   output?: string;
 }
 
@@ -42,7 +56,7 @@ export interface RecordedStep {
   byCommand: boolean;
 }
 
-/** There was something, which no listing shows. */
+/** Something existed at the path, but no listing recorded what it was. */
 export const UNSEEN: State = "other unseen";
 
 export const kindOf = (state: State): string => state.split(" ", 1)[0] ?? "";
@@ -60,23 +74,26 @@ export const listedState = ({ mode, size, mtimeMs }: Pick<Stats, "mode" | "size"
 export const onDisk = (raw: string): string | Buffer => (/[\x80-\xff]/.test(raw) ? Buffer.from(raw, "latin1") : raw);
 export const readable = (raw: string): string => Buffer.from(raw, "latin1").toString();
 
-/** "" for a name at the top. */
+/** Returns "" for a top-level name. */
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
-/** The path itself, or the nearest folder above it, that `among` holds. */
+/** Returns the path itself or its nearest parent folder that is in `among`. */
 export function nearestIn(among: { has(path: string): boolean }, path: string): string | undefined {
   for (let each = path; each; each = parentOf(each)) if (among.has(each)) return each;
   return undefined;
 }
 
-const sortOf = (change?: Change): string => `${change?.from === undefined} ${change?.ref === undefined}`;
+const categoryOf = (change?: Change): string => `${change?.from === undefined} ${change?.ref === undefined}`;
 
-/** Parts changes into runs of moves, of refs, and of all else. Only the order of the runs matters. */
+/**
+ * Splits changes into consecutive runs of renames, of ref changes, and of other changes. Order matters only between
+ * runs.
+ */
 export function runsOf(changes: Change[]): Change[][] {
   const runs: Change[][] = [];
   for (const change of changes) {
     const last = runs.at(-1);
-    if (last && sortOf(last[0]) === sortOf(change)) last.push(change);
+    if (last && categoryOf(last[0]) === categoryOf(change)) last.push(change);
     else runs.push([change]);
   }
   return runs;

@@ -8,7 +8,7 @@ import { type SnapshotStore, statsAt } from "./store.ts";
 import type { Node } from "./tree.ts";
 
 const SMALL_BYTES = 2 ** 20;
-/** The files as they are now may take this share of the cap. The rest is for their history. */
+/** The fraction of the store's size limit that the current files may use. The rest is for older versions. */
 const CURRENT_SHARE = 1 / 2;
 export const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
@@ -16,9 +16,9 @@ interface Hooks {
   yieldToEventLoop: YieldToEventLoop;
   signal: AbortSignal;
   copied(node: Node): void;
-  /** Whether a step is under way, whose changes must not be taken for the state before it. */
+  /** Whether a step is running. Its changes must not be copied as if they were the state before it. */
   isWatched(): boolean;
-  /** Drops old history, so that `bytes` more may fit. */
+  /** Deletes old snapshots to make room for `bytes` more bytes. */
   makeRoom(bytes: number): Promise<void>;
 }
 
@@ -30,13 +30,16 @@ function kindOf({ entry, path }: Node): "urgent" | "objects" | "inGit" {
   return isGitObject(path) ? "objects" : "urgent";
 }
 
-/** Copies files into the store, within its budget: first what only this disk holds, and last what git can restore. */
+/**
+ * Copies files into the store, within its size limit. Files with no other copy go first, and files that git can restore
+ * go last.
+ */
 export class Copier {
-  /** Each queue has its next file last. A command waits for `urgent` only. */
+  /** The next file to copy is at the end of each queue. A command waits only for the `urgent` queue. */
   readonly #queues = { urgent: [] as Node[], objects: [] as Node[], inGit: [] as Node[] };
-  /** Files that should have a copy, and that git could not restore. Those that have got one are dropped lazily. */
+  /** Files that need a copy and that git could not restore. Files that have since been copied are removed lazily. */
   readonly #exposed = { urgent: new Set<Node>(), objects: new Set<Node>() };
-  /** Too large, unreadable or without room, as of that entry. */
+  /** Files that were too large or unreadable, or did not fit. The value is the version that was skipped. */
   readonly #skipped = new Map<Node, ScanEntry>();
   readonly #underWay = new Map<Node, Promise<void>>();
   #largest: number;
@@ -48,7 +51,9 @@ export class Copier {
     this.#largest = store.largestFile;
   }
 
-  /** Takes all the files that should have a copy. If they are too much, those in git and then the largest go without. */
+  /**
+   * Queues all files that need a copy. If they do not all fit, it skips those that git has first, and then the largest.
+   */
   plan(nodes: Node[]): void {
     const kinds = { urgent: [] as Node[], objects: [] as Node[], inGit: [] as Node[] };
     for (const node of nodes) kinds[kindOf(node)].push(node);
@@ -69,7 +74,7 @@ export class Copier {
     }
   }
 
-  /** Takes files that are new or have changed. */
+  /** Queues files that are new or have changed. */
   add(nodes: Node[]): void {
     for (const node of nodes.filter(lacksCopy)) {
       const kind = kindOf(node);
@@ -78,19 +83,19 @@ export class Copier {
     }
   }
 
-  /** The files whose content would be gone if they were destroyed now: the user's own, or git's objects. */
+  /** Lists the files that would be lost if they were destroyed now: the user's files ("urgent") or git's objects. */
   listExposed(kind: "urgent" | "objects"): Node[] {
     const nodes = this.#exposed[kind];
     for (const node of nodes) if (!lacksCopy(node)) nodes.delete(node);
     return [...nodes];
   }
 
-  /** Whether the file will get no copy as it is now. */
+  /** Whether the current version of the file will not be copied. */
   isSkipped(node: Node): boolean {
     return !this.#fits(node);
   }
 
-  /** Works off the queues while `goOn` holds. */
+  /** Copies queued files for as long as `goOn` returns true. */
   async drain(goOn: () => boolean): Promise<void> {
     const { urgent, objects, inGit } = this.#queues;
     while (goOn()) {
@@ -101,7 +106,7 @@ export class Copier {
     }
   }
 
-  /** Settles once the files that are being copied have been. */
+  /** Resolves when the copies that are in progress have finished. */
   async idle(): Promise<void> {
     await Promise.allSettled(this.#underWay.values());
   }
@@ -139,13 +144,13 @@ export class Copier {
     return this.#skipped.get(node) !== node.entry;
   }
 
-  /** A file that has changed since the scan is not what the entry describes, here and below. */
+  /** This method and `#copyLarge` keep a copy only if the file still matches its scan entry. */
   #copySmall(node: Node, entry: ScanEntry): void {
     const file = openSync(node.onDisk, OPEN_FLAGS);
     try {
       const stats = fstatSync(file);
       if (!isUnchanged(entry, stats)) {
-        // A busy log changes between any scan and its copy, so it is taken as it is now.
+        // An active log file changes between every scan and its copy, so its current content is used.
         if (this.hooks.isWatched() || !isSameInode(entry, stats) || stats.size > SMALL_BYTES) return;
         Object.assign(entry, entryOf(stats, entry.tool));
         node.racy = true;

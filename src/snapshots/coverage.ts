@@ -11,18 +11,24 @@ import type { SnapshotStore } from "./store.ts";
 import { texts } from "./texts.ts";
 import type { Node } from "./tree.ts";
 
-/** The copies that a command waits for: none if it only reads, and git's objects too if it may remove them. */
+/**
+ * The copies that a command must wait for. A read-only command needs none. One that may delete git's objects needs
+ * those too.
+ */
 export type CopyNeeds = "nothing" | "ownFiles" | "gitObjects";
 
 const MAX_NAMED_FILES = 20;
-/** With more files that have no copy, a command asks first. */
+/** If more files than this have no copy, the user is asked before a command runs. */
 const MAX_PROTECTED_FILES = 500;
 const MAX_ROUNDS = 3;
-/** After a longer wait, the user may have saved a file, which must not look like the command's work. */
+/**
+ * After a longer wait, scan again. The user may have saved a file, and that must not be recorded as the command's
+ * change.
+ */
 const STALE_SCAN_MS = 250;
 const SLOW_COPY_MS = 2000;
 
-/** Copies what a command could destroy for good. It returns early once `signal` aborts. */
+/** Copies the files that a command could destroy permanently. Returns early if `signal` aborts. */
 export async function awaitCopies(
   mirror: Mirror,
   needs: CopyNeeds,
@@ -50,7 +56,10 @@ const pathOf = (mirror: Mirror, { path }: Node): string => resolve(mirror.tree.w
 
 const listSkipped = (mirror: Mirror): Node[] => mirror.exposedFiles.filter((node) => mirror.isSkipped(node));
 
-/** A long backlog is left out: only a command that changes nothing starts before it is copied. */
+/**
+ * Lists the files that have no copy. A long queue of pending files is left out, because only read-only commands start
+ * before it is copied.
+ */
 export function listWithoutCopy(mirror: Mirror): string[] {
   const files = mirror.exposedFiles;
   return (files.length > MAX_PROTECTED_FILES ? listSkipped(mirror) : files).map((node) => pathOf(mirror, node));
@@ -83,8 +92,8 @@ const mayAccess = (path: string, mode: number): boolean =>
   tolerate(UNWRITABLE, () => accessSync(path, mode) ?? true) ?? false;
 
 /**
- * Whether the files that get no copy can be protected from a command. The sandbox makes them read-only, and outside it
- * they are held open.
+ * Whether the files that will not be copied can be protected from a command. In the sandbox they are made read-only.
+ * Outside it they are held open, so that they can be recovered after a deletion.
  */
 export function canProtect(mirror: Mirror, store: SnapshotStore, sandboxed: boolean): boolean {
   const skipped = listSkipped(mirror);

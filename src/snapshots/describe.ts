@@ -1,14 +1,14 @@
-import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { type ChangedFile, type Changes, isUsersFile } from "../core/events.ts";
 import { unifiedDiff } from "../system/diff/diff.ts";
+import { decodeIfText } from "../util/binary.ts";
 import { compareText } from "../util/text.ts";
 import { type Change, hashIn, holdsData, kindOf, readable, type State } from "./change.ts";
 import type { SnapshotStore } from "./store.ts";
 
 export interface Describer {
   workspace: string;
-  /** Put before each path that is shown. */
+  /** A prefix for each path that is shown. */
   prefix?: string;
   store: SnapshotStore;
   /** Files whose content must stay out of the log. */
@@ -16,13 +16,13 @@ export interface Describer {
 }
 
 const MAX_DIFFED_BYTES = 500_000;
-/** How long the search for short diffs may hold up the screen. */
+/** How long computing minimal diffs may block the screen: in total, and at least for each file. */
 const DIFF_TIMEOUT_MS = { shared: 300, least: 10 };
 const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
 
 export const groupOf = ({ git, tool }: Change): string | undefined => git ?? tool;
 
-/** Folders are left out: people think of them as coming and going with their files. */
+/** Whether a change affects a file. Folders are left out, because users think of them as part of their files. */
 export const touchesFile = ({ before, after, from }: Change): boolean =>
   from === undefined && before !== after && (holdsData(before) || holdsData(after));
 
@@ -31,7 +31,10 @@ function kindOfChange(existed: boolean, exists: boolean): ChangedFile["change"] 
   return exists ? "changed" : "removed";
 }
 
-/** A git folder, a tool's folder, a folder of build output and a renamed folder each count as one, and end in a slash. */
+/**
+ * Lists the changed files. A git folder, a generated folder, a build output folder or a renamed folder is listed as one
+ * entry that ends in a slash.
+ */
 export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
   const files = new Map<string, ChangedFile["change"]>();
   const add = (path: string, change: ChangedFile["change"]): void => {
@@ -64,7 +67,7 @@ export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
     .map(([path, change]) => ({ path: prefix + readable(path), change, ...(ofTools.has(path) && { tool: true }) }));
 }
 
-/** What the log keeps of a step. A file tool's result has a diff of its own. */
+/** The summary of a step that is stored in the log. File tools need no diff here, because their result has one. */
 export function summarize(changes: Change[], describer: Describer, withDiff = false): Changes {
   const files = changedFiles(changes, describer.prefix);
   const shown = withDiff
@@ -78,9 +81,6 @@ export function summarize(changes: Change[], describer: Describer, withDiff = fa
   };
 }
 
-const asText = (bytes?: Buffer): string | undefined =>
-  bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
-
 /** The diffs of the text files among `changes`, as many as fit in `limit` characters. `read` finds contents not yet stored. */
 export function diffOf(
   changes: Change[],
@@ -90,7 +90,7 @@ export function diffOf(
 ): string {
   const textOf = (state: State): string | undefined => {
     const id = hashIn(state);
-    if (id) return asText(read(id, MAX_DIFFED_BYTES));
+    if (id) return decodeIfText(read(id, MAX_DIFFED_BYTES));
     return holdsData(state) ? undefined : "";
   };
   const deadline = performance.now() + DIFF_TIMEOUT_MS.shared;
@@ -100,8 +100,8 @@ export function diffOf(
     const before = textOf(change.before);
     const after = textOf(change.after);
     if (before === undefined || after === undefined) continue;
-    const patience = Math.max(DIFF_TIMEOUT_MS.least, deadline - performance.now());
-    const diff = unifiedDiff(prefix + readable(change.path), before, after, patience);
+    const timeoutMs = Math.max(DIFF_TIMEOUT_MS.least, deadline - performance.now());
+    const diff = unifiedDiff(prefix + readable(change.path), before, after, timeoutMs);
     if (diffs.length + diff.length <= limit) diffs += diff;
   }
   return diffs;

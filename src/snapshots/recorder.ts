@@ -38,26 +38,28 @@ interface Job {
 
 export interface CommandStep<Value> extends Step {
   signal: AbortSignal;
-  /** By default it waits for a copy of all that only this disk holds. */
+  /** Which copies the command waits for. By default, those of all the user's files that git could not restore. */
   needs?: CopyNeeds;
   line?: string;
-  /** Raw paths that it is known to change or remove. They are copied before it runs, wherever they lie. */
+  /** Raw paths that the command is known to change or remove. They are copied first, even inside a generated folder. */
   atRisk?: string[];
-  /** Told before the command runs. */
+  /** Called before the command runs, if some files have no backup. */
   onMissingBackups(gaps: MissingBackups): void;
-  /** The job in which the command goes on after its call, if it does. */
+  /** Returns the background job, if the command keeps running after its call has returned. */
   jobOf?(outcome: Value): Job | undefined;
 }
 
-/** A scan that a command has waited for is as good as a new one, if it ended no longer ago than this. */
+/** A scan that finished within this time, while the command was waiting, is reused instead of scanning again. */
 const FRESH_SCAN_MS = 100;
 const UNKNOWN: Changes = { files: [], total: 0, uncovered: true };
 
-/** Records what each step changes in the workspace. A failure of its own never stops a step, and is never silent. */
+/**
+ * Records what each step changes in the workspace. If recording fails, the step still runs and the failure is reported.
+ */
 export class Recorder {
   #mirror?: Mirror;
   #warming?: Promise<unknown>;
-  /** Why commands are not recorded, until the next turn tries again. */
+  /** Why recording of commands is turned off. The next turn tries again. */
   #off?: Phrase;
   #settling = Promise.resolve();
   #jobs: (Watching & Pick<Step, "report"> & { process: Job })[] = [];
@@ -66,7 +68,7 @@ export class Recorder {
 
   /** Starts the first scan, and then the copying, in the background. */
   warm(): Promise<unknown> {
-    this.#warming ??= setImmediate().then(() => this.#orOff(() => this.#mirrorNow().scan(false)));
+    this.#warming ??= setImmediate().then(() => this.#tryOrSwitchOff(() => this.#mirrorNow().scan(false)));
     return this.#warming;
   }
 
@@ -80,33 +82,35 @@ export class Recorder {
     return this.#settling;
   }
 
-  /** What a command could destroy for good, if it ran now. */
+  /** The files that a command could destroy permanently if it ran now. */
   async gaps(): Promise<MissingBackups | undefined> {
     await this.warm();
     return this.#gapsNow();
   }
 
   /**
-   * The absolute paths of the files that undo could not bring back if they were overwritten. It is exact once
-   * `aroundCommand` has let a command start. Files that a tool makes again do not count.
+   * The absolute paths of the files that undo could not restore if they were overwritten. The list is exact after
+   * `aroundCommand` has started a command. Generated files are not included.
    */
   filesWithoutCopy(): string[] {
     return this.#mirror ? listWithoutCopy(this.#mirror) : [];
   }
 
-  /** The same without the files that are still to be copied, for use before a command is let start. */
+  /** Like `filesWithoutCopy`, but without the files that are waiting to be copied. Use it before a command starts. */
   filesNeverCopied(): string[] {
     return this.#mirror ? listNeverCopied(this.#mirror) : [];
   }
 
-  /** Whether undo could take back a command that does not overwrite one of `filesWithoutCopy` in place. */
+  /** Whether undo could revert a command, provided that it does not overwrite one of `filesWithoutCopy` in place. */
   async canUndoCommand(sandboxed: boolean, signal: AbortSignal): Promise<boolean> {
     await untilAborted(Promise.all([this.#settling, this.warm()]), signal);
     const mirror = this.#mirror;
     return mirror !== undefined && canProtect(mirror, this.options.store, sandboxed);
   }
 
-  /** For a file tool: only these paths, wherever in the workspace they lie, and the folders made for them. */
+  /**
+   * Records a file tool's changes: only the given paths, even in generated folders, and the folders created for them.
+   */
   async aroundWrite<Value>(step: Step, written: string | string[], work: () => Promise<Value>): Promise<Value> {
     await this.#settling;
     const { workspace, store } = this.options;
@@ -138,7 +142,7 @@ export class Recorder {
     if (!intended) step.report(UNKNOWN);
     return work().finally(() => {
       if (!intended) return;
-      // At once, before anyone else can write there.
+      // Capture the files immediately, before anyone else can write to them.
       const captured = this.#orWarn(async () =>
         intended.map((each, i) => ({ ...each, after: store.capture(paths[i] ?? "") })),
       );
@@ -151,9 +155,12 @@ export class Recorder {
     });
   }
 
-  /** The scan before runs now, so that what the user saved until now is theirs. The scan after overlaps the next request. */
+  /**
+   * Records a command's changes. The first scan runs now, so that earlier edits by the user are not attributed to the
+   * command. The second scan runs in parallel with the next model request.
+   */
   async aroundCommand<Value>(step: CommandStep<Value>, work: () => Promise<Value>): Promise<Value> {
-    const beginning = this.#orOff(() => this.#begin(step));
+    const beginning = this.#tryOrSwitchOff(() => this.#begin(step));
     const watching = await untilAborted(beginning, step.signal).catch((error) => {
       this.#settle(step, () => beginning.then((begun) => begun && stopWatching(begun)));
       throw error;
@@ -171,7 +178,7 @@ export class Recorder {
       return outcome;
     } finally {
       this.#settle(step, async () => {
-        const changes = await this.#orOff(() => finishWatching(watching, this.options.store));
+        const changes = await this.#tryOrSwitchOff(() => finishWatching(watching, this.options.store));
         const headMoved = changes?.some(({ movesHead }) => movesHead) || undefined;
         this.#report(step, changes, { byCommand: true, headMoved });
         if (!changes || !job) return;
@@ -181,14 +188,17 @@ export class Recorder {
     }
   }
 
-  /** Reports what the turn's background commands may have changed, and lets the next turn try again what failed. */
+  /**
+   * Reports what the turn's background commands may have changed. If recording had failed, it is retried in the next
+   * turn.
+   */
   async endTurn(conversation: string): Promise<void> {
     await this.#settling;
     const jobs = this.#jobs.filter((job) => job.conversation === conversation);
     this.#jobs = this.#jobs.filter((job) => !jobs.includes(job));
     for (const job of jobs) {
       const background = job.process.exit === undefined || undefined;
-      const changes = await this.#orOff(() => finishWatching(job, this.options.store, "background"));
+      const changes = await this.#tryOrSwitchOff(() => finishWatching(job, this.options.store, "background"));
       this.#report(
         job,
         changes?.filter(({ doubt }) => doubt === "background"),
@@ -242,7 +252,7 @@ export class Recorder {
     return { ...idOf(step), mirror, watch, mark, startedAt: mirror.scannedAt };
   }
 
-  /** Undefined stands for changes that are not known. */
+  /** If `changes` is undefined, the step's changes are unknown. */
   #report(step: Step, changes: Change[] | undefined, marks: Partial<Changes> = {}): void {
     const { store, warn } = this.options;
     let summary = changes ? { files: [], total: 0 } : UNKNOWN;
@@ -261,7 +271,7 @@ export class Recorder {
     if (summary.record || summary.uncovered || marks.background) step.report({ ...summary, ...marks });
   }
 
-  /** Waits a moment, so that the report follows the call's result. The intent stands until the report does. */
+  /** Runs `work` after the call's result has been logged. The step's intent file is kept until `work` has finished. */
   #settle(step: Step, work: () => unknown): void {
     this.#settling = Promise.all([this.#settling, setImmediate()])
       .then(work)
@@ -280,7 +290,7 @@ export class Recorder {
     return this.#mirror;
   }
 
-  async #orOff<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
+  async #tryOrSwitchOff<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
     try {
       return this.#off ? undefined : await work();
     } catch (error) {
@@ -289,7 +299,7 @@ export class Recorder {
     }
   }
 
-  /** A scan that broke off has left the tree half new, so it is given up. */
+  /** Turns recording off. An interrupted scan leaves the tree partly updated, so the tree is discarded. */
   #switchOff(error: unknown): void {
     this.#off ??= phraseOf(error);
     this.#mirror?.abandon();

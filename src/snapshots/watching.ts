@@ -24,7 +24,7 @@ export interface Watching extends StepId {
   mark: number;
 }
 
-/** Scans once more, and gives what changed since the watch began. */
+/** Scans again, and returns the changes since the watch began. */
 export async function finishWatching(watching: Watching, store: SnapshotStore, doubt?: Doubt): Promise<Change[]> {
   const { mirror, watch, startedAt } = watching;
   const { tree } = mirror;
@@ -54,7 +54,7 @@ function markNamed(changes: Change[], line = ""): Change[] {
   return changes.map((change) => (isNamed(change) ? { ...change, named: true } : change));
 }
 
-/** Whatever git has, or had before the step, can be copied later. */
+/** Whether the file must be copied now. Content that git has, or had before the step, can be copied later. */
 function isNewContent({ path, entry }: Node, startedAt: number): boolean {
   return !entry?.blob && !(isGitObject(path) && (entry?.ctimeMs ?? 0) < startedAt - TICK_MS);
 }

@@ -78,7 +78,7 @@ export function bench(
   };
   const steps = () =>
     reports.map(({ record, byCommand = false }) => ({ changes: record ? store.record(record) : [], byCommand }));
-  /** `kept` is what was left, as "reason path". */
+  /** `kept` lists the paths that were not restored, each as "reason path". */
   const apply = (plan) => {
     const id = { conversation, seq: ++seq };
     const done = restorer.begin(plan, id, { type: "redo", kept: [] })();

@@ -9,7 +9,7 @@ import { bench, REPOSITORY } from "./bench.ts";
 afterEach(() => vi.unstubAllEnvs());
 
 const pathsIn = (changes) => changes?.files.map(({ path }) => path).sort();
-/** Until file times are old enough to be trusted. */
+/** Waits until file timestamps are old enough to be reliable. */
 const age = () => sleep(70);
 
 test("a command's report lists its files, with the diffs of those that are text and not private", async () => {
@@ -27,15 +27,19 @@ test("a command's report lists its files, with the diffs of those that are text 
   expect(changes.diff).not.toMatch(/KEY|bin/);
 });
 
-test("a long list is cut in the report, and whole in the record", async () => {
+test("a long file list is truncated in the report, but complete in the record", async () => {
   const { command, undo, tree } = bench();
   const changes = await command("mkdir d{1..40}; for i in {1..210}; do echo $i > f$i; done");
-  expect([changes.files.length, changes.total, changes.diff.match(/^@@/gm).length]).toEqual([200, 210, 30]);
+  expect({ listed: changes.files.length, total: changes.total, hunks: changes.diff.match(/^@@/gm).length }).toEqual({
+    listed: 200,
+    total: 210,
+    hunks: 30,
+  });
   undo();
   expect(tree()).toEqual({});
 });
 
-test("what the user saved before a command is theirs, and a command that changes nothing reports nothing", async () => {
+test("edits that the user saved before a command are not attributed to it, and a command that changes nothing reports nothing", async () => {
   const { recorder, folder, command } = bench({ a: "1" });
   await recorder.warm();
   folder.write("a", "mine");
@@ -58,15 +62,15 @@ test("a change that keeps the size and the modification time is seen", async () 
   expect(pathsIn(await command("printf 2 > a; touch -t 202001010000 a"))).toEqual(["a"]);
 });
 
-test("two folders of one age that swap places go back", async () => {
+test("undo restores two folders with the same timestamps that were swapped", async () => {
   const { command, undo, tree } = bench({ "a/d/f": "1", "b/d/f": "2" });
   await age();
   const before = tree();
   await command("mv a c; mv b a; mv c b");
-  expect([undo().kept, tree()]).toEqual([[], before]);
+  expect({ kept: undo().kept, tree: tree() }).toEqual({ kept: [], tree: before });
 });
 
-test("ignored files are recorded, and a tool's folder or a repository counts as one", async () => {
+test("ignored files are recorded, and a generated folder or a repository counts as one entry", async () => {
   const { command } = bench({ ".gitignore": "*.log\nout/\n" });
   const line = "git init -q sub; mkdir out node_modules; touch a.log out/a node_modules/{a,b}";
   expect(pathsIn(await command(line))).toEqual(["a.log", "node_modules/", "out/a", "sub/.git/"]);
@@ -79,7 +83,11 @@ test.each([
   const { command, undo, folder } = bench({ ...files, [`${name}/p/q/index`]: "old" });
   await age();
   await command(`echo new > ${name}/p/q/index; touch ${name}/more made`);
-  expect([undo().kept, folder.has("made"), folder.has(`${name}/more`)]).toEqual([[`toolFolder ${name}/`], false, true]);
+  expect({ kept: undo().kept, hasMade: folder.has("made"), hasMore: folder.has(`${name}/more`) }).toEqual({
+    kept: [`toolFolder ${name}/`],
+    hasMade: false,
+    hasMore: true,
+  });
 });
 
 test.each(["target", "node_modules/.vite", "src/__pycache__"])(
@@ -92,24 +100,27 @@ test.each(["target", "node_modules/.vite", "src/__pycache__"])(
   },
 );
 
-test("build output that git ignores is one entry that is not counted, and it still goes back", async () => {
+test("build output that git ignores is listed as one entry, is not counted, and is still restored", async () => {
   const { sh, command, undo, folder } = bench({ ".gitignore": "dist\n", "dist/a": "old", "build/script": "old" });
   sh(REPOSITORY);
   const { files } = await command("echo new | tee dist/a dist/b build/script .eslintcache; git tag v1");
   expect(files.map(({ path }) => path)).toEqual(["build/script", ".git/", ".eslintcache", "dist/"]);
   expect(files.filter(isUsersFile)).toHaveLength(1);
   folder.write("dist/b", "built again");
-  expect([undo().kept, folder.text("dist/a")]).toEqual([[], "old"]);
+  expect({ kept: undo().kept, content: folder.text("dist/a") }).toEqual({ kept: [], content: "old" });
 });
 
-test("a file that was moved out of a tool's folder and then edited stays", async () => {
+test("undo keeps a file that was moved out of a generated folder and then edited", async () => {
   const { command, undo, folder } = bench({ "node_modules/ideas.md": "only copy" });
   await age();
   await command("mv node_modules/ideas.md notes.md; sed -i s/only/ONLY/ notes.md");
-  expect([undo().kept[0], folder.text("notes.md")]).toEqual(["mayBeOnlyCopy notes.md", "ONLY copy"]);
+  expect({ kept: undo().kept[0], content: folder.text("notes.md") }).toEqual({
+    kept: "mayBeOnlyCopy notes.md",
+    content: "ONLY copy",
+  });
 });
 
-test("what the user does in a tool's folder between commands is not the next command's", async () => {
+test("the user's changes in a generated folder are not attributed to the next command", async () => {
   const { command, folder } = bench({ "node_modules/p/index": "old" });
   await age();
   await command("true");
@@ -119,22 +130,22 @@ test("what the user does in a tool's folder between commands is not the next com
   expect(await command("true")).toBeUndefined();
 });
 
-test("an install goes back whole, however often it is undone and redone", async () => {
+test("a package install is undone and redone completely, any number of times", async () => {
   const { command, undo, redo, tree } = bench();
   await command("mkdir -p node_modules/p; echo 1 > node_modules/p/index; ln -s p node_modules/q");
   const after = tree();
   await age();
-  expect([redo(undo()).kept, tree()]).toEqual([[], after]);
-  expect([undo().kept, tree()]).toEqual([[], {}]);
+  expect({ kept: redo(undo()).kept, tree: tree() }).toEqual({ kept: [], tree: after });
+  expect({ kept: undo().kept, tree: tree() }).toEqual({ kept: [], tree: {} });
 });
 
 test.each(["--index-version 4", "--split-index"])(
-  "a tracked file in a tool's folder is copied with %s",
+  "a tracked file in a generated folder is copied with %s",
   async (option) => {
     const { sh, command, undo, folder } = bench({ no: "", "node_modules/own/a.js": "old" });
     sh(`${REPOSITORY}; git update-index ${option}`);
     await command("echo new > node_modules/own/a.js");
-    expect([undo().kept, folder.text("node_modules/own/a.js")]).toEqual([[], "old"]);
+    expect({ kept: undo().kept, content: folder.text("node_modules/own/a.js") }).toEqual({ kept: [], content: "old" });
   },
 );
 
@@ -180,13 +191,16 @@ test.each(["aroundCommand", "aroundWrite"])("%s records a step that fails halfwa
 test("a report that throws does not break later steps", async () => {
   const { command, warnings } = bench();
   await command("touch a", { report: () => JSON.parse("{") });
-  expect([pathsIn(await command("touch b")), warnings.length]).toEqual([["b"], 1]);
+  expect({ paths: pathsIn(await command("touch b")), warnings: warnings.length }).toEqual({
+    paths: ["b"],
+    warnings: 1,
+  });
 });
 
 test("a command interrupted while it waits for the scan never runs", async () => {
   const { command, folder } = bench();
   await expect(command("touch a", { signal: AbortSignal.abort() })).rejects.toThrow();
-  expect([pathsIn(await command("touch b")), folder.has("a")]).toEqual([["b"], false]);
+  expect({ paths: pathsIn(await command("touch b")), hasA: folder.has("a") }).toEqual({ paths: ["b"], hasA: false });
 });
 
 test.each([
@@ -220,7 +234,10 @@ test("in the home folder, a command says that it is not covered, and the next tu
   const { folder, home, recorder, command, write, undo, gaps } = bench();
   vi.stubEnv("HOME", folder.root);
   expect(await command("touch a")).toEqual({ files: [], total: 0, byCommand: true, uncovered: true });
-  expect([gaps[0].off.en, home.has("snapshots/listings")]).toEqual([expect.stringContaining("home folder"), false]);
+  expect({ reason: gaps[0].off.en, hasListings: home.has("snapshots/listings") }).toEqual({
+    reason: expect.stringContaining("home folder"),
+    hasListings: false,
+  });
   await write("b", "x");
   vi.unstubAllEnvs();
   await recorder.endTurn("");
@@ -265,26 +282,35 @@ describe("another conversation in the same folder", () => {
       await age();
       await other.command("echo new > theirs");
     });
-    expect([one.undo().kept, other.undo().kept]).toEqual([["otherWriter theirs"], ["otherWriter theirs"]]);
+    expect({ keptInOne: one.undo().kept, keptInOther: other.undo().kept }).toEqual({
+      keptInOne: ["otherWriter theirs"],
+      keptInOther: ["otherWriter theirs"],
+    });
     expect(["theirs", "both"].map(one.folder.text)).toEqual(["new\n", LINES]);
   });
 });
 
-test("what changes while a background command runs is named, and the turn's own steps still go back", async () => {
+test("changes made while a background command runs are reported, and the turn's own steps are still undone", async () => {
   const { command, write, recorder, step, folder, reports, undo } = bench();
   await command("touch started", { jobOf: () => ({}) });
   folder.write("server.log", "listening");
   await write("edited", "x");
   await command("touch later");
   await recorder.endTurn(step().conversation);
-  expect([reports.at(-1).background, undo().kept]).toEqual([true, ["background server.log"]]);
+  expect({ background: reports.at(-1).background, kept: undo().kept }).toEqual({
+    background: true,
+    kept: ["background server.log"],
+  });
   expect(["started", "edited", "later", "server.log"].map(folder.has)).toEqual([false, false, false, true]);
 });
 
-test("a store that cannot be written stops no step", async () => {
+test("steps still run if the store cannot be written", async () => {
   const { folder, command, write } = bench({ a: "1" }, { home: tempFolder({ snapshots: "in the way" }) });
-  expect([(await command("touch b")).uncovered, (await write("a", "2")).uncovered]).toEqual([true, true]);
-  expect([folder.has("b"), folder.text("a")]).toEqual([true, "2"]);
+  expect({
+    commandUncovered: (await command("touch b")).uncovered,
+    writeUncovered: (await write("a", "2")).uncovered,
+  }).toEqual({ commandUncovered: true, writeUncovered: true });
+  expect({ hasB: folder.has("b"), contentOfA: folder.text("a") }).toEqual({ hasB: true, contentOfA: "2" });
 });
 
 test.each([

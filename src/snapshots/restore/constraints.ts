@@ -4,13 +4,13 @@ import { findDatabases, isSharedMemory, mainFileOf } from "../databases.ts";
 import { OpenFiles } from "./open-files.ts";
 import { overwrittenKeyOf } from "./versions.ts";
 
-/** What one pass finds out, and the next must heed from its start. */
+/** What one planning pass discovers, and the next pass must respect from its start. */
 export interface Constraints {
-  /** Folders that go back whole or not at all, and cannot. */
+  /** Git folders and generated folders that cannot be restored completely, and so are not restored at all. */
   frozen: Map<string, LeftBecause>;
-  /** Step → the bytes that it, or a later step, destroyed and that do not come back. */
+  /** For each step, the number of bytes that it or a later step destroyed and that cannot be restored. */
   losses: Map<RecordedStep, number>;
-  /** The raw paths that the user wants left as they are. A folder's ends in a slash. */
+  /** The raw paths that the user chose to keep unchanged. A folder's path ends in a slash. */
   keep: ReadonlySet<string>;
   /** The overwritten versions that the user wants back. */
   keptVersions: ReadonlySet<Change>;

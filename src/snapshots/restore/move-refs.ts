@@ -9,7 +9,7 @@ const REFLOG_MESSAGE = "reins undo or redo";
 
 class GitFailure extends Error {}
 
-/** Moves refs through git, so that each move is in a reflog. What is already done is passed over. */
+/** Moves refs through git, so that each move is in a reflog. Refs that already have the right value are skipped. */
 export function moveRefs(changes: Change[], workspace: string, resumed: boolean): { changes: Change[]; left: Left[] } {
   const done: Change[] = [];
   const left: Left[] = [];
@@ -55,7 +55,7 @@ function moveRef(gitFolder: string, name: string, from?: string, to?: string): v
   };
   const update = (message: string, ...args: string[]): void =>
     git("update-ref", "--no-deref", "--create-reflog", "-m", message, ...args);
-  // A ref that is deleted loses its own reflog.
+  // A deleted ref loses its reflog, so the dropped commits are recorded under `UNDO_HEAD`.
   for (const id of idsIn(from).filter((each) => !to?.includes(each)))
     update(`reins dropped from ${name}`, UNDO_HEAD, id);
   const target = targetOf(to);

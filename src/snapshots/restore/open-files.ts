@@ -5,7 +5,7 @@ import { runProgramSync } from "../../system/processes/execa.ts";
 import { mainFileOf } from "../databases.ts";
 import { statsAt } from "../store.ts";
 
-/** A process may end while it is looked at, and its file may be on a disk that is gone. */
+/** A process may exit while it is being inspected, and its file may be on a disk that is no longer mounted. */
 const OUT_OF_SIGHT = [...UNREACHABLE, "ESRCH", "ESTALE", "EIO", "ENOTCONN", "EINVAL"];
 const LSOF_TIMEOUT_MS = 10_000;
 const DELETED = " (deleted)";
@@ -15,7 +15,7 @@ export class OpenFiles {
   /** "DEVICE INODE", or "PATH (deleted)" for a file that has lost its name. It is read when it is first needed. */
   #files?: Set<string>;
 
-  /** `place` gives the name on disk for a raw path. A database's log counts as open whenever the database is. */
+  /** `place` converts a raw path to its name on disk. A SQLite journal counts as open whenever its database is open. */
   isBeingWritten(path: string, place: (path: string) => string | Buffer): boolean {
     return [...new Set([path, mainFileOf(path)])].some((each) => {
       const stats = statsAt(place(each));

@@ -27,9 +27,9 @@ import { findOverwritten } from "./versions.ts";
 import { type Disk, type Found, matches, PlannedView } from "./view.ts";
 
 export interface Plan {
-  /** From the workspace as it is to the one restored, in order. */
+  /** The changes that turn the current workspace into the restored one, in order. */
   changes: Change[];
-  /** With raw paths. */
+  /** The paths that will not be restored, as raw paths. */
   left: Left[];
   merged: Set<string>;
   /** Finds the contents that the changes name. */
@@ -46,11 +46,13 @@ export interface Plan {
   databases: ReadonlySet<string>;
 }
 
-/** The usual packers do no better, even on zeros, so a file that grew by less cannot hold what was lost. */
+/**
+ * The best ratio that common compressors reach, even on zeros. A file that grew by less cannot contain the lost data.
+ */
 const BEST_COMPRESSION = 1_000_000;
 const EMPTY = hash("sha256", "");
 
-/** Works out how to take `steps` back, newest first, and what must stay. It changes nothing. */
+/** Plans how to revert `steps`, newest first, and which paths cannot be restored. It does not change any file. */
 export function planRestore(disk: Disk, recorded: RecordedStep[], keep: ReadonlySet<string> = new Set()): Plan {
   const chosen = chooseGitChanges(
     recorded.map(({ changes }) => changes.map(withInnerCache)),
@@ -85,7 +87,7 @@ class Pass {
   readonly #refs: RefPlan;
   #plannedRefs?: PlannedRefs;
   readonly #unmerged = new Map<string, State>();
-  /** The folders and files that a tool makes again on its next run. Nobody is told that they stay. */
+  /** Caches, which a tool regenerates on its next run. If they are not restored, that is not reported. */
   readonly #caches = new Set<string>();
   readonly #view: PlannedView;
   readonly #left = new Map<string, LeftBecause>();
@@ -126,7 +128,7 @@ class Pass {
     for (const run of runsOf(step.changes).reverse()) {
       if (run[0]?.ref !== undefined) for (const change of run) this.#refBack(change, step);
       else if (run[0]?.from !== undefined) this.#view.move(run.flatMap((move) => this.#moveBack(move)));
-      // Folders come before what they hold. The changes of one path stay newest first.
+      // Parent folders come before their contents. Several changes to one path stay in newest-first order.
       else
         for (const change of run.reverse().sort((a, b) => compareText(a.path, b.path))) this.#changeBack(change, step);
     }
@@ -206,11 +208,11 @@ class Pass {
 
     if (change.output && why !== "noCopy") this.#caches.add(path);
     if (this.#caches.has(group ?? path)) return;
-    // Such a file is not lost, but only left.
+    // Such a file is not restored, but it is not lost either, because its copy is in the store.
     if (hashIn(before) && (database || ["chosen", "inUse", "stillOpen"].includes(why))) return;
-    // A file that left a tool's folder may live on, edited, as one that the step made.
+    // A file that was moved out of a generated folder and edited looks like a new file, but may be the only copy.
     if (change.tool && step.byCommand && holdsData(before) && after === "") this.#noteLoss(step, 1);
-    // Of such a folder, only the whole is anyone's data.
+    // A git folder or a generated folder counts as lost data only if the whole folder was removed.
     const destroyed = group === undefined ? holdsData(before) : path === group && after === "";
     if (!destroyed || !step.byCommand || hashIn(before) === EMPTY) return;
     const bytes = Math.max(1, sizeIn(before) || (this.disk.store.objects.sizeOf(hashIn(before) ?? "none") ?? 0));
@@ -218,7 +220,7 @@ class Pass {
     this.#noteLoss(step, bytes);
   }
 
-  /** Plans one change's way back, or says why there is none. */
+  /** Plans how to revert one change, or returns the reason why it cannot be reverted. */
   #plan(change: Change, step: RecordedStep): LeftBecause | undefined {
     const { path, before, after, doubt } = change;
     const now = this.#view.at(path);
@@ -258,7 +260,9 @@ class Pass {
     return merged?.state;
   }
 
-  /** What a step made may be what it destroyed: moved, packed or split. */
+  /**
+   * A file that a step created may hold the data that the step destroyed, for example after a move, `tar` or `split`.
+   */
   #mayBeOnlyCopy({ git }: Change, now: Found, wanted: State, step: RecordedStep): boolean {
     const lost = this.constraints.losses.get(step);
     if (lost === undefined || !holdsData(now.state) || kindOf(now.state) === "link" || now.size === 0) return false;
@@ -268,7 +272,10 @@ class Pass {
     return typeof size !== "number" || (this.#lostForGood > 0 && now.size - size > lost / BEST_COMPRESSION);
   }
 
-  /** Whatever undo removes or overwrites, redo must be able to bring back. */
+  /**
+   * Whether the current content fits in the store. Redo must be able to restore everything that undo removes or
+   * overwrites.
+   */
   #canKeep({ state, size }: Found): boolean {
     const { objects } = this.disk.store;
     const id = hashIn(state);
@@ -279,7 +286,7 @@ class Pass {
     return true;
   }
 
-  /** No file or link stands where the path has a folder. */
+  /** Whether the path can be created: none of its parents is a file or a symlink. */
   #hasPlace(path: string): boolean {
     const parent = parentOf(path);
     if (!parent) return true;

@@ -16,11 +16,11 @@ import { Disk } from "./view.ts";
 type RestoreIntent = Extract<Intent, { kind: "restore" }>;
 
 export interface Restored extends Applied {
-  /** Holds `changes`, for the way back. */
+  /** The id of the record that stores `changes`, which is needed to reverse the restore. */
   record?: string;
 }
 
-/** Takes recorded changes back, in a way that a kill at any moment leaves ready to be finished. */
+/** Reverts recorded changes. If Reins is killed at any moment, the next run can finish the work. */
 export class Restorer {
   readonly #root: string;
 
@@ -37,8 +37,8 @@ export class Restorer {
   }
 
   /**
-   * Writes down what is to be done, and returns the function that does it. `event` is what the next run logs if this one
-   * cannot. The caller ends the step once it has logged its own.
+   * Saves the intent, and returns the function that carries it out. If this run is killed, the next run logs `event`.
+   * The caller must end the step after logging its own event.
    */
   begin(plan: Plan, id: StepId, event: RestoreIntent["event"], parts?: number): () => Restored {
     if (plan.changes.length === 0) return () => ({ changes: [], left: plan.left });
@@ -97,7 +97,7 @@ export class Restorer {
     return { changes, left: [...intent.left, ...left], record };
   }
 
-  /** First of all, so that an undo which could not be undone does not happen. */
+  /** Stores the current contents before anything is changed, so that every undo can be redone. */
   #keepContents({ changes, disk, made }: Plan): void {
     const { objects } = this.store;
     for (const bytes of made.values()) objects.put(bytes);

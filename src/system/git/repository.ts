@@ -4,7 +4,7 @@ import { isInside } from "../../util/paths.ts";
 import { tolerate, UNREACHABLE } from "../errors.ts";
 import { entriesIn, realPath } from "../files/paths.ts";
 
-/** Found by reading files, so that git need not be installed and none of its configuration gets to run. */
+/** A repository is found by reading files, so git need not be installed and nothing in its config is run. */
 export interface Repository {
   /** The top of the working tree. */
   root: string;
@@ -14,7 +14,7 @@ export interface Repository {
   commonFolder: string;
 }
 
-/** Most of these files are missing most of the time, and looking first is far cheaper than an error. */
+/** These files are usually missing, and checking first is much cheaper than catching an error. */
 export function readGitFile(folder: string, name: string): string | undefined {
   const path = join(folder, name);
   const readIfFile = (): string | undefined =>
@@ -30,13 +30,16 @@ export function findRepository(folder: string): Repository | undefined {
   return { root: folder, gitFolder, commonFolder: resolve(gitFolder, readGitFile(gitFolder, "commondir") ?? ".") };
 }
 
-/** Whether its git folders are really its own. A `.git` file can name any folder, and a command can write one. */
+/**
+ * Whether the git folders really belong to this working tree. A `.git` file can point to any folder, and a command can
+ * write one.
+ */
 export function ownsGitFolders({ root, gitFolder, commonFolder }: Repository): boolean {
   const git = realPath(gitFolder);
   const common = realPath(commonFolder);
   if (!existsSync(join(git, "HEAD"))) return false;
   if (git === join(root, ".git")) return common === git;
-  // A linked worktree and a submodule are both named in turn by their git folder.
+  // The git folder of a linked worktree or a submodule points back to its working tree.
   const isWorktree = dirname(git) === join(common, "worktrees");
   const back = isWorktree
     ? dirname(readGitFile(git, "gitdir") ?? "")
@@ -61,7 +64,7 @@ function controlsIn(git: string): string[] {
   ];
 }
 
-/** A submodule's name may hold slashes, and then its repository lies deeper. */
+/** A submodule's name may contain slashes, and its repository is then in a nested folder. */
 const submodulesIn = (folder: string): string[] =>
   foldersIn(folder).flatMap((each) => (existsSync(join(each, "HEAD")) ? each : submodulesIn(each)));
 
