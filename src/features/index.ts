@@ -42,7 +42,7 @@ export const FEATURES: Feature[] = [
   jobs,
   trace,
   doctor,
-  // Last, so that a few letters and Enter do not leave by accident.
+  // Last in the menu, so that a few letters and Enter do not exit by accident.
   exit,
 ];
 

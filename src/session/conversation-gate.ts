@@ -24,7 +24,7 @@ export class ConversationGate {
     ];
   }
 
-  /** With the tools that there are at this moment. */
+  /** Builds the gate with the tools that are available now. */
   now(): Gate {
     const { project, permissions, approve, oneQuestion } = this.agent;
     return {

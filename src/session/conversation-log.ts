@@ -18,20 +18,20 @@ export interface ConversationChoice {
   id?: string;
   newest?: boolean;
   fork?: boolean;
-  /** For a new one: an id that an earlier run gave out, and stored no event under. */
+  /** The id for a new conversation, if an earlier run already reported that id but stored no events. */
   newId?: string;
 }
 
-/** A conversation's log, the file that stores it, and the history folded from it. */
+/** A conversation's event log, the file that stores it, and the model's history built from it. */
 export class ConversationLog {
   history = new History();
   seen = new SeenFiles();
   session?: EventOf<"session">;
   /** The mode that the conversation was last in. */
   mode: Mode;
-  /** Each folder that it has ever worked in. Undefined stands for the workspace. */
+  /** Every folder that the conversation has worked in. Undefined means the workspace. */
   readonly folders = new Set<string | undefined>([undefined]);
-  /** The events as opened, until they are read or added to. It spares parsing a long file twice. */
+  /** The events read when the log was opened, kept until the first read or append so that the file is parsed once. */
   #opening?: Event[];
   readonly #followers: { create(): Fold; state: Fold }[] = [];
   isClosed = false;
@@ -81,7 +81,7 @@ export class ConversationLog {
     if (fork && source) opened.#disown(past, stepsOf(source));
     stop();
     opened.#opening = past;
-    // Housekeeping waits for the first reply, so that it never delays the first request.
+    // Cleaning up old data waits for the first reply, so that it never delays the first request.
     opened.log.events.listen(({ type }) => {
       if (type !== "reply") return;
       storage.use(settings.workspace);
@@ -90,7 +90,7 @@ export class ConversationLog {
     return opened;
   }
 
-  /** A subagent's, whose events are stored within this one's. It is never opened again. */
+  /** Creates a subagent's log. Its events are stored inside this log, and it cannot be resumed separately. */
   child(agent: string, call: string | undefined): ConversationLog {
     const within = {
       append: (event: Event) => void this.log.append({ type: "child", agent, call, event }),
@@ -108,12 +108,12 @@ export class ConversationLog {
     return this.file.saved;
   }
 
-  /** Forks share their long results, which their histories name by path. */
+  /** The id under which large results are stored. Forks share it, because their histories contain those paths. */
   get root(): string {
     return this.session?.root ?? this.id;
   }
 
-  /** Nothing is stored until there is something to store. */
+  /** A conversation is stored only once it has content. */
   begin(workspace: string, firstWords: string): void {
     if (this.session) return;
     const title = clip(this.log.mask(firstWords).slice(0, 1000).replace(/\s+/g, " ").trim(), 100);
@@ -156,7 +156,7 @@ export class ConversationLog {
     return events;
   }
 
-  /** The steps that are under way, or that a kill left open, oldest first. */
+  /** The steps that are running, or that were interrupted when Reins was killed, oldest first. */
   openSteps(folders: Folders, conversation = this.id): { folder: Folder; step: OpenStep }[] {
     const all = [...this.folders].flatMap((path) => {
       const folder = folders.at(path);
@@ -170,7 +170,10 @@ export class ConversationLog {
     this.file.close();
   }
 
-  /** A call that was open when Reins was killed may have run. It is never run again. Undo needs the step's intent. */
+  /**
+   * Closes a turn that was interrupted when Reins was killed. An open call may have run, so it is never run again. Undo
+   * needs the intent that was recorded for the step.
+   */
   #closeTurn(past: Event[], steps: StepId[]): void {
     const turn = past.slice(past.findLastIndex(({ type }) => type === "user"));
     const isKnown = (seq: number): boolean =>
@@ -189,7 +192,7 @@ export class ConversationLog {
     this.log.append({ type: "ended", reason: "interrupted" });
   }
 
-  /** A message whose hook never answered stays away from the model. */
+  /** If a message's hook never finished, the message is not sent to the model. */
   #closeHook(turn: Event[]): void {
     const last = turn.findLast(({ type }) => type === "hook" || type === "hookResult");
     if (last?.type !== "hook") return;
@@ -197,7 +200,7 @@ export class ConversationLog {
     this.log.append({ type: "hookResult", of: last.seq, status: "cancelled", text: "", withheld });
   }
 
-  /** What a kill left open in the original is the original's to recover, so a fork cannot take it back. */
+  /** Only the original conversation recovers its interrupted steps, so a fork cannot undo them. */
   #disown(past: Event[], steps: StepId[]): void {
     for (const { seq } of steps) {
       const began = past.some((event) => event.seq === seq);
@@ -219,7 +222,10 @@ export class ConversationLog {
   }
 }
 
-/** The decisions of the calls that began and never ended, a subagent's too. A call that changes nothing does not count. */
+/**
+ * The `seq` of the decision of each call that started but never ended, including a subagent's calls. Calls that change
+ * nothing are left out.
+ */
 function unfinishedCalls(turn: Event[]): number[] {
   const began = new Map<string, number>();
   for (const logged of turn) {
@@ -237,7 +243,7 @@ function changesBySubagent(turn: Event[], call: string): EventOf<"changes">[] {
   return turn.filter((event) => event.type === "changes").filter(({ of }) => own.has(of));
 }
 
-/** Outside a turn, only a summary is asked for. */
+/** Whether the log ends in an unanswered request. Outside a turn, that can only be a request for a summary. */
 function endsInRequest(events: Event[]): boolean {
   const type = events.findLast((event) => event.type !== "mode")?.type;
   return type === "request" || type === "retry";

@@ -15,10 +15,10 @@ import { lessonStoreIn } from "./storage/lesson-store.ts";
 const UNAVAILABLE: FailureKind[] = ["busy", "server", "network", "stalled", "dropped", "planLimit", "balance", "model"];
 const SUMMARY_RETRIES = 2;
 const USUAL_THRESHOLD = 0.75;
-const USUAL_WINDOW = 120_000;
+const DEFAULT_WINDOW = 120_000;
 export const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
-/** What a front end may know of the model. */
+/** The information about the model that a front end may use. */
 export interface ModelInfo {
   name: string;
   host: string;
@@ -111,7 +111,7 @@ export class Models {
   get window(): ContextWindow {
     const { compact_threshold, keep_recent_messages = 8, compact } = this.project.settings.config.context ?? {};
     return {
-      size: this.main.window ?? USUAL_WINDOW,
+      size: this.main.window ?? DEFAULT_WINDOW,
       threshold: compact_threshold ?? USUAL_THRESHOLD,
       // A user who has chosen a threshold gets that one.
       compactsByCost: compact_threshold === undefined,

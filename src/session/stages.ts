@@ -13,11 +13,11 @@ export interface TurnOptions {
   offerTools?: boolean;
   /** The part of the message that the user typed. Nothing else can call a skill or a prompt. */
   typed?: string;
-  /** Answers the message in place of the conversation's own model. */
+  /** If present, it answers the message instead of the conversation's model. */
   instead?(): Promise<Ending>;
 }
 
-/** The turn under way, as its stages see it. */
+/** The state of the running turn, for its stages. */
 export interface TurnState {
   readonly message: UserMessage;
   readonly signal: AbortSignal;
@@ -27,21 +27,23 @@ export interface TurnState {
   readonly answer: string;
 }
 
-/** Something that a feature does for every turn. The methods are called in the order in which they stand here. */
+/** Something that a feature does in every turn. The methods are called in the order listed here. */
 export interface TurnStage {
   /** Before anything is logged. */
   prepare?(): Promise<unknown>;
-  /** Fills in a message whose `typed` text calls a skill or a prompt. The first stage that answers decides. */
+  /** Expands a message whose `typed` text calls a skill or a prompt. The first stage that returns a message wins. */
   expand?(message: UserMessage, typed: string, signal: AbortSignal): Promise<UserMessage | undefined>;
   /** Once the first message is logged. */
   begin?(turn: TurnState): Promise<void>;
-  /** For each message. Gives the reason for which it is kept from the model. `text` is not masked. */
+  /** Called for each message. Returns a reason to keep the message from the model. `text` is not masked. */
   object?(message: EventOf<"user">, signal: AbortSignal, text: string): Promise<string | undefined>;
   /** For each message that no stage has objected to. */
   accept?(message: EventOf<"user">, signal: AbortSignal): Promise<void>;
   /** Before each request, when no call is open. A note may be logged here. */
   beforeRequest?(): void | Promise<void>;
-  /** When the model is done. Gives "continue" if the stage has sent it back to work, or an ending that is not "done". */
+  /**
+   * Called when the model is done. Returns "continue" if the stage gave it more work, or an ending other than "done".
+   */
   conclude?(turn: TurnState): Promise<Ending | "continue" | undefined>;
   /** May change the ending. The last stage is called first. */
   end?(ending: Ending, turn: TurnState): Promise<Ending>;
@@ -51,11 +53,11 @@ export interface TurnStage {
 export interface Stages {
   call?: Stage;
   turn?: TurnStage;
-  /** What its own tools need. */
+  /** What the feature's own tools need. */
   toolContext?: Partial<ToolContext>;
   /** The project's instructions, for the system prompt. */
   instructions?(): string;
-  /** Notes with a topic. The model is sent one whenever its text differs from the last on that topic. */
+  /** Notes for the model, by topic. A note is sent whenever its text differs from the previous one on that topic. */
   notes?(): Note[];
   /** What still governs the work. Each compaction asks for it, and repeats it word for word. */
   keep?(): Kept[];
@@ -68,13 +70,13 @@ export interface Runner {
   run(message: UserMessage, options: TurnOptions, signal: AbortSignal): Promise<Finished>;
 }
 
-/** An agent, and what its stages may ask of the turn. */
+/** An agent, plus the functions of the turn runner that stages may call. */
 export interface RunningAgent extends Agent {
-  /** With the tools that there are at this moment. */
+  /** Builds the gate with the tools that are available now. */
   gate(): Gate;
   /** Whether a file's text may go to the model without a call to `read_file`, which someone might have refused. */
   mayShow(place: ResolvedPath): boolean;
-  /** `approve` as the stages have wrapped it. */
+  /** `approve`, with the wrappers that the stages added. */
   approver(): Approver | undefined;
   /** The runner of a subagent, with the same features. */
   createRunner(subagent: Agent): Runner;
@@ -95,14 +97,14 @@ export interface Engine {
   load?(checkout: Checkout): Promise<unknown>;
   /** Settles once what `load` has started is ready for the first request. */
   whenReady?(checkout: Checkout): Promise<unknown>;
-  /** Reads again what the user may have edited: before each turn, and when a command is not known. */
+  /** Reloads files that the user may have edited. Called before each turn, and when a command is unknown. */
   refresh?(checkout: Checkout): Promise<unknown>;
   /** Paths outside the workspace that the model and sandboxed commands may read. */
   listReadable?(checkout: Checkout): string[];
   listPrompts?(checkout: Checkout): readonly CallablePrompt[];
-  /** Whether `/name` calls one of its prompts, and whether that can join a turn under way. */
+  /** Whether `/name` calls one of the feature's prompts, and whether that prompt can join a running turn. */
   findPrompt?(name: string, checkout: Checkout): { needsIdle: boolean } | undefined;
-  /** Takes its own `@` mentions out of a message. */
+  /** Resolves the feature's own @mentions, and removes them from the message. */
   attach?(text: string, checkout: Checkout): Promise<{ rest: string; attachments: Attachment[] }>;
   createStages?(agent: RunningAgent): Stages;
 }

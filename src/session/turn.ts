@@ -11,7 +11,7 @@ import { texts } from "./texts.ts";
 
 /** Gives the loop what it needs for the turns of one agent, and runs the features' stages around them. */
 export class TurnRunner implements Runner {
-  /** Typed while the model works. They join the turn before its next request. */
+  /** Messages typed while the model works. They join the turn before its next request. */
   readonly waiting: UserMessage[] = [];
   readonly agent: RunningAgent;
   #answer = "";
@@ -43,7 +43,7 @@ export class TurnRunner implements Runner {
   async run(message: UserMessage, options: TurnOptions, signal: AbortSignal): Promise<Finished> {
     const { checkout, conversationLog, permissions, models, profile } = this.agent;
     models().main.warmUp();
-    // Endpoints refuse an empty message, and with it every later request of the conversation.
+    // Endpoints reject an empty message, and would then reject every later request of the conversation too.
     if (!message.text.trim() && !message.brief && !message.attachments?.length) throw new UserError(texts.emptyMessage);
     await this.#prepare(message, options);
     const expanded = await this.#expand(message, options.typed ?? "", signal);
@@ -118,7 +118,7 @@ export class TurnRunner implements Runner {
     return untilAborted(ready, signal).then(work, () => ({ reason: "interrupted" }));
   }
 
-  /** Keeps the turn's answer. Returns the function that stops listening. */
+  /** Tracks the turn's latest answer. Returns a function that stops listening. */
   #followReplies(): () => void {
     const { checkout, conversationLog } = this.agent;
     let wasCut = false;
@@ -131,7 +131,7 @@ export class TurnRunner implements Runner {
     });
   }
 
-  /** True if at least one of them reached the model. */
+  /** Sends the queued messages. Returns true if at least one of them reached the model. */
   async #deliverWaiting(signal: AbortSignal): Promise<boolean> {
     let delivered = false;
     while (this.waiting.length > 0 && !signal.aborted) {

@@ -11,7 +11,7 @@ export function describeDenials(denials: SandboxDenial[]): string {
   return `[${(mayLeave ? [...sentences, HOW_TO_LEAVE] : sentences).join(" ")}]`;
 }
 
-function describeDenial(denial: SandboxDenial): string {
+export function describeDenial(denial: SandboxDenial): string {
   const path = "path" in denial && denial.path ? withTilde(denial.path) : "a path outside the workspace";
   switch (denial.kind) {
     case "host":

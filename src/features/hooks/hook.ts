@@ -1,10 +1,11 @@
-import { HOOK_EVENTS, type HookEvent, type HookResult } from "../../core/events.ts";
+import { HOOK_EVENTS, type HookEvent, type HookResult, type SandboxDenial } from "../../core/events.ts";
 import { untilAborted } from "../../core/tool.ts";
 import type { Shell } from "../../sandbox/shell.ts";
 import { explainSandboxDenials } from "../../sandbox/texts.ts";
 import type { HookConfig } from "../../settings/config-schema.ts";
 import { isFile, resolveTyped } from "../../system/platform.ts";
 import { finished } from "../../system/processes/processes.ts";
+import { describeDenial } from "../../tools/denial-notes.ts";
 import { holdsCredentials } from "../../util/credentials.ts";
 import { folded } from "../../util/paths.ts";
 import { UserError } from "../../util/phrase.ts";
@@ -41,14 +42,21 @@ const OBJECTION_EXIT_CODE = 2;
 /** The shell's codes for a program that it cannot find or run. */
 const NOT_RUN_EXIT_CODES = [126, 127];
 const NOT_RUN_NOTE = "its program was not found, or cannot be run";
-const BLOCKED_NOTE =
-  "the sandbox blocked it. Only the user can let a hook out, with outside_sandbox = true in their config.toml";
+const HOW_TO_UNBLOCK =
+  "To run a hook outside the sandbox, the user must set outside_sandbox = true for it in their own config.toml";
 
 const triggerOf = ({ on, tools, timeout_s = DEFAULT_TIMEOUT_S }: Trigger): Omit<Hook, "name" | "run"> => ({
   on,
   tools,
   seconds: timeout_s,
 });
+
+function describeBlocked(denials: SandboxDenial[]): Pick<HookRun, "problem" | "problemForModel"> {
+  return {
+    problem: texts.blocked(explainSandboxDenials(denials)),
+    problemForModel: [...denials.map(describeDenial), HOW_TO_UNBLOCK].join(" "),
+  };
+}
 
 export function commandHook(config: HookConfig): Hook {
   const { command, folder, outside_sandbox } = config;
@@ -62,10 +70,7 @@ export function commandHook(config: HookConfig): Hook {
     const { code } = await finished(running, signal);
     const text = running.output.take().trim();
     const walls = running.walls(text);
-    const blocked =
-      walls.length > 0
-        ? { problem: texts.blocked(explainSandboxDenials(walls)), problemForModel: BLOCKED_NOTE }
-        : undefined;
+    const blocked = walls.length > 0 ? describeBlocked(walls) : undefined;
     if (code === 0) return { status: "ok", text, ...blocked };
     if (code === OBJECTION_EXIT_CODE) return { status: "objected", text, exitCode: code, ...blocked };
     const notRun = NOT_RUN_EXIT_CODES.includes(code ?? 0)

@@ -24,7 +24,7 @@ export const hooks: Feature = {
   listReadable: ({ project }) => scriptsOf(project),
   createStages(agent) {
     const runner = new Hooks(agent, hooksOf(agent.project));
-    // A subagent's calls have hooks, and its turns have none.
+    // Tool hooks run for a subagent, but turn hooks do not.
     const turn = agent.profile ? undefined : new TurnHooks(runner, agent);
     const startOutput = agent.conversationLog.follow(() => new StartOutput());
     return {

@@ -1,6 +1,6 @@
 import { asSaved } from "../../system/files/paths.ts";
 import { resolveTyped } from "../../system/platform.ts";
-import { kindOf } from "./reader.ts";
+import { kindOf } from "./walk.ts";
 
 export interface Include {
   path: string;

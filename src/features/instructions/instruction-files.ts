@@ -4,8 +4,9 @@ import { type Phrase, phraseOf } from "../../util/phrase.ts";
 import { cutMiddle } from "../../util/text.ts";
 import { includeFor, mentionsIn } from "./includes.ts";
 import type { Places } from "./places.ts";
-import { type Reader, targetOf } from "./reader.ts";
+import type { Reader } from "./reader.ts";
 import { texts } from "./texts.ts";
+import { targetOf } from "./walk.ts";
 
 /** Instructions that are sent only when the model works on matching files. */
 export interface ScopedRule {

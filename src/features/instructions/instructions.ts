@@ -10,18 +10,21 @@ import { common } from "../../views/texts/common.ts";
 import { type Gathered, gather } from "./gather.ts";
 import { InstructionFiles } from "./instruction-files.ts";
 import { type Places, placesIn, usersPlaces } from "./places.ts";
-import { type GuidanceEntry, kindOf, Reader, targetOf } from "./reader.ts";
+import { type GuidanceEntry, Reader } from "./reader.ts";
 import type { Skill } from "./skill.ts";
 import type { Filled } from "./template.ts";
 import { texts } from "./texts.ts";
+import { kindOf, targetOf } from "./walk.ts";
 
-/** What lies in these was written by others, for their own project. */
-const NOT_THE_PROJECTS = /^(node_modules|site-packages|vendor|\.venv|\.git|\.reins|\.claude|\.agents)$/i;
+/** Folders of dependencies. The instructions in them were written for other projects. */
+const SKIPPED_FOLDERS = /^(node_modules|site-packages|vendor|\.venv|\.git|\.reins|\.claude|\.agents)$/i;
 
-/** The user's and the project's instructions, skills and command files. Being only text, they need no trust. */
+/**
+ * The user's and the project's instructions, skills and command files. They are only text, so they load without trust.
+ */
 export class Instructions {
   text = "";
-  /** The skills that the model may read unasked. */
+  /** The skill folders that the model may read without approval. */
   readableFolders: string[] = [];
   /** From the user's own places, and from the repository's root down to the workspace. */
   #top?: Gathered;
@@ -31,14 +34,14 @@ export class Instructions {
   readonly #met = new Map<string, Skill[]>();
   readonly #warnOnce = onceEach((phrase) => this.warn(phrase));
 
-  /** `folders` gives the workspace and those that count as it. */
+  /** `folders` returns the workspace and the folders added to it. */
   constructor(
     private readonly settings: Pick<Settings, "workspace" | "reinsHome" | "env" | "secret">,
     private readonly folders: () => string[],
     private readonly warn: (phrase: Phrase) => void,
   ) {}
 
-  /** Those that the user can call. */
+  /** The skills that the user can call. */
   get skills(): Skill[] {
     const all = [this.#top?.skills ?? [], ...this.#met.values()].flat().filter(({ forUser }) => forUser);
     return all.filter((skill) => all.find(({ name }) => name === skill.name) === skill);
@@ -48,7 +51,7 @@ export class Instructions {
     return this.#top?.entries ?? [];
   }
 
-  /** Reads everything again, so that an edit counts from the next turn. */
+  /** Reads everything again, so that an edit takes effect in the next turn. */
   async refresh(): Promise<void> {
     const users = usersPlaces(this.settings);
     const projects = foldersFromRoot(this.settings.workspace).map((folder) => without(placesIn(folder), users));
@@ -58,7 +61,7 @@ export class Instructions {
     this.#read.clear();
     this.#report(reader);
     this.readableFolders = [...users.skills.map(targetOf), ...readableOf(top.skills, reader)];
-    // The tags also keep a shortened text from passing for the end of the one before it.
+    // The tags also stop a shortened text from being mistaken for the end of the previous text.
     this.text = `<project>\n${top.blocks.join("\n\n") || "There is no AGENTS.md."}\n</project>`;
     for (const folder of this.#met.keys()) await this.gatherIn(folder);
   }
@@ -70,7 +73,7 @@ export class Instructions {
     return [...below, ...rules.filter(({ covers }) => covers(path))].flatMap(({ blocks }) => blocks);
   }
 
-  /** What a folder below the workspace holds. */
+  /** The instructions and skills of a subfolder of the workspace. */
   gatherIn(folder: string): Promise<Gathered> {
     const gathered = this.#read.get(folder) ?? this.#gatherAfresh(folder);
     this.#read.set(folder, gathered);
@@ -115,12 +118,12 @@ export class Instructions {
     return gathered;
   }
 
-  /** An added folder's own instructions are not in `text`, so there the way starts at its top. */
+  /** The instructions of an added folder are not in `text`, so the list starts with that folder itself. */
   #foldersDownTo(path: string): string[] {
     const root = this.folders().find((folder) => isInside(path, folder));
     if (!root) return [];
     const names = relative(root, kindOf(path) === "folder" ? path : dirname(path)).split(sep);
-    const end = names.findIndex((name) => !name || NOT_THE_PROJECTS.test(name));
+    const end = names.findIndex((name) => !name || SKIPPED_FOLDERS.test(name));
     const way = names.slice(0, end < 0 ? undefined : end).map((_, i) => join(root, ...names.slice(0, i + 1)));
     const known = [...foldersFromRoot(this.settings.workspace), realPath(homedir())];
     return [root, ...way].filter((folder) => !known.includes(folder));
@@ -138,7 +141,7 @@ export class Instructions {
   }
 }
 
-/** In the home folder, `.claude` and the like are the user's own and no project's. */
+/** In the home folder, `.claude` and similar folders belong to the user, not to a project. */
 function without(places: Places, users: Places): Places {
   const owned = [...users.instructions.flat(), ...users.rules, ...users.commands, ...users.skills];
   const rest = (paths: string[]): string[] => paths.filter((path) => !owned.includes(path));
@@ -152,7 +155,9 @@ function without(places: Places, users: Places): Places {
   };
 }
 
-/** A skill is often a link to a folder elsewhere. If a project made that link, it opens no more than the one file. */
+/**
+ * A skill is often a link to another folder. If the link is in a project, only the skill's own file becomes readable.
+ */
 function readableOf(skills: Skill[], { root, settings: { workspace } }: Reader): string[] {
   return skills.flatMap(({ kind, path, usersOwn }) => {
     const file = realPath(path);

@@ -105,5 +105,3 @@ export class Reader {
     return (isNear || isShared) && !findPathGuard(real, this.settings);
   }
 }
-
-export { kindOf, targetOf };

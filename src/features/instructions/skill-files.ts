@@ -4,9 +4,10 @@ import { readTextFile } from "../../system/files/files.ts";
 import { isInside } from "../../util/paths.ts";
 import { type Phrase, phraseOf } from "../../util/phrase.ts";
 import type { Places } from "./places.ts";
-import { type GuidanceEntry, type Reader, targetOf } from "./reader.ts";
+import type { GuidanceEntry, Reader } from "./reader.ts";
 import { parseSkill, type Skill } from "./skill.ts";
 import { texts } from "./texts.ts";
+import { targetOf } from "./walk.ts";
 
 type Source = Parameters<typeof parseSkill>[1];
 

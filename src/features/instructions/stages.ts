@@ -6,16 +6,18 @@ import type { Effect } from "../../core/tool.ts";
 import type { RunningAgent, Stages } from "../../session/stages.ts";
 import { pathsNamedBy } from "../../session/step-recorder.ts";
 import type { Instructions } from "./instructions.ts";
-import { kindOf } from "./reader.ts";
 import { SkillsInUse } from "./skills-in-use.ts";
+import { kindOf } from "./walk.ts";
 
-/** Fills in skills, and brings a folder's own instructions when the model first works there. */
+/** Expands skills, and sends a folder's instructions when the model first works in that folder. */
 export function createInstructionStages(agent: RunningAgent, instructions: Instructions): Stages {
   const { conversationLog, checkout } = agent;
   const { workspace } = checkout.settings;
   const skills = conversationLog.follow(() => new SkillsInUse());
   const pending = new Set<string>();
-  /** A skill whose text has to wait for its shell lines, which run only once no hook has objected to the message. */
+  /**
+   * A skill that still needs the output of its shell lines. They run only after the hooks have accepted the message.
+   */
   let unfilled: ReturnType<Instructions["briefFor"]>;
 
   async function visit(path: string): Promise<void> {
@@ -24,7 +26,7 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
 
   function tellModel(): void {
     const { log, history } = conversationLog;
-    // The history is the record of what was said, so what an undo or a compaction took out of it comes again.
+    // Checks the history, so that instructions that an undo or a compaction removed are sent again.
     const isKnown = (block: string): boolean =>
       history.entries.some(({ message }) => message.role === "user" && message.text.includes(`${block}\n`));
     const news = log.mask([...pending]).filter((block) => !isKnown(block));
@@ -69,7 +71,7 @@ function listPaths(effect: Effect, workspace: string): string[] {
   return [effect.folder ?? workspace, ...pathsNamedBy(effect, workspace).filter(kindOf)];
 }
 
-/** They run as the model's own commands would: judged, asked about, recorded for undo and shown. */
+/** Runs the lines like the model's own commands: they pass the gate, are recorded for undo and are shown. */
 async function runShellLines(lines: string[], gate: Gate, log: Log, signal: AbortSignal): Promise<string[]> {
   const calls = lines.map((command, i) => ({
     id: `line_${log.nextSeq}_${i}`,

@@ -47,7 +47,7 @@ export function promptCommandsOf(server: McpServer): PromptCommand[] {
   });
 }
 
-/** By `name=value`, or in order. The last one takes all that is left, so a sentence needs no quotes. */
+/** Arguments are given as `name=value` or by position. The last one takes the rest, so a sentence needs no quotes. */
 function argumentsIn(typed: string, fields: NonNullable<Prompt["arguments"]>): Record<string, string> {
   const args: Record<string, string> = {};
   const loose: { word: string; raw: string }[] = [];

@@ -1,12 +1,11 @@
 import pLimit from "p-limit";
-import type { EventOf } from "../../core/events.ts";
+import type { EventOf, Failure } from "../../core/events.ts";
 import { changedNote } from "../../core/history.ts";
 import type { CallRun, Outcome, Tool } from "../../core/tool.ts";
 import type { Profile } from "../../session/agent.ts";
 import { connectionFor, Models } from "../../session/models.ts";
 import type { Finished, RunningAgent } from "../../session/stages.ts";
 import { meansTool } from "../../tools/foreign-names.ts";
-import { explainEnding } from "../../views/texts/failures.ts";
 import type { AgentDefinition, Agents } from "./definitions.ts";
 import { texts } from "./texts.ts";
 import { describeWork } from "./work-record.ts";
@@ -100,12 +99,19 @@ export class Subagents {
   }
 }
 
+/** For the model, which cannot follow the advice that the user gets. */
+function describeFailure({ kind, status, message }: Failure): string {
+  const facts = [`error "${kind}"`, status && `HTTP ${status}`, message];
+  return facts.filter(Boolean).join(", ");
+}
+
 function outcomeOf(finished: SubagentEnding, changes: EventOf<"changes">[]): Outcome {
   const changed = changedNote(changes);
   const answer = finished.answer.trim();
   if (finished.reason === "done") return { text: answer + changed };
   if (finished.reason === "interrupted") return { status: "cancelled", text: `the user interrupted.${changed}` };
-  const why = finished.reason === "limit" ? "it ran out of steps, or kept repeating one." : explainEnding(finished)?.en;
+  const why =
+    finished.reason === "error" ? describeFailure(finished.failure) : "it ran out of steps, or kept repeating one.";
   return {
     status: "failed",
     text: `the subagent did not finish: ${why}\n${finished.work ?? answer}`.trimEnd() + changed,

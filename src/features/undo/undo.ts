@@ -47,14 +47,17 @@ type OpenRestore = { folder: Folder; step: Extract<OpenStep, { kind: "restore" }
 const MAX_DIFF_LENGTH = 2_000_000;
 const MAX_LOGGED_PATHS = 1000;
 
-/** Takes one conversation's turns back, and puts them back again. */
+/** Undoes and redoes the turns of one conversation. */
 export class Undo {
   constructor(
     private readonly folders: Folders,
     private readonly conversationLog: ConversationLog,
   ) {}
 
-  /** Deals with what a kill left open. Returns the undo or redo that it cut short, which is only finished on `finish`. */
+  /**
+   * Recovers the steps that were interrupted when Reins was killed. Returns an interrupted undo or redo, which is
+   * completed only if `finish` is true.
+   */
   async recover(finish: boolean): Promise<UndoReport | undefined> {
     const { conversationLog } = this;
     const restores: OpenRestore[] = [];
@@ -82,7 +85,7 @@ export class Undo {
 
   async run(way: "undo" | "redo", options: UndoOptions): Promise<UndoReport> {
     const resumed = await this.recover(!options.dryRun);
-    // Whoever asks again for what was cut short wants that one, and not a further one.
+    // A user who repeats an interrupted undo or redo wants to finish it, not to start another one.
     if (resumed && (resumed.way === way || options.dryRun)) return resumed;
     const { parts, event, facts } = way === "undo" ? this.#prepareNextUndo(options) : this.#prepareRedo();
     const planned = parts.map((part) => ({
@@ -117,8 +120,11 @@ export class Undo {
     const end = (): void => {
       for (const { folder, step } of restores) folder.store.steps.end(step);
     };
-    // The kill came before the last intent was written, so nothing was touched.
-    if (restores.length < parts) return void end();
+    // Reins was killed before it wrote the last intent, so no file was touched.
+    if (restores.length < parts) {
+      end();
+      return undefined;
+    }
     const facts = { way: event.type, message: messageOf(event, this.conversationLog.read()), resumed: true };
     const outcomes = restores.map(({ folder, step }) => ({
       folder,
@@ -244,7 +250,9 @@ const keptIn = ({ prefix = "" }: Folder, { keep = [] }: UndoOptions): Set<string
 
 const isFollowedByTurn = (undo: Event, events: Event[]): boolean => (events.findLast(startsTurn)?.seq ?? 0) > undo.seq;
 
-/** The newest undo that has not been redone. After later messages only files can come back, so it must have changed some. */
+/**
+ * The newest undo that was not redone. After later messages only files can be redone, so it must have changed files.
+ */
 function redoable(events: Event[]): EventOf<"undo"> | undefined {
   return listStandingUndos(events).findLast((undo) => undo.record || undo.records || !isFollowedByTurn(undo, events));
 }

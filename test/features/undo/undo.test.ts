@@ -103,19 +103,22 @@ test("outside the sandbox, a rule does not cover a command that names a file wit
   expect([all("decision").at(-1).reason, work.bytes("big.dump").length]).toEqual(["noUndo", 3e6]);
 });
 
-test.runIf(sandboxStarts)("in the sandbox, only a folder that the conversation made is deleted unasked", async () => {
-  const asking = ["rm -rf src", "rm -rf dist src", "rm -rf dist/link/", "rm -rf dist/$X", "ls | xargs rm -rf dist"];
-  const lines = ["mkdir -p dist/a; ln -s ../src dist/link", "rm -r dist/a", ...asking, "rm -rf dist"];
-  const { say, statuses, work } = await bench([...lines.map((line) => shell(line)), DONE], {
-    files: { "src/a": "1" },
-    mode: "auto",
-  });
-  await say();
-  expect(statuses()).toEqual(["ok", "ok", ...asking.map(() => "denied"), "ok"]);
-  expect({ dist: work.has("dist"), src: work.has("src/a") }).toEqual({ dist: false, src: true });
-});
+test.runIf(sandboxStarts)(
+  "in the sandbox, only a folder that the conversation created is deleted without approval",
+  async () => {
+    const asking = ["rm -rf src", "rm -rf dist src", "rm -rf dist/link/", "rm -rf dist/$X", "ls | xargs rm -rf dist"];
+    const lines = ["mkdir -p dist/a; ln -s ../src dist/link", "rm -r dist/a", ...asking, "rm -rf dist"];
+    const { say, statuses, work } = await bench([...lines.map((line) => shell(line)), DONE], {
+      files: { "src/a": "1" },
+      mode: "auto",
+    });
+    await say();
+    expect(statuses()).toEqual(["ok", "ok", ...asking.map(() => "denied"), "ok"]);
+    expect({ dist: work.has("dist"), src: work.has("src/a") }).toEqual({ dist: false, src: true });
+  },
+);
 
-test("where no command is recorded, the first one that a rule allows asks, and one yes is enough", async () => {
+test("where commands cannot be undone, the first one asks even if a rule allows it, and one yes is enough", async () => {
   const options = { config: '[permissions]\nallow = ["touch", "ls"]', approve: YES };
   const { say, asked, statuses, work } = await bench([shell("ls"), shell("touch a"), shell("touch b"), DONE], options);
   vi.stubEnv("HOME", work.root);
@@ -163,7 +166,7 @@ test("a damaged store changes neither the files nor the history", async () => {
   expect([conversation.turns().length, state()]).toEqual([2, ["two\n", true]]);
 });
 
-test("the conversation's diff is the net of the turns in effect", async () => {
+test("the conversation's diff is the net change of the turns that were not undone", async () => {
   const { conversation } = await twoTurns();
   expect((await reviewed(conversation)).diff.match(/^[+-]\w+/gm)).toEqual(["-zero", "+two", "+made"]);
   await takeBack(conversation);
@@ -188,7 +191,7 @@ test("only the conversation: the files stay, and the model is told which", async
   expect((await heard()).match(/First\.|Second\.|them: a, b/g)).toEqual(["First.", "them: a, b"]);
 });
 
-test("what a command could destroy for good is on its card, in a notice before it runs and in its result", async () => {
+test("files without a backup are named on the card, in a notice before the command runs, and in its result", async () => {
   const options = { files: { "big.dump": Buffer.alloc(3e6) }, config: "[undo]\nmax_size_mb = 16", approve: YES };
   const { say, asked, events, endpoint } = await bench([shell("echo 1"), shell("echo 2"), DONE], options);
   await say();
@@ -199,7 +202,7 @@ test("what a command could destroy for good is on its card, in a notice before i
   expect(endpoint.results).toEqual([expect.stringContaining("no copy of big.dump"), "2"]);
 });
 
-test("the user's edit between two turns is pointed out where it mixes with theirs, and a rewind stops at it", async () => {
+test("a user's edit between two turns is flagged where it mixes with the turns' changes, and a rewind stops at it", async () => {
   const script = [shell("echo one >> a"), DONE, shell("echo two >> a"), DONE];
   const { conversation, say, work } = await bench(script, { files: { a: "" }, mode: "full" });
   await say();
