@@ -2,9 +2,9 @@ import { type Call, type Event, type JobEnd, unwrapEvent } from "../../core/even
 import type { Kept } from "../../core/kept.ts";
 import type { Command } from "../../sandbox/shell.ts";
 import type { Agent } from "../../session/agent.ts";
+import { describeExit } from "../../tools/run-command.ts";
 import { oneLine } from "../../util/format.ts";
 import { argumentsOf } from "../../views/calls.ts";
-import { explainJobEnd } from "../../views/texts/jobs.ts";
 import type { Report } from "./knowledge.ts";
 
 const MAX_LINE_LENGTH = 200;
@@ -60,10 +60,7 @@ export class JobNews {
     for (const job of this.#believed().running) this.#watch(job);
     this.#announce();
     const ended = this.#listEnded();
-    const news = ended.map((end) => {
-      const hint = end.exit ? " Use job to read its output." : " Start it again if you need it.";
-      return explainJobEnd(end).en + hint;
-    });
+    const news = ended.map(describeEnd);
     return ended.length > 0 ? { news, known: { jobs: ended.map(({ of }) => of) } } : { news };
   }
 
@@ -111,4 +108,9 @@ export class JobNews {
   #shorten(line: string): string {
     return oneLine(this.agent.conversationLog.log.mask(line), MAX_LINE_LENGTH);
   }
+}
+
+function describeEnd({ job, command, exit }: JobEnd): string {
+  if (!exit) return `Job ${job} (${command}) ended with the last run of Reins. Start it again if you need it.`;
+  return `Job ${job} (${command}) has ended (${describeExit(exit)}). Use job to read its output.`;
 }

@@ -179,7 +179,7 @@ describe("jobs", () => {
     expect(warningIn(it.all("notice")[0]).zh).toContain("退出码 3");
     await it.say();
     await it.say();
-    expect(notesOf(it)).toEqual([expect.stringMatching(/^Job 1 \(until .*\) has failed with exit code 3/)]);
+    expect(notesOf(it)).toEqual([expect.stringMatching(/^Job 1 \(until .*\) has ended \(exit code 3\)/)]);
     expect(it.all("notice")).toHaveLength(1);
   });
 
