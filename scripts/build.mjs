@@ -4,6 +4,7 @@ import { hash } from "node:crypto";
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { ASSETS, shippedAssets, writeAssets } from "./support/assets.mjs";
 import { requiredBuiltins, screenSubstitutes, substitutes } from "./support/substitutes.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
@@ -28,13 +29,15 @@ const COMMON = {
 const PARTS = {
   encodings: "iconv-lite",
   prices: "@pydantic/genai-prices",
+  "tree-sitter": "web-tree-sitter",
+  pdf: "unpdf",
   "page-text": "./src/tools/web/page-text.ts",
 };
 const PRODUCTION = { "process.env.NODE_ENV": '"production"' };
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-const builds = await Promise.all([buildCommand(), buildParts(), buildLibrary()]);
+const [builds] = await Promise.all([Promise.all([buildCommand(), buildParts(), buildLibrary()]), writeAssets()]);
 writeDeclarations();
 writeFileSync("dist/LICENSES.txt", licences());
 
@@ -48,7 +51,13 @@ async function buildCommand() {
     define: { ...PRODUCTION, "import.meta.url": "__url", "import.meta.resolve": "undefined" },
     banner: { js: '(async function(require,__filename,__url,__importModule){"use strict";' },
     footer: { js: "})" },
-    plugins: [requiredBuiltins, substitutes, screenSubstitutes, { name: "outside", setup: leaveOutside }],
+    plugins: [
+      requiredBuiltins,
+      substitutes,
+      screenSubstitutes,
+      shippedAssets("./assets"),
+      { name: "outside", setup: leaveOutside },
+    ],
   });
   const code = asAscii(result.outputFiles[0].text);
   writeFileSync("dist/program.js", code);
@@ -75,7 +84,14 @@ function leaveOutside(bundler) {
 }
 
 function buildParts() {
-  return build({ ...COMMON, entryPoints: PARTS, format: "cjs", outdir: "dist", outExtension: { ".js": ".part.cjs" } });
+  return build({
+    ...COMMON,
+    entryPoints: PARTS,
+    format: "cjs",
+    outdir: "dist",
+    outExtension: { ".js": ".part.cjs" },
+    define: { "import.meta.url": "__filename" },
+  });
 }
 
 function buildLibrary() {
@@ -87,7 +103,8 @@ function buildLibrary() {
     splitting: true,
     define: { ...PRODUCTION, __filename: "import.meta.filename" },
     banner: { js: REQUIRE },
-    plugins: [requiredBuiltins, substitutes],
+    // Only code that is loaded on demand reads the assets, and all such code is in chunks/.
+    plugins: [requiredBuiltins, substitutes, shippedAssets("../assets")],
   });
 }
 
@@ -123,6 +140,7 @@ function writeDeclarations() {
 function licences() {
   const folders = builds
     .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+    .concat(ASSETS)
     .flatMap((path) => /^[^?]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));

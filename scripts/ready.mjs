@@ -25,6 +25,7 @@ const inputs = [
   "package.json",
   "package-lock.json",
   "scripts/build.mjs",
+  "scripts/support/assets.mjs",
   "scripts/support/substitutes.mjs",
   ...readdirSync("src", { recursive: true }).map((name) => join("src", name)),
 ];

@@ -57,10 +57,13 @@ interface Batch {
   approved: Set<string>;
   /** The user denied a call and gave a reason, so the remaining calls do not run. */
   stopped: boolean;
+  /** An edit or a write has failed. A later command would only test the files without it. */
+  hasFailedWrite: boolean;
 }
 
 const MAX_PENDING_COMMANDS = 20;
 const STOPPED: Outcome = { status: "cancelled", text: "not run, since the user said no to an earlier call." };
+const SKIPPED: Outcome = { status: "cancelled", text: "not run, since an edit or a write before it failed." };
 
 /**
  * Gives every call exactly one result, in order. Consecutive read-only calls run in parallel. A call that may change
@@ -68,7 +71,7 @@ const STOPPED: Outcome = { status: "cancelled", text: "not run, since the user s
  */
 export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: AbortSignal): Promise<Result[]> {
   const results: Result[] = [];
-  const batch: Batch = { calls, approved: new Set(), stopped: false };
+  const batch: Batch = { calls, approved: new Set(), stopped: false, hasFailedWrite: false };
   let logged = Promise.resolve();
   for (const call of calls) {
     const tool = gate.tools.get(call.name);
@@ -80,6 +83,7 @@ export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: Abor
     logged = logged.then(async () => {
       const result = resultOf(await outcome, call, gate.stages);
       results.push(result);
+      batch.hasFailedWrite ||= tool?.writes === true && result.status === "failed";
       log.append({ type: "result", call: call.id, name: call.name, ...result });
     });
     if (mustRunAlone) await logged;
@@ -107,6 +111,7 @@ async function admit(
   const args = readArguments(call, tool);
   for (const stage of gate.stages) stage.before?.(tool, args);
   const asked = tool.prepare(args as never);
+  if (batch.hasFailedWrite && asked.effect.kind === "command") return async () => SKIPPED;
   const edited = (command?: string): { args: JsonObject; action: Action } =>
     command === undefined
       ? { args, action: asked }

@@ -102,6 +102,8 @@ export interface ActionPart {
 export interface Tool<Args = never> extends ToolSpec {
   /** The tool changes nothing, so it may run in parallel with other read-only calls. */
   readOnly?: boolean;
+  /** The tool edits or writes files. If a call fails, the later commands of the same reply are skipped. */
+  writes?: boolean;
   /** Like `readOnly`, but decided for each call. The arguments have not been validated yet. */
   onlyReads?(args: unknown): boolean;
   /** Calls with an argument that is not in the schema are refused, because the tool would silently ignore it. */

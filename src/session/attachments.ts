@@ -5,8 +5,12 @@ import { readStrictText } from "../system/files/files.ts";
 import { readImage } from "../system/files/images.ts";
 import { asSaved, realPath } from "../system/files/paths.ts";
 import { resolveTyped } from "../system/platform.ts";
+import { isPdf, readNotebook } from "../tools/documents/documents.ts";
+import { formatWithOutputs } from "../tools/documents/notebook.ts";
 import { describeFolder } from "../tools/folder-shape.ts";
 import { listFilesIn } from "../tools/list-files.ts";
+import { findDefinitions, listDefinitions, listLineRanges } from "../tools/syntax/definitions.ts";
+import { findLanguage } from "../tools/syntax/languages.ts";
 import { shortPath } from "../util/paths.ts";
 import { phraseOf, UserError } from "../util/phrase.ts";
 import { cutMiddle } from "../util/text.ts";
@@ -18,10 +22,13 @@ interface Mention {
   isFolder: boolean;
   /** The first and last line numbers. */
   lines?: [number, number];
+  /** The name of a definition in the file. */
+  symbol?: string;
 }
 
 const MENTION = /(?<![\w.])@(?:"([^"\n]+)"(\S{0,30})|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g;
 const RANGE = /^(?:[:：]|#L)(\d+)(?:[-–~]L?(\d+))?/;
+const SYMBOL = /^#([A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*)/;
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
 const MAX_MENTIONS = 50;
 const MAX_LISTED = 200;
@@ -35,7 +42,10 @@ export async function attachmentsIn(text: string, checkout: Checkout): Promise<A
   const mentions = new Map<string, Mention>();
   const missed = new Set<string>();
   for (const [whole, quoted, after = "", bare = ""] of matches.slice(0, MAX_MENTIONS)) {
-    const mention = mentionAtStart(quoted ? quoted + (RANGE.exec(after)?.[0] ?? "") : bare, settings.workspace);
+    const mention = mentionAtStart(
+      quoted ? quoted + ((RANGE.exec(after) ?? SYMBOL.exec(after))?.[0] ?? "") : bare,
+      settings.workspace,
+    );
     if (mention) mentions.set(nameOf(mention, settings.workspace), mention);
     else missed.add(whole);
   }
@@ -52,9 +62,10 @@ export async function attachmentsIn(text: string, checkout: Checkout): Promise<A
   return attachments;
 }
 
-function nameOf({ path, isFolder, lines }: Mention, workspace: string): string {
+function nameOf({ path, isFolder, lines, symbol }: Mention, workspace: string): string {
   const name = shortPath(path, workspace);
   if (isFolder) return `${name}/`;
+  if (symbol) return `${name}#${symbol}`;
   return lines ? `${name}:${[...new Set(lines)].join("-")}` : name;
 }
 
@@ -69,12 +80,14 @@ function mentionAtStart(word: string, workspace: string): Mention | undefined {
     if (stats?.isDirectory() && !/[./]\w/.test(rest)) return { path, isFolder: true };
     if (!stats?.isFile()) continue;
     const [, first, last = first] = RANGE.exec(rest) ?? [];
-    return { path, isFolder: false, lines: first ? [Number(first), Number(last)] : undefined };
+    if (first) return { path, isFolder: false, lines: [Number(first), Number(last)] };
+    return { path, isFolder: false, symbol: findLanguage(path) && SYMBOL.exec(rest)?.[1] };
   }
   return undefined;
 }
 
-async function contentOf({ path, isFolder, lines }: Mention, checkout: Checkout): Promise<Omit<Attachment, "name">> {
+async function contentOf(mention: Mention, checkout: Checkout): Promise<Omit<Attachment, "name">> {
+  const { path, isFolder, lines, symbol } = mention;
   const { isPrivate } = checkout;
   const { largeResults, secrets } = checkout.project;
   if (isPrivate(path) || isPrivate(realPath(path))) throw new UserError(texts.private);
@@ -82,8 +95,26 @@ async function contentOf({ path, isFolder, lines }: Mention, checkout: Checkout)
   const image = readImage(path);
   if (image) return { image };
   if (IMAGE_NAME.test(path)) throw new UserError(texts.notAnImage);
-  const text = secrets.mask(readStrictText(path) ?? "");
+  const whole = await readAsText(path, checkout);
+  const text = secrets.mask(symbol ? await extractDefinition(path, whole, symbol) : whole);
   return { text: cutMiddle(lines ? linesIn(text, lines) : text, largeResults.characters, " Use read_file for them.") };
+}
+
+async function readAsText(path: string, { settings, project }: Checkout): Promise<string> {
+  const notebook = readNotebook(path);
+  if (notebook) return formatWithOutputs(notebook);
+  if (!isPdf(path)) return readStrictText(path) ?? "";
+  const { readPdf } = await import("../tools/documents/pdf.ts");
+  const room = { characters: project.largeResults.characters, tokens: Infinity };
+  const file = { path, name: shortPath(path, settings.workspace) };
+  return (await readPdf(file, { offset: 1, limit: Infinity }, room)).text;
+}
+
+async function extractDefinition(path: string, text: string, symbol: string): Promise<string> {
+  const found = findDefinitions((await listDefinitions(path, text)) ?? [], symbol);
+  if (found.length === 0) throw new UserError(texts.noSuchDefinition(symbol));
+  const blocks = listLineRanges(found, text).map((range) => `[Lines ${range.join("-")}]\n${linesIn(text, range)}`);
+  return blocks.join("\n");
 }
 
 function linesIn(text: string, [first, last]: [number, number]): string {

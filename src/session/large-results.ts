@@ -7,10 +7,13 @@ import { codeOf, tolerate, UNWRITABLE } from "../system/errors.ts";
 import { writePrivateFile } from "../system/files/files.ts";
 import { namesIn, realPath } from "../system/files/paths.ts";
 import { cutMiddle, estimateTokens, messageOf } from "../util/text.ts";
+import { foldLibraryFrames } from "./stack-frames.ts";
 import { condenseTestLog } from "./test-log.ts";
 
 const MAX_KEPT_LENGTH = 10_000_000;
 const NOTE_CHARACTERS = 400;
+/** Folding must save more than the note about it costs. */
+const MIN_FOLDED_CHARACTERS = 200;
 const KEPT_DAYS = 30;
 
 /** Saves results that are too long to send into files that the model can read page by page. */
@@ -37,13 +40,18 @@ export class LargeResults {
     return cut(text, limit, this.#save(text, conversation));
   }
 
-  /** Like `fit`, but for a test log it first drops the passing lines, and then the lines far from any failure. */
-  fitOutput(text: string, room: ResultLimit, conversation: string): string {
+  /**
+   * Like `fit`, for a command's output. A test log first loses its passing lines, and then the lines far from any
+   * failure. If `foldsFrames` is set, stack traces lose the frames of libraries.
+   */
+  fitOutput(text: string, room: ResultLimit, conversation: string, foldsFrames = false): string {
     const limit = charactersIn(room, text);
-    const log = condenseTestLog(text, limit - NOTE_CHARACTERS);
-    if (!log) return this.fit(text, room, conversation);
+    const folded = foldsFrames ? foldLibraryFrames(text) : text;
+    const log = condenseTestLog(folded, limit - NOTE_CHARACTERS);
+    if (!log && text.length - folded.length < MIN_FOLDED_CHARACTERS) return this.fit(text, room, conversation);
     const hint = this.#save(text, conversation);
-    return `${cut(log.text, limit - hint.length, "")}\n[${log.passes} passing lines left out.${hint}]`;
+    const leftOut = log ? `${log.passes} passing lines` : "Library frames";
+    return `${cut(log?.text ?? folded, limit - hint.length, "")}\n[${leftOut} left out.${hint}]`;
   }
 
   /**

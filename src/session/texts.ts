@@ -54,6 +54,7 @@ export const texts = {
     ),
   tooManyMentions: (most: number) =>
     t(`Only the first ${most} @mentions are attached.`, `只有前 ${most} 个 @ 会附加内容。`),
+  noSuchDefinition: (name: string) => t(`it has no definition named ${name}.`, `其中没有名为 ${name} 的定义。`),
   noSuchLines: (count: number) => t(`it has only lines 1 to ${count}.`, `它的行号是 1 到 ${count}。`),
   emptyFolder: t("the folder is empty, or .gitignore hides all its files.", "其中没有文件（.gitignore 忽略的除外）。"),
   sweepFailed: (cause: string) =>

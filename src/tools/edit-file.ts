@@ -2,13 +2,14 @@ import { collectGarbage } from "../system/memory.ts";
 import { messageOf } from "../util/text.ts";
 import { type BuiltInTool, flag, integer, parameters, type ToolContext, text } from "./context.ts";
 import { checkNotCopied } from "./copied-text.ts";
-import { decodeForEdit } from "./encodings.ts";
+import { decodeForEdit } from "./editable-text.ts";
 import { lineEndAt } from "./loose-match.ts";
 import { type PatchOptions, patching } from "./patch/action.ts";
+import { missing } from "./path-errors.ts";
 import { replaceText } from "./replace.ts";
 import { type Rewrite, rewriting, type Target } from "./rewrite.ts";
-import { missing } from "./text-file.ts";
-import { countLines, knownAfterEdit } from "./unseen-file.ts";
+import { isShort, withWholeFile } from "./short-file.ts";
+import { countLines, firstUnseenLine, knownAfterEdit } from "./unseen-file.ts";
 import { planWrite } from "./write-file.ts";
 
 interface Edit {
@@ -22,6 +23,12 @@ interface Args extends Partial<Edit>, PatchOptions {
   edits?: Edit[];
   patch?: string;
   insert_line?: number;
+}
+
+interface Changed {
+  after: string;
+  /** The line of each replacement. */
+  lines: number[];
 }
 
 const MAX_EDITS = 200;
@@ -43,6 +50,7 @@ export const editFile: BuiltInTool<Args> = {
     "edits?": { type: "array", items: parameters({ old_text: text(), new_text: text(), "replace_all?": flag() }) },
     "encoding?": text(),
   }),
+  writes: true,
   unlisted: { literal: flag(), patch: text(), cwd: text(), insert_line: integer() },
   prepare(args, context) {
     if (args.cwd && args.patch === undefined) throw new Error("cwd goes only with a patch. Put the folder in path.");
@@ -63,17 +71,31 @@ function planFor(args: Args, context: ToolContext): (target: Target) => Promise<
     if (!existing) throw missing(place, context);
     if (line !== undefined && existing.changedSinceRead)
       throw new Error(`${name} has changed since you read it, so its line numbers may have moved. Read it again.`);
-    const { text: before, codec } = await decodeForEdit(existing.bytes, name, args.encoding);
-    const { after, lines } = line === undefined ? applyAll(before, edits, literal) : insertAfter(before, line, fresh);
+    const { text: before, encode } = await decodeForEdit(existing.bytes, name, args.encoding);
+    const change = (): Changed =>
+      line === undefined ? applyAll(before, edits, literal) : insertAfter(before, line, fresh);
+    const { after, lines } = showFileOnFailure(change, before, target, context);
     const listed = `line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}`;
     const isMany = lines.length > Math.min(MAX_LISTED, Math.max(1, edits.length));
     const report = `Edited ${name} at ${isMany ? `${lines.length} places` : listed}.`;
-    return { before, after, bytes: codec.encode(after), report, known: knownAfterEdit(before, after, target, context) };
+    return { before, after, bytes: encode(after), report, known: knownAfterEdit(before, after, target, context) };
   };
 }
 
+/** An edit of a file that the model has not read is a guess. If it misses, a short file is shown with the error. */
+function showFileOnFailure(change: () => Changed, before: string, target: Target, context: ToolContext): Changed {
+  try {
+    return change();
+  } catch (error) {
+    const { existing, place } = target;
+    if (!existing || !isShort(before) || !firstUnseenLine(before, target, context) || !context.mayShow(place))
+      throw error;
+    throw withWholeFile(messageOf(error), before, { path: place.path, stamp: existing.stamp });
+  }
+}
+
 /** The `insert` command of Claude's editor. Line 0 is the start of the file. */
-function insertAfter(before: string, line: number, fresh: string): { after: string; lines: number[] } {
+function insertAfter(before: string, line: number, fresh: string): Changed {
   const count = before === "" ? 0 : countLines(before);
   if (line < 0 || line > count) throw new Error(`insert_line must be from 0 to ${count}.`);
   if (fresh === "") throw new Error("give the text to insert as new_text.");
@@ -85,19 +107,24 @@ function insertAfter(before: string, line: number, fresh: string): { after: stri
   return { after: before.slice(0, at) + inserted + before.slice(at), lines: [line + 1] };
 }
 
-function editsIn({ old_text, new_text, replace_all, edits = [] }: Args): Edit[] {
-  if (edits.length > MAX_EDITS) throw new Error(`one call takes at most ${MAX_EDITS} edits.`);
-  // Some models fill in every argument, with empty text for those that they do not use.
+function editsIn({ old_text, new_text, replace_all, edits: given = [] }: Args): Edit[] {
+  if (given.length > MAX_EDITS) throw new Error(`one call takes at most ${MAX_EDITS} edits.`);
+  // Some models fill in every argument: with empty text if they do not use it, or with the same edit twice.
+  const isFiller = (edit: Edit): boolean =>
+    (!edit.old_text && !edit.new_text) || (edit.old_text === old_text && edit.new_text === new_text);
+  const edits = (old_text || new_text) && given.every(isFiller) ? [] : given;
   if (edits.length > 0 && (old_text || new_text))
     throw new Error("give edits, or old_text and new_text, but not both.");
   if (edits.length > 0) return edits.map((edit) => ({ replace_all, ...edit }));
   if (old_text === undefined || new_text === undefined)
-    throw new Error("give both old_text and new_text, or a list of such pairs as edits.");
+    throw new Error(
+      "give both old_text and new_text, or a list of such pairs as edits. To add text at the end, use write_file with append.",
+    );
   return [{ old_text, new_text, replace_all }];
 }
 
 /** Continues after a failed edit, so that one error message lists everything that must be fixed. */
-function applyAll(before: string, edits: Edit[], literal: boolean): { after: string; lines: number[] } {
+function applyAll(before: string, edits: Edit[], literal: boolean): Changed {
   let after = before;
   let lines: number[] = [];
   const failures: string[] = [];

@@ -13,7 +13,7 @@ export interface Codec {
   encode(text: string): Buffer;
 }
 
-const isUtf8Name = (encoding = ""): boolean => /^(utf[-_]?8([-_]?sig|[-_]?bom)?)?$/i.test(encoding.trim());
+export const isUtf8Name = (encoding = ""): boolean => /^(utf[-_]?8([-_]?sig|[-_]?bom)?)?$/i.test(encoding.trim());
 
 /** `start` is the beginning of the file. */
 export async function codecFor(start: Buffer, name: string, encoding?: string): Promise<Codec> {
@@ -48,23 +48,6 @@ export async function codecFor(start: Buffer, name: string, encoding?: string): 
       return Buffer.from(text);
     },
   };
-}
-
-/** The text of a whole file. It throws unless that text encodes back to the same bytes. */
-export async function decodeForEdit(
-  bytes: Buffer,
-  name: string,
-  encoding?: string,
-): Promise<{ text: string; codec: Codec }> {
-  const codec = await codecFor(bytes, name, encoding);
-  const decode = codec.decoder();
-  const text = decode(bytes) + decode();
-  if (!isUtf8Name(encoding) && !codec.encode(text).equals(bytes)) {
-    throw new Error(
-      `${name} would not come back byte for byte through ${encoding}, so nothing was changed. Try a wider encoding, such as "gb18030".`,
-    );
-  }
-  return { text, codec };
 }
 
 async function otherCodec(encoding: string, name: string): Promise<Codec> {

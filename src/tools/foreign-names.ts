@@ -21,6 +21,8 @@ const onlyIf =
   (usual: unknown): Convert =>
   (value) =>
     String(value) === String(usual) ? {} : undefined;
+const writeMode: Convert = (mode, args) =>
+  /^a(ppend)?$/.test(String(mode)) ? { append: true } : onlyIf("w")(mode, args);
 const label: Convert = () => ({});
 const isOn = (value: unknown): boolean => String(value).toLowerCase() === "true";
 
@@ -64,7 +66,7 @@ const DIALECTS: Record<string, Dialect> = {
   write_file: {
     names: "write create create_file write_to_file",
     same: { path: PATH, content: "contents text file_text file_content" },
-    converted: { append: onlyIf(false), overwrite: onlyIf(true), mode: onlyIf("w"), encoding: onlyIf("utf-8") },
+    converted: { overwrite: onlyIf(true), mode: writeMode, encoding: onlyIf("utf-8") },
   },
   edit_file: {
     names: "edit multi_edit str_replace replace search_replace replace_string_in_file insert apply_patch",

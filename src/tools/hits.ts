@@ -5,13 +5,14 @@ import { clip, compareText } from "../util/text.ts";
 const SHOWN = { hits: 100, lines: 600, samples: 10 };
 const MAX_COUNTED = 1_000_000;
 
-interface FileHits {
+export interface FileHits {
   count: number;
+  isGbk?: boolean;
   /** In ripgrep's format: `12:a matching line`, `13-a context line`. */
   lines: string[];
 }
 
-const isHit = (line: string): boolean => /^\d+:/.test(line);
+export const isHit = (line: string): boolean => /^\d+:/.test(line);
 
 /** Collects search results. When there are too many to show, it keeps only a count and the first hits of each file. */
 export class Hits {
@@ -23,41 +24,44 @@ export class Hits {
     return this.total >= MAX_COUNTED;
   }
 
-  get #tooMany(): boolean {
+  get tooMany(): boolean {
     return this.total > SHOWN.hits || this.#lines > SHOWN.lines;
   }
 
-  add(file: string, line: string): void {
-    const hits = this.#files.get(file) ?? { count: 0, lines: [] };
+  /** The lines of a file that was searched as GBK replace those that were found in it as UTF-8. */
+  add(file: string, line: string, isGbk: boolean): void {
+    const known = this.#files.get(file);
+    if (known && known.isGbk !== isGbk) {
+      this.total -= known.count;
+      this.#lines -= known.lines.length;
+    }
+    const hits = known?.isGbk === isGbk ? known : { count: 0, lines: [], isGbk };
     this.#files.set(file, hits);
     this.#lines++;
     if (isHit(line)) {
       hits.count++;
       this.total++;
     }
-    if (!this.#tooMany || (isHit(line) && hits.count <= SHOWN.samples)) hits.lines.push(line);
+    if (!this.tooMany || (isHit(line) && hits.count <= SHOWN.samples)) hits.lines.push(line);
   }
 
-  show(withContext: boolean): string {
-    const files = this.#sorted();
-    if (this.#tooMany) {
-      const each = Math.ceil(SHOWN.samples / files.length);
-      const samples = files.slice(0, SHOWN.samples).flatMap(([file, { lines }]) =>
-        lines
-          .filter(isHit)
-          .slice(0, each)
-          .map((line) => `${file}:${clip(line, 160)}`),
-      );
-      const heading = `${this.total} matches in ${plural(files.length, "file")}: too many to show. Narrow pattern, path, glob or context.`;
-      return `${heading}\n${this.counts()}\nSome of them:\n${samples.join("\n")}`;
-    }
-    if (withContext) return files.map(([file, { lines }]) => `${file}\n${withGaps(lines)}`).join("\n\n");
-    return files.flatMap(([file, { lines }]) => lines.map((line) => `${file}:${line}`)).join("\n");
+  /** For a search with too many hits to show. */
+  summarize(): string {
+    const files = this.sorted();
+    const each = Math.ceil(SHOWN.samples / files.length);
+    const samples = files.slice(0, SHOWN.samples).flatMap(([file, { lines }]) =>
+      lines
+        .filter(isHit)
+        .slice(0, each)
+        .map((line) => `${file}:${clip(line, 160)}`),
+    );
+    const heading = `${this.total} matches in ${plural(files.length, "file")}: too many to show. Narrow pattern, path, glob or context.`;
+    return `${heading}\n${this.counts()}\nSome of them:\n${samples.join("\n")}`;
   }
 
   /** Every file with its count. Many files are grouped, so that a folder is named once. */
   counts(): string {
-    const files = this.#sorted();
+    const files = this.sorted();
     if (files.length <= SHOWN.hits / 2) return files.map(([file, { count }]) => `${file} (${count})`).join("\n");
     const folders = new Map<string, string[]>();
     for (const [file, { count }] of files) {
@@ -68,12 +72,7 @@ export class Hits {
     return [...folders].map(([folder, names]) => `${folder}/: ${names.join(", ")}`).join("\n");
   }
 
-  #sorted(): [string, FileHits][] {
+  sorted(): [string, FileHits][] {
     return [...this.#files].filter(([, { count }]) => count > 0).sort(([a], [b]) => compareText(a, b));
   }
-}
-
-function withGaps(lines: string[]): string {
-  const numberOf = (line = ""): number => Number.parseInt(line, 10);
-  return lines.map((line, i) => (numberOf(line) > numberOf(lines[i - 1]) + 1 ? `--\n${line}` : line)).join("\n");
 }

@@ -7,6 +7,7 @@ import { ripgrep } from "../system/processes/ripgrep.ts";
 import { shortPath } from "../util/paths.ts";
 import { type BuiltInTool, parameters, resolveToolPath, type ToolContext, text } from "./context.ts";
 import { describeFolder } from "./folder-shape.ts";
+import { rejectInventedRoot } from "./path-errors.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
 /** More names are shown for a call with a glob, because the caller is then looking for specific files. */
@@ -21,6 +22,7 @@ export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
   readOnly: true,
   prepare({ path = ".", glob }, context) {
     const place = resolveToolPath(context, path);
+    rejectInventedRoot(place, context);
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {

@@ -22,9 +22,16 @@ export class Page {
     private readonly first: number,
     private readonly limit: number,
     { characters, tokens }: ResultLimit,
+    /** Text to show below a line, by the line's number. It has no number of its own. */
+    private readonly below?: ReadonlyMap<number, string>,
   ) {
     this.#left = { characters: characters - FOOTER_CHARACTERS, tokens: tokens - FOOTER_CHARACTERS / 4 };
     this.#longest = Math.min(MAX_LINE_LENGTH, Math.floor(Math.min(this.#left.characters, this.#left.tokens) * 0.7));
+  }
+
+  /** The room that the page has not used. */
+  get left(): ResultLimit {
+    return this.#left;
   }
 
   add(text: string): void {
@@ -48,7 +55,8 @@ export class Page {
     if (this.next >= this.first) {
       const whole = this.#line.replace(this.next === 1 ? /^\ufeff|\r$/g : /\r$/, "");
       const cut = whole.length > this.#longest ? ` [line cut: it has ${this.#length} characters]` : "";
-      const line = `${this.next}\t${sliceStart(whole, this.#longest)}${cut}`;
+      const below = this.below?.get(this.next);
+      const line = `${this.next}\t${sliceStart(whole, this.#longest)}${cut}${below ? `\n${below}` : ""}`;
       this.#left.characters -= line.length + 1;
       this.#left.tokens -= estimateTokens(`${line}\n`);
       this.full = Math.min(this.#left.characters, this.#left.tokens) < 0 && this.lines.length > 0;
@@ -59,4 +67,12 @@ export class Page {
     this.#line = "";
     this.#length = 0;
   }
+}
+
+/** One page of a text that is already in memory. */
+export function pageOf(text: string, ...shape: ConstructorParameters<typeof Page>): Page {
+  const page = new Page(...shape);
+  page.add(text);
+  page.end();
+  return page;
 }

@@ -16,7 +16,7 @@ export function replaceText(
 ): { text: string; lines: number[] } {
   if (oldText === "")
     throw new Error(
-      "old_text is empty. Give the text to replace; to insert, repeat a neighbouring line in both texts. To fill an empty file, use write_file.",
+      "old_text is empty. Give the text to replace; to insert, repeat a neighbouring line in both texts. To add text at the end, use write_file with append.",
     );
   if (oldText === newText) throw new Error("old_text and new_text are the same, so there is nothing to change.");
   const exact = exactMatches(text, oldText, newText);

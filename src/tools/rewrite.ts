@@ -8,7 +8,9 @@ import { realPath } from "../system/files/paths.ts";
 import { create, overwrite } from "../system/files/write-bytes.ts";
 import { shortPath } from "../util/paths.ts";
 import { resolveToolPath, type ToolContext } from "./context.ts";
-import { checkRoomFor, missing, stampOf, statFile } from "./text-file.ts";
+import { missing, rejectFolder, rejectInventedRoot } from "./path-errors.ts";
+import { describeNewSyntaxErrors } from "./syntax/errors.ts";
+import { checkRoomFor, stampOf, statFile } from "./text-file.ts";
 
 const MAX_BYTES = 50 * 2 ** 20;
 const MAX_ATTEMPTS = 5;
@@ -55,6 +57,7 @@ class ChangedMeanwhile extends Error {
  */
 export function rewriting(context: ToolContext, given: string, plan: (target: Target) => Promise<Rewrite>): Action {
   const place = resolveToolPath(context, given);
+  rejectInventedRoot(place, context);
   const planNow = (): Promise<Planned> => planRewrite(context, given, place, plan);
   let previewed: Promise<Planned> | undefined;
   return {
@@ -84,11 +87,14 @@ export async function planRewrite(
   plan: (target: Target) => Promise<Rewrite>,
 ): Promise<Planned> {
   const name = shortPath(place.path, context.workspace);
+  rejectFolder(place, context);
   const existing = readExisting(place.path, name, context);
   if (!existing) checkRoomFor(place.path, given, context.workspace);
   const target = { name, place, existing };
   const { before, after, ...rewrite } = await plan(target);
-  return { ...rewrite, ...target, diff: unifiedDiff(name, before, after) };
+  const warning = await describeNewSyntaxErrors({ path: place.path, before, after }, context.mayShow(place));
+  const report = warning ? `${rewrite.report} ${warning}` : rewrite.report;
+  return { ...rewrite, ...target, report, diff: unifiedDiff(name, before, after) };
 }
 
 /** Throws if the file has changed since the plan was computed. */

@@ -4,7 +4,8 @@ import type { ResolvedPath } from "../core/tool.ts";
 import { PLATFORM, resolveTyped } from "../system/platform.ts";
 import { shortPath, wayTo, withSlashes } from "../util/paths.ts";
 import type { ToolContext } from "./context.ts";
-import { missing, statFile, statIfThere } from "./text-file.ts";
+import { missing } from "./path-errors.ts";
+import { statFile, statIfThere } from "./text-file.ts";
 
 export interface Scope {
   /** The folder or file to search, as it is shown in the results. */

@@ -1,9 +1,12 @@
 import { resolve } from "node:path";
 import { QueryError, ripgrep } from "../system/processes/ripgrep.ts";
 import { messageOf } from "../util/text.ts";
-import { type BuiltInTool, flag, integer, parameters, resolveToolPath, text } from "./context.ts";
+import { type BuiltInTool, flag, integer, parameters, resolveToolPath, type ToolContext, text } from "./context.ts";
+import { isGbkFile } from "./gbk.ts";
+import { showHitGroups } from "./hit-groups.ts";
 import { Hits } from "./hits.ts";
-import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
+import { rejectInventedRoot } from "./path-errors.ts";
+import { asOperand, type Scope, scopeOf, withoutDot } from "./search-scope.ts";
 
 interface Args {
   pattern: string;
@@ -15,6 +18,9 @@ interface Args {
 }
 
 const MAX_CONTEXT = 200;
+/** Hits are shown for no more files than this. */
+const MAX_DECODED_FILES = 100;
+const MAY_MATCH_CHINESE = /[^\0-\x7f]|\\[pPuU]|\\x\{/;
 const BINARY_NOTE = '(found "\\0" byte around offset';
 const OUTPUT = [
   "--null",
@@ -39,43 +45,70 @@ export const search: BuiltInTool<Args> = {
     "ignore_case?": flag(),
   }),
   readOnly: true,
-  prepare({ pattern, path = ".", glob, context: around = 0, files_only = false, ignore_case }, context) {
+  prepare(args, context) {
+    const { path = ".", glob, context: around = 0, files_only } = args;
     if (around < 0 || around > MAX_CONTEXT) throw new Error(`context must be from 0 to ${MAX_CONTEXT}.`);
     const place = resolveToolPath(context, path);
+    rejectInventedRoot(place, context);
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {
-        const { workspace, processes } = context;
-        const { target, wants } = scopeOf(place, glob, context);
-        const hits = new Hits();
-        // The gate has judged the path that was named, but not the files below it.
-        const mayRead = (file: string): boolean => file === target || !context.isPrivate(resolve(workspace, file));
-        let last = { file: "", wanted: false };
-        let nameSoFar = "";
-        const onRecord = (record: string): boolean => {
-          const [name = "", line] = (nameSoFar + record).split("\0");
-          // A name may hold a newline, and the part before it may be what makes the file private.
-          nameSoFar = line === undefined && !name.includes(BINARY_NOTE) ? `${name}\n` : "";
-          const file = withoutDot(name);
-          if (file !== last.file) last = { file, wanted: wants(file) && mayRead(file) };
-          if (last.wanted && line) hits.add(file, line.trimEnd());
-          return !hits.full;
-        };
-        const options = [`--context=${files_only ? 0 : around}`, ignore_case ? "--ignore-case" : "--case-sensitive"];
-        const args = [...OUTPUT, ...options, ...byExtension(glob), `--regexp=${pattern}`, "--", asOperand(target)];
-        const query = { workspace, args, separator: "\n", onRecord };
-        const complete = await ripgrep(query, processes, signal).catch(explainQuery);
+        const { hits, complete } = await findHits(args, scopeOf(place, glob, context), context, signal);
         const count = { unit: "matches", n: hits.total } as const;
         if (hits.total === 0 && complete) return { text: NO_MATCHES, count };
         const footer = complete ? "" : "\n[Stopped early, so there may be more. Narrow pattern, path or glob.]";
-        return { text: (files_only ? hits.counts() : hits.show(around > 0)) + footer, count };
+        if (files_only) return { text: hits.counts() + footer, count };
+        if (hits.tooMany) return { text: hits.summarize() + footer, count };
+        const view = { workspace: context.workspace, withContext: around > 0, signal };
+        return { text: (await showHitGroups(hits.sorted(), view)) + footer, count };
       },
     };
   },
 };
 
 const NO_MATCHES =
-  "No matches. Ignored, linked, binary and secret files are not searched, and only UTF-8 text can match.";
+  "No matches. Ignored, linked, binary and secret files are not searched, and only UTF-8 and GBK text can match.";
+
+/** Searches as UTF-8, and once more as GBK wherever that could find other hits or show them better. */
+async function findHits(
+  { pattern, glob, context: around = 0, files_only, ignore_case }: Args,
+  { target, wants }: Scope,
+  { workspace, processes, isPrivate }: ToolContext,
+  signal: AbortSignal,
+): Promise<{ hits: Hits; complete: boolean }> {
+  const hits = new Hits();
+  const options = [`--context=${files_only ? 0 : around}`, ignore_case ? "--ignore-case" : "--case-sensitive"];
+  // The gate has judged the path that was named, but not the files below it.
+  const mayRead = (file: string): boolean => file === target || !isPrivate(resolve(workspace, file));
+  const isGbk = (file: string): boolean => isGbkFile(resolve(workspace, file));
+
+  function searchIn(targets: string[], asGbk: boolean): Promise<boolean> {
+    let last = { file: "", wanted: false };
+    let nameSoFar = "";
+    const onRecord = (record: string): boolean => {
+      const [name = "", line] = (nameSoFar + record).split("\0");
+      // A name may hold a newline, and the part before it may be what makes the file private.
+      nameSoFar = line === undefined && !name.includes(BINARY_NOTE) ? `${name}\n` : "";
+      if (line === undefined) return true;
+      const file = withoutDot(name);
+      if (file !== last.file) last = { file, wanted: wants(file) && mayRead(file) && (!asGbk || isGbk(file)) };
+      if (last.wanted) hits.add(file, line.trimEnd(), asGbk);
+      return !hits.full;
+    };
+    const flags = [...OUTPUT, ...options, ...byExtension(glob), ...(asGbk ? ["--encoding=gb18030"] : [])];
+    const args = [...flags, `--regexp=${pattern}`, "--", ...targets.map(asOperand)];
+    return ripgrep({ workspace, args, separator: "\n", onRecord }, processes, signal).catch(explainQuery);
+  }
+
+  if (!(await searchIn([target], false))) return { hits, complete: false };
+  if (MAY_MATCH_CHINESE.test(pattern)) return { hits, complete: await searchIn([target], true) };
+  const withOtherBytes = hits.sorted().filter(([, { lines }]) => lines.some((line) => /[^\0-\x7f]/.test(line)));
+  const garbled = withOtherBytes
+    .slice(0, MAX_DECODED_FILES)
+    .map(([file]) => file)
+    .filter(isGbk);
+  return { hits, complete: garbled.length === 0 || (await searchIn(garbled, true)) };
+}
 
 function explainQuery(error: unknown): never {
   if (!(error instanceof QueryError)) throw error;

@@ -9,6 +9,7 @@ import { editFile } from "./edit-file.ts";
 import { translate } from "./foreign-names.ts";
 import { job } from "./job.ts";
 import { listFiles } from "./list-files.ts";
+import { dropPlaceholders } from "./placeholders.ts";
 import { readFile } from "./read-file.ts";
 import { runCommand } from "./run-command.ts";
 import { search } from "./search.ts";
@@ -59,7 +60,8 @@ export class Toolbox {
   readonly translate = (call: Call): Call => {
     const builtIn = [...this.#entries].filter(([, { source }]) => source === undefined);
     const schemas = new Map(builtIn.map(([name, { tool }]) => [name, tool.parameters]));
-    return translate(call, schemas, (name) => this.#entries.get(name)?.source !== undefined);
+    const translated = translate(call, schemas, (name) => this.#entries.get(name)?.source !== undefined);
+    return dropPlaceholders(translated, schemas.get(translated.name));
   };
 
   /**

@@ -2,7 +2,7 @@ import type { Seen } from "../core/events.ts";
 import { Refusal } from "../core/tool.ts";
 import { countOf } from "../util/text.ts";
 import type { ToolContext } from "./context.ts";
-import { Page } from "./page.ts";
+import { pageOf } from "./page.ts";
 import type { Target } from "./rewrite.ts";
 
 /** The part of the result size limit that is reserved for the refusal's explanation. */
@@ -41,12 +41,10 @@ export function refuseUnseen(text: string, first: number, target: Target, contex
   if (!existing || !context.mayShow(place)) return new Error(`${problem} Read it with read_file first.`);
 
   const { characters, tokens } = context.resultLimit();
-  const page = new Page(first, Number.POSITIVE_INFINITY, {
+  const page = pageOf(text, first, Number.POSITIVE_INFINITY, {
     characters: characters - EXPLANATION.characters - name.length,
     tokens: tokens - EXPLANATION.tokens,
   });
-  page.add(text);
-  page.end();
   const last = page.next - 1;
   const advice = page.full
     ? `Lines ${first}-${last} of ${countLines(text)} follow. Use edit_file, or read on from offset ${page.next} first. To discard the unread lines on purpose, add "literal": true.`

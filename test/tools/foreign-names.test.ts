@@ -34,7 +34,7 @@ test.each([
 });
 
 test.each([
-  ["write_file", { path: "a", content: "new", append: true }, "append"],
+  ["write_file", { path: "a", content: "new", prepend: true }, "prepend"],
   ["write_file", { path: "a", file_path: "b", content: "new" }, "file_path"],
   ["edit_file", { path: "a", edits: [{ old_text: "old", new_text: "new", regex: true }] }, "regex"],
   ["run_command", { command: "echo new > a", env: { A: "1" } }, "env"],

@@ -63,11 +63,11 @@ test("following the pages gives every line once, and no page is too long", async
 });
 
 test.each([
-  ["src", "src is a folder. Use list_files"],
+  ["src", "src is a folder. Call again with the path of a file. src holds:\nsrc/cart.ts"],
   ["pipe", "pipe is a pipe, socket or device"],
   ["src/cart.js", "Did you mean src/cart.ts?"],
-  ["scr/cart.ts", "Did you mean src?"],
-  ["unheard-of.md", 'list_files and the glob "unheard-of.md"'],
+  ["scr/other.ts", "Did you mean src?"],
+  ["unheard-of.md", "The workspace holds:\npipe\nsrc/"],
   ["src/cart.ts/a", "does not exist"],
 ])("%s gets a plain answer", async (path, words) => {
   const box = bench({ "src/cart.ts": "" });

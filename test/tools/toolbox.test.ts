@@ -14,8 +14,8 @@ test("the built-in tools have the documented names and arguments", () => {
       return `${name} ${fields.join(" ")}`;
     });
   expect(signatures).toEqual([
-    "read_file path offset? limit? encoding?",
-    "write_file path content",
+    "read_file path offset? limit? symbol? outline? encoding?",
+    "write_file path content append?",
     "edit_file path old_text? new_text? replace_all? edits? encoding?",
     "list_files path? glob?",
     "search pattern path? glob? context? files_only? ignore_case?",

@@ -1,10 +1,12 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { isInside } from "../../util/paths.ts";
 import { tolerate, UNREACHABLE } from "../errors.ts";
-import { foldersFromRoot } from "../git/repository.ts";
+import { findRepository, foldersFromRoot } from "../git/repository.ts";
 import { entriesIn } from "./paths.ts";
+
+const MAX_FOLDERS_FOR_REPOSITORIES = 1000;
 
 /** One `.gitignore`, with the folder that its patterns start from. */
 interface IgnoreFile {
@@ -32,6 +34,8 @@ function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]
   return false;
 }
 
+export const escapeGlob = (path: string): string => path.replace(/[\\*?[\]{}]/g, "\\$&");
+
 export const toRaw = (path: string): string => Buffer.from(path).toString("latin1");
 
 /**
@@ -52,9 +56,12 @@ export function ignoresDownTo(target: string, workspace: string): string {
   const path = resolve(workspace, target);
   if (path === workspace || !isInside(path, workspace)) return "";
   const names = relative(workspace, path).split(sep);
+  const root = findRepository(path)?.root ?? workspace;
   const texts = names.map((_, depth) => {
     const folder = names.slice(0, depth);
-    const prefix = folder.map((name) => `/${toRaw(name).replace(/[\\*?[\]{}]/g, "\\$&")}`).join("");
+    // An ignore file does not reach into a nested repository.
+    if (!isInside(join(workspace, ...folder), root)) return "";
+    const prefix = folder.map((name) => `/${escapeGlob(toRaw(name))}`).join("");
     // Only a pattern with a slash before its end is tied to its folder.
     return readIgnoreText(join(workspace, ...folder, ".gitignore")).replace(
       /^(?!#)(?=.*\/\S)(!?)\/?/gm,
@@ -73,10 +80,12 @@ export function* walkVisible(
   wants: (entry: FolderEntry) => boolean,
 ): Generator<{ path: string; entries: FolderEntry[] }> {
   const between = ignoreFile(toRaw(workspace), ignoresDownTo(start, workspace));
-  const above = isInside(start, workspace) ? [...(inheritedIgnores(workspace) ?? []), between] : [];
-  const queue = [{ path: start, above }];
-  for (const { path, above } of queue) {
+  const isNested = isInside(findRepository(start)?.root ?? sep, workspace);
+  const inherited = isNested ? [] : (inheritedIgnores(workspace) ?? []);
+  const queue = [{ path: start, outer: isInside(start, workspace) ? [...inherited, between] : [] }];
+  for (const { path, outer } of queue) {
     const all = entriesIn(path);
+    const above = all.some(({ name }) => name === ".git") ? [] : outer;
     const hasOwn = all.some(({ name }) => name === ".gitignore");
     const files = hasOwn ? [...above, ignoreFile(toRaw(path), readIgnoreText(join(path, ".gitignore")))] : above;
     const prefix = toRaw(path) + sep;
@@ -85,6 +94,20 @@ export function* walkVisible(
         wants({ name, kind }) && name !== ".git" && !isIgnored(prefix + toRaw(name), kind === "folder", files),
     );
     yield { path, entries };
-    for (const { name, kind } of entries) if (kind === "folder") queue.push({ path: join(path, name), above: files });
+    for (const { name, kind } of entries) if (kind === "folder") queue.push({ path: join(path, name), outer: files });
   }
+}
+
+/** The outermost repositories below `start` that a `.gitignore` above them could reach into. */
+export function findNestedRepositories(start: string, workspace: string): string[] {
+  const hasRules = existsSync(join(start, ".gitignore")) || ignoresDownTo(start, workspace) !== "";
+  if (!hasRules || !isInside(start, workspace)) return [];
+  const roots: string[] = [];
+  let folders = 0;
+  for (const { path } of walkVisible(start, workspace, ({ kind }) => kind === "folder")) {
+    if (!roots.some((root) => isInside(path, root)) && existsSync(join(path, ".git"))) roots.push(path);
+    folders++;
+    if (folders === MAX_FOLDERS_FOR_REPOSITORIES) break;
+  }
+  return roots;
 }

@@ -1,8 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
-import { ignoresDownTo, inheritedIgnores } from "../files/ignores.ts";
+import { isInside, shortPath } from "../../util/paths.ts";
+import { escapeGlob, findNestedRepositories, ignoresDownTo, inheritedIgnores } from "../files/ignores.ts";
+import { findRepository } from "../git/repository.ts";
 import { importModule } from "../import-module.ts";
 import { finished, type Processes } from "./processes.ts";
 import { startTimeout } from "./timeouts.ts";
@@ -25,12 +27,33 @@ const TIMEOUT_MS = 30_000;
 /** Runs ripgrep with no user or repository configuration. Resolves to false if the search was stopped early. */
 export async function ripgrep(query: Query, processes: Processes, signal: AbortSignal): Promise<boolean> {
   const { workspace, args } = query;
+  const target = resolve(workspace, args.at(-1) ?? ".");
+  const repository = findRepository(target);
   const runWith = (...flags: string[]): Promise<boolean> =>
     run({ ...query, args: [...flags, ...args] }, processes, signal);
-  if (inheritedIgnores(workspace)?.length) return runWith();
+  // In a repository, ripgrep follows git: an ignore file does not reach into a nested repository.
+  if (repository?.root === target) return runWith("--no-ignore-parent");
+  if (repository && (isInside(repository.root, workspace) || inheritedIgnores(workspace))) return runWith();
+  if (repository) return withIgnoresOfWorkspace(target, workspace, runWith);
+
+  // Outside a repository, ripgrep does not notice one below it. So each of those is searched on its own.
+  const nested = findNestedRepositories(target, workspace).map((root) => shortPath(root, workspace));
+  const exclusions = nested.map((root) => `--glob=!/${escapeGlob(root)}/`);
+  const runOuter = (...flags: string[]): Promise<boolean> => runWith("--no-require-git", ...exclusions, ...flags);
+  if (!(await withIgnoresOfWorkspace(target, workspace, runOuter))) return false;
+  for (const root of nested)
+    if (!(await ripgrep({ ...query, args: [...args.slice(0, -1), root] }, processes, signal))) return false;
+  return true;
+}
+
+async function withIgnoresOfWorkspace(
+  target: string,
+  workspace: string,
+  runWith: (...flags: string[]) => Promise<boolean>,
+): Promise<boolean> {
   // Ripgrep reads the ignore files of either all parent folders or none, so the relevant patterns are passed
   // explicitly.
-  const patterns = ignoresDownTo(args.at(-1) ?? ".", workspace);
+  const patterns = ignoresDownTo(target, workspace);
   if (!patterns) return runWith("--no-ignore-parent");
   const folder = mkdtempSync(join(tmpdir(), "reins-ignore-"));
   try {
@@ -56,7 +79,6 @@ async function run(
       rgPath,
       "--no-config",
       "--no-ignore-global",
-      "--no-require-git",
       "--no-messages",
       "--path-separator=/",
       "--hidden",

@@ -11,9 +11,9 @@ import type { JsonObject } from "../../util/text.ts";
 import { messageOf } from "../../util/text.ts";
 import { resolveToolPath, type ToolContext } from "../context.ts";
 import { checkNotCopied } from "../copied-text.ts";
-import { decodeForEdit } from "../encodings.ts";
+import { decodeForEdit } from "../editable-text.ts";
+import { missing } from "../path-errors.ts";
 import { checkUnchanged, type Planned, planRewrite, type Rewrite, type Target, writePlanned } from "../rewrite.ts";
-import { missing } from "../text-file.ts";
 import { knownAfterEdit } from "../unseen-file.ts";
 import { planWrite } from "../write-file.ts";
 import { applyHunks, sideOf } from "./hunks.ts";
@@ -140,12 +140,12 @@ async function planUpdate(
 ): Promise<Rewrite> {
   const { existing, name, place } = target;
   if (!existing) throw missing(place, context);
-  const { text: before, codec } = await decodeForEdit(existing.bytes, name, options.encoding);
+  const { text: before, encode } = await decodeForEdit(existing.bytes, name, options.encoding);
   const after = applyHunks(before, hunks, name);
   const side = (sign: "+" | "-"): string => hunks.flatMap((hunk) => sideOf(hunk, sign)).join("\n");
   if (!options.literal) checkNotCopied({ file: before, old: side("-"), fresh: side("+"), line: 1 });
   const known = knownAfterEdit(before, after, target, context);
-  return { before, after, bytes: codec.encode(after), report: `Edited ${name}.`, known };
+  return { before, after, bytes: encode(after), report: `Edited ${name}.`, known };
 }
 
 async function planRemoval(

@@ -1,0 +1,107 @@
+/** A line that begins a frame of a stack trace, in one runtime's format. */
+interface FrameFormat {
+  start: RegExp;
+  /** Whether a line still belongs to the frame that `first` began. */
+  continues?(line: string, first: string, index: number): boolean;
+  /** Tested against the whole frame. */
+  library: RegExp;
+  /** The frame in which the error arose is the last of a trace, and not the first. */
+  isInnermostLast?: true;
+}
+
+interface Frame {
+  format: FrameFormat;
+  lines: string[];
+}
+
+const MAX_LINE_LENGTH = 1000;
+const PYTHON_LIBRARY = /^[^\n]*(?:[\\/](?:site|dist)-packages[\\/]|[\\/]lib[\\/]python[\d.]+[\\/]|\\Lib\\|"<frozen )/;
+/** A frame of the runtime itself says nothing, even where the error arose. One of a package may. */
+const PACKAGE = /node_modules|-packages[\\/]|\/pkg\/mod\/|\/\.cargo\/|\/gems\/|at org\.(?!junit|opentest4j)/;
+
+const indentOf = (line: string): number => line.search(/\S/);
+const isIndentedUnder = (line: string, first: string): boolean => indentOf(line) > indentOf(first);
+
+const FORMATS: FrameFormat[] = [
+  // Java, Kotlin and .NET
+  {
+    start: /^\s+at [\w.$/@]+[.$][\w$<>`[\],]+\((?!.*:\d+:\d+\))/,
+    library:
+      /at (?:app\/\/)?(?:javax?|jakarta|jdk|sun|kotlinx?|scala|junit|worker|System|Microsoft|Xunit|NUnit|org\.(?:junit|opentest4j|testng|mockito|assertj|gradle|springframework|hibernate|apache\.(?:maven|catalina|tomcat|coyote)))\./,
+  },
+  // JavaScript, also as Vitest and TAP print it
+  {
+    start:
+      /^\s+(?:at |❯ )(?:.*:\d+:\d+\)?|.* \((?:<anonymous>|native|index \d+)\))$|^\s+(?:.* \(|async )?node:[\w/]+:\d+:\d+\)?$|^\s+(?:new |async )?[\w.]+ \(<anonymous>\)$/,
+    library: /[ (]node:|node_modules[\\/]|\((?:<anonymous>|native|index \d+)\)$/,
+  },
+  // Python, and pytest's short tracebacks
+  {
+    start: /^\s*File ".*", line \d+, in |^\S+\.py:\d+: in /,
+    continues: isIndentedUnder,
+    library: PYTHON_LIBRARY,
+    isInnermostLast: true,
+  },
+  // Go
+  {
+    start: /^(?:created by \S+.*|[\w./-]+(?:\.\S+)?\(.*\))$/,
+    continues: (line, _first, index) => index === 1 && /^\t\S+\.go:\d+/.test(line),
+    library: /\n\t\S*(?:\/pkg\/mod\/|\/src\/(?:runtime|testing|reflect|net\/http|sync)\/)/,
+  },
+  // Rust
+  {
+    start: /^\s+\d+: +(?:0x[\da-f]+ - )?(?:\S*::|<|rust_begin_unwind)/,
+    continues: (line) => /^\s+at /.test(line),
+    library: /\bat \/rustc\/|\/\.cargo\/registry\/|\/rustlib\/|^\s+\d+: +(?:0x\w+ - )?<?(?:std|core|alloc)::/,
+  },
+  // Ruby
+  { start: /^\s+(?:from |# )?\S+\.rb:\d+:in /, library: /\/gems\/|\/lib\/ruby\// },
+];
+
+/** Replaces each run of library frames with one line. The project's own frames all stay. */
+export function foldLibraryFrames(text: string): string {
+  const kept: string[] = [];
+  let trace: Frame[] = [];
+  const endTrace = (): void => {
+    for (const line of foldTrace(trace)) kept.push(line);
+    trace = [];
+  };
+  for (const line of text.split("\n")) {
+    const frame = trace.at(-1);
+    if (frame?.format.continues?.(line, frame.lines[0] ?? "", frame.lines.length)) {
+      frame.lines.push(line);
+      continue;
+    }
+    const format = line.length <= MAX_LINE_LENGTH && FORMATS.find(({ start }) => start.test(line));
+    if (format) trace.push({ format, lines: [line] });
+    else {
+      if (frame) endTrace();
+      kept.push(line);
+    }
+  }
+  endTrace();
+  return kept.join("\n");
+}
+
+function foldTrace(trace: Frame[]): string[] {
+  const innermost = trace[0]?.format.isInnermostLast ? trace.at(-1) : trace[0];
+  const lines: string[] = [];
+  let run: string[] = [];
+  const endRun = (): void => {
+    const [first = ""] = run;
+    if (run.length === 1) lines.push(first);
+    if (run.length > 1) lines.push(`${first.slice(0, indentOf(first))}[${run.length} library frames]`);
+    run = [];
+  };
+  for (const frame of trace) {
+    const text = frame.lines.join("\n");
+    const explainsError = frame === innermost && (frame.format.isInnermostLast || PACKAGE.test(text));
+    if (frame.format.library.test(text) && !explainsError) run.push(text);
+    else {
+      endRun();
+      lines.push(text);
+    }
+  }
+  endRun();
+  return lines;
+}

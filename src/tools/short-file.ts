@@ -1,0 +1,14 @@
+import type { Seen } from "../core/events.ts";
+import { Refusal } from "../core/tool.ts";
+import { pageOf } from "./page.ts";
+
+/** In characters. Sending this much costs less than the request that would ask for it. */
+const MAX_SHORT_LENGTH = 2000;
+
+export const isShort = (text: string): boolean => text.trim() !== "" && text.length <= MAX_SHORT_LENGTH;
+
+/** An error that also shows the whole of a short file, which the model has then seen. */
+export function withWholeFile(message: string, text: string, seen: Seen): Refusal {
+  const { lines } = pageOf(text, 1, Infinity, { characters: Infinity, tokens: Infinity });
+  return new Refusal(`${message}\nThe whole file is:\n${lines.join("\n")}`, seen);
+}

@@ -1,0 +1,154 @@
+import type { Node } from "web-tree-sitter";
+import { findLanguage, type Language, MAX_PARSED_BYTES } from "./languages.ts";
+
+export interface Definition {
+  /** With the names of the definitions around it, such as `Cart.total`. */
+  name: string;
+  /** How many definitions are around it. */
+  depth: number;
+  /** Lines are counted from 1. */
+  first: number;
+  last: number;
+  /** Its declaration without the body, on one line. */
+  signature: string;
+}
+
+/** A name, and the node that holds the body if there is one. */
+interface Named {
+  name: string;
+  body?: Node | null;
+}
+
+const FUNCTION = /^(arrow_function|function_expression|generator_function|class|lambda|func_literal)$/;
+/** Nodes that only wrap a definition, as `export` does. The definition's lines include them. */
+const WRAPPER =
+  /^(export_statement|ambient_declaration|decorated_definition|template_declaration|type_definition|(lexical|variable|type|const|var)_declaration)$/;
+const TEST_CALL = /^(describe|context|suite|it|test)(\.\w+)*$/;
+const MAX_SIGNATURE_LENGTH = 140;
+
+/** The definitions of a file, in order. Undefined if its language is not known, or if it is too large to parse. */
+export async function listDefinitions(path: string, text: string): Promise<Definition[] | undefined> {
+  const language = findLanguage(path);
+  if (!language || text.length > MAX_PARSED_BYTES) return undefined;
+  const { inspectTree } = await import("./parser.ts");
+  return inspectTree(text, language, (root) => collect(root, language));
+}
+
+function collect(root: Node, { definitions, bindings = [] }: Language): Definition[] {
+  const found: Definition[] = [];
+  const open: { name: string; end: number }[] = [];
+  for (const node of root.descendantsOfType([...definitions, ...bindings])) {
+    while (node.startIndex >= (open.at(-1)?.end ?? Infinity)) open.pop();
+    const named = bindings.includes(node.type) ? readBinding(node, open.length === 0) : readDefinition(node);
+    if (!named) continue;
+    const name = [open.at(-1)?.name, named.name].filter(Boolean).join(".");
+    const { startPosition: start, endPosition: end } = withWrappers(node);
+    const last = end.column === 0 ? end.row : end.row + 1;
+    found.push({ name, depth: open.length, first: start.row + 1, last, signature: signatureOf(node, named) });
+    open.push({ name, end: node.endIndex });
+  }
+  return found;
+}
+
+function readDefinition(node: Node): Named | undefined {
+  const body = node.childForFieldName("body");
+  // In C, `struct point p` only uses a type.
+  if (node.type.endsWith("_specifier") && !body) return undefined;
+  const name = node.childForFieldName("name")?.text ?? findIndirectName(node);
+  if (!name) return undefined;
+  // A method in Go stands outside its type, and names it as the receiver.
+  const owner = node.childForFieldName("receiver")?.descendantsOfType("type_identifier")[0]?.text;
+  return { name: owner ? `${owner}.${name}` : name, body };
+}
+
+/** Rust's `impl` is named after its type. C nests a name in declarators, or gives it through `typedef`. */
+function findIndirectName(node: Node): string | undefined {
+  if (node.type === "impl_item") return node.childForFieldName("type")?.text.replace(/<.*/s, "");
+  const owner = node.parent?.type === "type_definition" ? node.parent : node;
+  const declarator = owner.childForFieldName("declarator")?.text;
+  return declarator && /[\p{L}_~][^(\s]*/u.exec(declarator)?.[0].replaceAll("::", ".");
+}
+
+function readBinding(node: Node, isOutsideDefinitions: boolean): Named | undefined {
+  const inner = node.type === "expression_statement" ? node.firstNamedChild : node;
+  if (!inner) return undefined;
+  if (inner.type === "call_expression") return readTest(inner);
+  const value = inner.childForFieldName("value") ?? inner.childForFieldName("right");
+  const isFunction = FUNCTION.test(value?.type ?? "");
+  if (!isFunction && !(isOutsideDefinitions && isTopLevel(node))) return undefined;
+  const body = isFunction ? value?.childForFieldName("body") : value;
+  if (node.type === "export_statement") return value ? { name: "default", body } : undefined;
+  if (inner !== node && !inner.type.startsWith("assignment")) return undefined;
+  const target = ["name", "left", "key", "property"].map((field) => inner.childForFieldName(field)).find(Boolean);
+  if (!target || target.type.includes("pattern") || /^require\(/.test(value?.text ?? "")) return undefined;
+  return { name: target.text.replace(".prototype.", ".").replace(/^["']|["']$/g, ""), body };
+}
+
+/** A test such as `it("adds", () => {})` is named by its title. */
+function readTest(call: Node): Named | undefined {
+  if (!TEST_CALL.test(call.childForFieldName("function")?.text ?? "")) return undefined;
+  const [title, ...rest] = call.childForFieldName("arguments")?.namedChildren ?? [];
+  const callback = rest.find(({ type }) => FUNCTION.test(type));
+  if (!title?.type.endsWith("string") || !callback) return undefined;
+  return { name: title.text.slice(1, -1).replace(/\s+/g, " "), body: callback };
+}
+
+/** False inside a loop, a callback or an object. */
+function isTopLevel({ parent }: Node): boolean {
+  if (!parent?.parent) return true;
+  return (WRAPPER.test(parent.type) || parent.type === "var_spec_list") && isTopLevel(parent);
+}
+
+function withWrappers(node: Node): Node {
+  const { parent } = node;
+  if (!parent || !WRAPPER.test(parent.type)) return node;
+  // One `const (...)` can hold many definitions, and each keeps its own lines.
+  const isShared = node.nextNamedSibling?.type === node.type || node.previousNamedSibling?.type === node.type;
+  return isShared ? node : withWrappers(parent);
+}
+
+function signatureOf(node: Node, { name, body }: Named): string {
+  const head = body ? node.text.slice(0, body.startIndex - node.startIndex) : node.text.replace(/\s*[{=\n].*/s, "");
+  // The name of a C type can stand after its body.
+  if (/^(struct|enum|union)\s*$/.test(head)) return `${head.trim()} ${name}`;
+  const signature = head
+    .replace(/^(\s*@[\w.]+(\(.*\))?\s)+/, "")
+    .replace(/\s+/g, " ")
+    .replace(/\( /g, "(")
+    .replace(/,? \)/g, ")")
+    .replace(/ ?(=>|[=:,;])? ?$/, "")
+    .trim();
+  return signature && signature.length <= MAX_SIGNATURE_LENGTH ? signature : name;
+}
+
+/** The definitions that `symbol` names. A full name beats the end of one, and the same letter case beats another. */
+export function findDefinitions(definitions: Definition[], symbol: string): Definition[] {
+  const typed = symbol.trim();
+  const wanted = typed.replace(/\(\)$/, "").replace(/::|(?<=\w)#/g, ".");
+  const tests = [
+    (name: string) => name === typed || name === wanted,
+    (name: string) => name.endsWith(`.${typed}`) || name.endsWith(`.${wanted}`),
+    (name: string) => `.${name.toLowerCase()}`.endsWith(`.${wanted.toLowerCase()}`),
+  ];
+  const matches = tests.map((test) => definitions.filter(({ name }) => test(name)));
+  return matches.find(({ length }) => length > 0) ?? [];
+}
+
+/** The innermost definition that holds a line and has more than that line. */
+export function findEnclosing(definitions: Definition[], line: number): Definition | undefined {
+  return definitions.findLast(({ first, last }) => first <= line && line <= last && first < last);
+}
+
+/** The lines of definitions, with the comments and annotations above each. Ranges that touch are joined. */
+export function listLineRanges(definitions: Definition[], text: string): [number, number][] {
+  const lines = text.split("\n");
+  const ranges: [number, number][] = [];
+  for (const { first, last } of definitions) {
+    let start = first;
+    while (/^\s*(\/\/|\/\*|\*|#(?![a-z]+ )|@)/.test(lines[start - 2] ?? "")) start--;
+    const previous = ranges.at(-1);
+    if (previous && start <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
+    else ranges.push([start, last]);
+  }
+  return ranges;
+}

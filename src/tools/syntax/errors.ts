@@ -1,0 +1,108 @@
+import type { Node } from "web-tree-sitter";
+import { clip, countOf, tryJson } from "../../util/text.ts";
+import { findLanguage, type Language, MAX_PARSED_BYTES } from "./languages.ts";
+
+interface SyntaxProblem {
+  /** Lines are counted from 1. */
+  first: number;
+  last: number;
+  /** What is wrong, if the parser can tell. */
+  detail?: string;
+}
+
+interface FileChange {
+  path: string;
+  before: string;
+  after: string;
+}
+
+const MAX_COLLECTED = 200;
+const MAX_REPORTED = 3;
+
+/** Tells the model of the syntax errors that a change introduces. `mayQuote` allows showing the lines. */
+export async function describeNewSyntaxErrors(change: FileChange, mayQuote: boolean): Promise<string | undefined> {
+  const { path, before, after } = change;
+  if (/\.json$/i.test(path)) {
+    const isBroken = after.trim() !== "" && !isJson(after) && isJson(before);
+    return isBroken ? "The file was valid JSON, and now has a syntax error." : undefined;
+  }
+  const problems = await findNewProblems(change);
+  if (problems.length === 0) return undefined;
+  const lines = after.split(/\r?\n/);
+  const listed = problems.slice(0, MAX_REPORTED).map(({ first, last, detail }) => {
+    const place = first === last ? `line ${first}` : `lines ${first}-${last}`;
+    const quote = mayQuote ? `: ${clip(lines[first - 1]?.trim() ?? "", 160)}` : "";
+    return `${place}${detail ? ` (${detail})` : ""}${quote}`;
+  });
+  return `The file now has a syntax error at ${[...new Set(listed)].join("\nand at ")}`;
+}
+
+const isJson = (text: string): boolean => tryJson(text.replace(/^\ufeff/, "")) !== undefined;
+
+async function findNewProblems({ path, before, after }: FileChange): Promise<SyntaxProblem[]> {
+  const language = findLanguage(path);
+  if (!language || language.hasMacros || Math.max(before.length, after.length) > MAX_PARSED_BYTES) return [];
+  const now = await listProblems(after, language);
+  if (!now?.length) return [];
+  const earlier = await listProblems(before, language);
+  if (!earlier || earlier.length >= MAX_COLLECTED) return [];
+  if (earlier.length === 0) return now;
+
+  // An old error is recognised by the text of its line, or else by its place, since the change may have touched it.
+  const linesBefore = before.split("\n");
+  const linesAfter = after.split("\n");
+  const shift = countOf("\n", after) - countOf("\n", before);
+  const hasSameText = (old: SyntaxProblem, fresh: SyntaxProblem): boolean =>
+    linesBefore[old.first - 1]?.trim() === linesAfter[fresh.first - 1]?.trim();
+  const hasSamePlace = (old: SyntaxProblem, fresh: SyntaxProblem): boolean =>
+    fresh.first <= old.last + Math.max(shift, 0) && fresh.last >= old.first + Math.min(shift, 0);
+  const unmatched = earlier.filter((old) => !now.some((fresh) => hasSameText(old, fresh)));
+  const isInsideOld = (fresh: SyntaxProblem): boolean =>
+    earlier.some((old) => old.first < old.last && hasSamePlace(old, fresh));
+  return now
+    .filter((fresh) => !earlier.some((old) => hasSameText(old, fresh)))
+    .filter((fresh) => !unmatched.some((old) => hasSamePlace(old, fresh)) && !isInsideOld(fresh));
+}
+
+async function listProblems(text: string, language: Language): Promise<SyntaxProblem[] | undefined> {
+  const { inspectTree } = await import("./parser.ts");
+  return inspectTree(text, language, (root) => {
+    const problems = listParseErrors(root);
+    if (language.grammar === "python") problems.push(...listIndentationErrors(root));
+    return problems.sort((a, b) => a.first - b.first);
+  });
+}
+
+function listParseErrors(root: Node): SyntaxProblem[] {
+  const problems: SyntaxProblem[] = [];
+  const pending = root.hasError ? [root] : [];
+  for (let node = pending.pop(); node && problems.length < MAX_COLLECTED; node = pending.pop()) {
+    const inner = node.isError ? [] : node.children.filter(({ hasError }) => hasError);
+    pending.push(...inner.slice(0, MAX_COLLECTED).reverse());
+    if (inner.length > 0) continue;
+    const { startPosition: start, endPosition: end } = node;
+    const last = end.column === 0 && end.row > start.row ? end.row : end.row + 1;
+    problems.push({ first: start.row + 1, last, detail: node.isMissing ? `missing ${node.type}` : undefined });
+  }
+  return problems;
+}
+
+/** Python's grammar in tree-sitter accepts an empty block, and statements that do not line up. Python does not. */
+function listIndentationErrors(root: Node): SyntaxProblem[] {
+  const problems: SyntaxProblem[] = [];
+  const report = ({ startPosition: { row } }: Node, detail: string): void => {
+    problems.push({ first: row + 1, last: row + 1, detail });
+  };
+  for (const block of root.descendantsOfType(["module", "block"])) {
+    const statements = block.namedChildren.filter(({ isExtra }) => !isExtra);
+    const isModule = block.type === "module";
+    if (statements.length === 0 && !isModule) report(block, "an indented block must follow");
+    if (block.hasError) continue;
+    const column = isModule ? 0 : statements[0]?.startPosition.column;
+    const startsLine = (statement: Node, index: number): boolean =>
+      statement.startPosition.row > (statements[index - 1]?.endPosition.row ?? -1);
+    const misplaced = statements.find((each, index) => each.startPosition.column !== column && startsLine(each, index));
+    if (misplaced) report(misplaced, "wrong indentation");
+  }
+  return problems;
+}
