@@ -143,6 +143,7 @@ function settingsOptionsIn(flags: Flags): Options {
     mode: flags.get("mode"),
     allow: flags.getAll("allow"),
     config: flags.get("config"),
+    worktree: flags.get("worktree"),
     trust: flags.has("trust"),
     maxSteps: maxSteps === undefined ? undefined : Number(maxSteps),
   };

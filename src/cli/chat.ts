@@ -13,10 +13,17 @@ interface ChatOptions {
   loadSettings?(): Promise<Settings>;
 }
 
+/** `--worktree` makes its copy, unless a conversation in it is to be continued. */
+async function loadChatSettings(invocation: Invocation): Promise<Settings> {
+  const { options, choice } = invocation;
+  if (options.worktree !== undefined && choice.id === undefined && !choice.newest)
+    return (await import("../features/copies/cli.ts")).settingsForWorktree(invocation, options.worktree);
+  return (await import("../session/storage/stored-conversations.ts")).settingsFor(options, choice.id);
+}
+
 /** Talks to the model through whichever front end suits the flags and the terminal. */
 export async function chat(invocation: Invocation, { task, loadSettings }: ChatOptions = {}): Promise<CliResult> {
-  const { settingsFor } = await import("../session/storage/stored-conversations.ts");
-  const load = loadSettings ?? (() => settingsFor(invocation.options, invocation.choice.id));
+  const load = loadSettings ?? (() => loadChatSettings(invocation));
   const frontEnd = frontEndFor(invocation);
   if (frontEnd === "print") return (await import("../frontends/print/print.ts")).print(invocation, await load(), task);
   if (frontEnd === "plain") return (await import("../frontends/plain/plain.ts")).plain(invocation, await load(), task);

@@ -368,6 +368,8 @@ export interface Changes {
   folder?: string;
   diff?: string;
   byCommand?: true;
+  /** The step merged the changes of a copy. This is the workspace's path in that copy. */
+  copy?: string;
   headMoved?: true;
   /** The call ran without a snapshot, so undo cannot revert it. */
   uncovered?: true;

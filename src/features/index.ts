@@ -5,6 +5,7 @@ import { awareness } from "./awareness/index.ts";
 import { changes } from "./changes/index.ts";
 import { context } from "./context/index.ts";
 import { conversations } from "./conversations/index.ts";
+import { copies } from "./copies/index.ts";
 import { doctor } from "./doctor/index.ts";
 import { exit } from "./exit/index.ts";
 import { help } from "./help/index.ts";
@@ -26,6 +27,7 @@ export const FEATURES: Feature[] = [
   help,
   // Outside the hooks, so that it records a file as a formatter has left it.
   awareness,
+  copies,
   hooks,
   rehearsal,
   undo,

@@ -1,7 +1,7 @@
 import type { Effect, Judgement } from "../core/tool.ts";
 import { holdsCredentials } from "../util/credentials.ts";
 import { findGlob, type PathGlob } from "../util/path-globs.ts";
-import { folded, HERE, isInside, mayBeInside, type Platform, wayTo } from "../util/paths.ts";
+import { folded, HERE, isInside, mayBeInside, type Platform, pathsOf, wayTo } from "../util/paths.ts";
 import { isOnOtherShare, nameOpened } from "../util/windows-paths.ts";
 import type { PolicyContext } from "./context.ts";
 
@@ -44,9 +44,10 @@ export function findPathGuard(
 ): "secret" | "protected" | undefined {
   const components = componentsOf(path, workspace, platform);
   if (holdsCredentials(components) || findGlob(secret, path)) return "secret";
-  return mayBeInside(path, reinsHome, platform) || components.some((part) => PROTECTED_NAMES.includes(part))
-    ? "protected"
-    : undefined;
+  // Copies of a workspace are kept in Reins's home. Only the one that is being worked in is open.
+  const isCopy = isInside(workspace, pathsOf(platform).join(reinsHome, "copies"), platform);
+  const isReinsOwn = mayBeInside(path, reinsHome, platform) && !(isCopy && isInside(path, workspace, platform));
+  return isReinsOwn || components.some((part) => PROTECTED_NAMES.includes(part)) ? "protected" : undefined;
 }
 
 export function denyPath(setting: "secret" | "protect", { typed }: PathGlob): Judgement {

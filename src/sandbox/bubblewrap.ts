@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { realPath } from "../system/files/paths.ts";
 import { isInside } from "../util/paths.ts";
 import type { CacheMount } from "./caches.ts";
+import { mirrorMounts } from "./copy-view.ts";
 import type { Layout } from "./layout.ts";
 import { unixSockets } from "./sockets.ts";
 
@@ -42,6 +43,7 @@ export function bubblewrap(mounts: Mounts, folder: string, privileged: boolean):
 export function isCovered(path: string, layout: Layout, caches: CacheMount[]): boolean {
   const { roots, gitFolders, shown, hidden, settings } = layout;
   const visible = [...roots, ...gitFolders, ...[...caches, ...settings].map((each) => each.path), ...shown];
+  if (layout.copy) visible.push(layout.copy.originTop);
   return [RUN, "/tmp", "/dev", ...hidden].some(
     (cover) => isInside(path, cover) && !visible.some((open) => isInside(open, cover) && isInside(path, open)),
   );
@@ -64,10 +66,12 @@ function listMountArguments({ scratch, caches, ...layout }: Mounts): string[] {
   );
   // In a folder that is visible anyway, the path may be a link, and bubblewrap cannot mount on one.
   const needsPlace = (path: string): boolean => isCovered(dirname(path), layout, caches);
+  const copyTops = layout.copy && !roots.includes(layout.copy.top) ? [layout.copy.top] : [];
   const mounts: Mount[] = [
     { path: "/tmp", args: ["--bind", join(scratch, "tmp")] },
     ...[RUN, ...hiddenFolders].map((path) => ({ path, args: ["--tmpfs"] })),
     ...[`${RUN}/current-system`, ...shown.filter(needsPlace)].map((path) => ({ path, args: ["--ro-bind-try", path] })),
+    ...copyTops.map((path) => ({ path, args: ["--ro-bind", path] })),
     ...caches.map(({ path, source, isReadOnly }) => ({ path, args: [isReadOnly ? "--ro-bind" : "--bind", source] })),
     ...[...new Set([...roots, ...gitFolders, ...pinned])].map((path) => ({ path, args: ["--bind", path] })),
     ...guarded.map((path) => ({ path, args: ["--ro-bind-try", path] })),
@@ -79,12 +83,14 @@ function listMountArguments({ scratch, caches, ...layout }: Mounts): string[] {
     // A device cannot be opened there. If the file looked empty instead, git would commit it as empty.
     ...forbidden.files.map((path) => ({ path, args: ["--ro-bind", "/dev/null"] })),
   ];
-  const stillHidden = hiddenFolders.filter((path) => !roots.includes(path));
+  const stillHidden = hiddenFolders.filter((path) => !roots.includes(path)).map((path) => ({ path }));
   return [
     // The deepest mount decides.
-    ...mounts.sort((a, b) => a.path.length - b.path.length).flatMap(({ path, args }) => [...args, path]),
+    ...mirrorMounts(mounts, layout.copy)
+      .sort((a, b) => a.path.length - b.path.length)
+      .flatMap(({ path, args }) => [...args, path]),
     // Otherwise a write there would seem to work, and vanish.
-    ...stillHidden.flatMap((path) => ["--remount-ro", path]),
+    ...mirrorMounts(stillHidden, layout.copy).flatMap(({ path }) => ["--remount-ro", path]),
   ];
 }
 

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { isHomeOrAbove, realPath } from "../system/files/paths.ts";
 import { findRepository, gitControls, ownsGitFolders } from "../system/git/repository.ts";
+import type { CopyPlace } from "../util/copy-paths.ts";
 import { isInside } from "../util/paths.ts";
 import { findHomeParts, listLogins, listSecretsIn } from "./home.ts";
 
@@ -27,6 +28,8 @@ export interface Layout {
   forbidden: string[];
   /** Settings files in the home folder, each with the text that a command sees in it. */
   settings: { path: string; text: string }[];
+  /** The workspace lies in this copy, which is also shown in the original's place. */
+  copy?: CopyPlace;
 }
 
 /** The inputs of a layout. The functions are called before each command. */
@@ -42,6 +45,7 @@ export interface LayoutSources {
   /** The text of a program's settings, without its logins. */
   readWithoutLogins(path: string): string;
   reinsHome: string;
+  copy?: CopyPlace;
   env: NodeJS.ProcessEnv;
 }
 
@@ -94,6 +98,7 @@ export class LayoutPlanner {
     const hidden = [...toReal([sources.reinsHome].filter(existsSync)), ...home.hidden];
     return {
       roots,
+      copy: sources.copy,
       gitFolders,
       isPartOfRepository: tops.length > 0,
       readOnly: toReal(guarded).filter(isWritable),

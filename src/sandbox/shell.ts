@@ -5,6 +5,7 @@ import { Output } from "../system/processes/output.ts";
 import type { Exit, Processes, Running } from "../system/processes/processes.ts";
 import { inUserShell } from "../system/processes/user-shell.ts";
 import type { ScriptLaunch } from "./container.ts";
+import type { CopyView } from "./copy-view.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 export interface Command extends Running {
@@ -40,10 +41,13 @@ export class Shell {
     private readonly env: NodeJS.ProcessEnv,
     private readonly processes: Processes,
     private readonly sandbox: Sandbox,
+    private readonly copy?: CopyView,
   ) {}
 
   async start(line: string, start: Start): Promise<Command> {
-    const { sandboxed, folder = this.workspace, background = false } = start;
+    if (this.copy) await Promise.all([this.copy.check(), this.copy.fill()]);
+    const { sandboxed, folder: given = this.workspace, background = false } = start;
+    const folder = this.copy?.show(given) ?? given;
     let { show } = start;
     if (!existsSync(this.workspace))
       throw new Error(`the workspace ${this.workspace} no longer exists. Tell the user.`);
@@ -81,6 +85,8 @@ export class Shell {
       ? inUserShell(script, this.env)
       : { argv: shellArgv(`exec 2>&1; ${script}`), env: variables };
     const env = { ...this.env, ...UNATTENDED, PWD: folder, ...launch.env };
-    return this.processes.start({ argv: launch.argv, cwd: folder, env, input, onStdout: onOutput });
+    const enter = this.copy?.enter(folder) ?? [];
+    const cwd = enter.length > 0 ? "/" : folder;
+    return this.processes.start({ argv: [...enter, ...launch.argv], cwd, env, input, onStdout: onOutput });
   }
 }

@@ -20,6 +20,7 @@ export class Briefing {
 
   /** Gathers the facts for a new system prompt, if one is needed. */
   async prepare(): Promise<void> {
+    await this.agent.checkout.copy?.view.check();
     if (!this.#keepsSystemPrompt()) this.#facts = await this.agent.checkout.facts.read();
   }
 
@@ -30,7 +31,7 @@ export class Briefing {
     const tools = this.#tools();
     if (this.#keepsSystemPrompt()) return { system: history.system, tools };
     return {
-      system: systemPrompt(this.#role(), checkout.settings.workspace, this.#facts, this.#instructions()),
+      system: systemPrompt(this.#role(), checkout.shownPath, this.#facts, this.#instructions()),
       tools,
     };
   }
@@ -46,7 +47,7 @@ export class Briefing {
   *#news(system: string, instructions: string): Generator<Note> {
     const { checkout, conversationLog, permissions, models, profile } = this.agent;
     const { standing } = conversationLog.history;
-    const { workspace } = checkout.settings;
+    const { shownPath, settings } = checkout;
     const told = (topic: string): string => standing.get(topic) ?? system;
     if (!told("instructions").endsWith(instructions))
       yield { topic: "instructions", text: `The project's instructions and skills are now these:\n\n${instructions}` };
@@ -54,8 +55,12 @@ export class Briefing {
       if (!note.topic || note.text !== standing.get(note.topic)) yield note;
     const date = dateNote();
     if (!told("date").includes(date)) yield { topic: "date", text: date };
-    if (!told("workspace").includes(placeNote(workspace)))
-      yield { topic: "workspace", text: `The folder has moved. ${placeNote(workspace)}`, workspace };
+    if (!told("workspace").includes(placeNote(shownPath)))
+      yield {
+        topic: "workspace",
+        text: `The folder has moved. ${placeNote(shownPath)}`,
+        workspace: settings.workspace,
+      };
     const folders = [...checkout.folders.added];
     if (foldersNote(folders) !== (standing.get("folders") ?? foldersNote([])))
       yield { topic: "folders", text: foldersNote(folders), folders };

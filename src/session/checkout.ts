@@ -1,41 +1,54 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { addressIn, findRuleAllowingHost } from "../policy/hosts.ts";
 import { findPathGuard } from "../policy/paths.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { Shell } from "../sandbox/shell.ts";
 import type { Settings } from "../settings/settings.ts";
+import { Processes } from "../system/processes/processes.ts";
 import { isInside } from "../util/paths.ts";
 import { Folders } from "./folders.ts";
+import { OpenCopy } from "./open-copy.ts";
 import type { Project } from "./project.ts";
 import { ProjectFacts } from "./project-facts.ts";
+import { ConversationStore } from "./storage/conversation-store.ts";
 
-/** What belongs to one folder of a project: its shell, its sandbox and its snapshots. */
+/** What belongs to one folder of a project: its shell, its sandbox, its snapshots and its stored conversations. */
 export class Checkout {
   readonly folders: Folders;
   readonly sandbox: Sandbox;
   readonly shell: Shell;
   readonly facts: ProjectFacts;
+  readonly store: ConversationStore;
+  /** Present if the folder is in a copy of the user's own. */
+  readonly copy?: OpenCopy;
+  #closing?: Promise<void>;
 
-  /** `listReadable` gives the paths outside the workspace that the features need to be readable, such as skills. */
+  /** `findReadable` gives the paths outside the workspace that the features need to be readable, such as skills. */
   constructor(
     readonly project: Project,
     readonly settings: Settings,
-    readonly listReadable: () => string[],
+    private readonly findReadable: (checkout: Checkout) => string[],
+    private readonly processes = project.processes,
   ) {
     const { workspace, reinsHome, env } = settings;
-    const { processes, secrets, grants, warn } = project;
+    const { secrets, grants, warn } = project;
+    this.copy = settings.copy && new OpenCopy(settings.copy, project);
+    this.store = new ConversationStore(settings.store);
+    if (existsSync(settings.store)) project.storage.use(workspace);
     const mayLose = (file: string): boolean => grants.withoutCopy.some((opened) => isInside(file, opened));
     this.folders = new Folders(settings, { isPrivate: this.isPrivate, warn }, project.storage);
-    project.folders.push(this.folders);
+    project.checkouts.add(this);
     this.sandbox = new Sandbox({
       roots: () => this.folders.roots,
-      readable: () => [...listReadable(), ...grants.readable],
+      readable: () => [...this.listReadable(), ...grants.readable],
       forbidden: () => secrets.unreadable,
       withoutCopy: () => this.folders.filesWithoutCopy.filter((file) => !mayLose(file)),
       settingsFiles: settings.files,
       readWithoutLogins: (path) => secrets.readWithoutLogins(path),
       keepIn: join(settings.store, "outputs"),
       reinsHome,
+      copy: settings.copy,
       layers: join(settings.store, "caches"),
       env,
       processes,
@@ -45,16 +58,36 @@ export class Checkout {
       localPorts: () =>
         project.allow.map(addressIn).flatMap((address) => (address?.host === "localhost" ? [address.port] : [])),
     });
-    this.shell = new Shell(workspace, env, processes, this.sandbox);
+    this.shell = new Shell(workspace, env, processes, this.sandbox, this.copy?.view);
     this.facts = new ProjectFacts({ workspace, env, processes });
+  }
+
+  readonly listReadable = (): string[] => this.findReadable(this);
+
+  /** The workspace's path as commands and the model know it. In a copy, that may be the original's. */
+  get shownPath(): string {
+    return this.copy?.view.show(this.settings.workspace) ?? this.settings.workspace;
+  }
+
+  /** Another checkout of the project, in a copy. It has its own processes, so that closing it ends them. */
+  openCopy(settings: Settings, readable: string[] = []): Checkout {
+    const findReadable = (checkout: Checkout): string[] => [...this.findReadable(checkout), ...readable];
+    return new Checkout(this.project, settings, findReadable, new Processes());
   }
 
   /** Whether reading a file needs consent. */
   readonly isPrivate = (path: string): boolean => findPathGuard(path, this.settings) !== undefined;
 
-  /** The sandbox's files are removed only after `ended` reports that its processes have exited. */
-  async close(ended: Promise<void>): Promise<void> {
-    await Promise.all([ended, this.folders.close()]);
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  /** The sandbox's files are removed only after its processes have exited. */
+  async #close(): Promise<void> {
+    await Promise.all([this.processes.close(), this.folders.close()]);
     this.sandbox.close();
+    await this.copy?.close();
+    this.project.checkouts.delete(this);
   }
 }

@@ -62,6 +62,7 @@ export class ConversationGate {
     const { settings, shell, isPrivate, folders } = checkout;
     const context: ToolContext = {
       workspace: settings.workspace,
+      copy: settings.copy,
       otherFolders: () => [settings.reinsHome, ...folders.added],
       shell,
       jobs,

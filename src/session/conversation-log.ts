@@ -6,9 +6,8 @@ import { SeenFiles } from "../core/seen.ts";
 import type { OpenStep, StepId } from "../snapshots/step-files.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { clip } from "../util/text.ts";
-import type {} from "./checkout.ts";
+import type { Checkout } from "./checkout.ts";
 import type { Folder, Folders } from "./folders.ts";
-import type { Project } from "./project.ts";
 import { newConversationId } from "./storage/conversation-store.ts";
 import { LogFile } from "./storage/log-file.ts";
 import { texts } from "./texts.ts";
@@ -61,8 +60,7 @@ export class ConversationLog {
 
   /** Continues or forks `source`, if there is one. */
   static open(
-    { store, storage, secrets, settings, warn }: Project,
-    folders: Folders,
+    { project: { storage, secrets, warn }, store, settings, folders }: Checkout,
     source: string | undefined,
     fork: boolean,
     newId = newConversationId(),

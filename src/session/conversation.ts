@@ -52,7 +52,7 @@ export class Conversation {
     this.id = conversationLog.id;
     this.events = conversationLog.log.events;
     this.deltas = conversationLog.log.deltas;
-    this.jobs = previous?.jobs ?? new Jobs();
+    this.jobs = previous?.agent.checkout === checkout ? previous.jobs : new Jobs();
     this.#project = checkout.project;
     this.#conversationLog = conversationLog;
     this.#permissions = new Permissions(checkout, conversationLog.root, () => conversationLog.read());
@@ -96,11 +96,11 @@ export class Conversation {
 
   /** The name that the user gave it, or else its first words. */
   get title(): string {
-    return this.#project.store.nameOf(this.id) ?? this.session?.title ?? "";
+    return this.agent.checkout.store.nameOf(this.id) ?? this.session?.title ?? "";
   }
 
   rename(name: string): void {
-    this.#project.store.rename(this.id, this.#conversationLog.log.mask(name));
+    this.agent.checkout.store.rename(this.id, this.#conversationLog.log.mask(name));
   }
 
   get saved(): boolean {

@@ -4,6 +4,7 @@ import type { ApprovalRequest, CommandEffect, Effect, SandboxGrants, Verdict } f
 import type { PolicyContext } from "../policy/context.ts";
 import { judge } from "../policy/policy.ts";
 import { texts as sandboxTexts } from "../sandbox/texts.ts";
+import { resolveInCopy } from "../system/files/copy-folders.ts";
 import { entriesIn, realPath } from "../system/files/paths.ts";
 import type { Checkout } from "./checkout.ts";
 import { isInMadeFolder } from "./made-folders.ts";
@@ -129,7 +130,7 @@ export class Permissions {
       readable: effect.kind === "read" ? [largeResults.folderOf(this.conversation), ...listReadable()] : [],
       settingsFiles: files,
       isInMadeFolder: (path) => isInMadeFolder(path, this.readEvents(), folders),
-      realPath,
+      realPath: (path) => resolveInCopy(path, settings.copy),
       entriesIn,
       ...supposed,
     });

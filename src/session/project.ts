@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { Secrets } from "../secrets/secrets.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Processes } from "../system/processes/processes.ts";
@@ -8,39 +7,45 @@ import type { Phrase } from "../util/phrase.ts";
 import { onceEach } from "../util/phrase.ts";
 import type { Folders } from "./folders.ts";
 import { LargeResults } from "./large-results.ts";
-import { ConversationStore } from "./storage/conversation-store.ts";
 import { SavedRules } from "./storage/saved-rules.ts";
 import { maxBytesIn, Storage } from "./storage/storage.ts";
 
-/** What belongs to a repository for one run: its settings, rules, tools, known secrets and stored conversations. */
+interface OpenCheckout {
+  settings: Settings;
+  folders: Folders;
+  close(): Promise<void>;
+}
+
+/** What belongs to a repository for one run: its settings, rules, tools and known secrets. */
 export class Project {
   readonly processes = new Processes();
   readonly toolbox = new Toolbox();
-  readonly store: ConversationStore;
   readonly storage: Storage;
   readonly secrets: Secrets;
   readonly rules: SavedRules;
   readonly largeResults: LargeResults;
   /** The access that the user has granted to the sandbox until Reins exits. */
   readonly grants = { hosts: [] as string[], readable: [] as string[], withoutCopy: [] as string[] };
-  /** The folders of each open checkout. They are searched for secret files. */
-  readonly folders: Folders[] = [];
+  /** Their folders are searched for secret files. */
+  readonly checkouts = new Set<OpenCheckout>();
   readonly #closers: (() => void)[] = [];
 
   constructor(
     readonly settings: Settings,
     readonly warn: (phrase: Phrase) => void,
   ) {
-    const { workspace, reinsHome, env } = settings;
-    this.store = new ConversationStore(settings.store);
+    const { reinsHome, env } = settings;
     this.storage = new Storage(reinsHome, maxBytesIn(settings.config), warn);
-    if (existsSync(settings.store)) this.storage.use(workspace);
     this.grants.readable.push(...settings.sandboxReadable);
+    const folders = (): Folders[] => [...this.checkouts].map((checkout) => checkout.folders);
     this.secrets = new Secrets({
-      roots: () => [...this.folders.flatMap(({ roots }) => roots), ...this.grants.readable],
+      roots: () => [...folders().flatMap(({ roots }) => roots), ...this.grants.readable],
       reinsHome,
-      isForbidden: (path) => findGlob(settings.secret, path) !== undefined,
-      listed: (folder, stats) => this.folders.map((each) => each.listEntries(folder, stats)).find(Boolean),
+      isForbidden: (path) => [...this.checkouts].some((each) => findGlob(each.settings.secret, path)),
+      listed: (folder, stats) =>
+        folders()
+          .map((each) => each.listEntries(folder, stats))
+          .find(Boolean),
       warn,
     });
     for (const [name, key] of settings.keys) this.secrets.addKey(name, key);
@@ -63,11 +68,10 @@ export class Project {
   }
 
   /** Ends every process, and closes the checkouts. */
-  async close(checkouts: { close(ended: Promise<void>): Promise<void> }[]): Promise<void> {
+  async close(): Promise<void> {
     for (const close of this.#closers.splice(0)) close();
     this.secrets.close();
-    const ended = this.processes.close();
-    await Promise.all([ended, ...checkouts.map((checkout) => checkout.close(ended))]);
+    await Promise.all([...this.checkouts].map((checkout) => checkout.close()));
     this.largeResults.prune();
     await this.storage.close();
   }

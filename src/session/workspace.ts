@@ -19,23 +19,58 @@ export class Workspace {
   readonly project: Project;
   readonly checkout: Checkout;
   #conversations: Conversation[] = [];
+  readonly #copies = new Set<Workspace>();
   #closing?: Promise<void>;
 
   constructor(
     readonly settings: Settings,
     warn: (phrase: Phrase) => void,
     private readonly engines: readonly Engine[],
+    /** Only for `openCopy`. */
+    private readonly within?: { parent: Workspace; checkout: Checkout },
   ) {
-    this.project = new Project(settings, warn);
-    const listReadable = (): string[] => engines.flatMap((engine) => engine.listReadable?.(this.checkout) ?? []);
-    this.checkout = new Checkout(this.project, settings, listReadable);
+    this.project = within?.parent.project ?? new Project(settings, warn);
+    const findReadable = (checkout: Checkout): string[] =>
+      engines.flatMap((engine) => engine.listReadable?.(checkout) ?? []);
+    this.checkout = within?.checkout ?? new Checkout(this.project, settings, findReadable);
+  }
+
+  /** The workspace that Reins was started in. */
+  get first(): Workspace {
+    return this.within?.parent ?? this;
+  }
+
+  /** The workspace of a checkout in a copy. It shares this one's project, and is stopped and closed with the first. */
+  openCopy(checkout: Checkout): Workspace {
+    const parent = this.first;
+    const workspace = new Workspace(checkout.settings, this.project.warn, this.engines, { parent, checkout });
+    parent.#copies.add(workspace);
+    return workspace;
+  }
+
+  /** The loaded workspace for these settings: the one that this run already has open in that folder, or a new one. */
+  async openAt(settings: Settings): Promise<Workspace> {
+    const { first } = this;
+    const open = [first, ...first.#copies].find((each) => each.settings.workspace === settings.workspace);
+    if (open) return open;
+    const workspace = first.openCopy(first.checkout.openCopy(settings));
+    await workspace.load();
+    return workspace;
+  }
+
+  /** Closes the workspaces of copies in which no conversation is open, so that those copies can be removed. */
+  async closeIdleCopies(): Promise<void> {
+    const isIdle = (each: Workspace): boolean => each.#conversations.every(({ closed }) => closed);
+    await Promise.all([...this.first.#copies].filter(isIdle).map((each) => each.close()));
   }
 
   /** Loads the skills, plugins and servers. A command that does not use the model can skip this. */
   async load(): Promise<void> {
     const { checkout } = this;
     if (!this.#conversations.some(({ session }) => session)) checkout.facts.prepare();
-    await Promise.all(this.engines.map((engine) => engine.load?.(checkout)));
+    // A copy uses the plugins and servers that the first workspace has loaded.
+    const loaded = this.engines.map((engine) => (this.within ? engine.refresh?.(checkout) : engine.load?.(checkout)));
+    await Promise.all([...loaded, checkout.copy?.prepare()]);
     checkout.folders.warmSoon();
   }
 
@@ -55,7 +90,7 @@ export class Workspace {
     this.#conversations = this.#conversations.filter(({ closed }) => !closed);
     const already = this.#conversations.find((each) => each.id === source && !fork);
     if (already) return already;
-    const log = ConversationLog.open(this.project, this.checkout.folders, source, fork, newId);
+    const log = ConversationLog.open(this.checkout, source, fork, newId);
     const conversation = new Conversation(this.checkout, log, this.engines, options);
     this.#conversations.push(conversation);
     return conversation;
@@ -63,7 +98,7 @@ export class Workspace {
 
   /** The stored conversations, newest first. */
   list(): Listing[] {
-    return this.project.store.list();
+    return this.checkout.store.list();
   }
 
   /** The files and resources that a typed message names with `@`. */
@@ -132,13 +167,18 @@ export class Workspace {
 
   /** Interrupts every conversation, and waits until their logs are complete. */
   async stop(): Promise<void> {
-    await Promise.all(this.#conversations.map((each) => each.stop()));
+    await Promise.all([...this.#conversations, ...this.#copies].map((each) => each.stop()));
   }
 
   /** Closes the conversations, and ends every process that was started here. */
   close(): Promise<void> {
-    const closed = (): Promise<unknown> => Promise.all(this.#conversations.map((each) => each.close()));
-    this.#closing ??= closed().then(() => this.project.close([this.checkout]));
+    this.#closing ??= this.#close();
     return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    this.first.#copies.delete(this);
+    await Promise.all([...this.#conversations, ...this.#copies].map((each) => each.close()));
+    await (this.within ? this.checkout : this.project).close();
   }
 }

@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { MODES, type Mode } from "../core/events.ts";
 import { tidyRule } from "../policy/rules.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
+import { findCopyPlace } from "../system/files/copy-folders.ts";
 import { readStrictText } from "../system/files/files.ts";
 import { realPath, storeOf } from "../system/files/paths.ts";
 import { foldersFromRoot } from "../system/git/repository.ts";
 import { resolveTyped } from "../system/platform.ts";
+import { type CopyPlace, toOrigin } from "../util/copy-paths.ts";
 import { parseGlob } from "../util/path-globs.ts";
 import { type Phrase, UserError } from "../util/phrase.ts";
 import { messageOf } from "../util/text.ts";
@@ -15,6 +17,7 @@ import { listClaudeFiles, type Restrictions, readClaudeRestrictions } from "./cl
 import { asProjectConfig, merge, readConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { type Connection, type Given, Variables } from "./connection.ts";
+import { moveSettingsTo } from "./copy-settings.ts";
 import { reinsHomeOf } from "./home.ts";
 import { type ProjectSettings, readProjectSettings } from "./project-settings.ts";
 import { texts } from "./texts.ts";
@@ -28,11 +31,17 @@ export interface Options extends Given {
   maxSteps?: number;
   config?: string;
   trust?: boolean;
+  /** The name of a copy to work in. */
+  worktree?: string;
 }
 
 /** The settings from all sources, merged and validated. */
 export interface Settings extends Restrictions {
   workspace: string;
+  /** Present if the workspace lies in a copy of the user's own folder. */
+  copy?: CopyPlace;
+  /** In a copy: the settings of the user's own folder. */
+  original?: Settings;
   /** The folders that were added at startup. */
   addedFolders: string[];
   startFolder: string;
@@ -70,6 +79,13 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
   const startFolder = realPath(cwd);
   const reinsHome = realPath(reinsHomeOf(env, startFolder));
   const workspace = openWorkspace(resolveTyped(startFolder, options.workspace ?? "."));
+  const copy = findCopyPlace(workspace, reinsHome);
+  if (copy) {
+    const original = { ...options, workspace: toOrigin(workspace, copy) };
+    const start = toOrigin(startFolder, copy);
+    const settings = await loadSettings(original, env, existsSync(start) ? start : startFolder);
+    return { ...moveSettingsTo(copy, settings), startFolder };
+  }
   const store = storeOf(reinsHome, workspace);
   const variables = new Variables(options, env, startFolder, reinsHome, warnings);
 

@@ -3,15 +3,19 @@ import type { SeenFiles } from "../core/seen.ts";
 import type { Action, CallRun, Outcome, ResolvedPath, ResultLimit, Tool } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { Shell } from "../sandbox/shell.ts";
-import { asSaved, realPath } from "../system/files/paths.ts";
+import { resolveInCopy } from "../system/files/copy-folders.ts";
+import { asSaved } from "../system/files/paths.ts";
 import { PLATFORM, resolveTyped } from "../system/platform.ts";
 import type { Processes } from "../system/processes/processes.ts";
+import { type CopyPlace, toCopy } from "../util/copy-paths.ts";
 import type { JsonObject } from "../util/text.ts";
 import { findPathProblem } from "../util/windows-paths.ts";
 
 /** What the built-in tools work with, in one conversation. */
 export interface ToolContext {
   workspace: string;
+  /** Present in a copy, where a path in the original means its counterpart. */
+  copy?: CopyPlace;
   /**
    * The other folders that the user has added. On Windows, only network shares that hold these folders are accessed.
    */
@@ -41,12 +45,12 @@ export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {
   prepare(args: Args, context: ToolContext): Action;
 }
 
-export function resolveToolPath({ workspace, otherFolders }: ToolContext, path: string): ResolvedPath {
-  const typed = resolveTyped(workspace, path);
+export function resolveToolPath({ workspace, copy, otherFolders }: ToolContext, path: string): ResolvedPath {
+  const typed = toCopy(resolveTyped(workspace, path), copy);
   const flaw = PLATFORM === "win32" && findPathProblem(typed, [workspace, ...(otherFolders?.() ?? [])]);
   if (flaw) throw new Error(`${path} cannot be used: ${flaw}.`);
   const named = asSaved(typed);
-  return { named, path: realPath(named) };
+  return { named, path: resolveInCopy(named, copy) };
 }
 
 /** Builds a schema from only the keywords that every endpoint accepts. A name that ends in `?` is optional. */

@@ -95,7 +95,7 @@ test("read-only folders and names that are not UTF-8 are removed too", async () 
   chmodSync(folder.root, 0o777);
   const left = await runApart(`
     import fs from "node:fs";
-    import { removeTree } from "./src/session/storage/disk-usage.ts";
+    import { removeTree } from "./src/system/files/trees.ts";
     process.chdir("${folder.root}");
     ${AS_ORDINARY_USER}
     fs.mkdirSync("cache/module", { recursive: true });

@@ -27,11 +27,17 @@ const MAX_BYTES = 50 * 2 ** 20;
 
 /** Traces a line back through the steps of all conversations, newest first, to the step that wrote it. */
 export function originOf(file: string, line: number, settings: Settings): Origin {
-  let path = realPath(file);
-  let position = positionIn(path, line);
+  const path = realPath(file);
+  const position = positionIn(path, line);
   const text = findPathGuard(path, settings) ? "" : readable(position.lines[position.index] ?? "");
+  return follow({ path, position, text }, stepsAround(path, settings), settings);
+}
+
+function follow(start: { path: string; position: Position; text: string }, steps: Step[], settings: Settings): Origin {
+  const { text } = start;
+  let { path, position } = start;
   let verdict: Origin["verdict"] = "untouched";
-  for (const step of stepsAround(path, settings)) {
+  for (const step of steps) {
     if (!mayTouch(step, path)) continue;
     const folder = step.event.folder ?? step.workspace;
     const store = new SnapshotStore(join(storeOf(settings.reinsHome, folder), "snapshots"));
@@ -55,6 +61,8 @@ export function originOf(file: string, line: number, settings: Settings): Origin
       // If the step did not leave the line there, it has been undone, or somebody wrote the line later.
       const atStart = atEnd && findLine(atEnd, before);
       const author = atEnd && !atStart ? opened(step) : undefined;
+      const inCopy = author && atEnd && followIntoCopy({ path, position: atEnd, text }, step, settings);
+      if (inCopy) return inCopy;
       if (author && !isRevert(author))
         return { text, verdict: change.doubt ? "maybeWritten" : "written", step: author };
       position = atStart ?? position;
@@ -62,6 +70,16 @@ export function originOf(file: string, line: number, settings: Settings): Origin
     }
   }
   return { text, verdict };
+}
+
+/** If the step applied a copy, finds the step in that copy which wrote the line. The copy itself may be gone. */
+function followIntoCopy(start: Parameters<typeof follow>[0], step: Step, settings: Settings): Origin | undefined {
+  const { copy, at } = step.event;
+  if (copy === undefined) return undefined;
+  const path = join(copy, wayTo(start.path, step.workspace));
+  const earlier = stepsAround(path, { ...settings, workspace: copy }).filter(({ event }) => event.at < at);
+  const origin = follow({ ...start, path }, earlier, settings);
+  return origin.step && origin.verdict !== "gone" ? origin : undefined;
 }
 
 function positionIn(path: string, line: number): Position {

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { measureTree } from "../../session/storage/disk-usage.ts";
 import { maxBytesIn } from "../../session/storage/storage.ts";
 import {
   EXPIRING,
@@ -12,6 +11,7 @@ import {
 } from "../../session/storage/stores.ts";
 import { GONE_DAYS, UNUSED_DAYS } from "../../session/storage/sweep.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { measureTree } from "../../system/files/trees.ts";
 import { formatBytes, oneLine } from "../../util/format.ts";
 import { compose, type Phrase } from "../../util/phrase.ts";
 import type { Finding } from "./endpoint.ts";

@@ -23,7 +23,7 @@ export abstract class HeadlessSession implements Session {
   abstract readonly prompter: Prompter;
   readonly commands = COMMANDS;
   readonly language: Language;
-  readonly workspace: Workspace;
+  workspace: Workspace;
   /** Absent if the front end cannot ask the user. */
   protected readonly approve?: Approver;
   protected exitCode = EXIT_CODES.done;
@@ -52,7 +52,7 @@ export abstract class HeadlessSession implements Session {
   async run(work: () => Promise<void>): Promise<number> {
     const interrupt = (): void => this.interrupt();
     process.on("SIGINT", interrupt);
-    const unhook = cleanUpOnSignal(() => this.workspace.stop());
+    const unhook = cleanUpOnSignal(() => this.workspace.first.stop());
     process.stdout.on("error", () => this.#conversation?.interrupt());
     try {
       await this.connect();
@@ -60,7 +60,7 @@ export abstract class HeadlessSession implements Session {
       await work();
       return this.exitCode;
     } finally {
-      await this.workspace.close();
+      await this.workspace.first.close();
       process.off("SIGINT", interrupt);
       unhook();
     }
@@ -95,11 +95,12 @@ export abstract class HeadlessSession implements Session {
   }
 
   /** Makes this the current conversation, and closes the previous one. */
-  protected open(choice: ConversationChoice): Conversation {
+  protected open(choice: ConversationChoice, workspace = this.workspace): Conversation {
     const previous = this.#conversation;
-    const conversation = this.workspace.open(choice, { approve: this.approve, previous });
+    const conversation = workspace.open(choice, { approve: this.approve, previous });
     if (conversation === previous) return conversation;
     void previous?.close();
+    this.workspace = workspace;
     this.#conversation = conversation;
     this.follow(conversation);
     return conversation;

@@ -9,7 +9,7 @@ import { submit } from "../../session/commands/submit.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
 import { runUserCommand } from "../../session/user-command.ts";
-import type {} from "../../session/workspace.ts";
+import type { Workspace } from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { phraseOf, UserError } from "../../util/phrase.ts";
 import { common } from "../../views/texts/common.ts";
@@ -29,7 +29,7 @@ class PlainSession extends HeadlessSession {
   readonly #lines = new LineReader();
   readonly prompter = new PlainPrompter(this.language, this.#lines);
   readonly terminal: TerminalControls = {
-    switchTo: (choice) => this.#switchTo(choice),
+    switchTo: (choice, workspace) => this.#switchTo(choice, workspace),
     leave: () => this.#lines.close(),
     copy: (text) => this.#copy(text),
     // A piped line that starts with `!` may come from an untrusted source, so it is sent as a message and not run.
@@ -79,10 +79,11 @@ class PlainSession extends HeadlessSession {
     });
   }
 
-  #switchTo(choice: ConversationChoice): void {
-    const { session, title } = this.open(choice);
+  #switchTo(choice: ConversationChoice, workspace?: Workspace): this {
+    const { session, title } = this.open(choice, workspace);
     this.#shared = [];
     this.prompter.say(session ? texts.opened(title) : texts.started);
+    return this;
   }
 
   #copy(text: string): void {

@@ -20,9 +20,8 @@ const BAR_COLUMNS = 24;
 
 /** What a conversation needs of the screen that it is shown on. */
 interface Host {
-  readonly workspace: Workspace;
   readonly display: Display;
-  switchTo(choice: ConversationChoice): void;
+  switchTo(choice: ConversationChoice, workspace: Workspace): ScreenSession;
   leave(): void;
 }
 
@@ -30,7 +29,6 @@ interface Host {
 export class ScreenSession implements ScreenContext {
   readonly frontEnd = "screen";
   readonly commands = COMMANDS;
-  readonly workspace: Workspace;
   readonly conversation: Conversation;
   readonly display: Display;
   readonly language: Language;
@@ -40,16 +38,16 @@ export class ScreenSession implements ScreenContext {
 
   constructor(
     readonly tab: Tab,
+    readonly workspace: Workspace,
     host: Host,
   ) {
     const { display } = host;
-    this.workspace = host.workspace;
     this.conversation = tab.conversation;
     this.display = display;
     this.language = display.language;
     this.prompter = new ScreenPrompter(tab, display);
     this.terminal = {
-      switchTo: (choice) => host.switchTo(choice),
+      switchTo: (choice, next = workspace) => host.switchTo(choice, next),
       leave: () => host.leave(),
       copy: (text) => display.copy(text),
       runShellCommand: (line) => runShellCommand(this, line),

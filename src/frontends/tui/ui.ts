@@ -44,7 +44,7 @@ export class Ui {
     this.display = new Display(language, terminal, pacer, settings.config.screen?.trace_percent);
     this.workspace = new Workspace(settings, warn, FEATURES);
     this.#history = new InputHistory(settings.store, warn);
-    this.#current = this.#open(choice);
+    this.#current = this.#open(choice, this.workspace);
   }
 
   get current(): ScreenSession {
@@ -52,19 +52,20 @@ export class Ui {
   }
 
   /** Moves to another conversation, with the same mode and model, and closes this one. */
-  switchTo(choice: ConversationChoice): void {
+  switchTo(choice: ConversationChoice, workspace: Workspace): ScreenSession {
     const previous = this.#current;
     if (previous.conversation.busy || previous.tab.working) throw new UserError(sessionTexts.busy);
-    this.#current = this.#open(choice, previous);
+    this.#current = this.#open(choice, workspace, previous);
     if (this.#current !== previous) void previous.conversation.close();
+    return this.#current;
   }
 
   leave(exit: Exit = "leave"): void {
     this.#resolveLeft?.(exit);
   }
 
-  #open(choice: ConversationChoice, previous?: ScreenSession): ScreenSession {
-    const { workspace, display } = this;
+  #open(choice: ConversationChoice, workspace: Workspace, previous?: ScreenSession): ScreenSession {
+    const { display } = this;
     const approve: Approver = (request, signal) => askForApproval(session.prompter, request, workspace.folders, signal);
     const conversation = workspace.open(choice, { approve, previous: previous?.conversation });
     if (conversation === previous?.conversation) return previous;
@@ -75,7 +76,7 @@ export class Ui {
     );
     const view = new ConversationView(conversation, workspace.settings, display.pacer.soon);
     const draft = new Draft(this.#history, completions, display.language);
-    const session: ScreenSession = new ScreenSession(new Tab(view, draft, display), this);
+    const session: ScreenSession = new ScreenSession(new Tab(view, draft, display), workspace, this);
     offerWorkflow(session);
     return session;
   }

@@ -18,6 +18,11 @@ export const OPTIONS = {
     completes: "folder",
     description: t("work in DIR, creating it if needed", "工作目录，不存在则创建"),
   },
+  worktree: {
+    name: "worktree",
+    value: t("NAME", "名称"),
+    description: t("work in a named copy of the workspace", "在工作区的指定副本中工作"),
+  },
   addDir: {
     name: "add-dir",
     value: DIR,
@@ -107,7 +112,7 @@ export const ENDPOINT_OPTIONS: CliOption[] = [OPTIONS.model, OPTIONS.baseUrl];
 export const PERMISSION_OPTIONS: CliOption[] = [OPTIONS.addDir, OPTIONS.mode, OPTIONS.allow, OPTIONS.maxSteps];
 export const FRONT_END_OPTIONS: CliOption[] = [OPTIONS.print, OPTIONS.plain, OPTIONS.json];
 /** For a command that acts on a stored conversation. */
-export const STORED_OPTIONS: CliOption[] = [OPTIONS.continue, OPTIONS.resume, ...SETTINGS_OPTIONS];
+export const STORED_OPTIONS: CliOption[] = [OPTIONS.continue, OPTIONS.resume, OPTIONS.worktree, ...SETTINGS_OPTIONS];
 /** For a command that talks to the model. */
 export const CHAT_OPTIONS: CliOption[] = [
   ...FRONT_END_OPTIONS,
@@ -116,5 +121,6 @@ export const CHAT_OPTIONS: CliOption[] = [
   OPTIONS.continue,
   OPTIONS.resume,
   OPTIONS.fork,
+  OPTIONS.worktree,
   ...SETTINGS_OPTIONS,
 ];

@@ -46,8 +46,8 @@ export interface Session {
 }
 
 export interface TerminalControls {
-  /** Opens another conversation, with the same mode and model. */
-  switchTo(choice: ConversationChoice): void;
+  /** Opens another conversation, with the same mode and model. By default it is in the same workspace. */
+  switchTo(choice: ConversationChoice, workspace?: Workspace): Session;
   leave(): void;
   copy(text: string): void;
   /** Runs a `!command`. Absent if the input is not typed by a person. */

@@ -5,6 +5,7 @@ import { readState, writeState } from "../../system/files/files.ts";
 import { isHomeOrAbove, storeOf } from "../../system/files/paths.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { findMainFolder } from "../../system/git/worktrees.ts";
+import { toOrigin } from "../../util/copy-paths.ts";
 import type { Phrase } from "../../util/phrase.ts";
 import { messageOf } from "../../util/text.ts";
 import { texts } from "../texts.ts";
@@ -16,9 +17,11 @@ export class SavedRules {
   readonly #files: string[];
 
   constructor(
-    { workspace, reinsHome }: Pick<Settings, "workspace" | "reinsHome">,
+    settings: Pick<Settings, "workspace" | "reinsHome" | "copy">,
     private readonly warn: (phrase: Phrase) => void,
   ) {
+    const { reinsHome } = settings;
+    const workspace = toOrigin(settings.workspace, settings.copy);
     const root = findRepository(workspace)?.root;
     const owner = root && !isHomeOrAbove(root) ? findMainFolder(root) : workspace;
     this.#files = [...new Set([owner, workspace])].map((folder) => join(storeOf(reinsHome, folder), "rules.json"));

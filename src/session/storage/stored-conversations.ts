@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { moveSettingsTo } from "../../settings/copy-settings.ts";
 import { loadSettings, type Options, type Settings } from "../../settings/settings.ts";
+import { findCopyPlace } from "../../system/files/copy-folders.ts";
 import { namesIn, realPath, storeOf } from "../../system/files/paths.ts";
+import { toOrigin } from "../../util/copy-paths.ts";
 import { isInside } from "../../util/paths.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
 import { texts } from "../texts.ts";
@@ -35,11 +38,19 @@ export function conversationsIn({ reinsHome, store }: Settings, folder?: string)
   });
 }
 
-/** The settings for opening a conversation. If it belongs to a parent folder, that folder's settings are used. */
+/** The settings for opening a conversation. If it belongs to a parent folder or to a copy, that folder's settings are used. */
 export async function settingsFor(options: Options, prefix?: string): Promise<Settings> {
   const settings = await loadSettings(options);
+  if (options.worktree !== undefined) {
+    const { Copies } = await import("../../snapshots/copies/copies.ts");
+    return moveSettingsTo(new Copies(settings).get(options.worktree), settings);
+  }
   const workspace = options.workspace === undefined ? elsewhere(settings, prefix)?.workspace : undefined;
-  return workspace && isInside(settings.workspace, workspace) ? loadSettings({ ...options, workspace }) : settings;
+  if (!workspace) return settings;
+  const original = toOrigin(workspace, findCopyPlace(workspace, settings.reinsHome));
+  return [workspace, original].some((folder) => isInside(settings.workspace, folder))
+    ? loadSettings({ ...options, workspace })
+    : settings;
 }
 
 /**

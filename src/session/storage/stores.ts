@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { hasCode, MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
 import { readState, writeState } from "../../system/files/files.ts";
 import { namesIn } from "../../system/files/paths.ts";
+import { measureTree, removeTree } from "../../system/files/trees.ts";
 import { UserError } from "../../util/phrase.ts";
-import { measureTree, removeTree } from "./disk-usage.ts";
 import { readLease, whileUnused } from "./lease.ts";
 
 export const REPLACEABLE = ["rehearsals", "caches"] as const;

@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
 import { sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
+import { tolerate, UNREACHABLE, UNWRITABLE } from "../errors.ts";
 
 const MAX_BUSY_MS = 4;
 const BLOCK_BYTES = 512;

@@ -1,0 +1,96 @@
+import type { ChangedFile } from "../../core/events.ts";
+import { applyCopy, planApply } from "../../session/apply-copy.ts";
+import type { Checkout } from "../../session/checkout.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import type { Copy } from "../../snapshots/copies/copy.ts";
+import { fingerprintRefs } from "../../snapshots/copies/git.ts";
+import { readApplications } from "../../snapshots/copies/journal.ts";
+import type { MergePlan } from "../../snapshots/copies/merge.ts";
+import { changedFiles, diffOf } from "../../snapshots/describe.ts";
+import { compose, type Language, UserError } from "../../util/phrase.ts";
+import { CHANGES } from "../../views/texts/trace.ts";
+import { texts } from "./texts.ts";
+
+const MAX_DIFF_LENGTH = 2_000_000;
+const MAX_NAMED = { conflicts: 50, toModel: 50 };
+const PACKAGE_LIST =
+  /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm)\.lock|requirements[^/]*\.txt)$/;
+
+/** Throws the conflicts, if there are any. */
+export async function planOrRefuse(copy: Copy, checkout: Checkout, signal?: AbortSignal): Promise<MergePlan> {
+  if (checkout.settings.copy?.top === copy.top) throw new UserError(texts.notIntoItself(copy.name), 2);
+  const plan = await planApply(copy, checkout, signal);
+  const { conflicts } = plan;
+  if (conflicts.length === 0) return plan;
+  const explain = (language: Language): string[] => [
+    texts.conflicts(copy.name, conflicts.length)[language],
+    ...indent(
+      conflicts.map(({ path, kind }) => `${path}: ${texts.conflictKinds[kind][language]}`),
+      MAX_NAMED.conflicts,
+      language,
+    ),
+    texts.howToResolve(copy.top)[language],
+  ];
+  throw new UserError(compose((language) => explain(language).join("\n")));
+}
+
+/** After a kill there may be no file left to change, but the application must still be completed. */
+export const hasWork = (copy: Copy, plan: MergePlan): boolean =>
+  plan.changes.length > 0 || readApplications(copy).some(({ done }) => !done);
+
+/** Applies a copy as a turn of its own, which is one step for undo. `text` stands for it in the conversation. */
+export function applyAsTurn(
+  copy: Copy,
+  plan: MergePlan,
+  { agent }: Conversation,
+  text: string,
+  more = "",
+): ChangedFile[] {
+  const { conversationLog, checkout } = agent;
+  const paths = changedFiles(plan.changes).map(({ path }) => path);
+  const named = indent(paths, MAX_NAMED.toModel, "en").join("\n");
+  const brief = `Reins has already carried out the user's command below. It merged work from a copy of the workspace into these files:\n${named}${more}`;
+  conversationLog.begin(checkout.settings.workspace, text);
+  const { seq } = conversationLog.addMessage({ text, brief });
+  try {
+    applyCopy(copy, plan, agent, seq);
+    conversationLog.log.append({ type: "ended", reason: "done" });
+    return changedFiles(plan.changes);
+  } catch (error) {
+    conversationLog.log.append({ type: "ended", reason: "interrupted" });
+    conversationLog.log.append({
+      type: "note",
+      text: "That merge failed, and those files are as they were before it.",
+    });
+    throw error;
+  }
+}
+
+/** The files of a plan, one a line, and then whatever does not come along. */
+export function describePlan(copy: Copy, plan: MergePlan, language: Language, maxNamed: number): string[] {
+  const files = changedFiles(plan.changes);
+  const lines = files.map(({ path, change }) => {
+    const note = plan.merged.has(path) ? ` (${texts.merged[language]})` : "";
+    return `${CHANGES[change]} ${path}${note}`;
+  });
+  const notes = [
+    plan.leftOut.length > 0 && texts.leftOut(plan.leftOut.slice(0, maxNamed).join(", ")),
+    files.some(({ path }) => PACKAGE_LIST.test(path)) && texts.packagesStay,
+    hasOwnCommits(copy) && texts.commitsStay,
+  ];
+  return [...indent(lines, maxNamed, language), ...notes.flatMap((note) => (note ? note[language] : []))];
+}
+
+export const hasOwnCommits = ({ top, record }: Copy): boolean => fingerprintRefs(top) !== record.refs;
+
+/** With secrets masked, and without the files that need consent to be read. */
+export async function diffOfPlan(plan: Pick<MergePlan, "changes" | "read">, checkout: Checkout): Promise<string> {
+  const { secrets } = checkout.project;
+  await secrets.search();
+  return secrets.mask(diffOf(plan.changes, checkout.folders.at(), MAX_DIFF_LENGTH, plan.read));
+}
+
+function indent(lines: string[], most: number, language: Language): string[] {
+  const more = lines.length > most ? [texts.more(lines.length - most)[language]] : [];
+  return [...lines.slice(0, most), ...more].map((line) => `  ${line}`);
+}

@@ -1,0 +1,68 @@
+import { SETTINGS_OPTIONS } from "../../session/commands/cli-options.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
+import type { RunningAgent, Stages } from "../../session/stages.ts";
+import { t } from "../../util/phrase.ts";
+
+const NAME = t("NAME", "名称");
+
+/** The model may think while a copy's packages are being copied, but nothing touches its files until they are there. */
+function waitForCopy({ checkout: { copy, settings } }: RunningAgent): Stages {
+  if (!copy) return {};
+  const wait = (): Promise<undefined> => copy.fill().then(() => undefined);
+  return { call: { object: wait }, turn: settings.config.hooks?.length ? { prepare: wait } : undefined };
+}
+
+export const copies: Feature = {
+  createStages: waitForCopy,
+  commands: [
+    {
+      name: "worktree",
+      argument: "[NAME]",
+      description: t(
+        "Work in a named copy of the workspace, or list the copies",
+        "在工作区的副本中工作，或列出已有副本",
+      ),
+      run: lazy(async () => (await import("./commands.ts")).worktree),
+    },
+    {
+      name: "apply",
+      argument: "[NAME]",
+      description: t("Merge a copy's changes into the workspace", "把副本的改动合并到工作区"),
+      needsIdle: true,
+      run: lazy(async () => (await import("./commands.ts")).applyNamed),
+    },
+  ],
+  cliCommands: [
+    {
+      name: "apply",
+      operands: { usage: NAME, min: 1, max: 1 },
+      description: t("merge a copy's changes into the workspace", "把副本的改动合并到工作区"),
+      options: [
+        { name: "dry-run", description: t("show the diff, and change nothing", "只显示差异，不实际执行") },
+        ...SETTINGS_OPTIONS,
+      ],
+      run: lazy(async () => (await import("./cli.ts")).apply),
+    },
+    {
+      name: "copies",
+      description: t("list the copies of this project", "列出本项目的副本"),
+      options: SETTINGS_OPTIONS,
+      subcommands: [
+        {
+          name: "copies remove",
+          operands: { usage: t("NAME...", "名称..."), min: 1, max: Infinity },
+          description: t("remove copies", "删除副本"),
+          options: [
+            {
+              name: "force",
+              description: t("also if they hold work that was never applied", "即使其中有尚未应用的工作也删除"),
+            },
+            ...SETTINGS_OPTIONS,
+          ],
+          run: lazy(async () => (await import("./cli.ts")).removeCopies),
+        },
+      ],
+      run: lazy(async () => (await import("./cli.ts")).listCopies),
+    },
+  ],
+};

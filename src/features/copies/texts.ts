@@ -1,0 +1,95 @@
+import type { ConflictKind } from "../../snapshots/copies/merge.ts";
+import { withTilde } from "../../util/paths.ts";
+import { type Phrase, plural, t } from "../../util/phrase.ts";
+
+const CONFLICTS: Record<ConflictKind, Phrase> = {
+  bothChanged: t("both sides changed the same part", "两边改动了同一处"),
+  bothAdded: t("both sides added it, with different contents", "两边都新建了它，内容不同"),
+  removedHere: t("changed in the copy, but removed here", "副本中有改动，但这里已删除"),
+  removedThere: t("removed in the copy, but changed here", "副本中已删除，但这里有改动"),
+  inTheWay: t("a file or link here stands where its folder would be", "这里有文件或链接占用了它所在目录的位置"),
+  tooLarge: t("too large for undo to keep, so copy it by hand", "文件太大，无法为撤销留存备份，请手动复制"),
+};
+
+export const texts = {
+  conflictKinds: CONFLICTS,
+  conflicts: (name: string, count: number) =>
+    t(
+      `Nothing was applied, because the copy "${name}" conflicts with this workspace in ${plural(count, "file")}:`,
+      `没有应用任何改动：副本“${name}”与当前工作区有 ${count} 个文件冲突：`,
+    ),
+  howToResolve: (top: string) =>
+    t(
+      `Make those parts the same on both sides, and apply again. The copy is in ${withTilde(top)}`,
+      `请把两边的这些部分改成一致，然后重新应用。副本位于 ${withTilde(top)}`,
+    ),
+  nothingToApply: (name: string) =>
+    t(`The copy "${name}" has no changes that this workspace lacks.`, `副本“${name}”中没有需要应用的改动。`),
+  applied: (name: string, count: number, undo: string) =>
+    t(
+      `Applied "${name}": ${plural(count, "file")} changed. ${undo} takes it back.`,
+      `已应用“${name}”：改动了 ${count} 个文件。可用 ${undo} 撤销。`,
+    ),
+  wouldApply: (name: string, count: number) =>
+    t(`Applying "${name}" would change ${plural(count, "file")}.`, `应用“${name}”将改动 ${count} 个文件。`),
+  applyQuestion: (name: string, count: number) =>
+    t(`Apply "${name}", changing ${plural(count, "file")}?`, `应用“${name}”并改动 ${count} 个文件？`),
+  merged: t("merged with the changes here", "已与这里的改动合并"),
+  more: (count: number) => t(`and ${count} more`, `另有 ${count} 项`),
+  leftOut: (paths: string) =>
+    t(
+      `Left as they are, because git ignores them and both sides changed them: ${paths}`,
+      `以下文件被 git 忽略且两边都有改动，保持不变：${paths}`,
+    ),
+  packagesStay: t(
+    "Installed packages are not applied. The list of packages has changed, so install them here too.",
+    "已安装的依赖不会被应用。依赖清单有变化，请在这里重新安装。",
+  ),
+  commitsStay: t(
+    "The copy's commits and branches stay in the copy. Its files arrive here as uncommitted changes.",
+    "副本中的提交和分支仍留在副本里，文件改动在这里显示为未提交的修改。",
+  ),
+  apply: t("Apply", "应用"),
+  seeDiff: t("See the diff", "查看差异"),
+  cancel: t("Cancel", "取消"),
+  applying: t("Merging", "正在合并"),
+  applyWhich: t("Apply which copy?", "应用哪个副本？"),
+  notIntoItself: (name: string) =>
+    t(
+      `This is the copy "${name}" itself. Run "reins apply ${name}" in the folder that it was copied from.`,
+      `当前就在副本“${name}”中。请在它的来源目录运行 reins apply ${name}。`,
+    ),
+  noCopies: t(
+    "This project has no copies. Make one with /worktree NAME, or with: reins --worktree NAME",
+    "本项目还没有副本。可用 /worktree 名称 或 reins --worktree 名称 创建。",
+  ),
+  copies: t("Copies of this project", "本项目的副本"),
+  unapplied: (count: number) =>
+    count > 0
+      ? t(`${plural(count, "file")} to apply`, `${count} 个文件待应用`)
+      : t("nothing to apply", "无待应用的改动"),
+  ownCommits: t("has its own commits", "有自己的提交"),
+  inUse: t("in use", "使用中"),
+  original: t("(the original)", "（原工作区）"),
+  open: t("Work in it", "在其中工作"),
+  remove: t("Remove", "删除"),
+  keep: t("Keep it", "保留"),
+  removeQuestion: (name: string) =>
+    t(
+      `The copy "${name}" holds work that was never applied. Remove it for good?`,
+      `副本“${name}”中有尚未应用的工作。确定永久删除？`,
+    ),
+  needsForce: (name: string, state: string) =>
+    t(
+      `The copy "${name}" holds work that was never applied (${state}). To remove it for good: reins copies remove ${name} --force`,
+      `副本“${name}”中有尚未应用的工作（${state}）。如需永久删除：reins copies remove ${name} --force`,
+    ),
+  removed: (name: string) => t(`Removed the copy "${name}".`, `已删除副本“${name}”。`),
+  workingIn: (name: string, top: string, apply: string) =>
+    t(
+      `Working in the copy "${name}", at ${withTilde(top)}. ${apply} merges its changes into the original.`,
+      `正在副本“${name}”中工作，位置：${withTilde(top)}。可用 ${apply} 把改动合并回原工作区。`,
+    ),
+  backInOriginal: t("Working in the original workspace.", "已回到原工作区。"),
+  needsTerminal: t("Start Reins with --worktree NAME instead.", "请改用 --worktree 名称 启动 Reins。"),
+};

@@ -1,0 +1,52 @@
+import { PLATFORM } from "../system/platform.ts";
+import type { Processes } from "../system/processes/processes.ts";
+import { type CopyPlace, toCopy, toOrigin } from "../util/copy-paths.ts";
+import { isInside } from "../util/paths.ts";
+import { succeeds } from "./namespaces.ts";
+
+/** Shows commands a copy at the original's path, so that editable installs and absolute paths run the copy's code. */
+export class CopyView {
+  #isShown = false;
+  #checked?: Promise<boolean>;
+
+  /** `fill` copies whatever the copy still lacks. */
+  constructor(
+    private readonly copy: CopyPlace,
+    private readonly processes: Processes,
+    readonly fill: () => Promise<unknown>,
+  ) {}
+
+  /** Whether this machine can do it. Until this has settled, the other methods assume that it cannot. */
+  check(): Promise<boolean> {
+    this.#checked ??= this.#probe();
+    return this.#checked;
+  }
+
+  /** The path by which commands know a place in the copy. */
+  show(path: string): string {
+    return this.#isShown ? toOrigin(path, this.copy) : toCopy(path, this.copy);
+  }
+
+  /** Put before an unconfined command that starts in `folder`. */
+  enter(folder: string): string[] {
+    return this.#isShown ? this.#mount(folder) : [];
+  }
+
+  #mount(folder: string): string[] {
+    return ["bwrap", "--dev-bind", "/", "/", "--bind", this.copy.top, this.copy.originTop, "--chdir", folder];
+  }
+
+  async #probe(): Promise<boolean> {
+    if (PLATFORM !== "linux") return false;
+    this.#isShown = await succeeds([...this.#mount("/"), "true"], "/", this.processes).catch(() => false);
+    return this.#isShown;
+  }
+}
+
+/** Repeats a sandbox's mounts within a copy at the original's path, in place of those within the original itself. */
+export function mirrorMounts<Mount extends { path: string }>(mounts: Mount[], copy: CopyPlace | undefined): Mount[] {
+  if (!copy) return mounts;
+  const inCopy = mounts.filter(({ path }) => isInside(path, copy.top));
+  const mirrored = inCopy.map((mount) => ({ ...mount, path: toOrigin(mount.path, copy) }));
+  return [...mounts.filter(({ path }) => !isInside(path, copy.originTop)), ...mirrored];
+}

@@ -1,0 +1,107 @@
+import type { Changes } from "../core/events.ts";
+import { listEventsInEffect } from "../core/history.ts";
+import { type Change, hashIn, readable } from "../snapshots/change.ts";
+import { MAX_KEPT_BYTES } from "../snapshots/copies/base.ts";
+import { Copies } from "../snapshots/copies/copies.ts";
+import type { Copy } from "../snapshots/copies/copy.ts";
+import {
+  type Application,
+  keepAppliedContent,
+  readApplications,
+  writeApplications,
+} from "../snapshots/copies/journal.ts";
+import { type CopyChanges, findCopyChanges, type MergePlan, planMerge } from "../snapshots/copies/merge.ts";
+import { texts } from "../snapshots/copies/texts.ts";
+import { summarize } from "../snapshots/describe.ts";
+import { Applier } from "../snapshots/restore/apply.ts";
+import type { SnapshotStore } from "../snapshots/store.ts";
+import { MISSING, tolerate } from "../system/errors.ts";
+import { toRaw } from "../system/files/ignores.ts";
+import { storeOf } from "../system/files/paths.ts";
+import { movePath } from "../util/copy-paths.ts";
+import { UserError } from "../util/phrase.ts";
+import type { Checkout } from "./checkout.ts";
+import type { ConversationLog } from "./conversation-log.ts";
+import { standingSteps } from "./recorded-steps.ts";
+import { ConversationStore } from "./storage/conversation-store.ts";
+
+/** A copy's changes that have not been applied, or whose application has been undone. */
+export function findUnapplied(copy: Copy, reinsHome: string, signal?: AbortSignal): Promise<CopyChanges> {
+  const standing = readApplications(copy).filter((each) => each.done && stillStands(each, reinsHome));
+  return findCopyChanges(copy, new Map(standing.flatMap(({ versions }) => versions)), signal);
+}
+
+/** Works out how a copy would be merged into a checkout. It changes nothing. */
+export async function planApply(copy: Copy, { settings, folders }: Checkout, signal?: AbortSignal): Promise<MergePlan> {
+  await folders.settled();
+  const theirs = await findUnapplied(copy, settings.reinsHome, signal);
+  return planMerge(theirs, { workspace: settings.workspace, top: new Copies(settings).top, store: folders.at().store });
+}
+
+/**
+ * Carries out a plan with no conflicts, all or nothing, as the step `seq` of a conversation. The step is logged before
+ * any file is touched, so after a kill undo takes back whatever was done, and applying again does the rest.
+ */
+export function applyCopy(
+  copy: Copy,
+  plan: MergePlan,
+  { checkout, conversationLog }: { checkout: Checkout; conversationLog: ConversationLog },
+  seq: number,
+): Changes {
+  const folder = checkout.folders.at();
+  const { workspace, store } = folder;
+  const earlier = readApplications(copy);
+  const cutShort = earlier.filter((each) => !each.done && each.workspace === workspace);
+  const alreadyMade = cutShort
+    .flatMap(({ record }) => store.findRecord(record) ?? [])
+    .filter(({ path, after }) => plan.disk.at(path).state === after);
+  const changes = [...alreadyMade, ...plan.changes];
+  keepContents(copy, plan, store);
+  const record = store.saveRecord(changes);
+  const versions = plan.theirs.changes.map(({ path, after }): [string, string] => [path, after]);
+  const application: Application = { workspace, conversation: conversationLog.id, seq, record, versions };
+  writeApplications(copy, [...earlier, application]);
+  store.steps.announce({ conversation: conversationLog.id, seq, record, exact: true });
+  const summary = { ...summarize(changes, folder, true), record };
+  const from = movePath(workspace, new Copies(checkout.settings).top, copy.top);
+  conversationLog.log.append({ type: "changes", of: seq, ...summary, copy: from });
+
+  const apply = (wanted: Change[]): ReturnType<Applier["apply"]> =>
+    new Applier(toRaw(workspace), store, cutShort.length > 0).apply(wanted, 0, () => {});
+  const applied = apply(plan.changes);
+  const [failed] = applied.left;
+  if (failed) {
+    const stuck = apply(
+      applied.changes.map(({ path, before, after }) => ({ path, before: after, after: before })),
+    ).left;
+    throw new UserError(texts.applyFailed(readable(failed.path), failed.cause, stuck.length === 0));
+  }
+  writeApplications(copy, [...earlier.filter((each) => !cutShort.includes(each)), { ...application, done: true }]);
+  return summary;
+}
+
+/** First of all, so that nothing is changed that undo could not change back. */
+function keepContents(copy: Copy, { changes, made, theirs, disk }: MergePlan, { objects }: SnapshotStore): void {
+  objects.syncUsage();
+  for (const bytes of made.values()) objects.put(bytes);
+  for (const { path, before, after } of changes) {
+    for (const id of [before, after].flatMap((state) => hashIn(state) ?? [])) {
+      if (objects.isIntact(id)) continue;
+      const source = (id === hashIn(after) && theirs.sources.get(id)) || disk.placeOf(path);
+      if (tolerate(MISSING, () => objects.putFileSync(source)) !== id)
+        throw new UserError(texts.applyFailed(readable(path), undefined, true));
+    }
+  }
+  objects.syncUsage();
+  for (const id of theirs.sources.keys()) {
+    const bytes = theirs.read(id, MAX_KEPT_BYTES);
+    if (bytes) keepAppliedContent(copy, id, bytes);
+  }
+}
+
+/** If its conversation is gone, it can no longer be undone. */
+function stillStands({ workspace, conversation, record }: Application, reinsHome: string): boolean {
+  const conversations = new ConversationStore(storeOf(reinsHome, workspace));
+  if (conversations.startingWith(conversation).length === 0) return true;
+  return standingSteps(listEventsInEffect(conversations.read(conversation))).some((step) => step.record === record);
+}

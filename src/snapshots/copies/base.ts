@@ -1,0 +1,132 @@
+import { hash } from "node:crypto";
+import { closeSync, openSync, readFileSync, readSync, type Stats, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { readState, writeState } from "../../system/files/files.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import { UserError } from "../../util/phrase.ts";
+import { createYielder } from "../../util/yielding.ts";
+import { fileState, hashIn, kindOf, listedState, type State } from "../change.ts";
+import { hashFile } from "../objects.ts";
+import { stateAt, statsAt } from "../store.ts";
+import { texts } from "./texts.ts";
+import { placeIn, type Walked, walkTree } from "./walk.ts";
+
+/** A larger file is never merged, so only its size and time are kept. */
+export const MAX_KEPT_BYTES = 2 * 2 ** 20;
+/** A file that was written this soon before the base was taken could change again and keep its time. */
+const CLOCK_TICK_MS = { fine: 20, coarse: 2000 };
+
+/** The state, the time of the last change, and where the pack holds the content. */
+type Entry = [state: State, changedAt: number, offset?: number, size?: number];
+
+interface Index {
+  takenAt: number;
+  /** Folders that look like a tool's, but that git tracks. */
+  ownFolders: string[];
+  entries: [path: string, entry: Entry][];
+}
+
+/**
+ * The user's own files as they were when a copy was made: the common ancestor of a merge. The contents are one file,
+ * because writing many small ones would double the time that a copy takes.
+ */
+export class Base {
+  readonly #entries: Map<string, Entry>;
+  readonly #byHash = new Map<string | undefined, Entry>();
+
+  private constructor(
+    private readonly top: string,
+    private readonly folder: string,
+    private readonly index: Index,
+  ) {
+    this.#entries = new Map(index.entries);
+  }
+
+  static async take(top: string, folder: string, ownFolders: string[], signal?: AbortSignal): Promise<void> {
+    const yieldToEventLoop = createYielder(signal);
+    const root = toRaw(top);
+    const index: Index = { takenAt: Date.now(), ownFolders, entries: [] };
+    const pack = openSync(join(folder, "base.pack"), "w", 0o600);
+    let offset = 0;
+    try {
+      for (const { path } of await listOwnFiles(root, ownFolders, signal)) {
+        await yieldToEventLoop();
+        const place = placeIn(root, path);
+        const stats = statsAt(place);
+        if (!stats) continue;
+        if (!stats.isFile() || stats.size > MAX_KEPT_BYTES) {
+          index.entries.push([path, [stateAt(place, stats, () => undefined), stats.ctimeMs]]);
+          continue;
+        }
+        const bytes = readFileSync(place);
+        writeFileSync(pack, bytes);
+        index.entries.push([path, [fileState(stats.mode, hash("sha256", bytes)), stats.ctimeMs, offset, bytes.length]]);
+        offset += bytes.length;
+      }
+    } finally {
+      closeSync(pack);
+    }
+    writeState(join(folder, "base.json"), index);
+  }
+
+  static open(top: string, folder: string): Base {
+    const { takenAt = 0, ownFolders = [], entries } = readState<Index>(join(folder, "base.json"));
+    if (!entries) throw new UserError(texts.damaged(top));
+    return new Base(top, folder, { takenAt, ownFolders, entries });
+  }
+
+  stateOf(path: string): State {
+    const entry = this.#entries.get(path);
+    if (entry) this.#byHash.set(hashIn(entry[0]), entry);
+    return entry?.[0] ?? "";
+  }
+
+  /** The content of a state that `stateOf` has given. Undefined if it is not kept, or is damaged. */
+  read(id: string): Buffer | undefined {
+    const [, , offset, size = 0] = this.#byHash.get(id) ?? [];
+    if (offset === undefined) return undefined;
+    const bytes = Buffer.alloc(size);
+    const pack = openSync(join(this.folder, "base.pack"), "r");
+    try {
+      readSync(pack, bytes, 0, size, offset);
+    } finally {
+      closeSync(pack);
+    }
+    return hash("sha256", bytes) === id ? bytes : undefined;
+  }
+
+  /** Raw path → its state now, for each of the copy's own files and folders that differs from the base. */
+  async findChanged(signal?: AbortSignal): Promise<Map<string, State>> {
+    const yieldToEventLoop = createYielder(signal);
+    const root = toRaw(this.top);
+    const changed = new Map<string, State>();
+    const present = await listOwnFiles(root, this.index.ownFolders, signal);
+    // A path that the walk no longer reaches is looked at too: its folder may only have come to look like a tool's.
+    const reached = new Set(present.map(({ path }) => path));
+    const folders = new Set(["", ...present.filter(({ kind }) => kind === "folder").map(({ path }) => path)]);
+    for (const path of new Set([...reached, ...this.#entries.keys()])) {
+      await yieldToEventLoop();
+      const place = placeIn(root, path);
+      const hasPlace = reached.has(path) || folders.has(path.slice(0, Math.max(0, path.lastIndexOf("/"))));
+      const stats = hasPlace ? statsAt(place) : undefined;
+      if (stats?.isDirectory()) folders.add(path);
+      const entry = this.#entries.get(path);
+      if (stats && entry && this.#isUntouched(entry, stats)) continue;
+      const state = stateAt(place, stats, () => hashFile(place));
+      if (state !== (entry?.[0] ?? "")) changed.set(path, state);
+    }
+    return changed;
+  }
+
+  #isUntouched([state, changedAt, , size]: Entry, stats: Stats): boolean {
+    if (kindOf(state) === "other") return listedState(stats) === state;
+    const tickMs = changedAt % 1000 === 0 ? CLOCK_TICK_MS.coarse : CLOCK_TICK_MS.fine;
+    return stats.ctimeMs === changedAt && stats.size === size && changedAt < this.index.takenAt - tickMs;
+  }
+}
+
+function listOwnFiles(root: string, ownFolders: string[], signal?: AbortSignal): Promise<Walked[]> {
+  const isOwn = ({ path, isTool }: Walked): boolean =>
+    !/(^|\/)\.git$/.test(path) && (!isTool || ownFolders.some((own) => `${path}/`.startsWith(`${own}/`)));
+  return walkTree(root, isOwn, signal);
+}

@@ -1,0 +1,74 @@
+import { chmodSync, constants, lstatSync, mkdirSync, readlinkSync, symlinkSync, utimesSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { isAbsolute } from "node:path";
+import { hasCode, MISSING, tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import { createYielder } from "../../util/yielding.ts";
+import { onDisk, readable } from "../change.ts";
+import { placeIn, type Walked } from "./walk.ts";
+
+export interface CloneOptions {
+  /** Gives the target that an absolute link has in the copy. */
+  retarget(target: string): string;
+  signal?: AbortSignal;
+  onProgress?(done: number, total: number): void;
+}
+
+/** Enough to keep Node's threads busy, and few enough that its other file work does not wait long. */
+const FILES_AT_ONCE = 8;
+
+/**
+ * Copies `entries` from one raw folder to another, and returns those that could not be read. Files share their blocks
+ * where the file system can clone. They are never hard links, through which a write would reach the original.
+ */
+export async function cloneEntries(
+  entries: Walked[],
+  from: string,
+  to: string,
+  { retarget, signal, onProgress }: CloneOptions,
+): Promise<string[]> {
+  const yieldToEventLoop = createYielder(signal);
+  const unreadable = entries.filter(({ isUnreadable }) => isUnreadable).map(({ path }) => path);
+  const folders = entries.filter(({ kind }) => kind === "folder");
+  const rest = entries.filter(({ kind }) => kind !== "folder");
+  mkdirSync(onDisk(to), { recursive: true });
+  for (const { path } of folders) {
+    await yieldToEventLoop();
+    mkdirSync(placeIn(to, path), { recursive: true });
+  }
+
+  const cloneOne = async ({ path, kind }: Walked): Promise<void> => {
+    const source = placeIn(from, path);
+    const destination = placeIn(to, path);
+    if (kind === "link") {
+      const target = readlinkSync(source, "latin1");
+      return symlinkSync(onDisk(isAbsolute(target) ? toRaw(retarget(readable(target))) : target), destination);
+    }
+    // Build tools compare these times, so a copy that lost them would be rebuilt whole.
+    const time = Math.round(lstatSync(source).mtimeMs) / 1000;
+    await copyFile(source, destination, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+    utimesSync(destination, time, time);
+  };
+  let next = 0;
+  let failure: unknown;
+  const work = async (): Promise<void> => {
+    while (next < rest.length && !failure && !signal?.aborted) {
+      const entry = rest[next++] as Walked;
+      onProgress?.(next, rest.length);
+      await cloneOne(entry).catch((error) => {
+        if (!hasCode(error, UNREACHABLE)) failure = error;
+        else if (!hasCode(error, MISSING)) unreadable.push(entry.path);
+      });
+    }
+  };
+  await Promise.all(Array.from({ length: FILES_AT_ONCE }, work));
+  if (failure) throw failure;
+
+  // Last, because a read-only folder would have let nothing in.
+  for (const { path } of folders.reverse()) {
+    await yieldToEventLoop();
+    tolerate(UNREACHABLE, () => chmodSync(placeIn(to, path), lstatSync(placeIn(from, path)).mode));
+  }
+  signal?.throwIfAborted();
+  return unreadable;
+}

@@ -1,0 +1,169 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Left } from "../../core/events.ts";
+import { hasCode } from "../../system/errors.ts";
+import { copiesFolderOf, dataFolderOf } from "../../system/files/copy-folders.ts";
+import { makePrivateFolder } from "../../system/files/files.ts";
+import { inheritedIgnores, toRaw } from "../../system/files/ignores.ts";
+import { isHomeOrAbove, namesIn } from "../../system/files/paths.ts";
+import { removeTree } from "../../system/files/trees.ts";
+import { findRepository } from "../../system/git/repository.ts";
+import { type CopyPlace, movePath } from "../../util/copy-paths.ts";
+import { wayTo } from "../../util/paths.ts";
+import { UserError } from "../../util/phrase.ts";
+import { messageOf } from "../../util/text.ts";
+import { readable } from "../change.ts";
+import { Base } from "./base.ts";
+import { type CloneOptions, cloneEntries } from "./clone.ts";
+import { Copy, holdCopy, isInUse, removeIfUnused, TRASH_PREFIX } from "./copy.ts";
+import { detachRepository, findTrackedFolders, fingerprintRefs, forgetWorkTree, isLeftOutOfGit } from "./git.ts";
+import { type Past, takeBackIn } from "./take-back.ts";
+import { texts } from "./texts.ts";
+import { type Walked, walkTree } from "./walk.ts";
+
+export interface CreateOptions extends Omit<CloneOptions, "retarget"> {
+  /** It is only for running checks: it cannot be applied, is not listed, and is removed after a kill. */
+  throwaway?: boolean;
+  /** Steps to take back in the copy, so that it is as the workspace was before them. */
+  past?: Past;
+}
+
+export interface Created {
+  copy: Copy;
+  /** The copy is held until this is called. */
+  release(): void;
+  unreadable: string[];
+  /** What `past` could not restore. */
+  left: Left[];
+}
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,59}$/u;
+
+/** The copies of one project. */
+export class Copies {
+  /** The folder that is copied: the whole repository, so that git and the packages of a monorepo work. */
+  readonly top: string;
+  readonly #originTop: string;
+  readonly #folder: string;
+
+  constructor(private readonly settings: { workspace: string; reinsHome: string; copy?: CopyPlace }) {
+    const { workspace, reinsHome, copy } = settings;
+    const root = findRepository(workspace)?.root;
+    const isPartOfRoot = root !== undefined && !isHomeOrAbove(root) && inheritedIgnores(workspace) !== undefined;
+    this.top = copy?.top ?? (isPartOfRoot ? root : workspace);
+    this.#originTop = copy?.originTop ?? this.top;
+    this.#folder = copiesFolderOf(reinsHome, this.#originTop);
+  }
+
+  /** Oldest first. */
+  list(): Copy[] {
+    const names = namesIn(this.#folder).filter((name) => NAME.test(name));
+    const copies = names.flatMap((name) => this.find(name) ?? []).filter(({ record }) => !record.throwaway);
+    return copies.sort((a, b) => a.record.createdAt - b.record.createdAt);
+  }
+
+  find(name: string): Copy | undefined {
+    return Copy.read({ name, top: this.#topOf(name) });
+  }
+
+  /** Throws the names that there are, if this is none of them. */
+  get(name: string): Copy {
+    const copy = NAME.test(name.normalize()) ? this.find(name) : undefined;
+    if (copy) return copy;
+    const names = this.list().map((each) => each.name);
+    throw new UserError(texts.noSuchCopy(name, names), 2);
+  }
+
+  /** `prefix-1`, or the first such name that is free. Pass it to `create` before anything is awaited. */
+  findFreeName(prefix: string): string {
+    for (let n = 1; ; n++) {
+      const top = this.#topOf(`${prefix}-${n}`);
+      if (!existsSync(top) && !existsSync(dataFolderOf(top))) return `${prefix}-${n}`;
+    }
+  }
+
+  /** Copies the user's own files. `copy.fill` then copies the installed packages, and can run in the background. */
+  async create(name: string, options: CreateOptions = {}): Promise<Created> {
+    if (isHomeOrAbove(this.top)) throw new UserError(texts.tooWide(this.top), 2);
+    const top = this.#topOf(name);
+    if (existsSync(dataFolderOf(top)) && !this.find(name)) await removeIfUnused(top);
+    // Files with no record beside them may be somebody's work, so they are never cleared away.
+    if (existsSync(top) || existsSync(dataFolderOf(top))) throw new UserError(texts.nameTaken(name, top));
+    makePrivateFolder(this.#folder);
+    mkdirSync(dataFolderOf(top), { mode: 0o700 });
+    const release = holdCopy(top);
+    try {
+      await this.#sweep();
+      return { ...(await this.#build(name, top, options)), release };
+    } catch (error) {
+      release();
+      await removeIfUnused(top);
+      throw hasCode(error, ["ENOSPC", "EDQUOT"]) ? new UserError(texts.noRoom(this.#folder, messageOf(error))) : error;
+    }
+  }
+
+  async #build(name: string, top: string, options: CreateOptions): Promise<Omit<Created, "release">> {
+    const { signal, past, throwaway } = options;
+    const { entries, toolFolders, ownFolders } = await this.#listSource(signal);
+    const record = { originTop: this.#originTop, sourceTop: this.top, createdAt: Date.now(), throwaway, toolFolders };
+    const copy = new Copy(name, top, { ...record, hasToolFolders: false, refs: "" });
+    const cloning = { ...options, retarget: copy.retarget };
+    const unreadable = (await cloneEntries(entries, toRaw(this.top), toRaw(top), cloning)).map(readable);
+    for (const { path, kind } of entries.filter((entry) => /(^|\/)\.git$/.test(entry.path))) {
+      if (kind === "folder") forgetWorkTree(join(top, readable(path)));
+      else await detachRepository(dirname(readable(path)), this.top, top, cloning);
+    }
+    let left: Left[] = [];
+    if (past) {
+      // The steps may have installed packages. Until it is done, the copy counts as one that a kill may clear away.
+      copy.record.throwaway = true;
+      unreadable.push(...(await copy.fill(options)));
+      left = takeBackIn(movePath(this.settings.workspace, this.top, top), top, past).left;
+    }
+    if (!throwaway) await Base.take(top, copy.dataFolder, ownFolders, signal);
+    copy.save({ throwaway, refs: throwaway ? "" : fingerprintRefs(top) });
+    return { copy, unreadable, left };
+  }
+
+  async #listSource(signal?: AbortSignal): Promise<{ entries: Walked[]; toolFolders: string[]; ownFolders: string[] }> {
+    const root = toRaw(this.top);
+    const reinsHome = toRaw(wayTo(this.settings.reinsHome, this.top));
+    const candidates: Walked[] = [];
+    const wants = (entry: Walked): boolean => {
+      const isTool = entry.isTool && !/(^|\/)\.git\//.test(entry.path);
+      if (isTool) candidates.push(entry);
+      return !isTool && entry.path !== reinsHome && !isLeftOutOfGit(entry.path);
+    };
+    let entries = await walkTree(root, wants, signal);
+    const paths = candidates.map(({ path }) => path);
+    const ownFolders = findTrackedFolders(paths, this.top);
+    for (const folder of candidates.filter(({ path }) => ownFolders.includes(path))) {
+      const inner = await walkTree(`${root}/${folder.path}`, () => true, signal);
+      entries = entries.concat(
+        folder,
+        inner.map((entry) => ({ ...entry, path: `${folder.path}/${entry.path}` })),
+      );
+    }
+    return { entries, ownFolders, toolFolders: paths.filter((path) => !ownFolders.includes(path)) };
+  }
+
+  /** Removes what a kill left: copies that were half made or half removed, and throwaway ones. */
+  async #sweep(): Promise<void> {
+    const signal = new AbortController().signal;
+    for (const entry of namesIn(this.#folder)) {
+      const name = entry.slice(1);
+      if (entry.startsWith(TRASH_PREFIX)) await removeTree(join(this.#folder, entry), signal);
+      if (!entry.startsWith(".") || !NAME.test(name) || isInUse(this.#topOf(name))) continue;
+      const copy = this.find(name);
+      if (!copy || copy.record.throwaway) await removeIfUnused(this.#topOf(name));
+      else
+        for (const draft of namesIn(copy.dataFolder).filter((each) => each.startsWith("draft-")))
+          await removeTree(join(copy.dataFolder, draft), signal);
+    }
+  }
+
+  #topOf(name: string): string {
+    if (!NAME.test(name.normalize())) throw new UserError(texts.badName(name), 2);
+    return join(this.#folder, name.normalize());
+  }
+}

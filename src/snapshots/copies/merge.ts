@@ -1,0 +1,140 @@
+import { readFileSync } from "node:fs";
+import { posix } from "node:path";
+import { toRaw } from "../../system/files/ignores.ts";
+import { wayTo } from "../../util/paths.ts";
+import { compareText } from "../../util/text.ts";
+import { type Change, hashIn, holdsData, kindOf, parentOf, readable, type State } from "../change.ts";
+import { isCacheFile, likelyOutputOf } from "../folders.ts";
+import { revertByMerge } from "../restore/merge.ts";
+import { Disk, matches } from "../restore/view.ts";
+import { type SnapshotStore, statsAt } from "../store.ts";
+import { Base } from "./base.ts";
+import type { Copy } from "./copy.ts";
+import { findIgnored } from "./git.ts";
+import { type AppliedVersions, readAppliedContent } from "./journal.ts";
+import { placeIn } from "./walk.ts";
+
+export type ConflictKind = "bothChanged" | "bothAdded" | "removedHere" | "removedThere" | "inTheWay" | "tooLarge";
+
+interface Conflict {
+  /** From the workspace, for display. */
+  path: string;
+  kind: ConflictKind;
+}
+
+/** What a copy has changed, with raw paths from its top. */
+export interface CopyChanges {
+  changes: Change[];
+  /** Those of the paths that git ignores. */
+  ignored: Set<string>;
+  /** Finds the contents on both sides. */
+  read(id: string, most?: number): Buffer | undefined;
+  /** Hash → a file in the copy with that content. */
+  sources: Map<string, string | Buffer>;
+}
+
+export interface MergePlan {
+  /** From the workspace as it is to the merged one, with raw paths from the workspace. */
+  changes: Change[];
+  conflicts: Conflict[];
+  /** Files that git ignores, such as logs, and that both sides have changed. They stay as they are. */
+  leftOut: string[];
+  /** The files that hold changes from both sides. */
+  merged: Set<string>;
+  /** Hash → the result of a merge. */
+  made: Map<string, Buffer>;
+  theirs: CopyChanges;
+  disk: Disk;
+  read(id: string, most?: number): Buffer | undefined;
+}
+
+export interface MergeTarget {
+  workspace: string;
+  /** The folder that corresponds to the copy's top. */
+  top: string;
+  store: SnapshotStore;
+}
+
+/** The changes since the copy was made or, for a path in `applied`, since that was last applied. Build output is left out. */
+export async function findCopyChanges(
+  copy: Copy,
+  applied: AppliedVersions,
+  signal?: AbortSignal,
+): Promise<CopyChanges> {
+  const base = Base.open(copy.top, copy.dataFolder);
+  const changed = await base.findChanged(signal);
+  const all = [...new Set([...changed.keys(), ...applied.keys()])]
+    .map((path) => ({
+      path,
+      before: applied.get(path) ?? base.stateOf(path),
+      after: changed.get(path) ?? base.stateOf(path),
+    }))
+    .filter(({ before, after }) => before !== after)
+    .sort((a, b) => compareText(a.path, b.path));
+  const paths = all.map(({ path }) => path);
+  const ignored = findIgnored(paths, copy.top);
+  const isOutput = ({ path, before, after }: Change): boolean => {
+    const isFolder = !holdsData(before) && !holdsData(after);
+    return ignored.has(path)
+      ? likelyOutputOf(isFolder ? `${path}/` : path) !== undefined
+      : !before && isCacheFile(path);
+  };
+  const changes = all.filter((change) => !isOutput(change));
+  const sources = new Map(changes.map(({ path, after }) => [hashIn(after) ?? "", placeIn(toRaw(copy.top), path)]));
+  sources.delete("");
+  const read = (id: string, most = Infinity): Buffer | undefined => {
+    const source = sources.get(id);
+    if (source === undefined) return base.read(id) ?? readAppliedContent(copy, id);
+    return (statsAt(source)?.size ?? Infinity) <= most ? readFileSync(source) : undefined;
+  };
+  return { changes, ignored, read, sources };
+}
+
+/** Works out how a copy's changes join the workspace as it is now. It changes nothing. */
+export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeTarget): MergePlan {
+  const disk = new Disk(toRaw(workspace), store);
+  const made = new Map<string, Buffer>();
+  const read: MergePlan["read"] = (id, most) => made.get(id) ?? theirs.read(id, most) ?? disk.read(id, most);
+  const plan: MergePlan = { changes: [], conflicts: [], leftOut: [], merged: new Set(), made, theirs, disk, read };
+  const inTop = toRaw(wayTo(workspace, top));
+  const planned = new Map<string, State>();
+  const stateOf = (path: string): State => planned.get(path) ?? disk.at(path).state;
+  const hasPlace = (path: string): boolean => {
+    const parent = parentOf(path);
+    return !parent || (stateOf(parent) === "" ? hasPlace(parent) : kindOf(stateOf(parent)) === "folder");
+  };
+  const isTooLarge = (state: State): boolean => {
+    const source = theirs.sources.get(hashIn(state) ?? "");
+    return kindOf(state) === "other" || (source !== undefined && (statsAt(source)?.size ?? 0) > store.largestFile);
+  };
+
+  for (const { path: fromTop, before: base, after: their } of theirs.changes) {
+    const path = inTop ? posix.relative(`/${inTop}`, `/${fromTop}`) : fromTop;
+    if (!path) continue;
+    const ours = disk.at(path);
+    const isUntouched = matches(ours, base) || (kindOf(ours.state) === "folder" && kindOf(base) === "folder");
+    if (ours.state === their || (!isUntouched && !holdsData(ours.state) && !holdsData(their) && !holdsData(base)))
+      continue;
+    // Taking back the change from theirs to the base is the same merge as making the opposite one.
+    const result = isUntouched
+      ? { state: their }
+      : revertByMerge({ path, before: their, after: base }, ours.state, read);
+    let kind = result ? undefined : nameConflict(base, ours.state, their);
+    if (their !== "" && !hasPlace(path)) kind = "inTheWay";
+    if (isTooLarge(ours.state) || isTooLarge(their)) kind = "tooLarge";
+    if (kind && theirs.ignored.has(fromTop)) plan.leftOut.push(readable(path));
+    else if (kind) plan.conflicts.push({ path: readable(path), kind });
+    if (kind || !result || result.state === ours.state) continue;
+    if (result.bytes) made.set(hashIn(result.state) ?? "", result.bytes);
+    if (!isUntouched) plan.merged.add(readable(path));
+    planned.set(path, result.state);
+    plan.changes.push({ path, before: ours.state, after: result.state });
+  }
+  return plan;
+}
+
+function nameConflict(base: State, ours: State, theirs: State): ConflictKind {
+  if (ours === "") return "removedHere";
+  if (theirs === "") return "removedThere";
+  return base === "" ? "bothAdded" : "bothChanged";
+}
