@@ -63,7 +63,7 @@ export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, 
   if (fills(roundWindow) && !cached && tokensInPrompt(prompt) > input * excess && !(excess > 1 && keepsPace()))
     return roundWindow;
 
-  // A prefix that came from the cache was not cut.
+  // If most of the earlier prompt was read from the server's cache, the server has not truncated it.
   if (peak === 0 || cached > peak * 0.8) return undefined;
   // If the count has never changed, the server is not really counting.
   if (counts.every((count) => count === 0 || count === input)) return undefined;

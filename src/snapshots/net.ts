@@ -9,7 +9,7 @@ import type { Disk } from "./restore/view.ts";
 /** The combined effect of several steps on one file. Paths are raw. */
 export interface NetFile {
   path: string;
-  /** It was renamed from here. */
+  /** The old path, if the file was renamed. */
   from?: string;
   before: State;
   after: State;

@@ -49,8 +49,8 @@ async function ofCommand(
   const tree = new Tree(workspace, realPath(reinsHome), yieldToEventLoop);
   tree.load(entries, step.startedAt);
   const { changed, fresh } = await tree.scan(false);
-  // Later changes are doubtful: the command may have outlived Reins, or the user may have kept working. Restoring a
-  // deleted file is safe in both cases.
+  // A change made after Reins was killed may come from the command or from the user, so it is marked with a `doubt`.
+  // Restoring a deleted file is safe in both cases.
   const doubtOf = (path: string): Doubt | undefined =>
     (tree.entryAt(path)?.ctimeMs ?? 0) > step.aliveUntil ? "afterKill" : undefined;
   for (const { entry, onDisk: path } of fresh.filter((node) => changed.has(node.path))) {
@@ -58,6 +58,6 @@ async function ofCommand(
     await yieldToEventLoop();
   }
   const changes = await changesOfCommand({ tree, objects: store.objects, changed, startedAt: step.startedAt, doubtOf });
-  // A folder's timestamp only shows that something inside it changed, so it is no reason for doubt.
+  // A folder's timestamp changes whenever a file is added to it, so it does not show who changed the folder itself.
   return changes.map((change) => (change.after.startsWith("folder") ? { ...change, doubt: undefined } : change));
 }

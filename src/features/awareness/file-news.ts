@@ -137,7 +137,7 @@ export class FileNews {
     const named = new Set(
       pathsNamedBy(effect, workspace).filter((path) => isInside(path, workspace) && isFileName(path)),
     );
-    // A known file keeps its version: the same line may also change it.
+    // Skip files that the model has already seen. The command may also change them, and that must still be noticed.
     return [...named]
       .filter(statFile)
       .map(realPath)
@@ -168,7 +168,7 @@ export class FileNews {
     return diff ? { version, change: { name, what: "changed", isOwn, diff } } : { version };
   }
 
-  /** It has a text only if the model could read the file without anyone being asked. That text is masked. */
+  /** The version includes the file's text, with secrets masked, only if the model may read the file without approval. */
   #takeVersion(path: string): FileVersion {
     const stats = statFile(path);
     const version = { path, stamp: stampOrGone(stats) };

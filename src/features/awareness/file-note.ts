@@ -3,7 +3,7 @@ import { oneLine } from "../../util/format.ts";
 export interface FileChange {
   name: string;
   what: "changed" | "deleted" | "created again";
-  /** It happened while one of the model's own calls was running. */
+  /** The change happened while one of the model's own calls was running. */
   isOwn: boolean;
   diff?: string;
 }

@@ -29,7 +29,7 @@ const MAX_REMEMBERED_COMMANDS = 100;
 const CLOCK_SLACK_MS = 10;
 const REMOVES = /\b(rm|mv)\b/;
 const NOT_SOURCE = /\.(log|pid|tmp|bak|out|pyc|tsbuildinfo)$/;
-/** These change no file, or none that their result does not name. */
+/** Tools without side effects: their result names every file that they change. */
 const FILE_TOOLS = ["read_file", "write_file", "edit_file", "apply_patch", "search", "list_files", "update_plan"];
 
 /** Builds from events what the model believes about the files and the repository, so undo and resume need no more code. */
@@ -120,7 +120,7 @@ export class Knowledge {
     for (const file of files) {
       if (file.change === "added" || !isUsersFile(file) || NOT_SOURCE.test(file.path)) continue;
       const path = resolve(this.workspace, file.path);
-      // A known file is checked directly, without waiting for the snapshot's scan.
+      // Skip files that the model has seen, which are compared with the disk elsewhere, and files that its command names.
       if (this.files.has(path) || line.includes(basename(path))) continue;
       const isRemoved = file.change === "removed";
       if (!isRemoved || !REMOVES.test(line)) this.sideEffects.set(path, { isRemoved, seq });

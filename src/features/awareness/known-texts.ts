@@ -8,8 +8,8 @@ const MAX_CHARACTERS_IN_MEMORY = 4_000_000;
 const ID = /^[0-9a-f]{20}$/;
 
 /**
- * The texts of the file versions that the model knows, for diffs. They are saved when a turn ends, so that a step
- * writes nothing. A text that is missing only costs a diff: the note then names the file.
+ * The contents of files as the model last saw them, so that it can be sent a diff when a file changes. They are saved
+ * only when a turn ends, to keep tool calls fast. If one is missing, the model is told the file's name without a diff.
  */
 export class KnownTexts {
   readonly #unsaved = new Map<string, string>();

@@ -29,7 +29,7 @@ export async function rename({ conversation, prompter, language }: Session, argu
   prompter.flash(texts.renamed(conversation.title));
 }
 
-/** It never overwrites a file. */
+/** Exports the conversation, and never overwrites an existing file. */
 export function exportToFile({ conversation, workspace, prompter, language }: Session, argument: string): void {
   if (!conversation.session) throw new UserError(texts.nothingToExport);
   const folder = workspace.settings.workspace;

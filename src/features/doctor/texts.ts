@@ -60,7 +60,7 @@ export const texts = {
     `The model answered without calling the tool.\n${GET_TOOLS.en}`,
     `模型没有调用工具就作答了。\n${GET_TOOLS.zh}`,
   ),
-  roundTrip: t("The model called a tool and received its result", "工具调用及其结果往返正常"),
+  roundTrip: t("The model called a tool and received its result", "模型调用了工具，并收到了结果"),
   runs: (program: string) => t(`${program} runs`, `${program} 可以运行`),
   writable: (path: string) => t(`${path} is writable`, `${path} 可以写入`),
   notWritable: (path: string, cause: string) =>

@@ -50,7 +50,7 @@ export function foreignIn(folder: string): GuidanceEntry[] {
   return [...left, ...find(...ELSEWHERE)].map(entryFor);
 }
 
-/** The same for the user's home. Its folders also contain logins and histories, which are not reported. */
+/** Lists other assistants' files in the user's home. Their folders also contain logins and histories, which are not reported. */
 export function usersForeign(settings: Pick<Settings, "env">): GuidanceEntry[] {
   const { claude, codex } = otherHomes(settings);
   const inClaude = finderIn(claude)("settings.json", "hooks", "plugins", "output-styles");

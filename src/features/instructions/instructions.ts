@@ -66,7 +66,7 @@ export class Instructions {
     for (const folder of this.#met.keys()) await this.gatherIn(folder);
   }
 
-  /** What the model should know for work on a path, beyond `text`. */
+  /** The extra instructions that apply to `path`: those of the subfolders above it, and the rules whose patterns match it. */
   async blocksFor(path: string): Promise<string[]> {
     const below = await Promise.all(this.#foldersDownTo(path).map((folder) => this.gatherIn(folder)));
     const rules = [this.#top, ...below].flatMap((gathered) => gathered?.files.scoped ?? []);
@@ -88,7 +88,7 @@ export class Instructions {
     return skills.find(({ name }) => name.toLowerCase() === wanted) ?? (aliased.length === 1 ? aliased[0] : undefined);
   }
 
-  /** What the model needs in order to follow such a message, once the skill's shell lines have run. */
+  /** If the message calls a skill with `/name`, returns the skill's text and the shell commands to run first. */
   briefFor(text: string, conversation: string): (Pick<Filled, "lines" | "text"> & { path: string }) | undefined {
     const skill = this.calledBy(text);
     if (!skill) return undefined;

@@ -8,7 +8,7 @@ interface Rule {
   /** Empty if the rule always applies. */
   globs: string[];
   covers(path: string): boolean;
-  /** It applies only when someone asks for it. */
+  /** The rule is never loaded automatically. It applies only when someone asks for it. */
   onRequest: boolean;
 }
 

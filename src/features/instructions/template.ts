@@ -9,7 +9,7 @@ interface Template {
 
 /** A skill's text with the arguments filled in. */
 export interface Filled {
-  /** Its shell lines, in order. */
+  /** The shell commands that the skill embeds, in order. */
   lines: string[];
   /** What it names with `@`. */
   mentions: string[];

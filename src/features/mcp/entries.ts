@@ -20,7 +20,7 @@ export interface McpContext extends ExtensionContext {
 /** A server's configuration entry. */
 export interface ServerEntry {
   name: string;
-  /** Absent for one that an editor has passed. */
+  /** The file that defines the server. Absent if an editor passed the server over ACP. */
   file?: string;
   /** Its command line or address, as written. */
   target: string;

@@ -21,7 +21,10 @@ const FILE_OPTIONS: CliOption[] = [
     "scope",
     "s",
     ["user", "project"],
-    t("user (default) for your own file, or project", "user（默认）表示你自己的文件，或 project"),
+    t(
+      "which file to use: user (your own, the default) or project (.mcp.json)",
+      "使用哪个文件：user（你自己的，默认）或 project（.mcp.json）",
+    ),
   ),
 ];
 

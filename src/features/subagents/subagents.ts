@@ -42,7 +42,7 @@ export class Subagents {
       return outcomeOf(await running, agent.readOnly ? [] : changes);
     });
 
-  /** One that runs out of steps still answers, and its ending says that it did not finish. */
+  /** Runs a subagent. If it reaches its step limit it still answers, and the result says that it did not finish. */
   async run(agent: AgentDefinition, task: string, signal: AbortSignal, call?: string): Promise<SubagentEnding> {
     const { parent } = this;
     const conversationLog = parent.conversationLog.child(agent.name, call);

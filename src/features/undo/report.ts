@@ -21,7 +21,7 @@ export interface UndoOptions {
 }
 
 interface RestoredFile extends ChangedFile {
-  /** It changed while a command ran, so the user may have saved it. */
+  /** The file changed while a command ran, so the user may have saved it. */
   byCommand?: boolean;
   merged?: boolean;
   /** For a git folder: what happens to its commits, branches and other parts. */
@@ -46,11 +46,11 @@ export interface UndoReport {
   overwritten: Pick<Left, "path" | "savedAs">[];
   /** Restored files whose deleted originals a program still writes to. */
   orphaned: string[];
-  /** Another undo can restore files that are open now. */
+  /** True if some files are open in a program now, and a later undo can restore them. */
   waits?: boolean;
-  /** It restores only the files that a program had open during an earlier undo. */
+  /** True if this undo restores only the files that an earlier undo skipped because a program had them open. */
   finishes?: boolean;
-  /** The names of such files that are still open. */
+  /** The names of the files that an earlier undo skipped, and that a program still has open. */
   stillWaiting?: string;
   uncovered?: boolean;
   background?: boolean;

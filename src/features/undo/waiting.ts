@@ -12,7 +12,7 @@ import { toRaw } from "../../system/files/ignores.ts";
 // A file that a turn changed cannot be restored while a program has it open. It waits for the next undo.
 
 export interface Waiting {
-  /** The latest undo that left such files, which is the one that went back furthest. */
+  /** The latest undo that skipped open files, which is the one that went back furthest. */
   undo: EventOf<"undo">;
   parts: { folder: Folder; steps: RecordedStep[] }[];
   /** The files that are still open, as a report names them. */

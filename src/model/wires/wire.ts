@@ -13,7 +13,7 @@ export interface WireRequest extends Prompt {
   quirks: Quirks;
   /** The output limit, which `writeBody` adds to the body. */
   limit?: number;
-  /** The same for each request of a conversation, where the endpoint is known to take one. */
+  /** The prompt cache key, which is constant within a conversation. Set only if the endpoint is known to accept one. */
   cacheKey?: string;
 }
 

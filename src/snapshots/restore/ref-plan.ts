@@ -31,7 +31,10 @@ export class RefPlan {
 
   constructor(private readonly view: PlannedView) {}
 
-  /** `hasLosses` means that some files of the same step cannot be restored, so a stash may be their only copy. */
+  /**
+   * Plans to undo one change to a git ref, or returns the reason why the ref must stay as it is. `hasLosses` means that
+   * some files of the same step cannot be restored. No git stash is dropped then, because it may be their only copy.
+   */
   takeBack(change: Change, hasLosses: boolean): LeftBecause | undefined {
     const { ref = "", git = "", doubt } = change;
     const repository = this.#open(this.view.originOf(gitFolderIn(change)), git);

@@ -129,7 +129,10 @@ class LineFinder {
     return -1;
   }
 
-  /** The index of the innermost anchor's line, or -1. An anchor may be only the start of its line. */
+  /**
+   * An anchor is the text after `@@` in a patch, such as `class Cart`. It matches a whole line or the start of one.
+   * Finds each anchor below the previous one, and returns the line index of the last, or -1 if any is missing.
+   */
   findAnchors(anchors: string[], from: number): number {
     let found = -1;
     for (const anchor of anchors) {

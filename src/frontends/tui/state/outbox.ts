@@ -12,7 +12,7 @@ export class Outbox {
     private readonly draft: Draft,
   ) {}
 
-  /** It goes with the next message. */
+  /** Keeps the attachment, to send it with the next message. */
   share(attachment: Attachment): void {
     this.#shared.push(attachment);
   }
