@@ -1,9 +1,11 @@
 import { tokensForResult } from "../core/compaction.ts";
 import type { Gate, Stage } from "../core/gate.ts";
 import { wasShown } from "../core/seen.ts";
-import type { ResolvedPath, ResultLimit, Tool } from "../core/tool.ts";
+import type { Effect, ResolvedPath, ResultLimit, Tool, Verdict } from "../core/tool.ts";
+import type { Copy } from "../snapshots/copies/copy.ts";
 import type { ToolContext } from "../tools/context.ts";
 import type { Agent } from "./agent.ts";
+import { asInSource, lookInto } from "./copy-effects.ts";
 import { fittingStage } from "./fitting-stage.ts";
 import { maskingStage } from "./masking-stage.ts";
 import type { Stages } from "./stages.ts";
@@ -30,12 +32,12 @@ export class ConversationGate {
     return {
       tools: this.#tools(),
       translate: project.toolbox.translate,
-      policy: (effect, tool) => permissions.judge(effect, tool),
+      policy: (effect, tool) => this.#judge(effect, tool),
       approve,
       inTurn: oneQuestion,
       saveRules: (saved) => project.rules.add(saved),
       allowFetching: (hosts) => void permissions.fetchedHosts.push(...hosts),
-      offerSandbox: (effect, tool) => permissions.offerSandbox(effect, tool),
+      offerSandbox: (effect, tool) => permissions.offerSandbox(asInSource(effect, this.#ownCopy), tool),
       chooseSandbox: (openings) => permissions.chooseSandbox(openings),
       stages: this.#stages,
     };
@@ -45,16 +47,27 @@ export class ConversationGate {
     return !this.agent.profile || this.#tools().has(name);
   }
 
+  /** The copy that a subagent works in, if its parent does not. */
+  get #ownCopy(): Copy | undefined {
+    const { checkout, permissions } = this.agent;
+    return checkout === permissions.checkout ? undefined : checkout.copy?.files;
+  }
+
+  #judge(effect: Effect, tool: string): Verdict {
+    const copy = this.#ownCopy;
+    return this.agent.permissions.judge(asInSource(effect, copy), tool, copy && lookInto(copy));
+  }
+
   readonly #resultLimit = (): ResultLimit => ({
     characters: this.agent.project.largeResults.characters,
     tokens: tokensForResult(this.agent.conversationLog.history, this.agent.models().window),
   });
 
   mayShow(place: ResolvedPath): boolean {
-    const { checkout, permissions } = this.agent;
+    const { checkout } = this.agent;
     if (checkout.isPrivate(place.path) || checkout.isPrivate(place.named)) return false;
     if (this.features.some(({ guards }) => guards?.("read_file"))) return false;
-    return permissions.judge({ kind: "read", ...place }, "read_file").action === "allow";
+    return this.#judge({ kind: "read", ...place }, "read_file").action === "allow";
   }
 
   #tools(): Map<string, Tool> {

@@ -26,7 +26,7 @@ export class Permissions {
 
   /** `conversation` names the folder of large results that the model may read without approval. */
   constructor(
-    private readonly checkout: Checkout,
+    readonly checkout: Checkout,
     private readonly conversation: string,
     private readonly readEvents: () => Event[],
   ) {}
