@@ -6,8 +6,6 @@ import { writeKept } from "./kept.ts";
 import { ModelError } from "./model.ts";
 import { EXPECTED_SUMMARY_TOKENS, lookUpPrices, priceSummary, summarize } from "./summary.ts";
 
-export type { Compactable };
-
 /** Fractions of the token budget (window size times threshold). They are chosen to leave free room after compaction. */
 const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, results: 0.7, kept: 0.2, worthwhile: 0.1 };
 const MIN_RESULT_TOKENS = 400;

@@ -111,6 +111,8 @@ async function admit(
   const args = readArguments(call, tool);
   for (const stage of gate.stages) stage.before?.(tool, args);
   const asked = tool.prepare(args as never);
+  const lacking = asked.parts?.find((part) => !gate.tools.has(part.tool));
+  if (lacking) throw new Error(`${lacking.args.path} would need ${lacking.tool}, which you do not have here.`);
   if (batch.hasFailedWrite && asked.effect.kind === "command") return async () => SKIPPED;
   const edited = (command?: string): { args: JsonObject; action: Action } =>
     command === undefined

@@ -1,5 +1,6 @@
 import { clip, messageOf } from "../util/text.ts";
-import { type Compactable, compact, compactIfFull } from "./compaction.ts";
+import { compact, compactIfFull } from "./compaction.ts";
+import type { Compactable } from "./context-window.ts";
 import type { Ending, FailureKind, Result } from "./events.ts";
 import { type Gate, runCalls } from "./gate.ts";
 import { ModelError } from "./model.ts";

@@ -1,3 +1,4 @@
+import type { Action } from "../core/tool.ts";
 import { collectGarbage } from "../system/memory.ts";
 import { messageOf } from "../util/text.ts";
 import { type BuiltInTool, flag, integer, parameters, type ToolContext, text } from "./context.ts";
@@ -54,11 +55,21 @@ export const editFile: BuiltInTool<Args> = {
   unlisted: { literal: flag(), patch: text(), cwd: text(), insert_line: integer() },
   prepare(args, context) {
     if (args.cwd && args.patch === undefined) throw new Error("cwd goes only with a patch. Put the folder in path.");
-    if (args.patch === undefined) return rewriting(context, args.path, planFor(args, context));
+    if (args.patch === undefined) return prepareEdit(args, context);
     if (args.old_text || args.new_text || args.edits?.length) throw new Error("give a patch or edits, but not both.");
     return patching(args.patch, args, context);
   },
 };
+
+/** Gemini creates a file from an empty `old_text`. The rules and hooks of `write_file` apply to that. */
+function prepareEdit(args: Args, context: ToolContext): Action {
+  const action = rewriting(context, args.path, planFor(args, context));
+  const [edit, ...others] = args.edits?.length ? args.edits : [args];
+  const { effect, preview } = action;
+  if (edit?.old_text !== "" || others.length > 0 || effect.kind !== "write" || !preview) return action;
+  const asWrite = { tool: "write_file", args: { path: args.path, content: edit.new_text } };
+  return { ...action, parts: [{ ...asWrite, effect: { ...effect, kind: "write" }, change: "added", preview }] };
+}
 
 function planFor(args: Args, context: ToolContext): (target: Target) => Promise<Rewrite> {
   const { insert_line: line, new_text: fresh = "", literal = false } = args;
@@ -66,7 +77,6 @@ function planFor(args: Args, context: ToolContext): (target: Target) => Promise<
   const createsFile = edits.length === 1 && edits[0]?.old_text === "";
   return async (target) => {
     const { existing, name, place } = target;
-    // Gemini creates a file in this way.
     if (createsFile && !existing?.bytes.length) return planWrite(target, edits[0]?.new_text ?? "", literal, context);
     if (!existing) throw missing(place, context);
     if (line !== undefined && existing.changedSinceRead)

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { takeBack } from "../../src/features/undo/actions.ts";
 import { cardFor } from "../../src/views/card.ts";
-import { bench, write, YES } from "../support/bench.ts";
+import { bench, delegate, write, YES } from "../support/bench.ts";
 import { call, DONE } from "../support/endpoint.ts";
 
 const patch = (...lines) => call("apply_patch", { input: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") });
@@ -62,4 +62,19 @@ test("a formatter runs on each file, and the model may then replace any of them"
     "b\nformatted",
     "again formatted",
   ]);
+});
+
+test("an empty old_text does not get past a rule against write_file", async () => {
+  const create = call("edit_file", { path: "new", old_text: "", new_text: "x" });
+  const it = await bench([create, DONE], { config: '[permissions]\ndeny = ["tool:write_file"]' });
+  await it.say();
+  expect({ statuses: it.statuses(), made: it.work.has("new") }).toEqual({ statuses: ["denied"], made: false });
+});
+
+test("a subagent without write_file cannot add a file by a patch", async () => {
+  const agent = { ".claude/agents/editor.md": "---\ndisallowedTools: Write\n---\nEdit." };
+  const it = await bench([delegate("Edit", "editor"), patch(...EDITS), DONE, DONE], { files: { ...files, ...agent } });
+  await it.say();
+  expect(it.endpoint.requests[2].raw).toContain("would need write_file");
+  expect(stateOf(it.work)).toEqual(UNTOUCHED);
 });
