@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
 import { cleanUp } from "../scripts/support/stage.mjs";
 import { TASKS } from "../scripts/tasks/catalog.mjs";
-import { passes } from "../scripts/tasks/check.mjs";
+import { passes, writeCheckModule } from "../scripts/tasks/check.mjs";
 import { call, DONE, KEY, serve } from "./support/endpoint.ts";
 import { tempFolder } from "./support/folder.ts";
 import { place } from "./support/program.ts";
@@ -17,19 +17,30 @@ const TIME = expect.stringMatching(/^\d+\.\d s$/);
 
 afterEach(cleanUp);
 
-const passesWith = (task, { files = {}, answer = "" }) =>
-  passes(task, tempFolder({ ...task.files, ...files }).root, answer);
+function folderWith(task, files = {}) {
+  const remaining = Object.entries({ ...task.files, ...files }).filter(([, text]) => text !== null);
+  return tempFolder(Object.fromEntries(remaining)).root;
+}
+
+const passesWith = (task, { files = {}, answer = "" }) => passes(task, folderWith(task, files), answer);
+
+/** The project's own files need no sandbox, and starting one for each of them would take a minute. */
+function passesUnsandboxed(task, { files = {}, answer = "" }) {
+  const args = ["--input-type=module", "-e", writeCheckModule(task.check, answer)];
+  return spawnSync(process.execPath, args, { cwd: folderWith(task, files) }).status === 0;
+}
 
 function rowsIn(stdout) {
   const lines = stdout.split("\n").filter((line) => line.startsWith("|"));
   return lines.slice(2).map((line) => line.split(/ *\| */).slice(1, -1));
 }
 
-describe.runIf(starts)("a check", () => {
-  test.each(Object.entries(TASKS))("of %s fails at first and passes with the reference solution", async (_, task) => {
-    expect(await Promise.all([passesWith(task, {}), passesWith(task, task.solution)])).toEqual([false, true]);
-  });
+test.each(Object.entries(TASKS))("the check of %s fails at first and passes with the reference solution", (_, task) => {
+  const outcomes = { atFirst: passesUnsandboxed(task, {}), solved: passesUnsandboxed(task, task.solution) };
+  expect(outcomes).toEqual({ atFirst: false, solved: true });
+});
 
+describe.runIf(starts)("a check", () => {
   test("is not passed by emptying the test or by exiting early", async () => {
     const files = { "test.mjs": "", "duration.mjs": "export const toSeconds = () => process.exit(0);" };
     expect(await passesWith(TASKS["failing-test"], { files })).toBe(false);
@@ -71,15 +82,30 @@ describe.runIf(starts)("the script", () => {
     expect(readdirSync(home.path(".reins/workspaces"))).toEqual(["mine"]);
   });
 
+  test("sends each seed, and counts the held-out tasks apart", async () => {
+    const endpoint = await serve([{ text: "4.17.2" }, { text: "4.17.2" }, { text: "264" }, { text: "910" }]);
+    const { stdout } = await place(endpoint).run(["--seeds", "2", "read-version", "look-up-row"], { program: SCRIPT });
+    expect(rowsIn(stdout).map(([name, solved]) => `${name}: ${solved}`)).toEqual([
+      "read-version #1: yes",
+      "read-version #2: yes",
+      "look-up-row #1: yes",
+      "look-up-row #2: no",
+      "Tuned tasks: 2/2",
+      "Held-out tasks: 1/2",
+      "Total: 3/4",
+    ]);
+    expect(endpoint.requests.map(({ body }) => body.seed)).toEqual([1, 2, 1, 2]);
+  });
+
   test("stops after the first task if the key is refused", async () => {
     const { home, run } = place(await serve([], { key: "another" }));
     const { code, stdout, stderr } = await run([], { program: SCRIPT });
     expect(code).toBe(1);
     expect(rowsIn(stdout)).toEqual([
-      ["create-file", "no", "1", "0", "?/?", TIME, "error: key"],
+      ["create-note", "no", "1", "0", "?/?", TIME, "error: key"],
       ["Total", "0/1", "1", "0", "?/?", TIME, ""],
     ]);
-    expect(stderr).toContain("Stopped after 1 of 10 tasks");
+    expect(stderr).toContain("Stopped after 1 of 40 runs");
     expect(readdirSync(home.path(".reins"))).toEqual(["compiled"]);
   });
 

@@ -12,11 +12,12 @@ import { eventsIn, summarize } from "./events.mjs";
 const MAX_STEPS = 30;
 const TIME_LIMIT_MS = 300_000;
 
-export async function attempt({ prompt, files }, model) {
+export async function attempt({ prompt, files }, { model, seed }) {
   const workspace = realpathSync(tempFolder(files));
   forgetAtCleanUp(workspace);
   const args = ["-p", prompt, "--json", "--mode", "auto", "--workspace", workspace, "--max-steps", String(MAX_STEPS)];
   if (model) args.push("-m", model);
+  if (seed) args.push("--config", join(tempFolder({ "seed.toml": `[model.body]\nseed = ${seed}\n` }), "seed.toml"));
   const startedAt = performance.now();
   const child = spawn(process.execPath, [PROGRAM, ...args], {
     // A Reins that is killed cannot remove its own temporary files.

@@ -22,20 +22,22 @@ export async function sandboxProblem() {
   return passed ? undefined : stderr.split("\n")[0] || output || "Reins ran no command.";
 }
 
-async function runCheck(check, workspace, answer) {
-  // Exit code 0 is not enough, since the code under test could exit before the assertions.
-  const finished = randomUUID();
-  const source = [
+export function writeCheckModule(check, answer) {
+  return [
     'import assert from "node:assert/strict";',
     'import { readFileSync } from "node:fs";',
     'const read = (path) => readFileSync(path, "utf8");',
     `const answer = ${JSON.stringify(answer.slice(-MAX_ANSWER_LENGTH))};`,
     check,
-    `console.log("${finished}");`,
-  ];
+  ].join("\n");
+}
+
+async function runCheck(check, workspace, answer) {
+  // Exit code 0 is not enough, since the code under test could exit before the assertions.
+  const finished = randomUUID();
   const env = {
     // In no file, so that the model can neither edit the check nor lead a write elsewhere with a link.
-    CHECK: source.join("\n"),
+    CHECK: `${writeCheckModule(check, answer)}\nconsole.log("${finished}");`,
     PATH: process.env.PATH + delimiter + dirname(process.execPath),
     // The sandbox hides the credentials under HOME, while the user's settings stay out of this run.
     HOME: homedir(),

@@ -2,8 +2,8 @@
 import { sumOf } from "./events.mjs";
 
 const COLUMNS = [
-  { title: "Task", width: 12 },
-  { title: "Solved", width: 6 },
+  { title: "Task", width: 22 },
+  { title: "Solved", width: 7 },
   { title: "Requests", width: 8 },
   { title: "Failed calls", width: 12 },
   { title: "Tokens in/out", width: 15 },
@@ -22,10 +22,20 @@ const titles = COLUMNS.map(({ title }) => title);
 const rules = COLUMNS.map(({ width }) => "-".repeat(width));
 export const HEADER = `${line(titles)}\n${line(rules)}`;
 
-export const taskRow = (result) => row(result.name, result.solved ? "yes" : "no", result);
+export function taskRow(result) {
+  const label = result.seed ? `${result.name} #${result.seed}` : result.name;
+  return row(label, result.solved ? "yes" : "no", result);
+}
 
-export function totalRow(results) {
+export function totalRows(results) {
+  const heldOut = results.filter((result) => result.heldOut);
+  const tuned = results.filter((result) => !result.heldOut);
+  if (heldOut.length === 0 || tuned.length === 0) return [sumRow("Total", results)];
+  return [sumRow("Tuned tasks", tuned), sumRow("Held-out tasks", heldOut), sumRow("Total", results)];
+}
+
+function sumRow(label, results) {
   const solved = results.filter((result) => result.solved).length;
   const sums = Object.fromEntries(FIGURES.map((field) => [field, sumOf(results, field)]));
-  return row("Total", `${solved}/${results.length}`, sums);
+  return row(label, `${solved}/${results.length}`, sums);
 }
