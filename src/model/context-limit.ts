@@ -33,7 +33,7 @@ export class ContextLimit {
     this.found = window ?? suspected ?? Math.max(MIN_GUESSED_WINDOW, sent);
   }
 
-  /** Returns the lesson to store, if there is a new one. Each lesson is returned only once. */
+  /** Returns what was newly learned about the context window, so that it can be stored. It is returned only once. */
   takeLesson(): Quirks | undefined {
     const named = this.#named;
     this.#named = false;

@@ -18,8 +18,8 @@ export class Learner {
     { temperature, reasoningEffort, maxOutputTokens, body }: Endpoint,
     private readonly store?: LessonStore,
   ) {
-    // Lessons are keyed by these settings, because a refusal of one value says nothing about the next value that the
-    // user sets.
+    // What was learned from rejected requests holds only for these settings. An endpoint that rejects one value may
+    // accept the next value that the user sets.
     const settings = JSON.stringify([temperature, reasoningEffort, maxOutputTokens, body]);
     this.#key = `${origin} ${hash("sha1", settings).slice(0, 8)}`;
     this.stored = store?.recall(this.#key) ?? {};

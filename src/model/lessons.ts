@@ -122,7 +122,7 @@ export function inferLessons({ kind, status, raw = "" }: Failure, body: JsonObje
 
 const omitting = (field: string, { omit = [] }: Quirks): Quirks => ({ omit: [...omit, field] });
 
-/** For each optional field that a refusal mentions, returns the lesson that omits it. */
+/** For each optional field that a refusal mentions, returns the adjustment that omits it. */
 export function inferOmissions({ kind, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
   // A temporary server error may mention a field without rejecting it.
   const objects = kind === "refused" || (kind === "server" && unwanted("").test(raw));
@@ -174,7 +174,7 @@ function outputLessons(text: string, body: JsonObject, overflowed: boolean): Qui
 const optionalFieldsIn = (text: string, body: JsonObject): string[] =>
   [...new Set(text.match(/\w+/g))].filter((word) => Object.hasOwn(body, word) && !REQUIRED_FIELDS.includes(word));
 
-/** Lessons as the trace and the doctor show them. */
+/** Describes the learned adjustments to requests, for the trace and `reins doctor`. */
 export const describeLesson = (lesson: Quirks): string =>
   Object.entries(lesson)
     .map(([name, value]) => (value === true ? name : `${name}: ${[value].flat().join(" ")}`))

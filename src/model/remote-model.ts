@@ -26,9 +26,9 @@ import { withRetries } from "./retries.ts";
 import { otherRoutes, type Route, routeFor } from "./routes.ts";
 import { writeBody } from "./wires/wire.ts";
 
-/** After these failures, the provisional lessons are discarded, because nothing suggests that they were right. */
+/** After these failures, untested adjustments to the request are discarded, because nothing suggests that they help. */
 const DISPROOFS: FailureKind[] = ["path", "forbidden", "refused"];
-/** How long the first reply waits for the model's facts to be looked up. Later replies do not wait. */
+/** How long the first reply waits for the model's details to be looked up. Later replies do not wait. */
 const WAIT_FOR_FACTS_MS = 300;
 
 /** A model behind an endpoint. It adapts its requests by learning from the endpoint's refusals. */
@@ -90,8 +90,8 @@ export class RemoteModel implements Model {
     const isFirst = !this.#lookup;
     const toolNames = prompt.tools.map(({ name }) => name);
     const draft = new ReplyDraft(toolNames, (delta) => {
-      // Look up the facts only now. Earlier, it would delay the request, and a local server reports a window only after
-      // loading the model.
+      // Ask for the model's details, such as its context window, only once the reply has begun. Asking earlier would
+      // delay the request, and a local server knows the window only after it has loaded the model.
       void this.lookUpFacts();
       listener.onDelta(delta);
     });

@@ -35,7 +35,7 @@ export interface CacheMount {
   path: string;
   source: string;
   isReadOnly?: boolean;
-  /** The secret files in it, which must be hidden. */
+  /** The credential files in this cache, which must be hidden from the sandbox. */
   logins?: string[];
 }
 

@@ -15,7 +15,7 @@ export class Spending {
   readonly unpriced = new Set<string>();
   /** Settles once every usage so far has been priced. */
   priced: Promise<void> = Promise.resolve();
-  /** The newest request, by the call of the subagent that made it. */
+  /** Each agent's newest request. The key is the id of the call that started the subagent, or undefined for the main agent. */
   readonly #requests = new Map<string | undefined, PricedRequest>();
 
   constructor(private readonly prices: Record<string, Price> = {}) {}

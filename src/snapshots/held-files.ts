@@ -24,7 +24,7 @@ export class HeldFiles {
     }
   }
 
-  /** Copies the held file into the store, unless it was overwritten in place or the disk is too full. */
+  /** Copies a file into the store from its open descriptor, unless it was overwritten in place or the disk is too full. */
   async rescue(entry: ScanEntry, objects: ObjectStore): Promise<void> {
     const file = this.#descriptors.get(entry);
     if (file === undefined || entry.content) return;

@@ -31,6 +31,12 @@ test.each([
   expect([code, endpoint.results]).toEqual([0, [expect.stringMatching(result)]]);
 });
 
+test("only a reply in plan mode is followed by how to carry out the plan", async () => {
+  const endpoint = await serve([{ text: "A plan." }, { text: "Carried out." }]);
+  const { stdout } = await place(endpoint).run(["--plain"], { input: "/mode plan\nplan it\n/mode ask\nstart\n" });
+  expect(stdout).toMatch(/A plan\.\nTo carry out the plan.*\nask: .*\nCarried out\.\n$/);
+});
+
 test("always saves a rule that a later run uses", async () => {
   const endpoint = await serve([shell("echo hi"), DONE, shell("echo hi"), DONE]);
   const { run } = place(endpoint);

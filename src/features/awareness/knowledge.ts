@@ -29,7 +29,7 @@ const MAX_REMEMBERED_COMMANDS = 100;
 const CLOCK_SLACK_MS = 10;
 const REMOVES = /\b(rm|mv)\b/;
 const NOT_SOURCE = /\.(log|pid|tmp|bak|out|pyc|tsbuildinfo)$/;
-/** Tools without side effects: their result names every file that they change. */
+/** Each of these tools either changes no file, or names in its result every file that it changed. */
 const FILE_TOOLS = ["read_file", "write_file", "edit_file", "apply_patch", "search", "list_files", "update_plan"];
 
 /** Builds from events what the model believes about the files and the repository, so undo and resume need no more code. */

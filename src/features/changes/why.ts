@@ -95,7 +95,7 @@ function positionIn(path: string, line: number): Position {
 const foldersAbove = (path: string): string[] =>
   dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
-/** Reins may have been started in any folder above the file. Newest first. */
+/** The recorded steps of every workspace that could contain the file, newest first. Any folder above it may be one. */
 function stepsAround(path: string, { reinsHome, workspace: own }: Settings): Step[] {
   const steps = new Map<string, Step>();
   for (const workspace of new Set([own, ...foldersAbove(path)])) {

@@ -42,8 +42,8 @@ export const texts = {
       `以下文件被 git 忽略且两边都有改动，保持不变：${paths}`,
     ),
   packagesStay: t(
-    "Installed packages are not applied. The list of packages has changed, so install them here too.",
-    "已安装的依赖不会被应用。依赖清单有变化，请在这里重新安装。",
+    "The list of dependencies has changed. Packages installed in the copy stay there, so install them here too.",
+    "依赖清单有变化。副本中安装的依赖仍留在副本里，请在这里重新安装。",
   ),
   commitsStay: t(
     "The copy's commits and branches stay in the copy. Its files arrive here as uncommitted changes.",

@@ -106,7 +106,7 @@ export class TurnHooks implements TurnStage {
     };
   }
 
-  /** Must be called only while no tool call is open. */
+  /** Passes the hooks' output to the model. It must not be called between a tool call and its result. */
   #tellModel(): void {
     const text = this.#unsaid.splice(0).filter(Boolean).join("\n");
     if (text) this.agent.conversationLog.log.append({ type: "note", text });

@@ -148,7 +148,7 @@ export const texts = {
   switchedOn: (name: string) => t(`"${name}" is on in this workspace.`, `“${name}”已在本工作区启用。`),
   switchedOff: (name: string) => t(`"${name}" is off in this workspace.`, `“${name}”已在本工作区停用。`),
   askName: t("A short name for the server", "给服务起一个简短的名称"),
-  askTarget: t("Its command line, or its address", "它的命令行或地址"),
+  askTarget: t("The command that starts the server, or its URL", "启动该服务的命令，或它的 URL"),
   added: (name: string, file: string) => t(`Added "${name}" to ${file}.`, `已把“${name}”添加到 ${file}。`),
   notAdded: (name: string, cause: Phrase) => t(`"${name}" was not added: ${cause.en}`, `未添加“${name}”：${cause.zh}`),
   removed: (name: string, file: string) => t(`Removed "${name}" from ${file}.`, `已从 ${file} 删除“${name}”。`),

@@ -49,7 +49,7 @@ const READING_TOOLS = ["read_file", "list_files", "search", "web_fetch"];
 const HARMLESS = /^(websearch|todowrite|todoread|notebookread|lsp)$/i;
 const MAX = { files: 2000, bytes: 200_000 };
 
-/** The built-in subagents and the user's own. They are only text, so a project's load without trust. */
+/** The built-in subagents and the user's own. A definition is only text, so it loads even in an untrusted project. */
 export class Agents {
   all: AgentDefinition[] = [EXPLORE, WORK];
   /** A file is parsed again only after it has changed. */

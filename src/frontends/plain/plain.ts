@@ -4,7 +4,7 @@ import { askForApproval } from "../../session/commands/approval.ts";
 import type { Invocation, Task } from "../../session/commands/cli-command.ts";
 import { startsWithSlash } from "../../session/commands/names.ts";
 import { copyThroughTerminal, printLine } from "../../session/commands/output.ts";
-import type { TerminalControls } from "../../session/commands/session.ts";
+import type { Outcome, TerminalControls } from "../../session/commands/session.ts";
 import { submit } from "../../session/commands/submit.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
@@ -55,6 +55,11 @@ class PlainSession extends HeadlessSession {
   override send(message: UserMessage, typed?: string): Promise<void> {
     const attachments = [...this.#shared.splice(0), ...(message.attachments ?? [])];
     return super.send({ ...message, attachments }, typed);
+  }
+
+  override report(outcome: Outcome): void {
+    super.report(outcome);
+    if (outcome.reason === "done" && this.conversation.mode === "plan") this.prompter.say(texts.leavePlanMode);
   }
 
   /** At a terminal, a new user is led through the set-up, as on the screen. */

@@ -8,6 +8,10 @@ export const texts = {
     ),
   started: t("Started a new conversation.", "已开始新会话。"),
   opened: (title: string) => t(`Opened the conversation "${title}".`, `已打开会话“${title}”。`),
+  leavePlanMode: t(
+    "To carry out the plan, choose another mode with /mode, and then tell the model to start.",
+    "要执行这个方案，请先用 /mode 切换模式，再让模型开始。",
+  ),
   selected: t("selected", "已选"),
   pickOne: t("Type a number or a name. An empty line cancels.", "请输入编号或名称。空行表示取消。"),
   pickSeveral: t(

@@ -16,7 +16,7 @@ export class Editor {
   columns = 80;
   #killed = "";
 
-  /** The typed text and the content of the chips, alternating. */
+  /** The typed text and the long pastes, alternating. Each paste is shown as a short label, called a chip. */
   get parts(): string[] {
     const parts = [""];
     for (const piece of this.text.split(/(\[[^[\]]+\])/)) {
