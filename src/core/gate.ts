@@ -55,6 +55,7 @@ export interface Gate extends Consent {
 interface Batch {
   calls: Call[];
   approved: Set<string>;
+  sideBySide: Set<Call>;
   /** The user denied a call and gave a reason, so the remaining calls do not run. */
   stopped: boolean;
   /** An edit or a write has failed. A later command would only test the files without it. */
@@ -67,16 +68,25 @@ const SKIPPED: Outcome = { status: "cancelled", text: "not run, since an edit or
 
 /**
  * Gives every call exactly one result, in order. Consecutive read-only calls run in parallel. A call that may change
- * something waits for all earlier calls.
+ * something waits for all earlier calls, apart from its neighbours if their tool keeps them apart.
  */
 export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: AbortSignal): Promise<Result[]> {
   const results: Result[] = [];
-  const batch: Batch = { calls, approved: new Set(), stopped: false, hasFailedWrite: false };
+  const batch: Batch = { calls, approved: new Set(), sideBySide: new Set(), stopped: false, hasFailedWrite: false };
   let logged = Promise.resolve();
-  for (const call of calls) {
+  const mayChange = (call: Call): boolean => {
     const tool = gate.tools.get(call.name);
-    const mustRunAlone = !tool?.readOnly && !tool?.onlyReads?.(tryJson(call.arguments));
-    if (mustRunAlone) await logged;
+    return !tool?.readOnly && !tool?.onlyReads?.(tryJson(call.arguments));
+  };
+  for (const [index, call] of calls.entries()) {
+    const tool = gate.tools.get(call.name);
+    const mustRunAlone = mayChange(call);
+    const joins = (other?: Call): boolean =>
+      mustRunAlone && tool?.keepsCallsApart === true && other?.name === call.name && mayChange(other);
+    const joinsPrevious = joins(calls[index - 1]);
+    const joinsNext = joins(calls[index + 1]);
+    if (joinsPrevious || joinsNext) batch.sideBySide.add(call);
+    if (mustRunAlone && !joinsPrevious) await logged;
     // Calls are admitted one at a time, so that the user never faces two questions at once.
     const run = await admit(call, batch, gate, log, signal).catch((error) => async () => failure(error, signal));
     const outcome = run().catch((error) => failure(error, signal));
@@ -86,7 +96,7 @@ export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: Abor
       batch.hasFailedWrite ||= tool?.writes === true && result.status === "failed";
       log.append({ type: "result", call: call.id, name: call.name, ...result });
     });
-    if (mustRunAlone) await logged;
+    if (mustRunAlone && !joinsNext) await logged;
   }
   await logged;
   return results;
@@ -162,7 +172,7 @@ async function admit(
     signal.throwIfAborted();
     const startedAt = performance.now();
     const outcome = await action
-      .run({ signal, sandboxed, show, ask, call: call.id })
+      .run({ signal, sandboxed, show, ask, isSideBySide: batch.sideBySide.has(call), call: call.id })
       .catch((error) => failure(error, signal));
     const preface = command === undefined ? "" : `The user changed the command to: ${command}\n`;
     return { ...outcome, text: preface + outcome.text, ms: Math.round(performance.now() - startedAt) };

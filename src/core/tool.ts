@@ -72,6 +72,8 @@ export interface Run {
 export interface CallRun extends Run {
   /** The call's id. */
   call: string;
+  /** Other calls of this tool run at the same time. See `keepsCallsApart`. */
+  isSideBySide?: boolean;
   /**
    * Asks the gate about an effect that was discovered while running, such as a redirect. Returns the denial, if any.
    */
@@ -106,6 +108,8 @@ export interface Tool<Args = never> extends ToolSpec {
   writes?: boolean;
   /** Like `readOnly`, but decided for each call. The arguments have not been validated yet. */
   onlyReads?(args: unknown): boolean;
+  /** Consecutive calls that change something can run at the same time, because the tool keeps them apart itself. */
+  keepsCallsApart?: boolean;
   /** Calls with an argument that is not in the schema are refused, because the tool would silently ignore it. */
   closed?: boolean;
   /** The schema is sent to the model unchanged, and a `null` that the schema allows is passed on to the tool. */

@@ -1,4 +1,4 @@
-import type { Changes } from "../core/events.ts";
+import type { Changes, EventOf } from "../core/events.ts";
 import { listEventsInEffect } from "../core/history.ts";
 import { type Change, hashIn, readable } from "../snapshots/change.ts";
 import { MAX_KEPT_BYTES } from "../snapshots/copies/base.ts";
@@ -47,7 +47,8 @@ export function applyCopy(
   plan: MergePlan,
   { checkout, conversationLog }: { checkout: Checkout; conversationLog: ConversationLog },
   seq: number,
-): Changes {
+  marks: Pick<Changes, "byCommand"> = {},
+): EventOf<"changes"> {
   const folder = checkout.folders.at();
   const { workspace, store } = folder;
   const earlier = readApplications(copy);
@@ -64,7 +65,7 @@ export function applyCopy(
   store.steps.announce({ conversation: conversationLog.id, seq, record, exact: true });
   const summary = { ...summarize(changes, folder, true), record };
   const from = movePath(workspace, new Copies(checkout.settings).top, copy.top);
-  conversationLog.log.append({ type: "changes", of: seq, ...summary, copy: from });
+  const logged = conversationLog.log.append({ type: "changes", of: seq, ...summary, ...marks, copy: from });
 
   const apply = (wanted: Change[]): ReturnType<Applier["apply"]> =>
     new Applier(toRaw(workspace), store, cutShort.length > 0).apply(wanted, 0, () => {});
@@ -77,7 +78,7 @@ export function applyCopy(
     throw new UserError(texts.applyFailed(readable(failed.path), failed.cause, stuck.length === 0));
   }
   writeApplications(copy, [...earlier.filter((each) => !cutShort.includes(each)), { ...application, done: true }]);
-  return summary;
+  return logged as EventOf<"changes">;
 }
 
 /** First of all, so that nothing is changed that undo could not change back. */

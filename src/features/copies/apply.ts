@@ -3,9 +3,8 @@ import { applyCopy, planApply } from "../../session/apply-copy.ts";
 import type { Checkout } from "../../session/checkout.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Copy } from "../../snapshots/copies/copy.ts";
-import { fingerprintRefs } from "../../snapshots/copies/git.ts";
 import { readApplications } from "../../snapshots/copies/journal.ts";
-import type { MergePlan } from "../../snapshots/copies/merge.ts";
+import { changesPackageList, type MergePlan } from "../../snapshots/copies/merge.ts";
 import { changedFiles, diffOf } from "../../snapshots/describe.ts";
 import { compose, type Language, UserError } from "../../util/phrase.ts";
 import { CHANGES } from "../../views/texts/trace.ts";
@@ -13,8 +12,6 @@ import { texts } from "./texts.ts";
 
 const MAX_DIFF_LENGTH = 2_000_000;
 const MAX_NAMED = { conflicts: 50, toModel: 50 };
-const PACKAGE_LIST =
-  /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm)\.lock|requirements[^/]*\.txt)$/;
 
 /** Throws the conflicts, if there are any. */
 export async function planOrRefuse(copy: Copy, checkout: Checkout, signal?: AbortSignal): Promise<MergePlan> {
@@ -75,13 +72,11 @@ export function describePlan(copy: Copy, plan: MergePlan, language: Language, ma
   });
   const notes = [
     plan.leftOut.length > 0 && texts.leftOut(plan.leftOut.slice(0, maxNamed).join(", ")),
-    files.some(({ path }) => PACKAGE_LIST.test(path)) && texts.packagesStay,
-    hasOwnCommits(copy) && texts.commitsStay,
+    changesPackageList(plan) && texts.packagesStay,
+    copy.hasOwnCommits && texts.commitsStay,
   ];
   return [...indent(lines, maxNamed, language), ...notes.flatMap((note) => (note ? note[language] : []))];
 }
-
-export const hasOwnCommits = ({ top, record }: Copy): boolean => fingerprintRefs(top) !== record.refs;
 
 /** With secrets masked, and without the files that need consent to be read. */
 export async function diffOfPlan(plan: Pick<MergePlan, "changes" | "read">, checkout: Checkout): Promise<string> {

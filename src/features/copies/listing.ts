@@ -3,7 +3,6 @@ import { type Copy, isInUse } from "../../snapshots/copies/copy.ts";
 import { changedFiles } from "../../snapshots/describe.ts";
 import { formatTime, joined } from "../../util/format.ts";
 import { compose, type Phrase, UserError } from "../../util/phrase.ts";
-import { hasOwnCommits } from "./apply.ts";
 import { texts } from "./texts.ts";
 
 export interface CopyState {
@@ -16,7 +15,7 @@ export interface CopyState {
 export async function inspectCopy(copy: Copy, reinsHome: string): Promise<CopyState> {
   try {
     const count = changedFiles((await findUnapplied(copy, reinsHome)).changes).length;
-    const hasCommits = hasOwnCommits(copy);
+    const hasCommits = copy.hasOwnCommits;
     const notes = [texts.unapplied(count)];
     if (hasCommits) notes.push(texts.ownCommits);
     if (isInUse(copy.top)) notes.push(texts.inUse);

@@ -37,9 +37,10 @@ export function delegateTool(agents: readonly AgentListing[]): BuiltInTool<{ tas
     parameters: parameters({
       task: text(),
       "agent?": text(
-        `explore (default; only reads; several run at once) or work (edits, runs commands)${listForPrompt(own)}`,
+        `explore (default; only reads) or work (edits, runs commands); several run at once, apart${listForPrompt(own)}`,
       ),
     }),
+    keepsCallsApart: true,
     onlyReads: (args) => (isObject(args) && find(args.agent)?.readOnly) ?? false,
     prepare({ task, agent }, { delegate }) {
       if (agent?.trim() === LIST_ALL)

@@ -1,12 +1,14 @@
 import pLimit from "p-limit";
-import type { EventOf, Failure } from "../../core/events.ts";
+import type { Failure } from "../../core/events.ts";
 import { changedNote } from "../../core/history.ts";
 import type { CallRun, Outcome, Tool } from "../../core/tool.ts";
 import type { Profile } from "../../session/agent.ts";
+import { asInSource } from "../../session/copy-effects.ts";
 import { connectionFor, Models } from "../../session/models.ts";
 import type { Finished, RunningAgent } from "../../session/stages.ts";
 import { meansTool } from "../../tools/foreign-names.ts";
 import type { AgentDefinition, Agents } from "./definitions.ts";
+import type { Merged, Place, SideBySide } from "./side-by-side.ts";
 import { texts } from "./texts.ts";
 import { describeWork } from "./work-record.ts";
 
@@ -24,6 +26,7 @@ const WRAP_UP = "You have no steps left. Answer now with what you have found or 
 /** Runs a conversation's subagents. Each has a history of its own, and its parent's rights, gate and snapshots. */
 export class Subagents {
   readonly #place = pLimit(MAX.atOnce);
+  #sideBySide?: Promise<SideBySide>;
 
   constructor(
     private readonly parent: RunningAgent,
@@ -31,19 +34,31 @@ export class Subagents {
   ) {}
 
   /** For the `delegate` tool. */
-  readonly delegate = (name: string, task: string, { call, signal }: CallRun): Promise<Outcome> =>
+  readonly delegate = (name: string, task: string, { call, signal, isSideBySide }: CallRun): Promise<Outcome> =>
     this.#place(async () => {
       signal.throwIfAborted();
       const { steps, conversationLog } = this.parent;
       const agent = this.definitions.all.find((each) => each.name === name);
       if (!agent) throw new Error(`the agent "${name}" is no longer defined.`);
-      const running = this.run(agent, task, signal, call);
-      const changes = await steps.changesDuring(conversationLog.log.nextSeq, () => running);
-      return outcomeOf(await running, agent.readOnly ? [] : changes);
+      const inPlace = async (): Promise<Merged<SubagentEnding>> => {
+        const running = this.run(agent, task, signal, call);
+        const changes = await steps.changesDuring(conversationLog.log.nextSeq, () => running);
+        return { finished: await running, note: agent.readOnly ? "" : changedNote(changes) };
+      };
+      if (!isSideBySide) return outcomeOf(await inPlace());
+      this.#sideBySide ??= import("./side-by-side.ts").then(({ SideBySide }) => new SideBySide(this.parent));
+      const inCopy = (place: Place): Promise<SubagentEnding> => this.run(agent, task, signal, call, place);
+      return outcomeOf(await (await this.#sideBySide).run(call, signal, inCopy, inPlace));
     });
 
   /** Runs a subagent. If it reaches its step limit it still answers, and the result says that it did not finish. */
-  async run(agent: AgentDefinition, task: string, signal: AbortSignal, call?: string): Promise<SubagentEnding> {
+  async run(
+    agent: AgentDefinition,
+    task: string,
+    signal: AbortSignal,
+    call?: string,
+    place?: Place,
+  ): Promise<SubagentEnding> {
     const { parent } = this;
     const conversationLog = parent.conversationLog.child(agent.name, call);
     conversationLog.log.deltas.listen((delta) => {
@@ -51,11 +66,16 @@ export class Subagents {
     });
     const approve = parent.approver();
     const asker = conversationLog.log.mask({ agent: agent.name, task, call });
+    const own = place?.(conversationLog);
+    const copy = own?.checkout.copy?.files;
     const turns = parent.createRunner({
       ...parent,
+      ...own,
       conversationLog,
       models: this.#modelsFor(agent),
-      approve: approve && ((request, asking) => approve({ ...request, asker }, asking)),
+      approve:
+        approve &&
+        ((request, asking) => approve({ ...request, effect: asInSource(request.effect, copy), asker }, asking)),
       profile: this.#profileOf(agent),
     });
     const finished = await turns.run({ text: task }, {}, signal);
@@ -105,10 +125,9 @@ function describeFailure({ kind, status, message }: Failure): string {
   return facts.filter(Boolean).join(", ");
 }
 
-function outcomeOf(finished: SubagentEnding, changes: EventOf<"changes">[]): Outcome {
-  const changed = changedNote(changes);
+function outcomeOf({ finished, note: changed, isLost }: Merged<SubagentEnding>): Outcome {
   const answer = finished.answer.trim();
-  if (finished.reason === "done") return { text: answer + changed };
+  if (finished.reason === "done") return { status: isLost ? "failed" : undefined, text: answer + changed };
   if (finished.reason === "interrupted") return { status: "cancelled", text: `the user interrupted.${changed}` };
   const why =
     finished.reason === "error" ? describeFailure(finished.failure) : "it ran out of steps, or kept repeating one.";

@@ -11,6 +11,16 @@ export const texts = {
   unusedFields: (fields: string[]) =>
     t(`Reins does not act on these fields: ${fields.join(", ")}`, `Reins 不会处理这些字段：${fields.join("、")}`),
   aboutFile: (path: string, remark: Phrase) => t(`${path}: ${remark.en}`, `${path}：${remark.zh}`),
+  oneAtATime: (why: Phrase) =>
+    t(
+      `Subagents that edit run one at a time here, because no copy can be made: ${why.en}`,
+      `无法创建副本，会改动文件的子代理将逐个运行：${why.zh}`,
+    ),
+  notMerged: (name: string) =>
+    t(
+      `A subagent's changes could not be merged. They are kept in the copy "${name}".`,
+      `一个子代理的改动无法合并，已保留在副本“${name}”中。`,
+    ),
   lacksTools: (agent: string, tools: string) =>
     t(
       `The subagent ${agent} runs without these tools, which are not available to it: ${tools}`,

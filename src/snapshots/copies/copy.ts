@@ -12,6 +12,7 @@ import { UserError } from "../../util/phrase.ts";
 import { readable } from "../change.ts";
 import { statsAt } from "../store.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
+import { fingerprintRefs } from "./git.ts";
 import { texts } from "./texts.ts";
 import { placeIn, walkTree } from "./walk.ts";
 
@@ -51,6 +52,11 @@ export class Copy implements CopyPlace {
   static read({ name, top }: Pick<CopyPlace, "name" | "top">): Copy | undefined {
     const record = readState<CopyRecord>(recordFileOf(top));
     return record.originTop === undefined || !existsSync(top) ? undefined : new Copy(name, top, record as CopyRecord);
+  }
+
+  /** Whether a commit, a branch, a tag or a stash has been made in it. A merge does not bring those along. */
+  get hasOwnCommits(): boolean {
+    return fingerprintRefs(this.top) !== this.record.refs;
   }
 
   save(change: Partial<CopyRecord> = {}): void {

@@ -133,6 +133,13 @@ export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeT
   return plan;
 }
 
+const PACKAGE_LIST =
+  /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm)\.lock|requirements[^/]*\.txt)$/;
+
+/** Installed packages are never merged, so they are out of date once such a list has changed. */
+export const changesPackageList = ({ changes }: MergePlan): boolean =>
+  changes.some(({ path }) => PACKAGE_LIST.test(path));
+
 function nameConflict(base: State, ours: State, theirs: State): ConflictKind {
   if (ours === "") return "removedHere";
   if (theirs === "") return "removedThere";

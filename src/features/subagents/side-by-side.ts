@@ -1,0 +1,96 @@
+import pLimit from "p-limit";
+import { changedNote } from "../../core/history.ts";
+import { Jobs } from "../../sandbox/jobs.ts";
+import type { Agent } from "../../session/agent.ts";
+import { applyCopy, planApply } from "../../session/apply-copy.ts";
+import type { ConversationLog } from "../../session/conversation-log.ts";
+import { type NewCopy, openNewCopy } from "../../session/copies.ts";
+import { StepRecorder } from "../../session/step-recorder.ts";
+import { changesPackageList } from "../../snapshots/copies/merge.ts";
+import { phraseOf } from "../../util/phrase.ts";
+import { texts } from "./texts.ts";
+
+/** What a subagent has of its own when it works in a copy. */
+export type Place = (log: ConversationLog) => Pick<Agent, "checkout" | "steps" | "jobs">;
+
+export interface Merged<Ending> {
+  finished: Ending;
+  /** For the model: what the workspace has gained, or why it has not. */
+  note: string;
+  isLost?: boolean;
+}
+
+const MAX_CONFLICTS_NAMED = 20;
+
+/** Runs subagents that edit at the same time, each in a copy, and merges their work in the order of their calls. */
+export class SideBySide {
+  /** A copy must not be made while a merge is changing the workspace. */
+  readonly #alone = pLimit(1);
+  #lastMerge: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly parent: Agent) {}
+
+  /** Where no copy can be made, `inPlace` runs instead, once the earlier subagents are done. */
+  run<Ending>(
+    call: string,
+    signal: AbortSignal,
+    work: (place: Place) => Promise<Ending>,
+    inPlace: () => Promise<Merged<Ending>>,
+  ): Promise<Merged<Ending>> {
+    const earlier = this.#lastMerge;
+    const result = (async (): Promise<Merged<Ending>> => {
+      const made = await this.#makeCopy(signal);
+      if (!made) return earlier.then(() => this.#alone(inPlace));
+      const { checkout } = made;
+      const jobs = new Jobs();
+      const place: Place = (log) => ({ checkout, jobs, steps: new StepRecorder(checkout, jobs, log) });
+      const finished = await work(place).finally(() => checkout.close());
+      await earlier;
+      return { finished, ...(await this.#alone(() => this.#merge(made, call))) };
+    })();
+    this.#lastMerge = Promise.allSettled([earlier, result]);
+    return result;
+  }
+
+  async #makeCopy(signal: AbortSignal): Promise<NewCopy | undefined> {
+    const { checkout, project } = this.parent;
+    try {
+      const made = await this.#alone(() => openNewCopy(checkout, "work", { signal }));
+      await made.checkout.copy?.prepare();
+      return made;
+    } catch (error) {
+      signal.throwIfAborted();
+      project.warnOnce(texts.oneAtATime(phraseOf(error)));
+      return undefined;
+    }
+  }
+
+  /** Work that was interrupted is merged too, as it would be there if the subagent had worked in place. */
+  async #merge({ copy, discard }: NewCopy, call: string): Promise<Omit<Merged<never>, "finished">> {
+    const { checkout, conversationLog, project } = this.parent;
+    try {
+      const plan = await planApply(copy, checkout);
+      const paths = plan.conflicts.slice(0, MAX_CONFLICTS_NAMED).map(({ path }) => path);
+      if (paths.length > 0) throw new Error(`they conflict with earlier changes to ${paths.join(", ")}`);
+      const step = conversationLog.read().findLast((event) => event.type === "decision" && event.call === call);
+      // As a command's changes, they are held against the paths that the user has protected.
+      const changes =
+        plan.changes.length > 0 ? [applyCopy(copy, plan, this.parent, step?.seq ?? 0, { byCommand: true })] : [];
+      const caveats = [
+        plan.leftOut.length > 0 &&
+          `Ignored files that were not merged: ${plan.leftOut.slice(0, MAX_CONFLICTS_NAMED).join(", ")}.`,
+        changesPackageList(plan) && "Packages that it installed stayed there, so install them again.",
+        copy.hasOwnCommits && "Its commits and branches stayed there; the files are here, uncommitted.",
+      ];
+      if (copy.hasOwnCommits) await copy.shrink();
+      else await discard();
+      const told = ["It worked in a copy, now merged. Check the combined result.", ...caveats.filter(Boolean)];
+      return { note: changes.length > 0 ? `${changedNote(changes)}\n[${told.join(" ")}]` : "" };
+    } catch (error) {
+      await copy.shrink();
+      project.warn(texts.notMerged(copy.name));
+      const note = `\n[It worked in a copy, and none of its changes were merged: ${phraseOf(error).en}. Make them here, or delegate this task again on its own.]`;
+      return { note, isLost: true };
+    }
+  }
+}
