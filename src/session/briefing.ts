@@ -1,7 +1,7 @@
 import type { EventOf, ToolSpec } from "../core/events.ts";
 import { toolsAsJson } from "../core/model.ts";
 import type { Agent } from "./agent.ts";
-import { dateNote, foldersNote, modeNote, placeNote, ROLE, systemPrompt } from "./prompt.ts";
+import { dateNote, foldersNote, modeNote, movedNote, ROLE, systemPrompt } from "./prompt.ts";
 import type { Note, Stages } from "./stages.ts";
 
 /**
@@ -26,12 +26,11 @@ export class Briefing {
 
   /** The system prompt and the tools of the next request. Call `prepare` first. */
   setup(): Pick<EventOf<"setup">, "system" | "tools"> {
-    const { checkout, conversationLog } = this.agent;
-    const { history } = conversationLog;
+    const { history } = this.agent.conversationLog;
     const tools = this.#tools();
     if (this.#keepsSystemPrompt()) return { system: history.system, tools };
     return {
-      system: systemPrompt(this.#role(), checkout.shownPath, this.#facts, this.#instructions()),
+      system: systemPrompt(this.#role(), this.#facts, this.#instructions()),
       tools,
     };
   }
@@ -55,12 +54,10 @@ export class Briefing {
       if (!note.topic || note.text !== standing.get(note.topic)) yield note;
     const date = dateNote();
     if (!told("date").includes(date)) yield { topic: "date", text: date };
-    if (!told("workspace").includes(placeNote(shownPath)))
-      yield {
-        topic: "workspace",
-        text: `The folder has moved. ${placeNote(shownPath)}`,
-        workspace: settings.workspace,
-      };
+    const { workspace } = settings;
+    const startedIn = conversationLog.session?.workspace ?? workspace;
+    const hasMoved = standing.has("workspace") ? told("workspace") !== movedNote(shownPath) : startedIn !== workspace;
+    if (hasMoved) yield { topic: "workspace", text: movedNote(shownPath), workspace };
     const folders = [...checkout.folders.added];
     if (foldersNote(folders) !== (standing.get("folders") ?? foldersNote([])))
       yield { topic: "folders", text: foldersNote(folders), folders };

@@ -62,7 +62,7 @@ export class Instructions {
     this.#report(reader);
     this.readableFolders = [...users.skills.map(targetOf), ...readableOf(top.skills, reader)];
     // The tags also stop a shortened text from being mistaken for the end of the previous text.
-    this.text = `<project>\n${top.blocks.join("\n\n") || "There is no AGENTS.md."}\n</project>`;
+    this.text = `<project>\n${top.blocks.join("\n\n")}\n</project>`;
     for (const folder of this.#met.keys()) await this.gatherIn(folder);
   }
 

@@ -55,7 +55,7 @@ test("role_file replaces the role, and tools_file declares tools", async () => {
     allow: ["tool:echo"],
   });
   await say();
-  expect(endpoint.last.body.messages[0].content).toMatch(/^You are a clerk\.\n\nWorkspace.*Use tabs/s);
+  expect(endpoint.last.body.messages[0].content).toMatch(/^You are a clerk\.\n\nPaths.*Use tabs/s);
   expect(endpoint.results[0]).toContain('"hi"');
 });
 
