@@ -30,7 +30,9 @@ const MAY_IMPORT = {
 };
 /** The only imports between two features, or between two front ends. */
 const SIBLINGS = {
-  "features/changes": ["features/subagents"],
+  "features/limits": ["features/receipt"],
+  "features/receipt": ["features/changes/net-changes"],
+  "features/changes": ["features/receipt/files", "features/receipt/flags", "features/subagents"],
   "features/context": ["features/doctor/guidance", "features/instructions/texts"],
   "features/doctor": [
     "features/instructions",

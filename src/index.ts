@@ -1,4 +1,5 @@
 import type { Event, Mode } from "./core/events.ts";
+import type { Receipt } from "./core/receipt.ts";
 import type { Approver } from "./core/tool.ts";
 import { addHook } from "./features/hooks/index.ts";
 import { FEATURES } from "./features/index.ts";
@@ -14,7 +15,7 @@ import type { Phrase } from "./util/phrase.ts";
 import { explainEnding } from "./views/texts/failures.ts";
 import { warningIn } from "./views/warnings.ts";
 
-export type { Event, HookDefinition, Mode, ToolDefinition };
+export type { Event, HookDefinition, Mode, Receipt, ToolDefinition };
 
 /** A call that needs consent. */
 export interface ApprovalRequest {
@@ -34,6 +35,14 @@ export interface AgentOptions {
   mode?: Mode;
   allow?: string[];
   maxSteps?: number;
+  /** A check that must pass, or `chat` rejects. The model is sent back with each failure. */
+  until?: string;
+  /** Globs for the paths that must not change, and for the only paths that may. */
+  protect?: string[];
+  only?: string[];
+  /** No request starts once one of these is reached. */
+  maxCost?: number;
+  maxMinutes?: number;
   /** The path of a settings file. */
   config?: string;
   /** Load the workspace's own plugins, servers and settings. */
@@ -52,6 +61,8 @@ export interface Agent {
   /** The final answer. Rejects if the turn fails, is interrupted or reaches a limit; the conversation stays usable. */
   chat(message: string): Promise<string>;
   workflow(goal: string): Promise<{ goal: string; steps: { step: string; result: string }[] }>;
+  /** What the whole conversation has changed, and whether checks have passed on the files as they are now. */
+  receipt(): Promise<Receipt>;
   interrupt(): void;
   /** Ends every process that the agent started. */
   close(): Promise<void>;
@@ -109,6 +120,10 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
         onTurn: (turn, step = "") => steps.push({ step, result: answerOf(turn) }),
       });
       return { goal, steps };
+    },
+    async receipt() {
+      const { readReceipt } = await import("./features/receipt/api.ts");
+      return readReceipt(conversation.agent, "all");
     },
     interrupt: () => conversation.interrupt(),
     close: () => workspace.close(),

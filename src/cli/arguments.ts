@@ -1,6 +1,7 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { distance } from "fastest-levenshtein";
 import { type CliCommand, type CliOption, Flags, type Invocation } from "../session/commands/cli-command.ts";
+import { parseAmount } from "../session/commands/cli-options.ts";
 import { startsWithSlash } from "../session/commands/names.ts";
 import type { Options } from "../settings/settings.ts";
 import { type Language, languageOf, type Phrase, UserError } from "../util/phrase.ts";
@@ -135,6 +136,9 @@ const isTypoOf = (word: string, name: string): boolean =>
 
 function settingsOptionsIn(flags: Flags): Options {
   const maxSteps = flags.get("max-steps");
+  // The settings refuse an amount of 0.
+  const readAmount = (typed?: string): number | undefined =>
+    typed === undefined ? undefined : (parseAmount(typed) ?? 0);
   return {
     workspace: flags.get("workspace"),
     addedFolders: flags.getAll("add-dir"),
@@ -145,6 +149,11 @@ function settingsOptionsIn(flags: Flags): Options {
     config: flags.get("config"),
     worktree: flags.get("worktree"),
     trust: flags.has("trust"),
+    until: flags.get("until"),
+    protect: flags.getAll("protect"),
+    only: flags.getAll("only"),
+    maxCost: readAmount(flags.get("max-cost")),
+    maxMinutes: readAmount(flags.get("max-minutes")),
     maxSteps: maxSteps === undefined ? undefined : Number(maxSteps),
   };
 }

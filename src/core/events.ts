@@ -1,4 +1,5 @@
 import type { JsonObject } from "../util/text.ts";
+import type { CheckRun, Receipt } from "./receipt.ts";
 
 /** The stored format. Changing the meaning of anything in this file needs a new version and a migration. */
 export const FORMAT_VERSION = 1;
@@ -86,6 +87,7 @@ export type FailureKind =
   | "thoughtTooLong"
   | "hookRefused"
   | "sentBack"
+  | "checkFailed"
   | "internal";
 
 export interface Failure {
@@ -156,6 +158,7 @@ export interface Remark {
 export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
+  | ({ about: "putBack" } & PutBack)
   | ({ about: "jobEnded" } & JobEnd)
   | ({ about: "notCovered" } & MissingBackups)
   | { about: "imagesRefused" | "oldImagesDropped"; count: number; failure: Failure }
@@ -227,6 +230,7 @@ export type Reason =
   | "denyRule"
   | "privateAddress"
   | "hook"
+  | "check"
   | "gateError";
 
 export interface Decision {
@@ -413,10 +417,30 @@ export interface Left {
 
 export type CacheBreak = "model" | "tools" | "compaction" | "undo";
 
+/** With "noPrice", a cost limit was set and the cost is not known. */
+export type LimitCause = "steps" | "repeats" | "cost" | "noPrice" | "minutes";
+
+/** The limits that the user has set on a conversation. */
+export interface TaskLimits {
+  /** The check that must pass before a turn is done. */
+  until?: string;
+  protect: string[];
+  only: string[];
+}
+
+/** Changes against `protect` or `only` that were taken back. */
+export interface PutBack {
+  /** The first of `total` files. */
+  files: string[];
+  total: number;
+  /** The files that could not be put back. */
+  failed: string[];
+  /** The folder that holds the changed versions. */
+  keptIn?: string;
+}
+
 export type Ending =
-  | { reason: "done" | "interrupted" }
-  | { reason: "limit"; cause: "steps" | "repeats" }
-  | { reason: "error"; failure: Failure };
+  { reason: "done" | "interrupted" } | { reason: "limit"; cause: LimitCause } | { reason: "error"; failure: Failure };
 
 interface Compaction {
   /** Why there is no summary, if one was asked for. */
@@ -451,7 +475,7 @@ export type EventBody =
   | {
       type: "note";
       text: string;
-      topic?: "mode" | "instructions" | "folders" | "date" | "workspace" | "servers";
+      topic?: "mode" | "instructions" | "folders" | "date" | "workspace" | "servers" | "limits";
       about?: "repeats" | "leak" | "announced" | "cutOff";
       /** The added folders, if the topic is "folders". */
       folders?: string[];
@@ -472,7 +496,7 @@ export type EventBody =
     }
   /** `change` names what was adjusted for the next attempt. */
   | { type: "retry"; failure: Failure; waitMs: number; change?: string }
-  /** With `bySkill`, the calls are shell commands from a skill. They and their results are left out of the history. */
+  /** With `bySkill`, the calls are a skill's shell commands or the user's checks, and are left out of the history. */
   | ({ type: "reply"; firstTokenMs?: number; bySkill?: true } & Reply)
   | { type: "asked"; call: string }
   | ({ type: "rehearsal"; call: string } & Rehearsal)
@@ -527,6 +551,11 @@ export type EventBody =
        */
       restored?: string[];
     }
+  | ({ type: "limits" } & TaskLimits)
+  /** It may come after later events. A subagent's checks are logged as the conversation's own. */
+  | ({ type: "check" } & CheckRun)
+  /** `ms` and `cost` are those of the turn. They are absent if `/verify` made the receipt. */
+  | ({ type: "receipt"; ms?: number; cost?: string } & Receipt)
   | ({ type: "ended" } & Ending);
 
 /** `at` is in milliseconds since 1970. */

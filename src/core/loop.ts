@@ -1,7 +1,7 @@
 import { clip, messageOf } from "../util/text.ts";
 import { compact, compactIfFull } from "./compaction.ts";
 import type { Compactable } from "./context-window.ts";
-import type { Ending, FailureKind, Result } from "./events.ts";
+import type { Ending, FailureKind, LimitCause, Result } from "./events.ts";
 import { type Gate, runCalls } from "./gate.ts";
 import { ModelError } from "./model.ts";
 import { REPEAT_NOTE, Repeats } from "./repeats.ts";
@@ -18,6 +18,13 @@ export interface Turn extends Compactable {
   catchUp(): Promise<void>;
   /** Called when the model has finished. Returns undefined if the model has been given more work. */
   conclude(): Promise<Ending | undefined>;
+}
+
+/** Thrown by `catchUp` to end the turn before its next request. */
+export class LimitReached extends Error {
+  constructor(readonly limit: LimitCause) {
+    super(`the limit on ${limit} was reached`);
+  }
 }
 
 const COMPACTIONS_PER_REFUSAL = 2;
@@ -68,6 +75,7 @@ export async function runTurn(current: () => Turn, signal: AbortSignal): Promise
     return { reason: "limit", cause: "steps" };
   } catch (error) {
     if (signal.aborted) return { reason: "interrupted" };
+    if (error instanceof LimitReached) return { reason: "limit", cause: error.limit };
     return {
       reason: "error",
       failure: error instanceof ModelError ? error.failure : { kind: "internal", message: messageOf(error) },

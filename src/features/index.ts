@@ -12,10 +12,12 @@ import { help } from "./help/index.ts";
 import { hooks } from "./hooks/index.ts";
 import { instructions } from "./instructions/index.ts";
 import { jobs } from "./jobs/index.ts";
+import { limits } from "./limits/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
 import { permissions } from "./permissions/index.ts";
 import { plugins } from "./plugins/index.ts";
+import { receipt } from "./receipt/index.ts";
 import { rehearsal } from "./rehearsal/index.ts";
 import { subagents } from "./subagents/index.ts";
 import { trace } from "./trace/index.ts";
@@ -32,6 +34,9 @@ export const FEATURES: Feature[] = [
   rehearsal,
   undo,
   changes,
+  // The receipt comes after the limits, which may still put files back when a turn ends.
+  limits,
+  receipt,
   models,
   permissions,
   conversations,

@@ -18,6 +18,8 @@ export interface PolicyContext {
   secret: readonly PathGlob[];
   /** Paths that must not change, in any mode. */
   protect: readonly PathGlob[];
+  /** If there are any, no other path may change, in any mode. */
+  only?: readonly PathGlob[];
   /**
    * The `host:` rules that the user approved for fetching in this conversation. They give commands no network access.
    */

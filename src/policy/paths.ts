@@ -61,6 +61,9 @@ export function judgePath({ kind, path, named }: Extract<Effect, { path: string 
   if (forbidden) return denyPath("secret", forbidden);
   const fixed = kind === "write" ? findGlob(context.protect, path, named) : undefined;
   if (fixed) return denyPath("protect", fixed);
+  const { only = [] } = context;
+  if (kind === "write" && only.length > 0 && !findGlob(only, path))
+    return { action: "deny", reason: "denyRule", rules: [`only:${only.map(({ typed }) => typed).join(", ")}`] };
   if (mode === "full") return { action: "allow", reason: "fullMode" };
   if (mode === "plan" && kind === "write") return { action: "deny", reason: "planMode" };
   const guard = findPathGuard(path, context) ?? findPathGuard(named, context);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { onExit } from "signal-exit";
 import type { SandboxDenial } from "../core/events.ts";
+import { realPath } from "../system/files/paths.ts";
 import { PLATFORM, UNATTENDED } from "../system/platform.ts";
 import type { Processes, Running } from "../system/processes/processes.ts";
 import { onceEach } from "../util/phrase.ts";
@@ -25,6 +26,12 @@ export interface Confined extends Running {
   detach(): void;
   /** What the sandbox has blocked since the last call. `output` is what the command has printed since then. */
   walls(output: string, failed: boolean): SandboxDenial[];
+}
+
+/** One folder, as Reins names it and as a command does. */
+export interface SharedFolder {
+  outside: string;
+  inside: string;
 }
 
 const MAX_HOSTS_NAMED = 5;
@@ -73,10 +80,18 @@ export class Sandbox {
     return this.#checked;
   }
 
-  async start(launch: ScriptLaunch, background: boolean): Promise<Confined> {
+  /** The private temporary folder. */
+  get temp(): SharedFolder {
+    const outside = this.#scratchFolder().temp;
+    return { outside, inside: PLATFORM === "darwin" ? outside : "/tmp" };
+  }
+
+  async start(launch: ScriptLaunch, background: boolean, readOnly: string[] = []): Promise<Confined> {
     const linux = PLATFORM === "darwin" ? undefined : await this.#startLinux();
     await linux?.network.letIn();
     const layout = this.planner.plan();
+    // A mount follows a link, and would make its target read-only instead.
+    layout.readOnly.push(...readOnly.filter((path) => existsSync(path) && realPath(path) === path));
     prepareGitControls(layout);
     this.#gitWatch.watch(layout);
     let setAside = background ? undefined : watchForSettings(layout);

@@ -13,6 +13,8 @@ export interface Command extends Running {
   output: Output;
   startedAt: number;
   exit?: Exit;
+  /** It was stopped because it had run too long. */
+  timedOut?: boolean;
   /** What the sandbox has blocked since the last call. `output` is what the command has printed since then. */
   walls(output: string): SandboxDenial[];
   /** Call this when the command moves to the background. */
@@ -30,7 +32,15 @@ export interface Start {
   variables?: Record<string, string>;
   input?: string;
   show?(tail: string): void;
+  /** What the shell runs in place of the line, such as the line with probes added. */
+  script?: string;
+  /** Gets the output as it comes, with its escape codes. */
+  onOutput?(chunk: Buffer): void;
+  /** Further paths that a sandboxed command cannot change. */
+  readOnly?: string[];
 }
+
+export type Starter = Pick<Shell, "start">;
 
 const PREVIEW_EVERY_MS = 80;
 
@@ -55,14 +65,15 @@ export class Shell {
     let timer: NodeJS.Timeout | undefined;
     const onOutput = (chunk: Buffer): void => {
       output.add(chunk);
+      start.onOutput?.(chunk);
       if (!show) return;
       timer ??= setTimeout(() => {
         timer = undefined;
         show?.(output.preview);
       }, PREVIEW_EVERY_MS);
     };
-    const launch = { script: line, folder, variables: start.variables, input: start.input, onOutput };
-    const confined = sandboxed ? await this.sandbox.start(launch, background) : undefined;
+    const launch = { script: start.script ?? line, folder, variables: start.variables, input: start.input, onOutput };
+    const confined = sandboxed ? await this.sandbox.start(launch, background, start.readOnly) : undefined;
     const running = confined ?? (await this.#startUnconfined(launch, start.own));
     const exited = running.exited.then((exit) => {
       clearTimeout(timer);

@@ -2,6 +2,7 @@ import { tokensForResult } from "../core/compaction.ts";
 import type { Gate, Stage } from "../core/gate.ts";
 import { wasShown } from "../core/seen.ts";
 import type { Effect, ResolvedPath, ResultLimit, Tool, Verdict } from "../core/tool.ts";
+import type { Starter } from "../sandbox/shell.ts";
 import type { Copy } from "../snapshots/copies/copy.ts";
 import type { ToolContext } from "../tools/context.ts";
 import type { Agent } from "./agent.ts";
@@ -77,7 +78,7 @@ export class ConversationGate {
       workspace: settings.workspace,
       copy: settings.copy,
       otherFolders: () => [settings.reinsHome, ...folders.added],
-      shell,
+      shell: this.features.reduce<Starter>((inner, { wrapShell }) => wrapShell?.(inner) ?? inner, shell),
       jobs,
       processes: project.processes,
       seen: conversationLog.seen,

@@ -1,4 +1,4 @@
-import type { UserMessage } from "../core/events.ts";
+import type { TaskLimits, UserMessage } from "../core/events.ts";
 import { type Event, type EventOf, FORMAT_VERSION, type Mode, unwrapEvent } from "../core/events.ts";
 import { changedNote, History, listEventsInEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Log } from "../core/log.ts";
@@ -28,6 +28,8 @@ export class ConversationLog {
   session?: EventOf<"session">;
   /** The mode that the conversation was last in. */
   mode: Mode;
+  /** The limits that were last set. An undo does not lift them. */
+  limits: TaskLimits;
   /** Every folder that the conversation has worked in. Undefined means the workspace. */
   readonly folders = new Set<string | undefined>([undefined]);
   /** The events read when the log was opened, kept until the first read or append so that the file is parsed once. */
@@ -43,11 +45,13 @@ export class ConversationLog {
   ) {
     this.session = past.find((event) => event.type === "session");
     this.mode = past.findLast((event) => event.type === "mode")?.mode ?? "ask";
+    this.limits = past.findLast((event) => event.type === "limits") ?? { protect: [], only: [] };
     this.#fold(past);
     for (const event of past) this.#noteFolders(event);
     this.log.events.listen((event) => {
       this.#opening = undefined;
       file.append(event);
+      if (event.type === "limits") this.limits = event;
       this.#noteFolders(event);
       if (event.type === "undo" || event.type === "redo") this.#fold(this.read());
       else {

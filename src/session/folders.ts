@@ -92,6 +92,11 @@ export class Folders {
     for (const { recorder } of this.#known.values()) await recorder.settled;
   }
 
+  /** As `Recorder.scanSince`, for every folder. */
+  async scanSince(time: number, maxAgeMs?: number): Promise<void> {
+    for (const { recorder } of this.recorded) await recorder.scanSince(time, maxAgeMs);
+  }
+
   async endTurn(conversation: string): Promise<void> {
     for (const { recorder } of this.#known.values()) await recorder.endTurn(conversation);
   }

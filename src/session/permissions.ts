@@ -6,6 +6,7 @@ import { judge } from "../policy/policy.ts";
 import { texts as sandboxTexts } from "../sandbox/texts.ts";
 import { resolveInCopy } from "../system/files/copy-folders.ts";
 import { entriesIn, realPath } from "../system/files/paths.ts";
+import type { PathGlob } from "../util/path-globs.ts";
 import type { Checkout } from "./checkout.ts";
 import { isInMadeFolder } from "./made-folders.ts";
 import { listPossibleGrants } from "./sandbox-grants.ts";
@@ -15,6 +16,9 @@ export class Permissions {
   /** Settles once it is known whether the mode is available. */
   ready: Promise<unknown> = Promise.resolve();
   sandboxChosen = false;
+  /** The paths that must not change, and the only ones that may. The limits feature sets both. */
+  protect: readonly PathGlob[] = [];
+  only: readonly PathGlob[] = [];
   /** The `host:` rules of the pages to which the user has said yes. */
   readonly fetchedHosts: string[] = [];
   #mode: Mode = "ask";
@@ -113,7 +117,7 @@ export class Permissions {
   judge(effect: Effect, tool: string, supposed: Partial<PolicyContext> = {}): Verdict {
     const { settings, folders, sandbox, listReadable } = this.checkout;
     const { allow, largeResults } = this.checkout.project;
-    const { workspace, reinsHome, deny, secret, protect, files } = settings;
+    const { workspace, reinsHome, deny, secret, files } = settings;
     return judge(effect, tool, {
       mode: this.#mode,
       workspace,
@@ -123,7 +127,8 @@ export class Permissions {
       allow,
       deny,
       secret,
-      protect,
+      protect: this.protect,
+      only: this.only,
       fetchedHosts: this.fetchedHosts,
       sandboxReady: sandbox.ready,
       sandboxChosen: this.sandboxChosen,

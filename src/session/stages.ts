@@ -2,6 +2,7 @@ import type { Attachment, Ending, EventOf, UserMessage } from "../core/events.ts
 import type { Gate, Stage } from "../core/gate.ts";
 import type { Kept } from "../core/kept.ts";
 import type { Approver, ResolvedPath } from "../core/tool.ts";
+import type { Starter } from "../sandbox/shell.ts";
 import type { ToolContext } from "../tools/context.ts";
 import type { Agent } from "./agent.ts";
 import type { Checkout } from "./checkout.ts";
@@ -47,6 +48,8 @@ export interface TurnStage {
   conclude?(turn: TurnState): Promise<Ending | "continue" | undefined>;
   /** May change the ending. The last stage is called first. */
   end?(ending: Ending, turn: TurnState): Promise<Ending>;
+  /** Once every change of the turn is logged, just before `ended`. It may change the ending too. */
+  finish?(ending: Ending, turn: TurnState): Promise<Ending>;
 }
 
 /** What a feature adds to one conversation or subagent. */
@@ -63,6 +66,8 @@ export interface Stages {
   keep?(): Kept[];
   /** Whether the call stage might object to a call of this tool. */
   guards?(tool: string): boolean;
+  /** For the commands that tools start. */
+  wrapShell?(shell: Starter): Starter;
   wrapApprover?(approve: Approver): Approver;
 }
 

@@ -50,7 +50,9 @@ export class StepRecorder implements Stage {
   }
 
   async cannotUndo({ effect }: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
-    const { mode, sandboxed = false } = verdict;
+    const { mode, reason, sandboxed = false } = verdict;
+    // The user has chosen this very command.
+    if (reason === "check") return false;
     if (effect.kind !== "command" || mode === "full" || onlyReads(effect.line)) return false;
     const { folders, settings } = this.checkout;
     const recorders = folders.recorded.map(({ recorder }) => recorder);

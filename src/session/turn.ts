@@ -64,6 +64,7 @@ export class TurnRunner implements Runner {
     for (const stage of this.#stages.toReversed()) ending = (await stage.end?.(ending, state())) ?? ending;
     // A subagent's background commands are watched until its parent's turn ends.
     await (profile ? checkout.folders.settled() : checkout.folders.endTurn(conversationLog.id));
+    for (const stage of this.#stages) ending = (await stage.finish?.(ending, state())) ?? ending;
     conversationLog.log.append({ type: "ended", ...ending });
     return { ...ending, answer: this.#answer };
   }
@@ -124,7 +125,7 @@ export class TurnRunner implements Runner {
     let wasCut = false;
     this.#answer = "";
     return conversationLog.log.events.listen((event) => {
-      if (event.type !== "reply") return;
+      if (event.type !== "reply" || event.bySkill) return;
       this.#answer = (wasCut ? this.#answer : "") + event.text;
       wasCut = event.cut === "length" && event.calls.length === 0;
       checkout.folders.warm();

@@ -37,6 +37,8 @@ const SCHEMA = table({
     allow: z.array(text),
     deny: z.array(text),
     secret: z.array(text),
+    protect: z.array(text),
+    only: z.array(text),
     sandbox_read: z.array(text),
     pass_env: z.array(text),
     rehearse: z.boolean(),
@@ -50,6 +52,7 @@ const SCHEMA = table({
       },
     ),
   ),
+  checks: table({ commands: z.array(text) }),
   screen: table({
     trace_percent: whole(15, 70),
     ambiguous_width: z.enum(["narrow", "wide"]),

@@ -36,7 +36,7 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
     undo,
     storage,
     hooks,
-    permissions: { allow, pass_env, rehearse, sandbox_read, mode } = {},
+    permissions: { allow, pass_env, rehearse, sandbox_read, only, mode } = {},
     model: { headers, ...model } = {},
     ...rest
   } = config;
@@ -48,6 +48,7 @@ export function asProjectConfig(config: Config, user: Config, path: string, warn
     "hooks.outside_sandbox": hooks?.some((hook) => hook.outside_sandbox),
     "model.headers": headers,
     "permissions.allow": allow,
+    "permissions.only": only,
     "permissions.pass_env": pass_env,
     "permissions.rehearse": rehearse,
     "permissions.sandbox_read": sandbox_read,

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { TaskLimits } from "../core/events.ts";
 import { MODES, type Mode } from "../core/events.ts";
 import { tidyRule } from "../policy/rules.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
@@ -23,7 +24,13 @@ import { type ProjectSettings, readProjectSettings } from "./project-settings.ts
 import { texts } from "./texts.ts";
 import { Trust } from "./trust.ts";
 
-export interface Options extends Given {
+/** The limits that were given for this run. */
+interface RunLimits extends TaskLimits {
+  maxCost?: number;
+  maxMinutes?: number;
+}
+
+export interface Options extends Given, Partial<RunLimits> {
   workspace?: string;
   addedFolders?: string[];
   mode?: string;
@@ -55,6 +62,9 @@ export interface Settings extends Restrictions {
   /** Paths that the sandbox would normally hide, and that the user has made readable. */
   sandboxReadable: string[];
   maxSteps: number;
+  limits: RunLimits;
+  /** The only paths that may change, unless a conversation names its own. */
+  only: string[];
   config: Config;
   /** A connection error is stored and not thrown, so that commands that need no model still work. */
   connection: Connection | UserError;
@@ -134,6 +144,8 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     ...restrictions,
     sandboxReadable: sandbox_read.map((typed) => resolveTyped(workspace, typed.trim())),
     maxSteps: options.maxSteps ?? 100,
+    limits: readLimits(options),
+    only: extra?.permissions?.only ?? user.permissions?.only ?? [],
     config,
     connection: orUserError(() => variables.connection(config, trusted)),
     named: (name) => variables.named(name, config),
@@ -170,9 +182,19 @@ function loadProjectConfig(project: ProjectSettings, user: Config, warnings: Phr
  * starting.
  */
 function restrict(restrictions: Restrictions, config: Config | undefined, bases: string[], isLenient = false): void {
-  const { deny = [], secret = [] } = config?.permissions ?? {};
+  const { deny = [], secret = [], protect = [] } = config?.permissions ?? {};
   restrictions.deny.push(...deny.filter((rule) => !isLenient || tidyRule(rule)).map(checkedRule));
-  restrictions.secret.push(...secret.map((typed) => parseGlob(typed, bases, realPath(homedir()))));
+  const parse = (typed: string) => parseGlob(typed, bases, realPath(homedir()));
+  restrictions.secret.push(...secret.map(parse));
+  restrictions.protect.push(...protect.map(parse));
+}
+
+function readLimits({ until, protect = [], only = [], maxCost, maxMinutes }: Options): RunLimits {
+  // A limit that is empty or not a number would hold nothing, as when a script passes an unset variable.
+  const isBlank = [until, ...protect, ...only].some((text) => text?.trim() === "");
+  if (isBlank || [maxCost, maxMinutes].some((amount) => amount !== undefined && !(amount > 0)))
+    throw new UserError(texts.badLimit, 2);
+  return { until: until?.trim(), protect, only, maxCost, maxMinutes };
 }
 
 /** Returns the connection, or throws its error. For code that cannot work without a model. */

@@ -8,6 +8,10 @@ const OPTIONS: Record<string, string> = {
 
 /** `.env`, `config.toml` and folder trust. */
 export const texts = {
+  badLimit: t(
+    "--until, --protect and --only must not be empty, and --max-cost and --max-minutes must be numbers above 0.",
+    "--until、--protect 和 --only 不能为空，--max-cost 和 --max-minutes 必须是大于 0 的数字。",
+  ),
   noEndpoint: (file: string) =>
     t(
       `No endpoint is set. Put REINS_BASE_URL, REINS_API_KEY and REINS_MODEL in the environment or in ${file}, or run reins in a terminal for guided setup. To try Reins without a key: reins demo`,

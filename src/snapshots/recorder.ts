@@ -62,6 +62,8 @@ export class Recorder {
   /** Why recording of commands is turned off. The next turn tries again. */
   #off?: Phrase;
   #settling = Promise.resolve();
+  /** When a file tool last wrote, which no scan follows. */
+  #wroteAt = 0;
   #jobs: (Watching & Pick<Step, "report"> & { process: Job })[] = [];
 
   constructor(private readonly options: RecorderOptions) {}
@@ -141,6 +143,7 @@ export class Recorder {
     });
     if (!intended) step.report(UNKNOWN);
     return work().finally(() => {
+      this.#wroteAt = Date.now();
       if (!intended) return;
       // Capture the files immediately, before anyone else can write to them.
       const captured = this.#orWarn(async () =>
@@ -186,6 +189,17 @@ export class Recorder {
         this.#jobs.push({ ...onward, report: step.report, process: job });
       });
     }
+  }
+
+  /** Brings the listing up to date, unless a scan has begun since `time`, or has ended at most `maxAgeMs` before it. */
+  async scanSince(time: number, maxAgeMs = 0): Promise<void> {
+    await this.#settling;
+    await this.warm();
+    const mirror = this.#mirror;
+    if (!mirror) return;
+    const isRecent = mirror.scannedAt > time || (maxAgeMs > 0 && mirror.scanEndedAt >= time - maxAgeMs);
+    const isFresh = isRecent && mirror.scannedAt > this.#wroteAt && mirror.scanEndedAt >= mirror.scannedAt;
+    if (!isFresh) await this.#tryOrSwitchOff(() => mirror.scan(true));
   }
 
   /**

@@ -102,6 +102,11 @@ export class Tree {
     }));
   }
 
+  /** The workspace itself. */
+  get root(): Node | undefined {
+    return this.#roots.get("");
+  }
+
   entryAt(path: string): ScanEntry | undefined {
     return this.#nodeAt(path, false)?.entry;
   }

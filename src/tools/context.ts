@@ -2,7 +2,7 @@ import type { PlanStep } from "../core/events.ts";
 import type { SeenFiles } from "../core/seen.ts";
 import type { Action, CallRun, Outcome, ResolvedPath, ResultLimit, Tool } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
-import type { Shell } from "../sandbox/shell.ts";
+import type { Starter } from "../sandbox/shell.ts";
 import { resolveInCopy } from "../system/files/copy-folders.ts";
 import { asSaved } from "../system/files/paths.ts";
 import { PLATFORM, resolveTyped } from "../system/platform.ts";
@@ -20,7 +20,7 @@ export interface ToolContext {
    * The other folders that the user has added. On Windows, only network shares that hold these folders are accessed.
    */
   otherFolders?(): string[];
-  shell: Shell;
+  shell: Starter;
   jobs: Jobs;
   processes: Processes;
   seen: Pick<SeenFiles, "get">;

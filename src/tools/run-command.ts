@@ -67,6 +67,7 @@ export async function runToEnd(
   const command = await shell.start(line, start);
   let timedOut: Promise<void> | undefined;
   const cancelTimeout = startTimeout(seconds * 1000, () => {
+    command.timedOut = true;
     timedOut = command.stop();
   });
   const exit = await endOrMove(command, jobs, signal).finally(cancelTimeout);

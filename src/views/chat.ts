@@ -37,7 +37,7 @@ export type ChatItem =
   | CallItem
   | HookItem
   | SubagentItem
-  | EventOf<"user" | "reply" | "note" | "notice" | "review" | "compaction" | "ended">;
+  | EventOf<"user" | "reply" | "note" | "notice" | "review" | "compaction" | "receipt" | "ended">;
 
 /** The searchable text of an item. */
 export function textOf(item: ChatItem): string {
@@ -112,6 +112,7 @@ export class Chat<Own = never> {
       case "notice":
       case "review":
       case "compaction":
+      case "receipt":
         this.items.push(event);
         break;
     }

@@ -2,6 +2,7 @@ import type { Event } from "../core/events.ts";
 import { formatTime, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { type CallItem, Chat, type ChatItem, type HookItem } from "./chat.ts";
+import { receiptToMarkdown } from "./receipt-markdown.ts";
 import { explainEnding } from "./texts/failures.ts";
 import { hooksTexts } from "./texts/hooks.ts";
 import { explainRemark } from "./texts/review.ts";
@@ -17,6 +18,7 @@ export function toMarkdown(events: readonly Event[], title: string, language: La
 function blocksOf(item: ChatItem, language: Language): string[] {
   if (item.type === "call") return callBlocks(item, language);
   if (item.type === "review") return [`*${escapeMarkdown(explainRemark(item)[language])}*`];
+  if (item.type === "receipt") return [receiptToMarkdown(item, language)];
   if (item.type === "hook") return hookBlocks(item, language);
   if (item.type === "subagent") {
     const steps = item.steps.flatMap((step) => blocksOf(step, language));

@@ -16,6 +16,8 @@ export interface ReviewHunk {
 export interface ReviewFile extends ChangedFile {
   /** The file's location. */
   place: string;
+  /** The receipt has a flag for it. Such files come first, and so do their flagged hunks. */
+  isFlagged?: boolean;
   /** The diff is computed on the first call. There is always at least one hunk. */
   compare(): { hunks: ReviewHunk[]; added: number; removed: number; notes: Phrase[] };
 }

@@ -3,6 +3,7 @@ import { messageFor } from "../core/history.ts";
 import { formatTime, joined } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { argumentsOf } from "./calls.ts";
+import { formatReceipt } from "./receipt.ts";
 import { sectionsOf } from "./rehearsal.ts";
 import { summarize } from "./row-summary.ts";
 import type { Row, RowOf } from "./rows.ts";
@@ -58,9 +59,12 @@ function partsOf(row: Exclude<Row, { kind: "rehearsal" }>, language: Language): 
       return { compacted: row.event.text };
     case "undo":
       return { message: row.message, kept: row.event.kept.join("\n") };
+    case "receipt":
+      return { result: formatReceipt(row.event, language, Infinity) };
     case "end": {
       const raw = row.event.reason === "error" && row.event.failure.raw;
       return {
+        result: row.receipt && formatReceipt(row.receipt, language, Infinity),
         totals: summarize(row, language, row.at).facts.join("\n"),
         error: explainEnding(row.event)?.[language],
         raw,

@@ -4,11 +4,13 @@ import { formatDuration, formatTokens, joined, oneLine } from "../util/format.ts
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";
 import { diffSize } from "./diff.ts";
+import { formatVerdict } from "./receipt.ts";
 import { endingOf } from "./rehearsal.ts";
 import type { Row, RowOf, RowStatus, Totals } from "./rows.ts";
 import { explainDecision } from "./texts/consent.ts";
 import { summarizeFailure } from "./texts/failures.ts";
 import { hooksTexts } from "./texts/hooks.ts";
+import { receiptTexts } from "./texts/receipt.ts";
 import { explainObstacle, rehearsalTexts } from "./texts/rehearsal.ts";
 import { reviewTexts } from "./texts/review.ts";
 import { CACHE_BREAKS, ENDINGS, STATUSES, traceTexts } from "./texts/trace.ts";
@@ -31,6 +33,8 @@ export const MARKS: Record<RowStatus, string> = {
   queued: "·",
   waiting: "?",
   running: "●",
+  stale: "!",
+  unchecked: "?",
 };
 
 const NAMED_FILES = 3;
@@ -61,7 +65,7 @@ export function rowTitle(row: Row, language: Language): string {
 }
 
 const timeOf = (row: Row): string | false =>
-  row.ms !== undefined && !["compaction", "undo", "review"].includes(row.kind) && formatDuration(row.ms);
+  row.ms !== undefined && !["compaction", "undo", "review", "receipt"].includes(row.kind) && formatDuration(row.ms);
 
 type Parts = { name: string; target?: string; facts?: (string | false | undefined | 0)[] };
 
@@ -119,8 +123,12 @@ function partsOf(row: Row, language: Language, now: number): Parts {
       };
     case "undo":
       return { name: traceTexts[row.event.type][language], target: row.message };
-    case "end":
-      return { name: (ENDINGS[row.event.reason] ?? ENDINGS.error)[language], facts: totalFacts(row.totals, language) };
+    case "receipt":
+      return { name: receiptTexts.title[language], target: formatVerdict(row.event, language) };
+    case "end": {
+      const facts = [row.receipt && formatVerdict(row.receipt, language), ...(totalFacts(row.totals, language) ?? [])];
+      return { name: (ENDINGS[row.event.reason] ?? ENDINGS.error)[language], facts };
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 import type { CacheBreak, Call, Event, EventOf, Status, Usage } from "../core/events.ts";
 
-export type RowStatus = Status | "queued" | "waiting" | "running";
+export type RowStatus = Status | "queued" | "waiting" | "running" | "stale" | "unchecked";
 
 interface Span {
   status: RowStatus;
@@ -60,8 +60,13 @@ interface Bodies {
   retry: { event: EventOf<"retry"> };
   compaction: { event: EventOf<"compaction"> };
   undo: { event: EventOf<"undo" | "redo">; message: string };
-  end: { event: EventOf<"ended">; totals: Totals };
+  end: { event: EventOf<"ended">; totals: Totals; receipt?: EventOf<"receipt"> };
+  /** One that `/verify` made, outside a turn. */
+  receipt: { event: EventOf<"receipt"> };
 }
+
+/** A verdict that is not a pass shows in the row that ends its turn. */
+export const VERDICT_STATUS = { passed: "ok", failed: "failed", stale: "stale", unchecked: "unchecked" } as const;
 
 export type RowOf<Kind extends keyof Bodies> = Span & Bodies[Kind] & { kind: Kind };
 export type Row = { [Kind in keyof Bodies]: RowOf<Kind> }[keyof Bodies];
@@ -91,7 +96,7 @@ export function seqOf(row: Row): number | undefined {
 
 /** The first event to undo in order to rewind to just before a row. A subagent's steps are only undone together. */
 export function rewindPoint(row: Row, rows: Row[]): number | undefined {
-  if (row.kind === "end" || row.kind === "undo") return undefined;
+  if (row.kind === "end" || row.kind === "receipt" || row.kind === "undo") return undefined;
   const parent = row.within && rows.find(({ subagent }) => subagent === row.within);
   if (parent) return rewindPoint(parent, rows);
   const call = "call" in row ? row.call : undefined;

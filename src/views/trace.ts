@@ -2,7 +2,7 @@ import type { Event, EventOf, Failure, Status, Usage } from "../core/events.ts";
 import { isUsersFile } from "../core/events.ts";
 import { takeUndo } from "../core/history.ts";
 import { targetOf } from "./calls.ts";
-import { isCauseOf, type Row, type RowOf, seqOf, type Totals } from "./rows.ts";
+import { isCauseOf, type Row, type RowOf, seqOf, type Totals, VERDICT_STATUS } from "./rows.ts";
 
 const SENT: Event["type"][] = ["setup", "user", "note", "review", "result", "compaction", "undo", "redo"];
 const END_STATUS = { done: "ok", limit: "failed", error: "failed", interrupted: "cancelled" } as const;
@@ -34,6 +34,7 @@ export class Trace {
   readonly #undos: EventOf<"undo">[] = [];
   #lastReply?: EventOf<"reply">;
   #turn?: Row;
+  #receipt?: EventOf<"receipt">;
   /** The trace of each subagent of this turn, by the row that started it. */
   readonly #children = new Map<Row, Trace>();
 
@@ -62,6 +63,7 @@ export class Trace {
     else if (event.type === "compaction") this.#onCompaction(event);
     else if (event.type === "notice" && event.about === "notCompacted") this.#onNoSummary(event);
     else if (event.type === "undo" || event.type === "redo") this.#onUndo(event);
+    else if (event.type === "receipt") this.#onReceipt(event);
     else if (event.type === "ended") this.#onEnded(event);
     return this.#finished;
   }
@@ -82,6 +84,13 @@ export class Trace {
     for (const row of this.open) this.#finish(row, "cancelled", row.status === "queued" ? 0 : at - row.at);
     for (const child of this.#children.values()) child.abandon(at);
     this.#children.clear();
+  }
+
+  /** The receipt of the last turn, until something else happens. */
+  get receipt(): EventOf<"receipt"> | undefined {
+    const last = this.rows.at(-1);
+    if (last?.kind === "receipt") return last.event;
+    return last?.kind === "end" ? last.receipt : undefined;
   }
 
   #onUser(message: EventOf<"user">): void {
@@ -258,15 +267,24 @@ export class Trace {
     this.#add({ kind: "undo", event, message: first?.message.text ?? "", status, at: event.at, ms: 0 });
   }
 
+  #onReceipt(event: EventOf<"receipt">): void {
+    if (this.#turnAt > 0) this.#receipt = event;
+    else this.#add({ kind: "receipt", event, status: VERDICT_STATUS[event.verdict], at: event.at, ms: 0 });
+  }
+
   #onEnded(event: EventOf<"ended">): void {
     if (event.reason === "error") this.#failRequest(event);
     this.abandon(event.at);
     const at = this.#turnAt || event.at;
+    const receipt = this.#receipt;
+    this.#receipt = undefined;
     this.#add({
       kind: "end",
       event,
       totals: this.totals,
-      status: END_STATUS[event.reason] ?? "failed",
+      receipt,
+      status:
+        receipt && event.reason === "done" ? VERDICT_STATUS[receipt.verdict] : (END_STATUS[event.reason] ?? "failed"),
       at,
       ms: event.at - at,
     });

@@ -150,7 +150,7 @@ test("every setting is known", () => {
 test("the events and their fields are in the library's types", () => {
   const declared = readFileSync(dist("types/core/events.d.ts"), "utf8");
   const types = `session setup mode user note notice request retry reply asked decision result changes plan compaction
-    undo redo ended rehearsal review hook hookResult child known`;
+    undo redo ended rehearsal review hook hookResult child known limits check receipt`;
   const fields = `seq at id version workspace title forkedFrom system tools mode text attachments steering step model host
     tokens cacheBreak summary failure waitMs change calls usage input output cached cost reasoning cut refused bySkill call allowed by
     reason rules name status ms diff exitCode of files total uncovered steps goal keepFrom pinned before after from kept
@@ -165,7 +165,7 @@ test("the library exports what it did, and no more than is listed here", async (
   expect(Object.keys(library)).toEqual(["createAgent"]);
   const declared = readFileSync(dist("types/index.d.ts"), "utf8");
   expect(declared.match(/(?<=export interface )\w+|(?<=export type \{ ).*(?= \})/g).join(", ")).toBe(
-    "Event, HookDefinition, Mode, ToolDefinition, ApprovalRequest, AgentOptions, Agent",
+    "Event, HookDefinition, Mode, Receipt, ToolDefinition, ApprovalRequest, AgentOptions, Agent",
   );
   const options = "workspace baseUrl apiKey model mode allow maxSteps config trust approve onNotice";
   expect(names(options).filter((option) => !declared.includes(` ${option}?`))).toEqual([]);

@@ -17,6 +17,8 @@ import { compose, type Phrase, UserError } from "../../util/phrase.ts";
 import { cutMiddle } from "../../util/text.ts";
 import type { Review, ReviewFile, ReviewHunk, Scope } from "../../views/review.ts";
 import { undoTexts } from "../../views/texts/undo.ts";
+import { findNetFlags } from "../receipt/files.ts";
+import { putFlaggedFirst } from "../receipt/flags/review.ts";
 import { netChanges } from "./net-changes.ts";
 import { texts } from "./texts.ts";
 
@@ -34,7 +36,10 @@ export function reviewOf(scope: Scope, conversation: Conversation): Review {
     net.uncovered && undoTexts.uncovered,
   ];
   return {
-    files: net.parts.flatMap((part) => part.files.map((file) => reviewFile(file, part, conversation))),
+    files: putFlaggedFirst(
+      net.parts.flatMap((part) => part.files.map((file) => reviewFile(file, part, conversation))),
+      findNetFlags(net.parts),
+    ),
     notes: notes.filter((note) => note !== false),
   };
 }

@@ -44,7 +44,7 @@ i { display: block; height: .7rem; min-width: 2px; border-radius: 2px }
 .soft { color: var(--soft) }
 .ok { color: var(--call) }
 .failed { color: var(--failed) }
-.denied, .cancelled { color: var(--approval) }
+.denied, .cancelled, .stale, .unchecked { color: var(--approval) }
 @media (max-width: 48rem) {
   summary { grid-template-columns: 1rem 1.4rem 8rem 4rem minmax(0, 1fr) .6rem }
   .what { grid-area: 2 / 3 / auto / -1 }

@@ -78,7 +78,7 @@ export class EditorSession implements Session {
       this.#notify(phrase);
     };
     for (const warning of warningsOf(settings)) warn(warning);
-    this.#updates = new Updates(settings.workspace);
+    this.#updates = new Updates(settings.workspace, editor.language);
     this.workspace = new Workspace(settings, warn, FEATURES);
     this.language = editor.language;
     this.prompter = new EditorPrompter(editor, {
@@ -250,7 +250,7 @@ export class EditorSession implements Session {
     const warning = warningIn(event);
     if (warning) this.#notify(warning);
     if (event.type === "session") this.#send({ sessionUpdate: "session_info_update", title: event.title });
-    if (event.type !== "reply") return;
+    if (event.type !== "reply" || event.bySkill) return;
     this.#prompt.lastReply = event;
     this.#sendUsage();
   }

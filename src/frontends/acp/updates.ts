@@ -2,8 +2,10 @@ import { resolve } from "node:path";
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
 import type { Call, Event } from "../../core/events.ts";
 import type { Delta } from "../../core/log.ts";
+import type { Language } from "../../util/phrase.ts";
 import { argumentsOf, targetOf } from "../../views/calls.ts";
 import { type DiffLine, readDiff } from "../../views/diff.ts";
+import { formatReceipt } from "../../views/receipt.ts";
 
 const KINDS: Record<string, ToolKind> = {
   read_file: "read",
@@ -50,6 +52,7 @@ export class Updates {
   /** `agent` names the subagent whose events these are. */
   constructor(
     private readonly workspace: string,
+    private readonly language: Language,
     private readonly agent = "",
   ) {}
 
@@ -108,13 +111,19 @@ export class Updates {
           },
         ];
       }
+      case "receipt": {
+        // An editor reads Markdown, in which indented lines stay as they are.
+        const lines = formatReceipt(event, this.language).replace(/^/gm, "    ");
+        const content = { type: "text", text: `\n\n${lines}\n` } as const;
+        return [{ sessionUpdate: "agent_message_chunk", messageId: `${event.seq}-receipt`, content }];
+      }
       case "ended":
         this.#spoke = false;
         this.#children.clear();
         return [];
       case "child": {
         const { agent, call = "" } = event;
-        const child = this.#children.get(call) ?? new Updates(this.workspace, agent);
+        const child = this.#children.get(call) ?? new Updates(this.workspace, this.language, agent);
         this.#children.set(call, child);
         return child.for(event.event, live).filter(({ sessionUpdate }) => sessionUpdate.startsWith("tool_call"));
       }

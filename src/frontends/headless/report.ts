@@ -5,6 +5,7 @@ import type { Conversation } from "../../session/conversation.ts";
 import { warmedUp } from "../../system/warm-up.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
 import { quoteAlways } from "../../util/shell-words.ts";
+import { formatReceipt } from "../../views/receipt.ts";
 import { changedFilesLine, rowLine } from "../../views/row-summary.ts";
 import type { Row } from "../../views/rows.ts";
 import { explainJudgement } from "../../views/texts/consent.ts";
@@ -36,6 +37,7 @@ export function reportEvents(conversation: Conversation, { language, json, canAs
     // What a command changed is known only after its own line has been printed.
     if (event.type === "changes" && event.byCommand && event.total > 0 && !json)
       printError(`[TRACE]      ${changedFilesLine(event, MAX_FILES_NAMED)}`);
+    if (event.type === "receipt" && !json) printError(formatReceipt(event, language, MAX_FILES_NAMED));
     const warning = warningIn(event);
     if (warning) warn(warning);
     if (event.type === "result" && event.walls && !canAsk) sayHowToOpen(conversation, warn);

@@ -113,7 +113,7 @@ export class ScreenSession implements ScreenContext {
   async #runTurn(message: UserMessage): Promise<void> {
     const turn = await this.prompter.during(common.working, () => this.conversation.send(message));
     if (turn.reason === "error" && turn.failure.kind === "hookRefused") this.tab.outbox.giveBack(message);
-    else offerNextStep(this, turn);
+    else await offerNextStep(this, turn, this.tab.view.trace.receipt);
     this.report(turn);
   }
 

@@ -1,3 +1,4 @@
+import type { Receipt } from "../../core/receipt.ts";
 import { setMode } from "../../features/permissions/mode.ts";
 import type { Session } from "../../session/commands/session.ts";
 import type {} from "../../session/conversation.ts";
@@ -13,7 +14,7 @@ const RESET_MARGIN_MS = 5000;
 const waiting = new WeakSet<Session>();
 
 /** Decides what Enter on an empty input does after a turn. */
-export function offerNextStep(session: Session, finished: Finished): void {
+export async function offerNextStep(session: Session, finished: Finished, receipt?: Receipt): Promise<void> {
   const { reason } = finished;
   const { conversation, screen, language } = session;
   const isPlanning = (): boolean => conversation.mode === "plan";
@@ -29,6 +30,7 @@ export function offerNextStep(session: Session, finished: Finished): void {
   } else if (reason === "done" && isPlanning()) {
     screen?.offer({ hint: texts.offerPlan, accept: () => acceptPlan(session), stillApplies: isPlanning });
   } else {
+    if (receipt) (await import("../../features/receipt/verify.ts")).offerChecks(session, receipt);
     offerGrants(session);
   }
 }

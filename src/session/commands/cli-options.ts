@@ -9,6 +9,45 @@ const ID = t("ID", "ID");
 /** The id of a stored conversation. Without it, the newest is meant. */
 export const CONVERSATION_ID: Operands = { usage: t("[ID]", "[ID]"), max: 1 };
 
+/** A number above 0, as in `0.5` or `$2`. */
+export function parseAmount(typed: string): number | undefined {
+  const amount = Number(/^[$¥]?(\d*\.?\d+)$/.exec(typed.normalize("NFKC").trim())?.[1]);
+  return amount > 0 ? amount : undefined;
+}
+
+const GLOB = t("GLOB", "模式");
+const LIMIT_OPTIONS: CliOption[] = [
+  {
+    name: "until",
+    value: t("COMMAND", "命令"),
+    description: t("send the model back until this check passes", "让模型持续工作，直到这项检查通过"),
+  },
+  {
+    name: "protect",
+    value: GLOB,
+    completes: "file",
+    repeats: true,
+    description: t("paths that must not change; repeatable", "不得修改的路径；可重复"),
+  },
+  {
+    name: "only",
+    value: GLOB,
+    completes: "file",
+    repeats: true,
+    description: t("the only paths that may change; repeatable", "只允许修改的路径；可重复"),
+  },
+  {
+    name: "max-cost",
+    value: t("AMOUNT", "金额"),
+    description: t("start no request once this much is spent", "花费达到该金额后不再发起请求"),
+  },
+  {
+    name: "max-minutes",
+    value: t("N", "N"),
+    description: t("start no request after N minutes", "N 分钟后不再发起请求"),
+  },
+];
+
 /** The options that several commands take. */
 export const OPTIONS = {
   workspace: {
@@ -109,7 +148,13 @@ export const OPTIONS = {
 export const SETTINGS_OPTIONS: CliOption[] = [OPTIONS.workspace, OPTIONS.config, OPTIONS.trust];
 export const ENDPOINT_OPTIONS: CliOption[] = [OPTIONS.model, OPTIONS.baseUrl];
 /** The options that decide what the model may do. */
-export const PERMISSION_OPTIONS: CliOption[] = [OPTIONS.addDir, OPTIONS.mode, OPTIONS.allow, OPTIONS.maxSteps];
+export const PERMISSION_OPTIONS: CliOption[] = [
+  OPTIONS.addDir,
+  OPTIONS.mode,
+  OPTIONS.allow,
+  OPTIONS.maxSteps,
+  ...LIMIT_OPTIONS,
+];
 export const FRONT_END_OPTIONS: CliOption[] = [OPTIONS.print, OPTIONS.plain, OPTIONS.json];
 /** For a command that acts on a stored conversation. */
 export const STORED_OPTIONS: CliOption[] = [OPTIONS.continue, OPTIONS.resume, OPTIONS.worktree, ...SETTINGS_OPTIONS];

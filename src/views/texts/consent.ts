@@ -23,6 +23,7 @@ const REASONS: Record<Reason, Phrase> = {
   hiddenCharacters: t("contains invisible characters", "含有不可见字符"),
   leavesSandbox: t("asks to leave the sandbox", "要求在沙箱外运行"),
   outside: t("outside the workspace", "在工作区之外"),
+  check: t("a check that you asked for", "你要求运行的检查"),
   protected: t("a protected path: it can affect what runs later", "受保护的路径，可能影响以后的运行"),
   secret: t("may contain secrets", "可能含有机密"),
   dangerous: t("dangerous", "危险"),
@@ -56,11 +57,12 @@ export const MODE_MEANINGS: Record<Mode, Phrase> = {
 
 /** Describes a rule in words, without its `like:` prefix or `$` suffix. */
 function showRule(rule: string): Phrase {
-  const [, kind, name = ""] = /^(like|host|tool|pattern|secret|protect):(.*)/s.exec(rule) ?? [];
+  const [, kind, name = ""] = /^(like|host|tool|pattern|secret|protect|only):(.*)/s.exec(rule) ?? [];
   if (kind === "like") return t(`"${name}" with safe arguments`, `"${name}"（限安全参数）`);
   if (kind === "pattern") return t(`"${name}"`, `"${name}"`);
   if (kind === "secret") return t(`${name} must not be read`, `不得读取 ${name}`);
   if (kind === "protect") return t(`${name} must not change`, `不得修改 ${name}`);
+  if (kind === "only") return t(`only ${name} may change`, `只允许修改 ${name}`);
   if (kind === "host") return t(`the host ${name}`, `主机 ${name}`);
   if (kind === "tool") return t(`the tool ${name}`, `工具 ${name}`);
   if (rule.endsWith(" $")) return t(`exactly "${rule.slice(0, -2)}"`, `仅限 "${rule.slice(0, -2)}" 这一条`);

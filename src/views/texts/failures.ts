@@ -1,4 +1,4 @@
-import type { Ending, Failure, FailureKind } from "../../core/events.ts";
+import type { Ending, Failure, FailureKind, LimitCause } from "../../core/events.ts";
 import { formatTime } from "../../util/format.ts";
 import { compose, type Phrase, t } from "../../util/phrase.ts";
 
@@ -126,6 +126,10 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
     t("A hook stopped your message", "钩子拦下了你的消息"),
     t("The model has not seen it.", "模型没有收到这条消息。"),
   ],
+  checkFailed: [
+    t("The check named by --until has not passed", "--until 指定的检查没有通过"),
+    t("The work is not finished.", "工作还没有完成。"),
+  ],
   sentBack: [
     t("A hook still rejects the work after the model tried three times to fix it", "钩子已让模型返工三次，仍有异议"),
     t("The work is not finished.", "工作还没有完成。"),
@@ -211,13 +215,28 @@ export function explainFailure(failure: Failure, keyOrigin?: Phrase): Phrase {
 export function explainEnding(ending: Ending, keyOrigin?: Phrase): Phrase | undefined {
   if (ending.reason === "error") return explainFailure(ending.failure, keyOrigin);
   if (ending.reason !== "limit") return ending.reason === "done" ? undefined : t("Interrupted.", "已中断。");
-  return ending.cause === "steps"
-    ? t(
-        "Stopped at the step limit (--max-steps). The conversation can be continued.",
-        "已达到步数上限（--max-steps），可以继续这个会话。",
-      )
-    : t(
-        "Stopped: the model kept making the same call with the same result.",
-        "已停止：模型反复发起同样的调用，结果也没有变化。",
-      );
+  return LIMITS[ending.cause];
 }
+
+const LIMITS: Record<LimitCause, Phrase> = {
+  steps: t(
+    "Stopped at the step limit (--max-steps). The conversation can be continued.",
+    "已达到步数上限（--max-steps），可以继续这个会话。",
+  ),
+  repeats: t(
+    "Stopped: the model kept making the same call with the same result.",
+    "已停止：模型反复发起同样的调用，结果也没有变化。",
+  ),
+  cost: t(
+    "Stopped at the cost limit (--max-cost). /max-cost sets a new one.",
+    "已达到费用上限（--max-cost），可以用 /max-cost 重新设置。",
+  ),
+  noPrice: t(
+    'Stopped, because the cost limit cannot be kept: the cost is not known. Set [prices."MODEL"] in the settings, in one currency, and use an endpoint that reports its usage.',
+    '已停止：费用未知，无法遵守费用上限。请在配置的 [prices."模型"] 中用同一种货币设置价格，并使用会报告用量的接口。',
+  ),
+  minutes: t(
+    "Stopped at the time limit (--max-minutes). /max-minutes sets a new one.",
+    "已达到时间上限（--max-minutes），可以用 /max-minutes 重新设置。",
+  ),
+};

@@ -1,4 +1,4 @@
-import type { Failure, Notice } from "../../core/events.ts";
+import type { Failure, Notice, PutBack } from "../../core/events.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
 import { explainJobEnd } from "./jobs.ts";
@@ -8,10 +8,31 @@ import { explainMissingBackups } from "./undo.ts";
 const lines = (...phrases: Phrase[]): Phrase =>
   compose((language) => phrases.map((phrase) => phrase[language]).join("\n"));
 
+export function explainPutBack({ files, total, failed, keptIn }: PutBack): Phrase {
+  const names = files.join(", ") + (total > files.length ? ` +${total - files.length}` : "");
+  const left = failed.join(", ");
+  const sentences = [
+    total > 0 &&
+      t(
+        `The limits on this task forbid changes to ${names}, so Reins put that back.`,
+        `任务的限制不允许改动 ${names}，Reins 已将其还原。`,
+      ),
+    left &&
+      t(
+        `The limits forbid changes to ${left}, but Reins could NOT put that back.`,
+        `限制不允许改动 ${left}，但 Reins 未能还原。`,
+      ),
+    keptIn && t(`The changed version is kept in ${keptIn}.`, `改动后的版本保存在 ${keptIn}。`),
+  ].flatMap((sentence) => sentence || []);
+  return t(sentences.map(({ en }) => en).join(" "), sentences.map(({ zh }) => zh).join(""));
+}
+
 export function explainNotice(notice: Notice): Phrase {
   switch (notice.about) {
     case "truncated":
       return explainTruncation(notice.window, notice.compacting);
+    case "putBack":
+      return explainPutBack(notice);
     case "toolsIgnored":
       return lines(
         t(

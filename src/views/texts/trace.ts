@@ -1,7 +1,10 @@
 import type { CacheBreak, ChangedFile, Ending, Status } from "../../core/events.ts";
 import { type Phrase, plural, t } from "../../util/phrase.ts";
+import { VERDICTS } from "./receipt.ts";
 
-export const STATUSES: Record<Status | "queued" | "waiting" | "running", Phrase> = {
+export const STATUSES: Record<Status | "queued" | "waiting" | "running" | "stale" | "unchecked", Phrase> = {
+  stale: VERDICTS.stale,
+  unchecked: VERDICTS.unchecked,
   ok: t("ok", "成功"),
   failed: t("failed", "失败"),
   denied: t("denied", "已拒绝"),

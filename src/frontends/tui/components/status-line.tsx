@@ -1,6 +1,8 @@
 import { basename } from "node:path";
 import type { ReactNode } from "react";
 import type { Mode } from "../../../core/events.ts";
+import { listLimits } from "../../../features/limits/status.ts";
+import { texts as limitTexts } from "../../../features/limits/texts.ts";
 import { formatTokens, joined, oneLine } from "../../../util/format.ts";
 import { withTilde } from "../../../util/paths.ts";
 import type { Language } from "../../../util/phrase.ts";
@@ -26,11 +28,19 @@ export function StatusLine({ view, jobs, columns, language }: Props): ReactNode 
   const { mode, sandboxChosen } = view.conversation;
   const label = sandboxChosen ? `${mode} + ${texts.sandboxBadge[language]}` : mode;
   const running = jobs > 0 ? `${cyan(`● ${texts.jobs(jobs)[language]}`)} ` : "";
-  const badges = `${inverse(MODE_PAINTS[mode](bold(` ${label} `)))} ${running}`;
+  const badges = `${inverse(MODE_PAINTS[mode](bold(` ${label} `)))} ${running}${drawLimits(view, columns, language)}`;
   const forms = formsOf(view, language);
   const [left = "", right = ""] =
     forms.find((form) => width(badges + form.join("  ")) <= columns) ?? forms.at(-1) ?? [];
   return <Bar left={badges + clean(oneLine(left))} right={right && dim(right)} columns={columns} />;
+}
+
+/** They may take half of the line. If they need more, only their number is shown. */
+function drawLimits({ conversation }: ConversationView, columns: number, language: Language): string {
+  const limits = listLimits(conversation.agent, language);
+  if (limits.length === 0) return "";
+  const whole = clean(oneLine(joined(limits)));
+  return `${magenta(width(whole) <= columns / 2 ? whole : limitTexts.count(limits.length)[language])}  `;
 }
 
 /** The possible versions of the line, longest first. */

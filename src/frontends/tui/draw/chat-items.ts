@@ -19,6 +19,7 @@ import { texts } from "../texts.ts";
 import { drawCommand } from "./command.ts";
 import { drawDiffLine } from "./diff.ts";
 import { fold, type Look } from "./look.ts";
+import { drawReceipt } from "./receipt.ts";
 import { drawSubagent } from "./subagent.ts";
 
 const FOLDED = { diff: 14, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
@@ -51,6 +52,8 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
       return [...drawCall(item, look, tail), ...(item.result ? warning(item.result) : [])];
     case "review":
       return notice(explainRemark(item)[language], cyan);
+    case "receipt":
+      return drawReceipt(item, look);
     case "hook":
       return drawHook(item, look);
     case "subagent":

@@ -30,7 +30,9 @@ export function drawFileList({ review, fileIndex }: ReviewPanel, columns: number
 
 function countsOf(file: ReviewFile): string {
   const { added, removed } = file.compare();
-  return [added > 0 && green(`+${added}`), removed > 0 && red(`−${removed}`)].filter(Boolean).join(" ");
+  return [file.isFlagged && yellow(bold("!")), added > 0 && green(`+${added}`), removed > 0 && red(`−${removed}`)]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** Shortens a path from the start, because its end is the most informative part. */

@@ -5,7 +5,7 @@ import { MARKS, summarize } from "../../../views/row-summary.ts";
 import type { Row, RowStatus } from "../../../views/rows.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
-import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, red, yellow } from "../text/style.ts";
+import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 import { texts } from "../texts.ts";
 
@@ -17,6 +17,8 @@ const STATUS_PAINTS: Record<RowStatus, Paint> = {
   queued: dim,
   waiting: yellow,
   running: cyan,
+  stale: yellow,
+  unchecked: yellow,
 };
 const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = {
   model: blue,
@@ -111,7 +113,9 @@ function layOut(row: Row, look: TraceLook): string[] {
   if (row.kind === "turn")
     return [fit(spread(`${bold(name)} ${dim(target)}`, yellow(joined(facts)), columns), columns)];
   if (row.kind === "end") {
-    const parts = [bold(`${name} ${formatDuration(row.ms ?? 0)}`), ...facts.map((fact) => dim(fact))];
+    const paint = row.receipt ? STATUS_PAINTS[row.status] : plain;
+    const painted = facts.map((fact, i) => (row.receipt && i === 0 ? paint(fact) : dim(fact)));
+    const parts = [paint(bold(`${name} ${formatDuration(row.ms ?? 0)}`)), ...painted];
     return pack(parts, dim(" · "), columns - width(mark) - 1).map((line, i) => `${i === 0 ? mark : " "} ${line}`);
   }
   const room = columns - (BAR_PAINTS[row.kind] ? TIME_COLUMNS + barColumns(columns) + 2 : 0);

@@ -1,4 +1,7 @@
+import type { Receipt } from "../../../core/receipt.ts";
+import { joined } from "../../../util/format.ts";
 import type { Language, Phrase } from "../../../util/phrase.ts";
+import { formatVerdict } from "../../../views/receipt.ts";
 import { common } from "../../../views/texts/common.ts";
 import type { Terminal } from "../terminal.ts";
 import { texts } from "../texts.ts";
@@ -59,7 +62,8 @@ export class Display {
   }
 
   /** Rings the bell if work that began at `since` took long and no key was pressed meanwhile. */
-  notifyIfAway(since: number): void {
-    if (Date.now() - Math.max(since, this.#lastKeyAt) > LONG_WAIT_MS) this.terminal.notify(texts.isDone[this.language]);
+  notifyIfAway(since: number, receipt?: Receipt): void {
+    const text = joined([texts.isDone[this.language], receipt && formatVerdict(receipt, this.language)]);
+    if (Date.now() - Math.max(since, this.#lastKeyAt) > LONG_WAIT_MS) this.terminal.notify(text);
   }
 }

@@ -1,0 +1,64 @@
+import { homedir } from "node:os";
+import type { TaskLimits } from "../../core/events.ts";
+import type { Agent } from "../../session/agent.ts";
+import { attachTo } from "../../session/attached.ts";
+import type { Permissions } from "../../session/permissions.ts";
+import { realPath } from "../../system/files/paths.ts";
+import { parseGlob } from "../../util/path-globs.ts";
+
+const states = attachTo((_: Permissions): { limits?: TaskLimits } => ({}));
+
+/** A conversation's own limits. They begin as it was left, with those of the command line on top. */
+export function limitsOf(agent: Agent): TaskLimits {
+  const state = states(agent.permissions);
+  if (state.limits) return state.limits;
+  const stored = agent.conversationLog.limits;
+  const { until, protect, only } = agent.checkout.settings.limits;
+  return applyLimits(agent, {
+    until: until ?? stored.until,
+    protect: [...new Set([...stored.protect, ...protect])],
+    only: only.length > 0 ? only : stored.only,
+  });
+}
+
+export function changeLimits(agent: Agent, change: Partial<TaskLimits>): void {
+  applyLimits(agent, { ...limitsOf(agent), ...change });
+  logLimits(agent);
+}
+
+/** Stores them with the conversation, once it has begun. */
+export function logLimits(agent: Agent): void {
+  const { session, limits: stored, log } = agent.conversationLog;
+  const limits = limitsOf(agent);
+  const keyOf = ({ until, protect, only }: TaskLimits): string => JSON.stringify([until, protect, only]);
+  if (session && keyOf(log.mask(limits)) !== keyOf(stored)) log.append({ type: "limits", ...limits });
+}
+
+function applyLimits({ permissions, checkout }: Agent, limits: TaskLimits): TaskLimits {
+  const { settings, folders } = checkout;
+  const parse = (globs: string[]) => globs.map((typed) => parseGlob(typed, folders.roots, realPath(homedir())));
+  permissions.protect = [...settings.protect, ...parse(limits.protect)];
+  permissions.only = parse(limits.only.length > 0 ? limits.only : settings.only);
+  states(permissions).limits = limits;
+  return limits;
+}
+
+export const limitsPaths = ({ permissions }: Agent): boolean =>
+  permissions.protect.length + permissions.only.length > 0;
+
+/** For the model. Empty if there are no limits. */
+export function describeLimits(agent: Agent): string {
+  const { until } = limitsOf(agent);
+  const { protect, only } = agent.permissions;
+  const list = (globs: typeof protect): string => globs.map(({ typed }) => typed).join(", ");
+  const lines = [
+    protect.length > 0 && `These paths must not change: ${list(protect)}`,
+    only.length > 0 && `Only these paths may change: ${list(only)}`,
+    limitsPaths(agent) &&
+      "Any other change is blocked or put back, also a command's. If the task needs one, stop and say so.",
+    until !== undefined &&
+      !agent.profile &&
+      `When you finish, Reins runs \`${until}\`, and sends you back if it does not pass. Do not weaken the check. If you cannot make it pass honestly, you may give up: say why.`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}

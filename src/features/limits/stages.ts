@@ -1,0 +1,108 @@
+import pLimit from "p-limit";
+import type { EventOf } from "../../core/events.ts";
+import type { Stage } from "../../core/gate.ts";
+import { mayChangeAnything } from "../../core/tool.ts";
+import { onlyReads } from "../../policy/reads-only.ts";
+import type { Agent } from "../../session/agent.ts";
+import { attachTo } from "../../session/attached.ts";
+import type { RunningAgent, Stages } from "../../session/stages.ts";
+import type { StepRecorder } from "../../session/step-recorder.ts";
+import { nameCheck } from "../receipt/state.ts";
+import { budgetOf } from "./budget.ts";
+import { describeLimits, limitsOf, limitsPaths, logLimits } from "./limits.ts";
+import { texts } from "./texts.ts";
+import { UntilCheck } from "./until.ts";
+
+const NO_LIMITS = "The user has lifted the limits on this task.";
+
+/** The steps whose changes have not been held against the limits yet. A conversation shares them with its subagents. */
+const uncheckedOf = attachTo((_: StepRecorder) => ({ steps: [] as EventOf<"changes">[], inTurn: pLimit(1) }));
+
+export function createLimitStages(agent: RunningAgent): Stages {
+  const { conversationLog, project, profile } = agent;
+  const budget = budgetOf(project);
+  const until = profile ? undefined : new UntilCheck(agent);
+  if (!profile) {
+    limitsOf(agent);
+    budget.follow(agent);
+    conversationLog.log.events.listen((event) => {
+      if (event.type === "changes" && event.byCommand && limitsPaths(agent)) uncheckedOf(agent.steps).steps.push(event);
+    });
+  }
+  const enforceAndTell = async (): Promise<void> => {
+    const text = await enforce(agent);
+    if (text) conversationLog.log.append({ type: "note", text });
+  };
+  return {
+    call: createCallStage(agent),
+    wrapShell: (shell) => ({
+      async start(line, start) {
+        if (!start.sandboxed || !limitsPaths(agent)) return shell.start(line, start);
+        const { listReadOnly } = await import("./paths.ts");
+        return shell.start(line, { ...start, readOnly: listReadOnly(agent) });
+      },
+    }),
+    notes() {
+      const text = describeLimits(agent) || (conversationLog.history.standing.has("limits") ? NO_LIMITS : "");
+      return text ? [{ topic: "limits", text }] : [];
+    },
+    turn: {
+      async begin() {
+        if (!until) return;
+        const command = limitsOf(agent).until;
+        if (command !== undefined) nameCheck(agent, command);
+        logLimits(agent);
+        until.begin();
+      },
+      async beforeRequest() {
+        await enforceAndTell();
+        await budget.throwIfSpent();
+      },
+      conclude: async (turn) => until?.conclude(turn),
+      async finish(ending, turn) {
+        await enforceAndTell();
+        return until?.finish(ending, turn) ?? ending;
+      },
+    },
+  };
+}
+
+function createCallStage(agent: Agent): Stage {
+  let lookedAt: unknown;
+  return {
+    /** With no snapshots, nothing could be put back. */
+    async object({ effect }) {
+      if (!limitsPaths(agent) || !mayChangeAnything(effect) || (effect.kind === "command" && onlyReads(effect.line)))
+        return undefined;
+      const { recorded } = agent.checkout.folders;
+      await Promise.all(recorded.map(({ recorder }) => recorder.warm()));
+      if (recorded.every(({ recorder }) => recorder.tree)) return undefined;
+      agent.project.warnOnce(texts.noSnapshots);
+      return texts.noSnapshots.en;
+    },
+    async around({ effect }, run) {
+      if (!limitsPaths(agent)) return run();
+      if (effect.kind !== "read" && lookedAt !== agent.permissions.protect) {
+        lookedAt = agent.permissions.protect;
+        await (await import("./paths.ts")).warnOfUnmatched(agent);
+      }
+      if (!mayChangeAnything(effect)) return run();
+      // What a hook has just changed must not be what the command sees.
+      const before = await enforce(agent);
+      const outcome = await run();
+      return { ...outcome, text: [outcome.text, before, await enforce(agent)].filter(Boolean).join("\n") };
+    },
+  };
+}
+
+/** Puts back what the latest steps have changed against the limits. Gives the words for the model, or "". */
+async function enforce(agent: Agent): Promise<string> {
+  if (!limitsPaths(agent)) return "";
+  const { steps, inTurn } = uncheckedOf(agent.steps);
+  return inTurn(async () => {
+    await agent.checkout.folders.settled();
+    const told: (string | undefined)[] = [];
+    for (const step of steps.splice(0).reverse()) told.push(await (await import("./put-back.ts")).putBack(agent, step));
+    return told.filter(Boolean).join("\n");
+  });
+}

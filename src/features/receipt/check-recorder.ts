@@ -1,0 +1,131 @@
+import { tmpdir } from "node:os";
+import { resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { CheckRun } from "../../core/receipt.ts";
+import type { Command, Start, Starter } from "../../sandbox/shell.ts";
+import type { Agent } from "../../session/agent.ts";
+import { toCopy } from "../../util/copy-paths.ts";
+import { wayTo } from "../../util/paths.ts";
+import { phraseOf } from "../../util/phrase.ts";
+import { type CheckSite, findChecks } from "./checks/find.ts";
+import { judgeCheck } from "./checks/judge.ts";
+import { resolveScript } from "./checks/package-script.ts";
+import { Probe, type Probed } from "./checks/probe.ts";
+import { identifyFiles, listChangedAfter } from "./staleness.ts";
+import { texts } from "./texts.ts";
+
+interface Running {
+  sites: CheckSite[];
+  start: Start;
+}
+
+const MAX_FILES_LOGGED = 200;
+/** The status that `timeout` gives. A check that had to be stopped has not passed. */
+const STOPPED = 124;
+
+/** Logs a `check` event for each check that a conversation's commands run, those of its subagents too. */
+export class CheckRecorder {
+  readonly #running = new Set<Running>();
+  readonly #logging = new Set<Promise<void>>();
+
+  /** `named` are the commands that the user has named as checks. */
+  constructor(
+    private readonly agent: Agent,
+    private readonly named: readonly string[],
+  ) {}
+
+  async start(shell: Starter, line: string, start: Start): Promise<Command> {
+    const sites = findChecks(line, this.named);
+    if (sites.length === 0) return shell.start(line, start);
+    const { folders, sandbox } = this.agent.checkout;
+    const temp = start.sandboxed ? sandbox.temp : { outside: tmpdir(), inside: tmpdir() };
+    const probe = this.#orWarn(() => new Probe(sites, temp));
+    const running = { sites, start };
+    if (!probe) {
+      this.#logUnfinished(running);
+      return shell.start(line, start);
+    }
+    const before = this.#orWarn(() => identifyFiles(folders));
+    const command = await shell
+      .start(line, { ...start, script: probe.rewrite(line), onOutput: probe.addOutput })
+      .catch((error) => {
+        probe.discard();
+        throw error;
+      });
+    this.#running.add(running);
+    void command.exited.then(() => {
+      this.#running.delete(running);
+      const logging = this.#log(probe, command, start, before).catch((error) => this.#warn(error));
+      this.#logging.add(logging);
+      return logging.then(() => this.#logging.delete(logging));
+    });
+    return command;
+  }
+
+  /** Resolves once the checks of every command that has ended are logged. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#logging);
+  }
+
+  /** For the end of a turn. A check that still runs in the background has no result yet. */
+  logStillRunning(): void {
+    for (const running of this.#running) this.#logUnfinished(running);
+    this.#running.clear();
+  }
+
+  async #log(probe: Probe, command: Command, start: Start, before: CheckRun["fileStates"]): Promise<void> {
+    const { folders } = this.agent.checkout;
+    const endedAt = Date.now() - 1;
+    const probed = probe.collect();
+    if (probed.length === 0) return;
+    // By then the step has begun its own scan, which overlaps the next request and serves here too.
+    await setImmediate();
+    await folders.scanSince(endedAt);
+    const fileStates = before && identifyFiles(folders);
+    const changedAfter = listChangedAfter(probed, before, folders);
+    for (const [i, each] of probed.entries()) {
+      const status = each.status ?? (command.timedOut && !each.site.isUnobserved ? STOPPED : undefined);
+      const changed = changedAfter[i]?.slice(0, MAX_FILES_LOGGED);
+      this.#append({ ...each, status }, start, { fileStates, changedAfter: changed?.length ? changed : undefined });
+    }
+  }
+
+  #logUnfinished({ sites, start }: Running): void {
+    for (const site of sites)
+      this.#append({ site, outputs: [], isOutputHidden: true, startedAt: 0, endedAt: 0 }, start);
+  }
+
+  #append(probed: Probed, start: Start, files: Pick<CheckRun, "fileStates" | "changedAfter"> = {}): void {
+    const { checkout, conversationLog } = this.agent;
+    const { workspace, copy } = checkout.settings;
+    const { command, kind, rerun } = probed.site;
+    // In a copy of the workspace, a command sees the original's path.
+    const folder = toCopy(resolve(probed.folder ?? start.folder ?? workspace), copy);
+    const { scopes, ...trust } = resolveScript(probed.site, folder);
+    conversationLog.log.append({
+      type: "check",
+      command,
+      kind,
+      ...judgeCheck({ kind, ...trust }, probed),
+      folder: folder === workspace ? undefined : wayTo(folder, workspace),
+      rerun,
+      sandboxed: start.sandboxed || undefined,
+      scopes,
+      ...files,
+    });
+  }
+
+  /** A full disk must not keep a command from running. */
+  #orWarn<Value>(work: () => Value): Value | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.#warn(error);
+      return undefined;
+    }
+  }
+
+  #warn(error: unknown): void {
+    this.agent.project.warn(texts.notRecorded(phraseOf(error)));
+  }
+}

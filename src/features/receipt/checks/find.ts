@@ -1,0 +1,136 @@
+import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { parseCommandLine } from "../../../policy/command-line.ts";
+import { findWrappedCommands } from "../../../policy/wrappers.ts";
+import { type CheckProgram, recognizeCheck } from "./programs.ts";
+
+/** A check, and where it stands in a command line. */
+export interface CheckSite extends CheckProgram {
+  /** Without its redirections. */
+  command: string;
+  /** Those before the program, as `NAME=value`. */
+  variables: string[];
+  rerun?: string;
+  start: number;
+  end: number;
+  /** It cannot be wrapped without changing what the line does, so its exit status is not known. */
+  isUnobserved?: boolean;
+  /** Its exit status may be that of something else, so only a failure counts. */
+  hidesStatus?: boolean;
+  /** It is a whole line that the user has named as a check. */
+  isWholeLine?: boolean;
+  /** Its output goes into a pipe. */
+  isPiped?: boolean;
+  /** A group or a function around it may send its output somewhere else. */
+  isRedirected?: boolean;
+  /** The file that its own redirection overwrites, as it is written in the line. */
+  outputFile?: string;
+  /** Its own redirection sends its output somewhere. */
+  redirectsOutput?: boolean;
+}
+
+type Surroundings = Pick<CheckSite, "isUnobserved" | "isPiped" | "isRedirected">;
+
+/** In syntax nodes. The policy denies a deeper line. */
+const MAX_DEPTH = 500;
+/** Wrapping a command would change what these expand to. */
+const READS_SHELL_STATE = /\$\{?(\?|_\b|PIPESTATUS)/;
+const SETS_UP = /^(export|source|\.)$/;
+
+/** `named` are the commands that the user has named as checks. */
+export function findChecks(line: string, named: readonly string[]): CheckSite[] {
+  const root = parse(line);
+  const sites: CheckSite[] = [];
+  const setup: string[] = [];
+  const redefined = new Set<string>();
+  let hasExec = false;
+
+  function visitCommand(node: Command, source: string, around: Surroundings): void {
+    const words = [...(node.name ? [node.name] : []), ...node.args];
+    const values = words.map((word) => (word.type === "Word" ? word.value : word.text));
+    const variables = node.prefix.flatMap((each) => (each.type === "Assignment" ? each.text : []));
+    const command = [...variables, ...words.map(({ text }) => text)].join(" ");
+    const [name = ""] = values;
+    hasExec ||= name === "exec";
+    if (SETS_UP.test(name)) setup.push(command);
+    const found = recognize(values, command, named);
+    if (!found) return;
+    const hasDocument = node.redirects.some(({ type }) => type === "HereDoc");
+    sites.push({
+      ...found,
+      ...around,
+      ...describeRedirections(node),
+      command,
+      variables,
+      rerun: /[$`]/.test(command.replace(/'[^']*'|\$(PATH|PWD|HOME)\b/g, ""))
+        ? undefined
+        : [...setup, command].join(" && "),
+      start: node.pos,
+      end: node.end,
+      hidesStatus: found.hidesStatus || redefined.has(name),
+      isRedirected: around.isRedirected || hasExec,
+      isUnobserved:
+        around.isUnobserved || hasDocument || source !== line || name === "exec" || READS_SHELL_STATE.test(command),
+    });
+  }
+
+  function visit(node: SyntaxNode, source: string, around: Surroundings, depth: number): void {
+    if (depth > MAX_DEPTH) return;
+    if (node.type === "Function") redefined.add(node.name.value);
+    if (node.type === "Command") visitCommand(node, source, around);
+    const ownSource = (node.type === "Script" && node.source) || source;
+    forEachChild(node, (child) => visit(child, ownSource, surround(node, child, around), depth + 1));
+  }
+
+  visit(root, line, { isUnobserved: Boolean(root.errors?.length) }, 0);
+  const whole = line.trim();
+  if (!named.includes(whole) || sites.some(({ command }) => command === whole)) return sites;
+  const site = { ...asNamed(whole), command: whole, variables: [], rerun: whole, start: 0, end: line.length };
+  return [...sites, { ...site, isWholeLine: true, isUnobserved: Boolean(root.errors?.length) }];
+}
+
+function surround(parent: SyntaxNode, child: SyntaxNode, around: Surroundings): Surroundings {
+  if (parent.type === "Pipeline") {
+    const operator = parent.operators[(parent.commands as readonly SyntaxNode[]).indexOf(child)];
+    return operator ? { ...around, isPiped: true, isRedirected: around.isRedirected || operator === "|&" } : around;
+  }
+  if (parent.type === "CommandExpansion")
+    return { ...around, isPiped: true, isUnobserved: around.isUnobserved || parent.text.startsWith("`") };
+  if (parent.type === "Redirected" || parent.type === "Function") return { ...around, isRedirected: true };
+  const isBackground = parent.type === "Statement" && parent.background;
+  const isApart = isBackground || ["Coproc", "ProcessSubstitution", "HereDoc"].includes(parent.type);
+  return isApart ? { ...around, isUnobserved: true } : around;
+}
+
+function describeRedirections({ redirects }: Command): Pick<CheckSite, "outputFile" | "redirectsOutput"> {
+  const outputs = redirects.flatMap((each) =>
+    each.type === "Redirect" && each.operator.includes(">") && each.operator !== ">&" ? each : [],
+  );
+  const file = outputs.find(({ operator, target }) => !operator.endsWith(">>") && target?.value !== "/dev/null");
+  const text = file?.target?.text;
+  // The text is expanded a second time to read the file, which must run nothing.
+  return { redirectsOutput: outputs.length > 0, outputFile: text && !/[(`]/.test(text) ? text : undefined };
+}
+
+const asNamed = (command: string): CheckProgram => ({ kind: "test", program: command, args: [] });
+
+function recognize(
+  words: string[],
+  command: string,
+  named: readonly string[],
+): (CheckProgram & Pick<CheckSite, "hidesStatus">) | undefined {
+  const known = recognizeCheck(words);
+  if (known)
+    return { ...known, hidesStatus: words.some((word) => /^--(exit-zero|fail-never|ignore-errors)$/.test(word)) };
+  const name = named.find((each) => command === each || command.startsWith(`${each} `));
+  if (name) return { ...asNamed(name), args: words.slice(name.split(" ").length) };
+  // As in `bash -c "npm test"`. Only a chain of `&&` is sure to pass a failure on.
+  const script = findWrappedCommands(words, []).find((inner) => typeof inner === "string");
+  if (script === undefined) return undefined;
+  const inner = parseCommandLine(script).commands.flatMap((each) => recognizeCheck(each.words) ?? []);
+  const main = inner.find(({ kind }) => kind === "test") ?? inner[0];
+  return main && { ...main, program: command, args: [], script: undefined, hidesStatus: !passesFailureOn(script) };
+}
+
+/** Whether a script is sure to fail if one of its commands does. */
+export const passesFailureOn = (script: string): boolean =>
+  !/[|;&\n!]|\bexit\b|--exit-zero/.test(script.trim().replace(/'[^']*'|"[^"]*"|&&|\d>&\d/g, ""));

@@ -1,0 +1,41 @@
+import type { CheckKind, CheckResult, UnknownBecause } from "../../../core/receipt.ts";
+import { readSummary } from "./counts.ts";
+import type { Resolved } from "./package-script.ts";
+
+/** What was seen of one run of a check. */
+export interface Observation {
+  /** The check's own exit status. Absent if it did not end. */
+  status?: number;
+  /** What it printed. The first text with a summary is used, since the next may repeat it. */
+  outputs: string[];
+  /** Some of its output went where it could not be read. */
+  isOutputHidden: boolean;
+}
+
+/** The status of a program that wrote to a closed pipe, as after `| head`. */
+export const BROKEN_PIPE = 141;
+/** The shell's statuses for a program that could not be started. */
+const NOT_STARTED = [126, 127];
+const NOT_INSTALLED =
+  /^\S*python[\d.]*: No module named \S+$|^g?make: \*\*\* No (rule to make target '[^']*'\.|targets specified)/m;
+
+/** A success counts only if nothing speaks against it. Any sign of a failure is a failure. */
+export function judgeCheck(
+  { kind, needsSummary, hidesStatus, checksNothing }: Omit<Resolved, "scopes"> & { kind: CheckKind },
+  { status, outputs, isOutputHidden }: Observation,
+): CheckResult {
+  const summaries = outputs.map(readSummary);
+  const { ranTests, hasFailure: _, ...counts } = summaries.find((each) => each.ranTests !== undefined) ?? {};
+  const unknown = (why: UnknownBecause): CheckResult => ({ state: "unknown", why, ...counts });
+  if (summaries.some(({ hasFailure }) => hasFailure)) return { state: "failed", ...counts };
+  if (status === undefined || status === BROKEN_PIPE) return unknown("unfinished");
+  if (checksNothing || NOT_STARTED.includes(status)) return unknown("notRun");
+  if (status !== 0)
+    return outputs.some((output) => output.length < 300 && NOT_INSTALLED.test(output))
+      ? unknown("notRun")
+      : { state: "failed", ...counts };
+  if (kind === "test" && ranTests === false) return unknown("noTests");
+  if (hidesStatus) return unknown("statusHidden");
+  if (kind === "test" && !ranTests && (needsSummary || isOutputHidden)) return unknown("noSummary");
+  return { state: "passed", ...counts };
+}

@@ -1,0 +1,50 @@
+import { posix } from "node:path";
+import type { CheckRun, CheckScope } from "../../../core/receipt.ts";
+import type { CheckProgram } from "./programs.ts";
+
+/** These change how a result is shown, or when a run stops after a failure, and not what a passing run has checked. */
+const COSMETIC =
+  /^(--|clean|-[qvxsB]+|-r[a-zA-Z]+|-count=1|-j\d*|-cover|--(quiet|silent|verbose|run|ci|bail|exitfirst|noEmit|no-?capture|no-header|no-fail-fast|(no-)?colou?rs?(=.*)?|pretty|nologo|offline|batch-mode|coverage|runInBand|(tb|reporter|test-reporter|console|maxfail|durations)=.*|watch(All)?=false))$/;
+/** These make a run check more, so a run without them is not wider. */
+const WIDENING =
+  /^--?(workspaces?|all|ignored|include-ignored|race|strict|tags|features|recursive|filter|project|config|prefix|[pcCPrw]$)/;
+const HARMLESS_VARIABLE =
+  /^(CI|TERM|PATH|PYTHON(PATH|UNBUFFERED|DONTWRITEBYTECODE)|(NO|FORCE)_COLOR|RUST_BACKTRACE|GOCACHE)=/;
+
+export function scopeOf({ program, args }: Pick<CheckProgram, "program" | "args">, variables: string[]): CheckScope {
+  const options = variables.filter((variable) => !HARMLESS_VARIABLE.test(variable));
+  const paths: string[] = [];
+  for (const [i, arg] of args.entries()) {
+    const previous = args[i - 1] ?? "";
+    if (COSMETIC.test(arg)) continue;
+    // Which options take a value is not known. Taking a path for a value can only make a run look narrower.
+    const mayBeValue = /^-[^=]+$/.test(previous) && !COSMETIC.test(previous);
+    if (arg.startsWith("-")) options.push(arg);
+    else if (mayBeValue) options.push(`${previous} ${arg}`);
+    else paths.push(posix.normalize(arg).replace(/\/$/, ""));
+  }
+  if (!program.startsWith("go ")) return { program, options, paths: paths.includes(".") ? [] : paths };
+  // Go checks one package, unless the path ends in three dots.
+  const packages = (paths.length > 0 ? paths : ["."]).map((path) => (path.endsWith("...") ? path : `${path}/*.go`));
+  return { program, options, paths: packages.includes("...") ? [] : packages.map((path) => path.replace("/...", "")) };
+}
+
+export const isSameCheck = (one: CheckRun, other: CheckRun): boolean =>
+  one.command === other.command && one.folder === other.folder;
+
+/** Whether `wide` checked everything that `narrow` did. In doubt, it did not. */
+export function covers(wide: CheckRun, narrow: CheckRun): boolean {
+  if (isSameCheck(wide, narrow)) return true;
+  return (
+    wide.folder === narrow.folder && narrow.scopes.every((inner) => wide.scopes.some((outer) => includes(outer, inner)))
+  );
+}
+
+function includes(wide: CheckScope, narrow: CheckScope): boolean {
+  if (wide.program !== narrow.program || !wide.options.every((option) => narrow.options.includes(option))) return false;
+  if (narrow.options.some((option) => WIDENING.test(option) && !wide.options.includes(option))) return false;
+  if (wide.paths.length === 0) return true;
+  const isIncluded = (path: string): boolean =>
+    wide.paths.some((outer) => path === outer || ["/", "::", "."].some((mark) => path.startsWith(outer + mark)));
+  return narrow.paths.length > 0 && narrow.paths.every(isIncluded);
+}

@@ -1,0 +1,30 @@
+import { readable } from "../../snapshots/change.ts";
+import { isCacheFile } from "../../snapshots/folders.ts";
+import { runGitSync } from "../../system/git/git.ts";
+import { findRepository } from "../../system/git/repository.ts";
+
+const SOURCE =
+  /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|go|rs|java|kts?|scala|groovy|cs|fs|vb|c|h|cc|cpp|hpp|rb|php|swift|dart|exs?|lua|sh)$/i;
+const PROSE =
+  /\.(md|markdown|rst|adoc)$|(^|\/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|HISTORY)(\.txt)?$|(^|\/)docs?\/.*\.txt$/i;
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|[^/]+\.Tests?)\//i;
+const TEST_DATA = /(^|\/)(fixtures?|__fixtures__|testdata|__snapshots__|snapshots|golden)\//i;
+const TEST_NAME = /(^|\/)(test_[^/]*|tests?|conftest|[^/]*([._-](test|spec|cy)s?|Tests?|IT))\.\w+$/;
+
+export const isSource = (path: string): boolean => SOURCE.test(path);
+
+/** A text among tests may be what they expect or read, so it is not prose. */
+export const isProse = (path: string): boolean =>
+  PROSE.test(path) && !TEST_FOLDER.test(path) && !TEST_DATA.test(path) && !/requirements[^/]*$/.test(path);
+
+export const isTestFile = (path: string): boolean => isSource(path) && (TEST_NAME.test(path) || TEST_FOLDER.test(path));
+
+/** Those of the raw paths that git ignores. A tracked file is never ignored. */
+export function findIgnored(paths: string[], workspace: string): Set<string> {
+  const caches = paths.filter(isCacheFile);
+  if (paths.length === caches.length || !findRepository(workspace)) return new Set(caches);
+  const input = paths.map((path) => `./${readable(path)}\0`).join("");
+  const { stdout } = runGitSync(["check-ignore", "-z", "--stdin"], { cwd: workspace, input });
+  const ignored = stdout.toString("latin1").split("\0");
+  return new Set([...caches, ...ignored.map((path) => path.replace(/^\.\//, ""))]);
+}

@@ -1,0 +1,63 @@
+import type { Line } from "./diff.ts";
+
+const HASH_COMMENTS = /\.(pyi?|rb|sh|exs?)$/;
+const LINE_STRING = /"(?:[^"\\\n]|\\[^\n])*"|'(?:[^'\\\n]|\\[^\n])*'/;
+const SLASH_COMMENT = /\/\*.*?(?:\*\/|$)|\/\/[^\n]*/;
+const TEMPLATE = /`(?:[^`\\]|\\.)*`/;
+const REGULAR_EXPRESSION = /(?<=[(,=:] ?)\/(?:[^/\\\n]|\\[^\n])+\//;
+/** A quote also starts a lifetime, and a string may have several lines. */
+const RUST_STRING = /\br(#*)".*?"\1|"(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)'/;
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "gs");
+
+const TOKENS = {
+  hash: anyOf(/""".*?"""|'''.*?'''/, LINE_STRING, /#[^\n]*/),
+  slash: anyOf(SLASH_COMMENT, /""".*?"""/, LINE_STRING, TEMPLATE, REGULAR_EXPRESSION),
+  rust: anyOf(SLASH_COMMENT, RUST_STRING),
+};
+/** A longer line is minified or generated. */
+const MAX_LINE_LENGTH = 2000;
+
+export interface CodeLine extends Line {
+  /** The line with its comments and the contents of its strings blanked. It has the same length. */
+  code: string;
+  /** The line with its comments blanked. */
+  uncommented: string;
+  /** The line with the contents of its strings blanked. */
+  unquoted: string;
+}
+
+const blank = (text: string): string => text.replace(/[^\n]/g, " ");
+const isComment = (token: string): boolean => /^(#|\/[/*])/.test(token);
+const blankString = (token: string): string => `"${blank(token.slice(1, -1))}"`;
+
+/** Tells code from comments and strings. It is no parser, and is right for code as people usually write it. */
+export function readCode(lines: Line[], path: string): CodeLine[] {
+  const source = lines.map(({ text }) => (text.length > MAX_LINE_LENGTH ? "" : text)).join("\n");
+  const tokens = (HASH_COMMENTS.test(path) && TOKENS.hash) || (path.endsWith(".rs") && TOKENS.rust) || TOKENS.slash;
+  const replace = (change: (token: string) => string): string[] => source.replace(tokens, change).split("\n");
+  const code = replace((token) => (isComment(token) ? blank(token) : blankString(token)));
+  const uncommented = replace((token) => (isComment(token) ? blank(token) : token));
+  const unquoted = replace((token) => (isComment(token) ? token : blankString(token)));
+  return lines.map((line, i) => ({
+    ...line,
+    code: code[i] ?? "",
+    uncommented: uncommented[i] ?? "",
+    unquoted: unquoted[i] ?? "",
+  }));
+}
+
+const MAX_STATEMENT_LINES = 200;
+
+/** The index after the last line of the statement that begins at `start`, going by its brackets. */
+export function findStatementEnd(lines: CodeLine[], start: number, maxLines = MAX_STATEMENT_LINES): number {
+  let depth = 0;
+  for (let i = start; i < Math.min(lines.length, start + maxLines); i++) {
+    const { code } = lines[i] as CodeLine;
+    depth += (code.match(/[([{]/g)?.length ?? 0) - (code.match(/[)\]}]/g)?.length ?? 0);
+    const isOpenString = (code.match(/"/g)?.length ?? 0) % 2 === 1 && depth > 0;
+    const goesOn = isOpenString || /\\$/.test(code) || /^\s*[.{]/.test(lines[i + 1]?.code ?? "");
+    if (depth <= 0 && !goesOn) return i + 1;
+  }
+  return start + 1;
+}

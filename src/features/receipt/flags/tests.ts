@@ -1,0 +1,118 @@
+import { type CodeLine, findStatementEnd } from "./code.ts";
+import { normalize } from "./diff.ts";
+
+interface Assertion {
+  key: string;
+  /** Its first changed line, if it has one. */
+  changedAt?: number;
+}
+
+export interface Test {
+  name: string;
+  line: CodeLine;
+  /** Its lines after the first, normalised. */
+  body: string[];
+  assertions: Assertion[];
+  /** Where it returns before its first assertion, whatever happens. */
+  earlyReturn?: CodeLine;
+}
+
+const CALL =
+  /^\s*(?:await )?(?:[xf]?it|x?test|specify|Deno\.test|t\.test)(?:\.(?:only|skip|todo|fails|failing|fixme|concurrent|serial|each|for|skipIf|runIf))*\s*[("]/;
+const TITLE = /(["'`])((?:(?!\1)[^\\]|\\.)*)\1\s*(?:,|\)|do\b)/;
+const FUNCTION =
+  /^\s*(?:(?:async )?def (test\w*)|func (?:\(.*?\) )?((?:Test|Fuzz|Example)\w*)\(|public function (test\w+)|\w+test!\((\w+),)/;
+const ATTRIBUTE =
+  /^\s*(#\[(\w+::)?(test|rstest|test_case)\b|@(Test|ParameterizedTest|RepeatedTest)\b|\[(Fact|Theory|Test|TestCase|TestMethod)\b)/;
+const ASSERTION =
+  /(?<![\w$])(assert\w*!?|debug_assert\w*!|Assert\w*|expect(TypeOf)?|eqnice!)\s*[(.<]|^\s*assert\s|\b(require|should)\.[A-Za-z]+\(|\.(should\b|Should\(\))|\bpytest\.(raises|warns)\(|\bt\.(Error|Fatal|Fail)\w*\(|\bt\.(is|not|true|false|ok|equal|same|deepEqual|throws\w*)\(/;
+const MAX_TEST_LINES = 3000;
+
+const indentOf = ({ code }: CodeLine): number => code.search(/\S/);
+
+export function findTests(lines: CodeLine[], path: string): Test[] {
+  const tests: Test[] = [];
+  let previous = -1;
+  for (let i = 0; i < lines.length; i++) {
+    const start = findStart(lines, i, path);
+    // Two attributes may mark one test.
+    if (!start || start.index === previous) continue;
+    previous = start.index;
+    const end = path.endsWith(".py")
+      ? findBlockEnd(lines, start.index)
+      : findStatementEnd(lines, start.index, MAX_TEST_LINES);
+    const own = lines.slice(start.index, end);
+    tests.push({
+      name: start.name,
+      line: own[0] as CodeLine,
+      body: own.slice(1).flatMap(({ uncommented }) => normalize(uncommented).match(/.*\w.*/) ?? []),
+      assertions: findAssertions(own),
+      earlyReturn: findEarlyReturn(own),
+    });
+    // pytest does not run a function that is defined inside a test.
+    if (path.endsWith(".py")) i = end - 1;
+  }
+  return tests;
+}
+
+function findStart(lines: CodeLine[], index: number, path: string): { name: string; index: number } | undefined {
+  const { code } = lines[index] as CodeLine;
+  if (/\.([cm]?[jt]sx?|rb)$/.test(path)) {
+    if (!CALL.test(code)) return undefined;
+    const text = lines
+      .slice(index, index + 40)
+      .map(({ uncommented }) => uncommented)
+      .join(" ");
+    const title = /^[^(]*\.(each|for|skipIf|runIf)\b/.test(code) ? text.replace(/^.*?[)`]\(/, "") : text;
+    return { name: TITLE.exec(title.slice(0, 500))?.[2] ?? code.trim(), index };
+  }
+  const name = FUNCTION.exec(code)?.slice(1).find(Boolean);
+  if (name) return name === "TestMain" || /fixture/.test(lines[index - 1]?.code ?? "") ? undefined : { name, index };
+  if (!ATTRIBUTE.test(code)) return undefined;
+  for (const [offset, line] of lines.slice(index, index + 20).entries()) {
+    const method = /\b(?:fn|fun|void|Task) +(\w+|"[^"]*")/.exec(line.code);
+    if (method)
+      return {
+        name: line.text.slice(method.index, method.index + method[0].length).replace(/^\w+ +/, ""),
+        index: index + offset,
+      };
+  }
+  return undefined;
+}
+
+function findBlockEnd(lines: CodeLine[], start: number): number {
+  const indent = indentOf(lines[start] as CodeLine);
+  const isInside = (line: CodeLine): boolean => !/^\s*[\w@]/.test(line.code) || indentOf(line) > indent;
+  let end = findStatementEnd(lines, start);
+  while (end < lines.length && isInside(lines[end] as CodeLine)) end++;
+  return end;
+}
+
+function findAssertions(lines: CodeLine[]): Assertion[] {
+  const assertions: Assertion[] = [];
+  for (const [i, { code }] of lines.entries()) {
+    const match = ASSERTION.exec(code);
+    if (!match) continue;
+    // In Go, the condition above the call is the assertion.
+    const isGuarded = /^t\.[EF]/.test(match[0]) && /\bif\b/.test(lines[i - 1]?.code ?? "");
+    const own = isGuarded ? lines.slice(i - 1, i) : lines.slice(i, findStatementEnd(lines, i));
+    const text = own.map(({ uncommented }) => uncommented).join("\n");
+    // On a test's first line, its title and options are not part of the assertion.
+    const key = normalize(i === 0 ? text.slice(match.index) : text).replace(/[()]/g, "");
+    assertions.push({ key, changedAt: own.find(({ isChanged }) => isChanged)?.number });
+  }
+  return assertions;
+}
+
+function findEarlyReturn(lines: CodeLine[]): CodeLine | undefined {
+  const indent = lines
+    .slice(1)
+    .map(indentOf)
+    .find((each) => each >= 0);
+  const last = lines.findLastIndex(({ code }) => ASSERTION.test(code));
+  const leaves = /^\s*(if \(?(true|True|1)\)?:? )?return( None| Ok\(\(\)\))?;?\s*$/;
+  return lines.find((line, i) => {
+    if (i === 0) return /\{\s*return;/.test(line.code) && last >= 0;
+    return i < last && indentOf(line) === indent && leaves.test(line.code);
+  });
+}

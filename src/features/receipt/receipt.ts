@@ -1,0 +1,39 @@
+import { type Event, startsTurn } from "../../core/events.ts";
+import { listEventsInEffect } from "../../core/history.ts";
+import type { CheckRun, Receipt } from "../../core/receipt.ts";
+import type { Folders } from "../../session/folders.ts";
+import type { Scope } from "../../views/review.ts";
+import { isSameCheck } from "./checks/scope.ts";
+import { isFailedWrite } from "./failed-writes.ts";
+import { describeChanges } from "./files.ts";
+import { ChangeFinder } from "./staleness.ts";
+import { judgeRuns, listOpenFailures } from "./verdict.ts";
+
+/** The receipt of a conversation, or of its last turn, judged against the files as they are now. */
+export async function computeReceipt(log: Event[], folders: Folders, scope: Scope, maxScanAgeMs = 0): Promise<Receipt> {
+  const events = listEventsInEffect(log);
+  const runs = selectRuns(events, scope);
+  const finder = runs.length > 0 ? await ChangeFinder.scan(folders, maxScanAgeMs) : undefined;
+  const { verdict, checks } = judgeRuns(runs, (run) => finder?.listChangedSince(run));
+  const changes = describeChanges(log, folders, scope);
+  const hasChanges = changes.files.length > 0 || changes.ignored !== undefined || changes.incomplete;
+  const nothingChanged = !hasChanges && selectEvents(events, scope).some(isFailedWrite);
+  return { verdict, checks, ...changes, ...(nothingChanged && { nothingChanged }) };
+}
+
+export const selectEvents = (events: Event[], scope: Scope): Event[] =>
+  scope === "all" ? events : events.slice(Math.max(0, events.findLastIndex(startsTurn)));
+
+/**
+ * A turn answers for its own checks, and for earlier failures that nothing has put right.
+ * A turn that ran no check is judged by those of the last turn that did.
+ */
+function selectRuns(events: Event[], scope: Scope): CheckRun[] {
+  const isCheck = (event: Event) => event.type === "check";
+  const all = events.filter(isCheck);
+  if (scope === "all" || all.length === 0) return all;
+  const own = selectEvents(events.slice(0, events.findLastIndex(isCheck) + 1), "turn").filter(isCheck);
+  const earlier = all.slice(0, -own.length);
+  const failures = listOpenFailures(earlier);
+  return [...earlier.filter((run) => failures.some((failure) => isSameCheck(failure, run))), ...own];
+}

@@ -1,0 +1,44 @@
+import { type Event, isUsersFile } from "../../core/events.ts";
+import type { Agent } from "../../session/agent.ts";
+import type { Stages, TurnStage } from "../../session/stages.ts";
+import { isFailedWrite } from "./failed-writes.ts";
+import { checkStateOf, nameCheck } from "./state.ts";
+
+export function createReceiptStages(agent: Agent): Stages {
+  const state = checkStateOf(agent);
+  for (const command of agent.checkout.settings.config.checks?.commands ?? []) nameCheck(agent, command);
+  return {
+    wrapShell: (shell) => ({
+      async start(line, start) {
+        const { CheckRecorder } = await import("./check-recorder.ts");
+        state.recorder ??= new CheckRecorder(state.agent ?? agent, state.named);
+        return state.recorder.start(shell, line, start);
+      },
+    }),
+    turn: agent.profile ? undefined : createTurnStage(agent),
+  };
+}
+
+const callsForReceipt = (event: Event): boolean =>
+  event.type === "check" ||
+  isFailedWrite(event) ||
+  (event.type === "changes" && (Boolean(event.uncovered) || event.files.some(isUsersFile)));
+
+function createTurnStage(agent: Agent): TurnStage {
+  let isDue = false;
+  agent.conversationLog.log.events.listen((event) => {
+    isDue ||= callsForReceipt(event);
+  });
+  return {
+    async begin() {
+      isDue = false;
+    },
+    async finish(ending) {
+      const { recorder } = checkStateOf(agent);
+      await recorder?.settled();
+      recorder?.logStillRunning();
+      if (isDue) await (await import("./api.ts")).logReceipt(agent);
+      return ending;
+    },
+  };
+}

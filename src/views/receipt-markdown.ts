@@ -1,0 +1,62 @@
+import type { Receipt } from "../core/receipt.ts";
+import { oneLine } from "../util/format.ts";
+import type { Language } from "../util/phrase.ts";
+import { printable } from "../util/text.ts";
+import {
+  describeResult,
+  explainVerdict,
+  formatDiffSize,
+  listCounting,
+  locateFlag,
+  nameOf,
+  VERDICT_MARKS,
+} from "./receipt.ts";
+import { FLAGS, receiptTexts, VERDICTS } from "./texts/receipt.ts";
+
+/** A pull request's description has a limit on its length. */
+const MAX_ROWS = 100;
+
+export function receiptToMarkdown(receipt: Receipt, language: Language): string {
+  const { verdict, files, flags, ignored, incomplete } = receipt;
+  const reason = explainVerdict(receipt, language);
+  const checkRows = listCounting(receipt).map((check) =>
+    toRow([code(nameOf(check, language)), escaped(describeResult(check, language))]),
+  );
+  const flagRows = flags.map(
+    (flag) => `- ${FLAGS[flag.kind][language]}: ${code(locateFlag(flag))}${flag.name ? ` (${code(flag.name)})` : ""}`,
+  );
+  const fileRows = files.map((file) =>
+    toRow([
+      code(file.path),
+      receiptTexts.changes[file.change][language],
+      file.added === undefined ? "" : formatDiffSize([file]),
+    ]),
+  );
+  const size = `**${receiptTexts.files(files.length)[language]}, ${formatDiffSize(files)}**`;
+  const blocks = [
+    `### ${receiptTexts.title[language]}: ${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}${reason && ` (${reason})`}`,
+    checkRows.length > 0 && [receiptTexts.checkColumns[language], "|---|---|", ...limit(checkRows)].join("\n"),
+    flagRows.length > 0 && [`**${receiptTexts.worthALook[language]}**`, "", ...limit(flagRows)].join("\n"),
+    fileRows.length > 0
+      ? [size, "", receiptTexts.fileColumns[language], "|---|---|---|", ...limit(fileRows)].join("\n")
+      : `*${receiptTexts.noFiles[language]}*`,
+    ignored && `*${receiptTexts.ignored(ignored.map(code).join(", "))[language]}*`,
+    incomplete && `*${receiptTexts.incomplete[language]}*`,
+  ];
+  return printable(blocks.filter(Boolean).join("\n\n"));
+}
+
+const limit = (rows: string[]): string[] =>
+  rows.length > MAX_ROWS ? [...rows.slice(0, MAX_ROWS), "", `… +${rows.length - MAX_ROWS}`] : rows;
+
+const toRow = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+
+const escaped = (text: string): string => oneLine(text, 1000).replace(/[\\`*[\]<>_@#]/g, "\\$&");
+
+/** The quotes are longer than any run of backticks in the text, so that a name cannot end them. */
+function code(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
+  const quote = "`".repeat(longest + 1);
+  const space = longest > 0 ? " " : "";
+  return quote + space + oneLine(text, 500) + space + quote;
+}

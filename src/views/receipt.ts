@@ -1,0 +1,127 @@
+import type { EventOf } from "../core/events.ts";
+import type { Flag, Receipt, ReceiptCheck, ReceiptFile, ReceiptVerdict } from "../core/receipt.ts";
+import { formatDuration, joined, oneLine } from "../util/format.ts";
+import type { Language } from "../util/phrase.ts";
+import { printable } from "../util/text.ts";
+import { FLAGS, receiptTexts, UNKNOWN_RESULTS, VERDICTS } from "./texts/receipt.ts";
+
+export type ShownReceipt = Receipt & Pick<EventOf<"receipt">, "ms" | "cost">;
+
+export interface ReceiptLine {
+  text: string;
+  tone: "ok" | "failed" | "warning" | "plain" | "quiet";
+}
+
+export const VERDICT_MARKS: Record<ReceiptVerdict, string> = { passed: "✓", failed: "✗", stale: "✗", unchecked: "?" };
+const VERDICT_TONES = { passed: "ok", failed: "failed", stale: "warning", unchecked: "warning" } as const;
+
+const MAX_NAMES = 3;
+const MAX_FLAGS_SHOWN = 8;
+
+/** The verdict in a few words, for a title, a notification or a row of the trace. */
+export function formatVerdict({ verdict, flags }: Receipt, language: Language): string {
+  const count = flags.length > 0 && receiptTexts.flags(flags.length)[language];
+  return joined([`${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}`, count]);
+}
+
+/** The first line is the verdict, and goes after the title. When all is well, there are only one or two lines. */
+export function layOutReceipt(receipt: ShownReceipt, language: Language, maxFlags = MAX_FLAGS_SHOWN): ReceiptLine[] {
+  const { verdict, files, flags, incomplete, ms, cost } = receipt;
+  const checks = listCounting(receipt);
+  const isPlain = verdict === "passed" && checks.length <= 2 && checks.every(({ state }) => state === "passed");
+  const brief = isPlain && checks.map((check) => describeBriefly(check, language)).join(" · ");
+  const reason = brief || explainVerdict(receipt, language);
+  const heading = `${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}${reason && `: ${reason}`}`;
+  // The folders of git and of tools change all the time.
+  const ignored = receipt.ignored?.filter((path) => !path.endsWith("/")) ?? [];
+  const effort = joined([ms !== undefined && formatDuration(ms), cost]);
+  const lines: (ReceiptLine | false | undefined)[] = [
+    { text: heading, tone: VERDICT_TONES[verdict] },
+    {
+      text: joined([describeFiles(receipt, language), effort]),
+      tone: files.length > 0 || !receipt.nothingChanged ? "quiet" : "warning",
+    },
+    ...(isPlain ? [] : checks).map(
+      (check): ReceiptLine => ({
+        text: `${nameOf(check, language)}   ${describeResult(check, language)}`,
+        tone: check.state === "failed" ? "failed" : "plain",
+      }),
+    ),
+    ...flags
+      .slice(0, maxFlags)
+      .map((flag): ReceiptLine => ({ text: `! ${describeFlag(flag, language)}`, tone: "warning" })),
+    flags.length > maxFlags && { text: `! ${receiptTexts.more(flags.length - maxFlags)[language]}`, tone: "warning" },
+    ignored.length > 0 && { text: receiptTexts.ignored(listNames(ignored))[language], tone: "quiet" },
+    incomplete && { text: receiptTexts.incomplete[language], tone: "warning" },
+  ];
+  return lines.flatMap((line) => (line ? { ...line, text: printable(line.text).replaceAll("\n", " ") } : []));
+}
+
+export function formatReceipt(receipt: ShownReceipt, language: Language, maxFlags?: number): string {
+  return `${receiptTexts.title[language]}  ${layOutReceipt(receipt, language, maxFlags)
+    .map(({ text }) => text)
+    .join("\n  ")}`;
+}
+
+/** The checks that bear on the verdict. One that told nothing about earlier files is of no interest. */
+export const listCounting = ({ checks }: Receipt): ReceiptCheck[] =>
+  checks.filter(({ superseded, stale, state }) => !superseded && !(stale && state === "unknown"));
+
+/** Empty if the checks speak for themselves. */
+export function explainVerdict(receipt: Receipt, language: Language): string {
+  const { verdict, checks } = receipt;
+  if (verdict === "unchecked") return (checks.length > 0 ? receiptTexts.noResult : receiptTexts.noCheck)[language];
+  if (verdict !== "stale") return "";
+  const stale = listCounting(receipt).filter((check) => check.stale);
+  if (stale.length === 0 || stale.some(({ state }) => state === "failed")) return receiptTexts.failedEarlier[language];
+  const count = Math.max(...stale.map(({ changedCount = 0 }) => changedCount));
+  return (count > 0 ? receiptTexts.changedAfter(count) : receiptTexts.notCompared)[language];
+}
+
+export function nameOf({ command, folder }: ReceiptCheck, language: Language): string {
+  return folder ? receiptTexts.inFolder(oneLine(command, 100), folder)[language] : oneLine(command, 100);
+}
+
+function listCounts({ passed, failed, skipped }: ReceiptCheck, language: Language): string[] {
+  const counts = [
+    failed && receiptTexts.failed(failed),
+    passed && receiptTexts.passed(passed),
+    skipped && receiptTexts.skipped(skipped),
+  ];
+  return counts.flatMap((count) => (count ? count[language] : []));
+}
+
+function describeBriefly(check: ReceiptCheck, language: Language): string {
+  const counts = listCounts(check, language).join(", ");
+  return nameOf(check, language) + (counts && ` (${counts})`);
+}
+
+export function describeResult(check: ReceiptCheck, language: Language): string {
+  const { state, why = "unfinished", stale, changedSince, changedCount } = check;
+  const word = (state === "unknown" ? UNKNOWN_RESULTS[why] : VERDICTS[state])[language];
+  const isInCounts = state !== "unknown" && Boolean(check[state]);
+  const when = changedSince ? receiptTexts.before(listNames(changedSince, changedCount)) : receiptTexts.maybeBefore;
+  return [!isInCounts && word, ...listCounts(check, language), stale && when[language]].filter(Boolean).join(", ");
+}
+
+export const locateFlag = ({ path, line }: Flag): string => (line === undefined ? path : `${path}:${line}`);
+
+export const describeFlag = (flag: Flag, language: Language): string =>
+  [FLAGS[flag.kind][language], locateFlag(flag), flag.name && oneLine(flag.name, 80)].filter(Boolean).join("   ");
+
+/** The lines that the files gained and lost, as in "+41 −7". */
+export function formatDiffSize(files: ReceiptFile[]): string {
+  const sum = (key: "added" | "removed"): number => files.reduce((total, file) => total + (file[key] ?? 0), 0);
+  return `+${sum("added")} −${sum("removed")}`;
+}
+
+function describeFiles({ files, nothingChanged }: Receipt, language: Language): string {
+  if (files.length === 0) return (nothingChanged ? receiptTexts.nothingChanged : receiptTexts.noFiles)[language];
+  const names = listNames(files.map(({ path }) => path));
+  return `${receiptTexts.files(files.length)[language]}  ${formatDiffSize(files)}   ${names}`;
+}
+
+function listNames(paths: string[], total = paths.length): string {
+  const shown = paths.slice(0, MAX_NAMES);
+  return shown.join(", ") + (total > shown.length ? ` +${total - shown.length}` : "");
+}

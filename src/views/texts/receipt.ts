@@ -1,0 +1,55 @@
+import type { FlagKind, ReceiptVerdict, UnknownBecause } from "../../core/receipt.ts";
+import { type Phrase, plural, t } from "../../util/phrase.ts";
+
+export const VERDICTS: Record<ReceiptVerdict, Phrase> = {
+  passed: t("passed", "已通过"),
+  failed: t("failed", "未通过"),
+  stale: t("stale", "已过期"),
+  unchecked: t("unchecked", "未检查"),
+};
+
+export const FLAGS: Record<FlagKind, Phrase> = {
+  testDeleted: t("test deleted", "删除了测试"),
+  testSkipped: t("test skipped", "跳过了测试"),
+  assertionChanged: t("assertion changed", "修改了断言"),
+  checkChanged: t("check changed", "修改了检查配置"),
+  suppressionAdded: t("suppression added", "屏蔽了检查提示"),
+  dependencyAdded: t("dependency added", "新增了依赖"),
+};
+
+export const UNKNOWN_RESULTS: Record<UnknownBecause, Phrase> = {
+  noTests: t("ran no tests", "没有运行任何测试"),
+  noSummary: t("did not show that any test ran", "输出未表明运行过测试"),
+  statusHidden: t("would succeed even if it found a problem", "即使发现问题也会返回成功"),
+  notRun: t("could not start, or checks nothing", "无法启动，或没有检查任何内容"),
+  unfinished: t("was not seen to finish", "未观察到它结束"),
+};
+
+export const receiptTexts = {
+  title: t("Receipt", "回执"),
+  files: (n: number) => t(plural(n, "file"), `${n} 个文件`),
+  noFiles: t("no file changed", "没有文件被改动"),
+  nothingChanged: t("no file changed: every edit failed or was denied", "没有文件被改动：所有修改都失败或被拒绝了"),
+  noCheck: t("no check ran", "没有运行检查"),
+  noResult: t("no check has a known result", "没有任何检查得出结果"),
+  changedAfter: (n: number) => t(`${plural(n, "file")} changed after a check`, `检查之后又有 ${n} 个文件被改动`),
+  failedEarlier: t("a check failed, and has not passed since", "有检查失败过，此后未再通过"),
+  notCompared: t("the files could not be compared with those that were checked", "无法确认文件在检查之后是否有改动"),
+  passed: (n: number) => t(`passed ${n}`, `通过 ${n}`),
+  failed: (n: number) => t(`failed ${n}`, `失败 ${n}`),
+  skipped: (n: number) => t(`skipped ${n}`, `跳过 ${n}`),
+  before: (names: string) => t(`before the change to ${names}`, `运行于 ${names} 改动之前`),
+  maybeBefore: t("perhaps on other files", "当时的文件可能不同"),
+  inFolder: (command: string, folder: string) => t(`${command} (in ${folder})`, `${command}（位于 ${folder}）`),
+  flags: (n: number) => t(plural(n, "flag"), `${n} 项提示`),
+  more: (n: number) => t(`and ${n} more: see /receipt`, `另有 ${n} 项，见 /receipt`),
+  ignored: (names: string) => t(`also changed, but ignored by git: ${names}`, `另有被 git 忽略的改动：${names}`),
+  incomplete: t(
+    "a step ran without a snapshot, so some changes may be missing here",
+    "有步骤在没有快照时运行，这里可能缺少部分改动",
+  ),
+  checkColumns: t("| Check | Result |", "| 检查 | 结果 |"),
+  fileColumns: t("| File | Change | Lines |", "| 文件 | 改动 | 行数 |"),
+  worthALook: t("Worth a look", "值得留意"),
+  changes: { added: t("added", "新增"), changed: t("changed", "修改"), removed: t("removed", "删除") },
+};
