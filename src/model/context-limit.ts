@@ -8,7 +8,7 @@ const MIN_GUESSED_WINDOW = 4000;
 export class ContextLimit {
   /** The size that the endpoint's model list gives. */
   stated?: number;
-  /** Found in this run, from a refusal or from the usage. */
+  /** The size learned in this run, from a rejected request or from the token counts that the endpoint reported. */
   found?: number;
   /**
    * A refusal stated `found` explicitly. A guess or a rate limit is never stored, because the user may soon raise that

@@ -53,9 +53,9 @@ const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["busy", (status) => status === 429 || status === 529],
   // A gateway may wrap the upstream's 400 in a 5xx. Retrying will not help.
   ["refused", /invalid_request_error|BadRequest|(status|code)\W{1,6}(400|422)\b|Failed to parse tool call arguments/i],
-  // These Responses API codes are permanent too. They arrive in a stream that began with status 200.
+  // Retrying does not help with these Responses API codes. They arrive in a stream that began with status 200.
   ["refused", /"code": ?"(invalid_prompt|(\w+_)?image(_\w+)?)"/],
-  // A chat template's error about the messages is also permanent.
+  // If the model's chat template rejects the messages, retrying will not help either.
   [
     "refused",
     /jinja|raise_exception|template ?(error|exception)|chat[ _]template|^template: |"template: |roles must alternate/i,

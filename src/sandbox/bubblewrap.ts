@@ -89,7 +89,7 @@ function listMountArguments({ scratch, caches, ...layout }: Mounts): string[] {
     ...mirrorMounts(mounts, layout.copy)
       .sort((a, b) => a.path.length - b.path.length)
       .flatMap(({ path, args }) => [...args, path]),
-    // Otherwise a write there would seem to work, and vanish.
+    // Hidden folders are made read-only. Otherwise a write to one would seem to work, and then be lost.
     ...mirrorMounts(stillHidden, layout.copy).flatMap(({ path }) => ["--remount-ro", path]),
   ];
 }

@@ -7,7 +7,7 @@ export const fittingStage = (results: LargeResults, conversation: string, limit:
   after(outcome, { name }) {
     if (name !== "run_command" && name !== "job")
       return { ...outcome, text: results.fit(outcome.text, limit(), conversation) };
-    // A trace in the output of a command that succeeded, such as `cat error.log`, is what the model asked to see.
+    // A stack trace in the output of a command that succeeded, such as `cat error.log`, is what the model asked to see.
     const foldsFrames = name === "job" || outcome.status === "failed";
     return { ...outcome, text: results.fitOutput(outcome.text, limit(), conversation, foldsFrames) };
   },

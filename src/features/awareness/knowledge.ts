@@ -36,7 +36,7 @@ const FILE_TOOLS = ["read_file", "write_file", "edit_file", "apply_patch", "sear
 export class Knowledge {
   /** By real path. */
   readonly files = new Map<string, FileVersion>();
-  /** The files whose newest version a hook has written, and whose text has not been taken since. */
+  /** The files that a hook has changed, and whose new content has not been recorded yet. */
   readonly changedByHook = new Set<string>();
   head?: GitHead;
   /** What the model's commands changed without naming it, by absolute path, until the model is told. */
@@ -107,7 +107,7 @@ export class Knowledge {
     const own = this.#recentCalls.get(call);
     // A call that a kill left open has no duration, and gets its result only in the next run.
     if (own) own.endedAt = ms === undefined ? own.startedAt : at;
-    // A refusal that shows a file has no `versions`, and neither has a result that an earlier release stored.
+    // Some results name the files that the model saw only in `seen`: a refused edit, and results stored by older releases.
     for (const { path, stamp } of seen ? [seen, ...alsoSeen] : alsoSeen) {
       if (this.files.get(path)?.stamp !== stamp) this.#set({ path, stamp });
     }

@@ -8,7 +8,7 @@ export const texts = {
   whenMatching: (globs: string) => t(`loaded when the model works on ${globs}`, `模型处理 ${globs} 时加载`),
   userOnly: t("only you can call it", "只有你能调用"),
   modelOnly: t("only the model uses it", "只供模型使用"),
-  unusedFields: (names: string) => t(`Reins ignores its ${names}`, `Reins 不使用其中的 ${names}`),
+  unusedFields: (names: string) => t(`Reins ignores these fields: ${names}`, `Reins 不使用这些字段：${names}`),
   grantsNothing: t("its allowed-tools field grants no permissions", "其中的 allowed-tools 不授予任何权限"),
   reserved: (name: string) =>
     t(`/${name} always runs the built-in command, so rename this one`, `/${name} 总是运行内置命令，请给它改名`),

@@ -16,8 +16,8 @@ export const texts = {
   edit: t("Edit", "修改"),
   remove: t("Remove", "删除"),
   forms: t(
-    "like:npm test · npm test (any arguments) · npm test $ (exactly) · host:NAME",
-    "like:npm test · npm test（不限参数）· npm test $（仅此一条）· host:主机名",
+    "Rule: like:make (similar), make (any arguments), make $ (exact), host:NAME",
+    "规则：like:make（同类）、make（不限参数）、make $（仅此一条）、host:主机名",
   ),
   alsoAllowed: (rules: Phrase) => t(`Allowed by flags and settings: ${rules.en}`, `选项和配置中允许的：${rules.zh}`),
   alsoDenied: (rules: string) => t(`Denied by settings: ${rules}`, `配置中禁止的：${rules}`),
@@ -48,7 +48,7 @@ export const texts = {
   ),
   trusted: t("Trusted. Reins asks again if any of these change.", "已信任；以上内容一旦变化会再次询问。"),
   nothingToTrust: t(
-    "This folder has no plugins, servers, settings or endpoint of its own.",
+    "This folder has no plugins, servers, settings or endpoint of its own, so there is nothing to trust.",
     "这个目录没有自带插件、服务、配置或接口，无需信任。",
   ),
 };

@@ -16,8 +16,18 @@ export const trace: Feature = {
       operands: CONVERSATION_ID,
       description: t("print or export a conversation's trace", "打印或导出会话的轨迹"),
       options: [
-        { name: "html", value: FILE, completes: "file", description: t("write it as one web page", "导出为一个网页") },
-        { name: "otlp", value: FILE, completes: "file", description: t("write it as OTLP/JSON", "导出为 OTLP/JSON") },
+        {
+          name: "html",
+          value: FILE,
+          completes: "file",
+          description: t("write the trace as one web page", "导出为一个网页"),
+        },
+        {
+          name: "otlp",
+          value: FILE,
+          completes: "file",
+          description: t("write the trace as OTLP/JSON", "导出为 OTLP/JSON"),
+        },
         ...STORED_OPTIONS,
       ],
       run: lazy(async () => (await import("./cli.ts")).trace),

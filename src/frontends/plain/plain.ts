@@ -4,7 +4,7 @@ import { askForApproval } from "../../session/commands/approval.ts";
 import type { Invocation, Task } from "../../session/commands/cli-command.ts";
 import { startsWithSlash } from "../../session/commands/names.ts";
 import { copyThroughTerminal, printLine } from "../../session/commands/output.ts";
-import type { Outcome, TerminalControls } from "../../session/commands/session.ts";
+import type { TerminalControls } from "../../session/commands/session.ts";
 import { submit } from "../../session/commands/submit.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
@@ -13,7 +13,7 @@ import type { Workspace } from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { phraseOf, UserError } from "../../util/phrase.ts";
 import { common } from "../../views/texts/common.ts";
-import { HeadlessSession } from "../headless/session.ts";
+import { EXIT_CODES, HeadlessSession } from "../headless/session.ts";
 import { LineReader } from "./lines.ts";
 import { PlainPrompter } from "./prompter.ts";
 import { texts } from "./texts.ts";
@@ -52,14 +52,10 @@ class PlainSession extends HeadlessSession {
     }
   }
 
-  override send(message: UserMessage, typed?: string): Promise<void> {
+  override async send(message: UserMessage, typed?: string): Promise<void> {
     const attachments = [...this.#shared.splice(0), ...(message.attachments ?? [])];
-    return super.send({ ...message, attachments }, typed);
-  }
-
-  override report(outcome: Outcome): void {
-    super.report(outcome);
-    if (outcome.reason === "done" && this.conversation.mode === "plan") this.prompter.say(texts.leavePlanMode);
+    await super.send({ ...message, attachments }, typed);
+    if (this.exitCode === EXIT_CODES.done && this.conversation.mode === "plan") this.prompter.say(texts.leavePlanMode);
   }
 
   /** At a terminal, a new user is led through the set-up, as on the screen. */

@@ -22,7 +22,7 @@ import { texts } from "./texts.ts";
 import { type Walked, walkTree } from "./walk.ts";
 
 export interface CreateOptions extends Omit<CloneOptions, "retarget"> {
-  /** It is only for running checks: it cannot be applied, is not listed, and is removed after a kill. */
+  /** The copy is only for running checks: it cannot be applied, is not listed, and is removed after a kill. */
   throwaway?: boolean;
   /** Steps to take back in the copy, so that it is as the workspace was before them. */
   past?: Past;
@@ -30,7 +30,7 @@ export interface CreateOptions extends Omit<CloneOptions, "retarget"> {
 
 export interface Created {
   copy: Copy;
-  /** The copy is held until this is called. */
+  /** The copy is marked as in use until this is called. */
   release(): void;
   unreadable: string[];
   /** What `past` could not restore. */

@@ -27,7 +27,7 @@ export interface CopyChanges {
   changes: Change[];
   /** Those of the paths that git ignores. */
   ignored: Set<string>;
-  /** Finds the contents on both sides. */
+  /** Reads a file's content by its id, from before or after the change. */
   read(id: string, most?: number): Buffer | undefined;
   /** Hash → a file in the copy with that content. */
   sources: Map<string, string | Buffer>;

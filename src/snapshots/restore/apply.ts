@@ -46,7 +46,7 @@ export class Applier {
   readonly #left: Left[] = [];
   /** Some content could not be restored, so no more files may be removed: they could be its only copy. */
   #failed = false;
-  /** A stamp for each file of the current run, taken when the run was checked. */
+  /** The inode, size and time of each file that is about to be restored, to notice a save in the meantime. */
   #stamps = new Map<string, string | undefined>();
 
   /** `root` is a raw path. `resumed` means that Reins was killed during an earlier attempt. */
@@ -175,7 +175,7 @@ export class Applier {
 
   #stampOf(path: string): string | undefined {
     const stats = statsAt(this.#place(path));
-    // A file with several hard links changes whenever one of them is restored, so it gets no stamp.
+    // Restoring one hard link changes the others too. That would look like a save by the user, so they are not checked.
     if (stats?.isFile() && stats.nlink > 1) return undefined;
     return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";
   }

@@ -20,7 +20,7 @@ const ACCOUNT = [
   /.claude\/agents\/tester.md/,
   /docs\/style.md · included by CLAUDE.md/,
   /app\/AGENTS.md · loaded when the model works in app/,
-  /\/fix · .claude\/commands\/fix.md · Reins ignores its model/,
+  /\/fix · .claude\/commands\/fix.md · Reins ignores these fields: model/,
   /GEMINI.md · CLAUDE.md is used instead/,
   /loose.md · a skill must be a folder/,
   /.claude\/settings.json · Reins ignores other assistants' settings/,

@@ -32,7 +32,7 @@ export function Panes({ tab, display, columns, rows }: Props): ReactNode {
   const inspector = panel instanceof Inspector ? panel : undefined;
   const wide = columns >= WIDE_FROM;
   if (panel instanceof Pager) return <PagerPage pager={panel} columns={columns} rows={rows} />;
-  // It stays in view while a comment is written.
+  // The review stays in view while the user writes a comment in a panel above it.
   const review = dialogs.panels.findLast((each) => each instanceof ReviewPanel);
   if (review)
     return (
