@@ -476,7 +476,7 @@ export type EventBody =
       type: "note";
       text: string;
       topic?: "mode" | "instructions" | "folders" | "date" | "workspace" | "servers" | "limits";
-      about?: "repeats" | "leak" | "announced" | "cutOff";
+      about?: "repeats" | "leak" | "announced" | "cutOff" | "falseClaim";
       /** The added folders, if the topic is "folders". */
       folders?: string[];
       /** The current path of the workspace, if the topic is "workspace". */

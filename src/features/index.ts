@@ -3,6 +3,7 @@ import type { Feature } from "../session/commands/feature.ts";
 import type { Command } from "../session/commands/session.ts";
 import { awareness } from "./awareness/index.ts";
 import { changes } from "./changes/index.ts";
+import { coaching } from "./coaching/index.ts";
 import { context } from "./context/index.ts";
 import { conversations } from "./conversations/index.ts";
 import { copies } from "./copies/index.ts";
@@ -46,6 +47,8 @@ export const FEATURES: Feature[] = [
   subagents,
   plugins,
   mcp,
+  // After the features that expand a message, since the first to do so decides.
+  coaching,
   jobs,
   trace,
   doctor,

@@ -146,6 +146,10 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
 
 /** Tells the user about a mistake that Reins asked the model to correct. */
 export const MISTAKES = {
+  falseClaim: t(
+    "The model reported success, but its last call failed. It is asked to correct that.",
+    "模型声称已完成，但它的最后一次调用失败了，已请它更正。",
+  ),
   leak: t(
     "The model wrote a tool call as text, so nothing ran. Reins asked it to send a real tool call.",
     "模型把工具调用写成了文本，因此没有执行；已请它重新正式调用。",

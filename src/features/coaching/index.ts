@@ -1,0 +1,35 @@
+import type { Feature } from "../../session/commands/feature.ts";
+import type { RunningAgent, Stages } from "../../session/stages.ts";
+import { FALSE_CLAIM_NOTE, FalseClaims } from "./false-claims.ts";
+
+/** A message can name a file only if it has a dot or a slash inside a word, or a name such as Makefile. */
+const MAY_NAME_FILE = /[./]\w|[A-Z]\w+file\b/;
+
+/** Heads off two habits of weak models: guessing at a file that the user has named, and claiming what has just failed. */
+export const coaching: Feature = { createStages };
+
+function createStages(agent: RunningAgent): Stages {
+  const { log } = agent.conversationLog;
+  let claims = new FalseClaims();
+  log.events.listen((event) => {
+    if (event.type === "reply" && event.calls.length > 0) claims.startStep();
+    if (event.type === "result") claims.add(event);
+  });
+  return {
+    turn: {
+      async expand(message, typed) {
+        if (agent.profile || !MAY_NAME_FILE.test(typed)) return undefined;
+        const named = await (await import("./named-files.ts")).attachNamedFiles(typed, message, agent);
+        return named.length > 0 ? { ...message, attachments: [...(message.attachments ?? []), ...named] } : undefined;
+      },
+      async begin() {
+        claims = new FalseClaims();
+      },
+      async conclude({ answer }) {
+        if (!claims.detect(answer)) return undefined;
+        log.append({ type: "note", text: FALSE_CLAIM_NOTE, about: "falseClaim" });
+        return "continue";
+      },
+    },
+  };
+}
