@@ -2,10 +2,12 @@ import { PLATFORM } from "../system/platform.ts";
 import type { Processes } from "../system/processes/processes.ts";
 import { type CopyPlace, toCopy, toOrigin } from "../util/copy-paths.ts";
 import { isInside } from "../util/paths.ts";
-import { succeeds } from "./namespaces.ts";
+import type { BorrowedFolders } from "./borrowed-folders.ts";
+import { isPrivileged, succeeds } from "./namespaces.ts";
 
 /** Shows commands a copy at the original's path, so that editable installs and absolute paths run the copy's code. */
 export class CopyView {
+  borrowed?: BorrowedFolders;
   #isShown = false;
   #checked?: Promise<boolean>;
 
@@ -33,7 +35,11 @@ export class CopyView {
   }
 
   #mount(folder: string): string[] {
-    return ["bwrap", "--dev-bind", "/", "/", "--bind", this.copy.top, this.copy.originTop, "--chdir", folder];
+    const { top, originTop } = this.copy;
+    // The namespace of the overlays makes an ordinary user look like root, which a command must not notice.
+    const asUser = ["--unshare-user", "--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())];
+    const start = this.borrowed ? [...this.borrowed.join, "bwrap", ...(isPrivileged() ? [] : asUser)] : ["bwrap"];
+    return [...start, "--dev-bind", "/", "/", "--bind", top, originTop, "--chdir", folder];
   }
 
   async #probe(): Promise<boolean> {

@@ -18,6 +18,8 @@ export interface LinuxOptions extends Omit<NetworkHooks, "forwarded"> {
   roots(): string[];
   /** Where writes to caches go. Absent where no cache is needed. */
   layers?: string;
+  /** Put before the program that makes the sandbox, if that must start in another mount namespace. */
+  within?(): string[] | undefined;
   env: NodeJS.ProcessEnv;
   processes: Processes;
   warn(phrase: Phrase): void;
@@ -47,7 +49,10 @@ export class LinuxSandbox {
     const { caches, release } = claimCaches(options);
     const overlays = caches?.overlays ?? [];
     try {
-      const keeper = await Keeper.start(await planNamespaces(overlays, processes), processes);
+      const keeper = await Keeper.start(
+        [...(options.within?.() ?? []), ...(await planNamespaces(overlays, processes))],
+        processes,
+      );
       const mounted = listMounted(overlays, keeper.pid);
       for (const overlay of overlays)
         if (!mounted.includes(overlay)) warn(texts.readOnlyCache(overlay.lower, keeper.complaint));

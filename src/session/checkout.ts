@@ -33,7 +33,7 @@ export class Checkout {
   ) {
     const { workspace, reinsHome, env } = settings;
     const { secrets, grants, warn } = project;
-    this.copy = settings.copy && new OpenCopy(settings.copy, project);
+    this.copy = settings.copy && new OpenCopy(settings.copy, { processes, warnOnce: project.warnOnce });
     this.store = new ConversationStore(settings.store);
     if (existsSync(settings.store)) project.storage.use(workspace);
     const mayLose = (file: string): boolean => grants.withoutCopy.some((opened) => isInside(file, opened));
@@ -49,6 +49,7 @@ export class Checkout {
       keepIn: join(settings.store, "outputs"),
       reinsHome,
       copy: settings.copy,
+      within: () => this.copy?.view.borrowed?.join,
       layers: join(settings.store, "caches"),
       env,
       processes,

@@ -44,7 +44,8 @@ export interface NewCopy {
   discard(): Promise<void>;
 }
 
-/** Makes a copy named `prefix-N` for work that nobody watches. It can read the added folders, but not change them. */
+/** Makes a copy named `prefix-N` for work that nobody watches. It can read the added folders, but not change them.
+ * Where it can, it borrows the installed packages in place of copying them. */
 export async function openNewCopy(parent: Checkout, prefix: string, options?: CreateOptions): Promise<NewCopy> {
   const { settings, project, folders } = parent;
   await parent.copy?.fill();
@@ -53,6 +54,7 @@ export async function openNewCopy(parent: Checkout, prefix: string, options?: Cr
   if (unreadable[0]) project.warnOnce(texts.unreadable(unreadable.length, unreadable[0]));
   const checkout = parent.openCopy({ ...moveSettingsTo(copy, settings), addedFolders: [] }, [...folders.added]);
   release();
+  await checkout.copy?.borrow();
   const discard = async (): Promise<void> => {
     await checkout.close();
     await copy.remove();

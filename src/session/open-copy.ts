@@ -1,12 +1,21 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { randomUUID } from "node:crypto";
+import { copyFileSync, existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { BorrowedFolders } from "../sandbox/borrowed-folders.ts";
 import { CopyView } from "../sandbox/copy-view.ts";
 import { readable } from "../snapshots/change.ts";
 import { Copy } from "../snapshots/copies/copy.ts";
 import { texts } from "../snapshots/copies/texts.ts";
-import type { CopyPlace } from "../util/copy-paths.ts";
+import { statsAt } from "../snapshots/store.ts";
+import { resolveInCopy } from "../system/files/copy-folders.ts";
+import { namesIn } from "../system/files/paths.ts";
+import { removeTree } from "../system/files/trees.ts";
+import { type CopyPlace, toCopy } from "../util/copy-paths.ts";
+import { isInside } from "../util/paths.ts";
 import { phraseOf, UserError } from "../util/phrase.ts";
 import type { Project } from "./project.ts";
+
+const MAX_LINKS = 10;
 
 /** A copy that a checkout works in. It cannot be removed until it is closed. */
 export class OpenCopy {
@@ -14,6 +23,7 @@ export class OpenCopy {
   readonly view: CopyView;
   readonly #release: () => void;
   #filling?: Promise<void>;
+  #layers?: string;
 
   constructor(
     place: CopyPlace,
@@ -24,6 +34,61 @@ export class OpenCopy {
     this.files = files;
     this.view = new CopyView(files, project.processes, () => this.fill());
     this.#release = files.hold();
+  }
+
+  /**
+   * Shows commands the original's large tool folders through overlays, so that those need not be copied. That suits
+   * only a copy which lives for one run, and which no editor opens. If it cannot be done, they are copied as usual.
+   */
+  async borrow(): Promise<void> {
+    const { top, dataFolder, record } = this.files;
+    if (record.hasToolFolders || !(await this.view.check())) return;
+    const folders = await this.files.findLargeToolFolders();
+    if (folders.length === 0) return;
+    const layers = join(dataFolder, `draft-${randomUUID()}`);
+    const overlays = folders.map(([folder, lower], i) => ({
+      lower,
+      layer: join(layers, String(i)),
+      target: join(top, readable(folder)),
+    }));
+    this.#layers = layers;
+    this.files.save({ borrowed: Object.fromEntries(folders) });
+    this.view.borrowed = await BorrowedFolders.mount(overlays, this.project.processes);
+    this.files.isBorrowing = this.view.borrowed !== undefined;
+  }
+
+  isBorrowed(path: string): boolean {
+    const { top, record, isBorrowing } = this.files;
+    return (
+      isBorrowing && Object.keys(record.borrowed ?? {}).some((folder) => isInside(path, join(top, readable(folder))))
+    );
+  }
+
+  /** Outside the overlays a borrowed folder is empty. This copies a part of it there, for a file tool to read. */
+  bringOut(path: string, withContents: boolean, links = 0): void {
+    const { borrowed } = this.view;
+    if (!borrowed || !this.isBorrowed(path) || links > MAX_LINKS) return;
+    this.bringOut(dirname(path), false, links);
+    // A link on the way may lead back to the copy's own files, as in a monorepo, and those must not be written.
+    const place = join(resolveInCopy(dirname(path), this.files), basename(path));
+    if (!this.isBorrowed(place)) return;
+    const target = this.#mirror(borrowed.reach(place), place, withContents);
+    if (target) this.bringOut(toCopy(resolve(dirname(place), target), this.files), withContents, links + 1);
+  }
+
+  /** Follows no link. Gives the target, if `source` is one. */
+  #mirror(source: string, place: string, withContents: boolean): string | undefined {
+    const stats = statsAt(source);
+    if (!stats?.isDirectory() || !statsAt(place)?.isDirectory()) rmSync(place, { force: true, recursive: true });
+    if (stats?.isFile()) copyFileSync(source, place);
+    if (stats?.isDirectory()) {
+      mkdirSync(place, { recursive: true });
+      for (const name of withContents ? namesIn(source) : []) this.#mirror(join(source, name), join(place, name), true);
+    }
+    if (!stats?.isSymbolicLink()) return undefined;
+    const target = readlinkSync(source);
+    symlinkSync(this.files.retarget(target), place);
+    return target;
   }
 
   /** Starts copying the installed packages, and warns if paths will still lead to the original. */
@@ -47,6 +112,7 @@ export class OpenCopy {
   /** It waits for the packages, because those copied in a later run might no longer be the same. */
   async close(): Promise<void> {
     await Promise.allSettled([this.#filling]);
+    if (this.#layers) await removeTree(this.#layers, new AbortController().signal);
     this.#release();
   }
 }

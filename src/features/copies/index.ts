@@ -1,19 +1,12 @@
 import { SETTINGS_OPTIONS } from "../../session/commands/cli-options.ts";
 import { type Feature, lazy } from "../../session/commands/feature.ts";
-import type { RunningAgent, Stages } from "../../session/stages.ts";
 import { t } from "../../util/phrase.ts";
+import { createCopyStages } from "./stages.ts";
 
 const NAME = t("NAME", "名称");
 
-/** The model may think while a copy's packages are being copied, but nothing touches its files until they are there. */
-function waitForCopy({ checkout: { copy, settings } }: RunningAgent): Stages {
-  if (!copy) return {};
-  const wait = (): Promise<undefined> => copy.fill().then(() => undefined);
-  return { call: { object: wait }, turn: settings.config.hooks?.length ? { prepare: wait } : undefined };
-}
-
 export const copies: Feature = {
-  createStages: waitForCopy,
+  createStages: createCopyStages,
   commands: [
     {
       name: "worktree",

@@ -42,7 +42,7 @@ const asText = (value: unknown): Outcome => ({
 });
 
 /** Turns the definition of a plugin, a declared tool or an MCP tool into a tool like any other. */
-export function customTool(definition: Definition, workspace: string, outcomeOf = asText): Tool<JsonObject> {
+export function customTool(definition: Definition, usualWorkspace: string, outcomeOf = asText): Tool<JsonObject> {
   const { name, description, parameters = { type: "object" }, handler, timeout_s: seconds = TIMEOUT_S } = definition;
   const readOnly = definition.readOnly === true;
   const checks = {
@@ -55,7 +55,12 @@ export function customTool(definition: Definition, workspace: string, outcomeOf 
   const wrong = (Object.keys(checks) as (keyof typeof checks)[]).find((field) => !checks[field]);
   if (wrong) throw new UserError(texts.badField(String(name), wrong, texts.expected[wrong]));
 
-  const call = async (args: JsonObject, outer: AbortSignal, show: (text: string) => void): Promise<unknown> => {
+  const call = async (
+    args: JsonObject,
+    workspace: string,
+    outer: AbortSignal,
+    show: (text: string) => void,
+  ): Promise<unknown> => {
     const timeout = new AbortController();
     const startedAt = performance.now();
     const giveUp = (): void => timeout.abort(new ToolError(`${name} timed out after ${seconds} s.`));
@@ -75,12 +80,13 @@ export function customTool(definition: Definition, workspace: string, outcomeOf 
     description,
     parameters,
     readOnly,
-    prepare: (args) => ({
+    // A conversation may work in a copy, and its calls must stay there.
+    prepare: (args, context?: { workspace: string }) => ({
       effect: { kind: "external", tool: name, args, readOnly },
       async run({ signal, show }) {
         for (let retries = 0; ; retries++) {
           try {
-            return outcomeOf(await call(args, signal, show));
+            return outcomeOf(await call(args, context?.workspace ?? usualWorkspace, signal, show));
           } catch (error) {
             if (signal.aborted || !readOnly || error instanceof ToolError) throw error;
             if (retries === READ_ONLY_RETRIES) throw new Error(`${messageOf(error)} (tried ${retries + 1} times)`);

@@ -19,10 +19,14 @@ const CLOCK_TICK_MS = { fine: 20, coarse: 2000 };
 /** The state, the time of the last change, and where the pack holds the content. */
 type Entry = [state: State, changedAt: number, offset?: number, size?: number];
 
-interface Index {
-  takenAt: number;
-  /** Folders that look like a tool's, but that git tracks. */
+interface KnownFolders {
+  /** They look like a tool's, but git tracks them. */
   ownFolders: string[];
+  toolFolders: string[];
+}
+
+interface Index extends KnownFolders {
+  takenAt: number;
   entries: [path: string, entry: Entry][];
 }
 
@@ -42,14 +46,14 @@ export class Base {
     this.#entries = new Map(index.entries);
   }
 
-  static async take(top: string, folder: string, ownFolders: string[], signal?: AbortSignal): Promise<void> {
+  static async take(top: string, folder: string, known: KnownFolders, signal?: AbortSignal): Promise<void> {
     const yieldToEventLoop = createYielder(signal);
     const root = toRaw(top);
-    const index: Index = { takenAt: Date.now(), ownFolders, entries: [] };
+    const index: Index = { takenAt: Date.now(), ...known, entries: [] };
     const pack = openSync(join(folder, "base.pack"), "w", 0o600);
     let offset = 0;
     try {
-      for (const { path } of await listOwnFiles(root, ownFolders, signal)) {
+      for (const { path } of await listOwnFiles(root, known, signal)) {
         await yieldToEventLoop();
         const place = placeIn(root, path);
         const stats = statsAt(place);
@@ -70,9 +74,9 @@ export class Base {
   }
 
   static open(top: string, folder: string): Base {
-    const { takenAt = 0, ownFolders = [], entries } = readState<Index>(join(folder, "base.json"));
+    const { takenAt = 0, ownFolders = [], toolFolders = [], entries } = readState<Index>(join(folder, "base.json"));
     if (!entries) throw new UserError(texts.damaged(top));
-    return new Base(top, folder, { takenAt, ownFolders, entries });
+    return new Base(top, folder, { takenAt, ownFolders, toolFolders, entries });
   }
 
   stateOf(path: string): State {
@@ -100,7 +104,7 @@ export class Base {
     const yieldToEventLoop = createYielder(signal);
     const root = toRaw(this.top);
     const changed = new Map<string, State>();
-    const present = await listOwnFiles(root, this.index.ownFolders, signal);
+    const present = await listOwnFiles(root, this.index, signal);
     // A path that the walk no longer reaches is looked at too: its folder may only have come to look like a tool's.
     const reached = new Set(present.map(({ path }) => path));
     const folders = new Set(["", ...present.filter(({ kind }) => kind === "folder").map(({ path }) => path)]);
@@ -125,8 +129,15 @@ export class Base {
   }
 }
 
-function listOwnFiles(root: string, ownFolders: string[], signal?: AbortSignal): Promise<Walked[]> {
+function listOwnFiles(
+  root: string,
+  { ownFolders, toolFolders }: KnownFolders,
+  signal?: AbortSignal,
+): Promise<Walked[]> {
+  const tools = new Set(toolFolders);
   const isOwn = ({ path, isTool }: Walked): boolean =>
-    !/(^|\/)\.git$/.test(path) && (!isTool || ownFolders.some((own) => `${path}/`.startsWith(`${own}/`)));
+    !/(^|\/)\.git$/.test(path) &&
+    !tools.has(path) &&
+    (!isTool || ownFolders.some((own) => `${path}/`.startsWith(`${own}/`)));
   return walkTree(root, isOwn, signal);
 }

@@ -13,6 +13,7 @@ import { wayTo } from "../../util/paths.ts";
 import { UserError } from "../../util/phrase.ts";
 import { messageOf } from "../../util/text.ts";
 import { readable } from "../change.ts";
+import { isInstalled } from "../folders.ts";
 import { Base } from "./base.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
 import { Copy, holdCopy, isInUse, removeIfUnused, TRASH_PREFIX } from "./copy.ts";
@@ -115,12 +116,17 @@ export class Copies {
     }
     let left: Left[] = [];
     if (past) {
-      // The steps may have installed packages. Until it is done, the copy counts as one that a kill may clear away.
+      // Until it is done, the copy counts as one that may be cleared away after a kill.
       copy.record.throwaway = true;
-      unreadable.push(...(await copy.fill(options)));
+      const hasInstalled = past.steps.some(({ changes }) =>
+        changes.some(
+          ({ tool }) => tool && isInstalled(tool, (path) => existsSync(join(this.settings.workspace, readable(path)))),
+        ),
+      );
+      if (hasInstalled) unreadable.push(...(await copy.fill(options)));
       left = takeBackIn(movePath(this.settings.workspace, this.top, top), top, past).left;
     }
-    if (!throwaway) await Base.take(top, copy.dataFolder, ownFolders, signal);
+    if (!throwaway) await Base.take(top, copy.dataFolder, { ownFolders, toolFolders }, signal);
     copy.save({ throwaway, refs: throwaway ? "" : fingerprintRefs(top) });
     return { copy, unreadable, left };
   }
@@ -129,8 +135,11 @@ export class Copies {
     const root = toRaw(this.top);
     const reinsHome = toRaw(wayTo(this.settings.reinsHome, this.top));
     const candidates: Walked[] = [];
+    // A borrowed folder looks empty, so nothing in it shows that it is a tool's.
+    const known = new Set(this.settings.copy && Copy.read(this.settings.copy)?.record.toolFolders);
     const wants = (entry: Walked): boolean => {
-      const isTool = entry.isTool && !/(^|\/)\.git\//.test(entry.path);
+      const isTool =
+        (entry.isTool || (entry.kind === "folder" && known.has(entry.path))) && !/(^|\/)\.git\//.test(entry.path);
       if (isTool) candidates.push(entry);
       return !isTool && entry.path !== reinsHome && !isLeftOutOfGit(entry.path);
     };

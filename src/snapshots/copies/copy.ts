@@ -27,17 +27,23 @@ export interface CopyRecord {
   /** The raw paths of the folders that tools make, such as `node_modules`. They are copied after the rest. */
   toolFolders: string[];
   hasToolFolders: boolean;
+  /** Those of them that a run has shown through overlays, each with the folder that it showed. They lack their files. */
+  borrowed?: Record<string, string>;
   /** What `fingerprintRefs` gave at the start. */
   refs: string;
 }
 
 export const TRASH_PREFIX = "..removed-";
+/** A smaller folder is copied faster than it is mounted. */
+const MIN_BORROWED_ENTRIES = 500;
 const NEVER = new AbortController().signal;
 
 /** A copy of a project on the disk. It is plain files, which share nothing that can be written with the original. */
 export class Copy implements CopyPlace {
   readonly originTop: string;
   readonly dataFolder: string;
+  /** The overlays of `record.borrowed` are mounted in this run. */
+  isBorrowing = false;
   #filling?: Promise<string[]>;
 
   constructor(
@@ -80,17 +86,36 @@ export class Copy implements CopyPlace {
     return this.#filling;
   }
 
+  /** The raw path of each large tool folder, with the folder that holds its files. */
+  async findLargeToolFolders(): Promise<[string, string][]> {
+    const large: [string, string][] = [];
+    for (const folder of this.record.toolFolders.filter((each) => this.#hasPlaceFor(each))) {
+      const source = this.#findSource(folder);
+      let count = 0;
+      await walkTree(source, () => ++count < MIN_BORROWED_ENTRIES);
+      if (count >= MIN_BORROWED_ENTRIES) large.push([folder, readable(source)]);
+    }
+    return large;
+  }
+
+  #findSource(folder: string): string {
+    const { sourceTop } = this.record;
+    const lender =
+      sourceTop === this.originTop ? undefined : readState<CopyRecord>(recordFileOf(sourceTop)).borrowed?.[folder];
+    return lender ? toRaw(lender) : `${toRaw(existsSync(sourceTop) ? sourceTop : this.originTop)}/${folder}`;
+  }
+
   /** Frees the room that the tools' folders take. They are copied again when the copy is next opened. */
   async shrink(): Promise<void> {
     const trash = makeTrashPath(this.top);
     this.save({ hasToolFolders: false });
-    this.#filling = undefined;
     // A command may have put a link on the way, and what lies behind that is not the copy's.
     const folders = this.record.toolFolders.filter((folder) => this.#hasPlaceFor(folder));
     for (const [i, folder] of folders.entries()) {
       tolerate(UNWRITABLE, () => renameSync(placeIn(toRaw(this.top), folder), `${trash}-${i}`));
       await removeTree(`${trash}-${i}`, NEVER);
     }
+    this.save({ borrowed: undefined });
   }
 
   async remove(): Promise<void> {
@@ -98,11 +123,12 @@ export class Copy implements CopyPlace {
   }
 
   async #fill(options: Omit<CloneOptions, "retarget">): Promise<string[]> {
-    const { hasToolFolders, toolFolders, sourceTop } = this.record;
+    const { hasToolFolders, toolFolders, borrowed } = this.record;
     const unreadable: string[] = [];
     if (hasToolFolders) return unreadable;
+    if (borrowed && !this.isBorrowing) await this.shrink();
     for (const folder of toolFolders) {
-      const source = `${toRaw(existsSync(sourceTop) ? sourceTop : this.originTop)}/${folder}`;
+      const source = this.#findSource(folder);
       const destination = placeIn(toRaw(this.top), folder);
       if (statsAt(destination) || !statsAt(placeIn(source, "")) || !this.#hasPlaceFor(folder)) continue;
       // A folder appears whole or not at all, so the next run can go on after a kill.
@@ -116,7 +142,7 @@ export class Copy implements CopyPlace {
         await removeTree(draft, NEVER);
       }
     }
-    this.save({ hasToolFolders: true });
+    this.save({ hasToolFolders: !this.isBorrowing });
     return unreadable;
   }
 
