@@ -50,7 +50,11 @@ export type Effect =
 export const mayChangeAnything = (effect: Effect): boolean =>
   effect.kind === "command" || (effect.kind === "external" && !effect.readOnly);
 
-export type Outcome = Partial<Result> & { text: string };
+export type Outcome = Partial<Result> & {
+  text: string;
+  /** The text is the output of a check that passed. The stage that shortens results uses this, and it is not stored. */
+  passingCheck?: { keepsTables: boolean };
+};
 
 /** An error whose message includes a file's content, so the model has now seen that version of the file. */
 export class Refusal extends Error {

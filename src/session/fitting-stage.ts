@@ -1,14 +1,20 @@
 import type { Stage } from "../core/gate.ts";
 import type { ResultLimit } from "../core/tool.ts";
 import type { LargeResults } from "./large-results.ts";
+import { dropCheckNoise } from "./passing-check.ts";
+import { foldLibraryFrames } from "./stack-frames.ts";
 
 /** Shortens a result that is too long to send whole. */
 export const fittingStage = (results: LargeResults, conversation: string, limit: () => ResultLimit): Stage => ({
-  after(outcome, { name }) {
-    if (name !== "run_command" && name !== "job")
-      return { ...outcome, text: results.fit(outcome.text, limit(), conversation) };
-    // A stack trace in the output of a command that succeeded, such as `cat error.log`, is what the model asked to see.
-    const foldsFrames = name === "job" || outcome.status === "failed";
-    return { ...outcome, text: results.fitOutput(outcome.text, limit(), conversation, foldsFrames) };
+  after({ passingCheck, ...outcome }, { name }) {
+    const { text, status } = outcome;
+    if (name !== "run_command" && name !== "job") return { ...outcome, text: results.fit(text, limit(), conversation) };
+    // A trace in the output of another command that succeeded, such as `cat error.log`, is what the model asked to see.
+    const foldsFrames = name === "job" || status === "failed" || passingCheck;
+    const denoise = (log: string): string => {
+      const folded = foldsFrames ? foldLibraryFrames(log) : log;
+      return passingCheck ? dropCheckNoise(folded, passingCheck) : folded;
+    };
+    return { ...outcome, text: results.fitOutput(text, limit(), conversation, denoise) };
   },
 });

@@ -6,14 +6,13 @@ import type { Settings } from "../settings/settings.ts";
 import { codeOf, tolerate, UNWRITABLE } from "../system/errors.ts";
 import { writePrivateFile } from "../system/files/files.ts";
 import { namesIn, realPath } from "../system/files/paths.ts";
-import { cutMiddle, estimateTokens, messageOf } from "../util/text.ts";
-import { foldLibraryFrames } from "./stack-frames.ts";
+import { countOf, cutMiddle, estimateTokens, messageOf } from "../util/text.ts";
 import { condenseTestLog } from "./test-log.ts";
 
 const MAX_KEPT_LENGTH = 10_000_000;
 const NOTE_CHARACTERS = 400;
-/** Folding must save more than the note about it costs. */
-const MIN_FOLDED_CHARACTERS = 200;
+/** Removing noise must save more than the note about it costs. */
+const MIN_SAVED_CHARACTERS = 200;
 const KEPT_DAYS = 30;
 
 /** Saves results that are too long to send into files that the model can read page by page. */
@@ -42,16 +41,16 @@ export class LargeResults {
 
   /**
    * Like `fit`, for a command's output. A test log first loses its passing lines, and then the lines far from any
-   * failure. If `foldsFrames` is set, stack traces lose the frames of libraries.
+   * failure. `denoise` removes whatever else the model does not need.
    */
-  fitOutput(text: string, room: ResultLimit, conversation: string, foldsFrames = false): string {
+  fitOutput(text: string, room: ResultLimit, conversation: string, denoise = (log: string): string => log): string {
     const limit = charactersIn(room, text);
-    const folded = foldsFrames ? foldLibraryFrames(text) : text;
-    const log = condenseTestLog(folded, limit - NOTE_CHARACTERS);
-    if (!log && text.length - folded.length < MIN_FOLDED_CHARACTERS) return this.fit(text, room, conversation);
+    const quiet = denoise(text);
+    const log = condenseTestLog(quiet, limit - NOTE_CHARACTERS);
+    if (!log && text.length - quiet.length < MIN_SAVED_CHARACTERS) return this.fit(text, room, conversation);
     const hint = this.#save(text, conversation);
-    const leftOut = log ? `${log.passes} passing lines` : "Library frames";
-    return `${cut(log?.text ?? folded, limit - hint.length, "")}\n[${leftOut} left out.${hint}]`;
+    const count = log ? `${log.passes} passing lines` : `${countOf("\n", text) - countOf("\n", quiet)} lines`;
+    return `${cut(log?.text ?? quiet, limit - hint.length, "")}\n[${count} left out.${hint}]`;
   }
 
   /**

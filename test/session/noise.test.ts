@@ -97,3 +97,23 @@ test.each([
 ])("the checks of project %# are named whole, with linters and type checkers", (files, expected) => {
   expect(listProjectChecks(tempFolder(files).root)).toEqual(expected);
 });
+
+test.each([
+  ["npm test", false],
+  ["cd . && npm test 2>&1 | tail -99", false],
+  ["npm test -- --coverage", true],
+  ["npm test && cat README.md", true],
+])("after %j passes, is its table sent? %j", async (command, hasTable) => {
+  const table = Array.from({ length: 40 }, (_, i) => ` module${i}.js | 100 | 90 |\n`).join("");
+  const files = {
+    "package.json": JSON.stringify({ name: "shop", scripts: { test: "node check.cjs" } }),
+    "check.cjs": `console.log(${JSON.stringify(`${".".repeat(300)}\ndebug: 42\nAll files | 97 | 90 |\n${table}8 passing`)})`,
+    "README.md": "Shop\n",
+  };
+  const it = await bench([shell(command), DONE], { files, mode: "full" });
+  await it.say();
+  const [result] = it.all("result");
+  expect(result.text).toMatch(/debug: 42\nAll files \| 97.*8 passing/s);
+  expect(result.text.includes("module7.js")).toBe(hasTable);
+  expect(result).not.toHaveProperty("passingCheck");
+});

@@ -69,7 +69,7 @@ export class FileNews {
 
   noteAttachments(attachments: Attachment[]): void {
     const { checkout, conversationLog } = this.agent;
-    const names = attachments.map(({ name }) => name.replace(/:\d+(-\d+)?$/, "")).filter(isFileName);
+    const names = attachments.map(({ name }) => name.replace(/:\d+(-\d+)?$|#[\w$.:]+$/, "")).filter(isFileName);
     const paths = names
       .map((name) => resolve(checkout.settings.workspace, name))
       .filter(statFile)

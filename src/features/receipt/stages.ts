@@ -2,6 +2,7 @@ import { type Event, isUsersFile } from "../../core/events.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Stages, TurnStage } from "../../session/stages.ts";
 import { isFailedWrite } from "./failed-writes.ts";
+import { markPassingChecks } from "./passing-checks.ts";
 import { checkStateOf, nameCheck } from "./state.ts";
 
 export function createReceiptStages(agent: Agent): Stages {
@@ -15,6 +16,7 @@ export function createReceiptStages(agent: Agent): Stages {
         return state.recorder.start(shell, line, start);
       },
     }),
+    call: markPassingChecks(state.named),
     turn: agent.profile ? undefined : createTurnStage(agent),
   };
 }

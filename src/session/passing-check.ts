@@ -1,0 +1,33 @@
+const NOISE = [
+  /^\s*$/,
+  // The banners of npm, pnpm and Yarn
+  /^> |^\$ \S|^npm notice|^yarn run v/,
+  // Progress dots and rules
+  /^(?:\S+\.py )?[.·sx]{3,}\s*(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))?$|^\s*[-=─⎯_|+: ]{8,}$/,
+  // pytest's header, and the steps of Cargo, Maven and Gradle
+  /^(?:platform \w+ -- |(?:rootdir|plugins|cachedir|configfile|testpaths): )|^=+ test session starts/,
+  /^\s+(?:Compiling|Checking|Downloading|Downloaded|Fresh) \S+ v\d|^(?:\[INFO\] )?Download(?:ing|ed) from |^\[INFO\] *(?:-{3}.*)?$/,
+];
+/** With bars, as most tools draw one, or a row of coverage.py. */
+const TABLE_ROW = /[|│].*[|│]|^\s*[┌├└╭╰╞]|^\S+(?: +\d+){2,} +\d+%/;
+const TOTAL_ROW = /^\W*(?:all files|total|file\b|name\b)/i;
+const WARNING = /warn|error|deprecat/i;
+const MAX_LINE_LENGTH = 1000;
+/** A few lines with bars are more likely something that a test printed. */
+const MIN_TABLE_ROWS = 8;
+
+/**
+ * Removes what says nothing once a check has passed. Anything unknown stays, since it may be what the model printed in
+ * order to debug.
+ */
+export function dropCheckNoise(text: string, { keepsTables }: { keepsTables: boolean }): string {
+  const lines = text.split("\n");
+  const isRow = (line: string): boolean => line.length <= MAX_LINE_LENGTH && TABLE_ROW.test(line);
+  const dropsRows = !keepsTables && lines.filter(isRow).length >= MIN_TABLE_ROWS;
+  const isNoise = (line: string): boolean => {
+    if (line.length > MAX_LINE_LENGTH) return /^[.·]+$/.test(line);
+    if (NOISE.some((pattern) => pattern.test(line))) return true;
+    return dropsRows && isRow(line) && !TOTAL_ROW.test(line) && !WARNING.test(line.replace(/\S+\.\w+/g, ""));
+  };
+  return lines.filter((line) => !isNoise(line)).join("\n");
+}
