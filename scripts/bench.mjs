@@ -2,7 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { conversations, edit, files, headless, output, sandbox, snapshots, steps } from "./bench/headless.mjs";
 import { review } from "./bench/review.mjs";
-import { messages, screen } from "./bench/screen.mjs";
+import { messages, screen, tabs } from "./bench/screen.mjs";
 import { secrets } from "./bench/secrets.mjs";
 import { chosenFrom, cleanUp } from "./support/stage.mjs";
 
@@ -10,6 +10,7 @@ import { chosenFrom, cleanUp } from "./support/stage.mjs";
 const sections = chosenFrom({
   headless,
   screen,
+  tabs,
   steps,
   messages,
   conversations,

@@ -2,10 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { atCleanUp, PROGRAM, sourceText, stage, TASK, usageOf } from "../support/stage.mjs";
 import { openTerminal } from "../support/terminal.mjs";
-import { growth, growthHeading, mb, median, medians, ms, under } from "./figures.mjs";
+import { atMostTimes, growth, growthHeading, mb, median, medians, ms, under } from "./figures.mjs";
 import { ANSWER, withLongConversation } from "./stored.mjs";
 
 const STREAM = { pieces: 1000, gapMs: 5 };
+/** A hundred pieces a second in each conversation, for longer than the measurement takes. */
+const TABS = { count: 8, pieces: 6000, gapMs: 10, measureAfterMs: 6000 };
 const KEYS = { count: 13, gapMs: 40 };
 const CTRL_T = "\x14";
 const UP = "\x1b[A";
@@ -51,9 +53,13 @@ async function echo(terminal, key = "x", expected = (n) => key.repeat(n + 1)) {
   return median(times);
 }
 
+function markdownPieces(count) {
+  const text = `${ANSWER}\n\`\`\`js\n${sourceText(3)}\`\`\`\n\n`.repeat(count / 20);
+  return [...text.match(/[\s\S]{12}/g).slice(0, count), "\n\nFinished."];
+}
+
 export async function screen() {
-  const text = `${ANSWER}\n\`\`\`js\n${sourceText(3)}\`\`\`\n\n`.repeat(50);
-  const pieces = [...text.match(/[\s\S]{12}/g).slice(0, STREAM.pieces), "\n\nFinished."];
+  const pieces = markdownPieces(STREAM.pieces);
   const staged = await stage(() => ({ pieces, gapMs: STREAM.gapMs }));
   const ask = async (terminal) => {
     terminal.type("Explain.\r");
@@ -97,6 +103,34 @@ export async function screen() {
     ["Frames a second meanwhile", quiet.rate.toFixed(0)],
     ["Peak memory", mb(quiet.peak)],
     ["A paste of 5 MB", ms(pasting.time)],
+  ];
+}
+
+export async function tabs() {
+  const pieces = markdownPieces(TABS.pieces);
+  const staged = await stage(() => ({ pieces, gapMs: TABS.gapMs }));
+  const measure = (count) =>
+    medians(3, () =>
+      inUi(staged, [], async (terminal) => {
+        for (let n = 1; n <= count; n++) {
+          if (n > 1) terminal.type("/new\r");
+          if (n > 1) await terminal.until(`${n} +`);
+          terminal.type("Explain.\r");
+          await terminal.until("totals");
+        }
+        await sleep(TABS.measureAfterMs);
+        const key = await echo(terminal);
+        return { key, peak: usageOf(terminal.pty).peak };
+      }),
+    );
+  const one = await measure(1);
+  const many = await measure(TABS.count);
+  const added = (many.peak - one.peak) / (TABS.count - 1);
+  return [
+    growthHeading("Conversations that stream at once (median of 3)", "One", "Eight"),
+    growth("Key echo", one.key, many.key, atMostTimes(1.25)),
+    growth("Peak memory", one.peak, many.peak, undefined, mb),
+    ["Memory for each added conversation", "", mb(added), "", `under 15 MB: ${added < 15 ? "met" : "**missed**"}`],
   ];
 }
 

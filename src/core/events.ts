@@ -158,6 +158,7 @@ export interface Remark {
 export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
+  | ({ about: "otherWriter" } & OtherWriter)
   | ({ about: "putBack" } & PutBack)
   | ({ about: "jobEnded" } & JobEnd)
   | ({ about: "notCovered" } & MissingBackups)
@@ -170,6 +171,14 @@ export type Notice =
   | ({ about: "unlikeRehearsal" } & Differences)
   /** If `failure` is absent, the user interrupted the summary. */
   | { about: "notCompacted"; failure?: Failure };
+
+/** Another open conversation that has changed files in the same folder. */
+export interface OtherWriter {
+  conversation: string;
+  title: string;
+  /** Absent if it is open in the same Reins. */
+  pid?: number;
+}
 
 export interface JobEnd {
   job: number;
@@ -498,6 +507,8 @@ export type EventBody =
   | { type: "retry"; failure: Failure; waitMs: number; change?: string }
   /** With `bySkill`, the calls are a skill's shell commands or the user's checks, and are left out of the history. */
   | ({ type: "reply"; firstTokenMs?: number; bySkill?: true } & Reply)
+  /** What a side question cost. The question and its answer are not stored. */
+  | { type: "aside"; model: string; host: string; usage: Usage }
   | { type: "asked"; call: string }
   | ({ type: "rehearsal"; call: string } & Rehearsal)
   | ({ type: "review" } & Remark)

@@ -1,6 +1,7 @@
 import type { CliCommand } from "../session/commands/cli-command.ts";
 import type { Feature } from "../session/commands/feature.ts";
 import type { Command } from "../session/commands/session.ts";
+import { aside } from "./aside/index.ts";
 import { awareness } from "./awareness/index.ts";
 import { changes } from "./changes/index.ts";
 import { coaching } from "./coaching/index.ts";
@@ -24,6 +25,7 @@ import { subagents } from "./subagents/index.ts";
 import { trace } from "./trace/index.ts";
 import { undo } from "./undo/index.ts";
 import { workflow } from "./workflow/index.ts";
+import { writers } from "./writers/index.ts";
 
 /** Every feature. Menus list the commands in this order, and the first feature's stages are the outermost. */
 export const FEATURES: Feature[] = [
@@ -41,6 +43,8 @@ export const FEATURES: Feature[] = [
   models,
   permissions,
   conversations,
+  aside,
+  writers,
   context,
   workflow,
   instructions,

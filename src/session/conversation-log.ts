@@ -1,7 +1,7 @@
 import type { TaskLimits, UserMessage } from "../core/events.ts";
 import { type Event, type EventOf, FORMAT_VERSION, type Mode, unwrapEvent } from "../core/events.ts";
 import { changedNote, History, listEventsInEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
-import { Log } from "../core/log.ts";
+import { Channel, Log } from "../core/log.ts";
 import { SeenFiles } from "../core/seen.ts";
 import type { OpenStep, StepId } from "../snapshots/step-files.ts";
 import type { Phrase } from "../util/phrase.ts";
@@ -11,6 +11,9 @@ import type { Folder, Folders } from "./folders.ts";
 import { newConversationId } from "./storage/conversation-store.ts";
 import { LogFile } from "./storage/log-file.ts";
 import { texts } from "./texts.ts";
+
+const OPEN_AT_FORK =
+  "cancelled: outcome unknown. This conversation was forked before the call had a result, and the original may still be running it. Check what it did before repeating it.";
 
 /** Which conversation to work in. With neither `id` nor `newest`, a new one. */
 export interface ConversationChoice {
@@ -36,6 +39,8 @@ export class ConversationLog {
   #opening?: Event[];
   readonly #followers: { create(): Fold; state: Fold }[] = [];
   isClosed = false;
+  /** Emits once, for a feature that holds something for as long as the conversation is open. */
+  readonly closing = new Channel<void>();
 
   private constructor(
     readonly id: string,
@@ -78,7 +83,7 @@ export class ConversationLog {
     const stop = opened.log.events.listen((event) => past.push(event));
     const stepsOf = (conversation: string): StepId[] => opened.openSteps(folders, conversation).map(({ step }) => step);
     if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user")
-      opened.#closeTurn(past, stepsOf(id));
+      opened.#closeTurn(past, stepsOf(id), fork ? OPEN_AT_FORK : OUTCOME_UNKNOWN);
     else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
     if (fork && source) opened.#disown(past, stepsOf(source));
     stop();
@@ -168,6 +173,7 @@ export class ConversationLog {
   }
 
   close(): void {
+    if (!this.isClosed) this.closing.emit();
     this.isClosed = true;
     this.file.close();
   }
@@ -176,7 +182,7 @@ export class ConversationLog {
    * Closes a turn that was interrupted when Reins was killed. An open call may have run, so it is never run again. Undo
    * needs the intent that was recorded for the step.
    */
-  #closeTurn(past: Event[], steps: StepId[]): void {
+  #closeTurn(past: Event[], steps: StepId[], outcome: string): void {
     const turn = past.slice(past.findLastIndex(({ type }) => type === "user"));
     const isKnown = (seq: number): boolean =>
       steps.some((each) => each.seq === seq) || turn.some((event) => event.type === "changes" && event.of === seq);
@@ -188,7 +194,7 @@ export class ConversationLog {
         call: id,
         name,
         status: "cancelled",
-        text: OUTCOME_UNKNOWN + changedNote(changesBySubagent(turn, id)),
+        text: outcome + changedNote(changesBySubagent(turn, id)),
       });
     for (const seq of unknown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
     this.log.append({ type: "ended", reason: "interrupted" });
@@ -247,7 +253,7 @@ function changesBySubagent(turn: Event[], call: string): EventOf<"changes">[] {
 
 /** Whether the log ends in an unanswered request. Outside a turn, that can only be a request for a summary. */
 function endsInRequest(events: Event[]): boolean {
-  const type = events.findLast((event) => event.type !== "mode")?.type;
+  const type = events.findLast((event) => event.type !== "mode" && event.type !== "aside")?.type;
   return type === "request" || type === "retry";
 }
 

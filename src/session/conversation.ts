@@ -24,6 +24,8 @@ export interface ConversationOptions {
   approve?: Approver;
   /** The conversation that the user switches from. Its mode, model and jobs carry over. */
   previous?: Conversation;
+  /** `previous` stays open, so it keeps its jobs. */
+  isBeside?: boolean;
 }
 
 /** One conversation, with its own log, model, mode and gate. It does one thing at a time. */
@@ -46,13 +48,13 @@ export class Conversation {
     checkout: Checkout,
     conversationLog: ConversationLog,
     engines: readonly Engine[],
-    { approve, previous }: ConversationOptions,
+    { approve, previous, isBeside }: ConversationOptions,
   ) {
     const { connection, mode } = checkout.settings;
     this.id = conversationLog.id;
     this.events = conversationLog.log.events;
     this.deltas = conversationLog.log.deltas;
-    this.jobs = previous?.agent.checkout === checkout ? previous.jobs : new Jobs();
+    this.jobs = previous?.agent.checkout === checkout && !isBeside ? previous.jobs : new Jobs();
     this.#project = checkout.project;
     this.#conversationLog = conversationLog;
     this.#permissions = new Permissions(checkout, conversationLog.root, () => conversationLog.read());
@@ -70,7 +72,9 @@ export class Conversation {
       approve,
     };
     this.runner = new TurnRunner(agent, engines);
-    if (previous) this.#models = previous.#models;
+    // A conversation beside another has its own `Models`, so that a fallback in one does not switch the other.
+    if (previous?.model && isBeside) this.connect(previous.model.connection);
+    else if (previous) this.#models = previous.#models;
     else if (!(connection instanceof UserError)) this.connect(connection);
   }
 

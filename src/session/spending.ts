@@ -35,7 +35,8 @@ export class Spending {
     const asker = logged.type === "child" ? logged.call : undefined;
     if (event.type === "request") this.#requests.set(asker, event);
     const usage = usageIn(event);
-    if (usage) this.#add(usage, this.#requests.get(asker) ?? { model: "", host: "" });
+    const request = event.type === "aside" ? event : this.#requests.get(asker);
+    if (usage) this.#add(usage, request ?? { model: "", host: "" });
   }
 
   #add(usage: Usage, request: PricedRequest): void {
@@ -54,7 +55,7 @@ export class Spending {
 }
 
 function usageIn(event: Event): Usage | undefined {
-  if (event.type === "reply") return event.usage;
+  if (event.type === "reply" || event.type === "aside") return event.usage;
   if (event.type === "compaction") return event.usage ?? event.failure?.usage;
   if (event.type === "notice") return event.about === "notCompacted" ? event.failure?.usage : undefined;
   const hasFailed = event.type === "retry" || (event.type === "ended" && event.reason === "error");

@@ -10,6 +10,10 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
       ["Ctrl+C", t("Interrupt, or clear the input; press twice to exit", "中断，或清空输入；连按两次退出")],
       ["Ctrl+D", t("Exit, when the input is empty", "输入为空时退出")],
       ["Shift+Tab", t("Next mode: plan, review, ask, auto", "切换模式：plan、review、ask、auto")],
+      [
+        "Ctrl+S Alt+1…9",
+        t("Show the next open conversation, or the one with that number", "切换到下一个或指定编号的会话"),
+      ],
       ["PageUp PageDown", t("Scroll the chat (or use the mouse wheel)", "滚动对话，也可用滚轮")],
       ["Ctrl+O", t("Unfold or fold output, diffs and reasoning", "展开或折叠输出、差异和思考过程")],
       ["Ctrl+X", t("Show only the chat, to select text with the mouse", "只显示对话，便于用鼠标选取")],

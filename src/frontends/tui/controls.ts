@@ -3,6 +3,7 @@ import { readClipboardImage } from "../../system/desktop/clipboard.ts";
 import { inspect } from "./actions/inspect.ts";
 import { searchHistory } from "./actions/search.ts";
 import { submitDraft } from "./actions/submit-draft.ts";
+import { showNextTab, showTabAt } from "./actions/tabs.ts";
 import type { ScreenContext } from "./context.ts";
 import { type Key, scrollOf } from "./input/keys.ts";
 import { moveSplit } from "./state/split.ts";
@@ -16,7 +17,10 @@ const EVERYWHERE: Shortcuts = {
   "ctrl+z": ({ display }) => display.terminal.pause(),
   "alt+,": ({ display }) => moveSplit(display.layout, 1),
   "alt+.": ({ display }) => moveSplit(display.layout, -1),
+  "ctrl+s": showNextTab,
 };
+for (const number of [1, 2, 3, 4, 5, 6, 7, 8, 9])
+  EVERYWHERE[`alt+${number}`] = (context) => showTabAt(context, number - 1);
 
 const SHORTCUTS: Shortcuts = {
   enter: submitDraft,
@@ -44,9 +48,8 @@ const SHORTCUTS: Shortcuts = {
 /** A key goes to the top panel, else the card, else the input, else the shortcuts. */
 export function press(context: ScreenContext, key: Key): void {
   const { display } = context;
-  const { draft, dialogs, chatWindow } = context.tab;
+  const { draft, dialogs, chatWindow, aside, hasDraft } = context.tab;
   const panel = dialogs.panels.at(-1);
-  const hasDraft = draft.editor.text !== "";
   const scroll = scrollOf(key, chatWindow.scroller.height);
   const everywhere = EVERYWHERE[key.name];
   const shortcut = SHORTCUTS[key.name];
@@ -54,8 +57,9 @@ export function press(context: ScreenContext, key: Key): void {
   // The notice was about the previous key. Only a second Ctrl+C depends on it.
   if (key.name !== "ctrl+c") display.clearFlash();
   if (everywhere) context.attempt(() => everywhere(context));
-  else if (panel) panel.press(key.name === "ctrl+c" ? { name: "escape", text: "" } : key);
+  else if (panel) dialogs.press(key);
   else if (dialogs.card?.press(key, hasDraft)) return;
+  else if (!dialogs.card && aside?.scroll(key)) return;
   else if (scroll) chatWindow.scroller.scroll(scroll);
   else if (!hasDraft && pressOnEmptyInput(context, key)) return;
   else if (!draft.press(key) && shortcut) context.attempt(() => shortcut(context));
@@ -77,7 +81,8 @@ function interrupt({ shellCommands, conversation }: Tab): void {
 }
 
 function back({ tab }: ScreenContext): void {
-  if (tab.chatWindow.search) tab.endSearch();
+  if (tab.aside && !tab.dialogs.card) tab.closeAside();
+  else if (tab.chatWindow.search) tab.endSearch();
   else if (tab.working) interrupt(tab);
   else {
     tab.setOffer(undefined);
@@ -86,7 +91,8 @@ function back({ tab }: ScreenContext): void {
 }
 
 function cancel({ tab, display, terminal }: ScreenContext): void {
-  if (tab.conversation.busy || tab.shellCommands.size > 0) interrupt(tab);
+  if (tab.aside && !tab.dialogs.card) tab.closeAside();
+  else if (tab.conversation.busy || tab.shellCommands.size > 0) interrupt(tab);
   else if (tab.draft.editor.text) tab.draft.shelve();
   else if (display.flashed === texts.againToLeave) terminal?.leave();
   else display.flash(texts.againToLeave);

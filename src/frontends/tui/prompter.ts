@@ -34,11 +34,11 @@ export class ScreenPrompter implements Prompter {
   say(words: Phrase | string, tone: Tone = "info", tight = false): void {
     const text = typeof words === "string" ? words : words[this.language];
     this.tab.view.chat.items.push({ type: "said", text, tone, tight });
-    this.display.pacer.soon();
+    this.tab.changed();
   }
 
   flash(phrase: Phrase): void {
-    this.display.flash(phrase);
+    if (this.tab.isInView) this.display.flash(phrase);
   }
 
   async page(title: string, sections: Section[], signal?: AbortSignal): Promise<void> {

@@ -17,8 +17,8 @@ const ERASE_ALL = "\x1b[H\x1b[J";
 export interface UiResult {
   exit: Exit;
   answer?: string;
-  /** The id of the conversation, if it was stored. */
-  stored?: string;
+  /** The open conversations that were stored. The one in view is the last. */
+  stored: { id: string; title: string; workspace: string }[];
 }
 
 /** Takes the whole screen until the user leaves. `start` runs once the screen is up. */
@@ -69,10 +69,14 @@ export async function runUi(
   ui.current.attempt(() => start(ui));
   try {
     const exit = await Promise.race([ui.left, ink.waitUntilExit().then((): Exit => "leave")]);
-    const { saved, id } = ui.current.conversation;
-    return { exit, answer: ui.current.tab.view.lastAnswer, stored: saved ? id : undefined };
+    const { tab } = ui.current;
+    const stored = [...ui.tabs.filter((other) => other !== tab), tab]
+      .filter(({ conversation }) => conversation.saved)
+      .map(({ conversation, view }) => ({ id: conversation.id, title: view.name, workspace: view.settings.workspace }));
+    return { exit, answer: tab.view.lastAnswer, stored };
   } finally {
     restore();
+    for (const tab of ui.tabs) tab.closeAside();
     for (const undo of unhook) undo();
     await workspace.close();
   }

@@ -2,13 +2,13 @@ import type { UserMessage } from "../../core/events.ts";
 import { COMMANDS } from "../../features/index.ts";
 import type { Offer, Outcome, ScreenControls, TerminalControls } from "../../session/commands/session.ts";
 import type { Conversation } from "../../session/conversation.ts";
-import type { ConversationChoice } from "../../session/conversation-log.ts";
 import type { Workspace } from "../../session/workspace.ts";
 import { type Language, phraseOf } from "../../util/phrase.ts";
 import { common } from "../../views/texts/common.ts";
 import { find } from "./actions/search.ts";
 import { runShellCommand } from "./actions/shell-command.ts";
-import type { ScreenContext } from "./context.ts";
+import { closeTab, leave, pickTab } from "./actions/tabs.ts";
+import type { Host, ScreenContext } from "./context.ts";
 import { ScreenPrompter } from "./prompter.ts";
 import type { Display } from "./state/display.ts";
 import type { Tab } from "./state/tab.ts";
@@ -17,13 +17,6 @@ import { offerNextStep } from "./turns.ts";
 
 const CLOCK_POLL_MS = 1000;
 const BAR_COLUMNS = 24;
-
-/** What a conversation needs of the screen that it is shown on. */
-interface Host {
-  readonly display: Display;
-  switchTo(choice: ConversationChoice, workspace: Workspace): ScreenSession;
-  leave(): void;
-}
 
 /** One conversation on the screen. It keeps working with its own tab, whichever tab is in view. */
 export class ScreenSession implements ScreenContext {
@@ -39,7 +32,7 @@ export class ScreenSession implements ScreenContext {
   constructor(
     readonly tab: Tab,
     readonly workspace: Workspace,
-    host: Host,
+    readonly host: Host,
   ) {
     const { display } = host;
     this.conversation = tab.conversation;
@@ -47,12 +40,15 @@ export class ScreenSession implements ScreenContext {
     this.language = display.language;
     this.prompter = new ScreenPrompter(tab, display);
     this.terminal = {
-      switchTo: (choice, next = workspace) => host.switchTo(choice, next),
-      leave: () => host.leave(),
+      switchTo: (choice, next = workspace) => host.switchTo(this, choice, next),
+      leave: () => this.attempt(() => leave(this)),
       copy: (text) => display.copy(text),
       runShellCommand: (line) => runShellCommand(this, line),
     };
     this.screen = {
+      pickTab: () => pickTab(this),
+      closeTab: () => closeTab(this),
+      aside: async (question, answer) => (await import("./actions/aside.ts")).showAside(this, question, answer),
       offer: (offer) => this.#offer(offer),
       giveBack: (text) => tab.draft.giveBack([text]),
       find: (text) => find(this, text),
@@ -119,7 +115,7 @@ export class ScreenSession implements ScreenContext {
 
   /** A message that came too late to join a turn starts the next one. */
   async #sendWaiting(): Promise<void> {
-    while (!this.busy && !this.conversation.busy) {
+    while (!this.busy && !this.conversation.busy && !this.conversation.closed) {
       const message = this.conversation.waiting.shift();
       if (!message) return;
       await this.#runTurn(message);

@@ -1,5 +1,6 @@
 import { startupOf } from "../../features/mcp/startup.ts";
 import { texts as permissionsTexts } from "../../features/permissions/texts.ts";
+import { offerCopy } from "../../features/writers/offer.ts";
 import type { Task } from "../../session/commands/cli-command.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { warningsOf } from "../../session/commands/warnings.ts";
@@ -24,6 +25,7 @@ export async function begin(ui: Ui, first: string | Task): Promise<void> {
   if (!conversation.model?.name) return;
   const offers = await startupOf(workspace.project).findOffers(true);
   if (offers.length > 0) await (await import("../../features/mcp/commands.ts")).offerServers(session, offers);
+  if (first === "" && !session.tab.offer) offerCopy(session);
   if (typeof first !== "string") await first(session);
   else if (first) await submitDraft(session);
 }

@@ -46,7 +46,7 @@ export interface Session {
 }
 
 export interface TerminalControls {
-  /** Opens another conversation, with the same mode and model. By default it is in the same workspace. */
+  /** Opens another conversation, with the same mode and model. By default it is in the same workspace. On the screen, the current one stays open beside it if it is still needed. */
   switchTo(choice: ConversationChoice, workspace?: Workspace): Session;
   leave(): void;
   copy(text: string): void;
@@ -64,7 +64,14 @@ export interface Offer {
   stillApplies?(): boolean;
 }
 
+/** Gives the answer to a side question, or undefined if `signal` aborts. `show` gets the text as it grows. */
+export type AsideAnswerer = (signal: AbortSignal, show: (text: string) => void) => Promise<string | undefined>;
+
 export interface ScreenControls {
+  pickTab(): Promise<void>;
+  closeTab(): Promise<void>;
+  /** Shows a side question and its answer above the input. */
+  aside(question: string, answer: AsideAnswerer): Promise<void>;
   offer(offer: Offer): void;
   /** Puts a message back into the input. */
   giveBack(text: string): void;

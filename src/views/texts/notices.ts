@@ -4,6 +4,7 @@ import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
 import { explainJobEnd } from "./jobs.ts";
 import { explainDifferences } from "./rehearsal.ts";
 import { explainMissingBackups } from "./undo.ts";
+import { explainOtherWriter } from "./writers.ts";
 
 const lines = (...phrases: Phrase[]): Phrase =>
   compose((language) => phrases.map((phrase) => phrase[language]).join("\n"));
@@ -64,6 +65,8 @@ export function explainNotice(notice: Notice): Phrase {
             summarizeFailure(notice.failure),
           )
         : t(`Reins switches back from ${notice.from} to ${notice.to}.`, `已从 ${notice.from} 换回 ${notice.to}。`);
+    case "otherWriter":
+      return explainOtherWriter(notice);
     case "jobEnded":
       return explainJobEnd(notice);
     case "notCovered":

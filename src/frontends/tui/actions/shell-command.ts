@@ -14,7 +14,7 @@ export async function runShellCommand({ tab, display }: ScreenContext, line: str
     // The item is missing if an undo has rebuilt the chat.
     items[index < 0 ? items.length : index] = item;
     shown = item;
-    display.pacer.soon();
+    tab.changed();
   };
   tab.shellCommands.add(stop);
   try {
@@ -22,7 +22,7 @@ export async function runShellCommand({ tab, display }: ScreenContext, line: str
     const { outcome, attachment } = await runUserCommand(line, tab.conversation.agent, { signal: stop.signal, show });
     update({ type: "command", line, result: { status: "ok", ...outcome } });
     tab.outbox.share(attachment);
-    display.flash(common.outputShared);
+    if (tab.isInView) display.flash(common.outputShared);
   } finally {
     tab.shellCommands.delete(stop);
   }

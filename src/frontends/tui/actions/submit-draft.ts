@@ -3,6 +3,9 @@ import { Refusal, submit } from "../../../session/commands/submit.ts";
 import type { ScreenContext } from "../context.ts";
 import { find } from "./search.ts";
 
+/** These commands add nothing to this chat, so it does not jump to its end. */
+const KEEP_SCROLL = ["find", "new", "clear", "fork", "tabs", "resume", "worktree", "btw"];
+
 /** What Enter does. An input that is refused stays in the editor. */
 export async function submitDraft(context: ScreenContext): Promise<void> {
   const { tab, workspace, conversation } = context;
@@ -16,7 +19,8 @@ export async function submitDraft(context: ScreenContext): Promise<void> {
     isCommand = command !== undefined;
     draft.history.add(parts.map((part) => workspace.mask(part)));
     draft.clearAfterSending();
-    if (command?.name !== "find") tab.endSearch();
+    tab.closeAside();
+    if (!KEEP_SCROLL.includes(command?.name ?? "")) tab.endSearch();
   };
   try {
     await submit(context, { text, typed, attachments: images, onAccepted });

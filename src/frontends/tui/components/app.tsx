@@ -13,10 +13,11 @@ import { Dock } from "./dock.tsx";
 import { Footer } from "./footer.tsx";
 import { Panes } from "./panes.tsx";
 import { StatusLine } from "./status-line.tsx";
+import { TabStrip } from "./tab-strip.tsx";
 
 /** The whole screen. It is never taller than the terminal, because Ink would then clear the screen on each frame. */
 export function App({ ui, wheel }: { ui: Ui; wheel: Channel<Key> }): ReactNode {
-  const { display } = ui;
+  const { display, tabs } = ui;
   const { tab } = ui.current;
   const frame = useSyncExternalStore(display.pacer.subscribe, () => display.pacer.frame);
   const { columns, rows: allRows } = useWindowSize();
@@ -24,7 +25,8 @@ export function App({ ui, wheel }: { ui: Ui; wheel: Channel<Key> }): ReactNode {
   useKeys(ui, wheel);
   useTitle(ui);
   const { language } = display;
-  const room = Math.max(0, rows - 2);
+  const hasStrip = tabs.length > 1;
+  const room = Math.max(0, rows - (hasStrip ? 3 : 2));
   const place = tab.dialogs.panels.at(-1)?.place ?? "input";
   return (
     <Box flexDirection="column" height={rows} overflowY="hidden">
@@ -41,6 +43,7 @@ export function App({ ui, wheel }: { ui: Ui; wheel: Channel<Key> }): ReactNode {
         display={display}
         columns={columns}
       />
+      {hasStrip && <TabStrip tabs={tabs} columns={columns} language={language} />}
     </Box>
   );
 }
@@ -60,9 +63,10 @@ function take(ui: Ui, keys: Key[]): void {
   ui.display.pacer.now();
 }
 
-function useTitle({ display: { terminal, language }, current: { tab }, workspace }: Ui): void {
-  const busy = tab.view.activity ? "working" : "idle";
-  const state = texts.states[tab.dialogs.card ? "waiting" : busy][language];
+/** The state is that of the most urgent conversation, because the title is read while the window is out of view. */
+function useTitle({ display: { terminal, language }, current: { tab, workspace }, tabs }: Ui): void {
+  const busy = tabs.some(({ view }) => view.activity) ? "working" : "idle";
+  const state = texts.states[tabs.some(({ dialogs }) => dialogs.isAsking) ? "waiting" : busy][language];
   const title = joined([state, basename(workspace.settings.workspace), tab.view.name || "Reins"]);
   useEffect(() => {
     terminal.title = title;

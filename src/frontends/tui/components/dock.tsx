@@ -9,6 +9,7 @@ import { clean } from "../text/lines.ts";
 import { dim, yellow } from "../text/style.ts";
 import { texts } from "../texts.ts";
 import { ApprovalCard } from "./approval-card.tsx";
+import { AsideBox } from "./aside-box.tsx";
 import { Bar } from "./bar.tsx";
 import { Composer } from "./composer.tsx";
 import { Lines } from "./lines.tsx";
@@ -30,7 +31,7 @@ interface Props {
  * The area under the chat: a question, or the input box with queued messages above it. `rows` is its maximum height.
  */
 export function Dock({ tab, display, columns, rows }: Props): ReactNode {
-  const { draft, dialogs, conversation } = tab;
+  const { draft, dialogs, conversation, hasDraft, aside } = tab;
   const { language, layout } = display;
   const { card } = dialogs;
   const panel = dialogs.panels.at(-1);
@@ -38,7 +39,6 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
   if (panel instanceof Picker) return <PickerDialog picker={panel} columns={columns} mostRows={rows} bottom={bottom} />;
   if (panel instanceof Prompt) return <PromptDialog prompt={panel} columns={columns} mostRows={rows} bottom={bottom} />;
 
-  const hasDraft = draft.editor.text !== "";
   // An empty input box is hidden under a card. Otherwise the user might start typing, and the first letter would answer
   // the card.
   const showsInput = hasDraft || !card;
@@ -48,6 +48,9 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
   const menu = drawChoices(draft.menu, draft.selected, columns, Math.max(1, Math.min(MAX.menuRows, free - 3)));
   return (
     <>
+      {aside && !card && menu.length === 0 && (
+        <AsideBox aside={aside} columns={columns} maxRows={Math.floor(free / 2)} language={language} />
+      )}
       {waiting.map(({ text }, i) => (
         <Bar
           key={i}

@@ -4,6 +4,7 @@ import { drawActivity } from "../draw/activity.ts";
 import type { Display } from "../state/display.ts";
 import { WIDE_FROM } from "../state/split.ts";
 import type { Tab } from "../state/tab.ts";
+import { tabTexts } from "../tab-texts.ts";
 import { clean, cut } from "../text/lines.ts";
 import { cyan, dim, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
@@ -41,6 +42,7 @@ export function Footer(props: Props): ReactNode {
 }
 
 function keysNow({ tab, display, canBackground }: Props): Phrase {
+  if (tab.aside && !tab.dialogs.card) return tabTexts.asideKeys;
   if (canBackground) return texts.toBackground;
   if (tab.working) return texts.escInterrupts;
   return display.layout.copying ? texts.copying : texts.idleKeys;

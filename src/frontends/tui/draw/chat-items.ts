@@ -71,6 +71,8 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
       ];
     case "ended":
       return notice(explainEnding(item, look.keyOrigin)?.[language] ?? "", item.reason === "error" ? red : yellow);
+    case "sideAnswer":
+      return [...notice(`/btw ${item.question}`, cyan), ...drawMarkdown(item.answer, columns)];
     case "said":
       return notice(item.text, TONES[item.tone]).slice(item.tight ? 1 : 0);
     case "welcome":

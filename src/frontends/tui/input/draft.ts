@@ -87,6 +87,13 @@ export class Draft {
     this.#returned = hasDraft ? undefined : this.editor.text;
   }
 
+  /** Moves the text and its images to an empty draft. */
+  moveTo(other: Draft): void {
+    for (const [label, image] of this.#images) other.#images.set(label, image);
+    other.set(...this.editor.parts);
+    this.set();
+  }
+
   /** `image` is a `data:` URL. */
   addImage(image: string): void {
     const name = texts.imageChip(this.#images.size + 1)[this.language];

@@ -2,9 +2,10 @@ import type { Card, Choice } from "../../../views/card.ts";
 import { drawCardBody } from "../draw/card.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
 import { highlighter } from "../text/highlight.ts";
+import { LineWindow, type VisibleLines } from "./line-window.ts";
 
 /** A card ignores keys until it has been visible, with no key pressed, for this long. */
-const KEY_DELAY_MS = 400;
+export const KEY_DELAY_MS = 400;
 
 /** The state of the card that asks for consent. Typing ahead and pasting can never answer it. */
 export class Approval {
@@ -13,8 +14,7 @@ export class Approval {
   selected: number;
   #stillSince?: number;
   #body: { card?: Card; key: string; lines: string[] } = { key: "", lines: [] };
-  #scrolled = 0;
-  #room = Infinity;
+  readonly #window = new LineWindow();
 
   constructor(
     public card: Card,
@@ -35,10 +35,10 @@ export class Approval {
       this.done(stop);
       return true;
     }
-    const scroll = scrollOf(key, this.#room);
+    const scroll = scrollOf(key, this.#window.room);
     if (scroll) {
-      this.#scrolled += scroll;
-      return this.#body.lines.length > this.#room;
+      this.#window.scroll(scroll);
+      return this.#window.overflows;
     }
     if (key.name === "tab" && hasDraft) {
       this.focused = !this.focused;
@@ -53,16 +53,12 @@ export class Approval {
   }
 
   /** The lines in view, and the numbers of those that are not. From here on the card counts as seen. */
-  show(columns: number, room: number): { lines: string[]; above: number; below: number } {
+  show(columns: number, room: number): VisibleLines {
     this.#stillSince ??= performance.now();
     const key = `${columns} ${highlighter.lowlight !== undefined}`;
     if (this.#body.key !== key || this.#body.card !== this.card)
       this.#body = { card: this.card, key, lines: drawCardBody(this.card, columns) };
-    const { lines } = this.#body;
-    this.#room = room;
-    this.#scrolled = Math.max(0, Math.min(this.#scrolled, lines.length - room));
-    const end = this.#scrolled + room;
-    return { lines: lines.slice(this.#scrolled, end), above: this.#scrolled, below: Math.max(0, lines.length - end) };
+    return this.#window.show(this.#body.lines, room);
   }
 
   #take({ name, text }: Key): boolean {
@@ -74,7 +70,7 @@ export class Approval {
         : this.card.choices.find(({ key }) => key === text.normalize("NFKC").toLowerCase());
     if (by) this.selected = (this.selected + by + length) % length;
     // The user must see all that this choice allows, so the key scrolls down until the end of the card is visible.
-    else if (choice?.reaches && this.#scrolled + this.#room < this.#body.lines.length) this.#scrolled += this.#room;
+    else if (choice?.reaches && !this.#window.isAtEnd) this.#window.scroll(this.#window.room);
     else if (choice) this.done(choice);
     return Boolean(by ?? choice);
   }

@@ -1,5 +1,7 @@
-import type { Event } from "../../../core/events.ts";
+import type { Ending, Event } from "../../../core/events.ts";
+import { listEventsInEffect } from "../../../core/history.ts";
 import type { Delta } from "../../../core/log.ts";
+import type { Receipt } from "../../../core/receipt.ts";
 import type { Tone } from "../../../session/commands/prompter.ts";
 import type { Conversation } from "../../../session/conversation.ts";
 import { Spending } from "../../../session/spending.ts";
@@ -15,12 +17,14 @@ import type { CommandResult } from "../draw/command.ts";
 type Own =
   | { type: "welcome" }
   | { type: "said"; text: string; tone: Tone; tight?: boolean }
+  | { type: "sideAnswer"; question: string; answer: string }
   | { type: "command"; line: string; tail?: string; result?: CommandResult };
 
 export type Item = ChatItem | Own;
 
 export function plainTextOf(item: Item): string {
   if (item.type === "command") return `${item.line}\n${item.result?.text ?? ""}`;
+  if (item.type === "sideAnswer") return `${item.question}\n${item.answer}`;
   if (item.type === "said") return item.text;
   return item.type === "welcome" ? "" : textOf(item);
 }
@@ -50,6 +54,10 @@ export class ConversationView {
   readonly outputs = new Map<string, string>();
   /** What the user is waiting for. */
   activity?: { label: Phrase; since: number };
+  /** How the last turn ended. Absent before the first turn. */
+  ending?: Ending["reason"];
+  /** The newest receipt that has not been undone. A turn that only talks leaves it in place. */
+  receipt?: Receipt;
   readonly #events: Event[];
 
   constructor(
@@ -61,6 +69,7 @@ export class ConversationView {
     this.#events = events;
     this.name = conversation.title;
     this.chat = Chat.of(events);
+    this.#readOutcome();
     this.trace = Trace.of(events);
     this.trace.abandon(events.at(-1)?.at ?? 0);
     this.spending = new Spending(settings.config.prices);
@@ -123,9 +132,16 @@ export class ConversationView {
     this.spending.apply(event);
     if (event.type === "undo" || event.type === "redo") this.chat = Chat.of(this.#events);
     else this.chat.apply(event);
+    if (["ended", "receipt", "undo", "redo"].includes(event.type)) this.#readOutcome();
     if (["reply", "retry", "ended"].includes(event.type)) this.live = silence();
     if (event.type === "result") this.outputs.delete(event.call);
     if (event.type === "child" && event.event.type === "result") this.outputs.delete(event.call ?? "");
+  }
+
+  #readOutcome(): void {
+    const events = listEventsInEffect(this.#events);
+    this.ending = events.findLast((event) => event.type === "ended")?.reason;
+    this.receipt = events.findLast((event) => event.type === "receipt");
   }
 
   #onDelta(delta: Delta): void {

@@ -1,7 +1,9 @@
 import { type ApprovalRequest, untilAborted } from "../../../core/tool.ts";
 import type { CardReply, Progress } from "../../../session/commands/prompter.ts";
 import type { Card } from "../../../views/card.ts";
-import { Approval } from "./approval.ts";
+import type { Key } from "../input/keys.ts";
+import { texts } from "../texts.ts";
+import { Approval, KEY_DELAY_MS } from "./approval.ts";
 import type { Display } from "./display.ts";
 import type { Done, Panel } from "./panel.ts";
 
@@ -12,11 +14,38 @@ const ROWS_FOR_HINTS = 32;
 export class Dialogs {
   readonly #panels: Panel[] = [];
   #card?: Approval;
+  /** A card that shows a rehearsal, and needs no answer. */
+  #progress?: Approval;
   #request?: ApprovalRequest;
   /** Each hint, with the request whose card showed it first. */
   readonly #hintsSeen = new Map<string, ApprovalRequest>();
 
+  /** Set when a question comes into view with its tab. It is the time of that, or of the last key that came too soon. */
+  #stillSince?: number;
+  #isInView = false;
+
   constructor(private readonly display: Display) {}
+
+  /** Whether the conversation waits for the user's answer. */
+  get isAsking(): boolean {
+    const hasCard = this.#card !== undefined && this.#card !== this.#progress;
+    return hasCard || this.#panels.some(({ place }) => place === "input");
+  }
+
+  /** Keys that were meant for the conversation that was in view before must not answer a question of this one. */
+  setInView(isInView: boolean): void {
+    this.#isInView = isInView;
+    this.#stillSince = isInView && this.#panels.length > 0 ? performance.now() : undefined;
+    this.#card?.hide();
+    if (this.#card) this.#card.focused = false;
+  }
+
+  /** Gives a key to the top panel. */
+  press(key: Key): void {
+    const isTooSoon = this.#stillSince !== undefined && performance.now() - this.#stillSince < KEY_DELAY_MS;
+    this.#stillSince = isTooSoon ? performance.now() : undefined;
+    if (!isTooSoon) this.#panels.at(-1)?.press(key.name === "ctrl+c" ? { name: "escape", text: "" } : key);
+  }
 
   /** The last panel has keyboard focus. */
   get panels(): readonly Panel[] {
@@ -43,7 +72,8 @@ export class Dialogs {
       this.#panels.push(panel);
       this.#card?.hide();
       // The footer now has to show the panel's keys.
-      display.clearFlash();
+      if (this.#isInView) display.clearFlash();
+      else display.terminal.notify(texts.states.waiting[display.language]);
       display.pacer.now();
     });
   }
@@ -68,6 +98,7 @@ export class Dialogs {
     const { pacer } = this.display;
     const approval = new Approval(card, stop);
     this.#card = approval;
+    this.#progress = approval;
     pacer.now();
     return {
       update: (next) => {

@@ -1,35 +1,80 @@
 import type { Offer } from "../../../session/commands/session.ts";
 import type { Conversation } from "../../../session/conversation.ts";
+import type { Settings } from "../../../settings/settings.ts";
 import type { Draft } from "../input/draft.ts";
+import type { Aside } from "./aside.ts";
 import { ChatWindow } from "./chat-window.ts";
-import type { ConversationView } from "./conversation-view.ts";
+import { ConversationView } from "./conversation-view.ts";
 import { Dialogs } from "./dialogs.ts";
 import type { Display } from "./display.ts";
 import { Outbox } from "./outbox.ts";
 
+export type TabState = "empty" | "working" | "waiting" | "paused" | "done" | "stopped" | "error";
+
 /** All of the screen's state that belongs to one conversation. */
 export class Tab {
-  readonly conversation: Conversation;
+  readonly view: ConversationView;
   readonly chatWindow = new ChatWindow();
   readonly dialogs: Dialogs;
   readonly outbox: Outbox;
   /** Each one stops a `!command` that is running. */
   readonly shellCommands = new Set<AbortController>();
+  aside?: Aside;
   #offer?: Offer;
+  #isInView = false;
 
   constructor(
-    readonly view: ConversationView,
+    readonly conversation: Conversation,
+    settings: Settings,
     readonly draft: Draft,
-    display: Display,
+    private readonly display: Display,
   ) {
-    this.conversation = view.conversation;
+    this.view = new ConversationView(conversation, settings, this.changed);
     this.dialogs = new Dialogs(display);
-    this.outbox = new Outbox(view.conversation.waiting, draft);
+    this.outbox = new Outbox(conversation.waiting, draft);
+  }
+
+  /** Asks for a frame. A conversation that streams out of view causes none. */
+  readonly changed = (): void => {
+    if (this.#isInView) this.display.pacer.soon();
+  };
+
+  get isInView(): boolean {
+    return this.#isInView;
+  }
+
+  setInView(isInView: boolean): void {
+    this.#isInView = isInView;
+    this.dialogs.setInView(isInView);
+  }
+
+  get state(): TabState {
+    const { ending } = this.view;
+    if (this.dialogs.isAsking) return "waiting";
+    if (this.working) return "working";
+    if (this.offer?.acceptAt !== undefined) return "paused";
+    if (ending === undefined) return "empty";
+    if (ending === "done" || ending === "error") return ending;
+    return "stopped";
+  }
+
+  /** Whether it is working, or will go on working once its wait is over. */
+  get isActive(): boolean {
+    return ["working", "waiting", "paused"].includes(this.state);
+  }
+
+  get hasDraft(): boolean {
+    return this.draft.editor.text !== "";
+  }
+
+  /** Whether closing the conversation would stop or lose something. */
+  get hasUnfinishedWork(): boolean {
+    return this.isActive || this.hasDraft || this.conversation.jobs.runningCount > 0;
   }
 
   /** Whether Esc has something to interrupt. */
   get working(): boolean {
-    return this.view.activity !== undefined || this.shellCommands.size > 0;
+    return this.view.activity !== undefined || this.conversation.busy || this.shellCommands.size > 0;
   }
 
   get offer(): Offer | undefined {
@@ -38,6 +83,24 @@ export class Tab {
 
   setOffer(offer: Offer | undefined): void {
     this.#offer = offer;
+  }
+
+  /** The answer so far moves into the chat. */
+  closeAside(): void {
+    if (!this.aside) return;
+    const { question, answer, stop } = this.aside;
+    stop.abort();
+    if (answer) this.view.chat.items.push({ type: "sideAnswer", question, answer });
+    this.aside = undefined;
+  }
+
+  /** Stops everything that the conversation has started, including its jobs. */
+  async stop(): Promise<void> {
+    const { conversation } = this;
+    this.closeAside();
+    for (const command of this.shellCommands) command.abort();
+    await conversation.close();
+    await Promise.all(conversation.jobs.all.filter(({ exit }) => !exit).map((job) => job.stop()));
   }
 
   endSearch(): void {

@@ -1,0 +1,12 @@
+import type { Feature } from "../../session/commands/feature.ts";
+import { writersOf } from "./writers.ts";
+
+export const writers: Feature = {
+  createStages(agent) {
+    // A subagent's changes are logged in its conversation.
+    if (agent.profile) return {};
+    const own = writersOf(agent.conversationLog);
+    own.follow(agent);
+    return { turn: { begin: async () => own.warn(agent) } };
+  },
+};

@@ -1,0 +1,89 @@
+import type { Receipt, ReceiptVerdict } from "../../../core/receipt.ts";
+import { joined, oneLine } from "../../../util/format.ts";
+import type { Language } from "../../../util/phrase.ts";
+import { receiptTexts, VERDICTS } from "../../../views/texts/receipt.ts";
+import type { Tab, TabState } from "../state/tab.ts";
+import { tabTexts } from "../tab-texts.ts";
+import { clean, cut } from "../text/lines.ts";
+import { bold, cyan, dim, green, inverse, type Paint, plain, red, yellow } from "../text/style.ts";
+import width from "../text/width.ts";
+
+interface Look {
+  mark: string;
+  paint: Paint;
+}
+
+/** The marks tell the states apart without colour or words. */
+const LOOKS: Record<TabState, Look> = {
+  empty: { mark: "+", paint: dim },
+  working: { mark: "●", paint: cyan },
+  waiting: { mark: "?", paint: (text) => bold(yellow(text)) },
+  paused: { mark: "…", paint: yellow },
+  done: { mark: "○", paint: plain },
+  stopped: { mark: "■", paint: yellow },
+  error: { mark: "✗", paint: red },
+};
+const TITLE_COLUMNS = { min: 6, max: 30 };
+/** The room for the counts of the tabs that do not fit, at both ends. */
+const OVERFLOW_COLUMNS = 12;
+
+/** "?" already means that a tab waits, so an unchecked one has the mark of "done". */
+const VERDICT_LOOKS: Record<ReceiptVerdict, Look> = {
+  passed: { mark: "✓", paint: green },
+  failed: { mark: "✗", paint: red },
+  stale: { mark: "!", paint: yellow },
+  unchecked: { mark: "○", paint: yellow },
+};
+
+const receiptOf = ({ state, view }: Tab): Receipt | undefined => (state === "done" ? view.receipt : undefined);
+
+/** A finished conversation is described by its receipt, if it has one. */
+export function describeState(tab: Tab, language: Language): string {
+  const receipt = receiptOf(tab);
+  if (!receipt) return tabTexts.states[tab.state][language];
+  const flags = receipt.flags.length > 0 && receiptTexts.flags(receipt.flags.length)[language];
+  return joined([VERDICTS[receipt.verdict][language], flags]);
+}
+
+/** A flag means that the checks may have been weakened, so a pass with one is not shown in green. */
+function lookOf(tab: Tab): Look {
+  const receipt = receiptOf(tab);
+  if (!receipt) return LOOKS[tab.state];
+  return receipt.verdict === "passed" && receipt.flags.length > 0
+    ? VERDICT_LOOKS.stale
+    : VERDICT_LOOKS[receipt.verdict];
+}
+
+/** The name of its copy, if it works in one, and its title. */
+export const titleOf = ({ view }: Tab): string => clean(oneLine(joined([view.settings.copy?.name, view.name])));
+
+/** One line for all open conversations. When it is too long, the states' words go first, and then the titles. */
+export function drawTabStrip(tabs: readonly Tab[], columns: number, language: Language): string {
+  for (const hasWords of [true, false]) {
+    const draw = (room: number): string => tabs.map((tab, i) => drawTab(tab, i, room, hasWords && language)).join("");
+    const room = Math.floor((columns - width(draw(0))) / tabs.length) - 1;
+    if (room >= TITLE_COLUMNS.min) return draw(Math.min(room, TITLE_COLUMNS.max));
+  }
+  const labels = tabs.map((tab, i) => drawTab(tab, i, 0, false));
+  if (width(labels.join("")) <= columns) return labels.join("");
+
+  const count = Math.max(1, Math.floor((columns - OVERFLOW_COLUMNS) / Math.max(...labels.map((each) => width(each)))));
+  const start = Math.floor(tabs.findIndex(({ isInView }) => isInView) / count) * count;
+  const end = start + count;
+  return drawHidden(tabs.slice(0, start)) + labels.slice(start, end).join("") + drawHidden(tabs.slice(end));
+}
+
+function drawTab(tab: Tab, index: number, titleColumns: number, language: Language | false): string {
+  const { mark, paint } = lookOf(tab);
+  const status = language ? `${mark} ${describeState(tab, language)}` : mark;
+  const title = titleColumns > 0 ? cut(titleOf(tab), titleColumns) : "";
+  const rest = title ? ` ${title} ` : " ";
+  if (tab.isInView) return inverse(` ${bold(String(index + 1))} ${status}${rest}`);
+  return ` ${bold(String(index + 1))} ${paint(status)}${dim(rest)}`;
+}
+
+function drawHidden(tabs: readonly Tab[]): string {
+  if (tabs.length === 0) return "";
+  const isWaiting = tabs.some(({ state }) => state === "waiting");
+  return isWaiting ? LOOKS.waiting.paint(` +${tabs.length}? `) : dim(` +${tabs.length} `);
+}

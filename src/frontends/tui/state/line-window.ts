@@ -1,0 +1,34 @@
+export interface VisibleLines {
+  lines: string[];
+  /** The numbers of lines that are out of view. */
+  above: number;
+  below: number;
+}
+
+/** The scroll position in a box whose text may be too long for it. */
+export class LineWindow {
+  /** The height at the last draw. */
+  room = Infinity;
+  #top = 0;
+  #count = 0;
+
+  get overflows(): boolean {
+    return this.#count > this.room;
+  }
+
+  get isAtEnd(): boolean {
+    return this.#top + this.room >= this.#count;
+  }
+
+  scroll(by: number): void {
+    this.#top += by;
+  }
+
+  show(lines: string[], room: number): VisibleLines {
+    this.room = room;
+    this.#count = lines.length;
+    this.#top = Math.max(0, Math.min(this.#top, lines.length - room));
+    const end = this.#top + room;
+    return { lines: lines.slice(this.#top, end), above: this.#top, below: Math.max(0, lines.length - end) };
+  }
+}
