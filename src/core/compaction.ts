@@ -1,6 +1,6 @@
 import { clip, cutToTokens } from "../util/text.ts";
 import type { Compactable, ContextWindow } from "./context-window.ts";
-import type { FailureKind, PlanStep } from "./events.ts";
+import type { Call, FailureKind, PlanStep } from "./events.ts";
 import { countMessageTokens, type History, type HistoryEntry, sizeOf, wrapReinsNote } from "./history.ts";
 import { writeKept } from "./kept.ts";
 import { ModelError } from "./model.ts";
@@ -161,6 +161,9 @@ function startOfRecent(entries: HistoryEntry[], count: number, room: number): nu
   return start;
 }
 
+const showsFiles = ({ name, arguments: args }: Call): boolean =>
+  name === "read_file" || name === "search" || /[\s"](cat|head|tail|nl|sed|grep|rg) /.test(args.split("|")[0] ?? "");
+
 /** Each call with its status and the start of its result. A file's text is left out, since it may have changed. */
 export function listCalls(heading: string, entries: HistoryEntry[], room: number): string {
   const calls = entries.flatMap(({ message }) => (message.role === "assistant" ? message.calls : []));
@@ -168,7 +171,7 @@ export function listCalls(heading: string, entries: HistoryEntry[], room: number
   const lines = calls.map((call, i) => {
     const text = results[i] ?? "";
     const start = clip(text, 120).replace(/\s+/g, " ");
-    const success = call.name === "read_file" ? "ok" : `ok: ${start}`;
+    const success = showsFiles(call) ? "ok" : `ok: ${start}`;
     return `- ${call.name} ${clip(call.arguments, 160)} → ${/^(failed|denied|cancelled):/.test(text) ? start : success}`;
   });
   return lines.length ? `${heading}\n${cutToTokens(lines.slice(-MAX_CALLS_LISTED).join("\n"), room)}` : "";

@@ -187,6 +187,8 @@ export interface JobEnd {
   command: string;
   /** Absent if the job ended with an earlier run of Reins. */
   exit?: { code?: number; signal?: string };
+  /** The last lines that a failed job printed. */
+  lastOutput?: string;
 }
 
 export interface Attachment {
@@ -336,6 +338,8 @@ export interface Known {
   changes?: number;
   /** The jobs that it knows to have ended, each by the `seq` of the result that started it. */
   jobs?: number[];
+  /** A running job that no result in its history started, as after an undo. */
+  adoptedJob?: { id: number; line: string };
 }
 
 /** The version of a file that the model has read. It is tracked so that the model cannot overwrite a newer version. */

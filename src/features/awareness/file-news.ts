@@ -21,6 +21,7 @@ const MAX_DIFFED_FILES = 20;
 const DIFF_TIMEOUT_MS = 10;
 /** A file that never stops changing, such as a server's log, must not add a note to every step. */
 const MAX_REPORTS_PER_TURN = 5;
+const NO_MORE_REPORTS = "These keep changing and are not reported again in this turn, so read them when you need them:";
 const PRINTS_FILES = /(^|[;&|]\s*)(cat|head|tail|nl|sed -n)\s/;
 /** The stamp of a path with no file. */
 const GONE = "";
@@ -78,7 +79,8 @@ export class FileNews {
       conversationLog.log.append({ type: "known", files: paths.map((path) => this.#takeVersion(path)) });
   }
 
-  async collect(): Promise<Report> {
+  /** `hasJobs` says whether a background job has run since the last request. */
+  async collect(hasJobs: boolean): Promise<Report> {
     const { files, sideEffects } = this.knowledge();
     const stale = [...files.values()].filter(
       ({ path, stamp }) =>
@@ -101,7 +103,10 @@ export class FileNews {
         changes.push({ name: this.#nameOf(path), what: isRemoved ? "deleted" : "changed", isOwn: true });
     }
     if (this.#texts.isFull) this.#saveTexts();
-    const { news, withoutDiff } = describeFiles(changes);
+    const { news, withoutDiff } = describeFiles(changes, hasJobs);
+    const restless = stale.filter(({ path }) => this.#reports.get(path) === MAX_REPORTS_PER_TURN);
+    if (restless.length > 0)
+      news.push(`${NO_MORE_REPORTS} ${restless.map(({ path }) => this.#nameOf(path)).join(", ")}`);
     // The model has not seen these versions, so no later diff may start from them.
     for (const version of versions) if (withoutDiff.has(this.#nameOf(version.path))) version.text = undefined;
     return { news, known };
@@ -110,7 +115,7 @@ export class FileNews {
   listKept(): Kept[] {
     const changed = [...this.knowledge().files.values()].filter(({ byOthers }) => byOthers);
     const names = changed.map(({ path, stamp }) => this.#nameOf(path) + (stamp === GONE ? " (deleted)" : ""));
-    const heading = "Someone else has changed these files since you last used them. Keep their changes:";
+    const heading = "Someone else has changed these files since you last used them. Read them before you change them:";
     return [{ heading, text: names.join(", "), isRepeated: true }];
   }
 

@@ -14,12 +14,15 @@ const MAX_FILES_NAMED = 30;
 const MAX_NAME_LENGTH = 300;
 const BY_OTHERS =
   "These files were changed outside this conversation, by the user or another program. Keep their changes unless asked otherwise.";
+const BY_OTHERS_OR_JOBS =
+  "These files were changed by your background jobs, the user or another program. Keep others' changes unless asked otherwise.";
 const BY_OWN_CALLS = "These files changed while your calls ran, by those calls or by the user:";
 
 /** Writes the note's part on files. A diff is shown whole or not at all. */
-export function describeFiles(changes: FileChange[]): { news: string[]; withoutDiff: Set<string> } {
+export function describeFiles(changes: FileChange[], hasJobs: boolean): { news: string[]; withoutDiff: Set<string> } {
   const news: string[] = [];
   const withoutDiff = new Set<string>();
+  const byOthers = hasJobs ? BY_OTHERS_OR_JOBS : BY_OTHERS;
   let room = MAX_LENGTH_OF_ALL_DIFFS;
   for (const isOwn of [false, true]) {
     const group = changes.filter((change) => change.isOwn === isOwn);
@@ -37,7 +40,7 @@ export function describeFiles(changes: FileChange[]): { news: string[]; withoutD
       }
     }
     news.push(
-      isOwn ? BY_OWN_CALLS : BY_OTHERS,
+      isOwn ? BY_OWN_CALLS : byOthers,
       ...listNames("Deleted", named, "deleted"),
       ...listNames("Created again", named, "created again"),
       ...listNames("Changed (read before you rely on them)", named, "changed"),

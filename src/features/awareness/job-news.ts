@@ -8,6 +8,7 @@ import { argumentsOf } from "../../views/calls.ts";
 import type { Report } from "./knowledge.ts";
 
 const MAX_LINE_LENGTH = 200;
+const MAX_OUTPUT_LINES = 5;
 
 interface StartedJob {
   id: number;
@@ -15,7 +16,8 @@ interface StartedJob {
   /** The `seq` and the time of the result that gave its id. Ids count from 1 again in each run. */
   seq: number;
   at: number;
-  isAnnounced?: boolean;
+  /** Set once the user has been told of its end. */
+  announced?: JobEnd;
 }
 
 /** Builds from events the list of jobs that the model believes to be running. A subagent's jobs count too. */
@@ -41,8 +43,11 @@ class BelievedJobs {
       this.running = this.running.filter((job) => job !== ended);
     }
     if (logged.type === "known") this.running = this.running.filter(({ seq }) => !logged.jobs?.includes(seq));
+    if (logged.type === "known" && logged.adoptedJob)
+      this.running.push({ ...logged.adoptedJob, seq: logged.seq, at: logged.at });
     if (logged.type === "notice" && logged.about === "jobEnded") {
-      for (const job of this.running) job.isAnnounced ||= job.seq === logged.of;
+      const job = this.running.find(({ seq }) => seq === logged.of);
+      if (job) job.announced = logged;
     }
   }
 }
@@ -56,11 +61,17 @@ export class JobNews {
     this.#believed = agent.conversationLog.follow(() => new BelievedJobs());
   }
 
+  /** Whether a job was running when the model last heard of it. */
+  get hasRunning(): boolean {
+    return this.#believed().running.length > 0;
+  }
+
   collect(): Report {
+    const adopted = this.#adoptUnknown();
     for (const job of this.#believed().running) this.#watch(job);
     this.#announce();
     const ended = this.#listEnded();
-    const news = ended.map(describeEnd);
+    const news = [...adopted, ...ended.map(describeEnd)];
     return ended.length > 0 ? { news, known: { jobs: ended.map(({ of }) => of) } } : { news };
   }
 
@@ -68,6 +79,18 @@ export class JobNews {
     const lines = this.agent.jobs.all.flatMap(({ line, exit }, i) => (exit ? [] : `${i + 1}: ${this.#shorten(line)}`));
     if (lines.length === 0 && !this.#believed().hasStartedAny) return [];
     return [{ heading: "The jobs that are still running:", text: lines.join("\n") || "None.", isRepeated: true }];
+  }
+
+  /** Tells the model of running jobs that its history does not hold, as after an undo of the turn that started them. */
+  #adoptUnknown(): string[] {
+    if (this.agent.profile) return [];
+    const known = new Set(this.#believed().running.map((job) => this.#findCommand(job)));
+    return this.agent.jobs.all.flatMap((command, index) => {
+      if (command.exit || known.has(command)) return [];
+      const adoptedJob = { id: index + 1, line: this.#shorten(command.line) };
+      this.agent.conversationLog.log.append({ type: "known", adoptedJob });
+      return `Job ${adoptedJob.id} (${adoptedJob.line}) was started earlier and is still running.`;
+    });
   }
 
   /** Undefined for a job of an earlier run. */
@@ -80,7 +103,9 @@ export class JobNews {
     return this.#believed().running.flatMap((job) => {
       const command = this.#findCommand(job);
       if (command && !command.exit) return [];
-      return { of: job.seq, job: job.id, command: this.#shorten(command?.line ?? job.line), exit: command?.exit };
+      if (job.announced) return job.announced;
+      const end = { of: job.seq, job: job.id, command: this.#shorten(command?.line ?? job.line), exit: command?.exit };
+      return command?.exit?.code ? { ...end, lastOutput: this.#readLastOutput(command) } : end;
     });
   }
 
@@ -97,11 +122,19 @@ export class JobNews {
 
   #announce(): void {
     if (this.agent.profile) return;
-    const announced = this.#believed().running.flatMap(({ seq, isAnnounced }) => (isAnnounced ? seq : []));
+    const announced = this.#believed().running.flatMap(({ seq, announced }) => (announced ? seq : []));
     for (const end of this.#listEnded()) {
       if (!announced.includes(end.of))
         this.agent.conversationLog.log.append({ type: "notice", about: "jobEnded", ...end });
     }
+  }
+
+  #readLastOutput({ output }: Command): string {
+    const lines = this.agent.conversationLog.log.mask(output.preview).trimEnd().split("\n");
+    return lines
+      .slice(-MAX_OUTPUT_LINES)
+      .map((line) => oneLine(line, MAX_LINE_LENGTH))
+      .join("\n");
   }
 
   /** Masking comes first, or half a secret could survive the cut. */
@@ -110,7 +143,9 @@ export class JobNews {
   }
 }
 
-function describeEnd({ job, command, exit }: JobEnd): string {
+function describeEnd({ job, command, exit, lastOutput }: JobEnd): string {
   if (!exit) return `Job ${job} (${command}) ended with the last run of Reins. Start it again if you need it.`;
-  return `Job ${job} (${command}) has ended (${describeExit(exit)}). Use job to read its output.`;
+  if (exit.signal) return `Job ${job} (${command}) was ended by ${exit.signal}.`;
+  const ending = `Job ${job} (${command}) has ended (${describeExit(exit)}).`;
+  return lastOutput ? `${ending} Its output ends with:\n${lastOutput}` : ending;
 }

@@ -105,8 +105,10 @@ export class Knowledge {
 
   #onResult({ call, at, ms, seen, alsoSeen = [], versions = [] }: EventOf<"result">): void {
     const own = this.#recentCalls.get(call);
-    // A call that a kill left open has no duration, and gets its result only in the next run.
-    if (own) own.endedAt = ms === undefined ? own.startedAt : at;
+    if (own) own.endedAt = at;
+    // A call that a kill left open has no duration, and gets its result only in the next run. A change in between may
+    // be its own or the user's, so its command line must not explain any change away.
+    if (own && ms === undefined) own.line = undefined;
     // Some results name the files that the model saw only in `seen`: a refused edit, and results stored by older releases.
     for (const { path, stamp } of seen ? [seen, ...alsoSeen] : alsoSeen) {
       if (this.files.get(path)?.stamp !== stamp) this.#set({ path, stamp });

@@ -1,3 +1,5 @@
+import type { AllowedCall } from "../../core/gate.ts";
+import type { Outcome } from "../../core/tool.ts";
 import type { RunningAgent, Stages } from "../../session/stages.ts";
 import { AcceptedPlan } from "./accepted-plan.ts";
 import { FileNews } from "./file-news.ts";
@@ -16,12 +18,25 @@ export function createAwarenessStages(agent: RunningAgent): Stages {
   /** The loop catches up twice before a request. The second time has nothing to find unless an event came between. */
   let checkedAtSeq = 0;
 
+  /** What others did in git just before one of the model's own git commands, which would otherwise hide it. */
+  let beforeOwnGit: string[] = [];
+
+  async function aroundCall(call: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
+    if (call.effect.kind === "command" && /\bgit\b/.test(call.effect.line)) {
+      const { news } = await checkHead(agent, knowledge());
+      if (news.length > 0) beforeOwnGit = ["This happened in git just before your last commands ran:", ...news];
+    }
+    return files.aroundCall(call, run);
+  }
+
   async function tellModel(): Promise<void> {
     if (checkedAtSeq === log.nextSeq) return;
     const git = await checkHead(agent, knowledge());
-    const onFiles = await files.collect();
+    const onFiles = await files.collect(jobs.hasRunning);
     const onJobs = jobs.collect();
-    const text = [...git.news, ...onFiles.news, ...onJobs.news].join("\n");
+    const gitNews = git.news.length > 0 ? git.news : beforeOwnGit;
+    beforeOwnGit = [];
+    const text = [...gitNews, ...onFiles.news, ...onJobs.news].join("\n");
     if (text) log.append({ type: "note", text });
     // It follows the note, so that a kill between the two repeats the news and never loses it.
     const known = { ...git.known, ...onFiles.known, ...onJobs.known };
@@ -30,10 +45,10 @@ export function createAwarenessStages(agent: RunningAgent): Stages {
   }
 
   return {
-    call: { around: (call, run) => files.aroundCall(call, run) },
+    call: { around: aroundCall },
     turn: {
-      async accept({ attachments = [] }) {
-        files.noteAttachments(attachments);
+      async accept({ attachments = [], skill }) {
+        files.noteAttachments(skill ? [...attachments, { name: skill }] : attachments);
       },
       beforeRequest: tellModel,
       async end(ending) {

@@ -16,7 +16,8 @@ const GRACE_MS = 1000;
 
 /** The hooks that belong to a turn and not to a call. A subagent has none of them. */
 export class TurnHooks implements TurnStage {
-  #started = false;
+  /** The `seq` at which the `start` hooks ran in this run. */
+  #startedAt?: number;
   #sentBack = 0;
   /** Output of `waiting` hooks, held back because no message may come between a tool call and its result. */
   #unsaid: string[] = [];
@@ -28,6 +29,8 @@ export class TurnHooks implements TurnStage {
     private readonly agent: Agent,
   ) {
     agent.conversationLog.log.events.listen((event) => {
+      // Undo has taken back what the start hooks did and said, so they run again.
+      if (event.type === "undo" && event.from <= (this.#startedAt ?? 0)) this.#startedAt = undefined;
       if (event.type === "changes") for (const { path, tool } of event.files) if (!tool) this.#changed.add(path);
     });
   }
@@ -35,9 +38,10 @@ export class TurnHooks implements TurnStage {
   async begin({ resumed, signal }: TurnState): Promise<void> {
     this.#sentBack = 0;
     this.#changed.clear();
-    if (this.#started) return;
+    if (this.#startedAt !== undefined) return;
+    const { nextSeq } = this.agent.conversationLog.log;
     await this.#run({ on: "start", details: { resumed } }, signal);
-    this.#started = !signal.aborted;
+    if (!signal.aborted) this.#startedAt = nextSeq;
   }
 
   /** Warns about unknown tool names, because a typo would silently disable a guard. */

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { takeBack } from "../../../src/features/undo/actions.ts";
 import { warningIn } from "../../../src/views/warnings.ts";
@@ -38,6 +39,37 @@ describe("files", () => {
       expect.stringMatching(/outside this conversation[\s\S]*-.*Hello.*\n\+.*Slow down";$/),
     ]);
     expectOnePrefix(it.endpoint.requests);
+  });
+
+  test("the last report on a file that keeps changing says that it is the last", async () => {
+    const rewrite = (n) => () => {
+      it.save("greet.js", "x".repeat(n));
+      return write(`new-${n}.js`, "");
+    };
+    const it = await working([read("greet.js"), ...[1, 2, 3, 4, 5, 6].map(rewrite)]);
+    await it.say();
+    expect(notesOf(it).map((text) => text.includes("not reported again"))).toEqual([false, false, false, false, true]);
+  });
+
+  test("a skill that was called is followed like a file, and compaction does not repeat its old text", async () => {
+    const skill = ".agents/skills/notes/SKILL.md";
+    const it = await working([], { files: { [skill]: "---\ndescription: Notes\n---\nUse OLD style.\n" }, trust: true });
+    await it.say("/notes");
+    it.save(skill, "---\ndescription: Notes\n---\nUse NEW style.\n");
+    for (let turn = 0; turn < 8; turn++) await it.say();
+    await it.conversation.compact();
+    const [{ text }] = it.all("compaction");
+    expect(notesOf(it)).toEqual([expect.stringContaining("+Use NEW style.")]);
+    expect(text).toContain("Read it again before you follow it");
+    expect(text).not.toContain("OLD");
+  });
+
+  test("a start hook runs again once its turn is undone", async () => {
+    const it = await working([], { config: '[[hooks]]\non = "start"\ncommand = "echo TICKET-3"' });
+    await it.say();
+    await takeBack(it.conversation);
+    await it.say();
+    expect(textOf(it.endpoint.last).match(/TICKET-3\n/g)).toHaveLength(1);
   });
 
   test("own edits, a named removal and a touch bring no note", async () => {
@@ -157,6 +189,21 @@ describe("git", () => {
     ]);
   });
 
+  test("the user's switch is told even if the model commits straight after it", async () => {
+    const steps = [];
+    const it = await inRepository(steps);
+    steps.push(async () => {
+      it.git("checkout", "-qb", "theirs");
+      await sleep(50);
+      return shell("git -c user.name=T -c user.email=t@example.com commit --allow-empty -m Mine");
+    });
+    await it.say();
+    await it.say();
+    expect(notesOf(it)).toEqual([
+      expect.stringMatching(/before your last commands ran:\nThe git branch is now theirs/),
+    ]);
+  });
+
   test("the model's own commit is no news, and its removal is", async () => {
     const it = await inRepository([
       shell("git -c user.name=T -c user.email=t@example.com commit --allow-empty -m Mine"),
@@ -181,6 +228,28 @@ describe("jobs", () => {
     await it.say();
     expect(notesOf(it)).toEqual([expect.stringMatching(/^Job 1 \(until .*\) has ended \(exit code 3\)/)]);
     expect(it.all("notice")).toHaveLength(1);
+  });
+
+  test("a crash keeps its exit code and last output through a restart", async () => {
+    const it = await working([shell(`echo FATAL; ${SERVER}`, { background: true })]);
+    await it.say();
+    it.save("stop", "");
+    await vi.waitFor(() => expect(it.all("notice")).toHaveLength(1), 5000);
+    const later = await it.resume();
+    await later.say();
+    expect(notesOf(later)).toEqual([expect.stringMatching(/exit code 3\)\. Its output ends with:\nFATAL$/)]);
+  });
+
+  test("a job whose turn was undone is told once, and so is its end", async () => {
+    const it = await working([shell(SERVER, { background: true })]);
+    await it.say();
+    await takeBack(it.conversation);
+    await it.say();
+    await it.say();
+    it.save("stop", "");
+    await vi.waitFor(() => expect(it.all("notice")).toMatchObject([{ about: "jobEnded" }]), 5000);
+    await it.say();
+    expect(notesOf(it)).toEqual([expect.stringContaining("still running"), expect.stringContaining("exit code 3")]);
   });
 
   test("an end that a result reports is not told again", async () => {
