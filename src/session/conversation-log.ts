@@ -179,8 +179,8 @@ export class ConversationLog {
   }
 
   /**
-   * Closes a turn that was interrupted when Reins was killed. An open call may have run, so it is never run again. Undo
-   * needs the intent that was recorded for the step.
+   * Closes a turn that was interrupted when Reins was killed. A call without a result may have run, so it is never run
+   * again. Undo knows what such a call may have changed only if it is among the recorded `steps`.
    */
   #closeTurn(past: Event[], steps: StepId[], outcome: string): void {
     const turn = past.slice(past.findLastIndex(({ type }) => type === "user"));

@@ -113,7 +113,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
   // Check only once: a file that is created later has not been trusted.
   const hasServers = existsSync(projectServers);
   const own = projects.at(-1) as ProjectSettings;
-  // The order is part of the hash that is stored.
+  // `.mcp.json` must stay second: the hash that records the user's trust depends on the order of these paths.
   own.paths.splice(1, 0, projectServers);
   if (hasServers) own.details[projectServers] = (await import("./server-file.ts")).summaryOf(projectServers);
   const redirect = variables.redirect(merge(user, extra));

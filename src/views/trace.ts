@@ -94,7 +94,7 @@ export class Trace {
   }
 
   #onUser(message: EventOf<"user">): void {
-    // This message is only a note to the model within a turn.
+    // A message in the middle of a turn that has text only for the model, and none from the user, gets no row.
     if (message.steering && !message.text && message.brief && this.#turnAt > 0) return;
     if (!message.steering) {
       for (const row of this.open) this.#finish(row, "cancelled", 0);

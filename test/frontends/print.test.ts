@@ -45,7 +45,7 @@ describe("-p", () => {
       [refuse(401, "Wrong key")],
       [],
       1,
-      /Wrong key\nURL: .*\nThe key is REINS_API_KEY in the environment/,
+      /Wrong key\nURL: .*\nThe key comes from REINS_API_KEY in the environment/,
     ],
     ["an empty account", [refuse(402, "No balance")], ["--lang", "zh"], 1, /余额.*No balance/],
     ["the step limit", [call("list_files", {})], ["--max-steps", "1"], 3, /step limit/],

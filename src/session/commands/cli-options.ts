@@ -122,7 +122,10 @@ export const OPTIONS = {
   },
   fork: {
     name: "fork",
-    description: t("with -c or --resume: work on a copy", "配合 -c 或 --resume：在副本上继续"),
+    description: t(
+      "with -c or --resume: continue in a copy of the conversation",
+      "配合 -c 或 --resume：在会话的副本中继续",
+    ),
     check(_value, flags) {
       if (flags.has("continue") || flags.has("resume")) return undefined;
       return t("--fork needs -c or --resume ID.", "--fork 需要配合 -c 或 --resume ID 使用。");

@@ -17,7 +17,7 @@ export interface Command {
   description: Phrase;
   /** What may follow the name, as in `[BRANCH]`. Without this, an argument is refused. */
   argument?: string;
-  /** It is refused while a turn is running. */
+  /** The command is refused while a turn is running. */
   needsIdle?: true;
   /** The front ends where it cannot work, each with the reason that the user is given. */
   refusedIn?: Partial<Record<FrontEnd, Phrase>>;

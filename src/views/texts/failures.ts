@@ -107,8 +107,8 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   unfinished: [
     t("The model keeps announcing a step without taking it", "模型一再宣布下一步，却没有动手"),
     t(
-      "The task is not finished. Tell it to go on, or try another model.",
-      "任务尚未完成。可以让它继续，或换一个模型。",
+      "The task is not finished. Tell the model to continue, or try another model.",
+      "任务尚未完成。可以让模型继续，或换一个模型。",
     ),
   ],
   cutOff: [
@@ -203,7 +203,7 @@ export function explainFailure(failure: Failure, keyOrigin?: Phrase): Phrase {
         `Through the proxy ${proxy} (set by HTTPS_PROXY, HTTP_PROXY or ALL_PROXY; NO_PROXY exempts a host).`,
         `经由代理 ${proxy}（来自 HTTPS_PROXY、HTTP_PROXY 或 ALL_PROXY；可用 NO_PROXY 排除主机）。`,
       ),
-    kind === "key" && keyOrigin && t(`The key is ${keyOrigin.en}.`, `密钥来自${keyOrigin.zh}。`),
+    kind === "key" && keyOrigin && t(`The key comes from ${keyOrigin.en}.`, `密钥来自${keyOrigin.zh}。`),
     kind === "key" && !keyOrigin
       ? t(
           "No key was sent. Set one in the same place as the base URL, for example with REINS_API_KEY.",

@@ -23,11 +23,14 @@ export const ENDINGS: Record<Ending["reason"], Phrase> = {
 
 export const CACHE_BREAKS: Record<CacheBreak | "expired" | "endpoint", Phrase> = {
   model: t("the model changed", "更换了模型"),
-  tools: t("the tools or the role changed", "工具或角色设定有变化"),
+  tools: t("the tools or the system prompt changed", "工具或系统提示词有变化"),
   compaction: t("compaction", "上下文压缩"),
   undo: t("undo", "撤销"),
   expired: t("idle for over 5 minutes", "空闲超过 5 分钟"),
-  endpoint: t("same prefix, not reused by the endpoint", "前缀未变，但接口没有复用"),
+  endpoint: t(
+    "earlier messages are unchanged, but the endpoint did not reuse them",
+    "之前的消息没有变化，但接口没有复用",
+  ),
 };
 
 export const CHANGES: Record<ChangedFile["change"], string> = { added: "A", changed: "M", removed: "D" };

@@ -67,7 +67,7 @@ export class Draft {
     this.set();
   }
 
-  /** If `text` is the last sent message, returns its typed and pasted parts, so that its chips can be restored. */
+  /** If `text` is the last sent message, returns its typed and pasted parts, so that long pastes show as labels again. */
   partsOf(text: string): string[] | undefined {
     return this.#sent?.text === text ? this.#sent.parts : undefined;
   }
