@@ -35,11 +35,11 @@ export const runScript = ask(
   /99991/,
 );
 
-const logLine = (index) => (index === 412 ? "ERROR order 88213 was rejected" : `INFO order ${10000 + index} was paid`);
+const logLine = (index) => (index === 112 ? "ERROR order 88213 was rejected" : `INFO order ${10000 + index} was paid`);
 
 export const searchLog = ask(
   "There is one ERROR line in logs/app.log. Which order is it about?",
-  { "logs/app.log": `${Array.from({ length: 600 }, (_, index) => logLine(index)).join("\n")}\n` },
+  { "logs/app.log": `${Array.from({ length: 170 }, (_, index) => logLine(index)).join("\n")}\n` },
   "88213",
   /\b10\d{3}\b/,
 );

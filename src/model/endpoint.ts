@@ -23,6 +23,8 @@ export interface Endpoint {
   acceptUnfinished?: boolean;
   /** The user has switched tools off, for a model that cannot call them. */
   chatOnly?: boolean;
+  /** Whether to treat the model as a small one. Absent unless the user has set it. */
+  small?: boolean;
 }
 
 interface Hint {

@@ -26,11 +26,16 @@ const MIN_TOKENS = 500;
 export const isSameModel = (listed: unknown, model: string): boolean =>
   [model, `${model}:latest`, `models/${model}`].includes(String(listed));
 
-/** Reads the model list, and for a local server also its status pages. Any of them may be missing. */
-export async function lookUpFacts(client: Client, model: string, signal: AbortSignal): Promise<ModelFacts> {
+/** The model's entry in the endpoint's list of models. */
+export async function lookUpEntry(client: Client, model: string, signal: AbortSignal): Promise<JsonObject | undefined> {
   const entries = (await unlessRefused(client.listModels(signal))) ?? [];
   // A server with only one model accepts any model name.
-  const entry = entries.find(({ id }) => isSameModel(id, model)) ?? (entries.length === 1 ? entries[0] : undefined);
+  return entries.find(({ id }) => isSameModel(id, model)) ?? (entries.length === 1 ? entries[0] : undefined);
+}
+
+/** Reads the model list, and for a local server also its status pages. Any of them may be missing. */
+export async function lookUpFacts(client: Client, model: string, signal: AbortSignal): Promise<ModelFacts> {
+  const entry = await lookUpEntry(client, model, signal);
   const window = windowOf(entry);
   const url = new URL(client.route.baseUrl);
   const statedOutput = findTokenLimit(entry, OUTPUT_FIELDS);

@@ -24,6 +24,7 @@ import { conclude } from "./reply/conclude.ts";
 import { ReplyDraft } from "./reply/draft.ts";
 import { withRetries } from "./retries.ts";
 import { otherRoutes, type Route, routeFor } from "./routes.ts";
+import { isSmallModel } from "./size.ts";
 import { writeBody } from "./wires/wire.ts";
 
 /** After these failures, untested adjustments to the request are discarded, because nothing suggests that they help. */
@@ -36,6 +37,8 @@ export class RemoteModel implements Model {
   readonly name: string;
   readonly host: string;
   facts: ModelFacts = {};
+  /** Known once `lookUpSize` has ended. */
+  isSmall = false;
   fallBack?: Model["fallBack"];
   readonly #origin: string;
   readonly #learner: Learner;
@@ -53,6 +56,7 @@ export class RemoteModel implements Model {
   #adjustedAt?: Message;
   #lastFailure?: Failure;
   #lookup?: Promise<void>;
+  #sizeLookup?: Promise<boolean>;
   readonly #warned = new Set<string>();
 
   /** `window` is the user's own setting, if there is one. */
@@ -135,6 +139,11 @@ export class RemoteModel implements Model {
       this.#limit.stated = facts.window;
     });
     return this.#lookup;
+  }
+
+  async lookUpSize(): Promise<void> {
+    this.#sizeLookup ??= isSmallModel(this.endpoint, this.#client());
+    this.isSmall = await this.#sizeLookup;
   }
 
   /** Returns what had been stored. */

@@ -2,7 +2,7 @@ import type { EventOf, ToolSpec } from "../core/events.ts";
 import { toolsAsJson } from "../core/model.ts";
 import type { Agent } from "./agent.ts";
 import { dateNote, foldersNote, modeNote, movedNote, ROLE, systemPrompt } from "./prompt.ts";
-import type { Note, Stages } from "./stages.ts";
+import type { Note, ShortPrompt, Stages } from "./stages.ts";
 
 /**
  * Tells the model its role, tools, instructions and mode. The system prompt does not change after the start. Later
@@ -21,6 +21,7 @@ export class Briefing {
   /** Gathers the facts for a new system prompt, if one is needed. */
   async prepare(): Promise<void> {
     await this.agent.checkout.copy?.view.check();
+    await this.agent.models().main.lookUpSize();
     if (!this.#keepsSystemPrompt()) this.#facts = await this.agent.checkout.facts.read();
   }
 
@@ -71,7 +72,7 @@ export class Briefing {
   /** Secrets are masked. Returns the same array until the tools or the secrets change. */
   #tools(): ToolSpec[] {
     const { toolbox, secrets } = this.agent.project;
-    const specs = toolbox.list().flatMap(({ spec }) => (this.offers(spec.name) ? spec : []));
+    const specs = toolbox.list(this.#shortPrompt()?.tools).flatMap(({ spec }) => (this.offers(spec.name) ? spec : []));
     const sources = [secrets.version, ...specs];
     const last = this.#lastTools;
     if (last?.sources.length === sources.length && last.sources.every((each, i) => each === sources[i]))
@@ -89,7 +90,12 @@ export class Briefing {
 
   #role(): string {
     const { conversationLog, checkout, profile } = this.agent;
-    return conversationLog.log.mask(profile?.role ?? (checkout.settings.role?.trim() || ROLE));
+    const usual = this.#shortPrompt()?.role ?? ROLE;
+    return conversationLog.log.mask(profile?.role ?? (checkout.settings.role?.trim() || usual));
+  }
+
+  #shortPrompt(): ShortPrompt | undefined {
+    return this.features.flatMap(({ shortPrompt }) => shortPrompt?.() ?? [])[0];
   }
 
   #keepsSystemPrompt(): boolean {

@@ -1,4 +1,4 @@
-import type { Attachment, Ending, EventOf, UserMessage } from "../core/events.ts";
+import type { Attachment, Ending, EventOf, ToolSpec, UserMessage } from "../core/events.ts";
 import type { Gate, Stage } from "../core/gate.ts";
 import type { Kept } from "../core/kept.ts";
 import type { Approver, ResolvedPath } from "../core/tool.ts";
@@ -52,12 +52,19 @@ export interface TurnStage {
   finish?(ending: Ending, turn: TurnState): Promise<Ending>;
 }
 
+/** Replaces the usual role and the list of built-in tools. A tool that is left out can still be called. */
+export interface ShortPrompt {
+  role: string;
+  tools: ToolSpec[];
+}
+
 /** What a feature adds to one conversation or subagent. */
 export interface Stages {
   call?: Stage;
   turn?: TurnStage;
   /** What the feature's own tools need. */
   toolContext?: Partial<ToolContext>;
+  shortPrompt?(): ShortPrompt | undefined;
   /** The project's instructions, for the system prompt. */
   instructions?(): string;
   /** Notes for the model, by topic. A note is sent whenever its text differs from the previous one on that topic. */

@@ -18,6 +18,7 @@ const headerName = z.string().check(z.regex(/^[\w-]+$/));
 const tuning = {
   api: z.enum(APIS),
   tools: z.boolean(),
+  small: z.boolean(),
   idle_timeout_s: z.number().check(z.gt(0), z.lte(86_400)),
   max_retries: whole(0, 100),
   reasoning_effort: text,

@@ -165,6 +165,7 @@ export function connect(
       maxRetries: tuning.max_retries ?? 6,
       acceptUnfinished: tuning.accept_unfinished,
       chatOnly: tuning.tools === false,
+      small: tuning.small,
     },
     origins: { baseUrl: baseUrl.origin, apiKey: apiKey?.origin, model: model?.origin },
   };

@@ -66,12 +66,15 @@ export class Toolbox {
 
   /**
    * Built-in tools come first and the rest are sorted by name, so that the start order of servers cannot break the
-   * prompt cache.
+   * prompt cache. `builtIn` is listed in place of the usual built-in tools.
    */
-  list(): ListedTool[] {
+  list(builtIn?: ToolSpec[]): ListedTool[] {
     const listed = [...this.#entries.values()].flatMap(({ spec, source, hidden }) => (hidden ? [] : { spec, source }));
     const rank = ({ source, spec }: ListedTool): string => (source ? spec.name : "");
-    return listed.sort((a, b) => compareText(rank(a), rank(b)));
+    listed.sort((a, b) => compareText(rank(a), rank(b)));
+    if (!builtIn) return listed;
+    const free = builtIn.filter(({ name }) => !this.#entries.get(name)?.source);
+    return [...free.map((spec) => ({ spec })), ...listed.filter(({ source }) => source)];
   }
 
   /** The tools, bound to one conversation's context. */

@@ -33,10 +33,10 @@ export function tempHome(files = {}) {
 }
 
 /** A conversation in a workspace and a home of its own. `start` makes another one there, as a later run would. */
-export async function bench(script, { files = {}, homeFiles = {}, config = "", ...first } = {}) {
+export async function bench(script, { files = {}, homeFiles = {}, config = "", facts = {}, ...first } = {}) {
   const home = tempHome({ ".reins/config.toml": config, ...homeFiles });
   const work = tempFolder(files);
-  const endpoint = await serve(script);
+  const endpoint = await serve(script, { facts });
   const env = {
     PATH: process.env.PATH,
     HOME: home.root,

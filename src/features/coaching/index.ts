@@ -1,11 +1,15 @@
 import type { Feature } from "../../session/commands/feature.ts";
 import type { RunningAgent, Stages } from "../../session/stages.ts";
 import { FALSE_CLAIM_NOTE, FalseClaims } from "./false-claims.ts";
+import { SHORT_PROMPT } from "./short-prompt.ts";
 
 /** A message can name a file only if it has a dot or a slash inside a word, or a name such as Makefile. */
 const MAY_NAME_FILE = /[./]\w|[A-Z]\w+file\b/;
 
-/** Heads off two habits of weak models: guessing at a file that the user has named, and claiming what has just failed. */
+/**
+ * Heads off two habits of weak models: guessing at a file that the user has named, and claiming what has just failed.
+ * A small model also gets a shorter prompt.
+ */
 export const coaching: Feature = { createStages };
 
 function createStages(agent: RunningAgent): Stages {
@@ -16,6 +20,7 @@ function createStages(agent: RunningAgent): Stages {
     if (event.type === "result") claims.add(event);
   });
   return {
+    shortPrompt: () => (agent.models().main.isSmall ? SHORT_PROMPT : undefined),
     turn: {
       async expand(message, typed) {
         if (agent.profile || !MAY_NAME_FILE.test(typed)) return undefined;
