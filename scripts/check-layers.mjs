@@ -33,6 +33,8 @@ const SIBLINGS = {
   "features/limits": ["features/receipt"],
   "features/receipt": ["features/changes/net-changes"],
   "features/changes": ["features/receipt/files", "features/receipt/flags", "features/subagents"],
+  "features/commit": ["features/changes/git-patch", "features/receipt/file-kinds"],
+  "features/past": ["features/copies/progress", "features/receipt", "features/undo"],
   "features/context": ["features/doctor/guidance", "features/instructions/texts"],
   "features/doctor": [
     "features/instructions",

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../util/text.ts";
-import type { CheckRun, Receipt } from "./receipt.ts";
+import type { CheckRun, Proof, Receipt } from "./receipt.ts";
 
 /** The stored format. Changing the meaning of anything in this file needs a new version and a migration. */
 export const FORMAT_VERSION = 1;
@@ -511,7 +511,7 @@ export type EventBody =
   | { type: "retry"; failure: Failure; waitMs: number; change?: string }
   /** With `bySkill`, the calls are a skill's shell commands or the user's checks, and are left out of the history. */
   | ({ type: "reply"; firstTokenMs?: number; bySkill?: true } & Reply)
-  /** What a side question cost. The question and its answer are not stored. */
+  /** What a side question or a drafted commit message cost. The request and its answer are not stored. */
   | { type: "aside"; model: string; host: string; usage: Usage }
   | { type: "asked"; call: string }
   | ({ type: "rehearsal"; call: string } & Rehearsal)
@@ -569,6 +569,7 @@ export type EventBody =
   | ({ type: "limits" } & TaskLimits)
   /** It may come after later events. A subagent's checks are logged as the conversation's own. */
   | ({ type: "check" } & CheckRun)
+  | ({ type: "proof" } & Proof & Pick<CheckRun, "fileStates">)
   /** `ms` and `cost` are those of the turn. They are absent if `/verify` made the receipt. */
   | ({ type: "receipt"; ms?: number; cost?: string } & Receipt)
   | ({ type: "ended" } & Ending);

@@ -59,6 +59,7 @@ export class History {
   #unfinished = false;
   #cacheBreakReason?: CacheBreak;
   /** The `seq` at which the start of the prompt last changed. */
+  readonly #heldBack: Message[] = [];
   #prefixChangedAt = 0;
 
   /** Builds a history from all events. This is needed after an undo, because an undo can go back past a compaction. */
@@ -87,7 +88,10 @@ export class History {
   apply(event: Event): void {
     if (event.type === "undo") this.#cancelOpenCalls(this.open.length, CALL_UNDONE);
     const message = messageFor(event);
-    if (message) this.#add(event.seq, message);
+    // A revert made while calls are running must not come between those calls and their results.
+    if (message && event.type === "review" && this.open.length > 0) this.#heldBack.push(message);
+    else if (message) this.#add(event.seq, message);
+    if (this.open.length === 0) for (const held of this.#heldBack.splice(0)) this.#push(event.seq, held);
     switch (event.type) {
       case "setup":
         this.#setUp(event);

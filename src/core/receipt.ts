@@ -72,12 +72,36 @@ export interface ReceiptFile {
   removed?: number;
 }
 
+/** With "none", there was no test to run, or no result. */
+export type ProofState = "passed" | "failed" | "none";
+
+/** One check, run on the tests and the code from before and after a conversation. */
+export interface Proof {
+  command: string;
+  runs: Record<"now" | "newTestsOnOldCode" | "oldTestsOnNewCode", ProofState>;
+  /** The old tests on the old code. They are run only to explain a failure. */
+  before?: ProofState;
+  verdict:
+    | "proven"
+    | "provenWithoutOldTests"
+    | "passesOnOldCode"
+    | "breaksOldTests"
+    | "oldTestsFailedBefore"
+    | "failsNow"
+    | "failedBefore"
+    | "unknown";
+}
+
+export const isProven = ({ verdict }: Proof): boolean => verdict === "proven" || verdict === "provenWithoutOldTests";
+
 export interface Receipt {
   verdict: ReceiptVerdict;
   files: ReceiptFile[];
   /** The newest run of each check, oldest first. */
   checks: ReceiptCheck[];
   flags: Flag[];
+  /** The newest one. It is `stale` if files have changed since. */
+  proof?: Proof & { stale?: true };
   /** Changed files that git ignores, and changed folders of git and of tools. */
   ignored?: string[];
   /** The model tried to change files, and every attempt failed or was denied. */

@@ -5,6 +5,7 @@ import { aside } from "./aside/index.ts";
 import { awareness } from "./awareness/index.ts";
 import { changes } from "./changes/index.ts";
 import { coaching } from "./coaching/index.ts";
+import { commit } from "./commit/index.ts";
 import { context } from "./context/index.ts";
 import { conversations } from "./conversations/index.ts";
 import { copies } from "./copies/index.ts";
@@ -17,6 +18,7 @@ import { jobs } from "./jobs/index.ts";
 import { limits } from "./limits/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
+import { past } from "./past/index.ts";
 import { permissions } from "./permissions/index.ts";
 import { plugins } from "./plugins/index.ts";
 import { receipt } from "./receipt/index.ts";
@@ -37,9 +39,11 @@ export const FEATURES: Feature[] = [
   rehearsal,
   undo,
   changes,
+  commit,
   // The receipt comes after the limits, which may still put files back when a turn ends.
   limits,
   receipt,
+  past,
   models,
   permissions,
   conversations,

@@ -24,7 +24,7 @@ export interface Net {
 }
 
 /** One file, followed through its renames. */
-interface Track {
+export interface Track {
   origin: string;
   changes: Change[];
   /** The file's state right after a rename. */
@@ -41,7 +41,7 @@ const isUnder = (path: string, folder: string): boolean => path.startsWith(`${fo
 export function computeNetChanges(changes: Change[], disk: Disk, upTo: "lastStep" | "now"): Net {
   const made = new Map<string, Buffer>();
   const read: Disk["read"] = (id, most) => made.get(id) ?? disk.read(id, most);
-  const { tracks, replaced } = follow(changes, disk);
+  const { tracks, replaced } = followFiles(changes, disk);
   const ends = [...tracks].map(([path, track]) => {
     const last = track.changes.at(-1)?.after ?? track.moved;
     return { path, track, after: dataOf(upTo === "now" || last === undefined ? disk.at(path).state : last) };
@@ -58,15 +58,17 @@ export function computeNetChanges(changes: Change[], disk: Disk, upTo: "lastStep
       return file;
     },
   );
-  const bytesOf = (state: State): Buffer | undefined => {
-    if (kindOf(state) === "link") return Buffer.from(state.slice("link ".length), "latin1");
-    return state === "" ? Buffer.alloc(0) : read(hashIn(state) ?? "none");
-  };
-  return { files: byPath(files), bytesOf };
+  return { files: byPath(files), bytesOf: (state) => bytesOfState(state, read) };
+}
+
+/** A link's content is its target, and a missing file is empty. Undefined if no copy is kept. */
+export function bytesOfState(state: State, read: Disk["read"]): Buffer | undefined {
+  if (kindOf(state) === "link") return Buffer.from(state.slice("link ".length), "latin1");
+  return holdsData(state) ? read(hashIn(state) ?? "none") : Buffer.alloc(0);
 }
 
 /** Follows renames. Returns the files by their current path, and the files that a rename has overwritten. */
-function follow(changes: Change[], disk: Disk): { tracks: Map<string, Track>; replaced: Track[] } {
+export function followFiles(changes: Change[], disk: Disk): { tracks: Map<string, Track>; replaced: Track[] } {
   const tracks = new Map<string, Track>();
   const replaced: Track[] = [];
   const folderMoves: { from: string; path: string }[] = [];

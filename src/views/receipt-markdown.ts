@@ -3,6 +3,7 @@ import { oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";
 import {
+  describeProof,
   describeResult,
   explainVerdict,
   formatDiffSize,
@@ -36,6 +37,7 @@ export function receiptToMarkdown(receipt: Receipt, language: Language): string 
   const blocks = [
     `### ${receiptTexts.title[language]}: ${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}${reason && ` (${reason})`}`,
     checkRows.length > 0 && [receiptTexts.checkColumns[language], "|---|---|", ...limit(checkRows)].join("\n"),
+    receipt.proof && describeProof(receipt.proof, code(receipt.proof.command), language),
     flagRows.length > 0 && [`**${receiptTexts.worthALook[language]}**`, "", ...limit(flagRows)].join("\n"),
     fileRows.length > 0
       ? [size, "", receiptTexts.fileColumns[language], "|---|---|---|", ...limit(fileRows)].join("\n")

@@ -1,9 +1,16 @@
 import type { EventOf } from "../core/events.ts";
-import type { Flag, Receipt, ReceiptCheck, ReceiptFile, ReceiptVerdict } from "../core/receipt.ts";
+import {
+  type Flag,
+  isProven,
+  type Receipt,
+  type ReceiptCheck,
+  type ReceiptFile,
+  type ReceiptVerdict,
+} from "../core/receipt.ts";
 import { formatDuration, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";
-import { FLAGS, receiptTexts, UNKNOWN_RESULTS, VERDICTS } from "./texts/receipt.ts";
+import { FLAGS, PROOF_VERDICTS, receiptTexts, UNKNOWN_RESULTS, VERDICTS } from "./texts/receipt.ts";
 
 export type ShownReceipt = Receipt & Pick<EventOf<"receipt">, "ms" | "cost">;
 
@@ -47,6 +54,10 @@ export function layOutReceipt(receipt: ShownReceipt, language: Language, maxFlag
         tone: check.state === "failed" ? "failed" : "plain",
       }),
     ),
+    receipt.proof && {
+      text: describeProof(receipt.proof, oneLine(receipt.proof.command, 100), language),
+      tone: isProven(receipt.proof) ? "plain" : "warning",
+    },
     ...flags
       .slice(0, maxFlags)
       .map((flag): ReceiptLine => ({ text: `! ${describeFlag(flag, language)}`, tone: "warning" })),
@@ -102,6 +113,10 @@ export function describeResult(check: ReceiptCheck, language: Language): string 
   const isInCounts = state !== "unknown" && Boolean(check[state]);
   const when = changedSince ? receiptTexts.before(listNames(changedSince, changedCount)) : receiptTexts.maybeBefore;
   return [!isInCounts && word, ...listCounts(check, language), stale && when[language]].filter(Boolean).join(", ");
+}
+
+export function describeProof(proof: NonNullable<Receipt["proof"]>, command: string, language: Language): string {
+  return receiptTexts.proof(command, Boolean(proof.stale), PROOF_VERDICTS[proof.verdict])[language];
 }
 
 export const locateFlag = ({ path, line }: Flag): string => (line === undefined ? path : `${path}:${line}`);

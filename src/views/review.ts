@@ -23,6 +23,8 @@ export interface ReviewFile extends ChangedFile {
 }
 
 export interface Review {
+  /** Set if the files are compared with git: with this branch or, if it is empty, with HEAD. */
+  branch?: string;
   files: ReviewFile[];
   /** Notes about changes that are not listed. */
   notes: Phrase[];

@@ -1,8 +1,10 @@
 import type { Remark } from "../../core/events.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Review, Scope } from "../../views/review.ts";
-/** What the conversation, or its last turn, has changed. */
-export async function listChanges(conversation: Conversation, scope: Scope): Promise<Review> {
+
+/** What the conversation or its last turn has changed, or what differs from a branch. An empty branch means HEAD. */
+export async function listChanges(conversation: Conversation, scope: Scope | { branch: string }): Promise<Review> {
+  if (typeof scope === "object") return (await import("./git-review.ts")).reviewAgainstGit(scope.branch, conversation);
   const { reviewOf } = await import("./review.ts");
   await conversation.agent.checkout.folders.settled();
   return reviewOf(scope, conversation);

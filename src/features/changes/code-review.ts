@@ -9,6 +9,7 @@ import { UserError } from "../../util/phrase.ts";
 import type { AgentDefinition } from "../subagents/definitions.ts";
 import { definitionsOf, subagentsOf } from "../subagents/index.ts";
 import { gitChanges } from "./git-changes.ts";
+import { gitIn } from "./git-range.ts";
 import { texts } from "./texts.ts";
 
 const PROMPT =
@@ -39,11 +40,12 @@ function findReviewer(checkout: Checkout): AgentDefinition {
 
 /** The reviewer's task. Throws if there is nothing to review. */
 async function writeTask(branch: string, language: string, agent: Agent, signal: AbortSignal): Promise<string> {
-  const { processes, secrets, largeResults, warn } = agent.project;
+  const { secrets, largeResults, warn } = agent.project;
   const { settings } = agent.checkout;
-  const { workspace: cwd, env } = settings;
+  const { workspace: cwd } = settings;
   const isPrivate = (name: string): boolean => agent.checkout.isPrivate(join(cwd, name));
-  const { diff, untracked, withheld } = await gitChanges(branch, isPrivate, { cwd, env, processes }, signal);
+  const { diff, untracked, withheld, note } = await gitChanges(branch, isPrivate, gitIn(agent.checkout, signal));
+  if (note) warn(note);
   if (withheld.length > 0) warn(texts.notReviewed(withheld.join(", ")));
   if (!diff && untracked.length === 0) throw new UserError(branch ? texts.sameAs(branch) : texts.nothingToReview);
   await secrets.search();

@@ -1,5 +1,5 @@
 import type { Session } from "../../session/commands/session.ts";
-import { type Language, UserError } from "../../util/phrase.ts";
+import { type Language, type Phrase, UserError } from "../../util/phrase.ts";
 import type { Review } from "../../views/review.ts";
 import { common } from "../../views/texts/common.ts";
 import { listChanges } from "./actions.ts";
@@ -7,13 +7,18 @@ import { runReview } from "./code-review.ts";
 import { texts } from "./texts.ts";
 
 export async function showDiff({ conversation, prompter, screen, language }: Session, argument: string): Promise<void> {
-  const scope = argument.toLowerCase() || "all";
-  if (scope !== "turn" && scope !== "all") throw new UserError(texts.badScope, 2);
+  if (/\s/.test(argument)) throw new UserError(texts.badScope, 2);
+  const word = argument.toLowerCase() || "all";
+  const scope = word === "turn" || word === "all" ? word : { branch: word === "uncommitted" ? "" : argument };
   const review = await listChanges(conversation, scope);
-  if (review.files.length + review.notes.length === 0)
-    return prompter.flash(scope === "turn" ? texts.noChangesInTurn : texts.noChanges);
-  if (screen) return screen.review(review, scope);
+  if (review.files.length + review.notes.length === 0) return prompter.flash(explainEmpty(review, word));
+  if (screen) return screen.review(review, word === "turn" ? word : "all");
   prompter.say(formatReview(review, language));
+}
+
+function explainEmpty({ branch }: Review, word: string): Phrase {
+  if (branch !== undefined) return branch ? texts.sameAs(branch) : texts.nothingUncommitted;
+  return word === "turn" ? texts.noChangesInTurn : texts.noChanges;
 }
 
 function formatReview({ files, notes }: Review, language: Language): string {

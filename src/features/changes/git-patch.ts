@@ -42,7 +42,7 @@ export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string, 
   return `${header.join("\n")}\n${hunksOf(old, now).map(hunkText).join("")}`;
 }
 
-function gitMode(state: State): string {
+export function gitMode(state: State): string {
   if (kindOf(state) === "link") return "120000";
   return modeOf(state) & 0o100 ? "100755" : "100644";
 }

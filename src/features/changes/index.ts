@@ -6,8 +6,8 @@ export const changes: Feature = {
   commands: [
     {
       name: "diff",
-      argument: "[turn]",
-      description: t("Review the changes of this conversation, or of its last turn", "审阅本会话或上一回合的改动"),
+      argument: "[turn | uncommitted | BRANCH]",
+      description: t("Review this conversation's changes, or those that git sees", "审阅本会话的改动，或 git 中的改动"),
       run: lazy(async () => (await import("./commands.ts")).showDiff),
     },
     {

@@ -1,14 +1,13 @@
 import { join } from "node:path";
-import type { Remark } from "../../core/events.ts";
+import type { ChangedFile, Remark } from "../../core/events.ts";
 import type { Outcome } from "../../core/tool.ts";
 import type { Agent } from "../../session/agent.ts";
-import type {} from "../../session/checkout.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Folder } from "../../session/folders.ts";
-import type {} from "../../session/step-recorder.ts";
 import { fileState, hashIn, kindOf, modeOf, readable, type State } from "../../snapshots/change.ts";
 import type { Net, NetFile } from "../../snapshots/net.ts";
 import { Applier } from "../../snapshots/restore/apply.ts";
+import { Disk } from "../../snapshots/restore/view.ts";
 import { type Hunk, hunksOf, hunkText, withoutHunk } from "../../system/diff/hunks.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { isBinary } from "../../util/binary.ts";
@@ -22,7 +21,11 @@ import { putFlaggedFirst } from "../receipt/flags/review.ts";
 import { netChanges } from "./net-changes.ts";
 import { texts } from "./texts.ts";
 
-type FolderChange = Net & { folder: Folder };
+interface FolderChange extends Pick<Net, "bytesOf"> {
+  folder: Folder;
+  /** Why nothing can be reverted. */
+  readOnly?: Phrase;
+}
 
 const MAX_SHOWN_BYTES = 4 * 2 ** 20;
 const MAX_NOTE_LENGTH = 4000;
@@ -35,16 +38,25 @@ export function reviewOf(scope: Scope, conversation: Conversation): Review {
     net.gone.length > 0 && texts.goneLeftOut(oneLine(net.gone.join(", "))),
     net.uncovered && undoTexts.uncovered,
   ];
+  const files = net.parts.flatMap((part) =>
+    part.files.map((file) => {
+      const change = (!file.before && "added") || (!file.after && "removed") || "changed";
+      return reviewFile({ path: file.path, change }, () => file, part, conversation);
+    }),
+  );
   return {
-    files: putFlaggedFirst(
-      net.parts.flatMap((part) => part.files.map((file) => reviewFile(file, part, conversation))),
-      findNetFlags(net.parts),
-    ),
+    files: putFlaggedFirst(files, findNetFlags(net.parts)),
     notes: notes.filter((note) => note !== false),
   };
 }
 
-function reviewFile(file: NetFile, part: FolderChange, conversation: Conversation): ReviewFile {
+/** The file's path is raw. `load` is called only when the file is shown. */
+export function reviewFile(
+  file: ChangedFile,
+  load: () => NetFile,
+  part: FolderChange,
+  conversation: Conversation,
+): ReviewFile {
   const { workspace, prefix = "" } = part.folder;
   const shown = {
     path: conversation.agent.conversationLog.log.mask(prefix + readable(file.path)),
@@ -53,9 +65,9 @@ function reviewFile(file: NetFile, part: FolderChange, conversation: Conversatio
   let compared: ReturnType<ReviewFile["compare"]> | undefined;
   return {
     ...shown,
-    change: (!file.before && "added") || (!file.after && "removed") || "changed",
+    change: file.change,
     compare() {
-      compared ??= compare(file, shown, part, conversation);
+      compared ??= compare(load(), shown, part, conversation);
       return compared;
     },
   };
@@ -64,7 +76,7 @@ function reviewFile(file: NetFile, part: FolderChange, conversation: Conversatio
 function compare(
   file: NetFile,
   { path, place }: Pick<ReviewFile, "path" | "place">,
-  { folder, bytesOf }: FolderChange,
+  { folder, bytesOf, readOnly }: FolderChange,
   conversation: Conversation,
 ): ReturnType<ReviewFile["compare"]> {
   const { before, after, from, mixed } = file;
@@ -76,6 +88,7 @@ function compare(
   const isEdit = kindOf(before) === "file" && kindOf(after) === "file";
 
   const stateWithout = (hunk?: Hunk): State => {
+    if (readOnly) throw new UserError(readOnly);
     if (!old || !now) throw new UserError(texts.noCopy);
     if (before === after) throw new UserError(texts.renameStays);
     const { objects } = folder.store;
@@ -93,10 +106,11 @@ function compare(
     const remark = { path, line, diff: cutMiddle(diff, MAX_NOTE_LENGTH) };
     const revert = async (): Promise<() => Promise<void>> => {
       const reverted = stateWithout(hunk);
-      const write = (action: Remark["action"], states: [State, State]): Promise<void> =>
-        conversation.exclusively((signal) =>
-          replace(file.path, states, { ...remark, action }, folder, conversation.agent, signal),
-        );
+      const write = (action: Remark["action"], states: [State, State]): Promise<void> => {
+        const run = (signal: AbortSignal): Promise<void> =>
+          replace(file.path, states, { ...remark, action }, folder, conversation.agent, signal);
+        return conversation.busy ? run(new AbortController().signal) : conversation.exclusively(run);
+      };
       await write("revert", [after, reverted]);
       return () => write("restore", [reverted, after]);
     };
@@ -139,18 +153,23 @@ async function replace(
   [before, after]: [State, State],
   remark: Remark,
   { workspace, store }: Folder,
-  { checkout, conversationLog: { log }, steps }: Agent,
+  { checkout, conversationLog, steps }: Agent,
   signal: AbortSignal,
 ): Promise<void> {
+  const { log } = conversationLog;
   const path = join(workspace, readable(raw));
   const write = async (): Promise<Outcome> => {
     const change = { path: raw, before, after, inPlace: true } as const;
     const [left] = new Applier(toRaw(workspace), store, false).apply([change], 0, () => {}).left;
-    if (left) throw new UserError(left.cause ? compose(() => `${remark.path}: ${left.cause}`) : texts.changedMeanwhile);
-    log.append({ type: "review", ...remark });
-    return { text: "" };
+    if (!left) return { text: "" };
+    log.append({ type: "review", ...remark, action: remark.action === "revert" ? "restore" : "revert" });
+    throw new UserError(left.cause ? compose(() => `${remark.path}: ${left.cause}`) : texts.changedMeanwhile);
   };
   await checkout.folders.settled();
-  await steps.record({ effect: { kind: "write", path, named: path }, seq: log.nextSeq, signal }, write);
+  if (new Disk(toRaw(workspace), store).at(raw).state !== before) throw new UserError(texts.changedMeanwhile);
+  conversationLog.begin(checkout.settings.workspace, "/diff");
+  // The event comes first, because a running turn would otherwise take the number that the step is recorded under.
+  const { seq } = log.append({ type: "review", ...remark });
+  await steps.record({ effect: { kind: "write", path, named: path }, seq, signal }, write);
   await checkout.folders.settled();
 }

@@ -4,8 +4,8 @@ export const texts = {
   noChanges: t("This conversation has changed no file.", "这个会话还没有改动文件。"),
   noChangesInTurn: t("The last turn changed no file.", "上一回合没有改动文件。"),
   badScope: t(
-    "Use /diff for the whole conversation, or /diff turn for its last turn.",
-    "/diff 查看整个会话的改动，/diff turn 查看上一回合的改动。",
+    "/diff takes at most one word: turn, uncommitted, or the name of a branch.",
+    "/diff 后面最多只能跟一个词：turn、uncommitted 或分支名。",
   ),
   badBranch: t(
     "/review takes at most the name of a branch. To send this as a message, start it with a space.",
@@ -25,6 +25,28 @@ export const texts = {
     "没有未提交的改动。如需审查分支，请使用：/review main",
   ),
   sameAs: (branch: string) => t(`Nothing differs from ${branch}.`, `与 ${branch} 没有差异。`),
+  nothingUncommitted: t("There are no uncommitted changes.", "没有未提交的改动。"),
+  noSuchBranch: (name: string) => t(`There is no branch or commit named ${name}.`, `没有名为 ${name} 的分支或提交。`),
+  unrelated: (branch: string) =>
+    t(
+      `${branch} shares no commit with this checkout. In a shallow clone, fetch more history.`,
+      `${branch} 与当前检出没有共同的提交。如果是浅克隆，请先获取更多历史。`,
+    ),
+  usesUpstream: (branch: string, upstream: string) =>
+    t(
+      `Compared with ${upstream}, because ${branch} is behind it.`,
+      `${branch} 落后于 ${upstream}，因此改为与后者比较。`,
+    ),
+  usesRemote: (branch: string, remote: string) =>
+    t(
+      `Compared with ${remote}, because there is no local ${branch}.`,
+      `本地没有 ${branch}，因此改为与 ${remote} 比较。`,
+    ),
+  notCheckedOut: (branch: string) =>
+    t(
+      `These are the commits of ${branch}, which is not checked out, so nothing can be reverted here.`,
+      `这些是 ${branch} 的提交。该分支没有检出，因此无法在这里还原。`,
+    ),
   gitFailed: (said: string) => t(`git could not list the changes: ${said}`, `git 无法列出改动：${said}`),
   notReviewed: (names: string) =>
     t(

@@ -1,6 +1,5 @@
-import { createInterface } from "node:readline/promises";
 import type { Invocation } from "../../session/commands/cli-command.ts";
-import { printError, printLine } from "../../session/commands/output.ts";
+import { confirmAtTerminal, printError, printLine } from "../../session/commands/output.ts";
 import { settingsInCopy, settingsOfSource } from "../../session/copies.ts";
 import { settingsFor } from "../../session/storage/stored-conversations.ts";
 import { Workspace } from "../../session/workspace.ts";
@@ -72,17 +71,10 @@ export async function removeCopies({ options, operands, flags, language }: Invoc
   const all = new Copies(settings);
   for (const copy of [...new Set(operands)].map((name) => all.get(name))) {
     const state = flags.has("force") ? undefined : await inspectCopy(copy, settings.reinsHome);
-    if (state?.holdsWork && !(await confirm(texts.removeQuestion(copy.name)[language])))
+    if (state?.holdsWork && !(await confirmAtTerminal(texts.removeQuestion(copy.name)[language])))
       throw new UserError(texts.needsForce(copy.name, state.summary[language]));
     await copy.remove();
     printLine(texts.removed(copy.name)[language]);
   }
   return 0;
-}
-
-async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
-  const lines = createInterface(process.stdin, process.stderr);
-  const answer = await lines.question(`${question} [y/N] `).finally(() => lines.close());
-  return /^(y|yes|是)$/i.test(answer.trim());
 }

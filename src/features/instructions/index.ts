@@ -1,6 +1,6 @@
 import { attachTo } from "../../session/attached.ts";
 import type { Checkout } from "../../session/checkout.ts";
-import type { Feature } from "../../session/commands/feature.ts";
+import { type Feature, lazy } from "../../session/commands/feature.ts";
 import { t } from "../../util/phrase.ts";
 import { Instructions } from "./instructions.ts";
 import { createInstructionStages } from "./stages.ts";
@@ -26,6 +26,12 @@ export const instructions: Feature = {
       description: t("Have the model write an AGENTS.md", "让模型编写 AGENTS.md"),
       needsIdle: true,
       run: (session, wishes) => session.send({ text: `/init ${wishes}`.trim(), brief: INIT_REQUEST }),
+    },
+    {
+      name: "remember",
+      argument: "[--user] TEXT",
+      description: t("Add a line to the project's AGENTS.md, or to your own", "向项目的或你自己的 AGENTS.md 添加一行"),
+      run: lazy(async () => (await import("./remember.ts")).remember),
     },
   ],
 };

@@ -4,11 +4,12 @@ import { commandIn } from "../../session/commands/names.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { realPath } from "../../system/files/paths.ts";
 import { foldersFromRoot } from "../../system/git/repository.ts";
-import { isInside } from "../../util/paths.ts";
+import { isInside, shortPath, withTilde } from "../../util/paths.ts";
 import { onceEach, type Phrase } from "../../util/phrase.ts";
 import { common } from "../../views/texts/common.ts";
 import { type Gathered, gather } from "./gather.ts";
 import { InstructionFiles } from "./instruction-files.ts";
+import { findMemoryFiles } from "./memory-files.ts";
 import { type Places, placesIn, usersPlaces } from "./places.ts";
 import { type GuidanceEntry, Reader } from "./reader.ts";
 import type { Skill } from "./skill.ts";
@@ -61,8 +62,11 @@ export class Instructions {
     this.#read.clear();
     this.#report(reader);
     this.readableFolders = [...users.skills.map(targetOf), ...readableOf(top.skills, reader)];
+    const { project, own } = findMemoryFiles(this.settings);
+    const [shared, personal] = [project, own].map(({ path }) => withTilde(shortPath(path, this.settings.workspace)));
+    const memory = `Lasting notes go in ${shared}, or for all projects in ${personal}. Add one only if asked.`;
     // The tags also stop a shortened text from being mistaken for the end of the previous text.
-    this.text = `<project>\n${top.blocks.join("\n\n")}\n</project>`;
+    this.text = `<project>\n${[...top.blocks, memory].join("\n\n")}\n</project>`;
     for (const folder of this.#met.keys()) await this.gatherIn(folder);
   }
 

@@ -5,6 +5,7 @@ import { readStrictText } from "../../system/files/files.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { isInside, shortPath, withTilde } from "../../util/paths.ts";
 import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
+import { usersPlaces } from "./places.ts";
 import { texts } from "./texts.ts";
 import { type FolderVisitor, kindOf, targetOf, walkFolders } from "./walk.ts";
 
@@ -32,7 +33,7 @@ export class Reader {
 
   /** `folders` are the workspace and the folders added to it. */
   constructor(
-    readonly settings: Pick<Settings, "workspace" | "reinsHome" | "secret">,
+    readonly settings: Pick<Settings, "workspace" | "reinsHome" | "env" | "secret">,
     readonly folders: string[],
   ) {
     this.root = findRepository(settings.workspace)?.root ?? settings.workspace;
@@ -61,6 +62,8 @@ export class Reader {
     const guard = findPathGuard(real, this.settings) ?? findPathGuard(path, this.settings);
     const isWorkedOn = (file: string): boolean => this.folders.some((folder) => isInside(file, folder));
     if (guard === "secret") return false;
+    // Reins would read this file anyway, if the user had none of their own.
+    if (usersOwn && usersPlaces(this.settings).instructions.flat().includes(path)) return true;
     if (usersOwn && isInside(path, dirname(from)) && /\.md$/i.test(real)) return true;
     return !guard && (isWorkedOn(real) || (!isWorkedOn(from) && isInside(real, this.root)));
   }

@@ -19,6 +19,10 @@ export const isProse = (path: string): boolean =>
 
 export const isTestFile = (path: string): boolean => isSource(path) && (TEST_NAME.test(path) || TEST_FOLDER.test(path));
 
+/** A test, or what only tests use. A folder's path must end in a slash. */
+export const belongsToTests = (path: string): boolean =>
+  isTestFile(path) || TEST_FOLDER.test(path) || (TEST_DATA.test(path) && !isSource(path));
+
 /** Those of the raw paths that git ignores. A tracked file is never ignored. */
 export function findIgnored(paths: string[], workspace: string): Set<string> {
   const caches = paths.filter(isCacheFile);

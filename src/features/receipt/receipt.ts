@@ -1,6 +1,6 @@
 import { type Event, startsTurn } from "../../core/events.ts";
 import { listEventsInEffect } from "../../core/history.ts";
-import type { CheckRun, Receipt } from "../../core/receipt.ts";
+import type { CheckRun, Proof, Receipt } from "../../core/receipt.ts";
 import type { Folders } from "../../session/folders.ts";
 import type { Scope } from "../../views/review.ts";
 import { isSameCheck } from "./checks/scope.ts";
@@ -13,12 +13,20 @@ import { judgeRuns, listOpenFailures } from "./verdict.ts";
 export async function computeReceipt(log: Event[], folders: Folders, scope: Scope, maxScanAgeMs = 0): Promise<Receipt> {
   const events = listEventsInEffect(log);
   const runs = selectRuns(events, scope);
-  const finder = runs.length > 0 ? await ChangeFinder.scan(folders, maxScanAgeMs) : undefined;
+  const proved = events.findLast((event) => event.type === "proof");
+  const finder = runs.length > 0 || proved ? await ChangeFinder.scan(folders, maxScanAgeMs) : undefined;
   const { verdict, checks } = judgeRuns(runs, (run) => finder?.listChangedSince(run));
   const changes = describeChanges(log, folders, scope);
   const hasChanges = changes.files.length > 0 || changes.ignored !== undefined || changes.incomplete;
   const nothingChanged = !hasChanges && selectEvents(events, scope).some(isFailedWrite);
-  return { verdict, checks, ...changes, ...(nothingChanged && { nothingChanged }) };
+  const proof = proved && toProof(proved, finder?.listChangedSince(proved)?.length !== 0);
+  // A turn's receipt does not repeat a proof about other files.
+  const showsProof = proof && (scope === "all" || !proof.stale);
+  return { verdict, checks, ...changes, ...(nothingChanged && { nothingChanged }), ...(showsProof && { proof }) };
+}
+
+function toProof({ command, runs, before, verdict }: Proof, isStale: boolean): Receipt["proof"] {
+  return { command, runs, before, verdict, stale: isStale || undefined };
 }
 
 export const selectEvents = (events: Event[], scope: Scope): Event[] =>

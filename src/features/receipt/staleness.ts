@@ -44,7 +44,10 @@ export class ChangeFinder {
   }
 
   /** Undefined if that is not known. */
-  listChangedSince({ fileStates, changedAfter = [] }: CheckRun): string[] | undefined {
+  listChangedSince({
+    fileStates,
+    changedAfter = [],
+  }: Pick<CheckRun, "fileStates" | "changedAfter">): string[] | undefined {
     if (!fileStates) return undefined;
     const lists = Object.entries(fileStates).map(([id, state]) => {
       if (!this.#known.has(state)) this.#known.set(state, this.#compare(this.folders.at(id || undefined), state));

@@ -19,3 +19,12 @@ export function printError(text: string): void {
 export function copyThroughTerminal(terminal: Pick<NodeJS.WriteStream, "write">, text: string): void {
   terminal.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
 }
+
+/** Gives false if nobody is at the terminal. */
+export async function confirmAtTerminal(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
+  const { createInterface } = await import("node:readline/promises");
+  const lines = createInterface(process.stdin, process.stderr);
+  const answer = await lines.question(`${printable(question)} [y/N] `).finally(() => lines.close());
+  return /^(y|yes|是)$/i.test(answer.trim());
+}

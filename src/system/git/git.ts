@@ -17,10 +17,12 @@ export interface GitOptions {
   /** Overrides the work tree that the repository's settings name. */
   workTree?: string;
   env?: NodeJS.ProcessEnv;
-  input?: string;
+  input?: string | Buffer;
   /** An index file to use instead of the repository's index. */
   indexFile?: string;
   settings?: Record<string, string>;
+  /** Only for a commit that the user has asked for, which runs the repository's hooks and filters anyway. */
+  runsFilters?: boolean;
 }
 
 export interface GitResult {
@@ -114,7 +116,7 @@ function buildArguments([subcommand = "", ...rest]: string[], options: GitOption
 
 /** The filters that the repository's own settings define. The user's global ones, such as Git LFS, keep working. */
 function listRepositoryFilters(options: GitOptions): string[] {
-  if (!mayDefineFilter(options)) return [];
+  if (options.runsFilters || !mayDefineFilter(options)) return [];
   const query = ["config", "-z", "--show-scope", "--name-only", "--list"];
   const { ok, stdout, error } = spawnGit([...locate(options), ...query], { ...options, input: "" });
   if (!ok) throw new Error(error);

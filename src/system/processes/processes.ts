@@ -16,7 +16,7 @@ export interface Launch {
   argv: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
-  input?: string;
+  input?: string | Buffer;
   /** The first request waits for this short-lived program, so it is started without execa and the watchdog. */
   beforeFirstRequest?: boolean;
   onStdout(chunk: Buffer): void;

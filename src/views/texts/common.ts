@@ -7,6 +7,7 @@ export const common = {
       : t(`Skipped ${source}: ${why.en}`, `已跳过 ${source}：${why.zh}`),
   more: (n: number) => t(`and ${n} more`, `另有 ${n} 个`),
   working: t("Working", "处理中"),
+  stopped: t("Stopped.", "已停止。"),
   silent: (tokens: string) =>
     t(
       `No answer yet to ~${tokens} tokens: the server is slow, busy or stuck`,

@@ -1,4 +1,4 @@
-import type { FlagKind, ReceiptVerdict, UnknownBecause } from "../../core/receipt.ts";
+import type { FlagKind, Proof, ReceiptVerdict, UnknownBecause } from "../../core/receipt.ts";
 import { type Phrase, plural, t } from "../../util/phrase.ts";
 
 export const VERDICTS: Record<ReceiptVerdict, Phrase> = {
@@ -25,7 +25,44 @@ export const UNKNOWN_RESULTS: Record<UnknownBecause, Phrase> = {
   unfinished: t("was not seen to finish", "未观察到它结束"),
 };
 
+export const PROOF_VERDICTS: Record<Proof["verdict"], Phrase> = {
+  proven: t(
+    "The tests fail without the change and pass with it, and no old test breaks.",
+    "没有这项改动时测试失败，有了它则通过，且没有旧测试被破坏。",
+  ),
+  provenWithoutOldTests: t(
+    "The tests fail without the change and pass with it. This command runs no old test.",
+    "没有这项改动时测试失败，有了它则通过。这条命令没有运行任何旧测试。",
+  ),
+  passesOnOldCode: t(
+    "The tests also pass on the old code, so they do not prove the change.",
+    "测试在旧代码上同样通过，因此不能证明这项改动。",
+  ),
+  breaksOldTests: t(
+    "The old tests fail on the new code. Check whether changing them was right.",
+    "旧测试在新代码上失败。请确认对测试的修改是否合理。",
+  ),
+  oldTestsFailedBefore: t(
+    "The old tests fail on the old and on the new code. The check passes only because the tests changed.",
+    "旧测试在新旧代码上都失败。检查之所以通过，是因为测试被修改了。",
+  ),
+  failsNow: t(
+    "The check fails now, and did not fail before this conversation.",
+    "检查现在失败，而在本会话之前没有失败。",
+  ),
+  failedBefore: t(
+    "The check fails now, and failed before this conversation too.",
+    "检查现在失败，在本会话之前也是失败的。",
+  ),
+  unknown: t("A run gave no result, so nothing is proven.", "有一次运行没有给出结果，因此无法证明。"),
+};
+
 export const receiptTexts = {
+  proof: (command: string, isStale: boolean, verdict: Phrase) =>
+    t(
+      `Proof with ${command}${isStale ? " (out of date)" : ""}: ${verdict.en}`,
+      `用 ${command} 验证${isStale ? "（已过期）" : ""}：${verdict.zh}`,
+    ),
   title: t("Receipt", "回执"),
   files: (n: number) => t(plural(n, "file"), `${n} 个文件`),
   noFiles: t("no file changed", "没有文件被改动"),

@@ -9,5 +9,7 @@ export function explainRemark({ action, path, line, comment }: Remark): Phrase {
 }
 
 export const reviewTexts = {
+  comparedWith: (branch: string) =>
+    branch ? t(`Compared with ${branch}`, `与 ${branch} 比较`) : t("Uncommitted changes", "未提交的改动"),
   actions: { revert: t("reverted", "还原"), restore: t("restored", "恢复"), comment: t("comment", "评论") },
 };

@@ -30,7 +30,7 @@ class Reviewer {
   constructor(private readonly context: ScreenContext) {}
 
   readonly actions: Omit<ReviewActions, "close"> = {
-    switchScope: () => this.#try(() => this.#reload(this.panel.scope === "all" ? "turn" : "all")),
+    switchScope: () => this.#try(() => this.#switchScope()),
     putBack: () => this.#try(() => this.#putBack()),
     onSpot: {
       x: (spot) => this.#try(() => this.#revert(spot)),
@@ -55,8 +55,17 @@ class Reviewer {
       });
   }
 
-  async #reload(scope: Scope = this.panel.scope, at?: { path: string; hunk: number }): Promise<void> {
-    this.panel.update(await listChanges(this.context.conversation, scope), scope, at);
+  /** From a comparison with git, this goes to the whole conversation. */
+  async #switchScope(): Promise<void> {
+    const { review, scope } = this.panel;
+    const next = scope === "all" && review.branch === undefined ? "turn" : "all";
+    this.panel.update(await listChanges(this.context.conversation, next), next);
+  }
+
+  async #reload(at?: { path: string; hunk: number }): Promise<void> {
+    const { review, scope } = this.panel;
+    const source = review.branch === undefined ? scope : { branch: review.branch };
+    this.panel.update(await listChanges(this.context.conversation, source), scope, at);
   }
 
   async #revert({ file, hunk }: Spot): Promise<void> {
@@ -71,7 +80,7 @@ class Reviewer {
     if (!last) throw new UserError(texts.nothingToPutBack);
     await last.putBack();
     this.#reverted.pop();
-    await this.#reload(undefined, last);
+    await this.#reload(last);
     this.context.prompter.flash(texts.putBack);
   }
 

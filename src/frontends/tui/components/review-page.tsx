@@ -2,6 +2,7 @@ import { Box } from "ink";
 import type { ReactNode } from "react";
 import { joined, oneLine } from "../../../util/format.ts";
 import type { Language, Phrase } from "../../../util/phrase.ts";
+import { reviewTexts } from "../../../views/texts/review.ts";
 import { drawFileList, drawHunks } from "../draw/review.ts";
 import type { ReviewPanel } from "../state/review.ts";
 import { WIDE_FROM } from "../state/split.ts";
@@ -33,7 +34,8 @@ export function ReviewPage({ panel, columns, rows, language }: Props): ReactNode
   const list = drawFileList(panel, listColumns, wide ? room : Math.min(LIST.rows, Math.ceil(room / 5)));
   const own = notesIn(file?.compare().notes ?? [], hunkColumns);
   const height = Math.max(1, room - (wide ? 0 : list.length) - own.length - 1);
-  const title = joined([bold(texts.scopes[scope][language]), texts.files(review.files.length)[language]]);
+  const subject = review.branch === undefined ? texts.scopes[scope] : reviewTexts.comparedWith(review.branch);
+  const title = joined([bold(clean(subject[language])), texts.files(review.files.length)[language]]);
   const name = file && `${bold(clean(oneLine(file.path)))} ${dim(`${fileIndex + 1}/${review.files.length}`)}`;
   return (
     <>

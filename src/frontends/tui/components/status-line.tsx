@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { ReactNode } from "react";
 import type { Mode } from "../../../core/events.ts";
+import { readBranchName } from "../../../features/changes/branch.ts";
 import { listLimits } from "../../../features/limits/status.ts";
 import { texts as limitTexts } from "../../../features/limits/texts.ts";
 import { formatTokens, joined, oneLine } from "../../../util/format.ts";
@@ -14,6 +15,7 @@ import { texts } from "../texts.ts";
 import { Bar } from "./bar.tsx";
 
 const MODE_PAINTS: Record<Mode, Paint> = { plan: magenta, review: blue, ask: green, auto: yellow, full: red };
+const MAX_BRANCH_LENGTH = 30;
 
 interface Props {
   view: ConversationView;
@@ -55,12 +57,17 @@ function formsOf({ conversation, settings, spending }: ConversationView, languag
   const share = cached === undefined ? undefined : Math.round((100 * cached) / Math.max(input, 1));
   const tokens = input > 0 && texts.tokens(formatTokens(input), formatTokens(output), share)[language];
   const briefly = input > 0 && `${formatTokens(input)} → ${formatTokens(output)}`;
+  const branch = oneLine(readBranchName(conversation.agent.checkout), MAX_BRANCH_LENGTH);
+  const onBranch = (folder: string): string => (branch ? `${folder} (${branch})` : folder);
+  const short = branch && `(${branch}) `;
   return [
-    [joined([withTilde(settings.workspace), hosted]), joined([used, tokens, money])],
-    [joined([basename(settings.workspace), hosted]), joined([used, tokens, money])],
-    [hosted, joined([used, tokens, money])],
-    [hosted, joined([used, briefly, share !== undefined && texts.cached(share)[language], money])],
-    [hosted, joined([used, briefly, money])],
+    [joined([onBranch(withTilde(settings.workspace)), hosted]), joined([used, tokens, money])],
+    [joined([onBranch(basename(settings.workspace)), hosted]), joined([used, tokens, money])],
+    [short + hosted, joined([used, tokens, money])],
+    [short + hosted, joined([used, briefly, share !== undefined && texts.cached(share)[language], money])],
+    [short + hosted, joined([used, briefly, money])],
+    [short + model, joined([used, briefly, money])],
+    [short + model, joined([used, money])],
     [model, joined([used, briefly, money])],
     [model, used || ""],
   ];

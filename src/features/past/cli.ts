@@ -1,0 +1,89 @@
+import { isProven } from "../../core/receipt.ts";
+import type { Invocation } from "../../session/commands/cli-command.ts";
+import { confirmAtTerminal, printError, printLine } from "../../session/commands/output.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import { settingsFor } from "../../session/storage/stored-conversations.ts";
+import { Workspace } from "../../session/workspace.ts";
+import { cleanUpOnSignal } from "../../system/processes/signals.ts";
+import type { Language, Phrase } from "../../util/phrase.ts";
+import { rewindPoint } from "../../views/rows.ts";
+import { common } from "../../views/texts/common.ts";
+import { takeBack } from "../undo/actions.ts";
+import { undoDetails, undoLines } from "../undo/report.ts";
+import { bisect } from "./bisect.ts";
+import { prove } from "./prove.ts";
+import { concludeProof, describeFinding, describeProof, findRowOf } from "./report.ts";
+import type { Step, Watcher } from "./subject.ts";
+import { texts } from "./texts.ts";
+
+type Watch = <Value>(work: (watcher: Watcher) => Promise<Value>) => Promise<Value>;
+
+const INTERRUPTED = 130;
+const MAX_NAMED = 50;
+
+export function proveFromShell(invocation: Invocation): Promise<number> {
+  const { text, flags, language } = invocation;
+  return withConversation(invocation, async (conversation, watch) => {
+    const proved = await watch((watcher) => prove(conversation, text, watcher));
+    if (flags.has("json")) printLine(JSON.stringify(proved.proof));
+    else printLine(`${describeProof(proved, language)}\n${concludeProof(proved)[language]}`);
+    return isProven(proved.proof) ? 0 : 1;
+  });
+}
+
+export function bisectFromShell(invocation: Invocation): Promise<number> {
+  const { text, language } = invocation;
+  return withConversation(invocation, async (conversation, watch) => {
+    const finding = await watch((watcher) => bisect(conversation, text, watcher));
+    const { subject } = finding;
+    printLine(describeFinding(finding, subject, language));
+    if (finding.kind !== "found") return 1;
+    const { row, rows } = findRowOf(subject.steps[finding.step - 1] as Step, subject);
+    const from = row && rewindPoint(row, rows);
+    if (from !== undefined && process.stdout.isTTY) await offerRewind(conversation, from, language);
+    return 0;
+  });
+}
+
+async function offerRewind(conversation: Conversation, from: number, language: Language): Promise<void> {
+  const preview = await takeBack(conversation, { from, dryRun: true });
+  const question = ["", ...undoDetails(preview, language, MAX_NAMED), texts.rewindQuestion[language]].join("\n");
+  if (!(await confirmAtTerminal(question))) return;
+  printLine(undoLines(await takeBack(conversation, { from }), language, MAX_NAMED).join("\n"));
+}
+
+/** Ctrl+C stops the run, and the copy is removed before Reins exits. */
+async function withConversation(
+  { options, choice, language }: Invocation,
+  work: (conversation: Conversation, watch: Watch) => Promise<number>,
+): Promise<number> {
+  const { isTTY } = process.stderr;
+  const draw = (status: string): void => void (isTTY && process.stderr.write(`\r\x1b[K${status}`));
+  const say = (line: Phrase): void => {
+    draw("");
+    printError(line[language]);
+  };
+  const show = isTTY ? (status: Phrase): void => draw(status[language]) : say;
+  const workspace = new Workspace(await settingsFor(options, choice.id), say, []);
+  let wasInterrupted = false;
+  const interrupt = (): void => {
+    wasInterrupted = true;
+    void workspace.stop();
+  };
+  process.on("SIGINT", interrupt);
+  const unhook = cleanUpOnSignal(() => workspace.stop());
+  try {
+    const conversation = workspace.open({ id: choice.id, newest: true });
+    const watch: Watch = (run) =>
+      conversation.exclusively((signal) => run({ signal, show, say, warn: say })).finally(() => draw(""));
+    return await work(conversation, watch);
+  } catch (error) {
+    if (!wasInterrupted) throw error;
+    say(common.stopped);
+    return INTERRUPTED;
+  } finally {
+    await workspace.close();
+    process.off("SIGINT", interrupt);
+    unhook();
+  }
+}

@@ -1,0 +1,101 @@
+import { lutimesSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Checkout } from "../../session/checkout.ts";
+import { type NewCopy, openNewCopy } from "../../session/copies.ts";
+import { type Change, holdsData, onDisk, type RecordedStep } from "../../snapshots/change.ts";
+import { type Past, takeBackIn } from "../../snapshots/copies/take-back.ts";
+import type { SnapshotStore } from "../../snapshots/store.ts";
+import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { toRaw } from "../../system/files/ignores.ts";
+import { oneLine } from "../../util/format.ts";
+import { onceEach, type Phrase } from "../../util/phrase.ts";
+import { showProgress } from "../copies/progress.ts";
+import { type Run, runCheckIn } from "./run.ts";
+import type { Subject, Watcher } from "./subject.ts";
+import { texts } from "./texts.ts";
+
+/** One throwaway copy of the workspace, which is moved between earlier states to run a command in each. */
+export class PastCopy {
+  /** What has been done to the copy since it was like the workspace, oldest first. */
+  #done: Past[] = [];
+  #lastStamp = Date.now() / 1000;
+  #runCount = 0;
+  readonly #warnOnce: (warning: Phrase) => void;
+
+  private constructor(
+    private readonly opened: NewCopy,
+    private readonly store: SnapshotStore,
+    private readonly subject: Subject,
+    private readonly watcher: Watcher,
+    private readonly sandboxed: boolean,
+  ) {
+    this.#warnOnce = onceEach(watcher.warn);
+  }
+
+  /** The copy and its processes are gone when this settles. */
+  static async use<Value>(
+    original: Checkout,
+    subject: Subject,
+    watcher: Watcher,
+    work: (copy: PastCopy) => Promise<Value>,
+  ): Promise<Value> {
+    watcher.show(texts.copying);
+    const options = { signal: watcher.signal, onProgress: showProgress(texts.copying, watcher.show) };
+    const opened = await openNewCopy(original, "check", { ...options, throwaway: true });
+    try {
+      const { checkout, copy } = opened;
+      await copy.fill(options);
+      await checkout.copy?.prepare();
+      const noSandbox = await checkout.sandbox.check();
+      if (noSandbox) watcher.warn(texts.noSandbox);
+      await checkout.project.secrets.search();
+      return await work(new PastCopy(opened, original.folders.at().store, subject, watcher, !noSandbox));
+    } finally {
+      await opened.discard();
+    }
+  }
+
+  get checkout(): Checkout {
+    return this.opened.checkout;
+  }
+
+  /** Makes the copy like the workspace without these steps' changes. Whatever an earlier run wrote is removed. */
+  moveBefore(steps: Change[][]): void {
+    for (const past of this.#done.splice(0).reverse()) this.#takeBack(past);
+    const { store } = this;
+    const step = this.#takeBack({ store, steps: steps.map((changes) => ({ changes, byCommand: false })) });
+    this.#done.push({ store, steps: [step] });
+  }
+
+  async run(status: Phrase, command = this.subject.command): Promise<Run> {
+    const { checkout, sandboxed } = this;
+    const { signal, show } = this.watcher;
+    const { recorder, store, workspace } = checkout.folders.at();
+    signal.throwIfAborted();
+    show(status);
+    const report = ({ record }: { record?: string }): void => {
+      // Tools check their own caches against the sources, and rebuilding those would make every run slow.
+      const changes = (record ? store.record(record) : []).filter(({ tool }) => tool === undefined);
+      this.#done.push({ store, steps: [{ changes, byCommand: false }] });
+    };
+    const step = { conversation: "check", seq: ++this.#runCount, signal, report, onMissingBackups() {} };
+    const start = { sandboxed, folder: resolve(workspace, this.subject.folder ?? ".") };
+    const run = await recorder.aroundCommand(step, () => runCheckIn(checkout, command, start, signal));
+    await recorder.settled;
+    if (run.wasBlocked && run.state !== "passed") this.#warnOnce(texts.blocked);
+    return run;
+  }
+
+  #takeBack(past: Past): RecordedStep {
+    const { workspace } = this.checkout.settings;
+    const { step, left } = takeBackIn(workspace, this.opened.copy.top, past);
+    if (left.length > 0) this.#warnOnce(texts.notRestored(oneLine(left.map(({ path }) => path).join(", "))));
+    // Python and others take a file with the same size and the same second for the one that they have cached.
+    this.#lastStamp = Math.max(Date.now() / 1000, this.#lastStamp + Number(step.changes.length > 0));
+    const stamp = this.#lastStamp;
+    for (const { path, after, tool, output } of step.changes)
+      if (holdsData(after) && tool === undefined && output === undefined)
+        tolerate(UNREACHABLE, () => lutimesSync(onDisk(`${toRaw(workspace)}/${path}`), stamp, stamp));
+    return step;
+  }
+}

@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Proof, ProofState } from "../../core/receipt.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import { type Change, holdsData, kindOf } from "../../snapshots/change.ts";
+import { groupOf } from "../../snapshots/describe.ts";
+import { listFilesIn } from "../../tools/list-files.ts";
+import { belongsToTests, isTestFile } from "../receipt/file-kinds.ts";
+import { identifyFiles } from "../receipt/staleness.ts";
+import { PastCopy } from "./past-copy.ts";
+import type { Run } from "./run.ts";
+import { readSubject, type Subject, type Watcher } from "./subject.ts";
+import { texts } from "./texts.ts";
+
+export type RunName = keyof Proof["runs"] | "before";
+
+export interface Proved {
+  proof: Proof;
+  /** `before` is the old tests on the old code. It is run only to explain a failure. */
+  runs: Record<keyof Proof["runs"], Run> & { before?: Run };
+}
+
+const NO_TESTS: Run = { state: "unknown", why: "noTests", tail: "" };
+
+const isTestChange = (change: Change): boolean =>
+  groupOf(change) === undefined && belongsToTests(change.path + (holdsData(change.after || change.before) ? "" : "/"));
+
+const stateOf = ({ state }: Run): ProofState => (state === "unknown" ? "none" : state);
+
+/** Runs a check on the new and the old tests and code, and logs the result for the receipt. */
+export async function prove(conversation: Conversation, typed: string, watcher: Watcher): Promise<Proved> {
+  const { checkout, conversationLog } = conversation.agent;
+  const subject = await readSubject(conversation, typed, watcher);
+  await checkout.folders.scanSince(Date.now());
+  const fileStates = identifyFiles(checkout.folders);
+  const runs = await PastCopy.use(checkout, subject, watcher, (copy) => runAll(copy, subject));
+  const { now, newTestsOnOldCode, oldTestsOnNewCode, before } = runs;
+  const proof: Proof = {
+    command: conversationLog.log.mask(subject.command),
+    runs: {
+      now: stateOf(now),
+      newTestsOnOldCode: stateOf(newTestsOnOldCode),
+      oldTestsOnNewCode: stateOf(oldTestsOnNewCode),
+    },
+    before: before && stateOf(before),
+    verdict: judge(runs),
+  };
+  conversationLog.log.append({ type: "proof", ...proof, fileStates });
+  return { proof, runs };
+}
+
+async function runAll(copy: PastCopy, subject: Subject): Promise<Proved["runs"]> {
+  const all = subject.steps.map(({ changes }) => changes);
+  // A removed folder may have held both kinds of file, so it comes back with either.
+  const select = (wantsTests: boolean): Change[][] =>
+    all.map((changes) =>
+      changes.filter((each) => isTestChange(each) === wantsTests || kindOf(each.before) === "folder"),
+    );
+  const tests = select(true);
+  const code = select(false);
+  const hasFiles = (steps: Change[][]): boolean =>
+    steps.flat().some(({ before, after, from }) => from !== undefined || kindOf(after || before) !== "folder");
+  const runOldTests = async (name: RunName, steps: Change[][]): Promise<Run> => {
+    copy.moveBefore([]);
+    const named = listNamedPaths(subject, copy);
+    copy.moveBefore(steps);
+    const stillThere = listNamedPaths(subject, copy);
+    const gone = named.filter((word) => !stillThere.includes(word) && namesTests(word));
+    if (gone.length > 0 && !stillThere.some((word) => namesTests(word))) return NO_TESTS;
+    const command = subject.command.replace(/\S+/g, (word) => (gone.includes(word) ? "" : word));
+    const run = await copy.run(texts.running(name), command);
+    const ranNothing = run.state !== "passed" && !run.passed && !run.failed;
+    return ranNothing && hasFiles(tests) && !(await hasTestFile(copy)) ? NO_TESTS : run;
+  };
+
+  const now = await copy.run(texts.running("now"));
+  copy.moveBefore(code);
+  // If one side has not changed, two of the states are the same, and one run serves for both.
+  const newTestsOnOldCode = hasFiles(code) ? await copy.run(texts.running("newTestsOnOldCode")) : now;
+  const oldTestsOnNewCode = hasFiles(tests) ? await runOldTests("oldTestsOnNewCode", tests) : now;
+  const runs = { now, newTestsOnOldCode, oldTestsOnNewCode };
+  if (now.state !== "failed" && oldTestsOnNewCode.state !== "failed") return runs;
+  if (!hasFiles(tests)) return { ...runs, before: newTestsOnOldCode };
+  return { ...runs, before: hasFiles(code) ? await runOldTests("before", all) : oldTestsOnNewCode };
+}
+
+/** The path in a word such as `tests/test_cart.py::test_total`. */
+const pathIn = (word: string): string => word.replace(/["']/g, "").replace(/::.*/, "");
+
+const namesTests = (word: string): boolean => [pathIn(word), `${pathIn(word)}/`].some(belongsToTests);
+
+/** The arguments of the command that name something in the copy. */
+function listNamedPaths({ command, folder = "." }: Subject, { checkout }: PastCopy): string[] {
+  const words = command.split(/\s+/).slice(1);
+  return words.filter((word) => existsSync(resolve(checkout.settings.workspace, folder, pathIn(word))));
+}
+
+async function hasTestFile({ checkout: { settings, project } }: PastCopy): Promise<boolean> {
+  const place = { workspace: settings.workspace, processes: project.processes };
+  const { files } = await listFilesIn(place, ".", isTestFile, new AbortController().signal);
+  return files.length > 0;
+}
+
+function judge({ now, newTestsOnOldCode, oldTestsOnNewCode, before }: Proved["runs"]): Proof["verdict"] {
+  if (now.state === "failed") return before?.state === "failed" ? "failedBefore" : "failsNow";
+  if (now.state === "unknown") return "unknown";
+  if (oldTestsOnNewCode.state === "failed")
+    return before?.state === "failed" ? "oldTestsFailedBefore" : "breaksOldTests";
+  if (newTestsOnOldCode.state === "passed") return "passesOnOldCode";
+  if (newTestsOnOldCode.state === "unknown") return "unknown";
+  if (oldTestsOnNewCode.state === "passed") return "proven";
+  return oldTestsOnNewCode.why === "noTests" ? "provenWithoutOldTests" : "unknown";
+}

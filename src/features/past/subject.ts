@@ -1,0 +1,65 @@
+import type { Event, EventOf } from "../../core/events.ts";
+import { listEventsInEffect } from "../../core/history.ts";
+import type { Conversation } from "../../session/conversation.ts";
+import { standingSteps } from "../../session/recorded-steps.ts";
+import type { Change } from "../../snapshots/change.ts";
+import { isInCache } from "../../snapshots/folders.ts";
+import type { SnapshotStore } from "../../snapshots/store.ts";
+import { type Phrase, UserError } from "../../util/phrase.ts";
+import { texts } from "./texts.ts";
+
+export interface Step {
+  event: EventOf<"changes">;
+  changes: Change[];
+}
+
+/** A command, and the steps of a conversation around which it is run. */
+export interface Subject {
+  command: string;
+  /** From the workspace. */
+  folder?: string;
+  /** The steps that changed the workspace's files, oldest first. */
+  steps: Step[];
+  events: Event[];
+}
+
+/** How a long run talks to the user. */
+export interface Watcher {
+  signal: AbortSignal;
+  /** What is going on now. Each call replaces the last. */
+  show(status: Phrase): void;
+  /** The result of one run, as soon as it is known. */
+  say(line: Phrase): void;
+  warn(warning: Phrase): void;
+}
+
+/** Without a command, it is the conversation's last run of tests, or else its last check. */
+export async function readSubject(conversation: Conversation, typed: string, { warn }: Watcher): Promise<Subject> {
+  const { folders } = conversation.agent.checkout;
+  await folders.settled();
+  const events = listEventsInEffect(conversation.read());
+  const recorded = standingSteps(events).sort((a, b) => a.of - b.of);
+  const steps = recorded
+    .filter(({ record, folder }) => record && folder === undefined)
+    .map((event) => ({ event, changes: readChanges(event, folders.at().store) }))
+    .filter(({ changes }) => changes.length > 0);
+  if (steps.length === 0) throw new UserError(texts.noSteps);
+
+  const checks = events.filter((event) => event.type === "check").filter(({ rerun, why }) => rerun && why !== "notRun");
+  const last = typed.trim() ? undefined : (checks.findLast(({ kind }) => kind === "test") ?? checks.at(-1));
+  const command = last?.rerun ?? typed.trim();
+  if (!command) throw new UserError(texts.noCommand, 2);
+  const verdict = conversation.judge(command);
+  if (verdict.action === "deny" && verdict.reason !== "planMode") throw new UserError(texts.denied(command));
+
+  if (recorded.some(({ uncovered }) => uncovered)) warn(texts.uncovered);
+  if (recorded.some(({ folder }) => folder !== undefined)) warn(texts.addedFolders);
+  return { command, folder: last?.folder, steps, events };
+}
+
+/** Git's folder and caches stay as they are. */
+function readChanges({ record = "" }: EventOf<"changes">, store: SnapshotStore): Change[] {
+  const changes = store.findRecord(record);
+  if (!changes) throw new UserError(texts.snapshotsGone);
+  return changes.filter(({ git, ref, path }) => git === undefined && ref === undefined && !isInCache(path));
+}

@@ -1,0 +1,80 @@
+import { type Phrase, t } from "../../util/phrase.ts";
+
+const RUN_NAMES = {
+  now: t("As things are", "当前状态"),
+  newTestsOnOldCode: t("New tests on the old code (should fail)", "新测试，旧代码（应当失败）"),
+  oldTestsOnNewCode: t("Old tests on the new code (should pass)", "旧测试，新代码（应当通过）"),
+  before: t("Before this conversation", "本会话开始之前"),
+};
+
+export const texts = {
+  noSteps: t(
+    "This conversation has changed no file, so there is no earlier state to run a command in.",
+    "这个会话还没有改动文件，没有更早的状态可供运行命令。",
+  ),
+  noCommand: t(
+    'This conversation has run no check that can be repeated. Name the command, such as "npm test".',
+    '这个会话没有运行过可重复的检查。请给出命令，例如 "npm test"。',
+  ),
+  denied: (command: string) => t(`Your permission settings forbid ${command}.`, `你的权限设置禁止运行 ${command}。`),
+  snapshotsGone: t(
+    "Some snapshots of this conversation have expired, so its earlier states cannot be rebuilt.",
+    "这个会话的部分快照已过期，无法重建更早的状态。",
+  ),
+  uncovered: t(
+    "A step ran without a snapshot, so its changes are in every state that is tried.",
+    "有一个步骤运行时没有快照，因此它的改动存在于每个被尝试的状态中。",
+  ),
+  addedFolders: t(
+    "Changes in added folders stay as they are in every run.",
+    "附加目录中的改动在每次运行中都保持现状。",
+  ),
+  noSandbox: t(
+    "There is no sandbox here, so the command runs in the copy without one.",
+    "这里没有沙箱，命令将直接在副本中运行。",
+  ),
+  blocked: t(
+    "The sandbox blocked something that the command tried, which may be why it did not pass.",
+    "沙箱拦截了命令的某些操作，这可能是它没有通过的原因。",
+  ),
+  notRestored: (names: string) =>
+    t(
+      `These could not be taken back in the copy, so a result may be wrong: ${names}`,
+      `以下内容无法在副本中还原，结果可能不准确：${names}`,
+    ),
+  copying: t("Copying the workspace", "正在复制工作区"),
+  runNames: RUN_NAMES,
+  running: (name: keyof typeof RUN_NAMES) => t(`Running: ${RUN_NAMES[name].en}`, `正在运行：${RUN_NAMES[name].zh}`),
+  proving: (command: string) => t(`Proof with ${command}`, `用 ${command} 验证`),
+  labelled: (name: Phrase, result: string) => t(`${name.en}: ${result}`, `${name.zh}：${result}`),
+  stateName(state: number, count: number): Phrase {
+    if (state === count) return RUN_NAMES.now;
+    return state === 0 ? RUN_NAMES.before : t(`After step ${state} of ${count}`, `第 ${state}/${count} 步之后`);
+  },
+  bisecting: (run: number, state: Phrase) => t(`Run ${run}: ${state.en}`, `第 ${run} 次运行：${state.zh}`),
+  notFailing: (command: string, result: string) =>
+    t(
+      `${command} does not fail now (${result}), so there is no step to find.`,
+      `${command} 现在没有失败（${result}），没有需要查找的步骤。`,
+    ),
+  neverPassed: (command: string) =>
+    t(
+      `${command} also fails without this conversation's changes, and passed in none of the states that were tried.`,
+      `去掉本会话的改动后 ${command} 同样失败，且在尝试过的状态中都没有通过。`,
+    ),
+  noResultBefore: (result: string) =>
+    t(
+      `Just before that step, the command gave no result (${result}).`,
+      `在该步骤之前，命令没有给出结果（${result}）。`,
+    ),
+  found: (command: string, step: number, count: number) =>
+    t(
+      `${command} began to fail after step ${step} of the ${count} that changed files:`,
+      `在改动文件的 ${count} 个步骤中，${command} 从第 ${step} 步之后开始失败：`,
+    ),
+  offerRewind: t("Enter previews a rewind to just before that step", "按 Enter 预览回退到该步骤之前"),
+  rewindQuestion: t(
+    'Rewind the files and the conversation to just before that step? "reins redo" puts them back.',
+    '要把文件和对话回退到该步骤之前吗？"reins redo" 可以恢复。',
+  ),
+};
