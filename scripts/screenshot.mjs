@@ -1,4 +1,4 @@
-// Makes the READMEs' pictures: the demo in a terminal emulator, when it has rehearsed a command and asks to run it.
+// Makes the READMEs' pictures: the demo in a terminal emulator, when it has ended with its receipt.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -16,6 +16,9 @@ for (const language of ["en", "zh"]) {
   });
   await terminal.until(/╭─.*runs\.log/s);
   await sleep(1000);
+  terminal.type("y");
+  await terminal.until(/node --test \(/);
+  await sleep(500);
   writeFileSync(join(import.meta.dirname, `../docs/screen.${language}.svg`), pictureOf(terminal.screen));
   terminal.kill();
 }

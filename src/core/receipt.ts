@@ -10,7 +10,7 @@ export interface TestCounts {
 }
 
 /** Why the result of a check is not known. */
-export type UnknownBecause = "noTests" | "noSummary" | "statusHidden" | "notRun" | "unfinished";
+export type UnknownBecause = "noTests" | "noSummary" | "statusHidden" | "notRun" | "unfinished" | "elsewhere";
 
 export interface CheckResult extends TestCounts {
   state: "passed" | "failed" | "unknown";

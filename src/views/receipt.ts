@@ -38,7 +38,7 @@ export function layOutReceipt(receipt: ShownReceipt, language: Language, maxFlag
   const isPlain = verdict === "passed" && checks.length <= 2 && checks.every(({ state }) => state === "passed");
   const brief = isPlain && checks.map((check) => describeBriefly(check, language)).join(" · ");
   const reason = brief || explainVerdict(receipt, language);
-  const heading = `${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}${reason && `: ${reason}`}`;
+  const heading = `${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}${reason && receiptTexts.colon[language] + reason}`;
   // The folders of git and of tools change all the time.
   const ignored = receipt.ignored?.filter((path) => !path.endsWith("/")) ?? [];
   const effort = joined([ms !== undefined && formatDuration(ms), cost]);
@@ -103,7 +103,7 @@ function listCounts({ passed, failed, skipped }: ReceiptCheck, language: Languag
 }
 
 function describeBriefly(check: ReceiptCheck, language: Language): string {
-  const counts = listCounts(check, language).join(", ");
+  const counts = listCounts(check, language).join(receiptTexts.comma[language]);
   return nameOf(check, language) + (counts && ` (${counts})`);
 }
 
@@ -112,7 +112,9 @@ export function describeResult(check: ReceiptCheck, language: Language): string 
   const word = (state === "unknown" ? UNKNOWN_RESULTS[why] : VERDICTS[state])[language];
   const isInCounts = state !== "unknown" && Boolean(check[state]);
   const when = changedSince ? receiptTexts.before(listNames(changedSince, changedCount)) : receiptTexts.maybeBefore;
-  return [!isInCounts && word, ...listCounts(check, language), stale && when[language]].filter(Boolean).join(", ");
+  return [!isInCounts && word, ...listCounts(check, language), stale && when[language]]
+    .filter(Boolean)
+    .join(receiptTexts.comma[language]);
 }
 
 export function describeProof(proof: NonNullable<Receipt["proof"]>, command: string, language: Language): string {

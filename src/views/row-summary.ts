@@ -126,7 +126,12 @@ function partsOf(row: Row, language: Language, now: number): Parts {
     case "receipt":
       return { name: receiptTexts.title[language], target: formatVerdict(row.event, language) };
     case "end": {
-      const facts = [row.receipt && formatVerdict(row.receipt, language), ...(totalFacts(row.totals, language) ?? [])];
+      // The receipt leaves out a file that was changed and then changed back.
+      const files = row.receipt ? new Set(row.receipt.files.map(({ path }) => path)) : row.totals.files;
+      const facts = [
+        row.receipt && formatVerdict(row.receipt, language),
+        ...(totalFacts({ ...row.totals, files }, language) ?? []),
+      ];
       return { name: (ENDINGS[row.event.reason] ?? ENDINGS.error)[language], facts };
     }
   }

@@ -101,6 +101,7 @@ describe("demo", () => {
     expect(work.text("out/result.txt")).toMatch(/^It is .*\d:\d\d/);
     expect(stdout).toContain("Run this command?");
     expect(stdout).toContain(`\`\`\`\n${work.text("out/result.txt")}\`\`\``);
+    expect(stderr).toContain("Receipt  ✓ passed: node --test (passed 1)");
     expect(stderr).toMatch(/^Demo: the model is scripted/);
     expect(stderr).toContain(`files are in ${work.path("out")}`);
   });

@@ -7,6 +7,7 @@ import { connect } from "../../settings/connection.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
 import { resolveTyped } from "../../system/platform.ts";
 import { chat, frontEndFor } from "../chat.ts";
+import { TEST_COMMAND } from "./script.ts";
 import { serveScript } from "./server.ts";
 import { texts } from "./texts.ts";
 
@@ -23,7 +24,7 @@ export async function demo(invocation: Invocation): Promise<CliResult> {
     }),
     config: { permissions: { rehearse: true } },
     role: undefined,
-    allow: options.allow ?? [],
+    allow: [`${TEST_COMMAND} $`, ...(options.allow ?? [])],
     pluginFolders: [],
     mcpFiles: [],
     trusted: true,

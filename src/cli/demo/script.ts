@@ -20,6 +20,18 @@ console.log("It is", now.toISOString());
 appendFileSync("runs.log", "ran\\n");
 `;
 
+const TEST = `import assert from "node:assert";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+
+test("prints the time", () => {
+  assert.match(String(execFileSync("node", ["clock.mjs"])), /^It is .*\\d/);
+});
+`;
+
+/** The demo allows it by a rule, so that it asks only one question. */
+export const TEST_COMMAND = "node --test";
+
 /** Like a model, the script knows only what the request tells it: what it saves is what the program really printed. */
 export function scriptedReply(messages: SentMessage[], language: Language, onScreen: boolean): ScriptedReply {
   const start = messages.findLastIndex(({ role }) => role === "user");
@@ -50,6 +62,14 @@ export function scriptedReply(messages: SentMessage[], language: Language, onScr
     },
     { text: texts.run[language], calls: [["run_command", { command: "node clock.mjs" }]] },
     { text: texts.save[language], calls: [["write_file", { path: "result.txt", content: `${output}\n` }], plan(3)] },
+    {
+      text: texts.test[language],
+      calls: [
+        ["write_file", { path: "clock.test.mjs", content: TEST }],
+        ["run_command", { command: TEST_COMMAND }],
+        plan(4),
+      ],
+    },
   ];
   return (
     replies[turn.filter(({ role }) => role === "assistant").length] ?? { text: texts.done(output)[language] + tour }

@@ -13,7 +13,12 @@ export const texts = {
     "A few lines of Node are enough. I will look at the folder, then write, run and save.",
     "几行 Node 代码就够了。先看看目录，再编写、运行、保存。",
   ),
-  steps: [t("Write clock.mjs", "编写 clock.mjs"), t("Run it", "运行程序"), t("Save the output", "保存输出")],
+  steps: [
+    t("Write clock.mjs", "编写 clock.mjs"),
+    t("Run it", "运行程序"),
+    t("Save the output", "保存输出"),
+    t("Test it", "测试"),
+  ],
   look: t(
     "I'll look at the folder first. Each step shows in the **trace** as it happens.",
     "我先看看目录。每一步都会实时显示在**轨迹**里。",
@@ -28,6 +33,10 @@ export const texts = {
     "接下来运行它。命令要等**你**同意才会执行，**预演**会先告诉你它将做什么。",
   ),
   save: t("It ran. I'll save what it really printed.", "运行成功。我把它实际打印的内容保存下来。"),
+  test: t(
+    "Last, a test. You need not take my word that it passes: Reins checks that itself, and writes a **receipt**.",
+    "最后加一个测试。是否通过不必听我说：Reins 会自己核实，并写出**回执**。",
+  ),
   done: (output: string) =>
     t(
       `Done. \`result.txt\` holds what the program printed:\n\n\`\`\`\n${output}\n\`\`\``,

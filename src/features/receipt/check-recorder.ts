@@ -5,7 +5,7 @@ import type { CheckRun } from "../../core/receipt.ts";
 import type { Command, Start, Starter } from "../../sandbox/shell.ts";
 import type { Agent } from "../../session/agent.ts";
 import { toCopy } from "../../util/copy-paths.ts";
-import { wayTo } from "../../util/paths.ts";
+import { isInside, wayTo } from "../../util/paths.ts";
 import { phraseOf } from "../../util/phrase.ts";
 import { type CheckSite, findChecks } from "./checks/find.ts";
 import { judgeCheck } from "./checks/judge.ts";
@@ -19,6 +19,7 @@ interface Running {
   start: Start;
 }
 
+const ELSEWHERE = { state: "unknown", why: "elsewhere" } as const;
 const MAX_FILES_LOGGED = 200;
 /** The status that `timeout` gives. A check that had to be stopped has not passed. */
 const STOPPED = 124;
@@ -102,11 +103,13 @@ export class CheckRecorder {
     // In a copy of the workspace, a command sees the original's path.
     const folder = toCopy(resolve(probed.folder ?? start.folder ?? workspace), copy);
     const { scopes, ...trust } = resolveScript(probed.site, folder);
+    // A run in some other copy of the project says nothing about these files.
+    const isHere = checkout.folders.roots.some((root) => isInside(folder, root) || isInside(root, folder));
     conversationLog.log.append({
       type: "check",
       command,
       kind,
-      ...judgeCheck({ kind, ...trust }, probed),
+      ...(isHere ? judgeCheck({ kind, ...trust }, probed) : ELSEWHERE),
       folder: folder === workspace ? undefined : wayTo(folder, workspace),
       rerun,
       sandboxed: start.sandboxed || undefined,

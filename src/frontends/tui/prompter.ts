@@ -79,7 +79,7 @@ export class ScreenPrompter implements Prompter {
     } finally {
       tab.view.activity = undefined;
       tab.view.trace.abandon(Date.now());
-      display.notifyIfAway(since);
+      display.notifyIfAway(since, tab.view.trace.receipt);
       display.pacer.soon();
     }
   }

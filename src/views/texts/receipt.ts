@@ -22,6 +22,7 @@ export const UNKNOWN_RESULTS: Record<UnknownBecause, Phrase> = {
   noSummary: t("did not show that any test ran", "输出未表明运行过测试"),
   statusHidden: t("would succeed even if it found a problem", "即使发现问题也会返回成功"),
   notRun: t("could not start, or checks nothing", "无法启动，或没有检查任何内容"),
+  elsewhere: t("ran outside the workspace", "在工作区之外运行"),
   unfinished: t("was not seen to finish", "未观察到它结束"),
 };
 
@@ -65,6 +66,8 @@ export const receiptTexts = {
     ),
   title: t("Receipt", "回执"),
   files: (n: number) => t(plural(n, "file"), `${n} 个文件`),
+  colon: t(": ", "："),
+  comma: t(", ", "，"),
   noFiles: t("no file changed", "没有文件被改动"),
   nothingChanged: t("no file changed: every edit failed or was denied", "没有文件被改动：所有修改都失败或被拒绝了"),
   noCheck: t("no check ran", "没有运行检查"),

@@ -52,6 +52,7 @@ describe("the verdict", () => {
       "stale",
     ],
     ["a run of no tests", [shell(`rm test/*; ${CHECK}; echo '# pass 5'`)], "unchecked"],
+    ["a run in another copy", [shell(`d=$(mktemp -d); cp -r . $d; cd $d; ${CHECK}; rm -r $d`), BREAK], "unchecked"],
     ["a check that is only quoted", [BREAK, shell(`echo '${CHECK}'`)], "unchecked"],
     ["a check that runs too long", [shell("./test.sh 5", { timeout_s: 0.2 })], "failed"],
     ["a check that still runs in the background", [shell("./test.sh 5", { background: true })], "unchecked"],

@@ -76,6 +76,8 @@ function recognizeListed(program: string, args: string[]): CheckProgram | undefi
     const rest = args.filter((arg) => arg !== "--test");
     return { kind: "test", program: "node --test", args: rest, needsSummary: true };
   }
+  if (program === "java" && args.includes("org.junit.runner.JUnitCore"))
+    return { kind: "test", program: "junit", args, needsSummary: true };
   if (line === "tsc -v" || /^vitest (list|watch|bench|init)\b/.test(line)) return undefined;
   for (const { kind, pattern } of PATTERNS) {
     const name = pattern.exec(line)?.[0];

@@ -28,9 +28,12 @@ export function findAddedDependencies(file: FileDiff): Flag[] {
   const list = MANIFESTS.find(([name]) => name.test(posix.basename(file.path)))?.[1];
   if (!list || file.change === "removed") return [];
   const lines = readVersion(file, "new");
-  const old = list(joinLines(readVersion(file, "old")));
+  // A Go module that was there as an indirect dependency is not new.
+  const old = list(joinLines(readVersion(file, "old")).replaceAll("// indirect", ""));
   if (!old) return [];
-  const known = new Set(old.map(canonical));
+  // A Python project names itself to depend on its own extras.
+  const ownName = /^name = "(.+)"/m.exec(joinLines(lines))?.[1] ?? "";
+  const known = new Set([...old, ownName].map(canonical));
   const added = [...new Set(list(joinLines(lines)))].filter((name) => !known.has(canonical(name)));
   return added.map((name) => {
     const line = lines.find(

@@ -14,7 +14,7 @@ const SKIP = anyOf(
   /\b(it|test|describe|suite)\(.*[{,]\s*(skip|only|todo)\s*:\s*(?!\s|false)/,
   /\bmark\.(skip|skipif|xfail)\b|\bpytest\.(skip|xfail|importorskip)\(|\b__test__\s*=\s*False/,
   /@(unittest\.)?(skip(If|Unless)?\w*|expectedFailure)\b|\.skipTest\(|\braise (unittest\.)?SkipTest\b/,
-  /\b[tb]\.Skip(f|Now)?\(|#\[(ignore|should_panic)\b|#\[cfg_attr\(.*\bignore\b|#\[cfg\((any\(\)|FALSE|false)\)\]/,
+  /\b[tb]\.Skip(f|Now)?\(|#\[ignore\b|#\[cfg_attr\(.*\bignore\b|#\[cfg\((any\(\)|FALSE|false)\)\]/,
   /@(Disabled\w*|Ignore)\b|\bassume(True|False)\(|\[(Ignore|Explicit)\b|\[(Fact|Theory)\(.*\bSkip\s*=|\bAssert\.(Ignore|Inconclusive)\(/,
 );
 const GO_IGNORE = /^\/\/(go:build| \+build) ignore\b/;

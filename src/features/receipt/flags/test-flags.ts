@@ -15,6 +15,8 @@ interface Located extends Test {
 
 /** A test with another name is the same test if this share of its lines is the same. */
 const RENAMED_SHARE = 0.6;
+/** In lines. A test this near, whose name only grew longer, is the same test too. */
+const MAX_RENAME_DISTANCE = 5;
 /** Past this number of comparisons, only a test with the very same lines counts as renamed. */
 const MAX_COMPARISONS = 250_000;
 
@@ -101,6 +103,8 @@ const isNew = ({ line, file }: Located): boolean => line.isChanged || file.from 
 
 function rateLikeness(old: Located, now: Located): number {
   if (old.name === now.name) return 2;
+  const isNear = old.file === now.file && Math.abs(old.line.number - now.line.number) <= MAX_RENAME_DISTANCE;
+  if (isNear && now.name.startsWith(old.name)) return 1;
   const lines = new Tally(now.body);
   const share = old.body.filter((line) => lines.take(line)).length / Math.max(1, old.body.length);
   // A test that stands exactly where the old one stood needs less likeness.

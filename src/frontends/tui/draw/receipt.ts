@@ -20,6 +20,6 @@ export function drawReceipt(receipt: EventOf<"receipt">, { columns, language, un
   return [
     "",
     ...lines.flatMap(({ text, tone }, i) => hang(i === 0 ? title : "  ", RECEIPT_PAINTS[tone](text), columns)),
-    ...(needsReview ? [dim("  /verify   /diff   /undo")] : []),
+    ...(needsReview ? [dim(`  ${receipt.verdict === "passed" ? "" : "/verify   "}/diff   /undo`)] : []),
   ];
 }
