@@ -22,11 +22,11 @@ interface Words {
   command: CliCommand;
   operands: string[];
   given: GivenOption[];
-  /** `-p` or `--` came before the first word, which therefore names no command. */
+  /** True if `-p` or `--` came before the first word. That word then starts a prompt and is not a command's name. */
   isPrompt: boolean;
 }
 
-/** Options may come before the command's name, so splitting must know those of every command. */
+/** The options of all commands. The parser needs them all, because an option may come before the command's name. */
 const PARSER_OPTIONS: ParseArgsConfig["options"] = Object.fromEntries(
   ALL_COMMANDS.flatMap((command) => withCommonOptions(command).options).map(({ name, short, value }) => [
     name,
@@ -36,7 +36,7 @@ const PARSER_OPTIONS: ParseArgsConfig["options"] = Object.fromEntries(
 
 const usageError = (phrase: Phrase): UserError => new UserError(phrase, 2);
 
-/** Known before anything is checked, so that a usage error is in the right language too. */
+/** Finds the language before the arguments are validated, so that usage errors are translated too. */
 export function languageIn(argv: string[]): Language {
   const chosen = split(argv).given.findLast(({ name }) => name === "lang");
   return parseLanguage(chosen?.value ?? "") ?? languageOf(process.env);
@@ -46,7 +46,7 @@ export function readArguments(argv: string[]): Invocation {
   const words = split(argv);
   const { command, operands } = words;
   const flags = checkOptions(command, words.given);
-  // `reins help undo` is `reins undo --help`, but `reins help me` needs quotes to be a message.
+  // `reins help undo` means `reins undo --help`. A message such as "help me" must be put in quotes.
   if (operands.length > 0 && words.given.some(({ rawName }) => rawName === "help"))
     throw usageError(texts.tooManyWords("reins help", ["help", command.name, ...operands].filter(Boolean).join(" ")));
   if (!flags.has("help") && !flags.has("version")) checkOperands(words);
@@ -54,7 +54,7 @@ export function readArguments(argv: string[]): Invocation {
   return {
     command,
     operands,
-    // A space before a slash makes the prompt a message.
+    // Keep a space before a leading slash, because it marks the prompt as a message rather than a slash command.
     text: startsWithSlash(text.trimStart()) ? text : text.trimStart(),
     flags,
     options: settingsOptionsIn(flags),
@@ -63,7 +63,7 @@ export function readArguments(argv: string[]): Invocation {
   };
 }
 
-/** If the first word is exactly a command's name, it is that command. */
+/** Splits the command line into options and words. The first word selects a command only if it is the exact name. */
 function split(argv: string[]): Words {
   // A prompt may start with a dash, like a list item. An option name never contains a space.
   const args = argv.map((arg) => (/^-[^=]*\s/.test(arg) ? ` ${arg}` : arg));
@@ -130,13 +130,13 @@ function checkOperands({ command, operands, given, isPrompt }: Words): void {
   if (near) throw usageError(texts.unknownCommand(word, near.name));
 }
 
-/** Short words resemble each other by chance, and a word with a slash is a slash command. */
+/** Whether `word` is a misspelled command name. Short words and slash commands never count as misspellings. */
 const isTypoOf = (word: string, name: string): boolean =>
   /^[a-z]{5,}$/i.test(word) && distance(name, word) <= (word.length > 5 ? 2 : 1);
 
 function settingsOptionsIn(flags: Flags): Options {
   const maxSteps = flags.get("max-steps");
-  // The settings refuse an amount of 0.
+  // Parses the number given for a limit. The range is checked later, when the settings are loaded.
   const readAmount = (typed?: string): number | undefined =>
     typed === undefined ? undefined : (parseAmount(typed) ?? 0);
   return {

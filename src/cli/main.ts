@@ -40,7 +40,7 @@ function report(error: unknown): number {
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 process.on("uncaughtException", (error) => {
   if (reportPluginError(error)) return;
-  // Reported last, after the terminal has been restored.
+  // Report the error last, after the terminal has been restored.
   onExit(() => void report(error), { alwaysLast: true });
   process.exit(1);
 });

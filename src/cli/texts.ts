@@ -1,6 +1,6 @@
 import { type Phrase, t } from "../util/phrase.ts";
 
-/** `command` is always written as it is typed, as in "reins mcp add". */
+/** In these texts, `command` is the full command as the user types it, such as "reins mcp add". */
 export const texts = {
   tagline: t(
     "Reins: pair with a model, see every step, approve with confidence, undo anything.",

@@ -11,13 +11,13 @@ const SHARE = { recent: 0.4, summary: 0.15, calls: 0.08, results: 0.7, kept: 0.2
 const MIN_RESULT_TOKENS = 400;
 const MAX_CALLS_LISTED = 40;
 const NEARLY_FULL = 0.85;
-/** A shorter history is never compacted for its cost: the detail is worth more than the saving. */
+/** A history below this size is never compacted just to save money, because its detail is worth more. */
 const MIN_TOKENS_FOR_COST = 200_000;
-/** If less would go, the history would soon be due again. */
+/** Compaction to save money must drop at least this share of the history, or it would soon be needed again. */
 const MIN_DROPPED_SHARE = 0.5;
-/** After a compaction, the model reads some of its files again. */
+/** The estimated tokens that the model spends on reading files again after a compaction. */
 const EXPECTED_REREAD_TOKENS = 50_000;
-/** With these failures the next request would fail too, so dropping messages would gain nothing. */
+/** If summarizing fails for one of these reasons, no messages are dropped, because the next request would fail too. */
 const OUTAGES: FailureKind[] = ["key", "balance", "planLimit", "network", "proxy"];
 
 const budgetOf = ({ size, threshold }: ContextWindow): number => size * threshold;
@@ -48,8 +48,8 @@ export async function compactIfFull(conversation: Compactable, signal: AbortSign
 }
 
 /**
- * Nobody knows how many requests are still to come. So this waits until sending the older messages again and again has
- * cost as much as one compaction, which is never worse than twice the best choice.
+ * Whether compacting now would save money. The number of future requests is unknown, so this waits until resending the
+ * older messages has cost as much as one compaction. That costs at most twice as much as the best choice.
  */
 async function isCheaperToCompact(conversation: Compactable): Promise<boolean> {
   const { history, window } = conversation;
@@ -71,7 +71,10 @@ async function isCheaperToCompact(conversation: Compactable): Promise<boolean> {
   return paid > fixedCost && paid > fixedCost + (await priceSummary(older, conversation, summarizer));
 }
 
-/** Of the `older` messages, the user's words in this turn stay `pinned` and the rest are `dropped`. */
+/**
+ * Splits the history for compaction. Among the `older` messages, the user's messages of this turn are `pinned` (kept),
+ * and the rest are `dropped`.
+ */
 function splitHistory({
   history,
   window,
@@ -149,7 +152,7 @@ function startOfRecent(entries: HistoryEntry[], count: number, room: number): nu
   let start = entries.length;
   let size = 0;
   const last = entries.findLastIndex(({ message }) => message.role !== "user");
-  // Notes may follow the newest results, and must not push them out.
+  // Notes from Reins may follow the newest tool results. Those results still count as the newest exchange.
   const newest = entries[last]?.message.role === "tool" ? last : entries.length - 1;
   for (let i = entries.length - 1; i > 0 && Math.max(0, newest + 1 - start) < count; i--) {
     const { tokens, message } = entries[i] as HistoryEntry;
@@ -164,7 +167,10 @@ function startOfRecent(entries: HistoryEntry[], count: number, room: number): nu
 const showsFiles = ({ name, arguments: args }: Call): boolean =>
   name === "read_file" || name === "search" || /[\s"](cat|head|tail|nl|sed|grep|rg) /.test(args.split("|")[0] ?? "");
 
-/** Each call with its status and the start of its result. A file's text is left out, since it may have changed. */
+/**
+ * Lists each tool call with its status and the start of its result. A file's text is left out, since it may have
+ * changed.
+ */
 export function listCalls(heading: string, entries: HistoryEntry[], room: number): string {
   const calls = entries.flatMap(({ message }) => (message.role === "assistant" ? message.calls : []));
   const results = entries.flatMap(({ message }) => (message.role === "tool" ? [message.text] : []));

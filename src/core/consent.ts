@@ -28,7 +28,7 @@ export interface Consent {
   chooseSandbox(grants: SandboxGrants): void;
 }
 
-/** What the gate provides so that the user can be asked about one call. */
+/** The functions that are needed to ask the user to approve one tool call. */
 export interface Asking {
   describe(): Promise<Partial<ApprovalRequest>>;
   /** Returns a hook's reason to block a call that the policy has not denied. `command` is the user's edited command. */
@@ -43,7 +43,7 @@ type Subject = Pick<ApprovalRequest, "call" | "tool" | "args">;
 
 const RISKY: Reason[] = ["dangerous", "hiddenCharacters", "leavesSandbox", "secret", "protected", "privateAddress"];
 
-/** A risky call is never approved together with others. It gets its own approval card, with "no" selected. */
+/** A risky call is never approved together with other calls. It gets its own approval card, with "no" selected. */
 export const isRisky = ({ reason }: Pick<Verdict, "reason">): boolean => RISKY.includes(reason);
 
 const DENIAL_REASONS: Partial<Record<Reason, string>> = {
@@ -162,7 +162,8 @@ export function explainDenial({ by, reason, comment, objection }: Decision, { pa
       : "the user said no. Do not try it again; go on without it, or ask what they want.";
   const why = DENIAL_REASONS[reason];
   if (by === "policy") return `${why}. Do not look for a way around this.`;
-  // Name the allowed parts. Otherwise the model would give up on `npm test` because it had added `| tail`.
+  // Tell the model which parts of the command were allowed. Otherwise the model would give up on `npm test` because it
+  // had added `| tail`.
   const covered = parts.filter((part) => part.reason === "rule").map(({ text }) => `\`${text}\``);
   const next =
     covered.length > 0

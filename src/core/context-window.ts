@@ -10,12 +10,12 @@ export interface PriceRatios {
 }
 
 export interface ContextWindow {
-  /** In tokens. */
+  /** The size of the context window, in tokens. */
   size: number;
   threshold: number;
   keepRecent: number;
   preserveCalls: boolean;
-  /** Absent if older messages should be dropped without a summary. */
+  /** The model that writes summaries. If absent, older messages are dropped without a summary. */
   summarizer?: Model;
   /** Gives undefined if the model's prices are not known. */
   lookUpPrices?(): Promise<PriceRatios | undefined>;
@@ -28,6 +28,6 @@ export interface Compactable {
   history: History;
   model: Model;
   window: ContextWindow;
-  /** What must outlive a compaction that happens now. */
+  /** Lists the texts that a compaction must now preserve word for word. */
   listKept?(): Kept[];
 }

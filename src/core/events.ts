@@ -22,7 +22,10 @@ export interface ToolSpec {
 export interface Call {
   id: string;
   name: string;
-  /** Always a JSON object, because endpoints reject a history that contains any other arguments. */
+  /**
+   * The call's arguments as JSON text. Always an object, because endpoints reject a history that contains any other
+   * arguments.
+   */
   arguments: string;
   /** Why the model's own arguments were unusable. Such a call never runs. */
   flaw?: string;
@@ -32,7 +35,7 @@ export interface Call {
   extra?: unknown;
 }
 
-/** Token counts and cost. A number that the endpoint did not report is absent. */
+/** Token counts and cost of a request. A number that the endpoint did not report is absent. */
 export interface Usage {
   input?: number;
   output?: number;
@@ -110,21 +113,21 @@ export interface MissingBackups {
   off?: { en: string; zh: string };
   /** The first few of the `skippedCount` files that are too large, are unreadable, or did not fit in the store. */
   skipped: string[];
-  /** Why each of `skipped` has no copy, in each language. */
+  /** Why each file in `skipped` has no backup, in each language. */
   causes?: { en: string; zh: string }[];
   skippedCount: number;
   /** The number of files that were not yet copied. Always 0 in new events, because commands now wait for the copies. */
   waiting: number;
 }
 
-/** How a real run differed from its rehearsal. */
+/** How the real run of a command differed from its rehearsal (a trial run in a throwaway copy). */
 export interface Differences {
   /** The rehearsal's exit code and the real one. */
   exitCodes?: [number, number];
   unforeseen: ChangedFile[];
   missing: ChangedFile[];
   otherContent: ChangedFile[];
-  /** The number of further files that differ. */
+  /** The number of files that differ but are not listed. */
   more: number;
 }
 
@@ -136,12 +139,12 @@ export interface Obstacle {
 
 /** What a command did in a throwaway copy. It is not sent to the model. */
 export interface Rehearsal extends Pick<Changes, "files" | "total" | "diff"> {
-  /** Absent if it was stopped at its time limit, or by a signal. */
+  /** Absent if the command was stopped by its time limit or by a signal. */
   exitCode?: number;
   ms: number;
   output: string;
   obstacles: Obstacle[];
-  /** In bytes, for the changed files that are binary or too large for a diff. */
+  /** The sizes in bytes of the changed files that are binary or too large for a diff. */
   sizes?: { path: string; before: number; after: number }[];
 }
 
@@ -176,16 +179,16 @@ export type Notice =
 export interface OtherWriter {
   conversation: string;
   title: string;
-  /** Absent if it is open in the same Reins. */
+  /** The process id of the other Reins. Absent if the other conversation is open in this process. */
   pid?: number;
 }
 
 export interface JobEnd {
   job: number;
-  /** The `seq` of the result that started the job. */
+  /** The sequence number of the tool result that started the job. */
   of: number;
   command: string;
-  /** Absent if the job ended with an earlier run of Reins. */
+  /** How the job exited. Absent if the job ended when an earlier Reins process exited. */
   exit?: { code?: number; signal?: string };
   /** The last lines that a failed job printed. */
   lastOutput?: string;
@@ -194,7 +197,7 @@ export interface JobEnd {
 export interface Attachment {
   name: string;
   text?: string;
-  /** A `data:` URL. */
+  /** The attached image, as a `data:` URL. */
   image?: string;
 }
 
@@ -251,7 +254,7 @@ export interface Decision {
   reason: Reason;
   /** The rules that matched the call. If none matched, the rules that would allow it. */
   rules?: string[];
-  /** The user saved `rules`. */
+  /** The user chose "always", which saved `rules` for future calls. */
   always?: true;
   /** The command as the user rewrote it. */
   command?: string;
@@ -282,7 +285,7 @@ export type SandboxDenial =
   | { kind: "hidden"; path: string; open?: string }
   /** The `[permissions] secret` setting forbids reading the path. */
   | { kind: "forbidden"; path: string }
-  /** The path is read-only, because undo has no copy of it. */
+  /** The sandbox made the path read-only, because undo has no backup of it. */
   | { kind: "noCopy"; path: string }
   /** The command moved the path into the sandbox's private `/tmp`. When Reins exits, it is moved to the folder `to`. */
   | { kind: "movedToTemp"; path: string; to: string }
@@ -304,23 +307,23 @@ export interface Result {
   jobEnded?: number;
   masked?: true;
   walls?: SandboxDenial[];
-  /** As `data:` URLs. */
+  /** The images in the result, as `data:` URLs. */
   images?: string[];
   seen?: Seen;
-  /** Like `seen`, for the other files of a patch. */
+  /** For a patch to several files, the versions of the files other than the one in `seen`. */
   alsoSeen?: Seen[];
-  /** The files that the call showed or wrote, as they were when it ended. */
+  /** The version of each file that the call showed or wrote, taken when the call ended. */
   versions?: FileVersion[];
 }
 
-/** A state of a file that the model knows of, so that it can be told when the file changes. */
+/** The version of a file that the model last saw. It is tracked so that the model can be told when the file changes. */
 export interface FileVersion {
   path: string;
-  /** Empty if the file does not exist. */
+  /** A value that changes whenever the file changes. Empty if the file does not exist. */
   stamp: string;
-  /** The id of a stored copy of its text, if it has one. */
+  /** The id of a stored copy of the file's text, if there is such a copy. */
   text?: string;
-  /** The model knows it only from a note that someone else had changed it. */
+  /** The model learned of this version only from a note saying that someone else had changed the file. */
   byOthers?: true;
 }
 
@@ -330,15 +333,18 @@ export interface GitHead {
   commit?: string;
 }
 
-/** What the model has learned other than through a result, so that it is not told twice. It is not sent to the model. */
+/**
+ * Facts that the model learned outside tool results, recorded so that it is not told twice. This record is not sent to
+ * the model.
+ */
 export interface Known {
   files?: FileVersion[];
   head?: GitHead;
-  /** The `seq` of the newest `changes` event that it has been told of. */
+  /** The sequence number of the newest `changes` event that the model has been told about. */
   changes?: number;
-  /** The jobs that it knows to have ended, each by the `seq` of the result that started it. */
+  /** The jobs that the model knows have ended. Each is the sequence number of the tool result that started the job. */
   jobs?: number[];
-  /** A running job that no result in its history started, as after an undo. */
+  /** A running job whose start is missing from the model's history, for example after an undo. */
   adoptedJob?: { id: number; line: string };
 }
 
@@ -366,7 +372,7 @@ export interface HookResult {
 export interface ChangedFile {
   path: string;
   change: "added" | "changed" | "removed";
-  /** A tool can regenerate the file, as with a cache, installed packages or build output. */
+  /** The file is generated, so a tool can create it again. Examples are caches, installed packages and build output. */
   tool?: true;
 }
 
@@ -374,7 +380,7 @@ export interface ChangedFile {
 export const isUsersFile = ({ path, tool }: ChangedFile): boolean => !tool && !/(^|\/)\.git\//.test(path);
 
 export interface Changes {
-  /** The first few of the `total` changed files. */
+  /** The first few changed files. `total` counts all of them. */
   files: ChangedFile[];
   total: number;
   /** How many of the user's own files are missing from `files`. */
@@ -385,14 +391,14 @@ export interface Changes {
   folder?: string;
   diff?: string;
   byCommand?: true;
-  /** The step merged the changes of a copy. This is the workspace's path in that copy. */
+  /** Set if the step merged changes from a copy of the workspace. The value is the workspace's path in that copy. */
   copy?: string;
   headMoved?: true;
   /** The call ran without a snapshot, so undo cannot revert it. */
   uncovered?: true;
   /** The call's command was still running when its turn ended. */
   background?: true;
-  /** A later run found these changes, because Reins was killed during the command. */
+  /** Reins was killed during the command, and found these changes when it next started. */
   killed?: true;
 }
 
@@ -430,7 +436,7 @@ export interface Left {
 
 export type CacheBreak = "model" | "tools" | "compaction" | "undo";
 
-/** With "noPrice", a cost limit was set and the cost is not known. */
+/** Which limit stopped the turn. "noPrice" means that a cost limit was set but the cost is unknown. */
 export type LimitCause = "steps" | "repeats" | "cost" | "noPrice" | "minutes";
 
 /** The limits that the user has set on a conversation. */
@@ -441,14 +447,14 @@ export interface TaskLimits {
   only: string[];
 }
 
-/** Changes against `protect` or `only` that were taken back. */
+/** Changes that Reins reverted because they broke the `protect` or `only` limit. */
 export interface PutBack {
-  /** The first of `total` files. */
+  /** The first few reverted files. `total` counts all of them. */
   files: string[];
   total: number;
   /** The files that could not be put back. */
   failed: string[];
-  /** The folder that holds the changed versions. */
+  /** The folder where the changed versions were saved before the files were reverted. */
   keptIn?: string;
 }
 
@@ -456,7 +462,7 @@ export type Ending =
   { reason: "done" | "interrupted" } | { reason: "limit"; cause: LimitCause } | { reason: "error"; failure: Failure };
 
 interface Compaction {
-  /** Why there is no summary, if one was asked for. */
+  /** Why summarizing failed, if a summary was requested. */
   failure?: Failure;
   /** The message that replaces everything before `keepFrom`, except the `pinned` messages. */
   text: string;
@@ -497,7 +503,7 @@ export type EventBody =
     }
   | ({ type: "notice" } & Notice)
   | ({ type: "known" } & Known)
-  /** A `bare` request offered no tools. */
+  /** `bare` is set if the request offered the model no tools. */
   | {
       type: "request";
       model: string;
@@ -538,13 +544,16 @@ export type EventBody =
       from: number;
       kept: string[];
       record?: string;
-      /** How many of `kept` the user chose to keep. */
+      /** How many of the files in `kept` the user chose to keep. */
       chosen?: number;
       /** Files that a running program writes to. They were left alone, and are not in `kept`. */
       inUse?: string[];
-      /** Records of the earlier versions of open files, which the next undo restores. */
+      /**
+       * Snapshot records for files that could not be restored because a program had them open. The next undo restores
+       * them.
+       */
       waiting?: { folder?: string; record: string }[];
-      /** It restored those files, and nothing else. */
+      /** This undo only restored the files that an earlier undo had to skip because they were open. */
       finishes?: true;
       /** Maps each added folder to its snapshot record. */
       records?: Record<string, string>;
@@ -567,10 +576,12 @@ export type EventBody =
       restored?: string[];
     }
   | ({ type: "limits" } & TaskLimits)
-  /** It may come after later events. A subagent's checks are logged as the conversation's own. */
+  /**
+   * The result of a check, such as a test run. It may be logged late. A subagent's checks go in the main conversation.
+   */
   | ({ type: "check" } & CheckRun)
   | ({ type: "proof" } & Proof & Pick<CheckRun, "fileStates">)
-  /** `ms` and `cost` are those of the turn. They are absent if `/verify` made the receipt. */
+  /** `ms` and `cost` are the turn's duration and cost. They are absent if `/verify` produced the receipt. */
   | ({ type: "receipt"; ms?: number; cost?: string } & Receipt)
   | ({ type: "ended" } & Ending);
 

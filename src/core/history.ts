@@ -39,9 +39,9 @@ export class History {
   /** The newest workflow. A plan that the model writes does not replace it. */
   workflow?: { goal: string; steps: PlanStep[] };
   summary?: string;
-  /** A summary has failed since the last compaction, in this turn. */
+  /** Summarizing has failed in this turn, and no compaction has succeeded since. */
   hasSummaryFailed = false;
-  /** What the endpoint reported for the newest request, which shows whether it caches. */
+  /** The token usage of the newest request. It shows whether the endpoint caches prompts. */
   lastReply?: { usage: Usage; requestedAt: number };
   #requestedAt = 0;
   /** The newest note on each topic. Compaction repeats these notes. */
@@ -54,7 +54,8 @@ export class History {
   #last?: { model: string; setup: string; bare?: true };
   #setup = "";
   /**
-   * The last turn stopped at a limit. The next message is probably just "go on", so the earlier request stays pinned.
+   * The last turn stopped at a limit. The next message is probably just "go on", so the earlier request must survive
+   * compaction.
    */
   #unfinished = false;
   #cacheBreakReason?: CacheBreak;
@@ -197,7 +198,8 @@ export function listEventsInEffect(events: readonly Event[]): Event[] {
   for (const event of events) {
     if (event.type === "undo") {
       const since = kept.splice(kept.findLastIndex(({ seq }) => seq < event.from) + 1);
-      // A step's `changes` event may be logged after the next step has begun, so it is matched by `of`.
+      // A step's `changes` event may be logged after the next step has begun, so its `of` field decides which step it
+      // belongs to.
       const stays = (other: Event): boolean =>
         other.type === "undo" ||
         other.type === "setup" ||
@@ -264,7 +266,7 @@ function describeRemark({ action, path, line, diff, comment }: Remark): string {
  */
 function describeUndoForModel(event: EventOf<"undo" | "redo">): Message | undefined {
   const list = (paths: string[] = []): string => cutMiddle(paths.join(", "), MAX_FILE_LIST_LENGTH);
-  // The files that the user chose come first in `kept`.
+  // The files that the user chose to keep come first in `kept`.
   const chosenCount = event.type === "undo" ? (event.chosen ?? 0) : 0;
   const chosen = list(event.kept.slice(0, chosenCount));
   const files = list(event.kept.slice(chosenCount));

@@ -1,16 +1,16 @@
 import { cutToTokens, estimateTokens } from "../util/text.ts";
 import type { HistoryEntry } from "./history.ts";
 
-/** Something that still governs the work. Compaction repeats it word for word, whatever the summary says. */
+/** A text that the model must still follow. Compaction repeats it word for word, whatever the summary says. */
 export interface Kept {
   heading: string;
-  /** If it is empty, nothing is repeated. */
+  /** The text to repeat after compaction. Empty text is skipped. */
   text: string;
-  /** Repeats it even if one of the messages that stay has the same text. */
+  /** Repeat the text even if a message that survives compaction already contains it. */
   isRepeated?: true;
 }
 
-/** Fits the texts into `room` tokens. Short ones stay whole, and the longest lose their middle. */
+/** Joins the texts that must survive compaction, within `room` tokens. The longest texts are cut in the middle. */
 export function writeKept(all: Kept[], staying: HistoryEntry[], room: number): string[] {
   const isStaying = (text: string): boolean =>
     staying.some(({ message }) => message.text.includes(text) && (message.role !== "tool" || message.text === text));

@@ -1,6 +1,9 @@
 import { longestFirst, type OptionWord, patternForValueOptions, spellingsOf, type Vocabulary } from "./vocabulary.ts";
 
-/** Written for bash 3.2, which macOS has, and without the bash-completion package. */
+/**
+ * Returns the completion script. It works with bash 3.2, which macOS has, and does not need the bash-completion
+ * package.
+ */
 export function bashScript(vocabulary: Vocabulary): string {
   const values = vocabulary.options
     .filter(({ takes }) => takes !== "nothing")

@@ -11,9 +11,9 @@ export interface OptionWord {
 }
 
 export interface CommandWords {
-  /** Empty for `reins` itself. */
+  /** The command's name. Empty for `reins` itself. */
   name: string;
-  /** What may come next: its subcommands, or the choices for its first operand. */
+  /** The words that may follow this command: its subcommands, or the choices for its first operand. */
   next: { word: string; note: string }[];
   options: OptionWord[];
 }
@@ -24,7 +24,7 @@ export interface Vocabulary {
   options: OptionWord[];
 }
 
-/** The table of commands, in the form that the shells' scripts are written from. */
+/** Converts the table of commands to the data from which the shell completion scripts are generated. */
 export function vocabularyOf(table: CliCommand[], language: Language): Vocabulary {
   const commands = table.map(({ name, subcommands = [], operands, options }) => ({
     name,

@@ -7,7 +7,7 @@ import {
   type Vocabulary,
 } from "./vocabulary.ts";
 
-/** Works both when it is sourced and as a file `_reins` on `fpath`. */
+/** Returns the zsh completion script. The script can be sourced, or saved as `_reins` in a folder on `fpath`. */
 export function zshScript(vocabulary: Vocabulary): string {
   const options = longestFirst(vocabulary).map(
     (command) =>

@@ -8,10 +8,10 @@ import type { Language } from "../../util/phrase.ts";
 import { estimateTokens, isObject, tryJson } from "../../util/text.ts";
 import { type ScriptedReply, scriptedReply } from "./script.ts";
 
-/** On a screen, the script takes about as long as a fast model would. */
+/** Delays that make the demo's replies appear at about the speed of a fast model. */
 const PACE_MS = { first: 450, text: 35, arguments: 12 };
 
-/** Serves the script over HTTP, so that it passes through the same SDK and accumulator as a real model. */
+/** Serves the demo's scripted replies over HTTP, so that they pass through the same code as a real model's replies. */
 export async function serveScript(language: Language, onScreen: boolean): Promise<{ url: string; close(): void }> {
   const server = createServer(async (request, response) => {
     const raw = await readBody(request).catch(() => "");

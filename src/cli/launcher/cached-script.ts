@@ -10,8 +10,8 @@ interface Cache {
 }
 
 /**
- * A script, with the code that earlier runs compiled for it. Node's own cache lacks the functions that are compiled
- * when first called, which is most of them, and Node 20 has none. A cache that cannot be read or written only costs time.
+ * Loads a script with a V8 code cache from earlier runs. Node's own cache omits lazily compiled functions, which are
+ * the majority, and Node 20 has no such cache. If the cache cannot be read or written, startup is only slower.
  */
 export class CachedScript {
   readonly #script: Script;
@@ -24,7 +24,7 @@ export class CachedScript {
     private readonly findFolder: () => string,
   ) {
     const cache = this.#read();
-    // The build leaves only ASCII, which this reads fastest.
+    // The built script is pure ASCII, and latin1 is the fastest way to decode ASCII.
     this.#script = new Script(readFileSync(path, "latin1"), { filename: path, cachedData: cache?.code });
     this.#frontEnds = cache && !this.#script.cachedDataRejected ? cache.frontEnds : [];
   }
@@ -33,14 +33,14 @@ export class CachedScript {
     return this.#script.runInThisContext();
   }
 
-  /** Stores all that has been compiled so far, once for each front end. */
+  /** Saves the code compiled so far to the cache, unless the cache already covers this front end. */
   keep(frontEnd: string): void {
     if (this.#frontEnds.includes(frontEnd)) return;
     this.#frontEnds.push(frontEnd);
     try {
       this.#write({ frontEnds: this.#frontEnds, code: this.#script.createCachedData() });
     } catch {
-      // A home that is full or read-only is reported when the conversation is saved.
+      // Ignore the error. A full or read-only Reins home folder is reported when the conversation is saved.
     }
   }
 

@@ -8,7 +8,7 @@ import { CachedScript } from "./cached-script.ts";
 /** The hash of the program, filled in by the build. */
 declare const BUILD: string;
 
-/** `main.ts` and all that it imports, which the build wraps in this function. */
+/** The function in which the build wraps `main.ts` and all its imports. */
 type Program = (require: NodeJS.Require, filename: string, url: string, load: typeof importModule) => Promise<void>;
 
 const path = join(import.meta.dirname, "program.js");
