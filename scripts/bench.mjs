@@ -1,5 +1,6 @@
 // Measures the built program against a scripted endpoint, and prints Markdown. Arguments choose sections by name.
 import { availableParallelism, cpus } from "node:os";
+import { copies } from "./bench/copies.mjs";
 import { conversations, edit, files, headless, output, sandbox, snapshots, steps } from "./bench/headless.mjs";
 import { review } from "./bench/review.mjs";
 import { messages, screen, tabs } from "./bench/screen.mjs";
@@ -20,6 +21,7 @@ const sections = chosenFrom({
   sandbox,
   secrets,
   review,
+  copies,
   output,
 });
 

@@ -30,6 +30,7 @@ const MAY_IMPORT = {
 };
 /** The only imports between two features, or between two front ends. */
 const SIBLINGS = {
+  "features/copies": ["features/limits/limits"],
   "features/limits": ["features/receipt"],
   "features/receipt": ["features/changes/net-changes"],
   "features/changes": ["features/receipt/files", "features/receipt/flags", "features/subagents"],

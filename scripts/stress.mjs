@@ -1,6 +1,7 @@
 // Puts the built program through long runs, kills and broken surroundings. Arguments choose scenarios by name.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { applyKills, attemptKills, copyKills } from "./stress/copy-kills.mjs";
 import { endlessKeepAlives, endlessText, kills, longRun } from "./stress/endurance.mjs";
 import * as environment from "./stress/environment.mjs";
 import { rehearsalKills, subagentKills } from "./stress/nested-kills.mjs";
@@ -14,6 +15,9 @@ const scenarios = chosenFrom({
   "undo-kills": undoKills,
   "subagent-kills": subagentKills,
   "rehearsal-kills": rehearsalKills,
+  "copy-kills": copyKills,
+  "apply-kills": applyKills,
+  "attempt-kills": attemptKills,
   "full-home": withMounts(environment.fullHome),
   "full-workspace": withMounts(environment.fullWorkspace),
   "read-only-home": withMounts(environment.readOnlyHome),

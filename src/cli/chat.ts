@@ -1,4 +1,5 @@
 import type { CliResult, Invocation, Task } from "../session/commands/cli-command.ts";
+import { printError } from "../session/commands/output.ts";
 import type { Settings } from "../settings/settings.ts";
 
 export function frontEndFor({ flags }: Invocation): "print" | "plain" | "screen" {
@@ -19,6 +20,18 @@ async function loadChatSettings(invocation: Invocation): Promise<Settings> {
   if (options.worktree !== undefined && choice.id === undefined && !choice.newest)
     return (await import("../features/copies/cli.ts")).settingsForWorktree(invocation, options.worktree);
   return (await import("../session/storage/stored-conversations.ts")).settingsFor(options, choice.id);
+}
+
+/** With `--attempts`, the first message is tried several times in place of being sent. */
+export function findAttemptsTask({ flags, text, language }: Invocation): Task | undefined {
+  const attempts = flags.get("attempts");
+  if (attempts === undefined) return undefined;
+  return async (session) => {
+    const { runAttempts } = await import("../features/copies/attempts.ts");
+    const { readPiped } = await import("../frontends/print/piped-input.ts");
+    const piped = session.frontEnd === "print" ? await readPiped((phrase) => printError(phrase[language])) : "";
+    await runAttempts(session, attempts, text, piped);
+  };
 }
 
 /** Talks to the model through whichever front end suits the flags and the terminal. */

@@ -1,3 +1,4 @@
+import { ATTEMPTS_OPTION } from "../features/copies/index.ts";
 import { FEATURE_CLI_COMMANDS } from "../features/index.ts";
 import type { CliCommand, CliOption } from "../session/commands/cli-command.ts";
 import {
@@ -10,7 +11,7 @@ import {
 } from "../session/commands/cli-options.ts";
 import { lazy } from "../session/commands/feature.ts";
 import { type Language, t } from "../util/phrase.ts";
-import { chat } from "./chat.ts";
+import { chat, findAttemptsTask } from "./chat.ts";
 
 export const parseLanguage = (name: string): Language | undefined =>
   /^(en|zh)([_-].*)?$/.exec(name.toLowerCase())?.[1] as Language | undefined;
@@ -66,9 +67,9 @@ export const ROOT: CliCommand = {
   name: "",
   operands: { usage: t("[PROMPT]", "[提示词]"), max: Infinity },
   description: t("the terminal UI, in the current folder", "在当前目录打开终端界面"),
-  options: CHAT_OPTIONS,
+  options: [...CHAT_OPTIONS, ATTEMPTS_OPTION],
   subcommands: [demoCommand, ...FEATURE_CLI_COMMANDS, acpCommand, completionsCommand],
-  run: (invocation) => chat(invocation),
+  run: (invocation) => chat(invocation, { task: findAttemptsTask(invocation) }),
 };
 
 const flatten = (command: CliCommand): CliCommand[] => [command, ...(command.subcommands ?? []).flatMap(flatten)];

@@ -78,11 +78,15 @@ export function describePlan(copy: Copy, plan: MergePlan, language: Language, ma
   return [...indent(lines, maxNamed, language), ...notes.flatMap((note) => (note ? note[language] : []))];
 }
 
-/** With secrets masked, and without the files that need consent to be read. */
-export async function diffOfPlan(plan: Pick<MergePlan, "changes" | "read">, checkout: Checkout): Promise<string> {
+/** With secrets masked, and without the files that need consent to be read. The paths start at `from`. */
+export async function diffOfPlan(
+  plan: Pick<MergePlan, "changes" | "read">,
+  checkout: Checkout,
+  from = checkout.settings.workspace,
+): Promise<string> {
   const { secrets } = checkout.project;
   await secrets.search();
-  return secrets.mask(diffOf(plan.changes, checkout.folders.at(), MAX_DIFF_LENGTH, plan.read));
+  return secrets.mask(diffOf(plan.changes, { ...checkout.folders.at(), workspace: from }, MAX_DIFF_LENGTH, plan.read));
 }
 
 function indent(lines: string[], most: number, language: Language): string[] {

@@ -1,4 +1,4 @@
-import type { Choice } from "../../session/commands/prompter.ts";
+import type { Choice, Tone } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { settingsInCopy, settingsOfSource } from "../../session/copies.ts";
 import type { Workspace } from "../../session/workspace.ts";
@@ -89,19 +89,18 @@ export async function applyNamed(session: Session, typed: string): Promise<void>
   await carryOut(target === workspace ? session : (terminal?.switchTo({}, target) ?? session), copy, plan);
 }
 
-async function carryOut(
+export async function carryOut(
   session: Session,
   copy: Copy,
   plan: MergePlan,
-  text = `/apply ${copy.name}`,
-  more = "",
+  { text = `/apply ${copy.name}`, more = "", tone = "ok" }: { text?: string; more?: string; tone?: Tone } = {},
 ): Promise<void> {
   const { conversation, prompter, language, frontEnd } = session;
   await session.workspace.project.secrets.search();
   const files = await conversation.exclusively(async () => applyAsTurn(copy, plan, conversation, text, more));
   const headline = texts.applied(copy.name, files.length, frontEnd === "print" ? '"reins undo"' : "/undo");
   const details = describePlan(copy, plan, language, session.screen ? MAX_NAMED.onScreen : MAX_NAMED.printed);
-  prompter.say([headline[language], ...details].join("\n"), "ok");
+  prompter.say([headline[language], ...details].join("\n"), tone);
 }
 
 async function confirmApply(session: Session, copy: Copy, plan: MergePlan): Promise<boolean> {
@@ -127,7 +126,7 @@ async function listAsChoices({ workspace, language }: Session): Promise<Choice<C
   return choices;
 }
 
-const keyed = <Value>({ language }: Session, label: Phrase, value: Value, key: string): Choice<Value> => ({
+export const keyed = <Value>({ language }: Session, label: Phrase, value: Value, key: string): Choice<Value> => ({
   label: label[language],
   value,
   key,

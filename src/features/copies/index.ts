@@ -1,9 +1,19 @@
+import type { CliOption } from "../../session/commands/cli-command.ts";
 import { SETTINGS_OPTIONS } from "../../session/commands/cli-options.ts";
 import { type Feature, lazy } from "../../session/commands/feature.ts";
 import { t } from "../../util/phrase.ts";
 import { createCopyStages } from "./stages.ts";
 
 const NAME = t("NAME", "名称");
+
+export const ATTEMPTS_OPTION: CliOption = {
+  name: "attempts",
+  value: t("N|MODELS", "N|模型列表"),
+  description: t(
+    "run the task N times, or once with each model, in copies",
+    "在副本中把任务运行 N 次，或用每个模型各运行一次",
+  ),
+};
 
 export const copies: Feature = {
   createStages: createCopyStages,
@@ -23,6 +33,13 @@ export const copies: Feature = {
       description: t("Merge a copy's changes into the workspace", "把副本的改动合并到工作区"),
       needsIdle: true,
       run: lazy(async () => (await import("./commands.ts")).applyNamed),
+    },
+    {
+      name: "try",
+      argument: "[N | MODEL,MODEL] TASK",
+      description: t("Run a task several times at once, and pick one result", "同时多次尝试一个任务，再从中选一个"),
+      needsIdle: true,
+      run: lazy(async () => (await import("./attempts.ts")).tryTask),
     },
   ],
   cliCommands: [

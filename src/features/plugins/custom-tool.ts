@@ -3,6 +3,7 @@ import type {} from "../../core/events.ts";
 import { backoff } from "../../core/request.ts";
 import { type Outcome, type Tool, untilAborted } from "../../core/tool.ts";
 import { startTimeout } from "../../system/processes/timeouts.ts";
+import type { CopyPlace } from "../../util/copy-paths.ts";
 import { UserError } from "../../util/phrase.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { isObject, messageOf } from "../../util/text.ts";
@@ -20,10 +21,13 @@ export class ToolError extends Error {}
 export interface HandlerContext {
   signal: AbortSignal;
   workspace: string;
+  /** Present if the workspace is a copy. */
+  copy?: CopyPlace;
   /** Shows how far the call has come, and starts its timeout again. */
   onProgress(text: string): void;
 }
 
+type Place = Pick<HandlerContext, "workspace" | "copy">;
 type Definition = Omit<ToolDefinition, "handler"> & { handler(args: JsonObject, context: HandlerContext): unknown };
 
 /** Whether a schema is plain JSON. A Zod schema also has the type "object", but it is code. */
@@ -42,7 +46,7 @@ const asText = (value: unknown): Outcome => ({
 });
 
 /** Turns the definition of a plugin, a declared tool or an MCP tool into a tool like any other. */
-export function customTool(definition: Definition, usualWorkspace: string, outcomeOf = asText): Tool<JsonObject> {
+export function customTool(definition: Definition, workspace: string, outcomeOf = asText): Tool<JsonObject> {
   const { name, description, parameters = { type: "object" }, handler, timeout_s: seconds = TIMEOUT_S } = definition;
   const readOnly = definition.readOnly === true;
   const checks = {
@@ -57,7 +61,7 @@ export function customTool(definition: Definition, usualWorkspace: string, outco
 
   const call = async (
     args: JsonObject,
-    workspace: string,
+    place: Place,
     outer: AbortSignal,
     show: (text: string) => void,
   ): Promise<unknown> => {
@@ -72,7 +76,8 @@ export function customTool(definition: Definition, usualWorkspace: string, outco
       cancelTimeout = startTimeout(seconds * 1000, giveUp);
     };
     const signal = AbortSignal.any([outer, timeout.signal]);
-    const work = async (): Promise<unknown> => handler(structuredClone(args), { signal, workspace, onProgress });
+    const work = async (): Promise<unknown> =>
+      handler(structuredClone(args), { signal, workspace: place.workspace, copy: place.copy, onProgress });
     return untilAborted(work(), signal).finally(() => cancelTimeout());
   };
   return {
@@ -81,12 +86,12 @@ export function customTool(definition: Definition, usualWorkspace: string, outco
     parameters,
     readOnly,
     // A conversation may work in a copy, and its calls must stay there.
-    prepare: (args, context?: { workspace: string }) => ({
+    prepare: (args, place: Place = { workspace }) => ({
       effect: { kind: "external", tool: name, args, readOnly },
       async run({ signal, show }) {
         for (let retries = 0; ; retries++) {
           try {
-            return outcomeOf(await call(args, context?.workspace ?? usualWorkspace, signal, show));
+            return outcomeOf(await call(args, place, signal, show));
           } catch (error) {
             if (signal.aborted || !readOnly || error instanceof ToolError) throw error;
             if (retries === READ_ONLY_RETRIES) throw new Error(`${messageOf(error)} (tried ${retries + 1} times)`);

@@ -9,10 +9,11 @@ import { finished, type Processes } from "../../system/processes/processes.ts";
 import { describeExit } from "../../tools/run-command.ts";
 import { texts as toolsTexts } from "../../tools/texts.ts";
 import type { Toolbox } from "../../tools/toolbox.ts";
+import { toCopy } from "../../util/copy-paths.ts";
 import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import { isObject } from "../../util/text.ts";
 import { common } from "../../views/texts/common.ts";
-import { customTool } from "./custom-tool.ts";
+import { customTool, type HandlerContext } from "./custom-tool.ts";
 import type { ToolDefinition } from "./definition.ts";
 import { withErrorReporter } from "./plugin-errors.ts";
 import { texts } from "./texts.ts";
@@ -78,7 +79,11 @@ export async function loadPlugins(
     const isProgram = Array.isArray(command) && command.length > 0 && command.every((word) => typeof word === "string");
     if (isProgram)
       add(
-        { ...tool, handler: (args, { signal }) => runProgram(command, args, signal, startFolder, context) },
+        {
+          ...tool,
+          handler: (args, { signal, workspace, copy }: Pick<HandlerContext, "signal" | "workspace" | "copy">) =>
+            runProgram(command, args, signal, toCopy(startFolder, copy), { ...context, workspace }),
+        },
         String(toolsFile),
       );
     else context.warn(common.notLoaded(String(toolsFile), texts.noBehaviour(String(tool.name))));
