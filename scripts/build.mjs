@@ -31,6 +31,7 @@ const PARTS = {
   prices: "@pydantic/genai-prices",
   "tree-sitter": "web-tree-sitter",
   pdf: "unpdf",
+  terminal: "@xterm/headless",
   "page-text": "./src/tools/web/page-text.ts",
 };
 const PRODUCTION = { "process.env.NODE_ENV": '"production"' };

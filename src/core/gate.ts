@@ -123,7 +123,7 @@ async function admit(
   const asked = tool.prepare(args as never);
   const lacking = asked.parts?.find((part) => !gate.tools.has(part.tool));
   if (lacking) throw new Error(`${lacking.args.path} would need ${lacking.tool}, which you do not have here.`);
-  if (batch.hasFailedWrite && asked.effect.kind === "command") return async () => SKIPPED;
+  if (batch.hasFailedWrite && ["command", "input"].includes(asked.effect.kind)) return async () => SKIPPED;
   const edited = (command?: string): { args: JsonObject; action: Action } =>
     command === undefined
       ? { args, action: asked }

@@ -25,8 +25,22 @@ export interface CommandEffect {
   folder?: string;
   outsideSandbox?: boolean;
   background?: boolean;
+  /** It runs as a job on a terminal. */
+  interactive?: boolean;
   /** In seconds, if the call set one. */
   timeout?: number;
+}
+
+/** Keys that are typed into a job on a terminal. */
+export interface InputEffect {
+  kind: "input";
+  job: number;
+  /** The command line that started the job. */
+  program: string;
+  text: string;
+  /** What earlier calls have typed on the same line. */
+  unsent: string;
+  sandboxed: boolean;
 }
 
 export interface FetchEffect {
@@ -42,13 +56,14 @@ export interface FetchEffect {
 export type Effect =
   | ({ kind: "read" | "write" } & ResolvedPath)
   | CommandEffect
+  | InputEffect
   | FetchEffect
   | { kind: "external"; tool: string; args: JsonObject; readOnly: boolean }
   | { kind: "none" };
 
 /** Commands and external tools do not declare which files they will change. */
 export const mayChangeAnything = (effect: Effect): boolean =>
-  effect.kind === "command" || (effect.kind === "external" && !effect.readOnly);
+  effect.kind === "command" || effect.kind === "input" || (effect.kind === "external" && !effect.readOnly);
 
 export type Outcome = Partial<Result> & {
   text: string;

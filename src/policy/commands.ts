@@ -71,7 +71,7 @@ const REASON_WEIGHTS: Partial<Record<Judgement["reason"], number>> = { harmless:
 
 const severity = ({ action, reason }: Judgement): number => ACTION_WEIGHTS[action] + (REASON_WEIGHTS[reason] ?? 1);
 
-const usesSandbox = ({ mode, sandboxChosen }: PolicyContext): boolean =>
+export const usesSandbox = ({ mode, sandboxChosen }: PolicyContext): boolean =>
   mode === "auto" || (sandboxChosen && (mode === "ask" || mode === "review"));
 
 function judgeByMode(context: PolicyContext, confined: boolean, outsideSandbox: boolean): Judgement | undefined {

@@ -2,6 +2,7 @@ import type { Effect, Judgement, Verdict } from "../core/tool.ts";
 import { judgeCommand } from "./commands.ts";
 import type { PolicyContext } from "./context.ts";
 import { judgeFetch } from "./hosts.ts";
+import { judgeInput } from "./job-input.ts";
 import { judgePath, skipOtherShares } from "./paths.ts";
 import { matchesWildcards, toolRule } from "./rules.ts";
 
@@ -24,6 +25,8 @@ function judgeEffect(effect: Effect, rule: string, context: PolicyContext): Omit
       return judgePath(effect, context);
     case "command":
       return judgeCommand(effect, skipOtherShares(context));
+    case "input":
+      return judgeInput(effect, skipOtherShares(context));
     case "fetch":
       return judgeFetch(effect, context);
     case "external":

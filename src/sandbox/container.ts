@@ -7,6 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MISSING, tolerate } from "../system/errors.ts";
 import { endTree, shellArgv } from "../system/platform.ts";
 import { type Exit, type Processes, prepareToDrain, type Running } from "../system/processes/processes.ts";
+import type { PseudoTerminal } from "../system/terminal/pseudo-terminal.ts";
+import type { Size } from "../system/terminal/transcript.ts";
 import { quoteWord } from "../util/shell-words.ts";
 import { succeeds } from "./namespaces.ts";
 
@@ -16,7 +18,13 @@ export interface ScriptLaunch {
   /** Environment variables for this command, in addition to those that every command gets. */
   variables?: Record<string, string>;
   input?: string;
+  /** If present, the command runs on a terminal of this size. */
+  size?: Size;
   onOutput(chunk: Buffer): void;
+}
+
+export interface RunningScript extends Running {
+  terminal?: PseudoTerminal;
 }
 
 /** The path, inside the container, of the folder that holds each command's named pipe. */
@@ -42,6 +50,12 @@ const SUPERVISOR = `
     disown
   done`;
 
+/**
+ * With job control, the command is the terminal's foreground group, so Ctrl+C reaches it and not bubblewrap. Ctrl+Z is
+ * turned off, because nothing could resume the command.
+ */
+const IN_FOREGROUND = 'stty susp undef; set -m; eval "$1" && "$BASH" --norc -c "$2" bash; exit $?';
+
 /** Making named pipes takes a process, so they are made several at a time. */
 const PIPE_BATCH = 32;
 const STOP_TIMEOUT_MS = 1000;
@@ -61,11 +75,13 @@ export class Container {
   readonly #commands = new Map<string, Command>();
   readonly #sparePipes: string[] = [];
   #pipeCount = 0;
+  #terminalCount = 0;
   readonly #ready: Promise<void>;
 
   private constructor(
     private readonly child: ChildProcess,
     private readonly control: string,
+    private readonly confinement: { argv: string[]; env: NodeJS.ProcessEnv },
     private readonly processes: Processes,
   ) {
     let complaint = "";
@@ -91,9 +107,10 @@ export class Container {
     processes: Processes,
   ): Promise<Container> {
     mkdirSync(control, { recursive: true });
-    const argv = [...confine, "--ro-bind", control, CONTROL, "--as-pid-1", ...shellArgv(SUPERVISOR)];
+    const confinement = { argv: [...confine, "--ro-bind", control, CONTROL], env };
+    const argv = [...confinement.argv, "--as-pid-1", ...shellArgv(SUPERVISOR)];
     const { child } = await processes.launch(argv, { cwd: "/", env, stdio: ["pipe", "pipe", "pipe"] });
-    const container = new Container(child, control, processes);
+    const container = new Container(child, control, confinement, processes);
     await Promise.all([container.#ready, container.#makePipes()]);
     container.#holdProcess();
     return container;
@@ -102,11 +119,12 @@ export class Container {
   /** Whether a command is still running, or a process that a finished command started. */
   get isBusy(): boolean {
     const children = listChildren(this.child.pid).flatMap(listChildren);
-    return this.#commands.size > 0 || children.some((pid) => !isSupervisor(pid));
+    return this.#commands.size + this.#terminalCount > 0 || children.some((pid) => !isSupervisor(pid));
   }
 
-  async run(launch: ScriptLaunch): Promise<Running> {
+  async run(launch: ScriptLaunch): Promise<RunningScript> {
     if (launch.script.includes("\0")) throw new Error("the command holds a NUL character.");
+    if (launch.size) return this.#runOnTerminal(launch, launch.size);
     while (this.#sparePipes.length === 0) await this.#makePipes();
     if (this.ended) throw new Error(this.ended);
     const id = this.#sparePipes.pop() as string;
@@ -145,13 +163,25 @@ export class Container {
     this.child.stdin?.end();
   }
 
-  #send(id: string, { script, folder, variables = {}, input }: ScriptLaunch): void {
+  /**
+   * A terminal cannot be passed into a running container, so the command gets its own, with the same mounts and network.
+   * It needs no new session: the only terminal that it can reach is its own.
+   */
+  async #runOnTerminal(launch: ScriptLaunch, size: Size): Promise<RunningScript> {
+    const { PseudoTerminal } = await import("../system/terminal/pseudo-terminal.ts");
+    const { argv: confine, env } = this.confinement;
+    const inside = [...shellArgv(IN_FOREGROUND), "bash", listSetup(launch).join(" && "), launch.script];
+    const argv = [...confine.filter((word) => word !== "--new-session"), ...inside];
+    const terminal = new PseudoTerminal({ argv, cwd: "/", env, size, onOutput: launch.onOutput }, this.processes);
+    this.#terminalCount++;
+    const exited = terminal.exited.finally(() => this.#terminalCount--);
+    return { exited, stop: terminal.stop, terminal };
+  }
+
+  #send(id: string, launch: ScriptLaunch): void {
+    const { script, input } = launch;
     if (input !== undefined) writeFileSync(join(this.control, `${id}.in`), input);
-    const setup = [
-      `cd -- ${quoteWord(folder)}`,
-      ...Object.entries(variables).map(([name, value]) => `export ${name}=${quoteWord(value)}`),
-      ...(input === undefined ? [] : [`exec <${CONTROL}/${id}.in`]),
-    ];
+    const setup = [...listSetup(launch), ...(input === undefined ? [] : [`exec <${CONTROL}/${id}.in`])];
     this.#holdProcess();
     this.child.stdin?.write(`${id}\0${setup.join(" && ")}\0${script}\0`);
   }
@@ -183,6 +213,11 @@ export class Container {
     for (const part of [child, child.stdin, child.stdout, child.stderr] as Socket[]) part[verb]();
   }
 }
+
+const listSetup = ({ folder, variables = {} }: ScriptLaunch): string[] => [
+  `cd -- ${quoteWord(folder)}`,
+  ...Object.entries(variables).map(([name, value]) => `export ${name}=${quoteWord(value)}`),
+];
 
 const readProc = (pid: number | undefined, name: string): string =>
   tolerate([...MISSING, "ESRCH"], () => readFileSync(`/proc/${pid}/${name}`, "utf8")) ?? "";

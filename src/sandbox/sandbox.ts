@@ -4,11 +4,11 @@ import { onExit } from "signal-exit";
 import type { SandboxDenial } from "../core/events.ts";
 import { realPath } from "../system/files/paths.ts";
 import { PLATFORM, UNATTENDED } from "../system/platform.ts";
-import type { Processes, Running } from "../system/processes/processes.ts";
+import type { Processes } from "../system/processes/processes.ts";
 import { onceEach } from "../util/phrase.ts";
 import { messageOf } from "../util/text.ts";
 import { listCachePaths } from "./caches.ts";
-import type { Container, ScriptLaunch } from "./container.ts";
+import type { Container, RunningScript, ScriptLaunch } from "./container.ts";
 import { findSandboxDenials } from "./denials.ts";
 import { type Layout, LayoutPlanner, type LayoutSources } from "./layout.ts";
 import { type LinuxOptions, LinuxSandbox } from "./linux.ts";
@@ -21,7 +21,7 @@ export interface SandboxOptions extends LayoutSources, LinuxOptions {
 }
 
 /** A command that runs in the sandbox. */
-export interface Confined extends Running {
+export interface Confined extends RunningScript {
   /** Call this when the command moves to the background. */
   detach(): void;
   /** What the sandbox has blocked since the last call. `output` is what the command has printed since then. */
@@ -127,7 +127,7 @@ export class Sandbox {
         ...made.splice(0),
       ];
     };
-    return { exited, stop: running.stop, detach, walls };
+    return { exited, stop: running.stop, terminal: running.terminal, detach, walls };
   }
 
   close(): void {
@@ -135,12 +135,14 @@ export class Sandbox {
     for (const close of this.#closers.splice(0).reverse()) close();
   }
 
-  async #run(launch: ScriptLaunch, layout: Layout): Promise<{ running: Running; container?: Container }> {
+  async #run(launch: ScriptLaunch, layout: Layout): Promise<{ running: RunningScript; container?: Container }> {
     const env = { ...this.options.env, ...UNATTENDED };
     if (PLATFORM !== "darwin") {
       const container = await (await this.#startLinux()).findContainer(layout, env);
       return { container, running: await container.run(launch) };
     }
+    // Seatbelt can only open every terminal to a command, including the user's own.
+    if (launch.size) throw new Error("the macOS sandbox cannot give a command a terminal. Set outside_sandbox.");
     const { script, folder, variables, input, onOutput } = launch;
     const { seatbelt } = await import("./seatbelt.ts");
     // macOS cannot mount a copy over a file. So these settings are readable, and their logins are masked in the

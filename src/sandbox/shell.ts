@@ -1,16 +1,17 @@
 import { existsSync } from "node:fs";
 import type { SandboxDenial } from "../core/events.ts";
-import { shellArgv, UNATTENDED } from "../system/platform.ts";
+import { MODEL_ON_TERMINAL, ON_TERMINAL, PLATFORM, shellArgv, UNATTENDED } from "../system/platform.ts";
 import { Output } from "../system/processes/output.ts";
-import type { Exit, Processes, Running } from "../system/processes/processes.ts";
+import type { Exit, Processes } from "../system/processes/processes.ts";
 import { inUserShell } from "../system/processes/user-shell.ts";
-import type { ScriptLaunch } from "./container.ts";
+import type { RunningScript, ScriptLaunch } from "./container.ts";
 import type { CopyView } from "./copy-view.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-export interface Command extends Running {
+export interface Command extends RunningScript {
   line: string;
-  output: Output;
+  sandboxed: boolean;
+  output: Pick<Output, "preview" | "take">;
   startedAt: number;
   exit?: Exit;
   /** It was stopped because it had run too long. */
@@ -26,6 +27,8 @@ export interface Start {
   /** The folder to run in. The default is the workspace. */
   folder?: string;
   background?: boolean;
+  /** The command runs on a terminal, so that it can be typed into. */
+  interactive?: boolean;
   /** True if the user typed the command. It then runs in the user's own shell. */
   own?: boolean;
   /** Environment variables for this command only. */
@@ -43,6 +46,8 @@ export interface Start {
 export type Starter = Pick<Shell, "start">;
 
 const PREVIEW_EVERY_MS = 80;
+/** The output of the user's own command has to fit the chat. */
+const TERMINAL_SIZES = { model: { columns: 200, rows: 50 }, user: { columns: 80, rows: 24 } };
 
 /** Runs bash command lines in the workspace. */
 export class Shell {
@@ -61,6 +66,8 @@ export class Shell {
     let { show } = start;
     if (!existsSync(this.workspace))
       throw new Error(`the workspace ${this.workspace} no longer exists. Tell the user.`);
+    if (start.interactive && PLATFORM === "win32")
+      throw new Error("interactive is not available on Windows. Pipe the answers into the command instead.");
     const output = new Output();
     let timer: NodeJS.Timeout | undefined;
     const onOutput = (chunk: Buffer): void => {
@@ -72,7 +79,17 @@ export class Shell {
         show?.(output.preview);
       }, PREVIEW_EVERY_MS);
     };
-    const launch = { script: start.script ?? line, folder, variables: start.variables, input: start.input, onOutput };
+    const launch: ScriptLaunch = {
+      script: start.script ?? line,
+      folder,
+      variables: start.variables,
+      input: start.input,
+      onOutput,
+    };
+    if (start.interactive) {
+      launch.size = TERMINAL_SIZES[start.own ? "user" : "model"];
+      launch.variables = { ...(start.own ? ON_TERMINAL : MODEL_ON_TERMINAL), ...start.variables };
+    }
     const confined = sandboxed ? await this.sandbox.start(launch, background, start.readOnly) : undefined;
     const running = confined ?? (await this.#startUnconfined(launch, start.own));
     const exited = running.exited.then((exit) => {
@@ -85,19 +102,43 @@ export class Shell {
       show = undefined;
       confined?.detach();
     };
-    const command: Command = { line, output, startedAt: Date.now(), stop: running.stop, exited, walls, detach };
+    const { stop, terminal } = running;
+    const shown: Command["output"] = terminal
+      ? {
+          get preview() {
+            return terminal.hideTyped(output.preview);
+          },
+          take: () => terminal.take(),
+        }
+      : output;
+    const command: Command = {
+      line,
+      sandboxed,
+      output: shown,
+      startedAt: Date.now(),
+      stop,
+      terminal,
+      exited,
+      walls,
+      detach,
+    };
     return command;
   }
 
-  #startUnconfined({ script, folder, variables, input, onOutput }: ScriptLaunch, isUsers = false): Promise<Running> {
+  async #startUnconfined(
+    { script, folder, variables, input, size, onOutput }: ScriptLaunch,
+    isUsers = false,
+  ): Promise<RunningScript> {
     // Where the two streams cannot share one pipe, `2>&1` keeps output and errors in the order in which they were
     // written.
-    const launch = isUsers
-      ? inUserShell(script, this.env)
-      : { argv: shellArgv(`exec 2>&1; ${script}`), env: variables };
-    const env = { ...this.env, ...UNATTENDED, PWD: folder, ...launch.env };
+    const launch = isUsers ? inUserShell(script, this.env) : { argv: shellArgv(`exec 2>&1; ${script}`), env: {} };
+    const env = { ...this.env, ...(isUsers && size ? {} : UNATTENDED), PWD: folder, ...variables, ...launch.env };
     const enter = this.copy?.enter(folder) ?? [];
     const cwd = enter.length > 0 ? "/" : folder;
-    return this.processes.start({ argv: [...enter, ...launch.argv], cwd, env, input, onStdout: onOutput });
+    const argv = [...enter, ...launch.argv];
+    if (!size) return this.processes.start({ argv, cwd, env, input, onStdout: onOutput });
+    const { PseudoTerminal } = await import("../system/terminal/pseudo-terminal.ts");
+    const terminal = new PseudoTerminal({ argv, cwd, env, size, onOutput }, this.processes);
+    return { exited: terminal.exited, stop: terminal.stop, terminal };
   }
 }

@@ -23,7 +23,7 @@ export function maskingStage(secrets: Secrets, workspace: string): Stage {
     // A card's diff is made before the call runs, and a command may print a secret file and then remove it.
     async object({ effect }) {
       considerNamedFiles(effect);
-      if (effect.kind === "write" || effect.kind === "command") await secrets.search();
+      if (["write", "command", "input"].includes(effect.kind)) await secrets.search();
       return undefined;
     },
     async around({ effect, parts, sandboxed }, run) {

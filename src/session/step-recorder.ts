@@ -113,7 +113,10 @@ export class StepRecorder implements Stage {
       log.append({ type: "notice", about: "notCovered", ...gaps });
       warning += `\n[${describeMissingBackups(gaps)}]`;
     };
-    const jobOf = ({ job }: Outcome): { exit?: unknown } | undefined => (job ? this.jobs.all[job - 1] : undefined);
+    // What was typed into a job may take effect after the call has returned.
+    const typedInto = effect.kind === "input" ? effect.job : undefined;
+    const jobOf = ({ job = typedInto }: Outcome): { exit?: unknown } | undefined =>
+      job ? this.jobs.all[job - 1] : undefined;
     const needs = copiesNeededBy(effect);
     const line = effect.kind === "command" && needs !== "nothing" ? effect.line : undefined;
     const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {
@@ -152,6 +155,7 @@ function describeMissingBackups({ off, skipped, skippedCount }: MissingBackups):
 }
 
 function copiesNeededBy(effect: Effect): CopyNeeds {
+  if (effect.kind === "input") return MAY_REMOVE_HISTORY.test(effect.unsent + effect.text) ? "gitObjects" : "ownFiles";
   if (effect.kind !== "command") return "ownFiles";
   if (onlyReads(effect.line)) return "nothing";
   return MAY_REMOVE_HISTORY.test(effect.line) ? "gitObjects" : "ownFiles";

@@ -184,7 +184,7 @@ export class Recorder {
         const changes = await this.#tryOrSwitchOff(() => finishWatching(watching, this.options.store));
         const headMoved = changes?.some(({ movesHead }) => movesHead) || undefined;
         this.#report(step, changes, { byCommand: true, headMoved });
-        if (!changes || !job) return;
+        if (!changes || !job || this.#jobs.some((watched) => watched.process === job)) return;
         const onward = this.#watch(step, watching.mirror, this.options.store.steps.mark());
         this.#jobs.push({ ...onward, report: step.report, process: job });
       });

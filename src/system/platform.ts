@@ -50,6 +50,19 @@ export const UNATTENDED = {
   CDPATH: "",
 };
 
+/** For a command on a terminal. Pagers still just print, so that the output can be read in one piece. */
+export const ON_TERMINAL = { PAGER: "cat", GIT_PAGER: "cat", MANPAGER: "cat", TERM: "xterm-256color" };
+
+/** The model's commands on a terminal get `vi`, because the user's own editor may open a window. */
+export const MODEL_ON_TERMINAL = {
+  ...ON_TERMINAL,
+  EDITOR: "vi",
+  VISUAL: "vi",
+  GIT_EDITOR: "vi",
+  GIT_SEQUENCE_EDITOR: "vi",
+  GIT_TERMINAL_PROMPT: "1",
+};
+
 export const DEFAULT_EDITOR = ON_WINDOWS ? "notepad" : "vi";
 
 /**

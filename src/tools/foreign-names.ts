@@ -105,6 +105,7 @@ const DIALECTS: Record<string, Dialect> = {
       cwd: `workdir working_dir working_directory ${FOLDER}`,
       timeout_s: "timeout_seconds timeout_sec",
       background: "run_in_background is_background",
+      interactive: "tty pty",
     },
     converted: {
       command: commandLine,
@@ -117,7 +118,10 @@ const DIALECTS: Record<string, Dialect> = {
   },
   web_fetch: { names: "fetch fetch_url", same: { url: "uri", offset: "start_index" }, converted: { prompt: label } },
   delegate: { names: "task agent subagent", same: { task: "prompt", agent: "subagent_type agent_type" } },
-  job: { names: "bash_output", same: { id: "job_id bash_id", wait_s: "wait timeout_s" } },
+  job: {
+    names: "bash_output write_stdin",
+    same: { id: "job_id bash_id session_id", text: "input chars", wait_s: "wait timeout_s" },
+  },
   update_plan: {
     names: "todo_write write_todos",
     same: { steps: "plan todos" },

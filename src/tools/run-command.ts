@@ -15,6 +15,7 @@ interface Args {
   cwd?: string;
   timeout_s?: number;
   background?: boolean;
+  interactive?: boolean;
   outside_sandbox?: boolean;
 }
 
@@ -22,6 +23,8 @@ const TIMEOUT_S = { usual: 120, longest: 3600 };
 const MAX_RUNNING_JOBS = 16;
 /** Long enough for a mistyped background command to fail in its own call. */
 const FIRST_LOOK_MS = 300;
+/** How long a call waits for a program on a terminal to ask for input. */
+export const PROMPT_TIMEOUT_S = 30;
 const KEPT_INSIDE = "[The user kept this command in the sandbox. Do not ask again for what was blocked before.]";
 
 export const runCommand: BuiltInTool<Args> = {
@@ -33,18 +36,29 @@ export const runCommand: BuiltInTool<Args> = {
     "cwd?": text(),
     "timeout_s?": { type: "number", description: "Default 120" },
     "background?": flag("For servers and watchers"),
+    "interactive?": flag("A job on a terminal, for prompts and debuggers"),
     "outside_sandbox?": flag("Only after the sandbox blocked it"),
   }),
-  prepare({ command, cwd, timeout_s, background, outside_sandbox }, context) {
+  prepare({ command, cwd, timeout_s, background, interactive, outside_sandbox }, context) {
     if (!command.trim()) throw new Error("command is empty.");
     const folder = cwd ? resolveToolPath(context, cwd).path : undefined;
     if (folder && !statIfThere(folder)?.isDirectory()) throw new Error(`cwd: there is no folder ${cwd}.`);
-    const timeout = timeout_s && timeout_s > 0 && !background ? Math.min(timeout_s, TIMEOUT_S.longest) : undefined;
+    const isJob = background || interactive;
+    const seconds = timeout_s && timeout_s > 0 ? Math.min(timeout_s, TIMEOUT_S.longest) : undefined;
+    const timeout = isJob ? undefined : seconds;
     return {
-      effect: { kind: "command", line: command, folder, outsideSandbox: outside_sandbox, background, timeout },
+      effect: {
+        kind: "command",
+        line: command,
+        folder,
+        outsideSandbox: outside_sandbox,
+        background: isJob,
+        interactive,
+        timeout,
+      },
       async run(run) {
-        const outcome = background
-          ? await startJob(context, command, { ...run, folder })
+        const outcome = isJob
+          ? await startJob(context, command, seconds ?? PROMPT_TIMEOUT_S, { ...run, folder, interactive })
           : await runToEnd(context, command, timeout ?? TIMEOUT_S.usual, { ...run, folder });
         // Without this note, the model would ask again as soon as the sandbox blocks the same thing.
         const keptInside = outside_sandbox && run.sandboxed && outcome.status === "failed";
@@ -54,7 +68,7 @@ export const runCommand: BuiltInTool<Args> = {
   },
 };
 
-type RunIn = Run & Pick<Start, "folder" | "own">;
+type RunIn = Run & Pick<Start, "folder" | "own" | "interactive">;
 
 export const describeExit = ({ code, signal }: Exit): string => (signal ? `ended by ${signal}` : `exit code ${code}`);
 
@@ -117,15 +131,25 @@ export function takeOutput(command: Command): { output: string; walls?: SandboxD
   return { output: `${output}\n${describeDenials(walls)}`.trimStart(), walls };
 }
 
-async function startJob({ shell, jobs }: ToolContext, line: string, { sandboxed, folder }: RunIn): Promise<Outcome> {
+async function startJob(
+  { shell, jobs }: ToolContext,
+  line: string,
+  seconds: number,
+  { sandboxed, folder, interactive, signal }: RunIn,
+): Promise<Outcome> {
   if (jobs.runningCount >= MAX_RUNNING_JOBS)
     throw new Error(`${MAX_RUNNING_JOBS} jobs are running. Stop one with job first.`);
-  const job = await shell.start(line, { sandboxed, folder, background: true });
+  const job = await shell.start(line, { sandboxed, folder, interactive, background: true });
   const id = jobs.add(job);
-  const exit = await Promise.race([job.exited, sleep(FIRST_LOOK_MS)]);
+  // After an interrupt the job runs on, so the result must still give its id.
+  await job.terminal?.untilWaiting(Date.now() + seconds * 1000, signal).catch((error) => {
+    if (!signal.aborted) throw error;
+  });
+  const exit = await Promise.race([job.exited, sleep(interactive ? 0 : FIRST_LOOK_MS)]);
+  const uses = interactive ? "type into it, read its output" : "read its output";
   const state = exit
     ? `Job ${id} has already ended: ${describeExit(exit)}`
-    : `Started job ${id}. Use job to read its output or stop it.`;
+    : `Started job ${id}. Use job to ${uses} or stop it.`;
   const { output, walls } = takeOutput(job);
   return {
     status: exit && exit.code !== 0 ? "failed" : "ok",

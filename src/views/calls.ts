@@ -8,6 +8,13 @@ export function argumentsOf(call: Call): JsonObject {
   return isObject(args) ? args : {};
 }
 
+/** Typed keys as text, with `⏎` for Enter and `^C` for a control key. */
+export const showKeys = (keys: string): string =>
+  keys
+    .replace(/\r\n?|\n/g, "⏎\n")
+    .replace(/[\x00-\x09\x0b-\x1f\x7f]/g, (key) => `^${String.fromCharCode(key.charCodeAt(0) ^ 0x40)}`)
+    .replace(/\n$/, "");
+
 /** What a call is about, on one line: its command, its pattern or its path. */
 export function targetOf(call: Call): string {
   const args = argumentsOf(call);
@@ -16,6 +23,7 @@ export function targetOf(call: Call): string {
     const doing = args.steps.find((step) => step?.status === "doing")?.title ?? "";
     return oneLine(`${done}/${args.steps.length} ${doing}`);
   }
+  if (call.name === "job" && typeof args.text === "string") return oneLine(`${args.id} ← ${showKeys(args.text)}`);
   if (call.name === "delegate" && typeof args.task === "string") return oneLine(args.task);
   const telling = [args.command, args.pattern, args.path, args.glob, args.url].filter(
     (value) => typeof value === "string",

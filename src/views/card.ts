@@ -5,6 +5,7 @@ import { formatDuration, joined, oneLine } from "../util/format.ts";
 import { isInside, shortPath, withTilde } from "../util/paths.ts";
 import { compose, type Language, type Phrase, phraseOf, UserError } from "../util/phrase.ts";
 import { codePointOf, replaceHidden } from "../util/text.ts";
+import { showKeys } from "./calls.ts";
 import { type Finding, findingsOf } from "./rehearsal.ts";
 import { consentTexts, explainJudgement, showRules } from "./texts/consent.ts";
 import { rehearsalTexts } from "./texts/rehearsal.ts";
@@ -119,6 +120,20 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     ]);
     return { ...common, question: consentTexts.fetch[language], subject: reveal(effect.url, language), notes };
   }
+  if (effect.kind === "input") {
+    const notes = renderNotes([
+      consentTexts.typedInto(effect.job, oneLine(effect.program, 120)),
+      effect.unsent !== "" && consentTexts.typedBefore(showKeys(effect.unsent)),
+      describeSandboxUse(request),
+      gaps && explainMissingBackups(gaps),
+    ]);
+    return {
+      ...common,
+      question: consentTexts.type[language],
+      subject: reveal(showKeys(effect.text), language),
+      notes,
+    };
+  }
   const command = effect.kind === "command" ? effect : undefined;
   const toWarnings = (note: Note, isRiskyNote: boolean): Card["verdicts"] =>
     renderNotes([note]).map((why) => ({ text: "", why, action: "ask", risky: isRiskyNote }));
@@ -140,7 +155,10 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     ...common,
     verdicts: [
       ...common.verdicts,
-      ...toWarnings(command?.background && consentTexts.background, false),
+      ...toWarnings(
+        command?.background && (command.interactive ? consentTexts.interactive : consentTexts.background),
+        false,
+      ),
       ...toWarnings(gaps && explainMissingBackups(gaps), true),
     ],
     question: (command ? consentTexts.run : consentTexts.use)[language],

@@ -1,3 +1,4 @@
+import { closeSync, openSync } from "node:fs";
 import type { Options, ResultPromise, SyncOptions } from "execa";
 
 // Every program starts here, through execa. It is loaded on first use, which keeps it off the path to the first request.
@@ -24,12 +25,29 @@ const loadExeca = (): typeof import("execa") => require("execa");
 const DEFAULTS = { buffer: false, reject: false, extendEnv: false, cleanup: false } as const;
 
 /**
+ * The open pseudo-terminals. node-pty does not mark them close-on-exec, and a sandboxed command that inherited one could
+ * type into a program outside the sandbox.
+ */
+export const PRIVATE_DESCRIPTORS = new Set<number>();
+
+/**
  * The result is both the child process and a promise of its exit, so an `async` function must wrap it before returning
  * it.
  */
 export function spawnProgram(file: string, args: string[], options: LaunchOptions): ResultPromise {
   // execa's types allow file descriptors only up to 9, though it takes any.
-  return loadExeca().execa(file, args, { ...DEFAULTS, ...options } as Options);
+  const start = (stdio?: Stdio[]): ResultPromise =>
+    loadExeca().execa(file, args, { ...DEFAULTS, ...options, stdio } as Options);
+  if (PRIVATE_DESCRIPTORS.size === 0) return start(options.stdio);
+  // Node cannot close a descriptor in the child, but it can put another in its place.
+  const blank = openSync("/dev/null", "r");
+  const given = options.stdio ?? ["pipe", "pipe", "pipe"];
+  const length = Math.max(given.length, Math.max(...PRIVATE_DESCRIPTORS) + 1);
+  try {
+    return start(Array.from({ length }, (_, i) => given[i] ?? (PRIVATE_DESCRIPTORS.has(i) ? blank : "ignore")));
+  } finally {
+    closeSync(blank);
+  }
 }
 
 export interface SyncResult {

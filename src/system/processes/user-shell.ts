@@ -2,11 +2,12 @@ import { basename } from "node:path";
 import type { Platform } from "../../util/paths.ts";
 import { PLATFORM, SHELL, shellArgv } from "../platform.ts";
 
-const POSIX = 'exec >&3 2>&3 3>&-; eval "$REINS_LINE"';
+/** Without job control, the command stays in the process group that Reins ends. */
+const POSIX = 'set +m; exec <&4 >&3 2>&3 3>&- 4<&-; eval "$REINS_LINE"';
 const SCRIPTS = new Map([
   ["bash", POSIX],
   ["zsh", POSIX],
-  ["fish", "eval $REINS_LINE >&3 2>&3"],
+  ["fish", "eval $REINS_LINE <&4 >&3 2>&3"],
 ]);
 
 const QUIET_START: Partial<Record<Platform, NodeJS.ProcessEnv>> = {
@@ -28,6 +29,10 @@ export function inUserShell(
   const name = basename(shell);
   // The terminals of these systems start bash as a login shell, so aliases are kept in `.bash_profile`.
   const flags = name === "bash" && (platform === "darwin" || platform === "win32") ? "-lic" : "-ic";
-  const argv = [...shellArgv(`exec "$0" ${flags} "$1" 3>&1 >/dev/null 2>&1`), shell, SCRIPTS.get(name) ?? POSIX];
+  const argv = [
+    ...shellArgv(`exec "$0" ${flags} "$1" 3>&1 4<&0 </dev/null >/dev/null 2>&1`),
+    shell,
+    SCRIPTS.get(name) ?? POSIX,
+  ];
   return { argv, env: { ...QUIET_START[platform], REINS_LINE: line } };
 }

@@ -97,6 +97,10 @@ export function explainDecision(decision: Decision): Phrase {
 }
 
 export const consentTexts = {
+  type: t("Type this into the program?", "向程序输入这些内容吗？"),
+  typedInto: (job: number, program: string) => t(`Job ${job}: ${program}`, `后台任务 ${job}：${program}`),
+  typedBefore: (keys: string) => t(`Already typed on this line: ${keys}`, `这一行已输入：${keys}`),
+  interactive: t("stays open on a terminal, for the model to type into", "在终端中保持运行，供模型输入"),
   readOnly: (path: string) => t(`${withTilde(path)} (read-only)`, `${withTilde(path)}（只读）`),
   withoutUndo: (path: string) => t(`${withTilde(path)} (cannot be undone)`, `${withTilde(path)}（无法撤销）`),
   subagentAsks: (agent: string, task: string) =>
