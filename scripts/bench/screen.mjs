@@ -7,7 +7,7 @@ import { ANSWER, withLongConversation } from "./stored.mjs";
 
 const STREAM = { pieces: 1000, gapMs: 5 };
 /** A hundred pieces a second in each conversation, for longer than the measurement takes. */
-const TABS = { count: 8, pieces: 6000, gapMs: 10, measureAfterMs: 6000 };
+const TABS = { pieces: 6000, gapMs: 10, settleMs: 2000, cpuSeconds: 2, keys: 41 };
 const KEYS = { count: 13, gapMs: 40 };
 const CTRL_T = "\x14";
 const UP = "\x1b[A";
@@ -39,11 +39,11 @@ async function shownAt(terminal, text) {
 }
 
 /** The median time from a key to the screen that shows `expected(n)` after the nth. */
-async function echo(terminal, key = "x", expected = (n) => key.repeat(n + 1)) {
+async function echo(terminal, key = "x", expected = (n) => key.repeat(n + 1), count = KEYS.count) {
   const times = [];
   // A doubled letter is found nowhere else on the screen.
   if (key === "x") terminal.type(key);
-  for (let n = 1; n <= KEYS.count; n++) {
+  for (let n = 1; n <= count; n++) {
     await sleep(KEYS.gapMs);
     const shown = shownAt(terminal, expected(n));
     const pressedAt = performance.now();
@@ -109,29 +109,37 @@ export async function screen() {
 export async function tabs() {
   const pieces = markdownPieces(TABS.pieces);
   const staged = await stage(() => ({ pieces, gapMs: TABS.gapMs }));
-  const measure = (count) =>
-    medians(3, () =>
-      inUi(staged, [], async (terminal) => {
-        for (let n = 1; n <= count; n++) {
-          if (n > 1) terminal.type("/new\r");
-          if (n > 1) await terminal.until(`${n} +`);
-          terminal.type("Explain.\r");
-          await terminal.until("totals");
-        }
-        await sleep(TABS.measureAfterMs);
-        const key = await echo(terminal);
-        return { key, peak: usageOf(terminal.pty).peak };
-      }),
-    );
-  const one = await measure(1);
-  const many = await measure(TABS.count);
-  const added = (many.peak - one.peak) / (TABS.count - 1);
+  const measure = async (count) => {
+    const figures = await inUi(staged, [], (terminal) => streamIn(terminal, count));
+    return Object.entries(figures).map(([name, value]) => [`${name}${count}`, value]);
+  };
+  // The two sizes take turns, so that a drift in the machine's speed affects both.
+  const { key1, key8, cpu1, cpu8, rss1, rss8 } = await medians(5, async () =>
+    Object.fromEntries([...(await measure(1)), ...(await measure(8))]),
+  );
+  const added = (rss8 - rss1) / 7;
   return [
-    growthHeading("Conversations that stream at once (median of 3)", "One", "Eight"),
-    growth("Key echo", one.key, many.key, atMostTimes(1.25)),
-    growth("Peak memory", one.peak, many.peak, undefined, mb),
+    growthHeading("Conversations that stream at once (median of 5)", "One", "Eight"),
+    growth("Key echo", key1, key8, atMostTimes(1.25)),
+    growth("CPU for each second of streaming", cpu1, cpu8),
+    growth("Memory", rss1, rss8, undefined, mb),
     ["Memory for each added conversation", "", mb(added), "", `under 15 MB: ${added < 15 ? "met" : "**missed**"}`],
   ];
+}
+
+async function streamIn(terminal, count) {
+  for (let n = 1; n <= count; n++) {
+    if (n > 1) terminal.type("/new\r");
+    if (n > 1) await terminal.until(`${n} +`);
+    terminal.type("Explain.\r");
+    await terminal.until("totals");
+  }
+  await sleep(TABS.settleMs);
+  const before = usageOf(terminal.pty);
+  await sleep(TABS.cpuSeconds * 1000);
+  const { cpuMs, rss } = usageOf(terminal.pty);
+  const key = await echo(terminal, "x", undefined, TABS.keys);
+  return { key, rss, cpu: (cpuMs - before.cpuMs) / TABS.cpuSeconds };
 }
 
 export async function messages() {

@@ -5,6 +5,7 @@ import { request } from "../../core/request.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import { UserError } from "../../util/phrase.ts";
 import { explainFailure } from "../../views/texts/failures.ts";
+import { objectToPrompt } from "../hooks/index.ts";
 import { texts } from "./texts.ts";
 
 const BRIEF = `The user has a side question. Answer it briefly from the conversation so far, and say so if that does not tell.
@@ -22,6 +23,9 @@ export async function answerAside(
   show: (text: string) => void = () => {},
 ): Promise<string | undefined> {
   const { conversationLog, models } = conversation.agent;
+  const objection = await objectToPrompt(conversation.agent, question, signal);
+  if (signal.aborted) return undefined;
+  if (objection !== undefined) throw new UserError(explainFailure({ kind: "hookRefused", message: objection }));
   const { main } = models();
   // It has no fallback, which would also switch the model of the running turn.
   const model: Model = { name: main.name, host: main.host, complete: main.complete.bind(main) };

@@ -1,3 +1,4 @@
+import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
 import type { Feature } from "../../session/commands/feature.ts";
 import type { Project } from "../../session/project.ts";
@@ -18,6 +19,15 @@ const scriptsOf = attachTo(({ settings }: Project): string[] =>
 
 export function addHook(project: Project, definition: HookDefinition): void {
   hooksOf(project).push(functionHook(definition));
+}
+
+/** Runs the `prompt` hooks for a text that goes to the model outside a turn. Gives the objection, if there is one. */
+export async function objectToPrompt(agent: Agent, text: string, signal: AbortSignal): Promise<string | undefined> {
+  const runner = new Hooks(agent, hooksOf(agent.project));
+  if (!runner.has({ on: "prompt" })) return undefined;
+  // A hook's run is logged, and a log must start with its session.
+  agent.conversationLog.begin(agent.checkout.settings.workspace, "/btw");
+  return (await runner.run({ on: "prompt", details: { text, attachments: [] } }, signal)).objection;
 }
 
 export const hooks: Feature = {

@@ -104,7 +104,8 @@ export class Ui implements Host {
     } else if (isNew) {
       this.#sessions.push(session);
     }
-    if (isNew && workspace === from.workspace) offerCopy(session, this.#hasBusyNeighbour(session));
+    if (isNew && workspace === from.workspace && !session.tab.offer)
+      offerCopy(session, this.#hasBusyNeighbour(session));
     // Making a copy takes a while. What was typed meanwhile is meant for the new conversation, and a user who has gone
     // to another tab stays there.
     if (isNew && tab.isInView) tab.draft.moveTo(session.tab.draft);

@@ -39,6 +39,14 @@ test("a failure is reported, and does not switch the conversation to its fallbac
   expect(it.conversation.model.name).toBe("test-model");
 });
 
+test("a prompt hook can keep a side question from the model", async () => {
+  const config = `[[hooks]]\non = "prompt"\ncommand = 'if grep -q Payroll; then echo Not that.; exit 2; fi'\n`;
+  const it = await bench([SIDE], { config });
+  await expect(ask(it, "Payroll?")).rejects.toThrow(/hook/i);
+  expect(it.endpoint.requests).toEqual([]);
+  expect(await ask(it, "Why?")).toBe("Side answer.");
+});
+
 test("/btw answers in -p, in --plain and in an editor", async () => {
   const endpoint = await serve((body) => (body.tools ? DONE : SIDE));
   const here = place(endpoint);

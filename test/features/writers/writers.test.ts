@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { takeBack } from "../../../src/features/undo/actions.ts";
 import { bench, cast, write, YES } from "../../support/bench.ts";
 import { DONE, shell } from "../../support/endpoint.ts";
 
@@ -39,4 +40,18 @@ test("a writer in a subfolder counts, and one in a neighbouring folder does not"
   await two.say("Second");
   await outer.say("Second");
   expect({ two: warnedOf(two), outer: warnedOf(outer).sort() }).toEqual({ two: [], outer: ["First", "Second"] });
+});
+
+test.each([
+  ["a file tool", write("b.txt", "1")],
+  ["a command", shell("echo 1 > b.txt")],
+])("undo in one tab keeps what another tab wrote meanwhile with %s", async (_, step) => {
+  const slow = shell("touch a.txt; until [ -e b.txt ]; do sleep 0.05; done; sleep 0.5");
+  const it = await bench(cast({ First: [slow, DONE], Second: [step, DONE] }), { mode: "full" });
+  const beside = it.workspace.open({}, { previous: it.conversation, isBeside: true });
+  const running = it.say("First");
+  await expect.poll(() => it.work.has("a.txt"), { timeout: 20_000 }).toBe(true);
+  await Promise.all([running, beside.send({ text: "Second" })]);
+  await takeBack(it.conversation);
+  expect({ own: it.work.has("a.txt"), other: it.work.has("b.txt") }).toEqual({ own: false, other: true });
 });

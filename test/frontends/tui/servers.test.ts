@@ -12,6 +12,22 @@ async function openWith(path, servers, args = []) {
   return { ui: show(here, { args }), endpoint, here };
 }
 
+test("conversations on one screen share a server, and closing one leaves it running", async () => {
+  const { ui, endpoint, here } = await openWith(".reins/mcp.json", { s: tiny() });
+  await ui.idle();
+  await ui.say("First");
+  await ui.idle("All done.");
+  const pid = here.work.text("pid");
+  await ui.say("/worktree other");
+  await ui.until("2 + new");
+  await ui.say("Second");
+  await ui.until("2 ○ done");
+  await ui.say("/close");
+  await ui.gone("Ctrl+S");
+  expect(endpoint.last.body.tools).toEqual(endpoint.requests[0].body.tools);
+  expect({ pid: here.work.text("pid"), isAlive: isAlive(pid) }).toEqual({ pid, isAlive: true });
+});
+
 test("/mcp reconnects a server, and switches it off", async () => {
   const { ui, endpoint, here } = await openWith(".reins/mcp.json", { s: tiny() });
   await ui.idle();

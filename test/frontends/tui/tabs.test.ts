@@ -131,13 +131,35 @@ test("a second Reins is warned of a live writer and offered a copy, and a killed
   expect(third.text).not.toContain("Another");
 });
 
-test("/worktree during a turn opens its conversation in a new tab", async () => {
-  const { ui } = await open([STALL], { files: { "a.txt": "a" } });
+test("a narrow strip keeps the tab in view, and counts those that do not fit", async () => {
+  const { ui } = await open(() => STALL, { columns: 40, rows: 16 });
+  for (let n = 1; n <= 6; n++) {
+    await ui.say("/tabs");
+    await ui.press("n");
+  }
+  await showsInStrip(ui, /^ \+6 +7 \+ +Ctrl\+S next$/);
+  await ui.press(NEXT);
+  await showsInStrip(ui, /^ 1 /);
+  expect(strip(ui)).toMatch(/^ 1 \+ +2 \+ +3 \+ +\+4 +Ctrl\+S next$/);
+});
+
+test("/worktree during a turn opens a new tab, whose work is applied while the first goes on", async () => {
+  const { ui, work } = await open([STALL, write("fix.txt"), DONE], { files: { "a.txt": "a" } });
   await ui.say("First wish");
   await ui.until("Still thinking");
   await ui.say("/worktree hotfix");
   await showsInStrip(ui, /1 ● working First wish +2 \+ new hotfix/);
-  expect(ui.text).not.toContain("Another");
+  await ui.say("Fix it");
+  await showsInStrip(ui, /2 ○ unchecked hotfix/);
+  expect({ isWarned: ui.text.includes("Another"), isInOriginal: work.has("fix.txt") }).toEqual({
+    isWarned: false,
+    isInOriginal: false,
+  });
+  await ui.say("/apply");
+  await ui.until("Esc back");
+  await ui.press("a");
+  await ui.until(() => work.has("fix.txt"));
+  await showsInStrip(ui, /1 ● working/);
 });
 
 test("/btw stays in view while the turn streams, and Esc closes it without interrupting", async () => {

@@ -66,7 +66,7 @@ function take(ui: Ui, keys: Key[]): void {
 /** The state is that of the most urgent conversation, because the title is read while the window is out of view. */
 function useTitle({ display: { terminal, language }, current: { tab, workspace }, tabs }: Ui): void {
   const busy = tabs.some(({ view }) => view.activity) ? "working" : "idle";
-  const state = texts.states[tabs.some(({ dialogs }) => dialogs.isAsking) ? "waiting" : busy][language];
+  const state = texts.states[tabs.some((each) => each.state === "waiting") ? "waiting" : busy][language];
   const title = joined([state, basename(workspace.settings.workspace), tab.view.name || "Reins"]);
   useEffect(() => {
     terminal.title = title;

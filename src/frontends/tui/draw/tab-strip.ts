@@ -57,7 +57,7 @@ function lookOf(tab: Tab): Look {
 /** The name of its copy, if it works in one, and its title. */
 export const titleOf = ({ view }: Tab): string => clean(oneLine(joined([view.settings.copy?.name, view.name])));
 
-/** One line for all open conversations. When it is too long, the states' words go first, and then the titles. */
+/** One line for all open conversations. When it is too long, the states' words go first, and then the titles of the tabs that are out of view. */
 export function drawTabStrip(tabs: readonly Tab[], columns: number, language: Language): string {
   for (const hasWords of [true, false]) {
     const draw = (room: number): string => tabs.map((tab, i) => drawTab(tab, i, room, hasWords && language)).join("");
@@ -65,7 +65,11 @@ export function drawTabStrip(tabs: readonly Tab[], columns: number, language: La
     if (room >= TITLE_COLUMNS.min) return draw(Math.min(room, TITLE_COLUMNS.max));
   }
   const labels = tabs.map((tab, i) => drawTab(tab, i, 0, false));
-  if (width(labels.join("")) <= columns) return labels.join("");
+  const spare = columns - width(labels.join(""));
+  if (spare >= 0) {
+    const room = spare > TITLE_COLUMNS.min ? Math.min(spare - 1, TITLE_COLUMNS.max) : 0;
+    return tabs.map((tab, i) => drawTab(tab, i, tab.isInView ? room : 0, false)).join("");
+  }
 
   const count = Math.max(1, Math.floor((columns - OVERFLOW_COLUMNS) / Math.max(...labels.map((each) => width(each)))));
   const start = Math.floor(tabs.findIndex(({ isInView }) => isInView) / count) * count;

@@ -26,10 +26,12 @@ export class Dialogs {
 
   constructor(private readonly display: Display) {}
 
-  /** Whether the conversation waits for the user's answer. */
-  get isAsking(): boolean {
-    const hasCard = this.#card !== undefined && this.#card !== this.#progress;
-    return hasCard || this.#panels.some(({ place }) => place === "input");
+  get needsApproval(): boolean {
+    return this.#card !== undefined && this.#card !== this.#progress;
+  }
+
+  get hasQuestion(): boolean {
+    return this.#panels.some(({ place }) => place === "input");
   }
 
   /** Keys that were meant for the conversation that was in view before must not answer a question of this one. */

@@ -50,7 +50,9 @@ export class Tab {
 
   get state(): TabState {
     const { ending } = this.view;
-    if (this.dialogs.isAsking) return "waiting";
+    // A menu that the user has just opened holds up no work.
+    const isHeldUp = this.dialogs.hasQuestion && (this.working || !this.#isInView);
+    if (this.dialogs.needsApproval || isHeldUp) return "waiting";
     if (this.working) return "working";
     if (this.offer?.acceptAt !== undefined) return "paused";
     if (ending === undefined) return "empty";
