@@ -33,6 +33,7 @@ const SIBLINGS = {
   "features/copies": ["features/limits/limits"],
   "features/limits": ["features/receipt"],
   "features/receipt": ["features/changes/net-changes"],
+  "features/aside": ["features/hooks/index"],
   "features/changes": ["features/receipt/files", "features/receipt/flags", "features/subagents"],
   "features/commit": ["features/changes/git-patch", "features/receipt/file-kinds"],
   "features/past": ["features/copies/progress", "features/receipt", "features/undo"],
