@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { copies } from "./bench/copies.mjs";
 import { conversations, edit, files, headless, output, sandbox, snapshots, steps } from "./bench/headless.mjs";
+import { receipt } from "./bench/receipt.mjs";
 import { review } from "./bench/review.mjs";
 import { messages, screen, tabs } from "./bench/screen.mjs";
 import { secrets } from "./bench/secrets.mjs";
@@ -21,6 +22,7 @@ const sections = chosenFrom({
   sandbox,
   secrets,
   review,
+  receipt,
   copies,
   output,
 });

@@ -3,6 +3,7 @@ import { Box, useApp, useInput, usePaste, useWindowSize } from "ink";
 import { type ReactNode, useEffect, useSyncExternalStore } from "react";
 import type { Channel } from "../../../core/log.ts";
 import { joined } from "../../../util/format.ts";
+import { formatVerdict } from "../../../views/receipt.ts";
 import { press } from "../controls.ts";
 import { type Key, keysIn, pasted } from "../input/keys.ts";
 import { SPARE_ROWS } from "../terminal.ts";
@@ -67,7 +68,8 @@ function take(ui: Ui, keys: Key[]): void {
 function useTitle({ display: { terminal, language }, current: { tab, workspace }, tabs }: Ui): void {
   const busy = tabs.some(({ view }) => view.activity) ? "working" : "idle";
   const state = texts.states[tabs.some((each) => each.state === "waiting") ? "waiting" : busy][language];
-  const title = joined([state, basename(workspace.settings.workspace), tab.view.name || "Reins"]);
+  const verdict = busy === "idle" && tab.view.trace.receipt && formatVerdict(tab.view.trace.receipt, language);
+  const title = joined([verdict || state, basename(workspace.settings.workspace), tab.view.name || "Reins"]);
   useEffect(() => {
     terminal.title = title;
   }, [terminal, title]);
