@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import type { ChangedFile, Remark } from "../../core/events.ts";
+import { type ChangedFile, type Remark, startsTurn } from "../../core/events.ts";
+import { listEventsInEffect } from "../../core/history.ts";
 import type { Outcome } from "../../core/tool.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Conversation } from "../../session/conversation.ts";
@@ -167,7 +168,12 @@ async function replace(
   };
   await checkout.folders.settled();
   if (new Disk(toRaw(workspace), store).at(raw).state !== before) throw new UserError(texts.changedMeanwhile);
-  conversationLog.begin(checkout.settings.workspace, "/diff");
+  if (!listEventsInEffect(conversationLog.read()).some(startsTurn)) {
+    // Undo works on turns, and the reverted lines may be the user's only copy.
+    conversationLog.begin(checkout.settings.workspace, "/diff");
+    conversationLog.addMessage({ text: "/diff", brief: "Reins has already shown the user the review below." });
+    log.append({ type: "ended", reason: "done" });
+  }
   // The event comes first, because a running turn would otherwise take the number that the step is recorded under.
   const { seq } = log.append({ type: "review", ...remark });
   await steps.record({ effect: { kind: "write", path, named: path }, seq, signal }, write);

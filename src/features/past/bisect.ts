@@ -1,7 +1,6 @@
-import type { Conversation } from "../../session/conversation.ts";
 import { PastCopy } from "./past-copy.ts";
 import { describeRun, type Run } from "./run.ts";
-import { readSubject, type Subject, type Watcher } from "./subject.ts";
+import { type Request, readSubject, type Subject, type Watcher } from "./subject.ts";
 import { texts } from "./texts.ts";
 
 /** State N is the files after N steps. */
@@ -14,14 +13,10 @@ export type Finding =
 
 const MAX_PROBES = 6;
 
-export async function bisect(
-  conversation: Conversation,
-  typed: string,
-  watcher: Watcher,
-): Promise<Finding & { subject: Subject }> {
-  const subject = await readSubject(conversation, typed, watcher);
+export async function bisect(request: Request, watcher: Watcher): Promise<Finding & { subject: Subject }> {
+  const subject = readSubject(request, watcher);
   const { steps } = subject;
-  const finding = await PastCopy.use(conversation.agent.checkout, subject, watcher, (copy) => {
+  const finding = await PastCopy.use(request.conversation.agent.checkout, subject, watcher, (copy) => {
     let count = 0;
     const runAt: RunAt = async (state) => {
       const name = texts.stateName(state, steps.length);

@@ -2,10 +2,11 @@ import { isProven } from "../../core/receipt.ts";
 import type { Invocation } from "../../session/commands/cli-command.ts";
 import { confirmAtTerminal, printError, printLine } from "../../session/commands/output.ts";
 import type { Conversation } from "../../session/conversation.ts";
+import { OpenElsewhere } from "../../session/storage/log-file.ts";
 import { settingsFor } from "../../session/storage/stored-conversations.ts";
 import { Workspace } from "../../session/workspace.ts";
 import { cleanUpOnSignal } from "../../system/processes/signals.ts";
-import type { Language, Phrase } from "../../util/phrase.ts";
+import { type Language, type Phrase, UserError } from "../../util/phrase.ts";
 import { rewindPoint } from "../../views/rows.ts";
 import { common } from "../../views/texts/common.ts";
 import { takeBack } from "../undo/actions.ts";
@@ -13,18 +14,18 @@ import { undoDetails, undoLines } from "../undo/report.ts";
 import { bisect } from "./bisect.ts";
 import { prove } from "./prove.ts";
 import { concludeProof, describeFinding, describeProof, findRowOf } from "./report.ts";
-import type { Step, Watcher } from "./subject.ts";
+import type { Request, Step, Watcher } from "./subject.ts";
 import { texts } from "./texts.ts";
 
-type Watch = <Value>(work: (watcher: Watcher) => Promise<Value>) => Promise<Value>;
+type Watch = <Value>(work: (request: Request, watcher: Watcher) => Promise<Value>) => Promise<Value>;
 
 const INTERRUPTED = 130;
 const MAX_NAMED = 50;
 
 export function proveFromShell(invocation: Invocation): Promise<number> {
-  const { text, flags, language } = invocation;
-  return withConversation(invocation, async (conversation, watch) => {
-    const proved = await watch((watcher) => prove(conversation, text, watcher));
+  const { flags, language } = invocation;
+  return withConversation(invocation, async (watch) => {
+    const proved = await watch(prove);
     if (flags.has("json")) printLine(JSON.stringify(proved.proof));
     else printLine(`${describeProof(proved, language)}\n${concludeProof(proved)[language]}`);
     return isProven(proved.proof) ? 0 : 1;
@@ -32,15 +33,16 @@ export function proveFromShell(invocation: Invocation): Promise<number> {
 }
 
 export function bisectFromShell(invocation: Invocation): Promise<number> {
-  const { text, language } = invocation;
-  return withConversation(invocation, async (conversation, watch) => {
-    const finding = await watch((watcher) => bisect(conversation, text, watcher));
+  const { language } = invocation;
+  return withConversation(invocation, async (watch, conversation) => {
+    const finding = await watch(bisect);
     const { subject } = finding;
     printLine(describeFinding(finding, subject, language));
     if (finding.kind !== "found") return 1;
     const { row, rows } = findRowOf(subject.steps[finding.step - 1] as Step, subject);
     const from = row && rewindPoint(row, rows);
-    if (from !== undefined && process.stdout.isTTY) await offerRewind(conversation, from, language);
+    if (from !== undefined && conversation.session && process.stdout.isTTY)
+      await offerRewind(conversation, from, language);
     return 0;
   });
 }
@@ -52,11 +54,25 @@ async function offerRewind(conversation: Conversation, from: number, language: L
   printLine(undoLines(await takeBack(conversation, { from }), language, MAX_NAMED).join("\n"));
 }
 
+/** A conversation that is open in another terminal can still be read. */
+function openOrRead(workspace: Workspace, id?: string): Omit<Request, "typed"> {
+  try {
+    const conversation = workspace.open({ id, newest: true });
+    return { conversation, log: conversation.read() };
+  } catch (error) {
+    if (!(error instanceof OpenElsewhere)) throw error;
+    const { store } = workspace.checkout;
+    const log = store.read(store.find(id));
+    return { conversation: workspace.open(), log };
+  }
+}
+
 /** Ctrl+C stops the run, and the copy is removed before Reins exits. */
 async function withConversation(
-  { options, choice, language }: Invocation,
-  work: (conversation: Conversation, watch: Watch) => Promise<number>,
+  { command, operands, text: typed, options, choice, language }: Invocation,
+  work: (watch: Watch, conversation: Conversation) => Promise<number>,
 ): Promise<number> {
+  if (operands.length > 1) throw new UserError(texts.needsQuotes(command.name, typed), 2);
   const { isTTY } = process.stderr;
   const draw = (status: string): void => void (isTTY && process.stderr.write(`\r\x1b[K${status}`));
   const say = (line: Phrase): void => {
@@ -73,10 +89,12 @@ async function withConversation(
   process.on("SIGINT", interrupt);
   const unhook = cleanUpOnSignal(() => workspace.stop());
   try {
-    const conversation = workspace.open({ id: choice.id, newest: true });
+    const { conversation, log } = openOrRead(workspace, choice.id);
     const watch: Watch = (run) =>
-      conversation.exclusively((signal) => run({ signal, show, say, warn: say })).finally(() => draw(""));
-    return await work(conversation, watch);
+      conversation
+        .exclusively((signal) => run({ conversation, log, typed }, { signal, show, say, warn: say }))
+        .finally(() => draw(""));
+    return await work(watch, conversation);
   } catch (error) {
     if (!wasInterrupted) throw error;
     say(common.stopped);

@@ -6,12 +6,12 @@ import { rewindTo } from "../undo/commands.ts";
 import { bisect } from "./bisect.ts";
 import { prove } from "./prove.ts";
 import { concludeProof, describeFinding, describeProof, findRowOf } from "./report.ts";
-import type { Step, Watcher } from "./subject.ts";
+import type { Request, Step, Watcher } from "./subject.ts";
 import { texts } from "./texts.ts";
 
 export async function proveCommand(session: Session, command: string): Promise<void> {
-  const { conversation, prompter, language } = session;
-  const proved = await watch(session, (watcher) => prove(conversation, command, watcher));
+  const { prompter, language } = session;
+  const proved = await watch(session, command, prove);
   if (!proved) return;
   prompter.say(describeProof(proved, language), "plain");
   if (!isProven(proved.proof)) throw new UserError(concludeProof(proved));
@@ -19,8 +19,8 @@ export async function proveCommand(session: Session, command: string): Promise<v
 }
 
 export async function bisectCommand(session: Session, command: string): Promise<void> {
-  const { conversation, prompter, language, screen, frontEnd } = session;
-  const finding = await watch(session, (watcher) => bisect(conversation, command, watcher));
+  const { prompter, language, screen, frontEnd } = session;
+  const finding = await watch(session, command, bisect);
   if (!finding) return;
   const { subject } = finding;
   if (finding.kind !== "found") throw new UserError(compose((each) => describeFinding(finding, subject, each)));
@@ -33,8 +33,12 @@ export async function bisectCommand(session: Session, command: string): Promise<
   if (prompter.canAsk && (frontEnd !== "plain" || process.stdin.isTTY)) await accept();
 }
 
-function watch<Value>(session: Session, work: (watcher: Watcher) => Promise<Value>): Promise<Value | undefined> {
-  const { prompter, screen } = session;
+function watch<Value>(
+  session: Session,
+  typed: string,
+  work: (request: Request, watcher: Watcher) => Promise<Value>,
+): Promise<Value | undefined> {
+  const { conversation, prompter, screen } = session;
   const label = { ...texts.copying };
   let hasSaid = false;
   const say = (line: Phrase): void => {
@@ -44,5 +48,8 @@ function watch<Value>(session: Session, work: (watcher: Watcher) => Promise<Valu
   // The screen draws the label anew in each frame.
   const show = screen ? (status: Phrase): void => void Object.assign(label, status) : say;
   const warn = (warning: Phrase): void => prompter.say(warning, "warning");
-  return runStoppable(session, label, (signal) => work({ signal, show, say, warn }));
+  return runStoppable(session, label, async (signal) => {
+    await conversation.agent.checkout.folders.settled();
+    return work({ conversation, log: conversation.read(), typed }, { signal, show, say, warn });
+  });
 }

@@ -25,14 +25,14 @@ export const past: Feature = {
   cliCommands: [
     {
       name: "prove",
-      operands: { usage: t('["COMMAND"]', '["命令"]'), max: 1 },
+      operands: { usage: t('["COMMAND"]', '["命令"]'), max: Infinity },
       description: t("test a conversation's tests on the old and the new code", "在新旧代码上检验会话的测试"),
       options: [{ name: "json", description: t("print the result as JSON", "以 JSON 输出结果") }, ...STORED_OPTIONS],
       run: lazy(async () => (await import("./cli.ts")).proveFromShell),
     },
     {
       name: "bisect",
-      operands: { usage: t('["COMMAND"]', '["命令"]'), max: 1 },
+      operands: { usage: t('["COMMAND"]', '["命令"]'), max: Infinity },
       description: t("find the step after which a command began to fail", "找出命令从哪一步之后开始失败"),
       options: STORED_OPTIONS,
       run: lazy(async () => (await import("./cli.ts")).bisectFromShell),

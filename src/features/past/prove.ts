@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Proof, ProofState } from "../../core/receipt.ts";
-import type { Conversation } from "../../session/conversation.ts";
 import { type Change, holdsData, kindOf } from "../../snapshots/change.ts";
 import { groupOf } from "../../snapshots/describe.ts";
 import { listFilesIn } from "../../tools/list-files.ts";
@@ -9,7 +8,7 @@ import { belongsToTests, isTestFile } from "../receipt/file-kinds.ts";
 import { identifyFiles } from "../receipt/staleness.ts";
 import { PastCopy } from "./past-copy.ts";
 import type { Run } from "./run.ts";
-import { readSubject, type Subject, type Watcher } from "./subject.ts";
+import { type Request, readSubject, type Subject, type Watcher } from "./subject.ts";
 import { texts } from "./texts.ts";
 
 export type RunName = keyof Proof["runs"] | "before";
@@ -28,9 +27,9 @@ const isTestChange = (change: Change): boolean =>
 const stateOf = ({ state }: Run): ProofState => (state === "unknown" ? "none" : state);
 
 /** Runs a check on the new and the old tests and code, and logs the result for the receipt. */
-export async function prove(conversation: Conversation, typed: string, watcher: Watcher): Promise<Proved> {
-  const { checkout, conversationLog } = conversation.agent;
-  const subject = await readSubject(conversation, typed, watcher);
+export async function prove(request: Request, watcher: Watcher): Promise<Proved> {
+  const { checkout, conversationLog } = request.conversation.agent;
+  const subject = readSubject(request, watcher);
   await checkout.folders.scanSince(Date.now());
   const fileStates = identifyFiles(checkout.folders);
   const runs = await PastCopy.use(checkout, subject, watcher, (copy) => runAll(copy, subject));
@@ -45,7 +44,8 @@ export async function prove(conversation: Conversation, typed: string, watcher: 
     before: before && stateOf(before),
     verdict: judge(runs),
   };
-  conversationLog.log.append({ type: "proof", ...proof, fileStates });
+  if (conversationLog.session) conversationLog.log.append({ type: "proof", ...proof, fileStates });
+  else watcher.warn(texts.notInReceipt);
   return { proof, runs };
 }
 

@@ -1,5 +1,6 @@
 import { joined, oneLine } from "../../util/format.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
+import { clip } from "../../util/text.ts";
 import { summarize } from "../../views/row-summary.ts";
 import { isCauseOf, type Row, seqOf } from "../../views/rows.ts";
 import { PROOF_VERDICTS } from "../../views/texts/receipt.ts";
@@ -14,7 +15,7 @@ import { texts } from "./texts.ts";
 const EXPECTED = { now: "passed", newTestsOnOldCode: "failed", oldTestsOnNewCode: "passed" } as const;
 const MAX_FILES_NAMED = 20;
 
-const quote = ({ tail }: Run): string[] => (tail ? tail.split("\n").map((line) => `  │ ${oneLine(line, 200)}`) : []);
+const quote = ({ tail }: Run): string[] => (tail ? tail.split("\n").map((line) => `  │ ${clip(line, 200)}`) : []);
 
 /** A mark says whether a run went as it should, so a new test that fails on the old code gets a tick. */
 export function describeProof({ proof, runs }: Proved, language: Language): string {

@@ -23,6 +23,15 @@ export interface Subject {
   events: Event[];
 }
 
+/** What the user has asked for. */
+export interface Request {
+  /** It has not begun if the one that is meant is open elsewhere. */
+  conversation: Conversation;
+  /** The events of the conversation that is meant. */
+  log: Event[];
+  typed: string;
+}
+
 /** How a long run talks to the user. */
 export interface Watcher {
   signal: AbortSignal;
@@ -34,10 +43,9 @@ export interface Watcher {
 }
 
 /** Without a command, it is the conversation's last run of tests, or else its last check. */
-export async function readSubject(conversation: Conversation, typed: string, { warn }: Watcher): Promise<Subject> {
+export function readSubject({ conversation, log, typed }: Request, { warn }: Watcher): Subject {
   const { folders } = conversation.agent.checkout;
-  await folders.settled();
-  const events = listEventsInEffect(conversation.read());
+  const events = listEventsInEffect(log);
   const recorded = standingSteps(events).sort((a, b) => a.of - b.of);
   const steps = recorded
     .filter(({ record, folder }) => record && folder === undefined)

@@ -16,6 +16,15 @@ export const texts = {
     'This conversation has run no check that can be repeated. Name the command, such as "npm test".',
     '这个会话没有运行过可重复的检查。请给出命令，例如 "npm test"。',
   ),
+  needsQuotes: (name: string, words: string) =>
+    t(
+      `Put the command in quotes: reins ${name} "${words}". If you meant a message: reins "${name} ${words}"`,
+      `请用引号括起命令：reins ${name} "${words}"。如果这是消息：reins "${name} ${words}"`,
+    ),
+  notInReceipt: t(
+    "The conversation is open in another Reins, so this result does not join its receipt. /prove there does.",
+    "该会话正被另一个 Reins 使用，因此这次结果不会写入回执。在那里运行 /prove 则会写入。",
+  ),
   denied: (command: string) => t(`Your permission settings forbid ${command}.`, `你的权限设置禁止运行 ${command}。`),
   snapshotsGone: t(
     "Some snapshots of this conversation have expired, so its earlier states cannot be rebuilt.",

@@ -8,6 +8,9 @@ import { type Phrase, UserError } from "../../util/phrase.ts";
 import { isObject, messageOf, tryJson } from "../../util/text.ts";
 import { texts } from "../texts.ts";
 
+/** Another run of Reins has the conversation open. */
+export class OpenElsewhere extends UserError {}
+
 /** The required fields of each kind of event, with their types. */
 const REQUIRED_FIELDS: Partial<Record<Event["type"], Record<string, string>>> = {
   setup: { system: "string", tools: "array" },
@@ -128,7 +131,7 @@ export class LogFile {
     const file = openSync(this.path, "a+", 0o600);
     if (!tryLock(file)) {
       closeSync(file);
-      throw new UserError(texts.inUse(basename(this.path, ".jsonl")));
+      throw new OpenElsewhere(texts.inUse(basename(this.path, ".jsonl")));
     }
     this.#file = file;
     return file;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { listChanges } from "../../../src/features/changes/actions.ts";
+import { open } from "../../frontends/tui/screen.ts";
 import { bench, textOf, together, write } from "../../support/bench.ts";
 import { DONE, shell } from "../../support/endpoint.ts";
 import { commandsIn, INIT_REPOSITORY, shIn } from "../../support/session.ts";
@@ -41,7 +42,7 @@ test.each([
 });
 
 test("a hunk of the user's own can be reverted and put back, but not one of another branch", async () => {
-  const { conversation, work } = await repository(
+  const { conversation, work, run } = await repository(
     `git checkout -qb ahead; ${commit("AHEAD")}; git checkout -q main; git config core.autocrlf true; printf 'one\\r\\ntwo\\r\\n' > a.txt`,
   );
   const firstHunk = async (branch) => (await listChanges(conversation, { branch })).files[0].compare().hunks[0];
@@ -49,7 +50,9 @@ test("a hunk of the user's own can be reverted and put back, but not one of anot
   expect(work.text("a.txt")).toBe("one\r\n");
   await putBack();
   expect(work.text("a.txt")).toBe("one\r\ntwo\r\n");
-  expect(conversation.read()[0].type).toBe("session");
+  await (await firstHunk("")).revert();
+  await run("/undo");
+  expect(work.text("a.txt")).toBe("one\r\ntwo\r\n");
   await expect((await firstHunk("ahead")).revert()).rejects.toThrow("not checked out");
 });
 
@@ -63,4 +66,10 @@ test("a hunk is reverted while a command runs, and the model hears of it after t
   expect(textOf(it.endpoint.last)).toMatch(/SAW-IT\nLAST\n.*has reverted this change to new.txt/s);
   await it.run("/undo");
   expect(it.sh("git status --porcelain")).toBe("");
+});
+
+test("the status line follows the branch on a narrow screen", async () => {
+  const { ui, work } = await open([], { columns: 80, rows: 24 });
+  shIn(work)(`${INIT_REPOSITORY}; git checkout -qb 功能`);
+  await expect.poll(() => ui.press("a").then(() => ui.text), { timeout: 20_000 }).toContain("(功能)");
 });

@@ -47,9 +47,10 @@ test("it searches across turns, keeps the user's own edits, and says so if no st
 });
 
 test("on the screen, Esc stops it, and Enter rewinds to the step that it found", async () => {
-  const { ui, work } = await open([together(part(1), part(2, "BROKEN"), part(3)), DONE]);
+  const { ui, work, here } = await open([together(part(1), part(2, "BROKEN"), part(3)), DONE]);
   await ui.say("Go");
   await ui.until("All done.");
+  expect(await here.run(["bisect", CHECK])).toMatchObject({ code: 0, stdout: expect.stringMatching(/A part2\n$/) });
   await ui.say("/bisect sleep 60");
   await ui.until("Run 1: As things are");
   await ui.press(ESC);
