@@ -1,7 +1,7 @@
 import { readSync } from "node:fs";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
-import { type IPty, spawn } from "@lydell/node-pty";
+import type { IPty } from "@lydell/node-pty";
 import { tolerate } from "../errors.ts";
 import { PRIVATE_DESCRIPTORS } from "../processes/execa.ts";
 import type { Exit } from "../processes/processes.ts";
@@ -26,6 +26,8 @@ const MAX_LAST_READS = 256;
 
 /** Starts a program through node-pty, and closes two of its gaps: inherited terminals, and output lost at the exit. */
 export function spawnOnPty({ argv, cwd, env, size, onOutput }: PtyLaunch): Pty {
+  // The package stays outside the bundle, which is a script and so cannot import it.
+  const { spawn }: typeof import("@lydell/node-pty") = require("@lydell/node-pty");
   const closing = [...PRIVATE_DESCRIPTORS].map((descriptor) => `${descriptor}>&-`).join(" ");
   const args = ["--norc", "-c", `exec ${closing}; exec "$@"`, "bash", ...argv];
   const pty = spawn("bash", args, { cwd, env, cols: size.columns, rows: size.rows });
