@@ -21,11 +21,12 @@ appendFileSync("runs.log", "ran\\n");
 `;
 
 const TEST = `import assert from "node:assert";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
-test("prints the time", () => {
-  assert.match(String(execFileSync("node", ["clock.mjs"])), /^It is .*\\d/);
+test("prints the time", async (t) => {
+  const log = t.mock.method(console, "log");
+  await import(new URL("clock.mjs", import.meta.url));
+  assert.match(log.mock.calls[0].arguments.join(" "), /^It is .*\\d/);
 });
 `;
 
