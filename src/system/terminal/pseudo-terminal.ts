@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type xterm from "@xterm/headless";
-import { Channel } from "../../core/log.ts";
 import { endTree } from "../platform.ts";
 import type { Exit, Processes, Running } from "../processes/processes.ts";
 import { findActivity } from "./activity.ts";
@@ -22,7 +21,8 @@ export class PseudoTerminal implements Running {
   readonly stop: () => Promise<void>;
   /** All that the program shows. Only the user may see it, because it includes what they typed. */
   readonly screen: xterm.Terminal;
-  readonly changes = new Channel<void>();
+  /** Called when the screen has changed. */
+  onChange?: () => void;
   /** What the model has typed since its last Enter. The gate judges it again with the rest of the line. */
   unsentLine = "";
   hasEnded = false;
@@ -152,7 +152,7 @@ export class PseudoTerminal implements Running {
     emulator.write(chunk, () => {
       this.#unparsedBytes -= chunk.length;
       if (this.#unparsedBytes < MAX_UNPARSED_BYTES / 2) this.#pty.resume();
-      this.changes.emit();
+      this.onChange?.();
     });
   }
 
