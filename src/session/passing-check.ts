@@ -5,7 +5,7 @@ const NOISE = [
   // Progress dots and rules
   /^(?:\S+\.py )?[.·sx]{3,}\s*(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))?$|^\s*[-=─⎯_|+: ]{8,}$/,
   // pytest's header, and the steps of Cargo, Maven and Gradle
-  /^(?:platform \w+ -- |(?:rootdir|plugins|cachedir|configfile|testpaths): )|^=+ test session starts/,
+  /^(?:platform \w+ -- |(?:rootdir|plugins|cachedir|configfile|testpaths|benchmark|asyncio): |collected \d+ items?$)|^=+ test session starts/,
   /^\s+(?:Compiling|Checking|Downloading|Downloaded|Fresh) \S+ v\d|^(?:\[INFO\] )?Download(?:ing|ed) from |^\[INFO\] *(?:-{3}.*)?$/,
 ];
 /** With bars, as most tools draw one, or a row of coverage.py. */

@@ -58,7 +58,7 @@ const FORMATS: FrameFormat[] = [
   { start: /^\s+(?:from |# )?\S+\.rb:\d+:in /, library: /\/gems\/|\/lib\/ruby\// },
 ];
 
-/** Replaces each run of library frames with one line. The project's own frames all stay. */
+/** Replaces each run of library frames with one line. The project's own frames stay, but a repeated one stays once. */
 export function foldLibraryFrames(text: string): string {
   const kept: string[] = [];
   let trace: Frame[] = [];
@@ -93,15 +93,28 @@ function foldTrace(trace: Frame[]): string[] {
     if (run.length > 1) lines.push(`${first.slice(0, indentOf(first))}[${run.length} library frames]`);
     run = [];
   };
-  for (const frame of trace) {
+  for (const { frame, repeats } of countRepeats(trace)) {
     const text = frame.lines.join("\n");
     const explainsError = frame === innermost && (frame.format.isInnermostLast || PACKAGE.test(text));
-    if (frame.format.library.test(text) && !explainsError) run.push(text);
-    else {
+    if (frame.format.library.test(text) && !explainsError) {
+      for (let i = 0; i <= repeats; i++) run.push(text);
+    } else {
       endRun();
       lines.push(text);
+      if (repeats > 0) lines.push(`${text.slice(0, indentOf(text))}[the same frame ${repeats} more times]`);
     }
   }
   endRun();
   return lines;
+}
+
+/** Recursion prints one frame many times in a row. */
+function countRepeats(trace: Frame[]): { frame: Frame; repeats: number }[] {
+  const counted: { frame: Frame; repeats: number }[] = [];
+  for (const frame of trace) {
+    const last = counted.at(-1);
+    if (last && last.frame.lines.join("\n") === frame.lines.join("\n")) last.repeats++;
+    else counted.push({ frame, repeats: 0 });
+  }
+  return counted;
 }

@@ -117,3 +117,9 @@ test.each([
   expect(result.text.includes("module7.js")).toBe(hasTable);
   expect(result).not.toHaveProperty("passingCheck");
 });
+
+test("a frame that recursion repeats is shown once", () => {
+  const frame = "    at walk (/srv/shop/tree.js:4:9)";
+  const trace = ["RangeError: too deep", ...Array(40).fill(frame)].join("\n");
+  expect(foldLibraryFrames(trace)).toBe(`RangeError: too deep\n${frame}\n    [the same frame 39 more times]`);
+});

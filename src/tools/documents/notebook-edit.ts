@@ -54,8 +54,19 @@ function matchCells(oldCells: Cell[], cells: Cell[]): (Cell | undefined)[] {
   const byNumber = ({ number = 0 }: Cell): Cell | undefined => oldCells[number - 1];
   match((cell) => (byNumber(cell)?.source === cell.source ? byNumber(cell) : undefined));
   match((cell) => [...free].find(({ source }) => source === cell.source));
+  // A cell that was split in two goes on in the part that has most of its lines, which may have no number.
+  match((cell) => findSplitCell(cell, cells, oldCells));
   match(byNumber);
   return origins;
+}
+
+function findSplitCell(cell: Cell, cells: Cell[], oldCells: Cell[]): Cell | undefined {
+  const previous = cells[cells.indexOf(cell) - 1];
+  const old = cell.number === undefined ? oldCells[(previous?.number ?? 0) - 1] : undefined;
+  if (!previous || !old) return undefined;
+  const oldLines = new Set(old.source.split("\n").filter((line) => line.trim()));
+  const countOldLines = ({ source }: Cell): number => source.split("\n").filter((line) => oldLines.has(line)).length;
+  return countOldLines(cell) > countOldLines(previous) ? old : undefined;
 }
 
 /** The id comes from the content, so that the same edit always writes the same bytes. */

@@ -20,7 +20,7 @@ const OUTPUT_LINES = { first: 20, last: 10 };
 const MAX_OUTPUT_LINE_LENGTH = 300;
 
 export const NOTEBOOK_HELP =
-  "[This notebook is shown as cells, and edit_file works on this text. A line such as [new cell: code] or [new cell: markdown] starts a new cell. [out] lines cannot be edited.]";
+  "[This notebook is shown as cells, and edit_file works on this text. A line such as [new cell: code] or [new cell: markdown] starts a new cell. [out] lines are from the notebook's last run, and old_text cannot include them.]";
 
 export const isNotebookPath = (path: string): boolean => /\.ipynb$/i.test(path);
 
