@@ -201,8 +201,8 @@ export interface ApprovalRequest {
   rehearseFirst?: boolean;
   /** Why no command can be rehearsed here, in each language. */
   noRehearsal?: { en: string; zh: string };
-  /** The subagent that made the call. */
-  asker?: { agent: string; task: string; call?: string };
+  /** The subagent or the attempt that made the call. */
+  asker?: { agent: string; task: string; call?: string; isAttempt?: boolean };
 }
 
 /** The largest tool result that is sent to the model without being shortened. */

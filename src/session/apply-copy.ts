@@ -67,6 +67,8 @@ export function applyCopy(
   const from = movePath(workspace, new Copies(checkout.settings).top, copy.top);
   const logged = conversationLog.log.append({ type: "changes", of: seq, ...summary, ...marks, copy: from });
 
+  const step = { conversation: conversationLog.id, seq };
+  store.steps.begin(step, { kind: "write", changes: plan.changes });
   const apply = (wanted: Change[]): ReturnType<Applier["apply"]> =>
     new Applier(toRaw(workspace), store, cutShort.length > 0).apply(wanted, 0, () => {});
   const applied = apply(plan.changes);
@@ -75,9 +77,11 @@ export function applyCopy(
     const stuck = apply(
       applied.changes.map(({ path, before, after }) => ({ path, before: after, after: before })),
     ).left;
+    store.steps.end(step);
     throw new UserError(texts.applyFailed(readable(failed.path), failed.cause, stuck.length === 0));
   }
   writeApplications(copy, [...earlier.filter((each) => !cutShort.includes(each)), { ...application, done: true }]);
+  for (const each of [step, ...cutShort]) store.steps.end(each);
   return logged as EventOf<"changes">;
 }
 

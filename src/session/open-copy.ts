@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { copyFileSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { BorrowedFolders } from "../sandbox/borrowed-folders.ts";
 import { CopyView } from "../sandbox/copy-view.ts";
 import { readable } from "../snapshots/change.ts";
 import { Copy } from "../snapshots/copies/copy.ts";
+import { canRelocate, listEnvironments, relocateEnvironments } from "../snapshots/copies/python.ts";
 import { texts } from "../snapshots/copies/texts.ts";
 import { statsAt } from "../snapshots/store.ts";
 import { resolveInCopy } from "../system/files/copy-folders.ts";
@@ -22,6 +23,7 @@ export class OpenCopy {
   readonly files: Copy;
   readonly view: CopyView;
   readonly #release: () => void;
+  readonly #tidying: Promise<unknown>;
   #filling?: Promise<void>;
   #layers?: string;
 
@@ -33,6 +35,7 @@ export class OpenCopy {
     if (!files) throw new UserError(texts.noSuchCopy(place.name, []), 2);
     this.files = files;
     this.view = new CopyView(files, project.processes, () => this.fill());
+    this.#tidying = files.removeDrafts();
     this.#release = files.hold();
   }
 
@@ -93,25 +96,31 @@ export class OpenCopy {
 
   /** Starts copying the installed packages, and warns if paths will still lead to the original. */
   async prepare(): Promise<void> {
-    const { originTop, record } = this.files;
     this.fill().catch((error) => this.project.warnOnce(phraseOf(error)));
-    if (await this.view.check()) return;
-    const folders = record.toolFolders.map(readable);
-    const environment = folders.find((folder) => existsSync(join(originTop, folder, "pyvenv.cfg")));
-    this.project.warnOnce(texts.leadsToOriginal(originTop, environment));
+    if (!(await this.view.check())) this.project.warnOnce(texts.leadsToOriginal(this.files.originTop));
   }
 
-  /** Settles once the copy is complete. Whatever uses its files waits for this. */
+  /** Settles once the copy is complete. Whatever uses its files waits for this. After a failure it tries again. */
   fill(): Promise<void> {
-    this.#filling = this.files.fill().then((unreadable) => {
-      if (unreadable[0]) this.project.warnOnce(texts.unreadable(unreadable.length, unreadable[0]));
+    this.#filling ??= this.#fill().catch((error) => {
+      this.#filling = undefined;
+      throw error;
     });
     return this.#filling;
   }
 
+  async #fill(): Promise<void> {
+    const { files, project } = this;
+    const unreadable = await files.fill();
+    if (unreadable[0]) project.warnOnce(texts.unreadable(unreadable.length, unreadable[0]));
+    if (await this.view.check()) return;
+    if (canRelocate(files)) relocateEnvironments(files);
+    else for (const folder of listEnvironments(files)) project.warnOnce(texts.environmentLeadsBack(folder));
+  }
+
   /** It waits for the packages, because those copied in a later run might no longer be the same. */
   async close(): Promise<void> {
-    await Promise.allSettled([this.#filling]);
+    await Promise.allSettled([this.#filling, this.#tidying]);
     if (this.#layers) await removeTree(this.#layers, new AbortController().signal);
     this.#release();
   }

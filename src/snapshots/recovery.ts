@@ -28,10 +28,17 @@ export async function recoverChanges(step: StepOf<"command" | "write">, options:
   return { ...summarize(changes, options, byCommand), record, byCommand, killed: byCommand };
 }
 
+/** Removes the half-written files that a killed write has left beside its targets. */
+export function removeDrafts({ changes }: StepOf<"write">, workspace: string): void {
+  for (const { path } of changes) {
+    const draft = onDisk(draftFor(`${toRaw(workspace)}/${path}`));
+    if (statsAt(draft)) rmSync(draft);
+  }
+}
+
 function ofWrite({ changes, aliveUntil }: StepOf<"write">, { workspace, store }: RecorderOptions): Change[] {
   const now = changes.map((intended): Change => {
     const path = `${toRaw(workspace)}/${intended.path}`;
-    if (statsAt(onDisk(draftFor(path)))) rmSync(onDisk(draftFor(path)));
     const stats = statsAt(onDisk(path));
     const late = stats?.isFile() && stats.ctimeMs > aliveUntil;
     return { ...intended, after: store.capture(onDisk(path)), doubt: late ? "afterKill" : undefined };

@@ -68,6 +68,7 @@ export function namesOf(
 export function cardFor(request: ApprovalRequest, folders: string[], language: Language): Card {
   const { effect, verdict, diff, tool, args, gaps, sandbox, later = [], asker } = request;
   const [workspace = ""] = folders;
+  const sayWhoAsks = asker?.isAttempt ? consentTexts.attemptAsks : consentTexts.subagentAsks;
   const judged = (judgement: Judgement, text = ""): Card["verdicts"][number] => ({
     text: reveal(text, language),
     why: showHidden(explainJudgement(judgement)[language]),
@@ -80,7 +81,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   const staysInside = sandbox && (!risky || namesOf(sandbox)) && !sandbox.withoutCopy;
   const fallbackKey = risky ? "n" : "y";
   const common = {
-    asker: asker && showHidden(consentTexts.subagentAsks(asker.agent, oneLine(asker.task, 120))[language]),
+    asker: asker && showHidden(sayWhoAsks(asker.agent, oneLine(asker.task, 120))[language]),
     verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
     risky,
     findings: [],

@@ -38,6 +38,10 @@ export const attemptTexts = {
   applyNone: t("Apply none", "都不应用"),
   answer: t("Answer", "回答"),
   diff: t("Diff", "差异"),
+  onlyUntilPassed: t(
+    "Your check passed, but another check that it ran did not.",
+    "你指定的检查已通过，但它运行的另一项检查没有通过。",
+  ),
   nonePassed: t("No attempt passed, so nothing was changed.", "没有一次尝试通过检查，因此没有做任何改动。"),
   chosen: (number: number) =>
     t(

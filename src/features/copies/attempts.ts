@@ -97,7 +97,7 @@ async function chooseByRule(session: Session, attempts: Attempt[], task: string)
   const { conversation, prompter, language } = session;
   const { until } = limitsOf(conversation.agent);
   const endings = attempts.flatMap(({ finished }) => finished ?? []);
-  prompter.say(compareAttempts(attempts, language), until === undefined ? "plain" : "progress");
+  prompter.say(compareAttempts(attempts, until !== undefined, language), until === undefined ? "plain" : "progress");
   const interrupted = endings.find(({ reason }) => reason === "interrupted");
   if (interrupted) return void session.report(interrupted);
   if (until === undefined) {
@@ -114,8 +114,9 @@ async function chooseByRule(session: Session, attempts: Attempt[], task: string)
 
 async function letUserChoose(session: Session, attempts: Attempt[], task: string): Promise<Attempt | undefined> {
   const { conversation, prompter, language } = session;
-  const table = compareAttempts(attempts, language);
-  const best = findBest(attempts, limitsOf(conversation.agent).until !== undefined);
+  const hasUntil = limitsOf(conversation.agent).until !== undefined;
+  const table = compareAttempts(attempts, hasUntil, language);
+  const best = findBest(attempts, hasUntil);
   const withChanges = attempts.filter((attempt) => countFiles(attempt) > 0);
   const choices: Choice<{ see?: Attempt; apply?: Attempt }>[] = [
     ...attempts.map((see) => {

@@ -38,7 +38,7 @@ export function describeVerdict({ finished, receipt }: Attempt, language: Langua
 }
 
 /** A table with a row for each attempt, and then what the table has no room for: errors and flags. */
-export function compareAttempts(attempts: Attempt[], language: Language): string {
+export function compareAttempts(attempts: Attempt[], hasUntil: boolean, language: Language): string {
   const rows = attempts.map((attempt) => {
     const { number, model, receipt, spending, ms } = attempt;
     const tokens = spending.input + spending.output;
@@ -54,7 +54,8 @@ export function compareAttempts(attempts: Attempt[], language: Language): string
     ];
   });
   const details = attempts.flatMap(({ number, finished, receipt }) => {
-    const problem = finished && explainEnding(finished)?.[language];
+    const isMixed = hasUntil && finished?.reason === "done" && receipt && receipt.verdict !== "passed";
+    const problem = (isMixed ? texts.onlyUntilPassed : finished && explainEnding(finished))?.[language];
     const flags = (receipt?.flags ?? []).slice(0, MAX_FLAGS_NAMED).map((flag) => `! ${describeFlag(flag, language)}`);
     return [...(problem ? [oneLine(problem)] : []), ...flags].map((line) => `${number}  ${line}`);
   });

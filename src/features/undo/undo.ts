@@ -5,7 +5,7 @@ import type { Folder, Folders } from "../../session/folders.ts";
 import { byFolder, standingSteps } from "../../session/recorded-steps.ts";
 import type { Change, RecordedStep } from "../../snapshots/change.ts";
 import { diffOf } from "../../snapshots/describe.ts";
-import { recoverChanges } from "../../snapshots/recovery.ts";
+import { recoverChanges, removeDrafts } from "../../snapshots/recovery.ts";
 import type { Plan } from "../../snapshots/restore/plan.ts";
 import type { OpenStep } from "../../snapshots/step-files.ts";
 import { toRaw } from "../../system/files/ignores.ts";
@@ -71,6 +71,7 @@ export class Undo {
       const logged = events.some(
         (event) => event.type === "changes" && event.of === step.seq && event.folder === folder.id,
       );
+      if (step.kind === "write") removeDrafts(step, folder.workspace);
       if (step.kind !== "restore" && !logged)
         conversationLog.log.append({
           type: "changes",

@@ -165,9 +165,7 @@ export class Copies {
       if (!entry.startsWith(".") || !NAME.test(name) || isInUse(this.#topOf(name))) continue;
       const copy = this.find(name);
       if (!copy || copy.record.throwaway) await removeIfUnused(this.#topOf(name));
-      else
-        for (const draft of namesIn(copy.dataFolder).filter((each) => each.startsWith("draft-")))
-          await removeTree(join(copy.dataFolder, draft), signal);
+      else await copy.removeDrafts();
     }
   }
 

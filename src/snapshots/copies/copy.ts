@@ -6,6 +6,7 @@ import { dataFolderOf, recordFileOf } from "../../system/files/copy-folders.ts";
 import { readState, writeState } from "../../system/files/files.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { NO_LOCKS, tryLock, waitForSharedLock } from "../../system/files/locks.ts";
+import { namesIn } from "../../system/files/paths.ts";
 import { removeTree } from "../../system/files/trees.ts";
 import { type CopyPlace, movePath, toCopy } from "../../util/copy-paths.ts";
 import { UserError } from "../../util/phrase.ts";
@@ -72,6 +73,13 @@ export class Copy implements CopyPlace {
   /** Keeps it from being removed, until the returned function is called. */
   hold(): () => void {
     return holdCopy(this.top);
+  }
+
+  /** Removes the half-copied folders and the layers that a killed run has left. */
+  removeDrafts(): Promise<unknown> {
+    const drafts = namesIn(this.dataFolder).filter((name) => name.startsWith("draft-"));
+    if (drafts.length === 0 || isInUse(this.top)) return Promise.resolve();
+    return Promise.all(drafts.map((name) => removeTree(join(this.dataFolder, name), NEVER)));
   }
 
   /** An absolute link into the original would let a write out. */

@@ -47,10 +47,15 @@ export const texts = {
       `The copy lacks what you may not read (${count} in all): ${first}`,
       `以下内容无权读取，未包含在副本中（共 ${count} 项）：${first}`,
     ),
-  leadsToOriginal: (originTop: string, environment: string | undefined) =>
+  leadsToOriginal: (originTop: string) =>
     t(
-      `Without bubblewrap, a command that names ${withTilde(originTop)} by its full path reaches the original, not the copy.${environment ? ` The Python environment ${environment} holds such paths: create it again in the copy before you run tests or install packages.` : ""}`,
-      `没有 bubblewrap 时，命令若使用 ${withTilde(originTop)} 的完整路径，访问到的是原目录而不是副本。${environment ? `Python 环境 ${environment} 中就有这样的路径：运行测试或安装依赖之前，请先在副本中重新创建它。` : ""}`,
+      `Without bubblewrap, a command that names ${withTilde(originTop)} by its full path reaches the original, not the copy.`,
+      `没有 bubblewrap 时，命令若使用 ${withTilde(originTop)} 的完整路径，访问到的是原目录而不是副本。`,
+    ),
+  environmentLeadsBack: (folder: string) =>
+    t(
+      `The Python environment ${folder} still points to the original. Create it again in the copy before you run tests or install packages.`,
+      `Python 环境 ${folder} 仍指向原目录。运行测试或安装依赖之前，请先在副本中重新创建它。`,
     ),
   applyFailed: (path: string, cause: string | undefined, isRolledBack: boolean) =>
     t(

@@ -103,6 +103,8 @@ export const consentTexts = {
   interactive: t("stays open on a terminal, for the model to type into", "在终端中保持运行，供模型输入"),
   readOnly: (path: string) => t(`${withTilde(path)} (read-only)`, `${withTilde(path)}（只读）`),
   withoutUndo: (path: string) => t(`${withTilde(path)} (cannot be undone)`, `${withTilde(path)}（无法撤销）`),
+  attemptAsks: (attempt: string, task: string) =>
+    t(`${attempt} asks, in its own copy. Its task: ${task}`, `${attempt} 在自己的副本中发出请求。任务：${task}`),
   subagentAsks: (agent: string, task: string) =>
     t(`This request is from the subagent ${agent}. Its task: ${task}`, `子代理 ${agent} 发出请求。它的任务：${task}`),
   run: t("Run this command?", "运行这条命令吗？"),

@@ -195,3 +195,21 @@ test.each(["../up", ".hidden", "a/b"])("%s is refused as a name", async (name) =
     stderr: expect.stringContaining("cannot name a copy"),
   });
 });
+
+test.skipIf(process.platform === "win32")(
+  "without bubblewrap, Reins says so, and points a Python environment at the copy",
+  async () => {
+    const { work, task, inCopy } = await project([shell("true"), DONE], { "env/pyvenv.cfg": "" });
+    const texts = (root) => ({
+      "env/bin/pip": `#!${root}/env/bin/python\n`,
+      "env/lib/python3.11/site-packages/own.pth": `${root}/src\n${work.root}-other/src\n`,
+    });
+    for (const [name, text] of Object.entries(texts(work.root))) work.write(name, text);
+    const programs = tempFolder();
+    programs.write("bwrap", "#!/bin/sh\nexit 1\n", 0o755);
+    const { stderr } = await task("full", { env: { PATH: `${programs.root}:${process.env.PATH}` } });
+    expect(stderr).toContain("reaches the original");
+    for (const [name, text] of Object.entries(texts(inCopy()))) expect(readFileSync(inCopy(name), "utf8")).toBe(text);
+    expect(work.text("env/bin/pip")).toContain(work.root);
+  },
+);
