@@ -17,7 +17,7 @@ import { warningIn } from "./views/warnings.ts";
 
 export type { Event, HookDefinition, Mode, Receipt, ToolDefinition };
 
-/** A call that needs consent. */
+/** A tool call that needs the user's approval. */
 export interface ApprovalRequest {
   tool: string;
   args: Record<string, unknown>;
@@ -26,7 +26,7 @@ export interface ApprovalRequest {
   dangerous: boolean;
 }
 
-/** Whatever is left out comes from the environment and the settings files, as for the command. */
+/** Options that are omitted come from the environment and the settings files, as they do for the `reins` command. */
 export interface AgentOptions {
   workspace?: string;
   baseUrl?: string;
@@ -35,30 +35,36 @@ export interface AgentOptions {
   mode?: Mode;
   allow?: string[];
   maxSteps?: number;
-  /** A check that must pass, or `chat` rejects. The model is sent back with each failure. */
+  /** A check command that must pass, or `chat` rejects. After each failure, the model is asked to fix the problem. */
   until?: string;
-  /** Globs for the paths that must not change, and for the only paths that may. */
+  /** Glob patterns. `protect` lists paths that must not change, and `only` lists the only paths that may change. */
   protect?: string[];
   only?: string[];
-  /** No request starts once one of these is reached. */
+  /** Limits on cost and time. No new request is sent after either limit is reached. */
   maxCost?: number;
   maxMinutes?: number;
   /** The path of a settings file. */
   config?: string;
   /** Load the workspace's own plugins, servers and settings. */
   trust?: boolean;
-  /** Only `true` approves. Without this, whatever would ask is denied. */
+  /**
+   * Called for each call that needs approval. Only `true` approves it. Without this function, all such calls are
+   * denied.
+   */
   approve?(request: ApprovalRequest): boolean | Promise<boolean>;
-  /** Receives what the command would print as a notice. */
+  /** Receives each notice that the `reins` command would print. */
   onNotice?(text: string): void;
 }
 
 export interface Agent {
   tools: { register<Args = Record<string, unknown>>(tool: ToolDefinition<Args>): void };
   hooks: { register(hook: HookDefinition): void };
-  /** Returns the function that unsubscribes. */
+  /** Calls `listener` for each event. Returns a function that unsubscribes. */
   subscribe(listener: (event: Event) => void): () => void;
-  /** The final answer. Rejects if the turn fails, is interrupted or reaches a limit; the conversation stays usable. */
+  /**
+   * Sends a message and returns the final answer. Rejects if the turn fails, is interrupted or reaches a limit; the
+   * conversation stays usable.
+   */
   chat(message: string): Promise<string>;
   workflow(goal: string): Promise<{ goal: string; steps: { step: string; result: string }[] }>;
   /** What the whole conversation has changed, and whether checks have passed on the files as they are now. */
@@ -106,7 +112,7 @@ export async function createAgent({ approve, onNotice, ...options }: AgentOption
     hooks: { register: (hook) => addHook(workspace.project, hook) },
     subscribe: (listener) =>
       conversation.events.listen((event) => {
-        // A listener can neither change the conversation nor break off a turn.
+        // Give the listener a copy and catch its errors, so that it cannot change the conversation or stop a turn.
         try {
           listener(structuredClone(event));
         } catch (error) {

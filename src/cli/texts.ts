@@ -56,8 +56,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 1
   ),
   unexpected: (cause: string) =>
     t(
-      `Reins failed: ${cause}. Set REINS_DEBUG=1 to see where.`,
-      `Reins 出错：${cause}。设置 REINS_DEBUG=1 可查看详细位置。`,
+      `Reins failed: ${cause}. Set REINS_DEBUG=1 to see the stack trace.`,
+      `Reins 出错：${cause}。设置 REINS_DEBUG=1 可查看调用栈。`,
     ),
 };
 

@@ -20,7 +20,7 @@ import {
 export type { CheckedCall };
 
 export interface AllowedCall extends CheckedCall {
-  /** The `seq` of the decision. */
+  /** The sequence number of the `decision` event that allowed the call. */
   decision: number;
   /** The call itself, or one call for each file of a patch. */
   parts: CheckedCall[];
@@ -58,7 +58,7 @@ interface Batch {
   sideBySide: Set<Call>;
   /** The user denied a call and gave a reason, so the remaining calls do not run. */
   stopped: boolean;
-  /** An edit or a write has failed. A later command would only test the files without it. */
+  /** An edit or a write in this reply has failed, so a later command would test files that lack the change. */
   hasFailedWrite: boolean;
 }
 
@@ -68,7 +68,7 @@ const SKIPPED: Outcome = { status: "cancelled", text: "not run, since an edit or
 
 /**
  * Gives every call exactly one result, in order. Consecutive read-only calls run in parallel. A call that may change
- * something waits for all earlier calls, apart from its neighbours if their tool keeps them apart.
+ * something waits for all earlier calls, except adjacent calls that their tool isolates from each other.
  */
 export async function runCalls(calls: Call[], gate: Gate, log: Log, signal: AbortSignal): Promise<Result[]> {
   const results: Result[] = [];

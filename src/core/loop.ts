@@ -14,7 +14,10 @@ export interface Turn extends Compactable {
   offerTools: boolean;
   /** The model is asked only to propose, so a reply that announces an action is a valid end of the turn. */
   proposing: boolean;
-  /** Logs what changed since the last request: the mode, the tools, messages that the user typed meanwhile. */
+  /**
+   * Called before each request. Logs what changed since the last one: the mode, the tools, messages that the user typed
+   * meanwhile.
+   */
   catchUp(): Promise<void>;
   /** Called when the model has finished. Returns undefined if the model has been given more work. */
   conclude(): Promise<Ending | undefined>;
@@ -28,7 +31,7 @@ export class LimitReached extends Error {
 }
 
 const COMPACTIONS_PER_REFUSAL = 2;
-/** In tokens. If fewer were dropped, the message that replaces them would save nothing. */
+/** Compaction must drop at least this many tokens. Otherwise the message that replaces them would save nothing. */
 const MIN_DROPPED_TOKENS = 200;
 const MAX_UNUSABLE_STEPS = 8;
 const TOO_LONG: FailureKind[] = ["overflow", "truncated"];

@@ -34,7 +34,7 @@ const NOT_TEXT = new Set([
   "images",
 ]);
 
-/** A copy with every string masked, at any depth. */
+/** Returns a copy of `value` with every string masked, at any depth. */
 export function maskAll<Value>(value: Value, masker: Masker): Value {
   if (typeof value === "string") return masker.mask(value) as Value;
   if (Array.isArray(value)) return value.map((item) => maskAll(item, masker)) as Value;

@@ -24,9 +24,9 @@ export interface Model {
   readonly host: string;
   /** The context window in tokens, once it is known. */
   readonly window?: number;
-  /** One attempt. Throws `ModelError`, or the signal's reason. */
+  /** Makes one request, without retrying. Throws `ModelError`, or the abort reason if `signal` aborts. */
   complete(prompt: Prompt, signal: AbortSignal, listener: Listener): Promise<Reply>;
-  /** The model that takes over after this lasting failure, if any does. */
+  /** Returns the fallback model to use after a failure that retries did not fix, if there is such a model. */
   fallBack?(failure: Failure): Model | undefined;
 }
 
@@ -50,7 +50,10 @@ export class ModelError extends Error {
 
 const toolsJsonCache = new WeakMap<ToolSpec[], string>();
 
-/** The result is cached, because each step needs it several times and a tool list is never modified in place. */
+/**
+ * Serializes the tool list. The result is cached, because each step needs it several times and a tool list is never
+ * modified in place.
+ */
 export function toolsAsJson(tools: ToolSpec[]): string {
   const json = toolsJsonCache.get(tools) ?? JSON.stringify(tools);
   toolsJsonCache.set(tools, json);

@@ -1,4 +1,4 @@
-// The parts of the stored format that belong to checks and receipts. The rules of `events.ts` apply here too.
+// The stored types for checks and receipts. As in `events.ts`, changing their meaning needs a migration.
 
 export type ReceiptVerdict = "passed" | "failed" | "stale" | "unchecked";
 export type CheckKind = "test" | "types" | "lint" | "build";
@@ -17,12 +17,12 @@ export interface CheckResult extends TestCounts {
   why?: UnknownBecause;
 }
 
-/** What one program was asked to check. It decides whether another run is wider. */
+/** What one run of a program was asked to check. Scopes are compared to see whether one run covers another. */
 export interface CheckScope {
   program: string;
   /** The options that could change what is checked. */
   options: string[];
-  /** None means everything. */
+  /** The paths that were checked. An empty list means all paths. */
   paths: string[];
 }
 
@@ -30,13 +30,15 @@ export interface CheckScope {
 export interface CheckRun extends CheckResult {
   command: string;
   kind: CheckKind;
-  /** Where it ran, from the workspace. Absent for the workspace itself. */
+  /** The folder where the check ran, relative to the workspace. Absent if it ran in the workspace itself. */
   folder?: string;
-  /** The line that runs it again, with the variables that were set for it. Absent if it depends on other commands. */
+  /** The command line that runs the check again, with its variables. Absent if the check depends on other commands. */
   rerun?: string;
   sandboxed?: true;
   scopes: CheckScope[];
-  /** For each recorded folder, the identity of its files when the command had ended. The workspace has the key "". */
+  /**
+   * For each snapshotted folder, an id for the state of its files when the command ended. The workspace's key is "".
+   */
   fileStates?: Record<string, string>;
   /** The files that changed between the start of the check and the end of its command. */
   changedAfter?: string[];
@@ -44,11 +46,11 @@ export interface CheckRun extends CheckResult {
 
 export interface ReceiptCheck extends CheckResult, Pick<CheckRun, "command" | "folder"> {
   stale?: true;
-  /** The first files that have changed since it ran. Absent for a stale check if the files could not be compared. */
+  /** The first few files that changed after the check ran. Absent if the files could not be compared. */
   changedSince?: string[];
-  /** How many have changed in all. */
+  /** The total number of files that changed after the check ran. */
   changedCount?: number;
-  /** A wider run of the same program has passed since, so this one does not count. */
+  /** A later run of the same program checked at least as much and passed, so this run is ignored. */
   superseded?: true;
 }
 
@@ -58,16 +60,16 @@ export type FlagKind =
 export interface Flag {
   kind: FlagKind;
   path: string;
-  /** In the file as it is after the change. */
+  /** The line number in the changed version of the file. */
   line?: number;
-  /** The test, script or package that it is about. */
+  /** The name of the affected test, script or package. */
   name?: string;
 }
 
 export interface ReceiptFile {
   path: string;
   change: "added" | "changed" | "removed";
-  /** In lines. Absent for a file that is binary or too large. */
+  /** The number of added lines. Absent for a file that is binary or too large. */
   added?: number;
   removed?: number;
 }
@@ -102,10 +104,10 @@ export interface Receipt {
   flags: Flag[];
   /** The newest one. It is `stale` if files have changed since. */
   proof?: Proof & { stale?: true };
-  /** Changed files that git ignores, and changed folders of git and of tools. */
+  /** Changed paths that are not the user's work: files that git ignores, git's own folders and generated folders. */
   ignored?: string[];
   /** The model tried to change files, and every attempt failed or was denied. */
   nothingChanged?: true;
-  /** A step ran without a snapshot, so `files` and `flags` may lack something. */
+  /** A step ran without a snapshot, so `files` and `flags` may be incomplete. */
   incomplete?: true;
 }

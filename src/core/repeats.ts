@@ -8,7 +8,8 @@ const NUDGE_AT = 3;
 const STOP_AT = 5;
 const MAX_REMEMBERED = 500;
 /**
- * A repeat after the tools have run for this long is probably polling for something slow, so it gets a lower weight.
+ * If a call is repeated after tools have run for `ms`, the model is probably polling, so the repeat counts only
+ * `weight`.
  */
 const WAIT = { ms: 1000, weight: 1 / 16 };
 

@@ -5,20 +5,26 @@ const MAX_PARTS = 200;
 
 /** Tracks, from events, which version of each file the model has read. Files are keyed by real path. */
 export class SeenFiles {
-  /** `since` is the `seq` of the oldest event that the model needs in order to know this version. */
+  /**
+   * The newest version of each file. `since` is the sequence number of the oldest event that the model's knowledge of
+   * it depends on.
+   */
   readonly #latest = new Map<string, { seen: Seen; since: number }>();
-  /** For each file that was shown after the newest reply, the version that the model knew when it wrote that reply. */
+  /**
+   * For each file that a tool showed after the model's newest reply, the older version that the model knew when it
+   * wrote that reply.
+   */
   readonly #atReply = new Map<string, Seen | undefined>();
 
   /**
-   * The version that the model knew when it wrote the current calls. It had not seen the results of other calls in that
-   * reply.
+   * Returns the version of a file that the model knew when it wrote the current calls, before it saw any of their
+   * results.
    */
   get(path: string): Seen | undefined {
     return this.#atReply.has(path) ? this.#atReply.get(path) : this.#latest.get(path)?.seen;
   }
 
-  /** The versions that the model knows after it has received all results. */
+  /** The file versions that the model knows after it has received all results. */
   all(): Seen[] {
     return [...this.#latest.values()].map(({ seen }) => seen);
   }

@@ -15,17 +15,20 @@ export interface Summarized {
 interface SummaryRequest {
   prompt: Prompt;
   tokens: number;
-  /** The price of its input, in tokens of uncached input. */
+  /** The input cost of the summary request, expressed as the equivalent number of uncached tokens. */
   cost: number;
 }
 
-/** For a model whose prices are not known. Most providers give a larger discount than this. */
+/** The price ratios to assume if a model's prices are unknown. Most providers give a larger cache discount. */
 const ASSUMED_RATIOS: PriceRatios = { cached: 0.25, output: 5 };
 export const EXPECTED_SUMMARY_TOKENS = 2000;
 /** The shortest time for which the large providers keep a prompt cached. */
 const CACHE_LIFETIME_MS = 5 * 60_000;
 const TRANSCRIPT_SHARE = 0.8;
-/** A continuation must leave room for the summary. */
+/**
+ * A summary request that reuses the whole conversation may fill only this share of the window, to leave room for the
+ * summary.
+ */
 const MAX_FILL_FOR_CONTINUATION = 0.85;
 
 const SUMMARIZER = `You write the handover notes for a coding session whose early part is about to be dropped.
@@ -33,7 +36,10 @@ Give, briefly and in the user's language: what the user asked for and ruled out;
 what was tried and failed; what remains. Keep paths, names, commands and error messages exact. Where a later message corrects
 a fact, give only the newer one. Write only the notes.`;
 
-/** Asks for a summary of `older` in the cheaper way. If a continuation brings none, the transcript is sent after all. */
+/**
+ * Requests a summary of `older`, either by continuing the cached conversation or by sending a transcript, whichever is
+ * cheaper. If continuing gives no summary, the transcript is sent.
+ */
 export async function summarize(
   older: HistoryEntry[],
   conversation: Compactable,
@@ -71,7 +77,7 @@ export async function lookUpPrices(window: ContextWindow): Promise<PriceRatios> 
   return (await window.lookUpPrices?.()) ?? ASSUMED_RATIOS;
 }
 
-/** What `summarize` would pay for its input, in tokens of uncached input. */
+/** Estimates the input cost of `summarize`, expressed as the equivalent number of uncached tokens. */
 export async function priceSummary(
   older: HistoryEntry[],
   conversation: Compactable,
@@ -81,7 +87,10 @@ export async function priceSummary(
   return Math.min(cost, (await writeContinuation(conversation, ""))?.cost ?? cost);
 }
 
-/** The conversation itself, and one more message. Undefined unless it would fit, and would be read from the cache. */
+/**
+ * Builds a summary request by adding one message to the conversation. Returns undefined if the request would not fit,
+ * or would miss the prompt cache.
+ */
 async function writeContinuation(
   { history, model, window }: Compactable,
   order: string,
@@ -93,14 +102,17 @@ async function writeContinuation(
   const message: Message = { role: "user", text: wrapReinsNote(`Stop, and call no tool. ${SUMMARIZER}\n${order}`) };
   const tokens = history.tokens + countMessageTokens(message);
   if (tokens > window.size * MAX_FILL_FOR_CONTINUATION) return undefined;
-  // A cache that served most of the last request now holds all of it.
+  // If at least half of the last request was read from the cache, assume that all of it is cached now.
   const hit = cached * 2 >= input ? input : cached;
   const { prompt } = history;
   const cost = hit * (await lookUpPrices(window)).cached + (tokens - hit);
   return { prompt: { ...prompt, messages: [...prompt.messages, message] }, tokens, cost };
 }
 
-/** A request of its own, with the older messages as text and long results cut. No cache has it. */
+/**
+ * Builds a separate summary request from the older messages as text, with long results cut. It cannot use the prompt
+ * cache.
+ */
 function writeTranscript(
   older: HistoryEntry[],
   { history, window }: Compactable,

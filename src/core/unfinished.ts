@@ -2,8 +2,8 @@ import type { FailureKind, Reply, ToolSpec } from "./events.ts";
 import { containsTextPatch, containsTextToolCall } from "./leaks.ts";
 
 /**
- * The ways in which a reply with no calls can be unfinished. Each has the note that is sent to the model, how many
- * times it is sent, and the failure that is reported after that.
+ * The ways in which a reply with no calls can be unfinished. Each entry gives the note to send to the model, how many
+ * times to send it, and the failure to report if that does not help.
  */
 export const UNFINISHED = {
   leak: {

@@ -29,7 +29,7 @@ export class Client {
     return exchange({ ...timeouts, send, read: wire.reader(draft), answer: draft }, signal);
   }
 
-  /** `path` is under the base URL, or a whole URL. */
+  /** Sends a GET request. `path` is relative to the base URL, or is a full URL. */
   async get(path: string, query: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
     let answer: JsonObject = {};
     await exchange(
@@ -73,7 +73,7 @@ export class Client {
     };
   }
 
-  /** Loaded for the first request, so that the first screen does not wait for it. */
+  /** Loads the SDK only when a request needs it, so that the first screen does not wait for it. */
   loadSdk(): Promise<OpenAI> {
     const { baseUrl, wire } = this.route;
     this.#sdk ??= import("./http/transport.ts").then(({ createSdk }) => createSdk(this.endpoint, baseUrl, wire));

@@ -11,12 +11,14 @@ export class ContextLimit {
   /** The size learned in this run, from a rejected request or from the token counts that the endpoint reported. */
   found?: number;
   /**
-   * A refusal stated `found` explicitly. A guess or a rate limit is never stored, because the user may soon raise that
-   * limit.
+   * True if an error message stated the size in `found`. Only such a size is stored: a guess may be wrong, and a rate
+   * limit may soon be raised.
    */
   #named = false;
 
-  /** `chosen` is the user's own setting. Only a refusal lowers it. */
+  /**
+   * `chosen` is the window size that the user set. It is lowered only if the endpoint rejects a request as too long.
+   */
   constructor(readonly chosen?: number) {}
 
   size({ window, statedWindow = window }: Quirks): number | undefined {

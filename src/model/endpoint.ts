@@ -11,15 +11,15 @@ export interface Endpoint {
   model: string;
   api?: Api;
   headers?: Record<string, string>;
-  /** Merged into every request body. */
+  /** Extra fields that are merged into every request body. */
   body?: JsonObject;
   reasoningEffort?: string;
   temperature?: number;
   maxOutputTokens?: number;
-  /** Absent unless the user has set it. */
+  /** How long the endpoint may stay silent before a request fails. Absent unless the user has set it. */
   idleTimeoutMs?: number;
   maxRetries: number;
-  /** For gateways that end a stream with neither a finish reason nor `[DONE]`. */
+  /** Accept a reply from a gateway that ends its stream with neither a finish reason nor `[DONE]`. */
   acceptUnfinished?: boolean;
   /** The user has switched tools off, for a model that cannot call them. */
   chatOnly?: boolean;
@@ -40,7 +40,7 @@ interface Hint {
   eagerInput?: true;
   /** On Chat Completions, the stream shows no output while the model is thinking. */
   thinksUnseen?: true;
-  /** `thinking.type` switches thinking on and off. */
+  /** The model has a `thinking.type` field that switches thinking on and off. */
   thinkingSwitch?: true;
   keepsThinking?: true;
   noEffortNone?: true;
@@ -48,16 +48,17 @@ interface Hint {
   noBearer?: true;
 }
 
-/** An Azure deployment's own path, which serves Chat Completions alone. */
+/** Matches the URL path of one Azure deployment. Such a path serves only Chat Completions. */
 export const DEPLOYMENT_PATH = /(?<=\/openai)\/deployments\/([^/]+)\/?$/;
 
 /** The only provider-specific settings. They cover what Reins cannot learn from an endpoint's error messages. */
 const HINTS: Hint[] = [
-  // Without this, tool arguments come in one piece after a silence long enough to reset the connection.
+  // Without `tool_stream`, these hosts send tool arguments in one piece, after a silence so long that the connection is
+  // reset.
   { host: /(^|\.)(z\.ai|bigmodel\.cn)$/, withTools: { tool_stream: true } },
   // These models cache a prompt only if it has cache markers.
   { model: /claude/i, cacheMarkers: true },
-  // So do Alibaba's models on OpenRouter, whose ids are in lower case.
+  // Alibaba's models on OpenRouter, whose ids are in lower case, also need cache markers.
   { model: /^qwen\//, cacheMarkers: true },
   // Claude buffers long tool arguments unless told otherwise, and thinks by default.
   { host: /^api\.anthropic\.com$/, model: /claude/i, eagerInput: true, thinksUnseen: true },
@@ -91,7 +92,7 @@ export const isNearby = (url: URL): boolean =>
   /^(10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}$|^[\w-]+$|\.(local|lan|internal)$/.test(url.hostname);
 
 const USUAL_IDLE_MS = 300_000;
-/** Five tokens a second, which is a large model on a few cores. */
+/** The assumed time that a slow local server needs for each prompt token, as with a large model on a few CPU cores. */
 const READING_MS_PER_TOKEN = 200;
 
 export interface Timeouts {

@@ -12,8 +12,8 @@ export class EndpointError extends Error {
 }
 
 /**
- * The first matching row decides. The body is checked before the status, because gateways choose status codes
- * inconsistently.
+ * Maps an error to its kind. The first matching row is used. The body is checked before the status, because gateways
+ * choose status codes inconsistently.
  */
 const KINDS: [FailureKind, RegExp | ((status: number) => boolean)][] = [
   ["overflow", /Request too large.*Limit \d/is],
@@ -73,7 +73,7 @@ const WINDOW_SIZES = [
   /(?:tokens allowed|context size|context length) (?:of (?:only )?|\()(\d+)/i,
 ];
 
-/** `model` is the one that was asked for. */
+/** Decides which kind of failure an endpoint's error is. `model` is the requested model. */
 export function classify({ body, details }: EndpointError, model = ""): Failure {
   const json = tryJson(body);
   const text = json === undefined ? textOfPage(body) : JSON.stringify(json, withoutNoise);
@@ -94,7 +94,7 @@ export function classify({ body, details }: EndpointError, model = ""): Failure 
 const withoutNoise = (name: string, value: unknown): unknown =>
   name === "input" || (name && value === null) ? undefined : value;
 
-/** Only the title of a web page says anything about this request. */
+/** Reduces an HTML error page to its title, because the rest of the page says nothing about this request. */
 const textOfPage = (body: string): string =>
   /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? body.slice(0, 8000).replace(/<[^>]*>/g, " ")) : body;
 

@@ -33,12 +33,16 @@ function imagesIn({ messages }: Prompt): ExcludablePart[] {
 
 /**
  * Tracks the parts of a conversation that an endpoint refuses, which would otherwise make every later request fail. A
- * refusal rarely says which part it means, so suspects are left out one after another, and stay out only if that helps.
+ * refusal rarely says which part it means, so the suspected parts are left out one after another, and stay out only if
+ * that helps.
  */
 export class Exclusions {
   #proven: ExcludablePart[] = [];
   #accepted: ExcludablePart[] = [];
-  /** The sets of suspects that remain to be tried. The first set is the one that is currently left out. */
+  /**
+   * The sets of suspected images or reasoning that remain to be tried. The first set is the one that is currently left
+   * out.
+   */
   #trial?: { suspects: ExcludablePart[][]; failure: Failure };
 
   apply(prompt: Prompt): Prompt {
@@ -55,7 +59,8 @@ export class Exclusions {
   }
 
   /**
-   * Leaves out the next set of suspects, and describes it. `persists` means that the failure remained after a retry.
+   * Leaves out the next set of suspected parts, and describes it. `persists` means that the failure remained after a
+   * retry.
    */
   tryWithout(prompt: Prompt, failure: Failure, persists: boolean): string | undefined {
     const { kind, status, message } = failure;
@@ -119,7 +124,10 @@ export class Exclusions {
   }
 }
 
-/** All but the newest half, all but the newest quarter, and so on. Dropping many at once breaks the cache less often. */
+/**
+ * Lists growing sets of old images to drop: all but the newest half, all but the newest quarter, and so on. Dropping
+ * many at once breaks the cache less often.
+ */
 function listOlderShares(parts: ExcludablePart[]): ExcludablePart[][] {
   const shares: ExcludablePart[][] = [];
   for (let kept = Math.floor(parts.length / 2); kept > 0; kept = Math.floor(kept / 2))

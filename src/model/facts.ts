@@ -8,7 +8,7 @@ import { EndpointError } from "./errors.ts";
 /** What an endpoint reports about a model. */
 export interface ModelFacts {
   window?: number;
-  /** The most tokens that it can write in one reply. */
+  /** The most tokens that the model can write in one reply. */
   outputLimit?: number;
   /** The server accepts tool definitions, but never passes them to the model. */
   ignoresTools?: boolean;
@@ -39,7 +39,7 @@ export async function lookUpFacts(client: Client, model: string, signal: AbortSi
   const window = windowOf(entry);
   const url = new URL(client.route.baseUrl);
   const statedOutput = findTokenLimit(entry, OUTPUT_FIELDS);
-  // Some lists use such a field for the context window, so a value that large is ignored.
+  // Ignore an output limit above half of the context window, because some model lists put the window in that field.
   const outputLimit = statedOutput && statedOutput <= (window ?? 0) / 2 ? statedOutput : undefined;
   if (!entry || !isNearby(url)) return { window, outputLimit };
   const page = async (path: string, query?: JsonObject): Promise<JsonObject> =>
@@ -53,7 +53,8 @@ export async function lookUpFacts(client: Client, model: string, signal: AbortSi
   if (window || !String(entry.id).includes(":")) return { window, outputLimit };
   const { models } = await page("/api/ps");
   const loaded: JsonObject[] = Array.isArray(models) ? models.filter(isObject) : [];
-  // Models that share their weights are loaded once, under the name that was asked for first.
+  // Ollama loads models that share weights only once, under the first name requested. So a single loaded model may have
+  // another name.
   const only = loaded.length === 1 ? loaded[0] : undefined;
   return { window: windowOf(loaded.find(({ name }) => isSameModel(name, model)) ?? only) };
 }

@@ -3,11 +3,12 @@ import type { Endpoint } from "./endpoint.ts";
 import type { LessonStore, Quirks } from "./lessons.ts";
 
 /**
- * The adjustments ("lessons") learned for one endpoint and model. Each is provisional until a request succeeds with it.
+ * The request adjustments learned from the errors of one endpoint and model. Each is provisional until a request
+ * succeeds with it.
  */
 export class Learner {
   quirks: Quirks;
-  /** The lessons that are saved for later runs. */
+  /** The request adjustments that are saved for later runs. */
   stored: Quirks;
   #proven: Quirks;
   #toStore?: Quirks;
@@ -31,7 +32,7 @@ export class Learner {
     this.quirks = { ...this.quirks, ...lesson };
     if (!lasting) return;
     const before = this.#toStore ?? this.stored;
-    // The list may also hold fields that are left out for this run alone.
+    // Store only the newly learned omissions. The full list may also have fields that are omitted for this run only.
     const omit = lesson.omit && [...(before.omit ?? []), ...lesson.omit.slice(-1)];
     this.#toStore = { ...before, ...lesson, ...(omit && { omit }) };
   }
@@ -49,7 +50,7 @@ export class Learner {
     this.#toStore = undefined;
   }
 
-  /** Returns what was stored. */
+  /** Forgets all learned request adjustments, and returns those that had been stored. */
   forget(): Quirks {
     const { stored } = this;
     if (Object.keys(stored).length > 0) this.store?.keep(this.#key, {});

@@ -8,7 +8,10 @@ export interface Quirks {
   baseUrl?: string;
   api?: Api;
   window?: number;
-  /** The size in the model list when `window` was learned. If it changes, the server has been reconfigured. */
+  /**
+   * The window size that the model list gave when `window` was learned. If it changes, the server has been
+   * reconfigured.
+   */
   statedWindow?: number;
   /** Optional body fields that the endpoint refuses. */
   omit?: string[];
@@ -31,7 +34,7 @@ export interface Quirks {
   singleCalls?: true;
   shortIds?: true;
   bridgeAfterTool?: true;
-  /** Which tools get a simplified schema: those with alternatives at the top level, or all. */
+  /** Which tools get a simplified schema: those with alternatives at the top level, or all tools. */
   plainSchemas?: "alternatives" | "all";
 }
 
@@ -102,12 +105,13 @@ const LESSONS: [RegExp, Quirks][] = [
 
 /** Lists the adjustments that this refusal of `body` suggests, the most likely first. */
 export function inferLessons({ kind, status, raw = "" }: Failure, body: JsonObject, quirks: Quirks): Quirks[] {
-  // Where a refusal called for the Responses API but it is missing, tools still work on chat with reasoning off.
+  // If an error asked for the Responses API but the endpoint lacks it, use Chat Completions with reasoning off, where
+  // tools still work.
   const missing = kind === "path" || status === 501 || /not implemented/i.test(raw);
   if (missing && quirks.api === "responses") return [{ api: "chat", reasoningOff: true }];
   const aboutForm = ["refused", "server", "path", "model", "noTools"].includes(kind);
   const rows = LESSONS.filter(([pattern, { api }]) => aboutForm && pattern.test(raw) && !(api && quirks.reasoningOff));
-  // Going back to fewer simplified schemas would bring the earlier refusal back.
+  // Never simplify fewer tool schemas than before, because the earlier error would come back.
   const lessons = rows
     .map(([, lesson]) => lesson)
     .filter(({ plainSchemas }) => !plainSchemas || quirks.plainSchemas !== "all");
@@ -128,14 +132,14 @@ export function inferOmissions({ kind, raw = "" }: Failure, body: JsonObject, qu
   const objects = kind === "refused" || (kind === "server" && unwanted("").test(raw));
   if (!objects) return [];
   const omissions = optionalFieldsIn(raw, body).map((field) => omitting(field, quirks));
-  // Many gateways refuse a schema's keyword without saying so.
+  // As a last resort, simplify the tool schemas, because many gateways reject a schema keyword without naming it.
   return [...omissions, { plainSchemas: "all" }];
 }
 
 /**
- * Whether a lesson applies to the endpoint in general, and so should be stored. A lesson that turns a feature off is
- * stored only if the refusal says that the feature is unsupported, because a mere mention may concern only this
- * request.
+ * Whether a request adjustment applies to the endpoint in general, and so should be stored. An adjustment that turns a
+ * feature off is stored only if the refusal says that the feature is unsupported, because a mere mention may concern
+ * only this request.
  */
 export function isLasting(
   { omit, noCacheMarkers, outputBudget, raisedLimit, plainSchemas }: Quirks,
@@ -165,12 +169,16 @@ function outputLessons(text: string, body: JsonObject, overflowed: boolean): Qui
   if (outputLimit > 0 && outputLimit < asked) return [{ outputLimit }];
   const affordable = Number(/can only afford (\d+)/.exec(text)?.[1]);
   if (affordable >= MIN_USEFUL_OUTPUT) return [{ outputBudget: affordable }];
-  // Some endpoints count the output limit against the window, where no compaction could make room for it.
+  // Some endpoints count the output limit as part of the context window. If the limit is too large, compacting cannot
+  // help, so lower it.
   const share = Math.floor(Number(parseContextWindow(text)) / 4);
   return overflowed && share < asked ? [{ outputBudget: share }] : [];
 }
 
-/** In the order of mention, since a refusal may go on to list the fields that are allowed. */
+/**
+ * Lists the optional fields that an error mentions, in order. The order matters, because the error may go on to list
+ * the allowed fields.
+ */
 const optionalFieldsIn = (text: string, body: JsonObject): string[] =>
   [...new Set(text.match(/\w+/g))].filter((word) => Object.hasOwn(body, word) && !REQUIRED_FIELDS.includes(word));
 

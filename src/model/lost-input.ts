@@ -5,15 +5,18 @@ import { estimateTokens } from "../util/text.ts";
 
 /** No context window is smaller than this, so a smaller token count has another cause, such as unreported caching. */
 const MIN_WINDOW = 1000;
-/** A fraction of the estimated token count. No real tokenizer produces so few tokens. */
+/**
+ * A reported token count below this fraction of the estimate is implausible, because no real tokenizer produces so few
+ * tokens.
+ */
 const IMPLAUSIBLE_TOKEN_RATIO = 0.25;
 /** Growth below this fraction of the prompt could be hidden by tokens that a gateway adds or removes. */
 const MIN_SIGNIFICANT_GROWTH = 0.1;
 /** A prompt that was cut to fit ends within a few tokens of the window. */
 const CUT_MARGIN = 8;
 /**
- * If the count grew at least this fast relative to the prompt, it comes from an efficient tokenizer, and not from
- * truncation.
+ * If the reported token count grew at least this fast relative to the prompt, it comes from an efficient tokenizer, and
+ * not from truncation.
  */
 const SAME_PACE = 0.95;
 
@@ -24,14 +27,14 @@ export const tokensInPrompt = (prompt: Prompt): number =>
   estimateTokens(setupOf(prompt)) + sum(prompt.messages.map(countMessageTokens));
 
 /**
- * A lower bound: one token per word, or per four Chinese characters. Spaces and punctuation count as zero, because
- * tokenizers compress them.
+ * Returns a lower bound for a text's token count: one token per word, or per four Chinese characters. Spaces and
+ * punctuation count as zero, because tokenizers compress them.
  */
 function fewestTokens(text: string): number {
   return Math.min(text.match(/[a-z\d]+|[\p{L}\p{N}]{1,4}/giu)?.length ?? 0, estimateTokens(text));
 }
 
-/** Reasoning is left out, as many servers never show it to the model again. */
+/** Returns a message's text without its reasoning, because many servers never show it to the model again. */
 function textOf(message: Message): string {
   const calls = message.role === "assistant" ? message.calls.map((call) => call.arguments) : [];
   return [message.text, ...calls].join(" ");
@@ -58,14 +61,14 @@ export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, 
     input / tokensInPrompt(prompt) >
       (SAME_PACE * peak) / tokensInPrompt({ ...prompt, messages: messages.slice(0, since) });
 
-  // A count is rarely a power of two by chance, especially if more tokens than that seem to have been sent.
+  // A token count that equals a power of two suggests truncation, so less other evidence is needed in that case.
   const excess = input === roundWindow ? 1 : 2;
   if (fills(roundWindow) && !cached && tokensInPrompt(prompt) > input * excess && !(excess > 1 && keepsPace()))
     return roundWindow;
 
   // If most of the earlier prompt was read from the server's cache, the server has not truncated it.
   if (peak === 0 || cached > peak * 0.8) return undefined;
-  // If the count has never changed, the server is not really counting.
+  // If the reported token count has never changed, the server is not really counting.
   if (counts.every((count) => count === 0 || count === input)) return undefined;
   const added = messages.slice(since);
   const growth = input - peak + forgettableReasoning(messages, since);
@@ -76,7 +79,9 @@ export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, 
   return due ?? Math.max(peak, input);
 }
 
-/** The reasoning tokens in the count at `index` that a server may have dropped after the user's next message. */
+/**
+ * Returns how many tokens in the usage at `index` are reasoning, which a server may drop after the user's next message.
+ */
 function forgettableReasoning(messages: Message[], index: number): number {
   if (!messages.slice(index).some(({ role }) => role === "user")) return 0;
   const earlier = messages.slice(0, index);
@@ -85,7 +90,9 @@ function forgettableReasoning(messages: Message[], index: number): number {
   return sum(thoughts.map(({ usage, reasoning = "" }) => Math.max(usage.output ?? 0, estimateTokens(reasoning))));
 }
 
-/** Whether the usage fits the prompt without its tools, and is far too small for the prompt with them. */
+/**
+ * Whether the server seems to drop the tool definitions: the reported token count matches the prompt only without them.
+ */
 export function seemsToIgnoreTools(prompt: Prompt, { calls, usage: { input = 0 } }: Reply): boolean {
   if (calls.length > 0 || prompt.messages.some(({ role }) => role === "tool")) return false;
   const without = tokensInPrompt({ ...prompt, tools: [] });

@@ -13,7 +13,7 @@ export interface Price {
 export interface Cost {
   amount: number;
   currency: string;
-  /** Only a figure from the catalogue is an estimate. */
+  /** Where the price came from. A cost based on the price catalogue is only an estimate. */
   source: "user" | "endpoint" | "catalogue";
 }
 
@@ -24,9 +24,11 @@ export interface PricedRequest {
   at?: number;
 }
 
-/** A nearby server that serves one of these is a gateway to a provider. */
+/**
+ * Matches models that only providers host. A local server that offers such a model is really a gateway to a provider.
+ */
 const HOSTED_MODEL = /claude|gpt-\d|(^|\/)o\d|gemini|grok|deepseek|kimi|glm-|minimax/i;
-/** A tag, a size or a file format shows that the user runs the model. */
+/** Matches a tag, a size or a file format in a model's name. These show that the user runs the model locally. */
 const LOCAL_MODEL = /:|gguf|mlx|awq|\db\b/i;
 
 /** What one request's usage cost: by the user's price, the endpoint's figure or the catalogue. Undefined if no price is known. */
@@ -63,13 +65,13 @@ async function estimate(usage: Usage, { model, host, at }: PricedRequest): Promi
   };
   const timestamp = at === undefined ? undefined : new Date(at);
   try {
-    // A gateway that the catalogue lacks is taken to charge the maker's price.
+    // If the catalogue does not know the gateway, assume that it charges the same price as the model's maker.
     const found =
       calcPrice(counts, model, { providerApiUrl: url, timestamp }) ??
       calcPrice(counts, model.slice(model.lastIndexOf("/") + 1), { timestamp });
     return found?.total_price;
   } catch {
-    // It throws for counts that make no sense, such as negative ones. No price is known for those.
+    // The price library throws on invalid token counts, such as negative ones. The price is then unknown.
     return undefined;
   }
 }

@@ -43,7 +43,7 @@ export function withRetries(failure: Failure, { details }: EndpointError, maxRet
   }
   if (waitMs === undefined && (kind === "busy" || kind === "forbidden") && LONG_ALLOWANCE.test(raw))
     return new ModelError({ ...failure, kind: "planLimit" }, { retries: 0 });
-  // A 402 that says when to come back is a throttle.
+  // A 402 response that gives a retry time is a rate limit, and not a lack of credit.
   const retries = details.status === 402 && waitMs !== undefined ? Infinity : (RETRIES[kind] ?? 0);
   return new ModelError(failure, { retries: Math.min(retries, maxRetries), waitMs });
 }
@@ -82,7 +82,10 @@ function waitInWords(body: string): number {
   return total;
 }
 
-/** A time with no time zone is ambiguous, so it is not parsed. The user still sees it in the provider's message. */
+/**
+ * Returns the wait until a reset time in the error message. A time with no time zone is ambiguous, so it is not parsed.
+ * The user still sees it in the provider's message.
+ */
 function waitUntilDate(body: string): number {
   const date = /(?:reset|again|until|regain).{0,30}?(\d{4}-\d\d-\d\d[T ][\d:.]+ ?(?:Z|UTC|[+-]\d\d:?\d\d))/i.exec(
     body,

@@ -7,7 +7,7 @@ import type { Wire } from "./wires/wire.ts";
 
 const WIRES: Record<Api, Wire> = { chat: chatWire, responses: responsesWire, messages: messagesWire };
 
-/** Where requests go, and in which API. */
+/** The base URL that requests go to, and the API that they use. */
 export interface Route {
   api: Api;
   wire: Wire;
@@ -18,7 +18,7 @@ export function routeFor(endpoint: Endpoint, quirks: Quirks): Route {
   const api = endpoint.api ?? quirks.api ?? hintsFor(endpoint).api ?? "chat";
   const { origin, pathname, search } = new URL(endpoint.baseUrl);
   let baseUrl = quirks.baseUrl ? quirks.baseUrl + search : endpoint.baseUrl;
-  // Azure serves this API once for all deployments, under a path that takes no `api-version`.
+  // Azure serves the Responses API for all deployments at one path that takes no `api-version`.
   if (api === "responses" && DEPLOYMENT_PATH.test(pathname))
     baseUrl = origin + pathname.replace(DEPLOYMENT_PATH, "/v1");
   return { api, wire: WIRES[api], baseUrl };
@@ -27,7 +27,7 @@ export function routeFor(endpoint: Endpoint, quirks: Quirks): Route {
 /** The routes to try if the path is wrong: the URL with `/v1` added or removed, and then another API at both URLs. */
 export function otherRoutes(endpoint: Endpoint, quirks: Quirks): Quirks[] {
   const { api, baseUrl } = routeFor(endpoint, quirks);
-  // These are shown and stored, so they leave out the query, which may be secret.
+  // Leave out the URL's query, which may be secret, because these routes are shown and stored.
   const { origin, pathname } = new URL(baseUrl);
   const given = origin + pathname.replace(/\/$/, "");
   const sibling = given.endsWith("/v1") ? given.slice(0, -"/v1".length) : `${given}/v1`;

@@ -3,7 +3,7 @@
 /** `Base`, with the fields of `Extension` added to it or in place of its own. */
 export type Extended<Base, Extension> = Base extends unknown ? Omit<Base, keyof Extension> & Extension : never;
 
-/** As a gateway sends it: any field may be missing, at any depth. */
+/** A value as a gateway may send it: any field may be missing, at any depth. */
 export type Received<Value> = Value extends (infer Item)[]
   ? Received<Item>[]
   : Value extends object

@@ -12,16 +12,16 @@ export interface SimpleCommand {
   literal: boolean;
   /** The command has a redirection other than `2>&1`, `>/dev/null` or a quoted here-document. */
   redirects: boolean;
-  /** Its here-documents and here-strings. */
+  /** The text of the command's here-documents and here-strings. */
   input: string[];
-  /** The commands whose output reaches it through a pipe or a substitution. */
+  /** The commands whose output reaches this command through a pipe or a substitution. */
   fedBy: SimpleCommand[];
 }
 
 export interface CommandLine {
   /** Every simple command, however deeply nested. */
   commands: SimpleCommand[];
-  /** Only simple commands joined by `;`, `&&`, `||` and `|`, and no parse error. */
+  /** True if the line parses without error, and has only simple commands joined by `;`, `&&`, `||` and `|`. */
   plain: boolean;
   /** The targets of output redirections. */
   writesTo: string[];

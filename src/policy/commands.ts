@@ -92,15 +92,15 @@ function judgeSyntax(
   return plain && !misread && commands.length > 0 ? undefined : { action: "ask", reason: "notLiteral" };
 }
 
-/** A pattern such as `curl * | sh` spans several commands. */
+/** Checks deny patterns against the whole line, because a pattern such as `curl * | sh` spans several commands. */
 function judgeWholeLine(source: string, { deny }: PolicyContext): Judgement | undefined {
   const rule = deny.find((each) => /[|;&>]/.test(each) && forbidsLine(each, source));
   return rule === undefined ? undefined : { action: "deny", reason: "denyRule", rules: [rule] };
 }
 
 /**
- * A command that names a forbidden file is denied in every mode. One that names a likely secret file needs approval,
- * unless a user's rule or `full` mode allows the command.
+ * A command that names a forbidden file is denied in every mode. A command that names a likely secret file needs
+ * approval, unless a user's rule or `full` mode allows the command.
  */
 function judgeSecrets(
   command: Inner,
@@ -132,7 +132,7 @@ function judgeRisk(
   const { commands, writesTo } = unwrap(command);
   const threats = commands.flatMap((inner) => {
     const threat = findThreat(inner.words, folders) ?? downloadThreat(inner);
-    // A wrapper or an expansion could add further paths.
+    // The command's paths are fully known only if it has no wrapper and no shell expansion, which could add more paths.
     const isPlain = command.literal && commands.length === 1;
     const isOwn = sandboxed && isPlain && deletesOnlyMadeFolders(threat, context, folders);
     folders.follow(inner.words);

@@ -2,9 +2,9 @@ import type { Mode } from "../core/events.ts";
 import type { PathGlob } from "../util/path-globs.ts";
 import type { Platform } from "../util/paths.ts";
 
-/** Everything that a verdict depends on. */
+/** Everything that the permission policy needs in order to judge a call. */
 export interface PolicyContext {
-  /** By default the current platform. */
+  /** The operating system whose path rules apply. The default is the current one. */
   platform?: Platform;
   mode: Mode;
   workspace: string;
@@ -18,14 +18,14 @@ export interface PolicyContext {
   secret: readonly PathGlob[];
   /** Paths that must not change, in any mode. */
   protect: readonly PathGlob[];
-  /** If there are any, no other path may change, in any mode. */
+  /** If this list is not empty, only these paths may change, in any mode. */
   only?: readonly PathGlob[];
   /**
    * The `host:` rules that the user approved for fetching in this conversation. They give commands no network access.
    */
   fetchedHosts?: readonly string[];
   sandboxReady: boolean;
-  /** The user has answered a card with "in the sandbox from now on". */
+  /** The user chose "in the sandbox from now on" on an approval card. */
   sandboxChosen: boolean;
   /** Folders outside the workspace that may be read without asking. */
   readable: readonly string[];
@@ -34,6 +34,6 @@ export interface PolicyContext {
   /** Whether a real path is, or is inside, a folder that this conversation created. */
   isInMadeFolder?(path: string): boolean;
   realPath(path: string): string;
-  /** Returns an empty list if the path is not a folder. */
+  /** Lists a folder's entries. Returns an empty list if the path is not a folder. */
   entriesIn(folder: string): { name: string; kind: "file" | "folder" | "link" }[];
 }

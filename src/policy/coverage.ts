@@ -25,7 +25,7 @@ export function judgeByRules(command: SimpleCommand, context: PolicyContext, fol
   const words = expanded.filter((each) => Array.isArray(each)).flat();
   const intent = classifyCommand(words, reach.isFile);
 
-  // An exact rule does not include the here-document, which could be a whole program.
+  // A rule for the exact command does not cover its here-document, which could be a whole program.
   const hasUnseenPart = input.length > 0 && intent instanceof Unusual;
   const rule = context.allow.find((each) => covers(each, command) && !(hasUnseenPart && isExact(each)));
   if (rule) return { action: "allow", reason: "rule", rules: [rule] };

@@ -68,7 +68,7 @@ function treesDeletedBy(words: string[], operands: string[]): string[] | undefin
   const program = programOf(words);
   const args = words.slice(1);
   if (program === "rimraf" || (program === "rm" && hasFlag(args, "--recursive", /[rR]/))) return operands;
-  // The forms that cmd and PowerShell use.
+  // Recognise the recursive delete commands of cmd and PowerShell.
   if (
     /^(rd|rmdir|del|erase|ri|remove-item)$/.test(program) &&
     args.some((arg) => /^(\/+\w)*\/+s(\/+\w)*$|^-r/i.test(arg))

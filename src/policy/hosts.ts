@@ -14,7 +14,7 @@ export const isHostRule = (rule: string): boolean => rule.startsWith(PREFIX);
 
 export const hostRule = ({ host, port }: Address): string => `${PREFIX}${host}${port ? `:${port}` : ""}`;
 
-/** Undefined unless the rule is `host:NAME` or `host:NAME:PORT`. */
+/** Parses the address in a rule. Returns undefined unless the rule is `host:NAME` or `host:NAME:PORT`. */
 export function addressIn(rule: string): Address | undefined {
   const [, name, port] = /^host:([^\s/:@*?#]+|\[[\da-f:]+\])(?::(\d{1,5}))?$/i.exec(rule) ?? [];
   const host = name && canonicalHost(name);
@@ -33,7 +33,7 @@ function canonicalHost(name: string): string | undefined {
 export function findRuleAllowingHost(rules: readonly string[], name: string, port: number): string | undefined {
   const host = canonicalHost(name);
   return rules.find((rule) => {
-    // Only Claude Code's deny rules can hold a wildcard.
+    // Match a wildcard host. Only deny rules imported from Claude Code can have one.
     if (rule.startsWith(`${PREFIX}*`)) return `.${host}`.endsWith(rule.slice(PREFIX.length + 1));
     const address = addressIn(rule);
     return address !== undefined && address.host === host && (address.port ?? port) === port;

@@ -22,7 +22,7 @@ export interface Intent {
 }
 
 const SUBCOMMAND = /^[a-z][a-z\d:_-]*$/;
-/** A project's own copy of a known tool. */
+/** Matches the path of a project's own copy of a known tool. */
 const LOCAL_TOOL = /^(\.\/)?((\.?venv\/(bin|Scripts)|node_modules\/\.bin)\/(?<name>[\w.-]+)|(?<wrapper>gradlew|mvnw))$/;
 /** These ways to start pytest all run the project's own code, so one rule covers them all. */
 const PYTEST = /^(\.\/)?(\.?venv\/bin\/)?(python3? -m )?pytest$/;
@@ -90,7 +90,7 @@ function classifyKnownProgram(program: Program, args: string[], isFile: (word: s
   const listed = Object.hasOwn(subcommands, word) ? subcommands[word] : undefined;
   const subcommand = listed ?? (isScript ? scripts : undefined);
   if (!subcommand) throw new Unusual();
-  // A package manager also runs an installed program by its name.
+  // A package manager can also run an installed program by name, as in `yarn jest`.
   const intent =
     !listed && isKnown(word)
       ? classifyWords(rest, isFile, true)
@@ -124,7 +124,7 @@ function classifyOperands(program: Program, args: string[]): Intent {
       return { rules: [[]], paths: [...paths, ...read.operands] };
     case "name":
       if (first === undefined) throw new Unusual();
-      // With unlisted flags before it, the first operand may be a flag's value.
+      // If unknown flags come before the first operand, that operand may really be a flag's value.
       if (program.loads !== undefined && (first !== args[0] || OPEN_ENDED.test(first))) throw new Unusual();
       return { rules: [[first]], paths: [...paths, first, ...others] };
     case "goals":
@@ -139,7 +139,7 @@ function classifyOperands(program: Program, args: string[]): Intent {
 }
 
 function goalsIn({ operands, flags }: Arguments): string[][] {
-  // `make -j 4` has no goal named 4.
+  // Leave out numbers and assignments. For example, the 4 in `make -j 4` is not a goal.
   const goals = operands.filter((word) => !isHarmlessAssignment(word) && !(flags.has("-j") && /^\d+$/.test(word)));
   const odd = goals.find((goal) => goal.includes("=") || /^(deploy|publish|install)/.test(goal));
   if (odd !== undefined) throw new Unusual(odd);
@@ -155,7 +155,7 @@ function sweepOf({ recursive, flags = "" }: Program, read: Arguments, files: str
   return {
     folders: files.length > 0 ? files : ["."],
     only,
-    // Which of two patterns wins depends on their order.
+    // Ignore `--exclude` if there is also an include pattern, because which one wins depends on their order.
     except: only.length > 0 ? [] : values("--exclude"),
     hidden: !isRipgrep || only.length > 0,
     followsLinks: !isRipgrep && (recursive === "" || read.flags.has("-R")),

@@ -28,7 +28,8 @@ export function judgeNamedFiles(
     if (!Array.isArray(expanded) && expanded.reason !== "tooWide") return expanded;
   }
   const operands = words.slice(1).filter((word, i) => !EXCLUSION.test(word) && !/^--exclude$/.test(words[i] ?? ""));
-  // Inline code names its files in quotes. In any other program's argument, quoted text is prose.
+  // Look for quoted file names only in an interpreter's inline code. In other programs' arguments, quoted text is
+  // prose.
   const code = isInterpreter(program) ? [...operands, ...input] : [];
   const quoted = code.flatMap((text) => text.match(/(?<=["'`])[^"'`\s]{1,255}(?=["'`])/g) ?? []);
   const names = [...operands.map((word) => word.replace(/^@/, "")), ...quoted, ...assignments];

@@ -4,7 +4,8 @@ export const isOtherShell = (program: string): boolean => /^(cmd|powershell|pwsh
 const OWN_OPTIONS = /^(\/\/?[a-z](:\w+)?|-.*|bypass|unrestricted|remotesigned|call|start|do)$/i;
 
 /**
- * Roughly splits such a command line into commands. The result is used only to find dangers and to match deny rules.
+ * Roughly splits a cmd or PowerShell command line into commands. The result is used only to find dangers and to match
+ * deny rules.
  */
 export function guessCommands(args: string[]): string[][] {
   const commands = args.join(" ").split(/[;&|(){}\n]+/);

@@ -44,7 +44,8 @@ export function findPathGuard(
 ): "secret" | "protected" | undefined {
   const components = componentsOf(path, workspace, platform);
   if (holdsCredentials(components) || findGlob(secret, path)) return "secret";
-  // Copies of a workspace are kept in Reins's home. Only the one that is being worked in is open.
+  // Workspace copies are stored in Reins's home folder. Only the copy that is the current workspace is exempt from its
+  // protection.
   const isCopy = isInside(workspace, pathsOf(platform).join(reinsHome, "copies"), platform);
   const isReinsOwn = mayBeInside(path, reinsHome, platform) && !(isCopy && isInside(path, workspace, platform));
   return isReinsOwn || components.some((part) => PROTECTED_NAMES.includes(part)) ? "protected" : undefined;
@@ -56,7 +57,8 @@ export function denyPath(setting: "secret" | "protect", { typed }: PathGlob): Ju
 
 export function judgePath({ kind, path, named }: Extract<Effect, { path: string }>, context: PolicyContext): Judgement {
   const { mode, readable, settingsFiles, platform } = context;
-  // Writes are denied too, because a diff or an error message would reveal the file's content.
+  // Deny writing a forbidden file as well as reading it, because a diff or an error message would reveal the file's
+  // content.
   const forbidden = findGlob(context.secret, path, named);
   if (forbidden) return denyPath("secret", forbidden);
   const fixed = kind === "write" ? findGlob(context.protect, path, named) : undefined;

@@ -5,7 +5,7 @@ export interface Program {
    * flag's value: `=` for text, `@` for a path, and `?` for optional text that must be attached to the flag.
    */
   flags?: string;
-  /** Its flags are words with one dash, as in `find -name`. */
+  /** The program's flags are words with one dash, as in `find -name`. */
   wordFlags?: true;
   /** For a program with too many flags to list: the flags that load other code, in addition to `LOADS_CODE`. */
   loads?: string;
@@ -15,7 +15,7 @@ export interface Program {
    * runs.
    */
   operands?: "text" | "none" | "onePath" | "pattern" | "name" | "goals" | "command";
-  /** What the first operand has to look like. */
+  /** The pattern that the first operand must match. */
   first?: RegExp;
   /** The flags that make the program read folders recursively. An empty string means that it always does. */
   recursive?: string;
@@ -241,7 +241,7 @@ export const LOADS_CODE =
 /** These flags select a built-in component if their value is a plain word, and otherwise load a code file. */
 export const MAY_LOAD_CODE = /^(--(reporters?|format|formatter|env|environment|pool)|-[Rf])$/;
 
-/** Subcommands and goals after which the arguments decide what is installed, run, sent or destroyed. */
+/** Subcommands and goals whose arguments decide what is installed, run, sent or destroyed. */
 export const OPEN_ENDED =
   /^(i|in|install|add|ci|get|up|update|upgrade|remove|rm|un|uninstall|link|create|init|new|run|exec|eval|x|dlx|node|sh|bash|shell|repl|ssh|push|pull|fetch|clone|publish|deploy|login|config|set|global|workspaces?|plugin|delete|destroy|drop|reset|purge|prune|apply)$/;
 

@@ -26,7 +26,7 @@ export class Reach {
   constructor(
     private readonly context: PolicyContext,
     private readonly folders: WorkingFolders,
-    /** With "secrets", it objects only to secret and forbidden files that exist. */
+    /** If this is "secrets", only secret and forbidden files that exist are reported. */
     private readonly concern: "all" | "secrets" = "all",
   ) {
     this.#paths = pathsOf(folders.platform);
@@ -106,7 +106,7 @@ export class Reach {
     if (word.length > MAX_PATH_LENGTH || word.includes("\n")) return undefined;
     const real = context.realPath(path);
     const forbidden = findGlob(context.secret, path, real);
-    // The sandbox does not show the logins in the home folder, so there is nothing to ask about.
+    // No approval is needed for credential files in the home folder, because the sandbox hides them.
     const isHidden = wayTo(real, context.userHome, context.platform).match(/^\.[^.]/) && !isInWorkspace(real, context);
     if (isHidden && !forbidden) return undefined;
     const isSecret = forbidden || [path, real].some((each) => findPathGuard(each, context) === "secret");

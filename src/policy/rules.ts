@@ -6,12 +6,12 @@ import { addressIn, isHostRule } from "./hosts.ts";
 import { PROGRAMS } from "./programs.ts";
 import { programOf } from "./wrappers.ts";
 
-/** Ends a rule that covers one exact command and no longer one. */
+/** The suffix of a rule that allows only this exact command, with no further arguments. */
 const EXACT = " $";
-/** Starts a rule that covers every spelling of one kind of command. */
+/** The prefix of a rule that covers every spelling of one kind of command. */
 const LIKE = "like:";
 
-/** Starts a deny rule in which `*` stands for any text. Only Claude Code's settings have such rules. */
+/** The prefix of a deny rule in which `*` stands for any text. Only Claude Code's settings have such rules. */
 const PATTERN = "pattern:";
 
 type Words = Pick<SimpleCommand, "words" | "globs">;
@@ -20,7 +20,9 @@ export const toolRule = (name: string): string => `tool:${name}`;
 
 export const patternRule = (pattern: string): string => PATTERN + pattern;
 
-/** Each `*` matches any text. There is no backtracking, so no pattern can be slow. */
+/**
+ * Matches text against a pattern in which `*` stands for any text. There is no backtracking, so no pattern can be slow.
+ */
 export function matchesWildcards(pattern: string, text: string): boolean {
   const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();
@@ -97,7 +99,10 @@ function mayBeSubcommand(wanted: string, [typed = "", ...args]: string[]): boole
   return args.slice(0, surely + 1).includes(wanted);
 }
 
-/** Undefined if the rule is not one simple, literal command. Only an exact rule may hold a glob. */
+/**
+ * Parses a rule's command. Returns undefined if the rule is not one simple, literal command. Only an exact rule may
+ * hold a glob.
+ */
 function commandIn(rule: string): Words | undefined {
   const text = rule.slice(rule.startsWith(LIKE) ? LIKE.length : 0, isExact(rule) ? -EXACT.length : undefined);
   const { commands, plain } = parseCommandLine(text);
@@ -112,7 +117,8 @@ function formatWords({ words, globs }: Words): string {
   const spell = (quoted: (word: string) => string): string =>
     words.map((word, i) => globs[i] ?? quoted(word)).join(" ");
   const plain = spell(quoteWord);
-  // Unquoted, some words would read as a keyword, an assignment or another kind of rule.
+  // Check that the words keep their meaning without quotes. Some would be parsed as a keyword, an assignment or another
+  // kind of rule.
   const holds = isDeepStrictEqual(commandIn(plain + EXACT)?.words, words) && !/^(tool|host|like):/i.test(plain);
   return holds ? plain : spell(quoteAlways);
 }

@@ -8,7 +8,7 @@ export const isInterpreter = (program: string): boolean =>
   isOtherShell(program) ||
   /^(node|deno|python[\d.]*|py|perl|ruby|php|lua|[cw]script|mshta|osascript|tsx|g?awk|sed)$/.test(program);
 
-/** Programs that run another, each with its options that take a value. */
+/** Programs that run another program, each with its options that take a value. */
 const WRAPPERS = new Map(
   Object.entries({
     env: "-u -C --unset --chdir",
@@ -36,7 +36,7 @@ const WRAPPERS = new Map(
   }),
 );
 
-/** Package managers that do the same under a subcommand. */
+/** Matches the package manager subcommands that run another program, such as `npm exec`. */
 const RUNNERS = /^((npm|pnpm|yarn|bundle) (exec|dlx)|(npm|bun) x|(uv|poetry|pipenv|pipx) run)$/;
 
 /** The program's name, without its folder, its Windows extension, or the `@version` that `npx` accepts. */

@@ -3,17 +3,17 @@ import { createInterface } from "node:readline";
 import type { Processes } from "../system/processes/processes.ts";
 import { joinNamespaces, listMounted, type Overlay, planNamespaces } from "./namespaces.ts";
 
-/** Runs in the new namespace, and holds it until its input closes. */
+/** A shell script that runs in the new namespace, and keeps the namespace alive until its stdin closes. */
 const HOLD = 'echo "$$"; read -r _';
 
 /**
- * A mount namespace in which a copy shows folders of the original, such as `node_modules`, through overlays. That takes
- * no time and no room, and every write goes to the copy's own layer. It ends with its processes.
+ * A mount namespace in which a workspace copy sees folders of the original, such as `node_modules`, through overlays.
+ * Nothing is copied, and every write goes to the copy's own layer. The namespace ends when its processes do.
  */
 export class BorrowedFolders {
   private constructor(private readonly pid: number) {}
 
-  /** Undefined unless every overlay could be mounted. */
+  /** Mounts the overlays. Returns undefined if any of them cannot be mounted. */
   static async mount(overlays: Overlay[], processes: Processes): Promise<BorrowedFolders | undefined> {
     const argv = [...(await planNamespaces(overlays, processes, true)), "sh", "-c", HOLD];
     const env = { PATH: process.env.PATH };
@@ -27,12 +27,12 @@ export class BorrowedFolders {
     return undefined;
   }
 
-  /** Put before a command, the result runs it with the overlays. It keeps the network that it had. */
+  /** A command prefix that runs a command with the overlays mounted. The command's network is unchanged. */
   get join(): string[] {
     return joinNamespaces(this.pid).filter((word) => word !== "--net");
   }
 
-  /** Where this process finds a path as commands see it. */
+  /** Converts a path as commands see it to the path at which this process can reach the same file. */
   reach(path: string): string {
     return `/proc/${this.pid}/root${path}`;
   }

@@ -9,7 +9,10 @@ import type { Layout } from "./layout.ts";
 import { unixSockets } from "./sockets.ts";
 
 export interface Mounts extends Layout {
-  /** A folder outside the sandbox. Its `tmp` stands for `/tmp`, and the stand-ins for files are put beside that. */
+  /**
+   * A folder outside the sandbox. Its `tmp` subfolder is mounted as `/tmp`, and it also holds the files that replace
+   * hidden ones.
+   */
   scratch: string;
   caches: CacheMount[];
 }
@@ -19,14 +22,22 @@ interface Mount {
   args: string[];
 }
 
-/** Root keeps its rights over other users' files, as far as the mounts are writable. */
+/**
+ * The capabilities that root keeps in the sandbox, so that it can still change other users' files on writable mounts.
+ */
 const ROOT_KEEPS = ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"];
-/** The sockets of Docker and the desktop session live here, and they lead out. */
+/**
+ * This folder is hidden, because it has the sockets of Docker and the desktop session, which would let a command escape
+ * the sandbox.
+ */
 const RUN = "/run";
-/** bubblewrap takes 9,000 arguments at most. */
+/** Limits on the number of mounts that hide forbidden paths, because bubblewrap takes at most 9,000 arguments. */
 const MAX_FORBIDDEN = { named: 300, outermost: 1500 };
 
-/** The arguments that confine a program. The network is the one that it is started in. */
+/**
+ * Returns the bubblewrap arguments that confine a program. The program stays in the network namespace in which it is
+ * started.
+ */
 export function bubblewrap(mounts: Mounts, folder: string, privileged: boolean): string[] {
   const user = privileged
     ? ROOT_KEEPS.flatMap((capability) => ["--cap-add", capability])
@@ -57,14 +68,15 @@ function listMountArguments({ scratch, caches, ...layout }: Mounts): string[] {
   const hiddenFolders = [...hidden.filter(isFolder), ...forbidden.folders];
   const sockets = unixSockets().filter((path) => !isCovered(path, layout, caches));
   const blanks = [...hidden.filter((path) => !isFolder(path)), ...sockets];
-  // As a mount point, a folder of git's cannot be swapped for a copy with other hooks.
+  // Make each git folder a mount point, so that a command cannot replace it with a copy that has other hooks.
   const pinned = guarded.flatMap((path) =>
     listFoldersBetween(
       gitFolders.find((git) => isInside(path, git)),
       path,
     ),
   );
-  // In a folder that is visible anyway, the path may be a link, and bubblewrap cannot mount on one.
+  // Mount a path only if its folder is hidden. In a visible folder the path may be a link, and bubblewrap cannot mount
+  // on a link.
   const needsPlace = (path: string): boolean => isCovered(dirname(path), layout, caches);
   const copyTops = layout.copy && !roots.includes(layout.copy.top) ? [layout.copy.top] : [];
   const mounts: Mount[] = [
@@ -80,12 +92,13 @@ function listMountArguments({ scratch, caches, ...layout }: Mounts): string[] {
       path: needsPlace(path) ? path : realPath(path),
       args: ["--ro-bind", writeStandIn(scratch, text)],
     })),
-    // A device cannot be opened there. If the file looked empty instead, git would commit it as empty.
+    // Cover each forbidden file with a device that cannot be opened. If the file looked empty instead, git would commit
+    // it as empty.
     ...forbidden.files.map((path) => ({ path, args: ["--ro-bind", "/dev/null"] })),
   ];
   const stillHidden = hiddenFolders.filter((path) => !roots.includes(path)).map((path) => ({ path }));
   return [
-    // The deepest mount decides.
+    // Sort the mounts so that deeper paths come later and override their parents.
     ...mirrorMounts(mounts, layout.copy)
       .sort((a, b) => a.path.length - b.path.length)
       .flatMap(({ path, args }) => [...args, path]),

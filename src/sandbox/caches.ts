@@ -8,7 +8,7 @@ import { isInside } from "../util/paths.ts";
 import { listSecretsIn } from "./home.ts";
 import type { Overlay } from "./namespaces.ts";
 
-/** `~/.cache` also holds logins and browsers' data, so only these parts of it are shown. */
+/** `~/.cache` also holds credentials and browser data, so the sandbox sees only these parts of it. */
 const BUILD_CACHES =
   `pip uv pypoetry pdm pipenv hatch virtualenv pre-commit go-build golangci-lint staticcheck node node-gyp
   yarn pnpm deno typescript prisma ms-playwright Cypress puppeteer electron composer coursier bazelisk ccache sccache zig
@@ -22,7 +22,7 @@ const CACHES: { name: string; usual: string; variable?: string; parts?: string[]
   { name: "yarn", usual: ".yarn/berry", variable: "YARN_GLOBAL_FOLDER" },
   { name: "bun", usual: ".bun/install/cache", variable: "BUN_INSTALL_CACHE_DIR" },
   { name: "cargo", usual: ".cargo", variable: "CARGO_HOME" },
-  // `~/go/src` holds other projects.
+  // Share only parts of `~/go`, because `~/go/src` holds other projects.
   { name: "go", usual: "go", variable: "GOPATH", parts: ["pkg", "bin"] },
   { name: "maven", usual: ".m2/repository" },
   { name: "maven-wrapper", usual: ".m2/wrapper" },
@@ -61,7 +61,7 @@ export class Caches {
       const named = given && isAbsolute(given) ? given : join(home, usual);
       const real = realPath(named);
       if (roots.some((root) => isInside(real, root)) || isInside(folder, real)) continue;
-      // A missing folder can be made only within the home folder, which the sandbox replaces.
+      // A missing cache folder can be created only within the home folder, which the sandbox replaces.
       const hasPlace = existsSync(real) || (isInside(real, home) && existsSync(home) && home !== "/");
       const path = hasPlace ? real : `/tmp/.caches/${name}`;
       if (variable && path !== named) this.env[variable] = path;
@@ -71,7 +71,7 @@ export class Caches {
     }
   }
 
-  /** A cache whose overlay is not among `mounted` is read-only. */
+  /** Lists the cache mounts. A cache whose overlay is not among `mounted` is read-only. */
   listMounts(mounted: Overlay[]): CacheMount[] {
     return this.#caches.flatMap(({ name, path, parts }) => {
       const overlay = mounted.find(({ lower }) => lower === path);

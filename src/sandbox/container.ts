@@ -56,7 +56,7 @@ const SUPERVISOR = `
  */
 const IN_FOREGROUND = 'stty susp undef; set -m; eval "$1" && "$BASH" --norc -c "$2" bash; exit $?';
 
-/** Making named pipes takes a process, so they are made several at a time. */
+/** How many named pipes are created at once. Creating them needs a process, so it is done in batches. */
 const PIPE_BATCH = 32;
 const STOP_TIMEOUT_MS = 1000;
 
@@ -99,7 +99,10 @@ export class Container {
     });
   }
 
-  /** `confine` ends with bubblewrap's arguments. `control` is a folder of its own, outside the sandbox. */
+  /**
+   * Starts a container. `confine` is the command line that ends with bubblewrap's arguments. `control` is a dedicated
+   * folder outside the sandbox.
+   */
   static async start(
     confine: string[],
     control: string,
@@ -152,7 +155,7 @@ export class Container {
       const innerPid = await Promise.race([ended.then(() => undefined), started]);
       const pid = innerPid === undefined ? undefined : this.#findOuterPid(innerPid);
       if (pid !== undefined) await endTree(pid);
-      // The command may have killed the shell that reports its end.
+      // Wait only for a limited time, because the command may have killed the shell that reports its end.
       await Promise.race([ended, sleep(STOP_TIMEOUT_MS, undefined, { ref: false })]);
       command.onEnded({ signal: "SIGKILL" });
     };
@@ -199,7 +202,10 @@ export class Container {
     this.#sparePipes.push(...names);
   }
 
-  /** Processes have other ids in the container. A command is a child of the supervisor's child, or of the supervisor. */
+  /**
+   * Converts a process id in the container to the id outside it. A command is a child or a grandchild of the
+   * supervisor.
+   */
   #findOuterPid(innerPid: number): number | undefined {
     const children = listChildren(this.child.pid).flatMap(listChildren);
     const hasId = new RegExp(`^NSpid:.*\\s${innerPid}$`, "m");
@@ -225,7 +231,7 @@ const readProc = (pid: number | undefined, name: string): string =>
 const listChildren = (pid: number | undefined): number[] =>
   (readProc(pid, `task/${pid}/children`).match(/\d+/g) ?? []).map(Number);
 
-/** Also true for a process that has just ended. */
+/** Whether the process is the container's supervisor. Also returns true for a process that has just ended. */
 function isSupervisor(pid: number): boolean {
   const line = readProc(pid, "cmdline");
   return line === "" || line.includes("reins_script");

@@ -5,7 +5,10 @@ import { isInside } from "../util/paths.ts";
 import type { BorrowedFolders } from "./borrowed-folders.ts";
 import { isPrivileged, succeeds } from "./namespaces.ts";
 
-/** Shows commands a copy at the original's path, so that editable installs and absolute paths run the copy's code. */
+/**
+ * Makes a workspace copy appear to commands at the original's path, so that editable installs and absolute paths run
+ * the copy's code.
+ */
 export class CopyView {
   borrowed?: BorrowedFolders;
   #isShown = false;
@@ -18,25 +21,28 @@ export class CopyView {
     readonly fill: () => Promise<unknown>,
   ) {}
 
-  /** Whether this machine can do it. Until this has settled, the other methods assume that it cannot. */
+  /**
+   * Whether this machine can mount a copy at the original's path. Until this resolves, the other methods assume that it
+   * cannot.
+   */
   check(): Promise<boolean> {
     this.#checked ??= this.#probe();
     return this.#checked;
   }
 
-  /** The path by which commands know a place in the copy. */
+  /** Converts a path in the copy to the path that commands see. */
   show(path: string): string {
     return this.#isShown ? toOrigin(path, this.copy) : toCopy(path, this.copy);
   }
 
-  /** Put before an unconfined command that starts in `folder`. */
+  /** Returns the command prefix that shows the copy to an unsandboxed command that starts in `folder`. */
   enter(folder: string): string[] {
     return this.#isShown ? this.#mount(folder) : [];
   }
 
   #mount(folder: string): string[] {
     const { top, originTop } = this.copy;
-    // The namespace of the overlays makes an ordinary user look like root, which a command must not notice.
+    // Restore the real user id, because the overlays' namespace makes an ordinary user look like root.
     const asUser = ["--unshare-user", "--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())];
     const start = this.borrowed ? [...this.borrowed.join, "bwrap", ...(isPrivileged() ? [] : asUser)] : ["bwrap"];
     return [...start, "--dev-bind", "/", "/", "--bind", top, originTop, "--chdir", folder];
@@ -49,7 +55,10 @@ export class CopyView {
   }
 }
 
-/** Repeats a sandbox's mounts within a copy at the original's path, in place of those within the original itself. */
+/**
+ * Repeats each sandbox mount inside the workspace copy at the original's path, replacing the mounts inside the
+ * original.
+ */
 export function mirrorMounts<Mount extends { path: string }>(mounts: Mount[], copy: CopyPlace | undefined): Mount[] {
   if (!copy) return mounts;
   const inCopy = mounts.filter(({ path }) => isInside(path, copy.top));

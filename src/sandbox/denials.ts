@@ -12,12 +12,12 @@ import type { CacheMount } from "./caches.ts";
 import { listLogins } from "./home.ts";
 import type { Layout } from "./layout.ts";
 
-// The system does not tell what it refused, so the command's own complaint is read.
-// Error codes count only as whole words: "ModuleNotFoundError" holds ENOTFOUND.
+// Matches the error messages of a blocked write. The system does not report what it blocked, so the command's output is
+// searched. Error codes must be whole words, because "ModuleNotFoundError" contains ENOTFOUND.
 const REFUSED_WRITE =
   /read-only file ?system|resource busy|(?:not|isn't) writ(?:e)?able|\b(?:EROFS|EBUSY)\b|只读文件系统|设备或资源忙/i;
 const BUSY = /busy|忙/i;
-/** macOS refuses a write, a hidden file and the network in the same words. */
+/** macOS gives the same error for a blocked write, a hidden file and a blocked connection. */
 const REFUSED_ON_MAC = /operation not permitted|\bEPERM\b|不允许的操作/i;
 const ABOUT_NETWORK = /connect|socket|listen|bind|sendto/i;
 const PATH = /['"`‘“]([^'"`’”\n]*[/.][^'"`’”\n]*)['"`’”]|(?<![\w/.:-])((?:~|\.[\w.]*)?\/[^\s'"`:,;)]+|\.mcp\.json)/g;
@@ -30,22 +30,22 @@ const REFUSED_CONNECTION = /refused|failed to connect|couldn't connect|could not
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?:[:/]|[^\n]{0,30}?port[ =])(\d{2,5})/gi;
 const NO_SOCKET =
   /cannot connect to the docker daemon|(\.sock|\.s\.PGSQL)[^\n]*(refused|no such file)|\b(ECONNREFUSED|ENOENT)\b[^\n]*\.sock/i;
-/** Changing these is for the system's own tools. */
+/** System folders. Reins never offers to make these writable in the sandbox. */
 const SYSTEM =
   /^(\/private)?\/(usr|etc|bin|sbin|lib\w*|System|Library|Applications|boot|proc|sys|dev|run|var(?!\/(tmp|www)\/))(\/|$)/;
-/** Some tools name the path a few lines above the cause. */
+/** How many lines above an error are searched for its path, because some tools print the path first. */
 const LINES_ABOVE = 4;
 const READ_CHARACTERS = 50_000;
 const MAX_DENIALS_PER_KIND = 3;
 
 interface Surroundings {
-  /** Whether a port is one of this machine's that the sandbox cannot reach. */
+  /** Whether a server on this machine listens on the port and the sandbox cannot reach it. */
   isShut?(port: number): boolean;
   caches?: CacheMount[];
   platform?: Platform;
 }
 
-/** What the sandbox has blocked, as far as a command's output tells. */
+/** Works out from a command's output what the sandbox blocked. */
 export function findSandboxDenials(
   output: string,
   folder: string,
@@ -80,7 +80,7 @@ export function findSandboxDenials(
   ];
 }
 
-/** The paths that the lines with a certain complaint name. */
+/** Lists the paths that are named in the output lines which match the error pattern `complaint`. */
 function listNamedPaths(lines: string[], complaint: RegExp, folder: string): string[] {
   const complaints = lines.filter((line) => complaint.test(line)).slice(0, 20);
   return [...new Set(complaints.flatMap(listPathWords).map((word) => resolveTyped(folder, word)))];
@@ -93,7 +93,7 @@ function listPathWords(line: string): string[] {
   return [...relative, ...words];
 }
 
-/** A path that exists on this machine, or whose folder does, and that the sandbox does not show. */
+/** Finds a path in the output that the sandbox hides, although the path or its folder exists on this machine. */
 function findHidden(lines: string[], folder: string, layout: Layout, caches: CacheMount[]): SandboxDenial[] {
   const walls = listNamedPaths(lines, NOT_THERE, folder).flatMap((named): SandboxDenial | [] => {
     const home = realPath(homedir());
@@ -115,7 +115,10 @@ function findForbidden(lines: string[], folder: string, { forbidden }: Layout): 
   return blocked.slice(0, MAX_DENIALS_PER_KIND).map((path) => ({ kind: "forbidden", path }));
 }
 
-/** SQLite does not say which file it could not write. */
+/**
+ * Finds the read-only databases that may have caused an SQLite error. SQLite does not say which file it could not
+ * write.
+ */
 function findReadOnlyDatabases(text: string, { withoutCopy }: Layout): SandboxDenial[] {
   const paths = /readonly database|SQLITE_READONLY/.test(text) ? withoutCopy : [];
   return paths.slice(0, MAX_DENIALS_PER_KIND).map((path) => ({ kind: "noCopy", path }));
@@ -145,13 +148,16 @@ function refusedWrite(
   return BUSY.test(complaint) || /writ(e)?able/.test(complaint) ? undefined : { kind: "readOnly" };
 }
 
-/** The nearest folder that exists, unless one key would then give far more than the command needed. */
+/**
+ * Chooses the folder to offer for write access: the nearest one that exists, unless it would allow far more than the
+ * command needed.
+ */
 function folderToAdd(path: string, hidden: string[]): string | undefined {
   let folder = path;
   while (!existsSync(folder) || !statSync(folder).isDirectory()) folder = dirname(folder);
   const home = realPath(homedir());
   const tooWide =
     [home, ...hidden].some((inner) => isInside(inner, folder)) || dirname(dirname(folder)) === dirname(folder);
-  // What lies in a dot-folder, such as `~/.local/bin` or `.git`, tends to be run later.
+  // Never offer a hidden folder such as `~/.local/bin` or `.git`, because its files tend to be run later.
   return tooWide || SYSTEM.test(folder) || /\/\./.test(folder) ? undefined : folder;
 }

@@ -6,7 +6,7 @@ import { entriesIn, namesIn, realPath } from "../system/files/paths.ts";
 import { holdsCredentials } from "../util/credentials.ts";
 import { folded, isInside } from "../util/paths.ts";
 
-// The sandbox hides the home folder. This file lists the parts of it that work needs.
+// The sandbox hides the home folder. This file lists the parts of it that commands still need.
 
 /** Where version managers and installers keep programs, and the files that say which version to use. */
 const TOOLCHAINS = `.nvm .fnm .volta .nodenv .bun/bin .bun/install/global .deno/bin .npm-global .node-gyp
@@ -45,15 +45,18 @@ const PREFIX_PARTS = ["lib", "lib64", "libexec", "pkg"];
 const MAX_GIT_FILES = 50;
 
 export interface HomeParts {
-  /** Folders and files to show read-only, as they are named. A link's target is listed too. */
+  /** The folders and files that the sandbox shows read-only. For a link, both the link and its target are listed. */
   shown: string[];
   settings: string[];
 }
 
-/** `workspace` may have a virtual environment whose Python lies in the home folder. */
+/**
+ * Finds the parts of the home folder that commands need, including the Python of a virtual environment in `workspace`.
+ */
 export function findHomeParts(home: string, env: NodeJS.ProcessEnv, workspace: string): HomeParts {
   const isInHome = (path: string): boolean => path !== home && isInside(path, home);
-  // The sandbox has its own /tmp too, and people make virtual environments there.
+  // Paths in /tmp count as hidden too, because the sandbox has its own /tmp and people create virtual environments
+  // there.
   const isHidden = (path: string): boolean => isInHome(path) || (path.startsWith("/tmp/") && !isInside(home, path));
   const inHome = (names: string[]): string[] => names.map((name) => join(home, name));
   const onPath = (env.PATH ?? "").split(":").filter(isAbsolute);
@@ -97,14 +100,17 @@ const resolveLinks = (path: string): string => tolerate(UNREACHABLE, () => realP
 const listLinks = (folder: string): string[] =>
   entriesIn(folder).flatMap(({ name, kind }) => (kind === "link" ? join(folder, name) : []));
 
-/** A `bin` folder and the libraries beside it. Other projects and `~/.local` hold more than programs, so they stay hidden. */
+/**
+ * Returns a `bin` folder and the libraries beside it. Other projects and `~/.local` hold more than programs, so they
+ * stay hidden.
+ */
 function findInstallation(bin: string, home: string): string[] {
   const prefix = dirname(bin);
   if (!/^(s?bin|shims)$/.test(basename(bin)) || isInside(home, prefix) || prefix === "/tmp") return [bin];
   const names = namesIn(prefix);
   const parts = PREFIX_PARTS.filter((name) => names.includes(name));
   const isOnlyPrograms = parts.length > 0 && !names.includes(".git") && prefix !== join(home, ".local");
-  // Flutter is installed by cloning its repository.
+  // A `cache` folder in `bin` marks Flutter, which is installed by cloning its repository and needs all of it.
   if (isOnlyPrograms || existsSync(join(bin, "cache"))) return [prefix];
   return [bin, ...parts.map((name) => join(prefix, name))];
 }

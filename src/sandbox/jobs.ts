@@ -1,6 +1,9 @@
 import type { Command } from "./shell.ts";
 
-/** One conversation's commands that run in the background, and those that could be moved there. */
+/**
+ * One conversation's commands that run in the background, and its running commands that could be moved to the
+ * background.
+ */
 export class Jobs {
   /** A job's id is its position in this list, counted from 1. */
   readonly all: Command[] = [];
@@ -11,7 +14,7 @@ export class Jobs {
     return this.all.filter(({ exit }) => !exit).length;
   }
 
-  /** Moves the newest command that is being waited for to the background. Absent if there is none. */
+  /** A function that moves the newest foreground command to the background. Undefined if there is no such command. */
   get moveToBackground(): (() => void) | undefined {
     return [...this.foreground].at(-1);
   }

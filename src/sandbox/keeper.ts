@@ -52,7 +52,7 @@ export class Keeper {
     child.on("message", (answer: Answer, handle) => this.#waiting.get(answer.id)?.({ ...answer, handle }));
   }
 
-  /** `namespaces` is what `planNamespaces` gives. */
+  /** Starts the keeper process. `namespaces` is the command prefix that `planNamespaces` returns. */
   static async start(namespaces: string[], processes: Processes): Promise<Keeper> {
     const argv = [...namespaces, process.execPath, "-e", PROGRAM];
     const { child } = await processes
@@ -70,7 +70,7 @@ export class Keeper {
     return this.#said.split("\n")[0] || "no overlay can be mounted";
   }
 
-  /** A server on the sandbox's loopback, whose connections come to this process. */
+  /** Opens a server on the sandbox's loopback address. This process handles its connections. */
   async listen(port: number): Promise<Server> {
     return ((await this.#ask("listen", { port })).handle as Server).unref();
   }

@@ -12,9 +12,12 @@ import { findHomeParts, listLogins, listSecretsIn } from "./home.ts";
 export interface Layout {
   /** The workspace and the added folders. */
   roots: string[];
-  /** The git folders of the roots, even if they are outside the roots. */
+  /** The git folders of the workspace and the added folders, even if they lie outside those folders. */
   gitFolders: string[];
-  /** True if a root is a subfolder of a repository, so that the rest of that repository is not writable. */
+  /**
+   * True if the workspace or an added folder is a subfolder of a repository, so that the rest of that repository is not
+   * writable.
+   */
   isPartOfRepository: boolean;
   /** Paths inside the writable folders that are read-only. Some may not exist. */
   readOnly: string[];
@@ -28,7 +31,7 @@ export interface Layout {
   forbidden: string[];
   /** Settings files in the home folder, each with the text that a command sees in it. */
   settings: { path: string; text: string }[];
-  /** The workspace lies in this copy, which is also shown in the original's place. */
+  /** Set if the workspace is in a copy. The sandbox also shows the copy at the original's path. */
   copy?: CopyPlace;
 }
 
@@ -42,7 +45,7 @@ export interface LayoutSources {
   withoutCopy(): string[];
   /** The settings files in use. They are read-only, because a change would affect later runs. */
   settingsFiles: readonly string[];
-  /** The text of a program's settings, without its logins. */
+  /** Reads a program's settings file, and removes its credentials. */
   readWithoutLogins(path: string): string;
   reinsHome: string;
   copy?: CopyPlace;
@@ -64,9 +67,12 @@ export const EMPTY_LAYOUT: Layout = {
   settings: [],
 };
 
-/** Each file without a copy needs a mount. Past this number, their folders are made read-only instead. */
+/**
+ * Each file that undo has not backed up needs a read-only mount. Past this number, their folders are made read-only
+ * instead.
+ */
 const MAX_WITHOUT_COPY = 500;
-/** A toolchain that the user installs during a run shows up after this time. */
+/** How often the home folder is scanned again, so that a newly installed toolchain becomes visible in the sandbox. */
 const HOME_REFRESH_MS = 5000;
 
 type HomeView = Pick<Layout, "shown" | "hidden" | "settings">;
@@ -87,7 +93,7 @@ export class LayoutPlanner {
     const guarded = [
       ...roots.flatMap((root) => SETTINGS.map((name) => join(root, name))),
       ...sources.settingsFiles.filter(existsSync),
-      // A `.git` file points to the repository, and a command must not point it elsewhere.
+      // A `.git` file is read-only, so that a command cannot point it at another repository.
       ...toReal(repositories.map(({ root }) => join(root, ".git"))).filter((path) => !gitFolders.includes(path)),
       ...gitFolders.flatMap(gitControls),
     ];

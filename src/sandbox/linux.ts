@@ -16,9 +16,9 @@ import { texts } from "./texts.ts";
 
 export interface LinuxOptions extends Omit<NetworkHooks, "forwarded"> {
   roots(): string[];
-  /** Where writes to caches go. Absent where no cache is needed. */
+  /** The folder that receives the sandbox's writes to build caches. Absent if no cache is needed. */
   layers?: string;
-  /** Put before the program that makes the sandbox, if that must start in another mount namespace. */
+  /** Returns a command prefix for starting the sandbox, if the sandbox must start in another mount namespace. */
   within?(): string[] | undefined;
   env: NodeJS.ProcessEnv;
   processes: Processes;
@@ -31,7 +31,7 @@ export const SANDBOX_ENV = { TMPDIR: "/tmp", npm_config_update_notifier: "false"
 /** What the sandboxed commands of one run share on Linux: a private network, the caches' layers and their containers. */
 export class LinuxSandbox {
   #current?: { key: string; container: Promise<Container> };
-  /** Containers that have an earlier layout. Each is kept while a process still runs in it. */
+  /** Containers that were started with an outdated set of mounts. Each is kept while a process still runs in it. */
   #retired: Container[] = [];
   #count = 0;
   readonly #privileged = isPrivileged();
@@ -70,11 +70,11 @@ export class LinuxSandbox {
     return this.keeper.ended !== undefined;
   }
 
-  /** Commands share a container for as long as the layout stays the same. */
+  /** Returns the container for this layout of mounts. Commands share a container until the layout changes. */
   async findContainer(layout: Layout, env: NodeJS.ProcessEnv): Promise<Container> {
     const { mounts: caches } = this.caches;
     const args = bubblewrap({ ...layout, scratch: this.scratch, caches }, "/", this.#privileged);
-    // A file that is replaced loses the mount that was on it.
+    // A file that is replaced loses its mount, so a replaced file also needs a new container.
     const { roots, gitFolders, readOnly, withoutCopy, hidden, shown, forbidden } = layout;
     const inCaches = caches.flatMap(({ logins = [] }) => logins);
     const settings = layout.settings.map(({ path }) => path);

@@ -15,7 +15,10 @@ export interface Overlay {
 
 const CAP_SYS_ADMIN_AND_NET_ADMIN = (1n << 21n) | (1n << 12n);
 
-/** Mounts each pair of a layer and a target, and then runs the rest of its arguments. */
+/**
+ * A shell script that mounts an overlay for each pair of layer and target arguments, then runs the remaining arguments
+ * as a command.
+ */
 const MOUNT_SCRIPT = `
   overlay() { (cd "$1" && mount -t overlay overlay -o "lowerdir=lower,upperdir=upper,workdir=work,userxattr$throwaway" "$2"); }
   in_memory() { lower=$(readlink "$1/lower") && mount -t tmpfs tmpfs "$1" && mkdir "$1/upper" "$1/work" && ln -s "$lower" "$1/lower"; }
@@ -26,15 +29,18 @@ const MOUNT_SCRIPT = `
   done
   wait; shift; exec "$@"`;
 
-/** Root needs no user namespace, and in one it would lose its rights over other users' files. */
+/**
+ * Whether to skip the user namespace. Root does not need one, and inside one it would lose its rights over other users'
+ * files.
+ */
 export function isPrivileged(): boolean {
   const held = BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(readFileSync("/proc/self/status", "utf8"))?.[1] ?? 0}`);
   return process.getuid?.() === 0 && (held & CAP_SYS_ADMIN_AND_NET_ADMIN) === CAP_SYS_ADMIN_AND_NET_ADMIN;
 }
 
 /**
- * Put before a command, the result runs it with a network of its own and with the overlays that can be mounted.
- * A `throwaway` layer is never synced, and goes to memory where the disk cannot hold one, as in a container.
+ * Returns a command prefix that runs a command with a network of its own and with the overlays that can be mounted. A
+ * `throwaway` layer is never synced, and goes to memory where the disk cannot hold one, as in a container.
  */
 export async function planNamespaces(overlays: Overlay[], processes: Processes, throwaway = false): Promise<string[]> {
   const asRoot = isPrivileged() ? [] : ["--unshare-user", "--uid", "0", "--gid", "0"];
@@ -45,7 +51,8 @@ export async function planNamespaces(overlays: Overlay[], processes: Processes, 
     const pairs = overlays.flatMap(({ layer, target }) => [layer, target]);
     return [...base, "sh", "-c", MOUNT_SCRIPT, "sh", throwaway ? ",volatile" : "", ...pairs, "--"];
   }
-  // Ubuntu 25.04 and later deny capabilities to the programs that bubblewrap starts. Since 0.11 it can mount by itself.
+  // Ubuntu 25.04 and later deny capabilities to the programs that bubblewrap starts. Since version 0.11, bubblewrap can
+  // mount overlays itself.
   const own = overlays.map(({ lower, layer, target }) => [
     ...["--overlay-src", lower],
     ...["--overlay", join(layer, "upper"), join(layer, "work"), target],

@@ -132,7 +132,8 @@ export class Network {
     closeUnless(this.#outward, this.#seen);
     for (const [port, host] of this.#seen) {
       const isOurs = this.#outward.has(port) || this.#inward.has(port) || port === portOf(this.proxy);
-      // A port is forwarded only when it is seen twice, which leaves out the short-lived servers of tests.
+      // A port is forwarded only if two checks in a row find it open, which leaves out the short-lived servers of
+      // tests.
       if (isOurs || !before.has(port) || this.#outward.size >= MAX_FORWARDED) continue;
       const server = createServer().unref();
       this.#outward.set(port, server);

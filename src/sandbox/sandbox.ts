@@ -24,11 +24,14 @@ export interface SandboxOptions extends LayoutSources, LinuxOptions {
 export interface Confined extends RunningScript {
   /** Call this when the command moves to the background. */
   detach(): void;
-  /** What the sandbox has blocked since the last call. `output` is what the command has printed since then. */
+  /**
+   * Returns what the sandbox has blocked since this method was last called. `output` is what the command printed since
+   * then.
+   */
   walls(output: string, failed: boolean): SandboxDenial[];
 }
 
-/** One folder, as Reins names it and as a command does. */
+/** The two paths of one folder: outside the sandbox, and as a sandboxed command sees it. */
 export interface SharedFolder {
   outside: string;
   inside: string;
@@ -74,7 +77,7 @@ export class Sandbox {
     return sandbox.check().finally(() => sandbox.close());
   }
 
-  /** Why the sandbox cannot start. Undefined if it starts and blocks a test write. */
+  /** Returns why the sandbox cannot start, or undefined if it starts and blocks a test write. */
   check(): Promise<string | undefined> {
     this.#checked ??= this.#probe().catch(messageOf);
     return this.#checked;
@@ -90,7 +93,7 @@ export class Sandbox {
     const linux = PLATFORM === "darwin" ? undefined : await this.#startLinux();
     await linux?.network.letIn();
     const layout = this.planner.plan();
-    // A mount follows a link, and would make its target read-only instead.
+    // Skip links, because a mount would follow the link and make its target read-only instead.
     layout.readOnly.push(...readOnly.filter((path) => existsSync(path) && realPath(path) === path));
     prepareGitControls(layout);
     this.#gitWatch.watch(layout);
@@ -100,8 +103,8 @@ export class Sandbox {
 
     const made: SandboxDenial[] = [];
     const forwardServers = (): void => linux?.network.watchServers(() => container?.isBusy ?? false);
-    // While a job runs, the user may create a settings file themselves, so new ones are not renamed. Folder trust
-    // still covers them.
+    // A settings file that a command creates is normally renamed, so that it cannot take effect. That stops once the
+    // command is in the background, because the user may have created the file. It still loads only if it is trusted.
     const detach = (): void => {
       made.push(...(setAside?.() ?? []));
       setAside = undefined;

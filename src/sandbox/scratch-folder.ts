@@ -48,7 +48,7 @@ export class ScratchFolder {
     }
     for (const name of found) {
       this.#movedIn.add(name);
-      // The copy is made now, because Reins may be killed before it exits in order.
+      // Save a copy of the file now, because Reins may be killed before it can do so at exit.
       this.#keep(name);
     }
     return found.slice(0, 1).map((name) => ({ kind: "movedToTemp", path: join("/tmp", name), to: this.#keptAt }));
@@ -62,7 +62,7 @@ export class ScratchFolder {
 
   #keep(name: string): void {
     const from = join(this.temp, name);
-    // A command may have put a link in a folder's place, which must not be followed.
+    // Do not follow links, because a command may have replaced a folder with a link.
     if (!existsSync(from) || realPath(dirname(from)) !== dirname(from)) return;
     const to = join(this.#keptAt, name);
     makePrivateFolder(this.#keptAt);

@@ -4,8 +4,8 @@ import type { Layout } from "./layout.ts";
 
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd", "/dev/dtracehelper"];
 /**
- * The library treats a path with one of these characters as a glob, and has no escape. It is given private-use
- * characters instead.
+ * The sandbox library treats a path with one of these characters as a glob, and has no escape. So they are replaced by
+ * private-use characters.
  */
 const PATTERN_CHARACTERS = "*?[]";
 const FIRST_STAND_IN = 0x10fff0;
@@ -31,7 +31,7 @@ export function seatbelt(
       denyWithinAllow: [...readOnly, ...withoutCopy].map(disguised),
     },
   });
-  // The library sets TMPDIR last, to a folder of its own that is not writable here. So ours is set inside.
+  // Set TMPDIR inside the sandbox, because the sandbox library overrides it with a folder that is not writable here.
   const inside = ["env", `TMPDIR=${temp}`, ...shellArgv(script)];
   return [...shellArgv(`exec ${revealed(wrapper)} ${SHELL} "$@"`), SHELL, ...inside];
 }
@@ -44,8 +44,8 @@ function disguised(path: string): string {
 }
 
 /**
- * The profile has one filter on each line. The library joins sibling paths into a regular expression, which needs
- * escapes.
+ * Restores the glob characters that were replaced in the sandbox profile. The profile has one filter on each line. The
+ * library joins sibling paths into a regular expression, which needs escapes.
  */
 function revealed(wrapper: string): string {
   const inLine = (line: string): string =>

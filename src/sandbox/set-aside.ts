@@ -41,7 +41,8 @@ export function prepareGitControls({ gitFolders, readOnly }: Layout): void {
 
 /**
  * A `commondir` file would send the user's own git to other settings and hooks. Git never makes one in a main git
- * folder, and a stand-in would confuse other tools. So one that appears is renamed at once, also between commands.
+ * folder, and a placeholder file would confuse other tools. So a new `commondir` file is renamed at once, also between
+ * commands.
  */
 export class GitFolderWatch {
   readonly #watchers = new Map<string, FSWatcher | undefined>();

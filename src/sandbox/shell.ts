@@ -14,9 +14,12 @@ export interface Command extends RunningScript {
   output: Pick<Output, "preview" | "take">;
   startedAt: number;
   exit?: Exit;
-  /** It was stopped because it had run too long. */
+  /** The command was stopped because it ran too long. */
   timedOut?: boolean;
-  /** What the sandbox has blocked since the last call. `output` is what the command has printed since then. */
+  /**
+   * Returns what the sandbox has blocked since this method was last called. `output` is what the command printed since
+   * then.
+   */
   walls(output: string): SandboxDenial[];
   /** Call this when the command moves to the background. */
   detach(): void;
@@ -35,7 +38,7 @@ export interface Start {
   variables?: Record<string, string>;
   input?: string;
   show?(tail: string): void;
-  /** What the shell runs in place of the line, such as the line with probes added. */
+  /** The script that the shell runs instead of the command line, such as a version that records each exit code. */
   script?: string;
   /** Gets the output as it comes, with its escape codes. */
   onOutput?(chunk: Buffer): void;

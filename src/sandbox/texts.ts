@@ -26,7 +26,10 @@ function explainSandboxDenial(denial: SandboxDenial): Phrase {
       );
     case "hidden":
       return withTilde(denial.path).startsWith("/tmp/")
-        ? t(`The sandbox has its own /tmp, without ${denial.path}.`, `沙箱有独立的 /tmp，其中没有 ${denial.path}。`)
+        ? t(
+            `The sandbox has its own /tmp, which does not contain ${denial.path}.`,
+            `沙箱有独立的 /tmp，其中没有 ${denial.path}。`,
+          )
         : t(`The sandbox hides ${withTilde(denial.path)}.`, `沙箱隐藏了 ${withTilde(denial.path)}。`);
     case "forbidden":
       return t(
@@ -72,7 +75,7 @@ function remedyFor(cause: string): Phrase {
     return t("Install util-linux, which has nsenter.", "请安装 util-linux（其中有 nsenter）。");
   if (/sandbox-exec|sandbox_apply/.test(cause))
     return t(
-      "macOS starts no sandbox inside another. Start Reins from a plain terminal.",
+      "macOS cannot start a sandbox inside another sandbox. Start Reins from a plain terminal.",
       "macOS 不允许在沙箱中再启动沙箱。请从普通终端启动 Reins。",
     );
   return t(

@@ -7,7 +7,7 @@ interface Node<Value> {
 
 /** How much of a text, from one position on, matches the dictionary's entries. */
 export interface Lookup<Value> {
-  /** The end of the longest whole entry, and its value. */
+  /** Where the longest complete entry ends in the text, and that entry's value. */
   end: number;
   value?: Value;
   /** The end of the longest text that is a prefix of some entry. */
@@ -24,7 +24,7 @@ export class Dictionary<Value> {
   /** A bit set of the hashes of the entries' first characters. It rules out nearly every position with one lookup. */
   #filter?: Uint8Array;
 
-  /** No entry may be shorter than `minLength`. A larger one makes the search faster. */
+  /** No entry may be shorter than `minLength`. A larger `minLength` makes the search faster. */
   constructor(readonly minLength: number) {}
 
   get(key: string): Value | undefined {

@@ -13,13 +13,13 @@ export interface SearchOptions {
 }
 
 interface Folder {
-  /** Absent if the folder changed so recently that a further change could leave the same time. */
+  /** The folder's last change time. Absent if it is so recent that another change could get the same timestamp. */
   changedAt?: number;
   subfolders: string[];
   found: string[];
 }
 
-/** Some file systems count in whole seconds. */
+/** The precision of file timestamps. Some file systems store only whole seconds. */
 const CLOCK_TICK_MS = { fine: 50, coarse: 2000 };
 
 /** Finds files by their names, at any depth. A later search reads only the folders that have changed. */
@@ -51,7 +51,7 @@ export class FileSearch {
     const { wants, listed, skips } = this.options;
     const entries = listed(path, stats) ?? entriesIn(path);
     const names = entries.map(({ name }) => name);
-    // Installed packages are full of test keys, and hold none of the user's.
+    // Skip installed packages, which have many test keys but none of the user's secrets.
     if (!isRoot && isToolFolder(basename(path), [], names)) return folder;
     for (const { name, kind } of entries) {
       const child = join(path, name);

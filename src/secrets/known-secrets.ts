@@ -11,7 +11,7 @@ const MASK = /\[masked:[^\]\s]+\]/g;
 /** The marker that a tool puts at the end of a line which it has shortened. */
 const CUT = /^(\r?\n|$|…|\.\.\.| ?\[)/;
 const MIN_CUT_LENGTH = 10;
-/** A test runner shortens a long value to `'start...end'`. */
+/** Matches the dots with which a test runner shortens a long value, as in `'start...end'`. */
 const ELLIPSIS = /^(…|\.\.\.)/;
 const AFTER_ELLIPSIS = /(?<=…|\.\.\.)(?!\.)[^'"`\n]{6,200}(?=['"`]|$)/gm;
 const MIN_SHORTENED_LENGTH = 6;
@@ -56,7 +56,7 @@ export class KnownSecrets implements Masker {
     return version === this.version ? masked : this.#maskKnown(text);
   }
 
-  /** Masks a command's output if all of it is one secret. A common word that is printed alone is not ordinary code. */
+  /** Masks a command's output if the whole output is one secret. This applies even if the secret is a common word. */
   maskIfAlone(text: string): string {
     const [mask] = this.#besideKey.get(text.trim())?.values() ?? [];
     return mask ?? text;
@@ -92,7 +92,7 @@ export class KnownSecrets implements Masker {
   #addCommon(name: string, value: string, mask: string): void {
     const keys = this.#besideKey.get(value) ?? new Map<string, string>();
     const key = normalizeKey(name);
-    // `password: password` is what ordinary code looks like.
+    // Skip a value that is very short or equals its key, because text such as `password: password` is common in code.
     if (value.length < this.#besideKey.minLength || keys.has(key) || key === normalizeKey(value)) return;
     this.#besideKey.set(value, keys.set(key, mask));
     this.#noteMask(mask);
@@ -132,7 +132,10 @@ export function replaceMatches<Value>(
   return masked + text.slice(copied);
 }
 
-/** Also finds the start of a secret in a shortened line, if that start is more than a word or a token's prefix. */
+/**
+ * Matches a secret at a position in the text. Also finds the start of a secret in a shortened line, if that start is
+ * more than a word or a token's prefix.
+ */
 function matchAnywhere(text: string, start: number, { end, value, partialEnd, partialValue }: Lookup<string>): Match {
   const length = partialValue ? partialEnd - start : 0;
   const next = length >= MIN_SHORTENED_LENGTH ? text.slice(partialEnd, partialEnd + 3) : "x";
@@ -161,5 +164,5 @@ function matchBesideKey(text: string, start: number, { end, value: keys }: Looku
 const escapeNonAscii = (text: string): string =>
   text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-/** `DB_PASSWORD`, `db.password` and `dbPassword` are one key. */
+/** Normalizes a key's name, so that `DB_PASSWORD`, `db.password` and `dbPassword` are equal. */
 const normalizeKey = (name: string): string => splitWords(name).join("") || name;

@@ -1,4 +1,4 @@
-// Judges a name or a value by how it looks.
+// Guesses from its spelling whether a key's name or a value is a secret.
 
 const SECRET_WORD =
   /^((api|access|secret|private|auth|app|master|license)?keys?|(client|app)?secrets?|(api|access|auth)?tokens?|\w*passw(or)?ds?|pass(phrase|code)?|(db)?pwd?|dbpass|credentials?|creds|auth|authorization|salt|pepper|pin|sk)$/;
@@ -25,7 +25,9 @@ export function isSecretName(name: string): boolean {
   return words.some((word) => SECRET_WORD.test(word)) && !isPlainSetting(name);
 }
 
-/** Whether a key certainly names a secret, as `DB_PASSWORD` does. `PASSWORD_STYLE` only may name one. */
+/**
+ * Whether a key certainly names a secret, as `DB_PASSWORD` does. `PASSWORD_STYLE` might name one, but is not certain.
+ */
 export function endsInSecretWord(name: string): boolean {
   const last = splitWords(name).findLast((word) => !QUALIFIER.test(word)) ?? "";
   return SECRET_WORD.test(last) || CHINESE_SECRET_WORD.test(name);
@@ -35,7 +37,7 @@ export function isPlainSetting(name: string): boolean {
   const words = splitWords(name);
   const isPassword = words.some((word) => /passw/.test(word));
   const last = words.at(-1) ?? "";
-  // `PASSWORD_DB` is a password, and `PUBLIC_` before one only says who can see the variable.
+  // `PASSWORD_DB` is still a password. So is `PUBLIC_PASSWORD`, where the prefix only says who can see the variable.
   if (isPassword) return DESCRIBING_WORD.test(last) && !/^(db|database|user)$/.test(last);
   return DESCRIBING_WORD.test(last) || PUBLIC_KIND.test(words.at(-2) ?? "");
 }
@@ -69,6 +71,8 @@ export function looksRandom(text: string): boolean {
   );
 }
 
-/** Letters, digits and a symbol that no host name, version or address has. */
+/**
+ * Whether a text looks like a password: it has letters, digits, and a symbol that no host name, version or address has.
+ */
 export const looksLikePassword = (text: string): boolean =>
   /^[^\s/]{8,}$/.test(text) && /[a-z]/i.test(text) && /\d/.test(text) && /.[!#$%^&?]/.test(text);

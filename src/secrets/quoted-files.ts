@@ -1,12 +1,12 @@
-/** A part of a file, as some output shows it. */
+/** A part of a file that appears in a command's output. */
 export interface QuotedFile {
   path: string;
   text: string;
 }
 
-/** A file's part of a diff ends where the next file or commit begins. */
+/** Matches one file's part of a diff, up to where the next file or commit begins. */
 const DIFF_OF_FILE = /^--- (.+)\n\+\+\+ (.+)\n((?:[-+ @\\](?!-- .*\n\+\+\+ ).*(?:\n|$)|\n(?=[-+ ]))*)/gm;
-/** As `git grep` prints a hit in a commit: `REVISION:path:line:text`. */
+/** Matches a `git grep` result from a commit: `REVISION:path:line:text`. */
 const HIT_IN_COMMIT = /^[\w~^./@{}-]+:([^\s:]+):(?:\d+:)?(.*)/gm;
 
 /** Finds the files that git's output quotes. They may since have been deleted, or have other values on the disk. */

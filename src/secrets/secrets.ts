@@ -35,7 +35,7 @@ const MAX_FILE_BYTES = 32 * 2 ** 20;
 const MAX_FORBIDDEN_BYTES = 8 * 2 ** 20;
 const NEARBY_FOLDERS = 50;
 const BACKGROUND_DELAY_MS = 150;
-/** A file that changed this recently could change again and keep its time. */
+/** A file that changed within this time could change again without getting a new timestamp. */
 const CLOCK_TICK_MS = 50;
 const TEMPLATES = [".env.example", ".env.sample", ".env.template", ".env.dist"];
 
@@ -64,7 +64,10 @@ export class Secrets extends KnownSecrets {
     });
   }
 
-  /** Local servers take placeholders such as `ollama` for a key. Masking those would garble ordinary text. */
+  /**
+   * Adds an API key to mask. Placeholder keys for local servers, such as `ollama`, are skipped, because masking them
+   * would garble ordinary text.
+   */
   addKey(name: string, value: string): void {
     if (value.length >= 16 || (value.length >= 8 && /\d/.test(value))) this.add({ name, value });
   }
@@ -75,7 +78,7 @@ export class Secrets extends KnownSecrets {
 
   /** Resolves once every secret file that exists now has been read. */
   search(): Promise<void> {
-    // A search that is under way may already have passed a folder that has changed since.
+    // Queue another search, because the running one may already have passed a folder that has since changed.
     this.#queued ??= this.#running.then(() => {
       this.#queued = undefined;
       return this.#searchAll();
@@ -85,8 +88,8 @@ export class Secrets extends KnownSecrets {
   }
 
   /**
-   * For a message that holds only typed words. The first request does not wait for a search of a large repository:
-   * the top folders are searched now, and the rest while the model answers.
+   * Searches for secrets before a message that has only typed text. The first request does not wait for a search of a
+   * large repository: the top folders are searched now, and the rest while the model answers.
    */
   async searchBeforeMessage(): Promise<void> {
     if (this.#hasSearched) return this.search();
@@ -104,7 +107,10 @@ export class Secrets extends KnownSecrets {
     if (this.#mayHoldSecrets(path)) this.#read(path);
   }
 
-  /** Git's history still holds the secrets that were changed or deleted. `line` is the command that printed `output`. */
+  /**
+   * Learns secrets from git's output, because git's history still holds the secrets that were changed or deleted.
+   * `line` is the command that printed `output`.
+   */
   learnFromHistory(line: string, output: string): void {
     const isWanted = (path: string): boolean => this.#mayHoldSecrets(this.#resolve(path));
     const files = findQuotedFiles(output, isWanted);
@@ -114,12 +120,18 @@ export class Secrets extends KnownSecrets {
     for (const { path, text } of files) this.#learnValues(this.#resolve(path), text);
   }
 
-  /** A program's settings without its login lines. A URL stays, with a mask in place of its password. */
+  /**
+   * Reads a program's settings file without the lines that hold credentials. A URL stays, with a mask in place of its
+   * password.
+   */
   readWithoutLogins(path: string): string {
     return this.mask(removeLogins(this.#readSettings(path)));
   }
 
-  /** For the output of a command that can read forbidden files: one outside the sandbox, or git through its history. */
+  /**
+   * Masks lines from forbidden files in a command's output. A command can read them outside the sandbox, or through
+   * git's history.
+   */
   maskForbiddenLines(text: string): string {
     return replaceMatches(text, this.#forbiddenLines, (whole, _, { end, value }) =>
       value && /^\s*$/.test(whole.charAt(end)) ? { end, mask: value } : undefined,
@@ -181,7 +193,10 @@ export class Secrets extends KnownSecrets {
     return holdsCredentials(this.#componentsOf(path));
   }
 
-  /** The folders above the workspace are left out, because their names say nothing about a file inside it. */
+  /**
+   * Splits a path into its names. The folders above the workspace are left out, because their names say nothing about a
+   * file inside it.
+   */
   #componentsOf(path: string): string[] {
     const [workspace = ""] = this.options.roots();
     const way = path.startsWith(`${workspace}/`) ? path.slice(workspace.length + 1) : wayTo(path, workspace);
@@ -237,7 +252,10 @@ export class Secrets extends KnownSecrets {
   }
 }
 
-/** The settings of a test or an example hold made-up passwords, which its code repeats. */
+/**
+ * Whether a file holds an application's real settings. Those of tests and examples do not count, because their
+ * passwords are made up.
+ */
 function isSettingsOfApp(components: string[]): boolean {
   const isSample = (part: string): boolean => /^(_*tests?_*|testdata|fixtures|spec|examples?|docs?)$/.test(part);
   return mayHoldPasswords(components.at(-1) ?? "") && !components.some(isSample);

@@ -2,7 +2,10 @@ import { isCommonText, isStockPassword, looksRandom } from "./looks.ts";
 import { findKnownTokens } from "./token-rules.ts";
 import { findLogins, type Secret } from "./values.ts";
 
-/** Every token that the rule set knows is a long word with a short prefix, or one of a few other forms. */
+/**
+ * A quick filter for text that may hold a token. The tokens that secretlint knows are long words with a short prefix,
+ * or have one of a few other forms.
+ */
 const MAY_BE_TOKEN =
   /(?<![A-Za-z\d])(?:[A-Za-z]{2,7}[_.-][\w.+/=-]{20,2000}|dapi[\da-f-]{32,34}|(?:AKIA|ASIA|AIza|LTAI|AKID)[\w-]{12,40}|https:\/\/hooks\.slack\.com\/[\w/]+)/g;
 const AWS_SECRET = /secret_?access_?key["']?\s{0,9}(?:=>|[:=])\s{0,9}["']?([a-z\d/+]{40})(?![a-z\d/+])/gi;
@@ -43,14 +46,20 @@ function findTokens(text: string): Secret[] {
   return tokens.filter(({ value }) => !MADE_UP.test(value));
 }
 
-/** A long name in code is made of words. A token has a long run that holds a digit or keeps changing its case. */
+/**
+ * Whether a word looks like a token: it has a long run with a digit or with frequent changes of case. A name in code is
+ * made of words instead.
+ */
 function isDense(word: string): boolean {
   return (word.match(/[A-Za-z\d]{8,}/g) ?? []).some(
     (run) => /[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}|[a-z]{30}/.test(run) || looksRandom(run),
   );
 }
 
-/** Documentation and tests are full of logins such as `user:pass@example.com`, and those must stay readable. */
+/**
+ * Finds real credentials in URLs. Examples such as `user:pass@example.com` are skipped, so that docs and tests stay
+ * readable.
+ */
 function findRealLogins(text: string): Secret[] {
   return [...text.matchAll(LOGIN)].flatMap(([url, host = ""]) =>
     findLogins("URL_PASSWORD", url).filter(({ value }) => {
@@ -62,7 +71,10 @@ function findRealLogins(text: string): Secret[] {
   );
 }
 
-/** Works line by line, so that a key is also found when a result shows only a part of it, or numbers its lines. */
+/**
+ * Finds private keys. It works line by line, so that a key is also found when a result shows only a part of it, or
+ * numbers its lines.
+ */
 function findPrivateKeys(text: string): Secret[] {
   const markers = text.includes("-----") ? [...text.matchAll(ARMOR)] : [];
   const bodies = markers.length === 0 ? [(text.match(KEY_LINE) ?? []).filter(isMixed).join("\n")] : [];
@@ -77,7 +89,9 @@ function findPrivateKeys(text: string): Secret[] {
   return bodies.flatMap(findKeyLines).map((value) => ({ name: PRIVATE_KEY, value }));
 }
 
-/** Checks that lines of a key follow the marker. Code that only mentions the marker, such as a parser, has none. */
+/**
+ * Returns the lines of key data after a BEGIN marker. Code that only mentions the marker, such as a parser, has none.
+ */
 function findKeyLines(body: string): string[] {
   const runs = body.replace(/\\[nr]/g, "\n").match(/[A-Za-z\d+/]{16,}={0,2}/g) ?? [];
   const isFullLine = (run = ""): boolean => run.length >= 40 && isMixed(run);

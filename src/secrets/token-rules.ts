@@ -3,8 +3,9 @@ import type { Secret } from "./values.ts";
 type Scanner = (content: string) => Secret[];
 
 /**
- * `shapes.ts` finds logins and private keys itself, since these rules need the whole URL or key, and a result may
- * hold only a part. Comments must not switch a rule off, and the rule for Google's key files opens files.
+ * The secretlint rules that are turned off. The rules for logins and private keys need the whole URL or key, so
+ * `shapes.ts` finds those instead. One rule would let comments disable others, and the rule for Google's key files
+ * opens files.
  */
 const NOT_USED = /-(basicauth|database-connection-string|privatekey|filter-comments|gcp)$/;
 

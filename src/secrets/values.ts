@@ -15,7 +15,7 @@ export interface Secret {
   /** The key under which the secret was found. The mask shows this name. */
   name: string;
   value: string;
-  /** Ordinary code may hold the same text, so it is masked only beside its key or in a URL. */
+  /** Ordinary code may hold the same text, so this secret is masked only beside its key or in a URL. */
   isCommon?: boolean;
 }
 
@@ -42,7 +42,7 @@ export function findSecretsInFile(components: string[], content: string, templat
   const name = components.at(-1) ?? "";
   const text = content.replace(PUBLIC_BLOCK, "");
   const isEnv = isEnvFile(name) || name.startsWith(".dev.vars");
-  // In a file that holds nothing but secrets, every value is one, whatever its key is called.
+  // In a file that holds nothing but secrets, every value counts as a secret, whatever its key is called.
   const isStore = isInSecretStore(components) || STORE_NAME.test(name);
   const isBare = !isEnv && !STRUCTURED.test(name);
   const inEnv = isEnv ? parse(text) : {};
@@ -78,7 +78,7 @@ export function findSecretsInFile(components: string[], content: string, templat
 
 /**
  * Finds the secrets in a framework's settings, which must otherwise stay editable. In code, only a quoted value can be
- * one.
+ * a secret.
  */
 export function findPasswordsInSettings(text: string, isCode: boolean): Secret[] {
   const entries = text.split("\n").flatMap((line) => {
@@ -89,21 +89,30 @@ export function findPasswordsInSettings(text: string, isCode: boolean): Secret[]
   return named.flatMap(([key, value]) => findInSecretValue(key, value)).filter(({ isCommon }) => !isCommon);
 }
 
-/** Only variables with a secret's name and logins in URLs count, because an environment is full of hashes and ids. */
+/**
+ * Finds secrets in environment variables. Only secret-like names and logins in URLs count, because an environment is
+ * full of hashes and ids.
+ */
 export function findSecretsInEnvironment(env: NodeJS.ProcessEnv): Secret[] {
   return Object.entries(env).flatMap(([name, value = ""]) =>
     isSecretName(name) && !/^(OLD)?PWD$/.test(name) ? findInSecretValue(name, value) : findLogins(name, value),
   );
 }
 
-/** For a program's settings, such as git's. They hold ids and branch names that look random and are not secret. */
+/**
+ * Finds secrets in a program's settings, such as git's. Random-looking ids and branch names there are not treated as
+ * secrets.
+ */
 export function findSecretsInSettings(text: string): Secret[] {
   const entries = text.split("\n").flatMap((line) => readEntries(line.trim(), "", false));
   const named = entries.filter(isLogin);
   return [...findLogins("URL_PASSWORD", text), ...named.flatMap(([key, value]) => findInSecretValue(key, value))];
 }
 
-/** Login lines are removed, not masked, because a wrong login makes a registry refuse even its public packages. */
+/**
+ * Removes the lines that hold credentials. They are not masked, because a wrong login makes a registry refuse even its
+ * public packages.
+ */
 export function removeLogins(settings: string): string {
   const lines = settings.replace(/<servers>[\s\S]*?<\/servers>/g, "").split("\n");
   const isKept = (line: string): boolean => line.includes("</") || !readEntries(line.trim(), "", false).some(isLogin);
@@ -134,14 +143,14 @@ function readEntries(line: string, fileName: string, isEnv: boolean): NamedValue
   }
   for (const [, tag, body, key, value] of line.matchAll(XML_VALUE))
     entries.push([tag ?? key ?? "", body ?? value ?? ""]);
-  // dotenv ends a value at any `#`, while a shell or Docker reads on.
+  // dotenv ends a value at any `#`, but a shell or Docker treats the `#` as part of the value.
   const [, key, rest = ""] =
     (entries.length === 0 || (isEnv && !/["'`]/.test(line)) ? BARE_VALUE.exec(line) : null) ?? [];
   if (key) entries.push([key, rest.replace(/\s+#.*|,$/, "").trim()]);
   return entries;
 }
 
-/** The items of a list, on a line of their own or after the key that `opened` it. */
+/** Reads the items of a list. They are on their own line, or on the same line as the key `opened`. */
 function readItems(line: string, opened: string | undefined): string[] {
   const rest = opened ? (/\[(.*)/.exec(line)?.[1] ?? "") : line;
   const items = opened || /^["']/.test(rest) ? rest.split(",") : [rest.replace(/\s+#.*/, "")];
@@ -153,7 +162,8 @@ function findInSecretValue(name: string, value: string): Secret[] {
   if (/^\w[\w+.:-]*:\/\//.test(value)) return findByLooks(name, value);
   const lines = value.split("\n").filter((line) => !line.startsWith("-----"));
   const whole = lines.flatMap((line) => asSecret(name, line.trim()));
-  // Under a key that only may name a secret, a name or a sentence is masked only beside that key.
+  // If the key's name only might mean a secret, a value that looks like a name or a sentence is masked only next to
+  // that key.
   const isDoubtful = isSecretName(name) && !endsInSecretWord(name) && /^[a-z_. ]+$/i.test(value) && !looksRandom(value);
   return [...whole.map((secret) => (isDoubtful ? { ...secret, isCommon: true } : secret)), ...findByLooks(name, value)];
 }

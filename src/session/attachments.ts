@@ -69,7 +69,10 @@ function nameOf({ path, isFolder, lines, symbol }: Mention, workspace: string): 
   return lines ? `${name}:${[...new Set(lines)].join("-")}` : name;
 }
 
-/** Punctuation or Chinese text may follow a path without a space, so this takes the longest prefix that exists. */
+/**
+ * Finds the path at the start of an @mention. Punctuation or Chinese text may follow a path without a space, so this
+ * takes the longest prefix that exists.
+ */
 function mentionAtStart(word: string, workspace: string): Mention | undefined {
   for (let end = word.length; end > 0; end--) {
     const rest = word.slice(end);

@@ -20,7 +20,7 @@ export class Checkout {
   readonly shell: Shell;
   readonly facts: ProjectFacts;
   readonly store: ConversationStore;
-  /** Present if the folder is in a copy of the user's own. */
+  /** Present if the folder is in a workspace copy that the user created. */
   readonly copy?: OpenCopy;
   #closing?: Promise<void>;
 
@@ -65,18 +65,20 @@ export class Checkout {
 
   readonly listReadable = (): string[] => this.findReadable(this);
 
-  /** The workspace's path as commands and the model know it. In a copy, that may be the original's. */
+  /** The workspace's path as commands and the model know it. In a workspace copy, this may be the original's path. */
   get shownPath(): string {
     return this.copy?.view.show(this.settings.workspace) ?? this.settings.workspace;
   }
 
-  /** Another checkout of the project, in a copy. It has its own processes, so that closing it ends them. */
+  /**
+   * Opens a workspace copy as another checkout of the project. It has its own processes, which end when it is closed.
+   */
   openCopy(settings: Settings, readable: string[] = []): Checkout {
     const findReadable = (checkout: Checkout): string[] => [...this.findReadable(checkout), ...readable];
     return new Checkout(this.project, settings, findReadable, new Processes());
   }
 
-  /** Whether reading a file needs consent. */
+  /** Whether reading a file needs the user's approval. */
   readonly isPrivate = (path: string): boolean => findPathGuard(path, this.settings) !== undefined;
 
   close(): Promise<void> {

@@ -39,7 +39,7 @@ export class ConversationLog {
   #opening?: Event[];
   readonly #followers: { create(): Fold; state: Fold }[] = [];
   isClosed = false;
-  /** Emits once, for a feature that holds something for as long as the conversation is open. */
+  /** Fires once when the conversation closes, so that features can release what they hold. */
   readonly closing = new Channel<void>();
 
   private constructor(
@@ -67,7 +67,7 @@ export class ConversationLog {
     });
   }
 
-  /** Continues or forks `source`, if there is one. */
+  /** Opens a log. If `source` is given, that stored conversation is continued or forked. */
   static open(
     { project: { storage, secrets, warn }, store, settings, folders }: Checkout,
     source: string | undefined,
@@ -120,7 +120,7 @@ export class ConversationLog {
     return this.session?.root ?? this.id;
   }
 
-  /** A conversation is stored only once it has content. */
+  /** Starts storing the conversation. This is called only once it has content, so that empty ones are not stored. */
   begin(workspace: string, firstWords: string): void {
     if (this.session) return;
     const title = clip(this.log.mask(firstWords).slice(0, 1000).replace(/\s+/g, " ").trim(), 100);
@@ -150,7 +150,10 @@ export class ConversationLog {
     this.log.append({ type: "mode", mode });
   }
 
-  /** Keeps a feature's own state built from the events that are in effect. An undo or a redo builds it anew. */
+  /**
+   * Builds a feature's state from the events that have not been undone, and keeps it current. An undo or a redo
+   * rebuilds it.
+   */
   follow<State extends Fold>(create: () => State): () => State {
     const follower = { create, state: foldEvents(create(), listEventsInEffect(this.#opening ?? this.read())) };
     this.#followers.push(follower);
@@ -200,7 +203,7 @@ export class ConversationLog {
     this.log.append({ type: "ended", reason: "interrupted" });
   }
 
-  /** If a message's hook never finished, the message is not sent to the model. */
+  /** Closes a `prompt` hook that never finished. The message that it was checking is not sent to the model. */
   #closeHook(turn: Event[]): void {
     const last = turn.findLast(({ type }) => type === "hook" || type === "hookResult");
     if (last?.type !== "hook") return;
@@ -208,7 +211,7 @@ export class ConversationLog {
     this.log.append({ type: "hookResult", of: last.seq, status: "cancelled", text: "", withheld });
   }
 
-  /** Only the original conversation recovers its interrupted steps, so a fork cannot undo them. */
+  /** Marks interrupted steps as not undoable in a fork, because only the original conversation recovers them. */
   #disown(past: Event[], steps: StepId[]): void {
     for (const { seq } of steps) {
       const began = past.some((event) => event.seq === seq);

@@ -9,14 +9,17 @@ import { findCopyPlace } from "../system/files/copy-folders.ts";
 import { removeTree } from "../system/files/trees.ts";
 import type { Checkout } from "./checkout.ts";
 
-/** Logged steps, oldest first, in the form that a copy takes back. Those in added folders are not part of a copy. */
+/**
+ * Converts logged steps, oldest first, to the form needed to revert them in a workspace copy. Steps in added folders
+ * are left out, because those are not copied.
+ */
 export function toPast(steps: EventOf<"changes">[], { folders }: Checkout): Past {
   const { store } = folders.at();
   const records = steps.flatMap(({ record, folder }) => (record && folder === undefined ? record : []));
   return { store, steps: records.map((record) => ({ changes: store.record(record), byCommand: false })) };
 }
 
-/** The settings for work in the copy of that name, which is made if there is none. */
+/** Returns the settings for working in the named workspace copy, and creates the copy if it does not exist. */
 export async function settingsInCopy(name: string, settings: Settings, options?: CreateOptions): Promise<Settings> {
   const copies = new Copies(settings);
   const existing = copies.find(name);
@@ -27,7 +30,9 @@ export async function settingsInCopy(name: string, settings: Settings, options?:
   return { ...moveSettingsTo(copy, settings), warnings: [...settings.warnings, ...warnings] };
 }
 
-/** For work in a copy: the settings of the folder that it was copied from, or of the original if that is gone. */
+/**
+ * Returns the settings of the folder that a copy was made from. If that folder is gone, uses the original workspace.
+ */
 export function settingsOfSource(copy: Copy, settings: Settings): Settings {
   const original = settings.original ?? settings;
   const source = findCopyPlace(copy.record.sourceTop, settings.reinsHome);
@@ -35,17 +40,22 @@ export function settingsOfSource(copy: Copy, settings: Settings): Settings {
 }
 
 export interface NewCopy {
-  /** It shares the project, with its servers and rules, and has its own shell, sandbox, snapshots and conversations. */
+  /**
+   * The copy's checkout. It shares the project's servers and rules, and has its own shell, sandbox, snapshots and
+   * conversations.
+   */
   checkout: Checkout;
   copy: Copy;
-  /** What `options.past` could not restore. */
+  /** The paths that could not be restored to the earlier state given in `options.past`. */
   left: Left[];
   /** Closes the checkout, and removes the copy. */
   discard(): Promise<void>;
 }
 
-/** Makes a copy named `prefix-N` for work that nobody watches. It can read the added folders, but not change them.
- * Where it can, it borrows the installed packages in place of copying them. */
+/**
+ * Creates a workspace copy named `prefix-N` for unattended work. Added folders are read-only there. If possible,
+ * installed packages are shared through overlays instead of being copied.
+ */
 export async function openNewCopy(parent: Checkout, prefix: string, options?: CreateOptions): Promise<NewCopy> {
   const { settings, project, folders } = parent;
   await parent.copy?.fill();
@@ -58,7 +68,8 @@ export async function openNewCopy(parent: Checkout, prefix: string, options?: Cr
   const discard = async (): Promise<void> => {
     await checkout.close();
     await copy.remove();
-    // Otherwise its snapshots and conversations stay, because `reins why` follows applied lines into them.
+    // Only a throwaway copy loses its snapshots and conversations. Others keep them, because `reins why` traces merged
+    // lines there.
     if (options?.throwaway) await removeTree(checkout.settings.store, new AbortController().signal);
   };
   return { checkout, copy: checkout.copy?.files ?? copy, left, discard };

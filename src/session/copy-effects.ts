@@ -8,7 +8,10 @@ import { movePath } from "../util/copy-paths.ts";
 const toSource = (path: string, { top, record }: Copy): string => movePath(path, top, record.sourceTop);
 const fromSource = (path: string, { top, record }: Copy): string => movePath(path, record.sourceTop, top);
 
-/** What a call in a copy does, in the paths of the folder that was copied. Rules and cards know only those. */
+/**
+ * Translates the paths of a call in a workspace copy to those of the original folder, which rules and approval cards
+ * use.
+ */
 export function asInSource<Kind extends Effect>(effect: Kind, copy: Copy | undefined): Kind {
   if (!copy) return effect;
   if (effect.kind === "read" || effect.kind === "write")
@@ -16,7 +19,7 @@ export function asInSource<Kind extends Effect>(effect: Kind, copy: Copy | undef
   return effect.kind === "command" && effect.folder ? { ...effect, folder: toSource(effect.folder, copy) } : effect;
 }
 
-/** For judging such an effect: the policy speaks in the source's paths, and is shown the copy's files. */
+/** Lets the policy look up the copy's files while it judges a call by the original folder's paths. */
 export const lookInto = (copy: Copy): Partial<PolicyContext> => ({
   realPath: (path) => toSource(resolveInCopy(fromSource(path, copy), copy), copy),
   entriesIn: (folder) => entriesIn(fromSource(folder, copy)),

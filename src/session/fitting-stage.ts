@@ -9,7 +9,8 @@ export const fittingStage = (results: LargeResults, conversation: string, limit:
   after({ passingCheck, ...outcome }, { name }) {
     const { text, status } = outcome;
     if (name !== "run_command" && name !== "job") return { ...outcome, text: results.fit(text, limit(), conversation) };
-    // A trace in the output of another command that succeeded, such as `cat error.log`, is what the model asked to see.
+    // Shorten stack traces only in the output of jobs, failures and checks. In other output, such as `cat error.log`,
+    // the model asked to see the trace.
     const foldsFrames = name === "job" || status === "failed" || passingCheck;
     const denoise = (log: string): string => {
       const folded = foldsFrames ? foldLibraryFrames(log) : log;

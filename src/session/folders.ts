@@ -26,7 +26,7 @@ export class Folders {
   constructor(
     private readonly settings: Settings,
     private readonly shared: Pick<RecorderOptions, "isPrivate" | "warn">,
-    /** Absent if the caller only reads stored data. */
+    /** The storage manager. Absent if the caller only reads stored data. */
     private readonly storage?: Storage,
   ) {
     for (const path of settings.addedFolders) this.add(path);
@@ -47,7 +47,7 @@ export class Folders {
     if (!this.roots.some((root) => isInside(path, root))) this.added.push(path);
   }
 
-  /** Also works for a folder that was added only in an earlier run. */
+  /** Returns the folder at this path, even if it was added only in an earlier run of Reins. */
   at(path = this.settings.workspace): Folder {
     const known = this.#known.get(path);
     if (known) return known;
@@ -92,7 +92,7 @@ export class Folders {
     for (const { recorder } of this.#known.values()) await recorder.settled;
   }
 
-  /** As `Recorder.scanSince`, for every folder. */
+  /** Calls `Recorder.scanSince` for every folder. */
   async scanSince(time: number, maxAgeMs?: number): Promise<void> {
     for (const { recorder } of this.recorded) await recorder.scanSince(time, maxAgeMs);
   }

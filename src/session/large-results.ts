@@ -11,7 +11,10 @@ import { condenseTestLog } from "./test-log.ts";
 
 const MAX_KEPT_LENGTH = 10_000_000;
 const NOTE_CHARACTERS = 400;
-/** Removing noise must save more than the note about it costs. */
+/**
+ * Noise is removed from a result only if that saves at least this much, because the note about the removal also takes
+ * space.
+ */
 const MIN_SAVED_CHARACTERS = 200;
 const KEPT_DAYS = 30;
 
@@ -40,7 +43,7 @@ export class LargeResults {
   }
 
   /**
-   * Like `fit`, for a command's output. A test log first loses its passing lines, and then the lines far from any
+   * Shortens a command's output. From a test log, passing lines are removed first, and then the lines far from any
    * failure. `denoise` removes whatever else the model does not need.
    */
   fitOutput(text: string, room: ResultLimit, conversation: string, denoise = (log: string): string => log): string {

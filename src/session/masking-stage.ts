@@ -4,8 +4,8 @@ import type { Secrets } from "../secrets/secrets.ts";
 import { pathsNamedBy } from "./step-recorder.ts";
 
 /**
- * Holds each result until all secret files are known, and masks it. The log masks too, but that is too late: the next
- * stage cuts the text and saves it to a file.
+ * Delays each tool result until all secret files are known, and masks it. Masking in the log would be too late, because
+ * the next stage cuts the text and saves it to a file.
  */
 export function maskingStage(secrets: Secrets, workspace: string): Stage {
   function considerNamedFiles(effect: Effect): void {
@@ -20,7 +20,8 @@ export function maskingStage(secrets: Secrets, workspace: string): Stage {
         "the arguments hold a mask that stands for a secret, and it would replace the real value. Leave that text as it is and change only what is around it.",
       );
     },
-    // A card's diff is made before the call runs, and a command may print a secret file and then remove it.
+    // Learn the secrets before the call runs: the approval card shows a diff first, and a command may print a secret
+    // file and then delete it.
     async object({ effect }) {
       considerNamedFiles(effect);
       if (["write", "command", "input"].includes(effect.kind)) await secrets.search();

@@ -35,7 +35,7 @@ interface Choice {
 export class Models {
   readonly #first: Choice;
   #current: Choice;
-  /** When the first model's limit resets, if its endpoint has said so. */
+  /** When the main model's usage limit resets, if its endpoint has said so. */
   #resetAt = 0;
 
   constructor(
@@ -55,7 +55,10 @@ export class Models {
     return { name: this.main.name, host: this.main.host, connection: this.connection, window: this.window };
   }
 
-  /** Each turn gives the user's own choice another chance, unless its limit is known to last. */
+  /**
+   * Switches from a fallback back to the user's chosen model for a new turn, unless that model's usage limit has not
+   * reset yet.
+   */
   returnToFirst(): Notice | undefined {
     if (this.#current === this.#first || Date.now() < this.#resetAt) return undefined;
     const from = this.main.name;
@@ -84,7 +87,7 @@ export class Models {
     return { model, summarizer: new RemoteModel({ ...endpoint, model: summaryModel, maxRetries }, lessons) };
   }
 
-  /** The first of `names` that can be used, and that is not the model which has already failed. */
+  /** Connects to the first usable fallback in `names`, skipping the model that has already failed. */
   #connectFallback(names: string[]): Choice | undefined {
     const { baseUrl, model } = this.connection.endpoint;
     for (const [index, name] of names.entries()) {
@@ -113,7 +116,7 @@ export class Models {
     return {
       size: this.main.window ?? DEFAULT_WINDOW,
       threshold: compact_threshold ?? USUAL_THRESHOLD,
-      // A user who has chosen a threshold gets that one.
+      // Compact early to save money only if the user has not set a compaction threshold.
       compactsByCost: compact_threshold === undefined,
       lookUpPrices: () => this.#lookUpPriceRatios(),
       keepRecent: keep_recent_messages,

@@ -2,23 +2,23 @@ const NOISE = [
   /^\s*$/,
   // The banners of npm, pnpm and Yarn
   /^> |^\$ \S|^npm notice|^yarn run v/,
-  // Progress dots and rules
+  // Progress dots and separator lines
   /^(?:\S+\.py )?[.·sx]{3,}\s*(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))?$|^\s*[-=─⎯_|+: ]{8,}$/,
   // pytest's header, and the steps of Cargo, Maven and Gradle
   /^(?:platform \w+ -- |(?:rootdir|plugins|cachedir|configfile|testpaths|benchmark|asyncio): |collected \d+ items?$)|^=+ test session starts/,
   /^\s+(?:Compiling|Checking|Downloading|Downloaded|Fresh) \S+ v\d|^(?:\[INFO\] )?Download(?:ing|ed) from |^\[INFO\] *(?:-{3}.*)?$/,
 ];
-/** With bars, as most tools draw one, or a row of coverage.py. */
+/** Matches a table row: either one drawn with vertical bars, as most tools do, or a row from coverage.py. */
 const TABLE_ROW = /[|│].*[|│]|^\s*[┌├└╭╰╞]|^\S+(?: +\d+){2,} +\d+%/;
 const TOTAL_ROW = /^\W*(?:all files|total|file\b|name\b)/i;
 const WARNING = /warn|error|deprecat/i;
 const MAX_LINE_LENGTH = 1000;
-/** A few lines with bars are more likely something that a test printed. */
+/** Fewer lines with vertical bars than this are probably a test's own output, and not a table. */
 const MIN_TABLE_ROWS = 8;
 
 /**
- * Removes what says nothing once a check has passed. Anything unknown stays, since it may be what the model printed in
- * order to debug.
+ * Removes known noise from the output of a check that passed. Unrecognized lines stay, since it may be what the model
+ * printed in order to debug.
  */
 export function dropCheckNoise(text: string, { keepsTables }: { keepsTables: boolean }): string {
   const lines = text.split("\n");

@@ -13,13 +13,13 @@ import { listPossibleGrants } from "./sandbox-grants.ts";
 
 /** One conversation's mode, and the other state that the policy needs to judge a call. */
 export class Permissions {
-  /** Settles once it is known whether the mode is available. */
+  /** Resolves once it is known whether the chosen mode can be used. Auto mode needs a working sandbox. */
   ready: Promise<unknown> = Promise.resolve();
   sandboxChosen = false;
-  /** The paths that must not change, and the only ones that may. The limits feature sets both. */
+  /** The paths that must not change, and the only paths that may change. The limits feature sets both. */
   protect: readonly PathGlob[] = [];
   only: readonly PathGlob[] = [];
-  /** The `host:` rules of the pages to which the user has said yes. */
+  /** The `host:` rules for the web pages that the user has approved fetching. */
   readonly fetchedHosts: string[] = [];
   #mode: Mode = "ask";
   /** What the sandbox has blocked in this turn, by command line, with the latest last. */
@@ -68,7 +68,10 @@ export class Permissions {
     return this.modeInEffect === "auto";
   }
 
-  /** What the user could grant so that this command line is not blocked again. The default is the latest blocked command. */
+  /**
+   * Lists the access that the user could give the sandbox, so that this command line is not blocked again. The default
+   * is the latest blocked command.
+   */
   listGrants(line?: string): SandboxGrants {
     const own = line === undefined ? undefined : this.#denials.get(line);
     const latest = [...this.#denials.values()].at(-1);
@@ -80,7 +83,7 @@ export class Permissions {
     if (event.type === "reply") {
       for (const call of event.calls) this.#pendingLines.set(call.id, String(JSON.parse(call.arguments).command));
     } else if (event.type === "decision" && event.reason === "leavesSandbox") {
-      // A command that runs outside the sandbox no longer needs a grant.
+      // Forget the earlier denials, because a command that runs outside the sandbox needs no extra access.
       this.#denials.clear();
     } else if (event.type === "result") {
       const line = this.#pendingLines.get(event.call) ?? "";
@@ -91,7 +94,7 @@ export class Permissions {
     if (startsTurn(logged)) this.#denials.clear();
   }
 
-  /** The grants hold for the rest of this run. */
+  /** Gives the sandbox access to these hosts and paths until Reins exits. */
   open({ hosts, folders, readable = [], withoutCopy = [] }: SandboxGrants): void {
     const { grants } = this.checkout.project;
     grants.hosts.push(...hosts);

@@ -6,14 +6,14 @@ import { namesIn } from "../system/files/paths.ts";
 import { isObject, type JsonObject, tryJson } from "../util/text.ts";
 
 const MAX_MANIFEST_BYTES = 2 ** 20;
-/** A longer script is left out whole, since half a command would mislead. */
+/** A package script longer than this is not shown at all, because half a command would mislead the model. */
 const MAX_SHOWN_SCRIPT_LENGTH = 70;
 const LOCKFILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run", "bun.lockb": "bun run" };
 const CHECK_NAME =
   /^(?:(?:test|lint|check|verify|tsc|types|type-?check|check-types)(?:[:_-][\w:-]+)?|\w+[:_-]check|build)$/;
 const CHANGES_OR_WAITS = /fix|watch|write|update|debug|\b(?:dev|ui)\b/;
 
-/** A file at the top of the project, and the commands that it stands for. */
+/** Maps a file in the project's top folder to the check commands that it implies. */
 const BY_FILE: [RegExp, string[]][] = [
   [/^Cargo\.toml$/, ["cargo test", "cargo clippy"]],
   [/^go\.mod$/, ["go test ./...", "go vet ./..."]],
@@ -24,13 +24,13 @@ const BY_FILE: [RegExp, string[]][] = [
   [/^\.rspec$/, ["bundle exec rspec"]],
   [/^\.rubocop\.yml$/, ["bundle exec rubocop"]],
 ];
-/** They are named only if no script of package.json runs them. */
+/** Node tools that are suggested to the model only if no script in package.json runs them. */
 const NODE_TOOLS: [RegExp, string][] = [
   [/^tsconfig\.json$/, "tsc --noEmit"],
   [/^(eslint\.config\.|\.eslintrc)/, "eslint ."],
   [/^biome\.jsonc?$/, "biome check"],
 ];
-/** Each is known by a file of its own, or by its name in the project's settings. */
+/** Python tools, each detected by its own config file or by its name in the project's settings. */
 const PYTHON_TOOLS: [RegExp, string][] = [
   [/^(pytest\.ini|conftest\.py)$/, "pytest"],
   [/^\.?ruff\.toml$/, "ruff check"],

@@ -26,7 +26,7 @@ export class Project {
   readonly largeResults: LargeResults;
   /** The access that the user has granted to the sandbox until Reins exits. */
   readonly grants = { hosts: [] as string[], readable: [] as string[], withoutCopy: [] as string[] };
-  /** Their folders are searched for secret files. */
+  /** The open checkouts (the workspace and its copies). Their folders are searched for secret files. */
   readonly checkouts = new Set<OpenCheckout>();
   readonly #closers: (() => void)[] = [];
 
@@ -59,10 +59,10 @@ export class Project {
     return [...this.settings.allow, ...this.rules.all, ...this.grants.hosts];
   }
 
-  /** For a warning that would otherwise be repeated at every turn. */
+  /** Shows each distinct warning only once, so that it is not repeated at every turn. */
   readonly warnOnce = onceEach((phrase) => this.warn(phrase));
 
-  /** For a feature that must stop something before the processes are ended. */
+  /** Registers a callback that runs when the project closes, before its processes are ended. */
   onClose(close: () => void): void {
     this.#closers.push(close);
   }

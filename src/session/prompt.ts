@@ -22,12 +22,15 @@ const SANDBOX_GIVES =
     ? "They can write in the workspace and $TMPDIR, and reach localhost. Other hosts are blocked"
     : "They can write in the workspace, build caches and a private /tmp that is discarded at exit, and reach each other's servers on localhost. Other hosts and most of the home folder are blocked until the user opens them";
 
-/** Earlier results hold the old path, so here the model needs the new one. */
+/**
+ * The note that tells the model that the workspace has moved. It gives the new path, because earlier results have the
+ * old one.
+ */
 export const movedNote = (workspace: string): string => `The folder has moved. Workspace: ${withSlashes(workspace)} `;
 
 /**
- * Fixed when a conversation starts, so that every request begins the same way. It leaves out the workspace's path,
- * which small models copy into their calls in place of a file.
+ * Builds the system prompt. It is fixed when a conversation starts, so that every request begins the same way. It
+ * leaves out the workspace's path, which small models copy into their calls in place of a file.
  */
 export const systemPrompt = (role: string, facts: string, instructions: string): string =>
   `${role}\n\nPaths are relative to the workspace, where commands start. System: ${PLATFORM_NOTES[PLATFORM] ?? PLATFORM}. ${dateNote()} At the start:\n${facts}\n\n${instructions}`;

@@ -5,11 +5,11 @@ import { type Price, type PricedRequest, priceUsage } from "../model/prices.ts";
 export class Spending {
   input = 0;
   output = 0;
-  /** Absent until the endpoint reports it. */
+  /** The number of input tokens read from the cache. Absent until the endpoint reports it. */
   cached?: number;
-  /** The amount in each currency. Await `priced` first for the newest requests. */
+  /** The cost in each currency. Await `priced` first to include the newest requests. */
   readonly costs = new Map<string, number>();
-  /** Some of the dollars come from the catalogue. */
+  /** True if part of the cost was estimated from the price catalogue. */
   isEstimate = false;
   /** The models that were used and have no known price. */
   readonly unpriced = new Set<string>();
@@ -20,7 +20,9 @@ export class Spending {
 
   constructor(private readonly prices: Record<string, Price> = {}) {}
 
-  /** Empty if no price is known. `~` marks an estimate, and `+ ?` says that some usage has no price. */
+  /**
+   * The cost as text, or "" if no price is known. `~` marks an estimate, and `+ ?` says that some usage has no price.
+   */
   get money(): string {
     const amounts = [...this.costs].map(([currency, cost]) => {
       const mark = this.isEstimate && currency === "$" ? "~" : "";

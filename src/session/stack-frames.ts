@@ -3,7 +3,7 @@ interface FrameFormat {
   start: RegExp;
   /** Whether a line still belongs to the frame that `first` began. */
   continues?(line: string, first: string, index: number): boolean;
-  /** Tested against the whole frame. */
+  /** Matches a stack frame from library code. It is tested against all lines of the frame. */
   library: RegExp;
   /** The frame in which the error arose is the last of a trace, and not the first. */
   isInnermostLast?: true;
@@ -16,45 +16,48 @@ interface Frame {
 
 const MAX_LINE_LENGTH = 1000;
 const PYTHON_LIBRARY = /^[^\n]*(?:[\\/](?:site|dist)-packages[\\/]|[\\/]lib[\\/]python[\d.]+[\\/]|\\Lib\\|"<frozen )/;
-/** A frame of the runtime itself says nothing, even where the error arose. One of a package may. */
+/**
+ * Matches a frame from an installed package. Such a frame can be useful if the error arose there, unlike a frame from
+ * the runtime.
+ */
 const PACKAGE = /node_modules|-packages[\\/]|\/pkg\/mod\/|\/\.cargo\/|\/gems\/|at org\.(?!junit|opentest4j)/;
 
 const indentOf = (line: string): number => line.search(/\S/);
 const isIndentedUnder = (line: string, first: string): boolean => indentOf(line) > indentOf(first);
 
 const FORMATS: FrameFormat[] = [
-  // Java, Kotlin and .NET
+  // Stack frames of Java, Kotlin and .NET
   {
     start: /^\s+at [\w.$/@]+[.$][\w$<>`[\],]+\((?!.*:\d+:\d+\))/,
     library:
       /at (?:app\/\/)?(?:javax?|jakarta|jdk|sun|kotlinx?|scala|junit|worker|System|Microsoft|Xunit|NUnit|org\.(?:junit|opentest4j|testng|mockito|assertj|gradle|springframework|hibernate|apache\.(?:maven|catalina|tomcat|coyote)))\./,
   },
-  // JavaScript, also as Vitest and TAP print it
+  // Stack frames of JavaScript, also in the form that Vitest and TAP print
   {
     start:
       /^\s+(?:at |❯ )(?:.*:\d+:\d+\)?|.* \((?:<anonymous>|native|index \d+)\))$|^\s+(?:.* \(|async )?node:[\w/]+:\d+:\d+\)?$|^\s+(?:new |async )?[\w.]+ \(<anonymous>\)$/,
     library: /[ (]node:|node_modules[\\/]|\((?:<anonymous>|native|index \d+)\)$/,
   },
-  // Python, and pytest's short tracebacks
+  // Stack frames of Python, including pytest's short tracebacks
   {
     start: /^\s*File ".*", line \d+, in |^\S+\.py:\d+: in /,
     continues: isIndentedUnder,
     library: PYTHON_LIBRARY,
     isInnermostLast: true,
   },
-  // Go
+  // Stack frames of Go
   {
     start: /^(?:created by \S+.*|[\w./-]+(?:\.\S+)?\(.*\))$/,
     continues: (line, _first, index) => index === 1 && /^\t\S+\.go:\d+/.test(line),
     library: /\n\t\S*(?:\/pkg\/mod\/|\/src\/(?:runtime|testing|reflect|net\/http|sync)\/)/,
   },
-  // Rust
+  // Stack frames of Rust
   {
     start: /^\s+\d+: +(?:0x[\da-f]+ - )?(?:\S*::|<|rust_begin_unwind)/,
     continues: (line) => /^\s+at /.test(line),
     library: /\bat \/rustc\/|\/\.cargo\/registry\/|\/rustlib\/|^\s+\d+: +(?:0x\w+ - )?<?(?:std|core|alloc)::/,
   },
-  // Ruby
+  // Stack frames of Ruby
   { start: /^\s+(?:from |# )?\S+\.rb:\d+:in /, library: /\/gems\/|\/lib\/ruby\// },
 ];
 

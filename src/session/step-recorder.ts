@@ -13,10 +13,10 @@ import type { Folder } from "./folders.ts";
 
 const MAX_NAMED = 50;
 const MAX_FILES_NAMED = 3;
-/** Only a guess at which commands remove git's objects. */
+/** Matches commands that may delete git's objects. This is only a heuristic. */
 const MAY_REMOVE_HISTORY = /\.git\b|\brm\b.* -\w*r|\bgit\b.* (gc|prune|repack|filter-\w+)\b/i;
 
-/** Something that may change files. `seq` is that of the event which allowed or began it. */
+/** A call or a hook that may change files. `seq` is the sequence number of the event that allowed or started it. */
 interface Recorded {
   effect: Effect;
   /** All the files that a write changes. By default, that is the effect's path. */
@@ -25,9 +25,12 @@ interface Recorded {
   signal: AbortSignal;
 }
 
-/** Records what calls and hooks change, for undo. One serves a conversation and all its subagents. */
+/** Records what calls and hooks change, for undo. One recorder serves a conversation and all its subagents. */
 export class StepRecorder implements Stage {
-  /** The files that a command is known to change or remove. Each path is raw, and relative to its root. */
+  /**
+   * The files that a command is known to change or remove. Each path is relative to its root, with one character for
+   * each byte.
+   */
   readonly atRisk = new WeakMap<Effect, { root: string; path: string }[]>();
   /** Each warning about missing backups is given once, not before every command. */
   readonly #announced = new Set<string>();
@@ -42,8 +45,8 @@ export class StepRecorder implements Stage {
   ) {}
 
   /**
-   * Never objects. It waits for earlier steps, because judging a recursive delete needs to know which folders they
-   * created.
+   * Never blocks a call. It only waits for earlier steps, because judging a recursive delete needs to know which
+   * folders they created.
    */
   async object({ effect }: CheckedCall): Promise<undefined> {
     if (effect.kind === "command") await this.checkout.folders.settled();
@@ -51,7 +54,7 @@ export class StepRecorder implements Stage {
 
   async cannotUndo({ effect }: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean> {
     const { mode, reason, sandboxed = false } = verdict;
-    // The user has chosen this very command.
+    // Do not ask about a check command, because the user chose that command themselves.
     if (reason === "check") return false;
     if (effect.kind !== "command" || mode === "full" || onlyReads(effect.line)) return false;
     const { folders, settings } = this.checkout;
@@ -146,7 +149,10 @@ export class StepRecorder implements Stage {
   }
 }
 
-/** For the model. The user's notice is worded separately, so that rewording it does not change a prompt. */
+/**
+ * Describes the missing backups for the model. The user's notice is worded separately, so that rewording it does not
+ * change a prompt.
+ */
 function describeMissingBackups({ off, skipped, skippedCount }: MissingBackups): string {
   if (off) return "Undo does not cover commands here.";
   const names = skipped.slice(0, MAX_FILES_NAMED).join(", ");

@@ -63,7 +63,7 @@ function dropUnittestNames(lines: string[], dropped: boolean[]): void {
 /** Drops the name of a suite if all the lines under it were dropped. */
 function dropEmptyHeadings(lines: string[], dropped: boolean[]): void {
   let next = { indent: 0, dropped: false };
-  /** A line with a smaller indent than this has a kept line under it. */
+  /** The indent of the nearest kept line below. A line with a smaller indent is a heading that must stay. */
   let keptBelow = 0;
   for (let i = lines.length - 1; i >= 0; i--) {
     const line = lines[i] ?? "";

@@ -26,7 +26,7 @@ export class Workspace {
     readonly settings: Settings,
     warn: (phrase: Phrase) => void,
     private readonly engines: readonly Engine[],
-    /** Only for `openCopy`. */
+    /** Set only by `openCopy`: the parent workspace, and the copy to work in. */
     private readonly within?: { parent: Workspace; checkout: Checkout },
   ) {
     this.project = within?.parent.project ?? new Project(settings, warn);
@@ -40,7 +40,10 @@ export class Workspace {
     return this.within?.parent ?? this;
   }
 
-  /** The workspace of a checkout in a copy. It shares this one's project, and is stopped and closed with the first. */
+  /**
+   * Opens a workspace for a copy. It shares this workspace's project, and is stopped and closed with the first
+   * workspace.
+   */
   openCopy(checkout: Checkout): Workspace {
     const parent = this.first;
     const workspace = new Workspace(checkout.settings, this.project.warn, this.engines, { parent, checkout });
@@ -84,7 +87,7 @@ export class Workspace {
     await Promise.all(this.engines.map((engine) => engine.refresh?.(this.checkout)));
   }
 
-  /** A conversation that is already open here is returned as it is. */
+  /** Opens a conversation, or returns it if it is already open in this workspace. */
   open({ id, newest, fork = false, newId }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
     const source = id !== undefined || newest ? findConversation(this.settings, id, this.project.warn) : undefined;
     this.#conversations = this.#conversations.filter(({ closed }) => !closed);

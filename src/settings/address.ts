@@ -32,8 +32,8 @@ export function lookUp(name: string, sources: Source[]): Setting | undefined {
 }
 
 /**
- * Picks the first variable family that has a key or a base URL. Each of its values comes from the highest-priority
- * source.
+ * Picks the first variable family (such as `REINS_*` or `OPENAI_*`) that has a key or a base URL. Each of its values
+ * comes from the highest-priority source.
  */
 export function addressIn(sources: Source[]): Address | undefined {
   const family = FAMILIES.find((name) =>

@@ -12,7 +12,7 @@ import { texts } from "./texts.ts";
 export interface Connection {
   endpoint: Endpoint;
   origins: { baseUrl: Phrase; apiKey?: Phrase; model?: Phrase };
-  /** Present if it is one of the user's named endpoints. */
+  /** The endpoint's name, if it is one of the user's named endpoints. */
   endpointName?: string;
 }
 
@@ -21,7 +21,7 @@ export const withModel = (connection: Connection, model: string): Connection => 
   endpoint: { ...connection.endpoint, model },
 });
 
-/** With "default", the endpoint decides. */
+/** Sets the reasoning effort. The value "default" leaves the choice to the endpoint. */
 export const withEffort = (connection: Connection, effort: string): Connection => ({
   ...connection,
   endpoint: { ...connection.endpoint, reasoningEffort: effort === "default" ? undefined : effort },
@@ -129,7 +129,7 @@ export class Variables {
       apiKey,
       model: chosenModel ?? (model ? setting("model", model) : undefined),
     };
-    // Headers may hold a credential that is meant for the default endpoint alone.
+    // Leave out the default endpoint's headers, because they may hold a credential that is meant only for it.
     const connection = connect(address, merge<Tuning>({ ...config.model, headers: undefined }, tuning));
     return { ...connection, endpointName: name };
   }

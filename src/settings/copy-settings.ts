@@ -16,7 +16,7 @@ interface Movable {
   env: NodeJS.ProcessEnv;
 }
 
-/** The same settings, for work in a copy. Trust, rules and configuration stay those of the original. */
+/** Adapts the settings to a workspace copy. Trust, rules and configuration still come from the original. */
 export function moveSettingsTo<Settings extends Movable>(
   { name, top, originTop }: CopyPlace,
   settings: Settings,
@@ -28,7 +28,7 @@ export function moveSettingsTo<Settings extends Movable>(
     matches: (path) => glob.matches(path) || glob.matches(toOrigin(path, copy)),
   });
   const workspace = move(settings.workspace);
-  // A copy with no repository of its own must not find one further up, which would be the user's.
+  // Stop git from searching above the copy. Otherwise a copy with no repository could find the user's real one.
   const ceilings = [dirname(top), dirname(originTop)].join(process.platform === "win32" ? ";" : ":");
   const gitStaysInside = { GIT_CEILING_DIRECTORIES: ceilings, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
   return {

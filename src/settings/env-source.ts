@@ -4,7 +4,7 @@ import { readTextFile } from "../system/files/files.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-/** In order of preference. */
+/** The prefixes of the endpoint variables, in order of preference. */
 export const FAMILIES = ["REINS", "TAOTOKEN", "OPENAI"] as const;
 export type Family = (typeof FAMILIES)[number];
 
@@ -29,7 +29,7 @@ export function sourceOf(given: Record<string, string | undefined>, describe: So
   return { values: Object.fromEntries(entries.filter(([, value]) => value)), describe };
 }
 
-/** The file is parsed and never merged into the environment. */
+/** Reads a `.env` file. Its values are never merged into the environment. */
 export function readEnvFile(path: string, warnings: Phrase[]): Source {
   const text = readTextFile(path) ?? "";
   const values = Object.fromEntries(Object.entries(parse(text)).map(([name, value]) => [name.toUpperCase(), value]));

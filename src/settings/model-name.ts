@@ -1,7 +1,7 @@
 import type { Config } from "./config-schema.ts";
 
 export interface ModelName {
-  /** Empty for `@NAME`, which means the model that is set for that endpoint. */
+  /** The model's id. Empty for `@NAME`, which means the model that is set for that endpoint. */
   id: string;
   /** The name of one of the user's endpoints. */
   endpoint?: string;

@@ -7,7 +7,7 @@ interface Preset {
   region?: "mainland" | "international";
 }
 
-/** Only a shortcut for typing a URL at the first run. Nothing else depends on who the provider is. */
+/** The providers that setup offers, so that the user need not type a URL. No other code depends on this list. */
 export const PRESETS: Preset[] = [
   { name: "TaoToken", url: DEFAULT_URLS.TAOTOKEN },
   { name: "DeepSeek", url: "https://api.deepseek.com/v1" },

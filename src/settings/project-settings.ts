@@ -11,14 +11,14 @@ import type { Brought } from "./trust.ts";
 export interface ProjectSettings extends Brought {
   configFile?: string;
   pluginFolder?: string;
-  /** Absent if there is no file, or it cannot be read. */
+  /** The folder's parsed settings. Absent if there is no settings file, or it cannot be read. */
   config?: Config;
   /** Why the file cannot be read. Like `warnings`, this is reported only if the folder is trusted. */
   error?: unknown;
   warnings: Phrase[];
 }
 
-/** Paths in the file are relative to `base`. Reading it runs no code, so it needs no trust. */
+/** Reads a folder's settings. Paths in them are relative to `base`. Reading them runs no code, so it needs no trust. */
 export async function readProjectSettings(folder: string, base: string, reinsHome: string): Promise<ProjectSettings> {
   const own = join(folder, ".reins");
   // In the home folder, `.reins` holds the user's settings, and not a project's.

@@ -3,8 +3,8 @@ import type { Endpoint } from "../model/endpoint.ts";
 import { readTextFile, writePrivateFile } from "../system/files/files.ts";
 
 /**
- * Saves this as the user's endpoint, and returns the file's path. Replaced lines are kept as comments, so that no key
- * is lost.
+ * Saves a URL, key and model as the user's endpoint, and returns the file's path. Replaced lines are kept as comments,
+ * so that no key is lost.
  */
 export function saveEndpoint(reinsHome: string, { baseUrl, apiKey = "", model, api }: Endpoint): string {
   const path = join(reinsHome, ".env");

@@ -45,9 +45,9 @@ export interface Options extends Given, Partial<RunLimits> {
 /** The settings from all sources, merged and validated. */
 export interface Settings extends Restrictions {
   workspace: string;
-  /** Present if the workspace lies in a copy of the user's own folder. */
+  /** Present if the workspace is in a copy that Reins made of the user's folder. */
   copy?: CopyPlace;
-  /** In a copy: the settings of the user's own folder. */
+  /** If the workspace is a copy, the settings of the original folder. */
   original?: Settings;
   /** The folders that were added at startup. */
   addedFolders: string[];
@@ -110,7 +110,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     folders.map((folder) => readProjectSettings(folder, folder === workspace ? startFolder : folder, reinsHome)),
   );
   const projectServers = join(workspace, ".mcp.json");
-  // Check only once: a file that is created later has not been trusted.
+  // Check for `.mcp.json` only once, because a file that is created later has not been trusted.
   const hasServers = existsSync(projectServers);
   const own = projects.at(-1) as ProjectSettings;
   // `.mcp.json` must stay second: the hash that records the user's trust depends on the order of these paths.
@@ -190,7 +190,8 @@ function restrict(restrictions: Restrictions, config: Config | undefined, bases:
 }
 
 function readLimits({ until, protect = [], only = [], maxCost, maxMinutes }: Options): RunLimits {
-  // A limit that is empty or not a number would hold nothing, as when a script passes an unset variable.
+  // Reject a limit that is empty or not a number, because it would restrict nothing. A script may have passed an unset
+  // variable.
   const isBlank = [until, ...protect, ...only].some((text) => text?.trim() === "");
   if (isBlank || [maxCost, maxMinutes].some((amount) => amount !== undefined && !(amount > 0)))
     throw new UserError(texts.badLimit, 2);

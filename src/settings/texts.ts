@@ -6,7 +6,7 @@ const OPTIONS: Record<string, string> = {
   REINS_API_KEY: "apiKey",
 };
 
-/** `.env`, `config.toml` and folder trust. */
+/** Messages about `.env`, `config.toml` and folder trust. */
 export const texts = {
   badLimit: t(
     "--until, --protect and --only must not be empty, and --max-cost and --max-minutes must be numbers above 0.",

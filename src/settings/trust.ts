@@ -15,7 +15,7 @@ const MAX_HASHED_BYTES = 20 * 2 ** 20;
 /** The files and settings in one folder that need trust, because they could run code or redirect prompts. */
 export interface Brought {
   folder: string;
-  /** Files and folders, which may not exist. */
+  /** The files and folders that need trust. Some may not exist. */
   paths: string[];
   /** Extra text to show after a file's name, by path. */
   details: Record<string, string>;
@@ -32,8 +32,8 @@ type Answer = { hash?: string; endpoint?: string; declined?: string };
 interface Question {
   endpoint?: string;
   /**
-   * The files that store the answer, each with the hash that it must contain. Empty if there are too many files to
-   * hash.
+   * The files that store the user's trust decision, each with the hash that it must contain. Empty if there are too
+   * many files to hash.
    */
   records: { file: string; hash: string }[];
 }
@@ -43,7 +43,7 @@ interface Question {
  * unchanged.
  */
 export class Trust {
-  /** One line for each thing, to show to the user. */
+  /** One line for each item that needs trust, to show to the user. */
   readonly items: string[] = [];
   readonly #questions: Question[] = [];
 
@@ -64,7 +64,7 @@ export class Trust {
     return this.#questions.every(isGranted);
   }
 
-  /** Throws if there are too many files to detect a later change. */
+  /** Saves the user's trust. Throws if there are too many files to detect a later change. */
   grant(): void {
     if (this.#questions.some(({ records }) => records.length === 0))
       throw new UserError(texts.tooMuchToTrust(MAX_ENTRIES), 2);
@@ -95,8 +95,9 @@ function isGranted({ records, endpoint }: Question): boolean {
 }
 
 /**
- * Trust belongs to the repository, so the same files are trusted in each of its worktrees. A worktree may be on a
- * branch with other files, so it also has a record of its own, and it never replaces the main folder's.
+ * Lists the files that record trust for a folder. Trust belongs to the repository, so the same files are trusted in
+ * each of its worktrees. A worktree may be on a branch with other files, so it also has a record of its own, which
+ * never replaces the main folder's record.
  */
 function listRecords(folder: string, files: string[], reinsHome: string): Question["records"] {
   const fingerprints = files.map(fingerprint);
@@ -108,7 +109,10 @@ function listRecords(folder: string, files: string[], reinsHome: string): Questi
   return [...new Set([folder, findMainFolder(folder)])].map(recordIn);
 }
 
-/** Follows symlinks, as loading a plugin would. `node_modules` is skipped, because the lockfile represents it. */
+/**
+ * Lists the files that trust covers. Follows symlinks, as loading a plugin would. `node_modules` is skipped, because
+ * the lockfile represents it.
+ */
 function filesUnder(paths: string[]): string[] | undefined {
   const found = new Set(paths);
   const files: string[] = [];

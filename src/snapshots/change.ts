@@ -18,14 +18,15 @@ export interface Change {
   before: State;
   after: State;
   /**
-   * The path was renamed from here, with all its contents. A rename carries no other change, and its `before` is empty.
+   * The old path, if this path was renamed with all its contents. A rename carries no other change, and its `before` is
+   * empty.
    */
   from?: string;
   /** The file has several hard links and was modified in place, so all of them changed. */
   inPlace?: true;
   /**
-   * The file's earlier modification time, which is how a listing identifies it. Restoring the file must restore this
-   * time.
+   * The file's earlier modification time, by which a scan recognises a file that has no copy. Restoring the file must
+   * restore this time.
    */
   wasListedAt?: number;
   /** The modification time to give the file. */
@@ -41,7 +42,10 @@ export interface Change {
   /** The name of a git ref, if the change is to a ref and not to a file. The states are then `ref VALUE`. */
   ref?: string;
   movesHead?: true;
-  /** The command line named the file, so the change is not just that of a program which has it open. */
+  /**
+   * True if the command line named the file. The change then belongs to the command, even if another program has the
+   * file open.
+   */
   named?: true;
   /**
    * The build output folder that contains the path. The path is restored normally, but is not counted as a changed
@@ -52,11 +56,14 @@ export interface Change {
 
 export interface RecordedStep {
   changes: Change[];
-  /** What a file tool wrote came from the model, and so is nobody's only copy. */
+  /**
+   * True if a command made the changes. Content that a file tool wrote came from the model, so it is never the only
+   * copy of a user's work.
+   */
   byCommand: boolean;
 }
 
-/** Something existed at the path, but no listing recorded what it was. */
+/** The state of a path that existed, but whose type and content no scan recorded. */
 export const UNSEEN: State = "other unseen";
 
 export const kindOf = (state: State): string => state.split(" ", 1)[0] ?? "";
@@ -74,7 +81,7 @@ export const listedState = ({ mode, size, mtimeMs }: Pick<Stats, "mode" | "size"
 export const onDisk = (raw: string): string | Buffer => (/[\x80-\xff]/.test(raw) ? Buffer.from(raw, "latin1") : raw);
 export const readable = (raw: string): string => Buffer.from(raw, "latin1").toString();
 
-/** Returns "" for a top-level name. */
+/** Returns the parent folder's path, or "" for a top-level name. */
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
 /** Returns the path itself or its nearest parent folder that is in `among`. */

@@ -83,7 +83,7 @@ export class Copier {
     }
   }
 
-  /** Lists the files that would be lost if they were destroyed now: the user's files ("urgent") or git's objects. */
+  /** Lists the files that have no backup yet: the user's files ("urgent") or git's objects. */
   listExposed(kind: "urgent" | "objects"): Node[] {
     const nodes = this.#exposed[kind];
     for (const node of nodes) if (!lacksCopy(node)) nodes.delete(node);
@@ -119,7 +119,7 @@ export class Copier {
     try {
       if (!objects.hasRoom(entry.size)) {
         await this.hooks.makeRoom(entry.size);
-        // Another caller may have been waiting for the same room.
+        // Check again, because another caller may have copied the file while both waited for free space.
         if (entry.content || this.#underWay.has(node)) return await this.#underWay.get(node);
       }
       if (!objects.hasRoom(entry.size)) this.#skipped.set(node, entry);
@@ -144,7 +144,9 @@ export class Copier {
     return this.#skipped.get(node) !== node.entry;
   }
 
-  /** This method and `#copyLarge` keep a copy only if the file still matches its scan entry. */
+  /**
+   * Copies a small file. As in `#copyLarge`, the copy is kept only if the file has not changed since it was scanned.
+   */
   #copySmall(node: Node, entry: ScanEntry): void {
     const file = openSync(node.onDisk, OPEN_FLAGS);
     try {

@@ -12,18 +12,18 @@ import { texts } from "./texts.ts";
 import type { Node } from "./tree.ts";
 
 /**
- * The copies that a command must wait for. A read-only command needs none. One that may delete git's objects needs
- * those too.
+ * The backups that a command must wait for. A read-only command needs none. A command that may delete git's objects
+ * also needs backups of those.
  */
 export type CopyNeeds = "nothing" | "ownFiles" | "gitObjects";
 
 const MAX_NAMED_FILES = 20;
-/** If more files than this have no copy, the user is asked before a command runs. */
+/** If more files than this have no backup, the user is asked before a command runs. */
 const MAX_PROTECTED_FILES = 500;
 const MAX_ROUNDS = 3;
 /**
- * After a longer wait, scan again. The user may have saved a file, and that must not be recorded as the command's
- * change.
+ * If a command waited longer than this for backups, scan again. The user may have saved a file, and that must not be
+ * recorded as the command's change.
  */
 const STALE_SCAN_MS = 250;
 const SLOW_COPY_MS = 2000;
@@ -81,7 +81,7 @@ export function describeMissingBackups(mirror: Mirror, store: SnapshotStore, pre
   };
 }
 
-/** Of a file that is gone, it is not known whether it could be read. */
+/** Explains why a file has no backup. `isReadable` is undefined if the file no longer exists. */
 export function explainNoCopy(size: number, isReadable: boolean | undefined, { largestFile }: SnapshotStore): Phrase {
   if (size > largestFile) return texts.overFileLimit(largestFile / 2 ** 20);
   if (isReadable === undefined) return texts.unreadableOrNoRoom;

@@ -8,16 +8,16 @@ import type { Mirror } from "./mirror.ts";
 export const SIDECAR_SUFFIXES = ["-wal", "-shm", "-journal"];
 const SIDECAR = /-(wal|shm|journal)$/;
 
-/** The database that a sidecar file belongs to. Any other path is returned as it is. */
+/** The database that a sidecar file belongs to. Any other path is returned unchanged. */
 export const mainFileOf = (path: string): string => path.replace(SIDECAR, "");
 
-/** SQLite rebuilds this file, and even a reader writes to it. */
+/** Whether this is SQLite's shared-memory file. SQLite rebuilds that file, and even a reader writes to it. */
 export const isSharedMemory = (path: string): boolean => path.endsWith("-shm");
 
 export const isPlainFileChange = (change: Change): boolean =>
   change.from === undefined && groupOf(change) === undefined;
 
-/** The main files of the databases that `changes` cover together with a sidecar. */
+/** Finds the databases for which `changes` include a sidecar file, such as a `-wal` file. Returns their main files. */
 export function findDatabases(changes: Change[]): Set<string> {
   const paths = new Set(changes.filter(isPlainFileChange).map(({ path }) => path));
   const sidecars = [...paths].filter((path) => SIDECAR.test(path));

@@ -135,7 +135,8 @@ function mayHaveChanged(old: ScanEntry, now: ScanEntry, wasMoved: boolean, start
 }
 
 /**
- * For a repository that existed before and after the step, keeps only changes to the user's state and deleted objects.
+ * Filters the changes to an existing repository's git files. Only changes to the user's state, and deleted objects, are
+ * kept.
  */
 function withoutGitNoise(changes: Change[], { objects, tree }: Observed): Change[] {
   const cameOrWent = changes.filter(({ path, git, before, after }) => path === git && !(before && after));

@@ -16,7 +16,7 @@ export interface Describer {
 }
 
 const MAX_DIFFED_BYTES = 500_000;
-/** How long computing minimal diffs may block the screen: in total, and at least for each file. */
+/** How long computing minimal diffs may block the screen: a total for all files, and a minimum for each file. */
 const DIFF_TIMEOUT_MS = { shared: 300, least: 10 };
 const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
 

@@ -9,11 +9,14 @@ import { isFile, isFolder, type ScanEntry } from "./entry.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
 import type { Node, Tree } from "./tree.ts";
 
-/** `content` is the start of a file's hash, or a link's target. `blob` is the start of git's name for the same bytes. */
+/**
+ * One file in a stored state. `content` is the start of its hash, or a link's target. `blob` is the start of its git
+ * blob id.
+ */
 type Row = [size: number, ctimeMs: number, isExecutable: 0 | 1, content: string, blob: string];
 type Rows = Map<string, Row>;
 
-/** A stored format. A state lists only how it differs from its base, which is a whole list. */
+/** A stored state of a folder's files. It lists only its differences from a base state, which lists every file. */
 interface Stored {
   base?: string;
   rows: [path: string, row: Row | null][];
@@ -23,7 +26,7 @@ const HASH_LENGTH = 20;
 const MAX_STORED_BYTES = 64 * 2 ** 20;
 const MAX_REHASHED_BYTES = 16 * 2 ** 20;
 
-/** The user's files and folders as last scanned, without git's folders and those of tools. */
+/** The user's files and folders as last scanned, without git's folders and generated folders. */
 export function listOwnNodes(tree: Tree): Node[] {
   const found: Node[] = [];
   const visit = (folder: Node | undefined): void => {
@@ -37,7 +40,10 @@ export function listOwnNodes(tree: Tree): Node[] {
   return found;
 }
 
-/** Gives each state of a folder's files an identity, and tells later, also in another run, which files differ from it. */
+/**
+ * Assigns an id to each state of a folder's files. It can later tell which files differ from that state, even after a
+ * restart.
+ */
 export class FileStates {
   readonly #folder: string;
   readonly #lists = new Map<string, Rows>();
@@ -47,7 +53,7 @@ export class FileStates {
     this.#folder = join(store.folder, "states");
   }
 
-  /** The identity of the files as `tree` last saw them. It reads no file. */
+  /** Returns the id of the files' state as `tree` last scanned them, without reading any file. */
   identify(tree: Tree): string {
     const files = listOwnNodes(tree).filter(({ entry }) => !isFolder(entry));
     this.#base ??= this.#saveBase(files);
@@ -63,7 +69,9 @@ export class FileStates {
     return this.#save({ base: id, rows });
   }
 
-  /** The raw paths that differ between that state and `tree`. Undefined if the state is no longer stored. */
+  /**
+   * Lists the paths that differ between the state `id` and `tree`. Returns undefined if that state is no longer stored.
+   */
   listChanged(id: string, tree: Tree): string[] | undefined {
     const stored = this.#read(id);
     const base = stored?.base === undefined ? undefined : this.#readList(stored.base);
@@ -86,7 +94,7 @@ export class FileStates {
     return [...changed, ...[...missing].filter((path) => differences.get(path) !== null)];
   }
 
-  /** The raw paths among `paths` at which that state has a file. */
+  /** Returns those of `paths` that were files in the state `id`. */
   listHeld(id: string, paths: string[]): Set<string> {
     const stored = this.#read(id);
     const base = this.#readList(stored?.base ?? "");
@@ -121,7 +129,7 @@ export class FileStates {
     return this.#lists.get(id);
   }
 
-  /** Keeps the newest states. */
+  /** Deletes all but the newest stored states. */
   #prune(): void {
     const files = namesIn(this.#folder).map((name) => ({ name, stats: statsAt(join(this.#folder, name)) }));
     let bytes = 0;
@@ -147,11 +155,16 @@ function rowOf(entry: ScanEntry): Row {
   return [entry.size, entry.ctimeMs, executableBit(entry), contentOf(entry), blob];
 }
 
-/** Two writes within one tick of the clock leave the same time, so a known content counts too. */
+/**
+ * Whether a file is unchanged. Two quick writes can leave the same timestamp, so the content is compared too if it is
+ * known.
+ */
 const isUntouched = ([size, ctimeMs, , content]: Row, entry: ScanEntry): boolean =>
   size === entry.size && ctimeMs === entry.ctimeMs && (!content || (entry.content?.startsWith(content) ?? true));
 
-/** A file that was changed and changed back, as by an undo, is the same file. */
+/**
+ * Whether a file has the stored content. A file that was changed and then restored, as by an undo, counts as unchanged.
+ */
 function hasSameContent(row: Row, { entry, onDisk }: Node): boolean {
   if (!entry) return false;
   if (isUntouched(row, entry)) return true;

@@ -46,7 +46,7 @@ export const isInCache = (path: string): boolean =>
 export const likelyOutputOf = (path: string): string | undefined =>
   BUILD_OUTPUT.exec(path)?.[0].concat("/") ?? (isCacheFile(path) ? path : undefined);
 
-/** The location of the workspace's repository, as raw paths relative to the workspace. */
+/** The location of the workspace's repository, as paths relative to the workspace. */
 export interface GitLayout {
   /** The top of the working tree: "" or some "../". */
   root: string;
@@ -75,7 +75,7 @@ export function gitFolderOf(path: string, layout?: GitLayout): string | undefine
   return path.startsWith("../") ? layout?.outside : /^(.*?\/)??\.git(?=\/|$)/s.exec(path)?.[0];
 }
 
-/** Git never modifies an object or a shared index, and an extra one does no harm. */
+/** Whether the path is a git object or a shared index. Git never modifies these files, and leftover ones do no harm. */
 export const isGitObject = (path: string): boolean =>
   /(^|\/|^\.\.\/.*)\.git\/(modules\/.*\/)?((lfs\/)?objects(\/|$)|(worktrees\/[^/]+\/)?sharedindex\.)/s.test(path);
 

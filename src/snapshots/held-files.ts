@@ -5,11 +5,11 @@ import { isUnchanged, type ScanEntry } from "./entry.ts";
 import type { ObjectStore } from "./objects.ts";
 import type { Node } from "./tree.ts";
 
-/** Well below the number of open files that any system allows. */
+/** How many files may be kept open during a command. This is well below the open-file limit of any system. */
 export const MAX_HELD_FILES = 4096;
 
 /**
- * Keeps files that have no copy open while a command runs, so that their content can still be read after they are
+ * Keeps files that have no backup open while a command runs, so that their content can still be read after they are
  * deleted or replaced. A hard link would also work, but it cannot cross disks, and `gzip` refuses a file that has one.
  */
 export class HeldFiles {

@@ -52,8 +52,8 @@ function entryIn(row: Row): ScanEntry | undefined {
 }
 
 /**
- * Reads the entries as of the listing's first `bytes` bytes, and fills in any copies of those entries that were made
- * later.
+ * Reads the file list as it was when the listing was `bytes` bytes long. Backups of those files that were made later
+ * are filled in.
  */
 export async function readListing(
   path: string,

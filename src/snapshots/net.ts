@@ -6,7 +6,7 @@ import { groupOf, touchesFile } from "./describe.ts";
 import { revertByMerge } from "./restore/merge.ts";
 import type { Disk } from "./restore/view.ts";
 
-/** The combined effect of several steps on one file. Paths are raw. */
+/** The combined effect of several steps on one file. Paths have one character for each byte. */
 export interface NetFile {
   path: string;
   /** The old path, if the file was renamed. */

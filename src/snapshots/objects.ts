@@ -52,7 +52,7 @@ export function hashFile(path: PathLike): string {
 
 /** Stores file contents by hash, up to a size limit. */
 export class ObjectStore {
-  /** In bytes: the stored count when it was last read, and what this process has added since. */
+  /** The store's size in bytes: the total that was last read from disk, and what this process has added since. */
   #usage = { known: 0, added: 0 };
   #disk = { spare: 0, at: -Infinity };
   /** The bytes reserved for copies that are in progress. */
@@ -115,7 +115,8 @@ export class ObjectStore {
     const id = hash("sha256", bytes);
     const path = this.pathOf(id);
     if (this.sizeOf(id) === bytes.length) return id;
-    // No temporary file is needed: if Reins is killed while writing, the incomplete copy is recognized by its size.
+    // Write directly, without a temporary file: if Reins is killed while writing, the incomplete copy is recognized by
+    // its size.
     const write = (): true => {
       writeFileSync(path, bytes, { mode: 0o600 });
       return true;
@@ -193,13 +194,13 @@ export class ObjectStore {
     if (!this.isIntact(id)) throw new UserError(texts.snapshotDamaged(dirname(this.folder)));
   }
 
-  /** Undefined if it is gone, or larger than `most`. */
+  /** Reads stored content. Returns undefined if it no longer exists, or is larger than `most` bytes. */
   read(id: string, most = Infinity): Buffer | undefined {
     const size = this.sizeOf(id);
     return size === undefined || size > most ? undefined : readFileSync(this.pathOf(id));
   }
 
-  /** Undefined if that content is not kept. */
+  /** Returns the path of the stored content, or undefined if it is not stored. */
   findPath(id?: string): string | undefined {
     return id && this.sizeOf(id) !== undefined ? this.pathOf(id) : undefined;
   }

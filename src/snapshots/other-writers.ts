@@ -3,7 +3,7 @@ import type { StepId } from "./step-files.ts";
 import type { SnapshotStore } from "./store.ts";
 import type { Tree } from "./tree.ts";
 
-/** A file's time may lag the clock by this much. */
+/** A file's timestamp may be behind the system clock by this much. */
 const TICK_MS = 20;
 
 /** When a path last changed. For a deleted path, the time of its parent folder is the upper bound. */
@@ -23,8 +23,8 @@ export class OtherWriters {
   #sharedSince = Infinity;
 
   /**
-   * `mark` was taken before the command's first scan. Changes by steps of the same conversation are always attributed
-   * exactly.
+   * `mark` is the position in the list of steps from before the command's first scan. Changes by steps of the same
+   * conversation are always attributed exactly.
    */
   constructor(
     store: SnapshotStore,

@@ -11,7 +11,7 @@ import { TEST_COMMAND } from "./script.ts";
 import { serveScript } from "./server.ts";
 import { texts } from "./texts.ts";
 
-/** The real program, with a scripted model on loopback in place of the user's endpoint and extensions. */
+/** Runs Reins with a scripted model on a local server, and without the user's endpoint and extensions. */
 export async function demo(invocation: Invocation): Promise<CliResult> {
   const { language, options } = invocation;
   const workspace = options.workspace ?? mkdtempSync(join(tmpdir(), "reins-demo-"));

@@ -33,7 +33,7 @@ test("prints the time", async (t) => {
 /** The demo allows it by a rule, so that it asks only one question. */
 export const TEST_COMMAND = "node --test";
 
-/** Like a model, the script knows only what the request tells it: what it saves is what the program really printed. */
+/** Chooses the demo's next reply from the request alone, as a model would. So the demo saves real program output. */
 export function scriptedReply(messages: SentMessage[], language: Language, onScreen: boolean): ScriptedReply {
   const start = messages.findLastIndex(({ role }) => role === "user");
   if (!String(messages[start]?.content).includes(texts.request[language])) return { text: texts.onlyScript[language] };

@@ -25,14 +25,14 @@ export const texts = {
   ),
   write: t("Now the program.", "现在来写程序。"),
   edit: t(
-    "Local time is easier to read, so I'll make one small edit. Edits apply at once, and `/undo` takes them back.",
+    "Local time is easier to read, so I'll make one small edit. Edits apply at once, and `/undo` reverts them.",
     "本地时间更好读，所以做一处小修改。修改会立即生效，可以用 `/undo` 撤销。",
   ),
   run: t(
-    "Next I run it. A command waits for **your** yes, and a **rehearsal** shows first what it would do.",
+    "Next I run the program. A command waits for **your** approval, and a **rehearsal** first shows what it would do.",
     "接下来运行它。命令要等**你**同意才会执行，**预演**会先告诉你它将做什么。",
   ),
-  save: t("It ran. I'll save what it really printed.", "运行成功。我把它实际打印的内容保存下来。"),
+  save: t("The program ran. I'll save its real output.", "运行成功。我把它实际打印的内容保存下来。"),
   test: t(
     "Last, a test. You need not take my word that it passes: Reins checks that itself, and writes a **receipt**.",
     "最后加一个测试。是否通过不必听我说：Reins 会自己核实，并写出**回执**。",
@@ -43,7 +43,7 @@ export const texts = {
       `完成。\`result.txt\` 里是程序打印的内容：\n\n\`\`\`\n${output}\n\`\`\``,
     ),
   tour: t(
-    "\n\nThings to try now:\n\n- **Ctrl+T** opens any step in full\n- `/diff` goes through every change, and `/undo` takes the turn back\n- `/exit` quits",
+    "\n\nThings to try now:\n\n- **Ctrl+T** opens any step in full\n- `/diff` goes through every change, and `/undo` reverts the turn\n- `/exit` quits",
     "\n\n现在可以试试：\n\n- **Ctrl+T** 查看任意一步的完整内容\n- `/diff` 查看全部改动，`/undo` 撤销这一回合\n- `/exit` 退出",
   ),
   denied: t(

@@ -13,8 +13,8 @@ You have no tools for this. Do not continue the task, and do not promise any act
 const STILL_OPEN = "This call has not finished yet, so it has no result.";
 
 /**
- * Answers from the history so far, without adding to it. `show` gets the text as it grows. Gives undefined if `signal`
- * aborts.
+ * Answers a side question without adding it to the history. `show` receives the streamed text. Returns undefined if
+ * `signal` aborts.
  */
 export async function answerAside(
   conversation: Conversation,
@@ -27,7 +27,7 @@ export async function answerAside(
   if (signal.aborted) return undefined;
   if (objection !== undefined) throw new UserError(explainFailure({ kind: "hookRefused", message: objection }));
   const { main } = models();
-  // It has no fallback, which would also switch the model of the running turn.
+  // Use the model without its fallback, because a fallback would also switch the model of the running turn.
   const model: Model = { name: main.name, host: main.host, complete: main.complete.bind(main) };
   const prompt = await writePrompt(conversation, question);
   const recordUsage = (usage: Usage | undefined): void => {
@@ -67,10 +67,10 @@ async function writePrompt(conversation: Conversation, question: string): Promis
   await project.secrets.searchBeforeMessage();
   const system = conversation.history.system || (await conversation.setup()).system;
   const { prompt, open } = conversation.history;
-  // Endpoints refuse a call that has no result.
+  // Add a placeholder result for each unfinished call, because endpoints reject a call that has no result.
   const pending = open.map(({ id }): Message => ({ role: "tool", call: id, text: STILL_OPEN }));
   const text = `${wrapReinsNote(BRIEF)}\n\n${conversationLog.log.mask(question.toWellFormed())}`;
   const messages: Message[] = [...prompt.messages, ...pending, { role: "user", text }];
-  // Without the tools the prompt has another start, so no earlier token count applies to it.
+  // Removing the tools changes the start of the prompt, so earlier token counts do not apply.
   return { system, tools: [], messages, measuredFrom: messages.length };
 }

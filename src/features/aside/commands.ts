@@ -8,7 +8,8 @@ export async function askAside(session: Session, argument: string): Promise<void
   const question = argument || (await prompter.ask({ title: texts.askQuestion[language] }));
   if (!question) return;
   if (screen) return screen.aside(question, (signal, show) => answerAside(conversation, question, signal, show));
-  // The other front ends read no input during a turn. Running as the conversation's work lets their interrupt reach it.
+  // Other front ends read no input during a turn. Run the question through `exclusively`, so that they can interrupt
+  // it.
   const answer = await conversation.exclusively((signal) => answerAside(conversation, question, signal));
   if (answer === undefined) session.report({ reason: "interrupted" });
   else prompter.say(answer, "plain");

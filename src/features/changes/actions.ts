@@ -10,7 +10,7 @@ export async function listChanges(conversation: Conversation, scope: Scope | { b
   return reviewOf(scope, conversation);
 }
 
-/** The model gets the comment with the next message, or with the next request of a running turn. */
+/** Records a review comment. The model gets it with the next message, or with the next request of a running turn. */
 export function commentOn(conversation: Conversation, remark: Omit<Remark, "action">): void {
   const { path, line, diff, comment } = remark;
   if (conversation.busy)

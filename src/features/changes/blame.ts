@@ -11,7 +11,7 @@ export interface Position {
 export const comparableLines = (bytes: Buffer): string[] =>
   isBinary(bytes) ? [] : linesOf(bytes).map((line) => line.replace(/^\xef\xbb\xbf|\r?\n$/g, ""));
 
-/** The position of the same line in another version of the file, if it is there. */
+/** Returns the position of a line in another version of the file, or undefined if that version lacks the line. */
 export function findLine({ lines, index }: Position, other: string[]): Position | undefined {
   const text = lines[index] ?? "";
   const first = other.indexOf(text);

@@ -8,7 +8,7 @@ import { originOf } from "./why.ts";
 import { explainOrigin } from "./why-view.ts";
 
 export async function why({ text, options, language }: Invocation): Promise<number> {
-  // Editors and compilers add a column.
+  // Parse FILE:LINE, and ignore the column that editors and compilers add.
   const [, file = "", line] = /^(.*?)[:：](\d+)(?::\d+)?:?$/s.exec(text) ?? [];
   if (!file) throw new UserError(texts.needsLine(/[./\\]/.test(text) ? text : "src/cart.ts"), 2);
   const settings = await loadSettings(options);

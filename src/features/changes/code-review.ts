@@ -38,7 +38,7 @@ function findReviewer(checkout: Checkout): AgentDefinition {
   return { name: "review", prompt: PROMPT, ...own, readOnly: true };
 }
 
-/** The reviewer's task. Throws if there is nothing to review. */
+/** Writes the prompt for the reviewing subagent. Throws if there is nothing to review. */
 async function writeTask(branch: string, language: string, agent: Agent, signal: AbortSignal): Promise<string> {
   const { secrets, largeResults, warn } = agent.project;
   const { settings } = agent.checkout;

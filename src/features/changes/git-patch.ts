@@ -10,7 +10,7 @@ const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#
 const BYTES_A_LINE = 52;
 
 /**
- * One file's part of a raw patch that `git apply` accepts forwards and in reverse. Undefined if a version is not
+ * Returns one file's part of a patch that `git apply` accepts forwards and in reverse. Undefined if a version is not
  * stored.
  */
 export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string, hashName: string): string | undefined {
@@ -35,7 +35,7 @@ export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string, 
   const mode = before && after && gitMode(before) === gitMode(after) ? ` ${gitMode(after)}` : "";
   header.push(`index ${blobId(before, old, hashName)}..${blobId(after, now, hashName)}${mode}`);
   if (isBinary(old) || isBinary(now)) return `${header.join("\n")}\nGIT binary patch\n${literal(now)}${literal(old)}`;
-  // The tab marks the end of a name that contains spaces.
+  // Git needs a tab after a file name that contains spaces, to mark where the name ends.
   const name = (state: State, full: string): string =>
     state ? quoted(full) + (full.includes(" ") ? "\t" : "") : "/dev/null";
   header.push(`--- ${name(before, `a/${from}`)}`, `+++ ${name(after, `b/${path}`)}`);

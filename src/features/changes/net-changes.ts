@@ -10,9 +10,9 @@ import type { Scope } from "../../views/review.ts";
 
 export interface NetChanges {
   parts: (Net & { folder: Folder })[];
-  /** Git's folders, tools' folders and build output, whose files are not compared. */
+  /** The changed folders whose files are not compared: git's own folders, generated folders and build output. */
   folders: string[];
-  /** The files of steps whose snapshots are gone. */
+  /** The files that were changed by steps whose snapshots no longer exist. */
   gone: string[];
   /** A step ran without a snapshot. */
   uncovered: boolean;
@@ -22,7 +22,8 @@ export interface NetChanges {
 export function netChanges(log: Event[], folders: Folders, scope: Scope, upTo: "lastStep" | "now"): NetChanges {
   const events = listEventsInEffect(log);
   const start = scope === "turn" ? (events.findLast(startsTurn)?.seq ?? 0) : 0;
-  // A revert after the turn may concern an earlier turn's change, so it does not count as a change of this turn.
+  // A hunk that the user reverted after the turn may come from an earlier turn, so reverts are not counted as this
+  // turn's changes.
   const reverts = new Set(events.flatMap(({ type, seq }) => (type === "review" ? seq : [])));
   const standing = standingSteps(events).filter(({ of }) => of > start && !(scope === "turn" && reverts.has(of)));
   const result: NetChanges = { parts: [], folders: [], gone: [], uncovered: standing.some((step) => step.uncovered) };

@@ -21,7 +21,10 @@ export interface Patch {
   isWhole: boolean;
 }
 
-/** All that a stored conversation has changed. It takes no lock, so the conversation may be open elsewhere. */
+/**
+ * Builds a patch of all the changes of a stored conversation. No lock is taken, so the conversation may be open
+ * elsewhere.
+ */
 export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phrase) => void): Patch {
   const { workspace } = settings;
   const isPrivate = (path: string): boolean => findPathGuard(path, settings) !== undefined;

@@ -31,7 +31,7 @@ interface FolderChange extends Pick<Net, "bytesOf"> {
 const MAX_SHOWN_BYTES = 4 * 2 ** 20;
 const MAX_NOTE_LENGTH = 4000;
 
-/** A conversation's changes as the files are now, hunk by hunk. */
+/** Builds the review: the conversation's changes up to the current state of the files, split into hunks. */
 export function reviewOf(scope: Scope, conversation: Conversation): Review {
   const net = netChanges(conversation.agent.conversationLog.read(), conversation.agent.checkout.folders, scope, "now");
   const notes = [
@@ -93,7 +93,7 @@ function compare(
     if (!old || !now) throw new UserError(texts.noCopy);
     if (before === after) throw new UserError(texts.renameStays);
     const { objects } = folder.store;
-    // Both sides are kept before anything is written, so that the revert can be undone.
+    // Store the old and the new content before writing, so that the revert can be undone.
     for (const [state, bytes] of [
       [before, old],
       [after, now],

@@ -54,7 +54,7 @@ export const texts = {
       `这些文件可能含有机密，未参与审查：${names}`,
     ),
   verdicts: {
-    written: t("A step of a conversation last changed this line.", "这一行最后由会话中的一个步骤改动。"),
+    written: t("This line was last changed by a step in a Reins conversation.", "这一行最后由会话中的一个步骤改动。"),
     maybeWritten: t(
       "This line changed while a command of this conversation ran. Another program or you may have written it.",
       "这一行是在这个会话的一条命令运行期间改动的，也可能是其他程序或你写的。",
@@ -69,8 +69,8 @@ export const texts = {
     ),
     untouched: t("No stored conversation has changed this file.", "已保存的会话都没有改动过这个文件。"),
     gone: t(
-      "The snapshots needed to be sure no longer exist. This is the last step that may have written the line.",
-      "能说明来由的快照已经不在了。下面是可能写下这一行的最后一个步骤。",
+      "Reins cannot be sure, because the snapshots no longer exist. This is the last step that may have written the line.",
+      "快照已经不在了，Reins 无法确定。下面是可能写下这一行的最后一个步骤。",
     ),
   },
   request: t("Request: ", "请求："),
@@ -91,14 +91,20 @@ export const texts = {
   private: t("The file may contain secrets, so its content is not shown.", "可能含有机密，不显示内容。"),
   tooLarge: t("The file is over 4 MB, so its content is not shown.", "超过 4 MB，不显示内容。"),
   noCopy: t("No copy of this version is kept.", "没有保留这个版本的副本。"),
-  mixed: t("This also includes edits by you or another program.", "这里也包含你或其他程序的修改。"),
+  mixed: t("This diff also includes edits by you or another program.", "这里也包含你或其他程序的修改。"),
   renameStays: t("To revert a rename, undo its whole turn with /undo.", "重命名只能随所在回合撤销，请使用 /undo。"),
   changedMeanwhile: t("The file has just changed, so it was left alone.", "文件刚刚被改动过，没有做任何修改。"),
   foldersLeftOut: (names: string) => t(`Also changed, and not listed: ${names}`, `另有改动，未列出：${names}`),
   outsideLeftOut: (names: string) =>
-    t(`Left out, because they are in folders added to the workspace: ${names}`, `位于附加目录中，未包含：${names}`),
+    t(
+      `These files are left out, because they are in folders added to the workspace: ${names}`,
+      `以下文件位于附加目录中，未包含：${names}`,
+    ),
   goneLeftOut: (names: string) =>
-    t(`Left out, because there is no snapshot of them: ${names}`, `没有保留快照，未包含：${names}`),
+    t(
+      `These files are left out, because there is no snapshot of them: ${names}`,
+      `以下文件没有保留快照，未包含：${names}`,
+    ),
   holdsSecrets: (names: string) =>
     t(`The patch includes files that may contain secrets: ${names}`, `补丁中包含可能是机密的文件：${names}`),
   mixedIn: (names: string) =>

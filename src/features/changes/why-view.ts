@@ -11,7 +11,7 @@ import { texts } from "./texts.ts";
 export interface Origin {
   text: string;
   verdict: keyof typeof texts.verdicts;
-  /** The step that wrote it, or the last one to change its file if the snapshots are gone. */
+  /** The step that wrote the line. If the snapshots are gone, the last step that changed the file. */
   step?: { id: string; title: string; events: Event[]; changes: EventOf<"changes"> };
 }
 

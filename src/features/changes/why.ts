@@ -17,7 +17,7 @@ import type { Origin } from "./why-view.ts";
 
 interface Step {
   conversations: ConversationStore;
-  /** Several conversations can contain the step, because a fork copies its steps. */
+  /** The ids of the conversations that contain the step. There can be several, because a fork copies its steps. */
   ids: string[];
   workspace: string;
   event: EventOf<"changes">;
@@ -58,7 +58,7 @@ function follow(start: { path: string; position: Position; text: string }, steps
       const after = linesOf(change.after);
       if (!before || !after) return gone();
       const atEnd = findLine(position, after);
-      // If the step did not leave the line there, it has been undone, or somebody wrote the line later.
+      // If the line was not in the file when the step ended, the step was undone, or somebody wrote the line later.
       const atStart = atEnd && findLine(atEnd, before);
       const author = atEnd && !atStart ? opened(step) : undefined;
       const inCopy = author && atEnd && followIntoCopy({ path, position: atEnd, text }, step, settings);
@@ -72,7 +72,9 @@ function follow(start: { path: string; position: Position; text: string }, steps
   return { text, verdict };
 }
 
-/** If the step applied a copy, finds the step in that copy which wrote the line. The copy itself may be gone. */
+/**
+ * If the step merged a workspace copy, finds the step in that copy that wrote the line. The copy may no longer exist.
+ */
 function followIntoCopy(start: Parameters<typeof follow>[0], step: Step, settings: Settings): Origin | undefined {
   const { copy, at } = step.event;
   if (copy === undefined) return undefined;
@@ -95,7 +97,10 @@ function positionIn(path: string, line: number): Position {
 const foldersAbove = (path: string): string[] =>
   dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
-/** The recorded steps of every workspace that could contain the file, newest first. Any folder above it may be one. */
+/**
+ * Lists the recorded steps of every workspace that could contain the file, newest first. Any parent folder may be such
+ * a workspace.
+ */
 function stepsAround(path: string, { reinsHome, workspace: own }: Settings): Step[] {
   const steps = new Map<string, Step>();
   for (const workspace of new Set([own, ...foldersAbove(path)])) {
@@ -117,7 +122,10 @@ function stepsAround(path: string, { reinsHome, workspace: own }: Settings): Ste
   return [...steps.values()].sort((a, b) => b.event.at - a.event.at || b.event.seq - a.event.seq);
 }
 
-/** The event names only the first files of a step, and a renamed folder as one. */
+/**
+ * Whether a step may have changed the path. Its event lists only the first few files, and lists a renamed folder as one
+ * entry.
+ */
 function mayTouch({ workspace, event }: Step, path: string): boolean {
   if (!isInside(path, event.folder ?? workspace)) return false;
   return event.total > event.files.length || event.files.some((file) => isInside(path, resolve(workspace, file.path)));

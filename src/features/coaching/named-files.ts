@@ -11,18 +11,27 @@ import { stampOf } from "../../tools/text-file.ts";
 import { isBinary } from "../../util/binary.ts";
 import { isInside, shortPath } from "../../util/paths.ts";
 
-/** In bytes, for all the files of one message. It is less than the request that would fetch them costs. */
+/**
+ * The size limit for all files that are attached automatically to one message. This much costs less than an extra
+ * request to read them.
+ */
 const MAX_BYTES = 4000;
-/** A message that names more files is a log or a listing, and not a request about each of them. */
+/** A message that names more files than this is probably a log or a listing, so none are attached. */
 const MAX_NAMES = 8;
 const MAX_SEARCHED_LENGTH = 2000;
-/** Chinese text runs into a name without a space, so a name is tried both with and without such letters. */
+/**
+ * Patterns for file names. Chinese text can touch a name without a space, so names are matched both with and without
+ * non-ASCII letters.
+ */
 const WORDS = [/(?<![@\w./-])[\w./-]*\w/g, /(?<![@\p{L}\d_./-])[\p{L}\d_./-]*[\p{L}\d]/gu];
 const LOOKS_LIKE_FILE = /[./]\w|^[A-Z]\w+file$/;
 const FORBIDS_READING =
   /\b(?:do not|don['’]t|never|without|avoid)\b[^.\n]{0,30}\b(?:read|open|look|send|shar|access|view)|(?:不要|不许|不准|不用|禁止|别|勿).{0,12}(?:读|看|打开|发送|访问)/i;
 
-/** The small files that a message names without `@`, if the model could read them unasked and has not yet. */
+/**
+ * Attaches small files that a message names without `@`, if the model has not read them and could do so without
+ * approval.
+ */
 export async function attachNamedFiles(
   typed: string,
   message: UserMessage,
@@ -45,7 +54,7 @@ export async function attachNamedFiles(
     room -= Buffer.byteLength(text);
     attachments.push({ name, text });
   }
-  // The log masks the message, and must know every secret by then.
+  // Finish the search for secrets first, so that the attachments are masked when the message is logged.
   if (attachments.length > 0) await project.secrets.search();
   return attachments;
 }
@@ -53,7 +62,7 @@ export async function attachNamedFiles(
 function readIfWanted(named: string, room: number, { conversationLog, mayShow }: RunningAgent): string | undefined {
   const path = realPath(named);
   const stats = statSync(path);
-  // A notebook or a PDF is read in another form than its bytes.
+  // Skip large files, and also notebooks and PDFs, which must be converted before the model can read them.
   if (stats.size > room || /\.(ipynb|pdf)$/i.test(path) || !mayShow({ path, named })) return undefined;
   const seen = conversationLog.seen.get(path);
   if (seen?.stamp === stampOf(stats) && !seen.parts) return undefined;

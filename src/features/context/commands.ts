@@ -15,7 +15,7 @@ export async function compact(session: Session, focus: string): Promise<void> {
   try {
     const result = await prompter.during(texts.compacting, () => conversation.compact(focus || undefined));
     if (result === "tooShort") prompter.say(texts.nothingToCompact);
-    // The screen already shows the compaction in its chat.
+    // The terminal UI already shows the compaction in its chat, so only other front ends need this message.
     else if (!session.screen) prompter.say(texts.compacted(before, formatTokens(conversation.history.tokens)));
   } catch (error) {
     if (!(error instanceof Error && error.name === "AbortError")) throw error;
@@ -23,7 +23,10 @@ export async function compact(session: Session, focus: string): Promise<void> {
   }
 }
 
-/** The sizes of the parts are estimates. The total is based on what the endpoint last reported. */
+/**
+ * Shows what fills the context window. The sizes of the parts are estimates. The total is based on what the endpoint
+ * last reported.
+ */
 export async function showContext({ conversation, workspace, prompter, screen, language }: Session): Promise<void> {
   const { entries, summary } = conversation.history;
   const { system, tools } = await conversation.setup();
@@ -42,7 +45,7 @@ export async function showContext({ conversation, workspace, prompter, screen, l
   const total = entries.length > 0 ? conversation.history.tokens : sum(counts);
   const largest = Math.max(1, ...counts);
   const rows = parts.map(([name, tokens]): [string, string] => {
-    // A screen reader would read out a bar, block by block.
+    // Only the terminal UI draws a bar, because a screen reader would read out each of its characters.
     const bar = screen?.drawBar(tokens / largest) ?? "";
     return [name[language], `${formatTokens(tokens).padStart(6)} ${bar}`];
   });

@@ -44,7 +44,7 @@ export function exportToFile({ conversation, workspace, prompter, language }: Se
   prompter.say(sessionTexts.wrote(shortPath(path, folder)));
 }
 
-/** The screen scrolls to each match in turn. The other front ends list the matches. */
+/** Searches the chat. The terminal UI scrolls to each match in turn. The other front ends list the matches. */
 export async function find({ conversation, prompter, screen, language }: Session, argument: string): Promise<void> {
   if (screen) return screen.find(argument);
   const wanted = argument || (await prompter.ask({ title: texts.findWhat[language] }));

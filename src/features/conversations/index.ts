@@ -6,19 +6,22 @@ import { t, UserError } from "../../util/phrase.ts";
 
 const EDITOR_OWNS_SESSIONS = t("Start and open sessions in your editor.", "请在编辑器中新建或打开会话。");
 const NO_CLIPBOARD = t(
-  "It copies through the terminal, so run it in reins or in reins --plain.",
-  "它通过终端复制，请在 reins 或 reins --plain 中运行。",
+  "This command needs the terminal's clipboard, so run it in reins or in reins --plain.",
+  "这条命令需要终端的剪贴板，请在 reins 或 reins --plain 中运行。",
 );
 
-const ONE_AT_A_TIME = t("Only the full screen keeps several conversations open.", "只有全屏界面能同时打开多个会话。");
+const ONE_AT_A_TIME = t(
+  "Only the full-screen interface can keep several conversations open.",
+  "只有全屏界面能同时打开多个会话。",
+);
 const ONLY_ON_SCREEN = { plain: ONE_AT_A_TIME, print: ONE_AT_A_TIME, acp: EDITOR_OWNS_SESSIONS };
 const NOTHING_TO_FORK = t("This conversation has no stored history to fork.", "这个会话还没有可供分叉的历史。");
 const FORKED = t(
-  "This is the fork. What you say here does not reach the original conversation.",
+  "You are now in a copy of the conversation. What you say here does not affect the original conversation.",
   "这是分出的新会话，在这里说的话不会进入原会话。",
 );
 
-/** It is not loaded lazily, so that the next key already goes to the fork. */
+/** Forks the conversation. This command is not loaded lazily, so that the next keypress already goes to the fork. */
 function fork({ conversation, terminal }: Session): void {
   if (!conversation.saved) throw new UserError(NOTHING_TO_FORK);
   terminal?.switchTo({ id: conversation.id, fork: true }).prompter.say(FORKED);
@@ -26,10 +29,7 @@ function fork({ conversation, terminal }: Session): void {
 
 const startNew: Command = {
   name: "new",
-  description: t(
-    "Start a new conversation; one that is working goes on beside it",
-    "开始新会话；正在工作的会话会继续运行",
-  ),
+  description: t("Start a new conversation; a busy conversation keeps running", "开始新会话；正在工作的会话会继续运行"),
   refusedIn: {
     print: t("reins -p starts a new conversation unless you pass -c.", "不加 -c 时，reins -p 本来就会开始新会话。"),
     acp: EDITOR_OWNS_SESSIONS,
@@ -99,7 +99,7 @@ export const conversations: Feature = {
         {
           name: "search",
           value: t("TEXT", "文字"),
-          description: t("list only those that contain TEXT", "只列出含有这段文字的会话"),
+          description: t("list only conversations that contain TEXT", "只列出含有这段文字的会话"),
         },
         ...SETTINGS_OPTIONS,
       ],

@@ -12,7 +12,7 @@ import { FINDING_MARKS, texts } from "./texts.ts";
 const ok = (phrase: Phrase): Finding => ({ level: "ok", phrase });
 const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });
 
-/** Stops at the first thing that is wrong, since what follows depends on it. */
+/** Runs `reins doctor`. It stops at the first failed check, because later checks depend on earlier ones. */
 export async function doctor({ options, language }: Invocation): Promise<number> {
   for await (const { level, phrase } of findings(options)) {
     printLine(`${FINDING_MARKS[level]} ${phrase[language].replaceAll("\n", "\n  ")}`);

@@ -31,16 +31,16 @@ const API_NAMES = { responses: "Responses", messages: "Messages" };
 const OAUTH_TOKEN = /^(eyJ[\w-]+\.[\w-]+\.|sk-ant-oat|ya29\.|gh[ou]_)/;
 const SLOW_MS = 10_000;
 const MAX_SILENCE_MS = 60_000;
-/** Below this, the prompt and a few files leave no room to work in. */
+/** In a context window smaller than this, the system prompt and a few files leave no room for work. */
 const SMALL_WINDOW = 16_000;
 
-/** Tries an endpoint layer by layer, and stops at the first that fails. */
+/** Runs the endpoint checks in order, and stops at the first check that fails. */
 export async function* checkEndpoint(
   { endpoint, origins }: Connection,
   reinsHome: string,
   signal: AbortSignal,
 ): AsyncGenerator<Finding> {
-  // A local server may have to load the model first.
+  // Expect a longer wait from a local server, which may have to load the model first.
   const usualSilenceMs = isNearby(new URL(endpoint.baseUrl)) ? undefined : MAX_SILENCE_MS;
   const impatient = { ...endpoint, maxRetries: 1, idleTimeoutMs: endpoint.idleTimeoutMs ?? usualSilenceMs };
   const warnings: Phrase[] = [];

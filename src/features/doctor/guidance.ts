@@ -26,7 +26,9 @@ interface Group {
 /** Captures the folder that an instruction file applies to. */
 const OWNER = /^(.+?)\/(?:(?:AGENTS|CLAUDE|GEMINI)[^/]*\.md$|\.(?:claude|agents|cursor|codex)\/)/i;
 
-/** What is loaded from where, and what is skipped and why. It reads the files afresh. */
+/**
+ * Reports which instruction and skill files are loaded, and why others are skipped. The files are read again for this.
+ */
 export async function surveyGuidance(
   settings: Settings,
   folders = [settings.workspace, ...settings.addedFolders],
@@ -68,7 +70,10 @@ export async function surveyGuidance(
   });
 }
 
-/** Searches only inside a repository, because any other folder could be as large as a whole disk. */
+/**
+ * Finds the subfolders that have instructions. Searches only inside a repository, because any other folder could be as
+ * large as a whole disk.
+ */
 async function foldersWithGuidance({ workspace }: Settings): Promise<string[]> {
   if (!findRepository(workspace)) return [];
   const place = { workspace, processes: new Processes() };

@@ -19,7 +19,7 @@ import { texts } from "./texts.ts";
 
 const MAX_PROJECTS_LISTED = 5;
 
-/** What Reins stores for all workspaces, and which of them take the most. */
+/** Reports the disk space that Reins uses, and which workspaces use the most. */
 export async function describeStorage({ reinsHome, config }: Settings): Promise<Finding> {
   const { signal } = new AbortController();
   const measured: Measured[] = [];

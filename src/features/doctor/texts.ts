@@ -37,7 +37,7 @@ export const texts = {
     ),
   streams: (ms: number) => t(`Replies stream (first token after ${ms} ms)`, `流式回复正常（首个 token 用时 ${ms} ms）`),
   onePiece: t(
-    "The reply was not streamed. It works, but you will not see text as it is written.",
+    "The reply was not streamed. The endpoint works, but you will not see text as it is written.",
     "回复是一次性返回的。可以使用，但看不到逐字输出。",
   ),
   forgot: (lessons: string) =>
@@ -88,17 +88,20 @@ export const texts = {
     ),
   expiry: (unusedDays: number, goneDays: number) =>
     t(
-      `These three expire when a project has been unused for ${unusedDays} days, or for ${goneDays} days if its folder was deleted.`,
-      `项目 ${unusedDays} 天未使用后，这三项会被清理；如果项目文件夹已不存在，则为 ${goneDays} 天。`,
+      `Snapshots, sandbox caches and large results expire when a project has been unused for ${unusedDays} days, or for ${goneDays} days if its folder was deleted.`,
+      `项目 ${unusedDays} 天未使用后，快照、沙箱缓存和大型结果会被清理；如果项目文件夹已不存在，则为 ${goneDays} 天。`,
     ),
   overLimit: t(
-    "That is over the limit. Reins removes the oldest data during a later conversation, or you can raise [storage] max_size_mb.",
-    "已超过上限。Reins 会在之后的对话中清理最旧的数据，你也可以调高 [storage] max_size_mb。",
+    "The stored data is over the limit. Reins removes the oldest data during a later conversation, or you can raise [storage] max_size_mb.",
+    "存储的数据已超过上限。Reins 会在之后的对话中清理最旧的数据，你也可以调高 [storage] max_size_mb。",
   ),
   project: (size: string, name: string, isGone: boolean): Phrase =>
     t(
       `${size}  ${name}${isGone ? " (the folder is gone)" : ""}`,
       `${size}  ${name}${isGone ? "（文件夹已不存在）" : ""}`,
     ),
-  rehearsalWorks: t("Commands can be rehearsed.", "可以预演命令。"),
+  rehearsalWorks: t(
+    "Commands can be rehearsed (tried first in a throwaway copy).",
+    "可以预演命令（先在临时副本中试运行）。",
+  ),
 };

@@ -20,7 +20,7 @@ export function hookStage(hooks: Hooks): Stage {
       const hasRun = status === "ok" || (status === "failed" && effect.kind === "command");
       if (!hasRun) return outcome;
       for (const part of parts) {
-        // A formatter or a linter has nothing to do with a file that a patch has deleted.
+        // Skip deleted files, because a formatter or a linter cannot run on them.
         if (part.effect.kind === "write" && part.args.delete) continue;
         const details = { ...detailsOf(part), result: { status, text, exitCode } };
         const own = outcome.alsoSeen?.find(({ path }) => path === detailsOf(part).path);

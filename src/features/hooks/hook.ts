@@ -26,7 +26,7 @@ export interface Hook {
 }
 
 export interface HookRun extends HookResult {
-  /** What the model is told in place of `problem`, which is worded for the user. It is not logged. */
+  /** The model's version of `problem`, which is worded for the user. This version is not logged. */
   problemForModel?: string;
 }
 

@@ -20,7 +20,7 @@ export interface HookInput {
   /** Extra fields for the hook's input, besides those that every hook gets. */
   details?: JsonObject;
   call?: { id: string; name: string };
-  /** The `seq` of the message that a `prompt` hook checks. */
+  /** The sequence number of the message that a `prompt` hook checks. */
   message?: number;
   /** The version of a file that the call showed to the model. It is not logged yet. */
   seen?: Seen;
@@ -52,7 +52,7 @@ export class Hooks {
     return this.#matching({ on, call }).length > 0;
   }
 
-  /** Runs the matching hooks in order, until one objects. Does not throw on an interrupt. */
+  /** Runs the matching hooks in order, until one of them blocks the action. Does not throw on an interrupt. */
   async run(hookInput: HookInput, signal: AbortSignal): Promise<HookOutcome> {
     const said: string[] = [];
     let { seen } = hookInput;
@@ -94,7 +94,8 @@ export class Hooks {
 
     let result: HookRun = { status: "cancelled", text: "" };
     const run = async (): Promise<Outcome> => {
-      // A hook may run what the model wrote. A `waiting` hook only notifies the user, which needs the desktop.
+      // Hooks use the sandbox, because they may run code that the model wrote. A `waiting` hook does not: it needs the
+      // desktop to notify the user.
       const sandboxed = permissions.commandsAreSandboxed && on !== "waiting";
       if (sandboxed) await project.secrets.search();
       result = await runInTime(hook, event, signal, { workspace, shell: checkout.shell, sandboxed });
@@ -147,7 +148,10 @@ function refreshStamp(seen: Seen): Seen[] {
   return stats ? [{ ...seen, stamp: stampOf(stats) }] : [];
 }
 
-/** The diff lets the model's next edit match what a formatter has left. */
+/**
+ * Builds the hook's report for the model. It includes a diff, so that the model's next edit matches a file that the
+ * hook reformatted.
+ */
 function reportOf(hook: Hook, result: HookRun, changes: EventOf<"changes">[]): string {
   const { status, text, exitCode, problemForModel } = result;
   const files = changes.flatMap((each) => each.files).flatMap(({ path, tool }) => (tool ? [] : path));

@@ -1,7 +1,7 @@
 import type { Event, EventOf } from "../../core/events.ts";
 import type { Kept } from "../../core/kept.ts";
 
-/** Builds from events what each `start` hook printed when it last ran, for compaction to keep. */
+/** Tracks the latest output of each `start` hook from the events, so that compaction can preserve it. */
 export class StartOutput {
   readonly #outputs = new Map<string, string>();
   #running?: EventOf<"hook">;

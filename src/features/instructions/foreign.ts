@@ -13,7 +13,7 @@ const OWN_FOLDERS = [".claude", ".codex", ".cursor", ".gemini", ".qwen", ".winds
 /** Paths that other code reads, or that are not configuration. */
 const IGNORED_PATHS = /[\\/](\.claude[\\/](agents|worktrees)|\.[^\\/]*|readme[^\\/]*)$/i;
 
-/** By a file's name, in lower case and without its extension. */
+/** Why a file is not loaded. The key is the file's name, in lower case and without its extension. */
 const REASONS: Record<string, Reason> = {
   settings: "settings",
   config: "settings",

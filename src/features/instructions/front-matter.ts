@@ -10,9 +10,9 @@ const FENCE = /^[ \t]*-{3,}[ \t]*$/;
 const KEY = /^["']?([A-Za-z_][\w.-]*)["']?[ \t]*[:：]/;
 
 /**
- * Splits a Markdown file into its front matter and the rest, and throws only if it is nested too deeply. Much front matter is not valid YAML,
- * so an entry that YAML refuses is taken as plain text. Keys come in lower case, with `-` in place of `_`.
- * This module brings the YAML parser with it: import it lazily.
+ * Splits a Markdown file into its front matter and the rest, and throws only if it is nested too deeply. Much front
+ * matter is not valid YAML, so an entry that YAML refuses is taken as plain text. Keys come in lower case, with `-` in
+ * place of `_`. Import this module lazily, because it loads the YAML parser.
  */
 export function readFrontMatter(text: string): { fields: Fields; body: string } {
   const lines = text.trim().split(/\r\n?|\n/);
@@ -24,7 +24,10 @@ export function readFrontMatter(text: string): { fields: Fields; body: string } 
   return { fields: Object.fromEntries(fields), body: body.trim() };
 }
 
-/** A field as one line of text. YAML reads the hint `[file]` as a list, and a name such as `2024` as a number. */
+/**
+ * Converts a field to one line of text. This is needed because YAML reads `[file]` as a list, and a name such as `2024`
+ * as a number.
+ */
 export function textOf(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (Array.isArray(value)) return `[${value.map(textOf).join(", ")}]`;
@@ -39,7 +42,10 @@ export function flagOf(value: unknown): boolean | undefined {
   return /^(false|no|off|0)$/i.test(textOf(value)) ? false : undefined;
 }
 
-/** An indented `---` may be part of a text value, so it ends the front matter only if there is no other. */
+/**
+ * Finds the `---` that ends the front matter. An indented `---` may be part of a value, so it is used only if there is
+ * no other.
+ */
 function closingLine(lines: string[]): number {
   const isFence = (line: string, index: number) => index > 0 && FENCE.test(line);
   const first = lines.findIndex(isFence);
@@ -48,7 +54,7 @@ function closingLine(lines: string[]): number {
   return isInBlock && flush > 0 ? flush : first;
 }
 
-/** Undefined if the lines are ordinary text between two horizontal rules. */
+/** Parses the front matter's lines. Returns undefined if the lines are ordinary text between two horizontal rules. */
 function entriesIn(header: string[]): [string, unknown][] | undefined {
   const whole = parseYaml(header.join("\n"));
   if (isObject(whole)) return Object.entries(whole);
@@ -73,7 +79,10 @@ function valueIn(lines: string[]): unknown {
     .replace(/^(["'])(.*)\1$/s, "$2");
 }
 
-/** The library builds a document by recursion, and running out of stack there can abort Node. Its first pass only loops. */
+/**
+ * Rejects YAML that is nested too deeply, because the parser is recursive and a stack overflow there can abort Node.
+ * The first pass, used here, does not recurse.
+ */
 function checkDepth(source: string): void {
   const mayBeDeep = (source.match(/[-?:[{]/g) ?? []).length > MAX_DEPTH;
   if (!mayBeDeep) return;

@@ -4,7 +4,7 @@ import type { Places } from "./places.ts";
 import type { GuidanceEntry, Reader } from "./reader.ts";
 import type { Skill } from "./skill.ts";
 
-/** The instructions, rules and skills found in some places. */
+/** The instructions, rules and skills that were found in a set of folders. */
 export interface Gathered {
   files: InstructionFiles;
   skills: Skill[];
@@ -13,7 +13,7 @@ export interface Gathered {
   entries: GuidanceEntry[];
 }
 
-/** The parsers are loaded only if there is a file to parse. */
+/** Collects instructions, rules and skills. The parsers are imported only if there is a file to parse. */
 export async function gather(all: Places[], reader: Reader, earlier?: Gathered): Promise<Gathered> {
   const files = new InstructionFiles(reader, earlier?.files);
   for (const places of all) await files.add(places);

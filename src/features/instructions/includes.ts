@@ -22,7 +22,10 @@ export function mentionsIn(text: string): string[] {
   return [...new Set(words)].slice(0, MAX_MENTIONS);
 }
 
-/** The file that a mention names, from the first of `folders` that has it. Undefined if it is not meant as one. */
+/**
+ * Resolves an @mention to a file in the first of `folders` that has it. Returns undefined if the mention does not mean
+ * a file.
+ */
 export function includeFor(mention: string, folders: string[]): Include | undefined {
   const word = mention.replace(/(?<=\S)\\(?=\w)/g, "/");
   // Punctuation or Chinese text may follow a path without a space, so this takes the longest prefix that exists.

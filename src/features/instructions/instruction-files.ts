@@ -18,7 +18,7 @@ interface Source {
   path: string;
   usersOwn: boolean;
   remarks: Phrase[];
-  /** How many includes lead to it. */
+  /** The include depth of this file: 0 if no other file included it. */
   depth: number;
 }
 
@@ -26,9 +26,9 @@ const MAX_FILE_LENGTH = 40_000;
 const MAX_TOTAL_LENGTH = 200_000;
 const MAX_INCLUDE_DEPTH = 5;
 
-/** Gathers instruction files and what they include, each once. */
+/** Collects instruction files and the files that they include. No file is collected twice. */
 export class InstructionFiles {
-  /** One for each file, as the model gets it. */
+  /** The text of each file, in the form that is sent to the model. */
   readonly blocks: string[] = [];
   readonly scoped: ScopedRule[] = [];
   /** Maps a real path, or a file's whole text, to the file that first supplied it. */
@@ -104,7 +104,8 @@ export class InstructionFiles {
       reader.skip(path, texts.empty);
       return;
     }
-    // The same `@name` in another folder is another file.
+    // Equal texts in different folders are not duplicates if they have includes, because `@name` is relative to the
+    // folder.
     const mentions = depth === 0 || /\.(mdc?|markdown|txt)$/i.test(path) ? mentionsIn(text) : [];
     if (this.#repeats(path, mentions.length > 0 ? `${dirname(path)}\n${text}` : `\n${text}`)) return;
     if (blocks.reduce((sum, { length }) => sum + length, 0) > MAX_TOTAL_LENGTH) {

@@ -11,7 +11,10 @@ export interface Places {
   /** The folder that the rules' glob patterns are relative to. */
   base: string;
   usersOwn: boolean;
-  /** Only the first group that has a file is used. The others are usually copies made for other assistants. */
+  /**
+   * Groups of instruction files. Only the first group that has a file is used. The others are usually copies made for
+   * other assistants.
+   */
   instructions: string[][];
   rules: string[];
   commands: string[];
@@ -20,7 +23,9 @@ export interface Places {
 
 const FALLBACKS = ["GEMINI.md", "QWEN.md", ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules"];
 
-/** Returns only paths that exist. One directory listing is enough to rule out nearly all of them. */
+/**
+ * Finds the instruction and skill paths that exist in a folder. One directory listing rules out nearly all candidates.
+ */
 export function placesIn(folder: string): Places {
   const find = finderIn(folder);
   const override = find("AGENTS.override.md");
@@ -67,7 +72,7 @@ export function finderIn(folder: string): (...paths: string[]) => string[] {
   const listings = new Map<string, Map<string, string>>();
   const step = (parent: string | undefined, name: string): string | undefined => {
     if (parent === undefined) return undefined;
-    // Upper case sorts first, and must win if both spellings exist.
+    // If two names differ only in letter case, the upper-case name wins.
     const listing = listings.get(parent) ?? new Map(namesIn(parent).reverse().map(byLowerCase));
     listings.set(parent, listing);
     const saved = listing.get(name.toLowerCase());

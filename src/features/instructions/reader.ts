@@ -15,7 +15,7 @@ export interface GuidanceEntry {
   path: string;
   name?: string;
   remarks: Phrase[];
-  /** Probably a mistake, so the user gets a warning without asking for the report. */
+  /** Set if the file probably has a mistake. The user then gets a warning without asking for the report. */
   problem?: Phrase;
 }
 
@@ -53,9 +53,9 @@ export class Reader {
   }
 
   /**
-   * A file may include what the model could read without approval. Files that the model cannot write without approval
-   * may include more: a file above the workspace may include the rest of the repository, and the user's own file may
-   * include Markdown files in its folder.
+   * Whether the instruction file `from` may include `path`. Any file may include what the model can read without
+   * approval. A file above the workspace may also include the rest of the repository, and the user's own file may
+   * include Markdown files in its folder. The model cannot write those two kinds of file without approval.
    */
   mayInclude(path: string, from: string, usersOwn: boolean): boolean {
     const real = targetOf(path);
@@ -90,7 +90,7 @@ export class Reader {
     this.entries.push({ kind: "skipped", path, remarks: [why] });
   }
 
-  /** Like `skip`, but the user also gets a warning. */
+  /** Reports that a file was not loaded, as `skip` does, and also warns the user. */
   refuse(path: string, why: Phrase): void {
     this.entries.push({ kind: "skipped", path, remarks: [], problem: why });
   }

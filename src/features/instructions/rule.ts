@@ -5,14 +5,16 @@ import { flagOf, readFrontMatter, textOf } from "./front-matter.ts";
 
 interface Rule {
   body: string;
-  /** Empty if the rule always applies. */
+  /** The patterns of the files that the rule applies to. Empty if the rule always applies. */
   globs: string[];
   covers(path: string): boolean;
   /** The rule is never loaded automatically. It applies only when someone asks for it. */
   onRequest: boolean;
 }
 
-/** Reads a rule as Claude Code (`paths`), Cursor (`globs`, `alwaysApply`) or Copilot (`applyTo`) has it. */
+/**
+ * Parses a rule file in the format of Claude Code (`paths`), Cursor (`globs`, `alwaysApply`) or Copilot (`applyTo`).
+ */
 export function parseRule(text: string, path: string, base: string): Rule {
   const { fields, body } = readFrontMatter(text);
   const listed = [fields.paths ?? fields.globs ?? fields.applyto].flat().flatMap(globsIn);
@@ -28,7 +30,7 @@ export function parseRule(text: string, path: string, base: string): Rule {
   };
 }
 
-/** Commas separate the patterns, except inside braces. */
+/** Splits a list of glob patterns at the commas that are outside braces. */
 const globsIn = (value: unknown): string[] =>
   (
     textOf(value)

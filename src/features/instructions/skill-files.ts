@@ -72,7 +72,7 @@ function read(source: Source, reader: Reader): Skill | undefined {
   }
 }
 
-/** Codex's way to say `disable-model-invocation`. */
+/** Whether the skill has the Codex setting that means the same as `disable-model-invocation`. */
 const isExplicitOnly = ({ path }: Skill): boolean =>
   /^\s*allow_implicit_invocation:\s*["']?false/im.test(readTextFile(join(dirname(path), "agents/openai.yaml")) ?? "");
 

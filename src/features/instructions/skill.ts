@@ -8,19 +8,19 @@ import { texts } from "./texts.ts";
 export interface Skill {
   kind: "skill" | "command";
   name: string;
-  /** The name of its file or folder. It also calls the skill, unless another skill has that name. */
+  /** The name of the skill's file or folder. `/alias` also runs the skill, unless another skill has that name. */
   alias: string;
   description: string;
   /** The front matter gave no description. */
   undescribed: boolean;
-  /** What to type after the name. */
+  /** A hint about the arguments to type after the skill's name. */
   hint: string;
   path: string;
   fill(typed: string, variables: Record<string, string>): Filled;
   usersOwn: boolean;
   forModel: boolean;
   forUser: boolean;
-  /** Its fields that change how another assistant behaves, and that Reins does not act on. */
+  /** The front matter fields that other assistants use and Reins ignores. */
   unused: string[];
 }
 
@@ -61,5 +61,5 @@ const asName = (text: string): string =>
     MAX_LENGTH.name,
   );
 
-/** Any value other than a clear "no" counts as forbidding, which is the safer reading. */
+/** Whether a field forbids something. To be safe, any value other than a clear "no" counts as forbidding. */
 const forbids = (value: unknown): boolean => flagOf(value) ?? textOf(value) !== "";

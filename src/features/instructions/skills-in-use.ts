@@ -9,9 +9,9 @@ const MAX_SKILLS = 4;
 const TURNS_IN_USE = 10;
 const CHANGED = "This skill is in use, but its file has changed since you got it. Read it again before you follow it:";
 
-/** Builds from events the skills that the user has called or the model has read, for compaction to keep. */
+/** Tracks the skills that the user has run or the model has read, so that compaction can preserve them. */
 export class SkillsInUse {
-  /** By path, the newest last. */
+  /** The skills in use, keyed by path. The most recently used skill is last. */
   readonly #skills = new Map<string, { text: string; turn: number; seq: number; at: number }>();
   #turn = 0;
 

@@ -11,20 +11,26 @@ interface Template {
 export interface Filled {
   /** The shell commands that the skill embeds, in order. */
   lines: string[];
-  /** What it names with `@`. */
+  /** The paths that the skill mentions with `@`. */
   mentions: string[];
   /** Returns the text with each shell line replaced by its output. */
   text(outputs: string[]): string;
 }
 
-/** `` !`line` ``, or a block that opens with ` ```! `. */
+/** Matches a shell command embedded in a skill: `` !`line` ``, or a block that opens with ` ```! `. */
 const SHELL_LINE = /(?<![^\s(:：*"'])!`([^`\n]+)`|^[ \t]*```![ \t]*\n([\s\S]*?)\n[ \t]*```/gm;
-/** An awk program has a `$1` of its own, and `$1.50` is a price. */
+/**
+ * Matches an argument placeholder such as `$1`. An awk program is matched whole so that its `$1` is kept, and a price
+ * such as `$1.50` is not matched.
+ */
 const PLACEHOLDER =
   /\bawk(?: +-\S+)* +'[^']*'|\\\$(?=\d|ARGUMENTS)|\$ARGUMENTS(?:\[(\d+)\])?|\$(\d+)(?![.,]?\d)|\$\{(\w+)\}|\$([A-Za-z_]\w*)/g;
 const WORD = /([A-Z][A-Z\d_]*=)?(?:"([^"]*)"|“([^”]*)”|'([^']*)'(?!\S)|(\S+))/g;
 
-/** Shell lines are found before anything is filled in, so that no argument and no output can add one. */
+/**
+ * Fills in a skill's arguments. Shell commands are found first, so that an argument or an output cannot inject a
+ * command.
+ */
 export function fillIn(skill: Template, typed: string, variables: Record<string, string>): Filled {
   const fill = fillerFor(skill, typed, { ...variables, CLAUDE_SKILL_DIR: dirname(skill.path) });
   const parts = skill.body.split(SHELL_LINE);

@@ -1,17 +1,17 @@
 import { type Phrase, t } from "../../util/phrase.ts";
 
-/** Instructions, skills and command files: what was loaded, and why the rest was not. */
+/** Messages about which instructions, skills and command files were loaded, and why others were not. */
 export const texts = {
   none: t("No instructions, skills or command files were found.", "没有找到项目说明、技能或命令文件。"),
   remark: (path: string, remark: Phrase) => t(`${path}: ${remark.en}`, `${path}：${remark.zh}`),
   includedBy: (path: string) => t(`included by ${path}`, `由 ${path} 引入`),
   whenMatching: (globs: string) => t(`loaded when the model works on ${globs}`, `模型处理 ${globs} 时加载`),
-  userOnly: t("only you can call it", "只有你能调用"),
-  modelOnly: t("only the model uses it", "只供模型使用"),
+  userOnly: t("only you can run this skill", "只有你能调用这个技能"),
+  modelOnly: t("only the model can use this skill", "这个技能只供模型使用"),
   unusedFields: (names: string) => t(`Reins ignores these fields: ${names}`, `Reins 不使用这些字段：${names}`),
   grantsNothing: t("its allowed-tools field grants no permissions", "其中的 allowed-tools 不授予任何权限"),
   reserved: (name: string) =>
-    t(`/${name} always runs the built-in command, so rename this one`, `/${name} 总是运行内置命令，请给它改名`),
+    t(`/${name} always runs the built-in command, so rename this file`, `/${name} 总是运行内置命令，请给它改名`),
   noDescription: t(
     "its front matter has no description, so its first line is used",
     "开头的元数据里没有 description，已改用第一行",

@@ -39,7 +39,7 @@ export function walkFolders(start: string, visit: FolderVisitor, refuse: (path: 
   if (kindOf(start) !== "folder") refuse(start, texts.brokenLink);
 }
 
-/** Follows links. Undefined if the path does not exist. */
+/** Returns whether the path is a file or a folder, following links. Returns undefined if the path does not exist. */
 export function kindOf(path: string): "file" | "folder" | undefined {
   const stats = tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path));
   return stats && (stats.isDirectory() ? "folder" : "file");

@@ -8,7 +8,7 @@ import { Spending } from "../../session/spending.ts";
 class Budget {
   maxCost?: number;
   maxMinutes?: number;
-  /** The first request starts the clock. */
+  /** When the first request was sent. The time limit counts from then. */
   startedAt?: number;
   readonly #prices;
   readonly #spendings: Spending[] = [];
@@ -30,13 +30,13 @@ class Budget {
       const event = logged.type === "child" ? logged.event : logged;
       if (event.type === "request") lastRequest = event;
       if (event.type !== "reply" || event.bySkill || event.cut === "interrupted") return;
-      // An endpoint that reports no usage would otherwise seem to be free.
+      // If the endpoint reports no usage, treat the cost as unknown rather than as zero.
       const { input, output, cost } = event.usage;
       if (!input && !output && cost === undefined) spending.unpriced.add(lastRequest?.model ?? "");
     });
   }
 
-  /** For a limit that is set during a run. */
+  /** Sets a new cost limit during a run, and counts spending from zero again. */
   resetCost(maxCost: number | undefined): void {
     this.maxCost = maxCost;
     for (const { costs, unpriced } of this.#spendings) {
@@ -45,7 +45,7 @@ class Budget {
     }
   }
 
-  /** Before each request. */
+  /** Throws if the cost limit or the time limit has been reached. Called before each request. */
   async throwIfSpent(): Promise<void> {
     this.startedAt ??= Date.now();
     if (Date.now() - this.startedAt >= (this.maxMinutes ?? Infinity) * 60_000) throw new LimitReached("minutes");

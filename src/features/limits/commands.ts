@@ -18,7 +18,7 @@ export function setUntil(session: Session, command: string): void {
   report(session);
 }
 
-/** Spaces part the patterns, except within quotes. */
+/** Sets a list of path patterns. Spaces separate the patterns, except within quotes. */
 export const setPaths =
   (key: "protect" | "only") =>
   (session: Session, argument: string): void => {

@@ -10,7 +10,7 @@ export const limits: Feature = {
     {
       name: "until",
       argument: "[COMMAND | off]",
-      description: t("Send the model back until this check passes", "让模型持续工作，直到这项检查通过"),
+      description: t("Keep the model working until this check passes", "让模型持续工作，直到这项检查通过"),
       run: lazy(async () => (await load()).setUntil),
     },
     {
@@ -28,7 +28,7 @@ export const limits: Feature = {
     {
       name: "max-cost",
       argument: "[AMOUNT | off]",
-      description: t("Stop once this much more has been spent", "再花费这么多后停止"),
+      description: t("Stop after spending this additional amount", "再花费这么多后停止"),
       run: lazy(async () => (await load()).setMaxCost),
     },
     {

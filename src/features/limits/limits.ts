@@ -8,7 +8,7 @@ import { parseGlob } from "../../util/path-globs.ts";
 
 const states = attachTo((_: Permissions): { limits?: TaskLimits } => ({}));
 
-/** A conversation's own limits. They begin as it was left, with those of the command line on top. */
+/** Returns a conversation's limits. They start as its stored limits, overridden by any from the command line. */
 export function limitsOf(agent: Agent): TaskLimits {
   const state = states(agent.permissions);
   if (state.limits) return state.limits;
@@ -26,7 +26,7 @@ export function changeLimits(agent: Agent, change: Partial<TaskLimits>): void {
   logLimits(agent);
 }
 
-/** Stores them with the conversation, once it has begun. */
+/** Stores the limits in the conversation's log, if the conversation has started. */
 export function logLimits(agent: Agent): void {
   const { session, limits: stored, log } = agent.conversationLog;
   const limits = limitsOf(agent);
@@ -46,7 +46,7 @@ function applyLimits({ permissions, checkout }: Agent, limits: TaskLimits): Task
 export const limitsPaths = ({ permissions }: Agent): boolean =>
   permissions.protect.length + permissions.only.length > 0;
 
-/** For the model. Empty if there are no limits. */
+/** Describes the limits for the model. Returns an empty string if there are none. */
 export function describeLimits(agent: Agent): string {
   const { until } = limitsOf(agent);
   const { protect, only } = agent.permissions;

@@ -9,7 +9,10 @@ import { findGlob } from "../../util/path-globs.ts";
 import { limitsOf } from "./limits.ts";
 import { texts } from "./texts.ts";
 
-/** Each is a mount of its own. What is past this number is put back instead. */
+/**
+ * Each read-only path needs its own mount. Paths beyond this number stay writable, and changes to them are reverted
+ * afterwards.
+ */
 const MAX_READ_ONLY = 300;
 
 export const placeIn = ({ workspace }: Folder, raw: string): string => join(workspace, readable(raw));
@@ -46,7 +49,7 @@ export function listReadOnly(agent: Agent): string[] {
   return [...fixed, ...outside].slice(0, MAX_READ_ONLY);
 }
 
-/** A misspelt pattern would protect nothing. */
+/** Warns about a pattern that matches no file, because a misspelt pattern would protect nothing. */
 export async function warnOfUnmatched(agent: Agent): Promise<void> {
   const { recorded } = agent.checkout.folders;
   await Promise.all(recorded.map(({ recorder }) => recorder.warm()));

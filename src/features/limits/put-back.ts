@@ -16,7 +16,10 @@ import { isForbidden, placeIn } from "./paths.ts";
 
 const MAX_FILES_NAMED = 30;
 
-/** Takes back what a command, a hook or an outside tool has changed against the limits. Gives the words for the model. */
+/**
+ * Reverts the changes of a command, a hook or an external tool that break the path limits. Returns a message for the
+ * model.
+ */
 export async function putBack(agent: Agent, step: EventOf<"changes">): Promise<string | undefined> {
   const { checkout, conversationLog, steps } = agent;
   const folder = checkout.folders.at(step.folder);
@@ -38,7 +41,7 @@ export async function putBack(agent: Agent, step: EventOf<"changes">): Promise<s
   };
   const paths = changes.map(({ path }) => placeIn(folder, path));
   const effect = { kind: "write", path: paths[0] ?? "", named: paths[0] ?? "" } as const;
-  // It is recorded as part of the same step, and an interrupt must not leave it half done.
+  // Record the revert as part of the same step. It ignores interrupts, so that it is never left half done.
   await steps.record({ effect, paths, seq: step.of, signal: new AbortController().signal }, write);
   await checkout.folders.settled();
 
@@ -58,7 +61,10 @@ export async function putBack(agent: Agent, step: EventOf<"changes">): Promise<s
   return `[${explainPutBack({ ...notice, keptIn: undefined }).en} Do not try another way.]`;
 }
 
-/** Caches, installed packages and build output are free to change, unless they are build output that is protected by name. */
+/**
+ * Chooses the files to revert. Caches, installed packages and build output may change, except build output that is
+ * protected by name.
+ */
 function planPutBack(agent: Agent, folder: Folder, recorded: Change[]): Change[] {
   const isProtected = (path: string): boolean =>
     findGlob(agent.permissions.protect, placeIn(folder, path)) !== undefined;

@@ -15,7 +15,9 @@ import { UntilCheck } from "./until.ts";
 
 const NO_LIMITS = "The user has lifted the limits on this task.";
 
-/** The steps whose changes have not been held against the limits yet. A conversation shares them with its subagents. */
+/**
+ * The steps whose changes have not been checked against the limits yet. A conversation shares them with its subagents.
+ */
 const uncheckedOf = attachTo((_: StepRecorder) => ({ steps: [] as EventOf<"changes">[], inTurn: pLimit(1) }));
 
 export function createLimitStages(agent: RunningAgent): Stages {
@@ -70,7 +72,7 @@ export function createLimitStages(agent: RunningAgent): Stages {
 function createCallStage(agent: Agent): Stage {
   let lookedAt: unknown;
   return {
-    /** With no snapshots, nothing could be put back. */
+    /** Denies a call that may change files if snapshots are off, because forbidden changes could not be reverted. */
     async object({ effect }) {
       if (!limitsPaths(agent) || !mayChangeAnything(effect) || (effect.kind === "command" && onlyReads(effect.line)))
         return undefined;
@@ -87,7 +89,7 @@ function createCallStage(agent: Agent): Stage {
         await (await import("./paths.ts")).warnOfUnmatched(agent);
       }
       if (!mayChangeAnything(effect)) return run();
-      // What a hook has just changed must not be what the command sees.
+      // First revert any forbidden changes that a hook just made, so that the command does not see them.
       const before = await enforce(agent);
       const outcome = await run();
       return { ...outcome, text: [outcome.text, before, await enforce(agent)].filter(Boolean).join("\n") };
@@ -95,7 +97,7 @@ function createCallStage(agent: Agent): Stage {
   };
 }
 
-/** Puts back what the latest steps have changed against the limits. Gives the words for the model, or "". */
+/** Reverts the changes of the latest steps that break the path limits. Returns a message for the model, or "". */
 async function enforce(agent: Agent): Promise<string> {
   if (!limitsPaths(agent)) return "";
   const { steps, inTurn } = uncheckedOf(agent.steps);

@@ -4,7 +4,7 @@ import { budgetOf } from "./budget.ts";
 import { limitsOf } from "./limits.ts";
 import { texts } from "./texts.ts";
 
-/** Each limit in force, in a few words. */
+/** Returns a short description of each active limit. */
 export function listLimits(agent: Agent, language: Language): string[] {
   const { until } = limitsOf(agent);
   const { protect, only } = agent.permissions;

@@ -16,7 +16,7 @@ export const texts = {
       `受保护的模式 ${glob} 目前不匹配任何文件，请检查拼写。`,
     ),
   noSnapshots: t(
-    "Snapshots are off in this folder, so commands cannot be held to protect or only. They are denied.",
-    "这个目录没有快照，无法让命令遵守 protect 或 only，因此命令会被拒绝。",
+    "Snapshots are off in this folder, so Reins cannot enforce --protect or --only on commands. All commands are denied.",
+    "这个目录没有快照，无法让命令遵守 --protect 或 --only，因此命令会被拒绝。",
   ),
 };

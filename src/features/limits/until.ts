@@ -8,11 +8,11 @@ import { limitsOf } from "./limits.ts";
 
 const MAX_ENDINGS_WITHOUT_CHANGE = 2;
 
-/** Runs the user's check whenever the model is done, and sends the model back until the check passes. */
+/** Runs the user's check whenever the model is done, and makes the model continue until the check passes. */
 export class UntilCheck {
   #hasChanged = false;
   #endingsWithoutChange = 0;
-  /** The runs with which the check has passed in this turn. */
+  /** The check runs that made the `--until` check pass in this turn. */
   #passed?: CheckRun[];
 
   constructor(private readonly agent: RunningAgent) {
@@ -51,18 +51,21 @@ export class UntilCheck {
     return (await this.#check(command, turn.signal)) === undefined ? ending : failed("checkFailed", command);
   }
 
-  /** A plan that the user is about to read, and an early step of a workflow, are not the end of the work. */
+  /**
+   * Returns the check to run now, if any. No check runs after a proposed plan or an early workflow step, because the
+   * work is not finished.
+   */
   #findCommand({ message }: TurnState): string | undefined {
     const { permissions, approve, conversationLog } = this.agent;
     const hasNextStep = (message.step ?? Infinity) < (conversationLog.history.workflow?.steps.length ?? 0);
     return hasNextStep || (permissions.mode === "plan" && approve) ? undefined : limitsOf(this.agent).until;
   }
 
-  /** Gives what the model is told if the check has not passed. */
+  /** Runs the check. If it does not pass, returns a message for the model. */
   async #check(command: string, signal: AbortSignal): Promise<string | undefined> {
     const { runCheck } = await import("../receipt/api.ts");
     let outcome = await runCheck(this.agent, { command }, signal);
-    // A check that rewrites code, such as a linter that fixes it, has not yet seen the final files.
+    // A check that rewrites code, such as a linter with fixes, must run again, because it has not seen the final files.
     if (outcome.state === "passed" && (await this.#isStale(outcome.runs)))
       outcome = await runCheck(this.agent, { command }, signal);
     const hasPassed = outcome.state === "passed" && !(await this.#isStale(outcome.runs));

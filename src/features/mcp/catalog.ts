@@ -35,7 +35,7 @@ export class Catalog {
   onDemand = new Set<McpServer>();
   #servers: McpServer[] = [];
   #sources = [OWN_SOURCE];
-  /** The names that the model has found, the newest first. */
+  /** The names of the tools that the model has found by searching, newest first. */
   #found: string[] = [];
   readonly #warnOnce = onceEach((phrase) => this.context.warn(phrase));
 
@@ -132,7 +132,9 @@ export class Catalog {
 
 const sourceOf = ({ name }: McpServer): string => `MCP ${name}`;
 
-/** Best match first. Rare words weigh more, and a word in a tool's name weighs most. */
+/**
+ * Searches the tools, and returns the best match first. Rare words weigh more, and a word in a tool's name weighs most.
+ */
 function search(items: Item[], query: string): Tool<JsonObject>[] {
   const asked = query.toLowerCase();
   const exact = asked.split(/[\s,]+/);

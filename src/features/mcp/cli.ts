@@ -86,7 +86,7 @@ function entryIn([first, ...args]: string[], flags: Flags): JsonObject {
   }
   const isRemote = type ? type !== "stdio" : /^https?:\/\//i.test(first);
   if (isRemote ? env || args.length > 0 : headers) throw wrong(texts.usage);
-  // Other assistants that read a project's file need the type.
+  // Always write `type` for a remote server, because other assistants that read the project's file need it.
   return isRemote ? { type: type ?? "http", url: first, headers } : { command: first, args, env };
 }
 
@@ -135,7 +135,7 @@ async function importServers(workspace: Workspace, servers: Servers, { flags, la
   for (const told of servers.copy(chosen)) printLine(told[language]);
 }
 
-/** The first line that is not empty. */
+/** Reads the next line from standard input. During a login, empty lines are skipped. */
 async function nextLine(signal?: AbortSignal): Promise<string | undefined> {
   for await (const line of createInterface({ input: process.stdin, terminal: false, signal })) {
     // An empty line answers a question, but does not cancel a login.

@@ -87,7 +87,7 @@ async function manage(session: Session, servers: Servers, server: McpServer): Pr
   await chosen?.();
 }
 
-/** A server that failed has already shown a warning. */
+/** Says that the server is ready. If it failed, says nothing, because a warning has already been shown. */
 function sayIfReady(session: Session, servers: Servers, server: McpServer): void {
   if (server.state === "ready")
     session.prompter.say(`${server.name} · ${servers.describe(server).summary[session.language]}`);
@@ -141,7 +141,7 @@ async function importServers(session: Session): Promise<void> {
 export async function offerServers(session: Session, offers: Offer[]): Promise<void> {
   const { language, prompter } = session;
   const lineFor = ({ description }: Offer): string => showHidden(description[language]);
-  // The list goes into the chat, where it can be read whole however long it is.
+  // Print the list in the chat, where even a long list can be read in full.
   prompter.say([texts.offerIntro[language], ...offers.map((each) => `  ${lineFor(each)}`)].join("\n"), "plain");
   const answer = await prompter.pick({
     title: texts.copyTitle(offers.length)[language],

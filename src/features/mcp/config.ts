@@ -17,9 +17,9 @@ export interface ServerConfig {
   cwd?: string;
   url?: string;
   headers?: Record<string, string>;
-  /** The server is known to use the older transport. */
+  /** The server is known to use the older SSE transport. */
   sse?: boolean;
-  /** For an authorization server that does not support dynamic client registration. */
+  /** A preregistered OAuth client, for an authorization server that does not support dynamic client registration. */
   oauth?: { clientId?: string; clientSecret?: string; callbackPort?: number; scope?: string };
   timeout_s?: number;
   enabled_tools?: string[];

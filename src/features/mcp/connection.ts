@@ -42,7 +42,7 @@ interface Listener {
 
 /** One session with a server, in whichever transport and revision of the protocol it speaks. */
 export class Connection {
-  /** Set at the start of `open`. */
+  /** The MCP client. It is assigned at the start of `open`. */
   client!: Client;
   #process?: ServerProcess;
   #closed = false;
@@ -56,7 +56,10 @@ export class Connection {
     private readonly oauth?: OAuth,
   ) {}
 
-  /** In milliseconds, for the start and every request but a call. The SDK's own 60 s are too few for a first `npx`. */
+  /**
+   * The timeout in milliseconds for startup and for requests other than tool calls. The SDK's 60 s is too short for a
+   * first `npx` run.
+   */
   get timeout(): number {
     return Math.max(MIN_REQUEST_TIMEOUT_S, this.config.timeout_s ?? 0) * 1000;
   }
@@ -96,7 +99,8 @@ export class Connection {
           if (cursor === "" && error instanceof ProtocolError) return undefined;
           throw error;
         });
-      // An empty cursor is a cursor. Servers that mean "no more" by it refuse it, or send the first page again.
+      // An empty cursor is valid, so it is tried. A server that meant "no more pages" rejects it, or repeats the first
+      // page.
       const listed = (page as JsonObject | undefined)?.[kind];
       if (!page || (cursor === "" && isDeepStrictEqual(listed, items[0]))) break;
       items.push(listed);
@@ -112,7 +116,7 @@ export class Connection {
     onProgress?: (text: string) => void,
   ): Promise<CallToolResult> {
     if (await this.#subscribe()) this.listener.changed();
-    // With no output schema, the SDK neither throws a result away nor runs the server's patterns on it.
+    // Omit the output schema, so that the SDK neither rejects a result nor runs the server's regular expressions on it.
     const toolDefinition = { name, inputSchema };
     // With this callback, the SDK sends a `progressToken`.
     const onprogress = ({ progress, total, message }: Progress): void =>
@@ -121,10 +125,10 @@ export class Connection {
     return this.client.callTool({ name, arguments: args }, options);
   }
 
-  /** The server has forgotten the session, and so has not carried out the request. */
+  /** Whether the error means that the session has expired, in which case the server did not carry out the request. */
   hasExpired(error: unknown): boolean {
     if (!(error instanceof SdkHttpError) || !this.client.transport?.sessionId) return false;
-    // The specification says 404. Many servers say 400.
+    // The specification uses status 404 for an expired session, but many servers use 400.
     return error.status === 404 || (error.status === 400 && /session|not initialized/i.test(error.message));
   }
 
@@ -142,8 +146,8 @@ export class Connection {
   }
 
   /**
-   * Tries the handshake first. Many older servers exit or hang on any other request, which looks like a slow start. A
-   * server whose protocol revision has no handshake rejects it at once.
+   * Connects to a local server, and tries the `initialize` handshake first. Many older servers exit or hang on any
+   * other request, which looks like a slow start. A server whose protocol revision has no handshake rejects it at once.
    */
   async #openLocal(): Promise<void> {
     const start = async (mode: "legacy" | "auto"): Promise<void> => {
@@ -193,13 +197,16 @@ export class Connection {
       await client.connect(transport, { timeout: this.timeout });
       if (this.#closed) throw new Error("connection closed");
     } catch (error) {
-      // Otherwise an SSE transport would keep reconnecting.
+      // Close the failed transport, because an SSE transport would otherwise keep reconnecting.
       await transport.close();
       throw error;
     }
   }
 
-  /** Newer revisions report list changes only on a stream that the client keeps open. True if this call opened it. */
+  /**
+   * Opens the stream on which newer protocol revisions report list changes. Returns true if this call opened the
+   * stream.
+   */
   async #subscribe(): Promise<boolean> {
     const { tools, prompts } = this.client.getServerCapabilities() ?? {};
     const wanted = this.client.getProtocolEra() === "modern" && (tools?.listChanged || prompts?.listChanged);
@@ -222,7 +229,7 @@ export class Connection {
     const { client } = this;
     let asking = false;
     client.onerror = async (trouble) => {
-      // The older transport's session ends with its stream.
+      // With the older SSE transport, the session ends when the stream ends.
       if (trouble instanceof SseError) return this.listener.lost(trouble);
       if (asking) return;
       asking = true;

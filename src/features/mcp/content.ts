@@ -7,7 +7,7 @@ import { isObject, tryJson } from "../../util/text.ts";
 /** A server's content, converted for the model. */
 export interface Content {
   text: string;
-  /** As `data:` URLs. */
+  /** The images, as `data:` URLs. */
   images: string[];
 }
 
@@ -47,10 +47,7 @@ export function contentOf(parts: ContentBlock[]): Content {
   return { text: texts.join("\n"), images };
 }
 
-/**
- * Most servers send their data both as structured content and as text, as the specification advises. The model gets it
- * once.
- */
+/** Returns a result's structured content unless its text already has the same data. Most servers send both. */
 function newDataIn(data: unknown, parts: ContentBlock[]): string {
   if (data === undefined) return "";
   const texts = parts.flatMap((part) => (part.type === "text" ? part.text : []));

@@ -13,7 +13,7 @@ import { fillVariables } from "./variables.ts";
 
 export interface McpContext extends ExtensionContext {
   secrets: Secrets;
-  /** Uses the user's proxy settings. */
+  /** A `fetch` that uses the user's proxy settings. */
   fetch(url: string | URL, init?: RequestInit): Promise<Response>;
 }
 
@@ -22,15 +22,18 @@ export interface ServerEntry {
   name: string;
   /** The file that defines the server. Absent if an editor passed the server over ACP. */
   file?: string;
-  /** Its command line or address, as written. */
+  /** The server's command line or URL, as written in the entry. */
   target: string;
   disabled: boolean;
   unusedFields: string[];
-  /** Throws if the entry is invalid. */
+  /** Returns the validated configuration. Throws if the entry is invalid. */
   config(): ServerConfig;
 }
 
-/** If two entries have the same name, the later wins. The order is the user's, the project's, the editor's. */
+/**
+ * Lists the server entries of the user, the project and the editor, in that order. If two have the same name, the later
+ * wins.
+ */
 export function entriesOf(settings: Settings, context: McpContext, more: Record<string, ServerConfig>): ServerEntry[] {
   const written = settings.mcpFiles.flatMap((file) => {
     try {
@@ -61,7 +64,10 @@ export function entriesOf(settings: Settings, context: McpContext, more: Record<
   return [...new Map([...written, ...passed].map((entry) => [entry.name, entry])).values()];
 }
 
-/** The user's own entry may use any variable. A project's entry gets only the API keys that commands get. */
+/**
+ * Expands the variables in an entry. The user's own entry may use any variable. A project's entry may use only the API
+ * keys that commands also get.
+ */
 function filledIn(
   name: string,
   entry: unknown,

@@ -27,7 +27,10 @@ export function usersForeignFiles({ env }: Settings): ForeignFile[] {
   ]);
 }
 
-/** These files are never loaded directly, because folder trust and write protection cover only `.mcp.json`. */
+/**
+ * Lists other assistants' MCP files in the project. They are never loaded directly, because folder trust and write
+ * protection cover only `.mcp.json`.
+ */
 export function projectsForeignFiles({ workspace }: Settings): ForeignFile[] {
   if (workspace === homedir()) return [];
   return keepExisting([

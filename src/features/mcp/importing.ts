@@ -22,7 +22,7 @@ import { texts } from "./texts.ts";
 export interface Offer {
   name: string;
   entry: JsonObject;
-  /** The file that it would be copied to. */
+  /** The config file that the server's entry would be copied to. */
   to: string;
   /** What the server runs and which values it receives. The values of variables and headers are not shown. */
   description: Phrase;
@@ -42,7 +42,7 @@ function offersFor(to: string, files: ForeignFile[], workspace: string, warn: (p
   for (const file of files) {
     for (const { name: given, entry } of entriesIn(file, workspace, warn)) {
       const target = targetOf(entry);
-      // Another server of the same name gets its assistant's name added, so that neither is lost.
+      // If the name is already in use, append the other assistant's name, so that both servers are kept.
       const names = [given, `${given}-${file.assistant.toLowerCase().replace(" ", "-")}`];
       if (names.some((each) => taken.get(each) === target)) continue;
       const name = names.find((each) => !taken.has(each));
@@ -75,14 +75,14 @@ function entriesIn(
         entry: fromCodex(each.entry),
       }));
     const file = readLooseJson(path);
-    // Claude Code keeps a server under its project, unless it was told otherwise.
+    // By default, Claude Code stores a server under the project's path in its settings file.
     const projects = isObject(file) && isObject(file.projects) ? file.projects : {};
     return [
       ...entriesInTables(file),
       ...entriesInTables(projects[workspace] ?? projects[workspace.replaceAll("\\", "/")]),
     ];
   } catch (error) {
-    // A parser's message quotes the lines around the error, and those may contain a key.
+    // Do not show the parser's message. It quotes the lines around the error, which may contain a key.
     const why = error instanceof TomlError ? texts.notToml(error.line) : phraseOf(error);
     warn(common.notLoaded(path, why));
     return [];

@@ -16,7 +16,7 @@ function oneOf(name: string, short: string, choices: string[], description: Phra
 
 const FILE_OPTIONS: CliOption[] = [
   { name: "project", description: t("use the project's .mcp.json", "使用项目的 .mcp.json") },
-  // The manuals of many servers use this spelling.
+  // Accept `--scope` too, because the setup instructions of many MCP servers use it.
   oneOf(
     "scope",
     "s",
@@ -111,7 +111,7 @@ export const mcp: Feature = {
           name: "mcp import",
           description: t("copy servers from other assistants", "从其他助手复制服务"),
           options: [
-            { name: "yes", description: t("copy all without asking", "不询问，全部复制") },
+            { name: "yes", description: t("copy all servers without asking", "不询问，全部复制") },
             ...SETTINGS_OPTIONS,
           ],
           run,

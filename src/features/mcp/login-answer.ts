@@ -30,7 +30,7 @@ export async function listenForAnswer(port = 0): Promise<AnswerListener> {
     succeed = resolve;
     fail = reject;
   });
-  // It may fail before anyone waits for it.
+  // Avoid an unhandled rejection if the login fails before anyone awaits the answer.
   answer.catch(() => {});
 
   /** Returns false if the URL is not the redirect of this login. */

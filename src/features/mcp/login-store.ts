@@ -28,7 +28,7 @@ export class LoginStore {
     readonly url: string,
     private readonly secrets: Secrets,
   ) {
-    // This file name makes every tool treat the file as a secret.
+    // Reins's tools treat any file with this name as a secret.
     this.#file = join(reinsHome, "logins", hash("sha256", new URL(url).href).slice(0, 32), "credentials.json");
   }
 
@@ -36,7 +36,7 @@ export class LoginStore {
     return existsSync(this.#file);
   }
 
-  /** Always from the disk, since another run may have renewed the tokens. */
+  /** Always reads the login from disk, because another Reins process may have renewed the tokens. */
   read(): Login {
     const login = readState<Login>(this.#file);
     for (const token of [login.tokens?.access_token, login.tokens?.refresh_token])

@@ -31,7 +31,7 @@ export interface LoginDialog {
 
 /** Signs in to one server when the user asks, and otherwise only uses and renews what is stored. */
 export class OAuth implements AuthProvider {
-  /** What the server's last refusal said about signing in. */
+  /** The sign-in details from the server's last 401 or 403 response. */
   #challenge: { resourceMetadataUrl?: URL; scope?: string } = {};
   /** The Authorization header that was sent in each response's request. */
   readonly #sent = new WeakMap<Response, string | null>();
@@ -74,7 +74,7 @@ export class OAuth implements AuthProvider {
     return new NeedsLogin(texts.needsLogin(this.name, clip(words.trim(), 200)));
   }
 
-  /** The stored login is replaced only by one that has succeeded. */
+  /** Signs in. The stored login is replaced only if the new sign-in succeeds. */
   async logIn(dialog: LoginDialog): Promise<void> {
     const { wantedScope, tokens, discovery } = this.store.read();
     const listener = await listenForAnswer(this.config.callbackPort);
@@ -85,13 +85,13 @@ export class OAuth implements AuthProvider {
       ...this.#providerFor(login),
       state: () => listener.state,
       redirectToAuthorization(url) {
-        // The server chooses this URL. The system would open any other scheme with some other program.
+        // Accept only web URLs. The server chooses this URL, and another scheme could start an arbitrary program.
         if (!/^https?:$/.test(url.protocol)) throw new UserError(texts.badLoginAddress);
         dialog.show(url);
       },
     };
     const scope = computeScopeUnion(this.config.scope, this.#challenge.scope, wantedScope, tokens?.scope);
-    // If the server accepts the stored token, there is no 401 response that gives the metadata URL.
+    // Reuse the known metadata URL. A server that accepts the stored token sends no 401 response that would give it.
     const known = discovery?.resourceMetadataUrl;
     const resourceMetadataUrl = this.#challenge.resourceMetadataUrl ?? (known ? new URL(known) : undefined);
     const options = { resourceMetadataUrl, serverUrl: this.store.url, scope, fetchFn: this.fetchFn };
@@ -113,16 +113,16 @@ export class OAuth implements AuthProvider {
     const before = login.tokens;
     if (!before?.refresh_token) return false;
     const options = { ...this.#challenge, serverUrl: this.store.url, fetchFn: this.fetchFn };
-    // With no `invalidateCredentials`, a refusal is thrown and the stored login stays as it is.
+    // The provider has no `invalidateCredentials`, so a rejected renewal throws and leaves the stored login unchanged.
     const result = await auth(this.#providerFor(login), options).catch((error) => {
       if (!(error instanceof OAuthError)) throw error;
     });
     if (result === "AUTHORIZED") this.store.write(login);
-    // Another run may have won the race for the refresh token.
+    // Also succeed if another Reins process renewed the tokens first.
     return result === "AUTHORIZED" || this.store.read().tokens?.access_token !== before.access_token;
   }
 
-  /** Keeps what the SDK learns in `login`. */
+  /** Returns an OAuth provider for the SDK. The provider saves the tokens and client details in `login`. */
   #providerFor(login: Login): OAuthClientProvider {
     const { clientId, clientSecret } = this.config;
     const redirectUrl = login.redirectUrl ?? "";

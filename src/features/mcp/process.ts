@@ -12,14 +12,14 @@ import type { ServerConfig } from "./config.ts";
 import { texts } from "./texts.ts";
 
 const MAX_LAST_OUTPUT_LENGTH = 300;
-/** The SDK's own limit is 10 MB, which one screenshot or query result can pass. */
+/** The SDK's own limit is 10 MB, which one screenshot or query result can exceed. */
 const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
 const DRAIN_MS = 100;
 const EXIT_TIMEOUT_MS = 500;
 
 /**
- * A stdio server in a process group of its own, which the SDK's transport cannot give it. Without one, Ctrl+C in the
- * terminal would kill the server, and a server behind a launcher such as `npx` could outlive Reins.
+ * A stdio server in a process group of its own, which the SDK's transport cannot give it. Without that group, Ctrl+C in
+ * the terminal would kill the server, and a server behind a launcher such as `npx` could outlive Reins.
  */
 export class ServerProcess implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
@@ -60,7 +60,7 @@ export class ServerProcess implements Transport {
       this.#errors = (this.#errors + chunk).slice(-MAX_LAST_OUTPUT_LENGTH);
     });
     child.on("close", () => this.close());
-    // A child that it left behind may hold the pipes open.
+    // Close soon after the server exits, because a child process that it left running may hold the pipes open.
     child.on("exit", () => setTimeout(() => this.close(), DRAIN_MS).unref());
     if (this.#closed) child.stdin.end();
   }

@@ -11,7 +11,7 @@ export interface PromptCommand {
   server: string;
   name: string;
   description: string;
-  /** The message with the prompt's text and images. `typed` is what follows the name. */
+  /** Returns the message with the prompt's text and images. `typed` is the text after the command's name. */
   expand(message: UserMessage, typed: string, signal: AbortSignal): Promise<UserMessage>;
 }
 
@@ -47,7 +47,10 @@ export function promptCommandsOf(server: McpServer): PromptCommand[] {
   });
 }
 
-/** Arguments are given as `name=value` or by position. The last one takes the rest, so a sentence needs no quotes. */
+/**
+ * Arguments are given as `name=value` or by position. The last argument takes the rest of the line, so a sentence needs
+ * no quotes.
+ */
 function argumentsIn(typed: string, fields: NonNullable<Prompt["arguments"]>): Record<string, string> {
   const args: Record<string, string> = {};
   const loose: { word: string; raw: string }[] = [];

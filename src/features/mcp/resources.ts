@@ -7,7 +7,7 @@ import { cutMiddle } from "../../util/text.ts";
 import { startupOf } from "./startup.ts";
 
 const MAX_MENTIONS = 50;
-/** A URI has a scheme, which distinguishes it from a line range such as `@notes:20-30`. */
+/** Matches `@server:uri`. A URI has a scheme, which distinguishes it from a line range such as `@notes:20-30`. */
 const MENTION =
   /(?<![\w.])@(?:"([^":\n]{1,100}):([a-z][\w+.-]*:[^"\n]+)"|([^\s@":]{1,100}):([a-z][\w+.-]*:[^\s，。；：！？、）]+))/gi;
 

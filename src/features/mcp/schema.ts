@@ -36,7 +36,7 @@ function respell(given: unknown): unknown {
   const types = [schema.type].flat();
   // OpenAI rejects an array schema without `items`.
   if (types.includes("array")) schema.items ??= {};
-  // OpenAPI's way to allow null, which servers that wrap a web API pass on.
+  // Convert `nullable`, which is OpenAPI's way to allow null. Servers that wrap a web API often use it.
   if (nullable === true && schema.type && !types.includes("null")) {
     schema.type = [...types, "null"];
     if (Array.isArray(schema.enum) && !schema.enum.includes(null)) schema.enum = [...schema.enum, null];

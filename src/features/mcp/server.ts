@@ -12,7 +12,10 @@ import { LoginStore } from "./login-store.ts";
 import { type LoginDialog, NeedsLogin, OAuth } from "./oauth.ts";
 import { texts } from "./texts.ts";
 
-/** After a session expires, how long its other requests have to get their own expiry error and be sent again. */
+/**
+ * After a session expires, the old connection stays open this long, so that its other requests can fail and be sent
+ * again.
+ */
 const EXPIRY_GRACE_MS = 2000;
 
 /** The server could not be reached, so asking again at once would not help. */
@@ -124,7 +127,7 @@ export class McpServer {
   }
 
   async logIn(dialog: LoginDialog): Promise<void> {
-    // The server's refusal says where to sign in.
+    // Wait for the connection attempt, because the server's 401 response says where to sign in.
     await this.started;
     if (!this.#oauth) throw new UserError(texts.takesNoLogin(this.name));
     const show = (url: URL): void => {
@@ -165,7 +168,7 @@ export class McpServer {
     const connection = new Connection(this.name, this.config, this.context, { changed, lost }, this.#oauth);
     this.#connection = connection;
     try {
-      // The old process may hold a port or a lock that the new one needs.
+      // Wait for the old process to end, because it may hold a port or a lock that the new process needs.
       await this.#ending;
       await connection.open();
       const listed = this.#listing.then(() => this.#list(connection));
@@ -206,7 +209,7 @@ export class McpServer {
     this.changed();
   }
 
-  /** A request is sent again only if the server said that it did not process it. */
+  /** Runs `work` on a connection. A request is sent again only if the server said that it did not process it. */
   async #use<Value>(work: (connection: Connection) => Promise<Value>, mayRepeat = true): Promise<Value> {
     if (!this.#connection && this.state !== "off") this.started = this.#restart();
     await this.started;
@@ -229,7 +232,10 @@ export class McpServer {
     }
   }
 
-  /** An invalid entry is read again. A server that only disconnected keeps its state, so that it is reported once. */
+  /**
+   * Connects again, and rereads the entry if it was invalid. A disconnected server keeps its state, so that the failure
+   * is reported only once.
+   */
   #restart(): Promise<void> {
     return this.config.command || this.config.url ? this.#connect() : this.start();
   }
@@ -244,7 +250,8 @@ export class McpServer {
   }
 
   /**
-   * The tools stay listed: the next call reconnects, and removing them would invalidate the provider's prompt cache.
+   * Marks the server as failed. Its tools stay listed: the next call reconnects, and removing them would invalidate the
+   * provider's prompt cache.
    */
   #fail(connection: Connection, error: unknown): void {
     if (this.#connection !== connection) return;

@@ -46,12 +46,12 @@ export class Servers {
     return this.all.flatMap(promptCommandsOf);
   }
 
-  /** What the servers want the model to know. Empty if none has said anything. */
+  /** The servers' instructions for the model. Empty if no server gave any. */
   get instructions(): string {
     const speaking = this.all.filter(({ instructions }) => instructions).sort((a, b) => compareText(a.name, b.name));
     const limit = Math.min(MAX_INSTRUCTIONS_LENGTH, Math.floor(ALL_INSTRUCTIONS / speaking.length));
     const parts = speaking.map(({ name, instructions }) => {
-      // A server's text must not be mistaken for text from Reins or from another server.
+      // Escape tags, so that a server's text cannot be mistaken for text from Reins or from another server.
       const words = cutMiddle(instructions, limit).replace(/<(?=\/?(reins|server)\b)/gi, "&lt;");
       return `<server name=${JSON.stringify(name)}>\n${words}\n</server>`;
     });
@@ -83,7 +83,7 @@ export class Servers {
     );
   }
 
-  /** Starts those that are switched on and not running. */
+  /** Starts the servers that are enabled and not yet running. */
   async start(): Promise<void> {
     const switched = this.#switches();
     const wanted = this.all.filter(({ name, entry, state }) => state === "off" && (switched[name] ?? !entry.disabled));
@@ -120,7 +120,7 @@ export class Servers {
     if (!/^[^\s:/@]+$/.test(name)) throw new UserError(texts.badName(name), 2);
     if (readEntries(file).some((each) => each.name === name)) throw new UserError(texts.alreadyThere(name, file), 2);
     try {
-      // Variables are filled in at each start, so an entry that has any is checked then.
+      // An entry with variables is validated only when the server starts, because that is when they are expanded.
       if (!JSON.stringify(entry).includes("${")) configOf(entry, this.settings.workspace);
     } catch (error) {
       throw new UserError(texts.notAdded(name, phraseOf(error)), 2);
@@ -129,13 +129,13 @@ export class Servers {
     this.reread();
   }
 
-  /** `line` is an address or a command line. */
+  /** Adds a server. `line` is its URL or its command line. */
   addLine(name: string, line: string): void {
     const [first = "", ...args] = wordsIn(line).map(({ word }) => word);
     this.add(name, /^https?:\/\//i.test(first) ? { type: "http", url: first } : { command: first, args });
   }
 
-  /** Returns what to tell the user. */
+  /** Copies the servers from other assistants, and returns the messages to show the user. */
   copy(offers: Offer[]): Phrase[] {
     for (const { to, name, entry } of offers) writeEntry(to, name, entry);
     this.reread();
@@ -148,7 +148,10 @@ export class Servers {
     return this.#fileWith(name) !== undefined;
   }
 
-  /** Removes it from the user's file, or else the project's, unless `only` names a file. Returns the file it was in. */
+  /**
+   * Removes the server from the user's file, or else the project's, unless `only` names a file. Returns the file that
+   * had it.
+   */
   remove(name: string, only?: string): string {
     const file = this.#fileWith(name, only ? [only] : undefined);
     if (!file) throw new UserError(texts.noSuchServer(name), 2);
@@ -178,7 +181,7 @@ export class Servers {
     };
   }
 
-  /** Their processes are ended with the rest of `Processes`, so nothing here waits for them. */
+  /** Closes the connections without waiting. `Processes` ends the server processes along with all the others. */
   close(): void {
     for (const server of this.all.splice(0)) void server.stop();
   }

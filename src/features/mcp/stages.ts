@@ -13,7 +13,7 @@ export function createServerStages(startup: ServerStartup): Stages {
           await untilAborted(startup.ready, signal);
           return await startup.servers?.expand(name, words, message, signal);
         } catch (error) {
-          // The turn then ends like any other that is interrupted.
+          // After an interrupt, return without an error, so that the turn ends like any other interrupted turn.
           if (signal.aborted) return undefined;
           throw error;
         }

@@ -22,7 +22,7 @@ export const startupOf = attachTo((project: Project) => new ServerStartup(projec
 /** Starts a project's MCP servers. The MCP code is loaded only for a user who has a server. */
 export class ServerStartup {
   servers?: Servers;
-  /** Servers that an editor names, beside those in the files. */
+  /** The servers that an editor supplied, in addition to those in the config files. */
   more: Record<string, ServerConfig> = {};
   /** Settles once the plugins are loaded, and every server has started, failed or timed out. */
   ready: Promise<void> = Promise.resolve();
@@ -39,7 +39,7 @@ export class ServerStartup {
     });
   }
 
-  /** Does not wait for the servers. */
+  /** Loads the server entries and starts the servers, without waiting until they are ready. */
   load(): Promise<void> {
     const started = this.#start(this.project.settings);
     this.ready = started.catch(() => {}).then(() => this.#waitForServers());
@@ -52,14 +52,20 @@ export class ServerStartup {
     return this.servers;
   }
 
-  /** A server that is still starting has listed no prompts yet, so its name is enough. The turn checks the rest. */
+  /**
+   * Whether `/name` may be a server's prompt. A server that is still starting has listed no prompts, so only its name
+   * is checked here.
+   */
   mayHavePrompt(name: string): boolean {
     const { all = [], prompts = [] } = this.servers ?? {};
     const isListed = prompts.some((prompt) => prompt.name.toLowerCase() === name.toLowerCase());
     return isListed || all.some((server) => name.startsWith(`${server.name}:`));
   }
 
-  /** Other assistants' servers that are not set up here. With `once`, only the user's own, and only if they were never offered. */
+  /**
+   * Other assistants' servers that are not set up here. With `once`, lists only user-level servers, and only if they
+   * were never offered before.
+   */
   async findOffers(once: boolean): Promise<Offer[]> {
     const { settings } = this.project;
     const marker = join(settings.reinsHome, "imports.json");
@@ -71,7 +77,7 @@ export class ServerStartup {
   }
 
   async #start(settings: Settings): Promise<void> {
-    // A plugin's tool keeps its name if a server has one of the same.
+    // Load plugins first, so that a plugin's tool keeps its name if a server has a tool of the same name.
     await loadPluginsOnce(this.project);
     this.#nameFilesNotLoaded(settings);
     if (!settings.mcpFiles.some(existsSync) && Object.keys(this.more).length === 0) return;

@@ -8,7 +8,7 @@ const VERBS = `  reins mcp list | import [--yes]
 
 const inBrackets = (words: string): string => (words ? ` (${words})` : "");
 
-/** MCP servers: their entries, their state, logins, and those of other assistants. */
+/** Messages about MCP servers: their entries, state and logins, and importing them from other assistants. */
 export const texts = {
   notToml: (line: number) => t(`it is not valid TOML at line ${line}.`, `第 ${line} 行不是有效的 TOML。`),
   noCommand: t('it has neither "command" nor "url".', '它既没有 "command" 也没有 "url"。'),
@@ -139,7 +139,7 @@ export const texts = {
     reconnect: t("Reconnect", "重新连接"),
     switchOff: t("Switch off in this workspace", "在本工作区停用"),
     switchOn: t("Switch on", "启用"),
-    browse: t("Show its tools, prompts and resources", "查看工具、提示词和资源"),
+    browse: t("Show the server's tools, prompts and resources", "查看工具、提示词和资源"),
     logIn: t("Sign in", "登录"),
     logOut: t("Sign out", "退出登录"),
     remove: t("Remove", "删除"),
@@ -153,7 +153,7 @@ export const texts = {
   notAdded: (name: string, cause: Phrase) => t(`"${name}" was not added: ${cause.en}`, `未添加“${name}”：${cause.zh}`),
   removed: (name: string, file: string) => t(`Removed "${name}" from ${file}.`, `已从 ${file} 删除“${name}”。`),
   trustAgain: t(
-    "The project's file has changed, so run reins trust before it loads.",
+    "The project's file has changed, so run reins trust to let it load.",
     "项目的配置文件已更改，请运行 reins trust 后再加载。",
   ),
   badName: (name: string) =>

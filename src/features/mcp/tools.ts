@@ -14,7 +14,7 @@ const MAX_DESCRIPTION_LENGTH = 2000;
 
 const asIs = (value: unknown): Outcome => value as Outcome;
 
-/** Throws if the server's description of the tool is malformed. */
+/** Converts an MCP tool to a Reins tool. Throws if the server's description of the tool is malformed. */
 export function toolOf(server: McpServer, tool: McpTool, workspace: string): Tool<JsonObject> {
   const { name, description, title, inputSchema, annotations } = tool;
   const definition = {
@@ -57,7 +57,7 @@ function giveUpIfDown(error: unknown): never {
   throw error instanceof ServerDown ? new ToolError(error.message) : error;
 }
 
-/** A name that had to be changed gets a hash, so that two different names never collide. */
+/** Returns a valid tool name. A name that had to be changed gets a hash, so that two different names never collide. */
 function safeName(name: string): string {
   const safe = name.replace(/[^\w-]/g, "_");
   return safe === name && name.length <= 64 ? name : `${safe.slice(0, 57)}_${hash("sha1", name).slice(0, 6)}`;

@@ -21,7 +21,10 @@ export async function connectIfNeeded(session: Session, startDemo?: () => void):
   }
 }
 
-/** The effort lasts until Reins exits. Any word is accepted, because an endpoint may have other levels. */
+/**
+ * Sets the reasoning effort, which lasts until Reins exits. Any word is accepted, because an endpoint may have other
+ * levels.
+ */
 export async function chooseEffort({ conversation, prompter, language }: Session, argument: string): Promise<void> {
   const { connection } = conversation.requireModel();
   const choices = EFFORTS.map((value) => ({

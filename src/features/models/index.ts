@@ -4,8 +4,8 @@ import { explainOneTask } from "../../session/texts.ts";
 import { t } from "../../util/phrase.ts";
 
 const NEEDS_TERMINAL = t(
-  "It asks for a key, so run it in reins or in reins --plain.",
-  "它需要你输入密钥，请在 reins 或 reins --plain 中运行。",
+  "This command asks for an API key, so run it in reins or in reins --plain.",
+  "这条命令需要你输入密钥，请在 reins 或 reins --plain 中运行。",
 );
 
 export const models: Feature = {

@@ -4,7 +4,7 @@ import type { Connection } from "../../settings/connection.ts";
 import { phraseOf } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-/** The user can also type an id, because not every endpoint lists its models. */
+/** Asks the user to choose a model. The user can also type an id, because not every endpoint lists its models. */
 export async function pickModel(
   prompter: Prompter,
   connection: Connection,

@@ -12,7 +12,7 @@ import { texts } from "./texts.ts";
 
 interface SetupOptions {
   isFirstRun?: boolean;
-  /** If given, the demo is offered too. */
+  /** If this is given, the setup menu also offers the demo. */
   startDemo?(): void;
 }
 

@@ -8,7 +8,7 @@ export async function editRules(session: Session, argument: string): Promise<voi
   const { workspace, conversation, language, prompter } = session;
   const run = (command: string): void =>
     prompter.say(runRulesCommand(command, workspace, conversation, language), "plain");
-  // Without a screen, the list and the subcommands are quicker than a menu.
+  // Outside the terminal UI, use the list and the subcommands, which are quicker than a menu there.
   if (argument || !session.screen) return run(argument);
 
   const askAndRun = async (verb: string, title: string): Promise<void> => {

@@ -6,7 +6,7 @@ import { MODE_MEANINGS } from "../../views/texts/consent.ts";
 
 const CHOOSE_MODE = t("Choose a mode", "选择模式");
 
-/** `full` is left out, so that the user must ask for it by name. */
+/** The modes that are offered in the menu. `full` is left out, so that the user must ask for it by name. */
 export const SAFE_MODES: Mode[] = ["plan", "review", "ask", "auto"];
 
 export async function chooseMode(session: Session, argument: string): Promise<void> {

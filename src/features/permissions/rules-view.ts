@@ -25,7 +25,7 @@ export function fixedRules({ settings: { allow, deny } }: RuleBook, language: La
   ];
 }
 
-/** Carries out `/rules`, `/rules add RULE`, `/rules remove RULE` or `/rules test LINE`, and says what came of it. */
+/** Carries out `/rules`, `/rules add RULE`, `/rules remove RULE` or `/rules test LINE`, and reports the result. */
 export function runRulesCommand(argument: string, book: RuleBook, judge: Judge, language: Language): string {
   const [, verb, rest = ""] = /^(add|remove|test)\s+(\S.*)/is.exec(argument.trim()) ?? [];
   switch (verb?.toLowerCase()) {

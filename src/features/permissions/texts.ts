@@ -46,7 +46,10 @@ export const texts = {
     "This folder provides the following. Plugins and servers run with your permissions.",
     "这个目录带有以下内容。插件和服务会以你的权限运行。",
   ),
-  trusted: t("Trusted. Reins asks again if any of these change.", "已信任；以上内容一旦变化会再次询问。"),
+  trusted: t(
+    "Trusted. Reins asks again if this folder's plugins, servers or settings change.",
+    "已信任；这个目录的插件、服务器或设置一旦变化会再次询问。",
+  ),
   nothingToTrust: t(
     "This folder has no plugins, servers, settings or endpoint of its own, so there is nothing to trust.",
     "这个目录没有自带插件、服务、配置或接口，无需信任。",

@@ -11,7 +11,7 @@ import type { ToolDefinition } from "./definition.ts";
 import { texts } from "./texts.ts";
 
 const TIMEOUT_S = 120;
-/** Progress can stretch a call to this many timeouts, which is an hour by default. */
+/** A call that keeps reporting progress may run for this many times its timeout, which is an hour by default. */
 const MAX_TIMEOUTS_WITH_PROGRESS = 30;
 const READ_ONLY_RETRIES = 2;
 
@@ -23,7 +23,7 @@ export interface HandlerContext {
   workspace: string;
   /** Present if the workspace is a copy. */
   copy?: CopyPlace;
-  /** Shows how far the call has come, and starts its timeout again. */
+  /** Shows the call's progress, and restarts its timeout. */
   onProgress(text: string): void;
 }
 
@@ -85,7 +85,7 @@ export function customTool(definition: Definition, workspace: string, outcomeOf 
     description,
     parameters,
     readOnly,
-    // A conversation may work in a copy, and its calls must stay there.
+    // Use the conversation's own workspace, which may be a copy, so that its calls stay there.
     prepare: (args, place: Place = { workspace }) => ({
       effect: { kind: "external", tool: name, args, readOnly },
       async run({ signal, show }) {

@@ -6,7 +6,10 @@ import type { ToolDefinition } from "./definition.ts";
 import type { ExtensionContext } from "./plugins.ts";
 import { loadPlugins } from "./plugins.ts";
 
-/** Settles once the plugins and declared tools are in. The first call loads them. */
+/**
+ * Loads the plugins and declared tools on the first call. Every call returns a promise that settles when they are
+ * loaded.
+ */
 export const loadPluginsOnce = attachTo((project: Project) => {
   const { pluginFolders, config, startFolder } = project.settings;
   return loadPlugins(pluginFolders, config.context?.system?.tools_file, startFolder, describeHost(project));

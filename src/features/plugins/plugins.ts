@@ -113,7 +113,7 @@ function readDeclarations(path: string): Partly[] {
   return file.tools;
 }
 
-/** The arguments go in as JSON on stdin and never through a shell, so they stay data. */
+/** Runs a declared tool's program. The arguments are passed as JSON on stdin, so a shell never interprets them. */
 async function runProgram(
   argv: string[],
   args: unknown,

@@ -19,7 +19,7 @@ export async function compareFiles(foreseen: Foreseen[], real: ChangedFile[]): P
   const missing: ChangedFile[] = [];
   const otherContent: ChangedFile[] = [];
   const yieldToEventLoop = createYielder();
-  // Git object names differ in every run, because a commit's id depends on the time.
+  // Do not compare git objects. Their names differ in every run, because a commit's id depends on the time.
   for (const { root, path, name, change, state } of foreseen.filter((file) => !isInGit(file))) {
     await yieldToEventLoop();
     const place = onDisk(`${toRaw(root)}/${path}`);

@@ -21,12 +21,12 @@ import { compose, UserError } from "../../util/phrase.ts";
 import { quoteWord } from "../../util/shell-words.ts";
 import { texts } from "./texts.ts";
 
-/** Runs in the new namespaces, and keeps them alive until its stdin closes. */
+/** A shell script that runs in the new namespaces, and keeps them alive until its stdin closes. */
 const HOLD = 'echo "$$"; read -r _';
 
 /**
- * Outside the namespaces, and in a session of its own, so that it also tidies up after Reins is killed. It starts
- * before there is anything to tidy, and waits for the command that holds the namespaces.
+ * A shell script that deletes the temporary layers when the command that holds the namespaces ends. It starts first,
+ * and runs outside the namespaces in its own session, so that it cleans up even if Reins is killed.
  */
 const SUPERVISE = `
 trap '' HUP INT PIPE TERM
@@ -46,7 +46,7 @@ export class ThrowawayCopy {
     private readonly home: string,
     private readonly roots: string[],
   ) {
-    // An overlay would hide what is mounted inside its folder.
+    // Look for mount points inside the folders, because an overlay would hide their content.
     const below = listMountPoints("self").find((point) =>
       roots.some((root) => point !== root && isInside(point, root)),
     );
@@ -55,7 +55,7 @@ export class ThrowawayCopy {
     this.scratch = join(home, `${process.pid}-${randomBytes(4).toString("hex")}`);
   }
 
-  /** Whether or not this succeeds, `close` must follow. */
+  /** Mounts the overlays. The caller must call `close` afterwards, even if this fails. */
   async open(caches: Overlay[], processes: Processes): Promise<void> {
     const { scratch } = this;
     const isStale = (name: string): boolean => /^\d+-\w+$/.test(name) && !existsSync(`/proc/${name.split("-")[0]}`);
@@ -95,7 +95,10 @@ export class ThrowawayCopy {
     return { merged: `${holder}/root${root}`, upper: `${holder}/cwd/root-${this.roots.indexOf(root)}/upper` };
   }
 
-  /** Reads the kernel's counters of failed connections, so it also detects a command that fails silently. */
+  /**
+   * Whether the command tried to use the network. This reads the kernel's counters of failed connections, so it also
+   * detects a command that fails silently.
+   */
   get triedTheNetwork(): boolean {
     const read = (name: string): string =>
       tolerate(MISSING, () => readFileSync(`/proc/${this.#pid}/net/${name}`, "utf8")) ?? "";

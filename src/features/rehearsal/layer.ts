@@ -6,17 +6,20 @@ import { stateAt, statsAt } from "../../snapshots/store.ts";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import type { YieldToEventLoop } from "../../util/yielding.ts";
 
-/** All paths in this file are raw paths. */
+/** All paths in this file are "raw": each character stands for one byte, so names that are not UTF-8 survive. */
 export interface Layers {
   /** The real folder. */
   lower: string;
-  /** Holds what was written. */
+  /** The overlay's upper layer, which holds the files that the command wrote. */
   upper: string;
   /** The folder as it looks after the command. */
   merged: string;
 }
 
-/** A changed file. Its path is raw and relative to the folder, and ends in a slash for a folder. */
+/**
+ * A changed file. Its path has one character for each byte, is relative to the folder, and ends in a slash for a
+ * folder.
+ */
 export interface Touched extends ChangedFile {
   /** The new state, if the file is small enough to compare with the real run. */
   state?: State;
@@ -77,7 +80,7 @@ export async function readLayer(layers: Layers, yieldToEventLoop: YieldToEventLo
       if (wasSameKind && old?.mode !== now.mode) touched.push({ path: `${path}/`, change: "changed" });
       return walk(`${path}/`, wasSameKind);
     }
-    // Opening a file for writing is enough to copy it into the layer.
+    // The file may be unchanged, because just opening it for writing copies it into the layer.
     const mayBeSame = wasSameKind && old?.size === now.size;
     const state = mayBeSame || now.size <= MAX_COMPARED_BYTES ? stateOfFile(at("upper", path), now) : undefined;
     if (mayBeSame && state === stateOfFile(at("lower", path), old)) return;

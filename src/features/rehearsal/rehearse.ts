@@ -46,7 +46,10 @@ export interface Setting {
   isPrivate(path: string): boolean;
 }
 
-/** `path` is raw and relative to `root`. `name` is for display, and relative to the workspace. */
+/**
+ * A change that the rehearsal predicts. `path` is relative to `root`, with one character for each byte. `name` is for
+ * display, and relative to the workspace.
+ */
 export type Foreseen = Touched & { root: string; name: string };
 
 const SECONDS = { usual: 120, background: 5 };

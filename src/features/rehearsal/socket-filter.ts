@@ -1,4 +1,4 @@
-/** Each architecture's audit constant and system call numbers. */
+/** The audit constant and the system call numbers of each CPU architecture. */
 const PROCESSORS: Partial<Record<string, { audit: number; socket: number; socketpair: number }>> = {
   x64: { audit: 0xc000003e, socket: 41, socketpair: 53 },
   arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199 },
@@ -36,7 +36,7 @@ export function socketFilter(arch: string = process.arch): Buffer | undefined {
     { code: CODE.ifEqual, value: FAMILY.inet, yes: "allow" },
     { code: CODE.ifEqual, value: FAMILY.inet6, yes: "allow" },
     { code: CODE.ifEqual, value: FAMILY.netlink, yes: "allow", no: "deny" },
-    // One end of a datagram pair can send to any path.
+    // Check the type of a socket pair too, because one end of a datagram pair can send to any path.
     { label: "pair", code: CODE.load, value: FIELD.second },
     { code: CODE.ifAnyBit, value: DATAGRAM, yes: "deny" },
     { label: "allow", code: CODE.return, value: VERDICT.allow },

@@ -24,7 +24,10 @@ const SHOWN_OUTPUT = 200_000;
  * Offers to rehearse a command. If it then runs, the predicted files are backed up first, and the results are compared.
  */
 export function rehearsalStage({ project, checkout, steps, conversationLog: { log } }: Agent): Stage {
-  /** An edited command is a new effect object, so it does not count as rehearsed. */
+  /**
+   * The rehearsal of each command. A command that the user edited is a new effect object, so it does not count as
+   * rehearsed.
+   */
   const known = new WeakMap<Effect, Rehearsed>();
 
   async function rehearse(

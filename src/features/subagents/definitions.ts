@@ -23,9 +23,9 @@ export interface AgentDefinition extends AgentListing {
   without?: string[];
   model?: string;
   maxSteps?: number;
-  /** The fields of its file that Reins does not act on, as they were written. */
+  /** The fields in the subagent's file that Reins ignores, spelled as in the file. */
   unusedFields?: string[];
-  /** The file that defines it. */
+  /** The file that defines the subagent. */
   path?: string;
 }
 
@@ -45,7 +45,7 @@ const WORK: AgentDefinition = {
 const FOLDERS = [".claude/agents", ".agents/agents"];
 const USED_FIELDS = /^(name|description|tools|disallowed-?tools|model|readonly)$/;
 const READING_TOOLS = ["read_file", "list_files", "search", "web_fetch"];
-/** Tools of other assistants that change no file. No subagent has them here. */
+/** Other assistants' tools that change no file. Reins does not give these tools to subagents. */
 const HARMLESS = /^(websearch|todowrite|todoread|notebookread|lsp)$/i;
 const MAX = { files: 2000, bytes: 200_000 };
 
@@ -99,14 +99,14 @@ export class Agents {
   }
 }
 
-/** Undefined for a README beside the definitions. */
+/** Parses a subagent's file. Returns undefined if the file is a README and not a definition. */
 async function readAgent(path: string): Promise<AgentDefinition | undefined> {
   const stats = statSync(path);
   if (!stats.isFile() || stats.size > MAX.bytes) throw new UserError(texts.tooLarge(MAX.bytes / 1000));
   const { flagOf, readFrontMatter, textOf } = await import("../instructions/front-matter.ts");
   const text = readStrictText(path) ?? "";
   const { fields, body } = readFrontMatter(text);
-  // The header may hold a field that forbids something.
+  // Reject unclosed front matter, because it may contain a field that forbids something.
   if (/^---\s*\n[\w-]+:/.test(body) && Object.keys(fields).length === 0) throw new UserError(guidanceTexts.unclosed);
   const name = textOf(fields.name) || basename(path).slice(0, -".md".length);
   if (/^readme$/i.test(name)) return undefined;
@@ -137,7 +137,7 @@ async function readAgent(path: string): Promise<AgentDefinition | undefined> {
   return {
     name,
     description: textOf(fields.description) || textOf(prompt),
-    // The model is told that `explore` only reads, whoever defines it.
+    // A subagent named `explore` is always read-only, even if the user redefines it, because the model is told so.
     readOnly: builtIn === EXPLORE || onlyReads || (tools?.every(reads) ?? false),
     prompt,
     tools,

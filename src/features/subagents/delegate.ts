@@ -1,17 +1,17 @@
 import { type BuiltInTool, parameters, text } from "../../tools/context.ts";
 import { clip, isObject } from "../../util/text.ts";
 
-/** What the tool needs to know of a kind of subagent. */
+/** What the `delegate` tool needs to know about a kind of subagent. */
 export interface AgentListing {
   name: string;
-  /** Absent for a built-in one. */
+  /** When to use the subagent. Absent for a built-in subagent. */
   description?: string;
   readOnly: boolean;
 }
 
 const MAX_DESCRIPTION_LENGTH = 200;
 const SHORT_DESCRIPTION_LENGTH = 60;
-/** What the user's subagents may add to every request. */
+/** The size limit for the list of the user's subagents, which is sent with every request. */
 const MAX_LISTING_BYTES = 3500;
 const LIST_ALL = "?";
 /** The names that other assistants use for the built-in subagents. */
@@ -50,7 +50,7 @@ export function delegateTool(agents: readonly AgentListing[]): BuiltInTool<{ tas
         throw new Error(`there is no agent "${agent}". Use one of: ${agents.map(({ name }) => name).join(", ")}.`);
       if (!delegate) throw new Error("a subagent cannot delegate.");
       if (!task.trim()) throw new Error("task is empty.");
-      // Each of the subagent's own calls passes the gate.
+      // Delegating needs no approval, because each of the subagent's own calls is checked separately.
       return { effect: { kind: "none" }, run: (run) => delegate(found.name, task, run) };
     },
   };
@@ -60,7 +60,10 @@ function describe(agents: AgentListing[], length: number): string {
   return agents.map(({ name, description = "" }) => `\n- ${name}: ${clip(description, length)}`).join("");
 }
 
-/** The fullest listing that fits: whole descriptions, short ones, only the names, or only the count. */
+/**
+ * Lists the subagents in as much detail as fits: whole descriptions, short descriptions, only the names, or only the
+ * count.
+ */
 function listForPrompt(agents: AgentListing[]): string {
   const hint = `\nAgent "${LIST_ALL}" describes all ${agents.length} of the user's agents.`;
   const listings = [

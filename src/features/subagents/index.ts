@@ -6,7 +6,7 @@ import { Agents } from "./definitions.ts";
 import { delegateTool } from "./delegate.ts";
 import { Subagents } from "./subagents.ts";
 
-/** The kinds of subagent that a checkout defines. */
+/** The subagent definitions of a checkout (the workspace, or a copy of it). */
 export const definitionsOf = attachTo(
   ({ settings, isPrivate, project }: Checkout) => new Agents(settings, isPrivate, project.warnOnce),
 );

@@ -10,12 +10,12 @@ import { changesPackageList } from "../../snapshots/copies/merge.ts";
 import { phraseOf } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-/** What a subagent has of its own when it works in a copy. */
+/** Creates the separate state that a subagent needs to work in a copy of the workspace. */
 export type Place = (log: ConversationLog) => Pick<Agent, "checkout" | "steps" | "jobs">;
 
 export interface Merged<Ending> {
   finished: Ending;
-  /** For the model: what the workspace has gained, or why it has not. */
+  /** A note for the model that says which changes were merged into the workspace, or why none were. */
   note: string;
   isLost?: boolean;
 }
@@ -24,13 +24,15 @@ const MAX_CONFLICTS_NAMED = 20;
 
 /** Runs subagents that edit at the same time, each in a copy, and merges their work in the order of their calls. */
 export class SideBySide {
-  /** A copy must not be made while a merge is changing the workspace. */
+  /**
+   * Runs copying and merging one at a time, because a copy must not be made while a merge is changing the workspace.
+   */
   readonly #alone = pLimit(1);
   #lastMerge: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parent: Agent) {}
 
-  /** Where no copy can be made, `inPlace` runs instead, once the earlier subagents are done. */
+  /** Runs a subagent in a copy. If no copy can be made, calls `inPlace` after the earlier subagents have finished. */
   run<Ending>(
     call: string,
     signal: AbortSignal,
@@ -65,7 +67,10 @@ export class SideBySide {
     }
   }
 
-  /** Work that was interrupted is merged too, as it would be there if the subagent had worked in place. */
+  /**
+   * Merges a subagent's changes. Interrupted work is merged too, just as it would remain if the subagent had edited the
+   * workspace directly.
+   */
   async #merge({ copy, discard }: NewCopy, call: string): Promise<Omit<Merged<never>, "finished">> {
     const { checkout, conversationLog, project } = this.parent;
     try {
@@ -73,7 +78,7 @@ export class SideBySide {
       const paths = plan.conflicts.slice(0, MAX_CONFLICTS_NAMED).map(({ path }) => path);
       if (paths.length > 0) throw new Error(`they conflict with earlier changes to ${paths.join(", ")}`);
       const step = conversationLog.read().findLast((event) => event.type === "decision" && event.call === call);
-      // As a command's changes, they are held against the paths that the user has protected.
+      // Record the merge like a command, so that its changes are checked against the paths that the user has protected.
       const changes =
         plan.changes.length > 0 ? [applyCopy(copy, plan, this.parent, step?.seq ?? 0, { byCommand: true })] : [];
       const caveats = [

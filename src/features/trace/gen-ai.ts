@@ -2,7 +2,10 @@ import type { Event, EventOf, Failure, Reply, ToolSpec } from "../../core/events
 import { argumentsOf } from "../../views/calls.ts";
 import type { RowOf } from "../../views/rows.ts";
 
-/** Provider names from the OpenTelemetry conventions. Any other endpoint is named after the API that nearly all use. */
+/**
+ * Provider names from the OpenTelemetry conventions. Any other endpoint is named after the API that nearly all
+ * endpoints use.
+ */
 const PROVIDERS: [RegExp, string][] = [
   [/(^|\.)anthropic\.com$/, "anthropic"],
   [/(^|\.)deepseek\.com$/, "deepseek"],
@@ -30,7 +33,7 @@ export class PromptState {
   system = "";
   compacted = false;
 
-  /** Gives whether the system prompt or the tools have changed. */
+  /** Updates the state from the events of a request. Returns true if the system prompt or the tools have changed. */
   follow(sent: Event[]): boolean {
     this.compacted ||= sent.some(({ type }) => type === "compaction");
     const setup = sent.findLast((event): event is EventOf<"setup"> => event.type === "setup");

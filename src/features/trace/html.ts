@@ -34,7 +34,7 @@ function html(strings: TemplateStringsArray, ...parts: HtmlValue[]): Markup {
 const isCharted = (row: Row): row is RowOf<"model"> =>
   row.kind === "model" && !row.request.summary && !row.failure && !row.within;
 
-/** One page with no script and no outside resource. */
+/** Renders the trace as one HTML page, with no script and no external resource. */
 export function toHtml({ rows }: Trace, about: { id: string; title: string }, language: Language): string {
   const requests = rows.filter(isCharted);
   const models = new Set(requests.map(({ request }) => `${request.model} @ ${request.host}`));
@@ -59,7 +59,7 @@ ${byTurn(rows).map((group) => waterfall(group, language))}
 
 const percent = (part: number, whole: number): string => `${((part / whole) * 100).toFixed(2)}%`;
 
-/** Each bar is named by its turn and its step. */
+/** Draws the chart. Each bar is labelled with its turn and its step. */
 function chart(rows: Row[], language: Language): Markup {
   const names = new Map<RowOf<"model">, string>();
   let turn = 0;
@@ -120,6 +120,6 @@ const inOrderOfTime = (rows: Row[]): Row[] =>
 function section({ title, text, isDiff }: Section): Markup {
   const tones: Record<string, string> = { "+": "ok", "-": "failed", "@": "soft" };
   const toned = (line: string): Markup => html`<span class="${tones[line[0] ?? ""]}">${line}</span>`;
-  // A browser drops the first newline in a `pre`, so an extra one is added to protect the text's own.
+  // A browser drops the first newline in a `pre`, so add one to preserve a leading newline in the text.
   return html`<h3>${title}</h3><pre>\n${isDiff ? text.split(/(?<=\n)/).map(toned) : text}</pre>`;
 }

@@ -11,7 +11,7 @@ const MAX_NAMED = 1000;
 
 export async function undoOrRedo({ command, options, choice, flags, language }: Invocation): Promise<number> {
   const workspace = new Workspace(await settingsFor(options, choice.id), (phrase) => printError(phrase[language]), []);
-  // Once it has begun, finishing is quicker and safer than stopping.
+  // Ignore Ctrl+C, because finishing an undo is quicker and safer than stopping halfway.
   process.on("SIGINT", () => {});
   try {
     const conversation = workspace.open({ id: choice.id, newest: true });
@@ -27,7 +27,7 @@ export async function undoOrRedo({ command, options, choice, flags, language }: 
   }
 }
 
-/** Says what was restored, and gives the exit code. */
+/** Undoes or redoes a turn, prints what was restored, and returns the exit code. */
 async function reverseTurn(
   conversation: Conversation,
   way: "undo" | "redo",

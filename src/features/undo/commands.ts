@@ -24,16 +24,16 @@ import { texts } from "./texts.ts";
 type Answer = keyof typeof texts.choices;
 
 /**
- * How many files are named. A preview can scroll, but the result's headline must stay on the screen. Printed output has
- * no height limit.
+ * How many files an undo report lists. A preview can scroll, but the result's headline must stay on the screen. Printed
+ * output has no height limit.
  */
 const MAX_NAMED = { preview: 200, onScreen: 6, printed: 1000 };
-const REWIND_TO = t("Go back to before which message?", "回退到哪条消息之前？");
+const REWIND_TO = t("Choose the first message to undo", "选择从哪条消息开始撤销");
 
 export async function undoTurn(session: Session, typed: string): Promise<void> {
   const only = (["files", "conversation"] as const).find((part) => part === typed.trim().toLowerCase());
   if (typed.trim() && !only) throw new UserError(texts.badArgument, 2);
-  // Only the screen shows a preview, because the next line of a script is not an answer to it.
+  // Only the terminal UI asks for confirmation. Elsewhere, the next line of a script could be mistaken for the answer.
   if (!session.screen) return carryOut(session, { only });
   const preview = await session.prompter.during(common.working, () =>
     takeBack(session.conversation, { only, dryRun: true }),
@@ -45,7 +45,7 @@ export async function redoTurn(session: Session): Promise<void> {
   const { conversation, prompter } = session;
   const redo = (options?: UndoOptions): Promise<UndoReport> =>
     prompter.during(common.working, () => putBack(conversation, options));
-  // The user may have forgotten an undo from before later messages.
+  // Preview the redo, because the user may have sent messages since the undo and forgotten what it reverted.
   const preview = session.screen && (await redo({ dryRun: true }));
   if (preview?.late && !(await confirmLateRedo(session, preview))) return;
   show(session, await redo());

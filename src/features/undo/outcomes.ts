@@ -10,7 +10,10 @@ import { type Restored, Restorer } from "../../snapshots/restore/restorer.ts";
 import { findEarlierVersion } from "../../snapshots/restore/versions.ts";
 import type { LeftFile, UndoReport } from "./report.ts";
 
-/** What an undo or a redo has done, or would do, in one folder. One that finishes after a kill has no plan. */
+/**
+ * What an undo or a redo has done, or would do, in one folder. There is no plan if it was resumed after Reins was
+ * killed.
+ */
 export interface Outcome {
   folder: Folder;
   done: Restored;
@@ -19,11 +22,11 @@ export interface Outcome {
   saved?: SavedVersions;
 }
 
-/** The files that versions were written out to. */
+/** The paths where file versions were saved for the user. */
 interface SavedVersions {
-  /** By the raw path that was left alone. */
+  /** Maps each path that was not restored to the file where its other version was saved. */
   left: Map<string, string | undefined>;
-  /** In the order of the plan's `overwritten`. */
+  /** Where each overwritten version was saved, in the order of the plan's `overwritten` list. */
   overwritten: (string | undefined)[];
 }
 
@@ -33,7 +36,10 @@ export const restorerOf = ({ workspace, store }: Folder): Restorer => new Restor
 
 const shown = (path: string, { prefix = "" }: Folder): string => prefix + readable(path);
 
-/** Writes out the versions that will be neither in the workspace nor within reach of a redo. */
+/**
+ * Saves to disk the file versions that would otherwise be lost, because neither the workspace nor a redo will have
+ * them.
+ */
 export function saveVersions(way: UndoReport["way"], planned: Planned): SavedVersions {
   const { folder, plan } = planned;
   const left = way === "redo" ? [...plan.unmerged] : listEarlierVersions(planned);
@@ -42,7 +48,10 @@ export function saveVersions(way: UndoReport["way"], planned: Planned): SavedVer
   return { left: new Map(left.map(([path], i) => [path, files[i]])), overwritten: files.slice(left.length) };
 }
 
-/** Of files in use, and of databases that have changed since, which no merge can help. */
+/**
+ * Lists the earlier versions of files that cannot be merged: files that a program has open, and databases that changed
+ * later.
+ */
 function listEarlierVersions({ plan, steps }: Planned): [string, State][] {
   const versions = plan.left.flatMap(({ path, why }) => {
     const isOpen = why === "inUse" || why === "stillOpen";

@@ -33,7 +33,7 @@ export const reportTexts = {
     undo: headline((said) => t(`Undoing "${said}" would leave`, `如果撤销“${said}”：`)),
     redo: headline((said) => t(`Redoing "${said}" would leave`, `如果重做“${said}”：`)),
   },
-  /** Padded to one width in each language. */
+  /** The action labels are padded to the same width within each language. */
   actions: { added: t("recreate", "重建"), changed: t("restore ", "恢复"), removed: t("delete  ", "删除") },
   duringCommand: t("* changed by a command, or saved while it ran", "* 由命令改动，或在命令运行期间保存"),
   savedAs: {
@@ -52,11 +52,11 @@ export const reportTexts = {
     "有程序仍在写入这些文件已被删除的旧文件。请重启该程序，否则它写入的内容会丢失：",
   ),
   undoAgain: t(
-    "Stop that program and undo again to restore them. Its own later writes are then undone too.",
+    "To restore these files, stop the program that has them open and undo again. That also undoes the program's later writes.",
     "停止该程序后再次撤销即可恢复；该程序之后写入的内容也会一并撤销。",
   ),
   finishes: t(
-    "This finishes the earlier undo with the files that a program had open.",
+    "This finishes the earlier undo: it restores the files that a program had open.",
     "这次恢复的是上次撤销时被程序占用的文件。",
   ),
   stillWaiting: (names: string) =>

@@ -11,10 +11,10 @@ import { texts } from "./texts.ts";
 const MAX_GIT_LINE_LENGTH = 120;
 
 export interface UndoOptions {
-  /** The `seq` of the first event to undo. By default, that is the last turn's message. */
+  /** The sequence number of the first event to undo. The default is the message that started the last turn. */
   from?: number;
   only?: "files" | "conversation";
-  /** Paths, as a report names them, that stay as they are. */
+  /** The paths that undo must not change, written as in the undo report. */
   keep?: string[];
   /** Says what would happen, and changes nothing. */
   dryRun?: boolean;
@@ -36,13 +36,13 @@ export interface LeftFile extends Left {
 export interface UndoReport {
   way: "undo" | "redo";
   only?: UndoOptions["only"];
-  /** What the user said in the earliest turn concerned. */
+  /** The user's message in the earliest turn that is undone or redone. */
   message: string;
   /** Only part of the turn is undone: its message and first steps are kept. */
   midTurn?: boolean;
   files: RestoredFile[];
   left: LeftFile[];
-  /** Versions from during a command that a later step overwrote. */
+  /** File versions that were written while a command ran, perhaps by the user, and that a later step overwrote. */
   overwritten: Pick<Left, "path" | "savedAs">[];
   /** Restored files whose deleted originals a program still writes to. */
   orphaned: string[];
@@ -54,21 +54,21 @@ export interface UndoReport {
   stillWaiting?: string;
   uncovered?: boolean;
   background?: boolean;
-  /** Reins was killed during one of the commands, which may have outlived it. */
+  /** Reins was killed during one of the commands, so that command may still be running. */
   killed?: boolean;
-  /** A redo after later messages, which brings back only the files. */
+  /** True if the user sent messages after the undo, so that the redo restores only the files. */
   late?: boolean;
   /** This finishes an undo or redo that was interrupted when Reins was killed. */
   resumed?: boolean;
-  /** Only in a dry run. */
+  /** The diff that would be applied. Present only in a dry run. */
   diff?: string;
 }
 
-/** A program's own writes to its log or database are no part of the turn. */
+/** Whether the undo restored everything. A running program's writes to its own log or database are not counted. */
 export const isComplete = ({ left, orphaned, uncovered, background }: UndoReport): boolean =>
   left.every(({ why }) => why === "chosen" || why === "inUse") && orphaned.length === 0 && !uncovered && !background;
 
-/** Whether it does more than put old text back, so that the user should see it first. */
+/** Whether the undo does more than restore old text, in which case the user should see a preview first. */
 export const needsPreview = (report: UndoReport): boolean =>
   !isComplete(report) ||
   report.overwritten.length > 0 ||
@@ -79,7 +79,7 @@ export const needsPreview = (report: UndoReport): boolean =>
 export const filesOfCommands = ({ way, files }: UndoReport): RestoredFile[] =>
   way === "undo" ? files.filter((file) => file.byCommand && !file.tool) : [];
 
-/** A headline, and then what `undoDetails` says. */
+/** Returns the lines of an undo report: a headline, followed by the lines from `undoDetails`. */
 export function undoLines(report: UndoReport, language: Language, most = Infinity): string[] {
   const { way, only, message, files, resumed, diff } = report;
   const said = oneLine(message, 50);

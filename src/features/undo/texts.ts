@@ -55,7 +55,7 @@ export const texts = {
     diff: t("Show the diff first", "先查看差异"),
   },
   keepWhich: t(
-    "These changed while a command ran. Which should undo keep?",
+    "These files changed while a command ran. Which should undo keep?",
     "这些文件在命令运行期间有改动。要保留哪些？",
   ),
   redoPutsBack: t("/redo puts it back", "可用 /redo 恢复"),
@@ -64,6 +64,6 @@ export const texts = {
     redo: t("What redo would change", "重做将带来的改动"),
   },
   lateRedoQuestion: t("Redo the file changes that were undone earlier?", "重做之前撤销的文件改动吗？"),
-  putFilesBack: t("Merge them into the current files", "合并到当前文件中"),
+  putFilesBack: t("Merge the changes into the current files", "合并到当前文件中"),
   badArgument: t("Use /undo, /undo files or /undo conversation.", "请使用 /undo、/undo files 或 /undo conversation。"),
 };

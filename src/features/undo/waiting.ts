@@ -9,20 +9,24 @@ import { findEarlierVersion } from "../../snapshots/restore/versions.ts";
 import { Disk } from "../../snapshots/restore/view.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 
-// A file that a turn changed cannot be restored while a program has it open. It waits for the next undo.
+// Undo cannot restore a file while a program has it open. This module tracks such files, so that the next undo restores
+// them.
 
 export interface Waiting {
   /** The latest undo that skipped open files, which is the one that went back furthest. */
   undo: EventOf<"undo">;
   parts: { folder: Folder; steps: RecordedStep[] }[];
-  /** The files that are still open, as a report names them. */
+  /** The files that a program still has open, named as in the undo report. */
   stillOpen: string[];
 }
 
 export const listWaiting = ({ steps, plan }: { steps: RecordedStep[]; plan: Plan }): Change[] =>
   plan.left.flatMap(({ path, why }) => (why === "stillOpen" ? findEarlierVersion(path, steps) : []));
 
-/** Records the earlier versions of the files that have to wait, and returns the value for the undo's event. */
+/**
+ * Records the earlier versions of the files that undo skipped because they are open, and returns the value for the
+ * undo's event.
+ */
 export function recordWaiting(
   planned: { folder: Folder; steps: RecordedStep[]; plan: Plan }[],
 ): EventOf<"undo">["waiting"] {
@@ -43,7 +47,7 @@ export function listStandingUndos(events: Event[]): EventOf<"undo">[] {
   return undos;
 }
 
-/** What the undos since the last message have left waiting. */
+/** Finds the files that undos since the last message skipped because a program had them open. */
 export function findWaiting(events: Event[], folders: Folders): Waiting | undefined {
   const standing = listStandingUndos(events);
   const since = Math.max(
@@ -61,7 +65,7 @@ export function findWaiting(events: Event[], folders: Folders): Waiting | undefi
     const recorded = records.flatMap((each) => (each.folder === id && folder.store.findRecord(each.record)) || []);
     const disk = new Disk(toRaw(folder.workspace), folder.store).expect(recorded);
     const versions = new Map(recorded.map(({ path, before }) => [path, before]));
-    // The program has gone on writing. All of that is replaced, and redo brings it back.
+    // The program has written more since the first undo. Those writes are replaced too, and redo brings them back.
     const changes = [...versions].map(([path, before]): Change => ({ path, before, after: disk.at(path).state }));
     for (const { path } of changes)
       if (openFiles.isBeingWritten(path, (each) => disk.placeOf(each)) && disk.at(path).state)

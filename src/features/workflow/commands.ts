@@ -10,7 +10,7 @@ export async function runWorkflowCommand(session: Session, goal: string, reviews
   const { conversation, prompter, screen } = session;
   let stoppedEarly = false;
   const stopListening = conversation.events.listen((event) => {
-    // The screen shows each step in its chat.
+    // The terminal UI already shows each step in its chat, so print the step only in other front ends.
     if (screen || event.type !== "user" || !event.step) return;
     const count = conversation.history.workflow?.steps.length ?? 0;
     prompter.say(texts.step(event.step, count, event.text), "progress");
@@ -37,7 +37,7 @@ export function offerWorkflow(session: Session): void {
   session.screen?.offer({ hint: texts.offerWorkflow, accept: () => runWorkflowCommand(session, "") });
 }
 
-/** Gives the steps as the user accepts them, or undefined if they drop the plan. */
+/** Lets the user review and edit the plan. Returns the accepted steps, or undefined if the user rejects the plan. */
 async function reviewPlan(prompter: Prompter, steps: string[]): Promise<string[] | undefined> {
   const { language } = prompter;
   const text = steps.map((step, i) => `${i + 1}. ${step}`).join("\n");

@@ -4,9 +4,9 @@ import { adoptPlan, planWorkflow, runWorkflow } from "./workflow.ts";
 
 /** How a front end, or the library, takes part in a workflow. */
 export interface WorkflowObserver {
-  /** Wraps the planning, and then all of the steps. */
+  /** Wraps each phase of the workflow. It is called once for the planning, and once for all the steps together. */
   during?<Value>(phase: "planning" | "working", work: () => Promise<Value>): Promise<Value>;
-  /** Gives the steps to carry out, or undefined to drop the plan. */
+  /** Returns the steps to carry out, or undefined to drop the plan. */
   reviewPlan?(steps: string[]): Promise<string[] | undefined>;
   /** Called after each step, and if the planning fails. */
   onTurn(turn: Finished, step?: string): void;

@@ -19,13 +19,13 @@ export const workflow: Feature = {
       name: "workflow",
       operands: { usage: t("[GOAL]", "[目标]"), max: Infinity },
       description: t(
-        "plan 2 to 5 steps and carry them out (-c continues one)",
+        "plan 2 to 5 steps and carry them out (-c resumes a plan)",
         "规划 2 到 5 步并依次执行（加 -c 可继续）",
       ),
       options: CHAT_OPTIONS,
       async run({ text: goal }, runInChat) {
         const { runWorkflowCommand } = await import("./commands.ts");
-        // Piped lines are the answers to approvals, so the plan is only reviewed at a terminal.
+        // Review the plan only at a terminal, because piped lines are meant as answers to approval questions.
         return runInChat((session) => runWorkflowCommand(session, goal, process.stdin.isTTY === true));
       },
     },

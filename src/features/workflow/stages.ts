@@ -2,9 +2,9 @@ import type { Ending, PlanStep } from "../../core/events.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Stages } from "../../session/stages.ts";
 import { clip } from "../../util/text.ts";
-/** Keeps the checklist while a workflow's step runs as a turn. */
+/** Updates the checklist while a workflow's step runs as a turn. */
 export function createWorkflowStages({ conversationLog }: Agent): Stages {
-  /** The step that the turn carries out, from 1. */
+  /** The number of the workflow step that the turn carries out, starting at 1. */
   let step: number | undefined;
 
   function markStep(status: PlanStep["status"]): void {

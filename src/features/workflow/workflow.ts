@@ -14,7 +14,10 @@ const NUMBERED =
   /^(\s*)(?:#+ )?(?:(?:step ?|步骤 ?)?\d+(?:[.:](?!\d)|[)、．）：]| [-–—] )|第.步[:：、 ]|[(（]\d+[)）])\s*(\S.*)/i;
 const BULLET = /^(\s*)[-*+•]\s+(\S.*)/;
 
-/** The outermost list in a text. Steps past the limit join the last one, so that none is lost. */
+/**
+ * Parses the steps from the outermost list in a text. Steps beyond the limit are appended to the last step, so that
+ * none is lost.
+ */
 export function stepsIn(text: string): string[] {
   const lines = text.replace(BOLD, "$1").split(/\r?\n/);
   const [numbered = [], bullets = []] = [NUMBERED, BULLET].map((marker) =>
@@ -44,7 +47,7 @@ export async function planWorkflow(conversation: Conversation, goal: string): Pr
   return { ...turn, steps };
 }
 
-/** Makes these the steps of the conversation's workflow. */
+/** Stores the given titles as the steps of the conversation's workflow. */
 export function adoptPlan({ agent }: Conversation, goal: string, titles: string[]): void {
   agent.conversationLog.log.append({ type: "plan", goal, steps: titles.map((title) => ({ title, status: "todo" })) });
 }

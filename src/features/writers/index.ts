@@ -3,7 +3,7 @@ import { writersOf } from "./writers.ts";
 
 export const writers: Feature = {
   createStages(agent) {
-    // A subagent's changes are logged in its conversation.
+    // A subagent needs no tracking of its own, because its changes are logged in the main conversation.
     if (agent.profile) return {};
     const own = writersOf(agent.conversationLog);
     own.follow(agent);

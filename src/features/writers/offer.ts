@@ -3,8 +3,8 @@ import { explainOtherWriter, writersTexts } from "../../views/texts/writers.ts";
 import { writersOf } from "./writers.ts";
 
 /**
- * Warns a conversation that has just been opened on the screen, before it can change anything, and offers a copy.
- * `hasBusyNeighbour` says that another conversation works in the folder, and may be about to write.
+ * Warns a newly opened conversation that another one writes in the same folder, and offers to work in a copy.
+ * `hasBusyNeighbour` is true if another conversation is working there and may be about to write.
  */
 export function offerCopy(session: Session, hasBusyNeighbour = false): void {
   const { conversation, prompter, screen } = session;

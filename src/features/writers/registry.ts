@@ -17,15 +17,15 @@ export interface Writer {
   conversation: string;
   title: string;
   pid: number;
-  /** The folder in which it has changed files. */
+  /** The folder in which the conversation has changed files. */
   folder: string;
-  /** The copy of a workspace that holds the folder, if any does. */
+  /** The workspace copy that contains the folder, if the folder is in a copy. */
   copy?: string;
 }
 
 const folderIn = (reinsHome: string): string => join(reinsHome, "writers");
 
-/** Returns the function that removes the entry. */
+/** Records that a conversation is changing files. Returns the function that removes the entry. */
 export function registerWriter(reinsHome: string, writer: Writer): () => void {
   const path = join(folderIn(reinsHome), randomUUID());
   const file = tolerate(CANNOT_STORE, () => {
@@ -36,7 +36,7 @@ export function registerWriter(reinsHome: string, writer: Writer): () => void {
   tolerate(CANNOT_STORE, () => {
     tryLock(file);
     writeSync(file, JSON.stringify(writer));
-    // Others remove an entry that is not locked, so it gets its final name last.
+    // Give the entry its final name only after locking it, because other processes delete entries that are not locked.
     renameSync(path, `${path}.json`);
   });
   return () => {
@@ -45,7 +45,7 @@ export function registerWriter(reinsHome: string, writer: Writer): () => void {
   };
 }
 
-/** The writers in every running Reins, including this one. */
+/** Lists the conversations that have changed files, in every running Reins including this one. */
 export function listWriters(reinsHome: string): Writer[] {
   const folder = folderIn(reinsHome);
   const names = namesIn(folder).filter((name) => name.endsWith(".json"));

@@ -6,11 +6,14 @@ import type { ConversationLog } from "../../session/conversation-log.ts";
 import { isInside } from "../../util/paths.ts";
 import { listWriters, registerWriter, type Writer } from "./registry.ts";
 
-/** Makes one conversation known as a writer, and warns it once about each other conversation that writes in its folders. */
+/**
+ * Records that a conversation changes files, and warns once about each other conversation that changes the same
+ * folders.
+ */
 class Writers {
   /** The folders that this conversation has changed. */
   readonly #registered = new Set<string>();
-  /** The ids of the conversations that the user has been told of. */
+  /** The ids of the other conversations that the user has already been warned about. */
   readonly #told = new Set<string>();
 
   constructor(private readonly conversationLog: ConversationLog) {}
@@ -19,7 +22,8 @@ class Writers {
     this.conversationLog.log.events.listen((event) => {
       if (event.type !== "changes" || !changesUsersWork(event)) return;
       this.#register(agent.checkout, event.folder ?? agent.checkout.settings.workspace);
-      // Applying a copy is what the warning advises. The notice waits until every listener has had this event.
+      // Do not warn about merging a copy, which is what the warning recommends. The warning waits until every listener
+      // has received this event.
       if (!event.copy) queueMicrotask(() => this.warn(agent));
     });
   }
@@ -30,7 +34,7 @@ class Writers {
       this.conversationLog.log.append({ type: "notice", about: "otherWriter", ...other });
   }
 
-  /** The other writers that the user has not been told of. The caller must tell them. */
+  /** Returns the other writing conversations that the user has not been warned about, and marks them as reported. */
   takeNews({ settings, folders }: Checkout): OtherWriter[] {
     const isHere = ({ folder, copy }: Writer): boolean =>
       copy === settings.copy?.top && folders.roots.some((root) => isInside(folder, root) || isInside(root, folder));
@@ -55,7 +59,7 @@ class Writers {
 
 export const writersOf = attachTo((conversationLog: ConversationLog) => new Writers(conversationLog));
 
-/** A test run that only fills a cache is no reason for a warning. */
+/** Whether a step changed the user's own files. A test run that only fills a cache does not count. */
 function changesUsersWork({ files, unlisted, headMoved, uncovered }: EventOf<"changes">): boolean {
   return Boolean(headMoved || uncovered || unlisted || files.some(isUsersFile));
 }

@@ -28,7 +28,9 @@ export function requireLogin({ connection }: Settings, language: Language): Conn
   return connection;
 }
 
-/** What an editor runs in a terminal for the first method. Exit code 0 tells it that the login worked. */
+/**
+ * Runs the setup in the terminal that an editor opens for login. Exit code 0 tells the editor that the login worked.
+ */
 export async function logInAtTerminal({ options, language }: Invocation): Promise<number> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) throw new UserError(texts.needsTerminal, 2);
   const { runSetup } = await import("../tui/run.tsx");

@@ -6,7 +6,10 @@ import { texts } from "./texts.ts";
 
 const PAGE = 100;
 
-/** The cursor is the last entry's time and id, so that a new conversation does not shift the pages. */
+/**
+ * Lists one page of sessions. The cursor is the last entry's time and id, so that a new conversation does not shift the
+ * pages.
+ */
 export function listSessions(
   { cwd, cursor }: ListSessionsRequest,
   settings: Settings,

@@ -21,7 +21,7 @@ export const invalid = (given: string, known: string[], language: Language): Req
 export class SessionOptions {
   /** The models of the default endpoint, once it has listed them. */
   #listed: string[] = [];
-  /** Absent for the default endpoint. */
+  /** The name of the chosen endpoint. Absent for the default endpoint. */
   #endpoint?: string;
 
   constructor(
@@ -43,7 +43,10 @@ export class SessionOptions {
     return [this.#select("mode", MODES), this.#select("model", models), this.#select("effort", EFFORTS)];
   }
 
-  /** A failure is ignored: not every endpoint lists its models, and a session works without the list. */
+  /**
+   * Fetches the model list. A failure is ignored: not every endpoint lists its models, and a session works without the
+   * list.
+   */
   async listModels(): Promise<void> {
     this.#listed = await listModels(connectionOf(this.settings), AbortSignal.timeout(LISTING_MS)).catch(() => []);
   }
@@ -88,7 +91,7 @@ export class SessionOptions {
     this.#setEffort(effort);
   }
 
-  /** For after the user has saved another key or endpoint. */
+  /** Reconnects with new settings, after the user has saved another key or endpoint. */
   reconnect(settings: Settings): void {
     this.conversation.connect(connectionOf(settings));
     this.settings = settings;
@@ -104,7 +107,7 @@ export class SessionOptions {
     return new URL(connectionOf(this.settings).endpoint.baseUrl).host;
   }
 
-  /** Any id is taken, since an endpoint may serve more than it lists. */
+  /** Accepts any model id, because an endpoint may serve more than it lists. */
   #setModel(value: string): void {
     const { settings, conversation } = this;
     const { id, endpoint } = parseModelName(value, listEndpointNames(settings.config));

@@ -5,7 +5,10 @@ import { imageTypeOf } from "../../system/files/images.ts";
 import type { Phrase } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-/** Editors put a selection's lines in the fragment, as `#L5:15`, `#L5-15` or `#L5-L15`. */
+/**
+ * Returns a display name for a URI. Editors put a selection's lines in the fragment, as `#L5:15`, `#L5-15` or
+ * `#L5-L15`.
+ */
 function nameOf(uri: string): string {
   if (!uri.startsWith("file:///")) return uri;
   const [, first, last] = /#L(\d+)(?:[:-]L?(\d+))?$/.exec(uri) ?? [];
@@ -14,7 +17,7 @@ function nameOf(uri: string): string {
   return last && last !== first ? `${path}:${first}-${last}` : `${path}:${first}`;
 }
 
-/** An editor's prompt as a message. */
+/** Converts an editor's prompt to a user message. */
 export function messageIn(
   blocks: ContentBlock[],
   warn: (phrase: Phrase) => void,

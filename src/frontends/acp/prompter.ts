@@ -81,7 +81,7 @@ export class EditorPrompter extends TextPrompter {
     return choiceOf(outcome.outcome === "selected" ? outcome.optionId : "") ?? { answer: { allowed: false } };
   }
 
-  /** Shows a form with one field, and gives its value. */
+  /** Shows a form with one field, and returns its value. */
   async #showForm(
     question: { title: string; text?: string },
     field: ElicitationPropertySchema,

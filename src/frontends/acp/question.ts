@@ -6,12 +6,13 @@ import { showRules } from "../../views/texts/consent.ts";
 import { diffContent, textContent } from "./updates.ts";
 
 interface Question extends Pick<RequestPermissionRequest, "toolCall" | "options"> {
-  /** Undefined for anything that was not offered. */
+  /** Returns the choice for an option id, or undefined if that option was not offered. */
   choiceOf(optionId: string): Choice | undefined;
 }
 
 /**
- * Indexed by the key of a card's choice. Some editors pick the first option of a kind, so the basic one comes first.
+ * The ACP option for each key on an approval card. Some editors pick the first option of a kind, so the simplest comes
+ * first.
  */
 const OPTIONS: Record<string, Omit<PermissionOption, "name">> = {
   y: { optionId: "allow_once", kind: "allow_once" },
@@ -22,7 +23,7 @@ const OPTIONS: Record<string, Omit<PermissionOption, "name">> = {
   r: { optionId: "rehearse", kind: "reject_once" },
 };
 
-/** Converts a card to a permission request. Choices that need typed input are left out. */
+/** Converts an approval card to an ACP permission request. Choices that need typed input are left out. */
 export function questionFor(
   request: ApprovalRequest,
   card: Card,

@@ -23,7 +23,7 @@ import { listSessions } from "./listing.ts";
 import { invalid } from "./options.ts";
 import { EditorSession } from "./session.ts";
 
-/** With no id, a new session. */
+/** The session that the editor asks for. If `sessionId` is absent, a new session is created. */
 type Wanted = Omit<ResumeSessionRequest, "sessionId"> & { sessionId?: string };
 
 const ERROR_CODES = { internal: -32603, notFound: -32002 };
@@ -71,7 +71,9 @@ export async function acp(invocation: Invocation): Promise<number> {
     sessions.set(session.conversation.id, session);
     return session;
   };
-  /** The editor shows an error's message, so it must be the whole sentence. */
+  /**
+   * Wraps a request handler so that its errors carry a complete message, because the editor shows only that message.
+   */
   const explained =
     <Context, Response>(handler: (context: Context) => Promise<Response>) =>
     (context: Context): Promise<Response> =>
@@ -166,7 +168,10 @@ export async function acp(invocation: Invocation): Promise<number> {
   return 0;
 }
 
-/** A session that has had no message has no log yet, and the mode that was chosen for it must still hold. */
+/**
+ * Chooses the conversation to open. A session with no message has no log yet, but it must keep the mode that was chosen
+ * for it.
+ */
 function choiceFor(id: string, settings: Settings, isOpen: boolean): ConversationChoice | undefined {
   const listings = storedConversations(settings).list();
   if (listings.some((each) => each.id === id)) return { id };

@@ -1,6 +1,6 @@
 import { t } from "../../util/phrase.ts";
 
-/** What only an editor shows. */
+/** The messages that are shown only in an editor. */
 export const texts = {
   terminalLogin: t("Set up an endpoint", "设置接口"),
   terminalLoginNote: t("Choose a provider, enter its key and pick a model", "选择服务商，输入密钥，再选一个模型"),

@@ -23,7 +23,10 @@ const PLAN_STATUS = { todo: "pending", doing: "in_progress", done: "completed" }
 
 export const textContent = (text: string): ToolCallContent => ({ type: "content", content: { type: "text", text } });
 
-/** The changed lines with their context. An editor shows these as it would whole files. */
+/**
+ * Converts a diff to the old and new text of the changed lines with their context. An editor displays these like whole
+ * files.
+ */
 export function diffContent(diff: string, workspace: string): ToolCallContent[] {
   const files: { path: string; lines: DiffLine[] }[] = [];
   for (const line of readDiff(diff)) {
@@ -46,7 +49,7 @@ export class Updates {
   #reply = 0;
   #spoke = false;
 
-  /** Keyed by the id of the call that started the subagent. */
+  /** The converter of each subagent, keyed by the id of the call that started the subagent. */
   readonly #children = new Map<string, Updates>();
 
   /** `agent` names the subagent whose events these are. */
@@ -56,7 +59,7 @@ export class Updates {
     private readonly agent = "",
   ) {}
 
-  /** A model may use one id again in a later reply, while an editor needs each to be unique. */
+  /** Returns a unique id for a tool call. A model may reuse an id in a later reply, but an editor needs unique ids. */
   idOf(call: string, within = ""): string {
     return this.#children.get(within)?.idOf(call) ?? `${this.#reply}-${call}`;
   }
@@ -71,7 +74,9 @@ export class Updates {
     return [this.#chunk(delta.type === "text" ? "agent_message_chunk" : "agent_thought_chunk", delta.text)];
   }
 
-  /** If `live`, text is not repeated: the reply was already streamed, and the editor has the user's message. */
+  /**
+   * Converts one event. If `live` is true, replies and user messages are skipped, because the editor already has them.
+   */
   for(event: Event, live: boolean): SessionUpdate[] {
     switch (event.type) {
       case "user":
@@ -83,12 +88,13 @@ export class Updates {
         this.#spoke = false;
         return [];
       case "retry":
-        // The protocol cannot retract text, and not every editor shows messages separately.
+        // Mark the text of the failed attempt, because the protocol cannot retract it and some editors join messages
+        // together.
         return this.#spoke ? [this.#chunk("agent_message_chunk", " […]\n\n")] : [];
       case "reply": {
         this.#reply = event.seq;
         this.#children.clear();
-        // A reviewer's findings come as a reply that has not streamed.
+        // A reply may not have been streamed even in a live session. An example is a reviewer's findings.
         const wasStreamed = live && this.#spoke;
         const said = event.text && !wasStreamed ? [this.#chunk("agent_message_chunk", event.text)] : [];
         return [
@@ -112,7 +118,7 @@ export class Updates {
         ];
       }
       case "receipt": {
-        // An editor reads Markdown, in which indented lines stay as they are.
+        // Indent the lines, so that the editor's Markdown renderer shows them unchanged.
         const lines = formatReceipt(event, this.language).replace(/^/gm, "    ");
         const content = { type: "text", text: `\n\n${lines}\n` } as const;
         return [{ sessionUpdate: "agent_message_chunk", messageId: `${event.seq}-receipt`, content }];

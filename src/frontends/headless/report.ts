@@ -19,7 +19,7 @@ const MAX_FILES_NAMED = 20;
 interface ReportOptions {
   language: Language;
   json: boolean;
-  /** Whether approvals reach a person. If not, the report names the flags that would allow a call. */
+  /** Whether Reins can ask a person for approval. If not, the report names the flags that would allow a call. */
   canAsk: boolean;
 }
 

@@ -2,7 +2,7 @@ import type { ApprovalRequest } from "../../core/tool.ts";
 import type { CardReply, Choice, Question } from "../../session/commands/prompter.ts";
 import type { Card } from "../../views/card.ts";
 
-/** The words that a card's keys stand for. */
+/** Maps each word that the user may type to the matching key on the approval card. */
 const KEYS_BY_WORD = new Map(
   Object.entries({ always: "a", sandbox: "s", all: "l", rehearse: "r", diff: "d", diffs: "d", edit: "e" }),
 );
@@ -10,21 +10,24 @@ const KEYS_BY_WORD = new Map(
 /** An input method may type letters and digits at full width. */
 const normalize = (typed: string): string => typed.normalize("NFKC").toLowerCase();
 
-/** Anything but a clear yes is a no, and any further words are the reason. */
+/**
+ * Parses the answer to an approval question. Anything but a clear yes counts as no, and any further words are the
+ * reason.
+ */
 export function parseCardReply(typed: string, card: Card, { effect }: ApprovalRequest): CardReply {
   const word = normalize(typed);
   if (/^(y|yes|是|同意)$/.test(word)) return { answer: { allowed: true } };
   const key = KEYS_BY_WORD.get(word) ?? word;
   const chosen = card.choices.find((choice) => choice.key === key && choice.prompt !== "tell");
   if (chosen) return chosen;
-  // Where rehearsal is not offered, trying it tells the user why.
+  // Accept "r" even if rehearsal was not offered, so that the user is told why it is unavailable.
   if (key === "r" && effect.kind === "command") return { prompt: "rehearse" };
-  // Where there is no rule to save, "always" is a yes for this once.
+  // If there is no rule to save, "always" allows only this call.
   if (key === "a") return { answer: { allowed: true } };
   return { answer: { allowed: false, comment: typed.replace(/^(no?|t|ｎ)([\s,:，：]+|$)/i, "") || undefined } };
 }
 
-/** A choice is named by its number, its key, its label, or the start of its label if no other starts so. */
+/** Finds the choice that the user typed: by its number, its key, its label, or a unique prefix of its label. */
 export function parseChoice<Value>(typed: string, { choices, other }: Question<Value>): Choice<Value> | undefined {
   const word = normalize(typed);
   if (/^\d+$/.test(word)) return choices[Number(word) - 1];

@@ -12,7 +12,7 @@ export class LineReader {
   #pending?: Promise<IteratorResult<string>>;
   #closed = false;
 
-  /** Undefined once the input has ended or the user has left. */
+  /** Returns the next line, or undefined once the input has ended or the user has quit. */
   async next(signal = new AbortController().signal): Promise<string | undefined> {
     if (this.#closed) return undefined;
     if (process.stdin.isTTY) process.stdout.write("> ");
@@ -23,7 +23,9 @@ export class LineReader {
     return line?.replace(/^\ufeff/, "").trimEnd();
   }
 
-  /** The terminal does not echo this line. In raw mode it handles neither Ctrl+C nor Backspace, so that is done here. */
+  /**
+   * Reads a line without echoing it. In raw mode the terminal does not handle Ctrl+C or Backspace, so this method does.
+   */
   async nextHidden(signal?: AbortSignal): Promise<string | undefined> {
     const { stdin } = process;
     if (!stdin.isTTY) return this.next(signal);

@@ -62,7 +62,7 @@ export class PlainPrompter extends TextPrompter {
     for (;;) {
       const typed = await this.#read(signal);
       signal.throwIfAborted();
-      // Otherwise the command would reach the model as the reason for a no.
+      // Reject a slash command here. Otherwise it would be sent to the model as the reason for denying the call.
       if (typed && commandIn(typed)) this.say(texts.answerFirst);
       else return parseCardReply(typed ?? "n", card, request);
     }
@@ -96,7 +96,7 @@ export class PlainPrompter extends TextPrompter {
     }
   }
 
-  /** Undefined if the question was withdrawn, or if the user has left. */
+  /** Reads the answer. Returns undefined if the question was cancelled or the user has quit. */
   async #read(signal?: AbortSignal, hidden = false): Promise<string | undefined> {
     try {
       const line = (await (hidden ? this.lines.nextHidden(signal) : this.lines.next(signal)))?.trim();

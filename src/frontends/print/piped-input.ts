@@ -10,7 +10,10 @@ const MAX_PIPED_BYTES = 4 * 2 ** 20;
 /** Whether stdin is a terminal or the null device. Touching `process.stdin` would load Node's stream code first. */
 const isDevice = (): boolean => (PLATFORM === "win32" ? process.stdin.isTTY : fstatSync(0).isCharacterDevice());
 
-/** Gives up on a pipe that stays silent. Once data has come it waits for the end, because a test run has long pauses. */
+/**
+ * Reads piped input, and gives up if nothing arrives. After the first data it waits for the end, because piped test
+ * output can pause for long.
+ */
 export async function readPiped(warn: (phrase: Phrase) => void): Promise<string> {
   if (isDevice()) return "";
   const chunks: Buffer[] = [];
@@ -33,7 +36,7 @@ export async function readPiped(warn: (phrase: Phrase) => void): Promise<string>
     clearTimeout(timer);
   }
   const text = decodeText(Buffer.concat(chunks));
-  // A stray byte in a diff or a log is let through, but not a whole text in another encoding.
+  // Accept a few invalid bytes, as in a diff or a log, but reject a text that is entirely in another encoding.
   const strays = text.match(/[\ufffd\0]/g)?.length ?? 0;
   if (strays > text.length / 100) throw new UserError(texts.inputNotText, 2);
   if (strays > 0) warn(texts.strayBytes);

@@ -7,9 +7,11 @@ import type { Tab } from "./state/tab.ts";
 /** What a conversation needs of the screen that it is shown on. */
 export interface Host {
   readonly display: Display;
-  /** The open conversations, in the strip's order. */
+  /** The open conversations, in the order of their tabs. */
   readonly tabs: readonly Tab[];
-  /** Opens a conversation with the mode and model of `from`, whose place it takes if that loses nothing. */
+  /**
+   * Opens a conversation with the mode and model of `from`. It replaces the tab of `from`, unless that would lose work.
+   */
   switchTo(from: ScreenContext, choice: ConversationChoice, workspace: Workspace): Session;
   /** Opens a new conversation in the same folder, and keeps `from` open. */
   openBeside(from: ScreenContext): void;
@@ -19,7 +21,7 @@ export interface Host {
   leave(): void;
 }
 
-/** What a key's action works with: the session that commands see, and the screen's own state behind it. */
+/** The context for a key's action: the session that commands see, plus the state of the terminal UI. */
 export interface ScreenContext extends Session {
   readonly tab: Tab;
   readonly display: Display;

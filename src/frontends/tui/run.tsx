@@ -17,7 +17,7 @@ const ERASE_ALL = "\x1b[H\x1b[J";
 export interface UiResult {
   exit: Exit;
   answer?: string;
-  /** The open conversations that were stored. The one in view is the last. */
+  /** The open conversations that have been saved. The visible conversation comes last. */
   stored: { id: string; title: string; workspace: string }[];
 }
 
@@ -33,7 +33,7 @@ export async function runUi(
   const ui = new Ui(settings, choice, language, terminal);
   const { workspace } = ui;
 
-  // Ink does this only after its first frame. A key in between would be echoed onto the screen.
+  // Enable raw mode now. Ink does it only after its first frame, and a key pressed before then would be echoed.
   const keyboard = new Keyboard(process.stdin).setRawMode(true);
   const ink = render(<App ui={ui} wheel={keyboard.wheel} />, {
     stdin: keyboard,
@@ -42,9 +42,10 @@ export async function runUi(
     alternateScreen: true,
     incrementalRendering: true,
     exitOnCtrlC: false,
-    // The pacer decides when to draw.
+    // Turn off Ink's frame limit in effect, because `Pacer` decides when to draw.
     maxFps: 1000,
-    // Support is not queried first, because the answer can arrive late. A terminal without the protocol ignores this.
+    // Enable the kitty keyboard protocol without asking the terminal, whose answer can arrive late. A terminal without
+    // the protocol ignores this.
     kittyKeyboard: { mode: "enabled", flags: ["disambiguateEscapeCodes", "reportAlternateKeys"] },
   });
   // Ink has already drawn the old frame at the new size, and terminals display that differently, so redraw fully.
@@ -53,7 +54,8 @@ export async function runUi(
     process.stdout.write(ERASE_ALL);
   };
   process.stdout.on("resize", drawAfresh);
-  // Ink's own exit hook uses an older signal-exit, which our newer version disables.
+  // Restore the terminal on exit ourselves. Ink's own exit hook uses an older signal-exit, which our newer version
+  // disables.
   const restore = (): void => {
     process.stdout.off("resize", drawAfresh);
     terminal.mouse = false;
@@ -82,7 +84,7 @@ export async function runUi(
   }
 }
 
-/** Only connects an endpoint and saves it. Gives whether that happened. */
+/** Runs only the endpoint setup. Returns true if an endpoint was saved. */
 export async function runSetup(settings: Settings, language: Language): Promise<boolean> {
   let isSaved = false;
   await runUi(settings, {}, language, async (ui) => {

@@ -30,7 +30,7 @@ export async function begin(ui: Ui, first: string | Task): Promise<void> {
   else if (first) await submitDraft(session);
 }
 
-/** Stores the answer, and gives whether the folder is trusted now. */
+/** Asks whether to trust the folder, and stores the answer. Returns true if the folder is now trusted. */
 async function askForTrust({ workspace, prompter, language }: Session): Promise<boolean> {
   const { trust } = workspace.settings;
   const agreed = await prompter.pick({

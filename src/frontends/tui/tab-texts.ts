@@ -1,6 +1,6 @@
 import { plural, t } from "../../util/phrase.ts";
 
-/** The strip of conversations, and the questions about closing them. */
+/** The texts of the tab strip, and the questions about closing conversations. */
 export const tabTexts = {
   states: {
     empty: t("new", "新会话"),

@@ -8,9 +8,12 @@ import { namesOf } from "../../views/card.ts";
 import { MODE_MEANINGS } from "../../views/texts/consent.ts";
 import { texts } from "./texts.ts";
 
-/** An endpoint's clock may be a little behind. */
+/** Extra time to wait after a usage limit resets, because the endpoint's clock may be a little behind. */
 const RESET_MARGIN_MS = 5000;
-/** The conversations whose turn was started by a wait. If the limit still holds, they wait again unasked. */
+/**
+ * The conversations that resumed after waiting for a usage limit to reset. If the limit still applies, they wait again
+ * without asking.
+ */
 const waiting = new WeakSet<Session>();
 
 /** Decides what Enter on an empty input does after a turn. */
@@ -38,7 +41,7 @@ export async function offerNextStep(session: Session, finished: Finished, receip
 /** Offers access after the sandbox blocked a command and the model stopped without asking for it. */
 function offerGrants(session: Session): void {
   const { conversation, screen, language } = session;
-  // A stray Enter must not allow a change that undo cannot take back. That needs an approval card.
+  // A stray Enter must not allow a change that undo cannot revert. That needs an approval card.
   const grants = { ...conversation.grants, withoutCopy: undefined };
   const names = namesOf(grants, language);
   if (!names) return;
@@ -68,7 +71,10 @@ async function acceptPlan(session: Session, comment = ""): Promise<void> {
   await session.send({ text, attachments: await workspace.attach(comment) });
 }
 
-/** Esc, a message or any other work ends the wait, and Enter tries at once. */
+/**
+ * Waits until the usage limit resets, then continues. Enter tries at once. Esc, a message or other work cancels the
+ * wait.
+ */
 function waitForReset(session: Session, resetAt: number): void {
   const accept = (): Promise<void> => {
     waiting.add(session);

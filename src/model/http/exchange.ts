@@ -9,7 +9,10 @@ import { readPayloads } from "./framing.ts";
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 /** How long to wait for the usage and `[DONE]` after a finish reason. */
 const TRAILER_MS = 3000;
-/** For how many idle periods heartbeats count as progress. By default that is an hour, enough for the longest reply. */
+/**
+ * Heartbeats without output count as progress for at most this many idle timeouts. By default that is an hour, enough
+ * for the longest reply.
+ */
 const MAX_UNSEEN_PERIODS = 12;
 
 interface Exchange extends Timeouts {
@@ -72,7 +75,7 @@ export async function exchange(
   }
 }
 
-/** When every address of a host fails, Node gives a code and no message. */
+/** Describes a network error. When every address of a host fails, Node gives a code and no message. */
 function causeOf(error: Error): string {
   const cause = (error.cause ?? error) as NodeJS.ErrnoException;
   return messageOf(cause).replace(/^request to \S+ failed, reason: /, "") || String(cause.code);

@@ -6,7 +6,9 @@ import { isObject, messageOf, tryJson } from "../../util/text.ts";
 import { EndpointError } from "../errors.ts";
 
 const MAX_BYTES = 256 * 2 ** 20;
-/** How long a connection may stay open after `[DONE]`. One that closes in time can be used again. */
+/**
+ * How long a connection may stay open after `[DONE]`. If the response ends in that time, the connection can be reused.
+ */
 const LINGER_MS = 1000;
 const EVENT_START = /^(data|event|id|retry)?:/;
 const MAX_EVENT_START_LENGTH = "event:".length;
@@ -34,15 +36,15 @@ export function readPayloads(
       if (isObject(payload)) onPayload(payload);
       else if (Array.isArray(payload)) onPayload({ data: payload });
       else if (isDone) onDone();
-      // Events with no blank line between them arrive as one.
+      // Split the data into lines, because events with no blank line between them arrive joined together.
       else if (data.includes("\n")) for (const line of data.split("\n")) take(line);
-      // Skipping a garbled chunk could leave a hole in the middle of a file.
+      // Fail on a garbled chunk. Skipping it could drop text from the middle of a file that the model is writing.
       else if (data.startsWith("{")) throw new EndpointError("A chunk of the reply is not JSON.", { kind: "dropped" });
     };
     const onDone = (): void => {
       done = true;
       const linger = setTimeout(() => body.destroy(), LINGER_MS).unref();
-      // A timer that is left to run keeps the whole request in memory.
+      // Clear the timer, because a pending timer keeps the whole request in memory.
       finished(body, () => clearTimeout(linger));
       // Wait one turn of the event loop, so that a pending close event can free the connection for the next request.
       setImmediate(resolve, true);

@@ -13,7 +13,7 @@ export async function proxiedFetch(target: string | URL, init: RequestInit = {})
   const agent = await agentFor(url);
   const options = { ...init, headers: [...new Headers(init.headers)], agent } as NodeRequestInit;
   const { body, status, statusText, headers } = await nodeFetch(url, options);
-  // The agent serves this one request.
+  // Destroy the agent when the response closes, because it was created for this request only.
   body?.once("close", () => agent.destroy());
   const stream = WITHOUT_BODY.includes(status) ? null : (Readable.toWeb(body as Readable) as ReadableStream);
   if (!stream) body?.resume();

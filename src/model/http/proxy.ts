@@ -24,7 +24,7 @@ export async function agentFor(url: URL, options: AgentOptions = KEPT_ALIVE): Pr
   }
   if (url.protocol === "http:") return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
   const agent = new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
-  // The library would otherwise report the proxy's refusal as the endpoint's response.
+  // Turn a proxy's refusal into an error. The library would otherwise report it as the endpoint's response.
   return agent.on("proxyConnect", ({ statusCode, statusText }, request: ClientRequest) => {
     if (statusCode !== 200) request.emit("error", new Error(`Proxy answered ${statusCode} ${statusText}`));
   });

@@ -8,7 +8,7 @@ import { MAX_TIMER_MS } from "./exchange.ts";
 import { agentFor } from "./proxy.ts";
 
 class Sdk extends OpenAI {
-  /** The SDK's own errors drop any body that lacks an `error` key. */
+  /** Keeps the whole error body. The SDK's own errors drop any body that lacks an `error` key. */
   protected override makeStatusError(
     status: number,
     json: object | undefined,
@@ -37,13 +37,13 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
     ...Object.fromEntries(Object.entries(endpoint.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])),
   };
   let agent: Promise<HttpAgent> | undefined;
-  // node-fetch rather than Node's own fetch, whose WebAssembly parser costs 40 MB and delays exit on Node 20.
+  // Uses node-fetch rather than Node's own fetch, whose WebAssembly parser costs 40 MB and delays exit on Node 20.
   const send = async (target: string, init: RequestInit): Promise<unknown> => {
     agent ??= agentFor(url);
     const body = typeof init.body === "string" ? withoutLoneSurrogates(init.body) : undefined;
     const through = await agent;
     const reusable = Object.keys(through.freeSockets).length > 0;
-    // A redirect could carry the key to another host.
+    // Do not follow redirects automatically, because a redirect could send the key to another host.
     const options = {
       ...init,
       body,
@@ -71,6 +71,9 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
   });
 }
 
-/** Strict parsers reject a lone surrogate, such as half an emoji. `JSON.stringify` escapes only lone surrogates. */
+/**
+ * Replaces lone surrogates, such as half an emoji, because strict parsers reject them. `JSON.stringify` escapes only
+ * lone surrogates.
+ */
 const withoutLoneSurrogates = (json: string): string =>
   json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, backslash?: string) => backslash ?? "\ufffd");

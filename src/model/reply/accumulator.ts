@@ -4,7 +4,10 @@ import type { Call } from "../../core/events.ts";
 import type { Extended, Received } from "../sdk-types.ts";
 import { repairArguments } from "./repair.ts";
 
-/** Gateways send nulls, numbers as ids, and arguments as an object. Gemini adds `extra_content`. */
+/**
+ * A streamed fragment of a tool call. Gateways may send nulls, numbers as ids, and arguments as an object. Gemini adds
+ * `extra_content`.
+ */
 export type CallDelta = Extended<
   Received<OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall>,
   {
@@ -84,7 +87,7 @@ export class CallAccumulator {
       if (!draft.name || this.#extendsName(draft, name)) return false;
       return otherId || (otherName && (isTool(draft.name) || isTool(name)));
     }
-    // Another tool is another call, even if this one's arguments are broken.
+    // A different tool name starts a new call, even if the current call's arguments are broken.
     if (otherName && isTool(name)) return true;
     if (!isWhole(draft.fragments)) return false;
     const opensAnew = !id && !draft.id && (fragment === "" || fragment.trimStart().startsWith("{"));
@@ -97,7 +100,10 @@ export class CallAccumulator {
   }
 }
 
-/** The last character is checked first, so that a name repeated on every delta does not cost a parse each. */
+/**
+ * Whether the fragments form complete JSON. The last character is checked first, to avoid parsing again for every
+ * delta.
+ */
 function isWhole(fragments: string[]): boolean {
   if (!/[}"]\s*$/.test(fragments.findLast((fragment) => fragment.trim()) ?? "")) return false;
   return !repairArguments(fragments, false).flaw;

@@ -16,7 +16,7 @@ export class ReplyDraft {
   finish?: string;
   /** A finish reason has come, and nothing has been added since. */
   settled = false;
-  /** Increases with all real output, but not with a heartbeat. */
+  /** A counter that increases with each piece of real output, but not with a heartbeat. */
   progress = 0;
   /** The model is thinking or writing a call, and the endpoint may send only heartbeats until it has finished. */
   worksUnseen = false;
@@ -69,7 +69,7 @@ export class ReplyDraft {
     this.progress++;
   }
 
-  /** Endpoints repeat running totals, so the last figure of each kind wins. */
+  /** Records token usage. Endpoints send running totals, so each new figure replaces the earlier one. */
   addUsage(usage: Usage): void {
     const figures = Object.entries(usage).filter(([, figure]) => figure !== undefined);
     Object.assign(this.usage, Object.fromEntries(figures));
@@ -81,7 +81,7 @@ export class ReplyDraft {
     this.worksUnseen = false;
   }
 
-  /** The answer and the reasoning, now that all of both has come. */
+  /** Returns the final answer and reasoning. Call it when the stream has ended. */
   close(): { text: string; reasoning: string } {
     this.#live.flush();
     const content = this.#content.whole;

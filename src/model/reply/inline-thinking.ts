@@ -84,7 +84,8 @@ export class LiveThinking {
     const recent = this.#tail + this.#held;
     this.#shown += this.#held;
     this.#tail = recent.slice(-CLOSE.length);
-    // The character after the tag is needed to judge it.
+    // Ignore a closing tag at the very end for now, because the next character decides whether it really ends the
+    // reasoning.
     if (!recent.slice(0, -1).includes(CLOSE)) return;
     this.#place = "answer";
     const end = endOfOpenThought(this.#shown);

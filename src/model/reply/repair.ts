@@ -21,7 +21,7 @@ export function repairArguments(fragments: string[], cutOff: boolean): Pick<Call
   return { arguments: "{}", flaw: cutOff || endsEarly(joined) ? CUT_OFF : explain(joined) };
 }
 
-/** Also unwraps an object that was encoded twice. */
+/** Returns the text as a JSON object if it is one. An object that was encoded twice is unwrapped. */
 function asObject(text: string): string | undefined {
   const value = tryJson(text);
   if (typeof value === "string") return isObject(tryJson(value)) ? value : undefined;

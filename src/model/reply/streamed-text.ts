@@ -1,6 +1,6 @@
 /**
- * A few short pieces can each start with the previous one by chance. This many pieces, or two long ones, prove a
- * cumulative stream.
+ * How many pieces must each start with the previous piece to prove that a stream resends all its text. Fewer short
+ * pieces can do so by chance, but two long ones are enough.
  */
 const SURE_GROWTHS = 4;
 const LONG_PIECE = 16;
@@ -12,7 +12,10 @@ export class StreamedText {
    * cumulative.
    */
   #joined?: string;
-  /** Until then: the newest piece, and the lengths of all pieces, each of which is a prefix of the newest. */
+  /**
+   * While the stream may still be cumulative: the newest piece, and the lengths of all pieces, each of which is a
+   * prefix of it.
+   */
   #newest = "";
   readonly #lengths: number[] = [];
   #growths = 0;
@@ -38,7 +41,7 @@ export class StreamedText {
     return this.#cumulative ? piece.slice(this.#lengths[0]) : "";
   }
 
-  /** The text, decided from all of its pieces. */
+  /** The complete text. All pieces are used to decide whether the stream was cumulative. */
   get whole(): string {
     if (this.#joined !== undefined) return this.#joined;
     const likely = this.#growths >= 2 || (this.#lengths[0] ?? 0) >= LONG_PIECE;
@@ -46,7 +49,8 @@ export class StreamedText {
   }
 
   #joinPlainly(piece: string): string {
-    // After a long run of cumulative pieces, one that differs is a new block and not the end of a coincidence.
+    // After many cumulative pieces, a piece that does not extend the previous one starts a new block. The stream is
+    // still cumulative.
     const proven = this.#cumulative && this.#lengths.length > SURE_GROWTHS;
     const pieces = proven ? [this.#newest] : this.#pieces();
     this.#joined = pieces.join("") + piece;
@@ -57,7 +61,7 @@ export class StreamedText {
     return this.#lengths.map((length) => this.#newest.slice(0, length));
   }
 
-  /** As in "ha", "haha", "hahaha". */
+  /** Whether the pieces only repeat one short text, as in "ha", "haha", "hahaha". */
   #onlyRepeats(): boolean {
     return this.#newest.replaceAll(this.#newest.slice(0, this.#lengths[0]), "") === "";
   }

@@ -13,7 +13,7 @@ interface UsageExtensions {
 
 export type WireUsage = Received<OpenAI.CompletionUsage & OpenAI.Responses.ResponseUsage> & UsageExtensions;
 
-/** Usage under any of the names that OpenAI-style endpoints give it. */
+/** Reads token usage under any of the names that OpenAI-style endpoints give it. */
 export function readUsage(usage: WireUsage): Usage {
   const first = (...values: unknown[]): number | undefined => values.find((value) => typeof value === "number");
   const input = first(usage.prompt_tokens, usage.input_tokens);

@@ -42,7 +42,7 @@ function writeEffort(endpoint: Endpoint): Pick<ChatRequest, "reasoning_effort" |
   return { reasoning_effort: effort, thinking: effort && thinkingSwitch ? { type: "enabled" } : undefined };
 }
 
-/** Some chat templates know no system role. */
+/** Adds the system prompt to the messages. Some chat templates have no system role, and need it in a user message. */
 function withSystem(system: string, messages: Message[], quirks: Quirks): ChatMessage[] {
   const write = (message: Message): ChatMessage => writeMessage(message, quirks);
   const [first, ...rest] = messages;

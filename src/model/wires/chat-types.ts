@@ -7,7 +7,7 @@ import type { Extended, Received } from "../sdk-types.ts";
 
 // The SDK's types for Chat Completions. Every field that is defined here is an extension by some gateway.
 
-/** Anthropic's prompt caching, as OpenRouter and LiteLLM take it. */
+/** Anthropic's prompt cache marker, in the form that OpenRouter and LiteLLM accept. */
 interface CacheMarker {
   cache_control?: { type: "ephemeral" };
 }
@@ -58,13 +58,13 @@ type OtherMessage =
 
 export type ChatMessage = AssistantMessage | Extended<OtherMessage, { content: string | ContentPart[] }>;
 
-/** How DeepSeek and GLM switch thinking. `clear_thinking` is GLM's alone. */
+/** The field that switches thinking on and off for DeepSeek and GLM. Only GLM has `clear_thinking`. */
 interface ThinkingSwitch {
   type: "enabled" | "disabled";
   clear_thinking?: false;
 }
 
-/** Gateways have levels of effort beyond OpenAI's. */
+/** The request body. It allows any reasoning effort, because gateways have more levels than OpenAI. */
 export type ChatRequest = Extended<
   OpenAI.ChatCompletionCreateParamsStreaming,
   { messages: ChatMessage[]; reasoning_effort?: string; thinking?: ThinkingSwitch }
@@ -83,10 +83,10 @@ type Choice = Extended<
   Received<OpenAI.ChatCompletionChunk.Choice>,
   {
     delta?: ChatDelta;
-    /** From an endpoint that does not stream. */
+    /** The whole reply, from an endpoint that does not stream. */
     message?: ChatDelta;
     finish_reason?: string | null;
-    /** OpenRouter's: the reason that the upstream provider gave. */
+    /** Sent by OpenRouter: the finish reason that the upstream provider gave. */
     native_finish_reason?: string | null;
     usage?: WireUsage;
     error?: unknown;

@@ -23,7 +23,7 @@ function readChunk(chunk: ChatChunk, draft: ReplyDraft): void {
     readDelta({ ...choice.message, tool_calls: calls }, draft);
   }
   if (!choice?.finish_reason) return;
-  // A router may give "stop" and leave the upstream's own reason beside it.
+  // A router may report "stop", and put the upstream provider's real finish reason in a separate field.
   const upstream = choice.native_finish_reason ?? "";
   draft.end(/malformed/i.test(upstream) ? upstream : choice.finish_reason);
 }

@@ -12,7 +12,7 @@ interface Turn {
 }
 
 const CACHED = { cache_control: { type: "ephemeral" } };
-/** For models that take a number of tokens in place of an effort. */
+/** The thinking budget for each effort level, for models that take a number of tokens instead of an effort. */
 const BUDGETS: Record<string, number> = { low: 2048, medium: 8192, high: 16_384 };
 const MIN_BUDGET = 1024;
 
@@ -20,7 +20,8 @@ export function writeMessagesRequest(request: WireRequest): JsonObject {
   const { system, tools, messages, endpoint, quirks } = request;
   const turns = turnsOf(messages, quirks);
   const mark = quirks.noCacheMarkers ? {} : CACHED;
-  // A marker finds an earlier cache entry only within 20 blocks, so the end of the previous request is marked too.
+  // A cache marker finds an earlier cache entry only within 20 blocks, so the end of the previous request is marked
+  // too.
   for (const { content } of turns.filter(({ role }) => role === "user").slice(-2))
     Object.assign(content.at(-1) ?? {}, mark);
   const eager = hintsFor(endpoint).eagerInput && !quirks.noEagerInput ? { eager_input_streaming: true } : {};
@@ -47,7 +48,7 @@ function thinkingFor({ endpoint, quirks, limit = Infinity }: WireRequest): JsonO
   if (effort === "none") return { thinking: { type: "disabled" } };
   if (!quirks.thinkingBudget)
     return { thinking: { type: "adaptive", display: "summarized" }, output_config: { effort } };
-  // The budget is part of the output limit, and must leave room for an answer.
+  // The thinking budget is part of the output limit, and must leave room for an answer.
   const budget = Math.min(BUDGETS[effort] ?? Infinity, Math.floor(limit / 2));
   return { thinking: { type: "enabled", budget_tokens: Math.max(budget, MIN_BUDGET) } };
 }

@@ -80,7 +80,7 @@ class MessageReader {
     this.#byIndex.set(index, kept);
     this.draft.addUnseen();
     this.draft.worksUnseen = type !== "text";
-    // A stream opens a call with an empty input, and the real one follows in pieces.
+    // A stream opens a call with an empty input, and the real input follows in pieces.
     const given = Object.keys(input ?? {}).length > 0 ? input : "";
     if (type === "tool_use") this.draft.addCall({ index, id, function: { name, arguments: given } });
     else this.#extend(index, block);
@@ -97,7 +97,7 @@ class MessageReader {
       this.draft.addReasoning(thinking);
     }
     if (signature) block.signature = (block.signature ?? "") + signature;
-    // A tool that the server runs itself streams its input too.
+    // Keep only the input of our own tool calls. Tools that the server runs itself also stream their input.
     if (json && block.type === "tool_use") this.draft.addCall({ index, function: { arguments: json } });
   }
 

@@ -5,7 +5,7 @@ import { replay } from "./replay.ts";
 import type { InputItem, ResponsesRequest } from "./responses-types.ts";
 import type { WireRequest } from "./wire.ts";
 
-/** Stateless: nothing is stored at the endpoint, and reasoning returns encrypted. */
+/** Builds a stateless request: the endpoint stores nothing, and returns the reasoning in encrypted form. */
 export function writeResponsesRequest(request: WireRequest): ResponsesRequest {
   const { system, tools, messages, endpoint, quirks, cacheKey } = request;
   const summary = quirks.noReasoningSummary ? undefined : "auto";

@@ -6,7 +6,7 @@ import type { Extended, Merged, Received } from "../sdk-types.ts";
 
 export type InputItem = OpenAI.Responses.ResponseInputItem;
 
-/** Gateways have levels of effort beyond OpenAI's. */
+/** The request body. It allows any reasoning effort, because gateways have more levels than OpenAI. */
 export type ResponsesRequest = Extended<
   OpenAI.Responses.ResponseCreateParamsStreaming,
   { reasoning?: Extended<OpenAI.Reasoning, { effort: string }> }

@@ -107,5 +107,5 @@ function oneCallEach(messages: Message[]): Message[] {
   });
 }
 
-/** Nine letters and digits: the one form that every endpoint takes. */
+/** Converts a call id to nine letters and digits, which is the only form that every endpoint accepts. */
 const shortId = (id: string): string => (/^[a-z\d]{9}$/i.test(id) ? id : hash("sha1", id).slice(0, 9));

@@ -17,24 +17,27 @@ export interface WireRequest extends Prompt {
   cacheKey?: string;
 }
 
-/** One API: where a prompt goes, how it is written, and how the answer is read. */
+/** Describes one model API: its path, how a request is written, and how the response is read. */
 export interface Wire {
   path: string;
   headers?: Record<string, string>;
   /** The header that carries the key, beside `Authorization`. */
   keyHeader?: string;
-  /** Asks for all models at once, where the list comes in pages. */
+  /** Query parameters that request all models at once, for an API whose model list has pages. */
   listQuery?: JsonObject;
   /** The field names for the output limit, the most common one first. */
   limitFields: string[];
-  /** For an API that demands an output limit. */
+  /** The output limit to send by default, for an API that requires one. */
   defaultLimit?: number;
   write(request: WireRequest): object;
   /** Returns the function that takes each payload of one response. */
   reader(draft: ReplyDraft): (payload: JsonObject) => void;
 }
 
-/** The user's body fields override the defaults, and the adjustments learned from the endpoint override both. */
+/**
+ * Builds the request body. The user's body fields override the defaults, and the adjustments learned from the endpoint
+ * override both.
+ */
 export function writeBody(wire: Wire, prompt: Prompt, endpoint: Endpoint, origin: string, quirks: Quirks): JsonObject {
   const { omit = [], outputLimit = Infinity, outputBudget = Infinity } = quirks;
   const given = wire.limitFields.filter((name) => typeof endpoint.body?.[name] === "number");

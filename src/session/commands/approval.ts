@@ -58,7 +58,7 @@ async function askForText(
   return reason === undefined ? undefined : { allowed: false, comment: reason || undefined };
 }
 
-/** Stopping the rehearsal does not stop the turn. */
+/** Rehearses a command in a throwaway copy. Stopping the rehearsal does not stop the turn. */
 async function rehearse(prompter: Prompter, card: Card, request: ApprovalRequest, signal: AbortSignal): Promise<Shown> {
   const { language } = prompter;
   const stop = new AbortController();

@@ -9,12 +9,12 @@ export interface CliOption {
   name: string;
   short?: string;
   description: Phrase;
-  /** The placeholder of its value in the help. Absent for a switch. */
+  /** The placeholder for the option's value in the help. Absent if the option takes no value. */
   value?: Phrase;
   /** What Tab offers for the value. */
   completes?: "file" | "folder" | readonly string[];
   repeats?: true;
-  /** Says what is wrong with a value, if anything is. */
+  /** Returns an error message if the value is invalid. */
   check?(value: string, flags: Flags): Phrase | undefined;
   /** The name of an option that cannot be given together with this one. */
   excludes?: string;
@@ -44,7 +44,7 @@ export interface CliCommand {
   operands?: Operands;
   /** Every other option is refused, apart from `--help`, `--version` and `--lang`. */
   options: readonly CliOption[];
-  /** Each one's name includes its parent's, as in "mcp add". */
+  /** The subcommands. Each name includes the parent command's name, as in "mcp add". */
   subcommands?: readonly CliCommand[];
   /** `runInChat` opens the front end that suits the flags and the terminal. */
   run(invocation: Invocation, runInChat: (task: Task) => Promise<CliResult>): Promise<CliResult>;

@@ -10,7 +10,10 @@ export interface ListedCommand {
 
 type Sources = Pick<Session, "frontEnd" | "workspace" | "commands" | "language">;
 
-/** The one rule for name clashes: the user's skill wins, unless the name is reserved or has the built-in prefix. */
+/**
+ * Finds the built-in command of this name. A user's skill of the same name wins, unless the name is reserved or has the
+ * built-in prefix.
+ */
 export function findBuiltIn({ workspace, commands }: Sources, name: string): Command | undefined {
   const wanted = name.normalize("NFKC").toLowerCase();
   const isShadowed = workspace.prompts.some((prompt) => prompt.isSkill && prompt.name.toLowerCase() === wanted);
@@ -18,7 +21,10 @@ export function findBuiltIn({ workspace, commands }: Sources, name: string): Com
   return commands.find((command) => command.name === wanted || BUILT_IN_PREFIX + command.name === wanted);
 }
 
-/** Everything that can be called in this front end. A built-in command that a skill replaces gets its prefix. */
+/**
+ * Lists all slash commands of this front end. A built-in command that a skill replaces is listed with the `reins:`
+ * prefix.
+ */
 export function listCommands(session: Sources): ListedCommand[] {
   const { workspace } = session;
   const builtIn = listBuiltIn(session).map((command) =>

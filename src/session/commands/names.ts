@@ -1,7 +1,7 @@
-/** Before a command's name, this always selects the built-in command. */
+/** A command name with this prefix always selects the built-in command. */
 export const BUILT_IN_PREFIX = "reins:";
 
-/** A skill cannot replace these, because the user needs them to stay in control. */
+/** A skill cannot replace these commands, because the user needs them to stay in control. */
 const RESERVED_COMMANDS = ["help", "undo", "redo", "rewind", "mode", "rules", "exit"];
 
 export function isReservedCommand(name: string): boolean {

@@ -11,7 +11,7 @@ export interface Stored {
   events: Event[];
 }
 
-/** The conversation that a command is about: the one named after it, or the newest. It may be open elsewhere. */
+/** Reads the conversation whose id was given to a command, or else the newest one. It may be open in another Reins. */
 export async function readStored({ options, text, choice, language }: Invocation): Promise<Stored> {
   const prefix = text || choice.id;
   const settings = await settingsFor(options, prefix);

@@ -10,7 +10,10 @@ import type { Command, Session } from "./session.ts";
 /** What the user has entered. */
 export interface Input {
   text: string;
-  /** The text without its long pastes, which must neither call a command nor attach a file. By default, all of it. */
+  /**
+   * The typed part of the text, without long pastes, because a paste must not run a command or attach a file. The
+   * default is the whole text.
+   */
   typed?: string;
   /** Standard input under `-p`. It is only added to the message, and never calls a command. */
   piped?: string;
@@ -19,7 +22,7 @@ export interface Input {
   onAccepted?(command?: Command): void;
 }
 
-/** The input was not acted on at all. */
+/** Thrown if the input was rejected before anything was done with it. */
 export class Refusal extends UserError {}
 
 /** Decides what an input is, and acts on it. Every front end sends all input through here. */
@@ -82,9 +85,10 @@ function isUsersCommand(session: Session, name: string): boolean {
 
 function handleUnknownName(session: Session, name: string, input: Input): Promise<void> {
   const looksLikeName = /^[\w:-]+$/.test(name.normalize("NFKC"));
-  // `、` is also ordinary Chinese punctuation.
+  // Send the input as a message, because `、` is not only a mistyped slash but also ordinary Chinese punctuation.
   if (!looksLikeName && !input.text.startsWith("/")) return sendMessage(session, input);
-  // A script cannot correct its prompt, and "/health returns 500" is a valid prompt.
+  // With `-p`, send an unknown command as a message. A script cannot correct its prompt, and "/health returns 500" is a
+  // valid one.
   if (session.frontEnd === "print" && !name.toLowerCase().startsWith(BUILT_IN_PREFIX)) {
     if (looksLikeName) session.prompter.say(texts.sentAsMessage(name), "warning");
     return sendMessage(session, input);

@@ -25,7 +25,7 @@ export interface Choices {
   mode: string;
   model: string;
   effort: string;
-  /** The host of the default endpoint at that time. The model id is not valid for another host. */
+  /** The host of the default endpoint when the choices were saved. The model id is not valid for another host. */
   host: string;
 }
 
@@ -50,7 +50,7 @@ export class ConversationStore {
     return join(this.#folder, id + EXTENSION);
   }
 
-  /** Newest first. Only the first line of each file is read. */
+  /** Lists the conversations, newest first. Only the first line of each file is read. */
   list(): Listing[] {
     const names = new Set(namesIn(this.#folder));
     return this.#newestFirst().map(({ id, changedAt }) => {
@@ -63,7 +63,7 @@ export class ConversationStore {
     return statSync(this.pathOf(id)).size;
   }
 
-  /** The workspace in which it was last used. */
+  /** The workspace in which the conversation was last used. */
   folderOf(id: string): string {
     const folders = this.read(id).flatMap((event) =>
       "workspace" in event && event.workspace ? [event.workspace] : [],
@@ -71,7 +71,7 @@ export class ConversationStore {
     return folders.at(-1) ?? "";
   }
 
-  /** Empty if the first line is damaged. */
+  /** Reads a conversation's first event. Returns an empty object if that line is damaged. */
   #sessionOf(id: string): Partial<EventOf<"session">> {
     const start = tolerate([...UNREACHABLE, "EISDIR"], () => readStart(this.pathOf(id), 4096).toString());
     const session = tryJson(start?.split("\n", 1)[0] ?? "");
@@ -86,7 +86,7 @@ export class ConversationStore {
     writeState(join(this.#folder, id + NAME_EXTENSION), { name: oneLine(name, MAX_NAME_LENGTH) });
   }
 
-  /** The choices may be stored before the conversation is. */
+  /** Reads the choices that an editor saved for a conversation. They may exist before the conversation is stored. */
   choicesOf(id: string): Partial<Choices> {
     return /^[\da-f]{12}$/.test(id) ? readState<Choices>(join(this.#folder, id + CHOICES_EXTENSION)) : {};
   }
@@ -95,7 +95,10 @@ export class ConversationStore {
     writeState(join(this.#folder, id + CHOICES_EXTENSION), choices);
   }
 
-  /** Copies the conversation instead of moving it, because its folder may be only temporarily unavailable. */
+  /**
+   * Takes a conversation from another workspace's store. It is copied instead of moved, because its folder may be only
+   * temporarily unavailable.
+   */
   adopt(id: string, from: ConversationStore): void {
     writePrivateFile(this.pathOf(id), readFileSync(from.pathOf(id)));
     const name = from.nameOf(id);
@@ -120,7 +123,7 @@ export class ConversationStore {
     return id;
   }
 
-  /** Reading needs no lock. */
+  /** Reads a conversation's events without taking its lock. */
   read(id: string): Event[] {
     return parseLog(readFileSync(this.pathOf(id)), this.pathOf(id)).events;
   }

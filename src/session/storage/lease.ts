@@ -33,7 +33,10 @@ export function holdLease(store: string, workspace: string): () => void {
   };
 }
 
-/** Empty if the store was only used by a release that had no leases. */
+/**
+ * Reads a store's workspace and time of last use from its lease file. Empty if only an older release has used the
+ * store.
+ */
 export function readLease(store: string): { workspace?: string; usedAt?: number } {
   const workspace = tolerate(UNREACHABLE, () => readFileSync(leaseOf(store), "utf8"));
   return workspace ? { workspace, usedAt: statSync(leaseOf(store), { throwIfNoEntry: false })?.mtimeMs } : {};

@@ -9,7 +9,10 @@ type Lessons = Record<string, { at: number; quirks: Quirks }>;
 /** Endpoints get upgraded, so a request feature that was rejected is tried again after this time. */
 const REMEMBERED_MS = 7 * 86_400_000;
 
-/** Stores what was learned from rejected requests. That only saves retries, so an unusable file never fails a turn. */
+/**
+ * Stores what was learned from rejected requests. This data only avoids retries, so an unusable file never fails a
+ * turn.
+ */
 export function lessonStoreIn(reinsHome: string, warn: (phrase: Phrase) => void): LessonStore {
   const path = join(reinsHome, "endpoints.json");
   const orWarn = <Value>(work: () => Value): Value | undefined => {

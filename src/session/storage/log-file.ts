@@ -42,7 +42,8 @@ export function parseLog(bytes: Buffer, path: string): { events: Event[]; damage
   for (let start = 0; start < bytes.length; ) {
     const newline = bytes.indexOf("\n", start);
     const end = newline < 0 ? bytes.length : newline;
-    // A crash can leave zeros on either side of a good line, and an editor a byte order mark.
+    // Strip stray bytes: a crash can leave zeros on either side of a good line, and an editor can add a byte order
+    // mark.
     for (const line of bytes.toString("utf8", start, end).split(/\0+|^\ufeff/)) {
       const event = tryJson(line);
       if (isObject(event) && event.type === "session" && Number(event.version) > FORMAT_VERSION)
@@ -70,7 +71,10 @@ function typeOf(value: unknown): string {
 /** The only writer of a conversation's file. It uses an OS lock, which is released when the process ends. */
 export class LogFile {
   #file?: number;
-  /** What could not be written yet, as on a full disk. Each later event tries again. */
+  /**
+   * The data that could not be written yet, for example because the disk is full. Writing is retried with each later
+   * event.
+   */
   #unwritten: Buffer[] = [];
   #failing = false;
 
@@ -83,7 +87,7 @@ export class LogFile {
     return this.#file !== undefined && this.#unwritten.length === 0;
   }
 
-  /** Takes over an existing conversation. */
+  /** Locks the file of an existing conversation, so that this process can append to it. */
   claim(): void {
     const file = this.#open();
     const { size } = fstatSync(file);

@@ -10,7 +10,7 @@ import { holdLease } from "./lease.ts";
 
 const DEFAULT_MAX_MB = 10_240;
 const SWEEP_EVERY_MS = 3_600_000;
-/** A sweep that is still running may delay the exit by this much. The next run goes on with it. */
+/** How long the exit may wait for a running cleanup. The next run of Reins continues the cleanup. */
 const CLOSE_TIMEOUT_MS = 200;
 
 interface Limits {
@@ -45,7 +45,7 @@ export class Storage {
       this.#leases.set(workspace, holdLease(storeOf(this.reinsHome, workspace), workspace));
   }
 
-  /** Sweeps in the background, if no Reins has finished a sweep in the last hour. */
+  /** Deletes old data in the background, unless some Reins process has done so in the last hour. */
   sweepIfDue(): void {
     if (this.#sweeping || isRecent(this.#checkedAt)) return;
     this.#checkedAt = Date.now();
@@ -55,14 +55,15 @@ export class Storage {
     });
   }
 
-  /** Call it once nothing uses the stores any more. */
+  /** Releases this process's stores. Call it when nothing uses them any more. */
   async close(): Promise<void> {
     const timer = setTimeout(() => this.#stop.abort(), CLOSE_TIMEOUT_MS);
     await this.#sweeping;
     const own = [...this.#leases.keys()].map((workspace) => storeOf(this.reinsHome, workspace));
     for (const release of this.#leases.values()) release();
     this.#leases.clear();
-    // Otherwise a user with only one project would always have its caches in use, and they would never shrink.
+    // Drop caches at exit if storage is over the limit. Otherwise, for a user with one project, they would always be in
+    // use and never shrink.
     if (this.#isOverCap) await this.#guard(() => this.#dropCaches(own));
     clearTimeout(timer);
     this.#stop.abort();
@@ -80,7 +81,10 @@ export class Storage {
     for (const store of stores) await deleteExpired(store, this.#stop.signal);
   }
 
-  /** A home that is read-only or full is reported when the conversation is saved. */
+  /**
+   * Runs cleanup work and ignores file errors. A read-only or full home folder is reported when the conversation is
+   * saved.
+   */
   async #guard(work: () => Promise<void>): Promise<void> {
     try {
       await work();
@@ -91,5 +95,5 @@ export class Storage {
   }
 }
 
-/** A time in the future comes from a clock that has been set back, and must not stop all sweeping. */
+/** A time in the future comes from a clock that has been set back, and must not block cleanup forever. */
 const isRecent = (at: number): boolean => Math.abs(Date.now() - at) < SWEEP_EVERY_MS;

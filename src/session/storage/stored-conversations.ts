@@ -13,12 +13,14 @@ import { ConversationStore, type Listing } from "./conversation-store.ts";
 interface Elsewhere {
   id: string;
   conversations: ConversationStore;
-  /** Absent if that folder is gone. */
+  /** The conversations' workspace folder. Absent if it no longer exists. */
   workspace?: string;
   began: string;
 }
 
-/** A workspace's conversations, to read only. It takes no lock and loads none of the tools, so it is quick. */
+/**
+ * Gives read-only access to a workspace's conversations. It takes no lock and loads none of the tools, so it is quick.
+ */
 export const storedConversations = ({ store }: Settings): Pick<ConversationStore, "list" | "read" | "nameOf"> =>
   new ConversationStore(store);
 
@@ -79,7 +81,7 @@ function elsewhere({ store }: Settings, prefix?: string): Elsewhere | undefined 
   });
   const ids = new Set(found.map(({ id }) => id));
   if (ids.size > 1) throw new UserError(texts.ambiguous([...ids].slice(0, 5).join(", ")), 2);
-  // After several renamings there are several copies, each longer than the one before.
+  // If the folder was renamed several times, the conversation has several copies. The largest is the newest.
   const [newest] = found.sort((a, b) => b.conversations.sizeOf(b.id) - a.conversations.sizeOf(a.id));
   if (!newest) return undefined;
   const began = newest.conversations.folderOf(newest.id);

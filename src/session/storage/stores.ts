@@ -18,7 +18,7 @@ type Sizes = Record<Expiring, number>;
 /** The folder in which Reins keeps everything about one workspace. */
 export interface Store {
   folder: string;
-  /** Unknown if only an older release has used the store. */
+  /** The workspace that the store belongs to. Unknown if only an older release has used the store. */
   workspace?: string;
   usedAt: number;
 }
@@ -42,7 +42,8 @@ export const listStoreFolders = (reinsHome: string): string[] =>
 
 export function readStore(folder: string): Store {
   const { workspace, usedAt = 0 } = readLease(folder);
-  // An older release takes no lease, but each of its steps changes one of these folders.
+  // Older releases do not update the lease file, so the time of last use is also read from the folders that their steps
+  // change.
   const changed = [...EXPIRING, "conversations", "snapshots/steps", "snapshots/records", "snapshots/listings"];
   const times = changed.map((name) => statsAt(join(folder, name))?.mtimeMs ?? 0);
   return { folder, workspace, usedAt: Math.max(usedAt, ...times) };
@@ -73,7 +74,7 @@ export async function measureStore(store: Store, signal: AbortSignal): Promise<S
   return sizes;
 }
 
-/** A damaged file only means that the store is measured again. */
+/** Reads a store's cached sizes. If the file is damaged, the store is simply measured again. */
 function readSizes(path: string): Partial<Sizes & { usedAt: number }> {
   try {
     return readState(path);
@@ -101,7 +102,7 @@ export function expire(store: Store, parts: readonly Expiring[]): boolean {
   return isExpired;
 }
 
-/** Deletes what has expired. If it is stopped, a later run goes on. */
+/** Deletes the expired data. If this is interrupted, a later run continues. */
 export async function deleteExpired(store: Store, signal: AbortSignal): Promise<void> {
   for (const path of namesIn(store.folder).map((name) => join(store.folder, name)))
     if (path.startsWith(`${trashOf(store)}-`)) await removeTree(path, signal);

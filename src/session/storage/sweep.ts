@@ -17,7 +17,9 @@ import {
 
 const DAY_MS = 86_400_000;
 export const UNUSED_DAYS = 30;
-/** Long enough to undo the deletion of a whole project, or to plug its disk back in. */
+/**
+ * How long the data of a deleted workspace is kept. It is long enough to undo the deletion, or to reconnect the disk.
+ */
 export const GONE_DAYS = 7;
 
 /**

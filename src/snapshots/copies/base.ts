@@ -11,16 +11,16 @@ import { stateAt, statsAt } from "../store.ts";
 import { texts } from "./texts.ts";
 import { placeIn, type Walked, walkTree } from "./walk.ts";
 
-/** A larger file is never merged, so only its size and time are kept. */
+/** A file larger than this is never merged, so only its size and time are stored. */
 export const MAX_KEPT_BYTES = 2 * 2 ** 20;
-/** A file that was written this soon before the base was taken could change again and keep its time. */
+/** A file written within this time before the copy was made could change again without getting a new timestamp. */
 const CLOCK_TICK_MS = { fine: 20, coarse: 2000 };
 
-/** The state, the time of the last change, and where the pack holds the content. */
+/** A file's state, the time of its last change, and the position of its content in the combined content file. */
 type Entry = [state: State, changedAt: number, offset?: number, size?: number];
 
 interface KnownFolders {
-  /** They look like a tool's, but git tracks them. */
+  /** Folders that look generated, but that git tracks, so they count as the user's own. */
   ownFolders: string[];
   toolFolders: string[];
 }
@@ -31,8 +31,8 @@ interface Index extends KnownFolders {
 }
 
 /**
- * The user's own files as they were when a copy was made: the common ancestor of a merge. The contents are one file,
- * because writing many small ones would double the time that a copy takes.
+ * The user's own files as they were when a copy was made: the common ancestor of a merge. All contents are stored in
+ * one file, because writing many small ones would double the time that a copy takes.
  */
 export class Base {
   readonly #entries: Map<string, Entry>;
@@ -85,7 +85,7 @@ export class Base {
     return entry?.[0] ?? "";
   }
 
-  /** The content of a state that `stateOf` has given. Undefined if it is not kept, or is damaged. */
+  /** Reads a file's content by its id. Returns undefined if the content is not stored, or is damaged. */
   read(id: string): Buffer | undefined {
     const [, , offset, size = 0] = this.#byHash.get(id) ?? [];
     if (offset === undefined) return undefined;
@@ -99,13 +99,14 @@ export class Base {
     return hash("sha256", bytes) === id ? bytes : undefined;
   }
 
-  /** Raw path → its state now, for each of the copy's own files and folders that differs from the base. */
+  /** Maps each of the user's paths that changed since the copy was made to its current state. */
   async findChanged(signal?: AbortSignal): Promise<Map<string, State>> {
     const yieldToEventLoop = createYielder(signal);
     const root = toRaw(this.top);
     const changed = new Map<string, State>();
     const present = await listOwnFiles(root, this.index, signal);
-    // A path that the walk no longer reaches is looked at too: its folder may only have come to look like a tool's.
+    // Also check the known paths that the walk did not reach. Their folder may have been skipped because it now looks
+    // generated.
     const reached = new Set(present.map(({ path }) => path));
     const folders = new Set(["", ...present.filter(({ kind }) => kind === "folder").map(({ path }) => path)]);
     for (const path of new Set([...reached, ...this.#entries.keys()])) {

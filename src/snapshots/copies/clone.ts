@@ -8,18 +8,21 @@ import { onDisk, readable } from "../change.ts";
 import { placeIn, type Walked } from "./walk.ts";
 
 export interface CloneOptions {
-  /** Gives the target that an absolute link has in the copy. */
+  /** Returns the target that an absolute link should have in the copy. */
   retarget(target: string): string;
   signal?: AbortSignal;
   onProgress?(done: number, total: number): void;
 }
 
-/** Enough to keep Node's threads busy, and few enough that its other file work does not wait long. */
+/**
+ * How many files are copied in parallel: enough to keep Node's threads busy, but not so many that other file work waits
+ * long.
+ */
 const FILES_AT_ONCE = 8;
 
 /**
- * Copies `entries` from one raw folder to another, and returns those that could not be read. Files share their blocks
- * where the file system can clone. They are never hard links, through which a write would reach the original.
+ * Copies `entries` from one folder to another, and returns those that could not be read. Files share their blocks where
+ * the file system can clone. They are never hard links, through which a write would reach the original.
  */
 export async function cloneEntries(
   entries: Walked[],
@@ -44,7 +47,7 @@ export async function cloneEntries(
       const target = readlinkSync(source, "latin1");
       return symlinkSync(onDisk(isAbsolute(target) ? toRaw(retarget(readable(target))) : target), destination);
     }
-    // Build tools compare these times, so a copy that lost them would be rebuilt whole.
+    // Preserve the modification time, because build tools would otherwise rebuild everything in the copy.
     const time = Math.round(lstatSync(source).mtimeMs) / 1000;
     await copyFile(source, destination, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
     utimesSync(destination, time, time);
@@ -64,7 +67,7 @@ export async function cloneEntries(
   await Promise.all(Array.from({ length: FILES_AT_ONCE }, work));
   if (failure) throw failure;
 
-  // Last, because a read-only folder would have let nothing in.
+  // Set the folders' permissions last, because no file could be copied into a read-only folder.
   for (const { path } of folders.reverse()) {
     await yieldToEventLoop();
     tolerate(UNREACHABLE, () => chmodSync(placeIn(to, path), lstatSync(placeIn(from, path)).mode));

@@ -11,17 +11,20 @@ import { readable } from "../change.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
 import { walkTree } from "./walk.ts";
 
-/** In a shared git folder, these belong to the main worktree alone. */
+/** Matches the files in a shared git folder that belong only to the main worktree. */
 const MAIN_WORKTREE_ONLY = /^([A-Z_]+|index|logs\/HEAD|config\.worktree|rebase-\w+|sequencer|modules|refs\/bisect)$/;
 const LINKS_TO_OTHERS = /^(commondir|gitdir|locked)$/;
 
-/** A copy must not know the user's other worktrees, or git could remove them. A lock belongs to a running git. */
+/**
+ * Whether a git file is left out of a copy. Lock files are, and so are the user's other worktrees, which git in the
+ * copy could otherwise remove.
+ */
 export const isLeftOutOfGit = (path: string): boolean =>
   /(^|\/)\.git\/((modules\/.*\/)?worktrees|(?!refs\/|logs\/).*\.lock)$/s.test(path);
 
 /**
  * Gives the repository at `folder` a git folder of its own, if its `.git` is a file or a link that would lead out of
- * the copy. That is so for a linked worktree, whose branches are otherwise the user's.
+ * the copy. This happens with a linked worktree, which would otherwise share the user's branches.
  */
 export async function detachRepository(folder: string, from: string, to: string, options: CloneOptions): Promise<void> {
   const repository = findRepository(join(from, folder));
@@ -46,7 +49,7 @@ export async function detachRepository(folder: string, from: string, to: string,
   forgetWorkTree(destination);
 }
 
-/** A repository's settings may name its work tree, which would be the original. */
+/** Removes the work tree setting from a copied repository, because it would point to the original. */
 export function forgetWorkTree(gitFolder: string): void {
   for (const file of ["config", "config.worktree"].map((name) => join(gitFolder, name))) {
     if (!/^\s*(worktree\s*=|bare\s*=\s*true)/im.test(readTextFile(file) ?? "")) continue;
@@ -55,14 +58,17 @@ export function forgetWorkTree(gitFolder: string): void {
   }
 }
 
-/** Those of the raw folders that hold a file which git tracks. They are the user's own, whatever their name. */
+/**
+ * Returns the folders that contain a file tracked by git. These count as the user's own, even if their name looks
+ * generated.
+ */
 export function findTrackedFolders(folders: string[], top: string): string[] {
   if (folders.length === 0 || !existsSync(join(top, ".git"))) return [];
   const tracked = `\0${runGitSync(["ls-files", "-z"], { cwd: top }).stdout.toString("latin1")}`;
   return folders.filter((folder) => tracked.includes(`\0${folder}/`));
 }
 
-/** Those of the raw paths that git ignores. */
+/** Returns the given paths that git ignores. */
 export function findIgnored(paths: string[], top: string): Set<string> {
   if (paths.length === 0 || !existsSync(join(top, ".git"))) return new Set();
   const input = paths.map((path) => `${readable(path)}\0`).join("");
@@ -70,7 +76,7 @@ export function findIgnored(paths: string[], top: string): Set<string> {
   return new Set(stdout.toString("latin1").split("\0"));
 }
 
-/** Changes when a commit, a branch, a tag or a stash is made. */
+/** Returns a value that changes whenever a commit, a branch, a tag or a stash is made. */
 export function fingerprintRefs(top: string): string {
   if (!existsSync(join(top, ".git"))) return "";
   const lines = runGitSync(["show-ref", "--head"], { cwd: top }).stdout.toString().split("\n");

@@ -4,25 +4,28 @@ import { readState, writePrivateFile, writeState } from "../../system/files/file
 import type { State } from "../change.ts";
 import type { Copy } from "./copy.ts";
 
-/** Raw path from the copy's top → the version that was applied. It is the common ancestor of the next merge. */
+/**
+ * Maps each path in the copy to the version that was last merged. That version is the common ancestor for the next
+ * merge.
+ */
 export type AppliedVersions = Map<string, State>;
 
-/** One time that a copy was applied. A stored format. */
+/** The record of one merge of a copy into a workspace. It is stored on disk, so changes need a migration. */
 export interface Application {
-  /** The workspace that it went to, and the step there that holds it. */
+  /** The workspace that the copy was merged into, and the step that recorded the merge there. */
   workspace: string;
   conversation: string;
   seq: number;
   record: string;
   versions: [path: string, state: State][];
-  /** Absent if a kill cut it short. */
+  /** True once the merge has finished. Absent if Reins was killed during it. */
   done?: true;
 }
 
 const journalOf = ({ dataFolder }: Copy): string => join(dataFolder, "applied.json");
 const contentOf = ({ dataFolder }: Copy, id: string): string => join(dataFolder, "applied", id);
 
-/** Oldest first. */
+/** Reads the records of a copy's merges, oldest first. */
 export const readApplications = (copy: Copy): Application[] =>
   readState<{ applications: Application[] }>(journalOf(copy)).applications ?? [];
 

@@ -17,31 +17,31 @@ import { placeIn } from "./walk.ts";
 export type ConflictKind = "bothChanged" | "bothAdded" | "removedHere" | "removedThere" | "inTheWay" | "tooLarge";
 
 interface Conflict {
-  /** From the workspace, for display. */
+  /** The path relative to the workspace, for display. */
   path: string;
   kind: ConflictKind;
 }
 
-/** What a copy has changed, with raw paths from its top. */
+/** The changes made in a workspace copy. Paths are relative to the copy's top folder. */
 export interface CopyChanges {
   changes: Change[];
-  /** Those of the paths that git ignores. */
+  /** The changed paths that git ignores. */
   ignored: Set<string>;
   /** Reads a file's content by its id, from before or after the change. */
   read(id: string, most?: number): Buffer | undefined;
-  /** Hash → a file in the copy with that content. */
+  /** Maps each content hash to a file in the copy that has this content. */
   sources: Map<string, string | Buffer>;
 }
 
 export interface MergePlan {
-  /** From the workspace as it is to the merged one, with raw paths from the workspace. */
+  /** The changes that turn the current workspace into the merged one. Paths are relative to the workspace. */
   changes: Change[];
   conflicts: Conflict[];
   /** Files that git ignores, such as logs, and that both sides have changed. They stay as they are. */
   leftOut: string[];
   /** The files that hold changes from both sides. */
   merged: Set<string>;
-  /** Hash → the result of a merge. */
+  /** The content of each merged file, keyed by its hash. */
   made: Map<string, Buffer>;
   theirs: CopyChanges;
   disk: Disk;
@@ -50,7 +50,7 @@ export interface MergePlan {
 
 export interface MergeTarget {
   workspace: string;
-  /** The folder that corresponds to the copy's top. */
+  /** The original folder that corresponds to the copy's top folder. */
   top: string;
   store: SnapshotStore;
 }
@@ -90,7 +90,7 @@ export async function findCopyChanges(
   return { changes, ignored, read, sources };
 }
 
-/** Works out how a copy's changes join the workspace as it is now. It changes nothing. */
+/** Plans how to merge a copy's changes into the current workspace, without changing any file. */
 export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeTarget): MergePlan {
   const disk = new Disk(toRaw(workspace), store);
   const made = new Map<string, Buffer>();
@@ -115,7 +115,8 @@ export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeT
     const isUntouched = matches(ours, base) || (kindOf(ours.state) === "folder" && kindOf(base) === "folder");
     if (ours.state === their || (!isUntouched && !holdsData(ours.state) && !holdsData(their) && !holdsData(base)))
       continue;
-    // Taking back the change from theirs to the base is the same merge as making the opposite one.
+    // Reuse the merge that undo uses: reverting a change from the copy's version to the base is the same as applying
+    // the copy's change.
     const result = isUntouched
       ? { state: their }
       : revertByMerge({ path, before: their, after: base }, ours.state, read);
@@ -136,7 +137,10 @@ export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeT
 const PACKAGE_LIST =
   /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm)\.lock|requirements[^/]*\.txt)$/;
 
-/** Installed packages are never merged, so they are out of date once such a list has changed. */
+/**
+ * Whether the merge changes a package list such as `package.json`. Installed packages are never merged, so they are
+ * then out of date.
+ */
 export const changesPackageList = ({ changes }: MergePlan): boolean =>
   changes.some(({ path }) => PACKAGE_LIST.test(path));
 

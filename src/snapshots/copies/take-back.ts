@@ -15,18 +15,20 @@ export interface Past {
 }
 
 export interface TakenBack {
-  /** What was done. Taking this back in its turn returns the copy to where it was. */
+  /** The changes that the revert made. Reverting them returns the copy to its previous state. */
   step: RecordedStep;
   /** The paths that could not be restored. */
   left: Left[];
 }
 
-/** Takes steps back in a copy. Git's own folder stays as it is, because a record may name one outside the copy. */
+/**
+ * Reverts steps in a workspace copy. Git's own folder stays as it is, because a record may name one outside the copy.
+ */
 export function takeBackIn(workspace: string, top: string, { steps, store }: Past): TakenBack {
   const isInCopy = (path: string): boolean => !path.startsWith("../") || isInside(resolve(workspace, path), top);
   const applies = ({ git, ref, path, from = path }: Change): boolean =>
     git === undefined && ref === undefined && isInCopy(path) && isInCopy(from);
-  // The original keeps every file, so none in the copy is anyone's only one.
+  // Any file in the copy may be removed safely, because the original still has it.
   const own = steps.map(({ changes }) => ({ byCommand: false, changes: changes.filter(applies) }));
   const root = toRaw(workspace);
   const disk = new Disk(root, store).expect(own.flatMap(({ changes }) => changes));

@@ -4,18 +4,18 @@ import { createYielder } from "../../util/yielding.ts";
 import { onDisk } from "../change.ts";
 import { isToolFolder } from "../folders.ts";
 
-/** Paths are raw, and relative to the folder that is walked. */
+/** One entry that a walk found. Its path is relative to the walked folder, with one character for each byte. */
 export interface Walked {
   path: string;
   kind: "file" | "folder" | "link";
-  /** A folder that a tool makes again, such as `node_modules`. */
+  /** A folder that a tool can regenerate, such as `node_modules`. */
   isTool?: boolean;
   isUnreadable?: boolean;
 }
 
 export const placeIn = (root: string, path: string): string | Buffer => onDisk(path ? `${root}/${path}` : root);
 
-/** Lists what `root` (raw) holds, each folder before its contents. An entry that `wants` refuses is left out whole. */
+/** Lists the contents of `root`, each folder before its contents. An entry that `wants` refuses is left out whole. */
 export async function walkTree(
   root: string,
   wants: (entry: Walked) => boolean,

@@ -22,7 +22,10 @@ const SHARED_BY_WORKTREES =
 
 export const refState = (value?: string): State => (value ? `ref ${value}` : "");
 export const valueIn = (state: State): string | undefined => state.slice("ref ".length) || undefined;
-/** The colon is a safe separator, because a ref name cannot contain one. */
+/**
+ * Builds the path that stands for a git ref in a change. The colon is a safe separator, because a ref name cannot
+ * contain one.
+ */
 export const refPath = (gitFolder: string, name: string): string => `${gitFolder}/:${toRaw(name)}`;
 export const gitFolderIn = ({ path }: Change): string => path.slice(0, path.lastIndexOf("/:"));
 
@@ -37,7 +40,9 @@ export function refStoreOf({ path, git, ref }: Change, layout?: GitLayout): stri
   return match[2] && common + match[2] !== layout?.gitFolder ? undefined : common;
 }
 
-/** The stash's reflog does not count, because it holds the stash entries themselves. */
+/**
+ * Whether the change is to a reflog. The stash's reflog does not count, because it holds the stash entries themselves.
+ */
 export const isReflog = ({ path }: Change): boolean => /\/logs(\/|$)/.test(path) && !path.endsWith(`/logs/${STASH}`);
 
 export const wasCreatedOrDeleted = ({ before, after }: Change): boolean => !(before && after);

@@ -4,7 +4,10 @@ import { type Change, readable } from "../change.ts";
 import { gitFolderIn, valueIn } from "./ref-changes.ts";
 import { askGit, idIn, idsIn, linesOf, messageIn, readRefs, STASH, targetOf } from "./refs.ts";
 
-/** One thing that an undo or a redo does to a repository. Without `to` it goes, and without `from` it comes back. */
+/**
+ * One thing that an undo or a redo does to a repository. If `to` is absent, the item is deleted. If `from` is absent,
+ * it is recreated.
+ */
 export interface GitEffect {
   kind: "head" | "branch" | "tag" | "ref" | "commit" | "stash" | "index" | "config" | "merge";
   /** A ref's short name, or a commit's short id and subject. */
@@ -18,7 +21,7 @@ const MAX_COMMITS = 1000;
 const ORDER: GitEffect["kind"][] = ["commit", "stash", "head", "branch", "tag", "ref", "merge", "index", "config"];
 const FILES: Record<string, GitEffect["kind"]> = { "/index": "index", "/config": "config", "/MERGE_HEAD": "merge" };
 
-/** What `changes`, all of one git folder, do. The answer is the same before and after they are made. */
+/** Summarizes the effect of `changes` on one repository. The result is the same before and after they are applied. */
 export function summarizeGit(changes: Change[], workspace: string): GitEffect[] {
   const refs = changes.filter(({ ref }) => ref).sort((a, b) => compareText(a.path, b.path));
   const commits = [...new Set(refs.map(gitFolderIn))].flatMap((folder) =>
@@ -52,7 +55,7 @@ function describeRef({ ref = "", before, after }: Change): GitEffect[] {
   return [{ kind, name: ref.replace(/^refs\/(heads|tags)\//, ""), from: shorten(from), to: shorten(to) }];
 }
 
-/** The commits that no ref will lead to any more, and those that one will lead to again. */
+/** Lists the commits that the changes make unreachable, and those that they make reachable again. */
 function listCommits(gitFolder: string, changes: Change[]): GitEffect[] {
   const moved = changes.filter(({ ref }) => ref !== STASH);
   const names = new Set([STASH, ...moved.map(({ ref }) => ref)]);

@@ -2,7 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { runGitSync } from "../../system/git/git.ts";
 
-/** Name → object id, or "ref: NAME" for a symbolic ref. The stash has a line "ID MESSAGE" for each entry, newest first. */
+/**
+ * Maps each ref's name to its object id, or "ref: NAME" for a symbolic ref. The stash has a line "ID MESSAGE" for each
+ * entry, newest first.
+ */
 export type Refs = Map<string, string>;
 
 export const STASH = "refs/stash";
@@ -17,7 +20,7 @@ export const linesOf = (text = ""): string[] => text.split("\n").filter(Boolean)
 
 /** The lines that git prints, or undefined if it fails. */
 export function askGit(gitFolder: string, args: string[], input?: string): string[] | undefined {
-  // A repository's own work tree may be gone, and none of these commands needs one.
+  // Run git inside the git folder, because the work tree may be gone and none of these commands needs it.
   const { ok, stdout } = runGitSync(args, { cwd: gitFolder, gitFolder, workTree: gitFolder, input });
   return ok ? linesOf(stdout.toString()) : undefined;
 }
@@ -42,14 +45,14 @@ export function readRefs(gitFolder: string): Refs | undefined {
   return refs;
 }
 
-/** "ID MESSAGE", newest first. */
+/** Reads a ref's reflog as "ID MESSAGE" lines, newest first. */
 export const readReflog = (gitFolder: string, name: string): string[] =>
   askGit(gitFolder, ["log", "--walk-reflogs", "--max-count=10000", "--format=%H %gs", name, "--"]) ?? [];
 
 export const idIn = (entry: string): string => entry.split(" ", 1)[0] ?? "";
 export const messageIn = (entry: string): string => entry.slice(entry.indexOf(" ") + 1);
 
-/** The ref that a symbolic one points to. */
+/** The ref that a symbolic ref points to. */
 export const targetOf = (value = ""): string | undefined =>
   value.startsWith(SYMBOLIC) ? value.slice(SYMBOLIC.length) : undefined;
 

@@ -11,9 +11,9 @@ const REF_STORAGE = ["HEAD", "commondir", "config", "packed-refs", "refs", "reft
 export interface ScratchPlan {
   /** The real folder that holds the objects. It may be gone. */
   commonFolder: string;
-  /** The folders below it whose refs are copied, such as "." and "worktrees/name". */
+  /** The subfolders of `commonFolder` whose refs are copied, such as "." and "worktrees/name". */
   refsOf: string[];
-  /** Raw path from `commonFolder` → what is to be there instead. */
+  /** The files to replace in the temporary repository: maps each path, relative to `commonFolder`, to its new state. */
   overlay: Map<string, State>;
 }
 

@@ -1,11 +1,11 @@
 import { runGit } from "../../system/git/git.ts";
 import { Processes } from "../../system/processes/processes.ts";
 
-/** Excludes files with these attributes, because their bytes cannot be rebuilt from their blob. */
+/** A git pathspec that excludes files with these attributes, because their bytes cannot be rebuilt from their blob. */
 const UNCONVERTED = ":(attr:!filter !ident !working-tree-encoding)";
 const STRICT_TIMES = { "core.trustctime": "true", "core.checkStat": "default" };
 
-/** Returns raw paths relative to `workspace`, or an empty list if git is not available. */
+/** Lists files with git. Returns paths relative to `workspace`, or an empty list if git is not available. */
 async function listFiles(workspace: string, args: string[], signal?: AbortSignal): Promise<string[]> {
   const options = { cwd: workspace, processes: new Processes(), settings: STRICT_TIMES };
   const { ok, stdout } = await runGit(["ls-files", "-z", ...args], options, signal);
@@ -14,7 +14,7 @@ async function listFiles(workspace: string, args: string[], signal?: AbortSignal
 
 export const listTrackedFiles = (workspace: string): Promise<string[]> => listFiles(workspace, []);
 
-/** Raw path → blob id, for the regular files that git could restore as they are now. */
+/** Maps the path of each regular file that git could restore in its current state to its blob id. */
 export async function listCleanFiles(workspace: string, signal: AbortSignal): Promise<Map<string, string>> {
   const blobs = new Map<string, string>();
   for (const line of await listFiles(workspace, ["-v", "--stage", "--modified", UNCONVERTED], signal)) {

@@ -49,14 +49,17 @@ export class Applier {
   /** The inode, size and time of each file that is about to be restored, to notice a save in the meantime. */
   #stamps = new Map<string, string | undefined>();
 
-  /** `root` is a raw path. `resumed` means that Reins was killed during an earlier attempt. */
+  /** `root` has one character for each byte. `resumed` means that Reins was killed during an earlier attempt. */
   constructor(
     private readonly root: string,
     private readonly store: SnapshotStore,
     private readonly resumed: boolean,
   ) {}
 
-  /** Starts at the run with index `first`, and calls `onRun` with the number of completed runs. */
+  /**
+   * Applies the changes in batches, starting at the batch with index `first`. Calls `onRun` with the number of
+   * completed batches.
+   */
   apply(changes: Change[], first: number, onRun: (done: number) => void): Applied {
     for (const [index, run] of runsOf(changes).entries()) {
       if (index > first) onRun(index);
@@ -98,7 +101,7 @@ export class Applier {
     const sorted = run.toSorted((a, b) => compareText(a.path, b.path));
     if (this.resumed) for (const { path } of sorted) tolerate(UNWRITABLE, () => rmSync(this.#place(draftFor(path))));
     const made = new Set(sorted.filter(({ path, after }) => disk.at(path).state === after));
-    // The user may have saved a file while the undo preview was open.
+    // Check each file again, because the user may have saved a file while the undo preview was open.
     const due = sorted.filter(
       (change) => !made.has(change) && (this.#isDue(change, disk) || this.#leave(change, "changedSince")),
     );
@@ -152,8 +155,8 @@ export class Applier {
           unlinkSync(draft);
           symlinkSync(onDisk(after.slice("link ".length)), draft);
         }
-        // A restored file gets the current time, so that `make` rebuilds it, unless a listing identifies it by its
-        // time.
+        // A restored file gets the current time, so that `make` rebuilds it, unless it is a file that scans recognise
+        // only by its time.
         const time = new Date(mtime ?? Date.now());
         if (id) utimesSync(draft, time, time);
         if (stats?.isDirectory()) rmdirSync(place);

@@ -4,21 +4,21 @@ import { findDatabases, isSharedMemory, mainFileOf } from "../databases.ts";
 import { OpenFiles } from "./open-files.ts";
 import { overwrittenKeyOf } from "./versions.ts";
 
-/** What one planning pass discovers, and the next pass must respect from its start. */
+/** Facts that one pass of undo planning discovers, and that the next pass must respect from its start. */
 export interface Constraints {
   /** Git folders and generated folders that cannot be restored completely, and so are not restored at all. */
   frozen: Map<string, LeftBecause>;
   /** For each step, the number of bytes that it or a later step destroyed and that cannot be restored. */
   losses: Map<RecordedStep, number>;
-  /** The raw paths that the user chose to keep unchanged. A folder's path ends in a slash. */
+  /** The paths that the user chose to keep unchanged. A folder's path ends in a slash. */
   keep: ReadonlySet<string>;
   /** The overwritten versions that the user wants back. */
   keptVersions: ReadonlySet<Change>;
   openFiles: OpenFiles;
-  /** The main files of databases. Each goes back with its sidecars or not at all. */
+  /** The main files of databases. Each is restored together with its sidecar files, or not at all. */
   databases: ReadonlySet<string>;
   frozenDatabases: Map<string, LeftBecause>;
-  /** The files that a step itself has changed, whoever else has them open. */
+  /** The files that a step itself changed, even if another program also has them open. */
   touched: ReadonlySet<string>;
 }
 
@@ -42,7 +42,10 @@ export function createConstraints(
   };
 }
 
-/** A program that keeps a file open changes its content, and makes and removes a database's sidecars. */
+/**
+ * Finds the files that the steps themselves changed, as opposed to changes by a program that keeps a file or a database
+ * open.
+ */
 function findTouched(steps: RecordedStep[]): Set<string> {
   const paths = steps.flatMap(({ changes, byCommand }) =>
     changes.flatMap(({ path, before, after, named, doubt }) => {

@@ -26,7 +26,7 @@ const MAX_COMMITS_CHECKED = 50;
 /** A plan to move the refs in `names` from their values in `now` to those in `planned`. */
 interface RefMoves {
   gitFolder: string;
-  /** The raw path of the git folder that these refs are restored with. */
+  /** The path of the git folder that these refs are restored with. */
   group: string;
   now: Refs;
   planned: Refs;
@@ -60,7 +60,10 @@ function holdsMore(place: string, folder: string, changes: Change[]): boolean {
   return paths.some((path) => !known.has(path) && !isGitNoise(path));
 }
 
-/** A ref's reflog since it last pointed to `commit`, without what undo and redo added. Undefined if it has none. */
+/**
+ * Returns a ref's reflog entries since it last pointed to `commit`, except those from undo and redo. Returns undefined
+ * if there is no reflog.
+ */
 function entriesSince(gitFolder: string, name: string, commit?: string): string[] | undefined {
   const entries = readReflog(gitFolder, name).filter((entry) => !messageIn(entry).startsWith("reins "));
   if (entries.length === 0) return undefined;

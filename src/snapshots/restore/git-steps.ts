@@ -13,7 +13,8 @@ import type { Disk } from "./view.ts";
 
 /**
  * Chooses how to restore each repository: file by file if a step created, removed or renamed it, and otherwise ref by
- * ref. Old records, which have no ref changes, get them here. `unreadable` lists the git folders that git cannot read.
+ * ref. Old records, which have no ref changes, have their ref changes computed here. `unreadable` lists the git folders
+ * that git cannot read.
  */
 export function chooseGitChanges(steps: Change[][], disk: Disk): { steps: Change[][]; unreadable: string[] } {
   const all = steps.flat();

@@ -10,8 +10,8 @@ export const common = {
   stopped: t("Stopped.", "已停止。"),
   silent: (tokens: string) =>
     t(
-      `No answer yet to ~${tokens} tokens: the server is slow, busy or stuck`,
-      `~${tokens} token 尚无回应：服务端较慢、繁忙或卡住`,
+      `No answer yet (~${tokens} tokens sent): the server is slow, busy or stuck`,
+      `已发送 ~${tokens} token，尚无回应：服务端较慢、繁忙或卡住`,
     ),
   summarizing: (tokens: string) => t(`Summarising ~${tokens} tokens`, `正在为 ~${tokens} token 写摘要`),
   answering: t("Answering", "回答中"),

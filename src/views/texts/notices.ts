@@ -37,7 +37,7 @@ export function explainNotice(notice: Notice): Phrase {
     case "toolsIgnored":
       return lines(
         t(
-          "The server does not show Reins's tools to this model. It can neither read nor change your files, whatever it says.",
+          "The server does not show Reins's tools to this model. The model can neither read nor change your files, whatever it says.",
           "服务端没有把 Reins 的工具交给这个模型。无论它怎么说，它都不能读取或修改你的文件。",
         ),
         GET_TOOLS,

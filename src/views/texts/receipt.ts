@@ -79,7 +79,7 @@ export const receiptTexts = {
   failed: (n: number) => t(`failed ${n}`, `失败 ${n}`),
   skipped: (n: number) => t(`skipped ${n}`, `跳过 ${n}`),
   before: (names: string) => t(`before the change to ${names}`, `运行于 ${names} 改动之前`),
-  maybeBefore: t("perhaps on other files", "当时的文件可能不同"),
+  maybeBefore: t("the files may have changed since", "当时的文件可能不同"),
   inFolder: (command: string, folder: string) => t(`${command} (in ${folder})`, `${command}（位于 ${folder}）`),
   flags: (n: number) => t(plural(n, "flag"), `${n} 项提示`),
   more: (n: number) => t(`and ${n} more: see /receipt`, `另有 ${n} 项，见 /receipt`),

@@ -75,7 +75,7 @@ export const rehearsalTexts = {
   unfinished: t("stopped before it finished", "未运行完就被停止"),
   sizes: (before: number, after: number) =>
     t(`no text diff: ${before} → ${after} bytes`, `无法按行显示：${before} → ${after} 字节`),
-  noChanges: t("It changed no file in the workspace.", "它没有改动工作区中的文件。"),
+  noChanges: t("The command changed no file in the workspace.", "这条命令没有改动工作区中的文件。"),
   undoCovers: t(
     "If you say yes, Reins backs up these files first, so undo can restore them.",
     "同意后会先备份这些文件，因此可以撤销。",

@@ -89,7 +89,7 @@ export const traceTexts = {
     output: t("Output", "输出"),
     diff: t("Diff", "差异"),
     files: t("Files changed", "改动的文件"),
-    kept: t("Left as they were", "保持原样的文件"),
+    kept: t("Files left unchanged", "保持原样的文件"),
     compacted: t("What replaces the older messages", "用来代替较早消息的内容"),
     totals: t("Totals", "合计"),
   },

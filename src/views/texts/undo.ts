@@ -96,7 +96,7 @@ export function explainMissingBackups({ off, skipped, causes, skippedCount, wait
     skippedCount > 0 && t(`Undo has no copy of ${names.en}.`, `${names.zh} 没有副本，无法撤销。`),
     waiting > 0 &&
       t(
-        `Undo has not backed up ${files(waiting)} yet, and cannot restore those.`,
+        `Undo has not backed up ${files(waiting)} yet, and cannot restore them.`,
         `还有 ${waiting} 个文件尚未复制，撤销无法恢复它们。`,
       ),
   ];

@@ -131,7 +131,7 @@ test("why follows a line across conversations, moves, renames and an undone turn
   );
   expect(() => why(5)).toThrow("has 4 lines");
   rmSync(join(it.workspace.settings.store, "snapshots/records"), { recursive: true });
-  expect(why(4)).toContain("snapshots needed to be sure no longer exist");
+  expect(why(4)).toContain("because the snapshots no longer exist");
 });
 
 test.each([

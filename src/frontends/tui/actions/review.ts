@@ -20,7 +20,7 @@ export async function showReview(context: ScreenContext, review: Review, scope: 
   tab.setOffer({ hint: texts.offerComments, accept: () => context.send({ text: texts.heedComments[language] }) });
 }
 
-/** What the review's keys do. */
+/** The actions of the keys on the diff review screen. */
 class Reviewer {
   panel!: ReviewPanel;
   hasComments = false;
@@ -41,8 +41,8 @@ class Reviewer {
   };
 
   /**
-   * Errors go to the footer, because the chat is hidden. Keys are ignored meanwhile, or they would act on an outdated
-   * hunk.
+   * Runs a review action. Errors go to the footer, because the chat is hidden. Keys are ignored until it ends, so that
+   * they cannot act on an outdated hunk.
    */
   #try(work: () => Promise<unknown>): void {
     if (this.#busy) return;

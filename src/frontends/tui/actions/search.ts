@@ -17,7 +17,7 @@ export async function find({ tab, display, prompter, language }: ScreenContext, 
   prompter.flash(conversationsTexts.notFound(text));
 }
 
-/** What the user had written is not lost: Up brings it back. */
+/** Searches earlier messages. The current draft is not lost: the Up key brings it back. */
 export async function searchHistory({ tab: { draft }, prompter, language }: ScreenContext): Promise<void> {
   const choices = draft.history.entries.map((parts) => ({ label: parts.join(""), value: parts })).reverse();
   const chosen = await prompter.pick({ title: texts.historyTitle[language], choices, filtered: true });

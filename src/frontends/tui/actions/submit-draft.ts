@@ -3,10 +3,10 @@ import { Refusal, submit } from "../../../session/commands/submit.ts";
 import type { ScreenContext } from "../context.ts";
 import { find } from "./search.ts";
 
-/** These commands add nothing to this chat, so it does not jump to its end. */
+/** These commands add nothing to this chat, so the chat does not scroll to its end. */
 const KEEP_SCROLL = ["find", "new", "clear", "fork", "tabs", "resume", "worktree", "btw"];
 
-/** What Enter does. An input that is refused stays in the editor. */
+/** Submits the input box when the user presses Enter. Rejected input stays in the box. */
 export async function submitDraft(context: ScreenContext): Promise<void> {
   const { tab, workspace, conversation } = context;
   const { draft } = tab;

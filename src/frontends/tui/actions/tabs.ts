@@ -34,14 +34,17 @@ export async function closeTab(context: ScreenContext): Promise<void> {
   if (host.tabs.length === 1) throw new UserError(tabTexts.lastOne);
   const question = { title: tabTexts.closeQuestion, no: tabTexts.keepOpen, yes: tabTexts.stopAndClose, tabs: [tab] };
   if (tab.hasUnfinishedWork && !(await confirm(context, question))) return;
-  // The others may have been closed while the question was open.
+  // Check again, because the other tabs may have been closed while the question was open.
   if (host.tabs.length === 1) throw new UserError(tabTexts.lastOne);
   const closing = host.close(context);
   if (conversation.saved) display.flash(tabTexts.closed);
   await closing;
 }
 
-/** The user can see what the conversation in view is doing, so only the others are a reason to ask. */
+/**
+ * Exits, and asks first if another conversation has unfinished work. The user can already see the state of the current
+ * one.
+ */
 export async function leave(context: ScreenContext): Promise<void> {
   const { host, tab } = context;
   const tabs = host.tabs.filter((other) => other !== tab && other.hasUnfinishedWork);

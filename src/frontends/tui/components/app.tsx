@@ -64,7 +64,10 @@ function take(ui: Ui, keys: Key[]): void {
   ui.display.pacer.now();
 }
 
-/** The state is that of the most urgent conversation, because the title is read while the window is out of view. */
+/**
+ * Sets the terminal's title. It shows the state of the most urgent conversation, because users read the title from
+ * other windows.
+ */
 function useTitle({ display: { terminal, language }, current: { tab, workspace }, tabs }: Ui): void {
   const busy = tabs.some(({ view }) => view.activity) ? "working" : "idle";
   const state = texts.states[tabs.some((each) => each.state === "waiting") ? "waiting" : busy][language];

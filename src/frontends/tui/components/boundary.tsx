@@ -6,7 +6,7 @@ import { texts } from "../texts.ts";
 import { Viewport } from "./viewport.tsx";
 
 interface Props {
-  /** Each new frame tries again. */
+  /** The frame number. After an error, drawing is tried again when this number changes. */
   frame: number;
   columns: number;
   language: Language;
@@ -18,7 +18,7 @@ interface State {
   problem?: string;
 }
 
-/** A part that fails to draw says so, and the program goes on. */
+/** An error boundary: if a component fails to draw, it shows a message instead and the program continues. */
 export class Boundary extends Component<Props, State> {
   override state: State = {};
 

@@ -12,7 +12,7 @@ interface Props {
   editor: Editor;
   columns: number;
   mostRows: number;
-  /** The row of the screen below its last line. */
+  /** The screen row just below this component's last line. */
   bottom: number;
   focused: boolean;
   language: Language;

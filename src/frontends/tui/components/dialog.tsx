@@ -5,7 +5,7 @@ import { clean } from "../text/lines.ts";
 import { bold, cyan, red, yellow } from "../text/style.ts";
 import { Rule } from "./rule.tsx";
 
-/** What a dialog's borders and padding take. */
+/** The space that a dialog's borders and padding use. */
 export const DIALOG = { columns: 4, rows: 2, left: 2 };
 const PAINTS = { cyan, red, yellow };
 

@@ -17,7 +17,7 @@ import { PickerDialog, PromptDialog } from "./questions.tsx";
 import { Rule } from "./rule.tsx";
 
 const MAX = { inputRows: 10, menuRows: 8, waiting: 3 };
-/** From this height, a card leaves a few lines of the chat in view. */
+/** If at least `rows` rows are available, an approval card leaves `chatRows` rows of the chat visible. */
 const ROOMY = { rows: 15, chatRows: 3 };
 
 interface Props {
@@ -39,8 +39,8 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
   if (panel instanceof Picker) return <PickerDialog picker={panel} columns={columns} mostRows={rows} bottom={bottom} />;
   if (panel instanceof Prompt) return <PromptDialog prompt={panel} columns={columns} mostRows={rows} bottom={bottom} />;
 
-  // An empty input box is hidden under a card. Otherwise the user might start typing, and the first letter would answer
-  // the card.
+  // An empty input box is hidden under an approval card. Otherwise the user might start typing, and the first letter
+  // would answer the card.
   const showsInput = hasDraft || !card;
   const inputRows = showsInput ? Math.max(1, Math.min(MAX.inputRows, Math.floor(rows / (card ? 6 : 3)))) : 0;
   const waiting = conversation.waiting.slice(card ? -1 : -MAX.waiting);

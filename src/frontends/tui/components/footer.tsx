@@ -19,7 +19,7 @@ interface Props {
   canBackground: boolean;
 }
 
-/** What is going on, and the keys that matter now. */
+/** Shows the current activity, and the keys that are useful now. */
 export function Footer(props: Props): ReactNode {
   const { view, dialogs, offer, chatWindow } = props.tab;
   const { flashed, language } = props.display;

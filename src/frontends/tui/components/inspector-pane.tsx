@@ -14,7 +14,7 @@ interface Props {
   inspector: Inspector;
   columns: number;
   rows: number;
-  /** The column of the screen at which it starts. */
+  /** The screen column at which the pane starts. */
   left: number;
   language: Language;
 }

@@ -16,7 +16,10 @@ interface Props {
   grow?: boolean;
 }
 
-/** Styled lines that are already wrapped. They are one node, since a node for each line would cost Ink several times as much. */
+/**
+ * Styled lines that are already wrapped. They form one Ink node, because a node for each line would be several times
+ * slower.
+ */
 export function Lines({ lines, columns, grow = false }: Props): ReactNode {
   if (lines.length === 0) return null;
   const lineAt = (_: string, row: number): string => {
@@ -30,7 +33,9 @@ export function Lines({ lines, columns, grow = false }: Props): ReactNode {
   );
 }
 
-/** Puts the terminal's cursor on the screen, which is where an input method opens. Only one may be mounted. */
+/**
+ * Positions the terminal's cursor, where an input method opens its window. Only one `Cursor` may be mounted at a time.
+ */
 export function Cursor(position: Position): ReactNode {
   useCursor().setCursorPosition(position);
   return null;

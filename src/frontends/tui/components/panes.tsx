@@ -13,7 +13,7 @@ import { PagerPage } from "./pager-page.tsx";
 import { ReviewPage } from "./review-page.tsx";
 import { TracePane, TraceStrip } from "./trace-pane.tsx";
 
-/** The divider and the space after it. */
+/** The width of the divider between the panes, plus the space after it. */
 const DIVIDER_COLUMNS = 2;
 const PROMPT_ROWS = 3;
 

@@ -11,7 +11,7 @@ import { Cursor, Lines } from "./lines.tsx";
 interface QuestionArea {
   columns: number;
   mostRows: number;
-  /** The row of the screen below its last line. */
+  /** The screen row just below this component's last line. */
   bottom: number;
 }
 

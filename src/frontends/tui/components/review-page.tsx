@@ -21,7 +21,7 @@ interface Props {
   language: Language;
 }
 
-/** The files beside their hunks, or above them on a narrow terminal. */
+/** The diff review screen. The file list is beside the hunks, or above them on a narrow terminal. */
 export function ReviewPage({ panel, columns, rows, language }: Props): ReactNode {
   const { review, scope, file, fileIndex } = panel;
   const wide = columns >= WIDE_FROM;

@@ -9,7 +9,7 @@ interface Props {
   columns: number;
   label?: string;
   paint?: Paint;
-  /** The characters at its two ends. */
+  /** The characters at the two ends of the line. */
   corners?: string;
 }
 

@@ -37,7 +37,7 @@ export function StatusLine({ view, jobs, columns, language }: Props): ReactNode 
   return <Bar left={badges + clean(oneLine(left))} right={right && dim(right)} columns={columns} />;
 }
 
-/** They may take half of the line. If they need more, only their number is shown. */
+/** Draws the active limits in at most half of the status line. If they need more room, only their number is shown. */
 function drawLimits({ conversation }: ConversationView, columns: number, language: Language): string {
   const limits = listLimits(conversation.agent, language);
   if (limits.length === 0) return "";
@@ -45,7 +45,7 @@ function drawLimits({ conversation }: ConversationView, columns: number, languag
   return `${magenta(width(whole) <= columns / 2 ? whole : limitTexts.count(limits.length)[language])}  `;
 }
 
-/** The possible versions of the line, longest first. */
+/** The possible versions of the status line, longest first. */
 function formsOf({ conversation, settings, spending }: ConversationView, language: Language): string[][] {
   const { history, model: info } = conversation;
   const effort = info?.connection.endpoint.reasoningEffort;

@@ -44,7 +44,7 @@ export function TracePane({ view, columns, rows, language }: Props): ReactNode {
   );
 }
 
-/** On a narrow terminal, the same in a few rows under the chat. */
+/** The version of the trace pane for a narrow terminal: a few rows under the chat. */
 export function TraceStrip({ view, columns, rows, language }: Props): ReactNode {
   const count = Math.min(MAX.stripRows, Math.floor((rows - 4) / 4));
   const newest = count > 0 ? view.newestRows(count) : [];

@@ -11,7 +11,7 @@ interface Props {
   onHeight?(height: number): void;
 }
 
-/** Takes whatever height is left. */
+/** Shows lines in whatever height the other components leave free. */
 export function Viewport({ lines, columns, keep, onHeight }: Props): ReactNode {
   const box = useRef<DOMElement>(null);
   useLayoutEffect(() => {

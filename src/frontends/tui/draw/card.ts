@@ -9,7 +9,7 @@ import { drawDiffLine } from "./diff.ts";
 
 const FINDING_PAINTS = { headline: cyan, note: plain, removed: red, changed: yellow, added: green };
 
-/** All of a card that lies between its question and its answers. */
+/** Draws the part of an approval card between its question and its answers. */
 export function drawCardBody(
   { asker, subject, verdicts, diff, findings, later, notes, hints }: Card,
   columns: number,

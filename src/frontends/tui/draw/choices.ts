@@ -3,7 +3,7 @@ import { clean, cut, fit } from "../text/lines.ts";
 import { bold, cyan, dim } from "../text/style.ts";
 import width from "../text/width.ts";
 
-/** The part of a list around its selection, with the notes in a column. */
+/** Draws the part of a list around the selected item, with the notes aligned in a column. */
 export function drawChoices(
   choices: { label: string; note?: string }[],
   selected: number,

@@ -17,10 +17,12 @@ const FAILURES = [
 ];
 /** Matches the text that Reins added for the model around the command's output. */
 const FRAMING = /^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: |^The user moved the command .*\n?/;
-/** This is for the model. The user has had a notice that says the same. */
+/**
+ * Matches the undo warning that is meant for the model. It is hidden, because the user has already had the same notice.
+ */
 const UNDO_WARNING = /(\n\[Undo (has no copy of|does not cover) .*\])+$/;
 
-/** Draws a command and about `most` lines of its output at most. While the command runs, `tail` is shown instead. */
+/** Draws a command and up to about `most` lines of its output. While the command runs, `tail` is shown instead. */
 export function drawCommand(
   line: string,
   result: CommandResult | undefined,
@@ -48,7 +50,7 @@ function outcomeOf(result: CommandResult | undefined, { language }: Look): strin
   return `  ${(result.status === "failed" ? red : yellow)(words)}`;
 }
 
-/** When folded, shows the end of the output, and the first failure if there is one. */
+/** When the output is collapsed, shows the end of the output, and the first failure if there is one. */
 function drawOutput(lines: string[], result: CommandResult | undefined, look: Look, most: number): string[] {
   const { columns, unfolded } = look;
   const failed = result?.status === "failed";

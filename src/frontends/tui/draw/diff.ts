@@ -29,7 +29,7 @@ export function drawDiffLine(lines: DiffLine[], index: number, columns: number):
 
 const shown = (text: string): string => clean(showHidden(text));
 
-/** Undefined where the language is not known. */
+/** Returns the line at `index` with syntax colours, or undefined if the language is unknown. */
 function colouredAt(lines: DiffLine[], index: number): string | undefined {
   const line = lines[index] as DiffLine;
   if (!coloured.has(line)) {

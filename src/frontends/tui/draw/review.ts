@@ -13,7 +13,7 @@ import { drawDiffLine } from "./diff.ts";
 const CHANGE_PAINTS = { added: green, changed: yellow, removed: red };
 const GUTTER_COLUMNS = 2;
 
-/** The files around the one in view. Only these are compared. */
+/** Draws the part of the file list around the current file. Only these files are diffed. */
 export function drawFileList({ review, fileIndex }: ReviewPanel, columns: number, height: number): string[] {
   const first = Math.max(0, Math.min(fileIndex - Math.floor(height / 2), review.files.length - height));
   return review.files.slice(first, first + height).map((file, i) => {

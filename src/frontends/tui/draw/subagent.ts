@@ -8,7 +8,9 @@ import width from "../text/width.ts";
 import { texts } from "../texts.ts";
 import { fold, type Look } from "./look.ts";
 
-/** Small enough that three running subagents fit on a small screen. */
+/**
+ * How much a collapsed subagent shows. The numbers are small, so that three running subagents fit on a small screen.
+ */
 const FOLDED = { reads: 2, answer: 2 };
 const CHANGING_TOOLS = ["run_command", "write_file", "edit_file"];
 const ENDING_PAINTS = { done: green, error: red, limit: yellow, interrupted: yellow };
@@ -16,8 +18,8 @@ const ENDING_PAINTS = { done: green, error: red, limit: yellow, interrupted: yel
 type DrawStep = (step: ChatItem, look: Look) => string[];
 
 /**
- * A subagent's edits, commands and warnings are always shown. Its reads are folded: the newest are shown while it runs,
- * and only their count afterwards.
+ * A subagent's edits, commands and warnings are always shown. Its reads are collapsed: the newest are shown while it
+ * runs, and only their count afterwards.
  */
 export function drawSubagent(item: SubagentItem, look: Look, drawStep: DrawStep): string[] {
   const { agent, number, task, steps, ended, result } = item;

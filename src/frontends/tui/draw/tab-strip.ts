@@ -13,7 +13,7 @@ interface Look {
   paint: Paint;
 }
 
-/** The marks tell the states apart without colour or words. */
+/** The mark and colour of each tab state. The marks alone are enough to tell the states apart. */
 const LOOKS: Record<TabState, Look> = {
   empty: { mark: "+", paint: dim },
   working: { mark: "●", paint: cyan },
@@ -24,10 +24,12 @@ const LOOKS: Record<TabState, Look> = {
   error: { mark: "✗", paint: red },
 };
 const TITLE_COLUMNS = { min: 6, max: 30 };
-/** The room for the counts of the tabs that do not fit, at both ends. */
+/** The columns reserved at both ends of the tab strip for the number of tabs that do not fit. */
 const OVERFLOW_COLUMNS = 12;
 
-/** "?" already means that a tab waits, so an unchecked one has the mark of "done". */
+/**
+ * The mark for each receipt verdict. Unchecked work uses the mark for "done", because "?" means that a tab is waiting.
+ */
 const VERDICT_LOOKS: Record<ReceiptVerdict, Look> = {
   passed: { mark: "✓", paint: green },
   failed: { mark: "✗", paint: red },
@@ -45,7 +47,7 @@ export function describeState(tab: Tab, language: Language): string {
   return joined([VERDICTS[receipt.verdict][language], flags]);
 }
 
-/** A flag means that the checks may have been weakened, so a pass with one is not shown in green. */
+/** Chooses a tab's mark and colour. A pass is not green if the receipt warns that the checks may have been weakened. */
 function lookOf(tab: Tab): Look {
   const receipt = receiptOf(tab);
   if (!receipt) return LOOKS[tab.state];
@@ -54,7 +56,7 @@ function lookOf(tab: Tab): Look {
     : VERDICT_LOOKS[receipt.verdict];
 }
 
-/** The name of its copy, if it works in one, and its title. */
+/** A tab's title: the name of its workspace copy, if it has one, and the conversation's title. */
 export const titleOf = ({ view }: Tab): string => clean(oneLine(joined([view.settings.copy?.name, view.name])));
 
 /** One line for all open conversations. When it is too long, the states' words go first, and then the titles of the tabs that are out of view. */

@@ -43,7 +43,7 @@ export interface TraceLook {
 
 const drawn = new WeakMap<Row, { key: string; lines: string[] }>();
 
-/** As many rows as fit, ending with the one before `end`. Returns the index of the first, too. */
+/** Draws as many trace rows as fit before the index `end`. Also returns the index of the first row drawn. */
 export function drawRows(
   rows: Row[],
   end: number,
@@ -60,7 +60,7 @@ export function drawRows(
     shown.unshift({ row, lines });
     first--;
   }
-  // Bars compare the rows in view.
+  // Duration bars are scaled to the longest visible row.
   const longest = Math.max(1, ...shown.map(({ row }) => (BAR_PAINTS[row.kind] ? durationOf(row, look.now) : 0)));
   const lines = shown.flatMap(({ row, lines: [line = "", ...rest] }) => {
     const paint = BAR_PAINTS[row.kind];
@@ -127,7 +127,8 @@ function layOut(row: Row, look: TraceLook): string[] {
   const left = room - width(head);
   if (row.kind === "model" && row.failure && !terse)
     return [fit(head, room), ...hang(INDENT, red(target), columns).slice(0, 3)];
-  // A short outcome shares the line, and the target is truncated. A long outcome gets its own line.
+  // A short outcome goes on the same line as the call, whose target is truncated to fit. A long outcome gets its own
+  // line.
   if (
     terse ||
     width(joined([target, rest])) <= left ||

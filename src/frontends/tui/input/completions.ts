@@ -44,7 +44,7 @@ export class Completions {
       .map(({ name, note }) => ({ label: `/${name}`, note, text: `/${name} `, from: 0 }));
   }
 
-  /** The files are listed afresh for each mention. */
+  /** Completes a path. The files are listed again for each new @mention. */
   #paths(before: string): Completion[] {
     // After /model, an `@` names an endpoint.
     const isModelCommand = /^[/／、](reins:)?model\s/i.test(before);

@@ -10,29 +10,29 @@ import { moveByRow } from "./editor-view.ts";
 import type { InputHistory } from "./history.ts";
 import type { Key } from "./keys.ts";
 
-/** A message as it stood in the input. */
+/** A message as it appeared in the input box. */
 interface Message {
-  /** With the full text of each paste. */
+  /** The message's text, with each paste expanded in full. */
   text: string;
   /** Typed and pasted text, alternating. */
   parts: string[];
   images: Attachment[];
 }
 
-/** A text larger than this is shown as a chip: a short label that stands for it. */
+/** A paste larger than this is shown as a short label instead of its text. */
 const PASTED = { lines: 8, characters: 1000 };
 const RECALLED = { lines: 40, characters: 4000 };
 
-/** The message that is being written: an editor with history, chips and a menu of completions. */
+/** The message that is being written: an editor with history, labels for long pastes, and a menu of completions. */
 export class Draft {
   readonly editor = new Editor();
   /** The index of the selected menu item. */
   selected = 0;
-  /** By the label of their chip. */
+  /** The attached images, keyed by the label that stands for each one in the text. */
   readonly #images = new Map<string, Attachment>();
   /** The text for which the user closed the menu. */
   #dismissed?: string;
-  /** The text that an undo gave back, until the next key. */
+  /** The message that an undo put back into the input box. This is cleared by the next key. */
   #returned?: string;
   #sent?: Message;
 
@@ -72,13 +72,16 @@ export class Draft {
     return this.#sent?.text === text ? this.#sent.parts : undefined;
   }
 
-  /** Clears the input. Up brings the text back, but it is not stored. */
+  /** Clears the input box. The Up key brings the text back, but the text is not saved to disk. */
   shelve(): void {
     this.history.remember(this.editor.parts);
     this.set();
   }
 
-  /** Puts a message back, ahead of any draft. A slash typed next replaces it, so that `/undo` can follow `/undo`. */
+  /**
+   * Puts a message back into the input box, before any draft. Typing a slash next replaces it, so that the user can
+   * type `/undo` again.
+   */
   giveBack(parts: string[]): void {
     const [first = "", ...rest] = this.editor.parts;
     const hasDraft = this.editor.text !== "";

@@ -7,8 +7,8 @@ const MAX_DROP_LENGTH = 4000;
 const WORD = /'([^']*)'|"([^"]*)"|((?:\\.|\S)+)/g;
 
 /**
- * Parses the paths that a terminal types for dropped files: quoted, escaped, URLs or plain. Empty unless all are
- * images.
+ * Parses the paths that a terminal types for dropped files: quoted, escaped, URLs or plain. Returns no paths unless all
+ * are images.
  */
 export function droppedImages(text: string): string[] {
   if (text.length > MAX_DROP_LENGTH) return [];

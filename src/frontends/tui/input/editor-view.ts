@@ -44,7 +44,7 @@ function locate(rows: Row[], caret: number): { x: number; y: number } {
   return { x: rows[y]?.stops.findLast(({ offset }) => offset <= caret)?.x ?? 0, y };
 }
 
-/** At most `height` rows around the caret. The cursor is where an input method will open. */
+/** Draws at most `height` rows around the caret. Also returns the cursor position, where an input method opens. */
 export function drawEditor(
   editor: Editor,
   columns: number,
@@ -62,7 +62,7 @@ export function drawEditor(
   return { lines, cursor: { x, y: y - first } };
 }
 
-/** Moves the caret a row up or down. False at the first or the last row. */
+/** Moves the caret a row up or down. Returns false at the first or the last row. */
 export function moveByRow(editor: Editor, by: number): boolean {
   const rows = layOut(editor.text, editor.columns, false);
   const { x, y } = locate(rows, editor.caret);

@@ -10,13 +10,16 @@ const MAX_LOOKAHEAD = 200;
 export class Editor {
   text = "";
   caret = 0;
-  /** Labels in the text, each standing for a long paste, or for an image if empty. They are stepped over and deleted whole. */
+  /**
+   * Maps each label in the text to the long paste that it stands for, or to "" for an image. The caret skips a label,
+   * and deletes it whole.
+   */
   readonly chips = new Map<string, string>();
   /** The width at the last draw, which is needed to move up and down by rows. */
   columns = 80;
   #killed = "";
 
-  /** The typed text and the long pastes, alternating. Each paste is shown as a short label, called a chip. */
+  /** The typed text and the long pastes, alternating. Each paste is shown as a short label. */
   get parts(): string[] {
     const parts = [""];
     for (const piece of this.text.split(/(\[[^[\]]+\])/)) {
@@ -45,7 +48,7 @@ export class Editor {
     this.caret = from + text.length;
   }
 
-  /** False if the key is not an editing key. */
+  /** Handles an editing key. Returns false for any other key. */
   press({ name, text }: Key): boolean {
     const move = this.#target(name);
     const kill = this.#target(DELETE_KEYS[name] ?? "");
@@ -63,7 +66,7 @@ export class Editor {
     return true;
   }
 
-  /** The offset that a movement leads to. */
+  /** Returns the offset in the text to which a movement would take the caret. */
   #target(movement: string): number | undefined {
     const { text, caret } = this;
     const before = text.slice(Math.max(0, caret - MAX_LOOKAHEAD), caret);

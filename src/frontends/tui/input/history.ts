@@ -27,7 +27,7 @@ export class InputHistory {
   readonly #file: string;
   #warned = false;
   #entries?: InputHistoryEntry[];
-  /** How far back the user has gone, and the draft that they left. */
+  /** While the user browses the history: how many entries back they are, and the draft that they were writing. */
   #recall?: { back: number; draft: InputHistoryEntry };
 
   constructor(
@@ -41,7 +41,7 @@ export class InputHistory {
     return this.#recall !== undefined;
   }
 
-  /** Oldest first. */
+  /** The history entries, oldest first. */
   get entries(): InputHistoryEntry[] {
     this.#entries ??= this.#orWarn(() => this.#read()) ?? [];
     return this.#entries;
@@ -52,7 +52,7 @@ export class InputHistory {
     if (entry.join("").length <= MAX_STORED_LENGTH) this.#orWarn(() => this.#write(withNewest(this.#read(), entry)));
   }
 
-  /** For this run only. */
+  /** Adds an entry to the history without saving it to disk. */
   remember(entry: InputHistoryEntry): void {
     this.#entries = withNewest(this.entries, entry);
     this.#recall = undefined;
@@ -67,7 +67,7 @@ export class InputHistory {
     return back === 0 ? recall.draft : this.entries.at(-back);
   }
 
-  /** An entry that the user changes is the new draft. */
+  /** Stops browsing the history. Called when the user edits an entry, which then becomes the draft. */
   leave(): void {
     this.#recall = undefined;
   }

@@ -11,7 +11,10 @@ const WHEEL = new Map([
   ["64", "wheelup"],
   ["65", "wheeldown"],
 ]);
-/** The key, the key with Shift, the key in the US layout, and the modifiers. */
+/**
+ * Matches a key in the kitty keyboard protocol. The groups are the key, the shifted key, the US-layout key and the
+ * modifiers.
+ */
 const KITTY = /\x1b\[(\d+)(?::(\d*))?(?::(\d+))?(?:;(\d+))?u/g;
 const XTERM = /\x1b\[27;(\d+);(\d+)~/g;
 const KEYPAD = { first: 57399, keys: "0123456789./*-+\r=," };
@@ -30,8 +33,8 @@ const inKnownForms = (text: string): string =>
   });
 
 /**
- * The terminal's input, as Ink is given it. The wheel is taken out, since Ink drops it, and a paste is gathered first,
- * since Ink would search all of it again for each piece that arrives.
+ * Filters terminal input before Ink reads it. Mouse wheel events are handled here, because Ink drops them. A paste is
+ * collected first, because Ink would rescan all of it for each chunk.
  */
 export class Keyboard extends Readable {
   readonly isTTY = true;
@@ -58,7 +61,7 @@ export class Keyboard extends Readable {
     while (text) text = this.#paste ? this.#gather(text, this.#paste) : this.#pass(text);
   };
 
-  /** Returns what follows the start of a paste. */
+  /** Passes input to Ink until a paste starts. Returns the text after the paste's start marker. */
   #pass(text: string): string {
     const start = text.indexOf(PASTE.start);
     if (start >= 0) this.#paste = [];
@@ -72,7 +75,7 @@ export class Keyboard extends Readable {
     return start >= 0 ? text.slice(start + PASTE.start.length) : "";
   }
 
-  /** Returns what follows the end of the paste. */
+  /** Collects the text of a paste. Returns the input after the paste's end marker. */
   #gather(text: string, pieces: string[]): string {
     const end = text.indexOf(PASTE.end);
     if (end < 0) {

@@ -4,12 +4,12 @@ import { type Key, scrollOf } from "../input/keys.ts";
 import { highlighter } from "../text/highlight.ts";
 import { LineWindow, type VisibleLines } from "./line-window.ts";
 
-/** A card ignores keys until it has been visible, with no key pressed, for this long. */
+/** An approval card ignores keys until it has been visible, with no key pressed, for this long. */
 export const KEY_DELAY_MS = 400;
 
-/** The state of the card that asks for consent. Typing ahead and pasting can never answer it. */
+/** The state of an approval card. Typing ahead and pasting can never answer it. */
 export class Approval {
-  /** The user pressed Tab, so keys come here although the input holds a draft. */
+  /** The user pressed Tab, so the card gets the keys even though the input box has a draft. */
   focused = false;
   selected: number;
   #stillSince?: number;
@@ -23,7 +23,7 @@ export class Approval {
     this.selected = card.choices.findIndex(({ key }) => key === card.preferred);
   }
 
-  /** Called while something else has the screen or the keys. */
+  /** Marks the card as not visible. Called while something else covers it or has keyboard focus. */
   hide(): void {
     this.#stillSince = undefined;
   }
@@ -48,11 +48,11 @@ export class Approval {
     if (still && !key.burst && (this.focused || !hasDraft) && this.#take(key)) return true;
     this.#stillSince &&= performance.now();
     if (key.text) this.focused = false;
-    // An early arrow or Enter does nothing, rather than recall or send a message.
+    // Ignore an arrow key or Enter that comes too early. Otherwise the input box would recall or send a message.
     return !hasDraft && ["up", "down", "enter"].includes(key.name);
   }
 
-  /** The lines in view, and the numbers of those that are not. From here on the card counts as seen. */
+  /** Returns the visible lines, and how many are hidden above and below. From now on the card counts as seen. */
   show(columns: number, room: number): VisibleLines {
     this.#stillSince ??= performance.now();
     const key = `${columns} ${highlighter.lowlight !== undefined}`;

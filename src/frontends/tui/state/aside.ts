@@ -12,7 +12,7 @@ export class Aside {
 
   constructor(readonly question: string) {}
 
-  /** Returns false unless the key scrolls an answer that does not fit. */
+  /** Scrolls an answer that does not fit. Returns false if the key was not used. */
   scroll(key: Key): boolean {
     const by = scrollOf(key, this.#window.room);
     if (!by || !this.#window.overflows) return false;

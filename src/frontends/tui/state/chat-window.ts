@@ -10,7 +10,10 @@ import { type Position, Scroller } from "./scroller.ts";
 
 const LINES_ABOVE_MATCH = 3;
 
-/** The part of the conversation that is in view. Each finished item is drawn once for a given look. */
+/**
+ * The part of the conversation that is in view. Each finished item is drawn only once, until the display settings
+ * change.
+ */
 export class ChatWindow {
   readonly scroller = new Scroller();
   /** What the user is looking for, in lower case, and where it was last found. */
@@ -30,7 +33,10 @@ export class ChatWindow {
       : lines;
   }
 
-  /** Moves to the previous match, and wraps from the oldest to the newest. It may have to unfold the chat. */
+  /**
+   * Moves to the previous match, and wraps from the oldest to the newest. It expands collapsed output if the match is
+   * there.
+   */
   findNext(view: ConversationView): "found" | "unfolded" | "absent" {
     const { search } = this;
     const { items } = view.chat;
@@ -55,7 +61,7 @@ export class ChatWindow {
     return "absent";
   }
 
-  /** A match may be broken over two lines. */
+  /** Finds the lines of a block that match the search text, including a match that wraps over two lines. */
   #matchingLines(view: ConversationView, block: number, wanted: string): number[] {
     const squeezed = (text: string): string =>
       stripVTControlCharacters(text)
@@ -78,7 +84,10 @@ export class ChatWindow {
     this.#streaming = undefined;
   }
 
-  /** The reply that streams is the last block, at the index where it will stay, so a scrolled view holds still. */
+  /**
+   * Returns the lines of one block. The streaming reply already has its final index, so a scrolled view does not jump
+   * when it ends.
+   */
   #linesOf({ chat, live, outputs }: ConversationView, index: number): string[] {
     const item = chat.items[index];
     if (!item) {
@@ -86,7 +95,7 @@ export class ChatWindow {
       return this.#streaming.lines;
     }
     if (item.type === "call" && !item.result) return drawItem(item, this.#look, outputs.get(item.call.id));
-    // Only one subagent at a time can run a command.
+    // Give a running subagent the live command output. Only one subagent at a time can run a command.
     if (item.type === "subagent" && !item.ended) return drawItem(item, this.#look, [...outputs.values()].at(-1));
     const lines = this.#drawn.get(item) ?? drawItem(item, this.#look);
     this.#drawn.set(item, lines);
@@ -94,7 +103,7 @@ export class ChatWindow {
   }
 }
 
-/** Draws a reply as it grows, at the cost of what is new in it. */
+/** Draws a streaming reply incrementally, so that each frame processes only the new text. */
 class Streaming {
   readonly #markdown: Markdown;
   /** The complete lines, cleaned for drawing, and the length of the reply that they cover. */

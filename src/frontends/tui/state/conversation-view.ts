@@ -13,7 +13,7 @@ import type { Row } from "../../../views/rows.ts";
 import { Trace } from "../../../views/trace.ts";
 import type { CommandResult } from "../draw/command.ts";
 
-/** What the UI adds to the chat. None of it is stored. */
+/** The chat items that the UI adds by itself. They are not stored. */
 type Own =
   | { type: "welcome" }
   | { type: "said"; text: string; tone: Tone; tight?: boolean }
@@ -48,7 +48,7 @@ export class ConversationView {
   readonly trace: Trace;
   readonly spending: Spending;
   live = silence();
-  /** For the terminal's title. */
+  /** The conversation's name, which is shown in the terminal's title. */
   name: string;
   /** The newest output of each running call. */
   readonly outputs = new Map<string, string>();
@@ -56,7 +56,7 @@ export class ConversationView {
   activity?: { label: Phrase; since: number };
   /** How the last turn ended. Absent before the first turn. */
   ending?: Ending["reason"];
-  /** The newest receipt that has not been undone. A turn that only talks leaves it in place. */
+  /** The newest receipt that has not been undone. A turn that only answers in text does not replace it. */
   receipt?: Receipt;
   readonly #events: Event[];
 
@@ -81,7 +81,7 @@ export class ConversationView {
       this.#onEvent(event);
       if (this.spending.priced !== priced) void this.spending.priced.then(changed);
       changed();
-      // After the frame that shows the ending.
+      // Tell the launcher to save its code cache, but only after the frame that shows the end of the turn.
       if (event.type === "ended") setTimeout(() => warmedUp.publish("screen"), WARM_UP_MS).unref();
     });
     conversation.deltas.listen((delta) => {
@@ -94,7 +94,7 @@ export class ConversationView {
     return this.chat.items.filter((item) => item.type === "reply").findLast(({ text }) => text.trim())?.text;
   }
 
-  /** The newest rows, with a row for each call from the first delta of its name. */
+  /** Returns the newest trace rows. A call that is still streaming gets a row as soon as its name starts to arrive. */
   newestRows(count: number): Row[] {
     const drafts = this.live.calls.slice(-count).map(
       ({ name }): Row => ({

@@ -59,7 +59,7 @@ export class Inspector implements Panel {
     else if (row && name === "r") this.actions.rewind(row);
   }
 
-  /** The lines in view, and the place of the selection among all rows. */
+  /** Returns the visible lines, and the position of the selected row among all rows. */
   show(columns: number, height: number): { lines: string[]; selected: number; count: number } {
     const { language } = this;
     const rows = this.#rows();
@@ -86,7 +86,7 @@ export class Inspector implements Panel {
     return this.#narrowed.rows;
   }
 
-  /** A filter also looks inside a row. */
+  /** Returns the text that the filter searches, which includes the row's details. */
   #textOf(row: Row): string {
     const text = this.#searched.get(row) ?? [rowLine(row, this.language), ...textsInside(row)].join("\n").toLowerCase();
     if (row.ms !== undefined) this.#searched.set(row, text);

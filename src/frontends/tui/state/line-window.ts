@@ -1,6 +1,6 @@
 export interface VisibleLines {
   lines: string[];
-  /** The numbers of lines that are out of view. */
+  /** How many lines are hidden above and below the visible part. */
   above: number;
   below: number;
 }

@@ -4,7 +4,7 @@ import type { Draft } from "../input/draft.ts";
 /** What is on its way to the model: the output of the user's own commands, and messages that wait for a turn. */
 export class Outbox {
   readonly #shared: Attachment[] = [];
-  /** What each message was made of, in case it goes back to the input. */
+  /** The text parts and shared output of each message, kept in case the message returns to the input box. */
   readonly #origins = new WeakMap<UserMessage, { parts: string[]; shared: Attachment[] }>();
 
   constructor(
@@ -31,7 +31,7 @@ export class Outbox {
     this.draft.giveBack(parts);
   }
 
-  /** Puts the newest waiting message back into the input. False if there is none. */
+  /** Puts the newest queued message back into the input box. Returns false if there is none. */
   takeBack(): boolean {
     const message = this.waiting.pop();
     if (message) this.giveBack(message);

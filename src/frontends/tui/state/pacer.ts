@@ -4,16 +4,21 @@ const SHARE = { soon: 0.2, now: 0.5 };
 /** Limits the pause after a frame. If the machine slept during a frame, that frame seems to have taken hours. */
 const MAX_REST_MS = 1000;
 
-/** Decides when to draw: keys at once, streams at a steady pace, never while nothing changes, and always within a budget. */
+/**
+ * Decides when to draw a frame: at once after a key, at a steady rate while text streams, and never while nothing
+ * changes. It also limits the time spent on drawing.
+ */
 export class Pacer {
-  /** Goes up for each frame. */
+  /** The number of the current frame. */
   frame = 0;
   #listener?: () => void;
   #cancel?: () => void;
   #dueAt = Infinity;
   #last = { startedAt: -Infinity, cost: 0 };
 
-  /** `tickMs` says how soon the screen changes by itself, if it does. */
+  /**
+   * `tickMs` returns the time until the screen next changes by itself, as with a spinner, or undefined if it will not.
+   */
   constructor(private readonly tickMs: () => number | undefined) {}
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -52,7 +57,7 @@ export class Pacer {
     const startedAt = performance.now();
     this.frame++;
     this.#listener?.();
-    // React draws in a microtask, which comes before this one.
+    // This callback runs after the frame is drawn, because React's microtask was queued first.
     queueMicrotask(() => {
       this.#last = { startedAt, cost: performance.now() - startedAt };
       this.#dueAt = Infinity;

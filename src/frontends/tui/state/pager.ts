@@ -40,7 +40,7 @@ export class Pager implements Panel {
     else if (name === "escape" || name === "q") this.actions.close();
   }
 
-  /** From 0 to 1. */
+  /** How far the text is scrolled, from 0 to 1. */
   get progress(): number {
     return this.#scroller.progress;
   }
@@ -75,7 +75,8 @@ function blocksOf({ title, text, isDiff }: Section): Block[] {
     ...text.split("\n").map(
       (line): Block =>
         (columns) => {
-          // Where a line has two columns, as in a list of keys, the second wraps under itself.
+          // If a line has two columns, as in a list of keys, wrapped text is indented to the start of the second
+          // column.
           const [, term = "", rest = line] = /^(\S.{0,28}? {2,})(\S.*)/.exec(line) ?? [];
           return term.length * 2 < columns
             ? hang(`  ${clean(term)}`, clean(rest), columns)

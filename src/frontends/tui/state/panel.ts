@@ -1,7 +1,7 @@
 import type { Phrase } from "../../../util/phrase.ts";
 import type { Key } from "../input/keys.ts";
 
-/** The state of something that takes the keyboard until it has an answer. Each has a component that shows it. */
+/** The state of a dialog that has keyboard focus until it is answered. Each kind has a component that draws it. */
 export interface Panel {
   /** What the panel replaces: the input box, the trace pane or the whole screen. */
   readonly place: "input" | "trace" | "screen";

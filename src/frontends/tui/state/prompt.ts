@@ -6,7 +6,7 @@ import type { Key } from "../input/keys.ts";
 import { texts } from "../texts.ts";
 import type { Done, Panel } from "./panel.ts";
 
-/** Asks for a text. */
+/** A panel that asks the user to type some text. */
 export class Prompt implements Panel {
   readonly place = "input";
   readonly hint: Phrase;

@@ -8,7 +8,7 @@ import type { Panel } from "./panel.ts";
 /** A line that the cursor can select. A hunk without lines still gets one row. */
 export interface ReviewRow {
   hunk: number;
-  /** The hunk's lines, and this one's place among them. */
+  /** All lines of the hunk, and the index of this row's line among them. */
   lines: DiffLine[];
   index: number;
   /** The line number in the current file. A removed line has the number of the line after it. */
@@ -29,7 +29,7 @@ export interface ReviewActions {
   onSpot: Record<string, (spot: Spot) => void>;
 }
 
-/** Goes through changes file by file and hunk by hunk. */
+/** The state of the diff review screen, which goes through the changes file by file and hunk by hunk. */
 export class ReviewPanel implements Panel {
   readonly place = "screen";
   readonly hint = texts.reviewKeys;
@@ -57,7 +57,10 @@ export class ReviewPanel implements Panel {
     return this.rows[this.cursor]?.hunk ?? 0;
   }
 
-  /** Keeps the cursor's position, or moves to the next hunk if that one is gone. `at` gives another position. */
+  /**
+   * Shows an updated review. The cursor stays in place, or moves to the next hunk if its hunk is gone. `at` sets
+   * another position.
+   */
   update(review: Review, scope: Scope, at = { path: this.file?.path, hunk: this.hunkIndex }): void {
     const same = review.files.findIndex(({ path }) => path === at.path);
     this.review = review;
@@ -74,7 +77,7 @@ export class ReviewPanel implements Panel {
     const files = lookUp({ right: 1, tab: 1, "]": 1, left: -1, "shift+tab": -1, "[": -1 }, name);
     const { length } = this.review.files;
     if (name === "escape" || name === "q") this.actions.close();
-    // A pasted or typed-ahead word must not revert anything.
+    // Ignore keys that arrive together, so that a pasted or typed-ahead word cannot revert anything.
     else if (key.burst) return;
     else if (name === "t") this.actions.switchScope();
     else if (name === "u") this.actions.putBack();

@@ -9,7 +9,9 @@ export interface Position {
   line: number;
 }
 
-/** A window on blocks. Its cost depends on its height, never on how much lies outside it. */
+/**
+ * A scrolling window over blocks of lines. Drawing time depends on its height, and not on the amount of hidden text.
+ */
 export class Scroller {
   #blocks: Blocks = { count: 0, linesOf: () => [] };
   /** The height at the last layout. */
@@ -18,12 +20,15 @@ export class Scroller {
   /** `top` is absent while the window follows new output. If it is set, the window does not move as lines are added. */
   constructor(public top?: Position) {}
 
-  /** From 0 to 1. */
+  /** How far the window is scrolled, from 0 to 1. */
   get progress(): number {
     return this.top ? this.top.block / Math.max(1, this.#blocks.count) : 1;
   }
 
-  /** Up to `most` lines: from `top`, or the last ones. It may be more than the window shows. */
+  /**
+   * Returns up to `most` lines, starting at `top`, or the last lines if `top` is not set. They may be more than fit in
+   * the window.
+   */
   view(blocks: Blocks, most: number): string[] {
     this.#blocks = blocks;
     if (this.top && this.top.block >= blocks.count) this.top = undefined;
@@ -37,7 +42,7 @@ export class Scroller {
     return lines;
   }
 
-  /** Brings a line into view, with a few before it. */
+  /** Scrolls to a line, leaving `before` lines visible above it. */
   show(position: Position, before: number): void {
     this.top = position;
     this.scroll(-before);

@@ -2,11 +2,11 @@ const DEFAULTS = { percent: 33, whileInspecting: 48, widest: 80 };
 const PERCENT = { least: 15, most: 70, step: 5 };
 const NARROWEST_TRACE = 30;
 
-/** Below this, the trace is a few rows under the chat. */
+/** On a terminal with fewer columns than this, the trace is shown as a few rows under the chat. */
 export const WIDE_FROM = 100;
 
 interface Split {
-  /** Absent until the user chooses. */
+  /** The trace pane's share of the width. Absent until the user moves the divider. */
   tracePercent?: number;
 }
 

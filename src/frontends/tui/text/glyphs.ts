@@ -19,5 +19,8 @@ const ASCII = {
   eighths: "|||||||",
 } as const;
 
-/** What lines and bars are drawn with. Each must take one column, so a terminal that draws boxes wide gets ASCII. */
+/**
+ * The characters for lines and bars. Each must be one column wide, so ASCII is used if the terminal draws box
+ * characters wide.
+ */
 export const glyphs = (): typeof UNICODE | typeof ASCII => (isAmbiguousWide() ? ASCII : UNICODE);

@@ -6,7 +6,7 @@ type Lowlight = ReturnType<typeof createLowlight>;
 type Node = ReturnType<Lowlight["highlight"]>["children"][number];
 
 const MAX_HIGHLIGHTED_LENGTH = 20_000;
-/** Highlighting must not overflow the stack. See `markdown-lexer.ts`. */
+/** Limits the nesting depth, so that highlighting cannot overflow the stack. See `markdown-lexer.ts`. */
 const MAX_HIGHLIGHT_DEPTH = 100;
 const PAINTS: [RegExp, Paint][] = [
   [/comment|quote|meta/, dim],

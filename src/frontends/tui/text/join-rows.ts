@@ -1,6 +1,7 @@
 import width from "./width.ts";
 
-// The bundle tries this before Ink's own renderer, which fills a grid of cells and so is slow on a large screen.
+// A fast replacement for Ink's renderer, which fills a grid of cells and is slow on a large screen. The bundle tries
+// this first.
 
 interface Clip {
   x1?: number;
@@ -27,7 +28,10 @@ interface Piece {
   text: string;
 }
 
-/** Undefined for a frame that needs the grid: one in which texts overlap, or are clipped at a side. */
+/**
+ * Joins a frame's texts row by row. Returns undefined if texts overlap or are clipped at a side, so that Ink's renderer
+ * is used.
+ */
 export function joinRows({ height, operations }: Frame): { output: string; height: number } | undefined {
   const rows = Array.from({ length: height }, (): Piece[] => []);
   const bands = [{ top: 0, bottom: height }];

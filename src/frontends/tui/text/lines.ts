@@ -4,7 +4,7 @@ import width from "./width.ts";
 
 const STYLE = String.raw`\x1b\[\d+m`;
 const WIDE = String.raw`\u2e80-\u9fff\uff00-\uffef`;
-/** What a line may break between: words, and Chinese characters together with their punctuation. */
+/** Matches the units between which a line may break: words, and Chinese characters with their punctuation. */
 const UNITS = new RegExp(
   ` +|(?:${STYLE}|[（「『《【“‘])*(?:[${WIDE}]|[^ ${WIDE}]+)(?:${STYLE}|[，。、；：！？）」』》】”’…])*`,
   "g",
@@ -14,7 +14,7 @@ const SEGMENTED_AT_ONCE = 256;
 
 const segmenter = new Intl.Segmenter();
 
-/** In slices, because the segmenter's cost grows with the square of its input. */
+/** Splits text into graphemes. It works in slices, because the segmenter's time grows with the square of its input. */
 export function graphemes(text: string): string[] {
   if (/^[ -~一-鿿]*$/.test(text)) return [...text];
   const found: string[] = [];
@@ -75,7 +75,7 @@ export function hang(prefix: string, text: string, columns: number): string[] {
   return wrap(text, columns - indent).map((line, i) => (i === 0 ? prefix : " ".repeat(indent)) + line);
 }
 
-/** Wraps a list between its parts where it can. */
+/** Wraps a list, breaking lines between its items where possible. */
 export function pack(parts: string[], separator: string, columns: number): string[] {
   const lines: string[] = [];
   for (const part of parts) {
@@ -88,7 +88,7 @@ export function pack(parts: string[], separator: string, columns: number): strin
 
 export function cut(text: string, columns: number): string {
   let shown = text;
-  // The library takes ambiguous characters as narrow, so its cut may have to be repeated.
+  // The truncation library counts ambiguous-width characters as narrow, so repeat until the text really fits.
   for (let size = Math.max(columns, 0); width(shown) > columns && size >= 0; size--) shown = truncate(text, size);
   return shown;
 }

@@ -13,11 +13,11 @@ const SLICE = 8000;
 const NARROWEST_COLUMN = 6;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " ", "#39": "'" };
 
-/** Draws Markdown as it grows. Finished blocks are drawn once, so they hold still and cost nothing more. */
+/** Draws streaming Markdown. Finished blocks are drawn only once, so they do not move and need no more work. */
 export class Markdown {
   #finished: string[] = [];
   #consumed = 0;
-  /** The rest is too large or too deep to parse. */
+  /** True if the remaining text is too large or too deeply nested to parse, so it is shown as plain text. */
   #asWritten = false;
 
   constructor(readonly columns: number) {}
@@ -28,7 +28,7 @@ export class Markdown {
       const source = text.slice(this.#consumed, this.#consumed + size);
       const blocks = source.length > MAX_BLOCK_LENGTH ? undefined : tryOrUndefined(() => blocksIn(source));
       if (!blocks) break;
-      // What follows can still change the meaning of the last two blocks.
+      // The last two blocks are not final, because later text can still change their meaning.
       const settled = blocks.slice(0, -2);
       const end = settled.reduce(
         (at, { raw }) => (at < 0 || !source.includes(raw, at) ? -1 : source.indexOf(raw, at) + raw.length),
@@ -61,7 +61,7 @@ export class Markdown {
   }
 }
 
-/** Nesting can be too deep for the lexer, or for the columns. Whatever the cause, the text is then shown as written. */
+/** Returns undefined if `work` throws, for example on very deep nesting. The caller then shows the text unformatted. */
 function tryOrUndefined<Value>(work: () => Value): Value | undefined {
   try {
     return work();
@@ -165,7 +165,7 @@ function drawInline(token: MarkedToken): string {
   }
 }
 
-/** Columns shrink, the widest first. Where they cannot, each row becomes a short list. */
+/** Draws a table, shrinking the widest columns first. If it still does not fit, each row becomes a short list. */
 function drawTable({ header, rows, align }: Tokens.Table, columns: number): string[] {
   const cells = [header, ...rows].map((row, y) =>
     row.map(({ tokens }) => (y === 0 ? bold(inline(tokens)) : inline(tokens))),

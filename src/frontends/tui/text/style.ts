@@ -2,7 +2,10 @@ import { Chalk } from "chalk";
 
 export type Paint = (text: string) => string;
 
-/** The terminal's own 16 colours suit light and dark themes alike. `NO_COLOR` leaves weight and underline. */
+/**
+ * Uses the terminal's own 16 colours, which suit both light and dark themes. With `NO_COLOR`, only styles such as bold
+ * remain.
+ */
 const weight = new Chalk({ level: 1 });
 const colour = new Chalk({ level: process.env.NO_COLOR ? 0 : 1 });
 

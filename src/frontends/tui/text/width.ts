@@ -17,7 +17,10 @@ export function setAmbiguousWide(wide: boolean): void {
 
 export const isAmbiguousWide = (): boolean => ambiguousAsWide;
 
-/** Equal to `string-width`, which the bundle replaces with this. Common text skips its costly segmenting. */
+/**
+ * A faster `string-width` with the same results. The bundle uses it in place of that package. Common text skips the
+ * slow grapheme segmentation.
+ */
 export default function width(text: string, options?: Options): number {
   if (options || typeof text !== "string") return exactWidth(text, options);
   let columns = known.get(text);
