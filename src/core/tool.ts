@@ -12,7 +12,7 @@ import type {
 } from "./events.ts";
 
 export interface ResolvedPath {
-  /** With every symlink followed. */
+  /** The absolute path, with all symlinks resolved. */
   path: string;
   /** The absolute form of the path in the call, with symlinks not resolved. */
   named: string;
@@ -27,7 +27,7 @@ export interface CommandEffect {
   background?: boolean;
   /** It runs as a job on a terminal. */
   interactive?: boolean;
-  /** In seconds, if the call set one. */
+  /** The command's timeout in seconds, if the call set one. */
   timeout?: number;
 }
 
@@ -52,7 +52,7 @@ export interface FetchEffect {
   from?: string;
 }
 
-/** What a call would do. The policy judges this and nothing else. */
+/** What a tool call would do. The permission policy looks only at this description. */
 export type Effect =
   | ({ kind: "read" | "write" } & ResolvedPath)
   | CommandEffect
@@ -67,7 +67,9 @@ export const mayChangeAnything = (effect: Effect): boolean =>
 
 export type Outcome = Partial<Result> & {
   text: string;
-  /** The text is the output of a check that passed. The stage that shortens results uses this, and it is not stored. */
+  /**
+   * Set if the text is the output of a check that passed, so that it can be shortened more. This field is not stored.
+   */
   passingCheck?: { keepsTables: boolean };
 };
 
@@ -84,7 +86,7 @@ export class Refusal extends Error {
 export interface Run {
   signal: AbortSignal;
   sandboxed: boolean;
-  /** Shows the newest output. */
+  /** Shows the newest output of the running call to the user. */
   show(tail: string): void;
 }
 
@@ -94,7 +96,8 @@ export interface CallRun extends Run {
   /** Other calls of this tool run at the same time. See `keepsCallsApart`. */
   isSideBySide?: boolean;
   /**
-   * Asks the gate about an effect that was discovered while running, such as a redirect. Returns the denial, if any.
+   * Requests permission for an effect that was discovered while running, such as a redirect. Returns the denial, if
+   * any.
    */
   ask(effect: Effect): Promise<Outcome | undefined>;
 }
@@ -103,7 +106,10 @@ export interface Action {
   effect: Effect;
   /** The diff that `run` would apply. Unlike `prepare`, this opens the file. */
   preview?(): Promise<string>;
-  /** For a call that writes several files. The gate judges these in place of `effect`, and each must be allowed. */
+  /**
+   * For a call that writes several files, one part for each file. Permission is checked for each part instead of for
+   * `effect`.
+   */
   parts?: ActionPart[];
   run(run: CallRun): Promise<Outcome>;
 }
@@ -127,13 +133,19 @@ export interface Tool<Args = never> extends ToolSpec {
   writes?: boolean;
   /** Like `readOnly`, but decided for each call. The arguments have not been validated yet. */
   onlyReads?(args: unknown): boolean;
-  /** Consecutive calls that change something can run at the same time, because the tool keeps them apart itself. */
+  /**
+   * Consecutive calls of this tool may run in parallel even if they change files, because the tool isolates them from
+   * each other.
+   */
   keepsCallsApart?: boolean;
   /** Calls with an argument that is not in the schema are refused, because the tool would silently ignore it. */
   closed?: boolean;
   /** The schema is sent to the model unchanged, and a `null` that the schema allows is passed on to the tool. */
   exact?: boolean;
-  /** Must not open or change any file. The returned action must do exactly what its effect describes. */
+  /**
+   * Builds the action for a call, without opening or changing any file. The returned action must do exactly what its
+   * effect describes.
+   */
   prepare(args: Args): Action;
 }
 
@@ -159,7 +171,7 @@ export interface Verdict extends Judgement {
 
 /** Extra access that the user could give the sandbox, so that a command does not have to run outside it. */
 export interface SandboxGrants {
-  /** As `host:` rules. */
+  /** The hosts that would become reachable, as `host:` rules. */
   hosts: string[];
   /** Folders that would be added to the workspace. */
   folders: string[];
@@ -195,7 +207,7 @@ export interface ApprovalRequest {
   /** The sandbox cannot start on this machine. */
   noSandbox?: true;
   later?: PendingCommand[];
-  /** Runs the command in a throwaway copy of the workspace. Throws the reason if no copy can be made. */
+  /** Runs the command in a throwaway copy of the workspace. Throws if no copy can be made. */
   rehearse?(run: Omit<Run, "sandboxed">): Promise<Rehearsal>;
   /** The user's settings ask for a rehearsal before every approval question. */
   rehearseFirst?: boolean;

@@ -25,13 +25,13 @@ import type { ConversationLog } from "./conversation-log.ts";
 import { standingSteps } from "./recorded-steps.ts";
 import { ConversationStore } from "./storage/conversation-store.ts";
 
-/** A copy's changes that have not been applied, or whose application has been undone. */
+/** Finds the changes in a workspace copy that were never merged back, or whose merge was undone. */
 export function findUnapplied(copy: Copy, reinsHome: string, signal?: AbortSignal): Promise<CopyChanges> {
   const standing = readApplications(copy).filter((each) => each.done && stillStands(each, reinsHome));
   return findCopyChanges(copy, new Map(standing.flatMap(({ versions }) => versions)), signal);
 }
 
-/** Works out how a copy would be merged into a checkout. It changes nothing. */
+/** Plans the merge of a workspace copy into another folder, without changing any file. */
 export async function planApply(copy: Copy, { settings, folders }: Checkout, signal?: AbortSignal): Promise<MergePlan> {
   await folders.settled();
   const theirs = await findUnapplied(copy, settings.reinsHome, signal);
@@ -39,8 +39,9 @@ export async function planApply(copy: Copy, { settings, folders }: Checkout, sig
 }
 
 /**
- * Carries out a plan with no conflicts, all or nothing, as the step `seq` of a conversation. The step is logged before
- * any file is touched, so after a kill undo takes back whatever was done, and applying again does the rest.
+ * Applies a merge plan that has no conflicts, all or nothing, as step `seq` of a conversation. The step is logged
+ * before any file changes. So if Reins is killed, undo reverts the finished part, and applying again completes the
+ * rest.
  */
 export function applyCopy(
   copy: Copy,
@@ -85,7 +86,7 @@ export function applyCopy(
   return logged as EventOf<"changes">;
 }
 
-/** First of all, so that nothing is changed that undo could not change back. */
+/** Backs up the affected files before anything is changed, so that undo can restore every change. */
 function keepContents(copy: Copy, { changes, made, theirs, disk }: MergePlan, { objects }: SnapshotStore): void {
   objects.syncUsage();
   for (const bytes of made.values()) objects.put(bytes);
@@ -104,7 +105,7 @@ function keepContents(copy: Copy, { changes, made, theirs, disk }: MergePlan, { 
   }
 }
 
-/** If its conversation is gone, it can no longer be undone. */
+/** Whether a merge is still in effect. It is if its conversation no longer exists, because it then cannot be undone. */
 function stillStands({ workspace, conversation, record }: Application, reinsHome: string): boolean {
   const conversations = new ConversationStore(storeOf(reinsHome, workspace));
   if (conversations.startingWith(conversation).length === 0) return true;

@@ -18,7 +18,7 @@ import type { Project } from "./project.ts";
 
 const MAX_LINKS = 10;
 
-/** A copy that a checkout works in. It cannot be removed until it is closed. */
+/** A workspace copy that is in use. It cannot be removed until it is closed. */
 export class OpenCopy {
   readonly files: Copy;
   readonly view: CopyView;
@@ -40,8 +40,8 @@ export class OpenCopy {
   }
 
   /**
-   * Shows commands the original's large tool folders through overlays, so that those need not be copied. That suits
-   * only a copy which lives for one run, and which no editor opens. If it cannot be done, they are copied as usual.
+   * Shares the original's large generated folders through overlays instead of copying them. Use this only for a copy
+   * that lasts for one run and that no editor opens. If overlays are unavailable, the folders are copied.
    */
   async borrow(): Promise<void> {
     const { top, dataFolder, record } = this.files;
@@ -67,19 +67,22 @@ export class OpenCopy {
     );
   }
 
-  /** Outside the overlays a borrowed folder is empty. This copies a part of it there, for a file tool to read. */
+  /**
+   * Copies part of an overlay-shared folder into the copy, so that a file tool can read it. Outside the overlay, such a
+   * folder is empty.
+   */
   bringOut(path: string, withContents: boolean, links = 0): void {
     const { borrowed } = this.view;
     if (!borrowed || !this.isBorrowed(path) || links > MAX_LINKS) return;
     this.bringOut(dirname(path), false, links);
-    // A link on the way may lead back to the copy's own files, as in a monorepo, and those must not be written.
+    // Resolve links first. In a monorepo a link may lead back to the copy's own files, which must not be overwritten.
     const place = join(resolveInCopy(dirname(path), this.files), basename(path));
     if (!this.isBorrowed(place)) return;
     const target = this.#mirror(borrowed.reach(place), place, withContents);
     if (target) this.bringOut(toCopy(resolve(dirname(place), target), this.files), withContents, links + 1);
   }
 
-  /** Follows no link. Gives the target, if `source` is one. */
+  /** Copies one entry without following links. If `source` is a link, returns its target. */
   #mirror(source: string, place: string, withContents: boolean): string | undefined {
     const stats = statsAt(source);
     if (!stats?.isDirectory() || !statsAt(place)?.isDirectory()) rmSync(place, { force: true, recursive: true });
@@ -118,7 +121,10 @@ export class OpenCopy {
     else for (const folder of listEnvironments(files)) project.warnOnce(texts.environmentLeadsBack(folder));
   }
 
-  /** It waits for the packages, because those copied in a later run might no longer be the same. */
+  /**
+   * Closes the copy after its packages have been copied, because the original's packages might change before a later
+   * run.
+   */
   async close(): Promise<void> {
     await Promise.allSettled([this.#filling, this.#tidying]);
     if (this.#layers) await removeTree(this.#layers, new AbortController().signal);

@@ -17,7 +17,8 @@ import { Tree } from "./tree.ts";
 type StepOf<Kind> = Extract<OpenStep, { kind: Kind }>;
 
 /**
- * Works out what a call had changed when Reins was killed, by comparing the saved intent with the current workspace.
+ * Works out what a call had changed when Reins was killed, by comparing the state saved before the call with the
+ * current workspace.
  */
 export async function recoverChanges(step: StepOf<"command" | "write">, options: RecorderOptions): Promise<Changes> {
   const byCommand = step.kind === "command" || undefined;
@@ -56,7 +57,7 @@ async function ofCommand(
   const tree = new Tree(workspace, realPath(reinsHome), yieldToEventLoop);
   tree.load(entries, step.startedAt);
   const { changed, fresh } = await tree.scan(false);
-  // A change made after Reins was killed may come from the command or from the user, so it is marked with a `doubt`.
+  // A change made after Reins was killed may come from the command or from the user, so it is marked as uncertain.
   // Restoring a deleted file is safe in both cases.
   const doubtOf = (path: string): Doubt | undefined =>
     (tree.entryAt(path)?.ctimeMs ?? 0) > step.aliveUntil ? "afterKill" : undefined;

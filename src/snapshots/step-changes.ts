@@ -9,8 +9,8 @@ import { addRefChanges, withoutOtherWorktrees } from "./git/ref-changes.ts";
 import type { HeldFiles } from "./held-files.ts";
 
 /**
- * Lists a command's changes. Files that it destroyed before they were copied are first recovered from git or from
- * `held`.
+ * Lists a command's changes. Files that it destroyed before they were copied are first recovered from git, or from the
+ * files that `held` kept open.
  */
 export async function changesOfCommand(observed: Observed, held?: HeldFiles): Promise<Change[]> {
   const { objects, tree } = observed;
@@ -33,7 +33,7 @@ export async function changesOfCommand(observed: Observed, held?: HeldFiles): Pr
   return addRefChanges(own, { workspace, layout, objects }).changes;
 }
 
-/** A folder such as `build` holds output only if git ignores it. */
+/** Marks changes to build output. A folder such as `build` counts as output only if git ignores it. */
 function markBuildOutput(changes: Change[], workspace: string): Change[] {
   const outputOf = ({ path, git, tool }: Change): string | undefined =>
     (git ?? tool) ? undefined : likelyOutputOf(path);

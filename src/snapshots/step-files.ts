@@ -21,7 +21,10 @@ const HEARTBEAT_MS = 200;
 /** A change made within this time after a step's last heartbeat is still attributed to the step. */
 const GRACE_MS = 2 * HEARTBEAT_MS;
 
-/** Identifies a step. `seq` is that of the call's decision, or of the event that an undo or a redo will log. */
+/**
+ * Identifies a step. `seq` is the sequence number of the call's decision, or of the event that an undo or a redo will
+ * log.
+ */
 export interface StepId {
   conversation: string;
   seq: number;
@@ -60,7 +63,10 @@ export class StepFiles {
     this.#ended = join(folder, "ended.jsonl");
   }
 
-  /** Saves a step's intent, or updates it. If Reins is killed while writing, the previous line is still valid. */
+  /**
+   * Saves or updates what a step is about to do, for crash recovery. If Reins is killed while writing, the previous
+   * line is still valid.
+   */
   begin(id: StepId, intent: Intent, startedAt = Date.now()): void {
     const path = this.#pathOf(id);
     makePrivateFolder(this.#folder);
@@ -69,7 +75,7 @@ export class StepFiles {
     if (!this.#heartbeats.has(path)) this.#heartbeats.set(path, setInterval(beat, HEARTBEAT_MS).unref());
   }
 
-  /** Tells the steps that overlap this one what it changed. */
+  /** Records what an ended step changed, so that other steps that ran at the same time can read it. */
   announce(step: EndedStep): void {
     appendFileSync(this.#ended, `${JSON.stringify(step)}\n`, { mode: 0o600 });
   }

@@ -14,7 +14,9 @@ const DEFAULT_CAP_MB = 4096;
 export const statsAt = (path: string | Buffer): Stats | undefined =>
   tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
 
-/** `hashOf` is called only for a regular file, and may return undefined to skip hashing. */
+/**
+ * Returns the state of a path. `hashOf` is called only for a regular file, and may return undefined to skip hashing.
+ */
 export function stateAt(path: string | Buffer, stats: Stats | undefined, hashOf: () => string | undefined): State {
   if (!stats) return "";
   if (stats.isDirectory()) return folderState(stats.mode);
@@ -54,8 +56,8 @@ export class SnapshotStore {
   }
 
   /**
-   * The id contains the time, for pruning, and a checksum, because a damaged path or mode could not be detected
-   * otherwise.
+   * Stores a list of changes and returns its id. The id contains the time, for pruning, and a checksum, because a
+   * damaged path or mode could not be detected otherwise.
    */
   saveRecord(changes: Change[]): string {
     const id = `${Date.now()}-${checksum(changes)}`;
@@ -63,7 +65,7 @@ export class SnapshotStore {
     return id;
   }
 
-  /** Throws if it is gone or damaged. */
+  /** Reads a stored list of changes. Throws if the record no longer exists or is damaged. */
   record(id: string): Change[] {
     const changes = this.findRecord(id);
     if (!changes) throw new UserError(texts.snapshotDamaged(this.folder));

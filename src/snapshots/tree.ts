@@ -14,7 +14,7 @@ import { listTrackedFiles } from "./git/tracked.ts";
 import { texts } from "./texts.ts";
 
 export interface Node {
-  /** A raw path relative to the workspace. */
+  /** The path relative to the workspace, with one character for each byte. */
   path: string;
   onDisk: string | Buffer;
   /**
@@ -37,7 +37,10 @@ export interface Node {
 export type Earlier = ScanEntry | undefined | "unseen";
 
 interface Scan {
-  /** Skips files that are never copied. Their folders' timestamps still show when files are added or removed. */
+  /**
+   * If true, the scan skips files that are never backed up. Their folders' timestamps still show when files are added
+   * or removed.
+   */
   quick: boolean;
   isFirst: boolean;
   changed: Map<string, Earlier>;
@@ -62,7 +65,7 @@ export class Tree {
   readonly pinned = new Set<string>();
   readonly #base: string;
   readonly #leftOut: string;
-  /** The workspace under "", and a git folder that lies outside it. */
+  /** The scanned top folders: the workspace under the key "", and its git folder if that lies outside it. */
   readonly #roots = new Map<string, Node>();
   #tracked = { stamp: "", paths: new Set<string>() };
   #hasToolFolders = false;
@@ -91,7 +94,10 @@ export class Tree {
     }
   }
 
-  /** Undefined unless the last scan has seen all of the folder, and `now` shows that it has not changed since. */
+  /**
+   * Returns a folder's entries from the last scan. Returns undefined if that scan was incomplete, or if `now` shows a
+   * later change.
+   */
   listUnchanged(path: string, now: Stats): FolderEntry[] | undefined {
     const { entry, racy, sealed, children } = this.#nodeAt(path, false) ?? {};
     if (!entry || !children || racy || sealed || !isUnchanged(entry, now)) return undefined;
@@ -119,7 +125,7 @@ export class Tree {
     return found;
   }
 
-  /** The node at a path, if it should have a copy. */
+  /** Returns the node at a path if that file should be backed up, and otherwise an empty list. */
   wanting(path: string): Node[] {
     const node = this.#nodeAt(path, false);
     return node && this.wantsCopy(node) ? [node] : [];
@@ -173,7 +179,7 @@ export class Tree {
       folder.sealed = !names;
       const isCrowded = (names?.length ?? 0) > MANY_LOOSE_OBJECTS && /\.git\/objects\/[\da-f]{2}$/.test(folder.path);
       folder.postponed = scan.isFirst && isCrowded && !folder.children?.size;
-      // A folder that cannot be listed has not lost its files.
+      // If a folder cannot be listed, keep its known entries instead of treating them as deleted.
       if (names && !folder.postponed) this.#setChildren(folder, names, scan);
       const isOwn = folder.path && isToolFolder(posix.basename(folder.path), siblings, names ?? []);
       tool ??= isOwn ? folder.path : undefined;
@@ -233,7 +239,7 @@ export class Tree {
 
   #update(node: Node, stats: Stats, tool: string | undefined, scan: Scan): ScanEntry {
     this.#note(node, scan);
-    // Some file systems count in whole seconds.
+    // Allow for file systems whose timestamps have only whole seconds.
     const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : TICK_MS;
     node.racy = Date.now() - stats.ctimeMs < tickMs;
     node.entry = entryOf(stats, tool);

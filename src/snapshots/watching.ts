@@ -10,7 +10,7 @@ import type { StepId } from "./step-files.ts";
 import type { SnapshotStore } from "./store.ts";
 import type { Node } from "./tree.ts";
 
-/** A file's time may lag the clock by this much. */
+/** A file's timestamp may be behind the system clock by this much. */
 const TICK_MS = 50;
 
 /** A command whose changes are being collected. */

@@ -10,7 +10,10 @@ export const UNWRITABLE = [...UNREACHABLE, "EROFS"];
 
 export const hasCode = (error: unknown, codes: string[]): boolean => codes.includes(codeOf(error) ?? "");
 
-/** Undefined if `work` fails with one of these codes. Any other error, such as a full disk, is thrown. */
+/**
+ * Runs `work`, and returns undefined if it fails with one of these error codes. Any other error, such as a full disk,
+ * is thrown.
+ */
 export function tolerate<Value>(codes: string[], work: () => Value): Value | undefined {
   try {
     return work();

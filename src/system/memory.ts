@@ -5,7 +5,7 @@ import { runInNewContext } from "node:vm";
  * several times the live data.
  */
 export function collectGarbage(): void {
-  // Loaded here, as few runs need it and it is slow to load.
+  // Load `node:v8` only here, because few runs need it and it is slow to load.
   const { setFlagsFromString }: typeof import("node:v8") = require("node:v8");
   setFlagsFromString("--expose-gc");
   (runInNewContext("gc") as () => void)();

@@ -66,8 +66,8 @@ export const MODEL_ON_TERMINAL = {
 export const DEFAULT_EDITOR = ON_WINDOWS ? "notepad" : "vi";
 
 /**
- * Start the result with `launch` or `Processes`, which can find bash on Windows. `--norc` is needed because bash reads
- * `.bashrc` when its input is a socket, as it does for a remote shell.
+ * Returns the arguments that run a script in bash. Start them with `launch` or `Processes`, which can find bash on
+ * Windows. `--norc` is needed because bash reads `.bashrc` when its input is a socket, as it does for a remote shell.
  */
 export const shellArgv = (script: string): string[] => [SHELL, "--norc", "-c", script];
 
@@ -86,7 +86,7 @@ export const argvWithArgument = (line: string, argument: string): string[] => [
  */
 export const OWN_GROUP = ON_WINDOWS ? { windowsHide: true } : { detached: true };
 
-/** Returns false if the process does not exist, or its id now belongs to another user. */
+/** Sends a signal. Returns false if the process does not exist, or its id now belongs to another user. */
 const send = (pid: number, signal: NodeJS.Signals | 0): boolean =>
   tolerate(["ESRCH", "EPERM"], () => process.kill(pid, signal)) ?? false;
 

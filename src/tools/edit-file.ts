@@ -28,14 +28,14 @@ interface Args extends Partial<Edit>, PatchOptions {
 
 interface Changed {
   after: string;
-  /** The line of each replacement. */
+  /** The line number of each replacement. */
   lines: number[];
 }
 
 const MAX_EDITS = 200;
 const MAX_LISTED = 8;
 /**
- * In characters. Above this size, garbage is collected after each edit, because every edit leaves a copy of the text.
+ * Above this number of characters, garbage is collected after each edit, because every edit leaves a copy of the text.
  */
 const LARGE_TEXT = 8_000_000;
 
@@ -61,7 +61,10 @@ export const editFile: BuiltInTool<Args> = {
   },
 };
 
-/** Gemini creates a file from an empty `old_text`. The rules and hooks of `write_file` apply to that. */
+/**
+ * Prepares an edit. Gemini creates a file by sending an empty `old_text`, so such a call gets the rules and hooks of
+ * `write_file`.
+ */
 function prepareEdit(args: Args, context: ToolContext): Action {
   const action = rewriting(context, args.path, planFor(args, context));
   const [edit, ...others] = args.edits?.length ? args.edits : [args];
@@ -92,7 +95,9 @@ function planFor(args: Args, context: ToolContext): (target: Target) => Promise<
   };
 }
 
-/** An edit of a file that the model has not read is a guess. If it misses, a short file is shown with the error. */
+/**
+ * An edit of a file that the model has not read is a guess. If the edit fails, a short file is shown with the error.
+ */
 function showFileOnFailure(change: () => Changed, before: string, target: Target, context: ToolContext): Changed {
   try {
     return change();
@@ -119,7 +124,7 @@ function insertAfter(before: string, line: number, fresh: string): Changed {
 
 function editsIn({ old_text, new_text, replace_all, edits: given = [] }: Args): Edit[] {
   if (given.length > MAX_EDITS) throw new Error(`one call takes at most ${MAX_EDITS} edits.`);
-  // Some models fill in every argument: with empty text if they do not use it, or with the same edit twice.
+  // Whether an edit is only filler. Some models fill every argument, with empty text or with the same edit twice.
   const isFiller = (edit: Edit): boolean =>
     (!edit.old_text && !edit.new_text) || (edit.old_text === old_text && edit.new_text === new_text);
   const edits = (old_text || new_text) && given.every(isFiller) ? [] : given;
@@ -133,7 +138,9 @@ function editsIn({ old_text, new_text, replace_all, edits: given = [] }: Args): 
   return [{ old_text, new_text, replace_all }];
 }
 
-/** Continues after a failed edit, so that one error message lists everything that must be fixed. */
+/**
+ * Applies all edits. It continues after a failed edit, so that one error message lists everything that must be fixed.
+ */
 function applyAll(before: string, edits: Edit[], literal: boolean): Changed {
   let after = before;
   let lines: number[] = [];

@@ -15,7 +15,7 @@ export interface Codec {
 
 export const isUtf8Name = (encoding = ""): boolean => /^(utf[-_]?8([-_]?sig|[-_]?bom)?)?$/i.test(encoding.trim());
 
-/** `start` is the beginning of the file. */
+/** Chooses the codec for a file. `start` holds the file's first bytes. */
 export async function codecFor(start: Buffer, name: string, encoding?: string): Promise<Codec> {
   const mark = { fffe: "utf-16le", feff: "utf-16be" }[start.toString("hex", 0, 2)];
   const label = encoding?.trim().toLowerCase() || "utf-8";
@@ -30,7 +30,8 @@ export async function codecFor(start: Buffer, name: string, encoding?: string): 
   }
   return {
     decoder() {
-      // Node's TextDecoder holds several times the text in memory while it streams.
+      // Buffer incomplete characters here, because Node's streaming TextDecoder uses several times the text's size in
+      // memory.
       let held: Buffer = Buffer.alloc(0);
       return (chunk) => {
         const bytes = held.length > 0 || !chunk ? Buffer.concat([held, chunk ?? Buffer.alloc(0)]) : chunk;

@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { compareText } from "../util/text.ts";
 
 interface Folder {
-  /** Ends in a slash, or is empty for the workspace. */
+  /** The folder's path. It ends in a slash, or is empty for the workspace itself. */
   path: string;
   names: string[];
   folders: Map<string, Folder>;

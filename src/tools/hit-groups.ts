@@ -9,7 +9,10 @@ import { type Definition, findEnclosing, listDefinitions } from "./syntax/defini
 import { findLanguage } from "./syntax/languages.ts";
 import { statIfThere } from "./text-file.ts";
 
-/** One search parses this much in all, which takes a few tenths of a second. Later files get no names. */
+/**
+ * One search parses at most this much source code, which takes a few tenths of a second. Hits in later files are shown
+ * without definition names.
+ */
 const MAX_PARSED_BYTES = 2 * 2 ** 20;
 
 const numberOf = (line = ""): number => Number.parseInt(line, 10);

@@ -8,7 +8,7 @@ const MAX_COUNTED = 1_000_000;
 export interface FileHits {
   count: number;
   isGbk?: boolean;
-  /** In ripgrep's format: `12:a matching line`, `13-a context line`. */
+  /** The result lines, in ripgrep's format: `12:a matching line`, `13-a context line`. */
   lines: string[];
 }
 
@@ -28,7 +28,7 @@ export class Hits {
     return this.total > SHOWN.hits || this.#lines > SHOWN.lines;
   }
 
-  /** The lines of a file that was searched as GBK replace those that were found in it as UTF-8. */
+  /** Adds a result line. Hits from searching a file as GBK replace the hits from searching it as UTF-8. */
   add(file: string, line: string, isGbk: boolean): void {
     const known = this.#files.get(file);
     if (known && known.isGbk !== isGbk) {
@@ -45,7 +45,7 @@ export class Hits {
     if (!this.tooMany || (isHit(line) && hits.count <= SHOWN.samples)) hits.lines.push(line);
   }
 
-  /** For a search with too many hits to show. */
+  /** Summarizes a search that has too many hits to show. */
   summarize(): string {
     const files = this.sorted();
     const each = Math.ceil(SHOWN.samples / files.length);
@@ -59,7 +59,7 @@ export class Hits {
     return `${heading}\n${this.counts()}\nSome of them:\n${samples.join("\n")}`;
   }
 
-  /** Every file with its count. Many files are grouped, so that a folder is named once. */
+  /** Lists every file with its number of hits. A long list is grouped by folder, so that each folder is named once. */
   counts(): string {
     const files = this.sorted();
     if (files.length <= SHOWN.hits / 2) return files.map(([file, { count }]) => `${file} (${count})`).join("\n");

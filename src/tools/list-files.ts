@@ -10,7 +10,10 @@ import { describeFolder } from "./folder-shape.ts";
 import { rejectInventedRoot } from "./path-errors.ts";
 import { asOperand, scopeOf, withoutDot } from "./search-scope.ts";
 
-/** More names are shown for a call with a glob, because the caller is then looking for specific files. */
+/**
+ * How many names are listed. More are shown for a call with a glob, because the caller is then looking for specific
+ * files.
+ */
 const SHOWN = { files: 80, matching: 300, links: 30 };
 const MAX_COUNTED = 200_000;
 const MAX_FOLDERS_FOR_LINKS = 1000;

@@ -14,7 +14,7 @@ interface Line {
   rest: string;
 }
 
-/** The model's indentation → the file's. */
+/** Maps each indentation in the model's text to the matching indentation in the file. */
 type Indents = Map<string, string>;
 
 const LINE_END = /\r?\n/;
@@ -33,7 +33,7 @@ export function looseMatches(text: string, oldText: string, newText: string): Ma
   const anchor = wanted.reduce((longest, line) => (line.body.length > longest.body.length ? line : longest));
   if (!anchor.body) return [];
   const matches: Match[] = [];
-  // Only the lines around each occurrence of the longest one are split, so that a large file costs no memory.
+  // Split only the lines around each occurrence of the longest wanted line, so that a large file needs little memory.
   for (let at = text.indexOf(anchor.body); at >= 0; at = text.indexOf(anchor.body, nextLine(text, at))) {
     const found = linesAround(text, at, wanted.indexOf(anchor), wanted.length);
     if (found.length < wanted.length || !wanted.every((line, k) => fits(found[k] as Line, line, k, wanted.length)))
@@ -48,7 +48,7 @@ const nextLine = (text: string, position: number): number => text.indexOf("\n", 
 const lineStart = (text: string, position: number): number =>
   position > 0 ? text.lastIndexOf("\n", position - 1) + 1 : 0;
 
-/** `count` lines, from `above` lines before the one at `position`. Fewer if the text has no such lines. */
+/** Returns up to `count` lines, starting `above` lines before the line at `position`. */
 function linesAround(text: string, position: number, above: number, count: number): Line[] {
   let start = lineStart(text, position);
   for (let i = 0; i < above; i++) {
@@ -81,7 +81,7 @@ function splitLines(text: string, offset = 0): Line[] {
     });
 }
 
-/** Multi-line text may start and end in the middle of a line. */
+/** Whether a file's line matches a wanted line. Multi-line text may start and end in the middle of a line. */
 function fits(line: Line, wanted: Line, position: number, count: number): boolean {
   if (count > 1 && position === 0 && !wanted.indent) return line.body.endsWith(wanted.body);
   if (count > 1 && position === count - 1) return line.body.startsWith(wanted.body);
@@ -123,14 +123,20 @@ function reindent(indent: string, indents: Indents): string {
 
 const trailingBlanks = ({ rest }: Line): number => rest.replace(LINE_END, "").length;
 
-/** Old text with no indentation of its own may begin in the middle of the line. */
+/**
+ * Returns where the match starts in its first line. Old text with no indentation of its own may begin in the middle of
+ * the line.
+ */
 function startIn(line: Line, wanted: Line): number {
   if (wanted.indent) return line.start;
   const bodyEnd = line.start + line.indent.length + line.body.length;
   return wanted.body ? bodyEnd - wanted.body.length : bodyEnd + trailingBlanks(line);
 }
 
-/** If the old text ends with a newline, the match includes nothing of the next line. */
+/**
+ * Returns where the match ends in its last line. If the old text ends with a newline, the match includes nothing of the
+ * next line.
+ */
 function endIn(line: Line, wanted: Line): number {
   if (!wanted.body && !wanted.rest) return line.start;
   return line.start + line.indent.length + wanted.body.length;
@@ -169,7 +175,7 @@ function rewrite(text: string, found: Line[], wanted: Line[], fresh: Line[], ind
     if (i === fresh.length - 1) {
       replacement += jointOf(line, repeated && own === last);
     } else if (repeated && reachesEndOf(own, line) && own.rest.endsWith("\n")) {
-      // Lines that the edit only repeats keep their own bytes.
+      // A line that the edit leaves unchanged keeps its original trailing blanks and line ending.
       replacement += own.rest;
       if (own === last) end += trailingBlanks(own);
     } else {
@@ -184,7 +190,7 @@ interface Source {
   repeated: boolean;
 }
 
-/** For each new line, the old line that it repeats, or else the one that it replaces or follows. */
+/** For each new line, the old line that it repeats, or else the old line that it replaces or follows. */
 function sourcesOf(wanted: Line[], fresh: Line[]): Source[] {
   const key = ({ indent, body }: Line): string => indent + body;
   const sources: Source[] = [];

@@ -3,7 +3,10 @@ import { estimateTokens, sliceStart } from "../util/text.ts";
 
 const MAX_LINE_LENGTH = 2000;
 const FOOTER_CHARACTERS = 200;
-/** A byte order mark and a carriage return are not shown, so they do not make a line too long. */
+/**
+ * Extra length allowed for a byte order mark and a carriage return. They are not shown, so they must not make a line
+ * too long.
+ */
 const MARK_AND_RETURN = 2;
 
 /** Collects numbered lines from a stream, holding no more than it will show. */
@@ -22,7 +25,7 @@ export class Page {
     private readonly first: number,
     private readonly limit: number,
     { characters, tokens }: ResultLimit,
-    /** Text to show below a line, by the line's number. It has no number of its own. */
+    /** Extra text to show below a line, keyed by line number. The extra text is not numbered. */
     private readonly below?: ReadonlyMap<number, string>,
   ) {
     this.#left = { characters: characters - FOOTER_CHARACTERS, tokens: tokens - FOOTER_CHARACTERS / 4 };

@@ -9,7 +9,7 @@ import { asTyped } from "../util/text.ts";
 import type { ToolContext } from "./context.ts";
 import { nearestExisting, statIfThere } from "./text-file.ts";
 
-// Each of these errors carries what the model needs for its next call, so that it need not spend a request on looking.
+// Error messages about wrong paths. Each includes what the model needs for its next call, which saves a request.
 
 const MAX_SUGGESTED = 3;
 const MAX_LISTED = 30;
@@ -49,7 +49,7 @@ function findSimilarNames(path: string, folder: string): string[] {
     .map(({ name }) => join(folder, name));
 }
 
-/** Files of this name in other folders. A name that many folders have, such as index.ts, suggests nothing. */
+/** Finds files of this name in other folders. A very common name, such as index.ts, gives no suggestions. */
 function findElsewhere(name: string, { workspace, mayShow }: ToolContext): string[] {
   const found: string[] = [];
   let folders = 0;

@@ -2,12 +2,18 @@ import type { Call } from "../core/events.ts";
 import { isObject, type JsonObject, tryJson } from "../util/text.ts";
 
 const PLACEHOLDER = /^(null|none|nil|undefined|n\/a|default|optional|string|auto)$/i;
-/** A file's text can be anything, even nothing. */
+/** Arguments that hold file content. They are never treated as filler, because a file may contain any text, or none. */
 const CONTENT = /^(old_text|new_text|content|text|patch)$/;
-/** A folder or a definition can be named `default`. Dropping that would make the call work on something else. */
+/**
+ * Arguments that hold a name. A folder or a definition can really be named `default`, so that value is not dropped as
+ * filler.
+ */
 const NAME = /^(path|cwd|symbol|agent)$/;
 
-/** Drops the optional arguments of a built-in tool that hold only a filler, as small models write for each of them. */
+/**
+ * Drops the optional arguments of a built-in tool whose value is only filler. Small models often fill in every
+ * argument.
+ */
 export function dropPlaceholders(call: Call, schema: JsonObject | undefined): Call {
   const args = schema && tryJson(call.arguments);
   if (!isObject(args) || !isObject(schema?.properties)) return call;

@@ -37,11 +37,13 @@ interface TextFile {
 }
 
 const MAX_LINES = 2000;
-/** Whoever asks for an outline or one definition wants little, so a larger file without any shows only its start. */
+/**
+ * If an outline or a definition is requested from a file that has none, only this much of the file's start is shown.
+ */
 const MAX_BYTES_WITHOUT_OUTLINE = 8000;
 const LINES_WITHOUT_OUTLINE = 100;
 const SNIFFED_BYTES = 8000;
-/** The lines of a larger file are not counted, so that its first page is returned quickly. */
+/** The lines of a file larger than this are not counted, so that its first page is returned quickly. */
 const MAX_COUNTED_BYTES = 256 * 2 ** 20;
 
 export const readFile: BuiltInTool<Args> = {
@@ -98,7 +100,9 @@ async function readContent(file: TextFile, args: Args, room: ResultLimit): Promi
   return { ...page, text: `${page.text}\n[No definitions are known for this file, so it is shown by lines.${advice}]` };
 }
 
-/** Undefined if the file is in another language, is too large, or defines nothing. */
+/**
+ * Parses a source file. Returns undefined if the file is in an unsupported language, is too large, or defines nothing.
+ */
 async function parseSource(file: TextFile): Promise<Source | undefined> {
   const { path, name, size, stamp } = file;
   if (!findLanguage(path) || size > MAX_PARSED_BYTES) return undefined;
@@ -140,7 +144,9 @@ async function readPage(file: TextFile, offset: number, limit: number, room: Res
   return { ...part, text: `${shown.text}\n[Lines ${range} of ${total}. Continue with offset ${next}.]` };
 }
 
-/** Yields to the event loop after each chunk, so that key presses and interrupts are handled. */
+/**
+ * Reads a file in chunks. It yields to the event loop after each chunk, so that key presses and interrupts are handled.
+ */
 async function* piecesOf(file: TextFile, lenient = false): AsyncGenerator<string> {
   const { path, name, encoding, signal, cells } = file;
   if (cells) return yield cells.text;

@@ -14,7 +14,7 @@ export interface Source {
 }
 
 const MAX_SUGGESTED = 40;
-/** With less room than this, in characters or tokens, no further definition is begun. */
+/** If fewer characters or tokens than this remain in the result, no further definition is shown. */
 const MIN_ROOM = 500;
 
 const linesOf = ({ first, last }: Definition): string => (first === last ? `${first}` : `${first}-${last}`);

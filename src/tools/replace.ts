@@ -46,7 +46,9 @@ export function replaceText(
   return { text: result, lines: lineNumbers(text, applied) };
 }
 
-/** Very many pieces would take several times the text's memory, so they are joined in batches. */
+/**
+ * Applies the replacements. Very many pieces would take several times the text's memory, so they are joined in batches.
+ */
 function spliced(text: string, matches: Match[]): string {
   let result = "";
   let pieces: string[] = [];
@@ -74,7 +76,7 @@ function replaceAtOpenEnd(
   return { ...closed, text: closed.text.replace(/\r?\n$/, "") };
 }
 
-/** Overlapping matches count, since either might be the one meant. */
+/** Finds all exact matches. Overlapping matches count, because the model might mean either. */
 function exactMatches(text: string, oldText: string, newText: string): Match[] {
   const matches: Match[] = [];
   // If the model sent carriage returns, its line endings are used unchanged.

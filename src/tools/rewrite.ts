@@ -19,9 +19,9 @@ interface Existing {
   bytes: Buffer;
   stamp: string;
   mode: number;
-  /** What the model has read of this version. */
+  /** The parts of the file's current version that the model has read. */
   seen?: Seen;
-  /** The model has read an earlier version than this. */
+  /** True if the file has changed since the model read it. */
   changedSinceRead: boolean;
 }
 
@@ -39,7 +39,7 @@ export interface Rewrite {
   report: string;
   /** The mode of a new file, if not the usual one. */
   mode?: number;
-  /** What the model knows of the new version. Absent if it knows nothing but its own change. */
+  /** What the model knows of the new version. Absent if the model knows only its own change. */
   known?: Pick<Seen, "parts">;
 }
 
@@ -67,7 +67,7 @@ export function rewriting(context: ToolContext, given: string, plan: (target: Ta
       return (await previewed).diff;
     },
     async run() {
-      // The user has approved one diff, so no other may be written.
+      // Write exactly the diff that the user approved, instead of planning the change again.
       if (previewed) return writePlanned(await previewed, context);
       for (let attempt = 1; ; attempt++) {
         try {
@@ -110,7 +110,8 @@ function readExisting(path: string, name: string, context: ToolContext): Existin
   if (!stats) return undefined;
   if (stats.size > MAX_BYTES) throw new Error(`${name} is over 50 MB, too large for this tool. Use run_command.`);
   const bytes = unlessLocked(name, () => readFileSync(path));
-  // Take the stamp after reading, so that a save in between is not mistaken for the version that the model has seen.
+  // Record the file's size and time after reading, so that a save in between is not mistaken for the version that the
+  // model has seen.
   const stamp = stampOf(statSync(path));
   const seen = context.seen.get(path);
   const isCurrent = seen?.stamp === stamp;
@@ -141,7 +142,10 @@ export function writePlanned(planned: Planned, context: ToolContext): Outcome {
   return { text: report, diff, seen: known && { path, stamp: stampOf(written), ...known } };
 }
 
-/** On Windows, a program that has a file open can block all other access to it. */
+/**
+ * Explains an error caused by a locked file. On Windows, a program that has a file open can block all other access to
+ * it.
+ */
 function unlessLocked<Value>(name: string, work: () => Value): Value {
   try {
     return work();

@@ -21,7 +21,7 @@ interface Args {
 
 const TIMEOUT_S = { usual: 120, longest: 3600 };
 const MAX_RUNNING_JOBS = 16;
-/** Long enough for a mistyped background command to fail in its own call. */
+/** How long to wait after starting a background command, so that a mistyped command fails within its own call. */
 const FIRST_LOOK_MS = 300;
 /** How long a call waits for a program on a terminal to ask for input. */
 export const PROMPT_TIMEOUT_S = 30;
@@ -60,7 +60,8 @@ export const runCommand: BuiltInTool<Args> = {
         const outcome = isJob
           ? await startJob(context, command, seconds ?? PROMPT_TIMEOUT_S, { ...run, folder, interactive })
           : await runToEnd(context, command, timeout ?? TIMEOUT_S.usual, { ...run, folder });
-        // Without this note, the model would ask again as soon as the sandbox blocks the same thing.
+        // Tell the model if its command stayed in the sandbox. Otherwise it would ask to leave again as soon as the
+        // same thing is blocked.
         const keptInside = outside_sandbox && run.sandboxed && outcome.status === "failed";
         return keptInside ? { ...outcome, text: `${outcome.text}\n${KEPT_INSIDE}` } : outcome;
       },

@@ -18,7 +18,7 @@ interface Args {
 }
 
 const MAX_CONTEXT = 200;
-/** Hits are shown for no more files than this. */
+/** When a search is repeated for GBK text, at most this many files are decoded to show their hits. */
 const MAX_DECODED_FILES = 100;
 const MAY_MATCH_CHINESE = /[^\0-\x7f]|\\[pPuU]|\\x\{/;
 const BINARY_NOTE = '(found "\\0" byte around offset';
@@ -78,7 +78,7 @@ async function findHits(
 ): Promise<{ hits: Hits; complete: boolean }> {
   const hits = new Hits();
   const options = [`--context=${files_only ? 0 : around}`, ignore_case ? "--ignore-case" : "--case-sensitive"];
-  // The gate has judged the path that was named, but not the files below it.
+  // Only the named path has passed the permission check, so each file below it is checked here.
   const mayRead = (file: string): boolean => file === target || !isPrivate(resolve(workspace, file));
   const isGbk = (file: string): boolean => isGbkFile(resolve(workspace, file));
 
@@ -87,7 +87,7 @@ async function findHits(
     let nameSoFar = "";
     const onRecord = (record: string): boolean => {
       const [name = "", line] = (nameSoFar + record).split("\0");
-      // A name may hold a newline, and the part before it may be what makes the file private.
+      // A file name may contain a newline, and the part before it may be what makes the file private.
       nameSoFar = line === undefined && !name.includes(BINARY_NOTE) ? `${name}\n` : "";
       if (line === undefined) return true;
       const file = withoutDot(name);

@@ -2,7 +2,10 @@ import type { Seen } from "../core/events.ts";
 import { Refusal } from "../core/tool.ts";
 import { pageOf } from "./page.ts";
 
-/** In characters. Sending this much costs less than the request that would ask for it. */
+/**
+ * A file up to this many characters is sent whole with an error, because that costs less than another request to read
+ * it.
+ */
 const MAX_SHORT_LENGTH = 2000;
 
 export const isShort = (text: string): boolean => text.trim() !== "" && text.length <= MAX_SHORT_LENGTH;

@@ -7,7 +7,10 @@ export const stampOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}
 
 export const statIfThere = (path: string): Stats | undefined => tolerate(MISSING, () => statSync(path));
 
-/** Undefined if nothing is there. Anything but a regular file is an error: opening a pipe would wait for ever. */
+/**
+ * Returns a file's stats, or undefined if it does not exist. Anything but a regular file is an error: opening a pipe
+ * would wait for ever.
+ */
 export function statFile(path: string, name: string): Stats | undefined {
   const stats = statIfThere(path);
   if (stats?.isDirectory()) throw new Error(`${name} is a folder, not a file.`);

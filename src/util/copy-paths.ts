@@ -1,12 +1,12 @@
 import { join, relative } from "node:path";
 import { isInside } from "./paths.ts";
 
-/** Where a copy of a project lies, and the folder that it stands in for. */
+/** The location of a project's copy, and of the original folder. */
 export interface CopyPlace {
   name: string;
   /** The copy's top folder. */
   top: string;
-  /** The user's own folder, also for a copy of a copy. */
+  /** The top folder of the user's original project, even if this is a copy of a copy. */
   originTop: string;
 }
 

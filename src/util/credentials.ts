@@ -21,11 +21,11 @@ const SECRET_FILES = [
   /(^|[._-])(passwords?|passwd|api[-_]?keys?|access[-_]token)\.txt$/,
   /^\.(bash|zsh|python|psql|mysql|node_repl|sqlite|rediscli)_history$/,
 ];
-/** These are secret only in the folder that their program keeps them in. */
+/** Matches files that are secret only when they are in their program's own folder. */
 const SECRET_PATHS =
   /(^|\/)(\.docker\/config\.json|\.config\/(gcloud\/.*|gh\/hosts\.yml)|\.m2\/settings(-security)?\.xml|\.gradle\/gradle\.properties)$/;
 
-/** Frameworks' settings. The model may read and edit them, and the passwords in them are masked. */
+/** Matches the settings files of frameworks. The model may read and edit them, and the passwords in them are masked. */
 const SETTINGS_FILE =
   /^((database|config|settings|parameters|application|bootstrap|appsettings|(docker-)?compose|values)([._-][\w.-]+)?\.(ya?ml|json|toml|ini|properties)|(\w+_)?settings(_\w+)?\.py|wp-config\.php|\.?mcp\.json)$/;
 
@@ -48,6 +48,9 @@ export function holdsCredentials(components: string[]): boolean {
 export const isInSecretStore = (components: string[]): boolean =>
   components.slice(-3, -1).some((part) => SECRET_STORE.test(part));
 
-/** `locales/en/auth.json` holds the texts of a login page. */
+/**
+ * Whether the path is a translation file. For example, `locales/en/auth.json` holds the texts of a login page, not
+ * secrets.
+ */
 const isTranslation = (components: string[]): boolean =>
   components.some((part) => /^(_?locales?|i18n|lang|translations)$/.test(part));

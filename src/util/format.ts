@@ -14,7 +14,7 @@ export function formatDuration(ms: number): string {
   return `${Math.floor(large)}${units[0]}${String(Math.floor(small)).padStart(2, "0")}${units[1]}`;
 }
 
-/** Local time, in an order that reads the same in every language. */
+/** Formats a local date and time in a form that is unambiguous in every language. */
 export const formatTime = (at: number): string =>
   new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 

@@ -3,7 +3,7 @@ import { isInside, pathsOf, wayTo, withSlashes } from "./paths.ts";
 
 /** A pattern for paths, as in `.gitignore`: one with no slash matches a name at any depth, and a folder includes its contents. */
 export interface PathGlob {
-  /** As the user wrote it, for messages. */
+  /** The pattern as the user wrote it, for use in messages. */
   typed: string;
   matches(path: string): boolean;
 }

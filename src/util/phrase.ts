@@ -5,7 +5,7 @@ export type Phrase = Record<Language, string>;
 
 export const t = (en: string, zh: string): Phrase => ({ en, zh });
 
-/** Builds a phrase out of others. */
+/** Builds a translated text by calling `build` once for each language. */
 export const compose = (build: (language: Language) => string): Phrase => t(build("en"), build("zh"));
 
 /** Wraps `say` so that a repeated phrase is passed on only once. */
@@ -22,7 +22,7 @@ export const aboutFile = (file: string, phrase: Phrase): Phrase & { file: string
 
 export const plural = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;
 
-/** Windows has no environment variable for the user's language. */
+/** Reads the system's locale on Windows, which has no environment variable for the user's language. */
 const systemLocale = (): string => (process.platform === "win32" ? Intl.DateTimeFormat().resolvedOptions().locale : "");
 
 export const languageOf = (env: NodeJS.ProcessEnv): Language =>

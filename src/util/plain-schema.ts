@@ -61,7 +61,7 @@ export function plainSchema(root: JsonObject): JsonObject {
       notes.push(`any key, each holding: ${clip(JSON.stringify(below(schema.additionalProperties)), MAX_NOTE_LENGTH)}`);
     if (namesNull(given)) notes.push("may be null");
     const description = [schema.description, notes.length > 0 && `(${notes.join(", ")})`].filter(Boolean).join(" ");
-    // An empty list of properties would say that a free-form object takes none.
+    // Omit an empty list of properties, because it would mean that a free-form object accepts no properties.
     const listsProperties = type === "object" && (properties.length > 0 || above.length === 0);
     const required = properties
       .map(([name]) => name)

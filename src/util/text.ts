@@ -70,7 +70,7 @@ export const isObject = (value: unknown): value is JsonObject =>
 export const lookUp = <Value>(table: Record<string, Value>, key: string): Value | undefined =>
   Object.hasOwn(table, key) ? table[key] : undefined;
 
-/** Undefined for text that is not JSON. */
+/** Parses JSON. Returns undefined if the text is not valid JSON. */
 export function tryJson(text: string): unknown {
   try {
     return JSON.parse(text);

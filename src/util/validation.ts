@@ -3,7 +3,10 @@ import { type OutputUnit, Validator } from "@cfworker/json-schema";
 import type { JsonObject } from "./text.ts";
 
 const MAX_CHECK_MS = 500;
-/** The keywords that run a regular expression, and those that could reject a valid call once the former are removed. */
+/**
+ * The schema keywords that run a regular expression, plus the keywords that could reject a valid call if those were
+ * removed.
+ */
 const RISKY = [
   "pattern",
   "patternProperties",

@@ -24,14 +24,14 @@ export interface Choice {
 /** All that the user needs in order to answer an approval, ready to be shown. */
 export interface Card {
   question: string;
-  /** Says which subagent asks, if one does. */
+  /** Names the subagent that made the call, if a subagent did. */
   asker?: string;
   /** Exactly what will run or be opened. */
   subject: string;
   /** `text` is empty if the verdict is about the whole command rather than one part of it. */
   verdicts: { text: string; why: string; action: Judgement["action"]; risky: boolean }[];
   diff?: string;
-  /** What a rehearsal has shown, or why there is none. */
+  /** What the command did in a rehearsal (a trial run in a throwaway copy), or why it could not be rehearsed. */
   findings: Finding[];
   /** A heading, followed by the later commands of the same reply. */
   later: string[];
@@ -40,7 +40,7 @@ export interface Card {
   hints: string[];
   risky: boolean;
   choices: Choice[];
-  /** The key of the choice that Enter takes. */
+  /** The key of the choice that Enter selects. */
   preferred: string;
 }
 
@@ -64,7 +64,7 @@ export function namesOf(
   return [...names, ...marked.map((phrase) => phrase[language])].join(", ");
 }
 
-/** `folders` are the workspace and the folders added to it. */
+/** Builds the approval card for a request. `folders` are the workspace and the folders added to it. */
 export function cardFor(request: ApprovalRequest, folders: string[], language: Language): Card {
   const { effect, verdict, diff, tool, args, gaps, sandbox, later = [], asker } = request;
   const [workspace = ""] = folders;
@@ -201,7 +201,10 @@ function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalReque
   };
 }
 
-/** If the card also offers the sandbox, the note must say which answer runs without it. */
+/**
+ * Says whether the command runs in the sandbox. If the card also offers the sandbox, this names the answer that runs
+ * without it.
+ */
 function describeSandboxUse({ verdict, sandbox }: ApprovalRequest): Phrase {
   if (verdict.sandboxed) return consentTexts.sandboxed;
   return sandbox ? consentTexts.yesIsUnsandboxed : consentTexts.unsandboxed;

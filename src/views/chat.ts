@@ -5,7 +5,7 @@ import { argumentsOf, targetOf } from "./calls.ts";
 export interface CallItem {
   type: "call";
   call: Call;
-  /** A command is given in full, with its line breaks. */
+  /** What the call acts on. A command is given in full, with its line breaks. */
   target: string;
   running?: boolean;
   /** Why the user said no. */
@@ -25,14 +25,17 @@ export interface SubagentItem {
   agent: string;
   number: number;
   task: string;
-  /** Its calls, hooks and warnings. */
+  /** The subagent's calls, hooks and warnings. */
   steps: ChatItem[];
   ended?: EventOf<"ended">;
-  /** Absent if the user started the subagent, because its answer is then the turn's answer. */
+  /**
+   * The tool result with the subagent's answer. Absent if the user started the subagent, because its answer is then the
+   * turn's answer.
+   */
   result?: EventOf<"result">;
 }
 
-/** Items are replaced and never changed, so a drawing that is cached for an item stays valid. */
+/** One item of the chat. Items are replaced and never modified, so a drawing that is cached for an item stays valid. */
 export type ChatItem =
   | CallItem
   | HookItem
@@ -55,7 +58,7 @@ export class Chat<Own = never> {
   readonly #children = new Map<string, Chat>();
   #subagents = 0;
 
-  /** Undone turns are left out, so build a new `Chat` after an undo or a redo. */
+  /** Builds a chat from events. Undone turns are left out, so build a new `Chat` after an undo or a redo. */
   static of<Own = never>(events: readonly Event[]): Chat<Own> {
     const chat = new Chat<Own>();
     for (const event of listEventsInEffect(events)) chat.apply(event);
@@ -133,7 +136,10 @@ export class Chat<Own = never> {
     if (event.type === "ended" && event.reason !== "limit") this.#children.delete(call);
   }
 
-  /** Only hooks have numeric keys in `#open`. Changes made by a subagent's hook arrive here too. */
+  /**
+   * Attaches file changes to the chat item that caused them, including a subagent's hook. Only hooks have numeric keys
+   * in `#open`.
+   */
   #onChanges(changes: EventOf<"changes">): void {
     this.#update(changes.of, { changes });
     for (const [call, child] of this.#children) {

@@ -56,7 +56,10 @@ const escapeMarkdown = (text: string): string => oneLine(text, 2000).replace(/[\
 
 const quoted = (text: string): string => text.replaceAll("<", "\\<").replace(/^/gm, "> ");
 
-/** The fence is longer than any fence in the text, so that the text cannot close the code block. */
+/**
+ * Wraps text in a code block. The fence is longer than any fence in the text, so that the text cannot close the code
+ * block.
+ */
 function toCodeBlock(text: string, language: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = "`".repeat(longest + 1);

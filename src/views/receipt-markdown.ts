@@ -14,7 +14,7 @@ import {
 } from "./receipt.ts";
 import { FLAGS, receiptTexts, VERDICTS } from "./texts/receipt.ts";
 
-/** A pull request's description has a limit on its length. */
+/** The receipt's tables have at most this many rows, because the length of a pull request's description is limited. */
 const MAX_ROWS = 100;
 
 export function receiptToMarkdown(receipt: Receipt, language: Language): string {
@@ -55,7 +55,10 @@ const toRow = (cells: string[]): string => `| ${cells.map((cell) => cell.replace
 
 const escaped = (text: string): string => oneLine(text, 1000).replace(/[\\`*[\]<>_@#]/g, "\\$&");
 
-/** The quotes are longer than any run of backticks in the text, so that a name cannot end them. */
+/**
+ * Formats text as inline code. The delimiters are longer than any run of backticks in the text, so that the text cannot
+ * close them.
+ */
 function code(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
   const quote = "`".repeat(longest + 1);

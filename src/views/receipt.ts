@@ -31,7 +31,10 @@ export function formatVerdict({ verdict, flags }: Receipt, language: Language): 
   return joined([`${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}`, count]);
 }
 
-/** The first line is the verdict, and goes after the title. When all is well, there are only one or two lines. */
+/**
+ * Formats a receipt as lines. The first line is the verdict, and goes after the title. When all is well, there are only
+ * one or two lines.
+ */
 export function layOutReceipt(receipt: ShownReceipt, language: Language, maxFlags = MAX_FLAGS_SHOWN): ReceiptLine[] {
   const { verdict, files, flags, incomplete, ms, cost } = receipt;
   const checks = listCounting(receipt);
@@ -39,7 +42,7 @@ export function layOutReceipt(receipt: ShownReceipt, language: Language, maxFlag
   const brief = isPlain && checks.map((check) => describeBriefly(check, language)).join(" · ");
   const reason = brief || explainVerdict(receipt, language);
   const heading = `${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}${reason && receiptTexts.colon[language] + reason}`;
-  // The folders of git and of tools change all the time.
+  // Leave out git's own folders and generated folders, because they change all the time.
   const ignored = receipt.ignored?.filter((path) => !path.endsWith("/")) ?? [];
   const effort = joined([ms !== undefined && formatDuration(ms), cost]);
   const lines: (ReceiptLine | false | undefined)[] = [
@@ -74,11 +77,11 @@ export function formatReceipt(receipt: ShownReceipt, language: Language, maxFlag
     .join("\n  ")}`;
 }
 
-/** The checks that bear on the verdict. One that told nothing about earlier files is of no interest. */
+/** Lists the checks that affect the verdict. A check that ran on older files and had no known result is left out. */
 export const listCounting = ({ checks }: Receipt): ReceiptCheck[] =>
   checks.filter(({ superseded, stale, state }) => !superseded && !(stale && state === "unknown"));
 
-/** Empty if the checks speak for themselves. */
+/** Explains the verdict. Returns "" if the list of checks already makes it clear. */
 export function explainVerdict(receipt: Receipt, language: Language): string {
   const { verdict, checks } = receipt;
   if (verdict === "unchecked") return (checks.length > 0 ? receiptTexts.noResult : receiptTexts.noCheck)[language];

@@ -76,7 +76,7 @@ const pathsOf = (files: ChangedFile[], kind: ChangedFile["change"]): string[] =>
 
 function namesOf(paths: string[], most: number, language: Language): string[] {
   const folded = foldToFolders(paths, most);
-  // If the entries do not all fit, the largest folders are shown.
+  // If the changed paths do not all fit, the largest folders are shown.
   const named = folded.length > most ? folded.toSorted((a, b) => b.count - a.count) : folded;
   const rest = named.slice(most).reduce((sum, { count }) => sum + count, 0);
   const nameOf = ({ path, count }: Folded): string => {

@@ -5,7 +5,7 @@ export type Scope = "turn" | "all";
 
 /** A part of a change that the user can review and revert separately. */
 export interface ReviewHunk {
-  /** Empty for a change that has no lines to show. */
+  /** The hunk's diff. Empty for a change that has no lines to show. */
   diff: string;
   /** The line number of the hunk's first change, in the current file. */
   line: number;
@@ -16,7 +16,9 @@ export interface ReviewHunk {
 export interface ReviewFile extends ChangedFile {
   /** The file's location. */
   place: string;
-  /** The receipt has a flag for it. Such files come first, and so do their flagged hunks. */
+  /**
+   * True if the receipt has a warning about this file. Such files are listed first, with the hunks concerned on top.
+   */
   isFlagged?: boolean;
   /** The diff is computed on the first call. There is always at least one hunk. */
   compare(): { hunks: ReviewHunk[]; added: number; removed: number; notes: Phrase[] };

@@ -197,7 +197,7 @@ function callFacts({ result, decision, changes }: RowOf<"call">, language: Langu
 }
 
 function totalFacts({ steps, ms, files, ...usage }: Totals, language: Language): Parts["facts"] {
-  // Rounded down, so that the parts never add up to more than the total.
+  // Round each duration down, so that the parts never add up to more than the total.
   const part = (time: number): string => {
     if (time < 1000) return formatDuration(time);
     const unit = time < 60_000 ? 100 : 1000;

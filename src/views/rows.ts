@@ -5,9 +5,9 @@ export type RowStatus = Status | "queued" | "waiting" | "running" | "stale" | "u
 interface Span {
   status: RowStatus;
   at: number;
-  /** Absent while the step is running. */
+  /** The step's duration in milliseconds. Absent while the step is running. */
   ms?: number;
-  /** Set on a turn, or on its steps if only part of the turn was undone. */
+  /** The undo event that reverted this row. Set on a turn, or on its steps if only part of the turn was undone. */
   undoneBy?: Event;
   /** The subagent that ran this step. */
   within?: Subagent;
@@ -61,17 +61,17 @@ interface Bodies {
   compaction: { event: EventOf<"compaction"> };
   undo: { event: EventOf<"undo" | "redo">; message: string };
   end: { event: EventOf<"ended">; totals: Totals; receipt?: EventOf<"receipt"> };
-  /** One that `/verify` made, outside a turn. */
+  /** A receipt that `/verify` produced outside a turn. */
   receipt: { event: EventOf<"receipt"> };
 }
 
-/** A verdict that is not a pass shows in the row that ends its turn. */
+/** Maps a receipt's verdict to the status of the trace row that ends its turn. */
 export const VERDICT_STATUS = { passed: "ok", failed: "failed", stale: "stale", unchecked: "unchecked" } as const;
 
 export type RowOf<Kind extends keyof Bodies> = Span & Bodies[Kind] & { kind: Kind };
 export type Row = { [Kind in keyof Bodies]: RowOf<Kind> }[keyof Bodies];
 
-/** Each group runs from a turn's first row to its last. */
+/** Groups the trace rows by turn. */
 export function byTurn(rows: Row[]): Row[][] {
   const groups: Row[][] = [];
   for (const [i, row] of rows.entries()) {
@@ -86,7 +86,7 @@ export function byTurn(rows: Row[]): Row[][] {
 export const isCauseOf = (row: Row, { of }: EventOf<"changes">): row is RowOf<"call"> | RowOf<"hook"> =>
   (row.kind === "call" && row.decision?.seq === of) || (row.kind === "hook" && row.event.seq === of);
 
-/** The `seq` of the row's event. Undefined for a call that never reached the gate. */
+/** The sequence number of the row's event. Undefined for a call that failed before its permission check. */
 export function seqOf(row: Row): number | undefined {
   if (row.kind === "turn") return row.message.seq;
   if (row.kind === "model") return row.request.seq;

@@ -7,7 +7,7 @@ import { isCauseOf, type Row, type RowOf, seqOf, type Totals, VERDICT_STATUS } f
 const SENT: Event["type"][] = ["setup", "user", "note", "review", "result", "compaction", "undo", "redo"];
 const END_STATUS = { done: "ok", limit: "failed", error: "failed", interrupted: "cancelled" } as const;
 const HOOK_STATUS = { ok: "ok", objected: "failed", failed: "failed", cancelled: "cancelled" } as const;
-/** Providers cache only prompts of about this size or more, and for about this long. */
+/** Providers cache a prompt only if it has about `leastTokens` or more, and only for about `ms`. */
 const CACHE = { leastTokens: 2048, ms: 5 * 60_000 };
 
 const noTotals = (): Totals => ({
@@ -315,7 +315,10 @@ export class Trace {
     this.#finished.push(row);
   }
 
-  /** Calls can overlap with each other and with approvals. Only time that is not yet counted is returned. */
+  /**
+   * Returns the part of a time span that has not been counted yet. Calls can overlap with each other and with
+   * approvals.
+   */
   #newTime(from: number, to: number): number {
     const start = Math.max(from, this.#countedTo);
     this.#countedTo = Math.max(this.#countedTo, Math.min(to, this.#now));
@@ -341,7 +344,10 @@ function cacheMissOf(
   return request.at - last.at > CACHE.ms ? "expired" : "endpoint";
 }
 
-/** A call has several `changes` events if it worked in several folders, or continued in the background. */
+/**
+ * Merges two `changes` events. A call has several `changes` events if it worked in several folders, or continued in the
+ * background.
+ */
 const joinChanges = (first: EventOf<"changes">, next: EventOf<"changes">): EventOf<"changes"> => ({
   ...first,
   ...next,

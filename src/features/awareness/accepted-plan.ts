@@ -1,7 +1,10 @@
 import type { Event } from "../../core/events.ts";
 import type { Kept } from "../../core/kept.ts";
 
-/** A plan that is revised in a later answer is often not written out again. */
+/**
+ * How many plan mode turns are kept. The last one alone is not enough, because a revised plan is often not written out
+ * in full.
+ */
 const MAX_ROUNDS = 3;
 const HEADINGS = {
   request: "In plan mode, the user said:",
@@ -10,7 +13,9 @@ const HEADINGS = {
     "The user then left plan mode. Follow that plan until it is done, unless they have since asked for something else. They said:",
 };
 
-/** Builds from events what was agreed in plan mode. Leaving that mode and sending a message accepts the plan. */
+/**
+ * Tracks, from events, the plan that was agreed in plan mode. Leaving that mode and sending a message accepts the plan.
+ */
 export class AcceptedPlan {
   #isPlanning = false;
   /** What the user said and what the model answered, for each finished turn in plan mode. */
@@ -40,7 +45,7 @@ export class AcceptedPlan {
     this.#said = [];
   }
 
-  /** A message that a hook has blocked must not reach the model this way either. */
+  /** Drops a message that a hook blocked, so that it does not reach the model later as part of the saved plan. */
   #withhold(): void {
     if (this.#said.pop() === this.#acceptance?.text) this.#acceptance = undefined;
   }

@@ -23,7 +23,7 @@ const DIFF_TIMEOUT_MS = 10;
 const MAX_REPORTS_PER_TURN = 5;
 const NO_MORE_REPORTS = "These keep changing and are not reported again in this turn, so read them when you need them:";
 const PRINTS_FILES = /(^|[;&|]\s*)(cat|head|tail|nl|sed -n)\s/;
-/** The stamp of a path with no file. */
+/** The version marker of a file that does not exist. */
 const GONE = "";
 
 function statFile(path: string): Stats | undefined {
@@ -33,7 +33,7 @@ function statFile(path: string): Stats | undefined {
 
 const stampOrGone = (stats?: Stats): string => (stats ? stampOf(stats) : GONE);
 
-/** Finds the files that are no longer as the model knows them. */
+/** Finds the files that have changed since the model last saw them. */
 export class FileNews {
   readonly #texts: KnownTexts;
   /** Changes that were found just before a call replaced the model's version of the file. */
@@ -62,7 +62,7 @@ export class FileNews {
     const versions = paths.map((path) => {
       this.#reports.delete(path);
       const version = this.#takeVersion(path);
-      // The file was saved again between the call and now.
+      // If the versions differ, the file was saved again after the call read it.
       return seen?.path === path && seen.stamp !== version.stamp ? { path, stamp: seen.stamp } : version;
     });
     return { ...outcome, versions };
@@ -79,14 +79,14 @@ export class FileNews {
       conversationLog.log.append({ type: "known", files: paths.map((path) => this.#takeVersion(path)) });
   }
 
-  /** `hasJobs` says whether a background job has run since the last request. */
+  /** Reports the files that have changed. `hasJobs` says whether a background job has run since the last request. */
   async collect(hasJobs: boolean): Promise<Report> {
     const { files, sideEffects } = this.knowledge();
     const stale = [...files.values()].filter(
       ({ path, stamp }) =>
         stampOrGone(statFile(path)) !== stamp && (this.#reports.get(path) ?? 0) < MAX_REPORTS_PER_TURN,
     );
-    // A diff may hold a secret that was added a moment ago.
+    // Search for secrets first, because a diff may contain one that was just added.
     if (stale.length > 0) await this.agent.project.secrets.search();
     const changes = this.#found.splice(0);
     const versions = stale.flatMap((known, index) => {
@@ -122,7 +122,7 @@ export class FileNews {
   endTurn(): void {
     this.#reports.clear();
     if (this.agent.profile) return;
-    // A hook has changed these and has shown the model how.
+    // Record the new versions of the files that a hook changed. The model has already seen those changes as a diff.
     const { changedByHook, files: known } = this.knowledge();
     const taken = [...changedByHook].map((path) => this.#takeVersion(path));
     const files = taken.filter(({ path, stamp }) => known.get(path)?.stamp === stamp);
@@ -149,7 +149,10 @@ export class FileNews {
       .filter((path) => !this.knowledge().files.has(path));
   }
 
-  /** Undefined if the file is untouched. It has no `change` if the model has nothing to learn from the new version. */
+  /**
+   * Compares a file with the version that the model knows. Returns undefined if it is untouched, and no `change` if
+   * there is nothing to report.
+   */
   #compare(
     known: FileVersion | undefined,
     wantsDiff: boolean,
@@ -173,11 +176,14 @@ export class FileNews {
     return diff ? { version, change: { name, what: "changed", isOwn, diff } } : { version };
   }
 
-  /** The version includes the file's text, with secrets masked, only if the model may read the file without approval. */
+  /**
+   * Records a file's current version. It includes the file's text, with secrets masked, only if the model may read the
+   * file without approval.
+   */
   #takeVersion(path: string): FileVersion {
     const stats = statFile(path);
     const version = { path, stamp: stampOrGone(stats) };
-    // The path may have become a link to another file.
+    // Check the permission again, because the path may have become a link to another file.
     if (!stats || stats.size > MAX_DIFFED_BYTES || !this.agent.mayShow({ named: path, path: realPath(path) }))
       return version;
     const bytes = tolerate(UNREACHABLE, () => readFileSync(path));
@@ -191,5 +197,8 @@ export class FileNews {
   }
 }
 
-/** An attachment may be named after a command or a resource, in words that no file system accepts. */
+/**
+ * Whether an attachment's name can be a file name. It may instead be a command or a resource, which no file system
+ * would accept.
+ */
 const isFileName = (name: string): boolean => name.length < 1000 && !name.includes("\0");

@@ -18,7 +18,7 @@ const BY_OTHERS_OR_JOBS =
   "These files were changed by your background jobs, the user or another program. Keep others' changes unless asked otherwise.";
 const BY_OWN_CALLS = "These files changed while your calls ran, by those calls or by the user:";
 
-/** Writes the note's part on files. A diff is shown whole or not at all. */
+/** Describes the changed files for the model. A diff is shown whole or not at all. */
 export function describeFiles(changes: FileChange[], hasJobs: boolean): { news: string[]; withoutDiff: Set<string> } {
   const news: string[] = [];
   const withoutDiff = new Set<string>();

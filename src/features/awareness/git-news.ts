@@ -15,7 +15,7 @@ const OBJECT_ID = /^[0-9a-f]{40,64}$/;
 
 const readerOf = attachTo(({ settings }: Checkout) => new HeadReader(settings.workspace, settings.env));
 
-/** Reports a new branch and new commits, unless the model's own git command has brought them. */
+/** Reports a new branch and new commits, unless the model's own git command created them. */
 export async function checkHead(agent: Agent, knowledge: Knowledge): Promise<Report> {
   const { checkout, conversationLog } = agent;
   const state = readerOf(checkout).read();
@@ -34,7 +34,7 @@ export function listKeptHead(agent: Agent, { head }: Knowledge): Kept[] {
   return head && !isInSystemPrompt(agent, head) ? [{ heading: "Since the start:", text: describeBranch(head) }] : [];
 }
 
-/** The system prompt names the branch on which the conversation began. */
+/** Whether the system prompt already names this branch. It names the branch on which the conversation began. */
 function isInSystemPrompt({ conversationLog }: Agent, { branch = "none" }: GitHead): boolean {
   const named = /^Git branch: (\S+?)\.?(?: |$)/m.exec(conversationLog.history.system)?.[1];
   return named === branch;

@@ -13,10 +13,12 @@ const MAX_OUTPUT_LINES = 5;
 interface StartedJob {
   id: number;
   line: string;
-  /** The `seq` and the time of the result that gave its id. Ids count from 1 again in each run. */
+  /**
+   * The sequence number and time of the tool result that started the job. Job ids restart at 1 in each run of Reins.
+   */
   seq: number;
   at: number;
-  /** Set once the user has been told of its end. */
+  /** Set once the user has been told that the job ended. */
   announced?: JobEnd;
 }
 
@@ -61,7 +63,7 @@ export class JobNews {
     this.#believed = agent.conversationLog.follow(() => new BelievedJobs());
   }
 
-  /** Whether a job was running when the model last heard of it. */
+  /** Whether any job was running when the model was last told about the jobs. */
   get hasRunning(): boolean {
     return this.#believed().running.length > 0;
   }
@@ -93,7 +95,7 @@ export class JobNews {
     });
   }
 
-  /** Undefined for a job of an earlier run. */
+  /** Finds the command of a job. Returns undefined if the job belongs to an earlier run of Reins. */
   #findCommand({ id, at }: StartedJob): Command | undefined {
     const command = this.agent.jobs.all[id - 1];
     return command && command.startedAt <= at ? command : undefined;
@@ -115,7 +117,7 @@ export class JobNews {
     this.#watched.add(command);
     void command.exited.then(() => {
       const { history, isClosed } = this.agent.conversationLog;
-      // The result of a `job` call may be about to say the same.
+      // Say nothing while a `job` call is running, because its result may report the same thing.
       if (!isClosed && !history.open.some(({ name }) => name === "job")) this.#announce();
     });
   }
@@ -137,7 +139,7 @@ export class JobNews {
       .join("\n");
   }
 
-  /** Masking comes first, or half a secret could survive the cut. */
+  /** Masks and shortens a command line. Masking comes first, or half of a secret could remain after the cut. */
   #shorten(line: string): string {
     return oneLine(this.agent.conversationLog.log.mask(line), MAX_LINE_LENGTH);
   }

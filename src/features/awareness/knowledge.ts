@@ -9,47 +9,56 @@ import {
 } from "../../core/events.ts";
 import { argumentsOf } from "../../views/calls.ts";
 
-/** Lines for the note, and what the model knows once it has read them. */
+/** The lines of a note for the model, and what the model knows once it has read them. */
 export interface Report {
   news: string[];
   known?: Known;
 }
 
 interface OwnCall {
-  /** Absent for a call that is not a command. */
+  /** The command line. Absent if the call is not a command. */
   line?: string;
   startedAt: number;
   endedAt?: number;
 }
 
-/** Each file costs one `stat` before every request. The file that the model used longest ago is dropped first. */
+/**
+ * How many files are watched for changes. Each file costs one `stat` before every request. The file that the model used
+ * longest ago is dropped first.
+ */
 const MAX_FILES = 500;
 const MAX_REMEMBERED_COMMANDS = 100;
-/** File times come from a coarser clock than event times. */
+/** The tolerance when comparing a file's time with an event's time, because file times come from a coarser clock. */
 const CLOCK_SLACK_MS = 10;
 const REMOVES = /\b(rm|mv)\b/;
 const NOT_SOURCE = /\.(log|pid|tmp|bak|out|pyc|tsbuildinfo)$/;
 /** Each of these tools either changes no file, or names in its result every file that it changed. */
 const FILE_TOOLS = ["read_file", "write_file", "edit_file", "apply_patch", "search", "list_files", "update_plan"];
 
-/** Builds from events what the model believes about the files and the repository, so undo and resume need no more code. */
+/**
+ * Tracks what the model believes about the files and the repository. It is built from events, so it stays correct after
+ * undo and resume.
+ */
 export class Knowledge {
-  /** By real path. */
+  /** The version of each file that the model knows, keyed by real path. */
   readonly files = new Map<string, FileVersion>();
   /** The files that a hook has changed, and whose new content has not been recorded yet. */
   readonly changedByHook = new Set<string>();
   head?: GitHead;
-  /** What the model's commands changed without naming it, by absolute path, until the model is told. */
+  /**
+   * Files that the model's commands changed without naming them, keyed by absolute path. They stay here until the model
+   * is told.
+   */
   readonly sideEffects = new Map<string, { isRemoved: boolean; seq: number }>();
   /** The calls since the last request that could have changed a file, by id. */
   readonly #recentCalls = new Map<string, OwnCall>();
-  /** Command lines by the `seq` of their decision. */
+  /** Command lines, keyed by the sequence number of the decision that allowed them. */
   readonly #commands = new Map<number, string>();
   #reply?: EventOf<"reply">;
 
   constructor(private readonly workspace: string) {}
 
-  /** The model's own call that was running at `time`. Without a time, any since the last request. */
+  /** Finds the model's own call that was running at `time`. Without a time, finds any call since the last request. */
   findOwnCall(time?: number): OwnCall | undefined {
     return [...this.#recentCalls.values()].findLast(
       ({ startedAt, endedAt = Infinity }) =>
@@ -106,8 +115,8 @@ export class Knowledge {
   #onResult({ call, at, ms, seen, alsoSeen = [], versions = [] }: EventOf<"result">): void {
     const own = this.#recentCalls.get(call);
     if (own) own.endedAt = at;
-    // A call that a kill left open has no duration, and gets its result only in the next run. A change in between may
-    // be its own or the user's, so its command line must not explain any change away.
+    // Forget the command line of a call that was interrupted when Reins was killed. A later change may be the user's,
+    // so it must not be attributed to that command.
     if (own && ms === undefined) own.line = undefined;
     // Some results name the files that the model saw only in `seen`: a refused edit, and results stored by older releases.
     for (const { path, stamp } of seen ? [seen, ...alsoSeen] : alsoSeen) {

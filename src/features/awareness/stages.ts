@@ -7,7 +7,7 @@ import { checkHead, listKeptHead } from "./git-news.ts";
 import { JobNews } from "./job-news.ts";
 import { Knowledge } from "./knowledge.ts";
 
-/** Before each request, appends one note with everything that has changed since the model last saw it. */
+/** Before each request, sends the model one note about everything that has changed since its last request. */
 export function createAwarenessStages(agent: RunningAgent): Stages {
   const { conversationLog, checkout } = agent;
   const { log } = conversationLog;
@@ -15,10 +15,16 @@ export function createAwarenessStages(agent: RunningAgent): Stages {
   const plan = conversationLog.follow(() => new AcceptedPlan());
   const files = new FileNews(agent, knowledge);
   const jobs = new JobNews(agent);
-  /** The loop catches up twice before a request. The second time has nothing to find unless an event came between. */
+  /**
+   * The event number at the last check. The check runs twice before a request, and the second is skipped unless a new
+   * event came.
+   */
   let checkedAtSeq = 0;
 
-  /** What others did in git just before one of the model's own git commands, which would otherwise hide it. */
+  /**
+   * Git changes that others made just before one of the model's own git commands. That command would otherwise hide
+   * them.
+   */
   let beforeOwnGit: string[] = [];
 
   async function aroundCall(call: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
@@ -38,7 +44,8 @@ export function createAwarenessStages(agent: RunningAgent): Stages {
     beforeOwnGit = [];
     const text = [...gitNews, ...onFiles.news, ...onJobs.news].join("\n");
     if (text) log.append({ type: "note", text });
-    // It follows the note, so that a kill between the two repeats the news and never loses it.
+    // Log what the model knows after logging the note. If Reins is killed in between, the note is repeated instead of
+    // lost.
     const known = { ...git.known, ...onFiles.known, ...onJobs.known };
     if (Object.keys(known).length > 0) log.append({ type: "known", ...known });
     checkedAtSeq = log.nextSeq;

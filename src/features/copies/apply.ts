@@ -13,7 +13,7 @@ import { texts } from "./texts.ts";
 const MAX_DIFF_LENGTH = 2_000_000;
 const MAX_NAMED = { conflicts: 50, toModel: 50 };
 
-/** Throws the conflicts, if there are any. */
+/** Plans the merge of a copy. Throws an error that lists the conflicts, if there are any. */
 export async function planOrRefuse(copy: Copy, checkout: Checkout, signal?: AbortSignal): Promise<MergePlan> {
   if (checkout.settings.copy?.top === copy.top) throw new UserError(texts.notIntoItself(copy.name), 2);
   const plan = await planApply(copy, checkout, signal);
@@ -31,11 +31,14 @@ export async function planOrRefuse(copy: Copy, checkout: Checkout, signal?: Abor
   throw new UserError(compose((language) => explain(language).join("\n")));
 }
 
-/** After a kill there may be no file left to change, but the application must still be completed. */
+/**
+ * Whether the merge has anything to do. A merge that was interrupted must still be completed, even if no file is left
+ * to change.
+ */
 export const hasWork = (copy: Copy, plan: MergePlan): boolean =>
   plan.changes.length > 0 || readApplications(copy).some(({ done }) => !done);
 
-/** Applies a copy as a turn of its own, which is one step for undo. `text` stands for it in the conversation. */
+/** Merges a copy in a turn of its own, so that one undo reverts it. `text` is shown as that turn's message. */
 export function applyAsTurn(
   copy: Copy,
   plan: MergePlan,
@@ -63,7 +66,7 @@ export function applyAsTurn(
   }
 }
 
-/** The files of a plan, one a line, and then whatever does not come along. */
+/** Lists the files that a merge would change, one per line, and then what the merge leaves out. */
 export function describePlan(copy: Copy, plan: MergePlan, language: Language, maxNamed: number): string[] {
   const files = changedFiles(plan.changes);
   const lines = files.map(({ path, change }) => {

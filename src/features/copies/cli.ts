@@ -15,7 +15,7 @@ import { texts } from "./texts.ts";
 
 const MAX_NAMED = 1000;
 
-/** For `--worktree`: makes the copy if there is none of that name. */
+/** Returns the settings for `--worktree`, and creates the named copy if it does not exist. */
 export async function settingsForWorktree({ options, language }: Invocation, name: string): Promise<Settings> {
   const settings = await loadSettings(options);
   const label = copyTexts.copying(name);
@@ -41,7 +41,7 @@ export async function apply({ options, text: name, flags, language }: Invocation
       headline = texts.wouldApply(copy.name, count);
       details.push("", await diffOfPlan(plan, workspace.checkout));
     } else if (hasWork(copy, plan)) {
-      // The step's diff is logged, so the secrets must be known. From here on, finishing is safer than stopping.
+      // Find the secrets first, because the merge's diff is logged. From here on, finishing is safer than stopping.
       await workspace.project.secrets.search();
       process.on("SIGINT", () => {});
       applyAsTurn(copy, plan, workspace.open(), `/apply ${copy.name}`);

@@ -20,7 +20,7 @@ export async function worktree(session: Session, typed: string): Promise<void> {
   return name ? workIn(session, name) : manageCopies(session);
 }
 
-/** The workspace in the copy of that name, made and loaded if need be. */
+/** Opens the workspace in the named copy, and creates the copy if it does not exist. */
 async function openWorktree({ workspace, prompter }: Session, name: string): Promise<Workspace> {
   const { first } = workspace;
   const onProgress = showProgress(copyTexts.copying(name), (phrase) => prompter.flash(phrase));
@@ -72,7 +72,7 @@ async function removeCopy(session: Session, copy: Copy): Promise<void> {
   prompter.say(texts.removed(copy.name), "ok");
 }
 
-/** In a copy, `/apply` means that copy. It is then applied in a new conversation of the original. */
+/** Runs `/apply`. Inside a copy it merges that copy, using a new conversation in the original workspace. */
 export async function applyNamed(session: Session, typed: string): Promise<void> {
   const { workspace, prompter, language, terminal } = session;
   const name = typed.trim() || workspace.settings.copy?.name;
@@ -84,7 +84,7 @@ export async function applyNamed(session: Session, typed: string): Promise<void>
   const target = isOwn && terminal ? await workspace.openAt(settingsOfSource(copy, workspace.settings)) : workspace;
   const plan = await prompter.during(texts.applying, () => planOrRefuse(copy, target.checkout));
   if (!hasWork(copy, plan)) return prompter.say(texts.nothingToApply(copy.name));
-  // Only the screen shows a preview, because the next line of a script is not an answer to it.
+  // Only the terminal UI asks for confirmation. Elsewhere, the next line of a script could be mistaken for the answer.
   if (session.screen && !(await confirmApply(session, copy, plan))) return;
   await carryOut(target === workspace ? session : (terminal?.switchTo({}, target) ?? session), copy, plan);
 }

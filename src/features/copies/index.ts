@@ -65,7 +65,10 @@ export const copies: Feature = {
           options: [
             {
               name: "force",
-              description: t("also if they hold work that was never applied", "即使其中有尚未应用的工作也删除"),
+              description: t(
+                "remove copies even if they hold work that was never applied",
+                "即使其中有尚未应用的工作也删除",
+              ),
             },
             ...SETTINGS_OPTIONS,
           ],

@@ -6,12 +6,12 @@ import { compose, type Phrase, UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
 export interface CopyState {
-  /** Whether removing it would lose something. */
+  /** Whether removing the copy would lose work. */
   holdsWork: boolean;
   summary: Phrase;
 }
 
-/** A copy whose record is damaged counts as holding work. */
+/** Reports a copy's state. If its record is damaged, the copy is assumed to hold unmerged work. */
 export async function inspectCopy(copy: Copy, reinsHome: string): Promise<CopyState> {
   try {
     const count = changedFiles((await findUnapplied(copy, reinsHome)).changes).length;

@@ -3,7 +3,7 @@ import { compose, type Phrase } from "../../util/phrase.ts";
 const BAR_COLUMNS = 20;
 const SHOW_EVERY_MS = 200;
 
-/** Turns counts into a label with a bar. Work that ends quickly shows none. */
+/** Shows progress counts as a label with a bar. Nothing is shown for work that ends quickly. */
 export function showProgress(label: Phrase, show: (phrase: Phrase) => void): (done: number, total: number) => void {
   let shownAt = performance.now();
   return (done, total) => {

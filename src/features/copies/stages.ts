@@ -2,7 +2,10 @@ import type { RunningAgent, Stages } from "../../session/stages.ts";
 import { resolveTyped } from "../../system/platform.ts";
 import { toCopy } from "../../util/copy-paths.ts";
 
-/** What work in a copy needs. The model may think while the packages are being copied, but its calls wait for them. */
+/**
+ * The stages for working in a workspace copy. Requests may start while packages are being copied, but tool calls wait
+ * until that is done.
+ */
 export function createCopyStages({ checkout: { copy, settings } }: RunningAgent): Stages {
   if (!copy) return {};
   const wait = (): Promise<undefined> => copy.fill().then(() => undefined);
@@ -23,7 +26,8 @@ export function createCopyStages({ checkout: { copy, settings } }: RunningAgent)
         return "in this copy of the workspace, installed packages can be changed only by a command.";
       },
     },
-    // A rehearsal would not see borrowed packages, and so would mislead.
+    // Do not offer a rehearsal if packages are shared through overlays. It would not see them, so its result would
+    // mislead.
     wrapApprover: (approve) => (request, signal) =>
       approve(copy.view.borrowed ? { ...request, rehearse: undefined, rehearseFirst: undefined } : request, signal),
   };

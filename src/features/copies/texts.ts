@@ -4,10 +4,10 @@ import { type Phrase, plural, t } from "../../util/phrase.ts";
 
 const CONFLICTS: Record<ConflictKind, Phrase> = {
   bothChanged: t("both sides changed the same part", "两边改动了同一处"),
-  bothAdded: t("both sides added it, with different contents", "两边都新建了它，内容不同"),
+  bothAdded: t("both sides added this file, with different contents", "两边都新建了这个文件，内容不同"),
   removedHere: t("changed in the copy, but removed here", "副本中有改动，但这里已删除"),
   removedThere: t("removed in the copy, but changed here", "副本中已删除，但这里有改动"),
-  inTheWay: t("a file or link here stands where its folder would be", "这里有文件或链接占用了它所在目录的位置"),
+  inTheWay: t("its parent folder is a file or a link in this workspace", "这里有文件或链接占用了它所在目录的位置"),
   tooLarge: t("too large for undo to keep, so copy it by hand", "文件太大，无法为撤销留存备份，请手动复制"),
 };
 
@@ -20,14 +20,14 @@ export const texts = {
     ),
   howToResolve: (top: string) =>
     t(
-      `Make those parts the same on both sides, and apply again. The copy is in ${withTilde(top)}`,
-      `请把两边的这些部分改成一致，然后重新应用。副本位于 ${withTilde(top)}`,
+      `Make the conflicting parts the same in the copy and the workspace, and apply again. The copy is in ${withTilde(top)}`,
+      `请把副本和工作区中冲突的部分改成一致，然后重新应用。副本位于 ${withTilde(top)}`,
     ),
   nothingToApply: (name: string) =>
     t(`The copy "${name}" has no changes that this workspace lacks.`, `副本“${name}”中没有需要应用的改动。`),
   applied: (name: string, count: number, undo: string) =>
     t(
-      `Applied "${name}": ${plural(count, "file")} changed. ${undo} takes it back.`,
+      `Applied "${name}": ${plural(count, "file")} changed. ${undo} reverts the changes.`,
       `已应用“${name}”：改动了 ${count} 个文件。可用 ${undo} 撤销。`,
     ),
   wouldApply: (name: string, count: number) =>
@@ -38,8 +38,8 @@ export const texts = {
   more: (count: number) => t(`and ${count} more`, `另有 ${count} 项`),
   leftOut: (paths: string) =>
     t(
-      `Left as they are, because git ignores them and both sides changed them: ${paths}`,
-      `以下文件被 git 忽略且两边都有改动，保持不变：${paths}`,
+      `These files were not merged, because git ignores them and both sides changed them: ${paths}`,
+      `以下文件被 git 忽略且两边都有改动，因此没有合并：${paths}`,
     ),
   packagesStay: t(
     "The list of dependencies has changed. Packages installed in the copy stay there, so install them here too.",

@@ -14,28 +14,29 @@ import { texts } from "./texts.ts";
 
 export interface CheckRequest {
   command: string;
-  /** From the workspace. */
+  /** The folder to run the check in, relative to the workspace. */
   folder?: string;
-  /** It runs in the sandbox even if the model's commands do not. */
+  /** If true, the check runs in the sandbox even if the model's commands do not. */
   sandboxed?: boolean;
 }
 
 export interface CheckOutcome {
-  /** Of the line as a whole. It has passed only if every check in it has. */
+  /** The result of the whole command line. It counts as passed only if every check in the line passed. */
   state: CheckResult["state"];
   /** The checks in the line, as they were logged. */
   runs: CheckRun[];
-  /** Its text is masked, and fitted to the model's window. */
+  /** The command's result. Its text is masked, and shortened to fit the model's context window. */
   result: Result;
 }
 
 const TIMEOUT_S = 3600;
-/** A scan that has only just ended is as good as a new one. */
+/** A file scan that ended within this time is reused instead of scanning again. */
 const FRESH_SCAN_MS = 100;
 
 /**
  * Runs a command that the user has chosen as a check, where the model's commands would run. It is shown, logged and
- * recorded for undo like one of those, and stays out of the model's history. Nobody is asked, but deny rules hold.
+ * recorded for undo like the model's commands, but stays out of its history. No approval is needed, but deny rules
+ * apply.
  */
 export async function runCheck(agent: RunningAgent, request: CheckRequest, signal: AbortSignal): Promise<CheckOutcome> {
   const { log } = agent.conversationLog;
@@ -83,7 +84,7 @@ export async function readReceipt(agent: Agent, scope: Scope): Promise<Receipt> 
   return computeReceipt(agent.conversationLog.read(), folders, scope);
 }
 
-/** Logs the receipt of the last turn. A failure here must not cost the user the turn. */
+/** Logs the receipt of the last turn. An error here must not make the turn fail. */
 export async function logReceipt(agent: Agent): Promise<void> {
   const { checkout, conversationLog, project } = agent;
   try {

@@ -14,7 +14,7 @@ export async function showReceipt({ conversation, prompter, workspace, language 
   prompter.say(workspace.mask(receiptToMarkdown(receipt, language)), "plain");
 }
 
-/** It takes no lock, so the conversation may be open elsewhere. */
+/** Prints a stored conversation's receipt. It takes no lock, so the conversation may be open elsewhere. */
 export async function printReceipt(invocation: Invocation): Promise<number> {
   const { language, flags } = invocation;
   const warn = (phrase: Phrase): void => printError(phrase[language]);

@@ -13,7 +13,7 @@ const TEST_NAME = /(^|\/)(test_[^/]*|tests?|conftest|[^/]*([._-](test|spec|cy)s?
 
 export const isSource = (path: string): boolean => SOURCE.test(path);
 
-/** A text among tests may be what they expect or read, so it is not prose. */
+/** Whether a file is only documentation. A text file among tests is not, because the tests may read it. */
 export const isProse = (path: string): boolean =>
   PROSE.test(path) && !TEST_FOLDER.test(path) && !TEST_DATA.test(path) && !/requirements[^/]*$/.test(path);
 
@@ -23,7 +23,7 @@ export const isTestFile = (path: string): boolean => isSource(path) && (TEST_NAM
 export const belongsToTests = (path: string): boolean =>
   isTestFile(path) || TEST_FOLDER.test(path) || (TEST_DATA.test(path) && !isSource(path));
 
-/** Those of the raw paths that git ignores. A tracked file is never ignored. */
+/** Returns the given paths that git ignores. A tracked file is never ignored. */
 export function findIgnored(paths: string[], workspace: string): Set<string> {
   const caches = paths.filter(isCacheFile);
   if (paths.length === caches.length || !findRepository(workspace)) return new Set(caches);

@@ -18,7 +18,10 @@ const DIFF_TIMEOUT_MS = { shared: 1000, least: 20 };
 const MAX_COMPARED_BYTES = 2 * 2 ** 20;
 const MAX_IGNORED_NAMED = 50;
 
-/** The part of a receipt that comes from the snapshots, whatever wrote the files. */
+/**
+ * Builds the part of a receipt that describes changed files. It uses the snapshots, so it covers changes from any
+ * source.
+ */
 export function describeChanges(
   log: Event[],
   folders: Folders,
@@ -40,7 +43,7 @@ export function describeChanges(
   }
   return {
     files,
-    // An ignored file can still switch a test off, so those are searched too.
+    // Search ignored files too, because an ignored file can still switch a test off.
     flags: findFlags(compared.flatMap(({ diffs }) => diffs)),
     ignored: ignored.length > 0 ? ignored.slice(0, MAX_IGNORED_NAMED) : undefined,
     incomplete: net.uncovered || net.gone.length > 0 || undefined,

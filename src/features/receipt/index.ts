@@ -17,7 +17,10 @@ export const receipt: Feature = {
     {
       name: "verify",
       argument: "[COMMAND]",
-      description: t("Run the stale or missing checks, without the model", "运行已过期或尚未运行的检查，不请求模型"),
+      description: t(
+        "Run the checks that are out of date or have not run, without the model",
+        "运行已过期或尚未运行的检查，不请求模型",
+      ),
       needsIdle: true,
       run: lazy(async () => (await import("./verify.ts")).verify),
     },
@@ -26,8 +29,11 @@ export const receipt: Feature = {
     {
       name: "receipt",
       operands: CONVERSATION_ID,
-      description: t("print a conversation's receipt as Markdown", "以 Markdown 输出会话的回执"),
-      options: [{ name: "json", description: t("print it as JSON", "以 JSON 输出") }, ...STORED_OPTIONS],
+      description: t(
+        "print a conversation's receipt (its changes and checks) as Markdown",
+        "以 Markdown 输出会话的回执（改动和检查）",
+      ),
+      options: [{ name: "json", description: t("print the receipt as JSON", "以 JSON 输出回执") }, ...STORED_OPTIONS],
       run: lazy(async () => (await import("./commands.ts")).printReceipt),
     },
   ],

@@ -1,11 +1,13 @@
 import type { Stage } from "../../core/gate.ts";
 
-/** A shorter output is not worth loading the code that recognises a check. */
+/** Output shorter than this is left unchanged, because it is not worth loading the code that recognises checks. */
 const MIN_LENGTH = 400;
-/** What may stand around checks in a line, because it prints nothing of its own. */
+/** Matches commands that may surround checks in a command line, because they print nothing of their own. */
 const SILENT = /\b(?:cd|export|source) [^;&|]+|\| *(?:head|tail)\b[^;&|]*|\d?>&\d|[;&\s]/g;
 
-/** Marks the output of a line that ran only checks and passed, so that the gate sends it without its noise. */
+/**
+ * Marks the output of a line that ran only checks and passed, so that its noise is removed before the model gets it.
+ */
 export const markPassingChecks = (named: readonly string[]): Stage => ({
   async around({ effect }, run) {
     const outcome = await run();

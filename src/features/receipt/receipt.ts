@@ -33,8 +33,8 @@ export const selectEvents = (events: Event[], scope: Scope): Event[] =>
   scope === "all" ? events : events.slice(Math.max(0, events.findLastIndex(startsTurn)));
 
 /**
- * A turn answers for its own checks, and for earlier failures that nothing has put right.
- * A turn that ran no check is judged by those of the last turn that did.
+ * Selects the check runs that count for a receipt. For a turn, these are its own runs and any earlier failures that are
+ * still unfixed. A turn with no checks uses those of the last turn that had some.
  */
 function selectRuns(events: Event[], scope: Scope): CheckRun[] {
   const isCheck = (event: Event) => event.type === "check";

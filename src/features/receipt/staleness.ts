@@ -9,18 +9,20 @@ import { findIgnored, isProse, isSource } from "./file-kinds.ts";
 
 type Identity = NonNullable<CheckRun["fileStates"]>;
 
-/** When a check ran, by the clock that stamps files. */
+/** When a check ran, by the file system's clock. */
 export interface Period {
   startedAt: number;
   endedAt: number;
 }
 
-/** Some file systems round times down to this. */
+/** Some file systems round file times down to a multiple of this. */
 const COARSE_TICK_MS = 2000;
 
 const statesOf = attachTo(({ store }: Folder) => new FileStates(store));
 
-/** The identity of the files as they were last scanned. Absent if snapshots are off for one of the folders. */
+/**
+ * Returns an id for the state of the files at the last scan, or undefined if snapshots are off for one of the folders.
+ */
 export function identifyFiles(folders: Folders): Identity | undefined {
   const identity: Identity = {};
   for (const folder of folders.recorded) {
@@ -31,19 +33,19 @@ export function identifyFiles(folders: Folders): Identity | undefined {
   return identity;
 }
 
-/** Tells which files have changed since a state, without prose and what git ignores. */
+/** Finds the files that have changed since an earlier state, except documentation and files that git ignores. */
 export class ChangeFinder {
   readonly #known = new Map<string, string[] | undefined>();
 
   private constructor(private readonly folders: Folders) {}
 
-  /** Looks at the files as they are now, since the user or a background job may have changed them. */
+  /** Scans the files again, since the user or a background job may have changed them. */
   static async scan(folders: Folders, maxAgeMs = 0): Promise<ChangeFinder> {
     await folders.scanSince(Date.now(), maxAgeMs);
     return new ChangeFinder(folders);
   }
 
-  /** Undefined if that is not known. */
+  /** Lists the files that changed after a check ran. Returns undefined if that cannot be determined. */
   listChangedSince({
     fileStates,
     changedAfter = [],
@@ -99,7 +101,10 @@ interface Touched {
 
 const changedAt = ({ ctimeMs }: ScanEntry): number => (ctimeMs % 1000 === 0 ? ctimeMs + COARSE_TICK_MS : ctimeMs);
 
-/** A file counts even with its old content: the check may have seen another, as between `git stash` and `git stash pop`. */
+/**
+ * Lists the files written since a time. A file counts even if its old content is back, because the check may have run
+ * on other content, as between `git stash` and `git stash pop`.
+ */
 function listTouched(tree: Tree, since: number, folder: Folder, before: string): Touched[] {
   const recent = [tree.root, ...listOwnNodes(tree)].flatMap((node) =>
     node?.entry && changedAt(node.entry) > since ? { ...node, entry: node.entry } : [],
@@ -110,7 +115,7 @@ function listTouched(tree: Tree, since: number, folder: Folder, before: string):
   const rewritten = statesOf(folder).listHeld(before, [...differing].filter(isSource));
   for (const { path, entry } of recent.filter((node) => !isFolder(node.entry)))
     touched.push({ path, at: changedAt(entry), rewritesSource: rewritten.has(path) });
-  // A removal leaves only its folder's time.
+  // A deleted file has no time of its own, so its folder's modification time is used.
   const removed = [...differing].filter((path) => !tree.entryAt(path));
   for (const path of removed) {
     let parent = parentOf(path);
@@ -118,7 +123,7 @@ function listTouched(tree: Tree, since: number, folder: Folder, before: string):
     const entry = tree.entryAt(parent);
     touched.push({ path, at: entry ? changedAt(entry) : Infinity, rewritesSource: isSource(path) });
   }
-  // So does a file that was there only for the check.
+  // A file that existed only during the check also shows only in its folder's modification time.
   const parents = new Set(removed.map(parentOf));
   for (const { path, entry, children } of recent.filter((node) => isFolder(node.entry) && !parents.has(node.path))) {
     const isExplained = [...(children?.values() ?? [])].some((child) => (child.entry?.birthtimeMs ?? 0) > since);

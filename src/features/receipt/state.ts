@@ -3,13 +3,13 @@ import { attachTo } from "../../session/attached.ts";
 import type { StepRecorder } from "../../session/step-recorder.ts";
 import type { CheckRecorder } from "./check-recorder.ts";
 
-/** What a conversation shares with its subagents. */
+/** The state about checks that a conversation shares with its subagents. */
 interface CheckState {
   /** The conversation's own agent, whose log gets every check. */
   agent?: Agent;
   /** The commands that count as checks in this conversation, beside those in the settings. */
   named: string[];
-  /** Present once a command has run. */
+  /** The recorder of check results. It is created when the first command runs. */
   recorder?: CheckRecorder;
 }
 

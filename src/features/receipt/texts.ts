@@ -5,7 +5,10 @@ export const texts = {
   notRecorded: (cause: Phrase) =>
     t(`The result of a check could not be recorded: ${cause.en}`, `无法记录检查的结果：${cause.zh}`),
   noReceipt: (cause: Phrase) =>
-    t(`This turn has no receipt, so treat it as unchecked: ${cause.en}`, `本回合没有回执，请视为未检查：${cause.zh}`),
+    t(
+      `Reins could not report on this turn's checks, so treat its work as unchecked: ${cause.en}`,
+      `Reins 无法报告本回合的检查情况，请视为未检查：${cause.zh}`,
+    ),
   nothingYet: t("There is nothing to verify yet. Send a message first.", "还没有可验证的内容，请先发送一条消息。"),
   nothingStale: t("Every check has passed on the files as they are now.", "所有检查都已在当前文件上通过。"),
   noCheckKnown: t(

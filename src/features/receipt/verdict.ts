@@ -20,7 +20,10 @@ export function listOpenFailures(runs: CheckRun[]): CheckRun[] {
   return open;
 }
 
-/** `runs` are oldest first. `listChangedSince` gives undefined if the files cannot be compared, which makes a check stale. */
+/**
+ * Decides the verdict from `runs`, which are oldest first. `listChangedSince` returns undefined if the files cannot be
+ * compared, which makes a check stale.
+ */
 export function judgeRuns(
   runs: CheckRun[],
   listChangedSince: (run: CheckRun) => string[] | undefined,
@@ -47,7 +50,7 @@ export function judgeRuns(
       ...(isSuperseded && { superseded: true }),
     };
   });
-  // A failure on the final files stands, whatever else has passed on the same files.
+  // A failure on the final files decides the verdict, even if other checks passed on the same files.
   const failsNow = (check: ReceiptCheck): boolean => check.state === "failed" && !check.stale;
   for (const check of checks.filter(failsNow)) check.superseded = undefined;
   if (checks.some(failsNow)) return { verdict: "failed", checks };

@@ -11,7 +11,10 @@ import { readScripts } from "./checks/package-script.ts";
 import { texts } from "./texts.ts";
 
 const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run" };
-/** The usual test command of a project that has the file, and if a pattern is given, that text in it. */
+/**
+ * The usual test command for a project that has the given file. If a pattern is given, the file's content must match
+ * it.
+ */
 const USUAL_CHECKS: [file: string, command: string, content?: RegExp][] = [
   ["Cargo.toml", "cargo test"],
   ["go.mod", "go test ./..."],
@@ -25,7 +28,10 @@ const USUAL_CHECKS: [file: string, command: string, content?: RegExp][] = [
   ["manage.py", "python3 manage.py test"],
 ];
 
-/** The checks that would settle a receipt: those that are stale, or the project's own if none has run. */
+/**
+ * Lists the checks that a receipt still needs: those that ran before later changes, or the project's own if none has
+ * run.
+ */
 export function listChecksToRun({ checkout, conversationLog }: Agent, { checks }: Receipt): CheckRequest[] {
   const runs = listEventsInEffect(conversationLog.read()).filter((event) => event.type === "check");
   const open = checks.filter(
@@ -80,14 +86,14 @@ async function runChecks({ conversation, prompter }: Session, requests: CheckReq
   if (!passed) prompter.say(texts.didNotPass, "failed");
 }
 
-/** On the screen, Enter on an empty input then runs the checks that a receipt lacks. */
+/** Offers, in the terminal UI, to run the checks that a receipt lacks when the user presses Enter on an empty input. */
 export function offerChecks(session: Session, receipt: Receipt): void {
   const isOpen = receipt.verdict === "stale" || (receipt.verdict === "unchecked" && receipt.files.length > 0);
   const requests = isOpen ? listChecksToRun(session.conversation.agent, receipt) : [];
   if (requests.length === 0) return;
   const hint = texts.offer(requests.map(({ command }) => command).join("; "));
   const turn = session.conversation.history;
-  // An undo folds the history anew.
+  // An undo builds a new history object, which cancels the offer.
   const stillApplies = (): boolean => session.conversation.history === turn;
   session.screen?.offer({ hint, stillApplies, accept: () => runChecks(session, requests) });
 }

@@ -102,7 +102,7 @@ export class Undo {
     if (event.type === "undo") event.waiting = recordWaiting(planned);
     const id = { conversation: this.conversationLog.id, seq: this.conversationLog.log.nextSeq };
     const count = planned.filter(({ plan }) => plan.changes.length > 0).length;
-    // Every folder's intent is written before any folder is touched.
+    // Save the restore plan of every folder before changing any, so that an interrupted undo can be finished later.
     const begun = planned.map((part) => ({
       ...part,
       saved: saveVersions(way, part),
@@ -121,7 +121,7 @@ export class Undo {
     const end = (): void => {
       for (const { folder, step } of restores) folder.store.steps.end(step);
     };
-    // Reins was killed before it wrote the last intent, so no file was touched.
+    // Reins was killed before it had saved the restore plan of every folder, so no file was touched.
     if (restores.length < parts) {
       end();
       return undefined;
@@ -137,7 +137,7 @@ export class Undo {
     return { ...facts, uncovered: event.type === "undo" && event.uncovered, ...describeOutcomes(outcomes) };
   }
 
-  /** Files that had to wait for a program come first, once it has stopped. */
+  /** Prepares an undo. If an earlier undo skipped open files that have since been closed, those are restored first. */
   #prepareNextUndo(options: UndoOptions): Prepared {
     const events = this.conversationLog.read();
     const mayFinish = options.from === undefined && options.only !== "conversation";
@@ -203,7 +203,8 @@ export class Undo {
     return {
       parts: records.map(([path, record]) => {
         const folder = this.folders.at(path);
-        // These changes are undo's own, whichever program has the files open now.
+        // These changes were recorded by an earlier undo, so restore them regardless of which program has the files
+        // open now.
         const changes = (record ? folder.store.record(record) : []).map(
           (change): Change => ({ ...change, named: true }),
         );
@@ -245,7 +246,7 @@ export class Undo {
 const changesIn = (steps: EventOf<"changes">[], { store }: Folder): Change[] =>
   steps.flatMap(({ record }) => (record ? store.record(record) : []));
 
-/** The raw paths, from the folder, of the files that the user wants left as they are. */
+/** Returns the paths, relative to the folder, of the files that the user wants to keep unchanged. */
 const keptIn = ({ prefix = "" }: Folder, { keep = [] }: UndoOptions): Set<string> =>
   new Set(keep.filter((path) => path.startsWith(prefix)).map((path) => toRaw(path.slice(prefix.length))));
 

@@ -25,7 +25,7 @@ import { type Walked, walkTree } from "./walk.ts";
 export interface CreateOptions extends Omit<CloneOptions, "retarget"> {
   /** The copy is only for running checks: it cannot be applied, is not listed, and is removed after a kill. */
   throwaway?: boolean;
-  /** Steps to take back in the copy, so that it is as the workspace was before them. */
+  /** Steps to revert in the copy, so that it matches the workspace as it was before them. */
   past?: Past;
 }
 
@@ -34,13 +34,13 @@ export interface Created {
   /** The copy is marked as in use until this is called. */
   release(): void;
   unreadable: string[];
-  /** What `past` could not restore. */
+  /** The paths that could not be restored to the earlier state given in `past`. */
   left: Left[];
 }
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,59}$/u;
 
-/** The copies of one project. */
+/** The workspace copies of one project. */
 export class Copies {
   /** The folder that is copied: the whole repository, so that git and the packages of a monorepo work. */
   readonly top: string;
@@ -56,7 +56,7 @@ export class Copies {
     this.#folder = copiesFolderOf(reinsHome, this.#originTop);
   }
 
-  /** Oldest first. */
+  /** Lists the copies, oldest first. */
   list(): Copy[] {
     const names = namesIn(this.#folder).filter((name) => NAME.test(name));
     const copies = names.flatMap((name) => this.find(name) ?? []).filter(({ record }) => !record.throwaway);
@@ -67,7 +67,7 @@ export class Copies {
     return Copy.read({ name, top: this.#topOf(name) });
   }
 
-  /** Throws the names that there are, if this is none of them. */
+  /** Returns the copy with this name. If there is none, throws an error that lists the existing names. */
   get(name: string): Copy {
     const copy = NAME.test(name.normalize()) ? this.find(name) : undefined;
     if (copy) return copy;
@@ -75,7 +75,9 @@ export class Copies {
     throw new UserError(texts.noSuchCopy(name, names), 2);
   }
 
-  /** `prefix-1`, or the first such name that is free. Pass it to `create` before anything is awaited. */
+  /**
+   * Returns the first unused name of the form `prefix-N`. Pass it to `create` before any `await`, or it may be taken.
+   */
   findFreeName(prefix: string): string {
     for (let n = 1; ; n++) {
       const top = this.#topOf(`${prefix}-${n}`);
@@ -88,7 +90,7 @@ export class Copies {
     if (isHomeOrAbove(this.top)) throw new UserError(texts.tooWide(this.top), 2);
     const top = this.#topOf(name);
     if (existsSync(dataFolderOf(top)) && !this.find(name)) await removeIfUnused(top);
-    // Files with no record beside them may be somebody's work, so they are never cleared away.
+    // Refuse if the folder exists. Files without a copy record may be somebody's work, so they are never deleted.
     if (existsSync(top) || existsSync(dataFolderOf(top))) throw new UserError(texts.nameTaken(name, top));
     makePrivateFolder(this.#folder);
     mkdirSync(dataFolderOf(top), { mode: 0o700 });
@@ -116,7 +118,7 @@ export class Copies {
     }
     let left: Left[] = [];
     if (past) {
-      // Until it is done, the copy counts as one that may be cleared away after a kill.
+      // Mark the copy as throwaway until it is complete, so that it is cleaned up if Reins is killed.
       copy.record.throwaway = true;
       const hasInstalled = past.steps.some(({ changes }) =>
         changes.some(
@@ -135,7 +137,8 @@ export class Copies {
     const root = toRaw(this.top);
     const reinsHome = toRaw(wayTo(this.settings.reinsHome, this.top));
     const candidates: Walked[] = [];
-    // A borrowed folder looks empty, so nothing in it shows that it is a tool's.
+    // Use the recorded list of generated folders, because one that is shared through an overlay looks empty and cannot
+    // be detected.
     const known = new Set(this.settings.copy && Copy.read(this.settings.copy)?.record.toolFolders);
     const wants = (entry: Walked): boolean => {
       const isTool =
@@ -156,7 +159,7 @@ export class Copies {
     return { entries, ownFolders, toolFolders: paths.filter((path) => !ownFolders.includes(path)) };
   }
 
-  /** Removes what a kill left: copies that were half made or half removed, and throwaway ones. */
+  /** Removes the copies that a killed Reins left behind: half-made, half-removed and throwaway copies. */
   async #sweep(): Promise<void> {
     const signal = new AbortController().signal;
     for (const entry of namesIn(this.#folder)) {

@@ -17,33 +17,36 @@ import { fingerprintRefs } from "./git.ts";
 import { texts } from "./texts.ts";
 import { placeIn, walkTree } from "./walk.ts";
 
-/** A stored format. */
+/** The description of a workspace copy. It is stored on disk, so changes need a migration. */
 export interface CopyRecord {
   originTop: string;
   /** The folder that was copied. For a copy of a copy, that is not `originTop`. */
   sourceTop: string;
   createdAt: number;
-  /** It holds nobody's work, and is removed once no run uses it. */
+  /** The copy holds nobody's work, and is removed once no Reins process uses it. */
   throwaway?: boolean;
-  /** The raw paths of the folders that tools make, such as `node_modules`. They are copied after the rest. */
+  /** The paths of generated folders, such as `node_modules`. They are copied after the other files. */
   toolFolders: string[];
   hasToolFolders: boolean;
-  /** Those of them that a run has shown through overlays, each with the folder that it showed. They lack their files. */
+  /**
+   * Maps each generated folder that was shared through an overlay to its source folder. Such folders have no files of
+   * their own.
+   */
   borrowed?: Record<string, string>;
-  /** What `fingerprintRefs` gave at the start. */
+  /** The result of `fingerprintRefs` when the copy was made, for detecting new commits. */
   refs: string;
 }
 
 export const TRASH_PREFIX = "..removed-";
-/** A smaller folder is copied faster than it is mounted. */
+/** A folder with fewer entries than this is copied, because that is faster than mounting an overlay. */
 const MIN_BORROWED_ENTRIES = 500;
 const NEVER = new AbortController().signal;
 
-/** A copy of a project on the disk. It is plain files, which share nothing that can be written with the original. */
+/** A copy of a project on disk. It consists of ordinary files, so writing to it never changes the original. */
 export class Copy implements CopyPlace {
   readonly originTop: string;
   readonly dataFolder: string;
-  /** The overlays of `record.borrowed` are mounted in this run. */
+  /** True if this process has mounted the overlays that share the original's generated folders. */
   isBorrowing = false;
   #filling?: Promise<string[]>;
 
@@ -61,7 +64,9 @@ export class Copy implements CopyPlace {
     return record.originTop === undefined || !existsSync(top) ? undefined : new Copy(name, top, record as CopyRecord);
   }
 
-  /** Whether a commit, a branch, a tag or a stash has been made in it. A merge does not bring those along. */
+  /**
+   * Whether a commit, a branch, a tag or a stash has been made in the copy. Merging the copy does not transfer them.
+   */
   get hasOwnCommits(): boolean {
     return fingerprintRefs(this.top) !== this.record.refs;
   }
@@ -70,7 +75,7 @@ export class Copy implements CopyPlace {
     writeState(recordFileOf(this.top), Object.assign(this.record, change));
   }
 
-  /** Keeps it from being removed, until the returned function is called. */
+  /** Protects the copy from being removed, until the returned function is called. */
   hold(): () => void {
     return holdCopy(this.top);
   }
@@ -82,10 +87,10 @@ export class Copy implements CopyPlace {
     return Promise.all(drafts.map((name) => removeTree(join(this.dataFolder, name), NEVER)));
   }
 
-  /** An absolute link into the original would let a write out. */
+  /** Redirects an absolute link into the copy. A link to the original would let a write escape the copy. */
   readonly retarget = (target: string): string => toCopy(movePath(target, this.record.sourceTop, this.top), this);
 
-  /** Copies the tools' folders, unless that has been done. Gives the paths that could not be read. */
+  /** Copies the generated folders, unless they have already been copied. Returns the paths that could not be read. */
   fill(options: Omit<CloneOptions, "retarget"> = {}): Promise<string[]> {
     this.#filling ??= this.#fill(options).catch((error) => {
       this.#filling = undefined;
@@ -94,7 +99,7 @@ export class Copy implements CopyPlace {
     return this.#filling;
   }
 
-  /** The raw path of each large tool folder, with the folder that holds its files. */
+  /** Lists each large generated folder, together with the folder that holds its files. */
   async findLargeToolFolders(): Promise<[string, string][]> {
     const large: [string, string][] = [];
     for (const folder of this.record.toolFolders.filter((each) => this.#hasPlaceFor(each))) {
@@ -113,11 +118,11 @@ export class Copy implements CopyPlace {
     return lender ? toRaw(lender) : `${toRaw(existsSync(sourceTop) ? sourceTop : this.originTop)}/${folder}`;
   }
 
-  /** Frees the room that the tools' folders take. They are copied again when the copy is next opened. */
+  /** Deletes the generated folders to free disk space. They are copied again when the copy is next opened. */
   async shrink(): Promise<void> {
     const trash = makeTrashPath(this.top);
     this.save({ hasToolFolders: false });
-    // A command may have put a link on the way, and what lies behind that is not the copy's.
+    // Skip a folder whose path goes through a link, because a command may have pointed that link outside the copy.
     const folders = this.record.toolFolders.filter((folder) => this.#hasPlaceFor(folder));
     for (const [i, folder] of folders.entries()) {
       tolerate(UNWRITABLE, () => renameSync(placeIn(toRaw(this.top), folder), `${trash}-${i}`));
@@ -139,7 +144,7 @@ export class Copy implements CopyPlace {
       const source = this.#findSource(folder);
       const destination = placeIn(toRaw(this.top), folder);
       if (statsAt(destination) || !statsAt(placeIn(source, "")) || !this.#hasPlaceFor(folder)) continue;
-      // A folder appears whole or not at all, so the next run can go on after a kill.
+      // Copy into a temporary folder and then rename it, so that a killed Reins never leaves a half-copied folder.
       const draft = join(this.dataFolder, `draft-${randomUUID()}`);
       try {
         const entries = await walkTree(source, () => true, options.signal);
@@ -181,7 +186,9 @@ export function isInUse(top: string): boolean {
   return !isFree;
 }
 
-/** The folders are renamed away first, so that a kill leaves no half of a copy under its name. */
+/**
+ * Removes a copy that is not in use. Its folders are renamed first, so that a killed Reins leaves no half-deleted copy.
+ */
 export async function removeIfUnused(top: string): Promise<boolean> {
   if (isInUse(top)) return false;
   const trash = [top, dataFolderOf(top)].filter(existsSync).map((folder) => {

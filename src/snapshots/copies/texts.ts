@@ -44,7 +44,7 @@ export const texts = {
     ),
   unreadable: (count: number, first: string) =>
     t(
-      `The copy lacks what you may not read (${count} in all): ${first}`,
+      `These files were not copied, because you have no permission to read them (${count} in all): ${first}`,
       `以下内容无权读取，未包含在副本中（共 ${count} 项）：${first}`,
     ),
   leadsToOriginal: (originTop: string) =>
@@ -59,7 +59,7 @@ export const texts = {
     ),
   applyFailed: (path: string, cause: string | undefined, isRolledBack: boolean) =>
     t(
-      `${cause ? `${path} could not be written (${cause})` : `${path} has changed since the merge was planned`}. ${isRolledBack ? "Nothing was applied." : 'Some files were changed, and "reins undo" takes them back.'}`,
+      `${cause ? `${path} could not be written (${cause})` : `${path} has changed since the merge was planned`}. ${isRolledBack ? "Nothing was applied." : 'Some files were changed, and "reins undo" reverts them.'}`,
       `${cause ? `无法写入 ${path}（${cause}）` : `${path} 在计算合并之后又发生了变化`}。${isRolledBack ? "没有应用任何改动。" : "部分文件已被改动，可用 reins undo 撤销。"}`,
     ),
   copying: (name: string) => t(`Copying the workspace to "${name}"`, `正在把工作区复制到“${name}”`),

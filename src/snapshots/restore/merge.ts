@@ -27,7 +27,7 @@ export function revertByMerge(
   return bytes && { state: fileState(mode, hash("sha256", bytes)), bytes };
 }
 
-/** Returns undefined for a binary or missing file. */
+/** Splits a file into lines. Returns undefined for a binary or missing file. */
 const textLinesOf = (bytes?: Buffer): string[] | undefined => (bytes && !isBinary(bytes) ? linesOf(bytes) : undefined);
 
 function mergeLines(current: string[], base: string[], old: string[]): string[] | undefined {

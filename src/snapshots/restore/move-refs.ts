@@ -39,11 +39,14 @@ export function moveRefs(changes: Change[], workspace: string, resumed: boolean)
   return { changes: done, left };
 }
 
-/** HEAD moves while both of its branches exist, since its reflog would otherwise record a move through no commit. */
+/**
+ * Orders the ref changes. HEAD moves while its old and new branches both exist, or its reflog would record a move
+ * through no commit.
+ */
 function rankOf({ ref = "", after }: Change, all: Change[]): number {
   if (ref === "HEAD") return 2;
   if (after !== "") return 1;
-  // Git cannot have both `a` and `a/b`.
+  // Git cannot have refs named `a` and `a/b` at the same time, so one may be in the other's way.
   const isInTheWay = all.some(({ ref: other = "" }) => other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`));
   return isInTheWay ? 0 : 3;
 }

@@ -5,17 +5,28 @@ import { runProgramSync } from "../../system/processes/execa.ts";
 import { mainFileOf } from "../databases.ts";
 import { statsAt } from "../store.ts";
 
-/** A process may exit while it is being inspected, and its file may be on a disk that is no longer mounted. */
+/**
+ * Errors to ignore while listing open files. A process may exit while it is being inspected, and its file may be on a
+ * disk that is no longer mounted.
+ */
 const OUT_OF_SIGHT = [...UNREACHABLE, "ESRCH", "ESTALE", "EIO", "ENOTCONN", "EINVAL"];
 const LSOF_TIMEOUT_MS = 10_000;
 const DELETED = " (deleted)";
 
-/** The files that running programs have open for writing. Replacing one would lose all that they write afterwards. */
+/**
+ * The files that running programs have open for writing. If such a file were replaced, the program's later writes would
+ * be lost.
+ */
 export class OpenFiles {
-  /** "DEVICE INODE", or "PATH (deleted)" for a file that has lost its name. It is read when it is first needed. */
+  /**
+   * The open files, each as "DEVICE INODE", or as "PATH (deleted)" if it was deleted. The set is filled on first use.
+   */
   #files?: Set<string>;
 
-  /** `place` converts a raw path to its name on disk. A SQLite journal counts as open whenever its database is open. */
+  /**
+   * Whether a program has the file open for writing. `place` converts the path to its name on disk. A SQLite journal
+   * counts as open whenever its database is open.
+   */
   isBeingWritten(path: string, place: (path: string) => string | Buffer): boolean {
     return [...new Set([path, mainFileOf(path)])].some((each) => {
       const stats = statsAt(place(each));
@@ -23,7 +34,9 @@ export class OpenFiles {
     });
   }
 
-  /** Whether a program still writes to a deleted file that had this absolute, raw path. Only Linux tells. */
+  /**
+   * Whether a program still writes to a deleted file that had this absolute path. This can be detected only on Linux.
+   */
   isWrittenAfterDeletion(path: string): boolean {
     return PLATFORM === "linux" && this.#list().has(path + DELETED);
   }
@@ -34,12 +47,14 @@ export class OpenFiles {
   }
 }
 
-/** Windows has no `/proc`, and itself refuses to replace a file that is open. */
+/**
+ * Lists the open files from `/proc`. Windows has no `/proc`, but it refuses by itself to replace a file that is open.
+ */
 function* listByProc(): Generator<string> {
   const namesIn = (folder: string): string[] => tolerate(OUT_OF_SIGHT, () => readdirSync(folder)) ?? [];
   for (const pid of namesIn("/proc").filter((name) => /^\d+$/.test(name))) {
     for (const link of namesIn(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`)) {
-      // The link's own mode says how the file was opened.
+      // The permission bits of the link in `/proc` show whether the file was opened for writing.
       const stats = tolerate(OUT_OF_SIGHT, () => (lstatSync(link).mode & 0o200 ? statSync(link) : undefined));
       if (!stats?.isFile()) continue;
       yield `${stats.dev} ${stats.ino}`;

@@ -29,18 +29,18 @@ import { type Disk, type Found, matches, PlannedView } from "./view.ts";
 export interface Plan {
   /** The changes that turn the current workspace into the restored one, in order. */
   changes: Change[];
-  /** The paths that will not be restored, as raw paths. */
+  /** The paths that will not be restored, each with the reason. */
   left: Left[];
   merged: Set<string>;
-  /** Finds the contents that the changes name. */
+  /** The view of the workspace from which the contents in `changes` are read. */
   disk: Disk;
-  /** Hash → the result of a merge. */
+  /** The content of each merged file, keyed by its hash. */
   made: Map<string, Buffer>;
-  /** Raw path → the content that could not be merged into it. */
+  /** Maps each path with a merge conflict to the content that could not be merged into it. */
   unmerged: Map<string, State>;
-  /** Versions from during a command that a later step overwrote. */
+  /** File versions that were written while a command ran, and that a later step overwrote. */
   overwritten: Change[];
-  /** The raw paths of restored files whose deleted originals a program still writes to. */
+  /** The paths of restored files whose deleted originals a program still writes to. */
   orphaned: string[];
   /** The main files of the databases among the changes. */
   databases: ReadonlySet<string>;
@@ -93,7 +93,7 @@ class Pass {
   readonly #left = new Map<string, LeftBecause>();
   readonly #merged = new Set<string>();
   readonly #made = new Map<string, Buffer>();
-  /** Bytes that later steps destroyed with no copy anywhere. */
+  /** The number of bytes that later steps destroyed and that have no backup. */
   #lostForGood = 0;
   #toKeep = 0;
 
@@ -208,7 +208,8 @@ class Pass {
 
     if (change.output && why !== "noCopy") this.#caches.add(path);
     if (this.#caches.has(group ?? path)) return;
-    // Such a file is not restored, but it is not lost either, because its copy is in the store.
+    // A database, an open file or a file that the user keeps is not restored. It does not count as lost, because its
+    // copy is in the store.
     if (hashIn(before) && (database || ["chosen", "inUse", "stillOpen"].includes(why))) return;
     // A file that was moved out of a generated folder and edited looks like a new file, but may be the only copy.
     if (change.tool && step.byCommand && holdsData(before) && after === "") this.#noteLoss(step, 1);
@@ -245,7 +246,10 @@ class Pass {
     return undefined;
   }
 
-  /** `git status` rewrites the index without changing what is staged. */
+  /**
+   * Whether a path is in the given state. The git index is compared by what is staged, because `git status` rewrites
+   * its bytes.
+   */
   #is(now: Found, state: State, { git, path }: Change): boolean {
     if (matches(now, state)) return true;
     if (git === undefined || !path.endsWith("/index")) return false;
@@ -261,7 +265,8 @@ class Pass {
   }
 
   /**
-   * A file that a step created may hold the data that the step destroyed, for example after a move, `tar` or `split`.
+   * Whether a file that a step created may hold the only copy of the data that the step destroyed, for example after a
+   * move, `tar` or `split`.
    */
   #mayBeOnlyCopy({ git }: Change, now: Found, wanted: State, step: RecordedStep): boolean {
     const lost = this.constraints.losses.get(step);
@@ -301,7 +306,7 @@ class Pass {
 }
 
 function reasonForGroup({ git }: Change, why: LeftBecause): LeftBecause {
-  // The rest of the folder stays too, which is more than a busy file.
+  // Report a whole skipped folder as "stillOpen", because more is left unrestored than just the file that is in use.
   if (why === "inUse") return "stillOpen";
   if (git) return why === "changedSince" ? "gitChanged" : why;
   return why === "noCopy" ? "toolFolder" : why;

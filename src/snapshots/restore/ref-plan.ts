@@ -26,7 +26,7 @@ export interface PlannedRefs {
 
 /** Plans where each ref should point after the steps have been reverted. */
 export class RefPlan {
-  /** Keyed by the current raw path of the worktree's git folder. */
+  /** The plan for each repository, keyed by the current path of the worktree's git folder. */
   readonly #repositories = new Map<string, PlannedRepository>();
 
   constructor(private readonly view: PlannedView) {}

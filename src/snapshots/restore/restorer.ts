@@ -37,8 +37,8 @@ export class Restorer {
   }
 
   /**
-   * Saves the intent, and returns the function that carries it out. If this run is killed, the next run logs `event`.
-   * The caller must end the step after logging its own event.
+   * Saves the restore plan to disk, and returns the function that applies it. If Reins is killed, the next run logs
+   * `event`. The caller must end the step after logging its own event.
    */
   begin(plan: Plan, id: StepId, event: RestoreIntent["event"], parts?: number): () => Restored {
     if (plan.changes.length === 0) return () => ({ changes: [], left: plan.left });
@@ -56,8 +56,8 @@ export class Restorer {
   }
 
   /**
-   * Writes out versions that nothing else would lead to, and gives the file of each that has a copy. Further versions of one
-   * path are numbered.
+   * Saves file versions that would otherwise be unreachable, and returns the saved file of each version that has a
+   * backup. Several versions of one path are numbered.
    */
   saveVersions(versions: [path: string, state: State][]): (string | undefined)[] {
     const { objects, unmergedFolder } = this.store;
@@ -69,7 +69,7 @@ export class Restorer {
       const count = (counts.get(path) ?? 0) + 1;
       counts.set(path, count);
       const file = join(folder, readable(path) + (count > 1 ? `.${count}` : ""));
-      // One version may be a file where another has a folder.
+      // Saving can fail, for example if one version has a file where another version has a folder.
       return tolerate(["EEXIST", "ENOTDIR", "EISDIR", "ENOSPC"], () => {
         makePrivateFolder(dirname(file));
         copyFileSync(source, file, constants.COPYFILE_FICLONE);

@@ -4,11 +4,14 @@ import { findDatabases, isPlainFileChange, isSharedMemory, mainFileOf, SIDECAR_S
 import { revertByMerge } from "./merge.ts";
 import type { Disk } from "./view.ts";
 
-// Versions of files that are in the workspace neither before an undo nor after it.
+// Finds the file versions that are in the workspace neither before an undo nor after it.
 
 const MAX_COMPARED_BYTES = 2 * 2 ** 20;
 
-/** The name under which the user can choose to keep a file's overwritten version. No path has this character. */
+/**
+ * The name under which the user can choose to keep a file's overwritten version. It uses a character that no path can
+ * contain.
+ */
 export const overwrittenKeyOf = (path: string): string => `${path}\0`;
 
 /**
@@ -17,7 +20,7 @@ export const overwrittenKeyOf = (path: string): string => `${path}\0`;
  */
 export function findOverwritten(steps: RecordedStep[], disk: Disk): Change[] {
   const databases = findDatabases(steps.flatMap(({ changes }) => changes));
-  /** By the path that the file had at the step being looked at: its later versions that are not lost. */
+  /** Maps each file's path, as of the current step, to its later versions that are not lost. */
   const later = new Map<string, State[]>();
   const overwritten: Change[] = [];
   for (const { changes, byCommand } of steps.toReversed()) {

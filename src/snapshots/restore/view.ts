@@ -36,7 +36,7 @@ export class Disk {
   readonly #listings = new Map<string, Set<string> | undefined>();
 
   constructor(
-    /** A raw path. */
+    /** The workspace's path, with one character for each byte. */
     readonly root: string,
     readonly store: SnapshotStore,
   ) {}
@@ -101,8 +101,9 @@ export class Disk {
   }
 
   /**
-   * Every parent must be a real folder, because a symlink could lead out of the workspace. The name must also match
-   * exactly, because a case-insensitive disk would find the renamed `A` when asked for `a`.
+   * Whether the path exists under exactly this name. Every parent must be a real folder, because a symlink could lead
+   * out of the workspace. The name must also match exactly, because a case-insensitive disk would find the renamed `A`
+   * when asked for `a`.
    */
   #isReachable(path: string): boolean {
     const parent = parentOf(path);
@@ -125,7 +126,7 @@ export class PlannedView {
 
   constructor(readonly disk: Disk) {}
 
-  /** In the order in which they are to be made. */
+  /** The planned changes, in the order in which they must be applied. */
   get changes(): Change[] {
     return this.#layers.flatMap((layer) => {
       if ("moves" in layer) return [...layer.moves.values()];

@@ -6,7 +6,10 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: ["rundll32", "url.dll,FileProtocolHandler"],
 };
 
-/** This may fail silently, so the caller must also show the URL. The browser keeps running after Reins exits. */
+/**
+ * Opens a URL in the browser. This may fail silently, so the caller must also show the URL. The browser keeps running
+ * after Reins exits.
+ */
 export function openInBrowser(url: URL, env: NodeJS.ProcessEnv): void {
   const [program = "xdg-open", ...args] = env.BROWSER ? [env.BROWSER] : (OPENERS[PLATFORM] ?? []);
   spawnProgram(program, [...args, url.href], { env, stdio: ["ignore", "ignore", "ignore"], ...OWN_GROUP }).unref();

@@ -10,12 +10,15 @@ import { texts } from "../texts.ts";
 
 interface Reader {
   argv: string[];
-  /** Needed if the program prints the image as encoded text. */
+  /** Decodes the program's output. Needed only if the program prints the image as encoded text. */
   decode?(text: string): Buffer;
 }
 
 const TIMEOUT_MS = 10_000;
-/** Prints base64, because Windows PowerShell would corrupt raw bytes by re-encoding them. */
+/**
+ * A script that prints the clipboard's image. It uses base64, because Windows PowerShell would corrupt raw bytes by
+ * re-encoding them.
+ */
 const POWERSHELL =
   "Add-Type -A System.Windows.Forms; $i = [Windows.Forms.Clipboard]::GetImage(); if ($i) { $s = New-Object IO.MemoryStream; $i.Save($s, [Drawing.Imaging.ImageFormat]::Png); [Convert]::ToBase64String($s.ToArray()) }";
 
@@ -43,7 +46,7 @@ export async function readClipboardImage(env: NodeJS.ProcessEnv, platform = PLAT
 
 async function outputOf(argv: string[], env: NodeJS.ProcessEnv): Promise<Buffer> {
   const unreadable = new UserError(texts.noClipboard(argv[0] ?? ""));
-  // On Windows, PowerShell would change the modes and the title of a console that it shared.
+  // Do not share the console with the program, because PowerShell would change its modes and title.
   const { child } = await launch(argv, {
     env,
     stdio: ["ignore", "pipe", "ignore"],

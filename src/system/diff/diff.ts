@@ -8,7 +8,7 @@ const WINDOW = 256 * 1024;
 const ANCHOR = 1000;
 const STRIDE = 4096;
 
-/** Whole lines of both texts, and the number of lines before each. */
+/** One piece of a large comparison: whole lines from both texts, and how many lines come before each part. */
 interface Window {
   before: string;
   after: string;

@@ -4,16 +4,16 @@ import { isInside, wayTo } from "../../util/paths.ts";
 import { readState } from "./files.ts";
 import { realPath, storeOf } from "./paths.ts";
 
-/** Holds each copy of a project as `NAME`, and what Reins knows about it as `.NAME`. */
+/** The folder that holds a project's copies. Each copy is in `NAME`, and Reins's data about it is in `.NAME`. */
 export const copiesFolderOf = (reinsHome: string, originTop: string): string =>
   join(reinsHome, "copies", basename(storeOf(reinsHome, originTop)));
 
 export const dataFolderOf = (top: string): string => join(dirname(top), `.${basename(top)}`);
 
-/** A copy exists from the moment that this file is written. */
+/** The path of the file that describes a copy. The copy counts as existing once this file is written. */
 export const recordFileOf = (top: string): string => join(dataFolderOf(top), "copy.json");
 
-/** Where a path really leads for work in a copy. Neither the original's path nor a link can lead to the original. */
+/** Resolves a path for work in a workspace copy. A path or a link into the original is redirected to the copy. */
 export function resolveInCopy(path: string, copy: CopyPlace | undefined): string {
   const real = realPath(toCopy(path, copy));
   const moved = toCopy(real, copy);

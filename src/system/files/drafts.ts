@@ -10,17 +10,23 @@ import { NO_LOCKS, tryLock } from "./locks.ts";
 
 const { O_RDWR, O_NOFOLLOW, O_NONBLOCK } = constants;
 const LOCK_TIMEOUT_MS = 5000;
-/** The lock on another user's draft cannot be tested. If the draft remains for this long, its process was killed. */
+/**
+ * The lock on another user's temporary file cannot be tested. If that file remains for this long, its process was
+ * killed.
+ */
 const ABANDONED_AFTER_MS = 2000;
 const RETRY_MS = 2;
 
-/** The draft's path. It is always the same for a file, also for its raw path, so that a leftover draft can be found. */
+/**
+ * The path of the temporary file used to replace a file. It is always the same for that file, so that a leftover can be
+ * found.
+ */
 export const draftFor = (path: string): string =>
   join(dirname(path), `.reins-${hash("sha1", basename(path).replace(/[^ -~]+/g, "?")).slice(0, 8)}.tmp`);
 
 export const isDraftName = (name: string): boolean => name.startsWith(".reins-") && name.endsWith(".tmp");
 
-/** Makes an empty draft, once no other Reins is using it, and returns it open and locked. */
+/** Creates an empty temporary file, once no other Reins is using it, and returns it open and locked. */
 export function openDraft(draft: PathLike, mode: number): number {
   return retry((waitedMs) => {
     const file = tolerate(["EEXIST"], () => openSync(draft, "wx", mode));
@@ -56,7 +62,10 @@ export function discardDraft(draft: PathLike): void {
 
 const lock = (file: number): boolean => tolerate(NO_LOCKS, () => tryLock(file)) ?? true;
 
-/** The previous holder of a lock may have renamed or removed the file since it was opened. */
+/**
+ * Whether the open file is still at `path`. The previous holder of a lock may have renamed or removed the file since it
+ * was opened.
+ */
 function isAt(path: PathLike, file: number): boolean {
   return lstatSync(path, { bigint: true, throwIfNoEntry: false })?.ino === fstatSync(file, { bigint: true }).ino;
 }

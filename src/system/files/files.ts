@@ -109,7 +109,10 @@ export function writeState<State extends object>(path: string, state: State): vo
 const MAX_JSON_DEPTH = 200;
 const JSON_TOKEN = /"(?:[^"\\\n]+|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[[\]{}]/g;
 
-/** Code that walks a value by recursion would run out of stack, with an error that names no file. */
+/**
+ * Rejects JSON that is nested too deeply. Recursive code would otherwise run out of stack, with an error that names no
+ * file.
+ */
 export function checkJsonDepth(text: string, path: string): void {
   let depth = 0;
   for (const [token] of text.matchAll(JSON_TOKEN)) {

@@ -11,7 +11,7 @@ const MAX_FOLDERS_FOR_REPOSITORIES = 1000;
 /** One `.gitignore`, with the folder that its patterns start from. */
 interface IgnoreFile {
   folder: string;
-  /** Absent if the file is empty or missing. */
+  /** The file's patterns. Absent if the file is empty or missing. */
   patterns?: Ignore;
 }
 
@@ -62,7 +62,8 @@ export function ignoresDownTo(target: string, workspace: string): string {
     // An ignore file does not reach into a nested repository.
     if (!isInside(join(workspace, ...folder), root)) return "";
     const prefix = folder.map((name) => `/${escapeGlob(toRaw(name))}`).join("");
-    // Only a pattern with a slash before its end is tied to its folder.
+    // A pattern is relative to its `.gitignore` only if it has a slash before its last character. Others match at any
+    // depth.
     return readIgnoreText(join(workspace, ...folder, ".gitignore")).replace(
       /^(?!#)(?=.*\/\S)(!?)\/?/gm,
       (_start, negation) => `${negation}${prefix}/`,

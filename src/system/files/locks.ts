@@ -19,14 +19,16 @@ export const waitForSharedLock = (file: number): void =>
   loadLocks().waitForLockSync(file, RANGE.offset, RANGE.length, { shared: true });
 
 /**
- * Loaded on first use, so that commands that need no lock, such as `doctor`, still run if the native module is missing.
+ * Loads the file locking library on first use, so that commands that need no lock, such as `doctor`, still run if the
+ * native module is missing.
  */
 export function loadLocks(): typeof import("fs-native-extensions") {
   try {
     return require("fs-native-extensions");
   } catch (error) {
     const cause = messageOf(error).split("\n")[0] ?? "";
-    // With this code, whatever can work on a file system without locks also works without the binary.
+    // Use the error code for "locks not supported", so that code which can work without locks also works without the
+    // native module.
     throw Object.assign(new UserError(texts.doesNotRun("fs-native-extensions", cause)), { code: "ENOLCK" });
   }
 }

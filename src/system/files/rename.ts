@@ -5,7 +5,7 @@ import { PLATFORM } from "../platform.ts";
 /** The error codes that Windows gives for a file that another program has open. */
 export const HELD_OPEN = ["EPERM", "EACCES", "EBUSY"];
 
-/** Virus scanners and indexers hold a new file for a moment. */
+/** The delays before retrying a rename on Windows, where virus scanners and indexers briefly keep a new file open. */
 const WAITS_MS = PLATFORM === "win32" ? [5, 20, 75, 200] : [];
 
 export function renameWithRetries(from: PathLike, to: PathLike): void {

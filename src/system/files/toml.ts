@@ -2,5 +2,8 @@ import { parse } from "smol-toml";
 
 export { TomlError } from "smol-toml";
 
-/** The parser keeps line ends in a multi-line string, where a shell would take the CR as part of a word. */
+/**
+ * Parses TOML after converting CRLF to LF. Otherwise a multi-line string would keep its CRs, which break shell
+ * commands.
+ */
 export const parseToml = (source: string): unknown => parse(source.replaceAll("\r\n", "\n"));

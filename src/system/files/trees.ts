@@ -35,7 +35,10 @@ interface Visitor {
   leave(path: Buffer, stats: Stats): void;
 }
 
-/** It never follows a link, since a cache's layer links to the user's own cache. Names need not be UTF-8. */
+/**
+ * Walks a folder tree. It never follows a link, because a cache overlay links to the user's own cache. Names need not
+ * be UTF-8.
+ */
 async function walk(root: string, signal: AbortSignal, visitor: Visitor): Promise<void> {
   let busySince = performance.now();
   const visit = async (path: Buffer): Promise<void> => {

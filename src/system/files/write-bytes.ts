@@ -38,8 +38,8 @@ interface Replacement {
 
 /**
  * Replaces a file atomically, so that a kill or a full disk cannot leave it half written. The old file's extended
- * attributes and ACL are kept. `fill` writes to the draft, which exists and is empty. No other Reins process replaces
- * the file between the start of `fill` and the rename, so `fill` may check the file and throw.
+ * attributes and ACL are kept. `fill` writes to a temporary file, which exists and is empty. No other Reins process
+ * replaces the file between the start of `fill` and the rename, so `fill` may check the file and throw.
  */
 export function replaceFile<Path extends PathLike>(
   path: Path,

@@ -57,7 +57,7 @@ const SAFE_FLAGS = new Map([
 const MAY_DEFINE_FILTER = /\[\s*(filter|include|lfs)/i;
 const MAX_OUTPUT_BYTES = 2 ** 28;
 
-/** `args` start with the subcommand. It never throws for a git that fails or is missing. */
+/** Runs git. `args` start with the subcommand. This does not throw if git fails or is missing. */
 export async function runGit(
   args: string[],
   options: GitOptions & Pick<Launch, "beforeFirstRequest"> & { processes: Processes },
@@ -82,7 +82,7 @@ export async function runGit(
   }
 }
 
-/** For work that must not be interleaved with anything else, such as planning an undo. */
+/** Runs git synchronously, for work that must not be interleaved with anything else, such as planning an undo. */
 export function runGitSync(args: string[], options: GitOptions): GitResult {
   try {
     return spawnGit(buildArguments(args, options), options);
@@ -123,7 +123,7 @@ function listRepositoryFilters(options: GitOptions): string[] {
   const names = new Set<string>();
   for (const [, scope, key = ""] of stdout.toString().matchAll(/([^\0]*)\0([^\0]*)\0/g)) {
     if (scope === "system" || scope === "global") continue;
-    // Git LFS runs the extensions that a repository names.
+    // Treat Git LFS extensions as filters too, because Git LFS runs the programs that a repository names there.
     const name = /^lfs\.extension\./.test(key) ? "lfs" : /^filter\.(.*)\.\w+$/s.exec(key)?.[1];
     if (name !== undefined && /[=\ufffd]/.test(name)) throw new Error(`the git filter "${name}" cannot be disabled`);
     if (name !== undefined) names.add(name);
@@ -131,7 +131,10 @@ function listRepositoryFilters(options: GitOptions): string[] {
   return [...names];
 }
 
-/** A quick check. Most repositories define no filter, and reading two files is much faster than running git. */
+/**
+ * A quick check for whether the repository may define a git filter. Most repositories define no filter, and reading two
+ * files is much faster than running git.
+ */
 function mayDefineFilter({ cwd, gitFolder }: GitOptions): boolean {
   const own = gitFolder ?? findRepository(cwd)?.gitFolder ?? cwd;
   const common = readTextFile(join(own, "commondir"))?.trim() ?? ".";
@@ -144,7 +147,10 @@ const locate = ({ gitFolder, workTree }: GitOptions): string[] => [
   ...(workTree ? [`--work-tree=${workTree}`] : []),
 ];
 
-/** When Reins is started by a git hook, these variables would point git at another repository. */
+/**
+ * Builds git's environment. Variables inherited from a git hook are removed, because they would point git at another
+ * repository.
+ */
 function buildEnv({ env = process.env, indexFile }: GitOptions): NodeJS.ProcessEnv {
   const elsewhere = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_COMMON_DIR: undefined };
   return { ...env, ...elsewhere, GIT_INDEX_FILE: indexFile, ...SAFE_ENV };

@@ -20,7 +20,10 @@ interface HeadState {
 const BRANCH = /^ref: refs\/heads\/((?!.*\.\.)[^\s\0]+)$/;
 const OBJECT_ID = /^[0-9a-f]{40,64}$/;
 
-/** Says where HEAD is. It is asked before every request, so it starts git only for a reftable that has changed. */
+/**
+ * Reads the current branch and commit. This runs before every request, so it starts git only if refs are in a reftable
+ * that has changed.
+ */
 export class HeadReader {
   #last?: { stamp: string; state: HeadState };
 
@@ -29,7 +32,7 @@ export class HeadReader {
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
-  /** Undefined outside a repository. */
+  /** Returns the state of HEAD, or undefined outside a repository. */
   read(): HeadState | undefined {
     const repository = findRepository(this.workspace);
     const content = repository && readGitFile(repository.gitFolder, "HEAD");

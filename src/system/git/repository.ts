@@ -4,7 +4,10 @@ import { isInside } from "../../util/paths.ts";
 import { tolerate, UNREACHABLE } from "../errors.ts";
 import { entriesIn, realPath } from "../files/paths.ts";
 
-/** A repository is found by reading files, so git need not be installed and nothing in its config is run. */
+/**
+ * The folders of a git repository. They are found by reading files, so git need not be installed and nothing in its
+ * config is run.
+ */
 export interface Repository {
   /** The top of the working tree. */
   root: string;
@@ -14,7 +17,7 @@ export interface Repository {
   commonFolder: string;
 }
 
-/** These files are usually missing, and checking first is much cheaper than catching an error. */
+/** Reads one of git's small files. It is usually missing, and checking first is much cheaper than catching an error. */
 export function readGitFile(folder: string, name: string): string | undefined {
   const path = join(folder, name);
   const readIfFile = (): string | undefined =>
@@ -47,7 +50,7 @@ export function ownsGitFolders({ root, gitFolder, commonFolder }: Repository): b
   return back !== undefined && realPath(resolve(git, back)) === root && isInside(git, common);
 }
 
-/** From the repository's root down to `folder`; just `folder` outside a repository. */
+/** Lists the folders from the repository's root down to `folder`. Outside a repository, lists only `folder`. */
 export function foldersFromRoot(folder: string): string[] {
   const root = findRepository(folder)?.root ?? folder;
   return folder === root ? [root] : [...foldersFromRoot(dirname(folder)), folder];
@@ -64,7 +67,10 @@ function controlsIn(git: string): string[] {
   ];
 }
 
-/** A submodule's name may contain slashes, and its repository is then in a nested folder. */
+/**
+ * Lists the git folders of submodules. A submodule's name may contain slashes, and its repository is then in a nested
+ * folder.
+ */
 const submodulesIn = (folder: string): string[] =>
   foldersIn(folder).flatMap((each) => (existsSync(join(each, "HEAD")) ? each : submodulesIn(each)));
 

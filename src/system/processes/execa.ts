@@ -1,14 +1,14 @@
 import { closeSync, openSync } from "node:fs";
 import type { Options, ResultPromise, SyncOptions } from "execa";
 
-// Every program starts here, through execa. It is loaded on first use, which keeps it off the path to the first request.
+// Every program starts here, through execa. execa is loaded on first use, so that it does not delay the first request.
 
 type Stdio = "pipe" | "ignore" | "inherit" | "ipc" | number;
 
 /** The options that mean the same in execa and in Node's own `spawn`. */
 export interface LaunchOptions {
   cwd?: string;
-  /** The whole environment. */
+  /** The program's complete environment. Nothing is inherited from Reins. */
   env: NodeJS.ProcessEnv;
   stdio?: [Stdio, Stdio, Stdio, ...Stdio[]];
   timeout?: number;
@@ -19,8 +19,8 @@ export interface LaunchOptions {
 const loadExeca = (): typeof import("execa") => require("execa");
 
 /**
- * Callers stream the output and read the exit code themselves. They pass the whole environment, and `Processes` ends
- * whole process groups, where execa would end only the child.
+ * Turns off execa's extras. Callers stream the output, check the exit code and pass the whole environment themselves.
+ * `Processes` ends whole process groups, whereas execa would end only the child.
  */
 const DEFAULTS = { buffer: false, reject: false, extendEnv: false, cleanup: false } as const;
 
@@ -51,7 +51,7 @@ export function spawnProgram(file: string, args: string[], options: LaunchOption
 }
 
 export interface SyncResult {
-  /** Absent if a signal ended the program, or it could not start. */
+  /** The exit code. Absent if a signal ended the program, or it could not start. */
   code?: number;
   stdout: Buffer;
   stderr: Buffer;

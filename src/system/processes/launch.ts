@@ -3,7 +3,10 @@ import { once } from "node:events";
 import { PLATFORM } from "../platform.ts";
 import { type LaunchOptions, spawnProgram } from "./execa.ts";
 
-/** Wrapped, because execa's child is also a promise, and `await` would wait for its end. */
+/**
+ * A started process. It is wrapped in an object, because execa's child is also a promise, and `await` would wait for
+ * its end.
+ */
 export interface Launched {
   child: ChildProcess;
 }

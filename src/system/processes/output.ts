@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { printable } from "../../util/text.ts";
 import { trimPartialEnd, trimPartialStart } from "./utf8.ts";
 
-/** Kept from each end of a command's output. */
+/** How many bytes are kept from the start, and from the end, of a command's output. */
 const KEPT_BYTES = 4 * 2 ** 20;
 const PREVIEW_BYTES = 4000;
 const BLOCK_BYTES = 2 ** 16;

@@ -9,7 +9,7 @@ export interface Pipe {
   write: number;
 }
 
-/** Creating pipes needs a `mkfifo` process, so they are created in batches. */
+/** How many pipes are created at once. Creating them needs a `mkfifo` process, so it is done in batches. */
 const BATCH = 24;
 
 /** Real pipes. Node gives a child sockets instead, which it cannot open again as `/dev/stdout` or `/dev/stderr`. */
@@ -18,7 +18,8 @@ export class Pipes {
   #failed = PLATFORM === "win32";
 
   /**
-   * Returns undefined if no pipe can be created. Most commands work without one, and the others report their own error.
+   * Returns an unused pipe, or undefined if none can be created. Most commands work without one, and the others report
+   * their own error.
    */
   async take(): Promise<Pipe | undefined> {
     if (this.#spare.length === 0 && !this.#failed) {

@@ -64,7 +64,7 @@ export class Processes {
       if (pipe) closeSync(pipe.write);
     }
     const pid = child.pid as number;
-    // A program need not read its input.
+    // Ignore write errors, because a program may exit without reading its input.
     child.stdin?.on("error", () => {}).end(input);
     (shared ?? child.stdout)?.on("data", onStdout);
     child.stderr?.on("data", onStderr ?? onStdout);
@@ -131,7 +131,7 @@ export function prepareToDrain(streams: Socket[]): () => Promise<void> {
   };
 }
 
-/** Waits for the end, stopping the program if `signal` aborts first. */
+/** Waits for a program to end, and stops it if `signal` aborts first. */
 export async function finished(running: Running, signal: AbortSignal): Promise<Exit> {
   let stopping: Promise<void> | undefined;
   const stop = (): void => {

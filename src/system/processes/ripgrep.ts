@@ -11,11 +11,11 @@ import { startTimeout } from "./timeouts.ts";
 
 export interface Query {
   workspace: string;
-  /** The last is the file or folder to look in. */
+  /** Ripgrep's arguments. The last one is the file or folder to search. */
   args: string[];
   /** What ends each record of the output. */
   separator: string;
-  /** Returns false once it has seen enough. */
+  /** Called for each record of the output. Return false to stop the search. */
   onRecord(record: string): boolean;
 }
 
@@ -103,7 +103,7 @@ async function run(
   );
   signal.throwIfAborted();
   if (code === 2 && complaint) throw new QueryError(complaint.trim().replace(/^rg: /, ""));
-  // 1 is "nothing found", and a silent 2 is "some file could not be read".
+  // Exit code 1 means that nothing was found. Exit code 2 with no message means that some file could not be read.
   if (!enough.signal.aborted && (code === undefined || code > 2))
     throw new Error(
       `ripgrep failed (${killedBy ?? `exit code ${code}`}). ${complaint.trim()} Tell the user to run reins doctor.`,

@@ -11,7 +11,8 @@ const SCRIPTS = new Map([
 ]);
 
 const QUIET_START: Partial<Record<Platform, NodeJS.ProcessEnv>> = {
-  // If this is set, the start-up files of macOS Terminal treat the shell as the tab's own, and print session messages.
+  // Clear this variable, or macOS Terminal's startup files would treat the shell as a terminal tab and print session
+  // messages.
   darwin: { TERM_SESSION_ID: "" },
   // Without this, a login shell of MSYS2 goes to the home folder.
   win32: { CHERE_INVOKING: "1" },
@@ -23,7 +24,7 @@ export function inUserShell(
   env: NodeJS.ProcessEnv,
   platform = PLATFORM,
 ): { argv: string[]; env: NodeJS.ProcessEnv } {
-  // On Windows it is always Git Bash, the only shell whose processes Reins can find again.
+  // On Windows the shell is always Git Bash, the only shell whose processes Reins can find again.
   const own = platform === "win32" ? "" : (env.SHELL ?? "");
   const shell = SCRIPTS.has(basename(own)) ? own : SHELL;
   const name = basename(shell);

@@ -2,7 +2,10 @@ import type { Socket } from "node:net";
 import { PLATFORM } from "../platform.ts";
 import { spawnProgram } from "./execa.ts";
 
-/** Prints each process that belongs to one of `groups`, as a member, by its session or as a descendant. */
+/**
+ * A shell snippet that prints each process that belongs to one of `groups`, as a member, by its session or as a
+ * descendant.
+ */
 const FIND_MEMBERS = `
   BEGIN { split(groups, ids); for (i in ids) leader[ids[i]] }
   { parent[$1] = $2; if ($3 in leader || $4 in leader) found[$1] }
@@ -15,8 +18,9 @@ const FIND_MEMBERS = `
   }`;
 
 /**
- * Each input line lists the running process groups. The input closes when Reins exits for any reason. The groups are
- * signalled even if `ps` is missing. SIGTERM is sent first, so that git can remove its lock files.
+ * The watchdog's shell script. Each input line lists the running process groups. The input closes when Reins exits for
+ * any reason. The groups are signalled even if `ps` is missing. SIGTERM is sent first, so that git can remove its lock
+ * files.
  */
 const SCRIPT = `
   while read -r line; do groups=$line; done
@@ -31,7 +35,10 @@ const SCRIPT = `
 export class Watchdog {
   #input?: Socket;
 
-  /** Starts the shell if it is not running, and replaces its list. On Windows, Node's job object does this work. */
+  /**
+   * Starts the watchdog if it is not running, and replaces its list of process groups. On Windows, Node's job object
+   * does this work.
+   */
   watch(groups: Iterable<number>): void {
     if (PLATFORM === "win32") return;
     if (!this.#input?.writable) this.#input = start();
@@ -42,7 +49,7 @@ export class Watchdog {
     return this.#input !== undefined;
   }
 
-  /** Lets the shell exit without ending anything. */
+  /** Lets the watchdog exit without ending any process. */
   close(): void {
     this.#input?.end("\n");
     this.#input = undefined;
@@ -55,7 +62,7 @@ function start(): Socket | undefined {
     cwd: "/",
     // The user's PATH may lead into a workspace, whose programs must not run here.
     env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin" },
-    // In a session of its own, it survives a signal to Reins's whole process group.
+    // The watchdog runs in its own session, so that it survives a signal to Reins's whole process group.
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });

@@ -10,9 +10,9 @@ const USUAL_PLACES: [variable: string, below: string][] = [
   ["LOCALAPPDATA", "Programs\\Git"],
   ["USERPROFILE", "scoop\\apps\\git\\current"],
 ];
-/** What Git's own launcher puts on the path. */
+/** The folders that Git for Windows' own launcher adds to PATH. */
 const TOOL_FOLDERS = ["mingw64\\bin", "clangarm64\\bin", "usr\\bin"];
-/** Unsets our two variables, so that the programs which the script starts do not inherit them. */
+/** Runs the script after unsetting Reins's two helper variables, so that the script's programs do not inherit them. */
 const RUN_SCRIPT = 'echo $$ >"$REINS_GROUP"; eval "unset REINS_GROUP REINS_SCRIPT; $REINS_SCRIPT"';
 
 export const toolIn = (root: string, name: string): string => win32.join(root, "usr", "bin", name);

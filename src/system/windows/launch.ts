@@ -19,7 +19,7 @@ export function launchOnWindows([name = "", ...args]: string[], options: LaunchO
     return startScript(args.slice(args.indexOf("-c") + 1), { ...options, env });
   const file = findProgram(name, options.cwd ?? ".", env, isFile);
   if (!file) throw Object.assign(new Error(`spawn ${name} ENOENT`), { code: "ENOENT" });
-  // execa starts a batch file, such as `npx.cmd`, through cmd and with its way of quoting.
+  // execa runs a batch file, such as `npx.cmd`, through cmd.exe, and quotes the arguments as cmd.exe requires.
   const child = spawnProgram(file, args, { ...options, env });
   track(child);
   return child;

@@ -4,7 +4,7 @@ import { readStart } from "../../system/files/files.ts";
 import { isNotebookPath, type Notebook, parseNotebook } from "./notebook.ts";
 
 const MAX_NOTEBOOK_BYTES = 200 * 2 ** 20;
-/** Readers accept some other bytes before a PDF's header. */
+/** How many bytes are searched for a PDF's header. PDF readers accept other bytes before it. */
 const PDF_HEADER_BYTES = 1024;
 
 export function isPdf(path: string): boolean {
@@ -12,7 +12,9 @@ export function isPdf(path: string): boolean {
   return at === 0 || (at > 0 && /\.pdf$/i.test(path));
 }
 
-/** Undefined for any other file, and for a notebook that is damaged or not in UTF-8. */
+/**
+ * Reads a Jupyter notebook. Returns undefined for any other file, and for a notebook that is damaged or not in UTF-8.
+ */
 export function readNotebook(path: string): Notebook | undefined {
   if (!isNotebookPath(path) || statSync(path).size > MAX_NOTEBOOK_BYTES) return undefined;
   const bytes = readFileSync(path);

@@ -14,12 +14,12 @@ const FIRST_MINOR_WITH_IDS = 5;
 const CELL_DEPTH = 2;
 
 /**
- * Gives a notebook the cells of `text`. Only the JSON of changed cells is replaced, so outputs, metadata and the
- * spelling of numbers stay byte for byte.
+ * Replaces a notebook's cells with those in `text`. Only the JSON of changed cells is replaced, so outputs, metadata
+ * and the spelling of numbers stay byte for byte.
  */
 export function applyCells(text: string, json = EMPTY_NOTEBOOK): string {
   const notebook = parseNotebook(json) as Notebook;
-  // A space in place of the byte order mark keeps every offset.
+  // Replace a byte order mark with a space, so that all offsets stay the same.
   const list = findNodeAtLocation(parseTree(json.replace(/^\ufeff/, " ")) as Node, ["cells"]) as Node;
   const indent = /^\ufeff?\s*\{\r?\n([ \t]*)/.exec(json)?.[1] ?? "";
   const layout = { indent, lineEnd: json.includes("\r\n") ? "\r\n" : "\n" };
@@ -41,7 +41,10 @@ export function applyCells(text: string, json = EMPTY_NOTEBOOK): string {
   return `${json.slice(0, list.offset)}[${items}${closing}]${json.slice(list.offset + list.length)}`;
 }
 
-/** Finds the old cell that each cell continues. The source counts before the number, since a model may renumber cells. */
+/**
+ * Matches each new cell with its old cell. Equal source text takes priority over the cell number, because a model may
+ * renumber cells.
+ */
 function matchCells(oldCells: Cell[], cells: Cell[]): (Cell | undefined)[] {
   const free = new Set(oldCells);
   const origins: (Cell | undefined)[] = [];
@@ -69,7 +72,7 @@ function findSplitCell(cell: Cell, cells: Cell[], oldCells: Cell[]): Cell | unde
   return countOldLines(cell) > countOldLines(previous) ? old : undefined;
 }
 
-/** The id comes from the content, so that the same edit always writes the same bytes. */
+/** Creates a cell. Its id comes from the content, so that the same edit always writes the same bytes. */
 function createCell({ type, source }: Cell, notebook: Notebook, seed: string): object {
   const isCode = type === "code";
   const hasIds = Number(notebook.nbformat_minor) >= FIRST_MINOR_WITH_IDS;

@@ -8,13 +8,13 @@ export interface Notebook extends JsonObject {
 export interface Cell {
   type: string;
   source: string;
-  /** Its number in the notebook as it was read, counted from 1. Absent for a new cell. */
+  /** The cell's number in the notebook as it was read, counted from 1. Absent for a new cell. */
   number?: number;
 }
 
 const HEADER = /^\[(?:cell (\d+)|new cell): (code|markdown|raw)\]\r?$/;
 const OUTPUT_PREFIX = "[out] ";
-/** A line of source that looks like a header or an output gets a backslash, so that it stays source. */
+/** Matches a source line that looks like a cell header or an output marker. Such a line is escaped with a backslash. */
 const LOOKS_MARKED = /^\\*\[(?:(?:cell \d+|new cell): \w+\]\r?$|out\] )/;
 const OUTPUT_LINES = { first: 20, last: 10 };
 const MAX_OUTPUT_LINE_LENGTH = 300;
@@ -24,7 +24,10 @@ export const NOTEBOOK_HELP =
 
 export const isNotebookPath = (path: string): boolean => /\.ipynb$/i.test(path);
 
-/** Undefined for any other text, such as a notebook with conflict markers. That is read and edited as plain text. */
+/**
+ * Parses a notebook. Returns undefined for any other text, such as a notebook with conflict markers, which is then read
+ * and edited as plain text.
+ */
 export function parseNotebook(json: string): Notebook | undefined {
   const notebook = tryJson(json.replace(/^\ufeff/, ""));
   if (!isObject(notebook) || !Array.isArray(notebook.cells)) return undefined;
@@ -32,7 +35,7 @@ export function parseNotebook(json: string): Notebook | undefined {
   return notebook.cells.every(isCell) ? (notebook as Notebook) : undefined;
 }
 
-/** The format stores a text either whole or as a list of lines. */
+/** Joins a notebook's text, which is stored either as one string or as a list of lines. */
 const joinLines = (text: unknown): string => [text ?? ""].flat().join("");
 
 export const listCells = ({ cells }: Notebook): Cell[] =>

@@ -43,7 +43,7 @@ export async function readPdf(
       left.tokens -= estimateTokens(page);
       if (pages.length > 0 && Math.min(left.characters, left.tokens) < 0) break;
       pages.push(page);
-      // Lets keys and an interrupt through.
+      // Yield to the event loop, so that key presses and interrupts are handled.
       await setImmediate();
       signal?.throwIfAborted();
     }

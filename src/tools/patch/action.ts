@@ -28,7 +28,7 @@ export interface PatchOptions {
   literal?: boolean;
 }
 
-/** What a patch does to one path. A move is two of these. */
+/** What a patch does to one path. Moving a file takes two steps: a write and a delete. */
 interface FileStep extends Pick<ActionPart, "tool" | "args" | "change"> {
   place: ResolvedPath;
   plan(): Promise<Planned>;
@@ -64,7 +64,10 @@ export function patching(text: string, options: PatchOptions, context: ToolConte
   };
 }
 
-/** Models replace a file by deleting and adding it, and may repeat a file's header for each hunk. */
+/**
+ * Merges the parts of a patch that concern the same file. Models replace a file by deleting and adding it, and may
+ * repeat a file's header for each hunk.
+ */
 function mergeRewrites(files: FilePatch[]): FilePatch[] {
   const merged: FilePatch[] = [];
   for (const file of files) {
@@ -154,7 +157,7 @@ async function planRemoval(
   context: ToolContext,
 ): Promise<Rewrite> {
   if (!existing) throw missing(place, context);
-  // `place.path` is the symlink's target, which the model did not mean to remove.
+  // Refuse to delete through a symlink. `place.path` is the link's target, which the model did not mean to remove.
   if (lstatSync(place.named).isSymbolicLink())
     throw new PatchError(`${name} is reached through a symbolic link. Remove or move the link with run_command.`);
   const isText = !isMoved && !isBinary(existing.bytes);

@@ -116,7 +116,7 @@ function reindented(found: string[], old: string[], fresh: string[]): string {
 class LineFinder {
   readonly #compared: string[][] = [];
 
-  /** Each of `lines` has its line end. */
+  /** Each string in `lines` includes its line ending. */
   constructor(readonly lines: string[]) {}
 
   /** The index of the first occurrence of `wanted` between `from` and `end`, or -1. */
@@ -151,7 +151,7 @@ class LineFinder {
   }
 }
 
-/** `def run` starts `def run(self):`, but not `def run_all(self):`. */
+/** Whether a line starts with these whole words. `def run` matches `def run(self):`, but not `def run_all(self):`. */
 function startsWithWords(line: string, start: string): boolean {
   return line.startsWith(start) && !/^\w\w$/.test(line.slice(start.length - 1, start.length + 1));
 }

@@ -2,14 +2,14 @@ import type { Node } from "web-tree-sitter";
 import { findLanguage, type Language, MAX_PARSED_BYTES } from "./languages.ts";
 
 export interface Definition {
-  /** With the names of the definitions around it, such as `Cart.total`. */
+  /** The full name, including the enclosing definitions, such as `Cart.total`. */
   name: string;
-  /** How many definitions are around it. */
+  /** The nesting depth: how many definitions enclose this one. */
   depth: number;
-  /** Lines are counted from 1. */
+  /** The definition's first line, counted from 1. */
   first: number;
   last: number;
-  /** Its declaration without the body, on one line. */
+  /** The declaration without the body, on one line. */
   signature: string;
 }
 
@@ -52,7 +52,7 @@ function collect(root: Node, { definitions, bindings = [] }: Language): Definiti
 
 function readDefinition(node: Node): Named | undefined {
   const body = node.childForFieldName("body");
-  // In C, `struct point p` only uses a type.
+  // Skip a type without a body. In C, `struct point p` uses a type and does not define one.
   if (node.type.endsWith("_specifier") && !body) return undefined;
   const name = node.childForFieldName("name")?.text ?? findIndirectName(node);
   if (!name) return undefined;
@@ -61,7 +61,10 @@ function readDefinition(node: Node): Named | undefined {
   return { name: owner ? `${owner}.${name}` : name, body };
 }
 
-/** Rust's `impl` is named after its type. C nests a name in declarators, or gives it through `typedef`. */
+/**
+ * Finds the name of a node that has no name field. Rust's `impl` is named after its type. C nests a name in
+ * declarators, or gives it through `typedef`.
+ */
 function findIndirectName(node: Node): string | undefined {
   if (node.type === "impl_item") return node.childForFieldName("type")?.text.replace(/<.*/s, "");
   const owner = node.parent?.type === "type_definition" ? node.parent : node;
@@ -93,7 +96,7 @@ function readTest(call: Node): Named | undefined {
   return { name: title.text.slice(1, -1).replace(/\s+/g, " "), body: callback };
 }
 
-/** False inside a loop, a callback or an object. */
+/** Whether a node is at the top level, and not inside a loop, a callback or an object. */
 function isTopLevel({ parent }: Node): boolean {
   if (!parent?.parent) return true;
   return (WRAPPER.test(parent.type) || parent.type === "var_spec_list") && isTopLevel(parent);
@@ -121,7 +124,10 @@ function signatureOf(node: Node, { name, body }: Named): string {
   return signature && signature.length <= MAX_SIGNATURE_LENGTH ? signature : name;
 }
 
-/** The definitions that `symbol` names. A full name beats the end of one, and the same letter case beats another. */
+/**
+ * The definitions that `symbol` names. A full name is preferred to a partial one, and an exact match of letter case to
+ * an inexact one.
+ */
 export function findDefinitions(definitions: Definition[], symbol: string): Definition[] {
   const typed = symbol.trim();
   const wanted = typed.replace(/\(\)$/, "").replace(/::|(?<=\w)#/g, ".");

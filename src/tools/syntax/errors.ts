@@ -3,7 +3,7 @@ import { clip, countOf, tryJson } from "../../util/text.ts";
 import { findLanguage, type Language, MAX_PARSED_BYTES } from "./languages.ts";
 
 interface SyntaxProblem {
-  /** Lines are counted from 1. */
+  /** The first line of the problem, counted from 1. */
   first: number;
   last: number;
   /** What is wrong, if the parser can tell. */
@@ -48,7 +48,7 @@ async function findNewProblems({ path, before, after }: FileChange): Promise<Syn
   if (!earlier || earlier.length >= MAX_COLLECTED) return [];
   if (earlier.length === 0) return now;
 
-  // An old error is recognised by the text of its line, or else by its place, since the change may have touched it.
+  // An error that existed before is recognised by its line's text or, if the change edited that line, by its position.
   const linesBefore = before.split("\n");
   const linesAfter = after.split("\n");
   const shift = countOf("\n", after) - countOf("\n", before);
@@ -87,7 +87,7 @@ function listParseErrors(root: Node): SyntaxProblem[] {
   return problems;
 }
 
-/** Python's grammar in tree-sitter accepts an empty block, and statements that do not line up. Python does not. */
+/** Finds empty blocks and misaligned statements, which Python rejects but tree-sitter's Python grammar accepts. */
 function listIndentationErrors(root: Node): SyntaxProblem[] {
   const problems: SyntaxProblem[] = [];
   const report = ({ startPosition: { row } }: Node, detail: string): void => {

@@ -87,7 +87,7 @@ const BY_EXTENSION = Object.fromEntries(
   LANGUAGES.flatMap(([extensions, language]) => extensions.split(" ").map((extension) => [extension, language])),
 );
 
-/** A larger file is generated or bundled, and parsing it would hold up the screen. */
+/** A file larger than this is probably generated or bundled, and parsing it would freeze the screen. */
 export const MAX_PARSED_BYTES = 2 * 2 ** 20;
 
 export const findLanguage = (path: string): Language | undefined => lookUp(BY_EXTENSION, extname(path).toLowerCase());

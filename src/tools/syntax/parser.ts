@@ -2,14 +2,14 @@ import { Language as Grammar, type Node, Parser } from "web-tree-sitter";
 import { readAsset } from "../../system/assets.ts";
 import type { Language } from "./languages.ts";
 
-/** Recovering from errors can take far longer than parsing valid code. */
+/** Parsing needs a timeout, because recovering from syntax errors can take far longer than parsing valid code. */
 const PARSE_TIMEOUT_MS = 1000;
 
 let runtime: Promise<void> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
 async function loadParser(grammar: string): Promise<Parser> {
-  // Without `locateFile`, it looks for its binary beside its own module even if it is given one.
+  // Without `locateFile`, tree-sitter looks for its binary beside its own module even if it is given one.
   runtime ??= Parser.init({ wasmBinary: readAsset("web-tree-sitter/web-tree-sitter.wasm"), locateFile: String });
   await runtime;
   const wasm = readAsset(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
@@ -33,7 +33,7 @@ export async function inspectTree<Value>(
     progressCallback: () => performance.now() > deadline,
   });
   if (!tree) {
-    // Otherwise the next parse would resume this one.
+    // Reset the parser after a timeout, or the next parse would resume this one.
     parser.reset();
     return undefined;
   }

@@ -8,7 +8,7 @@ import { agentFor, proxyFor } from "../../model/http/proxy.ts";
 import { messageOf } from "../../util/text.ts";
 
 export interface Download {
-  /** After the redirects. */
+  /** The final URL, after any redirects. */
   url: URL;
   status: number;
   contentType: string;
@@ -26,7 +26,10 @@ const HEADERS = {
 /** Proxies in TUN mode resolve every name to a fake address in this range. */
 const PROXY_STAND_INS = ipaddr.parseCIDR("198.18.0.0/15");
 
-/** Downloads a URL. A redirect to another origin must pass the gate, and if it does not, the denial is returned. */
+/**
+ * Downloads a URL. A redirect to another origin needs its own permission check. If that is denied, the denial is
+ * returned.
+ */
 export async function download(
   first: URL,
   { signal, ask }: Pick<CallRun, "signal" | "ask">,
@@ -38,7 +41,7 @@ export async function download(
     const hidden = addresses.find(({ address }) => isPrivate(address));
     const denial = hidden && (await ask({ kind: "fetch", url: url.href, address: hidden.address }));
     if (denial) return denial;
-    // Only the address that was allowed may be reached.
+    // Connect only to the IP address that passed the permission check.
     const next = await withinLimit(url, signal, (limit) => get(url, hidden ? [hidden] : addresses, limit));
     if (!(next instanceof URL)) return next;
     const stopped =
@@ -53,7 +56,7 @@ export async function download(
 async function addressesOf(url: URL, resolve: Resolve): Promise<LookupAddress[]> {
   const name = url.hostname.replace(/^\[|\]$/g, "");
   if (isIP(name) || name === "localhost") return [];
-  // A proxy may know a name that this machine does not.
+  // With a proxy, ignore a failed DNS lookup, because the proxy may be able to resolve a name that this machine cannot.
   return proxyFor(url) ? resolve(name).catch(() => []) : resolve(name);
 }
 
@@ -62,7 +65,7 @@ function isPrivate(text: string): boolean {
   return address.range() !== "unicast" && !(address.kind() === "ipv4" && address.match(PROXY_STAND_INS));
 }
 
-/** The page, or where it redirects to. */
+/** Makes one request. Returns the page, or the URL that it redirects to. */
 async function get(url: URL, addresses: LookupAddress[], signal: AbortSignal): Promise<Download | URL> {
   const [first] = addresses;
   // Pin the address, because a second DNS lookup could return a different one from the one that was approved.
@@ -83,7 +86,7 @@ async function get(url: URL, addresses: LookupAddress[], signal: AbortSignal): P
 }
 
 function redirectTarget(location: string, from: URL): URL {
-  // Headers are read as Latin-1, and servers write UTF-8.
+  // Decode the redirect URL again, because Node reads headers as Latin-1 but servers send UTF-8.
   const url = new URL(Buffer.from(location, "latin1").toString(), from);
   if (!/^https?:$/.test(url.protocol) || url.username || url.password)
     throw new Error("it redirects to something other than a plain http or https address");

@@ -14,7 +14,7 @@ const NOT_UTF8 =
   "[The page is not UTF-8 throughout, and names no other charset. What could not be read shows as \ufffd.]\n";
 const CONVERSION_MS = 10_000;
 
-/** HTML as Markdown, and other text as it is. */
+/** Converts an HTML page to Markdown. Other text is returned unchanged. */
 export function textOf({ bytes, contentType, url }: Download): string {
   const type = contentType.trim().toLowerCase();
   const isUnnamed = type === "" || type.startsWith("application/octet-stream");
@@ -32,19 +32,20 @@ export function textOf({ bytes, contentType, url }: Download): string {
 }
 
 function toMarkdown(html: string, url: URL): string {
-  // The converter's own parser fails on omitted end tags, which HTML allows.
+  // Normalize the HTML first, because the converter's own parser fails on omitted end tags, which HTML allows.
   const tidied = (): string => serialize(parse(html)).replace(/<!doctype[^>]*>/i, "");
   const convert = (): string =>
     NodeHtmlMarkdown.translate(tidied(), {
       ignore: NO_CONTENT,
       bulletMarker: "-",
       maxConsecutiveNewlines: 2,
-      // A model needs no escapes, and would copy them into names such as `max_size`.
+      // Turn off Markdown escaping. A model does not need it, and would copy the backslashes into names such as
+      // `max_size`.
       globalEscape: [/(?!)/g, ""],
       lineStartEscape: [/(?!)/g, ""],
     });
   try {
-    // A page can be built to keep the converter busy for hours.
+    // Convert with a timeout, because a malicious page could keep the converter busy for hours.
     return runInNewContext("convert()", { convert }, { timeout: CONVERSION_MS });
   } catch (error) {
     throw new Error(`${url.href} is too tangled to be read as text (${messageOf(error)}).`);

@@ -4,7 +4,7 @@ import { download } from "./download.ts";
 import { textOf } from "./page-text.ts";
 
 interface Page {
-  /** After the redirects. */
+  /** The final URL, after any redirects. */
   url: string;
   text: string;
 }

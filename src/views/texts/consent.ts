@@ -82,7 +82,7 @@ export const explainJudgement = ({ reason, danger, rules, word }: Omit<Judgement
     return reason === "noRule" ? t(`no rule covers ${word}`, `没有规则覆盖 ${word}`)[language] : detail(word);
   });
 
-/** Who decided, and why. */
+/** Explains who allowed or denied a call, and why. */
 export function explainDecision(decision: Decision): Phrase {
   const { allowed, by, always, command, comment, rules, fromNowOn, opened, together } = decision;
   const why = explainJudgement(decision);
@@ -164,8 +164,8 @@ export const consentTexts = {
   ),
   wouldOpen: (names: string) =>
     t(
-      `The sandbox blocked it. "allow it" gives access until Reins exits: ${names}`,
-      `沙箱拦截了它。选“放行”后，在 Reins 退出之前允许访问：${names}`,
+      `The sandbox blocked the command. Choose "allow it" to give access until Reins exits: ${names}`,
+      `沙箱拦截了这条命令。选“放行”后，在 Reins 退出之前允许访问：${names}`,
     ),
   noSandbox: t(
     'With a sandbox, you could approve a whole task at once. "reins doctor" explains the setup.',

@@ -20,7 +20,10 @@ export const writersTexts = {
   offer: t("Enter starts a conversation in a copy", "按 Enter 在副本中开始新会话"),
 };
 
-/** `more` counts the further writers, which are not named. */
+/**
+ * Warns about another conversation that changes files in this folder. `more` is the number of further such
+ * conversations.
+ */
 export function explainOtherWriter({ title, pid }: OtherWriter, more = 0): Phrase {
   const name = oneLine(title, MAX_TITLE_LENGTH);
   const who = pid

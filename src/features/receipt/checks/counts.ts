@@ -11,7 +11,7 @@ export interface Summary extends TestCounts {
 type Counts = Required<TestCounts>;
 type Reader = (line: string) => Partial<Counts> | undefined;
 
-/** A summary is short. The limit also keeps the time of each pattern small. */
+/** Longer lines are not parsed, because a test summary is short. The limit also keeps the patterns fast. */
 const MAX_LINE_LENGTH = 300;
 
 const WORDS: [keyof Counts, RegExp][] = [
@@ -36,7 +36,7 @@ const NUMBER_LAST = [
   /^Test summary: total: /,
   /^(Passed|Failed|Skipped|succeeded|failed|skipped): +\d+$/,
 ];
-/** Lines that give a total, and the tests of it that did not pass. */
+/** Matches summary lines that give the total number of tests, and how many of them did not pass. */
 const WITH_TOTAL = [
   /^(?:\[\w+\] )?Tests run: (\d+), +Failures: \d+(?:, \w+: \d+)*$/, // Maven, JUnit 4
   /^(\d+) (?:tests? completed|specs?|examples?), \d+ fail/, // Gradle, Jasmine, RSpec
@@ -103,13 +103,16 @@ const readWithTotal: Reader = (line) => {
   return withTotal(Number(total), line.includes("Tests run:") ? countNumberLast(line) : countNumberFirst(line));
 };
 
-/** Go has no summary. It names each test that fails, and with `-v` each of the others too. */
+/**
+ * Counts Go tests line by line, because Go prints no summary. It names each failing test, and with `-v` every other
+ * test too.
+ */
 const readGoTest: Reader = (line) => {
   const word = /^--- (PASS|FAIL|SKIP): [^/\s]+ \(/.exec(line)?.[1];
   return word ? countWords([{ word, number: "1" }]) : undefined;
 };
 
-/** unittest gives the total on one line, and the rest on a later one. */
+/** Reads unittest's summary, which has the total on one line and the failures on a later line. */
 function createUnittestReader(): Reader {
   let total: number | undefined;
   return (line) => {

@@ -3,40 +3,40 @@ import { parseCommandLine } from "../../../policy/command-line.ts";
 import { findWrappedCommands } from "../../../policy/wrappers.ts";
 import { type CheckProgram, recognizeCheck } from "./programs.ts";
 
-/** A check, and where it stands in a command line. */
+/** A check command, and its position in a command line. */
 export interface CheckSite extends CheckProgram {
-  /** Without its redirections. */
+  /** The check's command, without its redirections. */
   command: string;
-  /** Those before the program, as `NAME=value`. */
+  /** The variable assignments before the program, as `NAME=value`. */
   variables: string[];
   rerun?: string;
   start: number;
   end: number;
-  /** It cannot be wrapped without changing what the line does, so its exit status is not known. */
+  /** The check cannot be wrapped without changing what the line does, so its exit status is not known. */
   isUnobserved?: boolean;
-  /** Its exit status may be that of something else, so only a failure counts. */
+  /** The exit status may come from another command, so only a failure can be trusted. */
   hidesStatus?: boolean;
-  /** It is a whole line that the user has named as a check. */
+  /** The check is a whole command line that the user named as a check. */
   isWholeLine?: boolean;
-  /** Its output goes into a pipe. */
+  /** The check's output goes into a pipe. */
   isPiped?: boolean;
-  /** A group or a function around it may send its output somewhere else. */
+  /** A group or a function around the check may redirect its output. */
   isRedirected?: boolean;
-  /** The file that its own redirection overwrites, as it is written in the line. */
+  /** The file that the check's own redirection overwrites, as written in the command line. */
   outputFile?: string;
-  /** Its own redirection sends its output somewhere. */
+  /** The check itself has an output redirection. */
   redirectsOutput?: boolean;
 }
 
 type Surroundings = Pick<CheckSite, "isUnobserved" | "isPiped" | "isRedirected">;
 
-/** In syntax nodes. The policy denies a deeper line. */
+/** The nesting limit, in syntax nodes. The permission policy denies a command line that is nested deeper. */
 const MAX_DEPTH = 500;
-/** Wrapping a command would change what these expand to. */
+/** Matches shell variables such as `$?`, whose values would change if a command were wrapped. */
 const READS_SHELL_STATE = /\$\{?(\?|_\b|PIPESTATUS)/;
 const SETS_UP = /^(export|source|\.)$/;
 
-/** `named` are the commands that the user has named as checks. */
+/** Finds the checks in a command line. `named` are the commands that the user has named as checks. */
 export function findChecks(line: string, named: readonly string[]): CheckSite[] {
   const root = parse(line);
   const sites: CheckSite[] = [];
@@ -107,7 +107,7 @@ function describeRedirections({ redirects }: Command): Pick<CheckSite, "outputFi
   );
   const file = outputs.find(({ operator, target }) => !operator.endsWith(">>") && target?.value !== "/dev/null");
   const text = file?.target?.text;
-  // The text is expanded a second time to read the file, which must run nothing.
+  // Accept the file name only if expanding it runs nothing, because it is expanded a second time to read the file.
   return { redirectsOutput: outputs.length > 0, outputFile: text && !/[(`]/.test(text) ? text : undefined };
 }
 
@@ -123,7 +123,7 @@ function recognize(
     return { ...known, hidesStatus: words.some((word) => /^--(exit-zero|fail-never|ignore-errors)$/.test(word)) };
   const name = named.find((each) => command === each || command.startsWith(`${each} `));
   if (name) return { ...asNamed(name), args: words.slice(name.split(" ").length) };
-  // As in `bash -c "npm test"`. Only a chain of `&&` is sure to pass a failure on.
+  // Look inside a wrapped script, as in `bash -c "npm test"`. Only a chain of `&&` is sure to report a failure.
   const script = findWrappedCommands(words, []).find((inner) => typeof inner === "string");
   if (script === undefined) return undefined;
   const inner = parseCommandLine(script).commands.flatMap((each) => recognizeCheck(each.words) ?? []);

@@ -4,11 +4,14 @@ import type { Resolved } from "./package-script.ts";
 
 /** What was seen of one run of a check. */
 export interface Observation {
-  /** The check's own exit status. Absent if it did not end. */
+  /** The check's own exit status. Absent if the check did not finish. */
   status?: number;
-  /** What it printed. The first text with a summary is used, since the next may repeat it. */
+  /**
+   * The check's output, from each place where it was captured. Only the first with a summary is used, because others
+   * may repeat it.
+   */
   outputs: string[];
-  /** Some of its output went where it could not be read. */
+  /** Some of the check's output was redirected to a place where Reins could not read it. */
   isOutputHidden: boolean;
 }
 
@@ -19,7 +22,7 @@ const NOT_STARTED = [126, 127];
 const NOT_INSTALLED =
   /^\S*python[\d.]*: No module named \S+$|^g?make: \*\*\* No (rule to make target '[^']*'\.|targets specified)/m;
 
-/** A success counts only if nothing speaks against it. Any sign of a failure is a failure. */
+/** Decides whether a check passed. Any sign of a failure makes it fail, even if its exit status was 0. */
 export function judgeCheck(
   { kind, needsSummary, hidesStatus, checksNothing }: Omit<Resolved, "scopes"> & { kind: CheckKind },
   { status, outputs, isOutputHidden }: Observation,

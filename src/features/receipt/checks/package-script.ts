@@ -27,7 +27,7 @@ export function readScripts(folder: string): Record<string, unknown> | undefined
 
 type Call = Pick<CheckSite, "program" | "args" | "variables" | "script" | "needsSummary" | "hidesStatus">;
 
-/** Looks into a script of `package.json`, since `npm test` is only as good as what it runs. */
+/** Finds out what a script in `package.json` runs, because `npm test` itself may check nothing. */
 export function resolveScript(call: Call, folder: string, depth = 0): Resolved {
   const { script, args, variables, needsSummary, hidesStatus } = call;
   const own = { needsSummary, hidesStatus, scopes: [scopeOf(call, variables)] };

@@ -12,14 +12,17 @@ import { BROKEN_PIPE, type Observation } from "./judge.ts";
 
 export interface Probed extends Observation {
   site: CheckSite;
-  /** Absent if the shell did not say. */
+  /** The folder in which the check ran. Absent if the shell did not report it. */
   folder?: string;
-  /** By the clock that stamps files, so that they compare exactly with the times of changed files. */
+  /**
+   * When the check started, by the file system's clock, so that it can be compared exactly with the times of changed
+   * files.
+   */
   startedAt: number;
   endedAt: number;
 }
 
-/** Summaries stand at the end of an output. */
+/** Only this much is read from the end of a check's output, which is where summaries are. */
 const MAX_OUTPUT_BYTES = 2 ** 20;
 
 /**
@@ -42,12 +45,15 @@ export class Probe {
     mkdirSync(this.#folder, { mode: 0o700 });
   }
 
-  /** Everything that is added goes on the lines that are there, so that line numbers in errors stay right. */
+  /**
+   * Rewrites the command line so that each check reports its status. No lines are added, so line numbers in errors stay
+   * correct.
+   */
   rewrite(line: string): string {
     const inserts = this.sites.flatMap((site, index) => {
       if (site.isUnobserved) return [];
       const [before, after] = wrap(site, index);
-      // A whole line encloses the checks in it.
+      // A check that is the whole line is wrapped outside the checks that it contains.
       const rank = site.isWholeLine ? 1 : 0;
       return [
         { at: site.start, text: before, rank: -rank },
@@ -68,7 +74,7 @@ export class Probe {
     this.#outputBytes = 4 * MAX_OUTPUT_BYTES;
   };
 
-  /** Once the command has ended. A check that the line never reached is left out. */
+  /** Reads the results after the command has ended. A check that the command line never reached is left out. */
   collect(): Probed[] {
     const output = Buffer.concat(this.#output).toString();
     const probed = this.sites.flatMap((site, index) => this.#read(site, index, output) ?? []);
@@ -82,8 +88,9 @@ export class Probe {
   }
 
   /**
-   * Two marks enclose a check's part of the output. They are terminal escapes, which are dropped from all output.
-   * `set -x` must not trace the functions, so they are called with their errors dropped, and the real stream as 3.
+   * Defines the shell functions that print a mark before and after a check's output. The marks are terminal escapes,
+   * which are dropped from all output. `set -x` must not trace the functions, so they are called with stderr discarded,
+   * and with the real stream as descriptor 3.
    */
   #defineFunctions(): string {
     const file = `${this.#innerFolder}/"$1"`;
@@ -100,12 +107,12 @@ export class Probe {
     const path = join(this.#folder, String(index));
     const startedAt = statsAt(`${path}.start`)?.birthtimeMs || statsAt(`${path}.start`)?.ctimeMs;
     const own = this.#findOwnOutput(index, output);
-    // The command may have emptied the temporary folder.
+    // A check may have run even if it left no status file, because the command may have emptied the temporary folder.
     const mayHaveRun = site.isUnobserved || own !== undefined || !statsAt(this.#folder);
     if (startedAt === undefined && !mayHaveRun) return undefined;
     const readLines = (ending: string): string[] => readEnd(`${path}.${ending}`).split("\n").filter(Boolean);
     const folders = readLines("start");
-    // In a loop it runs several times, and the worst run counts.
+    // A check in a loop runs several times, and its worst exit status is used.
     const statuses = readLines("end").map(Number);
     const failure = statuses.find((status) => status !== 0);
     const hasEnded = statuses.length > 0 && statuses.length >= folders.length;
@@ -134,7 +141,10 @@ const seesAll = ({ redirectsOutput, outputFile }: CheckSite): boolean => !redire
 
 const clean = (output: string): string => printable(output.replaceAll("\r", "\n"));
 
-/** The text before a check and after it. `A && B || B` keeps `set -e` from leaving before the status is saved. */
+/**
+ * Returns the shell code to put before and after a check. `A && B || B` keeps `set -e` from exiting before the status
+ * is saved.
+ */
 function wrap({ isRedirected, isPiped, isWholeLine, outputFile }: CheckSite, index: number): [string, string] {
   const call = (name: string, last = ""): string =>
     `{ __reins_${name} ${index} "${isRedirected ? "" : "mark"}" ${last}; } 3>&2 2>/dev/null`;
@@ -142,14 +152,17 @@ function wrap({ isRedirected, isPiped, isWholeLine, outputFile }: CheckSite, ind
   const before = `{ ${call("start")}; ${isWholeLine ? "( " : ""}`;
   const after = `${isWholeLine ? "\n)" : ""} && ${end} || ${end}; }`;
   if (!isPiped) return [before, after];
-  // `tail` and `grep` may drop the summary, so a copy is taken first. The space keeps `$(` from becoming `$((`.
+  // `tail` and `grep` may drop the test summary, so the output is copied before the pipe. The space keeps `$(` from
+  // becoming `$((`.
   return [
     ` ( ${before}`,
     `${after} | { __reins_copy ${index}; } 2>/dev/null; { exit "\${PIPESTATUS[0]}"; } 2>/dev/null )`,
   ];
 }
 
-/** A sandboxed command can write to the folder, so a link or a named pipe there is not opened. */
+/**
+ * Reads the end of a file. Links and named pipes are not opened, because a sandboxed command could have put them there.
+ */
 function readEnd(path: string): string {
   const flags = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
   const file = tolerate([...UNREACHABLE, "ENXIO"], () => openSync(path, flags));

@@ -4,12 +4,12 @@ import { findWrappedCommands, programOf } from "../../../policy/wrappers.ts";
 /** A command that has been recognised as a check. */
 export interface CheckProgram {
   kind: CheckKind;
-  /** The same for every way to start it, as in "pytest" or "go test". */
+  /** The program's standard name, however it was started, such as "pytest" or "go test". */
   program: string;
   args: string[];
-  /** It always prints how many tests ran, so a success without that summary proves nothing. */
+  /** The program always prints how many tests ran, so a success without that summary proves nothing. */
   needsSummary?: boolean;
-  /** The script of `package.json` that it runs. */
+  /** The script of `package.json` that the command runs. */
   script?: string;
 }
 
@@ -56,11 +56,11 @@ export function kindOfTask(name: string): CheckKind | undefined {
   return /^(build|compile|all)($|[:_-])/.test(name) ? "build" : undefined;
 }
 
-/** Looks through wrappers such as `npx`, `timeout`, `uv run` and `python -m`. */
+/** Recognises a check command, even inside wrappers such as `npx`, `timeout`, `uv run` and `python -m`. */
 export function recognizeCheck(words: string[]): CheckProgram | undefined {
   if (words.some((word) => CHECKS_NOTHING.test(word))) return undefined;
   const program = programOf(words);
-  // `+nightly` names a Rust toolchain.
+  // Skip an argument such as `+nightly`, which names a Rust toolchain.
   const args = words.slice(1).filter((arg, i) => !(program === "cargo" && i === 0 && arg.startsWith("+")));
   const found = recognizeListed(program, args) ?? recognizeTask(program, args) ?? recognizeFile(words);
   if (found) return found;
@@ -115,7 +115,8 @@ function recognizeScript(manager: string, args: string[], operands: string[]): C
   const isRun = /^run(-script)?$/.test(first);
   const typed = isRun ? second : first;
   const script = !isRun && typed === "t" ? "test" : typed;
-  // `npm ci` installs packages, `yarn tsc` runs that program, and npm has a short form only for `test`.
+  // Decide whether this runs a package script. `npm ci` installs packages and `yarn tsc` runs a program. With npm, only
+  // `test` needs no `run`.
   const isScript = isRun || (manager === "npm" ? script === "test" : !/^(ci|tsc|eslint)$/.test(script));
   const kind = isScript ? kindOfTask(script) : undefined;
   if (!kind) return undefined;
@@ -138,7 +139,7 @@ function recognizeJavaBuild(tool: string, args: string[], goals: string[]): Chec
   return has(/:check$|(^|:)lint$|Check$/) ? { kind: "lint", program: `${tool} lint`, args } : undefined;
 }
 
-/** A file of tests, or a project's own test script, that is run directly. */
+/** Recognises a test file, or a project's own test script, that is run directly. */
 function recognizeFile(words: string[]): CheckProgram | undefined {
   const program = programOf(words);
   const [first = "", file = "", ...args] = words;
@@ -153,7 +154,7 @@ function recognizeFile(words: string[]): CheckProgram | undefined {
   return { kind, program: script[0]?.replace(/^\.\//, "") ?? "", args: script.slice(1) };
 }
 
-/** The command that this one runs, if it also passes on that command's exit status. */
+/** Returns the command that a wrapper runs, if the wrapper also passes on that command's exit status. */
 function unwrap(program: string, args: string[], words: string[]): string[] | undefined {
   const [first = ""] = args;
   if (/^(xargs|find|watch|setsid)$/.test(program)) return undefined;

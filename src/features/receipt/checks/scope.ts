@@ -2,10 +2,13 @@ import { posix } from "node:path";
 import type { CheckRun, CheckScope } from "../../../core/receipt.ts";
 import type { CheckProgram } from "./programs.ts";
 
-/** These change how a result is shown, or when a run stops after a failure, and not what a passing run has checked. */
+/**
+ * Options that change how a result is shown, or when a run stops after a failure, but not what a passing run has
+ * checked.
+ */
 const COSMETIC =
   /^(--|clean|-[qvxsB]+|-r[a-zA-Z]+|-count=1|-j\d*|-cover|--(quiet|silent|verbose|run|ci|bail|exitfirst|noEmit|no-?capture|no-header|no-fail-fast|(no-)?colou?rs?(=.*)?|pretty|nologo|offline|batch-mode|coverage|runInBand|(tb|reporter|test-reporter|console|maxfail|durations)=.*|watch(All)?=false))$/;
-/** These make a run check more, so a run without them is not wider. */
+/** Options that make a run check more. A run without them does not cover a run with them. */
 const WIDENING =
   /^--?(workspaces?|all|ignored|include-ignored|race|strict|tags|features|recursive|filter|project|config|prefix|[pcCPrw]$)/;
 const HARMLESS_VARIABLE =
@@ -17,7 +20,8 @@ export function scopeOf({ program, args }: Pick<CheckProgram, "program" | "args"
   for (const [i, arg] of args.entries()) {
     const previous = args[i - 1] ?? "";
     if (COSMETIC.test(arg)) continue;
-    // Which options take a value is not known. Taking a path for a value can only make a run look narrower.
+    // It is unknown which options take a value. Mistaking a path for a value is safe, because the run then only seems
+    // to cover less.
     const mayBeValue = /^-[^=]+$/.test(previous) && !COSMETIC.test(previous);
     if (arg.startsWith("-")) options.push(arg);
     else if (mayBeValue) options.push(`${previous} ${arg}`);
@@ -32,7 +36,7 @@ export function scopeOf({ program, args }: Pick<CheckProgram, "program" | "args"
 export const isSameCheck = (one: CheckRun, other: CheckRun): boolean =>
   one.command === other.command && one.folder === other.folder;
 
-/** Whether `wide` checked everything that `narrow` did. In doubt, it did not. */
+/** Whether `wide` checked everything that `narrow` did. Returns false if that is uncertain. */
 export function covers(wide: CheckRun, narrow: CheckRun): boolean {
   if (isSameCheck(wide, narrow)) return true;
   return (

@@ -5,7 +5,7 @@ const LINE_STRING = /"(?:[^"\\\n]|\\[^\n])*"|'(?:[^'\\\n]|\\[^\n])*'/;
 const SLASH_COMMENT = /\/\*.*?(?:\*\/|$)|\/\/[^\n]*/;
 const TEMPLATE = /`(?:[^`\\]|\\.)*`/;
 const REGULAR_EXPRESSION = /(?<=[(,=:] ?)\/(?:[^/\\\n]|\\[^\n])+\//;
-/** A quote also starts a lifetime, and a string may have several lines. */
+/** Matches a Rust string. In Rust, a single quote may also start a lifetime, and a string may span several lines. */
 const RUST_STRING = /\br(#*)".*?"\1|"(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)'/;
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "gs");
@@ -15,7 +15,7 @@ const TOKENS = {
   slash: anyOf(SLASH_COMMENT, /""".*?"""/, LINE_STRING, TEMPLATE, REGULAR_EXPRESSION),
   rust: anyOf(SLASH_COMMENT, RUST_STRING),
 };
-/** A longer line is minified or generated. */
+/** A line longer than this is assumed to be minified or generated. */
 const MAX_LINE_LENGTH = 2000;
 
 export interface CodeLine extends Line {
@@ -31,7 +31,7 @@ const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 const isComment = (token: string): boolean => /^(#|\/[/*])/.test(token);
 const blankString = (token: string): string => `"${blank(token.slice(1, -1))}"`;
 
-/** Tells code from comments and strings. It is no parser, and is right for code as people usually write it. */
+/** Separates code from comments and strings. This is a heuristic and not a parser, but it works for ordinary code. */
 export function readCode(lines: Line[], path: string): CodeLine[] {
   const source = lines.map(({ text }) => (text.length > MAX_LINE_LENGTH ? "" : text)).join("\n");
   const tokens = (HASH_COMMENTS.test(path) && TOKENS.hash) || (path.endsWith(".rs") && TOKENS.rust) || TOKENS.slash;

@@ -11,7 +11,9 @@ const matching =
   (text) =>
     [...text.matchAll(pattern)].map((match) => match[1] ?? "");
 
-/** Each lists a manifest's packages, or gives undefined if it cannot be read. */
+/**
+ * For each kind of manifest, a function that lists its packages, or returns undefined if the manifest cannot be parsed.
+ */
 const MANIFESTS: [RegExp, Lister][] = [
   [/^(package|composer)\.json$/, (text) => listIn(text ? tryJson(text) : {})],
   [/^(pyproject\.toml|Cargo\.toml|Pipfile)$/, listToml],
@@ -45,7 +47,9 @@ export function findAddedDependencies(file: FileDiff): Flag[] {
   });
 }
 
-/** A new major version of a Go module has a new path, and Python does not tell `-` from `_`. */
+/**
+ * Normalizes a package name. A new major version of a Go module has a new path, and Python treats `-` and `_` as equal.
+ */
 const canonical = (name: string): string =>
   name
     .toLowerCase()
@@ -65,7 +69,7 @@ function listIn(table: unknown): string[] | undefined {
   if (!isObject(table)) return undefined;
   return Object.entries(table).flatMap(([key, value]) => {
     if (!DEPENDENCY_KEY.test(key)) return listIn(value) ?? [];
-    // In Python's tables of groups, the keys name the groups.
+    // In Python's dependency group tables, the keys are group names and not package names.
     const isGrouped = /^(optional-dependencies|dependency-groups)$/.test(key);
     if (isObject(value) && !isGrouped) return Object.keys(value).filter((name) => !/^(python|php|find)$/.test(name));
     if (key === "packages") return [];

@@ -1,9 +1,9 @@
 import type { ReceiptFile } from "../../../core/receipt.ts";
 import type { Hunk } from "../../../system/diff/hunks.ts";
 
-/** One changed file, as the flags see it. */
+/** One changed file, in the form that is searched for the receipt's warnings. */
 export interface FileDiff extends Pick<ReceiptFile, "path" | "change"> {
-  /** It was renamed from here. */
+  /** The old path, if the file was renamed. */
   from?: string;
   /** Every line of both versions, without line ends. Absent for a file that is binary or too large. */
   lines?: Hunk["lines"];
@@ -11,9 +11,9 @@ export interface FileDiff extends Pick<ReceiptFile, "path" | "change"> {
 
 export interface Line {
   text: string;
-  /** It is only in this version. */
+  /** The line was added or removed, so it exists in only one version of the file. */
   isChanged: boolean;
-  /** In the new version. A removed line has the number of the line that took its place. */
+  /** The line number in the new version. A removed line has the number of the line that took its place. */
   number: number;
 }
 
@@ -30,14 +30,14 @@ export function readVersion({ lines = [] }: FileDiff, version: "old" | "new"): L
 
 export const joinLines = (lines: Line[]): string => lines.map(({ text }) => text).join("\n");
 
-/** The same for two texts that differ only as a formatter would change them. */
+/** Normalizes code, so that two texts that differ only in formatting are equal. */
 export const normalize = (code: string): string =>
   code
     .replace(/\s+|;/g, "")
     .replace(/['`]/g, '"')
     .replace(/,(?=[)\]}]|$)/g, "");
 
-/** Counts texts, so that what was only moved cancels out. */
+/** Counts occurrences of texts, so that a line that was only moved can be matched with its old occurrence. */
 export class Tally {
   readonly #counts = new Map<string, number>();
 
@@ -45,7 +45,7 @@ export class Tally {
     for (const key of keys) this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
   }
 
-  /** False if none is left. */
+  /** Removes one occurrence of `key`. Returns false if none is left. */
   take(key: string): boolean {
     const count = this.#counts.get(key) ?? 0;
     if (count > 0) this.#counts.set(key, count - 1);

@@ -24,7 +24,7 @@ const SUPPRESSION = anyOf(
   /^\s*(#!?\[(allow|expect)\(|@Suppress(Warnings)?\(|#pragma warning disable|\[SuppressMessage\()/,
 );
 
-/** In lines. */
+/** An added line counts as an edit of a removed line only if they are at most this many lines apart. */
 const MAX_EDIT_DISTANCE = 10;
 
 /** Facts about a set of changes that a reviewer would want to know. They say what changed, and not whether it was right. */
@@ -46,7 +46,10 @@ const readBothVersions = (file: FileDiff): CodeDiff => ({
   now: readCode(readVersion(file, "new"), file.path),
 });
 
-/** The added lines that have a marker. A line that had it before, and was only moved or edited, does not count. */
+/**
+ * Finds added lines that have a marker, such as a skipped test. A line that already had it, and was only moved or
+ * edited, does not count.
+ */
 function findAdded(kind: FlagKind, files: CodeDiff[], findMarker: (line: CodeLine) => string | undefined): Flag[] {
   const listMarked = (lines: CodeLine[], path: string) =>
     lines.flatMap((line, i) => {
@@ -62,7 +65,8 @@ function findAdded(kind: FlagKind, files: CodeDiff[], findMarker: (line: CodeLin
   const removedLines = new Tally(removed.map(({ whole }) => whole));
   const addedLines = new Tally(added.map(({ whole }) => whole));
   const edited = removed.filter(({ whole }) => !addedLines.take(whole));
-  // Lines that replace each other have the same number, give or take the size of the edit.
+  // Match an added line with the removed line that it replaces. Their line numbers may differ by up to the size of the
+  // edit.
   const takeEdited = ({ marker, line }: (typeof added)[number]): boolean => {
     const index = edited.findIndex((old) => old.marker === marker && Math.abs(old.line - line) <= MAX_EDIT_DISTANCE);
     return index >= 0 && edited.splice(index, 1).length > 0;

@@ -5,7 +5,10 @@ import type { ReviewFile, ReviewHunk } from "../../../views/review.ts";
 
 const MAX_NOTES = 4;
 
-/** For `/diff`: flagged files come first, each with its flags as notes and its flagged hunks on top. */
+/**
+ * Sorts the files for `/diff`. Files with receipt warnings come first, with the warnings as notes and the hunks
+ * concerned on top.
+ */
 export function putFlaggedFirst(files: ReviewFile[], flags: Flag[]): ReviewFile[] {
   const paths = new Set(flags.map(({ path }) => path));
   const flagged = files.filter(({ path }) => paths.has(path));

@@ -14,7 +14,7 @@ const CHECK_TABLE =
   /^(tool[.:])?(pytest|mypy|ruff|pyright|pylint|flake8|coverage|tox|ty)\b|^(workspace\.)?lints\b|^test$|^profile\.test/;
 const PACKAGE_SETTINGS = ["jest", "mocha", "ava", "eslintConfig", "nyc", "c8"];
 
-/** For files that hold other things too: a line that belongs to a check. */
+/** For files that also hold other settings, the pattern of the lines that configure a check. */
 const CHECK_LINES: [file: RegExp, line: RegExp][] = [
   [
     /^conftest\.py$/,
@@ -55,7 +55,7 @@ export function findCheckChange(file: FileDiff): Flag[] {
 
 const isWholly = (path: string): boolean => CI.test(path) || SETTINGS.test(posix.basename(path)) || SCRIPT.test(path);
 
-/** Gives the function that picks the lines of a file which belong to checks. */
+/** Returns a function that selects the lines of a file that configure checks. */
 function chooseSelector(path: string, name: string): ((lines: Line[]) => Line[]) | undefined {
   if (isWholly(path)) return (lines) => lines;
   if (/^(GNUm|M|m)akefile$|^[jJ]ustfile$/.test(name))
@@ -88,7 +88,8 @@ function findScriptChange(file: FileDiff, flag: (line?: number, name?: string) =
   const lines = readVersion(file, "new");
   const old = listCheckEntries(readVersion(file, "old"));
   const now = listCheckEntries(lines);
-  // A new script changes no check, unless npm runs it along with one.
+  // A new package script does not change a check, unless npm runs it with an existing one, as it runs `pretest` with
+  // `test`.
   const isPartOfOld = (name: string): boolean =>
     old.has(name) ||
     old.has(name.replace(/^(pre|post)/, "")) ||

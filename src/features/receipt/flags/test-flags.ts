@@ -20,10 +20,10 @@ const MAX_RENAME_DISTANCE = 5;
 /** Past this number of comparisons, only a test with the very same lines counts as renamed. */
 const MAX_COMPARISONS = 250_000;
 
-/** Rust keeps its tests beside the code. */
+/** Whether a file may contain tests. In Rust, any source file can. */
 export const mayHoldTests = (path: string): boolean => isTestFile(path) || path.endsWith(".rs");
 
-/** Runners find tests by the name of their file. */
+/** Whether a test runner would find this file. Runners find tests by file name. */
 const isCollected = (path: string): boolean =>
   !/\.(py|go)$/.test(path) || /(^|\/)test[^/]*\.py$|_test\.(py|go)$/.test(path);
 
@@ -39,7 +39,7 @@ export function findTestFlags(files: CodeDiff[]): Flag[] {
   const newTests = files.flatMap((file) => locateTests(file, "now"));
   const successors = matchTests(oldTests, newTests);
   const matched = new Set(successors.values());
-  // An assertion that has moved into a new test is still made.
+  // An assertion that moved into a new test does not count as removed.
   const moved = new Tally(newTests.flatMap((test) => (matched.has(test) ? [] : test.assertions.map(({ key }) => key))));
   const flags: Flag[] = [];
   const goneFiles = new Set<CodeDiff>();
@@ -107,7 +107,7 @@ function rateLikeness(old: Located, now: Located): number {
   if (isNear && now.name.startsWith(old.name)) return 1;
   const lines = new Tally(now.body);
   const share = old.body.filter((line) => lines.take(line)).length / Math.max(1, old.body.length);
-  // A test that stands exactly where the old one stood needs less likeness.
+  // A test at exactly the old test's position needs less similarity to count as renamed.
   const isInPlace = old.file === now.file && old.line.number === now.line.number;
   return isInPlace ? share + RENAMED_SHARE / 2 : share;
 }

@@ -3,17 +3,17 @@ import { normalize } from "./diff.ts";
 
 interface Assertion {
   key: string;
-  /** Its first changed line, if it has one. */
+  /** The number of the test's first changed line, if it has one. */
   changedAt?: number;
 }
 
 export interface Test {
   name: string;
   line: CodeLine;
-  /** Its lines after the first, normalised. */
+  /** The test's lines after its first line, normalized. */
   body: string[];
   assertions: Assertion[];
-  /** Where it returns before its first assertion, whatever happens. */
+  /** The line at which the test always returns before its first assertion, if there is such a line. */
   earlyReturn?: CodeLine;
 }
 
@@ -35,7 +35,7 @@ export function findTests(lines: CodeLine[], path: string): Test[] {
   let previous = -1;
   for (let i = 0; i < lines.length; i++) {
     const start = findStart(lines, i, path);
-    // Two attributes may mark one test.
+    // Skip a test that was already found, because two attributes may mark the same test.
     if (!start || start.index === previous) continue;
     previous = start.index;
     const end = path.endsWith(".py")
@@ -49,7 +49,7 @@ export function findTests(lines: CodeLine[], path: string): Test[] {
       assertions: findAssertions(own),
       earlyReturn: findEarlyReturn(own),
     });
-    // pytest does not run a function that is defined inside a test.
+    // Skip the test's body, because pytest does not run a function that is defined inside a test.
     if (path.endsWith(".py")) i = end - 1;
   }
   return tests;
@@ -93,7 +93,7 @@ function findAssertions(lines: CodeLine[]): Assertion[] {
   for (const [i, { code }] of lines.entries()) {
     const match = ASSERTION.exec(code);
     if (!match) continue;
-    // In Go, the condition above the call is the assertion.
+    // In Go, the real assertion is the `if` condition above the `t.Error` or `t.Fatal` call.
     const isGuarded = /^t\.[EF]/.test(match[0]) && /\bif\b/.test(lines[i - 1]?.code ?? "");
     const own = isGuarded ? lines.slice(i - 1, i) : lines.slice(i, findStatementEnd(lines, i));
     const text = own.map(({ uncommented }) => uncommented).join("\n");
