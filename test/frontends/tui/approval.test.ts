@@ -119,7 +119,7 @@ test("/rules adds, tests and edits a rule, and keeps the old rule if the new one
     await ui.press("\r");
     await ui.until("▸ Remove");
     await ui.press(DOWN, "\r");
-    await ui.until("(exactly)");
+    await ui.until("(exact)");
     await ui.press(ctrl("u"), typed, "\r");
     await ui.until(said);
   }
