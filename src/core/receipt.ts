@@ -74,10 +74,10 @@ export interface ReceiptFile {
   removed?: number;
 }
 
-/** With "none", there was no test to run, or no result. */
+/** The result of one test run in a proof. "none" means that there was no test to run, or no result. */
 export type ProofState = "passed" | "failed" | "none";
 
-/** One check, run on the tests and the code from before and after a conversation. */
+/** The results of running one check on combinations of the tests and the code from before and after a conversation. */
 export interface Proof {
   command: string;
   runs: Record<"now" | "newTestsOnOldCode" | "oldTestsOnNewCode", ProofState>;
@@ -102,7 +102,7 @@ export interface Receipt {
   /** The newest run of each check, oldest first. */
   checks: ReceiptCheck[];
   flags: Flag[];
-  /** The newest one. It is `stale` if files have changed since. */
+  /** The newest result of `/prove`. It is `stale` if files have changed since then. */
   proof?: Proof & { stale?: true };
   /** Changed paths that are not the user's work: files that git ignores, git's own folders and generated folders. */
   ignored?: string[];

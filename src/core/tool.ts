@@ -25,7 +25,7 @@ export interface CommandEffect {
   folder?: string;
   outsideSandbox?: boolean;
   background?: boolean;
-  /** It runs as a job on a terminal. */
+  /** The command runs as a background job on a pseudo-terminal, so that it can receive input. */
   interactive?: boolean;
   /** The command's timeout in seconds, if the call set one. */
   timeout?: number;

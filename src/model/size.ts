@@ -8,10 +8,16 @@ const SMALL_MODEL_PARAMETERS = 3e9;
 /** The first request waits for the list of models, which a local server sends in a few milliseconds. */
 const LIST_TIMEOUT_MS = 1000;
 
-/** Matches `1.7b` and `350m`. It does not match `a3b`, which counts active parameters, or `1m`, which is a window. */
+/**
+ * Matches `1.7b` and `350m`. It does not match `a3b`, which counts active parameters, or `1m`, which is a context
+ * window size.
+ */
 const SIZE_IN_NAME = /(?<![a-z\d.])(?:(\d+(?:\.\d+)?)b|(\d{3})m)(?![a-z\d])/gi;
 
-/** The user's setting decides. Without it, only a model on a local server can count as small. */
+/**
+ * Whether the model is small enough to get the short prompt. The user's setting decides. Without it, only a model on a
+ * local server can count as small.
+ */
 export async function isSmallModel({ small, baseUrl, model }: Endpoint, client: Client): Promise<boolean> {
   if (small !== undefined) return small;
   if (!isNearby(new URL(baseUrl))) return false;
@@ -26,7 +32,7 @@ function parametersInName(name: string): number | undefined {
   return sizes.length > 0 ? Math.max(...sizes) : undefined;
 }
 
-/** llama.cpp counts the parameters in its model list. */
+/** Reads the model's number of parameters from the model list. llama.cpp reports it there. */
 async function lookUpParameters(client: Client, model: string): Promise<number | undefined> {
   await client.loadSdk();
   const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);

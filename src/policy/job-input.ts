@@ -4,7 +4,7 @@ import type { PolicyContext } from "./context.ts";
 
 /**
  * Judges what the model types into a job. No rule allows it, because its meaning depends on the program. That program
- * may be a shell, so a line that would be refused or dangerous as a command is the same here.
+ * may be a shell, so a line that would be refused or dangerous as a command is treated the same way here.
  */
 export function judgeInput({ unsent, text, sandboxed }: InputEffect, context: PolicyContext): Omit<Verdict, "mode"> {
   const { mode } = context;

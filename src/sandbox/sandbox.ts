@@ -144,7 +144,8 @@ export class Sandbox {
       const container = await (await this.#startLinux()).findContainer(layout, env);
       return { container, running: await container.run(launch) };
     }
-    // Seatbelt can only open every terminal to a command, including the user's own.
+    // The macOS sandbox cannot give a command just one terminal. It would have to allow all of them, including the
+    // user's own.
     if (launch.size) throw new Error("the macOS sandbox cannot give a command a terminal. Set outside_sandbox.");
     const { script, folder, variables, input, onOutput } = launch;
     const { seatbelt } = await import("./seatbelt.ts");

@@ -49,7 +49,7 @@ export interface Start {
 export type Starter = Pick<Shell, "start">;
 
 const PREVIEW_EVERY_MS = 80;
-/** The output of the user's own command has to fit the chat. */
+/** The pseudo-terminal sizes. The user's own commands get a size whose output fits the chat. */
 const TERMINAL_SIZES = { model: { columns: 200, rows: 50 }, user: { columns: 80, rows: 24 } };
 
 /** Runs bash command lines in the workspace. */

@@ -103,7 +103,10 @@ export class OpenCopy {
     if (!(await this.view.check())) this.project.warnOnce(texts.leadsToOriginal(this.files.originTop));
   }
 
-  /** Settles once the copy is complete. Whatever uses its files waits for this. After a failure it tries again. */
+  /**
+   * Resolves once the copy is complete. Code that uses the copy's files must wait for this. After a failure, the next
+   * call tries again.
+   */
   fill(): Promise<void> {
     this.#filling ??= this.#fill().catch((error) => {
       this.#filling = undefined;

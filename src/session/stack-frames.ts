@@ -61,7 +61,10 @@ const FORMATS: FrameFormat[] = [
   { start: /^\s+(?:from |# )?\S+\.rb:\d+:in /, library: /\/gems\/|\/lib\/ruby\// },
 ];
 
-/** Replaces each run of library frames with one line. The project's own frames stay, but a repeated one stays once. */
+/**
+ * Replaces each run of library frames with one line. The project's own frames stay, but a repeated frame is shown only
+ * once.
+ */
 export function foldLibraryFrames(text: string): string {
   const kept: string[] = [];
   let trace: Frame[] = [];
@@ -111,7 +114,7 @@ function foldTrace(trace: Frame[]): string[] {
   return lines;
 }
 
-/** Recursion prints one frame many times in a row. */
+/** Counts consecutive repeats of each frame, which recursion produces. */
 function countRepeats(trace: Frame[]): { frame: Frame; repeats: number }[] {
   const counted: { frame: Frame; repeats: number }[] = [];
   for (const frame of trace) {

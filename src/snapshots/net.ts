@@ -61,7 +61,10 @@ export function computeNetChanges(changes: Change[], disk: Disk, upTo: "lastStep
   return { files: byPath(files), bytesOf: (state) => bytesOfState(state, read) };
 }
 
-/** A link's content is its target, and a missing file is empty. Undefined if no copy is kept. */
+/**
+ * Returns the content of a path in a given state, or undefined if it has no backup. A link's content is its target, and
+ * a missing file is empty.
+ */
 export function bytesOfState(state: State, read: Disk["read"]): Buffer | undefined {
   if (kindOf(state) === "link") return Buffer.from(state.slice("link ".length), "latin1");
   return holdsData(state) ? read(hashIn(state) ?? "none") : Buffer.alloc(0);

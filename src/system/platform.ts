@@ -50,7 +50,10 @@ export const UNATTENDED = {
   CDPATH: "",
 };
 
-/** For a command on a terminal. Pagers still just print, so that the output can be read in one piece. */
+/**
+ * Environment variables for a command on a pseudo-terminal. Pagers still just print, so that the output can be read in
+ * one piece.
+ */
 export const ON_TERMINAL = { PAGER: "cat", GIT_PAGER: "cat", MANPAGER: "cat", TERM: "xterm-256color" };
 
 /** The model's commands on a terminal get `vi`, because the user's own editor may open a window. */

@@ -49,7 +49,7 @@ function findJob({ all }: Jobs, id: number): Command {
   );
 }
 
-/** A job that asks for input will not end by itself, so that ends the wait too. */
+/** Waits for a job to end. The wait also ends if the job asks for input, because it would then never end by itself. */
 async function waitFor({ exited, terminal }: Command, ms: number, signal: AbortSignal): Promise<void> {
   if (terminal) return terminal.untilAsking(Date.now() + ms, signal);
   await untilAborted(Promise.race([exited, sleep(ms, undefined, { ref: false })]), signal);

@@ -142,7 +142,7 @@ async function startJob(
     throw new Error(`${MAX_RUNNING_JOBS} jobs are running. Stop one with job first.`);
   const job = await shell.start(line, { sandboxed, folder, interactive, background: true });
   const id = jobs.add(job);
-  // After an interrupt the job runs on, so the result must still give its id.
+  // After an interrupt the job keeps running, so the result must still give its id.
   await job.terminal?.untilWaiting(Date.now() + seconds * 1000, signal).catch((error) => {
     if (!signal.aborted) throw error;
   });

@@ -30,7 +30,7 @@ test("prints the time", async (t) => {
 });
 `;
 
-/** The demo allows it by a rule, so that it asks only one question. */
+/** A rule allows this command in the demo, so that the user gets only one approval question. */
 export const TEST_COMMAND = "node --test";
 
 /** Chooses the demo's next reply from the request alone, as a model would. So the demo saves real program output. */

@@ -2,7 +2,7 @@ import { attachTo } from "../../session/attached.ts";
 import type { Checkout } from "../../session/checkout.ts";
 import { HeadReader } from "../../system/git/head.ts";
 
-/** The screen asks in every frame. */
+/** How long the branch name is cached. The screen asks for it in every frame. */
 const MAX_AGE_MS = 500;
 
 const stateOf = attachTo(({ settings }: Checkout) => ({

@@ -4,13 +4,13 @@ import { findRepository } from "../../system/git/repository.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
-/** Gives git's output, and throws if it fails. */
+/** Runs git and returns its output. Throws if git fails. */
 export type Git = (...args: string[]) => Promise<Buffer>;
 
 /** What is compared: one commit with the working tree, or two commits. */
 export interface GitRange {
   revisions: string[];
-  /** Set if a remote's branch stands in for the one that was named. */
+  /** A note for the user, set if a remote branch is used instead of the branch that they named. */
   note?: Phrase;
 }
 
@@ -26,8 +26,8 @@ export function gitIn({ settings, project }: Checkout, signal?: AbortSignal): Gi
 }
 
 /**
- * Without a branch, the range holds what is uncommitted. With one, it holds all changes since the merge base. If this
- * checkout has no commits of its own, it holds the branch's commits instead.
+ * Chooses what to compare. Without a branch, this is the uncommitted changes. With a branch, it is all changes since
+ * the merge base, or the branch's own commits if this checkout has none.
  */
 export async function findRange(branch: string, git: Git): Promise<GitRange> {
   const ask = async (...args: string[]): Promise<string> => (await git(...args)).toString().trim();
@@ -35,7 +35,7 @@ export async function findRange(branch: string, git: Git): Promise<GitRange> {
   const resolve = (name: string): Promise<string> =>
     tryAsk("rev-parse", "--verify", "--end-of-options", `${name}^{commit}`);
   const head = await resolve("HEAD");
-  // Before the first commit, everything is new.
+  // Before the first commit, compare with git's empty tree, so that every file counts as new.
   if (!branch) return { revisions: [head || (await ask("hash-object", "-t", "tree", "--stdin"))] };
 
   const [local, upstream] = await Promise.all([resolve(branch), findUpstream(branch, tryAsk)]);
@@ -43,7 +43,8 @@ export async function findRange(branch: string, git: Git): Promise<GitRange> {
   if (!tip) throw new UserError(texts.noSuchBranch(branch), 2);
   const base = await tryAsk("merge-base", tip, "HEAD");
   if (!base) throw new UserError(texts.unrelated(branch));
-  // After a rebase onto the remote's branch, the local one lacks commits that are not the user's work.
+  // Use the remote branch if the local one is behind it. Otherwise, after a rebase, other people's commits would look
+  // like the user's work.
   const newer = local && upstream && (await tryAsk("merge-base", upstream, "HEAD"));
   if (newer && newer !== base && (await tryAsk("merge-base", base, newer)) === base)
     return { revisions: [newer], note: texts.usesUpstream(branch, upstream) };

@@ -22,13 +22,13 @@ interface Side {
   id: string;
 }
 
-/** One row of `git diff --raw`. Paths are raw. */
+/** One row of `git diff --raw`. Paths have one character for each byte. */
 interface Listed {
   path: string;
   from?: string;
   change: ChangedFile["change"];
   old?: Side;
-  /** Absent if the file is read from the disk. */
+  /** The new version in git. Absent if the new version is read from the disk. */
   next?: Side;
 }
 
@@ -36,7 +36,10 @@ const RAW_ROW = /:(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]*)|\w+)\0([^\0]*)\0/g;
 const ABSENT = "000000";
 const SUBMODULE = "160000";
 
-/** All that differs from a branch or, without one, from HEAD. A file is read only when it is shown. */
+/**
+ * Builds a review of all differences from a branch, or from HEAD if no branch is given. A file is read only when it is
+ * shown.
+ */
 export async function reviewAgainstGit(branch: string, conversation: Conversation): Promise<Review> {
   const { checkout } = conversation.agent;
   const git = gitIn(checkout);
@@ -73,7 +76,7 @@ function readRow(row: RegExpMatchArray, isOfCommits: boolean): Listed {
   return { path, from, change, old, next: isOfCommits ? { mode, id } : undefined };
 }
 
-/** Gives git's versions and the disk's in the form that snapshots use. */
+/** Reads file versions from git and from the disk, and converts them to the form that snapshots use. */
 class Contents {
   readonly #disk: Disk;
   readonly #blobs = new Map<string, Buffer>();

@@ -7,7 +7,7 @@ export const changes: Feature = {
     {
       name: "diff",
       argument: "[turn | uncommitted | BRANCH]",
-      description: t("Review this conversation's changes, or those that git sees", "审阅本会话的改动，或 git 中的改动"),
+      description: t("Review this conversation's changes, or a git diff", "审阅本会话的改动，或 git 中的改动"),
       run: lazy(async () => (await import("./commands.ts")).showDiff),
     },
     {

@@ -24,7 +24,7 @@ import { texts } from "./texts.ts";
 
 interface FolderChange extends Pick<Net, "bytesOf"> {
   folder: Folder;
-  /** Why nothing can be reverted. */
+  /** If set, nothing can be reverted in this review, and this text says why. */
   readOnly?: Phrase;
 }
 
@@ -51,7 +51,7 @@ export function reviewOf(scope: Scope, conversation: Conversation): Review {
   };
 }
 
-/** The file's path is raw. `load` is called only when the file is shown. */
+/** Builds one file's part of a review. `load` is called only when the file is shown. */
 export function reviewFile(
   file: ChangedFile,
   load: () => NetFile,
@@ -169,12 +169,13 @@ async function replace(
   await checkout.folders.settled();
   if (new Disk(toRaw(workspace), store).at(raw).state !== before) throw new UserError(texts.changedMeanwhile);
   if (!listEventsInEffect(conversationLog.read()).some(startsTurn)) {
-    // Undo works on turns, and the reverted lines may be the user's only copy.
+    // Start storing the conversation, so that the revert can be undone. The reverted lines may be the user's only copy.
     conversationLog.begin(checkout.settings.workspace, "/diff");
     conversationLog.addMessage({ text: "/diff", brief: "Reins has already shown the user the review below." });
     log.append({ type: "ended", reason: "done" });
   }
-  // The event comes first, because a running turn would otherwise take the number that the step is recorded under.
+  // Log the event before changing the file. Otherwise a running turn could take the sequence number that this step is
+  // recorded under.
   const { seq } = log.append({ type: "review", ...remark });
   await steps.record({ effect: { kind: "write", path, named: path }, seq, signal }, write);
   await checkout.folders.settled();

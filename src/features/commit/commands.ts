@@ -37,7 +37,7 @@ export async function commitChanges(session: Session, typed: string): Promise<vo
   if (result.stagedConflicts.length > 0) prompter.say(texts.stagedStays(listNames(result.stagedConflicts)), "warning");
 }
 
-/** People type the message as they would after `git commit`. */
+/** Removes quotes around a commit message. People type them out of habit from `git commit`. */
 const withoutQuotes = (typed: string): string =>
   typed
     .trim()
@@ -52,7 +52,10 @@ function reportLeftOut({ prompter }: Session, { leftOut, uncovered }: CommitPlan
   if (uncovered) prompter.say(texts.uncovered, "warning");
 }
 
-/** Returns false if the user cancels. */
+/**
+ * Asks what to do with files that mix the conversation's changes with the user's uncommitted lines. Returns false if
+ * the user cancels.
+ */
 async function settleEntangled({ prompter, language }: Session, plan: CommitPlan, typed: string): Promise<boolean> {
   const problem = texts.entangled(listNames(plan.entangled.keys()));
   if (typed || !prompter.canAsk) throw new UserError(compose((each) => `${problem[each]}\n${texts.howToChoose[each]}`));
@@ -79,7 +82,7 @@ async function askForMessage(session: Session, plan: CommitPlan): Promise<string
     return "";
   });
   if (draft === undefined) return undefined;
-  // In --plain a text cannot be edited in place, so accepting it is a choice of its own.
+  // In `--plain` a draft cannot be edited in place, so offer a separate choice to accept it.
   if (draft && session.frontEnd === "plain") {
     const choices = (["accept", "edit"] as const).map((value) => ({ label: texts[value][language], value }));
     const answer = await prompter.pick({ title, text: draft, choices });

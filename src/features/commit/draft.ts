@@ -25,7 +25,7 @@ export async function draftMessage(
   const args = ["diff", "--cached", "--stat", "--patch", "-M", plan.head, "--", "."];
   const excluded = secret.map((path) => `:(exclude,literal)${path}`);
   const diff = await withPlannedIndex(plan, target, (indexFile) => target.text([...args, ...excluded], { indexFile }));
-  // A new repository has no log.
+  // Read recent commit messages as examples of style. This finds none in a new repository.
   const log = await target.text(["log", "--no-merges", "-z", `-${EXAMPLE_COUNT}`, "--format=%B"]).catch(() => "");
   await project.secrets.search();
   const fit = (text: string, length: number): string => cutMiddle(project.secrets.mask(text.trim()), length);

@@ -18,7 +18,7 @@ export interface CommitResult {
   isMade: boolean;
   /** What git and its hooks printed, with secrets masked. */
   output: string;
-  /** Files whose staged content conflicts with the commit. It stays as it was. */
+  /** Files whose staged content conflicts with the commit. That staged content is left unchanged. */
   stagedConflicts: string[];
 }
 
@@ -32,7 +32,7 @@ export async function withPlannedIndex<Value>(
   target: CommitTarget,
   work: (indexFile: string) => Promise<Value>,
 ): Promise<Value> {
-  // Snapshots pass over a name that ends in `.lock`.
+  // The temporary index's name ends in `.lock`, so that undo snapshots ignore it.
   const indexFile = join(target.repository.gitFolder, `reins-index-${randomUUID()}.lock`);
   const options = { indexFile, settings: { "core.splitIndex": "false" } };
   try {
@@ -48,7 +48,7 @@ export async function withPlannedIndex<Value>(
   }
 }
 
-/** Commits as a turn of its own, so that `/undo` takes back the commit and leaves the files. */
+/** Commits as a turn of its own, so that `/undo` reverts the commit and keeps the files. */
 export function commitAsTurn(
   agent: Agent,
   plan: CommitPlan,
@@ -82,7 +82,10 @@ export function commitAsTurn(
   });
 }
 
-/** The model may have changed what the hooks run, so they run where its commands do. */
+/**
+ * Runs `git commit` in the sandbox if the model's commands run there, because the model may have changed what git's
+ * hooks run.
+ */
 async function runGitCommit(agent: Agent, indexFile: string, message: string, signal: AbortSignal): Promise<Outcome> {
   const { checkout, permissions, project } = agent;
   await permissions.ready;

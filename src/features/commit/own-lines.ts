@@ -9,8 +9,8 @@ export interface Revision {
 }
 
 /**
- * The committed content with the steps' edits and no others. Undefined if the steps changed lines that someone else
- * wrote and has not committed.
+ * Applies only the conversation's own edits to the committed content. Returns undefined if the steps changed lines that
+ * someone else wrote and has not committed.
  */
 export function addOwnLines(committed: Buffer, revisions: Revision[], current: Buffer): Buffer | undefined {
   if (committed.equals(current)) return committed;

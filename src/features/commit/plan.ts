@@ -17,14 +17,17 @@ import { addOwnLines, type Revision } from "./own-lines.ts";
 import type { CommitTarget, GitEntry, Version } from "./repository.ts";
 
 type LeftOutBecause = "ignored" | "secret" | "elsewhere" | "noSnapshot";
-/** Path → what the commit holds there. A path without a version is removed. */
+/** Maps each path to its content in the commit. A path without a version is deleted by the commit. */
 type Versions = Map<string, Version | undefined>;
 
 export interface CommitPlan {
   head: string;
   committed: Map<string, GitEntry>;
   versions: Versions;
-  /** Files in which the conversation changed someone else's uncommitted lines, each with what commits it whole. */
+  /**
+   * Files in which the conversation changed someone else's uncommitted lines, each with the content to use if the whole
+   * file is committed.
+   */
   entangled: Map<string, Versions>;
   leftOut: { path: string; why: LeftOutBecause }[];
   /** A step ran without a snapshot, so its changes are not known. */
@@ -101,7 +104,7 @@ class Planner {
     for (const name of names) this.#removeIfGone(name, versions);
     const last = track.changes.at(-1);
     const wasRemoved = last !== undefined && !holdsData(last.after);
-    // If the user has brought the file back, or removed it, that is their change.
+    // If the user has since restored or deleted the file, leave it out, because that is the user's change.
     if (wasRemoved === holdsData(state)) return;
     if (wasRemoved) return this.#accept(versions);
 
@@ -145,7 +148,7 @@ class Planner {
     return names;
   }
 
-  /** Undefined if a version has no snapshot. */
+  /** Lists what each step did to a file. Returns undefined if a version has no snapshot. */
   #listRevisions({ changes }: Track): Revision[] | undefined {
     const revisions: Revision[] = [];
     for (const [i, change] of changes.entries()) {

@@ -19,7 +19,7 @@ export interface Version {
 }
 
 const LINK_MODE = "120000";
-/** While one of these exists, the next commit would complete that operation. */
+/** Git's marker files for unfinished operations. While one exists, the next commit would complete that operation. */
 const OPERATIONS = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
 
 /** The repository that is committed to. All paths are from its root. */
@@ -52,14 +52,14 @@ export class CommitTarget {
     return (await this.git(args, options)).toString().trim();
   }
 
-  /** Before the first commit, this is the empty tree. */
+  /** Returns the id of HEAD, or of git's empty tree if there is no commit yet. */
   readHead(): Promise<string> {
     return this.text(["rev-parse", "--verify", "HEAD"]).catch(() =>
       this.text(["hash-object", "-t", "tree", "--stdin"], { input: "" }),
     );
   }
 
-  /** The files of a commit, or else of the index. */
+  /** Lists the files in a commit, or in the index if no commit is given. */
   async listEntries(commit?: string): Promise<Map<string, GitEntry>> {
     const listing = await this.git(commit ? ["ls-tree", "-r", "-z", commit] : ["ls-files", "--stage", "-z"]);
     const rows = listing.toString().matchAll(/(\d+) (?:[a-z]+ )?([\da-f]+)(?: \d)?\t([^\0]*)\0/g);
@@ -71,13 +71,16 @@ export class CommitTarget {
     return { mode, bytes: await this.git(["cat-file", ...args], { runsFilters: true }) };
   }
 
-  /** The repository's filters run as in `git add`. Without them, a file that git encrypts would be committed readable. */
+  /**
+   * Stores a file's content in git. The repository's filters run as in `git add`. Without them, a file that git
+   * encrypts would be committed unencrypted.
+   */
   async store(path: string, { mode, bytes }: Version): Promise<GitEntry> {
     const args = ["hash-object", "-w", "--stdin", mode === LINK_MODE ? "--no-filters" : `--path=${path}`];
     return { mode, id: await this.text(args, { input: bytes, runsFilters: true }) };
   }
 
-  /** A path without an entry is removed. */
+  /** Writes entries to the index. A path without an entry is removed from it. */
   async setEntries(entries: Map<string, GitEntry | undefined>, head: string, indexFile?: string): Promise<void> {
     const removal = { mode: "0", id: "0".repeat(head.length) };
     const rows = [...entries].map(([path, { mode, id } = removal]) => `${mode} ${id}\t${path}\0`);

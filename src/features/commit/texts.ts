@@ -26,7 +26,7 @@ export const texts = {
   accept: t("Commit with this message", "用这条信息提交"),
   edit: t("Write another message", "另写一条信息"),
   committed: t(
-    "Committed. /undo takes back the commit and keeps the files.",
+    "Committed. /undo reverts the commit and keeps the files.",
     "已提交。/undo 会撤销这次提交，并保留文件。",
   ),
   failed: t("Nothing was committed. The model can see this output.", "没有提交任何内容。模型可以看到以上输出。"),
@@ -45,7 +45,7 @@ export const texts = {
   ),
   entangledQuestion: t("What should happen to these files?", "如何处理这些文件？"),
   leaveOutFiles: t("Leave them out of the commit", "不提交这些文件"),
-  commitWhole: t("Commit them whole, with your own lines", "整个提交，包括你自己写的行"),
+  commitWhole: t("Commit the whole files, including your own lines", "提交整个文件，包括你自己写的行"),
   stagedStays: (names: string) =>
     t(
       `What you had staged conflicts with this commit, and is unchanged. Check git diff --cached for: ${names}`,

@@ -81,7 +81,10 @@ export function describePlan(copy: Copy, plan: MergePlan, language: Language, ma
   return [...indent(lines, maxNamed, language), ...notes.flatMap((note) => (note ? note[language] : []))];
 }
 
-/** With secrets masked, and without the files that need consent to be read. The paths start at `from`. */
+/**
+ * Returns the diff of a planned merge, with paths relative to `from`. Secrets are masked, and files that need approval
+ * to read are left out.
+ */
 export async function diffOfPlan(
   plan: Pick<MergePlan, "changes" | "read">,
   checkout: Checkout,

@@ -31,7 +31,7 @@ export class AttemptBoard {
     this.#open();
   }
 
-  /** Puts one attempt's approvals to the user, one at a time, in the place of the board. */
+  /** Returns the approver for one attempt. Its questions are shown one at a time, replacing the progress display. */
   approverFor(number: number, copy: Copy): Approver | undefined {
     const approve = this.session.conversation.agent.approve;
     const agent = texts.attempt(number)[this.session.language];
@@ -41,7 +41,7 @@ export class AttemptBoard {
         signal.throwIfAborted();
         const { effect, sandbox } = request;
         const isPlainOffer = sandbox && effect.kind === "command" && !effect.outsideSandbox;
-        // "In the sandbox from now on" holds for every attempt.
+        // If the user chose "in the sandbox from now on" for one attempt, that choice applies to all attempts.
         if (isPlainOffer && this.#isSandboxChosen) return { allowed: true, sandbox: true };
         this.close();
         const shown = {

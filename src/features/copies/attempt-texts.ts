@@ -19,7 +19,7 @@ export const attemptTexts = {
   attempt: (number: number) => t(`Attempt ${number}`, `尝试 ${number}`),
   copying: t("copying the workspace", "正在复制工作区"),
   thinking: t("thinking", "思考中"),
-  stopAll: t("Stop, and compare what there is", "停止，并比较现有结果"),
+  stopAll: t("Stop, and compare the results so far", "停止，并比较现有结果"),
   stopped: t("stopped", "已停止"),
   error: t("error", "出错"),
   columns: [
@@ -39,13 +39,13 @@ export const attemptTexts = {
   answer: t("Answer", "回答"),
   diff: t("Diff", "差异"),
   onlyUntilPassed: t(
-    "Your check passed, but another check that it ran did not.",
-    "你指定的检查已通过，但它运行的另一项检查没有通过。",
+    "Your check passed, but another check that the attempt ran did not.",
+    "你指定的检查已通过，但该尝试运行的另一项检查没有通过。",
   ),
   nonePassed: t("No attempt passed, so nothing was changed.", "没有一次尝试通过检查，因此没有做任何改动。"),
   chosen: (number: number) =>
     t(
-      `Attempt ${number} is the best that passed: fewest flags, then the smallest diff.`,
+      `Attempt ${number} is the best one that passed, judged by the fewest warning flags and then the smallest diff.`,
       `在通过检查的尝试中，尝试 ${number} 最佳（警示最少，其次改动最小）。`,
     ),
   noRule: t(
@@ -60,7 +60,7 @@ export const attemptTexts = {
   keep: t("Keep", "保留"),
   kept: (names: string[], apply: string) =>
     t(
-      `Kept as ${names.length === 1 ? "a copy" : "copies"}: ${names.join(", ")}. "${apply} ${names[0]}" applies one, and "reins copies remove ${names.join(" ")}" clears up.`,
+      `Kept as ${names.length === 1 ? "a copy" : "copies"}: ${names.join(", ")}. "${apply} ${names[0]}" applies one, and "reins copies remove ${names.join(" ")}" removes them.`,
       `已保留为副本：${names.join("、")}。可用 ${apply} ${names[0]} 应用，或用 reins copies remove ${names.join(" ")} 删除。`,
     ),
 };

@@ -16,7 +16,10 @@ import type { CopyChanges } from "../../snapshots/copies/merge.ts";
 import { phraseOf } from "../../util/phrase.ts";
 import { changeLimits, limitsOf } from "../limits/limits.ts";
 
-/** What the model needs of the conversation so far. The rest is about files and checks in the original. */
+/**
+ * The event types that an attempt inherits from the conversation. The others concern files and checks in the original
+ * workspace.
+ */
 const INHERITED: Event["type"][] = ["setup", "user", "note", "reply", "result", "plan", "compaction", "ended"];
 
 /** One attempt at a task: a conversation of its own, in a copy of its own. */
@@ -30,7 +33,7 @@ export class Attempt {
   readonly conversation: Conversation;
   readonly #workspace: Workspace;
 
-  /** It starts with the session's history, mode and limits. */
+  /** An attempt starts with the session's history, mode and limits. */
   constructor(
     readonly number: number,
     readonly connection: Connection,
@@ -55,7 +58,7 @@ export class Attempt {
     return this.connection.endpoint.model;
   }
 
-  /** It never throws, so that one attempt's trouble costs no other its result. */
+  /** Runs the attempt. This never throws, so that an error in one attempt does not lose the results of the others. */
   async run(message: UserMessage, signal: AbortSignal): Promise<void> {
     const interrupt = (): void => this.conversation.interrupt();
     const startedAt = performance.now();
@@ -64,7 +67,7 @@ export class Attempt {
       await this.#workspace.load();
       this.finished = signal.aborted ? { reason: "interrupted", answer: "" } : await this.conversation.send(message);
       this.ms = performance.now() - startedAt;
-      // Its servers and jobs end here, so that nothing changes the files after they have been compared.
+      // End the attempt's servers and jobs now, so that nothing changes its files after they have been compared.
       await this.#workspace.close();
       this.changes = await findUnapplied(this.made.copy, this.#workspace.settings.reinsHome);
       await this.spending.priced;
@@ -77,7 +80,10 @@ export class Attempt {
   }
 }
 
-/** Stores the conversation so far as a new one in the copy, and gives its id. Undefined if there is nothing yet. */
+/**
+ * Stores the conversation so far as a new one in the copy, and returns its id. Returns undefined if the conversation is
+ * empty.
+ */
 function inheritHistory(previous: Conversation, { checkout }: NewCopy): string | undefined {
   if (!previous.session) return undefined;
   const id = newConversationId();

@@ -85,7 +85,10 @@ async function runAll(
   return attempts;
 }
 
-/** One model that is asked the same thing twice tends to do the same thing twice. */
+/**
+ * Returns extra instructions for an attempt. Without them, attempts that use the same model would tend to give the same
+ * result.
+ */
 function briefFor(attempt: Attempt, all: Attempt[]): string | undefined {
   const alike = all.filter(({ model }) => model === attempt.model);
   if (alike.length === 1) return undefined;
@@ -179,7 +182,10 @@ async function applyAttempt(session: Session, attempt: Attempt, task: string, to
   });
 }
 
-/** Work that was not applied is removed only if the user says so. What stays gives up its installed packages. */
+/**
+ * Cleans up after the attempts. Unapplied copies are removed only if the user agrees. Copies that stay lose their
+ * installed packages.
+ */
 async function clearUp(session: Session, attempts: Attempt[], applied: Attempt | undefined): Promise<void> {
   const { prompter, language, terminal } = session;
   const holdsWork = (attempt: Attempt): boolean =>

@@ -18,11 +18,14 @@ const countFlags = ({ receipt }: Attempt): number => receipt?.flags.length ?? 0;
 const countLines = ({ receipt }: Attempt): number =>
   (receipt?.files ?? []).reduce((sum, { added = 0, removed = 0 }) => sum + added + removed, 0);
 
-/** With a check to meet, a turn is done only if that check passed on its final files. */
+/** Whether an attempt passed. With `--until`, its turn ends as "done" only if that check passed on its final files. */
 const hasPassed = ({ finished, receipt }: Attempt, hasUntil: boolean): boolean =>
   finished?.reason === "done" && (hasUntil || receipt?.verdict === "passed");
 
-/** Of those that passed, the one with the fewest flags, and then the smallest diff. The earlier one wins a tie. */
+/**
+ * Finds the best attempt that passed: the one with the fewest receipt warnings, then the smallest diff. The earlier one
+ * wins a tie.
+ */
 export function findBest(attempts: Attempt[], hasUntil: boolean): Attempt | undefined {
   const passed = attempts.filter((attempt) => hasPassed(attempt, hasUntil));
   return passed.sort(
@@ -37,7 +40,7 @@ export function describeVerdict({ finished, receipt }: Attempt, language: Langua
   return `${VERDICT_MARKS[verdict]} ${VERDICTS[verdict][language]}`;
 }
 
-/** A table with a row for each attempt, and then what the table has no room for: errors and flags. */
+/** A table with a row for each attempt, followed by each attempt's errors and receipt warnings. */
 export function compareAttempts(attempts: Attempt[], hasUntil: boolean, language: Language): string {
   const rows = attempts.map((attempt) => {
     const { number, model, receipt, spending, ms } = attempt;

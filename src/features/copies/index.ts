@@ -10,7 +10,7 @@ export const ATTEMPTS_OPTION: CliOption = {
   name: "attempts",
   value: t("N|MODELS", "N|模型列表"),
   description: t(
-    "run the task N times, or once with each model, in copies",
+    "run the task N times, or once per model, in workspace copies",
     "在副本中把任务运行 N 次，或用每个模型各运行一次",
   ),
 };

@@ -5,11 +5,14 @@ import { finderIn, placesIn, usersPlaces } from "./places.ts";
 
 export interface MemoryFile {
   path: string;
-  /** The files that are read now, and would no longer be once this one exists. */
+  /** The instruction files that Reins reads now, but would stop reading once this file exists. */
   replaces: string[];
 }
 
-/** Where a line goes that should hold in later conversations: of this project, or of all the user's projects. */
+/**
+ * Finds the instruction files that `/remember` can add a line to: one for this project, and one for all the user's
+ * projects.
+ */
 export function findMemoryFiles(
   settings: Pick<Settings, "workspace" | "reinsHome" | "env">,
 ): Record<"project" | "own", MemoryFile> {

@@ -47,7 +47,7 @@ export async function remember({ conversation, workspace, prompter }: Session, t
   if (project.secrets.mask(text) !== text) throw new UserError(texts.holdsSecret);
   const file = flag ? files.own : files.project;
   const target = realPath(file.path);
-  // A downloaded repository could link its AGENTS.md to a shell's start-up file.
+  // Check the link's target, because a downloaded repository could link its AGENTS.md to a shell's startup file.
   if (!flag && !(isInside(target, dirname(file.path)) && /\.(md|mdc|txt)$/i.test(target)))
     throw new UserError(texts.leadsOutside(show(file), target));
   const line = `- ${text.replace(/\r?\n/g, "\n  ")}`;
@@ -56,10 +56,11 @@ export async function remember({ conversation, workspace, prompter }: Session, t
   prompter.say(texts.added(show(file), line), "ok");
 }
 
-/** Returns false if the file has the line already. */
+/** Appends a line to an instruction file. Returns false if the file already has that line. */
 function appendLine(path: string, line: string, { replaces }: MemoryFile): boolean {
   if (!existsSync(path)) {
-    // The new file takes the place of another assistant's, so it includes that one.
+    // Reins will read the new file instead of another assistant's instruction file, so the new file includes that one
+    // with `@`.
     const includes = replaces.map((other) => `@${wayTo(other, dirname(path)).replaceAll(" ", "\\ ")}\n\n`);
     mkdirSync(dirname(path), { recursive: true });
     create(path, Buffer.from(`${includes.join("")}${line}\n`));

@@ -3,12 +3,12 @@ import { describeRun, type Run } from "./run.ts";
 import { type Request, readSubject, type Subject, type Watcher } from "./subject.ts";
 import { texts } from "./texts.ts";
 
-/** State N is the files after N steps. */
+/** Runs the command on the files as they were after `state` steps. */
 type RunAt = (state: number) => Promise<Run>;
 
 export type Finding =
   | { kind: "notFailing" | "neverPassed"; run: Run }
-  /** `step` counts from 1. `run` is the first one that failed, and `previous` the one before it. */
+  /** `step` counts from 1. `run` is the first run that failed, and `previous` is the run before it. */
   | { kind: "found"; step: number; run: Run; previous: Run };
 
 const MAX_PROBES = 6;
@@ -30,7 +30,7 @@ export async function bisect(request: Request, watcher: Watcher): Promise<Findin
   return { ...finding, subject };
 }
 
-/** The state in which the conversation itself last saw the command pass. */
+/** Returns how many steps had been made when the conversation last saw the command pass. */
 function findLastPass({ events, steps, command }: Subject): number | undefined {
   const pass = events.findLast(
     (event) => event.type === "check" && event.state === "passed" && [event.rerun, event.command].includes(command),
@@ -38,7 +38,10 @@ function findLastPass({ events, steps, command }: Subject): number | undefined {
   return pass && steps.filter(({ event }) => event.of < pass.seq).length;
 }
 
-/** If the command passed at the start, this takes two runs and then a binary search. */
+/**
+ * Finds the step after which the command began to fail. If the command passed at the start, this takes two runs and
+ * then a binary search.
+ */
 export async function search(count: number, lastPass: number | undefined, runAt: RunAt): Promise<Finding> {
   const runs = new Map<number, Run>();
   const runOnce: RunAt = async (state) => {
@@ -49,7 +52,7 @@ export async function search(count: number, lastPass: number | undefined, runAt:
   const now = await runOnce(count);
   if (now.state !== "failed") return { kind: "notFailing", run: now };
 
-  // A conversation may add a test or fix a failure first, and break it later. So other states are tried too.
+  // Also try states after the start, because a conversation may first add a test or fix a failure, and break it later.
   for (const state of [lastPass ?? 0, 0, ...listProbes(count)]) if ((await runOnce(state)).state === "passed") break;
   const statesWhere = (wanted: Run["state"]): number[] => [...runs.keys()].filter((n) => runs.get(n)?.state === wanted);
   const starts = statesWhere("passed").length > 0 ? statesWhere("passed") : statesWhere("unknown");

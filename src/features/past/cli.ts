@@ -54,7 +54,7 @@ async function offerRewind(conversation: Conversation, from: number, language: L
   printLine(undoLines(await takeBack(conversation, { from }), language, MAX_NAMED).join("\n"));
 }
 
-/** A conversation that is open in another terminal can still be read. */
+/** Opens a stored conversation. If it is open in another terminal, it is only read. */
 function openOrRead(workspace: Workspace, id?: string): Omit<Request, "typed"> {
   try {
     const conversation = workspace.open({ id, newest: true });
@@ -67,7 +67,10 @@ function openOrRead(workspace: Workspace, id?: string): Omit<Request, "typed"> {
   }
 }
 
-/** Ctrl+C stops the run, and the copy is removed before Reins exits. */
+/**
+ * Runs a task for a stored conversation. Ctrl+C stops it, and the temporary workspace copy is removed before Reins
+ * exits.
+ */
 async function withConversation(
   { command, operands, text: typed, options, choice, language }: Invocation,
   work: (watch: Watch, conversation: Conversation) => Promise<number>,

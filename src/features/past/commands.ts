@@ -29,7 +29,7 @@ export async function bisectCommand(session: Session, command: string): Promise<
   if (!row) return;
   const accept = (): Promise<void> => rewindTo(session, row, rows);
   if (screen) return screen.offer({ hint: texts.offerRewind, accept });
-  // The next line of a script is not an answer.
+  // Do not ask if input is piped, because the next line of a script could be mistaken for the answer.
   if (prompter.canAsk && (frontEnd !== "plain" || process.stdin.isTTY)) await accept();
 }
 
@@ -45,7 +45,7 @@ function watch<Value>(
     prompter.say(line, "progress", hasSaid);
     hasSaid = true;
   };
-  // The screen draws the label anew in each frame.
+  // In the terminal UI, update the label in place, because it is redrawn in every frame.
   const show = screen ? (status: Phrase): void => void Object.assign(label, status) : say;
   const warn = (warning: Phrase): void => prompter.say(warning, "warning");
   return runStoppable(session, label, async (signal) => {

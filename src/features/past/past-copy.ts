@@ -16,7 +16,7 @@ import { texts } from "./texts.ts";
 
 /** One throwaway copy of the workspace, which is moved between earlier states to run a command in each. */
 export class PastCopy {
-  /** What has been done to the copy since it was like the workspace, oldest first. */
+  /** The changes made to the copy since it last matched the workspace, oldest first. */
   #done: Past[] = [];
   #lastStamp = Date.now() / 1000;
   #runCount = 0;
@@ -32,7 +32,7 @@ export class PastCopy {
     this.#warnOnce = onceEach(watcher.warn);
   }
 
-  /** The copy and its processes are gone when this settles. */
+  /** Runs a function with a temporary workspace copy. The copy and its processes are removed afterwards. */
   static async use<Value>(
     original: Checkout,
     subject: Subject,
@@ -59,7 +59,9 @@ export class PastCopy {
     return this.opened.checkout;
   }
 
-  /** Makes the copy like the workspace without these steps' changes. Whatever an earlier run wrote is removed. */
+  /**
+   * Resets the copy to the workspace's state without these steps' changes. Whatever an earlier run wrote is removed.
+   */
   moveBefore(steps: Change[][]): void {
     for (const past of this.#done.splice(0).reverse()) this.#takeBack(past);
     const { store } = this;
@@ -74,7 +76,8 @@ export class PastCopy {
     signal.throwIfAborted();
     show(status);
     const report = ({ record }: { record?: string }): void => {
-      // Tools check their own caches against the sources, and rebuilding those would make every run slow.
+      // Leave caches as they are. Tools validate their caches against the sources, and rebuilding them would make every
+      // run slow.
       const changes = (record ? store.record(record) : []).filter(({ tool }) => tool === undefined);
       this.#done.push({ store, steps: [{ changes, byCommand: false }] });
     };
@@ -90,7 +93,8 @@ export class PastCopy {
     const { workspace } = this.checkout.settings;
     const { step, left } = takeBackIn(workspace, this.opened.copy.top, past);
     if (left.length > 0) this.#warnOnce(texts.notRestored(oneLine(left.map(({ path }) => path).join(", "))));
-    // Python and others take a file with the same size and the same second for the one that they have cached.
+    // Give each restored file a newer timestamp. Python and other tools reuse a cache if the size and the second are
+    // unchanged.
     this.#lastStamp = Math.max(Date.now() / 1000, this.#lastStamp + Number(step.changes.length > 0));
     const stamp = this.#lastStamp;
     for (const { path, after, tool, output } of step.changes)

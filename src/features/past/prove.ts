@@ -51,7 +51,7 @@ export async function prove(request: Request, watcher: Watcher): Promise<Proved>
 
 async function runAll(copy: PastCopy, subject: Subject): Promise<Proved["runs"]> {
   const all = subject.steps.map(({ changes }) => changes);
-  // A removed folder may have held both kinds of file, so it comes back with either.
+  // Selects the changes to tests, or to code. A deleted folder may have held both, so it is restored in either case.
   const select = (wantsTests: boolean): Change[][] =>
     all.map((changes) =>
       changes.filter((each) => isTestChange(each) === wantsTests || kindOf(each.before) === "folder"),
@@ -75,7 +75,7 @@ async function runAll(copy: PastCopy, subject: Subject): Promise<Proved["runs"]>
 
   const now = await copy.run(texts.running("now"));
   copy.moveBefore(code);
-  // If one side has not changed, two of the states are the same, and one run serves for both.
+  // If the tests or the code did not change, two of the four combinations are identical, so one run is enough for both.
   const newTestsOnOldCode = hasFiles(code) ? await copy.run(texts.running("newTestsOnOldCode")) : now;
   const oldTestsOnNewCode = hasFiles(tests) ? await runOldTests("oldTestsOnNewCode", tests) : now;
   const runs = { now, newTestsOnOldCode, oldTestsOnNewCode };

@@ -17,7 +17,10 @@ const MAX_FILES_NAMED = 20;
 
 const quote = ({ tail }: Run): string[] => (tail ? tail.split("\n").map((line) => `  │ ${clip(line, 200)}`) : []);
 
-/** A mark says whether a run went as it should, so a new test that fails on the old code gets a tick. */
+/**
+ * Formats the result of `/prove`. A mark says whether a run went as it should, so a new test that fails on the old code
+ * gets a tick.
+ */
 export function describeProof({ proof, runs }: Proved, language: Language): string {
   const lines = [texts.proving(oneLine(proof.command))[language]];
   const quoted = new Set<Run>();

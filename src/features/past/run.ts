@@ -14,9 +14,9 @@ import { Probe } from "../receipt/checks/probe.ts";
 import { texts } from "./texts.ts";
 
 export interface Run extends CheckResult {
-  /** The last lines that it printed, with secrets masked. */
+  /** The last lines that the command printed, with secrets masked. */
   tail: string;
-  /** The sandbox denied it something. */
+  /** The sandbox blocked something that the command tried to do. */
   wasBlocked?: boolean;
 }
 
@@ -54,7 +54,7 @@ function combine(results: CheckResult[], code: number | undefined, output: strin
   const worst = results.find(({ state }) => state === "failed") ?? results.find(({ state }) => state === "unknown");
   if (!worst) return code === 0 ? (results[0] ?? { state: "passed" }) : { state: "failed" };
   const { ranTests, hasFailure } = readSummary(output);
-  // Some runners exit with an error when they find no test.
+  // If no test ran, the result is unknown and not a failure, although some runners then exit with an error.
   return ranTests === false && !hasFailure ? { state: "unknown", why: "noTests" } : worst;
 }
 

@@ -13,7 +13,9 @@ export interface Step {
   changes: Change[];
 }
 
-/** A command, and the steps of a conversation around which it is run. */
+/**
+ * A command, and the conversation's steps. The command is run on the files as they were before and after those steps.
+ */
 export interface Subject {
   command: string;
   /** From the workspace. */
@@ -23,11 +25,11 @@ export interface Subject {
   events: Event[];
 }
 
-/** What the user has asked for. */
+/** The user's request to run a command on earlier states of the files. */
 export interface Request {
-  /** It has not begun if the one that is meant is open elsewhere. */
+  /** The conversation to work in. If the requested one is open in another Reins, this is a new, empty conversation. */
   conversation: Conversation;
-  /** The events of the conversation that is meant. */
+  /** The events of the conversation that the user asked about. */
   log: Event[];
   typed: string;
 }
@@ -35,14 +37,17 @@ export interface Request {
 /** How a long run talks to the user. */
 export interface Watcher {
   signal: AbortSignal;
-  /** What is going on now. Each call replaces the last. */
+  /** Shows the current status. Each call replaces the previous status. */
   show(status: Phrase): void;
   /** The result of one run, as soon as it is known. */
   say(line: Phrase): void;
   warn(warning: Phrase): void;
 }
 
-/** Without a command, it is the conversation's last run of tests, or else its last check. */
+/**
+ * Chooses the command and the steps. If the user gave no command, uses the conversation's last run of tests, or else
+ * its last check.
+ */
 export function readSubject({ conversation, log, typed }: Request, { warn }: Watcher): Subject {
   const { folders } = conversation.agent.checkout;
   const events = listEventsInEffect(log);
@@ -65,7 +70,7 @@ export function readSubject({ conversation, log, typed }: Request, { warn }: Wat
   return { command, folder: last?.folder, steps, events };
 }
 
-/** Git's folder and caches stay as they are. */
+/** Reads a step's changes, except those in git's folder and in caches, which are never reverted here. */
 function readChanges({ record = "" }: EventOf<"changes">, store: SnapshotStore): Change[] {
   const changes = store.findRecord(record);
   if (!changes) throw new UserError(texts.snapshotsGone);

@@ -22,7 +22,7 @@ export const texts = {
       `请用引号括起命令：reins ${name} "${words}"。如果这是消息：reins "${name} ${words}"`,
     ),
   notInReceipt: t(
-    "The conversation is open in another Reins, so this result does not join its receipt. /prove there does.",
+    "The conversation is open in another Reins, so this result is not added to its receipt. To add it, run /prove there.",
     "该会话正被另一个 Reins 使用，因此这次结果不会写入回执。在那里运行 /prove 则会写入。",
   ),
   denied: (command: string) => t(`Your permission settings forbid ${command}.`, `你的权限设置禁止运行 ${command}。`),
@@ -31,7 +31,7 @@ export const texts = {
     "这个会话的部分快照已过期，无法重建更早的状态。",
   ),
   uncovered: t(
-    "A step ran without a snapshot, so its changes are in every state that is tried.",
+    "A step ran without a snapshot, so its changes cannot be removed, and are present in every test run.",
     "有一个步骤运行时没有快照，因此它的改动存在于每个被尝试的状态中。",
   ),
   addedFolders: t(
@@ -48,8 +48,8 @@ export const texts = {
   ),
   notRestored: (names: string) =>
     t(
-      `These could not be taken back in the copy, so a result may be wrong: ${names}`,
-      `以下内容无法在副本中还原，结果可能不准确：${names}`,
+      `These files could not be reverted in the temporary copy, so a result may be wrong: ${names}`,
+      `以下文件无法在临时副本中还原，结果可能不准确：${names}`,
     ),
   copying: t("Copying the workspace", "正在复制工作区"),
   runNames: RUN_NAMES,

@@ -19,7 +19,7 @@ export const isProse = (path: string): boolean =>
 
 export const isTestFile = (path: string): boolean => isSource(path) && (TEST_NAME.test(path) || TEST_FOLDER.test(path));
 
-/** A test, or what only tests use. A folder's path must end in a slash. */
+/** Whether a path is a test, or a file that only tests use. A folder's path must end in a slash. */
 export const belongsToTests = (path: string): boolean =>
   isTestFile(path) || TEST_FOLDER.test(path) || (TEST_DATA.test(path) && !isSource(path));
 

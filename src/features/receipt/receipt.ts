@@ -20,7 +20,7 @@ export async function computeReceipt(log: Event[], folders: Folders, scope: Scop
   const hasChanges = changes.files.length > 0 || changes.ignored !== undefined || changes.incomplete;
   const nothingChanged = !hasChanges && selectEvents(events, scope).some(isFailedWrite);
   const proof = proved && toProof(proved, finder?.listChangedSince(proved)?.length !== 0);
-  // A turn's receipt does not repeat a proof about other files.
+  // A turn's receipt leaves out a `/prove` result if the files have changed since it was made.
   const showsProof = proof && (scope === "all" || !proof.stale);
   return { verdict, checks, ...changes, ...(nothingChanged && { nothingChanged }), ...(showsProof && { proof }) };
 }

@@ -20,7 +20,7 @@ export function copyThroughTerminal(terminal: Pick<NodeJS.WriteStream, "write">,
   terminal.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
 }
 
-/** Gives false if nobody is at the terminal. */
+/** Asks a yes-or-no question. Returns false if there is no terminal to ask at. */
 export async function confirmAtTerminal(question: string): Promise<boolean> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
   const { createInterface } = await import("node:readline/promises");

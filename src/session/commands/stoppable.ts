@@ -2,7 +2,9 @@ import type { Phrase } from "../../util/phrase.ts";
 import { common } from "../../views/texts/common.ts";
 import type { Session } from "./session.ts";
 
-/** Runs a command's own work, which Esc or Ctrl+C stops. Gives undefined if that made the work fail. */
+/**
+ * Runs a command's own work, which Esc or Ctrl+C stops. Returns undefined if the work failed because it was stopped.
+ */
 export function runStoppable<Value>(
   session: Session,
   label: Phrase,

@@ -80,7 +80,7 @@ export class Copy implements CopyPlace {
     return holdCopy(this.top);
   }
 
-  /** Removes the half-copied folders and the layers that a killed run has left. */
+  /** Removes the half-copied folders and the overlay layers that a killed Reins left behind. */
   removeDrafts(): Promise<unknown> {
     const drafts = namesIn(this.dataFolder).filter((name) => name.startsWith("draft-"));
     if (drafts.length === 0 || isInUse(this.top)) return Promise.resolve();

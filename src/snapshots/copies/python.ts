@@ -13,13 +13,16 @@ const EDITABLE_INSTALL = /\.(pth|egg-link)$|^__editable__.*\.py$/;
 export const listEnvironments = ({ top, record }: Copy): string[] =>
   record.toolFolders.map(readable).filter((folder) => existsSync(join(top, folder, "pyvenv.cfg")));
 
-/** Windows keeps the path inside programs, and a `#!` line cannot hold a space. */
+/**
+ * Whether a Python environment's paths can be rewritten. They cannot on Windows, which stores them inside programs, or
+ * if a path has a space, which a `#!` line cannot hold.
+ */
 export const canRelocate = ({ top, originTop }: Copy): boolean =>
   process.platform !== "win32" && !/\s/.test(top) && !isInside(top, originTop);
 
 /**
- * A Python environment names its own place and its editable installs by full paths. Where commands cannot be shown the
- * copy at the original's path, those must name the copy, or tests would run the original's code and pip would change it.
+ * Rewrites the absolute paths in a copied Python environment to point to the copy. This is needed if the copy cannot be
+ * mounted at the original's path, or tests would run the original's code and pip would change it.
  */
 export function relocateEnvironments(copy: Copy): void {
   const { top, record } = copy;

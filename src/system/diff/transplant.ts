@@ -32,7 +32,9 @@ export function transplant(base: Buffer, changed: Buffer, target: Buffer): Buffe
   return applyEdits(targetLines, moved);
 }
 
-/** `changed`, without those of its edits to `base` of which nothing is left in `current`. */
+/**
+ * Returns `changed` without the edits that have since been fully reverted in `current`. Edits are relative to `base`.
+ */
 export function dropRevertedEdits(base: Buffer, changed: Buffer, current: Buffer): Buffer {
   if (current.equals(base) || current.equals(changed)) return current;
   if (![base, changed, current].every(isComparable)) return changed;
@@ -79,7 +81,7 @@ function applyEdits(lines: string[], edits: Edit[]): Buffer {
   return Buffer.from(ended.join(""), "latin1");
 }
 
-/** Where the lines of one text are in another version of it. */
+/** Maps the lines of one text to their positions in another version of that text. */
 class Alignment {
   /** For each line of the base, its index in the other text, if it is there. */
   readonly #places: (number | undefined)[] = [];
@@ -123,7 +125,9 @@ class Alignment {
     return this.other.slice((this.#placeOf(before) as number) + 1, this.#placeOf(after));
   }
 
-  /** The start and the end of the text count as shared lines. */
+  /**
+   * Returns a base line's index in the other text. The start and the end of the text count as lines that both share.
+   */
   #placeOf(index: number): number | undefined {
     if (index < 0) return -1;
     return index >= this.#places.length ? this.other.length : this.#places[index];

@@ -21,7 +21,10 @@ export interface GitOptions {
   /** An index file to use instead of the repository's index. */
   indexFile?: string;
   settings?: Record<string, string>;
-  /** Only for a commit that the user has asked for, which runs the repository's hooks and filters anyway. */
+  /**
+   * Lets the repository's git filters run. Use this only for a commit that the user has asked for, which runs the
+   * repository's hooks and filters anyway.
+   */
   runsFilters?: boolean;
 }
 

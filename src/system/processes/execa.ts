@@ -39,7 +39,7 @@ export function spawnProgram(file: string, args: string[], options: LaunchOption
   const start = (stdio?: Stdio[]): ResultPromise =>
     loadExeca().execa(file, args, { ...DEFAULTS, ...options, stdio } as Options);
   if (PRIVATE_DESCRIPTORS.size === 0) return start(options.stdio);
-  // Node cannot close a descriptor in the child, but it can put another in its place.
+  // Hide private descriptors behind /dev/null, because Node cannot close a descriptor in the child but can replace it.
   const blank = openSync("/dev/null", "r");
   const given = options.stdio ?? ["pipe", "pipe", "pipe"];
   const length = Math.max(given.length, Math.max(...PRIVATE_DESCRIPTORS) + 1);

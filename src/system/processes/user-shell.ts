@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Platform } from "../../util/paths.ts";
 import { PLATFORM, SHELL, shellArgv } from "../platform.ts";
 
-/** Without job control, the command stays in the process group that Reins ends. */
+/** The script turns job control off, so that the command stays in the process group that Reins ends. */
 const POSIX = 'set +m; exec <&4 >&3 2>&3 3>&- 4<&-; eval "$REINS_LINE"';
 const SCRIPTS = new Map([
   ["bash", POSIX],

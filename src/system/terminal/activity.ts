@@ -6,7 +6,10 @@ export type Activity = "running" | "reading" | "idle";
 
 const READ_CALL = process.arch === "x64" ? "0" : "63";
 
-/** A process can end at any moment, and one of another user, such as sudo, cannot be inspected. */
+/**
+ * Ignores errors from reading `/proc`. A process can end at any moment, and another user's process, such as sudo,
+ * cannot be inspected.
+ */
 const inspect = <Value>(read: () => Value): Value | undefined =>
   tolerate([...MISSING, "ESRCH", "EACCES", "EPERM", "EINVAL"], read);
 

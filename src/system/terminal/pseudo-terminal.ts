@@ -8,7 +8,10 @@ import { createEmulator, readLines, type Size, Transcript } from "./transcript.t
 import { TypedLines } from "./typed-lines.ts";
 
 const POLL_MS = 25;
-/** How long a program must print nothing before it counts as waiting: at a prompt, and with no sign of one. */
+/**
+ * How long a program must be silent to count as waiting for input: `prompt` if it seems to show a prompt, and `other`
+ * if not.
+ */
 const QUIET_MS = { prompt: 120, other: 2000 };
 const MAX_UNPARSED_BYTES = 2 ** 17;
 const SCROLLBACK_ROWS = 500;
@@ -19,11 +22,14 @@ const TAKEN_OVER = "[The user had the keyboard here. What they typed and saw is 
 export class PseudoTerminal implements Running {
   readonly exited: Promise<Exit>;
   readonly stop: () => Promise<void>;
-  /** All that the program shows. Only the user may see it, because it includes what they typed. */
+  /** The program's full screen. Only the user may see it, because it includes what they typed. */
   readonly screen: xterm.Terminal;
   /** Called when the screen has changed. */
   onChange?: () => void;
-  /** What the model has typed since its last Enter. The gate judges it again with the rest of the line. */
+  /**
+   * What the model has typed since its last Enter. It is checked for permission again together with the rest of the
+   * line.
+   */
   unsentLine = "";
   hasEnded = false;
   isTakenOver = false;
@@ -53,7 +59,7 @@ export class PseudoTerminal implements Running {
     });
   }
 
-  /** The model's input. Its line ends become the Enter key. */
+  /** Sends the model's input to the program. Line ends are sent as the Enter key. */
   type(text: string): void {
     this.unsentLine = (this.unsentLine + text).split(/[\r\n\x03]/).at(-1) ?? "";
     this.#send(text.replace(/\r?\n/g, "\r"));
@@ -73,7 +79,7 @@ export class PseudoTerminal implements Running {
     return readLines(this.screen.buffer.active, 0).join("\n");
   }
 
-  /** Whether the program shows every sign of waiting for a key. */
+  /** Whether the program is clearly waiting for input. */
   get isAsking(): boolean {
     if (this.hasEnded || !this.#isQuietFor(QUIET_MS.prompt)) return false;
     const activity = findActivity(this.#pty.pid);
@@ -99,7 +105,10 @@ export class PseudoTerminal implements Running {
       await sleep(QUIET_MS.prompt, undefined, { signal });
   }
 
-  /** Until `giveBack`, nothing reaches the transcript, because a terminal echoes what is typed. */
+  /**
+   * Gives the keyboard to the user. Until `giveBack`, nothing is added to the model's transcript, because a terminal
+   * echoes what is typed.
+   */
   takeOver(): void {
     this.isTakenOver = true;
     this.wasTakenOver = true;
@@ -116,7 +125,7 @@ export class PseudoTerminal implements Running {
   }
 
   async giveBack(): Promise<void> {
-    // The echo of the last keys may still be on its way.
+    // Wait briefly, because the echo of the user's last keys may not have arrived yet.
     await sleep(QUIET_MS.prompt);
     await this.#whenParsed();
     const { active } = this.screen.buffer;
@@ -145,7 +154,10 @@ export class PseudoTerminal implements Running {
     this.#parse(this.screen, chunk);
   }
 
-  /** A program that prints faster than the emulators can follow is made to wait. */
+  /**
+   * Feeds output to a terminal emulator. If the program prints faster than the emulator can follow, the program is
+   * paused.
+   */
   #parse(emulator: Pick<Transcript, "write">, chunk: Buffer): void {
     this.#unparsedBytes += chunk.length;
     if (this.#unparsedBytes > MAX_UNPARSED_BYTES) this.#pty.pause();

@@ -21,10 +21,16 @@ export interface Pty extends Pick<IPty, "pid" | "pause" | "resume"> {
   resize(size: Size): void;
 }
 
-/** More than a terminal holds. The limit matters only if a child that was left behind keeps printing. */
+/**
+ * How many reads drain the terminal after its program exits. This is more than a terminal can hold, so the limit
+ * matters only if a leftover child process keeps printing.
+ */
 const MAX_LAST_READS = 256;
 
-/** Starts a program through node-pty, and closes two of its gaps: inherited terminals, and output lost at the exit. */
+/**
+ * Starts a program through node-pty, and works around two of its problems: child processes inherit other terminals, and
+ * output is lost at exit.
+ */
 export function spawnOnPty({ argv, cwd, env, size, onOutput }: PtyLaunch): Pty {
   // The package stays outside the bundle, which is a script and so cannot import it.
   const { spawn }: typeof import("@lydell/node-pty") = require("@lydell/node-pty");
@@ -64,7 +70,10 @@ export function spawnOnPty({ argv, cwd, env, size, onOutput }: PtyLaunch): Pty {
   };
 }
 
-/** Node ends the stream when the program hangs up, although the terminal may still hold output. */
+/**
+ * Reads the remaining output after a program exits. Node ends the stream when the program hangs up, although the
+ * terminal may still hold output.
+ */
 function readRest(fd: number, onOutput: PtyLaunch["onOutput"]): void {
   for (let reads = 0; reads < MAX_LAST_READS; reads++) {
     const chunk = Buffer.allocUnsafe(4096);

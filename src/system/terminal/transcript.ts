@@ -6,7 +6,7 @@ export interface Size {
   rows: number;
 }
 
-/** A longer line is stored in pieces, so that output without line ends takes bounded memory. */
+/** A line longer than this is stored in pieces, so that output without line ends takes bounded memory. */
 const MAX_LINE_LENGTH = 2 ** 20;
 /** Cancels an unfinished escape sequence, leaves the full screen, and lets all rows scroll. */
 const RESET_SCREEN = "\x18\x1b[?47l\x1b[r";
@@ -30,11 +30,11 @@ export function readLines(buffer: xterm.IBuffer, from: number, start = ""): stri
 /** What a program has shown on its terminal, as plain text. A line that was redrawn appears once, in its last state. */
 export class Transcript {
   readonly #emulator: xterm.Terminal;
-  /** The lines that have left the screen, and have not been taken. */
+  /** The lines that have scrolled off the screen, and that `take` has not returned yet. */
   readonly #scrolled = new Output();
   /** The start of the top line, if that part has left the screen. */
   #lineStart = "";
-  /** The lines from the top of the screen, as they were last taken. */
+  /** The lines of the screen when `take` was last called. */
   #taken: string[] = [];
   #takenFullScreen = "";
 
@@ -42,7 +42,7 @@ export class Transcript {
     this.#emulator = createEmulator(size, 1);
     let { type } = this.#emulator.buffer.active;
     this.#emulator.onScroll(() => {
-      // A switch between the two screens is reported as a scroll too.
+      // The emulator also reports a switch between the normal and the alternate screen as a scroll.
       const hasSwitched = type !== this.#emulator.buffer.active.type;
       type = this.#emulator.buffer.active.type;
       if (!hasSwitched && type === "normal") this.#keepScrolledRow();

@@ -1,4 +1,7 @@
-/** A shorter line, such as `y` or `n`, occurs in any text. Hiding it everywhere would leave nothing readable. */
+/**
+ * A typed line shorter than this, such as `y` or `n`, is not hidden in later output, because it occurs in almost any
+ * text.
+ */
 const MIN_HIDDEN_LENGTH = 3;
 const KEY_SEQUENCE = /\x1b(\[[\d;]*[~A-Za-z]|O[A-Z])?/g;
 
@@ -15,7 +18,7 @@ export class TypedLines {
   }
 
   add(keys: string): void {
-    // An arrow key or Esc ends a piece, because the text that follows may go somewhere else.
+    // Split the typed text at an arrow key or Esc, because the text after it may be inserted somewhere else.
     for (const key of keys.replace(/\x1b\[20[01]~/g, "").replace(KEY_SEQUENCE, "\t")) {
       if (key === "\x7f" || key === "\b") this.#current.pop();
       else if (key < " ") this.endLine();

@@ -57,7 +57,8 @@ function matchCells(oldCells: Cell[], cells: Cell[]): (Cell | undefined)[] {
   const byNumber = ({ number = 0 }: Cell): Cell | undefined => oldCells[number - 1];
   match((cell) => (byNumber(cell)?.source === cell.source ? byNumber(cell) : undefined));
   match((cell) => [...free].find(({ source }) => source === cell.source));
-  // A cell that was split in two goes on in the part that has most of its lines, which may have no number.
+  // If a cell was split in two, the part with most of its lines continues the old cell, even if that part has no
+  // number.
   match((cell) => findSplitCell(cell, cells, oldCells));
   match(byNumber);
   return origins;

@@ -100,11 +100,14 @@ export const consentTexts = {
   type: t("Type this into the program?", "向程序输入这些内容吗？"),
   typedInto: (job: number, program: string) => t(`Job ${job}: ${program}`, `后台任务 ${job}：${program}`),
   typedBefore: (keys: string) => t(`Already typed on this line: ${keys}`, `这一行已输入：${keys}`),
-  interactive: t("stays open on a terminal, for the model to type into", "在终端中保持运行，供模型输入"),
+  interactive: t("keeps running in a terminal, where the model can type into it", "在终端中保持运行，供模型输入"),
   readOnly: (path: string) => t(`${withTilde(path)} (read-only)`, `${withTilde(path)}（只读）`),
   withoutUndo: (path: string) => t(`${withTilde(path)} (cannot be undone)`, `${withTilde(path)}（无法撤销）`),
   attemptAsks: (attempt: string, task: string) =>
-    t(`${attempt} asks, in its own copy. Its task: ${task}`, `${attempt} 在自己的副本中发出请求。任务：${task}`),
+    t(
+      `${attempt} needs approval. It works in its own copy of the workspace. Its task: ${task}`,
+      `${attempt} 请求批准，它在自己的工作区副本中工作。任务：${task}`,
+    ),
   subagentAsks: (agent: string, task: string) =>
     t(`This request is from the subagent ${agent}. Its task: ${task}`, `子代理 ${agent} 发出请求。它的任务：${task}`),
   run: t("Run this command?", "运行这条命令吗？"),

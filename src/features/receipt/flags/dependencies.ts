@@ -33,7 +33,7 @@ export function findAddedDependencies(file: FileDiff): Flag[] {
   // A Go module that was there as an indirect dependency is not new.
   const old = list(joinLines(readVersion(file, "old")).replaceAll("// indirect", ""));
   if (!old) return [];
-  // A Python project names itself to depend on its own extras.
+  // Skip the project's own name. A Python project lists itself in order to depend on its own extras.
   const ownName = /^name = "(.+)"/m.exec(joinLines(lines))?.[1] ?? "";
   const known = new Set([...old, ownName].map(canonical));
   const added = [...new Set(list(joinLines(lines)))].filter((name) => !known.has(canonical(name)));

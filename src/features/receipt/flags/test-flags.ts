@@ -15,7 +15,7 @@ interface Located extends Test {
 
 /** A test with another name is the same test if this share of its lines is the same. */
 const RENAMED_SHARE = 0.6;
-/** In lines. A test this near, whose name only grew longer, is the same test too. */
+/** A test within this many lines of an old test counts as the same test, if its name only became longer. */
 const MAX_RENAME_DISTANCE = 5;
 /** Past this number of comparisons, only a test with the very same lines counts as renamed. */
 const MAX_COMPARISONS = 250_000;

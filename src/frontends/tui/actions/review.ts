@@ -55,7 +55,10 @@ class Reviewer {
       });
   }
 
-  /** From a comparison with git, this goes to the whole conversation. */
+  /**
+   * Switches the review between the last turn and the whole conversation. From a comparison with git, it switches to
+   * the whole conversation.
+   */
   async #switchScope(): Promise<void> {
     const { review, scope } = this.panel;
     const next = scope === "all" && review.branch === undefined ? "turn" : "all";

@@ -59,7 +59,10 @@ function lookOf(tab: Tab): Look {
 /** A tab's title: the name of its workspace copy, if it has one, and the conversation's title. */
 export const titleOf = ({ view }: Tab): string => clean(oneLine(joined([view.settings.copy?.name, view.name])));
 
-/** One line for all open conversations. When it is too long, the states' words go first, and then the titles of the tabs that are out of view. */
+/**
+ * Draws all tabs on one line. If the line is too long, the state labels are dropped first, and then the titles of the
+ * hidden tabs.
+ */
 export function drawTabStrip(tabs: readonly Tab[], columns: number, language: Language): string {
   for (const hasWords of [true, false]) {
     const draw = (room: number): string => tabs.map((tab, i) => drawTab(tab, i, room, hasWords && language)).join("");
