@@ -16,7 +16,7 @@ import {
 /** The policy and the user prompts that decide whether a call may run. */
 export interface Consent {
   policy(effect: Effect, tool: string): Verdict;
-  /** Absent if there is no user to ask, as in a non-interactive run. */
+  /** Asks the user for approval. Absent if there is no user to ask, as in a non-interactive run. */
   approve?: Approver;
   /** Queues approval questions, including those of subagents, so that only one is open at a time. */
   inTurn<Value>(ask: () => Promise<Value>): Promise<Value>;

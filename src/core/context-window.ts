@@ -17,7 +17,7 @@ export interface ContextWindow {
   preserveCalls: boolean;
   /** The model that writes summaries. If absent, older messages are dropped without a summary. */
   summarizer?: Model;
-  /** Gives undefined if the model's prices are not known. */
+  /** Returns the model's price ratios, or undefined if its prices are not known. */
   lookUpPrices?(): Promise<PriceRatios | undefined>;
   /** Whether a long history may be compacted below the threshold, to save money. */
   compactsByCost?: boolean;

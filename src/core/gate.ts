@@ -28,7 +28,9 @@ export interface AllowedCall extends CheckedCall {
   signal: AbortSignal;
 }
 
-/** A step that the gate runs for every call. Stages run in list order, and the first one wraps all the others. */
+/**
+ * A processing step that runs for every tool call. Stages run in list order, and the first one wraps all the others.
+ */
 export interface Stage {
   /** Runs before any approval question. If it throws, the call fails. */
   before?(tool: Tool, args: JsonObject): void;

@@ -131,7 +131,7 @@ export interface Tool<Args = never> extends ToolSpec {
   readOnly?: boolean;
   /** The tool edits or writes files. If a call fails, the later commands of the same reply are skipped. */
   writes?: boolean;
-  /** Like `readOnly`, but decided for each call. The arguments have not been validated yet. */
+  /** Whether a call with these arguments changes nothing. The arguments have not been validated yet. */
   onlyReads?(args: unknown): boolean;
   /**
    * Consecutive calls of this tool may run in parallel even if they change files, because the tool isolates them from

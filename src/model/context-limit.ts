@@ -6,7 +6,7 @@ const MIN_GUESSED_WINDOW = 4000;
 
 /** What is known about the size of one model's context window, in tokens. */
 export class ContextLimit {
-  /** The size that the endpoint's model list gives. */
+  /** The context window size that the endpoint's model list states. */
   stated?: number;
   /** The size learned in this run, from a rejected request or from the token counts that the endpoint reported. */
   found?: number;

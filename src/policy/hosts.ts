@@ -2,7 +2,7 @@ import type { FetchEffect, Judgement } from "../core/tool.ts";
 import type { PolicyContext } from "./context.ts";
 
 export interface Address {
-  /** In lower case. Every loopback name is normalized to `localhost`. */
+  /** The host name, in lower case. Every loopback name is normalized to `localhost`. */
   host: string;
   /** Absent if the rule applies to every port. */
   port?: number;

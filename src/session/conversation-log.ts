@@ -234,8 +234,8 @@ export class ConversationLog {
 }
 
 /**
- * The `seq` of the decision of each call that started but never ended, including a subagent's calls. Calls that change
- * nothing are left out.
+ * Lists the decision's sequence number for each call that started but never ended, including a subagent's calls. Calls
+ * that change nothing are left out.
  */
 function unfinishedCalls(turn: Event[]): number[] {
   const began = new Map<string, number>();

@@ -3,7 +3,7 @@ import { DEFAULT_URLS } from "./address.ts";
 interface Preset {
   name: string;
   url: string;
-  /** For providers whose hosts and keys differ between mainland China and elsewhere. */
+  /** The provider's region, for providers whose hosts and keys differ between mainland China and elsewhere. */
   region?: "mainland" | "international";
 }
 

@@ -19,7 +19,7 @@ export interface NetFile {
 
 export interface Net {
   files: NetFile[];
-  /** Undefined if no copy of that content is kept. */
+  /** Returns the content of a file state, or undefined if it has no backup. */
   bytesOf(state: State): Buffer | undefined;
 }
 

@@ -17,7 +17,7 @@ export class OtherWriters {
   readonly #exact = new Map<string, Change[]>();
   /** Paths that either of two commands may have changed. */
   readonly #shared = new Set<string>();
-  /** Like `#shared`, but each entry includes everything below it. */
+  /** Folders that either of two commands may have changed, including everything below them. */
   readonly #sharedFolders = new Set<string>();
   /** Any change after this time may come from another command that is still running. */
   #sharedSince = Infinity;

@@ -57,7 +57,7 @@ export function commitAsTurn(
 ): Promise<CommitResult> {
   const { checkout, conversationLog, steps } = agent;
   const { log } = conversationLog;
-  // Once the commit exists, the index must be brought up to date, so Esc only stops git itself.
+  // Esc stops only `git commit` itself, because the user's index must still be updated once the commit exists.
   const target = new CommitTarget(checkout);
   return withPlannedIndex(plan, target, async (indexFile) => {
     if ((await target.readHead()) !== plan.head) throw new UserError(texts.headMoved);

@@ -56,7 +56,7 @@ export async function planCommit({ checkout, conversationLog }: Agent, target: C
 
 class Planner {
   readonly #disk: Disk;
-  /** For each change, how often HEAD had moved before it. */
+  /** For each change, the number of times that HEAD had moved before that change. */
   readonly #epochs = new Map<Change, number>();
   #renames: Change[] = [];
 

@@ -34,7 +34,7 @@ export const texts = {
     t(`Applying "${name}" would change ${plural(count, "file")}.`, `应用“${name}”将改动 ${count} 个文件。`),
   applyQuestion: (name: string, count: number) =>
     t(`Apply "${name}", changing ${plural(count, "file")}?`, `应用“${name}”并改动 ${count} 个文件？`),
-  merged: t("merged with the changes here", "已与这里的改动合并"),
+  merged: t("merged with this workspace's changes", "已与这里的改动合并"),
   more: (count: number) => t(`and ${count} more`, `另有 ${count} 项`),
   leftOut: (paths: string) =>
     t(

@@ -6,9 +6,9 @@ export const texts = {
       `${cause.en} To run a hook outside the sandbox, set outside_sandbox = true for it in your own config.toml`,
       `${cause.zh}如需让钩子在沙箱外运行，请在你自己的 config.toml 中为它设置 outside_sandbox = true`,
     ),
-  notRun: t("its program was not found, or cannot be run", "找不到它的程序，或无法运行"),
+  notRun: t("the hook's program was not found, or cannot be run", "找不到钩子的程序，或无法运行"),
   timedOut: (seconds: number) =>
-    t(`it was stopped after ${seconds} s (timeout_s)`, `运行超过 ${seconds} 秒，已停止（timeout_s）`),
+    t(`the hook was stopped after ${seconds} s (timeout_s)`, `运行超过 ${seconds} 秒，已停止（timeout_s）`),
   noSuchTool: (hook: string, tool: string) =>
     t(
       `The hook "${hook}" names "${tool}", and there is no such tool.`,

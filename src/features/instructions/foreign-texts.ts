@@ -27,5 +27,8 @@ export const foreign = {
     "Reins 不读取这种格式的命令。可以改存为 .agents/commands 中的 Markdown 文件。",
   ),
   ignore: t("the file tools follow .gitignore, not this list.", "文件工具依据 .gitignore，而不是这份列表。"),
-  other: t("it is for another assistant, and Reins has nothing like it.", "它属于其他助手，Reins 没有对应的功能。"),
+  other: t(
+    "this file is for another assistant, and Reins has no equivalent feature.",
+    "该文件属于其他助手，Reins 没有对应的功能。",
+  ),
 };

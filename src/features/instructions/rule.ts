@@ -40,7 +40,10 @@ const globsIn = (value: unknown): string[] =>
     .map((glob) => glob.replace(/^[\s"']+|[\s"']+$/g, ""))
     .filter(Boolean);
 
-/** As in `.gitignore`, a bare name matches in any folder, and a folder matches everything in it. */
+/**
+ * Widens a pattern to work as in `.gitignore`: a bare name matches in any folder, and a folder matches everything in
+ * it.
+ */
 function widenGlob(glob: string): string {
   const anchored = glob.replace(/\/$/, "").includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`;
   return anchored.endsWith("/") ? `${anchored}**` : anchored;

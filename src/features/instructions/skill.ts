@@ -39,7 +39,7 @@ export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "
   const isSkill = source.kind === "skill";
   return {
     ...source,
-    // In a command file, `name` is only a title.
+    // Use the `name` field only for a skill. In a command file, that field is only a title.
     name: asName((isSkill && textOf(fields.name)) || source.name),
     alias: asName(source.name.replace(/.*:/, "")),
     description: description ? clip(description, MAX_LENGTH.description) : clip(firstLine, MAX_LENGTH.firstLine),

@@ -10,7 +10,7 @@ const inBrackets = (words: string): string => (words ? ` (${words})` : "");
 
 /** Messages about MCP servers: their entries, state and logins, and importing them from other assistants. */
 export const texts = {
-  notToml: (line: number) => t(`it is not valid TOML at line ${line}.`, `第 ${line} 行不是有效的 TOML。`),
+  notToml: (line: number) => t(`the file is not valid TOML at line ${line}.`, `第 ${line} 行不是有效的 TOML。`),
   noCommand: t('it has neither "command" nor "url".', '它既没有 "command" 也没有 "url"。'),
   noProgram: (command: string, folder: string) =>
     t(`there is no program "${command}" to run in ${folder}.`, `在 ${folder} 中找不到可运行的程序“${command}”。`),
@@ -19,11 +19,14 @@ export const texts = {
     '它的 "url" 必须是以 https:// 或 http:// 开头的地址。',
   ),
   notAList: (field: string) =>
-    t(`its "${field}" must be a list, as in ["a", "b"].`, `它的 "${field}" 必须是列表，如 ["a", "b"]。`),
+    t(`the entry's "${field}" must be a list, as in ["a", "b"].`, `该配置项的 "${field}" 必须是列表，如 ["a", "b"]。`),
   notATable: (field: string) =>
-    t(`its "${field}" must have the form { "NAME": "value" }.`, `它的 "${field}" 必须写成 { "名称": "值" }。`),
+    t(
+      `the entry's "${field}" must have the form { "NAME": "value" }.`,
+      `该配置项的 "${field}" 必须写成 { "名称": "值" }。`,
+    ),
   badTimeout: t('its "timeout_s" must be a number of seconds, above 0.', '它的 "timeout_s" 必须是大于 0 的秒数。'),
-  noEnvFile: (path: string) => t(`its envFile ${path} does not exist.`, `它的 envFile ${path} 不存在。`),
+  noEnvFile: (path: string) => t(`the entry's envFile ${path} does not exist.`, `该配置项的 envFile ${path} 不存在。`),
   variableUnset: (name: string, variable: string) =>
     t(
       `The entry of the MCP server "${name}" needs the variable ${variable}, which is not set.`,
@@ -62,14 +65,14 @@ export const texts = {
   promptFailed: (name: string, cause: Phrase) => t(`/${name} failed: ${cause.en}`, `/${name} 失败：${cause.zh}`),
   noSuchPrompt: (name: string, known: string[]) =>
     t(
-      `There is no prompt /${name}. Its server has: ${known.join(" ") || "none"}`,
+      `There is no prompt /${name}. The MCP server has these prompts: ${known.join(" ") || "none"}`,
       `没有 /${name} 这个提示词。该服务提供：${known.join(" ") || "无"}`,
     ),
 
   needsLogin: (name: string, words: string) =>
     t(
-      `it needs the user to sign in${inBrackets(words)}. Use /mcp, or run: reins mcp login ${name}`,
-      `它需要登录${inBrackets(words)}。请使用 /mcp，或运行：reins mcp login ${name}`,
+      `the server needs the user to sign in${inBrackets(words)}. Use /mcp, or run: reins mcp login ${name}`,
+      `该服务器需要登录${inBrackets(words)}。请使用 /mcp，或运行：reins mcp login ${name}`,
     ),
   takesNoLogin: (name: string) =>
     t(
@@ -92,7 +95,7 @@ export const texts = {
     t(`the service refused${inBrackets(words)}.`, `服务拒绝了登录${inBrackets(words)}。`),
   loginTimedOut: t("the sign-in was not completed within 10 minutes.", "没有在 10 分钟内完成登录。"),
   loginGivenUp: t("you cancelled.", "已取消。"),
-  badLoginAddress: t("the address of its login page is not a web URL.", "它的登录页面不是网页地址。"),
+  badLoginAddress: t("the address of the server's login page is not a web URL.", "该服务器的登录页面不是网页地址。"),
   loggedOut: (name: string) => t(`No login for "${name}" is stored now.`, `现在没有保存“${name}”的登录信息。`),
 
   title: t("MCP servers", "MCP 服务"),

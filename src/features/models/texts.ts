@@ -29,7 +29,7 @@ export const texts = {
   askUrl: t("Base URL, such as https://host/v1", "接口地址，例如 https://host/v1"),
   thatText: t("That", "输入的内容"),
   entered: t("the one that you entered", "你刚才输入的内容"),
-  askKey: (host: string) => t(`API key for ${host} (empty if it needs none)`, `${host} 的 API 密钥（不需要可留空）`),
+  askKey: (host: string) => t(`API key for ${host} (empty if it needs no key)`, `${host} 的 API 密钥（不需要可留空）`),
   listing: t("Listing models…", "正在获取模型列表…"),
   chooseModel: t("Choose a model", "选择模型"),
   typeModel: t("You can type a model's id, or go back with Esc.", "可以直接输入模型 id，或按 Esc 返回。"),

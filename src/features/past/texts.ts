@@ -39,7 +39,7 @@ export const texts = {
     "附加目录中的改动在每次运行中都保持现状。",
   ),
   noSandbox: t(
-    "There is no sandbox here, so the command runs in the copy without one.",
+    "There is no sandbox here, so the command runs in the temporary copy without a sandbox.",
     "这里没有沙箱，命令将直接在副本中运行。",
   ),
   blocked: t(
@@ -73,15 +73,15 @@ export const texts = {
     ),
   noResultBefore: (result: string) =>
     t(
-      `Just before that step, the command gave no result (${result}).`,
-      `在该步骤之前，命令没有给出结果（${result}）。`,
+      `Just before the step that failed, the command gave no result (${result}).`,
+      `在出错的步骤之前，命令没有给出结果（${result}）。`,
     ),
   found: (command: string, step: number, count: number) =>
     t(
       `${command} began to fail after step ${step} of the ${count} that changed files:`,
       `在改动文件的 ${count} 个步骤中，${command} 从第 ${step} 步之后开始失败：`,
     ),
-  offerRewind: t("Enter previews a rewind to just before that step", "按 Enter 预览回退到该步骤之前"),
+  offerRewind: t("Enter previews a rewind to just before the failing step", "按 Enter 预览回退到出错的步骤之前"),
   rewindQuestion: t(
     'Rewind the files and the conversation to just before that step? "reins redo" puts them back.',
     '要把文件和对话回退到该步骤之前吗？"reins redo" 可以恢复。',

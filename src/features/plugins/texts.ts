@@ -10,10 +10,10 @@ export const texts = {
     handler: t("a function", "函数"),
     timeout_s: t("a number of seconds, at most a day", "不超过一天的秒数"),
   },
-  noRegister: t("it exports no register(registry) function.", "它没有导出 register(registry) 函数。"),
+  noRegister: t("the plugin exports no register(registry) function.", "该插件没有导出 register(registry) 函数。"),
   strayError: (path: string, error: Phrase) =>
     t(`The plugin ${path} left an error unhandled: ${error.en}`, `插件 ${path} 有未处理的错误：${error.zh}`),
-  slowPlugin: t("it did not load within 10 seconds.", "它没能在 10 秒内加载完成。"),
+  slowPlugin: t("the plugin did not load within 10 seconds.", "该插件没能在 10 秒内加载完成。"),
   noBehaviour: (name: string) =>
     t(
       `the tool "${name}" needs a plugin's handler, or "command": ["program", "argument"].`,

@@ -5,9 +5,12 @@ export const texts = {
     t(`The subagent in ${path} is skipped: ${why.en}`, `已跳过 ${path} 中的子代理：${why.zh}`),
   tooMany: (most: number) => t(`Only ${most} subagent files are read.`, `最多只读取 ${most} 个子代理文件。`),
   tooLarge: (kilobytes: number) =>
-    t(`it is not a regular file, or is larger than ${kilobytes} KB.`, `它不是普通文件，或超过了 ${kilobytes} KB。`),
-  private: t("it links to a file that may contain secrets.", "它指向可能含有机密的文件。"),
-  noPrompt: t("there is no prompt below its front matter.", "头部信息下面没有提示词。"),
+    t(
+      `the path is not a regular file, or is larger than ${kilobytes} KB.`,
+      `该路径不是普通文件，或超过了 ${kilobytes} KB。`,
+    ),
+  private: t("the path links to a file that may contain secrets.", "该路径指向可能含有机密的文件。"),
+  noPrompt: t("there is no prompt below the file's front matter.", "头部信息下面没有提示词。"),
   unusedFields: (fields: string[]) =>
     t(`Reins does not act on these fields: ${fields.join(", ")}`, `Reins 不会处理这些字段：${fields.join("、")}`),
   aboutFile: (path: string, remark: Phrase) => t(`${path}: ${remark.en}`, `${path}：${remark.zh}`),

@@ -6,9 +6,9 @@ export const texts = {
   edit: t("Edit", "修改"),
   drop: t("Discard", "放弃"),
   editPlan: t("One step per line", "每行一个步骤"),
-  continueHere: t("/workflow continues from this step.", "可用 /workflow 从这一步继续。"),
+  continueHere: t("Run /workflow to continue from this step.", "可用 /workflow 从这一步继续。"),
   planning: t("Planning", "规划中"),
-  continueWorkflow: t("reins workflow -c continues from this step.", "可用 reins workflow -c 从这一步继续。"),
+  continueWorkflow: t("Run reins workflow -c to continue from this step.", "可用 reins workflow -c 从这一步继续。"),
   noPlan: t(
     "The model gave no list of steps, even when asked again. Try a clearer goal.",
     "再次询问后，模型仍然没有给出步骤列表。请把目标写得更明确。",

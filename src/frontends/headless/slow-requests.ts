@@ -16,7 +16,7 @@ export function reportSlowRequests({ events, deltas }: Conversation, language: L
     answering = true;
   });
   events.listen((event) => {
-    // These events can be logged at any time, and do not end the wait.
+    // Ignore these events. They can be logged at any time, and do not mean that the model has replied.
     if (event.type === "changes" || event.type === "mode") return;
     clearInterval(timer);
     if (event.type !== "request") return;

@@ -7,7 +7,7 @@ const KEPT_ALIVE = { keepAlive: true, timeout: 30_000 };
 /** The proxy that `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY` choose. Loopback is always reached directly. */
 export function proxyFor(url: URL): URL | undefined {
   const chosen = isLoopback(url) ? "" : getProxyForUrl(url.href);
-  // The library gives a bare `host:port` the target's scheme, but such a proxy speaks plain HTTP.
+  // A proxy written as bare `host:port` speaks plain HTTP. The library would give it the target URL's scheme instead.
   const proxy = Object.values(process.env).includes(chosen) ? chosen : chosen.replace(/^https:/, "http:");
   return URL.canParse(proxy) ? new URL(proxy) : undefined;
 }

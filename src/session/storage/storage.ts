@@ -18,7 +18,7 @@ interface Limits {
   undo?: { max_size_mb?: number };
 }
 
-/** By default there is room for two full snapshot stores, however large the user lets them grow. */
+/** The storage limit. By default it has room for two full snapshot stores, however large the user lets them grow. */
 export const maxBytesIn = ({ storage, undo }: Limits): number =>
   (storage?.max_size_mb ?? Math.max(DEFAULT_MAX_MB, 2 * (undo?.max_size_mb ?? 0))) * 2 ** 20;
 

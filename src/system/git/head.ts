@@ -5,9 +5,9 @@ import { runGitSync } from "./git.ts";
 import { findRepository, type Repository, readGitFile } from "./repository.ts";
 
 interface Head {
-  /** Absent if HEAD is detached. */
+  /** The current branch. Absent if HEAD is detached. */
   branch?: string;
-  /** Absent before the first commit. */
+  /** The current commit's id. Absent before the first commit. */
   commit?: string;
 }
 

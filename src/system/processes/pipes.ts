@@ -12,7 +12,10 @@ export interface Pipe {
 /** How many pipes are created at once. Creating them needs a `mkfifo` process, so it is done in batches. */
 const BATCH = 24;
 
-/** Real pipes. Node gives a child sockets instead, which it cannot open again as `/dev/stdout` or `/dev/stderr`. */
+/**
+ * Creates real pipes for child processes. Node uses sockets instead, which a child cannot open again as `/dev/stdout`
+ * or `/dev/stderr`.
+ */
 export class Pipes {
   #spare: Pipe[] = [];
   #failed = PLATFORM === "win32";

@@ -34,7 +34,7 @@ interface FileStep extends Pick<ActionPart, "tool" | "args" | "change"> {
   plan(): Promise<Planned>;
 }
 
-/** Builds one action for a patch. The gate checks its files one by one. Either all of them are written, or none. */
+/** Builds one action for a patch. Permission is checked for each file. Either all of them are written, or none. */
 export function patching(text: string, options: PatchOptions, context: ToolContext): Action {
   const files = mergeRewrites(parsePatch(text));
   if (files.length > MAX_FILES) throw new PatchError(`one patch takes at most ${MAX_FILES} files.`);

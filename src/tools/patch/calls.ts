@@ -21,7 +21,8 @@ function listPatchedPaths(patch: string): string[] {
 }
 
 /**
- * Converts an `apply_patch` call to `edit_file` arguments. Unknown arguments are kept, so that the gate reports them.
+ * Converts an `apply_patch` call to `edit_file` arguments. Unknown arguments are kept, so that argument validation
+ * reports them.
  */
 export function readPatchCall(args: JsonObject): JsonObject {
   const { operation, input, patch, patchText, patch_text: text, diff, workdir, cwd = workdir, ...rest } = args;

@@ -17,7 +17,7 @@ const REASONS: Record<Reason, Phrase> = {
     "含有 shell 展开或复杂语法，无法用规则放行",
   ),
   variable: t("sets a variable that may change which code runs", "设置的变量可能改变运行的代码"),
-  runsInput: t("what it does depends on its input, so no rule can allow it", "行为取决于输入，无法用规则放行"),
+  runsInput: t("what the command does depends on its input, so no rule can allow it", "行为取决于输入，无法用规则放行"),
   tooWide: t("involves too many files to check", "涉及的文件太多，无法逐一检查"),
   redirection: t("redirects to or from a file", "含有文件重定向"),
   hiddenCharacters: t("contains invisible characters", "含有不可见字符"),
@@ -132,7 +132,7 @@ export const consentTexts = {
   ),
   undoable: t("this can be undone", "可以撤销"),
   notUndoable: t("this cannot be undone", "无法撤销"),
-  goesToModel: t("its content is sent to the model", "内容会发送给模型"),
+  goesToModel: t("the file's content is sent to the model", "内容会发送给模型"),
   staysMasked: t(
     "secrets that Reins recognises stay masked, even if you say yes",
     "即使同意，Reins 能识别的机密仍会被遮盖",

@@ -89,7 +89,7 @@ export function explainNotice(notice: Notice): Phrase {
 function explainTruncation(window: number, compacting: boolean): Phrase {
   const next = compacting
     ? t(
-        "Reins now compacts the conversation to fit that window. If the window is really larger, set context.max_tokens.",
+        "Reins now compacts the conversation to fit the server's context window. If the window is really larger, set context.max_tokens.",
         "Reins 会通过压缩保持在窗口之内。如果窗口其实更大，请设置 context.max_tokens。",
       )
     : t(

@@ -121,7 +121,7 @@ test("a prompt takes its arguments in order or by name, and says what it lacks",
   await say("/e:args-prompt state=Texas Austin");
   expect(textOf(endpoint.last)).toContain("weather in Austin, Texas?");
   await expect(say("/e:args-prompt")).rejects.toThrow("/e:args-prompt city [state]");
-  await expect(say("/e:absent")).rejects.toThrow("Its server has: /e:simple-prompt");
+  await expect(say("/e:absent")).rejects.toThrow("The MCP server has these prompts: /e:simple-prompt");
   expect((await say("/other:thing is a message")).reason).toBe("done");
 });
 

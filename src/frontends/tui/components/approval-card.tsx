@@ -11,7 +11,7 @@ interface Props {
   approval: Approval;
   columns: number;
   mostRows: number;
-  /** False while the input box has keyboard focus. */
+  /** Whether the approval card has keyboard focus. False while the input box has it. */
   hasKeys: boolean;
   language: Language;
 }
