@@ -6,6 +6,7 @@ import { UserError } from "../util/phrase.ts";
 import { createYielder } from "../util/yielding.ts";
 import { readable } from "./change.ts";
 import { Copier } from "./copier.ts";
+import { FolderWatch } from "./folder-watch.ts";
 import { listCleanFiles } from "./git/tracked.ts";
 import { LAST_LISTING, Listing, readListing } from "./listing.ts";
 import { isPruningDue, prune } from "./prune.ts";
@@ -34,6 +35,7 @@ export class Mirror {
   /** When the last scan began. */
   scannedAt = 0;
   scanEndedAt = 0;
+  #folderWatch?: FolderWatch;
   readonly #copier: Copier;
   readonly #closing = new AbortController();
   readonly #yieldToEventLoop = createYielder(this.#closing.signal);
@@ -83,6 +85,17 @@ export class Mirror {
     return scan;
   }
 
+  /** From the next scan on, `isKnownUnchanged` can spare a scan. */
+  watchFolders(): void {
+    this.#folderWatch ??= new FolderWatch(this.tree);
+  }
+
+  /** Whether the user's files are known to be as the last scan saw them. */
+  async isKnownUnchanged(): Promise<boolean> {
+    await this.#queue;
+    return (await this.#folderWatch?.isUnchanged()) ?? false;
+  }
+
   async copy(nodes: Node[], signal?: AbortSignal): Promise<void> {
     for (const node of nodes) {
       if (signal?.aborted) return;
@@ -108,12 +121,13 @@ export class Mirror {
   }
 
   abandon(): void {
+    this.#folderWatch?.close();
     this.#closing.abort();
   }
 
   /** Leaves the listing for the next run. */
   async close(): Promise<void> {
-    this.#closing.abort();
+    this.abandon();
     await this.#queue;
     await this.#background;
     await this.#copier.idle();
@@ -131,6 +145,7 @@ export class Mirror {
     const askedGitAt = Date.now();
     const blobs = isFirst ? this.#listCleanFiles() : undefined;
     if (isFirst) await this.#load();
+    this.#folderWatch?.beforeScan();
     this.scannedAt = Date.now();
     const { changed, fresh } = await this.tree.scan(quick && !isFirst, isFirst);
     this.scanEndedAt = Date.now();

@@ -191,7 +191,14 @@ export class Recorder {
     }
   }
 
-  /** Brings the listing up to date, unless a scan has begun since `time`, or has ended at most `maxAgeMs` before it. */
+  watchFolders(): void {
+    this.#mirror?.watchFolders();
+  }
+
+  /**
+   * Brings the listing up to date, unless a scan has begun since `time`. With `maxAgeMs`, a scan that ended at most that
+   * long before `time` is enough too, and so is one after which the watched folders have not changed.
+   */
   async scanSince(time: number, maxAgeMs = 0): Promise<void> {
     await this.#settling;
     await this.warm();
@@ -199,7 +206,8 @@ export class Recorder {
     if (!mirror) return;
     const isRecent = mirror.scannedAt > time || (maxAgeMs > 0 && mirror.scanEndedAt >= time - maxAgeMs);
     const isFresh = isRecent && mirror.scannedAt > this.#wroteAt && mirror.scanEndedAt >= mirror.scannedAt;
-    if (!isFresh) await this.#tryOrSwitchOff(() => mirror.scan(true));
+    if (isFresh || (maxAgeMs > 0 && (await mirror.isKnownUnchanged()))) return;
+    await this.#tryOrSwitchOff(() => mirror.scan(true));
   }
 
   /**
