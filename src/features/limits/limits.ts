@@ -2,9 +2,10 @@ import { homedir } from "node:os";
 import type { TaskLimits } from "../../core/events.ts";
 import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
+import { alsoInCopies } from "../../session/copy-globs.ts";
 import type { Permissions } from "../../session/permissions.ts";
 import { realPath } from "../../system/files/paths.ts";
-import { parseGlob } from "../../util/path-globs.ts";
+import { type PathGlob, parseGlob } from "../../util/path-globs.ts";
 
 const states = attachTo((_: Permissions): { limits?: TaskLimits } => ({}));
 
@@ -37,8 +38,9 @@ export function logLimits(agent: Agent): void {
 function applyLimits({ permissions, checkout }: Agent, limits: TaskLimits): TaskLimits {
   const { settings, folders } = checkout;
   const parse = (globs: string[]) => globs.map((typed) => parseGlob(typed, folders.roots, realPath(homedir())));
-  permissions.protect = [...settings.protect, ...parse(limits.protect)];
-  permissions.only = parse(limits.only.length > 0 ? limits.only : settings.only);
+  const widen = (globs: PathGlob[]): PathGlob[] => globs.map((glob) => alsoInCopies(glob, checkout));
+  permissions.protect = widen([...settings.protect, ...parse(limits.protect)]);
+  permissions.only = widen(parse(limits.only.length > 0 ? limits.only : settings.only));
   states(permissions).limits = limits;
   return limits;
 }
