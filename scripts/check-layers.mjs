@@ -6,7 +6,16 @@ const PURE_BASE = ["util", "core"];
 const MACHINE = [...PURE_BASE, "system"];
 const ENGINES = [...MACHINE, "model", "policy", "views", "secrets", "snapshots", "sandbox", "settings", "tools"];
 /** A front end needs these for its own terminal and files. It reaches the rest through `session` and `features`. */
-const TERMINAL = ["files", "desktop", "platform", "processes/signals", "processes/foreground", "warm-up", "texts"];
+const TERMINAL = [
+  "files",
+  "desktop",
+  "platform",
+  "processes/signals",
+  "processes/foreground",
+  "terminal/take-over",
+  "warm-up",
+  "texts",
+];
 const FRONT = [...PURE_BASE, "views", "settings", "session", "features", ...TERMINAL.map((name) => `system/${name}`)];
 
 /** A folder, or a single module of one. */

@@ -3,7 +3,7 @@ import { printError } from "../session/commands/output.ts";
 import type { Settings } from "../settings/settings.ts";
 
 export function frontEndFor({ flags }: Invocation): "print" | "plain" | "screen" {
-  if (flags.has("print") || flags.has("json")) return "print";
+  if (flags.has("print") || flags.has("json") || flags.has("output-schema")) return "print";
   if (flags.has("plain")) return "plain";
   if (!process.stdin.isTTY || !process.stdout.isTTY) return "print";
   return process.env.TERM === "dumb" ? "plain" : "screen";

@@ -67,7 +67,7 @@ export const ROOT: CliCommand = {
   name: "",
   operands: { usage: t("[PROMPT]", "[提示词]"), max: Infinity },
   description: t("the terminal UI, in the current folder", "在当前目录打开终端界面"),
-  options: [...CHAT_OPTIONS, ATTEMPTS_OPTION],
+  options: [...CHAT_OPTIONS, OPTIONS.outputSchema, ATTEMPTS_OPTION],
   subcommands: [demoCommand, ...FEATURE_CLI_COMMANDS, acpCommand, completionsCommand],
   run: (invocation) => chat(invocation, { task: findAttemptsTask(invocation) }),
 };

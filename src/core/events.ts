@@ -91,6 +91,7 @@ export type FailureKind =
   | "hookRefused"
   | "sentBack"
   | "checkFailed"
+  | "wrongAnswer"
   | "internal";
 
 export interface Failure {

@@ -18,9 +18,11 @@ import { jobs } from "./jobs/index.ts";
 import { limits } from "./limits/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
+import { outputSchema } from "./output-schema/index.ts";
 import { past } from "./past/index.ts";
 import { permissions } from "./permissions/index.ts";
 import { plugins } from "./plugins/index.ts";
+import { questions } from "./questions/index.ts";
 import { receipt } from "./receipt/index.ts";
 import { rehearsal } from "./rehearsal/index.ts";
 import { subagents } from "./subagents/index.ts";
@@ -57,6 +59,9 @@ export const FEATURES: Feature[] = [
   mcp,
   // After the features that expand a message, since the first to do so decides.
   coaching,
+  // After every feature that can send the model back, so that it checks the final answer.
+  outputSchema,
+  questions,
   jobs,
   trace,
   doctor,

@@ -1,4 +1,5 @@
 import type { LimitFunction } from "p-limit";
+import type { Asker } from "../core/question.ts";
 import type { Approver, Tool } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { Checkout } from "./checkout.ts";
@@ -32,6 +33,8 @@ export interface Agent {
   models(): Models;
   /** Absent if the front end cannot ask the user. */
   approve?: Approver;
+  /** Absent if nobody can answer the model's questions. */
+  ask?: Asker;
   /** Present for a subagent. */
   profile?: Profile;
 }

@@ -45,7 +45,11 @@ export class ConversationGate {
   }
 
   offers(name: string): boolean {
-    return !this.agent.profile || this.#tools().has(name);
+    return this.agent.profile ? this.#tools().has(name) : !this.#isHidden(name);
+  }
+
+  #isHidden(name: string): boolean {
+    return this.features.some(({ hides }) => hides?.(name));
   }
 
   /** The copy that a subagent works in, if its parent does not. */
@@ -91,6 +95,6 @@ export class ConversationGate {
     };
     for (const { toolContext } of this.features) Object.assign(context, toolContext);
     const tools = project.toolbox.toolsFor(context);
-    return profile ? new Map([...tools].filter(([, tool]) => profile.offers(tool))) : tools;
+    return new Map([...tools].filter(([name, tool]) => !this.#isHidden(name) && (profile?.offers(tool) ?? true)));
   }
 }

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { type Event, type EventOf, type Mode, startsTurn, type UserMessage } from "../core/events.ts";
 import { type History, listEventsInEffect } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
+import type { Asker } from "../core/question.ts";
 import type { Approver, SandboxGrants, Verdict } from "../core/tool.ts";
 import { Jobs } from "../sandbox/jobs.ts";
 import type { Connection } from "../settings/connection.ts";
@@ -22,6 +23,8 @@ import { TurnRunner } from "./turn.ts";
 export interface ConversationOptions {
   /** Absent if the front end cannot ask the user. */
   approve?: Approver;
+  /** Absent if nobody can answer the model's questions. */
+  ask?: Asker;
   /** The conversation that the user switches from. Its mode, model and jobs carry over. */
   previous?: Conversation;
   /** `previous` stays open, so it keeps its jobs. */
@@ -48,7 +51,7 @@ export class Conversation {
     checkout: Checkout,
     conversationLog: ConversationLog,
     engines: readonly Engine[],
-    { approve, previous, isBeside }: ConversationOptions,
+    { approve, ask, previous, isBeside }: ConversationOptions,
   ) {
     const { connection, mode } = checkout.settings;
     this.id = conversationLog.id;
@@ -70,6 +73,7 @@ export class Conversation {
       oneQuestion: pLimit(1),
       models: () => this.#requireModels(),
       approve,
+      ask,
     };
     this.runner = new TurnRunner(agent, engines);
     // A conversation beside another has its own `Models`, so that a fallback in one does not switch the other.

@@ -1,6 +1,7 @@
 import type { Attachment, Ending, EventOf, ToolSpec, UserMessage } from "../core/events.ts";
 import type { Gate, Stage } from "../core/gate.ts";
 import type { Kept } from "../core/kept.ts";
+import type { Asker } from "../core/question.ts";
 import type { Approver, ResolvedPath } from "../core/tool.ts";
 import type { Starter } from "../sandbox/shell.ts";
 import type { ToolContext } from "../tools/context.ts";
@@ -76,6 +77,9 @@ export interface Stages {
   /** For the commands that tools start. */
   wrapShell?(shell: Starter): Starter;
   wrapApprover?(approve: Approver): Approver;
+  wrapAsker?(ask: Asker): Asker;
+  /** Whether a tool of the project is withheld from this agent. */
+  hides?(tool: string): boolean;
 }
 
 export interface Runner {
@@ -90,6 +94,8 @@ export interface RunningAgent extends Agent {
   mayShow(place: ResolvedPath): boolean;
   /** `approve`, with the wrappers that the stages added. */
   approver(): Approver | undefined;
+  /** The same for `ask`. */
+  asker(): Asker | undefined;
   /** The runner of a subagent, with the same features. */
   createRunner(subagent: Agent): Runner;
 }

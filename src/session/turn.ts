@@ -24,16 +24,18 @@ export class TurnRunner implements Runner {
     agent: Agent,
     private readonly engines: readonly Engine[],
   ) {
-    let { approve } = agent;
+    let { approve, ask } = agent;
     this.agent = {
       ...agent,
       gate: () => this.#gate.now(),
       mayShow: (place) => this.#gate.mayShow(place),
       approver: () => approve,
+      asker: () => ask,
       createRunner: (subagent) => new TurnRunner(subagent, engines),
     };
     const all = engines.flatMap((engine) => engine.createStages?.(this.agent) ?? []);
     for (const { wrapApprover } of all) approve = approve && (wrapApprover?.(approve) ?? approve);
+    for (const { wrapAsker } of all) ask = ask && (wrapAsker?.(ask) ?? ask);
     this.#features = all;
     this.#stages = all.flatMap(({ turn }) => turn ?? []);
     this.#gate = new ConversationGate({ ...agent, approve }, all);

@@ -1,4 +1,5 @@
 import type { PlanStep } from "../core/events.ts";
+import type { Asker } from "../core/question.ts";
 import type { SeenFiles } from "../core/seen.ts";
 import type { Action, CallRun, Outcome, ResolvedPath, ResultLimit, Tool } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
@@ -35,6 +36,7 @@ export interface ToolContext {
   isPrivate(path: string): boolean;
   holdsSecret(text: string): boolean;
   setPlan(steps: PlanStep[]): void;
+  ask?: Asker;
   /** Runs a subagent and returns its answer. Absent for a subagent, which cannot delegate. */
   delegate?(agent: string, task: string, run: CallRun): Promise<Outcome>;
 }

@@ -48,6 +48,12 @@ const around: Convert = (_, args) => ({
   context: Math.max(...["-A", "-B", "-C"].map((name) => Number(args[name] ?? 0))),
 });
 
+/** Other assistants give each option of a question a label and a description. */
+function optionTexts(options: unknown): unknown {
+  if (!Array.isArray(options)) return options;
+  return options.map((each) => (isObject(each) ? [each.label, each.description].filter(Boolean).join(": ") : each));
+}
+
 /**
  * Tool and argument names that models have learned from other assistants. They are accepted, but are not in the prompt.
  */
@@ -121,6 +127,23 @@ const DIALECTS: Record<string, Dialect> = {
   job: {
     names: "bash_output write_stdin",
     same: { id: "job_id bash_id session_id", text: "input chars", wait_s: "wait timeout_s" },
+  },
+  ask_user: {
+    names: "ask_user_question ask_question ask_followup_question request_user_input",
+    same: { multiple: "multi_select" },
+    converted: {
+      header: label,
+      options: (options) => ({ options: optionTexts(options) }),
+      questions(questions) {
+        if (!Array.isArray(questions) || questions.length === 0 || !questions.every(isObject)) return undefined;
+        const [first, ...further] = questions.map(({ question, options, multiSelect, multiple = multiSelect }) => ({
+          question,
+          options: optionTexts(options),
+          multiple,
+        }));
+        return further.length > 0 ? { ...first, further } : first;
+      },
+    },
   },
   update_plan: {
     names: "todo_write write_todos",

@@ -24,6 +24,7 @@ export function targetOf(call: Call): string {
     return oneLine(`${done}/${args.steps.length} ${doing}`);
   }
   if (call.name === "job" && typeof args.text === "string") return oneLine(`${args.id} ← ${showKeys(args.text)}`);
+  if (call.name === "ask_user" && typeof args.question === "string") return oneLine(args.question);
   if (call.name === "delegate" && typeof args.task === "string") return oneLine(args.task);
   const telling = [args.command, args.pattern, args.path, args.glob, args.url].filter(
     (value) => typeof value === "string",

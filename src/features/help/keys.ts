@@ -21,6 +21,7 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
         "Ctrl+B",
         t("On an empty input: move the running command to the background", "输入为空时：把正在运行的命令转入后台"),
       ],
+      ["Ctrl+]", t("Take over the keyboard of a job on a terminal, or give it back", "接管或交还终端任务的键盘")],
       ["Alt+, Alt+.", t("Move the split between the chat and the trace", "移动对话和轨迹之间的分隔线")],
       ["Ctrl+Z", t("Suspend Reins; type fg to resume", "挂起，用 fg 恢复")],
     ],

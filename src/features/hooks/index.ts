@@ -42,7 +42,9 @@ export const hooks: Feature = {
       call: hookStage(runner),
       turn,
       guards: (name) => runner.has({ on: "before_tool", call: { id: "", name } }),
-      wrapApprover: turn && ((approve) => turn.announcing(approve)),
+      wrapApprover:
+        turn && ((approve) => turn.announcing(approve, ({ tool, args }) => ({ for: "approval", tool, args }))),
+      wrapAsker: turn && ((ask) => turn.announcing(ask, ({ question }) => ({ for: "question", question }))),
     };
   },
 };

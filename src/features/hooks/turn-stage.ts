@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ending, EventOf } from "../../core/events.ts";
 import { failed } from "../../core/loop.ts";
-import type { Approver } from "../../core/tool.ts";
 import type { Agent } from "../../session/agent.ts";
 import type {} from "../../session/checkout.ts";
 import type { TurnStage, TurnState } from "../../session/stages.ts";
@@ -9,6 +8,8 @@ import { meansTool } from "../../tools/foreign-names.ts";
 import type { JsonObject } from "../../util/text.ts";
 import type { HookInput, Hooks } from "./hooks.ts";
 import { texts } from "./texts.ts";
+
+type Ask<Request, Reply> = (request: Request, signal: AbortSignal) => Promise<Reply>;
 
 const MAX_SENT_BACK = 3;
 /** How long the user's answer waits for the `waiting` hook of its question to finish. */
@@ -94,14 +95,17 @@ export class TurnHooks implements TurnStage {
   /**
    * The question is shown at once. The call waits briefly for the hook, so that their changes are recorded separately.
    */
-  announcing(approve: Approver): Approver {
+  announcing<Request, Reply>(
+    ask: Ask<Request, Reply>,
+    describe: (request: Request) => JsonObject,
+  ): Ask<Request, Reply> {
     return async (request, signal) => {
-      if (!this.hooks.has({ on: "waiting" })) return approve(request, signal);
+      if (!this.hooks.has({ on: "waiting" })) return ask(request, signal);
       const answered = new AbortController();
-      const details: JsonObject = { for: "approval", tool: request.tool, args: request.args };
+      const details = describe(request);
       const heard = this.hooks.run({ on: "waiting", details }, AbortSignal.any([signal, answered.signal]));
       try {
-        return await approve(request, signal);
+        return await ask(request, signal);
       } finally {
         await Promise.race([heard, sleep(GRACE_MS, undefined, { ref: false })]);
         answered.abort();

@@ -6,7 +6,7 @@ import { texts } from "./texts.ts";
 
 const MAX_OUTPUT_LINES = 10;
 
-export async function showJobs({ workspace, conversation, prompter, language }: Session): Promise<void> {
+export async function showJobs({ workspace, conversation, prompter, language, terminal }: Session): Promise<void> {
   const jobs = conversation.jobs.all;
   if (jobs.length === 0) return prompter.flash(texts.noJobs);
   const choices = jobs.map((job, i) => ({
@@ -17,13 +17,16 @@ export async function showJobs({ workspace, conversation, prompter, language }: 
   if (!prompter.canAsk) return prompter.say(choices.map(({ label, note }) => joined([label, note])).join("\n"));
   const job = await prompter.pick({ title: texts.title[language], choices });
   if (!job) return;
-  const stop = job.exit ? [] : [{ label: texts.stop[language], value: true }];
-  const shouldStop = await prompter.pick({
+  const actions = [{ label: sessionTexts.back[language], value: "back" }];
+  if (!job.exit) actions.push({ label: texts.stop[language], value: "stop" });
+  if (!job.exit && job.terminal && terminal) actions.push({ label: texts.takeOver[language], value: "takeOver" });
+  const action = await prompter.pick({
     title: oneLine(job.line),
     text: workspace.mask(job.output.preview).trimEnd().split("\n").slice(-MAX_OUTPUT_LINES).join("\n"),
-    choices: [{ label: sessionTexts.back[language], value: false }, ...stop],
+    choices: actions,
   });
-  if (!shouldStop) return;
+  if (action === "takeOver" && job.terminal) return terminal?.takeOver(job.terminal, job.line);
+  if (action !== "stop") return;
   await job.stop();
   prompter.flash(texts.stopped);
 }

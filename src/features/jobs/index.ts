@@ -5,7 +5,7 @@ export const jobs: Feature = {
   commands: [
     {
       name: "jobs",
-      description: t("List or stop the background commands", "查看或停止后台命令"),
+      description: t("List, stop or type into the background commands", "查看、停止或接管后台命令"),
       run: lazy(async () => (await import("./commands.ts")).showJobs),
     },
   ],

@@ -16,6 +16,7 @@ import { takeBack } from "../../features/undo/actions.ts";
 import { askForApproval } from "../../session/commands/approval.ts";
 import { listCommands } from "../../session/commands/command-list.ts";
 import { printError } from "../../session/commands/output.ts";
+import { createAsker } from "../../session/commands/question.ts";
 import type { Command, Outcome, Session } from "../../session/commands/session.ts";
 import { submit } from "../../session/commands/submit.ts";
 import { warningsOf } from "../../session/commands/warnings.ts";
@@ -90,6 +91,7 @@ export class EditorSession implements Session {
     });
     this.conversation = this.workspace.open(choice, {
       approve: (request, signal) => askForApproval(this.prompter, request, this.workspace.folders, signal),
+      ask: this.prompter.canAsk ? createAsker(() => this.prompter) : undefined,
     });
     this.options = new SessionOptions(settings, this.conversation, editor.language);
   }

@@ -4,6 +4,7 @@ import { COMMANDS, FEATURES } from "../../features/index.ts";
 import type { Invocation } from "../../session/commands/cli-command.ts";
 import { keepStdoutClean, printError } from "../../session/commands/output.ts";
 import type { Prompter } from "../../session/commands/prompter.ts";
+import { createAsker } from "../../session/commands/question.ts";
 import type { FrontEnd, Outcome, Session } from "../../session/commands/session.ts";
 import { warningsOf } from "../../session/commands/warnings.ts";
 import type { Conversation } from "../../session/conversation.ts";
@@ -97,7 +98,8 @@ export abstract class HeadlessSession implements Session {
   /** Makes this the current conversation, and closes the previous one. */
   protected open(choice: ConversationChoice, workspace = this.workspace): Conversation {
     const previous = this.#conversation;
-    const conversation = workspace.open(choice, { approve: this.approve, previous });
+    const ask = this.prompter.canAsk ? createAsker(() => this.prompter) : undefined;
+    const conversation = workspace.open(choice, { approve: this.approve, ask, previous });
     if (conversation === previous) return conversation;
     void previous?.close();
     this.workspace = workspace;

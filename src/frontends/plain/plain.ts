@@ -4,7 +4,7 @@ import { askForApproval } from "../../session/commands/approval.ts";
 import type { Invocation, Task } from "../../session/commands/cli-command.ts";
 import { startsWithSlash } from "../../session/commands/names.ts";
 import { copyThroughTerminal, printLine } from "../../session/commands/output.ts";
-import type { TerminalControls } from "../../session/commands/session.ts";
+import type { JobTerminal, TerminalControls } from "../../session/commands/session.ts";
 import { submit } from "../../session/commands/submit.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
@@ -16,6 +16,7 @@ import { common } from "../../views/texts/common.ts";
 import { EXIT_CODES, HeadlessSession } from "../headless/session.ts";
 import { LineReader } from "./lines.ts";
 import { PlainPrompter } from "./prompter.ts";
+import { takeOverByLines } from "./take-over.ts";
 import { texts } from "./texts.ts";
 
 /** One line is one message, and a question is answered by the next line. The exit code is the last turn's. */
@@ -32,6 +33,7 @@ class PlainSession extends HeadlessSession {
     switchTo: (choice, workspace) => this.#switchTo(choice, workspace),
     leave: () => this.#lines.close(),
     copy: (text) => this.#copy(text),
+    takeOver: (terminal) => takeOverByLines(terminal, this.#lines, this.prompter),
     // A piped line that starts with `!` may come from an untrusted source, so it is sent as a message and not run.
     runShellCommand: process.stdin.isTTY ? (line) => this.#runShellCommand(line) : undefined,
   };
@@ -96,10 +98,19 @@ class PlainSession extends HeadlessSession {
   async #runShellCommand(line: string): Promise<void> {
     this.#shellCommand = new AbortController();
     try {
-      const run = { signal: this.#shellCommand.signal, show() {} };
+      const { signal } = this.#shellCommand;
+      let hasPrinted = false;
+      const onAsking = async (terminal: JobTerminal): Promise<boolean> => {
+        await takeOverByLines(terminal, this.#lines, this.prompter, signal);
+        hasPrinted = true;
+        // Reins reads no line while the command runs, so it could not be answered again.
+        await terminal.stop();
+        return true;
+      };
+      const run = { signal, show() {}, onAsking };
       const { outcome, attachment } = await runUserCommand(line, this.conversation.agent, run);
       this.#shared.push(attachment);
-      printLine(outcome.text);
+      if (!hasPrinted) printLine(outcome.text);
       this.prompter.say(common.outputShared);
     } finally {
       this.#shellCommand = undefined;

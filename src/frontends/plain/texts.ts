@@ -1,6 +1,11 @@
 import { t } from "../../util/phrase.ts";
 
 export const texts = {
+  typingIntoProgram: (back: string, end: string) =>
+    t(
+      `Your lines now go to the program, and the model does not see them. ${back} gives the keyboard back, and ${end} ends the program's input.`,
+      `现在输入的每一行都会发给该程序，模型看不到。${back} 交还键盘，${end} 结束程序的输入。`,
+    ),
   welcome: (model: string, folder: string) =>
     t(
       `Reins, with ${model} in ${folder}. One line is one message. Type /help to list the commands, or exit to quit.`,

@@ -2,6 +2,7 @@ import { SAFE_MODES, setMode } from "../../features/permissions/mode.ts";
 import { readClipboardImage } from "../../system/desktop/clipboard.ts";
 import { inspect } from "./actions/inspect.ts";
 import { searchHistory } from "./actions/search.ts";
+import { takeOverNewest } from "./actions/shell-command.ts";
 import { submitDraft } from "./actions/submit-draft.ts";
 import { showNextTab, showTabAt } from "./actions/tabs.ts";
 import type { ScreenContext } from "./context.ts";
@@ -18,6 +19,7 @@ const EVERYWHERE: Shortcuts = {
   "alt+,": ({ display }) => moveSplit(display.layout, 1),
   "alt+.": ({ display }) => moveSplit(display.layout, -1),
   "ctrl+s": showNextTab,
+  "ctrl+]": takeOverNewest,
 };
 for (const number of [1, 2, 3, 4, 5, 6, 7, 8, 9])
   EVERYWHERE[`alt+${number}`] = (context) => showTabAt(context, number - 1);

@@ -47,15 +47,15 @@ export class ScreenPrompter implements Prompter {
   }
 
   pick<Value>(question: Question<Value>, signal?: AbortSignal): Promise<Value | undefined> {
-    return this.tab.dialogs.open((done) => new Picker(question, done), signal);
+    return this.tab.dialogs.ask(question, (done) => new Picker(question, done), signal);
   }
 
   pickMany<Value>(question: MultipleChoice<Value>, signal?: AbortSignal): Promise<Value[] | undefined> {
-    return this.tab.dialogs.open((done) => new MultiPicker(question, done), signal);
+    return this.tab.dialogs.ask(question, (done) => new MultiPicker(question, done), signal);
   }
 
   ask(question: TextQuestion, signal?: AbortSignal): Promise<string | undefined> {
-    return this.tab.dialogs.open((done) => new Prompt(question, done), signal);
+    return this.tab.dialogs.ask(question, (done) => new Prompt(question, done), signal);
   }
 
   card(card: Card, request: ApprovalRequest, signal: AbortSignal): Promise<CardReply> {

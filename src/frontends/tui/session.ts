@@ -3,6 +3,7 @@ import { COMMANDS } from "../../features/index.ts";
 import type { Offer, Outcome, ScreenControls, TerminalControls } from "../../session/commands/session.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Workspace } from "../../session/workspace.ts";
+import { oneLine } from "../../util/format.ts";
 import { type Language, phraseOf } from "../../util/phrase.ts";
 import { common } from "../../views/texts/common.ts";
 import { find } from "./actions/search.ts";
@@ -13,6 +14,7 @@ import { ScreenPrompter } from "./prompter.ts";
 import type { Display } from "./state/display.ts";
 import type { Tab } from "./state/tab.ts";
 import { glyphs } from "./text/glyphs.ts";
+import { texts } from "./texts.ts";
 import { offerNextStep } from "./turns.ts";
 
 const CLOCK_POLL_MS = 1000;
@@ -43,6 +45,8 @@ export class ScreenSession implements ScreenContext {
       switchTo: (choice, next = workspace) => host.switchTo(this, choice, next),
       leave: () => this.attempt(() => leave(this)),
       copy: (text) => display.copy(text),
+      takeOver: (terminal, line) =>
+        display.terminal.takeOver(terminal, texts.hasKeyboard(oneLine(line, 40))[this.language]),
       runShellCommand: (line) => runShellCommand(this, line),
     };
     this.screen = {

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { copyThroughTerminal } from "../../session/commands/output.ts";
+import type { JobTerminal } from "../../session/commands/session.ts";
 import { readTextFile } from "../../system/files/files.ts";
 import { DEFAULT_EDITOR, PLATFORM, suspendJob } from "../../system/platform.ts";
 import { runInForeground } from "../../system/processes/foreground.ts";
@@ -40,6 +41,7 @@ export class Terminal {
   /** Hands the terminal to another program while `work` runs. Ink supplies this function after it starts. */
   suspend: (work: () => Promise<void>) => Promise<void> = (work) => work();
   #mouse = false;
+  #isAway = false;
 
   #title?: string;
 
@@ -112,12 +114,24 @@ export class Terminal {
     return succeeded;
   }
 
+  /** Whether another program has the terminal. */
+  get isAway(): boolean {
+    return this.#isAway;
+  }
+
+  async takeOver(terminal: JobTerminal, hint: string): Promise<void> {
+    const { takeOver } = await import("../../system/terminal/take-over.ts");
+    if (!this.#isAway) await this.#away(() => takeOver(terminal, printable(hint), process.stdin, this.out));
+  }
+
   async #away(work: () => Promise<void>): Promise<void> {
+    this.#isAway = true;
     const mouse = this.#mouse;
     const title = this.#title;
     this.mouse = false;
     this.title = undefined;
     await this.suspend(work).finally(() => {
+      this.#isAway = false;
       this.mouse = mouse;
       this.title = title;
     });

@@ -3,6 +3,13 @@ import { plural, t } from "../../util/phrase.ts";
 
 /** The chat, the status line and the footer. */
 export const texts = {
+  hasKeyboard: (line: string) =>
+    t(`Ctrl+] back to Reins · hidden from the model · ${line}`, `Ctrl+] 返回 Reins · 模型看不到这里 · ${line}`),
+  commandAsks: t(
+    "Your command waits for input. Ctrl+] gives it the keyboard.",
+    "你的命令在等待输入，按 Ctrl+] 接管键盘。",
+  ),
+  noTerminal: t("No running command has a terminal.", "没有在终端中运行的命令。"),
   welcome: t(
     "Reins shows every step, asks before commands and can undo any turn.\n\nSay what you want done, or try /init and /help.",
     "Reins 会展示每一步，运行命令前先问你，任何回合都能撤销。\n\n说说你想做什么，或试试 /init 和 /help。",

@@ -5,6 +5,7 @@ import { offerCopy } from "../../features/writers/offer.ts";
 import { askForApproval } from "../../session/commands/approval.ts";
 import { listBuiltIn, listCommands } from "../../session/commands/command-list.ts";
 import { BUILT_IN_PREFIX } from "../../session/commands/names.ts";
+import { createAsker } from "../../session/commands/question.ts";
 import type { Session } from "../../session/commands/session.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
 import { Workspace } from "../../session/workspace.ts";
@@ -118,7 +119,8 @@ export class Ui implements Host {
   #open(choice: ConversationChoice, workspace: Workspace, from?: ScreenContext, replaces = false): ScreenSession {
     const { display } = this;
     const approve: Approver = (request, signal) => askForApproval(session.prompter, request, workspace.folders, signal);
-    const conversation = workspace.open(choice, { approve, previous: from?.conversation, isBeside: !replaces });
+    const ask = createAsker(() => session.prompter);
+    const conversation = workspace.open(choice, { approve, ask, previous: from?.conversation, isBeside: !replaces });
     const existing = from && this.#sessions.find((each) => each.conversation === conversation);
     if (existing) return existing;
     const completions = new Completions(

@@ -145,6 +145,20 @@ export const OPTIONS = {
     excludes: "plain",
     description: t("like -p, but print one JSON event per line", "与 -p 相同，但每行输出一个事件"),
   },
+  outputSchema: {
+    name: "output-schema",
+    value: FILE,
+    completes: "file",
+    excludes: "plain",
+    check(_value, flags) {
+      if (!flags.has("attempts")) return undefined;
+      return t("--output-schema cannot be used with --attempts.", "--output-schema 不能与 --attempts 同时使用。");
+    },
+    description: t(
+      "like -p, but answer with JSON that fits this JSON Schema",
+      "与 -p 相同，但回答是符合该 JSON Schema 的 JSON",
+    ),
+  },
 } satisfies Record<string, CliOption>;
 
 /** The options that decide which settings are loaded. */

@@ -21,18 +21,20 @@ export interface Question<Value> {
   choices: Choice<Value>[];
   /** The index of the current or recommended choice. */
   selected?: number;
+  /** The user did not open this question, and may be away or typing something else. */
+  isFromModel?: boolean;
   /** Typing narrows the list. */
   filtered?: boolean;
   /** Turns a text that is not in the list into a choice. */
   other?(typed: string): Choice<Value>;
 }
 
-export interface MultipleChoice<Value> extends Pick<Question<Value>, "title" | "text" | "choices"> {
+export interface MultipleChoice<Value> extends Pick<Question<Value>, "title" | "text" | "choices" | "isFromModel"> {
   /** The values that are ticked at first. */
   ticked?: Value[];
 }
 
-export interface TextQuestion {
+export interface TextQuestion extends Pick<Question<unknown>, "isFromModel"> {
   title: string;
   initial?: string;
   /** The answer is a secret, and is not displayed. */

@@ -1,10 +1,13 @@
 import type { Ending, UserMessage } from "../../core/events.ts";
+import type { PseudoTerminal } from "../../system/terminal/pseudo-terminal.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
 import type { Review, Scope } from "../../views/review.ts";
 import type { Conversation } from "../conversation.ts";
 import type { ConversationChoice } from "../conversation-log.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Prompter } from "./prompter.ts";
+
+export type JobTerminal = PseudoTerminal;
 
 export type FrontEnd = "screen" | "plain" | "print" | "acp";
 
@@ -50,6 +53,8 @@ export interface TerminalControls {
   switchTo(choice: ConversationChoice, workspace?: Workspace): Session;
   leave(): void;
   copy(text: string): void;
+  /** Gives the user the keyboard of a job, until it ends or they give it back. */
+  takeOver(terminal: JobTerminal, line: string): Promise<void>;
   /** Runs a `!command`. Absent if the input is not typed by a person. */
   runShellCommand?(line: string): Promise<void>;
 }

@@ -112,6 +112,7 @@ export class PseudoTerminal implements Running {
   takeOver(): void {
     this.isTakenOver = true;
     this.wasTakenOver = true;
+    this.#transcript.addNote(TAKEN_OVER);
   }
 
   typeAsUser(keys: string): void {
@@ -134,7 +135,7 @@ export class PseudoTerminal implements Running {
     const showsPrompt = !isFullScreen && !row?.isWrapped && !this.#typedByUser.isMidLine && !this.hasEnded;
     const prompt = showsPrompt ? (row?.translateToString(true) ?? "") : "";
     this.#typedByUser.endLine();
-    this.#transcript.resume(`${TAKEN_OVER}\r\n${PROMPT_END.test(prompt) ? prompt : ""}`, isFullScreen);
+    this.#transcript.resume(PROMPT_END.test(prompt) ? prompt : "", isFullScreen);
     this.isTakenOver = false;
     this.resize(this.#size);
     await this.#whenParsed();

@@ -66,12 +66,17 @@ export class Transcript {
     return this.#scrolled.take() + fresh.join("\n");
   }
 
-  /** Continues after a gap in the output, with `text` below all that was shown before. */
-  resume(text: string, isFullScreen: boolean): void {
+  /** Adds a line below all that is shown. */
+  addNote(note: string): void {
     const { normal } = this.#emulator.buffer;
     let rows = this.#emulator.rows;
     while (rows > 1 && !normal.getLine(normal.baseY + rows - 1)?.translateToString(true)) rows--;
-    this.write(`${RESET_SCREEN}\x1b[${rows}H\r\n${text}${isFullScreen ? ENTER_FULL_SCREEN : ""}`);
+    this.write(`${RESET_SCREEN}\x1b[${rows}H\r\n${note}\r\n`);
+  }
+
+  /** Continues after a gap in the output. */
+  resume(prompt: string, isFullScreen: boolean): void {
+    this.write(isFullScreen ? ENTER_FULL_SCREEN : prompt);
   }
 
   #describeFullScreen(): string {

@@ -126,6 +126,10 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
     t("A hook stopped your message", "钩子拦下了你的消息"),
     t("The model has not seen it.", "模型没有收到这条消息。"),
   ],
+  wrongAnswer: [
+    t("The answer does not fit --output-schema", "回答不符合 --output-schema"),
+    t("The model was sent back three times.", "已让模型重答三次。"),
+  ],
   checkFailed: [
     t("The check named by --until has not passed", "--until 指定的检查没有通过"),
     t("The work is not finished.", "工作还没有完成。"),

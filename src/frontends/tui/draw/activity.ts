@@ -24,7 +24,8 @@ export function drawActivity(
   const open = trace.allOpen;
   const row = open.find(({ status }) => status === "waiting") ?? open.find(({ status }) => status === "running");
   const spinner = cyan(SPINNER[Math.floor(now / 100) % SPINNER.length] ?? "");
-  if (row?.status === "waiting") return yellow(`? ${STATUSES.waiting[language]}`);
+  const isAsking = row?.kind === "call" && row.call.name === "ask_user";
+  if (row?.status === "waiting" || isAsking) return yellow(`? ${STATUSES.waiting[language]}`);
   if (row?.kind === "retry") {
     const { name, target } = summarize(row, language, now);
     return `${spinner} ${yellow(joined([`${name} ${target}`, clean(summarizeFailure(row.event.failure)[language])]))}`;

@@ -3,6 +3,7 @@ import { texts as contextTexts } from "../../../features/context/texts.ts";
 import type { Tone } from "../../../session/commands/prompter.ts";
 import { formatTokens, oneLine } from "../../../util/format.ts";
 import { clip } from "../../../util/text.ts";
+import { argumentsOf, showKeys } from "../../../views/calls.ts";
 import type { CallItem, HookItem } from "../../../views/chat.ts";
 import { diffSize, readChanges } from "../../../views/diff.ts";
 import { explainEnding } from "../../../views/texts/failures.ts";
@@ -142,6 +143,17 @@ function drawCall({ call, target, result, running, comment }: CallItem, look: Lo
   if (!result && !running) return [];
   const reason = comment ? hang(cyan(bold("› ")), bold(clean(comment)), columns) : [];
   if (call.name === "run_command") return [...drawCommand(target, result, tail, look, FOLDED.output), ...reason];
+  const { question, text: keys } = argumentsOf(call);
+  if (call.name === "job" && typeof keys === "string")
+    return [...drawCommand(showKeys(keys), result, tail, look, FOLDED.output, cyan("← ")), ...reason];
+  if (call.name === "ask_user" && typeof question === "string" && result?.status !== "failed") {
+    const answer =
+      result?.status === "ok"
+        ? result.text.replace(/^The user answered: /gm, "").replace(/^The user closed .*/m, "—")
+        : "";
+    const answered = answer ? hang(cyan(bold("› ")), bold(clean(answer)), columns) : [];
+    return ["", ...hang(yellow("? "), clean(question), columns), ...answered];
+  }
   if (result?.diff) return drawEdit(target, result.diff, look);
   const setback = result && result.status !== "ok" && STATUSES[result.status][language];
   if (call.name === "update_plan" && !setback) return [];

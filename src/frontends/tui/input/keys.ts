@@ -25,7 +25,7 @@ const NAMES = {
   delete: "delete",
 } as const;
 
-const CONTROLS: Record<string, string> = { "\r": "enter", "\t": "tab", "\x7f": "backspace" };
+const CONTROLS: Record<string, string> = { "\x1d": "ctrl+]", "\r": "enter", "\t": "tab", "\x7f": "backspace" };
 
 /** Ink hands over keys that arrive together as one text. */
 export function keysIn(input: string, key: InkKey): Key[] {

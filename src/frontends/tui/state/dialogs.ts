@@ -1,5 +1,5 @@
 import { type ApprovalRequest, untilAborted } from "../../../core/tool.ts";
-import type { CardReply, Progress } from "../../../session/commands/prompter.ts";
+import type { CardReply, Progress, TextQuestion } from "../../../session/commands/prompter.ts";
 import type { Card } from "../../../views/card.ts";
 import type { Key } from "../input/keys.ts";
 import { texts } from "../texts.ts";
@@ -78,6 +78,19 @@ export class Dialogs {
       else display.terminal.notify(texts.states.waiting[display.language]);
       display.pacer.now();
     });
+  }
+
+  /** The model's question alerts the user, and keys that were meant for the draft do not answer it. */
+  ask<Value>(
+    { title, isFromModel }: TextQuestion,
+    create: (done: Done<Value>) => Panel,
+    signal?: AbortSignal,
+  ): Promise<Value | undefined> {
+    if (isFromModel && this.#isInView) {
+      this.#stillSince = performance.now();
+      this.display.terminal.notify(title);
+    }
+    return this.open(create, signal);
   }
 
   showCard(card: Card, request: ApprovalRequest, signal: AbortSignal): Promise<CardReply> {

@@ -1,4 +1,4 @@
-import type { Offer } from "../../../session/commands/session.ts";
+import type { JobTerminal, Offer } from "../../../session/commands/session.ts";
 import type { Conversation } from "../../../session/conversation.ts";
 import type { Settings } from "../../../settings/settings.ts";
 import type { Draft } from "../input/draft.ts";
@@ -19,6 +19,8 @@ export class Tab {
   readonly outbox: Outbox;
   /** Each one stops a `!command` that is running. */
   readonly shellCommands = new Set<AbortController>();
+  /** The terminals of those commands, with their lines. */
+  readonly shellTerminals = new Map<JobTerminal, string>();
   aside?: Aside;
   #offer?: Offer;
   #isInView = false;
