@@ -14,7 +14,9 @@ const FILES = {
 const edit = (path, old_text, new_text) => call("edit_file", { path, old_text, new_text });
 
 async function runJob(script, more = {}) {
-  const endpoint = await serve(script);
+  const endpoint = await serve(
+    script.map((answer) => ({ ...answer, usage: { prompt_tokens: 1000, completion_tokens: 10 } })),
+  );
   const { home, work, env } = place(endpoint, FILES);
   writeFileSync(home.path(".reins/config.toml"), '[prices."test-model"]\ninput = 1\noutput = 1\n');
   writeFileSync(home.path("reins"), `#!/bin/sh\nexec node "${PROGRAM}" "$@"\n`, { mode: 0o755 });
@@ -39,7 +41,7 @@ describe.skipIf(process.platform === "win32")("the CI example", () => {
   });
 
   test("fails with exit code 3 at the cost limit", async () => {
-    const { code, endpoint } = await runJob(() => DONE, { MAX_COST: "0.0000001" });
+    const { code, endpoint } = await runJob([DONE, DONE, DONE], { MAX_COST: "0.001" });
     expect({ code, requests: endpoint.requests.length }).toEqual({ code: 3, requests: 1 });
   });
 });

@@ -124,7 +124,7 @@ test("a folder's plugin does not load until the folder is trusted", async () => 
   await expect.poll(() => work.has("loaded"), { timeout: 20_000 }).toBe(true);
   await ui.until("Ask anything");
   await ui.say("/tools");
-  await ui.until("11 tools");
+  await ui.until("12 tools");
 });
 
 test("the first run sets up and checks an endpoint, and saves it in a private file", async () => {
