@@ -26,7 +26,7 @@ interface Mention {
   symbol?: string;
 }
 
-const MENTION = /(?<![\w.])@(?:"([^"\n]+)"(\S{0,30})|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g;
+const MENTION = /(?<![\w.])@(?:("[^"\n]+"|'[^'\n]+')(\S{0,30})|([^\s@]{1,300}(?:(?<=\/)@[^\s@]{1,300})*))/g;
 const RANGE = /^(?:[:：]|#L)(\d+)(?:[-–~]L?(\d+))?/;
 const SYMBOL = /^#([A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*)/;
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|avif|bmp|tiff?)$/i;
@@ -43,7 +43,7 @@ export async function attachmentsIn(text: string, checkout: Checkout): Promise<A
   const missed = new Set<string>();
   for (const [whole, quoted, after = "", bare = ""] of matches.slice(0, MAX_MENTIONS)) {
     const mention = mentionAtStart(
-      quoted ? quoted + ((RANGE.exec(after) ?? SYMBOL.exec(after))?.[0] ?? "") : bare,
+      quoted ? quoted.slice(1, -1) + ((RANGE.exec(after) ?? SYMBOL.exec(after))?.[0] ?? "") : bare,
       settings.workspace,
     );
     if (mention) mentions.set(nameOf(mention, settings.workspace), mention);

@@ -99,9 +99,9 @@ test("a row opens to what the model sent and got, and the trace can be filtered"
   await ui.say("Read");
   await ui.idle("All done.");
   await ui.press(ctrl("t"), "f");
-  expect(await ui.until((text) => !/│.*here\.txt/.test(text))).toMatch(/│.*gone\.txt/);
-  await ui.press("f", "/", "read_file here", "\r", "\r");
-  expect(await ui.until("marmalade")).toContain("path: here.txt");
+  expect(await ui.until((text) => !/│.*read_file here\.txt/.test(text))).toMatch(/│.*gone\.txt/);
+  await ui.press("f", "/", "read_file marmalade", "\r", "\r");
+  expect(await ui.until("path: here.txt")).toContain("marmalade");
 });
 
 test("the answer can be copied, and is printed on leaving with the command that resumes", async () => {

@@ -81,7 +81,7 @@ test("a diff has the colours of its language, and marks the changed words", asyn
   );
   const [added] = drawDiffLine(diff, 2, 60);
   expect(added).toContain("\x1b[35mdef");
-  expect(added.match(/\x1b\[7m(.*?)\x1b\[27m/g)).toEqual(["\x1b[7m22\x1b[27m"]);
+  expect(added.match(/\x1b\[7m(.*?)\x1b\[27m/g).map(bare)).toEqual(["   1 +", "22"]);
 });
 
 test("a finished plan goes away", () => {

@@ -30,7 +30,7 @@ export function TracePane({ view, columns, rows, language }: Props): ReactNode {
     language,
   );
   const newest = view.newestRows(rows);
-  const { lines } = drawRows(newest, newest.length, rows, { columns, language, now: Date.now() });
+  const { lines } = drawRows(newest, newest.length, rows, { columns, language, now: Date.now(), terse: true });
   return (
     <>
       <Lines lines={plan.length > 0 ? [...plan, ""] : []} columns={columns} />

@@ -15,6 +15,10 @@ const FAILURES = [
   /\b(FAIL(ED)?|ERROR|not ok)\b|[✗✖×]/,
   /(?<!\b(0|no) )\b(errors?|fail(ed|ing|ures?))\b|失败/i,
 ];
+const TEST_FOOTER_LINES = 20;
+const TEST_RESULT = /\b\d+ (passed|failed|passing|failing|pass|fail)\b|^[#ℹ] (pass|fail) \d+|^Ran \d+ tests? /;
+const TEST_NOISE =
+  /^\s*($|Start at |Duration |Time: |Ran all test suites|Snapshots: +0 |1\.\.\d+$|[#ℹ] (duration_ms |suites |(cancelled|skipped|todo) 0))/;
 /** Matches the text that Reins added for the model around the command's output. */
 const FRAMING = /^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: |^The user moved the command .*\n?/;
 /**
@@ -51,25 +55,34 @@ function outcomeOf(result: CommandResult | undefined, { language }: Look): strin
 }
 
 /** When the output is collapsed, shows the end of the output, and the first failure if there is one. */
-function drawOutput(lines: string[], result: CommandResult | undefined, look: Look, most: number): string[] {
+function drawOutput(all: string[], result: CommandResult | undefined, look: Look, most: number): string[] {
   const { columns, unfolded } = look;
+  const lines = unfolded || !result ? all : dropTestFooter(all);
+  const dropped = all.length - lines.length;
   const failed = result?.status === "failed";
   const failure = failed ? failureIn(lines) : -1;
   const gutter = (failed ? red : dim)(`${glyphs().bar} `);
   const draw = (from: number, to = lines.length): string[] =>
     lines.slice(from, to).flatMap((line, i) => {
-      const paint = from + i === failure ? plain : dim;
+      const paint = from + i === failure || TEST_RESULT.test(clean(line.slice(0, 200))) ? plain : dim;
       if (unfolded) return wrap(paint(clean(line)), columns - 2).map((each) => gutter + each);
       return cut(gutter + paint(clean(line.slice(0, columns * 2))), columns);
     });
   if (unfolded || lines.length <= most + 1) return draw(0);
   const note = (count: number): string[] => (result && count > 0 ? [foldNote(count, look)] : []);
   const endFrom = lines.length - most;
-  if (failure < 0 || failure >= endFrom) return [...note(endFrom), ...draw(endFrom)];
+  if (failure < 0 || failure >= endFrom) return [...note(endFrom + dropped), ...draw(endFrom)];
   const from = Math.max(0, failure - 1);
   const to = from + most;
   const rest = Math.max(to, lines.length - Math.ceil(most / 2));
-  return [...note(from), ...draw(from, to), ...note(rest - to), ...draw(rest)];
+  return [...note(from), ...draw(from, to), ...note(rest - to + dropped), ...draw(rest)];
+}
+
+/** Drops the timings, zero counts and blank lines that a test runner prints around its result. */
+function dropTestFooter(lines: string[]): string[] {
+  const footer = lines.slice(-TEST_FOOTER_LINES);
+  if (!footer.some((line) => TEST_RESULT.test(clean(line.slice(0, 200))))) return lines;
+  return [...lines.slice(0, -TEST_FOOTER_LINES), ...footer.filter((line) => !TEST_NOISE.test(clean(line)))];
 }
 
 function failureIn(lines: string[]): number {

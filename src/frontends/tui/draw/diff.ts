@@ -12,7 +12,7 @@ const COLOURED_AT_ONCE = 100;
 const coloured = new WeakMap<DiffLine, string>();
 
 /**
- * Draws only the line at `index`, so that a long diff stays cheap. Removed lines are red; others get syntax colours.
+ * Draws only the line at `index`, so that a long diff stays cheap. Removed lines are red. Added lines are green, with syntax colours.
  */
 export function drawDiffLine(lines: DiffLine[], index: number, columns: number): string[] {
   const line = lines[index];
@@ -21,10 +21,12 @@ export function drawDiffLine(lines: DiffLine[], index: number, columns: number):
   const number = String(line.number).padStart(4);
   if (line.kind === " ") return hang(`${dim(number)}   `, dim(colouredAt(lines, index) ?? shown(line.text)), columns);
   const paint = line.kind === "+" ? green : red;
-  const text = (line.kind === "+" && colouredAt(lines, index)) || paint(shown(line.text));
+  const text = paint((line.kind === "+" && colouredAt(lines, index)) || shown(line.text));
   const partner = partnerOf(lines, index);
   const marked = partner === undefined ? text : mark(text, changedWords(shown(partner), shown(line.text)), inverse);
-  return hang(`${paint(number)} ${bold(paint(line.kind))} `, marked, columns);
+  const gutter = paint(`${number} ${bold(line.kind)}`);
+  // A solid margin in the terminal's own green has enough contrast in light and dark themes alike.
+  return hang(`${line.kind === "+" ? inverse(gutter) : gutter} `, marked, columns);
 }
 
 const shown = (text: string): string => clean(showHidden(text));

@@ -8,6 +8,7 @@ import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
 import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 import { texts } from "../texts.ts";
+import { cutTarget, formatLongDuration, summarizeBriefly } from "./brief-rows.ts";
 
 const STATUS_PAINTS: Record<RowStatus, Paint> = {
   ok: green,
@@ -30,13 +31,14 @@ const BAR_PAINTS: Partial<Record<Row["kind"], Paint>> = {
 };
 const NAME_PAINTS: Partial<Record<Row["kind"], Paint>> = { model: blue, call: cyan, hook: cyan };
 const TIME_COLUMNS = 6;
+const MIN_FACT_COLUMNS = 6;
 const INDENT = "     ";
 
 export interface TraceLook {
   columns: number;
   language: Language;
   now: number;
-  /** Use one line per step, even if details are lost. */
+  /** For the live trace: one line for each step, without the figures that the inspector shows. */
   terse?: boolean;
   selected?: Row;
 }
@@ -69,6 +71,7 @@ export function drawRows(
       row.status !== "queued" &&
       !(row.kind === "call" && (row.status === "waiting" || row.status === "denied"));
     const ms = durationOf(row, look.now);
+    if (look.terse) return [withDuration(line, timed ? formatLongDuration(ms) : "", look.columns)];
     const timing = timed
       ? ` ${dim(formatDuration(ms).padStart(TIME_COLUMNS))} ${paint(bar(ms / longest, look.columns))}`
       : "";
@@ -76,6 +79,9 @@ export function drawRows(
   });
   return { lines: lines.slice(0, height), first };
 }
+
+const withDuration = (line: string, duration: string, columns: number): string =>
+  spread(line, duration && dim(duration), columns);
 
 const durationOf = ({ ms, at, status }: Row, now: number): number => ms ?? (status === "queued" ? 0 : now - at);
 
@@ -99,29 +105,39 @@ function paintOfFacts(row: Row): Paint {
 function textOf(row: Row, look: TraceLook): string[] {
   const key = `${look.columns} ${look.terse} ${row.status} ${findLateUpdate(row)}`;
   const known = drawn.get(row);
-  if (known?.key === key && (row.kind !== "retry" || row.ms !== undefined)) return known.lines;
+  if (known?.key === key && row.ms !== undefined) return known.lines;
   const lines = layOut(row, look);
   drawn.set(row, { key, lines });
   return lines;
 }
 
+/** The columns that a row's duration takes, with its bar. */
+function measureTiming(row: Row, { terse, columns, now }: TraceLook): number {
+  if (!BAR_PAINTS[row.kind]) return 0;
+  if (!terse) return TIME_COLUMNS + barColumns(columns) + 2;
+  const duration = formatLongDuration(durationOf(row, now));
+  return duration ? width(duration) + 1 : 0;
+}
+
 function layOut(row: Row, look: TraceLook): string[] {
   const { columns, language, now } = look;
   const terse = look.terse || row.within !== undefined;
-  const { name, target, facts } = summarize(row, language, now);
+  const { name, target, facts } = (look.terse ? summarizeBriefly : summarize)(row, language, now);
   const mark = STATUS_PAINTS[row.status](MARKS[row.status]);
   if (row.kind === "turn")
     return [fit(spread(`${bold(name)} ${dim(target)}`, yellow(joined(facts)), columns), columns)];
   if (row.kind === "end") {
     const paint = row.receipt ? STATUS_PAINTS[row.status] : plain;
     const painted = facts.map((fact, i) => (row.receipt && i === 0 ? paint(fact) : dim(fact)));
-    const parts = [paint(bold(`${name} ${formatDuration(row.ms ?? 0)}`)), ...painted];
+    const duration = (look.terse ? formatLongDuration : formatDuration)(row.ms ?? 0);
+    const parts = [paint(bold(`${name} ${duration}`.trimEnd())), ...painted];
+    if (look.terse) return [`${mark} ${parts.join(dim(" · "))}`];
     return pack(parts, dim(" · "), columns - width(mark) - 1).map((line, i) => `${i === 0 ? mark : " "} ${line}`);
   }
-  const room = columns - (BAR_PAINTS[row.kind] ? TIME_COLUMNS + barColumns(columns) + 2 : 0);
+  const room = columns - measureTiming(row, look);
   const step = row.kind === "model" && !row.request.summary ? String(row.step) : "";
   const nesting = row.within ? magenta(`${glyphs().bar} `) : "";
-  const head = `${nesting}${mark} ${dim(step.padStart(2))} ${(NAME_PAINTS[row.kind] ?? yellow)(name)} `;
+  const head = `${nesting}${mark} ${look.terse ? "" : `${dim(step.padStart(2))} `}${(NAME_PAINTS[row.kind] ?? yellow)(name)} `;
   const rest = joined(facts);
   const paintRest = paintOfFacts(row);
   const left = room - width(head);
@@ -134,13 +150,15 @@ function layOut(row: Row, look: TraceLook): string[] {
     width(joined([target, rest])) <= left ||
     (row.kind === "call" && !row.subagent && width(rest) <= left / 2)
   ) {
-    const shown = cut(target, Math.max(left - (rest ? width(rest) + 3 : 0), Math.floor(left / 2)));
-    return [fit(head + [shown, rest && paintRest(rest)].filter(Boolean).join(dim(" · ")), room)];
+    const shown = cutTarget(row, target, facts, left);
+    const hasRoom = rest && left - width(shown) >= Math.min(width(rest), MIN_FACT_COLUMNS) + 3;
+    const line = head + [shown, hasRoom && paintRest(rest)].filter(Boolean).join(dim(" · "));
+    return [(look.terse ? cut : fit)(line, room)];
   }
   const inner = columns - INDENT.length;
   const [first = "", ...more] = pack(facts, " · ", inner);
   const below = more.length > 0 ? [first, cut(more.join(" "), inner)] : [first];
-  return [fit(head + target, room), ...below.map((line) => INDENT + paintRest(line))];
+  return [fit(head + cutTarget(row, target, [], left), room), ...below.map((line) => INDENT + paintRest(line))];
 }
 
 /** The part of the checklist around the current step. A finished checklist is not shown. */

@@ -9,6 +9,7 @@ import { Editor } from "./editor.ts";
 import { moveByRow } from "./editor-view.ts";
 import type { InputHistory } from "./history.ts";
 import type { Key } from "./keys.ts";
+import { Vim } from "./vim.ts";
 
 /** A message as it appeared in the input box. */
 interface Message {
@@ -35,15 +36,20 @@ export class Draft {
   /** The message that an undo put back into the input box. This is cleared by the next key. */
   #returned?: string;
   #sent?: Message;
+  readonly vim?: Vim;
 
   constructor(
     readonly history: InputHistory,
     private readonly completions: Completions,
     private readonly language: Language,
-  ) {}
+    usesVim = false,
+  ) {
+    if (usesVim) this.vim = new Vim(this.editor, (by) => this.#moveOrRecall(by));
+  }
 
   get menu(): Completion[] {
-    return this.#dismissed === this.editor.text || this.history.recalling ? [] : this.completions.for(this.editor);
+    const isClosed = this.#dismissed === this.editor.text || this.history.recalling || this.vim?.isNormal;
+    return isClosed ? [] : this.completions.for(this.editor);
   }
 
   get message(): Message {
@@ -64,6 +70,7 @@ export class Draft {
 
   clearAfterSending(): void {
     this.#sent = this.message;
+    this.vim?.reset();
     this.set();
   }
 
@@ -75,6 +82,7 @@ export class Draft {
   /** Clears the input box. The Up key brings the text back, but the text is not saved to disk. */
   shelve(): void {
     this.history.remember(this.editor.parts);
+    this.vim?.reset();
     this.set();
   }
 
@@ -112,7 +120,10 @@ export class Draft {
     const { editor, menu } = this;
     const by = { up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 }[key.name];
     const choice = menu[this.selected];
-    if (by && choice) this.selected = (this.selected + by + menu.length) % menu.length;
+    const paste = key.name === "tab" && editor.pasteAtCaret;
+    if (this.#pressInVim(key)) return true;
+    if (paste && !choice) editor.replace(paste.from, paste.to, paste.text);
+    else if (by && choice) this.selected = (this.selected + by + menu.length) % menu.length;
     else if (by) this.#moveOrRecall(by);
     else if (choice && key.name === "escape") this.#dismissed = editor.text;
     else if (choice && (key.name === "tab" || key.name === "enter")) return this.#complete(choice, key);
@@ -124,6 +135,13 @@ export class Draft {
       this.selected = 0;
     }
     return true;
+  }
+
+  #pressInVim(key: Key): boolean {
+    const before = this.editor.text;
+    const isTaken = this.vim?.press(key) ?? false;
+    if (this.editor.text !== before && !/^[jk]+$/.test(key.text)) this.history.leave();
+    return isTaken;
   }
 
   #complete({ from, text }: Completion, key: Key): boolean {
@@ -143,9 +161,11 @@ export class Draft {
   #paste(text: string): void {
     const { editor } = this;
     const before = editor.text.slice(0, editor.caret);
-    const images = before.startsWith("!") || startsWithSlash(before) || /@"?$/.test(before) ? [] : droppedImages(text);
+    const images = before.startsWith("!") || startsWithSlash(before) ? [] : droppedImages(text);
     const mentions = images.map((path) => `@"${path}" `).join("");
-    if (mentions) editor.insert((/\S$/.test(before) ? " " : "") + mentions);
+    // The mention replaces an `@` that the user typed before the drop.
+    const kept = before.replace(/(?<![\w.])@["']?$/, "");
+    if (mentions) editor.replace(kept.length, editor.caret, (/\S$/.test(kept) ? " " : "") + mentions);
     else this.#insert(text, isLong(text, PASTED));
   }
 

@@ -5,6 +5,8 @@ import type { Key } from "./keys.ts";
 const words = new Intl.Segmenter(undefined, { granularity: "word" });
 /** How many characters a cursor movement examines. No word or grapheme is longer. */
 const MAX_LOOKAHEAD = 200;
+/** The input lays out all of its text for each key, so a longer paste is edited in the user's editor. */
+const MAX_UNFOLDED_LENGTH = 50_000;
 
 /** A text with a caret, edited by readline's keys. */
 export class Editor {
@@ -34,6 +36,16 @@ export class Editor {
     return this.parts.join("");
   }
 
+  /** The folded paste that the caret touches. */
+  get pasteAtCaret(): { from: number; to: number; text: string } | undefined {
+    for (const [label, text] of this.chips) {
+      const from = this.text.lastIndexOf(label, this.caret);
+      const to = from + label.length;
+      if (text && text.length <= MAX_UNFOLDED_LENGTH && from >= 0 && this.caret <= to) return { from, to, text };
+    }
+    return undefined;
+  }
+
   set(text: string): void {
     this.text = text;
     this.caret = text.length;
@@ -50,8 +62,8 @@ export class Editor {
 
   /** Handles an editing key. Returns false for any other key. */
   press({ name, text }: Key): boolean {
-    const move = this.#target(name);
-    const kill = this.#target(DELETE_KEYS[name] ?? "");
+    const move = this.findTarget(name);
+    const kill = this.findTarget(DELETE_KEYS[name] ?? "");
     if (name === "text" || name === "paste") this.insert(printable(text));
     else if (["ctrl+j", "shift+enter", "alt+enter"].includes(name)) this.insert("\n");
     else if (name === "ctrl+y") this.insert(this.#killed);
@@ -67,8 +79,8 @@ export class Editor {
   }
 
   /** Returns the offset in the text to which a movement would take the caret. */
-  #target(movement: string): number | undefined {
-    const { text, caret } = this;
+  findTarget(movement: string, caret = this.caret): number | undefined {
+    const { text } = this;
     const before = text.slice(Math.max(0, caret - MAX_LOOKAHEAD), caret);
     const after = text.slice(caret, caret + MAX_LOOKAHEAD);
     const chips = [...this.chips.keys()];

@@ -11,6 +11,7 @@ import type { Phrase } from "../../../util/phrase.ts";
 import { Chat, type ChatItem, textOf } from "../../../views/chat.ts";
 import type { Row } from "../../../views/rows.ts";
 import { Trace } from "../../../views/trace.ts";
+import { isRoutine } from "../draw/brief-rows.ts";
 import type { CommandResult } from "../draw/command.ts";
 
 /** The chat items that the UI adds by itself. They are not stored. */
@@ -36,7 +37,17 @@ interface Live {
   calls: readonly { name: string; size: number }[];
 }
 
-const LINES_FOR_A_CALL = 2;
+const LINES_FOR_A_CALL = 1;
+
+/** The last `count` rows before `end` that the live trace shows. */
+function listNotable(rows: Row[], end: number, count: number): Row[] {
+  const notable: Row[] = [];
+  for (let index = end - 1; index >= 0 && notable.length < count; index--) {
+    const row = rows[index];
+    if (row && !isRoutine(row)) notable.unshift(row);
+  }
+  return notable;
+}
 
 const silence = (): Live => ({ text: "", reasoning: "", calls: [] });
 
@@ -112,17 +123,14 @@ export class ConversationView {
   #sideBySide(count: number): Row[] {
     const { rows } = this.trace;
     const start = rows.findLastIndex(({ kind, within }) => kind === "model" && !within);
-    const step = rows.slice(Math.max(0, start));
+    const step = rows.slice(Math.max(0, start)).filter((row) => !isRoutine(row));
     const subagents = step.flatMap(({ subagent }) => subagent ?? []);
-    if (subagents.length < 2) return rows;
+    if (subagents.length < 2) return listNotable(rows, rows.length, count);
     const share = Math.max(0, Math.floor((count - 2) / subagents.length) - LINES_FOR_A_CALL);
     const newest = subagents.flatMap((each) =>
       share > 0 ? step.filter(({ within }) => within === each).slice(-share) : [],
     );
-    return [
-      ...rows.slice(Math.max(0, start - count), start),
-      ...step.filter((row) => !row.within || newest.includes(row)),
-    ];
+    return [...listNotable(rows, start, count), ...step.filter((row) => !row.within || newest.includes(row))];
   }
 
   #onEvent(event: Event): void {
