@@ -1,3 +1,4 @@
+import { dirname, extname } from "node:path";
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { distance } from "fastest-levenshtein";
 import { type CliCommand, type CliOption, Flags, type Invocation } from "../session/commands/cli-command.ts";
@@ -124,10 +125,24 @@ function checkOperands({ command, operands, given, isPrompt }: Words): void {
   const spelled = spellCommand(command);
   if (operands.length > max) throw usageError(texts.tooManyWords(spelled, [command.name, ...operands].join(" ")));
   if (usage && operands.length < min) throw usageError(texts.tooFewWords(spelled, usage));
+  checkQuotedPatterns(operands, given);
   const [word = ""] = operands;
   if (command !== ROOT || operands.length > 1 || isPrompt || given.some(({ name }) => name === "print")) return;
   const near = ROOT.subcommands?.find(({ name }) => isTypoOf(word, name));
   if (near) throw usageError(texts.unknownCommand(word, near.name));
+}
+
+/** The shell turns `--protect test/*` into several paths, and all but the first would become part of the message. */
+function checkQuotedPatterns(operands: string[], given: Words["given"]): void {
+  for (const { name, rawName, value = "" } of given) {
+    if (name !== "protect" && name !== "only") continue;
+    const isSibling = (path: string): boolean =>
+      value.includes("/")
+        ? dirname(path) === dirname(value)
+        : extname(value) !== "" && extname(path) === extname(value);
+    const stray = operands.find((operand) => !/\s/.test(operand) && isSibling(operand));
+    if (stray && operands.length > 1) throw usageError(texts.unquotedPattern(rawName, stray));
+  }
 }
 
 /** Whether `word` is a misspelled command name. Short words and slash commands never count as misspellings. */

@@ -6,6 +6,11 @@ export const texts = {
     "Reins: pair with a model, see every step, approve with confidence, undo anything.",
     "Reins：与模型结对编程，每一步都看得见，放心批准，随时撤销。",
   ),
+  unquotedPattern: (option: string, path: string) =>
+    t(
+      `${path} would become part of the message, and ${option} would not cover it. Put the pattern in quotes, as in ${option} "test/*", and the message too.`,
+      `${path} 会被当作消息的一部分，${option} 不会覆盖它。请给模式加上引号，例如 ${option} "test/*"，消息也要加引号。`,
+    ),
   usage: t("Usage", "用法"),
   options: t("Options", "选项"),
   ownHelp: (command: string) =>

@@ -90,7 +90,9 @@ function listPathWords(line: string): string[] {
   const words = [...line.matchAll(PATH)].map(([, quoted, bare]) => quoted ?? bare ?? "");
   // `cat` and the shell put a relative path between colons, with no quotes.
   const relative = line.match(/(?<=: )[^\s:'"/~][^\s:'"]*(?=: )|(?<=['‘])[^\s'’/.]+(?=['’]: )/g) ?? [];
-  return [...relative, ...words];
+  // `sed` ends a sentence with one: "couldn't open temporary file test/sedAb12: Read-only file system".
+  const beforeCause = line.match(/(?<= )[\w.-]+\/[^\s:'"]+(?=: )/g) ?? [];
+  return [...beforeCause, ...relative, ...words];
 }
 
 /** Finds a path in the output that the sandbox hides, although the path or its folder exists on this machine. */

@@ -141,7 +141,9 @@ export class Sandbox {
   async #run(launch: ScriptLaunch, layout: Layout): Promise<{ running: RunningScript; container?: Container }> {
     const env = { ...this.options.env, ...UNATTENDED };
     if (PLATFORM !== "darwin") {
-      const container = await (await this.#startLinux()).findContainer(layout, env);
+      const linux = await this.#startLinux();
+      // Bubblewrap fails if a file that it should hide, such as another program's socket, has just been deleted.
+      const container = await linux.findContainer(layout, env).catch(() => linux.findContainer(layout, env));
       return { container, running: await container.run(launch) };
     }
     // The macOS sandbox cannot give a command just one terminal. It would have to allow all of them, including the

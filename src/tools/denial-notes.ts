@@ -2,7 +2,7 @@ import type { SandboxDenial } from "../core/events.ts";
 import { shortAddress } from "../sandbox/texts.ts";
 import { withTilde } from "../util/paths.ts";
 
-const HOW_TO_LEAVE = "If the task needs that, repeat the call with outside_sandbox, and the user is asked.";
+export const HOW_TO_LEAVE = "If the task needs that, repeat the call with outside_sandbox, and the user is asked.";
 
 /** Tells the model what the sandbox blocked, and what it can do next. */
 export function describeDenials(denials: SandboxDenial[]): string {

@@ -114,3 +114,11 @@ test("why with a file and no line says how to give one", async () => {
     stderr: expect.stringContaining("README.md:12"),
   });
 });
+
+test.each([
+  ["--protect", "test/a.js", "test/b.js"],
+  ["--only", "a.ts", "b.ts"],
+])("a pattern that the shell expanded after %s is refused", (...words) => {
+  expect(() => readArguments(["-p", "Fix it", ...words])).toThrow("Put the pattern in quotes");
+  expect(readArguments(["-p", "Fix it", ...words.slice(0, 2)]).text).toBe("Fix it");
+});

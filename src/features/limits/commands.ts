@@ -28,6 +28,7 @@ export const setPaths =
     );
     const globs = [...new Set([...limitsOf(agent)[key], ...typed.filter(Boolean)])];
     if (argument) changeLimits(agent, { [key]: isOff(argument) ? [] : globs });
+    if (isOff(argument)) session.prompter.say(texts.lifted(key));
     report(session);
   };
 

@@ -57,7 +57,7 @@ export function describeLimits(agent: Agent): string {
     protect.length > 0 && `These paths must not change: ${list(protect)}`,
     only.length > 0 && `Only these paths may change: ${list(only)}`,
     limitsPaths(agent) &&
-      "Any other change is blocked or put back, also a command's. If the task needs one, stop and say so.",
+      "A change that breaks this limit is blocked or put back, also if a command makes it. If the task needs one, stop and say so.",
     until !== undefined &&
       !agent.profile &&
       `When you finish, Reins runs \`${until}\`, and sends you back if it does not pass. Do not weaken the check. If you cannot make it pass honestly, you may give up: say why.`,

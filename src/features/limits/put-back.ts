@@ -11,10 +11,11 @@ import { Disk } from "../../snapshots/restore/view.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { findGlob } from "../../util/path-globs.ts";
-import { explainPutBack } from "../../views/texts/notices.ts";
 import { isForbidden, placeIn } from "./paths.ts";
+import { texts } from "./texts.ts";
 
 const MAX_FILES_NAMED = 30;
+const BRANCH_FILE = /\/(refs\/heads\/|reftable\/)/;
 
 /**
  * Reverts the changes of a command, a hook or an external tool that break the path limits. Returns a message for the
@@ -23,7 +24,8 @@ const MAX_FILES_NAMED = 30;
 export async function putBack(agent: Agent, step: EventOf<"changes">): Promise<string | undefined> {
   const { checkout, conversationLog, steps } = agent;
   const folder = checkout.folders.at(step.folder);
-  const changes = planPutBack(agent, folder, folder.store.findRecord(step.record ?? "") ?? []);
+  const recorded = folder.store.findRecord(step.record ?? "") ?? [];
+  const changes = planPutBack(agent, folder, recorded);
   if (changes.length === 0) return undefined;
 
   const keptIn = join(folder.store.unmergedFolder, `put-back-${step.record}`);
@@ -58,7 +60,15 @@ export async function putBack(agent: Agent, step: EventOf<"changes">): Promise<s
     keptIn: kept.length > 0 ? keptIn : undefined,
   } as const;
   conversationLog.log.append({ type: "notice", ...notice });
-  return `[${explainPutBack({ ...notice, keptIn: undefined }).en} Do not try another way.]`;
+  const hasMovedBranch = recorded.some(({ git, path }) => git !== undefined && BRANCH_FILE.test(path));
+  if (hasMovedBranch) agent.project.warn(texts.committed);
+  const sentences = [
+    notice.total > 0 && `The limits on this task forbid changes to ${notice.files.join(", ")}, so Reins put that back.`,
+    notice.failed.length > 0 && `The limits forbid your changes to ${notice.failed.join(", ")}. Restore those files.`,
+    hasMovedBranch && "If you committed such a change, the commit still holds it: take it out, or tell the user.",
+    "Do not try another way.",
+  ];
+  return `[${sentences.filter(Boolean).join(" ")}]`;
 }
 
 /**

@@ -7,12 +7,14 @@ import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
 import type { RunningAgent, Stages } from "../../session/stages.ts";
 import type { StepRecorder } from "../../session/step-recorder.ts";
+import { HOW_TO_LEAVE } from "../../tools/denial-notes.ts";
 import { nameCheck } from "../receipt/state.ts";
 import { budgetOf } from "./budget.ts";
 import { describeLimits, limitsOf, limitsPaths, logLimits } from "./limits.ts";
 import { texts } from "./texts.ts";
 import { UntilCheck } from "./until.ts";
 
+const LIMITS_HOLD = "The user's limits forbid that, also outside the sandbox. Do not try another way.";
 const NO_LIMITS = "The user has lifted the limits on this task.";
 
 /**
@@ -80,7 +82,7 @@ function createCallStage(agent: Agent): Stage {
       await Promise.all(recorded.map(({ recorder }) => recorder.warm()));
       if (recorded.every(({ recorder }) => recorder.tree)) return undefined;
       agent.project.warnOnce(texts.noSnapshots);
-      return texts.noSnapshots.en;
+      return "Snapshots are off in this folder, so the user's limits on paths cannot be enforced on a command.";
     },
     async around({ effect }, run) {
       if (!limitsPaths(agent)) return run();
@@ -92,7 +94,12 @@ function createCallStage(agent: Agent): Stage {
       // First revert any forbidden changes that a hook just made, so that the command does not see them.
       const before = await enforce(agent);
       const outcome = await run();
-      return { ...outcome, text: [outcome.text, before, await enforce(agent)].filter(Boolean).join("\n") };
+      const { isForbidden } = await import("./paths.ts");
+      const isByLimits = outcome.walls?.some(
+        (denial) => denial.kind === "protected" && isForbidden(agent, denial.path),
+      );
+      const text = isByLimits ? outcome.text.replace(HOW_TO_LEAVE, LIMITS_HOLD) : outcome.text;
+      return { ...outcome, text: [text, before, await enforce(agent)].filter(Boolean).join("\n") };
     },
   };
 }

@@ -121,3 +121,20 @@ describe("cost and time", () => {
     await expect(project([], options)).rejects.toThrow("must not be empty");
   });
 });
+
+test("the user and the model are told if a forbidden change was also committed", async () => {
+  const commit = "git -c user.name=t -c user.email=t@example.invalid commit -qm x";
+  const start = shell(`git init -q; git add -A; ${commit}`);
+  const cheat = shell(`echo >> test/sum.test.js; git add -A; ${commit}`);
+  const it = await project([start, cheat], { files, protect: ["test"] });
+  await it.say();
+  expect(it.endpoint.results[1]).toContain("the commit still holds it");
+  expect(it.warnings).toEqual([expect.stringContaining("a commit may still hold")]);
+});
+
+test.runIf(sandboxStarts)("the model is not sent outside the sandbox to write a protected path", async () => {
+  const it = await project([shell("sed -i s/3/4/ test/sum.test.js")], { files, protect: ["test"], mode: "auto" });
+  await it.say();
+  expect(it.endpoint.results[0]).toMatch(/blocked a write to \S+\/test\/.* The user's limits forbid that/);
+  expect(it.endpoint.results[0]).not.toContain("outside_sandbox");
+});
