@@ -14,7 +14,7 @@ interface ChatOptions {
   loadSettings?(): Promise<Settings>;
 }
 
-/** `--worktree` makes its copy, unless a conversation in it is to be continued. */
+/** Loads the settings for a chat. `--worktree` first creates the workspace copy, unless a conversation is resumed. */
 async function loadChatSettings(invocation: Invocation): Promise<Settings> {
   const { options, choice } = invocation;
   if (options.worktree !== undefined && choice.id === undefined && !choice.newest)
@@ -22,7 +22,10 @@ async function loadChatSettings(invocation: Invocation): Promise<Settings> {
   return (await import("../session/storage/stored-conversations.ts")).settingsFor(options, choice.id);
 }
 
-/** With `--attempts`, the first message is tried several times in place of being sent. */
+/**
+ * With `--attempts`, returns a task that runs the first message several times in workspace copies, instead of sending
+ * it once.
+ */
 export function findAttemptsTask({ flags, text, language }: Invocation): Task | undefined {
   const attempts = flags.get("attempts");
   if (attempts === undefined) return undefined;

@@ -16,7 +16,7 @@ import { chat, findAttemptsTask } from "./chat.ts";
 export const parseLanguage = (name: string): Language | undefined =>
   /^(en|zh)([_-].*)?$/.exec(name.toLowerCase())?.[1] as Language | undefined;
 
-/** Every command takes these. */
+/** The options that every command accepts. */
 const COMMON_OPTIONS: CliOption[] = [
   {
     name: "lang",

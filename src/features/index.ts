@@ -34,7 +34,7 @@ import { writers } from "./writers/index.ts";
 /** Every feature. Menus list the commands in this order, and the first feature's stages are the outermost. */
 export const FEATURES: Feature[] = [
   help,
-  // Outside the hooks, so that it records a file as a formatter has left it.
+  // Awareness comes before the hooks, so that it records each file after a formatter hook has changed it.
   awareness,
   copies,
   hooks,
@@ -42,7 +42,7 @@ export const FEATURES: Feature[] = [
   undo,
   changes,
   commit,
-  // The receipt comes after the limits, which may still put files back when a turn ends.
+  // The receipt comes after the limits, which may still revert files when a turn ends.
   limits,
   receipt,
   past,
@@ -57,7 +57,7 @@ export const FEATURES: Feature[] = [
   subagents,
   plugins,
   mcp,
-  // After the features that expand a message, since the first to do so decides.
+  // Coaching comes after the features that expand a message, because only the first expansion is used.
   coaching,
   // After every feature that can send the model back, so that it checks the final answer.
   outputSchema,
@@ -65,7 +65,7 @@ export const FEATURES: Feature[] = [
   jobs,
   trace,
   doctor,
-  // Last in the menu, so that a few letters and Enter do not exit by accident.
+  // `/exit` is last in the menu, so that a few letters and Enter do not exit by accident.
   exit,
 ];
 

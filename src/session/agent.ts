@@ -23,18 +23,18 @@ export interface Agent {
   project: Project;
   checkout: Checkout;
   conversationLog: ConversationLog;
-  /** A conversation shares these four with its subagents. */
+  /** A conversation shares this field and the next three with its subagents. */
   permissions: Permissions;
   steps: StepRecorder;
   jobs: Jobs;
-  /** Makes a question wait while another one is open. */
+  /** Queues questions to the user, so that only one is open at a time. */
   oneQuestion: LimitFunction;
   /** Called at each step, because the user may switch models during a turn. */
   models(): Models;
-  /** Absent if the front end cannot ask the user. */
+  /** Asks the user for approval. Absent if the front end cannot ask. */
   approve?: Approver;
   /** Absent if nobody can answer the model's questions. */
   ask?: Asker;
-  /** Present for a subagent. */
+  /** The subagent's profile. Absent for the main conversation. */
   profile?: Profile;
 }

@@ -10,7 +10,10 @@ import { asInSource, lookInto } from "./copy-effects.ts";
 import { fittingStage } from "./fitting-stage.ts";
 import { maskingStage } from "./masking-stage.ts";
 import type { Stages } from "./stages.ts";
-/** Puts together the gate of one conversation or subagent: its tools, its policy and its stages. */
+/**
+ * Builds the gate that checks every tool call of one conversation or subagent, from its tools, its policy and its
+ * stages.
+ */
 export class ConversationGate {
   readonly #stages: Stage[];
 
@@ -27,7 +30,7 @@ export class ConversationGate {
     ];
   }
 
-  /** Builds the gate with the tools that are available now. */
+  /** Builds the gate (the permission check for tool calls) with the tools that are available now. */
   now(): Gate {
     const { project, permissions, approve, oneQuestion } = this.agent;
     return {
@@ -52,7 +55,7 @@ export class ConversationGate {
     return this.features.some(({ hides }) => hides?.(name));
   }
 
-  /** The copy that a subagent works in, if its parent does not. */
+  /** The workspace copy that a subagent works in, unless its parent works in the same copy. */
   get #ownCopy(): Copy | undefined {
     const { checkout, permissions } = this.agent;
     return checkout === permissions.checkout ? undefined : checkout.copy?.files;

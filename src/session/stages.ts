@@ -15,7 +15,7 @@ export interface TurnOptions {
   offerTools?: boolean;
   /** The part of the message that the user typed. Nothing else can call a skill or a prompt. */
   typed?: string;
-  /** If present, it answers the message instead of the conversation's model. */
+  /** If present, this function answers the message instead of the model. */
   instead?(): Promise<Ending>;
 }
 
@@ -31,29 +31,35 @@ export interface TurnState {
 
 /** Something that a feature does in every turn. The methods are called in the order listed here. */
 export interface TurnStage {
-  /** Before anything is logged. */
+  /** Called at the start of the turn, before anything is logged. */
   prepare?(): Promise<unknown>;
   /** Expands a message whose `typed` text calls a skill or a prompt. The first stage that returns a message wins. */
   expand?(message: UserMessage, typed: string, signal: AbortSignal): Promise<UserMessage | undefined>;
-  /** Once the first message is logged. */
+  /** Called after the turn's first message has been logged. */
   begin?(turn: TurnState): Promise<void>;
-  /** Called for each message. Returns a reason to keep the message from the model. `text` is not masked. */
+  /** Called for each message. Returns a reason if the message must not reach the model. `text` is not masked. */
   object?(message: EventOf<"user">, signal: AbortSignal, text: string): Promise<string | undefined>;
-  /** For each message that no stage has objected to. */
+  /** Called for each message that no stage has blocked. */
   accept?(message: EventOf<"user">, signal: AbortSignal): Promise<void>;
-  /** Before each request, when no call is open. A note may be logged here. */
+  /** Called before each request, when every tool call has its result. A note for the model may be logged here. */
   beforeRequest?(): void | Promise<void>;
   /**
    * Called when the model is done. Returns "continue" if the stage gave it more work, or an ending other than "done".
    */
   conclude?(turn: TurnState): Promise<Ending | "continue" | undefined>;
-  /** May change the ending. The last stage is called first. */
+  /** Called when the turn ends, and may change how it ended. The last stage is called first. */
   end?(ending: Ending, turn: TurnState): Promise<Ending>;
-  /** Once every change of the turn is logged, just before `ended`. It may change the ending too. */
+  /**
+   * Called after all the turn's changes are logged, just before the `ended` event. It may also change how the turn
+   * ended.
+   */
   finish?(ending: Ending, turn: TurnState): Promise<Ending>;
 }
 
-/** Replaces the usual role and the list of built-in tools. A tool that is left out can still be called. */
+/**
+ * A prompt for small models. It replaces the usual role text and the list of built-in tools. A tool that is left out
+ * can still be called.
+ */
 export interface ShortPrompt {
   role: string;
   tools: ToolSpec[];
@@ -70,11 +76,11 @@ export interface Stages {
   instructions?(): string;
   /** Notes for the model, by topic. A note is sent whenever its text differs from the previous one on that topic. */
   notes?(): Note[];
-  /** What still governs the work. Each compaction asks for it, and repeats it word for word. */
+  /** Returns the texts that the model must still follow. Each compaction repeats them word for word. */
   keep?(): Kept[];
-  /** Whether the call stage might object to a call of this tool. */
+  /** Whether this feature might block a call of this tool. */
   guards?(tool: string): boolean;
-  /** For the commands that tools start. */
+  /** Wraps the shell in which tools start commands. */
   wrapShell?(shell: Starter): Starter;
   wrapApprover?(approve: Approver): Approver;
   wrapAsker?(ask: Asker): Asker;
@@ -88,15 +94,18 @@ export interface Runner {
 
 /** An agent, plus the functions of the turn runner that stages may call. */
 export interface RunningAgent extends Agent {
-  /** Builds the gate with the tools that are available now. */
+  /** Builds the gate (the permission check for tool calls) with the tools that are available now. */
   gate(): Gate;
-  /** Whether a file's text may go to the model without a call to `read_file`, which someone might have refused. */
+  /**
+   * Whether a file's text may be sent to the model directly. It may not if the user, a rule or a hook could refuse a
+   * `read_file` call for it.
+   */
   mayShow(place: ResolvedPath): boolean;
   /** `approve`, with the wrappers that the stages added. */
   approver(): Approver | undefined;
   /** The same for `ask`. */
   asker(): Asker | undefined;
-  /** The runner of a subagent, with the same features. */
+  /** Creates the turn runner for a subagent, with the same features as this agent. */
   createRunner(subagent: Agent): Runner;
 }
 
@@ -105,13 +114,13 @@ export interface CallablePrompt {
   name: string;
   description: string;
   hint?: string;
-  /** Only a skill or a command file replaces a built-in command of its name. */
+  /** True for a skill or a command file. Only these replace a built-in command of the same name. */
   isSkill?: boolean;
 }
 
 /** The part of a feature that works on conversations. `features/index.ts` lists them, the outermost stage first. */
 export interface Engine {
-  /** At the start, before any turn. */
+  /** Called at startup, before any turn. */
   load?(checkout: Checkout): Promise<unknown>;
   /** Settles once what `load` has started is ready for the first request. */
   whenReady?(checkout: Checkout): Promise<unknown>;

@@ -31,8 +31,8 @@ export const texts = {
       `/${name} 需要你的回答，但这里无法提问：`,
     );
     const remedy = usage
-      ? t(`Give it as an argument: ${usage}`, `请用参数给出：${usage}`)
-      : t("Run it in reins or in reins --plain.", "请在 reins 或 reins --plain 中运行。");
+      ? t(`Give the answer as an argument: ${usage}`, `请用参数给出：${usage}`)
+      : t("Run this command in reins or in reins --plain.", "请在 reins 或 reins --plain 中运行。");
     return compose((language) => [problem[language], question, remedy[language]].join("\n"));
   },
   back: t("Back", "返回"),
@@ -40,12 +40,12 @@ export const texts = {
   wrote: (path: string) => t(`Wrote ${path}`, `已写入 ${path}`),
   notAttached: (name: string, why: Phrase) => t(`${name} was not attached: ${why.en}`, `未能附加 ${name}：${why.zh}`),
   private: t(
-    "it may contain secrets. You can ask the model to read it; Reins then asks for your approval.",
-    "它可能含有机密。可以让模型去读取，届时会先询问你。",
+    "the file may contain secrets. You can ask the model to read it; Reins then asks for your approval.",
+    "该文件可能含有机密。可以让模型去读取，届时会先询问你。",
   ),
   notAnImage: t(
-    "its content is not PNG, JPEG, GIF or WebP. Convert it to one of those.",
-    "它的内容不是 PNG、JPEG、GIF 或 WebP 格式，请先转换。",
+    "the image is not PNG, JPEG, GIF or WebP. Convert it to one of these formats.",
+    "该图片不是 PNG、JPEG、GIF 或 WebP 格式，请先转换。",
   ),
   notFound: (names: string) =>
     t(
@@ -54,8 +54,9 @@ export const texts = {
     ),
   tooManyMentions: (most: number) =>
     t(`Only the first ${most} @mentions are attached.`, `只有前 ${most} 个 @ 会附加内容。`),
-  noSuchDefinition: (name: string) => t(`it has no definition named ${name}.`, `其中没有名为 ${name} 的定义。`),
-  noSuchLines: (count: number) => t(`it has only lines 1 to ${count}.`, `它的行号是 1 到 ${count}。`),
+  noSuchDefinition: (name: string) =>
+    t(`the file has no definition named ${name}.`, `该文件中没有名为 ${name} 的定义。`),
+  noSuchLines: (count: number) => t(`the file has only lines 1 to ${count}.`, `该文件的行号是 1 到 ${count}。`),
   emptyFolder: t("the folder is empty, or .gitignore hides all its files.", "其中没有文件（.gitignore 忽略的除外）。"),
   sweepFailed: (cause: string) =>
     t(`Old snapshots and caches could not be removed: ${cause}`, `无法清理旧的快照和缓存：${cause}`),
@@ -122,6 +123,6 @@ export const texts = {
   rehearsalStopped: t("The rehearsal was stopped. It changed nothing.", "预演已停止，没有留下任何改动。"),
 };
 
-/** The reason to refuse, under `-p`, a command that changes only later messages. */
+/** The message for refusing, under `-p`, a slash command that affects only later messages. */
 export const explainOneTask = (option: string): Phrase =>
   t(`reins -p ends after one task. Use ${option} instead.`, `reins -p 完成一个任务后就会结束，请改用 ${option}。`);

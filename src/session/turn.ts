@@ -104,7 +104,7 @@ export class TurnRunner implements Runner {
     return message;
   }
 
-  /** Gives the objection, if a stage keeps the message from the model. */
+  /** Runs the stages' checks on a message. Returns the reason if a stage blocks it. */
   async #admit(message: EventOf<"user">, text: string, signal: AbortSignal): Promise<string | undefined> {
     for (const stage of this.#stages) {
       const objection = await stage.object?.(message, signal, text);

@@ -17,9 +17,9 @@ import { type Earlier, type Node, Tree } from "./tree.ts";
 const FLUSH_MS = 100;
 /** With a smaller git index (about 500 files), copying all files is as fast as asking git which ones it has. */
 const LARGE_INDEX_BYTES = 40_000;
-/** A larger blob is not read back from git in one piece. */
+/** A git blob larger than this is not read back from git, because it would be read in one piece. */
 const MAX_BLOB_BYTES = 128 * 2 ** 20;
-/** A file's time may lag the clock by this much. */
+/** A file's timestamp may be behind the system clock by this much. */
 const TICK_MS = 50;
 
 /** Maps each path that changes after the watch starts to its original state. */
@@ -125,7 +125,7 @@ export class Mirror {
     this.#closing.abort();
   }
 
-  /** Leaves the listing for the next run. */
+  /** Saves the file listing for the next run of Reins. */
   async close(): Promise<void> {
     this.abandon();
     await this.#queue;
@@ -157,7 +157,7 @@ export class Mirror {
     const wanted = this.tree.nodes().filter((node) => this.tree.wantsCopy(node));
     const clean = await blobs;
     for (const { entry, path } of wanted) {
-      // Git may have looked at a file before its latest change.
+      // Trust git's answer only for a file that last changed before git was asked.
       const isKnown = entry && entry.ctimeMs < askedGitAt - TICK_MS && entry.size <= MAX_BLOB_BYTES;
       if (entry) entry.blob = isKnown ? clean?.get(path) : undefined;
     }

@@ -32,16 +32,19 @@ export interface Step extends StepId {
 }
 
 interface Job {
-  /** Absent while it runs. */
+  /** How the job exited. Absent while it is running. */
   exit?: unknown;
 }
 
 export interface CommandStep<Value> extends Step {
   signal: AbortSignal;
-  /** Which copies the command waits for. By default, those of all the user's files that git could not restore. */
+  /**
+   * Which backups the command waits for. By default, it waits for backups of all the user's files that git could not
+   * restore.
+   */
   needs?: CopyNeeds;
   line?: string;
-  /** Raw paths that the command is known to change or remove. They are copied first, even inside a generated folder. */
+  /** The paths that the command is known to change or remove. They are copied first, even inside a generated folder. */
   atRisk?: string[];
   /** Called before the command runs, if some files have no backup. */
   onMissingBackups(gaps: MissingBackups): void;
@@ -62,7 +65,7 @@ export class Recorder {
   /** Why recording of commands is turned off. The next turn tries again. */
   #off?: Phrase;
   #settling = Promise.resolve();
-  /** When a file tool last wrote, which no scan follows. */
+  /** When a file tool last wrote a file. No scan follows such a write. */
   #wroteAt = 0;
   #jobs: (Watching & Pick<Step, "report"> & { process: Job })[] = [];
 
@@ -293,7 +296,10 @@ export class Recorder {
     if (summary.record || summary.uncovered || marks.background) step.report({ ...summary, ...marks });
   }
 
-  /** Runs `work` after the call's result has been logged. The step's intent file is kept until `work` has finished. */
+  /**
+   * Runs `work` after the call's result has been logged. The step's crash recovery file is kept until `work` has
+   * finished.
+   */
   #settle(step: Step, work: () => unknown): void {
     this.#settling = Promise.all([this.#settling, setImmediate()])
       .then(work)

@@ -15,7 +15,7 @@ import { findPathProblem } from "../util/windows-paths.ts";
 /** What the built-in tools work with, in one conversation. */
 export interface ToolContext {
   workspace: string;
-  /** Present in a copy, where a path in the original means its counterpart. */
+  /** Present if the workspace is a copy. A path in the original then refers to the same path in the copy. */
   copy?: CopyPlace;
   /**
    * The other folders that the user has added. On Windows, only network shares that hold these folders are accessed.
@@ -32,7 +32,7 @@ export interface ToolContext {
    */
   mayShow(place: ResolvedPath): boolean;
   resultLimit(): ResultLimit;
-  /** Files that need consent to be read, which a search must therefore skip. */
+  /** Whether reading a file needs the user's approval. A search must skip such files. */
   isPrivate(path: string): boolean;
   holdsSecret(text: string): boolean;
   setPlan(steps: PlanStep[]): void;

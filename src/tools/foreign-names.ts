@@ -9,10 +9,10 @@ type Convert = (value: unknown, args: JsonObject) => JsonObject | undefined;
 
 interface Dialect {
   names: string;
-  /** Our name → the foreign names of the same argument. */
+  /** Maps each of our argument names to other assistants' names for the same argument. */
   same?: Record<string, string>;
   converted?: Record<string, Convert>;
-  /** Our list argument → how its items are translated. */
+  /** For each of our list arguments, how the fields of its items are translated. */
   items?: Record<string, Omit<Dialect, "names">>;
 }
 
@@ -165,7 +165,7 @@ const DIALECTS: Record<string, Dialect> = {
 /** Matches the editor tool of other assistants, whose `command` argument selects one of our tools. */
 const EDITOR = /^(strreplace(editor|basededittool)|texteditor)$/;
 
-/** Letter case and separators differ from one assistant to the next. */
+/** Normalizes a name, because letter case and separators differ between assistants. */
 const keyOf = (name: string): string => name.toLowerCase().replace(/[_-]/g, "");
 const isAmong = (name: string, names: string): boolean => names.split(" ").some((each) => keyOf(each) === keyOf(name));
 
@@ -196,7 +196,7 @@ function commandLine(value: unknown): JsonObject {
 /**
  * Translates a call to the tool and argument names of a built-in tool. `builtIn` holds those tools' schemas. `isTaken`
  * identifies the user's own tools, which are never translated. An argument with no equivalent is left unchanged, so
- * that the gate refuses it by name.
+ * that argument validation rejects it by name.
  */
 export function translate(
   call: Call,
@@ -229,7 +229,7 @@ function inOwnNames(args: JsonObject, dialect: Omit<Dialect, "names">, schema: u
     const own = Object.keys(fields).find((field) => isAmong(name, `${field} ${same[field] ?? ""}`.trim()));
     const convert = Object.hasOwn(converted, keyOf(name)) && value !== null ? converted[keyOf(name)] : undefined;
     const meant = Object.entries(convert?.(value, args) ?? { [own ?? name]: value });
-    // If two names for one argument have different values, keep both, so that the gate reports the conflict.
+    // If two names for one argument have different values, keep both, so that argument validation reports the conflict.
     const clashes = meant.some(
       ([field, item]) => field !== name && (result.get(field) ?? args[field] ?? item) !== item,
     );

@@ -10,7 +10,7 @@ import { Hooks } from "./hooks.ts";
 import { StartOutput } from "./start-output.ts";
 import { TurnHooks } from "./turn-stage.ts";
 
-/** The hooks from the settings, then those that the library has registered. */
+/** The hooks from the settings, followed by those registered through the library API. */
 const hooksOf = attachTo(({ settings }: Project): Hook[] => (settings.config.hooks ?? []).map(commandHook));
 
 const scriptsOf = attachTo(({ settings }: Project): string[] =>
@@ -21,11 +21,14 @@ export function addHook(project: Project, definition: HookDefinition): void {
   hooksOf(project).push(functionHook(definition));
 }
 
-/** Runs the `prompt` hooks for a text that goes to the model outside a turn. Gives the objection, if there is one. */
+/**
+ * Runs the `prompt` hooks for a text that goes to the model outside a turn. Returns the reason if a hook blocks the
+ * text.
+ */
 export async function objectToPrompt(agent: Agent, text: string, signal: AbortSignal): Promise<string | undefined> {
   const runner = new Hooks(agent, hooksOf(agent.project));
   if (!runner.has({ on: "prompt" })) return undefined;
-  // A hook's run is logged, and a log must start with its session.
+  // Start the conversation's log first, because the hook's run is logged and the `session` event must come first.
   agent.conversationLog.begin(agent.checkout.settings.workspace, "/btw");
   return (await runner.run({ on: "prompt", details: { text, attachments: [] } }, signal)).objection;
 }

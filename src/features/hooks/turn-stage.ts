@@ -12,12 +12,12 @@ import { texts } from "./texts.ts";
 type Ask<Request, Reply> = (request: Request, signal: AbortSignal) => Promise<Reply>;
 
 const MAX_SENT_BACK = 3;
-/** How long the user's answer waits for the `waiting` hook of its question to finish. */
+/** After the user answers a question, Reins waits at most this long for the question's `waiting` hook to finish. */
 const GRACE_MS = 1000;
 
 /** The hooks that belong to a turn and not to a call. A subagent has none of them. */
 export class TurnHooks implements TurnStage {
-  /** The `seq` at which the `start` hooks ran in this run. */
+  /** The event sequence number at which this process ran the `start` hooks. */
   #startedAt?: number;
   #sentBack = 0;
   /** Output of `waiting` hooks, held back because no message may come between a tool call and its result. */
@@ -30,7 +30,7 @@ export class TurnHooks implements TurnStage {
     private readonly agent: Agent,
   ) {
     agent.conversationLog.log.events.listen((event) => {
-      // Undo has taken back what the start hooks did and said, so they run again.
+      // An undo has reverted the changes and output of the `start` hooks, so they must run again.
       if (event.type === "undo" && event.from <= (this.#startedAt ?? 0)) this.#startedAt = undefined;
       if (event.type === "changes") for (const { path, tool } of event.files) if (!tool) this.#changed.add(path);
     });
@@ -54,7 +54,7 @@ export class TurnHooks implements TurnStage {
     }
   }
 
-  /** The objection, if the message is kept from the model. */
+  /** Runs the `prompt` hooks. If a hook blocks the message, returns its reason. */
   object(
     { text, attachments = [], seq }: EventOf<"user">,
     signal: AbortSignal,
@@ -93,7 +93,8 @@ export class TurnHooks implements TurnStage {
   }
 
   /**
-   * The question is shown at once. The call waits briefly for the hook, so that their changes are recorded separately.
+   * Wraps `approve` so that each question also starts the `waiting` hooks. The call waits briefly for the hooks, so
+   * that its changes are recorded separately from theirs.
    */
   announcing<Request, Reply>(
     ask: Ask<Request, Reply>,
@@ -122,7 +123,8 @@ export class TurnHooks implements TurnStage {
 
   async #run(hookInput: HookInput, signal: AbortSignal): Promise<string | undefined> {
     const { said, objection } = await this.hooks.run(hookInput, signal);
-    // The hook's output about a withheld message could reveal that message to the model.
+    // If a hook blocked the user's message, do not send the hook's output to the model, because it could reveal the
+    // message.
     if (objection === undefined || hookInput.on !== "prompt") this.#unsaid.push(said);
     this.#tellModel();
     return objection;

@@ -41,7 +41,7 @@ import { Updates } from "./updates.ts";
 interface Prompt {
   cancel: AbortController;
   lastReply?: EventOf<"reply">;
-  /** Absent if the prompt was a command that ran no turn. */
+  /** How the turn ended. Absent if the prompt was a command that ran no turn. */
   outcome?: Outcome;
   hasText?: true;
 }
@@ -49,7 +49,7 @@ interface Prompt {
 const newPrompt = (): Prompt => ({ cancel: new AbortController() });
 
 const STOP_REASONS = { done: "end_turn", limit: "max_turn_requests", interrupted: "cancelled" } as const;
-/** A list of models that takes longer follows as an update. */
+/** How long to wait for the model list. If the list takes longer, it is sent later as an update. */
 const WAIT_FOR_MODELS_MS = 500;
 
 /** One conversation with an editor. */
@@ -62,7 +62,10 @@ export class EditorSession implements Session {
   readonly conversation: Conversation;
   readonly options: SessionOptions;
   readonly #updates: Updates;
-  /** Held for the first prompt, since an editor drops updates for a session that it does not know yet. */
+  /**
+   * Notices that are held until the first prompt, because an editor drops updates for a session that it does not know
+   * yet.
+   */
   #earlyNotices?: Phrase[] = [];
   /** The state of the prompt that is being answered. */
   #prompt = newPrompt();
@@ -116,7 +119,7 @@ export class EditorSession implements Session {
     conversation.events.listen((event) => this.#follow(event));
     conversation.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
     const isInTime = await Promise.race([listed, sleep(WAIT_FOR_MODELS_MS)]);
-    // Runs after the response that tells the editor about this session.
+    // The callback runs after the response that tells the editor about this session.
     setImmediate(() => {
       this.#offerCommands();
       void workspace.ready.then(() => this.#offerCommands());
@@ -124,7 +127,7 @@ export class EditorSession implements Session {
     });
   }
 
-  /** An editor may track the mode as a session mode or as a config option. */
+  /** Sets a session option. An editor may track the mode as a session mode or as a config option. */
   choose(id: string, value: string): void {
     this.options.set(id, value);
     if (id === "mode") this.#announceMode();
@@ -163,7 +166,7 @@ export class EditorSession implements Session {
       if (signal.aborted) return "cancelled";
       throw error;
     } finally {
-      // The turn may have written a skill.
+      // Reload the skills, because the turn may have written a new one.
       if (!this.conversation.closed) await this.workspace.refresh();
       this.#offerCommands();
     }
@@ -178,7 +181,10 @@ export class EditorSession implements Session {
     this.#prompt.outcome = outcome;
   }
 
-  /** A refused or failed command replies with the reason. A failed message makes the request fail. */
+  /**
+   * Runs a slash command or sends a message. A command's error is sent as a reply, but a message's error fails the
+   * request.
+   */
   async #submit(blocks: ContentBlock[], signal: AbortSignal): Promise<void> {
     const message = messageIn(blocks, (phrase) => this.#notify(phrase));
     let isMessage = false;
@@ -219,7 +225,7 @@ export class EditorSession implements Session {
     throw kind === "key" ? authRequired(why, this.language) : new UserError(why);
   }
 
-  /** The protocol promises that a refused prompt is not sent again. */
+  /** Removes a refused prompt from the conversation, because the protocol promises that it is not sent again. */
   async #refuse(words: string): Promise<StopReason> {
     await takeBack(this.conversation, { only: "conversation" });
     this.#notify(texts.refused(oneLine(words)));
@@ -271,7 +277,7 @@ export class EditorSession implements Session {
       .catch(() => {});
 }
 
-/** An editor reads a message as Markdown, which would run these lines together. */
+/** Formats text so that its lines stay separate. An editor renders messages as Markdown, which would join them. */
 function verbatim(text: string): string {
   if (!text.includes("\n")) return text;
   const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), 3));

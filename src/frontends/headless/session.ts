@@ -18,14 +18,16 @@ import { reportEvents } from "./report.ts";
 
 export const EXIT_CODES = { done: 0, error: 1, limit: 3, interrupted: 130 };
 
-/** What `-p` and `--plain` share: a workspace, a report in lines, signals and an exit code. */
+/**
+ * The code that `-p` and `--plain` share: opening the workspace, printing progress, handling signals and the exit code.
+ */
 export abstract class HeadlessSession implements Session {
   abstract readonly frontEnd: FrontEnd;
   abstract readonly prompter: Prompter;
   readonly commands = COMMANDS;
   readonly language: Language;
   workspace: Workspace;
-  /** Absent if the front end cannot ask the user. */
+  /** Asks the user for approval. Absent if the front end cannot ask. */
   protected readonly approve?: Approver;
   protected exitCode = EXIT_CODES.done;
   #conversation?: Conversation;
@@ -49,7 +51,7 @@ export abstract class HeadlessSession implements Session {
     return this.conversation.busy;
   }
 
-  /** Runs `work`, closes the workspace, and gives the exit code of the last turn. */
+  /** Runs `work`, closes the workspace, and returns the exit code of the last turn. */
   async run(work: () => Promise<void>): Promise<number> {
     const interrupt = (): void => this.interrupt();
     process.on("SIGINT", interrupt);
@@ -68,7 +70,7 @@ export abstract class HeadlessSession implements Session {
   }
 
   async send(message: UserMessage, typed?: string): Promise<void> {
-    // This exit code remains if the turn fails to start.
+    // Assume an error until the turn has ended, in case it fails to start.
     this.exitCode = EXIT_CODES.error;
     this.report(await this.conversation.send(message, { typed }));
   }

@@ -19,7 +19,10 @@ import { PlainPrompter } from "./prompter.ts";
 import { takeOverByLines } from "./take-over.ts";
 import { texts } from "./texts.ts";
 
-/** One line is one message, and a question is answered by the next line. The exit code is the last turn's. */
+/**
+ * Runs `--plain`. Each input line is one message, and a question is answered by the next line. The exit code is the
+ * last turn's.
+ */
 export function plain(invocation: Invocation, settings: Settings, task?: Task): Promise<number> {
   const session = new PlainSession(invocation, settings);
   return session.run(() => (task ? task(session) : session.converse()));
@@ -60,7 +63,7 @@ class PlainSession extends HeadlessSession {
     if (this.exitCode === EXIT_CODES.done && this.conversation.mode === "plan") this.prompter.say(texts.leavePlanMode);
   }
 
-  /** At a terminal, a new user is led through the set-up, as on the screen. */
+  /** At a terminal, guide a new user through the setup, as the full-screen UI does. */
   protected override async connect(): Promise<void> {
     if (!process.stdin.isTTY) return super.connect();
     const { connectIfNeeded } = await import("../../features/models/commands.ts");

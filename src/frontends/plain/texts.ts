@@ -24,7 +24,7 @@ export const texts = {
     "请输入编号或范围（如 1 3-5），或 all（全选）、none（不选）。ok 保留已选项。空行表示取消。",
   ),
   notAChoice: (typed: string) => t(`"${typed}" is not one of the choices.`, `“${typed}”不在可选项中。`),
-  currentText: (text: string) => t(`It is now: ${text}`, `当前内容：${text}`),
+  currentText: (text: string) => t(`Current text: ${text}`, `当前内容：${text}`),
   severalLines: t("End with an empty line.", "输入空行结束。"),
   answerFirst: t(
     "Answer this question before you run a command. To give a reason that starts with a slash, put n before it.",

@@ -19,14 +19,14 @@ const NO_PROMPT = t(
 const UNPRINTABLE = /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const escapeInJson = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
-/** One task. Only the answer, or a command's result, goes to stdout. */
+/** Runs one task for `-p`. Only the answer, or a command's result, goes to stdout. */
 export function print(invocation: Invocation, settings: Settings, task?: Task): Promise<number> {
   const { text, language, command } = invocation;
   const session = new PrintSession(invocation, settings);
   return session.run(async () => {
     if (task) return task(session);
     await session.readSchema();
-    // The demo follows a script, which piped input has no part in.
+    // The demo follows a fixed script, so it ignores piped input.
     const piped = command.name === "demo" ? "" : await readPiped((phrase) => printError(phrase[language]));
     if (!text && !piped) throw new UserError(NO_PROMPT, 2);
     return submit(session, { text, piped });

@@ -66,7 +66,7 @@ export class ScreenPrompter implements Prompter {
     return this.tab.dialogs.showProgress(card, stop);
   }
 
-  /** A conversation waits for only one thing at a time. */
+  /** Shows `label` as the current activity while `work` runs. A conversation has only one activity at a time. */
   async during<Value>(label: Phrase, work: () => Promise<Value>): Promise<Value> {
     const { tab, display } = this;
     if (tab.view.activity) throw new UserError(sessionTexts.busy);

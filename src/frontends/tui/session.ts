@@ -20,7 +20,7 @@ import { offerNextStep } from "./turns.ts";
 const CLOCK_POLL_MS = 1000;
 const BAR_COLUMNS = 24;
 
-/** One conversation on the screen. It keeps working with its own tab, whichever tab is in view. */
+/** One conversation in the terminal UI. It keeps updating its own tab, even while another tab is visible. */
 export class ScreenSession implements ScreenContext {
   readonly frontEnd = "screen";
   readonly commands = COMMANDS;
@@ -68,7 +68,7 @@ export class ScreenSession implements ScreenContext {
     return this.tab.view.activity !== undefined;
   }
 
-  /** Starts a turn, or joins the one under way. */
+  /** Sends a message. It starts a turn, or joins the turn that is running. */
   async send(message: UserMessage): Promise<void> {
     const { outbox, draft } = this.tab;
     const whole = outbox.prepare(message, draft.partsOf(message.text));
@@ -76,7 +76,10 @@ export class ScreenSession implements ScreenContext {
     else await this.#runTurn(whole);
   }
 
-  /** The chat shows how the work ended. If it did not finish, queued messages return to the input box. */
+  /**
+   * Handles the end of a turn, which the chat already shows. If the turn did not finish, queued messages return to the
+   * input box.
+   */
   report({ reason }: Outcome): void {
     if (reason !== "done") this.#takeBackWaiting();
   }

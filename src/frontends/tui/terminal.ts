@@ -14,20 +14,20 @@ import { texts } from "./texts.ts";
 
 const MOUSE = { on: "\x1b[?1000h\x1b[?1006h", off: "\x1b[?1000l\x1b[?1006l" };
 /**
- * An empty title restores the default on terminals without a title stack. On Windows it could crash the next Node
- * process.
+ * An empty title restores the default on terminals without a title stack. On Windows an empty title could crash the
+ * next Node process.
  */
 const PLAIN_TITLE = PLATFORM === "win32" ? "reins" : "";
 const TITLE = { save: "\x1b[22;2t", restore: `\x1b]2;${PLAIN_TITLE}\x1b\\\x1b[23;2t` };
 
-/** On Windows, Ink wipes the screen before each frame that is as high as the terminal. */
+/** Leave one row unused on Windows, where Ink clears the screen before each frame that is as high as the terminal. */
 export const SPARE_ROWS = PLATFORM === "win32" ? 1 : 0;
 
 const asLabel = (text: string): string => printable(oneLine(text, 80));
 
 const editorIn = (env: NodeJS.ProcessEnv): string => env.VISUAL || env.EDITOR || DEFAULT_EDITOR;
 
-/** The command and its last argument. Editors have different syntax for opening a file at a line. */
+/** Returns the editor command and its last argument. Editors have different syntax for opening a file at a line. */
 function atLine(editor: string, path: string, line: number): [string, string] {
   const is = (names: string): boolean => new RegExp(`(^|[\\\\/])(${names})(\\.\\w+)?["']?(\\s|$)`, "i").test(editor);
   if (is("code|code-insiders|codium|cursor|windsurf")) return [`${editor} --goto`, `${path}:${line}`];
@@ -36,7 +36,7 @@ function atLine(editor: string, path: string, line: number): [string, string] {
   return [is("notepad|open") ? editor : `${editor} +${line}`, path];
 }
 
-/** What the UI asks of the terminal besides drawing. */
+/** The terminal features that the UI uses besides drawing, such as the title, the mouse and the clipboard. */
 export class Terminal {
   /** Hands the terminal to another program while `work` runs. Ink supplies this function after it starts. */
   suspend: (work: () => Promise<void>) => Promise<void> = (work) => work();
@@ -54,7 +54,7 @@ export class Terminal {
     return this.out.rows;
   }
 
-  /** Undefined brings back the title that the terminal had. */
+  /** Sets the terminal's title. Undefined restores the original title. */
   set title(title: string | undefined) {
     if (title === this.#title) return;
     if (this.#title === undefined) this.out.write(TITLE.save);
@@ -62,7 +62,7 @@ export class Terminal {
     this.#title = title;
   }
 
-  /** While the terminal reports the mouse, the wheel scrolls; while it does not, dragging selects text. */
+  /** Turns mouse reporting on or off. When it is on, the wheel scrolls. When it is off, dragging selects text. */
   set mouse(on: boolean) {
     if (on !== this.#mouse) this.out.write(on ? MOUSE.on : MOUSE.off);
     this.#mouse = on;
@@ -74,7 +74,7 @@ export class Terminal {
     if (this.notices !== "off") this.out.write("\x07");
   }
 
-  /** Through the terminal (OSC 52), which also works over SSH. */
+  /** Copies text to the clipboard through the terminal (OSC 52), which also works over SSH. */
   copy(text: string): void {
     copyThroughTerminal(this.out, text);
   }
@@ -87,7 +87,7 @@ export class Terminal {
     });
   }
 
-  /** Undefined if the editor failed or the user aborted it. */
+  /** Lets the user edit the text in their editor. Returns undefined if the editor failed or the user aborted it. */
   async edit(text: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
     const folder = mkdtempSync(join(tmpdir(), "reins-"));
     const path = join(folder, "message.md");
@@ -103,7 +103,7 @@ export class Terminal {
     }
   }
 
-  /** False if the editor failed. */
+  /** Opens the file in the user's editor. Returns false if the editor failed. */
   async editFile(path: string, line: number, env: NodeJS.ProcessEnv): Promise<boolean> {
     const editor = editorIn(env);
     let succeeded = false;

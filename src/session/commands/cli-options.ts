@@ -9,7 +9,7 @@ const ID = t("ID", "ID");
 /** The id of a stored conversation. Without it, the newest is meant. */
 export const CONVERSATION_ID: Operands = { usage: t("[ID]", "[ID]"), max: 1 };
 
-/** A number above 0, as in `0.5` or `$2`. */
+/** Parses a number above 0, as in `0.5` or `$2`. */
 export function parseAmount(typed: string): number | undefined {
   const amount = Number(/^[$¥]?(\d*\.?\d+)$/.exec(typed.normalize("NFKC").trim())?.[1]);
   return amount > 0 ? amount : undefined;
@@ -20,7 +20,7 @@ const LIMIT_OPTIONS: CliOption[] = [
   {
     name: "until",
     value: t("COMMAND", "命令"),
-    description: t("send the model back until this check passes", "让模型持续工作，直到这项检查通过"),
+    description: t("keep the model working until this check passes", "让模型持续工作，直到这项检查通过"),
   },
   {
     name: "protect",
@@ -39,12 +39,12 @@ const LIMIT_OPTIONS: CliOption[] = [
   {
     name: "max-cost",
     value: t("AMOUNT", "金额"),
-    description: t("start no request once this much is spent", "花费达到该金额后不再发起请求"),
+    description: t("send no more requests after spending this amount", "花费达到该金额后不再发起请求"),
   },
   {
     name: "max-minutes",
     value: t("N", "N"),
-    description: t("start no request after N minutes", "N 分钟后不再发起请求"),
+    description: t("send no more requests after N minutes", "N 分钟后不再发起请求"),
   },
 ];
 
@@ -118,7 +118,7 @@ export const OPTIONS = {
   resume: {
     name: "resume",
     value: ID,
-    description: t("open that conversation; the start of its id is enough", "打开指定的会话，输入 id 的开头即可"),
+    description: t("open a conversation by its id, or the start of its id", "打开指定的会话，输入 id 的开头即可"),
   },
   fork: {
     name: "fork",
@@ -173,9 +173,9 @@ export const PERMISSION_OPTIONS: CliOption[] = [
   ...LIMIT_OPTIONS,
 ];
 export const FRONT_END_OPTIONS: CliOption[] = [OPTIONS.print, OPTIONS.plain, OPTIONS.json];
-/** For a command that acts on a stored conversation. */
+/** The options of commands that act on a stored conversation. */
 export const STORED_OPTIONS: CliOption[] = [OPTIONS.continue, OPTIONS.resume, OPTIONS.worktree, ...SETTINGS_OPTIONS];
-/** For a command that talks to the model. */
+/** The options of commands that send requests to the model. */
 export const CHAT_OPTIONS: CliOption[] = [
   ...FRONT_END_OPTIONS,
   ...ENDPOINT_OPTIONS,

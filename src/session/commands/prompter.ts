@@ -10,7 +10,7 @@ export interface Choice<Value> {
   label: string;
   note?: string;
   value: Value;
-  /** One key that chooses it. */
+  /** A shortcut key that selects this choice. */
   key?: string;
 }
 
@@ -23,7 +23,7 @@ export interface Question<Value> {
   selected?: number;
   /** The user did not open this question, and may be away or typing something else. */
   isFromModel?: boolean;
-  /** Typing narrows the list. */
+  /** If true, typing filters the list. */
   filtered?: boolean;
   /** Turns a text that is not in the list into a choice. */
   other?(typed: string): Choice<Value>;
@@ -53,8 +53,8 @@ export interface Progress {
 }
 
 /**
- * All the ways to tell or ask the user something. Each front end implements it.
- * A question gives undefined if the user cancels it, and throws `CannotAsk` if nobody can answer it.
+ * All the ways to tell or ask the user something. Each front end implements it. A question returns undefined if the
+ * user cancels it, and throws `CannotAsk` if nobody can answer it.
  */
 export interface Prompter {
   readonly language: Language;
@@ -76,7 +76,7 @@ export interface Prompter {
   during<Value>(label: Phrase, work: () => Promise<Value>): Promise<Value>;
 }
 
-/** A command needed an answer in a front end that cannot ask. */
+/** Thrown if a command needs an answer but the front end cannot ask the user. */
 export class CannotAsk extends Error {
   constructor(readonly question: { title: string; choices?: Choice<unknown>[] }) {
     super(question.title);

@@ -22,9 +22,9 @@ export interface Command {
   argument?: string;
   /** The command is refused while a turn is running. */
   needsIdle?: true;
-  /** The front ends where it cannot work, each with the reason that the user is given. */
+  /** The front ends where the command cannot run, each with the reason that the user is given. */
   refusedIn?: Partial<Record<FrontEnd, Phrase>>;
-  /** To fail, throw a `UserError`. */
+  /** Runs the command. To report a failure, throw a `UserError`. */
   run(session: Session, argument: string): unknown;
 }
 
@@ -40,16 +40,19 @@ export interface Session {
   readonly busy: boolean;
   /** Runs a turn and reports it. Only `typed` can call a skill; by default that is the whole text. */
   send(message: UserMessage, typed?: string): Promise<void>;
-  /** For work that a command started itself. It decides the exit code or the stop reason. */
+  /** Reports the outcome of work that a command started itself. The outcome sets the exit code or the stop reason. */
   report(outcome: Outcome): void;
-  /** Present on the screen and in `--plain`. */
+  /** Present in the terminal UI and in `--plain`. */
   readonly terminal?: TerminalControls;
-  /** Present only on the screen. */
+  /** Present only in the full-screen terminal UI. */
   readonly screen?: ScreenControls;
 }
 
 export interface TerminalControls {
-  /** Opens another conversation, with the same mode and model. By default it is in the same workspace. On the screen, the current one stays open beside it if it is still needed. */
+  /**
+   * Opens another conversation, with the same mode and model. By default it is in the same workspace. In the terminal
+   * UI, the current conversation stays open in its own tab if it is still needed.
+   */
   switchTo(choice: ConversationChoice, workspace?: Workspace): Session;
   leave(): void;
   copy(text: string): void;
@@ -65,11 +68,11 @@ export interface Offer {
   acceptAt?: number;
   hint: Phrase;
   accept(): Promise<void>;
-  /** The offer is hidden while this gives false. */
+  /** The offer is hidden while this returns false. */
   stillApplies?(): boolean;
 }
 
-/** Gives the answer to a side question, or undefined if `signal` aborts. `show` gets the text as it grows. */
+/** Returns the answer to a side question, or undefined if `signal` aborts. `show` receives the streamed text. */
 export type AsideAnswerer = (signal: AbortSignal, show: (text: string) => void) => Promise<string | undefined>;
 
 export interface ScreenControls {

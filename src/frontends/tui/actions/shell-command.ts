@@ -28,7 +28,7 @@ export async function runShellCommand(
   const update = (item: Item): void => {
     const { items } = tab.view.chat;
     const index = items.lastIndexOf(shown);
-    // The item is missing if an undo has rebuilt the chat.
+    // Replace the chat item, or append it if an undo has rebuilt the chat without it.
     items[index < 0 ? items.length : index] = item;
     shown = item;
     tab.changed();

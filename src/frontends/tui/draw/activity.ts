@@ -37,7 +37,7 @@ export function drawActivity(
   return `${spinner} ${label} ${dim(formatDuration(Math.max(now - activity.since, 1000)).replace(/\.\d/, ""))}`;
 }
 
-/** How far a request has come, if one is under way. */
+/** Describes the progress of the current request, if there is one. */
 function stageOf(row: Row | undefined, live: ConversationView["live"], now: number): Phrase | undefined {
   if (row?.kind !== "model") return undefined;
   const tokens = formatTokens(row.request.tokens);

@@ -2,7 +2,10 @@ import type { Key as InkKey } from "ink";
 import { lookUp } from "../../../util/text.ts";
 
 export interface Key {
-  /** Such as `enter`, `ctrl+a`, `alt+left` or `shift+tab`; `text` for what is typed and `paste` for what is pasted. */
+  /**
+   * The key's name, such as `enter`, `ctrl+a`, `alt+left` or `shift+tab`; `text` for what is typed and `paste` for what
+   * is pasted.
+   */
   name: string;
   text: string;
   /** The key arrived in the same read as others, so it was pasted or typed ahead. */
@@ -27,7 +30,7 @@ const NAMES = {
 
 const CONTROLS: Record<string, string> = { "\x1d": "ctrl+]", "\r": "enter", "\t": "tab", "\x7f": "backspace" };
 
-/** Ink hands over keys that arrive together as one text. */
+/** Splits input into single keys, because Ink delivers keys that arrive together as one string. */
 export function keysIn(input: string, key: InkKey): Key[] {
   if (key.eventType === "release") return [];
   const named = Object.entries(NAMES).find(([flag]) => key[flag as keyof typeof NAMES])?.[1];
@@ -48,7 +51,7 @@ export function keysIn(input: string, key: InkKey): Key[] {
 
 export const pasted = (text: string): Key => ({ name: "paste", text: text.replace(/\r\n?/g, "\n"), burst: true });
 
-/** How many lines a key scrolls a window of this height, if it is one that scrolls. */
+/** Returns how many lines a key scrolls a window of this height, or undefined if the key does not scroll. */
 export function scrollOf({ name }: Key, height: number): number | undefined {
   const page = Math.max(1, height - 2);
   return { pageup: -page, pagedown: page, wheelup: -3, wheeldown: 3 }[name];

@@ -7,7 +7,7 @@ import { Approval, KEY_DELAY_MS } from "./approval.ts";
 import type { Display } from "./display.ts";
 import type { Done, Panel } from "./panel.ts";
 
-/** From this height, a card has room to repeat the hints of earlier cards. */
+/** On a screen with at least this many rows, an approval card repeats the hints that earlier cards showed. */
 const ROWS_FOR_HINTS = 32;
 
 /** The questions that one conversation has open: a stack of panels, and an approval card. */
@@ -20,7 +20,10 @@ export class Dialogs {
   /** Each hint, with the request whose card showed it first. */
   readonly #hintsSeen = new Map<string, ApprovalRequest>();
 
-  /** Set when a question comes into view with its tab. It is the time of that, or of the last key that came too soon. */
+  /**
+   * Set when a tab with an open question becomes visible. It holds the time of that switch, or of the last key that
+   * came too soon after it.
+   */
   #stillSince?: number;
   #isInView = false;
 
@@ -34,7 +37,10 @@ export class Dialogs {
     return this.#panels.some(({ place }) => place === "input");
   }
 
-  /** Keys that were meant for the conversation that was in view before must not answer a question of this one. */
+  /**
+   * Records whether this tab is visible. Keys that were typed for the previous tab must not answer a question in this
+   * one.
+   */
   setInView(isInView: boolean): void {
     this.#isInView = isInView;
     this.#stillSince = isInView && this.#panels.length > 0 ? performance.now() : undefined;
@@ -58,7 +64,7 @@ export class Dialogs {
     return this.#card;
   }
 
-  /** Gives undefined if the user cancels. */
+  /** Opens a panel and returns its answer, or undefined if the user cancels. */
   open<Value>(create: (done: Done<Value>) => Panel, signal?: AbortSignal): Promise<Value | undefined> {
     const { display } = this;
     return new Promise((resolve) => {
@@ -73,7 +79,7 @@ export class Dialogs {
       signal?.addEventListener("abort", abort);
       this.#panels.push(panel);
       this.#card?.hide();
-      // The footer now has to show the panel's keys.
+      // Clear the footer's notice, so that the footer can show the panel's keys.
       if (this.#isInView) display.clearFlash();
       else display.terminal.notify(texts.states.waiting[display.language]);
       display.pacer.now();

@@ -17,7 +17,7 @@ export class Tab {
   readonly chatWindow = new ChatWindow();
   readonly dialogs: Dialogs;
   readonly outbox: Outbox;
-  /** Each one stops a `!command` that is running. */
+  /** An abort controller for each `!command` that is running. */
   readonly shellCommands = new Set<AbortController>();
   /** The terminals of those commands, with their lines. */
   readonly shellTerminals = new Map<JobTerminal, string>();
@@ -36,7 +36,7 @@ export class Tab {
     this.outbox = new Outbox(conversation.waiting, draft);
   }
 
-  /** Asks for a frame. A conversation that streams out of view causes none. */
+  /** Requests a redraw. Streaming in a hidden tab does not cause one. */
   readonly changed = (): void => {
     if (this.#isInView) this.display.pacer.soon();
   };
@@ -52,7 +52,8 @@ export class Tab {
 
   get state(): TabState {
     const { ending } = this.view;
-    // A menu that the user has just opened holds up no work.
+    // An open question counts as blocking only if work is waiting for it. A menu that the user just opened does not
+    // count.
     const isHeldUp = this.dialogs.hasQuestion && (this.working || !this.#isInView);
     if (this.dialogs.needsApproval || isHeldUp) return "waiting";
     if (this.working) return "working";
@@ -62,7 +63,7 @@ export class Tab {
     return "stopped";
   }
 
-  /** Whether it is working, or will go on working once its wait is over. */
+  /** Whether the conversation is working, or is waiting to continue automatically. */
   get isActive(): boolean {
     return ["working", "waiting", "paused"].includes(this.state);
   }
@@ -89,7 +90,7 @@ export class Tab {
     this.#offer = offer;
   }
 
-  /** The answer so far moves into the chat. */
+  /** Closes the side question, and moves the answer received so far into the chat. */
   closeAside(): void {
     if (!this.aside) return;
     const { question, answer, stop } = this.aside;
