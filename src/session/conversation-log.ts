@@ -8,6 +8,7 @@ import type { Phrase } from "../util/phrase.ts";
 import { clip } from "../util/text.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Folder, Folders } from "./folders.ts";
+import { findLastModel, type UsedModel } from "./resumed-model.ts";
 import { newConversationId } from "./storage/conversation-store.ts";
 import { LogFile } from "./storage/log-file.ts";
 import { texts } from "./texts.ts";
@@ -31,6 +32,8 @@ export class ConversationLog {
   session?: EventOf<"session">;
   /** The mode that the conversation was last in. */
   mode: Mode;
+  /** The model that was in use when the conversation was stored. */
+  readonly lastModel?: UsedModel;
   /** The limits that were last set. An undo does not lift them. */
   limits: TaskLimits;
   /** Every folder that the conversation has worked in. Undefined means the workspace. */
@@ -51,6 +54,7 @@ export class ConversationLog {
     this.session = past.find((event) => event.type === "session");
     this.mode = past.findLast((event) => event.type === "mode")?.mode ?? "ask";
     this.limits = past.findLast((event) => event.type === "limits") ?? { protect: [], only: [] };
+    this.lastModel = findLastModel(past);
     this.#fold(past);
     for (const event of past) this.#noteFolders(event);
     this.log.events.listen((event) => {

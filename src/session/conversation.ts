@@ -15,6 +15,7 @@ import type { ConversationLog } from "./conversation-log.ts";
 import { type ModelInfo, Models } from "./models.ts";
 import { Permissions } from "./permissions.ts";
 import type { Project } from "./project.ts";
+import { findResumedModel } from "./resumed-model.ts";
 import type { Engine, Finished, RunningAgent } from "./stages.ts";
 import { StepRecorder } from "./step-recorder.ts";
 import { texts } from "./texts.ts";
@@ -80,6 +81,9 @@ export class Conversation {
     if (previous?.model && isBeside) this.connect(previous.model.connection);
     else if (previous) this.#models = previous.#models;
     else if (!(connection instanceof UserError)) this.connect(connection);
+    const usual = this.model?.connection;
+    const resumed = usual && findResumedModel(conversationLog.lastModel, usual, checkout.settings, this.#project.warn);
+    if (resumed) this.connect(resumed);
   }
 
   /** The interface for features. Front ends use the methods below. */

@@ -1,6 +1,9 @@
+import { readdir } from "node:fs/promises";
+import { relative } from "node:path";
 import type { Attachment } from "../core/events.ts";
 import type { Settings } from "../settings/settings.ts";
 import { checkedFolder, checkedRule } from "../settings/settings.ts";
+import { resolveTyped } from "../system/platform.ts";
 import { listFilesIn } from "../tools/list-files.ts";
 import type { ListedTool } from "../tools/toolbox.ts";
 import type { Phrase } from "../util/phrase.ts";
@@ -123,7 +126,16 @@ export class Workspace {
 
   async listFiles(): Promise<string[]> {
     const place = { workspace: this.settings.workspace, processes: this.project.processes };
-    return (await listFilesIn(place, ".", () => true, new AbortController().signal)).files;
+    const added = this.checkout.folders.added.map((folder) => relative(place.workspace, folder));
+    const { signal } = new AbortController();
+    const listings = await Promise.all([".", ...added].map((folder) => listFilesIn(place, folder, () => true, signal)));
+    return [...new Set(listings.flatMap(({ files }) => files))];
+  }
+
+  /** The names in a folder as the user typed it, such as `../` or `~/notes/`. A folder's name ends with a slash. */
+  async listFolder(typed: string): Promise<string[]> {
+    const entries = await readdir(resolveTyped(this.settings.workspace, typed), { withFileTypes: true });
+    return entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
   }
 
   /** The skills, command files and MCP prompts that a message can call. If two have the same name, the first wins. */

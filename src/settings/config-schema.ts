@@ -7,6 +7,7 @@ import { APIS } from "../model/endpoint.ts";
 import { parseToml, TomlError } from "../system/files/toml.ts";
 import { compose, type Phrase, UserError } from "../util/phrase.ts";
 import { isObject } from "../util/text.ts";
+import { DEFAULT_KEYS, findBadBinding } from "./keys.ts";
 import { texts } from "./texts.ts";
 
 const table = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.partial(z.strictObject(shape));
@@ -58,7 +59,9 @@ const SCHEMA = table({
     trace_percent: whole(15, 70),
     ambiguous_width: z.enum(["narrow", "wide"]),
     notify: z.enum(["bell", "desktop", "off"]),
+    vim: z.boolean(),
   }),
+  keys: table(Object.fromEntries(Object.keys(DEFAULT_KEYS).map((action) => [action, text]))),
   storage: table({ max_size_mb: whole(16) }),
   undo: table({ max_size_mb: whole(16) }),
   context: table({
@@ -105,6 +108,8 @@ export function parseConfig(source: string, path: string, warnings: Phrase[]): C
       );
     }
   }
+  const bad = findBadBinding((data as Config).keys);
+  if (bad) throw new UserError(texts.wrongValue(path, `keys.${bad.action}`, bad.why), 2);
   return data as Config;
 }
 

@@ -58,6 +58,8 @@ export interface Settings extends Restrictions {
   mode: Mode;
   /** The mode was chosen explicitly for this run, and is not a default. */
   modeNamed: boolean;
+  /** The model or the endpoint was given as an option, so a resumed conversation does not go back to its own. */
+  modelNamed: boolean;
   allow: string[];
   /** Paths that the sandbox would normally hide, and that the user has made readable. */
   sandboxReadable: string[];
@@ -140,6 +142,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     store,
     mode: checkedMode(options.mode ?? mode),
     modeNamed: options.mode !== undefined,
+    modelNamed: options.model !== undefined || options.baseUrl !== undefined,
     allow: [...allow, ...(options.allow ?? [])].map(checkedRule),
     ...restrictions,
     sandboxReadable: sandbox_read.map((typed) => resolveTyped(workspace, typed.trim())),

@@ -26,6 +26,8 @@ export function targetOf(call: Call): string {
   if (call.name === "job" && typeof args.text === "string") return oneLine(`${args.id} ← ${showKeys(args.text)}`);
   if (call.name === "ask_user" && typeof args.question === "string") return oneLine(args.question);
   if (call.name === "delegate" && typeof args.task === "string") return oneLine(args.task);
+  if (typeof args.path === "string" && typeof args.symbol === "string" && args.symbol)
+    return oneLine(`${args.path}#${args.symbol}`);
   const telling = [args.command, args.pattern, args.path, args.glob, args.url].filter(
     (value) => typeof value === "string",
   );

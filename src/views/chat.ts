@@ -11,6 +11,8 @@ export interface CallItem {
   /** Why the user said no. */
   comment?: string;
   result?: EventOf<"result">;
+  /** What a command changed. It has several events if it worked in several folders, or went on in the background. */
+  changes?: EventOf<"changes">[];
 }
 
 export interface HookItem {
@@ -55,6 +57,8 @@ export class Chat<Own = never> {
   readonly items: (ChatItem | Own)[] = [];
   /** The index of each open call and hook. A subagent that the user started has the id "". */
   readonly #open = new Map<string | number, number>();
+  /** The index of each call, by the `seq` of its decision. Its changes may come after later replies. */
+  readonly #decided = new Map<number, number>();
   readonly #children = new Map<string, Chat>();
   #subagents = 0;
 
@@ -78,6 +82,7 @@ export class Chat<Own = never> {
         }
         break;
       case "decision":
+        this.#decided.set(event.seq, this.#open.get(event.call) ?? -1);
         this.#update(event.call, {
           running: event.allowed,
           comment: event.comment,
@@ -142,6 +147,10 @@ export class Chat<Own = never> {
    */
   #onChanges(changes: EventOf<"changes">): void {
     this.#update(changes.of, { changes });
+    const index = this.#decided.get(changes.of) ?? -1;
+    const item = this.items[index] as ChatItem | undefined;
+    if (item?.type === "call" && changes.byCommand)
+      this.items[index] = { ...item, changes: [...(item.changes ?? []), changes] };
     for (const [call, child] of this.#children) {
       child.#onChanges(changes);
       this.#update(call, { steps: child.#steps() });

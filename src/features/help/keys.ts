@@ -7,7 +7,10 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
     keys: [
       ["Enter", t("Send the message, even while the model is working", "发送消息，模型工作时也可以发送")],
       ["Esc", t("Interrupt", "中断")],
-      ["Ctrl+C", t("Interrupt, or clear the input; press twice to exit", "中断，或清空输入；连按两次退出")],
+      [
+        "Ctrl+C",
+        t("Clear the input, or else interrupt; press twice to exit", "清空输入，输入为空时中断；连按两次退出"),
+      ],
       ["Ctrl+D", t("Exit, when the input is empty", "输入为空时退出")],
       ["Shift+Tab", t("Next mode: plan, review, ask, auto", "切换模式：plan、review、ask、auto")],
       [
@@ -43,7 +46,7 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
       ["Ctrl+G", t("Write in $EDITOR", "用 $EDITOR 编辑")],
       ["/", t("Start a command", "输入命令")],
       ["@", t("Attach @file, @file:20-30 or @folder/", "附加 @文件、@文件:20-30 或 @目录/")],
-      ["Tab", t("Complete a command or a path", "补全命令或路径")],
+      ["Tab", t("Complete a command or a path, or open a folded paste", "补全命令或路径，或展开折叠的粘贴")],
       ["!", t("Run your own command and share its output", "运行你自己的命令，并把输出告诉模型")],
     ],
   },
@@ -55,10 +58,14 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
       ["n", t("Refuse", "拒绝")],
       ["t", t("Refuse, and tell the model why", "拒绝并告诉模型原因")],
       ["s", t("Run commands in the sandbox from now on", "此后在沙箱中运行命令")],
-      ["l", t("Allow all the listed commands", "同意列出的全部命令")],
+      [
+        "l",
+        t("Allow all the listed commands, or the rest of this turn's edits", "同意列出的全部命令，或本回合其余的修改"),
+      ],
       ["r", t("Rehearse the command in a throwaway copy", "在一次性副本中预演命令")],
       ["d", t("Show the diffs of the rehearsal", "查看预演的差异")],
       ["e", t("Edit the command", "修改命令")],
+      ["?", t("Show or hide the explanations", "显示或隐藏说明")],
       ["Left Right Enter", t("Select an answer without its letter", "不用字母键也能选择")],
       ["Tab", t("Switch between the input box and the card", "在输入框和卡片之间切换")],
     ],

@@ -48,10 +48,14 @@ const SHORTCUTS: Shortcuts = {
 };
 
 /** A key goes to the top panel, else the card, else the input, else the shortcuts. */
-export function press(context: ScreenContext, key: Key): void {
+export function press(context: ScreenContext, pressed: Key): void {
   const { display } = context;
   const { draft, dialogs, chatWindow, aside, hasDraft } = context.tab;
   const panel = dialogs.panels.at(-1);
+  const bound = display.keymap.translate(pressed);
+  // Menus and cards keep their own Enter, Esc and arrows, whatever the user has bound those to.
+  const isAnswer = panel !== undefined || (dialogs.card !== undefined && (!hasDraft || dialogs.card.focused));
+  const key = isAnswer && !pressed.name.includes("+") ? pressed : bound;
   const scroll = scrollOf(key, chatWindow.scroller.height);
   const everywhere = EVERYWHERE[key.name];
   const shortcut = SHORTCUTS[key.name];
@@ -94,8 +98,8 @@ function back({ tab }: ScreenContext): void {
 
 function cancel({ tab, display, terminal }: ScreenContext): void {
   if (tab.aside && !tab.dialogs.card) tab.closeAside();
+  else if (tab.hasDraft) tab.draft.shelve();
   else if (tab.conversation.busy || tab.shellCommands.size > 0) interrupt(tab);
-  else if (tab.draft.editor.text) tab.draft.shelve();
   else if (display.flashed === texts.againToLeave) terminal?.leave();
   else display.flash(texts.againToLeave);
 }

@@ -1,5 +1,6 @@
 import type { Approver } from "../../core/tool.ts";
 import { FEATURES } from "../../features/index.ts";
+import { offerSandboxAgain } from "../../features/permissions/sandbox-again.ts";
 import { offerWorkflow } from "../../features/workflow/commands.ts";
 import { offerCopy } from "../../features/writers/offer.ts";
 import { askForApproval } from "../../session/commands/approval.ts";
@@ -16,6 +17,7 @@ import type { Host, ScreenContext } from "./context.ts";
 import { Completions } from "./input/completions.ts";
 import { Draft } from "./input/draft.ts";
 import { InputHistory } from "./input/history.ts";
+import { Keymap } from "./input/keymap.ts";
 import { ScreenSession } from "./session.ts";
 import { Display } from "./state/display.ts";
 import { Pacer } from "./state/pacer.ts";
@@ -40,7 +42,8 @@ export class Ui implements Host {
 
   constructor(settings: Settings, choice: ConversationChoice, language: Language, terminal: Terminal) {
     const pacer = new Pacer(() => this.#tickMs());
-    this.display = new Display(language, terminal, pacer, settings.config.screen?.trace_percent);
+    const keymap = new Keymap(settings.config.keys);
+    this.display = new Display(language, terminal, pacer, keymap, settings.config.screen?.trace_percent);
     this.workspace = new Workspace(settings, this.#warn, FEATURES);
     this.#current = this.#open(choice, this.workspace);
     this.#sessions = [this.#current];
@@ -127,12 +130,15 @@ export class Ui implements Host {
       (typed) => listMenu(session, typed),
       () => workspace.listFiles(),
       display.pacer.soon,
+      (typed) => workspace.listFolder(typed),
     );
     // Each tab has its own place in the history, and the draft that it left to go there.
     const history =
       replaces && from ? from.tab.draft.history : new InputHistory(this.workspace.settings.store, this.#warn);
-    const tab = new Tab(conversation, workspace.settings, new Draft(history, completions, display.language), display);
+    const draft = new Draft(history, completions, display.language, workspace.settings.config.screen?.vim);
+    const tab = new Tab(conversation, workspace.settings, draft, display);
     const session: ScreenSession = new ScreenSession(tab, workspace, this);
+    offerSandboxAgain(session, tab.view.events);
     offerWorkflow(session);
     return session;
   }

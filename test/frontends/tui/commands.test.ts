@@ -26,7 +26,7 @@ test("/diff shows what commands changed, and /undo, /redo and /rewind move the f
   await ui.idle("Made two.");
   expect(work.text("a")).toBe("dos\n");
   await ui.say("/rewind");
-  await ui.until("which message?");
+  await ui.until("first message to undo");
   await ui.press(UP, "\r");
   await ui.until("Undo 2 turns?");
   await ui.press("\r");

@@ -7,6 +7,7 @@ import { Pacer } from "../../../src/frontends/tui/state/pacer.ts";
 import { highlight, highlighter } from "../../../src/frontends/tui/text/highlight.ts";
 import { cut } from "../../../src/frontends/tui/text/lines.ts";
 import { drawMarkdown } from "../../../src/frontends/tui/text/markdown.ts";
+import { cutPath } from "../../../src/frontends/tui/text/paths.ts";
 import width, { setAmbiguousWide } from "../../../src/frontends/tui/text/width.ts";
 import { readDiff } from "../../../src/views/diff.ts";
 
@@ -82,6 +83,22 @@ test("a diff has the colours of its language, and marks the changed words", asyn
   const [added] = drawDiffLine(diff, 2, 60);
   expect(added).toContain("\x1b[35mdef");
   expect(added.match(/\x1b\[7m(.*?)\x1b\[27m/g).map(bare)).toEqual(["   1 +", "22"]);
+});
+
+test("a test's preview ends with its result", () => {
+  const text = `${"✓ a.test.ts\n".repeat(9)}\n Test Files  9 passed (9)\n Tests  40 passed (40)\n Start at  10:00:00\n Duration  2s`;
+  const call = { type: "call", call: { name: "run_command" }, target: "npm test", result: { status: "ok", text } };
+  expect(shown(drawItem(call, LOOK))).toMatch(/40 passed \(40\)$/);
+  expect(shown(drawItem(call, { ...LOOK, unfolded: true }))).toContain("Duration");
+});
+
+test.each([
+  [30, "src/middleware/cors/index.ts"],
+  [16, "…/cors/index.ts"],
+  [8, "index.ts"],
+  [7, "ind….ts"],
+])("a path that is cut to %i columns is %s", (columns, wanted) => {
+  expect(cutPath("src/middleware/cors/index.ts", columns)).toBe(wanted);
 });
 
 test("a finished plan goes away", () => {

@@ -15,12 +15,14 @@ interface Props {
   /** The screen row just below this component's last line. */
   bottom: number;
   focused: boolean;
+  /** In vim's normal mode, letters are commands. */
+  isNormalMode?: boolean;
   language: Language;
 }
 
-export function Composer({ editor, columns, mostRows, bottom, focused, language }: Props): ReactNode {
+export function Composer({ editor, columns, mostRows, bottom, focused, isNormalMode, language }: Props): ReactNode {
   const { lines, cursor } = drawEditor(editor, columns - PROMPT_COLUMNS, mostRows);
-  const prompt = (editor.text.startsWith("!") ? yellow : cyan)(bold("› "));
+  const prompt = (editor.text.startsWith("!") ? yellow : cyan)(bold(isNormalMode ? "N " : "› "));
   const shown = editor.text ? lines : [dim(texts.placeholder[language])];
   return (
     <>

@@ -77,6 +77,7 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
           mostRows={inputRows}
           bottom={bottom}
           focused={!card?.focused}
+          isNormalMode={draft.vim?.isNormal}
           language={language}
         />
       )}

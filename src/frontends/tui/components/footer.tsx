@@ -22,7 +22,7 @@ interface Props {
 /** Shows the current activity, and the keys that are useful now. */
 export function Footer(props: Props): ReactNode {
   const { view, dialogs, offer, chatWindow } = props.tab;
-  const { flashed, language } = props.display;
+  const { flashed, language, keymap } = props.display;
   const { columns } = props;
   const now = Date.now();
   const activity = drawActivity(view, language, now);
@@ -34,8 +34,10 @@ export function Footer(props: Props): ReactNode {
     return <Bar left={left} right={fits ? cut(activity, 30) : ""} columns={columns} />;
   }
   const offered = chatWindow.search ? texts.finding : offer?.hint;
-  const left = flash ?? activity ?? (offered ? cyan(offered[language]) : "");
-  const keys = chatWindow.scroller.top ? yellow(texts.scrolled[language]) : dim(keysNow(props)[language]);
+  const left = flash ?? activity ?? (offered ? cyan(keymap.relabel(offered[language])) : "");
+  const keys = chatWindow.scroller.top
+    ? yellow(texts.scrolled[language])
+    : dim(keymap.relabel(keysNow(props)[language]));
   if (width(keys) + (flash ? width(left) : Math.min(width(left), 44)) < columns)
     return <Bar left={left} right={keys} columns={columns} />;
   return <Bar left={left} right={left ? "" : dim("/help")} columns={columns} />;
@@ -43,6 +45,8 @@ export function Footer(props: Props): ReactNode {
 
 function keysNow({ tab, display, canBackground }: Props): Phrase {
   if (tab.aside && !tab.dialogs.card) return tabTexts.asideKeys;
+  if (tab.draft.editor.pasteAtCaret && !tab.dialogs.card) return texts.openPaste;
+  if (tab.draft.vim?.isNormal && !tab.working) return texts.vimNormal;
   if (canBackground) return texts.toBackground;
   if (tab.working) return texts.escInterrupts;
   return display.layout.copying ? texts.copying : texts.idleKeys;

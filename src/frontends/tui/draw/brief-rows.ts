@@ -26,11 +26,14 @@ export function summarizeBriefly(row: Row, language: Language, now: number): Sum
   }
   if (row.kind === "end") {
     const { steps } = row.totals;
-    const verdict = row.receipt ? summary.facts.slice(0, row.undoneBy ? 2 : 1) : [];
+    const verdict = row.receipt ? summary.facts.slice(0, row.undoneBy ? 2 : 1).map(withoutMark) : [];
     return { ...summary, facts: steps > 0 ? [...verdict, traceTexts.steps(steps)[language]] : verdict };
   }
   return { ...summary, facts: summary.facts.filter((fact) => fact !== traceTexts.sandboxed[language]) };
 }
+
+/** The row starts with the verdict's mark already. */
+const withoutMark = (verdict: string): string => verdict.replace(/^[✓✗!?] /, "");
 
 /** Empty for a step that nobody had to wait for. */
 export const formatLongDuration = (ms: number): string => (ms < MIN_SHOWN_MS ? "" : formatDuration(ms));

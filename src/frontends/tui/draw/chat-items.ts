@@ -5,25 +5,24 @@ import { formatTokens, oneLine } from "../../../util/format.ts";
 import { clip } from "../../../util/text.ts";
 import { argumentsOf, showKeys } from "../../../views/calls.ts";
 import type { CallItem, HookItem } from "../../../views/chat.ts";
-import { diffSize, readChanges } from "../../../views/diff.ts";
 import { explainEnding } from "../../../views/texts/failures.ts";
 import { hooksTexts } from "../../../views/texts/hooks.ts";
 import { explainRemark } from "../../../views/texts/review.ts";
 import { STATUSES, traceTexts } from "../../../views/texts/trace.ts";
 import { warningIn } from "../../../views/warnings.ts";
 import { type Item, plainTextOf } from "../state/conversation-view.ts";
-import { clean, cut, hang, wrap } from "../text/lines.ts";
+import { clean, cut, fit, hang, wrap } from "../text/lines.ts";
 import { drawMarkdown } from "../text/markdown.ts";
-import { blue, bold, cyan, dim, green, italic, type Paint, plain, red, yellow } from "../text/style.ts";
+import { blue, bold, cyan, dim, green, inverse, italic, type Paint, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 import { texts } from "../texts.ts";
+import { drawCommandChanges, drawEdit } from "./changes.ts";
 import { drawCommand } from "./command.ts";
-import { drawDiffLine } from "./diff.ts";
 import { fold, type Look } from "./look.ts";
 import { drawReceipt } from "./receipt.ts";
 import { drawSubagent } from "./subagent.ts";
 
-const FOLDED = { diff: 14, output: 5, ownOutput: 15, message: 12, reasoning: 3 };
+const FOLDED = { output: 5, ownOutput: 15, message: 12, reasoning: 3 };
 const TONES: Record<Tone, Paint> = { info: dim, progress: dim, plain, ok: green, warning: yellow, failed: red };
 
 /** `tail` is the newest output of a command that is running. Whatever cannot be drawn is shown as plain text. */
@@ -50,7 +49,11 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
       return [...drawReply(item.reasoning ?? "", drawMarkdown(item.text, columns), look, false), ...cutOff];
     }
     case "call":
-      return [...drawCall(item, look, tail), ...(item.result ? warning(item.result) : [])];
+      return [
+        ...drawCall(item, look, tail),
+        ...(item.changes ?? []).flatMap((changes) => drawCommandChanges(changes, look)),
+        ...(item.result ? warning(item.result) : []),
+      ];
     case "review":
       return notice(explainRemark(item)[language], cyan);
     case "receipt":
@@ -107,7 +110,10 @@ function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): stri
   const [lines, note] = fold(text.split("\n"), FOLDED.message, look);
   const shown = lines.map((line) => (unfolded ? line : clip(line, FOLDED.message * columns)));
   const attached = attachments.map(({ name }) => cut(dim(`  + ${clean(oneLine(name))}`), columns));
-  return ["", ...hang(cyan(bold("› ")), bold(clean(shown.join("\n"))), columns), ...note, ...attached];
+  const rows = hang("› ", clean(shown.join("\n")), columns - 1);
+  const widest = rows.reduce((most, row) => Math.max(most, width(row)), 0);
+  // A band in the terminal's own cyan has enough contrast in light and dark themes alike.
+  return ["", ...rows.map((row) => inverse(cyan(bold(fit(row, widest + 1))))), ...note, ...attached];
 }
 
 /** A hook that passed, changed nothing and printed nothing appears only in the trace. */
@@ -124,17 +130,6 @@ function drawHook({ event, result, changes }: HookItem, look: Look): string[] {
     ...drawCommand(event.command, { ...result, status }, "", look, FOLDED.output, sign),
     ...notes.flatMap((note) => (note ? wrap(yellow(clean(note[language])), columns) : [])),
     ...edit,
-  ];
-}
-
-function drawEdit(target: string, diff: string, look: Look): string[] {
-  const all = readChanges(diff);
-  const [lines, note] = fold(all, FOLDED.diff, look);
-  return [
-    "",
-    cut(`${yellow("✎")} ${bold(clean(target))}  ${dim(diffSize(diff))}`, look.columns),
-    ...lines.flatMap((_, i) => drawDiffLine(all, i, look.columns)),
-    ...note,
   ];
 }
 

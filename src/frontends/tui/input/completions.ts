@@ -11,10 +11,13 @@ export interface Completion {
 }
 
 const MAX_OFFERED = 50;
+const MENTION = /(?<![\w.])@(?:"([^"\n]*)|([^\s@"]*))$/;
+/** A path that may lead out of the workspace is completed one folder at a time. */
+const OUTSIDE = /^(\.\.?|~|[A-Za-z]:)?\//;
 
 /** What the word at the caret could become: a command after `/`, a path after `@`. */
 export class Completions {
-  #files?: string[];
+  readonly #listings = new Map<string, string[]>();
   #asked = "";
   #found: Completion[] = [];
 
@@ -22,6 +25,7 @@ export class Completions {
     private readonly commands: (typed: string) => { name: string; note: string }[],
     private readonly listFiles: () => Promise<string[]>,
     private readonly changed: () => void,
+    private readonly listFolder: (typed: string) => Promise<string[]>,
   ) {}
 
   for({ text, caret }: Editor): Completion[] {
@@ -48,30 +52,47 @@ export class Completions {
   #paths(before: string): Completion[] {
     // After /model, an `@` names an endpoint.
     const isModelCommand = /^[/／、](reins:)?model\s/i.test(before);
-    const wanted = isModelCommand ? undefined : /(?<![\w.])@([^\s@"]*)$/.exec(before.slice(-300))?.[1];
-    if (wanted === undefined) this.#files = undefined;
-    if (wanted === undefined || /[:：]\d/.test(wanted)) return [];
-    if (!this.#files) {
-      this.#files = [];
-      void this.listFiles().then(
-        (files) => {
-          this.#files = this.#files && [...files, ...foldersOf(files)];
-          this.#asked = "";
-          this.changed();
-        },
-        () => {},
-      );
-    }
-    const paths = wanted
-      ? fuzzysort.go(wanted, this.#files, { limit: MAX_OFFERED, threshold: 0.2 }).map(({ target }) => target)
-      : this.#files.slice(0, MAX_OFFERED);
-    return paths.map((path) => ({
-      label: path,
+    const [mention, quoted, bare] = (!isModelCommand && MENTION.exec(before.slice(-300))) || [];
+    const wanted = quoted ?? bare;
+    if (wanted === undefined) this.#listings.clear();
+    if (!mention || wanted === undefined || /[:：]\d/.test(wanted)) return [];
+    const folder = OUTSIDE.test(wanted) ? wanted.slice(0, wanted.lastIndexOf("/") + 1) : "";
+    const name = wanted.slice(folder.length);
+    const all = this.#list(folder).filter((entry) => !folder || name.startsWith(".") || !entry.startsWith("."));
+    const names = name
+      ? fuzzysort.go(name, all, { limit: MAX_OFFERED, threshold: 0.2 }).map(({ target }) => target)
+      : all.slice(0, MAX_OFFERED);
+    return names.map((each) => ({
+      label: folder + each,
       note: "",
-      text: /\s/.test(path) ? `@"${path}" ` : `@${path} `,
-      from: before.length - wanted.length - 1,
+      text: formatMention(folder + each, folder !== "" && each.endsWith("/")),
+      from: before.length - mention.length,
     }));
   }
+
+  /** What is known so far of a typed folder, or of the whole workspace if `folder` is empty. */
+  #list(folder: string): string[] {
+    const known = this.#listings.get(folder);
+    if (known) return known;
+    this.#listings.set(folder, []);
+    const listing = folder ? this.listFolder(folder) : this.listFiles().then((all) => [...all, ...foldersOf(all)]);
+    listing.then(
+      (paths) => {
+        if (this.#listings.has(folder)) this.#listings.set(folder, paths);
+        this.#asked = "";
+        this.changed();
+      },
+      // A folder that is mistyped or unreadable has nothing to offer.
+      () => {},
+    );
+    return [];
+  }
+}
+
+/** A mention that `goesOn` is left open, so that the menu shows what is in that folder. */
+function formatMention(path: string, goesOn: boolean): string {
+  if (!/\s/.test(path)) return goesOn ? `@${path}` : `@${path} `;
+  return goesOn ? `@"${path}` : `@"${path}" `;
 }
 
 function foldersOf(files: string[]): Set<string> {

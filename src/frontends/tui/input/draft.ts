@@ -146,6 +146,8 @@ export class Draft {
 
   #complete({ from, text }: Completion, key: Key): boolean {
     const { editor } = this;
+    const isFolderChosen = key.name === "enter" && /^@\S*\/$/.test(editor.text.slice(from, editor.caret));
+    if (isFolderChosen && this.selected === 0) return false;
     const typedWhole = editor.text.slice(from, editor.caret) === text.trimEnd();
     editor.replace(from, text.startsWith("/") ? editor.text.length : editor.caret, text);
     this.selected = 0;

@@ -101,6 +101,10 @@ export class ConversationView {
     });
   }
 
+  get events(): readonly Event[] {
+    return this.#events;
+  }
+
   get lastAnswer(): string | undefined {
     return this.chat.items.filter((item) => item.type === "reply").findLast(({ text }) => text.trim())?.text;
   }

@@ -3,6 +3,7 @@ import { joined } from "../../../util/format.ts";
 import type { Language, Phrase } from "../../../util/phrase.ts";
 import { formatVerdict } from "../../../views/receipt.ts";
 import { common } from "../../../views/texts/common.ts";
+import type { Keymap } from "../input/keymap.ts";
 import type { Terminal } from "../terminal.ts";
 import { texts } from "../texts.ts";
 import type { Pacer } from "./pacer.ts";
@@ -30,6 +31,7 @@ export class Display {
     readonly language: Language,
     readonly terminal: Terminal,
     readonly pacer: Pacer,
+    readonly keymap: Keymap,
     tracePercent?: number,
   ) {
     this.layout = { unfolded: false, traceHidden: false, copying: false, tracePercent };
