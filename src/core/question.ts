@@ -6,5 +6,8 @@ export interface ModelQuestion {
   multiple: boolean;
 }
 
-/** Gives the chosen options and any free answer, or undefined if the user declines. It has no timeout. */
+/**
+ * Asks the user the model's question. Returns the chosen options and any free answer, or undefined if the user
+ * declines. It has no timeout.
+ */
 export type Asker = (question: ModelQuestion, signal: AbortSignal) => Promise<string[] | undefined>;

@@ -59,7 +59,7 @@ export const FEATURES: Feature[] = [
   mcp,
   // Coaching comes after the features that expand a message, because only the first expansion is used.
   coaching,
-  // After every feature that can send the model back, so that it checks the final answer.
+  // This comes after every feature that can make the model continue, so that it checks the final answer.
   outputSchema,
   questions,
   jobs,

@@ -33,7 +33,7 @@ export interface Agent {
   models(): Models;
   /** Asks the user for approval. Absent if the front end cannot ask. */
   approve?: Approver;
-  /** Absent if nobody can answer the model's questions. */
+  /** Asks the user a question from the model. Absent if nobody can answer. */
   ask?: Asker;
   /** The subagent's profile. Absent for the main conversation. */
   profile?: Profile;

@@ -22,17 +22,17 @@ import { texts } from "./texts.ts";
 import { TurnRunner } from "./turn.ts";
 
 export interface ConversationOptions {
-  /** Absent if the front end cannot ask the user. */
+  /** Asks the user for approval. Absent if the front end cannot ask. */
   approve?: Approver;
-  /** Absent if nobody can answer the model's questions. */
+  /** Asks the user a question from the model. Absent if nobody can answer. */
   ask?: Asker;
   /** The conversation that the user switches from. Its mode, model and jobs carry over. */
   previous?: Conversation;
-  /** `previous` stays open, so it keeps its jobs. */
+  /** If true, the previous conversation stays open and keeps its jobs. */
   isBeside?: boolean;
 }
 
-/** One conversation, with its own log, model, mode and gate. It does one thing at a time. */
+/** One conversation, with its own log, model, mode and permissions. It does one thing at a time. */
 export class Conversation {
   readonly id: string;
   readonly events: Pick<Channel<Event>, "listen">;
@@ -47,7 +47,7 @@ export class Conversation {
   #running?: { stop: AbortController; done: Promise<unknown> };
   #closed = false;
 
-  /** Use `Workspace.open`. */
+  /** Do not call this directly. Use `Workspace.open`. */
   constructor(
     checkout: Checkout,
     conversationLog: ConversationLog,
@@ -77,7 +77,8 @@ export class Conversation {
       ask,
     };
     this.runner = new TurnRunner(agent, engines);
-    // A conversation beside another has its own `Models`, so that a fallback in one does not switch the other.
+    // A conversation that opens next to another gets its own `Models`, so that a fallback in one does not switch the
+    // other's model.
     if (previous?.model && isBeside) this.connect(previous.model.connection);
     else if (previous) this.#models = previous.#models;
     else if (!(connection instanceof UserError)) this.connect(connection);
@@ -106,7 +107,7 @@ export class Conversation {
     return this.#conversationLog.session;
   }
 
-  /** The name that the user gave it, or else its first words. */
+  /** The name that the user gave the conversation, or else its first words. */
   get title(): string {
     return this.agent.checkout.store.nameOf(this.id) ?? this.session?.title ?? "";
   }
@@ -136,7 +137,7 @@ export class Conversation {
     this.#conversationLog.noteMode(mode);
   }
 
-  /** Whether the user chose "in the sandbox" on a card. Choosing a mode resets it. */
+  /** Whether the user chose "in the sandbox" on an approval card. Choosing a mode resets it. */
   get sandboxChosen(): boolean {
     return this.#permissions.sandboxChosen;
   }
@@ -150,7 +151,7 @@ export class Conversation {
     this.#permissions.open(grants);
   }
 
-  /** The gate's verdict on a command line, without running it. */
+  /** Returns whether a command line would be allowed, denied or need approval, without running it. */
   judge(line: string): Verdict {
     return this.#permissions.judge({ kind: "command", line }, "run_command");
   }
@@ -164,7 +165,7 @@ export class Conversation {
     return this.#requireModels().info;
   }
 
-  /** Takes effect from the next request. */
+  /** Switches to another endpoint or model, starting with the next request. */
   connect(connection: Connection): void {
     this.#models = new Models(connection, this.#project);
     if (connection.endpoint.apiKey) this.#project.secrets.addKey("API_KEY", connection.endpoint.apiKey);
@@ -194,11 +195,14 @@ export class Conversation {
     return this.runner.setup();
   }
 
-  /** Turns, compactions and undos never overlap, and each can be interrupted. */
+  /**
+   * Runs `work` as the conversation's only activity, so that turns, compactions and undos never overlap. It can be
+   * interrupted.
+   */
   async exclusively<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
     if (this.#closed || this.busy) throw new UserError(this.#closed ? texts.closed : texts.busy);
     const stop = new AbortController();
-    // Every tool call of a reply may add a listener to this signal.
+    // Remove the listener limit, because every tool call of a reply may add a listener to this signal.
     setMaxListeners(0, stop.signal);
     const done = Promise.resolve(stop.signal).then(work);
     this.#running = { stop, done };

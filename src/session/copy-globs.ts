@@ -3,7 +3,10 @@ import type { PathGlob } from "../util/path-globs.ts";
 import { isInside } from "../util/paths.ts";
 import type { Checkout } from "./checkout.ts";
 
-/** The same pattern, which also matches in the copies of a checkout's subagents, and where it names the original's path. */
+/**
+ * Extends a path pattern so that it also matches in the subagents' workspace copies, including a pattern that names the
+ * original's path.
+ */
 export function alsoInCopies(glob: PathGlob, { project, settings }: Checkout): PathGlob {
   const matches = (path: string): boolean => {
     const copy = [...project.checkouts].find((each) => each.settings.copy && isInside(path, each.settings.copy.top))

@@ -103,7 +103,7 @@ export interface RunningAgent extends Agent {
   mayShow(place: ResolvedPath): boolean;
   /** `approve`, with the wrappers that the stages added. */
   approver(): Approver | undefined;
-  /** The same for `ask`. */
+  /** Returns the function that asks the user the model's questions, with the wrappers that the stages added. */
   asker(): Asker | undefined;
   /** Creates the turn runner for a subagent, with the same features as this agent. */
   createRunner(subagent: Agent): Runner;

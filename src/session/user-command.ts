@@ -10,7 +10,10 @@ import type { Agent } from "./agent.ts";
 
 const TIMEOUT_S = 3600;
 const POLL_MS = 100;
-/** A program that is left running with `&` would lose its terminal as soon as the line ends. */
+/**
+ * Matches a `&` that leaves a program running. A program that is left running with `&` would lose its terminal as soon
+ * as the line ends.
+ */
 const LEAVES_PROGRAM = /(?<![&|<>])&(?![&>])/;
 
 interface UserRun extends Omit<Run, "sandboxed"> {
@@ -49,7 +52,7 @@ export async function runUserCommand(
       const command = await checkout.shell.start(...args);
       terminal = command.terminal;
       offering = terminal && offerKeyboard(terminal);
-      // A failure is thrown below, once the command has ended.
+      // If offering the keyboard fails, stop the command. The error is thrown below, once the command has ended.
       offering?.catch(() => command.stop());
       return command;
     },

@@ -5,11 +5,14 @@ import { PLATFORM } from "../system/platform.ts";
 import { listOwnNodes } from "./file-states.ts";
 import type { Node, Tree } from "./tree.ts";
 
-/** A smaller workspace is scanned in a few milliseconds, so watching it would gain nothing. */
+/** A workspace with fewer entries than this is scanned in a few milliseconds, so watching it would gain nothing. */
 const MIN_ENTRIES = 3000;
-/** Each folder uses one of the user's inotify watches, which their editor needs too. */
+/** At most this many folders are watched. Each uses one of the user's inotify watches, which their editor needs too. */
 const MAX_FOLDERS = 4000;
-/** The types of ext4, XFS, Btrfs, F2FS, ZFS and tmpfs. A network or shared disk does not report other machines' writes. */
+/**
+ * The file system ids of ext4, XFS, Btrfs, F2FS, ZFS and tmpfs. A network or shared disk does not report other
+ * machines' writes.
+ */
 const LOCAL_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1, 0x01021994];
 
 export const isWatchable = (folder: string | Buffer): boolean => LOCAL_FILE_SYSTEMS.includes(statfsSync(folder).type);
@@ -19,7 +22,7 @@ export const isWatchable = (folder: string | Buffer): boolean => LOCAL_FILE_SYST
  * queues a change's event before the write returns. Undo never relies on it, because writes through `mmap` have no event.
  */
 export class FolderWatch {
-  /** By inode and path, so that a folder that was replaced gets a new watcher. */
+  /** The watchers, keyed by inode and path, so that a folder that was replaced gets a new watcher. */
   readonly #watchers = new Map<string, FSWatcher>();
   #isUsable = PLATFORM === "linux";
   #mayHaveChanged = true;
@@ -83,7 +86,7 @@ export class FolderWatch {
   #onEvent(event: string, key: string): void {
     this.#mayHaveChanged = true;
     if (event !== "rename") return;
-    // The folder itself may have been deleted, and a new one at its path can get the same inode.
+    // Drop this watcher, because the folder may have been deleted, and a new folder at its path can get the same inode.
     this.#watchers.get(key)?.close();
     this.#watchers.delete(key);
   }

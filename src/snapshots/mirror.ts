@@ -85,7 +85,7 @@ export class Mirror {
     return scan;
   }
 
-  /** From the next scan on, `isKnownUnchanged` can spare a scan. */
+  /** Starts watching the folders for changes, so that `isKnownUnchanged` can avoid later scans. */
   watchFolders(): void {
     this.#folderWatch ??= new FolderWatch(this.tree);
   }

@@ -48,7 +48,10 @@ const around: Convert = (_, args) => ({
   context: Math.max(...["-A", "-B", "-C"].map((name) => Number(args[name] ?? 0))),
 });
 
-/** Other assistants give each option of a question a label and a description. */
+/**
+ * Converts a question's options to plain texts. Other assistants give each option of a question a label and a
+ * description.
+ */
 function optionTexts(options: unknown): unknown {
   if (!Array.isArray(options)) return options;
   return options.map((each) => (isObject(each) ? [each.label, each.description].filter(Boolean).join(": ") : each));

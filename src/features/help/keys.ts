@@ -1,6 +1,6 @@
 import { type Phrase, t } from "../../util/phrase.ts";
 
-/** Every key, for `/help`. */
+/** All keyboard shortcuts, as `/help` lists them. */
 export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
   {
     title: t("Working", "对话"),
@@ -66,8 +66,8 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
       ["d", t("Show the diffs of the rehearsal", "查看预演的差异")],
       ["e", t("Edit the command", "修改命令")],
       ["?", t("Show or hide the explanations", "显示或隐藏说明")],
-      ["Left Right Enter", t("Select an answer without its letter", "不用字母键也能选择")],
-      ["Tab", t("Switch between the input box and the card", "在输入框和卡片之间切换")],
+      ["Left Right Enter", t("Select an answer without typing its letter", "不用字母键也能选择")],
+      ["Tab", t("Switch between the input box and the approval card", "在输入框和审批卡片之间切换")],
     ],
   },
   {

@@ -7,9 +7,10 @@ export const texts = {
   maxCost: (amount: number) => t(`max cost ${amount}`, `费用上限 ${amount}`),
   maxMinutes: (minutes: number) => t(`max ${minutes} min`, `最多 ${minutes} 分钟`),
   count: (n: number) => t(plural(n, "limit"), `${n} 项限制`),
-  lifted: (name: string) => t(`The /${name} limit of this conversation is lifted.`, `已取消本会话的 /${name} 限制。`),
+  lifted: (name: string) =>
+    t(`The /${name} limit of this conversation has been removed.`, `已取消本会话的 /${name} 限制。`),
   committed: t(
-    "The same command also moved a git branch, so a commit may still hold the forbidden change. Check git log. /undo takes the commit back.",
+    "The same command also moved a git branch, so a commit may still hold the forbidden change. Check git log. /undo reverts the commit.",
     "同一条命令还移动了 git 分支，因此某个提交中可能仍含有被禁止的改动。请检查 git log，/undo 可以撤销该提交。",
   ),
   none: t("No limits are set.", "没有设置任何限制。"),

@@ -9,9 +9,12 @@ const MAX_RETRIES = 3;
 const MAX_PROBLEMS_NAMED = 20;
 const RULE = "Your final answer is read by a program. It must be only JSON that fits this JSON Schema:";
 
-/** Holds the final answer to a JSON Schema, and sends the model back with what is wrong. */
+/**
+ * Validates the final answer against a JSON Schema. If it does not match, the model is told what is wrong and tries
+ * again.
+ */
 export class AnswerCheck {
-  /** The JSON of the last answer, if it fits. */
+  /** The JSON of the last answer, if it matches the schema. */
   json?: string;
   readonly #schema: OutputSchema;
   #retries = 0;
@@ -48,8 +51,8 @@ export class AnswerCheck {
 }
 
 /**
- * The whole answer, or its only code block. Between two blocks, a guess could pick an example. The text is kept as it
- * was written, because parsing would round large numbers.
+ * Finds the JSON in an answer: the whole answer, or its only code block. With two blocks there is no guess, because one
+ * may be an example. The text is kept as it was written, because parsing would round large numbers.
  */
 function findJson(answer: string): string | undefined {
   const blocks = [...answer.matchAll(/^ *```\w*\s*\n(.*?)\n *```\s*$/gms)].map(([, body = ""]) => body);

@@ -6,13 +6,16 @@ import { texts } from "./texts.ts";
 
 export interface OutputSchema {
   json: string;
-  /** Each problem names the place in the value. */
+  /** Validates a value. Each problem says where in the value it is. */
   listProblems(value: unknown): string[];
 }
 
 const TYPES: unknown[] = ["object", "array", "string", "number", "integer", "boolean", "null"];
 const MAX_SCHEMA_LENGTH = 200_000;
-/** A mistake in one of these would make every answer wrong, or let every answer pass. */
+/**
+ * Checks for the values of schema keywords. A mistake in one of these keywords would make every answer wrong, or let
+ * every answer pass.
+ */
 const KEYWORD_CHECKS: Record<string, (value: unknown) => boolean> = {
   type: (value) => [value].flat().every((type) => TYPES.includes(type)),
   required: Array.isArray,
@@ -26,13 +29,14 @@ const KEYWORD_CHECKS: Record<string, (value: unknown) => boolean> = {
 
 const isSchema = (value: unknown): boolean => isObject(value) || typeof value === "boolean";
 
-/** Refuses a file that could not check an answer, before any request is paid for. */
+/** Reads a JSON Schema file. An unusable schema is rejected now, before any request is paid for. */
 export function readSchema(path: string): OutputSchema {
   const read = readJsonFile(path);
   const refuse = (why: Phrase): UserError => new UserError(texts.unusable(path, why), 2);
   if (read === undefined) throw refuse(texts.missing);
   if (!isObject(read)) throw refuse(texts.notObject);
-  // OpenAI's `response_format` wraps the schema. Read as a schema itself, the wrapper would let any answer pass.
+  // Unwrap a schema that is in OpenAI's `response_format` form. Read as a schema itself, the wrapper would let any
+  // answer pass.
   const wrapper = isObject(read.json_schema) ? read.json_schema : read;
   const schema = (isObject(wrapper.schema) ? wrapper.schema : read) as Schema;
   const json = JSON.stringify(schema);

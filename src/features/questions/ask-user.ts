@@ -19,7 +19,7 @@ export const askUser: BuiltInTool<Asked & { further?: Asked[] }> = {
   name: "ask_user",
   description: "Ask the user what only they can decide. They can always answer freely.",
   parameters: QUESTION,
-  // Claude Code's form holds several questions.
+  // Also accepted, because Claude Code's version of this tool takes several questions in one call.
   unlisted: { further: { type: "array", items: QUESTION } },
   prepare({ further = [], ...first }, { ask }) {
     const all = [first, ...further].map(readQuestion);

@@ -106,7 +106,7 @@ class PlainSession extends HeadlessSession {
       const onAsking = async (terminal: JobTerminal): Promise<boolean> => {
         await takeOverByLines(terminal, this.#lines, this.prompter, signal);
         hasPrinted = true;
-        // Reins reads no line while the command runs, so it could not be answered again.
+        // Stop the command. Reins reads no input while it runs, so the user could not answer it again.
         await terminal.stop();
         return true;
       };

@@ -15,7 +15,7 @@ const NO_PROMPT = t(
   '没有提示词。请这样使用：reins -p "你的任务"',
 );
 
-/** JSON allows these in a string, but printing would remove them. */
+/** JSON allows these characters in a string, but printing would remove them. */
 const UNPRINTABLE = /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const escapeInJson = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 

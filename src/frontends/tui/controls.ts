@@ -31,7 +31,7 @@ const SHORTCUTS: Shortcuts = {
   "ctrl+t": inspect,
   "ctrl+r": searchHistory,
   "ctrl+v": pasteImage,
-  // For terminals that intercept Ctrl+V.
+  // Alt+V also pastes an image, because some terminals intercept Ctrl+V.
   "alt+v": pasteImage,
   "shift+tab": (context) => setMode(context, SAFE_MODES[SAFE_MODES.indexOf(context.conversation.mode) + 1] ?? "plan"),
   "ctrl+o": ({ display: { layout } }) => {
@@ -47,7 +47,7 @@ const SHORTCUTS: Shortcuts = {
   },
 };
 
-/** A key goes to the top panel, else the card, else the input, else the shortcuts. */
+/** Handles a key. It is offered to the top panel, the approval card, the input box and the shortcuts, in that order. */
 export function press(context: ScreenContext, pressed: Key): void {
   const { display } = context;
   const { draft, dialogs, chatWindow, aside, hasDraft } = context.tab;
@@ -60,7 +60,8 @@ export function press(context: ScreenContext, pressed: Key): void {
   const everywhere = EVERYWHERE[key.name];
   const shortcut = SHORTCUTS[key.name];
   display.noteKeyPress();
-  // The notice was about the previous key. Only a second Ctrl+C depends on it.
+  // Clear the footer's notice about the previous key. Ctrl+C keeps it, because a second Ctrl+C exits only while it is
+  // shown.
   if (key.name !== "ctrl+c") display.clearFlash();
   if (everywhere) context.attempt(() => everywhere(context));
   else if (panel) dialogs.press(key);
@@ -71,7 +72,7 @@ export function press(context: ScreenContext, pressed: Key): void {
   else if (!draft.press(key) && shortcut) context.attempt(() => shortcut(context));
 }
 
-/** Editing keys that mean something else while there is nothing to edit. */
+/** Handles the editing keys that have a different meaning when the input box is empty. */
 function pressOnEmptyInput({ tab, terminal }: ScreenContext, { name }: Key): boolean {
   if (name === "ctrl+d") terminal?.leave();
   else if (name === "ctrl+b") tab.conversation.jobs.moveToBackground?.();

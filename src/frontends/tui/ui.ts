@@ -60,7 +60,8 @@ export class Ui implements Host {
 
   switchTo(from: ScreenContext, choice: ConversationChoice, workspace: Workspace): ScreenSession {
     const { tab, conversation } = from;
-    // Jobs can only be handed to a conversation in the same folder.
+    // A tab with messages or jobs is replaced only by a conversation in the same folder, because jobs cannot move to
+    // another.
     const isUnused = !conversation.session && conversation.jobs.runningCount === 0;
     const replaces = tab.isInView && !tab.isActive && !choice.fork && (workspace === from.workspace || isUnused);
     return this.#add(from, choice, workspace, replaces);
@@ -94,7 +95,7 @@ export class Ui implements Host {
     this.#resolveLeft?.(exit);
   }
 
-  /** The first warnings may come while the first conversation is being opened. */
+  /** Defer the warning, because it may arrive before the first conversation has finished opening. */
   readonly #warn = (phrase: Phrase): void => queueMicrotask(() => this.#current?.prompter.say(phrase, "warning"));
 
   #add(from: ScreenContext, choice: ConversationChoice, workspace: Workspace, replaces: boolean): ScreenSession {
@@ -110,15 +111,15 @@ export class Ui implements Host {
     }
     if (isNew && workspace === from.workspace && !session.tab.offer)
       offerCopy(session, this.#hasBusyNeighbour(session));
-    // Making a copy takes a while. What was typed meanwhile is meant for the new conversation, and a user who has gone
-    // to another tab stays there.
+    // Creating a workspace copy takes a while. What was typed meanwhile is meant for the new conversation, and a user
+    // who has gone to another tab stays there.
     if (isNew && tab.isInView) tab.draft.moveTo(session.tab.draft);
     if (tab.isInView) this.show(session.tab);
     this.display.pacer.soon();
     return session;
   }
 
-  /** Gives the existing session if the conversation is already open. */
+  /** Opens a conversation, or returns its existing session if it is already open. */
   #open(choice: ConversationChoice, workspace: Workspace, from?: ScreenContext, replaces = false): ScreenSession {
     const { display } = this;
     const approve: Approver = (request, signal) => askForApproval(session.prompter, request, workspace.folders, signal);
@@ -132,7 +133,7 @@ export class Ui implements Host {
       display.pacer.soon,
       (typed) => workspace.listFolder(typed),
     );
-    // Each tab has its own place in the history, and the draft that it left to go there.
+    // Each tab keeps its own position in the input history, and its own unsent draft.
     const history =
       replaces && from ? from.tab.draft.history : new InputHistory(this.workspace.settings.store, this.#warn);
     const draft = new Draft(history, completions, display.language, workspace.settings.config.screen?.vim);
@@ -156,7 +157,7 @@ export class Ui implements Host {
   }
 }
 
-/** The commands for the input's menu. After `/reins:` they are all the built-in ones. */
+/** Lists the commands for the completion menu. After `/reins:`, it lists all built-in commands. */
 function listMenu(session: Session, typed: string): { name: string; note: string }[] {
   const commands = typed.startsWith(BUILT_IN_PREFIX)
     ? listBuiltIn(session).map((command) => ({ ...command, name: BUILT_IN_PREFIX + command.name }))

@@ -21,7 +21,7 @@ export interface Question<Value> {
   choices: Choice<Value>[];
   /** The index of the current or recommended choice. */
   selected?: number;
-  /** The user did not open this question, and may be away or typing something else. */
+  /** The question comes from the model, so the user may be away or typing something else. */
   isFromModel?: boolean;
   /** If true, typing filters the list. */
   filtered?: boolean;

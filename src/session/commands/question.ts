@@ -5,7 +5,7 @@ import type { Choice, Prompter } from "./prompter.ts";
 const TITLE = t("The model asks you", "模型向你提问");
 const OTHER_ANSWER = t("Another answer…", "其他回答…");
 const OTHER = Symbol("other");
-/** A list cuts a longer choice, so then all are also shown whole above it. */
+/** A choice longer than this is truncated in the list, so all choices are then also shown in full above the list. */
 const MAX_LABEL_LENGTH = 70;
 
 type Answer = string | typeof OTHER;

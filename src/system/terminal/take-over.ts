@@ -2,10 +2,13 @@ import type { ReadStream, WriteStream } from "node:tty";
 import type xterm from "@xterm/headless";
 import type { PseudoTerminal } from "./pseudo-terminal.ts";
 
-/** Ctrl+], as in telnet. Almost no program uses it. */
+/** The key that returns the keyboard to Reins: Ctrl+], as in telnet. Almost no program uses it. */
 const GIVE_BACK = "\x1d";
 const FRAME_MS = 16;
-/** The full screen, without wrapping. A row that is too long is then cut, and cannot push the others down. */
+/**
+ * Switches to the alternate screen, and turns off line wrapping. A row that is too long is then cut, and cannot push
+ * the others down.
+ */
 const ENTER = "\x1b[?1049h\x1b[?7l";
 const LEAVE = "\x1b[0m\x1b[?1l\x1b[?2004l\x1b[?7h\x1b[?1049l";
 

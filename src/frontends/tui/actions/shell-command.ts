@@ -15,7 +15,7 @@ export async function runShellCommand(
     own = terminal;
     tab.shellTerminals.set(terminal, line);
   };
-  // Keys that are meant for a draft or a question must not go to the command.
+  // Gives the keyboard to a command that asks for input, unless the user's keys are meant for a draft or a question.
   const onAsking = async (terminal: JobTerminal): Promise<boolean> => {
     const isFree = tab.isInView && !tab.hasDraft && !tab.dialogs.card && tab.dialogs.panels.length === 0;
     if (isFree && !display.terminal.isAway) await controls?.takeOver(terminal, line);

@@ -35,10 +35,13 @@ export function summarizeBriefly(row: Row, language: Language, now: number): Sum
 /** The row starts with the verdict's mark already. */
 const withoutMark = (verdict: string): string => verdict.replace(/^[✓✗!?] /, "");
 
-/** Empty for a step that nobody had to wait for. */
+/** Formats a step's duration. Returns "" if the step was too quick to be noticed. */
 export const formatLongDuration = (ms: number): string => (ms < MIN_SHOWN_MS ? "" : formatDuration(ms));
 
-/** Fits what a row acted on beside its facts. The facts give way to a file's name, but not to its folders. */
+/**
+ * Shortens a trace row's target, such as a path, to fit beside its results. The results are cut to keep a file's name,
+ * but not its folders.
+ */
 export function cutTarget(row: Row, target: string, facts: string[], columns: number): string {
   const wanted = facts.length > 0 ? width(joined(facts)) + 3 : 0;
   const { path, pattern, command } = row.kind === "call" ? argumentsOf(row.call) : {};

@@ -80,12 +80,12 @@ function drawStyled(item: Item, look: Look, tail: string): string[] {
     case "said":
       return notice(item.text, TONES[item.tone]).slice(item.tight ? 1 : 0);
     case "welcome":
-      // Not Markdown, whose first use would delay the first screen.
+      // The welcome text avoids the Markdown renderer, because loading it would delay the first screen.
       return notice(texts.welcome[language], (text) => text.replace("Reins", bold("$&")).replace(/\/\w+/g, cyan("$&")));
   }
 }
 
-/** While it streams, reasoning shows its last lines. Afterwards it folds to one. */
+/** Draws a reply. While reasoning streams, its last lines are shown. Afterwards it collapses to one line. */
 export function drawReply(
   reasoning: string,
   answer: string[],

@@ -165,7 +165,7 @@ export class Draft {
     const before = editor.text.slice(0, editor.caret);
     const images = before.startsWith("!") || startsWithSlash(before) ? [] : droppedImages(text);
     const mentions = images.map((path) => `@"${path}" `).join("");
-    // The mention replaces an `@` that the user typed before the drop.
+    // Remove an `@` that the user typed just before dropping the file, because the inserted mention has its own.
     const kept = before.replace(/(?<![\w.])@["']?$/, "");
     if (mentions) editor.replace(kept.length, editor.caret, (/\S$/.test(kept) ? " " : "") + mentions);
     else this.#insert(text, isLong(text, PASTED));

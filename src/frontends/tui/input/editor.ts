@@ -5,7 +5,10 @@ import type { Key } from "./keys.ts";
 const words = new Intl.Segmenter(undefined, { granularity: "word" });
 /** How many characters a cursor movement examines. No word or grapheme is longer. */
 const MAX_LOOKAHEAD = 200;
-/** The input lays out all of its text for each key, so a longer paste is edited in the user's editor. */
+/**
+ * A paste longer than this is edited in the user's external editor, because the input box lays out all its text on
+ * every key.
+ */
 const MAX_UNFOLDED_LENGTH = 50_000;
 
 /** A text with a caret, edited by readline's keys. */
@@ -36,7 +39,7 @@ export class Editor {
     return this.parts.join("");
   }
 
-  /** The folded paste that the caret touches. */
+  /** The collapsed paste that is next to the caret, if there is one. */
   get pasteAtCaret(): { from: number; to: number; text: string } | undefined {
     for (const [label, text] of this.chips) {
       const from = this.text.lastIndexOf(label, this.caret);

@@ -3,13 +3,13 @@ import type { Editor } from "./editor.ts";
 export interface Span {
   from: number;
   to: number;
-  /** Whole lines, without the last line break. */
+  /** The range covers whole lines, without the last line break. */
   isLines?: boolean;
 }
 
 interface Motion {
   to: number;
-  /** An operator also takes the character at `to`. */
+  /** If true, an operator such as `d` also includes the character at `to`. */
   isInclusive?: boolean;
   isLines?: boolean;
 }
@@ -22,14 +22,18 @@ export const lineStart = ({ text }: Editor, at: number): number => text.slice(0,
 export const lineEnd = ({ text }: Editor, at: number): number =>
   text.includes("\n", at) ? text.indexOf("\n", at) : text.length;
 
-/** Steps stay within the line, and pass a grapheme or a chip whole. */
+/**
+ * Moves one character left within the line. A grapheme, or the label of a paste or an image, counts as one character.
+ */
 export const stepLeft = (editor: Editor, at: number): number =>
   Math.max(lineStart(editor, at), editor.findTarget("left", at) ?? at);
 
 export const stepRight = (editor: Editor, at: number): number =>
   Math.min(lineEnd(editor, at), editor.findTarget("right", at) ?? at);
 
-/** The text with each chip as one word of the same length, so that no motion ends inside a chip. */
+/**
+ * Replaces each label of a paste or an image with one word of the same length, so that no motion ends inside a label.
+ */
 function maskChips({ text, chips }: Editor): string {
   return text.replace(/\[[^[\]]+\]/g, (label) => (chips.has(label) ? "\0".repeat(label.length) : label));
 }
@@ -39,7 +43,9 @@ function listWords(editor: Editor, isBig: boolean): Span[] {
   return Array.from(matches, ({ 0: word, index }) => ({ from: index, to: index + word.length }));
 }
 
-/** Where a motion such as `w`, `$` or `fx` leads. Undefined if it is unknown or finds nothing. */
+/**
+ * Returns where a Vim motion such as `w`, `$` or `fx` leads, or undefined if the motion is unknown or finds nothing.
+ */
 export function findMotion(editor: Editor, name: string, count: number): Motion | undefined {
   const { text, caret } = editor;
   const repeat = (step: (editor: Editor, at: number) => number): number => {

@@ -9,7 +9,7 @@ interface Snapshot {
 
 const MAX_UNDO_STEPS = 100;
 const MAX_COUNT = 999;
-/** A count, an operator, a second count, and a motion or command. */
+/** Matches a Vim command: a count, an operator, a second count, and a motion or command. */
 const COMMAND = /^([1-9]\d*)?([dcy]?)([1-9]\d*)?(.*)$/su;
 const SHORTHANDS = new Map(Object.entries({ x: "dl", X: "dh", D: "d$", C: "c$", s: "cl", S: "cc", Y: "yy" }));
 
@@ -36,7 +36,7 @@ export class Vim {
     this.#redos = [];
   }
 
-  /** Returns false if the key keeps its usual meaning. */
+  /** Handles a key in Vim mode. Returns false if the key should get its usual meaning instead. */
   press(key: Key): boolean {
     const { editor } = this;
     if (key.name === "escape") {

@@ -19,7 +19,7 @@ export class Tab {
   readonly outbox: Outbox;
   /** An abort controller for each `!command` that is running. */
   readonly shellCommands = new Set<AbortController>();
-  /** The terminals of those commands, with their lines. */
+  /** Maps the terminal of each running `!command` to its command line. */
   readonly shellTerminals = new Map<JobTerminal, string>();
   aside?: Aside;
   #offer?: Offer;
