@@ -9,7 +9,7 @@ import { explainOtherWriter } from "./writers.ts";
 const lines = (...phrases: Phrase[]): Phrase =>
   compose((language) => phrases.map((phrase) => phrase[language]).join("\n"));
 
-export function explainPutBack({ files, total, failed, keptIn }: PutBack): Phrase {
+function explainPutBack({ files, total, failed, keptIn }: PutBack): Phrase {
   const names = files.join(", ") + (total > files.length ? ` +${total - files.length}` : "");
   const left = failed.join(", ");
   const sentences = [
