@@ -496,7 +496,9 @@ export type EventBody =
       type: "note";
       text: string;
       topic?: "mode" | "instructions" | "folders" | "date" | "workspace" | "servers" | "limits";
-      about?: "repeats" | "leak" | "announced" | "cutOff" | "falseClaim";
+      about?: "repeats" | "leak" | "announced" | "cutOff" | "falseClaim" | "stoppedEarly";
+      /** The `seq` of a reply without calls. The model no longer sees it, since a small model would only repeat it. */
+      replaces?: number;
       /** The added folders, if the topic is "folders". */
       folders?: string[];
       /** The current path of the workspace, if the topic is "workspace". */

@@ -103,6 +103,7 @@ export class History {
         break;
       case "note":
         if (event.topic) this.standing.set(event.topic, event.text);
+        if (event.replaces) this.#withhold(event.replaces);
         break;
       case "request":
         if (event.summary) break;

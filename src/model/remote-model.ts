@@ -24,7 +24,7 @@ import { conclude } from "./reply/conclude.ts";
 import { ReplyDraft } from "./reply/draft.ts";
 import { withRetries } from "./retries.ts";
 import { otherRoutes, type Route, routeFor } from "./routes.ts";
-import { isSmallModel } from "./size.ts";
+import { isSmallModel, SMALL_MODEL_TEMPERATURE } from "./size.ts";
 import { writeBody } from "./wires/wire.ts";
 
 /** After these failures, untested adjustments to the request are discarded, because nothing suggests that they help. */
@@ -163,7 +163,9 @@ export class RemoteModel implements Model {
     const { wire } = routeFor(this.endpoint, quirks);
     // Where the API demands a limit, the model's own is a better default than Reins's guess.
     const raisedLimit = quirks.raisedLimit ?? (wire.defaultLimit ? this.facts.outputLimit : undefined);
-    return writeBody(wire, this.#exclusions.apply(prompt), this.endpoint, this.#origin, { ...quirks, raisedLimit });
+    const temperature = this.endpoint.temperature ?? (this.isSmall ? SMALL_MODEL_TEMPERATURE : undefined);
+    const endpoint = { ...this.endpoint, temperature, small: this.isSmall };
+    return writeBody(wire, this.#exclusions.apply(prompt), endpoint, this.#origin, { ...quirks, raisedLimit });
   }
 
   /** Tries the possible causes of a refusal, from the most specific to the most general. */

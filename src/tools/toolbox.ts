@@ -6,6 +6,7 @@ import type { JsonObject } from "../util/text.ts";
 import { compareText } from "../util/text.ts";
 import type { BuiltInTool, ToolContext } from "./context.ts";
 import { editFile } from "./edit-file.ts";
+import { translateFileVerb } from "./file-verbs.ts";
 import { translate } from "./foreign-names.ts";
 import { job } from "./job.ts";
 import { listFiles } from "./list-files.ts";
@@ -60,7 +61,8 @@ export class Toolbox {
   readonly translate = (call: Call): Call => {
     const builtIn = [...this.#entries].filter(([, { source }]) => source === undefined);
     const schemas = new Map(builtIn.map(([name, { tool }]) => [name, tool.parameters]));
-    const translated = translate(call, schemas, (name) => this.#entries.get(name)?.source !== undefined);
+    const isTaken = (name: string): boolean => this.#entries.get(name)?.source !== undefined;
+    const translated = isTaken(call.name) ? call : translateFileVerb(translate(call, schemas, isTaken));
     return dropPlaceholders(translated, schemas.get(translated.name));
   };
 

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { type PlatformPath, posix, win32 } from "node:path";
+import { isAbsolute, type PlatformPath, posix, win32 } from "node:path";
 
 // `platform` defaults to the current one. It is a parameter so that every platform's rules can be tested anywhere.
 
@@ -55,4 +55,4 @@ export const shortPath = (path: string, workspace: string, platform: Platform = 
   isInside(path, workspace, platform) ? wayTo(path, workspace, platform) || "." : withSlashes(path, platform);
 
 export const withTilde = (path: string): string =>
-  isInside(path, homedir()) ? posix.join("~", wayTo(path, homedir())) : path;
+  isAbsolute(path) && isInside(path, homedir()) ? posix.join("~", wayTo(path, homedir())) : path;

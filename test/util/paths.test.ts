@@ -1,5 +1,5 @@
-import { describe, expect, test } from "vitest";
-import { folded, isInside, mayBeInside, shortPath } from "../../src/util/paths.ts";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { folded, isInside, mayBeInside, shortPath, withTilde } from "../../src/util/paths.ts";
 import { BASH_ROOT, findPathProblem, resolveInGitBash, resolveOnWindows } from "../../src/util/windows-paths.ts";
 
 const { raw } = String;
@@ -83,4 +83,11 @@ describe("on a disk that ignores case and Unicode form", () => {
     }
     expect(mayBeInside("/private/var/home/a", "/var/home", "linux")).toBe(false);
   });
+});
+
+test("a relative path gets no tilde, even if the current folder is in the home folder", () => {
+  vi.stubEnv("HOME", process.cwd());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(withTilde("AGENTS.md")).toBe("AGENTS.md");
+  expect(withTilde(`${process.cwd()}/AGENTS.md`)).toBe("~/AGENTS.md");
 });

@@ -1,11 +1,11 @@
 import type { EventOf } from "../../core/events.ts";
 
-const WRITING_TOOLS = ["edit_file", "write_file"];
+export const WRITING_TOOLS = ["edit_file", "write_file"];
 const READING_TOOLS = ["read_file", "list_files", "search", "update_plan", "web_fetch"];
 
 const DONE_VERBS =
   "added|appended|applied|changed|corrected|created|deleted|edited|fixed|implemented|modified|moved|removed|renamed|replaced|saved|updated|written";
-const CLAIMS_CHANGE = new RegExp(
+export const CLAIMS_CHANGE = new RegExp(
   String.raw`\bsuccessfully\b|\b(?:ha(?:s|ve) (?:now )?been|(?:is|are) now|I(?:['’]ve| have)?) (?:${DONE_VERBS})\b|^(?:${DONE_VERBS})\b|成功|已经?(?:将|把|添加|追加|修改|修复|更新|创建|删除|替换|重命名|写入|保存)`,
   "i",
 );

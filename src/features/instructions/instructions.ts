@@ -24,7 +24,7 @@ const SKIPPED_FOLDERS = /^(node_modules|site-packages|vendor|\.venv|\.git|\.rein
  * The user's and the project's instructions, skills and command files. They are only text, so they load without trust.
  */
 export class Instructions {
-  text = "";
+  #memoryNote = "";
   /** The skill folders that the model may read without approval. */
   readableFolders: string[] = [];
   /** From the user's own places, and from the repository's root down to the workspace. */
@@ -64,10 +64,15 @@ export class Instructions {
     this.readableFolders = [...users.skills.map(targetOf), ...readableOf(top.skills, reader)];
     const { project, own } = findMemoryFiles(this.settings);
     const [shared, personal] = [project, own].map(({ path }) => withTilde(shortPath(path, this.settings.workspace)));
-    const memory = `Lasting notes go in ${shared}, or for all projects in ${personal}. Add one only if asked.`;
-    // The tags also stop a shortened text from being mistaken for the end of the previous text.
-    this.text = `<project>\n${[...top.blocks, memory].join("\n\n")}\n</project>`;
+    this.#memoryNote = `Lasting notes go in ${shared}, or for all projects in ${personal}. Add one only if asked.`;
     for (const folder of this.#met.keys()) await this.gatherIn(folder);
+  }
+
+  /** A small model is not told where lasting notes go, because it would copy those paths into its calls. */
+  textFor({ isSmall }: { isSmall: boolean }): string {
+    const blocks = [...(this.#top?.blocks ?? []), ...(isSmall ? [] : [this.#memoryNote])];
+    // The tags also stop a shortened text from being mistaken for the end of the previous text.
+    return `<project>\n${blocks.join("\n\n")}\n</project>`;
   }
 
   /** The extra instructions that apply to `path`: those of the subfolders above it, and the rules whose patterns match it. */

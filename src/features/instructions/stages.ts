@@ -37,7 +37,7 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
   }
 
   return {
-    instructions: () => instructions.text,
+    instructions: () => instructions.textFor(agent.models().main),
     keep: () => skills().listKept(),
     call: {
       async around({ parts }, run) {

@@ -150,6 +150,10 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
 
 /** Tells the user about a mistake that Reins asked the model to correct. */
 export const MISTAKES = {
+  stoppedEarly: t(
+    "The model seems to have stopped before the work was done. Reins asked it to try again.",
+    "模型似乎没做完就停下了，已请它再试一次。",
+  ),
   falseClaim: t(
     "The model reported success, but its last call failed. It is asked to correct that.",
     "模型声称已完成，但它的最后一次调用失败了，已请它更正。",

@@ -11,7 +11,7 @@ test("the prompt holds neither the workspace's path nor a remark on what is abse
   const it = await bench([DONE]);
   await it.say();
   expect(textOf(it.endpoint.last)).not.toContain(it.work.root);
-  expect(textOf(it.endpoint.last)).not.toMatch(/git repository|AGENTS/);
+  expect(textOf(it.endpoint.last)).not.toMatch(/git repository|no AGENTS/);
 });
 
 describe("a file that the user names", () => {
