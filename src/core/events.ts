@@ -364,7 +364,7 @@ export interface HookResult {
   exitCode?: number;
   /** Why the hook gave no result: it timed out, or could not start. */
   problem?: { en: string; zh: string };
-  /** The `seq` of the user message that the hook blocked from reaching the model. */
+  /** The sequence number of the user message that the hook blocked from reaching the model. */
   withheld?: number;
   /** Files that the model had read and the hook then changed. The model has been sent the diff. */
   seen?: Seen[];
@@ -531,12 +531,13 @@ export type EventBody =
   | { type: "hook"; on: HookEvent; command: string; call?: string }
   | ({ type: "hookResult"; of: number } & HookResult)
   /**
-   * Wraps a subagent's event, and has the same `seq` as that event. `call` is absent if the user started the subagent.
+   * Wraps a subagent's event, and has the same sequence number as that event. `call` is absent if the user started the
+   * subagent.
    */
   | { type: "child"; agent: string; call?: string; event: Event }
   /**
-   * The files that a step changed. This event may be logged after events of later steps. `of` is the `seq` of the
-   * call's decision, or of a `hook` or `review` event. A subagent's changes are logged in the main conversation.
+   * The files that a step changed. This event may be logged after events of later steps. `of` is the sequence number of
+   * the call's decision, or of a `hook` or `review` event. A subagent's changes are logged in the main conversation.
    */
   | ({ type: "changes"; of: number } & Changes)
   | { type: "plan"; steps: PlanStep[]; goal?: string }
@@ -562,7 +563,8 @@ export type EventBody =
       records?: Record<string, string>;
       uncovered?: true;
       /**
-       * Only files were restored, to their state before the event with this `seq`. `from` is then the undo's own `seq`.
+       * Set if only files were restored. They went back to their state before the event with this sequence number.
+       * `from` is then the undo's own number.
        */
       filesFrom?: number;
       /** The files that were restored. The model is told about them. */
@@ -571,7 +573,7 @@ export type EventBody =
   | {
       type: "redo";
       kept: string[];
-      /** The `seq` of the undo that this redo reverts. By default, that is the last undo. */
+      /** The sequence number of the undo that this redo reverts. By default, that is the last undo. */
       of?: number;
       /**
        * The files that were restored. Set if messages followed the undo, in which case the redo restores only files.

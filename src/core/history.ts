@@ -33,7 +33,7 @@ export class History {
   entries: HistoryEntry[] = [];
   /** The calls of the newest reply that have no result yet. */
   open: Call[] = [];
-  /** The `seq` of each user message in the current turn. */
+  /** The sequence number of each user message in the current turn. */
   request: number[] = [];
   plan: PlanStep[] = [];
   /** The newest workflow. A plan that the model writes does not replace it. */
@@ -59,7 +59,7 @@ export class History {
    */
   #unfinished = false;
   #cacheBreakReason?: CacheBreak;
-  /** The `seq` at which the start of the prompt last changed. */
+  /** The event sequence number at which the start of the prompt last changed. */
   readonly #heldBack: Message[] = [];
   #prefixChangedAt = 0;
 

@@ -37,7 +37,7 @@ export class RemoteModel implements Model {
   readonly name: string;
   readonly host: string;
   facts: ModelFacts = {};
-  /** Known once `lookUpSize` has ended. */
+  /** Whether the model counts as small. This is valid only after `lookUpSize` has finished. */
   isSmall = false;
   fallBack?: Model["fallBack"];
   readonly #origin: string;
@@ -106,7 +106,7 @@ export class RemoteModel implements Model {
     } catch (error) {
       if (!(error instanceof EndpointError)) throw error;
       const failure = client.describe(error);
-      // What the model wrote before it failed is paid for too.
+      // Report the usage of the failed attempt, because its output is billed too.
       if (draft.usage.output && failure.kind !== "overflow") failure.usage = draft.usage;
       if (failure.kind === "thoughtTooLong") await untilAborted(this.lookUpFacts(), signal);
       throw this.#diagnose(failure, error, prompt, body);
@@ -132,7 +132,7 @@ export class RemoteModel implements Model {
     }
   }
 
-  /** Asks once what the endpoint says of the model. */
+  /** Fetches the model's details, such as its context window, from the endpoint. This is done only once. */
   lookUpFacts(): Promise<void> {
     this.#lookup ??= lookUpFacts(this.#client(), this.name, new AbortController().signal).then((facts) => {
       this.facts = facts;
@@ -146,7 +146,7 @@ export class RemoteModel implements Model {
     this.isSmall = await this.#sizeLookup;
   }
 
-  /** Returns what had been stored. */
+  /** Forgets all learned request adjustments, and returns those that had been stored. */
   forgetLessons(): Quirks {
     return this.#learner.forget();
   }
@@ -161,7 +161,7 @@ export class RemoteModel implements Model {
 
   #write(prompt: Prompt, quirks: Quirks): JsonObject {
     const { wire } = routeFor(this.endpoint, quirks);
-    // Where the API demands a limit, the model's own is a better default than Reins's guess.
+    // If the API requires an output limit, the model's own limit is a better default than Reins's guess.
     const raisedLimit = quirks.raisedLimit ?? (wire.defaultLimit ? this.facts.outputLimit : undefined);
     const temperature = this.endpoint.temperature ?? (this.isSmall ? SMALL_MODEL_TEMPERATURE : undefined);
     const endpoint = { ...this.endpoint, temperature, small: this.isSmall };
@@ -178,9 +178,11 @@ export class RemoteModel implements Model {
       return new ModelError(failure, { change });
     };
     const tryOneOf = (lessons: Quirks[], refused?: JsonObject): ModelError | undefined => {
-      // By default not `body`, which may lack an image that has since been put back.
+      // Rebuild the request for comparison instead of using `body`, which may lack an image that has since been
+      // restored.
       const before = JSON.stringify(refused ?? this.#write(prompt, quirks));
-      // Sending the same request again would teach nothing.
+      // Choose the first adjustment that actually changes the request, because resending the same request would not
+      // help.
       const lesson = lessons.find((each) => JSON.stringify(this.#write(prompt, { ...quirks, ...each })) !== before);
       if (!lesson) return undefined;
       this.#learner.try(lesson, isLasting(lesson, failure));
@@ -191,7 +193,7 @@ export class RemoteModel implements Model {
       return tryOneOf(raiseOutputLimit(failure, quirks, this.facts.outputLimit), body) ?? new ModelError(failure);
     const taught = tryOneOf(inferLessons(failure, body, quirks));
     const suspected = taught ? undefined : suspectedWindow(failure, sent);
-    // A 413 counts bytes, and an image has more of those than any text.
+    // Try leaving out images. Status 413 is about size in bytes, and images are larger than any text.
     const excluded = !taught && !suspected && this.#exclusions.tryWithout(prompt, failure, persists);
     if (excluded) return adjusted(excluded);
     if (failure.kind === "overflow" || suspected) this.#limit.learn(failure, sent, suspected);
@@ -200,7 +202,7 @@ export class RemoteModel implements Model {
     return taught ?? tryOneOf(inferOmissions(failure, body, quirks)) ?? this.#respondTo(failure, error);
   }
 
-  /** For a failure that no change to the body would fix. */
+  /** Handles a failure that changing the request body cannot fix. */
   #respondTo(failure: Failure, error: EndpointError): ModelError {
     if (failure.kind === "path") this.#search ??= { failure, routes: otherRoutes(this.endpoint, this.#learner.quirks) };
     const search = this.#search;
@@ -241,7 +243,7 @@ export class RemoteModel implements Model {
     const measuredFrom = Math.max(prompt.measuredFrom ?? Infinity, sinceAdjusted);
     const window = windowIfTruncated({ ...prompt, measuredFrom }, reply, this.#origin, this.#limit.stated);
     if (!window) return;
-    // If a gateway's token counts are misleading, the user can turn this off by setting the window.
+    // If a gateway's token counts are misleading, the user can turn this compaction off by setting the window size.
     const compacting = !this.#limit.chosen;
     if (isFirstWarning("window")) onNotice({ about: "truncated", window, compacting });
     if (!compacting) return;

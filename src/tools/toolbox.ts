@@ -37,7 +37,7 @@ const MAX_TOOLS = 128;
 
 export interface ListedTool {
   spec: ToolSpec;
-  /** The file or server that it came from. Absent for a built-in tool. */
+  /** The file or server that the tool came from. Absent for a built-in tool. */
   source?: string;
 }
 
@@ -90,7 +90,7 @@ export class Toolbox {
     return MAX_TOOLS - this.list().length;
   }
 
-  /** A `hidden` tool can be called, and is not listed. */
+  /** Adds a tool. A `hidden` tool can be called, but is not listed for the model. */
   add(tool: BuiltInTool, source: string, hidden = false): void {
     const { name, description } = tool;
     const parameters = tool.exact ? tool.parameters : plainSchema(tool.parameters);

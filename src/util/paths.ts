@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, type PlatformPath, posix, win32 } from "node:path";
 
-// `platform` defaults to the current one. It is a parameter so that every platform's rules can be tested anywhere.
+// Path helpers. In each, `platform` defaults to the current one. It is a parameter so that every platform's rules can
+// be tested anywhere.
 
 export type Platform = NodeJS.Platform;
 
@@ -12,7 +13,10 @@ const MAC_ALIASES = /^(\/system\/volumes\/data)?(\/private(?=\/(tmp|var|etc)(\/|
 
 export const pathsOf = (platform: Platform = HERE): PlatformPath => (platform === "win32" ? win32 : posix);
 
-/** Converts to forward slashes. Windows accepts both kinds, but bash, globs, git and stored records need this one. */
+/**
+ * Converts to forward slashes. Windows accepts both kinds, but bash, globs, git and stored records need forward
+ * slashes.
+ */
 export const withSlashes = (path: string, platform: Platform = HERE): string =>
   platform === "win32" ? path.replaceAll("\\", "/") : path;
 
@@ -41,8 +45,7 @@ export function folded(name: string): string {
 }
 
 /**
- * Like `isInside`, but also true if only a case-insensitive disk would agree. Guards use it, since any system can mount
- * such a disk.
+ * Like `isInside`, but ignores letter case. Safety checks use it, because any system can mount a case-insensitive disk.
  */
 export function mayBeInside(path: string, folder: string, platform: Platform = HERE): boolean {
   const loose = (each: string): string =>
@@ -50,7 +53,7 @@ export function mayBeInside(path: string, folder: string, platform: Platform = H
   return isInside(loose(path), loose(folder), platform);
 }
 
-/** Relative inside the workspace and absolute outside it. */
+/** Returns a relative path if the path is inside the workspace, and an absolute path otherwise. */
 export const shortPath = (path: string, workspace: string, platform: Platform = HERE): string =>
   isInside(path, workspace, platform) ? wayTo(path, workspace, platform) || "." : withSlashes(path, platform);
 

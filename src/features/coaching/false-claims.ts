@@ -14,13 +14,13 @@ const CLAIMS_PASS =
 const ADMITS_FAILURE =
   /\b(?:fail\w*|not|cannot|unable|but|however|except|still|already|instead|unrelated)\b|n['’]t\b|失败|未|没|无法|不能|不存在|但|仍/i;
 
-/** Follows the results of one turn, to notice an answer that claims what the last call failed to do. */
+/** Tracks the tool results of one turn, to detect an answer that reports success although the last call failed. */
 export class FalseClaims {
   #hasActed = false;
   #lastFailure?: "write" | "command" | "other";
   #hasObjected = false;
 
-  /** Only the calls of the last reply count, since the model has had no chance to make up for those. */
+  /** Forgets earlier failures. Only failures in the last reply count, because the model may have fixed earlier ones. */
   startStep(): void {
     this.#lastFailure = undefined;
   }
@@ -37,7 +37,10 @@ export class FalseClaims {
     else this.#lastFailure ??= exitCode === undefined ? "other" : "command";
   }
 
-  /** True at most once in a turn, so that a model that keeps to its answer is not asked again. */
+  /**
+   * Whether the answer falsely reports success. Returns true at most once in a turn, so that the model is not corrected
+   * repeatedly.
+   */
   detect(answer: string): boolean {
     const failure = this.#lastFailure;
     if (!failure || this.#hasObjected || ADMITS_FAILURE.test(answer)) return false;

@@ -8,8 +8,8 @@ import { SHORT_PROMPT } from "./short-prompt.ts";
 const MAY_NAME_FILE = /[./]\w|[A-Z]\w+file\b/;
 
 /**
- * Heads off two habits of weak models: guessing at a file that the user has named, and claiming what has just failed.
- * A small model also gets a shorter prompt.
+ * Prevents two mistakes of weak models: guessing the content of a file that the user named, and reporting success after
+ * a failure. A small model also gets a shorter prompt.
  */
 export const coaching: Feature = { createStages };
 

@@ -1,7 +1,10 @@
 import type { ShortPrompt } from "../../session/stages.ts";
 import { flag, parameters, text } from "../../tools/context.ts";
 
-/** A small model copies words from its prompt into its calls, and fills in every optional argument. */
+/**
+ * A shorter prompt with fewer tools for small models. Such a model copies words from its prompt into its calls, and
+ * fills in every optional argument.
+ */
 export const SHORT_PROMPT: ShortPrompt = {
   role: "You are a coding assistant in the user's project. Do what the user asks by calling the tools. Read files to answer questions. When it is done, answer briefly.",
   tools: [

@@ -27,9 +27,11 @@ export class Instructions {
   #memoryNote = "";
   /** The skill folders that the model may read without approval. */
   readableFolders: string[] = [];
-  /** From the user's own places, and from the repository's root down to the workspace. */
+  /**
+   * The instructions from the user's own folders, and from each folder between the repository's root and the workspace.
+   */
   #top?: Gathered;
-  /** The folders further down that have been read since the last refresh. */
+  /** The instructions of the subfolders that have been read since the last refresh. */
   readonly #read = new Map<string, Promise<Gathered>>();
   /** The skills of the folders that the model has worked in. */
   readonly #met = new Map<string, Skill[]>();
@@ -52,7 +54,7 @@ export class Instructions {
     return this.#top?.entries ?? [];
   }
 
-  /** Reads everything again, so that an edit takes effect in the next turn. */
+  /** Reads all instructions and skills again, so that an edit takes effect in the next turn. */
   async refresh(): Promise<void> {
     const users = usersPlaces(this.settings);
     const projects = foldersFromRoot(this.settings.workspace).map((folder) => without(placesIn(folder), users));
@@ -127,7 +129,10 @@ export class Instructions {
     return gathered;
   }
 
-  /** The instructions of an added folder are not in `text`, so the list starts with that folder itself. */
+  /**
+   * Lists the folders whose instructions apply to `path`. For an added folder the list includes that folder, because
+   * `text` lacks its instructions.
+   */
   #foldersDownTo(path: string): string[] {
     const root = this.folders().find((folder) => isInside(path, folder));
     if (!root) return [];
@@ -150,7 +155,10 @@ export class Instructions {
   }
 }
 
-/** In the home folder, `.claude` and similar folders belong to the user, not to a project. */
+/**
+ * Removes the user's own paths from a project's. In the home folder, `.claude` and similar folders belong to the user,
+ * not to a project.
+ */
 function without(places: Places, users: Places): Places {
   const owned = [...users.instructions.flat(), ...users.rules, ...users.commands, ...users.skills];
   const rest = (paths: string[]): string[] => paths.filter((path) => !owned.includes(path));
@@ -165,7 +173,8 @@ function without(places: Places, users: Places): Places {
 }
 
 /**
- * A skill is often a link to another folder. If the link is in a project, only the skill's own file becomes readable.
+ * Lists the skill paths that the model may read. A skill is often a link to another folder. If the link is in a
+ * project, only the skill's own file becomes readable.
  */
 function readableOf(skills: Skill[], { root, settings: { workspace } }: Reader): string[] {
   return skills.flatMap(({ kind, path, usersOwn }) => {

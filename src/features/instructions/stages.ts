@@ -16,7 +16,7 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
   const skills = conversationLog.follow(() => new SkillsInUse());
   const pending = new Set<string>();
   /**
-   * A skill that still needs the output of its shell lines. They run only after the hooks have accepted the message.
+   * A skill whose embedded shell commands have not run yet. They run only after the hooks have accepted the message.
    */
   let unfilled: ReturnType<Instructions["briefFor"]>;
 
@@ -71,7 +71,7 @@ function listPaths(effect: Effect, workspace: string): string[] {
   return [effect.folder ?? workspace, ...pathsNamedBy(effect, workspace).filter(kindOf)];
 }
 
-/** Runs the lines like the model's own commands: they pass the gate, are recorded for undo and are shown. */
+/** Runs a skill's shell commands like the model's own: they are checked for permission, recorded for undo and shown. */
 async function runShellLines(lines: string[], gate: Gate, log: Log, signal: AbortSignal): Promise<string[]> {
   const calls = lines.map((command, i) => ({
     id: `line_${log.nextSeq}_${i}`,

@@ -12,7 +12,7 @@ export const GET_TOOLS = t(
   "请换用经过工具调用训练的模型，并确认服务端已开启该功能（vLLM：--enable-auto-tool-choice；llama.cpp：--jinja）。如果只想和这个模型聊天，请在 config.toml 的 [model] 下设置 tools = false。",
 );
 
-/** What happened, and the next step. */
+/** For each kind of failure: what happened, and what the user can do next. */
 const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   key: [
     t("The key was refused", "密钥被拒绝"),
@@ -30,7 +30,7 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
     t("See reins models, and choose one with -m or /model.", "请用 reins models 查看，再用 -m 或 /model 选择。"),
   ],
   moderation: [
-    t("The provider's content filter stopped this", "请求被服务商的内容审核拦截"),
+    t("The provider's content filter blocked the request or the reply", "请求或回复被服务商的内容审核拦截"),
     t(
       "Undo the turn with /undo and reword your message, or switch model.",
       "请用 /undo 撤销这一回合后换个说法，或更换模型。",
@@ -124,11 +124,11 @@ const KINDS: Record<FailureKind, [Phrase, Phrase]> = {
   ],
   hookRefused: [
     t("A hook stopped your message", "钩子拦下了你的消息"),
-    t("The model has not seen it.", "模型没有收到这条消息。"),
+    t("The model has not seen your message.", "模型没有收到这条消息。"),
   ],
   wrongAnswer: [
     t("The answer does not fit --output-schema", "回答不符合 --output-schema"),
-    t("The model was sent back three times.", "已让模型重答三次。"),
+    t("The model was asked three times to correct its answer.", "已让模型重答三次。"),
   ],
   checkFailed: [
     t("The check named by --until has not passed", "--until 指定的检查没有通过"),
@@ -155,7 +155,7 @@ export const MISTAKES = {
     "模型似乎没做完就停下了，已请它再试一次。",
   ),
   falseClaim: t(
-    "The model reported success, but its last call failed. It is asked to correct that.",
+    "The model reported success, but its last call failed. Reins asked it to correct its answer.",
     "模型声称已完成，但它的最后一次调用失败了，已请它更正。",
   ),
   leak: t(
@@ -178,7 +178,7 @@ export const MISTAKES = {
 
 const kindOf = ({ kind }: Failure): [Phrase, Phrase] => KINDS[kind] ?? KINDS.refused;
 
-/** One line, with the provider's own words. */
+/** Summarizes a failure in one line that includes the provider's own error message. */
 export const summarizeFailure = (failure: Failure): Phrase =>
   compose((language) => {
     const status = failure.status && failure.status !== 200 ? ` (${failure.status})` : "";
@@ -199,7 +199,7 @@ function suggestPlanUrl(url = ""): Phrase | undefined {
   );
 }
 
-/** `keyOrigin` says where the key came from. */
+/** Explains a failure and how to fix it. `keyOrigin` says where the key came from. */
 export function explainFailure(failure: Failure, keyOrigin?: Phrase): Phrase {
   const { url, proxy, kind, resetAt } = failure;
   const lines = [
@@ -223,7 +223,7 @@ export function explainFailure(failure: Failure, keyOrigin?: Phrase): Phrase {
   return compose((language) => lines.flatMap((line) => (line ? line[language] : [])).join("\n"));
 }
 
-/** Undefined for a turn that is done. */
+/** Explains why a turn ended. Returns undefined if it finished normally. */
 export function explainEnding(ending: Ending, keyOrigin?: Phrase): Phrase | undefined {
   if (ending.reason === "error") return explainFailure(ending.failure, keyOrigin);
   if (ending.reason !== "limit") return ending.reason === "done" ? undefined : t("Interrupted.", "已中断。");
