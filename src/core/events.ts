@@ -497,7 +497,10 @@ export type EventBody =
       text: string;
       topic?: "mode" | "instructions" | "folders" | "date" | "workspace" | "servers" | "limits";
       about?: "repeats" | "leak" | "announced" | "cutOff" | "falseClaim" | "stoppedEarly";
-      /** The `seq` of a reply without calls. The model no longer sees it, since a small model would only repeat it. */
+      /**
+       * The sequence number of an earlier reply that had no tool calls. That reply is hidden from the model, because a
+       * small model would only repeat it.
+       */
       replaces?: number;
       /** The added folders, if the topic is "folders". */
       folders?: string[];

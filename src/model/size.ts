@@ -5,7 +5,9 @@ import { lookUpEntry } from "./facts.ts";
 
 /** Below this many parameters, a model does better with a short prompt and few tools. */
 const SMALL_MODEL_PARAMETERS = 3e9;
-/** At the usual 0.8 to 1 of local servers, a small model often picks the wrong tool or miscopies a name. */
+/**
+ * At the usual temperature of local servers (0.8 to 1), a small model often picks the wrong tool or miscopies a name.
+ */
 export const SMALL_MODEL_TEMPERATURE = 0.1;
 /** The first request waits for the list of models, which a local server sends in a few milliseconds. */
 const LIST_TIMEOUT_MS = 1000;

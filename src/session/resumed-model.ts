@@ -24,7 +24,7 @@ export function findLastModel(events: readonly Event[]): UsedModel | undefined {
   const requests = events.filter((event) => event.type === "request").filter(({ summary }) => !summary);
   const last = requests.at(-1);
   if (!last) return undefined;
-  // A fallback was not the user's choice.
+  // Ignore a fallback model, because the user did not choose it.
   const turnStart = events.findLast((event) => startsTurn(event) && event.seq < last.seq)?.seq ?? 0;
   const fellBack = events.some(
     (event) => event.type === "notice" && event.about === "modelSwitched" && event.seq > turnStart,

@@ -58,7 +58,10 @@ export interface Settings extends Restrictions {
   mode: Mode;
   /** The mode was chosen explicitly for this run, and is not a default. */
   modeNamed: boolean;
-  /** The model or the endpoint was given as an option, so a resumed conversation does not go back to its own. */
+  /**
+   * The model or the endpoint was given as an option, so a resumed conversation does not switch to the model that it
+   * last used.
+   */
   modelNamed: boolean;
   allow: string[];
   /** Paths that the sandbox would normally hide, and that the user has made readable. */

@@ -13,7 +13,10 @@ const asCommand = (...words: string[]): JsonObject => ({ command: words.map(quot
 /** A name that starts with a hyphen would be taken for an option. */
 const asPath = (path: string): string => (path.startsWith("-") ? `./${path}` : path);
 
-/** Each becomes a call of a built-in tool, so the same rules, hooks and snapshots apply to it. */
+/**
+ * The simple file tools for small models. Each becomes a call of a built-in tool, so the same rules, hooks and
+ * snapshots apply to it.
+ */
 const VERBS: Record<string, Verb> = {
   append_file: {
     tool: "write_file",
@@ -23,7 +26,7 @@ const VERBS: Record<string, Verb> = {
   move_file: {
     tool: "run_command",
     fields: ["source", "destination"],
-    // Nobody answers the question of -i, so an existing file is never replaced.
+    // `mv -i` asks before it overwrites, and nobody answers, so an existing file is never replaced.
     toArguments: (source, destination) => asCommand("mv", "-iv", asPath(source), asPath(destination)),
   },
   delete_file: { tool: "run_command", fields: ["path"], toArguments: (path) => asCommand("rm", "-v", asPath(path)) },

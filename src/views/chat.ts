@@ -57,7 +57,10 @@ export class Chat<Own = never> {
   readonly items: (ChatItem | Own)[] = [];
   /** The index of each open call and hook. A subagent that the user started has the id "". */
   readonly #open = new Map<string | number, number>();
-  /** The index of each call, by the `seq` of its decision. Its changes may come after later replies. */
+  /**
+   * The index of each call, keyed by its decision's sequence number. A call's changes may be logged after later
+   * replies.
+   */
   readonly #decided = new Map<number, number>();
   readonly #children = new Map<string, Chat>();
   #subagents = 0;

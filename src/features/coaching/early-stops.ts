@@ -23,7 +23,10 @@ export class EarlyStops {
     this.#wasRefused ||= result.status === "denied";
   }
 
-  /** What to tell the model instead of ending the turn. Each piece of advice is given once, and none after a refusal. */
+  /**
+   * Returns advice for the model if the turn should not end yet. Each piece of advice is given once, and none after a
+   * refusal.
+   */
   advise(answer: string): string | undefined {
     const advice = this.#wasRefused ? undefined : this.#choose(answer);
     if (!advice || this.#given.has(advice)) return undefined;

@@ -46,7 +46,7 @@ export const KEYS: { title: Phrase; keys: [string, Phrase][] }[] = [
       ["Ctrl+G", t("Write in $EDITOR", "用 $EDITOR 编辑")],
       ["/", t("Start a command", "输入命令")],
       ["@", t("Attach @file, @file:20-30 or @folder/", "附加 @文件、@文件:20-30 或 @目录/")],
-      ["Tab", t("Complete a command or a path, or open a folded paste", "补全命令或路径，或展开折叠的粘贴")],
+      ["Tab", t("Complete a command or a path, or expand a long paste", "补全命令或路径，或展开折叠的粘贴")],
       ["!", t("Run your own command and share its output", "运行你自己的命令，并把输出告诉模型")],
     ],
   },

@@ -70,7 +70,10 @@ export class Instructions {
     for (const folder of this.#met.keys()) await this.gatherIn(folder);
   }
 
-  /** A small model is not told where lasting notes go, because it would copy those paths into its calls. */
+  /**
+   * Returns the instructions for the system prompt. A small model is not told which files hold saved notes, because it
+   * would copy those paths into its calls.
+   */
   textFor({ isSmall }: { isSmall: boolean }): string {
     const blocks = [...(this.#top?.blocks ?? []), ...(isSmall ? [] : [this.#memoryNote])];
     // The tags also stop a shortened text from being mistaken for the end of the previous text.

@@ -8,7 +8,10 @@ const texts = {
   chosen: t("Commands run in the sandbox without asking.", "命令将在沙箱中运行，不再询问。"),
 };
 
-/** A stored log must never loosen the permissions by itself, so a resumed conversation only offers its sandbox. */
+/**
+ * Offers to turn the sandbox on again in a resumed conversation. This is not automatic, because a stored log must never
+ * loosen permissions.
+ */
 export function offerSandboxAgain({ conversation, prompter, screen }: Session, events: readonly Event[]): void {
   const { permissions, checkout } = conversation.agent;
   const { mode } = conversation;

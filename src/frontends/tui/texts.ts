@@ -68,7 +68,7 @@ export const texts = {
       ? t(`paste ${n}: ${lines} lines`, `粘贴 ${n}：${lines} 行`)
       : t(`paste ${n}: ${characters} characters`, `粘贴 ${n}：${characters} 字`),
   openPaste: t("Tab opens the paste", "Tab 展开粘贴的内容"),
-  vimNormal: t("NORMAL · i types", "普通模式 · 按 i 输入"),
+  vimNormal: t("NORMAL · i to insert", "普通模式 · 按 i 输入"),
   imageChip: (n: number) => t(`image ${n}`, `图片 ${n}`),
   historyTitle: t("Earlier messages", "历史消息"),
   pick: t("↑↓ select · Enter choose · Esc back", "↑↓ 选择 · Enter 确定 · Esc 返回"),

@@ -24,7 +24,7 @@ export function writeChatRequest({ system, tools, messages, endpoint, quirks, ca
       ? written.map((message, i) => (i === 0 || i === written.length - 1 ? markForCache(message) : message))
       : written,
     tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
-    // A small model cannot plan several calls. Those after its first are guesses, and can do harm.
+    // Allow a small model only one call per reply. Its further calls are guesses, and can do harm.
     parallel_tool_calls: endpoint.small && tools.length > 0 ? false : undefined,
     stream: true,
     stream_options: { include_usage: true },

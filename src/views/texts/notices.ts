@@ -15,12 +15,12 @@ function explainPutBack({ files, total, failed, keptIn }: PutBack): Phrase {
   const sentences = [
     total > 0 &&
       t(
-        `The limits on this task forbid changes to ${names}, so Reins put that back.`,
+        `The limits on this task forbid changes to ${names}, so Reins reverted those changes.`,
         `任务的限制不允许改动 ${names}，Reins 已将其还原。`,
       ),
     left &&
       t(
-        `The limits forbid changes to ${left}, but Reins could NOT put that back.`,
+        `The limits forbid changes to ${left}, but Reins could NOT revert those changes.`,
         `限制不允许改动 ${left}，但 Reins 未能还原。`,
       ),
     keptIn && t(`The changed version is kept in ${keptIn}.`, `改动后的版本保存在 ${keptIn}。`),

@@ -15,7 +15,7 @@ interface Props {
   /** The screen row just below this component's last line. */
   bottom: number;
   focused: boolean;
-  /** In vim's normal mode, letters are commands. */
+  /** True in Vim's normal mode, in which letters are commands. */
   isNormalMode?: boolean;
   language: Language;
 }

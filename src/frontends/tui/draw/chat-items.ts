@@ -112,7 +112,7 @@ function drawUser({ text, attachments = [] }: EventOf<"user">, look: Look): stri
   const attached = attachments.map(({ name }) => cut(dim(`  + ${clean(oneLine(name))}`), columns));
   const rows = hang("› ", clean(shown.join("\n")), columns - 1);
   const widest = rows.reduce((most, row) => Math.max(most, width(row)), 0);
-  // A band in the terminal's own cyan has enough contrast in light and dark themes alike.
+  // A highlighted background in the terminal's own cyan has enough contrast in light and dark themes alike.
   return ["", ...rows.map((row) => inverse(cyan(bold(fit(row, widest + 1))))), ...note, ...attached];
 }
 

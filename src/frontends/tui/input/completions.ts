@@ -12,7 +12,7 @@ export interface Completion {
 
 const MAX_OFFERED = 50;
 const MENTION = /(?<![\w.])@(?:"([^"\n]*)|([^\s@"]*))$/;
-/** A path that may lead out of the workspace is completed one folder at a time. */
+/** Matches a path that may lead out of the workspace. Such a path is completed one folder at a time. */
 const OUTSIDE = /^(\.\.?|~|[A-Za-z]:)?\//;
 
 /** What the word at the caret could become: a command after `/`, a path after `@`. */
@@ -70,7 +70,7 @@ export class Completions {
     }));
   }
 
-  /** What is known so far of a typed folder, or of the whole workspace if `folder` is empty. */
+  /** Returns the entries loaded so far for a typed folder, or for the whole workspace if `folder` is empty. */
   #list(folder: string): string[] {
     const known = this.#listings.get(folder);
     if (known) return known;
@@ -82,14 +82,17 @@ export class Completions {
         this.#asked = "";
         this.changed();
       },
-      // A folder that is mistyped or unreadable has nothing to offer.
+      // Ignore errors, because a mistyped or unreadable folder simply has no completions.
       () => {},
     );
     return [];
   }
 }
 
-/** A mention that `goesOn` is left open, so that the menu shows what is in that folder. */
+/**
+ * Formats an @mention. If `goesOn` is true, the mention is left unfinished, so that the menu shows that folder's
+ * contents.
+ */
 function formatMention(path: string, goesOn: boolean): string {
   if (!/\s/.test(path)) return goesOn ? `@${path}` : `@${path} `;
   return goesOn ? `@"${path}` : `@"${path}" `;

@@ -1,7 +1,10 @@
 import { DEFAULT_KEYS, formatKey, type KeyBindings, normalizeKey } from "../../../settings/keys.ts";
 import type { Key } from "./keys.ts";
 
-/** The user's `[keys]`. A bound key is turned into the action's default key, which is all that the screen knows. */
+/**
+ * Applies the user's `[keys]` settings. A bound key is translated to the action's default key, so other UI code handles
+ * only default keys.
+ */
 export class Keymap {
   readonly #defaults = new Map<string, string>();
   readonly #labels = new Map<string, string>();
@@ -19,7 +22,7 @@ export class Keymap {
     return { ...key, name: this.#defaults.get(key.name) ?? key.name };
   }
 
-  /** Names the user's own keys in a hint. */
+  /** Replaces the default key names in a hint with the keys that the user has bound. */
   relabel(hint: string): string {
     return hint.replace(/\b[A-Z]\w+(\+(\w+|\S))?/g, (label) => this.#labels.get(label) ?? label);
   }
