@@ -26,6 +26,8 @@ export interface Consent {
   offerSandbox(effect: CommandEffect, tool: string): Promise<Pick<ApprovalRequest, "sandbox" | "noSandbox">>;
   /** From now on, commands run in the sandbox without asking. */
   chooseSandbox(grants: SandboxGrants): void;
+  /** Until the turn ends, edits that ask only because of review mode are applied without asking. */
+  acceptEdits(): void;
 }
 
 /** The functions that are needed to ask the user to approve one tool call. */
@@ -148,7 +150,8 @@ function applyAnswer(answer: Answer, request: ApprovalRequest, consent: Consent 
     );
   }
   if (effect.kind === "fetch" && !answer.always) consent.allowFetching(decision.rules ?? []);
-  if (answer.all) for (const { call } of later) consent.approved.add(call);
+  if (answer.all && verdict.reason === "reviewMode") consent.acceptEdits();
+  else if (answer.all) for (const { call } of later) consent.approved.add(call);
   if (!answer.always || !decision.rules?.length) return decision;
   consent.saveRules(decision.rules);
   return { ...decision, always: true };

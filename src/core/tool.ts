@@ -226,7 +226,7 @@ export interface ResultLimit {
 export interface Answer extends Pick<Decision, "allowed" | "always" | "command" | "comment"> {
   /** The user accepted the offer to use the sandbox. With `always`, the offered hosts are saved as rules. */
   sandbox?: true;
-  /** The user also approved the pending commands in `later`. */
+  /** The user also approved the pending commands in `later`, or in review mode the other edits of this turn. */
   all?: true;
 }
 

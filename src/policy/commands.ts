@@ -72,14 +72,14 @@ const REASON_WEIGHTS: Partial<Record<Judgement["reason"], number>> = { harmless:
 const severity = ({ action, reason }: Judgement): number => ACTION_WEIGHTS[action] + (REASON_WEIGHTS[reason] ?? 1);
 
 export const usesSandbox = ({ mode, sandboxChosen }: PolicyContext): boolean =>
-  mode === "auto" || (sandboxChosen && (mode === "ask" || mode === "review"));
+  mode === "auto" || (sandboxChosen && mode !== "full");
 
 function judgeByMode(context: PolicyContext, confined: boolean, outsideSandbox: boolean): Judgement | undefined {
   const { mode } = context;
   if (mode === "full") return { action: "allow", reason: "fullMode" };
-  if (mode === "plan") return { action: "ask", reason: "planMode" };
   if (usesSandbox(context) && outsideSandbox) return { action: "ask", reason: "leavesSandbox" };
-  return confined ? { action: "allow", reason: "sandbox" } : undefined;
+  if (confined) return { action: "allow", reason: "sandbox" };
+  return mode === "plan" ? { action: "ask", reason: "planMode" } : undefined;
 }
 
 function judgeSyntax(

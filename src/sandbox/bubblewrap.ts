@@ -79,13 +79,14 @@ function listMountArguments({ scratch, caches, ...layout }: Mounts): string[] {
   // on a link.
   const needsPlace = (path: string): boolean => isCovered(dirname(path), layout, caches);
   const copyTops = layout.copy && !roots.includes(layout.copy.top) ? [layout.copy.top] : [];
+  const bindRoot = layout.onlyReads ? "--ro-bind" : "--bind";
   const mounts: Mount[] = [
     { path: "/tmp", args: ["--bind", join(scratch, "tmp")] },
     ...[RUN, ...hiddenFolders].map((path) => ({ path, args: ["--tmpfs"] })),
     ...[`${RUN}/current-system`, ...shown.filter(needsPlace)].map((path) => ({ path, args: ["--ro-bind-try", path] })),
     ...copyTops.map((path) => ({ path, args: ["--ro-bind", path] })),
     ...caches.map(({ path, source, isReadOnly }) => ({ path, args: [isReadOnly ? "--ro-bind" : "--bind", source] })),
-    ...[...new Set([...roots, ...gitFolders, ...pinned])].map((path) => ({ path, args: ["--bind", path] })),
+    ...[...new Set([...roots, ...gitFolders, ...pinned])].map((path) => ({ path, args: [bindRoot, path] })),
     ...guarded.map((path) => ({ path, args: ["--ro-bind-try", path] })),
     ...blanks.map((path) => ({ path, args: ["--ro-bind", writeStandIn(scratch, "")] })),
     ...settings.map(({ path, text }) => ({

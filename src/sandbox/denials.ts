@@ -129,11 +129,13 @@ function findReadOnlyDatabases(text: string, { withoutCopy }: Layout): SandboxDe
 function refusedWrite(
   lines: string[],
   folder: string,
-  { roots, gitFolders, readOnly, withoutCopy, hidden: allHidden }: Layout,
+  { roots, gitFolders, readOnly, withoutCopy, hidden: allHidden, onlyReads }: Layout,
   alsoWritable: string[],
 ): Extract<SandboxDenial, { kind: "readOnly" | "protected" | "noCopy" }> | undefined {
   const hidden = allHidden.filter((path) => path !== realPath(homedir()));
   const complaint = lines.at(-1) ?? "";
+  // Opening a folder would not help, so none is named.
+  if (onlyReads) return BUSY.test(complaint) ? undefined : { kind: "readOnly" };
   for (const word of lines.flatMap(listPathWords).reverse()) {
     const path = tolerate(UNREACHABLE, () => realPath(resolveTyped(folder, word)));
     if (!path) continue;

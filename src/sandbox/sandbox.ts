@@ -89,10 +89,14 @@ export class Sandbox {
     return { outside, inside: PLATFORM === "darwin" ? outside : "/tmp" };
   }
 
-  async start(launch: ScriptLaunch, background: boolean, readOnly: string[] = []): Promise<Confined> {
+  async start(
+    launch: ScriptLaunch,
+    background: boolean,
+    { readOnly = [], onlyReads }: { readOnly?: string[]; onlyReads?: boolean } = {},
+  ): Promise<Confined> {
     const linux = PLATFORM === "darwin" ? undefined : await this.#startLinux();
     await linux?.network.letIn();
-    const layout = this.planner.plan();
+    const layout = { ...this.planner.plan(), onlyReads };
     // Skip links, because a mount would follow the link and make its target read-only instead.
     layout.readOnly.push(...readOnly.filter((path) => existsSync(path) && realPath(path) === path));
     prepareGitControls(layout);

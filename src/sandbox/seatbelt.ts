@@ -14,7 +14,7 @@ const STAND_INS = /[\u{10fff0}-\u{10fff3}]/gu;
 /** Confines a command on macOS. The command can use only the loopback network, which it shares with the machine. */
 export function seatbelt(
   script: string,
-  { roots, gitFolders, readOnly, withoutCopy, hidden, forbidden, shown }: Layout,
+  { roots, gitFolders, readOnly, withoutCopy, hidden, forbidden, shown, onlyReads }: Layout,
   temp: string,
 ): string[] {
   const wrapper = wrapCommandWithSandboxMacOS({
@@ -27,7 +27,7 @@ export function seatbelt(
       allowWithinDeny: [...roots, ...gitFolders, ...shown].map(disguised),
     },
     writeConfig: {
-      allowOnly: [...roots, ...gitFolders, temp, ...DEVICES].map(disguised),
+      allowOnly: [...(onlyReads ? [] : [...roots, ...gitFolders]), temp, ...DEVICES].map(disguised),
       denyWithinAllow: [...readOnly, ...withoutCopy].map(disguised),
     },
   });

@@ -44,6 +44,8 @@ export interface Start {
   onOutput?(chunk: Buffer): void;
   /** Further paths that a sandboxed command cannot change. */
   readOnly?: string[];
+  /** A sandboxed command can write only in its temporary folder and its caches. */
+  onlyReads?: boolean;
 }
 
 export type Starter = Pick<Shell, "start">;
@@ -93,7 +95,7 @@ export class Shell {
       launch.size = TERMINAL_SIZES[start.own ? "user" : "model"];
       launch.variables = { ...(start.own ? ON_TERMINAL : MODEL_ON_TERMINAL), ...start.variables };
     }
-    const confined = sandboxed ? await this.sandbox.start(launch, background, start.readOnly) : undefined;
+    const confined = sandboxed ? await this.sandbox.start(launch, background, start) : undefined;
     const running = confined ?? (await this.#startUnconfined(launch, start.own));
     const exited = running.exited.then((exit) => {
       clearTimeout(timer);

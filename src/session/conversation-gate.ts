@@ -43,6 +43,7 @@ export class ConversationGate {
       allowFetching: (hosts) => void permissions.fetchedHosts.push(...hosts),
       offerSandbox: (effect, tool) => permissions.offerSandbox(asInSource(effect, this.#ownCopy), tool),
       chooseSandbox: (openings) => permissions.chooseSandbox(openings),
+      acceptEdits: () => permissions.acceptEdits(),
       stages: this.#stages,
     };
   }
@@ -81,11 +82,14 @@ export class ConversationGate {
   #tools(): Map<string, Tool> {
     const { project, checkout, conversationLog, jobs, profile } = this.agent;
     const { settings, shell, isPrivate, folders } = checkout;
+    const inMode: Starter = {
+      start: (line, start) => shell.start(line, { ...start, onlyReads: this.agent.permissions.mode === "plan" }),
+    };
     const context: ToolContext = {
       workspace: settings.workspace,
       copy: settings.copy,
       otherFolders: () => [settings.reinsHome, ...folders.added],
-      shell: this.features.reduce<Starter>((inner, { wrapShell }) => wrapShell?.(inner) ?? inner, shell),
+      shell: this.features.reduce<Starter>((inner, { wrapShell }) => wrapShell?.(inner) ?? inner, inMode),
       jobs,
       processes: project.processes,
       seen: conversationLog.seen,

@@ -82,7 +82,9 @@ export class Conversation {
     if (previous?.model && isBeside) this.connect(previous.model.connection);
     else if (previous) this.#models = previous.#models;
     else if (!(connection instanceof UserError)) this.connect(connection);
-    const usual = this.model?.connection;
+    // A fork of the open conversation keeps a model that the user has only just chosen.
+    const isOwnFork = previous !== undefined && conversationLog.session?.forkedFrom === previous.id;
+    const usual = isOwnFork ? undefined : this.model?.connection;
     const resumed = usual && findResumedModel(conversationLog.lastModel, usual, checkout.settings, this.#project.warn);
     if (resumed) this.connect(resumed);
   }

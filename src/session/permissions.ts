@@ -22,6 +22,7 @@ export class Permissions {
   /** The `host:` rules for the web pages that the user has approved fetching. */
   readonly fetchedHosts: string[] = [];
   #mode: Mode = "ask";
+  #acceptsEdits = false;
   /** What the sandbox has blocked in this turn, by command line, with the latest last. */
   readonly #denials = new Map<string, SandboxDenial[]>();
   /** The command lines of the calls that have no result yet, by call id. */
@@ -43,6 +44,7 @@ export class Permissions {
   set mode(mode: Mode) {
     this.#mode = mode;
     this.sandboxChosen = false;
+    this.#acceptsEdits = false;
     if (mode !== "auto") return;
     const { sandbox } = this.checkout;
     const { warn } = this.checkout.project;
@@ -60,7 +62,7 @@ export class Permissions {
 
   /** The mode that really applies to the model's calls. */
   get modeInEffect(): Mode {
-    if (this.sandboxChosen) return "auto";
+    if (this.sandboxChosen && this.#mode !== "plan") return "auto";
     return this.#mode === "auto" && !this.checkout.sandbox.ready ? "ask" : this.#mode;
   }
 
@@ -92,6 +94,11 @@ export class Permissions {
       if (event.walls) this.#denials.set(line, event.walls);
     }
     if (startsTurn(logged)) this.#denials.clear();
+    if (logged.type === "ended") this.#acceptsEdits = false;
+  }
+
+  acceptEdits(): void {
+    this.#acceptsEdits = true;
   }
 
   /** Gives the sandbox access to these hosts and paths until Reins exits. */
@@ -114,6 +121,8 @@ export class Permissions {
     const supposed = { sandboxChosen: true, sandboxReady: true };
     if (this.judge({ ...effect, outsideSandbox: false }, tool, supposed).reason !== "sandbox") return {};
     if (await this.checkout.sandbox.check()) return { noSandbox: true };
+    // Plan mode's sandbox only reads, so no folder can be opened to it.
+    if (this.#mode === "plan" && this.sandboxChosen) return {};
     return { sandbox: effect.outsideSandbox ? this.listGrants(effect.line) : { hosts: [], folders: [] } };
   }
 
@@ -121,7 +130,7 @@ export class Permissions {
     const { settings, folders, sandbox, listReadable } = this.checkout;
     const { allow, largeResults } = this.checkout.project;
     const { workspace, reinsHome, deny, secret, files } = settings;
-    return judge(effect, tool, {
+    const verdict = judge(effect, tool, {
       mode: this.#mode,
       workspace,
       addedFolders: folders.added,
@@ -142,5 +151,8 @@ export class Permissions {
       entriesIn,
       ...supposed,
     });
+    return this.#acceptsEdits && verdict.reason === "reviewMode"
+      ? { ...verdict, action: "allow", reason: "workspace" }
+      : verdict;
   }
 }

@@ -37,7 +37,7 @@ export const systemPrompt = (role: string, facts: string, instructions: string):
 
 const MODE_NOTES: Partial<Record<Mode | "chatOnly", string>> = {
   chatOnly: "You have no tools here. Answer from what the user shows you.",
-  plan: "Plan mode is on. Edits are denied and every command asks. Look around with the reading tools, then propose a plan in your answer and stop. The user will accept it or ask for changes.",
+  plan: "Plan mode is on. Edits are denied, and commands ask or run read-only. Look around with the reading tools, then propose a plan in your answer and stop. The user will accept it or ask for changes.",
   auto: `Commands now run unasked in a sandbox. ${SANDBOX_GIVES}; a result says so.`,
 };
 const USUAL_MODE = "The earlier mode has ended. You may edit files and run commands as usual.";

@@ -22,7 +22,7 @@ export const DEFAULT_KEYS = {
   suspend: "ctrl+z",
 } as const;
 
-export type KeyAction = keyof typeof DEFAULT_KEYS;
+type KeyAction = keyof typeof DEFAULT_KEYS;
 export type KeyBindings = Partial<Record<KeyAction, string>>;
 
 const NAMED = "enter|escape|tab|backspace|delete|up|down|left|right|home|end|pageup|pagedown";

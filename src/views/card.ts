@@ -29,7 +29,7 @@ export interface Card {
   /** Exactly what will run or be opened. */
   subject: string;
   /** `text` is empty if the verdict is about the whole command rather than one part of it. */
-  verdicts: { text: string; why: string; action: Judgement["action"]; risky: boolean }[];
+  verdicts: { text: string; why: string; action: Judgement["action"]; risky: boolean; isRoutine?: boolean }[];
   diff?: string;
   /** What the command did in a rehearsal (a trial run in a throwaway copy), or why it could not be rehearsed. */
   findings: Finding[];
@@ -43,6 +43,9 @@ export interface Card {
   /** The key of the choice that Enter selects. */
   preferred: string;
 }
+
+/** These say nothing that the question and the status line do not, so a small screen leaves them out. */
+const ROUTINE_REASONS: Judgement["reason"][] = ["noRule", "reviewMode", "planMode"];
 
 type Note = Phrase | false | undefined;
 
@@ -74,6 +77,7 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     why: showHidden(explainJudgement(judgement)[language]),
     action: judgement.action,
     risky: isRisky(judgement),
+    isRoutine: judgement.action === "allow" || (ROUTINE_REASONS.includes(judgement.reason) && !judgement.word),
   });
   const parts = verdict.parts && verdict.parts.length > 1 && verdict.reason !== "leavesSandbox" ? verdict.parts : [];
   const whole = parts.some(({ reason }) => reason === verdict.reason) ? [] : [judged(verdict)];
@@ -138,8 +142,10 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
   const command = effect.kind === "command" ? effect : undefined;
   const toWarnings = (note: Note, isRiskyNote: boolean): Card["verdicts"] =>
     renderNotes([note]).map((why) => ({ text: "", why, action: "ask", risky: isRiskyNote }));
+  const folder = consentTexts.folder(withTilde(command?.folder ?? workspace));
+  const isInWorkspace = (command?.folder ?? workspace) === workspace;
   const place = renderNotes([
-    consentTexts.folder(withTilde(command?.folder ?? workspace)),
+    !isInWorkspace && folder,
     describeSandboxUse(request),
     command?.timeout !== undefined && consentTexts.timeout(formatDuration(command.timeout * 1000)),
   ]);
@@ -166,7 +172,12 @@ export function cardFor(request: ApprovalRequest, folders: string[], language: L
     subject: reveal(command?.line ?? `${tool} ${JSON.stringify(args, null, 2)}`, language),
     later: later.length > 0 ? [consentTexts.later[language], ...later.map((each) => laterLine(each.effect))] : [],
     notes: [joined(place), ...renderNotes([namesSecretFile && consentTexts.staysMasked, ...whatAnswersGive(request)])],
-    hints: renderNotes([...generalHints(request), !gaps?.off && consentTexts.undoCovers, request.noRehearsal]),
+    hints: renderNotes([
+      isInWorkspace && folder,
+      ...generalHints(request),
+      !gaps?.off && consentTexts.undoCovers,
+      request.noRehearsal,
+    ]),
   };
 }
 
@@ -221,7 +232,10 @@ function whatAnswersGive({ verdict, sandbox }: ApprovalRequest): Note[] {
 
 const generalHints = ({ verdict, sandbox, noSandbox }: ApprovalRequest): Note[] => [
   !sandbox?.hosts.length && verdict.rules?.some((rule) => rule.startsWith("like:")) && consentTexts.safeArguments,
-  sandbox && !namesOf(sandbox) && verdict.reason !== "leavesSandbox" && consentTexts.wouldConfine,
+  sandbox &&
+    !namesOf(sandbox) &&
+    verdict.reason !== "leavesSandbox" &&
+    (verdict.mode === "plan" ? consentTexts.wouldOnlyRead : consentTexts.wouldConfine),
   noSandbox && consentTexts.noSandbox,
 ];
 
@@ -234,15 +248,19 @@ function choicesFor({ effect, verdict, sandbox, rehearse, later = [] }: Approval
   });
   const savesHosts = Boolean(sandbox?.hosts.length);
   const always: Answer = { ...yes, always: true, ...(savesHosts && { sandbox: true }) };
+  const confine = verdict.mode === "plan" ? consentTexts.readOnlySandbox : consentTexts.sandbox;
   const choices = [
     sandbox &&
-      choice("s", namesOf(sandbox) ? consentTexts.open : consentTexts.sandbox, {
+      choice("s", namesOf(sandbox) ? consentTexts.open : confine, {
         answer: { ...yes, sandbox: true },
         reaches: true,
       }),
     choice("y", verdict.reason === "leavesSandbox" ? consentTexts.outside : consentTexts.yes, { answer: yes }),
     later.length > 0 &&
+      verdict.reason !== "reviewMode" &&
       choice("l", consentTexts.all(later.length + 1), { answer: { ...yes, all: true }, reaches: true }),
+    verdict.reason === "reviewMode" &&
+      choice("l", consentTexts.restOfEdits, { answer: { ...yes, all: true }, reaches: true }),
     (savesHosts || verdict.rules !== undefined) && choice("a", consentTexts.always, { answer: always, reaches: true }),
     rehearse && choice("r", rehearsalTexts.rehearse, { prompt: "rehearse" }),
     effect.kind === "command" && choice("e", consentTexts.edit, { prompt: "edit" }),

@@ -146,7 +146,14 @@ export const consentTexts = {
   edit: t("edit", "修改"),
   no: t("no", "拒绝"),
   tell: t("no, and say why", "拒绝并说明"),
-  sandbox: t("in the sandbox", "在沙箱中运行"),
+  sandbox: t("in the sandbox from now on", "此后在沙箱中运行"),
+  readOnlySandbox: t("in a read-only sandbox from now on", "此后在只读沙箱中运行"),
+  restOfEdits: t("yes to the rest of this turn's edits", "同意本回合其余的修改"),
+  explain: t("? explains", "? 查看说明"),
+  wouldOnlyRead: t(
+    "The read-only sandbox stops asking in plan mode: commands cannot change this folder, and reach only hosts that you allow",
+    "选择只读沙箱后，plan 模式下不再询问：命令不能修改本目录，只能访问你放行的主机",
+  ),
   open: t("allow it, stay in the sandbox", "放行并留在沙箱中"),
   outside: t("yes, outside", "同意在沙箱外运行"),
   all: (n: number) => t(`yes to all ${n}`, `同意全部 ${n} 条`),
@@ -163,7 +170,7 @@ export const consentTexts = {
   ),
   wouldConfine: t(
     '"in the sandbox" stops asking in this conversation: commands can write only in this folder, and reach only hosts that you allow',
-    "选“在沙箱中运行”后本会话不再询问：命令只能写入本目录，只能访问你放行的主机",
+    "选“此后在沙箱中运行”后本会话不再询问：命令只能写入本目录，只能访问你放行的主机",
   ),
   wouldOpen: (names: string) =>
     t(

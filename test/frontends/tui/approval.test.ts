@@ -36,7 +36,7 @@ test("always saves the rule that it showed, and /rules removes it", async () => 
 });
 
 test("a card hides the empty input, and choosing always first scrolls to a rule that is out of view", async () => {
-  const line = Array.from({ length: 12 }, (_, i) => `echo ${i}`).join(" &&\n");
+  const line = Array.from({ length: 20 }, (_, i) => `echo ${i}`).join(" &&\n");
   const { ui, endpoint } = await asked([shell(line), DONE], { columns: 80, rows: 24 });
   expect(await ui.until("y yes")).not.toMatch(/Ask anything|allows/);
   await ui.answer("a");
@@ -46,7 +46,7 @@ test("a card hides the empty input, and choosing always first scrolls to a rule 
   await ui.gone("below: PageDown");
   await ui.answer("a");
   await ui.idle("All done.");
-  await ui.press(ctrl("o"), PAGE_UP);
+  await ui.press(ctrl("o"), PAGE_UP, PAGE_UP);
   await ui.until(/^ +echo 3 &&\n +echo 4/m);
 });
 

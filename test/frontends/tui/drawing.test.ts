@@ -78,10 +78,10 @@ test("a diff has the colours of its language, and marks the changed words", asyn
   highlight("", "js");
   await highlighter.loading;
   const diff = readDiff(
-    "--- a.py\n+++ a.py\n@@ -1,1 +1,1 @@\n-def total(items): return 1\n+def total(items): return 22\n",
+    "--- a.py\n+++ a.py\n@@ -1,1 +1,1 @@\n-def total(items): return 1\n+def total(items): return 22\n@@ -5,0 +5,1 @@\n+def more(): pass\n",
   );
   const [added] = drawDiffLine(diff, 2, 60);
-  expect(added).toContain("\x1b[35mdef");
+  expect(drawDiffLine(diff, 4, 60)[0]).toContain("\x1b[35mdef");
   expect(added.match(/\x1b\[7m(.*?)\x1b\[27m/g).map(bare)).toEqual(["   1 +", "22"]);
 });
 

@@ -1,11 +1,15 @@
 import type { ReactNode } from "react";
 import type { Language } from "../../../util/phrase.ts";
+import { consentTexts } from "../../../views/texts/consent.ts";
 import type { Approval } from "../state/approval.ts";
 import { pack, wrap } from "../text/lines.ts";
-import { bold, inverse, plain, yellow } from "../text/style.ts";
+import { bold, dim, inverse, plain, yellow } from "../text/style.ts";
 import { texts } from "../texts.ts";
 import { DIALOG, Dialog } from "./dialog.tsx";
 import { Lines } from "./lines.tsx";
+
+/** With less room, no blank line sets the answers apart. */
+const ROWS_FOR_GAP = 24;
 
 interface Props {
   approval: Approval;
@@ -25,10 +29,12 @@ export function ApprovalCard({ approval, columns, mostRows, hasKeys, language }:
   const answers = hasKeys ? pack(labels, " ", inner) : wrap(yellow(texts.tabToAnswer[language]), inner);
   const room = Math.max(1, mostRows - DIALOG.rows - answers.length);
   const { lines, above, below } = approval.show(inner, room);
-  const unseen = above + below > 0 ? yellow(bold(texts.outOfView(above, below)[language])) : "";
+  const hint = approval.canExplain && hasKeys ? dim(consentTexts.explain[language]) : "";
+  const footer = above + below > 0 ? yellow(bold(texts.outOfView(above, below)[language])) : hint;
+  const hasGap = lines.length < room && mostRows >= ROWS_FOR_GAP;
   return (
-    <Dialog title={question} footer={unseen} columns={columns} colour={risky ? "red" : "yellow"}>
-      <Lines lines={lines.length < room ? [...lines, ""] : lines} columns={inner} />
+    <Dialog title={question} footer={footer} columns={columns} colour={risky ? "red" : "yellow"}>
+      <Lines lines={hasGap ? [...lines, ""] : lines} columns={inner} />
       <Lines lines={answers} columns={inner} />
     </Dialog>
   );

@@ -10,9 +10,10 @@ import width from "../text/width.ts";
 
 const MIN_SHOWN_MS = 1000;
 
-/** The live trace leaves out requests and approvals that went well, because the calls after them show the step. */
+/** The live trace leaves out requests, approvals and plan updates that went well, because it shows their effects. */
 export function isRoutine(row: Row): boolean {
   if (row.kind === "approval") return row.status === "ok" || row.status === "waiting";
+  if (row.kind === "call") return row.call.name === "update_plan" && row.status === "ok";
   if (row.kind !== "model" || row.status !== "ok") return false;
   return !row.request.summary && !row.cacheMiss && !row.reply?.cut;
 }

@@ -21,9 +21,11 @@ export function drawDiffLine(lines: DiffLine[], index: number, columns: number):
   const number = String(line.number).padStart(4);
   if (line.kind === " ") return hang(`${dim(number)}   `, dim(colouredAt(lines, index) ?? shown(line.text)), columns);
   const paint = line.kind === "+" ? green : red;
-  const text = paint((line.kind === "+" && colouredAt(lines, index)) || shown(line.text));
   const partner = partnerOf(lines, index);
-  const marked = partner === undefined ? text : mark(text, changedWords(shown(partner), shown(line.text)), inverse);
+  const changed = partner === undefined ? [] : changedWords(shown(partner), shown(line.text));
+  // Syntax colours would turn the marks on changed words blue or purple.
+  const syntax = line.kind === "+" && changed.length === 0 && colouredAt(lines, index);
+  const marked = mark(paint(syntax || shown(line.text)), changed, inverse);
   const gutter = paint(`${number} ${bold(line.kind)}`);
   // A solid margin in the terminal's own green has enough contrast in light and dark themes alike.
   return hang(`${line.kind === "+" ? inverse(gutter) : gutter} `, marked, columns);

@@ -125,7 +125,7 @@ function layOut(row: Row, look: TraceLook): string[] {
   const { name, target, facts } = (look.terse ? summarizeBriefly : summarize)(row, language, now);
   const mark = STATUS_PAINTS[row.status](MARKS[row.status]);
   if (row.kind === "turn")
-    return [fit(spread(`${bold(name)} ${dim(target)}`, yellow(joined(facts)), columns), columns)];
+    return [fit(spread(`${dim(name)} ${cyan(bold(target))}`, yellow(joined(facts)), columns), columns)];
   if (row.kind === "end") {
     const paint = row.receipt ? STATUS_PAINTS[row.status] : plain;
     const painted = facts.map((fact, i) => (row.receipt && i === 0 ? paint(fact) : dim(fact)));
@@ -150,8 +150,10 @@ function layOut(row: Row, look: TraceLook): string[] {
     width(joined([target, rest])) <= left ||
     (row.kind === "call" && !row.subagent && width(rest) <= left / 2)
   ) {
-    const shown = cutTarget(row, target, facts, left);
-    const hasRoom = rest && left - width(shown) >= Math.min(width(rest), MIN_FACT_COLUMNS) + 3;
+    const shown = cutTarget(row, target, rest.startsWith("✎") ? [] : facts, left);
+    // A list of changed files is useless once its names are cut, and the chat has it too.
+    const needed = rest.startsWith("✎") ? width(rest) : Math.min(width(rest), MIN_FACT_COLUMNS);
+    const hasRoom = rest && left - width(shown) >= needed + 3;
     const line = head + [shown, hasRoom && paintRest(rest)].filter(Boolean).join(dim(" · "));
     return [(look.terse ? cut : fit)(line, room)];
   }

@@ -13,14 +13,23 @@ export class Approval {
   focused = false;
   selected: number;
   #stillSince?: number;
+  /** The card with its explanations, or without them while they are shown. */
+  #otherForm?: Card;
   #body: { card?: Card; key: string; lines: string[] } = { key: "", lines: [] };
   readonly #window = new LineWindow();
 
   constructor(
     public card: Card,
     private readonly done: (choice: Choice) => void,
+    whole = card,
   ) {
+    const isShortened = whole.hints.length + whole.verdicts.length > card.hints.length + card.verdicts.length;
+    if (isShortened) this.#otherForm = whole;
     this.selected = card.choices.findIndex(({ key }) => key === card.preferred);
+  }
+
+  get canExplain(): boolean {
+    return this.#otherForm !== undefined;
   }
 
   /** Marks the card as not visible. Called while something else covers it or has keyboard focus. */
@@ -62,6 +71,12 @@ export class Approval {
   }
 
   #take({ name, text }: Key): boolean {
+    const other = this.#otherForm;
+    if (other && text.normalize("NFKC") === "?") {
+      this.#otherForm = this.card;
+      this.card = other;
+      return true;
+    }
     const { length } = this.card.choices;
     const by = { left: -1, up: -1, right: 1, down: 1, tab: 1 }[name];
     const choice =

@@ -7,7 +7,7 @@ import { Approval, KEY_DELAY_MS } from "./approval.ts";
 import type { Display } from "./display.ts";
 import type { Done, Panel } from "./panel.ts";
 
-/** On a screen with at least this many rows, an approval card repeats the hints that earlier cards showed. */
+/** From this height, a card has room to explain itself unasked. */
 const ROWS_FOR_HINTS = 32;
 
 /** The questions that one conversation has open: a stack of panels, and an approval card. */
@@ -104,10 +104,14 @@ export class Dialogs {
     if (request !== this.#request) terminal.notify(card.question);
     this.#request = request;
     const answered = new Promise<CardReply>((resolve) => {
-      this.#card = new Approval(this.#withoutOldHints(card, request), (choice) => {
-        this.#card = undefined;
-        resolve(choice);
-      });
+      this.#card = new Approval(
+        this.#shorten(card, request),
+        (choice) => {
+          this.#card = undefined;
+          resolve(choice);
+        },
+        card,
+      );
     });
     pacer.now();
     return untilAborted(answered, signal).finally(() => {
@@ -133,9 +137,11 @@ export class Dialogs {
     };
   }
 
-  #withoutOldHints(card: Card, request: ApprovalRequest): Card {
+  /** A tall screen shows each hint once. A small one shows only what is particular to the call. */
+  #shorten(card: Card, request: ApprovalRequest): Card {
+    if (this.display.terminal.rows < ROWS_FOR_HINTS)
+      return { ...card, hints: [], verdicts: card.verdicts.filter(({ isRoutine }) => !isRoutine) };
     for (const hint of card.hints) if (!this.#hintsSeen.has(hint)) this.#hintsSeen.set(hint, request);
-    if (this.display.terminal.rows >= ROWS_FOR_HINTS) return card;
     return { ...card, hints: card.hints.filter((hint) => this.#hintsSeen.get(hint) === request) };
   }
 }
