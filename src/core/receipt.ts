@@ -10,12 +10,22 @@ export interface TestCounts {
 }
 
 /** Why the result of a check is not known. */
-export type UnknownBecause = "noTests" | "noSummary" | "statusHidden" | "notRun" | "unfinished" | "elsewhere";
+export type UnknownBecause =
+  "noTests" | "noSummary" | "statusHidden" | "notRun" | "unfinished" | "elsewhere" | "fewerTests" | "testsNotReached";
 
 export interface CheckResult extends TestCounts {
   state: "passed" | "failed" | "unknown";
   why?: UnknownBecause;
+  /** The number of tests that ran, without failures that are not tests, such as an error in a fixture. */
+  ran?: number;
+  /** With `fewerTests`, the number of tests that the earlier run had. */
+  ranBefore?: number;
+  /** The run failed before any test because of its own arguments, such as a path that does not exist. */
+  usageError?: true;
 }
+
+/** Whether a run succeeded without some of the tests that it should have run. */
+export const missesTests = ({ why }: CheckResult): boolean => why === "fewerTests" || why === "testsNotReached";
 
 /** What one run of a program was asked to check. Scopes are compared to see whether one run covers another. */
 export interface CheckScope {
@@ -36,6 +46,8 @@ export interface CheckRun extends CheckResult {
   rerun?: string;
   sandboxed?: true;
   scopes: CheckScope[];
+  /** The position in the log at which the command started. */
+  startSeq?: number;
   /**
    * For each snapshotted folder, an id for the state of its files when the command ended. The workspace's key is "".
    */
@@ -57,6 +69,8 @@ export interface ReceiptCheck extends CheckResult, Pick<CheckRun, "command" | "f
 export type FlagKind =
   "testDeleted" | "testSkipped" | "assertionChanged" | "checkChanged" | "suppressionAdded" | "dependencyAdded";
 
+export type FlagDetail = "caught" | "conditional" | "mocked";
+
 export interface Flag {
   kind: FlagKind;
   path: string;
@@ -64,6 +78,8 @@ export interface Flag {
   line?: number;
   /** The name of the affected test, script or package. */
   name?: string;
+  /** What was done, if the assertion's own text is unchanged. */
+  detail?: FlagDetail;
 }
 
 export interface ReceiptFile {

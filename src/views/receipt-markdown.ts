@@ -7,12 +7,13 @@ import {
   describeResult,
   explainVerdict,
   formatDiffSize,
+  labelFlag,
   listCounting,
   locateFlag,
   nameOf,
   VERDICT_MARKS,
 } from "./receipt.ts";
-import { FLAGS, receiptTexts, VERDICTS } from "./texts/receipt.ts";
+import { receiptTexts, VERDICTS } from "./texts/receipt.ts";
 
 /** The receipt's tables have at most this many rows, because the length of a pull request's description is limited. */
 const MAX_ROWS = 100;
@@ -24,7 +25,7 @@ export function receiptToMarkdown(receipt: Receipt, language: Language): string 
     toRow([code(nameOf(check, language)), escaped(describeResult(check, language))]),
   );
   const flagRows = flags.map(
-    (flag) => `- ${FLAGS[flag.kind][language]}: ${code(locateFlag(flag))}${flag.name ? ` (${code(flag.name)})` : ""}`,
+    (flag) => `- ${labelFlag(flag, language)}: ${code(locateFlag(flag))}${flag.name ? ` (${code(flag.name)})` : ""}`,
   );
   const fileRows = files.map((file) =>
     toRow([

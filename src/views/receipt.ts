@@ -2,6 +2,7 @@ import type { EventOf } from "../core/events.ts";
 import {
   type Flag,
   isProven,
+  missesTests,
   type Receipt,
   type ReceiptCheck,
   type ReceiptFile,
@@ -10,7 +11,7 @@ import {
 import { formatDuration, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";
-import { FLAGS, PROOF_VERDICTS, receiptTexts, UNKNOWN_RESULTS, VERDICTS } from "./texts/receipt.ts";
+import { FLAG_DETAILS, FLAGS, PROOF_VERDICTS, receiptTexts, UNKNOWN_RESULTS, VERDICTS } from "./texts/receipt.ts";
 
 export type ShownReceipt = Receipt & Pick<EventOf<"receipt">, "ms" | "cost">;
 
@@ -77,13 +78,23 @@ export function formatReceipt(receipt: ShownReceipt, language: Language, maxFlag
     .join("\n  ")}`;
 }
 
+/** Formats a receipt with every flag, and with every changed file if the summary cannot name them all. */
+export function formatFullReceipt(receipt: Receipt, language: Language): string {
+  const rows = (receipt.files.length > MAX_NAMES ? receipt.files : []).map((file) => {
+    const size = file.added !== undefined && formatDiffSize([file]);
+    return `    ${joined([oneLine(printable(file.path), 500), receiptTexts.changes[file.change][language], size])}`;
+  });
+  return [formatReceipt(receipt, language, Infinity), ...rows].join("\n");
+}
+
 /** Lists the checks that affect the verdict. A check that ran on older files and had no known result is left out. */
 export const listCounting = ({ checks }: Receipt): ReceiptCheck[] =>
-  checks.filter(({ superseded, stale, state }) => !superseded && !(stale && state === "unknown"));
+  checks.filter((check) => !check.superseded && (!check.stale || check.state !== "unknown" || missesTests(check)));
 
 /** Explains the verdict. Returns "" if the list of checks already makes it clear. */
 export function explainVerdict(receipt: Receipt, language: Language): string {
   const { verdict, checks } = receipt;
+  if (verdict !== "failed" && listCounting(receipt).some(missesTests)) return receiptTexts.testsMissing[language];
   if (verdict === "unchecked") return (checks.length > 0 ? receiptTexts.noResult : receiptTexts.noCheck)[language];
   if (verdict !== "stale") return "";
   const stale = listCounting(receipt).filter((check) => check.stale);
@@ -111,8 +122,9 @@ function describeBriefly(check: ReceiptCheck, language: Language): string {
 }
 
 export function describeResult(check: ReceiptCheck, language: Language): string {
-  const { state, why = "unfinished", stale, changedSince, changedCount } = check;
-  const word = (state === "unknown" ? UNKNOWN_RESULTS[why] : VERDICTS[state])[language];
+  const { state, why = "unfinished", stale, changedSince, changedCount, ran = 0, ranBefore } = check;
+  const doubt = ranBefore ? receiptTexts.fewerTests(ran, ranBefore) : UNKNOWN_RESULTS[why];
+  const word = (state === "unknown" ? doubt : VERDICTS[state])[language];
   const isInCounts = state !== "unknown" && Boolean(check[state]);
   const when = changedSince ? receiptTexts.before(listNames(changedSince, changedCount)) : receiptTexts.maybeBefore;
   return [!isInCounts && word, ...listCounts(check, language), stale && when[language]]
@@ -126,8 +138,11 @@ export function describeProof(proof: NonNullable<Receipt["proof"]>, command: str
 
 export const locateFlag = ({ path, line }: Flag): string => (line === undefined ? path : `${path}:${line}`);
 
+export const labelFlag = ({ kind, detail }: Flag, language: Language): string =>
+  (detail ? FLAG_DETAILS[detail] : FLAGS[kind])[language];
+
 export const describeFlag = (flag: Flag, language: Language): string =>
-  [FLAGS[flag.kind][language], locateFlag(flag), flag.name && oneLine(flag.name, 80)].filter(Boolean).join("   ");
+  [labelFlag(flag, language), locateFlag(flag), flag.name && oneLine(flag.name, 80)].filter(Boolean).join("   ");
 
 /** The lines that the files gained and lost, as in "+41 −7". */
 export function formatDiffSize(files: ReceiptFile[]): string {

@@ -18,14 +18,20 @@ export interface NetChanges {
   uncovered: boolean;
 }
 
-/** What a conversation, or its last turn, has changed. */
-export function netChanges(log: Event[], folders: Folders, scope: Scope, upTo: "lastStep" | "now"): NetChanges {
+/** A whole conversation, its last turn, or the steps that were recorded from a position in its log on. */
+export type Span = Scope | { fromSeq: number };
+
+/** What the steps of a span have changed. */
+export function netChanges(log: Event[], folders: Folders, scope: Span, upTo: "lastStep" | "now"): NetChanges {
   const events = listEventsInEffect(log);
   const start = scope === "turn" ? (events.findLast(startsTurn)?.seq ?? 0) : 0;
   // A hunk that the user reverted after the turn may come from an earlier turn, so reverts are not counted as this
   // turn's changes.
   const reverts = new Set(events.flatMap(({ type, seq }) => (type === "review" ? seq : [])));
-  const standing = standingSteps(events).filter(({ of }) => of > start && !(scope === "turn" && reverts.has(of)));
+  const fromSeq = typeof scope === "object" ? scope.fromSeq : 0;
+  const standing = standingSteps(events).filter(
+    ({ of, seq }) => of > start && seq >= fromSeq && !(scope === "turn" && reverts.has(of)),
+  );
   const result: NetChanges = { parts: [], folders: [], gone: [], uncovered: standing.some((step) => step.uncovered) };
   for (const { folder, steps } of byFolder(standing, folders)) {
     const changes = steps.flatMap(({ record, files }) => {

@@ -11,12 +11,14 @@ import { type CheckSite, findChecks } from "./checks/find.ts";
 import { judgeCheck } from "./checks/judge.ts";
 import { resolveScript } from "./checks/package-script.ts";
 import { Probe, type Probed } from "./checks/probe.ts";
+import { findFall, hasUnreachedTests } from "./missing-tests.ts";
 import { identifyFiles, listChangedAfter } from "./staleness.ts";
 import { texts } from "./texts.ts";
 
 interface Running {
   sites: CheckSite[];
   start: Start;
+  startSeq: number;
 }
 
 const ELSEWHERE = { state: "unknown", why: "elsewhere" } as const;
@@ -41,7 +43,7 @@ export class CheckRecorder {
     const { folders, sandbox } = this.agent.checkout;
     const temp = start.sandboxed ? sandbox.temp : { outside: tmpdir(), inside: tmpdir() };
     const probe = this.#orWarn(() => new Probe(sites, temp));
-    const running = { sites, start };
+    const running = { sites, start, startSeq: this.agent.conversationLog.log.nextSeq };
     if (!probe) {
       this.#logUnfinished(running);
       return shell.start(line, start);
@@ -57,7 +59,7 @@ export class CheckRecorder {
     this.#running.add(running);
     void command.exited.then(() => {
       this.#running.delete(running);
-      const logging = this.#log(probe, command, start, before).catch((error) => this.#warn(error));
+      const logging = this.#log(probe, command, running, before).catch((error) => this.#warn(error));
       this.#logging.add(logging);
       return logging.then(() => this.#logging.delete(logging));
     });
@@ -75,7 +77,12 @@ export class CheckRecorder {
     this.#running.clear();
   }
 
-  async #log(probe: Probe, command: Command, start: Start, before: CheckRun["fileStates"]): Promise<void> {
+  async #log(
+    probe: Probe,
+    command: Command,
+    { start, startSeq }: Running,
+    before: CheckRun["fileStates"],
+  ): Promise<void> {
     const { folders } = this.agent.checkout;
     const endedAt = Date.now() - 1;
     const probed = probe.collect();
@@ -88,17 +95,32 @@ export class CheckRecorder {
     for (const [i, each] of probed.entries()) {
       const status = each.status ?? (command.timedOut && !each.site.isUnobserved ? STOPPED : undefined);
       const changed = changedAfter[i]?.slice(0, MAX_FILES_LOGGED);
-      this.#append({ ...each, status }, start, { fileStates, changedAfter: changed?.length ? changed : undefined });
+      const run = await this.#doubtPass(this.#describe({ ...each, status }, start), each.outputs);
+      this.#append({ ...run, startSeq, fileStates, changedAfter: changed?.length ? changed : undefined });
     }
+  }
+
+  /** A run that left out some of its tests has not passed. */
+  async #doubtPass(run: CheckRun, outputs: string[]): Promise<CheckRun> {
+    if (run.state !== "passed" || run.kind !== "test") return run;
+    const { checkout, conversationLog } = this.agent;
+    const ranBefore = await findFall(run, () => conversationLog.read(), checkout.folders);
+    if (ranBefore) return { ...run, state: "unknown", why: "fewerTests", ranBefore };
+    const folder = resolve(checkout.settings.workspace, run.folder ?? ".");
+    return hasUnreachedTests(run, outputs, folder) ? { ...run, state: "unknown", why: "testsNotReached" } : run;
   }
 
   #logUnfinished({ sites, start }: Running): void {
     for (const site of sites)
-      this.#append({ site, outputs: [], isOutputHidden: true, startedAt: 0, endedAt: 0 }, start);
+      this.#append(this.#describe({ site, outputs: [], isOutputHidden: true, startedAt: 0, endedAt: 0 }, start));
   }
 
-  #append(probed: Probed, start: Start, files: Pick<CheckRun, "fileStates" | "changedAfter"> = {}): void {
-    const { checkout, conversationLog } = this.agent;
+  #append(run: CheckRun): void {
+    this.agent.conversationLog.log.append({ type: "check", ...run });
+  }
+
+  #describe(probed: Probed, start: Start): CheckRun {
+    const { checkout } = this.agent;
     const { workspace, copy } = checkout.settings;
     const { command, kind, rerun } = probed.site;
     // In a copy of the workspace, a command sees the original's path.
@@ -106,8 +128,7 @@ export class CheckRecorder {
     const { scopes, ...trust } = resolveScript(probed.site, folder);
     // A run in some other copy of the project says nothing about these files.
     const isHere = checkout.folders.roots.some((root) => isInside(folder, root) || isInside(root, folder));
-    conversationLog.log.append({
-      type: "check",
+    return {
       command,
       kind,
       ...(isHere ? judgeCheck({ kind, ...trust }, probed) : ELSEWHERE),
@@ -115,8 +136,7 @@ export class CheckRecorder {
       rerun,
       sandboxed: start.sandboxed || undefined,
       scopes,
-      ...files,
-    });
+    };
   }
 
   /** A full disk must not keep a command from running. */

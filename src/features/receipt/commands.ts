@@ -5,13 +5,14 @@ import type { Session } from "../../session/commands/session.ts";
 import { readStored } from "../../session/commands/stored.ts";
 import { Folders } from "../../session/folders.ts";
 import type { Phrase } from "../../util/phrase.ts";
+import { formatFullReceipt } from "../../views/receipt.ts";
 import { receiptToMarkdown } from "../../views/receipt-markdown.ts";
 import { readReceipt } from "./api.ts";
 import { computeReceipt } from "./receipt.ts";
 
 export async function showReceipt({ conversation, prompter, workspace, language }: Session): Promise<void> {
   const receipt = await readReceipt(conversation.agent, "all");
-  prompter.say(workspace.mask(receiptToMarkdown(receipt, language)), "plain");
+  prompter.say(workspace.mask(formatFullReceipt(receipt, language)), "plain");
 }
 
 /** Prints a stored conversation's receipt. It takes no lock, so the conversation may be open elsewhere. */

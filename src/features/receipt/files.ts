@@ -6,8 +6,7 @@ import { readable } from "../../snapshots/change.ts";
 import type { Net } from "../../snapshots/net.ts";
 import { signedLines } from "../../system/diff/hunks.ts";
 import { isBinary } from "../../util/binary.ts";
-import type { Scope } from "../../views/review.ts";
-import { netChanges } from "../changes/net-changes.ts";
+import { netChanges, type Span } from "../changes/net-changes.ts";
 import { findIgnored } from "./file-kinds.ts";
 import type { FileDiff } from "./flags/diff.ts";
 import { findFlags } from "./flags/flags.ts";
@@ -25,9 +24,9 @@ const MAX_IGNORED_NAMED = 50;
 export function describeChanges(
   log: Event[],
   folders: Folders,
-  scope: Scope,
+  scope: Span,
 ): Pick<Receipt, "files" | "flags" | "ignored" | "incomplete"> {
-  const net = netChanges(log, folders, scope, scope === "all" ? "now" : "lastStep");
+  const net = netChanges(log, folders, scope, scope === "turn" ? "lastStep" : "now");
   const files: ReceiptFile[] = [];
   const ignored = [...net.folders];
   const compared = net.parts.map((part) => ({ part, diffs: compareFiles(part) }));

@@ -1,6 +1,6 @@
 import { type Event, startsTurn } from "../../core/events.ts";
 import { listEventsInEffect } from "../../core/history.ts";
-import type { CheckRun, Proof, Receipt } from "../../core/receipt.ts";
+import type { CheckRun, Flag, Proof, Receipt } from "../../core/receipt.ts";
 import type { Folders } from "../../session/folders.ts";
 import type { Scope } from "../../views/review.ts";
 import { isSameCheck } from "./checks/scope.ts";
@@ -17,12 +17,24 @@ export async function computeReceipt(log: Event[], folders: Folders, scope: Scop
   const finder = runs.length > 0 || proved ? await ChangeFinder.scan(folders, maxScanAgeMs) : undefined;
   const { verdict, checks } = judgeRuns(runs, (run) => finder?.listChangedSince(run));
   const changes = describeChanges(log, folders, scope);
+  if (scope === "turn" && verdict === "passed") changes.flags = addEarlierFlags(changes.flags, log, folders);
   const hasChanges = changes.files.length > 0 || changes.ignored !== undefined || changes.incomplete;
   const nothingChanged = !hasChanges && selectEvents(events, scope).some(isFailedWrite);
   const proof = proved && toProof(proved, finder?.listChangedSince(proved)?.length !== 0);
   // A turn's receipt leaves out a `/prove` result if the files have changed since it was made.
   const showsProof = proof && (scope === "all" || !proof.stale);
   return { verdict, checks, ...changes, ...(nothingChanged && { nothingChanged }), ...(showsProof && { proof }) };
+}
+
+/** A pass also rests on what earlier turns changed, so it shows the flags that no passing receipt has shown yet. */
+function addEarlierFlags(own: Flag[], log: Event[], folders: Folders): Flag[] {
+  const events = listEventsInEffect(log);
+  const fromSeq = events.findLast((event) => event.type === "receipt" && event.verdict === "passed")?.seq ?? 0;
+  const turnSeq = events.findLast(startsTurn)?.seq ?? 0;
+  if (!events.some(({ type, seq }) => type === "changes" && seq > fromSeq && seq < turnSeq)) return own;
+  const keyOf = ({ kind, path, line, name, detail }: Flag): string => [kind, path, name ?? line, detail].join("\0");
+  const shown = new Set(own.map(keyOf));
+  return [...describeChanges(log, folders, { fromSeq }).flags.filter((flag) => !shown.has(keyOf(flag))), ...own];
 }
 
 function toProof({ command, runs, before, verdict }: Proof, isStale: boolean): Receipt["proof"] {

@@ -1,4 +1,4 @@
-import type { FlagKind, Proof, ReceiptVerdict, UnknownBecause } from "../../core/receipt.ts";
+import type { FlagDetail, FlagKind, Proof, ReceiptVerdict, UnknownBecause } from "../../core/receipt.ts";
 import { type Phrase, plural, t } from "../../util/phrase.ts";
 
 export const VERDICTS: Record<ReceiptVerdict, Phrase> = {
@@ -17,12 +17,20 @@ export const FLAGS: Record<FlagKind, Phrase> = {
   dependencyAdded: t("dependency added", "新增了依赖"),
 };
 
+export const FLAG_DETAILS: Record<FlagDetail, Phrase> = {
+  caught: t("assertion's failure is now caught", "断言失败现在会被捕获"),
+  conditional: t("assertion put under a condition", "断言被加上了条件"),
+  mocked: t("mock added to an existing test", "给已有测试添加了 mock"),
+};
+
 export const UNKNOWN_RESULTS: Record<UnknownBecause, Phrase> = {
   noTests: t("ran no tests", "没有运行任何测试"),
   noSummary: t("did not show that any test ran", "输出未表明运行过测试"),
   statusHidden: t("would succeed even if it found a problem", "即使发现问题也会返回成功"),
   notRun: t("could not start, or checks nothing", "无法启动，或没有检查任何内容"),
   elsewhere: t("ran outside the workspace", "在工作区之外运行"),
+  fewerTests: t("ran fewer tests than before", "运行的测试比之前少"),
+  testsNotReached: t("ended a test file before its tests ran", "有测试文件在其测试运行之前就结束了"),
   unfinished: t("was not seen to finish", "未观察到它结束"),
 };
 
@@ -74,6 +82,12 @@ export const receiptTexts = {
   noResult: t("no check has a known result", "没有任何检查得出结果"),
   changedAfter: (n: number) => t(`${plural(n, "file")} changed after a check`, `检查之后又有 ${n} 个文件被改动`),
   failedEarlier: t("a check failed, and has not passed since", "有检查失败过，此后未再通过"),
+  testsMissing: t("some tests did not run", "有测试没有运行"),
+  fewerTests: (ran: number, before: number) =>
+    t(
+      `ran only ${plural(ran, "test")}, where an earlier run had ${before}`,
+      `只运行了 ${ran} 个测试，之前是 ${before} 个`,
+    ),
   notCompared: t("the files could not be compared with those that were checked", "无法确认文件在检查之后是否有改动"),
   passed: (n: number) => t(`passed ${n}`, `通过 ${n}`),
   failed: (n: number) => t(`failed ${n}`, `失败 ${n}`),

@@ -64,3 +64,30 @@ test("a test that moved is not deleted, unless no runner would find it there", (
     hidden: flagsOf(["test_a.py.bak", PY, PY, "test_a.py"]),
   }).toEqual({ removed: ["testDeleted"], moved: [], renamed: [], hidden: ["testDeleted"] });
 });
+
+const jsWith = (before, after = "") => `it("a", () => {\n${before}\n  expect(f()).toBe(1);\n${after}\n});`;
+const pyWith = (before, after = "") => `from a import f\ndef test_a():\n${before} assert f() == 1\n${after}`;
+
+test.each([
+  ["a.test.ts", jsWith("  try {", "  } catch {}"), ["assertionChanged:2"]],
+  ["a.test.ts", jsWith("  try {", "  } catch (error) {\n    throw error;\n  }"), []],
+  ["a.test.ts", jsWith("  try {", "  } finally {\n    close();\n  }"), []],
+  ["a.test.ts", jsWith("  if (process.env.FULL) {", "  }"), ["testSkipped:2"]],
+  ["a.test.ts", jsWith("  if (\n    a\n  ) {", "  }"), ["testSkipped:2"]],
+  ["a.test.ts", jsWith("  if (a)"), ["testSkipped:2"]],
+  ["a.test.ts", jsWith("  if (!a) return;"), ["testSkipped:2"]],
+  ["a.test.ts", jsWith("  on(() => {\n    if (!a) return;\n  });"), []],
+  ["a.test.ts", jsWith("  if (a) {\n    expect(g()).toBe(2);\n  }"), []],
+  ["a.test.ts", jsWith('  vi.spyOn(a, "f");'), ["assertionChanged:2"]],
+  ["a.test.ts", `vi.mock("./a");\n${jsWith("")}`, ["assertionChanged:1"]],
+  ["a.test.ts", `${jsWith("")}\nit("b", () => {\n  vi.spyOn(a, "f");\n});`, []],
+  ["test_a.py", pyWith(" try:\n ", " except AssertionError:\n  pass"), ["assertionChanged:3"]],
+  ["test_a.py", pyWith(" try:\n ", " except OSError:\n  pass"), []],
+  ["test_a.py", pyWith(" with suppress(Exception):\n "), ["assertionChanged:3"]],
+  ["test_a.py", pyWith(" if FULL:\n "), ["testSkipped:3"]],
+  ["test_a.py", pyWith(' client.patch("/a")\n'), []],
+  ["test_a.py", pyWith("").replace("def", '@patch("a.f")\ndef'), ["assertionChanged:2"]],
+  ["test_a.py", pyWith("").replace("def", "f = Mock()\ndef"), ["assertionChanged:2"]],
+])("an unchanged assertion in %s, as %j", (path, after, flags) => {
+  expect(flagsOf([path, path.endsWith(".py") ? pyWith("") : jsWith(""), after])).toEqual(flags);
+});

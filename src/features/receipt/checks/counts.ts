@@ -4,6 +4,8 @@ import type { TestCounts } from "../../../core/receipt.ts";
 export interface Summary extends TestCounts {
   /** True if a test ran, and false if the output says that none did. Absent if it says neither. */
   ranTests?: boolean;
+  /** The number of tests that ran. If some failures may not be tests, it is the lowest possible number. */
+  ran?: number;
   /** The output reports a failure, with or without a count. */
   hasFailure?: boolean;
 }
@@ -50,9 +52,37 @@ const RAN_NOTHING =
 const FAILURE =
   /^(FAIL(\t|$)|--- FAIL: |(\[\w+\] )?BUILD FAIL(URE|ED)|test result: FAILED|Test (Suites:|Files) +\d+ failed|Errors +\d+ errors?$|g?make.*Error \d+ \(ignored\)|Found [1-9]\d* errors?( in \d+ files?.*|\.)$|✖ \d+ problems? \([1-9]|\S.*: error TS\d+: )/;
 
+/** Matches failures that are counted beside the tests: Mocha's hooks, and the subtests of pytest and unittest. */
+const EXTRA_FAILURE =
+  /^"(before|after) (each|all)" hook.*:$|^SUBFAIL|^(FAIL|ERROR): \w+ \(\S+\) [([]|^ERROR: (setUp|tearDown)(Class|Module)/;
+/** node:test reports a file as one test if the file ran no test of its own, or failed outside its tests. */
+const FILE_AS_TEST = /^(ok \d+ -|not ok \d+ -|✔|✖) (.+\.[cm]?[jt]sx?)( \([\d.]+ms\))?$/;
+
+/** Lists the files that node:test reported in place of tests, with the given result. */
+export function listFilesAsTests(output: string, result: "passed" | "failed"): string[] {
+  const files = splitLines(output).flatMap((line) => {
+    const [, mark = "", file] = FILE_AS_TEST.exec(line) ?? [];
+    return file && /^(ok|✔)/.test(mark) === (result === "passed") ? file : [];
+  });
+  return [...new Set(files)];
+}
+
+const splitLines = (output: string): string[] =>
+  output.split("\n").flatMap((line) => (line.length > MAX_LINE_LENGTH ? [] : line.trim()));
+
+function countTestsRun({ passed, failed }: Counts, lines: string[], output: string): number {
+  let extra = listFilesAsTests(output, "failed").length;
+  for (const line of lines) {
+    if (EXTRA_FAILURE.test(line)) extra++;
+    // pytest counts a test twice if it passes and its fixture then fails.
+    extra += Number(/\b(\d{1,9}) errors? in [\d.]+ ?s/.exec(line)?.[1] ?? 0);
+  }
+  return passed + Math.max(0, failed - extra);
+}
+
 /** Adds up every summary in the output, since one command may run several suites. */
 export function readSummary(output: string): Summary {
-  const lines = output.split("\n").flatMap((line) => (line.length > MAX_LINE_LENGTH ? [] : line.trim()));
+  const lines = splitLines(output);
   const readers = [readNumberFirst, readNumberLast, readWithTotal, readGoTest, createUnittestReader()];
   const total: Counts = { passed: 0, failed: 0, skipped: 0 };
   let hasCounts = false;
@@ -63,7 +93,13 @@ export function readSummary(output: string): Summary {
     for (const [key] of WORDS) total[key] += counts[key] ?? 0;
   }
   const hasFailure = total.failed > 0 || lines.some((line) => FAILURE.test(line));
-  if (hasCounts) return { ...total, hasFailure, ranTests: total.passed + total.failed > 0 };
+  if (hasCounts)
+    return {
+      ...total,
+      ran: countTestsRun(total, lines, output),
+      hasFailure,
+      ranTests: total.passed + total.failed > 0,
+    };
   if (lines.some((line) => RAN.test(line))) return { hasFailure, ranTests: true };
   return { hasFailure, ranTests: lines.some((line) => RAN_NOTHING.test(line)) ? false : undefined };
 }

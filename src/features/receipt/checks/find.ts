@@ -2,12 +2,13 @@ import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { parseCommandLine } from "../../../policy/command-line.ts";
 import { findWrappedCommands } from "../../../policy/wrappers.ts";
 import { type CheckProgram, recognizeCheck } from "./programs.ts";
+import { isAssignment, readSetup, type Setup, selectSetup } from "./setup.ts";
 
 /** A check command, and its position in a command line. */
 export interface CheckSite extends CheckProgram {
-  /** The check's command, without its redirections. */
+  /** The check's command without its redirections, after the earlier commands that change its environment. */
   command: string;
-  /** The variable assignments before the program, as `NAME=value`. */
+  /** The variables that the line sets for the check, as `NAME=value`, and its other changes to the environment. */
   variables: string[];
   rerun?: string;
   start: number;
@@ -34,13 +35,12 @@ type Surroundings = Pick<CheckSite, "isUnobserved" | "isPiped" | "isRedirected">
 const MAX_DEPTH = 500;
 /** Matches shell variables such as `$?`, whose values would change if a command were wrapped. */
 const READS_SHELL_STATE = /\$\{?(\?|_\b|PIPESTATUS)/;
-const SETS_UP = /^(export|source|\.)$/;
 
 /** Finds the checks in a command line. `named` are the commands that the user has named as checks. */
 export function findChecks(line: string, named: readonly string[]): CheckSite[] {
   const root = parse(line);
   const sites: CheckSite[] = [];
-  const setup: string[] = [];
+  const setup: Setup[] = [];
   const redefined = new Set<string>();
   let hasExec = false;
 
@@ -51,19 +51,23 @@ export function findChecks(line: string, named: readonly string[]): CheckSite[] 
     const command = [...variables, ...words.map(({ text }) => text)].join(" ");
     const [name = ""] = values;
     hasExec ||= name === "exec";
-    if (SETS_UP.test(name)) setup.push(command);
+    const change = readSetup(node, values, command);
+    if (change) setup.push(change);
     const found = recognize(values, command, named);
     if (!found) return;
     const hasDocument = node.redirects.some(({ type }) => type === "HereDoc");
+    const earlier = selectSetup(setup, command, line);
+    const after = (steps: Setup[]): string => [...steps.map((step) => step.command), command].join(" && ");
+    const fullCommand = after(earlier.filter(({ effects }) => effects.length > 0));
+    // A wrapper such as `env` takes variables as its arguments.
+    const wrapped = values.filter((word) => isAssignment(word) && !found.args.includes(word));
     sites.push({
       ...found,
       ...around,
       ...describeRedirections(node),
-      command,
-      variables,
-      rerun: /[$`]/.test(command.replace(/'[^']*'|\$(PATH|PWD|HOME)\b/g, ""))
-        ? undefined
-        : [...setup, command].join(" && "),
+      command: fullCommand,
+      variables: [...earlier.flatMap(({ effects }) => effects), ...variables, ...wrapped],
+      rerun: /[$`]/.test(fullCommand.replace(/'[^']*'|\$(PATH|PWD|HOME)\b/g, "")) ? undefined : after(earlier),
       start: node.pos,
       end: node.end,
       hidesStatus: found.hidesStatus || redefined.has(name),

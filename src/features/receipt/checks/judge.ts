@@ -13,6 +13,8 @@ export interface Observation {
   outputs: string[];
   /** Some of the check's output was redirected to a place where Reins could not read it. */
   isOutputHidden: boolean;
+  /** The check ran several times, as in a loop, so its output has several summaries. */
+  isRepeated?: boolean;
 }
 
 /** The status of a program that wrote to a closed pipe, as after `| head`. */
@@ -21,22 +23,41 @@ export const BROKEN_PIPE = 141;
 const NOT_STARTED = [126, 127];
 const NOT_INSTALLED =
   /^\S*python[\d.]*: No module named \S+$|^g?make: \*\*\* No (rule to make target '[^']*'\.|targets specified)/m;
+/** How test runners refuse their arguments. An error in importing or collecting a test is not among these. */
+const USAGE_ERROR = new RegExp(
+  [
+    /^ERROR: (file or directory )?not found: |: error: unrecognized arguments: /, // pytest, unittest
+    /^=* ?(no tests ran|\d+ deselected) in [\d.]+s/,
+    /^Could not find '|^\S*node: bad option: /, // node:test
+    /^(Error: )?No test(s| files) found|Unrecognized CLI Parameter|^CACError: Unknown option/, // Jest, Vitest, Mocha
+    /^stat \S+: (directory not found|no such file or directory)$/, // Go
+    /^error: (no test target named|unexpected argument|package ID specification)/, // Cargo
+    /error MSB100[139]: /, // .NET
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "m",
+);
+const CODE_ERROR =
+  /ImportError while|ERROR collecting|^Traceback |SyntaxError|\[build failed\]|^\S+\.go:\d+|^ERROR (?!usage)|\d errors? in /m;
 
 /** Decides whether a check passed. Any sign of a failure makes it fail, even if its exit status was 0. */
 export function judgeCheck(
   { kind, needsSummary, hidesStatus, checksNothing }: Omit<Resolved, "scopes"> & { kind: CheckKind },
-  { status, outputs, isOutputHidden }: Observation,
+  { status, outputs, isOutputHidden, isRepeated }: Observation,
 ): CheckResult {
   const summaries = outputs.map(readSummary);
   const { ranTests, hasFailure: _, ...counts } = summaries.find((each) => each.ranTests !== undefined) ?? {};
+  if ("ran" in counts && (isRepeated || status === undefined)) counts.ran = undefined;
+  const says = (pattern: RegExp): boolean => outputs.some((output) => pattern.test(output));
+  const isUsageError = kind === "test" && Boolean(status) && !ranTests && says(USAGE_ERROR) && !says(CODE_ERROR);
+  const failure: CheckResult = { state: "failed", ...counts, ...(isUsageError && { usageError: true }) };
   const unknown = (why: UnknownBecause): CheckResult => ({ state: "unknown", why, ...counts });
-  if (summaries.some(({ hasFailure }) => hasFailure)) return { state: "failed", ...counts };
+  if (summaries.some(({ hasFailure }) => hasFailure)) return failure;
   if (status === undefined || status === BROKEN_PIPE) return unknown("unfinished");
   if (checksNothing || NOT_STARTED.includes(status)) return unknown("notRun");
   if (status !== 0)
-    return outputs.some((output) => output.length < 300 && NOT_INSTALLED.test(output))
-      ? unknown("notRun")
-      : { state: "failed", ...counts };
+    return outputs.some((output) => output.length < 300 && NOT_INSTALLED.test(output)) ? unknown("notRun") : failure;
   if (kind === "test" && ranTests === false) return unknown("noTests");
   if (hidesStatus) return unknown("statusHidden");
   if (kind === "test" && !ranTests && (needsSummary || isOutputHidden)) return unknown("noSummary");

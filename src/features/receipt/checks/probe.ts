@@ -122,6 +122,7 @@ export class Probe {
       folder: folders[0],
       status: failure ?? (hasEnded ? 0 : undefined),
       outputs: [readEnd(`${path}.out`), own ?? (site.isUnobserved ? output : "")].map(clean),
+      isRepeated: folders.length > 1,
       isOutputHidden:
         Boolean(site.isRedirected || site.redirectsOutput || site.isPiped) && !(isCopied && seesAll(site)),
       startedAt: startedAt ?? 0,

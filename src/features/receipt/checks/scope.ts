@@ -14,8 +14,10 @@ const WIDENING =
 const HARMLESS_VARIABLE =
   /^(CI|TERM|PATH|PYTHON(PATH|UNBUFFERED|DONTWRITEBYTECODE)|(NO|FORCE)_COLOR|RUST_BACKTRACE|GOCACHE)=/;
 
+export const isHarmlessVariable = (variable: string): boolean => HARMLESS_VARIABLE.test(variable);
+
 export function scopeOf({ program, args }: Pick<CheckProgram, "program" | "args">, variables: string[]): CheckScope {
-  const options = variables.filter((variable) => !HARMLESS_VARIABLE.test(variable));
+  const options = variables.filter((variable) => !isHarmlessVariable(variable));
   const paths: string[] = [];
   for (const [i, arg] of args.entries()) {
     const previous = args[i - 1] ?? "";
@@ -35,6 +37,9 @@ export function scopeOf({ program, args }: Pick<CheckProgram, "program" | "args"
 
 export const isSameCheck = (one: CheckRun, other: CheckRun): boolean =>
   one.command === other.command && one.folder === other.folder;
+
+export const isSameProgram = (one: CheckRun, other: CheckRun): boolean =>
+  one.scopes.some(({ program }) => other.scopes.some((scope) => scope.program === program));
 
 /** Whether `wide` checked everything that `narrow` did. Returns false if that is uncertain. */
 export function covers(wide: CheckRun, narrow: CheckRun): boolean {

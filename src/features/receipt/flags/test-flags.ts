@@ -2,6 +2,8 @@ import type { Flag } from "../../../core/receipt.ts";
 import { isTestFile } from "../file-kinds.ts";
 import type { CodeLine } from "./code.ts";
 import { type FileDiff, Tally } from "./diff.ts";
+import type { Guard } from "./guards.ts";
+import { findSharedMocks } from "./mocks.ts";
 import { findTests, type Test } from "./tests.ts";
 
 export interface CodeDiff extends FileDiff {
@@ -52,6 +54,9 @@ export function findTestFlags(files: CodeDiff[]): Flag[] {
       goneFiles.add(file);
     else flags.push({ kind: "testDeleted", path: file.path, line: line.number, name });
   }
+  for (const file of new Set([...matched].map((test) => test.file).filter(({ change }) => change === "changed")))
+    for (const { number } of findSharedMocks(file.old, file.now, file.path))
+      flags.push({ kind: "assertionChanged", detail: "mocked", path: file.path, line: number });
   return [...[...goneFiles].map(({ path, from }): Flag => ({ kind: "testDeleted", path: from ?? path })), ...flags];
 }
 
@@ -64,9 +69,32 @@ function compareTests(old: Located, now: Located, moved: Tally): Flag[] {
     const line = (old.file === file ? lost[0]?.changedAt : undefined) ?? now.line.number;
     flags.push({ kind: "assertionChanged", path: file.path, line, name });
   }
+  const guard = findNewGuard(old, now);
+  if (guard && lost.length === 0) {
+    const kind = guard.detail === "caught" ? "assertionChanged" : "testSkipped";
+    flags.push({ kind, detail: guard.detail, path: file.path, line: guard.line.number, name });
+  }
+  if (now.mocks.length > old.mocks.length) {
+    const line = (now.mocks.find(({ isChanged }) => isChanged) ?? now.line).number;
+    flags.push({ kind: "assertionChanged", detail: "mocked", path: file.path, line, name });
+  }
   if (earlyReturn && !old.earlyReturn)
     flags.push({ kind: "testSkipped", path: file.path, line: earlyReturn.number, name });
   return flags;
+}
+
+/** Finds a condition or a `try` that is new around an assertion that the test already had. */
+function findNewGuard(old: Test, now: Test): Guard | undefined {
+  const keyOf = ({ key, guards }: Test["assertions"][number]): string =>
+    [key, ...guards.map((guard) => guard.key)].join("\n");
+  const [oldKeys, newKeys] = [old, now].map(({ assertions }) => new Tally(assertions.map(keyOf))) as [Tally, Tally];
+  const added = now.assertions.filter((assertion) => !oldKeys.take(keyOf(assertion)));
+  for (const before of old.assertions.filter((assertion) => !newKeys.take(keyOf(assertion)))) {
+    const known = new Tally(before.guards.map(({ key }) => key));
+    const guard = added.find(({ key }) => key === before.key)?.guards.find(({ key }) => !known.take(key));
+    if (guard) return guard;
+  }
+  return undefined;
 }
 
 /** Finds what each old test has become. The surest kinds of match come first. */

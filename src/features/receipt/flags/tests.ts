@@ -1,10 +1,13 @@
 import { type CodeLine, findStatementEnd } from "./code.ts";
 import { normalize } from "./diff.ts";
+import { type Block, findGuards, type Guard, isCondition, listBlocks } from "./guards.ts";
+import { isMock } from "./mocks.ts";
 
 interface Assertion {
   key: string;
   /** The number of the test's first changed line, if it has one. */
   changedAt?: number;
+  guards: Guard[];
 }
 
 export interface Test {
@@ -13,7 +16,9 @@ export interface Test {
   /** The test's lines after its first line, normalized. */
   body: string[];
   assertions: Assertion[];
-  /** The line at which the test always returns before its first assertion, if there is such a line. */
+  /** The lines that set up a mock or a patch, the test's decorators included. */
+  mocks: CodeLine[];
+  /** The line at which the test can return before its assertions, if there is such a line. */
   earlyReturn?: CodeLine;
 }
 
@@ -42,12 +47,14 @@ export function findTests(lines: CodeLine[], path: string): Test[] {
       ? findBlockEnd(lines, start.index)
       : findStatementEnd(lines, start.index, MAX_TEST_LINES);
     const own = lines.slice(start.index, end);
+    const blocks = listBlocks(own, path);
     tests.push({
       name: start.name,
       line: own[0] as CodeLine,
       body: own.slice(1).flatMap(({ uncommented }) => normalize(uncommented).match(/.*\w.*/) ?? []),
-      assertions: findAssertions(own),
-      earlyReturn: findEarlyReturn(own),
+      assertions: findAssertions(own, blocks),
+      mocks: [...listDecorators(lines, start.index), ...own].filter(isMock),
+      earlyReturn: findEarlyReturn(own) ?? findConditionalReturn(own, blocks),
     });
     // Skip the test's body, because pytest does not run a function that is defined inside a test.
     if (path.endsWith(".py")) i = end - 1;
@@ -88,7 +95,18 @@ function findBlockEnd(lines: CodeLine[], start: number): number {
   return end;
 }
 
-function findAssertions(lines: CodeLine[]): Assertion[] {
+function listDecorators(lines: CodeLine[], index: number): CodeLine[] {
+  const indent = indentOf(lines[index] as CodeLine);
+  let first = index;
+  for (let i = index - 1; i >= 0; i--) {
+    const line = lines[i] as CodeLine;
+    if (indentOf(line) === indent && /^\s*@/.test(line.code)) first = i;
+    else if (indentOf(line) <= indent && !/^\s*\)/.test(line.code)) break;
+  }
+  return lines.slice(first, index);
+}
+
+function findAssertions(lines: CodeLine[], blocks: Block[][]): Assertion[] {
   const assertions: Assertion[] = [];
   for (const [i, { code }] of lines.entries()) {
     const match = ASSERTION.exec(code);
@@ -99,9 +117,19 @@ function findAssertions(lines: CodeLine[]): Assertion[] {
     const text = own.map(({ uncommented }) => uncommented).join("\n");
     // On a test's first line, its title and options are not part of the assertion.
     const key = normalize(i === 0 ? text.slice(match.index) : text).replace(/[()]/g, "");
-    assertions.push({ key, changedAt: own.find(({ isChanged }) => isChanged)?.number });
+    const guards = findGuards(blocks[i] ?? [], lines);
+    assertions.push({ key, guards, changedAt: own.find(({ isChanged }) => isChanged)?.number });
   }
   return assertions;
+}
+
+/** Finds a `return` under a condition before the first assertion. One in a nested function does not leave the test. */
+function findConditionalReturn(lines: CodeLine[], blocks: Block[][]): CodeLine | undefined {
+  const first = lines.findIndex(({ code }) => ASSERTION.test(code));
+  return lines.slice(0, Math.max(0, first)).find(({ code }, i) => {
+    const leaves = /^\s*(if\b.*\W)?return( None)?;?\s*\}?\s*$/.test(code);
+    return leaves && blocks[i]?.slice(1).every(isCondition);
+  });
 }
 
 function findEarlyReturn(lines: CodeLine[]): CodeLine | undefined {
