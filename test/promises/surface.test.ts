@@ -14,7 +14,7 @@ import { tempFolder } from "../support/folder.ts";
 const names = (text) => text.trim().split(/\s+/);
 const dist = (name) => join(import.meta.dirname, "../../dist", name);
 
-test.each(names("demo doctor models workflow sessions trace undo redo trust acp export diff mcp"))(
+test.each(names("demo doctor models workflow sessions trace undo redo trust acp export diff mcp receipt prove copies"))(
   "reins %s is a command",
   (name) => {
     expect(readArguments([name]).command.name).toBe(name);
@@ -26,7 +26,8 @@ test.each([
   ...names("-w --workspace -m --model --base-url --mode --allow --resume --config --add-dir").map((flag) => [
     [flag, "x"],
   ]),
-  [["--max-steps", "3"]],
+  ...names("--until --protect --only --worktree").map((flag) => [[flag, "x"]]),
+  ...names("--max-steps --max-cost --max-minutes").map((flag) => [[flag, "3"]]),
   [["--lang", "zh"]],
   [["--fork", "-c"]],
   ...names("--dry-run --files-only --conversation-only").map((flag) => [[flag, "undo"]]),
@@ -62,7 +63,8 @@ test.each([
 
 test("the slash commands and the modes", () => {
   const released = `help undo redo rewind diff model mode new resume compact context workflow init rules tools mcp jobs
-    copy trace setup exit quit add-dir effort clear rename export find review`;
+    copy trace setup exit quit add-dir effort clear rename export find review
+    receipt verify until protect only max-cost max-minutes prove bisect worktree apply try fork btw commit remember`;
   const offered = COMMANDS.map(({ name }) => name);
   expect(offered).toEqual(expect.arrayContaining(names(released)));
   expect(MODES).toEqual(expect.arrayContaining(names("plan review ask auto full")));
@@ -70,8 +72,8 @@ test("the slash commands and the modes", () => {
 
 test.each(
   Object.entries({
-    read_file: "path offset limit encoding",
-    write_file: "path content",
+    read_file: "path offset limit encoding symbol outline",
+    write_file: "path content append",
     edit_file: "path old_text new_text replace_all edits encoding",
     list_files: "path glob",
     search: "pattern path glob context files_only ignore_case",
@@ -118,6 +120,8 @@ deny = ["b"]
 pass_env = ["C"]
 secret = ["d"]
 sandbox_read = ["e"]
+protect = ["f"]
+only = ["g"]
 rehearse = true
 [[hooks]]
 on = "after_tool"
@@ -150,7 +154,7 @@ test("every setting is known", () => {
 test("the events and their fields are in the library's types", () => {
   const declared = readFileSync(dist("types/core/events.d.ts"), "utf8");
   const types = `session setup mode user note notice request retry reply asked decision result changes plan compaction
-    undo redo ended rehearsal review hook hookResult child known limits check receipt`;
+    undo redo ended rehearsal review hook hookResult child known limits check receipt aside proof`;
   const fields = `seq at id version workspace title forkedFrom system tools mode text attachments steering step model host
     tokens cacheBreak summary failure waitMs change calls usage input output cached cost reasoning cut refused bySkill call allowed by
     reason rules name status ms diff exitCode of files total uncovered steps goal keepFrom pinned before after from kept
@@ -173,7 +177,7 @@ test("the library exports what it did, and no more than is listed here", async (
   tempHome();
   const agent = await library.createAgent({ workspace: tempFolder().root, baseUrl: (await serve([])).url, model: "m" });
   onTestFinished(() => agent.close());
-  expect([...Object.keys(agent), ...Object.keys(agent.tools)]).toEqual(
-    names("tools hooks subscribe chat workflow interrupt close register"),
+  expect([...Object.keys(agent), ...Object.keys(agent.tools)].sort()).toEqual(
+    names("tools hooks subscribe chat workflow receipt interrupt close register").sort(),
   );
 });

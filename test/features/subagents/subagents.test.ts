@@ -190,7 +190,7 @@ test("a review gets the changes but no secret file, only reads, and its findings
     execFileSync("sh", ["-c", `git -c user.name=a -c user.email=a@example.com ${line}`], { cwd: work.root });
   git("init -qb main && git add -Af && git -c user.name=a -c user.email=a@example.com commit -qm first");
   await expect(runReview(conversation, "", "en")).rejects.toThrow("no uncommitted changes");
-  await expect(runReview(conversation, "--output=x", "en")).rejects.toThrow("git could not");
+  await expect(runReview(conversation, "--output=x", "en")).rejects.toThrow("no branch or commit named");
   work.write("a.txt", "new\n");
   work.write("b.txt", "fresh\n");
   work.write(".env", "HIDDEN=2\n");
