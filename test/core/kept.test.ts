@@ -50,7 +50,7 @@ describe("however poor the summary", () => {
     writeFileSync(work.path("greet.js"), "NEW-GREETING\n");
     await say("All of them.");
     expect(all("compaction").length).toBeGreaterThan(1);
-    for (const kept of ["SEVERITY-TABLE", "SHORT-LINES", "TICKET-412", "1: sleep 77", "changes:\ngreet.js"])
+    for (const kept of ["SEVERITY-TABLE", "SHORT-LINES", "TICKET-412", "1: sleep 77", "change them:\ngreet.js"])
       expect(textOf(endpoint.last).split(kept), kept).toHaveLength(2);
     expect(all("compaction")[0].text).not.toContain("OLD-GREETING");
   });
