@@ -42,7 +42,7 @@ export async function runUserCommand(
   async function offerKeyboard(own: PseudoTerminal): Promise<void> {
     onTerminal?.(own);
     while (isWaitedFor && !own.wasTakenOver) {
-      if (own.isAsking && (await onAsking(own))) return;
+      if ((await own.confirmAsking()) && (await onAsking(own))) return;
       await Promise.race([sleep(POLL_MS), own.exited]);
       if (own.hasEnded) return;
     }

@@ -114,7 +114,7 @@ class PlainSession extends HeadlessSession {
       const { outcome, attachment } = await runUserCommand(line, this.conversation.agent, run);
       this.#shared.push(attachment);
       if (!hasPrinted) printLine(outcome.text);
-      this.prompter.say(common.outputShared);
+      this.prompter.say(hasPrinted ? common.outputWithheld : common.outputShared);
     } finally {
       this.#shellCommand = undefined;
     }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { MISSING, tolerate } from "../errors.ts";
+import { PLATFORM } from "../platform.ts";
 
 /** "reading" means that a process is blocked in a read from its terminal. A program with an event loop is only "idle". */
 export type Activity = "running" | "reading" | "idle";
@@ -18,6 +19,8 @@ const readText = (path: string): string => inspect(() => readFileSync(path, "utf
 /** What a process and its descendants are doing. Without Linux's `/proc`, the answer is always "idle". */
 export function findActivity(pid: number): Activity {
   const threads = listThreads(String(pid));
+  // The program has just ended, and its last output and its exit are on their way.
+  if (threads.length === 0 && PLATFORM === "linux") return "running";
   if (threads.some((thread) => /\) [RD] [^)]*$/.test(readText(`${thread}/stat`)))) return "running";
   return threads.some(readsTerminal) ? "reading" : "idle";
 }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type xterm from "@xterm/headless";
 import { endTree } from "../platform.ts";
 import type { Exit, Processes, Running } from "../processes/processes.ts";
@@ -90,18 +90,26 @@ export class PseudoTerminal implements Running {
     return active.type === "alternate" || PROMPT_END.test(line) || below.length > 0 || hasMenu;
   }
 
+  /** Checks twice, because on a busy machine the program may seem quiet only since its output has not been read yet. */
+  async confirmAsking(): Promise<boolean> {
+    if (!this.isAsking) return false;
+    await sleep(2 * POLL_MS);
+    await setImmediate();
+    return this.isAsking;
+  }
+
   /** Resolves when the program has ended or seems to wait. A long silence counts as waiting. */
   async untilWaiting(deadline: number, signal: AbortSignal): Promise<void> {
     while (Date.now() < deadline) {
       await sleep(POLL_MS, undefined, { signal });
-      if (this.hasEnded || this.isAsking) return;
+      if (this.hasEnded || (await this.confirmAsking())) return;
       if (this.#isQuietFor(QUIET_MS.other) && findActivity(this.#pty.pid) !== "running") return;
     }
   }
 
   /** Resolves when the program has ended, or asks for a key and the user does not have the keyboard. */
   async untilAsking(deadline: number, signal: AbortSignal): Promise<void> {
-    while (Date.now() < deadline && !this.hasEnded && (this.isTakenOver || !this.isAsking))
+    while (Date.now() < deadline && !this.hasEnded && (this.isTakenOver || !(await this.confirmAsking())))
       await sleep(QUIET_MS.prompt, undefined, { signal });
   }
 

@@ -8,6 +8,7 @@ export interface Size {
 
 /** A line longer than this is stored in pieces, so that output without line ends takes bounded memory. */
 const MAX_LINE_LENGTH = 2 ** 20;
+const MAX_BATCH_LENGTH = 2 ** 16;
 /** Cancels an unfinished escape sequence, leaves the full screen, and lets all rows scroll. */
 const RESET_SCREEN = "\x18\x1b[?47l\x1b[r";
 const ENTER_FULL_SCREEN = "\x1b[?1049h";
@@ -32,6 +33,8 @@ export class Transcript {
   readonly #emulator: xterm.Terminal;
   /** The lines that have scrolled off the screen, and that `take` has not returned yet. */
   readonly #scrolled = new Output();
+  /** The newest of those lines. Storing each one by itself would be slow. */
+  #batch = "";
   /** The start of the top line, if that part has left the screen. */
   #lineStart = "";
   /** The lines of the screen when `take` was last called. */
@@ -63,6 +66,7 @@ export class Transcript {
     const fullScreen = active.type === "alternate" ? this.#describeFullScreen() : "";
     if (fullScreen && fullScreen !== this.#takenFullScreen) fresh.push(fullScreen);
     this.#takenFullScreen = fullScreen;
+    this.#storeBatch();
     return this.#scrolled.take() + fresh.join("\n");
   }
 
@@ -97,6 +101,12 @@ export class Transcript {
     this.#lineStart = "";
     if (line === this.#taken.shift()) return;
     this.#taken = [];
-    this.#scrolled.add(Buffer.from(`${line}\n`));
+    this.#batch += `${line}\n`;
+    if (this.#batch.length > MAX_BATCH_LENGTH) this.#storeBatch();
+  }
+
+  #storeBatch(): void {
+    this.#scrolled.add(Buffer.from(this.#batch));
+    this.#batch = "";
   }
 }

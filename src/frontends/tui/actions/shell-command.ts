@@ -44,7 +44,7 @@ export async function runShellCommand(
     });
     update({ type: "command", line, result: { status: "ok", ...outcome } });
     tab.outbox.share(attachment);
-    if (tab.isInView) display.flash(common.outputShared);
+    if (tab.isInView) display.flash(own?.wasTakenOver ? common.outputWithheld : common.outputShared);
   } finally {
     tab.shellCommands.delete(stop);
     if (own) tab.shellTerminals.delete(own);
