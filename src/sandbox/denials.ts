@@ -90,7 +90,7 @@ function listPathWords(line: string): string[] {
   const words = [...line.matchAll(PATH)].map(([, quoted, bare]) => quoted ?? bare ?? "");
   // `cat` and the shell put a relative path between colons, with no quotes.
   const relative = line.match(/(?<=: )[^\s:'"/~][^\s:'"]*(?=: )|(?<=['‘])[^\s'’/.]+(?=['’]: )/g) ?? [];
-  // `sed` ends a sentence with one: "couldn't open temporary file test/sedAb12: Read-only file system".
+  // `sed` puts the path just before the cause: "couldn't open temporary file test/sedAb12: Read-only file system".
   const beforeCause = line.match(/(?<= )[\w.-]+\/[^\s:'"]+(?=: )/g) ?? [];
   return [...beforeCause, ...relative, ...words];
 }

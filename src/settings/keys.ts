@@ -27,7 +27,9 @@ export type KeyBindings = Partial<Record<KeyAction, string>>;
 
 const NAMED = "enter|escape|tab|backspace|delete|up|down|left|right|home|end|pageup|pagedown";
 const BINDABLE = new RegExp(`^((ctrl\\+)?(alt\\+)?(shift\\+)?(${NAMED})|(ctrl\\+(alt\\+)?|alt\\+)[!-~])$`);
-/** Ctrl+C must always stop Reins, and most terminals send the others as Tab, Enter and Esc. */
+/**
+ * Keys that cannot be bound. Ctrl+C must always stop Reins, and most terminals send the others as Tab, Enter and Esc.
+ */
 const RESERVED = ["ctrl+c", "ctrl+i", "ctrl+m", "ctrl+["];
 const SPELLINGS = new Map(
   Object.entries({ control: "ctrl", option: "alt", meta: "alt", esc: "escape", return: "enter" }),

@@ -23,7 +23,7 @@ interface Running {
 
 const ELSEWHERE = { state: "unknown", why: "elsewhere" } as const;
 const MAX_FILES_LOGGED = 200;
-/** The status that `timeout` gives. A check that had to be stopped has not passed. */
+/** The exit code that `timeout` uses. It is recorded for a check that had to be stopped, which counts as not passed. */
 const STOPPED = 124;
 
 /** Logs a `check` event for each check that a conversation's commands run, those of its subagents too. */
@@ -71,7 +71,7 @@ export class CheckRecorder {
     await Promise.all(this.#logging);
   }
 
-  /** For the end of a turn. A check that still runs in the background has no result yet. */
+  /** Logs the checks that are still running in the background when the turn ends. They have no result yet. */
   logStillRunning(): void {
     for (const running of this.#running) this.#logUnfinished(running);
     this.#running.clear();
@@ -87,7 +87,7 @@ export class CheckRecorder {
     const endedAt = Date.now() - 1;
     const probed = probe.collect();
     if (probed.length === 0) return;
-    // By then the step has begun its own scan, which overlaps the next request and serves here too.
+    // Wait until the step has started its own file scan, so that the check can reuse that scan.
     await setImmediate();
     await folders.scanSince(endedAt);
     const fileStates = before && identifyFiles(folders);
@@ -126,7 +126,8 @@ export class CheckRecorder {
     // In a copy of the workspace, a command sees the original's path.
     const folder = toCopy(resolve(probed.folder ?? start.folder ?? workspace), copy);
     const { scopes, ...trust } = resolveScript(probed.site, folder);
-    // A run in some other copy of the project says nothing about these files.
+    // Ignore a check that ran outside the workspace, for example in another copy, because it says nothing about these
+    // files.
     const isHere = checkout.folders.roots.some((root) => isInside(folder, root) || isInside(root, folder));
     return {
       command,
@@ -139,7 +140,7 @@ export class CheckRecorder {
     };
   }
 
-  /** A full disk must not keep a command from running. */
+  /** Runs `work`, and turns an error into a warning, so that a full disk cannot stop a command from running. */
   #orWarn<Value>(work: () => Value): Value | undefined {
     try {
       return work();

@@ -33,7 +33,7 @@ export function summarizeBriefly(row: Row, language: Language, now: number): Sum
   return { ...summary, facts: summary.facts.filter((fact) => fact !== traceTexts.sandboxed[language]) };
 }
 
-/** The row starts with the verdict's mark already. */
+/** Removes the mark from a verdict's text, because the trace row already starts with that mark. */
 const withoutMark = (verdict: string): string => verdict.replace(/^[✓✗!?] /, "");
 
 /** Formats a step's duration. Returns "" if the step was too quick to be noticed. */

@@ -86,7 +86,7 @@ export class Dialogs {
     });
   }
 
-  /** The model's question alerts the user, and keys that were meant for the draft do not answer it. */
+  /** Shows a question from the model. It alerts the user, and keys that were meant for the draft do not answer it. */
   ask<Value>(
     { title, isFromModel }: TextQuestion,
     create: (done: Done<Value>) => Panel,
