@@ -114,7 +114,9 @@ export class RemoteModel implements Model {
     if (isFirst) await Promise.race([this.#lookup, sleep(WAIT_FOR_FACTS_MS, undefined, { ref: false })]);
     this.#confirm(prompt, listener);
     this.#checkInput(prompt, reply, listener);
-    return { ...reply, origin: this.#origin };
+    // A small model is asked for one call at a time, but not every server enforces that.
+    const calls = this.isSmall ? reply.calls.slice(0, 1) : reply.calls;
+    return { ...reply, calls, origin: this.#origin };
   }
 
   /** The ids of the endpoint's models. */

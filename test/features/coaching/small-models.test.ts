@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { SHORT_PROMPT } from "../../../src/features/coaching/short-prompt.ts";
 import { isSmallModel } from "../../../src/model/size.ts";
-import { bench, read, textOf, write } from "../../support/bench.ts";
+import { bench, read, textOf, together, write } from "../../support/bench.ts";
 import { call, DONE } from "../../support/endpoint.ts";
 
 const TINY = { meta: { n_params: 352_379_904 } };
@@ -33,6 +33,13 @@ test.each([
   expect(namesIn(body.tools)).toContain("update_plan");
   expect(body).not.toHaveProperty("temperature");
   expect(body).not.toHaveProperty("parallel_tool_calls");
+});
+
+test("only the first call of a small model's reply runs, and the model is not shown the others", async () => {
+  const it = await bench([together(write("a.txt", "a"), write("b.txt", "b")), DONE], { facts: TINY, mode: "full" });
+  await it.say();
+  expect({ a: it.work.has("a.txt"), b: it.work.has("b.txt") }).toEqual({ a: true, b: false });
+  expect(it.endpoint.last.raw).not.toContain("b.txt");
 });
 
 test("the user's temperature wins", async () => {
