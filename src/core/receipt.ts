@@ -18,7 +18,7 @@ export interface CheckResult extends TestCounts {
   why?: UnknownBecause;
   /** The number of tests that ran, without failures that are not tests, such as an error in a fixture. */
   ran?: number;
-  /** With `fewerTests`, the number of tests that the earlier run had. */
+  /** If the reason is `fewerTests`, the number of tests that the earlier run had. */
   ranBefore?: number;
   /** The run failed before any test because of its own arguments, such as a path that does not exist. */
   usageError?: true;
@@ -78,7 +78,7 @@ export interface Flag {
   line?: number;
   /** The name of the affected test, script or package. */
   name?: string;
-  /** What was done, if the assertion's own text is unchanged. */
+  /** How the assertion was weakened, if its own text is unchanged. */
   detail?: FlagDetail;
 }
 

@@ -134,7 +134,7 @@ function refusedWrite(
 ): Extract<SandboxDenial, { kind: "readOnly" | "protected" | "noCopy" }> | undefined {
   const hidden = allHidden.filter((path) => path !== realPath(homedir()));
   const complaint = lines.at(-1) ?? "";
-  // Opening a folder would not help, so none is named.
+  // In a read-only sandbox, do not name a folder, because allowing access to it would not make it writable.
   if (onlyReads) return BUSY.test(complaint) ? undefined : { kind: "readOnly" };
   for (const word of lines.flatMap(listPathWords).reverse()) {
     const path = tolerate(UNREACHABLE, () => realPath(resolveTyped(folder, word)));

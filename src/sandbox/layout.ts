@@ -21,7 +21,7 @@ export interface Layout {
   isPartOfRepository: boolean;
   /** Paths inside the writable folders that are read-only. Some may not exist. */
   readOnly: string[];
-  /** The roots and their git folders are read-only too. */
+  /** If true, the workspace, the added folders and their git folders are read-only too. */
   onlyReads?: boolean;
   /** Files that are read-only because undo has no copy of them. */
   withoutCopy: string[];

@@ -44,7 +44,7 @@ export interface Start {
   onOutput?(chunk: Buffer): void;
   /** Further paths that a sandboxed command cannot change. */
   readOnly?: string[];
-  /** A sandboxed command can write only in its temporary folder and its caches. */
+  /** If true, a sandboxed command can write only in its temporary folder and its caches. */
   onlyReads?: boolean;
 }
 

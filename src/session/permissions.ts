@@ -121,7 +121,7 @@ export class Permissions {
     const supposed = { sandboxChosen: true, sandboxReady: true };
     if (this.judge({ ...effect, outsideSandbox: false }, tool, supposed).reason !== "sandbox") return {};
     if (await this.checkout.sandbox.check()) return { noSandbox: true };
-    // Plan mode's sandbox only reads, so no folder can be opened to it.
+    // Plan mode's sandbox is read-only, so it cannot be given write access to any folder.
     if (this.#mode === "plan" && this.sandboxChosen) return {};
     return { sandbox: effect.outsideSandbox ? this.listGrants(effect.line) : { hosts: [], folders: [] } };
   }

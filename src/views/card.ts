@@ -44,7 +44,7 @@ export interface Card {
   preferred: string;
 }
 
-/** These say nothing that the question and the status line do not, so a small screen leaves them out. */
+/** These reasons add nothing to the question and the status line, so a small screen leaves them out. */
 const ROUTINE_REASONS: Judgement["reason"][] = ["noRule", "reviewMode", "planMode"];
 
 type Note = Phrase | false | undefined;

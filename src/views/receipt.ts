@@ -78,7 +78,7 @@ export function formatReceipt(receipt: ShownReceipt, language: Language, maxFlag
     .join("\n  ")}`;
 }
 
-/** Formats a receipt with every flag, and with every changed file if the summary cannot name them all. */
+/** Formats a receipt with every warning, and with every changed file if the summary cannot name them all. */
 export function formatFullReceipt(receipt: Receipt, language: Language): string {
   const rows = (receipt.files.length > MAX_NAMES ? receipt.files : []).map((file) => {
     const size = file.added !== undefined && formatDiffSize([file]);

@@ -18,7 +18,7 @@ export interface NetChanges {
   uncovered: boolean;
 }
 
-/** A whole conversation, its last turn, or the steps that were recorded from a position in its log on. */
+/** A range of steps: a whole conversation, its last turn, or all steps from a given position in its log. */
 export type Span = Scope | { fromSeq: number };
 
 /** What the steps of a span have changed. */

@@ -100,7 +100,7 @@ export class CheckRecorder {
     }
   }
 
-  /** A run that left out some of its tests has not passed. */
+  /** Marks a successful run as not passed if it skipped some of its tests. */
   async #doubtPass(run: CheckRun, outputs: string[]): Promise<CheckRun> {
     if (run.state !== "passed" || run.kind !== "test") return run;
     const { checkout, conversationLog } = this.agent;

@@ -39,7 +39,7 @@ export async function findFall(run: CheckRun, readLog: () => Event[], folders: F
   if (ran === undefined || hasOption(run, SELECTS_BY_HISTORY)) return undefined;
   const larger = listComparable(run, readLog()).filter((earlier) => (earlier.ran ?? 0) > ran);
   if (larger.length === 0) return undefined;
-  // The command itself may have deleted a test, so its own changes are needed.
+  // Wait for the command's own changes to be recorded, because it may have deleted a test.
   await folders.settled();
   const finder = await ChangeFinder.scan(folders);
   for (const earlier of larger.toReversed())
@@ -62,9 +62,10 @@ function isExplained(earlier: EventOf<"check">, log: Event[], folders: Folders, 
   const { files, flags } = describeChanges(log, folders, { fromSeq: earlier.startSeq ?? earlier.seq });
   if (flags.some(({ kind }) => kind === "testDeleted" || kind === "testSkipped")) return true;
   const changedTests = changed.filter(belongsToTests);
-  // A change that no step made is the user's own.
+  // If a test changed outside any recorded step, the user changed it.
   if (changedTests.some((path) => !files.some((file) => file.path === path))) return true;
-  // A row that was removed from a table of cases has no flag, so the fall stands until a receipt has shown it.
+  // Removing a row from a table of test cases raises no warning, so the drop in the test count is kept until a receipt
+  // has shown it.
   const showsFall = (event: Event): boolean =>
     event.type === "receipt" &&
     event.seq > earlier.seq &&

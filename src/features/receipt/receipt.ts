@@ -26,7 +26,7 @@ export async function computeReceipt(log: Event[], folders: Folders, scope: Scop
   return { verdict, checks, ...changes, ...(nothingChanged && { nothingChanged }), ...(showsProof && { proof }) };
 }
 
-/** A pass also rests on what earlier turns changed, so it shows the flags that no passing receipt has shown yet. */
+/** A pass also depends on earlier turns' changes, so this adds the warnings that no passing receipt has shown yet. */
 function addEarlierFlags(own: Flag[], log: Event[], folders: Folders): Flag[] {
   const events = listEventsInEffect(log);
   const fromSeq = events.findLast((event) => event.type === "receipt" && event.verdict === "passed")?.seq ?? 0;

@@ -33,7 +33,9 @@ export class Transcript {
   readonly #emulator: xterm.Terminal;
   /** The lines that have scrolled off the screen, and that `take` has not returned yet. */
   readonly #scrolled = new Output();
-  /** The newest of those lines. Storing each one by itself would be slow. */
+  /**
+   * The newest lines that scrolled off the screen. They are stored in batches, because storing each line would be slow.
+   */
   #batch = "";
   /** The start of the top line, if that part has left the screen. */
   #lineStart = "";

@@ -17,7 +17,7 @@ export const common = {
   answering: t("Answering", "回答中"),
   copied: t("Sent to the terminal's clipboard.", "已发送到终端的剪贴板。"),
   outputWithheld: t(
-    "Your next message goes without what you typed and saw in this command.",
+    "What you typed and saw in this command will not be sent with your next message.",
     "你在这条命令中输入和看到的内容不会随下一条消息发送。",
   ),
   outputShared: t("The model will get this output with your next message.", "输出会随你的下一条消息发给模型。"),

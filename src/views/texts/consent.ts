@@ -151,7 +151,7 @@ export const consentTexts = {
   restOfEdits: t("yes to the rest of this turn's edits", "同意本回合其余的修改"),
   explain: t("? explains", "? 查看说明"),
   wouldOnlyRead: t(
-    "The read-only sandbox stops asking in plan mode: commands cannot change this folder, and reach only hosts that you allow",
+    "With the read-only sandbox, plan mode runs commands without asking: they cannot change this folder, and reach only hosts that you allow",
     "选择只读沙箱后，plan 模式下不再询问：命令不能修改本目录，只能访问你放行的主机",
   ),
   open: t("allow it, stay in the sandbox", "放行并留在沙箱中"),

@@ -23,7 +23,10 @@ export const BROKEN_PIPE = 141;
 const NOT_STARTED = [126, 127];
 const NOT_INSTALLED =
   /^\S*python[\d.]*: No module named \S+$|^g?make: \*\*\* No (rule to make target '[^']*'\.|targets specified)/m;
-/** How test runners refuse their arguments. An error in importing or collecting a test is not among these. */
+/**
+ * Matches the errors with which test runners reject their arguments. An error in importing or collecting a test is not
+ * among these.
+ */
 const USAGE_ERROR = new RegExp(
   [
     /^ERROR: (file or directory )?not found: |: error: unrecognized arguments: /, // pytest, unittest

@@ -4,7 +4,10 @@ import { isHarmlessVariable } from "./scope.ts";
 /** An earlier command of a line that sets up the shell for the checks after it. */
 export interface Setup {
   command: string;
-  /** What it changes that could alter a check's result: `NAME=value` for a variable, or else the command itself. */
+  /**
+   * What the command changes that could alter a check's result: `NAME=value` for a variable, or else the command
+   * itself.
+   */
   effects: string[];
   /** The command only assigns variables, and does not export them. */
   isLocal?: boolean;
@@ -15,7 +18,10 @@ const ACTIVATES = /(^|\/)(activate|nvm\.sh|\.cargo\/env)$/;
 
 export const isAssignment = (word: string): boolean => /^[A-Za-z_]\w*\+?=/.test(word);
 
-/** `words` are the command's words without quotes, and `command` is its text. */
+/**
+ * Works out how a command changes the shell for later checks. `words` are the command's words without quotes, and
+ * `command` is its text.
+ */
 export function readSetup({ prefix }: Command, words: string[], command: string): Setup | undefined {
   const [name = "", ...args] = words;
   const keepRelevant = (variables: string[]): string[] => variables.filter((each) => !isHarmlessVariable(each));

@@ -123,7 +123,10 @@ function findAssertions(lines: CodeLine[], blocks: Block[][]): Assertion[] {
   return assertions;
 }
 
-/** Finds a `return` under a condition before the first assertion. One in a nested function does not leave the test. */
+/**
+ * Finds a `return` under a condition before the first assertion. A `return` in a nested function does not leave the
+ * test.
+ */
 function findConditionalReturn(lines: CodeLine[], blocks: Block[][]): CodeLine | undefined {
   const first = lines.findIndex(({ code }) => ASSERTION.test(code));
   return lines.slice(0, Math.max(0, first)).find(({ code }, i) => {

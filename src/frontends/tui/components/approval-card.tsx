@@ -8,7 +8,7 @@ import { texts } from "../texts.ts";
 import { DIALOG, Dialog } from "./dialog.tsx";
 import { Lines } from "./lines.tsx";
 
-/** With less room, no blank line sets the answers apart. */
+/** With fewer rows than this, the blank line above the card's answers is left out. */
 const ROWS_FOR_GAP = 24;
 
 interface Props {

@@ -23,7 +23,7 @@ export function drawDiffLine(lines: DiffLine[], index: number, columns: number):
   const paint = line.kind === "+" ? green : red;
   const partner = partnerOf(lines, index);
   const changed = partner === undefined ? [] : changedWords(shown(partner), shown(line.text));
-  // Syntax colours would turn the marks on changed words blue or purple.
+  // Skip syntax colours on a line with changed words, because they would turn the highlight blue or purple.
   const syntax = line.kind === "+" && changed.length === 0 && colouredAt(lines, index);
   const marked = mark(paint(syntax || shown(line.text)), changed, inverse);
   const gutter = paint(`${number} ${bold(line.kind)}`);

@@ -151,7 +151,7 @@ function layOut(row: Row, look: TraceLook): string[] {
     (row.kind === "call" && !row.subagent && width(rest) <= left / 2)
   ) {
     const shown = cutTarget(row, target, rest.startsWith("✎") ? [] : facts, left);
-    // A list of changed files is useless once its names are cut, and the chat has it too.
+    // Show a list of changed files only if it fits whole. Truncated names are useless, and the chat shows the list too.
     const needed = rest.startsWith("✎") ? width(rest) : Math.min(width(rest), MIN_FACT_COLUMNS);
     const hasRoom = rest && left - width(shown) >= needed + 3;
     const line = head + [shown, hasRoom && paintRest(rest)].filter(Boolean).join(dim(" · "));

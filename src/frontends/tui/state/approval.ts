@@ -13,7 +13,7 @@ export class Approval {
   focused = false;
   selected: number;
   #stillSince?: number;
-  /** The card with its explanations, or without them while they are shown. */
+  /** The version of the card that is not shown now: with or without its explanations. */
   #otherForm?: Card;
   #body: { card?: Card; key: string; lines: string[] } = { key: "", lines: [] };
   readonly #window = new LineWindow();

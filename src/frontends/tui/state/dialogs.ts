@@ -7,7 +7,7 @@ import { Approval, KEY_DELAY_MS } from "./approval.ts";
 import type { Display } from "./display.ts";
 import type { Done, Panel } from "./panel.ts";
 
-/** From this height, a card has room to explain itself unasked. */
+/** On a screen with at least this many rows, an approval card shows its explanations by default. */
 const ROWS_FOR_HINTS = 32;
 
 /** The questions that one conversation has open: a stack of panels, and an approval card. */
@@ -137,7 +137,10 @@ export class Dialogs {
     };
   }
 
-  /** A tall screen shows each hint once. A small one shows only what is particular to the call. */
+  /**
+   * Shortens an approval card. A tall screen shows each hint once, and a small screen shows only what is specific to
+   * this call.
+   */
   #shorten(card: Card, request: ApprovalRequest): Card {
     if (this.display.terminal.rows < ROWS_FOR_HINTS)
       return { ...card, hints: [], verdicts: card.verdicts.filter(({ isRoutine }) => !isRoutine) };
