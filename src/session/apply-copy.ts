@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Changes, EventOf } from "../core/events.ts";
 import { listEventsInEffect } from "../core/history.ts";
 import { type Change, hashIn, readable } from "../snapshots/change.ts";
@@ -12,6 +13,7 @@ import {
 } from "../snapshots/copies/journal.ts";
 import { type CopyChanges, findCopyChanges, type MergePlan, planMerge } from "../snapshots/copies/merge.ts";
 import { texts } from "../snapshots/copies/texts.ts";
+import { noteWrite } from "../snapshots/copies/written.ts";
 import { summarize } from "../snapshots/describe.ts";
 import { Applier } from "../snapshots/restore/apply.ts";
 import type { SnapshotStore } from "../snapshots/store.ts";
@@ -59,8 +61,13 @@ export function applyCopy(
     .filter(({ path, after }) => plan.disk.at(path).state === after);
   const changes = [...alreadyMade, ...plan.changes];
   keepContents(copy, plan, store);
+  // What is merged into a copy, such as a subagent's work, must also be applied when that copy is.
+  if (checkout.copy)
+    for (const { path } of plan.changes) noteWrite(checkout.copy.files, join(workspace, readable(path)));
   const record = store.saveRecord(changes);
-  const versions = plan.theirs.changes.map(({ path, after }): [string, string] => [path, after]);
+  const versions = plan.theirs.changes
+    .filter(({ path }) => !plan.unmerged.has(path))
+    .map(({ path, after }): [string, string] => [path, after]);
   const application: Application = { workspace, conversation: conversationLog.id, seq, record, versions };
   writeApplications(copy, [...earlier, application]);
   store.steps.announce({ conversation: conversationLog.id, seq, record, exact: true });

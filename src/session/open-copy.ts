@@ -58,6 +58,7 @@ export class OpenCopy {
     this.files.save({ borrowed: Object.fromEntries(folders) });
     this.view.borrowed = await BorrowedFolders.mount(overlays, this.project.processes);
     this.files.isBorrowing = this.view.borrowed !== undefined;
+    for (const [i, [folder]] of folders.entries()) this.files.layers.set(folder, join(layers, String(i), "upper"));
   }
 
   isBorrowed(path: string): boolean {
@@ -117,11 +118,13 @@ export class OpenCopy {
 
   async #fill(): Promise<void> {
     const { files, project } = this;
+    const isFresh = Object.keys(files.record.filled ?? {}).length === 0;
     const unreadable = await files.fill();
     if (unreadable[0]) project.warnOnce(texts.unreadable(unreadable.length, unreadable[0]));
     if (await this.view.check()) return;
     if (canRelocate(files)) relocateEnvironments(files);
     else for (const folder of listEnvironments(files)) project.warnOnce(texts.environmentLeadsBack(folder));
+    if (isFresh) files.markFilled();
   }
 
   /**
@@ -130,6 +133,7 @@ export class OpenCopy {
    */
   async close(): Promise<void> {
     await Promise.allSettled([this.#filling, this.#tidying]);
+    this.files.keepLayers();
     if (this.#layers) await removeTree(this.#layers, new AbortController().signal);
     this.#release();
   }

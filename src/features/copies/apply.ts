@@ -11,7 +11,7 @@ import { CHANGES } from "../../views/texts/trace.ts";
 import { texts } from "./texts.ts";
 
 const MAX_DIFF_LENGTH = 2_000_000;
-const MAX_NAMED = { conflicts: 50, toModel: 50 };
+const MAX_NAMED = { conflicts: 50, toModel: 50, output: 20 };
 
 /** Plans the merge of a copy. Throws an error that lists the conflicts, if there are any. */
 export async function planOrRefuse(copy: Copy, checkout: Checkout, signal?: AbortSignal): Promise<MergePlan> {
@@ -73,8 +73,11 @@ export function describePlan(copy: Copy, plan: MergePlan, language: Language, ma
     const note = plan.merged.has(path) ? ` (${texts.merged[language]})` : "";
     return `${CHANGES[change]} ${path}${note}`;
   });
+  const { output, packages } = plan.theirs.left;
   const notes = [
-    plan.leftOut.length > 0 && texts.leftOut(plan.leftOut.slice(0, maxNamed).join(", ")),
+    plan.leftOut.length > 0 && texts.leftOut(nameSome(plan.leftOut, maxNamed, language)),
+    output.length > 0 && texts.outputStays(nameSome(output, Math.min(maxNamed, MAX_NAMED.output), language)),
+    packages.length > 0 && texts.packagesChanged(nameSome(packages, maxNamed, language)),
     changesPackageList(plan) && texts.packagesStay,
     copy.hasOwnCommits && texts.commitsStay,
   ];
@@ -95,7 +98,17 @@ export async function diffOfPlan(
   return secrets.mask(diffOf(plan.changes, { ...checkout.folders.at(), workspace: from }, MAX_DIFF_LENGTH, plan.read));
 }
 
-function indent(lines: string[], most: number, language: Language): string[] {
+/** Says that a merge has nothing to do, and names what it leaves in the copy. */
+export const describeNoWork = (copy: Copy, plan: MergePlan, language: Language): string =>
+  [texts.nothingToApply(copy.name)[language], ...describePlan(copy, plan, language, MAX_NAMED.output)].join("\n");
+
+export const nameSome = (paths: string[], most: number, language: Language): string =>
+  shorten(paths, most, language).join(", ");
+
+const indent = (lines: string[], most: number, language: Language): string[] =>
+  shorten(lines, most, language).map((line) => `  ${line}`);
+
+function shorten(lines: string[], most: number, language: Language): string[] {
   const more = lines.length > most ? [texts.more(lines.length - most)[language]] : [];
-  return [...lines.slice(0, most), ...more].map((line) => `  ${line}`);
+  return [...lines.slice(0, most), ...more];
 }

@@ -1,3 +1,4 @@
+import { withTilde } from "../../util/paths.ts";
 import { plural, t } from "../../util/phrase.ts";
 
 export const attemptTexts = {
@@ -58,6 +59,11 @@ export const attemptTexts = {
       `删除 ${count} 个未应用的尝试？`,
     ),
   keep: t("Keep", "保留"),
+  keptRest: (name: string, top: string) =>
+    t(
+      `The copy "${name}" is kept in ${withTilde(top)}, because it holds changes that were not applied. "reins copies remove ${name}" removes it.`,
+      `副本“${name}”中还有未应用的改动，已保留在 ${withTilde(top)}。可用 reins copies remove ${name} 删除。`,
+    ),
   kept: (names: string[], apply: string) =>
     t(
       `Kept as ${names.length === 1 ? "a copy" : "copies"}: ${names.join(", ")}. "${apply} ${names[0]}" applies one, and "reins copies remove ${names.join(" ")}" removes them.`,

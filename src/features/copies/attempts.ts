@@ -9,13 +9,14 @@ import { phraseOf, UserError } from "../../util/phrase.ts";
 import { cutMiddle } from "../../util/text.ts";
 import { textSection } from "../../views/section.ts";
 import { limitsOf } from "../limits/limits.ts";
-import { diffOfPlan, planOrRefuse } from "./apply.ts";
+import { describeNoWork, diffOfPlan, planOrRefuse } from "./apply.ts";
 import { Attempt } from "./attempt.ts";
 import { AttemptBoard } from "./attempt-board.ts";
 import { parseAttempts, splitTry } from "./attempt-plan.ts";
 import { attemptTexts as texts } from "./attempt-texts.ts";
 import { carryOut, keyed } from "./commands.ts";
 import { compareAttempts, countFiles, describeVerdict, findBest } from "./comparison.ts";
+import { inspectCopy } from "./listing.ts";
 import { showProgress } from "./progress.ts";
 import { texts as copyTexts } from "./texts.ts";
 
@@ -173,7 +174,7 @@ async function showAttempt(
 async function applyAttempt(session: Session, attempt: Attempt, task: string, tone: "ok" | "progress"): Promise<void> {
   const { copy } = attempt.made;
   const plan = await planOrRefuse(copy, session.workspace.checkout);
-  if (plan.changes.length === 0) return session.prompter.say(copyTexts.nothingToApply(copy.name), tone);
+  if (plan.changes.length === 0) return session.prompter.say(describeNoWork(copy, plan, session.language), tone);
   const answer = cutMiddle(attempt.finished?.answer ?? "", MAX_ANSWER_LENGTH);
   await carryOut(session, copy, plan, {
     text: `/try ${task}`,
@@ -183,20 +184,31 @@ async function applyAttempt(session: Session, attempt: Attempt, task: string, to
 }
 
 /**
- * Cleans up after the attempts. Unapplied copies are removed only if the user agrees. Copies that stay lose their
- * installed packages.
+ * Cleans up after the attempts. Unapplied copies are removed only if the user agrees. Copies that stay lose the
+ * installed packages that they did not change.
  */
 async function clearUp(session: Session, attempts: Attempt[], applied: Attempt | undefined): Promise<void> {
   const { prompter, language, terminal } = session;
-  const holdsWork = (attempt: Attempt): boolean =>
-    attempt.made.copy.hasOwnCommits || (attempt !== applied && (!attempt.changes || countFiles(attempt) > 0));
-  let kept = attempts.filter(holdsWork);
+  let kept: Attempt[] = [];
+  for (const attempt of attempts) {
+    const { holdsWork } = await inspectCopy(attempt.made.copy, session.workspace.settings.reinsHome);
+    if (holdsWork) kept.push(attempt);
+  }
+  const isPartlyApplied = applied !== undefined && kept.includes(applied);
   if (kept.length > 0 && prompter.canAsk) {
     const choices = [keyed(session, copyTexts.remove, true, "y"), keyed(session, texts.keep, false, "k")];
-    if (await prompter.pick({ title: texts.removeQuestion(kept.length)[language], choices, selected: applied ? 0 : 1 }))
+    if (
+      await prompter.pick({
+        title: texts.removeQuestion(kept.length)[language],
+        choices,
+        selected: applied && !isPartlyApplied ? 0 : 1,
+      })
+    )
       kept = [];
   }
   for (const attempt of attempts) await (kept.includes(attempt) ? attempt.made.copy.shrink() : attempt.made.discard());
-  const names = kept.map(({ made }) => made.copy.name);
+  if (applied && kept.includes(applied))
+    prompter.say(texts.keptRest(applied.made.copy.name, applied.made.copy.top), "progress");
+  const names = kept.filter((attempt) => attempt !== applied).map(({ made }) => made.copy.name);
   if (names.length > 0) prompter.say(texts.kept(names, terminal ? "/apply" : "reins apply"), "progress");
 }

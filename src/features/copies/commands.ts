@@ -8,7 +8,7 @@ import type { MergePlan } from "../../snapshots/copies/merge.ts";
 import { texts as copyTexts } from "../../snapshots/copies/texts.ts";
 import { changedFiles } from "../../snapshots/describe.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
-import { applyAsTurn, describePlan, diffOfPlan, hasWork, planOrRefuse } from "./apply.ts";
+import { applyAsTurn, describeNoWork, describePlan, diffOfPlan, hasWork, planOrRefuse } from "./apply.ts";
 import { inspectCopy } from "./listing.ts";
 import { showProgress } from "./progress.ts";
 import { texts } from "./texts.ts";
@@ -83,7 +83,7 @@ export async function applyNamed(session: Session, typed: string): Promise<void>
   const isOwn = copy.top === workspace.settings.copy?.top;
   const target = isOwn && terminal ? await workspace.openAt(settingsOfSource(copy, workspace.settings)) : workspace;
   const plan = await prompter.during(texts.applying, () => planOrRefuse(copy, target.checkout));
-  if (!hasWork(copy, plan)) return prompter.say(texts.nothingToApply(copy.name));
+  if (!hasWork(copy, plan)) return prompter.say(describeNoWork(copy, plan, language));
   // Only the terminal UI asks for confirmation. Elsewhere, the next line of a script could be mistaken for the answer.
   if (session.screen && !(await confirmApply(session, copy, plan))) return;
   await carryOut(target === workspace ? session : (terminal?.switchTo({}, target) ?? session), copy, plan);

@@ -22,8 +22,12 @@ export function createCopyStages({ checkout: { copy, settings } }: RunningAgent)
       },
       async object({ effect }) {
         await wait();
-        if (effect.kind !== "write" || !copy.isBorrowed(effect.path)) return undefined;
-        return "in this copy of the workspace, installed packages can be changed only by a command.";
+        if (effect.kind !== "write") return undefined;
+        if (copy.isBorrowed(effect.path))
+          return "in this copy of the workspace, installed packages can be changed only by a command.";
+        const { noteWrite } = await import("../../snapshots/copies/written.ts");
+        noteWrite(copy.files, effect.path);
+        return undefined;
       },
     },
     // Do not offer a rehearsal if packages are shared through overlays. It would not see them, so its result would

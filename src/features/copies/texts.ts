@@ -24,7 +24,7 @@ export const texts = {
       `请把副本和工作区中冲突的部分改成一致，然后重新应用。副本位于 ${withTilde(top)}`,
     ),
   nothingToApply: (name: string) =>
-    t(`The copy "${name}" has no changes that this workspace lacks.`, `副本“${name}”中没有需要应用的改动。`),
+    t(`The copy "${name}" has no changes to apply.`, `副本“${name}”中没有需要应用的改动。`),
   applied: (name: string, count: number, undo: string) =>
     t(
       `Applied "${name}": ${plural(count, "file")} changed. ${undo} reverts the changes.`,
@@ -41,6 +41,14 @@ export const texts = {
       `These files were not merged, because git ignores them and both sides changed them: ${paths}`,
       `以下文件被 git 忽略且两边都有改动，因此没有合并：${paths}`,
     ),
+  outputStays: (paths: string) =>
+    t(
+      `Not applied, because it looks like build output. Rebuild it here, or take it from the copy: ${paths}`,
+      `以下内容看起来是构建产物，因此没有应用。请在这里重新构建，或从副本中取出：${paths}`,
+    ),
+  packagesChanged: (paths: string) =>
+    t(`Changes to installed packages were not applied: ${paths}`, `对已安装依赖的改动没有应用：${paths}`),
+  leftBehind: (paths: string) => t(`changes that apply leaves out: ${paths}`, `不会被应用的改动：${paths}`),
   packagesStay: t(
     "The list of dependencies has changed. Packages installed in the copy stay there, so install them here too.",
     "依赖清单有变化。副本中安装的依赖仍留在副本里，请在这里重新安装。",

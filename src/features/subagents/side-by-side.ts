@@ -6,7 +6,7 @@ import { applyCopy, planApply } from "../../session/apply-copy.ts";
 import type { ConversationLog } from "../../session/conversation-log.ts";
 import { type NewCopy, openNewCopy } from "../../session/copies.ts";
 import { StepRecorder } from "../../session/step-recorder.ts";
-import { changesPackageList } from "../../snapshots/copies/merge.ts";
+import { changesPackageList, listLeft } from "../../snapshots/copies/merge.ts";
 import { phraseOf } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
@@ -81,16 +81,22 @@ export class SideBySide {
       // Record the merge like a command, so that its changes are checked against the paths that the user has protected.
       const changes =
         plan.changes.length > 0 ? [applyCopy(copy, plan, this.parent, step?.seq ?? 0, { byCommand: true })] : [];
+      const left = [...plan.leftOut, ...listLeft(plan.theirs)];
       const caveats = [
-        plan.leftOut.length > 0 &&
-          `Ignored files that were not merged: ${plan.leftOut.slice(0, MAX_CONFLICTS_NAMED).join(", ")}.`,
+        left.length > 0 &&
+          `These changes were not merged, and stay in the copy "${copy.name}": ${left.slice(0, MAX_CONFLICTS_NAMED).join(", ")}.`,
         changesPackageList(plan) && "Packages that it installed stayed there, so install them again.",
         copy.hasOwnCommits && "Its commits and branches stayed there; the files are here, uncommitted.",
       ];
-      if (copy.hasOwnCommits) await copy.shrink();
+      if (copy.hasOwnCommits || left.length > 0) await copy.shrink();
       else await discard();
       const told = ["It worked in a copy, now merged. Check the combined result.", ...caveats.filter(Boolean)];
-      return { note: changes.length > 0 ? `${changedNote(changes)}\n[${told.join(" ")}]` : "" };
+      return {
+        note:
+          changes.length > 0 || left.length > 0
+            ? `${changes.length > 0 ? changedNote(changes) : ""}\n[${told.join(" ")}]`
+            : "",
+      };
     } catch (error) {
       await copy.shrink();
       project.warn(texts.notMerged(copy.name));

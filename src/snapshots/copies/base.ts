@@ -35,6 +35,8 @@ interface Index extends KnownFolders {
  * one file, because writing many small ones would double the time that a copy takes.
  */
 export class Base {
+  /** The generated folders that `findChanged` did not look into. */
+  readonly skipped = new Set<string>();
   readonly #entries: Map<string, Entry>;
   readonly #byHash = new Map<string | undefined, Entry>();
 
@@ -44,6 +46,7 @@ export class Base {
     private readonly index: Index,
   ) {
     this.#entries = new Map(index.entries);
+    for (const folder of index.toolFolders) this.skipped.add(folder);
   }
 
   static async take(top: string, folder: string, known: KnownFolders, signal?: AbortSignal): Promise<void> {
@@ -104,7 +107,7 @@ export class Base {
     const yieldToEventLoop = createYielder(signal);
     const root = toRaw(this.top);
     const changed = new Map<string, State>();
-    const present = await listOwnFiles(root, this.index, signal);
+    const present = await listOwnFiles(root, this.index, signal, this.skipped);
     // Also check the known paths that the walk did not reach. Their folder may have been skipped because it now looks
     // generated.
     const reached = new Set(present.map(({ path }) => path));
@@ -134,11 +137,17 @@ function listOwnFiles(
   root: string,
   { ownFolders, toolFolders }: KnownFolders,
   signal?: AbortSignal,
+  skipped?: Set<string>,
 ): Promise<Walked[]> {
   const tools = new Set(toolFolders);
   const isOwn = ({ path, isTool }: Walked): boolean =>
     !/(^|\/)\.git$/.test(path) &&
     !tools.has(path) &&
     (!isTool || ownFolders.some((own) => `${path}/`.startsWith(`${own}/`)));
-  return walkTree(root, isOwn, signal);
+  const wants = (entry: Walked): boolean => {
+    if (isOwn(entry)) return true;
+    if (entry.isTool) skipped?.add(entry.path);
+    return false;
+  };
+  return walkTree(root, wants, signal);
 }

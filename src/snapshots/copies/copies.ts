@@ -18,6 +18,7 @@ import { Base } from "./base.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
 import { Copy, holdCopy, isInUse, removeIfUnused, TRASH_PREFIX } from "./copy.ts";
 import { detachRepository, findTrackedFolders, fingerprintRefs, forgetWorkTree, isLeftOutOfGit } from "./git.ts";
+import { withCopiesLocked } from "./lock.ts";
 import { type Past, takeBackIn } from "./take-back.ts";
 import { texts } from "./texts.ts";
 import { type Walked, walkTree } from "./walk.ts";
@@ -89,12 +90,14 @@ export class Copies {
   async create(name: string, options: CreateOptions = {}): Promise<Created> {
     if (isHomeOrAbove(this.top)) throw new UserError(texts.tooWide(this.top), 2);
     const top = this.#topOf(name);
-    if (existsSync(dataFolderOf(top)) && !this.find(name)) await removeIfUnused(top);
-    // Refuse if the folder exists. Files without a copy record may be somebody's work, so they are never deleted.
-    if (existsSync(top) || existsSync(dataFolderOf(top))) throw new UserError(texts.nameTaken(name, top));
     makePrivateFolder(this.#folder);
-    mkdirSync(dataFolderOf(top), { mode: 0o700 });
-    const release = holdCopy(top);
+    if (existsSync(dataFolderOf(top))) await removeIfUnused(top, () => !this.find(name));
+    const release = withCopiesLocked(top, () => {
+      // Refuse if the folder exists. Files without a copy record may be somebody's work, so they are never deleted.
+      if (existsSync(top) || existsSync(dataFolderOf(top))) throw new UserError(texts.nameTaken(name, top));
+      mkdirSync(dataFolderOf(top), { mode: 0o700 });
+      return holdCopy(top);
+    });
     try {
       await this.#sweep();
       return { ...(await this.#build(name, top, options)), release };
@@ -166,9 +169,11 @@ export class Copies {
       const name = entry.slice(1);
       if (entry.startsWith(TRASH_PREFIX)) await removeTree(join(this.#folder, entry), signal);
       if (!entry.startsWith(".") || !NAME.test(name) || isInUse(this.#topOf(name))) continue;
-      const copy = this.find(name);
-      if (!copy || copy.record.throwaway) await removeIfUnused(this.#topOf(name));
-      else await copy.removeDrafts();
+      const isAbandoned = (): boolean => {
+        const copy = this.find(name);
+        return existsSync(join(this.#folder, entry)) && (!copy || copy.record.throwaway === true);
+      };
+      if (!(await removeIfUnused(this.#topOf(name), isAbandoned))) await this.find(name)?.removeDrafts();
     }
   }
 

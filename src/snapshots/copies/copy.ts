@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { closeSync, existsSync, openSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { tolerate, UNWRITABLE } from "../../system/errors.ts";
@@ -10,12 +10,16 @@ import { namesIn } from "../../system/files/paths.ts";
 import { removeTree } from "../../system/files/trees.ts";
 import { type CopyPlace, movePath, toCopy } from "../../util/copy-paths.ts";
 import { UserError } from "../../util/phrase.ts";
-import { readable } from "../change.ts";
+import { createYielder } from "../../util/yielding.ts";
+import { readable, type State } from "../change.ts";
 import { statsAt } from "../store.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
 import { fingerprintRefs } from "./git.ts";
+import { holdsChanges, isInnerCache, replayLayer } from "./layers.ts";
+import { withCopiesLocked } from "./lock.ts";
 import { texts } from "./texts.ts";
 import { placeIn, walkTree } from "./walk.ts";
+import { readWritten } from "./written.ts";
 
 /** The description of a workspace copy. It is stored on disk, so changes need a migration. */
 export interface CopyRecord {
@@ -33,6 +37,8 @@ export interface CopyRecord {
    * their own.
    */
   borrowed?: Record<string, string>;
+  /** When each generated folder was copied, and how many entries it had besides caches, for detecting changes. */
+  filled?: Record<string, { at: number; count: number }>;
   /** The result of `fingerprintRefs` when the copy was made, for detecting new commits. */
   refs: string;
 }
@@ -48,6 +54,8 @@ export class Copy implements CopyPlace {
   readonly dataFolder: string;
   /** True if this process has mounted the overlays that share the original's generated folders. */
   isBorrowing = false;
+  /** Maps each generated folder that this process shares through an overlay to the layer that takes its writes. */
+  readonly layers = new Map<string, string>();
   #filling?: Promise<string[]>;
 
   constructor(
@@ -118,13 +126,54 @@ export class Copy implements CopyPlace {
     return lender ? toRaw(lender) : `${toRaw(existsSync(sourceTop) ? sourceTop : this.originTop)}/${folder}`;
   }
 
-  /** Deletes the generated folders to free disk space. They are copied again when the copy is next opened. */
+  /** Whether anything but a cache has changed in a generated folder since it was copied, or the folder is new. The paths in `written` are merged, so they do not count. */
+  async hasChangedIn(folder: string, written = new Map<string, State>(), signal?: AbortSignal): Promise<boolean> {
+    if (holdsChanges(this.layers.get(folder) ?? this.#keptLayerOf(folder))) return true;
+    const { filled, borrowed, toolFolders, createdAt } = this.record;
+    if (borrowed?.[folder] || !this.#hasPlaceFor(folder)) return false;
+    const root = `${toRaw(this.top)}/${folder}`;
+    const all = await walkTree(root, ({ path }) => !isInnerCache(path), signal);
+    const entries = all.filter(({ path }) => !written.has(`${folder}/${path}`));
+    const addedCount = all.filter(({ path }) => written.get(`${folder}/${path}`) === "").length;
+    const copied = filled?.[folder];
+    if (copied && copied.count !== all.length - addedCount) return true;
+    if (!copied && !toolFolders.includes(folder)) return entries.length > 0;
+    const yieldToEventLoop = createYielder(signal);
+    for (const { path } of entries.filter(({ kind }) => kind !== "folder")) {
+      await yieldToEventLoop();
+      if ((statsAt(placeIn(root, path))?.ctimeMs ?? 0) > (copied?.at ?? createdAt)) return true;
+    }
+    return false;
+  }
+
+  /** Counts the generated folders as unchanged up to now. Call it after Reins itself has adjusted them. */
+  markFilled(): void {
+    for (const copied of Object.values(this.record.filled ?? {})) copied.at = Date.now() + 1;
+    this.save();
+  }
+
+  /** Keeps what commands wrote to shared folders. It is put back when the folders are next copied. */
+  keepLayers(): void {
+    for (const [folder, layer] of this.layers) if (holdsChanges(layer)) renameSync(layer, this.#keptLayerOf(folder));
+    this.layers.clear();
+  }
+
+  #keptLayerOf(folder: string): string {
+    return join(this.dataFolder, `layer-${hash("sha256", folder).slice(0, 12)}`);
+  }
+
+  /** Deletes the unchanged generated folders to free disk space. They are copied again when the copy is next opened. */
   async shrink(): Promise<void> {
     const trash = makeTrashPath(this.top);
     this.save({ hasToolFolders: false });
     // Skip a folder whose path goes through a link, because a command may have pointed that link outside the copy.
     const folders = this.record.toolFolders.filter((folder) => this.#hasPlaceFor(folder));
+    const written = readWritten(this);
     for (const [i, folder] of folders.entries()) {
+      if (written.has(folder)) continue;
+      if (!this.record.borrowed?.[folder] && (await this.hasChangedIn(folder))) continue;
+      delete this.record.filled?.[folder];
+      this.save();
       tolerate(UNWRITABLE, () => renameSync(placeIn(toRaw(this.top), folder), `${trash}-${i}`));
       await removeTree(`${trash}-${i}`, NEVER);
     }
@@ -150,6 +199,9 @@ export class Copy implements CopyPlace {
         const entries = await walkTree(source, () => true, options.signal);
         const missed = await cloneEntries(entries, source, toRaw(draft), { ...options, retarget: this.retarget });
         unreadable.push(...missed.map((path) => readable(`${folder}/${path}`)));
+        const copied = { at: Date.now() + 1, count: entries.filter(({ path }) => !isInnerCache(path)).length };
+        if (existsSync(this.#keptLayerOf(folder))) replayLayer(this.#keptLayerOf(folder), draft);
+        this.save({ filled: { ...this.record.filled, [folder]: copied } });
         tolerate(["ENOTEMPTY", "EEXIST"], () => renameSync(draft, destination));
       } finally {
         await removeTree(draft, NEVER);
@@ -189,13 +241,15 @@ export function isInUse(top: string): boolean {
 /**
  * Removes a copy that is not in use. Its folders are renamed first, so that a killed Reins leaves no half-deleted copy.
  */
-export async function removeIfUnused(top: string): Promise<boolean> {
-  if (isInUse(top)) return false;
-  const trash = [top, dataFolderOf(top)].filter(existsSync).map((folder) => {
-    const path = makeTrashPath(top);
-    renameSync(folder, path);
-    return path;
+export async function removeIfUnused(top: string, isUnwanted = (): boolean => true): Promise<boolean> {
+  const trash = withCopiesLocked(top, () => {
+    if (isInUse(top) || !isUnwanted()) return undefined;
+    return [top, dataFolderOf(top)].filter(existsSync).map((folder) => {
+      const path = makeTrashPath(top);
+      renameSync(folder, path);
+      return path;
+    });
   });
-  for (const path of trash) await removeTree(path, NEVER);
-  return true;
+  for (const path of trash ?? []) await removeTree(path, NEVER);
+  return trash !== undefined;
 }

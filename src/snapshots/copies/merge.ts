@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { toRaw } from "../../system/files/ignores.ts";
 import { wayTo } from "../../util/paths.ts";
 import { compareText } from "../../util/text.ts";
 import { type Change, hashIn, holdsData, kindOf, parentOf, readable, type State } from "../change.ts";
-import { isCacheFile, likelyOutputOf } from "../folders.ts";
+import { isCacheFile, isInCache, isInstalled, likelyOutputOf } from "../folders.ts";
 import { revertByMerge } from "../restore/merge.ts";
 import { Disk, matches } from "../restore/view.ts";
 import { type SnapshotStore, statsAt } from "../store.ts";
@@ -13,6 +13,7 @@ import type { Copy } from "./copy.ts";
 import { findIgnored } from "./git.ts";
 import { type AppliedVersions, readAppliedContent } from "./journal.ts";
 import { placeIn } from "./walk.ts";
+import { readStateIn, readWritten } from "./written.ts";
 
 export type ConflictKind = "bothChanged" | "bothAdded" | "removedHere" | "removedThere" | "inTheWay" | "tooLarge";
 
@@ -25,6 +26,8 @@ interface Conflict {
 /** The changes made in a workspace copy. Paths are relative to the copy's top folder. */
 export interface CopyChanges {
   changes: Change[];
+  /** Changes that a merge leaves in the copy: files of ignored build output, and whole generated folders. */
+  left: { output: string[]; packages: string[] };
   /** The changed paths that git ignores. */
   ignored: Set<string>;
   /** Reads a file's content by its id, from before or after the change. */
@@ -39,6 +42,8 @@ export interface MergePlan {
   conflicts: Conflict[];
   /** Files that git ignores, such as logs, and that both sides have changed. They stay as they are. */
   leftOut: string[];
+  /** The same files by their paths in the copy. They still count as unapplied after the merge. */
+  unmerged: Set<string>;
   /** The files that hold changes from both sides. */
   merged: Set<string>;
   /** The content of each merged file, keyed by its hash. */
@@ -55,7 +60,10 @@ export interface MergeTarget {
   store: SnapshotStore;
 }
 
-/** The changes since the copy was made or, for a path in `applied`, since that was last applied. Build output is left out. */
+/**
+ * The changes since the copy was made or, for a path in `applied`, since that was last applied. Build output and
+ * packages are left out, unless a file tool wrote them.
+ */
 export async function findCopyChanges(
   copy: Copy,
   applied: AppliedVersions,
@@ -63,10 +71,15 @@ export async function findCopyChanges(
 ): Promise<CopyChanges> {
   const base = Base.open(copy.top, copy.dataFolder);
   const changed = await base.findChanged(signal);
+  const written = readWritten(copy);
+  const skipped = [...base.skipped];
+  const isSkipped = (path: string): boolean => skipped.some((folder) => `${path}/`.startsWith(`${folder}/`));
+  const startOf = (path: string): State => base.stateOf(path) || (isSkipped(path) && written.get(path)) || "";
+  for (const path of [...written.keys()].filter(isSkipped)) changed.set(path, readStateIn(copy, path));
   const all = [...new Set([...changed.keys(), ...applied.keys()])]
     .map((path) => ({
       path,
-      before: applied.get(path) ?? base.stateOf(path),
+      before: applied.get(path) ?? startOf(path),
       after: changed.get(path) ?? base.stateOf(path),
     }))
     .filter(({ before, after }) => before !== after)
@@ -74,12 +87,23 @@ export async function findCopyChanges(
   const paths = all.map(({ path }) => path);
   const ignored = findIgnored(paths, copy.top);
   const isOutput = ({ path, before, after }: Change): boolean => {
+    if (written.has(path)) return false;
     const isFolder = !holdsData(before) && !holdsData(after);
     return ignored.has(path)
       ? likelyOutputOf(isFolder ? `${path}/` : path) !== undefined
       : !before && isCacheFile(path);
   };
   const changes = all.filter((change) => !isOutput(change));
+  const output = all.filter((change) => isOutput(change) && (holdsData(change.before) || holdsData(change.after)));
+  const left: CopyChanges["left"] = {
+    output: output.map(({ path }) => readable(path)).filter((path) => !isCacheFile(path)),
+    packages: [],
+  };
+  for (const folder of skipped.filter((each) => !isInCache(each))) {
+    if (!(await copy.hasChangedIn(folder, written, signal))) continue;
+    const hasPackages = isInstalled(folder, (path) => existsSync(placeIn(toRaw(copy.top), path)));
+    left[hasPackages ? "packages" : "output"].push(`${readable(folder)}/`);
+  }
   const sources = new Map(changes.map(({ path, after }) => [hashIn(after) ?? "", placeIn(toRaw(copy.top), path)]));
   sources.delete("");
   const read = (id: string, most = Infinity): Buffer | undefined => {
@@ -87,7 +111,7 @@ export async function findCopyChanges(
     if (source === undefined) return base.read(id) ?? readAppliedContent(copy, id);
     return (statsAt(source)?.size ?? Infinity) <= most ? readFileSync(source) : undefined;
   };
-  return { changes, ignored, read, sources };
+  return { changes, left, ignored, read, sources };
 }
 
 /** Plans how to merge a copy's changes into the current workspace, without changing any file. */
@@ -95,7 +119,17 @@ export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeT
   const disk = new Disk(toRaw(workspace), store);
   const made = new Map<string, Buffer>();
   const read: MergePlan["read"] = (id, most) => made.get(id) ?? theirs.read(id, most) ?? disk.read(id, most);
-  const plan: MergePlan = { changes: [], conflicts: [], leftOut: [], merged: new Set(), made, theirs, disk, read };
+  const plan: MergePlan = {
+    changes: [],
+    conflicts: [],
+    leftOut: [],
+    unmerged: new Set(),
+    merged: new Set(),
+    made,
+    theirs,
+    disk,
+    read,
+  };
   const inTop = toRaw(wayTo(workspace, top));
   const planned = new Map<string, State>();
   const stateOf = (path: string): State => planned.get(path) ?? disk.at(path).state;
@@ -125,6 +159,7 @@ export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeT
     if (isTooLarge(ours.state) || isTooLarge(their)) kind = "tooLarge";
     if (kind && theirs.ignored.has(fromTop)) plan.leftOut.push(readable(path));
     else if (kind) plan.conflicts.push({ path: readable(path), kind });
+    if (kind) plan.unmerged.add(fromTop);
     if (kind || !result || result.state === ours.state) continue;
     if (result.bytes) made.set(hashIn(result.state) ?? "", result.bytes);
     if (!isUntouched) plan.merged.add(readable(path));
@@ -133,6 +168,9 @@ export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeT
   }
   return plan;
 }
+
+/** Lists the changed paths that a merge never takes. They may be somebody's work, so the copy is worth keeping. */
+export const listLeft = ({ left }: CopyChanges): string[] => [...left.packages, ...left.output];
 
 const PACKAGE_LIST =
   /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(uv|poetry|pdm)\.lock|requirements[^/]*\.txt)$/;

@@ -14,6 +14,9 @@ export const NO_LOCKS = ["ENOTSUP", "ENOSYS", "ENOLCK", "EINVAL"];
 export const tryLock = (file: number): boolean =>
   tolerate(["EBUSY"], () => loadLocks().tryLock(file, RANGE.offset, RANGE.length)) ?? false;
 
+export const waitForLock = (file: number): void =>
+  loadLocks().waitForLockSync(file, RANGE.offset, RANGE.length, { shared: false });
+
 /** Waits until nobody holds an exclusive lock. Any number of shared locks can be held at once. */
 export const waitForSharedLock = (file: number): void =>
   loadLocks().waitForLockSync(file, RANGE.offset, RANGE.length, { shared: true });

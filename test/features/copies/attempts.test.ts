@@ -78,3 +78,10 @@ test.each([
 ])("/try %s", (typed, attempts, task) => {
   expect(splitTry(typed)).toEqual({ attempts, task });
 });
+
+test("an applied attempt that changed packages is kept, and is not offered for applying again", async () => {
+  const { run } = await attempts(shell("echo good > a.js; mkdir node_modules; touch node_modules/p.js"), put("bad2"));
+  const { stderr } = await run(["-p", "--attempts", "2", ...UNTIL, "Fix it."]);
+  expect(stderr).toMatch(/not applied: node_modules\/[\s\S]*"try-1" is kept/);
+  expect(stderr).not.toContain("apply try-1");
+});

@@ -47,6 +47,8 @@ onLinux.each(["full", "auto"])(
     const again = await workspace.openAt(await settingsInCopy(copy.name, workspace.settings));
     await again.checkout.copy.fill();
     expect(readFileSync(join(copy.top, "node_modules/p/9.js"), "utf8")).toBe("old 9\n");
+    expect(readFileSync(join(copy.top, "node_modules/p/2.js"), "utf8")).toBe("new\n");
+    expect(existsSync(join(copy.top, "node_modules/p/3.js"))).toBe(false);
     expect(readdirSync(copy.dataFolder).filter((name) => name.startsWith("draft"))).toEqual([]);
     expect(existsSync(join(copy.top, "packages/own/index.js"))).toBe(true);
   },

@@ -213,3 +213,33 @@ test.skipIf(process.platform === "win32")(
     expect(work.text("env/bin/pip")).toContain(work.root);
   },
 );
+
+const GENERATED = { ".gitignore": "dist\nnode_modules\n", "dist/old.js": "old", "node_modules/p/i.js": "old" };
+
+test("what a file tool wrote in generated folders is applied, and undo takes it back", async () => {
+  const paths = ["dist/new/a.js", "node_modules/p/i.js", "node_modules/q/i.js"];
+  const script = [read("node_modules/p/i.js"), ...paths.map((path) => write(path, "new")), DONE];
+  const { work, run, task } = await project(script, GENERATED);
+  commitAll(work.root);
+  await task();
+  expect((await run(["apply", "fix"])).stdout).not.toMatch(/not applied/i);
+  expect(paths.map(work.text)).toEqual(["new", "new", "new"]);
+  expect((await run(["copies", "remove", "fix"])).code).toBe(0);
+  await run(["undo"]);
+  expect([work.has("dist/new"), work.text("node_modules/p/i.js")]).toEqual([false, "old"]);
+});
+
+test("other changes in generated folders are named, and removing them needs a question", async () => {
+  const { work, run, task, inCopy } = await project([shell("rm node_modules/p/i.js"), DONE], GENERATED);
+  commitAll(work.root);
+  await task();
+  writeFileSync(inCopy("dist/old.js"), "by hand");
+  expect((await run(["apply", "fix"])).stdout).toMatch(/dist\/old\.js[\s\S]*node_modules\//);
+  expect((await run(["copies", "remove", "fix"])).code).toBe(1);
+});
+
+test("copies that are made at the same time leave each other alone", async () => {
+  const { run } = await project(() => DONE);
+  const runs = await Promise.all([..."abcd"].map((name) => run(["-p", "--worktree", name, "Hi."])));
+  expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
+});
