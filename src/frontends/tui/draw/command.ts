@@ -18,7 +18,7 @@ const FAILURES = [
 const TEST_FOOTER_LINES = 20;
 const TEST_RESULT = /\b\d+ (passed|failed|passing|failing|pass|fail)\b|^[#ℹ] (pass|fail) \d+|^Ran \d+ tests? /;
 const TEST_NOISE =
-  /^\s*($|Start at |Duration |Time: |Ran all test suites|Snapshots: +0 |1\.\.\d+$|[#ℹ] (duration_ms |suites |(cancelled|skipped|todo) 0))/;
+  /^\s*($|---$|\.\.\.$|duration_ms: |Start at |Duration |Time: |Ran all test suites|Snapshots: +0 |1\.\.\d+$|[#ℹ] (duration_ms |suites |(cancelled|skipped|todo) 0))/;
 /** Matches the text that Reins added for the model around the command's output. */
 const FRAMING =
   /^(failed: )?exit code \d+\n?|^cancelled: .*\n?|^failed: |^(The user moved the command|Started job \d+\.) .*\n?|^Job \d+ waits for input\.\n?/;
