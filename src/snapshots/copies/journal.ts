@@ -2,7 +2,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readState, writePrivateFile, writeState } from "../../system/files/files.ts";
 import type { State } from "../change.ts";
-import type { Copy } from "./copy.ts";
+
+export interface CopyFolders {
+  top: string;
+  dataFolder: string;
+}
 
 /**
  * Maps each path in the copy to the version that was last merged. That version is the common ancestor for the next
@@ -22,18 +26,18 @@ export interface Application {
   done?: true;
 }
 
-const journalOf = ({ dataFolder }: Copy): string => join(dataFolder, "applied.json");
-const contentOf = ({ dataFolder }: Copy, id: string): string => join(dataFolder, "applied", id);
+const journalOf = ({ dataFolder }: CopyFolders): string => join(dataFolder, "applied.json");
+const contentOf = ({ dataFolder }: CopyFolders, id: string): string => join(dataFolder, "applied", id);
 
 /** Reads the records of a copy's merges, oldest first. */
-export const readApplications = (copy: Copy): Application[] =>
+export const readApplications = (copy: CopyFolders): Application[] =>
   readState<{ applications: Application[] }>(journalOf(copy)).applications ?? [];
 
-export const writeApplications = (copy: Copy, applications: Application[]): void =>
+export const writeApplications = (copy: CopyFolders, applications: Application[]): void =>
   writeState(journalOf(copy), { applications });
 
-export const keepAppliedContent = (copy: Copy, id: string, bytes: Buffer): void =>
+export const keepAppliedContent = (copy: CopyFolders, id: string, bytes: Buffer): void =>
   writePrivateFile(contentOf(copy, id), bytes);
 
-export const readAppliedContent = (copy: Copy, id: string): Buffer | undefined =>
+export const readAppliedContent = (copy: CopyFolders, id: string): Buffer | undefined =>
   existsSync(contentOf(copy, id)) ? readFileSync(contentOf(copy, id)) : undefined;

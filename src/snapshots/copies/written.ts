@@ -7,18 +7,17 @@ import { hashIn, kindOf, parentOf, type State } from "../change.ts";
 import { hashFile } from "../objects.ts";
 import { stateAt, statsAt } from "../store.ts";
 import { MAX_KEPT_BYTES } from "./base.ts";
-import type { Copy } from "./copy.ts";
-import { keepAppliedContent } from "./journal.ts";
+import { type CopyFolders, keepAppliedContent } from "./journal.ts";
 import { placeIn } from "./walk.ts";
 
-const fileOf = ({ dataFolder }: Copy): string => join(dataFolder, "written.json");
+const fileOf = ({ dataFolder }: CopyFolders): string => join(dataFolder, "written.json");
 
 /** Maps each path that a file tool wrote in the copy, and each folder above it, to its state before the first write. */
-export const readWritten = (copy: Copy): Map<string, State> =>
+export const readWritten = (copy: CopyFolders): Map<string, State> =>
   new Map(readState<{ written: [string, State][] }>(fileOf(copy)).written);
 
 /** Records that a file is about to be written on purpose, so that it is applied even if it lies in a generated folder. */
-export function noteWrite(copy: Copy, file: string): void {
+export function noteWrite(copy: CopyFolders, file: string): void {
   if (!isInside(file, copy.top)) return;
   const written = readWritten(copy);
   const first = toRaw(wayTo(file, copy.top));
@@ -34,7 +33,7 @@ export function noteWrite(copy: Copy, file: string): void {
 }
 
 /** Reads the current state of a path in the copy, without following a link on the way to it. */
-export function readStateIn(copy: Copy, path: string): State {
+export function readStateIn(copy: CopyFolders, path: string): State {
   const parent = parentOf(path);
   if (parent && kindOf(readStateIn(copy, parent)) !== "folder") return "";
   const place = placeIn(toRaw(copy.top), path);
