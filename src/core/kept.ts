@@ -10,7 +10,10 @@ export interface Kept {
   isRepeated?: true;
 }
 
-/** Joins the texts that must survive compaction, within `room` tokens. The longest texts are cut in the middle. */
+/**
+ * Returns each text that must survive compaction, under its heading. The longest texts are cut in the middle, so that
+ * the texts together fit in `room` tokens.
+ */
 export function writeKept(all: Kept[], staying: HistoryEntry[], room: number): string[] {
   const isStaying = (text: string): boolean =>
     staying.some(({ message }) => message.text.includes(text) && (message.role !== "tool" || message.text === text));

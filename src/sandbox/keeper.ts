@@ -101,7 +101,7 @@ export class Keeper {
     });
   }
 
-  /** An idle keeper must not keep Reins from exiting. */
+  /** Lets the child process keep Reins running only while a request to it is waiting for an answer. */
   #holdProcess(): void {
     const verb = this.#waiting.size > 0 ? "ref" : "unref";
     for (const part of [this.#child, this.#child.channel, this.#child.stderr as Socket | null]) part?.[verb]();
