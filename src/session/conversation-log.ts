@@ -20,6 +20,8 @@ const OPEN_AT_FORK =
 export interface ConversationChoice {
   id?: string;
   newest?: boolean;
+  /** With `newest`, a conversation that only applied a copy counts too. There is nothing in it to go on with. */
+  includesApply?: boolean;
   fork?: boolean;
   /** The id for a new conversation, if an earlier run already reported that id but stored no events. */
   newId?: string;

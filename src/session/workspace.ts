@@ -91,8 +91,12 @@ export class Workspace {
   }
 
   /** Opens a conversation, or returns it if it is already open in this workspace. */
-  open({ id, newest, fork = false, newId }: ConversationChoice = {}, options: ConversationOptions = {}): Conversation {
-    const source = id !== undefined || newest ? findConversation(this.settings, id, this.project.warn) : undefined;
+  open(
+    { id, newest, includesApply, fork = false, newId }: ConversationChoice = {},
+    options: ConversationOptions = {},
+  ): Conversation {
+    const wanted = id ?? (newest && !includesApply ? this.checkout.store.findNewestWithMessage() : undefined);
+    const source = id !== undefined || newest ? findConversation(this.settings, wanted, this.project.warn) : undefined;
     this.#conversations = this.#conversations.filter(({ closed }) => !closed);
     const already = this.#conversations.find((each) => each.id === source && !fork);
     if (already) return already;

@@ -6,6 +6,7 @@ import type { Copy } from "../../snapshots/copies/copy.ts";
 import { readApplications } from "../../snapshots/copies/journal.ts";
 import { changesPackageList, type MergePlan } from "../../snapshots/copies/merge.ts";
 import { changedFiles, diffOf } from "../../snapshots/describe.ts";
+import type { LineRange } from "../../snapshots/restore/merge.ts";
 import { compose, type Language, UserError } from "../../util/phrase.ts";
 import { CHANGES } from "../../views/texts/trace.ts";
 import { texts } from "./texts.ts";
@@ -22,13 +23,21 @@ export async function planOrRefuse(copy: Copy, checkout: Checkout, signal?: Abor
   const explain = (language: Language): string[] => [
     texts.conflicts(copy.name, conflicts.length)[language],
     ...indent(
-      conflicts.map(({ path, kind }) => `${path}: ${texts.conflictKinds[kind][language]}`),
+      conflicts.map(
+        ({ path, kind, lines }) => `${path}: ${texts.conflictKinds[kind][language]}${describeLines(lines, language)}`,
+      ),
       MAX_NAMED.conflicts,
       language,
     ),
     texts.howToResolve(copy.top)[language],
   ];
   throw new UserError(compose((language) => explain(language).join("\n")));
+}
+
+function describeLines(lines: LineRange[], language: Language): string {
+  if (lines.length === 0) return "";
+  const ranges = lines.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`));
+  return texts.atLines(nameSome(ranges, MAX_NAMED.conflicts, language))[language];
 }
 
 /**

@@ -18,6 +18,8 @@ export const texts = {
       `Nothing was applied, because the copy "${name}" conflicts with this workspace in ${plural(count, "file")}:`,
       `没有应用任何改动：副本“${name}”与当前工作区有 ${count} 个文件冲突：`,
     ),
+  atLines: (ranges: string) =>
+    t(` (${/^\d+$/.test(ranges) ? "line" : "lines"} ${ranges} here)`, `（这里的第 ${ranges} 行）`),
   howToResolve: (top: string) =>
     t(
       `Make the conflicting parts the same in the copy and the workspace, and apply again. The copy is in ${withTilde(top)}`,

@@ -57,7 +57,7 @@ async function offerRewind(conversation: Conversation, from: number, language: L
 /** Opens a stored conversation. If it is open in another terminal, it is only read. */
 function openOrRead(workspace: Workspace, id?: string): Omit<Request, "typed"> {
   try {
-    const conversation = workspace.open({ id, newest: true });
+    const conversation = workspace.open({ id, newest: true, includesApply: true });
     return { conversation, log: conversation.read() };
   } catch (error) {
     if (!(error instanceof OpenElsewhere)) throw error;

@@ -14,7 +14,7 @@ export async function undoOrRedo({ command, options, choice, flags, language }: 
   // Ignore Ctrl+C, because finishing an undo is quicker and safer than stopping halfway.
   process.on("SIGINT", () => {});
   try {
-    const conversation = workspace.open({ id: choice.id, newest: true });
+    const conversation = workspace.open({ id: choice.id, newest: true, includesApply: true });
     const only = (["files", "conversation"] as const).find((part) => flags.has(`${part}-only`));
     return await reverseTurn(
       conversation,

@@ -123,6 +123,15 @@ export class ConversationStore {
     return id;
   }
 
+  /** The newest conversation in which the user did more than apply a copy. */
+  findNewestWithMessage(): string | undefined {
+    const isApply = (text: unknown): boolean => String(text).startsWith("/apply ");
+    const hasMessage = (id: string): boolean =>
+      !isApply(this.#sessionOf(id).title) ||
+      this.read(id).some((event) => event.type === "user" && !isApply(event.text));
+    return this.#newestFirst().find(({ id }) => hasMessage(id))?.id;
+  }
+
   /** Reads a conversation's events without taking its lock. */
   read(id: string): Event[] {
     return parseLog(readFileSync(this.pathOf(id)), this.pathOf(id)).events;

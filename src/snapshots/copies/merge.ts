@@ -5,7 +5,7 @@ import { wayTo } from "../../util/paths.ts";
 import { compareText } from "../../util/text.ts";
 import { type Change, hashIn, holdsData, kindOf, parentOf, readable, type State } from "../change.ts";
 import { isCacheFile, isInCache, isInstalled, likelyOutputOf } from "../folders.ts";
-import { revertByMerge } from "../restore/merge.ts";
+import { findConflictLines, type LineRange, revertByMerge } from "../restore/merge.ts";
 import { Disk, matches } from "../restore/view.ts";
 import { type SnapshotStore, statsAt } from "../store.ts";
 import { Base } from "./base.ts";
@@ -21,6 +21,8 @@ interface Conflict {
   /** The path relative to the workspace, for display. */
   path: string;
   kind: ConflictKind;
+  /** The conflicting lines of the workspace's file. Empty if the conflict is not about lines. */
+  lines: LineRange[];
 }
 
 /** The changes made in a workspace copy. Paths are relative to the copy's top folder. */
@@ -158,7 +160,10 @@ export function planMerge(theirs: CopyChanges, { workspace, top, store }: MergeT
     if (their !== "" && !hasPlace(path)) kind = "inTheWay";
     if (isTooLarge(ours.state) || isTooLarge(their)) kind = "tooLarge";
     if (kind && theirs.ignored.has(fromTop)) plan.leftOut.push(readable(path));
-    else if (kind) plan.conflicts.push({ path: readable(path), kind });
+    else if (kind) {
+      const lines = result ? [] : findConflictLines({ path, before: their, after: base }, ours.state, read);
+      plan.conflicts.push({ path: readable(path), kind, lines });
+    }
     if (kind) plan.unmerged.add(fromTop);
     if (kind || !result || result.state === ours.state) continue;
     if (result.bytes) made.set(hashIn(result.state) ?? "", result.bytes);

@@ -243,3 +243,19 @@ test("copies that are made at the same time leave each other alone", async () =>
   const runs = await Promise.all([..."abcd"].map((name) => run(["-p", "--worktree", name, "Hi."])));
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
 });
+
+test("a conflict gives the lines of the workspace's file", async () => {
+  const { work, run, task } = await project([shell("printf 'x\\ntwo\\nthree\\ny\\n' > a.txt"), DONE]);
+  await task();
+  work.write("a.txt", "1\n1\ntwo\nthree\n4\n");
+  expect((await run(["apply", "fix"])).stderr).toContain("(lines 1-2, 5 here)");
+});
+
+test("after an apply, -c goes on with the user's own conversation", async () => {
+  const { run, task, endpoint } = await project([DONE, write("b.txt", "b"), DONE, DONE]);
+  await run(["-p", "Remember PLUM."]);
+  await task();
+  await run(["apply", "fix"]);
+  await run(["-p", "-c", "More."]);
+  expect(JSON.stringify(endpoint.requests.at(-1).body)).toContain("PLUM");
+});

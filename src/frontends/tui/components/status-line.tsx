@@ -59,16 +59,19 @@ function formsOf({ conversation, settings, spending }: ConversationView, languag
   const briefly = input > 0 && `${formatTokens(input)} → ${formatTokens(output)}`;
   const branch = oneLine(readBranchName(conversation.agent.checkout), MAX_BRANCH_LENGTH);
   const onBranch = (folder: string): string => (branch ? `${folder} (${branch})` : folder);
-  const short = branch && `(${branch}) `;
+  // In a copy, its name says where changes go, so it outlasts the address and the branch.
+  const copy = settings.copy ? `${oneLine(settings.copy.name, MAX_BRANCH_LENGTH)} · ` : "";
+  const short = copy + (branch && `(${branch}) `);
+  const folder = settings.copy ? settings.copy.name : basename(settings.workspace);
   return [
     [joined([onBranch(withTilde(settings.workspace)), hosted]), joined([used, tokens, money])],
-    [joined([onBranch(basename(settings.workspace)), hosted]), joined([used, tokens, money])],
+    [joined([onBranch(folder), hosted]), joined([used, tokens, money])],
     [short + hosted, joined([used, tokens, money])],
     [short + hosted, joined([used, briefly, share !== undefined && texts.cached(share)[language], money])],
     [short + hosted, joined([used, briefly, money])],
     [short + model, joined([used, briefly, money])],
     [short + model, joined([used, money])],
-    [model, joined([used, briefly, money])],
-    [model, used || ""],
+    [copy + model, joined([used, briefly, money])],
+    [copy + model, used || ""],
   ];
 }
