@@ -14,7 +14,7 @@ const MENTION = /(?<![\w./@\\-])@(?:"([^"\n]{1,300})"|((?:\\ |[^\s@]){1,300}))/g
 /** Matches a mention that can only mean a file, and not a package, a person or a decorator. */
 const LOOKS_LIKE_FILE = /^(?:(?:\.{1,2}|~)\/[\w./-]*\w|[^*<{$]*?\.(?:md|mdc|txt|json|ya?ml|toml)\b)/i;
 
-/** Every word after an `@`, outside code. */
+/** Returns the distinct @mentions without their `@`, up to `MAX_MENTIONS`. Skips code and HTML comments. */
 export function mentionsIn(text: string): string[] {
   if (!text.includes("@")) return [];
   const prose = text.replace(FENCED, "").replace(CODE_OR_COMMENT, " ");

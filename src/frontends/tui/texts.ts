@@ -43,7 +43,7 @@ export const texts = {
   offerRetry: t("Enter tries again", "按 Enter 重试"),
   offerPlan: t("Enter accepts the plan", "按 Enter 接受这个方案"),
   addComment: t("Add a comment", "附加说明"),
-  planComment: t("What should the model keep in mind?", "希望模型注意什么？"),
+  planComment: t("What should the model keep in mind when it carries out the plan?", "执行计划时，希望模型注意什么？"),
   job: (id: number) => t(`job ${id}`, `后台任务 ${id}`),
   jobs: (count: number) => t(plural(count, "job"), `${count} 个后台任务`),
   toBackground: t("Ctrl+B to background · Esc interrupts", "Ctrl+B 转入后台 · Esc 中断"),

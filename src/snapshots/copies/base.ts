@@ -102,7 +102,7 @@ export class Base {
     return hash("sha256", bytes) === id ? bytes : undefined;
   }
 
-  /** Maps each of the user's paths that changed since the copy was made to its current state. */
+  /** Maps each path that has changed in the copy since it was made to its current state. Skips generated folders. */
   async findChanged(signal?: AbortSignal): Promise<Map<string, State>> {
     const yieldToEventLoop = createYielder(signal);
     const root = toRaw(this.top);

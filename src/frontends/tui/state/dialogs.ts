@@ -7,7 +7,7 @@ import { Approval, KEY_DELAY_MS } from "./approval.ts";
 import type { Display } from "./display.ts";
 import type { Done, Panel } from "./panel.ts";
 
-/** On a screen with at least this many rows, an approval card shows its explanations by default. */
+/** On a screen with at least this many rows, an approval card shows each hint the first time that it applies. */
 const ROWS_FOR_HINTS = 32;
 
 /** The questions that one conversation has open: a stack of panels, and an approval card. */
