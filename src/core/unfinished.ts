@@ -66,7 +66,10 @@ function announces(text: string): boolean {
 
 const isAboutTo = (sentence: string): boolean => ABOUT_TO.some((pattern) => pattern.test(sentence));
 
-/** Removes phrases that only look like a condition or an address to the user, such as "check if" and "your tests". */
+/**
+ * Removes phrases such as "check if" and "your tests". Their "if" and "your" would wrongly suggest that the model is
+ * addressing the user.
+ */
 const withoutChecks = (sentence: string): string =>
   sentence.replace(
     /\b(?:check|see|verify|test) if\b|\byour (?!go-ahead|approval|word)|for you\b|(?<=[看查认证].{0,20})是否|[你您]的|[为帮][你您]/gi,

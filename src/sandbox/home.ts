@@ -101,8 +101,8 @@ const listLinks = (folder: string): string[] =>
   entriesIn(folder).flatMap(({ name, kind }) => (kind === "link" ? join(folder, name) : []));
 
 /**
- * Returns a `bin` folder and the libraries beside it. Other projects and `~/.local` hold more than programs, so they
- * stay hidden.
+ * Returns the folders that the programs in `bin` need, which is usually its whole parent folder. If the parent may hold
+ * more than programs, as a project or `~/.local` does, only `bin` and its known sibling folders are returned.
  */
 function findInstallation(bin: string, home: string): string[] {
   const prefix = dirname(bin);

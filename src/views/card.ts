@@ -36,7 +36,7 @@ export interface Card {
   /** A heading, followed by the later commands of the same reply. */
   later: string[];
   notes: string[];
-  /** General notes that are the same on every card. A small screen does not repeat them. */
+  /** General notes that are the same on every card. A tall screen shows each once, and a small screen none. */
   hints: string[];
   risky: boolean;
   choices: Choice[];

@@ -77,7 +77,7 @@ export class ServerProcess implements Transport {
     this.onclose?.();
   }
 
-  /** Kills a server that did not exit when asked, together with its child processes. */
+  /** Asks the server to exit and waits briefly. Then kills it and its child processes, if any are still running. */
   stop(): Promise<void> {
     const end = async (): Promise<void> => {
       const child = this.#child;

@@ -146,8 +146,8 @@ export const consentTexts = {
   edit: t("edit", "修改"),
   no: t("no", "拒绝"),
   tell: t("no, and say why", "拒绝并说明"),
-  sandbox: t("in the sandbox from now on", "此后在沙箱中运行"),
-  readOnlySandbox: t("in a read-only sandbox from now on", "此后在只读沙箱中运行"),
+  sandbox: t("run in the sandbox from now on", "此后在沙箱中运行"),
+  readOnlySandbox: t("run in a read-only sandbox from now on", "此后在只读沙箱中运行"),
   restOfEdits: t("yes to the rest of this turn's edits", "同意本回合其余的修改"),
   explain: t("? explains", "? 查看说明"),
   wouldOnlyRead: t(
