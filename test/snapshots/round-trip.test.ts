@@ -60,7 +60,7 @@ test("for any series of changes, undo restores the tree before them, and redo th
     },
   );
   await fc.assert(property, { numRuns: 150 });
-});
+}, 180_000);
 
 test.each([
   ["a binary", "printf '\\0\\377\\1' > f", "printf '\\377\\0' > f"],

@@ -22,6 +22,6 @@ test.each([
 ])("on %s, what %s prints becomes the image", async (platform, name, output, env) => {
   const read = (more) => readClipboardImage({ ...env, ...more }, platform);
   expect(await read(withProgram(name, output))).toBe(`data:image/png;base64,${PNG}`);
-  await expect(read(withProgram(name, ""))).rejects.toThrow("holds no image");
-  await expect(read(withProgram("other", ""))).rejects.toThrow(`takes ${name}`);
+  await expect(read(withProgram(name, ""))).rejects.toThrow("no image in the clipboard");
+  await expect(read(withProgram("other", ""))).rejects.toThrow(`needs ${name}`);
 });

@@ -19,8 +19,8 @@ test("the built-in tools have the documented names and arguments", () => {
     "edit_file path old_text? new_text? replace_all? edits? encoding?",
     "list_files path? glob?",
     "search pattern path? glob? context? files_only? ignore_case?",
-    "run_command command cwd? timeout_s? background? outside_sandbox?",
-    "job id action? wait_s?",
+    "run_command command cwd? timeout_s? background? interactive? outside_sandbox?",
+    "job id action? text? wait_s?",
     "update_plan steps",
     "web_fetch url offset?",
   ]);

@@ -39,6 +39,7 @@ export class PseudoTerminal implements Running {
   readonly #transcript: Transcript;
   readonly #typedByUser = new TypedLines();
   #unparsedBytes = 0;
+  #hasPrinted = false;
   #activeAt = Date.now();
 
   /** `onOutput` is not called while the user has the keyboard. */
@@ -90,20 +91,17 @@ export class PseudoTerminal implements Running {
     return active.type === "alternate" || PROMPT_END.test(line) || below.length > 0 || hasMenu;
   }
 
-  /** Checks twice, because on a busy machine the program may seem quiet only since its output has not been read yet. */
-  async confirmAsking(): Promise<boolean> {
-    if (!this.isAsking) return false;
-    await sleep(2 * POLL_MS);
-    await setImmediate();
-    return this.isAsking;
+  confirmAsking(): Promise<boolean> {
+    return checkTwice(() => this.isAsking);
   }
 
   /** Resolves when the program has ended or seems to wait. A long silence counts as waiting. */
   async untilWaiting(deadline: number, signal: AbortSignal): Promise<void> {
+    const isSilent = (): boolean => this.#isQuietFor(QUIET_MS.other) && findActivity(this.#pty.pid) !== "running";
     while (Date.now() < deadline) {
       await sleep(POLL_MS, undefined, { signal });
-      if (this.hasEnded || (await this.confirmAsking())) return;
-      if (this.#isQuietFor(QUIET_MS.other) && findActivity(this.#pty.pid) !== "running") return;
+      // A program's first output can arrive well after it has begun to read, so only a long silence counts until then.
+      if (this.hasEnded || (await checkTwice(() => (this.#hasPrinted && this.isAsking) || isSilent()))) return;
     }
   }
 
@@ -156,6 +154,7 @@ export class PseudoTerminal implements Running {
 
   #receive(chunk: Buffer, onOutput: PtyLaunch["onOutput"]): void {
     this.#activeAt = Date.now();
+    this.#hasPrinted = true;
     if (!this.isTakenOver) {
       this.#parse(this.#transcript, chunk);
       onOutput(chunk);
@@ -185,4 +184,12 @@ export class PseudoTerminal implements Running {
   #isQuietFor(ms: number): boolean {
     return this.#unparsedBytes === 0 && Date.now() - this.#activeAt >= ms;
   }
+}
+
+/** On a busy machine, a program may seem quiet only because its output has not been read yet. */
+async function checkTwice(isTrue: () => boolean): Promise<boolean> {
+  if (!isTrue()) return false;
+  await sleep(2 * POLL_MS);
+  await setImmediate();
+  return isTrue();
 }
