@@ -8,7 +8,7 @@ import type { GuidanceEntry } from "./reader.ts";
 
 type Reason = keyof typeof foreign;
 
-/** Folders that contain only another assistant's configuration. Everything that Reins skips in them is reported. */
+/** Other assistants' configuration folders. Reins reports what it skips in them, except for `IGNORED_PATHS`. */
 const OWN_FOLDERS = [".claude", ".codex", ".cursor", ".gemini", ".qwen", ".windsurf", ".roo", ".kiro", ".opencode"];
 /** Paths that other code reads, or that are not configuration. */
 const IGNORED_PATHS = /[\\/](\.claude[\\/](agents|worktrees)|\.[^\\/]*|readme[^\\/]*)$/i;

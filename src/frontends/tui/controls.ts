@@ -47,7 +47,10 @@ const SHORTCUTS: Shortcuts = {
   },
 };
 
-/** Handles a key. It is offered to the top panel, the approval card, the input box and the shortcuts, in that order. */
+/**
+ * Handles a key. The keys in `EVERYWHERE` come first. Any other key goes to the top panel if one is open. Otherwise it
+ * is tried on the approval card, on scrolling, on the input box and on `SHORTCUTS`, in that order.
+ */
 export function press(context: ScreenContext, pressed: Key): void {
   const { display } = context;
   const { draft, dialogs, chatWindow, aside, hasDraft } = context.tab;
