@@ -50,7 +50,7 @@ export const texts = {
     ),
   packagesChanged: (paths: string) =>
     t(`Changes to installed packages were not applied: ${paths}`, `对已安装依赖的改动没有应用：${paths}`),
-  leftBehind: (paths: string) => t(`changes that apply leaves out: ${paths}`, `不会被应用的改动：${paths}`),
+  leftBehind: (paths: string) => t(`changes that will not be applied: ${paths}`, `不会被应用的改动：${paths}`),
   packagesStay: t(
     "The list of dependencies has changed. Packages installed in the copy stay there, so install them here too.",
     "依赖清单有变化。副本中安装的依赖仍留在副本里，请在这里重新安装。",

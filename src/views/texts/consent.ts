@@ -49,7 +49,7 @@ const DANGERS: Record<Danger, Phrase> = {
 
 export const MODE_MEANINGS: Record<Mode, Phrase> = {
   plan: t("reads and proposes a plan; changes nothing", "只查看并提出方案，不做改动"),
-  review: t("asks before each edit and command", "每次修改和命令都先询问"),
+  review: t("asks before edits and commands", "修改和命令都先询问"),
   ask: t("applies edits; asks before commands", "修改直接生效，命令先询问"),
   auto: t("runs commands in a sandbox without asking", "命令在沙箱中自动运行"),
   full: t("never asks, and uses no sandbox", "一律不询问，也没有沙箱"),

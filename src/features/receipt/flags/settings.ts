@@ -33,7 +33,7 @@ const CHECK_LINES: [file: RegExp, line: RegExp][] = [
   [/^Cargo\.toml$/, /^\s*(autotests|test|doctest|harness)\s*=/],
 ];
 
-/** Whether a CI workflow, a check's script or a checker's settings changed. Comments and layout do not count. */
+/** Flags a change to a CI workflow, a check's script or a checker's settings. Comments and layout do not count. */
 export function findCheckChange(file: FileDiff): Flag[] {
   const { path, from } = file;
   const name = posix.basename(path);
