@@ -59,8 +59,8 @@ export class History {
    */
   #unfinished = false;
   #cacheBreakReason?: CacheBreak;
-  /** The event sequence number at which the start of the prompt last changed. */
   readonly #heldBack: Message[] = [];
+  /** The event sequence number at which the start of the prompt last changed. */
   #prefixChangedAt = 0;
 
   /** Builds a history from all events. This is needed after an undo, because an undo can go back past a compaction. */

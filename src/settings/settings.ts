@@ -238,7 +238,7 @@ function openWorkspace(path: string): string {
   }
 }
 
-/** Removes the API key variables, and any other variable whose value contains a key. */
+/** Removes the API key variables and any other variable that holds a key, except those named in `passed`. */
 function withoutKeys(env: NodeJS.ProcessEnv, keys: Settings["keys"], passed: string[]): NodeJS.ProcessEnv {
   const holdsKey = (name: string, value = ""): boolean =>
     keys.some(
