@@ -53,7 +53,7 @@ export interface Settings extends Restrictions {
   addedFolders: string[];
   startFolder: string;
   reinsHome: string;
-  /** Where everything about this workspace is stored. */
+  /** The folder for this workspace's stored data, such as its conversations and snapshots. */
   store: string;
   mode: Mode;
   /** The mode was chosen explicitly for this run, and is not a default. */

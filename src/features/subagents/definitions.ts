@@ -18,7 +18,7 @@ import { texts } from "./texts.ts";
 /** A kind of subagent. */
 export interface AgentDefinition extends AgentListing {
   prompt: string;
-  /** Tool names as the user wrote them. By default, a subagent has all of its parent's tools. */
+  /** Tool names as the user wrote them. If absent, the subagent gets every tool that it is allowed to have. */
   tools?: string[];
   without?: string[];
   model?: string;
