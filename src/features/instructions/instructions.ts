@@ -76,7 +76,8 @@ export class Instructions {
    */
   textFor({ isSmall }: { isSmall: boolean }): string {
     const blocks = [...(this.#top?.blocks ?? []), ...(isSmall ? [] : [this.#memoryNote])];
-    // The tags also stop a shortened text from being mistaken for the end of the previous text.
+    // `Briefing` uses `endsWith` to tell whether the instructions have changed. Without the tags, it would miss that
+    // their first part was deleted.
     return `<project>\n${blocks.join("\n\n")}\n</project>`;
   }
 
@@ -176,8 +177,8 @@ function without(places: Places, users: Places): Places {
 }
 
 /**
- * Lists the skill paths that the model may read. A skill is often a link to another folder. If the link is in a
- * project, only the skill's own file becomes readable.
+ * Lists the skill paths that the model may read, which are usually whole folders. If a project's skill links to a
+ * folder outside the repository or above the workspace, only the skill's own file becomes readable.
  */
 function readableOf(skills: Skill[], { root, settings: { workspace } }: Reader): string[] {
   return skills.flatMap(({ kind, path, usersOwn }) => {

@@ -5,8 +5,8 @@ import { gitFolderIn, valueIn } from "./ref-changes.ts";
 import { askGit, idIn, idsIn, linesOf, messageIn, readRefs, STASH, targetOf } from "./refs.ts";
 
 /**
- * One thing that an undo or a redo does to a repository. If `to` is absent, the item is deleted. If `from` is absent,
- * it is recreated.
+ * One thing that an undo or a redo does to a repository. An item with only `from` is deleted, and one with only `to` is
+ * recreated. The kinds "index", "config" and "merge" have neither.
  */
 export interface GitEffect {
   kind: "head" | "branch" | "tag" | "ref" | "commit" | "stash" | "index" | "config" | "merge";
