@@ -5,13 +5,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { commentOn, listChanges } from "../../../src/features/changes/actions.ts";
 import { patchFor } from "../../../src/features/changes/patch.ts";
+import { texts } from "../../../src/features/changes/texts.ts";
 import { originOf } from "../../../src/features/changes/why.ts";
 import { explainOrigin } from "../../../src/features/changes/why-view.ts";
 import { putBack, takeBack } from "../../../src/features/undo/actions.ts";
 import { hunksOf, withoutHunk } from "../../../src/system/diff/hunks.ts";
 import { rewindPoint } from "../../../src/views/rows.ts";
 import { Trace } from "../../../src/views/trace.ts";
-import { bench, cast, delegate, textOf, together, write } from "../../support/bench.ts";
+import { bench, cast, delegate, reviewed, textOf, together, write } from "../../support/bench.ts";
 import { call, DONE, shell } from "../../support/endpoint.ts";
 
 const FULL = { mode: "full" };
@@ -159,4 +160,14 @@ test.each([
   expect(textOf(endpoint.last)).not.toContain("Created c");
   await takeBack(conversation, { from: conversation.turns()[0].seq });
   expect(["a", "b", "c"].filter(work.has)).toEqual([]);
+});
+
+test("the user's edit of the next line is left out of the diff, and one of the same line is flagged", async () => {
+  const script = [shell("sed -i s/b/MODEL/ a.txt"), DONE];
+  const { say, conversation, work } = await bench(script, { ...FULL, files: { "a.txt": "a\nb\nc\n" } });
+  await say();
+  work.write("a.txt", "USER\nMODEL\nc\n");
+  expect((await reviewed(conversation)).diff.match(/^[+-]\w+/gm)).toEqual(["-b", "+MODEL"]);
+  work.write("a.txt", "a\nMODEL and USER\nc\n");
+  expect((await reviewed(conversation)).files).toMatchObject([{ notes: [texts.mixed] }]);
 });

@@ -1,7 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { texts as changesTexts } from "../../../src/features/changes/texts.ts";
 import { putBack, takeBack } from "../../../src/features/undo/actions.ts";
 import { needsPreview, undoLines } from "../../../src/features/undo/report.ts";
 import { cardFor, cardText } from "../../../src/views/card.ts";
@@ -202,14 +201,14 @@ test("files without a backup are named on the card, in a notice before the comma
   expect(endpoint.results).toEqual([expect.stringContaining("no copy of big.dump"), "2"]);
 });
 
-test("a user's edit between two turns is flagged where it mixes with the turns' changes, and a rewind stops at it", async () => {
+test("a user's edit between two turns is left out of the diff, and a rewind stops at it", async () => {
   const script = [shell("echo one >> a"), DONE, shell("echo two >> a"), DONE];
   const { conversation, say, work } = await bench(script, { files: { a: "" }, mode: "full" });
   await say();
   work.write("a", "one\nmine\n");
   await say();
   const { files, diff } = await reviewed(conversation);
-  expect([files, diff.match(/^\+\w+/gm)]).toMatchObject([[{ notes: [changesTexts.mixed] }], ["+one", "+mine", "+two"]]);
+  expect([files, diff.match(/^\+\w+/gm)]).toMatchObject([[{ notes: [] }], ["+one", "+two"]]);
   const lines = undoLines(await takeBack(conversation, { from: conversation.turns()[0].seq }), "en");
   expect([work.text("a"), lines[0], lines.at(-2)]).toEqual([
     "one\nmine\n",

@@ -7,7 +7,7 @@ import type { CheckProgram } from "./programs.ts";
  * checked.
  */
 const COSMETIC =
-  /^(--|clean|-[qvxsB]+|-r[a-zA-Z]+|-count=1|-j\d*|-cover|--(quiet|silent|verbose|run|ci|bail|exitfirst|noEmit|no-?capture|no-header|no-fail-fast|(no-)?colou?rs?(=.*)?|pretty|nologo|offline|batch-mode|coverage|runInBand|(tb|reporter|test-reporter|console|maxfail|durations)=.*|watch(All)?=false))$/;
+  /^(--|clean|-[qvxsB]+|-r[a-zA-Z]+|-count=1|-j\d*|-cover|--(pdb|trace|showlocals|inspect(-brk)?|quiet|silent|verbose|run|ci|bail|exitfirst|noEmit|no-?capture|no-header|no-fail-fast|(no-)?colou?rs?(=.*)?|pretty|nologo|offline|batch-mode|coverage|runInBand|(tb|reporter|test-reporter|console|maxfail|durations)=.*|watch(All)?=false))$/;
 /** Options that make a run check more. A run without them does not cover a run with them. */
 const WIDENING =
   /^--?(workspaces?|all|ignored|include-ignored|race|strict|tags|features|recursive|filter|project|config|prefix|[pcCPrw]$)/;
