@@ -50,7 +50,8 @@ test("a plan and an edit's diff are shown, and shown again when another process 
       { status: "in_progress" },
       { status: "completed", content: [{ type: "diff", path, oldText: "one\ntwo", newText: "one\n2" }] },
     ]);
-    expect(textOf("agent_message_chunk")).toEqual([DONE.text, expect.stringContaining("Receipt  ? unchecked")]);
+    expect(textOf("agent_message_chunk")).toEqual([DONE.text]);
+    expect(of("tool_call").at(-1).title).toContain("Receipt  ? unchecked");
   }
   expect(later.textOf("user_message_chunk")).toEqual(["Fix it"]);
   expect([await later.prompt(id), endpoint.last.raw]).toEqual(["end_turn", expect.stringContaining("Fix it")]);

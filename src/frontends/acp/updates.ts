@@ -119,9 +119,19 @@ export class Updates {
       }
       case "receipt": {
         // Indent the lines, so that the editor's Markdown renderer shows them unchanged.
-        const lines = formatReceipt(event, this.language).replace(/^/gm, "    ");
-        const content = { type: "text", text: `\n\n${lines}\n` } as const;
-        return [{ sessionUpdate: "agent_message_chunk", messageId: `${event.seq}-receipt`, content }];
+        const text = formatReceipt(event, this.language);
+        const content = { type: "text", text: text.replace(/^/gm, "    ") } as const;
+        // The receipt is a step of its own, so that the message stays exactly the model's answer.
+        return [
+          {
+            sessionUpdate: "tool_call",
+            toolCallId: `receipt-${event.seq}`,
+            title: text.split("\n")[0] ?? "",
+            kind: "other",
+            status: event.verdict === "failed" || event.verdict === "stale" ? "failed" : "completed",
+            content: [{ type: "content", content }],
+          },
+        ];
       }
       case "ended":
         this.#spoke = false;
