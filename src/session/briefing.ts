@@ -5,8 +5,8 @@ import { dateNote, foldersNote, modeNote, movedNote, ROLE, systemPrompt } from "
 import type { Note, ShortPrompt, Stages } from "./stages.ts";
 
 /**
- * Tells the model its role, tools, instructions and mode. The system prompt does not change after the start. Later
- * changes are sent as notes, so that the provider's prompt cache stays valid.
+ * Tells the model its role, tools, instructions and mode. The system prompt is rewritten only if the role changes.
+ * Other changes are sent as notes, so that the provider's prompt cache stays valid.
  */
 export class Briefing {
   #facts = "";

@@ -63,7 +63,7 @@ export class Tab {
     return "stopped";
   }
 
-  /** Whether the conversation is working, or is waiting to continue automatically. */
+  /** Whether the conversation is working, is waiting for the user's answer, or will continue automatically. */
   get isActive(): boolean {
     return ["working", "waiting", "paused"].includes(this.state);
   }
