@@ -213,7 +213,7 @@ class Pass {
     if (hashIn(before) && (database || ["chosen", "inUse", "stillOpen"].includes(why))) return;
     // A file that was moved out of a generated folder and edited looks like a new file, but may be the only copy.
     if (change.tool && step.byCommand && holdsData(before) && after === "") this.#noteLoss(step, 1);
-    // A git folder or a generated folder counts as lost data only if the whole folder was removed.
+    // Apart from that case, a git folder or a generated folder counts as lost data only if all of it was removed.
     const destroyed = group === undefined ? holdsData(before) : path === group && after === "";
     if (!destroyed || !step.byCommand || hashIn(before) === EMPTY) return;
     const bytes = Math.max(1, sizeIn(before) || (this.disk.store.objects.sizeOf(hashIn(before) ?? "none") ?? 0));
