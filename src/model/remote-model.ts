@@ -231,7 +231,10 @@ export class RemoteModel implements Model {
     if (notice) listener.onNotice(notice);
   }
 
-  /** Throws if the model answered without having seen all of the conversation. */
+  /**
+   * Warns if the endpoint seems to have dropped the tools or part of the conversation. In the second case it also
+   * throws, unless the user has set the window size.
+   */
   #checkInput(prompt: Prompt, reply: Reply, { onNotice }: Listener): void {
     const isFirstWarning = (about: string): boolean => {
       if (this.#warned.has(about)) return false;

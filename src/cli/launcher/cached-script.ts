@@ -48,7 +48,10 @@ export class CachedScript {
     return `${this.build}-${process.version}-${process.arch}`;
   }
 
-  /** V8 would run a damaged cache, so the first line has a hash of the code, followed by the front ends. */
+  /**
+   * Reads the cache file. Its first line holds a hash of the code, and the names of the front ends that the code covers.
+   * The hash is checked here, because V8 would run damaged code.
+   */
   #read(): Cache | undefined {
     try {
       const stored = readFileSync(join(this.findFolder(), this.#name));
