@@ -1,7 +1,7 @@
 import { cutToTokens, estimateTokens } from "../util/text.ts";
 import type { HistoryEntry } from "./history.ts";
 
-/** A text that the model must still follow. Compaction repeats it word for word, whatever the summary says. */
+/** A text that the model must still follow. Compaction repeats it word for word, as far as there is room. */
 export interface Kept {
   heading: string;
   /** The text to repeat after compaction. Empty text is skipped. */

@@ -4,7 +4,7 @@ import { type Key, scrollOf } from "../input/keys.ts";
 import { highlighter } from "../text/highlight.ts";
 import { LineWindow, type VisibleLines } from "./line-window.ts";
 
-/** An approval card ignores keys until it has been visible, with no key pressed, for this long. */
+/** An approval card ignores its answer keys until it has been visible, with no key pressed, for this long. */
 export const KEY_DELAY_MS = 400;
 
 /** The state of an approval card. Typing ahead and pasting can never answer it. */
