@@ -25,7 +25,7 @@ export interface PolicyContext {
    */
   fetchedHosts?: readonly string[];
   sandboxReady: boolean;
-  /** The user chose "in the sandbox from now on" on an approval card. */
+  /** The user chose "run in the sandbox from now on" on an approval card. */
   sandboxChosen: boolean;
   /** Folders outside the workspace that may be read without asking. */
   readable: readonly string[];

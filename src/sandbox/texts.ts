@@ -89,7 +89,7 @@ export const texts = {
     cause === "win32"
       ? texts.noSandboxOnWindows
       : t(
-          `The sandbox could not start (${cause}), so Reins asks before each command. ${remedyFor(cause).en}`,
+          `The sandbox could not start (${cause}), so Reins asks before commands. ${remedyFor(cause).en}`,
           `沙箱无法启动（${cause}），因此命令仍会先询问。${remedyFor(cause).zh}`,
         ),
   forwarded: (inside: number, outside: number) =>
@@ -110,7 +110,7 @@ export const texts = {
       `沙箱看不到 PATH 中的 ${withTilde(folder)}，因此在沙箱中运行的可能是别处的同名程序。`,
     ),
   noSandboxOnWindows: t(
-    "Reins has no sandbox on Windows, so it asks before each command. To get a sandbox, run Reins in WSL 2 (wsl --install).",
+    "Reins has no sandbox on Windows, so it asks before commands. To get a sandbox, run Reins in WSL 2 (wsl --install).",
     "Reins 在 Windows 上没有沙箱，因此命令仍会先询问。如需沙箱，请在 WSL 2 中运行 Reins（wsl --install）。",
   ),
 };

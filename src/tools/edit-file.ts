@@ -139,7 +139,7 @@ function editsIn({ old_text, new_text, replace_all, edits: given = [] }: Args): 
 }
 
 /**
- * Applies all edits. It continues after a failed edit, so that one error message lists everything that must be fixed.
+ * Applies all edits. It continues after a failed edit, so that one error message lists up to `MAX_LISTED` failures.
  */
 function applyAll(before: string, edits: Edit[], literal: boolean): Changed {
   let after = before;

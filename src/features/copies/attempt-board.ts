@@ -41,7 +41,7 @@ export class AttemptBoard {
         signal.throwIfAborted();
         const { effect, sandbox } = request;
         const isPlainOffer = sandbox && effect.kind === "command" && !effect.outsideSandbox;
-        // If the user chose "in the sandbox from now on" for one attempt, that choice applies to all attempts.
+        // If the user chose "run in the sandbox from now on" for one attempt, that choice applies to all attempts.
         if (isPlainOffer && this.#isSandboxChosen) return { allowed: true, sandbox: true };
         this.close();
         const shown = {

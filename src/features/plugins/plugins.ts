@@ -67,7 +67,7 @@ export async function loadPlugins(
         definition.handler = (...all) => withErrorReporter(report, () => handler(...all));
       const declaration = declared.get(definition.name);
       declared.delete(definition.name);
-      // A definition with only a name and a handler is completed later from the tools file.
+      // A definition with only a name and a handler is skipped, unless the tools file declares the rest of the tool.
       const waits = Object.keys(definition).sort().join() === "handler,name" && !declaration;
       if (!waits) add({ ...declaration, ...definition }, file);
     };
