@@ -18,7 +18,8 @@ import {
 const DAY_MS = 86_400_000;
 export const UNUSED_DAYS = 30;
 /**
- * How long the data of a deleted workspace is kept. It is long enough to undo the deletion, or to reconnect the disk.
+ * How long the snapshots, caches and outputs of a deleted workspace are kept. It is long enough to undo the deletion,
+ * or to reconnect the disk.
  */
 export const GONE_DAYS = 7;
 

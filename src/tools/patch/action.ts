@@ -65,7 +65,7 @@ export function patching(text: string, options: PatchOptions, context: ToolConte
 }
 
 /**
- * Merges the parts of a patch that concern the same file. Models replace a file by deleting and adding it, and may
+ * Merges adjacent parts of a patch for the same file. Models replace a file by deleting and adding it, and may
  * repeat a file's header for each hunk.
  */
 function mergeRewrites(files: FilePatch[]): FilePatch[] {
