@@ -6,7 +6,7 @@ import type { Note, ShortPrompt, Stages } from "./stages.ts";
 
 /**
  * Tells the model its role, tools, instructions and mode. The system prompt is rewritten only if the role changes.
- * Other changes are sent as notes, so that the provider's prompt cache stays valid.
+ * Changes to the instructions or the mode are sent as notes, so that the provider's prompt cache stays valid.
  */
 export class Briefing {
   #facts = "";

@@ -159,7 +159,10 @@ function rewrite(text: string, found: Line[], wanted: Line[], fresh: Line[], ind
     if (opensNextLine) return last.indent;
     return repeatsLast ? "" : line.rest;
   };
-  /** The match may hold only a part of its first and last lines. */
+  /**
+   * Whether the new `line` reaches the end of the file's line `own`. It may not, because the match may cover only a
+   * part of its first and last lines.
+   */
   const reachesEndOf = (own: Line, line: Line): boolean => {
     if (own === last) return line.body !== "" && line.body === own.body;
     return own !== first || line.body !== "";

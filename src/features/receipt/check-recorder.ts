@@ -100,7 +100,7 @@ export class CheckRecorder {
     }
   }
 
-  /** Marks a successful run as not passed if it skipped some of its tests. */
+  /** Marks a passing test run as unknown if it ran fewer tests than before, or ended before reaching some tests. */
   async #doubtPass(run: CheckRun, outputs: string[]): Promise<CheckRun> {
     if (run.state !== "passed" || run.kind !== "test") return run;
     const { checkout, conversationLog } = this.agent;
