@@ -13,7 +13,10 @@ type Source = Parameters<typeof parseSkill>[1];
 
 const MAX_LISTED = 200;
 
-/** Finds the skills and command files. If two have the same name, the later wins, and a skill wins over a command. */
+/**
+ * Finds the skills and command files. If two have the same name, the one from the later entry of `all` wins. Within one
+ * entry, a skill wins over a command.
+ */
 export function findSkills(all: Places[], reader: Reader): Skill[] {
   const seen = new Set<string>();
   const found = new Map<string, Skill>();
