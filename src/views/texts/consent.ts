@@ -163,7 +163,8 @@ export const consentTexts = {
   ),
   background: t("keeps running in the background", "会在后台持续运行"),
   timeout: (time: string) => t(`for up to ${time}`, `最长 ${time}`),
-  wouldSave: (rules: Phrase) => t(`"always" allows in this folder: ${rules.en}`, `“始终允许”在本目录放行：${rules.zh}`),
+  wouldSave: (rules: Phrase) =>
+    t(`"always" allows in this project: ${rules.en}`, `“始终允许”在本项目放行：${rules.zh}`),
   safeArguments: t(
     "(safe: no secret file, no path outside this folder, no flag that runs code)",
     "（安全参数：不涉及机密文件或工作区外的路径，不带会运行其他代码的选项）",
