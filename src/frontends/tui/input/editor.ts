@@ -6,8 +6,8 @@ const words = new Intl.Segmenter(undefined, { granularity: "word" });
 /** How many characters a cursor movement examines. No word or grapheme is longer. */
 const MAX_LOOKAHEAD = 200;
 /**
- * A paste longer than this is edited in the user's external editor, because the input box lays out all its text on
- * every key.
+ * Tab does not expand a paste longer than this, because the input box lays out all its text on every key. The user can
+ * edit such a paste in an external editor.
  */
 const MAX_UNFOLDED_LENGTH = 50_000;
 
