@@ -11,7 +11,7 @@ import type { McpServer } from "./server.ts";
 import { texts } from "./texts.ts";
 import { resourceTool, toolOf } from "./tools.ts";
 
-/** The maximum size of the MCP tool definitions in one request. */
+/** The size limit for the MCP tool definitions in one request. The best search result is listed even beyond it. */
 const MAX_CHARACTERS = 48_000;
 const MAX_LISTED = 80;
 const MAX_FOUND = 8;

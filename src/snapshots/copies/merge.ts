@@ -44,7 +44,7 @@ export interface MergePlan {
   conflicts: Conflict[];
   /** Files that git ignores, such as logs, and that both sides have changed. They stay as they are. */
   leftOut: string[];
-  /** The same files by their paths in the copy. They still count as unapplied after the merge. */
+  /** The files of `conflicts` and `leftOut`, by their paths in the copy. They still count as unapplied after a merge. */
   unmerged: Set<string>;
   /** The files that hold changes from both sides. */
   merged: Set<string>;
