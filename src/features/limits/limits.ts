@@ -9,7 +9,10 @@ import { type PathGlob, parseGlob } from "../../util/path-globs.ts";
 
 const states = attachTo((_: Permissions): { limits?: TaskLimits } => ({}));
 
-/** Returns a conversation's limits. They start as its stored limits, overridden by any from the command line. */
+/**
+ * Returns a conversation's limits. They start as its stored limits. The command line's `--until` and `--only` replace
+ * the stored ones, and `--protect` adds to them.
+ */
 export function limitsOf(agent: Agent): TaskLimits {
   const state = states(agent.permissions);
   if (state.limits) return state.limits;
