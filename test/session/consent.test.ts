@@ -93,14 +93,22 @@ describe.runIf(sandboxStarts)("the sandbox", () => {
     expect(cards).toHaveLength(2);
   });
 
-  test("does not stop review mode asking about edits, and is not offered in plan mode or for a dangerous command", async () => {
+  test("does not stop review mode asking about edits, is not offered for a dangerous command, and is offered again in plan mode", async () => {
     const { cards, approve } = pressing("s", "n", "n", "n");
     const script = [shell("ls"), write("a", ""), shell("rm -r none"), DONE, shell("ls"), DONE];
     const { say, conversation } = await bench(script, { approve, mode: "review" });
     await say();
     conversation.setMode("plan");
     await say();
-    expect(cards.map(({ choices }) => choices[0].key)).toEqual(["s", "y", "y", "y"]);
+    expect(cards.map(({ choices }) => choices[0].key)).toEqual(["s", "y", "y", "s"]);
+  });
+
+  test("keeps the workspace read-only in plan mode", async () => {
+    const { approve } = pressing("s");
+    const { say, work, endpoint } = await bench([shell("touch made"), DONE], { approve, mode: "plan" });
+    await say();
+    expect(endpoint.results[0]).toContain("Read-only file system");
+    expect(work.has("made")).toBe(false);
   });
 
   test.each([
