@@ -49,8 +49,8 @@ test.each([
   ["", /JSON/],
   ["[]", /must be an object/],
   ['{"$ref":"other.json"}', /names nothing/],
-  ['{"properties":{"a":{"pattern":"("}}}', /not valid/],
-  ['{"properties":{"a":"string"}}', /not valid/],
+  ['{"properties":{"a":{"pattern":"("}}}', /not a valid JSON Schema/],
+  ['{"properties":{"a":"string"}}', /not a valid JSON Schema/],
   ['{"required":"a"}', /"required"/],
 ])("the schema %s is refused", (content, message) => {
   expect(() => schemaIn(content)).toThrow(message);
