@@ -86,7 +86,8 @@ export async function stage(script, { home = tempFolder(), work = tempFolder(), 
     async run(args, code = 0) {
       const ended = await start(args);
       if (endpoint.refusals.length > 0) throw new Error(endpoint.refusals[0]);
-      if (ended.code !== code) throw new Error(`Exit code ${ended.code}, not ${code}: ${ended.stderr.slice(-600)}`);
+      if (ended.code !== code)
+        throw new Error(`Exit code ${ended.code}, not ${code}: ${(ended.stdout + ended.stderr).slice(-600)}`);
       return ended;
     },
     /** The path of the stored conversation, if there is one. */
