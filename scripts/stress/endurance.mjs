@@ -113,7 +113,7 @@ export async function endlessText() {
       .pipe(response);
   const staged = await stage([{ raw }, DONE]);
   const { ms, stderr } = await staged.run(TASK, 1);
-  assert.match(stderr, /passed 4 million characters/);
+  assert.match(stderr, /exceeded 4 million characters/);
   await staged.run([...TASK, "--continue"]);
   return `stopped at 4 million characters after ${(ms / 1000).toFixed(1)} s, peak ${Math.round(peak)} MB, exit 1; the conversation resumes`;
 }
@@ -126,6 +126,6 @@ export async function endlessKeepAlives() {
   };
   const staged = await stage(() => ({ raw }), { home: homeWith("[model]\nidle_timeout_s = 1") });
   const { ms, stderr } = await staged.run(TASK, 1);
-  assert.match(stderr, /went silent/);
+  assert.match(stderr, /stopped responding/);
   return `with idle_timeout_s = 1, gave up after ${staged.endpoint.steps} attempts and ${(ms / 1000).toFixed(1)} s, exit 1`;
 }

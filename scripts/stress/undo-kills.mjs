@@ -97,7 +97,7 @@ async function round(isDue, moment, land) {
     assertNotTorn(tree, original, changed);
     land(way, { killed, midway: !isDeepStrictEqual(tree, wanted) });
     // If the kill came when all was done, a further redo would bring back the edit of the turn before.
-    if (killed && way === "redo" && /has gone on since/.test((await staged.start([way, "--dry-run"])).stdout)) {
+    if (killed && way === "redo" && /continued after the undo/.test((await staged.start([way, "--dry-run"])).stdout)) {
       assert.deepEqual(tree, wanted, "The redo was logged before it was done.");
       continue;
     }

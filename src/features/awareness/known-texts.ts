@@ -6,6 +6,7 @@ import { writePrivateFile } from "../../system/files/files.ts";
 
 const MAX_CHARACTERS_IN_MEMORY = 4_000_000;
 const ID = /^[0-9a-f]{20}$/;
+const CANNOT_SAVE = [...UNWRITABLE, "ENOSPC", "EDQUOT"];
 
 /**
  * The contents of files as the model last saw them, so that it can be sent a diff when a file changes. They are saved
@@ -39,7 +40,7 @@ export class KnownTexts {
     for (const id of ids) {
       const text = this.#unsaved.get(id ?? "");
       const path = join(this.folder, id ?? "");
-      if (text !== undefined && !existsSync(path)) tolerate(UNWRITABLE, () => writePrivateFile(path, text));
+      if (text !== undefined && !existsSync(path)) tolerate(CANNOT_SAVE, () => writePrivateFile(path, text));
     }
     this.#unsaved.clear();
     this.#characters = 0;
