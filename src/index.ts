@@ -6,7 +6,6 @@ import { FEATURES } from "./features/index.ts";
 import type { HookDefinition, ToolDefinition } from "./features/plugins/definition.ts";
 import { addTool } from "./features/plugins/index.ts";
 import { driveWorkflow } from "./features/workflow/driver.ts";
-import type {} from "./session/conversation.ts";
 import type { Finished } from "./session/stages.ts";
 import { texts as sessionTexts } from "./session/texts.ts";
 import { Workspace } from "./session/workspace.ts";

@@ -1,4 +1,3 @@
-import type {} from "../core/events.ts";
 import type { JsonObject } from "../util/text.ts";
 
 export const APIS = ["chat", "responses", "messages"] as const;

@@ -8,7 +8,6 @@ import { listEndpointNames, parseModelName } from "../settings/model-name.ts";
 import type { Settings } from "../settings/settings.ts";
 import { phraseOf, UserError } from "../util/phrase.ts";
 import { explainFailure } from "../views/texts/failures.ts";
-import type {} from "./checkout.ts";
 import type { Project } from "./project.ts";
 import { lessonStoreIn } from "./storage/lesson-store.ts";
 

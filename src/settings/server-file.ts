@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
-import type {} from "../core/events.ts";
 import { checkJsonDepth, readStrictText, writePrivateFile } from "../system/files/files.ts";
 import { UserError } from "../util/phrase.ts";
 import type { JsonObject } from "../util/text.ts";

@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
-import { hasCode, UNREACHABLE } from "../system/errors.ts";
+import { DISK_FULL, hasCode, UNREACHABLE } from "../system/errors.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
 import { entryOf, isSameInode, isUnchanged, type ScanEntry } from "./entry.ts";
 import { isGitObject } from "./folders.ts";
@@ -133,7 +133,7 @@ export class Copier {
         await work;
       }
     } catch (error) {
-      if (!hasCode(error, [...UNREACHABLE, "EISDIR", "ENXIO", "EAGAIN", "ENOSPC", "EDQUOT"])) throw error;
+      if (!hasCode(error, [...UNREACHABLE, "EISDIR", "ENXIO", "EAGAIN", ...DISK_FULL])) throw error;
       this.#skipped.set(node, entry);
     }
     if (entry.content) this.hooks.copied(node);

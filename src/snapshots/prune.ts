@@ -6,7 +6,6 @@ import type { YieldToEventLoop } from "../util/yielding.ts";
 import { type Change, hashIn } from "./change.ts";
 import { LAST_LISTING, readListing } from "./listing.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
-import type {} from "./tree.ts";
 
 const DAY_MS = 86_400_000;
 const KEPT_MS = 30 * DAY_MS;

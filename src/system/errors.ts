@@ -7,6 +7,7 @@ const LOCKED = process.platform === "win32" ? ["EBUSY"] : [];
 /** The path is missing, locked, not accessible to this user, or invalid. */
 export const UNREACHABLE = [...MISSING, ...LOCKED, "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"];
 export const UNWRITABLE = [...UNREACHABLE, "EROFS"];
+export const DISK_FULL = ["ENOSPC", "EDQUOT"];
 
 export const hasCode = (error: unknown, codes: string[]): boolean => codes.includes(codeOf(error) ?? "");
 

@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
+import { DISK_FULL, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
 import { writePrivateFile } from "../../system/files/files.ts";
 
 const MAX_CHARACTERS_IN_MEMORY = 4_000_000;
 const ID = /^[0-9a-f]{20}$/;
-const CANNOT_SAVE = [...UNWRITABLE, "ENOSPC", "EDQUOT"];
+const CANNOT_SAVE = [...UNWRITABLE, ...DISK_FULL];
 
 /**
  * The contents of files as the model last saw them, so that it can be sent a diff when a file changes. They are saved

@@ -1,4 +1,3 @@
-import type {} from "../../core/events.ts";
 import type { CheckedCall, Stage } from "../../core/gate.ts";
 import type { JsonObject } from "../../util/text.ts";
 import type { Hooks } from "./hooks.ts";

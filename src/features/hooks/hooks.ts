@@ -3,7 +3,6 @@ import type { EventOf, HookEvent, HookResult, Seen } from "../../core/events.ts"
 import type { Outcome } from "../../core/tool.ts";
 import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
-import type {} from "../../session/checkout.ts";
 import type { StepRecorder } from "../../session/step-recorder.ts";
 import { startTimeout } from "../../system/processes/timeouts.ts";
 import { meansTool } from "../../tools/foreign-names.ts";

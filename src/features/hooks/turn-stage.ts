@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Ending, EventOf } from "../../core/events.ts";
 import { failed } from "../../core/loop.ts";
 import type { Agent } from "../../session/agent.ts";
-import type {} from "../../session/checkout.ts";
 import type { TurnStage, TurnState } from "../../session/stages.ts";
 import { meansTool } from "../../tools/foreign-names.ts";
 import type { JsonObject } from "../../util/text.ts";

@@ -1,4 +1,3 @@
-import type {} from "../../core/events.ts";
 import type { Tool } from "../../core/tool.ts";
 import { parameters, text } from "../../tools/context.ts";
 import { onceEach, phraseOf } from "../../util/phrase.ts";

@@ -1,6 +1,5 @@
 import { createInterface } from "node:readline";
 import { isDeepStrictEqual } from "node:util";
-import type {} from "../../core/events.ts";
 import type { Flags, Invocation } from "../../session/commands/cli-command.ts";
 import { printError, printLine } from "../../session/commands/output.ts";
 import { warningsOf } from "../../session/commands/warnings.ts";

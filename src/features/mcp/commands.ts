@@ -1,6 +1,5 @@
 import type { Session } from "../../session/commands/session.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
-import type {} from "../../session/workspace.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
 import { showHidden } from "../../views/card.ts";
 import { formatServer } from "./format.ts";

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { parse } from "dotenv";
-import type {} from "../../core/events.ts";
 import { urlIn } from "../../settings/server-file.ts";
 import { readTextFile } from "../../system/files/files.ts";
 import { resolveTyped } from "../../system/platform.ts";

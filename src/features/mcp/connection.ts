@@ -16,7 +16,6 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import manifest from "../../../package.json" with { type: "json" };
-import type {} from "../../core/events.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { isObject } from "../../util/text.ts";
 import type { ServerConfig } from "./config.ts";

@@ -1,4 +1,3 @@
-import type {} from "../../session/workspace.ts";
 import type { Language } from "../../util/phrase.ts";
 import type { McpServer } from "./server.ts";
 import type { Servers } from "./servers.ts";

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import type {} from "../../core/events.ts";
 import {
   entriesInTables,
   readEntries,

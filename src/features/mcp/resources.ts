@@ -1,5 +1,4 @@
 import type { Attachment } from "../../core/events.ts";
-import type {} from "../../session/checkout.ts";
 import type { Project } from "../../session/project.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
 import { phraseOf } from "../../util/phrase.ts";

@@ -1,4 +1,3 @@
-import type {} from "../../core/events.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { isObject } from "../../util/text.ts";
 

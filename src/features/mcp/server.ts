@@ -1,5 +1,4 @@
 import type { CallToolResult, GetPromptResult, Tool as McpTool, Prompt, Resource } from "@modelcontextprotocol/client";
-import type {} from "../../core/events.ts";
 import { openInBrowser } from "../../system/desktop/browser.ts";
 import { compose, type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import type { JsonObject } from "../../util/text.ts";

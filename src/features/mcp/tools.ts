@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
 import type { Tool as McpTool } from "@modelcontextprotocol/client";
-import type {} from "../../core/events.ts";
 import type { Outcome, Tool } from "../../core/tool.ts";
 import { parameters, text } from "../../tools/context.ts";
 import type { JsonObject } from "../../util/text.ts";

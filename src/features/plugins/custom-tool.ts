@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type {} from "../../core/events.ts";
 import { backoff } from "../../core/request.ts";
 import { type Outcome, type Tool, untilAborted } from "../../core/tool.ts";
 import { startTimeout } from "../../system/processes/timeouts.ts";

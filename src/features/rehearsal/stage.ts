@@ -3,7 +3,6 @@ import type { EventOf, Rehearsal } from "../../core/events.ts";
 import type { Stage } from "../../core/gate.ts";
 import type { CommandEffect, Effect, Outcome, Run } from "../../core/tool.ts";
 import type { Agent } from "../../session/agent.ts";
-import type {} from "../../session/checkout.ts";
 import { pathsNamedBy } from "../../session/step-recorder.ts";
 import { changedFiles } from "../../snapshots/describe.ts";
 import { PLATFORM } from "../../system/platform.ts";

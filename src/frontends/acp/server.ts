@@ -14,7 +14,6 @@ import { keepStdoutClean } from "../../session/commands/output.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
 import { storedChoices, storedConversations } from "../../session/storage/stored-conversations.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
-import type {} from "../../session/workspace.ts";
 import { loadSettings, type Settings } from "../../settings/settings.ts";
 import { cleanUpOnSignal } from "../../system/processes/signals.ts";
 import { phraseOf } from "../../util/phrase.ts";

@@ -1,7 +1,6 @@
 import { render } from "ink";
 import { onExit } from "signal-exit";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
-import type {} from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { cleanUpOnSignal } from "../../system/processes/signals.ts";
 import type { Language } from "../../util/phrase.ts";

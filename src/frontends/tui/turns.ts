@@ -1,7 +1,6 @@
 import type { Receipt } from "../../core/receipt.ts";
 import { setMode } from "../../features/permissions/mode.ts";
 import type { Session } from "../../session/commands/session.ts";
-import type {} from "../../session/conversation.ts";
 import type { Finished } from "../../session/stages.ts";
 import { formatTime } from "../../util/format.ts";
 import { namesOf } from "../../views/card.ts";

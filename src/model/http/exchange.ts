@@ -1,5 +1,4 @@
 import type { Readable } from "node:stream";
-import type {} from "../../core/events.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { messageOf } from "../../util/text.ts";
 import type { Timeouts } from "../endpoint.ts";

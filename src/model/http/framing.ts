@@ -1,6 +1,5 @@
 import { finished, type Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import type {} from "../../core/events.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { isObject, messageOf, tryJson } from "../../util/text.ts";
 import { EndpointError } from "../errors.ts";

@@ -1,5 +1,4 @@
 import type OpenAI from "openai";
-import type {} from "../../core/events.ts";
 import type { JsonObject } from "../../util/text.ts";
 import type { CallDelta } from "../reply/accumulator.ts";
 import type { WireUsage } from "../reply/usage.ts";

@@ -1,4 +1,3 @@
-import type {} from "../../core/events.ts";
 import type { JsonObject } from "../../util/text.ts";
 import type { ReplyDraft } from "../reply/draft.ts";
 import { writeMessagesRequest } from "./messages-request.ts";

@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import type {} from "../../core/events.ts";
 import type { Prompt } from "../../core/model.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { type Endpoint, hintsFor } from "../endpoint.ts";

@@ -1,7 +1,6 @@
 import type { Options } from "../../settings/settings.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
 import type { ConversationChoice } from "../conversation-log.ts";
-import type {} from "../workspace.ts";
 import type { Session } from "./session.ts";
 
 /** An option of the command line. Two commands may share a name only if both or neither take a value. */

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, futimesSync, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
+import { DISK_FULL, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
 import { NO_LOCKS, tryLock, waitForSharedLock } from "../../system/files/locks.ts";
 
@@ -9,7 +9,7 @@ import { NO_LOCKS, tryLock, waitForSharedLock } from "../../system/files/locks.t
 
 const OPEN_OR_CREATE = constants.O_RDWR | constants.O_CREAT;
 /** These errors are ignored here, because they are reported when saving the conversation fails. */
-const CANNOT_STORE = [...UNWRITABLE, ...NO_LOCKS, "ENOSPC", "EDQUOT", "EEXIST"];
+const CANNOT_STORE = [...UNWRITABLE, ...NO_LOCKS, ...DISK_FULL, "EEXIST"];
 
 const leaseOf = (store: string): string => join(store, "lease");
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
+import { DISK_FULL, hasCode, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
 import { writePrivateFile } from "../../system/files/files.ts";
 import { storeOf } from "../../system/files/paths.ts";
 import type { Phrase } from "../../util/phrase.ts";
@@ -89,7 +89,7 @@ export class Storage {
     try {
       await work();
     } catch (error) {
-      if (this.#stop.signal.aborted || hasCode(error, [...UNWRITABLE, "ENOSPC", "EDQUOT"])) return;
+      if (this.#stop.signal.aborted || hasCode(error, [...UNWRITABLE, ...DISK_FULL])) return;
       this.warn(texts.sweepFailed(messageOf(error)));
     }
   }

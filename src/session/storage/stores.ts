@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { lstatSync, renameSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode, MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
+import { DISK_FULL, hasCode, MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
 import { readState, writeState } from "../../system/files/files.ts";
 import { namesIn } from "../../system/files/paths.ts";
 import { measureTree, removeTree } from "../../system/files/trees.ts";
@@ -70,7 +70,7 @@ export async function measureStore(store: Store, signal: AbortSignal): Promise<S
   for (const part of present)
     sizes[part] = (isCurrent && Number(stored[part])) || (await measureTree(join(store.folder, part), signal));
   if (!isCurrent && present.length > 0)
-    tolerate([...UNWRITABLE, "ENOSPC", "EDQUOT"], () => writeState(path, { ...sizes, usedAt: store.usedAt }));
+    tolerate([...UNWRITABLE, ...DISK_FULL], () => writeState(path, { ...sizes, usedAt: store.usedAt }));
   return sizes;
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Left } from "../../core/events.ts";
-import { hasCode } from "../../system/errors.ts";
+import { DISK_FULL, hasCode } from "../../system/errors.ts";
 import { copiesFolderOf, dataFolderOf } from "../../system/files/copy-folders.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
 import { inheritedIgnores, toRaw } from "../../system/files/ignores.ts";
@@ -104,7 +104,7 @@ export class Copies {
     } catch (error) {
       release();
       await removeIfUnused(top);
-      throw hasCode(error, ["ENOSPC", "EDQUOT"]) ? new UserError(texts.noRoom(this.#folder, messageOf(error))) : error;
+      throw hasCode(error, DISK_FULL) ? new UserError(texts.noRoom(this.#folder, messageOf(error))) : error;
     }
   }
 

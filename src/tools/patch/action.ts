@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, rmdirSync, unlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import type {} from "../../core/events.ts";
 import type { Action, ActionPart, Outcome, ResolvedPath } from "../../core/tool.ts";
 import { MISSING, tolerate } from "../../system/errors.ts";
 import { create, overwrite } from "../../system/files/write-bytes.ts";
