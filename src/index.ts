@@ -1,5 +1,6 @@
-import type { Event, Mode } from "./core/events.ts";
-import type { Receipt } from "./core/receipt.ts";
+import type { Mode } from "./core/events/decision.ts";
+import type { Receipt } from "./core/events/receipt.ts";
+import type { Event } from "./core/events.ts";
 import type { Approver } from "./core/tool.ts";
 import { addHook } from "./features/hooks/index.ts";
 import { FEATURES } from "./features/index.ts";

@@ -2,7 +2,7 @@ import type { OutputUnit } from "@cfworker/json-schema";
 import type { JsonObject } from "../util/text.ts";
 import { isObject, tryJson } from "../util/text.ts";
 import { errorsWithinLimit, listSchemaErrors } from "../util/validation.ts";
-import type { Call } from "./events.ts";
+import type { Call } from "./events/reply.ts";
 import type { Tool } from "./tool.ts";
 
 /** Extra arguments in which a model explains itself. They are ignored, because they do not change what a call does. */

@@ -1,8 +1,10 @@
 import { clip, cutToTokens } from "../util/text.ts";
 import type { Compactable, ContextWindow } from "./context-window.ts";
-import type { Call, FailureKind, PlanStep } from "./events.ts";
-import { countMessageTokens, type History, type HistoryEntry, sizeOf, wrapReinsNote } from "./history.ts";
+import type { Call, FailureKind } from "./events/reply.ts";
+import type { PlanStep } from "./events.ts";
+import { type History, type HistoryEntry, sizeOf } from "./history.ts";
 import { writeKept } from "./kept.ts";
+import { countMessageTokens, wrapReinsNote } from "./messages.ts";
 import { ModelError } from "./model.ts";
 import { EXPECTED_SUMMARY_TOKENS, lookUpPrices, priceSummary, summarize } from "./summary.ts";
 

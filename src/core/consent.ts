@@ -1,4 +1,4 @@
-import type { Decision, Reason } from "./events.ts";
+import type { Decision, Reason } from "./events/decision.ts";
 import type { Log } from "./log.ts";
 import {
   type Action,

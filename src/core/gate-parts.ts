@@ -1,6 +1,7 @@
 import type { JsonObject } from "../util/text.ts";
 import type { Asking, Consent } from "./consent.ts";
-import type { Call, Decision } from "./events.ts";
+import type { Decision } from "./events/decision.ts";
+import type { Call } from "./events/reply.ts";
 import type { Action, ActionPart, ApprovalRequest, Effect, Outcome } from "./tool.ts";
 
 /** A call whose arguments have been checked. */

@@ -2,7 +2,9 @@ import type { JsonObject } from "../util/text.ts";
 import { messageOf, tryJson } from "../util/text.ts";
 import { readArguments } from "./arguments.ts";
 import { type Consent, decide, explainDenial, isRisky } from "./consent.ts";
-import type { Call, Decision, Result } from "./events.ts";
+import type { Decision } from "./events/decision.ts";
+import type { Call } from "./events/reply.ts";
+import type { Result } from "./events/result.ts";
 import { asCall, type CheckedCall, type Judge, type Passed, passParts } from "./gate-parts.ts";
 import type { Log } from "./log.ts";
 import {

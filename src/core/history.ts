@@ -1,24 +1,14 @@
-import { cutMiddle, estimateTokens } from "../util/text.ts";
-import type { CacheBreak, Call, Event, EventOf, PlanStep, Remark, ToolSpec, Usage, UserMessage } from "./events.ts";
+import { estimateTokens } from "../util/text.ts";
+import type { Call, ToolSpec, Usage } from "./events/reply.ts";
+import type { CacheBreak, Event, EventOf, PlanStep } from "./events.ts";
+import { countMessageTokens, messageFor } from "./messages.ts";
 import type { Message, Model, Prompt } from "./model.ts";
-
-const MAX_FILES_NAMED = 30;
-
-/** The list of changed files that is appended to a subagent's result. Empty if the subagent changed nothing. */
-export function changedNote(changes: EventOf<"changes">[]): string {
-  const paths = [...new Set(changes.flatMap(({ files }) => files.map(({ path }) => path)))];
-  const more = paths.length > MAX_FILES_NAMED ? ", and more" : "";
-  return paths.length > 0 ? `\n[It changed ${paths.slice(0, MAX_FILES_NAMED).join(", ")}${more}.]` : "";
-}
+import { listEventsInEffect } from "./undone.ts";
 
 export const OUTCOME_UNKNOWN =
   "cancelled: outcome unknown. Reins stopped before this call's result was saved. Check what it did before repeating it.";
 
 const CALL_UNDONE = "cancelled: the user went back to before this call, so nothing that it did remains.";
-
-const TOKENS_PER_MESSAGE = 12;
-const TOKENS_PER_IMAGE = 1200;
-const MAX_FILE_LIST_LENGTH = 4000;
 
 export interface HistoryEntry {
   seq: number;
@@ -189,118 +179,4 @@ export class History {
   }
 }
 
-/**
- * Lists the events that have not been undone. An undo event stays in the list until it is redone, because it may carry
- * a note for the model.
- */
-export function listEventsInEffect(events: readonly Event[]): Event[] {
-  let kept: Event[] = [];
-  const undone: { seq: number; events: Event[] }[] = [];
-  for (const event of events) {
-    if (event.type === "undo") {
-      const since = kept.splice(kept.findLastIndex(({ seq }) => seq < event.from) + 1);
-      // A step's `changes` event may be logged after the next step has begun, so its `of` field decides which step it
-      // belongs to.
-      const stays = (other: Event): boolean =>
-        other.type === "undo" ||
-        other.type === "setup" ||
-        (other.type === "redo" && other.restored !== undefined) ||
-        (other.type === "changes" && other.of < event.from);
-      kept.push(...since.filter(stays));
-      undone.push({ seq: event.seq, events: since.filter((other) => !stays(other)) });
-    }
-    const back = event.type === "redo" && takeUndo(undone, event);
-    if (back) {
-      const returning = back.events.filter(({ type }) => !event.restored || type === "changes");
-      kept = [...kept.filter(({ seq }) => seq !== back.seq), ...returning].sort((a, b) => a.seq - b.seq);
-    }
-    kept.push(event);
-  }
-  return kept;
-}
-
-/** Finds the undo that a redo reverts, removes it from `undos`, and returns it. */
-export function takeUndo<Undo extends { seq: number }>(undos: Undo[], redo: EventOf<"redo">): Undo | undefined {
-  const index = undos.findLastIndex(({ seq }) => seq === (redo.of ?? seq));
-  return index < 0 ? undefined : undos.splice(index, 1)[0];
-}
-
-/** Returns the message that an event adds to the model's history, if any. */
-export function messageFor(event: Event): Message | undefined {
-  switch (event.type) {
-    case "user":
-      return userMessage(event);
-    case "note":
-      return { role: "user", text: wrapReinsNote(event.text) };
-    case "reply":
-      if (event.bySkill) return undefined;
-      return event.text.trim() || event.calls.length ? { ...event, role: "assistant" } : undefined;
-    case "result":
-      return {
-        role: "tool",
-        call: event.call,
-        text: event.text,
-        ...(event.status !== "ok" && { failed: true }),
-        ...(event.images && { images: event.images }),
-      };
-    case "review":
-      return { role: "user", text: wrapReinsNote(describeRemark(event)) };
-    case "undo":
-    case "redo":
-      return describeUndoForModel(event);
-    default:
-      return undefined;
-  }
-}
-
-export const wrapReinsNote = (text: string): string => `<reins>\n${text}\n</reins>`;
-
-function describeRemark({ action, path, line, diff, comment }: Remark): string {
-  if (action === "restore") return `The user has put back the change at ${path}:${line} that they had reverted.`;
-  if (action === "comment") return `In their review, the user says of ${path}:${line}: ${comment}\n${diff}`.trimEnd();
-  return `In their review, the user has reverted this change to ${path}. Do not make it again unasked.\n${diff}`.trimEnd();
-}
-
-/**
- * Tells the model what an undo or redo left behind. After a complete undo there is no message: the turn simply
- * disappears.
- */
-function describeUndoForModel(event: EventOf<"undo" | "redo">): Message | undefined {
-  const list = (paths: string[] = []): string => cutMiddle(paths.join(", "), MAX_FILE_LIST_LENGTH);
-  // The files that the user chose to keep come first in `kept`.
-  const chosenCount = event.type === "undo" ? (event.chosen ?? 0) : 0;
-  const chosen = list(event.kept.slice(0, chosenCount));
-  const files = list(event.kept.slice(chosenCount));
-  const inUse = event.type === "undo" && list(event.inUse);
-  const news = [
-    event.type === "undo" &&
-      event.restored &&
-      `Only its files went back to how they were before it: ${list(event.restored)}`,
-    event.type === "redo" &&
-      event.restored &&
-      `That turn had been undone earlier, and its changes to these files are back: ${list(event.restored)}`,
-    chosen && `The user chose to keep changes to these files, so read them before relying on them: ${chosen}`,
-    inUse && `These files were left alone, because a running program writes to them: ${inUse}`,
-    files && `These files were not restored, so read them before relying on them: ${files}`,
-    event.type === "undo" && event.uncovered && "A step of it had no snapshot, so whatever that step changed stays.",
-  ].filter(Boolean);
-  if (news.length === 0) return undefined;
-  return { role: "user", text: wrapReinsNote(`The user ran ${event.type} on a turn. ${news.join("\n")}`) };
-}
-
-function userMessage({ text, brief, attachments = [] }: UserMessage): Message {
-  const attached = attachments.map(
-    ({ name, text = "" }) => `<attached name=${JSON.stringify(name)}>\n${text}\n</attached>`,
-  );
-  const images = attachments.flatMap(({ image }) => image ?? []);
-  const parts = [...(brief ? [wrapReinsNote(brief)] : []), text, ...attached];
-  return { role: "user", text: parts.join("\n\n"), ...(images.length > 0 && { images }) };
-}
-
 export const sizeOf = (entries: HistoryEntry[]): number => entries.reduce((sum, { tokens }) => sum + tokens, 0);
-
-export function countMessageTokens(message: Message): number {
-  const base = TOKENS_PER_MESSAGE + estimateTokens(message.text);
-  if (message.role !== "assistant") return base + (message.images?.length ?? 0) * TOKENS_PER_IMAGE;
-  return base + estimateTokens((message.reasoning ?? "") + JSON.stringify(message.calls));
-}

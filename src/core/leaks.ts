@@ -1,5 +1,5 @@
 import { isObject, tryJson } from "../util/text.ts";
-import type { Reply, ToolSpec } from "./events.ts";
+import type { Reply, ToolSpec } from "./events/reply.ts";
 
 /** The markup that model families use for tool calls. A server that parses the call correctly removes it. */
 const CALL_MARKUP = new RegExp(

@@ -1,7 +1,9 @@
 import { clip, messageOf } from "../util/text.ts";
 import { compact, compactIfFull } from "./compaction.ts";
 import type { Compactable } from "./context-window.ts";
-import type { Ending, FailureKind, LimitCause, Result } from "./events.ts";
+import type { FailureKind } from "./events/reply.ts";
+import type { Result } from "./events/result.ts";
+import type { Ending, LimitCause } from "./events.ts";
 import { type Gate, runCalls } from "./gate.ts";
 import { ModelError } from "./model.ts";
 import { REPEAT_NOTE, Repeats } from "./repeats.ts";

@@ -1,4 +1,5 @@
-import type { Failure, Notice, Reply, ToolSpec } from "./events.ts";
+import type { Notice } from "./events/notice.ts";
+import type { Failure, Reply, ToolSpec } from "./events/reply.ts";
 import type { Delta } from "./log.ts";
 
 export type Message =

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
-import type { Call, Result } from "./events.ts";
+import type { Call } from "./events/reply.ts";
+import type { Result } from "./events/result.ts";
 
 export const REPEAT_NOTE =
   "You keep making the same call and getting the same result. Do something different, or tell the user what blocks you.";

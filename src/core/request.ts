@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { EventOf, Notice, Reply } from "./events.ts";
+import type { Notice } from "./events/notice.ts";
+import type { Reply } from "./events/reply.ts";
+import type { EventOf } from "./events.ts";
 import type { Delta, Log } from "./log.ts";
 import { type Model, ModelError, type Prompt } from "./model.ts";
 

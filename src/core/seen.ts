@@ -1,4 +1,5 @@
-import type { Event, Seen } from "./events.ts";
+import type { Seen } from "./events/result.ts";
+import type { Event } from "./events.ts";
 import type { HistoryEntry } from "./history.ts";
 
 const MAX_PARTS = 200;

@@ -1,7 +1,8 @@
 import { cutMiddle, cutToTokens } from "../util/text.ts";
 import type { Compactable, ContextWindow, PriceRatios } from "./context-window.ts";
-import type { Failure, Usage } from "./events.ts";
-import { countMessageTokens, type HistoryEntry, sizeOf, wrapReinsNote } from "./history.ts";
+import type { Failure, Usage } from "./events/reply.ts";
+import { type HistoryEntry, sizeOf } from "./history.ts";
+import { countMessageTokens, wrapReinsNote } from "./messages.ts";
 import { type Message, type Model, ModelError, type Prompt } from "./model.ts";
 import { request } from "./request.ts";
 

@@ -1,15 +1,8 @@
 import type { JsonObject } from "../util/text.ts";
-import type {
-  ChangedFile,
-  Decision,
-  MissingBackups,
-  Mode,
-  Reason,
-  Rehearsal,
-  Result,
-  Seen,
-  ToolSpec,
-} from "./events.ts";
+import type { ChangedFile, MissingBackups, Rehearsal } from "./events/changes.ts";
+import type { Decision, Mode, Reason } from "./events/decision.ts";
+import type { ToolSpec } from "./events/reply.ts";
+import type { Result, Seen } from "./events/result.ts";
 
 export interface ResolvedPath {
   /** The absolute path, with all symlinks resolved. */

@@ -1,4 +1,4 @@
-import type { FailureKind, Reply, ToolSpec } from "./events.ts";
+import type { FailureKind, Reply, ToolSpec } from "./events/reply.ts";
 import { containsTextPatch, containsTextToolCall } from "./leaks.ts";
 
 /**

@@ -1,5 +1,5 @@
 import type OpenAI from "openai";
-import type { Failure } from "../core/events.ts";
+import type { Failure } from "../core/events/reply.ts";
 import type { JsonObject } from "../util/text.ts";
 import { type Endpoint, hintsFor, type Timeouts } from "./endpoint.ts";
 import { classify, EndpointError } from "./errors.ts";

@@ -1,4 +1,4 @@
-import type { Failure } from "../core/events.ts";
+import type { Failure } from "../core/events/reply.ts";
 import { parseContextWindow } from "./errors.ts";
 import type { Quirks } from "./lessons.ts";
 

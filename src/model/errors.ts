@@ -1,4 +1,4 @@
-import type { Failure, FailureKind } from "../core/events.ts";
+import type { Failure, FailureKind } from "../core/events/reply.ts";
 import { clip, isObject, tryJson } from "../util/text.ts";
 
 /** An error response from the endpoint, or a failure to get any response. */

@@ -1,4 +1,5 @@
-import type { Failure, Notice } from "../core/events.ts";
+import type { Notice } from "../core/events/notice.ts";
+import type { Failure } from "../core/events/reply.ts";
 import type { Message, Prompt } from "../core/model.ts";
 
 /** One image of a message or, with no `image`, the signed reasoning of a reply. */

@@ -1,4 +1,4 @@
-import type { Failure } from "../core/events.ts";
+import type { Failure } from "../core/events/reply.ts";
 import type { JsonObject } from "../util/text.ts";
 import type { Api } from "./endpoint.ts";
 import { parseContextWindow } from "./errors.ts";

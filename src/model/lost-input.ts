@@ -1,5 +1,5 @@
-import type { Reply } from "../core/events.ts";
-import { countMessageTokens } from "../core/history.ts";
+import type { Reply } from "../core/events/reply.ts";
+import { countMessageTokens } from "../core/messages.ts";
 import { type Message, type Prompt, toolsAsJson } from "../core/model.ts";
 import { estimateTokens } from "../util/text.ts";
 

@@ -1,4 +1,4 @@
-import type { Usage } from "../core/events.ts";
+import type { Usage } from "../core/events/reply.ts";
 import { lookUp } from "../util/text.ts";
 import { isNearby } from "./endpoint.ts";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Failure, FailureKind, Reply } from "../core/events.ts";
+import type { Failure, FailureKind, Reply } from "../core/events/reply.ts";
 import { type Listener, type Message, type Model, ModelError, type Prompt } from "../core/model.ts";
 import { untilAborted } from "../core/tool.ts";
 import type { JsonObject } from "../util/text.ts";

@@ -1,4 +1,4 @@
-import type { Failure, FailureKind } from "../core/events.ts";
+import type { Failure, FailureKind } from "../core/events/reply.ts";
 import { ModelError } from "../core/model.ts";
 import type { EndpointError } from "./errors.ts";
 

@@ -1,4 +1,4 @@
-import type { Mode } from "../core/events.ts";
+import type { Mode } from "../core/events/decision.ts";
 import type { PathGlob } from "../util/path-globs.ts";
 import type { Platform } from "../util/paths.ts";
 

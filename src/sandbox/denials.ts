@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { realPath } from "../system/files/paths.ts";
 import { resolveTyped } from "../system/platform.ts";

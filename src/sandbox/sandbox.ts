@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { onExit } from "signal-exit";
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import { realPath } from "../system/files/paths.ts";
 import { PLATFORM, UNATTENDED } from "../system/platform.ts";
 import type { Processes } from "../system/processes/processes.ts";

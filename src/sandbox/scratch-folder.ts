@@ -1,7 +1,7 @@
 import { constants, cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import { tolerate, UNREACHABLE, UNWRITABLE } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/files/files.ts";
 import { namesIn, realPath } from "../system/files/paths.ts";

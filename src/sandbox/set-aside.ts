@@ -1,6 +1,6 @@
 import { type FSWatcher, lstatSync, mkdirSync, readFileSync, renameSync, watch, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import { tolerate, UNREACHABLE, UNWRITABLE } from "../system/errors.ts";
 import { namesIn } from "../system/files/paths.ts";
 import { isInside } from "../util/paths.ts";

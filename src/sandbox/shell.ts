@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import { MODEL_ON_TERMINAL, ON_TERMINAL, PLATFORM, shellArgv, UNATTENDED } from "../system/platform.ts";
 import { Output } from "../system/processes/output.ts";
 import type { Exit, Processes } from "../system/processes/processes.ts";

@@ -1,4 +1,4 @@
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import { withTilde } from "../util/paths.ts";
 import { compose, type Phrase, t } from "../util/phrase.ts";
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import type { Changes, EventOf } from "../core/events.ts";
-import { listEventsInEffect } from "../core/history.ts";
+import type { Changes } from "../core/events/changes.ts";
+import type { EventOf } from "../core/events.ts";
+import { listEventsInEffect } from "../core/undone.ts";
 import { type Change, hashIn, readable } from "../snapshots/change.ts";
 import { MAX_KEPT_BYTES } from "../snapshots/copies/base.ts";
 import { Copies } from "../snapshots/copies/copies.ts";

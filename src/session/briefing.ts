@@ -1,4 +1,5 @@
-import type { EventOf, ToolSpec } from "../core/events.ts";
+import type { ToolSpec } from "../core/events/reply.ts";
+import type { EventOf } from "../core/events.ts";
 import { toolsAsJson } from "../core/model.ts";
 import type { Agent } from "./agent.ts";
 import { dateNote, foldersNote, modeNote, movedNote, ROLE, systemPrompt } from "./prompt.ts";

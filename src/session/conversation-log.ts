@@ -1,8 +1,11 @@
+import type { Mode } from "../core/events/decision.ts";
 import type { TaskLimits, UserMessage } from "../core/events.ts";
-import { type Event, type EventOf, FORMAT_VERSION, type Mode, unwrapEvent } from "../core/events.ts";
-import { changedNote, History, listEventsInEffect, OUTCOME_UNKNOWN } from "../core/history.ts";
+import { type Event, type EventOf, FORMAT_VERSION, unwrapEvent } from "../core/events.ts";
+import { History, OUTCOME_UNKNOWN } from "../core/history.ts";
 import { Channel, Log } from "../core/log.ts";
+import { changedNote } from "../core/messages.ts";
 import { SeenFiles } from "../core/seen.ts";
+import { listEventsInEffect } from "../core/undone.ts";
 import type { OpenStep, StepId } from "../snapshots/step-files.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { clip } from "../util/text.ts";

@@ -1,4 +1,5 @@
-import type { EventOf, Left } from "../core/events.ts";
+import type { Left } from "../core/events/changes.ts";
+import type { EventOf } from "../core/events.ts";
 import { moveSettingsTo } from "../settings/copy-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Copies, type CreateOptions } from "../snapshots/copies/copies.ts";

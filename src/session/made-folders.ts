@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Event } from "../core/events.ts";
-import { listEventsInEffect } from "../core/history.ts";
+import { listEventsInEffect } from "../core/undone.ts";
 import { kindOf, readable } from "../snapshots/change.ts";
 import { statsAt } from "../snapshots/store.ts";
 import { isInside } from "../util/paths.ts";

@@ -1,5 +1,6 @@
 import type { ContextWindow, PriceRatios } from "../core/context-window.ts";
-import type { FailureKind, Notice } from "../core/events.ts";
+import type { Notice } from "../core/events/notice.ts";
+import type { FailureKind } from "../core/events/reply.ts";
 import { ModelError } from "../core/model.ts";
 import { priceUsage } from "../model/prices.ts";
 import { RemoteModel } from "../model/remote-model.ts";

@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
-import { type Event, MODES, type Mode, type SandboxDenial, startsTurn, unwrapEvent } from "../core/events.ts";
+import { MODES, type Mode } from "../core/events/decision.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
+import { type Event, startsTurn, unwrapEvent } from "../core/events.ts";
 import type { ApprovalRequest, CommandEffect, Effect, SandboxGrants, Verdict } from "../core/tool.ts";
 import type { PolicyContext } from "../policy/context.ts";
 import { judge } from "../policy/policy.ts";

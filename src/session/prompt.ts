@@ -1,4 +1,4 @@
-import type { Mode } from "../core/events.ts";
+import type { Mode } from "../core/events/decision.ts";
 import { PLATFORM } from "../system/platform.ts";
 import { formatTime } from "../util/format.ts";
 import { withSlashes } from "../util/paths.ts";

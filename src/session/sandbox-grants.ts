@@ -1,4 +1,4 @@
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import type { SandboxGrants } from "../core/tool.ts";
 import { addressIn, findRuleAllowingHost, hostRule } from "../policy/hosts.ts";
 import { shortAddress } from "../sandbox/texts.ts";

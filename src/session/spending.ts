@@ -1,4 +1,5 @@
-import { type Event, type Usage, unwrapEvent } from "../core/events.ts";
+import type { Usage } from "../core/events/reply.ts";
+import { type Event, unwrapEvent } from "../core/events.ts";
 import { type Price, type PricedRequest, priceUsage } from "../model/prices.ts";
 
 /** What a conversation has used. Undone turns and failed attempts count, since they were paid for. */

@@ -1,4 +1,5 @@
-import type { Attachment, Ending, EventOf, ToolSpec, UserMessage } from "../core/events.ts";
+import type { ToolSpec } from "../core/events/reply.ts";
+import type { Attachment, Ending, EventOf, UserMessage } from "../core/events.ts";
 import type { Gate, Stage } from "../core/gate.ts";
 import type { Kept } from "../core/kept.ts";
 import type { Asker } from "../core/question.ts";

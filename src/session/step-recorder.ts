@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import type { EventOf, MissingBackups } from "../core/events.ts";
+import type { MissingBackups } from "../core/events/changes.ts";
+import type { EventOf } from "../core/events.ts";
 import type { AllowedCall, CheckedCall, Stage } from "../core/gate.ts";
 import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome, type Verdict } from "../core/tool.ts";
 import { onlyReads } from "../policy/reads-only.ts";

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import zh from "zod/v4/locales/zh-CN.js";
-import { HOOK_EVENTS } from "../core/events.ts";
+import { HOOK_EVENTS } from "../core/events/result.ts";
 import { APIS } from "../model/endpoint.ts";
 import { parseToml, TomlError } from "../system/files/toml.ts";
 import { compose, type Phrase, UserError } from "../util/phrase.ts";

@@ -1,4 +1,4 @@
-import { MODES } from "../core/events.ts";
+import { MODES } from "../core/events/decision.ts";
 import { readStrictText } from "../system/files/files.ts";
 import { resolveTyped } from "../system/platform.ts";
 import type { Phrase } from "../util/phrase.ts";

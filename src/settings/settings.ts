@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { MODES, type Mode } from "../core/events/decision.ts";
 import type { TaskLimits } from "../core/events.ts";
-import { MODES, type Mode } from "../core/events.ts";
 import { tidyRule } from "../policy/rules.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { findCopyPlace } from "../system/files/copy-folders.ts";

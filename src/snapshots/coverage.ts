@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { MissingBackups } from "../core/events.ts";
+import type { MissingBackups } from "../core/events/changes.ts";
 import { tolerate, UNWRITABLE } from "../system/errors.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { compareText } from "../util/text.ts";

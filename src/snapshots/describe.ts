@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type ChangedFile, type Changes, isUsersFile } from "../core/events.ts";
+import { type ChangedFile, type Changes, isUsersFile } from "../core/events/changes.ts";
 import { unifiedDiff } from "../system/diff/diff.ts";
 import { decodeIfText } from "../util/binary.ts";
 import { compareText } from "../util/text.ts";

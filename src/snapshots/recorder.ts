@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Changes, MissingBackups } from "../core/events.ts";
+import type { Changes, MissingBackups } from "../core/events/changes.ts";
 import { untilAborted } from "../core/tool.ts";
 import { toRaw } from "../system/files/ignores.ts";
 import { isInside, wayTo } from "../util/paths.ts";

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Changes } from "../core/events.ts";
+import type { Changes } from "../core/events/changes.ts";
 import { draftFor } from "../system/files/drafts.ts";
 import { toRaw } from "../system/files/ignores.ts";
 import { realPath } from "../system/files/paths.ts";

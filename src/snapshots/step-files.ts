@@ -10,7 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import type { EventBody, Left } from "../core/events.ts";
+import type { Left } from "../core/events/changes.ts";
+import type { EventBody } from "../core/events.ts";
 import { MISSING, tolerate, UNWRITABLE } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/files/files.ts";
 import { namesIn } from "../system/files/paths.ts";

@@ -1,4 +1,4 @@
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import { shortAddress } from "../sandbox/texts.ts";
 import { withTilde } from "../util/paths.ts";
 

@@ -1,4 +1,4 @@
-import type { Call } from "../core/events.ts";
+import type { Call } from "../core/events/reply.ts";
 import { quoteWord } from "../util/shell-words.ts";
 import type { JsonObject } from "../util/text.ts";
 import { isObject, lookUp, tryJson } from "../util/text.ts";

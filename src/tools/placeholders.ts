@@ -1,4 +1,4 @@
-import type { Call } from "../core/events.ts";
+import type { Call } from "../core/events/reply.ts";
 import { isObject, type JsonObject, tryJson } from "../util/text.ts";
 
 const PLACEHOLDER = /^(null|none|nil|undefined|n\/a|default|optional|string|auto)$/i;

@@ -1,4 +1,4 @@
-import type { Seen } from "../core/events.ts";
+import type { Seen } from "../core/events/result.ts";
 import type { Outcome, ResultLimit } from "../core/tool.ts";
 import { pageOf } from "./page.ts";
 import { isShort, withWholeFile } from "./short-file.ts";

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
-import type { Seen } from "../core/events.ts";
+import type { Seen } from "../core/events/result.ts";
 import type { Action, Outcome, ResolvedPath } from "../core/tool.ts";
 import { unifiedDiff } from "../system/diff/diff.ts";
 import { hasCode } from "../system/errors.ts";

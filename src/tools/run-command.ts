@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SandboxDenial } from "../core/events.ts";
+import type { SandboxDenial } from "../core/events/result.ts";
 import type { Outcome, Run } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { Command, Start } from "../sandbox/shell.ts";

@@ -1,4 +1,4 @@
-import type { Call, ToolSpec } from "../core/events.ts";
+import type { Call, ToolSpec } from "../core/events/reply.ts";
 import type { Tool } from "../core/tool.ts";
 import { UserError } from "../util/phrase.ts";
 import { plainSchema } from "../util/plain-schema.ts";

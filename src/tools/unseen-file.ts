@@ -1,4 +1,4 @@
-import type { Seen } from "../core/events.ts";
+import type { Seen } from "../core/events/result.ts";
 import { Refusal } from "../core/tool.ts";
 import { countOf } from "../util/text.ts";
 import type { ToolContext } from "./context.ts";

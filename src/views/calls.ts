@@ -1,4 +1,4 @@
-import type { Call } from "../core/events.ts";
+import type { Call } from "../core/events/reply.ts";
 import { oneLine } from "../util/format.ts";
 import type { JsonObject } from "../util/text.ts";
 import { isObject, tryJson } from "../util/text.ts";

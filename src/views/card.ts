@@ -1,5 +1,5 @@
 import { isRisky } from "../core/consent.ts";
-import type { ChangedFile, Rehearsal } from "../core/events.ts";
+import type { ChangedFile, Rehearsal } from "../core/events/changes.ts";
 import type { Answer, ApprovalRequest, CommandEffect, Judgement, Run, SandboxGrants } from "../core/tool.ts";
 import { formatDuration, joined, oneLine } from "../util/format.ts";
 import { isInside, shortPath, withTilde } from "../util/paths.ts";

@@ -1,5 +1,6 @@
-import type { Call, Event, EventOf } from "../core/events.ts";
-import { listEventsInEffect } from "../core/history.ts";
+import type { Call } from "../core/events/reply.ts";
+import type { Event, EventOf } from "../core/events.ts";
+import { listEventsInEffect } from "../core/undone.ts";
 import { argumentsOf, targetOf } from "./calls.ts";
 
 export interface CallItem {

@@ -1,4 +1,4 @@
-import type { Receipt } from "../core/receipt.ts";
+import type { Receipt } from "../core/events/receipt.ts";
 import { oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";

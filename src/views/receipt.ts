@@ -1,4 +1,3 @@
-import type { EventOf } from "../core/events.ts";
 import {
   type Flag,
   isProven,
@@ -7,7 +6,8 @@ import {
   type ReceiptCheck,
   type ReceiptFile,
   type ReceiptVerdict,
-} from "../core/receipt.ts";
+} from "../core/events/receipt.ts";
+import type { EventOf } from "../core/events.ts";
 import { formatDuration, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";

@@ -1,4 +1,4 @@
-import type { ChangedFile, Rehearsal } from "../core/events.ts";
+import type { ChangedFile, Rehearsal } from "../core/events/changes.ts";
 import { formatDuration, joined } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { codePointOf, replaceHidden } from "../util/text.ts";

@@ -1,4 +1,4 @@
-import type { ChangedFile } from "../core/events.ts";
+import type { ChangedFile } from "../core/events/changes.ts";
 import type { Phrase } from "../util/phrase.ts";
 
 export type Scope = "turn" | "all";

@@ -1,5 +1,8 @@
-import type { Call, Changes, Decision, Event, Failure } from "../core/events.ts";
-import { messageFor } from "../core/history.ts";
+import type { Changes } from "../core/events/changes.ts";
+import type { Decision } from "../core/events/decision.ts";
+import type { Call, Failure } from "../core/events/reply.ts";
+import type { Event } from "../core/events.ts";
+import { messageFor } from "../core/messages.ts";
 import { formatTime, joined } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { argumentsOf } from "./calls.ts";

@@ -1,5 +1,6 @@
-import type { Changes, Usage } from "../core/events.ts";
-import { isUsersFile } from "../core/events.ts";
+import type { Changes } from "../core/events/changes.ts";
+import { isUsersFile } from "../core/events/changes.ts";
+import type { Usage } from "../core/events/reply.ts";
 import { formatDuration, formatTokens, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";

@@ -1,4 +1,6 @@
-import type { CacheBreak, Call, Event, EventOf, Status, Usage } from "../core/events.ts";
+import type { Call, Usage } from "../core/events/reply.ts";
+import type { Status } from "../core/events/result.ts";
+import type { CacheBreak, Event, EventOf } from "../core/events.ts";
 
 export type RowStatus = Status | "queued" | "waiting" | "running" | "stale" | "unchecked";
 

@@ -1,6 +1,8 @@
-import type { Event, EventOf, Failure, Status, Usage } from "../core/events.ts";
-import { isUsersFile } from "../core/events.ts";
-import { takeUndo } from "../core/history.ts";
+import { isUsersFile } from "../core/events/changes.ts";
+import type { Failure, Usage } from "../core/events/reply.ts";
+import type { Status } from "../core/events/result.ts";
+import type { Event, EventOf } from "../core/events.ts";
+import { takeUndo } from "../core/undone.ts";
 import { targetOf } from "./calls.ts";
 import { isCauseOf, type Row, type RowOf, seqOf, type Totals, VERDICT_STATUS } from "./rows.ts";
 

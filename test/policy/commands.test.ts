@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { MODES } from "../../src/core/events.ts";
+import { MODES } from "../../src/core/events/decision.ts";
 import { DANGEROUS, REFUSED, verdictOn } from "./context.ts";
 
 const allow = ["npm test", "echo", "git status", "node build.js $"];

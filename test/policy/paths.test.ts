@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { MODES } from "../../src/core/events.ts";
+import { MODES } from "../../src/core/events/decision.ts";
 import { judge } from "../../src/policy/policy.ts";
 import { context, WORKSPACE } from "./context.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MODES } from "../../src/core/events.ts";
+import { MODES } from "../../src/core/events/decision.ts";
 import { DANGEROUS, REFUSED, verdictOn } from "./context.ts";
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readArguments } from "../../src/cli/arguments.ts";
-import { MODES } from "../../src/core/events.ts";
+import { MODES } from "../../src/core/events/decision.ts";
 import { COMMANDS } from "../../src/features/index.ts";
 import { parseConfig } from "../../src/settings/config-schema.ts";
 import { bench, tempHome } from "../support/bench.ts";
@@ -152,7 +152,10 @@ test("every setting is known", () => {
 });
 
 test("the events and their fields are in the library's types", () => {
-  const declared = readFileSync(dist("types/core/events.d.ts"), "utf8");
+  const payloads = readdirSync(dist("types/core/events")).map((file) => `events/${file}`);
+  const declared = ["events.d.ts", ...payloads]
+    .map((file) => readFileSync(dist(`types/core/${file}`), "utf8"))
+    .join("");
   const types = `session setup mode user note notice request retry reply asked decision result changes plan compaction
     undo redo ended rehearsal review hook hookResult child known limits check receipt aside proof`;
   const fields = `seq at id version workspace title forkedFrom system tools mode text attachments steering step model host

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { isUsersFile } from "../../src/core/events.ts";
+import { isUsersFile } from "../../src/core/events/changes.ts";
 import { texts } from "../../src/snapshots/texts.ts";
 import { tempFolder } from "../support/folder.ts";
 import { bench, REPOSITORY } from "./bench.ts";

@@ -1,5 +1,5 @@
-import type { Usage } from "../../core/events.ts";
-import { wrapReinsNote } from "../../core/history.ts";
+import type { Usage } from "../../core/events/reply.ts";
+import { wrapReinsNote } from "../../core/messages.ts";
 import { type Message, type Model, ModelError, type Prompt } from "../../core/model.ts";
 import { request } from "../../core/request.ts";
 import type { Conversation } from "../../session/conversation.ts";

@@ -1,6 +1,7 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Attachment, FileVersion, Known } from "../../core/events.ts";
+import type { FileVersion, Known } from "../../core/events/result.ts";
+import type { Attachment } from "../../core/events.ts";
 import type { AllowedCall } from "../../core/gate.ts";
 import type { Kept } from "../../core/kept.ts";
 import type { Effect, Outcome } from "../../core/tool.ts";

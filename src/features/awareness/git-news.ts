@@ -1,4 +1,4 @@
-import type { GitHead } from "../../core/events.ts";
+import type { GitHead } from "../../core/events/result.ts";
 import type { Kept } from "../../core/kept.ts";
 import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";

@@ -1,4 +1,6 @@
-import { type Call, type Event, type JobEnd, unwrapEvent } from "../../core/events.ts";
+import type { JobEnd } from "../../core/events/notice.ts";
+import type { Call } from "../../core/events/reply.ts";
+import { type Event, unwrapEvent } from "../../core/events.ts";
 import type { Kept } from "../../core/kept.ts";
 import type { Command } from "../../sandbox/shell.ts";
 import type { Agent } from "../../session/agent.ts";

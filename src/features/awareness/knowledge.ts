@@ -1,12 +1,7 @@
 import { basename, resolve } from "node:path";
-import {
-  type Event,
-  type EventOf,
-  type FileVersion,
-  type GitHead,
-  isUsersFile,
-  type Known,
-} from "../../core/events.ts";
+import { isUsersFile } from "../../core/events/changes.ts";
+import type { FileVersion, GitHead, Known } from "../../core/events/result.ts";
+import type { Event, EventOf } from "../../core/events.ts";
 import { argumentsOf } from "../../views/calls.ts";
 
 /** The lines of a note for the model, and what the model knows once it has read them. */

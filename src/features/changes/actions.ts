@@ -1,4 +1,4 @@
-import type { Remark } from "../../core/events.ts";
+import type { Remark } from "../../core/events/changes.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Review, Scope } from "../../views/review.ts";
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { ChangedFile } from "../../core/events.ts";
+import type { ChangedFile } from "../../core/events/changes.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Folder } from "../../session/folders.ts";
 import { fileState, hashIn, kindOf, modeOf, readable, type State, UNSEEN } from "../../snapshots/change.ts";

@@ -1,5 +1,5 @@
 import { type Event, startsTurn } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import { byFolder, standingSteps } from "../../session/recorded-steps.ts";
 import { changedFiles, groupOf } from "../../snapshots/describe.ts";

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { type ChangedFile, type Remark, startsTurn } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
+import type { ChangedFile, Remark } from "../../core/events/changes.ts";
+import { startsTurn } from "../../core/events.ts";
 import type { Outcome } from "../../core/tool.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Folder } from "../../session/folders.ts";

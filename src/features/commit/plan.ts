@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import type { Event } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Folder } from "../../session/folders.ts";
 import { standingSteps } from "../../session/recorded-steps.ts";

@@ -1,4 +1,4 @@
-import type { ChangedFile } from "../../core/events.ts";
+import type { ChangedFile } from "../../core/events/changes.ts";
 import { applyCopy, planApply } from "../../session/apply-copy.ts";
 import type { Checkout } from "../../session/checkout.ts";
 import type { Conversation } from "../../session/conversation.ts";

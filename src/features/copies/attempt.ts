@@ -1,7 +1,7 @@
 import { type Event, type EventOf, type UserMessage, unwrapEvent } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
 import { failed } from "../../core/loop.ts";
 import type { Approver } from "../../core/tool.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import { findUnapplied } from "../../session/apply-copy.ts";
 import type { Session } from "../../session/commands/session.ts";
 import type { Conversation } from "../../session/conversation.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { closest } from "fastest-levenshtein";
-import type { Failure, ToolSpec } from "../../core/events.ts";
+import type { Failure, ToolSpec } from "../../core/events/reply.ts";
 import { Log } from "../../core/log.ts";
 import { type Message, ModelError } from "../../core/model.ts";
 import { type Answered, request } from "../../core/request.ts";

@@ -1,4 +1,4 @@
-import { HOOK_EVENTS, type HookEvent, type HookResult, type SandboxDenial } from "../../core/events.ts";
+import { HOOK_EVENTS, type HookEvent, type HookResult, type SandboxDenial } from "../../core/events/result.ts";
 import { untilAborted } from "../../core/tool.ts";
 import type { Shell } from "../../sandbox/shell.ts";
 import { explainSandboxDenials } from "../../sandbox/texts.ts";

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
-import type { EventOf, HookEvent, HookResult, Seen } from "../../core/events.ts";
+import type { HookEvent, HookResult, Seen } from "../../core/events/result.ts";
+import type { EventOf } from "../../core/events.ts";
 import type { Outcome } from "../../core/tool.ts";
 import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";

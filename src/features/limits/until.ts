@@ -1,6 +1,7 @@
-import { type Ending, isUsersFile } from "../../core/events.ts";
+import { isUsersFile } from "../../core/events/changes.ts";
+import type { CheckRun } from "../../core/events/receipt.ts";
+import type { Ending } from "../../core/events.ts";
 import { failed } from "../../core/loop.ts";
-import type { CheckRun } from "../../core/receipt.ts";
 import type { RunningAgent, TurnState } from "../../session/stages.ts";
 import { UNKNOWN_RESULTS } from "../../views/texts/receipt.ts";
 import type { CheckOutcome } from "../receipt/api.ts";

@@ -1,4 +1,4 @@
-import { isProven } from "../../core/receipt.ts";
+import { isProven } from "../../core/events/receipt.ts";
 import type { Invocation } from "../../session/commands/cli-command.ts";
 import { confirmAtTerminal, printError, printLine } from "../../session/commands/output.ts";
 import type { Conversation } from "../../session/conversation.ts";

@@ -1,4 +1,4 @@
-import { isProven } from "../../core/receipt.ts";
+import { isProven } from "../../core/events/receipt.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { runStoppable } from "../../session/commands/stoppable.ts";
 import { compose, type Phrase, UserError } from "../../util/phrase.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Proof, ProofState } from "../../core/receipt.ts";
+import type { Proof, ProofState } from "../../core/events/receipt.ts";
 import { type Change, holdsData, kindOf } from "../../snapshots/change.ts";
 import { groupOf } from "../../snapshots/describe.ts";
 import { listFilesIn } from "../../tools/list-files.ts";

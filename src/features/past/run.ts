@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import type { CheckResult } from "../../core/receipt.ts";
+import type { CheckResult } from "../../core/events/receipt.ts";
 import type { Checkout } from "../../session/checkout.ts";
 import { finished } from "../../system/processes/processes.ts";
 import { startTimeout } from "../../system/processes/timeouts.ts";

@@ -1,5 +1,5 @@
 import type { Event, EventOf } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import { standingSteps } from "../../session/recorded-steps.ts";
 import type { Change } from "../../snapshots/change.ts";

@@ -1,4 +1,4 @@
-import type { Mode } from "../../core/events.ts";
+import type { Mode } from "../../core/events/decision.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { checkedMode } from "../../settings/settings.ts";
 import { compose, t } from "../../util/phrase.ts";

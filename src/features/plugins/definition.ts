@@ -1,4 +1,4 @@
-import type { HookEvent } from "../../core/events.ts";
+import type { HookEvent } from "../../core/events/result.ts";
 
 /** A tool of your own. */
 export interface ToolDefinition<Args = Record<string, unknown>> {

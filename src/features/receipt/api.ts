@@ -1,7 +1,9 @@
 // What other features use to run a check, and to judge a turn.
-import type { EventOf, Result } from "../../core/events.ts";
+
+import type { CheckResult, CheckRun, Receipt } from "../../core/events/receipt.ts";
+import type { Result } from "../../core/events/result.ts";
+import type { EventOf } from "../../core/events.ts";
 import { type Gate, runCalls } from "../../core/gate.ts";
-import type { CheckResult, CheckRun, Receipt } from "../../core/receipt.ts";
 import type { Agent } from "../../session/agent.ts";
 import { Spending } from "../../session/spending.ts";
 import type { RunningAgent } from "../../session/stages.ts";

@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { CheckRun } from "../../core/receipt.ts";
+import type { CheckRun } from "../../core/events/receipt.ts";
 import type { Command, Start, Starter } from "../../sandbox/shell.ts";
 import type { Agent } from "../../session/agent.ts";
 import { toCopy } from "../../util/copy-paths.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import type { Flag, Receipt, ReceiptFile } from "../../core/events/receipt.ts";
 import type { Event } from "../../core/events.ts";
-import type { Flag, Receipt, ReceiptFile } from "../../core/receipt.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import { readable } from "../../snapshots/change.ts";
 import type { Net } from "../../snapshots/net.ts";

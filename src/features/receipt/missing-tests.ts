@@ -1,8 +1,8 @@
 // Finds runs that succeeded without some of their tests, as when the code under test ends the process.
 import { resolve } from "node:path";
+import type { CheckRun } from "../../core/events/receipt.ts";
 import type { Event, EventOf } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
-import type { CheckRun } from "../../core/receipt.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { Folders } from "../../session/folders.ts";
 import { readTextFile } from "../../system/files/files.ts";
 import { listFilesAsTests } from "./checks/counts.ts";

@@ -1,6 +1,6 @@
+import type { CheckRun, Flag, Proof, Receipt } from "../../core/events/receipt.ts";
 import { type Event, startsTurn } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
-import type { CheckRun, Flag, Proof, Receipt } from "../../core/receipt.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { Folders } from "../../session/folders.ts";
 import type { Scope } from "../../views/review.ts";
 import { isSameCheck } from "./checks/scope.ts";

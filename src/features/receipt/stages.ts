@@ -1,4 +1,5 @@
-import { type Event, isUsersFile } from "../../core/events.ts";
+import { isUsersFile } from "../../core/events/changes.ts";
+import type { Event } from "../../core/events.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Stages, TurnStage } from "../../session/stages.ts";
 import { isFailedWrite } from "./failed-writes.ts";

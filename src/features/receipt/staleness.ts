@@ -1,4 +1,4 @@
-import type { CheckRun } from "../../core/receipt.ts";
+import type { CheckRun } from "../../core/events/receipt.ts";
 import { attachTo } from "../../session/attached.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import { parentOf, readable } from "../../snapshots/change.ts";

@@ -1,4 +1,4 @@
-import { type CheckRun, missesTests, type Receipt, type ReceiptCheck } from "../../core/receipt.ts";
+import { type CheckRun, missesTests, type Receipt, type ReceiptCheck } from "../../core/events/receipt.ts";
 import { covers, isSameCheck, isSameProgram } from "./checks/scope.ts";
 
 const MAX_FILES_NAMED = 10;

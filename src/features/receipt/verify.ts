@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { listEventsInEffect } from "../../core/history.ts";
-import type { Receipt } from "../../core/receipt.ts";
+import type { Receipt } from "../../core/events/receipt.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { readTextFile } from "../../system/files/files.ts";

@@ -1,4 +1,4 @@
-import type { ChangedFile, Differences } from "../../core/events.ts";
+import type { ChangedFile, Differences } from "../../core/events/changes.ts";
 import { onDisk, parentOf } from "../../snapshots/change.ts";
 import { isInCache } from "../../snapshots/folders.ts";
 import { statsAt } from "../../snapshots/store.ts";

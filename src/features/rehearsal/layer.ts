@@ -1,5 +1,5 @@
 import { opendirSync, readdirSync, type Stats } from "node:fs";
-import type { ChangedFile } from "../../core/events.ts";
+import type { ChangedFile } from "../../core/events/changes.ts";
 import { onDisk, type State } from "../../snapshots/change.ts";
 import { hashFile } from "../../snapshots/objects.ts";
 import { stateAt, statsAt } from "../../snapshots/store.ts";

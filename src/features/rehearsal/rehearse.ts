@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { ChangedFile, Obstacle, Rehearsal } from "../../core/events.ts";
+import type { ChangedFile, Obstacle, Rehearsal } from "../../core/events/changes.ts";
 import type { CommandEffect, Run } from "../../core/tool.ts";
 import { bubblewrap, type Mounts } from "../../sandbox/bubblewrap.ts";
 import { Caches } from "../../sandbox/caches.ts";

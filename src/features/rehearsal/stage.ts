@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import type { EventOf, Rehearsal } from "../../core/events.ts";
+import type { Rehearsal } from "../../core/events/changes.ts";
+import type { EventOf } from "../../core/events.ts";
 import type { Stage } from "../../core/gate.ts";
 import type { CommandEffect, Effect, Outcome, Run } from "../../core/tool.ts";
 import type { Agent } from "../../session/agent.ts";

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { changedNote } from "../../core/history.ts";
+import { changedNote } from "../../core/messages.ts";
 import { Jobs } from "../../sandbox/jobs.ts";
 import type { Agent } from "../../session/agent.ts";
 import { applyCopy, planApply } from "../../session/apply-copy.ts";

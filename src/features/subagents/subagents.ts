@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import type { Failure } from "../../core/events.ts";
-import { changedNote } from "../../core/history.ts";
+import type { Failure } from "../../core/events/reply.ts";
+import { changedNote } from "../../core/messages.ts";
 import type { CallRun, Outcome, Tool } from "../../core/tool.ts";
 import type { Profile } from "../../session/agent.ts";
 import { asInSource } from "../../session/copy-effects.ts";

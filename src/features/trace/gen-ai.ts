@@ -1,4 +1,5 @@
-import type { Event, EventOf, Failure, Reply, ToolSpec } from "../../core/events.ts";
+import type { Failure, Reply, ToolSpec } from "../../core/events/reply.ts";
+import type { Event, EventOf } from "../../core/events.ts";
 import { argumentsOf } from "../../views/calls.ts";
 import type { RowOf } from "../../views/rows.ts";
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Failure } from "../../core/events.ts";
+import type { Failure } from "../../core/events/reply.ts";
 import { oneLine } from "../../util/format.ts";
 import { byTurn, type Row, type RowOf } from "../../views/rows.ts";
 import type { Trace } from "../../views/trace.ts";

@@ -1,4 +1,4 @@
-import { isUsersFile } from "../../core/events.ts";
+import { isUsersFile } from "../../core/events/changes.ts";
 import type { Choice } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { overwrittenKeyOf } from "../../snapshots/restore/versions.ts";

@@ -1,4 +1,4 @@
-import { type ChangedFile, isUsersFile, type Left } from "../../core/events.ts";
+import { type ChangedFile, isUsersFile, type Left } from "../../core/events/changes.ts";
 import type { GitEffect } from "../../snapshots/git/ref-summary.ts";
 import { oneLine } from "../../util/format.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";

@@ -1,5 +1,6 @@
-import { type Event, type EventBody, type EventOf, type LeftBecause, startsTurn } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
+import type { LeftBecause } from "../../core/events/changes.ts";
+import { type Event, type EventBody, type EventOf, startsTurn } from "../../core/events.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { ConversationLog } from "../../session/conversation-log.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import { byFolder, standingSteps } from "../../session/recorded-steps.ts";

@@ -1,5 +1,5 @@
 import { type Event, type EventOf, startsTurn } from "../../core/events.ts";
-import { takeUndo } from "../../core/history.ts";
+import { takeUndo } from "../../core/undone.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import type { RecordedStep } from "../../snapshots/change.ts";
 import { type Change, readable } from "../../snapshots/change.ts";

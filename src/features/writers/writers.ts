@@ -1,4 +1,6 @@
-import { type EventOf, isUsersFile, type OtherWriter } from "../../core/events.ts";
+import { isUsersFile } from "../../core/events/changes.ts";
+import type { OtherWriter } from "../../core/events/notice.ts";
+import type { EventOf } from "../../core/events.ts";
 import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
 import type { Checkout } from "../../session/checkout.ts";

@@ -1,5 +1,5 @@
 import { RequestError, type SessionConfigOption, type SessionModeState } from "@agentclientprotocol/sdk";
-import { MODES } from "../../core/events.ts";
+import { MODES } from "../../core/events/decision.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import { EFFORTS, listModels } from "../../session/models.ts";
 import { storedChoices } from "../../session/storage/stored-conversations.ts";

@@ -8,7 +8,7 @@ import {
   type StopReason,
 } from "@agentclientprotocol/sdk";
 import type { Event, EventOf, UserMessage } from "../../core/events.ts";
-import { listEventsInEffect } from "../../core/history.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import { COMMANDS, FEATURES } from "../../features/index.ts";
 import type { ServerConfig } from "../../features/mcp/config.ts";
 import { startupOf } from "../../features/mcp/startup.ts";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
-import type { Call, Event } from "../../core/events.ts";
+import type { Call } from "../../core/events/reply.ts";
+import type { Event } from "../../core/events.ts";
 import type { Delta } from "../../core/log.ts";
 import type { Language } from "../../util/phrase.ts";
 import { argumentsOf, targetOf } from "../../views/calls.ts";

@@ -1,4 +1,4 @@
-import type { Decision } from "../../core/events.ts";
+import type { Decision } from "../../core/events/decision.ts";
 import { toolRule } from "../../policy/rules.ts";
 import { printError } from "../../session/commands/output.ts";
 import type { Conversation } from "../../session/conversation.ts";

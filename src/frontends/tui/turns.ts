@@ -1,4 +1,4 @@
-import type { Receipt } from "../../core/receipt.ts";
+import type { Receipt } from "../../core/events/receipt.ts";
 import { setMode } from "../../features/permissions/mode.ts";
 import type { Session } from "../../session/commands/session.ts";
 import type { Finished } from "../../session/stages.ts";

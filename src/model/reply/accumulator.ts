@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type OpenAI from "openai";
-import type { Call } from "../../core/events.ts";
+import type { Call } from "../../core/events/reply.ts";
 import type { Extended, Received } from "../sdk-types.ts";
 import { repairArguments } from "./repair.ts";
 

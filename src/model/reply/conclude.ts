@@ -1,4 +1,4 @@
-import type { FailureKind, Reply, ToolSpec } from "../../core/events.ts";
+import type { FailureKind, Reply, ToolSpec } from "../../core/events/reply.ts";
 import { containsTextToolCall } from "../../core/leaks.ts";
 import { EndpointError } from "../errors.ts";
 import type { ReplyDraft } from "./draft.ts";

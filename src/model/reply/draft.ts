@@ -1,4 +1,4 @@
-import type { Usage } from "../../core/events.ts";
+import type { Usage } from "../../core/events/reply.ts";
 import type { Delta } from "../../core/log.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { EndpointError } from "../errors.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Call } from "../../core/events.ts";
+import type { Call } from "../../core/events/reply.ts";
 import { clip, isObject, messageOf, tryJson } from "../../util/text.ts";
 
 const CUT_OFF =

@@ -1,5 +1,5 @@
 import type OpenAI from "openai";
-import type { Usage } from "../../core/events.ts";
+import type { Usage } from "../../core/events/reply.ts";
 import type { Received } from "../sdk-types.ts";
 
 /** What gateways add to OpenAI's two forms of usage. */

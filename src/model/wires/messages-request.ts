@@ -1,4 +1,4 @@
-import type { Call } from "../../core/events.ts";
+import type { Call } from "../../core/events/reply.ts";
 import type { Message } from "../../core/model.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { hintsFor } from "../endpoint.ts";

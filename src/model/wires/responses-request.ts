@@ -1,4 +1,4 @@
-import type { Call } from "../../core/events.ts";
+import type { Call } from "../../core/events/reply.ts";
 import type { Message } from "../../core/model.ts";
 import { DEPLOYMENT_PATH } from "../endpoint.ts";
 import { replay } from "./replay.ts";

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import type { Call, ToolSpec } from "../../core/events.ts";
-import { wrapReinsNote } from "../../core/history.ts";
+import type { Call, ToolSpec } from "../../core/events/reply.ts";
+import { wrapReinsNote } from "../../core/messages.ts";
 import type { Message } from "../../core/model.ts";
 import { isPlain, plainSchema } from "../../util/plain-schema.ts";
 import type { Quirks } from "../lessons.ts";

@@ -1,4 +1,4 @@
-import type { Rehearsal } from "../../core/events.ts";
+import type { Rehearsal } from "../../core/events/changes.ts";
 import type { Answer, ApprovalRequest } from "../../core/tool.ts";
 import { type Card, cardFor, rehearseFor } from "../../views/card.ts";
 import { outputFindings, sectionsOf } from "../../views/rehearsal.ts";

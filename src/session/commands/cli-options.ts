@@ -1,4 +1,4 @@
-import { MODES } from "../../core/events.ts";
+import { MODES } from "../../core/events/decision.ts";
 import { t } from "../../util/phrase.ts";
 import type { CliOption, Operands } from "./cli-command.ts";
 

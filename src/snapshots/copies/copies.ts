@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Left } from "../../core/events.ts";
+import type { Left } from "../../core/events/changes.ts";
 import { DISK_FULL, hasCode } from "../../system/errors.ts";
 import { copiesFolderOf, dataFolderOf } from "../../system/files/copy-folders.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Left } from "../../core/events.ts";
+import type { Left } from "../../core/events/changes.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { isInside } from "../../util/paths.ts";
 import { type Change, hashIn, type RecordedStep, readable } from "../change.ts";

@@ -10,7 +10,7 @@ import {
   unlinkSync,
   utimesSync,
 } from "node:fs";
-import type { Left, LeftBecause } from "../../core/events.ts";
+import type { Left, LeftBecause } from "../../core/events/changes.ts";
 import { codeOf, hasCode, tolerate, UNWRITABLE } from "../../system/errors.ts";
 import { draftFor } from "../../system/files/drafts.ts";
 import { HELD_OPEN, renameWithRetries } from "../../system/files/rename.ts";

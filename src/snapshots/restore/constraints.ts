@@ -1,4 +1,4 @@
-import type { LeftBecause } from "../../core/events.ts";
+import type { LeftBecause } from "../../core/events/changes.ts";
 import type { Change, RecordedStep } from "../change.ts";
 import { findDatabases, isSharedMemory, mainFileOf } from "../databases.ts";
 import { OpenFiles } from "./open-files.ts";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
-import type { LeftBecause } from "../../core/events.ts";
+import type { LeftBecause } from "../../core/events/changes.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { wayTo, withSlashes } from "../../util/paths.ts";
 import { type Change, readable } from "../change.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Left } from "../../core/events.ts";
+import type { Left } from "../../core/events/changes.ts";
 import { runGitSync } from "../../system/git/git.ts";
 import { type Change, readable } from "../change.ts";
 import { gitFolderIn, valueIn } from "../git/ref-changes.ts";

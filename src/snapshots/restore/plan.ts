@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Left, LeftBecause } from "../../core/events.ts";
+import type { Left, LeftBecause } from "../../core/events/changes.ts";
 import { compareText } from "../../util/text.ts";
 import {
   type Change,

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { Left, LeftBecause } from "../../core/events.ts";
+import type { Left, LeftBecause } from "../../core/events/changes.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { wayTo } from "../../util/paths.ts";
 import { type Change, readable } from "../change.ts";

@@ -1,4 +1,5 @@
-import type { Ending, Failure, FailureKind, LimitCause } from "../../core/events.ts";
+import type { Failure, FailureKind } from "../../core/events/reply.ts";
+import type { Ending, LimitCause } from "../../core/events.ts";
 import { formatTime } from "../../util/format.ts";
 import { compose, type Phrase, t } from "../../util/phrase.ts";
 

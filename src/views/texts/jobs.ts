@@ -1,4 +1,4 @@
-import type { JobEnd } from "../../core/events.ts";
+import type { JobEnd } from "../../core/events/notice.ts";
 import { type Phrase, t } from "../../util/phrase.ts";
 
 export function explainJobEnd({ job, command, exit }: JobEnd): Phrase {

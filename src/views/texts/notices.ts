@@ -1,4 +1,5 @@
-import type { Failure, Notice, PutBack } from "../../core/events.ts";
+import type { Notice, PutBack } from "../../core/events/notice.ts";
+import type { Failure } from "../../core/events/reply.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
 import { explainJobEnd } from "./jobs.ts";

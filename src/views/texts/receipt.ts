@@ -1,4 +1,4 @@
-import type { FlagDetail, FlagKind, Proof, ReceiptVerdict, UnknownBecause } from "../../core/receipt.ts";
+import type { FlagDetail, FlagKind, Proof, ReceiptVerdict, UnknownBecause } from "../../core/events/receipt.ts";
 import { type Phrase, plural, t } from "../../util/phrase.ts";
 
 export const VERDICTS: Record<ReceiptVerdict, Phrase> = {

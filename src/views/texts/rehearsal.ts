@@ -1,4 +1,4 @@
-import type { ChangedFile, Differences, Obstacle } from "../../core/events.ts";
+import type { ChangedFile, Differences, Obstacle } from "../../core/events/changes.ts";
 import { withTilde } from "../../util/paths.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 import { CHANGES } from "./trace.ts";

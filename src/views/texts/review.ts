@@ -1,4 +1,4 @@
-import type { Remark } from "../../core/events.ts";
+import type { Remark } from "../../core/events/changes.ts";
 import { type Phrase, t } from "../../util/phrase.ts";
 
 export function explainRemark({ action, path, line, comment }: Remark): Phrase {

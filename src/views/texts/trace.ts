@@ -1,4 +1,6 @@
-import type { CacheBreak, ChangedFile, Ending, Status } from "../../core/events.ts";
+import type { ChangedFile } from "../../core/events/changes.ts";
+import type { Status } from "../../core/events/result.ts";
+import type { CacheBreak, Ending } from "../../core/events.ts";
 import { type Phrase, plural, t } from "../../util/phrase.ts";
 import { VERDICTS } from "./receipt.ts";
 

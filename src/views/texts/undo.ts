@@ -1,4 +1,4 @@
-import type { LeftBecause, MissingBackups } from "../../core/events.ts";
+import type { LeftBecause, MissingBackups } from "../../core/events/changes.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 
 /** Each text is the heading of a list of paths. */

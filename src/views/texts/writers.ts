@@ -1,4 +1,4 @@
-import type { OtherWriter } from "../../core/events.ts";
+import type { OtherWriter } from "../../core/events/notice.ts";
 import { oneLine } from "../../util/format.ts";
 import { type Phrase, t } from "../../util/phrase.ts";
 

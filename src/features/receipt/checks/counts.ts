@@ -1,4 +1,4 @@
-import type { TestCounts } from "../../../core/receipt.ts";
+import type { TestCounts } from "../../../core/events/receipt.ts";
 
 /** What the output of a test run says about it. */
 export interface Summary extends TestCounts {

@@ -1,4 +1,4 @@
-import type { CheckKind, CheckResult, UnknownBecause } from "../../../core/receipt.ts";
+import type { CheckKind, CheckResult, UnknownBecause } from "../../../core/events/receipt.ts";
 import { readSummary } from "./counts.ts";
 import type { Resolved } from "./package-script.ts";
 

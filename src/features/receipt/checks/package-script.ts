@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { CheckScope } from "../../../core/receipt.ts";
+import type { CheckScope } from "../../../core/events/receipt.ts";
 import { parseCommandLine } from "../../../policy/command-line.ts";
 import { tolerate, UNREACHABLE } from "../../../system/errors.ts";
 import { readTextFile } from "../../../system/files/files.ts";

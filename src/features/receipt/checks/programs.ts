@@ -1,4 +1,4 @@
-import type { CheckKind } from "../../../core/receipt.ts";
+import type { CheckKind } from "../../../core/events/receipt.ts";
 import { findWrappedCommands, programOf } from "../../../policy/wrappers.ts";
 
 /** A command that has been recognised as a check. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { CheckRun, CheckScope } from "../../../core/receipt.ts";
+import type { CheckRun, CheckScope } from "../../../core/events/receipt.ts";
 import type { CheckProgram } from "./programs.ts";
 
 /**

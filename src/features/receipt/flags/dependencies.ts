@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Flag } from "../../../core/receipt.ts";
+import type { Flag } from "../../../core/events/receipt.ts";
 import { parseToml, TomlError } from "../../../system/files/toml.ts";
 import { isObject, tryJson } from "../../../util/text.ts";
 import { type FileDiff, joinLines, readVersion } from "./diff.ts";

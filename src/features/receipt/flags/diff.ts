@@ -1,4 +1,4 @@
-import type { ReceiptFile } from "../../../core/receipt.ts";
+import type { ReceiptFile } from "../../../core/events/receipt.ts";
 import type { Hunk } from "../../../system/diff/hunks.ts";
 
 /** One changed file, in the form that is searched for the receipt's warnings. */

@@ -1,4 +1,4 @@
-import type { Flag, FlagKind } from "../../../core/receipt.ts";
+import type { Flag, FlagKind } from "../../../core/events/receipt.ts";
 import { isSource } from "../file-kinds.ts";
 import { type CodeLine, readCode } from "./code.ts";
 import { findAddedDependencies } from "./dependencies.ts";

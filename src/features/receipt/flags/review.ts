@@ -1,4 +1,4 @@
-import type { Flag } from "../../../core/receipt.ts";
+import type { Flag } from "../../../core/events/receipt.ts";
 import { compose } from "../../../util/phrase.ts";
 import { describeFlag } from "../../../views/receipt.ts";
 import type { ReviewFile, ReviewHunk } from "../../../views/review.ts";

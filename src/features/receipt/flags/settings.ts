@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Flag } from "../../../core/receipt.ts";
+import type { Flag } from "../../../core/events/receipt.ts";
 import { isObject, tryJson } from "../../../util/text.ts";
 import { kindOfTask } from "../checks/programs.ts";
 import { type FileDiff, joinLines, type Line, normalize, readVersion } from "./diff.ts";

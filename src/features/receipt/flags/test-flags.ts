@@ -1,4 +1,4 @@
-import type { Flag } from "../../../core/receipt.ts";
+import type { Flag } from "../../../core/events/receipt.ts";
 import { isTestFile } from "../file-kinds.ts";
 import type { CodeLine } from "./code.ts";
 import { type FileDiff, Tally } from "./diff.ts";

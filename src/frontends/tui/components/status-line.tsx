@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { ReactNode } from "react";
-import type { Mode } from "../../../core/events.ts";
+import type { Mode } from "../../../core/events/decision.ts";
 import { readBranchName } from "../../../features/changes/branch.ts";
 import { listLimits } from "../../../features/limits/status.ts";
 import { texts as limitTexts } from "../../../features/limits/texts.ts";

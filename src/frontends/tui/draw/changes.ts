@@ -1,4 +1,4 @@
-import { type ChangedFile, type Changes, isUsersFile } from "../../../core/events.ts";
+import { type ChangedFile, type Changes, isUsersFile } from "../../../core/events/changes.ts";
 import { oneLine } from "../../../util/format.ts";
 import { plural, t } from "../../../util/phrase.ts";
 import { type DiffLine, readChanges, readDiff } from "../../../views/diff.ts";

@@ -1,4 +1,4 @@
-import type { Result } from "../../../core/events.ts";
+import type { Result } from "../../../core/events/result.ts";
 import { STATUSES, traceTexts } from "../../../views/texts/trace.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, hang, wrap } from "../text/lines.ts";

@@ -1,4 +1,4 @@
-import type { Receipt, ReceiptVerdict } from "../../../core/receipt.ts";
+import type { Receipt, ReceiptVerdict } from "../../../core/events/receipt.ts";
 import { joined, oneLine } from "../../../util/format.ts";
 import type { Language } from "../../../util/phrase.ts";
 import { receiptTexts, VERDICTS } from "../../../views/texts/receipt.ts";

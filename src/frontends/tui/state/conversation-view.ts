@@ -1,7 +1,7 @@
+import type { Receipt } from "../../../core/events/receipt.ts";
 import type { Ending, Event } from "../../../core/events.ts";
-import { listEventsInEffect } from "../../../core/history.ts";
 import type { Delta } from "../../../core/log.ts";
-import type { Receipt } from "../../../core/receipt.ts";
+import { listEventsInEffect } from "../../../core/undone.ts";
 import type { Tone } from "../../../session/commands/prompter.ts";
 import type { Conversation } from "../../../session/conversation.ts";
 import { Spending } from "../../../session/spending.ts";

@@ -1,4 +1,4 @@
-import type { Receipt } from "../../../core/receipt.ts";
+import type { Receipt } from "../../../core/events/receipt.ts";
 import { joined } from "../../../util/format.ts";
 import type { Language, Phrase } from "../../../util/phrase.ts";
 import { formatVerdict } from "../../../views/receipt.ts";

@@ -1,5 +1,3 @@
-// The stored types for checks and receipts. As in `events.ts`, changing their meaning needs a migration.
-
 export type ReceiptVerdict = "passed" | "failed" | "stale" | "unchecked";
 export type CheckKind = "test" | "types" | "lint" | "build";
 
