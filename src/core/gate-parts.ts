@@ -17,16 +17,18 @@ export interface Passed {
   denial?: Outcome;
 }
 
-interface Question extends Pick<Action, "preview">, Pick<Asking, "object">, Pick<ApprovalRequest, "files"> {
+export interface Question extends Pick<Action, "preview">, Pick<Asking, "object">, Pick<ApprovalRequest, "files"> {
   /** The user has already approved this call on an earlier approval card. */
   isApproved?: boolean;
 }
 
-export type Judge = (call: CheckedCall, question: Question) => Promise<Decision>;
-
-interface PartsGate extends Pick<Consent, "policy"> {
-  judge: Judge;
-  objectTo(part: CheckedCall): Promise<string | undefined>;
+/** The steps by which a call, or one file of a patch, is allowed or denied. */
+export interface Judge extends Pick<Consent, "policy"> {
+  /** Returns a stage's reason to deny the call, if there is one. */
+  objectTo(call: CheckedCall): Promise<string | undefined>;
+  /** Applies the policy, and asks the user if necessary. */
+  decide(call: CheckedCall, question: Question): Promise<Decision>;
+  /** Logs the decision. */
   record(decision: Decision, call: CheckedCall): Passed;
 }
 
@@ -44,11 +46,11 @@ export const asCall = (call: Call, { tool, args, effect }: ActionPart): CheckedC
 export async function passParts(
   call: Call,
   parts: ActionPart[],
-  { policy, objectTo, judge, record }: PartsGate,
+  { policy, objectTo, decide, record }: Judge,
 ): Promise<Passed> {
   const verdicts = parts.map(({ effect, tool }) => policy(effect, tool));
   const refuse = async (part: ActionPart, objection?: string): Promise<Passed> =>
-    record(await judge(asCall(call, part), { object: async () => objection }), asCall(call, part));
+    record(await decide(asCall(call, part), { object: async () => objection }), asCall(call, part));
   const forbidden = parts.find((_, index) => verdicts[index]?.action === "deny");
   if (forbidden) return addFileToDenial(await refuse(forbidden), forbidden);
   for (const part of parts) {
@@ -56,15 +58,15 @@ export async function passParts(
     if (objection !== undefined) return addFileToDenial(await refuse(part, objection), part);
   }
 
-  const isOrdinary = (index: number): boolean => verdicts[index]?.reason === "reviewMode";
+  const sharesCard = (index: number): boolean => verdicts[index]?.reason === "reviewMode";
   let approvedUpTo = 0;
   let passed: Passed | undefined;
   for (const [index, part] of parts.entries()) {
     const isApproved = index < approvedUpTo;
     let end = index + 1;
-    while (isOrdinary(index) && isOrdinary(end)) end++;
+    while (sharesCard(index) && sharesCard(end)) end++;
     const shown = parts.slice(index, end);
-    const decision = await judge(asCall(call, part), {
+    const decision = await decide(asCall(call, part), {
       preview: async () => (await Promise.all(shown.map(({ preview }) => preview()))).join(""),
       object: async () => undefined,
       files: shown.map(({ effect, change }) => ({ path: effect.path, change })),

@@ -1,10 +1,11 @@
 import type { JsonObject } from "../util/text.ts";
 import { messageOf, tryJson } from "../util/text.ts";
 import { readArguments } from "./arguments.ts";
+import type { Asking } from "./consent.ts";
 import { type Consent, decide, explainDenial, isRisky } from "./consent.ts";
-import type { Decision } from "./events/decision.ts";
 import type { Call } from "./events/reply.ts";
 import type { Result } from "./events/result.ts";
+import type { Question } from "./gate-parts.ts";
 import { asCall, type CheckedCall, type Judge, type Passed, passParts } from "./gate-parts.ts";
 import type { Log } from "./log.ts";
 import {
@@ -128,49 +129,25 @@ async function admit(
   const lacking = asked.parts?.find((part) => !gate.tools.has(part.tool));
   if (lacking) throw new Error(`${lacking.args.path} would need ${lacking.tool}, which you do not have here.`);
   if (batch.hasFailedWrite && ["command", "input"].includes(asked.effect.kind)) return async () => SKIPPED;
-  const edited = (command?: string): { args: JsonObject; action: Action } =>
-    command === undefined
-      ? { args, action: asked }
-      : { args: { ...args, command }, action: tool.prepare({ ...args, command } as never) };
-  const object = async (command?: string): Promise<string | undefined> => {
-    const edit = edited(command);
-    return firstObjection({ call, args: edit.args, effect: edit.action.effect }, gate.stages, signal);
+  const judge = createJudge(batch, gate, log, signal);
+  const prepareEdited = (command?: string): { checked: CheckedCall; action: Action } => {
+    const finalArgs = command === undefined ? args : { ...args, command };
+    const action = command === undefined ? asked : tool.prepare(finalArgs as never);
+    return { checked: { call, args: finalArgs, effect: action.effect }, action };
   };
-  const judge: Judge = async (checked, { preview, object: objects, files, isApproved }) => {
-    const { effect } = checked;
-    const describe = async (): Promise<Partial<ApprovalRequest>> => ({
-      ...(await describeCall(checked, batch, gate)),
-      ...(files && { files }),
-    });
-    const cannotUndo = async (verdict: Verdict): Promise<boolean> => {
-      const answers = gate.stages.map((stage) => stage.cannotUndo?.(checked, verdict, signal));
-      return (await Promise.all(answers)).includes(true);
-    };
-    const approved = isApproved ? new Set([call.id]) : batch.approved;
-    const consent = { ...gate, describe, cannotUndo, object: objects, approved };
-    const subject = { call: call.id, tool: checked.call.name, args: checked.args };
-    return decide(subject, { effect, preview }, consent, log, signal);
-  };
-  const record = (decision: Decision, { effect, call: { name } }: CheckedCall): Passed => {
-    const { seq } = log.append({ type: "decision", call: call.id, ...decision });
-    batch.stopped ||= decision.comment !== undefined;
-    if (decision.allowed) return { decision, seq };
-    return { decision, seq, denial: { status: "denied", text: explainDenial(decision, gate.policy(effect, name)) } };
-  };
-  const pass = async (
-    { effect, preview }: Pick<Action, "effect" | "preview">,
-    objects: typeof object,
-  ): Promise<Passed> =>
-    record(await judge({ call, args, effect }, { preview, object: objects }), { call, args, effect });
-  const objectTo = (part: CheckedCall): Promise<string | undefined> => firstObjection(part, gate.stages, signal);
+  const pass = async (effect: Effect, question: Question): Promise<Passed> =>
+    judge.record(await judge.decide({ call, args, effect }, question), { call, args, effect });
   const { decision, seq, denial } = asked.parts
-    ? await passParts(call, asked.parts, { policy: gate.policy, objectTo, judge, record })
-    : await pass(asked, object);
+    ? await passParts(call, asked.parts, judge)
+    : await pass(asked.effect, {
+        preview: asked.preview,
+        object: async (command) => judge.objectTo(prepareEdited(command).checked),
+      });
   if (denial) return async () => denial;
 
   const { command, sandboxed = false } = decision;
-  const { action, args: finalArgs } = edited(command);
-  const ask: CallRun["ask"] = async (effect) => (await pass({ effect }, async () => undefined)).denial;
+  const { action, checked } = prepareEdited(command);
+  const ask: CallRun["ask"] = async (effect) => (await pass(effect, { object: async () => undefined })).denial;
   const show = (tail: string): void => log.show({ type: "output", call: call.id, tail });
   const run = async (): Promise<Outcome> => {
     signal.throwIfAborted();
@@ -181,10 +158,37 @@ async function admit(
     const preface = command === undefined ? "" : `The user changed the command to: ${command}\n`;
     return { ...outcome, text: preface + outcome.text, ms: Math.round(performance.now() - startedAt) };
   };
-  const whole = { call, args: finalArgs, effect: action.effect };
-  const parts = action.parts?.map((part) => asCall(call, part)) ?? [whole];
-  const allowed = { ...whole, parts, decision: seq, sandboxed, signal };
+  const parts = action.parts?.map((part) => asCall(call, part)) ?? [checked];
+  const allowed = { ...checked, parts, decision: seq, sandboxed, signal };
   return gate.stages.reduceRight((inner, stage) => () => stage.around?.(allowed, inner) ?? inner(), run);
+}
+
+function createJudge(batch: Batch, gate: Gate, log: Log, signal: AbortSignal): Judge {
+  return {
+    policy: gate.policy,
+    objectTo: (checked) => firstObjection(checked, gate.stages, signal),
+    decide(checked, { preview, object, files, isApproved }) {
+      const { call, args, effect } = checked;
+      const asking: Asking = {
+        object,
+        approved: isApproved ? new Set([call.id]) : batch.approved,
+        describe: async () => ({ ...(await describeCall(checked, batch, gate)), ...(files && { files }) }),
+        async cannotUndo(verdict) {
+          const answers = gate.stages.map((stage) => stage.cannotUndo?.(checked, verdict, signal));
+          return (await Promise.all(answers)).includes(true);
+        },
+      };
+      const subject = { call: call.id, tool: call.name, args };
+      return decide(subject, { effect, preview }, { ...gate, ...asking }, log, signal);
+    },
+    record(decision, { call, effect }) {
+      const { seq } = log.append({ type: "decision", call: call.id, ...decision });
+      batch.stopped ||= decision.comment !== undefined;
+      if (decision.allowed) return { decision, seq };
+      const text = explainDenial(decision, gate.policy(effect, call.name));
+      return { decision, seq, denial: { status: "denied", text } };
+    },
+  };
 }
 
 async function firstObjection(call: CheckedCall, stages: Stage[], signal: AbortSignal): Promise<string | undefined> {
