@@ -1,9 +1,8 @@
 import type { Mode } from "../core/events/decision.ts";
 import type { TaskLimits, UserMessage } from "../core/events.ts";
-import { type Event, type EventOf, FORMAT_VERSION, unwrapEvent } from "../core/events.ts";
-import { History, OUTCOME_UNKNOWN } from "../core/history.ts";
+import { type Event, type EventOf, FORMAT_VERSION } from "../core/events.ts";
+import { History } from "../core/history.ts";
 import { Channel, Log } from "../core/log.ts";
-import { changedNote } from "../core/messages.ts";
 import { SeenFiles } from "../core/seen.ts";
 import { listEventsInEffect } from "../core/undone.ts";
 import type { OpenStep, StepId } from "../snapshots/step-files.ts";
@@ -15,9 +14,7 @@ import { findLastModel, type UsedModel } from "./resumed-model.ts";
 import { newConversationId } from "./storage/conversation-store.ts";
 import { LogFile } from "./storage/log-file.ts";
 import { texts } from "./texts.ts";
-
-const OPEN_AT_FORK =
-  "cancelled: outcome unknown. This conversation was forked before the call had a result, and the original may still be running it. Check what it did before repeating it.";
+import { closeUnfinishedWork, markInheritedSteps } from "./unfinished-log.ts";
 
 /** Which conversation to work in. With neither `id` nor `newest`, a new one. */
 export interface ConversationChoice {
@@ -86,15 +83,13 @@ export class ConversationLog {
     const id = source && !fork ? source : newId;
     const file = new LogFile(store.pathOf(id), warn);
     let past: Event[] = [];
-    if (source) past = fork ? copy(store.read(source), source, id, file) : claim(file, warn);
+    if (source) past = fork ? copyIntoFork(store.read(source), source, id, file) : claimAndRead(file, warn);
     const lastSeq = past.reduce((last, { seq }) => Math.max(last, seq), 0);
     const opened = new ConversationLog(id, file, past, new Log(lastSeq, secrets));
     const stop = opened.log.events.listen((event) => past.push(event));
     const stepsOf = (conversation: string): StepId[] => opened.openSteps(folders, conversation).map(({ step }) => step);
-    if (past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user")
-      opened.#closeTurn(past, stepsOf(id), fork ? OPEN_AT_FORK : OUTCOME_UNKNOWN);
-    else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
-    if (fork && source) opened.#disown(past, stepsOf(source));
+    closeUnfinishedWork(opened, past, () => stepsOf(id), fork);
+    if (fork && source) markInheritedSteps(opened.log, past, stepsOf(source));
     stop();
     opened.#opening = past;
     // Cleaning up old data waits for the first reply, so that it never delays the first request.
@@ -190,45 +185,6 @@ export class ConversationLog {
     this.file.close();
   }
 
-  /**
-   * Closes a turn that was interrupted when Reins was killed. A call without a result may have run, so it is never run
-   * again. Undo knows what such a call may have changed only if it is among the recorded `steps`.
-   */
-  #closeTurn(past: Event[], steps: StepId[], outcome: string): void {
-    const turn = past.slice(past.findLastIndex(({ type }) => type === "user"));
-    const isKnown = (seq: number): boolean =>
-      steps.some((each) => each.seq === seq) || turn.some((event) => event.type === "changes" && event.of === seq);
-    const unknown = unfinishedCalls(turn).filter((seq) => !isKnown(seq));
-    this.#closeHook(turn);
-    for (const { id, name } of this.history.open)
-      this.log.append({
-        type: "result",
-        call: id,
-        name,
-        status: "cancelled",
-        text: outcome + changedNote(changesBySubagent(turn, id)),
-      });
-    for (const seq of unknown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
-    this.log.append({ type: "ended", reason: "interrupted" });
-  }
-
-  /** Closes a `prompt` hook that never finished. The message that it was checking is not sent to the model. */
-  #closeHook(turn: Event[]): void {
-    const last = turn.findLast(({ type }) => type === "hook" || type === "hookResult");
-    if (last?.type !== "hook") return;
-    const withheld = last.on === "prompt" ? turn[0]?.seq : undefined;
-    this.log.append({ type: "hookResult", of: last.seq, status: "cancelled", text: "", withheld });
-  }
-
-  /** Marks interrupted steps as not undoable in a fork, because only the original conversation recovers them. */
-  #disown(past: Event[], steps: StepId[]): void {
-    for (const { seq } of steps) {
-      const began = past.some((event) => event.seq === seq);
-      const isKnown = past.some((event) => event.type === "changes" && event.of === seq);
-      if (began && !isKnown) this.log.append({ type: "changes", of: seq, files: [], total: 0, uncovered: true });
-    }
-  }
-
   #fold(events: Event[]): void {
     this.history = History.of(events);
     const inEffect = listEventsInEffect(events);
@@ -242,34 +198,7 @@ export class ConversationLog {
   }
 }
 
-/**
- * Lists the decision's sequence number for each call that started but never ended, including a subagent's calls. Calls
- * that change nothing are left out.
- */
-function unfinishedCalls(turn: Event[]): number[] {
-  const began = new Map<string, number>();
-  for (const logged of turn) {
-    const event = unwrapEvent(logged);
-    if (event.type !== "decision" && event.type !== "result") continue;
-    const key = `${logged.type === "child" ? logged.call : ""} ${event.call}`;
-    if (event.type === "decision" && event.allowed && event.reason !== "harmless") began.set(key, event.seq);
-    else began.delete(key);
-  }
-  return [...began.values()];
-}
-
-function changesBySubagent(turn: Event[], call: string): EventOf<"changes">[] {
-  const own = new Set(turn.flatMap((each) => (each.type === "child" && each.call === call ? each.event.seq : [])));
-  return turn.filter((event) => event.type === "changes").filter(({ of }) => own.has(of));
-}
-
-/** Whether the log ends in an unanswered request. Outside a turn, that can only be a request for a summary. */
-function endsInRequest(events: Event[]): boolean {
-  const type = events.findLast((event) => event.type !== "mode" && event.type !== "aside")?.type;
-  return type === "request" || type === "retry";
-}
-
-function claim(file: LogFile, warn: (phrase: Phrase) => void): Event[] {
+function claimAndRead(file: LogFile, warn: (phrase: Phrase) => void): Event[] {
   file.claim();
   try {
     const { events, damaged } = file.read();
@@ -281,7 +210,7 @@ function claim(file: LogFile, warn: (phrase: Phrase) => void): Event[] {
   }
 }
 
-function copy(events: Event[], forkedFrom: string, id: string, file: LogFile): Event[] {
+function copyIntoFork(events: Event[], forkedFrom: string, id: string, file: LogFile): Event[] {
   const copies = events.map((event) =>
     event.type === "session" ? { ...event, id, forkedFrom, root: event.root ?? forkedFrom } : event,
   );
