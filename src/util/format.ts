@@ -1,4 +1,4 @@
-import { sliceStart } from "./text.ts";
+import { codePointOf, replaceHidden, sliceStart } from "./text.ts";
 
 export function formatTokens(n: number): string {
   if (n < 1000) return String(Math.round(n));
@@ -28,3 +28,5 @@ export function formatBytes(bytes: number): string {
   if (bytes < 2 ** 20) return `${Math.ceil(bytes / 2 ** 10)} KB`;
   return bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MB` : `${(bytes / 2 ** 30).toFixed(1)} GB`;
 }
+
+export const showHidden = (text: string): string => replaceHidden(text, (char) => `⟨${codePointOf(char)}⟩`);

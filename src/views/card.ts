@@ -1,25 +1,25 @@
 import { isRisky } from "../core/consent.ts";
 import type { ChangedFile, Rehearsal } from "../core/events/changes.ts";
-import type { Answer, ApprovalRequest, CommandEffect, Judgement, Run, SandboxGrants } from "../core/tool.ts";
-import { formatDuration, joined, oneLine } from "../util/format.ts";
+import type {
+  ApprovalRequest,
+  CommandEffect,
+  Effect,
+  FetchEffect,
+  InputEffect,
+  Judgement,
+  ResolvedPath,
+  Run,
+  Verdict,
+} from "../core/tool.ts";
+import { formatDuration, joined, oneLine, showHidden } from "../util/format.ts";
 import { isInside, shortPath, withTilde } from "../util/paths.ts";
-import { compose, type Language, type Phrase, phraseOf, UserError } from "../util/phrase.ts";
-import { codePointOf, replaceHidden } from "../util/text.ts";
+import { type Language, type Phrase, phraseOf, UserError } from "../util/phrase.ts";
 import { showKeys } from "./calls.ts";
+import { type Choice, choicesFor, explainChoices, findPreferredKey, generalHints, type Note } from "./card-choices.ts";
 import { type Finding, findingsOf } from "./rehearsal.ts";
-import { consentTexts, explainJudgement, showRules } from "./texts/consent.ts";
+import { consentTexts, explainJudgement } from "./texts/consent.ts";
 import { rehearsalTexts } from "./texts/rehearsal.ts";
 import { explainMissingBackups } from "./texts/undo.ts";
-
-/** One way to answer. A choice that needs more input from the user has a `prompt` instead of an `answer`. */
-export interface Choice {
-  key: string;
-  label: string;
-  answer?: Answer;
-  prompt?: "edit" | "tell" | "rehearse" | "details";
-  /** The choice allows more than this one call, so the user must have seen the whole card first. */
-  reaches?: true;
-}
 
 /** All that the user needs in order to answer an approval, ready to be shown. */
 export interface Card {
@@ -44,10 +44,11 @@ export interface Card {
   preferred: string;
 }
 
+/** The part of a card that depends on the kind of call. Its `verdicts` follow those of the policy. */
+type Body = Pick<Card, "question" | "subject" | "notes"> & Partial<Card>;
+
 /** These reasons add nothing to the question and the status line, so a small screen leaves them out. */
 const ROUTINE_REASONS: Judgement["reason"][] = ["noRule", "reviewMode", "planMode"];
-
-type Note = Phrase | false | undefined;
 
 /** Makes hidden content visible: invisible characters become escapes, and long runs of whitespace become a count. */
 function reveal(text: string, language: Language): string {
@@ -56,129 +57,153 @@ function reveal(text: string, language: Language): string {
     .replace(/\n(?:[^\S\n]*\n){2,}/g, (run) => `\n${consentTexts.emptyLines(run.split("\n").length - 2)[language]}\n`);
 }
 
-export const showHidden = (text: string): string => replaceHidden(text, (char) => `⟨${codePointOf(char)}⟩`);
-
-export function namesOf(
-  { hosts, folders, readable = [], withoutCopy = [] }: SandboxGrants,
-  language: Language = "en",
-): string {
-  const marked = [...readable.map(consentTexts.readOnly), ...withoutCopy.map(consentTexts.withoutUndo)];
-  const names = [...hosts.map((rule) => rule.replace("host:", "")), ...folders.map(withTilde)];
-  return [...names, ...marked.map((phrase) => phrase[language])].join(", ");
-}
-
 /** Builds the approval card for a request. `folders` are the workspace and the folders added to it. */
 export function cardFor(request: ApprovalRequest, folders: string[], language: Language): Card {
-  const { effect, verdict, diff, tool, args, gaps, sandbox, later = [], asker } = request;
-  const [workspace = ""] = folders;
+  const { verdict, asker } = request;
   const sayWhoAsks = asker?.isAttempt ? consentTexts.attemptAsks : consentTexts.subagentAsks;
-  const judged = (judgement: Judgement, text = ""): Card["verdicts"][number] => ({
+  const { verdicts: warnings = [], ...body } = describeEffect(request, folders, language);
+  return {
+    asker: asker && showHidden(sayWhoAsks(asker.agent, oneLine(asker.task, 120))[language]),
+    verdicts: [...listVerdicts(verdict, language), ...warnings],
+    risky: isRisky(verdict),
+    findings: [],
+    later: [],
+    hints: [],
+    choices: choicesFor(request, language),
+    preferred: findPreferredKey(request),
+    ...body,
+  };
+}
+
+function listVerdicts(verdict: Verdict, language: Language): Card["verdicts"] {
+  const describe = (judgement: Judgement, text = ""): Card["verdicts"][number] => ({
     text: reveal(text, language),
     why: showHidden(explainJudgement(judgement)[language]),
     action: judgement.action,
     risky: isRisky(judgement),
     isRoutine: judgement.action === "allow" || (ROUTINE_REASONS.includes(judgement.reason) && !judgement.word),
   });
-  const parts = verdict.parts && verdict.parts.length > 1 && verdict.reason !== "leavesSandbox" ? verdict.parts : [];
-  const whole = parts.some(({ reason }) => reason === verdict.reason) ? [] : [judged(verdict)];
-  const risky = isRisky(verdict);
-  const staysInside = sandbox && (!risky || namesOf(sandbox)) && !sandbox.withoutCopy;
-  const fallbackKey = risky ? "n" : "y";
-  const common = {
-    asker: asker && showHidden(sayWhoAsks(asker.agent, oneLine(asker.task, 120))[language]),
-    verdicts: [...parts.map((part) => judged(part, part.text)), ...whole],
-    risky,
-    findings: [],
-    later: [],
-    hints: [],
-    choices: choicesFor(request, language),
-    preferred: staysInside ? "s" : fallbackKey,
-  };
-  const renderNotes = (notes: Note[]): string[] => notes.flatMap((note) => (note ? showHidden(note[language]) : []));
+  const parts = listShownParts(verdict);
+  const whole = parts.some(({ reason }) => reason === verdict.reason) ? [] : [describe(verdict)];
+  return [...parts.map((part) => describe(part, part.text)), ...whole];
+}
 
-  if (effect.kind === "read" || effect.kind === "write") {
-    const { kind, path, named } = effect;
-    const describeFile = (file: ChangedFile): string => {
-      const name = reveal(shortPath(file.path, workspace), language);
-      return file.change === "removed" ? consentTexts.removesFile(name)[language] : name;
-    };
-    const undo = folders.some((folder) => isInside(path, folder)) ? consentTexts.undoable : consentTexts.notUndoable;
-    return {
-      ...common,
-      question: (kind === "read" ? consentTexts.read : consentTexts.apply)[language],
-      subject: (request.files ?? [{ path, change: "changed" }]).map(describeFile).join("\n"),
-      diff,
-      notes: renderNotes([
-        named !== path && consentTexts.linksTo(reveal(named, language)),
-        kind === "write" && diff === undefined && consentTexts.noPreview,
-        kind === "read" ? consentTexts.goesToModel : undo,
-        kind === "read" && verdict.reason === "secret" && consentTexts.staysMasked,
-      ]),
-    };
+function listShownParts({ parts = [], reason }: Verdict): NonNullable<Verdict["parts"]> {
+  return parts.length > 1 && reason !== "leavesSandbox" ? parts : [];
+}
+
+function renderNotes(notes: Note[], language: Language): string[] {
+  return notes.flatMap((note) => (note ? showHidden(note[language]) : []));
+}
+
+function describeEffect(request: ApprovalRequest, folders: string[], language: Language): Body {
+  const { effect } = request;
+  switch (effect.kind) {
+    case "read":
+    case "write":
+      return describeFileAccess(effect, request, folders, language);
+    case "fetch":
+      return describeFetch(effect, request, language);
+    case "input":
+      return describeInput(effect, request, language);
+    default:
+      return describeCommandOrTool(request, folders[0] ?? "", language);
   }
-  if (effect.kind === "fetch") {
-    const host = effect.address ?? new URL(effect.url).host;
-    const notes = renderNotes([
-      effect.from !== undefined && consentTexts.redirected(effect.from),
-      consentTexts.hostOnce(host),
-      ...whatAnswersGive(request),
-    ]);
-    return { ...common, question: consentTexts.fetch[language], subject: reveal(effect.url, language), notes };
-  }
-  if (effect.kind === "input") {
-    const notes = renderNotes([
-      consentTexts.typedInto(effect.job, oneLine(effect.program, 120)),
-      effect.unsent !== "" && consentTexts.typedBefore(showKeys(effect.unsent)),
-      describeSandboxUse(request),
-      gaps && explainMissingBackups(gaps),
-    ]);
-    return {
-      ...common,
-      question: consentTexts.type[language],
-      subject: reveal(showKeys(effect.text), language),
-      notes,
-    };
-  }
-  const command = effect.kind === "command" ? effect : undefined;
-  const toWarnings = (note: Note, isRiskyNote: boolean): Card["verdicts"] =>
-    renderNotes([note]).map((why) => ({ text: "", why, action: "ask", risky: isRiskyNote }));
-  const folder = consentTexts.folder(withTilde(command?.folder ?? workspace));
-  const isInWorkspace = (command?.folder ?? workspace) === workspace;
-  const place = renderNotes([
-    !isInWorkspace && folder,
-    describeSandboxUse(request),
-    command?.timeout !== undefined && consentTexts.timeout(formatDuration(command.timeout * 1000)),
-  ]);
-  const namesSecretFile = [verdict, ...parts].some(({ reason }) => reason === "secret");
-  const laterLine = ({ line, folder, background }: CommandEffect): string =>
-    joined([
-      reveal(line, language),
-      ...renderNotes([
-        folder !== undefined && consentTexts.folder(withTilde(folder)),
-        background && consentTexts.background,
-      ]),
-    ]);
+}
+
+function describeFileAccess(
+  { kind, path, named }: Extract<Effect, ResolvedPath>,
+  { verdict, diff, files = [{ path, change: "changed" }] }: ApprovalRequest,
+  folders: string[],
+  language: Language,
+): Body {
+  const describeFile = (file: ChangedFile): string => {
+    const name = reveal(shortPath(file.path, folders[0] ?? ""), language);
+    return file.change === "removed" ? consentTexts.removesFile(name)[language] : name;
+  };
+  const undo = folders.some((folder) => isInside(path, folder)) ? consentTexts.undoable : consentTexts.notUndoable;
+  const notes = [
+    named !== path && consentTexts.linksTo(reveal(named, language)),
+    kind === "write" && diff === undefined && consentTexts.noPreview,
+    kind === "read" ? consentTexts.goesToModel : undo,
+    kind === "read" && verdict.reason === "secret" && consentTexts.staysMasked,
+  ];
   return {
-    ...common,
+    question: (kind === "read" ? consentTexts.read : consentTexts.apply)[language],
+    subject: files.map(describeFile).join("\n"),
+    diff,
+    notes: renderNotes(notes, language),
+  };
+}
+
+function describeFetch({ url, address, from }: FetchEffect, request: ApprovalRequest, language: Language): Body {
+  const notes = [
+    from !== undefined && consentTexts.redirected(from),
+    consentTexts.hostOnce(address ?? new URL(url).host),
+    ...explainChoices(request),
+  ];
+  return {
+    question: consentTexts.fetch[language],
+    subject: reveal(url, language),
+    notes: renderNotes(notes, language),
+  };
+}
+
+function describeInput(
+  { job, program, text, unsent }: InputEffect,
+  request: ApprovalRequest,
+  language: Language,
+): Body {
+  const notes = [
+    consentTexts.typedInto(job, oneLine(program, 120)),
+    unsent !== "" && consentTexts.typedBefore(showKeys(unsent)),
+    describeSandboxUse(request),
+    request.gaps && explainMissingBackups(request.gaps),
+  ];
+  return {
+    question: consentTexts.type[language],
+    subject: reveal(showKeys(text), language),
+    notes: renderNotes(notes, language),
+  };
+}
+
+function describeCommandOrTool(request: ApprovalRequest, workspace: string, language: Language): Body {
+  const { effect, verdict, tool, args, gaps, later = [], noRehearsal } = request;
+  const command = effect.kind === "command" ? effect : undefined;
+  const { folder = workspace, timeout, background, interactive } = command ?? {};
+  const toWarnings = (note: Note, risky: boolean): Card["verdicts"] =>
+    renderNotes([note], language).map((why) => ({ text: "", why, action: "ask", risky }));
+  const folderNote = consentTexts.folder(withTilde(folder));
+  const place = [
+    folder !== workspace && folderNote,
+    describeSandboxUse(request),
+    timeout !== undefined && consentTexts.timeout(formatDuration(timeout * 1000)),
+  ];
+  const namesSecretFile = [verdict, ...listShownParts(verdict)].some(({ reason }) => reason === "secret");
+  const notes = [namesSecretFile && consentTexts.staysMasked, ...explainChoices(request)];
+  const hints = [
+    folder === workspace && folderNote,
+    ...generalHints(request),
+    !gaps?.off && consentTexts.undoCovers,
+    noRehearsal,
+  ];
+  const laterLines = later.map((each) => describeLaterCommand(each.effect, language));
+  return {
     verdicts: [
-      ...common.verdicts,
-      ...toWarnings(
-        command?.background && (command.interactive ? consentTexts.interactive : consentTexts.background),
-        false,
-      ),
+      ...toWarnings(background && (interactive ? consentTexts.interactive : consentTexts.background), false),
       ...toWarnings(gaps && explainMissingBackups(gaps), true),
     ],
     question: (command ? consentTexts.run : consentTexts.use)[language],
     subject: reveal(command?.line ?? `${tool} ${JSON.stringify(args, null, 2)}`, language),
-    later: later.length > 0 ? [consentTexts.later[language], ...later.map((each) => laterLine(each.effect))] : [],
-    notes: [joined(place), ...renderNotes([namesSecretFile && consentTexts.staysMasked, ...whatAnswersGive(request)])],
-    hints: renderNotes([
-      isInWorkspace && folder,
-      ...generalHints(request),
-      !gaps?.off && consentTexts.undoCovers,
-      request.noRehearsal,
-    ]),
+    later: later.length > 0 ? [consentTexts.later[language], ...laterLines] : [],
+    notes: [joined(renderNotes(place, language)), ...renderNotes(notes, language)],
+    hints: renderNotes(hints, language),
   };
+}
+
+function describeLaterCommand({ line, folder, background }: CommandEffect, language: Language): string {
+  const notes = [folder !== undefined && consentTexts.folder(withTilde(folder)), background && consentTexts.background];
+  return joined([reveal(line, language), ...renderNotes(notes, language)]);
 }
 
 /** Returns the card with the rehearsal's findings, or with the reason why it failed. Throws only on an interrupt. */
@@ -219,55 +244,6 @@ function withRehearsal(card: Card, rehearsal: Rehearsal, { gaps }: ApprovalReque
 function describeSandboxUse({ verdict, sandbox }: ApprovalRequest): Phrase {
   if (verdict.sandboxed) return consentTexts.sandboxed;
   return sandbox ? consentTexts.yesIsUnsandboxed : consentTexts.unsandboxed;
-}
-
-function whatAnswersGive({ verdict, sandbox }: ApprovalRequest): Note[] {
-  const opens = sandbox && namesOf(sandbox);
-  const rules = sandbox?.hosts.length ? sandbox.hosts : verdict.rules;
-  return [
-    opens ? compose((language) => consentTexts.wouldOpen(namesOf(sandbox, language))[language]) : undefined,
-    rules && consentTexts.wouldSave(showRules(rules)),
-  ];
-}
-
-const generalHints = ({ verdict, sandbox, noSandbox }: ApprovalRequest): Note[] => [
-  !sandbox?.hosts.length && verdict.rules?.some((rule) => rule.startsWith("like:")) && consentTexts.safeArguments,
-  sandbox &&
-    !namesOf(sandbox) &&
-    verdict.reason !== "leavesSandbox" &&
-    (verdict.mode === "plan" ? consentTexts.wouldOnlyRead : consentTexts.wouldConfine),
-  noSandbox && consentTexts.noSandbox,
-];
-
-function choicesFor({ effect, verdict, sandbox, rehearse, later = [] }: ApprovalRequest, language: Language): Choice[] {
-  const yes = { allowed: true };
-  const choice = (key: string, label: Phrase, rest: Partial<Choice>): Choice => ({
-    key,
-    label: label[language],
-    ...rest,
-  });
-  const savesHosts = Boolean(sandbox?.hosts.length);
-  const always: Answer = { ...yes, always: true, ...(savesHosts && { sandbox: true }) };
-  const confine = verdict.mode === "plan" ? consentTexts.readOnlySandbox : consentTexts.sandbox;
-  const choices = [
-    sandbox &&
-      choice("s", namesOf(sandbox) ? consentTexts.open : confine, {
-        answer: { ...yes, sandbox: true },
-        reaches: true,
-      }),
-    choice("y", verdict.reason === "leavesSandbox" ? consentTexts.outside : consentTexts.yes, { answer: yes }),
-    later.length > 0 &&
-      verdict.reason !== "reviewMode" &&
-      choice("l", consentTexts.all(later.length + 1), { answer: { ...yes, all: true }, reaches: true }),
-    verdict.reason === "reviewMode" &&
-      choice("l", consentTexts.restOfEdits, { answer: { ...yes, all: true }, reaches: true }),
-    (savesHosts || verdict.rules !== undefined) && choice("a", consentTexts.always, { answer: always, reaches: true }),
-    rehearse && choice("r", rehearsalTexts.rehearse, { prompt: "rehearse" }),
-    effect.kind === "command" && choice("e", consentTexts.edit, { prompt: "edit" }),
-    choice("n", consentTexts.no, { answer: { allowed: false } }),
-    choice("t", consentTexts.tell, { prompt: "tell" }),
-  ];
-  return choices.filter((each) => typeof each === "object");
 }
 
 /** The card as plain text. */

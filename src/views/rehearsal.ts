@@ -1,7 +1,6 @@
 import type { ChangedFile, Rehearsal } from "../core/events/changes.ts";
-import { formatDuration, joined } from "../util/format.ts";
+import { formatDuration, joined, showHidden } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
-import { codePointOf, replaceHidden } from "../util/text.ts";
 import { type Folded, foldToFolders } from "./folded-files.ts";
 import type { Section } from "./section.ts";
 import { common } from "./texts/common.ts";
@@ -80,7 +79,7 @@ function namesOf(paths: string[], most: number, language: Language): string[] {
   const named = folded.length > most ? folded.toSorted((a, b) => b.count - a.count) : folded;
   const rest = named.slice(most).reduce((sum, { count }) => sum + count, 0);
   const nameOf = ({ path, count }: Folded): string => {
-    const name = replaceHidden(path, (char) => `⟨${codePointOf(char)}⟩`).replaceAll("\n", "⟨U+000A⟩");
+    const name = showHidden(path).replaceAll("\n", "⟨U+000A⟩");
     return count > 1 ? `${name} ${rehearsalTexts.inFolder(count)[language]}` : name;
   };
   return [...named.slice(0, most).map(nameOf), ...(rest > 0 ? [common.more(rest)[language]] : [])];

@@ -1,7 +1,7 @@
 import type { Session } from "../../session/commands/session.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
+import { showHidden } from "../../util/format.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
-import { showHidden } from "../../views/card.ts";
 import { formatServer } from "./format.ts";
 import type { Offer } from "./importing.ts";
 import type { McpServer } from "./server.ts";

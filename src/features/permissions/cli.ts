@@ -1,7 +1,7 @@
 import type { Invocation } from "../../session/commands/cli-command.ts";
 import { printLine } from "../../session/commands/output.ts";
 import { loadSettings } from "../../settings/settings.ts";
-import { showHidden } from "../../views/card.ts";
+import { showHidden } from "../../util/format.ts";
 import { texts } from "./texts.ts";
 
 export async function trust({ options, language }: Invocation): Promise<number> {

@@ -1,5 +1,5 @@
 import type { Session } from "../../session/commands/session.ts";
-import { showHidden } from "../../views/card.ts";
+import { showHidden } from "../../util/format.ts";
 import { showRules } from "../../views/texts/consent.ts";
 import { fixedRules, runRulesCommand } from "./rules-view.ts";
 import { texts } from "./texts.ts";

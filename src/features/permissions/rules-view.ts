@@ -1,7 +1,6 @@
 import type { Verdict } from "../../core/tool.ts";
-import { joined } from "../../util/format.ts";
+import { joined, showHidden } from "../../util/format.ts";
 import { type Language, UserError } from "../../util/phrase.ts";
-import { showHidden } from "../../views/card.ts";
 import { explainJudgement, showRules } from "../../views/texts/consent.ts";
 import { texts } from "./texts.ts";
 

@@ -1,8 +1,7 @@
 import { type ChangedFile, isUsersFile, type Left } from "../../core/events/changes.ts";
 import type { GitEffect } from "../../snapshots/git/ref-summary.ts";
-import { oneLine } from "../../util/format.ts";
+import { oneLine, showHidden } from "../../util/format.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
-import { showHidden } from "../../views/card.ts";
 import { common } from "../../views/texts/common.ts";
 import { LEFT_BECAUSE, undoTexts } from "../../views/texts/undo.ts";
 import { describeGitEffect, reportTexts } from "./report-texts.ts";

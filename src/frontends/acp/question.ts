@@ -1,7 +1,8 @@
 import type { PermissionOption, RequestPermissionRequest } from "@agentclientprotocol/sdk";
 import type { ApprovalRequest } from "../../core/tool.ts";
 import type { Language } from "../../util/phrase.ts";
-import { type Card, type Choice, cardText } from "../../views/card.ts";
+import { type Card, cardText } from "../../views/card.ts";
+import type { Choice } from "../../views/card-choices.ts";
 import { showRules } from "../../views/texts/consent.ts";
 import { diffContent, textContent } from "./updates.ts";
 

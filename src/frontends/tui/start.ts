@@ -4,7 +4,7 @@ import { offerCopy } from "../../features/writers/offer.ts";
 import type { Task } from "../../session/commands/cli-command.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { warningsOf } from "../../session/commands/warnings.ts";
-import { showHidden } from "../../views/card.ts";
+import { showHidden } from "../../util/format.ts";
 import { submitDraft } from "./actions/submit-draft.ts";
 import { texts } from "./texts.ts";
 import type { Ui } from "./ui.ts";

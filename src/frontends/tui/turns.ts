@@ -3,7 +3,7 @@ import { setMode } from "../../features/permissions/mode.ts";
 import type { Session } from "../../session/commands/session.ts";
 import type { Finished } from "../../session/stages.ts";
 import { formatTime } from "../../util/format.ts";
-import { namesOf } from "../../views/card.ts";
+import { namesOf } from "../../views/card-choices.ts";
 import { MODE_MEANINGS } from "../../views/texts/consent.ts";
 import { texts } from "./texts.ts";
 

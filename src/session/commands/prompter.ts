@@ -1,6 +1,7 @@
 import type { ApprovalRequest } from "../../core/tool.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
-import type { Card, Choice as CardChoice } from "../../views/card.ts";
+import type { Card } from "../../views/card.ts";
+import type { Choice as CardChoice } from "../../views/card-choices.ts";
 import type { Section } from "../../views/section.ts";
 
 /** A "progress" text is not part of the result, so it is printed on standard error. */

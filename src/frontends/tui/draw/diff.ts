@@ -1,5 +1,5 @@
 import { diffWordsWithSpace } from "diff";
-import { showHidden } from "../../../views/card.ts";
+import { showHidden } from "../../../util/format.ts";
 import type { DiffLine } from "../../../views/diff.ts";
 import { highlight, highlighter } from "../text/highlight.ts";
 import { clean, hang, mark } from "../text/lines.ts";

@@ -1,4 +1,4 @@
-import { showHidden } from "../../../views/card.ts";
+import { showHidden } from "../../../util/format.ts";
 import { graphemes } from "../text/lines.ts";
 import { cyan } from "../text/style.ts";
 import width from "../text/width.ts";

@@ -1,4 +1,5 @@
-import type { Card, Choice } from "../../../views/card.ts";
+import type { Card } from "../../../views/card.ts";
+import type { Choice } from "../../../views/card-choices.ts";
 import { drawCardBody } from "../draw/card.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
 import { highlighter } from "../text/highlight.ts";
