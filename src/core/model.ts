@@ -60,3 +60,6 @@ export function toolsAsJson(tools: ToolSpec[]): string {
   toolsJsonCache.set(tools, json);
   return json;
 }
+
+/** The shortest time for which the large providers keep a prompt cached. */
+export const CACHE_LIFETIME_MS = 5 * 60_000;

@@ -3,7 +3,7 @@ import type { Compactable, ContextWindow, PriceRatios } from "./context-window.t
 import type { Failure, Usage } from "./events/reply.ts";
 import { type HistoryEntry, sizeOf } from "./history.ts";
 import { countMessageTokens, wrapReinsNote } from "./messages.ts";
-import { type Message, type Model, ModelError, type Prompt } from "./model.ts";
+import { CACHE_LIFETIME_MS, type Message, type Model, ModelError, type Prompt } from "./model.ts";
 import { request } from "./request.ts";
 
 export interface Summarized {
@@ -23,8 +23,6 @@ interface SummaryRequest {
 /** The price ratios to assume if a model's prices are unknown. Most providers give a larger cache discount. */
 const ASSUMED_RATIOS: PriceRatios = { cached: 0.25, output: 5 };
 export const EXPECTED_SUMMARY_TOKENS = 2000;
-/** The shortest time for which the large providers keep a prompt cached. */
-const CACHE_LIFETIME_MS = 5 * 60_000;
 const TRANSCRIPT_SHARE = 0.8;
 /**
  * A summary request that reuses the whole conversation may fill only this share of the window, to leave room for the

@@ -19,7 +19,7 @@ interface Span {
 
 interface Subagent {
   agent: string;
-  /** The request's number within its turn, starting at 1. */
+  /** The subagent's number within its turn, starting at 1. */
   number: number;
   steps: number;
   input: number;
@@ -109,3 +109,24 @@ export function rewindPoint(row: Row, rows: Row[]): number | undefined {
   const seqs = own.flatMap((each) => seqOf(each) ?? []);
   return seqs.length > 0 ? Math.min(...seqs) : undefined;
 }
+
+export const noTotals = (): Totals => ({
+  steps: 0,
+  ms: { model: 0, call: 0, approval: 0, retry: 0 },
+  input: 0,
+  cached: 0,
+  output: 0,
+  files: new Set(),
+});
+
+/**
+ * Merges two `changes` events. A call has several `changes` events if it worked in several folders, or continued in the
+ * background.
+ */
+export const joinChanges = (first: EventOf<"changes">, next: EventOf<"changes">): EventOf<"changes"> => ({
+  ...first,
+  ...next,
+  files: [...first.files, ...next.files],
+  total: first.total + next.total,
+  diff: (first.diff ?? "") + (next.diff ?? "") || undefined,
+});

@@ -2,24 +2,14 @@ import { isUsersFile } from "../core/events/changes.ts";
 import type { Failure, Usage } from "../core/events/reply.ts";
 import type { Status } from "../core/events/result.ts";
 import type { Event, EventOf } from "../core/events.ts";
-import { takeUndo } from "../core/undone.ts";
+import { cacheMissOf } from "./cache-miss.ts";
 import { targetOf } from "./calls.ts";
-import { isCauseOf, type Row, type RowOf, seqOf, type Totals, VERDICT_STATUS } from "./rows.ts";
+import { isCauseOf, joinChanges, noTotals, type Row, type RowOf, VERDICT_STATUS } from "./rows.ts";
+import { UndoMarks } from "./trace-undo.ts";
 
 const SENT: Event["type"][] = ["setup", "user", "note", "review", "result", "compaction", "undo", "redo"];
 const END_STATUS = { done: "ok", limit: "failed", error: "failed", interrupted: "cancelled" } as const;
 const HOOK_STATUS = { ok: "ok", objected: "failed", failed: "failed", cancelled: "cancelled" } as const;
-/** Providers cache a prompt only if it has about `leastTokens` or more, and only for about `ms`. */
-const CACHE = { leastTokens: 2048, ms: 5 * 60_000 };
-
-const noTotals = (): Totals => ({
-  steps: 0,
-  ms: { model: 0, call: 0, approval: 0, retry: 0 },
-  input: 0,
-  cached: 0,
-  output: 0,
-  files: new Set(),
-});
 
 /** Builds the trace's rows from events. Live, resumed, printed and exported traces all use it. */
 export class Trace {
@@ -33,7 +23,7 @@ export class Trace {
   #turnAt = 0;
   #now = 0;
   #countedTo = 0;
-  readonly #undos: EventOf<"undo">[] = [];
+  readonly #undoMarks = new UndoMarks();
   #lastReply?: EventOf<"reply">;
   #turn?: Row;
   #receipt?: EventOf<"receipt">;
@@ -64,7 +54,7 @@ export class Trace {
     else if (event.type === "changes") this.#onChanges(event);
     else if (event.type === "compaction") this.#onCompaction(event);
     else if (event.type === "notice" && event.about === "notCompacted") this.#onNoSummary(event);
-    else if (event.type === "undo" || event.type === "redo") this.#onUndo(event);
+    else if (event.type === "undo" || event.type === "redo") this.#add(this.#undoMarks.apply(event, this.rows));
     else if (event.type === "receipt") this.#onReceipt(event);
     else if (event.type === "ended") this.#onEnded(event);
     return this.#finished;
@@ -251,24 +241,6 @@ export class Trace {
     this.abandon(at);
   }
 
-  #onUndo(event: EventOf<"undo" | "redo">): void {
-    const turns = this.rows.filter((row) => row.kind === "turn");
-    const undo = event.type === "undo" ? event : takeUndo(this.#undos, event);
-    if (event.type === "undo") this.#undos.push(event);
-    const from = undo?.from ?? Infinity;
-    const isMidTurn = !turns.some(({ message }) => message.seq === from && !message.steering);
-    const isTaken = (row: Row): boolean =>
-      row.kind !== "undo" && (isMidTurn || row.kind === "turn") && !row.undoneBy && (seqOf(row) ?? 0) >= from;
-    // If the user sent messages after the undo, a redo restores only the files.
-    const isRedone = (row: Row): boolean => undo !== undefined && row.undoneBy === undo && !event.restored;
-    const affected = this.rows.filter(event.type === "undo" ? isTaken : isRedone);
-    for (const row of affected) row.undoneBy = event.type === "undo" ? event : undefined;
-    const first = turns.findLast(({ message }) => message.seq <= (undo?.filesFrom ?? from) && !message.steering);
-    const chosen = event.type === "undo" ? (event.chosen ?? 0) : 0;
-    const status = event.kept.length > chosen ? "failed" : "ok";
-    this.#add({ kind: "undo", event, message: first?.message.text ?? "", status, at: event.at, ms: 0 });
-  }
-
   #onReceipt(event: EventOf<"receipt">): void {
     if (this.#turnAt > 0) this.#receipt = event;
     else this.#add({ kind: "receipt", event, status: VERDICT_STATUS[event.verdict], at: event.at, ms: 0 });
@@ -333,27 +305,3 @@ export class Trace {
     this.totals.output += output;
   }
 }
-
-/** A cache miss is a request that reused less than half of the previous prompt. */
-function cacheMissOf(
-  request: EventOf<"request">,
-  { usage }: EventOf<"reply">,
-  last?: EventOf<"reply">,
-): RowOf<"model">["cacheMiss"] {
-  if (request.cacheBreak || !last) return request.cacheBreak;
-  const reusable = last.usage.input ?? 0;
-  if (usage.cached === undefined || reusable < CACHE.leastTokens || usage.cached >= reusable / 2) return undefined;
-  return request.at - last.at > CACHE.ms ? "expired" : "endpoint";
-}
-
-/**
- * Merges two `changes` events. A call has several `changes` events if it worked in several folders, or continued in the
- * background.
- */
-const joinChanges = (first: EventOf<"changes">, next: EventOf<"changes">): EventOf<"changes"> => ({
-  ...first,
-  ...next,
-  files: [...first.files, ...next.files],
-  total: first.total + next.total,
-  diff: (first.diff ?? "") + (next.diff ?? "") || undefined,
-});
