@@ -1,10 +1,7 @@
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import type { Processes } from "../system/processes/processes.ts";
-import { joinNamespaces, listMounted, type Overlay, planNamespaces } from "./namespaces.ts";
-
-/** A shell script that runs in the new namespace, and keeps the namespace alive until its stdin closes. */
-const HOLD = 'echo "$$"; read -r _';
+import { HOLD_NAMESPACES, joinNamespaces, listMounted, type Overlay, planNamespaces } from "./namespaces.ts";
 
 /**
  * A mount namespace in which a workspace copy sees folders of the original, such as `node_modules`, through overlays.
@@ -15,7 +12,7 @@ export class BorrowedFolders {
 
   /** Mounts the overlays. Returns undefined if any of them cannot be mounted. */
   static async mount(overlays: Overlay[], processes: Processes): Promise<BorrowedFolders | undefined> {
-    const argv = [...(await planNamespaces(overlays, processes, true)), "sh", "-c", HOLD];
+    const argv = [...(await planNamespaces(overlays, processes, true)), ...HOLD_NAMESPACES];
     const env = { PATH: process.env.PATH };
     const { child } = await processes.launch(argv, { cwd: "/", env, stdio: ["pipe", "pipe", "ignore"] });
     child.stdin?.on("error", () => {});

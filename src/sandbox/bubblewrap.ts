@@ -6,6 +6,7 @@ import { isInside } from "../util/paths.ts";
 import type { CacheMount } from "./caches.ts";
 import { mirrorMounts } from "./copy-view.ts";
 import type { Layout } from "./layout.ts";
+import { AS_REAL_USER } from "./namespaces.ts";
 import { unixSockets } from "./sockets.ts";
 
 export interface Mounts extends Layout {
@@ -39,9 +40,7 @@ const MAX_FORBIDDEN = { named: 300, outermost: 1500 };
  * started.
  */
 export function bubblewrap(mounts: Mounts, folder: string, privileged: boolean): string[] {
-  const user = privileged
-    ? ROOT_KEEPS.flatMap((capability) => ["--cap-add", capability])
-    : ["--unshare-user", "--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())];
+  const user = privileged ? ROOT_KEEPS.flatMap((capability) => ["--cap-add", capability]) : AS_REAL_USER;
   return [
     ["bwrap", "--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try", "--new-session"],
     ["--die-with-parent", "--cap-drop", "ALL", ...user, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],

@@ -3,7 +3,7 @@ import type { Processes } from "../system/processes/processes.ts";
 import { type CopyPlace, toCopy, toOrigin } from "../util/copy-paths.ts";
 import { isInside } from "../util/paths.ts";
 import type { BorrowedFolders } from "./borrowed-folders.ts";
-import { isPrivileged, succeeds } from "./namespaces.ts";
+import { AS_REAL_USER, isPrivileged, succeeds } from "./namespaces.ts";
 
 /**
  * Makes a workspace copy appear to commands at the original's path, so that editable installs and absolute paths run
@@ -42,9 +42,7 @@ export class CopyView {
 
   #mount(folder: string): string[] {
     const { top, originTop } = this.copy;
-    // Restore the real user id, because the overlays' namespace makes an ordinary user look like root.
-    const asUser = ["--unshare-user", "--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())];
-    const start = this.borrowed ? [...this.borrowed.join, "bwrap", ...(isPrivileged() ? [] : asUser)] : ["bwrap"];
+    const start = this.borrowed ? [...this.borrowed.join, "bwrap", ...(isPrivileged() ? [] : AS_REAL_USER)] : ["bwrap"];
     return [...start, "--dev-bind", "/", "/", "--bind", top, originTop, "--chdir", folder];
   }
 

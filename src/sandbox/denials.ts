@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
 import type { SandboxDenial } from "../core/events/result.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
-import { realPath } from "../system/files/paths.ts";
+import { realPath, resolveLinks } from "../system/files/paths.ts";
 import { resolveTyped } from "../system/platform.ts";
 import { holdsCredentials } from "../util/credentials.ts";
 import { folded, HERE, isInside, type Platform } from "../util/paths.ts";
@@ -36,6 +36,7 @@ const SYSTEM =
 /** How many lines above an error are searched for its path, because some tools print the path first. */
 const LINES_ABOVE = 4;
 const READ_CHARACTERS = 50_000;
+const MAX_ERROR_LINES = 20;
 const MAX_DENIALS_PER_KIND = 3;
 
 interface Surroundings {
@@ -59,7 +60,7 @@ export function findSandboxDenials(
     onMac && REFUSED_ON_MAC.test(line) && ABOUT_NETWORK.test(line.replace(PATH, ""));
   const isRefusal = (line: string): boolean =>
     onMac ? REFUSED_ON_MAC.test(line) && !isOffline(line) : REFUSED_WRITE.test(line);
-  const complaints = lines.flatMap((line, i) => (isRefusal(line) ? i : [])).slice(0, 20);
+  const complaints = lines.flatMap((line, i) => (isRefusal(line) ? i : [])).slice(0, MAX_ERROR_LINES);
   const writes = complaints.flatMap(
     (i) => refusedWrite(lines.slice(Math.max(0, i - LINES_ABOVE), i + 1), folder, layout, onMac ? [] : ["/tmp"]) ?? [],
   );
@@ -82,7 +83,7 @@ export function findSandboxDenials(
 
 /** Lists the paths that are named in the output lines which match the error pattern `complaint`. */
 function listNamedPaths(lines: string[], complaint: RegExp, folder: string): string[] {
-  const complaints = lines.filter((line) => complaint.test(line)).slice(0, 20);
+  const complaints = lines.filter((line) => complaint.test(line)).slice(0, MAX_ERROR_LINES);
   return [...new Set(complaints.flatMap(listPathWords).map((word) => resolveTyped(folder, word)))];
 }
 
@@ -99,7 +100,7 @@ function listPathWords(line: string): string[] {
 function findHidden(lines: string[], folder: string, layout: Layout, caches: CacheMount[]): SandboxDenial[] {
   const walls = listNamedPaths(lines, NOT_THERE, folder).flatMap((named): SandboxDenial | [] => {
     const home = realPath(homedir());
-    const path = tolerate(UNREACHABLE, () => realPath(named)) ?? named;
+    const path = resolveLinks(named);
     const missed = existsSync(path) ? path : dirname(path);
     const isTop = isInside(home, missed) || /^\/(tmp$|run|dev)/.test(missed);
     if (isTop || !existsSync(missed) || statSync(missed).isSocket() || !isCovered(missed, layout, caches)) return [];

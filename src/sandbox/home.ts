@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { readTextFile } from "../system/files/files.ts";
-import { entriesIn, namesIn, realPath } from "../system/files/paths.ts";
+import { entriesIn, namesIn, resolveLinks } from "../system/files/paths.ts";
 import { holdsCredentials } from "../util/credentials.ts";
 import { folded, isInside } from "../util/paths.ts";
 
@@ -95,8 +94,6 @@ export const listSecretsIn = (folder: string): string[] =>
     .filter((name) => holdsCredentials([folded(name)]) && !/^(\.npmrc|(cacert|ca-bundle|ca)\.pem)$/.test(name))
     .map((name) => join(folder, name));
 
-const resolveLinks = (path: string): string => tolerate(UNREACHABLE, () => realPath(path)) ?? path;
-
 const listLinks = (folder: string): string[] =>
   entriesIn(folder).flatMap(({ name, kind }) => (kind === "link" ? join(folder, name) : []));
 
@@ -129,8 +126,9 @@ function findGitSettings(home: string, env: NodeJS.ProcessEnv): HomeParts {
   for (const file of settings) {
     for (const [, key = "", value = ""] of (readTextFile(file) ?? "").matchAll(GIT_REFERENCE)) {
       const path = value.replace(/^~(?=\/)/, () => home);
-      if (key.toLowerCase() !== "path") shown.push(...[path].filter(isAbsolute));
-      else if (settings.size < MAX_GIT_FILES) settings.add(isAbsolute(path) ? path : join(dirname(file), path));
+      const isInclude = key.toLowerCase() === "path";
+      if (!isInclude && isAbsolute(path)) shown.push(path);
+      if (isInclude && settings.size < MAX_GIT_FILES) settings.add(isAbsolute(path) ? path : join(dirname(file), path));
     }
   }
   return { shown, settings: [...settings] };

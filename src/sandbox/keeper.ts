@@ -40,15 +40,15 @@ export class Keeper {
   readonly #child: ChildProcess;
   readonly #waiting = new Map<number, (answer: Answer) => void>();
   #lastId = 0;
-  #said = "";
+  #stderr = "";
 
   private constructor(child: ChildProcess) {
     this.#child = child;
     child.stderr?.on("data", (chunk) => {
-      this.#said += chunk;
+      this.#stderr += chunk;
     });
     child.on("error", () => {});
-    child.on("close", (code) => this.#end(this.#said.trim() || `bwrap: exit ${code}`));
+    child.on("close", (code) => this.#end(this.#stderr.trim() || `bwrap: exit ${code}`));
     child.on("message", (answer: Answer, handle) => this.#waiting.get(answer.id)?.({ ...answer, handle }));
   }
 
@@ -67,7 +67,7 @@ export class Keeper {
 
   /** Why an overlay was not mounted, as far as is known. */
   get complaint(): string {
-    return this.#said.split("\n")[0] || "no overlay can be mounted";
+    return this.#stderr.split("\n")[0] || "no overlay can be mounted";
   }
 
   /** Opens a server on the sandbox's loopback address. This process handles its connections. */

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { MISSING, tolerate } from "../system/errors.ts";
 import type { Processes } from "../system/processes/processes.ts";
 
 /** Shows `lower` at `target`, and sends every write to `layer`. */
@@ -28,6 +29,18 @@ const MOUNT_SCRIPT = `
     shift 2
   done
   wait; shift; exec "$@"`;
+
+/** A command that prints its process id, and keeps the namespaces that it runs in alive until its stdin closes. */
+export const HOLD_NAMESPACES = ["sh", "-c", 'echo "$$"; read -r _'];
+
+/** Bubblewrap's arguments that restore the real user id, because the outer namespace makes an ordinary user root. */
+export const AS_REAL_USER = [
+  "--unshare-user",
+  "--uid",
+  String(process.getuid?.()),
+  "--gid",
+  String(process.getgid?.()),
+];
 
 /**
  * Whether to skip the user namespace. Root does not need one, and inside one it would lose its rights over other users'
@@ -86,6 +99,10 @@ export function joinNamespaces(pid: number): string[] {
   const user = isPrivileged() ? [] : ["--user", "--preserve-credentials"];
   return ["nsenter", "--target", String(pid), ...user, "--net", "--mount", "--"];
 }
+
+/** Reads a file of a process in `/proc`. Returns an empty string if the process has ended. */
+export const readProc = (pid: number | "self", name: string): string =>
+  tolerate([...MISSING, "ESRCH", "EINVAL"], () => readFileSync(`/proc/${pid}/${name}`, "utf8")) ?? "";
 
 function prepareLayer({ lower, layer, target }: Overlay): void {
   for (const folder of [join(layer, "upper"), join(layer, "work"), target]) mkdirSync(folder, { recursive: true });

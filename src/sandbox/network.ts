@@ -154,13 +154,8 @@ export class Network {
         return;
       }
       this.#track(far);
-      for (const [from, to] of [
-        [near, far],
-        [far, near],
-      ] as const) {
-        from.allowHalfOpen = true;
-        from.on("close", () => to.destroySoon()).pipe(to);
-      }
+      pipeOneWay(near, far);
+      pipeOneWay(far, near);
     });
     Object.assign(server, { allowHalfOpen: true });
   }
@@ -189,6 +184,12 @@ export class Network {
 }
 
 const portOf = (server: Server): number => (server.address() as AddressInfo | null)?.port ?? 0;
+
+function pipeOneWay(from: Socket, to: Socket): void {
+  from.allowHalfOpen = true;
+  from.on("close", () => to.destroySoon());
+  from.pipe(to);
+}
 
 function closeUnless(servers: Map<number, Server>, wanted: { has(port: number): boolean }): void {
   for (const [port, server] of servers) {

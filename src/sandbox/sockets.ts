@@ -1,15 +1,15 @@
-import { lstatSync, readFileSync } from "node:fs";
-import { MISSING, tolerate, UNREACHABLE } from "../system/errors.ts";
+import { lstatSync } from "node:fs";
+import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { realPath } from "../system/files/paths.ts";
-
-const table = (pid: number | "self", name: string): string =>
-  tolerate([...MISSING, "ESRCH", "EINVAL"], () => readFileSync(`/proc/${pid}/net/${name}`, "utf8")) ?? "";
+import { readProc } from "./namespaces.ts";
 
 /** Maps each listening port in a process's network namespace to the loopback address that reaches it. */
 export function listeningPorts(pid: number | "self"): Map<number, string> {
   const ports = new Map<number, string>();
   for (const name of ["tcp6", "tcp"]) {
-    for (const [, address = "", port = ""] of table(pid, name).matchAll(/^ *\d+: (\w+):(\w+) \w+:\w+ 0A /gm))
+    for (const [, address = "", port = ""] of readProc(pid, `net/${name}`).matchAll(
+      /^ *\d+: (\w+):(\w+) \w+:\w+ 0A /gm,
+    ))
       ports.set(Number.parseInt(port, 16), /^0{24}01000000$/.test(address) ? "::1" : "127.0.0.1");
   }
   return ports;
@@ -20,7 +20,7 @@ export function listeningPorts(pid: number | "self"): Map<number, string> {
  * allows connections.
  */
 export function unixSockets(): string[] {
-  const named = [...table("self", "unix").matchAll(/^\w+: (?:\w+ +){6}(\/.*)$/gm)].map(([, path = ""]) => path);
+  const named = [...readProc("self", "net/unix").matchAll(/^\w+: (?:\w+ +){6}(\/.*)$/gm)].map(([, path = ""]) => path);
   const sockets = [...new Set(named)].filter((path) => tolerate(UNREACHABLE, () => lstatSync(path).isSocket()));
   return sockets.map((path) => realPath(path));
 }

@@ -24,6 +24,13 @@ export function readFrontMatter(text: string): { fields: Fields; body: string } 
   return { fields: Object.fromEntries(fields), body: body.trim() };
 }
 
+/** Like `readFrontMatter`, but throws if the front matter is not closed, because it may forbid something. */
+export function readClosedFrontMatter(text: string): { fields: Fields; body: string } {
+  const { fields, body } = readFrontMatter(text);
+  if (/^---\s*\n[\w-]+:/.test(body) && Object.keys(fields).length === 0) throw new UserError(texts.unclosed);
+  return { fields, body };
+}
+
 /**
  * Converts a field to one line of text. This is needed because YAML reads `[file]` as a list, and a name such as `2024`
  * as a number.

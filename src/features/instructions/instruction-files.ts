@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { resolveLinks } from "../../system/files/paths.ts";
 import { shortPath } from "../../util/paths.ts";
 import { type Phrase, phraseOf } from "../../util/phrase.ts";
 import { cutMiddle } from "../../util/text.ts";
@@ -6,7 +7,6 @@ import { includeFor, mentionsIn } from "./includes.ts";
 import type { Places } from "./places.ts";
 import type { Reader } from "./reader.ts";
 import { texts } from "./texts.ts";
-import { targetOf } from "./walk.ts";
 
 /** Instructions that are sent only when the model works on matching files. */
 export interface ScopedRule {
@@ -32,14 +32,14 @@ export class InstructionFiles {
   readonly blocks: string[] = [];
   readonly scoped: ScopedRule[] = [];
   /** Maps a real path, or a file's whole text, to the file that first supplied it. */
-  readonly #said: Map<string, string>;
+  readonly #sources: Map<string, string>;
 
   /** Content that `earlier` already gathered is not repeated. */
   constructor(
     private readonly reader: Reader,
     earlier?: InstructionFiles,
   ) {
-    this.#said = new Map(earlier ? earlier.#said : []);
+    this.#sources = new Map(earlier ? earlier.#sources : []);
   }
 
   async add(places: Places): Promise<void> {
@@ -48,7 +48,7 @@ export class InstructionFiles {
     const sourceOf = (path: string): Source => ({ path, usersOwn: places.usersOwn, remarks: [], depth: 0 });
     for (const path of taken) this.#addFile(sourceOf(path));
     for (const path of others.flat())
-      if (!this.#said.has(targetOf(path))) reader.skip(path, texts.replacedBy(reader.show(taken[0] ?? "")));
+      if (!this.#sources.has(resolveLinks(path))) reader.skip(path, texts.replacedBy(reader.show(taken[0] ?? "")));
     for (const path of places.rules.flatMap((folder) => reader.markdownIn(folder)))
       await this.#addRule(sourceOf(path), places.base);
   }
@@ -63,7 +63,7 @@ export class InstructionFiles {
     const { reader } = this;
     const by = reader.show(from);
     for (const { path, exists } of mentions.flatMap((mention) => includeFor(mention, folders) ?? [])) {
-      if (this.#said.has(targetOf(path))) continue;
+      if (this.#sources.has(resolveLinks(path))) continue;
       if (!exists) reader.refuse(path, texts.missingInclude(by));
       else if (!reader.mayInclude(path, from, usersOwn)) reader.refuse(path, texts.privateInclude(by));
       else if (depth > MAX_INCLUDE_DEPTH) reader.refuse(path, texts.tooDeep(MAX_INCLUDE_DEPTH));
@@ -72,14 +72,14 @@ export class InstructionFiles {
   }
 
   #addFile(source: Source): void {
-    if (this.#repeats(source.path, targetOf(source.path))) return;
+    if (this.#repeats(source.path, resolveLinks(source.path))) return;
     const text = this.reader.read(source.path, source.usersOwn);
     // On Windows, git checks out a symbolic link as a text file that contains the link's target.
     if (text !== undefined) this.#addText(source, /^[\w./-]+\.md$/i.test(text) ? `@${text}` : text);
   }
 
   async #addRule(source: Source, base: string): Promise<void> {
-    if (this.#repeats(source.path, targetOf(source.path))) return;
+    if (this.#repeats(source.path, resolveLinks(source.path))) return;
     const text = this.reader.read(source.path, source.usersOwn);
     if (text === undefined) return;
     const { parseRule } = await import("./rule.ts");
@@ -116,12 +116,12 @@ export class InstructionFiles {
     reader.entries.push({ kind: "instructions", path, remarks, problem });
     const name = shortPath(path, reader.settings.workspace);
     if (!/^@\S+$/.test(text)) blocks.push(`Instructions from ${name}${scope}:\n${cutMiddle(text, MAX_FILE_LENGTH)}`);
-    this.include(mentions, [dirname(path), dirname(targetOf(path)), reader.root], source, depth + 1);
+    this.include(mentions, [dirname(path), dirname(resolveLinks(path)), reader.root], source, depth + 1);
   }
 
   #repeats(path: string, key: string): boolean {
-    const first = this.#said.get(key);
-    if (first === undefined) this.#said.set(key, path);
+    const first = this.#sources.get(key);
+    if (first === undefined) this.#sources.set(key, path);
     else if (first !== path) this.reader.skip(path, texts.sameAs(this.reader.show(first)));
     return first !== undefined;
   }

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { dirname, join, relative, sep } from "node:path";
 import { commandIn } from "../../session/commands/names.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { realPath } from "../../system/files/paths.ts";
+import { realPath, resolveLinks } from "../../system/files/paths.ts";
 import { foldersFromRoot } from "../../system/git/repository.ts";
 import { isInside, shortPath, withTilde } from "../../util/paths.ts";
 import { onceEach, type Phrase } from "../../util/phrase.ts";
@@ -15,7 +15,7 @@ import { type GuidanceEntry, Reader } from "./reader.ts";
 import type { Skill } from "./skill.ts";
 import type { Filled } from "./template.ts";
 import { texts } from "./texts.ts";
-import { kindOf, targetOf } from "./walk.ts";
+import { kindOf } from "./walk.ts";
 
 /** Folders of dependencies. The instructions in them were written for other projects. */
 const SKIPPED_FOLDERS = /^(node_modules|site-packages|vendor|\.venv|\.git|\.reins|\.claude|\.agents)$/i;
@@ -32,9 +32,9 @@ export class Instructions {
    */
   #top?: Gathered;
   /** The instructions of the subfolders that have been read since the last refresh. */
-  readonly #read = new Map<string, Promise<Gathered>>();
+  readonly #subfolders = new Map<string, Promise<Gathered>>();
   /** The skills of the folders that the model has worked in. */
-  readonly #met = new Map<string, Skill[]>();
+  readonly #visitedSkills = new Map<string, Skill[]>();
   readonly #warnOnce = onceEach((phrase) => this.warn(phrase));
 
   /** `folders` returns the workspace and the folders added to it. */
@@ -46,7 +46,7 @@ export class Instructions {
 
   /** The skills that the user can call. */
   get skills(): Skill[] {
-    const all = [this.#top?.skills ?? [], ...this.#met.values()].flat().filter(({ forUser }) => forUser);
+    const all = [this.#top?.skills ?? [], ...this.#visitedSkills.values()].flat().filter(({ forUser }) => forUser);
     return all.filter((skill) => all.find(({ name }) => name === skill.name) === skill);
   }
 
@@ -61,13 +61,13 @@ export class Instructions {
     const reader = this.#reader();
     const top = await gather([users, ...projects], reader);
     this.#top = top;
-    this.#read.clear();
+    this.#subfolders.clear();
     this.#report(reader);
-    this.readableFolders = [...users.skills.map(targetOf), ...readableOf(top.skills, reader)];
+    this.readableFolders = [...users.skills.map(resolveLinks), ...readableOf(top.skills, reader)];
     const { project, own } = findMemoryFiles(this.settings);
     const [shared, personal] = [project, own].map(({ path }) => withTilde(shortPath(path, this.settings.workspace)));
     this.#memoryNote = `Lasting notes go in ${shared}, or for all projects in ${personal}. Add one only if asked.`;
-    for (const folder of this.#met.keys()) await this.gatherIn(folder);
+    for (const folder of this.#visitedSkills.keys()) await this.gatherIn(folder);
   }
 
   /**
@@ -90,8 +90,8 @@ export class Instructions {
 
   /** The instructions and skills of a subfolder of the workspace. */
   gatherIn(folder: string): Promise<Gathered> {
-    const gathered = this.#read.get(folder) ?? this.#gatherAfresh(folder);
-    this.#read.set(folder, gathered);
+    const gathered = this.#subfolders.get(folder) ?? this.#gatherAfresh(folder);
+    this.#subfolders.set(folder, gathered);
     return gathered;
   }
 
@@ -128,14 +128,14 @@ export class Instructions {
     const reader = this.#reader();
     const gathered = await gather([placesIn(folder)], reader, this.#top);
     this.#report(reader);
-    if (gathered.skills.length > 0) this.#met.set(folder, gathered.skills);
-    else this.#met.delete(folder);
+    if (gathered.skills.length > 0) this.#visitedSkills.set(folder, gathered.skills);
+    else this.#visitedSkills.delete(folder);
     return gathered;
   }
 
   /**
    * Lists the folders whose instructions apply to `path`. For an added folder the list includes that folder, because
-   * `text` lacks its instructions.
+   * the system prompt lacks its instructions.
    */
   #foldersDownTo(path: string): string[] {
     const root = this.folders().find((folder) => isInside(path, folder));

@@ -2,12 +2,13 @@ import { basename, dirname } from "node:path";
 import { findPathGuard } from "../../policy/paths.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { readStrictText } from "../../system/files/files.ts";
+import { resolveLinks } from "../../system/files/paths.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { isInside, shortPath, withTilde } from "../../util/paths.ts";
 import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import { usersPlaces } from "./places.ts";
 import { texts } from "./texts.ts";
-import { type FolderVisitor, kindOf, targetOf, walkFolders } from "./walk.ts";
+import { type FolderVisitor, kindOf, walkFolders } from "./walk.ts";
 
 /** One line in the report of the files that were found. */
 export interface GuidanceEntry {
@@ -58,7 +59,7 @@ export class Reader {
    * include Markdown files in its folder. The model cannot write those two kinds of file without approval.
    */
   mayInclude(path: string, from: string, usersOwn: boolean): boolean {
-    const real = targetOf(path);
+    const real = resolveLinks(path);
     const guard = findPathGuard(real, this.settings) ?? findPathGuard(path, this.settings);
     const isWorkedOn = (file: string): boolean => this.folders.some((folder) => isInside(file, folder));
     if (guard === "secret") return false;
@@ -102,7 +103,7 @@ export class Reader {
   }
 
   #mayFollow(path: string): boolean {
-    const real = targetOf(path);
+    const real = resolveLinks(path);
     const isNear = [this.root, ...this.folders].some((folder) => isInside(real, folder));
     const isShared = SHARED_NAMES.test(basename(real)) || SHARED_FOLDERS.test(real);
     return (isNear || isShared) && !findPathGuard(real, this.settings);

@@ -19,7 +19,7 @@ export function parseRule(text: string, path: string, base: string): Rule {
   const { fields, body } = readFrontMatter(text);
   const listed = [fields.paths ?? fields.globs ?? fields.applyto].flat().flatMap(globsIn);
   const always = flagOf(fields.alwaysapply) ?? listed.some((glob) => glob === "**" || glob === "**/*");
-  const globs = always && fields.alwaysapply !== false ? [] : listed;
+  const globs = always ? [] : listed;
   const matches = picomatch(globs.map(widenGlob), { dot: true });
   const waitsByDefault = /\.(mdc|instructions\.md)$/i.test(path) || "alwaysapply" in fields;
   return {
@@ -31,14 +31,11 @@ export function parseRule(text: string, path: string, base: string): Rule {
 }
 
 /** Splits a list of glob patterns at the commas that are outside braces. */
-const globsIn = (value: unknown): string[] =>
-  (
-    textOf(value)
-      .replace(/^\[(.*)\]$/, "$1")
-      .match(/(?:\{[^{}]*\}|[^,])+/g) ?? []
-  )
-    .map((glob) => glob.replace(/^[\s"']+|[\s"']+$/g, ""))
-    .filter(Boolean);
+function globsIn(value: unknown): string[] {
+  const list = textOf(value).replace(/^\[(.*)\]$/, "$1");
+  const globs = list.match(/(?:\{[^{}]*\}|[^,])+/g) ?? [];
+  return globs.map((glob) => glob.replace(/^[\s"']+|[\s"']+$/g, "")).filter(Boolean);
+}
 
 /**
  * Widens a pattern to work as in `.gitignore`: a bare name matches in any folder, and a folder matches everything in

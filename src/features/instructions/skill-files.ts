@@ -1,13 +1,13 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { isReservedCommand } from "../../session/commands/names.ts";
 import { readTextFile } from "../../system/files/files.ts";
+import { resolveLinks } from "../../system/files/paths.ts";
 import { isInside } from "../../util/paths.ts";
 import { type Phrase, phraseOf } from "../../util/phrase.ts";
 import type { Places } from "./places.ts";
 import type { GuidanceEntry, Reader } from "./reader.ts";
 import { parseSkill, type Skill } from "./skill.ts";
 import { texts } from "./texts.ts";
-import { targetOf } from "./walk.ts";
 
 type Source = Parameters<typeof parseSkill>[1];
 
@@ -21,7 +21,7 @@ export function findSkills(all: Places[], reader: Reader): Skill[] {
   const seen = new Set<string>();
   const found = new Map<string, Skill>();
   for (const source of all.flatMap((places) => sourcesIn(places, reader)).reverse()) {
-    const real = targetOf(source.path);
+    const real = resolveLinks(source.path);
     const skill = seen.has(real) ? undefined : read(source, reader);
     if (!skill) continue;
     seen.add(real);

@@ -1,6 +1,6 @@
 import { UserError } from "../../util/phrase.ts";
 import { clip } from "../../util/text.ts";
-import { flagOf, readFrontMatter, textOf } from "./front-matter.ts";
+import { flagOf, readClosedFrontMatter, textOf } from "./front-matter.ts";
 import { type Filled, fillIn } from "./template.ts";
 import { texts } from "./texts.ts";
 
@@ -29,9 +29,7 @@ const UNUSED_FIELDS = "allowed-tools disallowed-tools tools model effort context
 
 /** Reads a `SKILL.md` in the Agent Skills format, or a command file. `name` is the default, taken from its path. */
 export function parseSkill(text: string, source: Pick<Skill, "kind" | "name" | "path" | "usersOwn">): Skill {
-  const { fields, body } = readFrontMatter(text);
-  // Unclosed front matter is refused, because it may contain a field that forbids something.
-  if (/^---\s*\n[\w-]+:/.test(body) && Object.keys(fields).length === 0) throw new UserError(texts.unclosed);
+  const { fields, body } = readClosedFrontMatter(text);
   const description = [fields.description, fields["when-to-use"]].map(textOf).join(" ").trim();
   if (!description && !body) throw new UserError(texts.empty);
   const firstLine = textOf(/^[\s#>*-]*(.*)/.exec(body)?.[1]);

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
-import { entriesIn, realPath } from "../../system/files/paths.ts";
+import { entriesIn, resolveLinks } from "../../system/files/paths.ts";
 import type { Phrase } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
@@ -18,7 +18,7 @@ export function walkFolders(start: string, visit: FolderVisitor, refuse: (path: 
   const seen = new Set<string>();
   const queue = [start];
   for (const folder of queue) {
-    const real = targetOf(folder);
+    const real = resolveLinks(folder);
     if (seen.has(real)) continue;
     seen.add(real);
     if (seen.size > MAX_FOLDERS) {
@@ -44,6 +44,3 @@ export function kindOf(path: string): "file" | "folder" | undefined {
   const stats = tolerate([...UNREACHABLE, "ERR_INVALID_ARG_VALUE"], () => statSync(path));
   return stats && (stats.isDirectory() ? "folder" : "file");
 }
-
-/** Resolves links. A circular link is returned unchanged, and is later reported as broken. */
-export const targetOf = (path: string): string => tolerate(UNREACHABLE, () => realPath(path)) ?? path;

@@ -1,16 +1,17 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import {
+  HOLD_NAMESPACES,
   joinNamespaces,
   listMounted,
   listMountPoints,
   type Overlay,
   planNamespaces,
+  readProc,
 } from "../../sandbox/namespaces.ts";
-import { MISSING, tolerate } from "../../system/errors.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
 import { namesIn } from "../../system/files/paths.ts";
 import { OWN_GROUP, shellArgv } from "../../system/platform.ts";
@@ -20,9 +21,6 @@ import { isInside } from "../../util/paths.ts";
 import { compose, UserError } from "../../util/phrase.ts";
 import { quoteWord } from "../../util/shell-words.ts";
 import { texts } from "./texts.ts";
-
-/** A shell script that runs in the new namespaces, and keeps them alive until its stdin closes. */
-const HOLD = 'echo "$$"; read -r _';
 
 /**
  * A shell script that deletes the temporary layers when the command that holds the namespaces ends. It starts first,
@@ -77,7 +75,7 @@ export class ThrowawayCopy {
     mkdirSync(join(scratch, "tmp"), { recursive: true, mode: 0o700 });
     const own = this.roots.map((root, i) => ({ lower: root, layer: join(scratch, `root-${i}`), target: root }));
     const namespaces = await planNamespaces([...caches, ...own], processes, true);
-    child.stdin.write(`cd ${quoteWord(scratch)} && ${[...namespaces, "sh", "-c", HOLD].map(quoteWord).join(" ")}\0`);
+    child.stdin.write(`cd ${quoteWord(scratch)} && ${[...namespaces, ...HOLD_NAMESPACES].map(quoteWord).join(" ")}\0`);
     this.#pid = Number((await lines.next()).value ?? 0);
     this.mounted = this.#pid ? listMounted([...caches, ...own], this.#pid) : [];
     if (own.every((overlay) => this.mounted.includes(overlay))) return;
@@ -100,9 +98,7 @@ export class ThrowawayCopy {
    * detects a command that fails silently.
    */
   get triedTheNetwork(): boolean {
-    const read = (name: string): string =>
-      tolerate(MISSING, () => readFileSync(`/proc/${this.#pid}/net/${name}`, "utf8")) ?? "";
-    const lines = read("snmp").split("\n");
+    const lines = readProc(this.#pid, "net/snmp").split("\n");
     const counter = (protocol: string, name: string): number => {
       const [names = [], values = []] = lines
         .filter((line) => line.startsWith(`${protocol}:`))
@@ -110,7 +106,7 @@ export class ThrowawayCopy {
       return Number(values[names.indexOf(name)] ?? 0);
     };
     const failures = counter("Ip", "OutNoRoutes") + counter("Tcp", "AttemptFails") + counter("Udp", "NoPorts");
-    return failures > 0 || /^Ip6OutNoRoutes\s+[1-9]/m.test(read("snmp6"));
+    return failures > 0 || /^Ip6OutNoRoutes\s+[1-9]/m.test(readProc(this.#pid, "net/snmp6"));
   }
 
   async close(): Promise<void> {

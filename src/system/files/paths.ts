@@ -21,6 +21,9 @@ export function realPath(path: string, links = 0): string {
   return target === undefined ? place : realPath(resolve(dirname(place), target), links + 1);
 }
 
+/** Like `realPath`, but returns the path unchanged if it cannot be resolved, as with a circular link. */
+export const resolveLinks = (path: string): string => tolerate(UNREACHABLE, () => realPath(path)) ?? path;
+
 export const isHomeOrAbove = (folder: string): boolean => isInside(realPath(homedir()), folder);
 
 export const linkTarget = (path: string): string | undefined =>
