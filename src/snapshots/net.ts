@@ -1,9 +1,7 @@
-import { hash } from "node:crypto";
 import { readdirSync } from "node:fs";
-import { transplant } from "../system/diff/transplant.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { compareText } from "../util/text.ts";
-import { type Change, fileState, hashIn, holdsData, kindOf, modeOf, type State } from "./change.ts";
+import { type Change, hashIn, holdsData, kindOf, type State } from "./change.ts";
 import { groupOf, touchesFile } from "./describe.ts";
 import { revertByMerge } from "./restore/merge.ts";
 import type { Disk } from "./restore/view.ts";
@@ -33,8 +31,6 @@ export interface Track {
   moved?: State;
 }
 
-const MAX_SEPARATED_BYTES = 2 * 2 ** 20;
-
 const dataOf = (state: State): State => (holdsData(state) ? state : "");
 const isUnder = (path: string, folder: string): boolean => path.startsWith(`${folder}/`);
 
@@ -54,7 +50,7 @@ export function computeNetChanges(changes: Change[], disk: Disk, upTo: "lastStep
     ({ path, track, after }): NetFile => {
       const file: NetFile = { path, from: track.origin, before: after, after };
       for (const change of track.changes.toReversed()) {
-        const merged = file.before === dataOf(change.after) ? undefined : revertOwnLines(change, file.before, read);
+        const merged = file.before === dataOf(change.after) ? undefined : revertByMerge(change, file.before, read);
         if (merged?.bytes) made.set(hashIn(merged.state) ?? "", merged.bytes);
         file.mixed ||= !merged && ![change.before, change.after].map(dataOf).includes(file.before);
         file.before = merged?.state ?? dataOf(change.before);
@@ -72,18 +68,6 @@ export function computeNetChanges(changes: Change[], disk: Disk, upTo: "lastStep
 export function bytesOfState(state: State, read: Disk["read"]): Buffer | undefined {
   if (kindOf(state) === "link") return Buffer.from(state.slice("link ".length), "latin1");
   return holdsData(state) ? read(hashIn(state) ?? "none") : Buffer.alloc(0);
-}
-
-/** A three-way merge fails if someone else edited the next line. The change is then taken out line by line. */
-function revertOwnLines(change: Change, now: State, read: Disk["read"]): ReturnType<typeof revertByMerge> {
-  const merged = revertByMerge(change, now, read);
-  if (merged) return merged;
-  const [before, after, current] = [change.before, change.after, now].map((state) => {
-    const id = hashIn(state);
-    return id ? read(id, MAX_SEPARATED_BYTES) : undefined;
-  });
-  const bytes = before && after && current && transplant(after, before, current);
-  return bytes && { state: fileState(modeOf(change.before), hash("sha256", bytes)), bytes };
 }
 
 /** Follows renames. Returns the files by their current path, and the files that a rename has overwritten. */

@@ -295,3 +295,10 @@ test("when a file cannot be written back, nothing is removed", async () => {
   ]);
   expect(tree()).toEqual(before);
 });
+
+test("the user's edit of the next line is kept, and does not stop the undo", async () => {
+  const { write, undo, folder } = bench({ a: "1\n2\n3\n" });
+  await write("a", "1\ntwo\n3\n");
+  folder.write("a", "1\ntwo\nmine\n");
+  expect([undo().kept, folder.text("a")]).toEqual([[], "1\n2\nmine\n"]);
+});

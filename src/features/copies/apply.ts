@@ -6,7 +6,7 @@ import type { Copy } from "../../snapshots/copies/copy.ts";
 import { readApplications } from "../../snapshots/copies/journal.ts";
 import { changesPackageList, type MergePlan } from "../../snapshots/copies/merge.ts";
 import { changedFiles, diffOf } from "../../snapshots/describe.ts";
-import type { LineRange } from "../../snapshots/restore/merge.ts";
+import type { LineRange } from "../../system/diff/transplant.ts";
 import { compose, type Language, UserError } from "../../util/phrase.ts";
 import { CHANGES } from "../../views/texts/trace.ts";
 import { texts } from "./texts.ts";

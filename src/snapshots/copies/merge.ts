@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
+import type { LineRange } from "../../system/diff/transplant.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { wayTo } from "../../util/paths.ts";
 import { compareText } from "../../util/text.ts";
 import { type Change, hashIn, holdsData, kindOf, parentOf, readable, type State } from "../change.ts";
 import { isCacheFile, isInCache, isInstalled, likelyOutputOf } from "../folders.ts";
-import { findConflictLines, type LineRange, revertByMerge } from "../restore/merge.ts";
+import { findConflictLines, revertByMerge } from "../restore/merge.ts";
 import { Disk, matches } from "../restore/view.ts";
 import { type SnapshotStore, statsAt } from "../store.ts";
 import { Base } from "./base.ts";

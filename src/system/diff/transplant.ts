@@ -8,28 +8,52 @@ interface Edit {
   lines: string[];
 }
 
-const MAX_BYTES = 8 * 2 ** 20;
+/** The first and last line of a part of a text, counted from 1. */
+export type LineRange = [first: number, last: number];
+
+export interface Merged {
+  /** Absent if there is a conflict. */
+  bytes?: Buffer;
+  /** The conflicting lines of the target. It is empty if a binary or oversized file is the cause. */
+  conflicts: LineRange[];
+}
+
+export const MAX_MERGED_BYTES = 8 * 2 ** 20;
 
 /**
- * Makes the change from `base` to `changed` in `target`, which is another version of `base`. Unlike in a three-way
- * merge, edits of neighbouring lines do not conflict. An edit that `target` already has is made once. Returns
- * undefined if the change replaces a line that `target` lacks, or lies between two such lines.
+ * Makes the change from `base` to `changed` in `target`, which is another version of `base`. An edit that `target`
+ * already has is made once. Unlike in git's merge, edits of neighbouring lines do not conflict. Different edits of one
+ * line do, and so do different insertions at one place, unless `keepsBothInsertions` is set.
  */
-export function transplant(base: Buffer, changed: Buffer, target: Buffer): Buffer | undefined {
-  if (base.equals(target)) return changed;
-  if (base.equals(changed) || changed.equals(target)) return target;
-  if (![base, changed, target].every(isComparable)) return undefined;
+export function merge(base: Buffer, changed: Buffer, target: Buffer, keepsBothInsertions = false): Merged {
+  if (base.equals(target)) return { bytes: changed, conflicts: [] };
+  if (base.equals(changed) || changed.equals(target)) return { bytes: target, conflicts: [] };
+  if (![base, changed, target].every(isComparable)) return { conflicts: [] };
   const baseLines = linesOf(base);
   const targetLines = linesOf(target);
   const alignment = new Alignment(baseLines, targetLines);
   const moved: Edit[] = [];
+  const conflicts: LineRange[] = [];
   for (const edit of listEdits(baseLines, linesOf(changed))) {
-    if (alignment.hasEdit(edit)) continue;
-    const start = alignment.locate(edit);
-    if (start === undefined) return undefined;
-    moved.push({ start, end: start + edit.end - edit.start, lines: edit.lines });
+    if (alignment.hasEdit(edit, keepsBothInsertions)) continue;
+    const start = !keepsBothInsertions && alignment.hasOtherInsertion(edit) ? undefined : alignment.locate(edit);
+    if (start !== undefined) moved.push({ start, end: start + edit.end - edit.start, lines: edit.lines });
+    else addRange(conflicts, alignment.spanAround(edit), targetLines.length);
   }
-  return applyEdits(targetLines, moved);
+  return conflicts.length > 0 ? { conflicts } : { bytes: applyEdits(targetLines, moved), conflicts };
+}
+
+/** A merge for telling apart two writers' lines in one file, where each may have inserted lines next to the other's. */
+export function transplant(base: Buffer, changed: Buffer, target: Buffer): Buffer | undefined {
+  return merge(base, changed, target, true).bytes;
+}
+
+/** An empty span, where lines were removed, is given as the line next to it. */
+function addRange(ranges: LineRange[], [start, end]: [number, number], lineCount: number): void {
+  const first = Math.max(1, Math.min(start + 1, lineCount));
+  const previous = ranges.at(-1);
+  if (previous && first <= previous[1]) previous[1] = Math.max(previous[1], end);
+  else ranges.push([first, Math.max(first, end)]);
 }
 
 /**
@@ -46,7 +70,7 @@ export function dropRevertedEdits(base: Buffer, changed: Buffer, current: Buffer
   return applyEdits(baseLines, edits);
 }
 
-const isComparable = (bytes: Buffer): boolean => bytes.length <= MAX_BYTES && !isBinary(bytes);
+const isComparable = (bytes: Buffer): boolean => bytes.length <= MAX_MERGED_BYTES && !isBinary(bytes);
 
 function listEdits(before: string[], after: string[]): Edit[] {
   const edits: Edit[] = [];
@@ -108,21 +132,40 @@ class Alignment {
     return this.#places.slice(start, end).every((place, i) => place === first + i) ? first : undefined;
   }
 
-  hasEdit(edit: Edit): boolean {
-    const around = this.linesAround(edit);
-    const stillHasOldLines = edit.end > edit.start && this.locate(edit) !== undefined;
+  /** Whether the other text has this edit too. With `amongOthers`, it may have further new lines at the same place. */
+  hasEdit(edit: Edit, amongOthers: boolean): boolean {
+    if (edit.end > edit.start && this.locate(edit) !== undefined) return false;
+    const around = `\n${this.linesAround(edit).join("")}`;
+    const own = `\n${edit.lines.join("")}`;
     // If other lines stand where the removed ones were, someone has replaced them, which is a different edit.
-    if (edit.lines.length === 0) return around.length === 0;
-    return !stillHasOldLines && `\n${around.join("")}`.includes(`\n${edit.lines.join("")}`);
+    return amongOthers && edit.lines.length > 0 ? around.includes(own) : around === own;
+  }
+
+  /** Whether the edit is an insertion at a place where the other text has gained lines too. */
+  hasOtherInsertion(edit: Edit): boolean {
+    if (edit.start !== edit.end) return false;
+    const [before, after] = this.#sharedAround(edit);
+    const replacedCount = after - before - 1;
+    return this.linesAround(edit).length > replacedCount || this.hasEdit(edit, true);
+  }
+
+  linesAround(edit: Edit): string[] {
+    return this.other.slice(...this.spanAround(edit));
   }
 
   /** The other text's lines between the nearest shared lines before and after an edit. */
-  linesAround({ start, end }: Edit): string[] {
+  spanAround(edit: Edit): [start: number, end: number] {
+    const [before, after] = this.#sharedAround(edit);
+    return [(this.#placeOf(before) as number) + 1, this.#placeOf(after) as number];
+  }
+
+  /** The nearest lines of the base, before and after an edit, that the other text has too. */
+  #sharedAround({ start, end }: Edit): [before: number, after: number] {
     let before = start - 1;
     let after = end;
     while (this.#placeOf(before) === undefined) before--;
     while (this.#placeOf(after) === undefined) after++;
-    return this.other.slice((this.#placeOf(before) as number) + 1, this.#placeOf(after));
+    return [before, after];
   }
 
   /**

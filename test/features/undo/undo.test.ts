@@ -201,7 +201,7 @@ test("files without a backup are named on the card, in a notice before the comma
   expect(endpoint.results).toEqual([expect.stringContaining("no copy of big.dump"), "2"]);
 });
 
-test("a user's edit between two turns is left out of the diff, and a rewind stops at it", async () => {
+test("a user's edit between two turns is left out of the diff, and a rewind keeps it", async () => {
   const script = [shell("echo one >> a"), DONE, shell("echo two >> a"), DONE];
   const { conversation, say, work } = await bench(script, { files: { a: "" }, mode: "full" });
   await say();
@@ -210,11 +210,7 @@ test("a user's edit between two turns is left out of the diff, and a rewind stop
   const { files, diff } = await reviewed(conversation);
   expect([files, diff.match(/^\+\w+/gm)]).toMatchObject([[{ notes: [] }], ["+one", "+two"]]);
   const lines = undoLines(await takeBack(conversation, { from: conversation.turns()[0].seq }), "en");
-  expect([work.text("a"), lines[0], lines.at(-2)]).toEqual([
-    "one\nmine\n",
-    expect.stringContaining("only in part"),
-    "  a",
-  ]);
+  expect([work.text("a"), lines[0]]).toEqual(["mine\n", 'Undid "Go.": 1 file restored.']);
 });
 
 test("what changed during any command may be the user's, and is previewed as such", async () => {
