@@ -4,14 +4,13 @@ import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
 import type { Checkout } from "../../session/checkout.ts";
 import { runGit } from "../../system/git/git.ts";
-import { HeadReader } from "../../system/git/head.ts";
+import { HeadReader, OBJECT_ID } from "../../system/git/head.ts";
 import { oneLine } from "../../util/format.ts";
 import type { Knowledge, Report } from "./knowledge.ts";
 
 const MAX_COMMITS_LISTED = 5;
 const MAX_SUBJECT_LENGTH = 120;
 const GIT_TIMEOUT_MS = 2000;
-const OBJECT_ID = /^[0-9a-f]{40,64}$/;
 
 const readerOf = attachTo(({ settings }: Checkout) => new HeadReader(settings.workspace, settings.env));
 

@@ -1,17 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync, renameSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { DISK_FULL, tolerate, UNWRITABLE } from "../../system/errors.ts";
+import { tolerate } from "../../system/errors.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
-import { NO_LOCKS, tryLock } from "../../system/files/locks.ts";
+import { CANNOT_STORE, tryLock } from "../../system/files/locks.ts";
 import { namesIn } from "../../system/files/paths.ts";
 import { isObject, tryJson } from "../../util/text.ts";
 
 // Each open conversation that has changed files holds the lock of one small file. The system releases the lock when the
 // process ends, so a killed Reins never counts as a writer.
-
-/** These errors are ignored here, because they are reported when saving the conversation fails. */
-const CANNOT_STORE = [...UNWRITABLE, ...NO_LOCKS, ...DISK_FULL, "EEXIST"];
 
 export interface Writer {
   conversation: string;

@@ -1,15 +1,13 @@
 import { closeSync, constants, fstatSync, futimesSync, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { DISK_FULL, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
+import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
-import { NO_LOCKS, tryLock, waitForSharedLock } from "../../system/files/locks.ts";
+import { CANNOT_STORE, NO_LOCKS, tryLock, waitForSharedLock } from "../../system/files/locks.ts";
 
 // Every running Reins holds a shared lock on the lease file of each store that it uses. The file names the store's
 // workspace, and its time says when the store was last used.
 
 const OPEN_OR_CREATE = constants.O_RDWR | constants.O_CREAT;
-/** These errors are ignored here, because they are reported when saving the conversation fails. */
-const CANNOT_STORE = [...UNWRITABLE, ...NO_LOCKS, ...DISK_FULL, "EEXIST"];
 
 const leaseOf = (store: string): string => join(store, "lease");
 

@@ -1,6 +1,6 @@
 import { UserError } from "../../util/phrase.ts";
 import { messageOf } from "../../util/text.ts";
-import { tolerate } from "../errors.ts";
+import { DISK_FULL, tolerate, UNWRITABLE } from "../errors.ts";
 import { PLATFORM } from "../platform.ts";
 import { texts } from "../texts.ts";
 
@@ -9,6 +9,8 @@ const RANGE = PLATFORM === "win32" ? { offset: 2 ** 40, length: 1 } : { offset: 
 
 /** The error codes of a file system that does not support locks. */
 export const NO_LOCKS = ["ENOTSUP", "ENOSYS", "ENOLCK", "EINVAL"];
+/** The errors of making a lock file in Reins's home. They are reported when saving the conversation fails. */
+export const CANNOT_STORE = [...UNWRITABLE, ...NO_LOCKS, ...DISK_FULL, "EEXIST"];
 
 /** Returns false if another process holds the lock. Closing the file releases the lock. */
 export const tryLock = (file: number): boolean =>

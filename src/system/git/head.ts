@@ -18,7 +18,7 @@ interface HeadState {
 }
 
 const BRANCH = /^ref: refs\/heads\/((?!.*\.\.)[^\s\0]+)$/;
-const OBJECT_ID = /^[0-9a-f]{40,64}$/;
+export const OBJECT_ID = /^[0-9a-f]{40,64}$/;
 
 /**
  * Reads the current branch and commit. This runs before every request, so it starts git only if refs are in a reftable
