@@ -1,3 +1,4 @@
+import { collapseSpaces } from "../util/format.ts";
 import { clip, messageOf } from "../util/text.ts";
 import { compact, compactIfFull } from "./compaction.ts";
 import type { Compactable } from "./context-window.ts";
@@ -92,7 +93,7 @@ const neverStarted = ({ status, ms }: Result): boolean => status === "failed" &&
 
 export const failed = (kind: FailureKind, sample: string): Ending => ({
   reason: "error",
-  failure: { kind, message: clip(sample.replace(/\s+/g, " ").trim(), 200) },
+  failure: { kind, message: clip(collapseSpaces(sample), 200) },
 });
 
 /**

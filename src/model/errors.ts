@@ -1,4 +1,5 @@
 import type { Failure, FailureKind } from "../core/events/reply.ts";
+import { collapseSpaces } from "../util/format.ts";
 import { clip, isObject, tryJson } from "../util/text.ts";
 
 /** An error response from the endpoint, or a failure to get any response. */
@@ -84,7 +85,7 @@ export function classify({ body, details }: EndpointError, model = ""): Failure 
   let kind = details.kind ?? row?.[0] ?? "refused";
   if (kind === "path" && status === 404 && namesModel(message, model)) kind = "model";
   if (asksForLogin(details)) kind = "proxy";
-  return { kind, message: clip(message.replace(/\s+/g, " ").trim(), 600), status, raw: clip(text, 8000) };
+  return { kind, message: clip(collapseSpaces(message), 600), status, raw: clip(text, 8000) };
 }
 
 /**

@@ -6,6 +6,7 @@ import { Channel, Log } from "../core/log.ts";
 import { SeenFiles } from "../core/seen.ts";
 import { listEventsInEffect } from "../core/undone.ts";
 import type { OpenStep, StepId } from "../snapshots/step-files.ts";
+import { collapseSpaces } from "../util/format.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { clip } from "../util/text.ts";
 import type { Checkout } from "./checkout.ts";
@@ -127,7 +128,7 @@ export class ConversationLog {
   /** Starts storing the conversation. This is called only once it has content, so that empty ones are not stored. */
   begin(workspace: string, firstWords: string): void {
     if (this.session) return;
-    const title = clip(this.log.mask(firstWords).slice(0, 1000).replace(/\s+/g, " ").trim(), 100);
+    const title = clip(collapseSpaces(this.log.mask(firstWords).slice(0, 1000)), 100);
     this.session = this.log.append({
       type: "session",
       id: this.id,

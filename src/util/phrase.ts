@@ -1,3 +1,5 @@
+import { messageOf } from "./text.ts";
+
 export type Language = "en" | "zh";
 
 /** Text that a person reads. The type requires every language, so a missing translation does not compile. */
@@ -39,4 +41,4 @@ export class UserError extends Error {
 }
 
 export const phraseOf = (error: unknown): Phrase =>
-  error instanceof UserError ? error.phrase : compose(() => (error instanceof Error ? error.message : String(error)));
+  error instanceof UserError ? error.phrase : compose(() => messageOf(error));

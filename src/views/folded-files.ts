@@ -8,8 +8,8 @@ interface Group extends Folded {
   paths: string[];
 }
 
-/** Groups paths by folder to fit in `most` entries if possible, and lists as many single files as fit. */
-export function foldToFolders(paths: string[], most: number): Folded[] {
+/** Groups paths by folder to fit in `maxEntries` entries if possible, and lists as many single files as fit. */
+export function foldToFolders(paths: string[], maxEntries: number): Folded[] {
   let groups = groupsBelow("", paths);
   const closed = new Set<Group>();
   for (;;) {
@@ -17,10 +17,10 @@ export function foldToFolders(paths: string[], most: number): Folded[] {
     const [next] = groups.filter((group) => group.count > 1 && !closed.has(group)).sort((a, b) => a.count - b.count);
     if (!next) return groups.map(({ path, count }) => ({ path, count }));
     const inner = groupsBelow(next.path, next.paths);
-    const fits = inner.length === 1 ? inner[0]?.path !== next.path : groups.length - 1 + inner.length <= most;
+    const fits = inner.length === 1 ? inner[0]?.path !== next.path : groups.length - 1 + inner.length <= maxEntries;
     if (fits) groups = groups.flatMap((group) => (group === next ? inner : group));
     else closed.add(next);
-    if (groups.length > most) return groups.map(({ path, count }) => ({ path, count }));
+    if (groups.length > maxEntries) return groups.map(({ path, count }) => ({ path, count }));
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Event } from "../core/events.ts";
-import { formatTime, joined, oneLine } from "../util/format.ts";
+import { fenceFor, formatTime, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { type CallItem, Chat, type ChatItem, type HookItem } from "./chat.ts";
 import { receiptToMarkdown } from "./receipt-markdown.ts";
@@ -56,13 +56,8 @@ const escapeMarkdown = (text: string): string => oneLine(text, 2000).replace(/[\
 
 const quoted = (text: string): string => text.replaceAll("<", "\\<").replace(/^/gm, "> ");
 
-/**
- * Wraps text in a code block. The fence is longer than any fence in the text, so that the text cannot close the code
- * block.
- */
 function toCodeBlock(text: string, language: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(text);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 

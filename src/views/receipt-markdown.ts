@@ -1,5 +1,5 @@
 import type { Receipt } from "../core/events/receipt.ts";
-import { oneLine } from "../util/format.ts";
+import { fenceFor, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";
 import {
@@ -56,13 +56,8 @@ const toRow = (cells: string[]): string => `| ${cells.map((cell) => cell.replace
 
 const escaped = (text: string): string => oneLine(text, 1000).replace(/[\\`*[\]<>_@#]/g, "\\$&");
 
-/**
- * Formats text as inline code. The delimiters are longer than any run of backticks in the text, so that the text cannot
- * close them.
- */
 function code(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
-  const quote = "`".repeat(longest + 1);
-  const space = longest > 0 ? " " : "";
-  return quote + space + oneLine(text, 500) + space + quote;
+  const fence = fenceFor(text, 1);
+  const space = fence.length > 1 ? " " : "";
+  return fence + space + oneLine(text, 500) + space + fence;
 }

@@ -8,7 +8,7 @@ import {
   type ReceiptVerdict,
 } from "../core/events/receipt.ts";
 import type { EventOf } from "../core/events.ts";
-import { formatDuration, joined, oneLine } from "../util/format.ts";
+import { formatDuration, formatNames, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";
 import { FLAG_DETAILS, FLAGS, PROOF_VERDICTS, receiptTexts, UNKNOWN_RESULTS, VERDICTS } from "./texts/receipt.ts";
@@ -157,6 +157,5 @@ function describeFiles({ files, nothingChanged }: Receipt, language: Language): 
 }
 
 function listNames(paths: string[], total = paths.length): string {
-  const shown = paths.slice(0, MAX_NAMES);
-  return shown.join(", ") + (total > shown.length ? ` +${total - shown.length}` : "");
+  return formatNames(paths.slice(0, MAX_NAMES), total);
 }

@@ -15,7 +15,7 @@ export interface Finding {
 }
 
 const KINDS: ChangedFile["change"][] = ["removed", "changed", "added"];
-const MAX = { names: 12, outputLines: 5, outputLinesIfWell: 3, namesInFull: 2000 };
+const MAX = { names: 12, outputLines: 5, outputLinesOnSuccess: 3, namesInFull: 2000 };
 
 export const endingOf = ({ exitCode }: Rehearsal, language: Language): string =>
   (exitCode === undefined ? rehearsalTexts.unfinished : traceTexts.exit(exitCode))[language];
@@ -38,7 +38,7 @@ export function findingsOf(rehearsal: Rehearsal, language: Language): Finding[] 
     ...changes,
     ...(files.length === 0 && isWhole ? [{ kind: "note", text: rehearsalTexts.noChanges[language] } as const] : []),
     // If the command succeeded, its file changes matter more than its output.
-    ...outputFindings(output).slice(exitCode === 0 && files.length > 0 ? -MAX.outputLinesIfWell : 0),
+    ...outputFindings(output).slice(exitCode === 0 && files.length > 0 ? -MAX.outputLinesOnSuccess : 0),
   ];
 }
 
@@ -73,14 +73,14 @@ export function sectionsOf(rehearsal: Rehearsal, language: Language): Section[] 
 const pathsOf = (files: ChangedFile[], kind: ChangedFile["change"]): string[] =>
   files.flatMap(({ path, change }) => (change === kind ? path : []));
 
-function namesOf(paths: string[], most: number, language: Language): string[] {
-  const folded = foldToFolders(paths, most);
+function namesOf(paths: string[], maxNames: number, language: Language): string[] {
+  const folded = foldToFolders(paths, maxNames);
   // If the changed paths do not all fit, the largest folders are shown.
-  const named = folded.length > most ? folded.toSorted((a, b) => b.count - a.count) : folded;
-  const rest = named.slice(most).reduce((sum, { count }) => sum + count, 0);
+  const named = folded.length > maxNames ? folded.toSorted((a, b) => b.count - a.count) : folded;
+  const rest = named.slice(maxNames).reduce((sum, { count }) => sum + count, 0);
   const nameOf = ({ path, count }: Folded): string => {
     const name = showHidden(path).replaceAll("\n", "⟨U+000A⟩");
     return count > 1 ? `${name} ${rehearsalTexts.inFolder(count)[language]}` : name;
   };
-  return [...named.slice(0, most).map(nameOf), ...(rest > 0 ? [common.more(rest)[language]] : [])];
+  return [...named.slice(0, maxNames).map(nameOf), ...(rest > 0 ? [common.more(rest)[language]] : [])];
 }

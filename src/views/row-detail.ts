@@ -112,14 +112,14 @@ function showSent(event: Event): string[] {
   return text === undefined ? [] : [`[${event.type === "result" ? event.name : event.type}]\n${text}`];
 }
 
-/** Strings are shown unescaped, because JSON escapes make code unreadable. */
-const showArguments = (call: Call): string =>
-  Object.entries(argumentsOf(call))
-    .map(
-      ([name, value]) =>
-        `${name}:${typeof value === "string" ? `${value.includes("\n") ? "\n" : " "}${value}` : ` ${JSON.stringify(value, null, 2)}`}`,
-    )
-    .join("\n");
+function showArguments(call: Call): string {
+  const lines = Object.entries(argumentsOf(call)).map(([name, value]) => {
+    if (typeof value !== "string") return `${name}: ${JSON.stringify(value, null, 2)}`;
+    // A string is shown unescaped, because JSON escapes make code unreadable.
+    return value.includes("\n") ? `${name}:\n${value}` : `${name}: ${value}`;
+  });
+  return lines.join("\n");
+}
 
 const showDecision = (decision: Decision, language: Language): string =>
   joined([

@@ -1,7 +1,7 @@
 import type { Changes } from "../core/events/changes.ts";
 import { isUsersFile } from "../core/events/changes.ts";
 import type { Usage } from "../core/events/reply.ts";
-import { formatDuration, formatTokens, joined, oneLine } from "../util/format.ts";
+import { formatDuration, formatNames, formatTokens, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
 import { printable } from "../util/text.ts";
 import { diffSize } from "./diff.ts";
@@ -154,9 +154,9 @@ function modelParts({ request, reply, usage, failure, cacheMiss }: RowOf<"model"
 
 const flow = ({ input = 0, output = 0 }: Usage): string => `${formatTokens(input)} → ${formatTokens(output)}`;
 
-export function changedFilesLine({ files, total }: Changes, most: number): string {
-  const names = files.slice(0, most).map(({ path }) => oneLine(path));
-  return printable(`✎ ${names.join(", ")}${total > names.length ? ` +${total - names.length}` : ""}`);
+export function changedFilesLine({ files, total }: Changes, maxNames: number): string {
+  const names = files.slice(0, maxNames).map(({ path }) => oneLine(path));
+  return printable(`✎ ${formatNames(names, total)}`);
 }
 
 function callParts(row: RowOf<"call">, language: Language): Parts {

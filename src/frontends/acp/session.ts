@@ -25,7 +25,7 @@ import type { ConversationChoice } from "../../session/conversation-log.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
 import { Workspace } from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { joined, oneLine } from "../../util/format.ts";
+import { fenceFor, joined, oneLine } from "../../util/format.ts";
 import { compose, type Language, type Phrase, UserError } from "../../util/phrase.ts";
 import { explainFailure, summarizeFailure } from "../../views/texts/failures.ts";
 import { traceTexts } from "../../views/texts/trace.ts";
@@ -280,7 +280,7 @@ export class EditorSession implements Session {
 /** Formats text so that its lines stay separate. An editor renders messages as Markdown, which would join them. */
 function verbatim(text: string): string {
   if (!text.includes("\n")) return text;
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), 3));
+  const fence = fenceFor(text);
   return `${fence}\n${text}\n${fence}`;
 }
 

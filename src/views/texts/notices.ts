@@ -1,5 +1,6 @@
 import type { Notice, PutBack } from "../../core/events/notice.ts";
 import type { Failure } from "../../core/events/reply.ts";
+import { formatNames } from "../../util/format.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 import { GET_TOOLS, RAISE_WINDOW, summarizeFailure } from "./failures.ts";
 import { explainJobEnd } from "./jobs.ts";
@@ -11,7 +12,7 @@ const lines = (...phrases: Phrase[]): Phrase =>
   compose((language) => phrases.map((phrase) => phrase[language]).join("\n"));
 
 function explainPutBack({ files, total, failed, keptIn }: PutBack): Phrase {
-  const names = files.join(", ") + (total > files.length ? ` +${total - files.length}` : "");
+  const names = formatNames(files, total);
   const left = failed.join(", ");
   const sentences = [
     total > 0 &&

@@ -1,4 +1,5 @@
 import type { LeftBecause, MissingBackups } from "../../core/events/changes.ts";
+import { formatNames } from "../../util/format.ts";
 import { compose, type Phrase, plural, t } from "../../util/phrase.ts";
 
 /** Each text is the heading of a list of paths. */
@@ -90,7 +91,7 @@ export function explainMissingBackups({ off, skipped, causes, skippedCount, wait
     const shown = skipped
       .slice(0, MAX_SHOWN)
       .map((path, i) => (causes?.[i] ? `${path} (${causes[i][language]})` : path));
-    return shown.join(", ") + (skippedCount > MAX_SHOWN ? ` +${skippedCount - MAX_SHOWN}` : "");
+    return formatNames(shown, skippedCount);
   });
   const parts = [
     skippedCount > 0 && t(`Undo has no copy of ${names.en}.`, `${names.zh} 没有副本，无法撤销。`),
