@@ -1,4 +1,5 @@
 import type { OutputUnit } from "@cfworker/json-schema";
+import { resolveRef } from "../util/plain-schema.ts";
 import type { JsonObject } from "../util/text.ts";
 import { isObject, tryJson } from "../util/text.ts";
 import { errorsWithinLimit, listSchemaErrors } from "../util/validation.ts";
@@ -82,8 +83,8 @@ function expandSchema(schema: unknown, root: JsonObject, seen = new Set<unknown>
   if (!isObject(schema) || seen.has(schema)) return [];
   seen.add(schema);
   const { type, $ref, anyOf, oneOf } = schema;
-  const follow = (node: unknown, key: string): unknown => (isObject(node) ? node[key] : undefined);
-  const inner = typeof $ref === "string" ? [$ref.split("/").slice(1).reduce(follow, root)] : (anyOf ?? oneOf);
+
+  const inner = typeof $ref === "string" ? [resolveRef($ref, root)] : (anyOf ?? oneOf);
   return !type && Array.isArray(inner) ? inner.flatMap((each) => expandSchema(each, root, seen)) : [schema];
 }
 

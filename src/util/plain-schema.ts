@@ -105,7 +105,7 @@ function flatten(schema: unknown, root: JsonObject, refs: unknown[]): JsonObject
   const { $ref, allOf, anyOf, oneOf, ...own } = schema;
   const follows = typeof $ref === "string" && $ref.startsWith("#") && !refs.includes($ref);
   if (follows) refs.push($ref);
-  const target = follows ? pointedAt($ref, root) : undefined;
+  const target = follows ? resolveRef($ref, root) : undefined;
   const options = [anyOf ?? oneOf ?? []]
     .flat()
     .filter(isObject)
@@ -145,7 +145,8 @@ function union(options: JsonObject[], root: JsonObject, refs: unknown[]): JsonOb
   };
 }
 
-const pointedAt = (ref: string, root: JsonObject): unknown =>
+/** Returns the part of `root` that a `$ref` such as `#/$defs/name` points to. */
+export const resolveRef = (ref: string, root: JsonObject): unknown =>
   ref
     .split("/")
     .slice(1)

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readArguments } from "../../src/core/arguments.ts";
 
-const $defs = { count: { type: "integer" } };
+const $defs = { count: { type: "integer" }, "a/b c": { type: "integer" }, list: { anyOf: [{ type: "integer" }] } };
 const read = (schema, value) =>
   readArguments(
     { id: "1", name: "t", arguments: JSON.stringify({ x: value }) },
@@ -12,6 +12,8 @@ const optional = (schema) => ({ anyOf: [schema, { type: "null" }] });
 test.each([
   [optional({ type: "integer" }), "10", 10],
   [optional({ type: "boolean" }), "True", true],
+  [{ $ref: "#/$defs/a~1b%20c" }, "10", 10],
+  [{ $ref: "#/$defs/list/anyOf/0" }, "10", 10],
   [optional({ type: "array", items: { $ref: "#/$defs/count" } }), '["1"]', [1]],
   [{ oneOf: [{ type: "integer" }, { type: "string" }] }, "10", "10"],
   [{ anyOf: [{ type: "integer" }, {}] }, "10", "10"],
