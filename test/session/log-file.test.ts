@@ -49,6 +49,11 @@ test.each([
   ["JSON that is no event", "null\n[]\n{}\n", 3],
   ["an event without its text", line({ type: "user", seq: 1, at: 1 }), 1],
   ["a reply whose calls are no list", line({ type: "reply", text: "", calls: {}, usage: {}, seq: 1, at: 1 }), 1],
+  ...["mode", "limits", "check", "proof", "receipt", "aside"].map((type) => [
+    `a ${type} event without its fields`,
+    line({ type, seq: 1, at: 1 }),
+    1,
+  ]),
   ["blank lines", "\n\r\n", 0],
   ["zeros", "\0\0\0", 0],
   ["half a line and zeros", '{"type":"us\0\0\0', 1],

@@ -32,6 +32,12 @@ const REQUIRED_FIELDS: Partial<Record<Event["type"], Record<string, string>>> = 
   compaction: { text: "string", keepFrom: "number", pinned: "array" },
   undo: { from: "number", kept: "array" },
   redo: { kept: "array" },
+  mode: { mode: "string" },
+  aside: { usage: "object" },
+  limits: { protect: "array", only: "array" },
+  check: { command: "string", state: "string", scopes: "array" },
+  proof: { runs: "object", verdict: "string" },
+  receipt: { verdict: "string", files: "array", checks: "array", flags: "array" },
   ended: { reason: "string" },
 };
 
