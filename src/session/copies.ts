@@ -1,24 +1,12 @@
 import type { Left } from "../core/events/changes.ts";
-import type { EventOf } from "../core/events.ts";
 import { moveSettingsTo } from "../settings/copy-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Copies, type CreateOptions } from "../snapshots/copies/copies.ts";
 import type { Copy } from "../snapshots/copies/copy.ts";
-import type { Past } from "../snapshots/copies/take-back.ts";
 import { texts } from "../snapshots/copies/texts.ts";
 import { findCopyPlace } from "../system/files/copy-folders.ts";
 import { removeTree } from "../system/files/trees.ts";
 import type { Checkout } from "./checkout.ts";
-
-/**
- * Converts logged steps, oldest first, to the form needed to revert them in a workspace copy. Steps in added folders
- * are left out, because those are not copied.
- */
-export function toPast(steps: EventOf<"changes">[], { folders }: Checkout): Past {
-  const { store } = folders.at();
-  const records = steps.flatMap(({ record, folder }) => (record && folder === undefined ? record : []));
-  return { store, steps: records.map((record) => ({ changes: store.record(record), byCommand: false })) };
-}
 
 /** Returns the settings for working in the named workspace copy, and creates the copy if it does not exist. */
 export async function settingsInCopy(name: string, settings: Settings, options?: CreateOptions): Promise<Settings> {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openNewCopy, toPast } from "../../../src/session/copies.ts";
+import { openNewCopy } from "../../../src/session/copies.ts";
 import { takeBackIn } from "../../../src/snapshots/copies/take-back.ts";
 import { bench, write } from "../../support/bench.ts";
 import { DONE, shell } from "../../support/endpoint.ts";
@@ -11,13 +11,18 @@ test("a throwaway copy can be as of any step, move between steps, and leaves not
   const { say, all, workspace, work } = await bench(script, { files: { old: "old" }, mode: "full" });
   await say();
   const steps = all("changes");
-  const past = toPast(steps.slice(1), workspace.checkout);
+  const { store } = workspace.checkout.folders.at();
+  const toPast = (some) => ({
+    store,
+    steps: some.map(({ record }) => ({ changes: store.record(record), byCommand: false })),
+  });
+  const past = toPast(steps.slice(1));
   const { checkout, copy, left, discard } = await openNewCopy(workspace.checkout, "check", { throwaway: true, past });
   const command = await checkout.shell.start("ls; cat a", { sandboxed: false });
   await command.exited;
   expect({ left, seen: command.output.preview.trim() }).toEqual({ left: [], seen: "a\nold\n1" });
 
-  const { step } = takeBackIn(copy.top, copy.top, toPast(steps.slice(0, 1), workspace.checkout));
+  const { step } = takeBackIn(copy.top, copy.top, toPast(steps.slice(0, 1)));
   expect(existsSync(join(copy.top, "a"))).toBe(false);
   takeBackIn(copy.top, copy.top, { ...past, steps: [step] });
   expect(readFileSync(join(copy.top, "a"), "utf8")).toBe("1");
