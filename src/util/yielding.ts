@@ -16,3 +16,8 @@ export function createYielder(signal?: AbortSignal): YieldToEventLoop {
     });
   };
 }
+
+/** Blocks the thread. It is for short waits inside work that must not be interleaved with anything else. */
+export function sleepSync(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}

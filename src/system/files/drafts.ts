@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { closeSync, constants, fstatSync, lstatSync, openSync, type PathLike, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { sleepSync } from "../../util/yielding.ts";
 import { MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../errors.ts";
 import { NO_LOCKS, tryLock } from "./locks.ts";
 
@@ -38,7 +39,7 @@ export function openDraft(draft: PathLike, mode: number): number {
 }
 
 /** Waits until no other program has locked the open file, and locks it until it is closed. */
-export function waitForLock(file: number): void {
+export function lockWithTimeout(file: number): void {
   retry(() => lock(file) || undefined);
 }
 
@@ -74,7 +75,7 @@ function retry<Value>(attempt: (waitedMs: number) => Value | undefined): Value {
   for (let waitedMs = 0; waitedMs < LOCK_TIMEOUT_MS; waitedMs += RETRY_MS) {
     const value = attempt(waitedMs);
     if (value !== undefined) return value;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+    sleepSync(RETRY_MS);
   }
   throw Object.assign(new Error("the file is locked by another program"), { code: "ELOCKED" });
 }

@@ -10,6 +10,9 @@ import { texts } from "../texts.ts";
 const MAX_TEXT_BYTES = 4 * 2 ** 20;
 const CHUNK_BYTES = 256 * 1024;
 const STATE_VERSION = 1;
+const MAX_JSON_DEPTH = 200;
+/** Matches a string, a comment or a bracket. Brackets in strings and comments do not count as nesting. */
+const JSON_TOKEN = /"(?:[^"\\\n]+|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[[\]{}]/g;
 
 /** Decodes UTF-8, or UTF-16 with a byte order mark as Windows saves it. Invalid bytes become U+FFFD. */
 export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes, "utf-8");
@@ -105,9 +108,6 @@ export function readState<State>(path: string): Partial<State> {
 export function writeState<State extends object>(path: string, state: State): void {
   writePrivateFile(path, `${JSON.stringify({ version: STATE_VERSION, ...state })}\n`);
 }
-
-const MAX_JSON_DEPTH = 200;
-const JSON_TOKEN = /"(?:[^"\\\n]+|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[[\]{}]/g;
 
 /**
  * Rejects JSON that is nested too deeply. Recursive code would otherwise run out of stack, with an error that names no

@@ -1,4 +1,5 @@
 import { type PathLike, renameSync } from "node:fs";
+import { sleepSync } from "../../util/yielding.ts";
 import { hasCode } from "../errors.ts";
 import { PLATFORM } from "../platform.ts";
 
@@ -15,7 +16,7 @@ export function renameWithRetries(from: PathLike, to: PathLike): void {
       return;
     } catch (error) {
       if (!hasCode(error, HELD_OPEN)) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+      sleepSync(ms);
     }
   }
   renameSync(from, to);

@@ -1,9 +1,8 @@
 import { chmodSync, lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
 import { sep } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { createYielder } from "../../util/yielding.ts";
 import { tolerate, UNREACHABLE, UNWRITABLE } from "../errors.ts";
 
-const MAX_BUSY_MS = 4;
 const BLOCK_BYTES = 512;
 const SEPARATOR = Buffer.from(sep);
 
@@ -40,13 +39,9 @@ interface Visitor {
  * be UTF-8.
  */
 async function walk(root: string, signal: AbortSignal, visitor: Visitor): Promise<void> {
-  let busySince = performance.now();
+  const yieldToEventLoop = createYielder(signal);
   const visit = async (path: Buffer): Promise<void> => {
-    if (performance.now() - busySince > MAX_BUSY_MS) {
-      await setImmediate();
-      signal.throwIfAborted();
-      busySince = performance.now();
-    }
+    await yieldToEventLoop();
     const stats = tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
     if (!stats) return;
     if (stats.isDirectory()) {
@@ -56,6 +51,5 @@ async function walk(root: string, signal: AbortSignal, visitor: Visitor): Promis
     }
     visitor.leave(path, stats);
   };
-  signal.throwIfAborted();
   await visit(Buffer.from(root));
 }

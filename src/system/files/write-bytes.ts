@@ -19,7 +19,7 @@ import { dirname } from "node:path";
 import { isInside } from "../../util/paths.ts";
 import { hasCode, tolerate } from "../errors.ts";
 import { copyAttributes } from "./attributes.ts";
-import { discardDraft, draftFor, openDraft, waitForLock } from "./drafts.ts";
+import { discardDraft, draftFor, lockWithTimeout, openDraft } from "./drafts.ts";
 import { renameWithRetries } from "./rename.ts";
 
 const { O_RDWR, O_NOFOLLOW } = constants;
@@ -97,7 +97,7 @@ export function overwriteInPlace(path: PathLike, bytes: Buffer, check?: () => vo
   const file = openSync(path, O_RDWR | O_NOFOLLOW);
   let old: Buffer | undefined;
   try {
-    waitForLock(file);
+    lockWithTimeout(file);
     check?.();
     old = readFileSync(file);
     writeAt(file, bytes.subarray(old.length), old.length);
