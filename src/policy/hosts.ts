@@ -30,7 +30,7 @@ function canonicalHost(name: string): string | undefined {
 }
 
 /** Returns the first rule that matches this host and port. */
-export function findRuleAllowingHost(rules: readonly string[], name: string, port: number): string | undefined {
+export function findHostRule(rules: readonly string[], name: string, port: number): string | undefined {
   const host = canonicalHost(name);
   return rules.find((rule) => {
     // Match a wildcard host. Only deny rules imported from Claude Code can have one.
@@ -48,10 +48,10 @@ export function judgeFetch({ url, address }: FetchEffect, context: PolicyContext
   const { hostname, port: given, protocol } = new URL(url);
   const port = Number(given || (protocol === "https:" ? 443 : 80));
   const name = address ?? hostname;
-  const denied = findRuleAllowingHost(deny, name, port);
+  const denied = findHostRule(deny, name, port);
   if (denied) return { action: "deny", reason: "denyRule", rules: [denied] };
   if (mode === "full") return { action: "allow", reason: "fullMode" };
-  const rule = findRuleAllowingHost([...allow, ...fetchedHosts], name, port);
+  const rule = findHostRule([...allow, ...fetchedHosts], name, port);
   if (rule) return { action: "allow", reason: "rule", rules: [rule] };
   const rules = [hostRule({ host: canonicalHost(name) ?? name, port: given || address ? port : undefined })];
   if (address) return { action: "ask", reason: "privateAddress", word: address, rules };

@@ -55,10 +55,11 @@ function normalizeRule(rule: string[]): string[] {
   return PYTEST.test(text) ? ["pytest"] : (SYNONYMS.get(text)?.split(" ") ?? rule);
 }
 
-const withPrefix = (word: string | string[], intent: Intent, paths: string[] = []): Intent => ({
-  ...intent,
-  rules: intent.rules.map((rule) => [word, rule].flat()),
-  paths: [...paths, ...intent.paths],
+const withPaths = (intent: Intent, paths: string[]): Intent => ({ ...intent, paths: [...paths, ...intent.paths] });
+
+const withPrefix = (word: string, intent: Intent, paths: string[] = []): Intent => ({
+  ...withPaths(intent, paths),
+  rules: intent.rules.map((rule) => [word, ...rule]),
 });
 
 /** `named` means that a runner or an interpreter was told to run this program, so its name is enough for a rule. */
@@ -83,7 +84,8 @@ function classifyKnownProgram(program: Program, args: string[], isFile: (word: s
   if (!subcommands && operands !== "command") return classifyOperands(program, args);
   if (bare && !/^[^-]/.test(args[0] ?? "")) return classifyOperands(bare, args);
   const { rest, paths } = readListed(args, program, true);
-  if (!subcommands) return withPrefix([], classifyWords(commandIn(rest, program), isFile, !program.transparent), paths);
+  if (!subcommands)
+    return withPaths(classifyWords(commandStartedBy(rest, program), isFile, !program.transparent), paths);
 
   const [word = "", ...more] = rest;
   const isScript = SUBCOMMAND.test(word) && !OPEN_ENDED.test(word);
@@ -95,13 +97,13 @@ function classifyKnownProgram(program: Program, args: string[], isFile: (word: s
     !listed && isKnown(word)
       ? classifyWords(rest, isFile, true)
       : withPrefix(word, classifyKnownProgram(subcommand, more, isFile));
-  return withPrefix([], intent, paths);
+  return withPaths(intent, paths);
 }
 
 const isKnown = (word: string): boolean => word !== "test" && (PROGRAMS.has(word) || isInterpreter(word));
 
 /** Returns the command that a runner starts, without the runner's own operands (a duration, or assignments). */
-function commandIn(words: string[], { first }: Program): string[] {
+function commandStartedBy(words: string[], { first }: Program): string[] {
   if (first && !first.test(words[0] ?? "")) throw new Unusual(words[0]);
   const rest = first ? words.slice(1) : words;
   const start = rest.findIndex((word) => !isHarmlessAssignment(word));
@@ -120,7 +122,7 @@ function classifyOperands(program: Program, args: string[]): Intent {
       return { rules: [[]], paths };
     case "none":
     case "onePath":
-      if (read.operands.length > Number(program.operands === "onePath")) throw new Unusual(read.operands.at(-1));
+      if (read.operands.length > (program.operands === "onePath" ? 1 : 0)) throw new Unusual(read.operands.at(-1));
       return { rules: [[]], paths: [...paths, ...read.operands] };
     case "name":
       if (first === undefined) throw new Unusual();

@@ -56,7 +56,7 @@ export function tidyRule(typed: string): string | undefined {
   const rule = typed.trim().replace(/^(tool|host|like): */i, (prefix) => prefix.trim().toLowerCase());
   if (rule.startsWith("tool:")) return /^tool:[\w-]+$/.test(rule) ? rule : undefined;
   if (isHostRule(rule)) return addressIn(rule) && rule;
-  const command = commandIn(rule);
+  const command = parseRule(rule);
   if (!command || /[\s:]\*$|^\*$/.test(rule)) return undefined;
   if (!rule.startsWith(LIKE)) return rule;
   return isExact(rule) ? undefined : likeRule(command.words);
@@ -64,7 +64,7 @@ export function tidyRule(typed: string): string | undefined {
 
 /** Whether a prefix rule or an exact rule allows the command. */
 export function covers(rule: string, { words, globs }: Words): boolean {
-  const leading = rule.startsWith(LIKE) ? undefined : commandIn(rule);
+  const leading = rule.startsWith(LIKE) ? undefined : parseRule(rule);
   if (!leading || (isExact(rule) && leading.words.length !== words.length)) return false;
   return leading.words.every((word, i) => word === words[i] && leading.globs[i] === globs[i]);
 }
@@ -75,7 +75,7 @@ export function covers(rule: string, { words, globs }: Words): boolean {
 export function forbids(rule: string, words: string[]): boolean {
   if (rule.startsWith(PATTERN))
     return [words, [programOf(words), ...words.slice(1)]].some((each) => forbidsLine(rule, each.join(" ")));
-  const leading = commandIn(rule)?.words;
+  const leading = parseRule(rule)?.words;
   if (!leading || programOf(leading) !== programOf(words)) return false;
   const [, first] = leading;
   if (first !== undefined && !first.startsWith("-") && !mayBeSubcommand(first, words)) return false;
@@ -103,7 +103,7 @@ function mayBeSubcommand(wanted: string, [typed = "", ...args]: string[]): boole
  * Parses a rule's command. Returns undefined if the rule is not one simple, literal command. Only an exact rule may
  * hold a glob.
  */
-function commandIn(rule: string): Words | undefined {
+function parseRule(rule: string): Words | undefined {
   const text = rule.slice(rule.startsWith(LIKE) ? LIKE.length : 0, isExact(rule) ? -EXACT.length : undefined);
   const { commands, plain } = parseCommandLine(text);
   const [command, ...others] = commands;
@@ -119,6 +119,6 @@ function formatWords({ words, globs }: Words): string {
   const plain = spell(quoteWord);
   // Check that the words keep their meaning without quotes. Some would be parsed as a keyword, an assignment or another
   // kind of rule.
-  const holds = isDeepStrictEqual(commandIn(plain + EXACT)?.words, words) && !/^(tool|host|like):/i.test(plain);
+  const holds = isDeepStrictEqual(parseRule(plain + EXACT)?.words, words) && !/^(tool|host|like):/i.test(plain);
   return holds ? plain : spell(quoteAlways);
 }

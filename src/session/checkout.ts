@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { addressIn, findRuleAllowingHost } from "../policy/hosts.ts";
+import { addressIn, findHostRule } from "../policy/hosts.ts";
 import { findPathGuard } from "../policy/paths.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { Shell } from "../sandbox/shell.ts";
@@ -55,7 +55,7 @@ export class Checkout {
       processes,
       warn,
       allows: (host, port) =>
-        !findRuleAllowingHost(settings.deny, host, port) && Boolean(findRuleAllowingHost(project.allow, host, port)),
+        !findHostRule(settings.deny, host, port) && Boolean(findHostRule(project.allow, host, port)),
       localPorts: () =>
         project.allow.map(addressIn).flatMap((address) => (address?.host === "localhost" ? [address.port] : [])),
     });

@@ -1,6 +1,6 @@
 import type { SandboxDenial } from "../core/events/result.ts";
 import type { SandboxGrants } from "../core/tool.ts";
-import { addressIn, findRuleAllowingHost, hostRule } from "../policy/hosts.ts";
+import { addressIn, findHostRule, hostRule } from "../policy/hosts.ts";
 import { shortAddress } from "../sandbox/texts.ts";
 
 /** Package registries that use several hosts. They are allowed together, to avoid one question per host. */
@@ -21,7 +21,7 @@ export function listPossibleGrants(walls: SandboxDenial[], deny: readonly string
     const family = REGISTRY_HOST_GROUPS.find((names) => names.includes(host)) ?? [host];
     const isUsual = shortAddress(`${host}:${port}`) === host;
     return family
-      .filter((name) => !findRuleAllowingHost(deny, name, port))
+      .filter((name) => !findHostRule(deny, name, port))
       .map((name) => hostRule({ host: name, port: isUsual ? undefined : port }));
   });
   const folders = walls.flatMap((denial) => (denial.kind === "readOnly" && denial.folder ? denial.folder : []));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { addressIn, findRuleAllowingHost } from "../../src/policy/hosts.ts";
+import { addressIn, findHostRule } from "../../src/policy/hosts.ts";
 import { tidyRule } from "../../src/policy/rules.ts";
 import { verdictOn } from "./context.ts";
 
@@ -190,5 +190,5 @@ test.each([
   ["host:例子.test", "xn--fsqu00a.test", 80, true],
 ])("%s and %s:%d: %s", (rule, host, port, opens) => {
   expect(addressIn(rule)).toBeDefined();
-  expect(findRuleAllowingHost([rule], host, port) === rule).toBe(opens);
+  expect(findHostRule([rule], host, port) === rule).toBe(opens);
 });
