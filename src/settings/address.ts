@@ -23,7 +23,7 @@ const DEFAULTS: Record<string, string> = {
   OPENAI_BASE_URL: DEFAULT_URLS.OPENAI,
 };
 
-export function lookUp(name: string, sources: Source[]): Setting | undefined {
+export function findSetting(name: string, sources: Source[]): Setting | undefined {
   // Names from a `.env` file are stored in upper case.
   const valueIn = ({ values }: Source): string | undefined => values[name] ?? values[name.toUpperCase()];
   const source = sources.find(valueIn);
@@ -35,16 +35,16 @@ export function lookUp(name: string, sources: Source[]): Setting | undefined {
  * Picks the first variable family (such as `REINS_*` or `OPENAI_*`) that has a key or a base URL. Each of its values
  * comes from the highest-priority source.
  */
-export function addressIn(sources: Source[]): Address | undefined {
+export function findAddress(sources: Source[]): Address | undefined {
   const family = FAMILIES.find((name) =>
     sources.some(({ values }) => values[`${name}_API_KEY`] || values[`${name}_BASE_URL`]),
   );
   if (!family) return undefined;
   return {
     family,
-    baseUrl: lookUp(`${family}_BASE_URL`, sources),
-    apiKey: lookUp(`${family}_API_KEY`, sources),
-    model: lookUp("REINS_MODEL", sources) ?? lookUp(`${family}_MODEL`, sources),
+    baseUrl: findSetting(`${family}_BASE_URL`, sources),
+    apiKey: findSetting(`${family}_API_KEY`, sources),
+    model: findSetting("REINS_MODEL", sources) ?? findSetting(`${family}_MODEL`, sources),
   };
 }
 

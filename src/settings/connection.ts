@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Endpoint } from "../model/endpoint.ts";
 import { type Phrase, phraseOf, UserError } from "../util/phrase.ts";
-import { type Address, addressIn, checkedKey, checkedUrl, lookUp, type Setting, tidyUrl } from "./address.ts";
+import { type Address, checkedKey, checkedUrl, findAddress, findSetting, type Setting, tidyUrl } from "./address.ts";
 import { merge } from "./config.ts";
 import type { Config, Tuning } from "./config-schema.ts";
 import { FAMILIES, misspellings, readEnvFile, type Source, sourceOf } from "./env-source.ts";
@@ -73,7 +73,7 @@ export class Variables {
   redirect(config: Config): string | undefined {
     const [own, all] = [this.#own, this.#all].map((sources) => {
       const name = namedChoice(sources, config)?.name;
-      return name ? config.endpoints?.[name]?.base_url : urlOf(addressIn(sources));
+      return name ? config.endpoints?.[name]?.base_url : urlOf(findAddress(sources));
     });
     return own && all !== own ? (all ?? "REINS_API_KEY") : undefined;
   }
@@ -86,7 +86,7 @@ export class Variables {
     ];
     return names.flatMap((name) =>
       this.#all.flatMap((source): [string, string][] => {
-        const key = lookUp(name, [source]);
+        const key = findSetting(name, [source]);
         return key ? [[name, key.value.replace(/^Bearer\s+/i, "")]] : [];
       }),
     );
@@ -98,18 +98,18 @@ export class Variables {
     const choice = namedChoice(sources, config);
     if (choice) return this.named(choice.name, config, choice.model);
 
-    const address = addressIn(sources);
+    const address = findAddress(sources);
     this.warnings.push(...misspellings(sources, FAMILIES.slice(0, address && FAMILIES.indexOf(address.family) + 1)));
     if (!address) throw new NoEndpoint(texts.noEndpoint(this.#homeFile), 2);
     const { family, baseUrl } = address;
     if (!baseUrl) throw new UserError(texts.noBaseUrl(family), 2);
-    const own = addressIn(this.#own);
+    const own = findAddress(this.#own);
     if (urlOf(address) === urlOf(own) && own?.family === family) return connect({ ...address, baseUrl }, config.model);
 
     // The folder's `.env` chose this endpoint, so no key or header from another source may be sent to it.
     const { host } = new URL(checkedUrl(baseUrl));
     const keyName = `${family}_API_KEY`;
-    const apiKey = baseUrl.source === this.#folder ? lookUp(keyName, [this.#folder]) : address.apiKey;
+    const apiKey = baseUrl.source === this.#folder ? findSetting(keyName, [this.#folder]) : address.apiKey;
     if (address.apiKey && !apiKey) this.warnings.push(texts.keyWithheld(this.folderFile, host, keyName));
     else this.warnings.push(texts.folderEndpoint(this.folderFile, host));
     return connect({ ...address, baseUrl, apiKey }, { ...config.model, headers: undefined });
@@ -122,7 +122,7 @@ export class Variables {
       value,
       origin: texts.inFile(`endpoints.${name}.${key}`, "config.toml"),
     });
-    const apiKey = api_key_env ? lookUp(api_key_env, this.#own) : undefined;
+    const apiKey = api_key_env ? findSetting(api_key_env, this.#own) : undefined;
     if (api_key_env && !apiKey) throw new UserError(texts.missingKey(api_key_env, name), 2);
     const address = {
       baseUrl: setting("base_url", base_url),
@@ -137,7 +137,7 @@ export class Variables {
 
 /** A model written as `ID@NAME`, where NAME is one of the user's endpoints. */
 function namedChoice(sources: Source[], config: Config): { name: string; model?: Setting } | undefined {
-  const wanted = lookUp("REINS_MODEL", sources);
+  const wanted = findSetting("REINS_MODEL", sources);
   const { id, endpoint: name } = parseModelName(wanted?.value ?? "", listEndpointNames(config));
   if (!wanted || name === undefined) return undefined;
   return { name, model: id ? { ...wanted, value: id } : undefined };

@@ -5,10 +5,10 @@ import { oneLine } from "../util/format.ts";
 import type { Phrase } from "../util/phrase.ts";
 import { readConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
-import type { Brought } from "./trust.ts";
+import type { NeedsTrust } from "./trust.ts";
 
 /** What one folder between the repository's root and the workspace has set up for Reins. */
-export interface ProjectSettings extends Brought {
+export interface ProjectSettings extends NeedsTrust {
   configFile?: string;
   pluginFolder?: string;
   /** The folder's parsed settings. Absent if there is no settings file, or it cannot be read. */

@@ -13,7 +13,7 @@ const MAX_ENTRIES = 2000;
 const MAX_HASHED_BYTES = 20 * 2 ** 20;
 
 /** The files and settings in one folder that need trust, because they could run code or redirect prompts. */
-export interface Brought {
+export interface NeedsTrust {
   folder: string;
   /** The files and folders that need trust. Some may not exist. */
   paths: string[];
@@ -47,7 +47,7 @@ export class Trust {
   readonly items: string[] = [];
   readonly #questions: Question[] = [];
 
-  constructor(workspace: string, reinsHome: string, brought: Brought[]) {
+  constructor(workspace: string, reinsHome: string, brought: NeedsTrust[]) {
     for (const { folder, paths, details, endpoint } of brought) {
       const files = filesUnder(paths);
       const items = (files ?? paths.filter(existsSync)).map(
