@@ -113,7 +113,8 @@ const asksForLogin = ({ status, headers }: EndpointError["details"]): boolean =>
 const SIZE_WORDS = /token|seq|context|prompt|input|length|上下文|长度|输入/i;
 const EXCESS_WORDS =
   /exceed|too (long|large|big|many)|(less|more|longer|larger|greater) than|limit|maximum|at most|<=|overflow|最大|最多|超|过长|太长/i;
-const MIN_WINDOW = 1000;
+/** No context window has fewer tokens than this. */
+export const MIN_WINDOW = 1000;
 
 /**
  * Guesses whether an unrecognized refusal means that a request of `sent` tokens was too long. The message must mention

@@ -2,9 +2,8 @@ import type { Reply } from "../core/events/reply.ts";
 import { countMessageTokens } from "../core/messages.ts";
 import { type Message, type Prompt, toolsAsJson } from "../core/model.ts";
 import { estimateTokens } from "../util/text.ts";
+import { MIN_WINDOW } from "./errors.ts";
 
-/** No context window is smaller than this, so a smaller token count has another cause, such as unreported caching. */
-const MIN_WINDOW = 1000;
 /**
  * A reported token count below this fraction of the estimate is implausible, because no real tokenizer produces so few
  * tokens.
@@ -46,6 +45,7 @@ function textOf(message: Message): string {
  */
 export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, stated?: number): number | undefined {
   const { input = 0, cached = 0 } = reply.usage;
+  // A count below any real window has another cause, such as unreported caching.
   if (input < MIN_WINDOW) return undefined;
   const roundWindow = 2 ** Math.ceil(Math.log2(input));
   const fills = (window = Infinity): boolean => input <= window && input >= window - CUT_MARGIN;

@@ -4,7 +4,7 @@ import { EndpointError } from "../errors.ts";
 import type { ReplyDraft } from "./draft.ts";
 
 /** If a reply with no text used more output tokens than this, they were spent on hidden reasoning. */
-const NEXT_TO_NO_TOKENS = 16;
+const MAX_EMPTY_REPLY_TOKENS = 16;
 
 /**
  * Converts a finished draft to a reply, or throws if it is unusable. `ended` means that the stream had an end marker.
@@ -31,7 +31,7 @@ function faultIn(reply: Reply, finish: string, ended: boolean, tools: ToolSpec[]
   if (/malformed|unexpected_tool_call/i.test(finish)) return "badCalls";
   if (/error|abort|insufficient_system_resource|pause_turn/.test(finish)) return "dropped";
   if (unanswered && finish === "length") {
-    const thought = reasoning || (usage.output ?? 0) > NEXT_TO_NO_TOKENS;
+    const thought = reasoning || (usage.output ?? 0) > MAX_EMPTY_REPLY_TOKENS;
     // Some endpoints report a full window only as "length" with nothing written.
     return thought ? "thoughtTooLong" : "overflow";
   }
