@@ -19,11 +19,11 @@ export const texts = {
     `With -p, piped input is added to the prompt.
 The endpoint comes from REINS_BASE_URL, REINS_API_KEY and REINS_MODEL (or TAOTOKEN_*,
 OPENAI_*), in the environment, ./.env or ~/.reins/.env.
-Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 step limit or loop, 130 interrupted.`,
+Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 3 limit or loop, 130 interrupted.`,
     `管道输入会附在 -p 的提示词后。
 接口由 REINS_BASE_URL、REINS_API_KEY 和 REINS_MODEL（或 TAOTOKEN_*、OPENAI_*）指定，
 可写在环境变量、./.env 或 ~/.reins/.env 中。
-退出码：0 完成，1 失败，2 用法或配置有误，3 达到步数上限或陷入循环，130 被中断。`,
+退出码：0 完成，1 失败，2 用法或配置有误，3 达到上限或陷入循环，130 被中断。`,
   ),
   unknownOption: (option: string, command: string, near?: string) =>
     t(
