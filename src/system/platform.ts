@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withSlashes } from "../util/paths.ts";
 import { resolveOnWindows } from "../util/windows-paths.ts";
 import { tolerate, UNREACHABLE } from "./errors.ts";
+import { isAnyLiving } from "./processes/living.ts";
 import { findProgram } from "./windows/programs.ts";
 import { isRunning, killOnWindows } from "./windows/trees.ts";
 
@@ -106,9 +107,12 @@ export async function endTree(pid: number): Promise<void> {
   if (ON_WINDOWS) return void killOnWindows(pid);
   const { default: pidtree } = await import("pidtree");
   // The lookup fails if the group leader has exited or `ps` is missing. The group still gets the signal.
-  const all = [-pid, ...(await pidtree(pid).catch(() => []))];
+  const descendants = await pidtree(pid).catch(() => []);
+  const all = [-pid, ...descendants];
+  const isAnyLeft = (): boolean =>
+    all.some((each) => send(each, 0)) && (PLATFORM !== "linux" || isAnyLiving([pid, ...descendants], pid));
   for (const each of all) send(each, "SIGTERM");
-  for (let waited = 0; waited < GRACE_MS && all.some((each) => send(each, 0)); waited += 20) await sleep(20);
+  for (let waited = 0; waited < GRACE_MS && isAnyLeft(); waited += 20) await sleep(20);
   for (const each of all) send(each, "SIGKILL");
 }
 
