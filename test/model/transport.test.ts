@@ -1,13 +1,11 @@
 import { once } from "node:events";
 import { createConnection, createServer } from "node:net";
 import { pipeline } from "node:stream";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { timeoutsFor } from "../../src/model/endpoint.ts";
 import { proxyFor } from "../../src/model/http/proxy.ts";
 import { DONE, KEY, MODEL, serve } from "../support/endpoint.ts";
 import { connect, HELLO, listen, newMemory, start } from "./support.ts";
-
-afterEach(() => vi.unstubAllEnvs());
 
 test.each([
   ["/v1", ""],

@@ -3,13 +3,11 @@ import { once } from "node:events";
 import { chownSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer as createWebServer } from "node:http";
 import { createServer } from "node:net";
-import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { tempFolder } from "../support/folder.ts";
 import { mountsOverlays, shellIn, sandboxStarts as starts } from "../support/sandbox.ts";
 
 if (!starts) process.stderr.write("Skipping the sandbox tests: bubblewrap does not start on this machine.\n");
-
-afterEach(() => vi.unstubAllEnvs());
 
 const REPOSITORY = {
   ".git/HEAD": "",
