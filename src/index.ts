@@ -7,8 +7,8 @@ import { FEATURES } from "./features/index.ts";
 import type { HookDefinition, ToolDefinition } from "./features/plugins/definition.ts";
 import { addTool } from "./features/plugins/index.ts";
 import { driveWorkflow } from "./features/workflow/driver.ts";
+import { warningsOf } from "./session/commands/warnings.ts";
 import type { Finished } from "./session/stages.ts";
-import { texts as sessionTexts } from "./session/texts.ts";
 import { Workspace } from "./session/workspace.ts";
 import { loadSettings } from "./settings/settings.ts";
 import type { Phrase } from "./util/phrase.ts";
@@ -77,8 +77,7 @@ export interface Agent {
 export async function createAgent({ approve, onNotice, ...options }: AgentOptions = {}): Promise<Agent> {
   const warn = ({ en }: Phrase): void => onNotice?.(en);
   const settings = await loadSettings(options);
-  for (const warning of settings.warnings) warn(warning);
-  if (!settings.trusted) warn(sessionTexts.untrusted(settings.trust.items.join(", ")));
+  for (const warning of warningsOf(settings)) warn(warning);
   const ask: Approver | undefined =
     approve &&
     (async ({ tool, args, diff, verdict }) => ({

@@ -14,7 +14,7 @@ import { lessonStoreIn } from "./storage/lesson-store.ts";
 
 const UNAVAILABLE: FailureKind[] = ["busy", "server", "network", "stalled", "dropped", "planLimit", "balance", "model"];
 const SUMMARY_RETRIES = 2;
-const USUAL_THRESHOLD = 0.75;
+const DEFAULT_THRESHOLD = 0.75;
 const DEFAULT_WINDOW = 120_000;
 export const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
@@ -115,7 +115,7 @@ export class Models {
     const { compact_threshold, keep_recent_messages = 8, compact } = this.project.settings.config.context ?? {};
     return {
       size: this.main.window ?? DEFAULT_WINDOW,
-      threshold: compact_threshold ?? USUAL_THRESHOLD,
+      threshold: compact_threshold ?? DEFAULT_THRESHOLD,
       // Compact early to save money only if the user has not set a compaction threshold.
       compactsByCost: compact_threshold === undefined,
       lookUpPrices: () => this.#lookUpPriceRatios(),

@@ -56,10 +56,10 @@ export class Permissions {
   /**
    * A conversation that was last in plan or review mode reopens in that mode. This never makes the mode less strict.
    */
-  begin(wanted: Mode, left: Mode): void {
-    const stricter = MODES.indexOf(left) < MODES.indexOf(wanted);
-    const holdsBack = stricter && (left === "plan" || left === "review") && !this.checkout.settings.modeNamed;
-    this.mode = holdsBack ? left : wanted;
+  begin(wanted: Mode, last: Mode): void {
+    const stricter = MODES.indexOf(last) < MODES.indexOf(wanted);
+    const keepsLastMode = stricter && (last === "plan" || last === "review") && !this.checkout.settings.modeNamed;
+    this.mode = keepsLastMode ? last : wanted;
   }
 
   /** The mode that really applies to the model's calls. */

@@ -1,4 +1,4 @@
-import type { Call, Usage } from "../core/events/reply.ts";
+import type { Call, Failure, Usage } from "../core/events/reply.ts";
 import type { Status } from "../core/events/result.ts";
 import type { CacheBreak, Event, EventOf } from "../core/events.ts";
 
@@ -44,7 +44,7 @@ interface Bodies {
     sent: Event[];
     reply?: EventOf<"reply">;
     usage?: Usage;
-    failure?: EventOf<"retry">["failure"];
+    failure?: Failure;
     cacheMiss?: CacheBreak | "expired" | "endpoint";
   };
   call: {

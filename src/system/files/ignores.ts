@@ -4,6 +4,7 @@ import ignore, { type Ignore } from "ignore";
 import { isInside } from "../../util/paths.ts";
 import { tolerate, UNREACHABLE } from "../errors.ts";
 import { findRepository, foldersFromRoot } from "../git/repository.ts";
+import type { FolderEntry } from "./paths.ts";
 import { entriesIn } from "./paths.ts";
 
 const MAX_FOLDERS_FOR_REPOSITORIES = 1000;
@@ -71,8 +72,6 @@ export function ignoresDownTo(target: string, workspace: string): string {
   });
   return texts.filter(Boolean).join("\n");
 }
-
-type FolderEntry = ReturnType<typeof entriesIn>[number];
 
 /** Yields each folder below `start`, breadth first, with the wanted entries that no `.gitignore` hides. */
 export function* walkVisible(

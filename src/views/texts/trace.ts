@@ -1,10 +1,10 @@
 import type { ChangedFile } from "../../core/events/changes.ts";
-import type { Status } from "../../core/events/result.ts";
 import type { CacheBreak, Ending } from "../../core/events.ts";
 import { type Phrase, plural, t } from "../../util/phrase.ts";
+import type { RowStatus } from "../rows.ts";
 import { VERDICTS } from "./receipt.ts";
 
-export const STATUSES: Record<Status | "queued" | "waiting" | "running" | "stale" | "unchecked", Phrase> = {
+export const STATUSES: Record<RowStatus, Phrase> = {
   stale: VERDICTS.stale,
   unchecked: VERDICTS.unchecked,
   ok: t("ok", "成功"),
