@@ -89,7 +89,16 @@ export class Folders {
 
   /** Resolves once the changes of every step so far have been logged. */
   async settled(): Promise<void> {
+    for (const { recorder } of this.#known.values()) await recorder.verify();
+  }
+
+  /** A quicker `settled`, which may leave out a write to an existing file through `mmap` or a hard link. */
+  async mostlySettled(): Promise<void> {
     for (const { recorder } of this.#known.values()) await recorder.settled;
+  }
+
+  beginTurn(): void {
+    for (const { recorder } of this.#known.values()) recorder.beginTurn();
   }
 
   /** Calls `Recorder.scanSince` for every folder. */

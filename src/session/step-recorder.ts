@@ -6,7 +6,7 @@ import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome, typ
 import { onlyReads } from "../policy/reads-only.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { CopyNeeds } from "../snapshots/coverage.ts";
-import type { Step } from "../snapshots/recorder.ts";
+import type { Step } from "../snapshots/step-files.ts";
 import { isInside } from "../util/paths.ts";
 import type { Checkout } from "./checkout.ts";
 import type { ConversationLog } from "./conversation-log.ts";
@@ -50,7 +50,7 @@ export class StepRecorder implements Stage {
    * folders they created.
    */
   async object({ effect }: CheckedCall): Promise<undefined> {
-    if (effect.kind === "command") await this.checkout.folders.settled();
+    if (effect.kind === "command") await this.checkout.folders.mostlySettled();
   }
 
   async cannotUndo({ effect }: CheckedCall, verdict: Verdict, signal: AbortSignal): Promise<boolean> {

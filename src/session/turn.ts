@@ -57,6 +57,7 @@ export class TurnRunner implements Runner {
     const switched = profile ? undefined : models().returnToFirst();
     if (switched) conversationLog.log.append({ type: "notice", ...switched });
 
+    if (!profile) checkout.folders.beginTurn();
     const stopListening = this.#followReplies();
     const state = (): TurnState => ({ message, signal, resumed, answer: this.#answer });
     for (const stage of this.#stages) await stage.begin?.(state());

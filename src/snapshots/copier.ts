@@ -3,9 +3,9 @@ import { DISK_FULL, hasCode, UNREACHABLE } from "../system/errors.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
 import { entryOf, isSameInode, isUnchanged, type ScanEntry } from "./entry.ts";
 import { isGitObject } from "./folders.ts";
+import type { Node } from "./node.ts";
 import { blocksFor } from "./objects.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
-import type { Node } from "./tree.ts";
 
 const SMALL_BYTES = 2 ** 20;
 /** The fraction of the store's size limit that the current files may use. The rest is for older versions. */
@@ -95,11 +95,11 @@ export class Copier {
     return !this.#fits(node);
   }
 
-  /** Copies queued files for as long as `goOn` returns true. */
-  async drain(goOn: () => boolean): Promise<void> {
+  /** Copies queued files for as long as `goOn` returns true. Files that are not urgent also wait for `isIdle`. */
+  async drain(goOn: () => boolean, isIdle: () => boolean): Promise<void> {
     const { urgent, objects, inGit } = this.#queues;
     while (goOn()) {
-      const node = urgent.pop() ?? objects.pop() ?? inGit.pop();
+      const node = urgent.pop() ?? (isIdle() ? (objects.pop() ?? inGit.pop()) : undefined);
       if (!node) return;
       await this.copy(node);
       await this.hooks.yieldToEventLoop();

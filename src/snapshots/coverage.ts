@@ -7,9 +7,9 @@ import { compareText } from "../util/text.ts";
 import { readable } from "./change.ts";
 import { MAX_HELD_FILES } from "./held-files.ts";
 import type { Mirror } from "./mirror.ts";
+import type { Node } from "./node.ts";
 import type { SnapshotStore } from "./store.ts";
 import { texts } from "./texts.ts";
-import type { Node } from "./tree.ts";
 
 /**
  * The backups that a command must wait for. A read-only command needs none. A command that may delete git's objects
@@ -38,7 +38,7 @@ export async function awaitCopies(
   if (needs === "nothing") return;
   for (let round = 1; round <= MAX_ROUNDS && !signal.aborted; round++) {
     const files = mirror.exposedFiles;
-    const all = needs === "gitObjects" ? [...files, ...mirror.exposedGitObjects] : files;
+    const all = needs === "gitObjects" ? [...files, ...mirror.listExposedGitObjects()] : files;
     const needed = all.length > MAX_HELD_FILES ? all : files;
     const pending = needed.filter((node) => !mirror.isSkipped(node));
     if (pending.length === 0) return;
@@ -48,7 +48,7 @@ export async function awaitCopies(
     const missed = pending.some((node) => !node.entry?.content && !mirror.isSkipped(node));
     const isStale = missed || performance.now() - startedAt > STALE_SCAN_MS;
     if (!isStale || round === MAX_ROUNDS) return;
-    await mirror.scan(true);
+    await mirror.scan({ quick: true, byEvents: true });
   }
 }
 

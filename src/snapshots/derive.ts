@@ -1,13 +1,12 @@
 import { resolve } from "node:path";
 import { compareText } from "../util/text.ts";
 import { type Change, type Doubt, hashIn, listedState, nearestIn, parentOf, readable, UNSEEN } from "./change.ts";
-import { hasExactInode, isFile, isFolder, isSameInode, type ScanEntry, stateOf } from "./entry.ts";
+import { hasExactInode, isFile, isFolder, isSameInode, type ScanEntry, stateOf, TICK_MS } from "./entry.ts";
 import { gitFolderOf, innerCacheOf, isGitNoise, isGitObject } from "./folders.ts";
 import { stageTheSame } from "./git/staged.ts";
+import type { Earlier } from "./node.ts";
 import type { ObjectStore } from "./objects.ts";
-import type { Earlier, Tree } from "./tree.ts";
-
-const TICK_MS = 50;
+import type { Tree } from "./tree.ts";
 
 /** What the scans before and after one step found. */
 export interface Observed {

@@ -12,6 +12,12 @@ export interface ScanEntry
   tool?: string;
 }
 
+/** A file's timestamp may be behind the system clock by this much. */
+export const TICK_MS = 50;
+
+/** Like `TICK_MS`, but allows for file systems whose timestamps have only whole seconds. */
+export const tickOf = (ctimeMs: number): number => (ctimeMs % 1000 === 0 ? 2000 : TICK_MS);
+
 const isOfType =
   (type: number) =>
   (entry?: ScanEntry): boolean =>

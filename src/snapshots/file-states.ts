@@ -6,8 +6,9 @@ import { makePrivateFolder } from "../system/files/files.ts";
 import { namesIn } from "../system/files/paths.ts";
 import { tryJson } from "../util/text.ts";
 import { isFile, isFolder, type ScanEntry } from "./entry.ts";
+import type { Node } from "./node.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
-import type { Node, Tree } from "./tree.ts";
+import type { Tree } from "./tree.ts";
 
 /**
  * One file in a stored state. `content` is the start of its hash, or a link's target. `blob` is the start of its git

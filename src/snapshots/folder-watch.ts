@@ -1,93 +1,184 @@
-import { type FSWatcher, statfsSync, watch } from "node:fs";
+import { type FSWatcher, readFileSync, type Stats, statfsSync, watch } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { MISSING, tolerate } from "../system/errors.ts";
+import { hasCode, UNREACHABLE } from "../system/errors.ts";
 import { PLATFORM } from "../system/platform.ts";
-import { listOwnNodes } from "./file-states.ts";
-import type { Node, Tree } from "./tree.ts";
+import { isUnchanged } from "./entry.ts";
+import type { Node } from "./node.ts";
+import { statsAt } from "./store.ts";
 
-/** A workspace with fewer entries than this is scanned in a few milliseconds, so watching it would gain nothing. */
-const MIN_ENTRIES = 3000;
-/** At most this many folders are watched. Each uses one of the user's inotify watches, which their editor needs too. */
-const MAX_FOLDERS = 4000;
+export interface WatchLimits {
+  /** A tree with fewer entries than this is scanned in under a millisecond, so it is not watched. */
+  minEntries: number;
+  /** After this many events between two scans, the watchers are closed, and the next scan lists every folder. */
+  maxEvents: number;
+}
+
+const DEFAULT_LIMITS: WatchLimits = { minEntries: 200, maxEvents: 4096 };
+/** The fraction of the kernel's inotify limits that Reins uses. The user's editor needs watches too. */
+const KERNEL_SHARE = 1 / 4;
 /**
- * The file system ids of ext4, XFS, Btrfs, F2FS, ZFS and tmpfs. A network or shared disk does not report other
- * machines' writes.
+ * The file system ids of ext4, XFS, Btrfs, F2FS, ZFS, tmpfs and overlayfs. A network or shared disk does not report
+ * other machines' writes.
  */
-const LOCAL_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1, 0x01021994];
+const LOCAL_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1, 0x01021994, 0x794c7630];
+const PAGE_BYTES = 4096;
+const LARGE_FILE_BYTES = 2 ** 20;
 
 export const isWatchable = (folder: string | Buffer): boolean => LOCAL_FILE_SYSTEMS.includes(statfsSync(folder).type);
 
+const readKernelLimit = (name: string): number =>
+  Number(readFileSync(`/proc/sys/fs/inotify/${name}`, "utf8")) * KERNEL_SHARE;
+
 /**
- * Tells whether the user's files are still as the last scan saw them, without another scan. It works on Linux, which
- * queues a change's event before the write returns. Undo never relies on it, because writes through `mmap` have no event.
+ * A write through a hard link in another folder, or through `mmap`, causes no event. Programs usually map large files,
+ * and databases, which are made of whole pages.
+ */
+const mayChangeSilently = ({ nlink, size }: Stats): boolean =>
+  nlink > 1 || size >= LARGE_FILE_BYTES || (size > 0 && size % PAGE_BYTES === 0);
+
+/**
+ * Tells a scan which folders may have changed, so that it can skip the others. It works on Linux, which queues a
+ * change's event before the write returns. Other systems report changes later, so every scan there visits all folders.
  */
 export class FolderWatch {
-  /** The watchers, keyed by inode and path, so that a folder that was replaced gets a new watcher. */
-  readonly #watchers = new Map<string, FSWatcher>();
-  #isUsable = PLATFORM === "linux";
-  #mayHaveChanged = true;
+  /** "waiting" means that the tree is too small so far. "off" is final. */
+  #state: "waiting" | "on" | "off" = PLATFORM === "linux" ? "waiting" : "off";
+  readonly #limits: WatchLimits;
+  #maxWatchers = 0;
+  readonly #watchers = new Map<Node, FSWatcher>();
+  readonly #localDevices = new Set<number>();
+  /** The folders that have had an event since they were listed, or that have no watcher. */
+  readonly #dirty = new Set<Node>();
+  /** The files that are checked in every scan, each with its folder. */
+  readonly #polled = new Map<Node, Node>();
+  /** The events since the latest scan began, and those between the start of that scan and the one before it. */
+  #events = { count: 0, paths: new Set<string>() };
+  #earlierEvents = this.#events;
 
-  constructor(private readonly tree: Tree) {}
-
-  beforeScan(): void {
-    this.#update();
-    this.#mayHaveChanged = false;
+  constructor(limits: Partial<WatchLimits> = {}) {
+    this.#limits = { ...DEFAULT_LIMITS, ...limits };
   }
 
-  async isUnchanged(): Promise<boolean> {
-    this.#update();
-    // Two turns of the event loop include one whole poll, which delivers every event that is queued.
-    await setImmediate();
-    await setImmediate();
-    return this.#isUsable && !this.#mayHaveChanged;
+  get isOn(): boolean {
+    return this.#state === "on";
+  }
+
+  /** Call this when a scan begins. Returns the folders that may have changed, outer ones first, if that is known. */
+  async beginScan(): Promise<Node[] | undefined> {
+    if (!this.isOn) return undefined;
+    await deliverEvents();
+    this.#earlierEvents = this.#events;
+    this.#events = { count: 0, paths: new Set() };
+    this.#poll();
+    return this.isOn ? [...this.#dirty].sort((a, b) => a.path.length - b.path.length) : undefined;
+  }
+
+  isDirty(folder: Node): boolean {
+    return this.isOn && this.#dirty.has(folder);
+  }
+
+  /**
+   * Call this just before a folder is listed. It replaces the watcher, because the path may now lead to another folder.
+   * `entries` is how many entries the scan has seen so far.
+   */
+  beforeListing(folder: Node, stats: Stats, entries: number): void {
+    if (this.#state === "off") return;
+    const old = this.#watchers.get(folder);
+    this.#watchers.delete(folder);
+    this.#dirty.add(folder);
+    try {
+      if (this.#state === "waiting" && entries >= this.#limits.minEntries) this.#turnOn();
+      if (this.isOn) this.#watch(folder, stats);
+    } catch (error) {
+      // Any other error means that the user has no inotify watches left. Scanning still gives the right answer.
+      if (!this.isOn || !hasCode(error, UNREACHABLE)) this.close();
+    }
+    // Close it last. If the folder is still the same, both share one kernel watch, so no event is lost.
+    old?.close();
+  }
+
+  /** Makes the next scan visit a folder that this scan could not read completely. */
+  revisit(folder: Node): void {
+    if (this.#state !== "off") this.#dirty.add(folder);
+  }
+
+  /** Call this for each of the user's files that a scan sees. */
+  noteFile(file: Node, folder: Node, stats: Stats): void {
+    if (this.#state !== "off" && mayChangeSilently(stats)) this.#polled.set(file, folder);
+  }
+
+  forget(node: Node): void {
+    this.#watchers.get(node)?.close();
+    this.#watchers.delete(node);
+    this.#dirty.delete(node);
+    this.#polled.delete(node);
+  }
+
+  /** Of the paths that the latest scan found changed, returns those for which there was no event. */
+  async findSilent(paths: string[]): Promise<string[]> {
+    const isUnnamed = (path: string): boolean => !this.#earlierEvents.paths.has(path) && !this.#events.paths.has(path);
+    if (!this.isOn || !paths.some(isUnnamed)) return [];
+    await deliverEvents();
+    const hasOverflowed = Math.max(this.#earlierEvents.count, this.#events.count) >= this.#limits.maxEvents;
+    return hasOverflowed ? [] : paths.filter(isUnnamed);
   }
 
   close(): void {
-    this.#isUsable = false;
-    this.#watchExactly([]);
+    this.#state = "off";
+    this.#closeWatchers();
+    this.#dirty.clear();
+    this.#polled.clear();
   }
 
-  /** Watches every folder of the tree. A folder that was not watched yet may have changed unnoticed. */
-  #update(): void {
-    const { root } = this.tree;
-    if (!this.#isUsable || !root) return;
-    const nodes = listOwnNodes(this.tree);
-    const folders = [root, ...nodes.filter(({ children }) => children)];
-    try {
-      if (nodes.length < MIN_ENTRIES || folders.length > MAX_FOLDERS) this.close();
-      else this.#watchExactly(folders);
-    } catch {
-      // The user has no inotify watches left, or a folder cannot be watched. Scanning still gives the right answer.
+  #turnOn(): void {
+    this.#maxWatchers = readKernelLimit("max_user_watches");
+    // Node does not report an overflow of the kernel's queue, so give up well before the queue can be full.
+    this.#limits.maxEvents = Math.min(this.#limits.maxEvents, readKernelLimit("max_queued_events"));
+    this.#state = "on";
+  }
+
+  #watch(folder: Node, { dev }: Stats): void {
+    const isLocal = this.#localDevices.has(dev) || isWatchable(folder.onDisk);
+    if (!isLocal || this.#watchers.size >= this.#maxWatchers) {
       this.close();
+      return;
     }
-  }
-
-  #watchExactly(folders: Node[]): void {
-    const wanted = new Map(folders.map((folder) => [`${folder.entry?.ino} ${folder.path}`, folder]));
-    for (const [key, watcher] of this.#watchers) {
-      if (wanted.has(key)) continue;
-      watcher.close();
-      this.#watchers.delete(key);
-    }
-    for (const [key, { onDisk }] of wanted) {
-      if (this.#watchers.has(key)) continue;
-      this.#mayHaveChanged = true;
-      tolerate(MISSING, () => this.#watch(key, onDisk));
-    }
-  }
-
-  #watch(key: string, folder: string | Buffer): void {
-    if (!isWatchable(folder)) throw new Error("The folder is not on a local disk.");
-    const watcher = watch(folder, { persistent: false }, (event) => this.#onEvent(event, key));
-    this.#watchers.set(key, watcher);
+    this.#localDevices.add(dev);
+    const options = { persistent: false, encoding: "latin1" } as const;
+    const watcher = watch(folder.onDisk, options, (_, name) => this.#onEvent(folder, name));
     watcher.on("error", () => this.close());
+    this.#watchers.set(folder, watcher);
+    this.#dirty.delete(folder);
   }
 
-  #onEvent(event: string, key: string): void {
-    this.#mayHaveChanged = true;
-    if (event !== "rename") return;
-    // Drop this watcher, because the folder may have been deleted, and a new folder at its path can get the same inode.
-    this.#watchers.get(key)?.close();
-    this.#watchers.delete(key);
+  #onEvent(folder: Node, name: string | null): void {
+    this.#dirty.add(folder);
+    this.#events.paths.add(folder.path ? `${folder.path}/${name}` : `${name}`);
+    this.#events.count++;
+    if (this.#events.count >= this.#limits.maxEvents) this.#closeWatchers();
   }
+
+  #closeWatchers(): void {
+    for (const [folder, watcher] of this.#watchers) {
+      watcher.close();
+      this.#dirty.add(folder);
+    }
+    this.#watchers.clear();
+  }
+
+  #poll(): void {
+    for (const [file, folder] of this.#polled) {
+      const now = statsAt(file.onDisk);
+      if (now && file.entry && !file.racy && isUnchanged(file.entry, now)) continue;
+      this.#polled.delete(file);
+      this.#dirty.add(folder);
+      this.#earlierEvents.paths.add(file.path);
+    }
+  }
+}
+
+/** Two turns of the event loop include one whole poll, which delivers every event that the kernel has queued. */
+async function deliverEvents(): Promise<void> {
+  await setImmediate();
+  await setImmediate();
 }

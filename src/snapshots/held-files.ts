@@ -2,8 +2,8 @@ import { closeSync, fstatSync, openSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { OPEN_FLAGS } from "./copier.ts";
 import { isUnchanged, type ScanEntry } from "./entry.ts";
+import type { Node } from "./node.ts";
 import type { ObjectStore } from "./objects.ts";
-import type { Node } from "./tree.ts";
 
 /** How many files may be kept open during a command. This is well below the open-file limit of any system. */
 export const MAX_HELD_FILES = 4096;
@@ -15,8 +15,16 @@ export const MAX_HELD_FILES = 4096;
 export class HeldFiles {
   readonly #descriptors = new Map<ScanEntry, number>();
 
-  constructor(nodes: Node[]) {
-    for (const { entry, onDisk } of nodes.slice(0, MAX_HELD_FILES)) {
+  /**
+   * Opens those of the files that are not open yet, most important first. If there are too many files, others are closed
+   * to make room, unless `isShared` says that a running command may still need them.
+   */
+  hold(nodes: Node[], isShared: boolean): void {
+    const wanted = nodes.slice(0, MAX_HELD_FILES);
+    const missing = wanted.filter(({ entry }) => entry && !this.#descriptors.has(entry));
+    if (!isShared && this.#descriptors.size + missing.length > MAX_HELD_FILES)
+      this.release(new Set(wanted.map(({ entry }) => entry)));
+    for (const { entry, onDisk } of missing.slice(0, 2 * MAX_HELD_FILES - this.#descriptors.size)) {
       const file = tolerate([...UNREACHABLE, "EMFILE", "ENFILE"], () => openSync(onDisk, OPEN_FLAGS));
       if (file === undefined) continue;
       if (entry && isUnchanged(entry, fstatSync(file))) this.#descriptors.set(entry, file);
@@ -35,15 +43,21 @@ export class HeldFiles {
       return size === entry.size && (mtimeMs === entry.mtimeMs || isReadOnly);
     };
     if (!isIntact() || !objects.fitsOnDisk(entry.size)) return;
-    const id = await objects.putOpenFile(file);
-    if (isIntact()) entry.content = id;
-    // Closing a deleted file frees its disk space for the next copy.
-    closeSync(file);
     this.#descriptors.delete(entry);
+    try {
+      const id = await objects.putOpenFile(file);
+      if (isIntact()) entry.content = id;
+    } finally {
+      // Closing a deleted file frees its disk space for the next copy.
+      closeSync(file);
+    }
   }
 
-  release(): void {
-    for (const file of this.#descriptors.values()) closeSync(file);
-    this.#descriptors.clear();
+  release(except?: ReadonlySet<ScanEntry | undefined>): void {
+    for (const [entry, file] of this.#descriptors) {
+      if (except?.has(entry)) continue;
+      closeSync(file);
+      this.#descriptors.delete(entry);
+    }
   }
 }

@@ -6,36 +6,64 @@ import { UserError } from "../util/phrase.ts";
 import { createYielder } from "../util/yielding.ts";
 import { readable } from "./change.ts";
 import { Copier } from "./copier.ts";
-import { FolderWatch } from "./folder-watch.ts";
+import { isFile, isSameInode, TICK_MS } from "./entry.ts";
+import { FolderWatch, type WatchLimits } from "./folder-watch.ts";
 import { listCleanFiles } from "./git/tracked.ts";
+import { HeldFiles } from "./held-files.ts";
 import { LAST_LISTING, Listing, readListing } from "./listing.ts";
+import type { Earlier, Node } from "./node.ts";
 import { isPruningDue, prune } from "./prune.ts";
+import type { ScanOptions } from "./scan.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
 import { texts } from "./texts.ts";
-import { type Earlier, type Node, Tree } from "./tree.ts";
+import type {} from "./tree.ts";
+import { Tree } from "./tree.ts";
+import { Watches } from "./watches.ts";
 
 const FLUSH_MS = 100;
+const CHEAP_SCAN_MS = 10;
+const PAUSE_MS = 50;
 /** With a smaller git index (about 500 files), copying all files is as fast as asking git which ones it has. */
 const LARGE_INDEX_BYTES = 40_000;
 /** A git blob larger than this is not read back from git, because it would be read in one piece. */
 const MAX_BLOB_BYTES = 128 * 2 ** 20;
-/** A file's timestamp may be behind the system clock by this much. */
-const TICK_MS = 50;
 
-/** Maps each path that changes after the watch starts to its original state. */
-export type Watch = Map<string, Earlier>;
+/** Background work waits until no scan has run for this long, so that it does not slow a quick run of steps. */
+const IDLE_MS = 60;
+
+export interface MirrorOptions {
+  workspace: string;
+  reinsHome: string;
+  store: SnapshotStore;
+  /** `cheapScanMs`: if a scan of all folders takes at most this long, it is preferred after a pause, as it is exact. */
+  watchLimits?: Partial<WatchLimits & { cheapScanMs: number }>;
+}
+
+interface Hooks {
+  onFailure(error: unknown): void;
+  onIdle(): void;
+}
 
 /** Keeps a listing and a copy of the workspace up to date. One scan runs at a time. */
 export class Mirror {
   readonly tree: Tree;
   readonly listing: Listing;
-  readonly watches = new Set<Watch>();
+  readonly watches = new Watches();
+  readonly held = new HeldFiles();
   /** The records of the running turns. Pruning never deletes them. */
   readonly recentRecords = new Set<string>();
   /** When the last scan began. */
   scannedAt = 0;
   scanEndedAt = 0;
-  #folderWatch?: FolderWatch;
+  lastScanUsedEvents = false;
+  /** If true, the next scan visits all folders, because the user may have changed a file without causing an event. */
+  isWholeScanDue = false;
+  #wholeScanMs = Infinity;
+  readonly #folderWatch: FolderWatch;
+  #idleTimer?: NodeJS.Timeout;
+  #isIdle = false;
+  private readonly workspace: string;
+  private readonly store: SnapshotStore;
   readonly #copier: Copier;
   readonly #closing = new AbortController();
   readonly #yieldToEventLoop = createYielder(this.#closing.signal);
@@ -48,18 +76,20 @@ export class Mirror {
   #flushedAt = 0;
 
   constructor(
-    private readonly workspace: string,
-    reinsHome: string,
-    private readonly store: SnapshotStore,
-    private readonly onFailure: (error: unknown) => void,
+    private readonly options: MirrorOptions,
+    private readonly hooks: Hooks,
   ) {
-    this.tree = new Tree(workspace, realPath(reinsHome), this.#yieldToEventLoop);
+    const { workspace, reinsHome, store, watchLimits } = options;
+    this.workspace = workspace;
+    this.store = store;
+    this.#folderWatch = new FolderWatch(watchLimits);
+    this.tree = new Tree(workspace, realPath(reinsHome), this.#yieldToEventLoop, this.#folderWatch);
     this.listing = new Listing(store.listingsFolder, this.tree, createYielder());
     this.#copier = new Copier(store, {
       yieldToEventLoop: this.#yieldToEventLoop,
       signal: this.#closing.signal,
       copied: (node) => this.#onCopied(node),
-      isWatched: () => this.watches.size > 0,
+      isWatched: () => this.watches.running.size > 0,
       makeRoom: (bytes) => this.makeRoom(bytes),
     });
   }
@@ -69,7 +99,7 @@ export class Mirror {
     return this.#copier.listExposed("urgent");
   }
 
-  get exposedGitObjects(): Node[] {
+  listExposedGitObjects(): Node[] {
     return this.#copier.listExposed("objects");
   }
 
@@ -78,22 +108,26 @@ export class Mirror {
   }
 
   /** Brings the tree up to date, and queues the files that need a copy. */
-  scan(quick: boolean): Promise<void> {
+  scan(options: ScanOptions = {}): Promise<void> {
     this.#scans++;
-    const scan = this.#queue.then(() => this.#scan(quick)).finally(() => this.#resume());
+    const scan = this.#queue.then(() => this.#scan(options)).finally(() => this.#resume());
     this.#queue = Promise.allSettled([scan]);
     return scan;
   }
 
-  /** Starts watching the folders for changes, so that `isKnownUnchanged` can avoid later scans. */
-  watchFolders(): void {
-    this.#folderWatch ??= new FolderWatch(this.tree);
+  /** Asks for a scan of all folders, which runs in the background unless a command needs it sooner. */
+  scheduleWholeScan(): void {
+    this.isWholeScanDue = this.#folderWatch.isOn;
+    this.#awaitIdle();
   }
 
-  /** Whether the user's files are known to be as the last scan saw them. */
-  async isKnownUnchanged(): Promise<boolean> {
-    await this.#queue;
-    return (await this.#folderWatch?.isUnchanged()) ?? false;
+  /** Keeps the files that have no copy open. They stay open for the next command, until no step has run for a moment. */
+  holdExposedFiles(): void {
+    this.held.hold([...this.exposedFiles, ...this.listExposedGitObjects().reverse()], this.watches.running.size > 0);
+  }
+
+  releaseHeldFiles(): void {
+    if (this.watches.running.size === 0) this.held.release();
   }
 
   async copy(nodes: Node[], signal?: AbortSignal): Promise<void> {
@@ -121,7 +155,9 @@ export class Mirror {
   }
 
   abandon(): void {
-    this.#folderWatch?.close();
+    clearTimeout(this.#idleTimer);
+    this.held.release();
+    this.#folderWatch.close();
     this.#closing.abort();
   }
 
@@ -137,7 +173,7 @@ export class Mirror {
     this.listing.keep();
   }
 
-  async #scan(quick: boolean): Promise<void> {
+  async #scan(options: ScanOptions): Promise<void> {
     await this.#pruning;
     this.#pruning = undefined;
     const isFirst = !this.#started;
@@ -145,14 +181,7 @@ export class Mirror {
     const askedGitAt = Date.now();
     const blobs = isFirst ? this.#listCleanFiles() : undefined;
     if (isFirst) await this.#load();
-    this.#folderWatch?.beforeScan();
-    this.scannedAt = Date.now();
-    const { changed, fresh } = await this.tree.scan(quick && !isFirst, isFirst);
-    this.scanEndedAt = Date.now();
-    for (const [path, earlier] of changed) {
-      this.listing.touch(path);
-      for (const watch of this.watches) if (!watch.has(path)) watch.set(path, earlier);
-    }
+    const fresh = await this.#scanTree(isFirst ? { isFirst } : options);
     if (!isFirst) return this.#copier.add(fresh);
     const wanted = this.tree.nodes().filter((node) => this.tree.wantsCopy(node));
     const clean = await blobs;
@@ -165,6 +194,32 @@ export class Mirror {
     this.#copier.plan(wanted);
     if (isPruningDue(this.store)) await this.#prune(0);
     this.scanEndedAt = Date.now();
+  }
+
+  /** Scans, gives the changes to the steps' watches, and returns the files that need a copy. */
+  async #scanTree(options: ScanOptions): Promise<Node[]> {
+    const { cheapScanMs = CHEAP_SCAN_MS } = this.options.watchLimits ?? {};
+    const isWholeCheap = this.#wholeScanMs < cheapScanMs && Date.now() - this.scanEndedAt > PAUSE_MS;
+    const wantsEvents = options.byEvents && !this.isWholeScanDue && !isWholeCheap;
+    this.isWholeScanDue = false;
+    this.scannedAt = Date.now();
+    const { changed, fresh, byEvents } = await this.tree.scan({ ...options, byEvents: wantsEvents });
+    this.scanEndedAt = Date.now();
+    if (!byEvents) this.#wholeScanMs = this.scanEndedAt - this.scannedAt;
+    this.lastScanUsedEvents = Boolean(byEvents);
+    const inPlace = options.isFirst ? [] : [...changed].filter((change) => this.#isWrittenInPlace(...change));
+    const silent = new Set(await this.#folderWatch.findSilent(inPlace.map(([path]) => path)));
+    for (const [path, earlier] of changed) {
+      this.listing.touch(path);
+      this.watches.add(path, earlier, silent.has(path) ? this.tree.entryAt(path)?.ctimeMs : undefined);
+    }
+    if (!byEvents) this.watches.unverified.clear();
+    return fresh;
+  }
+
+  #isWrittenInPlace(path: string, earlier: Earlier): boolean {
+    const now = this.tree.entryAt(path);
+    return now !== undefined && typeof earlier === "object" && isFile(now) && isSameInode(earlier, now);
   }
 
   #listCleanFiles(): Promise<Map<string, string>> | undefined {
@@ -186,13 +241,32 @@ export class Mirror {
   /** Resumes background copying. It pauses again for every scan, because the user is waiting for the scan. */
   #resume(): void {
     this.#scans--;
+    this.#awaitIdle();
+    this.#copyInBackground();
+  }
+
+  #awaitIdle(): void {
+    this.#isIdle = false;
+    clearTimeout(this.#idleTimer);
+    if (!this.#closing.signal.aborted) this.#idleTimer = setTimeout(() => this.#onIdle(), IDLE_MS).unref();
+  }
+
+  #onIdle(): void {
+    if (this.#scans > 0) return;
+    this.#isIdle = true;
+    this.releaseHeldFiles();
+    this.hooks.onIdle();
+    this.#copyInBackground();
+  }
+
+  #copyInBackground(): void {
     const goOn = (): boolean => this.#scans === 0;
     const earlier = this.#background;
     this.#background = (async () => {
       await earlier;
-      await this.#copier.drain(goOn);
+      await this.#copier.drain(goOn, () => this.#isIdle);
     })().catch((error) => {
-      if (!this.#closing.signal.aborted) this.onFailure(error);
+      if (!this.#closing.signal.aborted) this.hooks.onFailure(error);
     });
   }
 
@@ -200,14 +274,13 @@ export class Mirror {
     this.#unsaved = true;
     this.listing.touch(path);
     // A copy that is made while a command runs must be in the listing, in case Reins is killed.
-    if (this.watches.size === 0 || performance.now() - this.#flushedAt < FLUSH_MS) return;
+    if (this.watches.running.size === 0 || performance.now() - this.#flushedAt < FLUSH_MS) return;
     this.#flushedAt = performance.now();
     this.listing.flush();
   }
 
   #prune(wanted: number): Promise<void> {
-    const watched = [...this.watches].flatMap((watch) => [...watch.values()]);
-    const entries = [...this.tree.nodes().map(({ entry }) => entry), ...watched];
+    const entries = [...this.tree.nodes().map(({ entry }) => entry), ...this.watches.listEarlier()];
     const hashes = entries.map((entry) => (entry === "unseen" ? undefined : entry?.content));
     this.#unsaved = true;
     return prune(

@@ -1,9 +1,7 @@
-import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Changes, MissingBackups } from "../core/events/changes.ts";
 import { untilAborted } from "../core/tool.ts";
-import { toRaw } from "../system/files/ignores.ts";
-import { isInside, wayTo } from "../util/paths.ts";
+import { isInside } from "../util/paths.ts";
 import { type Phrase, phraseOf } from "../util/phrase.ts";
 import type { Change } from "./change.ts";
 import {
@@ -15,20 +13,14 @@ import {
   listWithoutCopy,
 } from "./coverage.ts";
 import { type Describer, summarize } from "./describe.ts";
-import { HeldFiles } from "./held-files.ts";
-import { Mirror, type Watch } from "./mirror.ts";
-import type { StepId } from "./step-files.ts";
-import { statsAt } from "./store.ts";
+import { Mirror, type MirrorOptions } from "./mirror.ts";
+import type { Step } from "./step-files.ts";
 import { texts } from "./texts.ts";
-import { finishWatching, stopWatching, type Watching } from "./watching.ts";
+import { WatchedStep } from "./watched-step.ts";
+import { beginWrite, estimateRoom, stampFiles } from "./write-step.ts";
 
-export interface RecorderOptions extends Describer {
-  reinsHome: string;
+export interface RecorderOptions extends Describer, MirrorOptions {
   warn(phrase: Phrase): void;
-}
-
-export interface Step extends StepId {
-  report(changes: Changes): void;
 }
 
 interface Job {
@@ -67,13 +59,15 @@ export class Recorder {
   #settling = Promise.resolve();
   /** When a file tool last wrote a file. No scan follows such a write. */
   #wroteAt = 0;
-  #jobs: (Watching & Pick<Step, "report"> & { process: Job })[] = [];
+  #jobs: { watched: WatchedStep; process: Job }[] = [];
+  /** The ended commands for which a scan may still find changes that caused no event. */
+  #unverified: WatchedStep[] = [];
 
   constructor(private readonly options: RecorderOptions) {}
 
   /** Starts the first scan, and then the copying, in the background. */
   warm(): Promise<unknown> {
-    this.#warming ??= setImmediate().then(() => this.#tryOrSwitchOff(() => this.#mirrorNow().scan(false)));
+    this.#warming ??= setImmediate().then(() => this.#tryOrSwitchOff(() => this.#mirrorNow().scan()));
     return this.#warming;
   }
 
@@ -85,6 +79,19 @@ export class Recorder {
   /** Resolves once the last step's changes have been reported. */
   get settled(): Promise<void> {
     return this.#settling;
+  }
+
+  /** Like `settled`, but also finds and reports the changes for which the operating system sent no event. */
+  async verify(): Promise<void> {
+    await this.#settling;
+    if (this.#unverified.length > 0) await this.#enqueue(() => this.#scanWhole());
+    // The caller may be about to replace a file, which Windows refuses while the file is open.
+    this.#mirror?.releaseHeldFiles();
+  }
+
+  /** Between turns the user works on the files, so a turn does not rely on the events from before it. */
+  beginTurn(): void {
+    this.#mirror?.scheduleWholeScan();
   }
 
   /** The files that a command could destroy permanently if it ran now. */
@@ -117,47 +124,28 @@ export class Recorder {
    * Records a file tool's changes: only the given paths, even in generated folders, and the folders created for them.
    */
   async aroundWrite<Value>(step: Step, written: string | string[], work: () => Promise<Value>): Promise<Value> {
-    await this.#settling;
+    await this.verify();
     const { workspace, store } = this.options;
     const files = [written].flat();
     const outside = files.filter((path) => !isInside(path, workspace));
     if (outside.length > 0) {
-      const stamp = (): string => outside.map((path) => `${statsAt(path)?.ctimeMs} ${statsAt(path)?.size}`).join();
-      const before = stamp();
+      const before = stampFiles(outside);
       const inside = files.filter((path) => isInside(path, workspace));
       const working = inside.length > 0 ? this.aroundWrite(step, inside, work) : work();
-      return working.finally(() => this.#settle(step, () => stamp() !== before && step.report(UNKNOWN)));
+      return working.finally(() => this.#settle(step, () => stampFiles(outside) !== before && step.report(UNKNOWN)));
     }
-    const withNewFolders = (path: string): string[] => {
-      const folder = dirname(path);
-      return path === workspace || folder === workspace || statsAt(folder) ? [path] : [...withNewFolders(folder), path];
-    };
-    const paths = [...new Set(files.flatMap(withNewFolders))];
-    const intended = await this.#orWarn(async () => {
-      const room = 2 * files.reduce((sum, path) => sum + (statsAt(path)?.size ?? 0), 0);
+    const listChanges = await this.#orWarn(async () => {
+      const room = estimateRoom(files);
       if (!store.objects.hasRoom(room)) await this.warm().then(() => this.#mirror?.makeRoom(room));
-      const changes = paths.map((each) => ({
-        path: toRaw(wayTo(each, workspace)),
-        before: store.capture(each),
-        inPlace: (statsAt(each)?.nlink ?? 0) > 1 || undefined,
-      }));
-      store.steps.begin(idOf(step), { kind: "write", changes });
-      return changes;
+      return beginWrite(step, files, workspace, store);
     });
-    if (!intended) step.report(UNKNOWN);
+    if (!listChanges) step.report(UNKNOWN);
     return work().finally(() => {
       this.#wroteAt = Date.now();
-      if (!intended) return;
+      if (!listChanges) return;
       // Capture the files immediately, before anyone else can write to them.
-      const captured = this.#orWarn(async () =>
-        intended.map((each, i) => ({ ...each, after: store.capture(paths[i] ?? "") })),
-      );
-      this.#settle(step, async () =>
-        this.#report(
-          step,
-          (await captured)?.filter(({ before, after }) => before !== after),
-        ),
-      );
+      const changes = this.#orWarn(async () => listChanges());
+      this.#settle(step, async () => this.#report(step, await changes));
     });
   }
 
@@ -167,13 +155,13 @@ export class Recorder {
    */
   async aroundCommand<Value>(step: CommandStep<Value>, work: () => Promise<Value>): Promise<Value> {
     const beginning = this.#tryOrSwitchOff(() => this.#begin(step));
-    const watching = await untilAborted(beginning, step.signal).catch((error) => {
-      this.#settle(step, () => beginning.then((begun) => begun && stopWatching(begun)));
+    const watched = await untilAborted(beginning, step.signal).catch((error) => {
+      this.#settle(step, () => beginning.then((begun) => begun?.stop()));
       throw error;
     });
     const gaps = this.#gapsNow();
     if (gaps) step.onMissingBackups(gaps);
-    if (!watching) {
+    if (!watched) {
       step.report({ ...UNKNOWN, byCommand: true });
       return work();
     }
@@ -184,23 +172,22 @@ export class Recorder {
       return outcome;
     } finally {
       this.#settle(step, async () => {
-        const changes = await this.#tryOrSwitchOff(() => finishWatching(watching, this.options.store));
+        const changes = await this.#tryOrSwitchOff(() => watched.finish());
+        await this.#reportLateChanges();
         const headMoved = changes?.some(({ movesHead }) => movesHead) || undefined;
         this.#report(step, changes, { byCommand: true, headMoved });
-        if (!changes || !job || this.#jobs.some((watched) => watched.process === job)) return;
-        const onward = this.#watch(step, watching.mirror, this.options.store.steps.mark());
-        this.#jobs.push({ ...onward, report: step.report, process: job });
+        if (watched.mayHaveMore) this.#unverified.push(watched);
+        if (!changes || !job || this.#jobs.some(({ process }) => process === job)) return;
+        const { store } = this.options;
+        const onward = new WatchedStep({ ...step, line: undefined }, watched.mirror, store, store.steps.mark());
+        this.#jobs.push({ watched: onward, process: job });
       });
     }
   }
 
-  watchFolders(): void {
-    this.#mirror?.watchFolders();
-  }
-
   /**
    * Brings the listing up to date, unless a scan has begun since `time`. With `maxAgeMs`, a scan that ended at most that
-   * long before `time` is enough too, and so is one after which the watched folders have not changed.
+   * long before `time` is enough too, and so is one that relies on events.
    */
   async scanSince(time: number, maxAgeMs = 0): Promise<void> {
     await this.#settling;
@@ -209,8 +196,9 @@ export class Recorder {
     if (!mirror) return;
     const isRecent = mirror.scannedAt > time || (maxAgeMs > 0 && mirror.scanEndedAt >= time - maxAgeMs);
     const isFresh = isRecent && mirror.scannedAt > this.#wroteAt && mirror.scanEndedAt >= mirror.scannedAt;
-    if (isFresh || (maxAgeMs > 0 && (await mirror.isKnownUnchanged()))) return;
-    await this.#tryOrSwitchOff(() => mirror.scan(true));
+    if (isFresh) return;
+    await this.#tryOrSwitchOff(() => mirror.scan({ quick: true, byEvents: maxAgeMs > 0 }));
+    await this.#reportLateChanges();
   }
 
   /**
@@ -218,14 +206,14 @@ export class Recorder {
    * turn.
    */
   async endTurn(conversation: string): Promise<void> {
-    await this.#settling;
-    const jobs = this.#jobs.filter((job) => job.conversation === conversation);
+    await this.verify();
+    const jobs = this.#jobs.filter(({ watched }) => watched.step.conversation === conversation);
     this.#jobs = this.#jobs.filter((job) => !jobs.includes(job));
-    for (const job of jobs) {
-      const background = job.process.exit === undefined || undefined;
-      const changes = await this.#tryOrSwitchOff(() => finishWatching(job, this.options.store, "background"));
+    for (const { watched, process } of jobs) {
+      const background = process.exit === undefined || undefined;
+      const changes = await this.#tryOrSwitchOff(() => watched.finish("background"));
       this.#report(
-        job,
+        watched.step,
         changes?.filter(({ doubt }) => doubt === "background"),
         { byCommand: true, background },
       );
@@ -237,13 +225,13 @@ export class Recorder {
   }
 
   async close(): Promise<void> {
-    await this.#settling;
+    await this.verify();
     const mirror = this.#mirror;
     this.#off = texts.closed;
     await this.#orWarn(async () => mirror?.close());
   }
 
-  async #begin(step: CommandStep<never>): Promise<Watching | undefined> {
+  async #begin(step: CommandStep<never>): Promise<WatchedStep | undefined> {
     const { store, warn } = this.options;
     const askedAt = Date.now();
     const mark = store.steps.mark();
@@ -253,28 +241,37 @@ export class Recorder {
     if (!mirror) return undefined;
     const { atRisk = [], needs = "ownFiles", signal } = step;
     for (const path of atRisk) mirror.tree.pinned.add(path);
-    const watching = await mirror.inForeground(async () => {
+    const watched = await mirror.inForeground(async () => {
       const isFresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
-      if (needs === "gitObjects") await mirror.scan(false);
-      else if (atRisk.length > 0 || !isFresh) await mirror.scan(true);
+      if (needs === "gitObjects") await mirror.scan();
+      else if (atRisk.length > 0 || !isFresh) await mirror.scan({ quick: true, byEvents: atRisk.length === 0 });
       await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));
       await awaitCopies(mirror, needs, signal, warn);
-      if (mirror.watches.size === 0) await mirror.listing.renew();
+      await this.#reportLateChanges();
+      if (mirror.watches.running.size === 0) await mirror.listing.renew();
       mirror.listing.flush();
-      return this.#watch(step, mirror, mark);
+      if (needs !== "nothing") mirror.holdExposedFiles();
+      return new WatchedStep(step, mirror, store, mark);
     });
-    watching.line = step.line;
-    if (needs !== "nothing")
-      watching.held = new HeldFiles([...mirror.exposedFiles, ...mirror.exposedGitObjects.reverse()]);
     const { name: listing, bytes: listingBytes } = mirror.listing;
-    store.steps.begin(idOf(step), { kind: "command", listing, listingBytes }, watching.startedAt);
-    return watching;
+    store.steps.begin(step, { kind: "command", listing, listingBytes }, watched.startedAt);
+    return watched;
   }
 
-  #watch(step: StepId, mirror: Mirror, mark: number): Watching {
-    const watch: Watch = new Map();
-    mirror.watches.add(watch);
-    return { ...idOf(step), mirror, watch, mark, startedAt: mirror.scannedAt };
+  async #scanWhole(): Promise<void> {
+    const mirror = this.#mirror;
+    const isNeeded = mirror && (mirror.isWholeScanDue || mirror.watches.unverified.size > 0);
+    if (isNeeded) await this.#tryOrSwitchOff(() => mirror.scan({ quick: true }));
+    await this.#reportLateChanges();
+  }
+
+  /** Reports the changes that scans have found for commands that had already ended. */
+  async #reportLateChanges(): Promise<void> {
+    for (const watched of this.#unverified) {
+      const changes = await this.#tryOrSwitchOff(() => watched.takeChanges());
+      if (changes) this.#report(watched.step, changes, { byCommand: true });
+    }
+    this.#unverified = this.#unverified.filter(({ mayHaveMore }) => mayHaveMore);
   }
 
   /** If `changes` is undefined, the step's changes are unknown. */
@@ -285,7 +282,7 @@ export class Recorder {
       if (changes?.length) {
         const record = store.saveRecord(changes);
         this.#mirror?.recentRecords.add(record);
-        store.steps.announce({ ...idOf(step), record, exact: !marks.byCommand });
+        store.steps.announce({ conversation: step.conversation, seq: step.seq, record, exact: !marks.byCommand });
         store.objects.syncUsage();
         summary = { ...summarize(changes, this.options, marks.byCommand), record };
       }
@@ -301,10 +298,14 @@ export class Recorder {
    * finished.
    */
   #settle(step: Step, work: () => unknown): void {
+    this.#settling = this.#enqueue(work).then(() => this.options.store.steps.end(step));
+  }
+
+  #enqueue(work: () => unknown): Promise<void> {
     this.#settling = Promise.all([this.#settling, setImmediate()])
-      .then(work)
-      .catch((error) => this.options.warn(phraseOf(error)))
-      .then(() => this.options.store.steps.end(step));
+      .then(async () => void (await work()))
+      .catch((error) => this.options.warn(phraseOf(error)));
+    return this.#settling;
   }
 
   #gapsNow(): MissingBackups | undefined {
@@ -313,8 +314,12 @@ export class Recorder {
   }
 
   #mirrorNow(): Mirror {
-    const { workspace, reinsHome, store } = this.options;
-    this.#mirror ??= new Mirror(workspace, reinsHome, store, (error) => this.#switchOff(error));
+    this.#mirror ??= new Mirror(this.options, {
+      onFailure: (error) => this.#switchOff(error),
+      onIdle: () => {
+        if (this.#unverified.length > 0 || this.#mirror?.isWholeScanDue) void this.#enqueue(() => this.#scanWhole());
+      },
+    });
     return this.#mirror;
   }
 
@@ -332,6 +337,7 @@ export class Recorder {
     this.#off ??= phraseOf(error);
     this.#mirror?.abandon();
     this.#mirror = undefined;
+    this.#unverified = [];
   }
 
   async #orWarn<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
@@ -343,5 +349,3 @@ export class Recorder {
     }
   }
 }
-
-const idOf = ({ conversation, seq }: StepId): StepId => ({ conversation, seq });

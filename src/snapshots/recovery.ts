@@ -56,7 +56,7 @@ async function ofCommand(
   if (!entries) return undefined;
   const tree = new Tree(workspace, realPath(reinsHome), yieldToEventLoop);
   tree.load(entries, step.startedAt);
-  const { changed, fresh } = await tree.scan(false);
+  const { changed, fresh } = await tree.scan();
   // A change made after Reins was killed may come from the command or from the user, so it is marked as uncertain.
   // Restoring a deleted file is safe in both cases.
   const doubtOf = (path: string): Doubt | undefined =>

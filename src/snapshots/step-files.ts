@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import type { Left } from "../core/events/changes.ts";
+import type { Changes, Left } from "../core/events/changes.ts";
 import type { EventBody } from "../core/events.ts";
 import { MISSING, tolerate, UNWRITABLE } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/files/files.ts";
@@ -29,6 +29,10 @@ const GRACE_MS = 2 * HEARTBEAT_MS;
 export interface StepId {
   conversation: string;
   seq: number;
+}
+
+export interface Step extends StepId {
+  report(changes: Changes): void;
 }
 
 /** What is saved before a step starts, so that the next run can finish or report the step if Reins is killed. */
@@ -68,7 +72,8 @@ export class StepFiles {
    * Saves or updates what a step is about to do, for crash recovery. If Reins is killed while writing, the previous
    * line is still valid.
    */
-  begin(id: StepId, intent: Intent, startedAt = Date.now()): void {
+  begin({ conversation, seq }: StepId, intent: Intent, startedAt = Date.now()): void {
+    const id = { conversation, seq };
     const path = this.#pathOf(id);
     makePrivateFolder(this.#folder);
     appendFileSync(path, `\n${JSON.stringify({ version: 1, ...id, ...intent, startedAt })}`, { mode: 0o600 });

@@ -32,12 +32,19 @@ export function treeOf(root, inside = "") {
   return tree;
 }
 
+/** The three ways in which a scan finds changes. With `on`, every scan that may rely on events does so. */
+export const WATCHING = {
+  off: { minEntries: Infinity },
+  on: { minEntries: 0, cheapScanMs: 0 },
+  overflowing: { minEntries: 0, cheapScanMs: 0, maxEvents: 3 },
+};
+
 let conversations = 0;
 
 /** A workspace with a recorder and a restorer, wired as a conversation wires them. */
 export function bench(
   files = {},
-  { folder = tempFolder(files), home = tempFolder(), workspace = folder.root, capMb } = {},
+  { folder = tempFolder(files), home = tempFolder(), workspace = folder.root, capMb, watchLimits } = {},
 ) {
   const store = new SnapshotStore(home.path("snapshots"), capMb);
   const conversation = `c${++conversations}`;
@@ -48,6 +55,7 @@ export function bench(
     workspace,
     reinsHome: home.root,
     store,
+    watchLimits,
     isPrivate: (path) => path.endsWith(".env"),
     warn: ({ en }) => warnings.push(en),
   };

@@ -1,43 +1,120 @@
-import { expect, test } from "vitest";
+import { appendFileSync, linkSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { FolderWatch, isWatchable } from "../../src/snapshots/folder-watch.ts";
 import { Tree } from "../../src/snapshots/tree.ts";
-import { bench } from "./bench.ts";
+import { tempFolder } from "../support/folder.ts";
+import { bench, WATCHING } from "./bench.ts";
 
-const CHANGES = [
-  "echo 1 >> a/b/old",
-  "touch a/b/new",
-  "chmod +x a/b/old",
-  "mv a/b/new a/moved",
-  "mkdir -p c/d",
-  "touch c/d/new",
-  "rm -r c && mkdir -p c/d",
-  "touch c/d/again",
-  "rm a/b/old",
-];
+const folder = fc.constantFrom("a", "a/b", "a/b/c", "d", "d/b", "node_modules", "node_modules/p", "é");
+const file = fc.tuple(folder, fc.constantFrom("x", "y")).map((parts) => parts.join("/"));
+const operation = fc.oneof(
+  file.map((path) => `echo more >> ${path}`),
+  file.map((path) => `chmod +x ${path}`),
+  file.map((path) => `rm ${path}`),
+  folder.map((path) => `mkdir -p ${path}`),
+  folder.map((path) => `rm -r ${path}`),
+  folder.map((path) => `rm -r ${path}; mkdir -p ${path}; echo new > ${path}/x`),
+  fc.tuple(folder, folder).map(([from, to]) => `mv -T ${from} ${to}`),
+  fc.tuple(folder, folder).map(([one, other]) => `mv ${one} t && mv ${other} ${one}; mv t ${other}`),
+  fc.tuple(file, file).map(([from, to]) => `mv ${from} ${to}`),
+  folder.map((path) => `rm -r ${path}; ln -s missing ${path}`),
+);
 
-test.runIf(process.platform === "linux")("no change since the last scan passes for none", async () => {
-  const { folder, home, sh } = bench({ "a/b/old": "" });
-  sh("mkdir many; cd many; seq 3000 | xargs touch");
-  const tree = new Tree(folder.root, home.root, async () => {});
-  const watch = new FolderWatch(tree);
-  async function scan() {
-    watch.beforeScan();
-    await tree.scan(true);
+const summarize = (tree) =>
+  Object.fromEntries(tree.nodes().map(({ path, entry }) => [path, `${entry.mode} ${entry.ino} ${entry.size}`]));
+
+/** Writes through a hard link that is removed again, so that the file's folder gets no event. */
+function writeSilently(it, name, text) {
+  const link = tempFolder().path("link");
+  linkSync(it.folder.path(name), link);
+  appendFileSync(link, text);
+}
+
+describe.runIf(process.platform === "linux")("with folders being watched", () => {
+  test.each(["on", "overflowing"])("a scan by events sees what a scan of all folders sees (%s)", async (mode) => {
+    const rounds = fc.array(fc.array(operation, { minLength: 1, maxLength: 3 }), { minLength: 4, maxLength: 8 });
+    const property = fc.asyncProperty(rounds, async (lines) => {
+      const { folder: place, home, sh } = bench({ "a/b/c/x": "", "a/x": "", "d/b/y": "", "node_modules/p/x": "" });
+      const watch = new FolderWatch(WATCHING[mode]);
+      onTestFinished(() => watch.close());
+      const tree = new Tree(place.root, home.root, () => undefined, watch);
+      await tree.scan({ isFirst: true });
+      for (const line of lines) {
+        // A folder that changed just before a scan is listed again anyway, which would hide a missing event.
+        for (const node of [tree.root, ...tree.nodes()]) node.racy = false;
+        sh(`set +e; ${line.join("; ")}; true`);
+        const { byEvents } = await tree.scan({ byEvents: true });
+        const whole = new Tree(place.root, home.root, () => undefined);
+        await whole.scan();
+        expect({ byEvents, ...summarize(tree) }).toEqual({ byEvents: isWatchable(place.root), ...summarize(whole) });
+      }
+    });
+    await fc.assert(property, { numRuns: Number(process.env.TEST_RUNS ?? 15) });
+  });
+
+  async function start() {
+    const it = bench({ "d/a": "old\n", "e/b": "old\n" }, { watchLimits: WATCHING.on });
+    await sleep(60);
+    await it.command("true");
+    await it.recorder.verify();
+    return it;
   }
 
-  await tree.scan(false, true);
-  const missed = [];
-  for (const line of CHANGES) {
-    // The first scan finds new folders, and the second runs while they are watched.
-    await scan();
-    await scan();
-    sh(line);
-    if (await watch.isUnchanged()) missed.push(line);
-  }
-  await scan();
-  await watch.isUnchanged();
-  await scan();
-  const isQuiet = await watch.isUnchanged();
-  watch.close();
-  expect({ missed, isQuiet }).toEqual({ missed: [], isQuiet: isWatchable(folder.root) });
+  test("a command's write that causes no event is still recorded for that command", async () => {
+    const it = await start();
+    const seen = [];
+    const reportAs = (name) => ({
+      report(changes) {
+        it.reports.push(changes);
+        seen.push(`${name} ${changes.files.map(({ path }) => path)}`);
+      },
+    });
+    await it.command(() => writeSilently(it, "d/a", "silent\n"), reportAs("first"));
+    await it.command("echo loud >> e/b", reportAs("second"));
+    await it.recorder.verify();
+    expect(seen.sort()).toEqual(["first d/a", "second e/b"]);
+    it.undo();
+    expect([it.folder.text("d/a"), it.folder.text("e/b")]).toEqual(["old\n", "old\n"]);
+  });
+
+  test("such a write is found in the background, and before a file tool changes the same file", async () => {
+    const it = await start();
+    await it.command(() => writeSilently(it, "d/a", "silent\n"));
+    await vi.waitFor(() => expect(it.recorded().map(({ path }) => path)).toEqual(["d/a"]));
+    await it.command(() => writeSilently(it, "e/b", "silent\n"));
+    await it.write("e/b", "written\n");
+    it.undo();
+    expect([it.folder.text("d/a"), it.folder.text("e/b")]).toEqual(["old\n", "old\n"]);
+  });
+
+  test("the user's edit just after a command is not taken for that command's", async () => {
+    const it = await start();
+    await it.command("true");
+    appendFileSync(it.folder.path("d/a"), "user\n");
+    await it.recorder.verify();
+    expect(it.recorded()).toEqual([]);
+  });
+
+  test("the user's write through a known hard link survives the undo of a later command", async () => {
+    const it = await start();
+    const link = tempFolder().path("link");
+    linkSync(it.folder.path("d/a"), link);
+    it.recorder.beginTurn();
+    await it.command("true");
+    appendFileSync(link, "user\n");
+    await it.command("echo model > d/a");
+    it.undo();
+    expect(it.folder.text("d/a")).toBe("old\nuser\n");
+  });
+
+  test("the user's write without an event between turns survives the undo of the next turn", async () => {
+    const it = await start();
+    writeSilently(it, "d/a", "user\n");
+    it.recorder.beginTurn();
+    await it.command("echo model > d/a");
+    it.undo();
+    expect(it.folder.text("d/a")).toBe("old\nuser\n");
+  });
 });

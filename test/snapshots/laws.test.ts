@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hashIn } from "../../src/snapshots/change.ts";
 import { recoverChanges } from "../../src/snapshots/recovery.ts";
-import { bench, gitStateOf, keepOpen, REPOSITORY } from "./bench.ts";
+import { bench, gitStateOf, keepOpen, REPOSITORY, WATCHING } from "./bench.ts";
 
 const LINES = Array.from({ length: 12 }, (_, i) => `line ${i}\n`).join("");
 /** Too large for the store, so it is only listed. */
@@ -63,7 +63,7 @@ const withoutGit = (tree) =>
 
 /** The next run finds the command's intent, and nothing more. */
 async function runKilled(it, work) {
-  const later = bench({}, { ...it, capMb: 16 });
+  const later = bench({}, { ...it, capMb: 16, watchLimits: it.options.watchLimits });
   const step = later.step({ report() {} });
   await later.recorder.aroundCommand(step, async () => {
     await work();
@@ -88,12 +88,12 @@ function undoKilled(it, share) {
   return done;
 }
 
-test.runIf(process.platform === "linux")(
-  "undo keeps its four laws beside a second writer and a running program",
-  async () => {
+test.runIf(process.platform === "linux").each(Object.entries(WATCHING))(
+  "undo keeps its four laws beside a second writer and a running program, with watching %s",
+  async (_, watchLimits) => {
     const steps = fc.array(step, { minLength: 1, maxLength: 3 });
     const property = fc.asyncProperty(steps, fc.option(fc.nat(10), { freq: 2 }), async (turn, killUndoAt) => {
-      const it = bench(FILES, { capMb: 16 });
+      const it = bench(FILES, { capMb: 16, watchLimits });
       const { sh, tree } = it;
       sh(`${REPOSITORY.replace("-b main", "-b main --template=")}; git branch old`);
       const start = { files: withoutGit(tree()), git: gitStateOf(sh) };
@@ -157,7 +157,7 @@ test.runIf(process.platform === "linux")(
       const merged = end.files["/notes"].replace(notes, `${notes}later\n`);
       expect([withoutGit(tree()), gitStateOf(sh)]).toEqual([{ ...end.files, "/notes": merged }, end.git]);
     });
-    await fc.assert(property, { numRuns: Number(process.env.TEST_RUNS ?? 40) });
+    await fc.assert(property, { numRuns: Number(process.env.TEST_RUNS ?? 16) });
   },
   600_000,
 );

@@ -87,11 +87,12 @@ test.each([
   [["gzip -k big", "rm big"], ["big.gz"]],
   [["gzip -c big > small; rm big"], ["small"]],
 ])("after %j, files that may contain the lost data are kept, and other edits are undone", async (lines, held) => {
-  const { folder, command, write, undo } = withBig({ small: "1", code: "1" });
+  const { folder, command, write, undo, recorder } = withBig({ small: "1", code: "1" });
   await write("written", "x");
   for (const line of lines) {
     await sleep(70);
     await command("true");
+    await recorder.verify();
     // As after a kill, nothing holds the large file open.
     await command(`${line}; printf 2 > code`, { needs: "nothing" });
   }

@@ -4,7 +4,7 @@ import type { Folder } from "../../session/folders.ts";
 import { readable } from "../../snapshots/change.ts";
 import { listOwnNodes } from "../../snapshots/file-states.ts";
 import { likelyOutputOf } from "../../snapshots/folders.ts";
-import type { Node } from "../../snapshots/tree.ts";
+import type { Node } from "../../snapshots/node.ts";
 import { findGlob } from "../../util/path-globs.ts";
 import { limitsOf } from "./limits.ts";
 import { texts } from "./texts.ts";

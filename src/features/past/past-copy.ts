@@ -84,7 +84,7 @@ export class PastCopy {
     const step = { conversation: "check", seq: ++this.#runCount, signal, report, onMissingBackups() {} };
     const start = { sandboxed, folder: resolve(workspace, this.subject.folder ?? ".") };
     const run = await recorder.aroundCommand(step, () => runCheckIn(checkout, command, start, signal));
-    await recorder.settled;
+    await recorder.verify();
     if (run.wasBlocked && run.state !== "passed") this.#warnOnce(texts.blocked);
     return run;
   }

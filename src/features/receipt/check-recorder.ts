@@ -49,7 +49,6 @@ export class CheckRecorder {
       return shell.start(line, start);
     }
     const before = this.#orWarn(() => identifyFiles(folders));
-    for (const { recorder } of folders.recorded) recorder.watchFolders();
     const command = await shell
       .start(line, { ...start, script: probe.rewrite(line), onOutput: probe.addOutput })
       .catch((error) => {

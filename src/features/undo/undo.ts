@@ -62,7 +62,7 @@ export class Undo {
   async recover(finish: boolean): Promise<UndoReport | undefined> {
     const { conversationLog } = this;
     const restores: OpenRestore[] = [];
-    for (const path of conversationLog.folders) await this.folders.at(path).recorder.settled;
+    for (const path of conversationLog.folders) await this.folders.at(path).recorder.verify();
     for (const { folder, step } of conversationLog.openSteps(this.folders)) {
       const events = conversationLog.read();
       if (step.kind === "restore" && !events.some(({ type, seq }) => type === step.event.type && seq >= step.seq)) {

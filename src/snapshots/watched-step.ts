@@ -1,0 +1,86 @@
+import { basename } from "node:path";
+import { type Change, type Doubt, readable } from "./change.ts";
+import { completeDatabases, mainFileOf } from "./databases.ts";
+import { TICK_MS } from "./entry.ts";
+import { isGitObject } from "./folders.ts";
+import type { Mirror } from "./mirror.ts";
+import type { Node } from "./node.ts";
+import { OtherWriters } from "./other-writers.ts";
+import { changesOfCommand } from "./step-changes.ts";
+import type { Step } from "./step-files.ts";
+import type { SnapshotStore } from "./store.ts";
+import type { Watch } from "./watches.ts";
+
+/** A command whose changes are being collected. */
+export class WatchedStep {
+  readonly #watch: Watch;
+
+  /** `mark` is the position in the list of ended steps from before the command's first scan. */
+  constructor(
+    readonly step: Step & { line?: string },
+    readonly mirror: Mirror,
+    private readonly store: SnapshotStore,
+    private readonly mark: number,
+  ) {
+    this.#watch = { changed: new Map(), startedAt: mirror.scannedAt };
+    mirror.watches.running.add(this.#watch);
+  }
+
+  get startedAt(): number {
+    return this.#watch.startedAt;
+  }
+
+  /** Whether a later scan may still find changes of this command, or has found some. */
+  get mayHaveMore(): boolean {
+    return this.mirror.watches.unverified.has(this.#watch) || this.#watch.changed.size > 0;
+  }
+
+  /** Scans again, and returns the changes since the watch began. */
+  async finish(doubt?: Doubt): Promise<Change[]> {
+    const { mirror } = this;
+    try {
+      this.#watch.endedAt = Date.now() + 1;
+      // A background command ran for a long time, so its last scan does not rely on events.
+      await mirror.scan({ byEvents: doubt !== "background" });
+      if (mirror.lastScanUsedEvents) mirror.watches.unverified.add(this.#watch);
+      return await this.takeChanges(doubt);
+    } finally {
+      this.stop();
+      this.#watch.changed.clear();
+    }
+  }
+
+  stop(): void {
+    this.mirror.watches.running.delete(this.#watch);
+  }
+
+  /** Returns the changes that scans have found since the last call. */
+  async takeChanges(doubt?: Doubt): Promise<Change[]> {
+    const { mirror, store, startedAt, mark, step } = this;
+    const { tree } = mirror;
+    const { changed } = this.#watch;
+    if (changed.size === 0) return [];
+    if (!mirror.watches.running.has(this.#watch)) this.#watch.changed = new Map();
+    const written = [...changed.keys()].flatMap((path) => tree.wanting(path));
+    await mirror.copy(written.filter((node) => isNewContent(node, startedAt)));
+    const others = new OtherWriters(store, tree, { conversation: step.conversation, seq: step.seq, startedAt, mark });
+    const doubtOf = (path: string): Doubt | undefined => (others.mayHaveChanged(path) ? "otherWriter" : doubt);
+    const changes = await changesOfCommand({ tree, objects: store.objects, changed, startedAt, doubtOf }, mirror.held);
+    const own = changes.flatMap((change) => others.subtract(change));
+    return markNamed(await completeDatabases(own, mirror), step.line);
+  }
+}
+
+function markNamed(changes: Change[], line = ""): Change[] {
+  const words = new Set(line.split(/[\s"'`;&|<>()=,/\\?:]+/).map(mainFileOf));
+  const isNamed = ({ path, git }: Change): boolean => {
+    const name = basename(readable(mainFileOf(path)));
+    return !git && (words.has(name) || (name.includes(" ") && line.includes(name)));
+  };
+  return changes.map((change) => (isNamed(change) ? { ...change, named: true } : change));
+}
+
+/** Whether the file must be copied now. Content that git has, or had before the step, can be copied later. */
+function isNewContent({ path, entry }: Node, startedAt: number): boolean {
+  return !entry?.blob && !(isGitObject(path) && (entry?.ctimeMs ?? 0) < startedAt - TICK_MS);
+}
