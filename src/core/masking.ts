@@ -1,4 +1,4 @@
-import { isObject } from "../util/text.ts";
+import { isObject, tryJson } from "../util/text.ts";
 
 /** Replaces secrets with masks such as `[masked:DB_PASSWORD]`. */
 export interface Masker {
@@ -39,8 +39,21 @@ export function maskAll<Value>(value: Value, masker: Masker): Value {
   if (typeof value === "string") return masker.mask(value) as Value;
   if (Array.isArray(value)) return value.map((item) => maskAll(item, masker)) as Value;
   if (!isObject(value)) return value;
-  const fields = Object.entries(value).map(([name, item]) => [name, NOT_TEXT.has(name) ? item : maskAll(item, masker)]);
+  const fields = Object.entries(value).map(([name, item]) => {
+    if (name === "arguments" && typeof item === "string") return [name, maskJson(item, masker)];
+    return [name, NOT_TEXT.has(name) ? item : maskAll(item, masker)];
+  });
   return Object.fromEntries(fields);
+}
+
+/** Masks a call's arguments. They must stay valid JSON, or the endpoint would refuse every later request. */
+function maskJson(json: string, masker: Masker): string {
+  const masked = masker.mask(json);
+  if (masked === json || isObject(tryJson(masked)) || !isObject(tryJson(json))) return masked;
+  // The mask has replaced a number, which has no quotes around it, or a part of an escape sequence.
+  const withQuotedNumbers = JSON.stringify(tryJson(json), (_, item) => (typeof item === "number" ? `${item}` : item));
+  const maskedAgain = masker.mask(withQuotedNumbers);
+  return isObject(tryJson(maskedAgain)) ? maskedAgain : "{}";
 }
 
 /** Masks the model's text while it streams. A chunk may end in the middle of a secret. */

@@ -128,3 +128,10 @@ test.runIf(sandboxStarts).each([
   expect([outside.has("mark"), JSON.parse(it.work.text("event")).on]).toEqual([canWrite, "turn_end"]);
   expect(it.all("hookResult")[0].problem?.en.includes("outside_sandbox") ?? false).toBe(!canWrite);
 });
+
+test("a call's arguments stay valid JSON when a number in them is a secret", async () => {
+  const script = [call("read_file", { path: "a.txt", limit: 4815162342 }), DONE];
+  const { say, all } = await bench(script, { files: { ".env": "ADMIN_PIN=4815162342\n", "a.txt": "a" } });
+  expect(await say()).toMatchObject({ reason: "done" });
+  expect(JSON.parse(all("reply")[0].calls[0].arguments)).toEqual({ path: "a.txt", limit: "[masked:ADMIN_PIN]" });
+});
