@@ -10,6 +10,7 @@ import { requiredBuiltins, screenSubstitutes, substitutes } from "../scripts/sup
 const FILES = {
   "ink/build/devtools.js": 'console.log("never used");',
   "ink/build/output.js": readFileSync("node_modules/ink/build/output.js", "utf8").replace(/^import .*/gm, ""),
+  "ink/build/line-update.js": 'console.log("never used");',
   "node-forge/lib/index.js": 'console.log("never used");',
   "yoga-layout/yoga-wasm-base64-esm.js": "console.log(fetch);",
   "openai/client.mjs": "console.log(FormData);",
@@ -17,7 +18,16 @@ const FILES = {
   "openai/internal/utils/log.mjs": "console.log(Headers);",
 };
 
-const MODULES = ["string-width", "fs-native-extensions", "node:http"];
+const MODULES = [
+  "string-width",
+  "wrap-ansi",
+  "cli-truncate",
+  "slice-ansi",
+  "@alcalzone/ansi-tokenize",
+  "es-toolkit/compat",
+  "fs-native-extensions",
+  "node:http",
+];
 
 async function bundle(files, modules = MODULES) {
   const folder = mkdtempSync(join(tmpdir(), "reins-build-"));
@@ -63,6 +73,7 @@ test("the substitutions reach the bundle", async () => {
 test.each([
   "ink/build/devtools.js",
   "ink/build/output.js",
+  "ink/build/line-update.js",
   "node-forge/lib/index.js",
   "yoga-wasm-base64-esm.js",
   "openai/client.mjs",
@@ -75,15 +86,19 @@ test.each([
   ]);
 });
 
-test.each(MODULES)("the build fails when nothing imports %s", async (gone) => {
-  const [error] = await errorsOf(
-    bundle(
-      FILES,
-      MODULES.filter((name) => name !== gone),
-    ),
-  );
-  expect(error).toBe(`The substitution for ${gone.replace("node:http", "Node's modules")} matched nothing.`);
-});
+// The deferred packages import one another, so the bundle always has some of them.
+test.each(["es-toolkit/compat", "wrap-ansi", "fs-native-extensions", "node:http"])(
+  "the build fails when nothing imports %s",
+  async (gone) => {
+    const [error] = await errorsOf(
+      bundle(
+        FILES,
+        MODULES.filter((name) => name !== gone),
+      ),
+    );
+    expect(error).toBe(`The substitution for ${gone.replace("node:http", "Node's modules")} matched nothing.`);
+  },
+);
 
 test.each([
   ["yoga-layout/yoga-wasm-base64-esm.js", "fetch"],

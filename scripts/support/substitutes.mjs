@@ -7,6 +7,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
 
 const ROOT = join(import.meta.dirname, "../..");
 const FAST_WIDTH = join(ROOT, "src/frontends/tui/text/width.ts");
@@ -45,7 +46,7 @@ export const substitutes = {
 export const screenSubstitutes = {
   name: "screen substitutes",
   setup(bundler) {
-    const { redirect, replace, prefix, extend } = checkedHooks(bundler);
+    const { redirect, replace, prefix, extend, defer } = checkedHooks(bundler);
 
     // Never used: React's developer tools, which Ink loads when DEV is set.
     // Needed: they import a package that is not installed, so the build fails without this.
@@ -53,6 +54,19 @@ export const screenSubstitutes = {
     // Node's own fetch is slow to load, and a mere mention loads it. Yoga decodes its WebAssembly as well without.
     // Gain: 11 ms at the screen's start, and 3 MB.
     prefix("yoga-wasm-base64-esm.js", "fetch", "const fetch = undefined;");
+
+    // These load Unicode tables and a segmenter, which common text never needs.
+    // Gain: 15 ms at the screen's start, and 3 MB.
+    defer("wrap-ansi", ["default"]);
+    defer("cli-truncate", ["default"]);
+    defer("slice-ansi", ["default"]);
+    defer("@alcalzone/ansi-tokenize", ["tokenize", "styledCharsFromTokens", "styledCharsToString"]);
+    // Ink sets two timers for each frame to limit the frame rate, which `Pacer` does already.
+    // Gain: 15 ms of streaming.
+    redirect("es-toolkit/compat", /^es-toolkit\/compat$/, ({ path }) => ({ path, namespace: "unthrottled" }));
+    bundler.onLoad({ filter: /./, namespace: "unthrottled" }, () => ({
+      contents: "export const throttle = (work) => work;",
+    }));
 
     // Measuring text is the largest cost of a frame. Ink and its helpers get a faster, equal function.
     // Gain: 68 ms of streaming, or 1.7 ms a frame.
@@ -68,6 +82,9 @@ export const screenSubstitutes = {
         const composeGrid = Output.prototype.get;
         Output.prototype.get = function () { return joinRows(this) ?? composeGrid.call(this); };`,
     );
+    // Ink compares a changed row grapheme by grapheme. A joined row is compared piece by piece.
+    // Gain: 20 ms of streaming.
+    replace("ink/build/line-update.js", `export { updateRow as default } from ${JSON.stringify(ROW_JOINER)};`);
   },
 };
 
@@ -117,6 +134,21 @@ function checkedHooks(bundler) {
   return {
     redirect: (name, filter, resolve) => bundler.onResolve({ filter }, watched(name, resolve)),
     replace: (file, contents) => load(file, () => ({ contents })),
+    /** Loads a package when one of its `functions` is first called, instead of when it is imported. */
+    defer(name, functions) {
+      const filter = new RegExp(`^${name}$`);
+      const module = `require(${JSON.stringify(fileURLToPath(import.meta.resolve(name)))})`;
+      const forward = (each) =>
+        `const $${each} = (...args) => ${module}.${each}(...args); export { $${each} as ${each} };`;
+      bundler.onResolve(
+        { filter },
+        watched(name, ({ path }) => ({ path, namespace: "deferred" })),
+      );
+      bundler.onLoad({ filter, namespace: "deferred" }, () => ({
+        contents: functions.map(forward).join("\n"),
+        resolveDir: ROOT,
+      }));
+    },
     /** Puts `code` after a file, which must still hold the `parts` that the code relies on. */
     extend: (file, parts, code) =>
       load(file, ({ path }) => {

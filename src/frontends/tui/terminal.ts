@@ -46,7 +46,7 @@ export class Terminal {
   #title?: string;
 
   constructor(
-    private readonly out: NodeJS.WriteStream,
+    readonly out: NodeJS.WriteStream,
     private readonly notices: "bell" | "desktop" | "off" = "bell",
   ) {}
 

@@ -41,7 +41,7 @@ export class Ui implements Host {
   #current: ScreenSession;
 
   constructor(settings: Settings, choice: ConversationChoice, language: Language, terminal: Terminal) {
-    const pacer = new Pacer(() => this.#tickMs());
+    const pacer = new Pacer(() => this.#tickMs(), terminal.out);
     const keymap = new Keymap(settings.config.keys);
     this.display = new Display(language, terminal, pacer, keymap, settings.config.screen?.trace_percent);
     this.workspace = new Workspace(settings, this.#warn, FEATURES);

@@ -1,3 +1,4 @@
+import { PassThrough } from "node:stream";
 import { stripVTControlCharacters as bare } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { drawItem } from "../../../src/frontends/tui/draw/chat-items.ts";
@@ -120,7 +121,7 @@ test.each(["soon", "now", "tick"])(
     let clock = 0;
     const now = vi.spyOn(performance, "now").mockImplementation(() => clock);
     onTestFinished(() => now.mockRestore());
-    const pacer = new Pacer(() => (cause === "tick" ? 100 : undefined));
+    const pacer = new Pacer(() => (cause === "tick" ? 100 : undefined), new PassThrough());
     pacer.subscribe(() => {
       clock += 200;
     });

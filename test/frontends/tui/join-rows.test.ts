@@ -2,7 +2,7 @@ import xterm from "@xterm/headless";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import Output from "../../../node_modules/ink/build/output.js";
-import { joinRows } from "../../../src/frontends/tui/text/join-rows.ts";
+import { joinRows, updateRow } from "../../../src/frontends/tui/text/join-rows.ts";
 import { bold, dim, inverse, plain, red } from "../../../src/frontends/tui/text/style.ts";
 
 const COLUMNS = 90;
@@ -53,6 +53,23 @@ test("joined rows look exactly like Ink's own grid", async () => {
     { seed: 19, numRuns: 200 },
   );
   expect(joinedFrames).toBeGreaterThan(120);
+});
+
+test("an updated row looks like the same row drawn afresh", async () => {
+  const row = fc
+    .tuple(line, line, line)
+    .map((texts) => joinRows(frameOf(texts.map((text, i) => ({ x: i * 30, y: 0, lines: [text] })))).output.trimEnd());
+  await fc.assert(
+    fc.asyncProperty(row, row, fc.nat(2), async (previous, other, keptPieces) => {
+      const piecesOf = (text) => text.split(/(?=\x1b\[\d+G)/);
+      const isKept = (piece) => Number(/^\x1b\[(\d+)G/.exec(piece)?.[1] ?? 1) <= keptPieces * 30;
+      const next = [...piecesOf(previous).filter(isKept), ...piecesOf(other).filter((piece) => !isKept(piece))].join(
+        "",
+      );
+      expect(await cellsOf({ output: previous + updateRow(previous, next) })).toBe(await cellsOf({ output: next }));
+    }),
+    { seed: 23, numRuns: 100 },
+  );
 });
 
 test("texts that overlap, or are clipped at a side, are left to Ink", () => {

@@ -1,5 +1,5 @@
 import { Box, Transform, useCursor } from "ink";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { clean, cut } from "../text/lines.ts";
 
 /** Matches control characters and escape codes, except those for colour and font weight. */
@@ -18,19 +18,22 @@ interface Props {
 
 /**
  * Styled lines that are already wrapped. They form one Ink node, because a node for each line would be several times
- * slower.
+ * slower. React skips them in a frame in which they are unchanged.
  */
-export function Lines({ lines, columns, grow = false }: Props): ReactNode {
+export const Lines = memo(function Lines({ lines, columns, grow = false }: Props): ReactNode {
   if (lines.length === 0) return null;
-  const lineAt = (_: string, row: number): string => {
-    const line = lines[row] ?? "";
-    return cut(CONTROLS.test(line) ? clean(line).replaceAll("\n", " ") : line, columns);
-  };
+  const shown = lines.map((line) => cut(CONTROLS.test(line) ? clean(line).replaceAll("\n", " ") : line, columns));
   return (
     <Box flexShrink={0} flexGrow={grow ? 1 : 0}>
-      <Transform transform={lineAt}>{` ${"\n".repeat(lines.length - 1)}`}</Transform>
+      <Transform transform={(_, row) => shown[row] ?? ""}>{` ${"\n".repeat(lines.length - 1)}`}</Transform>
     </Box>
   );
+}, looksTheSame);
+
+function looksTheSame(before: Props, after: Props): boolean {
+  const isSameShape =
+    before.columns === after.columns && before.grow === after.grow && before.lines.length === after.lines.length;
+  return isSameShape && before.lines.every((line, i) => line === after.lines[i]);
 }
 
 /**

@@ -2,7 +2,6 @@ import { printable } from "../../../util/text.ts";
 import { graphemes } from "../text/lines.ts";
 import type { Key } from "./keys.ts";
 
-const words = new Intl.Segmenter(undefined, { granularity: "word" });
 /** How many characters a cursor movement examines. No word or grapheme is longer. */
 const MAX_LOOKAHEAD = 200;
 /**
@@ -96,9 +95,9 @@ export class Editor {
       case "right":
         return on(graphemes(after)[0]?.length);
       case "alt+left":
-        return back(before.length - ([...words.segment(before)].findLast(({ isWordLike }) => isWordLike)?.index ?? 0));
+        return back(before.length - (listWords(before).at(-1)?.index ?? 0));
       case "alt+right": {
-        const word = [...words.segment(after)].find(({ isWordLike }) => isWordLike);
+        const word = listWords(after)[0];
         return on(word ? word.index + word.segment.length : after.length);
       }
       case "blank":
@@ -113,6 +112,11 @@ export class Editor {
         return undefined;
     }
   }
+}
+
+function listWords(text: string): Intl.SegmentData[] {
+  const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
+  return [...segments].filter(({ isWordLike }) => isWordLike);
 }
 
 const ALIASES: Record<string, string> = {

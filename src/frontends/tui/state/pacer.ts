@@ -1,3 +1,5 @@
+import type { Writable } from "node:stream";
+
 const FRAME_MS = 1000 / 30;
 /** The fraction of time that drawing may use: `soon` for the program's updates, and `now` for the user's input. */
 const SHARE = { soon: 0.2, now: 0.5 };
@@ -19,7 +21,10 @@ export class Pacer {
   /**
    * `tickMs` returns the time until the screen next changes by itself, as with a spinner, or undefined if it will not.
    */
-  constructor(private readonly tickMs: () => number | undefined) {}
+  constructor(
+    private readonly tickMs: () => number | undefined,
+    private readonly out: Pick<Writable, "cork" | "uncork">,
+  ) {}
 
   readonly subscribe = (listener: () => void): (() => void) => {
     this.#listener = listener;
@@ -56,9 +61,12 @@ export class Pacer {
   readonly #draw = (): void => {
     const startedAt = performance.now();
     this.frame++;
+    // Ink writes a frame in several parts. One write wakes the terminal only once.
+    this.out.cork();
     this.#listener?.();
     // This callback runs after the frame is drawn, because React's microtask was queued first.
     queueMicrotask(() => {
+      this.out.uncork();
       this.#last = { startedAt, cost: performance.now() - startedAt };
       this.#dueAt = Infinity;
       const tick = this.tickMs();

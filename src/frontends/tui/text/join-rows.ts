@@ -3,6 +3,9 @@ import width from "./width.ts";
 // A fast replacement for Ink's renderer, which fills a grid of cells and is slow on a large screen. The bundle tries
 // this first.
 
+const COLUMN_MOVES = /\x1b\[\d+G/g;
+const ERASE_TO_END = "\x1b[K";
+
 interface Clip {
   x1?: number;
   x2?: number;
@@ -55,13 +58,27 @@ export function joinRows({ height, operations }: Frame): { output: string; heigh
   return joined.includes(undefined) ? undefined : { output: joined.join("\n"), height };
 }
 
+/** Each piece starts with a move to its column, which is shorter than the spaces before it. */
 function joinPieces(pieces: Piece[]): string | undefined {
   let row = "";
   let end = 0;
   for (const { x, text } of pieces.sort((a, b) => a.x - b.x)) {
     if (x < end) return undefined;
-    row += " ".repeat(x - end) + text;
+    row += x === 0 ? text : moveToColumn(x) + text;
     end = x + width(text);
   }
   return row.trimEnd();
+}
+
+const moveToColumn = (x: number): string => `\x1b[${x + 1}G`;
+
+/** Returns what turns the row on the screen into `next`. The equal pieces at its start are not written again. */
+export function updateRow(previous: string, next: string): string {
+  let kept = { length: 0, move: moveToColumn(0) };
+  for (const { 0: move, index } of next.matchAll(COLUMN_MOVES)) {
+    const length = index + move.length;
+    if (!previous.startsWith(next.slice(0, length))) break;
+    kept = { length, move };
+  }
+  return kept.move + ERASE_TO_END + next.slice(kept.length);
 }

@@ -12,11 +12,13 @@ const UNITS = new RegExp(
 const CLOSERS: Record<string, RegExp> = { 22: /^[12]$/, 23: /^3$/, 24: /^4$/, 27: /^7$/, 29: /^9$/, 39: /^3\d$/ };
 const SEGMENTED_AT_ONCE = 256;
 
-const segmenter = new Intl.Segmenter();
+/** Created on first use, because that takes several milliseconds. */
+let segmenter: Intl.Segmenter | undefined;
 
 /** Splits text into graphemes. It works in slices, because the segmenter's time grows with the square of its input. */
 export function graphemes(text: string): string[] {
   if (/^[ -~一-鿿]*$/.test(text)) return [...text];
+  segmenter ??= new Intl.Segmenter();
   const found: string[] = [];
   for (let start = 0; start < text.length; ) {
     const end = start + SEGMENTED_AT_ONCE;

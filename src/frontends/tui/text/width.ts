@@ -1,5 +1,5 @@
 import { eastAsianWidth } from "get-east-asian-width";
-import exactWidth, { type Options } from "string-width";
+import type { Options } from "string-width";
 
 /** Characters that are each a grapheme by themselves and never an emoji: Latin, punctuation, boxes, Chinese. */
 const SIMPLE = /^[ -~·–—‘’“”•…›→−⊘⋮↳─-╿█-▏■▸○●✎✓✗⟨⟩⠀-⣿、-〃〈-】一-鿿！-～]*$/;
@@ -8,6 +8,12 @@ const MAX_REMEMBERED = 2000;
 let ambiguousAsWide = false;
 /** Caches widths, because most lines of a frame were also in the previous frame. */
 const known = new Map<string, number>();
+
+/** `string-width` is loaded on first use, because its Unicode tables would delay the first screen. */
+function exactWidth(text: string, options?: Options): number {
+  const { default: stringWidth }: typeof import("string-width") = require("string-width");
+  return stringWidth(text, options);
+}
 
 /** Some terminals, many of them in China, give two columns to characters such as “, → and ─. */
 export function setAmbiguousWide(wide: boolean): void {
