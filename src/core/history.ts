@@ -76,6 +76,11 @@ export class History {
     return last && (last.setup !== this.#setup || last.bare !== bare) ? "tools" : this.#cacheBreakReason;
   }
 
+  /** Whether the workflow has another step after this one. A turn outside a workflow has no step number. */
+  hasStepAfter(step: number | undefined): boolean {
+    return step !== undefined && step < (this.workflow?.steps.length ?? 0);
+  }
+
   apply(event: Event): void {
     if (event.type === "undo") this.#cancelOpenCalls(this.open.length, CALL_UNDONE);
     const message = messageFor(event);

@@ -1,4 +1,4 @@
-const anyOf = (patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
+import { anyOf } from "../util/patterns.ts";
 
 const PASSED = anyOf([
   /^\s*(?:[✓✔√]|\(pass\)) |^\s*PASS +\S+(?: \(.*\))?$/, // Mocha, Jest, Vitest, node:test, Bun

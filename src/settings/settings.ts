@@ -13,6 +13,7 @@ import { resolveTyped } from "../system/platform.ts";
 import { type CopyPlace, toOrigin } from "../util/copy-paths.ts";
 import { parseGlob } from "../util/path-globs.ts";
 import { type Phrase, UserError } from "../util/phrase.ts";
+import { withoutQuotes } from "../util/shell-words.ts";
 import { messageOf } from "../util/text.ts";
 import { listClaudeFiles, type Restrictions, readClaudeRestrictions } from "./claude-settings.ts";
 import { asProjectConfig, merge, readConfig } from "./config.ts";
@@ -224,7 +225,7 @@ export function checkedRule(typed: string): string {
 
 /** Resolves a folder to add to the workspace. Unlike the workspace itself, it is not created if it is missing. */
 export function checkedFolder(typed: string, from: string): string {
-  const path = realPath(resolveTyped(from, typed.trim().replace(/^(["'])(.*)\1$/, "$2")));
+  const path = realPath(resolveTyped(from, withoutQuotes(typed.trim())));
   if (!tolerate(UNREACHABLE, () => statSync(path).isDirectory())) throw new UserError(texts.noSuchFolder(path), 2);
   return path;
 }

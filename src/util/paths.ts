@@ -31,6 +31,9 @@ export function isInside(path: string, folder: string, platform: Platform = HERE
   return way !== ".." && !way.startsWith("../");
 }
 
+/** Whether one of two folders is inside the other. */
+export const overlaps = (a: string, b: string): boolean => isInside(a, b) || isInside(b, a);
+
 /** A Windows path's drive or share, in a form that compares with `===`. */
 export const rootOf = (path: string): string => win32.parse(win32.resolve(path)).root.toLowerCase();
 

@@ -8,6 +8,10 @@ export interface ChangedFile {
 /** Whether a file counts in "files changed". Generated files and the contents of `.git` do not. */
 export const isUsersFile = ({ path, tool }: ChangedFile): boolean => !tool && !/(^|\/)\.git\//.test(path);
 
+/** Whether a step changed the user's own files, or ran without a snapshot. Only filling a cache does not count. */
+export const mayChangeUsersFiles = ({ files, unlisted, uncovered }: Changes): boolean =>
+  Boolean(uncovered || unlisted) || files.some(isUsersFile);
+
 export interface Changes {
   /** The first few changed files. `total` counts all of them. */
   files: ChangedFile[];

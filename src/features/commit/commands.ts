@@ -1,8 +1,10 @@
 import { ModelError } from "../../core/model.ts";
+import { listChoices } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { runStoppable } from "../../session/commands/stoppable.ts";
 import { oneLine } from "../../util/format.ts";
 import { compose, UserError } from "../../util/phrase.ts";
+import { withoutQuotes } from "../../util/shell-words.ts";
 import { common } from "../../views/texts/common.ts";
 import { summarizeFailure } from "../../views/texts/failures.ts";
 import { draftMessage } from "./draft.ts";
@@ -23,7 +25,7 @@ export async function commitChanges(session: Session, typed: string): Promise<vo
   reportLeftOut(session, plan);
   if (plan.entangled.size > 0 && !(await settleEntangled(session, plan, typed))) return;
   if (plan.versions.size === 0) throw new UserError(texts.nothingToCommit);
-  const message = withoutQuotes(typed) || (await askForMessage(session, plan));
+  const message = readTypedMessage(typed) || (await askForMessage(session, plan));
   if (!message) return prompter.flash(texts.notCommitted);
 
   const result = await runStoppable(session, texts.committing, (signal) => commitAsTurn(agent, plan, message, signal));
@@ -37,12 +39,8 @@ export async function commitChanges(session: Session, typed: string): Promise<vo
   if (result.stagedConflicts.length > 0) prompter.say(texts.stagedStays(listNames(result.stagedConflicts)), "warning");
 }
 
-/** Removes quotes around a commit message. People type them out of habit from `git commit`. */
-const withoutQuotes = (typed: string): string =>
-  typed
-    .trim()
-    .replace(/^-m\s+/, "")
-    .replace(/^"([^"]*)"$|^'([^']*)'$|^“([^”]*)”$/, "$1$2$3");
+/** Removes `-m` and the quotes around a commit message. People type them out of habit from `git commit`. */
+const readTypedMessage = (typed: string): string => withoutQuotes(typed.trim().replace(/^-m\s+/, ""));
 
 function reportLeftOut({ prompter }: Session, { leftOut, uncovered }: CommitPlan): void {
   for (const why of new Set(leftOut.map((each) => each.why))) {
@@ -59,10 +57,7 @@ function reportLeftOut({ prompter }: Session, { leftOut, uncovered }: CommitPlan
 async function settleEntangled({ prompter, language }: Session, plan: CommitPlan, typed: string): Promise<boolean> {
   const problem = texts.entangled(listNames(plan.entangled.keys()));
   if (typed || !prompter.canAsk) throw new UserError(compose((each) => `${problem[each]}\n${texts.howToChoose[each]}`));
-  const choices = (["leaveOutFiles", "commitWhole"] as const).map((value) => ({
-    label: texts[value][language],
-    value,
-  }));
+  const choices = listChoices(["leaveOutFiles", "commitWhole"], texts, language);
   const answer = await prompter.pick({ title: texts.entangledQuestion[language], text: problem[language], choices });
   if (answer === "commitWhole")
     for (const versions of plan.entangled.values())
@@ -84,7 +79,7 @@ async function askForMessage(session: Session, plan: CommitPlan): Promise<string
   if (draft === undefined) return undefined;
   // In `--plain` a draft cannot be edited in place, so offer a separate choice to accept it.
   if (draft && session.frontEnd === "plain") {
-    const choices = (["accept", "edit"] as const).map((value) => ({ label: texts[value][language], value }));
+    const choices = listChoices(["accept", "edit"], texts, language);
     const answer = await prompter.pick({ title, text: draft, choices });
     if (answer !== "edit") return answer && draft;
   }

@@ -5,6 +5,7 @@ import { resolveTyped } from "../../system/platform.ts";
 import { formatTime } from "../../util/format.ts";
 import { shortPath } from "../../util/paths.ts";
 import { UserError } from "../../util/phrase.ts";
+import { withoutQuotes } from "../../util/shell-words.ts";
 import { messageOf, printable } from "../../util/text.ts";
 import { Chat } from "../../views/chat.ts";
 import { toMarkdown } from "../../views/markdown.ts";
@@ -34,8 +35,7 @@ export function exportToFile({ conversation, workspace, prompter, language }: Se
   if (!conversation.session) throw new UserError(texts.nothingToExport);
   const folder = workspace.settings.workspace;
   const stamp = formatTime(Date.now()).replace(/\D/g, "") + String(new Date().getSeconds()).padStart(2, "0");
-  const unquoted = argument.replace(/^(["'])(.*)\1$/, "$2");
-  const path = resolveTyped(folder, unquoted || `reins-${conversation.id}-${stamp}.md`);
+  const path = resolveTyped(folder, withoutQuotes(argument) || `reins-${conversation.id}-${stamp}.md`);
   try {
     writeFileSync(path, printable(toMarkdown(conversation.read(), conversation.title, language)), { flag: "wx" });
   } catch (error) {

@@ -21,24 +21,33 @@ export function hookStage(hooks: Hooks): Stage {
       for (const part of parts) {
         // Skip deleted files, because a formatter or a linter cannot run on them.
         if (part.effect.kind === "write" && part.args.delete) continue;
-        const details = { ...detailsOf(part), result: { status, text, exitCode } };
-        const own = outcome.alsoSeen?.find(({ path }) => path === detailsOf(part).path);
-        const hookInput = { on: "after_tool", call: part.call, details, seen: own ?? outcome.seen } as const;
-        const { said, seen } = await hooks.run(hookInput, signal);
-        const restamped = own
-          ? { alsoSeen: outcome.alsoSeen?.map((each) => (each === own && seen) || each) }
-          : { seen };
-        outcome = { ...outcome, ...restamped, text: said ? `${outcome.text}\n${said}` : outcome.text };
+        const details = detailsOf(part);
+        // A call with several parts reports one file in `seen`, and the others in `alsoSeen`.
+        const other = outcome.alsoSeen?.find(({ path }) => path === details.path);
+        const { said, seen } = await hooks.run(
+          {
+            on: "after_tool",
+            call: part.call,
+            details: { ...details, result: { status, text, exitCode } },
+            seen: other ?? outcome.seen,
+          },
+          signal,
+        );
+        const alsoSeen = outcome.alsoSeen?.map((each) => (each === other ? (seen ?? each) : each));
+        outcome = addHookOutput(other ? { ...outcome, alsoSeen } : { ...outcome, seen }, said);
       }
       return outcome;
     },
     after(outcome, { id }) {
       const said = saidBefore.get(id)?.join("\n");
       saidBefore.delete(id);
-      return said ? { ...outcome, text: `${outcome.text}\n${said}` } : outcome;
+      return addHookOutput(outcome, said);
     },
   };
 }
+
+const addHookOutput = <Result extends { text: string }>(outcome: Result, said: string | undefined): Result =>
+  said ? { ...outcome, text: `${outcome.text}\n${said}` } : outcome;
 
 const detailsOf = ({ call, args, effect }: CheckedCall): JsonObject => ({
   tool: call.name,

@@ -79,8 +79,7 @@ export class TurnHooks implements TurnStage {
 
   async end(ending: Ending, { message, signal }: TurnState): Promise<Ending> {
     const { approve, conversationLog } = this.agent;
-    const stepCount = conversationLog.history.workflow?.steps.length ?? 0;
-    const hasNextStep = ending.reason === "done" && (message.step ?? Infinity) < stepCount;
+    const hasNextStep = ending.reason === "done" && conversationLog.history.hasStepAfter(message.step);
     if (approve && !hasNextStep && !signal.aborted)
       await this.#run({ on: "waiting", details: { for: "message" } }, signal);
     return ending;
@@ -92,7 +91,7 @@ export class TurnHooks implements TurnStage {
   }
 
   /**
-   * Wraps `approve` so that each question also starts the `waiting` hooks. The call waits briefly for the hooks, so
+   * Wraps `ask` so that each question also starts the `waiting` hooks. The call waits briefly for the hooks, so
    * that its changes are recorded separately from theirs.
    */
   announcing<Request, Reply>(
@@ -103,13 +102,13 @@ export class TurnHooks implements TurnStage {
       if (!this.hooks.has({ on: "waiting" })) return ask(request, signal);
       const answered = new AbortController();
       const details = describe(request);
-      const heard = this.hooks.run({ on: "waiting", details }, AbortSignal.any([signal, answered.signal]));
+      const running = this.hooks.run({ on: "waiting", details }, AbortSignal.any([signal, answered.signal]));
       try {
         return await ask(request, signal);
       } finally {
-        await Promise.race([heard, sleep(GRACE_MS, undefined, { ref: false })]);
+        await Promise.race([running, sleep(GRACE_MS, undefined, { ref: false })]);
         answered.abort();
-        this.#unsaid.push((await heard).said);
+        this.#unsaid.push((await running).said);
       }
     };
   }

@@ -1,3 +1,4 @@
+import { unwrapEvent } from "../../core/events.ts";
 import { LimitReached } from "../../core/loop.ts";
 import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
@@ -9,7 +10,7 @@ class Budget {
   maxCost?: number;
   maxMinutes?: number;
   /** When the first request was sent. The time limit counts from then. */
-  startedAt?: number;
+  #startedAt?: number;
   readonly #prices;
   readonly #spendings: Spending[] = [];
 
@@ -27,7 +28,7 @@ class Budget {
     conversationLog.log.events.listen((logged) => {
       if (this.maxCost === undefined) return;
       spending.apply(logged);
-      const event = logged.type === "child" ? logged.event : logged;
+      const event = unwrapEvent(logged);
       if (event.type === "request") lastRequest = event;
       if (event.type !== "reply" || event.bySkill || event.cut === "interrupted") return;
       // If the endpoint reports no usage, treat the cost as unknown rather than as zero.
@@ -45,10 +46,16 @@ class Budget {
     }
   }
 
+  /** Sets a new time limit during a run. It counts from the next request. */
+  resetTime(maxMinutes: number | undefined): void {
+    this.maxMinutes = maxMinutes;
+    this.#startedAt = undefined;
+  }
+
   /** Throws if the cost limit or the time limit has been reached. Called before each request. */
   async throwIfSpent(): Promise<void> {
-    this.startedAt ??= Date.now();
-    if (Date.now() - this.startedAt >= (this.maxMinutes ?? Infinity) * 60_000) throw new LimitReached("minutes");
+    this.#startedAt ??= Date.now();
+    if (Date.now() - this.#startedAt >= (this.maxMinutes ?? Infinity) * 60_000) throw new LimitReached("minutes");
     if (this.maxCost === undefined) return;
     await Promise.all(this.#spendings.map(({ priced }) => priced));
     const costs = this.#spendings.flatMap(({ costs }) => [...costs]);

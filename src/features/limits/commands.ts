@@ -1,6 +1,7 @@
 import { parseAmount } from "../../session/commands/cli-options.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { UserError } from "../../util/phrase.ts";
+import { withoutQuotes } from "../../util/shell-words.ts";
 import { budgetOf } from "./budget.ts";
 import { changeLimits, limitsOf } from "./limits.ts";
 import { listLimits } from "./status.ts";
@@ -13,8 +14,8 @@ function report({ conversation, prompter, language }: Session): void {
 }
 
 export function setUntil(session: Session, command: string): void {
-  const unquoted = command.replace(/^(["'`])((?:(?!\1).)+)\1$/, "$2");
-  if (command) changeLimits(session.conversation.agent, { until: isOff(command) ? undefined : unquoted });
+  const unquoted = /^`([^`]+)`$/.exec(command)?.[1] ?? withoutQuotes(command);
+  if (unquoted) changeLimits(session.conversation.agent, { until: isOff(command) ? undefined : unquoted });
   report(session);
 }
 
@@ -44,10 +45,6 @@ export function setMaxCost(session: Session, argument: string): void {
 }
 
 export function setMaxMinutes(session: Session, argument: string): void {
-  if (argument)
-    Object.assign(budgetOf(session.conversation.agent.project), {
-      maxMinutes: readAmount(argument),
-      startedAt: undefined,
-    });
+  if (argument) budgetOf(session.conversation.agent.project).resetTime(readAmount(argument));
   report(session);
 }

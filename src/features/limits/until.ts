@@ -1,4 +1,4 @@
-import { isUsersFile } from "../../core/events/changes.ts";
+import { mayChangeUsersFiles } from "../../core/events/changes.ts";
 import type { CheckRun } from "../../core/events/receipt.ts";
 import type { Ending } from "../../core/events.ts";
 import { failed } from "../../core/loop.ts";
@@ -18,7 +18,7 @@ export class UntilCheck {
 
   constructor(private readonly agent: RunningAgent) {
     agent.conversationLog.log.events.listen((event) => {
-      if (event.type === "changes") this.#hasChanged ||= Boolean(event.uncovered) || event.files.some(isUsersFile);
+      if (event.type === "changes") this.#hasChanged ||= mayChangeUsersFiles(event);
     });
   }
 
@@ -58,7 +58,7 @@ export class UntilCheck {
    */
   #findCommand({ message }: TurnState): string | undefined {
     const { permissions, approve, conversationLog } = this.agent;
-    const hasNextStep = (message.step ?? Infinity) < (conversationLog.history.workflow?.steps.length ?? 0);
+    const hasNextStep = conversationLog.history.hasStepAfter(message.step);
     return hasNextStep || (permissions.mode === "plan" && approve) ? undefined : limitsOf(this.agent).until;
   }
 

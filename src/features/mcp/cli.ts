@@ -1,15 +1,15 @@
 import { createInterface } from "node:readline";
 import { isDeepStrictEqual } from "node:util";
 import type { Flags, Invocation } from "../../session/commands/cli-command.ts";
-import { printError, printLine } from "../../session/commands/output.ts";
+import { isYes, printError, printLine } from "../../session/commands/output.ts";
 import { warningsOf } from "../../session/commands/warnings.ts";
 import { Workspace } from "../../session/workspace.ts";
 import { loadSettings } from "../../settings/settings.ts";
-import { showHidden } from "../../util/format.ts";
 import { type Language, type Phrase, UserError } from "../../util/phrase.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { isObject, tryJson } from "../../util/text.ts";
-import { formatServer } from "./format.ts";
+import { formatOffers, formatServer } from "./format.ts";
+import type { Offer } from "./importing.ts";
 import type { McpServer } from "./server.ts";
 import type { Servers } from "./servers.ts";
 import { startupOf } from "./startup.ts";
@@ -119,19 +119,19 @@ async function act(servers: Servers, server: McpServer, verb: string, language: 
 async function importServers(workspace: Workspace, servers: Servers, { flags, language }: Invocation): Promise<void> {
   const offers = await startupOf(workspace.project).findOffers(false);
   if (offers.length === 0) return printLine(texts.nothingToImport[language]);
-  printLine(
-    [texts.offerIntro[language], ...offers.map(({ description }) => `  ${showHidden(description[language])}`)].join(
-      "\n",
-    ),
-  );
+  printLine(formatOffers(offers, language));
   if (!flags.has("yes")) printLine(texts.copyQuestion[language]);
-  const typed = flags.has("yes") ? "y" : ((await nextLine()) ?? "").normalize("NFKC");
-  const names = typed.split(/[\s,、]+/);
-  const byName = offers.filter(({ name }) => names.includes(name));
-  const chosen = /^(y|yes|是|同意)$/i.test(typed) ? offers : byName;
-  if (chosen === byName && !names.every((word) => byName.some(({ name }) => name === word)))
-    return printLine(texts.notCopied[language]);
+  const chosen = flags.has("yes") ? offers : chooseOffers(offers, (await nextLine()) ?? "");
+  if (chosen.length === 0) return printLine(texts.notCopied[language]);
   for (const told of servers.copy(chosen)) printLine(told[language]);
+}
+
+/** The answer is a yes, or the names to copy. If any word is not a server's name, nothing is chosen. */
+function chooseOffers(offers: Offer[], answer: string): Offer[] {
+  if (isYes(answer)) return offers;
+  const names = answer.normalize("NFKC").split(/[\s,、]+/);
+  const areAllKnown = names.every((word) => offers.some(({ name }) => name === word));
+  return areAllKnown ? offers.filter(({ name }) => names.includes(name)) : [];
 }
 
 /** Reads the next line from standard input. During a login, empty lines are skipped. */

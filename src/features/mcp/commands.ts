@@ -1,8 +1,10 @@
+import { listChoices } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
 import { showHidden } from "../../util/format.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
-import { formatServer } from "./format.ts";
+import { textSection } from "../../views/section.ts";
+import { formatOffer, formatOffers, formatServer } from "./format.ts";
 import type { Offer } from "./importing.ts";
 import type { McpServer } from "./server.ts";
 import type { Servers } from "./servers.ts";
@@ -115,7 +117,7 @@ async function browse(session: Session, servers: Servers, server: McpServer): Pr
   const filled = parts.filter(([, lines]) => lines.length > 0);
   await prompter.page(
     server.name,
-    filled.map(([title, lines]) => ({ title: title[language], text: lines.join("\n"), isDiff: false })),
+    filled.map(([title, lines]) => textSection(title[language], lines.join("\n"))),
   );
 }
 
@@ -139,17 +141,20 @@ async function importServers(session: Session): Promise<void> {
 /** Offers to copy the servers that the user has in other assistants. */
 export async function offerServers(session: Session, offers: Offer[]): Promise<void> {
   const { language, prompter } = session;
-  const lineFor = ({ description }: Offer): string => showHidden(description[language]);
   // Print the list in the chat, where even a long list can be read in full.
-  prompter.say([texts.offerIntro[language], ...offers.map((each) => `  ${lineFor(each)}`)].join("\n"), "plain");
+  prompter.say(formatOffers(offers, language), "plain");
   const answer = await prompter.pick({
     title: texts.copyTitle(offers.length)[language],
-    choices: (["no", "all", "each"] as const).map((value) => ({ label: texts.answers[value][language], value })),
+    choices: listChoices(["no", "all", "each"], texts.answers, language),
   });
   const chosen = answer === "all" ? [...offers] : [];
   for (const each of answer === "each" ? offers : []) {
-    const choices = (["no", "yes"] as const).map((value) => ({ label: texts.answers[value][language], value }));
-    const one = await prompter.pick({ title: texts.copyTitle(1)[language], text: lineFor(each), choices });
+    const choices = listChoices(["no", "yes"], texts.answers, language);
+    const one = await prompter.pick({
+      title: texts.copyTitle(1)[language],
+      text: formatOffer(each, language),
+      choices,
+    });
     if (one === undefined) break;
     if (one === "yes") chosen.push(each);
   }

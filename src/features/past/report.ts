@@ -14,6 +14,7 @@ import { texts } from "./texts.ts";
 
 const EXPECTED = { now: "passed", newTestsOnOldCode: "failed", oldTestsOnNewCode: "passed" } as const;
 const MAX_FILES_NAMED = 20;
+const MAX_ROW_LENGTH = 120;
 
 const quote = ({ tail }: Run): string[] => (tail ? tail.split("\n").map((line) => `  │ ${clip(line, 200)}`) : []);
 
@@ -44,6 +45,11 @@ export function findRowOf({ event }: Step, { events }: Subject): { row?: Row; ro
   return { row: rows.findLast((row) => isCauseOf(row, event)) ?? rows.find((row) => seqOf(row) === event.of), rows };
 }
 
+function describeRow(row: Row, language: Language): string {
+  const { name, target } = summarize(row, language, row.at);
+  return oneLine(row.kind === "turn" ? joined([name, target]) : `${name} ${target}`, MAX_ROW_LENGTH);
+}
+
 /** If a step was found, the text ends with that step and its files. */
 export function describeFinding(finding: Finding, subject: Subject, language: Language): string {
   const command = oneLine(subject.command);
@@ -58,13 +64,8 @@ export function describeFinding(finding: Finding, subject: Subject, language: La
   const turn = rows.findLast(
     (each) => each.kind === "turn" && !each.message.steering && each.message.seq <= step.event.of,
   );
-  const [request, action] = [turn, row === turn ? undefined : row].map((each) => {
-    const summary = each && summarize(each, language, each.at);
-    return (
-      summary &&
-      oneLine(each.kind === "turn" ? joined([summary.name, summary.target]) : `${summary.name} ${summary.target}`, 120)
-    );
-  });
+  const request = turn && describeRow(turn, language);
+  const action = row && row !== turn && describeRow(row, language);
   const { files, total } = step.event;
   const named = files.slice(0, MAX_FILES_NAMED).map(({ change, path }) => `  ${CHANGES[change]} ${oneLine(path)}`);
   return [

@@ -1,3 +1,4 @@
+import { listChoices } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { showHidden } from "../../util/format.ts";
 import { showRules } from "../../views/texts/consent.ts";
@@ -16,7 +17,7 @@ export async function editRules(session: Session, argument: string): Promise<voi
     if (typed) run(`${verb} ${typed}`);
   };
   const change = async (rule: string): Promise<void> => {
-    const choices = (["remove", "edit"] as const).map((verb) => ({ label: texts[verb][language], value: verb }));
+    const choices = listChoices(["remove", "edit"], texts, language);
     const verb = await prompter.pick({ title: showRules([rule])[language], choices });
     if (verb === "remove") return run(`remove ${rule}`);
     const typed = verb && (await prompter.ask({ title: texts.forms[language], initial: rule }));

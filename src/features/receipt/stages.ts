@@ -1,4 +1,4 @@
-import { isUsersFile } from "../../core/events/changes.ts";
+import { mayChangeUsersFiles } from "../../core/events/changes.ts";
 import type { Event } from "../../core/events.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Stages, TurnStage } from "../../session/stages.ts";
@@ -23,9 +23,7 @@ export function createReceiptStages(agent: Agent): Stages {
 }
 
 const callsForReceipt = (event: Event): boolean =>
-  event.type === "check" ||
-  isFailedWrite(event) ||
-  (event.type === "changes" && (Boolean(event.uncovered) || event.files.some(isUsersFile)));
+  event.type === "check" || isFailedWrite(event) || (event.type === "changes" && mayChangeUsersFiles(event));
 
 function createTurnStage(agent: Agent): TurnStage {
   let isDue = false;

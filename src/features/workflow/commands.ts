@@ -1,4 +1,5 @@
 import type { Prompter } from "../../session/commands/prompter.ts";
+import { listChoices } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { common } from "../../views/texts/common.ts";
 import { driveWorkflow } from "./driver.ts";
@@ -41,7 +42,7 @@ export function offerWorkflow(session: Session): void {
 async function reviewPlan(prompter: Prompter, steps: string[]): Promise<string[] | undefined> {
   const { language } = prompter;
   const text = steps.map((step, i) => `${i + 1}. ${step}`).join("\n");
-  const choices = (["accept", "edit", "drop"] as const).map((value) => ({ label: texts[value][language], value }));
+  const choices = listChoices(["accept", "edit", "drop"], texts, language);
   const answer = await prompter.pick({ title: texts.planQuestion[language], text, choices });
   if (answer !== "edit") return answer === "accept" ? steps : undefined;
   const edited = (await prompter.ask({ title: texts.editPlan[language], initial: text, multiline: true })) ?? text;

@@ -1,11 +1,10 @@
-import { isUsersFile } from "../../core/events/changes.ts";
+import { mayChangeUsersFiles } from "../../core/events/changes.ts";
 import type { OtherWriter } from "../../core/events/notice.ts";
-import type { EventOf } from "../../core/events.ts";
 import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
 import type { Checkout } from "../../session/checkout.ts";
 import type { ConversationLog } from "../../session/conversation-log.ts";
-import { isInside } from "../../util/paths.ts";
+import { overlaps } from "../../util/paths.ts";
 import { listWriters, registerWriter, type Writer } from "./registry.ts";
 
 /**
@@ -22,7 +21,7 @@ class Writers {
 
   follow(agent: Agent): void {
     this.conversationLog.log.events.listen((event) => {
-      if (event.type !== "changes" || !changesUsersWork(event)) return;
+      if (event.type !== "changes" || !(event.headMoved || mayChangeUsersFiles(event))) return;
       this.#register(agent.checkout, event.folder ?? agent.checkout.settings.workspace);
       // Do not warn about merging a copy, which is what the warning recommends. The warning waits until every listener
       // has received this event.
@@ -39,7 +38,7 @@ class Writers {
   /** Returns the other writing conversations that the user has not been warned about, and marks them as reported. */
   takeNews({ settings, folders }: Checkout): OtherWriter[] {
     const isHere = ({ folder, copy }: Writer): boolean =>
-      copy === settings.copy?.top && folders.roots.some((root) => isInside(folder, root) || isInside(root, folder));
+      copy === settings.copy?.top && folders.roots.some((root) => overlaps(folder, root));
     const news: OtherWriter[] = [];
     for (const { conversation, title, pid } of listWriters(settings.reinsHome).filter(isHere)) {
       if (conversation === this.conversationLog.id || this.#told.has(conversation)) continue;
@@ -60,8 +59,3 @@ class Writers {
 }
 
 export const writersOf = attachTo((conversationLog: ConversationLog) => new Writers(conversationLog));
-
-/** Whether a step changed the user's own files. A test run that only fills a cache does not count. */
-function changesUsersWork({ files, unlisted, headMoved, uncovered }: EventOf<"changes">): boolean {
-  return Boolean(headMoved || uncovered || unlisted || files.some(isUsersFile));
-}

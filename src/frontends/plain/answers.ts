@@ -1,4 +1,5 @@
 import type { ApprovalRequest } from "../../core/tool.ts";
+import { isYes } from "../../session/commands/output.ts";
 import type { CardReply, Choice, Question } from "../../session/commands/prompter.ts";
 import type { Card } from "../../views/card.ts";
 
@@ -16,7 +17,7 @@ const normalize = (typed: string): string => typed.normalize("NFKC").toLowerCase
  */
 export function parseCardReply(typed: string, card: Card, { effect }: ApprovalRequest): CardReply {
   const word = normalize(typed);
-  if (/^(y|yes|是|同意)$/.test(word)) return { answer: { allowed: true } };
+  if (isYes(typed)) return { answer: { allowed: true } };
   const key = KEYS_BY_WORD.get(word) ?? word;
   const chosen = card.choices.find((choice) => choice.key === key && choice.prompt !== "tell");
   if (chosen) return chosen;

@@ -26,5 +26,8 @@ export async function confirmAtTerminal(question: string): Promise<boolean> {
   const { createInterface } = await import("node:readline/promises");
   const lines = createInterface(process.stdin, process.stderr);
   const answer = await lines.question(`${printable(question)} [y/N] `).finally(() => lines.close());
-  return /^(y|yes|是)$/i.test(answer.trim());
+  return isYes(answer);
 }
+
+/** Whether a typed answer is a clear yes. An input method may type the letters at full width. */
+export const isYes = (answer: string): boolean => /^(y|yes|是|同意)$/i.test(answer.normalize("NFKC").trim());

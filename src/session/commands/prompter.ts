@@ -15,6 +15,13 @@ export interface Choice<Value> {
   key?: string;
 }
 
+/** Makes a choice of each value. Its label is the text that has the value as its key. */
+export const listChoices = <Value extends string>(
+  values: Value[],
+  labels: Record<NoInfer<Value>, Phrase>,
+  language: Language,
+): Choice<Value>[] => values.map((value) => ({ label: labels[value][language], value }));
+
 export interface Question<Value> {
   title: string;
   /** Shown above the choices. */

@@ -1,4 +1,5 @@
 import type { CheckKind, CheckResult, UnknownBecause } from "../../../core/events/receipt.ts";
+import { anyOf } from "../../../util/patterns.ts";
 import { readSummary } from "./counts.ts";
 import type { Resolved } from "./package-script.ts";
 
@@ -27,7 +28,7 @@ const NOT_INSTALLED =
  * Matches the errors with which test runners reject their arguments. An error in importing or collecting a test is not
  * among these.
  */
-const USAGE_ERROR = new RegExp(
+const USAGE_ERROR = anyOf(
   [
     /^ERROR: (file or directory )?not found: |: error: unrecognized arguments: /, // pytest, unittest
     /^=* ?(no tests ran|\d+ deselected) in [\d.]+s/,
@@ -36,9 +37,7 @@ const USAGE_ERROR = new RegExp(
     /^stat \S+: (directory not found|no such file or directory)$/, // Go
     /^error: (no test target named|unexpected argument|package ID specification)/, // Cargo
     /error MSB100[139]: /, // .NET
-  ]
-    .map(({ source }) => source)
-    .join("|"),
+  ],
   "m",
 );
 const CODE_ERROR =

@@ -1,3 +1,4 @@
+import { anyOf } from "../../../util/patterns.ts";
 import type { Line } from "./diff.ts";
 
 const HASH_COMMENTS = /\.(pyi?|rb|sh|exs?)$/;
@@ -8,12 +9,10 @@ const REGULAR_EXPRESSION = /(?<=[(,=:] ?)\/(?:[^/\\\n]|\\[^\n])+\//;
 /** Matches a Rust string. In Rust, a single quote may also start a lifetime, and a string may span several lines. */
 const RUST_STRING = /\br(#*)".*?"\1|"(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)'/;
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "gs");
-
 const TOKENS = {
-  hash: anyOf(/""".*?"""|'''.*?'''/, LINE_STRING, /#[^\n]*/),
-  slash: anyOf(SLASH_COMMENT, /""".*?"""/, LINE_STRING, TEMPLATE, REGULAR_EXPRESSION),
-  rust: anyOf(SLASH_COMMENT, RUST_STRING),
+  hash: anyOf([/""".*?"""|'''.*?'''/, LINE_STRING, /#[^\n]*/], "gs"),
+  slash: anyOf([SLASH_COMMENT, /""".*?"""/, LINE_STRING, TEMPLATE, REGULAR_EXPRESSION], "gs"),
+  rust: anyOf([SLASH_COMMENT, RUST_STRING], "gs"),
 };
 /** A line longer than this is assumed to be minified or generated. */
 const MAX_LINE_LENGTH = 2000;
@@ -31,10 +30,22 @@ const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 const isComment = (token: string): boolean => /^(#|\/[/*])/.test(token);
 const blankString = (token: string): string => `"${blank(token.slice(1, -1))}"`;
 
+function chooseTokens(path: string): RegExp {
+  if (HASH_COMMENTS.test(path)) return TOKENS.hash;
+  return path.endsWith(".rs") ? TOKENS.rust : TOKENS.slash;
+}
+
+/** The column of a line's first code, or -1 if it has none. */
+export const indentOf = ({ code }: CodeLine): number => code.search(/\S/);
+
+/** How many more brackets the code opens than it closes. */
+export const countOpenBrackets = (code: string): number =>
+  (code.match(/[([{]/g)?.length ?? 0) - (code.match(/[)\]}]/g)?.length ?? 0);
+
 /** Separates code from comments and strings. This is a heuristic and not a parser, but it works for ordinary code. */
 export function readCode(lines: Line[], path: string): CodeLine[] {
   const source = lines.map(({ text }) => (text.length > MAX_LINE_LENGTH ? "" : text)).join("\n");
-  const tokens = (HASH_COMMENTS.test(path) && TOKENS.hash) || (path.endsWith(".rs") && TOKENS.rust) || TOKENS.slash;
+  const tokens = chooseTokens(path);
   const replace = (change: (token: string) => string): string[] => source.replace(tokens, change).split("\n");
   const code = replace((token) => (isComment(token) ? blank(token) : blankString(token)));
   const uncommented = replace((token) => (isComment(token) ? blank(token) : token));
@@ -54,7 +65,7 @@ export function findStatementEnd(lines: CodeLine[], start: number, maxLines = MA
   let depth = 0;
   for (let i = start; i < Math.min(lines.length, start + maxLines); i++) {
     const { code } = lines[i] as CodeLine;
-    depth += (code.match(/[([{]/g)?.length ?? 0) - (code.match(/[)\]}]/g)?.length ?? 0);
+    depth += countOpenBrackets(code);
     const isOpenString = (code.match(/"/g)?.length ?? 0) % 2 === 1 && depth > 0;
     const goesOn = isOpenString || /\\$/.test(code) || /^\s*[.{]/.test(lines[i + 1]?.code ?? "");
     if (depth <= 0 && !goesOn) return i + 1;

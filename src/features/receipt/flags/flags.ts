@@ -1,4 +1,5 @@
 import type { Flag, FlagKind } from "../../../core/events/receipt.ts";
+import { anyOf } from "../../../util/patterns.ts";
 import { isSource } from "../file-kinds.ts";
 import { type CodeLine, readCode } from "./code.ts";
 import { findAddedDependencies } from "./dependencies.ts";
@@ -6,9 +7,7 @@ import { type FileDiff, normalize, readVersion, Tally } from "./diff.ts";
 import { findCheckChange } from "./settings.ts";
 import { type CodeDiff, findTestFlags, mayHoldTests } from "./test-flags.ts";
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
-
-const SKIP = anyOf(
+const SKIP = anyOf([
   /\b(it|test|describe|suite|context|specify)(\.\w+)?\.(skip|only|todo|fails|failing|fixme|skipIf|runIf)\b/,
   /^\s*(x(it|test|describe|context)|f(it|describe))\(|\b(t|this|ctx|context)\.(skip|todo)\(/,
   /\b(it|test|describe|suite)\(.*[{,]\s*(skip|only|todo)\s*:\s*(?!\s|false)/,
@@ -16,13 +15,13 @@ const SKIP = anyOf(
   /@(unittest\.)?(skip(If|Unless)?\w*|expectedFailure)\b|\.skipTest\(|\braise (unittest\.)?SkipTest\b/,
   /\b[tb]\.Skip(f|Now)?\(|#\[ignore\b|#\[cfg_attr\(.*\bignore\b|#\[cfg\((any\(\)|FALSE|false)\)\]/,
   /@(Disabled\w*|Ignore)\b|\bassume(True|False)\(|\[(Ignore|Explicit)\b|\[(Fact|Theory)\(.*\bSkip\s*=|\bAssert\.(Ignore|Inconclusive)\(/,
-);
+]);
 const GO_IGNORE = /^\/\/(go:build| \+build) ignore\b/;
-const SUPPRESSION = anyOf(
+const SUPPRESSION = anyOf([
   /(\/\/|\/\*|<!--)\s*(@ts-(ignore|nocheck|expect-error)|(es|ox|ts|style)lint[-:]disable|biome-ignore|deno-lint-ignore|(istanbul|[cv]8) ignore|nolint|lint:ignore|NOLINT|NOSONAR|#nosec)/,
   /#\s*((type|pyright|ty): ?ignore|noqa|(ruff|flake8): ?noqa|(pylint: ?|rubocop:|shellcheck )disable|mypy: ?(ignore-errors|disable)|pragma: no cover|nosec)/,
   /^\s*(#!?\[(allow|expect)\(|@Suppress(Warnings)?\(|#pragma warning disable|\[SuppressMessage\()/,
-);
+]);
 
 /** An added line counts as an edit of a removed line only if they are at most this many lines apart. */
 const MAX_EDIT_DISTANCE = 10;
@@ -69,7 +68,8 @@ function findAdded(kind: FlagKind, files: CodeDiff[], findMarker: (line: CodeLin
   // edit.
   const takeEdited = ({ marker, line }: (typeof added)[number]): boolean => {
     const index = edited.findIndex((old) => old.marker === marker && Math.abs(old.line - line) <= MAX_EDIT_DISTANCE);
-    return index >= 0 && edited.splice(index, 1).length > 0;
+    if (index >= 0) edited.splice(index, 1);
+    return index >= 0;
   };
   return added
     .filter(({ whole }) => !removedLines.take(whole))

@@ -1,5 +1,6 @@
 // Finds the blocks around a line that can keep it from running, or keep its failure from failing the test.
 import type { CodeLine } from "./code.ts";
+import { countOpenBrackets, indentOf } from "./code.ts";
 import { normalize } from "./diff.ts";
 
 export interface Block {
@@ -30,11 +31,11 @@ function listIndentedBlocks(lines: CodeLine[]): Block[][] {
   const open: Block[] = [];
   let brackets = 0;
   return lines.map((line, i) => {
-    const indent = line.code.search(/\S/);
+    const indent = indentOf(line);
     const isContinued = brackets > 0;
-    brackets += (line.code.match(/[([{]/g)?.length ?? 0) - (line.code.match(/[)\]}]/g)?.length ?? 0);
+    brackets += countOpenBrackets(line.code);
     if (indent < 0 || isContinued) return [...open];
-    while ((open.at(-1)?.header.search(/\S/) ?? -1) >= indent) (open.pop() as Block).end = i;
+    while (open.some((block) => indentOf(block.line) >= indent)) closeInnermost(open, i);
     const around = [...open];
     open.push({ header: line.code, line, start: i, end: lines.length });
     return around;
@@ -54,7 +55,7 @@ function listBracedBlocks(lines: CodeLine[]): Block[][] {
     for (const { 0: mark, index } of line.code.matchAll(/[{}()]/g)) {
       if (mark === "(") parentheses.push(i);
       else if (mark === ")") start = Math.min(start, parentheses.pop() ?? i);
-      else if (mark === "}") Object.assign(open.pop() ?? {}, { end: i });
+      else if (mark === "}") closeInnermost(open, i);
       else {
         const first = lines[start] as CodeLine;
         const header = (start === i ? line.code.slice(0, index) : first.code).replace(/^.*\}/, "");
@@ -63,6 +64,11 @@ function listBracedBlocks(lines: CodeLine[]): Block[][] {
     }
     return around;
   });
+}
+
+function closeInnermost(open: Block[], end: number): void {
+  const block = open.pop();
+  if (block) block.end = end;
 }
 
 export const isCondition = ({ header }: Block): boolean => CONDITION.test(header);
@@ -79,10 +85,9 @@ export function findGuards(blocks: Block[], lines: CodeLine[]): Guard[] {
 
 /** Whether a `try` block has a handler that catches a failed assertion and does not fail in turn. */
 function swallowsFailure({ end, line }: Block, lines: CodeLine[]): boolean {
-  const indent = line.code.search(/\S/);
   const rest = lines.slice(end);
-  const isAfter = ({ code }: CodeLine, i: number): boolean =>
-    i > 0 && /^\s*(?!except\b|catch\b)\w/.test(code) && code.search(/\S/) <= indent;
+  const isAfter = (other: CodeLine, i: number): boolean =>
+    i > 0 && /^\s*(?!except\b|catch\b)\w/.test(other.code) && indentOf(other) <= indentOf(line);
   const stop = rest.findIndex(isAfter);
   const handlers = rest.slice(0, stop < 0 ? undefined : stop).map(({ code }) => code);
   const first = handlers.findIndex((code) => CATCHES_ASSERTIONS.test(code));

@@ -1,11 +1,11 @@
-import { type CodeLine, findStatementEnd } from "./code.ts";
+import { type CodeLine, findStatementEnd, indentOf } from "./code.ts";
 import { normalize } from "./diff.ts";
 import { type Block, findGuards, type Guard, isCondition, listBlocks } from "./guards.ts";
 import { isMock } from "./mocks.ts";
 
 interface Assertion {
   key: string;
-  /** The number of the test's first changed line, if it has one. */
+  /** The number of the assertion's first changed line, if it has one. */
   changedAt?: number;
   guards: Guard[];
 }
@@ -32,8 +32,6 @@ const ATTRIBUTE =
 const ASSERTION =
   /(?<![\w$])(assert\w*!?|debug_assert\w*!|Assert\w*|expect(TypeOf)?|eqnice!)\s*[(.<]|^\s*assert\s|\b(require|should)\.[A-Za-z]+\(|\.(should\b|Should\(\))|\bpytest\.(raises|warns)\(|\bt\.(Error|Fatal|Fail)\w*\(|\bt\.(is|not|true|false|ok|equal|same|deepEqual|throws\w*)\(/;
 const MAX_TEST_LINES = 3000;
-
-const indentOf = ({ code }: CodeLine): number => code.search(/\S/);
 
 export function findTests(lines: CodeLine[], path: string): Test[] {
   const tests: Test[] = [];
