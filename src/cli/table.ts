@@ -35,7 +35,12 @@ const COMMON_OPTIONS: CliOption[] = [
 export const demoCommand: CliCommand = {
   name: "demo",
   description: t("try Reins with a scripted model; needs no key", "由脚本模型驱动真实工具的演示，无需密钥"),
-  options: [...FRONT_END_OPTIONS, ...PERMISSION_OPTIONS, OPTIONS.workspace],
+  options: [
+    { name: "serve", description: t("only serve the scripted model of the tutorial", "只启动教程所用的脚本模型") },
+    ...FRONT_END_OPTIONS,
+    ...PERMISSION_OPTIONS,
+    OPTIONS.workspace,
+  ],
   run: lazy(async () => (await import("./demo/demo.ts")).demo),
 };
 

@@ -4,20 +4,35 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readBody } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Language } from "../../util/phrase.ts";
 import { estimateTokens, isObject, tryJson } from "../../util/text.ts";
-import { type ScriptedReply, scriptedReply } from "./script.ts";
+
+export interface SentMessage {
+  role: string;
+  content: string | null;
+  tool_calls?: { function: { name: string } }[];
+}
+
+export type ScriptedCall = [name: string, args: object];
+
+export interface ScriptedReply {
+  reasoning?: string;
+  text: string;
+  calls?: ScriptedCall[];
+}
 
 /** Delays that make the demo's replies appear at about the speed of a fast model. */
 const PACE_MS = { first: 450, text: 35, arguments: 12 };
 
 /** Serves the demo's scripted replies over HTTP, so that they pass through the same code as a real model's replies. */
-export async function serveScript(language: Language, onScreen: boolean): Promise<{ url: string; close(): void }> {
+export async function serveScript(
+  script: (messages: SentMessage[]) => ScriptedReply,
+  paced: boolean,
+): Promise<{ url: string; close(): void }> {
   const server = createServer(async (request, response) => {
     const raw = await readBody(request).catch(() => "");
     const body = tryJson(raw);
     if (!isObject(body) || !Array.isArray(body.messages)) return response.writeHead(404).end();
-    return stream(scriptedReply(body.messages, language, onScreen), estimateTokens(raw), response, onScreen);
+    return stream(script(body.messages), estimateTokens(raw), response, paced);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, close: () => server.close() };

@@ -58,5 +58,9 @@ export const texts = {
     "I am only a script, and know one task. Leave with `/exit` and start `reins` to connect a real model.",
     "我只是一段脚本，只会这一个任务。请用 `/exit` 退出，再运行 `reins` 连接真正的模型。",
   ),
+  serving: t(
+    "The tutorial's scripted model runs here until you press Ctrl+C. Paste this line into the terminal in which you follow the tutorial:",
+    "教程的脚本模型已在这里运行，按 Ctrl+C 结束。请把下面这一行粘贴到你跟着教程操作的终端里：",
+  ),
   folder: (path: string) => t(`The demo's files are in ${path}`, `演示生成的文件在 ${path}`),
 };

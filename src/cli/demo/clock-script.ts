@@ -1,17 +1,6 @@
 import type { Language } from "../../util/phrase.ts";
+import type { ScriptedCall, ScriptedReply, SentMessage } from "./server.ts";
 import { texts } from "./texts.ts";
-
-export interface SentMessage {
-  role: string;
-  content: string | null;
-  tool_calls?: { function: { name: string } }[];
-}
-
-export interface ScriptedReply {
-  reasoning?: string;
-  text: string;
-  calls?: [name: string, args: object][];
-}
 
 const PROGRAM = `import { appendFileSync } from "node:fs";
 
@@ -34,7 +23,7 @@ test("prints the time", async (t) => {
 export const TEST_COMMAND = "node --test";
 
 /** Chooses the demo's next reply from the request alone, as a model would. So the demo saves real program output. */
-export function scriptedReply(messages: SentMessage[], language: Language, onScreen: boolean): ScriptedReply {
+export function clockReply(messages: SentMessage[], language: Language, onScreen: boolean): ScriptedReply {
   const start = messages.findLastIndex(({ role }) => role === "user");
   if (!String(messages[start]?.content).includes(texts.request[language])) return { text: texts.onlyScript[language] };
   const turn = messages.slice(start);
@@ -45,7 +34,7 @@ export function scriptedReply(messages: SentMessage[], language: Language, onScr
 
   const names = turn.flatMap(({ tool_calls: calls = [] }) => calls.map((call) => call.function.name));
   const output = results[names.indexOf("run_command")]?.replace(/^The user changed .*\n/, "") ?? "";
-  const plan = (current: number): [string, object] => [
+  const plan = (current: number): ScriptedCall => [
     "update_plan",
     {
       steps: texts.steps.map((title, i) => ({
