@@ -7,7 +7,8 @@ import { DONE, serve, shell } from "../support/endpoint.ts";
 import { tempFolder } from "../support/folder.ts";
 import { place } from "../support/program.ts";
 import FILES from "./format-1.json" with { type: "json" };
-import LATER_FILES from "./format-1-306ade1.json" with { type: "json" };
+import FILES_0_3_0 from "./format-1-0.3.0.json" with { type: "json" };
+import FILES_0_2_0 from "./format-1-306ade1.json" with { type: "json" };
 
 // format-1.json is a home and a workspace exactly as commit 6752f71 left them. Never write it anew.
 // There, the folder was trusted, `mkdir build` was allowed for good, and of two turns the second was undone.
@@ -68,7 +69,7 @@ test.runIf(process.platform === "linux")("what format 1 stored opens, resumes, u
 
 // format-1-306ade1.json was written by commit 306ade1, in a repository. Each of two turns committed, and the second was undone.
 test.runIf(process.platform === "linux")("what 306ade1 stored opens, resumes, undoes and redoes", async () => {
-  const root = unpack(LATER_FILES, "/tmp/reins-format-1-306ade1");
+  const root = unpack(FILES_0_2_0, "/tmp/reins-format-1-306ade1");
   const shop = join(root, "shop");
   const endpoint = await serve([DONE]);
   const here = place(endpoint);
@@ -89,3 +90,30 @@ test.runIf(process.platform === "linux")("what 306ade1 stored opens, resumes, un
   expect(await stateAfter("undo")).toEqual({ code: 0, state: "main first PORT=1" });
   expect(await stateAfter("redo")).toEqual({ code: 0, state: "main second first PORT=2" });
 });
+
+// format-1-0.3.0.json was written by release 0.3.0. One turn passed a check under --protect, and a copy holds another turn's file.
+test.runIf(process.platform === "linux")(
+  "what 0.3.0 stored keeps its receipt, its limits, its copy and its undo",
+  async () => {
+    const root = unpack(FILES_0_3_0, "/tmp/reins-format-1-0.3.0");
+    const textOf = (name) => readFileSync(join(root, "shop", name), "utf8");
+    const endpoint = await serve([shell("echo > Makefile"), DONE]);
+    const here = place(endpoint);
+    const run = (...args) => here.run([...args, "-w", join(root, "shop")], { env: { REINS_HOME: join(root, "home") } });
+
+    expect((await run("receipt")).stdout).toMatch(/✓ passed.*make test/s);
+    await run("apply", "hotfix");
+    expect(textOf("fix.txt")).toBe("fixed\n");
+    await run("undo");
+    await run("-c", "-p", "Go on.", "--mode", "full");
+    expect(endpoint.last.raw).toContain("The total is 2 now.");
+    expect(textOf("Makefile")).toContain("grep");
+    await run("undo");
+    await run("undo");
+    expect(["cart.js", "旧.txt", ".env"].map(textOf)).toEqual([
+      "export const total = 1;\n",
+      "old notes\r\n",
+      "PORT=1\n",
+    ]);
+  },
+);
