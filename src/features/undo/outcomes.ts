@@ -1,13 +1,13 @@
 import type { Folder } from "../../session/folders.ts";
 import type { RecordedStep } from "../../snapshots/change.ts";
-import { type Change, hashIn, readable, type State, sizeIn } from "../../snapshots/change.ts";
+import { type Change, readable, type State, sizeIn } from "../../snapshots/change.ts";
 import { explainNoCopy } from "../../snapshots/coverage.ts";
 import { mainFileOf } from "../../snapshots/databases.ts";
 import { changedFiles } from "../../snapshots/describe.ts";
 import { summarizeGit } from "../../snapshots/git/ref-summary.ts";
 import type { Plan } from "../../snapshots/restore/plan.ts";
 import { type Restored, Restorer } from "../../snapshots/restore/restorer.ts";
-import { findEarlierVersion } from "../../snapshots/restore/versions.ts";
+import { findEarlierVersion, hasOnlyGrown } from "../../snapshots/restore/versions.ts";
 import type { LeftFile, UndoReport } from "./report.ts";
 
 /**
@@ -54,15 +54,12 @@ export function saveVersions(way: UndoReport["way"], planned: Planned): SavedVer
  */
 function listEarlierVersions({ plan, steps }: Planned): [string, State][] {
   const versions = plan.left.flatMap(({ path, why }) => {
-    const isOpen = why === "inUse" || why === "stillOpen";
-    return isOpen || (why === "changedSince" && plan.databases.has(path)) ? findEarlierVersion(path, steps) : [];
+    const isWanted = why === "stillOpen" || (why === "changedSince" && plan.databases.has(path));
+    return isWanted ? findEarlierVersion(path, steps) : [];
   });
-  const hasOnlyGrown = ({ path, before }: Change): boolean => {
-    if (plan.databases.has(mainFileOf(path))) return false;
-    const [old, now] = [before, plan.disk.at(path).state].map((state) => plan.disk.read(hashIn(state) ?? "none"));
-    return old !== undefined && now?.subarray(0, old.length).equals(old) === true;
-  };
-  return versions.filter((change) => !hasOnlyGrown(change)).map(({ path, before }) => [path, before]);
+  const isGone = ({ path, before }: Change): boolean =>
+    plan.databases.has(mainFileOf(path)) || !hasOnlyGrown(path, before, plan.disk);
+  return versions.filter(isGone).map(({ path, before }) => [path, before]);
 }
 
 export function describeOutcomes(outcomes: Outcome[]): Pick<UndoReport, "files" | "left" | "overwritten" | "orphaned"> {

@@ -6,9 +6,12 @@ import { type Phrase, plural, t } from "../../util/phrase.ts";
 export interface Counts {
   restored: number;
   deleted: number;
+  changesGit: boolean;
 }
 
-function describeCounts({ restored, deleted }: Counts): Phrase {
+function describeCounts({ restored, deleted, changesGit }: Counts): Phrase {
+  if (restored === 0 && deleted === 0 && changesGit)
+    return t("git's state restored, and your files as they are", "恢复 git 的状态，文件保持原样");
   if (restored === 0 && deleted === 0) return t("no files changed", "没有文件改动");
   if (deleted === 0) return t(`${plural(restored, "file")} restored`, `恢复 ${restored} 个文件`);
   if (restored === 0) return t(`${plural(deleted, "file")} deleted`, `删除 ${deleted} 个文件`);

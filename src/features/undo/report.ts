@@ -63,7 +63,7 @@ export interface UndoReport {
   diff?: string;
 }
 
-/** Whether the undo restored everything. A running program's writes to its own log or database are not counted. */
+/** Whether the undo restored everything. A running program's additions to its own log are not counted. */
 export const isComplete = ({ left, orphaned, uncovered, background }: UndoReport): boolean =>
   left.every(({ why }) => why === "chosen" || why === "inUse") && orphaned.length === 0 && !uncovered && !background;
 
@@ -84,7 +84,7 @@ export function undoLines(report: UndoReport, language: Language, most = Infinit
   const said = oneLine(message, 50);
   const own = files.filter(isUsersFile);
   const deleted = own.filter(({ change }) => change === "removed").length;
-  const counts = { restored: own.length - deleted, deleted };
+  const counts = { restored: own.length - deleted, deleted, changesGit: files.some(({ git }) => git?.length) };
   const headline = (): Phrase => {
     if (only === "conversation") return diff === undefined ? texts.forgot(said) : texts.wouldForget(said);
     if (diff !== undefined) return reportTexts.would[way](said, counts);

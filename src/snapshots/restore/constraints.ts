@@ -2,7 +2,10 @@ import type { LeftBecause } from "../../core/events/changes.ts";
 import type { Change, RecordedStep } from "../change.ts";
 import { findDatabases, isSharedMemory, mainFileOf } from "../databases.ts";
 import { OpenFiles } from "./open-files.ts";
-import { overwrittenKeyOf } from "./versions.ts";
+import { findEarlierVersion, hasOnlyGrown, overwrittenKeyOf } from "./versions.ts";
+import type { Disk } from "./view.ts";
+
+const VIM_SWAP_FILE = /\.sw[a-p]$/;
 
 /** Facts that one pass of undo planning discovers, and that the next pass must respect from its start. */
 export interface Constraints {
@@ -18,16 +21,22 @@ export interface Constraints {
   /** The main files of databases. Each is restored together with its sidecar files, or not at all. */
   databases: ReadonlySet<string>;
   frozenDatabases: Map<string, LeftBecause>;
-  /** The files that a step itself changed, even if another program also has them open. */
-  touched: ReadonlySet<string>;
+  /**
+   * Whether the change to an open file can be put down to the program that has it open, as with a log. Any other open
+   * file, such as a database, may have been changed by a script that did not name it.
+   */
+  isProgramsOwn(path: string): boolean;
 }
 
 export function createConstraints(
   steps: RecordedStep[],
-  frozen: Constraints["frozen"],
-  keep: ReadonlySet<string>,
-  overwritten: Change[],
+  disk: Disk,
+  { frozen, keep, overwritten }: Pick<Constraints, "frozen" | "keep"> & { overwritten: Change[] },
 ): Constraints {
+  const databases = findDatabases(steps.flatMap(({ changes }) => changes));
+  const touched = findTouched(steps);
+  const isLog = (path: string): boolean =>
+    !databases.has(path) && hasOnlyGrown(path, findEarlierVersion(path, steps)[0]?.before, disk);
   const newest = new Map(overwritten.toReversed().map((change) => [change.path, change]));
   const keptVersions = new Set([...newest.values()].filter(({ path }) => keep.has(overwrittenKeyOf(path))));
   return {
@@ -36,16 +45,13 @@ export function createConstraints(
     keep,
     keptVersions,
     openFiles: new OpenFiles(),
-    databases: findDatabases(steps.flatMap(({ changes }) => changes)),
+    databases,
     frozenDatabases: new Map(),
-    touched: findTouched(steps),
+    isProgramsOwn: (path) => !touched.has(path) && (VIM_SWAP_FILE.test(path) || isLog(path)),
   };
 }
 
-/**
- * Finds the files that the steps themselves changed, as opposed to changes by a program that keeps a file or a database
- * open.
- */
+/** Finds the files that the steps certainly changed themselves, whichever program has them open. */
 function findTouched(steps: RecordedStep[]): Set<string> {
   const paths = steps.flatMap(({ changes, byCommand }) =>
     changes.flatMap(({ path, before, after, named, doubt }) => {

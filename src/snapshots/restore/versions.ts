@@ -65,6 +65,16 @@ function readLines(id: string | undefined, disk: Disk): Set<string> {
   return new Set(bytes?.toString("latin1").split("\n"));
 }
 
+/** Whether the file still begins with all of an earlier version, as a log does. */
+export function hasOnlyGrown(path: string, earlier: State | undefined, disk: Disk): boolean {
+  if (earlier === undefined) return false;
+  const old = bytesOfFile(earlier, disk);
+  return old !== undefined && bytesOfFile(disk.at(path).state, disk)?.subarray(0, old.length).equals(old) === true;
+}
+
+const bytesOfFile = (state: State, disk: Disk): Buffer | undefined =>
+  state === "" ? Buffer.alloc(0) : disk.read(hashIn(state) ?? "none");
+
 /**
  * A file as it was before the first of `steps` that changed it, with its sidecars if it is a database. The result is
  * empty if any of them has no copy.

@@ -36,7 +36,7 @@ test("the user's staged and unstaged lines stay as they are, and undo takes back
     leftovers: "",
   });
   await expect(run("/commit Again")).rejects.toThrow("no uncommitted changes");
-  await run("/undo");
+  expect(await run("/undo")).toMatch(/git's state restored, and your files as they are.*drop commit/s);
   expect(state()).toBe(before);
 });
 

@@ -49,13 +49,23 @@ describe.runIf(process.platform === "linux")("a database that a program has open
     expect([work.text("dev.db"), work.has("dev.db-wal")]).toEqual(["pages\nrows\ndeleted\n", false]);
   });
 
-  test("does not make the undo partial if no command named it, and its earlier version is saved with its log", async () => {
-    const { undo, heard } = await turnOf(["echo more | tee -a *-wal > made"], DATABASE, openDatabase);
+  test.each([
+    ["with a write-ahead log", DATABASE, "echo more | tee -a *-wal", "dev.db-wal"],
+    ["in one file", { "dev.db": "pages\n" }, "echo other | tee *.db", "dev.db"],
+  ])("%s makes the undo partial also if no command named it", async (_, files, line, changed) => {
+    const { undo, program, work } = await turnOf([line], files, openDatabase);
     const report = await undo();
-    expect([isComplete(report), report.left]).toMatchObject([true, [{ path: "dev.db", why: "inUse" }]]);
-    expect(undoLines(report, "en")[0]).toBe('Undid "Go.": 1 file deleted.');
-    expect(readFileSync(join(dirname(report.left[0].savedAs), "dev.db-wal"), "utf8")).toBe("rows\n");
-    expect(await heard()).toContain("a running program writes to them: dev.db");
+    expect(said(report)).toMatch(/only in part.*undo again/s);
+    expect(readFileSync(join(dirname(report.left[0].savedAs), changed), "utf8")).toBe(files[changed]);
+    await program.stop();
+    expect([isComplete(await undo()), work.text(changed)]).toEqual([true, files[changed]]);
+  });
+
+  test("differs from an open log, whose new lines do not make the undo partial", async () => {
+    const openLog = ({ work }) => keepOpen(work.path("server.log"));
+    const { undo, heard } = await turnOf(["echo more | tee -a *.log > made"], { "server.log": "up\n" }, openLog);
+    expect(said(await undo())).toMatch(/^Undid "Go.": 1 file deleted.*server\.log$/ms);
+    expect(await heard()).toContain("a running program writes to them: server.log");
   });
 
   test("is not restored in part after the program has rewritten it", async () => {
