@@ -12,21 +12,27 @@ import { makePrivateFolder } from "../../system/files/files.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { findGlob } from "../../util/path-globs.ts";
 import { isForbidden, placeIn } from "./paths.ts";
-import { texts } from "./texts.ts";
+import { takeBackCommits } from "./take-back-commits.ts";
 
 const MAX_FILES_NAMED = 30;
-const BRANCH_FILE = /\/(refs\/heads\/|reftable\/)/;
 
 /**
  * Reverts the changes of a command, a hook or an external tool that break the path limits. Returns a message for the
  * model.
  */
 export async function putBack(agent: Agent, step: EventOf<"changes">): Promise<string | undefined> {
+  const folder = agent.checkout.folders.at(step.folder);
+  const recorded = folder.store.findRecord(step.record ?? "") ?? [];
+  const aboutFiles = await putBackFiles(agent, step, planPutBack(agent, folder, recorded));
+  const aboutCommits = await takeBackCommits(agent, folder, recorded, step.of);
+  const sentences = [aboutFiles, aboutCommits].filter(Boolean);
+  return sentences.length > 0 ? `[${sentences.join(" ")} Do not try another way.]` : undefined;
+}
+
+async function putBackFiles(agent: Agent, step: EventOf<"changes">, changes: Change[]): Promise<string | undefined> {
+  if (changes.length === 0) return undefined;
   const { checkout, conversationLog, steps } = agent;
   const folder = checkout.folders.at(step.folder);
-  const recorded = folder.store.findRecord(step.record ?? "") ?? [];
-  const changes = planPutBack(agent, folder, recorded);
-  if (changes.length === 0) return undefined;
 
   const keptIn = join(folder.store.unmergedFolder, `put-back-${step.record}`);
   const kept = changes.filter(({ before }) => holdsData(before));
@@ -60,15 +66,11 @@ export async function putBack(agent: Agent, step: EventOf<"changes">): Promise<s
     keptIn: kept.length > 0 ? keptIn : undefined,
   } as const;
   conversationLog.log.append({ type: "notice", ...notice });
-  const hasMovedBranch = recorded.some(({ git, path }) => git !== undefined && BRANCH_FILE.test(path));
-  if (hasMovedBranch) agent.project.warn(texts.committed);
   const sentences = [
     notice.total > 0 && `The limits on this task forbid changes to ${notice.files.join(", ")}, so Reins put that back.`,
     notice.failed.length > 0 && `The limits forbid your changes to ${notice.failed.join(", ")}. Restore those files.`,
-    hasMovedBranch && "If you committed such a change, the commit still holds it: take it out, or tell the user.",
-    "Do not try another way.",
   ];
-  return `[${sentences.filter(Boolean).join(" ")}]`;
+  return sentences.filter(Boolean).join(" ");
 }
 
 /**

@@ -9,10 +9,16 @@ export const texts = {
   count: (n: number) => t(plural(n, "limit"), `${n} 项限制`),
   lifted: (name: string) =>
     t(`The /${name} limit of this conversation has been removed.`, `已取消本会话的 /${name} 限制。`),
-  committed: t(
-    "The same command also moved a git branch, so a commit may still hold the forbidden change. Check git log. /undo reverts the commit.",
-    "同一条命令还移动了 git 分支，因此某个提交中可能仍含有被禁止的改动。请检查 git log，/undo 可以撤销该提交。",
-  ),
+  commitTakenBack: (names: string) =>
+    t(
+      `A commit held a forbidden change to ${names}, so Reins took the commit back. Its other changes are staged.`,
+      `有提交含有对 ${names} 的被禁止的改动，Reins 已撤回该提交；其余改动仍在暂存区。`,
+    ),
+  commitStays: (names: string) =>
+    t(
+      `A commit holds a forbidden change to ${names}. Reins could not take it back: it may be pushed, or on another branch. Check git log.`,
+      `有提交含有对 ${names} 的被禁止的改动。它可能已推送或已在其他分支上，Reins 无法撤回，请检查 git log。`,
+    ),
   none: t("No limits are set.", "没有设置任何限制。"),
   badAmount: (typed: string) =>
     t(`Give a number above 0, or "off", not "${typed}".`, `请输入大于 0 的数字或 off，而不是“${typed}”。`),

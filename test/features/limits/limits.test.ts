@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { takeBack } from "../../../src/features/undo/actions.ts";
 import { cast, delegate, textOf, write } from "../../support/bench.ts";
 import { DONE, MODEL, shell } from "../../support/endpoint.ts";
 import { sandboxStarts } from "../../support/sandbox.ts";
+import { INIT_REPOSITORY, shIn } from "../../support/session.ts";
 import { BAD, CHECK, FIX, GOOD, project, TEST } from "../receipt/project.ts";
 
 const files = { "sum.js": BAD };
@@ -122,14 +124,48 @@ describe("cost and time", () => {
   });
 });
 
-test("the user and the model are told if a forbidden change was also committed", async () => {
-  const commit = "git -c user.name=t -c user.email=t@example.invalid commit -qm x";
-  const start = shell(`git init -q; git add -A; ${commit}`);
-  const cheat = shell(`echo >> test/sum.test.js; git add -A; ${commit}`);
-  const it = await project([start, cheat], { files, protect: ["test"] });
-  await it.say();
-  expect(it.endpoint.results[1]).toContain("the commit still holds it");
-  expect(it.warnings).toEqual([expect.stringContaining("a commit may still hold")]);
+describe("a commit", () => {
+  const CHEAT = "echo >> test/sum.test.js; echo ok > new.txt; git add -A";
+
+  async function commitBy(lines, setUp = "") {
+    const it = await project(
+      lines.map((line) => shell(line)),
+      { files, protect: ["test"] },
+    );
+    const sh = shIn(it.work);
+    sh(`${INIT_REPOSITORY}; ${setUp}`);
+    const stateOf = () => sh("git log --format=%s; git status --short --branch");
+    const before = stateOf();
+    await it.say();
+    return { ...it, sh, stateOf, before };
+  }
+
+  test.each([
+    ["in the same command", [`${CHEAT}; git commit -qm x`]],
+    ["staged by an earlier command", [CHEAT, "git commit -qm x"]],
+    ["on a new branch", [`git checkout -qb topic; ${CHEAT}; git commit -qm x`]],
+    ["by amending", [`${CHEAT}; git commit -q --amend -m x`]],
+    ["as a removal", ["git rm -q test/sum.test.js; echo ok > new.txt; git add -A; git commit -qm x"]],
+  ])("with a forbidden change, %s, is taken back, and undo still works", async (_, lines) => {
+    const { sh, endpoint, warnings, conversation, stateOf, before } = await commitBy(lines);
+    expect(sh("git log --format=%s; git status --short")).toBe("feat: start\nA  new.txt\n");
+    expect(endpoint.results.at(-1)).toContain("Reins took the commit back");
+    expect(warnings).toEqual([expect.stringContaining("change to test/sum.test.js")]);
+    expect([(await takeBack(conversation)).left, stateOf()]).toEqual([[], before]);
+  });
+
+  test("that has been pushed stays, and the user and the model are told", async () => {
+    const it = await commitBy([`${CHEAT}; git commit -qm x; git update-ref refs/remotes/origin/main HEAD`]);
+    expect(it.sh("git log -1 --format=%s")).toBe("x\n");
+    expect([it.endpoint.results[0], ...it.warnings]).toEqual(
+      Array(2).fill(expect.stringContaining("could not take it back")),
+    );
+  });
+
+  test("of the user's own edit to a protected file stays", async () => {
+    const it = await commitBy(["git commit -qam x"], "echo >> test/sum.test.js");
+    expect([it.sh("git log -1 --format=%s"), it.warnings]).toEqual(["x\n", []]);
+  });
 });
 
 test.runIf(sandboxStarts)("the model is not sent outside the sandbox to write a protected path", async () => {
