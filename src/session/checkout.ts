@@ -29,7 +29,7 @@ export class Checkout {
     readonly project: Project,
     readonly settings: Settings,
     private readonly findReadable: (checkout: Checkout) => string[],
-    private readonly processes = project.processes,
+    readonly processes = project.processes,
   ) {
     const { workspace, reinsHome, env } = settings;
     const { secrets, grants, warn } = project;

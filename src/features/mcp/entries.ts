@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { parse } from "dotenv";
 import type { Secrets } from "../../secrets/secrets.ts";
+import type { Checkout } from "../../session/checkout.ts";
 import { readEntries, targetOf } from "../../settings/server-file.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { readTextFile } from "../../system/files/files.ts";
@@ -13,6 +14,8 @@ import { fillVariables } from "./variables.ts";
 
 export interface McpContext extends ExtensionContext {
   secrets: Secrets;
+  /** Returns the open checkout of this folder, if that is in a workspace copy. */
+  findCopy?(workspace: string): Checkout | undefined;
   /** A `fetch` that uses the user's proxy settings. */
   fetch(url: string | URL, init?: RequestInit): Promise<Response>;
 }

@@ -7,8 +7,9 @@ import { codeOf } from "../../system/errors.ts";
 import { endTree, isTreeAlive } from "../../system/platform.ts";
 import { UserError } from "../../util/phrase.ts";
 import { clip, messageOf } from "../../util/text.ts";
-import type { ExtensionContext } from "../plugins/plugins.ts";
 import type { ServerConfig } from "./config.ts";
+import type { McpContext } from "./entries.ts";
+import { placeInCopy } from "./in-copy.ts";
 import { texts } from "./texts.ts";
 
 const MAX_LAST_OUTPUT_LENGTH = 300;
@@ -34,7 +35,7 @@ export class ServerProcess implements Transport {
 
   constructor(
     private readonly config: ServerConfig,
-    private readonly context: ExtensionContext,
+    private readonly context: McpContext,
   ) {}
 
   /** The end of the server's stderr, or else the start of its stdout if that was not a protocol message. */
@@ -43,12 +44,15 @@ export class ServerProcess implements Transport {
   }
 
   async start(): Promise<void> {
-    const { command, args = [], env, cwd = "." } = this.config;
+    const { command, args = [], env = {}, cwd = "." } = this.config;
     if (!command) throw new UserError(texts.noCommand);
     const { workspace, processes } = this.context;
     const folder = resolve(workspace, cwd);
-    const options = { cwd: folder, env: { ...this.context.env, ...env } };
-    const launched = await processes.launch([command, ...args], options).catch((error) => {
+    const copy = this.context.findCopy?.(workspace);
+    const asWritten = { argv: [command, ...args], cwd: folder, env };
+    const program = copy ? await placeInCopy(asWritten, copy) : asWritten;
+    const options = { cwd: program.cwd, env: { ...this.context.env, ...program.env } };
+    const launched = await processes.launch(program.argv, options).catch((error) => {
       throw codeOf(error) === "ENOENT" ? new UserError(texts.noProgram(command, folder)) : error;
     });
     const child = launched.child as ChildProcessWithoutNullStreams;

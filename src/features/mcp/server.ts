@@ -1,4 +1,5 @@
 import type { CallToolResult, GetPromptResult, Tool as McpTool, Prompt, Resource } from "@modelcontextprotocol/client";
+import type { Checkout } from "../../session/checkout.ts";
 import { openInBrowser } from "../../system/desktop/browser.ts";
 import { compose, type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
 import type { JsonObject } from "../../util/text.ts";
@@ -42,6 +43,7 @@ export class McpServer {
   #listing = Promise.resolve();
   #oauth?: OAuth;
   #login?: LoginStore;
+  #inCopies = new Map<Checkout, McpServer>();
 
   /** `changed` is called when the server's tools, prompts or resources change. */
   constructor(
@@ -68,6 +70,7 @@ export class McpServer {
   /** Ends any connection, and makes a new one from the entry. */
   start(): Promise<void> {
     this.#drop();
+    this.#stopInCopies();
     this.state = "starting";
     try {
       this.#configure();
@@ -81,6 +84,7 @@ export class McpServer {
   /** Disconnects, and removes the server's tools and prompts. */
   async stop(): Promise<void> {
     this.#drop();
+    this.#stopInCopies();
     this.state = "off";
     this.problem = undefined;
     this.tools = [];
@@ -89,6 +93,23 @@ export class McpServer {
     this.hasResources = false;
     this.changed();
     await this.#ending;
+  }
+
+  /**
+   * Returns the server that works in `workspace`. A local server runs once more for each workspace copy that calls it,
+   * because it would otherwise read and write the original's files. That process ends with the copy's others.
+   */
+  instanceFor(workspace: string): McpServer {
+    const copy = workspace === this.context.workspace ? undefined : this.context.findCopy?.(workspace);
+    if (!copy || !this.config.command || this.state === "off") return this;
+    const known = this.#inCopies.get(copy);
+    if (known) return known;
+    // A failure is reported by the call, and the server's end with its copy needs no warning.
+    const context = { ...this.context, workspace, processes: copy.processes, warn() {} };
+    const server = new McpServer(this.entry, context, this.reinsHome, () => {});
+    this.#inCopies.set(copy, server);
+    void server.start();
+    return server;
   }
 
   async call(
@@ -263,6 +284,11 @@ export class McpServer {
     this.problem = withCause(error, lastWords);
     if (this.state !== state) this.context.warn(texts.serverFailed(this.name, this.problem));
     this.state = state;
+  }
+
+  #stopInCopies(): void {
+    for (const server of this.#inCopies.values()) void server.stop();
+    this.#inCopies.clear();
   }
 
   #drop(): void {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { attachTo } from "../../session/attached.ts";
+import { Checkout } from "../../session/checkout.ts";
 import type { Project } from "../../session/project.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { writeState } from "../../system/files/files.ts";
@@ -32,7 +33,11 @@ export class ServerStartup {
   constructor(private readonly project: Project) {
     const fetch: McpContext["fetch"] = async (url, init) =>
       (await import("../../model/http/proxied-fetch.ts")).proxiedFetch(url, init);
-    this.context = { ...describeHost(project), secrets: project.secrets, fetch };
+    const findCopy: McpContext["findCopy"] = (workspace) =>
+      [...project.checkouts]
+        .filter((each) => each instanceof Checkout)
+        .find(({ copy, settings }) => copy && settings.workspace === workspace);
+    this.context = { ...describeHost(project), secrets: project.secrets, fetch, findCopy };
     project.onClose(() => {
       this.#closed = true;
       this.servers?.close();

@@ -22,8 +22,8 @@ export function toolOf(server: McpServer, tool: McpTool, workspace: string): Too
     parameters: inputSchemaOf(inputSchema),
     readOnly: annotations?.readOnlyHint,
     timeout_s: server.config.timeout_s,
-    handler: (args: JsonObject, { signal, onProgress }: HandlerContext) =>
-      server.call(tool, args, signal, onProgress).then(outcomeOf, giveUpIfDown),
+    handler: (args: JsonObject, { signal, onProgress, workspace: place }: HandlerContext) =>
+      server.instanceFor(place).call(tool, args, signal, onProgress).then(outcomeOf, giveUpIfDown),
   };
   return { ...customTool(definition, workspace, asIs), exact: true };
 }
@@ -32,8 +32,11 @@ export function toolOf(server: McpServer, tool: McpTool, workspace: string): Too
  * A tool that reads a resource by its URI. It needs approval, because servers do not mark resources as safe to read.
  */
 export function resourceTool(servers: McpServer[], workspace: string): Tool<JsonObject> {
-  const read = async ({ server: name, uri }: JsonObject, { signal }: { signal: AbortSignal }): Promise<Outcome> => {
-    const server = servers.find((each) => each.name === name) as McpServer;
+  const read = async (
+    { server: name, uri }: JsonObject,
+    { signal, workspace: place }: HandlerContext,
+  ): Promise<Outcome> => {
+    const server = (servers.find((each) => each.name === name) as McpServer).instanceFor(place);
     if (uri) {
       const { text, images } = await server.readResource(String(uri), signal);
       return { text, ...(images.length > 0 && { images }) };

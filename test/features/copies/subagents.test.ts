@@ -1,9 +1,11 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { takeBack } from "../../../src/features/undo/actions.ts";
 import { Copies } from "../../../src/snapshots/copies/copies.ts";
 import { bench, cast, delegate, together, write, YES } from "../../support/bench.ts";
-import { DONE, shell } from "../../support/endpoint.ts";
+import { call, DONE, shell } from "../../support/endpoint.ts";
 import { tempFolder } from "../../support/folder.ts";
+import { fileOf, tiny } from "../mcp/support.ts";
 
 const files = { "a.txt": "one\ntwo\nthree\nfour\nfive\n" };
 const both = together(delegate("FIRST", "work"), delegate("SECOND", "work"));
@@ -37,6 +39,23 @@ test("a later subagent that conflicts is not merged, the model is told, and its 
   expect([work.text("a.txt")[0], work.has("second")]).toEqual(["1", false]);
   expect(all("result")[1]).toMatchObject({ status: "failed", text: expect.stringMatching(/conflict.*a\.txt/) });
   expect(new Copies(workspace.settings).list().map(({ name }) => name)).toEqual(["work-2"]);
+});
+
+test("a local MCP server works on each subagent's copy, also by the original's path", async () => {
+  const isApart = (other) => shell(`! ls ${other}.*`);
+  const script = cast({
+    FIRST: [call("mcp__s__write", { name: "one" }), isApart("two"), shell("ls one.absolute one.relative"), DONE],
+    SECOND: [call("mcp__s__write", { name: "two" }), isApart("one"), DONE],
+    Go: [both, DONE],
+  });
+  const { start, home, work } = await bench(script, { files, mode: "full" });
+  home.write(".reins/mcp.json", fileOf({ s: tiny("writer", work.root) }));
+  const { say, all, warnings, conversation } = await start({ mode: "full" });
+  await say();
+  const results = all("child").flatMap(({ event }) => (event.type === "result" ? event.status : []));
+  expect([results, warnings, readdirSync(work.root).length]).toEqual([Array(5).fill("ok"), [], 5]);
+  await takeBack(conversation);
+  expect(readdirSync(work.root)).toEqual(["a.txt"]);
 });
 
 test("in a copy, a subagent is bound by its parent's mode, and asks in the workspace's paths", async () => {

@@ -11,6 +11,7 @@ if (habit === "many") {
   const fillers = Array.from({ length: 300 }, (_, i) => described(`filler_${i}`, "Does a thing. ".repeat(20)));
   tools = [...fillers, described("forecast", "Tells the weather of a city.")];
 }
+if (habit === "writer") tools = [tool("write")];
 if (habit === "shaped") tools = [{ name: "mirror", inputSchema: JSON.parse(process.argv[3]) }];
 
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
@@ -26,6 +27,10 @@ const calls = {
   hang: () => writeFileSync("hanging", ""),
   refuse: () => ({ ...say("no such city"), isError: true }),
   mirror: (args) => say(JSON.stringify(args)),
+  write({ name }) {
+    for (const path of [`${name}.relative`, `${process.argv[3]}/${name}.absolute`]) writeFileSync(path, "");
+    return say("written");
+  },
   silent: () => ({ content: [] }),
 };
 
@@ -46,7 +51,7 @@ const methods = {
   "notifications/cancelled": () => writeFileSync("cancelled", ""),
 };
 
-writeFileSync("pid", String(process.pid));
+if (habit !== "writer") writeFileSync("pid", String(process.pid));
 console.log("A banner that is not JSON");
 if (habit === "stubborn") {
   process.on("SIGTERM", () => {});
