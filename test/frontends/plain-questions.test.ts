@@ -26,6 +26,11 @@ test("/model lists the models, marks the current one, and takes a number", async
   expect(endpoint.last.body.model).toBe("test-small");
 });
 
+test("/model warns of a name that the endpoint does not list, and gives the closest", async () => {
+  const { stdout, stderr } = await converse([], ["/model test-small", "/model test-smal"]);
+  expect((stdout + stderr).match(/does not list.*/g)).toEqual([expect.stringMatching(/test-smal,.* is test-small\./)]);
+});
+
 test("/new and /resume move between conversations, and each reply is printed once", async () => {
   const script = [{ text: "Noted." }, DONE, { text: "Back again." }];
   const { stdout, endpoint } = await converse(script, ["marmalade", "/new", "tea", "/resume", "1", "More"]);

@@ -1,5 +1,7 @@
+import { closest } from "fastest-levenshtein";
+import { isSameModel } from "../../model/facts.ts";
 import type { Session } from "../../session/commands/session.ts";
-import { EFFORTS } from "../../session/models.ts";
+import { EFFORTS, listModels } from "../../session/models.ts";
 import { type Connection, NoEndpoint, withEffort, withModel } from "../../settings/connection.ts";
 import { listEndpointNames, parseModelName } from "../../settings/model-name.ts";
 import { connectionOf, type Settings } from "../../settings/settings.ts";
@@ -9,6 +11,7 @@ import { setUp } from "./setup.ts";
 import { texts } from "./texts.ts";
 
 const DEFAULT_ENDPOINT = "default";
+const LIST_TIMEOUT_MS = 3000;
 
 /** Before the first message: asks for the endpoint or the model, if the settings lack one. */
 export async function connectIfNeeded(session: Session, startDemo?: () => void): Promise<void> {
@@ -65,6 +68,14 @@ export async function chooseModel(session: Session, argument: string): Promise<v
   conversation.connect(withModel(connection, model));
   const { host } = new URL(connection.endpoint.baseUrl);
   prompter.say(texts.switched(model, endpoint ? `${host} (@${endpoint})` : host));
+  if (id) await warnIfUnlisted(session, connection, model);
+}
+
+/** An unlisted model is still used, because many endpoints serve more than they list. */
+async function warnIfUnlisted({ prompter }: Session, connection: Connection, model: string): Promise<void> {
+  const ids = await listModels(connection, AbortSignal.timeout(LIST_TIMEOUT_MS)).catch(() => []);
+  if (ids.length > 0 && !ids.some((id) => isSameModel(id, model)))
+    prompter.say(texts.unlisted(model, closest(model, ids)), "warning");
 }
 
 /** If there are named endpoints, `@default` is listed too, to switch back to the default one. */

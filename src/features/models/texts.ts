@@ -7,6 +7,11 @@ export const texts = {
   unusualEffort: (effort: string) =>
     t(`"${effort}" is not a usual level. It is sent as you typed it.`, `“${effort}”不是常见的级别，将原样发送。`),
   switched: (model: string, host: string) => t(`Now using ${model} @ ${host}.`, `已切换到 ${model} @ ${host}。`),
+  unlisted: (model: string, nearest: string) =>
+    t(
+      `The endpoint does not list ${model}, so requests may fail. The closest name is ${nearest}.`,
+      `接口的模型列表中没有 ${model}，请求可能会失败。最接近的名称是 ${nearest}。`,
+    ),
   noSuchEndpoint: (name: string) =>
     t(`There is no [endpoints.${name}] in config.toml.`, `config.toml 中没有 [endpoints.${name}]。`),
   noModels: t(

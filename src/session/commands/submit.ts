@@ -1,8 +1,9 @@
+import { distance } from "fastest-levenshtein";
 import type { Attachment } from "../../core/events.ts";
 import { joined } from "../../util/format.ts";
 import { UserError } from "../../util/phrase.ts";
 import { texts } from "../texts.ts";
-import { findBuiltIn, usageOf } from "./command-list.ts";
+import { findBuiltIn, listCommands, usageOf } from "./command-list.ts";
 import { BUILT_IN_PREFIX, commandIn, isReservedCommand } from "./names.ts";
 import { CannotAsk } from "./prompter.ts";
 import type { Command, Session } from "./session.ts";
@@ -87,11 +88,19 @@ function handleUnknownName(session: Session, name: string, input: Input): Promis
   const looksLikeName = /^[\w:-]+$/.test(name.normalize("NFKC"));
   // Send the input as a message, because `、` is not only a mistyped slash but also ordinary Chinese punctuation.
   if (!looksLikeName && !input.text.startsWith("/")) return sendMessage(session, input);
-  // With `-p`, send an unknown command as a message. A script cannot correct its prompt, and "/health returns 500" is a
-  // valid one.
-  if (session.frontEnd === "print" && !name.toLowerCase().startsWith(BUILT_IN_PREFIX)) {
+  // A script cannot correct its prompt, so `-p` sends a path or a sentence such as "/health returns 500" as a message.
+  if (session.frontEnd === "print" && !(looksLikeName && isMeantAsCommand(session, name, input.text))) {
     if (looksLikeName) session.prompter.say(texts.sentAsMessage(name), "warning");
     return sendMessage(session, input);
   }
   throw new Refusal(texts.unknownCommand(name), 2);
+}
+
+/** Whether the name is a known one with a typing error, or is followed by too little to make a sentence. */
+function isMeantAsCommand(session: Session, name: string, text: string): boolean {
+  const typed = name.toLowerCase();
+  const allowedErrors = typed.length > 4 ? 2 : 1;
+  const isMistyped = listCommands(session).some((known) => distance(typed, known.name.toLowerCase()) <= allowedErrors);
+  const isSentence = /^\S+\s+(\S+\s+\S|.*\p{Script=Han})/su.test(text);
+  return isMistyped || typed.startsWith(BUILT_IN_PREFIX) || !isSentence;
 }

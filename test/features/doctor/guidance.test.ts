@@ -37,9 +37,17 @@ test.each([
   expect(textOf(endpoint.last).match(/FIX <.*>|piped/g)).toEqual(expected);
 });
 
-test("-p warns when a slash name matches no command or skill", async () => {
-  const { stderr } = await place(await serve([DONE]), FILES).run(["-p", "/fxi 41"]);
-  expect(stderr).toContain("no skill or command file /fxi");
+test.each([
+  ["/deploy", 2],
+  ["/deploy staging", 2],
+  ["/reveiw the last commit", 2],
+  ["/health returns 500", 0],
+  ["/health 返回错误", 0],
+  ["/usr/bin/env", 0],
+])("-p %j, which names no command or skill, exits with %i", async (prompt, code) => {
+  const endpoint = await serve([DONE]);
+  const ended = await place(endpoint, FILES).run(["-p", prompt]);
+  expect([ended.code, endpoint.requests.length]).toEqual([code, code === 0 ? 1 : 0]);
 });
 
 test.each([
