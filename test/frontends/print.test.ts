@@ -1,7 +1,8 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
+import { promisify } from "node:util";
 import { describe, expect, test, vi } from "vitest";
 import { call, DONE, KEY, refuse, serve, shell } from "../support/endpoint.ts";
-import { eventsIn, place } from "../support/program.ts";
+import { eventsIn, PROGRAM, place } from "../support/program.ts";
 import { sandboxStarts } from "../support/sandbox.ts";
 
 const until = (check) => vi.waitUntil(check, { timeout: 30_000 });
@@ -128,6 +129,14 @@ describe("piped input", () => {
       code,
       stderr: expect.stringContaining(words),
     });
+  });
+
+  test.runIf(process.platform === "linux")("is waited for if a program in a pipeline is slow to begin", async () => {
+    const endpoint = await serve([DONE]);
+    const { work, env } = place(endpoint);
+    const line = '{ until [ -s said ]; do sleep 0.1; done; echo late; } | node "$0" -p go 2> said';
+    await promisify(execFile)("sh", ["-c", line, PROGRAM], { cwd: work.root, env: env() });
+    expect(promptOf(endpoint)).toBe("go\n\nlate");
   });
 
   test("is ignored if nothing arrives, and waited for if it only pauses", async () => {

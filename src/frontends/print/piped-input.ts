@@ -1,6 +1,7 @@
 import { fstatSync } from "node:fs";
 import { decodeText } from "../../system/files/files.ts";
 import { PLATFORM } from "../../system/platform.ts";
+import { isFedByProgram } from "../../system/terminal/pipeline.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 
@@ -11,8 +12,8 @@ const MAX_PIPED_BYTES = 4 * 2 ** 20;
 const isDevice = (): boolean => (PLATFORM === "win32" ? process.stdin.isTTY : fstatSync(0).isCharacterDevice());
 
 /**
- * Reads piped input, and gives up if nothing arrives. After the first data it waits for the end, because piped test
- * output can pause for long.
+ * Reads piped input. It gives up if nothing arrives and no program seems to be producing it. After the first data it
+ * waits for the end, because piped test output can pause for long.
  */
 export async function readPiped(warn: (phrase: Phrase) => void): Promise<string> {
   if (isDevice()) return "";
@@ -20,7 +21,7 @@ export async function readPiped(warn: (phrase: Phrase) => void): Promise<string>
   let size = 0;
   let gaveUp = false;
   const timer = setTimeout(() => {
-    gaveUp = size === 0;
+    gaveUp = size === 0 && !isFedByProgram();
     warn(gaveUp ? texts.silentPipe : texts.openPipe);
     if (gaveUp) process.stdin.destroy();
   }, SILENCE_TIMEOUT_MS);
