@@ -5,6 +5,7 @@ import { Folders } from "../../session/folders.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { readable } from "../../snapshots/change.ts";
 import { toRaw } from "../../system/files/ignores.ts";
+import { runGitSync } from "../../system/git/git.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { oneLine } from "../../util/format.ts";
 import { wayTo } from "../../util/paths.ts";
@@ -19,6 +20,11 @@ export interface Patch {
   notes: Phrase[];
   /** Whether the patch contains every change to the workspace's own files. */
   isWhole: boolean;
+}
+
+/** Patches get passed around, so a secret file goes into one only if the repository has it already. */
+function isTracked(name: string, workspace: string): boolean {
+  return runGitSync(["cat-file", "-e", `HEAD:./${name}`], { cwd: workspace }).ok;
 }
 
 /**
@@ -37,14 +43,22 @@ export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phr
   // Git reads a patch's paths from the top of the repository, wherever it is run.
   const way = wayTo(workspace, findRepository(workspace)?.root ?? workspace);
   const prefix = way && way !== "." ? `${toRaw(way)}/` : "";
-  const names = { outside: [] as string[], secret: [] as string[], mixed: [] as string[], gone };
+  const names = {
+    outside: [] as string[],
+    secret: [] as string[],
+    withheld: [] as string[],
+    mixed: [] as string[],
+    gone,
+  };
   const hashName = hashNameIn(workspace);
   let text = "";
   for (const { folder, files, bytesOf } of parts) {
     for (const file of files) {
       const name = (folder.prefix ?? "") + readable(file.path);
-      const patch = folder.id ? "" : patchOf(file, bytesOf, prefix, hashName);
+      const isWithheld = isPrivate(join(workspace, name)) && !isTracked(name, workspace);
+      const patch = folder.id || isWithheld ? "" : patchOf(file, bytesOf, prefix, hashName);
       if (folder.id) names.outside.push(name);
+      else if (isWithheld) names.withheld.push(name);
       if (patch === undefined) names.gone.push(name);
       if (patch && isPrivate(join(workspace, name))) names.secret.push(name);
       if (patch && file.mixed) names.mixed.push(name);
@@ -59,6 +73,7 @@ export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phr
       ...about(texts.foldersLeftOut, folders),
       ...about(texts.outsideLeftOut, names.outside),
       ...about(texts.goneLeftOut, names.gone),
+      ...about(texts.secretsLeftOut, names.withheld),
       ...about(texts.holdsSecrets, names.secret),
       ...about(texts.mixedIn, names.mixed),
       ...(uncovered ? [undoTexts.uncovered] : []),

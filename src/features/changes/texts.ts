@@ -105,6 +105,8 @@ export const texts = {
       `These files are left out, because there is no snapshot of them: ${names}`,
       `以下文件没有保留快照，未包含：${names}`,
     ),
+  secretsLeftOut: (names: string) =>
+    t(`The patch leaves out files that may contain secrets: ${names}`, `补丁不包含这些可能含有机密的文件：${names}`),
   holdsSecrets: (names: string) =>
     t(`The patch includes files that may contain secrets: ${names}`, `补丁中包含可能是机密的文件：${names}`),
   mixedIn: (names: string) =>

@@ -171,3 +171,13 @@ test("the user's edit of the next line is left out of the diff, and one of the s
   work.write("a.txt", "a\nMODEL and USER\nc\n");
   expect((await reviewed(conversation)).files).toMatchObject([{ notes: [texts.mixed] }]);
 });
+
+test("a patch leaves out and names a secret file, unless the repository has it already", async () => {
+  const script = [shell("echo TOKEN=local >> .env; echo save-exact=true >> .npmrc"), DONE];
+  const { say, conversation, work, workspace } = await bench(script, { ...FULL, files: { ".npmrc": "" } });
+  sh(work, `git init -q; git add -A; ${GIT} commit -qm first`);
+  await say();
+  const { bytes, notes } = patchFor(conversation.read(), workspace.settings, () => {});
+  expect(bytes.toString().match(/^\+\w.*/gm)).toEqual(["+save-exact=true"]);
+  expect(notes).toEqual([texts.secretsLeftOut(".env"), texts.holdsSecrets(".npmrc")]);
+});
