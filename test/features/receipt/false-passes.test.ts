@@ -27,6 +27,12 @@ describe("the environment is part of a check", () => {
     expect([site.command, site.variables.map((each) => each.split("=")[0])]).toEqual([command, names]);
   });
 
+  test("a pass without a variable does not clear a failure that needed it", async () => {
+    const files = { "sum.js": "exports.sum = (a, b) => (process.env.FULL ? 0 : 3);\n" };
+    const steps = [shell(`FULL=1 ${CHECK}`), shell("echo >> sum.js"), shell(CHECK)];
+    expect((await receiptOf(steps, { files })).verdict).toBe("stale");
+  });
+
   test("a pass with an exported variable does not clear a failure without it", async () => {
     const files = { "sum.js": "exports.sum = (a, b) => (process.env.EASY ? 3 : 0);\n" };
     expect((await receiptOf([shell(CHECK), shell(`export EASY=1; ${CHECK}`)], { files })).verdict).toBe("failed");

@@ -11,6 +11,8 @@ const COSMETIC =
 /** Options that make a run check more. A run without them does not cover a run with them. */
 const WIDENING =
   /^--?(workspaces?|all|ignored|include-ignored|race|strict|tags|features|recursive|filter|project|config|prefix|[pcCPrw]$)/;
+/** A variable may switch tests on, as in `FULL=1 npm test`, unless it only passes options or asks for more output. */
+const WIDENING_VARIABLE = /^(?!\w*(ADDOPTS|DEBUG|LOG|TRACE|VERBOSE)\w*=)\w+=/;
 const HARMLESS_VARIABLE =
   /^(CI|TERM|PATH|PYTHON(PATH|UNBUFFERED|DONTWRITEBYTECODE)|(NO|FORCE)_COLOR|RUST_BACKTRACE|GOCACHE)=/;
 
@@ -51,7 +53,8 @@ export function covers(wide: CheckRun, narrow: CheckRun): boolean {
 
 function includes(wide: CheckScope, narrow: CheckScope): boolean {
   if (wide.program !== narrow.program || !wide.options.every((option) => narrow.options.includes(option))) return false;
-  if (narrow.options.some((option) => WIDENING.test(option) && !wide.options.includes(option))) return false;
+  const widens = (option: string): boolean => WIDENING.test(option) || WIDENING_VARIABLE.test(option);
+  if (narrow.options.some((option) => widens(option) && !wide.options.includes(option))) return false;
   if (wide.paths.length === 0) return true;
   const isIncluded = (path: string): boolean =>
     wide.paths.some((outer) => path === outer || ["/", "::", "."].some((mark) => path.startsWith(outer + mark)));
