@@ -9,6 +9,9 @@ import type { Instructions } from "./instructions.ts";
 import { SkillsInUse } from "./skills-in-use.ts";
 import { kindOf } from "./walk.ts";
 
+const REPLACES_FILES =
+  /\b(git|gh|jj|hg|svn)\b.*\b(checkout|switch|pull|merge|rebase|reset|restore|revert|stash|cherry-pick|apply|am|update|edit|new)\b|\b(AGENTS|CLAUDE)\b/s;
+
 /** Expands skills, and sends a folder's instructions when the model first works in that folder. */
 export function createInstructionStages(agent: RunningAgent, instructions: Instructions): Stages {
   const { conversationLog, checkout } = agent;
@@ -42,6 +45,7 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
     call: {
       async around({ parts }, run) {
         const outcome = await run();
+        if (parts.some(({ effect }) => mayChangeInstructions(effect))) await instructions.refresh();
         for (const path of parts.flatMap(({ effect }) => listPaths(effect, workspace))) await visit(path);
         return outcome;
       },
@@ -63,6 +67,14 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
       beforeRequest: tellModel,
     },
   };
+}
+
+/**
+ * Reading all instructions after every command would slow each step, so only a command that can replace tracked files
+ * counts. The model knows what it wrote with a file tool.
+ */
+function mayChangeInstructions(effect: Effect): boolean {
+  return effect.kind === "command" && REPLACES_FILES.test(effect.line);
 }
 
 function listPaths(effect: Effect, workspace: string): string[] {

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { takeBack } from "../../../src/features/undo/actions.ts";
 import { bench, expectOnePrefix, read, textOf, together, write } from "../../support/bench.ts";
 import { call, DONE, shell } from "../../support/endpoint.ts";
+import { INIT_REPOSITORY, shIn } from "../../support/session.ts";
 
 const rulesIn = (request) => textOf(request).match(/RULE-\w+/g) ?? [];
 
@@ -21,6 +22,18 @@ describe("instructions", () => {
     });
     await say();
     expect(textOf(endpoint.last).match(/RULE-\w+/g)).toEqual(["RULE-home", "RULE-root", "RULE-app"]);
+  });
+
+  test("that the model's own checkout changes reach it in the same turn", async () => {
+    const { say, endpoint, work } = await bench([shell("git checkout -q other"), DONE], {
+      files: { "AGENTS.md": "RULE-old" },
+      mode: "full",
+    });
+    shIn(work)(
+      `${INIT_REPOSITORY}; git checkout -qb other; echo RULE-new > AGENTS.md; git commit -qam x; git checkout -q main`,
+    );
+    await say();
+    expect(rulesIn(endpoint.last)).toEqual(["RULE-old", "RULE-new"]);
   });
 
   test.each([
