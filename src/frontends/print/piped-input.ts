@@ -1,7 +1,7 @@
 import { fstatSync } from "node:fs";
 import { decodeText } from "../../system/files/files.ts";
+import { isFedByProgram } from "../../system/files/pipeline.ts";
 import { PLATFORM } from "../../system/platform.ts";
-import { isFedByProgram } from "../../system/terminal/pipeline.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
 import { texts } from "./texts.ts";
 

@@ -1,6 +1,6 @@
 import { readlinkSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../errors.ts";
-import { namesIn } from "../files/paths.ts";
+import { namesIn } from "./paths.ts";
 
 const targetOf = (link: string): string | undefined => tolerate([...UNREACHABLE, "ESRCH"], () => readlinkSync(link));
 
