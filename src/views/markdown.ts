@@ -56,7 +56,7 @@ const escapeMarkdown = (text: string): string => oneLine(text, 2000).replace(/[\
 
 const quoted = (text: string): string => text.replaceAll("<", "\\<").replace(/^/gm, "> ");
 
-function toCodeBlock(text: string, language: string): string {
+export function toCodeBlock(text: string, language: string): string {
   const fence = fenceFor(text);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }

@@ -5,6 +5,11 @@ export interface ChangedFile {
   tool?: true;
 }
 
+export function classifyChange(existedBefore: boolean, existsAfter: boolean): ChangedFile["change"] {
+  if (!existedBefore) return "added";
+  return existsAfter ? "changed" : "removed";
+}
+
 /** Whether a file counts in "files changed". Generated files and the contents of `.git` do not. */
 export const isUsersFile = ({ path, tool }: ChangedFile): boolean => !tool && !/(^|\/)\.git\//.test(path);
 

@@ -28,7 +28,7 @@ const CLOCK_SLACK_MS = 10;
 const REMOVES = /\b(rm|mv)\b/;
 const NOT_SOURCE = /\.(log|pid|tmp|bak|out|pyc|tsbuildinfo)$/;
 /** Each of these tools either changes no file, or names in its result every file that it changed. */
-const FILE_TOOLS = ["read_file", "write_file", "edit_file", "apply_patch", "search", "list_files", "update_plan"];
+const FILE_TOOLS = ["read_file", "write_file", "edit_file", "search", "list_files", "update_plan"];
 
 /**
  * Tracks what the model believes about the files and the repository. It is built from events, so it stays correct after

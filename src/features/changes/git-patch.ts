@@ -4,10 +4,20 @@ import { kindOf, modeOf, type State } from "../../snapshots/change.ts";
 import type { Net, NetFile } from "../../snapshots/net.ts";
 import { hunksOf, hunkText } from "../../system/diff/hunks.ts";
 import { runGitSync } from "../../system/git/git.ts";
+import { findRepository } from "../../system/git/repository.ts";
 import { isBinary } from "../../util/binary.ts";
+import { wayTo } from "../../util/paths.ts";
 
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const BYTES_A_LINE = 52;
+
+export const GIT_LINK_MODE = "120000";
+
+/** The folder's path from the top of its repository, ending in a slash. Empty at the top, and outside a repository. */
+export function findGitPrefix(folder: string): string {
+  const way = wayTo(folder, findRepository(folder)?.root ?? folder);
+  return way && way !== "." ? `${way}/` : "";
+}
 
 /**
  * Returns one file's part of a patch that `git apply` accepts forwards and in reverse. Undefined if a version is not
@@ -19,9 +29,9 @@ export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string, 
   const from = prefix + (file.from ?? file.path);
   // Git cannot express a file that becomes a link as a single change.
   if (before && after && (kindOf(before) === "link") !== (kindOf(after) === "link")) {
-    const gone = patchOf({ path: from, before, after: "" }, bytesOf, "", hashName);
-    const come = patchOf({ path, before: "", after }, bytesOf, "", hashName);
-    return gone && come && gone + come;
+    const removal = patchOf({ path: from, before, after: "" }, bytesOf, "", hashName);
+    const addition = patchOf({ path, before: "", after }, bytesOf, "", hashName);
+    return removal && addition && removal + addition;
   }
   const header = [`diff --git ${quoted(`a/${from}`)} ${quoted(`b/${path}`)}`, ...modeLines(before, after)];
   if (from !== path) header.push(`rename from ${quoted(from)}`, `rename to ${quoted(path)}`);
@@ -43,7 +53,7 @@ export function patchOf(file: NetFile, bytesOf: Net["bytesOf"], prefix: string, 
 }
 
 export function gitMode(state: State): string {
-  if (kindOf(state) === "link") return "120000";
+  if (kindOf(state) === "link") return GIT_LINK_MODE;
   return modeOf(state) & 0o100 ? "100755" : "100644";
 }
 

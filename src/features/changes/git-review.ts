@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { ChangedFile } from "../../core/events/changes.ts";
+import { classifyChange } from "../../core/events/changes.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Folder } from "../../session/folders.ts";
 import { fileState, hashIn, kindOf, modeOf, readable, type State, UNSEEN } from "../../snapshots/change.ts";
@@ -7,12 +8,10 @@ import { bytesOfState, type NetFile } from "../../snapshots/net.ts";
 import { Disk } from "../../snapshots/restore/view.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { runGitSync } from "../../system/git/git.ts";
-import { findRepository } from "../../system/git/repository.ts";
 import { oneLine } from "../../util/format.ts";
-import { wayTo } from "../../util/paths.ts";
 import { compareText } from "../../util/text.ts";
 import type { Review } from "../../views/review.ts";
-import { gitMode } from "./git-patch.ts";
+import { findGitPrefix, GIT_LINK_MODE, gitMode } from "./git-patch.ts";
 import { findRange, gitIn } from "./git-range.ts";
 import { reviewFile } from "./review.ts";
 import { texts } from "./texts.ts";
@@ -71,7 +70,7 @@ export async function reviewAgainstGit(branch: string, conversation: Conversatio
 
 function readRow(row: RegExpMatchArray, isOfCommits: boolean): Listed {
   const [, oldMode = "", mode = "", oldId = "", id = "", from, path = ""] = row;
-  const change = (oldMode === ABSENT && "added") || (mode === ABSENT && "removed") || "changed";
+  const change = classifyChange(oldMode !== ABSENT, mode !== ABSENT);
   const old = { mode: mode === SUBMODULE ? mode : oldMode, id: oldId };
   return { path, from, change, old, next: isOfCommits ? { mode, id } : undefined };
 }
@@ -84,8 +83,7 @@ class Contents {
 
   constructor(private readonly folder: Folder) {
     const { workspace, store } = folder;
-    const way = wayTo(workspace, findRepository(workspace)?.root ?? workspace);
-    this.#prefix = way && way !== "." ? `${way}/` : "";
+    this.#prefix = findGitPrefix(workspace);
     this.#disk = new Disk(toRaw(workspace), store);
   }
 
@@ -99,7 +97,7 @@ class Contents {
 
   #stateOf({ mode, id }: Side, path: string, current: State): State {
     if (mode === ABSENT) return "";
-    const isLink = mode === "120000";
+    const isLink = mode === GIT_LINK_MODE;
     // With `--filters`, the line endings are those of the working tree.
     const args = isLink ? ["blob", id] : ["--filters", `--path=${this.#prefix}${readable(path)}`, id];
     const { ok, stdout } = runGitSync(["cat-file", ...args], { cwd: this.folder.workspace });

@@ -1,20 +1,14 @@
 import { join } from "node:path";
 import type { ChangedFile, Remark } from "../../core/events/changes.ts";
-import { startsTurn } from "../../core/events.ts";
-import type { Outcome } from "../../core/tool.ts";
-import { listEventsInEffect } from "../../core/undone.ts";
-import type { Agent } from "../../session/agent.ts";
+import { classifyChange } from "../../core/events/changes.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { Folder } from "../../session/folders.ts";
 import { fileState, hashIn, kindOf, modeOf, readable, type State } from "../../snapshots/change.ts";
 import type { Net, NetFile } from "../../snapshots/net.ts";
-import { Applier } from "../../snapshots/restore/apply.ts";
-import { Disk } from "../../snapshots/restore/view.ts";
 import { type Hunk, hunksOf, hunkText, withoutHunk } from "../../system/diff/hunks.ts";
-import { toRaw } from "../../system/files/ignores.ts";
 import { isBinary } from "../../util/binary.ts";
 import { oneLine } from "../../util/format.ts";
-import { compose, type Phrase, UserError } from "../../util/phrase.ts";
+import { type Phrase, UserError } from "../../util/phrase.ts";
 import { cutMiddle } from "../../util/text.ts";
 import type { Review, ReviewFile, ReviewHunk, Scope } from "../../views/review.ts";
 import { undoTexts } from "../../views/texts/undo.ts";
@@ -22,6 +16,7 @@ import { findNetFlags } from "../receipt/files.ts";
 import { putFlaggedFirst } from "../receipt/flags/review.ts";
 import { netChanges } from "./net-changes.ts";
 import { texts } from "./texts.ts";
+import { writeReviewedFile } from "./write-reviewed.ts";
 
 interface FolderChange extends Pick<Net, "bytesOf"> {
   folder: Folder;
@@ -42,8 +37,12 @@ export function reviewOf(scope: Scope, conversation: Conversation): Review {
   ];
   const files = net.parts.flatMap((part) =>
     part.files.map((file) => {
-      const change = (!file.before && "added") || (!file.after && "removed") || "changed";
-      return reviewFile({ path: file.path, change }, () => file, part, conversation);
+      return reviewFile(
+        { path: file.path, change: classifyChange(Boolean(file.before), Boolean(file.after)) },
+        () => file,
+        part,
+        conversation,
+      );
     }),
   );
   return {
@@ -95,11 +94,8 @@ function compare(
     if (before === after) throw new UserError(texts.renameStays);
     const { objects } = folder.store;
     // Store the old and the new content before writing, so that the revert can be undone.
-    for (const [state, bytes] of [
-      [before, old],
-      [after, now],
-    ] as const)
-      if (hashIn(state)) objects.put(bytes);
+    if (hashIn(before)) objects.put(old);
+    if (hashIn(after)) objects.put(now);
     return hunk && isEdit ? fileState(modeOf(after), objects.put(withoutHunk(now, hunk))) : before;
   };
   const reviewHunk = (hunk?: Hunk): ReviewHunk => {
@@ -110,7 +106,7 @@ function compare(
       const reverted = stateWithout(hunk);
       const write = (action: Remark["action"], states: [State, State]): Promise<void> => {
         const run = (signal: AbortSignal): Promise<void> =>
-          replace(file.path, states, { ...remark, action }, folder, conversation.agent, signal);
+          writeReviewedFile(file.path, states, { ...remark, action }, folder, conversation.agent, signal);
         return conversation.busy ? run(new AbortController().signal) : conversation.exclusively(run);
       };
       await write("revert", [after, reverted]);
@@ -144,40 +140,7 @@ function reasonForNoLines(
   if (!old || !now) return texts.noCopy;
   if (isPrivate) return texts.private;
   if ([before, after].some((state) => kindOf(state) === "link"))
-    return texts.link(readable((after || before).slice(5)));
+    return texts.link(readable((after || before).slice("link ".length)));
   if (isBinary(old) || isBinary(now)) return texts.binary(old.length, now.length);
   return Math.max(old.length, now.length) > MAX_SHOWN_BYTES ? texts.tooLarge : undefined;
-}
-
-/** Writes the file as a normal step: it is recorded for undo, and the model is told about it. */
-async function replace(
-  raw: string,
-  [before, after]: [State, State],
-  remark: Remark,
-  { workspace, store }: Folder,
-  { checkout, conversationLog, steps }: Agent,
-  signal: AbortSignal,
-): Promise<void> {
-  const { log } = conversationLog;
-  const path = join(workspace, readable(raw));
-  const write = async (): Promise<Outcome> => {
-    const change = { path: raw, before, after, inPlace: true } as const;
-    const [left] = new Applier(toRaw(workspace), store, false).apply([change], 0, () => {}).left;
-    if (!left) return { text: "" };
-    log.append({ type: "review", ...remark, action: remark.action === "revert" ? "restore" : "revert" });
-    throw new UserError(left.cause ? compose(() => `${remark.path}: ${left.cause}`) : texts.changedMeanwhile);
-  };
-  await checkout.folders.settled();
-  if (new Disk(toRaw(workspace), store).at(raw).state !== before) throw new UserError(texts.changedMeanwhile);
-  if (!listEventsInEffect(conversationLog.read()).some(startsTurn)) {
-    // Start storing the conversation, so that the revert can be undone. The reverted lines may be the user's only copy.
-    conversationLog.begin(checkout.settings.workspace, "/diff");
-    conversationLog.addMessage({ text: "/diff", brief: "Reins has already shown the user the review below." });
-    log.append({ type: "ended", reason: "done" });
-  }
-  // Log the event before changing the file. Otherwise a running turn could take the sequence number that this step is
-  // recorded under.
-  const { seq } = log.append({ type: "review", ...remark });
-  await steps.record({ effect: { kind: "write", path, named: path }, seq, signal }, write);
-  await checkout.folders.settled();
 }

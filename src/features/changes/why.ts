@@ -46,13 +46,13 @@ function follow(start: { path: string; position: Position; text: string }, steps
       return bytes && comparableLines(bytes);
     };
     const gone = (): Origin =>
-      verdict === "yours" ? { text, verdict } : { text, verdict: "gone", step: opened(step) };
+      verdict === "yours" ? { text, verdict } : { text, verdict: "gone", step: readStep(step) };
     const changes = store.findRecord(step.event.record ?? "");
     if (!changes) return gone();
 
     for (const change of changes.toReversed()) {
       const raw = toRaw(wayTo(path, folder));
-      if (change.from !== undefined) path = join(folder, readable(beforeMove(raw, change)));
+      if (change.from !== undefined) path = join(folder, readable(pathBeforeMove(raw, change)));
       if (change.from !== undefined || change.path !== raw) continue;
       const before = linesOf(change.before);
       const after = linesOf(change.after);
@@ -60,7 +60,7 @@ function follow(start: { path: string; position: Position; text: string }, steps
       const atEnd = findLine(position, after);
       // If the line was not in the file when the step ended, the step was undone, or somebody wrote the line later.
       const atStart = atEnd && findLine(atEnd, before);
-      const author = atEnd && !atStart ? opened(step) : undefined;
+      const author = atEnd && !atStart ? readStep(step) : undefined;
       const inCopy = author && atEnd && followIntoCopy({ path, position: atEnd, text }, step, settings);
       if (inCopy) return inCopy;
       if (author && !isRevert(author))
@@ -131,10 +131,10 @@ function mayTouch({ workspace, event }: Step, path: string): boolean {
   return event.total > event.files.length || event.files.some((file) => isInside(path, resolve(workspace, file.path)));
 }
 
-const beforeMove = (raw: string, { path, from = "" }: Change): string =>
+const pathBeforeMove = (raw: string, { path, from = "" }: Change): string =>
   `${raw}/`.startsWith(`${path}/`) ? from + raw.slice(path.length) : raw;
 
-function opened({ conversations, ids, event }: Step): NonNullable<Origin["step"]> {
+function readStep({ conversations, ids, event }: Step): NonNullable<Origin["step"]> {
   const all = ids.map((id) => {
     const events = conversations.read(id);
     return { id, events, session: events.find((each) => each.type === "session") };

@@ -4,6 +4,7 @@ import type { Checkout } from "../../session/checkout.ts";
 import { type GitOptions, runGit } from "../../system/git/git.ts";
 import { findRepository, type Repository } from "../../system/git/repository.ts";
 import { UserError } from "../../util/phrase.ts";
+import { GIT_LINK_MODE } from "../changes/git-patch.ts";
 import { texts } from "./texts.ts";
 
 /** A file in a tree or an index. */
@@ -18,7 +19,6 @@ export interface Version {
   bytes: Buffer;
 }
 
-const LINK_MODE = "120000";
 /** Git's marker files for unfinished operations. While one exists, the next commit would complete that operation. */
 const OPERATIONS = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
 
@@ -67,7 +67,7 @@ export class CommitTarget {
   }
 
   async read(path: string, { mode, id }: GitEntry): Promise<Version> {
-    const args = mode === LINK_MODE ? ["blob", id] : ["--filters", `--path=${path}`, id];
+    const args = mode === GIT_LINK_MODE ? ["blob", id] : ["--filters", `--path=${path}`, id];
     return { mode, bytes: await this.git(["cat-file", ...args], { runsFilters: true }) };
   }
 
@@ -76,7 +76,7 @@ export class CommitTarget {
    * encrypts would be committed unencrypted.
    */
   async store(path: string, { mode, bytes }: Version): Promise<GitEntry> {
-    const args = ["hash-object", "-w", "--stdin", mode === LINK_MODE ? "--no-filters" : `--path=${path}`];
+    const args = ["hash-object", "-w", "--stdin", mode === GIT_LINK_MODE ? "--no-filters" : `--path=${path}`];
     return { mode, id: await this.text(args, { input: bytes, runsFilters: true }) };
   }
 

@@ -2,15 +2,14 @@ import type { Invocation } from "../../session/commands/cli-command.ts";
 import { printLine } from "../../session/commands/output.ts";
 import { warningsOf } from "../../session/commands/warnings.ts";
 import { loadSettings, type Options } from "../../settings/settings.ts";
-import { compose, type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
-import { checkEndpoint, type Finding } from "./endpoint.ts";
+import { compose, phraseOf, UserError } from "../../util/phrase.ts";
+import { checkEndpoint } from "./endpoint.ts";
+import type { Finding } from "./finding.ts";
+import { failed, ok, warning } from "./finding.ts";
 import { surveyGuidance } from "./guidance.ts";
 import { checkMachine } from "./machine.ts";
 import { describeStorage } from "./storage.ts";
 import { FINDING_MARKS, texts } from "./texts.ts";
-
-const ok = (phrase: Phrase): Finding => ({ level: "ok", phrase });
-const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });
 
 /** Runs `reins doctor`. It stops at the first failed check, because later checks depend on earlier ones. */
 export async function doctor({ options, language }: Invocation): Promise<number> {
@@ -26,7 +25,7 @@ async function* findings(options: Options): AsyncGenerator<Finding> {
   const settings = await loadSettings(options).catch((error: unknown) => new UserError(phraseOf(error)));
   if (settings instanceof UserError) return yield failed(settings.phrase);
   yield await describeStorage(settings);
-  for (const phrase of warningsOf(settings)) yield { level: "warning", phrase };
+  for (const phrase of warningsOf(settings)) yield warning(phrase);
   for (const { title, lines, hasProblem } of await surveyGuidance(settings))
     yield { level: hasProblem ? "warning" : "ok", phrase: compose((each) => `${title[each]}\n${lines[each]}`) };
   const { connection } = settings;

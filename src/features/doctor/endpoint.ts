@@ -15,12 +15,9 @@ import type { Connection } from "../../settings/connection.ts";
 import type { Phrase } from "../../util/phrase.ts";
 import { explainFailure } from "../../views/texts/failures.ts";
 import { explainNotice } from "../../views/texts/notices.ts";
+import type { Finding } from "./finding.ts";
+import { failed, ok, warning } from "./finding.ts";
 import { texts } from "./texts.ts";
-
-export interface Finding {
-  level: "ok" | "warning" | "failed";
-  phrase: Phrase;
-}
 
 const PROBE: ToolSpec = {
   name: "echo",
@@ -48,32 +45,28 @@ export async function* checkEndpoint(
     impatient,
     lessonStoreIn(reinsHome, (phrase) => warnings.push(phrase)),
   );
-  const failed = (error: unknown): Finding => ({
-    level: "failed",
-    phrase: explainFailure(failureOf(error), origins.apiKey),
-  });
+  const explain = (error: unknown): Finding => failed(explainFailure(failureOf(error), origins.apiKey));
   const proxy = proxyFor(new URL(endpoint.baseUrl));
-  if (proxy) yield { level: "ok", phrase: texts.proxy(proxy.host) };
-  if (OAUTH_TOKEN.test(endpoint.apiKey ?? "")) yield { level: "warning", phrase: texts.oauthToken };
+  if (proxy) yield ok(texts.proxy(proxy.host));
+  if (OAUTH_TOKEN.test(endpoint.apiKey ?? "")) yield warning(texts.oauthToken);
 
-  for (const phrase of warnings) yield { level: "warning", phrase };
+  for (const phrase of warnings) yield warning(phrase);
   const lessons = describeLesson(model.forgetLessons());
-  if (lessons) yield { level: "ok", phrase: texts.forgot(lessons) };
+  if (lessons) yield ok(texts.forgot(lessons));
 
   // Many endpoints list no models, only some, or none for certain keys. So only a real request can show that the key or
   // the model is wrong.
   const listed = await model.list(signal).catch((error: unknown) => error);
   const ids: string[] = Array.isArray(listed) ? listed : [];
   const trouble = Array.isArray(listed) ? undefined : failureOf(listed).kind;
-  if (trouble === "network" || trouble === "stalled") return yield failed(listed);
-  yield { level: "ok", phrase: texts.reached(model.host) };
-  if (!endpoint.model)
-    return yield trouble === "key" ? failed(listed) : { level: "failed", phrase: sessionTexts.noModel("REINS_MODEL") };
+  if (trouble === "network" || trouble === "stalled") return yield explain(listed);
+  yield ok(texts.reached(model.host));
+  if (!endpoint.model) return yield trouble === "key" ? explain(listed) : failed(sessionTexts.noModel("REINS_MODEL"));
   const isListed = ids.some((id) => isSameModel(id, endpoint.model));
   const nearest = ids.length > 0 && !isListed ? closest(endpoint.model, ids) : undefined;
-  if (nearest) yield { level: "warning", phrase: texts.notListed(endpoint.model, nearest) };
-  else if (ids.length > 0) yield { level: "ok", phrase: texts.listed(endpoint.model, ids.length) };
-  else if (trouble !== "key") yield { level: "warning", phrase: texts.noList };
+  if (nearest) yield warning(texts.notListed(endpoint.model, nearest));
+  else if (ids.length > 0) yield ok(texts.listed(endpoint.model, ids.length));
+  else if (trouble !== "key") yield warning(texts.noList);
 
   const log = new Log();
   let pieces = 0;
@@ -91,39 +84,36 @@ export async function* checkEndpoint(
       ask([{ role: "user", text: "Count from 1 to 10." }], []),
       texts.awaitingReply,
     );
-    yield { level: "ok", phrase: endpoint.apiKey ? texts.keyAccepted : texts.noKeyNeeded };
+    yield ok(endpoint.apiKey ? texts.keyAccepted : texts.noKeyNeeded);
     const { api, baseUrl } = model.route;
-    if (api !== "chat") yield { level: "ok", phrase: texts.speaks(API_NAMES[api]) };
-    if (baseUrl !== endpoint.baseUrl) yield { level: "warning", phrase: texts.otherUrl(baseUrl.replace(/\?.*/, "")) };
-    yield pieces > 1
-      ? { level: "ok", phrase: texts.streams(firstTokenMs) }
-      : { level: "warning", phrase: texts.onePiece };
+    if (api !== "chat") yield ok(texts.speaks(API_NAMES[api]));
+    if (baseUrl !== endpoint.baseUrl) yield warning(texts.otherUrl(baseUrl.replace(/\?.*/, "")));
+    yield pieces > 1 ? ok(texts.streams(firstTokenMs)) : warning(texts.onePiece);
     await model.lookUpFacts();
     const { window, ignoresTools } = model.facts;
-    if (window && window < SMALL_WINDOW) yield { level: "warning", phrase: texts.smallWindow(window) };
-    else if (window) yield { level: "ok", phrase: texts.window(window) };
-    if (endpoint.chatOnly) return yield { level: "warning", phrase: texts.chatOnly };
-    if (ignoresTools) return yield { level: "failed", phrase: explainNotice({ about: "toolsIgnored" }) };
+    if (window && window < SMALL_WINDOW) yield warning(texts.smallWindow(window));
+    else if (window) yield ok(texts.window(window));
+    if (endpoint.chatOnly) return yield warning(texts.chatOnly);
+    if (ignoresTools) return yield failed(explainNotice({ about: "toolsIgnored" }));
 
     const question: Message = {
       role: "user",
       text: 'Call the tool echo with the word "ok", then say what it returned.',
     };
     const reply = yield* reportIfSlow(ask([question], [PROBE]), texts.awaitingCall);
-    if (!reply.calls.some(({ name, flaw }) => name === PROBE.name && !flaw))
-      return yield { level: "failed", phrase: texts.noToolCall };
+    if (!reply.calls.some(({ name, flaw }) => name === PROBE.name && !flaw)) return yield failed(texts.noToolCall);
     const results = reply.calls.map(({ id }): Message => ({ role: "tool", call: id, text: "ok" }));
     yield* reportIfSlow(ask([question, { ...reply, role: "assistant" }, ...results], [PROBE]), texts.awaitingCall);
-    yield { level: "ok", phrase: texts.roundTrip };
+    yield ok(texts.roundTrip);
   } catch (error) {
-    yield failed(error);
+    yield explain(error);
   }
 }
 
 /** Yields a progress message if `work` takes long. */
 async function* reportIfSlow<Value>(work: Promise<Value>, phrase: Phrase): AsyncGenerator<Finding, Value> {
   const slow = await Promise.race([Promise.allSettled([work]).then(() => false), sleep(SLOW_MS, true, { ref: false })]);
-  if (slow) yield { level: "warning", phrase };
+  if (slow) yield warning(phrase);
   return work;
 }
 

@@ -10,15 +10,13 @@ import { PLATFORM, SHELL, shellArgv } from "../../system/platform.ts";
 import { Processes } from "../../system/processes/processes.ts";
 import { findRipgrep } from "../../system/processes/ripgrep.ts";
 import { texts as systemTexts } from "../../system/texts.ts";
-import { type Phrase, phraseOf, UserError } from "../../util/phrase.ts";
+import { phraseOf, UserError } from "../../util/phrase.ts";
 import { messageOf } from "../../util/text.ts";
 import { rehearsalTexts } from "../../views/texts/rehearsal.ts";
 import { texts as rehearsalProblems } from "../rehearsal/texts.ts";
-import type { Finding } from "./endpoint.ts";
+import type { Finding } from "./finding.ts";
+import { failed, ok, warning } from "./finding.ts";
 import { texts } from "./texts.ts";
-
-const ok = (phrase: Phrase): Finding => ({ level: "ok", phrase });
-const failed = (phrase: Phrase): Finding => ({ level: "failed", phrase });
 
 const PROGRAMS = {
   [SHELL]: async () => shellArgv(":"),
@@ -52,12 +50,10 @@ export async function* checkMachine(settings: Settings): AsyncGenerator<Finding>
     yield failed(texts.notWritable(reinsHome, messageOf(error)));
   }
   const cause = await Sandbox.check(processes);
-  yield cause ? { level: "warning", phrase: sandboxTexts.none(cause) } : ok(texts.sandbox);
-  if (PLATFORM !== "linux") yield { level: "warning", phrase: rehearsalTexts.linuxOnly };
-  else
-    yield cause
-      ? { level: "warning", phrase: rehearsalProblems.needsSandbox }
-      : await tryRehearsal(settings, processes);
+  yield cause ? warning(sandboxTexts.none(cause)) : ok(texts.sandbox);
+  if (PLATFORM !== "linux") yield warning(rehearsalTexts.linuxOnly);
+  else if (cause) yield warning(rehearsalProblems.needsSandbox);
+  else yield await tryRehearsal(settings, processes);
 }
 
 async function tryRehearsal(settings: Settings, processes: Processes): Promise<Finding> {
@@ -73,6 +69,6 @@ async function tryRehearsal(settings: Settings, processes: Processes): Promise<F
   const { rehearse } = await import("../rehearsal/rehearse.ts");
   return rehearse({ kind: "command", line: "true" }, setting, { signal: new AbortController().signal, show() {} }).then(
     () => ok(texts.rehearsalWorks),
-    (error) => ({ level: "warning", phrase: phraseOf(error) }),
+    (error) => warning(phraseOf(error)),
   );
 }

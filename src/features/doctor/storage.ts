@@ -14,7 +14,7 @@ import type { Settings } from "../../settings/settings.ts";
 import { measureTree } from "../../system/files/trees.ts";
 import { formatBytes, oneLine } from "../../util/format.ts";
 import { compose, type Phrase } from "../../util/phrase.ts";
-import type { Finding } from "./endpoint.ts";
+import type { Finding } from "./finding.ts";
 import { texts } from "./texts.ts";
 
 const MAX_PROJECTS_LISTED = 5;

@@ -48,7 +48,7 @@ function applyLimits({ permissions, checkout }: Agent, limits: TaskLimits): Task
   return limits;
 }
 
-export const limitsPaths = ({ permissions }: Agent): boolean =>
+export const hasPathLimits = ({ permissions }: Agent): boolean =>
   permissions.protect.length + permissions.only.length > 0;
 
 /** Describes the limits for the model. Returns an empty string if there are none. */
@@ -59,7 +59,7 @@ export function describeLimits(agent: Agent): string {
   const lines = [
     protect.length > 0 && `These paths must not change: ${list(protect)}`,
     only.length > 0 && `Only these paths may change: ${list(only)}`,
-    limitsPaths(agent) &&
+    hasPathLimits(agent) &&
       "A change that breaks this limit is blocked or put back, also if a command makes it. If the task needs one, stop and say so.",
     until !== undefined &&
       !agent.profile &&

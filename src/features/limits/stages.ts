@@ -10,7 +10,7 @@ import type { StepRecorder } from "../../session/step-recorder.ts";
 import { HOW_TO_LEAVE } from "../../tools/denial-notes.ts";
 import { nameCheck } from "../receipt/state.ts";
 import { budgetOf } from "./budget.ts";
-import { describeLimits, limitsOf, limitsPaths, logLimits } from "./limits.ts";
+import { describeLimits, hasPathLimits, limitsOf, logLimits } from "./limits.ts";
 import { texts } from "./texts.ts";
 import { UntilCheck } from "./until.ts";
 
@@ -30,7 +30,8 @@ export function createLimitStages(agent: RunningAgent): Stages {
     limitsOf(agent);
     budget.follow(agent);
     conversationLog.log.events.listen((event) => {
-      if (event.type === "changes" && event.byCommand && limitsPaths(agent)) uncheckedOf(agent.steps).steps.push(event);
+      if (event.type === "changes" && event.byCommand && hasPathLimits(agent))
+        uncheckedOf(agent.steps).steps.push(event);
     });
   }
   const enforceAndTell = async (): Promise<void> => {
@@ -41,7 +42,7 @@ export function createLimitStages(agent: RunningAgent): Stages {
     call: createCallStage(agent),
     wrapShell: (shell) => ({
       async start(line, start) {
-        if (!start.sandboxed || !limitsPaths(agent)) return shell.start(line, start);
+        if (!start.sandboxed || !hasPathLimits(agent)) return shell.start(line, start);
         const { listReadOnly } = await import("./paths.ts");
         return shell.start(line, { ...start, readOnly: listReadOnly(agent) });
       },
@@ -72,11 +73,11 @@ export function createLimitStages(agent: RunningAgent): Stages {
 }
 
 function createCallStage(agent: Agent): Stage {
-  let lookedAt: unknown;
+  let checkedPatterns: unknown;
   return {
     /** Denies a call that may change files if snapshots are off, because forbidden changes could not be reverted. */
     async object({ effect }) {
-      if (!limitsPaths(agent) || !mayChangeAnything(effect) || (effect.kind === "command" && onlyReads(effect.line)))
+      if (!hasPathLimits(agent) || !mayChangeAnything(effect) || (effect.kind === "command" && onlyReads(effect.line)))
         return undefined;
       const { recorded } = agent.checkout.folders;
       await Promise.all(recorded.map(({ recorder }) => recorder.warm()));
@@ -85,9 +86,9 @@ function createCallStage(agent: Agent): Stage {
       return "Snapshots are off in this folder, so the user's limits on paths cannot be enforced on a command.";
     },
     async around({ effect }, run) {
-      if (!limitsPaths(agent)) return run();
-      if (effect.kind !== "read" && lookedAt !== agent.permissions.protect) {
-        lookedAt = agent.permissions.protect;
+      if (!hasPathLimits(agent)) return run();
+      if (effect.kind !== "read" && checkedPatterns !== agent.permissions.protect) {
+        checkedPatterns = agent.permissions.protect;
         await (await import("./paths.ts")).warnOfUnmatched(agent);
       }
       if (!mayChangeAnything(effect)) return run();
@@ -106,7 +107,7 @@ function createCallStage(agent: Agent): Stage {
 
 /** Reverts the changes of the latest steps that break the path limits. Returns a message for the model, or "". */
 async function enforce(agent: Agent): Promise<string> {
-  if (!limitsPaths(agent)) return "";
+  if (!hasPathLimits(agent)) return "";
   const { steps, inTurn } = uncheckedOf(agent.steps);
   return inTurn(async () => {
     await agent.checkout.folders.settled();

@@ -6,6 +6,7 @@ import { clip, compareText } from "../../util/text.ts";
 import { common } from "../../views/texts/common.ts";
 import { customTool } from "../plugins/custom-tool.ts";
 import type { ExtensionContext } from "../plugins/plugins.ts";
+import { searchTools } from "./search-tools.ts";
 import type { McpServer } from "./server.ts";
 import { texts } from "./texts.ts";
 import { resourceTool, toolOf } from "./tools.ts";
@@ -89,7 +90,10 @@ export class Catalog {
       clip(`${name} (${tools.length}): ${tools.map((tool) => tool.name).join(" ")}`, share),
     );
     const handler = ({ query }: JsonObject): string => {
-      const found = search(hidden, String(query));
+      const found = searchTools(
+        hidden.map(({ tool }) => tool),
+        String(query),
+      );
       if (found.length === 0) return "No tool fits. Try other words, or a server's name.";
       const best = found.slice(0, MAX_FOUND);
       this.#found = [...new Set([...best.map(({ name }) => name), ...this.#found])];
@@ -130,28 +134,3 @@ export class Catalog {
 }
 
 const sourceOf = ({ name }: McpServer): string => `MCP ${name}`;
-
-/**
- * Searches the tools, and returns the best match first. Rare words weigh more, and a word in a tool's name weighs most.
- */
-function search(items: Item[], query: string): Tool<JsonObject>[] {
-  const asked = query.toLowerCase();
-  const exact = asked.split(/[\s,]+/);
-  const words = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(asked.replaceAll("_", " "))]
-    .filter(({ isWordLike }) => isWordLike)
-    .map(({ segment }) => segment.replace(/(?<=\w{3})s$/, ""));
-  const scored = items.map(({ tool }) => {
-    const name = tool.name.toLowerCase();
-    const named = exact.some((word) => name === word || name.endsWith(`__${word}`));
-    return { tool, name, all: `${name} ${tool.description.toLowerCase()}`, score: named ? 100 : 0 };
-  });
-  for (const word of new Set(words)) {
-    const holders = scored.filter(({ all }) => all.includes(word));
-    const weight = Math.log(1 + items.length / holders.length);
-    for (const holder of holders) holder.score += holder.name.includes(word) ? 2 * weight : weight;
-  }
-  return scored
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ tool }) => tool);
-}

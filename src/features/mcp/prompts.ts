@@ -1,5 +1,6 @@
 import type { Prompt } from "@modelcontextprotocol/client";
 import type { UserMessage } from "../../core/events.ts";
+import { joined } from "../../util/format.ts";
 import { phraseOf, UserError } from "../../util/phrase.ts";
 import { contentOf } from "./content.ts";
 import type { McpServer } from "./server.ts";
@@ -41,7 +42,7 @@ export function promptCommandsOf(server: McpServer): PromptCommand[] {
     return {
       server: server.name,
       name,
-      description: [usage, prompt.description ?? prompt.title].filter(Boolean).join(" · "),
+      description: joined([usage, prompt.description ?? prompt.title]),
       expand,
     };
   });
@@ -64,12 +65,8 @@ function argumentsIn(typed: string, fields: NonNullable<Prompt["arguments"]>): R
   for (const [i, { name }] of open.entries()) {
     const rest = loose.slice(i);
     const takesRest = i === open.length - 1 && rest.length > 1;
-    const value = takesRest
-      ? rest
-          .map(({ raw }) => raw)
-          .join("")
-          .trim()
-      : rest[0]?.word;
+    const restAsTyped = rest.map(({ raw }) => raw).join("");
+    const value = takesRest ? restAsTyped.trim() : rest[0]?.word;
     if (value !== undefined) args[name] = value;
   }
   return args;

@@ -17,7 +17,7 @@ import { texts } from "./texts.ts";
 import { wordsIn } from "./words.ts";
 
 const MAX_INSTRUCTIONS_LENGTH = 8000;
-const ALL_INSTRUCTIONS = 24_000;
+const MAX_TOTAL_INSTRUCTIONS_LENGTH = 24_000;
 
 type Switches = { switched: Record<string, boolean> };
 
@@ -49,7 +49,7 @@ export class Servers {
   /** The servers' instructions for the model. Empty if no server gave any. */
   get instructions(): string {
     const speaking = this.all.filter(({ instructions }) => instructions).sort((a, b) => compareText(a.name, b.name));
-    const limit = Math.min(MAX_INSTRUCTIONS_LENGTH, Math.floor(ALL_INSTRUCTIONS / speaking.length));
+    const limit = Math.min(MAX_INSTRUCTIONS_LENGTH, Math.floor(MAX_TOTAL_INSTRUCTIONS_LENGTH / speaking.length));
     const parts = speaking.map(({ name, instructions }) => {
       // Escape tags, so that a server's text cannot be mistaken for text from Reins or from another server.
       const words = cutMiddle(instructions, limit).replace(/<(?=\/?(reins|server)\b)/gi, "&lt;");
@@ -74,13 +74,8 @@ export class Servers {
     if (prompt || !server) return prompt?.expand(message, typed, signal);
     if (server.state !== "ready")
       throw new UserError(texts.serverFailed(server.name, server.problem ?? texts.states[server.state]));
-    throw new UserError(
-      texts.noSuchPrompt(
-        name,
-        promptCommandsOf(server).map((each) => `/${each.name}`),
-      ),
-      2,
-    );
+    const known = promptCommandsOf(server).map((each) => `/${each.name}`);
+    throw new UserError(texts.noSuchPrompt(name, known), 2);
   }
 
   /** Starts the servers that are enabled and not yet running. */

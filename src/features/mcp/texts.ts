@@ -1,3 +1,4 @@
+import { joined } from "../../util/format.ts";
 import { type Phrase, plural, t } from "../../util/phrase.ts";
 
 const VERBS = `  reins mcp list | import [--yes]
@@ -178,8 +179,7 @@ export const texts = {
       values.length > 0 && `连同 ${values.join("、")} 的值`,
       unused.length > 0 && `在这里不起作用：${unused.join("、")}`,
     ];
-    const line = (notes: (string | false)[]): string =>
-      [`${name}: ${target}`, assistant, ...notes].filter(Boolean).join(" · ");
+    const line = (notes: (string | false)[]): string => joined([`${name}: ${target}`, assistant, ...notes]);
     return t(line(en), line(zh));
   },
   nameTaken: (name: string) =>

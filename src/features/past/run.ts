@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { tmpdir } from "node:os";
 import type { CheckResult } from "../../core/events/receipt.ts";
 import type { Checkout } from "../../session/checkout.ts";
 import { finished } from "../../system/processes/processes.ts";
@@ -32,8 +31,7 @@ export async function runCheckIn(
   signal: AbortSignal,
 ): Promise<Run> {
   if (!existsSync(start.folder)) return { state: "unknown", why: "notRun", tail: "" };
-  const temp = start.sandboxed ? sandbox.temp : { outside: tmpdir(), inside: tmpdir() };
-  const probe = new Probe(findChecks(line, [line]), temp);
+  const probe = new Probe(findChecks(line, [line]), start.sandboxed ? sandbox : undefined);
   try {
     const command = await shell.start(line, { ...start, script: probe.rewrite(line), onOutput: probe.addOutput });
     const cancelTimeout = startTimeout(RUN_TIMEOUT_MS, () => void command.stop());

@@ -68,8 +68,8 @@ export async function loadPlugins(
       const declaration = declared.get(definition.name);
       declared.delete(definition.name);
       // A definition with only a name and a handler is skipped, unless the tools file declares the rest of the tool.
-      const waits = Object.keys(definition).sort().join() === "handler,name" && !declaration;
-      if (!waits) add({ ...declaration, ...definition }, file);
+      const lacksDeclaration = Object.keys(definition).sort().join() === "handler,name" && !declaration;
+      if (!lacksDeclaration) add({ ...declaration, ...definition }, file);
     };
     await withErrorReporter(report, () => loadPlugin(file, register)).catch((error) =>
       context.warn(common.notLoaded(file, phraseOf(error))),
@@ -77,16 +77,13 @@ export async function loadPlugins(
   }
   for (const { command, ...tool } of declared.values()) {
     const isProgram = Array.isArray(command) && command.length > 0 && command.every((word) => typeof word === "string");
-    if (isProgram)
-      add(
-        {
-          ...tool,
-          handler: (args, { signal, workspace, copy }: Pick<HandlerContext, "signal" | "workspace" | "copy">) =>
-            runProgram(command, args, signal, toCopy(startFolder, copy), { ...context, workspace }),
-        },
-        String(toolsFile),
-      );
-    else context.warn(common.notLoaded(String(toolsFile), texts.noBehaviour(String(tool.name))));
+    if (!isProgram) {
+      context.warn(common.notLoaded(String(toolsFile), texts.noBehaviour(String(tool.name))));
+      continue;
+    }
+    const handler = (args: unknown, { signal, workspace, copy }: Omit<HandlerContext, "onProgress">): Promise<string> =>
+      runProgram(command, args, signal, toCopy(startFolder, copy), { ...context, workspace });
+    add({ ...tool, handler }, String(toolsFile));
   }
 }
 
@@ -101,9 +98,9 @@ async function loadPlugin(file: string, register: (definition: Partly) => void):
     if (typeof plugin !== "function") throw new UserError(texts.noRegister);
     await plugin({ register });
   };
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(new UserError(texts.slowPlugin)), LOAD_TIMEOUT_MS);
-  await untilAborted(load(), patience.signal).finally(() => clearTimeout(timer));
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(new UserError(texts.slowPlugin)), LOAD_TIMEOUT_MS);
+  await untilAborted(load(), timeout.signal).finally(() => clearTimeout(timer));
 }
 
 function readDeclarations(path: string): Partly[] {

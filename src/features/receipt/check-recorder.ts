@@ -1,17 +1,16 @@
-import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { CheckRun } from "../../core/events/receipt.ts";
 import type { Command, Start, Starter } from "../../sandbox/shell.ts";
 import type { Agent } from "../../session/agent.ts";
 import { toCopy } from "../../util/copy-paths.ts";
-import { isInside, wayTo } from "../../util/paths.ts";
+import { overlaps, wayTo } from "../../util/paths.ts";
 import { phraseOf } from "../../util/phrase.ts";
 import { type CheckSite, findChecks } from "./checks/find.ts";
 import { judgeCheck } from "./checks/judge.ts";
 import { resolveScript } from "./checks/package-script.ts";
 import { Probe, type Probed } from "./checks/probe.ts";
-import { findFall, hasUnreachedTests } from "./missing-tests.ts";
+import { findEarlierTestCount, hasUnreachedTests } from "./missing-tests.ts";
 import { identifyFiles, listChangedAfter } from "./staleness.ts";
 import { texts } from "./texts.ts";
 
@@ -41,8 +40,7 @@ export class CheckRecorder {
     const sites = findChecks(line, this.named);
     if (sites.length === 0) return shell.start(line, start);
     const { folders, sandbox } = this.agent.checkout;
-    const temp = start.sandboxed ? sandbox.temp : { outside: tmpdir(), inside: tmpdir() };
-    const probe = this.#orWarn(() => new Probe(sites, temp));
+    const probe = this.#orWarn(() => new Probe(sites, start.sandboxed ? sandbox : undefined));
     const running = { sites, start, startSeq: this.agent.conversationLog.log.nextSeq };
     if (!probe) {
       this.#logUnfinished(running);
@@ -103,7 +101,7 @@ export class CheckRecorder {
   async #doubtPass(run: CheckRun, outputs: string[]): Promise<CheckRun> {
     if (run.state !== "passed" || run.kind !== "test") return run;
     const { checkout, conversationLog } = this.agent;
-    const ranBefore = await findFall(run, () => conversationLog.read(), checkout.folders);
+    const ranBefore = await findEarlierTestCount(run, () => conversationLog.read(), checkout.folders);
     if (ranBefore) return { ...run, state: "unknown", why: "fewerTests", ranBefore };
     const folder = resolve(checkout.settings.workspace, run.folder ?? ".");
     return hasUnreachedTests(run, outputs, folder) ? { ...run, state: "unknown", why: "testsNotReached" } : run;
@@ -127,7 +125,7 @@ export class CheckRecorder {
     const { scopes, ...trust } = resolveScript(probed.site, folder);
     // Ignore a check that ran outside the workspace, for example in another copy, because it says nothing about these
     // files.
-    const isHere = checkout.folders.roots.some((root) => isInside(folder, root) || isInside(root, folder));
+    const isHere = checkout.folders.roots.some((root) => overlaps(folder, root));
     return {
       command,
       kind,

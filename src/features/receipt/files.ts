@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { classifyChange } from "../../core/events/changes.ts";
 import type { Flag, Receipt, ReceiptFile } from "../../core/events/receipt.ts";
 import type { Event } from "../../core/events.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
@@ -61,7 +62,7 @@ function compareFiles({ files, folder, bytesOf }: FolderChange): FileDiff[] {
     return {
       path: prefix + readable(path),
       from: from === undefined ? undefined : prefix + readable(from),
-      change: (!before && "added") || (!after && "removed") || "changed",
+      change: classifyChange(Boolean(before), Boolean(after)),
       lines: old && now && signedLines(old, now, timeout),
     };
   });
@@ -69,12 +70,9 @@ function compareFiles({ files, folder, bytesOf }: FolderChange): FileDiff[] {
 
 function readLines(bytes: Buffer | undefined): string[] | undefined {
   if (!bytes || bytes.length > MAX_COMPARED_BYTES || isBinary(bytes)) return undefined;
-  return bytes.length === 0
-    ? []
-    : bytes
-        .toString()
-        .replace(/^\uFEFF|\r?\n$/g, "")
-        .split(/\r?\n/);
+  if (bytes.length === 0) return [];
+  const text = bytes.toString().replace(/^\uFEFF|\r?\n$/g, "");
+  return text.split(/\r?\n/);
 }
 
 function describeFile({ path, from, change, lines }: FileDiff): ReceiptFile[] {

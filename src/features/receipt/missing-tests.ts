@@ -34,7 +34,11 @@ export function hasUnreachedTests(run: CheckRun, outputs: string[], folder: stri
 }
 
 /** If `run` had fewer tests than an earlier run, and no change to the tests explains it, returns the earlier number. */
-export async function findFall(run: CheckRun, readLog: () => Event[], folders: Folders): Promise<number | undefined> {
+export async function findEarlierTestCount(
+  run: CheckRun,
+  readLog: () => Event[],
+  folders: Folders,
+): Promise<number | undefined> {
   const { ran } = run;
   if (ran === undefined || hasOption(run, SELECTS_BY_HISTORY)) return undefined;
   const larger = listComparable(run, readLog()).filter((earlier) => (earlier.ran ?? 0) > ran);
@@ -66,9 +70,9 @@ function isExplained(earlier: EventOf<"check">, log: Event[], folders: Folders, 
   if (changedTests.some((path) => !files.some((file) => file.path === path))) return true;
   // Removing a row from a table of test cases raises no warning, so the drop in the test count is kept until a receipt
   // has shown it.
-  const showsFall = (event: Event): boolean =>
+  const showsDrop = (event: Event): boolean =>
     event.type === "receipt" &&
     event.seq > earlier.seq &&
     event.checks.some(({ ranBefore }) => ranBefore === earlier.ran);
-  return files.some(({ path, removed }) => removed && changedTests.includes(path)) && log.some(showsFall);
+  return files.some(({ path, removed }) => removed && changedTests.includes(path)) && log.some(showsDrop);
 }

@@ -4,8 +4,9 @@ import { isInCache } from "../../snapshots/folders.ts";
 import { statsAt } from "../../snapshots/store.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { createYielder } from "../../util/yielding.ts";
+import type { Foreseen } from "./foreseen.ts";
+import { isInGit } from "./foreseen.ts";
 import { stateOfFile } from "./layer.ts";
-import { type Foreseen, isInGit } from "./rehearse.ts";
 
 const MAX_NAMED = 8;
 

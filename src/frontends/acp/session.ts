@@ -25,8 +25,9 @@ import type { ConversationChoice } from "../../session/conversation-log.ts";
 import { texts as sessionTexts } from "../../session/texts.ts";
 import { Workspace } from "../../session/workspace.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { fenceFor, joined, oneLine } from "../../util/format.ts";
+import { joined, oneLine } from "../../util/format.ts";
 import { compose, type Language, type Phrase, UserError } from "../../util/phrase.ts";
+import { toCodeBlock } from "../../views/markdown.ts";
 import { explainFailure, summarizeFailure } from "../../views/texts/failures.ts";
 import { traceTexts } from "../../views/texts/trace.ts";
 import { warningIn } from "../../views/warnings.ts";
@@ -278,11 +279,7 @@ export class EditorSession implements Session {
 }
 
 /** Formats text so that its lines stay separate. An editor renders messages as Markdown, which would join them. */
-function verbatim(text: string): string {
-  if (!text.includes("\n")) return text;
-  const fence = fenceFor(text);
-  return `${fence}\n${text}\n${fence}`;
-}
+const verbatim = (text: string): string => (text.includes("\n") ? toCodeBlock(text, "") : text);
 
 function serverEntry(server: McpServer): [string, ServerConfig] {
   const table = (pairs: { name: string; value: string }[]): Record<string, string> =>

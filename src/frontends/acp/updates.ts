@@ -4,6 +4,7 @@ import type { Call } from "../../core/events/reply.ts";
 import type { Event } from "../../core/events.ts";
 import type { Delta } from "../../core/log.ts";
 import type { Language } from "../../util/phrase.ts";
+import { lookUp } from "../../util/text.ts";
 import { argumentsOf, targetOf } from "../../views/calls.ts";
 import { type DiffLine, readDiff } from "../../views/diff.ts";
 import { formatReceipt } from "../../views/receipt.ts";
@@ -195,7 +196,7 @@ export class Updates {
     return {
       toolCallId: this.idOf(call.id),
       title: `${this.agent && `${this.agent}: `}${call.name} ${targetOf(call)}`.trim(),
-      kind: KINDS[call.name] ?? "other",
+      kind: lookUp(KINDS, call.name) ?? "other",
       status: "pending",
       rawInput: args,
       locations: paths.map((path) => ({ path: resolve(this.workspace, String(args.cwd ?? ""), path) })),

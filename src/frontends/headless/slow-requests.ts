@@ -1,3 +1,4 @@
+import type { Event } from "../../core/events.ts";
 import { printError } from "../../session/commands/output.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import { formatDuration, formatTokens } from "../../util/format.ts";
@@ -5,6 +6,12 @@ import type { Language } from "../../util/phrase.ts";
 import { common } from "../../views/texts/common.ts";
 
 const EVERY_MS = 30_000;
+
+/** These events do not mean that the model has replied. A background job, for example, can end during a request. */
+function isLoggedAtAnyTime(event: Event): boolean {
+  if (event.type === "notice") return event.about === "jobEnded" || event.about === "otherWriter";
+  return ["changes", "mode", "check"].includes(event.type);
+}
 
 /**
  * Prints progress during a slow request. Rows are printed only when they end, so a slow model would look like a hang.
@@ -16,8 +23,7 @@ export function reportSlowRequests({ events, deltas }: Conversation, language: L
     answering = true;
   });
   events.listen((event) => {
-    // Ignore these events. They can be logged at any time, and do not mean that the model has replied.
-    if (event.type === "changes" || event.type === "mode") return;
+    if (isLoggedAtAnyTime(event)) return;
     clearInterval(timer);
     if (event.type !== "request") return;
     answering = false;

@@ -42,7 +42,7 @@ describe("the probe", () => {
     const bash = (script) =>
       spawnSync("bash", ["--norc", "-c", `exec 2>&1; ${script}`], { cwd: folder.root, env, stdio: ["ignore", "pipe"] });
     const plain = bash(line);
-    const probe = new Probe(findChecks(line, named), { outside: folder.root, inside: folder.root });
+    const probe = new Probe(findChecks(line, named), { temp: { outside: folder.root, inside: folder.root } });
     const probed = bash(probe.rewrite(line));
     probe.addOutput(probed.stdout);
     const seen = ({ status, stdout }) => ({ status, lines: printable(String(stdout)).split("\n").sort() });

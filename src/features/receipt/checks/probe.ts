@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { SharedFolder } from "../../../sandbox/sandbox.ts";
 import { statsAt } from "../../../snapshots/store.ts";
@@ -36,10 +37,12 @@ export class Probe {
   #output: Buffer[] = [];
   #outputBytes = 0;
 
+  /** `sandbox` is absent if the command runs outside the sandbox. */
   constructor(
     private readonly sites: CheckSite[],
-    temp: SharedFolder,
+    sandbox: { temp: SharedFolder } | undefined,
   ) {
+    const temp = sandbox?.temp ?? { outside: tmpdir(), inside: tmpdir() };
     this.#folder = join(temp.outside, this.#id);
     this.#innerFolder = quoteWord(withSlashes(join(temp.inside, this.#id)));
     mkdirSync(this.#folder, { mode: 0o700 });
