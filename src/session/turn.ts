@@ -9,6 +9,11 @@ import { ConversationGate } from "./conversation-gate.ts";
 import type { Engine, Finished, Runner, RunningAgent, Stages, TurnOptions, TurnStage, TurnState } from "./stages.ts";
 import { texts } from "./texts.ts";
 
+/** Whether a text has a word that could be a pasted key or password: a long one with a digit or an unusual sign. */
+function hasTokenLikeWord(text: string): boolean {
+  return (text.match(/[!-~]{6,}/g) ?? []).some((word) => /[\d#$%&*+=@^~]|[!?]\w|[a-z]{20}/i.test(word));
+}
+
 /** Gives the loop what it needs for the turns of one agent, and runs the features' stages around them. */
 export class TurnRunner implements Runner {
   /** Messages typed while the model works. They join the turn before its next request. */
@@ -86,8 +91,8 @@ export class TurnRunner implements Runner {
     const { project, permissions } = this.agent;
     for (const stage of this.#stages) await stage.prepare?.();
     // Attached files and piped input are not the user's own words, and can hold a secret from any folder.
-    const isOnlyTyped = !message.attachments?.length && message.text === typed;
-    await (isOnlyTyped ? project.secrets.searchBeforeMessage() : project.secrets.search());
+    const isOnlyWords = !message.attachments?.length && message.text === typed && !hasTokenLikeWord(typed);
+    await (isOnlyWords ? project.secrets.searchBeforeMessage() : project.secrets.search());
     await Promise.all([this.#refresh(), permissions.ready]);
   }
 
