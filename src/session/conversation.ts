@@ -71,7 +71,7 @@ export class Conversation {
       checkout,
       conversationLog,
       permissions: this.#permissions,
-      steps: new StepRecorder(checkout, this.jobs, conversationLog),
+      steps: new StepRecorder(checkout, this.jobs, conversationLog, approve !== undefined),
       jobs: this.jobs,
       oneQuestion: pLimit(1),
       models: () => this.#requireModels(),

@@ -17,6 +17,9 @@ const MAX_FILES_NAMED = 3;
 /** Matches commands that may delete git's objects. This is only a heuristic. */
 const MAY_REMOVE_HISTORY = /\.git\b|\brm\b.* -\w*r|\bgit\b.* (gc|prune|repack|filter-\w+)\b/i;
 
+/** What undo cannot cover: any command's changes, or only changes in place to the files that have no copy. */
+type Gap = "commands" | "files";
+
 /** A call or a hook that may change files. `seq` is the sequence number of the event that allowed or started it. */
 interface Recorded {
   effect: Effect;
@@ -36,13 +39,14 @@ export class StepRecorder implements Stage {
   /** Each warning about missing backups is given once, not before every command. */
   readonly #announced = new Set<string>();
   /** Commands that needed approval because undo cannot cover them. One yes applies to the whole conversation. */
-  readonly #askedAboutGaps = new WeakSet<Effect>();
-  #gapsAccepted = false;
+  readonly #askedAbout = new WeakMap<Effect, Gap>();
+  readonly #accepted = new Set<Gap>();
 
   constructor(
     private readonly checkout: Checkout,
     private readonly jobs: Jobs,
     private readonly conversationLog: ConversationLog,
+    private readonly canAsk = false,
   ) {}
 
   /**
@@ -61,15 +65,20 @@ export class StepRecorder implements Stage {
     const { folders, settings } = this.checkout;
     const recorders = folders.recorded.map(({ recorder }) => recorder);
     const covered = await Promise.all(recorders.map((recorder) => recorder.canUndoCommand(sandboxed, signal)));
-    if (covered.includes(false) && !this.#gapsAccepted) {
-      this.#askedAboutGaps.add(effect);
-      return true;
-    }
+    if (covered.includes(false) && this.#mustAsk(effect, "commands")) return true;
     if (sandboxed) return false;
     // Outside the sandbox, a file without a backup can be overwritten in place and lost.
     const named = pathsNamedBy(effect, settings.workspace).filter((path) => !folders.roots.includes(path));
     const skipped = recorders.flatMap((recorder) => recorder.filesNeverCopied());
-    return skipped.some((file) => named.some((path) => isInside(file, path)));
+    if (skipped.some((file) => named.some((path) => isInside(file, path)))) return true;
+    // A script can do that without naming the file. With nobody to ask, the user's rule holds, and a notice names it.
+    return this.canAsk && skipped.length > 0 && this.#mustAsk(effect, "files");
+  }
+
+  #mustAsk(effect: Effect, gap: Gap): boolean {
+    if (this.#accepted.has(gap)) return false;
+    this.#askedAbout.set(effect, gap);
+    return true;
   }
 
   async describe({ effect }: CheckedCall): Promise<Partial<ApprovalRequest>> {
@@ -81,7 +90,9 @@ export class StepRecorder implements Stage {
   }
 
   around({ effect, parts, decision, signal }: AllowedCall, run: () => Promise<Outcome>): Promise<Outcome> {
-    this.#gapsAccepted ||= this.#askedAboutGaps.has(effect);
+    const gap = this.#askedAbout.get(effect);
+    // A yes to commands that are not covered at all includes the files without a copy.
+    if (gap) this.#accepted.add(gap).add("files");
     const paths = parts.flatMap((part) => (part.effect.kind === "write" ? part.effect.path : []));
     return this.record({ effect, paths, seq: decision, signal }, run);
   }

@@ -102,6 +102,14 @@ test("outside the sandbox, a rule does not cover a command that names a file wit
   expect([all("decision").at(-1).reason, work.bytes("big.dump").length]).toEqual(["noUndo", 3e6]);
 });
 
+test("outside the sandbox, the first script that could overwrite a file with no copy asks, if someone can answer", async () => {
+  const config = '[undo]\nmax_size_mb = 16\n[permissions]\nallow = ["sh", "ls"]';
+  const options = { files: { "big.dump": Buffer.alloc(3e6), job: "" }, config, approve: YES };
+  const { say, asked } = await bench([shell("ls"), shell("sh job"), shell("sh job again"), DONE], options);
+  await say();
+  expect(asked).toMatchObject([{ effect: { line: "sh job" }, gaps: { skipped: ["big.dump"] } }]);
+});
+
 test.runIf(sandboxStarts)(
   "in the sandbox, only a folder that the conversation created is deleted without approval",
   async () => {
