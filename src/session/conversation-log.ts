@@ -89,7 +89,9 @@ export class ConversationLog {
     const opened = new ConversationLog(id, file, past, new Log(lastSeq, secrets));
     const stop = opened.log.events.listen((event) => past.push(event));
     const stepsOf = (conversation: string): StepId[] => opened.openSteps(folders, conversation).map(({ step }) => step);
-    closeUnfinishedWork(opened, past, () => stepsOf(id), fork);
+    const isQuietSince = (time: number, known: ReadonlySet<string | undefined>): boolean =>
+      [...opened.folders].every((path) => folders.at(path).store.isQuietSince(time, known));
+    closeUnfinishedWork(opened, past, { listSteps: () => stepsOf(id), isQuietSince }, fork);
     if (fork && source) markInheritedSteps(opened.log, past, stepsOf(source));
     stop();
     opened.#opening = past;

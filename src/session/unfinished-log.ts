@@ -1,3 +1,4 @@
+import { uptime } from "node:os";
 import type { Event } from "../core/events.ts";
 import { type EventOf, unwrapEvent } from "../core/events.ts";
 import { type History, OUTCOME_UNKNOWN } from "../core/history.ts";
@@ -10,21 +11,24 @@ interface OpenedLog {
   history: History;
 }
 
+/** What the snapshots know of the steps that a log left unfinished. */
+interface Snapshots {
+  /** The steps whose changes can still be recovered. */
+  listSteps(): StepId[];
+  /** Whether nothing has been recorded since `time`, other than the `known` records. */
+  isQuietSince(time: number, known: ReadonlySet<string | undefined>): boolean;
+}
+
+const NOT_RUN = "cancelled: not run. Reins stopped before this call was allowed to start.";
 const OPEN_AT_FORK =
   "cancelled: outcome unknown. This conversation was forked before the call had a result, and the original may still be running it. Check what it did before repeating it.";
 
 /**
  * Logs an end for the turn or the summary that was still running when Reins was killed or the conversation was forked.
- * `listSteps` gives the steps whose changes can still be recovered from the snapshots.
  */
-export function closeUnfinishedWork(
-  opened: OpenedLog,
-  past: Event[],
-  listSteps: () => StepId[],
-  isFork: boolean,
-): void {
+export function closeUnfinishedWork(opened: OpenedLog, past: Event[], snapshots: Snapshots, isFork: boolean): void {
   const endsInTurn = past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user";
-  if (endsInTurn) closeTurn(opened, past, listSteps(), isFork ? OPEN_AT_FORK : OUTCOME_UNKNOWN);
+  if (endsInTurn) closeTurn(opened, past, snapshots, isFork);
   else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
 }
 
@@ -36,17 +40,36 @@ export function markInheritedSteps(log: Log, past: Event[], steps: StepId[]): vo
   }
 }
 
-/** A call without a result may have run, so it is never run again. */
-function closeTurn({ log, history }: OpenedLog, past: Event[], steps: StepId[], outcome: string): void {
+/** An allowed call without a result may have run, so it is never run again. */
+function closeTurn({ log, history }: OpenedLog, past: Event[], snapshots: Snapshots, isFork: boolean): void {
   const turn = past.slice(past.findLastIndex(({ type }) => type === "user"));
+  const steps = snapshots.listSteps();
+  const records = new Set(turn.flatMap((event) => (event.type === "changes" ? event.record : [])));
+  // The original of a fork may still be running, and a power cut can lose the last events and step files.
+  const isWhole = !isFork && Date.now() - (turn.at(-1) as Event).at < uptime() * 1000;
+  // A call that only read, changed nothing or had not begun leaves no trace in the snapshots.
+  const isQuietSince = (time: number): boolean => isWhole && snapshots.isQuietSince(time, records);
   const isRecorded = (seq: number): boolean => steps.some((step) => step.seq === seq) || hasChanges(turn, seq);
-  const unrecorded = unfinishedCalls(turn).filter((seq) => !isRecorded(seq));
+  const unrecorded = unfinishedCalls(turn).filter(({ seq, at }) => !isRecorded(seq) && !isQuietSince(at));
+  const sinceReply = turn.slice(
+    Math.max(
+      0,
+      turn.findLastIndex(({ type }) => type === "reply"),
+    ),
+  );
+  const allowed = new Set(
+    sinceReply.flatMap((event) => (event.type === "decision" && event.allowed ? event.call : [])),
+  );
+  const describeOutcome = (call: string): string => {
+    if (isFork) return OPEN_AT_FORK;
+    return isWhole && !allowed.has(call) ? NOT_RUN : OUTCOME_UNKNOWN;
+  };
   closeHook(log, turn);
   for (const { id, name } of history.open) {
-    const text = outcome + changedNote(changesBySubagent(turn, id));
+    const text = describeOutcome(id) + changedNote(changesBySubagent(turn, id));
     log.append({ type: "result", call: id, name, status: "cancelled", text });
   }
-  for (const seq of unrecorded) markNotUndoable(log, seq);
+  for (const { seq } of unrecorded) markNotUndoable(log, seq);
   log.append({ type: "ended", reason: "interrupted" });
 }
 
@@ -67,16 +90,16 @@ function markNotUndoable(log: Log, step: number): void {
 }
 
 /**
- * Lists the decision's sequence number for each call that started but never ended, including a subagent's calls. Calls
+ * Lists the decision of each call that started but never ended, including a subagent's calls. Calls
  * that change nothing are left out.
  */
-function unfinishedCalls(turn: Event[]): number[] {
-  const began = new Map<string, number>();
+function unfinishedCalls(turn: Event[]): Event[] {
+  const began = new Map<string, Event>();
   for (const logged of turn) {
     const event = unwrapEvent(logged);
     if (event.type !== "decision" && event.type !== "result") continue;
     const key = `${logged.type === "child" ? logged.call : ""} ${event.call}`;
-    if (event.type === "decision" && event.allowed && event.reason !== "harmless") began.set(key, event.seq);
+    if (event.type === "decision" && event.allowed && event.reason !== "harmless") began.set(key, event);
     else began.delete(key);
   }
   return [...began.values()];

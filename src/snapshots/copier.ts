@@ -158,7 +158,9 @@ export class Copier {
         node.racy = true;
       }
       const bytes = readFileSync(file);
-      if (isUnchanged(entry, fstatSync(file))) entry.content = this.store.objects.put(bytes);
+      if (!isUnchanged(entry, fstatSync(file))) return;
+      entry.content = this.store.objects.put(bytes);
+      this.store.attributes.save(node.onDisk, entry.content, file);
     } finally {
       closeSync(file);
     }
@@ -170,6 +172,8 @@ export class Copier {
       return now !== undefined && isUnchanged(entry, now);
     };
     const id = isAsSeen() && (await this.store.objects.putFile(onDisk, entry.size, this.hooks.signal));
-    if (id && isAsSeen()) entry.content = id;
+    if (!id || !isAsSeen()) return;
+    entry.content = id;
+    this.store.attributes.save(onDisk, id);
   }
 }

@@ -87,6 +87,7 @@ export async function prune(
     else bytes += size;
     await yieldToEventLoop();
   }
+  store.attributes.prune((id) => objects.sizeOf(id) !== undefined);
   removeOlder(join(store.folder, "scratch"), now - DAY_MS);
   removeOlder(store.unmergedFolder, now - KEPT_MS);
   steps.forgetEnded();

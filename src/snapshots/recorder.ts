@@ -128,14 +128,9 @@ export class Recorder {
     const { workspace, store } = this.options;
     const files = [written].flat();
     const outside = files.filter((path) => !isInside(path, workspace));
-    if (outside.length > 0) {
-      const before = stampFiles(outside);
-      const inside = files.filter((path) => isInside(path, workspace));
-      const working = inside.length > 0 ? this.aroundWrite(step, inside, work) : work();
-      return working.finally(() => this.#settle(step, () => stampFiles(outside) !== before && step.report(UNKNOWN)));
-    }
+    const outsideBefore = stampFiles(outside);
     const listChanges = await this.#orWarn(async () => {
-      const room = estimateRoom(files);
+      const room = estimateRoom(files.filter((path) => !outside.includes(path)));
       if (!store.objects.hasRoom(room)) await this.warm().then(() => this.#mirror?.makeRoom(room));
       return beginWrite(step, files, workspace, store);
     });
@@ -145,7 +140,10 @@ export class Recorder {
       if (!listChanges) return;
       // Capture the files immediately, before anyone else can write to them.
       const changes = this.#orWarn(async () => listChanges());
-      this.#settle(step, async () => this.#report(step, await changes));
+      this.#settle(step, async () => {
+        this.#report(step, await changes);
+        if (stampFiles(outside) !== outsideBefore) step.report(UNKNOWN);
+      });
     });
   }
 

@@ -25,8 +25,9 @@ export async function recoverChanges(step: StepOf<"command" | "write">, options:
   const changes = step.kind === "command" ? await ofCommand(step, options) : ofWrite(step, options);
   if (!changes) return { files: [], total: 0, uncovered: true, byCommand };
   options.store.objects.syncUsage();
+  const uncovered = step.kind === "write" ? step.outside : undefined;
   const record = changes.length > 0 ? options.store.saveRecord(changes) : undefined;
-  return { ...summarize(changes, options, byCommand), record, byCommand, killed: byCommand };
+  return { ...summarize(changes, options, byCommand), record, byCommand, killed: byCommand, uncovered };
 }
 
 /** Removes the half-written files that a killed write has left beside its targets. */
@@ -37,12 +38,16 @@ export function removeDrafts({ changes }: StepOf<"write">, workspace: string): v
   }
 }
 
-function ofWrite({ changes, aliveUntil }: StepOf<"write">, { workspace, store }: RecorderOptions): Change[] {
+function ofWrite(
+  { changes, aliveUntil, written = [] }: StepOf<"write">,
+  { workspace, store }: RecorderOptions,
+): Change[] {
   const now = changes.map((intended): Change => {
     const path = `${toRaw(workspace)}/${intended.path}`;
     const stats = statsAt(onDisk(path));
-    const late = stats?.isFile() && stats.ctimeMs > aliveUntil;
-    return { ...intended, after: store.capture(onDisk(path)), doubt: late ? "afterKill" : undefined };
+    const after = store.capture(onDisk(path));
+    const late = stats?.isFile() && stats.ctimeMs > aliveUntil && !written.includes(hashIn(after) ?? "");
+    return { ...intended, after, doubt: late ? "afterKill" : undefined };
   });
   return now.filter(({ before, after }) => before !== after);
 }

@@ -38,7 +38,14 @@ export interface Step extends StepId {
 /** What is saved before a step starts, so that the next run can finish or report the step if Reins is killed. */
 export type Intent =
   | { kind: "command"; listing: string; listingBytes: number }
-  | { kind: "write"; changes: Pick<Change, "path" | "before" | "inPlace">[] }
+  | {
+      kind: "write";
+      changes: Pick<Change, "path" | "before" | "inPlace">[];
+      /** The hash of each content that the step has begun to write. */
+      written?: string[];
+      /** The step also writes outside the workspace. */
+      outside?: true;
+    }
   | {
       kind: "restore";
       record: string;

@@ -3,13 +3,16 @@ import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { readState, writeState } from "../system/files/files.ts";
+import { namesIn } from "../system/files/paths.ts";
 import { UserError } from "../util/phrase.ts";
-import { type Change, fileState, folderState, listedState, type State } from "./change.ts";
+import { AttributeStore } from "./attribute-store.ts";
+import { type Change, fileState, folderState, hashIn, listedState, type State } from "./change.ts";
 import { ObjectStore } from "./objects.ts";
 import { StepFiles } from "./step-files.ts";
 import { texts } from "./texts.ts";
 
 const DEFAULT_CAP_MB = 4096;
+const MAX_QUIET_MS = 86_400_000;
 
 export const statsAt = (path: string | Buffer): Stats | undefined =>
   tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
@@ -30,6 +33,7 @@ const checksum = (changes: unknown): string => hash("sha256", JSON.stringify(cha
 /** Everything that undo stores, outside the workspace: file contents, records of changes, and the running steps. */
 export class SnapshotStore {
   readonly objects: ObjectStore;
+  readonly attributes: AttributeStore;
   readonly steps: StepFiles;
   readonly largestFile: number;
   readonly recordsFolder: string;
@@ -41,6 +45,7 @@ export class SnapshotStore {
     capMb = DEFAULT_CAP_MB,
   ) {
     this.objects = new ObjectStore(join(folder, "objects"), capMb * 2 ** 20);
+    this.attributes = new AttributeStore(join(folder, "attributes"));
     this.steps = new StepFiles(folder);
     this.largestFile = this.objects.largestFile;
     this.recordsFolder = join(folder, "records");
@@ -52,7 +57,21 @@ export class SnapshotStore {
   capture(path: string | Buffer): State {
     const stats = statsAt(path);
     const fits = stats && stats.size <= this.largestFile && this.objects.hasRoom(stats.size);
-    return stateAt(path, stats, () => (fits ? this.objects.putFileSync(path) : undefined));
+    const state = stateAt(path, stats, () => (fits ? this.objects.putFileSync(path) : undefined));
+    const id = hashIn(state);
+    if (id) this.attributes.save(path, id);
+    return state;
+  }
+
+  /**
+   * Whether no record other than the `known` ones has been saved since `time`. It is false if one may have been
+   * deleted.
+   */
+  isQuietSince(time: number, known: ReadonlySet<string | undefined>): boolean {
+    const mayBePruned = Date.now() - time > MAX_QUIET_MS || (statsAt(this.folder)?.birthtimeMs ?? Infinity) > time;
+    if (mayBePruned) return false;
+    const ids = namesIn(this.recordsFolder).map((name) => name.replace(".json", ""));
+    return ids.every((id) => known.has(id) || !(Number.parseInt(id, 10) >= time));
   }
 
   /**

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { type Change, type Doubt, readable } from "./change.ts";
-import { completeDatabases, mainFileOf } from "./databases.ts";
-import { TICK_MS } from "./entry.ts";
+import { type Change, type Doubt, hashIn, readable } from "./change.ts";
+import { completeDatabases, isPlainFileChange, mainFileOf } from "./databases.ts";
+import { isFile, TICK_MS } from "./entry.ts";
 import { isGitObject } from "./folders.ts";
 import type { Mirror } from "./mirror.ts";
 import type { Node } from "./node.ts";
@@ -10,6 +10,9 @@ import { changesOfCommand } from "./step-changes.ts";
 import type { Step } from "./step-files.ts";
 import type { SnapshotStore } from "./store.ts";
 import type { Watch } from "./watches.ts";
+
+/** Matches `mv` with a path that may lie outside the workspace. */
+const MOVES_FROM_ELSEWHERE = /\bmv\b[^;&|\n]*\s["']?([/~$]|\.\.|[A-Za-z]:)/;
 
 /** A command whose changes are being collected. */
 export class WatchedStep {
@@ -67,7 +70,22 @@ export class WatchedStep {
     const doubtOf = (path: string): Doubt | undefined => (others.mayHaveChanged(path) ? "otherWriter" : doubt);
     const changes = await changesOfCommand({ tree, objects: store.objects, changed, startedAt, doubtOf }, mirror.held);
     const own = changes.flatMap((change) => others.subtract(change));
-    return markNamed(await completeDatabases(own, mirror), step.line);
+    const marked = MOVES_FROM_ELSEWHERE.test(step.line ?? "") ? this.#markMovedIn(own) : own;
+    return markNamed(await completeDatabases(marked, mirror), step.line);
+  }
+
+  /**
+   * A file that was moved in from another disk is a new file to the system, but keeps its modification time. So do
+   * unpacked files, which is why the command line has to show a move too.
+   */
+  #markMovedIn(changes: Change[]): Change[] {
+    const earlier = new Set(changes.map(({ before }) => hashIn(before)));
+    return changes.map((change) => {
+      const entry = isPlainFileChange(change) ? this.mirror.tree.entryAt(change.path) : undefined;
+      const isOld = entry !== undefined && isFile(entry) && entry.mtimeMs < this.startedAt - TICK_MS;
+      const wasHere = hashIn(change.after) !== undefined && earlier.has(hashIn(change.after));
+      return isOld && !wasHere ? { ...change, doubt: change.doubt ?? "movedIn" } : change;
+    });
   }
 }
 

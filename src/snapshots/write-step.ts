@@ -1,8 +1,11 @@
+import { hash } from "node:crypto";
 import { dirname } from "node:path";
+import { DISK_FULL, tolerate, UNWRITABLE } from "../system/errors.ts";
 import { toRaw } from "../system/files/ignores.ts";
-import { wayTo } from "../util/paths.ts";
+import { writeListeners } from "../system/files/write-bytes.ts";
+import { isInside, wayTo } from "../util/paths.ts";
 import type { Change } from "./change.ts";
-import type { StepId } from "./step-files.ts";
+import type { Intent, StepId } from "./step-files.ts";
 import { type SnapshotStore, statsAt } from "./store.ts";
 
 /** The bytes that the store needs for the files' old and new content. */
@@ -14,10 +17,11 @@ export const stampFiles = (files: string[]): string =>
   files.map((path) => `${statsAt(path)?.ctimeMs} ${statsAt(path)?.size}`).join();
 
 /**
- * Copies the files that a file tool is about to write, and notes which folders it will create for them. Returns the
+ * Copies the workspace's files that a file tool is about to write, and notes which folders it will create for them. Returns the
  * function that lists the changes afterwards.
  */
-export function beginWrite(step: StepId, files: string[], workspace: string, store: SnapshotStore): () => Change[] {
+export function beginWrite(step: StepId, all: string[], workspace: string, store: SnapshotStore): () => Change[] {
+  const files = all.filter((path) => isInside(path, workspace));
   const withNewFolders = (path: string): string[] => {
     const folder = dirname(path);
     return path === workspace || folder === workspace || statsAt(folder) ? [path] : [...withNewFolders(folder), path];
@@ -28,9 +32,20 @@ export function beginWrite(step: StepId, files: string[], workspace: string, sto
     before: store.capture(each),
     inPlace: (statsAt(each)?.nlink ?? 0) > 1 || undefined,
   }));
-  store.steps.begin(step, { kind: "write", changes: intended });
-  return () =>
-    intended
+  const written: string[] = [];
+  const intent: Intent = { kind: "write", changes: intended, written, outside: files.length < all.length || undefined };
+  store.steps.begin(step, intent);
+  // A write blocks the heartbeat, so after a kill its time cannot show that it was the step's own.
+  const noteContent = (path: string, bytes: Buffer): void => {
+    if (!files.includes(path)) return;
+    written.push(hash("sha256", bytes));
+    tolerate([...UNWRITABLE, ...DISK_FULL], () => store.steps.begin(step, intent));
+  };
+  writeListeners.add(noteContent);
+  return () => {
+    writeListeners.delete(noteContent);
+    return intended
       .map((each, i) => ({ ...each, after: store.capture(paths[i] ?? "") }))
       .filter(({ before, after }) => before !== after);
+  };
 }

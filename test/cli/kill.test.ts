@@ -55,3 +55,22 @@ test("after a kill inside a subagent, its parent's model is told what it had cha
   await run(["-c", "-p", "What happened?"]);
   expect(endpoint.last.raw).toMatch(/outcome unknown.*It changed c\.txt/);
 });
+
+test("a kill at an approval card tells the model that the call did not run", async () => {
+  const endpoint = await serve([shell("touch a"), DONE]);
+  const { start, run } = place(endpoint);
+  const { child, seen, ended } = start(["--plain", "Go"], { input: null });
+  await eventually(() => expect(seen.stdout).toContain("Answer y"));
+  child.kill("SIGKILL");
+  await ended;
+  await run(["-c", "-p", "What happened?"]);
+  expect(endpoint.results).toEqual([expect.stringMatching(/^cancelled: not run/)]);
+});
+
+test("a kill just after a call that changed nothing does not make the undo partial", async () => {
+  const endpoint = await serve([shell("touch made"), call("read_file", { path: "made" })]);
+  const { run, home, work } = place(endpoint);
+  home.write(".reins/config.toml", '[[hooks]]\non = "after_tool"\ntools = ["read_file"]\ncommand = "kill -9 $PPID"');
+  await run(FULL);
+  expect([(await run(["undo"])).code, work.has("made")]).toEqual([0, false]);
+});

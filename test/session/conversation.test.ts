@@ -67,7 +67,10 @@ describe("a stored conversation", () => {
     const later = await start({ mode: "full", open: { newest: true } });
     expect(later.conversation.read().at(-1)).toMatchObject({ type: "ended", reason: "interrupted" });
     await later.say();
-    expect([endpoint.results, work.text("count")]).toEqual([[OUTCOME_UNKNOWN, OUTCOME_UNKNOWN], "ran\n"]);
+    expect([endpoint.results, work.text("count")]).toEqual([
+      [OUTCOME_UNKNOWN, expect.stringContaining("not run")],
+      "ran\n",
+    ]);
     expect((await takeBack(later.conversation, { from: later.conversation.turns()[0].seq })).uncovered).toBe(true);
     await later.say();
     expect(textOf(endpoint.last)).toContain("whatever that step changed stays");

@@ -163,7 +163,8 @@ export class Applier {
         else this.#checkUnchanged(path);
       };
       const owner = stats ?? statsAt(this.#place(parentOf(path)));
-      const looks = { mode: id ? modeOf(after) : undefined, owner, ownerMayChange: true };
+      const attributes = id ? this.store.attributes.find(place, id) : undefined;
+      const looks = { mode: id ? modeOf(after) : undefined, owner, attributes, ownerMayChange: true };
       try {
         replaceFile(place, this.#place(draftFor(path)), fill, looks);
       } catch (error) {

@@ -9,12 +9,28 @@ const ACL = "system.posix_acl_access";
 /** These attributes certify the old content, so the kernel removes or recomputes them on any write. */
 const BOUND_TO_CONTENT = ["security.capability", "security.ima", "security.evm"];
 const UNSUPPORTED = ["ENOTSUP", "ENOSYS"];
+/** The system gives these to every new file by itself. */
+const SET_BY_SYSTEM = ["security.selinux", "com.apple.provenance"];
 
-/** Gives the open file `target` the extended attributes and the ACL of the file at `source`, if there is one. */
-export function copyAttributes(source: PathLike, target: number): void {
+export type Attributes = Map<string, Buffer>;
+
+/** The ACL and the extended attributes that a user or a program gave a file, by its path or its descriptor. */
+export function readOwnAttributes(file: PathLike | number): Attributes {
+  if (PLATFORM === "win32") return new Map();
+  const all = typeof file === "number" ? tolerate(NO_LOCKS, () => readAttributes(file)) : readAttributesAt(file);
+  for (const name of SET_BY_SYSTEM) all?.delete(name);
+  return all ?? new Map();
+}
+
+/**
+ * Gives the open file `target` the extended attributes and the ACL of the file at `source`, if there is one. `earlier`
+ * supplies those that `source` lacks.
+ */
+export function copyAttributes(source: PathLike, target: number, earlier?: Attributes): void {
   if (PLATFORM === "win32") return;
-  const wanted = readAttributesAt(source);
-  if (!wanted) return;
+  const current = readAttributesAt(source);
+  if (!current && !earlier) return;
+  const wanted = new Map([...(earlier ?? []), ...(current ?? [])]);
   const { setAttrSync, removeAttrSync } = loadLocks();
   const present = readAttributes(target);
   // A new file inherits its folder's default ACL, which the old file may not have had.

@@ -18,7 +18,7 @@ import {
 import { dirname } from "node:path";
 import { isInside } from "../../util/paths.ts";
 import { hasCode, tolerate } from "../errors.ts";
-import { copyAttributes } from "./attributes.ts";
+import { type Attributes, copyAttributes } from "./attributes.ts";
 import { discardDraft, draftFor, lockWithTimeout, openDraft } from "./drafts.ts";
 import { renameWithRetries } from "./rename.ts";
 
@@ -29,9 +29,14 @@ const { O_RDWR, O_NOFOLLOW } = constants;
  */
 const CANNOT_REPLACE = ["EACCES", "EPERM", "EBUSY", "EXDEV", "EROFS", "EINVAL", "ENOTSUP"];
 
+/** Each is called just before `overwrite` or `create` writes. Crash recovery uses this to recognise the content later. */
+export const writeListeners = new Set<(path: string, bytes: Buffer) => void>();
+
 interface Replacement {
   mode?: number;
   owner?: Pick<Stats, "uid" | "gid">;
+  /** Attributes to give the file, unless the old file has others of the same name. */
+  attributes?: Attributes;
   /** Continue even if the owner or an extended attribute cannot be kept. */
   ownerMayChange?: boolean;
 }
@@ -45,7 +50,7 @@ export function replaceFile<Path extends PathLike>(
   path: Path,
   draft: Path,
   fill: (draft: Path) => void,
-  { mode, owner, ownerMayChange }: Replacement,
+  { mode, owner, attributes, ownerMayChange }: Replacement,
 ): Stats {
   const file = openDraft(draft, mode === undefined ? 0o666 : 0o600);
   const tolerated = ownerMayChange ? CANNOT_REPLACE : [];
@@ -55,7 +60,7 @@ export function replaceFile<Path extends PathLike>(
     if (owner && (owner.uid !== stats.uid || owner.gid !== stats.gid))
       tolerate(tolerated, () => lchownSync(draft, owner.uid, owner.gid));
     if (mode !== undefined) {
-      tolerate(tolerated, () => copyAttributes(path, file));
+      tolerate(tolerated, () => copyAttributes(path, file, attributes));
       chmodSync(draft, mode);
     }
     renameWithRetries(draft, path);
@@ -73,6 +78,7 @@ export function replaceFile<Path extends PathLike>(
  * other Reins processes are locked out, and can throw to cancel the write.
  */
 export function overwrite(path: string, bytes: Buffer, check?: () => void): Stats {
+  for (const listener of writeListeners) listener(path, bytes);
   // Opening the file checks the write permission, which a rename would ignore.
   const file = openSync(path, O_RDWR | O_NOFOLLOW);
   const stats = fstatSync(file);
@@ -117,6 +123,7 @@ export function overwriteInPlace(path: PathLike, bytes: Buffer, check?: () => vo
 
 /** Creates a file and its parent folders. On failure, it removes the partial file and the folders that it created. */
 export function create(path: string, bytes: Buffer, mode?: number): Stats {
+  for (const listener of writeListeners) listener(path, bytes);
   const outermost = mkdirSync(dirname(path), { recursive: true });
   const fill = (draft: string): void => {
     writeFileSync(draft, bytes, { flag: "r+" });
