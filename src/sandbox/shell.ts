@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { SandboxDenial } from "../core/events/result.ts";
-import { MODEL_ON_TERMINAL, ON_TERMINAL, PLATFORM, shellArgv, UNATTENDED } from "../system/platform.ts";
+import { MODEL_ON_TERMINAL, mergedShellArgv, ON_TERMINAL, PLATFORM, UNATTENDED } from "../system/platform.ts";
 import { Output } from "../system/processes/output.ts";
 import type { Exit, Processes } from "../system/processes/processes.ts";
 import { inUserShell } from "../system/processes/user-shell.ts";
@@ -56,13 +56,17 @@ const TERMINAL_SIZES = { model: { columns: 200, rows: 50 }, user: { columns: 80,
 
 /** Runs bash command lines in the workspace. */
 export class Shell {
+  readonly #unattended: NodeJS.ProcessEnv;
+
   constructor(
     private readonly workspace: string,
     private readonly env: NodeJS.ProcessEnv,
     private readonly processes: Processes,
     private readonly sandbox: Sandbox,
     private readonly copy?: CopyView,
-  ) {}
+  ) {
+    this.#unattended = { ...env, ...UNATTENDED };
+  }
 
   async start(line: string, start: Start): Promise<Command> {
     if (this.copy) await Promise.all([this.copy.check(), this.copy.fill()]);
@@ -134,11 +138,11 @@ export class Shell {
     { script, folder, variables, input, size, onOutput }: ScriptLaunch,
     isUsers = false,
   ): Promise<RunningScript> {
-    // Where the two streams cannot share one pipe, `2>&1` keeps output and errors in the order in which they were
-    // written.
-    const launch = isUsers ? inUserShell(script, this.env) : { argv: shellArgv(`exec 2>&1; ${script}`), env: {} };
-    const env = { ...this.env, ...(isUsers && size ? {} : UNATTENDED), PWD: folder, ...variables, ...launch.env };
     const enter = this.copy?.enter(folder) ?? [];
+    if (!isUsers && !size && input === undefined && enter.length === 0)
+      return this.processes.runScript({ script, folder, variables, env: this.#unattended, onOutput });
+    const launch = isUsers ? inUserShell(script, this.env) : { argv: mergedShellArgv(script), env: {} };
+    const env = { ...(isUsers && size ? this.env : this.#unattended), PWD: folder, ...variables, ...launch.env };
     const cwd = enter.length > 0 ? "/" : folder;
     const argv = [...enter, ...launch.argv];
     if (!size) return this.processes.start({ argv, cwd, env, input, onStdout: onOutput });

@@ -31,6 +31,7 @@ const CHUNK_BYTES = 2 ** 20;
 /** The store stops growing when the disk has only this much free, or a tenth of its size if that is less. */
 const RESERVE_BYTES = 2 ** 30;
 const DISK_CHECK_MS = 1000;
+const USAGE_WIDTH = 20;
 /** The fraction of the store's size limit that one file may use, so that a few versions of it still fit. */
 const FILE_SHARE = 1 / 8;
 
@@ -95,7 +96,14 @@ export class ObjectStore {
     if (counted === undefined && added === 0) return;
     this.#disk.at = -Infinity;
     makePrivateFolder(this.folder);
-    writeFileSync(this.#usagePath, String(this.#usage.known), { mode: 0o600 });
+    // Overwrite the number in place, because ext4 waits for the disk when a file that was truncated is closed.
+    const flag = constants.O_WRONLY | constants.O_CREAT;
+    const file = openSync(this.#usagePath, flag, 0o600);
+    try {
+      writeFileSync(file, String(this.#usage.known).padEnd(USAGE_WIDTH));
+    } finally {
+      closeSync(file);
+    }
   }
 
   hasRoom(size: number): boolean {

@@ -75,6 +75,9 @@ export const DEFAULT_EDITOR = ON_WINDOWS ? "notepad" : "vi";
  */
 export const shellArgv = (script: string): string[] => [SHELL, "--norc", "-c", script];
 
+/** Where a script's two streams cannot share one pipe, `2>&1` keeps them in the order in which they were written. */
+export const mergedShellArgv = (script: string): string[] => shellArgv(`exec 2>&1; ${script}`);
+
 /** Runs a user's command line, such as `$EDITOR`, with one extra argument that the shell does not interpret. */
 export const argvWithArgument = (line: string, argument: string): string[] => [
   ON_WINDOWS ? SHELL : "sh",

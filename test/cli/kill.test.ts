@@ -47,8 +47,11 @@ test.each(["SIGKILL", "SIGINT"])(
   },
 );
 
+/** Kills the command's nearest ancestor that is not a shell, which is the Reins that this test started. */
+const KILL_REINS = "p=$PPID; while ps -o comm= $p | grep -q bash; do p=$(ps -o ppid= $p); done; kill -9 $p";
+
 test("after a kill inside a subagent, its parent's model is told what it had changed", async () => {
-  const inner = [call("write_file", { path: "c.txt", content: "c" }), shell("kill -9 $PPID")];
+  const inner = [call("write_file", { path: "c.txt", content: "c" }), shell(KILL_REINS)];
   const endpoint = await serve([call("delegate", { task: "Do it", agent: "work" }), ...inner, DONE]);
   const { run } = place(endpoint);
   await run(["--mode", "full", "-p", "Go"]);

@@ -26,6 +26,9 @@ function setUp() {
 test.each([
   ["keeps output and errors in order", "echo 1; echo 2 >&2; echo 3; exit 7", { code: 7, text: "1\n2\n3\n" }],
   ["names the signal that ended it", "kill -TERM $$", { signal: "SIGTERM", text: "" }],
+  ["keeps an exit code that looks like a signal's", "exit 143", { code: 143, text: "" }],
+  ["is not ignoring Ctrl+C", "kill -INT $$; echo ignored", { signal: "SIGINT", text: "" }],
+  ["is passed on byte for byte", "printf %s '中\u0001\\\n'", { code: 0, text: "中\\\n" }],
   ["has no input to wait for", "cat; echo $PAGER $GIT_EDITOR", { code: 0, text: "cat false\n" }],
   ["inherits nothing that it was not given", 'echo "[$VITEST]"', { code: 0, text: "[]\n" }],
   ["shows its syntax error", "if", { code: 2, text: expect.stringContaining("syntax error") }],
@@ -82,6 +85,31 @@ test.each([
   await finished(command, interrupt.signal);
   expect(pid).toBeGreaterThan(0);
   await expect.poll(() => isRunning(pid), PATIENT).toBe(false);
+});
+
+test.runIf(process.platform === "linux")(
+  "a command inherits no descriptor and no name from the supervisor",
+  async () => {
+    const { text } = await setUp().run("sh -c 'ls /proc/self/fd' | grep -Ex '..?'; set | grep -c ^reins_");
+    // Descriptor 3 is the folder that ls reads.
+    expect(text).toBe("0\n1\n2\n3\n0\n");
+  },
+);
+
+test.runIf(process.platform === "linux").each([
+  ["the shell that reports its end", "kill -KILL $PPID"],
+  ["the supervisor", "kill -KILL -$(ps -o pgid= $PPID | tr -d ' ')"],
+])("a command that kills %s ends, and the next command runs", async (_, line) => {
+  const { run } = setUp();
+  await run(line);
+  expect(await run("echo next")).toEqual({ code: 0, text: "next\n" });
+});
+
+test("commands that start together each get their own output and exit code", async () => {
+  const { run } = setUp();
+  const numbers = Array.from({ length: 40 }, (_, i) => i);
+  const results = await Promise.all(numbers.map((i) => run(`echo ${i}; exit ${i}`)));
+  expect(results).toEqual(numbers.map((i) => ({ code: i, text: `${i}\n` })));
 });
 
 test("an interrupt that arrives before the start also stops the command", async () => {
@@ -143,7 +171,7 @@ test.each([
     import { runToEnd } from "./src/tools/run-command.ts";
     import { Jobs } from "./src/sandbox/jobs.ts";
     const shell = new Shell("/", process.env, new Processes());
-    const line = "(sleep 1.5; kill -CONT $PPID) >/dev/null 2>&1 & sleep 0.1; kill -STOP $PPID; ${line}";
+    const line = "(sleep 1.5; kill -CONT PID) >/dev/null 2>&1 & sleep 0.1; kill -STOP PID; ${line}".replaceAll("PID", process.pid);
     const { status } = await runToEnd({ shell, jobs: new Jobs() }, line, 1, { signal: new AbortController().signal, sandboxed: false });
     console.log(JSON.stringify(status));`);
   expect(result).toBe("ok");

@@ -6,11 +6,14 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
 import { UserError } from "../../util/phrase.ts";
 import { messageOf } from "../../util/text.ts";
-import { endTree, isTreeAlive, killTree, OWN_GROUP } from "../platform.ts";
+import { endTree, isTreeAlive, killTree, mergedShellArgv, OWN_GROUP, PLATFORM, shellArgv } from "../platform.ts";
 import type { LaunchOptions } from "./execa.ts";
 import { type Launched, launch, launchBeforeFirstRequest } from "./launch.ts";
 import { Pipes } from "./pipes.ts";
+import { type Exit, type Script, SUPERVISOR, type Supervised, Supervisor } from "./supervisor.ts";
 import { Watchdog } from "./watchdog.ts";
+
+export type { Exit };
 
 export interface Launch {
   argv: string[];
@@ -24,18 +27,22 @@ export interface Launch {
   onStderr?(chunk: Buffer): void;
 }
 
-export interface Exit {
-  code?: number;
-  signal?: string;
-}
-
 export interface Running {
   /** Settles when the program itself ends, even if a child that it left behind still holds its output open. */
   exited: Promise<Exit>;
   stop(): Promise<void>;
 }
 
+export interface ScriptRun extends Script {
+  /** The environment that all scripts share. Pass the same object each time. */
+  env: NodeJS.ProcessEnv;
+  onOutput(chunk: Buffer): void;
+}
+
 const DRAIN_MS = 100;
+const LIVENESS_CHECK_MS = 500;
+/** With one of these variables, bash would run the user's start-up code or options in the supervisor itself. */
+const CHANGES_BASH = ["BASH_ENV", "SHELLOPTS", "BASHOPTS", "POSIXLY_CORRECT"];
 
 /** Starts programs, each in its own process group with no terminal, and makes sure that none outlives Reins. */
 export class Processes {
@@ -43,6 +50,8 @@ export class Processes {
   readonly #trees = new Set<number>();
   readonly #pipes = new Pipes();
   readonly #watchdog = new Watchdog();
+  /** The supervisor for each environment. Undefined if none can be used. */
+  readonly #supervisors = new Map<NodeJS.ProcessEnv, Promise<Supervisor | undefined>>();
   #unhook?: () => void;
 
   async start({ argv, cwd, env, input, beforeFirstRequest, onStdout, onStderr }: Launch): Promise<Running> {
@@ -78,6 +87,42 @@ export class Processes {
     return { exited, stop: () => this.#stop(pid) };
   }
 
+  /** Runs a bash script, with its errors merged into its output. On Linux, a shell that was started ahead runs it. */
+  async runScript(run: ScriptRun): Promise<Running> {
+    const { script, folder, variables, env, onOutput } = run;
+    const supervisor = await this.#findSupervisor(env);
+    const pipe = supervisor && (await this.#pipes.take());
+    if (!supervisor || !pipe) {
+      const whole = { ...env, PWD: folder, ...variables };
+      return this.start({ argv: mergedShellArgv(script), cwd: folder, env: whole, onStdout: onOutput });
+    }
+    const output = new Socket({ fd: pipe.read, readable: true, writable: false }).on("data", onOutput);
+    let command: Supervised;
+    try {
+      command = supervisor.run(run, `/proc/${process.pid}/fd/${pipe.write}`);
+    } catch (error) {
+      closeSync(pipe.write);
+      throw error;
+    }
+    const drain = prepareToDrain([output]);
+    const pid = await command.started;
+    if (pid !== undefined) this.adopt(pid);
+    // The command may have killed the shell that reports its end.
+    let wasGone = false;
+    const check = setInterval(() => {
+      if (wasGone) setImmediate().then(command.abandon);
+      wasGone = pid !== undefined && !isTreeAlive(pid);
+    }, LIVENESS_CHECK_MS).unref();
+    const exited = command.ended.then(async (exit) => {
+      clearInterval(check);
+      closeSync(pipe.write);
+      await drain();
+      if (pid !== undefined && !isTreeAlive(pid)) this.#forget(pid);
+      return exit;
+    });
+    return { exited, stop: async () => (pid === undefined ? undefined : this.#stop(pid)) };
+  }
+
   /** Starts a program in its own process group, for a caller that handles its input and output itself. */
   async launch(argv: string[], options: LaunchOptions): Promise<Launched> {
     if (!this.#watchdog.isRunning) this.#watchdog.watch(this.#trees);
@@ -101,7 +146,38 @@ export class Processes {
     });
   }
 
+  /** Returns the supervisor for this environment, and starts it if there is none or it was killed. */
+  async #findSupervisor(env: NodeJS.ProcessEnv): Promise<Supervisor | undefined> {
+    if (PLATFORM !== "linux" || CHANGES_BASH.some((name) => env[name])) return undefined;
+    const earlier = this.#supervisors.get(env);
+    const usable = earlier && !(await earlier)?.ended;
+    if (!usable && this.#supervisors.get(env) === earlier) this.#supervisors.set(env, this.#startSupervisor(env));
+    return this.#supervisors.get(env);
+  }
+
+  async #startSupervisor(env: NodeJS.ProcessEnv): Promise<Supervisor | undefined> {
+    // Commands open their output through Reins's folder in /proc, which a system may forbid.
+    const argv = shellArgv(`[ -e /proc/${process.pid}/fd/2 ] || exit; ${SUPERVISOR}`);
+    try {
+      const { child } = await this.launch(argv, { cwd: "/", env, stdio: ["pipe", "pipe", "pipe"] });
+      const supervisor = new Supervisor(child);
+      await supervisor.ready;
+      supervisor.holdProcess();
+      return supervisor;
+    } catch {
+      // Each command then starts a shell of its own, which reports the cause if that fails too.
+      return undefined;
+    }
+  }
+
   async close(): Promise<void> {
+    for (const starting of this.#supervisors.values()) {
+      const supervisor = await starting;
+      // It exits by itself when its input ends, which is much quicker than stopping it.
+      supervisor?.close();
+      if (supervisor) this.#trees.delete(supervisor.pid);
+    }
+    this.#supervisors.clear();
     await Promise.all([...this.#trees].map((pid) => this.#stop(pid)));
     this.#pipes.close();
     this.#watchdog.close();
