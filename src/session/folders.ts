@@ -87,6 +87,14 @@ export class Folders {
     return folder?.recorder.tree?.listUnchanged(toRaw(path.slice(folder.workspace.length + 1)), stats);
   }
 
+  /**
+   * Returns a text that stays the same for as long as no path below `root` is added, removed or renamed. Undefined if
+   * that folder is not being watched.
+   */
+  async stampNames(root: string): Promise<string | undefined> {
+    return this.#known.get(root)?.recorder.stampNames();
+  }
+
   /** Resolves once the changes of every step so far have been logged. */
   async settled(): Promise<void> {
     for (const { recorder } of this.#known.values()) await recorder.verify();

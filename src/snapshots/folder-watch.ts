@@ -2,7 +2,8 @@ import { type FSWatcher, readFileSync, type Stats, statfsSync, watch } from "nod
 import { setImmediate } from "node:timers/promises";
 import { hasCode, UNREACHABLE } from "../system/errors.ts";
 import { PLATFORM } from "../system/platform.ts";
-import { isUnchanged } from "./entry.ts";
+import { onDisk } from "./change.ts";
+import { isSameInode, isUnchanged } from "./entry.ts";
 import type { Node } from "./node.ts";
 import { statsAt } from "./store.ts";
 
@@ -54,6 +55,11 @@ export class FolderWatch {
   /** The events since the latest scan began, and those between the start of that scan and the one before it. */
   #events = { count: 0, paths: new Set<string>() };
   #earlierEvents = this.#events;
+  /** Counts the times that a name may have been added or removed. */
+  #nameChanges = 0;
+  /** The paths that were added or removed since the latest scan began. One that is a folder has no watcher yet. */
+  readonly #newNames = new Set<string>();
+  #isScanning = false;
 
   constructor(limits: Partial<WatchLimits> = {}) {
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
@@ -65,12 +71,29 @@ export class FolderWatch {
 
   /** Call this when a scan begins. Returns the folders that may have changed, outer ones first, if that is known. */
   async beginScan(): Promise<Node[] | undefined> {
-    if (!this.isOn) return undefined;
-    await deliverEvents();
+    if (this.isOn) await deliverEvents();
+    this.#isScanning = true;
     this.#earlierEvents = this.#events;
     this.#events = { count: 0, paths: new Set() };
+    this.#newNames.clear();
     this.#poll();
-    return this.isOn ? [...this.#dirty].sort((a, b) => a.path.length - b.path.length) : undefined;
+    return this.isOn ? this.listDirty() : undefined;
+  }
+
+  endScan(): void {
+    this.#isScanning = false;
+  }
+
+  /** Returns a number that stays the same for as long as no path is added, removed or renamed, if that is known. */
+  async stampNames(): Promise<number | undefined> {
+    if (this.isOn) await deliverEvents();
+    for (const path of this.#newNames) if (!statsAt(onDisk(path))?.isDirectory()) this.#newNames.delete(path);
+    const isAllWatched = this.#newNames.size === 0 && [...this.#dirty].every((folder) => this.#watchers.has(folder));
+    return this.isOn && !this.#isScanning && isAllWatched ? this.#nameChanges : undefined;
+  }
+
+  listDirty(): Node[] {
+    return [...this.#dirty].sort((a, b) => a.path.length - b.path.length);
   }
 
   isDirty(folder: Node): boolean {
@@ -84,6 +107,7 @@ export class FolderWatch {
   beforeListing(folder: Node, stats: Stats, entries: number): void {
     if (this.#state === "off") return;
     const old = this.#watchers.get(folder);
+    if (!old || !folder.entry || !isSameInode(folder.entry, stats)) this.#nameChanges++;
     this.#watchers.delete(folder);
     this.#dirty.add(folder);
     try {
@@ -145,15 +169,19 @@ export class FolderWatch {
     }
     this.#localDevices.add(dev);
     const options = { persistent: false, encoding: "latin1" } as const;
-    const watcher = watch(folder.onDisk, options, (_, name) => this.#onEvent(folder, name));
+    const watcher = watch(folder.onDisk, options, (event, name) => this.#onEvent(folder, event, name ?? ""));
     watcher.on("error", () => this.close());
     this.#watchers.set(folder, watcher);
     this.#dirty.delete(folder);
   }
 
-  #onEvent(folder: Node, name: string | null): void {
+  #onEvent(folder: Node, event: string, name: string): void {
     this.#dirty.add(folder);
-    this.#events.paths.add(folder.path ? `${folder.path}/${name}` : `${name}`);
+    if (event === "rename") {
+      this.#nameChanges++;
+      this.#newNames.add(`${toRawPath(folder.onDisk)}/${name}`);
+    }
+    this.#events.paths.add(folder.path ? `${folder.path}/${name}` : name);
     this.#events.count++;
     if (this.#events.count >= this.#limits.maxEvents) this.#closeWatchers();
   }
@@ -176,6 +204,8 @@ export class FolderWatch {
     }
   }
 }
+
+const toRawPath = (path: string | Buffer): string => Buffer.from(path).toString("latin1");
 
 /** Two turns of the event loop include one whole poll, which delivers every event that the kernel has queued. */
 async function deliverEvents(): Promise<void> {

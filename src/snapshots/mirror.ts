@@ -8,6 +8,7 @@ import { readable } from "./change.ts";
 import { Copier } from "./copier.ts";
 import { isFile, isSameInode, TICK_MS } from "./entry.ts";
 import { FolderWatch, type WatchLimits } from "./folder-watch.ts";
+import { isGitObject } from "./folders.ts";
 import { listCleanFiles } from "./git/tracked.ts";
 import { HeldFiles } from "./held-files.ts";
 import { LAST_LISTING, Listing, readListing } from "./listing.ts";
@@ -62,6 +63,7 @@ export class Mirror {
   readonly #folderWatch: FolderWatch;
   #idleTimer?: NodeJS.Timeout;
   #isIdle = false;
+  #holdsGitObjects = false;
   private readonly workspace: string;
   private readonly store: SnapshotStore;
   readonly #copier: Copier;
@@ -115,6 +117,10 @@ export class Mirror {
     return scan;
   }
 
+  async stampNames(): Promise<number | undefined> {
+    return this.isWholeScanDue ? undefined : this.#folderWatch.stampNames();
+  }
+
   /** Asks for a scan of all folders, which runs in the background unless a command needs it sooner. */
   scheduleWholeScan(): void {
     this.isWholeScanDue = this.#folderWatch.isOn;
@@ -123,11 +129,16 @@ export class Mirror {
 
   /** Keeps the files that have no copy open. They stay open for the next command, until no step has run for a moment. */
   holdExposedFiles(): void {
-    this.held.hold([...this.exposedFiles, ...this.listExposedGitObjects().reverse()], this.watches.running.size > 0);
+    const files = this.exposedFiles;
+    if (files.length === 0 && this.#holdsGitObjects) return;
+    this.held.hold([...files, ...this.listExposedGitObjects().reverse()], this.watches.running.size > 0);
+    this.#holdsGitObjects = true;
   }
 
   releaseHeldFiles(): void {
-    if (this.watches.running.size === 0) this.held.release();
+    if (this.watches.running.size > 0) return;
+    this.held.release();
+    this.#holdsGitObjects = false;
   }
 
   async copy(nodes: Node[], signal?: AbortSignal): Promise<void> {
@@ -182,6 +193,7 @@ export class Mirror {
     const blobs = isFirst ? this.#listCleanFiles() : undefined;
     if (isFirst) await this.#load();
     const fresh = await this.#scanTree(isFirst ? { isFirst } : options);
+    this.#holdsGitObjects &&= !fresh.some(({ path }) => isGitObject(path));
     if (!isFirst) return this.#copier.add(fresh);
     const wanted = this.tree.nodes().filter((node) => this.tree.wantsCopy(node));
     const clean = await blobs;

@@ -56,6 +56,7 @@ export class Recorder {
   #warming?: Promise<unknown>;
   /** Why recording of commands is turned off. The next turn tries again. */
   #off?: Phrase;
+  #failures = 0;
   #settling = Promise.resolve();
   /** When a file tool last wrote a file. No scan follows such a write. */
   #wroteAt = 0;
@@ -87,6 +88,12 @@ export class Recorder {
     if (this.#unverified.length > 0) await this.#enqueue(() => this.#scanWhole());
     // The caller may be about to replace a file, which Windows refuses while the file is open.
     this.#mirror?.releaseHeldFiles();
+  }
+
+  /** See `FolderWatch.stampNames`. The stamp includes the watcher, since counting starts again with a new one. */
+  async stampNames(): Promise<string | undefined> {
+    const count = await this.#mirror?.stampNames();
+    return count === undefined ? undefined : `${this.#failures} ${count}`;
   }
 
   /** Between turns the user works on the files, so a turn does not rely on the events from before it. */
@@ -336,6 +343,7 @@ export class Recorder {
     this.#mirror?.abandon();
     this.#mirror = undefined;
     this.#unverified = [];
+    this.#failures++;
   }
 
   async #orWarn<Value>(work: () => Promise<Value>): Promise<Value | undefined> {

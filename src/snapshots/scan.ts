@@ -50,6 +50,7 @@ export class Scan {
   /** The entries of files that left their path, by inode, so that a file in a renamed folder need not be read again. */
   readonly #departed = new Map<number, ScanEntry>();
   #count = 0;
+  #skipsUnchanged = false;
 
   constructor(
     private readonly tree: Scanned,
@@ -57,10 +58,15 @@ export class Scan {
   ) {}
 
   async run(): Promise<void> {
-    const dirty = await this.tree.watch?.beginScan();
+    const { watch } = this.tree;
+    const dirty = await watch?.beginScan();
     this.byEvents = Boolean(this.options.byEvents && dirty);
+    this.#skipsUnchanged = this.byEvents;
     await this.#walkRoots();
     if (dirty && this.byEvents) await this.#walkDirty(dirty);
+    // If watching began during this scan, the folders before that point still need their watchers.
+    if (!dirty && watch?.isOn) await this.#walkDirty(watch.listDirty());
+    watch?.endScan();
     for (const { entry } of this.fresh) {
       const old = entry && this.#departed.get(entry.ino);
       if (!entry || !old || !isUnchanged(old, entry)) continue;
@@ -80,6 +86,7 @@ export class Scan {
 
   async #walkDirty(folders: Node[]): Promise<void> {
     const { watch, findToolAbove } = this.tree;
+    this.#skipsUnchanged = true;
     for (const folder of folders) {
       // The walk of an outer folder may have listed this one, or found that it is gone.
       const stats = folder.entry && watch?.isDirty(folder) ? statsAt(folder.onDisk) : undefined;
@@ -88,6 +95,7 @@ export class Scan {
     if (watch?.isOn) return;
     // Watching has just failed, so it is no longer known which of the remaining folders had events.
     this.byEvents = false;
+    this.#skipsUnchanged = false;
     await this.#walkRoots();
   }
 
@@ -98,7 +106,7 @@ export class Scan {
     const wasSealed = folder.sealed;
     const isUnsure = folder.racy || folder.postponed || wasSealed || watch?.isDirty(folder);
     const stale = !folder.entry || isUnsure || !isUnchanged(folder.entry, stats);
-    if (this.byEvents && !stale) return;
+    if (this.#skipsUnchanged && !stale) return;
     let tool = outerTool ?? (isFolder(folder.entry) ? folder.entry?.tool : undefined);
     let names: string[] = [];
     if (stale) {

@@ -62,6 +62,22 @@ describe.runIf(process.platform === "linux")("with folders being watched", () =>
     return it;
   }
 
+  test("the stamp of the names changes, or is unknown, whenever a name has changed", async () => {
+    const it = await start();
+    const first = await it.recorder.stampNames();
+    it.sh("echo more >> d/a");
+    expect(await it.recorder.stampNames()).toBe(first);
+    expect(first === undefined).toBe(!isWatchable(it.folder.root));
+    for (const line of ["touch d/new", "mkdir f", "touch f/.env", "mv f g", "mkdir g/h", "touch g/h/.env", "rm d/a"]) {
+      const before = (await it.recorder.stampNames()) ?? "unknown";
+      it.sh(line);
+      if (line.startsWith("m")) await it.command("true");
+      expect({ line, stamp: await it.recorder.stampNames() }).not.toEqual({ line, stamp: before });
+    }
+    it.sh("mkdir unscanned");
+    expect(await it.recorder.stampNames()).toBeUndefined();
+  });
+
   test("a command's write that causes no event is still recorded for that command", async () => {
     const it = await start();
     const seen = [];
