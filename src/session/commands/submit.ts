@@ -24,7 +24,7 @@ export interface Input {
 }
 
 /** Thrown if the input was rejected before anything was done with it. */
-export class Refusal extends UserError {}
+export class InputRefused extends UserError {}
 
 /** Decides what an input is, and acts on it. Every front end sends all input through here. */
 export async function submit(session: Session, input: Input): Promise<void> {
@@ -60,10 +60,10 @@ async function sendMessage(session: Session, input: Input): Promise<void> {
 async function runCommand(session: Session, command: Command, argument: string, input: Input): Promise<void> {
   const { name } = command;
   const reason = command.refusedIn?.[session.frontEnd];
-  if (reason) throw new Refusal(texts.notAvailable(name, reason), 2);
-  if (argument && !command.argument) throw new Refusal(texts.takesNoArgument(name), 2);
-  if (input.piped) throw new Refusal(texts.takesNoPipedInput(name), 2);
-  if (command.needsIdle && session.busy) throw new Refusal(texts.busy);
+  if (reason) throw new InputRefused(texts.notAvailable(name, reason), 2);
+  if (argument && !command.argument) throw new InputRefused(texts.takesNoArgument(name), 2);
+  if (input.piped) throw new InputRefused(texts.takesNoPipedInput(name), 2);
+  if (command.needsIdle && session.busy) throw new InputRefused(texts.busy);
   input.onAccepted?.(command);
   if (input.attachments?.length) session.prompter.say(texts.attachmentsUnused(name), "warning");
   try {
@@ -80,7 +80,7 @@ async function runCommand(session: Session, command: Command, argument: string, 
 /** Whether the name calls a skill, a command file or an MCP server's prompt. The turn fills in their text. */
 function isUsersCommand(session: Session, name: string): boolean {
   const prompt = isReservedCommand(name) ? undefined : session.workspace.findPrompt(name);
-  if (prompt?.needsIdle && session.busy) throw new Refusal(texts.busy);
+  if (prompt?.needsIdle && session.busy) throw new InputRefused(texts.busy);
   return prompt !== undefined;
 }
 
@@ -93,7 +93,7 @@ function handleUnknownName(session: Session, name: string, input: Input): Promis
     if (looksLikeName) session.prompter.say(texts.sentAsMessage(name), "warning");
     return sendMessage(session, input);
   }
-  throw new Refusal(texts.unknownCommand(name), 2);
+  throw new InputRefused(texts.unknownCommand(name), 2);
 }
 
 /** Whether the name is a known one with a typing error, or is followed by too little to make a sentence. */

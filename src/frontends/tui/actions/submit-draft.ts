@@ -1,5 +1,5 @@
 import type { Command } from "../../../session/commands/session.ts";
-import { Refusal, submit } from "../../../session/commands/submit.ts";
+import { InputRefused, submit } from "../../../session/commands/submit.ts";
 import type { ScreenContext } from "../context.ts";
 import { find } from "./search.ts";
 
@@ -25,7 +25,7 @@ export async function submitDraft(context: ScreenContext): Promise<void> {
   try {
     await submit(context, { text, typed, attachments: images, onAccepted });
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof InputRefused)) throw error;
     context.prompter.flash(error.phrase);
   }
   // A command may have renamed the conversation.
