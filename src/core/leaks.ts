@@ -1,19 +1,16 @@
+import { anyOf } from "../util/patterns.ts";
 import { isObject, tryJson } from "../util/text.ts";
 import type { Reply, ToolSpec } from "./events/reply.ts";
 
 /** The markup that model families use for tool calls. A server that parses the call correctly removes it. */
-const CALL_MARKUP = new RegExp(
-  [
-    /<(?:[\w-]+:)?tool_calls?>|<function(?:=| name=")[\w.-]+|<(?:\w+:)?invoke name="|\[TOOL_CALLS\]/,
-    /<｜DSML｜|<｜tool▁call/, // DeepSeek
-    /<\|tool_calls?(?:_section)?_begin\|>|\bfunctions\.[\w-]+:\d+\s*(?:<\||\{)/, // Kimi
-    /\bto=functions\.[\w-]+|<\|channel\|>\w+ to=/, // harmony
-    /<arg_key>[^<]*<\/arg_key>/, // GLM
-    /<\|python_tag\|>|<\|tool_call\|?>|<start_function_call>/, // Llama, Granite, Gemma
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-);
+const CALL_MARKUP = anyOf([
+  /<(?:[\w-]+:)?tool_calls?>|<function(?:=| name=")[\w.-]+|<(?:\w+:)?invoke name="|\[TOOL_CALLS\]/,
+  /<｜DSML｜|<｜tool▁call/, // DeepSeek
+  /<\|tool_calls?(?:_section)?_begin\|>|\bfunctions\.[\w-]+:\d+\s*(?:<\||\{)/, // Kimi
+  /\bto=functions\.[\w-]+|<\|channel\|>\w+ to=/, // harmony
+  /<arg_key>[^<]*<\/arg_key>/, // GLM
+  /<\|python_tag\|>|<\|tool_call\|?>|<start_function_call>/, // Llama, Granite, Gemma
+]);
 const CALL_FENCE = /^(tool|function)[_-]?(calls?|code|use)?$/i;
 const QUOTING = /example|e\.g\.|for instance|looks? like|format|would|such as|示例|例如|比如|例子|格式|形如/i;
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input", "tool_input", "action_input"];
