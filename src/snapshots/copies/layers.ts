@@ -1,6 +1,7 @@
-import { cpSync, type Dirent, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { closeSync, cpSync, type Dirent, lstatSync, mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { readOwnAttributes } from "../../system/files/attributes.ts";
 import { isInCache } from "../folders.ts";
 import { statsAt } from "../store.ts";
 
@@ -15,10 +16,22 @@ export function holdsChanges(layer: string): boolean {
   return entries.some(isChange);
 }
 
+/** Whether a folder of a layer hides the folder below it, because that was removed and then made again. */
+function isOpaque(folder: string): boolean {
+  const file = openSync(folder, "r");
+  try {
+    const attributes = readOwnAttributes(file);
+    return ["user", "trusted"].some((kind) => attributes.get(`${kind}.overlay.opaque`)?.toString() === "y");
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** Repeats the changes of an overlay's upper layer in a real folder. In a layer, a device marks a removed path. */
 export function replayLayer(layer: string, folder: string): void {
   const stats = lstatSync(layer);
-  if (!stats.isDirectory() || !statsAt(folder)?.isDirectory()) rmSync(folder, { recursive: true, force: true });
+  const addsToFolder = stats.isDirectory() && statsAt(folder)?.isDirectory() && !isOpaque(layer);
+  if (!addsToFolder) rmSync(folder, { recursive: true, force: true });
   if (stats.isFile() || stats.isSymbolicLink()) cpSync(layer, folder, { verbatimSymlinks: true });
   if (!stats.isDirectory()) return;
   mkdirSync(folder, { recursive: true });

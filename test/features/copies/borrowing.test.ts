@@ -6,7 +6,7 @@ import { bench, read, write } from "../../support/bench.ts";
 import { DONE, shell } from "../../support/endpoint.ts";
 
 const packages = Array.from({ length: 520 }, (_, i) => [`node_modules/.store/p/${i}.js`, `old ${i}\n`]);
-const files = { ...Object.fromEntries(packages), "packages/own/index.js": "own\n" };
+const files = { ...Object.fromEntries(packages), "node_modules/q/old.js": "", "packages/own/index.js": "own\n" };
 const onLinux = test.runIf(process.platform === "linux");
 
 onLinux.each(["full", "auto"])(
@@ -14,7 +14,7 @@ onLinux.each(["full", "auto"])(
   async (mode) => {
     const script = [
       shell(
-        "cat node_modules/p/1.js; echo new > node_modules/p/2.js; rm node_modules/p/3.js; echo changed > node_modules/own/index.js; id -u",
+        "cat node_modules/p/1.js; echo new > node_modules/p/2.js; rm node_modules/p/3.js; echo changed > node_modules/own/index.js; (cd node_modules; rm q/old.js; rmdir q; mkdir q; touch q/new.js); id -u",
       ),
       read("node_modules/p/2.js"),
       read("node_modules/own/index.js"),
@@ -49,6 +49,7 @@ onLinux.each(["full", "auto"])(
     expect(readFileSync(join(copy.top, "node_modules/p/9.js"), "utf8")).toBe("old 9\n");
     expect(readFileSync(join(copy.top, "node_modules/p/2.js"), "utf8")).toBe("new\n");
     expect(existsSync(join(copy.top, "node_modules/p/3.js"))).toBe(false);
+    expect(readdirSync(join(copy.top, "node_modules/q"))).toEqual(["new.js"]);
     expect(readdirSync(copy.dataFolder).filter((name) => name.startsWith("draft"))).toEqual([]);
     expect(existsSync(join(copy.top, "packages/own/index.js"))).toBe(true);
   },
