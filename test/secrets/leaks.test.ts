@@ -11,6 +11,14 @@ import { call, DONE, shell } from "../support/endpoint.ts";
 import { tempFolder } from "../support/folder.ts";
 import { sandboxStarts } from "../support/sandbox.ts";
 
+test("a password that is typed in the first message is masked, however deep its file lies", async () => {
+  const folders = Array.from({ length: 80 }, (_, i) => [`f${i}/a.txt`, ""]);
+  const files = { ...Object.fromEntries(folders), "z/y/x/.env": "DB_PASSWORD=Winter2031!" };
+  const { say, endpoint } = await bench([DONE], { files });
+  await say("Why is Winter2031! refused?");
+  expect(endpoint.last.raw).toContain("Why is [masked:DB_PASSWORD] refused?");
+});
+
 const VALUES = fc.oneof(
   fc.stringMatching(/^[a-z]\d[A-Z][a-zA-Z0-9]{12,24}$/),
   fc.stringMatching(/^(Winter|Sommer)\d{4}[!?]$/),
