@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { runGitSync } from "../system/git/git.ts";
 import { type Change, readable, type State } from "./change.ts";
 import { deriveChanges, type Observed } from "./derive.ts";
 import { type ScanEntry, stateOf } from "./entry.ts";
 import { isCacheFile, isGitObject, likelyOutputOf } from "./folders.ts";
 import { copyFromBlobs } from "./git/blobs.ts";
+import { listIgnoredByGit } from "./git/ignored.ts";
 import { addRefChanges, withoutOtherWorktrees } from "./git/ref-changes.ts";
 import type { HeldFiles } from "./held-files.ts";
 
@@ -37,10 +37,9 @@ export async function changesOfCommand(observed: Observed, held?: HeldFiles): Pr
 function markBuildOutput(changes: Change[], workspace: string): Change[] {
   const outputOf = ({ path, git, tool }: Change): string | undefined =>
     (git ?? tool) ? undefined : likelyOutputOf(path);
-  const candidates = changes.filter(outputOf).map(({ path }) => `${readable(path)}\0`);
+  const candidates = changes.filter(outputOf).map(({ path }) => path);
   if (candidates.length === 0) return changes;
-  const { stdout } = runGitSync(["check-ignore", "-z", "--stdin"], { cwd: workspace, input: candidates.join("") });
-  const ignored = new Set(stdout.toString("latin1").split("\0"));
+  const ignored = listIgnoredByGit(candidates, workspace);
   return changes.map((change) => {
     const output = outputOf(change);
     return output && (ignored.has(change.path) || isCacheFile(output)) ? { ...change, output } : change;

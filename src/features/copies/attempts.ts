@@ -1,6 +1,7 @@
 import type { UserMessage } from "../../core/events.ts";
 import { failed } from "../../core/loop.ts";
 import type { Choice } from "../../session/commands/prompter.ts";
+import { keyedChoice } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { type NewCopy, openNewCopy } from "../../session/copies.ts";
 import { connectionFor } from "../../session/models.ts";
@@ -14,7 +15,7 @@ import { Attempt } from "./attempt.ts";
 import { AttemptBoard } from "./attempt-board.ts";
 import { parseAttempts, splitTry } from "./attempt-plan.ts";
 import { attemptTexts as texts } from "./attempt-texts.ts";
-import { carryOut, keyed } from "./commands.ts";
+import { carryOut } from "./commands.ts";
 import { compareAttempts, countFiles, describeVerdict, findBest } from "./comparison.ts";
 import { inspectCopy } from "./listing.ts";
 import { showProgress } from "./progress.ts";
@@ -124,17 +125,22 @@ async function letUserChoose(session: Session, attempts: Attempt[], task: string
   const withChanges = attempts.filter((attempt) => countFiles(attempt) > 0);
   const choices: Choice<{ see?: Attempt; apply?: Attempt }>[] = [
     ...attempts.map((see) => {
-      const choice = keyed(session, texts.see(see.number), { see }, String(see.number));
+      const choice = keyedChoice(language, texts.see(see.number), { see }, String(see.number));
       return { ...choice, note: joined([choice.note, oneLine(see.finished?.answer ?? "")]) };
     }),
     ...withChanges.map((apply) => {
-      const choice = keyed(session, texts.applyOne(apply.number), { apply }, APPLY_KEYS.charAt(apply.number - 1));
+      const choice = keyedChoice(
+        language,
+        texts.applyOne(apply.number),
+        { apply },
+        APPLY_KEYS.charAt(apply.number - 1),
+      );
       return {
         ...choice,
         note: joined([choice.note, describeVerdict(apply, language), apply === best && texts.best[language]]),
       };
     }),
-    keyed(session, texts.applyNone, {}, "n"),
+    keyedChoice(language, texts.applyNone, {}, "n"),
   ];
   let selected = attempts.indexOf(best ?? (attempts[0] as Attempt));
   for (;;) {
@@ -196,7 +202,7 @@ async function clearUp(session: Session, attempts: Attempt[], applied: Attempt |
   }
   const isPartlyApplied = applied !== undefined && kept.includes(applied);
   if (kept.length > 0 && prompter.canAsk) {
-    const choices = [keyed(session, copyTexts.remove, true, "y"), keyed(session, texts.keep, false, "k")];
+    const choices = [keyedChoice(language, copyTexts.remove, true, "y"), keyedChoice(language, texts.keep, false, "k")];
     if (
       await prompter.pick({
         title: texts.removeQuestion(kept.length)[language],

@@ -1,4 +1,5 @@
 import type { Choice, Tone } from "../../session/commands/prompter.ts";
+import { keyedChoice, MAX_NAMED } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { settingsInCopy, settingsOfSource } from "../../session/copies.ts";
 import type { Workspace } from "../../session/workspace.ts";
@@ -7,13 +8,11 @@ import type { Copy } from "../../snapshots/copies/copy.ts";
 import type { MergePlan } from "../../snapshots/copies/merge.ts";
 import { texts as copyTexts } from "../../snapshots/copies/texts.ts";
 import { changedFiles } from "../../snapshots/describe.ts";
-import { type Phrase, UserError } from "../../util/phrase.ts";
+import { UserError } from "../../util/phrase.ts";
 import { applyAsTurn, describeNoWork, describePlan, diffOfPlan, hasWork, planOrRefuse } from "./apply.ts";
 import { inspectCopy } from "./listing.ts";
 import { showProgress } from "./progress.ts";
 import { texts } from "./texts.ts";
-
-const MAX_NAMED = { preview: 200, onScreen: 6, printed: 1000 };
 
 export async function worktree(session: Session, typed: string): Promise<void> {
   const name = typed.trim();
@@ -51,9 +50,9 @@ async function manageCopies(session: Session): Promise<void> {
     title: copy.name,
     text: copy.top,
     choices: [
-      ...(terminal ? [keyed(session, texts.open, "open", "w")] : []),
-      keyed(session, texts.apply, "apply", "a"),
-      keyed(session, texts.remove, "remove", "r"),
+      ...(terminal ? [keyedChoice(language, texts.open, "open", "w")] : []),
+      keyedChoice(language, texts.apply, "apply", "a"),
+      keyedChoice(language, texts.remove, "remove", "r"),
     ],
   });
   if (action === "open") await workIn(session, copy.name);
@@ -64,7 +63,7 @@ async function manageCopies(session: Session): Promise<void> {
 async function removeCopy(session: Session, copy: Copy): Promise<void> {
   const { prompter, language, workspace } = session;
   const { holdsWork, summary } = await inspectCopy(copy, workspace.settings.reinsHome);
-  const choices = [keyed(session, texts.keep, false, "k"), keyed(session, texts.remove, true, "y")];
+  const choices = [keyedChoice(language, texts.keep, false, "k"), keyedChoice(language, texts.remove, true, "y")];
   const question = { title: texts.removeQuestion(copy.name)[language], text: summary[language], choices };
   if (holdsWork && !(await prompter.pick(question))) return;
   await workspace.closeIdleCopies();
@@ -109,7 +108,7 @@ async function confirmApply(session: Session, copy: Copy, plan: MergePlan): Prom
     const answer = await prompter.pick({
       title: texts.applyQuestion(copy.name, changedFiles(plan.changes).length)[language],
       text: describePlan(copy, plan, language, MAX_NAMED.preview).join("\n"),
-      choices: [keyed(session, texts.apply, "apply", "a"), keyed(session, texts.seeDiff, "diff", "d")],
+      choices: [keyedChoice(language, texts.apply, "apply", "a"), keyedChoice(language, texts.seeDiff, "diff", "d")],
     });
     if (answer !== "diff") return answer === "apply";
     await prompter.page(copy.name, [{ title: "", text: await diffOfPlan(plan, workspace.checkout), isDiff: true }]);
@@ -125,10 +124,3 @@ async function listAsChoices({ workspace, language }: Session): Promise<Choice<C
   if (choices.length === 0) throw new UserError(texts.noCopies);
   return choices;
 }
-
-export const keyed = <Value>({ language }: Session, label: Phrase, value: Value, key: string): Choice<Value> => ({
-  label: label[language],
-  value,
-  key,
-  note: key,
-});

@@ -1,5 +1,6 @@
 import { findUnapplied } from "../../session/apply-copy.ts";
-import { type Copy, isInUse } from "../../snapshots/copies/copy.ts";
+import type { Copy } from "../../snapshots/copies/copy.ts";
+import { isInUse } from "../../snapshots/copies/lock.ts";
 import { listLeft } from "../../snapshots/copies/merge.ts";
 import { changedFiles } from "../../snapshots/describe.ts";
 import { formatTime, joined } from "../../util/format.ts";

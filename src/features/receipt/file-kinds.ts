@@ -1,6 +1,5 @@
-import { readable } from "../../snapshots/change.ts";
 import { isCacheFile } from "../../snapshots/folders.ts";
-import { runGitSync } from "../../system/git/git.ts";
+import { listIgnoredByGit } from "../../snapshots/git/ignored.ts";
 import { findRepository } from "../../system/git/repository.ts";
 
 const SOURCE =
@@ -27,8 +26,5 @@ export const belongsToTests = (path: string): boolean =>
 export function findIgnored(paths: string[], workspace: string): Set<string> {
   const caches = paths.filter(isCacheFile);
   if (paths.length === caches.length || !findRepository(workspace)) return new Set(caches);
-  const input = paths.map((path) => `./${readable(path)}\0`).join("");
-  const { stdout } = runGitSync(["check-ignore", "-z", "--stdin"], { cwd: workspace, input });
-  const ignored = stdout.toString("latin1").split("\0");
-  return new Set([...caches, ...ignored.map((path) => path.replace(/^\.\//, ""))]);
+  return new Set([...caches, ...listIgnoredByGit(paths, workspace)]);
 }

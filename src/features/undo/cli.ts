@@ -1,13 +1,12 @@
 import type { Invocation } from "../../session/commands/cli-command.ts";
 import { printError, printLine } from "../../session/commands/output.ts";
+import { MAX_NAMED } from "../../session/commands/prompter.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import { settingsFor } from "../../session/storage/stored-conversations.ts";
 import { Workspace } from "../../session/workspace.ts";
 import type { Language } from "../../util/phrase.ts";
 import { putBack, takeBack } from "./actions.ts";
 import { isComplete, type UndoOptions, undoLines } from "./report.ts";
-
-const MAX_NAMED = 1000;
 
 export async function undoOrRedo({ command, options, choice, flags, language }: Invocation): Promise<number> {
   const workspace = new Workspace(await settingsFor(options, choice.id), (phrase) => printError(phrase[language]), []);
@@ -35,6 +34,6 @@ async function reverseTurn(
   language: Language,
 ): Promise<number> {
   const report = await (way === "undo" ? takeBack : putBack)(conversation, options);
-  printLine(undoLines(report, language, MAX_NAMED).join("\n"));
+  printLine(undoLines(report, language, MAX_NAMED.printed).join("\n"));
   return isComplete(report) ? 0 : 1;
 }

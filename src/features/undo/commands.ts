@@ -1,5 +1,5 @@
 import { isUsersFile } from "../../core/events/changes.ts";
-import type { Choice } from "../../session/commands/prompter.ts";
+import { type Choice, keyedChoice, MAX_NAMED } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { overwrittenKeyOf } from "../../snapshots/restore/versions.ts";
 import { formatTime, oneLine } from "../../util/format.ts";
@@ -23,11 +23,6 @@ import { texts } from "./texts.ts";
 
 type Answer = keyof typeof texts.choices;
 
-/**
- * How many files an undo report lists. A preview can scroll, but the result's headline must stay on the screen. Printed
- * output has no height limit.
- */
-const MAX_NAMED = { preview: 200, onScreen: 6, printed: 1000 };
 const REWIND_TO = t("Choose the first message to undo", "选择从哪条消息开始撤销");
 
 export async function undoTurn(session: Session, typed: string): Promise<void> {
@@ -53,14 +48,11 @@ export async function redoTurn(session: Session): Promise<void> {
 
 async function confirmLateRedo(session: Session, preview: UndoReport): Promise<boolean> {
   const { language, prompter } = session;
-  const showDiff = { label: texts.choices.diff[language], value: "diff", key: "d", note: "d" };
+  const showDiff = keyedChoice(language, texts.choices.diff, "diff", "d");
   const answer = await prompter.pick({
     title: texts.lateRedoQuestion[language],
     text: [`› ${oneLine(preview.message)}`, ...undoDetails(preview, language, MAX_NAMED.preview)].join("\n"),
-    choices: [
-      { label: texts.putFilesBack[language], value: "files", key: "f", note: "f" },
-      ...(preview.diff ? [showDiff] : []),
-    ],
+    choices: [keyedChoice(language, texts.putFilesBack, "files", "f"), ...(preview.diff ? [showDiff] : [])],
   });
   if (answer !== "diff") return answer !== undefined;
   await pageChanges(session, preview);
@@ -96,12 +88,8 @@ export async function rewindTo(session: Session, row: Row, rows: Row[]): Promise
 
 async function confirm(session: Session, preview: UndoReport, options: UndoOptions, question: Phrase): Promise<void> {
   const { language, prompter } = session;
-  const choice = (value: Answer, key: string): Choice<Answer> => ({
-    label: texts.choices[value][language],
-    value,
-    key,
-    note: key,
-  });
+  const choice = (value: Answer, key: string): Choice<Answer> =>
+    keyedChoice(language, texts.choices[value], value, key);
   const versions = preview.overwritten.map(({ path }) => overwrittenKeyOf(path));
   const files = filesOfCommands(preview).map(({ path }) => path);
   const keepable = [...new Set([...(options.keep ?? []), ...files, ...versions])].sort();

@@ -22,6 +22,17 @@ export const listChoices = <Value extends string>(
   language: Language,
 ): Choice<Value>[] => values.map((value) => ({ label: labels[value][language], value }));
 
+/** Makes a choice that shows its shortcut key. */
+export function keyedChoice<Value>(language: Language, label: Phrase, value: Value, key: string): Choice<Value> {
+  return { label: label[language], value, key, note: key };
+}
+
+/**
+ * How many files a report lists. A preview can scroll, but the result's headline must stay on the screen. Printed output
+ * has no height limit.
+ */
+export const MAX_NAMED = { preview: 200, onScreen: 6, printed: 1000 };
+
 export interface Question<Value> {
   title: string;
   /** Shown above the choices. */

@@ -1,11 +1,10 @@
 import { hash, randomUUID } from "node:crypto";
-import { closeSync, existsSync, openSync, renameSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { tolerate, UNWRITABLE } from "../../system/errors.ts";
 import { dataFolderOf, recordFileOf } from "../../system/files/copy-folders.ts";
 import { readState, writeState } from "../../system/files/files.ts";
 import { toRaw } from "../../system/files/ignores.ts";
-import { NO_LOCKS, tryLock, waitForSharedLock } from "../../system/files/locks.ts";
 import { namesIn } from "../../system/files/paths.ts";
 import { removeTree } from "../../system/files/trees.ts";
 import { type CopyPlace, movePath, toCopy } from "../../util/copy-paths.ts";
@@ -16,7 +15,7 @@ import { statsAt } from "../store.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
 import { fingerprintRefs } from "./git.ts";
 import { holdsChanges, isInnerCache, replayLayer } from "./layers.ts";
-import { withCopiesLocked } from "./lock.ts";
+import { holdCopy, isInUse, makeTrashPath, removeIfUnused } from "./lock.ts";
 import { texts } from "./texts.ts";
 import { placeIn, walkTree } from "./walk.ts";
 import { readWritten } from "./written.ts";
@@ -43,7 +42,6 @@ export interface CopyRecord {
   refs: string;
 }
 
-export const TRASH_PREFIX = "..removed-";
 /** A folder with fewer entries than this is copied, because that is faster than mounting an overlay. */
 const MIN_BORROWED_ENTRIES = 500;
 const NEVER = new AbortController().signal;
@@ -216,40 +214,4 @@ export class Copy implements CopyPlace {
     if (parent === ".") return true;
     return Boolean(statsAt(placeIn(toRaw(this.top), parent))?.isDirectory()) && this.#hasPlaceFor(parent);
   }
-}
-
-const openLock = (top: string): number => openSync(join(dataFolderOf(top), "lock"), "a+");
-const makeTrashPath = (top: string): string => join(dirname(top), TRASH_PREFIX + randomUUID());
-
-export function holdCopy(top: string): () => void {
-  let lock: number | undefined = openLock(top);
-  tolerate(NO_LOCKS, () => waitForSharedLock(lock as number));
-  return () => {
-    if (lock !== undefined) closeSync(lock);
-    lock = undefined;
-  };
-}
-
-export function isInUse(top: string): boolean {
-  const lock = tolerate(UNWRITABLE, () => openLock(top));
-  if (lock === undefined) return false;
-  const isFree = tolerate(NO_LOCKS, () => tryLock(lock)) ?? true;
-  closeSync(lock);
-  return !isFree;
-}
-
-/**
- * Removes a copy that is not in use. Its folders are renamed first, so that a killed Reins leaves no half-deleted copy.
- */
-export async function removeIfUnused(top: string, isUnwanted = (): boolean => true): Promise<boolean> {
-  const trash = withCopiesLocked(top, () => {
-    if (isInUse(top) || !isUnwanted()) return undefined;
-    return [top, dataFolderOf(top)].filter(existsSync).map((folder) => {
-      const path = makeTrashPath(top);
-      renameSync(folder, path);
-      return path;
-    });
-  });
-  for (const path of trash ?? []) await removeTree(path, NEVER);
-  return trash !== undefined;
 }

@@ -7,7 +7,7 @@ import { realPath } from "../../system/files/paths.ts";
 import { runGitSync } from "../../system/git/git.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { isInside } from "../../util/paths.ts";
-import { readable } from "../change.ts";
+import { listIgnoredByGit } from "../git/ignored.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
 import { walkTree } from "./walk.ts";
 
@@ -70,10 +70,7 @@ export function findTrackedFolders(folders: string[], top: string): string[] {
 
 /** Returns the given paths that git ignores. */
 export function findIgnored(paths: string[], top: string): Set<string> {
-  if (paths.length === 0 || !existsSync(join(top, ".git"))) return new Set();
-  const input = paths.map((path) => `${readable(path)}\0`).join("");
-  const { stdout } = runGitSync(["check-ignore", "-z", "--stdin"], { cwd: top, input });
-  return new Set(stdout.toString("latin1").split("\0"));
+  return existsSync(join(top, ".git")) ? listIgnoredByGit(paths, top) : new Set();
 }
 
 /** Returns a value that changes whenever a commit, a branch, a tag or a stash is made. */

@@ -1,7 +1,12 @@
-import { closeSync, openSync } from "node:fs";
-import { join } from "node:path";
-import { tolerate } from "../../system/errors.ts";
-import { NO_LOCKS, waitForLock } from "../../system/files/locks.ts";
+import { randomUUID } from "node:crypto";
+import { closeSync, existsSync, openSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { tolerate, UNWRITABLE } from "../../system/errors.ts";
+import { dataFolderOf } from "../../system/files/copy-folders.ts";
+import { NO_LOCKS, tryLock, waitForLock, waitForSharedLock } from "../../system/files/locks.ts";
+import { removeTree } from "../../system/files/trees.ts";
+
+export const TRASH_PREFIX = "..removed-";
 
 /**
  * Runs a short, synchronous action while no other Reins claims or removes a copy. A new copy's folder exists before its
@@ -15,4 +20,40 @@ export function withCopiesLocked<Result>(top: string, action: () => Result): Res
   } finally {
     closeSync(lock);
   }
+}
+
+const openLock = (top: string): number => openSync(join(dataFolderOf(top), "lock"), "a+");
+export const makeTrashPath = (top: string): string => join(dirname(top), TRASH_PREFIX + randomUUID());
+
+export function holdCopy(top: string): () => void {
+  let lock: number | undefined = openLock(top);
+  tolerate(NO_LOCKS, () => waitForSharedLock(lock as number));
+  return () => {
+    if (lock !== undefined) closeSync(lock);
+    lock = undefined;
+  };
+}
+
+export function isInUse(top: string): boolean {
+  const lock = tolerate(UNWRITABLE, () => openLock(top));
+  if (lock === undefined) return false;
+  const isFree = tolerate(NO_LOCKS, () => tryLock(lock)) ?? true;
+  closeSync(lock);
+  return !isFree;
+}
+
+/**
+ * Removes a copy that is not in use. Its folders are renamed first, so that a killed Reins leaves no half-deleted copy.
+ */
+export async function removeIfUnused(top: string, isUnwanted = (): boolean => true): Promise<boolean> {
+  const trash = withCopiesLocked(top, () => {
+    if (isInUse(top) || !isUnwanted()) return undefined;
+    return [top, dataFolderOf(top)].filter(existsSync).map((folder) => {
+      const path = makeTrashPath(top);
+      renameSync(folder, path);
+      return path;
+    });
+  });
+  for (const path of trash ?? []) await removeTree(path, new AbortController().signal);
+  return trash !== undefined;
 }
