@@ -1,33 +1,29 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { namesIn, realPath } from "../system/files/paths.ts";
+import { realPath } from "../system/files/paths.ts";
 import { isInside } from "../util/paths.ts";
 import { UserError } from "../util/phrase.ts";
 import { createYielder } from "../util/yielding.ts";
-import { readable } from "./change.ts";
+import { askGit, assignBlobs, lackManyCopies } from "./clean-files.ts";
 import { Copier } from "./copier.ts";
-import { isFile, isSameInode, TICK_MS } from "./entry.ts";
+import { isFile, isSameInode } from "./entry.ts";
 import { FolderWatch, type WatchLimits } from "./folder-watch.ts";
 import { isGitObject } from "./folders.ts";
-import { listCleanFiles } from "./git/tracked.ts";
 import { HeldFiles } from "./held-files.ts";
 import { LAST_LISTING, Listing, readListing } from "./listing.ts";
 import type { Earlier, Node } from "./node.ts";
 import { isPruningDue, prune } from "./prune.ts";
 import type { ScanOptions } from "./scan.ts";
-import { type SnapshotStore, statsAt } from "./store.ts";
+import type { SnapshotStore } from "./store.ts";
 import { texts } from "./texts.ts";
 import type {} from "./tree.ts";
 import { Tree } from "./tree.ts";
 import { Watches } from "./watches.ts";
 
 const FLUSH_MS = 100;
+/** A scan of all folders that takes less than this is not felt. It is exact, so it is used whenever steps pause. */
 const CHEAP_SCAN_MS = 10;
 const PAUSE_MS = 50;
-/** With a smaller git index (about 500 files), copying all files is as fast as asking git which ones it has. */
-const LARGE_INDEX_BYTES = 40_000;
-/** A git blob larger than this is not read back from git, because it would be read in one piece. */
-const MAX_BLOB_BYTES = 128 * 2 ** 20;
 
 /** Background work waits until no scan has run for this long, so that it does not slow a quick run of steps. */
 const IDLE_MS = 60;
@@ -36,7 +32,6 @@ export interface MirrorOptions {
   workspace: string;
   reinsHome: string;
   store: SnapshotStore;
-  /** `cheapScanMs`: if a scan of all folders takes at most this long, it is preferred after a pause, as it is exact. */
   watchLimits?: Partial<WatchLimits & { cheapScanMs: number }>;
 }
 
@@ -187,25 +182,26 @@ export class Mirror {
   async #scan(options: ScanOptions): Promise<void> {
     await this.#pruning;
     this.#pruning = undefined;
-    const isFirst = !this.#started;
-    if (isFirst && isInside(realPath(homedir()), this.workspace)) throw new UserError(texts.isHome);
-    const askedGitAt = Date.now();
-    const blobs = isFirst ? this.#listCleanFiles() : undefined;
-    if (isFirst) await this.#load();
-    const fresh = await this.#scanTree(isFirst ? { isFirst } : options);
+    if (!this.#started) return this.#scanFirst();
+    const fresh = await this.#scanTree(options);
     this.#holdsGitObjects &&= !fresh.some(({ path }) => isGitObject(path));
-    if (!isFirst) return this.#copier.add(fresh);
-    const wanted = this.tree.nodes().filter((node) => this.tree.wantsCopy(node));
-    const clean = await blobs;
-    for (const { entry, path } of wanted) {
-      // Trust git's answer only for a file that last changed before git was asked.
-      const isKnown = entry && entry.ctimeMs < askedGitAt - TICK_MS && entry.size <= MAX_BLOB_BYTES;
-      if (entry) entry.blob = isKnown ? clean?.get(path) : undefined;
-    }
+    this.#copier.add(fresh);
+  }
+
+  async #scanFirst(): Promise<void> {
+    const { tree } = this;
+    const { signal } = this.#closing;
+    if (isInside(realPath(homedir()), this.workspace)) throw new UserError(texts.isHome);
+    const hasListing = await this.#load();
+    // Without a listing, no file has a copy, so git can work while the folders are scanned.
+    const early = hasListing ? undefined : askGit(tree, signal);
+    await this.#scanTree({ isFirst: true });
+    const wanted = tree.nodes().filter((node) => tree.wantsCopy(node));
+    await assignBlobs(wanted, hasListing && lackManyCopies(wanted) ? askGit(tree, signal) : early);
     this.#started = true;
     this.#copier.plan(wanted);
     if (isPruningDue(this.store)) await this.#prune(0);
-    this.scanEndedAt = Date.now();
+    if (!hasListing) this.scanEndedAt = Date.now();
   }
 
   /** Scans, gives the changes to the steps' watches, and returns the files that need a copy. */
@@ -219,7 +215,7 @@ export class Mirror {
     this.scanEndedAt = Date.now();
     if (!byEvents) this.#wholeScanMs = this.scanEndedAt - this.scannedAt;
     this.lastScanUsedEvents = Boolean(byEvents);
-    const inPlace = options.isFirst ? [] : [...changed].filter((change) => this.#isWrittenInPlace(...change));
+    const inPlace = [...changed].filter((change) => this.#isWrittenInPlace(...change));
     const silent = new Set(await this.#folderWatch.findSilent(inPlace.map(([path]) => path)));
     for (const [path, earlier] of changed) {
       this.listing.touch(path);
@@ -234,20 +230,13 @@ export class Mirror {
     return now !== undefined && typeof earlier === "object" && isFile(now) && isSameInode(earlier, now);
   }
 
-  #listCleanFiles(): Promise<Map<string, string>> | undefined {
-    const { layout } = this.tree;
-    if (!layout) return undefined;
-    const gitFolder = join(this.workspace, readable(layout.gitFolder));
-    const indexes = namesIn(gitFolder).filter((name) => /^(index|sharedindex\.\w+)$/.test(name));
-    const isLarge = indexes.some((name) => (statsAt(join(gitFolder, name))?.size ?? 0) >= LARGE_INDEX_BYTES);
-    return isLarge ? listCleanFiles(this.workspace, this.#closing.signal) : undefined;
-  }
-
-  async #load(): Promise<void> {
+  /** Starts from the previous run's listing. Returns false if there is none. */
+  async #load(): Promise<boolean> {
     const { objects, listingsFolder } = this.store;
     objects.syncUsage();
     const last = objects.isCounted && (await readListing(join(listingsFolder, LAST_LISTING), this.#yieldToEventLoop));
     if (last) this.tree.load(last);
+    return Boolean(last);
   }
 
   /** Resumes background copying. It pauses again for every scan, because the user is waiting for the scan. */

@@ -40,7 +40,7 @@ const NO_THROW = { throwIfNoEntry: false } as const;
 
 /** One walk over the folders, which brings their nodes up to date. It reads only metadata, and no file contents. */
 export class Scan {
-  /** What each changed path was before. */
+  /** What each changed path was before. A first scan leaves it empty, as there was no step before it. */
   readonly changed = new Map<string, Earlier>();
   /** The files that are new or have changed. */
   readonly fresh: Node[] = [];
@@ -195,7 +195,7 @@ export class Scan {
   }
 
   #note({ path, entry, racy }: Node): void {
-    if (!this.changed.has(path)) this.changed.set(path, entry);
+    if (!this.options.isFirst && !this.changed.has(path)) this.changed.set(path, entry);
     if (entry && !racy && isFile(entry) && hasExactInode(entry)) this.#departed.set(entry.ino, entry);
   }
 }

@@ -6,12 +6,12 @@ import type { FolderEntry } from "../system/files/paths.ts";
 import { wayTo, withSlashes } from "../util/paths.ts";
 import { UserError } from "../util/phrase.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
-import { onDisk, parentOf, readable } from "./change.ts";
+import { parentOf, readable } from "./change.ts";
 import { isFile, isFolder, isUnchanged, type ScanEntry, TICK_MS } from "./entry.ts";
 import type { FolderWatch } from "./folder-watch.ts";
 import { type GitLayout, gitLayoutOf } from "./folders.ts";
 import { listTrackedFiles } from "./git/tracked.ts";
-import type { Node } from "./node.ts";
+import { Node } from "./node.ts";
 import { Scan, type Scanned, type ScanOptions } from "./scan.ts";
 import { texts } from "./texts.ts";
 
@@ -159,14 +159,6 @@ export class Tree {
   }
 
   #newNode(path: string): Node {
-    return {
-      path,
-      onDisk: onDisk(`${this.#base}/${path}`),
-      entry: undefined,
-      racy: false,
-      children: undefined,
-      sealed: false,
-      postponed: false,
-    };
+    return new Node(path, this.#base);
   }
 }
