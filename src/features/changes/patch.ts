@@ -6,12 +6,10 @@ import type { Settings } from "../../settings/settings.ts";
 import { readable } from "../../snapshots/change.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { runGitSync } from "../../system/git/git.ts";
-import { findRepository } from "../../system/git/repository.ts";
 import { oneLine } from "../../util/format.ts";
-import { wayTo } from "../../util/paths.ts";
 import type { Phrase } from "../../util/phrase.ts";
 import { undoTexts } from "../../views/texts/undo.ts";
-import { hashNameIn, patchOf } from "./git-patch.ts";
+import { findGitPrefix, hashNameIn, patchOf } from "./git-patch.ts";
 import { netChanges } from "./net-changes.ts";
 import { texts } from "./texts.ts";
 
@@ -41,8 +39,7 @@ export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phr
     "lastStep",
   );
   // Git reads a patch's paths from the top of the repository, wherever it is run.
-  const way = wayTo(workspace, findRepository(workspace)?.root ?? workspace);
-  const prefix = way && way !== "." ? `${toRaw(way)}/` : "";
+  const prefix = toRaw(findGitPrefix(workspace));
   const names = {
     outside: [] as string[],
     secret: [] as string[],

@@ -29,20 +29,14 @@ export function listReadOnly(agent: Agent): string[] {
   const { protect, only } = agent.permissions;
   const fixed: string[] = [];
   const outside: string[] = [];
+  const isOutsideOnly = (node: Node, path: string): boolean =>
+    only.length > 0 && !likelyOutputOf(node.path) && !findGlob(only, path);
   const visit = (folder: Folder, parent: Node | undefined): void => {
     for (const [name, node] of parent?.children ?? []) {
       if (!node.entry || name === ".git" || fixed.length >= MAX_READ_ONLY) continue;
       const path = placeIn(folder, node.path);
       if (findGlob(protect, path)) fixed.push(path);
-      else if (node.entry.tool !== undefined) continue;
-      else if (node.children) visit(folder, node);
-      else if (
-        only.length > 0 &&
-        outside.length <= MAX_READ_ONLY &&
-        !likelyOutputOf(node.path) &&
-        !findGlob(only, path)
-      )
-        outside.push(path);
+      else if (outside.length <= MAX_READ_ONLY && isOutsideOnly(node, path)) outside.push(path);
     }
   };
   for (const folder of agent.checkout.folders.recorded) visit(folder, folder.recorder.tree?.root);

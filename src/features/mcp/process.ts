@@ -30,7 +30,7 @@ export class ServerProcess implements Transport {
   #closed = false;
   #stopped?: Promise<void>;
   #stray = "";
-  #heard = false;
+  #hasOutput = false;
   readonly #buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
 
   constructor(
@@ -96,9 +96,9 @@ export class ServerProcess implements Transport {
   }
 
   #receive(chunk: Buffer): void {
-    if (!this.#heard && !/^\s*\{/.test(chunk.toString("utf8", 0, MAX_LAST_OUTPUT_LENGTH)))
-      this.#stray = chunk.toString("utf8", 0, MAX_LAST_OUTPUT_LENGTH);
-    this.#heard = true;
+    const start = chunk.toString("utf8", 0, MAX_LAST_OUTPUT_LENGTH);
+    if (!this.#hasOutput && !/^\s*\{/.test(start)) this.#stray = start;
+    this.#hasOutput = true;
     try {
       this.#buffer.append(chunk);
     } catch (error) {

@@ -55,10 +55,6 @@ export class McpServer {
     this.name = entry.name;
   }
 
-  get toolCount(): number {
-    return this.tools.length;
-  }
-
   get canLogIn(): boolean {
     return this.#oauth !== undefined;
   }
@@ -88,6 +84,7 @@ export class McpServer {
     this.state = "off";
     this.problem = undefined;
     this.tools = [];
+    this.taskTools = [];
     this.prompts = [];
     this.instructions = "";
     this.hasResources = false;

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { Tool as McpTool } from "@modelcontextprotocol/client";
 import type { Outcome, Tool } from "../../core/tool.ts";
 import { parameters, text } from "../../tools/context.ts";
+import { joined } from "../../util/format.ts";
 import type { JsonObject } from "../../util/text.ts";
 import { clip } from "../../util/text.ts";
 import { customTool, type HandlerContext, ToolError } from "../plugins/custom-tool.ts";
@@ -42,9 +43,7 @@ export function resourceTool(servers: McpServer[], workspace: string): Tool<Json
       return { text, ...(images.length > 0 && { images }) };
     }
     const resources = await server.listResources();
-    return {
-      text: resources.map((each) => [each.uri, each.name, each.description].filter(Boolean).join(" · ")).join("\n"),
-    };
+    return { text: resources.map((each) => joined([each.uri, each.name, each.description])).join("\n") };
   };
   const definition = {
     name: "mcp__read_resource",

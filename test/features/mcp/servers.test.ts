@@ -113,7 +113,7 @@ describe("a remote server", () => {
 describe("a local server", () => {
   test("has every page listed, under safe names that reach the right tool", async () => {
     const { names, use, server, prepare } = await connect(tiny());
-    expect([server.toolCount, names().filter((name) => /^mcp__s__[\w-]{1,56}$/.test(name)).length]).toEqual([9, 9]);
+    expect([server.tools.length, names().filter((name) => /^mcp__s__[\w-]{1,56}$/.test(name)).length]).toEqual([9, 9]);
     const answers = await Promise.all(
       names()
         .filter((name) => /_[\da-f]{6}$/.test(name))
