@@ -122,7 +122,9 @@ async function admit(
   const tool = gate.tools.get(call.name);
   if (gate.tools.size === 0) throw new Error("no tool can be used for this reply. Answer in text.");
   if (!tool)
-    throw new Error(`there is no tool named "${call.name}". Use one of: ${[...gate.tools.keys()].join(", ")}.`);
+    throw new Error(
+      call.flaw ?? `there is no tool named "${call.name}". Use one of: ${[...gate.tools.keys()].join(", ")}.`,
+    );
   const args = readArguments(call, tool);
   for (const stage of gate.stages) stage.before?.(tool, args);
   const asked = tool.prepare(args as never);

@@ -1,6 +1,7 @@
 import type { ToolSpec } from "../core/events/reply.ts";
 import type { EventOf } from "../core/events.ts";
 import { toolsAsJson } from "../core/model.ts";
+import { foldTools } from "../tools/more-tools.ts";
 import type { Agent } from "./agent.ts";
 import { dateNote, foldersNote, modeNote, movedNote, ROLE, systemPrompt } from "./prompt.ts";
 import type { Note, ShortPrompt, Stages } from "./stages.ts";
@@ -22,8 +23,9 @@ export class Briefing {
   /** Gathers the facts for a new system prompt, if one is needed. */
   async prepare(): Promise<void> {
     await this.agent.checkout.copy?.view.check();
-    await this.agent.models().main.lookUpSize();
-    if (!this.#keepsSystemPrompt()) this.#facts = await this.agent.checkout.facts.read();
+    const { main } = this.agent.models();
+    await main.lookUpSize();
+    if (!this.#keepsSystemPrompt()) this.#facts = await this.agent.checkout.facts.read({ namesFiles: main.isSmall });
   }
 
   /** The system prompt and the tools of the next request. Call `prepare` first. */
@@ -73,11 +75,13 @@ export class Briefing {
   /** Secrets are masked. Returns the same array until the tools or the secrets change. */
   #tools(): ToolSpec[] {
     const { toolbox, secrets } = this.agent.project;
-    const specs = toolbox.list(this.#shortPrompt()?.tools).flatMap(({ spec }) => (this.offers(spec.name) ? spec : []));
-    const sources = [secrets.version, ...specs];
+    const small = this.#shortPrompt();
+    const offered = toolbox.list(small?.tools).filter(({ spec }) => this.offers(spec.name));
+    const sources = [secrets.version, ...offered.map(({ spec }) => spec)];
     const last = this.#lastTools;
     if (last?.sources.length === sources.length && last.sources.every((each, i) => each === sources[i]))
       return last.tools;
+    const specs = small || this.agent.profile ? offered.map(({ spec }) => spec) : foldTools(offered);
     this.#lastTools = { sources, tools: this.agent.conversationLog.log.mask(specs) };
     return this.#lastTools.tools;
   }

@@ -96,6 +96,7 @@ export class ConversationGate {
       wasShown: (text) => wasShown(conversationLog.history.entries, text),
       mayShow: (place) => this.mayShow(place),
       resultLimit: this.#resultLimit,
+      isSmallModel: () => this.agent.models().main.isSmall,
       isPrivate,
       holdsSecret: (text) => project.secrets.holdsSecret(text),
       setPlan: (steps) => void conversationLog.log.append({ type: "plan", steps }),

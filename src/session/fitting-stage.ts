@@ -16,6 +16,9 @@ export const fittingStage = (results: LargeResults, conversation: string, limit:
       const folded = foldsFrames ? foldLibraryFrames(log) : log;
       return passingCheck ? dropCheckNoise(folded, passingCheck) : folded;
     };
-    return { ...outcome, text: results.fitOutput(text, limit(), conversation, denoise) };
+    return {
+      ...outcome,
+      text: results.fitOutput(text, limit(), conversation, { denoise, hasPassed: passingCheck !== undefined }),
+    };
   },
 });

@@ -16,7 +16,15 @@ const NOTE_CHARACTERS = 400;
  * space.
  */
 const MIN_SAVED_CHARACTERS = 200;
+/** The log of a passing check up to this size has lost only banners and progress, so it is not worth a file. */
+const MAX_UNSAVED_CHARACTERS = 1500;
 const KEPT_DAYS = 30;
+
+interface Noise {
+  /** Removes what the model does not need. */
+  denoise?(log: string): string;
+  hasPassed?: boolean;
+}
 
 /** Saves results that are too long to send into files that the model can read page by page. */
 export class LargeResults {
@@ -44,15 +52,18 @@ export class LargeResults {
 
   /**
    * Shortens a command's output. From a test log, passing lines are removed first, and then the lines far from any
-   * failure. `denoise` removes whatever else the model does not need.
+   * failure.
    */
-  fitOutput(text: string, room: ResultLimit, conversation: string, denoise = (log: string): string => log): string {
+  fitOutput(text: string, room: ResultLimit, conversation: string, { denoise, hasPassed }: Noise = {}): string {
     const limit = charactersIn(room, text);
-    const quiet = denoise(text);
+    const quiet = denoise?.(text) ?? text;
     const log = condenseTestLog(quiet, limit - NOTE_CHARACTERS);
     if (!log && text.length - quiet.length < MIN_SAVED_CHARACTERS) return this.fit(text, room, conversation);
+    const dropped = countOf("\n", text) - countOf("\n", quiet);
+    const isRoutine = hasPassed && !log && text.length <= Math.min(limit, MAX_UNSAVED_CHARACTERS);
+    if (isRoutine) return `${quiet}\n[${dropped} routine lines left out.]`;
     const hint = this.#save(text, conversation);
-    const count = log ? `${log.passes} passing lines` : `${countOf("\n", text) - countOf("\n", quiet)} lines`;
+    const count = log ? `${log.passes} passing lines` : `${dropped} lines`;
     return `${cut(log?.text ?? quiet, limit - hint.length, "")}\n[${count} left out.${hint}]`;
   }
 

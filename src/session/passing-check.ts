@@ -3,9 +3,9 @@ const NOISE = [
   // The banners of npm, pnpm and Yarn
   /^> |^\$ \S|^npm notice|^yarn run v/,
   // Progress dots and separator lines
-  /^(?:\S+\.py )?[.·sx]{3,}\s*(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))?$|^\s*[-=─⎯_|+: ]{8,}$/,
+  /^(?:\S+\.py [.sx]+|[.·sx]{3,})\s*(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))?$|^\s*[-=─⎯_|+: ]{8,}$/,
   // pytest's header, and the steps of Cargo, Maven and Gradle
-  /^(?:platform \w+ -- |(?:rootdir|plugins|cachedir|configfile|testpaths|benchmark|asyncio): |collected \d+ items?$)|^=+ test session starts/,
+  /^(?:platform \w+ -- |(?:rootdir|plugins|cachedir|configfile|testpaths|benchmark|asyncio): |collected \d+ items?(?: \/ \d+ (?:de)?selected)*$)|^=+ test session starts/,
   /^\s+(?:Compiling|Checking|Downloading|Downloaded|Fresh) \S+ v\d|^(?:\[INFO\] )?Download(?:ing|ed) from |^\[INFO\] *(?:-{3}.*)?$/,
 ];
 /** Matches a table row: either one drawn with vertical bars, as most tools do, or a row from coverage.py. */
@@ -29,5 +29,8 @@ export function dropCheckNoise(text: string, { keepsTables }: { keepsTables: boo
     if (NOISE.some((pattern) => pattern.test(line))) return true;
     return dropsRows && isRow(line) && !TOTAL_ROW.test(line) && !WARNING.test(line.replace(/\S+\.\w+/g, ""));
   };
-  return lines.filter((line) => !isNoise(line)).join("\n");
+  return lines
+    .filter((line) => !isNoise(line))
+    .map((line) => line.replace(/^={4,} (.*) ={4,}$/, "$1"))
+    .join("\n");
 }

@@ -13,8 +13,13 @@ interface ProjectContext {
   processes: Processes;
 }
 
+interface Folder {
+  path: string;
+  names: string[];
+}
+
 /** Size limits in bytes. Together with their labels, the facts stay under 1,000 bytes. */
-const ROOM = { branch: 60, changes: 170, checks: 400, checksAndTree: 690, tree: 500 };
+const ROOM = { branch: 60, changes: 170, checks: 400, checksAndTree: 690, tree: 500, shortTree: 280 };
 const GIT_TIMEOUT_MS = 100;
 /** A `git status` from start-up is reused if the first message comes within this time. */
 const FRESH_MS = 3000;
@@ -45,12 +50,13 @@ export class ProjectFacts {
     this.#status = { at: performance.now(), branch, lines, stop };
   }
 
-  async read(timeoutMs = GIT_TIMEOUT_MS): Promise<string> {
+  /** `namesFiles` also lists the first names of a folder that does not fit, for a model that is poor at searching. */
+  async read({ namesFiles = false, timeoutMs = GIT_TIMEOUT_MS } = {}): Promise<string> {
     this.prepare();
     const { workspace } = this.place;
     const checks = listed(listProjectChecks(workspace), ROOM.checks, "; ");
     const treeRoom = Math.min(ROOM.tree, ROOM.checksAndTree - Buffer.byteLength(checks));
-    const rest = [`Files: ${treeOf(workspace, treeRoom) || "none"}`, checks && `Checks: ${checks}`];
+    const rest = [`Files: ${treeOf(workspace, treeRoom, namesFiles) || "none"}`, checks && `Checks: ${checks}`];
     return printable([await this.#git(timeoutMs), ...rest].filter(Boolean).join("\n"));
   }
 
@@ -80,17 +86,30 @@ function listed(items: string[], room: number, separator = " "): string {
   return shown.join(separator);
 }
 
-/** Lists the top-level entries, then the contents of folders (source folders first) until the size limit. */
-function treeOf(workspace: string, size: number): string {
-  const folders: { path: string; names: string[] }[] = [];
+function treeOf(workspace: string, size: number, namesFiles: boolean): string {
+  const folders: Folder[] = [];
   for (const { path, entries } of walkVisible(workspace, workspace, ({ name }) => !NOT_OF_NOTE.test(name))) {
     const names = entries.map(({ name, kind }) => (kind === "folder" ? `${name}/` : name)).sort();
-    const foldersFirst = [
-      ...names.filter((name) => name.endsWith("/")),
-      ...names.filter((name) => !name.endsWith("/")),
-    ];
+    const foldersFirst = [...names.filter(isFolderName), ...names.filter((name) => !isFolderName(name))];
     if (folders.push({ path: wayTo(path, workspace), names: foldersFirst }) === MAX_FOLDERS) break;
   }
+  const tree = describeFiles(folders, size);
+  // A list that stops in the middle of the alphabet saves a capable model no search, so it gets only the folders.
+  return namesFiles || (tree.length <= ROOM.shortTree && !/\+\d+ more/.test(tree)) ? tree : describeLayout(folders);
+}
+
+const isFolderName = (name: string): boolean => name.endsWith("/");
+
+function describeLayout([top, ...below]: Folder[]): string {
+  const start = listed(top?.names ?? [], ROOM.shortTree * 0.8);
+  const inner = below.filter(({ path }) => SOURCE_FOLDER.test(path) && !path.includes("/"));
+  const paths = inner.flatMap(({ path, names }) => names.filter(isFolderName).map((name) => `${path}/${name}`));
+  const rest = listed(paths, ROOM.shortTree - Buffer.byteLength(start));
+  return rest && !rest.startsWith("+") ? `${start}; ${rest}` : start;
+}
+
+/** Lists the top-level entries, then the contents of folders (source folders first) until the size limit. */
+function describeFiles(folders: Folder[], size: number): string {
   const [top, ...below] = folders;
   let tree = listed(top?.names ?? [], size * 0.7);
   const rank = ({ path }: { path: string }): number => Number(!SOURCE_FOLDER.test(path));

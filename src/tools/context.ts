@@ -32,6 +32,8 @@ export interface ToolContext {
    */
   mayShow(place: ResolvedPath): boolean;
   resultLimit(): ResultLimit;
+  /** Whether the model is too small to count lines, so that each line needs its number. */
+  isSmallModel(): boolean;
   /** Whether reading a file needs the user's approval. A search must skip such files. */
   isPrivate(path: string): boolean;
   holdsSecret(text: string): boolean;
@@ -42,8 +44,12 @@ export interface ToolContext {
 }
 
 export interface BuiltInTool<Args = never> extends Omit<Tool<Args>, "prepare"> {
-  /** Arguments that are accepted but left out of the prompt to save tokens. An error message names them when needed. */
+  /** Arguments that are accepted, but are in no prompt. An error message names them when needed. */
   unlisted?: Record<string, JsonObject>;
+  /** Arguments that the main agent's prompt leaves out, because a result names them when they are needed. */
+  rare?: string[];
+  /** If present, the main agent is told of the tool only by this line in `more_tools`. */
+  summary?: string;
   prepare(args: Args, context: ToolContext): Action;
 }
 

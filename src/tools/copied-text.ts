@@ -10,9 +10,11 @@ interface Replacement {
 }
 
 const NUMBERED = /^ *(\d+)(?:\t|→)(.*)/;
+const HOLDS_NUMBERS =
+  "the new text holds the line numbers that read_file shows. They are not part of the file: leave them out.";
 /** The markers that Reins inserts where it has truncated text. */
 const CUT_MARK =
-  /\[line cut: it has \d+ characters\]|\[\d+ (?:characters|passing lines|lines) left out\b|\[\d+ bytes of output were not kept|\[Lines \d+-\d+ of |\[\.\.\. omitted end of long line\]/;
+  /\[line cut: it has \d+ characters\]|\[\d+ (?:characters|passing lines|routine lines|lines) left out\b|\[\d+ bytes of output were not kept|\[Lines \d+-\d+ of |\[\.\.\. omitted end of long line\]/;
 const COMMENT = String.raw`(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+)`;
 const DOTS = String.raw`(?:\.{3}|…+)`;
 const ELISIONS = [
@@ -51,15 +53,21 @@ export function checkNoLineCut(file: string, fresh: string): void {
 function lineNumbersIn({ file, fresh, line }: Replacement): string | undefined {
   const lines = linesOf(fresh);
   const numbered = lines.map((each) => NUMBERED.exec(each)).filter((match) => match !== null);
-  if (numbered.length === 0 || numbered.length < Math.min(3, lines.length / 2)) return undefined;
+  if (numbered.length === 0) return undefined;
+  if (numbered.length < Math.min(3, lines.length / 2)) return hasOwnNumber(numbered, file) ? HOLDS_NUMBERS : undefined;
   const framed = `\n${file.replaceAll("\r\n", "\n")}\n`;
   const hasLine = (text: string): boolean => framed.includes(`\n${text}\n`);
   const repeatsLine = sampleOf(numbered).some(
     ([whole, , rest = ""]) => rest.trim() && hasLine(rest) && !hasLine(whole),
   );
   const countsFromHere = line > 1 && Number(numbered[0]?.[1]) === line && !/^ *\d+\t/m.test(file);
-  if (!repeatsLine && !countsFromHere) return undefined;
-  return "the new text holds the line numbers that read_file shows. They are not part of the file: leave them out.";
+  return repeatsLine || countsFromHere ? HOLDS_NUMBERS : undefined;
+}
+
+/** `read_file` numbers only some lines, so a single line of the file behind its own number is a copy too. */
+function hasOwnNumber(numbered: RegExpExecArray[], file: string): boolean {
+  const lines = file.replace(/^\ufeff/, "").split(/\r?\n/);
+  return numbered.some(([, number, rest]) => lines[Number(number) - 1] === rest);
 }
 
 function cutMarkIn({ file, fresh }: Replacement): string | undefined {

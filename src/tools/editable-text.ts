@@ -1,5 +1,6 @@
 import { formatCells, isNotebookPath, parseNotebook } from "./documents/notebook.ts";
 import { codecFor, isUtf8Name } from "./encodings.ts";
+import { isSurelyGbk } from "./gbk.ts";
 
 /** A file as the model edits it. */
 export interface EditableText {
@@ -10,7 +11,8 @@ export interface EditableText {
 }
 
 /** The text of a whole file, or the cells of a notebook. Throws unless the text encodes back to the same bytes. */
-export async function decodeForEdit(bytes: Buffer, name: string, encoding?: string): Promise<EditableText> {
+export async function decodeForEdit(bytes: Buffer, name: string, given?: string): Promise<EditableText> {
+  const encoding = given ?? (isSurelyGbk(bytes) ? "gbk" : undefined);
   const codec = await codecFor(bytes, name, encoding);
   const decode = codec.decoder();
   const text = decode(bytes) + decode();

@@ -13,6 +13,8 @@ export interface Codec {
   encode(text: string): Buffer;
 }
 
+export class NotUtf8 extends Error {}
+
 export const isUtf8Name = (encoding = ""): boolean => /^(utf[-_]?8([-_]?sig|[-_]?bom)?)?$/i.test(encoding.trim());
 
 /** Chooses the codec for a file. `start` holds the file's first bytes. */
@@ -38,7 +40,7 @@ export async function codecFor(start: Buffer, name: string, encoding?: string): 
         const whole = chunk ? trimPartialEnd(bytes) : bytes;
         held = Buffer.from(bytes.subarray(whole.length));
         if (isUtf8(whole)) return whole.toString();
-        throw new Error(
+        throw new NotUtf8(
           `${name} is not valid UTF-8. Call again with its encoding, such as "gbk", "big5", "shift_jis" or "latin1".`,
         );
       };

@@ -24,6 +24,7 @@ export const job: BuiltInTool<Args> = {
     "text?": text("Keys to type; \\n is Enter"),
     "wait_s?": { type: "number", description: "Wait up to this long for its end" },
   }),
+  summary: "job(id, action?: output|input|stop, text?, wait_s?)",
   prepare(args, { jobs }) {
     const { id, action = args.text ? "input" : "output", wait_s = 0 } = args;
     if (action === "input") return prepareInput(args, findJob(jobs, id));

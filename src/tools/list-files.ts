@@ -21,7 +21,7 @@ const MAX_FOLDERS_FOR_LINKS = 1000;
 export const listFiles: BuiltInTool<{ path?: string; glob?: string }> = {
   name: "list_files",
   description: "List files at any depth.",
-  parameters: parameters({ "path?": text(), "glob?": text("e.g. *.ts") }),
+  parameters: parameters({ "path?": text(), "glob?": text() }),
   readOnly: true,
   prepare({ path = ".", glob }, context) {
     const place = resolveToolPath(context, path);

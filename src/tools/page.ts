@@ -1,6 +1,11 @@
 import type { ResultLimit } from "../core/tool.ts";
 import { estimateTokens, sliceStart } from "../util/text.ts";
 
+/** Turns consecutive numbered lines into the lines that the model is sent. */
+export type LineFormat = (lines: string[]) => string[];
+
+export const UNLIMITED: ResultLimit = { characters: Infinity, tokens: Infinity };
+
 const MAX_LINE_LENGTH = 2000;
 const FOOTER_CHARACTERS = 200;
 /**
@@ -78,4 +83,13 @@ export function pageOf(text: string, ...shape: ConstructorParameters<typeof Page
   page.add(text);
   page.end();
   return page;
+}
+
+/**
+ * Keeps the numbers of only the first line and of every tenth, because numbers are a tenth of the size of a page of
+ * code. All numbers stay if a line without its number would look numbered.
+ */
+export function thinNumbers(lines: string[]): string[] {
+  if (lines.some((line) => /^\d+\t *\d+\t/.test(line))) return lines;
+  return lines.map((line, index) => (index === 0 ? line : line.replace(/^\d*[1-9]\t/, "")));
 }

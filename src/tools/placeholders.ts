@@ -3,7 +3,7 @@ import { isObject, type JsonObject, tryJson } from "../util/text.ts";
 
 const PLACEHOLDER = /^(null|none|nil|undefined|n\/a|default|optional|string|auto)$/i;
 /** Arguments that hold file content. They are never treated as filler, because a file may contain any text, or none. */
-const CONTENT = /^(old_text|new_text|content|text|patch)$/;
+const CONTENT = /^(old_text|before|after|new_text|content|text|patch)$/;
 /**
  * Arguments that hold a name. A folder or a definition can really be named `default`, so that value is not dropped as
  * filler.

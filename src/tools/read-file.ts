@@ -7,8 +7,10 @@ import { countOf } from "../util/text.ts";
 import { type BuiltInTool, flag, integer, parameters, resolveToolPath, text } from "./context.ts";
 import { isPdf, readNotebook } from "./documents/documents.ts";
 import { formatCells, NOTEBOOK_HELP } from "./documents/notebook.ts";
-import { codecFor } from "./encodings.ts";
-import { Page } from "./page.ts";
+import { findCell } from "./documents/notebook-cell.ts";
+import { codecFor, NotUtf8 } from "./encodings.ts";
+import { isSurelyGbk } from "./gbk.ts";
+import { type LineFormat, Page, thinNumbers } from "./page.ts";
 import { missing, rejectFolder, rejectInventedRoot } from "./path-errors.ts";
 import { readOutline, readSymbol, type Source } from "./read-structure.ts";
 import { isShort, withWholeFile } from "./short-file.ts";
@@ -32,6 +34,7 @@ interface TextFile {
   stamp: string;
   encoding?: string;
   signal: AbortSignal;
+  format: LineFormat;
   /** For a notebook: what is shown in place of its JSON. */
   cells?: ReturnType<typeof formatCells>;
 }
@@ -48,15 +51,16 @@ const MAX_COUNTED_BYTES = 256 * 2 ** 20;
 
 export const readFile: BuiltInTool<Args> = {
   name: "read_file",
-  description: "Read a text file, with line numbers, or a notebook, PDF or image.",
+  description: "Read a file, PDF or image. Every tenth line is numbered. A negative offset counts from the end.",
   parameters: parameters({
     path: text(),
-    "offset?": integer("First line; negative counts from the end"),
-    "limit?": integer("Most lines"),
-    "symbol?": text("Only this definition: name or Class.method"),
-    "outline?": flag("Only list the definitions"),
-    "encoding?": text("If not UTF-8"),
+    "offset?": integer(),
+    "limit?": integer(),
+    "symbol?": text("Only these definitions: f, Class.method"),
+    "outline?": flag(),
+    "encoding?": text(),
   }),
+  rare: ["encoding"],
   readOnly: true,
   prepare(args, context) {
     const { path, limit = 0, encoding } = args;
@@ -73,8 +77,14 @@ export const readFile: BuiltInTool<Args> = {
         if (!stats) throw missing(place, context);
         const image = readImage(place.path);
         if (image) return { text: `${name} is an image of ${stats.size} bytes. It follows.`, images: [image] };
-        const file = { path: place.path, name, size: stats.size, stamp: stampOf(stats), encoding, signal };
-        return readContent(file, args, context.resultLimit());
+        const format: LineFormat = context.isSmallModel() ? (lines) => lines : thinNumbers;
+        const file = { path: place.path, name, size: stats.size, stamp: stampOf(stats), encoding, signal, format };
+        return readContent(file, args, context.resultLimit()).catch(async (error) => {
+          if (encoding || !(error instanceof NotUtf8) || !isSurelyGbk(readStart(file.path, MAX_PARSED_BYTES)))
+            throw error;
+          const outcome = await readContent({ ...file, encoding: "gbk" }, args, context.resultLimit());
+          return { ...outcome, text: `${outcome.text}\n[This file is in GBK, which edit_file keeps.]` };
+        });
       },
     };
   },
@@ -87,13 +97,19 @@ async function readContent(file: TextFile, args: Args, room: ResultLimit): Promi
   if (isPdf(file.path)) return (await import("./documents/pdf.ts")).readPdf(file, { offset, limit }, room);
   const notebook = readNotebook(file.path);
   if (notebook) {
-    const page = await readPage({ ...file, cells: formatCells(notebook) }, offset, limit, room);
+    const cells = { ...file, cells: formatCells(notebook) };
+    if (symbol) {
+      const { first, count, note, ...images } = findCell(notebook, symbol);
+      const page = await readPage(cells, first, count, room);
+      return { ...page, ...images, text: page.text + note };
+    }
+    const page = await readPage(cells, offset, limit, room);
     return { ...page, text: offset === 1 ? `${page.text}\n${NOTEBOOK_HELP}` : page.text };
   }
   if (!symbol && !outline) return readPage(file, offset, limit, room);
 
   const source = await parseSource(file);
-  if (source) return symbol ? readSymbol(source, symbol, room) : readOutline(source);
+  if (source) return symbol ? readSymbol(source, symbol, room, file.format) : readOutline(source);
   const isWhole = file.size <= MAX_BYTES_WITHOUT_OUTLINE || Boolean(args.limit);
   const page = await readPage(file, offset, isWhole ? limit : LINES_WITHOUT_OUTLINE, room);
   const advice = symbol && page.seen?.parts ? " Use search to find the name." : "";
@@ -119,7 +135,7 @@ async function readWhole(file: TextFile): Promise<string> {
 
 async function readPage(file: TextFile, offset: number, limit: number, room: ResultLimit): Promise<Outcome> {
   const seen = { path: file.path, stamp: file.stamp };
-  const counted = offset < 0 ? await countLines(file) : undefined;
+  const counted = offset < 0 ? await countLinesOfFile(file) : undefined;
   const first = counted === undefined ? offset : Math.max(1, counted + offset + 1);
   const page = new Page(first, limit, room, file.cells?.outputs);
   for await (const piece of piecesOf(file)) {
@@ -134,13 +150,13 @@ async function readPage(file: TextFile, offset: number, limit: number, room: Res
     const whole = file.size <= SNIFFED_BYTES ? await readWhole(file) : "";
     throw isShort(whole) ? withWholeFile(problem, whole, seen) : new Error(`${problem} Use a smaller offset.`);
   }
-  const shown = { text: lines.join("\n"), count: { unit: "lines", n: lines.length } } as const;
+  const shown = { text: file.format(lines).join("\n"), count: { unit: "lines", n: lines.length } } as const;
   if (first === 1 && !full) return { ...shown, seen };
   const range = `${first}-${next - 1}`;
   const part: Outcome = { ...shown, seen: { ...seen, parts: [[first, next - 1]] } };
   if (!full) return { ...part, text: `${shown.text}\n[Lines ${range} of ${next - 1}.]` };
   const isHuge = counted === undefined && file.size > MAX_COUNTED_BYTES;
-  const total = isHuge ? `a file of ${file.size} bytes` : (counted ?? (await countLines(file)));
+  const total = isHuge ? `a file of ${file.size} bytes` : (counted ?? (await countLinesOfFile(file)));
   return { ...part, text: `${shown.text}\n[Lines ${range} of ${total}. Continue with offset ${next}.]` };
 }
 
@@ -159,7 +175,7 @@ async function* piecesOf(file: TextFile, lenient = false): AsyncGenerator<string
   yield decode();
 }
 
-async function countLines(file: TextFile): Promise<number> {
+async function countLinesOfFile(file: TextFile): Promise<number> {
   let count = 0;
   let last = "\n";
   // Except in UTF-16 and UTF-32, a newline is one byte, so lines can be counted even if other bytes are invalid.

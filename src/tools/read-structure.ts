@@ -1,9 +1,15 @@
 import type { Seen } from "../core/events/result.ts";
 import type { Outcome, ResultLimit } from "../core/tool.ts";
-import { pageOf } from "./page.ts";
+import { countLines } from "../util/text.ts";
+import { type LineFormat, pageOf } from "./page.ts";
 import { isShort, withWholeFile } from "./short-file.ts";
-import { type Definition, findDefinitions, listLineRanges } from "./syntax/definitions.ts";
-import { countLines } from "./unseen-file.ts";
+import {
+  type Definition,
+  findConstructor,
+  findDefinitions,
+  listLineRanges,
+  listMembers,
+} from "./syntax/definitions.ts";
 
 /** A source file that has been parsed. */
 export interface Source {
@@ -13,6 +19,18 @@ export interface Source {
   version: Seen;
 }
 
+/** Lines to show, and the folded definition that begins on the last of them. */
+interface Stretch {
+  from: number;
+  to: number;
+  before?: Definition;
+}
+
+/**
+ * The least number of lines and of members that a class needs to be folded, and of lines that a folded member has. A
+ * shorter class costs less than another request for one of its methods.
+ */
+const MIN_FOLDED = { owner: 250, members: 5, member: 8 };
 const MAX_SUGGESTED = 40;
 /** If fewer characters or tokens than this remain in the result, no further definition is shown. */
 const MIN_ROOM = 500;
@@ -27,32 +45,82 @@ export function readOutline({ name, text, definitions }: Source): Outcome {
   return { text: [...lines, footer].join("\n"), count: { unit: "lines", n: lines.length } };
 }
 
-/** Shows every definition of that name, such as a function with its overloads, for as long as there is room. */
-export function readSymbol(source: Source, symbol: string, room: ResultLimit): Outcome {
-  const { text, definitions, version } = source;
-  const found = findDefinitions(definitions, symbol);
-  if (found.length === 0) throw explainMissingSymbol(source, symbol);
+/**
+ * Shows every definition of the given names, such as a function with its overloads, for as long as there is room.
+ * `format` gets the numbered lines of each range.
+ */
+export function readSymbol(source: Source, symbol: string, room: ResultLimit, format: LineFormat): Outcome {
+  const { text, version } = source;
+  const { found, unknown } = findNamed(source, symbol);
+  if (found.length === 0) throw explainMissingSymbol(source, unknown[0] ?? symbol);
   const total = countLines(text);
   const blocks: string[] = [];
   const parts: [number, number][] = [];
   let left = room;
   let count = 0;
   for (const [first, last] of listLineRanges(found, text)) {
-    const page = pageOf(text, first, last - first + 1, left);
-    const shownLast = first + page.lines.length - 1;
-    const owner = found.find((each) => each.first >= first)?.name;
-    const rest = shownLast < last ? ` It ends at line ${last}. Continue with offset ${shownLast + 1}.` : "";
-    blocks.push(...page.lines, `[Lines ${first}-${shownLast} of ${total}: ${owner}.${rest}]`);
-    parts.push([first, shownLast]);
-    count += page.lines.length;
-    left = page.left;
+    const owners = found.filter((each) => each.first >= first && each.first <= last);
+    const folded = owners.flatMap((owner) => listFolded(owner, source.definitions, found));
+    let reached = first - 1;
+    for (const { from, to, before } of splitAround(first, last, folded)) {
+      const page = pageOf(text, from, to - from + 1, left);
+      reached = from + page.lines.length - 1;
+      blocks.push(...format(page.lines));
+      parts.push([from, reached]);
+      count += page.lines.length;
+      left = page.left;
+      if (reached < to) break;
+      if (before) blocks.push(`[Lines ${to + 1}-${before.last} of ${before.name} are folded.]`);
+      reached = before?.last ?? to;
+      if (isUsedUp(left)) break;
+    }
+    const rest = reached < last ? ` It ends at line ${last}. Continue with offset ${reached + 1}.` : "";
+    blocks.push(`[Lines ${first}-${reached} of ${total}: ${owners[0]?.name}.${rest}]`);
     const unshown = found.filter((each) => each.first > last);
-    if (rest || Math.min(left.characters, left.tokens) < MIN_ROOM) {
-      if (unshown.length > 0) blocks.push(`[Also of this name: ${listSome(unshown)}]`);
+    if (rest || isUsedUp(left)) {
+      if (unshown.length > 0) blocks.push(`[Not shown: ${listSome(unshown)}]`);
       break;
     }
   }
+  if (unknown.length > 0) blocks.push(`[Not defined here: ${unknown.join(", ")}]`);
   return { text: blocks.join("\n"), count: { unit: "lines", n: count }, seen: { ...version, parts } };
+}
+
+const isUsedUp = ({ characters, tokens }: ResultLimit): boolean => Math.min(characters, tokens) < MIN_ROOM;
+
+/** `symbol` may list several names. It is first tried whole, because a test's title can hold a comma. */
+function findNamed({ definitions }: Source, symbol: string): { found: Definition[]; unknown: string[] } {
+  const isWhole = findDefinitions(definitions, symbol).length > 0;
+  const names = (isWhole ? [symbol] : symbol.split(",")).map((name) => name.trim()).filter(Boolean);
+  const wanted = new Set(names.flatMap((name) => findDefinitions(definitions, name)));
+  return {
+    found: definitions.filter((each) => wanted.has(each)),
+    unknown: names.filter((name) => findDefinitions(definitions, name).length === 0),
+  };
+}
+
+/** The methods of a very long class whose bodies are left out. The constructor and the requested methods stay. */
+function listFolded(owner: Definition, definitions: Definition[], requested: Definition[]): Definition[] {
+  const members = listMembers(definitions, owner);
+  if (owner.last - owner.first < MIN_FOLDED.owner || members.length < MIN_FOLDED.members) return [];
+  const kept = findConstructor(definitions, owner);
+  const isRequested = ({ first, last }: Definition): boolean =>
+    requested.some((each) => each.first >= first && each.last <= last);
+  return members.filter(
+    (each) => each.last - each.nameLine >= MIN_FOLDED.member && each.name !== kept?.name && !isRequested(each),
+  );
+}
+
+/** Splits a range of lines so that only the first line of each folded definition is in it. */
+function splitAround(first: number, last: number, folded: Definition[]): Stretch[] {
+  const stretches: Stretch[] = [];
+  let from = first;
+  for (const before of folded) {
+    if (before.nameLine < from) continue;
+    stretches.push({ from, to: before.nameLine, before });
+    from = before.last + 1;
+  }
+  return from <= last ? [...stretches, { from, to: last }] : stretches;
 }
 
 function listSome(definitions: Definition[]): string {

@@ -4,34 +4,28 @@ import { explainMiss } from "./near-miss.ts";
 const LISTED_MATCHES = 20;
 const JOINED_AT_ONCE = 1000;
 
+export interface Changed {
+  text: string;
+  /** The line number of each change. */
+  lines: number[];
+}
+
 /**
  * Replaces `oldText` and changes nothing else. Returns the new text and the line of each replacement. Its errors tell
  * the model how to fix the call.
  */
-export function replaceText(
-  text: string,
-  oldText: string,
-  newText: string,
-  all: boolean,
-): { text: string; lines: number[] } {
+export function replaceText(text: string, oldText: string, newText: string, all: boolean): Changed {
   if (oldText === "")
     throw new Error(
       "old_text is empty. Give the text to replace; to insert, repeat a neighbouring line in both texts. To add text at the end, use write_file with append.",
     );
   if (oldText === newText) throw new Error("old_text and new_text are the same, so there is nothing to change.");
-  const exact = exactMatches(text, oldText, newText);
-  const matches = exact.length > 0 ? exact : looseMatches(text, oldText, newText);
+  const matches = findMatches(text, oldText, newText);
   if (matches.length === 0) {
     if (text && !text.endsWith("\n") && oldText.endsWith("\n")) return replaceAtOpenEnd(text, oldText, newText, all);
     throw new Error(`old_text is not in the file. ${explainMiss(text, oldText)}`);
   }
-  if (matches.length > 1 && !all) {
-    const lines = lineNumbers(text, matches);
-    const listed = lines.slice(0, LISTED_MATCHES).join(", ") + (lines.length > LISTED_MATCHES ? ", …" : "");
-    throw new Error(
-      `old_text matches ${matches.length} places (lines ${listed}). Add neighbouring lines to single one out, or set replace_all.`,
-    );
-  }
+  if (matches.length > 1 && !all) throw new Error(`old_text ${describeAmbiguity(text, matches)}, or set replace_all.`);
   let done = 0;
   const applied = matches.filter((match) => {
     const isFree = match.start >= done;
@@ -44,6 +38,27 @@ export function replaceText(
       "nothing would change, because an edit keeps the file's own line ends and indentation style. To convert those, use run_command.",
     );
   return { text: result, lines: lineNumbers(text, applied) };
+}
+
+/** Finds the one place that holds `wanted`. `argument` names it in errors. */
+export function findOnly(text: string, wanted: string, argument: string): Match {
+  const closed = text.endsWith("\n") ? text : text + lineEndAt(text, text.length);
+  const matches = findMatches(closed, wanted, wanted);
+  const [only, other] = matches;
+  if (!only) throw new Error(`the text in "${argument}" is not in the file. ${explainMiss(text, wanted)}`);
+  if (other) throw new Error(`the text in "${argument}" ${describeAmbiguity(text, matches)}.`);
+  return only;
+}
+
+function findMatches(text: string, oldText: string, newText: string): Match[] {
+  const exact = exactMatches(text, oldText, newText);
+  return exact.length > 0 ? exact : looseMatches(text, oldText, newText);
+}
+
+function describeAmbiguity(text: string, matches: Match[]): string {
+  const lines = lineNumbers(text, matches);
+  const listed = lines.slice(0, LISTED_MATCHES).join(", ") + (lines.length > LISTED_MATCHES ? ", …" : "");
+  return `matches ${matches.length} places (lines ${listed}). Add neighbouring lines to single one out`;
 }
 
 /**
@@ -66,12 +81,7 @@ function spliced(text: string, matches: Match[]): string {
 /**
  * The model cannot see that the last line has no newline, so it may send one. The file still ends without a newline.
  */
-function replaceAtOpenEnd(
-  text: string,
-  oldText: string,
-  newText: string,
-  all: boolean,
-): ReturnType<typeof replaceText> {
+function replaceAtOpenEnd(text: string, oldText: string, newText: string, all: boolean): Changed {
   const closed = replaceText(text + lineEndAt(text, text.length), oldText, newText, all);
   return { ...closed, text: closed.text.replace(/\r?\n$/, "") };
 }

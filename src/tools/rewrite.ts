@@ -92,7 +92,8 @@ export async function planRewrite(
   if (!existing) checkRoomFor(place.path, given, context.workspace);
   const target = { name, place, existing };
   const { before, after, ...rewrite } = await plan(target);
-  const warning = await describeNewSyntaxErrors({ path: place.path, before, after }, context.mayShow(place));
+  const saved = { before: existing?.bytes, after: rewrite.bytes };
+  const warning = await describeNewSyntaxErrors({ path: place.path, before, after, saved }, context.mayShow(place));
   const report = warning ? `${rewrite.report} ${warning}` : rewrite.report;
   return { ...rewrite, ...target, report, diff: unifiedDiff(name, before, after) };
 }

@@ -5,8 +5,7 @@ import type { Jobs } from "../sandbox/jobs.ts";
 import type { Command, Start } from "../sandbox/shell.ts";
 import { type Exit, finished } from "../system/processes/processes.ts";
 import { startTimeout } from "../system/processes/timeouts.ts";
-import type { ToolContext } from "./context.ts";
-import { type BuiltInTool, flag, parameters, resolveToolPath, text } from "./context.ts";
+import { type BuiltInTool, flag, parameters, resolveToolPath, type ToolContext, text } from "./context.ts";
 import { describeDenials } from "./denial-notes.ts";
 import { statIfThere } from "./text-file.ts";
 
@@ -29,16 +28,16 @@ const KEPT_INSIDE = "[The user kept this command in the sandbox. Do not ask agai
 
 export const runCommand: BuiltInTool<Args> = {
   name: "run_command",
-  description:
-    "Run a bash command in a new shell, with no stdin. Long output and passing tests are cut for you: add no head or tail.",
+  description: "Run bash in a new shell. Long output is cut for you. background and interactive start a job.",
   parameters: parameters({
     command: text(),
     "cwd?": text(),
-    "timeout_s?": { type: "number", description: "Default 120" },
-    "background?": flag("For servers and watchers"),
-    "interactive?": flag("A job on a terminal, for prompts and debuggers"),
+    "timeout_s?": { type: "number" },
+    "background?": flag(),
+    "interactive?": flag(),
     "outside_sandbox?": flag("Only after the sandbox blocked it"),
   }),
+  rare: ["cwd", "outside_sandbox"],
   prepare({ command, cwd, timeout_s, background, interactive, outside_sandbox }, context) {
     if (!command.trim()) throw new Error("command is empty.");
     const folder = cwd ? resolveToolPath(context, cwd).path : undefined;

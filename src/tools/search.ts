@@ -1,12 +1,18 @@
 import { resolve } from "node:path";
+import type { Outcome } from "../core/tool.ts";
 import { QueryError, ripgrep } from "../system/processes/ripgrep.ts";
+import { withSlashes } from "../util/paths.ts";
 import { messageOf } from "../util/text.ts";
 import { type BuiltInTool, flag, integer, parameters, resolveToolPath, type ToolContext, text } from "./context.ts";
+import { isPdf } from "./documents/documents.ts";
+import { isNotebookPath } from "./documents/notebook.ts";
+import type { PdfFile } from "./documents/pdf.ts";
 import { isGbkFile } from "./gbk.ts";
 import { showHitGroups } from "./hit-groups.ts";
 import { Hits } from "./hits.ts";
 import { rejectInventedRoot } from "./path-errors.ts";
 import { asOperand, type Scope, scopeOf, withoutDot } from "./search-scope.ts";
+import { statIfThere } from "./text-file.ts";
 
 interface Args {
   pattern: string;
@@ -22,6 +28,8 @@ const MAX_CONTEXT = 200;
 const MAX_DECODED_FILES = 100;
 const MAY_MATCH_CHINESE = /[^\0-\x7f]|\\[pPuU]|\\x\{/;
 const BINARY_NOTE = '(found "\\0" byte around offset';
+/** A result line that holds only base64, which is how a notebook stores its images. */
+const EMBEDDED_DATA = /^\d+[:-]\s*(?:"[\w/+.-]+": *)?"[A-Za-z0-9+/]{72,}/;
 const OUTPUT = [
   "--null",
   "--line-number",
@@ -35,15 +43,16 @@ const OUTPUT = [
 
 export const search: BuiltInTool<Args> = {
   name: "search",
-  description: "Find lines by regular expression (ripgrep).",
+  description: "Find lines by regex (ripgrep); (?i) ignores case.",
   parameters: parameters({
     pattern: text(),
     "path?": text(),
     "glob?": text(),
-    "context?": integer("Lines around each hit; saves a read"),
+    "context?": integer(),
     "files_only?": flag(),
     "ignore_case?": flag(),
   }),
+  rare: ["ignore_case"],
   readOnly: true,
   prepare(args, context) {
     const { path = ".", glob, context: around = 0, files_only } = args;
@@ -53,13 +62,16 @@ export const search: BuiltInTool<Args> = {
     return {
       effect: { kind: "read", ...place },
       async run({ signal }) {
-        const { hits, complete } = await findHits(args, scopeOf(place, glob, context), context, signal);
+        const scope = scopeOf(place, glob, context);
+        if (statIfThere(place.path)?.isFile() && isPdf(place.path))
+          return searchInPdf(args, { path: place.path, name: scope.target, signal }, context);
+        const { hits, complete } = await findHits(args, scope, context, signal);
         const count = { unit: "matches", n: hits.total } as const;
         if (hits.total === 0 && complete) return { text: NO_MATCHES, count };
         const footer = complete ? "" : "\n[Stopped early, so there may be more. Narrow pattern, path or glob.]";
         if (files_only) return { text: hits.counts() + footer, count };
         if (hits.tooMany) return { text: hits.summarize() + footer, count };
-        const view = { workspace: context.workspace, withContext: around > 0, signal };
+        const view = { workspace: context.workspace, around, signal };
         return { text: (await showHitGroups(hits.sorted(), view)) + footer, count };
       },
     };
@@ -67,7 +79,17 @@ export const search: BuiltInTool<Args> = {
 };
 
 const NO_MATCHES =
-  "No matches. Ignored, linked, binary and secret files are not searched, and only UTF-8 and GBK text can match.";
+  "No matches. Ignored, linked, binary and secret files are not searched, and only UTF-8 and GBK text can match. To search a PDF, give it as path.";
+
+async function searchInPdf(args: Args, file: Required<PdfFile>, context: ToolContext): Promise<Outcome> {
+  const { searchPdf } = await import("./documents/search-pdf.ts");
+  const { text, count } = await searchPdf(file, async (path) => {
+    const scope = { target: withSlashes(path), wants: () => true };
+    const { hits } = await findHits({ ...args, glob: undefined }, scope, context, file.signal);
+    return hits.sorted()[0]?.[1];
+  });
+  return { text, count: { unit: "matches", n: count } };
+}
 
 /** Searches as UTF-8, and once more as GBK wherever that could find other hits or show them better. */
 async function findHits(
@@ -92,6 +114,7 @@ async function findHits(
       if (line === undefined) return true;
       const file = withoutDot(name);
       if (file !== last.file) last = { file, wanted: wants(file) && mayRead(file) && (!asGbk || isGbk(file)) };
+      if (isNotebookPath(file) && EMBEDDED_DATA.test(line)) return true;
       if (last.wanted) hits.add(file, line.trimEnd(), asGbk);
       return !hits.full;
     };

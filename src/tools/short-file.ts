@@ -1,6 +1,6 @@
 import type { Seen } from "../core/events/result.ts";
 import { Refusal } from "../core/tool.ts";
-import { pageOf } from "./page.ts";
+import { pageOf, UNLIMITED } from "./page.ts";
 
 /**
  * A file up to this many characters is sent whole with an error, because that costs less than another request to read
@@ -12,6 +12,6 @@ export const isShort = (text: string): boolean => text.trim() !== "" && text.len
 
 /** An error that also shows the whole of a short file, which the model has then seen. */
 export function withWholeFile(message: string, text: string, seen: Seen): Refusal {
-  const { lines } = pageOf(text, 1, Infinity, { characters: Infinity, tokens: Infinity });
+  const { lines } = pageOf(text, 1, Infinity, UNLIMITED);
   return new Refusal(`${message}\nThe whole file is:\n${lines.join("\n")}`, seen);
 }

@@ -10,6 +10,7 @@ import { translateFileVerb } from "./file-verbs.ts";
 import { translate } from "./foreign-names.ts";
 import { job } from "./job.ts";
 import { listFiles } from "./list-files.ts";
+import { type ShortForm, shortFormOf, unwrapCall } from "./more-tools.ts";
 import { dropPlaceholders } from "./placeholders.ts";
 import { readFile } from "./read-file.ts";
 import { runCommand } from "./run-command.ts";
@@ -39,6 +40,8 @@ export interface ListedTool {
   spec: ToolSpec;
   /** The file or server that the tool came from. Absent for a built-in tool. */
   source?: string;
+  /** How the main agent is offered a built-in tool. */
+  short?: ShortForm;
 }
 
 /** Every tool in a workspace, wherever it came from. */
@@ -55,15 +58,17 @@ export class Toolbox {
     if (this.#entries.get(name)?.source) return;
     const properties = { ...(parameters.properties as JsonObject), ...unlisted };
     const whole = { ...tool, closed: true, parameters: { ...parameters, properties } };
-    this.#entries.set(name, { tool: whole, spec: { name, description, parameters } });
+    this.#entries.set(name, { tool: whole, spec: { name, description, parameters }, short: shortFormOf(tool) });
   }
 
   readonly translate = (call: Call): Call => {
     const builtIn = [...this.#entries].filter(([, { source }]) => source === undefined);
     const schemas = new Map(builtIn.map(([name, { tool }]) => [name, tool.parameters]));
     const isTaken = (name: string): boolean => this.#entries.get(name)?.source !== undefined;
-    const translated = isTaken(call.name) ? call : translateFileVerb(translate(call, schemas, isTaken));
-    return dropPlaceholders(translated, schemas.get(translated.name));
+    const meant = isTaken(call.name) ? call : unwrapCall(call);
+    const translated = isTaken(meant.name) ? meant : translateFileVerb(translate(meant, schemas, isTaken));
+    const cleaned = dropPlaceholders(translated, schemas.get(translated.name));
+    return meant === call ? cleaned : { ...cleaned, original: meant.original };
   };
 
   /**
@@ -71,7 +76,7 @@ export class Toolbox {
    * prompt cache. `builtIn` is listed in place of the usual built-in tools.
    */
   list(builtIn?: ToolSpec[]): ListedTool[] {
-    const listed = [...this.#entries.values()].flatMap(({ spec, source, hidden }) => (hidden ? [] : { spec, source }));
+    const listed = [...this.#entries.values()].flatMap(({ tool, hidden, ...entry }) => (hidden ? [] : entry));
     const rank = ({ source, spec }: ListedTool): string => (source ? spec.name : "");
     listed.sort((a, b) => compareText(rank(a), rank(b)));
     if (!builtIn) return listed;

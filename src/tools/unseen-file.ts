@@ -1,6 +1,6 @@
 import type { Seen } from "../core/events/result.ts";
 import { Refusal } from "../core/tool.ts";
-import { countOf } from "../util/text.ts";
+import { countLines } from "../util/text.ts";
 import type { ToolContext } from "./context.ts";
 import { pageOf } from "./page.ts";
 import type { Target } from "./rewrite.ts";
@@ -62,5 +62,3 @@ function describeProblem({ name, existing }: Target): string {
   if (existing?.changedSinceRead) return `${name} has changed since you read it`;
   return `${name} exists, and you have not seen its current content`;
 }
-
-export const countLines = (text: string): number => countOf("\n", text) + (text.endsWith("\n") ? 0 : 1);

@@ -12,6 +12,7 @@ export const updatePlan: BuiltInTool<{ steps: PlanStep[] }> = {
       items: parameters({ title: text(), status: { type: "string", enum: ["todo", "doing", "done"] } }),
     },
   }),
+  summary: "update_plan(steps: [{title, status: todo|doing|done}]) for long tasks",
   prepare: ({ steps }, { setPlan }) => ({
     effect: { kind: "none" },
     async run() {

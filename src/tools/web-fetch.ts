@@ -6,6 +6,7 @@ export const webFetch: BuiltInTool<{ url: string; offset?: number }> = {
   name: "web_fetch",
   description: "Read a web page as Markdown.",
   parameters: parameters({ url: text(), "offset?": integer() }),
+  summary: "web_fetch(url)",
   readOnly: true,
   prepare({ url: typed, offset = 0 }, { holdsSecret, resultLimit }) {
     const url = checkedUrl(typed.trim());

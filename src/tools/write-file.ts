@@ -1,10 +1,10 @@
-import { countOf } from "../util/text.ts";
+import { countLines, countOf } from "../util/text.ts";
 import { type BuiltInTool, flag, parameters, type ToolContext, text } from "./context.ts";
 import { checkNoLineCut, checkNotCopied } from "./copied-text.ts";
 import { formatCells, isNotebookPath, parseNotebook } from "./documents/notebook.ts";
 import { decodeForEdit, type EditableText } from "./editable-text.ts";
 import { type Rewrite, rewriting, type Target } from "./rewrite.ts";
-import { countLines, firstUnseenLine, knownAfterEdit, refuseUnseen } from "./unseen-file.ts";
+import { firstUnseenLine, knownAfterEdit, refuseUnseen } from "./unseen-file.ts";
 
 interface Args {
   path: string;
@@ -17,8 +17,8 @@ const BOM = "\ufeff";
 
 export const writeFile: BuiltInTool<Args> = {
   name: "write_file",
-  description: "Create a file and its folders, or replace a file that you have read.",
-  parameters: parameters({ path: text(), content: text(), "append?": flag("Add to the end instead") }),
+  description: "Create a file, or replace one that you have read.",
+  parameters: parameters({ path: text(), content: text(), "append?": flag() }),
   writes: true,
   unlisted: { literal: flag() },
   prepare: ({ path, content, append, literal }, context) =>
@@ -32,7 +32,7 @@ export async function planWrite(
   context: ToolContext,
 ): Promise<Rewrite> {
   const { existing, name } = target;
-  const old = await decodeWhole(target);
+  const old = await decodeWhole(target, "utf-8");
   const before = old.text;
   const { text: after, encode } = isNotebookPath(name)
     ? await readNotebookContent(content, old, target, literal)
@@ -67,7 +67,7 @@ async function planAppend(
       `content starts with all that ${name} already holds, so nothing was written. Send only the new text. To repeat it on purpose, add "literal": true.`,
     );
   }
-  const line = before === "" ? 1 : countLines(before) + 1;
+  const line = countLines(before) + 1;
   if (!literal) checkNotCopied({ file: before, old: "", fresh: content, line });
   const start = /(^\ufeff?|\n)$/.test(before.slice(-2)) || /^\r?\n/.test(content) ? "" : "\n";
   const end = before.endsWith("\n") && !content.endsWith("\n") ? "\n" : "";
@@ -94,8 +94,8 @@ async function readNotebookContent(
   return { text: content, encode: old.isNotebook ? old.encode : (cells) => Buffer.from(applyCells(cells)) };
 }
 
-async function decodeWhole({ existing, name }: Target): Promise<EditableText> {
-  return decodeForEdit(existing?.bytes ?? Buffer.alloc(0), name).catch(() => {
+async function decodeWhole({ existing, name }: Target, encoding?: string): Promise<EditableText> {
+  return decodeForEdit(existing?.bytes ?? Buffer.alloc(0), name, encoding).catch(() => {
     throw new Error(
       `${name} is not UTF-8 text, and writing it whole would change its encoding. Use edit_file with encoding, or delete the file first.`,
     );

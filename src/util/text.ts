@@ -61,6 +61,9 @@ export function countOf(part: string, text: string, from = 0, to = text.length):
 }
 
 /** Compares by code unit, so that the order is the same in every locale. */
+/** A last line counts whether or not it ends in a newline. */
+export const countLines = (text: string): number => countOf("\n", text) + (/(^|\n)$/.test(text.slice(-1)) ? 0 : 1);
+
 export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 export const isObject = (value: unknown): value is JsonObject =>

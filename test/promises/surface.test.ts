@@ -84,9 +84,10 @@ test.each(
     delegate: "task agent",
   }),
 )("the tool %s takes %s", async (name, args) => {
-  const { say, endpoint } = await bench([DONE]);
+  const { say, endpoint, workspace } = await bench([DONE]);
   await say();
-  const { parameters } = endpoint.last.body.tools.find((tool) => tool.function.name === name).function;
+  expect(JSON.stringify(endpoint.last.body.tools)).toMatch(new RegExp(`"${name}"| ${name}\\(`));
+  const { parameters } = workspace.project.toolbox.toolsFor({}).get(name);
   expect(Object.keys(parameters.properties)).toEqual(expect.arrayContaining(names(args)));
 });
 

@@ -25,7 +25,7 @@ test("a secret is masked in results, live output, diffs and cards", async () => 
   it.conversation.deltas.listen((delta) => deltas.push(delta));
   await it.say();
   expect(it.all("result")).toMatchObject(Array(4).fill({ status: "ok", masked: true }));
-  expect(it.endpoint.results[0]).toBe("1\tTOKEN=[masked:TOKEN]\n2\tUSER=postgres");
+  expect(it.endpoint.results[0]).toBe("1\tTOKEN=[masked:TOKEN]\nUSER=postgres");
   expect((await shownBy(it)) + JSON.stringify(deltas)).not.toMatch(new RegExp(`${SECRET}|${KEY}`));
   expect(it.work.text(".env")).toBe(`TOKEN=${SECRET}\nUSER=admin\n`);
 });

@@ -13,7 +13,11 @@ function project(files) {
   const git = (line) => execFileSync("bash", ["-c", `git ${line}`], { cwd: work.root, env });
   const processes = new Processes();
   onTestFinished(() => processes.close());
-  return { ...work, git, facts: () => new ProjectFacts({ workspace: work.root, env, processes }).read(30_000) };
+  return {
+    ...work,
+    git,
+    facts: () => new ProjectFacts({ workspace: work.root, env, processes }).read({ timeoutMs: 30_000 }),
+  };
 }
 
 test("the facts name the branch, the changes, the tree and the checks", async () => {

@@ -9,7 +9,7 @@ import { tempFolder } from "../support/folder.ts";
 import { shellIn } from "../support/sandbox.ts";
 
 /** A real toolbox over a temporary folder. `use` checks arguments and reports a failure as the gate would. */
-export function bench(files = {}, { pageSize = 30_000 } = {}) {
+export function bench(files = {}, { pageSize = 30_000, isSmall = false } = {}) {
   const folder = tempFolder(files);
   const workspace = folder.root;
   const reinsHome = folder.path(".reins");
@@ -29,6 +29,7 @@ export function bench(files = {}, { pageSize = 30_000 } = {}) {
     mayShow: ({ path }) => !context.isPrivate(path),
     resultLimit: () => ({ characters: pageSize, tokens: Infinity }),
     isPrivate: (path) => findPathGuard(path, { workspace, reinsHome, secret: [] }) !== undefined,
+    isSmallModel: () => isSmall,
     setPlan: (steps) => plans.push(steps),
   };
   const prepare = (name, args) => {

@@ -20,8 +20,8 @@ describe("a notebook", () => {
   test("is read as cells with their outputs, and without images", async () => {
     const { text } = await bench({ [path]: SALES }).use("read_file", { path });
     expect(text.split("\n").slice(0, -1)).toEqual([
-      ...["1\t[cell 1: markdown]", "2\t# 销量", "3\t[cell 2: code]", '4\tx = "a"', "5\tprint(x)"],
-      ...["[out] done", "[out] <Figure> (image/png not shown)", "6\t[cell 3: code]", "7\t1 / 0"],
+      ...["1\t[cell 1: markdown]", "# 销量", "[cell 2: code]", 'x = "a"', "print(x)"],
+      ...["[out] done", "[out] <Figure> (image/png not shown)", "[cell 3: code]", "1 / 0"],
       "[out] ZeroDivisionError",
     ]);
   });
@@ -58,6 +58,32 @@ describe("a notebook", () => {
     expect({ b: sourcesOf(text("b.ipynb")), c: text("c.ipynb") }).toEqual({ b: ["1 + 1"], c: SALES });
   });
 
+  test("shows a cell's images when the cell is named", async () => {
+    const png = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex").toString("base64");
+    const plot = { output_type: "display_data", data: { "image/png": `${png}\n` } };
+    const { use } = bench({ [path]: notebookOf([{ source: "a\nb" }, { source: "plot()", outputs: [plot] }]) });
+    expect(await use("read_file", { path, symbol: "cell 2" })).toMatchObject({
+      text: expect.stringMatching(/^4\t\[cell 2: code\]\nplot\(\)\n/),
+      images: [`data:image/png;base64,${png}`],
+    });
+    expect((await use("read_file", { path, symbol: "plot" })).text).toContain('from "cell 1" to "cell 2"');
+  });
+
+  test("gets a warning for broken Python, and none for IPython's own syntax or another language", async () => {
+    const inR = JSON.stringify({ ...JSON.parse(SALES), metadata: { kernelspec: { language: "R" } } });
+    const edit = async (json, new_text) =>
+      (await bench({ [path]: json }).use("edit_file", { path, old_text: "1 / 0", new_text })).text;
+    expect(await edit(SALES, "y = (1 +")).toMatch(/syntax error at line 7.*y = \(1 \+/);
+    expect(await edit(SALES, "%time f()\nif x:\n  !ls -l\nfiles = !ls\nlen?")).not.toContain("syntax");
+    expect(await edit(inR, "y <- function(x) { x }")).not.toContain("syntax");
+  });
+
+  test("is searched without its base64", async () => {
+    const { use } = bench({ [path]: SALES });
+    expect((await use("search", { pattern: "Figure", context: 5 })).text).not.toContain("QUJD");
+    expect((await use("search", { pattern: "QUJD" })).text).toMatch(/^No matches/);
+  });
+
   test("with conflict markers is read and repaired as text", async () => {
     const { use, text } = bench({ [path]: `<<<<<<< ours\n${SALES}` });
     expect((await use("read_file", { path, limit: 1 })).text).toContain("1\t<<<<<<< ours");
@@ -86,6 +112,12 @@ describe("a PDF", () => {
     expect((await use("read_file", { path: "a.pdf", offset: 4 })).text).toContain("only 3 pages");
   });
 
+  test("is searched by page", async () => {
+    const { use } = bench({ "a.pdf": pdfOf(["(One)", "()", "(Three)"]) });
+    expect((await use("search", { pattern: "Thr+", path: "a.pdf" })).text).toBe("a.pdf\npage 3:Three");
+    expect((await use("search", { pattern: "Two", path: "a.pdf" })).text).toMatch(/3 pages.*1 of them have no/);
+  });
+
   test("in Chinese is read although it includes no font", async () => {
     const { use } = bench({ "a.pdf": pdfOf(["<6E295EA6>"], true) });
     expect((await use("read_file", { path: "a.pdf" })).text).toBe("[Page 1 of 1]\n温度");
@@ -104,7 +136,7 @@ describe("a search", () => {
     "c.txt": Buffer.from("résumés sensor\n", "latin1"),
     ".env": iconv.encode("温度=sensor\n", "gbk"),
   };
-  const GBK_HIT = 'a.txt (read and edit it with encoding "gbk")\n1:// 温度 sensor\nb.txt:1:温度 sensor';
+  const GBK_HIT = 'a.txt (encoding "gbk")\n1:// 温度 sensor\nb.txt:1:温度 sensor';
 
   test("finds Chinese in a GBK file", async () => {
     expect(await bench(FILES).use("search", { pattern: "温度" })).toMatchObject({ text: GBK_HIT, count: { n: 2 } });

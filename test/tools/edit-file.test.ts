@@ -72,7 +72,7 @@ test("replace_all counts the places that it really changed", async () => {
 });
 
 test.each([
-  ["gbk", "你好\r\n世界"],
+  ["gbk", "hi\r\n世界"],
   ["shift_jis", "日本\n世界"],
   ["utf-16le", "\ufeff😀\r\n世界"],
   ["utf-16be", "\ufeff😀\n世界"],
@@ -145,4 +145,33 @@ test("an edit with different indentation or line endings changes one line and no
     expect(await edit(onDisk(false), asSent(false), asSent(true))).toMatchObject({ status: "ok", after: onDisk(true) });
   });
   await fc.assert(property, { numRuns: 300 });
+});
+
+test.each([
+  ["one\ntwo\n", { after: "on", new_text: "x" }, "one\nx\ntwo\n"],
+  ["one\ntwo\n", { after: "one\n", new_text: "\nx\n" }, "one\n\nx\ntwo\n"],
+  ["one\ntwo", { after: "two\n", new_text: "x" }, "one\ntwo\nx"],
+  ["one\ntwo\n", { before: "wo", new_text: "x\n\n", old_text: "" }, "one\nx\n\ntwo\n"],
+  ["one\ntwo\n", { before: "\ntwo", new_text: "x" }, "one\nx\ntwo\n"],
+  ["\ufeffone\r\ntwo\r\n", { before: "one\ntwo", new_text: "x\ny" }, "\ufeffx\r\ny\r\none\r\ntwo\r\n"],
+  ["one\r\ntwo\r\n", { after: "one\n", new_text: "x" }, "one\r\nx\r\ntwo\r\n"],
+])("in %j, %j inserts whole lines", async (a, edit, expected) => {
+  for (const args of [edit, { edits: [edit] }]) {
+    const { use, text } = bench({ a });
+    await use("edit_file", { path: "a", ...args });
+    expect(text("a")).toBe(expected);
+  }
+});
+
+test.each([
+  [{ after: "o", new_text: "x" }, "matches 2 places (lines 1, 2)"],
+  [{ before: "twoo", new_text: "x" }, "2\ttwo"],
+  [{ before: "one", after: "two", new_text: "x" }, "exactly one of"],
+  [{ new_text: "x" }, "exactly one of"],
+  [{ after: "one", new_text: "x", replace_all: true }, "only with old_text"],
+  [{ old_text: "two", new_text: "a\nb\nc\n2\ttwo" }, "line numbers"],
+])("the edit %j changes nothing, and says why", async (edit, words) => {
+  const { use, text } = bench({ a: "one\ntwo\n" });
+  expect((await use("edit_file", { path: "a", edits: [edit] })).text).toContain(words);
+  expect(text("a")).toBe("one\ntwo\n");
 });

@@ -42,9 +42,9 @@ describe("edit_file", () => {
 describe("read_file", () => {
   test.each([
     [{ limit: 1 }, "1\tr1\n[Lines 1-1 of 5. Continue with offset 2.]"],
-    [{ offset: -2 }, "4\tr4\n5\tr5\n[Lines 4-5 of 5.]"],
+    [{ offset: -2 }, "4\tr4\nr5\n[Lines 4-5 of 5.]"],
     [{ offset: -2, limit: 1 }, "4\tr4\n[Lines 4-4 of 5. Continue with offset 5.]"],
-    [{ offset: -99 }, rows(5, (n) => `${n}\tr${n}`).trim()],
+    [{ offset: -99 }, "1\tr1\nr2\nr3\nr4\nr5"],
   ])("with %j", async (args, expected) => {
     const text = rows(5, (n) => `r${n}`);
     const { use } = bench({ a: text, open: text.trim(), wide: Buffer.from(text, "utf16le") });
@@ -72,7 +72,7 @@ describe("search", () => {
     const { use } = bench({ a: rows(9, (n) => (n % 6 === 2 ? "HIT" : `r${n}`)) });
     const result = await use("search", { pattern: "hit", context: 1, ignore_case: true });
     expect({ text: result.text, count: result.count.n }).toEqual({
-      text: "a\n1-r1\n2:HIT\n3-r3\n--\n7-r7\n8:HIT\n9-r9",
+      text: "==> a\n1-r1\n2:HIT\nr3\n--\n7-r7\n8:HIT\nr9",
       count: 2,
     });
   });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
@@ -9,8 +9,10 @@ const read = (content, args = {}) => bench({ a: content }).use("read_file", { pa
 const GBK = iconv.encode("你好\n", "gbk");
 
 test.each([
-  ["a\nb\n", {}, "1\ta\n2\tb"],
-  ["\ufeffa\r\n\r\nb", {}, "1\ta\n2\t\n3\tb"],
+  ["a\nb\n", {}, "1\ta\nb"],
+  ["\ufeffa\r\n\r\nb", {}, "1\ta\n\nb"],
+  ["a\n".repeat(11), { offset: 8 }, "8\ta\na\n10\ta\na\n[Lines 8-11 of 11.]"],
+  ["id\n7\tb\n", {}, "1\tid\n2\t7\tb"],
   ["a\nb\nc\n", { offset: 2, limit: 1 }, "2\tb\n[Lines 2-2 of 3. Continue with offset 3.]"],
   ["a\nb\n", { offset: "2", limit: 1 }, "2\tb\n[Lines 2-2 of 2.]"],
   ["a\n", { offset: 0, limit: 0, encoding: null }, "1\ta"],
@@ -37,16 +39,16 @@ test.each([
 
 test("a very long line is cut and marked, and one that just fits is not", async () => {
   const { text } = await read(`${"x".repeat(600_000)}\n${"y".repeat(2000)}\r\n`);
-  expect(text).toBe(`1\t${"x".repeat(2000)} [line cut: it has 600000 characters]\n2\t${"y".repeat(2000)}`);
+  expect(text).toBe(`1\t${"x".repeat(2000)} [line cut: it has 600000 characters]\n${"y".repeat(2000)}`);
 });
 
 test("characters that are split between chunks are read correctly, far into a file", async () => {
   const { text } = await read("好😀\n".repeat(100_000).replace("好", "a"), { offset: 32_700, limit: 200 });
-  expect(text.match(/^\d+\t好😀$/gm)).toHaveLength(200);
+  expect(text.match(/^(\d+\t)?好😀$/gm)).toHaveLength(200);
 });
 
 test("following the pages gives every line once, and no page is too long", async () => {
-  const { write, use } = bench({}, { pageSize: 400 });
+  const { write, use } = bench({}, { pageSize: 400, isSmall: true });
   const lines = fc.array(fc.string({ maxLength: 60, size: "max" }), { minLength: 1, maxLength: 30, size: "max" });
   const property = fc.asyncProperty(lines, fc.nat(9), async (wanted, limit) => {
     write("a", `${wanted.join("\n")}\n`);
@@ -83,4 +85,24 @@ test("the effect contains both a symlink's path and its target", () => {
     named: path("notes"),
     path: path(".env"),
   });
+});
+
+test("a file that is plainly in GBK is read, edited and appended to without naming its encoding", async () => {
+  const { use, path } = bench({ a: iconv.encode("// 读取温度传感器\n", "gbk") });
+  expect((await use("read_file", { path: "a" })).text).toMatch(/^1\t\/\/ 读取温度传感器\n.*GBK/);
+  await use("edit_file", { path: "a", old_text: "温度", new_text: "湿度" });
+  await use("write_file", { path: "a", content: "// 完\n", append: true });
+  expect(iconv.decode(readFileSync(path("a")), "gbk")).toBe("// 读取湿度传感器\n// 完\n");
+  expect((await use("write_file", { path: "a", content: "x" })).text).toContain("would change its encoding");
+});
+
+test.each([
+  ["euc-kr", "온도 센서의 값을 읽고 화면에 표시합니다"],
+  ["euc-jp", "温度センサーの値を読み取って画面に表示します"],
+  ["shift_jis", "温度センサーの値を読み取ります"],
+  ["big5", "讀取溫度感測器的數值並顯示在畫面上"],
+  ["win1251", "Чтение датчика температуры"],
+  ["latin1", "Größenänderung für créées"],
+])("a file in %s is not taken for GBK", async (encoding, text) => {
+  expect((await read(iconv.encode(`${text}\n`, encoding))).text).toContain("Call again with its encoding");
 });

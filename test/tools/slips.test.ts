@@ -22,7 +22,7 @@ test("appending the whole new file is refused, and an append is no licence to re
 });
 
 test.each([
-  ["read_file", { path: "a", offset: 0, limit: -1, symbol: "", outline: false, encoding: "If not UTF-8" }],
+  ["read_file", { path: "a", offset: 0, limit: -1, symbol: "", outline: false, encoding: "auto" }],
   ["read_file", { path: "a", offset: "", limit: "none", encoding: "default" }],
   ["search", { pattern: "one", path: "", glob: "null", context: "N/A" }],
   [

@@ -93,13 +93,13 @@ test.each(Object.keys(SOURCES))("in %s, a method is read by name, and a hit in i
   const { text } = await use("read_file", { path, symbol: "Cart.total" });
   expect(text).toMatch(/NEEDLE.*\[Lines \d+-\d+ of \d+: Cart\.total\.\]$/s);
   expect((await use("read_file", { path, symbol: "total()" })).text).toBe(text);
-  expect((await use("search", { pattern: "NEEDLE" })).text).toMatch(/NEEDLE;?\n\[in Cart\.total, lines \d+-\d+\]$/);
+  expect((await use("search", { pattern: "NEEDLE" })).text).toMatch(/NEEDLE;?\n\[in Cart\.total \d+-\d+\]$/);
 });
 
 test("a definition comes with its comment, and counts as only a part of the file", async () => {
   const { use } = bench(SOURCES);
   const { text } = await use("read_file", { path: "cart.ts", symbol: "total" });
-  expect(text).toMatch(/^9\t {2}\/\/ Adds up\.\n.*\n14\t {2}\}\n\[Lines 9-14 of 16/s);
+  expect(text).toMatch(/^9\t {2}\/\/ Adds up\.\n.*\n {2}\}\n\[Lines 9-14 of 16/s);
   expect((await use("write_file", { path: "cart.ts", content: "" })).text).toContain("only a part");
 });
 
@@ -124,7 +124,7 @@ test("a file in another language is read by lines", async () => {
 test("hits are grouped by file and by definition", async () => {
   const { use } = bench({ "a.py": "import x\ndef f():\n  x\n  x\ndef g():\n  x\n", "b.txt": "x\n" });
   expect((await use("search", { pattern: "x" })).text).toBe(
-    "a.py\n1:import x\n3:  x\n4:  x\n[in f, lines 2-4]\n6:  x\n[in g, lines 5-6]\nb.txt:1:x",
+    "a.py\n1:import x\n3:  x\n4:  x\n[in f 2-4]\n6:  x\n[in g 5-6]\nb.txt:1:x",
   );
 });
 
@@ -137,7 +137,7 @@ test.each([
   ["cart.go", "return NEEDLE", "return NEEDLE)", "line 8"],
   ["cart.rs", "NEEDLE", "let = ;", "line 5"],
   ["Cart.java", "NEEDLE;", "NEEDLE", "line 5 (missing ;)"],
-  ["a.json", "1", "1,", "valid JSON"],
+  ["a.json", "1", "1,", "line 1 (column 9, property name expected)"],
 ])("an edit of %s from %j to %j reports a syntax error, and its repair does not", async (path, from, to, words) => {
   const { use } = bench({ ...SOURCES, "a.json": '{"a": 1}' });
   const broken = await use("edit_file", { path, old_text: from, new_text: to });
@@ -162,4 +162,31 @@ test("a new file and a patch are checked too, and C's macros are no error", asyn
   expect((await use("write_file", { path: "a.py", content: "def f(:\n" })).text).toContain("syntax error");
   expect((await use("apply_patch", { input })).text).toContain("syntax error");
   expect((await use("write_file", { path: "a.c", content: "BEGIN int a END\n" })).text).not.toContain("syntax");
+});
+
+const method = (name, lines) => `  def ${name}(self):\n${`    ${name}_body()\n`.repeat(lines)}`;
+
+test("several names are read in one call, and a missing one is named", async () => {
+  const { use } = bench({ "a.py": `class A:\n${["a", "b", "c"].map((name) => method(name, 1)).join("")}` });
+  const { text } = await use("read_file", { path: "a.py", symbol: "c, A.a, nope" });
+  expect(text.match(/\w_body|Not defined.*/g)).toEqual(["a_body", "c_body", "Not defined here: nope]"]);
+});
+
+test("a very long class is folded, except for its constructor, its short methods and those asked for", async () => {
+  const methods = [method("__init__", 20), method("short", 2), ...[..."abcde"].map((name) => method(name, 50))];
+  const { use } = bench({ "a.py": `class A:\n${methods.join("")}` });
+  const { text, seen } = await use("read_file", { path: "a.py", symbol: "A, d" });
+  expect([...new Set(text.match(/\w+_body/g))]).toEqual(["__init___body", "short_body", "d_body"]);
+  expect(text).toContain("def a(self):\n[Lines 27-76 of A.a are folded.]\n77\t  def b");
+  expect(text).toMatch(/\[Lines 1-280 of 280: A\.\]$/);
+  expect(seen.parts[0]).toEqual([1, 26]);
+});
+
+test("context stays near the definition of a hit, and a label says only what the lines do not", async () => {
+  const filler = "other = 1\n".repeat(10);
+  const { use } = bench({ "a.py": `${filler}def f(\n  size,\n):\n  pass\n${filler}`, "a.md": "one\nsize\ntwo\n" });
+  const find = async (pattern, context) => (await use("search", { pattern, context })).text;
+  expect((await find("def f", 30)).match(/other|\[/g)).toEqual(Array(6).fill("other"));
+  expect(await find("size", 1)).toBe("==> a.md\n2:size\n==> a.py\n11-def f(\n12:  size,\n):\n[in f 11-14]");
+  expect(await find("def f", 0)).toBe("a.py:11:def f(\n[to line 14]");
 });

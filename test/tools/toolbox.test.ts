@@ -16,7 +16,7 @@ test("the built-in tools have the documented names and arguments", () => {
   expect(signatures).toEqual([
     "read_file path offset? limit? symbol? outline? encoding?",
     "write_file path content append?",
-    "edit_file path old_text? new_text? replace_all? edits? encoding?",
+    "edit_file path edits? encoding?",
     "list_files path? glob?",
     "search pattern path? glob? context? files_only? ignore_case?",
     "run_command command cwd? timeout_s? background? interactive? outside_sandbox?",

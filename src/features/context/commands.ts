@@ -60,7 +60,10 @@ export async function showContext({ conversation, workspace, prompter, screen, l
 }
 
 export function showTools({ workspace, prompter, language }: Session): Promise<void> {
-  const tools = workspace.tools.map((tool) => ({ ...tool, cost: estimateTokens(JSON.stringify(tool.spec)) }));
+  const tools = workspace.tools.map((tool) => ({
+    ...tool,
+    cost: estimateTokens(JSON.stringify(tool.short ?? tool.spec)),
+  }));
   const sections = tools.map(({ spec, source, cost }) => {
     const from = source?.startsWith("/")
       ? shortPath(source, workspace.settings.workspace)

@@ -40,6 +40,8 @@ export function delegateTool(agents: readonly AgentListing[]): BuiltInTool<{ tas
         `explore (default; only reads) or work (edits, runs commands); several run at once, apart${listForPrompt(own)}`,
       ),
     }),
+    // The user's own subagents need their descriptions, so the tool is then listed whole.
+    summary: own.length > 0 ? undefined : "delegate(task, agent?: explore|work) for a wide search or a separate job",
     keepsCallsApart: true,
     onlyReads: (args) => (isObject(args) && find(args.agent)?.readOnly) ?? false,
     prepare({ task, agent }, { delegate }) {

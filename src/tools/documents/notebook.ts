@@ -20,7 +20,7 @@ const OUTPUT_LINES = { first: 20, last: 10 };
 const MAX_OUTPUT_LINE_LENGTH = 300;
 
 export const NOTEBOOK_HELP =
-  "[This notebook is shown as cells, and edit_file works on this text. A line such as [new cell: code] or [new cell: markdown] starts a new cell. [out] lines are from the notebook's last run, and old_text cannot include them.]";
+  "[This notebook is shown as cells, and edit_file works on this text. A line such as [new cell: code] or [new cell: markdown] starts a new cell. [out] lines are from the notebook's last run, and old_text cannot include them. To see a cell's images, read it with a symbol such as \"cell 2\".]";
 
 export const isNotebookPath = (path: string): boolean => /\.ipynb$/i.test(path);
 
@@ -36,7 +36,7 @@ export function parseNotebook(json: string): Notebook | undefined {
 }
 
 /** Joins a notebook's text, which is stored either as one string or as a list of lines. */
-const joinLines = (text: unknown): string => [text ?? ""].flat().join("");
+export const joinLines = (text: unknown): string => [text ?? ""].flat().join("");
 
 export const listCells = ({ cells }: Notebook): Cell[] =>
   cells.map((cell, index) => ({ type: String(cell.cell_type), source: joinLines(cell.source), number: index + 1 }));

@@ -7,6 +7,12 @@ import { estimateTokens, messageOf } from "../../util/text.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
+export interface PdfFile {
+  path: string;
+  name: string;
+  signal?: AbortSignal;
+}
+
 interface PageRange {
   /** The first page, counted from 1, or from the end if it is negative. */
   offset: number;
@@ -26,7 +32,7 @@ class CharacterMaps {
 
 /** The text of as many whole pages as fit in `room`, and at least one. */
 export async function readPdf(
-  { path, name, signal }: { path: string; name: string; signal?: AbortSignal },
+  { path, name, signal }: PdfFile,
   { offset, limit }: PageRange,
   room: ResultLimit,
 ): Promise<Outcome> {
@@ -38,20 +44,28 @@ export async function readPdf(
     const pages: string[] = [];
     const left = { characters: room.characters - FOOTER.characters, tokens: room.tokens - FOOTER.tokens };
     for (let number = first; number <= total && pages.length < limit; number++) {
-      const page = `[Page ${number} of ${total}]\n${await readPageText(pdf, number)}`;
+      const page = `[Page ${number} of ${total}]\n${await readPageText(pdf, number, signal)}`;
       left.characters -= page.length + 1;
       left.tokens -= estimateTokens(page);
       if (pages.length > 0 && Math.min(left.characters, left.tokens) < 0) break;
       pages.push(page);
-      // Yield to the event loop, so that key presses and interrupts are handled.
-      await setImmediate();
-      signal?.throwIfAborted();
     }
     const next = first + pages.length;
     if (next <= total)
       pages.push(`[Continue with read_file at offset ${next}. In a PDF, offset and limit count pages.]`);
     const text = pages.join("\n");
     return { text, count: { unit: "lines", n: text.split("\n").length } };
+  } finally {
+    await pdf.loadingTask.destroy();
+  }
+}
+
+export async function readPdfPages({ path, name, signal }: PdfFile): Promise<string[]> {
+  const pdf = await openPdf(path, name);
+  try {
+    const pages: string[] = [];
+    for (let number = 1; number <= pdf.numPages; number++) pages.push(await readPageText(pdf, number, signal));
+    return pages;
   } finally {
     await pdf.loadingTask.destroy();
   }
@@ -67,7 +81,10 @@ async function openPdf(path: string, name: string): Promise<Pdf> {
   });
 }
 
-async function readPageText(pdf: Pdf, number: number): Promise<string> {
+async function readPageText(pdf: Pdf, number: number, signal?: AbortSignal): Promise<string> {
+  // Yield to the event loop, so that key presses and interrupts are handled.
+  await setImmediate();
+  signal?.throwIfAborted();
   try {
     const { items } = await (await pdf.getPage(number)).getTextContent();
     const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");

@@ -9,6 +9,8 @@ export interface Definition {
   /** The definition's first line, counted from 1. */
   first: number;
   last: number;
+  /** The line that holds the name. Decorators may stand above it. */
+  nameLine: number;
   /** The declaration without the body, on one line. */
   signature: string;
 }
@@ -44,7 +46,8 @@ function collect(root: Node, { definitions, bindings = [] }: Language): Definiti
     const name = [open.at(-1)?.name, named.name].filter(Boolean).join(".");
     const { startPosition: start, endPosition: end } = withWrappers(node);
     const last = end.column === 0 ? end.row : end.row + 1;
-    found.push({ name, depth: open.length, first: start.row + 1, last, signature: signatureOf(node, named) });
+    const nameLine = (node.childForFieldName("name") ?? node).startPosition.row + 1;
+    found.push({ name, depth: open.length, first: start.row + 1, last, nameLine, signature: signatureOf(node, named) });
     open.push({ name, end: node.endIndex });
   }
   return found;
@@ -145,13 +148,31 @@ export function findEnclosing(definitions: Definition[], line: number): Definiti
   return definitions.findLast(({ first, last }) => first <= line && line <= last && first < last);
 }
 
+/** The first line of the comments and annotations above a definition. */
+export function startWithComments({ first }: Definition, lines: string[]): number {
+  let start = first;
+  while (/^\s*(\/\/|\/\*|\*|#(?![a-z]+ )|@)/.test(lines[start - 2] ?? "")) start--;
+  return start;
+}
+
+/** The definitions directly inside another. */
+export const listMembers = (definitions: Definition[], owner: Definition): Definition[] =>
+  definitions.filter(
+    ({ depth, first, last }) => depth === owner.depth + 1 && first >= owner.first && last <= owner.last,
+  );
+
+export function findConstructor(definitions: Definition[], owner: Definition): Definition | undefined {
+  const names = ["__init__", "constructor", "new", owner.name].map((name) => `${owner.name}.${name}`);
+  return listMembers(definitions, owner).findLast(({ name }) => names.includes(name));
+}
+
 /** The lines of definitions, with the comments and annotations above each. Ranges that touch are joined. */
 export function listLineRanges(definitions: Definition[], text: string): [number, number][] {
   const lines = text.split("\n");
   const ranges: [number, number][] = [];
-  for (const { first, last } of definitions) {
-    let start = first;
-    while (/^\s*(\/\/|\/\*|\*|#(?![a-z]+ )|@)/.test(lines[start - 2] ?? "")) start--;
+  for (const definition of definitions) {
+    const { last } = definition;
+    const start = startWithComments(definition, lines);
     const previous = ranges.at(-1);
     if (previous && start <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
     else ranges.push([start, last]);

@@ -1,5 +1,8 @@
+import type { JSONVisitor } from "jsonc-parser";
 import type { Node } from "web-tree-sitter";
-import { clip, countOf, tryJson } from "../../util/text.ts";
+import { clip, countLines, countOf, tryJson } from "../../util/text.ts";
+import { isNotebookPath } from "../documents/notebook.ts";
+import { listChangedCells } from "../documents/notebook-syntax.ts";
 import { findLanguage, type Language, MAX_PARSED_BYTES } from "./languages.ts";
 
 interface SyntaxProblem {
@@ -14,6 +17,8 @@ interface FileChange {
   path: string;
   before: string;
   after: string;
+  /** The file's bytes. For a notebook, they differ from the text that the model edits. */
+  saved: { before?: Buffer; after: Buffer };
 }
 
 const MAX_COLLECTED = 200;
@@ -21,14 +26,9 @@ const MAX_REPORTED = 3;
 
 /** Tells the model of the syntax errors that a change introduces. `mayQuote` allows showing the lines. */
 export async function describeNewSyntaxErrors(change: FileChange, mayQuote: boolean): Promise<string | undefined> {
-  const { path, before, after } = change;
-  if (/\.json$/i.test(path)) {
-    const isBroken = after.trim() !== "" && !isJson(after) && isJson(before);
-    return isBroken ? "The file was valid JSON, and now has a syntax error." : undefined;
-  }
-  const problems = await findNewProblems(change);
+  const problems = await findProblemsByKind(change);
   if (problems.length === 0) return undefined;
-  const lines = after.split(/\r?\n/);
+  const lines = change.after.split(/\r?\n/);
   const listed = problems.slice(0, MAX_REPORTED).map(({ first, last, detail }) => {
     const place = first === last ? `line ${first}` : `lines ${first}-${last}`;
     const quote = mayQuote ? `: ${clip(lines[first - 1]?.trim() ?? "", 160)}` : "";
@@ -37,9 +37,33 @@ export async function describeNewSyntaxErrors(change: FileChange, mayQuote: bool
   return `The file now has a syntax error at ${[...new Set(listed)].join("\nand at ")}`;
 }
 
+async function findProblemsByKind(change: FileChange): Promise<SyntaxProblem[]> {
+  const { path, before, after, saved } = change;
+  if (/\.json$/i.test(path))
+    return after.trim() !== "" && !isJson(after) && isJson(before) ? findJsonProblem(after) : [];
+  if (!isNotebookPath(path)) return findNewProblems(change);
+  const cells = listChangedCells(saved.before?.toString() ?? "", saved.after.toString());
+  const problems: SyntaxProblem[] = [];
+  for (const cell of cells) problems.push(...(await findNewProblems({ path: "cell.py", ...cell })));
+  return problems;
+}
+
+async function findJsonProblem(text: string): Promise<SyntaxProblem[]> {
+  const { printParseErrorCode, visit } = await import("jsonc-parser");
+  const problems: SyntaxProblem[] = [];
+  const onError: JSONVisitor["onError"] = (code, _offset, _length, row, column) => {
+    const problem = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    problems[0] ??= { first: row + 1, last: row + 1, detail: `column ${column + 1}, ${problem}` };
+  };
+  visit(text.replace(/^\ufeff/, ""), { onError }, { disallowComments: true });
+  return problems.length > 0 ? problems : [{ first: 1, last: countLines(text), detail: "not valid JSON" }];
+}
+
 const isJson = (text: string): boolean => tryJson(text.replace(/^\ufeff/, "")) !== undefined;
 
-async function findNewProblems({ path, before, after }: FileChange): Promise<SyntaxProblem[]> {
+async function findNewProblems({ path, before, after }: Omit<FileChange, "saved">): Promise<SyntaxProblem[]> {
   const language = findLanguage(path);
   if (!language || language.hasMacros || Math.max(before.length, after.length) > MAX_PARSED_BYTES) return [];
   const now = await listProblems(after, language);

@@ -87,6 +87,8 @@ const BY_EXTENSION = Object.fromEntries(
   LANGUAGES.flatMap(([extensions, language]) => extensions.split(" ").map((extension) => [extension, language])),
 );
 
+export const EXTENSIONS = Object.keys(BY_EXTENSION);
+
 /** A file larger than this is probably generated or bundled, and parsing it would freeze the screen. */
 export const MAX_PARSED_BYTES = 2 * 2 ** 20;
 

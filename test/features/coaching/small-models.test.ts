@@ -30,7 +30,7 @@ test.each([
   ["the user says so", { facts: TINY, config: "[model]\nsmall = false" }],
 ])("the first request has the usual prompt if %s", async (_, options) => {
   const body = await firstRequest(options);
-  expect(namesIn(body.tools)).toContain("update_plan");
+  expect(namesIn(body.tools)).toContain("more_tools");
   expect(body).not.toHaveProperty("temperature");
   expect(body).not.toHaveProperty("parallel_tool_calls");
 });
