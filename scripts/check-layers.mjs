@@ -45,6 +45,7 @@ const SIBLINGS = {
   "features/aside": ["features/hooks/index"],
   "features/changes": ["features/receipt/files", "features/receipt/flags", "features/subagents"],
   "features/commit": ["features/changes/git-patch", "features/receipt/file-kinds"],
+  "features/prefetch": ["features/receipt/file-kinds"],
   "features/past": ["features/copies/progress", "features/receipt", "features/undo"],
   "features/context": ["features/doctor/guidance", "features/instructions/texts"],
   "features/doctor": [

@@ -22,6 +22,7 @@ import { outputSchema } from "./output-schema/index.ts";
 import { past } from "./past/index.ts";
 import { permissions } from "./permissions/index.ts";
 import { plugins } from "./plugins/index.ts";
+import { prefetch } from "./prefetch/index.ts";
 import { questions } from "./questions/index.ts";
 import { receipt } from "./receipt/index.ts";
 import { rehearsal } from "./rehearsal/index.ts";
@@ -57,7 +58,8 @@ export const FEATURES: Feature[] = [
   subagents,
   plugins,
   mcp,
-  // Coaching comes after the features that expand a message, because only the first expansion is used.
+  // This comes after the other features that expand a message, because only the first expansion is used.
+  prefetch,
   coaching,
   // This comes after every feature that can make the model continue, so that it checks the final answer.
   outputSchema,

@@ -4,13 +4,7 @@ import { EarlyStops } from "./early-stops.ts";
 import { FALSE_CLAIM_NOTE, FalseClaims } from "./false-claims.ts";
 import { SHORT_PROMPT } from "./short-prompt.ts";
 
-/** A message can name a file only if it has a dot or a slash inside a word, or a name such as Makefile. */
-const MAY_NAME_FILE = /[./]\w|[A-Z]\w+file\b/;
-
-/**
- * Prevents two mistakes of weak models: guessing the content of a file that the user named, and reporting success after
- * a failure. A small model also gets a shorter prompt.
- */
+/** Questions a report of success after a failure, and gives a small model a shorter prompt and advice. */
 export const coaching: Feature = { createStages };
 
 function createStages(agent: RunningAgent): Stages {
@@ -27,11 +21,6 @@ function createStages(agent: RunningAgent): Stages {
   return {
     shortPrompt: () => (agent.models().main.isSmall ? SHORT_PROMPT : undefined),
     turn: {
-      async expand(message, typed) {
-        if (agent.profile || !MAY_NAME_FILE.test(typed)) return undefined;
-        const named = await (await import("./named-files.ts")).attachNamedFiles(typed, message, agent);
-        return named.length > 0 ? { ...message, attachments: [...(message.attachments ?? []), ...named] } : undefined;
-      },
       async begin() {
         claims = new FalseClaims();
         stops = new EarlyStops();
