@@ -37,11 +37,14 @@ export function matchesWildcards(pattern: string, text: string): boolean {
   return text.length - last.length >= position && text.endsWith(last);
 }
 
+/** A rule and a command may be quoted and spaced differently, and still mean the same. */
+const simplify = (text: string): string => text.replace(/['"]/g, "").replace(/\s+/g, " ").trim();
+
 /** Whether a pattern rule matches a command line. A final ` *` also matches a command with no arguments. */
 export function forbidsLine(rule: string, line: string): boolean {
   if (!rule.startsWith(PATTERN)) return false;
-  const pattern = rule.slice(PATTERN.length);
-  const text = line.trim().replace(/\s+/g, " ");
+  const pattern = simplify(rule.slice(PATTERN.length));
+  const text = simplify(line);
   return [pattern, pattern.replace(/ \*$/, "")].some((form) => matchesWildcards(form, text));
 }
 

@@ -1,6 +1,8 @@
 /** A line that begins a frame of a stack trace, in one runtime's format. */
 interface FrameFormat {
   start: RegExp;
+  /** What the next line must match, where `start` alone also matches ordinary text such as source code. */
+  secondLine?: RegExp;
   /** Whether a line still belongs to the frame that `first` began. */
   continues?(line: string, first: string, index: number): boolean;
   /** Matches a stack frame from library code. It is tested against all lines of the frame. */
@@ -23,7 +25,9 @@ const PYTHON_LIBRARY = /^[^\n]*(?:[\\/](?:site|dist)-packages[\\/]|[\\/]lib[\\/]
 const PACKAGE = /node_modules|-packages[\\/]|\/pkg\/mod\/|\/\.cargo\/|\/gems\/|at org\.(?!junit|opentest4j)/;
 
 const indentOf = (line: string): number => line.search(/\S/);
-const isIndentedUnder = (line: string, first: string): boolean => indentOf(line) > indentOf(first);
+
+/** A frame's source line is indented under it. So may be a frame of another runtime, whose output is mixed in. */
+const isSourceUnder = (line: string, first: string): boolean => indentOf(line) > indentOf(first) && !findFormat(line);
 
 const FORMATS: FrameFormat[] = [
   // Stack frames of Java, Kotlin and .NET
@@ -41,20 +45,21 @@ const FORMATS: FrameFormat[] = [
   // Stack frames of Python, including pytest's short tracebacks
   {
     start: /^\s*File ".*", line \d+, in |^\S+\.py:\d+: in /,
-    continues: isIndentedUnder,
+    continues: isSourceUnder,
     library: PYTHON_LIBRARY,
     isInnermostLast: true,
   },
   // Stack frames of Go
   {
     start: /^(?:created by \S+.*|[\w./-]+(?:\.\S+)?\(.*\))$/,
-    continues: (line, _first, index) => index === 1 && /^\t\S+\.go:\d+/.test(line),
+    secondLine: /^\t\S+\.go:\d+/,
+    continues: (_line, _first, index) => index === 1,
     library: /\n\t\S*(?:\/pkg\/mod\/|\/src\/(?:runtime|testing|reflect|net\/http|sync)\/)/,
   },
   // Stack frames of Rust
   {
     start: /^\s+\d+: +(?:0x[\da-f]+ - )?(?:\S*::|<|rust_begin_unwind)/,
-    continues: (line) => /^\s+at /.test(line),
+    continues: (line, _first, index) => index === 1 && /^\s+at /.test(line),
     library: /\bat \/rustc\/|\/\.cargo\/registry\/|\/rustlib\/|^\s+\d+: +(?:0x\w+ - )?<?(?:std|core|alloc)::/,
   },
   // Stack frames of Ruby
@@ -72,13 +77,14 @@ export function foldLibraryFrames(text: string): string {
     for (const line of foldTrace(trace)) kept.push(line);
     trace = [];
   };
-  for (const line of text.split("\n")) {
+  const lines = text.split("\n");
+  for (const [index, line] of lines.entries()) {
     const frame = trace.at(-1);
     if (frame?.format.continues?.(line, frame.lines[0] ?? "", frame.lines.length)) {
       frame.lines.push(line);
       continue;
     }
-    const format = line.length <= MAX_LINE_LENGTH && FORMATS.find(({ start }) => start.test(line));
+    const format = findFormat(line, lines[index + 1]);
     if (format) trace.push({ format, lines: [line] });
     else {
       if (frame) endTrace();
@@ -87,6 +93,11 @@ export function foldLibraryFrames(text: string): string {
   }
   endTrace();
   return kept.join("\n");
+}
+
+function findFormat(line: string, next = ""): FrameFormat | undefined {
+  if (line.length > MAX_LINE_LENGTH) return undefined;
+  return FORMATS.find(({ start, secondLine }) => (secondLine?.test(next) ?? true) && start.test(line.trimEnd()));
 }
 
 function foldTrace(trace: Frame[]): string[] {
@@ -102,7 +113,7 @@ function foldTrace(trace: Frame[]): string[] {
   for (const { frame, repeats } of countRepeats(trace)) {
     const text = frame.lines.join("\n");
     const explainsError = frame === innermost && (frame.format.isInnermostLast || PACKAGE.test(text));
-    if (frame.format.library.test(text) && !explainsError) {
+    if (frame.format.library.test(text.trimEnd()) && !explainsError) {
       for (let i = 0; i <= repeats; i++) run.push(text);
     } else {
       endRun();
