@@ -75,8 +75,10 @@ async function startsInConsole() {
 mkdirSync(folder, { recursive: true });
 fetchForWindows("node", "nodejs=22");
 fetchForWindows("bash", "m2-bash");
-// These start other programs, and this bash hangs under Wine once it has forked.
+// These start other programs, through pipes, on which this bash hangs under Wine.
 for (const name of ["profile", "bash.bashrc"]) rmSync(at("bash/Library/etc", name), { force: true });
+// Every forked bash would wait for this helper to open a console window, which Wine cannot do without a display.
+rmSync(at("bash/Library/usr/bin/cygwin-console-helper.exe"), { force: true });
 makePrefix();
 installReins();
 await startsInConsole();
@@ -84,7 +86,7 @@ console.log("passed  the screen starts in a console with no title");
 
 // Windows's Node cannot write to a Unix pipe.
 const output = openSync(at("output.txt"), "w");
-const args = [at("node/node.exe"), "scripts/smoke.mjs", "--no-fork", ...process.argv.slice(2)];
+const args = [at("node/node.exe"), "scripts/smoke.mjs", "--wine", ...process.argv.slice(2)];
 const [code] = await once(spawn("wine", args, { cwd: at("reins"), env, stdio: ["ignore", output, output] }), "exit");
 closeSync(output);
 process.stdout.write(readFileSync(at("output.txt")));

@@ -90,10 +90,11 @@ export const commandChecks = [
     },
   },
   { name: "a timeout ends the program", check: () => timesOut("exec node wait.cjs") },
-  { name: "a timeout ends a pipeline", needs: "a bash that can fork", check: () => timesOut("node wait.cjs | cat") },
+  { name: "a timeout ends what a command started", check: () => timesOut("node wait.cjs; true") },
+  { name: "a timeout ends a pipeline", needs: "pipes in bash", check: () => timesOut("node wait.cjs | cat") },
   {
     name: "undo takes back a commit",
-    needs: "a bash that can fork",
+    needs: "git",
     async check() {
       const reins = await project({ "a.txt": "a" });
       const commit = "git add . && git -c user.name=A -c user.email=a@example.test commit -qm";

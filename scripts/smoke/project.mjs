@@ -19,20 +19,27 @@ export async function project(files = {}, { parent, homeFiles, env } = {}) {
   const script = (_, messages) => {
     results = messages.filter(({ role }) => role === "tool").map(({ content }) => content);
     const answer = answers.shift() ?? DONE;
-    return typeof answer === "function" ? answer() : answer;
+    return typeof answer === "function" ? answer(messages) : answer;
   };
   const system = Object.fromEntries(SYSTEM_VARIABLES.map((name) => [name, process.env[name]]));
-  const {
-    run,
-    start,
-    env: staged,
-  } = await stage(script, { work, home, env: { ...system, USERPROFILE: home, ...env } });
+  const staged = await stage(script, { work, home, env: { ...system, USERPROFILE: home, ...env } });
+  const { run, start } = staged;
   return {
     work,
     home,
     run,
     start,
     read: (name) => (existsSync(join(work, name)) ? readFileSync(join(work, name), "utf8") : undefined),
+    /** Sets the model's next answers. An answer may be a function of the messages. */
+    answerWith(next) {
+      answers = [...next];
+    },
+    /** Pipes these lines into `--plain`. */
+    typeLines(lines) {
+      const ended = start(["--plain"], "pipe");
+      staged.child.stdin.end(lines);
+      return ended;
+    },
     async doctor() {
       answers = [call("echo", { word: "ok" })];
       return (await start(["doctor"])).stdout;
@@ -40,7 +47,7 @@ export async function project(files = {}, { parent, homeFiles, env } = {}) {
     /** Gives all that the screen wrote, once it has shown `until`. */
     async typeOnScreen(keys, until) {
       const preload = JSON.stringify(join(import.meta.dirname, "as-terminal.cjs"));
-      Object.assign(staged, { NODE_OPTIONS: `--require ${preload}`, SMOKE_KEYS: keys, SMOKE_UNTIL: until });
+      Object.assign(staged.env, { NODE_OPTIONS: `--require ${preload}`, SMOKE_KEYS: keys, SMOKE_UNTIL: until });
       return (await run([])).stdout;
     },
     /** One `-p` turn, in which the model makes these calls. Gives their results. */

@@ -1,0 +1,147 @@
+// What makes a task safe to leave alone: secrets, the receipt, limits, copies, and checks on earlier states.
+import assert from "node:assert/strict";
+import { call, DONE, shell } from "../support/endpoint.mjs";
+import { project } from "./project.mjs";
+
+const FULL = ["--mode", "full"];
+const CHECK = "node --test";
+const testOf = (name, assertion) =>
+  `const test = require("node:test");\r\ntest("${name}", () => require("node:assert")(${assertion}));\r\n`;
+const FILES = {
+  "src/total.cjs": "module.exports = 1;\r\n",
+  "test/total.test.cjs": testOf("is a number", 'require("../src/total.cjs") > 0'),
+};
+const edit = (path, from, to) => call("edit_file", { path, old_text: from, new_text: to });
+const setTotal = (from, to) => edit("src/total.cjs", `= ${from};`, `= ${to};`);
+const writeFrom = (path, text) => shell(`echo ${text} > ${path}`);
+const NEW_TEST = testOf("is two", 'require("../src/total.cjs") === 2');
+const FAILING = { ...FILES, "test/two.test.cjs": NEW_TEST };
+
+async function readReceipt(reins) {
+  return JSON.parse((await reins.run(["receipt", "--json"])).stdout);
+}
+
+export const unattendedChecks = [
+  {
+    name: "secrets are masked, and a forbidden file is not read",
+    async check() {
+      const files = { "api/.env": "DB_PASSWORD=fake-Xk29pQ7w\r\n", "Private/a.txt": "hidden" };
+      const homeFiles = { ".reins/config.toml": 'permissions.secret = ["Private/**"]' };
+      const reins = await project(files, { homeFiles });
+      const print = shell('read -r line < api/.env; echo "$line"');
+      const [printed, forbidden] = await reins.turn([print, call("read_file", { path: "Private/a.txt" })], ...FULL);
+      assert.match(printed, /\[masked:DB_PASSWORD\]/);
+      assert.match(forbidden, /^denied/);
+      assert.doesNotMatch((await reins.run(["export"])).stdout, /Xk29pQ7w/);
+    },
+  },
+  {
+    name: "the receipt has a check's own status, sees a later change and flags a skip",
+    async check() {
+      const reins = await project(FAILING);
+      await reins.turn([shell(`${CHECK} || true`)], ...FULL);
+      assert.equal((await readReceipt(reins)).verdict, "failed");
+      await reins.turn([setTotal(1, 2), shell(`cd test && ${CHECK}`), shell(CHECK)], ...FULL, "-c");
+      assert.equal((await readReceipt(reins)).verdict, "passed");
+      await reins.turn([edit("test/two.test.cjs", "test(", "test.skip(")], "-c");
+      const { verdict, flags } = await readReceipt(reins);
+      assert.equal(verdict, "stale");
+      assert.deepEqual(
+        flags.map(({ kind, path }) => `${kind} ${path}`),
+        ["testSkipped test/two.test.cjs"],
+      );
+    },
+  },
+  {
+    name: "the receipt reads a check through a pipe",
+    needs: "pipes in bash",
+    async check() {
+      const reins = await project(FAILING);
+      await reins.turn([shell(`${CHECK} 2>&1 | tail -1`)], ...FULL);
+      const [{ state, failed }] = (await readReceipt(reins)).checks;
+      assert.deepEqual({ state, failed }, { state: "failed", failed: 1 });
+    },
+  },
+  {
+    name: "limits: --until sends the model back, and --protect and --only put changes back",
+    async check() {
+      const reins = await project(FAILING);
+      const calls = [writeFrom("test/two.test.cjs", ""), writeFrom("stray.txt", "a"), DONE, setTotal(1, 2)];
+      await reins.turn(calls, ...FULL, "--until", CHECK, "--protect", "test/**", "--only", "src/**");
+      assert.equal(reins.read("test/two.test.cjs"), NEW_TEST);
+      assert.equal(reins.read("stray.txt"), undefined);
+      assert.equal((await readReceipt(reins)).verdict, "passed");
+    },
+  },
+  {
+    name: "limits hold for a path in another letter case",
+    needs: "names that ignore case",
+    async check() {
+      const reins = await project(FILES);
+      const calls = [edit("TEST/Total.test.cjs", "> 0", ">= 0"), writeFrom("TEST/TOTAL.test.cjs", "")];
+      const [refused] = await reins.turn(calls, ...FULL, "--protect", "test/**");
+      assert.match(refused, /^denied/);
+      assert.equal(reins.read("test/total.test.cjs"), FILES["test/total.test.cjs"]);
+    },
+  },
+  {
+    name: "a copy is worked in, applied, undone and removed",
+    async check() {
+      const reins = await project({ ...FILES, "package.json": "{}", "node_modules/包/index.js": "" });
+      const look = shell("test -f node_modules/包/index.js && echo installed");
+      const [, , found] = await reins.turn(
+        [setTotal(1, 2), writeFrom("新.txt", "a"), look],
+        ...FULL,
+        "--worktree",
+        "fix",
+      );
+      assert.equal(found, "installed");
+      assert.equal(reins.read("新.txt"), undefined);
+      await reins.run(["apply", "fix"]);
+      assert.equal(reins.read("src/total.cjs"), "module.exports = 2;\r\n");
+      assert.equal(reins.read("新.txt"), "a\n");
+      await reins.run(["undo"]);
+      assert.equal(reins.read("src/total.cjs"), FILES["src/total.cjs"]);
+      await reins.run(["copies", "remove", "fix", "--force"]);
+      assert.doesNotMatch((await reins.run(["copies"])).stdout, /fix /);
+    },
+  },
+  {
+    name: "of two attempts, the one that passes is applied",
+    async check() {
+      const reins = await project(FAILING);
+      const attempt = (messages) => {
+        if (messages.some(({ role }) => role === "tool")) return DONE;
+        return setTotal(1, JSON.stringify(messages).includes("attempt 2 of 2") ? 2 : 3);
+      };
+      reins.answerWith(Array(12).fill(attempt));
+      await reins.run(["-p", "Go on.", "--attempts", "2", "--until", CHECK]);
+      assert.equal(reins.read("src/total.cjs"), "module.exports = 2;\r\n");
+      assert.deepEqual((await reins.run(["copies"])).stdout.match(/^try-\d/gm), ["try-1"]);
+    },
+  },
+  {
+    name: "prove tests the tests, and bisect finds the step that broke them",
+    async check() {
+      const reins = await project(FILES);
+      await reins.turn([setTotal(1, 2), call("write_file", { path: "test/two.test.cjs", content: NEW_TEST })]);
+      const { runs } = JSON.parse((await reins.run(["prove", CHECK, "--json"])).stdout);
+      assert.deepEqual(runs, { now: "passed", newTestsOnOldCode: "failed", oldTestsOnNewCode: "passed" });
+      await reins.turn([setTotal(2, 0), call("write_file", { path: "later.txt", content: "" })], "-c");
+      assert.match((await reins.run(["bisect", CHECK])).stdout, /step 3 of.*src\/total\.cjs/s);
+    },
+  },
+  {
+    name: "/commit takes only the conversation's lines",
+    needs: "git",
+    async check() {
+      const homeFiles = { ".gitconfig": "[user]\nname = A\nemail = a@example.test\n" };
+      const reins = await project(FILES, { homeFiles });
+      await reins.turn([shell("git init -q && git add . && git commit -qm first"), writeFrom("mine", "a")], ...FULL);
+      await reins.turn([setTotal(1, 2)]);
+      await reins.run(["-c", "-p", "/commit Make it two"]);
+      const [log] = await reins.turn([shell("git log -1 --format=%s --name-only")], ...FULL);
+      assert.equal(log, "Make it two\n\nsrc/total.cjs");
+    },
+  },
+];
