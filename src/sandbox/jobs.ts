@@ -5,10 +5,14 @@ import type { Command } from "./shell.ts";
  * background.
  */
 export class Jobs {
-  /** A job's id is its position in this list, counted from 1. */
-  readonly all: Command[] = [];
+  readonly byId = new Map<number, Command>();
   /** For each command that is being waited for, the function that moves it to the background. */
   readonly foreground = new Set<() => void>();
+  #lastId = 0;
+
+  get all(): Command[] {
+    return [...this.byId.values()];
+  }
 
   get runningCount(): number {
     return this.all.filter(({ exit }) => !exit).length;
@@ -21,6 +25,12 @@ export class Jobs {
 
   /** Returns the job's id. */
   add(command: Command): number {
-    return this.all.push(command);
+    this.byId.set(++this.#lastId, command);
+    return this.#lastId;
+  }
+
+  /** Gives later jobs ids above `id`, so that an id from an earlier run never names another job. */
+  continueAfter(id: number): void {
+    this.#lastId = Math.max(this.#lastId, id);
   }
 }

@@ -131,7 +131,7 @@ export class StepRecorder implements Stage {
     // What was typed into a job may take effect after the call has returned.
     const typedInto = effect.kind === "input" ? effect.job : undefined;
     const jobOf = ({ job = typedInto }: Outcome): { exit?: unknown } | undefined =>
-      job ? this.jobs.all[job - 1] : undefined;
+      job ? this.jobs.byId.get(job) : undefined;
     const needs = copiesNeededBy(effect);
     const line = effect.kind === "command" && needs !== "nothing" ? effect.line : undefined;
     const record = (inner: () => Promise<Outcome>, folder: Folder) => (): Promise<Outcome> => {

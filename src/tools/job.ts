@@ -41,10 +41,10 @@ export const job: BuiltInTool<Args> = {
   },
 };
 
-function findJob({ all }: Jobs, id: number): Command {
-  const command = all[id - 1];
+function findJob({ byId }: Jobs, id: number): Command {
+  const command = byId.get(id);
   if (command) return command;
-  const known = all.map(({ line }, i) => `${i + 1}: ${line}`).join("\n");
+  const known = [...byId].map(([each, { line }]) => `${each}: ${line}`).join("\n");
   throw new Error(
     `there is no job ${id}. ${known ? `The jobs are:\n${known}` : "Start one with run_command and background; jobs end when Reins does."}`,
   );

@@ -15,9 +15,7 @@ const MAX_OUTPUT_LINES = 5;
 interface StartedJob {
   id: number;
   line: string;
-  /**
-   * The sequence number and time of the tool result that started the job. Job ids restart at 1 in each run of Reins.
-   */
+  /** The sequence number and time of the tool result that started the job. Another conversation may reuse its id. */
   seq: number;
   at: number;
   /** Set once the user has been told that the job ended. */
@@ -27,7 +25,7 @@ interface StartedJob {
 /** Builds from events the list of jobs that the model believes to be running. A subagent's jobs count too. */
 class BelievedJobs {
   running: StartedJob[] = [];
-  hasStartedAny = false;
+  lastId = 0;
   /** The calls of the newest reply of the agent and of each of its subagents. */
   readonly #calls = new Map<string | undefined, Call[]>();
 
@@ -39,7 +37,7 @@ class BelievedJobs {
     if (event.type === "result" && event.job) {
       const call = this.#calls.get(caller)?.find(({ id }) => id === event.call);
       const line = String(call ? argumentsOf(call).command : "");
-      this.hasStartedAny = true;
+      this.lastId = Math.max(this.lastId, event.job);
       this.running.push({ id: event.job, line, seq: event.seq, at: event.at });
     }
     if (event.type === "result" && event.jobEnded) {
@@ -63,6 +61,7 @@ export class JobNews {
 
   constructor(private readonly agent: Agent) {
     this.#believed = agent.conversationLog.follow(() => new BelievedJobs());
+    agent.jobs.continueAfter(this.#believed().lastId);
   }
 
   /** Whether any job was running when the model was last told about the jobs. */
@@ -80,8 +79,10 @@ export class JobNews {
   }
 
   listKept(): Kept[] {
-    const lines = this.agent.jobs.all.flatMap(({ line, exit }, i) => (exit ? [] : `${i + 1}: ${this.#shorten(line)}`));
-    if (lines.length === 0 && !this.#believed().hasStartedAny) return [];
+    const lines = [...this.agent.jobs.byId].flatMap(([id, { line, exit }]) =>
+      exit ? [] : `${id}: ${this.#shorten(line)}`,
+    );
+    if (lines.length === 0 && this.#believed().lastId === 0) return [];
     return [{ heading: "The jobs that are still running:", text: lines.join("\n") || "None.", isRepeated: true }];
   }
 
@@ -89,9 +90,9 @@ export class JobNews {
   #adoptUnknown(): string[] {
     if (this.agent.profile) return [];
     const known = new Set(this.#believed().running.map((job) => this.#findCommand(job)));
-    return this.agent.jobs.all.flatMap((command, index) => {
+    return [...this.agent.jobs.byId].flatMap(([id, command]) => {
       if (command.exit || known.has(command)) return [];
-      const adoptedJob = { id: index + 1, line: this.#shorten(command.line) };
+      const adoptedJob = { id, line: this.#shorten(command.line) };
       this.agent.conversationLog.log.append({ type: "known", adoptedJob });
       return `Job ${adoptedJob.id} (${adoptedJob.line}) was started earlier and is still running.`;
     });
@@ -99,7 +100,7 @@ export class JobNews {
 
   /** Finds the command of a job. Returns undefined if the job belongs to an earlier run of Reins. */
   #findCommand({ id, at }: StartedJob): Command | undefined {
-    const command = this.agent.jobs.all[id - 1];
+    const command = this.agent.jobs.byId.get(id);
     return command && command.startedAt <= at ? command : undefined;
   }
 

@@ -7,10 +7,10 @@ import { texts } from "./texts.ts";
 const MAX_OUTPUT_LINES = 10;
 
 export async function showJobs({ workspace, conversation, prompter, language, terminal }: Session): Promise<void> {
-  const jobs = conversation.jobs.all;
+  const jobs = [...conversation.jobs.byId];
   if (jobs.length === 0) return prompter.flash(texts.noJobs);
-  const choices = jobs.map((job, i) => ({
-    label: `${i + 1}  ${oneLine(job.line)}`,
+  const choices = jobs.map(([id, job]) => ({
+    label: `${id}  ${oneLine(job.line)}`,
     note: job.exit ? describeExit(job.exit) : texts.runningFor(formatDuration(Date.now() - job.startedAt))[language],
     value: job,
   }));

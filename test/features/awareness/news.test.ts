@@ -259,6 +259,18 @@ describe("jobs", () => {
     expect({ notes: notesOf(it), notices: it.all("notice") }).toEqual({ notes: [], notices: [] });
   });
 
+  test("an id from the last run is not given to a new job", async () => {
+    const server = shell(SERVER, { background: true });
+    const it = await working([server, DONE, server, call("job", { id: 1, action: "stop" })]);
+    await it.say();
+    const later = await it.resume();
+    await later.say();
+    expect(later.all("result")).toMatchObject([
+      { job: 2 },
+      { status: "failed", text: expect.stringContaining("no job 1") },
+    ]);
+  });
+
   test("a job that ended with the last run is told to both", async () => {
     const it = await working([shell(SERVER, { background: true })]);
     await it.say();
