@@ -6,6 +6,7 @@ import { endlessKeepAlives, endlessText, kills, longRun } from "./stress/enduran
 import * as environment from "./stress/environment.mjs";
 import { rehearsalKills, subagentKills } from "./stress/nested-kills.mjs";
 import { undoKills } from "./stress/undo-kills.mjs";
+import { watching } from "./stress/watching.mjs";
 import { chosenFrom, cleanUp, tempFolder } from "./support/stage.mjs";
 
 /** Each resolves to what it measured, or throws. */
@@ -13,6 +14,7 @@ const scenarios = chosenFrom({
   "long-run": longRun,
   kills,
   "undo-kills": undoKills,
+  watching,
   "subagent-kills": subagentKills,
   "rehearsal-kills": rehearsalKills,
   "copy-kills": copyKills,

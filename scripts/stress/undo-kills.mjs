@@ -1,18 +1,19 @@
 // Kills during a command, an edit, an undo and a redo. What the next run says is then held against the disk.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, statSync, watch } from "node:fs";
-import { join, relative } from "node:path";
+import { watch } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { call, DONE, shell } from "../support/endpoint.mjs";
 import { cleanUp, SEED, sourceText, stage, TASK, tempFolder } from "../support/stage.mjs";
+import { treeOf } from "./tree.mjs";
+import { listWatchModes } from "./watching.mjs";
 
 const KILLS = Number(process.env.STRESS_KILLS ?? 1000);
 const KINDS = ["command", "edit", "undo", "redo"];
 /** Long enough for each to be cut at its start, in its middle and at its end. */
 const WINDOW_MS = { command: 20, edit: 2, undo: 40, redo: 40 };
-const SIDE_BY_SIDE = 3;
 
 const FILES = {
   ".gitignore": ".env\n",
@@ -22,17 +23,15 @@ const FILES = {
   "large.js": sourceText(2000),
   ...Object.fromEntries(Array.from({ length: 30 }, (_, i) => [`src/${i}.js`, sourceText(50 + i)])),
 };
-const COMMAND = shell(
-  [
-    'for file in src/*; do echo changed >> "$file"; done',
-    "gzip data.csv",
-    "mv app web",
-    "echo MODE=live > .env",
-    "mv src/0.js src/1.js",
-    "mkdir out",
-    "cp src/* out",
-  ].join("; "),
-);
+const LINE = [
+  'for file in src/*; do echo changed >> "$file"; done',
+  "gzip data.csv",
+  "mv app web",
+  "echo MODE=live > .env",
+  "mv src/0.js src/1.js",
+  "mkdir out",
+  "cp src/* out",
+].join("; ");
 const EDIT = call("edit_file", { path: "large.js", old_text: "total1999 ", new_text: "last " });
 
 export async function undoKills() {
@@ -51,24 +50,24 @@ export async function undoKills() {
   };
   while (KINDS.some(isDue)) {
     assert(tried++ < KILLS, `Too few kills land: ${JSON.stringify(totals)}`);
-    const rounds = Array.from({ length: SIDE_BY_SIDE }, () => round(isDue, moment, land));
+    const rounds = Object.values(listWatchModes(300)).map((mode) => round(mode, isDue, moment, land));
     for (const wasWhole of await Promise.all(rounds)) partial += Number(!wasWhole);
     cleanUp();
   }
   const all = KINDS.reduce((sum, kind) => sum + totals[kind].kills, 0);
   const each = KINDS.map((kind) => `${kind} ${totals[kind].kills} (${totals[kind].midway} midway)`).join(", ");
-  return `${all} kills (seed ${SEED}): ${each}; no byte lost, no false success; ${partial} undos said "only in part"`;
+  return `${all} kills (seed ${SEED}) with watching off, on and overflowing: ${each}; no byte lost, no false success; ${partial} undos said "only in part"`;
 }
 
 /** An edit, a command, their undo and its redo, each killed and then carried on. False if an undo owned up to a part. */
-async function round(isDue, moment, land) {
+async function round({ padding, flood }, isDue, moment, land) {
   let next = DONE;
   const script = () => {
     const answer = next;
     next = DONE;
     return answer;
   };
-  const staged = await stage(script, { work: tempFolder(FILES) });
+  const staged = await stage(script, { work: tempFolder({ ...FILES, ...padding }) });
   const original = treeOf(staged.work);
   const cut = async (kind, args) => {
     const killed = await killAfterFirstChange(staged, args, isDue(kind) ? moment(kind) : undefined);
@@ -83,7 +82,7 @@ async function round(isDue, moment, land) {
   await staged.run(["undo"]);
   assert.deepEqual(treeOf(staged.work), original, "The undo of a killed edit claimed too much.");
 
-  next = COMMAND;
+  next = shell(flood + LINE);
   const command = await cut("command", [...TASK, "--continue"]);
   land("command", { killed: command.killed, midway: !("out/9.js" in command.tree) });
   const changed = await settledTreeOf(staged.work);
@@ -129,20 +128,6 @@ async function killAfterFirstChange(staged, args, ms) {
   const { code } = await ended;
   for (const watcher of watchers) watcher.close();
   return code === null;
-}
-
-function treeOf(root) {
-  const paths = readdirSync(root, { recursive: true }).map((name) => join(root, name));
-  const contentOf = (path) => (statSync(path).isDirectory() ? "/" : readFileSync(path, "latin1"));
-  const entries = paths.flatMap((path) => {
-    try {
-      return [[relative(root, path), contentOf(path)]];
-    } catch (error) {
-      if (error.code !== "ENOENT") throw error;
-      return [];
-    }
-  });
-  return Object.fromEntries(entries);
 }
 
 /** A command ends a moment after the program that started it. */

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MISSING, tolerate } from "../system/errors.ts";
 import { endTree, shellArgv } from "../system/platform.ts";
+import { listChildren, readProc } from "../system/processes/proc.ts";
 import { type Processes, prepareToDrain, type Running } from "../system/processes/processes.ts";
 import { listSetup, type Script, SUPERVISOR, Supervisor } from "../system/processes/supervisor.ts";
 import type { PseudoTerminal } from "../system/terminal/pseudo-terminal.ts";
 import type { Size } from "../system/terminal/transcript.ts";
-import { readProc, succeeds } from "./namespaces.ts";
+import { succeeds } from "./namespaces.ts";
 
 export interface ScriptLaunch extends Script {
   input?: string;
@@ -149,8 +150,6 @@ export class Container {
     return [...children.flatMap(listChildren), ...children].find((pid) => hasId.test(readProc(pid, "status")));
   }
 }
-
-const listChildren = (pid: number): number[] => (readProc(pid, `task/${pid}/children`).match(/\d+/g) ?? []).map(Number);
 
 /** Whether the process is the container's supervisor. Also returns true for a process that has just ended. */
 function isSupervisor(pid: number): boolean {

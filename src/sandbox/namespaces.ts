@@ -1,6 +1,5 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { MISSING, tolerate } from "../system/errors.ts";
 import type { Processes } from "../system/processes/processes.ts";
 
 /** Shows `lower` at `target`, and sends every write to `layer`. */
@@ -99,10 +98,6 @@ export function joinNamespaces(pid: number): string[] {
   const user = isPrivileged() ? [] : ["--user", "--preserve-credentials"];
   return ["nsenter", "--target", String(pid), ...user, "--net", "--mount", "--"];
 }
-
-/** Reads a file of a process in `/proc`. Returns an empty string if the process has ended. */
-export const readProc = (pid: number | "self", name: string): string =>
-  tolerate([...MISSING, "ESRCH", "EINVAL"], () => readFileSync(`/proc/${pid}/${name}`, "utf8")) ?? "";
 
 function prepareLayer({ lower, layer, target }: Overlay): void {
   for (const folder of [join(layer, "upper"), join(layer, "work"), target]) mkdirSync(folder, { recursive: true });

@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { realPath } from "../system/files/paths.ts";
-import { readProc } from "./namespaces.ts";
+import { readProc } from "../system/processes/proc.ts";
 
 /** Maps each listening port in a process's network namespace to the loopback address that reaches it. */
 export function listeningPorts(pid: number | "self"): Map<number, string> {

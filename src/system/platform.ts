@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withSlashes } from "../util/paths.ts";
 import { resolveOnWindows } from "../util/windows-paths.ts";
 import { tolerate, UNREACHABLE } from "./errors.ts";
-import { isAnyLiving } from "./processes/living.ts";
+import { isAnyLiving, listDescendants } from "./processes/proc.ts";
 import { findProgram } from "./windows/programs.ts";
 import { isRunning, killOnWindows } from "./windows/trees.ts";
 
@@ -15,6 +15,8 @@ export const PLATFORM = process.platform;
 
 const ON_WINDOWS = PLATFORM === "win32";
 const GRACE_MS = 500;
+/** Each pause is twice the one before, so together they take about `GRACE_MS`. */
+const FIRST_PAUSE_MS = 2;
 
 /** A path as a person or a model wrote it, made absolute. */
 export const resolveTyped = (folder: string, path: string): string =>
@@ -108,15 +110,20 @@ export const killTree = (pid: number): boolean => (ON_WINDOWS ? killOnWindows(pi
  */
 export async function endTree(pid: number): Promise<void> {
   if (ON_WINDOWS) return void killOnWindows(pid);
-  const { default: pidtree } = await import("pidtree");
-  // The lookup fails if the group leader has exited or `ps` is missing. The group still gets the signal.
-  const descendants = await pidtree(pid).catch(() => []);
+  const descendants = await findDescendants(pid);
   const all = [-pid, ...descendants];
   const isAnyLeft = (): boolean =>
     all.some((each) => send(each, 0)) && (PLATFORM !== "linux" || isAnyLiving([pid, ...descendants], pid));
   for (const each of all) send(each, "SIGTERM");
-  for (let waited = 0; waited < GRACE_MS && isAnyLeft(); waited += 20) await sleep(20);
+  for (let pause = FIRST_PAUSE_MS; pause < GRACE_MS && isAnyLeft(); pause *= 2) await sleep(pause);
   for (const each of all) send(each, "SIGKILL");
+}
+
+async function findDescendants(pid: number): Promise<number[]> {
+  if (PLATFORM === "linux") return listDescendants(pid);
+  const { default: pidtree } = await import("pidtree");
+  // The lookup fails if the group leader has exited or `ps` is missing. The group still gets the signal.
+  return pidtree(pid).catch(() => []);
 }
 
 /** Stops Reins and whatever started it, as Ctrl+Z does when the terminal is not raw. */

@@ -10,12 +10,12 @@ import {
   listMountPoints,
   type Overlay,
   planNamespaces,
-  readProc,
 } from "../../sandbox/namespaces.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
 import { namesIn } from "../../system/files/paths.ts";
 import { OWN_GROUP, shellArgv } from "../../system/platform.ts";
 import { launch } from "../../system/processes/launch.ts";
+import { readProc } from "../../system/processes/proc.ts";
 import type { Processes } from "../../system/processes/processes.ts";
 import { isInside } from "../../util/paths.ts";
 import { compose, UserError } from "../../util/phrase.ts";

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { isAnyLiving } from "../../src/system/processes/living.ts";
+import { isAnyLiving } from "../../src/system/processes/proc.ts";
 
 /** Runs a line in a process group of its own, and reads the process id that it prints. */
 async function start(line) {
