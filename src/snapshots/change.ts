@@ -92,16 +92,42 @@ export function nearestIn(among: { has(path: string): boolean }, path: string): 
 
 const categoryOf = (change?: Change): string => `${change?.from === undefined} ${change?.ref === undefined}`;
 
+export const foldersAbove = (path: string): string[] =>
+  path.includes("/") ? [parentOf(path), ...foldersAbove(parentOf(path))] : [];
+
+/** The paths of some renames that can be made in any order. */
+export class RenamedPaths {
+  readonly #ends = new Set<string>();
+  readonly #above = new Set<string>();
+
+  /** Whether the path is one of them, lies in one, or contains one. */
+  overlaps(path: string): boolean {
+    return nearestIn(this.#ends, path) !== undefined || this.#above.has(path);
+  }
+
+  add(...paths: string[]): void {
+    for (const path of paths) this.#ends.add(path);
+    for (const folder of paths.flatMap(foldersAbove)) this.#above.add(folder);
+  }
+}
+
 /**
  * Splits changes into consecutive runs of renames, of ref changes, and of other changes. Order matters only between
- * runs.
+ * runs, so a rename that depends on an earlier one starts a new run.
  */
 export function runsOf(changes: Change[]): Change[][] {
   const runs: Change[][] = [];
+  let renamed = new RenamedPaths();
   for (const change of changes) {
     const last = runs.at(-1);
-    if (last && categoryOf(last[0]) === categoryOf(change)) last.push(change);
-    else runs.push([change]);
+    const ends = change.from === undefined ? [] : [change.from, change.path];
+    if (last && categoryOf(last[0]) === categoryOf(change) && !ends.some((path) => renamed.overlaps(path))) {
+      last.push(change);
+    } else {
+      runs.push([change]);
+      renamed = new RenamedPaths();
+    }
+    renamed.add(...ends);
   }
   return runs;
 }

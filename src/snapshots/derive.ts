@@ -1,6 +1,17 @@
 import { resolve } from "node:path";
 import { compareText } from "../util/text.ts";
-import { type Change, type Doubt, hashIn, listedState, nearestIn, parentOf, readable, UNSEEN } from "./change.ts";
+import {
+  type Change,
+  type Doubt,
+  foldersAbove,
+  hashIn,
+  listedState,
+  nearestIn,
+  parentOf,
+  RenamedPaths,
+  readable,
+  UNSEEN,
+} from "./change.ts";
 import { hasExactInode, isFile, isFolder, isSameInode, type ScanEntry, stateOf, TICK_MS } from "./entry.ts";
 import { gitFolderOf, innerCacheOf, isGitNoise, isGitObject } from "./folders.ts";
 import { stageTheSame } from "./git/staged.ts";
@@ -61,9 +72,6 @@ export function deriveChanges(observed: Observed, onUncopied?: OnUncopied): Chan
   return withoutGitNoise([...first.sort(byPath), ...renames, ...rest.sort(byPath)], observed);
 }
 
-const foldersAbove = (path: string): string[] =>
-  path.includes("/") ? [parentOf(path), ...foldersAbove(parentOf(path))] : [];
-
 /** Maps destination to source, for the outermost renames whose paths do not overlap. */
 function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
   const departed = new Map<number, [path: string, entry: ScanEntry]>();
@@ -77,9 +85,8 @@ function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
     if (now) arrived.push([path, now]);
   }
   const moves = new Map<string, string>();
-  const ends = new Set<string>();
-  const above = new Set<string>();
-  const isClear = (path: string): boolean => nearestIn(ends, path) === undefined && !above.has(path) && !doubtOf(path);
+  const renamed = new RenamedPaths();
+  const isClear = (path: string): boolean => !renamed.overlaps(path) && !doubtOf(path);
   for (const [to, now] of arrived.sort(([a], [b]) => a.length - b.length)) {
     const [from = "", before] = departed.get(now.ino) ?? [];
     if (!before || !isSameInode(before, now) || !isClear(to) || !isClear(from)) continue;
@@ -89,8 +96,7 @@ function findMoves({ tree, changed, doubtOf }: Observed): Map<string, string> {
     const certain = before.birthtimeMs > 0 || isFolder(now) || listedState(before) === listedState(now);
     if (isToolsOwn || nested || !certain) continue;
     moves.set(to, from);
-    for (const end of [to, from]) ends.add(end);
-    for (const folder of [to, from].flatMap(foldersAbove)) above.add(folder);
+    renamed.add(to, from);
   }
   return moves;
 }

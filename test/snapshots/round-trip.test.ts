@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync, write
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bench } from "./bench.ts";
+import { bench, WATCHING } from "./bench.ts";
 
 // There are few names, so that changes often affect the same path. They are raw bytes, and the last is not UTF-8 if the
 // disk allows that.
@@ -61,6 +61,36 @@ test("for any series of changes, undo restores the tree before them, and redo th
   );
   await fc.assert(property, { numRuns: 150 });
 }, 180_000);
+
+test.each(["off", "on"])(
+  "a long series of small steps is undone and redone exactly, with watching %s",
+  async (mode) => {
+    const place = fc.constantFrom("a", "b", "c", "a/a", "a/b", "b/a", "a/a/a");
+    const kind = fc.constantFrom("move", "move", "move", "move", "write", "remove");
+    const small = fc.record({ kind, path: place, other: place, bytes: fc.string() });
+    const property = fc.asyncProperty(fc.array(small, { minLength: 10, maxLength: 25 }), async (steps) => {
+      const { folder, command, tree, undo, redo } = bench(
+        { "a/a/a": "one", "a/b": "two", "b/a": "three" },
+        { watchLimits: WATCHING[mode] },
+      );
+      const before = tree();
+      for (const step of steps) await command(() => make(folder.root, step));
+      const after = tree();
+      const undone = undo();
+      expect({ tree: tree(), kept: undone.kept }).toEqual({ tree: before, kept: [] });
+      const { kept } = redo(undone);
+      expect({ tree: tree(), kept }).toEqual({ tree: after, kept: [] });
+    });
+    await fc.assert(property, { numRuns: Number(process.env.TEST_RUNS ?? 15) });
+  },
+);
+
+test("a file that was renamed in two steps in a row gets its first name back", async () => {
+  const { command, folder, undo } = bench({ first: "text" });
+  await command("mv first second");
+  await command("mv second third");
+  expect({ kept: undo().kept, text: folder.text("first") }).toEqual({ kept: [], text: "text" });
+});
 
 test.each([
   ["a binary", "printf '\\0\\377\\1' > f", "printf '\\377\\0' > f"],
