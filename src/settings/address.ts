@@ -64,8 +64,11 @@ export function checkedUrl({ value, origin }: Setting): string {
 }
 
 export function checkedKey({ value, origin }: Setting): string {
-  const key = value.replace(/^Bearer\s+/i, "");
+  const key = withoutBearer(value);
   if (/^\$(\{\w+\}|[A-Z_]+)$/.test(key)) throw new UserError(texts.notExpanded(origin), 2);
   if (/[^\x21-\x7e]/.test(key)) throw new UserError(texts.badKey(origin), 2);
   return key;
 }
+
+/** People often paste the whole value of the `Authorization` header. */
+export const withoutBearer = (key: string): string => key.replace(/^Bearer\s+/i, "");

@@ -1,7 +1,16 @@
 import { join } from "node:path";
 import type { Endpoint } from "../model/endpoint.ts";
 import { type Phrase, phraseOf, UserError } from "../util/phrase.ts";
-import { type Address, checkedKey, checkedUrl, findAddress, findSetting, type Setting, tidyUrl } from "./address.ts";
+import {
+  type Address,
+  checkedKey,
+  checkedUrl,
+  findAddress,
+  findSetting,
+  type Setting,
+  tidyUrl,
+  withoutBearer,
+} from "./address.ts";
 import { merge } from "./config.ts";
 import type { Config, Tuning } from "./config-schema.ts";
 import { FAMILIES, misspellings, readEnvFile, type Source, sourceOf } from "./env-source.ts";
@@ -87,7 +96,7 @@ export class Variables {
     return names.flatMap((name) =>
       this.#all.flatMap((source): [string, string][] => {
         const key = findSetting(name, [source]);
-        return key ? [[name, key.value.replace(/^Bearer\s+/i, "")]] : [];
+        return key ? [[name, withoutBearer(key.value)]] : [];
       }),
     );
   }

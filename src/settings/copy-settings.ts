@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { delimiter, dirname } from "node:path";
 import { storeOf } from "../system/files/paths.ts";
 import { type CopyPlace, toCopy, toOrigin } from "../util/copy-paths.ts";
 import type { PathGlob } from "../util/path-globs.ts";
@@ -29,7 +29,7 @@ export function moveSettingsTo<Settings extends Movable>(
   });
   const workspace = move(settings.workspace);
   // Stop git from searching above the copy. Otherwise a copy with no repository could find the user's real one.
-  const ceilings = [dirname(top), dirname(originTop)].join(process.platform === "win32" ? ";" : ":");
+  const ceilings = [dirname(top), dirname(originTop)].join(delimiter);
   const gitStaysInside = { GIT_CEILING_DIRECTORIES: ceilings, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
   return {
     ...settings,

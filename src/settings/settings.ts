@@ -108,7 +108,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
   const extraFile = options.config && resolveTyped(startFolder, options.config);
   const user = (await readConfig(join(reinsHome, "config.toml"), reinsHome, warnings)) ?? {};
   const extra = extraFile
-    ? ((await readConfig(extraFile, startFolder, warnings)) ?? missing(extraFile, "--config"))
+    ? ((await readConfig(extraFile, startFolder, warnings)) ?? throwNoSuchFile(extraFile, "--config"))
     : undefined;
 
   const folders = foldersFromRoot(workspace);
@@ -135,7 +135,7 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
   for (const project of projects) restrict(restrictions, project.config, [project.folder], !trusted);
 
   const { role_file: roleFile, tools_file: toolsFile } = config.context?.system ?? {};
-  if (toolsFile && !existsSync(toolsFile)) missing(toolsFile, "context.system.tools_file");
+  if (toolsFile && !existsSync(toolsFile)) throwNoSuchFile(toolsFile, "context.system.tools_file");
   const { mode = "ask", allow = [], pass_env = [], sandbox_read = [] } = config.permissions ?? {};
   const keys = variables.keys(config);
   return {
@@ -157,7 +157,8 @@ export async function loadSettings(options: Options, env = process.env, cwd = pr
     connection: orUserError(() => variables.connection(config, trusted)),
     named: (name) => variables.named(name, config),
     role:
-      roleFile && (readStrictText(roleFile)?.replace(/\r\n?/g, "\n") ?? missing(roleFile, "context.system.role_file")),
+      roleFile &&
+      (readStrictText(roleFile)?.replace(/\r\n?/g, "\n") ?? throwNoSuchFile(roleFile, "context.system.role_file")),
     pluginFolders: [
       join(reinsHome, "tools"),
       ...(trusted ? projects.flatMap(({ pluginFolder }) => pluginFolder ?? []) : []),
@@ -241,17 +242,17 @@ function openWorkspace(path: string): string {
 
 /** Removes the API key variables and any other variable that holds a key, except those named in `passed`. */
 function withoutKeys(env: NodeJS.ProcessEnv, keys: Settings["keys"], passed: string[]): NodeJS.ProcessEnv {
+  // A short key may be part of an unrelated value by chance, so it must match a whole value. A placeholder never counts.
+  const holdsValue = (value: string, key: string): boolean =>
+    key.length >= 16 ? value.includes(key) : key.length >= 8 && value === key;
   const holdsKey = (name: string, value = ""): boolean =>
-    keys.some(
-      ([keyName, key]) =>
-        name === keyName || (key.length >= 16 ? value.includes(key) : key.length >= 8 && value === key),
-    );
+    keys.some(([keyName, key]) => name === keyName || holdsValue(value, key));
   return Object.fromEntries(
     Object.entries(env).filter(([name, value]) => passed.includes(name) || !holdsKey(name, value)),
   );
 }
 
-function missing(path: string, namedBy: string): never {
+function throwNoSuchFile(path: string, namedBy: string): never {
   throw new UserError(texts.noSuchFile(path, namedBy), 2);
 }
 

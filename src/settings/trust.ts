@@ -47,8 +47,8 @@ export class Trust {
   readonly items: string[] = [];
   readonly #questions: Question[] = [];
 
-  constructor(workspace: string, reinsHome: string, brought: NeedsTrust[]) {
-    for (const { folder, paths, details, endpoint } of brought) {
+  constructor(workspace: string, reinsHome: string, folders: NeedsTrust[]) {
+    for (const { folder, paths, details, endpoint } of folders) {
       const files = filesUnder(paths);
       const items = (files ?? paths.filter(existsSync)).map(
         (path) => shortPath(path, workspace) + (details[path] ?? ""),
