@@ -1,3 +1,5 @@
+import { indentOf } from "../util/text.ts";
+
 /** A line that begins a frame of a stack trace, in one runtime's format. */
 interface FrameFormat {
   start: RegExp;
@@ -23,8 +25,6 @@ const PYTHON_LIBRARY = /^[^\n]*(?:[\\/](?:site|dist)-packages[\\/]|[\\/]lib[\\/]
  * the runtime.
  */
 const PACKAGE = /node_modules|-packages[\\/]|\/pkg\/mod\/|\/\.cargo\/|\/gems\/|at org\.(?!junit|opentest4j)/;
-
-const indentOf = (line: string): number => line.search(/\S/);
 
 /** A frame's source line is indented under it. So may be a frame of another runtime, whose output is mixed in. */
 const isSourceUnder = (line: string, first: string): boolean => indentOf(line) > indentOf(first) && !findFormat(line);

@@ -1,4 +1,5 @@
 import { anyOf } from "../util/patterns.ts";
+import { indentOf } from "../util/text.ts";
 
 const PASSED = anyOf([
   /^\s*(?:[✓✔√]|\(pass\)) |^\s*PASS +\S+(?: \(.*\))?$/, // Mocha, Jest, Vitest, node:test, Bun
@@ -22,7 +23,6 @@ const MIN_PASSES = 10;
 const MAX_TESTED_LINE_LENGTH = 1000;
 const LAST_LINES = 15;
 
-const indentOf = (line: string): number => line.search(/\S/);
 const fits = (pattern: RegExp, line: string): boolean => pattern.test(line.slice(0, MAX_TESTED_LINE_LENGTH));
 
 /** A test runner's output without its passing lines, in at most about `limit` characters. Undefined for any other text. */

@@ -106,3 +106,6 @@ export const printable = (text: string): string =>
     /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
     "",
   );
+
+/** The index of the first character that is not white space, or -1 for a blank line. */
+export const indentOf = (line: string): number => line.search(/\S/);
