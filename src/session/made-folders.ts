@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Event } from "../core/events.ts";
 import { listEventsInEffect } from "../core/undone.ts";
 import { kindOf, readable } from "../snapshots/change.ts";
-import { statsAt } from "../snapshots/store.ts";
+import { statsAt } from "../system/files/paths.ts";
 import { isInside } from "../util/paths.ts";
 import type { Folders } from "./folders.ts";
 import { standingSteps } from "./recorded-steps.ts";

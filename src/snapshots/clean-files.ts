@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { namesIn } from "../system/files/paths.ts";
+import { namesIn, statsAt } from "../system/files/paths.ts";
 import { readable } from "./change.ts";
 import { TICK_MS } from "./entry.ts";
 import { isGitObject } from "./folders.ts";
 import { listCleanFiles } from "./git/tracked.ts";
 import type { Node } from "./node.ts";
-import { statsAt } from "./store.ts";
 import type { Tree } from "./tree.ts";
 
 // A committed, unchanged file can be restored from git, so the first command need not wait for its copy.

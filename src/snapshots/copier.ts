@@ -1,11 +1,12 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { DISK_FULL, hasCode, UNREACHABLE } from "../system/errors.ts";
+import { statsAt } from "../system/files/paths.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
 import { entryOf, isSameInode, isUnchanged, type ScanEntry } from "./entry.ts";
 import { isGitObject } from "./folders.ts";
 import type { Node } from "./node.ts";
 import { blocksFor } from "./objects.ts";
-import { type SnapshotStore, statsAt } from "./store.ts";
+import type { SnapshotStore } from "./store.ts";
 
 const SMALL_BYTES = 2 ** 20;
 /** The fraction of the store's size limit that the current files may use. The rest is for older versions. */

@@ -3,11 +3,11 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MISSING, tolerate, UNREACHABLE } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/files/files.ts";
-import { namesIn } from "../system/files/paths.ts";
+import { namesIn, statsAt } from "../system/files/paths.ts";
 import { tryJson } from "../util/text.ts";
 import { isFile, isFolder, type ScanEntry } from "./entry.ts";
 import type { Node } from "./node.ts";
-import { type SnapshotStore, statsAt } from "./store.ts";
+import type { SnapshotStore } from "./store.ts";
 import type { Tree } from "./tree.ts";
 
 /**

@@ -1,11 +1,11 @@
 import { type FSWatcher, readFileSync, type Stats, statfsSync, watch } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { hasCode, UNREACHABLE } from "../system/errors.ts";
+import { statsAt } from "../system/files/paths.ts";
 import { PLATFORM } from "../system/platform.ts";
 import { onDisk } from "./change.ts";
 import { isSameInode, isUnchanged } from "./entry.ts";
 import type { Node } from "./node.ts";
-import { statsAt } from "./store.ts";
 
 export interface WatchLimits {
   /** A tree with fewer entries than this is scanned in under a millisecond, so it is not watched. */

@@ -1,11 +1,11 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder } from "../system/files/files.ts";
-import { namesIn } from "../system/files/paths.ts";
+import { namesIn, statsAt } from "../system/files/paths.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
 import { type Change, hashIn } from "./change.ts";
 import { LAST_LISTING, readListing } from "./listing.ts";
-import { type SnapshotStore, statsAt } from "./store.ts";
+import type { SnapshotStore } from "./store.ts";
 
 const DAY_MS = 86_400_000;
 const KEPT_MS = 30 * DAY_MS;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Changes } from "../core/events/changes.ts";
 import { draftFor } from "../system/files/drafts.ts";
 import { toRaw } from "../system/files/ignores.ts";
-import { realPath } from "../system/files/paths.ts";
+import { realPath, statsAt } from "../system/files/paths.ts";
 import { createYielder } from "../util/yielding.ts";
 import { type Change, type Doubt, hashIn, onDisk } from "./change.ts";
 import { summarize } from "./describe.ts";
@@ -11,7 +11,6 @@ import { readListing } from "./listing.ts";
 import type { RecorderOptions } from "./recorder.ts";
 import { changesOfCommand } from "./step-changes.ts";
 import type { OpenStep } from "./step-files.ts";
-import { statsAt } from "./store.ts";
 import { Tree } from "./tree.ts";
 
 type StepOf<Kind> = Extract<OpenStep, { kind: Kind }>;

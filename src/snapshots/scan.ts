@@ -1,13 +1,13 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { hasCode, tolerate, UNREACHABLE } from "../system/errors.ts";
+import { statsAt } from "../system/files/paths.ts";
 import { UserError } from "../util/phrase.ts";
 import type { YieldToEventLoop } from "../util/yielding.ts";
 import { entryOf, hasExactInode, isFile, isFolder, isUnchanged, type ScanEntry, tickOf } from "./entry.ts";
 import type { FolderWatch } from "./folder-watch.ts";
 import { isGitObject, isToolFolder } from "./folders.ts";
 import type { Earlier, Node } from "./node.ts";
-import { statsAt } from "./store.ts";
 import { texts } from "./texts.ts";
 
 export interface ScanOptions {

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
-import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { readState, writeState } from "../system/files/files.ts";
-import { namesIn } from "../system/files/paths.ts";
+import { namesIn, statsAt } from "../system/files/paths.ts";
 import { UserError } from "../util/phrase.ts";
 import { AttributeStore } from "./attribute-store.ts";
 import { type Change, fileState, folderState, hashIn, listedState, type State } from "./change.ts";
@@ -13,9 +13,6 @@ import { texts } from "./texts.ts";
 
 const DEFAULT_CAP_MB = 4096;
 const MAX_QUIET_MS = 86_400_000;
-
-export const statsAt = (path: string | Buffer): Stats | undefined =>
-  tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
 
 /**
  * Returns the state of a path. `hashOf` is called only for a regular file, and may return undefined to skip hashing.

@@ -2,11 +2,12 @@ import { hash } from "node:crypto";
 import { dirname } from "node:path";
 import { DISK_FULL, tolerate, UNWRITABLE } from "../system/errors.ts";
 import { toRaw } from "../system/files/ignores.ts";
+import { statsAt } from "../system/files/paths.ts";
 import { writeListeners } from "../system/files/write-bytes.ts";
 import { isInside, wayTo } from "../util/paths.ts";
 import type { Change } from "./change.ts";
 import type { Intent, StepId } from "./step-files.ts";
-import { type SnapshotStore, statsAt } from "./store.ts";
+import type { SnapshotStore } from "./store.ts";
 
 /** The bytes that the store needs for the files' old and new content. */
 export const estimateRoom = (files: string[]): number =>

@@ -1,8 +1,8 @@
 import type { ChangedFile, Differences } from "../../core/events/changes.ts";
 import { onDisk, parentOf } from "../../snapshots/change.ts";
 import { isInCache } from "../../snapshots/folders.ts";
-import { statsAt } from "../../snapshots/store.ts";
 import { toRaw } from "../../system/files/ignores.ts";
+import { statsAt } from "../../system/files/paths.ts";
 import { createYielder } from "../../util/yielding.ts";
 import type { Foreseen } from "./foreseen.ts";
 import { isInGit } from "./foreseen.ts";

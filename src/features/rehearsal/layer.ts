@@ -2,8 +2,9 @@ import { opendirSync, readdirSync, type Stats } from "node:fs";
 import type { ChangedFile } from "../../core/events/changes.ts";
 import { onDisk, type State } from "../../snapshots/change.ts";
 import { hashFile } from "../../snapshots/objects.ts";
-import { stateAt, statsAt } from "../../snapshots/store.ts";
+import { stateAt } from "../../snapshots/store.ts";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { statsAt } from "../../system/files/paths.ts";
 import type { YieldToEventLoop } from "../../util/yielding.ts";
 
 /** All paths in this file are "raw": each character stands for one byte, so names that are not UTF-8 survive. */

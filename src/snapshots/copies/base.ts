@@ -3,11 +3,12 @@ import { closeSync, openSync, readFileSync, readSync, type Stats, writeFileSync 
 import { join } from "node:path";
 import { readState, writeState } from "../../system/files/files.ts";
 import { toRaw } from "../../system/files/ignores.ts";
+import { statsAt } from "../../system/files/paths.ts";
 import { UserError } from "../../util/phrase.ts";
 import { createYielder } from "../../util/yielding.ts";
 import { fileState, hashIn, kindOf, listedState, type State } from "../change.ts";
 import { hashFile } from "../objects.ts";
-import { stateAt, statsAt } from "../store.ts";
+import { stateAt } from "../store.ts";
 import { texts } from "./texts.ts";
 import { placeIn, type Walked, walkTree } from "./walk.ts";
 

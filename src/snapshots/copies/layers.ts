@@ -2,8 +2,8 @@ import { closeSync, cpSync, type Dirent, lstatSync, mkdirSync, openSync, readdir
 import { join, relative } from "node:path";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import { readOwnAttributes } from "../../system/files/attributes.ts";
+import { statsAt } from "../../system/files/paths.ts";
 import { isInCache } from "../folders.ts";
-import { statsAt } from "../store.ts";
 
 /** Whether a path inside a generated folder is a cache, which tools rewrite as they run. */
 export const isInnerCache = (path: string): boolean => isInCache(path) || /^\.tmp(\/|$)/.test(path);

@@ -1,10 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { toRaw } from "../../system/files/ignores.ts";
-import { namesIn, realPath } from "../../system/files/paths.ts";
+import { namesIn, realPath, statsAt } from "../../system/files/paths.ts";
 import { isInside } from "../../util/paths.ts";
 import { readable } from "../change.ts";
-import { statsAt } from "../store.ts";
 import type { Copy } from "./copy.ts";
 
 const MAX_SCRIPT_BYTES = 100_000;

@@ -13,6 +13,7 @@ import {
 import type { Left, LeftBecause } from "../../core/events/changes.ts";
 import { codeOf, hasCode, tolerate, UNWRITABLE } from "../../system/errors.ts";
 import { draftFor } from "../../system/files/drafts.ts";
+import { statsAt } from "../../system/files/paths.ts";
 import { HELD_OPEN, renameWithRetries } from "../../system/files/rename.ts";
 import { overwriteInPlace, replaceFile } from "../../system/files/write-bytes.ts";
 import { PLATFORM } from "../../system/platform.ts";
@@ -30,7 +31,7 @@ import {
   runsOf,
   type State,
 } from "../change.ts";
-import { type SnapshotStore, statsAt } from "../store.ts";
+import type { SnapshotStore } from "../store.ts";
 import { moveRefs } from "./move-refs.ts";
 import { Disk } from "./view.ts";
 

@@ -1,9 +1,9 @@
 import { lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { statsAt } from "../../system/files/paths.ts";
 import { PLATFORM } from "../../system/platform.ts";
 import { runProgramSync } from "../../system/processes/execa.ts";
 import { mainFileOf } from "../databases.ts";
-import { statsAt } from "../store.ts";
 
 /**
  * Errors to ignore while listing open files. A process may exit while it is being inspected, and its file may be on a

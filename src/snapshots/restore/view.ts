@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { statsAt } from "../../system/files/paths.ts";
 import {
   type Change,
   hashIn,
@@ -12,7 +13,7 @@ import {
   type State,
 } from "../change.ts";
 import { hashFile } from "../objects.ts";
-import { type SnapshotStore, stateAt, statsAt } from "../store.ts";
+import { type SnapshotStore, stateAt } from "../store.ts";
 
 /** The state of a path, in each form that a record may use for it. */
 export interface Found {

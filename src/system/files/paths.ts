@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { isInside } from "../../util/paths.ts";
@@ -70,3 +70,6 @@ export const entriesIn = (folder: string): FolderEntry[] =>
     if (entry.isSymbolicLink()) return { name: entry.name, kind: "link" };
     return { name: entry.name, kind: entry.isDirectory() ? "folder" : "file" };
   });
+
+export const statsAt = (path: string | Buffer): Stats | undefined =>
+  tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));

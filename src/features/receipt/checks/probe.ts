@@ -3,8 +3,8 @@ import { closeSync, constants, fstatSync, mkdirSync, openSync, readSync, rmSync 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { SharedFolder } from "../../../sandbox/sandbox.ts";
-import { statsAt } from "../../../snapshots/store.ts";
 import { tolerate, UNREACHABLE, UNWRITABLE } from "../../../system/errors.ts";
+import { statsAt } from "../../../system/files/paths.ts";
 import { withSlashes } from "../../../util/paths.ts";
 import { quoteWord } from "../../../util/shell-words.ts";
 import { printable } from "../../../util/text.ts";
