@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { lstatSync, renameSync, type Stats, statSync } from "node:fs";
+import { renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DISK_FULL, hasCode, MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
 import { readState, writeState } from "../../system/files/files.ts";
-import { namesIn } from "../../system/files/paths.ts";
+import { namesIn, statsAt } from "../../system/files/paths.ts";
 import { measureTree, removeTree } from "../../system/files/trees.ts";
 import { UserError } from "../../util/phrase.ts";
 import { readLease, whileUnused } from "./lease.ts";
@@ -31,8 +31,6 @@ export interface Measured {
 export const totalOf = (measured: Measured[], parts: readonly Expiring[]): number =>
   measured.flatMap(({ sizes }) => parts.map((part) => sizes[part])).reduce((sum, bytes) => sum + bytes, 0);
 
-const statsAt = (path: string): Stats | undefined =>
-  tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
 const trashOf = ({ folder }: Store): string => join(folder, "expired");
 
 export const listStoreFolders = (reinsHome: string): string[] =>

@@ -1,7 +1,8 @@
-import { chmodSync, lstatSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
+import { chmodSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
 import { sep } from "node:path";
 import { createYielder } from "../../util/yielding.ts";
 import { tolerate, UNREACHABLE, UNWRITABLE } from "../errors.ts";
+import { statsAt } from "./paths.ts";
 
 const BLOCK_BYTES = 512;
 const SEPARATOR = Buffer.from(sep);
@@ -42,7 +43,7 @@ async function walk(root: string, signal: AbortSignal, visitor: Visitor): Promis
   const yieldToEventLoop = createYielder(signal);
   const visit = async (path: Buffer): Promise<void> => {
     await yieldToEventLoop();
-    const stats = tolerate(UNREACHABLE, () => lstatSync(path, { throwIfNoEntry: false }));
+    const stats = statsAt(path);
     if (!stats) return;
     if (stats.isDirectory()) {
       visitor.enter?.(path);
