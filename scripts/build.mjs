@@ -25,33 +25,68 @@ const COMMON = {
   // Its default build loads its parts in a way that a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
 };
-/** Large, seldom used and without shared state, so the command loads each from a file of its own. */
+/** Large, seldom used and without shared state, so the command loads each from a script of its own. */
 const PARTS = {
+  acp: "@agentclientprotocol/sdk",
   encodings: "iconv-lite",
-  prices: "@pydantic/genai-prices",
-  "tree-sitter": "web-tree-sitter",
-  pdf: "unpdf",
-  terminal: "@xterm/headless",
+  grammars: "./src/frontends/tui/text/grammars.ts",
+  mcp: "@modelcontextprotocol/client",
   "page-text": "./src/tools/web/page-text.ts",
+  pdf: "unpdf",
+  prices: "@pydantic/genai-prices",
+  socks: "socks-proxy-agent",
+  terminal: "@xterm/headless",
+  tokens: "@secretlint/secretlint-rule-preset-recommend",
+  "tree-sitter": "web-tree-sitter",
+  yaml: "yaml",
 };
 const PRODUCTION = { "process.env.NODE_ENV": '"production"' };
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-const [builds] = await Promise.all([Promise.all([buildCommand(), buildParts(), buildLibrary()]), writeAssets()]);
+const [builds] = await Promise.all([Promise.all([buildCommand(), buildLibrary()]), writeAssets()]);
 writeDeclarations();
 writeFileSync("dist/LICENSES.txt", licences());
 
-/** One script, so that its compiled code can be cached, and the launcher that does so. See docs/architecture.md. */
+/** The program and its parts, as scripts whose compiled code can be cached, and their launcher. See docs/architecture.md. */
 async function buildCommand() {
-  const result = await build({
+  const results = await Promise.all([buildProgram(), ...Object.values(PARTS).map(buildPart)]);
+  const scripts = ["program", ...Object.keys(PARTS).map((name) => `${name}.part`)];
+  const codes = results.map(({ outputFiles }) => asAscii(outputFiles[0].text));
+  for (const [i, name] of scripts.entries()) writeFileSync(`dist/${name}.js`, codes[i]);
+  await build({
     ...COMMON,
-    entryPoints: ["src/cli/main.ts"],
+    entryPoints: ["src/cli/launcher/launch.ts"],
+    outfile: "dist/reins.js",
+    format: "cjs",
+    define: { BUILD: JSON.stringify(hash("sha256", codes.join("")).slice(0, 16)) },
+    banner: { js: "#!/usr/bin/env node" },
+    plugins: [requiredBuiltins],
+  });
+  chmodSync("dist/reins.js", 0o755);
+  // Node starts a CommonJS file sooner than an ES module.
+  writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+  return results;
+}
+
+/** Builds a function that takes the launcher's `Host`. */
+function buildScript({ kind, ...options }) {
+  const host = "{require,module,exports,__filename,__url,__importModule,__loadScript}";
+  return build({
+    ...COMMON,
     write: false,
     supported: { "dynamic-import": false },
     define: { ...PRODUCTION, "import.meta.url": "__url", "import.meta.resolve": "undefined" },
-    banner: { js: '(async function(require,__filename,__url,__importModule){"use strict";' },
+    banner: { js: `"use strict";(${kind}(${host}){` },
     footer: { js: "})" },
+    ...options,
+  });
+}
+
+function buildProgram() {
+  return buildScript({
+    kind: "async function",
+    entryPoints: ["src/cli/main.ts"],
     plugins: [
       requiredBuiltins,
       substitutes,
@@ -60,39 +95,21 @@ async function buildCommand() {
       { name: "outside", setup: leaveOutside },
     ],
   });
-  const code = asAscii(result.outputFiles[0].text);
-  writeFileSync("dist/program.js", code);
-  await build({
-    ...COMMON,
-    entryPoints: ["src/cli/launcher/launch.ts"],
-    outfile: "dist/reins.js",
-    define: { BUILD: JSON.stringify(hash("sha256", code).slice(0, 16)) },
-    banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
-    plugins: [requiredBuiltins],
-  });
-  chmodSync("dist/reins.js", 0o755);
-  return result;
+}
+
+function buildPart(source) {
+  return buildScript({ kind: "function", format: "cjs", entryPoints: [source] });
 }
 
 function leaveOutside(bundler) {
   bundler.onLoad({ filter: /import-module\.ts$/ }, () => ({ contents: "export const importModule = __importModule;" }));
-  bundler.onResolve({ filter: /\.part\.cjs$/ }, ({ path }) => ({ path, external: true }));
-  for (const [name, source] of Object.entries(PARTS))
-    bundler.onResolve({ filter: new RegExp(`(^|/)${basename(source)}$`) }, () => ({ path: name, namespace: "part" }));
+  for (const [name, source] of Object.entries(PARTS)) {
+    const filter = new RegExp(source.startsWith(".") ? `/${basename(source)}$` : `^${source}$`);
+    bundler.onResolve({ filter }, () => ({ path: name, namespace: "part" }));
+  }
   bundler.onLoad({ filter: /./, namespace: "part" }, ({ path }) => ({
-    contents: `module.exports = require("./${path}.part.cjs");`,
+    contents: `module.exports = __loadScript("${path}.part");`,
   }));
-}
-
-function buildParts() {
-  return build({
-    ...COMMON,
-    entryPoints: PARTS,
-    format: "cjs",
-    outdir: "dist",
-    outExtension: { ".js": ".part.cjs" },
-    define: { "import.meta.url": "__filename" },
-  });
 }
 
 function buildLibrary() {
@@ -100,6 +117,7 @@ function buildLibrary() {
     ...COMMON,
     entryPoints: ["src/index.ts"],
     outdir: "dist",
+    outExtension: { ".js": ".mjs" },
     chunkNames: "chunks/[name]-[hash]",
     splitting: true,
     define: { ...PRODUCTION, __filename: "import.meta.filename" },
@@ -136,10 +154,12 @@ function writeDeclarations() {
     for (const [, path] of text.matchAll(/from "(\.[^"]*)\.js"/g)) needed.add(join(file, "..", `${path}.d.ts`));
   }
   rmSync("dist/all", { recursive: true });
+  writeFileSync("dist/types/package.json", '{ "type": "module" }\n');
 }
 
 function licences() {
   const folders = builds
+    .flat()
     .flatMap(({ metafile }) => Object.keys(metafile.inputs))
     .concat(ASSETS)
     .flatMap((path) => /^[^?]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);

@@ -13,8 +13,7 @@ const FILES = {
   "ink/build/line-update.js": 'console.log("never used");',
   "node-forge/lib/index.js": 'console.log("never used");',
   "yoga-layout/yoga-wasm-base64-esm.js": "console.log(fetch);",
-  "openai/client.mjs": "console.log(FormData);",
-  "openai/internal/headers.mjs": "console.log(Headers);",
+  "openai/client.mjs": 'import * as API from "./resources/index.mjs"; console.log(globalThis, new API.Chat());',
   "openai/internal/utils/log.mjs": "console.log(Headers);",
 };
 
@@ -46,7 +45,6 @@ async function bundle(files, modules = MODULES) {
     write: false,
     format: "esm",
     platform: "node",
-    external: ["node-fetch"],
     logLevel: "silent",
     plugins: [substitutes, screenSubstitutes, requiredBuiltins],
   });
@@ -66,7 +64,7 @@ test("the substitutions reach the bundle", async () => {
   expect(code).toContain("src/frontends/tui/text/join-rows.ts");
   expect(code).toContain("fs-native-extensions/prebuilds/");
   expect(code).toContain("fetch = void 0");
-  expect(code.match(/from "node-fetch"/g)).toHaveLength(3);
+  expect(code).toContain("Unused");
   expect(code).toContain('require("node:http")');
 });
 
@@ -76,8 +74,6 @@ test.each([
   "ink/build/line-update.js",
   "node-forge/lib/index.js",
   "yoga-wasm-base64-esm.js",
-  "openai/client.mjs",
-  "openai/internal/headers.mjs",
   "openai/internal/utils/log.mjs",
 ])("the build fails when a library renames %s", async (file) => {
   const renamed = Object.entries(FILES).map(([name, text]) => [name.endsWith(file) ? `${name}.new.js` : name, text]);
@@ -102,8 +98,6 @@ test.each(["es-toolkit/compat", "wrap-ansi", "fs-native-extensions", "node:http"
 
 test.each([
   ["yoga-layout/yoga-wasm-base64-esm.js", "fetch"],
-  ["openai/client.mjs", "FormData"],
-  ["openai/internal/headers.mjs", "Headers"],
   ["openai/internal/utils/log.mjs", "Headers"],
 ])("the build fails when %s no longer mentions %s", async (file, name) => {
   expect(await errorsOf(bundle({ ...FILES, [file]: `console.log(my${name});` }))).toEqual([

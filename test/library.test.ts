@@ -108,7 +108,7 @@ test("the built library prints nothing, and lets the process end once it is clos
   const work = tempFolder({ "AGENTS.md": Buffer.from([0xc4, 0xe3]) });
   const endpoint = await serve([shell("echo noise; echo more >&2"), shell("sleep 500", { background: true }), DONE]);
   const script = `
-    const { createAgent } = await import(${JSON.stringify(join(import.meta.dirname, "../dist/index.js"))});
+    const { createAgent } = await import(${JSON.stringify(join(import.meta.dirname, "../dist/index.mjs"))});
     const agent = await createAgent({ mode: "full" });
     await agent.chat("Go.");
     await agent.close();`;

@@ -33,13 +33,19 @@ export const substitutes = {
         module.exports = require(folder + "/fs-native-extensions.node");`,
     );
 
-    // The SDK sends through node-fetch, so it gets that library's classes. A mere mention of Node's own would load them.
-    const classes = 'import { FormData, Headers } from "node-fetch";';
-    // Nor does it send streams, which it looks for on `globalThis`.
+    // The SDK sends through `model/http/send.ts`, which has no `Headers` or streams. A mere mention of Node's would load them.
     // Gain: 11 ms and 6 MB a run.
-    prefix("openai/client.mjs", "FormData", `${classes} const globalThis = { Error };`);
-    prefix("openai/internal/headers.mjs", "Headers", classes);
-    prefix("openai/internal/utils/log.mjs", "Headers", classes);
+    prefix("openai/client.mjs", "globalThis", "const globalThis = { Error };");
+    prefix("openai/internal/utils/log.mjs", "Headers", "class Headers {}");
+    // Reins calls only the client's `get` and `post`, so it needs none of the classes for OpenAI's other services.
+    // Gain: 130 KB of the bundle, and 2 ms a run.
+    redirect("the SDK's resources", /^\.\/resources\//, ({ importer }) =>
+      endingWith("openai/client.mjs").test(importer) ? { path: "all", namespace: "resources", pluginData: importer } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "resources" }, ({ pluginData: client }) => {
+      const names = readFileSync(client, "utf8").match(/(?<=new API\.)\w+/g);
+      return { contents: `class Unused {} export { ${names.map((name) => `Unused as ${name}`)} };` };
+    });
   },
 };
 
@@ -104,13 +110,26 @@ export const requiredBuiltins = {
   },
 };
 
+/**
+ * Node's modules that most runs import and never call. Each loads when one of its functions is first called.
+ * Gain: 4 ms a run.
+ */
+const SELDOM_CALLED = ["node:fs/promises", "node:readline"];
+
 /** One of Node's modules, for one importer. The exports that it does not name are left out, and so never read. */
 function requiring(name) {
   const module = `require("${name}")`;
-  const names = Object.keys(createRequire(import.meta.url)(name)).filter((key) => /^[a-z_$][\w$]*$/i.test(key));
+  const real = createRequire(import.meta.url)(name);
+  const names = Object.keys(real).filter((key) => /^[a-z_$][\w$]*$/i.test(key));
+  const isDeferred = (key) => SELDOM_CALLED.includes(name) && typeof real[key] === "function" && /^[a-z]/.test(key);
   const getter = (key) => `const $${key} = /* @__PURE__ */ (() => ${module}.${key})(); export { $${key} as ${key} };`;
-  return [`export default /* @__PURE__ */ (() => ${module})();`, ...names.map(getter)].join("\n");
+  const exports = names.map((key) => (isDeferred(key) ? forwarding(module, key) : getter(key)));
+  return [`export default /* @__PURE__ */ (() => ${module})();`, ...exports].join("\n");
 }
+
+/** Exports a function that evaluates `module` only when it is called. */
+const forwarding = (module, key) =>
+  `const $${key} = (...args) => ${module}.${key}(...args); export { $${key} as ${key} };`;
 
 /** Ways to substitute, each of which must take effect at least once. */
 function checkedHooks(bundler) {
@@ -138,14 +157,12 @@ function checkedHooks(bundler) {
     defer(name, functions) {
       const filter = new RegExp(`^${name}$`);
       const module = `require(${JSON.stringify(fileURLToPath(import.meta.resolve(name)))})`;
-      const forward = (each) =>
-        `const $${each} = (...args) => ${module}.${each}(...args); export { $${each} as ${each} };`;
       bundler.onResolve(
         { filter },
         watched(name, ({ path }) => ({ path, namespace: "deferred" })),
       );
       bundler.onLoad({ filter, namespace: "deferred" }, () => ({
-        contents: functions.map(forward).join("\n"),
+        contents: functions.map((each) => forwarding(module, each)).join("\n"),
         resolveDir: ROOT,
       }));
     },

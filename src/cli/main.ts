@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { reportPluginError } from "../features/plugins/plugin-errors.ts";
 import type { Invocation } from "../session/commands/cli-command.ts";
 import { printError, printLine } from "../session/commands/output.ts";
+import { warmedUp } from "../system/warm-up.ts";
 import { UserError } from "../util/phrase.ts";
 import { messageOf } from "../util/text.ts";
 import { languageIn, readArguments } from "./arguments.ts";
@@ -27,6 +28,7 @@ async function run(): Promise<number> {
 
 async function runCommand(invocation: Invocation): Promise<number> {
   const result = await invocation.command.run(invocation, (task) => chat(invocation, { task }));
+  if (invocation.command.name) warmedUp.publish(invocation.command.name);
   return result === "demo" ? runCommand({ ...invocation, command: demoCommand, choice: {} }) : result;
 }
 

@@ -17,15 +17,21 @@ export interface Lookup<Value> {
 }
 
 const FILTER_BITS = 20;
+/** The base of the rolling hash. Multiplying by it moves differences into the high bits, which index the filter. */
+const HASH_BASE = 0x9e3779b1;
 
 /** Finds any of many strings in a text, in a time that does not depend on how many there are. */
 export class Dictionary<Value> {
   readonly #root: Node<Value> = { edge: "" };
   /** A bit set of the hashes of the entries' first characters. It rules out nearly every position with one lookup. */
   #filter?: Uint8Array;
+  /** The factor with which the first of the hashed characters counts in a hash. */
+  readonly #firstWeight: number = 1;
 
   /** No entry may be shorter than `minLength`. A larger `minLength` makes the search faster. */
-  constructor(readonly minLength: number) {}
+  constructor(readonly minLength: number) {
+    for (let i = 0; i < minLength; i++) this.#firstWeight = Math.imul(this.#firstWeight, HASH_BASE);
+  }
 
   get(key: string): Value | undefined {
     const { end, value } = this.lookUp(key, 0);
@@ -34,8 +40,8 @@ export class Dictionary<Value> {
 
   set(key: string, value: Value): void {
     this.#filter ??= new Uint8Array(2 ** FILTER_BITS / 8);
-    const hash = this.#hashAt(key, 0);
-    this.#filter[hash >>> 3] = (this.#filter[hash >>> 3] ?? 0) | (1 << (hash & 7));
+    const bit = this.#hashAt(key, 0) >>> (32 - FILTER_BITS);
+    this.#filter[bit >>> 3] = (this.#filter[bit >>> 3] ?? 0) | (1 << (bit & 7));
     let node = this.#root;
     for (let at = 0; at < key.length; at += node.edge.length) {
       node.children ??= new Map();
@@ -50,9 +56,17 @@ export class Dictionary<Value> {
   /** The next position at which an entry may begin, or -1. */
   findCandidate(text: string, from: number): number {
     const filter = this.#filter;
-    for (let at = from; filter && at + this.minLength <= text.length; at++) {
-      const hash = this.#hashAt(text, at);
-      if ((filter[hash >>> 3] ?? 0) & (1 << (hash & 7))) return at;
+    if (!filter) return -1;
+    const { minLength } = this;
+    const firstWeight = this.#firstWeight;
+    const last = text.length - minLength;
+    let hash = this.#hashAt(text, from);
+    for (let at = from; at <= last; at++) {
+      const bit = hash >>> (32 - FILTER_BITS);
+      if ((filter[bit >>> 3] ?? 0) & (1 << (bit & 7))) return at;
+      if (at === last) break;
+      // Roll the hash on: take the first character out, and the next one in.
+      hash = Math.imul(hash - Math.imul(text.charCodeAt(at), firstWeight) + text.charCodeAt(at + minLength), HASH_BASE);
     }
     return -1;
   }
@@ -76,8 +90,8 @@ export class Dictionary<Value> {
 
   #hashAt(text: string, at: number): number {
     let hash = 0;
-    for (let i = 0; i < this.minLength; i++) hash = Math.imul(hash ^ text.charCodeAt(at + i), 0x9e3779b1);
-    return hash >>> (32 - FILTER_BITS);
+    for (let i = 0; i < this.minLength; i++) hash = Math.imul(hash + text.charCodeAt(at + i), HASH_BASE);
+    return hash;
   }
 }
 

@@ -1,5 +1,5 @@
 import { lstatSync, type Stats } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, sep } from "node:path";
 import { isToolFolder } from "../snapshots/folders.ts";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
 import { entriesIn, type FolderEntry } from "../system/files/paths.ts";
@@ -53,8 +53,10 @@ export class FileSearch {
     const names = entries.map(({ name }) => name);
     // Skip installed packages, which have many test keys but none of the user's secrets.
     if (!isRoot && isToolFolder(basename(path), [], names)) return folder;
+    // Joining once is much faster than joining each name.
+    const prefix = join(path, sep);
     for (const { name, kind } of entries) {
-      const child = join(path, name);
+      const child = prefix + name;
       if (wants(child, kind === "folder")) folder.found.push(child);
       if (kind === "folder" && name !== ".git" && !skips(child)) folder.subfolders.push(child);
     }

@@ -19,6 +19,8 @@ const MAX_CONTEXT = 160;
 const AFTER_KEY = /([\p{L}\d_.-]+)(?::\d+)?\\?["'\]]{0,2}(?:[ \t]*(?:=>|[:=>：])[ \t]*|[ \t]+|\\?" value=)\\?["'`]?$/u;
 const AFTER_USER = /:\/\/[^\s:/@]*:$/;
 const MAX_STREAM_LOOKBACK = 300;
+const MAX_RECENT_TEXTS = 64;
+const MAX_RECENT_LENGTH = 50_000;
 
 /** The secrets that are known so far, and the masking of a text against them. */
 export class KnownSecrets implements Masker {
@@ -33,6 +35,11 @@ export class KnownSecrets implements Masker {
   readonly #byEnding = new Map<string, string[]>();
   readonly #masks = new Set<string>();
   readonly #writtenByModel = new Set<string>();
+  /**
+   * The masked forms of recent texts, which hold until a secret is added. Several stages mask the same result, and the
+   * instructions are masked before every request.
+   */
+  readonly #recent = new Map<string, string>();
 
   add({ name, value, isCommon }: Secret): void {
     const mask = `[masked:${name.replace(/[\]\s]/g, "_")}]`;
@@ -50,10 +57,13 @@ export class KnownSecrets implements Masker {
   }
 
   mask(text: string): string {
-    const masked = this.#maskKnown(text);
-    const { version } = this;
-    for (const secret of findSecretsByShape(masked)) if (!this.#writtenByModel.has(secret.value)) this.add(secret);
-    return version === this.version ? masked : this.#maskKnown(text);
+    const masked = this.#recent.get(text) ?? this.#learnAndMask(text);
+    if (text.length > MAX_RECENT_LENGTH) return masked;
+    // A map keeps its keys in the order of insertion, so the text that was used longest ago comes first.
+    this.#recent.delete(text);
+    if (this.#recent.size === MAX_RECENT_TEXTS) this.#recent.delete(this.#recent.keys().next().value as string);
+    this.#recent.set(text, masked);
+    return masked;
   }
 
   /** Masks a command's output if the whole output is one secret. This applies even if the secret is a common word. */
@@ -100,7 +110,15 @@ export class KnownSecrets implements Masker {
 
   #noteMask(mask: string): void {
     this.#masks.add(mask);
+    this.#recent.clear();
     this.version++;
+  }
+
+  #learnAndMask(text: string): string {
+    const masked = this.#maskKnown(text);
+    const { version } = this;
+    for (const secret of findSecretsByShape(masked)) if (!this.#writtenByModel.has(secret.value)) this.add(secret);
+    return version === this.version ? masked : this.#maskKnown(text);
   }
 
   #maskKnown(text: string): string {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createConnection, createServer } from "node:net";
 import { pipeline } from "node:stream";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { timeoutsFor } from "../../src/model/endpoint.ts";
 import { proxyFor } from "../../src/model/http/proxy.ts";
@@ -107,6 +108,18 @@ test("a connection that breaks before any answer is a network failure", async ()
     failure: { kind: "network", message: "socket hang up" },
     remedy: { retries: 3 },
   });
+});
+
+test.each([
+  ["gzip", gzipSync],
+  ["br", brotliCompressSync],
+])("a reply and a refusal that are compressed with %s are read", async (encoding, compress) => {
+  const compressed = (status, text) => ({
+    raw: (response) => response.writeHead(status, { "content-encoding": encoding }).end(compress(text)),
+  });
+  const { attempt, refusal } = await start([compressed(200, HELLO), compressed(401, '{"error":"Who are you?"}')]);
+  expect((await attempt()).text).toBe("Hi");
+  expect((await refusal()).failure.message).toContain("Who are you?");
 });
 
 test("plain HTTP goes through the proxy, with its credentials", async () => {

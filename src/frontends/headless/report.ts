@@ -1,8 +1,8 @@
 import type { Decision } from "../../core/events/decision.ts";
 import { toolRule } from "../../policy/rules.ts";
 import { printError } from "../../session/commands/output.ts";
+import { announceWarmUp } from "../../session/commands/warm-up.ts";
 import type { Conversation } from "../../session/conversation.ts";
-import { warmedUp } from "../../system/warm-up.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
 import { quoteAlways } from "../../util/shell-words.ts";
 import { formatReceipt } from "../../views/receipt.ts";
@@ -42,8 +42,8 @@ export function reportEvents(conversation: Conversation, { language, json, canAs
     if (warning) warn(warning);
     if (event.type === "result" && event.walls && !canAsk) sayHowToOpen(conversation, warn);
     trace.forget();
-    if (event.type === "ended") warmedUp.publish("lines");
   });
+  announceWarmUp(conversation);
   if (!json) reportSlowRequests(conversation, language);
 }
 

@@ -77,5 +77,5 @@ export async function exchange(
 /** Describes a network error. When every address of a host fails, Node gives a code and no message. */
 function causeOf(error: Error): string {
   const cause = (error.cause ?? error) as NodeJS.ErrnoException;
-  return messageOf(cause).replace(/^request to \S+ failed, reason: /, "") || String(cause.code);
+  return messageOf(cause) || String(cause.code);
 }

@@ -1,4 +1,4 @@
-import { type AgentOptions, type ClientRequest, Agent as HttpAgent } from "node:http";
+import type { AgentOptions, ClientRequest, Agent as HttpAgent } from "node:http";
 import { getProxyForUrl } from "proxy-from-env";
 import { isLoopback } from "../endpoint.ts";
 
@@ -15,8 +15,7 @@ export function proxyFor(url: URL): URL | undefined {
 /** Connects to `url`, through its proxy if it has one. */
 export async function agentFor(url: URL, options: AgentOptions = KEPT_ALIVE): Promise<HttpAgent> {
   const proxy = proxyFor(url);
-  if (!proxy)
-    return url.protocol === "https:" ? new (await import("node:https")).Agent(options) : new HttpAgent(options);
+  if (!proxy) return new (url.protocol === "https:" ? require("node:https") : require("node:http")).Agent(options);
   if (proxy.protocol.startsWith("socks")) {
     const { SocksProxyAgent } = await import("socks-proxy-agent");
     // Let the proxy resolve the host name. On networks that need a proxy, the local DNS answer is often wrong.

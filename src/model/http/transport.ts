@@ -1,13 +1,26 @@
 import type { Agent as HttpAgent } from "node:http";
-import fetch, { type RequestInit } from "node-fetch";
 import OpenAI, { type APIError, type ClientOptions } from "openai";
 import { type Endpoint, hintsFor } from "../endpoint.ts";
 import { EndpointError } from "../errors.ts";
 import type { Wire } from "../wires/wire.ts";
 import { MAX_TIMER_MS } from "./exchange.ts";
 import { agentFor } from "./proxy.ts";
+import { type Incoming, type Outgoing, send } from "./send.ts";
 
 class Sdk extends OpenAI {
+  /** Builds no headers, because `createSdk` sets them all. */
+  override async buildRequest({
+    method,
+    path,
+    query,
+    body,
+    signal,
+  }: Parameters<OpenAI["buildRequest"]>[0]): ReturnType<OpenAI["buildRequest"]> {
+    const url = this.buildURL(path, query as Record<string, unknown> | undefined);
+    const json = body === undefined ? undefined : withoutLoneSurrogates(JSON.stringify(body));
+    return { url, req: { method, signal, body: json, headers: undefined as never }, timeout: MAX_TIMER_MS };
+  }
+
   /** Keeps the whole error body. The SDK's own errors drop any body that lacks an `error` key. */
   protected override makeStatusError(
     status: number,
@@ -19,9 +32,6 @@ class Sdk extends OpenAI {
   }
 }
 
-const STALE_SOCKET_MS = 500;
-const MAX_REFUSAL_BYTES = 4 * 2 ** 20;
-
 /** The SDK, with no retries or timeout of its own, and none of the `OPENAI_*` variables that it would read. */
 export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): OpenAI {
   const url = new URL(baseUrl);
@@ -31,43 +41,25 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
   const headers = {
     "content-type": "application/json",
     "user-agent": "reins",
+    accept: "*/*",
+    "accept-encoding": "gzip, br",
     ...wire.headers,
     ...(apiKey && !(noBearer && wire.keyHeader) && { authorization: `Bearer ${apiKey}` }),
     ...Object.fromEntries(keyHeaders),
     ...Object.fromEntries(Object.entries(endpoint.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])),
   };
   let agent: Promise<HttpAgent> | undefined;
-  // Uses node-fetch rather than Node's own fetch, whose WebAssembly parser costs 40 MB and delays exit on Node 20.
-  const send = async (target: string, init: RequestInit): Promise<unknown> => {
+  const fetch = async (target: string, { method, body, signal }: Outgoing): Promise<Incoming> => {
     agent ??= agentFor(url);
-    const body = typeof init.body === "string" ? withoutLoneSurrogates(init.body) : undefined;
-    const through = await agent;
-    const reusable = Object.keys(through.freeSockets).length > 0;
-    // Do not follow redirects automatically, because a redirect could send the key to another host.
-    const options = {
-      ...init,
-      body,
-      headers,
-      agent: through,
-      redirect: "manual",
-      size: MAX_REFUSAL_BYTES,
-    } as const;
-    const sentAt = performance.now();
-    return fetch(target, options).catch((error: NodeJS.ErrnoException) => {
-      // The server closed an idle connection just as it was reused. That is not an endpoint failure, so send again.
-      const stale = reusable && error.code === "ECONNRESET" && performance.now() - sentAt < STALE_SOCKET_MS;
-      if (stale) return fetch(target, options);
-      throw error;
-    });
+    return send(target, { method, body, signal, headers, agent: await agent });
   };
   return new Sdk({
     baseURL: url.origin + url.pathname,
     defaultQuery: Object.fromEntries(url.searchParams),
     apiKey: "set in the headers above",
     maxRetries: 0,
-    timeout: MAX_TIMER_MS,
     logLevel: "off",
-    fetch: send as unknown as ClientOptions["fetch"],
+    fetch: fetch as unknown as ClientOptions["fetch"],
   });
 }
 
@@ -75,5 +67,7 @@ export function createSdk(endpoint: Endpoint, baseUrl: string, wire: Wire): Open
  * Replaces lone surrogates, such as half an emoji, because strict parsers reject them. `JSON.stringify` escapes only
  * lone surrogates.
  */
-const withoutLoneSurrogates = (json: string): string =>
-  json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, backslash?: string) => backslash ?? "\ufffd");
+function withoutLoneSurrogates(json: string): string {
+  if (!json.includes("\\ud")) return json;
+  return json.replace(/(\\\\)|\\ud[89a-f][\da-f]{2}/g, (_, backslash?: string) => backslash ?? "\ufffd");
+}
