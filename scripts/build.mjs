@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { ASSETS, shippedAssets, writeAssets } from "./support/assets.mjs";
@@ -77,7 +78,7 @@ function buildScript({ kind, ...options }) {
     write: false,
     supported: { "dynamic-import": false },
     define: { ...PRODUCTION, "import.meta.url": "__url", "import.meta.resolve": "undefined" },
-    banner: { js: `"use strict";(${kind}(${host}){` },
+    banner: { js: `(${kind}(){"use strict";var ${host}=arguments[0];` },
     footer: { js: "})" },
     ...options,
   });
@@ -98,7 +99,9 @@ function buildProgram() {
 }
 
 function buildPart(source) {
-  return buildScript({ kind: "function", format: "cjs", entryPoints: [source] });
+  // The ES module of tree-sitter declares a `require` of its own, which would hide the one that replaces its `import()`.
+  const entry = source === "web-tree-sitter" ? createRequire(import.meta.url).resolve(source) : source;
+  return buildScript({ kind: "function", format: "cjs", entryPoints: [entry] });
 }
 
 function leaveOutside(bundler) {

@@ -1,7 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { runInThisContext } from "node:vm";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { requiredBuiltins, screenSubstitutes, substitutes } from "../scripts/support/substitutes.mjs";
@@ -122,4 +125,18 @@ test("every part of the built library loads", () => {
   const code = `for (const path of ${JSON.stringify(paths)}) await import(path); console.log("loaded");`;
   const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module"], { input: code, encoding: "utf8" });
   expect({ stdout, stderr }).toEqual({ stdout: "loaded\n", stderr: "" });
+});
+
+test("every part of the built command loads", () => {
+  const folder = join(import.meta.dirname, "../dist");
+  const parts = readdirSync(folder).filter((name) => name.endsWith(".part.js"));
+  const exportsNothing = (name) => {
+    const path = join(folder, name);
+    const module = { exports: {} };
+    const host = { require: createRequire(path), module, exports: module.exports, __url: pathToFileURL(path).href };
+    runInThisContext(readFileSync(path, "utf8"))(host);
+    return Object.keys(module.exports).length === 0;
+  };
+  expect(parts).toContain("mcp.part.js");
+  expect(parts.filter(exportsNothing)).toEqual([]);
 });

@@ -40,7 +40,9 @@ export const substitutes = {
     // Reins calls only the client's `get` and `post`, so it needs none of the classes for OpenAI's other services.
     // Gain: 130 KB of the bundle, and 2 ms a run.
     redirect("the SDK's resources", /^\.\/resources\//, ({ importer }) =>
-      endingWith("openai/client.mjs").test(importer) ? { path: "all", namespace: "resources", pluginData: importer } : undefined,
+      endingWith("openai/client.mjs").test(importer)
+        ? { path: "all", namespace: "resources", pluginData: importer }
+        : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: "resources" }, ({ pluginData: client }) => {
       const names = readFileSync(client, "utf8").match(/(?<=new API\.)\w+/g);

@@ -42,6 +42,17 @@ test("a cache that cannot be written causes no error", async () => {
   expect(await ask()).toMatchObject(ANSWERED);
 });
 
+test("the code of tools is added to a cache from a turn that ran none", async () => {
+  const { run, home } = place(await serve([DONE, call("list_files", {}), DONE]), {}, { emptyHome: true });
+  const sizes = [];
+  for (const _ of [1, 2]) {
+    await run(["-p", "Go"]);
+    const name = readdirSync(home.path(".reins/compiled")).find((each) => each.endsWith("program-lines"));
+    sizes.push(statSync(home.path(`.reins/compiled/${name}`)).size);
+  }
+  expect(sizes[1]).toBeGreaterThan(sizes[0]);
+});
+
 test("the parts that lie outside the script are found", async () => {
   const web = await site((_, response) =>
     response.writeHead(200, { "content-type": "text/html" }).end("<h1>Title</h1>"),

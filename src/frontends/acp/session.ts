@@ -19,6 +19,7 @@ import { printError } from "../../session/commands/output.ts";
 import { createAsker } from "../../session/commands/question.ts";
 import type { Command, Outcome, Session } from "../../session/commands/session.ts";
 import { submit } from "../../session/commands/submit.ts";
+import { announceWarmUp } from "../../session/commands/warm-up.ts";
 import { warningsOf } from "../../session/commands/warnings.ts";
 import type { Conversation } from "../../session/conversation.ts";
 import type { ConversationChoice } from "../../session/conversation-log.ts";
@@ -118,6 +119,7 @@ export class EditorSession implements Session {
     startupOf(workspace.project).more = Object.fromEntries(servers.map(serverEntry));
     await workspace.load();
     conversation.events.listen((event) => this.#follow(event));
+    announceWarmUp(conversation);
     conversation.deltas.listen((delta) => this.#updates.forDelta(delta).forEach(this.#send));
     const isInTime = await Promise.race([listed, sleep(WAIT_FOR_MODELS_MS)]);
     // The callback runs after the response that tells the editor about this session.
