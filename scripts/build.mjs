@@ -72,7 +72,7 @@ async function buildCommand() {
 
 /** Builds a function that takes the launcher's `Host`. */
 function buildScript({ kind, ...options }) {
-  const host = "{require,module,exports,__filename,__url,__importModule,__loadScript}";
+  const host = "{require,module,exports,__dirname,__filename,__url,__importModule,__loadScript}";
   return build({
     ...COMMON,
     write: false,

@@ -15,6 +15,7 @@ interface Host {
   require: NodeJS.Require;
   module: { exports: unknown };
   exports: unknown;
+  __dirname: string;
   __filename: string;
   __url: string;
   __importModule: typeof importModule;
@@ -45,6 +46,7 @@ function loadScript(name: string): unknown {
     require: createRequire(path),
     module,
     exports: module.exports,
+    __dirname,
     __filename: path,
     __url: pathToFileURL(path).href,
     __importModule: importModule,
