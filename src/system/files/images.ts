@@ -21,11 +21,10 @@ export function imageTypeOf(bytes: Buffer): string | undefined {
   return SENDABLE.find(({ start }) => start.test(hex))?.type;
 }
 
-/** Returns a `data:` URL, or undefined if the image is too large or in a format that endpoints do not accept. */
+/** Like `imageFrom`, but also returns undefined for an image that is too large. */
 export function imageFromBase64(data: string): string | undefined {
   const bytes = Buffer.from(data, "base64");
-  const type = imageTypeOf(bytes);
-  return type && bytes.length <= MAX_IMAGE_BYTES ? `data:${type};base64,${bytes.toString("base64")}` : undefined;
+  return bytes.length <= MAX_IMAGE_BYTES ? imageFrom(bytes) : undefined;
 }
 
 /** Returns a `data:` URL, or undefined if the bytes are not an image in a format that endpoints accept. */
