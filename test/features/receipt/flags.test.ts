@@ -36,6 +36,8 @@ test.each([
   ["a_test.go", GO, '"no"', '"wrong sum"', []],
   ["src/lib.rs", RUST, "fn", "#[ignore]\nfn", ["testSkipped:2"]],
   ["ATest.java", JAVA, "@Test\n", "", ["testDeleted:1"]],
+  ["a.test.ts.snap", "exports[`adds 1`] = `3`;", "`3`", "`4`", ["assertionChanged:1"]],
+  ["a.test.ts.snap", "exports[`adds 1`] = `3`;", ";", ";\nexports[`adds 2`] = `5`;", []],
   ["a.py", "import a", "a", "a  # noqa", ["suppressionAdded:1"]],
   ["a.py", "f(1)  # type: ignore", "1", "2", []],
   ["package.json", PACKAGE, "jest", "jest || true", ["checkChanged:2"]],

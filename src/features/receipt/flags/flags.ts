@@ -16,6 +16,7 @@ const SKIP = anyOf([
   /\b[tb]\.Skip(f|Now)?\(|#\[ignore\b|#\[cfg_attr\(.*\bignore\b|#\[cfg\((any\(\)|FALSE|false)\)\]/,
   /@(Disabled\w*|Ignore)\b|\bassume(True|False)\(|\[(Ignore|Explicit)\b|\[(Fact|Theory)\(.*\bSkip\s*=|\bAssert\.(Ignore|Inconclusive)\(/,
 ]);
+const SNAPSHOT_FILE = /\.(snap|snapshot|ambr|golden|(approved|verified)\.\w+)$|(^|\/)(__snapshots__|golden)\//;
 const GO_IGNORE = /^\/\/(go:build| \+build) ignore\b/;
 const SUPPRESSION = anyOf([
   /(\/\/|\/\*|<!--)\s*(@ts-(ignore|nocheck|expect-error)|(es|ox|ts|style)lint[-:]disable|biome-ignore|deno-lint-ignore|(istanbul|[cv]8) ignore|nolint|lint:ignore|NOLINT|NOSONAR|#nosec)/,
@@ -32,11 +33,19 @@ export function findFlags(files: FileDiff[]): Flag[] {
   const tests = code.filter(({ path }) => mayHoldTests(path));
   return [
     ...findTestFlags(code),
+    ...files.flatMap(findChangedSnapshot),
     ...findAdded("testSkipped", tests, ({ code, text }) => (SKIP.exec(code) ?? GO_IGNORE.exec(text))?.[0]),
     ...files.flatMap(findCheckChange),
     ...findAdded("suppressionAdded", code, ({ unquoted }) => SUPPRESSION.exec(unquoted)?.[0]),
     ...files.flatMap(findAddedDependencies),
   ];
+}
+
+/** A snapshot file holds a test's expected values, so `jest -u` changes assertions. New snapshots do not count. */
+function findChangedSnapshot(file: FileDiff): Flag[] {
+  if (!SNAPSHOT_FILE.test(file.path)) return [];
+  const changed = readVersion(file, "old").find(({ isChanged, text }) => isChanged && text.trim());
+  return changed ? [{ kind: "assertionChanged", path: file.path, line: changed.number }] : [];
 }
 
 const readBothVersions = (file: FileDiff): CodeDiff => ({
