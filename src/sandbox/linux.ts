@@ -119,10 +119,12 @@ export class LinuxSandbox {
 /** If the overlays' folders cannot be created, the user is warned, and commands run without caches. */
 function claimCaches({ layers, env, roots, warn }: LinuxOptions): { caches?: Caches; release?(): void } {
   if (!layers) return {};
+  let claim: ReturnType<typeof claimLayerFolder> | undefined;
   try {
-    const { folder, release } = claimLayerFolder(layers);
-    return { caches: new Caches(folder, env, roots()), release };
+    claim = claimLayerFolder(layers);
+    return { caches: new Caches(claim.folder, env, roots()), release: claim.release };
   } catch (error) {
+    claim?.release();
     warn(texts.noCaches(messageOf(error)));
     return {};
   }

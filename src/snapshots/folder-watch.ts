@@ -42,6 +42,8 @@ const mayChangeSilently = ({ nlink, size }: Stats): boolean =>
  * change's event before the write returns. Other systems report changes later, so every scan there visits all folders.
  */
 export class FolderWatch {
+  /** All that are in use, since a workspace and its copies share one limit. */
+  static readonly #all = new Set<FolderWatch>();
   /** "waiting" means that the tree is too small so far. "off" is final. */
   #state: "waiting" | "on" | "off" = PLATFORM === "linux" ? "waiting" : "off";
   readonly #limits: WatchLimits;
@@ -149,6 +151,7 @@ export class FolderWatch {
 
   close(): void {
     this.#state = "off";
+    FolderWatch.#all.delete(this);
     this.#closeWatchers();
     this.#dirty.clear();
     this.#polled.clear();
@@ -159,11 +162,13 @@ export class FolderWatch {
     // Node does not report an overflow of the kernel's queue, so give up well before the queue can be full.
     this.#limits.maxEvents = Math.min(this.#limits.maxEvents, readKernelLimit("max_queued_events"));
     this.#state = "on";
+    FolderWatch.#all.add(this);
   }
 
   #watch(folder: Node, { dev }: Stats): void {
     const isLocal = this.#localDevices.has(dev) || isWatchable(folder.onDisk);
-    if (!isLocal || this.#watchers.size >= this.#maxWatchers) {
+    const inUse = [...FolderWatch.#all].reduce((sum, each) => sum + each.#watchers.size, 0);
+    if (!isLocal || inUse >= this.#maxWatchers) {
       this.close();
       return;
     }

@@ -21,9 +21,10 @@ import { Tree } from "./tree.ts";
 import { Watches } from "./watches.ts";
 
 const FLUSH_MS = 100;
-/** A scan of all folders that takes less than this is not felt. It is exact, so it is used whenever steps pause. */
+/** A scan of all folders that takes less than this is not felt. */
 const CHEAP_SCAN_MS = 10;
-const PAUSE_MS = 50;
+/** After a pause this long, a scan visits all folders, because some writes cause no event. */
+const PAUSE_MS = { ifCheap: 50, otherwise: 30_000 };
 
 /** Background work waits until no scan has run for this long, so that it does not slow a quick run of steps. */
 const IDLE_MS = 60;
@@ -207,8 +208,8 @@ export class Mirror {
   /** Scans, gives the changes to the steps' watches, and returns the files that need a copy. */
   async #scanTree(options: ScanOptions): Promise<Node[]> {
     const { cheapScanMs = CHEAP_SCAN_MS } = this.options.watchLimits ?? {};
-    const isWholeCheap = this.#wholeScanMs < cheapScanMs && Date.now() - this.scanEndedAt > PAUSE_MS;
-    const wantsEvents = options.byEvents && !this.isWholeScanDue && !isWholeCheap;
+    const pauseMs = this.#wholeScanMs < cheapScanMs ? PAUSE_MS.ifCheap : PAUSE_MS.otherwise;
+    const wantsEvents = options.byEvents && !this.isWholeScanDue && Date.now() - this.scanEndedAt < pauseMs;
     this.isWholeScanDue = false;
     this.scannedAt = Date.now();
     const { changed, fresh, byEvents } = await this.tree.scan({ ...options, byEvents: wantsEvents });

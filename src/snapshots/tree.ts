@@ -147,15 +147,21 @@ export class Tree {
   }
 
   #nodeAt(path: string, make: boolean): Node | undefined {
-    const root = this.#roots.get(path);
-    if (root || /(^|\/)\.\.$/.test(path)) return root;
-    const parent = this.#nodeAt(parentOf(path), make);
-    const name = path.slice(path.lastIndexOf("/") + 1);
-    if (make && parent && !parent.children?.has(name)) {
-      parent.children ??= new Map();
-      parent.children.set(name, this.#newNode(path));
+    const outside = this.layout?.outside;
+    const top = outside !== undefined && `${path}/`.startsWith(`${outside}/`) ? outside : "";
+    let node = this.#roots.get(top);
+    if (path === top) return node;
+    let end = top ? top.length : -1;
+    for (const name of path.slice(end + 1).split("/")) {
+      if (!node || name === "..") return undefined;
+      end += name.length + 1;
+      if (make && !node.children?.has(name)) {
+        node.children ??= new Map();
+        node.children.set(name, this.#newNode(path.slice(0, end)));
+      }
+      node = node.children?.get(name);
     }
-    return parent?.children?.get(name);
+    return node;
   }
 
   #newNode(path: string): Node {
