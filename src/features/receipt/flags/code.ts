@@ -26,9 +26,8 @@ export interface CodeLine extends Line {
   unquoted: string;
 }
 
-const blank = (text: string): string => text.replace(/[^\n]/g, " ");
+const blank = (text: string): string => text.replace(/[^\n]+/g, (run) => " ".repeat(run.length));
 const isComment = (token: string): boolean => /^(#|\/[/*])/.test(token);
-const blankString = (token: string): string => `"${blank(token.slice(1, -1))}"`;
 
 function chooseTokens(path: string): RegExp {
   if (HASH_COMMENTS.test(path)) return TOKENS.hash;
@@ -45,13 +44,25 @@ export const countOpenBrackets = (code: string): number =>
 /** Separates code from comments and strings. This is a heuristic and not a parser, but it works for ordinary code. */
 export function readCode(lines: Line[], path: string): CodeLine[] {
   const source = lines.map(({ text }) => (text.length > MAX_LINE_LENGTH ? "" : text)).join("\n");
-  const tokens = chooseTokens(path);
-  const replace = (change: (token: string) => string): string[] => source.replace(tokens, change).split("\n");
-  const code = replace((token) => (isComment(token) ? blank(token) : blankString(token)));
-  const uncommented = replace((token) => (isComment(token) ? blank(token) : token));
-  const unquoted = replace((token) => (isComment(token) ? token : blankString(token)));
-  return lines.map((line, i) => ({
-    ...line,
+  const forms = { code: "", uncommented: "", unquoted: "" };
+  let done = 0;
+  for (const { 0: token, index } of source.matchAll(chooseTokens(path))) {
+    const before = source.slice(done, index);
+    const isString = !isComment(token);
+    const blanked = isString ? `"${blank(token.slice(1, -1))}"` : blank(token);
+    forms.code += before + blanked;
+    forms.uncommented += before + (isString ? token : blanked);
+    forms.unquoted += before + (isString ? blanked : token);
+    done = index + token.length;
+  }
+  const toLines = (form: string): string[] => (form + source.slice(done)).split("\n");
+  const code = toLines(forms.code);
+  const uncommented = toLines(forms.uncommented);
+  const unquoted = toLines(forms.unquoted);
+  return lines.map(({ text, isChanged, number }, i) => ({
+    text,
+    isChanged,
+    number,
     code: code[i] ?? "",
     uncommented: uncommented[i] ?? "",
     unquoted: unquoted[i] ?? "",
