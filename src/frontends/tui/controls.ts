@@ -1,5 +1,6 @@
 import { SAFE_MODES, setMode } from "../../features/permissions/mode.ts";
 import { readClipboardImage } from "../../system/desktop/clipboard.ts";
+import { editDraft } from "./actions/external-editor.ts";
 import { inspect } from "./actions/inspect.ts";
 import { searchHistory } from "./actions/search.ts";
 import { takeOverNewest } from "./actions/shell-command.ts";
@@ -41,10 +42,7 @@ const SHORTCUTS: Shortcuts = {
     layout.copying = !layout.copying;
     terminal.mouse = !layout.copying;
   },
-  "ctrl+g": async ({ tab: { draft }, display, workspace }) => {
-    const edited = await display.terminal.edit(draft.editor.value, workspace.settings.env);
-    if (edited !== undefined) draft.set(edited);
-  },
+  "ctrl+g": editDraft,
 };
 
 /**

@@ -8,6 +8,7 @@ import { showHidden } from "../../util/format.ts";
 import { submitDraft } from "./actions/submit-draft.ts";
 import { texts } from "./texts.ts";
 import type { Ui } from "./ui.ts";
+import { warmUp } from "./warm-up.ts";
 
 /** Sets up trust, extensions, the endpoint and the model, and then sends the first message or runs the task. */
 export async function begin(ui: Ui, first: string | Task): Promise<void> {
@@ -28,6 +29,7 @@ export async function begin(ui: Ui, first: string | Task): Promise<void> {
   if (first === "" && !session.tab.offer) offerCopy(session);
   if (typeof first !== "string") await first(session);
   else if (first) await submitDraft(session);
+  else await warmUp(conversation);
 }
 
 /** Asks whether to trust the folder, and stores the answer. Returns true if the folder is now trusted. */

@@ -1,11 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { copyThroughTerminal } from "../../session/commands/output.ts";
 import type { JobTerminal } from "../../session/commands/session.ts";
-import { readTextFile } from "../../system/files/files.ts";
-import { DEFAULT_EDITOR, PLATFORM, suspendJob } from "../../system/platform.ts";
+import { PLATFORM, suspendJob } from "../../system/platform.ts";
 import { runInForeground } from "../../system/processes/foreground.ts";
 import { oneLine } from "../../util/format.ts";
 import { UserError } from "../../util/phrase.ts";
@@ -24,17 +20,6 @@ const TITLE = { save: "\x1b[22;2t", restore: `\x1b]2;${PLAIN_TITLE}\x1b\\\x1b[23
 export const SPARE_ROWS = PLATFORM === "win32" ? 1 : 0;
 
 const asLabel = (text: string): string => printable(oneLine(text, 80));
-
-const editorIn = (env: NodeJS.ProcessEnv): string => env.VISUAL || env.EDITOR || DEFAULT_EDITOR;
-
-/** Returns the editor command and its last argument. Editors have different syntax for opening a file at a line. */
-function atLine(editor: string, path: string, line: number): [string, string] {
-  const is = (names: string): boolean => new RegExp(`(^|[\\\\/])(${names})(\\.\\w+)?["']?(\\s|$)`, "i").test(editor);
-  if (is("code|code-insiders|codium|cursor|windsurf")) return [`${editor} --goto`, `${path}:${line}`];
-  if (is("subl|zed|hx")) return [editor, `${path}:${line}`];
-  if (is("idea|pycharm|webstorm|goland|kate")) return [`${editor} --line ${line}`, path];
-  return [is("notepad|open") ? editor : `${editor} +${line}`, path];
-}
 
 /** The terminal features that the UI uses besides drawing, such as the title, the mouse and the clipboard. */
 export class Terminal {
@@ -87,33 +72,6 @@ export class Terminal {
     });
   }
 
-  /** Lets the user edit the text in their editor. Returns undefined if the editor failed or the user aborted it. */
-  async edit(text: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
-    const folder = mkdtempSync(join(tmpdir(), "reins-"));
-    const path = join(folder, "message.md");
-    let saved = false;
-    try {
-      writeFileSync(path, text);
-      await this.#away(async () => {
-        saved = await runInForeground(editorIn(env), path, env);
-      });
-      return saved ? readTextFile(path)?.replace(/\r\n/g, "\n").trimEnd() : undefined;
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
-  }
-
-  /** Opens the file in the user's editor. Returns false if the editor failed. */
-  async editFile(path: string, line: number, env: NodeJS.ProcessEnv): Promise<boolean> {
-    const editor = editorIn(env);
-    let succeeded = false;
-    await this.#away(async () => {
-      const [command, argument] = atLine(editor, path, line);
-      succeeded = await runInForeground(command, argument, env);
-    });
-    return succeeded;
-  }
-
   /** Whether another program has the terminal. */
   get isAway(): boolean {
     return this.#isAway;
@@ -122,6 +80,15 @@ export class Terminal {
   async takeOver(terminal: JobTerminal, hint: string): Promise<void> {
     const { takeOver } = await import("../../system/terminal/take-over.ts");
     if (!this.#isAway) await this.#away(() => takeOver(terminal, printable(hint), process.stdin, this.out));
+  }
+
+  /** Runs a program of the user's choice on the terminal. Returns false if it failed. */
+  async run(command: string, argument: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+    let succeeded = false;
+    await this.#away(async () => {
+      succeeded = await runInForeground(command, argument, env);
+    });
+    return succeeded;
   }
 
   async #away(work: () => Promise<void>): Promise<void> {

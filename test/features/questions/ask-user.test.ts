@@ -55,10 +55,10 @@ test("an editor with forms is asked", async () => {
 test("the screen keeps the question and its answer in the chat, and Esc declines", async () => {
   const { ui, endpoint } = await open([STORE, call("ask_user", { question: "Which port?" }), DONE]);
   await ui.say("Go.");
-  await ui.until("Another answer");
+  await ui.until(/Another answer.*Esc declines to answer/s);
   await sleep(500);
   await ui.press(DOWN, "\r");
-  await ui.until(/› Disk.*Which port/s);
+  await ui.until(/› Disk.*Which port.*Esc declines to answer/s);
   await sleep(500);
   await ui.press(ESC);
   await ui.idle(DONE.text);

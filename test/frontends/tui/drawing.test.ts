@@ -2,9 +2,10 @@ import { PassThrough } from "node:stream";
 import { stripVTControlCharacters as bare } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { drawItem } from "../../../src/frontends/tui/draw/chat-items.ts";
-import { drawDiffLine } from "../../../src/frontends/tui/draw/diff.ts";
-import { drawPlan } from "../../../src/frontends/tui/draw/trace-rows.ts";
+import { deferDiffLine, drawDiffLine } from "../../../src/frontends/tui/draw/diff.ts";
+import { drawPlan } from "../../../src/frontends/tui/draw/plan.ts";
 import { Pacer } from "../../../src/frontends/tui/state/pacer.ts";
+import { drawCode, GrowingCode } from "../../../src/frontends/tui/text/code-block.ts";
 import { highlight, highlighter } from "../../../src/frontends/tui/text/highlight.ts";
 import { cut } from "../../../src/frontends/tui/text/lines.ts";
 import { drawMarkdown } from "../../../src/frontends/tui/text/markdown.ts";
@@ -84,6 +85,26 @@ test("a diff has the colours of its language, and marks the changed words", asyn
   const [added] = drawDiffLine(diff, 2, 60);
   expect(drawDiffLine(diff, 4, 60)[0]).toContain("\x1b[35mdef");
   expect(added.match(/\x1b\[7m(.*?)\x1b\[27m/g).map(bare)).toEqual(["   1 +", "22"]);
+});
+
+test("a deferred diff line is the same as one that is drawn at once", async () => {
+  highlight("", "js");
+  await highlighter.loading;
+  const long = `return [${'"one two", '.repeat(12)}]`;
+  const diff = readDiff(`--- a.py\n+++ a.py\n@@ -1,2 +1,3 @@\n def a():\n-  return 1\n+  return 2\n+${long}\n`);
+  const deferred = diff.flatMap((_, i) => deferDiffLine(diff, i, 40)).map((draw) => draw());
+  expect(deferred).toEqual(diff.flatMap((_, i) => drawDiffLine(diff, i, 40)));
+});
+
+test("a code block has the same colours while it grows, also inside a long comment or string", async () => {
+  highlight("", "js");
+  await highlighter.loading;
+  const statements = 'const total = sum(items, "price");\n\n'.repeat(12);
+  const words = "return these words\n".repeat(25);
+  const code = `${statements}/*\n${words}*/\n${statements}const text = \`\n${words}\`;\n${statements}`;
+  const growing = new GrowingCode("js", 30);
+  for (let end = 0; end < code.length; end += 23)
+    expect(growing.draw(code.slice(0, end))).toEqual(drawCode(code.slice(0, end), "js", 30));
 });
 
 test("a test's preview ends with its result", () => {

@@ -43,6 +43,14 @@ test("a wide character moves to the next row whole, and the caret keeps its colu
   expect([moveByRow(editor, -1), shown(editor), moveByRow(editor, -1)]).toEqual([true, "ab|cd中文", false]);
 });
 
+test("a long text shows the rows around the caret, wherever it is", () => {
+  const lines = Array.from({ length: 50 }, (_, i) => `line ${i}`);
+  const drawAt = (row) => drawEditor(editorWith(lines.with(row, `|${lines[row]}`).join("\n")), 20, 3);
+  expect(drawAt(0)).toEqual({ lines: lines.slice(0, 3), cursor: { x: 0, y: 0 } });
+  expect(drawAt(30)).toEqual({ lines: lines.slice(28, 31), cursor: { x: 0, y: 2 } });
+  expect(drawAt(49)).toEqual({ lines: lines.slice(47), cursor: { x: 0, y: 2 } });
+});
+
 test("keys that arrive in one read are split, and several lines at once are a paste", () => {
   expect(keysIn("hi\r", {}).map(({ name }) => name)).toEqual(["text", "enter"]);
   expect(keysIn("a\rb\rc", {})).toMatchObject([{ name: "paste", text: "a\nb\nc" }]);

@@ -6,6 +6,7 @@ import type { Review, Scope } from "../../../views/review.ts";
 import type { ScreenContext } from "../context.ts";
 import { type ReviewActions, ReviewPanel, type Spot } from "../state/review.ts";
 import { texts } from "../texts.ts";
+import { editFile } from "./external-editor.ts";
 
 const MAX_QUOTED_LENGTH = 4000;
 
@@ -98,8 +99,7 @@ class Reviewer {
 
   async #edit({ file, line }: Spot): Promise<void> {
     if (file.change === "removed") throw new UserError(texts.lineIsGone);
-    const { display, workspace } = this.context;
-    const succeeded = await display.terminal.editFile(file.place, line, workspace.settings.env);
+    const succeeded = await editFile(this.context, file.place, line);
     await this.#reload();
     if (!succeeded) throw new UserError(texts.editorFailed);
   }

@@ -11,7 +11,7 @@ const PROMPT_COLUMNS = 2;
 interface Props {
   editor: Editor;
   columns: number;
-  mostRows: number;
+  maxRows: number;
   /** The screen row just below this component's last line. */
   bottom: number;
   focused: boolean;
@@ -20,8 +20,8 @@ interface Props {
   language: Language;
 }
 
-export function Composer({ editor, columns, mostRows, bottom, focused, isNormalMode, language }: Props): ReactNode {
-  const { lines, cursor } = drawEditor(editor, columns - PROMPT_COLUMNS, mostRows);
+export function Composer({ editor, columns, maxRows, bottom, focused, isNormalMode, language }: Props): ReactNode {
+  const { lines, cursor } = drawEditor(editor, columns - PROMPT_COLUMNS, maxRows);
   const prompt = (editor.text.startsWith("!") ? yellow : cyan)(bold(isNormalMode ? "N " : "› "));
   const shown = editor.text ? lines : [dim(texts.placeholder[language])];
   return (

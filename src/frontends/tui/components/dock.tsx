@@ -36,8 +36,8 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
   const { card } = dialogs;
   const panel = dialogs.panels.at(-1);
   const bottom = rows + 1;
-  if (panel instanceof Picker) return <PickerDialog picker={panel} columns={columns} mostRows={rows} bottom={bottom} />;
-  if (panel instanceof Prompt) return <PromptDialog prompt={panel} columns={columns} mostRows={rows} bottom={bottom} />;
+  if (panel instanceof Picker) return <PickerDialog picker={panel} columns={columns} maxRows={rows} bottom={bottom} />;
+  if (panel instanceof Prompt) return <PromptDialog prompt={panel} columns={columns} maxRows={rows} bottom={bottom} />;
 
   // An empty input box is hidden under an approval card. Otherwise the user might start typing, and the first letter
   // would answer the card.
@@ -63,7 +63,7 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
         <ApprovalCard
           approval={card}
           columns={columns}
-          mostRows={free < ROOMY.rows ? free : free - ROOMY.chatRows}
+          maxRows={free < ROOMY.rows ? free : free - ROOMY.chatRows}
           hasKeys={card.focused || !hasDraft}
           language={language}
         />
@@ -74,7 +74,7 @@ export function Dock({ tab, display, columns, rows }: Props): ReactNode {
         <Composer
           editor={draft.editor}
           columns={columns}
-          mostRows={inputRows}
+          maxRows={inputRows}
           bottom={bottom}
           focused={!card?.focused}
           isNormalMode={draft.vim?.isNormal}

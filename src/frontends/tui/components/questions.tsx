@@ -10,7 +10,7 @@ import { Cursor, Lines } from "./lines.tsx";
 
 interface QuestionArea {
   columns: number;
-  mostRows: number;
+  maxRows: number;
   /** The screen row just below this component's last line. */
   bottom: number;
 }
@@ -18,16 +18,16 @@ interface QuestionArea {
 export function PickerDialog({
   picker,
   columns,
-  mostRows,
+  maxRows,
   bottom,
 }: QuestionArea & { picker: Picker<unknown> }): ReactNode {
   const { question, choices, selected } = picker;
   const inner = columns - DIALOG.columns;
-  const room = mostRows - DIALOG.rows - (question.filtered ? 1 : 0);
+  const room = maxRows - DIALOG.rows - (question.filtered ? 1 : 0);
   const text = question.text ? wrap(clean(question.text), inner) : [];
   const listRoom = Math.min(MAX_SHOWN, Math.max(room - text.length - 1, Math.ceil(room / 2)));
   const list = drawChoices(choices, selected, inner, listRoom);
-  const { lines, below } = picker.window(text, Math.max(0, room - list.length - 1));
+  const { lines, below } = picker.textWindow.show(text, Math.max(0, room - list.length - 1));
   const filter = drawEditor(picker.filter, inner - 2, 1);
   const position = list.length < choices.length ? dim(`${selected + 1}/${choices.length}`) : "";
   return (
@@ -40,10 +40,10 @@ export function PickerDialog({
   );
 }
 
-export function PromptDialog({ prompt, columns, mostRows, bottom }: QuestionArea & { prompt: Prompt }): ReactNode {
+export function PromptDialog({ prompt, columns, maxRows, bottom }: QuestionArea & { prompt: Prompt }): ReactNode {
   const { editor, request } = prompt;
   const inner = columns - DIALOG.columns;
-  const { lines, cursor } = drawEditor(editor, inner, Math.max(1, mostRows - DIALOG.rows), request.hidden);
+  const { lines, cursor } = drawEditor(editor, inner, Math.max(1, maxRows - DIALOG.rows), request.hidden);
   return (
     <Dialog title={request.title} columns={columns}>
       <Lines lines={lines} columns={inner} />

@@ -2,8 +2,10 @@ import { Box } from "ink";
 import type { ReactNode } from "react";
 import { texts as traceTexts } from "../../../features/trace/texts.ts";
 import type { Language } from "../../../util/phrase.ts";
-import { drawPlan, drawRows } from "../draw/trace-rows.ts";
+import { drawPlan } from "../draw/plan.ts";
+import { drawRows } from "../draw/trace-rows.ts";
 import type { ConversationView } from "../state/conversation-view.ts";
+import { listNewestRows } from "../state/live-rows.ts";
 import { glyphs } from "../text/glyphs.ts";
 import { bold, dim } from "../text/style.ts";
 import { Bar } from "./bar.tsx";
@@ -29,7 +31,7 @@ export function TracePane({ view, columns, rows, language }: Props): ReactNode {
     Math.min(MAX.planRows, Math.floor(rows / 3)),
     language,
   );
-  const newest = view.newestRows(rows);
+  const newest = listNewestRows(view, rows);
   const { lines } = drawRows(newest, newest.length, rows, { columns, language, now: Date.now(), terse: true });
   return (
     <>
@@ -47,7 +49,7 @@ export function TracePane({ view, columns, rows, language }: Props): ReactNode {
 /** The version of the trace pane for a narrow terminal: a few rows under the chat. */
 export function TraceStrip({ view, columns, rows, language }: Props): ReactNode {
   const count = Math.min(MAX.stripRows, Math.floor((rows - 4) / 4));
-  const newest = count > 0 ? view.newestRows(count) : [];
+  const newest = count > 0 ? listNewestRows(view, count) : [];
   if (newest.length === 0) return null;
   const plan = drawPlan(view.conversation.history.plan, columns, 1, language);
   const label = [`${bold(traceTexts.title[language])} ${dim("Ctrl+T")}`, ...plan].join(

@@ -2,10 +2,10 @@ import type { Card } from "../../../views/card.ts";
 import { readChanges } from "../../../views/diff.ts";
 import type { Finding } from "../../../views/rehearsal.ts";
 import { glyphs } from "../text/glyphs.ts";
-import { clean, cut, hang, wrap } from "../text/lines.ts";
+import { clean, cut, hang, type LazyLine, wrap } from "../text/lines.ts";
 import { bold, cyan, dim, green, magenta, type Paint, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
-import { drawDiffLine } from "./diff.ts";
+import { deferDiffLine } from "./diff.ts";
 
 const FINDING_PAINTS = { headline: cyan, note: plain, removed: red, changed: yellow, added: green };
 
@@ -13,7 +13,7 @@ const FINDING_PAINTS = { headline: cyan, note: plain, removed: red, changed: yel
 export function drawCardBody(
   { asker, subject, verdicts, diff, findings, later, notes, hints }: Card,
   columns: number,
-): string[] {
+): LazyLine[] {
   const changes = readChanges(diff ?? "", subject.split("\n").length);
   const widest = Math.max(0, ...verdicts.map(({ text }) => width(clean(text))).filter((size) => size < columns / 2));
   return [
@@ -25,7 +25,7 @@ export function drawCardBody(
       const part = text && clean(text) + " ".repeat(Math.max(0, widest - width(clean(text))) + 2);
       return hang(`${paint(mark)} `, part + paint(clean(why)), columns);
     }),
-    ...changes.flatMap((_, i) => drawDiffLine(changes, i, columns)),
+    ...changes.flatMap((_, i) => deferDiffLine(changes, i, columns)),
     ...findings.flatMap((finding) => drawFinding(finding, columns)),
     ...later.flatMap((line, i) =>
       i === 0 ? wrap(dim(line), columns) : hang(yellow("+ "), bold(clean(line)), columns),

@@ -3,6 +3,10 @@ import { clean, cut, fit } from "../text/lines.ts";
 import { bold, cyan, dim } from "../text/style.ts";
 import width from "../text/width.ts";
 
+/** The index of the first item in view, if the selected one is kept in the middle where possible. */
+export const findFirstShown = (selected: number, count: number, height: number): number =>
+  Math.max(0, Math.min(selected - Math.floor(height / 2), count - height));
+
 /** Draws the part of a list around the selected item, with the notes aligned in a column. */
 export function drawChoices(
   choices: { label: string; note?: string }[],
@@ -10,7 +14,7 @@ export function drawChoices(
   columns: number,
   height: number,
 ): string[] {
-  const first = Math.max(0, Math.min(selected - Math.floor(height / 2), choices.length - height));
+  const first = findFirstShown(selected, choices.length, height);
   const shown = choices
     .slice(first, first + height)
     .map(({ label, note = "" }) => ({ label: clean(oneLine(label)), note: clean(oneLine(note)) }));

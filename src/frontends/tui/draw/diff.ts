@@ -2,7 +2,7 @@ import { diffWordsWithSpace } from "diff";
 import { showHidden } from "../../../util/format.ts";
 import type { DiffLine } from "../../../views/diff.ts";
 import { highlight, highlighter } from "../text/highlight.ts";
-import { clean, hang, mark } from "../text/lines.ts";
+import { clean, hang, type LazyLine, mark } from "../text/lines.ts";
 import { bold, dim, green, inverse, red } from "../text/style.ts";
 
 const MAX_COMPARED_LENGTH = 400;
@@ -12,23 +12,36 @@ const COLOURED_AT_ONCE = 100;
 const coloured = new WeakMap<DiffLine, string>();
 
 /**
- * Draws only the line at `index`, so that a long diff stays cheap. Removed lines are red. Added lines are green, with syntax colours.
+ * Draws only the line at `index`, so that a long diff stays cheap. Removed lines are red. Added lines are green.
+ * `isDetailed` adds what is slow to compute: the syntax colours and the marks on changed words.
  */
-export function drawDiffLine(lines: DiffLine[], index: number, columns: number): string[] {
+export function drawDiffLine(lines: DiffLine[], index: number, columns: number, isDetailed = true): string[] {
   const line = lines[index];
   if (!line || line.kind === "gap") return [dim("   ⋮")];
   if (line.kind === "file") return [...(index > 0 ? [""] : []), ...hang("", bold(shown(line.text)), columns)];
   const number = String(line.number).padStart(4);
-  if (line.kind === " ") return hang(`${dim(number)}   `, dim(colouredAt(lines, index) ?? shown(line.text)), columns);
+  if (line.kind === " ")
+    return hang(`${dim(number)}   `, dim((isDetailed && colouredAt(lines, index)) || shown(line.text)), columns);
   const paint = line.kind === "+" ? green : red;
-  const partner = partnerOf(lines, index);
+  const partner = isDetailed ? partnerOf(lines, index) : undefined;
   const changed = partner === undefined ? [] : changedWords(shown(partner), shown(line.text));
   // Skip syntax colours on a line with changed words, because they would turn the highlight blue or purple.
-  const syntax = line.kind === "+" && changed.length === 0 && colouredAt(lines, index);
+  const syntax = isDetailed && line.kind === "+" && changed.length === 0 && colouredAt(lines, index);
   const marked = mark(paint(syntax || shown(line.text)), changed, inverse);
   const gutter = paint(`${number} ${bold(line.kind)}`);
   // A solid margin in the terminal's own green has enough contrast in light and dark themes alike.
   return hang(`${line.kind === "+" ? inverse(gutter) : gutter} `, marked, columns);
+}
+
+/** Like `drawDiffLine`, for a caller that must count the rows of a whole diff. A row gets its details when it is shown. */
+export function deferDiffLine(lines: DiffLine[], index: number, columns: number): LazyLine[] {
+  const simple = drawDiffLine(lines, index, columns, false);
+  let detailed: string[] | undefined;
+  return simple.map((row, i) => () => {
+    detailed ??= drawDiffLine(lines, index, columns);
+    // Colours can move a line break. The simple rows are then kept, so that no text is lost.
+    return detailed.length === simple.length ? (detailed[i] ?? row) : row;
+  });
 }
 
 const shown = (text: string): string => clean(showHidden(text));

@@ -4,10 +4,12 @@ import type { ReviewFile } from "../../../views/review.ts";
 import { CHANGES } from "../../../views/texts/trace.ts";
 import type { ReviewPanel } from "../state/review.ts";
 import { glyphs } from "../text/glyphs.ts";
-import { clean, graphemes, spread } from "../text/lines.ts";
+import { clean, spread } from "../text/lines.ts";
+import { cutPath } from "../text/paths.ts";
 import { bold, cyan, dim, green, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
 import { texts } from "../texts.ts";
+import { findFirstShown } from "./choices.ts";
 import { drawDiffLine } from "./diff.ts";
 
 const CHANGE_PAINTS = { added: green, changed: yellow, removed: red };
@@ -15,10 +17,10 @@ const GUTTER_COLUMNS = 2;
 
 /** Draws the part of the file list around the current file. Only these files are diffed. */
 export function drawFileList({ review, fileIndex }: ReviewPanel, columns: number, height: number): string[] {
-  const first = Math.max(0, Math.min(fileIndex - Math.floor(height / 2), review.files.length - height));
+  const first = findFirstShown(fileIndex, review.files.length, height);
   return review.files.slice(first, first + height).map((file, i) => {
     const counts = countsOf(file);
-    const name = endOf(clean(oneLine(file.path, 1000)), columns - width(counts) - 5);
+    const name = cutPath(clean(oneLine(file.path, 1000)), columns - width(counts) - 5);
     const mark = CHANGE_PAINTS[file.change](CHANGES[file.change]);
     return spread(
       first + i === fileIndex ? `${cyan("▸")} ${mark} ${bold(cyan(name))}` : `  ${mark} ${name}`,
@@ -33,14 +35,6 @@ function countsOf(file: ReviewFile): string {
   return [file.isFlagged && yellow(bold("!")), added > 0 && green(`+${added}`), removed > 0 && red(`−${removed}`)]
     .filter(Boolean)
     .join(" ");
-}
-
-/** Shortens a path from the start, because its end is the most informative part. */
-function endOf(path: string, columns: number): string {
-  if (width(path) <= columns) return path;
-  const kept = graphemes(path).slice(-columns);
-  while (kept.length > 0 && width(`…${kept.join("")}`) > columns) kept.shift();
-  return `…${kept.join("")}`;
 }
 
 /** Draws the visible lines, and scrolls just enough to keep the cursor in view. */

@@ -1,5 +1,4 @@
-import type { PlanStep } from "../../../core/events.ts";
-import { formatDuration, joined, oneLine } from "../../../util/format.ts";
+import { formatDuration, joined } from "../../../util/format.ts";
 import type { Language } from "../../../util/phrase.ts";
 import { MARKS, summarize } from "../../../views/row-summary.ts";
 import type { Row, RowStatus } from "../../../views/rows.ts";
@@ -7,7 +6,6 @@ import { glyphs } from "../text/glyphs.ts";
 import { clean, cut, fit, hang, pack, spread } from "../text/lines.ts";
 import { blue, bold, cyan, dim, green, inverse, magenta, type Paint, plain, red, yellow } from "../text/style.ts";
 import width from "../text/width.ts";
-import { texts } from "../texts.ts";
 import { cutTarget, formatLongDuration, summarizeBriefly } from "./brief-rows.ts";
 
 const STATUS_PAINTS: Record<RowStatus, Paint> = {
@@ -161,22 +159,4 @@ function layOut(row: Row, look: TraceLook): string[] {
   const [first = "", ...more] = pack(facts, " · ", inner);
   const below = more.length > 0 ? [first, cut(more.join(" "), inner)] : [first];
   return [fit(head + cutTarget(row, target, [], left), room), ...below.map((line) => INDENT + paintRest(line))];
-}
-
-/** The part of the checklist around the current step. A finished checklist is not shown. */
-export function drawPlan(steps: PlanStep[], columns: number, most: number, language: Language): string[] {
-  const done = steps.filter(({ status }) => status === "done").length;
-  const current = steps.findIndex(({ status }) => status !== "done");
-  const title = `${bold(texts.plan[language])} ${dim(`${done}/${steps.length}`)}`;
-  const line = ({ title: text, status }: PlanStep): string => {
-    const words = clean(oneLine(text));
-    if (status === "done") return `${green("✓")} ${dim(words)}`;
-    if (status === "doing") return `${cyan("●")} ${bold(words)}`;
-    return `${dim("○")} ${words}`;
-  };
-  const step = steps[current];
-  if (!step) return [];
-  if (most <= 1) return [cut(`${title} ${line(step)}`, columns)];
-  const from = Math.max(0, Math.min(current - 1, steps.length - (most - 1)));
-  return [title, ...steps.slice(from, from + most - 1).map((each) => cut(line(each), columns))];
 }

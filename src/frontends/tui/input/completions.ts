@@ -1,6 +1,6 @@
-import fuzzysort from "fuzzysort";
 import { startsWithSlash } from "../../../session/commands/names.ts";
 import type { Editor } from "./editor.ts";
+import { PathSearch } from "./path-search.ts";
 
 export interface Completion {
   label: string;
@@ -17,7 +17,7 @@ const OUTSIDE = /^(\.\.?|~|[A-Za-z]:)?\//;
 
 /** What the word at the caret could become: a command after `/`, a path after `@`. */
 export class Completions {
-  readonly #listings = new Map<string, string[]>();
+  readonly #listings = new Map<string, PathSearch>();
   #asked = "";
   #found: Completion[] = [];
 
@@ -58,10 +58,10 @@ export class Completions {
     if (!mention || wanted === undefined || /[:：]\d/.test(wanted)) return [];
     const folder = OUTSIDE.test(wanted) ? wanted.slice(0, wanted.lastIndexOf("/") + 1) : "";
     const name = wanted.slice(folder.length);
-    const all = this.#list(folder).filter((entry) => !folder || name.startsWith(".") || !entry.startsWith("."));
-    const names = name
-      ? fuzzysort.go(name, all, { limit: MAX_OFFERED, threshold: 0.2 }).map(({ target }) => target)
-      : all.slice(0, MAX_OFFERED);
+    const listing = this.#list(folder);
+    const hidesDotFiles = folder !== "" && !name.startsWith(".");
+    const search = hidesDotFiles ? new PathSearch(listing.paths.filter((entry) => !entry.startsWith("."))) : listing;
+    const names = name ? search.find(name, MAX_OFFERED) : search.paths.slice(0, MAX_OFFERED);
     return names.map((each) => ({
       label: folder + each,
       note: "",
@@ -71,21 +71,22 @@ export class Completions {
   }
 
   /** Returns the entries loaded so far for a typed folder, or for the whole workspace if `folder` is empty. */
-  #list(folder: string): string[] {
+  #list(folder: string): PathSearch {
     const known = this.#listings.get(folder);
     if (known) return known;
-    this.#listings.set(folder, []);
+    const empty = new PathSearch([]);
+    this.#listings.set(folder, empty);
     const listing = folder ? this.listFolder(folder) : this.listFiles().then((all) => [...all, ...foldersOf(all)]);
     listing.then(
       (paths) => {
-        if (this.#listings.has(folder)) this.#listings.set(folder, paths);
+        if (this.#listings.has(folder)) this.#listings.set(folder, new PathSearch(paths));
         this.#asked = "";
         this.changed();
       },
       // Ignore errors, because a mistyped or unreadable folder simply has no completions.
       () => {},
     );
-    return [];
+    return empty;
   }
 }
 
@@ -100,7 +101,9 @@ function formatMention(path: string, goesOn: boolean): string {
 
 function foldersOf(files: string[]): Set<string> {
   const folders = new Set<string>();
-  for (const file of files)
+  for (const file of files) {
+    if (folders.has(file.slice(0, file.lastIndexOf("/") + 1))) continue;
     for (let end = file.indexOf("/"); end >= 0; end = file.indexOf("/", end + 1)) folders.add(file.slice(0, end + 1));
+  }
   return folders;
 }

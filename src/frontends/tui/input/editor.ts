@@ -5,10 +5,18 @@ import type { Key } from "./keys.ts";
 /** How many characters a cursor movement examines. No word or grapheme is longer. */
 const MAX_LOOKAHEAD = 200;
 /**
- * Tab does not expand a paste longer than this, because the input box lays out all its text on every key. The user can
- * edit such a paste in an external editor.
+ * Tab does not expand a paste longer than this, because the input box lays out the caret's whole line on every key. The
+ * user can edit such a paste in an external editor.
  */
 const MAX_UNFOLDED_LENGTH = 50_000;
+
+/** Matches what may be the label of a paste or an image. */
+export const CHIP = /(\[[^[\]]+\])/g;
+
+export const lineStart = ({ text }: Editor, at: number): number => text.slice(0, at).lastIndexOf("\n") + 1;
+
+export const lineEnd = ({ text }: Editor, at: number): number =>
+  text.includes("\n", at) ? text.indexOf("\n", at) : text.length;
 
 /** A text with a caret, edited by readline's keys. */
 export class Editor {
@@ -26,7 +34,7 @@ export class Editor {
   /** The typed text and the long pastes, alternating. Each paste is shown as a short label. */
   get parts(): string[] {
     const parts = [""];
-    for (const piece of this.text.split(/(\[[^[\]]+\])/)) {
+    for (const piece of this.text.split(CHIP)) {
       const pasted = this.chips.get(piece);
       if (pasted) parts.push(pasted, "");
       else parts[parts.length - 1] += piece;
@@ -88,7 +96,6 @@ export class Editor {
     const chips = [...this.chips.keys()];
     const back = (length = 0): number => caret - (chips.find((chip) => before.endsWith(chip))?.length ?? length);
     const on = (length = 0): number => caret + (chips.find((chip) => after.startsWith(chip))?.length ?? length);
-    const lineEnd = (): number => (text.includes("\n", caret) ? text.indexOf("\n", caret) : text.length);
     switch (ALIASES[movement] ?? movement) {
       case "left":
         return back(graphemes(before).at(-1)?.length);
@@ -103,11 +110,11 @@ export class Editor {
       case "blank":
         return back(/\S*\s*$/.exec(before)?.[0].length);
       case "home":
-        return text.slice(0, caret).lastIndexOf("\n") + 1;
+        return lineStart(this, caret);
       case "end":
-        return lineEnd();
+        return lineEnd(this, caret);
       case "rest":
-        return lineEnd() === caret ? Math.min(caret + 1, text.length) : lineEnd();
+        return text[caret] === "\n" ? caret + 1 : lineEnd(this, caret);
       default:
         return undefined;
     }

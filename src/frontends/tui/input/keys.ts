@@ -51,6 +51,12 @@ export function keysIn(input: string, key: InkKey): Key[] {
 
 export const pasted = (text: string): Key => ({ name: "paste", text: text.replace(/\r\n?/g, "\n"), burst: true });
 
+const MOVES = { up: -1, k: -1, down: 1, j: 1, home: -Infinity, end: Infinity };
+
+/** Returns how many lines a key moves in a view that takes no text, where `j` and `k` also move. */
+export const moveOf = (key: Key, height: number): number | undefined =>
+  scrollOf(key, height) ?? lookUp(MOVES, key.text.normalize("NFKC") || key.name);
+
 /** Returns how many lines a key scrolls a window of this height, or undefined if the key does not scroll. */
 export function scrollOf({ name }: Key, height: number): number | undefined {
   const page = Math.max(1, height - 2);

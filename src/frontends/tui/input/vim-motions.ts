@@ -1,4 +1,4 @@
-import type { Editor } from "./editor.ts";
+import { CHIP, type Editor, lineEnd, lineStart } from "./editor.ts";
 
 export interface Span {
   from: number;
@@ -17,11 +17,6 @@ interface Motion {
 const WORD = /[\p{L}\p{M}\p{N}_]+|[^\s\p{L}\p{M}\p{N}_]+/gu;
 const PAIRS = ["()", "[]", "{}", "<>", '""', "''", "``"];
 
-export const lineStart = ({ text }: Editor, at: number): number => text.slice(0, at).lastIndexOf("\n") + 1;
-
-export const lineEnd = ({ text }: Editor, at: number): number =>
-  text.includes("\n", at) ? text.indexOf("\n", at) : text.length;
-
 /**
  * Moves one character left within the line. A grapheme, or the label of a paste or an image, counts as one character.
  */
@@ -35,7 +30,7 @@ export const stepRight = (editor: Editor, at: number): number =>
  * Replaces each label of a paste or an image with one word of the same length, so that no motion ends inside a label.
  */
 function maskChips({ text, chips }: Editor): string {
-  return text.replace(/\[[^[\]]+\]/g, (label) => (chips.has(label) ? "\0".repeat(label.length) : label));
+  return text.replace(CHIP, (label) => (chips.has(label) ? "\0".repeat(label.length) : label));
 }
 
 function listWords(editor: Editor, isBig: boolean): Span[] {

@@ -1,6 +1,6 @@
-import type { Editor } from "./editor.ts";
+import { type Editor, lineEnd, lineStart } from "./editor.ts";
 import type { Key } from "./keys.ts";
-import { findMotion, findTextObject, lineEnd, lineStart, type Span, stepLeft, stepRight } from "./vim-motions.ts";
+import { findMotion, findTextObject, type Span, stepLeft, stepRight } from "./vim-motions.ts";
 
 interface Snapshot {
   text: string;

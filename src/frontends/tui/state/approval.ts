@@ -2,7 +2,8 @@ import type { Card } from "../../../views/card.ts";
 import type { Choice } from "../../../views/card-choices.ts";
 import { drawCardBody } from "../draw/card.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
-import { highlighter } from "../text/highlight.ts";
+import type { LazyLine } from "../text/lines.ts";
+import { DrawCache } from "./draw-cache.ts";
 import { LineWindow, type VisibleLines } from "./line-window.ts";
 
 /** An approval card ignores its answer keys until it has been visible, with no key pressed, for this long. */
@@ -16,7 +17,7 @@ export class Approval {
   #stillSince?: number;
   /** The version of the card that is not shown now: with or without its explanations. */
   #otherForm?: Card;
-  #body: { card?: Card; key: string; lines: string[] } = { key: "", lines: [] };
+  readonly #body = new DrawCache<LazyLine[]>();
   readonly #window = new LineWindow();
 
   constructor(
@@ -65,10 +66,8 @@ export class Approval {
   /** Returns the visible lines, and how many are hidden above and below. From now on the card counts as seen. */
   show(columns: number, room: number): VisibleLines {
     this.#stillSince ??= performance.now();
-    const key = `${columns} ${highlighter.lowlight !== undefined}`;
-    if (this.#body.key !== key || this.#body.card !== this.card)
-      this.#body = { card: this.card, key, lines: drawCardBody(this.card, columns) };
-    return this.#window.show(this.#body.lines, room);
+    const lines = this.#body.get([this.card, columns], () => drawCardBody(this.card, columns));
+    return this.#window.show(lines, room);
   }
 
   #take({ name, text }: Key): boolean {

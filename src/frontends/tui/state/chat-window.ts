@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
-import { drawItem, drawReply } from "../draw/chat-items.ts";
+import { drawItem } from "../draw/chat-items.ts";
 import type { Look } from "../draw/look.ts";
-import { highlighter } from "../text/highlight.ts";
-import { clean, mark } from "../text/lines.ts";
-import { Markdown } from "../text/markdown.ts";
+import { mark } from "../text/lines.ts";
 import { inverse, yellow } from "../text/style.ts";
 import { type ConversationView, type Item, plainTextOf } from "./conversation-view.ts";
+import { DrawCache } from "./draw-cache.ts";
 import { type Position, Scroller } from "./scroller.ts";
+import { StreamingReply } from "./streaming-reply.ts";
 
 const LINES_ABOVE_MATCH = 3;
 
@@ -18,13 +18,12 @@ export class ChatWindow {
   readonly scroller = new Scroller();
   /** What the user is looking for, in lower case, and where it was last found. */
   search?: { text: string; at?: Position };
-  #drawn = new WeakMap<Item, string[]>();
+  readonly #drawn = new DrawCache<WeakMap<Item, string[]>>();
   #look: Look = { columns: 80, language: "en", unfolded: false };
-  #key = "";
-  #streaming?: Streaming;
+  readonly #streaming = new DrawCache<StreamingReply>();
 
   lines(view: ConversationView, look: Look, most: number): string[] {
-    this.#use(look);
+    this.#look = look;
     const linesOf = (index: number): string[] => this.#linesOf(view, index);
     const lines = this.scroller.view({ count: view.chat.items.length + 1, linesOf }, most);
     const { search } = this;
@@ -49,7 +48,7 @@ export class ChatWindow {
       const { unfolded } = this.#look;
       let lines = this.#matchingLines(view, block, search.text);
       if (lines.length === 0 && item.type !== "reply") {
-        this.#use({ ...this.#look, unfolded: true });
+        this.#look = { ...this.#look, unfolded: true };
         lines = this.#matchingLines(view, block, search.text);
       }
       const line = (lines.length > 0 ? lines : [0]).findLast((each) => step > 0 || each < start.line);
@@ -75,57 +74,21 @@ export class ChatWindow {
     });
   }
 
-  #use(look: Look): void {
-    const key = `${look.columns} ${look.unfolded} ${highlighter.lowlight !== undefined}`;
-    this.#look = look;
-    if (key === this.#key) return;
-    this.#key = key;
-    this.#drawn = new WeakMap();
-    this.#streaming = undefined;
-  }
-
   /**
    * Returns the lines of one block. The streaming reply already has its final index, so a scrolled view does not jump
    * when it ends.
    */
   #linesOf({ chat, live, outputs }: ConversationView, index: number): string[] {
     const item = chat.items[index];
-    if (!item) {
-      if (this.#streaming?.live !== live) this.#streaming = new Streaming(live, this.#look);
-      return this.#streaming.lines;
-    }
+    const { columns, unfolded } = this.#look;
+    if (!item) return this.#streaming.get([live, columns, unfolded], () => new StreamingReply(live, this.#look)).lines;
     if (item.type === "call" && !item.result) return drawItem(item, this.#look, outputs.get(item.call.id));
     // Give a running subagent the live command output. Only one subagent at a time can run a command.
     if (item.type === "subagent" && !item.ended) return drawItem(item, this.#look, [...outputs.values()].at(-1));
-    const lines = this.#drawn.get(item) ?? drawItem(item, this.#look);
-    this.#drawn.set(item, lines);
+    const drawn = this.#drawn.get([columns, unfolded], () => new WeakMap());
+    const lines = drawn.get(item) ?? drawItem(item, this.#look);
+    drawn.set(item, lines);
     return lines;
-  }
-}
-
-/** Draws a streaming reply incrementally, so that each frame processes only the new text. */
-class Streaming {
-  readonly #markdown: Markdown;
-  /** The complete lines, cleaned for drawing, and the length of the reply that they cover. */
-  #cleaned = { text: "", length: 0 };
-  #drawn = { length: 0, lines: [] as string[] };
-
-  constructor(
-    readonly live: ConversationView["live"],
-    private readonly look: Look,
-  ) {
-    this.#markdown = new Markdown(look.columns);
-  }
-
-  get lines(): string[] {
-    const { text, reasoning } = this.live;
-    const length = text.length + reasoning.length;
-    if (length === this.#drawn.length) return this.#drawn.lines;
-    const end = text.lastIndexOf("\n") + 1;
-    this.#cleaned = { text: this.#cleaned.text + clean(text.slice(this.#cleaned.length, end)), length: end };
-    const answer = this.#markdown.draw(this.#cleaned.text + clean(text.slice(end)));
-    this.#drawn = { length, lines: drawReply(reasoning, answer, this.look, true) };
-    return this.#drawn.lines;
   }
 }
 

@@ -9,9 +9,7 @@ import type { Settings } from "../../../settings/settings.ts";
 import { warmedUp } from "../../../system/warm-up.ts";
 import type { Phrase } from "../../../util/phrase.ts";
 import { Chat, type ChatItem, textOf } from "../../../views/chat.ts";
-import type { Row } from "../../../views/rows.ts";
 import { Trace } from "../../../views/trace.ts";
-import { isRoutine } from "../draw/brief-rows.ts";
 import type { CommandResult } from "../draw/command.ts";
 
 /** The chat items that the UI adds by itself. They are not stored. */
@@ -35,18 +33,6 @@ interface Live {
   text: string;
   reasoning: string;
   calls: readonly { name: string; size: number }[];
-}
-
-const LINES_FOR_A_CALL = 1;
-
-/** The last `count` rows before `end` that the live trace shows. */
-function listNotable(rows: Row[], end: number, count: number): Row[] {
-  const notable: Row[] = [];
-  for (let index = end - 1; index >= 0 && notable.length < count; index--) {
-    const row = rows[index];
-    if (row && !isRoutine(row)) notable.unshift(row);
-  }
-  return notable;
 }
 
 const silence = (): Live => ({ text: "", reasoning: "", calls: [] });
@@ -107,34 +93,6 @@ export class ConversationView {
 
   get lastAnswer(): string | undefined {
     return this.chat.items.filter((item) => item.type === "reply").findLast(({ text }) => text.trim())?.text;
-  }
-
-  /** Returns the newest trace rows. A call that is still streaming gets a row as soon as its name starts to arrive. */
-  newestRows(count: number): Row[] {
-    const drafts = this.live.calls.slice(-count).map(
-      ({ name }): Row => ({
-        kind: "call",
-        call: { id: "", name, arguments: "{}" },
-        target: "…",
-        status: "queued",
-        at: 0,
-      }),
-    );
-    return [...this.#sideBySide(count).slice(-count), ...drafts];
-  }
-
-  /** While several subagents work, each keeps only its newest steps, so that all stay in view. */
-  #sideBySide(count: number): Row[] {
-    const { rows } = this.trace;
-    const start = rows.findLastIndex(({ kind, within }) => kind === "model" && !within);
-    const step = rows.slice(Math.max(0, start)).filter((row) => !isRoutine(row));
-    const subagents = step.flatMap(({ subagent }) => subagent ?? []);
-    if (subagents.length < 2) return listNotable(rows, rows.length, count);
-    const share = Math.max(0, Math.floor((count - 2) / subagents.length) - LINES_FOR_A_CALL);
-    const newest = subagents.flatMap((each) =>
-      share > 0 ? step.filter(({ within }) => within === each).slice(-share) : [],
-    );
-    return [...listNotable(rows, start, count), ...step.filter((row) => !row.within || newest.includes(row))];
   }
 
   #onEvent(event: Event): void {

@@ -1,11 +1,10 @@
 import type { Language, Phrase } from "../../../util/phrase.ts";
-import { lookUp } from "../../../util/text.ts";
 import { rowLine } from "../../../views/row-summary.ts";
 import type { Row } from "../../../views/rows.ts";
 import type { Trace } from "../../../views/trace.ts";
 import { drawRows } from "../draw/trace-rows.ts";
 import { Editor } from "../input/editor.ts";
-import { type Key, scrollOf } from "../input/keys.ts";
+import { type Key, moveOf } from "../input/keys.ts";
 import { texts } from "../texts.ts";
 import type { Panel } from "./panel.ts";
 
@@ -38,9 +37,7 @@ export class Inspector implements Panel {
     const rows = this.#rows();
     const row = rows[this.#selected];
     const name = this.typing ? key.name : key.text || key.name;
-    const by =
-      scrollOf(key, this.#height) ??
-      lookUp({ up: -1, k: -1, down: 1, j: 1, home: -rows.length, end: rows.length }, name);
+    const by = this.typing && key.text ? undefined : moveOf(key, this.#height);
     if (by) this.#selected = Math.max(0, Math.min(this.#selected + by, rows.length - 1));
     else if (name === "escape" && (this.typing || this.filter.text || this.failuresOnly)) {
       this.filter.set("");

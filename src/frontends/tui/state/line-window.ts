@@ -1,3 +1,5 @@
+import type { LazyLine } from "../text/lines.ts";
+
 export interface VisibleLines {
   lines: string[];
   /** How many lines are hidden above and below the visible part. */
@@ -24,11 +26,12 @@ export class LineWindow {
     this.#top += by;
   }
 
-  show(lines: string[], room: number): VisibleLines {
+  show(lines: LazyLine[], room: number): VisibleLines {
     this.room = room;
     this.#count = lines.length;
     this.#top = Math.max(0, Math.min(this.#top, lines.length - room));
     const end = this.#top + room;
-    return { lines: lines.slice(this.#top, end), above: this.#top, below: Math.max(0, lines.length - end) };
+    const shown = lines.slice(this.#top, end).map((line) => (typeof line === "string" ? line : line()));
+    return { lines: shown, above: this.#top, below: Math.max(0, lines.length - end) };
   }
 }

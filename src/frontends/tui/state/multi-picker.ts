@@ -2,7 +2,7 @@ import type { Choice, MultipleChoice } from "../../../session/commands/prompter.
 import type { Phrase } from "../../../util/phrase.ts";
 import type { Key } from "../input/keys.ts";
 import { texts } from "../texts.ts";
-import type { Done } from "./panel.ts";
+import { type Done, withEscape } from "./panel.ts";
 import { Picker } from "./picker.ts";
 
 /** A list in which Space ticks any number of choices. */
@@ -18,7 +18,7 @@ export class MultiPicker<Value> extends Picker<Value> {
   }
 
   override get hint(): Phrase {
-    return texts.pickSeveral;
+    return withEscape(texts.pickSeveral, this.question);
   }
 
   override get choices(): Choice<Value>[] {

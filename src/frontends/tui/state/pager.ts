@@ -1,12 +1,11 @@
-import { lookUp } from "../../../util/text.ts";
 import { readDiff } from "../../../views/diff.ts";
 import { type Section, sectionsAsText } from "../../../views/section.ts";
 import { drawDiffLine } from "../draw/diff.ts";
-import { type Key, scrollOf } from "../input/keys.ts";
-import { highlighter } from "../text/highlight.ts";
+import { type Key, moveOf } from "../input/keys.ts";
 import { clean, cut, hang } from "../text/lines.ts";
 import { bold, cyan } from "../text/style.ts";
 import { texts } from "../texts.ts";
+import { DrawCache } from "./draw-cache.ts";
 import type { Panel } from "./panel.ts";
 import { Scroller } from "./scroller.ts";
 
@@ -18,7 +17,7 @@ export class Pager implements Panel {
   readonly hint = texts.pager;
   readonly #scroller = new Scroller({ block: 0, line: 0 });
   readonly #blocks: Block[];
-  #drawn = { key: "", lines: new Map<number, string[]>() };
+  readonly #drawn = new DrawCache<Map<number, string[]>>();
 
   constructor(
     readonly title: string,
@@ -31,11 +30,10 @@ export class Pager implements Panel {
   press(key: Key): void {
     const scroller = this.#scroller;
     const name = key.text || key.name;
-    const by =
-      scrollOf(key, scroller.height) ?? lookUp({ up: -1, k: -1, down: 1, j: 1, " ": scroller.height - 2 }, name);
-    if (by) scroller.scroll(by);
-    else if (name === "home" || name === "g") scroller.top = { block: 0, line: 0 };
-    else if (name === "end" || name === "G") scroller.top = undefined;
+    const by = name === " " ? scroller.height - 2 : moveOf(key, scroller.height);
+    if (by === -Infinity || name === "g") scroller.top = { block: 0, line: 0 };
+    else if (by === Infinity || name === "G") scroller.top = undefined;
+    else if (by) scroller.scroll(by);
     else if (name === "c") this.actions.copy(sectionsAsText(this.sections));
     else if (name === "escape" || name === "q") this.actions.close();
   }
@@ -46,9 +44,7 @@ export class Pager implements Panel {
   }
 
   lines(columns: number, height: number): string[] {
-    const key = `${columns} ${highlighter.lowlight !== undefined}`;
-    if (this.#drawn.key !== key) this.#drawn = { key, lines: new Map() };
-    const { lines: known } = this.#drawn;
+    const known = this.#drawn.get([columns], () => new Map());
     const linesOf = (index: number): string[] => {
       const lines = known.get(index) ?? this.#blocks[index]?.(columns) ?? [];
       known.set(index, lines);

@@ -3,7 +3,8 @@ import type { Phrase } from "../../../util/phrase.ts";
 import { Editor } from "../input/editor.ts";
 import { type Key, scrollOf } from "../input/keys.ts";
 import { texts } from "../texts.ts";
-import type { Done, Panel } from "./panel.ts";
+import { LineWindow } from "./line-window.ts";
+import { type Done, type Panel, withEscape } from "./panel.ts";
 
 export const MAX_SHOWN = 12;
 
@@ -11,8 +12,8 @@ export class Picker<Value> implements Panel {
   readonly place = "input";
   readonly filter = new Editor();
   selected: number;
-  #scrolled = 0;
-  #textOverflows = false;
+  /** The window on the text above the choices. */
+  readonly textWindow = new LineWindow();
 
   constructor(
     readonly question: Question<Value>,
@@ -22,8 +23,8 @@ export class Picker<Value> implements Panel {
   }
 
   get hint(): Phrase {
-    if (this.#textOverflows) return texts.pickAndScroll;
-    return this.question.filtered ? texts.pickOrType : texts.pick;
+    const keys = this.question.filtered ? texts.pickOrType : texts.pick;
+    return withEscape(this.textWindow.overflows ? texts.pickAndScroll : keys, this.question);
   }
 
   get choices(): Choice<Value>[] {
@@ -44,16 +45,8 @@ export class Picker<Value> implements Panel {
     else if (shortcut) this.done(shortcut.value);
     else if (key.name === "enter" && choices.length > 0) this.done(choices[this.selected]?.value);
     else if (by) this.selected = (this.selected + by + choices.length) % Math.max(1, choices.length);
-    else if (scroll && this.#textOverflows) this.#scrolled += Math.sign(scroll) * 3;
+    else if (scroll && this.textWindow.overflows) this.textWindow.scroll(Math.sign(scroll) * 3);
     else if (scroll) this.selected = Math.max(0, Math.min(this.selected + scroll, choices.length - 1));
     else if (this.question.filtered && this.filter.press(key)) this.selected = 0;
-  }
-
-  /** The part of the text that is in view, and how many lines follow it. */
-  window(lines: string[], room: number): { lines: string[]; below: number } {
-    this.#textOverflows = lines.length > room;
-    this.#scrolled = Math.max(0, Math.min(this.#scrolled, lines.length - room));
-    const end = this.#scrolled + room;
-    return { lines: lines.slice(this.#scrolled, end), below: Math.max(0, lines.length - end) };
   }
 }

@@ -4,7 +4,7 @@ import { Editor } from "../input/editor.ts";
 import { moveByRow } from "../input/editor-view.ts";
 import type { Key } from "../input/keys.ts";
 import { texts } from "../texts.ts";
-import type { Done, Panel } from "./panel.ts";
+import { type Done, type Panel, withEscape } from "./panel.ts";
 
 /** A panel that asks the user to type some text. */
 export class Prompt implements Panel {
@@ -16,7 +16,7 @@ export class Prompt implements Panel {
     readonly request: TextQuestion,
     private readonly done: Done<string>,
   ) {
-    this.hint = request.hidden ? texts.promptOneLine : texts.prompt;
+    this.hint = withEscape(request.hidden ? texts.promptOneLine : texts.prompt, request);
     this.editor.set(request.initial ?? "");
   }
 

@@ -1,7 +1,7 @@
 import { lookUp } from "../../../util/text.ts";
 import { type DiffLine, readDiff } from "../../../views/diff.ts";
 import type { Review, ReviewFile, ReviewHunk, Scope } from "../../../views/review.ts";
-import { type Key, scrollOf } from "../input/keys.ts";
+import { type Key, moveOf } from "../input/keys.ts";
 import { texts } from "../texts.ts";
 import type { Panel } from "./panel.ts";
 
@@ -71,8 +71,7 @@ export class ReviewPanel implements Panel {
 
   press(key: Key): void {
     const name = key.text.normalize("NFKC") || key.name;
-    const lines =
-      scrollOf(key, this.height) ?? lookUp({ up: -1, k: -1, down: 1, j: 1, home: -Infinity, end: Infinity }, name);
+    const lines = moveOf(key, this.height);
     const hunks = lookUp({ n: 1, " ": 1, p: -1 }, name);
     const files = lookUp({ right: 1, tab: 1, "]": 1, left: -1, "shift+tab": -1, "[": -1 }, name);
     const { length } = this.review.files;

@@ -17,7 +17,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** Splits text into graphemes. It works in slices, because the segmenter's time grows with the square of its input. */
 export function graphemes(text: string): string[] {
-  if (/^[ -~一-鿿]*$/.test(text)) return [...text];
+  if (/^[\n -~一-鿿]*$/.test(text)) return [...text];
   segmenter ??= new Intl.Segmenter();
   const found: string[] = [];
   for (let start = 0; start < text.length; ) {
@@ -29,6 +29,9 @@ export function graphemes(text: string): string[] {
   }
   return found;
 }
+
+/** A line, or a function that draws it when it comes into view. */
+export type LazyLine = string | (() => string);
 
 /** Makes untrusted text safe to draw. */
 export const clean = (text: string): string => printable(text).replaceAll("\t", "    ").toWellFormed();

@@ -1,8 +1,8 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import { lookUp } from "../../../util/text.ts";
+import { drawCode, GrowingCode } from "./code-block.ts";
 import { glyphs } from "./glyphs.ts";
-import { highlight } from "./highlight.ts";
-import { clean, fit, hang, wrap } from "./lines.ts";
+import { clean, fit, wrap } from "./lines.ts";
 import { blocksIn } from "./markdown-lexer.ts";
 import { bold, cyan, dim, italic, strikethrough, underline } from "./style.ts";
 import width from "./width.ts";
@@ -13,12 +13,15 @@ const SLICE = 8000;
 const NARROWEST_COLUMN = 6;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " ", "#39": "'" };
 
+type DrawCode = typeof drawCode;
+
 /** Draws streaming Markdown. Finished blocks are drawn only once, so they do not move and need no more work. */
 export class Markdown {
   #finished: string[] = [];
   #consumed = 0;
   /** True if the remaining text is too large or too deeply nested to parse, so it is shown as plain text. */
   #asWritten = false;
+  #code?: GrowingCode;
 
   constructor(readonly columns: number) {}
 
@@ -36,18 +39,28 @@ export class Markdown {
       );
       const atEnd = this.#consumed + size >= text.length;
       if (end > 0) {
-        for (const line of this.#drawBlocks(settled)) this.#finished.push(line);
+        for (const line of this.#drawBlocks(settled, drawCode)) this.#finished.push(line);
         this.#consumed += end;
         size = 0;
       }
-      if (atEnd) return trimmed(this.#finished.concat(this.#drawBlocks(end > 0 ? blocks.slice(-2) : blocks)));
+      if (atEnd)
+        return trimmed(
+          this.#finished.concat(this.#drawBlocks(end > 0 ? blocks.slice(-2) : blocks, this.#drawGrowingCode)),
+        );
     }
     return this.#drawAsWritten(text);
   }
 
-  #drawBlocks(tokens: Token[]): string[] {
+  readonly #drawGrowingCode: DrawCode = (code, language, columns) => {
+    if (!this.#code || this.#code.language !== language) this.#code = new GrowingCode(language, columns);
+    return this.#code.draw(code);
+  };
+
+  #drawBlocks(tokens: Token[], codeDrawer: DrawCode): string[] {
     const { columns } = this;
-    return tokens.flatMap((token) => tryOrUndefined(() => drawBlocks([token], columns)) ?? wrap(token.raw, columns));
+    return tokens.flatMap(
+      (token) => tryOrUndefined(() => drawBlocks([token], columns, codeDrawer)) ?? wrap(token.raw, columns),
+    );
   }
 
   #drawAsWritten(text: string): string[] {
@@ -75,16 +88,16 @@ export const drawMarkdown = (text: string, columns: number): string[] => new Mar
 const trimmed = (lines: string[]): string[] =>
   lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);
 
-function drawBlocks(tokens: Token[], columns: number): string[] {
+function drawBlocks(tokens: Token[], columns: number, codeDrawer = drawCode): string[] {
   if (columns < NARROWEST_COLUMN) throw new RangeError("no room");
   return tokens.flatMap((token) => {
     const spaced = token.type !== "space" && /\n *\n\s*$/.test(token.raw);
-    const lines = drawBlock(token as MarkedToken, columns);
+    const lines = drawBlock(token as MarkedToken, columns, codeDrawer);
     return spaced && lines.at(-1) !== "" ? [...lines, ""] : lines;
   });
 }
 
-function drawBlock(token: MarkedToken, columns: number): string[] {
+function drawBlock(token: MarkedToken, columns: number, codeDrawer: DrawCode): string[] {
   switch (token.type) {
     case "space":
       return token.raw.split("\n").length > 2 ? [""] : [];
@@ -92,9 +105,7 @@ function drawBlock(token: MarkedToken, columns: number): string[] {
       return wrap((token.depth <= 2 ? (text: string) => bold(cyan(text)) : bold)(inline(token.tokens)), columns);
     case "code":
       // The last line of a block that is still streaming may be half of its closing fence.
-      return highlight(token.text.replace(/\n`{1,2}$/, ""), token.lang)
-        .split("\n")
-        .flatMap((line) => hang("  ", line, columns));
+      return codeDrawer(token.text.replace(/\n`{1,2}$/, ""), token.lang, columns);
     case "blockquote":
       return trimmed(drawBlocks(token.tokens, columns - 2)).map((line) => dim(`${glyphs().bar} `) + line);
     case "list":
