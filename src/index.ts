@@ -1,7 +1,7 @@
+import type { Approver } from "./core/approval.ts";
 import type { Mode } from "./core/events/decision.ts";
 import type { Receipt } from "./core/events/receipt.ts";
 import type { Event } from "./core/events.ts";
-import type { Approver } from "./core/tool.ts";
 import { addHook } from "./features/hooks/index.ts";
 import { FEATURES } from "./features/index.ts";
 import type { HookDefinition, ToolDefinition } from "./features/plugins/definition.ts";

@@ -1,17 +1,14 @@
-import type { Decision, Reason } from "./events/decision.ts";
-import type { Log } from "./log.ts";
 import {
-  type Action,
   type Answer,
   type ApprovalRequest,
   type Approver,
-  type CommandEffect,
-  type Effect,
   listOpened,
   type SandboxGrants,
-  untilAborted,
   type Verdict,
-} from "./tool.ts";
+} from "./approval.ts";
+import type { Decision, Reason } from "./events/decision.ts";
+import type { Log } from "./log.ts";
+import { type Action, type CommandEffect, type Effect, untilAborted } from "./tool.ts";
 
 /** The policy and the user prompts that decide whether a call may run. */
 export interface Consent {

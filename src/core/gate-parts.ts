@@ -1,8 +1,9 @@
 import type { JsonObject } from "../util/text.ts";
+import type { ApprovalRequest } from "./approval.ts";
 import type { Asking, Consent } from "./consent.ts";
 import type { Decision } from "./events/decision.ts";
 import type { Call } from "./events/reply.ts";
-import type { Action, ActionPart, ApprovalRequest, Effect, Outcome } from "./tool.ts";
+import type { Action, ActionPart, Effect, Outcome } from "./tool.ts";
 
 /** A call whose arguments have been checked. */
 export interface CheckedCall {

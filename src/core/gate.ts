@@ -1,5 +1,6 @@
 import type { JsonObject } from "../util/text.ts";
 import { messageOf, tryJson } from "../util/text.ts";
+import type { ApprovalRequest, PendingCommand, Verdict } from "./approval.ts";
 import { readArguments } from "./arguments.ts";
 import type { Asking } from "./consent.ts";
 import { type Consent, decide, explainDenial, isRisky } from "./consent.ts";
@@ -8,17 +9,7 @@ import type { Result } from "./events/result.ts";
 import type { Question } from "./gate-parts.ts";
 import { asCall, type CheckedCall, type Judge, type Passed, passParts } from "./gate-parts.ts";
 import type { Log } from "./log.ts";
-import {
-  type Action,
-  type ApprovalRequest,
-  type CallRun,
-  type Effect,
-  type Outcome,
-  type PendingCommand,
-  Refusal,
-  type Tool,
-  type Verdict,
-} from "./tool.ts";
+import { type Action, type CallRun, type Effect, type Outcome, Refusal, type Tool } from "./tool.ts";
 
 export type { CheckedCall };
 

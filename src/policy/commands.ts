@@ -1,4 +1,5 @@
-import type { CommandEffect, Judgement, Verdict } from "../core/tool.ts";
+import type { Judgement, Verdict } from "../core/approval.ts";
+import type { CommandEffect } from "../core/tool.ts";
 import type { Platform } from "../util/paths.ts";
 import { hasHiddenCharacters } from "../util/text.ts";
 import { type CommandLine, parseCommandLine, type SimpleCommand } from "./command-line.ts";

@@ -1,4 +1,4 @@
-import type { Judgement } from "../core/tool.ts";
+import type { Judgement } from "../core/approval.ts";
 import type { SimpleCommand } from "./command-line.ts";
 import type { PolicyContext } from "./context.ts";
 import { Unusual } from "./flags.ts";

@@ -1,4 +1,4 @@
-import type { Danger } from "../core/tool.ts";
+import type { Danger } from "../core/approval.ts";
 import { mayBeInside, pathsOf, withSlashes } from "../util/paths.ts";
 import { BASH_ROOT } from "../util/windows-paths.ts";
 import type { WorkingFolders } from "./working-folders.ts";

@@ -1,4 +1,5 @@
-import type { FetchEffect, Judgement } from "../core/tool.ts";
+import type { Judgement } from "../core/approval.ts";
+import type { FetchEffect } from "../core/tool.ts";
 import type { PolicyContext } from "./context.ts";
 
 export interface Address {

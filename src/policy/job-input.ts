@@ -1,4 +1,5 @@
-import type { InputEffect, Verdict } from "../core/tool.ts";
+import type { Verdict } from "../core/approval.ts";
+import type { InputEffect } from "../core/tool.ts";
 import { judgeCommand, usesSandbox } from "./commands.ts";
 import type { PolicyContext } from "./context.ts";
 

@@ -1,4 +1,5 @@
-import type { Effect, Judgement } from "../core/tool.ts";
+import type { Judgement } from "../core/approval.ts";
+import type { Effect } from "../core/tool.ts";
 import { holdsCredentials } from "../util/credentials.ts";
 import { findGlob, type PathGlob } from "../util/path-globs.ts";
 import { folded, HERE, isInside, mayBeInside, type Platform, pathsOf, wayTo } from "../util/paths.ts";

@@ -1,4 +1,5 @@
-import type { Effect, Judgement, Verdict } from "../core/tool.ts";
+import type { Judgement, Verdict } from "../core/approval.ts";
+import type { Effect } from "../core/tool.ts";
 import { judgeCommand } from "./commands.ts";
 import type { PolicyContext } from "./context.ts";
 import { judgeFetch } from "./hosts.ts";

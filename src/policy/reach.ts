@@ -1,6 +1,6 @@
 import type { PlatformPath } from "node:path";
 import picomatch from "picomatch";
-import type { Judgement } from "../core/tool.ts";
+import type { Judgement } from "../core/approval.ts";
 import { findGlob } from "../util/path-globs.ts";
 import { folded, pathsOf, wayTo, withSlashes } from "../util/paths.ts";
 import type { PolicyContext } from "./context.ts";

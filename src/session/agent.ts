@@ -1,6 +1,7 @@
 import type { LimitFunction } from "p-limit";
+import type { Approver } from "../core/approval.ts";
 import type { Asker } from "../core/question.ts";
-import type { Approver, Tool } from "../core/tool.ts";
+import type { Tool } from "../core/tool.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { Checkout } from "./checkout.ts";
 import type { ConversationLog } from "./conversation-log.ts";

@@ -1,7 +1,8 @@
+import type { Verdict } from "../core/approval.ts";
 import { tokensForResult } from "../core/compaction.ts";
 import type { Gate, Stage } from "../core/gate.ts";
 import { wasShown } from "../core/seen.ts";
-import type { Effect, ResolvedPath, ResultLimit, Tool, Verdict } from "../core/tool.ts";
+import type { Effect, ResolvedPath, ResultLimit, Tool } from "../core/tool.ts";
 import type { Starter } from "../sandbox/shell.ts";
 import type { Copy } from "../snapshots/copies/copy.ts";
 import type { ToolContext } from "../tools/context.ts";

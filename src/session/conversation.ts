@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
+import type { Approver, SandboxGrants, Verdict } from "../core/approval.ts";
 import type { Mode } from "../core/events/decision.ts";
 import { type Event, type EventOf, startsTurn, type UserMessage } from "../core/events.ts";
 import type { History } from "../core/history.ts";
 import type { Channel, Delta } from "../core/log.ts";
 import type { Asker } from "../core/question.ts";
-import type { Approver, SandboxGrants, Verdict } from "../core/tool.ts";
 import { listEventsInEffect } from "../core/undone.ts";
 import { Jobs } from "../sandbox/jobs.ts";
 import type { Connection } from "../settings/connection.ts";

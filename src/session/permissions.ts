@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
+import type { ApprovalRequest, SandboxGrants, Verdict } from "../core/approval.ts";
 import { MODES, type Mode } from "../core/events/decision.ts";
 import type { SandboxDenial } from "../core/events/result.ts";
 import { type Event, startsTurn, unwrapEvent } from "../core/events.ts";
-import type { ApprovalRequest, CommandEffect, Effect, SandboxGrants, Verdict } from "../core/tool.ts";
+import type { CommandEffect, Effect } from "../core/tool.ts";
 import type { PolicyContext } from "../policy/context.ts";
 import { judge } from "../policy/policy.ts";
 import { texts as sandboxTexts } from "../sandbox/texts.ts";

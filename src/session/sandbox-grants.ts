@@ -1,5 +1,5 @@
+import type { SandboxGrants } from "../core/approval.ts";
 import type { SandboxDenial } from "../core/events/result.ts";
-import type { SandboxGrants } from "../core/tool.ts";
 import { addressIn, findHostRule, hostRule } from "../policy/hosts.ts";
 import { shortAddress } from "../sandbox/texts.ts";
 

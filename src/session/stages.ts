@@ -1,9 +1,10 @@
+import type { Approver } from "../core/approval.ts";
 import type { ToolSpec } from "../core/events/reply.ts";
 import type { Attachment, Ending, EventOf, UserMessage } from "../core/events.ts";
 import type { Gate, Stage } from "../core/gate.ts";
 import type { Kept } from "../core/kept.ts";
 import type { Asker } from "../core/question.ts";
-import type { Approver, ResolvedPath } from "../core/tool.ts";
+import type { ResolvedPath } from "../core/tool.ts";
 import type { Starter } from "../sandbox/shell.ts";
 import type { ToolContext } from "../tools/context.ts";
 import type { Agent } from "./agent.ts";

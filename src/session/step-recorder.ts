@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
+import type { ApprovalRequest, Verdict } from "../core/approval.ts";
 import type { MissingBackups } from "../core/events/changes.ts";
 import type { EventOf } from "../core/events.ts";
 import type { AllowedCall, CheckedCall, Stage } from "../core/gate.ts";
-import { type ApprovalRequest, type Effect, mayChangeAnything, type Outcome, type Verdict } from "../core/tool.ts";
+import { type Effect, mayChangeAnything, type Outcome } from "../core/tool.ts";
 import { onlyReads } from "../policy/reads-only.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { CopyNeeds } from "../snapshots/coverage.ts";

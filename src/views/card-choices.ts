@@ -1,5 +1,5 @@
+import { type Answer, type ApprovalRequest, listOpened, type SandboxGrants } from "../core/approval.ts";
 import { isRisky } from "../core/consent.ts";
-import { type Answer, type ApprovalRequest, listOpened, type SandboxGrants } from "../core/tool.ts";
 import { withTilde } from "../util/paths.ts";
 import { compose, type Language, type Phrase } from "../util/phrase.ts";
 import { consentTexts, showRules } from "./texts/consent.ts";

@@ -1,16 +1,7 @@
+import type { ApprovalRequest, Judgement, Verdict } from "../core/approval.ts";
 import { isRisky } from "../core/consent.ts";
 import type { ChangedFile, Rehearsal } from "../core/events/changes.ts";
-import type {
-  ApprovalRequest,
-  CommandEffect,
-  Effect,
-  FetchEffect,
-  InputEffect,
-  Judgement,
-  ResolvedPath,
-  Run,
-  Verdict,
-} from "../core/tool.ts";
+import type { CommandEffect, Effect, FetchEffect, InputEffect, ResolvedPath, Run } from "../core/tool.ts";
 import { formatDuration, joined, oneLine, showHidden } from "../util/format.ts";
 import { isInside, shortPath, withTilde } from "../util/paths.ts";
 import { type Language, type Phrase, phraseOf, UserError } from "../util/phrase.ts";

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { Approver } from "../../core/tool.ts";
+import type { Approver } from "../../core/approval.ts";
 import type { Progress } from "../../session/commands/prompter.ts";
 import type { Session } from "../../session/commands/session.ts";
 import { asInSource } from "../../session/copy-effects.ts";

@@ -1,6 +1,6 @@
+import type { Approver } from "../../core/approval.ts";
 import { type Event, type EventOf, type UserMessage, unwrapEvent } from "../../core/events.ts";
 import { failed } from "../../core/loop.ts";
-import type { Approver } from "../../core/tool.ts";
 import { listEventsInEffect } from "../../core/undone.ts";
 import { findUnapplied } from "../../session/apply-copy.ts";
 import type { Session } from "../../session/commands/session.ts";

@@ -1,4 +1,4 @@
-import type { Verdict } from "../../core/tool.ts";
+import type { Verdict } from "../../core/approval.ts";
 import { joined, showHidden } from "../../util/format.ts";
 import { type Language, UserError } from "../../util/phrase.ts";
 import { explainJudgement, showRules } from "../../views/texts/consent.ts";

@@ -1,5 +1,6 @@
 import { type AgentContext, type ElicitationPropertySchema, methods } from "@agentclientprotocol/sdk";
-import { type ApprovalRequest, untilAborted } from "../../core/tool.ts";
+import type { ApprovalRequest } from "../../core/approval.ts";
+import { untilAborted } from "../../core/tool.ts";
 import type { CardReply, Choice, MultipleChoice, Question, TextQuestion } from "../../session/commands/prompter.ts";
 import { TextPrompter } from "../../session/commands/text-prompter.ts";
 import { joined } from "../../util/format.ts";

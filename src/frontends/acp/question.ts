@@ -1,5 +1,5 @@
 import type { PermissionOption, RequestPermissionRequest } from "@agentclientprotocol/sdk";
-import type { ApprovalRequest } from "../../core/tool.ts";
+import type { ApprovalRequest } from "../../core/approval.ts";
 import type { Language } from "../../util/phrase.ts";
 import { type Card, cardText } from "../../views/card.ts";
 import type { Choice } from "../../views/card-choices.ts";

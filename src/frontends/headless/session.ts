@@ -1,5 +1,5 @@
+import type { Approver } from "../../core/approval.ts";
 import type { UserMessage } from "../../core/events.ts";
-import type { Approver } from "../../core/tool.ts";
 import { COMMANDS, FEATURES } from "../../features/index.ts";
 import type { Invocation } from "../../session/commands/cli-command.ts";
 import { keepStdoutClean, printError } from "../../session/commands/output.ts";

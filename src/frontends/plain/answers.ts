@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from "../../core/tool.ts";
+import type { ApprovalRequest } from "../../core/approval.ts";
 import { isYes } from "../../session/commands/output.ts";
 import type { CardReply, Choice, Question } from "../../session/commands/prompter.ts";
 import type { Card } from "../../views/card.ts";

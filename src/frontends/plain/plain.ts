@@ -1,5 +1,5 @@
+import type { Approver } from "../../core/approval.ts";
 import { type Attachment, type UserMessage, unwrapEvent } from "../../core/events.ts";
-import type { Approver } from "../../core/tool.ts";
 import { askForApproval } from "../../session/commands/approval.ts";
 import type { Invocation, Task } from "../../session/commands/cli-command.ts";
 import { startsWithSlash } from "../../session/commands/names.ts";

@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from "../../core/tool.ts";
+import type { ApprovalRequest } from "../../core/approval.ts";
 import { commandIn } from "../../session/commands/names.ts";
 import { printError, printLine } from "../../session/commands/output.ts";
 import type { CardReply, MultipleChoice, Progress, Question, TextQuestion } from "../../session/commands/prompter.ts";

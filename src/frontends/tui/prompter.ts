@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from "../../core/tool.ts";
+import type { ApprovalRequest } from "../../core/approval.ts";
 import type {
   CardReply,
   MultipleChoice,

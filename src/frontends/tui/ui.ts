@@ -1,4 +1,4 @@
-import type { Approver } from "../../core/tool.ts";
+import type { Approver } from "../../core/approval.ts";
 import { FEATURES } from "../../features/index.ts";
 import { offerSandboxAgain } from "../../features/permissions/sandbox-again.ts";
 import { offerWorkflow } from "../../features/workflow/commands.ts";

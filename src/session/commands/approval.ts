@@ -1,5 +1,5 @@
+import type { Answer, ApprovalRequest } from "../../core/approval.ts";
 import type { Rehearsal } from "../../core/events/changes.ts";
-import type { Answer, ApprovalRequest } from "../../core/tool.ts";
 import { type Card, cardFor, rehearseFor } from "../../views/card.ts";
 import { outputFindings, sectionsOf } from "../../views/rehearsal.ts";
 import { rehearsalTexts } from "../../views/texts/rehearsal.ts";

@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from "../../core/tool.ts";
+import type { ApprovalRequest } from "../../core/approval.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
 import type { Card } from "../../views/card.ts";
 import { type Section, sectionsAsText } from "../../views/section.ts";

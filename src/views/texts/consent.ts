@@ -1,5 +1,5 @@
+import type { Danger, Judgement } from "../../core/approval.ts";
 import type { Decision, Mode, Reason } from "../../core/events/decision.ts";
-import type { Danger, Judgement } from "../../core/tool.ts";
 import { withTilde } from "../../util/paths.ts";
 import { compose, type Phrase, t } from "../../util/phrase.ts";
 

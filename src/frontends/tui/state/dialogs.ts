@@ -1,4 +1,5 @@
-import { type ApprovalRequest, untilAborted } from "../../../core/tool.ts";
+import type { ApprovalRequest } from "../../../core/approval.ts";
+import { untilAborted } from "../../../core/tool.ts";
 import type { CardReply, Progress, TextQuestion } from "../../../session/commands/prompter.ts";
 import type { Card } from "../../../views/card.ts";
 import type { Key } from "../input/keys.ts";
