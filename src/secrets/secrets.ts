@@ -21,7 +21,7 @@ import {
   removeLogins,
 } from "./values.ts";
 
-export interface SecretsOptions extends Pick<SearchOptions, "listed"> {
+export interface SecretsOptions extends Pick<SearchOptions, "listed" | "stampNames"> {
   /** The workspace, then the added folders. */
   roots(): string[];
   reinsHome: string;
@@ -61,6 +61,7 @@ export class Secrets extends KnownSecrets {
       wants: (path, isFolder) => options.isForbidden(path) || (!isFolder && this.#mayHoldSecrets(path)),
       skips: (folder) => folder === options.reinsHome,
       listed: options.listed,
+      stampNames: options.stampNames,
     });
   }
 
@@ -93,11 +94,7 @@ export class Secrets extends KnownSecrets {
    */
   async searchBeforeMessage(): Promise<void> {
     if (this.#hasSearched) return this.search();
-    let count = 0;
-    for (const found of this.#findFiles()) {
-      for (const path of found) this.#read(path);
-      if (++count === NEARBY_FOLDERS) break;
-    }
+    for (const path of this.#search.searchNearby(this.#beginSearch(), NEARBY_FOLDERS)) this.#read(path);
     // A failure is ignored here. The search that the first tool result waits for would fail too, and reports it.
     setTimeout(() => this.search().catch(() => {}), BACKGROUND_DELAY_MS).unref();
   }
@@ -144,16 +141,9 @@ export class Secrets extends KnownSecrets {
 
   async #searchAll(): Promise<void> {
     const yieldToEventLoop = createYielder(this.#closing.signal);
-    const forbidden: string[] = [];
-    const files = new Set(this.#stamps.keys());
-    for (const found of this.#findFiles()) {
-      for (const path of found) {
-        files.add(path);
-        if (this.options.isForbidden(path)) forbidden.push(path);
-      }
-      await yieldToEventLoop();
-    }
-    for (const path of files) {
+    const found = await this.#search.searchAll(this.#beginSearch(), yieldToEventLoop);
+    const forbidden = found.filter((path) => this.options.isForbidden(path));
+    for (const path of new Set([...this.#stamps.keys(), ...found])) {
       this.#read(path);
       await yieldToEventLoop();
     }
@@ -161,7 +151,8 @@ export class Secrets extends KnownSecrets {
     this.unreadable = [...forbidden, ...this.#tooLarge];
   }
 
-  #findFiles(): Generator<string[]> {
+  /** Reads the logins in the repositories' settings, and returns the folders to search. */
+  #beginSearch(): string[] {
     const roots = this.options.roots();
     const repositories = roots.flatMap((root) => findRepository(root) ?? []);
     for (const { commonFolder } of repositories) {
@@ -171,7 +162,7 @@ export class Secrets extends KnownSecrets {
     // Some people keep their dotfiles in a repository that is their whole home folder. It must not be searched as a
     // project.
     const tops = repositories.map(({ root }) => root).filter((root) => !isHomeOrAbove(root));
-    return this.#search.search([...new Set([...roots, ...tops])]);
+    return [...new Set([...roots, ...tops])];
   }
 
   #readSettings(path: string): string {

@@ -46,6 +46,10 @@ export class Project {
         folders()
           .map((each) => each.listEntries(folder, stats))
           .find(Boolean),
+      stampNames: async (root) =>
+        folders()
+          .find(({ roots }) => roots.includes(root))
+          ?.stampNames(root),
       warn,
     });
     for (const [name, key] of settings.keys) this.secrets.addKey(name, key);

@@ -8,5 +8,8 @@ export function collectGarbage(): void {
   // Load `node:v8` only here, because few runs need it and it is slow to load.
   const { setFlagsFromString }: typeof import("node:v8") = require("node:v8");
   setFlagsFromString("--expose-gc");
-  (runInNewContext("gc") as () => void)();
+  const collect: () => void = runInNewContext("gc");
+  // Reset the flag, because the code caches are valid only under the flags that Reins starts with.
+  setFlagsFromString("--no-expose-gc");
+  collect();
 }

@@ -143,3 +143,20 @@ test("a call's arguments stay valid JSON when a number in them is a secret", asy
   expect(await say()).toMatchObject({ reason: "done" });
   expect(JSON.parse(all("reply")[0].calls[0].arguments)).toEqual({ path: "a.txt", limit: "[masked:ADMIN_PIN]" });
 });
+
+test("a secret file that appears between two steps is masked in a workspace that is large enough to be watched", async () => {
+  const files = Object.fromEntries(Array.from({ length: 300 }, (_, i) => [`src/d${i % 10}/f${i}.txt`, "text"]));
+  const learn = (folder, value) =>
+    shell(`mkdir -p ${folder}; f=${folder}/.en; printf 'DB_PASSWORD=%s%s' ${value} 2031x >"$f"v; grep -rh DB_ src`);
+  const script = [
+    shell("true"),
+    read("src/d0/f0.txt"),
+    learn("src/d3", "Winter"),
+    learn("src/new/deep", "Sommer"),
+    DONE,
+  ];
+  const { say, endpoint } = await bench(script, { files, mode: "full" });
+  await say("Go");
+  expect(endpoint.results.at(-1).match(/\[masked:DB_PASSWORD\]/g)).toHaveLength(2);
+  expect(endpoint.last.raw).not.toMatch(/(Winter|Sommer)2031x/);
+});

@@ -6,6 +6,7 @@ import { reinsHomeOf } from "../../settings/home.ts";
 import { importModule } from "../../system/import-module.ts";
 import { warmedUp } from "../../system/warm-up.ts";
 import { CachedScript } from "./cached-script.ts";
+import { setEngineFlags } from "./engine-flags.ts";
 
 /** The hash of all scripts, filled in by the build. */
 declare const BUILD: string;
@@ -55,6 +56,7 @@ function loadScript(name: string): unknown {
   return module.exports;
 }
 
+setEngineFlags();
 // The program exits with its own code. If it runs out of work before that, it must not look like a success.
 process.exitCode = 1;
 loadScript("program");

@@ -33,12 +33,13 @@ export async function exchange(
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   const abortIn = (ms: number): NodeJS.Timeout => setTimeout(abort, Math.min(ms, MAX_TIMER_MS));
-  let idle = abortIn(firstMs);
+  const first = abortIn(firstMs);
+  let idle: NodeJS.Timeout | undefined;
   let trailer: NodeJS.Timeout | undefined;
   let progressAt = performance.now();
   const restartIdleTimer = (): void => {
-    clearTimeout(idle);
-    idle = abortIn(idleMs);
+    clearTimeout(first);
+    idle = idle?.refresh() ?? abortIn(idleMs);
   };
   const onPayload = (payload: JsonObject): void => {
     const before = answer.progress;
@@ -68,6 +69,7 @@ export async function exchange(
     if (stalled) throw new EndpointError(`${(answer.progress > 0 ? idleMs : firstMs) / 1000} s`, { kind: "stalled" });
     throw error;
   } finally {
+    clearTimeout(first);
     clearTimeout(idle);
     clearTimeout(trailer);
     signal.removeEventListener("abort", abort);

@@ -1,0 +1,28 @@
+import { setFlagsFromString } from "node:v8";
+
+// V8's defaults suit a busy server. Reins mostly waits, and runs most of its code a few hundred times.
+
+/** Stops the space for new objects from growing to tens of megabytes. */
+const SMALL_HEAP = "--semi-space-growth-factor=1";
+/** These make code run ten times as long before it is optimized, because optimizing costs more than it saves until then. */
+const LATE_BY_BUDGET = ["--interrupt-budget=1351680"];
+const LATE_BY_COUNT = [
+  "--invocation-count-for-maglev=4000",
+  "--invocation-count-for-maglev-osr=1000",
+  "--invocation-count-for-turbofan=30000",
+  "--invocation-count-for-osr=5000",
+];
+
+/** V8 prints an error for a flag that it does not know, so a version of Node that is not listed keeps its defaults. */
+const FLAGS_BY_NODE: Record<number, string[]> = {
+  20: [SMALL_HEAP, ...LATE_BY_BUDGET],
+  22: [SMALL_HEAP, ...LATE_BY_COUNT],
+  24: [SMALL_HEAP, ...LATE_BY_COUNT],
+};
+
+/** Call this before any script is loaded, because a code cache is valid only under the flags that it was made with. */
+export function setEngineFlags(): void {
+  // For the same reason, Node's own modules load more slowly afterwards. Every run needs this one, and those that it loads.
+  require("node:child_process");
+  for (const flag of FLAGS_BY_NODE[Number.parseInt(process.versions.node, 10)] ?? []) setFlagsFromString(flag);
+}
