@@ -5,8 +5,7 @@ import { setFlagsFromString } from "node:v8";
 /** Stops the space for new objects from growing to tens of megabytes. */
 const SMALL_HEAP = "--semi-space-growth-factor=1";
 /** These make code run ten times as long before it is optimized, because optimizing costs more than it saves until then. */
-const LATE_BY_BUDGET = ["--interrupt-budget=1351680"];
-const LATE_BY_COUNT = [
+const LATE_OPTIMIZING = [
   "--invocation-count-for-maglev=4000",
   "--invocation-count-for-maglev-osr=1000",
   "--invocation-count-for-turbofan=30000",
@@ -15,9 +14,9 @@ const LATE_BY_COUNT = [
 
 /** V8 prints an error for a flag that it does not know, so a version of Node that is not listed keeps its defaults. */
 const FLAGS_BY_NODE: Record<number, string[]> = {
-  20: [SMALL_HEAP, ...LATE_BY_BUDGET],
-  22: [SMALL_HEAP, ...LATE_BY_COUNT],
-  24: [SMALL_HEAP, ...LATE_BY_COUNT],
+  20: [SMALL_HEAP],
+  22: [SMALL_HEAP, ...LATE_OPTIMIZING],
+  24: [SMALL_HEAP, ...LATE_OPTIMIZING],
 };
 
 /** Call this before any script is loaded, because a code cache is valid only under the flags that it was made with. */
