@@ -1,5 +1,6 @@
 // What makes a task safe to leave alone: secrets, the receipt, limits, copies, and checks on earlier states.
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { call, DONE, shell } from "../support/endpoint.mjs";
 import { project } from "./project.mjs";
 
@@ -95,7 +96,7 @@ export const unattendedChecks = [
         "--worktree",
         "fix",
       );
-      assert.equal(found, "installed");
+      assert.match(found, /installed$/);
       assert.equal(reins.read("新.txt"), undefined);
       await reins.run(["apply", "fix"]);
       assert.equal(reins.read("src/total.cjs"), "module.exports = 2;\r\n");
@@ -104,6 +105,24 @@ export const unattendedChecks = [
       assert.equal(reins.read("src/total.cjs"), FILES["src/total.cjs"]);
       await reins.run(["copies", "remove", "fix", "--force"]);
       assert.doesNotMatch((await reins.run(["copies"])).stdout, /fix /);
+    },
+  },
+  {
+    name: "a copy's rename that changes only the letter case is applied and undone",
+    async check() {
+      // Wine ignores such a rename unless it goes through another name.
+      const rename =
+        'for (const to of ["CASE.txt", "Lib"]) fs.renameSync(to.toLowerCase(), "x"), fs.renameSync("x", to)';
+      const reins = await project({ "case.txt": "a", "lib/b.txt": "b" });
+      const readAll = () =>
+        readdirSync(reins.work, { recursive: true })
+          .map((name) => name.replace("\\", "/"))
+          .sort();
+      await reins.turn([shell(`node -e '${rename}'`)], ...FULL, "--worktree", "fix");
+      await reins.run(["apply", "fix"]);
+      assert.deepEqual(readAll(), ["CASE.txt", "Lib", "Lib/b.txt"]);
+      await reins.run(["undo"]);
+      assert.deepEqual(readAll(), ["case.txt", "lib", "lib/b.txt"]);
     },
   },
   {

@@ -21,6 +21,7 @@ export interface Secret {
 
 type NamedValue = [name: string, value: string];
 
+const LINE_END = /\r\n?|\n/;
 const KEY = String.raw`(?<![\p{L}\d_.-])([\p{L}_][\p{L}\d_.-]{0,99})`;
 const QUOTED_VALUE = new RegExp(
   String.raw`${KEY}["']?[ \t]*(?:=>|[:=：])[ \t]*(?:"((?:[^"\\]|\\.){0,9999})"|'([^']*)')`,
@@ -51,7 +52,7 @@ export function findSecretsInFile(components: string[], content: string, templat
   const withoutKey: Secret[] = [];
   /** The key that the current list or block of text belongs to. */
   let parent = "";
-  for (const raw of text.split(/\r\n?|\n/)) {
+  for (const raw of text.split(LINE_END)) {
     // A value that is commented out, or set again further down, is still a secret.
     const line = raw.replace(/^[\s#;]*(- )?/, "").trim();
     const found = readEntries(line, name, isEnv);
@@ -81,7 +82,7 @@ export function findSecretsInFile(components: string[], content: string, templat
  * a secret.
  */
 export function findPasswordsInSettings(text: string, isCode: boolean): Secret[] {
-  const entries = text.split("\n").flatMap((line) => {
+  const entries = text.split(LINE_END).flatMap((line) => {
     const found = readEntries(line.replace(/^\s*(- )?|\s+$/g, "").replace(PHP_CONSTANT, "$1="), "", false);
     return found.filter(([, value]) => !isCode || line.includes(`"${value}"`) || line.includes(`'${value}'`));
   });
@@ -104,7 +105,7 @@ export function findSecretsInEnvironment(env: NodeJS.ProcessEnv): Secret[] {
  * secrets.
  */
 export function findSecretsInSettings(text: string): Secret[] {
-  const entries = text.split("\n").flatMap((line) => readEntries(line.trim(), "", false));
+  const entries = text.split(LINE_END).flatMap((line) => readEntries(line.trim(), "", false));
   const named = entries.filter(isLogin);
   return [...findLogins("URL_PASSWORD", text), ...named.flatMap(([key, value]) => findInSecretValue(key, value))];
 }

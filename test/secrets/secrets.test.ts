@@ -49,6 +49,7 @@ test.each([
   ["secrets.json", '{\n  "tokens": [\n    "Winter-is-2026",\n    "b"\n  ]\n}'],
   ["secrets.toml", 'passwords = ["a", "Winter-is-2026"]'],
   ["config/database.yml", "production:\n  password: Winter-is-2026\n"],
+  ["config/database.yml", "production:\r  password: Winter-is-2026\r"],
   ["src/main/resources/application-prod.properties", "spring.datasource.password=Winter-is-2026"],
   ["app/local_settings.py", 'DB_PASSWORD = "Winter-is-2026"'],
   ["wp-config.php", "define( 'DB_PASSWORD', 'Winter-is-2026' );"],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { notebookOf, pdfOf } from "../../scripts/support/documents.mjs";
 import { bench } from "../support/bench.ts";
-import { notebookOf, pdfOf } from "../support/documents.ts";
 
 test("@ attaches one definition, a notebook's cells and a PDF's text", async () => {
   const files = {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
+import { notebookOf, pdfOf } from "../../scripts/support/documents.mjs";
 import { formatCells } from "../../src/tools/documents/notebook.ts";
 import { applyCells } from "../../src/tools/documents/notebook-edit.ts";
-import { notebookOf, pdfOf } from "../support/documents.ts";
 import { bench } from "./bench.ts";
 
 const PLOT = { output_type: "display_data", data: { "image/png": "QUJD".repeat(5000), "text/plain": ["<Figure>"] } };

@@ -6,7 +6,8 @@ import { toRaw } from "../../system/files/ignores.ts";
 import { statsAt } from "../../system/files/paths.ts";
 import { UserError } from "../../util/phrase.ts";
 import { createYielder } from "../../util/yielding.ts";
-import { fileState, hashIn, kindOf, listedState, type State } from "../change.ts";
+import { fileState, hashIn, kindOf, listedState, parentOf, type State } from "../change.ts";
+import { createNameCheck } from "../exact-names.ts";
 import { hashFile } from "../objects.ts";
 import { stateAt } from "../store.ts";
 import { texts } from "./texts.ts";
@@ -113,10 +114,11 @@ export class Base {
     // generated.
     const reached = new Set(present.map(({ path }) => path));
     const folders = new Set(["", ...present.filter(({ kind }) => kind === "folder").map(({ path }) => path)]);
+    const isListed = createNameCheck(root);
     for (const path of new Set([...reached, ...this.#entries.keys()])) {
       await yieldToEventLoop();
       const place = placeIn(root, path);
-      const hasPlace = reached.has(path) || folders.has(path.slice(0, Math.max(0, path.lastIndexOf("/"))));
+      const hasPlace = reached.has(path) || (folders.has(parentOf(path)) && isListed(path));
       const stats = hasPlace ? statsAt(place) : undefined;
       if (stats?.isDirectory()) folders.add(path);
       const entry = this.#entries.get(path);

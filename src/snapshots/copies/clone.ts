@@ -1,8 +1,8 @@
-import { chmodSync, constants, lstatSync, mkdirSync, readlinkSync, symlinkSync, utimesSync } from "node:fs";
+import { chmodSync, constants, lstatSync, mkdirSync, readlinkSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { hasCode, MISSING, tolerate, UNREACHABLE } from "../../system/errors.ts";
-import { toRaw } from "../../system/files/ignores.ts";
+import { PLATFORM } from "../../system/platform.ts";
 import { createYielder } from "../../util/yielding.ts";
 import { onDisk, readable } from "../change.ts";
 import { placeIn, type Walked } from "./walk.ts";
@@ -43,10 +43,7 @@ export async function cloneEntries(
   const cloneOne = async ({ path, kind }: Walked): Promise<void> => {
     const source = placeIn(from, path);
     const destination = placeIn(to, path);
-    if (kind === "link") {
-      const target = readlinkSync(source, "latin1");
-      return symlinkSync(onDisk(isAbsolute(target) ? toRaw(retarget(readable(target))) : target), destination);
-    }
+    if (kind === "link") return cloneLink(source, destination, retarget);
     // Preserve the modification time, because build tools would otherwise rebuild everything in the copy.
     const time = Math.round(lstatSync(source).mtimeMs) / 1000;
     await copyFile(source, destination, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
@@ -74,4 +71,13 @@ export async function cloneEntries(
   }
   signal?.throwIfAborted();
   return unreadable;
+}
+
+function cloneLink(source: string | Buffer, destination: string | Buffer, retarget: CloneOptions["retarget"]): void {
+  const target = readlinkSync(source, "latin1");
+  const moved = isAbsolute(target) ? retarget(readable(target)) : undefined;
+  // Windows lets anyone create a junction, which npm and pnpm use for packages. A symbolic link needs a privilege.
+  const isJunction = PLATFORM === "win32" && moved && statSync(source, { throwIfNoEntry: false })?.isDirectory();
+  if (isJunction) symlinkSync(moved, String(destination), "junction");
+  else symlinkSync(moved ?? onDisk(target), destination);
 }

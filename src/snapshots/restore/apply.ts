@@ -17,6 +17,7 @@ import { statsAt } from "../../system/files/paths.ts";
 import { HELD_OPEN, renameWithRetries } from "../../system/files/rename.ts";
 import { overwriteInPlace, replaceFile } from "../../system/files/write-bytes.ts";
 import { PLATFORM } from "../../system/platform.ts";
+import { folded } from "../../util/paths.ts";
 import { compareText, messageOf } from "../../util/text.ts";
 import {
   type Change,
@@ -106,10 +107,7 @@ export class Applier {
     const due = sorted.filter(
       (change) => !made.has(change) && (this.#isDue(change, disk) || this.#leave(change, "changedSince")),
     );
-    const replaced = new Set(
-      due.filter(({ before, after }) => kindOf(before) === "folder" && holdsData(after)).map(({ path }) => path),
-    );
-    const inTheWay = ({ path }: Change): boolean => nearestIn(replaced, parentOf(path)) !== undefined;
+    const inTheWay = this.#findObstacles(due);
     const removals = due.filter(({ after }) => after === "").reverse();
     const folders = due.filter(({ path }) => kindOf(disk.at(path).state) === "folder");
 
@@ -126,6 +124,16 @@ export class Applier {
       if (kindOf(state) === "folder") this.#setMode(change.path, modeOf(state));
     }
     return sorted.filter((change) => made.has(change));
+  }
+
+  /** Returns a test for the removals that must come first, because something else is about to take their place. */
+  #findObstacles(due: Change[]): (removal: Change) => boolean {
+    const replaced = due.filter(({ before, after }) => kindOf(before) === "folder" && holdsData(after));
+    const folders = new Set(replaced.map(({ path }) => path));
+    // On a disk that ignores letter case, the new name `A` is taken for as long as `a` exists.
+    const taken = due.filter(({ path, before }) => before === "" && statsAt(this.#place(path)));
+    const names = new Set(taken.map(({ path }) => folded(readable(path))));
+    return ({ path }) => Boolean(nearestIn(folders, parentOf(path)) ?? nearestIn(names, folded(readable(path))));
   }
 
   #isDue({ path, before, after, inPlace }: Change, disk: Disk): boolean {

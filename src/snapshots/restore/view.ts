@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { readFileSync } from "node:fs";
 import { statsAt } from "../../system/files/paths.ts";
 import {
   type Change,
@@ -12,6 +11,7 @@ import {
   readable,
   type State,
 } from "../change.ts";
+import { createNameCheck } from "../exact-names.ts";
 import { hashFile } from "../objects.ts";
 import { type SnapshotStore, stateAt } from "../store.ts";
 
@@ -34,13 +34,15 @@ export class Disk {
   readonly sources = new Map<string, string>();
   readonly #expected = new Map<string, State[]>();
   readonly #found = new Map<string, Found>();
-  readonly #listings = new Map<string, Set<string> | undefined>();
+  readonly #isListed: (path: string) => boolean;
 
   constructor(
     /** The workspace's path, with one character for each byte. */
     readonly root: string,
     readonly store: SnapshotStore,
-  ) {}
+  ) {
+    this.#isListed = createNameCheck(root);
+  }
 
   /**
    * Registers the expected states. A file that is too large to copy is hashed only if one of them is a stored file of
@@ -103,19 +105,13 @@ export class Disk {
 
   /**
    * Whether the path exists under exactly this name. Every parent must be a real folder, because a symlink could lead
-   * out of the workspace. The name must also match exactly, because a case-insensitive disk would find the renamed `A`
-   * when asked for `a`.
+   * out of the workspace.
    */
   #isReachable(path: string): boolean {
     const parent = parentOf(path);
     if (/(^|\/)\.\.$/.test(path)) return true;
     if (parent && kindOf(this.at(parent).state) !== "folder") return false;
-    if (!this.#listings.has(parent))
-      this.#listings.set(
-        parent,
-        tolerate(UNREACHABLE, () => new Set(readdirSync(this.placeOf(parent), "latin1"))),
-      );
-    return this.#listings.get(parent)?.has(path.slice(path.lastIndexOf("/") + 1)) ?? true;
+    return this.#isListed(path);
   }
 }
 
