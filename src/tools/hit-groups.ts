@@ -5,7 +5,7 @@ import { decodeText } from "../system/files/files.ts";
 import { createYielder } from "../util/yielding.ts";
 import { isNotebookPath } from "./documents/notebook.ts";
 import { type FileHits, isHit } from "./hits.ts";
-import { type Definition, findEnclosing, listDefinitions, startWithComments } from "./syntax/definitions.ts";
+import { type Definition, findEnclosing, listDefinitions, startWithComments, withLines } from "./syntax/definitions.ts";
 import { findLanguage } from "./syntax/languages.ts";
 import { statIfThere } from "./text-file.ts";
 
@@ -110,6 +110,6 @@ function showHits(lines: string[], definitions: Definition[]): string {
 }
 
 function labelOf(holders: Definition[]): string[] {
-  const names = holders.map(({ name, first, last }) => `${name} ${first}-${last}`);
+  const names = holders.map(withLines);
   return names.length > 0 ? [`[in ${names.join(", ")}]`] : [];
 }

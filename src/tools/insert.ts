@@ -1,5 +1,5 @@
 import { countLines, countOf } from "../util/text.ts";
-import { lineEndAt } from "./loose-match.ts";
+import { BOM, lineEndAt } from "./line-ends.ts";
 import { type Changed, findOnly } from "./replace.ts";
 
 /** Inserts whole lines after a line. Line 0 is the start of the file. */
@@ -7,7 +7,7 @@ export function insertAfterLine(text: string, line: number, fresh: string): Chan
   const count = countLines(text);
   if (line < 0 || line > count) throw new Error(`insert_line must be from 0 to ${count}.`);
   if (fresh === "") throw new Error("give the text to insert as new_text.");
-  let at = text.startsWith("\ufeff") ? 1 : 0;
+  let at = text.startsWith(BOM) ? 1 : 0;
   for (let i = 0; i < line; i++) at = text.indexOf("\n", at) + 1 || text.length;
   const lineEnd = lineEndAt(text, at);
   const body = fresh.replace(/\r?\n$/, "").replace(/\r?\n/g, lineEnd);

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { BOM, lineEndAt } from "./line-ends.ts";
 
 export interface Match {
   start: number;
@@ -19,12 +20,6 @@ type Indents = Map<string, string>;
 
 const LINE_END = /\r?\n/;
 const SPACES_IN_TAB = 4;
-
-/** The line ending of the line at `position`, or of the previous line if this one has none. */
-export function lineEndAt(text: string, position: number): string {
-  const next = text.indexOf("\n", position);
-  return text[(next < 0 ? text.lastIndexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
-}
 
 /** Matches that differ only in line ends, trailing blanks or indentation style. Each replacement is in the file's own style. */
 export function looseMatches(text: string, oldText: string, newText: string): Match[] {
@@ -61,7 +56,7 @@ function linesAround(text: string, position: number, above: number, count: numbe
 }
 
 function splitLines(text: string, offset = 0): Line[] {
-  const mark = offset === 0 && text.startsWith("\ufeff") ? 1 : 0;
+  const mark = offset === 0 && text.startsWith(BOM) ? 1 : 0;
   let start = offset + mark;
   return text
     .slice(mark)

@@ -1,13 +1,13 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { distance } from "fastest-levenshtein";
 import type { ResolvedPath } from "../core/tool.ts";
 import { walkVisible } from "../system/files/ignores.ts";
 import { namesIn } from "../system/files/paths.ts";
-import { isInside, shortPath } from "../util/paths.ts";
+import { isInside, shortPath, withSlashes } from "../util/paths.ts";
 import { asTyped } from "../util/text.ts";
 import type { ToolContext } from "./context.ts";
-import { nearestExisting, statIfThere } from "./text-file.ts";
+import { statIfThere } from "./text-file.ts";
 
 // Error messages about wrong paths. Each includes what the model needs for its next call, which saves a request.
 
@@ -89,4 +89,14 @@ export function rejectInventedRoot({ named }: ResolvedPath, { workspace }: ToolC
   const endings = parts.map((_, index) => parts.slice(index).join("/"));
   const meant = endings.find((ending) => existsSync(join(workspace, ending)));
   if (meant) throw new Error(`${named} does not exist. Paths start at the workspace. Did you mean ${meant}?`);
+}
+
+const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+
+export function checkRoomFor(path: string, given: string, workspace: string): void {
+  if (withSlashes(given).endsWith("/"))
+    throw new Error(`${given} names a folder. Give a file in it; its folders are made with it.`);
+  const above = nearestExisting(path);
+  if (!statSync(above).isDirectory())
+    throw new Error(`${shortPath(above, workspace)} is a file, so nothing can be inside it. Use another path.`);
 }

@@ -1,4 +1,5 @@
-import { lineEndAt, looseMatches, type Match } from "./loose-match.ts";
+import { lineEndAt } from "./line-ends.ts";
+import { looseMatches, type Match } from "./loose-match.ts";
 import { explainMiss } from "./near-miss.ts";
 
 const LISTED_MATCHES = 20;

@@ -8,9 +8,9 @@ import { realPath } from "../system/files/paths.ts";
 import { create, overwrite } from "../system/files/write-bytes.ts";
 import { shortPath } from "../util/paths.ts";
 import { resolveToolPath, type ToolContext } from "./context.ts";
-import { missing, rejectFolder, rejectInventedRoot } from "./path-errors.ts";
+import { checkRoomFor, missing, rejectFolder, rejectInventedRoot } from "./path-errors.ts";
 import { describeNewSyntaxErrors } from "./syntax/errors.ts";
-import { checkRoomFor, stampOf, statFile } from "./text-file.ts";
+import { stampOf, statFile } from "./text-file.ts";
 
 const MAX_BYTES = 50 * 2 ** 20;
 const MAX_ATTEMPTS = 5;

@@ -1,8 +1,9 @@
-import { countLines, countOf } from "../util/text.ts";
+import { countLines } from "../util/text.ts";
 import { type BuiltInTool, flag, parameters, type ToolContext, text } from "./context.ts";
 import { checkNoLineCut, checkNotCopied } from "./copied-text.ts";
 import { formatCells, isNotebookPath, parseNotebook } from "./documents/notebook.ts";
 import { decodeForEdit, type EditableText } from "./editable-text.ts";
+import { BOM, usualLineEnd } from "./line-ends.ts";
 import { type Rewrite, rewriting, type Target } from "./rewrite.ts";
 import { firstUnseenLine, knownAfterEdit, refuseUnseen } from "./unseen-file.ts";
 
@@ -12,8 +13,6 @@ interface Args {
   append?: boolean;
   literal?: boolean;
 }
-
-const BOM = "\ufeff";
 
 export const writeFile: BuiltInTool<Args> = {
   name: "write_file",
@@ -109,7 +108,5 @@ function inStyleOf(old: string, content: string): string {
 }
 
 function withLineEndsOf(old: string, content: string): string {
-  const all = countOf("\n", old);
-  const crlf = countOf("\r\n", old);
-  return all === 0 ? content : content.replace(/\r?\n/g, crlf * 2 > all ? "\r\n" : "\n");
+  return old.includes("\n") ? content.replace(/\r?\n/g, usualLineEnd(old)) : content;
 }

@@ -1,9 +1,9 @@
-import { countOf, messageOf } from "../../util/text.ts";
+import { messageOf } from "../../util/text.ts";
+import { BOM, usualLineEnd } from "../line-ends.ts";
 import { explainMiss } from "../near-miss.ts";
 import { replaceText } from "../replace.ts";
 import { type Hunk, type HunkLine, PatchError } from "./parse.ts";
 
-const BOM = "\ufeff";
 /** The ways to compare two lines, the strictest first. */
 const COMPARISONS: ((line: string) => string)[] = [
   (line) => line.replace(/\r?\n$/, ""),
@@ -31,7 +31,7 @@ export const sideOf = ({ lines }: Hunk, sign: "+" | "-"): string[] =>
 export function applyHunks(before: string, hunks: Hunk[], name: string): string {
   const mark = before.startsWith(BOM) ? BOM : "";
   const text = before.slice(mark.length);
-  const lineEnd = countOf("\r\n", text) * 2 > countOf("\n", text) ? "\r\n" : "\n";
+  const lineEnd = usualLineEnd(text);
   const isOpenEnded = text !== "" && !text.endsWith("\n");
   const lines = text === "" ? [] : (isOpenEnded ? text + lineEnd : text).split(/(?<=\n)/);
   const pieces: string[] = [];

@@ -155,6 +155,8 @@ export function startWithComments({ first }: Definition, lines: string[]): numbe
   return start;
 }
 
+export const withLines = ({ name, first, last }: Definition): string => `${name} ${first}-${last}`;
+
 /** The definitions directly inside another. */
 export const listMembers = (definitions: Definition[], owner: Definition): Definition[] =>
   definitions.filter(
