@@ -104,3 +104,7 @@ export class CodeIndex {
     return resolve(this.agent.checkout.settings.workspace, name);
   }
 }
+
+export function listFiles({ files, others }: Users): string {
+  return files.map(([name]) => name).join(", ") + (others > 0 ? ` and ${others} more` : "");
+}

@@ -25,13 +25,18 @@ const COMPOUND = /[a-z\d]_[a-z\d]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Z]_[A-Z]|\w\w(?
 const FORBIDS_READING =
   /\b(?:do not|don['’]t|never|without|avoid)\b[^.\n]{0,30}\b(?:read|open|look|send|shar|access|view)|(?:不要|不许|不准|不用|禁止|别|勿).{0,12}(?:读|看|打开|发送|访问)/i;
 
-/** Returns undefined if there is nothing to look for. */
-export function findMentions(typed: string): Mentions | undefined {
+/**
+ * Returns undefined if there is nothing to look for. A message that asks for tests and names no code is taken to mean
+ * what `listRecent` returns.
+ */
+export function findMentions(typed: string, listRecent = (): string[] => []): Mentions | undefined {
   if (typed.length > MAX_LENGTH || FORBIDS_READING.test(typed)) return undefined;
   const mayNameFile = /[./]\w|[A-Z]\w+file\b/.test(typed);
   const words = mayNameFile ? PATHS.flatMap((pattern) => typed.match(pattern) ?? []) : [];
   const files = words.filter((word) => LOOKS_LIKE_FILE.test(word));
   const { identifiers, capitalized } = findNames(typed);
+  const wantsNewTests = /\b(?:add|write|with|and)\b[^.\n]{0,20}\btests?\b|[加补写].{0,6}(?:测试|单测)/i.test(typed);
+  if (wantsNewTests && files.length + identifiers.length === 0) identifiers.push(...listRecent());
   const asksForChangelog = /change ?log|release notes|(?:更新|变更|修改)(?:日志|记录)/i.test(typed);
   if (files.length + identifiers.length + capitalized.length === 0 && !asksForChangelog) return undefined;
   return { files, identifiers, capitalized, asksForChangelog, asksForTests: /\btest|测试|单测/i.test(typed) };

@@ -1,15 +1,17 @@
 import type { Attachment } from "../../core/events.ts";
 import { wasShown } from "../../core/seen.ts";
 import type { RunningAgent } from "../../session/stages.ts";
-import { type Definition, findConstructor, findEnclosing, listMembers } from "../../tools/syntax/definitions.ts";
-import { CodeIndex, type Located, lastPartOf, stemOf, type Users } from "./code-index.ts";
+import { findConstructor, listMembers, withLines } from "../../tools/syntax/definitions.ts";
+import { CodeIndex, type Located, lastPartOf, listFiles } from "./code-index.ts";
 import { Excerpts } from "./excerpts.ts";
 import type { Mentions } from "./mentions.ts";
+import { describeTests } from "./named-tests.ts";
 import { findOccurrences } from "./occurrences.ts";
 
 /** Size limits in characters. What is attached in vain is paid for in every later request, so they are small. */
 const ROOM = { members: 300, places: 1500 };
-const LISTED = { definitions: 3, tests: 3 };
+const MAX_DEFINITIONS = 3;
+const MAX_NAMESAKES = 2;
 
 /** Attaches where the code that a message names is defined, used and tested, and the definitions that are short. */
 export async function attachNamedCode(
@@ -37,10 +39,12 @@ export async function attachNamedCode(
     }
     defined.push(first);
     const isShown = isCertain && found.length === 1 && excerpts.add(first);
+    const isOwnerOnly = !isShown && found.length === 1 && lastPartOf(first.definition.name) !== lastPartOf(name);
+    for (const each of isOwnerOnly ? listNamesakes(first, lastPartOf(name)) : []) excerpts.add(each);
     const base = findBase(first);
     const baseConstructor = isShown && base && findConstructor(base.file.definitions, base.definition);
     if (baseConstructor) excerpts.add({ file: base.file, definition: baseConstructor });
-    const described = [...(isShown ? [] : found.slice(0, LISTED.definitions)), ...(base ? [base] : [])];
+    const described = [...(isShown ? [] : found.slice(0, MAX_DEFINITIONS)), ...(base ? [base] : [])];
     for (const each of described) places.set(`${each.file.name} ${each.definition.first}`, describe(each));
   }
   const tests = asksForTests ? await describeTests(defined, index, excerpts) : "";
@@ -67,38 +71,22 @@ function findBase({ file, definition }: Located): Located | undefined {
   return base && { file, definition: base };
 }
 
-const withLines = ({ name, first, last }: Definition): string => `${name} ${first}-${last}`;
+/** The members of a class that share a word with a new member's name, as `add_item` does with `remove_item`. */
+function listNamesakes({ file, definition }: Located, member: string): Located[] {
+  const wordsOf = (name: string): string[] =>
+    (name.match(/[A-Z]?[a-z]{3,}/g) ?? []).map((word) => word.toLowerCase().replace(/s$/, ""));
+  const wanted = wordsOf(member);
+  const alike = listMembers(file.definitions, definition).filter(({ name }) =>
+    wordsOf(lastPartOf(name)).some((word) => wanted.includes(word)),
+  );
+  return alike.length <= MAX_NAMESAKES ? alike.map((each) => ({ file, definition: each })) : [];
+}
 
 function describe({ file, definition }: Located): string {
   const members = new Set(listMembers(file.definitions, definition).map(({ name }) => lastPartOf(name)));
   const listed = fitLines([...members], ROOM.members).split("\n");
   const more = listed.length < members.size ? ` +${members.size - listed.length}` : "";
   return `${file.name}: ${withLines(definition)}${members.size > 0 ? `, with ${listed.join(" ")}${more}` : ""}`;
-}
-
-/** Names the test files that use the words most, and the tests in the first. A test that is named after one is attached. */
-async function describeTests(defined: Located[], index: CodeIndex, excerpts: Excerpts): Promise<string> {
-  const words = defined.map(({ definition }) => lastPartOf(definition.name));
-  const subjects = [...words, ...defined.map(({ file }) => file.name)];
-  const { files, others } = index.listUsers(words, { inTests: true, subjects });
-  const [[name, lines] = ["", []], ...rest] = files;
-  if (!name) return "";
-  const file = await index.parse(name);
-  const definitions = file?.definitions ?? [];
-  const holders = [...new Set(lines.flatMap((line) => findEnclosing(definitions, line) ?? []))];
-  const stems = words.map(stemOf);
-  const ownName = (each: Definition): string => stemOf(lastPartOf(each.name));
-  const own =
-    definitions.find((each) => each.first < each.last && stems.includes(ownName(each))) ??
-    holders.find((each) => stems.some((stem) => ownName(each).startsWith(stem)));
-  const isShown = file && own && excerpts.add({ file, definition: own });
-  const tests = isShown ? [] : (own ? [own] : holders.slice(0, LISTED.tests)).map(withLines);
-  const first = tests.length > 0 ? `${name} (${tests.join(", ")})` : name;
-  return `Tested in ${listFiles({ files: [[first, lines], ...rest], others })}`;
-}
-
-function listFiles({ files, others }: Users): string {
-  return files.map(([name]) => name).join(", ") + (others > 0 ? ` and ${others} more` : "");
 }
 
 function fitLines(lines: string[], room: number): string {

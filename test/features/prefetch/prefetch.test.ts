@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { findMentions } from "../../../src/features/prefetch/mentions.ts";
 import { bench, textOf, write } from "../../support/bench.ts";
-import { DONE } from "../../support/endpoint.ts";
+import { call, DONE } from "../../support/endpoint.ts";
 
 const namesOf = (it) => it.all("user").map(({ attachments = [] }) => attachments.map(({ name }) => name));
 
@@ -91,6 +91,19 @@ describe("code that the user names", () => {
     const it = await bench([DONE], { files, ...options });
     await it.say("Test unit_price and add_one_more_item");
     expect(namesOf(it)).toEqual([[]]);
+  });
+
+  test("brings the namesakes of a new method, and a follow-up brings the test of what was just read", async () => {
+    const withItem = { ...files, "shop/cart.py": `${files["shop/cart.py"]}  def add_item(self):\n    pass\n` };
+    const readPrice = call("read_file", { path: "shop/cart.py", symbol: "unit_price" });
+    const it = await bench([readPrice, DONE, DONE, DONE], { files: withItem });
+    for (const message of ["How are things priced?", "Round it, and add tests.", "Add Cart.remove_item"])
+      await it.say(message);
+    expect(namesOf(it)).toEqual([
+      [],
+      ["tests/test_cart.py#test_unit_price", "unit_price"],
+      ["shop/cart.py#Cart.add_item", "Cart"],
+    ]);
   });
 
   test("is masked", async () => {
