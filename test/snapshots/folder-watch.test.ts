@@ -74,6 +74,8 @@ describe.runIf(process.platform === "linux")("with folders being watched", () =>
       if (line.startsWith("m")) await it.command("true");
       expect({ line, stamp: await it.recorder.stampNames() }).not.toEqual({ line, stamp: before });
     }
+    // With nothing left to verify, no scan starts in the background.
+    await it.recorder.verify();
     it.sh("mkdir unscanned");
     expect(await it.recorder.stampNames()).toBeUndefined();
   });
