@@ -5,7 +5,7 @@ import { type BuiltInTool, parameters, text } from "./context.ts";
 // Every request carries the tool list, and changing the list breaks the provider's cache. So rare tools and arguments
 // are reached through one short tool, which also works on endpoints that allow only calls that fit a listed schema.
 
-export const MORE_TOOLS = "more_tools";
+const MORE_TOOLS = "more_tools";
 
 /** How a built-in tool is offered: as a schema without its rare arguments, or as one line of `more_tools`. */
 export type ShortForm = ToolSpec | string;

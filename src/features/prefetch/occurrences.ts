@@ -1,4 +1,11 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { attachTo } from "../../session/attached.ts";
+import type { Checkout } from "../../session/checkout.ts";
 import type { RunningAgent } from "../../session/stages.ts";
+import { tolerate, UNREACHABLE } from "../../system/errors.ts";
+import { readStart } from "../../system/files/files.ts";
+import { findRepository } from "../../system/git/repository.ts";
 import { ripgrep } from "../../system/processes/ripgrep.ts";
 import { withoutDot } from "../../tools/search-scope.ts";
 import { EXTENSIONS } from "../../tools/syntax/languages.ts";
@@ -14,8 +21,23 @@ export interface Occurrences {
 
 /** The first request waits for this search, so a repository that takes longer gets no answer. */
 const TIMEOUT_MS = 500;
+/** A search of more files than this would not finish in time, so it is not started. */
+const MAX_TRACKED_FILES = 40_000;
+/** The first search may be slow only because the disk's cache is cold. */
+const MAX_TIMEOUTS = 2;
 const MAX_RECORDS = 20_000;
 const KEYWORD = "(?:def|class|function\\*?|func|fn|struct|enum|trait|interface|type|const|let|var|record)";
+
+const searchesOf = attachTo((_: Checkout) => ({ timeouts: 0 }));
+
+/** Reads the number of files from the header of git's index. It is 0 unless the workspace is a whole repository. */
+function countTrackedFiles(workspace: string): number {
+  const repository = findRepository(workspace);
+  if (repository?.root !== workspace) return 0;
+  const index = join(repository.gitFolder, "index");
+  const header = tolerate(UNREACHABLE, () => (statSync(index).isFile() ? readStart(index, 12) : undefined));
+  return header?.length === 12 ? header.readUInt32BE(8) : 0;
+}
 
 /** Finds whole words in the source files that Reins can parse. Returns nothing unless the search was complete. */
 export async function findOccurrences(
@@ -23,6 +45,9 @@ export async function findOccurrences(
   { checkout, project }: RunningAgent,
   signal: AbortSignal,
 ): Promise<Occurrences[]> {
+  const searches = searchesOf(checkout);
+  if (searches.timeouts >= MAX_TIMEOUTS || countTrackedFiles(checkout.settings.workspace) > MAX_TRACKED_FILES)
+    return [];
   const patterns = words.map((word) => ({
     word,
     use: new RegExp(`\\b${word}\\b`),
@@ -54,5 +79,6 @@ export async function findOccurrences(
   const deadline = AbortSignal.timeout(TIMEOUT_MS);
   // This search only saves a request. If it fails, the model's own search will report why.
   const isComplete = await ripgrep(query, project.processes, AbortSignal.any([signal, deadline])).catch(() => false);
+  searches.timeouts = !isComplete && deadline.aborted ? searches.timeouts + 1 : 0;
   return isComplete ? [...found.values()] : [];
 }

@@ -106,6 +106,13 @@ describe("code that the user names", () => {
     ]);
   });
 
+  test("is not looked for in a repository of very many files", async () => {
+    const index = Buffer.from("DIRC\0\0\0\x02\0\x01\x86\xa0", "latin1");
+    const it = await bench([DONE], { files: { ...files, ".git/HEAD": "ref: refs/heads/main\n", ".git/index": index } });
+    await it.say("Explain unit_price");
+    expect(namesOf(it)).toEqual([[]]);
+  });
+
   test("is masked", async () => {
     const secret = "q8Zr4mXv1LpT7sKd";
     const it = await bench([DONE], {
