@@ -14,6 +14,7 @@ const FILES = {
   "ink/build/devtools.js": 'console.log("never used");',
   "ink/build/output.js": readFileSync("node_modules/ink/build/output.js", "utf8").replace(/^import .*/gm, ""),
   "ink/build/line-update.js": 'console.log("never used");',
+  "execa/lib/utils/standard-stream.js": 'console.log("never used");',
   "node-forge/lib/index.js": 'console.log("never used");',
   "yoga-layout/yoga-wasm-base64-esm.js": "console.log(fetch);",
   "openai/client.mjs": 'import * as API from "./resources/index.mjs"; console.log(globalThis, new API.Chat());',

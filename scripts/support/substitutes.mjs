@@ -33,6 +33,18 @@ export const substitutes = {
         module.exports = require(folder + "/fs-native-extensions.node");`,
     );
 
+    // execa opens the three standard streams as it loads, only to recognise them among a program's options later.
+    // Gain: 4 ms at the first command.
+    replace(
+      "execa/lib/utils/standard-stream.js",
+      `export const STANDARD_STREAMS_ALIASES = ["stdin", "stdout", "stderr"];
+        export const STANDARD_STREAMS = [];
+        for (const [i, name] of STANDARD_STREAMS_ALIASES.entries())
+          Object.defineProperty(STANDARD_STREAMS, i, { get: () => process[name] });
+        export const isStandardStream = (stream) => STANDARD_STREAMS.includes(stream);
+        export const getStreamName = (i) => STANDARD_STREAMS_ALIASES[i] ?? "stdio[" + i + "]";`,
+    );
+
     // The SDK sends through `model/http/send.ts`, which has no `Headers` or streams. A mere mention of Node's would load them.
     // Gain: 11 ms and 6 MB a run.
     prefix("openai/client.mjs", "globalThis", "const globalThis = { Error };");

@@ -75,7 +75,17 @@ const HINTS: Hint[] = [
   { path: /\/anthropic(\/v1)?\/?$/, api: "messages" },
 ];
 
-export function hintsFor({ baseUrl, model }: Pick<Endpoint, "baseUrl" | "model">): Hint {
+/** Each request needs the hints several times. */
+const knownHints = new Map<string, Hint>();
+
+export function hintsFor({ baseUrl, model }: Pick<Endpoint, "baseUrl" | "model">): Readonly<Hint> {
+  const key = `${baseUrl} ${model}`;
+  const hints = knownHints.get(key) ?? findHints(baseUrl, model);
+  knownHints.set(key, hints);
+  return hints;
+}
+
+function findHints(baseUrl: string, model: string): Hint {
   const { hostname, pathname } = new URL(baseUrl);
   const fits = (hint: Hint): unknown =>
     hint.host?.test(hostname) || hint.path?.test(pathname) || hint.model?.test(model);

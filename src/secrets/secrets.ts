@@ -51,6 +51,7 @@ export class Secrets extends KnownSecrets {
   readonly #forbiddenLines = new Dictionary<string>(8);
   #forbiddenBytes = 0;
   #hasSearched = false;
+  #knownWorkspace?: string;
   readonly #closing = new AbortController();
   #running: Promise<unknown> = Promise.resolve();
   #queued?: Promise<void>;
@@ -171,8 +172,14 @@ export class Secrets extends KnownSecrets {
     return text;
   }
 
+  /** It is looked up only once, because a search needs it for every file. */
+  get #workspace(): string {
+    this.#knownWorkspace ??= this.options.roots()[0];
+    return this.#knownWorkspace ?? "";
+  }
+
   #resolve(path: string): string {
-    return join(this.options.roots()[0] ?? "", path);
+    return join(this.#workspace, path);
   }
 
   #mayHoldSecrets(path: string): boolean {
@@ -189,7 +196,7 @@ export class Secrets extends KnownSecrets {
    * file inside it.
    */
   #componentsOf(path: string): string[] {
-    const [workspace = ""] = this.options.roots();
+    const workspace = this.#workspace;
     const way = path.startsWith(`${workspace}/`) ? path.slice(workspace.length + 1) : wayTo(path, workspace);
     return folded(way).split("/");
   }
@@ -208,8 +215,7 @@ export class Secrets extends KnownSecrets {
     const isSecret = this.#isSecretFile(path);
     const isForbidden = this.options.isForbidden(path);
     if (!isSecret && isForbidden && this.#forbiddenBytes > MAX_FORBIDDEN_BYTES) return;
-    const [workspace = ""] = this.options.roots();
-    const name = shortPath(path, workspace);
+    const name = shortPath(path, this.#workspace);
     const text = readIfSmall(path);
     if (text === undefined) {
       if (isSecret && !this.#tooLarge.has(path)) this.options.warn(texts.tooLargeToMask(name));

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { walkVisible } from "../system/files/ignores.ts";
 import { runGit } from "../system/git/git.ts";
+import { HeadReader } from "../system/git/head.ts";
 import { findRepository } from "../system/git/repository.ts";
 import type { Processes } from "../system/processes/processes.ts";
 import { wayTo } from "../util/paths.ts";
@@ -30,7 +31,7 @@ const NOT_OF_NOTE = /^\.|^(node_modules|__pycache__|LICEN[CS]E.*|.*[.-]lock(\.\w
 
 /** Facts about the project for the system prompt, so that the model need not spend a request on finding them. */
 export class ProjectFacts {
-  #status?: { at: number; branch: Promise<string>; lines: Promise<string[] | undefined>; stop: AbortController };
+  #status?: { at: number; lines: Promise<string[] | undefined>; stop: AbortController };
 
   constructor(private readonly place: ProjectContext) {}
 
@@ -44,10 +45,7 @@ export class ProjectFacts {
     const lines = runGit(STATUS, options, stop.signal).then(({ ok, stdout }) =>
       ok ? stdout.toString().split("\n").filter(Boolean) : undefined,
     );
-    const branch = runGit(["symbolic-ref", "--short", "-q", "HEAD"], options).then(
-      ({ stdout, error }) => stdout.toString().trim() || (error ? "unknown" : "none"),
-    );
-    this.#status = { at: performance.now(), branch, lines, stop };
+    this.#status = { at: performance.now(), lines, stop };
   }
 
   /** `namesFiles` also lists the first names of a folder that does not fit, for a model that is poor at searching. */
@@ -61,13 +59,15 @@ export class ProjectFacts {
   }
 
   async #git(timeoutMs: number): Promise<string> {
-    const repository = findRepository(this.place.workspace);
+    const { workspace, env } = this.place;
+    const repository = findRepository(workspace);
     const status = this.#status;
     this.#status = undefined;
     if (!repository || !status) return "";
     const lines = await Promise.race([status.lines, sleep(timeoutMs, undefined, { ref: false })]);
     status.stop.abort();
-    const branch = listed([await status.branch], ROOM.branch);
+    const state = new HeadReader(workspace, env).read();
+    const branch = listed([state ? (state.head.branch ?? "none") : "unknown"], ROOM.branch);
     if (!lines) return `Git branch: ${branch}`;
     const changes = lines.map((line) => line.trim());
     return `Git branch: ${branch}. Uncommitted: ${listed(changes, ROOM.changes, ", ") || "nothing"}`;

@@ -164,13 +164,17 @@ export class TurnRunner implements Runner {
   #describeTurn(offerTools: boolean, state: () => TurnState): Turn {
     const { checkout, conversationLog, permissions, models, profile } = this.agent;
     const { main, window } = models();
+    const gate = this.#gate;
     return {
       log: conversationLog.log,
       history: conversationLog.history,
       window,
       model: main,
       listKept: () => conversationLog.log.mask(this.#features.flatMap(({ keep }) => keep?.() ?? [])),
-      gate: this.#gate.now(),
+      // A getter, because the loop asks for the turn several times in a step, and needs the gate only once.
+      get gate() {
+        return gate.now();
+      },
       maxSteps: profile?.maxSteps ?? checkout.settings.maxSteps,
       offerTools: offerTools && !main.endpoint.chatOnly,
       proposing: permissions.mode === "plan",

@@ -19,18 +19,26 @@ const RISKY = [
 ];
 
 let timed: Context | undefined;
+/** A tool's schema never changes, and preparing it costs more than a validation. */
+const validators = new WeakMap<JsonObject, Validator>();
 
 /**
  * Validates arguments. A pattern that JavaScript cannot compile is skipped and left for the tool to check, because no
  * value could ever satisfy it here.
  */
-export function listSchemaErrors(args: JsonObject, schema: JsonObject, ignored: string[] = []): OutputUnit[] {
+export function listSchemaErrors(args: JsonObject, schema: JsonObject): OutputUnit[] {
+  const validator = validators.get(schema) ?? createValidator(schema);
+  validators.set(schema, validator);
+  return validator.validate(args).errors;
+}
+
+function createValidator(schema: JsonObject, ignored: string[] = []): Validator {
   const json = JSON.stringify(schema, (key, value) => {
     const foreign = key === "pattern" && typeof value === "string" && !compiles(value);
     return foreign || ignored.includes(key) ? undefined : value;
   });
   const draft = /"exclusiveM(in|ax)imum":(true|false)/.test(json) ? "4" : "2019-09";
-  return new Validator(JSON.parse(json), draft, false).validate(args).errors;
+  return new Validator(JSON.parse(json), draft, false);
 }
 
 /**
@@ -39,7 +47,9 @@ export function listSchemaErrors(args: JsonObject, schema: JsonObject, ignored: 
  */
 export function errorsWithinLimit(args: JsonObject, schema: JsonObject): OutputUnit[] {
   return (
-    withinLimit(() => listSchemaErrors(args, schema)) ?? withinLimit(() => listSchemaErrors(args, schema, RISKY)) ?? []
+    withinLimit(() => listSchemaErrors(args, schema)) ??
+    withinLimit(() => createValidator(schema, RISKY).validate(args).errors) ??
+    []
   );
 }
 

@@ -1,4 +1,4 @@
-import { finished, type Readable } from "node:stream";
+import type { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import type { JsonObject } from "../../util/text.ts";
 import { isObject, messageOf, tryJson } from "../../util/text.ts";
@@ -44,7 +44,7 @@ export function readPayloads(
       done = true;
       const linger = setTimeout(() => body.destroy(), LINGER_MS).unref();
       // Clear the timer, because a pending timer keeps the whole request in memory.
-      finished(body, () => clearTimeout(linger));
+      body.once("close", () => clearTimeout(linger));
       // Wait one turn of the event loop, so that a pending close event can free the connection for the next request.
       setImmediate(resolve, true);
     };
