@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, join } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { ASSETS, shippedAssets, writeAssets } from "./support/assets.mjs";
 import { requiredBuiltins, screenSubstitutes, substitutes } from "./support/substitutes.mjs";
@@ -126,8 +126,22 @@ function buildLibrary() {
     define: { ...PRODUCTION, __filename: "import.meta.filename" },
     banner: { js: REQUIRE },
     // Only code that is loaded on demand reads the assets, and all such code is in chunks/.
-    plugins: [requiredBuiltins, substitutes, shippedAssets("../assets")],
+    plugins: [requiredBuiltins, substitutes, shippedAssets("../assets"), { name: "core", setup: keepCoreWhole }],
   });
+}
+
+/**
+ * Makes each module that is loaded on demand import the library's entry too. All that the entry needs then stays in one
+ * file. esbuild would split it into some 140, which take Node twice as long to import.
+ */
+function keepCoreWhole(bundler) {
+  bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, kind, resolveDir }) =>
+    kind === "dynamic-import" ? { path: relative(".", join(resolveDir, path)), namespace: "on-demand" } : undefined,
+  );
+  bundler.onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
+    contents: `import "./src/index.ts"; export * from ${JSON.stringify(resolve(path))};`,
+    resolveDir: ".",
+  }));
 }
 
 /** esbuild leaves other characters in regular expressions, and one is enough to double the memory that a script takes. */
