@@ -1,4 +1,3 @@
-import { fstatSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -33,7 +32,7 @@ function guessUse(argv: string[]): "command" | "lines" | "screen" {
   const [first = ""] = argv;
   if (first === "acp" || argv.some((each) => ["-p", "--print", "--json", "--plain"].includes(each))) return "lines";
   if (/^[a-z]+$/.test(first)) return "command";
-  return fstatSync(1).isCharacterDevice() ? "screen" : "lines";
+  return process.stdout.isTTY ? "screen" : "lines";
 }
 
 /** Runs the program, or one of the parts that it loads on demand, and returns its exports. */
