@@ -1,6 +1,7 @@
 // Measures the built program against a scripted endpoint, and prints Markdown. Arguments choose sections by name.
 import { availableParallelism, cpus } from "node:os";
 import { copies } from "./bench/copies.mjs";
+import { features } from "./bench/features.mjs";
 import { conversations, edit, files, headless, output, sandbox, snapshots, steps } from "./bench/headless.mjs";
 import { receipt } from "./bench/receipt.mjs";
 import { review } from "./bench/review.mjs";
@@ -25,6 +26,7 @@ const sections = chosenFrom({
   receipt,
   copies,
   output,
+  features,
 });
 
 console.log(`Node ${process.version} on ${process.platform}, ${availableParallelism()} × ${cpus()[0]?.model}.`);

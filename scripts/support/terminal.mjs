@@ -52,8 +52,8 @@ export function openTerminal(file, args, { cwd, env, columns = 140, rows = 40 })
       pty.resize(width, height);
     },
     /** Waits for a text, a pattern or a condition on the screen. */
-    async until(wanted) {
-      for (const deadline = Date.now() + WAIT_TIMEOUT_MS; !shows(this.text, wanted); await sleep(5))
+    async until(wanted, timeoutMs = WAIT_TIMEOUT_MS) {
+      for (const deadline = Date.now() + timeoutMs; !shows(this.text, wanted); await sleep(5))
         if (Date.now() > deadline) throw new Error(`The screen never showed ${wanted}:\n${this.text}`);
       return this.text;
     },
