@@ -1,11 +1,13 @@
+import { dirname } from "node:path";
 import type { Left } from "../core/events/changes.ts";
 import { moveSettingsTo } from "../settings/copy-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Copies, type CreateOptions } from "../snapshots/copies/copies.ts";
 import type { Copy } from "../snapshots/copies/copy.ts";
 import { texts } from "../snapshots/copies/texts.ts";
+import { moveToTrash } from "../snapshots/copies/trash.ts";
+import { MISSING, tolerate } from "../system/errors.ts";
 import { findCopyPlace } from "../system/files/copy-folders.ts";
-import { removeTree } from "../system/files/trees.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** Returns the settings for working in the named workspace copy, and creates the copy if it does not exist. */
@@ -56,10 +58,10 @@ export async function openNewCopy(parent: Checkout, prefix: string, options?: Cr
   await checkout.copy?.borrow();
   const discard = async (): Promise<void> => {
     await checkout.close();
-    await copy.remove();
     // Only a throwaway copy loses its snapshots and conversations. Others keep them, because `reins why` traces merged
     // lines there.
-    if (options?.throwaway) await removeTree(checkout.settings.store, new AbortController().signal);
+    if (options?.throwaway) tolerate(MISSING, () => moveToTrash(checkout.settings.store, dirname(copy.top)));
+    await copy.remove();
   };
   return { checkout, copy: checkout.copy?.files ?? copy, left, discard };
 }

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { DISK_FULL, hasCode, UNREACHABLE } from "../system/errors.ts";
 import { statsAt } from "../system/files/paths.ts";
-import type { YieldToEventLoop } from "../util/yielding.ts";
+import { createBackgroundYielder, type YieldToEventLoop } from "../util/yielding.ts";
 import { entryOf, isSameInode, isUnchanged, type ScanEntry } from "./entry.ts";
 import { isGitObject } from "./folders.ts";
 import type { Node } from "./node.ts";
@@ -99,11 +99,12 @@ export class Copier {
   /** Copies queued files for as long as `goOn` returns true. Files that are not urgent also wait for `isIdle`. */
   async drain(goOn: () => boolean, isIdle: () => boolean): Promise<void> {
     const { urgent, objects, inGit } = this.#queues;
+    const yieldInBackground = createBackgroundYielder(this.hooks.signal);
     while (goOn()) {
       const node = urgent.pop() ?? (isIdle() ? (objects.pop() ?? inGit.pop()) : undefined);
       if (!node) return;
       await this.copy(node);
-      await this.hooks.yieldToEventLoop();
+      await (urgent.length > 0 ? this.hooks.yieldToEventLoop() : yieldInBackground());
     }
   }
 

@@ -6,7 +6,6 @@ import { copiesFolderOf, dataFolderOf } from "../../system/files/copy-folders.ts
 import { makePrivateFolder } from "../../system/files/files.ts";
 import { inheritedIgnores, toRaw } from "../../system/files/ignores.ts";
 import { isHomeOrAbove, namesIn } from "../../system/files/paths.ts";
-import { removeTree } from "../../system/files/trees.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { type CopyPlace, movePath } from "../../util/copy-paths.ts";
 import { wayTo } from "../../util/paths.ts";
@@ -18,9 +17,10 @@ import { Base } from "./base.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
 import { Copy } from "./copy.ts";
 import { detachRepository, findTrackedFolders, fingerprintRefs, forgetWorkTree, isLeftOutOfGit } from "./git.ts";
-import { holdCopy, isInUse, removeIfUnused, TRASH_PREFIX, withCopiesLocked } from "./lock.ts";
+import { holdCopy, isInUse, removeIfUnused, withCopiesLocked } from "./lock.ts";
 import { type Past, takeBackIn } from "./take-back.ts";
 import { texts } from "./texts.ts";
+import { emptyTrash } from "./trash.ts";
 import { type Walked, walkTree } from "./walk.ts";
 
 export interface CreateOptions extends Omit<CloneOptions, "retarget"> {
@@ -164,10 +164,9 @@ export class Copies {
 
   /** Removes the copies that a killed Reins left behind: half-made, half-removed and throwaway copies. */
   async #sweep(): Promise<void> {
-    const signal = new AbortController().signal;
+    await emptyTrash(this.#folder);
     for (const entry of namesIn(this.#folder)) {
       const name = entry.slice(1);
-      if (entry.startsWith(TRASH_PREFIX)) await removeTree(join(this.#folder, entry), signal);
       if (!entry.startsWith(".") || !NAME.test(name) || isInUse(this.#topOf(name))) continue;
       const isAbandoned = (): boolean => {
         const copy = this.find(name);

@@ -14,8 +14,9 @@ import { readable, type State } from "../change.ts";
 import { type CloneOptions, cloneEntries } from "./clone.ts";
 import { fingerprintRefs } from "./git.ts";
 import { holdsChanges, isInnerCache, replayLayer } from "./layers.ts";
-import { holdCopy, isInUse, makeTrashPath, removeIfUnused } from "./lock.ts";
+import { holdCopy, isInUse, removeIfUnused } from "./lock.ts";
 import { texts } from "./texts.ts";
+import { emptyTrash, moveToTrash } from "./trash.ts";
 import { placeIn, walkTree } from "./walk.ts";
 import { readWritten } from "./written.ts";
 
@@ -161,19 +162,18 @@ export class Copy implements CopyPlace {
 
   /** Deletes the unchanged generated folders to free disk space. They are copied again when the copy is next opened. */
   async shrink(): Promise<void> {
-    const trash = makeTrashPath(this.top);
     this.save({ hasToolFolders: false });
     // Skip a folder whose path goes through a link, because a command may have pointed that link outside the copy.
     const folders = this.record.toolFolders.filter((folder) => this.#hasPlaceFor(folder));
     const written = readWritten(this);
-    for (const [i, folder] of folders.entries()) {
+    for (const folder of folders) {
       if (written.has(folder)) continue;
       if (!this.record.borrowed?.[folder] && (await this.hasChangedIn(folder))) continue;
       delete this.record.filled?.[folder];
       this.save();
-      tolerate(UNWRITABLE, () => renameSync(placeIn(toRaw(this.top), folder), `${trash}-${i}`));
-      await removeTree(`${trash}-${i}`, NEVER);
+      tolerate(UNWRITABLE, () => moveToTrash(placeIn(toRaw(this.top), folder), dirname(this.top)));
     }
+    await emptyTrash(dirname(this.top));
     this.save({ borrowed: undefined });
   }
 

@@ -1,12 +1,9 @@
-import { randomUUID } from "node:crypto";
-import { closeSync, existsSync, openSync, renameSync } from "node:fs";
+import { closeSync, existsSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { tolerate, UNWRITABLE } from "../../system/errors.ts";
 import { dataFolderOf } from "../../system/files/copy-folders.ts";
 import { NO_LOCKS, tryLock, waitForLock, waitForSharedLock } from "../../system/files/locks.ts";
-import { removeTree } from "../../system/files/trees.ts";
-
-export const TRASH_PREFIX = "..removed-";
+import { emptyTrash, moveToTrash } from "./trash.ts";
 
 /**
  * Runs a short, synchronous action while no other Reins claims or removes a copy. A new copy's folder exists before its
@@ -23,7 +20,6 @@ export function withCopiesLocked<Result>(top: string, action: () => Result): Res
 }
 
 const openLock = (top: string): number => openSync(join(dataFolderOf(top), "lock"), "a+");
-export const makeTrashPath = (top: string): string => join(dirname(top), TRASH_PREFIX + randomUUID());
 
 export function holdCopy(top: string): () => void {
   let lock: number | undefined = openLock(top);
@@ -46,14 +42,11 @@ export function isInUse(top: string): boolean {
  * Removes a copy that is not in use. Its folders are renamed first, so that a killed Reins leaves no half-deleted copy.
  */
 export async function removeIfUnused(top: string, isUnwanted = (): boolean => true): Promise<boolean> {
-  const trash = withCopiesLocked(top, () => {
-    if (isInUse(top) || !isUnwanted()) return undefined;
-    return [top, dataFolderOf(top)].filter(existsSync).map((folder) => {
-      const path = makeTrashPath(top);
-      renameSync(folder, path);
-      return path;
-    });
+  const isRemoved = withCopiesLocked(top, () => {
+    if (isInUse(top) || !isUnwanted()) return false;
+    for (const folder of [top, dataFolderOf(top)].filter(existsSync)) moveToTrash(folder, dirname(top));
+    return true;
   });
-  for (const path of trash ?? []) await removeTree(path, new AbortController().signal);
-  return trash !== undefined;
+  if (isRemoved) await emptyTrash(dirname(top));
+  return isRemoved;
 }
