@@ -5,18 +5,25 @@ import { call, DONE, shell } from "../support/endpoint.mjs";
 import { project } from "./project.mjs";
 
 const FULL = ["--mode", "full"];
-const CHECK = "node --test";
-const testOf = (name, assertion) =>
-  `const test = require("node:test");\r\ntest("${name}", () => require("node:assert")(${assertion}));\r\n`;
-const FILES = {
-  "src/total.cjs": "module.exports = 1;\r\n",
-  "test/total.test.cjs": testOf("is a number", 'require("../src/total.cjs") > 0'),
-};
+/** The check runs inside bash, because under Wine bash sometimes hangs after a program that it started has ended. */
+const CHECK = ". ./check.sh";
+const RUNNER = `. src/total.sh
+passed=0 failed=0
+for file in test/*.sh; do
+  if . "$file"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+done
+echo "# pass $passed"
+echo "# fail $failed"
+test $failed = 0
+`;
+const FILES = { "check.sh": RUNNER, "src/total.sh": "total=1\n", "test/total.test.sh": "test $total -gt 0\n" };
+const NEW_TEST = "test $total = 2\n";
+const FAILING = { ...FILES, "test/two.test.sh": NEW_TEST };
+const NODE_TEST = 'const test = require("node:test");\r\ntest("fails", () => require("node:assert")(false));\r\n';
+
 const edit = (path, from, to) => call("edit_file", { path, old_text: from, new_text: to });
-const setTotal = (from, to) => edit("src/total.cjs", `= ${from};`, `= ${to};`);
+const setTotal = (from, to) => edit("src/total.sh", `=${from}`, `=${to}`);
 const writeFrom = (path, text) => shell(`echo ${text} > ${path}`);
-const NEW_TEST = testOf("is two", 'require("../src/total.cjs") === 2');
-const FAILING = { ...FILES, "test/two.test.cjs": NEW_TEST };
 
 async function readReceipt(reins) {
   return JSON.parse((await reins.run(["receipt", "--json"])).stdout);
@@ -39,17 +46,18 @@ export const unattendedChecks = [
   {
     name: "the receipt has a check's own status, sees a later change and flags a skip",
     async check() {
-      const reins = await project(FAILING);
+      const homeFiles = { ".reins/config.toml": `checks.commands = ["${CHECK}"]` };
+      const reins = await project({ ...FAILING, "a.test.js": NODE_TEST }, { homeFiles });
       await reins.turn([shell(`${CHECK} || true`)], ...FULL);
       assert.equal((await readReceipt(reins)).verdict, "failed");
-      await reins.turn([setTotal(1, 2), shell(`cd test && ${CHECK}`), shell(CHECK)], ...FULL, "-c");
+      await reins.turn([setTotal(1, 2), shell(CHECK)], ...FULL, "-c");
       assert.equal((await readReceipt(reins)).verdict, "passed");
-      await reins.turn([edit("test/two.test.cjs", "test(", "test.skip(")], "-c");
+      await reins.turn([edit("a.test.js", "test(", "test.skip(")], "-c");
       const { verdict, flags } = await readReceipt(reins);
       assert.equal(verdict, "stale");
       assert.deepEqual(
         flags.map(({ kind, path }) => `${kind} ${path}`),
-        ["testSkipped test/two.test.cjs"],
+        ["testSkipped a.test.js"],
       );
     },
   },
@@ -57,8 +65,8 @@ export const unattendedChecks = [
     name: "the receipt reads a check through a pipe",
     needs: "pipes in bash",
     async check() {
-      const reins = await project(FAILING);
-      await reins.turn([shell(`${CHECK} 2>&1 | tail -1`)], ...FULL);
+      const reins = await project({ "a.test.js": NODE_TEST });
+      await reins.turn([shell("node --test 2>&1 | tail -1")], ...FULL);
       const [{ state, failed }] = (await readReceipt(reins)).checks;
       assert.deepEqual({ state, failed }, { state: "failed", failed: 1 });
     },
@@ -67,9 +75,9 @@ export const unattendedChecks = [
     name: "limits: --until sends the model back, and --protect and --only put changes back",
     async check() {
       const reins = await project(FAILING);
-      const calls = [writeFrom("test/two.test.cjs", ""), writeFrom("stray.txt", "a"), DONE, setTotal(1, 2)];
+      const calls = [writeFrom("test/two.test.sh", ""), writeFrom("stray.txt", "a"), DONE, setTotal(1, 2)];
       await reins.turn(calls, ...FULL, "--until", CHECK, "--protect", "test/**", "--only", "src/**");
-      assert.equal(reins.read("test/two.test.cjs"), NEW_TEST);
+      assert.equal(reins.read("test/two.test.sh"), NEW_TEST);
       assert.equal(reins.read("stray.txt"), undefined);
       assert.equal((await readReceipt(reins)).verdict, "passed");
     },
@@ -79,10 +87,10 @@ export const unattendedChecks = [
     needs: "names that ignore case",
     async check() {
       const reins = await project(FILES);
-      const calls = [edit("TEST/Total.test.cjs", "> 0", ">= 0"), writeFrom("TEST/TOTAL.test.cjs", "")];
+      const calls = [edit("TEST/Total.test.sh", "-gt", "-ge"), writeFrom("TEST/TOTAL.test.sh", "")];
       const [refused] = await reins.turn(calls, ...FULL, "--protect", "test/**");
       assert.match(refused, /^denied/);
-      assert.equal(reins.read("test/total.test.cjs"), FILES["test/total.test.cjs"]);
+      assert.equal(reins.read("test/total.test.sh"), FILES["test/total.test.sh"]);
     },
   },
   {
@@ -99,10 +107,10 @@ export const unattendedChecks = [
       assert.match(found, /installed$/);
       assert.equal(reins.read("新.txt"), undefined);
       await reins.run(["apply", "fix"]);
-      assert.equal(reins.read("src/total.cjs"), "module.exports = 2;\r\n");
+      assert.equal(reins.read("src/total.sh"), "total=2\n");
       assert.equal(reins.read("新.txt"), "a\n");
       await reins.run(["undo"]);
-      assert.equal(reins.read("src/total.cjs"), FILES["src/total.cjs"]);
+      assert.equal(reins.read("src/total.sh"), FILES["src/total.sh"]);
       await reins.run(["copies", "remove", "fix", "--force"]);
       assert.doesNotMatch((await reins.run(["copies"])).stdout, /fix /);
     },
@@ -118,7 +126,7 @@ export const unattendedChecks = [
         readdirSync(reins.work, { recursive: true })
           .map((name) => name.replace("\\", "/"))
           .sort();
-      await reins.turn([shell(`node -e '${rename}'`)], ...FULL, "--worktree", "fix");
+      await reins.turn([shell(`exec node -e '${rename}'`)], ...FULL, "--worktree", "fix");
       await reins.run(["apply", "fix"]);
       assert.deepEqual(readAll(), ["CASE.txt", "Lib", "Lib/b.txt"]);
       await reins.run(["undo"]);
@@ -135,7 +143,7 @@ export const unattendedChecks = [
       };
       reins.answerWith(Array(12).fill(attempt));
       await reins.run(["-p", "Go on.", "--attempts", "2", "--until", CHECK]);
-      assert.equal(reins.read("src/total.cjs"), "module.exports = 2;\r\n");
+      assert.equal(reins.read("src/total.sh"), "total=2\n");
       assert.deepEqual((await reins.run(["copies"])).stdout.match(/^try-\d/gm), ["try-1"]);
     },
   },
@@ -143,11 +151,11 @@ export const unattendedChecks = [
     name: "prove tests the tests, and bisect finds the step that broke them",
     async check() {
       const reins = await project(FILES);
-      await reins.turn([setTotal(1, 2), call("write_file", { path: "test/two.test.cjs", content: NEW_TEST })]);
+      await reins.turn([setTotal(1, 2), call("write_file", { path: "test/two.test.sh", content: NEW_TEST })]);
       const { runs } = JSON.parse((await reins.run(["prove", CHECK, "--json"])).stdout);
       assert.deepEqual(runs, { now: "passed", newTestsOnOldCode: "failed", oldTestsOnNewCode: "passed" });
       await reins.turn([setTotal(2, 0), call("write_file", { path: "later.txt", content: "" })], "-c");
-      assert.match((await reins.run(["bisect", CHECK])).stdout, /step 3 of.*src\/total\.cjs/s);
+      assert.match((await reins.run(["bisect", CHECK])).stdout, /step 3 of.*src\/total\.sh/s);
     },
   },
   {
@@ -160,7 +168,7 @@ export const unattendedChecks = [
       await reins.turn([setTotal(1, 2)]);
       await reins.run(["-c", "-p", "/commit Make it two"]);
       const [log] = await reins.turn([shell("git log -1 --format=%s --name-only")], ...FULL);
-      assert.equal(log, "Make it two\n\nsrc/total.cjs");
+      assert.equal(log, "Make it two\n\nsrc/total.sh");
     },
   },
 ];
