@@ -28,6 +28,8 @@ export interface LinuxOptions extends Omit<NetworkHooks, "forwarded"> {
 /** Without the last two variables, every npm and pip command would contact its registry and be blocked. */
 export const SANDBOX_ENV = { TMPDIR: "/tmp", npm_config_update_notifier: "false", PIP_DISABLE_PIP_VERSION_CHECK: "1" };
 
+const MAX_START_ATTEMPTS = 4;
+
 /** What the sandboxed commands of one run share on Linux: a private network, the caches' layers and their containers. */
 export class LinuxSandbox {
   #current?: { key: string; container: Promise<Container> };
@@ -72,6 +74,15 @@ export class LinuxSandbox {
 
   /** Returns the container for this layout of mounts. Commands share a container until the layout changes. */
   async findContainer(layout: Layout, env: NodeJS.ProcessEnv): Promise<Container> {
+    // Bubblewrap fails if a file that it should hide, such as another program's socket, has just been deleted.
+    for (let attempt = 1; attempt < MAX_START_ATTEMPTS; attempt++) {
+      const container = await this.#findContainer(layout, env).catch(() => undefined);
+      if (container) return container;
+    }
+    return this.#findContainer(layout, env);
+  }
+
+  async #findContainer(layout: Layout, env: NodeJS.ProcessEnv): Promise<Container> {
     const { mounts: caches } = this.caches;
     const args = bubblewrap({ ...layout, scratch: this.scratch, caches }, "/", this.#privileged);
     // A file that is replaced loses its mount, so a replaced file also needs a new container.
@@ -82,7 +93,7 @@ export class LinuxSandbox {
     const key = JSON.stringify([args, mounted.map(identifyFile)]);
     const earlier = this.#current;
     const usable = await earlier?.container.catch(() => undefined);
-    if (earlier !== this.#current) return this.findContainer(layout, env);
+    if (earlier !== this.#current) return this.#findContainer(layout, env);
     if (usable && !usable.ended && earlier?.key === key) return usable;
     this.#retire(usable);
     this.#current = { key, container: this.#startContainer(args, layout, env) };

@@ -146,8 +146,7 @@ export class Sandbox {
     const env = { ...this.options.env, ...UNATTENDED };
     if (PLATFORM !== "darwin") {
       const linux = await this.#startLinux();
-      // Bubblewrap fails if a file that it should hide, such as another program's socket, has just been deleted.
-      const container = await linux.findContainer(layout, env).catch(() => linux.findContainer(layout, env));
+      const container = await linux.findContainer(layout, env);
       return { container, running: await container.run(launch) };
     }
     // The macOS sandbox cannot give a command just one terminal. It would have to allow all of them, including the
