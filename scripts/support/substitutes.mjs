@@ -76,13 +76,13 @@ export const screenSubstitutes = {
     prefix("yoga-wasm-base64-esm.js", "fetch", "const fetch = undefined;");
 
     // These load Unicode tables and a segmenter, which common text never needs.
-    // Gain: 15 ms at the screen's start, and 3 MB.
+    // Gain: 10 ms at the screen's start.
     defer("wrap-ansi", ["default"]);
     defer("cli-truncate", ["default"]);
     defer("slice-ansi", ["default"]);
     defer("@alcalzone/ansi-tokenize", ["tokenize", "styledCharsFromTokens", "styledCharsToString"]);
     // Ink sets two timers for each frame to limit the frame rate, which `Pacer` does already.
-    // Gain: 15 ms of streaming.
+    // Gain: 65 ms in a longer stream, of 12,000 characters (2 pairs).
     redirect("es-toolkit/compat", /^es-toolkit\/compat$/, ({ path }) => ({ path, namespace: "unthrottled" }));
     bundler.onLoad({ filter: /./, namespace: "unthrottled" }, () => ({
       contents: "export const throttle = (work) => work;",
@@ -103,7 +103,7 @@ export const screenSubstitutes = {
         Output.prototype.get = function () { return joinRows(this) ?? composeGrid.call(this); };`,
     );
     // Ink compares a changed row grapheme by grapheme. A joined row is compared piece by piece.
-    // Gain: 20 ms of streaming.
+    // Gain: 70 ms in that longer stream.
     replace("ink/build/line-update.js", `export { updateRow as default } from ${JSON.stringify(ROW_JOINER)};`);
   },
 };

@@ -68,6 +68,11 @@ export class Shell {
     this.#unattended = { ...env, ...UNATTENDED };
   }
 
+  /** Prepares for the first command outside the sandbox. */
+  warmUp(): Promise<void> {
+    return this.processes.warmUp(this.#unattended);
+  }
+
   async start(line: string, start: Start): Promise<Command> {
     if (this.copy) await Promise.all([this.copy.check(), this.copy.fill()]);
     const { sandboxed, folder: given = this.workspace, background = false } = start;

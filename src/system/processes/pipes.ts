@@ -25,12 +25,15 @@ export class Pipes {
    * their own error.
    */
   async take(): Promise<Pipe | undefined> {
-    if (this.#spare.length === 0 && !this.#failed) {
-      const made = await makePipes().catch(() => []);
-      this.#failed = made.length === 0;
-      this.#spare.push(...made);
-    }
+    if (this.#spare.length === 0) await this.fill();
     return this.#spare.pop();
+  }
+
+  async fill(): Promise<void> {
+    if (this.#spare.length > 0 || this.#failed) return;
+    const made = await makePipes().catch(() => []);
+    this.#failed = made.length === 0;
+    this.#spare.push(...made);
   }
 
   close(): void {

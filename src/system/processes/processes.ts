@@ -87,6 +87,11 @@ export class Processes {
     return { exited, stop: () => this.#stop(pid) };
   }
 
+  /** Starts what `runScript` needs, so that the first script starts as quickly as later ones. */
+  async warmUp(env: NodeJS.ProcessEnv): Promise<void> {
+    if (await this.#findSupervisor(env)) await this.#pipes.fill();
+  }
+
   /** Runs a bash script, with its errors merged into its output. On Linux, a shell that was started ahead runs it. */
   async runScript(run: ScriptRun): Promise<Running> {
     const { script, folder, variables, env, onOutput } = run;

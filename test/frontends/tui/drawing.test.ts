@@ -134,6 +134,31 @@ test("where ambiguous characters are wide, a cut line still fits", () => {
   expect([width("a“→”"), cut("“→”“→”“→”", 9)]).toEqual([7, "“→”…"]);
 });
 
+test("while only the reply grows, a full frame comes at each tick and after any other change", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setImmediate", "clearImmediate", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const pacer = new Pacer(() => 100, new PassThrough());
+  let fullFrames = 0;
+  pacer.subscribe(() => {
+    if (pacer.fullFrame === pacer.frame) fullFrames++;
+  });
+  for (let ms = 0; ms < 3000; ms += 5) {
+    pacer.soonForReply();
+    await vi.advanceTimersByTimeAsync(5);
+  }
+  expect({ frames: Math.round(pacer.frame / 10), fullFrames: Math.round(fullFrames / 10) }).toEqual({
+    frames: 9,
+    fullFrames: 3,
+  });
+  const before = pacer.frame;
+  pacer.soon();
+  await vi.advanceTimersByTimeAsync(34);
+  expect(pacer.fullFrame).toBe(before + 1);
+  // With no more text, the ticks go on.
+  await vi.advanceTimersByTimeAsync(1010);
+  expect(pacer.fullFrame).toBe(before + 11);
+});
+
 test.each(["soon", "now", "tick"])(
   "slow frames leave time for everything else, when asked for by %s",
   async (cause) => {

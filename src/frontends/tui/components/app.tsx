@@ -20,7 +20,7 @@ import { TabStrip } from "./tab-strip.tsx";
 export function App({ ui, wheel }: { ui: Ui; wheel: Channel<Key> }): ReactNode {
   const { display, tabs } = ui;
   const { tab } = ui.current;
-  const frame = useSyncExternalStore(display.pacer.subscribe, () => display.pacer.frame);
+  const frame = useSyncExternalStore(display.pacer.subscribe, () => display.pacer.fullFrame);
   const { columns, rows: allRows } = useWindowSize();
   const rows = allRows - SPARE_ROWS;
   useKeys(ui, wheel);

@@ -60,7 +60,7 @@ export function Panes({ tab, display, columns, rows }: Props): ReactNode {
   return (
     <Box flexGrow={1} flexBasis={0}>
       <Box flexDirection="column" width={columns - aside}>
-        <ChatPane view={view} window={chatWindow} look={look} rows={rows} />
+        <ChatPane view={view} window={chatWindow} pacer={display.pacer} look={look} rows={rows} />
         {showsStrip && <TraceStrip view={view} {...trace} />}
       </Box>
       {aside > 0 && (

@@ -61,6 +61,7 @@ export class ConversationView {
     readonly conversation: Conversation,
     readonly settings: Settings,
     changed: () => void,
+    replyGrew: () => void,
   ) {
     const events = conversation.read();
     this.#events = events;
@@ -83,7 +84,8 @@ export class ConversationView {
     });
     conversation.deltas.listen((delta) => {
       this.#onDelta(delta);
-      changed();
+      if (delta.type === "text" || delta.type === "reasoning") replyGrew();
+      else changed();
     });
   }
 

@@ -31,7 +31,9 @@ export class Tab {
     readonly draft: Draft,
     private readonly display: Display,
   ) {
-    this.view = new ConversationView(conversation, settings, this.changed);
+    this.view = new ConversationView(conversation, settings, this.changed, () => {
+      if (this.#isInView) display.pacer.soonForReply();
+    });
     this.dialogs = new Dialogs(display);
     this.outbox = new Outbox(conversation.waiting, draft);
   }
