@@ -34,7 +34,7 @@ export const substitutes = {
     );
 
     // execa opens the three standard streams as it loads, only to recognise them among a program's options later.
-    // Gain: 4 ms at the first command.
+    // Gain: 4 ms at the first command, in a profile on Node 24.
     replace(
       "execa/lib/utils/standard-stream.js",
       `export const STANDARD_STREAMS_ALIASES = ["stdin", "stdout", "stderr"];
@@ -50,7 +50,7 @@ export const substitutes = {
     prefix("openai/client.mjs", "globalThis", "const globalThis = { Error };");
     prefix("openai/internal/utils/log.mjs", "Headers", "class Headers {}");
     // Reins calls only the client's `get` and `post`, so it needs none of the classes for OpenAI's other services.
-    // Gain: 130 KB of the bundle, and 2 ms a run.
+    // Gain: 130 KB of the bundle, and about 1 ms a run in a profile on Node 24.
     redirect("the SDK's resources", /^\.\/resources\//, ({ importer }) =>
       endingWith("openai/client.mjs").test(importer)
         ? { path: "all", namespace: "resources", pluginData: importer }
@@ -126,7 +126,7 @@ export const requiredBuiltins = {
 
 /**
  * Node's modules that most runs import and never call. Each loads when one of its functions is first called.
- * Gain: 4 ms a run.
+ * Gain: 4 ms before the first request, in a profile on Node 24.
  */
 const SELDOM_CALLED = ["node:fs/promises", "node:readline"];
 

@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 
 // V8's defaults suit a busy server. Reins mostly waits, and runs most of its code a few hundred times.
 
-/** Stops the space for new objects from growing. It saves 10 to 40 MB, and makes the heaviest steps up to a tenth slower. */
+/** Stops the space for new objects from growing. It saves 10 to 40 MB, and makes the heaviest steps up to a fifth slower. */
 const SMALL_HEAP = "--semi-space-growth-factor=1";
 /** These make code run ten times as long before it is optimized, because optimizing costs more than it saves until then. */
 const LATE_OPTIMIZING = [
