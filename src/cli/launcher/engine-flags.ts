@@ -22,6 +22,6 @@ const FLAGS_BY_NODE: Record<number, string[]> = {
 /** Call this before any script is loaded, because a code cache is valid only under the flags that it was made with. */
 export function setEngineFlags(): void {
   // For the same reason, Node's own modules load more slowly afterwards. Every run needs this one, and those that it loads.
-  require("node:child_process");
+  require("node:net");
   for (const flag of FLAGS_BY_NODE[Number.parseInt(process.versions.node, 10)] ?? []) setFlagsFromString(flag);
 }
