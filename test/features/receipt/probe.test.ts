@@ -92,3 +92,7 @@ test("any text can be searched for checks, and each lies inside the text", () =>
   });
   fc.assert(property, { numRuns: 500 });
 });
+
+test("a named check that is sourced is one check", () => {
+  expect(findChecks(". ./check.sh", [". ./check.sh"]).map(({ command }) => command)).toEqual([". ./check.sh"]);
+});

@@ -52,8 +52,9 @@ export function findChecks(line: string, named: readonly string[]): CheckSite[] 
     const [name = ""] = values;
     hasExec ||= name === "exec";
     const change = readSetup(node, values, command);
-    if (change) setup.push(change);
     const found = recognize(values, command, named);
+    // A check that is sourced, as in `. ./check.sh`, is not a step that prepares a check.
+    if (change && !found) setup.push(change);
     if (!found) return;
     const hasDocument = node.redirects.some(({ type }) => type === "HereDoc");
     const earlier = selectSetup(setup, command, line);
