@@ -6,7 +6,7 @@ import { MISSING, tolerate } from "../system/errors.ts";
 import { endTree, shellArgv } from "../system/platform.ts";
 import { listChildren, readProc } from "../system/processes/proc.ts";
 import { type Processes, prepareToDrain, type Running } from "../system/processes/processes.ts";
-import { listSetup, type Script, SUPERVISOR, Supervisor } from "../system/processes/supervisor.ts";
+import { listSetup, type Script, SUPERVISOR, SUPERVISOR_MARK, Supervisor } from "../system/processes/supervisor.ts";
 import type { PseudoTerminal } from "../system/terminal/pseudo-terminal.ts";
 import type { Size } from "../system/terminal/transcript.ts";
 import { succeeds } from "./namespaces.ts";
@@ -154,5 +154,5 @@ export class Container {
 /** Whether the process is the container's supervisor. Also returns true for a process that has just ended. */
 function isSupervisor(pid: number): boolean {
   const line = readProc(pid, "cmdline");
-  return line === "" || line.includes("reins_script");
+  return line === "" || line.includes(SUPERVISOR_MARK);
 }

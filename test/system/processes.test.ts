@@ -26,6 +26,12 @@ function setUp() {
 test.each([
   ["keeps output and errors in order", "echo 1; echo 2 >&2; echo 3; exit 7", { code: 7, text: "1\n2\n3\n" }],
   ["names the signal that ended it", "kill -TERM $$", { signal: "SIGTERM", text: "" }],
+  [
+    "has its own line numbers in bash's messages",
+    "true\nno-such-program",
+    { code: 127, text: expect.stringMatching(/line 2: no-such-program/) },
+  ],
+  ["has a shell that began with it", "echo $SECONDS $# $0", { code: 0, text: "0 0 bash\n" }],
   ["keeps an exit code that looks like a signal's", "exit 143", { code: 143, text: "" }],
   ["is not ignoring Ctrl+C", "kill -INT $$; echo ignored", { signal: "SIGINT", text: "" }],
   ["is passed on byte for byte", "printf %s '中\u0001\\\n'", { code: 0, text: "中\\\n" }],
@@ -90,7 +96,9 @@ test.each([
 test.runIf(process.platform === "linux")(
   "a command inherits no descriptor and no name from the supervisor",
   async () => {
-    const { text } = await setUp().run("sh -c 'ls /proc/self/fd' | grep -Ex '..?'; set | grep -c ^reins_");
+    const { text } = await setUp().run(
+      "sh -c 'ls /proc/self/fd' | grep -Ex '..?'; compgen -v -A function reins_ | wc -l",
+    );
     // Descriptor 3 is the folder that ls reads.
     expect(text).toBe("0\n1\n2\n3\n0\n");
   },

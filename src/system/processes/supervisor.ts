@@ -1,7 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
-import { createInterface } from "node:readline";
 import { quoteWord } from "../../util/shell-words.ts";
 
 export interface Exit {
@@ -24,23 +23,32 @@ export interface Supervised {
   abandon(): void;
 }
 
+/** Reads up to a NUL character, whatever the user's locale and idle timeout are. */
+const READ = "IFS= TMOUT=0 LC_ALL=C read -r -d ''";
+
+/**
+ * A new shell that waits for one command and runs it. It is one line, so that bash's messages count the command's own
+ * lines. Its names have a prefix, so that they replace none of the user's.
+ */
+const WORKER = [
+  `{ ${READ} reins_id && ${READ} reins_setup && ${READ} reins_script; } <&3 || { printf 'closed\\0'; exit; }`,
+  'echo "started $$ $reins_id" >&4',
+  "exec 3<&- 4>&- </dev/null",
+  'eval "$reins_setup" || exit',
+  "SECONDS=0",
+  'eval "unset reins_id reins_setup reins_script; $reins_script"',
+].join("; ");
+
+/** Appears in the command line of the supervisor and its reporters, and of no worker. */
+export const SUPERVISOR_MARK = "reins_report";
+
 /**
  * A shell that starts commands for Reins, because forking Node takes longer than most commands. It always keeps one
- * worker forked ahead, which reads the next command and becomes its shell, in a process group of its own. The worker's
- * parent reports how it ended. The names have a prefix, so that they replace none of the user's.
+ * worker started ahead, in a process group of its own. The worker's parent reports how it ended. The next worker starts
+ * as soon as this one has redirected its output, which ends the supervisor's `read`.
  */
 export const SUPERVISOR = `
-  reins_read() { IFS= TMOUT=0 LC_ALL=C read -r -d '' "$1"; }
-  reins_work() {
-    if ! { reins_read reins_id && reins_read reins_setup && reins_read reins_script; } <&3; then
-      printf 'closed\\0'
-      exit
-    fi
-    echo "started $BASHPID $reins_id" >&4
-    exec 3<&- 4>&- </dev/null
-    eval "$reins_setup" && exec "$BASH" --norc -c "$reins_script" bash
-  }
-  reins_report() {
+  ${SUPERVISOR_MARK}() {
     set -m
     trap 'LC_ALL=C jobs -l >&4' CHLD
     reins_work &
@@ -50,10 +58,11 @@ export const SUPERVISOR = `
     wait $!
     echo "ended $! $?"
   }
-  [ -n "$BASHPID" ] && [ -e /dev/fd/0 ] || exit
+  reins_work() { exec "$BASH" --norc -c ${quoteWord(WORKER)} bash; }
+  [ -e /dev/fd/0 ] || exit
   exec 3<&0 4>&1
   echo ready
-  until reins_read reins_state < <(reins_report); do :; done`;
+  until ${READ} reins_state < <(${SUPERVISOR_MARK}); do :; done`;
 
 const SIGNAL_EXIT = 128;
 /** A line of `jobs -l` about a process that a signal ended. Its exit code alone could also be the process's own choice. */
@@ -88,7 +97,13 @@ export class Supervisor {
       complaint = (complaint + chunk).slice(0, 1000);
     });
     this.ready = new Promise((resolve, reject) => {
-      createInterface(child.stdout as Socket).on("line", (line) => (line === "ready" ? resolve() : this.#read(line)));
+      let rest = "";
+      child.stdout?.on("data", (chunk) => {
+        const lines = (rest + chunk).split("\n");
+        rest = lines.pop() ?? "";
+        for (const line of lines) this.#read(line);
+        if (lines.includes("ready")) resolve();
+      });
       child.on("exit", (code) => {
         this.ended = `the shell ended with exit code ${code}`;
         for (const [id, { pid }] of this.#commands) if (pid === undefined) this.#end(id, { signal: "SIGKILL" });
