@@ -15,7 +15,7 @@ const NOTE_CHARACTERS = 400;
  * Noise is removed from a result only if that saves at least this much, because the note about the removal also takes
  * space.
  */
-const MIN_SAVED_CHARACTERS = 200;
+const MIN_SAVED_CHARACTERS = { withFile: 200, withoutFile: 50 };
 /** The log of a passing check up to this size has lost only banners and progress, so it is not worth a file. */
 const MAX_UNSAVED_CHARACTERS = 1500;
 const KEPT_DAYS = 30;
@@ -58,11 +58,14 @@ export class LargeResults {
     const limit = charactersIn(room, text);
     const quiet = denoise?.(text) ?? text;
     const log = condenseTestLog(quiet, limit - NOTE_CHARACTERS);
-    if (!log && text.length - quiet.length < MIN_SAVED_CHARACTERS) return this.fit(text, room, conversation);
-    const dropped = countOf("\n", text) - countOf("\n", quiet);
     const isRoutine = hasPassed && !log && text.length <= Math.min(limit, MAX_UNSAVED_CHARACTERS);
-    if (isRoutine) return `${quiet}\n[${dropped} routine lines left out.]`;
-    const hint = this.#save(text, conversation);
+    const minSaved = MIN_SAVED_CHARACTERS[isRoutine ? "withoutFile" : "withFile"];
+    if (!log && text.length - quiet.length < minSaved) return this.fit(text, room, conversation);
+    const dropped = countOf("\n", text) - countOf("\n", quiet);
+    // A model cannot tell from shortened output that every command succeeded.
+    const status = hasPassed ? " Exit code 0." : "";
+    if (isRoutine) return `${quiet}\n[${dropped} routine lines left out.${status}]`;
+    const hint = status + this.#save(text, conversation);
     const count = log ? `${log.passes} passing lines` : `${dropped} lines`;
     return `${cut(log?.text ?? quiet, limit - hint.length, "")}\n[${count} left out.${hint}]`;
   }
@@ -75,7 +78,7 @@ export class LargeResults {
     const path = join(this.folderOf(conversation), `${hash("sha1", text).slice(0, 10)}.txt`);
     try {
       writePrivateFile(path, cutMiddle(text, MAX_KEPT_LENGTH));
-      return ` Use read_file or search on ${path} for the rest.`;
+      return ` Read ${path} for the rest.`;
     } catch (error) {
       return ` They could not be saved (${codeOf(error) ?? messageOf(error)}).`;
     }

@@ -1,7 +1,10 @@
+import { ROUTINE } from "./test-log.ts";
+
 const NOISE = [
+  ROUTINE,
   /^\s*$/,
-  // The banners of npm, pnpm and Yarn
-  /^> |^\$ \S|^npm notice|^yarn run v/,
+  // The banners of npm, pnpm and Yarn. The command below a banner stays, since it may be the only sign that a linter ran.
+  /^> \S+@\S* \S|^yarn run v/,
   // Progress dots and separator lines
   /^(?:\S+\.py [.sx]+|[.·sx]{3,})\s*(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))?$|^\s*[-=─⎯_|+: ]{8,}$/,
   // pytest's header, and the steps of Cargo, Maven and Gradle

@@ -11,6 +11,8 @@ const MAX_SHOWN_SCRIPT_LENGTH = 70;
 const LOCKFILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run", "bun.lockb": "bun run" };
 const CHECK_NAME =
   /^(?:(?:test|lint|check|verify|tsc|types|type-?check|check-types)(?:[:_-][\w:-]+)?|\w+[:_-]check|build)$/;
+/** The same tests with another reporter, or a part of a part of a check, such as `check:type:js`. */
+const REPEATS_ANOTHER = /^test(?=[:_-](?:ci|cov|coverage|tap|all)$)|^\w+:\w+(?=:)/;
 const CHANGES_OR_WAITS = /fix|watch|write|update|debug|\b(?:dev|ui)\b/;
 
 /** Maps a file in the project's top folder to the check commands that it implies. */
@@ -72,6 +74,7 @@ function listNodeChecks(manifest: JsonObject, names: string[]): string[] {
   const scripts = isObject(manifest.scripts) ? manifest.scripts : {};
   const runner = Object.entries(LOCKFILES).find(([file]) => names.includes(file))?.[1] ?? "npm run";
   const checks = Object.keys(scripts).filter(isCheckName);
+  const isRepeat = (name: string): boolean => checks.includes(REPEATS_ANOTHER.exec(name)?.[0] ?? "");
   const { test } = scripts;
   const hasTests = typeof test === "string" && !test.includes("no test specified");
   const shownScript = hasTests && test.length <= MAX_SHOWN_SCRIPT_LENGTH ? ` (${test})` : "";
@@ -81,7 +84,7 @@ function listNodeChecks(manifest: JsonObject, names: string[]): string[] {
   );
   return [
     ...(hasTests ? [`${runner.replace("npm run", "npm")} test${shownScript}`] : []),
-    ...checks.filter((name) => name !== "test").map((name) => `${runner} ${name}`),
+    ...checks.filter((name) => name !== "test" && !isRepeat(name)).map((name) => `${runner} ${name}`),
     ...unscripted.map(([, command]) => `npx ${command}`),
   ];
 }

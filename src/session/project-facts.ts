@@ -5,6 +5,7 @@ import { HeadReader } from "../system/git/head.ts";
 import { findRepository } from "../system/git/repository.ts";
 import type { Processes } from "../system/processes/processes.ts";
 import { wayTo } from "../util/paths.ts";
+import { anyOf } from "../util/patterns.ts";
 import { printable } from "../util/text.ts";
 import { listProjectChecks } from "./project-checks.ts";
 
@@ -27,7 +28,10 @@ const FRESH_MS = 3000;
 const STATUS = ["status", "--short", "--no-branch", "--no-renames", "."];
 const MAX_FOLDERS = 40;
 const SOURCE_FOLDER = /^(src|lib|app|pkg|cmd|packages|tests?)\b/;
-const NOT_OF_NOTE = /^\.|^(node_modules|__pycache__|LICEN[CS]E.*|.*[.-]lock(\.\w+)?)$/;
+const NOT_OF_NOTE = anyOf([
+  /^\.|^(?:node_modules|__pycache__|.*[.-]lock(?:\.\w+)?|tsconfig\..+\.json)$/,
+  /^(?:LICEN[CS]E|CONTRIBUT|SECURITY|CODE.OF.CONDUCT|AUTHORS|NOTICE|GOVERNANCE|MAINTAINERS)/,
+]);
 
 /** Facts about the project for the system prompt, so that the model need not spend a request on finding them. */
 export class ProjectFacts {

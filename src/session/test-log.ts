@@ -10,6 +10,8 @@ const PASSED = anyOf([
   /^(?:\[INFO\] )?(?:Running [\w.$]+$|Tests run: \d+, Failures: 0, Errors: 0, .* in [\w.$]+$)/, // Maven
   /^\S.* > .* PASSED$|^\s+Passed \S.* \[.*m?s\]$|^ *\d+\/\d+ Test +#\d+: .* Passed /, // Gradle, .NET, CTest
 ]);
+/** Lines that say nothing about the tests, whether they passed or failed. */
+export const ROUTINE = /^npm notice|^TAP version |^(?:#|ℹ) (?:(?:cancelled|skipped|todo) 0$|suites \d|duration_ms \d)/;
 const SUMMARY = anyOf([
   /\b\d+ (?:tests? )?(?:pass(?:ed|ing)?|fail(?:ed|ing|ures?)?)\b|^(?:#|ℹ) (?:pass|fail) +\d+|^\s*1\.\.\d+$/,
   /^Ran \d+ tests?|^(?:PASS|FAIL)$|^(?:ok +|FAIL)\t|Tests run: \d+|^BUILD (?:SUCCESSFUL|FAILED)|(?:Passed|Failed): +\d+/,
@@ -33,6 +35,8 @@ export function condenseTestLog(text: string, limit: number): { text: string; pa
   const passes = dropped.filter(Boolean).length;
   const isLog = (): boolean => lines.some((line) => fits(SUMMARY, line)) || text.startsWith("timed out");
   if (passes < MIN_PASSES || !isLog()) return undefined;
+  for (const [i, line] of lines.entries()) dropped[i] ||= fits(ROUTINE, line);
+  dropPendingTests(lines, dropped);
   dropTapDetails(lines, dropped);
   dropUnittestNames(lines, dropped);
   dropEmptyHeadings(lines, dropped);
@@ -42,11 +46,17 @@ export function condenseTestLog(text: string, limit: number): { text: string; pa
   return { text: short.length > limit ? aroundFailures(kept, limit) : short, passes };
 }
 
+/** Mocha lists pending tests with a dash above its summary, which counts them. Below it, a dash belongs to a diff. */
+function dropPendingTests(lines: string[], dropped: boolean[]): void {
+  const summary = lines.findIndex((line) => /^ {2}\d+ pending$/.test(line));
+  for (let i = 0; i < summary; i++) dropped[i] ||= /^ {4,}- \S/.test(lines[i] ?? "");
+}
+
 /** TAP puts a block from `---` to `...` under each test. */
 function dropTapDetails(lines: string[], dropped: boolean[]): void {
   let inBlock = false;
   for (const [i, line] of lines.entries()) {
-    inBlock ||= line.trim() === "---" && Boolean(dropped[i - 1]);
+    inBlock ||= line.trim() === "---" && (dropped[i - 1] || /^\s*ok \d/.test(lines[i - 1] ?? ""));
     if (inBlock || /^\s+1\.\.\d+$/.test(line)) dropped[i] = true;
     if (line.trim() === "..." || indentOf(line) === 0) inBlock = false;
   }

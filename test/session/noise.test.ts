@@ -22,7 +22,7 @@ test("a real trace loses the runtime's frames, and the whole of it is kept in a 
   await it.say();
   const [{ text }] = it.all("result");
   expect(text).toMatch(/fail\.cjs:1:7\)\n {4}\[\d+ library frames\]/);
-  expect(readFileSync(/ on (\S+) for the rest/.exec(text)[1], "utf8")).toContain("node:internal");
+  expect(readFileSync(/Read (\S+) for the rest/.exec(text)[1], "utf8")).toContain("node:internal");
 });
 
 /** A line that starts with `-` is folded, and one that starts with `+` takes its place. */
@@ -80,6 +80,8 @@ test.each([
           test: `vitest ${"x".repeat(80)}`,
           "test:e2e": "a",
           "test:watch": "a",
+          "test-ci": "a",
+          "test:e2e:firefox": "a",
           lint: "eslint .",
           "lint:fix": "a",
         },
@@ -114,6 +116,8 @@ test.each([
   await it.say();
   const [result] = it.all("result");
   expect(result.text).toMatch(/debug: 42\nAll files \| 97.*8 passing/s);
+  expect(result.text).toContain("> node check.cjs");
+  expect(result.text.includes("Exit code 0.")).toBe(!command.includes("README"));
   expect(result.text.includes("module7.js")).toBe(hasTable);
   expect(result).not.toHaveProperty("passingCheck");
 });

@@ -58,3 +58,11 @@ test("a log that is too long even without its passes keeps every failure", () =>
   const { text } = condenseTestLog(log, 8000);
   expect([text.length <= 8000, text.match(/because \d+/g).length]).toEqual([true, 30]);
 });
+
+test("pending tests, the details of skipped ones and zero counters go, and a diff's dashes stay", () => {
+  const passes = rows(40, (n) => `  ✔ a test that works, ${n}`);
+  const summary = "  40 passing\n  1 pending\n  1 failing\n      - expected";
+  expect(condenseTestLog(`${passes}  cart\n    - later\n${summary}`, 30_000).text).toBe(summary);
+  const tap = `${passes}ok 41 # SKIP\n  ---\n  duration_ms: 1\n  ...\n# fail 0\n# todo 0\nnpm notice New version`;
+  expect(condenseTestLog(tap, 30_000).text).toBe("ok 41 # SKIP\n# fail 0");
+});

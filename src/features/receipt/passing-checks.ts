@@ -1,7 +1,7 @@
 import type { Stage } from "../../core/gate.ts";
 
 /** Output shorter than this is left unchanged, because it is not worth loading the code that recognises checks. */
-const MIN_LENGTH = 400;
+const MIN_LENGTH = 100;
 /** Matches commands that may surround checks in a command line, because they print nothing of their own. */
 const SILENT = /\b(?:cd|export|source) [^;&|]+|\| *(?:head|tail)\b[^;&|]*|\d?>&\d|[;&\s]/g;
 
