@@ -5,7 +5,14 @@ import { decodeText } from "../system/files/files.ts";
 import { createYielder } from "../util/yielding.ts";
 import { isNotebookPath } from "./documents/notebook.ts";
 import { type FileHits, isHit } from "./hits.ts";
-import { type Definition, findEnclosing, listDefinitions, startWithComments, withLines } from "./syntax/definitions.ts";
+import {
+  type Definition,
+  findEnclosing,
+  listDefinitions,
+  listMembers,
+  startWithComments,
+  withLines,
+} from "./syntax/definitions.ts";
 import { findLanguage } from "./syntax/languages.ts";
 import { statIfThere } from "./text-file.ts";
 
@@ -23,6 +30,11 @@ interface View {
 const MAX_PARSED_BYTES = 2 * 2 ** 20;
 /** How many lines of context are shown outside the definition that holds a hit. */
 const MARGIN = 3;
+/** Leaving out less than this saves nothing, because the note or the separator takes as much. */
+const MIN_TRIMMED_LINES = 4;
+const MAX_GAP = { lines: 3, characters: 150 };
+const TRIMMED = "[Context from other definitions and from docs is left out.]";
+const COMMENT = /^\d+:\s*(?:\/\/|\/?\*|#)/;
 const PROSE = /\.(md|rst|adoc)$/i;
 
 const numberOf = (line = ""): number => Number.parseInt(line, 10);
@@ -32,6 +44,7 @@ export async function showHitGroups(files: [string, FileHits][], { workspace, ar
   const yieldToEventLoop = createYielder(signal);
   const groups: string[] = [];
   const hasCode = files.some(([file]) => findLanguage(file));
+  let isTrimmed = false;
   let budget = MAX_PARSED_BYTES;
   for (const [file, { lines, isGbk }] of files) {
     const path = resolve(workspace, file);
@@ -40,19 +53,17 @@ export async function showHitGroups(files: [string, FileHits][], { workspace, ar
     budget -= bytes?.length ?? 0;
     const text = bytes ? decodeText(bytes) : "";
     const definitions = (bytes && (await listDefinitions(path, text))) ?? [];
-    const heading = headingOf(file, isGbk);
-    if (around > 0) {
-      // Where code matches too, a hit in a changelog or a manual is seldom what the context was wanted for.
-      const runs = splitIntoRuns(trimContext(lines, hasCode && PROSE.test(file) ? 0 : around, definitions, text));
-      const labelled = new Set<Definition>();
-      groups.push(`==> ${heading}\n${runs.map((run) => showRun(run, definitions, labelled)).join("\n--\n")}`);
-    } else {
-      const separator = lines.length === 1 && heading === file ? ":" : "\n";
-      groups.push(heading + separator + showHits(lines, definitions));
-    }
+    const source = text.split("\n");
+    // Where code matches too, a hit in a changelog or a manual is seldom what the context was wanted for.
+    const near = trimContext(lines, hasCode && PROSE.test(file) ? 0 : around, definitions, source);
+    const shown = lines.length - near.length < MIN_TRIMMED_LINES ? lines : near;
+    isTrimmed ||= shown !== lines;
+    const body =
+      around > 0 ? showRuns(isGbk ? shown : fillGaps(shown, source), definitions) : showHits(lines, definitions);
+    groups.push(`==> ${headingOf(file, isGbk)}\n${body}`);
     await yieldToEventLoop();
   }
-  return groups.join("\n");
+  return [...groups, ...(isTrimmed ? [TRIMMED] : [])].join("\n");
 }
 
 function headingOf(file: string, isGbk?: boolean): string {
@@ -64,8 +75,7 @@ function headingOf(file: string, isGbk?: boolean): string {
  * Drops context that belongs to other code: what lies outside the top-level definition of a hit, and what lies above a
  * definition whose name is the hit.
  */
-function trimContext(lines: string[], around: number, definitions: Definition[], text: string): string[] {
-  const source = text.split("\n");
+function trimContext(lines: string[], around: number, definitions: Definition[], source: string[]): string[] {
   const windows = lines.filter(isHit).map((line) => {
     const hit = numberOf(line);
     const holders = definitions.filter(({ first, last }) => first <= hit && hit <= last && first < last);
@@ -77,19 +87,31 @@ function trimContext(lines: string[], around: number, definitions: Definition[],
   return lines.filter((line) => windows.some(({ from, to }) => from <= numberOf(line) && numberOf(line) <= to));
 }
 
-function splitIntoRuns(lines: string[]): string[][] {
+/** Adds the few lines that lie between two runs. */
+function fillGaps(lines: string[], source: string[]): string[] {
+  return lines.flatMap((line, index) => {
+    const last = numberOf(line);
+    const count = numberOf(lines[index + 1]) - last - 1;
+    const gap = count <= MAX_GAP.lines ? source.slice(last, last + count) : [];
+    if (gap.join("").length > MAX_GAP.characters) return line;
+    return [line, ...gap.map((text, offset) => `${last + offset + 1}-${text.trimEnd()}`)];
+  });
+}
+
+function showRuns(lines: string[], definitions: Definition[]): string {
   const runs: string[][] = [];
   for (const [index, line] of lines.entries()) {
     if (numberOf(line) === numberOf(lines[index - 1]) + 1) runs.at(-1)?.push(line);
     else runs.push([line]);
   }
-  return runs;
+  const labelled = new Set<Definition>();
+  return runs.map((run) => showRun(run, definitions, labelled)).join("\n--\n");
 }
 
 /** Shows consecutive lines. Only the first line and the hits keep their numbers, unless a line would then look numbered. */
 function showRun(run: string[], definitions: Definition[], labelled: Set<Definition>): string {
   const bare = run.map((line, index) => (index === 0 || isHit(line) ? line : line.replace(/^\d+-(?!\d+[-:])/, "")));
-  const holders = run.filter(isHit).flatMap((line) => findEnclosing(definitions, numberOf(line)) ?? []);
+  const holders = run.filter(isHit).flatMap((line) => findHolder(line, definitions) ?? []);
   const isNamed = ({ nameLine }: Definition): boolean =>
     nameLine >= numberOf(run[0]) && nameLine <= numberOf(run.at(-1));
   const unclear = [...new Set(holders)].filter((each) => !isNamed(each) || each.last > numberOf(run.at(-1)));
@@ -100,13 +122,19 @@ function showRun(run: string[], definitions: Definition[], labelled: Set<Definit
 
 /** Shows hits without context. The hits in one definition share a label. */
 function showHits(lines: string[], definitions: Definition[]): string {
-  const holders = lines.map((line) => findEnclosing(definitions, numberOf(line)));
+  const holders = lines.map((line) => findHolder(line, definitions));
   const shown = lines.flatMap((line, index) => {
     const holder = holders[index];
     if (!holder || holder === holders[index + 1]) return line;
     return [line, ...(holder.nameLine === numberOf(line) ? [`[to line ${holder.last}]`] : labelOf([holder]))];
   });
   return shown.join("\n");
+}
+
+/** The definition to name for a hit. A comment between the members of a class is not about the class, so it has none. */
+function findHolder(hit: string, definitions: Definition[]): Definition | undefined {
+  const holder = findEnclosing(definitions, numberOf(hit));
+  return holder?.depth === 0 && COMMENT.test(hit) && listMembers(definitions, holder).length > 0 ? undefined : holder;
 }
 
 function labelOf(holders: Definition[]): string[] {

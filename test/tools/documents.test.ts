@@ -114,7 +114,7 @@ describe("a PDF", () => {
 
   test("is searched by page", async () => {
     const { use } = bench({ "a.pdf": pdfOf(["(One)", "()", "(Three)"]) });
-    expect((await use("search", { pattern: "Thr+", path: "a.pdf" })).text).toBe("a.pdf\npage 3:Three");
+    expect((await use("search", { pattern: "Thr+", path: "a.pdf" })).text).toBe("==> a.pdf\npage 3:Three");
     expect((await use("search", { pattern: "Two", path: "a.pdf" })).text).toMatch(/3 pages.*1 of them have no/);
   });
 
@@ -136,14 +136,14 @@ describe("a search", () => {
     "c.txt": Buffer.from("résumés sensor\n", "latin1"),
     ".env": iconv.encode("温度=sensor\n", "gbk"),
   };
-  const GBK_HIT = 'a.txt (encoding "gbk")\n1:// 温度 sensor\nb.txt:1:温度 sensor';
+  const GBK_HIT = '==> a.txt (encoding "gbk")\n1:// 温度 sensor\n==> b.txt\n1:温度 sensor';
 
   test("finds Chinese in a GBK file", async () => {
     expect(await bench(FILES).use("search", { pattern: "温度" })).toMatchObject({ text: GBK_HIT, count: { n: 2 } });
   });
 
   test("shows a GBK file's hit readably, and does not take Latin-1 for GBK", async () => {
-    const expected = { text: `${GBK_HIT}\nc.txt:1:r\ufffdsum\ufffds sensor`, count: { n: 3 } };
+    const expected = { text: `${GBK_HIT}\n==> c.txt\n1:r\ufffdsum\ufffds sensor`, count: { n: 3 } };
     expect(await bench(FILES).use("search", { pattern: "sensor" })).toMatchObject(expected);
   });
 
@@ -154,6 +154,6 @@ describe("a search", () => {
     const inner = { "a/b/.git/HEAD": "", "a/b/.gitignore": "*.tmp\n", "a/b/c/in.log": "x", "a/b/c/own.tmp": "x" };
     const { use } = bench({ ...outer, ...inner, ".gitignore": "*.log\n", "a/out.log": "x" });
     for (const path of [".", "a", "a/b", "a/b/c"])
-      expect((await use("search", { pattern: "x", path })).text, path).toBe("a/b/c/in.log:1:x");
+      expect((await use("search", { pattern: "x", path })).text, path).toBe("==> a/b/c/in.log\n1:x");
   });
 });

@@ -22,7 +22,7 @@ describe.each([
     const { use } = bench({ ...PROJECT, ...git });
     expect((await use("list_files")).text).toBe(".github/ci.yml\n.gitignore\nsrc/a.ts\nsrc/deep/b.tsx");
     expect(await use("search", { pattern: "ne+dle$" })).toMatchObject({
-      text: ".github/ci.yml:1:needle\nsrc/a.ts:2:needle\nsrc/deep/b.tsx:1:needle",
+      text: "==> .github/ci.yml\n1:needle\n==> src/a.ts\n2:needle\n==> src/deep/b.tsx\n1:needle",
       count: { unit: "matches", n: 3 },
     });
   });
@@ -43,7 +43,7 @@ test.each([
   const { use, root } = bench(PROJECT);
   const args = { ...given, glob: given.glob?.replace("ROOT", root) };
   expect((await use("list_files", args)).text.split("\n")).toEqual(files);
-  expect((await use("search", { pattern: "needle", ...args })).text.match(/^[^:]+/gm)).toEqual(files);
+  expect((await use("search", { pattern: "needle", ...args })).text.match(/(?<=^==> ).+/gm)).toEqual(files);
 });
 
 test("search skips secret, binary and linked files, unless the call names that exact file", async () => {
@@ -51,19 +51,19 @@ test("search skips secret, binary and linked files, unless the call names that e
   symlinkSync(".env", path("notes"));
   expect((await use("search", { pattern: "needle" })).text).toMatch(/^No matches/);
   expect((await use("search", { pattern: "needle", path: "bin" })).text).toMatch(/^No matches/);
-  expect((await use("search", { pattern: "needle", path: ".env" })).text).toBe(".env:1:needle");
+  expect((await use("search", { pattern: "needle", path: ".env" })).text).toBe("==> .env\n1:needle");
 });
 
 test.each(["-", "--files", "中 文"])("%j is only a name or a pattern", async (name) => {
   const { use } = bench({ [name]: name });
-  expect((await use("search", { pattern: name, path: name })).text).toBe(`${name}:1:${name}`);
+  expect((await use("search", { pattern: name, path: name })).text).toBe(`==> ${name}\n1:${name}`);
   expect((await use("list_files", { path: name })).text).toBe(name);
 });
 
 test("files outside the workspace are named in full", async () => {
   const other = tempFolder({ a: "needle" });
   expect((await bench().use("search", { pattern: "needle", path: other.root })).text).toBe(
-    `${other.path("a")}:1:needle`,
+    `==> ${other.path("a")}\n1:needle`,
   );
 });
 

@@ -124,7 +124,7 @@ test("a file in another language is read by lines", async () => {
 test("hits are grouped by file and by definition", async () => {
   const { use } = bench({ "a.py": "import x\ndef f():\n  x\n  x\ndef g():\n  x\n", "b.txt": "x\n" });
   expect((await use("search", { pattern: "x" })).text).toBe(
-    "a.py\n1:import x\n3:  x\n4:  x\n[in f 2-4]\n6:  x\n[in g 5-6]\nb.txt:1:x",
+    "==> a.py\n1:import x\n3:  x\n4:  x\n[in f 2-4]\n6:  x\n[in g 5-6]\n==> b.txt\n1:x",
   );
 });
 
@@ -184,9 +184,23 @@ test("a very long class is folded, except for its constructor, its short methods
 
 test("context stays near the definition of a hit, and a label says only what the lines do not", async () => {
   const filler = "other = 1\n".repeat(10);
-  const { use } = bench({ "a.py": `${filler}def f(\n  size,\n):\n  pass\n${filler}`, "a.md": "one\nsize\ntwo\n" });
+  const { use } = bench({ "a.py": `${filler}def f(\n  size,\n):\n  pass\n${filler}`, "a.md": "one\nsize\nthree\n" });
   const find = async (pattern, context) => (await use("search", { pattern, context })).text;
-  expect((await find("def f", 30)).match(/other|\[/g)).toEqual(Array(6).fill("other"));
-  expect(await find("size", 1)).toBe("==> a.md\n2:size\n==> a.py\n11-def f(\n12:  size,\n):\n[in f 11-14]");
-  expect(await find("def f", 0)).toBe("a.py:11:def f(\n[to line 14]");
+  expect((await find("def f", 30)).match(/other(?= =)|\[\w+/gm)).toEqual([...Array(6).fill("other"), "[Context"]);
+  expect(await find("size", 1)).toBe(
+    "==> a.md\n1-one\n2:size\nthree\n==> a.py\n11-def f(\n12:  size,\n):\n[in f 11-14]",
+  );
+  expect(await find("def f", 0)).toBe("==> a.py\n11:def f(\n[to line 14]");
+});
+
+test("context keeps a definition's whole comment, and has no gap that is shorter than its marker", async () => {
+  const comment = "/**\n * One\n * Two\n * Three\n */\n\n";
+  const { use } = bench({ "a.js": `${comment}function f() {\n  hit();\n  a();\n  b();\n  c();\n  hit();\n}\n` });
+  expect((await use("search", { pattern: "function f", context: 9 })).text).toContain("1-/**\n * One");
+  expect((await use("search", { pattern: "hit", context: 1 })).text).toContain("  a();\n  b();\n  c();\n12:");
+});
+
+test("a comment between members is not labelled with its class", async () => {
+  const { use } = bench({ "a.js": "class A {\n  // needle\n  f() {}\n}\n" });
+  expect((await use("search", { pattern: "needle" })).text).toBe("==> a.js\n2:  // needle");
 });

@@ -23,7 +23,7 @@ export async function searchPdf(
     const lines = hits.lines.map((line) => line.replace(/^\d+/, (number) => `page ${pageOfLine[Number(number) - 1]}`));
     const unshown = hits.count - hits.lines.filter(isHit).length;
     const footer = unshown > 0 ? [`[${unshown} more matches. Narrow pattern.]`] : [];
-    return { text: [file.name, ...lines, ...footer].join("\n"), count: hits.count };
+    return { text: [`==> ${file.name}`, ...lines, ...footer].join("\n"), count: hits.count };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -150,7 +150,9 @@ export function findEnclosing(definitions: Definition[], line: number): Definiti
 
 /** The first line of the comments and annotations above a definition. */
 export function startWithComments({ first }: Definition, lines: string[]): number {
-  let start = first;
+  // Some styles leave a blank line between a block comment and its definition.
+  const isSetApart = lines[first - 2]?.trim() === "" && lines[first - 3]?.trim() === "*/";
+  let start = isSetApart ? first - 1 : first;
   while (/^\s*(\/\/|\/\*|\*|#(?![a-z]+ )|@)/.test(lines[start - 2] ?? "")) start--;
   return start;
 }
