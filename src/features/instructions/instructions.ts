@@ -24,7 +24,6 @@ const SKIPPED_FOLDERS = /^(node_modules|site-packages|vendor|\.venv|\.git|\.rein
  * The user's and the project's instructions, skills and command files. They are only text, so they load without trust.
  */
 export class Instructions {
-  #memoryNote = "";
   /** The skill folders that the model may read without approval. */
   readableFolders: string[] = [];
   /**
@@ -64,18 +63,19 @@ export class Instructions {
     this.#subfolders.clear();
     this.#report(reader);
     this.readableFolders = [...users.skills.map(resolveLinks), ...readableOf(top.skills, reader)];
-    const { project, own } = findMemoryFiles(this.settings);
-    const [shared, personal] = [project, own].map(({ path }) => withTilde(shortPath(path, this.settings.workspace)));
-    this.#memoryNote = `Lasting notes go in ${shared}, or for all projects in ${personal}. Add one only if asked.`;
     for (const folder of this.#visitedSkills.keys()) await this.gatherIn(folder);
   }
 
-  /**
-   * Returns the instructions for the system prompt. A small model is not told which files hold saved notes, because it
-   * would copy those paths into its calls.
-   */
-  textFor({ isSmall }: { isSmall: boolean }): string {
-    const blocks = [...(this.#top?.blocks ?? []), ...(isSmall ? [] : [this.#memoryNote])];
+  /** Tells the model which files hold saved notes. */
+  get memoryNote(): string {
+    const { project, own } = findMemoryFiles(this.settings);
+    const [shared, personal] = [project, own].map(({ path }) => withTilde(shortPath(path, this.settings.workspace)));
+    return `Lasting notes go in ${shared}, or for all projects in ${personal}. Add one only if asked.`;
+  }
+
+  /** The instructions for the system prompt. */
+  get text(): string {
+    const blocks = this.#top?.blocks ?? [];
     // `Briefing` uses `endsWith` to tell whether the instructions have changed. Without the tags, it would miss that
     // their first part was deleted.
     return `<project>\n${blocks.join("\n\n")}\n</project>`;

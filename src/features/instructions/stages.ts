@@ -9,6 +9,8 @@ import type { Instructions } from "./instructions.ts";
 import { SkillsInUse } from "./skills-in-use.ts";
 import { kindOf } from "./walk.ts";
 
+const ASKS_TO_REMEMBER =
+  /\b(?:remember|memori[sz]e|memory|from now on|in (?:the )?future)\b|记住|记下|记忆|记得|以后|今后/i;
 const REPLACES_FILES =
   /\b(git|gh|jj|hg|svn)\b.*\b(checkout|switch|pull|merge|rebase|reset|restore|revert|stash|cherry-pick|apply|am|update|edit|new)\b|\b(AGENTS|CLAUDE)\b/s;
 
@@ -22,6 +24,7 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
    * A skill whose embedded shell commands have not run yet. They run only after the hooks have accepted the message.
    */
   let unfilled: ReturnType<Instructions["briefFor"]>;
+  let mayAskToRemember = false;
 
   async function visit(path: string): Promise<void> {
     for (const block of await instructions.blocksFor(resolve(workspace, path))) pending.add(block);
@@ -40,7 +43,13 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
   }
 
   return {
-    instructions: () => instructions.textFor(agent.models().main),
+    instructions: () => instructions.text,
+    notes() {
+      // A small model would copy the note's paths into its calls.
+      const isDue = mayAskToRemember && !agent.models().main.isSmall;
+      mayAskToRemember = false;
+      return isDue ? [{ text: instructions.memoryNote }] : [];
+    },
     keep: () => skills().listKept(),
     call: {
       async around({ parts }, run) {
@@ -52,6 +61,7 @@ export function createInstructionStages(agent: RunningAgent, instructions: Instr
     },
     turn: {
       async expand(message, typed) {
+        mayAskToRemember = ASKS_TO_REMEMBER.test(typed);
         const skill = instructions.briefFor(typed, conversationLog.id);
         unfilled = skill?.lines.length ? skill : undefined;
         return skill && (unfilled ? message : { ...message, brief: skill.text([]), skill: skill.path });

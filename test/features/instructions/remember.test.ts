@@ -23,6 +23,8 @@ test("the running conversation learns both kinds of line, and other assistants' 
     homeFiles: { ".claude/CLAUDE.md": "CLAUDE-RULE" },
   });
   await it.say();
+  expect(textOf(it.endpoint.last)).not.toContain("Lasting notes");
+  await it.say("Remember that I use tabs");
   expect(textOf(it.endpoint.last)).toContain("~/.reins/AGENTS.md");
   await commandsIn(it)("/remember PROJECT-LINE");
   await commandsIn(it)("/remember --user OWN-LINE");
