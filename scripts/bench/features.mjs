@@ -33,7 +33,7 @@ const planTask = ({ path, line, name }) => ({
  * What the user does after the task. `shows` is the result to wait for. On the screen, `screen` replaces it with
  * things to wait for and keys to press. `answers` are for the questions of `--plain`, and `args` replace `-p`.
  */
-const listActions = ({ path }) => [
+const ACTIONS = [
   { line: "Thanks.", title: "A second message", shows: /Nothing to do/, in: Object.keys(INTERFACES) },
   { line: "/diff", shows: /test\.sh/, screen: [/hunk 1/, ESCAPE, IDLE] },
   { line: "/receipt", shows: /test\.sh/, screen: [/Nothing to do[\s\S]*test\.sh/], in: Object.keys(INTERFACES) },
@@ -41,8 +41,8 @@ const listActions = ({ path }) => [
   { line: "/btw Why?", shows: /Notes, part/ },
   {
     title: "@ completion",
-    keys: `@${basename(path)}`,
-    screen: [new RegExp(`@[\\s\\S]*${path}`), "\x15"],
+    keys: "@test.s",
+    screen: [/▸ test\.sh/, "\x15"],
     in: ["screen"],
   },
   { line: "/verify bash ./test.sh", shows: /\.\/test\.sh/, screen: [/✓.*\.\/test\.sh/, IDLE] },
@@ -98,14 +98,13 @@ const listActions = ({ path }) => [
     screen: [/Apply "side"/, "a", /Applied "side"/],
     in: [...TERMINALS, "print"],
   },
-  { line: "/mode ask", shows: /ask/, screen: [/ ask /], in: TERMINALS },
+  { line: "/mode ask", shows: /ask/, in: ["plain"] },
   {
     title: "A rehearsal, and then the command",
     line: "Touch three.txt",
     answers: ["r", "y"],
     shows: /Adds 1/,
-    screen: [/Press Tab/, "\t", /Rehearse/i, "r", /Adds 1/, "y", /Touched/],
-    in: TERMINALS,
+    in: ["plain"],
   },
 ];
 
@@ -123,15 +122,16 @@ export async function features() {
   const names = Object.keys(INTERFACES);
   const rows = new Map();
   for (const name of names) {
-    const actions = listActions(subject)
-      .map((action) => ({ title: action.line?.split(" ")[0], in: WITH_COMMANDS, ...action }))
-      .filter((action) => action.in.includes(name) && ONLY.test(`${name} ${action.title}`));
+    const actions = ACTIONS.map((action) => ({
+      title: action.line?.split(" ")[0],
+      in: WITH_COMMANDS,
+      ...action,
+    })).filter((action) => action.in.includes(name) && ONLY.test(`${name} ${action.title}`));
     if (actions.length === 0) continue;
     git("reset", "--hard", head);
     git("clean", "-fd");
     const note = (title, value) => {
       rows.set(title, { ...rows.get(title), [name]: ms(value) });
-      if (process.env.BENCH_DEBUG) console.error(name, title, ms(value));
     };
     await measure(name, work, subject, actions, note);
   }

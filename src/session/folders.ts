@@ -22,10 +22,11 @@ export class Folders {
   readonly added: string[] = [];
   readonly #known = new Map<string, Folder>();
   #warmTimer?: NodeJS.Timeout;
+  #urgentWork: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly settings: Settings,
-    private readonly shared: Pick<RecorderOptions, "isPrivate" | "warn">,
+    private readonly shared: Pick<RecorderOptions, "isPrivate" | "warn" | "onlyLists">,
     /** The storage manager. Absent if the caller only reads stored data. */
     private readonly storage?: Storage,
   ) {
@@ -70,7 +71,15 @@ export class Folders {
    * Starts the snapshots in the background after a short delay, so that they do not slow the first screen or request.
    */
   warmSoon(): void {
-    this.#warmTimer ??= setTimeout(() => this.warm(), WARM_DELAY_MS).unref();
+    this.#warmTimer ??= setTimeout(async () => {
+      await this.#urgentWork;
+      if (this.#warmTimer) this.warm();
+    }, WARM_DELAY_MS).unref();
+  }
+
+  /** Makes `warmSoon` also wait for this work, which the first request is waiting for. */
+  warmAfter(work: Promise<unknown>): void {
+    this.#urgentWork = Promise.allSettled([work]);
   }
 
   warm(): void {
@@ -120,6 +129,7 @@ export class Folders {
 
   async close(): Promise<void> {
     clearTimeout(this.#warmTimer);
+    this.#warmTimer = undefined;
     await Promise.all([...this.#known.values()].map(({ recorder }) => recorder.close()));
   }
 }

@@ -33,6 +33,8 @@ export interface MirrorOptions {
   workspace: string;
   reinsHome: string;
   store: SnapshotStore;
+  /** The caller looks at the files once and records no step, so nothing is watched, copied or stored. */
+  onlyLists?: boolean;
   watchLimits?: Partial<WatchLimits & { cheapScanMs: number }>;
 }
 
@@ -194,6 +196,11 @@ export class Mirror {
     const { signal } = this.#closing;
     if (isInside(realPath(homedir()), this.workspace)) throw new UserError(texts.isHome);
     const hasListing = await this.#load();
+    if (this.options.onlyLists) {
+      this.#folderWatch.close();
+      await this.#scanTree({ isFirst: true });
+      return;
+    }
     // Without a listing, no file has a copy, so git can work while the folders are scanned.
     const early = hasListing ? undefined : askGit(tree, signal);
     await this.#scanTree({ isFirst: true });

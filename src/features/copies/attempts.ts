@@ -195,10 +195,12 @@ async function applyAttempt(session: Session, attempt: Attempt, task: string, to
  */
 async function clearUp(session: Session, attempts: Attempt[], applied: Attempt | undefined): Promise<void> {
   const { prompter, language, terminal } = session;
+  const { reinsHome } = session.workspace.settings;
   let kept: Attempt[] = [];
   for (const attempt of attempts) {
-    const { holdsWork } = await inspectCopy(attempt.made.copy, session.workspace.settings.reinsHome);
-    if (holdsWork) kept.push(attempt);
+    // Looking through a large copy is slow, and is needed only if the copy might be removed unasked.
+    const isUnapplied = attempt !== applied && countFiles(attempt) > 0;
+    if (isUnapplied || (await inspectCopy(attempt.made.copy, reinsHome)).holdsWork) kept.push(attempt);
   }
   const isPartlyApplied = applied !== undefined && kept.includes(applied);
   if (kept.length > 0 && prompter.canAsk) {

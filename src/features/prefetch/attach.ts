@@ -5,7 +5,18 @@ import { attachNamedCode } from "./named-code.ts";
 import { attachChangelog, attachNamedFiles } from "./named-files.ts";
 
 /** Returns the message with what it names attached, or undefined if there is nothing to attach. */
-export async function attachMentioned(
+export function attachMentioned(
+  mentions: Mentions,
+  message: UserMessage,
+  agent: RunningAgent,
+  signal: AbortSignal,
+): Promise<UserMessage | undefined> {
+  const attaching = attachAll(mentions, message, agent, signal);
+  agent.checkout.folders.warmAfter(attaching);
+  return attaching;
+}
+
+async function attachAll(
   mentions: Mentions,
   message: UserMessage,
   agent: RunningAgent,

@@ -20,7 +20,8 @@ export async function printReceipt(invocation: Invocation): Promise<number> {
   const { language, flags } = invocation;
   const warn = (phrase: Phrase): void => printError(phrase[language]);
   const { settings, events } = await readStored(invocation);
-  const folders = new Folders(settings, { isPrivate: (path) => findPathGuard(path, settings) !== undefined, warn });
+  const isPrivate = (path: string): boolean => findPathGuard(path, settings) !== undefined;
+  const folders = new Folders(settings, { isPrivate, warn, onlyLists: true });
   try {
     const receipt = await computeReceipt(events, folders, "all");
     printLine(flags.has("json") ? JSON.stringify(receipt) : receiptToMarkdown(receipt, language));

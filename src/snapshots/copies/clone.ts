@@ -21,8 +21,8 @@ export interface CloneOptions {
 const FILES_AT_ONCE = 8;
 
 /**
- * Copies `entries` from one folder to another, and returns those that could not be read. Files share their blocks where
- * the file system can clone. They are never hard links, through which a write would reach the original.
+ * Copies `entries`, which list each folder before its contents, and returns those that could not be read. Files share
+ * their blocks where the file system can clone. They are never hard links, through which a write would reach the original.
  */
 export async function cloneEntries(
   entries: Walked[],
@@ -33,12 +33,8 @@ export async function cloneEntries(
   const yieldToEventLoop = createYielder(signal);
   const unreadable = entries.filter(({ isUnreadable }) => isUnreadable).map(({ path }) => path);
   const folders = entries.filter(({ kind }) => kind === "folder");
-  const rest = entries.filter(({ kind }) => kind !== "folder");
+  const fileCount = entries.length - folders.length;
   mkdirSync(onDisk(to), { recursive: true });
-  for (const { path } of folders) {
-    await yieldToEventLoop();
-    mkdirSync(placeIn(to, path), { recursive: true });
-  }
 
   const cloneOne = async ({ path, kind }: Walked): Promise<void> => {
     const source = placeIn(from, path);
@@ -50,18 +46,29 @@ export async function cloneEntries(
     utimesSync(destination, time, time);
   };
   let next = 0;
+  let done = 0;
   let failure: unknown;
   const work = async (): Promise<void> => {
-    while (next < rest.length && !failure && !signal?.aborted) {
-      const entry = rest[next++] as Walked;
-      onProgress?.(next, rest.length);
+    while (next < entries.length && !failure && !signal?.aborted) {
+      const entry = entries[next++] as Walked;
+      // A folder is made at once, so it exists before its contents are reached. The threads copy files meanwhile.
+      if (entry.kind === "folder") {
+        mkdirSync(placeIn(to, entry.path), { recursive: true });
+        await yieldToEventLoop();
+        continue;
+      }
+      onProgress?.(++done, fileCount);
       await cloneOne(entry).catch((error) => {
-        if (!hasCode(error, UNREACHABLE)) failure = error;
-        else if (!hasCode(error, MISSING)) unreadable.push(entry.path);
+        if (!hasCode(error, UNREACHABLE)) throw error;
+        if (!hasCode(error, MISSING)) unreadable.push(entry.path);
       });
     }
   };
-  await Promise.all(Array.from({ length: FILES_AT_ONCE }, work));
+  const stop = (error: unknown): void => {
+    failure ??= error;
+  };
+  // Every worker must have stopped before an error is thrown, because the caller then removes the folder.
+  await Promise.all(Array.from({ length: FILES_AT_ONCE }, () => work().catch(stop)));
   if (failure) throw failure;
 
   // Set the folders' permissions last, because no file could be copied into a read-only folder.

@@ -17,7 +17,7 @@ import { holdsChanges, isInnerCache, replayLayer } from "./layers.ts";
 import { holdCopy, isInUse, removeIfUnused } from "./lock.ts";
 import { texts } from "./texts.ts";
 import { emptyTrash, moveToTrash } from "./trash.ts";
-import { placeIn, walkTree } from "./walk.ts";
+import { hasEntries, placeIn, walkTree } from "./walk.ts";
 import { readWritten } from "./written.ts";
 
 /** The description of a workspace copy. It is stored on disk, so changes need a migration. */
@@ -110,9 +110,7 @@ export class Copy implements CopyPlace {
     const large: [string, string][] = [];
     for (const folder of this.record.toolFolders.filter((each) => this.#hasPlaceFor(each))) {
       const source = this.#findSource(folder);
-      let count = 0;
-      await walkTree(source, () => ++count < MIN_BORROWED_ENTRIES);
-      if (count >= MIN_BORROWED_ENTRIES) large.push([folder, readable(source)]);
+      if (await hasEntries(source, MIN_BORROWED_ENTRIES)) large.push([folder, readable(source)]);
     }
     return large;
   }

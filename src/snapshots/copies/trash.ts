@@ -1,15 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
+import { toRaw } from "../../system/files/ignores.ts";
 import { namesIn, statsAt } from "../../system/files/paths.ts";
 import { removeTree } from "../../system/files/trees.ts";
 import { OWN_GROUP, shellArgv } from "../../system/platform.ts";
 import { launch } from "../../system/processes/launch.ts";
 import { withSlashes } from "../../util/paths.ts";
+import { hasEntries } from "./walk.ts";
 
 const TRASH_PREFIX = "..removed-";
-/** Deleting a large copy can take many seconds. Whatever is left after this time is deleted by another process. */
-const WAIT_TIMEOUT_MS = 150;
+/** Deleting a large copy takes many seconds, so a folder with this many entries is left to another process. */
+const MANY_ENTRIES = 200;
+const NEVER = new AbortController().signal;
 /** Neither program follows a link inside the folders. `chmod` is for read-only folders, such as those of Go's cache. */
 const REMOVE_SCRIPT =
   'for folder; do nice rm -rf -- "$folder" || { chmod -R u+rwx "$folder"; rm -rf -- "$folder"; }; done';
@@ -26,16 +29,17 @@ export function moveToTrash(path: string | Buffer, copiesFolder: string): void {
 export async function emptyTrash(copiesFolder: string): Promise<void> {
   const names = namesIn(copiesFolder).filter((name) => name.startsWith(TRASH_PREFIX));
   const paths = names.map((name) => join(copiesFolder, name)).filter((path) => !handedOver.has(path));
-  const deadline = AbortSignal.timeout(WAIT_TIMEOUT_MS);
-  try {
-    for (const path of paths) await removeTree(path, deadline);
-  } catch (error) {
-    if (!deadline.aborted) throw error;
-    await handOver(paths.filter((path) => statsAt(path)?.isDirectory()));
+  const large: string[] = [];
+  for (const path of paths) {
+    if (statsAt(path)?.isDirectory() && (await hasEntries(toRaw(path), MANY_ENTRIES))) large.push(path);
+    else await removeTree(path, NEVER);
   }
+  if (large.length === 0) return;
+  // A shell may be missing on Windows.
+  await handOver(large).catch(() => Promise.all(large.map((path) => removeTree(path, NEVER))));
 }
 
-/** The process is the only one that may outlive Reins, so that the exit does not wait for it either. */
+/** Starts a process that may outlive Reins, so that the exit does not wait for it either. */
 async function handOver(folders: string[]): Promise<void> {
   const argv = [...shellArgv(REMOVE_SCRIPT), "bash", ...folders.map((folder) => withSlashes(folder))];
   const env = { PATH: process.env.PATH };

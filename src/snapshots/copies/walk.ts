@@ -47,3 +47,10 @@ export async function walkTree(
   await visit("", read("") ?? []);
   return found;
 }
+
+/** Whether a folder holds at least `wanted` entries at any depth. It goes no deeper once it has found that many. */
+export async function hasEntries(root: string, wanted: number): Promise<boolean> {
+  let count = 0;
+  await walkTree(root, () => ++count < wanted);
+  return count >= wanted;
+}

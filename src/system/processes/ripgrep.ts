@@ -1,5 +1,5 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { isInside, shortPath } from "../../util/paths.ts";
@@ -23,6 +23,8 @@ export interface Query {
 export class QueryError extends Error {}
 
 const TIMEOUT_MS = 30_000;
+/** Ripgrep's own choice is one thread for each core. On two cores, four threads take about a third less time. */
+const MIN_THREADS = 4;
 
 /** Runs ripgrep with no user or repository configuration. Resolves to false if the search was stopped early. */
 export async function ripgrep(query: Query, processes: Processes, signal: AbortSignal): Promise<boolean> {
@@ -83,6 +85,7 @@ async function run(
       "--path-separator=/",
       "--hidden",
       "--glob=!.git",
+      ...(availableParallelism() < MIN_THREADS ? [`--threads=${MIN_THREADS}`] : []),
       ...args,
     ],
     cwd: workspace,
