@@ -1,11 +1,11 @@
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import type { RunningAgent } from "../../session/stages.ts";
 import { realPath } from "../../system/files/paths.ts";
 import { type Definition, listDefinitions } from "../../tools/syntax/definitions.ts";
 import { compareText } from "../../util/text.ts";
 import { isTestFile } from "../receipt/file-kinds.ts";
 import { readIfAllowed } from "./named-files.ts";
-import type { Occurrences } from "./occurrences.ts";
+import { endingWith, type Occurrences } from "./occurrences.ts";
 
 export interface SourceFile {
   name: string;
@@ -53,18 +53,35 @@ export class CodeIndex {
   /** The definitions of a name such as `total` or `Cart.total`, outside the tests. */
   async findDefinitions(name: string): Promise<Located[]> {
     const [word, owner] = name.split(".").reverse();
-    const uses = this.occurrences.filter((each) => each.word === word && each.likelihood > 0 && !isTestFile(each.file));
     const ownerFiles = new Set(this.occurrences.flatMap((each) => (each.word === owner ? each.file : [])));
-    const possible = uses.filter(({ file }) => !owner || ownerFiles.has(file));
+    const possible = this.#listPossible(word).filter(({ file }) => !owner || ownerFiles.has(file));
+    const wanted = `.${[owner, word].filter(Boolean).join(".")}`;
+    return this.#findAmong(possible, ({ name }) => `.${name}`.endsWith(wanted));
+  }
+
+  /** The definitions whose names end with a word. Files that are named after the `kind` of code come first. */
+  async findByEnding(word: string, kind: string): Promise<Located[]> {
+    const uses = this.#listPossible(word);
+    const ofKind = uses.filter(({ file }) => file.includes(kind));
+    const ending = new RegExp(`(?:^|\\.)${endingWith(word)}$`);
+    const isWanted = ({ name, first, last }: Definition): boolean => first < last && ending.test(name);
+    const found = await this.#findAmong(ofKind.length > 0 ? ofKind : uses, isWanted);
+    const exact = found.filter(({ definition }) => lastPartOf(definition.name).toLowerCase() === word);
+    return exact.length > 0 ? exact : found;
+  }
+
+  #listPossible(word?: string): Occurrences[] {
+    return this.occurrences.filter((each) => each.word === word && each.likelihood > 0 && !isTestFile(each.file));
+  }
+
+  async #findAmong(possible: Occurrences[], isWanted: (definition: Definition) => boolean): Promise<Located[]> {
     const declared = possible.filter(({ likelihood }) => likelihood === 2);
     const candidates = declared.length > 0 ? declared : possible;
     if (candidates.length > MAX_DEFINING_FILES) return [];
-    const wanted = `.${[owner, word].filter(Boolean).join(".")}`;
     const found: Located[] = [];
     for (const candidate of candidates.toSorted((a, b) => compareText(a.file, b.file))) {
       const file = await this.parse(candidate.file);
-      for (const definition of file?.definitions ?? [])
-        if (file && `.${definition.name}`.endsWith(wanted)) found.push({ file, definition });
+      if (file) found.push(...file.definitions.filter(isWanted).map((definition) => ({ file, definition })));
     }
     return found;
   }
@@ -79,7 +96,12 @@ export class CodeIndex {
       if (words.includes(each.word) && isTestFile(each.file) === inTests)
         lines.set(each.file, [...(lines.get(each.file) ?? []), ...each.lines]);
     const stems = subjects.map(stemOf);
-    const score = ([file, uses]: [string, number[]]): number => (stems.includes(stemOf(file)) ? 1e6 : 0) + uses.length;
+    const score = ([file, uses]: [string, number[]]): number => {
+      const isNamedAfter = basename(file)
+        .split(".")
+        .some((part) => stems.includes(stemOf(part)));
+      return (isNamedAfter ? 1e6 : 0) + uses.length;
+    };
     const ranked = [...lines].sort((a, b) => score(b) - score(a) || compareText(a[0], b[0]));
     const files = ranked.slice(0, MAX_LISTED_FILES).filter(([file]) => {
       const named = this.#pathOf(file);

@@ -1,6 +1,6 @@
 import type { Feature } from "../../session/commands/feature.ts";
+import { recallLastTurn } from "./last-turn.ts";
 import { findMentions } from "./mentions.ts";
-import { listRecentSymbols } from "./recent-symbols.ts";
 
 /**
  * Sends the files and the code that a message names along with it. That saves the request which would only find them,
@@ -11,7 +11,7 @@ export const prefetch: Feature = {
     turn: {
       async expand(message, typed, signal) {
         if (agent.profile || agent.models().main.endpoint.chatOnly) return undefined;
-        const mentions = findMentions(typed, () => listRecentSymbols(agent.conversationLog.history.entries));
+        const mentions = findMentions(typed, () => recallLastTurn(agent.conversationLog.history.entries));
         if (!mentions) return undefined;
         const { attachMentioned } = await import("./attach.ts");
         return attachMentioned(mentions, message, agent, signal);

@@ -5,7 +5,7 @@ import { findConstructor, listMembers, withLines } from "../../tools/syntax/defi
 import { CodeIndex, type Located, lastPartOf, listFiles } from "./code-index.ts";
 import { Excerpts } from "./excerpts.ts";
 import type { Mentions } from "./mentions.ts";
-import { describeTests } from "./named-tests.ts";
+import { describeTests, type Subject } from "./named-tests.ts";
 import { findOccurrences } from "./occurrences.ts";
 
 /** Size limits in characters. What is attached in vain is paid for in every later request, so they are small. */
@@ -20,47 +20,65 @@ export async function attachNamedCode(
   agent: RunningAgent,
   signal: AbortSignal,
 ): Promise<Attachment[]> {
-  const { identifiers, capitalized, asksForTests } = mentions;
-  const words = new Set([...identifiers, ...capitalized].flatMap((name) => name.split(".").slice(-2)));
-  if (words.size === 0) return [];
-  const index = new CodeIndex(await findOccurrences([...words], agent, signal), agent);
+  const { identifiers, capitalized, described, asksForTests } = mentions;
+  const names = [...identifiers, ...identifiers.flatMap(shortenMember), ...capitalized];
+  const words = names.flatMap((name) => name.split(".").slice(-2));
+  const endings = described.map(({ word }) => word);
+  if (words.length + endings.length === 0) return [];
+  const index = new CodeIndex(await findOccurrences({ words, endings }, agent, signal), agent);
   const excerpts = new Excerpts(attached, agent);
-  const places = new Map<string, string>();
-  const defined: Located[] = [];
+  const places = new Set<string>();
+  const subjects: Subject[] = [];
   for (const name of [...identifiers, ...capitalized]) {
     const isCertain = identifiers.includes(name);
     const found = await locate(name, isCertain, index);
     const [first] = found;
     if (!first) {
       const users = index.listUsers(isCertain ? [lastPartOf(name)] : []);
-      if (users.files.length > 0 && users.others === 0)
-        places.set(name, `${lastPartOf(name)} is in ${listFiles(users)}`);
+      if (users.files.length > 0 && users.others === 0) places.add(`${lastPartOf(name)} is in ${listFiles(users)}`);
       continue;
     }
-    defined.push(first);
+    subjects.push({ word: lastPartOf(first.definition.name), file: first.file.name });
     const isShown = isCertain && found.length === 1 && excerpts.add(first);
     const isOwnerOnly = !isShown && found.length === 1 && lastPartOf(first.definition.name) !== lastPartOf(name);
     for (const each of isOwnerOnly ? listNamesakes(first, lastPartOf(name)) : []) excerpts.add(each);
-    const base = findBase(first);
-    const baseConstructor = isShown && base && findConstructor(base.file.definitions, base.definition);
-    if (baseConstructor) excerpts.add({ file: base.file, definition: baseConstructor });
-    const described = [...(isShown ? [] : found.slice(0, MAX_DEFINITIONS)), ...(base ? [base] : [])];
-    for (const each of described) places.set(`${each.file.name} ${each.definition.first}`, describe(each));
+    for (const each of isShown ? [] : found.slice(0, MAX_DEFINITIONS)) places.add(describe(each));
+    const base = isShown && findBase(first);
+    const baseConstructor = base && findConstructor(base.file.definitions, base.definition);
+    // A class with a constructor of its own seldom needs its base to be understood.
+    if (!baseConstructor || findConstructor(first.file.definitions, first.definition)) continue;
+    excerpts.add({ file: base.file, definition: baseConstructor });
+    places.add(`Its base class is in ${describe(base)}`);
   }
-  const tests = asksForTests ? await describeTests(defined, index, excerpts) : "";
-  const text = fitLines([...places.values(), tests].filter(Boolean), ROOM.places);
+  for (const { word, kind } of described) {
+    const found = await index.findByEnding(word, kind);
+    const [first] = found;
+    if (!first || found.length > MAX_NAMESAKES) continue;
+    subjects.push({ word, file: first.file.name });
+    for (const each of found) if (!excerpts.add(each)) places.add(describe(each));
+  }
+  const tests = asksForTests ? await describeTests(subjects, index, excerpts) : "";
+  const text = fitLines([...places, tests].filter(Boolean), ROOM.places);
   if (!text || wasShown(agent.conversationLog.history.entries, text)) return excerpts.list();
-  const names = defined.length > 0 ? defined.map(({ definition }) => definition.name) : places.keys();
-  return [...excerpts.list(), { name: [...new Set(names)].join(", "), text }];
+  const located = subjects.length > 0 ? subjects.map(({ word }) => word) : identifiers;
+  return [...excerpts.list(), { name: [...new Set(located)].join(", "), text }];
 }
 
-/** `Cart.total` falls back to `Cart`, since the method may be the one to add, and `shop.total` to `total`. */
+/** Turns `cart.removeItem` into `cart.item`. A new member of an object is often written beside that one. */
+function shortenMember(name: string): string[] {
+  const [, owner, word] = /\b([a-z]\w*)\.\w*(?:_|[a-z](?=[A-Z]))([A-Za-z][a-z]{2,})$/.exec(name) ?? [];
+  return word ? [`${owner}.${word.toLowerCase()}`] : [];
+}
+
+/** `Cart.total` falls back to `Cart`, since the method may be the one to add, and `shop.total` to `total`. See also `shortenMember`. */
 async function locate(name: string, isCertain: boolean, index: CodeIndex): Promise<Located[]> {
   const [word = "", owner] = name.split(".").reverse();
   const exact = await index.findDefinitions(name);
   if (!isCertain) return exact.filter(({ definition }) => definition.depth === 0);
   if (exact.length > 0 || !owner) return exact;
-  return index.findDefinitions(/^[A-Z]/.test(owner) ? owner : word);
+  const wider = await index.findDefinitions(/^[A-Z]/.test(owner) ? owner : word);
+  const [shorter] = shortenMember(name);
+  return wider.length === 0 && shorter ? index.findDefinitions(shorter) : wider;
 }
 
 /** The first base class of a class, if it is in the same file. The behaviour to change is often inherited. */

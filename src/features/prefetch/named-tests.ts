@@ -1,13 +1,20 @@
 import { type Definition, findEnclosing, withLines } from "../../tools/syntax/definitions.ts";
-import { type CodeIndex, type Located, lastPartOf, listFiles, stemOf } from "./code-index.ts";
+import { type CodeIndex, lastPartOf, listFiles, stemOf } from "./code-index.ts";
 import type { Excerpts } from "./excerpts.ts";
 
-const MAX_LISTED_TESTS = 3;
+/** The word by which tests would refer to a definition, and the definition's file. */
+export interface Subject {
+  word: string;
+  file: string;
+}
 
-/** Names the test files that use the definitions most, and the tests in the first. A test that is named after one is attached. */
-export async function describeTests(defined: Located[], index: CodeIndex, excerpts: Excerpts): Promise<string> {
-  const words = defined.map(({ definition }) => lastPartOf(definition.name));
-  const subjects = [...words, ...defined.map(({ file }) => file.name)];
+const MAX_LISTED_TESTS = 3;
+const MAX_SAMPLE_LINES = 40;
+
+/** Attaches one test of the definitions, preferably one that is named after them. Failing that, says where they are tested. */
+export async function describeTests(defined: Subject[], index: CodeIndex, excerpts: Excerpts): Promise<string> {
+  const words = defined.map(({ word }) => word);
+  const subjects = [...words, ...defined.map(({ file }) => file)];
   const { files, others } = index.listUsers(words, { inTests: true, subjects });
   const [[name, lines] = ["", []], ...rest] = files;
   if (!name) return "";
@@ -20,8 +27,15 @@ export async function describeTests(defined: Located[], index: CodeIndex, excerp
   const own =
     definitions.find((each) => each.depth === 0 && each.first < each.last && stems.includes(ownName(each))) ??
     namedAfter.toSorted((a, b) => a.last - a.first - (b.last - b.first))[0];
-  const isShown = file && own && excerpts.add({ file, definition: own });
-  const tests = isShown ? [] : (own ? [own] : holders.slice(0, MAX_LISTED_TESTS)).map(withLines);
+  // Any test shows the file's imports and style, and gives a place to insert a new one.
+  const isRelated = (each: Definition): boolean =>
+    own ? own.first <= each.first && each.last <= own.last : /^test/i.test(lastPartOf(each.name));
+  const sample = [own ?? [], holders]
+    .flat()
+    .find((each) => isRelated(each) && each.last - each.first < MAX_SAMPLE_LINES);
+  const isShown = file && sample && excerpts.add({ file, definition: sample });
+  if (isShown) return "";
+  const tests = (own ? [own] : holders.slice(0, MAX_LISTED_TESTS)).map(withLines);
   const first = tests.length > 0 ? `${name} (${tests.join(", ")})` : name;
   return `Tested in ${listFiles({ files: [[first, lines], ...rest], others })}`;
 }

@@ -19,8 +19,8 @@ export interface Occurrences {
   likelihood: number;
 }
 
-/** The first request waits for this search, so a repository that takes longer gets no answer. */
-const TIMEOUT_MS = 500;
+/** The first request waits for this search. A busy machine needs this long, and the request that it saves takes longer. */
+const TIMEOUT_MS = 2000;
 /** A search of more files than this would not finish in time, so it is not started. */
 const MAX_TRACKED_FILES = 40_000;
 /** The first search may be slow only because the disk's cache is cold. */
@@ -39,21 +39,32 @@ function countTrackedFiles(workspace: string): number {
   return header?.length === 12 ? header.readUInt32BE(8) : 0;
 }
 
-/** Finds whole words in the source files that Reins can parse. Returns nothing unless the search was complete. */
+/** The pattern for a name that is a word or ends with it, as `do_sort` and `quickSort` do with `sort`. */
+export const endingWith = (word: string): string =>
+  `(?:(?:\\w*_)?${word}|\\w*${word.charAt(0).toUpperCase()}${word.slice(1)})`;
+
+/**
+ * Finds whole words, and names that end with one of `endings`, in the source files that Reins can parse. Returns
+ * nothing unless the search was complete.
+ */
 export async function findOccurrences(
-  words: string[],
+  { words, endings }: { words: string[]; endings: string[] },
   { checkout, project }: RunningAgent,
   signal: AbortSignal,
 ): Promise<Occurrences[]> {
   const searches = searchesOf(checkout);
   if (searches.timeouts >= MAX_TIMEOUTS || countTrackedFiles(checkout.settings.workspace) > MAX_TRACKED_FILES)
     return [];
-  const patterns = words.map((word) => ({
-    word,
-    use: new RegExp(`\\b${word}\\b`),
-    declared: new RegExp(`\\b${KEYWORD}\\s+(?:\\([^)]*\\)\\s*)?${word}\\b`),
-    shaped: new RegExp(`^[\\s\\w<>[\\],*&:]*\\b${word}\\s*(?:[:=][^=]|[(<].*[{(,)]\\s*$|\\($)`),
-  }));
+  const patterns = [...new Set([...words, ...endings])].map((word) => {
+    const name = endings.includes(word) ? endingWith(word) : word;
+    return {
+      word,
+      name,
+      use: new RegExp(`\\b${name}\\b`),
+      declared: new RegExp(`\\b${KEYWORD}\\s+(?:\\([^)]*\\)\\s*)?${name}\\b|\\.${name} = (?:async )?function\\b`),
+      shaped: new RegExp(`^[\\s\\w<>[\\],*&:]*\\b${name}\\s*(?:[:=][^=]|[(<].*[{(,)]\\s*$|\\($)`),
+    };
+  });
   const found = new Map<string, Occurrences>();
   let records = 0;
   const onRecord = (record: string): boolean => {
@@ -71,7 +82,7 @@ export async function findOccurrences(
     ...["--null", "--line-number", "--with-filename", "--no-heading", "--max-columns=300", "--word-regexp"],
     `--type-add=source:*{${EXTENSIONS.join(",")}}`,
     "--type=source",
-    ...words.map((word) => `--regexp=${word}`),
+    ...patterns.map(({ name }) => `--regexp=${name}`),
     "--",
     ".",
   ];

@@ -60,9 +60,9 @@ test.each([
 });
 
 describe("code that the user names", () => {
-  const longMethod = `  def total(self):\n${"    add_one_more_item()\n".repeat(200)}`;
+  const longMethod = `  def total(self):\n${"    add_one_more_item()\n".repeat(300)}`;
   const files = {
-    "shop/cart.py": `import os\n\ndef unit_price(item):\n  return 7\n\nclass Cart:\n${longMethod}`,
+    "shop/cart.py": `import os\n\ndef unit_price(item):\n  return os.N\n\nclass Cart:\n${longMethod}`,
     "tests/test_cart.py": "def test_unit_price():\n  assert unit_price(1) == 7\n",
     "CHANGELOG.md": "- An entry\n".repeat(1000),
   };
@@ -71,16 +71,18 @@ describe("code that the user names", () => {
     const it = await bench([DONE, DONE], { files });
     for (const _ of [1, 2]) await it.say("Round unit_price. Add a test and a changelog entry.");
     expect(namesOf(it)).toEqual([
-      ["shop/cart.py#unit_price", "tests/test_cart.py#test_unit_price", "unit_price", "CHANGELOG.md:1-54"],
+      ["shop/cart.py#unit_price", "tests/test_cart.py#test_unit_price", "CHANGELOG.md:1-54"],
       [],
     ]);
-    expect(textOf(it.endpoint.last)).toContain("1\timport os\n--\n3\tdef unit_price(item):\n  return 7\n</attached>");
+    expect(textOf(it.endpoint.last)).toContain(
+      "1\timport os\n--\n3\tdef unit_price(item):\n  return os.N\n</attached>",
+    );
   });
 
   test.each(["Add Cart.discount", "Rename the Cart class"])("is only located if it is long: %s", async (message) => {
     const it = await bench([DONE], { files });
     await it.say(message);
-    expect(it.all("user")[0].attachments).toEqual([{ name: "Cart", text: "shop/cart.py: Cart 6-207, with total" }]);
+    expect(it.all("user")[0].attachments).toEqual([{ name: "Cart", text: "shop/cart.py: Cart 6-307, with total" }]);
   });
 
   test.each([
@@ -99,11 +101,32 @@ describe("code that the user names", () => {
     const it = await bench([readPrice, DONE, DONE, DONE], { files: withItem });
     for (const message of ["How are things priced?", "Round it, and add tests.", "Add Cart.remove_item"])
       await it.say(message);
-    expect(namesOf(it)).toEqual([
-      [],
-      ["tests/test_cart.py#test_unit_price", "unit_price"],
-      ["shop/cart.py#Cart.add_item", "Cart"],
-    ]);
+    expect(namesOf(it)).toEqual([[], ["tests/test_cart.py#test_unit_price"], ["shop/cart.py#Cart.add_item", "Cart"]]);
+  });
+
+  test.each([
+    ["Make the price and tax filters round", ["shop/filters.py#do_price"]],
+    ["给 price 过滤器加上舍入", ["shop/cart.py#unit_price", "shop/filters.py#do_price"]],
+    ["The price is wrong", []],
+    ["Add res.removeVary(field)", ["response.js#res.vary"]],
+  ])("is found from the words of %j", async (message, names) => {
+    const more = {
+      "shop/filters.py": "import sys\n\ndef do_price(x):\n  return x\n",
+      "response.js": "res.vary = function (field) {\n  return this;\n};\n",
+    };
+    const it = await bench([DONE], { files: { ...files, ...more } });
+    await it.say(message);
+    expect(namesOf(it)).toEqual([names]);
+    expect(textOf(it.endpoint.last)).not.toContain("import sys");
+  });
+
+  test("comes without a class's long description, and a follow-up brings its test", async () => {
+    const source = `class PriceList:\n  """${"Words.\n".repeat(900)}"""\n  def get(self):\n    pass\n`;
+    const both = { "a.py": source, "test_a.py": "def test_price_list():\n  PriceList()\n" };
+    const it = await bench([DONE, DONE], { files: both });
+    for (const message of ["Explain PriceList", "Sort it, and add a test"]) await it.say(message);
+    expect(namesOf(it)).toEqual([["a.py#PriceList"], ["test_a.py#test_price_list"]]);
+    expect(it.all("user")[0].attachments[0].text).toBe("1\tclass PriceList:\n--\n903\t  def get(self):\n    pass");
   });
 
   test("is not looked for in a repository of very many files", async () => {
