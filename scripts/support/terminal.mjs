@@ -51,9 +51,10 @@ export function openTerminal(file, args, { cwd, env, columns = 140, rows = 40 })
       screen.resize(width, height);
       pty.resize(width, height);
     },
-    /** Waits for a text, a pattern or a condition on the screen. */
+    /** Waits for a text, a pattern or a condition on the screen. A frame that has only partly arrived does not count. */
     async until(wanted, timeoutMs = WAIT_TIMEOUT_MS) {
-      for (const deadline = Date.now() + timeoutMs; !shows(this.text, wanted); await sleep(5))
+      const isShown = () => !screen.modes.synchronizedOutputMode && shows(this.text, wanted);
+      for (const deadline = Date.now() + timeoutMs; !isShown(); await sleep(5))
         if (Date.now() > deadline) throw new Error(`The screen never showed ${wanted}:\n${this.text}`);
       return this.text;
     },
