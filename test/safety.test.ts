@@ -38,7 +38,7 @@ test("a search in a conversation sends the model nothing from a secret or protec
     files: { "a.txt": "needle", ".env": "A=needle", "keys/server.pem": "needle", ".reins/notes.txt": "needle" },
   });
   await say();
-  expect(endpoint.results).toEqual(["a.txt:1:needle"]);
+  expect(endpoint.results).toEqual(["==> a.txt\n1:needle"]);
 });
 
 test.each([
