@@ -52,7 +52,7 @@ export function describeChanges(
 
 export const findNetFlags = (parts: FolderChange[]): Flag[] => findFlags(parts.flatMap(compareFiles));
 
-function compareFiles({ files, folder, bytesOf }: FolderChange): FileDiff[] {
+export function compareFiles({ files, folder, bytesOf }: FolderChange): FileDiff[] {
   const { prefix = "", workspace, isPrivate } = folder;
   const deadline = performance.now() + DIFF_TIMEOUT_MS.shared;
   return files.map(({ path, from, before, after }) => {

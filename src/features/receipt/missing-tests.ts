@@ -5,11 +5,13 @@ import type { Event, EventOf } from "../../core/events.ts";
 import { listEventsInEffect } from "../../core/undone.ts";
 import type { Folders } from "../../session/folders.ts";
 import { readTextFile } from "../../system/files/files.ts";
+import { netChanges } from "../changes/net-changes.ts";
 import { listFilesAsTests } from "./checks/counts.ts";
 import { covers, isSameCheck } from "./checks/scope.ts";
 import { belongsToTests } from "./file-kinds.ts";
-import { describeChanges } from "./files.ts";
+import { compareFiles, describeChanges } from "./files.ts";
 import { readCode } from "./flags/code.ts";
+import { countLostTests } from "./flags/lost-tests.ts";
 import { ChangeFinder } from "./staleness.ts";
 import { listOpenFailures } from "./verdict.ts";
 
@@ -47,7 +49,7 @@ export async function findEarlierTestCount(
   await folders.settled();
   const finder = await ChangeFinder.scan(folders);
   for (const earlier of larger.toReversed())
-    if (!isExplained(earlier, readLog(), folders, finder.listChangedSince(earlier) ?? [])) return earlier.ran;
+    if (!isExplained(earlier, ran, readLog(), folders, finder.listChangedSince(earlier) ?? [])) return earlier.ran;
   return undefined;
 }
 
@@ -62,17 +64,26 @@ function listComparable(run: CheckRun, log: Event[]): EventOf<"check">[] {
   return related.slice(Math.max(0, lastPass));
 }
 
-function isExplained(earlier: EventOf<"check">, log: Event[], folders: Folders, changed: string[]): boolean {
-  const { files, flags } = describeChanges(log, folders, { fromSeq: earlier.startSeq ?? earlier.seq });
-  if (flags.some(({ kind }) => kind === "testDeleted" || kind === "testSkipped")) return true;
+function isExplained(
+  earlier: EventOf<"check">,
+  ran: number,
+  log: Event[],
+  folders: Folders,
+  changed: string[],
+): boolean {
+  const span = { fromSeq: earlier.startSeq ?? earlier.seq };
+  const flagged = countLostTests(netChanges(log, folders, span, "now").parts.flatMap(compareFiles));
+  if (ran + flagged >= (earlier.ran ?? 0)) return true;
+  const { files } = describeChanges(log, folders, span);
   const changedTests = changed.filter(belongsToTests);
   // If a test changed outside any recorded step, the user changed it.
   if (changedTests.some((path) => !files.some((file) => file.path === path))) return true;
-  // Removing a row from a table of test cases raises no warning, so the drop in the test count is kept until a receipt
-  // has shown it.
+  // Removing a row from a table of test cases raises no warning, and a flagged test may stand for several. So the drop
+  // in the test count is kept until a receipt has shown it.
   const showsDrop = (event: Event): boolean =>
     event.type === "receipt" &&
     event.seq > earlier.seq &&
     event.checks.some(({ ranBefore }) => ranBefore === earlier.ran);
-  return files.some(({ path, removed }) => removed && changedTests.includes(path)) && log.some(showsDrop);
+  const hasLostLines = files.some(({ path, removed }) => removed && changedTests.includes(path));
+  return (flagged > 0 || hasLostLines) && log.some(showsDrop);
 }

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { readSummary } from "../../../src/features/receipt/checks/counts.ts";
 import { findChecks } from "../../../src/features/receipt/checks/find.ts";
 import { judgeCheck } from "../../../src/features/receipt/checks/judge.ts";
+import { countLostTests } from "../../../src/features/receipt/flags/lost-tests.ts";
 import { formatFullReceipt, formatReceipt } from "../../../src/views/receipt.ts";
 import { write } from "../../support/bench.ts";
 import { DONE, shell } from "../../support/endpoint.ts";
@@ -55,6 +56,33 @@ describe("tests that did not run", () => {
       files: { "test/b.test.js": TEST },
     });
     expect(receipt).toMatchObject({ verdict: "passed", flags: [{ kind: "testDeleted" }] });
+  });
+
+  test.each([
+    ["skip", edit(FILE, 'test("adds"', 'test.skip("adds"')],
+    ["deleted file", shell(`rm ${FILE}`)],
+  ])("one flagged %s does not explain a second missing test", async (_, change) => {
+    const receipt = await receiptOf([shell(CHECK), change, SHRINK, shell(CHECK)], { files });
+    expect(receipt).toMatchObject({ verdict: "stale", checks: [{ why: "fewerTests", ranBefore: 3 }] });
+  });
+
+  test.each([
+    ["a.test.js", ' test("a", f);\n-test("b", f);\n+test.skip("b", f);', 1],
+    ["a.test.js", '-describe("d", () => {\n+describe.skip("d", () => {\n   it("a", f);\n   it("b", f);\n });', 2],
+    ["a.test.js", ' for (const n of all) {\n-  it("a" + n, f);\n+  it.skip("a" + n, f);\n }', Infinity],
+    ["a.test.js", ' for (const n of all) it("a" + n, f);\n-it("b", f);\n+it.skip("b", f);', 1],
+    ["a.test.js", '-it("b", f);\n+it.only("b", f);', Infinity],
+    ["test_a.py", "+@pytest.mark.skip\n def test_a():\n     f()\n def test_b():\n     g()", 1],
+    [
+      "test_a.py",
+      "+@pytest.mark.skip\n class TestA:\n     def test_a(s):\n         f()\n     def test_b(s):\n         g()",
+      2,
+    ],
+    ["test_a.py", '-@pytest.mark.parametrize(\n-    "n", ALL\n-)\n-def test_a(n):\n-    f()', Infinity],
+    ["a_test.go", " func TestA(t *testing.T) {\n+\tt.Skip()\n }\n func TestB(t *testing.T) {\n }", 1],
+  ])("in %s, %j explains %d missing tests", (path, diff, count) => {
+    const lines = diff.split("\n").map((line) => ({ sign: line[0], text: line.slice(1) }));
+    expect(countLostTests([{ path, change: "changed", lines }])).toBe(count);
   });
 
   test("a loop and a scratch test do not raise the expected number", async () => {
