@@ -12,6 +12,7 @@ import { OpenCopy } from "./open-copy.ts";
 import type { Project } from "./project.ts";
 import { ProjectFacts } from "./project-facts.ts";
 import { ConversationStore } from "./storage/conversation-store.ts";
+import { followMovedWorkspace } from "./storage/moved-workspace.ts";
 
 /** What belongs to one folder of a project: its shell, its sandbox, its snapshots and its stored conversations. */
 export class Checkout {
@@ -34,6 +35,7 @@ export class Checkout {
     const { workspace, reinsHome, env } = settings;
     const { secrets, grants, warn } = project;
     this.copy = settings.copy && new OpenCopy(settings.copy, { processes, warnOnce: project.warnOnce });
+    followMovedWorkspace(settings);
     this.store = new ConversationStore(settings.store);
     if (existsSync(settings.store)) project.storage.use(workspace);
     const mayLose = (file: string): boolean => grants.withoutCopy.some((opened) => isInside(file, opened));

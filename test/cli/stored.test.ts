@@ -30,3 +30,15 @@ test("a conversation is found by its id from a subfolder, and after its folder w
   expect((await here.run(["-w", "new", "--resume", id, "-p", "Again"])).code).toBe(0);
   expect(endpoint.last.raw).toMatch(/苹果.*The folder has moved.*Again/s);
 });
+
+test("undo and redo follow a folder that is renamed and renamed back, and not a new folder beside it", async () => {
+  const { here } = await stored([shell("rm sub/a.txt"), DONE]);
+  renameSync(here.work.path("old"), here.work.path("new"));
+  here.work.write("other/b.txt", "b");
+  expect((await here.run(["-w", "other", "undo"])).code).toBe(1);
+  expect((await here.run(["-w", "new", "undo"])).code).toBe(0);
+  expect(here.work.text("new/sub/a.txt")).toBe("a");
+  renameSync(here.work.path("new"), here.work.path("old"));
+  expect((await here.run(["-w", "old", "redo"])).code).toBe(0);
+  expect(here.work.has("old/sub/a.txt")).toBe(false);
+});

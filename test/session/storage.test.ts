@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { describeStorage } from "../../src/features/doctor/storage.ts";
@@ -18,13 +18,14 @@ const KEPT = ["conversations/a.jsonl", "rules.json", "trust.json", "input.json",
 const { signal } = new AbortController();
 
 /** Stores one MB each of caches, outputs and snapshots for a project that was last used `days` ago. */
-function project(home, days, { isGone = false, hasLease = true } = {}) {
-  const workspace = tempFolder().path(isGone ? "gone" : ".");
+function project(home, days, { isGone = false, isRenamed = false, hasLease = true } = {}) {
+  const workspace = tempFolder({ "app/a": "" }).path(isGone ? "gone" : "app");
   const store = storeOf(home.root, workspace);
   const write = (name, content) => home.write(join(relative(home.root, store), name), content);
   for (const part of EXPIRING) write(`${part}/deep/file`, Buffer.alloc(MB, 1));
   for (const name of KEPT) write(name, "{}");
   if (hasLease) holdLease(store, workspace)();
+  if (isRenamed) renameSync(workspace, `${workspace}-renamed`);
   const time = new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 19);
   execFileSync("find", [store, "-exec", "touch", "-d", `${time}Z`, "{}", "+"]);
   const parts = () => readdirSync(store).filter((name) => EXPIRING.includes(name) || name.startsWith("expired"));
@@ -36,6 +37,7 @@ test.each([
   ["was used 31 days ago", 31, {}, []],
   ["is gone, and was used 6 days ago", 6, { isGone: true }, EXPIRING],
   ["is gone, and was used 8 days ago", 8, { isGone: true }, []],
+  ["was renamed, and was used 8 days ago", 8, { isRenamed: true }, EXPIRING],
   ["an older release used 29 days ago", 29, { hasLease: false }, EXPIRING],
   ["an older release used 31 days ago", 31, { hasLease: false }, []],
 ])("what remains of a project that %s", async (_, days, options, expected) => {

@@ -1,4 +1,14 @@
-import { closeSync, constants, fstatSync, futimesSync, openSync, readFileSync, statSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  futimesSync,
+  openSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { join } from "node:path";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import { makePrivateFolder } from "../../system/files/files.ts";
@@ -10,6 +20,18 @@ import { CANNOT_STORE, NO_LOCKS, tryLock, waitForSharedLock } from "../../system
 const OPEN_OR_CREATE = constants.O_RDWR | constants.O_CREAT;
 
 const leaseOf = (store: string): string => join(store, "lease");
+
+const folderIdFileOf = (store: string): string => join(store, "folder-id");
+
+/** Identifies a folder across renames. A new folder may get a deleted one's inode, so the birth time is needed too. */
+export function identifyFolder(path: string): string | undefined {
+  const stats = tolerate(UNREACHABLE, () => statSync(path, { bigint: true }));
+  return stats?.birthtimeNs ? `${stats.ino} ${stats.birthtimeNs}` : undefined;
+}
+
+/** The id that a store's workspace had when it was last used. */
+export const readFolderId = (store: string): string | undefined =>
+  tolerate(UNREACHABLE, () => readFileSync(folderIdFileOf(store), "utf8"));
 
 /** Stops other Reins processes from expiring anything in `store`. Returns a function that releases the lease. */
 export function holdLease(store: string, workspace: string): () => void {
@@ -23,6 +45,8 @@ export function holdLease(store: string, workspace: string): () => void {
     // The wait is short: the exclusive lock is held only for a few renames.
     waitForSharedLock(file);
     if (fstatSync(file).size === 0) writeSync(file, workspace, 0);
+    const id = identifyFolder(workspace);
+    if (id && id !== readFolderId(store)) writeFileSync(folderIdFileOf(store), id, { mode: 0o600 });
   });
   touch();
   return () => {

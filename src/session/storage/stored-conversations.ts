@@ -9,6 +9,7 @@ import { isInside } from "../../util/paths.ts";
 import { type Phrase, UserError } from "../../util/phrase.ts";
 import { texts } from "../texts.ts";
 import { ConversationStore, type Listing } from "./conversation-store.ts";
+import { followMovedWorkspace } from "./moved-workspace.ts";
 
 interface Elsewhere {
   id: string;
@@ -21,8 +22,10 @@ interface Elsewhere {
 /**
  * Gives read-only access to a workspace's conversations. It takes no lock and loads none of the tools, so it is quick.
  */
-export const storedConversations = ({ store }: Settings): Pick<ConversationStore, "list" | "read" | "nameOf"> =>
-  new ConversationStore(store);
+export function storedConversations(settings: Settings): Pick<ConversationStore, "list" | "read" | "nameOf"> {
+  followMovedWorkspace(settings);
+  return new ConversationStore(settings.store);
+}
 
 export const storedChoices = ({ store }: Settings): Pick<ConversationStore, "choicesOf" | "saveChoices"> =>
   new ConversationStore(store);
@@ -57,13 +60,14 @@ export async function settingsFor(options: Options, prefix?: string): Promise<Se
 
 /**
  * Finds the id that starts with `prefix`, or the newest. A conversation whose folder no longer exists, for example
- * after a rename, is copied to this workspace.
+ * after a move to another disk, is copied to this workspace.
  */
 export function findConversation(
   settings: Settings,
   prefix: string | undefined,
   warn: (phrase: Phrase) => void,
 ): string {
+  followMovedWorkspace(settings);
   const own = new ConversationStore(settings.store);
   const found = elsewhere(settings, prefix);
   if (!found) return own.find(prefix);
@@ -73,8 +77,11 @@ export function findConversation(
   return found.id;
 }
 
-function elsewhere({ store }: Settings, prefix?: string): Elsewhere | undefined {
-  if (!prefix?.trim() || new ConversationStore(store).startingWith(prefix).length > 0) return undefined;
+function elsewhere(settings: Settings, prefix?: string): Elsewhere | undefined {
+  if (!prefix?.trim()) return undefined;
+  followMovedWorkspace(settings);
+  const { store } = settings;
+  if (new ConversationStore(store).startingWith(prefix).length > 0) return undefined;
   const found = namesIn(dirname(store)).flatMap((name) => {
     const conversations = new ConversationStore(join(dirname(store), name));
     return conversations.startingWith(prefix).map((id) => ({ id, conversations }));

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { renameSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { DISK_FULL, hasCode, MISSING, tolerate, UNREACHABLE, UNWRITABLE } from "../../system/errors.ts";
 import { readState, writeState } from "../../system/files/files.ts";
 import { namesIn, statsAt } from "../../system/files/paths.ts";
 import { measureTree, removeTree } from "../../system/files/trees.ts";
 import { UserError } from "../../util/phrase.ts";
-import { readLease, whileUnused } from "./lease.ts";
+import { identifyFolder, readFolderId, readLease, whileUnused } from "./lease.ts";
 
 export const REPLACEABLE = ["rehearsals", "caches"] as const;
 export const IRREPLACEABLE = ["outputs", "snapshots"] as const;
@@ -47,16 +47,19 @@ export function readStore(folder: string): Store {
   return { folder, workspace, usedAt: Math.max(usedAt, ...times) };
 }
 
-/** Whether the workspace was deleted. A folder that is only unreadable does not count. */
-export function isGone({ workspace }: Store): boolean {
+/** Whether the workspace was deleted. A folder that is only unreadable or renamed does not count. */
+export function isGone({ workspace, folder }: Store): boolean {
   if (!workspace) return false;
   try {
     statSync(workspace);
     return false;
   } catch (error) {
-    return hasCode(error, MISSING);
+    return hasCode(error, MISSING) && !hasFolderWithId(dirname(workspace), readFolderId(folder));
   }
 }
+
+const hasFolderWithId = (parent: string, id: string | undefined): boolean =>
+  id !== undefined && namesIn(parent).some((name) => identifyFolder(join(parent, name)) === id);
 
 /** Measures a store only if it has been used since it was last measured. */
 export async function measureStore(store: Store, signal: AbortSignal): Promise<Sizes> {
