@@ -1,5 +1,5 @@
 import { join, relative } from "node:path";
-import { isInside } from "./paths.ts";
+import { isInside, withSlashes, withTilde } from "./paths.ts";
 
 /** The location of a project's copy, and of the original folder. */
 export interface CopyPlace {
@@ -21,3 +21,18 @@ export const toCopy = (path: string, copy: CopyPlace | undefined): string =>
 /** The original's counterpart of a path in the copy. Any other path stays as it is. */
 export const toOrigin = (path: string, copy: CopyPlace | undefined): string =>
   copy ? movePath(path, copy.top, copy.originTop) : path;
+
+/** Whether a command line names the original folder by its full path, or by its path from the home folder. */
+export function namesOrigin(line: string, { top, originTop }: CopyPlace): boolean {
+  const simplify = (text: string): string =>
+    withSlashes(text.replace(/\\(?=[ ()&'])|["']/g, "")).replace(/\$HOME\b|\$\{HOME\}/g, "~");
+  const spell = (path: string): string[] => [path, withTilde(path)].map(simplify);
+  // The copy may lie inside the original.
+  const text = spell(top).reduce((rest, path) => rest.replaceAll(path, "copy"), simplify(line));
+  return spell(originTop).some((path) =>
+    text.split(path).some((after, i, parts) => {
+      const startsPath = i > 0 && /(^|[^\w./-]|:\/\/|\s-\w)$/.test(parts[i - 1] ?? "");
+      return startsPath && /^($|[\s/;:,&|)`<>])/.test(after);
+    }),
+  );
+}

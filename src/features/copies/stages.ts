@@ -1,6 +1,7 @@
+import { onlyReads } from "../../policy/reads-only.ts";
 import type { RunningAgent, Stages } from "../../session/stages.ts";
 import { resolveTyped } from "../../system/platform.ts";
-import { toCopy } from "../../util/copy-paths.ts";
+import { namesOrigin, toCopy } from "../../util/copy-paths.ts";
 
 /**
  * The stages for working in a workspace copy. Requests may start while packages are being copied, but tool calls wait
@@ -22,6 +23,11 @@ export function createCopyStages({ checkout: { copy, settings } }: RunningAgent)
       },
       async object({ effect }) {
         await wait();
+        const { top, originTop } = copy.files;
+        const mayChangeOrigin =
+          effect.kind === "command" && namesOrigin(effect.line, copy.files) && !onlyReads(effect.line);
+        if (mayChangeOrigin && !(await copy.view.check()))
+          return `${originTop} is the user's original folder, and you work in a copy at ${top}. Use a relative path.`;
         if (effect.kind !== "write") return undefined;
         if (copy.isBorrowed(effect.path))
           return "in this copy of the workspace, installed packages can be changed only by a command.";

@@ -1,3 +1,5 @@
+import { UserError } from "../../util/phrase.ts";
+import { belongsToTests } from "../receipt/file-kinds.ts";
 import { PastCopy } from "./past-copy.ts";
 import { describeRun, type Run } from "./run.ts";
 import { type Request, readSubject, type Subject, type Watcher } from "./subject.ts";
@@ -16,16 +18,23 @@ const MAX_PROBES = 6;
 export async function bisect(request: Request, watcher: Watcher): Promise<Finding & { subject: Subject }> {
   const subject = readSubject(request, watcher);
   const { steps } = subject;
-  const finding = await PastCopy.use(request.conversation.agent.checkout, subject, watcher, (copy) => {
+  const finding = await PastCopy.use(request.conversation.agent.checkout, subject, watcher, async (copy) => {
     let count = 0;
+    let now: Run | undefined;
     const runAt: RunAt = async (state) => {
       const name = texts.stateName(state, steps.length);
       copy.moveBefore(steps.slice(state).map(({ changes }) => changes));
       const run = await copy.run(texts.bisecting(++count, name));
+      if (state === steps.length) now = run;
       watcher.say(describeRun(name, run));
       return run;
     };
-    return search(steps.length, findLastPass(subject), runAt);
+    const found = await search(steps.length, findLastPass(subject), runAt);
+    // If a step that changed no test made the difference, the command does use the copy's code.
+    const blamed = found.kind === "found" ? (steps[found.step - 1]?.changes ?? []) : [];
+    const isDoubtful = found.kind === "neverPassed" || blamed.some(({ path }) => belongsToTests(path));
+    if (isDoubtful && now && (await copy.mayRunOriginal(now))) throw new UserError(texts.ignoresCopy);
+    return found;
   });
   return { ...finding, subject };
 }

@@ -1,18 +1,24 @@
-import { lutimesSync } from "node:fs";
+import { lutimesSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Checkout } from "../../session/checkout.ts";
 import { type NewCopy, openNewCopy } from "../../session/copies.ts";
-import { type Change, holdsData, onDisk, type RecordedStep } from "../../snapshots/change.ts";
+import { type Change, holdsData, onDisk, type RecordedStep, readable } from "../../snapshots/change.ts";
 import { type Past, takeBackIn } from "../../snapshots/copies/take-back.ts";
 import type { SnapshotStore } from "../../snapshots/store.ts";
 import { tolerate, UNREACHABLE } from "../../system/errors.ts";
 import { toRaw } from "../../system/files/ignores.ts";
+import { realPath, statsAt } from "../../system/files/paths.ts";
+import { namesOrigin } from "../../util/copy-paths.ts";
 import { oneLine } from "../../util/format.ts";
-import { onceEach, type Phrase } from "../../util/phrase.ts";
+import { onceEach, type Phrase, UserError } from "../../util/phrase.ts";
 import { showProgress } from "../copies/progress.ts";
+import { belongsToTests, isSource } from "../receipt/file-kinds.ts";
 import { type Run, runCheckIn } from "./run.ts";
 import type { Subject, Watcher } from "./subject.ts";
 import { texts } from "./texts.ts";
+
+/** No language can compile or run this text. */
+const BROKEN_CODE = ")(\n";
 
 /** One throwaway copy of the workspace, which is moved between earlier states to run a command in each. */
 export class PastCopy {
@@ -46,6 +52,8 @@ export class PastCopy {
       const { checkout, copy } = opened;
       await copy.fill(options);
       await checkout.copy?.prepare();
+      if (!(await checkout.copy?.view.check()) && namesOrigin(subject.command, copy))
+        throw new UserError(texts.namesOriginal, 2);
       const noSandbox = await checkout.sandbox.check();
       if (noSandbox) watcher.warn(texts.noSandbox);
       await checkout.project.secrets.search();
@@ -69,7 +77,28 @@ export class PastCopy {
     this.#done.push({ store, steps: [step] });
   }
 
-  async run(status: Phrase, command = this.subject.command): Promise<Run> {
+  /**
+   * Whether the command may be running the original's code. That can happen only where the copy cannot be shown at the
+   * original's path. To find out, this breaks the changed code in the copy, and compares the result with `now`.
+   */
+  async mayRunOriginal(now: Run): Promise<boolean> {
+    const { copy, settings } = this.checkout;
+    if (await copy?.view.check()) return false;
+    this.moveBefore([]);
+    const changes = this.subject.steps.flatMap((step) => step.changes).filter(({ tool, output }) => !(tool ?? output));
+    const files = [...new Set(changes.map(({ path }) => readable(path)))]
+      .filter((path) => isSource(path) && !belongsToTests(path))
+      .map((path) => resolve(settings.workspace, path))
+      .filter((path) => statsAt(path)?.isFile() && realPath(path) === path);
+    if (files.length === 0) return false;
+    const broken = await this.run(texts.tryingWithoutCode, undefined, files);
+    const isSame = broken.state === now.state && broken.passed === now.passed && broken.failed === now.failed;
+    // A run in which nothing passed may fail either way, so only its output can show a difference.
+    const strip = ({ tail }: Run): string => tail.replace(/\d+/g, "");
+    return isSame && (now.state === "passed" || Boolean(now.passed) || strip(broken) === strip(now));
+  }
+
+  async run(status: Phrase, command = this.subject.command, filesToBreak: string[] = []): Promise<Run> {
     const { checkout, sandboxed } = this;
     const { signal, show } = this.watcher;
     const { recorder, store, workspace } = checkout.folders.at();
@@ -83,7 +112,13 @@ export class PastCopy {
     };
     const step = { conversation: "check", seq: ++this.#runCount, signal, report, onMissingBackups() {} };
     const start = { sandboxed, folder: resolve(workspace, this.subject.folder ?? ".") };
-    const run = await recorder.aroundCommand(step, () => runCheckIn(checkout, command, start, signal));
+    const run = await recorder.aroundCommand(step, () => {
+      for (const path of filesToBreak) {
+        rmSync(path);
+        writeFileSync(path, BROKEN_CODE);
+      }
+      return runCheckIn(checkout, command, start, signal);
+    });
     await recorder.verify();
     if (run.wasBlocked && run.state !== "passed") this.#warnOnce(texts.blocked);
     return run;

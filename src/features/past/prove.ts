@@ -32,7 +32,15 @@ export async function prove(request: Request, watcher: Watcher): Promise<Proved>
   const subject = readSubject(request, watcher);
   await checkout.folders.scanSince(Date.now());
   const fileStates = identifyFiles(checkout.folders);
-  const runs = await PastCopy.use(checkout, subject, watcher, (copy) => runAll(copy, subject));
+  const { runs, verdict } = await PastCopy.use(checkout, subject, watcher, async (copy) => {
+    const all = await runAll(copy, subject);
+    const judged = judge(all);
+    // These verdicts say that the old code behaves like the new, which is also how the original's code would look.
+    const isDoubtful = ["passesOnOldCode", "failedBefore", "oldTestsFailedBefore"].includes(judged);
+    if (!isDoubtful || !(await copy.mayRunOriginal(all.now))) return { runs: all, verdict: judged };
+    watcher.warn(texts.ignoresCopy);
+    return { runs: all, verdict: "unknown" as const };
+  });
   const { now, newTestsOnOldCode, oldTestsOnNewCode, before } = runs;
   const proof: Proof = {
     command: conversationLog.log.mask(subject.command),
@@ -42,7 +50,7 @@ export async function prove(request: Request, watcher: Watcher): Promise<Proved>
       oldTestsOnNewCode: stateOf(oldTestsOnNewCode),
     },
     before: before && stateOf(before),
-    verdict: judge(runs),
+    verdict,
   };
   if (conversationLog.session) conversationLog.log.append({ type: "proof", ...proof, fileStates });
   else watcher.warn(texts.notInReceipt);

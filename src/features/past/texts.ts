@@ -51,6 +51,15 @@ export const texts = {
       `These files could not be reverted in the temporary copy, so a result may be wrong: ${names}`,
       `以下文件无法在临时副本中还原，结果可能不准确：${names}`,
     ),
+  namesOriginal: t(
+    "The command names the workspace by its full path. Without bubblewrap it would run the current files, not the earlier ones. Use a relative path.",
+    "命令使用了工作区的完整路径。没有 bubblewrap 时，它运行的会是当前文件而不是更早的文件。请改用相对路径。",
+  ),
+  tryingWithoutCode: t("Checking that the command uses the temporary copy", "正在确认命令使用的是临时副本"),
+  ignoresCopy: t(
+    "The command gives the same result with the changed code made unusable. Either it does not run that code, or it runs the original's, as an editable install does without bubblewrap. So its results say nothing about earlier states.",
+    "把改动过的代码破坏之后，命令的结果仍然相同。它要么没有运行这些代码，要么运行的是原目录中的代码（没有 bubblewrap 时，可编辑安装就会如此）。因此结果无法说明更早的状态。",
+  ),
   copying: t("Copying the workspace", "正在复制工作区"),
   runNames: RUN_NAMES,
   running: (name: keyof typeof RUN_NAMES) => t(`Running: ${RUN_NAMES[name].en}`, `正在运行：${RUN_NAMES[name].zh}`),

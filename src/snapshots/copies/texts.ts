@@ -49,8 +49,8 @@ export const texts = {
     ),
   leadsToOriginal: (originTop: string) =>
     t(
-      `Without bubblewrap, a command that names ${withTilde(originTop)} by its full path reaches the original, not the copy.`,
-      `没有 bubblewrap 时，命令若使用 ${withTilde(originTop)} 的完整路径，访问到的是原目录而不是副本。`,
+      `Without bubblewrap, a script that names ${withTilde(originTop)} by its full path reaches the original, not the copy.`,
+      `没有 bubblewrap 时，脚本若使用 ${withTilde(originTop)} 的完整路径，访问到的是原目录而不是副本。`,
     ),
   environmentLeadsBack: (folder: string) =>
     t(
