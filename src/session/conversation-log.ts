@@ -175,6 +175,9 @@ export class ConversationLog {
 
   /** The steps that are running, or that were interrupted when Reins was killed, oldest first. */
   openSteps(folders: Folders, conversation = this.id): { folder: Folder; step: OpenStep }[] {
+    for (const step of folders.at().store.steps.open())
+      if (step.kind === "write" && step.conversation === conversation)
+        for (const path of step.otherFolders ?? []) this.folders.add(path);
     const all = [...this.folders].flatMap((path) => {
       const folder = folders.at(path);
       return folder.store.steps.open().map((step) => ({ folder, step }));

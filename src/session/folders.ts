@@ -5,7 +5,7 @@ import { Recorder, type RecorderOptions } from "../snapshots/recorder.ts";
 import { SnapshotStore } from "../snapshots/store.ts";
 import { toRaw } from "../system/files/ignores.ts";
 import { type FolderEntry, storeOf } from "../system/files/paths.ts";
-import { isInside, wayTo } from "../util/paths.ts";
+import { isInside, isTopOfDisk, wayTo, withSlashes } from "../util/paths.ts";
 import type { Storage } from "./storage/storage.ts";
 
 const WARM_DELAY_MS = 300;
@@ -60,7 +60,7 @@ export class Folders {
       workspace: path,
       reinsHome,
       store: new SnapshotStore(join(storeOf(reinsHome, path), "snapshots"), config.undo?.max_size_mb),
-      prefix: id && `${wayTo(path, workspace)}/`,
+      prefix: id && (isTopOfDisk(path) ? withSlashes(path) : `${wayTo(path, workspace)}/`),
     };
     const folder = { ...options, id, recorder: new Recorder(options) };
     this.#known.set(path, folder);

@@ -1,10 +1,10 @@
-import { resolve } from "node:path";
+import { parse, resolve } from "node:path";
 import type { ApprovalRequest, Verdict } from "../core/approval.ts";
 import type { MissingBackups } from "../core/events/changes.ts";
 import type { EventOf } from "../core/events.ts";
 import type { AllowedCall, CheckedCall, Stage } from "../core/gate.ts";
 import { type Effect, mayChangeAnything, type Outcome } from "../core/tool.ts";
-import { onlyReads } from "../policy/reads-only.ts";
+import { mayRunScripts, onlyReads } from "../policy/reads-only.ts";
 import type { Jobs } from "../sandbox/jobs.ts";
 import type { CopyNeeds } from "../snapshots/coverage.ts";
 import type { Step } from "../snapshots/step-files.ts";
@@ -109,13 +109,18 @@ export class StepRecorder implements Stage {
     if (effect.kind === "write") {
       const byFolder = new Map<Folder, string[]>();
       for (const path of paths ?? [effect.path]) {
-        const folder = folders.recorded.find(({ workspace }) => isInside(path, workspace)) ?? folders.at();
+        // All files outside the workspace and the added folders are recorded under the top folder of their disk.
+        const folder =
+          folders.recorded.find(({ workspace }) => isInside(path, workspace)) ?? folders.at(parse(path).root);
         byFolder.set(folder, [...(byFolder.get(folder) ?? []), path]);
       }
+      // After a kill, recovery finds a folder that the log has not named yet through the workspace's own step.
+      const otherFolders = [...byFolder.keys()].flatMap((folder) => folder.id ?? []);
+      if (!byFolder.has(folders.at())) byFolder.set(folders.at(), []);
       let write = run;
       for (const [folder, own] of byFolder) {
         const inner = write;
-        write = () => folder.recorder.aroundWrite(stepIn(folder), own, inner);
+        write = () => folder.recorder.aroundWrite({ ...stepIn(folder), otherFolders }, own, inner);
       }
       return write();
     }
@@ -174,10 +179,12 @@ function describeMissingBackups({ off, skipped, skippedCount }: MissingBackups):
 }
 
 function copiesNeededBy(effect: Effect): CopyNeeds {
-  if (effect.kind === "input") return MAY_REMOVE_HISTORY.test(effect.unsent + effect.text) ? "gitObjects" : "ownFiles";
-  if (effect.kind !== "command") return "ownFiles";
+  if (effect.kind === "input")
+    return MAY_REMOVE_HISTORY.test(effect.unsent + effect.text) ? "gitObjects" : "unheldObjects";
+  if (effect.kind !== "command") return "unheldObjects";
   if (onlyReads(effect.line)) return "nothing";
-  return MAY_REMOVE_HISTORY.test(effect.line) ? "gitObjects" : "ownFiles";
+  if (MAY_REMOVE_HISTORY.test(effect.line)) return "gitObjects";
+  return mayRunScripts(effect.line) ? "unheldObjects" : "ownFiles";
 }
 
 const joinMissingBackups = (a: MissingBackups | undefined, b: MissingBackups): MissingBackups => ({

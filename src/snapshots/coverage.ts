@@ -13,9 +13,9 @@ import { texts } from "./texts.ts";
 
 /**
  * The backups that a command must wait for. A read-only command needs none. A command that may delete git's objects
- * also needs backups of those.
+ * also needs backups of those. A script could delete them too, so it needs those that are too many to keep open.
  */
-export type CopyNeeds = "nothing" | "ownFiles" | "gitObjects";
+export type CopyNeeds = "nothing" | "ownFiles" | "unheldObjects" | "gitObjects";
 
 const MAX_NAMED_FILES = 20;
 /** If more files than this have no backup, the user is asked before a command runs. */
@@ -28,6 +28,17 @@ const MAX_ROUNDS = 3;
 const STALE_SCAN_MS = 250;
 const SLOW_COPY_MS = 2000;
 
+/** The mirrors that are known to have listed all of git's loose objects, which the first scan may put off. */
+const fullyListed = new WeakSet<Mirror>();
+
+/** Whether the scan before a command must list git's objects. */
+export function mustListObjects(mirror: Mirror, needs: CopyNeeds): boolean {
+  if (needs !== "unheldObjects" || fullyListed.has(mirror)) return needs === "gitObjects";
+  const isPutOff = mirror.tree.nodes().some(({ postponed }) => postponed);
+  if (!isPutOff) fullyListed.add(mirror);
+  return isPutOff;
+}
+
 /** Copies the files that a command could destroy permanently. Returns early if `signal` aborts. */
 export async function awaitCopies(
   mirror: Mirror,
@@ -37,10 +48,7 @@ export async function awaitCopies(
 ): Promise<void> {
   if (needs === "nothing") return;
   for (let round = 1; round <= MAX_ROUNDS && !signal.aborted; round++) {
-    const files = mirror.exposedFiles;
-    const all = needs === "gitObjects" ? [...files, ...mirror.listExposedGitObjects()] : files;
-    const needed = all.length > MAX_HELD_FILES ? all : files;
-    const pending = needed.filter((node) => !mirror.isSkipped(node));
+    const pending = listNeeded(mirror, needs).filter((node) => !mirror.isSkipped(node));
     if (pending.length === 0) return;
     const startedAt = performance.now();
     const notice = setTimeout(() => warn(texts.copyingFirst(pending.length)), SLOW_COPY_MS);
@@ -50,6 +58,18 @@ export async function awaitCopies(
     if (!isStale || round === MAX_ROUNDS) return;
     await mirror.scan({ quick: true, byEvents: true });
   }
+}
+
+function listNeeded(mirror: Mirror, needs: CopyNeeds): Node[] {
+  const files = mirror.exposedFiles;
+  if (needs === "ownFiles") return files;
+  const objects = mirror.listExposedGitObjects();
+  const excess = files.length + objects.length - MAX_HELD_FILES;
+  if (excess <= 0) return files;
+  if (needs === "gitObjects") return [...files, ...objects];
+  // The largest objects stay uncopied, and are kept open instead.
+  const bySize = objects.sort((a, b) => (a.entry?.size ?? 0) - (b.entry?.size ?? 0));
+  return [...files, ...bySize.slice(0, excess)];
 }
 
 const pathOf = (mirror: Mirror, { path }: Node): string => resolve(mirror.tree.workspace, readable(path));

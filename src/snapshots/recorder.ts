@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Changes, MissingBackups } from "../core/events/changes.ts";
 import { untilAborted } from "../core/tool.ts";
-import { isInside } from "../util/paths.ts";
+import { isTopOfDisk } from "../util/paths.ts";
 import { type Phrase, phraseOf } from "../util/phrase.ts";
 import type { Change } from "./change.ts";
 import {
@@ -11,13 +11,14 @@ import {
   describeMissingBackups,
   listNeverCopied,
   listWithoutCopy,
+  mustListObjects,
 } from "./coverage.ts";
 import { type Describer, summarize } from "./describe.ts";
 import { Mirror, type MirrorOptions } from "./mirror.ts";
 import type { Step } from "./step-files.ts";
 import { texts } from "./texts.ts";
 import { WatchedStep } from "./watched-step.ts";
-import { beginWrite, estimateRoom, stampFiles } from "./write-step.ts";
+import { beginWrite, estimateRoom, pruneUnscanned } from "./write-step.ts";
 
 export interface RecorderOptions extends Describer, MirrorOptions {
   warn(phrase: Phrase): void;
@@ -134,11 +135,10 @@ export class Recorder {
     await this.verify();
     const { workspace, store } = this.options;
     const files = [written].flat();
-    const outside = files.filter((path) => !isInside(path, workspace));
-    const outsideBefore = stampFiles(outside);
     const listChanges = await this.#orWarn(async () => {
-      const room = estimateRoom(files.filter((path) => !outside.includes(path)));
-      if (!store.objects.hasRoom(room)) await this.warm().then(() => this.#mirror?.makeRoom(room));
+      const room = estimateRoom(files);
+      if (isTopOfDisk(workspace)) await pruneUnscanned(store, room);
+      else if (!store.objects.hasRoom(room)) await this.warm().then(() => this.#mirror?.makeRoom(room));
       return beginWrite(step, files, workspace, store);
     });
     if (!listChanges) step.report(UNKNOWN);
@@ -147,10 +147,7 @@ export class Recorder {
       if (!listChanges) return;
       // Capture the files immediately, before anyone else can write to them.
       const changes = this.#orWarn(async () => listChanges());
-      this.#settle(step, async () => {
-        this.#report(step, await changes);
-        if (stampFiles(outside) !== outsideBefore) step.report(UNKNOWN);
-      });
+      this.#settle(step, async () => this.#report(step, await changes));
     });
   }
 
@@ -248,7 +245,7 @@ export class Recorder {
     for (const path of atRisk) mirror.tree.pinned.add(path);
     const watched = await mirror.inForeground(async () => {
       const isFresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
-      if (needs === "gitObjects") await mirror.scan();
+      if (mustListObjects(mirror, needs)) await mirror.scan();
       else if (atRisk.length > 0 || !isFresh) await mirror.scan({ quick: true, byEvents: atRisk.length === 0 });
       await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));
       await awaitCopies(mirror, needs, signal, warn);

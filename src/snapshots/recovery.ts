@@ -24,9 +24,8 @@ export async function recoverChanges(step: StepOf<"command" | "write">, options:
   const changes = step.kind === "command" ? await ofCommand(step, options) : ofWrite(step, options);
   if (!changes) return { files: [], total: 0, uncovered: true, byCommand };
   options.store.objects.syncUsage();
-  const uncovered = step.kind === "write" ? step.outside : undefined;
   const record = changes.length > 0 ? options.store.saveRecord(changes) : undefined;
-  return { ...summarize(changes, options, byCommand), record, byCommand, killed: byCommand, uncovered };
+  return { ...summarize(changes, options, byCommand), record, byCommand, killed: byCommand };
 }
 
 /** Removes the half-written files that a killed write has left beside its targets. */

@@ -31,7 +31,11 @@ export interface StepId {
   seq: number;
 }
 
-export interface Step extends StepId {
+export interface WriteStepId extends StepId {
+  otherFolders?: string[];
+}
+
+export interface Step extends WriteStepId {
   report(changes: Changes): void;
 }
 
@@ -43,8 +47,8 @@ export type Intent =
       changes: Pick<Change, "path" | "before" | "inPlace">[];
       /** The hash of each content that the step has begun to write. */
       written?: string[];
-      /** The step also writes outside the workspace. */
-      outside?: true;
+      /** The other folders in which the step writes. Each has a step of its own. */
+      otherFolders?: string[];
     }
   | {
       kind: "restore";

@@ -4,25 +4,35 @@ import { DISK_FULL, tolerate, UNWRITABLE } from "../system/errors.ts";
 import { toRaw } from "../system/files/ignores.ts";
 import { statsAt } from "../system/files/paths.ts";
 import { writeListeners } from "../system/files/write-bytes.ts";
-import { isInside, wayTo } from "../util/paths.ts";
+import { wayTo } from "../util/paths.ts";
+import { createYielder } from "../util/yielding.ts";
 import type { Change } from "./change.ts";
-import type { Intent, StepId } from "./step-files.ts";
+import { isPruningDue, prune } from "./prune.ts";
+import type { Intent, WriteStepId } from "./step-files.ts";
 import type { SnapshotStore } from "./store.ts";
 
 /** The bytes that the store needs for the files' old and new content. */
 export const estimateRoom = (files: string[]): number =>
   2 * files.reduce((sum, path) => sum + (statsAt(path)?.size ?? 0), 0);
 
-/** Returns a text that changes when one of the files does. */
-export const stampFiles = (files: string[]): string =>
-  files.map((path) => `${statsAt(path)?.ctimeMs} ${statsAt(path)?.size}`).join();
+/** Prunes a store that only file tools use. Other stores are pruned when their folder is scanned. */
+export async function pruneUnscanned(store: SnapshotStore, room: number): Promise<void> {
+  store.objects.syncUsage();
+  const wanted = store.objects.hasRoom(room) ? 0 : room;
+  if (wanted > 0 || isPruningDue(store))
+    await prune(store, { hashes: [], records: new Set(), listing: "" }, wanted, createYielder());
+}
 
 /**
  * Copies the workspace's files that a file tool is about to write, and notes which folders it will create for them. Returns the
  * function that lists the changes afterwards.
  */
-export function beginWrite(step: StepId, all: string[], workspace: string, store: SnapshotStore): () => Change[] {
-  const files = all.filter((path) => isInside(path, workspace));
+export function beginWrite(
+  step: WriteStepId,
+  files: string[],
+  workspace: string,
+  store: SnapshotStore,
+): () => Change[] {
   const withNewFolders = (path: string): string[] => {
     const folder = dirname(path);
     return path === workspace || folder === workspace || statsAt(folder) ? [path] : [...withNewFolders(folder), path];
@@ -34,7 +44,7 @@ export function beginWrite(step: StepId, all: string[], workspace: string, store
     inPlace: (statsAt(each)?.nlink ?? 0) > 1 || undefined,
   }));
   const written: string[] = [];
-  const intent: Intent = { kind: "write", changes: intended, written, outside: files.length < all.length || undefined };
+  const intent: Intent = { kind: "write", changes: intended, written, otherFolders: step.otherFolders };
   store.steps.begin(step, intent);
   // A write blocks the heartbeat, so after a kill its time cannot show that it was the step's own.
   const noteContent = (path: string, bytes: Buffer): void => {

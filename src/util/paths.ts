@@ -24,6 +24,8 @@ export const withSlashes = (path: string, platform: Platform = HERE): string =>
 export const wayTo = (path: string, folder: string, platform: Platform = HERE): string =>
   withSlashes(pathsOf(platform).relative(folder, path), platform);
 
+export const isTopOfDisk = (path: string): boolean => pathsOf(HERE).dirname(path) === path;
+
 /** Compares by component, so `/work-other` is not inside `/work`. A folder is inside itself. */
 export function isInside(path: string, folder: string, platform: Platform = HERE): boolean {
   if (platform === "win32" && rootOf(path) !== rootOf(folder)) return false;

@@ -3,7 +3,7 @@ import { isRisky } from "../core/consent.ts";
 import type { ChangedFile, Rehearsal } from "../core/events/changes.ts";
 import type { CommandEffect, Effect, FetchEffect, InputEffect, ResolvedPath, Run } from "../core/tool.ts";
 import { formatDuration, joined, oneLine, showHidden } from "../util/format.ts";
-import { isInside, shortPath, withTilde } from "../util/paths.ts";
+import { shortPath, withTilde } from "../util/paths.ts";
 import { type Language, type Phrase, phraseOf, UserError } from "../util/phrase.ts";
 import { showKeys } from "./calls.ts";
 import { type Choice, choicesFor, explainChoices, findPreferredKey, generalHints, type Note } from "./card-choices.ts";
@@ -112,11 +112,10 @@ function describeFileAccess(
     const name = reveal(shortPath(file.path, folders[0] ?? ""), language);
     return file.change === "removed" ? consentTexts.removesFile(name)[language] : name;
   };
-  const undo = folders.some((folder) => isInside(path, folder)) ? consentTexts.undoable : consentTexts.notUndoable;
   const notes = [
     named !== path && consentTexts.linksTo(reveal(named, language)),
     kind === "write" && diff === undefined && consentTexts.noPreview,
-    kind === "read" ? consentTexts.goesToModel : undo,
+    kind === "read" ? consentTexts.goesToModel : consentTexts.undoable,
     kind === "read" && verdict.reason === "secret" && consentTexts.staysMasked,
   ];
   return {

@@ -4,7 +4,6 @@ import { describe, expect, test } from "vitest";
 import { recoverChanges } from "../../src/snapshots/recovery.ts";
 import { beginWrite } from "../../src/snapshots/write-step.ts";
 import { overwrite } from "../../src/system/files/write-bytes.ts";
-import { tempFolder } from "../support/folder.ts";
 import { bench } from "./bench.ts";
 
 function withFile(path, work) {
@@ -62,11 +61,6 @@ describe("a write that a kill interrupted", () => {
     const it = bench({ a: "old" });
     const path = it.folder.path("a");
     expect((await recover(it, [path], () => writeFileSync(path, "mine"))).doubt).toBe("afterKill");
-  });
-
-  test("is reported as not covered if it reached outside the workspace", async () => {
-    const it = bench({ a: "old" });
-    expect((await recover(it, [it.folder.path("a"), tempFolder().path("b")])).uncovered).toBe(true);
   });
 });
 

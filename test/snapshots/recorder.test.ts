@@ -171,10 +171,6 @@ test("a file tool is covered in ignored places too, with the folders made for it
   expect(tree()).toEqual(before);
 });
 
-test("a write outside the workspace is reported as not covered", async () => {
-  expect(await bench().write(tempFolder().path("a"), "x")).toEqual({ files: [], total: 0, uncovered: true });
-});
-
 test.each(["aroundCommand", "aroundWrite"])("%s records a step that fails halfway", async (method) => {
   const { recorder, folder, step, reports } = bench();
   const work = async () => {

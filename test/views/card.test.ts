@@ -59,7 +59,7 @@ test("each part of a command has a verdict, and the whole has one only if its re
 
 test("the notes say what follows from a yes", () => {
   expect(card(file("write", "x"), { diff: "" }).notes).toEqual([consentTexts.undoable.en]);
-  expect(card(file("write", "../project-2/x")).notes).toEqual([consentTexts.noPreview.en, consentTexts.notUndoable.en]);
+  expect(card(file("write", "../project-2/x")).notes).toEqual([consentTexts.noPreview.en, consentTexts.undoable.en]);
   expect(card(file("read", "x")).notes).toEqual([consentTexts.goesToModel.en]);
   expect(running("ls", { sandboxed: true }).notes[0]).toContain(consentTexts.sandboxed.en);
   expect(running("ls").notes[0]).toContain(consentTexts.unsandboxed.en);

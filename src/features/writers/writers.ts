@@ -4,7 +4,7 @@ import type { Agent } from "../../session/agent.ts";
 import { attachTo } from "../../session/attached.ts";
 import type { Checkout } from "../../session/checkout.ts";
 import type { ConversationLog } from "../../session/conversation-log.ts";
-import { overlaps } from "../../util/paths.ts";
+import { isTopOfDisk, overlaps } from "../../util/paths.ts";
 import { listWriters, registerWriter, type Writer } from "./registry.ts";
 
 /**
@@ -22,6 +22,8 @@ class Writers {
   follow(agent: Agent): void {
     this.conversationLog.log.events.listen((event) => {
       if (event.type !== "changes" || !(event.headMoved || mayChangeUsersFiles(event))) return;
+      // An edit of a file outside the workspace does not make this conversation a writer in every folder of the disk.
+      if (event.folder && isTopOfDisk(event.folder)) return;
       this.#register(agent.checkout, event.folder ?? agent.checkout.settings.workspace);
       // Do not warn about merging a copy, which is what the warning recommends. The warning waits until every listener
       // has received this event.

@@ -222,7 +222,11 @@ export class Applier {
 
   /** Creates a folder and its parents. It never follows a symlink, which could lead out of the workspace. */
   #makeFolder(path: string): void {
-    if (!path || path.endsWith("..")) return void mkdirSync(this.#place(path), { recursive: true });
+    if (!path || path.endsWith("..")) {
+      // Windows refuses to create the top folder of a disk, even with `recursive`.
+      if (!statsAt(this.#place(path))) mkdirSync(this.#place(path), { recursive: true });
+      return;
+    }
     this.#makeFolder(parentOf(path));
     if (!statsAt(this.#place(path))?.isDirectory()) mkdirSync(this.#place(path));
   }

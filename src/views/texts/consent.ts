@@ -131,7 +131,6 @@ export const consentTexts = {
     "可撤销本目录的文件和 git 状态；node_modules 等目录和目录外的影响除外",
   ),
   undoable: t("this can be undone", "可以撤销"),
-  notUndoable: t("this cannot be undone", "无法撤销"),
   goesToModel: t("the file's content is sent to the model", "内容会发送给模型"),
   staysMasked: t(
     "secrets that Reins recognises stay masked, even if you say yes",

@@ -238,3 +238,13 @@ test("what changed during any command may be the user's, and is previewed as suc
   ]);
   expect(needsPreview(preview)).toBe(true);
 });
+
+test("a script that removes more git objects than can be kept open is undone, even as the first command", async () => {
+  const objects = Array.from({ length: 4200 }, (_, i) => [`.git/objects/ab/${i}`, `${i}`]);
+  const files = { ...Object.fromEntries(objects), "clean.sh": "rm -rf .git\n" };
+  const it = await bench([shell("sh clean.sh"), DONE], { files, mode: "full" });
+  await it.say();
+  expect(it.work.has(".git")).toBe(false);
+  expect((await takeBack(it.conversation, {})).left).toEqual([]);
+  expect(objects.filter(([name]) => !it.work.has(name))).toEqual([]);
+}, 120_000);
