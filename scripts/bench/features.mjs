@@ -10,6 +10,8 @@ import { INTERFACES } from "./interfaces.mjs";
 
 /** The model takes this long for each reply, and the user for each command. Neither is counted. */
 const THINK_MS = 300;
+/** A person takes at least this long to type the task. `-p` and the library send it at once. */
+const TYPING_MS = 2000;
 const ONLY = new RegExp(process.env.BENCH_ONLY ?? "");
 const REQUEST = /^(Change|Write|Touch|Thanks|Explore)\b(?: (\S+))?/m;
 const ESCAPE = "\x1b";
@@ -189,6 +191,7 @@ async function measure(name, work, subject, actions, note) {
   const open = () => INTERFACES[name](staged);
   const reins = name === "print" ? open() : await time("Start", open);
   const line = `Change the function ${subject.name} a little.`;
+  if (name !== "print" && name !== "library") await sleep(TYPING_MS);
   const sentAt = performance.now();
   await reins.enter({
     line,

@@ -69,11 +69,13 @@ export class Folders {
 
   /**
    * Starts the snapshots in the background after a short delay, so that they do not slow the first screen or request.
+   * `afterwards` is called once the folders are listed, unless they have been closed.
    */
-  warmSoon(): void {
+  warmSoon(afterwards: () => void): void {
     this.#warmTimer ??= setTimeout(async () => {
       await this.#urgentWork;
-      if (this.#warmTimer) this.warm();
+      if (this.#warmTimer) await Promise.all(this.recorded.map(({ recorder }) => recorder.warm()));
+      if (this.#warmTimer) afterwards();
     }, WARM_DELAY_MS).unref();
   }
 

@@ -77,7 +77,8 @@ export class Workspace {
     // A copy uses the plugins and servers that the first workspace has loaded.
     const loaded = this.engines.map((engine) => (this.within ? engine.refresh?.(checkout) : engine.load?.(checkout)));
     await Promise.all([...loaded, checkout.copy?.prepare()]);
-    checkout.folders.warmSoon();
+    // Search while the user types. If this fails, so will the search that a message or a tool waits for, and report it.
+    checkout.folders.warmSoon(() => this.project.secrets.search().catch(() => {}));
   }
 
   /** Settles once every server has started, failed or timed out. */

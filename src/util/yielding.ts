@@ -25,7 +25,7 @@ export function createYielder(signal?: AbortSignal): YieldToEventLoop {
  * tenth of the time. Otherwise each step of that other work would wait for a whole slice.
  */
 export function createBackgroundYielder(signal: AbortSignal): YieldToEventLoop {
-  let sliceEnd = 0;
+  let sliceEnd = performance.now() + SLICE_MS;
   const pause = async (): Promise<void> => {
     const pausedAt = performance.now();
     await setImmediate();
