@@ -140,6 +140,8 @@ export type EventBody =
       record?: string;
       /** How many of the files in `kept` the user chose to keep. */
       chosen?: number;
+      /** The paths that the user ticked in the preview, and the `seq` of each `changes` event that this choice covers. */
+      keep?: { paths: string[]; steps: number[] };
       /** Files that a running program writes to. They were left alone, and are not in `kept`. */
       inUse?: string[];
       /**
@@ -178,7 +180,7 @@ export type EventBody =
   | ({ type: "proof" } & Proof & Pick<CheckRun, "fileStates">)
   /** `ms` and `cost` are the turn's duration and cost. They are absent if `/verify` produced the receipt. */
   | ({ type: "receipt"; ms?: number; cost?: string } & Receipt)
-  | ({ type: "ended" } & Ending);
+  | ({ type: "ended"; killed?: true } & Ending);
 
 /** `at` is in milliseconds since 1970. */
 export type Event = EventBody & { seq: number; at: number };

@@ -15,7 +15,7 @@ import { findLastModel, type UsedModel } from "./resumed-model.ts";
 import { newConversationId } from "./storage/conversation-store.ts";
 import { LogFile } from "./storage/log-file.ts";
 import { texts } from "./texts.ts";
-import { closeUnfinishedWork, markInheritedSteps } from "./unfinished-log.ts";
+import { closeUnfinishedWork, endsInKill, markInheritedSteps } from "./unfinished-log.ts";
 
 /** Which conversation to work in. With neither `id` nor `newest`, a new one. */
 export interface ConversationChoice {
@@ -44,6 +44,8 @@ export class ConversationLog {
   /** The events read when the log was opened, kept until the first read or append so that the file is parsed once. */
   #opening?: Event[];
   readonly #followers: { create(): Fold; state: Fold }[] = [];
+  /** Reins was killed during the last turn or step, so the log may lack its changes. */
+  wasKilled = false;
   isClosed = false;
   /** Fires once when the conversation closes, so that features can release what they hold. */
   readonly closing = new Channel<void>();
@@ -94,6 +96,7 @@ export class ConversationLog {
     closeUnfinishedWork(opened, past, { listSteps: () => stepsOf(id), isQuietSince }, fork);
     if (fork && source) markInheritedSteps(opened.log, past, stepsOf(source));
     stop();
+    opened.wasKilled = source !== undefined && !fork && (endsInKill(past) || stepsOf(id).length > 0);
     opened.#opening = past;
     // Cleaning up old data waits for the first reply, so that it never delays the first request.
     opened.log.events.listen(({ type }) => {

@@ -10,7 +10,7 @@ import { listEventsInEffect } from "../core/undone.ts";
 import { Jobs } from "../sandbox/jobs.ts";
 import type { Connection } from "../settings/connection.ts";
 import { connectionOf } from "../settings/settings.ts";
-import { UserError } from "../util/phrase.ts";
+import { phraseOf, UserError } from "../util/phrase.ts";
 import type { Agent } from "./agent.ts";
 import type { Checkout } from "./checkout.ts";
 import type { ConversationLog } from "./conversation-log.ts";
@@ -42,6 +42,8 @@ export class Conversation {
   readonly jobs: Jobs;
   /** For features that run their own turn. Use it inside `exclusively`. */
   readonly runner: TurnRunner;
+  /** Settles once the log is complete, if Reins was killed during the last turn. */
+  readonly recovered: Promise<void>;
   readonly #project: Project;
   readonly #conversationLog: ConversationLog;
   readonly #permissions: Permissions;
@@ -89,6 +91,8 @@ export class Conversation {
     const usual = isOwnFork ? undefined : this.model?.connection;
     const resumed = usual && findResumedModel(conversationLog.lastModel, usual, checkout.settings, this.#project.warn);
     if (resumed) this.connect(resumed);
+    const recovering = conversationLog.wasKilled ? this.runner.recover() : Promise.resolve();
+    this.recovered = recovering.catch((error) => this.#project.warn(phraseOf(error)));
   }
 
   /** The interface for features. Front ends use the methods below. */
@@ -208,7 +212,7 @@ export class Conversation {
     const stop = new AbortController();
     // Remove the listener limit, because every tool call of a reply may add a listener to this signal.
     setMaxListeners(0, stop.signal);
-    const done = Promise.resolve(stop.signal).then(work);
+    const done = this.recovered.then(() => work(stop.signal));
     this.#running = { stop, done };
     try {
       return await done;
@@ -230,6 +234,7 @@ export class Conversation {
   async close(): Promise<void> {
     this.#closed = true;
     if (this.busy) await this.stop();
+    else if (this.#conversationLog.wasKilled) await this.recovered;
     this.#conversationLog.close();
   }
 

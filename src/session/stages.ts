@@ -71,6 +71,8 @@ export interface ShortPrompt {
 export interface Stages {
   call?: Stage;
   turn?: TurnStage;
+  /** Called when a conversation opens after Reins was killed in it, once the interrupted calls' changes are logged. */
+  afterKill?(): Promise<void>;
   /** What the feature's own tools need. */
   toolContext?: Partial<ToolContext>;
   shortPrompt?(): ShortPrompt | undefined;

@@ -75,6 +75,11 @@ export const texts = {
       `Reins cannot remember the request adjustments that it learned for endpoints: ${why.en}`,
       `无法记住从接口学到的调整：${why.zh}`,
     ),
+  unfinishedUndo: (way: "undo" | "redo") =>
+    t(
+      `Reins was killed during /${way}, so some files are not restored yet. /${way} or your next message finishes it.`,
+      `Reins 在 /${way} 期间被终止，部分文件尚未恢复。再次运行 /${way} 或发送下一条消息即可完成。`,
+    ),
   damagedLines: (n: number) =>
     t(
       `Skipped ${plural(n, "damaged line")} in the stored conversation; the rest is intact.`,

@@ -77,6 +77,13 @@ export class TurnRunner implements Runner {
     return { ...ending, answer: this.#answer };
   }
 
+  /** Completes the log of a turn during which Reins was killed. */
+  async recover(): Promise<void> {
+    const { recoverCalls } = await import("./recovery.ts");
+    await recoverCalls(this.agent.conversationLog, this.agent.checkout.folders);
+    for (const { afterKill } of this.#features) await afterKill?.();
+  }
+
   async setup(): Promise<ReturnType<Briefing["setup"]>> {
     await this.#refresh();
     return this.#briefing.setup();

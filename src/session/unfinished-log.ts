@@ -23,12 +23,20 @@ const NOT_RUN = "cancelled: not run. Reins stopped before this call was allowed 
 const OPEN_AT_FORK =
   "cancelled: outcome unknown. This conversation was forked before the call had a result, and the original may still be running it. Check what it did before repeating it.";
 
+export const endsInTurn = (events: Event[]): boolean =>
+  events.findLast(({ type }) => type === "user" || type === "ended")?.type === "user";
+
+/** Whether Reins was killed during the last turn. */
+export function endsInKill(events: Event[]): boolean {
+  const last = events.findLast(({ type }) => type === "user" || type === "ended");
+  return last?.type === "ended" && last.killed === true;
+}
+
 /**
  * Logs an end for the turn or the summary that was still running when Reins was killed or the conversation was forked.
  */
 export function closeUnfinishedWork(opened: OpenedLog, past: Event[], snapshots: Snapshots, isFork: boolean): void {
-  const endsInTurn = past.findLast(({ type }) => type === "user" || type === "ended")?.type === "user";
-  if (endsInTurn) closeTurn(opened, past, snapshots, isFork);
+  if (endsInTurn(past)) closeTurn(opened, past, snapshots, isFork);
   else if (endsInRequest(past)) opened.log.append({ type: "notice", about: "notCompacted" });
 }
 
@@ -70,7 +78,7 @@ function closeTurn({ log, history }: OpenedLog, past: Event[], snapshots: Snapsh
     log.append({ type: "result", call: id, name, status: "cancelled", text });
   }
   for (const { seq } of unrecorded) markNotUndoable(log, seq);
-  log.append({ type: "ended", reason: "interrupted" });
+  log.append({ type: "ended", reason: "interrupted", killed: isFork ? undefined : true });
 }
 
 /** Closes a hook that never finished. If it was checking a message, that message is not sent to the model. */

@@ -32,6 +32,8 @@ export interface Change {
   /** The modification time to give the file. */
   mtime?: number;
   doubt?: Doubt;
+  /** The path may have been removed after Reins was killed. Unlike with `doubt`, undo restores it, as that loses nothing. */
+  removedLate?: true;
   /**
    * The generated folder, such as `node_modules`, that contains the path. Such a folder is restored completely or not
    * at all.

@@ -22,6 +22,16 @@ const LOGGED = { files: 200, diffs: 30, characters: 60_000 };
 
 export const groupOf = ({ git, tool }: Change): string | undefined => git ?? tool;
 
+/** Whether the change is to one of `paths`, which are raw, but otherwise written as `changedFiles` lists them. */
+export function isAmong(change: Change, paths: ReadonlySet<string>): boolean {
+  if (paths.size === 0) return false;
+  const { path, from = path, output } = change;
+  return [path, `${path}/`, from, `${from}/`, `${groupOf(change)}/`, output ?? path].some((name) => paths.has(name));
+}
+
+export const mayBeAfterKill = ({ doubt, removedLate }: Change): boolean =>
+  doubt === "afterKill" || removedLate === true;
+
 /** Whether a change affects a file. Folders are left out, because users think of them as part of their files. */
 export const touchesFile = ({ before, after, from }: Change): boolean =>
   from === undefined && before !== after && (holdsData(before) || holdsData(after));

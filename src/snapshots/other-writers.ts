@@ -7,7 +7,7 @@ import type { Tree } from "./tree.ts";
 const TICK_MS = 20;
 
 /** When a path last changed. For a deleted path, the time of its parent folder is the upper bound. */
-function changedAt(tree: Tree, path: string): number {
+export function changedAt(tree: Tree, path: string): number {
   return tree.entryAt(path)?.ctimeMs ?? (path ? changedAt(tree, parentOf(path)) : Infinity);
 }
 

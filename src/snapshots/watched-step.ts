@@ -89,13 +89,18 @@ export class WatchedStep {
   }
 }
 
-function markNamed(changes: Change[], line = ""): Change[] {
+/** Returns a function that says whether a command line contains the last part of a path. */
+export function createNameMatcher(line = ""): (path: string) => boolean {
   const words = new Set(line.split(/[\s"'`;&|<>()=,/\\?:]+/).map(mainFileOf));
-  const isNamed = ({ path, git }: Change): boolean => {
+  return (path) => {
     const name = basename(readable(mainFileOf(path)));
-    return !git && (words.has(name) || (name.includes(" ") && line.includes(name)));
+    return words.has(name) || (name.includes(" ") && line.includes(name));
   };
-  return changes.map((change) => (isNamed(change) ? { ...change, named: true } : change));
+}
+
+function markNamed(changes: Change[], line?: string): Change[] {
+  const isNamed = createNameMatcher(line);
+  return changes.map((change) => (!change.git && isNamed(change.path) ? { ...change, named: true } : change));
 }
 
 /** Whether the file must be copied now. Content that git has, or had before the step, can be copied later. */

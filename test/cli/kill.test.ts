@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { call, DONE, serve, shell } from "../support/endpoint.ts";
 import { place } from "../support/program.ts";
+import { INIT_REPOSITORY, shIn } from "../support/session.ts";
 import { eventually } from "../tools/bench.ts";
 
 const FULL = ["-p", "Go", "--mode", "full"];
@@ -24,6 +25,38 @@ test("a command's changes from before a kill are undone, and later work is kept 
   expect(["gone", "changed", "later"].map(work.text)).toEqual(["precious", "old", "mine"]);
 });
 
+test("a killed command's changes are shown at once, and the user's later work is never counted or committed", async () => {
+  const line =
+    "mkdir gen; echo g > gen/g; mv moved gen/; echo 2 >> changed; rm gone; echo $$ > $HOME/pid; exec sleep 30";
+  const endpoint = await serve([shell(line), DONE]);
+  const files = { gone: "gone\n", changed: "1\n", moved: "moved\n", policy: "policy\n", notes: "notes\n" };
+  const { start, run, work, home } = place(endpoint, files);
+  const sh = shIn(work);
+  sh(INIT_REPOSITORY);
+  const { child, ended } = start(FULL);
+  await eventually(() => expect(home.text("pid")).toMatch(/\d\n/));
+  child.kill("SIGKILL");
+  await ended;
+  await sleep(600);
+  sh("echo mine >> policy; mv notes renamed");
+
+  const diff = await run(["diff"]);
+  expect(diff.stdout.match(/(?<=^diff --git a\/)\S+/gm)).toEqual(["changed", "gen/g", "moved", "gone"]);
+  expect(diff.stderr).toMatch(/Reins was killed.*notes, policy, renamed/s);
+  const own = ["changed", "gen/g", "moved", "gen/moved", "gone"];
+  expect(JSON.parse((await run(["receipt", "--json"])).stdout).files.map(({ path }) => path)).toEqual(own);
+
+  const opened = await run(["-c", "-p", "/diff turn"]);
+  expect(opened.stdout.match(/(?<=^--- ).*/gm)).toEqual(["changed", "gen/g", "gen/moved", "gone"]);
+  expect(opened.stderr).toMatch(/Reins was killed.*notes, policy, renamed.*Receipt.*5 files/s);
+  expect((await run(["-c", "-p", "What happened?"])).stderr).not.toContain("killed");
+  expect(endpoint.last.raw).toMatch(/had changed: changed \(changed\).*gone \(removed\).*user's work: notes, policy/);
+
+  const commit = await run(["-c", "--mode", "full", "-p", "/commit Trial"]);
+  expect(commit.stderr).toMatch(/Left out. Changed after Reins was killed.*notes, policy, renamed/);
+  expect(sh("git status --porcelain")).toBe(" D notes\n M policy\n?? renamed\n");
+});
+
 test.each(["SIGKILL", "SIGINT"])(
   "an undo that is interrupted by %s is finished later, and no further turn is undone",
   async (signal) => {
@@ -41,7 +74,10 @@ test.each(["SIGKILL", "SIGINT"])(
     while (work.has("d/999")) await sleep(1);
     child.kill(signal);
     const { stdout } = await ended;
-    if (signal === "SIGKILL" && !stdout) expect((await run(["undo"])).code).toBe(0);
+    if (signal === "SIGKILL" && !stdout) {
+      expect((await run(["-c", "-p", "/receipt"])).stderr).toContain("killed during /undo");
+      expect((await run(["undo"])).code).toBe(0);
+    }
     expect(readdirSync(work.root)).toEqual(["first"]);
     expect([(await run(["redo"])).code, readdirSync(work.path("d")).length]).toEqual([0, 3000]);
   },

@@ -38,6 +38,8 @@ export interface Changes {
   background?: true;
   /** Reins was killed during the command, and found these changes when it next started. */
   killed?: true;
+  /** The first few files that changed after the kill. They may be the user's work, so they are not in `files`. */
+  afterKill?: string[];
 }
 
 /** The files that have no backup, so that undo could not restore them if a command destroyed them now. */

@@ -5,6 +5,8 @@ import type { Failure } from "./reply.ts";
 export type Notice =
   | { about: "truncated"; window: number; compacting: boolean }
   | { about: "toolsIgnored" }
+  /** Reins was killed during the turn. `later` names the files that changed after that. */
+  | { about: "killed"; later: string[] }
   | ({ about: "otherWriter" } & OtherWriter)
   | ({ about: "putBack" } & PutBack)
   | ({ about: "jobEnded" } & JobEnd)

@@ -120,9 +120,10 @@ export class Knowledge {
     for (const version of versions) this.#set(version);
   }
 
-  #onChanges({ of, files, seq }: EventOf<"changes">): void {
+  #onChanges({ of, files, seq, killed }: EventOf<"changes">): void {
     const line = this.#commands.get(of);
-    if (line === undefined) return;
+    // Recovery sends its own note about a killed command.
+    if (line === undefined || killed) return;
     for (const file of files) {
       if (file.change === "added" || !isUsersFile(file) || NOT_SOURCE.test(file.path)) continue;
       const path = resolve(this.workspace, file.path);

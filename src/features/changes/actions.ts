@@ -6,6 +6,7 @@ import type { Review, Scope } from "../../views/review.ts";
 export async function listChanges(conversation: Conversation, scope: Scope | { branch: string }): Promise<Review> {
   if (typeof scope === "object") return (await import("./git-review.ts")).reviewAgainstGit(scope.branch, conversation);
   const { reviewOf } = await import("./review.ts");
+  await conversation.recovered;
   await conversation.agent.checkout.folders.settled();
   return reviewOf(scope, conversation);
 }

@@ -32,7 +32,7 @@ function isTracked(name: string, workspace: string): boolean {
 export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phrase) => void): Patch {
   const { workspace } = settings;
   const isPrivate = (path: string): boolean => findPathGuard(path, settings) !== undefined;
-  const { parts, folders, gone, uncovered } = netChanges(
+  const { parts, folders, gone, users, shared, uncovered } = netChanges(
     events,
     new Folders(settings, { isPrivate, warn }),
     "all",
@@ -71,6 +71,8 @@ export function patchFor(events: Event[], settings: Settings, warn: (phrase: Phr
       ...about(texts.outsideLeftOut, names.outside),
       ...about(texts.goneLeftOut, names.gone),
       ...about(texts.secretsLeftOut, names.withheld),
+      ...about(texts.usersLeftOut, users),
+      ...about(texts.authorUnclear, shared),
       ...about(texts.holdsSecrets, names.secret),
       ...about(texts.mixedIn, names.mixed),
       ...(uncovered ? [undoTexts.uncovered] : []),

@@ -33,6 +33,8 @@ export function reviewOf(scope: Scope, conversation: Conversation): Review {
   const notes = [
     net.folders.length > 0 && texts.foldersLeftOut(oneLine(net.folders.join(", "))),
     net.gone.length > 0 && texts.goneLeftOut(oneLine(net.gone.join(", "))),
+    net.users.length > 0 && texts.usersLeftOut(oneLine(net.users.join(", "))),
+    net.shared.length > 0 && texts.authorUnclear(oneLine(net.shared.join(", "))),
     net.uncovered && undoTexts.uncovered,
   ];
   const files = net.parts.flatMap((part) =>

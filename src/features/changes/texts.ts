@@ -83,6 +83,16 @@ export const texts = {
   noFile: (path: string) => t(`There is no file ${path}.`, `没有 ${path} 这个文件。`),
   notText: (path: string) => t(`${path} is not text, or is over 50 MB.`, `${path} 不是文本，或超过 50 MB。`),
   noLine: (path: string, count: number) => t(`${path} has ${plural(count, "line")}.`, `${path} 只有 ${count} 行。`),
+  usersLeftOut: (names: string) =>
+    t(
+      `Left out, because you kept these changes in an undo, or they came after Reins was killed: ${names}`,
+      `这些改动是你在撤销时选择保留的，或发生在 Reins 被终止之后，因此未包含：${names}`,
+    ),
+  authorUnclear: (names: string) =>
+    t(
+      `Changed while a background command or another conversation ran, so /commit includes those changes only if you choose to: ${names}`,
+      `改动发生在后台命令或另一个会话运行期间，只有你选择包含时 /commit 才会提交：${names}`,
+    ),
   renamed: (from: string) => t(`Renamed from ${from}`, `由 ${from} 重命名而来`),
   mode: (modes: string) => t(`Mode ${modes}`, `权限 ${modes}`),
   link: (target: string) => t(`A link to ${target}`, `指向 ${target} 的链接`),

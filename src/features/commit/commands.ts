@@ -24,7 +24,9 @@ export async function commitChanges(session: Session, typed: string): Promise<vo
   if (!plan) return;
   reportLeftOut(session, plan);
   if (plan.entangled.size > 0 && !(await settleEntangled(session, plan, typed))) return;
-  if (plan.versions.size === 0) throw new UserError(texts.nothingToCommit);
+  if (plan.unclear.length > 0 && !(await settleUnclear(session, plan, typed))) return;
+  if (plan.versions.size === 0)
+    throw new UserError(plan.unclear.length > 0 ? texts.notCommitted : texts.nothingToCommit);
   const message = readTypedMessage(typed) || (await askForMessage(session, plan));
   if (!message) return prompter.flash(texts.notCommitted);
 
@@ -62,6 +64,23 @@ async function settleEntangled({ prompter, language }: Session, plan: CommitPlan
   if (answer === "commitWhole")
     for (const versions of plan.entangled.values())
       for (const [path, version] of versions) plan.versions.set(path, version);
+  return answer !== undefined;
+}
+
+/** Leaves out the changes that may be someone else's, unless the user chooses them. Returns false if the user cancels. */
+async function settleUnclear({ prompter, language }: Session, plan: CommitPlan, typed: string): Promise<boolean> {
+  const reasons = [...new Set(plan.unclear.map(({ why }) => why))].map((why) =>
+    texts.unclear[why](listNames(plan.unclear.flatMap((file) => (file.why === why ? file.path : [])))),
+  );
+  if (typed || !prompter.canAsk) {
+    for (const reason of reasons) prompter.say(texts.notIncluded(reason), "warning");
+    prompter.say(texts.howToInclude, "info");
+    return true;
+  }
+  const text = reasons.map((reason) => reason[language]).join("\n");
+  const choices = listChoices(["leaveOutChanges", "commitWhole"], texts, language);
+  const answer = await prompter.pick({ title: texts.entangledQuestion[language], text, choices });
+  if (answer === "commitWhole") for (const { path, current } of plan.unclear) plan.versions.set(path, current);
   return answer !== undefined;
 }
 

@@ -3,14 +3,18 @@ import pLimit from "p-limit";
 import type { Event } from "../../core/events.ts";
 import { listEventsInEffect } from "../../core/undone.ts";
 import type { Agent } from "../../session/agent.ts";
+import { readAuthorship, type UnclearBecause } from "../../session/authorship.ts";
 import type { Folder } from "../../session/folders.ts";
 import { standingSteps } from "../../session/recorded-steps.ts";
+import { texts as sessionTexts } from "../../session/texts.ts";
 import { type Change, holdsData, readable, type State } from "../../snapshots/change.ts";
+import { groupOf } from "../../snapshots/describe.ts";
 import { bytesOfState, followFiles, type Track } from "../../snapshots/net.ts";
 import { Disk } from "../../snapshots/restore/view.ts";
 import { toRaw } from "../../system/files/ignores.ts";
 import { findRepository } from "../../system/git/repository.ts";
 import { wayTo } from "../../util/paths.ts";
+import { UserError } from "../../util/phrase.ts";
 import { gitMode } from "../changes/git-patch.ts";
 import { findIgnored } from "../receipt/file-kinds.ts";
 import { addOwnLines, type Revision } from "./own-lines.ts";
@@ -29,6 +33,8 @@ export interface CommitPlan {
    * file is committed.
    */
   entangled: Map<string, Versions>;
+  /** Files with uncommitted changes that may be someone else's, each with the content to use if it is committed whole. */
+  unclear: { path: string; why: UnclearBecause; current?: Version }[];
   leftOut: { path: string; why: LeftOutBecause }[];
   /** A step ran without a snapshot, so its changes are not known. */
   uncovered: boolean;
@@ -40,6 +46,8 @@ const MAX_GIT_PROCESSES = 8;
 /** Works out the commit that holds a conversation's changes and no others. It changes nothing. */
 export async function planCommit({ checkout, conversationLog }: Agent, target: CommitTarget): Promise<CommitPlan> {
   await checkout.folders.settled();
+  for (const { step } of conversationLog.openSteps(checkout.folders))
+    if (step.kind === "restore") throw new UserError(sessionTexts.unfinishedUndo(step.event.type));
   const head = await target.readHead();
   const committed = await target.listEntries(head);
   const plan: CommitPlan = {
@@ -47,10 +55,11 @@ export async function planCommit({ checkout, conversationLog }: Agent, target: C
     committed,
     versions: new Map(),
     entangled: new Map(),
+    unclear: [],
     leftOut: [],
     uncovered: false,
   };
-  await new Planner(plan, checkout.folders.at(), target).addSteps(listEventsInEffect(conversationLog.read()));
+  await new Planner(plan, checkout.folders.at(), target).addSteps(conversationLog.read());
   return plan;
 }
 
@@ -68,35 +77,75 @@ class Planner {
     this.#disk = new Disk(toRaw(folder.workspace), folder.store);
   }
 
-  async addSteps(events: Event[]): Promise<void> {
+  async addSteps(log: Event[]): Promise<void> {
     const { plan, folder } = this;
-    const changes = this.#readChanges(events);
+    const unclear = this.#readChanges(log);
+    const changes = [...this.#epochs.keys()];
     this.#renames = changes.filter(({ from }) => from !== undefined);
     const { tracks, replaced } = followFiles(changes, this.#disk.expect(changes));
     const ignored = findIgnored([...tracks.keys()], folder.workspace);
     for (const { origin } of replaced) this.#removeIfGone(origin, plan.versions);
     await pLimit(MAX_GIT_PROCESSES).map([...tracks], ([raw, track]) => this.#addFile(raw, track, ignored.has(raw)));
+    await this.#addUnclear(unclear);
   }
 
-  #readChanges(events: Event[]): Change[] {
+  /** Puts the conversation's own changes into `#epochs`, and returns those that may be someone else's. */
+  #readChanges(log: Event[]): Map<Change, UnclearBecause> {
     const { plan, folder } = this;
+    const events = listEventsInEffect(log);
     const headMoves = events.flatMap((event) => {
       if (event.type === "changes") return event.headMoved ? event.of : [];
       return event.type === "known" && event.head ? event.seq : [];
     });
-    for (const step of standingSteps(events)) {
-      plan.uncovered ||= Boolean(step.uncovered);
-      const changes = step.record && !step.folder ? folder.store.findRecord(step.record) : undefined;
-      const why = step.folder ? "elsewhere" : "noSnapshot";
-      if (!changes) for (const { path } of step.files) plan.leftOut.push({ path, why });
+    const standing = standingSteps(events);
+    plan.uncovered = standing.some((step) => step.uncovered);
+    for (const { path } of standing.flatMap((step) => (step.folder ? step.files : [])))
+      plan.leftOut.push({ path, why: "elsewhere" });
+    const here = standing.filter((step) => !step.folder);
+    const { steps, unclear } = readAuthorship(here, folder, log);
+    for (const { step, changes } of steps) {
+      if (!changes) for (const { path } of step.files) plan.leftOut.push({ path, why: "noSnapshot" });
       const epoch = headMoves.filter((seq) => seq < step.of).length;
-      for (const change of changes ?? []) if (change.doubt !== "otherWriter") this.#epochs.set(change, epoch);
+      for (const change of changes ?? []) if (!unclear.has(change)) this.#epochs.set(change, epoch);
     }
-    return [...this.#epochs.keys()];
+    return unclear;
+  }
+
+  /** Lists the files that would still differ from the commit, so that the user can choose to commit them whole. */
+  async #addUnclear(unclear: Map<Change, UnclearBecause>): Promise<void> {
+    const { plan, folder, target } = this;
+    const reasons = new Map<string, UnclearBecause>();
+    for (const [change, why] of unclear) {
+      if (groupOf(change) !== undefined || change.output) continue;
+      for (const raw of [change.path, change.from ?? change.path]) reasons.set(raw, why);
+    }
+    const ignored = findIgnored([...reasons.keys()], folder.workspace);
+    await pLimit(MAX_GIT_PROCESSES).map([...reasons], async ([raw, why]) => {
+      const path = this.#fromRoot(raw);
+      const { state } = this.#disk.at(raw);
+      const current = holdsData(state) ? this.#readAllowed(raw, ignored.has(raw)) : undefined;
+      if ((holdsData(state) && !current) || plan.entangled.has(path)) return;
+      const entry = plan.committed.get(path);
+      const planned = plan.versions.has(path) ? plan.versions.get(path) : entry && (await target.read(path, entry));
+      const isSame = current && planned ? current.bytes.equals(planned.bytes) : current === planned;
+      if (!isSame) plan.unclear.push({ path, why, current });
+    });
+  }
+
+  /** Returns a file's current version, or notes why the file cannot be committed. */
+  #readAllowed(raw: string, isIgnored: boolean): Version | undefined {
+    const { plan, folder, target } = this;
+    const path = this.#fromRoot(raw);
+    const place = join(folder.workspace, readable(raw));
+    const leaveOut = (why: LeftOutBecause): undefined => void plan.leftOut.push({ path, why });
+    if (findRepository(dirname(place))?.root !== target.repository.root) return leaveOut("elsewhere");
+    if (isIgnored) return leaveOut("ignored");
+    if (!plan.committed.has(path) && folder.isPrivate(place)) return leaveOut("secret");
+    return this.#versionOf(this.#disk.at(raw).state) ?? leaveOut("noSnapshot");
   }
 
   async #addFile(raw: string, track: Track, isIgnored: boolean): Promise<void> {
-    const { plan, folder, target } = this;
+    const { plan, target } = this;
     const path = this.#fromRoot(raw);
     const { state } = this.#disk.at(raw);
     const names = this.#listNames(raw);
@@ -108,15 +157,10 @@ class Planner {
     if (wasRemoved === holdsData(state)) return;
     if (wasRemoved) return this.#accept(versions);
 
-    const place = join(folder.workspace, readable(raw));
     const source = names.map((name) => this.#fromRoot(name)).find((name) => plan.committed.has(name));
     const entry = plan.committed.get(source ?? "");
-    const current = this.#versionOf(state);
-    const leaveOut = (why: LeftOutBecause): void => void plan.leftOut.push({ path, why });
-    if (findRepository(dirname(place))?.root !== target.repository.root) return leaveOut("elsewhere");
-    if (isIgnored) return leaveOut("ignored");
-    if (!plan.committed.has(path) && folder.isPrivate(place)) return leaveOut("secret");
-    if (!current) return leaveOut("noSnapshot");
+    const current = this.#readAllowed(raw, isIgnored);
+    if (!current) return;
 
     const old = entry && (await target.read(source ?? path, entry));
     const revisions = this.#listRevisions(track);

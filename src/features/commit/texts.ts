@@ -46,6 +46,31 @@ export const texts = {
   entangledQuestion: t("What should happen to these files?", "如何处理这些文件？"),
   leaveOutFiles: t("Leave them out of the commit", "不提交这些文件"),
   commitWhole: t("Commit the whole files, including your own lines", "提交整个文件，包括你自己写的行"),
+  unclear: {
+    afterKill: (names: string) =>
+      t(
+        `Changed after Reins was killed, perhaps by you: ${names}`,
+        `在 Reins 被终止之后才改动，可能是你的工作：${names}`,
+      ),
+    chosen: (names: string) =>
+      t(
+        `Changed during a command, and kept by you in an undo: ${names}`,
+        `在命令运行期间改动，你在撤销时选择了保留：${names}`,
+      ),
+    background: (names: string) =>
+      t(
+        `Changed by a background command, or by you while it ran: ${names}`,
+        `由后台命令改动，或由你在它运行期间改动：${names}`,
+      ),
+    otherWriter: (names: string) =>
+      t(`Changed while another conversation's command ran: ${names}`, `在另一个会话的命令运行期间改动：${names}`),
+  },
+  notIncluded: (reason: Phrase) => t(`Left out. ${reason.en}`, `不会提交。${reason.zh}`),
+  howToInclude: t(
+    "To include those changes, use /commit without a message.",
+    "如需提交这些改动，请使用不带信息的 /commit。",
+  ),
+  leaveOutChanges: t("Leave those changes out of the commit", "不提交这些改动"),
   stagedStays: (names: string) =>
     t(
       `What you had staged conflicts with this commit, and is unchanged. Check git diff --cached for: ${names}`,

@@ -11,6 +11,7 @@ import { readReceipt } from "./api.ts";
 import { computeReceipt } from "./receipt.ts";
 
 export async function showReceipt({ conversation, prompter, workspace, language }: Session): Promise<void> {
+  await conversation.recovered;
   const receipt = await readReceipt(conversation.agent, "all");
   prompter.say(workspace.mask(formatFullReceipt(receipt, language)), "plain");
 }

@@ -1,7 +1,9 @@
 import { mayChangeUsersFiles } from "../../core/events/changes.ts";
-import type { Event } from "../../core/events.ts";
+import { type Event, startsTurn } from "../../core/events.ts";
+import { listEventsInEffect } from "../../core/undone.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Stages, TurnStage } from "../../session/stages.ts";
+import { endsInKill } from "../../session/unfinished-log.ts";
 import { isFailedWrite } from "./failed-writes.ts";
 import { markPassingChecks } from "./passing-checks.ts";
 import { checkStateOf, nameCheck } from "./state.ts";
@@ -19,6 +21,11 @@ export function createReceiptStages(agent: Agent): Stages {
     }),
     call: markPassingChecks(state.named),
     turn: agent.profile ? undefined : createTurnStage(agent),
+    async afterKill() {
+      const events = listEventsInEffect(agent.conversationLog.read());
+      const last = events.findLast((event) => startsTurn(event) || event.type === "receipt" || callsForReceipt(event));
+      if (endsInKill(events) && last && callsForReceipt(last)) await (await import("./api.ts")).logReceipt(agent);
+    },
   };
 }
 

@@ -92,7 +92,7 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
     keyedChoice(language, texts.choices[value], value, key);
   const versions = preview.overwritten.map(({ path }) => overwrittenKeyOf(path));
   const files = filesOfCommands(preview).map(({ path }) => path);
-  const keepable = [...new Set([...(options.keep ?? []), ...files, ...versions])].sort();
+  const keepable = [...new Set([...(preview.keep ?? []), ...files, ...versions])].sort();
   const choices = [
     choice("both", "b"),
     choice("files", "f"),
@@ -111,24 +111,24 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
     return confirm(session, preview, options, question);
   }
   if (answer === "keep") {
-    const kept = { ...options, keep: await chooseFilesToKeep(session, keepable, options.keep) };
+    const kept = { ...options, keep: (await chooseFilesToKeep(session, keepable, preview.keep)) ?? options.keep };
     const next = await prompter.during(common.working, () => takeBack(session.conversation, { ...kept, dryRun: true }));
     return confirm(session, next, kept, question);
   }
   if (answer) await carryOut(session, { ...options, only: answer === "both" ? undefined : answer });
 }
 
-async function chooseFilesToKeep(
+function chooseFilesToKeep(
   { prompter, language }: Session,
   paths: string[],
   ticked: string[] = [],
-): Promise<string[]> {
+): Promise<string[] | undefined> {
   const choices = paths.map((value) => {
     const path = value.slice(0, -1);
     const label = value === overwrittenKeyOf(path) ? reportTexts.overwrittenChoice(path)[language] : value;
     return { label: oneLine(label), value };
   });
-  return (await prompter.pickMany({ title: texts.keepWhich[language], choices, ticked })) ?? ticked;
+  return prompter.pickMany({ title: texts.keepWhich[language], choices, ticked });
 }
 
 async function carryOut(session: Session, options: UndoOptions): Promise<void> {

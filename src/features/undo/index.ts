@@ -2,7 +2,7 @@ import type { CliOption } from "../../session/commands/cli-command.ts";
 import { OPTIONS, STORED_OPTIONS } from "../../session/commands/cli-options.ts";
 import { type Feature, lazy } from "../../session/commands/feature.ts";
 import { t } from "../../util/phrase.ts";
-import { recoverSteps } from "./actions.ts";
+import { recoverSteps, warnOfUnfinishedUndo } from "./actions.ts";
 
 const DRY_RUN: CliOption = {
   name: "dry-run",
@@ -10,7 +10,10 @@ const DRY_RUN: CliOption = {
 };
 
 export const undo: Feature = {
-  createStages: (agent) => ({ turn: { prepare: () => recoverSteps(agent) } }),
+  createStages: (agent) => ({
+    turn: { prepare: () => recoverSteps(agent) },
+    afterKill: () => warnOfUnfinishedUndo(agent),
+  }),
   commands: [
     {
       name: "undo",

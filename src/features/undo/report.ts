@@ -13,7 +13,7 @@ export interface UndoOptions {
   /** The sequence number of the first event to undo. The default is the message that started the last turn. */
   from?: number;
   only?: "files" | "conversation";
-  /** The paths that undo must not change, written as in the undo report. */
+  /** The paths that undo must not change, written as in the undo report. The default is the earlier choice. */
   keep?: string[];
   /** Says what would happen, and changes nothing. */
   dryRun?: boolean;
@@ -35,6 +35,8 @@ export interface LeftFile extends Left {
 export interface UndoReport {
   way: "undo" | "redo";
   only?: UndoOptions["only"];
+  /** The paths that the user chose to keep, now or in an earlier undo of the same steps. */
+  keep?: string[];
   /** The user's message in the earliest turn that is undone or redone. */
   message: string;
   /** Only part of the turn is undone: its message and first steps are kept. */
@@ -71,6 +73,7 @@ export const isComplete = ({ left, orphaned, uncovered, background }: UndoReport
 export const needsPreview = (report: UndoReport): boolean =>
   !isComplete(report) ||
   report.overwritten.length > 0 ||
+  Boolean(report.keep?.length) ||
   report.stillWaiting !== undefined ||
   report.files.some(({ change, merged, byCommand, git }) => merged || byCommand || git || change === "removed");
 

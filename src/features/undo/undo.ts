@@ -1,15 +1,15 @@
 import type { LeftBecause } from "../../core/events/changes.ts";
 import { type Event, type EventBody, type EventOf, startsTurn } from "../../core/events.ts";
 import { listEventsInEffect } from "../../core/undone.ts";
+import { findKeptPaths, toRawPathsIn } from "../../session/authorship.ts";
 import type { ConversationLog } from "../../session/conversation-log.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
 import { byFolder, standingSteps } from "../../session/recorded-steps.ts";
+import { recoverCalls } from "../../session/recovery.ts";
 import type { Change, RecordedStep } from "../../snapshots/change.ts";
 import { diffOf } from "../../snapshots/describe.ts";
-import { recoverChanges, removeDrafts } from "../../snapshots/recovery.ts";
 import type { Plan } from "../../snapshots/restore/plan.ts";
 import type { OpenStep } from "../../snapshots/step-files.ts";
-import { toRaw } from "../../system/files/ignores.ts";
 import { UserError } from "../../util/phrase.ts";
 import { describeOutcomes, type Outcome, restorerOf, saveVersions } from "./outcomes.ts";
 import type { UndoOptions, UndoReport } from "./report.ts";
@@ -34,6 +34,7 @@ interface Prepared {
     | "message"
     | "midTurn"
     | "only"
+    | "keep"
     | "uncovered"
     | "background"
     | "killed"
@@ -62,25 +63,12 @@ export class Undo {
   async recover(finish: boolean): Promise<UndoReport | undefined> {
     const { conversationLog } = this;
     const restores: OpenRestore[] = [];
-    for (const path of conversationLog.folders) await this.folders.at(path).recorder.verify();
+    await recoverCalls(conversationLog, this.folders);
     for (const { folder, step } of conversationLog.openSteps(this.folders)) {
-      const events = conversationLog.read();
-      if (step.kind === "restore" && !events.some(({ type, seq }) => type === step.event.type && seq >= step.seq)) {
-        restores.push({ folder, step });
-        continue;
-      }
-      const logged = events.some(
-        (event) => event.type === "changes" && event.of === step.seq && event.folder === folder.id,
-      );
-      if (step.kind === "write") removeDrafts(step, folder.workspace);
-      if (step.kind !== "restore" && !logged)
-        conversationLog.log.append({
-          type: "changes",
-          of: step.seq,
-          folder: folder.id,
-          ...(await recoverChanges(step, folder)),
-        });
-      folder.store.steps.end(step);
+      if (step.kind !== "restore") continue;
+      const isLogged = conversationLog.read().some(({ type, seq }) => type === step.event.type && seq >= step.seq);
+      if (isLogged) folder.store.steps.end(step);
+      else restores.push({ folder, step });
     }
     return this.#resume(restores, finish);
   }
@@ -92,7 +80,7 @@ export class Undo {
     const { parts, event, facts } = way === "undo" ? this.#prepareNextUndo(options) : this.#prepareRedo();
     const planned = parts.map((part) => ({
       ...part,
-      plan: restorerOf(part.folder).plan(part.steps, keptIn(part.folder, options)),
+      plan: restorerOf(part.folder).plan(part.steps, toRawPathsIn(part.folder, facts.keep ?? [])),
     }));
     const waits = way === "undo" && planned.some((part) => listWaiting(part).length > 0);
     if (options.dryRun) {
@@ -159,8 +147,9 @@ export class Undo {
     };
   }
 
-  #prepareUndo({ from, only }: UndoOptions): Prepared {
-    const events = listEventsInEffect(this.conversationLog.read());
+  #prepareUndo({ from, only, keep: picked }: UndoOptions): Prepared {
+    const log = this.conversationLog.read();
+    const events = listEventsInEffect(log);
     const turn = events.filter(startsTurn).findLast(({ seq }) => seq <= (from ?? seq));
     if (!turn) throw new UserError(texts.nothingToUndo);
     const start = from ?? turn.seq;
@@ -177,17 +166,22 @@ export class Undo {
     const uncovered = recorded.some((step) => step.uncovered) || undefined;
     const background = recorded.some((step) => step.background);
     const range = only === "files" ? { from: this.conversationLog.log.nextSeq, filesFrom: start } : { from: start };
+    // What the user kept in an earlier undo of these steps stays kept, unless they choose again.
+    const earlier = findKeptPaths(log);
+    const keep = picked ?? [...new Set(recorded.flatMap(({ seq }) => earlier.get(seq) ?? []))];
+    const choice = picked && { paths: picked, steps: recorded.map(({ seq }) => seq) };
     return {
       parts: byFolder(recorded, this.folders).map(({ folder, steps }) => ({
         folder,
         steps: steps.map((step) => ({ changes: changesIn([step], folder), byCommand: step.byCommand ?? false })),
       })),
-      event: { type: "undo", ...range, kept: [], uncovered },
+      event: { type: "undo", ...range, kept: [], uncovered, keep: choice },
       facts: {
         way: "undo",
         message,
         midTurn,
         only,
+        keep,
         uncovered,
         background,
         killed: recorded.some((step) => step.killed),
@@ -246,10 +240,6 @@ export class Undo {
 
 const changesIn = (steps: EventOf<"changes">[], { store }: Folder): Change[] =>
   steps.flatMap(({ record }) => (record ? store.record(record) : []));
-
-/** Returns the paths, relative to the folder, of the files that the user wants to keep unchanged. */
-const keptIn = ({ prefix = "" }: Folder, { keep = [] }: UndoOptions): Set<string> =>
-  new Set(keep.filter((path) => path.startsWith(prefix)).map((path) => toRaw(path.slice(prefix.length))));
 
 const isFollowedByTurn = (undo: Event, events: Event[]): boolean => (events.findLast(startsTurn)?.seq ?? 0) > undo.seq;
 

@@ -114,6 +114,7 @@ export class EditorSession implements Session {
     const { workspace, conversation } = this;
     this.options.restore();
     const listed = this.options.listModels().then(() => true);
+    await conversation.recovered;
     for (const event of replay ? listEventsInEffect(conversation.read()) : [])
       await Promise.all(this.#updates.for(event, false).map(this.#send));
     startupOf(workspace.project).more = Object.fromEntries(servers.map(serverEntry));

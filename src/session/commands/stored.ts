@@ -1,6 +1,8 @@
 import type { Event } from "../../core/events.ts";
 import type { Settings } from "../../settings/settings.ts";
+import type { Phrase } from "../../util/phrase.ts";
 import { findConversation, settingsFor, storedConversations } from "../storage/stored-conversations.ts";
+import { endsInTurn } from "../unfinished-log.ts";
 import type { Invocation } from "./cli-command.ts";
 import { printError } from "./output.ts";
 
@@ -16,8 +18,11 @@ export async function readStored({ options, text, choice, language }: Invocation
   const prefix = text || choice.id;
   const settings = await settingsFor(options, prefix);
   const conversations = storedConversations(settings);
-  const id = findConversation(settings, prefix, (phrase) => printError(phrase[language]));
-  const events = conversations.read(id);
+  const warn = (phrase: Phrase): void => printError(phrase[language]);
+  const id = findConversation(settings, prefix, warn);
+  let events = conversations.read(id);
+  if (endsInTurn(events))
+    events = await (await import("../recovery.ts")).addUnloggedChanges(id, events, settings, warn);
   const title = conversations.nameOf(id) ?? events.find((event) => event.type === "session")?.title ?? id;
   return { settings, id, title, events };
 }

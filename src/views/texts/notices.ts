@@ -8,6 +8,8 @@ import { explainDifferences } from "./rehearsal.ts";
 import { explainMissingBackups } from "./undo.ts";
 import { explainOtherWriter } from "./writers.ts";
 
+const MAX_FILES_NAMED = 10;
+
 const lines = (...phrases: Phrase[]): Phrase =>
   compose((language) => phrases.map((phrase) => phrase[language]).join("\n"));
 
@@ -30,10 +32,25 @@ function explainPutBack({ files, total, failed, keptIn }: PutBack): Phrase {
   return t(sentences.map(({ en }) => en).join(" "), sentences.map(({ zh }) => zh).join(""));
 }
 
+function explainKill(later: string[]): Phrase {
+  const killed = t("Reins was killed before this turn had finished.", "这一回合尚未结束时，Reins 就被终止了。");
+  if (later.length === 0) return killed;
+  const names = formatNames(later.slice(0, MAX_FILES_NAMED), later.length);
+  return lines(
+    killed,
+    t(
+      `These files changed afterwards and may be your work, so they do not count as its changes: ${names}`,
+      `这些文件在那之后才改动，可能是你的工作，因此不算作本回合的改动：${names}`,
+    ),
+  );
+}
+
 export function explainNotice(notice: Notice): Phrase {
   switch (notice.about) {
     case "truncated":
       return explainTruncation(notice.window, notice.compacting);
+    case "killed":
+      return explainKill(notice.later);
     case "putBack":
       return explainPutBack(notice);
     case "toolsIgnored":

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
+import { putBack, takeBack } from "../../../src/features/undo/actions.ts";
 import { bench, textOf, together, write } from "../../support/bench.ts";
 import { call, DONE, shell } from "../../support/endpoint.ts";
 import { sandboxStarts } from "../../support/sandbox.ts";
 import { commandsIn, INIT_REPOSITORY, shIn } from "../../support/session.ts";
+import { eventually } from "../../tools/bench.ts";
 
 const LIST = "one\ntwo\nthree\nfour\nfive\n";
 const edit = (path, from, to) => call("edit_file", { path, old_text: from, new_text: to });
@@ -47,6 +49,45 @@ test("renames, removals, modes, links and binary files are committed, and ignore
   const { sh, run } = await repository([shell(line), DONE], { files, setUp: "echo DRAFT >> list.txt" });
   expect(await run("/commit Tidy")).toMatch(/^(?=.*ignores them: a.log)(?=.*secrets: .env)/s);
   expect(sh("git status --porcelain; git show HEAD:moved.txt")).toBe(` M moved.txt\n?? .env\n${LIST}`);
+});
+
+test("a file that the user kept in an undo stays theirs in later undos, diffs and commits", async () => {
+  const it = await repository([shell("echo own >> list.txt; echo saved >> other.txt"), DONE]);
+  const { conversation, sh, run, work } = it;
+  await takeBack(conversation, { keep: ["other.txt"] });
+  await putBack(conversation);
+  expect((await takeBack(conversation)).left).toEqual([expect.objectContaining({ path: "other.txt", why: "chosen" })]);
+  await putBack(conversation);
+  expect(await run("/diff")).toMatch(/^--- list.txt(?!.*--- other).*you kept.*other.txt/s);
+  expect(await run("/commit Own")).toMatch(/Left out.*kept by you in an undo: other.txt/);
+  expect(sh("git status --porcelain")).toBe(" M other.txt\n");
+
+  await takeBack(conversation, { from: conversation.turns()[0].seq, keep: [] });
+  expect(work.text("other.txt")).toBe("x\n");
+});
+
+test.each([
+  [
+    "during the turn",
+    [shell("n=$(wc -l < watch.txt); while [ $(wc -l < watch.txt) = $n ]; do sleep 0.02; done")],
+    "true",
+  ],
+  ["only after the turn", [], "[ -e $HOME/go ]"],
+])("a file that a job writes %s is committed whole or not at all", async (_, steps, condition) => {
+  const command = `echo 0 > watch.txt; echo started; while sleep 0.02; do ${condition} && echo 1 >> watch.txt; done`;
+  const job = call("run_command", { command, background: true });
+  const it = await repository([job, SECOND, ...steps, DONE]);
+  const { sh, run, work, home, conversation } = it;
+  home.write("go", "");
+  const atEnd = work.text("watch.txt");
+  await eventually(() => expect(work.text("watch.txt")).not.toBe(atEnd));
+  await Promise.all(conversation.jobs.all.map((each) => each.stop()));
+  expect(await run("/diff")).toMatch(/only if you choose to: watch.txt/);
+  expect(await run("/commit Own")).toMatch(/Left out.*background command.*watch.txt/);
+  expect(sh("git status --porcelain")).toBe("?? watch.txt\n");
+
+  await commandsIn(it, { pick: async () => "commitWhole", ask: async () => "Whole" })("/commit");
+  expect(sh("git status --porcelain")).toBe("");
 });
 
 test("a second commit holds only what came after the first", async () => {
