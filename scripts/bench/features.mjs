@@ -1,6 +1,7 @@
 // Times the same work through every interface, in a copy of a real git repository.
 // BENCH_REPOSITORY is its path. BENCH_ONLY is a pattern that chooses cells, such as "plain /(undo|redo)".
 import { execFileSync } from "node:child_process";
+import { realpathSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { call, shell } from "../support/endpoint.mjs";
@@ -115,6 +116,10 @@ export async function features() {
   const work = tempFolder();
   execFileSync("cp", ["-a", `${source}/.`, work]);
   const git = (...args) => execFileSync("git", args, { cwd: work, encoding: "utf8", maxBuffer: 2 ** 28 });
+  // The copy of a linked worktree or a submodule still leads to the original, which the reset below would damage.
+  const places = git("rev-parse", "--show-toplevel", "--absolute-git-dir").trim().split("\n");
+  if (places.join() !== [realpathSync(work), join(realpathSync(work), ".git")].join())
+    throw new Error(`Set BENCH_REPOSITORY to the top folder of an ordinary git clone. ${source} is not one.`);
   git("config", "user.name", "Bench");
   git("config", "user.email", "bench@example.invalid");
   // The copied files have new inodes. Without this, git would take them all for changed.
@@ -140,7 +145,9 @@ export async function features() {
   const count = (git("ls-files", "-z").split("\0").length - 1).toLocaleString("en");
   return [
     [`Reins's own time in ${basename(source)}, ${count} files (one run)`, ...names],
-    ...[...rows].map(([title, cells]) => [title, ...names.map((name) => cells[name] ?? "")]),
+    ...[...rows]
+      .toSorted(([a], [b]) => (a === "Exit") - (b === "Exit"))
+      .map(([title, cells]) => [title, ...names.map((name) => cells[name] ?? "")]),
   ];
 }
 

@@ -2,7 +2,6 @@
 // `enter(action)` then resolves once the action's result has been shown.
 import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { atCleanUp, PROGRAM } from "../support/stage.mjs";
@@ -100,7 +99,7 @@ async function openAcp(staged) {
 }
 
 async function openLibrary({ work, env }) {
-  const child = fork(join(import.meta.dirname, "library-user.mjs"), { cwd: work, env });
+  const child = fork(new URL("./library-user.mjs", import.meta.url), { cwd: work, env });
   atCleanUp(() => child.kill("SIGKILL"));
   await once(child, "message");
   return {
