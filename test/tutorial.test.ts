@@ -8,7 +8,7 @@ import { PROGRAM, place } from "./support/program.ts";
 
 const CHECKOUT = join(import.meta.dirname, "..");
 /** scripts/check-install.mjs tests the installation. Here, `reins` is the checkout's build. */
-const INSTALL = 'npm install --global "./$(npm pack --silent)"';
+const INSTALL = 'npm install --global --ignore-scripts "./$(npm pack --silent)"';
 const KEYS = { Enter: "\r", "Ctrl+C": ctrl("c") };
 const PAGES = [
   { tutorial: "docs/tutorial.md", readme: "README.md", locale: "en_US.UTF-8" },
