@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { type ChangedFile, type Changes, isUsersFile } from "../core/events/changes.ts";
+import { type ChangedFile, type Changes, classifyChange, isUsersFile, joinRenames } from "../core/events/changes.ts";
 import { unifiedDiff } from "../system/diff/diff.ts";
 import { decodeIfText } from "../util/binary.ts";
 import { compareText } from "../util/text.ts";
-import { type Change, hashIn, holdsData, kindOf, readable, type State } from "./change.ts";
+import { type Change, hashIn, holdsData, readable, type State } from "./change.ts";
+import { listNetPaths, type NetPath } from "./net-paths.ts";
 import type { SnapshotStore } from "./store.ts";
 
 export interface Describer {
@@ -36,46 +37,60 @@ export const mayBeAfterKill = ({ doubt, removedLate }: Change): boolean =>
 export const touchesFile = ({ before, after, from }: Change): boolean =>
   from === undefined && before !== after && (holdsData(before) || holdsData(after));
 
-function kindOfChange(existed: boolean, exists: boolean): ChangedFile["change"] {
-  if (!existed) return "added";
-  return exists ? "changed" : "removed";
+/** One row of a list of changed files. Only `file` has paths as they are shown. */
+interface DescribedPath extends NetPath {
+  file: ChangedFile;
 }
 
 /**
- * Lists the changed files. A git folder, a generated folder, a build output folder or a renamed folder is listed as one
- * entry that ends in a slash.
+ * Lists the net effect of changes. A rename is one row. So is a git folder, a generated folder, a build output folder
+ * or a renamed folder, and its path ends in a slash.
  */
-export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
-  const files = new Map<string, ChangedFile["change"]>();
-  const add = (path: string, change: ChangedFile["change"]): void => {
-    const earlier = files.get(path);
-    files.set(path, earlier ? kindOfChange(earlier !== "added", change !== "removed") : change);
-  };
-  const wholes = new Map(
-    changes.filter((change) => change.path === groupOf(change)).map((change) => [change.path, change]),
-  );
-  for (const change of changes) {
-    const { path, from, before, after } = change;
-    if (from === undefined && before === after) continue;
-    const group = groupOf(change);
-    if (from !== undefined) {
-      const slash = kindOf(after) === "folder" ? "/" : "";
-      add(from + slash, "removed");
-      add(path + slash, "added");
-    } else if (group !== undefined) {
-      const whole = wholes.get(group);
-      files.set(`${group}/`, whole ? kindOfChange(whole.before !== "", whole.after !== "") : "changed");
-    } else if (change.output) files.set(change.output, "changed");
-    else if (touchesFile(change)) add(path, kindOfChange(holdsData(before), holdsData(after)));
-  }
+export function describeNetPaths(changes: Change[], prefix = ""): DescribedPath[] {
+  const isGrouped = (change: Change): boolean => change.from === undefined && Boolean(groupOf(change) ?? change.output);
+  const own = listNetPaths(changes.filter((change) => !isGrouped(change)));
+  const rows = [...own, ...listGroups(changes.filter(isGrouped))];
   const ofTools = new Set(changes.flatMap(({ tool, output }) => (tool === undefined ? (output ?? []) : `${tool}/`)));
   const ofGit = new Set(changes.flatMap(({ git }) => (git === undefined ? [] : `${git}/`)));
+  const pathOf = ({ old = "", now = old }: NetPath): string => now;
   // The user's own files come first, since the log keeps only the start of the list.
-  const rankOf = (path: string): number => 2 * Number(ofTools.has(path)) + Number(ofGit.has(path));
-  return [...files]
-    .sort(([a], [b]) => rankOf(a) - rankOf(b) || compareText(a, b))
-    .map(([path, change]) => ({ path: prefix + readable(path), change, ...(ofTools.has(path) && { tool: true }) }));
+  const rankOf = (row: NetPath): number => 2 * Number(ofTools.has(pathOf(row))) + Number(ofGit.has(pathOf(row)));
+  rows.sort((a, b) => rankOf(a) - rankOf(b) || compareText(pathOf(a), pathOf(b)));
+  return rows.map((row) => {
+    const { old, now, isRenamed } = row;
+    const change = classifyChange(old !== undefined && !isRenamed, now !== undefined);
+    const file: ChangedFile = { path: prefix + readable(pathOf(row)), change };
+    if (isRenamed) file.from = prefix + readable(old ?? "");
+    if (ofTools.has(pathOf(row))) file.tool = true;
+    return { ...row, file };
+  });
 }
+
+function listGroups(changes: Change[]): NetPath[] {
+  const groups = new Map<string, NetPath>();
+  const seenWhole = new Set<string>();
+  for (const change of changes) {
+    if (change.before === change.after) continue;
+    const group = groupOf(change);
+    const path = group === undefined ? (change.output ?? "") : `${group}/`;
+    const row = groups.get(path) ?? { old: path, now: path, names: [group ?? path] };
+    groups.set(path, row);
+    if (change.path !== group) continue;
+    if (!seenWhole.has(path) && change.before === "") row.old = undefined;
+    row.now = change.after === "" ? undefined : path;
+    seenWhole.add(path);
+  }
+  return [...groups.values()].filter(({ old, now }) => old ?? now);
+}
+
+/** Lists the changed files as the log stores them: a rename's new path is followed by its old path, as removed. */
+export function changedFiles(changes: Change[], prefix = ""): ChangedFile[] {
+  return describeNetPaths(changes, prefix).flatMap(({ file }): ChangedFile[] =>
+    file.from === undefined ? [file] : [file, { path: file.from, change: "removed" }],
+  );
+}
+
+const countOwn = (files: ChangedFile[]): number => joinRenames(files).filter(isUsersFile).length;
 
 /** The summary of a step that is stored in the log. File tools need no diff here, because their result has one. */
 export function summarize(changes: Change[], describer: Describer, withDiff = false): Changes {
@@ -86,7 +101,7 @@ export function summarize(changes: Change[], describer: Describer, withDiff = fa
   return {
     files: files.slice(0, LOGGED.files),
     total: files.length,
-    unlisted: files.length > LOGGED.files ? files.slice(LOGGED.files).filter(isUsersFile).length : undefined,
+    unlisted: files.length > LOGGED.files ? countOwn(files) - countOwn(files.slice(0, LOGGED.files)) : undefined,
     diff: diffOf(shown, describer, LOGGED.characters) || undefined,
   };
 }

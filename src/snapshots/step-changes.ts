@@ -4,7 +4,7 @@ import { deriveChanges, type Observed } from "./derive.ts";
 import { type ScanEntry, stateOf } from "./entry.ts";
 import { isCacheFile, isGitObject, likelyOutputOf } from "./folders.ts";
 import { copyFromBlobs } from "./git/blobs.ts";
-import { listIgnoredByGit } from "./git/ignored.ts";
+import { listIgnoredInWorkspace } from "./git/ignored.ts";
 import { addRefChanges, withoutOtherWorktrees } from "./git/ref-changes.ts";
 import type { HeldFiles } from "./held-files.ts";
 
@@ -39,7 +39,7 @@ function markBuildOutput(changes: Change[], workspace: string): Change[] {
     (git ?? tool) ? undefined : likelyOutputOf(path);
   const candidates = changes.filter(outputOf).map(({ path }) => path);
   if (candidates.length === 0) return changes;
-  const ignored = listIgnoredByGit(candidates, workspace);
+  const ignored = listIgnoredInWorkspace(candidates, workspace);
   return changes.map((change) => {
     const output = outputOf(change);
     return output && (ignored.has(change.path) || isCacheFile(output)) ? { ...change, output } : change;

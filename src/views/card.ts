@@ -172,8 +172,8 @@ function describeCommandOrTool(request: ApprovalRequest, workspace: string, lang
   const namesSecretFile = [verdict, ...listShownParts(verdict)].some(({ reason }) => reason === "secret");
   const notes = [namesSecretFile && consentTexts.staysMasked, ...explainChoices(request)];
   const hints = [
-    folder === workspace && folderNote,
     ...generalHints(request),
+    folder === workspace && folderNote,
     !gaps?.off && consentTexts.undoCovers,
     noRehearsal,
   ];

@@ -1,3 +1,4 @@
+import { joinRenames, showChange, showPath } from "../core/events/changes.ts";
 import type { Receipt } from "../core/events/receipt.ts";
 import { fenceFor, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
@@ -19,7 +20,8 @@ import { receiptTexts, VERDICTS } from "./texts/receipt.ts";
 const MAX_ROWS = 100;
 
 export function receiptToMarkdown(receipt: Receipt, language: Language): string {
-  const { verdict, files, flags, ignored, incomplete } = receipt;
+  const { verdict, flags, ignored, incomplete } = receipt;
+  const files = joinRenames(receipt.files);
   const reason = explainVerdict(receipt, language);
   const checkRows = listCounting(receipt).map((check) =>
     toRow([code(nameOf(check, language)), escaped(describeResult(check, language))]),
@@ -29,8 +31,8 @@ export function receiptToMarkdown(receipt: Receipt, language: Language): string 
   );
   const fileRows = files.map((file) =>
     toRow([
-      code(file.path),
-      receiptTexts.changes[file.change][language],
+      code(showPath(file)),
+      receiptTexts.changes[showChange(file)][language],
       file.added === undefined ? "" : formatDiffSize([file]),
     ]),
   );

@@ -1,3 +1,4 @@
+import { joinRenames, showChange, showPath } from "../core/events/changes.ts";
 import {
   type Flag,
   isProven,
@@ -80,9 +81,10 @@ export function formatReceipt(receipt: ShownReceipt, language: Language, maxFlag
 
 /** Formats a receipt with every warning, and with every changed file if the summary cannot name them all. */
 export function formatFullReceipt(receipt: Receipt, language: Language): string {
-  const rows = (receipt.files.length > MAX_NAMES ? receipt.files : []).map((file) => {
+  const files = joinRenames(receipt.files);
+  const rows = (files.length > MAX_NAMES ? files : []).map((file) => {
     const size = file.added !== undefined && formatDiffSize([file]);
-    return `    ${joined([oneLine(printable(file.path), 500), receiptTexts.changes[file.change][language], size])}`;
+    return `    ${joined([oneLine(printable(showPath(file)), 500), receiptTexts.changes[showChange(file)][language], size])}`;
   });
   return [formatReceipt(receipt, language, Infinity), ...rows].join("\n");
 }
@@ -150,9 +152,11 @@ export function formatDiffSize(files: ReceiptFile[]): string {
   return `+${sum("added")} −${sum("removed")}`;
 }
 
-function describeFiles({ files, nothingChanged }: Receipt, language: Language): string {
-  if (files.length === 0) return (nothingChanged ? receiptTexts.nothingChanged : receiptTexts.noFiles)[language];
-  const names = listNames(files.map(({ path }) => path));
+function describeFiles(receipt: Receipt, language: Language): string {
+  const files = joinRenames(receipt.files);
+  if (files.length === 0)
+    return (receipt.nothingChanged ? receiptTexts.nothingChanged : receiptTexts.noFiles)[language];
+  const names = listNames(files.map(showPath));
   return `${receiptTexts.files(files.length)[language]}  ${formatDiffSize(files)}   ${names}`;
 }
 

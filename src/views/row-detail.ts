@@ -1,4 +1,4 @@
-import type { Changes } from "../core/events/changes.ts";
+import { type Changes, joinRenames, showChange, showPath } from "../core/events/changes.ts";
 import type { Decision } from "../core/events/decision.ts";
 import type { Call, Failure } from "../core/events/reply.ts";
 import type { Event } from "../core/events.ts";
@@ -94,7 +94,7 @@ function modelParts(row: RowOf<"model">, language: Language): Parts {
 
 function showFiles({ files, total }: Pick<Changes, "files" | "total">, language: Language): string {
   const more = total > files.length ? [common.more(total - files.length)[language]] : [];
-  return [...files.map(({ change, path }) => `${CHANGES[change]} ${path}`), ...more].join("\n");
+  return [...joinRenames(files).map((file) => `${CHANGES[showChange(file)]} ${showPath(file)}`), ...more].join("\n");
 }
 
 function showCall(call: Call): string {

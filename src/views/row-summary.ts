@@ -1,5 +1,5 @@
 import type { Changes } from "../core/events/changes.ts";
-import { isUsersFile } from "../core/events/changes.ts";
+import { isUsersFile, joinRenames } from "../core/events/changes.ts";
 import type { Usage } from "../core/events/reply.ts";
 import { formatDuration, formatNames, formatTokens, joined, oneLine } from "../util/format.ts";
 import type { Language } from "../util/phrase.ts";
@@ -128,7 +128,7 @@ function partsOf(row: Row, language: Language, now: number): Parts {
       return { name: receiptTexts.title[language], target: formatVerdict(row.event, language) };
     case "end": {
       // The receipt leaves out a file that was changed and then changed back.
-      const files = row.receipt ? new Set(row.receipt.files.map(({ path }) => path)) : row.totals.files;
+      const files = row.receipt ? new Set(joinRenames(row.receipt.files).map(({ path }) => path)) : row.totals.files;
       const facts = [
         row.receipt && formatVerdict(row.receipt, language),
         ...(totalFacts({ ...row.totals, files }, language) ?? []),
@@ -155,8 +155,9 @@ function modelParts({ request, reply, usage, failure, cacheMiss }: RowOf<"model"
 const flow = ({ input = 0, output = 0 }: Usage): string => `${formatTokens(input)} → ${formatTokens(output)}`;
 
 export function changedFilesLine({ files, total }: Changes, maxNames: number): string {
-  const names = files.slice(0, maxNames).map(({ path }) => oneLine(path));
-  return printable(`✎ ${formatNames(names, total)}`);
+  const shown = joinRenames(files);
+  const names = shown.slice(0, maxNames).map(({ path }) => oneLine(path));
+  return printable(`✎ ${formatNames(names, total - files.length + shown.length)}`);
 }
 
 function callParts(row: RowOf<"call">, language: Language): Parts {

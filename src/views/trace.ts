@@ -1,4 +1,4 @@
-import { isUsersFile } from "../core/events/changes.ts";
+import { isUsersFile, joinRenames } from "../core/events/changes.ts";
 import type { Failure, Usage } from "../core/events/reply.ts";
 import type { Status } from "../core/events/result.ts";
 import type { Event, EventOf } from "../core/events.ts";
@@ -218,7 +218,10 @@ export class Trace {
   #onChanges(changes: EventOf<"changes">): void {
     const row = this.rows.findLast((each) => isCauseOf(each, changes));
     if (row) row.changes = row.changes ? joinChanges(row.changes, changes) : changes;
-    for (const { path } of changes.files.filter(isUsersFile)) this.totals.files.add(path);
+    for (const { path, from } of joinRenames(changes.files).filter(isUsersFile)) {
+      if (from !== undefined) this.totals.files.delete(from);
+      this.totals.files.add(path);
+    }
     // The log names only the first files. For the rest, only the count is known.
     for (let i = 0; i < (changes.unlisted ?? changes.total - changes.files.length); i++)
       this.totals.files.add(`\0${i}`);

@@ -2,6 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync, write
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { describeNetPaths } from "../../src/snapshots/describe.ts";
 import { bench, WATCHING } from "./bench.ts";
 
 // There are few names, so that changes often affect the same path. They are raw bytes, and the last is not UTF-8 if the
@@ -39,6 +40,32 @@ function make(root, { kind, path, other, bytes, mode }) {
   }
 }
 
+const filesIn = (tree) =>
+  Object.entries(tree)
+    .filter(([, state]) => !state.startsWith("40"))
+    .map(([path, state]) => [path.slice(1), state]);
+
+/** Carries out the report of `changes` on the tree before them. That must give the tree after them, with no idle row. */
+function expectTrueReport(changes, before, after) {
+  const rows = describeNetPaths(changes);
+  const files = new Map(filesIn(before));
+  const wanted = new Map(filesIn(after));
+  const exists = (tree, path) => tree[`/${path.replace(/\/$/, "")}`]?.startsWith("40") === path.endsWith("/");
+  for (const { file, old, now } of rows) {
+    const isTrue = (old === undefined || exists(before, old)) && (now === undefined || exists(after, now));
+    const isIdle = file.change === "changed" && files.get(old) === wanted.get(now);
+    expect({ file, isTrue, isIdle }).toEqual({ file, isTrue: true, isIdle: false });
+    files.delete(old);
+  }
+  const folders = rows.filter(({ old }) => old?.endsWith("/")).sort((a, b) => b.old.length - a.old.length);
+  const carried = [...files].map(([path, state]) => {
+    const folder = folders.find(({ old }) => path.startsWith(old));
+    return [folder ? folder.now + path.slice(folder.old.length) : path, state];
+  });
+  const written = rows.flatMap(({ now }) => (wanted.has(now) ? [[now, wanted.get(now)]] : []));
+  expect([...carried, ...written].sort()).toEqual([...wanted].sort());
+}
+
 test("for any series of changes, undo restores the tree before them, and redo the tree after them", async () => {
   const changes = fc.array(change, { maxLength: 8 });
   const property = fc.asyncProperty(
@@ -57,6 +84,8 @@ test("for any series of changes, undo restores the tree before them, and redo th
       const redone = redo(undone);
       expect(tree()).toEqual(after);
       expect([...undone.kept, ...redone.kept, ...warnings]).toEqual([]);
+      expectTrueReport(undone.changes, after, before);
+      expectTrueReport(redone.changes, before, after);
     },
   );
   await fc.assert(property, { numRuns: 150 });
@@ -69,7 +98,7 @@ test.each(["off", "on"])(
     const kind = fc.constantFrom("move", "move", "move", "move", "write", "remove");
     const small = fc.record({ kind, path: place, other: place, bytes: fc.string() });
     const property = fc.asyncProperty(fc.array(small, { minLength: 10, maxLength: 25 }), async (steps) => {
-      const { folder, command, tree, undo, redo } = bench(
+      const { folder, command, tree, undo, redo, recorded } = bench(
         { "a/a/a": "one", "a/b": "two", "b/a": "three" },
         { watchLimits: WATCHING[mode] },
       );
@@ -78,8 +107,11 @@ test.each(["off", "on"])(
       const after = tree();
       const undone = undo();
       expect({ tree: tree(), kept: undone.kept }).toEqual({ tree: before, kept: [] });
-      const { kept } = redo(undone);
+      const { kept, changes } = redo(undone);
       expect({ tree: tree(), kept }).toEqual({ tree: after, kept: [] });
+      expectTrueReport(recorded(), before, after);
+      expectTrueReport(undone.changes, after, before);
+      expectTrueReport(changes, before, after);
     });
     await fc.assert(property, { numRuns: Number(process.env.TEST_RUNS ?? 15) });
   },

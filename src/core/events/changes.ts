@@ -1,6 +1,8 @@
 export interface ChangedFile {
   path: string;
   change: "added" | "changed" | "removed";
+  /** The old path of a renamed file or folder. The log also lists that path, as removed. */
+  from?: string;
   /** The file is generated, so a tool can create it again. Examples are caches, installed packages and build output. */
   tool?: true;
 }
@@ -8,6 +10,17 @@ export interface ChangedFile {
 export function classifyChange(existedBefore: boolean, existsAfter: boolean): ChangedFile["change"] {
   if (!existedBefore) return "added";
   return existsAfter ? "changed" : "removed";
+}
+
+export type ShownChange = ChangedFile["change"] | "renamed";
+
+export const showChange = ({ change, from }: ChangedFile): ShownChange => (from === undefined ? change : "renamed");
+export const showPath = ({ path, from }: ChangedFile): string => (from === undefined ? path : `${from} → ${path}`);
+
+/** Leaves out the old paths of renamed files, so that a rename is shown and counted once. */
+export function joinRenames<File extends ChangedFile>(files: File[]): File[] {
+  const oldPaths = new Set(files.map(({ from }) => from));
+  return files.filter(({ path, change }) => change !== "removed" || !oldPaths.has(path));
 }
 
 /** Whether a file counts in "files changed". Generated files and the contents of `.git` do not. */

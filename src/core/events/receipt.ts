@@ -83,6 +83,8 @@ export interface Flag {
 export interface ReceiptFile {
   path: string;
   change: "added" | "changed" | "removed";
+  /** The old path of a renamed file, which is also listed, as removed. */
+  from?: string;
   /** The number of added lines. Absent for a file that is binary or too large. */
   added?: number;
   removed?: number;

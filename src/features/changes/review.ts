@@ -40,7 +40,7 @@ export function reviewOf(scope: Scope, conversation: Conversation): Review {
   const files = net.parts.flatMap((part) =>
     part.files.map((file) => {
       return reviewFile(
-        { path: file.path, change: classifyChange(Boolean(file.before), Boolean(file.after)) },
+        { path: file.path, from: file.from, change: classifyChange(Boolean(file.before), Boolean(file.after)) },
         () => file,
         part,
         conversation,
@@ -69,6 +69,7 @@ export function reviewFile(
   return {
     ...shown,
     change: file.change,
+    from: file.from && conversation.agent.conversationLog.log.mask(prefix + readable(file.from)),
     compare() {
       compared ??= compare(load(), shown, part, conversation);
       return compared;

@@ -1,5 +1,5 @@
 import { isCacheFile } from "../../snapshots/folders.ts";
-import { listIgnoredByGit } from "../../snapshots/git/ignored.ts";
+import { listIgnoredByGit, listIgnoredInWorkspace } from "../../snapshots/git/ignored.ts";
 import { findRepository } from "../../system/git/repository.ts";
 
 const SOURCE =
@@ -28,3 +28,13 @@ export function findIgnored(paths: string[], workspace: string): Set<string> {
   if (paths.length === caches.length || !findRepository(workspace)) return new Set(caches);
   return new Set([...caches, ...listIgnoredByGit(paths, workspace)]);
 }
+
+/** Returns the given paths that are not the user's work, so that a receipt does not count them. */
+export const findUncounted = (paths: string[], workspace: string): Set<string> =>
+  new Set([
+    ...paths.filter(isCacheFile),
+    ...listIgnoredInWorkspace(
+      paths.filter((path) => !isCacheFile(path)),
+      workspace,
+    ),
+  ]);

@@ -8,7 +8,7 @@ import type { Net } from "../../snapshots/net.ts";
 import { signedLines } from "../../system/diff/hunks.ts";
 import { isBinary } from "../../util/binary.ts";
 import { netChanges, type Span } from "../changes/net-changes.ts";
-import { findIgnored } from "./file-kinds.ts";
+import { findUncounted } from "./file-kinds.ts";
 import type { FileDiff } from "./flags/diff.ts";
 import { findFlags } from "./flags/flags.ts";
 
@@ -32,7 +32,7 @@ export function describeChanges(
   const ignored = [...net.folders];
   const compared = net.parts.map((part) => ({ part, diffs: compareFiles(part) }));
   for (const { part, diffs } of compared) {
-    const ignoredPaths = findIgnored(
+    const ignoredPaths = findUncounted(
       part.files.map(({ path }) => path),
       part.folder.workspace,
     );
@@ -81,6 +81,6 @@ function describeFile({ path, from, change, lines }: FileDiff): ReceiptFile[] {
   if (from === undefined) return [{ path, change, ...size }];
   return [
     { path: from, change: "removed" },
-    { path, change: "added", ...size },
+    { path, change: "added", from, ...size },
   ];
 }

@@ -5,7 +5,7 @@ import { parentOf, readable } from "../../snapshots/change.ts";
 import { isFolder, type ScanEntry } from "../../snapshots/entry.ts";
 import { FileStates, listOwnNodes } from "../../snapshots/file-states.ts";
 import type { Tree } from "../../snapshots/tree.ts";
-import { findIgnored, isProse, isSource } from "./file-kinds.ts";
+import { findUncounted, isProse, isSource } from "./file-kinds.ts";
 
 type Identity = NonNullable<CheckRun["fileStates"]>;
 
@@ -67,7 +67,7 @@ export class ChangeFinder {
 
 function keepRelevant(paths: string[], { workspace, prefix = "" }: Folder): string[] {
   const candidates = paths.filter((path) => !isProse(path));
-  const ignored = findIgnored(candidates, workspace);
+  const ignored = findUncounted(candidates, workspace);
   return candidates.filter((path) => !ignored.has(path)).map((path) => prefix + readable(path));
 }
 

@@ -31,7 +31,7 @@ export async function warnOfUnfinishedUndo(agent: Agent): Promise<void> {
   if (unfinished) project.warn(texts.unfinishedUndo(unfinished.way));
 }
 
-async function loadUndo({ checkout, conversationLog }: Agent): Promise<Undo> {
+async function loadUndo({ checkout, conversationLog, jobs }: Agent): Promise<Undo> {
   const { Undo } = await import("./undo.ts");
-  return new Undo(checkout.folders, conversationLog);
+  return new Undo(checkout.folders, conversationLog, jobs);
 }

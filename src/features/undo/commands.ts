@@ -10,6 +10,7 @@ import { common } from "../../views/texts/common.ts";
 import { traceTexts } from "../../views/texts/trace.ts";
 import { putBack, takeBack } from "./actions.ts";
 import {
+  describeAction,
   filesOfCommands,
   isComplete,
   needsPreview,
@@ -91,12 +92,13 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
   const choice = (value: Answer, key: string): Choice<Answer> =>
     keyedChoice(language, texts.choices[value], value, key);
   const versions = preview.overwritten.map(({ path }) => overwrittenKeyOf(path));
-  const files = filesOfCommands(preview).map(({ path }) => path);
+  const files = filesOfCommands(preview).map(({ pathNow }) => pathNow);
   const keepable = [...new Set([...(preview.keep ?? []), ...files, ...versions])].sort();
   const choices = [
     choice("both", "b"),
     choice("files", "f"),
     choice("conversation", "c"),
+    ...(preview.jobs?.length ? [choice("stop", "s")] : []),
     ...(keepable.length > 0 ? [choice("keep", "k")] : []),
     ...(preview.diff ? [choice("diff", "d")] : []),
   ];
@@ -109,6 +111,15 @@ async function confirm(session: Session, preview: UndoReport, options: UndoOptio
   if (answer === "diff") {
     await pageChanges(session, preview);
     return confirm(session, preview, options, question);
+  }
+  if (answer === "stop") {
+    const { conversation } = session;
+    const next = await prompter.during(common.working, async () => {
+      const jobs = (preview.jobs ?? []).flatMap(({ id }) => conversation.jobs.byId.get(id) ?? []);
+      await Promise.all(jobs.flatMap((job) => [job.stop(), job.exited]));
+      return takeBack(conversation, { ...options, dryRun: true });
+    });
+    return confirm(session, next, options, question);
   }
   if (answer === "keep") {
     const kept = { ...options, keep: (await chooseFilesToKeep(session, keepable, preview.keep)) ?? options.keep };
@@ -144,7 +155,7 @@ function show({ prompter, language, screen }: Session, report: UndoReport): void
 
 function pageChanges(session: Session, { way, files, diff = "" }: UndoReport): Promise<unknown> {
   const { language, prompter } = session;
-  const names = files.map(({ change, path }) => `${reportTexts.actions[change][language]} ${path}`).join("\n");
+  const names = files.map((file) => describeAction(file, language)).join("\n");
   return prompter.page(texts.wouldChange[way][language], [
     { title: traceTexts.filesChanged(files.filter(isUsersFile).length)[language], text: names, isDiff: false },
     { title: "", text: diff, isDiff: true },

@@ -3,7 +3,7 @@ import type { RecordedStep } from "../../snapshots/change.ts";
 import { type Change, readable, type State, sizeIn } from "../../snapshots/change.ts";
 import { explainNoCopy } from "../../snapshots/coverage.ts";
 import { mainFileOf } from "../../snapshots/databases.ts";
-import { changedFiles } from "../../snapshots/describe.ts";
+import { describeNetPaths, groupOf } from "../../snapshots/describe.ts";
 import { summarizeGit } from "../../snapshots/git/ref-summary.ts";
 import type { Plan } from "../../snapshots/restore/plan.ts";
 import { type Restored, Restorer } from "../../snapshots/restore/restorer.ts";
@@ -42,7 +42,7 @@ const shown = (path: string, { prefix = "" }: Folder): string => prefix + readab
  */
 export function saveVersions(way: UndoReport["way"], planned: Planned): SavedVersions {
   const { folder, plan } = planned;
-  const left = way === "redo" ? [...plan.unmerged] : listEarlierVersions(planned);
+  const left = way === "redo" ? [...plan.unmerged] : [...plan.replaced, ...listEarlierVersions(planned)];
   const overwritten = plan.overwritten.map(({ path, after }): [string, State] => [path, after]);
   const files = restorerOf(folder).saveVersions([...left, ...overwritten]);
   return { left: new Map(left.map(([path], i) => [path, files[i]])), overwritten: files.slice(left.length) };
@@ -74,9 +74,8 @@ export function describeOutcomes(outcomes: Outcome[]): Pick<UndoReport, "files" 
 }
 
 function describeFiles({ folder, done, plan, steps }: Outcome): UndoReport["files"] {
-  const merged = new Set([...(plan?.merged ?? [])].map((path) => shown(path, folder)));
   const ofCommands = steps?.flatMap((step) => (step.byCommand ? step.changes : [])) ?? [];
-  const byCommand = new Set(changedFiles(ofCommands, folder.prefix).map(({ path }) => path));
+  const byCommand = new Set(ofCommands.flatMap((change) => [change.path, change.from, groupOf(change), change.output]));
   const gitFolders = new Set(done.changes.flatMap(({ git }) => git ?? []));
   const effects = new Map(
     [...gitFolders].map((git) => {
@@ -84,10 +83,11 @@ function describeFiles({ folder, done, plan, steps }: Outcome): UndoReport["file
       return [shown(`${git}/`, folder), summarizeGit(changes, folder.workspace)];
     }),
   );
-  return changedFiles(done.changes, folder.prefix).map((file) => ({
+  return describeNetPaths(done.changes, folder.prefix).map(({ file, old, names }) => ({
     ...file,
-    merged: merged.has(file.path),
-    byCommand: byCommand.has(file.path),
+    pathNow: old === undefined ? file.path : shown(old, folder),
+    merged: names.some((name) => plan?.merged.has(name)),
+    byCommand: names.some((name) => byCommand.has(name)),
     git: file.change === "changed" ? effects.get(file.path) : undefined,
   }));
 }

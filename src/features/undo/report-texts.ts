@@ -37,7 +37,12 @@ export const reportTexts = {
     redo: headline((said) => t(`Redoing "${said}" would leave`, `如果重做“${said}”：`)),
   },
   /** The action labels are padded to the same width within each language. */
-  actions: { added: t("recreate", "重建"), changed: t("restore ", "恢复"), removed: t("delete  ", "删除") },
+  actions: {
+    added: t("recreate", "重建"),
+    changed: t("restore ", "恢复"),
+    removed: t("delete  ", "删除"),
+    renamed: t("rename  ", "改名"),
+  },
   duringCommand: t("* changed by a command, or saved while it ran", "* 由命令改动，或在命令运行期间保存"),
   savedAs: {
     undo: (path: string) => t(`the earlier version is saved as ${path}`, `之前的版本已保存到 ${path}`),

@@ -1,4 +1,4 @@
-import { type ChangedFile, isUsersFile, type Left } from "../../core/events/changes.ts";
+import { type ChangedFile, isUsersFile, type Left, showChange, showPath } from "../../core/events/changes.ts";
 import type { GitEffect } from "../../snapshots/git/ref-summary.ts";
 import { oneLine, showHidden } from "../../util/format.ts";
 import type { Language, Phrase } from "../../util/phrase.ts";
@@ -13,13 +13,15 @@ export interface UndoOptions {
   /** The sequence number of the first event to undo. The default is the message that started the last turn. */
   from?: number;
   only?: "files" | "conversation";
-  /** The paths that undo must not change, written as in the undo report. The default is the earlier choice. */
+  /** The paths that undo must not change, each a `pathNow` of the undo report. The default is the earlier choice. */
   keep?: string[];
   /** Says what would happen, and changes nothing. */
   dryRun?: boolean;
 }
 
 interface RestoredFile extends ChangedFile {
+  /** The path before the undo or redo renames anything. `keep` takes this path. */
+  pathNow: string;
   /** The file changed while a command ran, so the user may have saved it. */
   byCommand?: boolean;
   merged?: boolean;
@@ -55,6 +57,8 @@ export interface UndoReport {
   stillWaiting?: string;
   uncovered?: boolean;
   background?: boolean;
+  /** The background commands that the undone steps started, and that are still running. */
+  jobs?: { id: number; line: string }[];
   /** Reins was killed during one of the commands, so that command may still be running. */
   killed?: boolean;
   /** True if the user sent messages after the undo, so that the redo restores only the files. */
@@ -73,13 +77,19 @@ export const isComplete = ({ left, orphaned, uncovered, background }: UndoReport
 export const needsPreview = (report: UndoReport): boolean =>
   !isComplete(report) ||
   report.overwritten.length > 0 ||
+  Boolean(report.jobs?.length) ||
   Boolean(report.keep?.length) ||
   report.stillWaiting !== undefined ||
-  report.files.some(({ change, merged, byCommand, git }) => merged || byCommand || git || change === "removed");
+  report.files.some(
+    ({ change, merged, byCommand, git, from }) => merged || byCommand || git || from || change === "removed",
+  );
 
 /** The files that changed during a command. Reins cannot tell whether the command or the user wrote them. */
 export const filesOfCommands = ({ way, files }: UndoReport): RestoredFile[] =>
   way === "undo" ? files.filter((file) => file.byCommand && !file.tool) : [];
+
+export const describeAction = (file: ChangedFile, language: Language): string =>
+  `${reportTexts.actions[showChange(file)][language]} ${showPath(file)}`;
 
 /** Returns the lines of an undo report: a headline, followed by the lines from `undoDetails`. */
 export function undoLines(report: UndoReport, language: Language, most = Infinity): string[] {
@@ -109,7 +119,7 @@ export function undoLines(report: UndoReport, language: Language, most = Infinit
 
 /** Lists the restored files, and then the others grouped by reason, with at most `most` in each list. */
 export function undoDetails(report: UndoReport, language: Language, most = Infinity): string[] {
-  const { way, files, left, overwritten, orphaned, stillWaiting } = report;
+  const { way, files, left, overwritten, orphaned, stillWaiting, jobs = [] } = report;
   const say = (...phrases: (Phrase | false | undefined)[]): string[] =>
     phrases.flatMap((phrase) => (phrase ? phrase[language] : []));
   const list = (lines: string[]): string[] => {
@@ -123,7 +133,7 @@ export function undoDetails(report: UndoReport, language: Language, most = Infin
   const marked = new Set(filesOfCommands(report));
   const plainFiles = files.filter(({ git }) => !git?.length);
   const changed = plainFiles.map((file) => {
-    const row = `${reportTexts.actions[file.change][language]} ${file.path}${marked.has(file) ? " *" : ""}`;
+    const row = `${describeAction(file, language)}${marked.has(file) ? " *" : ""}`;
     return withNote(row, file.merged ? texts.merged[language] : undefined);
   });
   const repositories = files.flatMap(({ path, git = [] }) =>
@@ -167,5 +177,10 @@ export function undoDetails(report: UndoReport, language: Language, most = Infin
       report.background && texts.background,
       report.killed && texts.killed,
     ),
+    ...section(
+      texts.runningJobs,
+      jobs.map(({ id, line }) => `${id}  ${oneLine(line, 70)}`),
+    ),
+    ...say(jobs.length > 0 && report.diff === undefined && texts.stopWithJobs),
   ];
 }

@@ -41,6 +41,11 @@ export const texts = {
     "A background command was still running after the turn ended. Its later changes cannot be undone.",
     "有后台命令在回合结束后仍在运行，它之后的改动无法撤销。",
   ),
+  runningJobs: t(
+    "These background commands are still running, and may change more files:",
+    "这些后台命令仍在运行，可能继续改动文件：",
+  ),
+  stopWithJobs: t("To stop one, use /jobs.", "可用 /jobs 停止。"),
   killed: t(
     "Reins was killed during a command. If the command is still running, stop it, or it may change more files.",
     "Reins 在命令运行时被终止。如果该命令仍在运行，请停止它，否则它可能继续改动文件。",
@@ -52,6 +57,7 @@ export const texts = {
     files: t("Only the files", "只撤销文件"),
     conversation: t("Only the conversation", "只撤销对话"),
     keep: t("Choose files to keep as they are", "选择要保留原样的文件"),
+    stop: t("Stop the background commands first", "先停止后台命令"),
     diff: t("Show the diff first", "先查看差异"),
   },
   keepWhich: t(

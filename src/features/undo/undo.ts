@@ -1,6 +1,7 @@
 import type { LeftBecause } from "../../core/events/changes.ts";
 import { type Event, type EventBody, type EventOf, startsTurn } from "../../core/events.ts";
 import { listEventsInEffect } from "../../core/undone.ts";
+import type { Jobs } from "../../sandbox/jobs.ts";
 import { findKeptPaths, toRawPathsIn } from "../../session/authorship.ts";
 import type { ConversationLog } from "../../session/conversation-log.ts";
 import type { Folder, Folders } from "../../session/folders.ts";
@@ -37,6 +38,7 @@ interface Prepared {
     | "keep"
     | "uncovered"
     | "background"
+    | "jobs"
     | "killed"
     | "late"
     | "finishes"
@@ -54,6 +56,7 @@ export class Undo {
   constructor(
     private readonly folders: Folders,
     private readonly conversationLog: ConversationLog,
+    private readonly jobs: Jobs,
   ) {}
 
   /**
@@ -184,9 +187,16 @@ export class Undo {
         keep,
         uncovered,
         background,
+        jobs: this.#listRunningJobs(events.filter(({ seq }) => seq >= start)),
         killed: recorded.some((step) => step.killed),
       },
     };
+  }
+
+  #listRunningJobs(events: Event[]): UndoReport["jobs"] {
+    const started = new Set(events.map((event) => event.type === "result" && event.job));
+    const running = [...this.jobs.byId].filter(([id, { exit }]) => started.has(id) && !exit);
+    return running.map(([id, { line }]) => ({ id, line: this.conversationLog.log.mask(line) }));
   }
 
   #prepareRedo(): Prepared {
@@ -218,7 +228,7 @@ export class Undo {
     const inUse = pathsLeft("inUse").slice(0, MAX_LOGGED_PATHS);
     const others = left.flatMap(({ path, why }) => (why === "inUse" ? [] : path));
     const kept = [...new Set([...chosen, ...event.kept, ...others])].slice(0, MAX_LOGGED_PATHS);
-    const restored = files.slice(0, MAX_LOGGED_PATHS).map(({ path }) => path);
+    const restored = files.flatMap(({ path, from }) => (from ? [from, path] : path)).slice(0, MAX_LOGGED_PATHS);
     if (event.type === "redo") return void log.append({ ...event, kept, restored: event.restored && restored });
     const added = outcomes.flatMap(({ folder, done }) => (folder.id && done.record ? [[folder.id, done.record]] : []));
     log.append({

@@ -26,6 +26,8 @@ export interface Constraints {
    * file, such as a database, may have been changed by a script that did not name it.
    */
   isProgramsOwn(path: string): boolean;
+  /** Whether the file still begins with all that it held before the steps. */
+  isLog(path: string): boolean;
 }
 
 export function createConstraints(
@@ -47,6 +49,7 @@ export function createConstraints(
     openFiles: new OpenFiles(),
     databases,
     frozenDatabases: new Map(),
+    isLog,
     isProgramsOwn: (path) => !touched.has(path) && (VIM_SWAP_FILE.test(path) || isLog(path)),
   };
 }

@@ -22,6 +22,7 @@ import type { Constraints } from "./constraints.ts";
 import { findRemovalConflict } from "./git-guard.ts";
 import { revertByMerge } from "./merge.ts";
 import { type PlannedRefs, RefPlan } from "./ref-plan.ts";
+import { findFirstState, hasOnlyGrown } from "./versions.ts";
 import { type Disk, type Found, matches, PlannedView } from "./view.ts";
 
 export interface PassResult {
@@ -36,6 +37,8 @@ export interface PassResult {
   made: Map<string, Buffer>;
   /** Maps each path with a merge conflict to the content that could not be merged into it. */
   unmerged: Map<string, State>;
+  /** The earlier content of each file that is left alone because someone else may have rewritten it. */
+  replaced: Map<string, State>;
   /** The paths of restored files whose deleted originals a program still writes to. */
   orphaned: string[];
 }
@@ -44,6 +47,7 @@ export interface PassResult {
  * The best ratio that common compressors reach, even on zeros. A file that grew by less cannot contain the lost data.
  */
 const BEST_COMPRESSION = 1_000_000;
+const UNCLEAR_AUTHOR: LeftBecause[] = ["background", "afterKill", "otherWriter"];
 const EMPTY = hash("sha256", "");
 
 /** One attempt at planning a restore. It adds what it learns to `constraints`, which the next pass then respects. */
@@ -51,6 +55,9 @@ export class Pass {
   readonly #refs: RefPlan;
   #plannedRefs?: PlannedRefs;
   readonly #unmerged = new Map<string, State>();
+  readonly #replaced = new Map<string, Change[]>();
+  /** The names that files would have got back, if they had been renamed back. */
+  readonly #skippedNames = new Set<string>();
   /** Caches, which a tool regenerates on its next run. If they are not restored, that is not reported. */
   readonly #caches = new Set<string>();
   readonly #view: PlannedView;
@@ -83,7 +90,9 @@ export class Pass {
       .filter((change) => hashIn(change.after) && !groupOf(change))
       .map(({ path }) => path)
       .filter((path) => this.constraints.openFiles.isWrittenAfterDeletion(`${disk.root}/${path}`));
-    return { changes, left, merged: this.#merged, disk, made: this.#made, unmerged: this.#unmerged, orphaned };
+    const replaced = new Map([...this.#replaced].map(([path, all]) => [path, findFirstState(all)]));
+    const contents = { made: this.#made, unmerged: this.#unmerged, replaced };
+    return { changes, left, merged: this.#merged, disk, ...contents, orphaned };
   }
 
   takeBack(step: RecordedStep): void {
@@ -131,8 +140,10 @@ export class Pass {
   #isKept(change: Change): boolean {
     const { keep, keptVersions } = this.constraints;
     const { path, from = path, output } = change;
-    const names = [path, `${path}/`, from, `${from}/`, `${groupOf(change)}/`, output ?? path];
-    return keptVersions.has(change) || (keep.size > 0 && names.some((name) => keep.has(name)));
+    if (keptVersions.has(change)) return true;
+    if (keep.size === 0) return false;
+    const names = [path, from, this.#view.originOf(path)].flatMap((name) => [name, `${name}/`]);
+    return [...names, `${groupOf(change)}/`, output ?? path].some((name) => keep.has(name));
   }
 
   #isInUse(path: string): boolean {
@@ -144,13 +155,19 @@ export class Pass {
     const now = this.#view.at(path).state;
     const atSource = this.#view.at(from).state;
     if (now === "" && atSource !== "") return [];
+    // The file is already reported, under the name that a later rename gave it.
+    const isReported = now === "" && this.#skippedNames.delete(path);
+    this.#skippedNames.add(from);
+    if (isReported) return [];
     if (this.#isKept(move) || this.#isInUse(path)) {
       this.#left.set(path, this.#isKept(move) ? "chosen" : "stillOpen");
       return [];
     }
     const sameKind = now !== "" && holdsData(now) === holdsData(after);
-    if (sameKind && atSource === "" && this.#hasPlace(from))
+    if (sameKind && atSource === "" && this.#hasPlace(from)) {
+      this.#skippedNames.delete(from);
       return [{ path: from, from: path, before: "", after: now }];
+    }
     this.#left.set(path, "cannotMoveBack");
     return [];
   }
@@ -180,9 +197,28 @@ export class Pass {
     // Apart from that case, a git folder or a generated folder counts as lost data only if all of it was removed.
     const destroyed = group === undefined ? holdsData(before) : path === group && after === "";
     if (!destroyed || !step.byCommand || hashIn(before) === EMPTY) return;
+    if (group === undefined && this.#keepsEarlierContent(change, why)) return;
     const bytes = Math.max(1, sizeIn(before) || (this.disk.store.objects.sizeOf(hashIn(before) ?? "none") ?? 0));
     if (!hashIn(before)) this.#lostForGood += bytes;
     this.#noteLoss(step, bytes);
+  }
+
+  /**
+   * Whether the user still has the earlier content of a file that is not restored, so that no other file is its only
+   * copy. Either the file has only grown, or someone else wrote it while a command that does not name it ran.
+   * In that case its earlier content will be saved.
+   */
+  #keepsEarlierContent(change: Change, why: LeftBecause): boolean {
+    const { path, before, after, named } = change;
+    if (!holdsData(after)) return false;
+    // A busy log may never rest long enough to be copied between two steps.
+    if (!hashIn(before)) return UNCLEAR_AUTHOR.includes(why) && !named && this.constraints.isLog(path);
+    if (hasOnlyGrown(this.#view.originOf(path), before, this.disk)) return true;
+    if (!UNCLEAR_AUTHOR.includes(why)) return false;
+    const changes = this.#replaced.get(path) ?? [];
+    changes.push(change);
+    this.#replaced.set(path, changes);
+    return !named;
   }
 
   /** Plans how to revert one change, or returns the reason why it cannot be reverted. */

@@ -91,3 +91,12 @@ export function findEarlierVersion(path: string, steps: RecordedStep[]): Change[
   });
   return version.every(({ before }) => hashIn(before) || !holdsData(before)) ? version : [];
 }
+
+/**
+ * The state before all these changes to one file, which are listed newest first. A background command's changes are
+ * recorded last, whenever they happened, so this prefers a state that no change produced.
+ */
+export function findFirstState(changes: Change[]): State {
+  const produced = new Set(changes.map(({ after }) => after));
+  return (changes.findLast(({ before }) => !produced.has(before)) ?? changes.at(-1))?.before ?? "";
+}

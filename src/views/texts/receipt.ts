@@ -105,5 +105,10 @@ export const receiptTexts = {
   checkColumns: t("| Check | Result |", "| 检查 | 结果 |"),
   fileColumns: t("| File | Change | Lines |", "| 文件 | 改动 | 行数 |"),
   worthALook: t("Worth a look", "值得留意"),
-  changes: { added: t("added", "新增"), changed: t("changed", "修改"), removed: t("removed", "删除") },
+  changes: {
+    added: t("added", "新增"),
+    changed: t("changed", "修改"),
+    removed: t("removed", "删除"),
+    renamed: t("renamed", "重命名"),
+  },
 };

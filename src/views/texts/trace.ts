@@ -1,4 +1,4 @@
-import type { ChangedFile } from "../../core/events/changes.ts";
+import type { ShownChange } from "../../core/events/changes.ts";
 import type { CacheBreak, Ending } from "../../core/events.ts";
 import { type Phrase, plural, t } from "../../util/phrase.ts";
 import type { RowStatus } from "../rows.ts";
@@ -35,7 +35,7 @@ export const CACHE_BREAKS: Record<CacheBreak | "expired" | "endpoint", Phrase> =
   ),
 };
 
-export const CHANGES: Record<ChangedFile["change"], string> = { added: "A", changed: "M", removed: "D" };
+export const CHANGES: Record<ShownChange, string> = { added: "A", changed: "M", removed: "D", renamed: "R" };
 
 export const traceTexts = {
   you: t("You", "你"),

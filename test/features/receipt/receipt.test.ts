@@ -1,12 +1,16 @@
 import { describe, expect, test } from "vitest";
+import { joinRenames } from "../../../src/core/events/changes.ts";
+import { listChanges } from "../../../src/features/changes/actions.ts";
 import { readReceipt } from "../../../src/features/receipt/api.ts";
 import { listChecksToRun } from "../../../src/features/receipt/verify.ts";
 import { formatReceipt } from "../../../src/views/receipt.ts";
 import { receiptToMarkdown } from "../../../src/views/receipt-markdown.ts";
-import { cast, delegate, reviewed, write } from "../../support/bench.ts";
+import { bench, cast, delegate, reviewed, write } from "../../support/bench.ts";
 import { DONE, shell } from "../../support/endpoint.ts";
+import { tempFolder } from "../../support/folder.ts";
 import { sandboxStarts } from "../../support/sandbox.ts";
-import { BAD, BREAK, CHECK, edit, FIX, GOOD, project, receiptOf } from "./project.ts";
+import { shIn } from "../../support/session.ts";
+import { BAD, BREAK, CHECK, edit, FIX, GOOD, project, receiptOf, TEST } from "./project.ts";
 
 const broken = { files: { "sum.js": BAD } };
 
@@ -123,4 +127,29 @@ describe("what else a receipt says", () => {
     const [first] = (await reviewed(it.conversation)).files;
     expect(first).toMatchObject({ path: "test/sum.test.js", notes: [{ en: "! test skipped   test/sum.test.js:3" }] });
   });
+});
+
+test.each(["/sub/", "/sub/*\n!/sub/.gitkeep"])(
+  "files count in a workspace that git ignores with %j",
+  async (pattern) => {
+    const outer = tempFolder({ ".gitignore": pattern, "sub/sum.js": GOOD, "sub/test/sum.test.js": TEST });
+    shIn(outer)("git init -q");
+    const { say, all } = await bench([shell(CHECK), BREAK, DONE], { workspace: outer.path("sub"), mode: "full" });
+    await say();
+    const { verdict, files, ignored } = all("receipt").at(-1);
+    expect({ verdict, files, ignored }).toMatchObject({
+      verdict: "stale",
+      files: [{ path: "sum.js" }],
+      ignored: undefined,
+    });
+  },
+);
+
+test("a renamed file counts once, as it does in the review", async () => {
+  const { say, receipt, conversation, all } = await project([shell("mv README.md a.md"), shell("mv a.md b.md")]);
+  await say();
+  expect(formatReceipt(receipt(), "en")).toContain("1 file  +0 −0   README.md → b.md");
+  expect(receiptToMarkdown(receipt(), "en")).toContain("| `README.md → b.md` | renamed |");
+  expect((await listChanges(conversation, "conversation")).files).toMatchObject([{ path: "b.md", from: "README.md" }]);
+  expect(joinRenames(all("changes")[0].files)).toEqual([{ path: "a.md", change: "added", from: "README.md" }]);
 });

@@ -8,6 +8,7 @@ import { overwrittenKeyOf } from "../../../src/snapshots/restore/versions.ts";
 import { keepOpen } from "../../snapshots/bench.ts";
 import { bench, textOf } from "../../support/bench.ts";
 import { DONE, shell } from "../../support/endpoint.ts";
+import { commandsIn } from "../../support/session.ts";
 
 const GIT = "git -c user.name=t -c user.email=t@example.com";
 const DATABASE = { "dev.db": "pages\n", "dev.db-wal": "rows\n", "dev.db-shm": "index\n" };
@@ -140,4 +141,71 @@ test("dropped commits, stashes and branches are named, and HEAD's reflog has no 
   expect(said(await undo({ dryRun: true }))).toContain(expected);
   expect(said(await undo())).toContain(expected);
   expect(sh("tail -n +2 .git/logs/HEAD")).not.toContain("0".repeat(40));
+});
+
+describe("a file that a background job writes during a later command", () => {
+  const jobThat = (write) => shell(`while :; do ${write}; sleep 0.01; done`, { background: true });
+
+  test.each([
+    ["appends", "echo $((++n)) >> watch.txt", undefined],
+    ["overwrites", "echo $((++n)) 1<> watch.txt", "first\n"],
+  ])("does not make undo keep the command's new files, if the job %s", async (_, write, earlier) => {
+    const script = [jobThat(write), shell("echo partial > slow.txt; sleep 0.3"), DONE];
+    const { say, work, conversation } = await bench(script, { files: { "watch.txt": "first\n" }, mode: "full" });
+    await say("Go.");
+    await conversation.jobs.all[0].stop();
+    work.write("watch.txt", `${work.text("watch.txt")}last\n`);
+    const { left } = await takeBack(conversation);
+    const saved = left[0].savedAs && readFileSync(left[0].savedAs, "utf8");
+    expect({ left: left.map(({ path }) => path), hasNewFile: work.has("slow.txt"), saved }).toEqual({
+      left: ["watch.txt"],
+      hasNewFile: false,
+      saved: earlier,
+    });
+  });
+});
+
+describe("renames in several commands", () => {
+  const LINES = ["mv c.yml c1.yml", "mv c1.yml c2.yml", "mv mods m1", "echo new > m1/a", "mv m1 m2"];
+  const FILES = { "c.yml": "c", "mods/a": "old" };
+
+  test("are reported by their net effect, in the preview, the undo and the redo", async () => {
+    const { undo, conversation } = await turnOf(LINES, FILES);
+    const rows = (report) => undoLines(report, "en").filter((line) => line.startsWith("  "));
+    const expected = ["  rename   c2.yml → c.yml *", "  rename   m2/ → mods/ *", "  restore  mods/a *"];
+    expect(rows(await undo({ dryRun: true }))).toEqual(expected);
+    expect(rows(await undo())).toEqual(expected);
+    expect(rows(await putBack(conversation))).toEqual([
+      "  rename   c.yml → c2.yml",
+      "  rename   mods/ → m2/",
+      "  restore  m2/a",
+    ]);
+  });
+
+  test("can be kept under the names that the files have now", async () => {
+    const { undo, work } = await turnOf(LINES, FILES);
+    const keep = (await undo({ dryRun: true })).files.map(({ pathNow }) => pathNow);
+    expect(keep).toEqual(["c2.yml", "m2/", "m2/a"]);
+    const report = await undo({ keep: ["c2.yml", "m2/a"] });
+    expect({ isComplete: isComplete(report), texts: ["c2.yml", "mods/a"].map(work.text) }).toEqual({
+      isComplete: true,
+      texts: ["c", "new\n"],
+    });
+  });
+});
+
+test("undo names the running jobs of the undone turn, and the preview offers to stop them", async () => {
+  const job = (line) => shell(line, { background: true });
+  const it = await bench([job("sleep 61"), DONE, job("sleep 62"), DONE], { mode: "full" });
+  await it.say("First.");
+  await it.say("Second.");
+  const shown = [];
+  const pick = async ({ text, choices }) => {
+    shown.push(text);
+    return choices.find(({ key }) => key === "s")?.value ?? "both";
+  };
+  const answers = [async ({ choices }) => choices.at(-1).value, pick, pick];
+  await commandsIn(it, { pick: (question) => answers.shift()(question) })("/rewind");
+  expect(shown.map((text) => text.match(/sleep \d+/g))).toEqual([["sleep 62"], null]);
+  expect(it.conversation.jobs.all.map(({ exit }) => Boolean(exit))).toEqual([false, true]);
 });

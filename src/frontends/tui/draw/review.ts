@@ -1,3 +1,4 @@
+import { showChange } from "../../../core/events/changes.ts";
 import { oneLine } from "../../../util/format.ts";
 import type { Language } from "../../../util/phrase.ts";
 import type { ReviewFile } from "../../../views/review.ts";
@@ -12,7 +13,7 @@ import { texts } from "../texts.ts";
 import { findFirstShown } from "./choices.ts";
 import { drawDiffLine } from "./diff.ts";
 
-const CHANGE_PAINTS = { added: green, changed: yellow, removed: red };
+const CHANGE_PAINTS = { added: green, changed: yellow, removed: red, renamed: cyan };
 const GUTTER_COLUMNS = 2;
 
 /** Draws the part of the file list around the current file. Only these files are diffed. */
@@ -21,7 +22,8 @@ export function drawFileList({ review, fileIndex }: ReviewPanel, columns: number
   return review.files.slice(first, first + height).map((file, i) => {
     const counts = countsOf(file);
     const name = cutPath(clean(oneLine(file.path, 1000)), columns - width(counts) - 5);
-    const mark = CHANGE_PAINTS[file.change](CHANGES[file.change]);
+    const change = showChange(file);
+    const mark = CHANGE_PAINTS[change](CHANGES[change]);
     return spread(
       first + i === fileIndex ? `${cyan("▸")} ${mark} ${bold(cyan(name))}` : `  ${mark} ${name}`,
       counts,
