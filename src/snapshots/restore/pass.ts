@@ -14,7 +14,7 @@ import {
   sizeIn,
 } from "../change.ts";
 import { mainFileOf } from "../databases.ts";
-import { groupOf } from "../describe.ts";
+import { groupOf, isAmong } from "../describe.ts";
 import { isInstalled } from "../folders.ts";
 import { stageTheSame } from "../git/staged.ts";
 import { blocksFor } from "../objects.ts";
@@ -139,11 +139,9 @@ export class Pass {
 
   #isKept(change: Change): boolean {
     const { keep, keptVersions } = this.constraints;
-    const { path, from = path, output } = change;
-    if (keptVersions.has(change)) return true;
-    if (keep.size === 0) return false;
-    const names = [path, from, this.#view.originOf(path)].flatMap((name) => [name, `${name}/`]);
-    return [...names, `${groupOf(change)}/`, output ?? path].some((name) => keep.has(name));
+    if (keptVersions.has(change) || isAmong(change, keep)) return true;
+    // The user chooses a file by the name that it has now, after any later renames.
+    return keep.size > 0 && isAmong({ ...change, path: this.#view.originOf(change.path) }, keep);
   }
 
   #isInUse(path: string): boolean {
