@@ -97,6 +97,8 @@ export const listCounting = ({ checks }: Receipt): ReceiptCheck[] =>
 export function explainVerdict(receipt: Receipt, language: Language): string {
   const { verdict, checks } = receipt;
   if (verdict !== "failed" && listCounting(receipt).some(missesTests)) return receiptTexts.testsMissing[language];
+  if (verdict === "unchecked" && listCounting(receipt).some(({ why }) => why === "partlyRun"))
+    return receiptTexts.partlyRun[language];
   if (verdict === "unchecked") return (checks.length > 0 ? receiptTexts.noResult : receiptTexts.noCheck)[language];
   if (verdict !== "stale") return "";
   const stale = listCounting(receipt).filter((check) => check.stale);

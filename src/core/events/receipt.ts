@@ -9,7 +9,15 @@ export interface TestCounts {
 
 /** Why the result of a check is not known. */
 export type UnknownBecause =
-  "noTests" | "noSummary" | "statusHidden" | "notRun" | "unfinished" | "elsewhere" | "fewerTests" | "testsNotReached";
+  | "noTests"
+  | "noSummary"
+  | "statusHidden"
+  | "notRun"
+  | "partlyRun"
+  | "unfinished"
+  | "elsewhere"
+  | "fewerTests"
+  | "testsNotReached";
 
 export interface CheckResult extends TestCounts {
   state: "passed" | "failed" | "unknown";

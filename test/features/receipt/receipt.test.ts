@@ -153,3 +153,9 @@ test("a renamed file counts once, as it does in the review", async () => {
   expect((await listChanges(conversation, "conversation")).files).toMatchObject([{ path: "b.md", from: "README.md" }]);
   expect(joinRenames(all("changes")[0].files)).toEqual([{ path: "a.md", change: "added", from: "README.md" }]);
 });
+
+test("a script whose tests pass and whose next program is missing ran only in part", async () => {
+  const files = { "package.json": JSON.stringify({ scripts: { test: `${CHECK} && absent-program` } }) };
+  const receipt = await receiptOf([FIX, shell("npm test")], { files: { ...files, ...broken.files } });
+  expect(formatReceipt(receipt, "en")).toMatch(/unchecked: a check ran only in part.*could not start, passed 1/s);
+});

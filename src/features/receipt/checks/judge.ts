@@ -57,7 +57,8 @@ export function judgeCheck(
   const unknown = (why: UnknownBecause): CheckResult => ({ state: "unknown", why, ...counts });
   if (summaries.some(({ hasFailure }) => hasFailure)) return failure;
   if (status === undefined || status === BROKEN_PIPE) return unknown("unfinished");
-  if (checksNothing || NOT_STARTED.includes(status)) return unknown("notRun");
+  if (NOT_STARTED.includes(status)) return unknown(ranTests ? "partlyRun" : "notRun");
+  if (checksNothing) return unknown("notRun");
   if (status !== 0)
     return outputs.some((output) => output.length < 300 && NOT_INSTALLED.test(output)) ? unknown("notRun") : failure;
   if (kind === "test" && ranTests === false) return unknown("noTests");
