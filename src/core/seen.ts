@@ -3,6 +3,8 @@ import type { Event } from "./events.ts";
 import type { HistoryEntry } from "./history.ts";
 
 const MAX_PARTS = 200;
+/** The arguments of a call that only quote text, and write none. */
+const QUOTING_ARGUMENT = /"(?:old_text|before|after|pattern)":\s*"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 /** Tracks, from events, which version of each file the model has read. Files are keyed by real path. */
 export class SeenFiles {
@@ -80,3 +82,14 @@ export function wasShown(entries: HistoryEntry[], content: string): boolean {
     return message.role === "tool" && message.text === printed;
   });
 }
+
+/** The texts that the model had been sent before its newest reply, and those that its earlier calls wrote. */
+export function listKnown(entries: HistoryEntry[]): string[] {
+  const replyIndex = entries.findLastIndex(({ message }) => message.role === "assistant");
+  return entries.slice(0, Math.max(replyIndex, 0)).flatMap(({ message }) => {
+    if (message.role !== "assistant") return message.text;
+    return message.calls.map((call) => call.arguments.replace(QUOTING_ARGUMENT, "").replace(/\\(.)/g, unescapeJson));
+  });
+}
+
+const unescapeJson = (_: string, letter: string): string => ({ n: "\n", t: "\t" })[letter] ?? letter;

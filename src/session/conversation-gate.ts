@@ -1,7 +1,7 @@
 import type { Verdict } from "../core/approval.ts";
 import { tokensForResult } from "../core/compaction.ts";
 import type { Gate, Stage } from "../core/gate.ts";
-import { wasShown } from "../core/seen.ts";
+import { listKnown, wasShown } from "../core/seen.ts";
 import type { Effect, ResolvedPath, ResultLimit, Tool } from "../core/tool.ts";
 import type { Starter } from "../sandbox/shell.ts";
 import type { Copy } from "../snapshots/copies/copy.ts";
@@ -94,6 +94,7 @@ export class ConversationGate {
       jobs,
       processes: project.processes,
       seen: conversationLog.seen,
+      listKnown: () => listKnown(conversationLog.history.entries),
       wasShown: (text) => wasShown(conversationLog.history.entries, text),
       mayShow: (place) => this.mayShow(place),
       resultLimit: this.#resultLimit,

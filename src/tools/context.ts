@@ -27,6 +27,8 @@ export interface ToolContext {
   seen: Pick<SeenFiles, "get">;
   /** Whether the model has been sent exactly this text, other than by `read_file`. */
   wasShown(text: string): boolean;
+  /** What the model had been sent, or had written itself, before its newest reply. */
+  listKnown(): string[];
   /**
    * Whether a file may be shown to the model without a `read_file` call, which the user or a hook might have denied.
    */

@@ -14,7 +14,7 @@ const HOLDS_NUMBERS =
   "the new text holds the line numbers that read_file shows. They are not part of the file: leave them out.";
 /** The markers that Reins inserts where it has truncated text. */
 const CUT_MARK =
-  /\[line cut: it has \d+ characters\]|\[\d+ (?:characters|passing lines|routine lines|lines) left out\b|\[\d+ bytes of output were not kept|\[Lines \d+-\d+ of |\[\.\.\. omitted end of long line\]/;
+  /\[line cut: it has \d+ characters\]|\[\d+ (?:characters|passing lines|lines) left out\b|\[\d+ bytes of output were not kept|\[Lines \d+-\d+ of |\[\.\.\. omitted end of long line\]/;
 const COMMENT = String.raw`(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+)`;
 const DOTS = String.raw`(?:\.{3}|…+)`;
 const ELISIONS = [

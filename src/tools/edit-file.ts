@@ -2,7 +2,7 @@ import type { Action } from "../core/tool.ts";
 import { type JsonObject, messageOf } from "../util/text.ts";
 import { type BuiltInTool, flag, integer, parameters, type ToolContext, text } from "./context.ts";
 import { decodeForEdit } from "./editable-text.ts";
-import { applyEdits, type Edit, listEdits } from "./edits.ts";
+import { applyEdits, type Edit, listEdits, MAX_LISTED_LINES } from "./edits.ts";
 import { insertAfterLine } from "./insert.ts";
 import { type PatchOptions, patching } from "./patch/action.ts";
 import { missing } from "./path-errors.ts";
@@ -19,7 +19,6 @@ interface Args extends Partial<Edit>, PatchOptions {
   insert_line?: number;
 }
 
-const MAX_LISTED = 8;
 const EDIT = parameters({
   "old_text?": text(),
   "before?": text(),
@@ -31,7 +30,7 @@ const EDIT = parameters({
 export const editFile: BuiltInTool<Args> = {
   name: "edit_file",
   description:
-    "Each edit replaces old_text, or inserts lines before or after the line that holds a text. Quote exactly, and just enough to match once.",
+    "Each edit puts new_text in place of old_text, or before or after the line that holds a text. Quote exactly, and just enough to match once.",
   parameters: parameters({
     path: text(),
     "edits?": { type: "array", items: EDIT },
@@ -80,22 +79,32 @@ function planFor(args: Args, context: ToolContext): (target: Target) => Promise<
     if (line !== undefined && existing.changedSinceRead)
       throw new Error(`${name} has changed since you read it, so its line numbers may have moved. Read it again.`);
     const { text: before, encode } = await decodeForEdit(existing.bytes, name, args.encoding);
-    const change = (): Changed =>
-      line === undefined ? applyEdits(before, edits, literal) : insertAfterLine(before, line, fresh);
-    const { text: after, lines } = showFileOnFailure(change, before, target, context);
-    const listed = `line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}`;
-    const isMany = lines.length > Math.min(MAX_LISTED, Math.max(1, edits.length));
-    const report = `Edited ${name} at ${isMany ? `${lines.length} places` : listed}.`;
+    const editing = { path: place.path, literal, listKnown: context.listKnown };
+    const change = async (): Promise<Changed> =>
+      line === undefined ? applyEdits(before, edits, editing) : insertAfterLine(before, line, fresh);
+    const { text: after, lines, notes = [] } = await showFileOnFailure(change, before, target, context);
+    const isMany = lines.length > Math.min(MAX_LISTED_LINES, Math.max(1, edits.length));
+    const report = [`Edited ${name} at ${isMany ? `${lines.length} places` : listLines(lines)}.`, ...notes].join(" ");
     return { before, after, bytes: encode(after), report, known: knownAfterEdit(before, after, target, context) };
   };
+}
+
+function listLines(lines: number[]): string {
+  const sorted = [...new Set(lines)].sort((a, b) => a - b);
+  return `line${sorted.length > 1 ? "s" : ""} ${sorted.join(", ")}`;
 }
 
 /**
  * An edit of a file that the model has not read is a guess. If the edit fails, a short file is shown with the error.
  */
-function showFileOnFailure(change: () => Changed, before: string, target: Target, context: ToolContext): Changed {
+async function showFileOnFailure(
+  change: () => Promise<Changed>,
+  before: string,
+  target: Target,
+  context: ToolContext,
+): Promise<Changed> {
   try {
-    return change();
+    return await change();
   } catch (error) {
     const { existing, place } = target;
     if (!existing || !isShort(before) || !firstUnseenLine(before, target, context) || !context.mayShow(place))

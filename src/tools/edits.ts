@@ -1,8 +1,9 @@
 import { collectGarbage } from "../system/memory.ts";
-import { messageOf } from "../util/text.ts";
+import { countLines, countOf, messageOf } from "../util/text.ts";
 import { checkNotCopied } from "./copied-text.ts";
-import { insertBeside } from "./insert.ts";
-import { type Changed, replaceText } from "./replace.ts";
+import { insertAfter, insertBefore } from "./insert.ts";
+import { type Changed, type Chooser, findOnly, replaceText } from "./replace.ts";
+import { findSeenMatch } from "./seen-match.ts";
 
 /** One change of a text. It has exactly one of `old_text`, `before` and `after`. */
 export interface Edit {
@@ -13,6 +14,15 @@ export interface Edit {
   replace_all?: boolean;
 }
 
+interface Editing {
+  path: string;
+  literal: boolean;
+  /** The texts that the model knew when it wrote the call. */
+  listKnown(): string[];
+}
+
+/** A report of more changes than this gives only their number. */
+export const MAX_LISTED_LINES = 8;
 const MAX_EDITS = 200;
 const MAX_LISTED_FAILURES = 8;
 /**
@@ -49,17 +59,35 @@ function checkPlace(edit: Edit): Edit {
 }
 
 /** Applies all edits. It continues after a failed edit, so that one error message lists several failures. */
-export function applyEdits(original: string, edits: Edit[], literal: boolean): Changed {
+export async function applyEdits(
+  original: string,
+  edits: Edit[],
+  { path, literal, listKnown }: Editing,
+): Promise<Changed> {
   let text = original;
   let lines: number[] = [];
   const failures: string[] = [];
+  const notes: string[] = [];
+  const isEmpty = ({ old_text, new_text }: Edit): boolean => old_text === undefined && new_text === "";
   for (const [i, edit] of edits.entries()) {
+    const note = (words: string): number => notes.push(edits.length > 1 ? `Edit ${i + 1}: ${words}` : words);
+    if (isEmpty(edit) && !edits.every(isEmpty)) {
+      note("Nothing was inserted, because new_text is empty.");
+      continue;
+    }
+    const choose: Chooser = (matches) => {
+      const known = [...listKnown(), ...edits.slice(0, i).map(({ new_text }) => new_text)];
+      const seen = findSeenMatch(text, matches, edit.before || edit.after || edit.old_text || "", known);
+      if (seen) note(`The text matches ${matches.length} places. Only the one that you had seen was used.`);
+      return seen;
+    };
     try {
-      const changed = applyEdit(text, edit);
+      const changed = await applyEdit(path, text, edit, choose);
+      changed.notes?.forEach(note);
       const line = changed.lines[0] ?? 1;
       if (!literal) checkNotCopied({ file: text, old: edit.old_text ?? "", fresh: edit.new_text, line });
       text = changed.text;
-      lines = lines.concat(changed.lines);
+      lines = moveLines(lines, edit, changed).concat(changed.lines);
     } catch (error) {
       if (edits.length === 1) throw error;
       failures.push(`Edit ${i + 1}: ${messageOf(error)}`);
@@ -71,11 +99,20 @@ export function applyEdits(original: string, edits: Edit[], literal: boolean): C
     throw new Error(
       `none of the ${edits.length} edits was made. Fix these and send them all again.\n${failures.join("\n")}`,
     );
-  return { text, lines };
+  return { text, lines, notes };
 }
 
-function applyEdit(text: string, { old_text = "", before, after, new_text, replace_all = false }: Edit): Changed {
-  if (before) return insertBeside(text, "before", before, new_text);
-  if (after) return insertBeside(text, "after", after, new_text);
-  return replaceText(text, old_text, new_text, replace_all);
+async function applyEdit(path: string, text: string, edit: Edit, choose: Chooser): Promise<Changed> {
+  const { old_text = "", before, after, new_text: fresh, replace_all = false } = edit;
+  if (before) return insertBefore({ path, text, fresh, anchor: findOnly(text, before, "before", choose) });
+  if (after) return insertAfter({ path, text, fresh, anchor: findOnly(text, after, "after", choose) });
+  return replaceText(text, old_text, fresh, replace_all, choose);
+}
+
+/** Where the lines of earlier changes are after an edit has added or removed lines above them. */
+function moveLines(lines: number[], { old_text, new_text }: Edit, changed: Changed): number[] {
+  if (lines.length > MAX_LISTED_LINES) return lines;
+  const growth = old_text ? countOf("\n", new_text) - countOf("\n", old_text) : countLines(new_text);
+  const isAbove = (at: number, line: number): boolean => (old_text ? at < line : at <= line);
+  return lines.map((line) => Math.max(1, line + growth * changed.lines.filter((at) => isAbove(at, line)).length));
 }

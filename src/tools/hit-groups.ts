@@ -114,7 +114,7 @@ function showRun(run: string[], definitions: Definition[], labelled: Set<Definit
   const holders = run.filter(isHit).flatMap((line) => findHolder(line, definitions) ?? []);
   const isNamed = ({ nameLine }: Definition): boolean =>
     nameLine >= numberOf(run[0]) && nameLine <= numberOf(run.at(-1));
-  const unclear = [...new Set(holders)].filter((each) => !isNamed(each) || each.last > numberOf(run.at(-1)));
+  const unclear = [...new Set(holders)].filter((each) => !isNamed(each));
   const fresh = unclear.filter((each) => !labelled.has(each));
   for (const each of fresh) labelled.add(each);
   return [...bare, ...labelOf(fresh)].join("\n");
@@ -138,6 +138,7 @@ function findHolder(hit: string, definitions: Definition[]): Definition | undefi
 }
 
 function labelOf(holders: Definition[]): string[] {
-  const names = holders.map(withLines);
+  // A test's title is long, and says little about the hit.
+  const names = holders.filter(({ name }) => !name.includes(" ")).map(withLines);
   return names.length > 0 ? [`[in ${names.join(", ")}]`] : [];
 }

@@ -1,6 +1,6 @@
 import type { Seen } from "../core/events/result.ts";
 import type { Outcome, ResultLimit } from "../core/tool.ts";
-import { countLines } from "../util/text.ts";
+import { clip, countLines } from "../util/text.ts";
 import { type LineFormat, pageOf } from "./page.ts";
 import { isShort, withWholeFile } from "./short-file.ts";
 import {
@@ -32,6 +32,7 @@ interface Stretch {
  */
 const MIN_FOLDED = { owner: 250, members: 5, member: 8 };
 const MAX_SUGGESTED = 40;
+const MAX_USES = { lines: 8, characters: 160 };
 /** If fewer characters or tokens than this remain in the result, no further definition is shown. */
 const MIN_ROOM = 500;
 
@@ -52,7 +53,7 @@ export function readOutline({ name, text, definitions }: Source): Outcome {
 export function readSymbol(source: Source, symbol: string, room: ResultLimit, format: LineFormat): Outcome {
   const { text, version } = source;
   const { found, unknown } = findNamed(source, symbol);
-  if (found.length === 0) throw explainMissingSymbol(source, unknown[0] ?? symbol);
+  if (found.length === 0) throw explainMissingSymbols(source, unknown.length > 0 ? unknown : [symbol]);
   const total = countLines(text);
   const blocks: string[] = [];
   const parts: [number, number][] = [];
@@ -82,7 +83,7 @@ export function readSymbol(source: Source, symbol: string, room: ResultLimit, fo
       break;
     }
   }
-  if (unknown.length > 0) blocks.push(`[Not defined here: ${unknown.join(", ")}]`);
+  if (unknown.length > 0) blocks.push(`[Not defined here: ${unknown.join(", ")}]`, ...listUses(text, unknown));
   return { text: blocks.join("\n"), count: { unit: "lines", n: count }, seen: { ...version, parts } };
 }
 
@@ -128,11 +129,30 @@ function listSome(definitions: Definition[]): string {
   return definitions.slice(0, MAX_SUGGESTED).map(describe).join(", ") + more;
 }
 
-function explainMissingSymbol({ name, text, definitions, version }: Source, symbol: string): Error {
-  const problem = `${name} has no definition named ${symbol}.`;
+const wordOf = (symbol: string): string => symbol.replace(/.*[.:#]|\(\)$/g, "");
+
+/** The first lines that hold each name as a whole word. It may be defined there in a way that the parser misses. */
+function listUses(text: string, symbols: string[]): string[] {
+  const lines = text.split("\n");
+  const words = symbols.map(wordOf).filter((word) => /^\w+$/.test(word));
+  return words.slice(0, MAX_USES.lines).flatMap((word) => {
+    const whole = new RegExp(`\\b${word}\\b`);
+    const uses = lines.flatMap((line, i) =>
+      whole.test(line) ? `${i + 1}:${clip(line.trimEnd(), MAX_USES.characters)}` : [],
+    );
+    const more = uses.length - MAX_USES.lines;
+    return more > 0 ? [...uses.slice(0, MAX_USES.lines), `[${more} more lines hold ${word}.]`] : uses;
+  });
+}
+
+function explainMissingSymbols({ name, text, definitions, version }: Source, symbols: string[]): Error {
+  const problem = `${name} has no definition named ${symbols.join(" or ")}.`;
   if (isShort(text)) return withWholeFile(problem, text, version);
-  const wanted = symbol.toLowerCase().replace(/.*[.:#]/, "");
-  const similar = definitions.filter((each) => each.name.toLowerCase().includes(wanted));
+  const wanted = symbols.map((symbol) => wordOf(symbol).toLowerCase());
+  const similar = definitions.filter((each) => wanted.some((word) => each.name.toLowerCase().includes(word)));
+  const uses = listUses(text, symbols);
   const outermost = definitions.filter(({ depth }) => depth === 0 || definitions.length <= MAX_SUGGESTED);
-  return new Error(`${problem} It has ${listSome(similar.length > 0 ? similar : outermost)}.`);
+  const suggested = similar.length > 0 || uses.length > 0 ? similar : outermost;
+  const names = suggested.length > 0 ? ` It has ${listSome(suggested)}.` : "";
+  return new Error(problem + names + (uses.length > 0 ? ` These lines hold the name:\n${uses.join("\n")}` : ""));
 }

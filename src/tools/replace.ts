@@ -9,19 +9,24 @@ export interface Changed {
   text: string;
   /** The line number of each change. */
   lines: number[];
+  /** What the model must be told about where or whether the change was made. */
+  notes?: string[];
 }
+
+/** Picks the match that is meant among several, if that is certain. */
+export type Chooser = (matches: Match[]) => Match | undefined;
 
 /**
  * Replaces `oldText` and changes nothing else. Returns the new text and the line of each replacement. Its errors tell
  * the model how to fix the call.
  */
-export function replaceText(text: string, oldText: string, newText: string, all: boolean): Changed {
+export function replaceText(text: string, oldText: string, newText: string, all: boolean, choose?: Chooser): Changed {
   if (oldText === "")
     throw new Error(
       "old_text is empty. Give the text to replace; to insert, repeat a neighbouring line in both texts. To add text at the end, use write_file with append.",
     );
   if (oldText === newText) throw new Error("old_text and new_text are the same, so there is nothing to change.");
-  const matches = findMatches(text, oldText, newText);
+  const matches = findMatches(text, oldText, newText, all ? undefined : choose);
   if (matches.length === 0) {
     if (text && !text.endsWith("\n") && oldText.endsWith("\n")) return replaceAtOpenEnd(text, oldText, newText, all);
     throw new Error(`old_text is not in the file. ${explainMiss(text, oldText)}`);
@@ -42,17 +47,19 @@ export function replaceText(text: string, oldText: string, newText: string, all:
 }
 
 /** Finds the one place that holds `wanted`. `argument` names it in errors. */
-export function findOnly(text: string, wanted: string, argument: string): Match {
+export function findOnly(text: string, wanted: string, argument: string, choose?: Chooser): Match {
   const closed = text.endsWith("\n") ? text : text + lineEndAt(text, text.length);
-  const matches = findMatches(closed, wanted, wanted);
+  const matches = findMatches(closed, wanted, wanted, choose);
   const [only, other] = matches;
   if (!only) throw new Error(`the text in "${argument}" is not in the file. ${explainMiss(text, wanted)}`);
   if (other) throw new Error(`the text in "${argument}" ${describeAmbiguity(text, matches)}.`);
   return only;
 }
 
-function findMatches(text: string, oldText: string, newText: string): Match[] {
+function findMatches(text: string, oldText: string, newText: string, choose?: Chooser): Match[] {
   const exact = exactMatches(text, oldText, newText);
+  const chosen = exact.length > 1 && choose?.(exact);
+  if (chosen) return [chosen];
   return exact.length > 0 ? exact : looseMatches(text, oldText, newText);
 }
 

@@ -26,6 +26,7 @@ export function bench(files = {}, { pageSize = 30_000, isSmall = false } = {}) {
     processes,
     seen,
     wasShown: () => false,
+    listKnown: () => [],
     mayShow: ({ path }) => !context.isPrivate(path),
     resultLimit: () => ({ characters: pageSize, tokens: Infinity }),
     isPrivate: (path) => findPathGuard(path, { workspace, reinsHome, secret: [] }) !== undefined,

@@ -11,7 +11,7 @@ describe("edit_file", () => {
     const { use, text } = bench({ a: "one\r\ntwo\r\n" });
     const result = await use("edit_file", edits(["two", "2\n3"], ["one", "1"], ["3", "4"]));
     expect({ report: result.text, content: text("a") }).toEqual({
-      report: "Edited a at lines 2, 1, 3.",
+      report: "Edited a at lines 1, 2, 3.",
       content: "1\r\n2\r\n4\r\n",
     });
   });

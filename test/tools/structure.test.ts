@@ -187,9 +187,7 @@ test("context stays near the definition of a hit, and a label says only what the
   const { use } = bench({ "a.py": `${filler}def f(\n  size,\n):\n  pass\n${filler}`, "a.md": "one\nsize\nthree\n" });
   const find = async (pattern, context) => (await use("search", { pattern, context })).text;
   expect((await find("def f", 30)).match(/other(?= =)|\[\w+/gm)).toEqual([...Array(6).fill("other"), "[Context"]);
-  expect(await find("size", 1)).toBe(
-    "==> a.md\n1-one\n2:size\nthree\n==> a.py\n11-def f(\n12:  size,\n):\n[in f 11-14]",
-  );
+  expect(await find("size", 1)).toBe("==> a.md\n1-one\n2:size\nthree\n==> a.py\n11-def f(\n12:  size,\n):");
   expect(await find("def f", 0)).toBe("==> a.py\n11:def f(\n[to line 14]");
 });
 
@@ -203,4 +201,20 @@ test("context keeps a definition's whole comment, and has no gap that is shorter
 test("a comment between members is not labelled with its class", async () => {
   const { use } = bench({ "a.js": "class A {\n  // needle\n  f() {}\n}\n" });
   expect((await use("search", { pattern: "needle" })).text).toBe("==> a.js\n2:  // needle");
+});
+
+test("a named function expression is a definition, and a missing name gets the lines that hold it", async () => {
+  const source = `/** Host. */\ngetter(req, 'host', function host() {\n  return one + two;\n});\nexports.f = function f() {};\n`;
+  const { use } = bench({ "a.js": source + PADDING });
+  const read = async (symbol) => (await use("read_file", { path: "a.js", symbol })).text;
+  for (const symbol of ["host", "req.host"]) expect(await read(symbol)).toContain("[Lines 1-4 of 6: req.host.]");
+  expect(await read("one, absent")).toMatch(
+    /named one or absent\. These lines hold the name:\n3: {2}return one \+ two;$/,
+  );
+  expect(await read("f, two")).toMatch(/exports\.f\.\]\n\[Not defined here: two\]\n3: {2}return/);
+});
+
+test("a hit in a test is not labelled with its title", async () => {
+  const { use } = bench({ "a.js": 'it("adds two items", () => {\n  hit();\n});\n' });
+  expect((await use("search", { pattern: "hit" })).text).toBe("==> a.js\n2:  hit();");
 });

@@ -34,7 +34,9 @@ export async function attachNamedCode(
     const found = await locate(name, isCertain, index);
     const [first] = found;
     if (!first) {
-      const users = index.listUsers(isCertain ? [lastPartOf(name)] : []);
+      // The `domain` of `req.domain` is an ordinary word, which may occur for any reason.
+      const isDistinct = isCertain && !/\.[a-z]+$/.test(name);
+      const users = index.listUsers(isDistinct ? [lastPartOf(name)] : []);
       if (users.files.length > 0 && users.others === 0) places.add(`${lastPartOf(name)} is in ${listFiles(users)}`);
       continue;
     }

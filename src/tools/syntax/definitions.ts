@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { indentOf } from "../../util/text.ts";
 import { findLanguage, type Language, MAX_PARSED_BYTES } from "./languages.ts";
 
 export interface Definition {
@@ -26,6 +27,11 @@ const FUNCTION = /^(arrow_function|function_expression|generator_function|class|
 const WRAPPER =
   /^(export_statement|ambient_declaration|decorated_definition|template_declaration|type_definition|(lexical|variable|type|const|var)_declaration)$/;
 const TEST_CALL = /^(describe|context|suite|it|test)(\.\w+)*$/;
+/** Nodes whose own name stands for the function that they hold. */
+const BINDING = /^(variable_declarator|assignment_expression|pair|(public_)?field_definition|export_statement)$/;
+export const ANNOTATION = /^\s*(@|#\[)/;
+/** Leaves out a shebang, a preprocessor line, Rust's inner comments, and a member with its annotation on one line. */
+const ATTACHED_LINE = /^\s*(\/\/(?!!)|\*(\s|$)|#(?![a-z!])|@(?!.*[;}]\s*$))/;
 const MAX_SIGNATURE_LENGTH = 140;
 
 /** The definitions of a file, in order. Undefined if its language is not known, or if it is too large to parse. */
@@ -59,9 +65,19 @@ function readDefinition(node: Node): Named | undefined {
   if (node.type.endsWith("_specifier") && !body) return undefined;
   const name = node.childForFieldName("name")?.text ?? findIndirectName(node);
   if (!name) return undefined;
+  if (node.type === "function_expression") return readFunctionExpression(node, name);
   // A method in Go stands outside its type, and names it as the receiver.
   const owner = node.childForFieldName("receiver")?.descendantsOfType("type_identifier")[0]?.text;
   return { name: owner ? `${owner}.${name}` : name, body };
+}
+
+/** A named function that is passed or returned. In `define(req, "host", function host() {})` it is `req.host`. */
+function readFunctionExpression(node: Node, name: string): Named | undefined {
+  const { parent } = node;
+  if (!parent || BINDING.test(parent.type) || (parent.parent && readTest(parent.parent))) return undefined;
+  const [owner, key] = parent.type === "arguments" ? parent.namedChildren : [];
+  const isMember = owner?.type === "identifier" && key?.type === "string" && key.text.slice(1, -1) === name;
+  return { name: isMember ? `${owner.text}.${name}` : name, body: node.childForFieldName("body") };
 }
 
 /**
@@ -107,6 +123,9 @@ function isTopLevel({ parent }: Node): boolean {
 
 function withWrappers(node: Node): Node {
   const { parent } = node;
+  const statement = parent?.type === "arguments" ? parent.parent?.parent : undefined;
+  if (statement?.type === "expression_statement" && statement.firstChild?.firstChild?.text.includes("\n") === false)
+    return statement;
   if (!parent || !WRAPPER.test(parent.type)) return node;
   // One `const (...)` can hold many definitions, and each keeps its own lines.
   const isShared = node.nextNamedSibling?.type === node.type || node.previousNamedSibling?.type === node.type;
@@ -149,12 +168,26 @@ export function findEnclosing(definitions: Definition[], line: number): Definiti
 }
 
 /** The first line of the comments and annotations above a definition. */
-export function startWithComments({ first }: Definition, lines: string[]): number {
+export function startWithComments({ first }: Pick<Definition, "first">, lines: string[]): number {
   // Some styles leave a blank line between a block comment and its definition.
   const isSetApart = lines[first - 2]?.trim() === "" && lines[first - 3]?.trim() === "*/";
-  let start = isSetApart ? first - 1 : first;
-  while (/^\s*(\/\/|\/\*|\*|#(?![a-z]+ )|@)/.test(lines[start - 2] ?? "")) start--;
-  return start;
+  let top = isSetApart ? first - 2 : first - 1;
+  for (let above = findAttached(lines, top - 1); above >= 0; above = findAttached(lines, top - 1)) top = above;
+  return top + 1;
+}
+
+/** The index of the first line of the comment or annotation that ends at index `end`, or -1 if none does. */
+function findAttached(lines: string[], end: number): number {
+  const line = lines[end] ?? "";
+  let start = end;
+  if (line.trimEnd().endsWith("*/")) {
+    while (start >= 0 && !lines[start]?.includes("/*")) start--;
+    return /^\s*\/\*/.test(lines[start] ?? "") ? start : -1;
+  }
+  if (!/^\s*[)\]}]*[)\]]\s*$/.test(line)) return ATTACHED_LINE.test(line) ? end : -1;
+  do start--;
+  while (start >= 0 && indentOf(lines[start] ?? "") !== indentOf(line));
+  return ANNOTATION.test(lines[start] ?? "") ? start : -1;
 }
 
 export const withLines = ({ name, first, last }: Definition): string => `${name} ${first}-${last}`;

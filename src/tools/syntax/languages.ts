@@ -13,7 +13,13 @@ export interface Language {
 }
 
 const JAVASCRIPT = {
-  definitions: ["function_declaration", "generator_function_declaration", "class_declaration", "method_definition"],
+  definitions: [
+    "function_declaration",
+    "function_expression",
+    "generator_function_declaration",
+    "class_declaration",
+    "method_definition",
+  ],
   bindings: ["variable_declarator", "field_definition", "pair", "expression_statement", "export_statement"],
 };
 const TYPESCRIPT = {

@@ -109,9 +109,12 @@ describe("code that the user names", () => {
     ["给 price 过滤器加上舍入", ["shop/cart.py#unit_price", "shop/filters.py#do_price"]],
     ["The price is wrong", []],
     ["Add res.removeVary(field)", ["response.js#res.vary"]],
+    ["Explain req.host", ["request.js#req.host"]],
+    ["Add req.domain", []],
   ])("is found from the words of %j", async (message, names) => {
     const more = {
       "shop/filters.py": "import sys\n\ndef do_price(x):\n  return x\n",
+      "request.js": "getter(req, 'host', function host() {\n  return 1; // The domain\n});\n",
       "response.js": "res.vary = function (field) {\n  return this;\n};\n",
     };
     const it = await bench([DONE], { files: { ...files, ...more } });
