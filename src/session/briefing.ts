@@ -52,8 +52,11 @@ export class Briefing {
     const { standing } = conversationLog.history;
     const { shownPath, settings } = checkout;
     const told = (topic: string): string => standing.get(topic) ?? system;
-    if (!told("instructions").endsWith(instructions))
-      yield { topic: "instructions", text: `The project's instructions and skills are now these:\n\n${instructions}` };
+    // The blank line belongs to the comparison, because every text ends with empty instructions.
+    if (!told("instructions").endsWith(`\n\n${instructions}`)) {
+      const state = instructions ? "are now these:" : "have been removed.";
+      yield { topic: "instructions", text: `The project's instructions and skills ${state}\n\n${instructions}` };
+    }
     for (const note of conversationLog.log.mask(this.features.flatMap(({ notes }) => notes?.() ?? [])))
       if (!note.topic || note.text !== standing.get(note.topic)) yield note;
     const date = dateNote();

@@ -16,8 +16,8 @@ const NOTE_CHARACTERS = 400;
  * space.
  */
 const MIN_SAVED_CHARACTERS = { withFile: 200, withoutFile: 50 };
-/** The log of a passing check up to this size has lost only banners and progress, so it is not worth a file. */
-const MAX_UNSAVED_CHARACTERS = 1500;
+/** The log of a passing check up to this size has lost only banners, progress and passing lines, so it is not worth a file. */
+const MAX_UNSAVED_CHARACTERS = { plain: 1500, withPassingLines: 4000 };
 const KEPT_DAYS = 30;
 
 interface Noise {
@@ -58,14 +58,15 @@ export class LargeResults {
     const limit = charactersIn(room, text);
     const quiet = denoise?.(text) ?? text;
     const log = condenseTestLog(quiet, limit - NOTE_CHARACTERS);
-    const isRoutine = hasPassed && !log && text.length <= Math.min(limit, MAX_UNSAVED_CHARACTERS);
+    const isRoutine =
+      hasPassed && text.length <= Math.min(limit, MAX_UNSAVED_CHARACTERS[log ? "withPassingLines" : "plain"]);
     const minSaved = MIN_SAVED_CHARACTERS[isRoutine ? "withoutFile" : "withFile"];
     if (!log && text.length - quiet.length < minSaved) return this.fit(text, room, conversation);
     const dropped = countOf("\n", text) - countOf("\n", quiet);
     // A model cannot tell from shortened output that every command succeeded.
     const status = hasPassed ? " Exit code 0." : "";
-    if (isRoutine) return `${quiet}\n[${dropped} routine lines left out.${status}]`;
-    const hint = status + this.#save(text, conversation);
+    if (isRoutine && !log) return `${quiet}\n[Shortened.${status}]`;
+    const hint = isRoutine ? status : status + this.#save(text, conversation);
     const count = log ? `${log.passes} passing lines` : `${dropped} lines`;
     return `${cut(log?.text ?? quiet, limit - hint.length, "")}\n[${count} left out.${hint}]`;
   }

@@ -1,3 +1,4 @@
+import { clip } from "../util/text.ts";
 import { ROUTINE } from "./test-log.ts";
 
 const NOISE = [
@@ -15,6 +16,8 @@ const NOISE = [
 const TABLE_ROW = /[|│].*[|│]|^\s*[┌├└╭╰╞]|^\S+(?: +\d+){2,} +\d+%/;
 const TOTAL_ROW = /^\W*(?:all files|total|file\b|name\b)/i;
 const WARNING = /warn|error|deprecat/i;
+const PYTEST_WARNINGS = /^=+ warnings summary =+$.*?^-- Docs: \S+$/ms;
+const MAX_WARNING_LENGTH = 120;
 const MAX_LINE_LENGTH = 1000;
 /** Fewer lines with vertical bars than this are probably a test's own output, and not a table. */
 const MIN_TABLE_ROWS = 8;
@@ -24,7 +27,7 @@ const MIN_TABLE_ROWS = 8;
  * printed in order to debug.
  */
 export function dropCheckNoise(text: string, { keepsTables }: { keepsTables: boolean }): string {
-  const lines = text.split("\n");
+  const lines = text.replace(PYTEST_WARNINGS, shortenWarnings).split("\n");
   const isRow = (line: string): boolean => line.length <= MAX_LINE_LENGTH && TABLE_ROW.test(line);
   const dropsRows = !keepsTables && lines.filter(isRow).length >= MIN_TABLE_ROWS;
   const isNoise = (line: string): boolean => {
@@ -36,4 +39,10 @@ export function dropCheckNoise(text: string, { keepsTables }: { keepsTables: boo
     .filter((line) => !isNoise(line))
     .map((line) => line.replace(/^={4,} (.*) ={4,}$/, "$1"))
     .join("\n");
+}
+
+/** Keeps one line for each of pytest's warnings, without the tests that raised it. The change may have caused one. */
+function shortenWarnings(section: string): string {
+  const warnings = section.match(/[^\s/\\]{1,200}:\d+: \w+: .*/g);
+  return warnings ? [...new Set(warnings.map((line) => clip(line, MAX_WARNING_LENGTH)))].join("\n") : section;
 }

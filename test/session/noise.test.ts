@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { dropCheckNoise } from "../../src/session/passing-check.ts";
 import { listProjectChecks } from "../../src/session/project-checks.ts";
 import { foldLibraryFrames } from "../../src/session/stack-frames.ts";
 import { bench, read, together, write } from "../support/bench.ts";
@@ -126,4 +127,29 @@ test("a frame that recursion repeats is shown once", () => {
   const frame = "    at walk (/srv/shop/tree.js:4:9)";
   const trace = ["RangeError: too deep", ...Array(40).fill(frame)].join("\n");
   expect(foldLibraryFrames(trace)).toBe(`RangeError: too deep\n${frame}\n    [the same frame 39 more times]`);
+});
+
+test("each warning of a passing pytest run takes one line", () => {
+  const warning = "  /p/src/utils.py:5: DeprecationWarning: old\n    warnings.warn(\n";
+  const log = `==== warnings summary ====\nt.py::a\nt.py::b\n${warning}\n-- Docs: https://docs.pytest.org\n2 passed`;
+  expect(dropCheckNoise(log, { keepsTables: false })).toBe("utils.py:5: DeprecationWarning: old\n2 passed");
+});
+
+test("a short log of passing tests names no file", async () => {
+  const log = `${"  ✔ adds one more item to the cart, and then takes it out again\n".repeat(20)}20 passing\n`;
+  const files = { "package.json": '{"scripts":{"test":"cat log"}}', log };
+  const it = await bench([shell("npm test"), DONE], { files, mode: "full" });
+  await it.say();
+  expect(it.all("result")[0].text).toMatch(/20 passing\n\[20 passing lines left out\. Exit code 0\.\]$/);
+});
+
+test("a project without instructions has no block for them, and their removal is told", async () => {
+  const bare = await bench([DONE, DONE]);
+  for (const _ of [1, 2]) await bare.say();
+  expect(bare.endpoint.last.raw).not.toMatch(/<project>|instructions and skills/);
+  const it = await bench([DONE, DONE, DONE], { files: { "AGENTS.md": "Use tabs.\n" } });
+  await it.say();
+  rmSync(it.work.path("AGENTS.md"));
+  for (const _ of [1, 2]) await it.say();
+  expect(it.endpoint.last.raw.match(/skills have been removed/g)).toHaveLength(1);
 });

@@ -78,7 +78,7 @@ export class Instructions {
     const blocks = this.#top?.blocks ?? [];
     // `Briefing` uses `endsWith` to tell whether the instructions have changed. Without the tags, it would miss that
     // their first part was deleted.
-    return `<project>\n${blocks.join("\n\n")}\n</project>`;
+    return blocks.length > 0 ? `<project>\n${blocks.join("\n\n")}\n</project>` : "";
   }
 
   /** The extra instructions that apply to `path`: those of the subfolders above it, and the rules whose patterns match it. */
