@@ -1,7 +1,7 @@
 // Decides which recorded changes are certainly a conversation's own, for the diff, the receipt and a commit.
 
 import { isUsersFile } from "../core/events/changes.ts";
-import type { Event, EventOf } from "../core/events.ts";
+import { type Event, type EventOf, unwrapEvent } from "../core/events.ts";
 import type { Change, State } from "../snapshots/change.ts";
 import { changedFiles, isAmong, mayBeAfterKill } from "../snapshots/describe.ts";
 import { Disk, matches } from "../snapshots/restore/view.ts";
@@ -11,7 +11,7 @@ import type { Folder } from "./folders.ts";
 /** Why a recorded change may be someone else's work. */
 export type UnclearBecause = "afterKill" | "chosen" | "background" | "otherWriter";
 
-export interface AttributedStep {
+interface AttributedStep {
   step: EventOf<"changes">;
   /** Absent if the step's snapshot no longer exists. */
   changes?: Change[];
@@ -27,12 +27,13 @@ export interface Authorship {
 export function readAuthorship(steps: EventOf<"changes">[], folder: Folder, log: Event[]): Authorship {
   const read = steps.map((step) => ({ step, changes: step.record ? folder.store.findRecord(step.record) : [] }));
   const kept = findKeptPaths(log);
-  const ofJobs = findFilesOfJobs(read, folder);
+  const ofJobs = findFilesOfJobs(read, folder, log);
   const unclear = new Map<Change, UnclearBecause>();
-  for (const { step, changes = [] } of read) {
+  for (const [i, { step, changes = [] }] of read.entries()) {
     // An overwritten version is kept under its path followed by a NUL.
     const paths = (kept.get(step.seq) ?? []).map((path) => path.replace(/\0$/, ""));
     const chosen = toRawPathsIn(folder, step.byCommand ? paths : []);
+    if (chosen.size > 0) addEarlierNames(chosen, read.slice(i + 1));
     for (const change of changes) {
       if (mayBeAfterKill(change)) unclear.set(change, "afterKill");
       else if (isAmong(change, chosen)) unclear.set(change, "chosen");
@@ -41,6 +42,14 @@ export function readAuthorship(steps: EventOf<"changes">[], folder: Folder, log:
     }
   }
   return { steps: read, unclear };
+}
+
+/** The user chooses a file by its latest name, so this adds the names that it had before the renames in `later`. */
+function addEarlierNames(paths: Set<string>, later: AttributedStep[]): void {
+  for (const { path, from } of later.flatMap(({ changes = [] }) => changes).reverse()) {
+    if (from === undefined) continue;
+    for (const name of [...paths]) if (`${name}/`.startsWith(`${path}/`)) paths.add(from + name.slice(path.length));
+  }
 }
 
 /** Maps the `seq` of each `changes` event to the paths that the user last chose to keep when undoing it. */
@@ -69,11 +78,11 @@ export function listUnclearFiles({ unclear }: Authorship, { prefix = "" }: Folde
  * Finds the files that a background command may write. Each command that runs meanwhile records a piece of such a file
  * as its own, and the rest is never recorded.
  */
-function findFilesOfJobs(steps: AttributedStep[], { workspace, store }: Folder): Set<string> {
+function findFilesOfJobs(steps: AttributedStep[], { workspace, store }: Folder, log: Event[]): Set<string> {
   const all = steps.flatMap(({ changes = [] }) => changes);
   const paths = new Set(all.flatMap(({ path, doubt }) => (doubt === "background" ? path : [])));
   // Nothing watches a job after its turn, so look for files that it began to write and that have changed since.
-  const outliving = new Set(steps.flatMap(({ step }) => (step.background ? step.of : [])));
+  const outliving = new Set([...steps.flatMap(({ step }) => (step.background ? step.of : [])), ...listKilledJobs(log)]);
   const begun = new Set(steps.flatMap(({ step, changes = [] }) => (outliving.has(step.of) ? changes : [])));
   const latest = new Map<string, State>();
   for (const change of all) {
@@ -84,4 +93,20 @@ function findFilesOfJobs(steps: AttributedStep[], { workspace, store }: Folder):
   const disk = new Disk(toRaw(workspace), store).expect([...begun]);
   for (const [path, state] of latest) if (!matches(disk.at(path), state)) paths.add(path);
   return paths;
+}
+
+/** The decisions that started a job in a turn during which Reins was killed. What those jobs wrote was not recorded. */
+function listKilledJobs(log: Event[]): number[] {
+  const killed: number[] = [];
+  const decisions = new Map<string, number>();
+  let started: number[] = [];
+  for (const logged of log) {
+    const event = unwrapEvent(logged);
+    if (event.type === "decision") decisions.set(event.call, event.seq);
+    if (event.type === "result" && event.job !== undefined) started.push(decisions.get(event.call) ?? 0);
+    if (logged.type !== "ended") continue;
+    if (logged.killed) killed.push(...started);
+    started = [];
+  }
+  return killed;
 }

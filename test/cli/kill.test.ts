@@ -48,13 +48,28 @@ test("a killed command's changes are shown at once, and the user's later work is
 
   const opened = await run(["-c", "-p", "/diff turn"]);
   expect(opened.stdout.match(/(?<=^--- ).*/gm)).toEqual(["changed", "gen/g", "gen/moved", "gone"]);
-  expect(opened.stderr).toMatch(/Reins was killed.*notes, policy, renamed.*Receipt.*5 files/s);
+  expect(opened.stderr).toMatch(/Reins was killed.*notes, policy, renamed.*Receipt.*4 files/s);
   expect((await run(["-c", "-p", "What happened?"])).stderr).not.toContain("killed");
   expect(endpoint.last.raw).toMatch(/had changed: changed \(changed\).*gone \(removed\).*user's work: notes, policy/);
 
   const commit = await run(["-c", "--mode", "full", "-p", "/commit Trial"]);
   expect(commit.stderr).toMatch(/Left out. Changed after Reins was killed.*notes, policy, renamed/);
   expect(sh("git status --porcelain")).toBe(" D notes\n M policy\n?? renamed\n");
+});
+
+test("the start of a file that a job was writing at the kill is not committed", async () => {
+  const job = "echo 1 > watch; echo started; until [ -e $HOME/go ]; do sleep 0.02; done; echo 2 >> watch; sleep 30";
+  const endpoint = await serve([shell(job, { background: true }), { text: "Waiting.", stall: true }]);
+  const { start, run, work, home } = place(endpoint);
+  shIn(work)(INIT_REPOSITORY);
+  const { child, seen, ended } = start(FULL);
+  await eventually(() => expect(seen.stderr).toContain("✎ watch"));
+  home.write("go", "");
+  await eventually(() => expect(work.text("watch")).toBe("1\n2\n"));
+  child.kill("SIGKILL");
+  await ended;
+  expect((await run(["-c", "--mode", "full", "-p", "/commit Trial"])).stderr).toMatch(/background command.*watch/);
+  expect(shIn(work)("git status --porcelain")).toBe("?? watch\n");
 });
 
 test.each(["SIGKILL", "SIGINT"])(

@@ -90,6 +90,18 @@ test.each([
   expect(sh("git status --porcelain")).toBe("");
 });
 
+test("a kept edit is not committed after the file was renamed", async () => {
+  const script = [shell("echo saved >> other.txt"), shell("mv other.txt new.txt"), SECOND, DONE];
+  const { conversation, sh, run } = await repository(script);
+  await takeBack(conversation, { keep: ["new.txt"] });
+  await putBack(conversation);
+  expect(await run("/commit Own")).toMatch(/kept by you in an undo: new.txt/);
+  expect({ committed: sh("git show HEAD").includes("saved"), onDisk: sh("cat new.txt") }).toEqual({
+    committed: false,
+    onDisk: "x\nsaved\n",
+  });
+});
+
 test("a second commit holds only what came after the first", async () => {
   const script = [
     together(SECOND, write("gone.txt", "x\n")),
