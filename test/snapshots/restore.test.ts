@@ -303,3 +303,16 @@ test("the user's edit of the next line is kept, and does not stop the undo", asy
   folder.write("a", "1\ntwo\nmine\n");
   expect([undo().kept, folder.text("a")]).toEqual([[], "1\n2\nmine\n"]);
 });
+
+test.each([
+  ["a script", undefined, ["afterKill a"]],
+  ["a command that names it", "gzip -c a > made; echo 2 > a", ["afterKill a", "mayBeOnlyCopy made"]],
+])("if %s rewrote a file that changed again after a kill, its earlier version is not lost", async (_, line, kept) => {
+  const { command, steps, restorer, apply, store } = bench({ a: "first" });
+  await command("gzip -c a > made; echo 2 > a", { line });
+  const [step] = steps();
+  const changes = step.changes.map((change) => (change.path === "a" ? { ...change, doubt: "afterKill" } : change));
+  const plan = restorer.plan([{ ...step, changes }]);
+  const earlier = store.objects.read(plan.replaced.get("a").slice(-64)).toString();
+  expect({ kept: apply(plan).kept, earlier }).toEqual({ kept, earlier: "first" });
+});
