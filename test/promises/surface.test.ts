@@ -169,7 +169,7 @@ test("the events and their fields are in the library's types", () => {
 });
 
 test("the library exports what it did, and no more than is listed here", async () => {
-  const library = await import(dist("index.js"));
+  const library = await import(dist("index.mjs"));
   expect(Object.keys(library)).toEqual(["createAgent"]);
   const declared = readFileSync(dist("types/index.d.ts"), "utf8");
   expect(declared.match(/(?<=export interface )\w+|(?<=export type \{ ).*(?= \})/g).join(", ")).toBe(
