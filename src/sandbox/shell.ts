@@ -147,7 +147,7 @@ export class Shell {
     if (!isUsers && !size && input === undefined && enter.length === 0)
       return this.processes.runScript({ script, folder, variables, env: this.#unattended, onOutput });
     const launch = isUsers ? inUserShell(script, this.env) : { argv: mergedShellArgv(script), env: {} };
-    const env = { ...(isUsers && size ? this.env : this.#unattended), PWD: folder, ...variables, ...launch.env };
+    const env = { ...this.env, ...(isUsers && size ? {} : UNATTENDED), PWD: folder, ...variables, ...launch.env };
     const cwd = enter.length > 0 ? "/" : folder;
     const argv = [...enter, ...launch.argv];
     if (!size) return this.processes.start({ argv, cwd, env, input, onStdout: onOutput });

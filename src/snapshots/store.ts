@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
-import { readlinkSync, type Stats } from "node:fs";
+import { readlinkSync, type Stats, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tolerate, UNREACHABLE } from "../system/errors.ts";
-import { readState, writeState } from "../system/files/files.ts";
+import { formatState, makePrivateFolder, readState } from "../system/files/files.ts";
 import { namesIn, statsAt } from "../system/files/paths.ts";
 import { UserError } from "../util/phrase.ts";
 import { AttributeStore } from "./attribute-store.ts";
@@ -77,7 +77,9 @@ export class SnapshotStore {
    */
   saveRecord(changes: Change[]): string {
     const id = `${Date.now()}-${checksum(changes)}`;
-    writeState(this.recordPath(id), { changes });
+    makePrivateFolder(this.recordsFolder);
+    // The file needs no draft, because nothing refers to it until it is whole.
+    writeFileSync(this.recordPath(id), formatState({ changes }), { mode: 0o600 });
     return id;
   }
 

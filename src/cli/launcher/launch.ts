@@ -55,7 +55,7 @@ function loadScript(name: string): unknown {
   return module.exports;
 }
 
-setEngineFlags();
+setEngineFlags(use !== "command");
 // The program exits with its own code. If it runs out of work before that, it must not look like a success.
 process.exitCode = 1;
 loadScript("program");

@@ -105,8 +105,10 @@ export function readState<State>(path: string): Partial<State> {
   return state as Partial<State>;
 }
 
+export const formatState = (state: object): string => `${JSON.stringify({ version: STATE_VERSION, ...state })}\n`;
+
 export function writeState<State extends object>(path: string, state: State): void {
-  writePrivateFile(path, `${JSON.stringify({ version: STATE_VERSION, ...state })}\n`);
+  writePrivateFile(path, formatState(state));
 }
 
 /**

@@ -89,7 +89,7 @@ export class Processes {
 
   /** Starts what `runScript` needs, so that the first script starts as quickly as later ones. */
   async warmUp(env: NodeJS.ProcessEnv): Promise<void> {
-    if (await this.#findSupervisor(env)) await this.#pipes.fill();
+    await this.#findSupervisor(env);
   }
 
   /** Runs a bash script, with its errors merged into its output. On Linux, a shell that was started ahead runs it. */
@@ -166,7 +166,7 @@ export class Processes {
     try {
       const { child } = await this.launch(argv, { cwd: "/", env, stdio: ["pipe", "pipe", "pipe"] });
       const supervisor = new Supervisor(child);
-      await supervisor.ready;
+      await Promise.all([supervisor.ready, this.#pipes.fill()]);
       supervisor.holdProcess();
       return supervisor;
     } catch {
