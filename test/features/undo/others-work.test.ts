@@ -7,7 +7,7 @@ import { isComplete, needsPreview, undoLines } from "../../../src/features/undo/
 import { overwrittenKeyOf } from "../../../src/snapshots/restore/versions.ts";
 import { keepOpen } from "../../snapshots/bench.ts";
 import { bench, textOf } from "../../support/bench.ts";
-import { DONE, shell } from "../../support/endpoint.ts";
+import { call, DONE, shell } from "../../support/endpoint.ts";
 import { commandsIn } from "../../support/session.ts";
 
 const GIT = "git -c user.name=t -c user.email=t@example.com";
@@ -150,7 +150,9 @@ describe("a file that a background job writes during a later command", () => {
     ["appends", "echo $((++n)) >> watch.txt", undefined],
     ["overwrites", "echo $((++n)) 1<> watch.txt", "first\n"],
   ])("does not make undo keep the command's new files, if the job %s", async (_, write, earlier) => {
-    const script = [jobThat(write), shell("echo partial > slow.txt; sleep 0.3"), DONE];
+    // While the model waits, no command runs, so the job's writes are known to be its own.
+    const wait = call("job", { id: 1, wait_s: 0.2 });
+    const script = [jobThat(write), shell("echo partial > slow.txt; sleep 0.3"), wait, DONE];
     const { say, work, conversation } = await bench(script, { files: { "watch.txt": "first\n" }, mode: "full" });
     await say("Go.");
     await conversation.jobs.all[0].stop();
