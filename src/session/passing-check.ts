@@ -7,7 +7,7 @@ const NOISE = [
   // The banners of npm, pnpm and Yarn. The command below a banner stays, since it may be the only sign that a linter ran.
   /^> \S+@\S* \S|^yarn run v/,
   // Progress dots and separator lines
-  /^(?:\S+\.py [.sx]+|[.·sx]{3,})\s*(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))?$|^\s*[-=─⎯_|+: ]{8,}$/,
+  /^(?:\S+\.py [.sx]+|[.·sx]{3,})\s*(?:\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\))?$|^\s*[-=─⎯_|+:][-=─⎯_|+: ]{7,}$/,
   // pytest's header, and the steps of Cargo, Maven and Gradle
   /^(?:platform \w+ -- |(?:rootdir|plugins|cachedir|configfile|testpaths|benchmark|asyncio): |collected \d+ items?(?: \/ \d+ (?:de)?selected)*$)|^=+ test session starts/,
   /^\s+(?:Compiling|Checking|Downloading|Downloaded|Fresh) \S+ v\d|^(?:\[INFO\] )?Download(?:ing|ed) from |^\[INFO\] *(?:-{3}.*)?$/,

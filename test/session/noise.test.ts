@@ -153,3 +153,8 @@ test("a project without instructions has no block for them, and their removal is
   for (const _ of [1, 2]) await it.say();
   expect(it.endpoint.last.raw.match(/skills have been removed/g)).toHaveLength(1);
 });
+
+test("the start of a TAP block is not taken for a separator, so the whole block can be dropped later", () => {
+  const block = "    ok 1 - adds\n      ---\n      duration_ms: 1.5\n      ...";
+  expect(dropCheckNoise(`${block}\n--------`, { keepsTables: false })).toBe(block);
+});

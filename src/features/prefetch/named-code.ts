@@ -31,7 +31,7 @@ export async function attachNamedCode(
   const subjects: Subject[] = [];
   for (const name of [...identifiers, ...capitalized]) {
     const isCertain = identifiers.includes(name);
-    const found = await locate(name, isCertain, index);
+    const found = withoutOverloads(await locate(name, isCertain, index));
     const [first] = found;
     if (!first) {
       // The `domain` of `req.domain` is an ordinary word, which may occur for any reason.
@@ -64,6 +64,14 @@ export async function attachNamedCode(
   if (!text || wasShown(agent.conversationLog.history.entries, text)) return excerpts.list();
   const located = subjects.length > 0 ? subjects.map(({ word }) => word) : identifiers;
   return [...excerpts.list(), { name: [...new Set(located)].join(", "), text }];
+}
+
+/** Of definitions with one name in one file, keeps the longest. The others are usually just signatures of its overloads. */
+function withoutOverloads(found: Located[]): Located[] {
+  const lengthOf = ({ definition }: Located): number => definition.last - definition.first;
+  const longestFirst = found.toSorted((a, b) => lengthOf(b) - lengthOf(a));
+  const isSame = (a: Located, b: Located): boolean => a.file === b.file && a.definition.name === b.definition.name;
+  return found.filter((each) => longestFirst.find((other) => isSame(each, other)) === each);
 }
 
 /** Turns `cart.removeItem` into `cart.item`. A new member of an object is often written beside that one. */

@@ -132,6 +132,14 @@ describe("code that the user names", () => {
     expect(it.all("user")[0].attachments[0].text).toBe("1\tclass PriceList:\n--\n903\t  def get(self):\n    pass");
   });
 
+  test("comes as its implementation if it has overloads", async () => {
+    const overload = "@overload\ndef cut_up(a: int): ...\n";
+    const source = `${overload}${overload}def cut_up(a):\n    b = a\n    c = b\n    return c\n`;
+    const it = await bench([DONE], { files: { "cut.py": source } });
+    await it.say("Explain cut_up");
+    expect(it.all("user")[0].attachments.map(({ text }) => text)).toEqual([expect.stringContaining("return c")]);
+  });
+
   test("is not looked for in a repository of very many files", async () => {
     const index = Buffer.from("DIRC\0\0\0\x02\0\x01\x86\xa0", "latin1");
     const it = await bench([DONE], { files: { ...files, ".git/HEAD": "ref: refs/heads/main\n", ".git/index": index } });
