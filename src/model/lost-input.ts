@@ -25,6 +25,12 @@ const setupOf = ({ system, tools }: Prompt): string => system + toolsAsJson(tool
 export const tokensInPrompt = (prompt: Prompt): number =>
   estimateTokens(setupOf(prompt)) + sum(prompt.messages.map(countMessageTokens));
 
+/** What an image costs differs a hundredfold between models, so images are no evidence that a count is too low. */
+const withoutImages = (prompt: Prompt): Prompt => ({
+  ...prompt,
+  messages: prompt.messages.map((message) => (message.role === "assistant" ? message : { ...message, images: [] })),
+});
+
 /**
  * Returns a lower bound for a text's token count: one token per word, or per four Chinese characters. Spaces and
  * punctuation count as zero, because tokenizers compress them.
@@ -43,13 +49,14 @@ function textOf(message: Message): string {
  * Some servers silently truncate a prompt that does not fit. Only the usage reveals it: the token count stops growing
  * while the prompt grows. Returns the context window that this implies. `origin` is the model that wrote `reply`.
  */
-export function windowIfTruncated(prompt: Prompt, reply: Reply, origin: string, stated?: number): number | undefined {
+export function windowIfTruncated(sent: Prompt, reply: Reply, origin: string, stated?: number): number | undefined {
   const { input = 0, cached = 0 } = reply.usage;
   // A count below any real window has another cause, such as unreported caching.
   if (input < MIN_WINDOW) return undefined;
   const roundWindow = 2 ** Math.ceil(Math.log2(input));
   const fills = (window = Infinity): boolean => input <= window && input >= window - CUT_MARGIN;
   if (fills(stated)) return stated;
+  const prompt = withoutImages(sent);
   const { messages, measuredFrom = messages.length } = prompt;
   const counts = messages.map((message, i) =>
     i >= measuredFrom && message.role === "assistant" && message.origin === origin ? (message.usage.input ?? 0) : 0,
