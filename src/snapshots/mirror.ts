@@ -209,7 +209,6 @@ export class Mirror {
     this.#started = true;
     this.#copier.plan(wanted);
     if (isPruningDue(this.store)) await this.#prune(0);
-    if (!hasListing) this.scanEndedAt = Date.now();
   }
 
   /** Scans, gives the changes to the steps' watches, and returns the files that need a copy. */

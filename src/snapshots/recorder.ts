@@ -45,7 +45,10 @@ export interface CommandStep<Value> extends Step {
   jobOf?(outcome: Value): Job | undefined;
 }
 
-/** A scan that finished within this time, while the command was waiting, is reused instead of scanning again. */
+/**
+ * A scan that began within this time, while the command was waiting, is reused. An earlier one may have missed the user's
+ * save, which would then count as the command's change.
+ */
 const FRESH_SCAN_MS = 100;
 const UNKNOWN: Changes = { files: [], total: 0, uncovered: true };
 
@@ -244,7 +247,7 @@ export class Recorder {
     const { atRisk = [], needs = "ownFiles", signal } = step;
     for (const path of atRisk) mirror.tree.pinned.add(path);
     const watched = await mirror.inForeground(async () => {
-      const isFresh = mirror.scanEndedAt > askedAt && Date.now() - mirror.scanEndedAt < FRESH_SCAN_MS;
+      const isFresh = mirror.scannedAt > askedAt && Date.now() - mirror.scannedAt < FRESH_SCAN_MS;
       if (mustListObjects(mirror, needs)) await mirror.scan();
       else if (atRisk.length > 0 || !isFresh) await mirror.scan({ quick: true, byEvents: atRisk.length === 0 });
       await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));

@@ -1,5 +1,5 @@
 import { appendFileSync, linkSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { FolderWatch, isWatchable } from "../../src/snapshots/folder-watch.ts";
@@ -113,6 +113,21 @@ describe.runIf(process.platform === "linux")("with folders being watched", () =>
     appendFileSync(it.folder.path("d/a"), "user\n");
     await it.recorder.verify();
     expect(it.recorded()).toEqual([]);
+  });
+
+  test("the user's edit during a scan in the background is not taken for the next command's", async () => {
+    const it = await start();
+    for (let turns = 0; turns < 10; turns++) {
+      await it.command("echo model >> e/b");
+      const scanning = it.recorder.verify();
+      for (let i = 0; i < turns; i++) await setImmediate();
+      appendFileSync(it.folder.path("d/a"), "user\n");
+      // The next command must be asked for while the scan is still running, and in an earlier millisecond than its end.
+      const command = it.command("true");
+      it.sh("sleep 0.002");
+      await Promise.all([scanning, command]);
+    }
+    expect(it.recorded().filter(({ path }) => path === "d/a")).toEqual([]);
   });
 
   test("the user's write through a known hard link survives the undo of a later command", async () => {
