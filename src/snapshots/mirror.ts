@@ -6,7 +6,7 @@ import { UserError } from "../util/phrase.ts";
 import { createYielder } from "../util/yielding.ts";
 import { askGit, assignBlobs, lackManyCopies } from "./clean-files.ts";
 import { Copier } from "./copier.ts";
-import { isFile, isSameInode } from "./entry.ts";
+import { isFile, isSameInode, isUnchanged } from "./entry.ts";
 import { FolderWatch, type WatchLimits } from "./folder-watch.ts";
 import { isGitObject } from "./folders.ts";
 import { HeldFiles } from "./held-files.ts";
@@ -234,7 +234,9 @@ export class Mirror {
 
   #isWrittenInPlace(path: string, earlier: Earlier): boolean {
     const now = this.tree.entryAt(path);
-    return now !== undefined && typeof earlier === "object" && isFile(now) && isSameInode(earlier, now);
+    if (now === undefined || typeof earlier !== "object") return false;
+    // A scan also reports a file that it merely looked at again, because the file was very new.
+    return isFile(now) && isSameInode(earlier, now) && !isUnchanged(earlier, now);
   }
 
   /** Starts from the previous run's listing. Returns false if there is none. */

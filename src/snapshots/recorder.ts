@@ -45,11 +45,6 @@ export interface CommandStep<Value> extends Step {
   jobOf?(outcome: Value): Job | undefined;
 }
 
-/**
- * A scan that began within this time, while the command was waiting, is reused. An earlier one may have missed the user's
- * save, which would then count as the command's change.
- */
-const FRESH_SCAN_MS = 100;
 const UNKNOWN: Changes = { files: [], total: 0, uncovered: true };
 
 /**
@@ -238,7 +233,6 @@ export class Recorder {
 
   async #begin(step: CommandStep<never>): Promise<WatchedStep | undefined> {
     const { store, warn } = this.options;
-    const askedAt = Date.now();
     const mark = store.steps.mark();
     await this.#settling;
     await this.warm();
@@ -247,9 +241,9 @@ export class Recorder {
     const { atRisk = [], needs = "ownFiles", signal } = step;
     for (const path of atRisk) mirror.tree.pinned.add(path);
     const watched = await mirror.inForeground(async () => {
-      const isFresh = mirror.scannedAt > askedAt && Date.now() - mirror.scannedAt < FRESH_SCAN_MS;
+      // Never reuse a scan. It may have missed the user's save, which would then count as the command's change.
       if (mustListObjects(mirror, needs)) await mirror.scan();
-      else if (atRisk.length > 0 || !isFresh) await mirror.scan({ quick: true, byEvents: atRisk.length === 0 });
+      else await mirror.scan({ quick: true, byEvents: atRisk.length === 0 });
       await mirror.copy(atRisk.flatMap((path) => mirror.tree.wanting(path)));
       await awaitCopies(mirror, needs, signal, warn);
       await this.#reportLateChanges();

@@ -122,7 +122,7 @@ describe.runIf(process.platform === "linux")("with folders being watched", () =>
       const scanning = it.recorder.verify();
       for (let i = 0; i < turns; i++) await setImmediate();
       appendFileSync(it.folder.path("d/a"), "user\n");
-      // The next command must be asked for while the scan is still running, and in an earlier millisecond than its end.
+      // The pause lets the clock move on while the scan is still running.
       const command = it.command("true");
       it.sh("sleep 0.002");
       await Promise.all([scanning, command]);
