@@ -48,7 +48,7 @@ const ACTIONS = [
     screen: [/▸ test\.sh/, "\x15"],
     in: ["screen"],
   },
-  { line: "/verify bash ./test.sh", shows: /\.\/test\.sh/, screen: [/✓.*\.\/test\.sh/, IDLE] },
+  { line: "/verify bash ./test.sh", shows: /\.\/test\.sh/, screen: [/Receipt +✓ passed: bash \.\/test\.sh/, IDLE] },
   { line: "/prove", shows: /Old tests on the new code/, screen: [/Proof with/] },
   { line: "/bisect test ! -e test.sh", shows: /began to fail/, screen: [/began to fail/] },
   { title: "reins receipt", args: ["receipt"], shows: /test\.sh/, in: ["print"] },
