@@ -29,7 +29,6 @@ const FLAGS_BY_NODE: Record<number, string[]> = {
 export function setEngineFlags(willChat: boolean): void {
   // For the same reason, Node's own modules load more slowly afterwards, so those that the run will need are loaded now.
   require("node:net");
-  require("node:child_process");
   require("node:worker_threads");
   if (willChat) require("node:http");
   for (const flag of FLAGS_BY_NODE[Number.parseInt(process.versions.node, 10)] ?? []) setFlagsFromString(flag);
