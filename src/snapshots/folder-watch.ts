@@ -1,6 +1,7 @@
 import { type FSWatcher, readFileSync, type Stats, statfsSync, watch } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { hasCode, UNREACHABLE } from "../system/errors.ts";
+import { toRaw } from "../system/files/ignores.ts";
 import { statsAt } from "../system/files/paths.ts";
 import { PLATFORM } from "../system/platform.ts";
 import { onDisk } from "./change.ts";
@@ -184,7 +185,7 @@ export class FolderWatch {
     this.#dirty.add(folder);
     if (event === "rename") {
       this.#nameChanges++;
-      this.#newNames.add(`${toRawPath(folder.onDisk)}/${name}`);
+      this.#newNames.add(`${toRaw(folder.onDisk)}/${name}`);
     }
     this.#events.paths.add(folder.path ? `${folder.path}/${name}` : name);
     this.#events.count++;
@@ -209,8 +210,6 @@ export class FolderWatch {
     }
   }
 }
-
-const toRawPath = (path: string | Buffer): string => Buffer.from(path).toString("latin1");
 
 /** Two turns of the event loop include one whole poll, which delivers every event that the kernel has queued. */
 async function deliverEvents(): Promise<void> {

@@ -16,7 +16,6 @@ import { isPruningDue, prune } from "./prune.ts";
 import type { ScanOptions } from "./scan.ts";
 import type { SnapshotStore } from "./store.ts";
 import { texts } from "./texts.ts";
-import type {} from "./tree.ts";
 import { Tree } from "./tree.ts";
 import { Watches } from "./watches.ts";
 

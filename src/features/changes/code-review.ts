@@ -6,7 +6,6 @@ import type { Conversation } from "../../session/conversation.ts";
 import type { Finished } from "../../session/stages.ts";
 import type { Language } from "../../util/phrase.ts";
 import { UserError } from "../../util/phrase.ts";
-import type {} from "../subagents/definitions.ts";
 import { definitionsOf, subagentsOf } from "../subagents/index.ts";
 import type { AgentDefinition } from "../subagents/kinds.ts";
 import { gitChanges } from "./git-changes.ts";

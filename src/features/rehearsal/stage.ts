@@ -10,7 +10,6 @@ import { PLATFORM } from "../../system/platform.ts";
 import { cutMiddle } from "../../util/text.ts";
 import { rehearsalTexts } from "../../views/texts/rehearsal.ts";
 import type { Foreseen } from "./foreseen.ts";
-import type {} from "./rehearse.ts";
 import { texts } from "./texts.ts";
 
 interface Rehearsed {

@@ -37,7 +37,7 @@ function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]
 
 export const escapeGlob = (path: string): string => path.replace(/[\\*?[\]{}]/g, "\\$&");
 
-export const toRaw = (path: string): string => Buffer.from(path).toString("latin1");
+export const toRaw = (path: string | Buffer): string => Buffer.from(path).toString("latin1");
 
 /**
  * The ignore files between the repository's root and the workspace. Returns undefined if they would hide the workspace
